@@ -1,0 +1,5 @@
+//! The `emberscope` executable.
+
+fn main() -> std::process::ExitCode {
+    emberscope::cli::main()
+}
