@@ -1,0 +1,367 @@
+//! Reads strict JSON through a cursor that knows its path and place, so that every refusal names both.
+
+use std::{collections::HashSet, ops::RangeInclusive, sync::Arc};
+
+use glam::{Vec2, Vec3, Vec4};
+use jsonc_parser::{
+    CollectOptions, ParseOptions,
+    ast::{ObjectProp, Value},
+    common::Ranged,
+    errors::ParseErrorKind,
+};
+use strum::VariantArray;
+
+use crate::diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile, closest, did_you_mean};
+
+const STRICT: ParseOptions = ParseOptions {
+    allow_comments: false,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// Parses `file` and hands its root to `read`. Mistakes get `code` until a node says otherwise.
+pub fn read<T>(file: &Arc<SourceFile>, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
+    let parsed = jsonc_parser::parse_to_ast(&file.text, &CollectOptions::default(), &STRICT);
+    let parsed = parsed.map_err(|error| {
+        let hint = match error.kind() {
+            ParseErrorKind::CommentsNotAllowed => "remove the comment: JSON has none",
+            ParseErrorKind::TrailingCommasNotAllowed => "remove the comma after the last item",
+            ParseErrorKind::ExpectedComma => "add a comma between the two items",
+            ParseErrorKind::NestingDepthExceeded => "nest at most 512 levels deep",
+            _ => "check the quotes, commas and brackets here and just before",
+        };
+        Diagnostic::new(code, error.kind().to_string(), "valid JSON", hint)
+            .at(&file.place(error.range().start..error.range().end))
+            .with("path", "$")
+    })?;
+    read(Node {
+        value: parsed.value.as_ref(),
+        siblings: &[],
+        key: "",
+        path: String::new(),
+        blamed: None,
+        place: file.place(parsed.value.as_ref().map_or(0..0, span)),
+        code,
+        emitter: None,
+    })
+}
+
+fn span(value: &impl Ranged) -> std::ops::Range<usize> {
+    value.start()..value.end()
+}
+
+/// A value in a JSON file, or the gap where one is missing.
+#[derive(Clone)]
+pub struct Node<'a> {
+    value: Option<&'a Value<'a>>,
+    siblings: &'a [ObjectProp<'a>],
+    key: &'a str,
+    path: String,
+    /// Program v3 reports some mistakes at a coarser path than the one where they stand.
+    blamed: Option<String>,
+    pub place: Place,
+    code: Code,
+    emitter: Option<&'a str>,
+}
+
+impl<'a> Node<'a> {
+    /// Reports mistakes here and below under `code`.
+    pub fn coded(&self, code: Code) -> Self {
+        Self { code, ..self.clone() }
+    }
+
+    /// Adds `detail.emitterId` to mistakes here and below, or takes it away.
+    pub fn of_emitter(&self, emitter: Option<&'a str>) -> Self {
+        Self { emitter, ..self.clone() }
+    }
+
+    /// Reports mistakes here and below with `path` as their `detail.path`.
+    pub fn blaming(&self, path: impl Into<String>) -> Self {
+        Self { blamed: Some(path.into()), ..self.clone() }
+    }
+
+    /// Reports mistakes below with this node's path.
+    pub fn whole(&self) -> Self {
+        self.blaming(self.path())
+    }
+
+    pub fn path(&self) -> &str {
+        if self.path.is_empty() { "$" } else { &self.path }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.value.is_some()
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.value, Some(Value::NullKeyword(_)))
+    }
+
+    /// The value as plain data, exactly as authored.
+    pub fn authored(&self) -> serde_json::Value {
+        self.value.cloned().map_or(serde_json::Value::Null, Into::into)
+    }
+
+    fn properties(&self) -> &'a [ObjectProp<'a>] {
+        let object = self.value.and_then(Value::as_object);
+        object.map_or(&[], |object| &object.properties)
+    }
+
+    fn child(&self, path: String, key: &'a str, value: Option<&'a Value<'a>>) -> Self {
+        Self {
+            value,
+            siblings: self.properties(),
+            key,
+            path,
+            blamed: self.blamed.clone(),
+            place: value.map_or_else(|| self.place.clone(), |v| self.place.file.place(span(v))),
+            code: self.code,
+            emitter: self.emitter,
+        }
+    }
+
+    fn member(&self, key: &'a str, value: Option<&'a Value<'a>>) -> Self {
+        let dot = if self.path.is_empty() { "" } else { "." };
+        self.child(format!("{}{dot}{key}", self.path), key, value)
+    }
+
+    pub fn get(&self, key: &'a str) -> Self {
+        let found = self.properties().iter().find(|p| p.name.as_str() == key);
+        self.member(key, found.map(|property| &property.value))
+    }
+
+    /// The members of an object, in authored order.
+    pub fn members(&self) -> Outcome<Vec<(&'a str, Self)>> {
+        let properties = self.object()?.properties().iter();
+        Ok(properties.map(|p| (p.name.as_str(), self.member(p.name.as_str(), Some(&p.value)))).collect())
+    }
+
+    /// Reads the value with `read` if it is there.
+    pub fn optional<T>(&self, read: impl FnOnce(&Self) -> Outcome<T>) -> Outcome<Option<T>> {
+        self.exists().then(|| read(self)).transpose()
+    }
+
+    /// An error at this node.
+    pub fn error(&self, message: String, expected: &str, hint: impl Into<Box<str>>) -> Diagnostic {
+        let error = Diagnostic::new(self.code, message, expected, hint)
+            .at(&self.place)
+            .with("path", self.blamed.as_deref().unwrap_or(self.path()));
+        match self.emitter {
+            Some(id) => error.with("emitterId", id),
+            None => error,
+        }
+    }
+
+    /// The error for a value that is missing or is not what `expected` describes.
+    pub fn unexpected(&self, expected: &str) -> Diagnostic {
+        let path = self.path();
+        if self.value.is_none() {
+            let error = |hint| self.error(format!("`{path}` is missing"), expected, hint);
+            let names = self.siblings.iter().map(|p| p.name.as_str());
+            let misspelt =
+                closest(self.key, names).and_then(|name| self.siblings.iter().find(|p| p.name.as_str() == name));
+            return match misspelt {
+                Some(property) => {
+                    error(format!("did you mean `{}`?", self.key)).at(&self.place.file.place(span(&property.name)))
+                }
+                None if self.key.is_empty() => error(format!("write {expected}")),
+                None => error(format!("add \"{}\": {expected}", self.key)),
+            };
+        }
+        let text = &self.place.file.text[self.place.range.clone()];
+        let found = match self.value {
+            Some(Value::Object(_)) => "an object",
+            _ if text.len() > 60 || text.contains('\n') => "not valid",
+            _ => text,
+        };
+        self.error(format!("`{path}` is {found}"), expected, format!("use {expected}"))
+    }
+
+    /// Checks that this is an object with no key twice.
+    pub fn object(&self) -> Outcome<&Self> {
+        if self.value.and_then(Value::as_object).is_none() {
+            return Err(self.unexpected("an object"));
+        }
+        let mut seen = HashSet::new();
+        match self.properties().iter().find(|p| !seen.insert(p.name.as_str())) {
+            Some(twice) => Err(self.key_error(twice, "appears twice", "keep one of the two".into())),
+            None => Ok(self),
+        }
+    }
+
+    /// Checks that this is an object with no key outside `keys`.
+    pub fn closed(&self, keys: &[&str]) -> Outcome<&Self> {
+        let mut properties = self.object()?.properties().iter();
+        match properties.find(|p| !keys.contains(&p.name.as_str())) {
+            Some(unknown) => {
+                let hint = did_you_mean(unknown.name.as_str(), keys.iter().copied());
+                Err(self.key_error(unknown, "is not a known key", hint))
+            }
+            None => Ok(self),
+        }
+    }
+
+    fn key_error(&self, property: &'a ObjectProp<'a>, fault: &str, hint: String) -> Diagnostic {
+        let member = self.member(property.name.as_str(), None);
+        let message = format!("`{}` {fault}", member.path);
+        member.error(message, "each known key at most once", hint).at(&self.place.file.place(span(&property.name)))
+    }
+
+    /// The items of an array whose length lies in `length`.
+    pub fn items(&self, length: RangeInclusive<usize>) -> Outcome<Vec<Self>> {
+        let array = self.value.and_then(Value::as_array);
+        let Some(array) = array.filter(|array| length.contains(&array.elements.len())) else {
+            return Err(self.unexpected(&match (*length.start(), *length.end()) {
+                (0, usize::MAX) => "an array".to_owned(),
+                (1, usize::MAX) => "an array with at least one item".to_owned(),
+                (least, most) if least == most => format!("an array of {least} items"),
+                (least, most) => format!("an array of {least} to {most} items"),
+            }));
+        };
+        let item = |(at, value)| self.child(format!("{}[{at}]", self.path), "", Some(value));
+        Ok(array.elements.iter().enumerate().map(item).collect())
+    }
+
+    /// Any string, the empty one included.
+    pub fn string(&self) -> Outcome<&'a str> {
+        let string = self.value.and_then(Value::as_string_lit);
+        string.map(|s| &*s.value).ok_or_else(|| self.unexpected("a string"))
+    }
+
+    /// A string that is not empty.
+    pub fn name(&self) -> Outcome<&'a str> {
+        let name = self.string().ok().filter(|name| !name.is_empty());
+        name.ok_or_else(|| self.unexpected("a non-empty string"))
+    }
+
+    /// One of `words`.
+    pub fn word(&self, words: &[&str]) -> Outcome<usize> {
+        let found = self.string().ok();
+        words.iter().position(|word| Some(*word) == found).ok_or_else(|| {
+            let error = self.unexpected(&format!("\"{}\"", words.join("\" or \"")));
+            match found {
+                Some(found) => error.with_hint(did_you_mean(found, words.iter().copied())),
+                None => error,
+            }
+        })
+    }
+
+    /// A variant of `T`, by its name.
+    pub fn choice<T: VariantArray + Copy + Into<&'static str>>(&self) -> Outcome<T> {
+        let words: Vec<_> = T::VARIANTS.iter().map(|&variant| variant.into()).collect();
+        Ok(T::VARIANTS[self.word(&words)?])
+    }
+
+    pub fn boolean(&self) -> Outcome<bool> {
+        let boolean = self.value.and_then(Value::as_boolean_lit);
+        boolean.map(|b| b.value).ok_or_else(|| self.unexpected("true or false"))
+    }
+
+    /// A finite number that `accept` allows.
+    pub fn number_that(&self, expected: &str, accept: impl Fn(f64) -> bool) -> Outcome<f64> {
+        let literal = self.value.and_then(Value::as_number_lit);
+        let number = literal.and_then(|literal| literal.value.parse::<f64>().ok());
+        let number = number.filter(|number| number.is_finite() && accept(*number));
+        number.ok_or_else(|| self.unexpected(expected))
+    }
+
+    pub fn non_negative(&self) -> Outcome<f64> {
+        self.number_that("a number of 0 or more", |n| n >= 0.0)
+    }
+
+    pub fn positive(&self) -> Outcome<f64> {
+        self.number_that("a number above 0", |n| n > 0.0)
+    }
+
+    pub fn between(&self, least: f32, most: f32) -> Outcome<f32> {
+        let range = f64::from(least)..=f64::from(most);
+        let expected = format!("a number from {least} to {most}");
+        Ok(self.number_that(&expected, |n| range.contains(&n))? as f32)
+    }
+
+    /// A number that stays finite in single precision.
+    pub fn float(&self) -> Outcome<f32> {
+        Ok(self.number_that("a finite number", |n| (n as f32).is_finite())? as f32)
+    }
+
+    /// A whole number, however it is spelt (`50000`, `5e4`, `50000.0`).
+    pub fn integer(&self, range: RangeInclusive<u32>) -> Outcome<u32> {
+        let (least, most) = range.into_inner();
+        let range = f64::from(least)..=f64::from(most);
+        let expected = format!("a whole number from {least} to {most}");
+        Ok(self.number_that(&expected, |n| n.fract() == 0.0 && range.contains(&n))? as u32)
+    }
+
+    /// A whole number of 1 or more, with no ceiling; it saturates.
+    pub fn count(&self) -> Outcome<u64> {
+        let whole = |n: f64| n.fract() == 0.0 && n >= 1.0;
+        Ok(self.number_that("a whole number of 1 or more", whole)? as u64)
+    }
+
+    pub fn floats<const N: usize>(&self) -> Outcome<[f32; N]> {
+        let mut floats = [0.0; N];
+        for (float, item) in floats.iter_mut().zip(self.items(N..=N)?) {
+            *float = item.float()?;
+        }
+        Ok(floats)
+    }
+
+    pub fn vec2(&self) -> Outcome<Vec2> {
+        self.floats().map(Vec2::from)
+    }
+
+    pub fn vec3(&self) -> Outcome<Vec3> {
+        self.floats().map(Vec3::from)
+    }
+
+    pub fn vec4(&self) -> Outcome<Vec4> {
+        self.floats().map(Vec4::from)
+    }
+}
+
+/// Any length of array, for [`Node::items`].
+pub const ANY: RangeInclusive<usize> = 0..=usize::MAX;
+/// At least one item, for [`Node::items`].
+pub const SOME: RangeInclusive<usize> = 1..=usize::MAX;
+
+/// Reads `node` as an id that no earlier sibling has taken.
+pub fn unique_id<'a>(node: &Node<'a>, taken: &mut HashSet<&'a str>) -> Outcome<&'a str> {
+    let id = node.name()?;
+    if !taken.insert(id) {
+        let message = format!("the id `{id}` is used twice");
+        return Err(node.error(message, "a unique id", "rename one of the two"));
+    }
+    Ok(id)
+}
+
+/// A string and where it was written, for names that are looked up later.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub name: String,
+    pub place: Place,
+}
+
+impl Named {
+    pub fn read(node: &Node<'_>) -> Outcome<Self> {
+        Ok(Self { name: node.name()?.to_owned(), place: node.place.clone() })
+    }
+}
+
+/// Declares an enum whose variants are written in files as their kebab-case names.
+macro_rules! keywords {
+    ($(#[$meta:meta])* $name:ident { $($body:tt)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray)]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum $name { $($body)* }
+    };
+}
+pub(crate) use keywords;

@@ -1,0 +1,53 @@
+//! The sizes past which input is refused. `docs/errors.md` states them.
+
+use crate::diagnostic::{Diagnostic, Outcome, Place};
+
+/// The most of something that is accepted.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub most: usize,
+    /// What is counted, in the plural.
+    what: &'static str,
+    hint: &'static str,
+}
+
+impl Limit {
+    const fn new(most: usize, what: &'static str, hint: &'static str) -> Self {
+        Self { most, what, hint }
+    }
+
+    pub fn check(self, found: usize, place: &Place) -> Outcome<()> {
+        if found <= self.most {
+            return Ok(());
+        }
+        let message = format!("{found} {} are more than the limit of {}", self.what, self.most);
+        Err(Diagnostic::limit(message, self.most, self.hint).at(place))
+    }
+}
+
+const SPLIT: &str = "split the work between several emitters";
+
+pub const TEXT_BYTES: Limit = Limit::new(16 << 20, "bytes of JSON or WGSL", "split the file");
+pub const ASSET_BYTES: Limit = Limit::new(512 << 20, "bytes in one file", "export it smaller");
+pub const EMITTERS: Limit = Limit::new(1024, "emitters", "split the effect");
+pub const CAPACITY: Limit = Limit::new(1 << 24, "particles in one emitter", SPLIT);
+pub const BURSTS: Limit = Limit::new(65_536, "bursts", "use `rate` or `loopDuration` for steady emission");
+pub const RENDERERS: Limit = Limit::new(64, "renderers on one emitter", SPLIT);
+pub const CHANNELS: Limit = Limit::new(32, "channels on one emitter", SPLIT);
+pub const EVENTS: Limit = Limit::new(64, "events on one emitter", SPLIT);
+pub const STAGES: Limit = Limit::new(64, "custom stages", "merge stages into one function");
+pub const PLAYERS: Limit = Limit::new(65_536, "players", "split the scene");
+pub const WGSL_BYTES: Limit = Limit::new(1 << 20, "bytes in one module", "move code into shared modules");
+pub const NESTING: Limit = Limit::new(64, "open brackets", "name inner parts with `let` or a function");
+pub const CHAIN: Limit =
+    Limit::new(4096, "operators or `else` branches in one chain", "split it with `let` or `switch`");
+pub const IMPORTS: Limit = Limit::new(256, "imported modules", "merge small modules");
+pub const INLINED: Limit = Limit::new(
+    1 << 20,
+    "operations, once calls are expanded,",
+    "call helpers from a loop instead of repeating the calls",
+);
+pub const VARIABLE_BYTES: Limit = Limit::new(128 << 10, "bytes in one WGSL variable", "make the array shorter");
+pub const TEXTURE_SIDE: Limit = Limit::new(8192, "pixels along one side of a texture", "scale the image down");
+pub const MESH_VERTICES: Limit = Limit::new(1 << 22, "vertices or indices in one mesh", "simplify the mesh");
+pub const FIELD_VOXELS: Limit = Limit::new(1 << 24, "voxels in one field", "export a coarser grid");

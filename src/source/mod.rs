@@ -1,0 +1,33 @@
+//! Parses and validates the files that artists write, into types that cannot be wrong.
+//!
+//! Nothing here reads a disk or touches a GPU.
+
+mod camera;
+mod channel;
+mod effect;
+mod force_field;
+mod grid;
+mod input;
+pub(crate) mod json;
+pub(crate) mod limits;
+mod material;
+mod mesh;
+mod renderer;
+mod scene;
+mod schema;
+pub(crate) mod shapes;
+mod texture;
+
+pub use camera::{Camera, CameraChange};
+pub use channel::{Channel, Event, Overflow};
+pub use effect::{Bounds, Burst, CullPolicy, Effect, Emitter, Schedule, Space};
+pub use force_field::{FieldKind, ForceField, Sampling};
+pub use grid::Grid;
+pub use input::{Action, HostEvent, Input, TimedInput};
+pub use json::Named;
+pub use material::{ColorSpace, Glow, Material, ParticleInput, WidthUnits, Wrap};
+pub use mesh::{Mesh, Vertex};
+pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sheet, Sorting};
+pub use scene::{Lighting, Player, Scene, Stage, StageKind, Transform};
+pub use schema::SchemaKind;
+pub use texture::Texture;
