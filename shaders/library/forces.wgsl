@@ -1,0 +1,50 @@
+// Forces in closed form, so that their result does not depend on the tick rate.
+#define_import_path emberscope::forces
+
+#import forgeax_vfx::prelude::{VfxParticle, VfxUpdateContext}
+
+// Changes velocity by `acceleration` each second.
+fn apply_acceleration(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, acceleration: vec3<f32>) {
+    (*particle).velocity += acceleration * ctx.delta;
+}
+
+// Eases velocity towards that of the air. The difference shrinks by e each `1 / rate` seconds.
+fn apply_wind(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, wind: vec3<f32>, rate: f32) {
+    (*particle).velocity = wind + ((*particle).velocity - wind) * exp(-rate * ctx.delta);
+}
+
+// Slows a particle in still air.
+fn apply_drag(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, rate: f32) {
+    apply_wind(ctx, particle, vec3(0.0), rate);
+}
+
+// Accelerates towards a point, equally at any distance. A negative `strength` repels.
+fn apply_attractor(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, center: vec3<f32>, strength: f32) {
+    let offset = center - (*particle).position;
+    apply_acceleration(ctx, particle, offset * strength / max(length(offset), 1e-6));
+}
+
+// The quaternion that turns by `angle` radians about `axis`.
+fn rotation_about(axis: vec3<f32>, angle: f32) -> vec4<f32> {
+    return vec4(normalize(axis) * sin(angle * 0.5), cos(angle * 0.5));
+}
+
+// Turns a vector by a unit quaternion.
+fn rotate(rotation: vec4<f32>, vector: vec3<f32>) -> vec3<f32> {
+    return vector + 2.0 * cross(rotation.xyz, cross(rotation.xyz, vector) + rotation.w * vector);
+}
+
+// Carries a particle around an axis through `center`, at `speed` radians a second. It turns the
+// position itself, so the orbit keeps its radius where a sideways force would spiral outwards.
+fn apply_vortex(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, center: vec3<f32>, axis: vec3<f32>, speed: f32) {
+    let turn = rotation_about(axis, speed * ctx.delta);
+    (*particle).position = center + rotate(turn, (*particle).position - center);
+    (*particle).velocity = rotate(turn, (*particle).velocity);
+}
+
+// Tumbles a mesh particle about `axis`, at `speed` radians a second.
+fn apply_spin(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, axis: vec3<f32>, speed: f32) {
+    let a = rotation_about(axis, speed * ctx.delta);
+    let b = (*particle).mesh_orientation;
+    (*particle).mesh_orientation = normalize(vec4(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz)));
+}

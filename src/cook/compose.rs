@@ -1,0 +1,131 @@
+//! Runs naga_oil, on threads with stacks deep enough for any text that the guards let through.
+
+use std::{
+    cell::RefCell,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::LazyLock,
+};
+
+use naga::valid::Capabilities;
+use naga_oil::compose::{ComposableModuleDescriptor, Composer, NagaModuleDescriptor, ShaderDefValue};
+
+use super::{
+    explain::explain,
+    graph::{Graph, builtin_module},
+    library,
+    unit::{Unit, shader_invalid},
+};
+use crate::diagnostic::Outcome;
+
+/// Only the pages that a compile touches are ever backed by memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Runs `work` on the compiler threads; parallel iterators inside it stay on them.
+pub fn on_compiler_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+        let threads = std::thread::available_parallelism().map_or(2, usize::from).min(8);
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+        builder.thread_name(|at| format!("compiler-{at}")).build().expect("threads can be started")
+    });
+    POOL.install(work)
+}
+
+thread_local! {
+    /// Keeps the embedded modules parsed between compiles. It never keeps a project's modules.
+    static COMPOSER: RefCell<Option<Composer>> = const { RefCell::new(None) };
+}
+
+/// Composes and validates `text`, which is the graph's root with whatever the engine adds to it.
+/// Additions go after the last line or inside an `#import`, so that lines keep their numbers.
+pub fn compose(graph: &Graph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
+    on_compiler_threads(|| {
+        let mut composer = COMPOSER.take().unwrap_or_else(|| {
+            Composer::default().with_capabilities(Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
+        });
+        // naga_oil unwraps in places that odd input can reach.
+        let composed = catch_unwind(AssertUnwindSafe(|| compose_with(&mut composer, graph, text, defines)));
+        let composed = composed.map_err(|_| {
+            shader_invalid(
+                "the WGSL composer cannot handle this module",
+                "undo the last change, and check its `#` lines",
+            )
+            .at(&graph.root.file.place(0..0))
+        })?;
+        for name in graph.shared.iter().filter_map(|unit| unit.name.as_ref()) {
+            composer.remove_composable_module(name);
+        }
+        COMPOSER.set(Some(composer));
+        composed
+    })
+}
+
+fn compose_with(composer: &mut Composer, graph: &Graph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
+    // Embedded modules go in first: naga_oil numbers modules by how many it holds.
+    for (name, unit) in library::MODULES.iter() {
+        if text.contains(name.as_str()) || graph.builtin.contains(&name.as_str()) {
+            add_builtin(composer, graph, unit)?;
+        }
+    }
+    for import in &graph.root.imports {
+        builtin_module(&import.path).map(|name| add_builtin(composer, graph, &library::MODULES[name])).transpose()?;
+    }
+    for unit in &graph.shared {
+        add(composer, graph, unit)?;
+    }
+    let descriptor = NagaModuleDescriptor {
+        source: text,
+        file_path: &graph.root.file.name,
+        shader_defs: defines.iter().map(|name| ((*name).to_owned(), ShaderDefValue::Bool(true))).collect(),
+        ..Default::default()
+    };
+    composer.make_naga_module(descriptor).map_err(|error| explain(&error, composer, graph, text))
+}
+
+fn add_builtin(composer: &mut Composer, graph: &Graph, unit: &Unit) -> Outcome<()> {
+    if unit.name.as_ref().is_some_and(|name| composer.contains_module(name)) {
+        return Ok(());
+    }
+    for name in unit.imports.iter().filter_map(|import| builtin_module(&import.path)) {
+        add_builtin(composer, graph, &library::MODULES[name])?;
+    }
+    add(composer, graph, unit)
+}
+
+fn add(composer: &mut Composer, graph: &Graph, unit: &Unit) -> Outcome<()> {
+    let source = &with_data_globals(unit, &unit.file.text);
+    let descriptor = ComposableModuleDescriptor { source, file_path: &unit.file.name, ..Default::default() };
+    let added = composer.add_composable_module(descriptor).map(|_| ());
+    added.map_err(|error| explain(&error, composer, graph, source))
+}
+
+/// Importing a data interface makes its globals visible without naming them, which naga_oil does
+/// not do. So they are named for the author, inside the directive that imports the interface.
+/// `text` is the unit's own, or has the same offsets.
+pub fn with_data_globals(unit: &Unit, text: &str) -> String {
+    let mut text = text.to_owned();
+    let mut named: Vec<&str> = unit.imports.iter().filter_map(|import| import.alias.as_deref()).collect();
+    let mut additions = Vec::new();
+    for import in unit.imports.iter().filter(|import| import.alias.is_some()) {
+        let Some(module) = builtin_module(&import.path).filter(|name| name.starts_with(library::DATA)) else {
+            continue;
+        };
+        for item in library::MODULES[module].items() {
+            if (item.starts_with("forgeax_vfx_") || item.starts_with("vfx_")) && !named.contains(&item) {
+                named.push(item);
+                let start = import.place.range.start;
+                let after_keyword = text[start..].find("import").map_or(start, |at| start + at + "import".len());
+                additions.push((after_keyword, format!(" {module}::{item},")));
+            }
+        }
+    }
+    for (at, addition) in additions.into_iter().rev() {
+        text.insert_str(at, &addition);
+    }
+    text
+}
+
+/// Composes one of our own shaders, by its path under `shaders/`.
+pub fn engine_shader(path: &str, defines: &[&str]) -> naga::Module {
+    let graph = Graph::embedded(path);
+    compose(&graph, &graph.root.file.text, defines).unwrap_or_else(|error| panic!("{path}: {error}"))
+}

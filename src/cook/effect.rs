@@ -1,0 +1,202 @@
+//! Cooks a whole effect: every emitter's program, looks and fields.
+
+use std::sync::Arc;
+
+use super::{
+    Cook, Field, Interface, Program, Resolver, fingerprint, library,
+    look::{self, Look},
+    once_each,
+    unit::shader_invalid,
+    value::Bits,
+};
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
+    source::{Effect, Emitter, Grid, Space},
+};
+
+/// An effect that is ready to play.
+#[derive(Debug)]
+pub struct CookedEffect {
+    /// Its file's name without the folder and the endings.
+    pub name: String,
+    pub guid: uuid::Uuid,
+    /// Covers the JSON and all WGSL that the simulation runs.
+    pub fingerprint: String,
+    pub emitters: Vec<CookedEmitter>,
+    /// The parameters of all its emitters; of two with one name, the first.
+    pub parameters: Vec<Field>,
+    /// Warnings and notes.
+    pub remarks: Vec<Diagnostic>,
+}
+
+#[derive(Debug)]
+pub struct CookedEmitter {
+    pub source: Emitter,
+    pub program: Arc<Program>,
+    /// One for each renderer.
+    pub looks: Vec<Look>,
+    /// One for each force field; only a vector field has a grid.
+    pub grids: Vec<Option<Arc<Grid>>>,
+}
+
+impl CookedEmitter {
+    /// Whether its bounds move with the player.
+    pub fn follows_player(&self) -> bool {
+        self.source.space == Space::Local || self.program.imports("emberscope::player")
+    }
+
+    /// Whether its particles can raise events themselves.
+    pub fn raises_events(&self) -> bool {
+        !self.source.channels.is_empty() && self.program.imports("emberscope::events")
+    }
+
+    fn cook(
+        source: Emitter,
+        program: Arc<Program>,
+        tools: (&Cook, &dyn Resolver),
+        remarks: &mut Vec<Diagnostic>,
+    ) -> Outcome<Self> {
+        let looks = source.renderers.iter().enumerate();
+        let looks = looks
+            .map(|(at, renderer)| Look::cook(renderer, &format!("renderers[{at}]"), &program.record, tools, remarks));
+        let looks = looks.collect::<Outcome<_>>()?;
+        look::check_sort_keys(&source.renderers)?;
+
+        if source.force_fields.is_empty() == program.uses(Interface::ForceFields) {
+            let (message, hint) = match source.force_fields.is_empty() {
+                true => (
+                    "the module imports force fields, but the emitter has none",
+                    "add `forceFields` to the emitter, or remove the import",
+                ),
+                false => (
+                    "the emitter has force fields, but its module does not import them",
+                    "add `#import forgeax_vfx::data::force_fields`, and call `vfx_apply_force_fields` in `vfx_update`",
+                ),
+            };
+            return Err(shader_invalid(message, hint).with("causeCode", "field-pairing").at(&source.module.place));
+        }
+        let mut grids = Vec::new();
+        for field in &source.force_fields {
+            let Some((name, _)) = &field.grid else {
+                grids.push(None);
+                continue;
+            };
+            let grid = tools.1.grid(name)?;
+            remarks.extend(grid.resampled_from.map(|size| {
+                let message = format!("`{}` was resampled from {size} to {}", name.name, grid.size);
+                let expected = format!("at most {} nodes a side", Grid::MAX_SIDE);
+                Diagnostic::new(
+                    Code::FieldResampled,
+                    message,
+                    expected,
+                    "export it at that size to choose the filter yourself",
+                )
+                .note()
+                .at(&name.place)
+            }));
+            grids.push(Some(grid));
+        }
+        Ok(Self { source, program, looks, grids })
+    }
+}
+
+impl Cook {
+    /// Cooks `effect`. `path` is its file's, below the project root. Gives each emitter's first error.
+    pub fn effect(&self, effect: Effect, path: &str, resolver: &dyn Resolver) -> Result<CookedEffect, Vec<Diagnostic>> {
+        let programs = once_each(
+            &effect.emitters,
+            |emitter| emitter.module.name.clone(),
+            |emitter| {
+                let file = match &*emitter.module.name {
+                    library::DEFAULT_MODULE => library::file("library/default.vfx.wgsl"),
+                    _ => resolver.module(&emitter.module)?,
+                };
+                Program::cook(&file, resolver, &self.programs)
+            },
+        );
+        let (mut emitters, mut remarks, mut errors) = (Vec::new(), Vec::new(), Vec::<Diagnostic>::new());
+        for (source, program) in effect.emitters.into_iter().zip(programs) {
+            let (id, module) = (source.id.clone(), source.module.name.clone());
+            match program.and_then(|program| CookedEmitter::cook(source, program, (self, resolver), &mut remarks)) {
+                Ok(emitter) => emitters.push(emitter),
+                Err(error)
+                    if errors.iter().any(|known| (&known.message, &known.place) == (&error.message, &error.place)) => {}
+                Err(error) => errors.push(error.with("emitterId", id).with("module", module)),
+            }
+        }
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        let parts = emitters
+            .iter()
+            .flat_map(|emitter| [emitter.source.authored.to_string(), emitter.program.fingerprint.clone()]);
+        let file_name = path.rsplit('/').next().unwrap_or(path);
+        Ok(CookedEffect {
+            name: file_name.rsplitn(3, '.').last().unwrap_or(file_name).to_owned(),
+            guid: uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, path.as_bytes()),
+            fingerprint: fingerprint(parts),
+            parameters: merge_parameters(&emitters).map_err(|error| vec![error])?,
+            emitters,
+            remarks,
+        })
+    }
+}
+
+fn merge_parameters(emitters: &[CookedEmitter]) -> Outcome<Vec<Field>> {
+    let mut merged: Vec<Field> = Vec::new();
+    for field in emitters.iter().flat_map(|emitter| &emitter.program.parameters) {
+        match merged.iter().find(|known| known.name == field.name) {
+            None => merged.push(field.clone()),
+            Some(known) if known.ty == field.ty => {}
+            Some(known) => {
+                let message =
+                    format!("the parameter `{}` is {} here and {} at {}", field.name, field.ty, known.ty, known.place);
+                let hint = "give both the same type, or rename one";
+                return Err(Diagnostic::new(Code::AssetInvalid, message, "one type for each parameter name", hint)
+                    .at(&field.place));
+            }
+        }
+    }
+    Ok(merged)
+}
+
+impl CookedEffect {
+    pub fn emitter_index(&self, id: &str) -> Option<usize> {
+        self.emitters.iter().position(|emitter| emitter.source.id == id)
+    }
+
+    /// Checks one entry of a patch, and gives the parameter's index and its new bits.
+    pub fn encode(&self, name: &str, numbers: &[f64]) -> Outcome<(usize, Bits)> {
+        let Some(at) = self.parameters.iter().position(|field| field.name == name) else {
+            let hint = did_you_mean(name, self.parameters.iter().map(|field| &*field.name));
+            let message = format!("`{}` has no parameter `{name}`", self.name);
+            return Err(
+                Diagnostic::new(Code::ValueUnknownField, message, "a field of VfxParameters", hint).with("field", name)
+            );
+        };
+        let ty = self.parameters[at].ty;
+        let bits = ty.encode(numbers).ok_or_else(|| {
+            let message = format!("{numbers:?} does not fit the parameter `{name}`");
+            let hint = format!("give {} finite number(s) that a {ty} can hold", ty.width());
+            Diagnostic::new(Code::ValueTypeMismatch, message, ty.to_string(), hint).with("field", name)
+        })?;
+        Ok((at, bits))
+    }
+
+    /// Identifies the names and types of the parameters.
+    pub fn layout_fingerprint(&self) -> String {
+        fingerprint(self.parameters.iter().map(|field| format!("{}: {}", field.name, field.ty)))
+    }
+
+    /// The emitters whose events lead, directly or not, to one of `children`.
+    pub fn ancestors(&self, children: &[usize]) -> Vec<usize> {
+        let mut family = children.to_vec();
+        let feeds = |at: usize, family: &[usize]| {
+            self.emitters[at].source.events.iter().any(|event| family.contains(&event.sub_emitter))
+        };
+        while let Some(parent) = (0..self.emitters.len()).find(|at| !family.contains(at) && feeds(*at, &family)) {
+            family.push(parent);
+        }
+        family.split_off(children.len())
+    }
+}

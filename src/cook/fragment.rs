@@ -1,0 +1,91 @@
+//! Cooks a material's fragment hook, and builds the particle shaders around it.
+
+use std::sync::{Arc, LazyLock};
+
+use naga::{Expression, SampleLevel};
+
+use super::{
+    Cache, Resolver, budget, compose::compose, fingerprint, graph::Graph, guards, hooks::Signature, ir, library,
+    unit::shader_invalid,
+};
+use crate::diagnostic::{Code, Outcome, SourceFile};
+
+/// The turns that a hook's loops may make for one pixel. A pixel that needs more turns magenta.
+const LOOP_BUDGET: u32 = 256;
+
+/// A validated module with `vfx_fragment`.
+#[derive(Debug)]
+pub struct FragmentHook {
+    pub fingerprint: String,
+    /// It takes derivatives or discards, which only a fragment shader can do.
+    pub needs_rasteriser: bool,
+    graph: Graph,
+}
+
+impl FragmentHook {
+    /// The hook of a material that has none: it returns the colour that it is given.
+    pub fn unchanged() -> &'static Self {
+        static UNCHANGED: LazyLock<FragmentHook> = LazyLock::new(|| FragmentHook {
+            fingerprint: String::new(),
+            needs_rasteriser: false,
+            graph: Graph::embedded("render/particles/unchanged.wgsl"),
+        });
+        &UNCHANGED
+    }
+
+    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, cache: &Cache<Self>) -> Outcome<Arc<Self>> {
+        let mut unresolved = None;
+        let graph = Graph::resolve(file, resolver, &mut unresolved)?;
+        let signature = Signature {
+            name: "vfx_fragment".to_owned(),
+            parameters: vec![(ir::composed_name(Some("emberscope::material"), "VfxFragment"), false)],
+            returns_color: true,
+            written: "fn vfx_fragment(in: VfxFragment) -> vec4<f32>".to_owned(),
+        };
+        signature.check_present(&graph.root, Code::HookMissing)?;
+        unresolved.map_or(Ok(()), Err)?;
+        let simulates = |name: &&&str| {
+            name.starts_with(library::DATA) || matches!(**name, "emberscope::player" | "emberscope::events")
+        };
+        if let Some(module) = graph.builtin.iter().find(simulates) {
+            let message = format!("a fragment hook cannot import `{module}`");
+            return Err(shader_invalid(
+                message,
+                "read it in `vfx_update`, and pass the result through `particleInputs`",
+            )
+            .at(&file.place(0..0)));
+        }
+        let key = fingerprint(graph.authored().flat_map(|unit| [&unit.file.name, &unit.file.text]));
+        cache.get_or_make(key, || {
+            let alone = compose(&graph, &file.text, &["HOOK"])?;
+            signature.check(&alone, &graph.root, Code::HookInvalid)?;
+            guards::check_size(&alone, &file.place(0..0))?;
+            Ok(Self { fingerprint: graph.fingerprint(), needs_rasteriser: needs_rasteriser(&alone), graph })
+        })
+    }
+
+    /// The shader whose entry points, in the file `entries` under `shaders/`, call this hook.
+    pub fn shader(&self, entries: &str, defines: &[&str]) -> Outcome<naga::Module> {
+        let files = [library::file("render/particles/hook.wgsl"), library::file(entries)];
+        let budget = format!("const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;");
+        let text = format!("{}\n{budget}\n{}\n{}", self.graph.root.file.text, files[0].text, files[1].text);
+        let mut shader = compose(&self.graph, &text, defines)?;
+        budget::limit_loops(&mut shader, &self.graph, LOOP_BUDGET);
+        Ok(shader)
+    }
+}
+
+fn needs_rasteriser(module: &naga::Module) -> bool {
+    let mut found = false;
+    for (_, function) in module.functions.iter() {
+        ir::each_statement(&function.body, &mut |statement| found |= matches!(statement, naga::Statement::Kill));
+        found |= function.expressions.iter().any(|(_, expression)| {
+            matches!(
+                expression,
+                Expression::Derivative { .. }
+                    | Expression::ImageSample { level: SampleLevel::Auto | SampleLevel::Bias(_), .. }
+            )
+        });
+    }
+    found
+}

@@ -1,0 +1,140 @@
+//! Finds every module that a file imports, directly or not.
+
+use std::sync::Arc;
+
+use super::{
+    Resolver, fingerprint, guards, library,
+    unit::{Import, Unit, shader_invalid},
+};
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome, SourceFile, did_you_mean},
+    source::limits,
+};
+
+/// A root file and the modules beneath it.
+#[derive(Debug)]
+pub struct Graph {
+    pub root: Arc<Unit>,
+    /// The project's own modules, each after those that it imports.
+    pub shared: Vec<Arc<Unit>>,
+    /// The embedded modules that the author's files import by name.
+    pub builtin: Vec<&'static str>,
+}
+
+/// The paths that could name the module of an import, longest first.
+fn prefixes(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| Some(path.rsplit_once("::")?.0))
+}
+
+/// The embedded module to which an import binds.
+pub fn builtin_module(path: &str) -> Option<&'static str> {
+    prefixes(path).find_map(|name| Some(library::MODULES.get_key_value(name)?.0.as_str()))
+}
+
+impl Graph {
+    /// A graph of one of our own shaders, which imports only embedded modules.
+    pub fn embedded(path: &str) -> Self {
+        let root = Arc::new(Unit::embedded(&library::file(path)));
+        Self { root, shared: Vec::new(), builtin: Vec::new() }
+    }
+
+    /// Follows the imports of an author's file. A missing one is kept for `deferred`, because
+    /// the format reports it with the WGSL errors, after the hooks and structs.
+    pub fn resolve(
+        file: &Arc<SourceFile>,
+        resolver: &dyn Resolver,
+        deferred: &mut Option<Diagnostic>,
+    ) -> Outcome<Self> {
+        let root = Arc::new(Unit::read(file, &Default::default())?);
+        let mut graph = Self { root: Arc::clone(&root), shared: Vec::new(), builtin: Vec::new() };
+        graph.follow(&root, resolver, &mut Vec::new(), deferred)?;
+        graph.authored().try_for_each(guards::check_reserved)?;
+        Ok(graph)
+    }
+
+    /// The files that the author wrote, the root first.
+    pub fn authored(&self) -> impl Iterator<Item = &Unit> {
+        std::iter::once(&self.root).chain(&self.shared).map(Arc::as_ref)
+    }
+
+    /// The import paths of the modules that the author's files use.
+    pub fn module_names(&self) -> Vec<String> {
+        let shared = self.shared.iter().filter_map(|unit| unit.name.clone());
+        self.builtin.iter().map(|name| (*name).to_owned()).chain(shared).collect()
+    }
+
+    /// Identifies the code, whatever its files are called.
+    pub fn fingerprint(&self) -> String {
+        fingerprint(self.authored().map(|unit| &unit.file.text))
+    }
+
+    fn follow(
+        &mut self,
+        unit: &Unit,
+        resolver: &dyn Resolver,
+        trail: &mut Vec<String>,
+        deferred: &mut Option<Diagnostic>,
+    ) -> Outcome<()> {
+        for import in &unit.imports {
+            if let Some(name) = builtin_module(&import.path).filter(|name| !name.starts_with(library::ENGINE)) {
+                if !self.builtin.contains(&name) {
+                    self.builtin.push(name);
+                }
+                continue;
+            }
+            let Some((name, file)) = find_shared(import, resolver)? else {
+                deferred.get_or_insert_with(|| unknown_module(import, resolver));
+                continue;
+            };
+            if trail.iter().any(|open| open == name) {
+                let message = format!("these modules import each other: {} -> {name}", trail.join(" -> "));
+                deferred.get_or_insert(
+                    shader_invalid(message, "move what they share into a third module").at(&import.place),
+                );
+            } else if self.shared.iter().all(|known| known.name.as_deref() != Some(name)) {
+                limits::IMPORTS.check(self.shared.len() + trail.len() + 1, &import.place)?;
+                let module = Arc::new(Unit::read(&file, &self.root.defines)?);
+                trail.push(name.to_owned());
+                self.follow(&module, resolver, trail, deferred)?;
+                trail.pop();
+                self.shared.push(module);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn find_shared<'a>(import: &'a Import, resolver: &dyn Resolver) -> Outcome<Option<(&'a str, Arc<SourceFile>)>> {
+    if import.path.starts_with(library::ENGINE) {
+        return Ok(None);
+    }
+    for name in prefixes(&import.path) {
+        if let Some(file) = resolver.shared_module(name).map_err(|error| error.or_at(&import.place))? {
+            return Ok(Some((name, file)));
+        }
+    }
+    Ok(None)
+}
+
+fn unknown_module(import: &Import, resolver: &dyn Resolver) -> Diagnostic {
+    let shared = resolver.shared_module_names();
+    let known: Vec<&str> =
+        shared.iter().map(String::as_str).chain(library::public().map(|(name, _)| -> &str { name })).collect();
+    if let Some(rest) = import.path.strip_prefix(library::DATA) {
+        let name = rest.split("::").next().unwrap_or(rest);
+        let hint = did_you_mean(name, known.iter().filter_map(|known| known.strip_prefix(library::DATA)));
+        let message = format!("there is no data interface `{name}`");
+        return Diagnostic::new(Code::ReflectionUnknownDataInterface, message, "a known data interface", hint)
+            .at(&import.place);
+    }
+    let nearest =
+        prefixes(&import.path).take(2).find_map(|name| crate::diagnostic::closest(name, known.iter().copied()));
+    let hint = match nearest {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => "add a .wgsl file under the project root that starts with `#define_import_path` and the module's name"
+            .to_owned(),
+    };
+    shader_invalid(format!("no module provides `{}`", import.path), hint)
+        .with("causeCode", "shader-import-not-found")
+        .at(&import.place)
+}

@@ -1,0 +1,80 @@
+//! Refuses WGSL that would overflow the compiler's stack, stall a driver or reach past its hooks.
+
+use std::sync::Arc;
+
+use naga::{AddressSpace, Module, Statement};
+
+use super::{ir, tokens::Tokens, unit::Unit};
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile},
+    source::limits,
+};
+
+/// The compiler recurses once for each open bracket and each operator of a chain.
+pub fn check_depth(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<()> {
+    // The length of the chain so far inside each open bracket, and their sum.
+    let (mut chains, mut total) = (vec![0], 0);
+    for (at, token) in tokens.code.iter().enumerate() {
+        if matches!(token.text, ")" | "]" | "}") && chains.len() > 1 {
+            total -= chains.pop().unwrap_or(0);
+        }
+        let top = chains.len() - 1;
+        let continues = tokens.code.get(at + 1).is_some_and(|next| next.text == "else");
+        match token.text {
+            ";" | "," | "}" if !continues => total -= std::mem::take(&mut chains[top]),
+            "else" | "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "<" | ">" | "=" | "." | "[" => {
+                chains[top] += 1;
+                total += 1;
+            }
+            _ => {}
+        }
+        if matches!(token.text, "(" | "[" | "{") {
+            chains.push(0);
+        }
+        if chains.len() > limits::NESTING.most || total > limits::CHAIN.most {
+            let place = file.place(token.range());
+            limits::NESTING.check(chains.len() - 1, &place)?;
+            limits::CHAIN.check(total, &place)?;
+        }
+    }
+    Ok(())
+}
+
+/// Bindings, entry points and `forgeax_vfx_` functions belong to the engine.
+pub fn check_reserved(unit: &Unit) -> Outcome<()> {
+    for pair in unit.tokens().code.windows(2) {
+        let (gap, hint) = match (pair[0].text, pair[1].text) {
+            ("@", "group" | "binding") => ("", "remove it; pass values in through `struct VfxParameters`"),
+            ("@", "compute" | "vertex" | "fragment") => ("", "remove it; the engine calls the hooks by name"),
+            ("fn", name) if name.starts_with("forgeax_vfx_") => (" ", "give the function another name"),
+            _ => continue,
+        };
+        let found = format!("{}{gap}{}", pair[0].text, pair[1].text);
+        let message = format!("`{found}` is reserved for the engine");
+        let expected = "only helper functions, constants and structs beside the hooks";
+        return Err(Diagnostic::new(Code::ReservedSurfaceConflict, message, expected, hint)
+            .at(&unit.file.place(pair[0].at..pair[1].range().end))
+            .with("token", found));
+    }
+    Ok(())
+}
+
+/// Drivers expand every call and keep variables for every thread, so a short text can be vast.
+pub fn check_size(module: &Module, place: &Place) -> Outcome<()> {
+    // Callees come before their callers.
+    let mut sizes: Vec<usize> = Vec::new();
+    for (_, function) in module.functions.iter() {
+        let mut size = function.expressions.len() + 1;
+        ir::each_statement(&function.body, &mut |statement| {
+            if let Statement::Call { function, .. } = statement {
+                size += sizes[function.index()];
+            }
+        });
+        limits::INLINED.check(size, place)?;
+        sizes.push(size);
+    }
+    let globals = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
+    let locals = module.functions.iter().flat_map(|(_, function)| function.local_variables.iter());
+    let mut types = globals.map(|(_, global)| global.ty).chain(locals.map(|(_, local)| local.ty));
+    types.try_for_each(|ty| limits::VARIABLE_BYTES.check(module.types[ty].inner.size(module.to_ctx()) as usize, place))
+}

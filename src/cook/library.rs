@@ -1,0 +1,47 @@
+//! The WGSL that is embedded in the binary.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
+
+use super::unit::{self, Unit};
+use crate::diagnostic::SourceFile;
+
+pub const PRELUDE: &str = "forgeax_vfx::prelude";
+pub const DATA: &str = "forgeax_vfx::data::";
+/// Modules under this path hold the engine's bindings, and authors cannot import them.
+pub const ENGINE: &str = "emberscope::engine::";
+/// The module name that needs no file.
+pub const DEFAULT_MODULE: &str = "forgeax_vfx::default";
+
+#[derive(rust_embed::Embed)]
+#[folder = "shaders"]
+struct Shaders;
+
+/// An embedded shader, by its path under `shaders/`.
+pub fn file(path: &str) -> Arc<SourceFile> {
+    let embedded = Shaders::get(path).unwrap_or_else(|| panic!("no shader is embedded as {path}"));
+    SourceFile::new(format!("builtin/{path}"), &String::from_utf8_lossy(&embedded.data))
+}
+
+/// Every embedded module that can be imported, by its import path.
+pub static MODULES: LazyLock<BTreeMap<String, Arc<Unit>>> = LazyLock::new(|| {
+    let modules = Shaders::iter().map(|path| file(&path)).filter_map(|file| {
+        let name = unit::import_path(&file.text)?;
+        let unit = Unit::embedded(&file);
+        Some((name, Arc::new(unit)))
+    });
+    modules.collect()
+});
+
+/// The modules that an author may import.
+pub fn public() -> impl Iterator<Item = (&'static str, &'static Arc<Unit>)> {
+    let modules = MODULES.iter().map(|(name, unit)| (name.as_str(), unit));
+    modules.filter(|(name, _)| !name.starts_with(ENGINE))
+}
+
+/// The public module that declares `item`.
+pub fn home_of(item: &str) -> Option<&'static str> {
+    public().find(|(_, unit)| unit.items().contains(&item)).map(|(name, _)| name)
+}

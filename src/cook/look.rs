@@ -1,0 +1,222 @@
+//! Joins a renderer to the particle fields, the material and the mesh that it draws with.
+
+use std::sync::Arc;
+
+use super::{
+    Cook, FragmentHook, Resolver,
+    record::{Column, Record},
+    value::ValueType,
+};
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome, Place, did_you_mean},
+    source::{Blend, Mapping, Material, Mesh, Named, Renderer, Semantic, Shape, Sorting, Texture},
+};
+
+/// All that one renderer needs beyond its own JSON.
+#[derive(Debug)]
+pub struct Look {
+    pub material: Material,
+    pub texture: Option<Arc<Texture>>,
+    pub hook: Option<Arc<FragmentHook>>,
+    pub mesh: Option<Arc<Mesh>>,
+    pub blend: Blend,
+    /// What feeds each of the material's four lanes.
+    pub inputs: [Option<Column>; 4],
+    mapped: Vec<(Semantic, Column)>,
+}
+
+/// The types that can feed a semantic.
+fn accepted(semantic: Semantic) -> &'static [ValueType] {
+    use ValueType::*;
+    match semantic {
+        Semantic::Position | Semantic::Scale | Semantic::Endpoint => &[Vec3],
+        Semantic::Color | Semantic::Orientation => &[Vec4],
+        Semantic::Size => &[Vec2],
+        Semantic::Visibility => &[U32, F32],
+        _ => &[F32, I32, U32],
+    }
+}
+
+fn invalid(path: String, place: &Place, message: String, expected: String, hint: impl Into<Box<str>>) -> Diagnostic {
+    Diagnostic::new(Code::RendererInvalid, message, expected, hint).at(place).with("path", path)
+}
+
+impl Look {
+    /// The field that feeds `semantic`: the one that the renderer maps, or the default.
+    pub fn attribute(&self, semantic: Semantic, renderer: &Renderer, record: &Record) -> Column {
+        if let Some((_, column)) = self.mapped.iter().find(|(mapped, _)| *mapped == semantic) {
+            return column.clone();
+        }
+        let constant = |value: f32| Column::constant(ValueType::F32, &[value.into()]);
+        let core = match (semantic, &renderer.shape) {
+            (Semantic::Position, _) => "position",
+            (Semantic::Color, _) => "color",
+            (Semantic::Size, _) => "sprite_size",
+            (Semantic::Rotation, _) => "sprite_rotation",
+            (Semantic::Age, _) => "age",
+            (Semantic::Visibility, Shape::Billboard { .. } | Shape::Mesh { .. }) => "alive",
+            (Semantic::Orientation, _) => "mesh_orientation",
+            (Semantic::Scale, _) => "mesh_scale",
+            (Semantic::Endpoint, _) => "velocity",
+            (Semantic::SubImage, _) => return constant(-1.0),
+            (Semantic::Width, _) => return constant(renderer.width),
+            (Semantic::Taper, Shape::Trail { taper, .. } | Shape::Beam { taper }) => return constant(*taper),
+            (Semantic::Taper | Semantic::Sort | Semantic::Visibility, _) => return constant(1.0),
+        };
+        record.core(core).clone()
+    }
+
+    /// The order that has to be made. Light adds up to the same sum in any.
+    pub fn sorting(&self, renderer: &Renderer) -> Sorting {
+        if self.blend == Blend::Additive { Sorting::None } else { renderer.sorting }
+    }
+
+    /// `path` is the renderer's, as `renderers[j]`.
+    pub(super) fn cook(
+        renderer: &Renderer,
+        path: &str,
+        record: &Record,
+        (cook, resolver): (&Cook, &dyn Resolver),
+        notes: &mut Vec<Diagnostic>,
+    ) -> Outcome<Self> {
+        let mapped = renderer.attributes.iter().map(|mapping| map(mapping, path, record));
+        let mapped = mapped.collect::<Outcome<_>>()?;
+        let found = renderer.material.as_ref().map(|name| resolver.material(name, notes)).transpose()?;
+        let found = found.unwrap_or_else(|| Material::builtin(true).into());
+        let mesh = match &renderer.shape {
+            Shape::Mesh { mesh, submesh, .. } => Some(find_mesh(mesh, *submesh, path, resolver)?),
+            _ => None,
+        };
+        let blend = match renderer.shape {
+            Shape::Billboard { blend, .. } => blend,
+            Shape::Mesh { .. } => found.material.blend.unwrap_or(Blend::OpaqueCutout),
+            _ => found.material.blend.unwrap_or(Blend::Alpha),
+        };
+        Ok(Self {
+            inputs: link_inputs(renderer, &found.material, path, record)?,
+            hook: found.hook.map(|file| FragmentHook::cook(&file, resolver, &cook.hooks)).transpose()?,
+            material: found.material,
+            texture: found.texture,
+            mesh,
+            blend,
+            mapped,
+        })
+    }
+}
+
+fn find_mesh(name: &Named, submesh: u32, path: &str, resolver: &dyn Resolver) -> Outcome<Arc<Mesh>> {
+    let mesh = resolver.mesh(name)?;
+    let count = mesh.submeshes.len();
+    if submesh as usize >= count {
+        let message = format!("`{}` has no submesh {submesh}", name.name);
+        let hint = format!("use a `submesh` from 0 to {}", count - 1);
+        return Err(invalid(
+            format!("{path}.submesh"),
+            &name.place,
+            message,
+            format!("one of its {count} submeshes"),
+            hint,
+        ));
+    }
+    Ok(mesh)
+}
+
+fn map(mapping: &Mapping, path: &str, record: &Record) -> Outcome<(Semantic, Column)> {
+    let Mapping { semantic, is_custom, field } = mapping;
+    let types: Vec<_> = accepted(*semantic).iter().map(ToString::to_string).collect();
+    let refuse = |message| {
+        let fitting = record
+            .columns
+            .iter()
+            .filter(|column| column.is_custom == *is_custom && accepted(*semantic).contains(&column.ty));
+        let hint = did_you_mean(&field.name, fitting.map(|column| &*column.name));
+        let expected = format!("a field of type {}", types.join(" or "));
+        Err(invalid(format!("{path}.attributes.{semantic}"), &field.place, message, expected, hint))
+    };
+    match record.column(&field.name, *is_custom) {
+        Some(column) if accepted(*semantic).contains(&column.ty) => Ok((*semantic, column.clone())),
+        Some(column) => refuse(format!("`{}` is {}, which cannot feed `{semantic}`", field.name, column.ty)),
+        None => {
+            refuse(format!("`{}` has no field `{}`", if *is_custom { "VfxCustom" } else { "VfxParticle" }, field.name))
+        }
+    }
+}
+
+fn link_inputs(renderer: &Renderer, material: &Material, path: &str, record: &Record) -> Outcome<[Option<Column>; 4]> {
+    let mut lanes = [const { None }; 4];
+    for (position, Named { name, place }) in renderer.material_inputs.iter().enumerate() {
+        let path = format!("{path}.materialInputs");
+        let Some(column) = record.column(name, true).or_else(|| record.column(name, false)) else {
+            let hint = did_you_mean(name, record.columns.iter().map(|column| &*column.name));
+            return Err(invalid(
+                path,
+                place,
+                format!("no particle field is named `{name}`"),
+                "a field of VfxCustom or VfxParticle".into(),
+                hint,
+            ));
+        };
+        let lane = match material.particle_inputs.as_ref().map(|inputs| inputs.iter().find(|input| input.name == *name))
+        {
+            None => position,
+            Some(Some(input)) if input.width as usize == column.ty.width() => input.lane as usize,
+            Some(Some(input)) => {
+                let message = format!("`{name}` is {}, but the material takes {} floats", column.ty, input.width);
+                return Err(invalid(
+                    path,
+                    place,
+                    message,
+                    "the same type on both sides".into(),
+                    "change the type in the material's `particleInputs`",
+                ));
+            }
+            Some(None) => {
+                let ty = if column.ty.width() == 1 { ValueType::F32 } else { column.ty };
+                let hint =
+                    format!("add {{\"name\": \"{name}\", \"type\": \"{ty}\"}} to the material's `particleInputs`");
+                let mut error = invalid(
+                    path,
+                    place,
+                    format!("the material has no input `{name}`"),
+                    "an input that the material declares".into(),
+                    hint,
+                );
+                if material.particle_inputs.as_ref().is_some_and(Vec::is_empty) {
+                    error.code = Code::MaterialInputMissing;
+                }
+                return Err(error);
+            }
+        };
+        lanes[lane] = Some(column.clone());
+    }
+    Ok(lanes)
+}
+
+/// Every renderer of an emitter that sorts by a custom key must name one and the same Custom field.
+pub(super) fn check_sort_keys(renderers: &[Renderer]) -> Outcome<()> {
+    let mut agreed: Option<&str> = None;
+    for (at, renderer) in renderers.iter().enumerate() {
+        if !matches!(renderer.sorting, Sorting::CustomAscending | Sorting::CustomDescending) {
+            continue;
+        }
+        let refuse = |place, message, hint: &str| {
+            Err(invalid(
+                format!("renderers[{at}].attributes.sort"),
+                place,
+                message,
+                "one Custom field as the sort key".into(),
+                hint,
+            ))
+        };
+        let Some(key) = renderer.attributes.iter().find(|m| m.semantic == Semantic::Sort && m.is_custom) else {
+            let hint = r#"add "attributes": {"sort": {"source": "custom", "name": "FIELD"}}"#;
+            return refuse(&renderer.place, format!("`{}` has no Custom field to sort by", renderer.sorting), hint);
+        };
+        let first = *agreed.get_or_insert(&key.field.name);
+        if first != key.field.name {
+            let message = format!("one renderer sorts by `{first}` and another by `{}`", key.field.name);
+            return refuse(&key.field.place, message, "sort both by the same field");
+        }
+    }
+    Ok(())
+}

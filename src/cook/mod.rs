@@ -1,0 +1,78 @@
+//! Turns parsed effects and their WGSL into validated shaders, with no GPU.
+//!
+//! Tokens answer what must be known before a module compiles; all else comes from naga's IR.
+
+mod budget;
+mod cache;
+mod compose;
+mod describe;
+mod effect;
+mod explain;
+mod fragment;
+mod glue;
+mod graph;
+mod guards;
+mod hooks;
+mod ir;
+mod library;
+mod look;
+mod program;
+mod record;
+mod stages;
+mod structs;
+mod tokens;
+mod unit;
+mod value;
+
+use std::sync::Arc;
+
+pub(crate) use cache::{Cache, fingerprint, once_each};
+pub(crate) use compose::{engine_shader, on_compiler_threads};
+pub use effect::{CookedEffect, CookedEmitter};
+pub use fragment::FragmentHook;
+pub use look::Look;
+pub(crate) use program::check_shared_module;
+pub use program::{Interface, LOOP_BUDGET, Program};
+pub use record::{Column, Record};
+pub use stages::Stage;
+pub use structs::Field;
+pub(crate) use unit::import_path;
+pub use value::{Bits, ValueType};
+
+use crate::{
+    diagnostic::{Diagnostic, Outcome, SourceFile},
+    source::{Grid, Material, Mesh, Named, Texture},
+};
+
+/// Finds the files that one effect names.
+pub trait Resolver: Sync {
+    /// The `.vfx.wgsl` file of an emitter.
+    fn module(&self, name: &Named) -> Outcome<Arc<SourceFile>>;
+    /// The file whose `#define_import_path` is `name`.
+    fn shared_module(&self, name: &str) -> Outcome<Option<Arc<SourceFile>>>;
+    fn shared_module_names(&self) -> Vec<String>;
+    /// A missing material adds a warning to `remarks` and gives the built-in look.
+    fn material(&self, name: &Named, remarks: &mut Vec<Diagnostic>) -> Outcome<FoundMaterial>;
+    fn mesh(&self, name: &Named) -> Outcome<Arc<Mesh>>;
+    fn grid(&self, name: &Named) -> Outcome<Arc<Grid>>;
+}
+
+/// A material and the files that it names.
+pub struct FoundMaterial {
+    pub material: Material,
+    pub texture: Option<Arc<Texture>>,
+    pub hook: Option<Arc<SourceFile>>,
+}
+
+impl From<Material> for FoundMaterial {
+    fn from(material: Material) -> Self {
+        Self { material, texture: None, hook: None }
+    }
+}
+
+/// Cooks effects, and compiles no module again while its last result is still in use.
+#[derive(Default)]
+pub struct Cook {
+    programs: Cache<Program>,
+    hooks: Cache<FragmentHook>,
+}

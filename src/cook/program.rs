@@ -1,0 +1,230 @@
+//! Cooks one `.vfx.wgsl` module into the compute shader that ticks its particles.
+
+use std::sync::Arc;
+
+use super::{
+    Cache, Resolver, budget,
+    compose::{compose, with_data_globals},
+    fingerprint, glue,
+    graph::{Graph, builtin_module},
+    guards,
+    hooks::{self, Signature},
+    library,
+    record::Record,
+    stages::{self, Stage},
+    structs::{self, CUSTOM, Declared, Field, PARAMETERS},
+};
+use crate::diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile};
+
+/// The turns that one particle's loops may make in one tick, over all hooks and stages.
+pub const LOOP_BUDGET: u32 = 16_384;
+
+/// Something from outside the particle that a module can import.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Interface {
+    Camera,
+    SceneDepth,
+    Noise,
+    ForceFields,
+}
+
+impl Interface {
+    /// Its name in snapshots and descriptors.
+    pub fn token(self) -> String {
+        format!("vfx:{self}").replace('_', "-")
+    }
+
+    fn of(module: &str) -> Option<Self> {
+        let name = module.strip_prefix(library::DATA)?;
+        <Self as strum::VariantArray>::VARIANTS.iter().copied().find(|interface| interface.to_string() == name)
+    }
+}
+
+/// A validated module, with all that is known about it.
+#[derive(Debug)]
+pub struct Program {
+    pub fingerprint: String,
+    /// The whole shader; its entry point is `forgeax_vfx_tick`.
+    pub shader: naga::Module,
+    pub record: Record,
+    pub parameters: Vec<Field>,
+    pub custom: Vec<Field>,
+    /// In the order in which they run.
+    pub stages: Vec<Stage>,
+    pub interfaces: Vec<Interface>,
+    /// The import paths of the modules that it uses.
+    pub imports: Vec<String>,
+    /// The start of the module with the hooks.
+    pub place: Place,
+    loops: Vec<Place>,
+}
+
+impl Program {
+    pub fn uses(&self, interface: Interface) -> bool {
+        self.interfaces.contains(&interface)
+    }
+
+    pub fn imports(&self, module: &str) -> bool {
+        self.imports.iter().any(|name| name == module)
+    }
+
+    /// The diagnostic for a spent loop budget, from the mark that the GPU left.
+    pub fn loop_fault(&self, mark: u32) -> Diagnostic {
+        let message = format!(
+            "this loop ran past the budget of {LOOP_BUDGET} turns for one particle in one tick, so its emitter was emptied and stopped"
+        );
+        let expected = format!("at most {LOOP_BUDGET} turns over all hooks and stages");
+        let hint = "make sure that the loop changes what its condition tests, or make it shorter";
+        Diagnostic::new(Code::LoopBudgetExceeded, message, expected, hint)
+            .at(self.loops.get(budget::marked_loop(mark)).unwrap_or(&self.place))
+    }
+
+    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, cache: &Cache<Self>) -> Outcome<Arc<Self>> {
+        let mut unresolved = None;
+        let graph = Graph::resolve(file, resolver, &mut unresolved)?;
+        let key = fingerprint(graph.authored().flat_map(|unit| [&unit.file.name, &unit.file.text]));
+        match unresolved {
+            None => cache.get_or_make(key, || Self::new(&graph, None)),
+            unresolved => Self::new(&graph, unresolved).map(Arc::new),
+        }
+    }
+
+    fn new(graph: &Graph, unresolved: Option<Diagnostic>) -> Outcome<Self> {
+        let root = &graph.root;
+        let surface = Surface::read(graph)?;
+        let interfaces = read_interfaces(graph)?;
+        if let Some(error) = unresolved {
+            return Err(error);
+        }
+
+        // The author's text is compiled alone first, so that its errors never involve ours.
+        let text = with_data_globals(root, &root.file.text);
+        let alone = compose(graph, &format!("{text}\n{}", surface.declarations(true)), &[]);
+        let alone = alone.map_err(|error| surface.earlier_error(graph).unwrap_or(error))?;
+        let (parameters, custom) = surface.reflect(graph, &alone)?;
+        let place = root.file.place(0..0);
+        guards::check_size(&alone, &place)?;
+
+        let record = Record::new(&alone, &custom);
+        let paths = [&surface.parameters, &surface.custom].map(|declared| declared.as_ref().map(Declared::path));
+        let glue = glue::declarations(
+            &record,
+            &surface.stages,
+            paths[0].as_deref().map(|path| (path, &parameters[..])),
+            paths[1].as_deref(),
+        );
+        let switches = [
+            ("FORGEAX_VFX_CUSTOM", paths[1].is_some()),
+            ("FORGEAX_VFX_CAMERA", interfaces.contains(&Interface::Camera)),
+            ("FORGEAX_VFX_LOOPS", budget::has_loops(&alone, graph)),
+        ];
+        let defines: Vec<_> = switches.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect();
+        let entry = library::file("sim/tick_entry.wgsl");
+        let budget = format!("const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;");
+        let mut shader = compose(graph, &format!("{text}\n{budget}\n{glue}\n{}", entry.text), &defines)?;
+        let loops = budget::limit_loops(&mut shader, graph, LOOP_BUDGET);
+        Ok(Self {
+            fingerprint: graph.fingerprint(),
+            shader,
+            record,
+            parameters,
+            custom,
+            stages: surface.stages,
+            interfaces,
+            imports: graph.module_names(),
+            place,
+            loops,
+        })
+    }
+}
+
+/// What a module offers to the engine, as far as its tokens tell.
+struct Surface<'a> {
+    /// Each function that the engine calls, and the code for a wrong signature.
+    signatures: Vec<(Signature, Code)>,
+    stages: Vec<Stage>,
+    parameters: Option<Declared<'a>>,
+    custom: Option<Declared<'a>>,
+}
+
+impl<'a> Surface<'a> {
+    fn read(graph: &'a Graph) -> Outcome<Self> {
+        let custom = structs::find(graph, CUSTOM);
+        let mut signatures = Vec::new();
+        for (name, context) in [("vfx_spawn", "VfxSpawnContext"), ("vfx_update", "VfxUpdateContext")] {
+            let hook = Signature::of_particle(name, context, custom.as_ref().map(Declared::composed_name));
+            hook.check_present(&graph.root, Code::HookMissing)?;
+            signatures.push((hook, Code::HookInvalid));
+        }
+        let stages = stages::read(&graph.root)?;
+        for stage in &stages {
+            let entry = Signature::of_particle(&stage.entry, "VfxUpdateContext", None);
+            entry.check_present(&graph.root, Code::StageEntryMissing).map_err(|error| error.at(&stage.place))?;
+            signatures.push((entry, Code::StageEntryInvalid));
+        }
+        structs::check_declarations(graph)?;
+        Ok(Self { signatures, stages, parameters: structs::find(graph, PARAMETERS), custom })
+    }
+
+    /// Names both structs, which keeps imported ones in the composed module.
+    /// As a uniform, the parameters can be read but not written.
+    fn declarations(&self, as_uniform: bool) -> String {
+        let space = if as_uniform { "@group(3) @binding(0) var<uniform>" } else { "var<private>" };
+        let parameters =
+            self.parameters.iter().map(|declared| format!("{space} forgeax_vfx_parameters: {};\n", declared.path()));
+        let custom =
+            self.custom.iter().map(|declared| format!("var<private> forgeax_vfx_custom: {};\n", declared.path()));
+        parameters.chain(custom).collect()
+    }
+
+    /// Checks the signatures, and gives the fields of `VfxParameters` and `VfxCustom`.
+    fn reflect(&self, graph: &Graph, module: &naga::Module) -> Outcome<(Vec<Field>, Vec<Field>)> {
+        self.signatures.iter().try_for_each(|(signature, code)| signature.check(module, &graph.root, *code))?;
+        let fields = |declared: &Option<Declared<'_>>| {
+            declared.as_ref().map_or(Ok(Vec::new()), |declared| declared.reflect(module))
+        };
+        Ok((fields(&self.parameters)?, fields(&self.custom)?))
+    }
+
+    /// For a module that does not compile: a fault in a signature or struct, which may be the cause.
+    fn earlier_error(&self, graph: &Graph) -> Option<Diagnostic> {
+        let names: Vec<_> = self.signatures.iter().map(|(signature, _)| &*signature.name).collect();
+        let outline = with_data_globals(&graph.root, &hooks::outline(&graph.root, &names));
+        match compose(graph, &format!("{outline}\n{}", self.declarations(false)), &[]) {
+            Ok(module) => self.reflect(graph, &module).err(),
+            Err(error) => self
+                .parameters
+                .iter()
+                .chain(&self.custom)
+                .find_map(|declared| declared.unknown_type_at(error.place.as_ref()?)),
+        }
+    }
+}
+
+fn read_interfaces(graph: &Graph) -> Outcome<Vec<Interface>> {
+    let mut seen: Vec<(Interface, &Place)> = Vec::new();
+    for import in graph.root.imports.iter().filter(|import| import.alias.is_some()) {
+        let Some(interface) = builtin_module(&import.path).and_then(Interface::of) else { continue };
+        if seen.iter().any(|(known, place)| *known == interface && **place != import.place) {
+            let message = format!("the data interface `{interface}` is imported twice");
+            return Err(Diagnostic::new(
+                Code::ReflectionDuplicateDataInterface,
+                message,
+                "one import of each",
+                "remove this one",
+            )
+            .at(&import.place));
+        }
+        seen.push((interface, &import.place));
+    }
+    Ok(graph.builtin.iter().filter_map(|module| Interface::of(module)).collect())
+}
+
+/// Checks a shared module by itself, for when no effect imports it yet.
+pub fn check_shared_module(file: &Arc<SourceFile>, resolver: &dyn Resolver) -> Outcome<()> {
+    let mut unresolved = None;
+    let graph = Graph::resolve(file, resolver, &mut unresolved)?;
+    unresolved.map_or(Ok(()), Err)?;
+    compose(&graph, &with_data_globals(&graph.root, &file.text), &[]).map(drop)
+}

@@ -1,0 +1,113 @@
+//! Splits WGSL into tokens and comments, for the checks that must come before a compiler sees it.
+
+use std::ops::Range;
+
+/// A word (with any `::` in it), a number or one other character.
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub text: &'a str,
+    pub at: usize,
+}
+
+impl Token<'_> {
+    pub fn range(&self) -> Range<usize> {
+        self.at..self.at + self.text.len()
+    }
+
+    pub fn is_word(&self) -> bool {
+        self.text.starts_with(|c: char| c == '_' || c.is_alphabetic())
+    }
+}
+
+#[derive(Default)]
+pub struct Tokens<'a> {
+    pub code: Vec<Token<'a>>,
+    /// What follows `//` on each line that holds nothing else, trimmed.
+    pub line_comments: Vec<Token<'a>>,
+    /// Where a block comment opens and never closes.
+    pub open_comment: Option<usize>,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let mut tokens = Self::default();
+        let (mut at, mut line_is_blank) = (0, true);
+        while let Some(first) = text[at..].chars().next() {
+            let rest = &text[at..];
+            let length = if first.is_whitespace() {
+                first.len_utf8()
+            } else if rest.starts_with("//") {
+                let line = rest.split('\n').next().unwrap_or(rest);
+                let said = line[2..].trim_start();
+                if line_is_blank {
+                    tokens.line_comments.push(Token { text: said.trim_end(), at: at + line.len() - said.len() });
+                }
+                line.len()
+            } else if rest.starts_with("/*") {
+                block_comment_length(rest).unwrap_or_else(|| {
+                    tokens.open_comment = Some(at);
+                    rest.len()
+                })
+            } else {
+                let length = token_length(rest, first);
+                tokens.code.push(Token { text: &rest[..length], at });
+                length
+            };
+            line_is_blank = first == '\n' || line_is_blank && first.is_whitespace();
+            at += length;
+        }
+        tokens
+    }
+
+    /// The indices of the names that follow `keyword`, as in `fn NAME` or `struct NAME`.
+    pub fn declared(&self, keyword: &'a str) -> impl Iterator<Item = usize> {
+        (1..self.code.len()).filter(move |&at| self.code[at - 1].text == keyword && self.code[at].is_word())
+    }
+
+    /// The index of the name of the first `keyword NAME`.
+    pub fn declaration(&self, keyword: &'a str, name: &str) -> Option<usize> {
+        self.declared(keyword).find(|&at| self.code[at].text == name)
+    }
+
+    /// The indices of the tokens between the first `{` from `start` on and its `}`.
+    pub fn body(&self, start: usize) -> Range<usize> {
+        let end = self.code.len();
+        let open = (start..end).find(|&at| self.code[at].text == "{").map_or(end, |at| at + 1);
+        let mut depth = 1;
+        let close = (open..end).find(|&at| {
+            depth += i32::from(self.code[at].text == "{") - i32::from(self.code[at].text == "}");
+            depth == 0
+        });
+        open..close.unwrap_or(end)
+    }
+}
+
+fn token_length(rest: &str, first: char) -> usize {
+    let in_word = |c: char| c == '_' || c.is_alphanumeric();
+    if !in_word(first) {
+        return first.len_utf8();
+    }
+    let is_number = first.is_ascii_digit();
+    let mut length = 0;
+    loop {
+        let tail = &rest[length..];
+        length += tail.find(|c| !(in_word(c) || is_number && c == '.')).unwrap_or(tail.len());
+        if is_number || !rest[length..].starts_with("::") {
+            return length;
+        }
+        length += 2;
+    }
+}
+
+/// Block comments nest in WGSL.
+fn block_comment_length(rest: &str) -> Option<usize> {
+    let (mut at, mut depth) = (2, 1);
+    while depth > 0 {
+        match rest.as_bytes().get(at..at + 2)? {
+            b"/*" => (at, depth) = (at + 2, depth + 1),
+            b"*/" => (at, depth) = (at + 2, depth - 1),
+            _ => at += 1,
+        }
+    }
+    Some(at)
+}

@@ -1,0 +1,195 @@
+//! One WGSL file and what its directives say.
+
+use std::{
+    collections::HashMap,
+    ops::Range,
+    sync::{Arc, LazyLock},
+};
+
+use naga_oil::compose::{ShaderDefValue, parse_imports::parse_imports, preprocess::Preprocessor};
+
+use super::{
+    guards,
+    tokens::{Token, Tokens},
+};
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile},
+    source::limits,
+};
+
+/// The names that `#define` has set.
+pub type Defines = HashMap<String, ShaderDefValue>;
+
+/// A file that is ready for composition.
+#[derive(Debug)]
+pub struct Unit {
+    pub file: Arc<SourceFile>,
+    /// Its `#define_import_path`.
+    pub name: Option<String>,
+    /// The text with the lines that `#ifdef` leaves out blanked. Offsets are those of the file.
+    pub active: String,
+    pub defines: Defines,
+    pub imports: Vec<Import>,
+}
+
+/// One module or item that a file asks for.
+#[derive(Debug)]
+pub struct Import {
+    /// The name under which the file uses it; `None` for a full path written in the code.
+    pub alias: Option<String>,
+    pub path: String,
+    /// The whole directive, which tells two directives apart.
+    pub place: Place,
+}
+
+pub fn shader_invalid(message: impl Into<String>, hint: impl Into<Box<str>>) -> Diagnostic {
+    let message = message.into();
+    Diagnostic::new(Code::ShaderInvalid, &*message, "valid WGSL", hint)
+        .with("causeCode", "shader-compile-failed")
+        .with("cause", message)
+}
+
+/// What follows `#define_import_path` in `text`.
+pub fn import_path(text: &str) -> Option<String> {
+    let tokens = text.contains("define_import_path").then(|| Tokens::of(text))?;
+    let found = directives(&tokens, "define_import_path").next()?;
+    Some(tokens.code.get(found + 2)?.text.to_owned())
+}
+
+/// The indices of the `#` of each `#word`.
+fn directives<'a>(tokens: &'a Tokens<'_>, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let pairs = tokens.code.windows(2).enumerate();
+    pairs.filter(move |(_, pair)| pair[0].text == "#" && pair[1].text == word).map(|(at, _)| at)
+}
+
+impl Unit {
+    /// Reads an author's file, which sees the `inherited` defines of the module that imports it.
+    pub fn read(file: &Arc<SourceFile>, inherited: &Defines) -> Outcome<Self> {
+        limits::WGSL_BYTES.check(file.text.len(), &file.place(0..0))?;
+        let tokens = Tokens::of(&file.text);
+        guards::check_depth(file, &tokens)?;
+        if let Some(at) = tokens.open_comment {
+            return Err(shader_invalid("this comment never ends", "close it with `*/`").at(&file.place(at..at + 2)));
+        }
+        let mut defines = inherited.clone();
+        for at in directives(&tokens, "define") {
+            let words = directive_tokens(file, &tokens, at);
+            let [_, _, name] = words else {
+                let error = shader_invalid("`#define` takes a name and no value", "use a `const` for a value");
+                return Err(error.at(&file.place(extent(words))));
+            };
+            defines.insert(name.text.to_owned(), ShaderDefValue::Bool(true));
+        }
+        let is_conditional = ["ifdef", "ifndef", "if"].iter().any(|word| directives(&tokens, word).next().is_some());
+        let active = is_conditional.then(|| active_text(&file.text, &defines)).flatten();
+        Self::new(file, active.unwrap_or_else(|| file.text.clone()), defines)
+    }
+
+    /// Reads one of our own shaders.
+    pub fn embedded(file: &Arc<SourceFile>) -> Self {
+        Self::new(file, file.text.clone(), Defines::new()).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    fn new(file: &Arc<SourceFile>, active: String, defines: Defines) -> Outcome<Self> {
+        let imports = read_imports(file, &Tokens::of(&active))?;
+        Ok(Self { file: Arc::clone(file), name: import_path(&file.text), active, defines, imports })
+    }
+
+    pub fn tokens(&self) -> Tokens<'_> {
+        Tokens::of(&self.active)
+    }
+
+    pub fn place(&self, token: Token<'_>) -> Place {
+        self.file.place(token.range())
+    }
+
+    /// Where `keyword NAME` stands.
+    pub fn declaration(&self, keyword: &str, name: &str) -> Option<Place> {
+        let tokens = Tokens::of(&self.active);
+        tokens.declaration(keyword, name).map(|at| self.place(tokens.code[at]))
+    }
+
+    /// The names that it declares outside any function.
+    pub fn items(&self) -> Vec<&str> {
+        let tokens = self.tokens();
+        let (mut depth, mut expects_name, mut items) = (0, false, Vec::new());
+        for token in &tokens.code {
+            match token.text {
+                "{" | "(" => depth += 1,
+                "}" | ")" => depth -= 1,
+                "<" if expects_name => depth += 1,
+                ">" if expects_name => depth -= 1,
+                "fn" | "struct" | "const" | "var" | "alias" if depth == 0 => expects_name = true,
+                name if expects_name && depth == 0 => {
+                    items.push(name);
+                    expects_name = false;
+                }
+                _ => {}
+            }
+        }
+        items
+    }
+}
+
+/// Asks the composer's own preprocessor which lines count. Its errors come again in composition.
+fn active_text(text: &str, defines: &Defines) -> Option<String> {
+    static PREPROCESSOR: LazyLock<Preprocessor> = LazyLock::new(Preprocessor::default);
+    // It blanks imports as well, unless they do not look like imports.
+    let output = PREPROCESSOR.preprocess(&text.replace("import", "IMPORT"), defines).ok()?;
+    let lines = text.lines().zip(output.preprocessed_source.lines());
+    let kept = lines.map(|(line, kept)| match kept.trim() {
+        "" => " ".repeat(line.len()) + "\n",
+        _ => format!("{line}\n"),
+    });
+    Some(kept.collect())
+}
+
+/// The tokens of the directive at `start`: to the end of the line on which its braces close.
+fn directive_tokens<'a>(file: &SourceFile, tokens: &'a Tokens<'a>, start: usize) -> &'a [Token<'a>] {
+    let mut depth = 0;
+    let rest = &tokens.code[start..];
+    let last = rest.windows(2).position(|pair| {
+        depth += i32::from(pair[0].text == "{") - i32::from(pair[0].text == "}");
+        depth <= 0 && file.text[pair[0].at..pair[1].at].contains('\n')
+    });
+    last.map_or(rest, |last| &rest[..=last])
+}
+
+fn extent(tokens: &[Token<'_>]) -> Range<usize> {
+    tokens[0].at..tokens[tokens.len() - 1].range().end
+}
+
+fn read_imports(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<Vec<Import>> {
+    let mut imports = Vec::new();
+    let mut in_code = vec![true; tokens.code.len()];
+    for at in directives(tokens, "define_import_path").chain(directives(tokens, "import")) {
+        let words = directive_tokens(file, tokens, at);
+        in_code[at..at + words.len()].fill(false);
+        if words.get(1).is_none_or(|word| word.text != "import") {
+            continue;
+        }
+        let place = file.place(extent(words));
+        let text = words.iter().map(|word| word.text).collect::<Vec<_>>().join(" ");
+        let mut found = Default::default();
+        parse_imports(&text, &mut found).map_err(|(fault, _)| {
+            shader_invalid(format!("this import is malformed: {fault}"), "write `#import a::b::{first, second}`")
+                .at(&place)
+        })?;
+        for (alias, paths) in found {
+            imports.extend(paths.into_iter().map(|path| Import {
+                alias: Some(alias.clone()),
+                path,
+                place: place.clone(),
+            }));
+        }
+    }
+    // A full path needs no import.
+    let declared = imports.len();
+    for (token, _) in tokens.code.iter().zip(in_code).filter(|(_, in_code)| *in_code) {
+        let Some((first, rest)) = token.text.split_once("::") else { continue };
+        let known = imports[..declared].iter().find(|import| import.alias.as_deref() == Some(first));
+        let path = format!("{}::{rest}", known.map_or(first, |import| &import.path));
+        imports.push(Import { alias: None, path, place: file.place(token.range()) });
+    }
+    Ok(imports)
+}
