@@ -1,0 +1,237 @@
+//! A tree of files, on disk or in memory, that remembers what was read from it.
+//!
+//! Paths inside it are strings below its root, with `/` between their parts.
+
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+};
+
+use atomic_write_file::AtomicWriteFile;
+use walkdir::WalkDir;
+
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome, SourceFile},
+    source::limits::{self, Limit},
+};
+
+/// A search stops after this many entries, in case the root is a whole home folder.
+const MOST_ENTRIES: usize = 200_000;
+
+pub type Files = BTreeMap<String, Arc<[u8]>>;
+
+/// One reading of a project's files. Each file is read once, so a load sees one version of it.
+pub struct Folder {
+    /// Goes before each path when it is opened or shown.
+    root: PathBuf,
+    memory: Option<Arc<Files>>,
+    /// Every file that was asked for; `None` where it was not there.
+    seen: Mutex<BTreeMap<String, Option<Arc<[u8]>>>>,
+    listing: OnceLock<Listing>,
+}
+
+#[derive(Default)]
+struct Listing {
+    files: Vec<String>,
+    folders: Vec<PathBuf>,
+}
+
+/// Whether a file's name ends with `suffix`, in any case.
+pub fn has_suffix(path: &str, suffix: &str) -> bool {
+    path.len() >= suffix.len() && path.as_bytes()[path.len() - suffix.len()..].eq_ignore_ascii_case(suffix.as_bytes())
+}
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The path that `relative`, written in the file at `path`, stands for.
+pub fn beside(path: &str, relative: &str) -> String {
+    let relative = relative.replace('\\', "/");
+    if Path::new(&relative).is_absolute() {
+        return relative;
+    }
+    let mut parts: Vec<&str> = path.split('/').collect();
+    parts.pop();
+    for part in relative.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        match parts.last() {
+            Some(&last) if part == ".." && last != ".." => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// Replaces a file all at once, so that a failure leaves the old one whole.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Outcome<()> {
+    let write = || {
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all(bytes)?;
+        file.commit()
+    };
+    write().map_err(|error| unwritable(path, &error))
+}
+
+pub(super) fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+    let message = format!("`{}` cannot be written: {error}", path.display());
+    let hint = "check that its folder exists, can be written to and has room";
+    Diagnostic::new(Code::FileUnwritable, message, "a place that can be written", hint)
+}
+
+impl Folder {
+    pub fn on_disk(root: &Path) -> Self {
+        Self { root: root.to_owned(), memory: None, seen: Mutex::default(), listing: OnceLock::new() }
+    }
+
+    /// `label` stands in for the root in messages.
+    pub fn in_memory(label: &str, files: Arc<Files>) -> Self {
+        Self { memory: Some(files), ..Self::on_disk(Path::new(label)) }
+    }
+
+    /// The same files, to be read afresh.
+    pub fn again(&self) -> Self {
+        Self { memory: self.memory.clone(), ..Self::on_disk(&self.root) }
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        self.memory.is_none()
+    }
+
+    /// The path as the user would write it.
+    pub fn display(&self, path: &str) -> String {
+        self.root.join(path).display().to_string()
+    }
+
+    fn seen(&self) -> MutexGuard<'_, BTreeMap<String, Option<Arc<[u8]>>>> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        let exists =
+            self.memory.as_ref().map_or_else(|| self.root.join(path).is_file(), |files| files.contains_key(path));
+        if !exists {
+            self.seen().entry(path.to_owned()).or_default();
+        }
+        exists
+    }
+
+    fn unreadable(&self, path: &str, fault: impl std::fmt::Display, hint: &str) -> Diagnostic {
+        let name = self.display(path);
+        Diagnostic::new(Code::FileUnreadable, format!("`{name}` {fault}"), "a readable file", hint).with("file", name)
+    }
+
+    /// Reads a file without counting it among those that the result depends on.
+    pub fn peek(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
+        let failed = |error: io::Error| {
+            self.unreadable(path, format!("cannot be read: {error}"), "check its name and permissions")
+        };
+        if let Some(files) = &self.memory {
+            return files.get(path).cloned().ok_or_else(|| failed(io::ErrorKind::NotFound.into()));
+        }
+        let metadata = fs::metadata(self.root.join(path)).map_err(failed)?;
+        if !metadata.is_file() {
+            return Err(self.unreadable(path, "is not a file", "name a file"));
+        }
+        limit.check(metadata.len() as usize, &SourceFile::new(self.display(path), "").place(0..0))?;
+        fs::read(self.root.join(path)).map(Arc::from).map_err(failed)
+    }
+
+    fn read(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
+        if let Some(Some(bytes)) = self.seen().get(path) {
+            return Ok(Arc::clone(bytes));
+        }
+        let bytes = self.peek(path, limit);
+        self.seen().insert(path.to_owned(), bytes.as_ref().ok().cloned());
+        if bytes.as_ref().is_ok_and(|bytes| bytes.starts_with(b"version https://git-lfs")) {
+            return Err(self.unreadable(path, "is a Git LFS pointer, not the file itself", "run `git lfs pull`"));
+        }
+        bytes
+    }
+
+    pub fn bytes(&self, path: &str) -> Outcome<Arc<[u8]>> {
+        self.read(path, limits::ASSET_BYTES)
+    }
+
+    pub fn text(&self, path: &str) -> Outcome<Arc<SourceFile>> {
+        self.decode(path, &self.read(path, limits::TEXT_BYTES)?)
+    }
+
+    pub(super) fn decode(&self, path: &str, bytes: &[u8]) -> Outcome<Arc<SourceFile>> {
+        let text = String::from_utf8_lossy(bytes);
+        let file = SourceFile::new(self.display(path), &text);
+        let is_text = matches!(text, Cow::Borrowed(_)) && !text.contains('\0');
+        match file.text.find(['\u{fffd}', '\0']).filter(|_| !is_text) {
+            Some(at) => Err(self
+                .unreadable(path, "is not UTF-8 text", "save it with the UTF-8 encoding")
+                .at(&file.place(at..at))),
+            None => Ok(file),
+        }
+    }
+
+    /// Every file under the root whose name ends with `suffix`, in order. Hidden folders and
+    /// those of build tools are left out.
+    pub fn with_suffix<'a>(&'a self, suffix: &'a str) -> impl Iterator<Item = &'a str> {
+        let listing = self.listing.get_or_init(|| self.list("", usize::MAX));
+        listing.files.iter().map(String::as_str).filter(move |path| has_suffix(path, suffix))
+    }
+
+    /// The files in the same folder as `path`, which may lie outside the root.
+    pub fn siblings(&self, path: &str) -> Vec<String> {
+        let mut files = self.list(parent(path), 1).files;
+        files.retain(|file| parent(file) == parent(path));
+        files
+    }
+
+    fn list(&self, start: &str, depth: usize) -> Listing {
+        if let Some(files) = &self.memory {
+            return Listing { files: files.keys().cloned().collect(), folders: Vec::new() };
+        }
+        let top = Path::new(".").join(&self.root).join(start);
+        let walk = WalkDir::new(&top).max_depth(depth).follow_links(true).sort_by_file_name().into_iter();
+        let walk = walk.filter_entry(|entry| {
+            let name = entry.file_name().to_string_lossy();
+            let is_build_folder =
+                name == "node_modules" || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+            entry.depth() == 0 || !(name.starts_with('.') || is_build_folder)
+        });
+        let mut listing = Listing::default();
+        for entry in walk.take(MOST_ENTRIES).flatten() {
+            if entry.file_type().is_dir() {
+                listing.folders.push(entry.into_path());
+            } else if let Some(below) = entry.path().strip_prefix(&top).ok().and_then(Path::to_str) {
+                listing.files.push(if start.is_empty() {
+                    beside("", below)
+                } else {
+                    beside(&format!("{start}/"), below)
+                });
+            }
+        }
+        listing
+    }
+
+    /// The files that have been read, with their bytes.
+    pub fn files_read(&self) -> Files {
+        self.seen().iter().filter_map(|(path, bytes)| Some((path.clone(), bytes.clone()?))).collect()
+    }
+
+    /// The folders in which a change could alter what has been read or searched for.
+    pub fn folders_to_watch(&self) -> BTreeSet<PathBuf> {
+        if !self.is_on_disk() {
+            return BTreeSet::new();
+        }
+        let files: Vec<_> = self.seen().keys().map(|path| Path::new(".").join(&self.root).join(path)).collect();
+        // A link's target changes in another folder than the link's.
+        let targets: Vec<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
+        let parents = files.iter().chain(&targets).filter_map(|file| file.parent());
+        let searched = self.listing.get().into_iter().flat_map(|listing| &listing.folders).map(PathBuf::as_path);
+        parents.chain(searched).filter_map(|folder| std::path::absolute(folder).ok()).collect()
+    }
+}
