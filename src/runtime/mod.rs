@@ -1,0 +1,19 @@
+//! Players, schedules, masks and culling: timed inputs go in, and tick intents come out.
+//!
+//! It is plain data with no GPU, so running it again from tick 0 gives the same intents.
+
+mod clock;
+mod emitter;
+mod intent;
+mod player;
+mod queue;
+mod schedule;
+mod snapshot;
+
+pub use clock::FrameClock;
+pub use emitter::EmitterState;
+pub use intent::{Commit, Intent, TickPlan};
+pub use player::PlayerState;
+pub use queue::{MAX_QUEUED_TICKS, QueueFull, Runtime};
+pub use schedule::{Births, TickRate, capacity_to_hold};
+pub use snapshot::{ChannelCounters, Counters, LinkCounters};

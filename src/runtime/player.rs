@@ -1,0 +1,216 @@
+//! One playing instance of an effect: what its inputs do, and the intents of its ticks.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use rust_decimal::Decimal;
+
+use super::{
+    emitter::EmitterState,
+    intent::{Commit, Intent},
+    schedule::{Births, Spawner, TickRate, decimal},
+    snapshot::ChannelCounters,
+};
+use crate::{
+    cook::{Bits, CookedEffect},
+    source::{Action, Camera, HostEvent, Player, Transform},
+};
+
+/// What all players share in one tick.
+pub(super) struct Moment<'a> {
+    pub tick: u32,
+    pub rate: TickRate,
+    pub speed: Decimal,
+    pub camera: &'a Camera,
+    /// The number of the next intent.
+    pub sequence: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct PlayerState {
+    pub effect: Arc<CookedEffect>,
+    pub emitters: Vec<EmitterState>,
+    pub seed: u32,
+    pub playing: bool,
+    pub emitting: bool,
+    pub transform: Transform,
+    /// The seconds of its latest tick.
+    pub delta: f32,
+    /// Its newest intent.
+    pub last: Option<Commit>,
+    pub(super) generation: u32,
+    pub(super) channels: ChannelCounters,
+    pub(super) pending_patches: u32,
+    pub(super) pending_events: Vec<HostEvent>,
+    /// Patched values, by the index of the effect's parameter.
+    patched: BTreeMap<usize, Bits>,
+    /// Where the last tick left it.
+    settled: Transform,
+    time_scale: Decimal,
+    rate_scale: Decimal,
+    start_tick: u32,
+    replay_pending: bool,
+}
+
+impl PlayerState {
+    pub(super) fn new(player: &Player, effect: &Arc<CookedEffect>, rate: TickRate) -> Self {
+        let mut state = Self {
+            effect: Arc::clone(effect),
+            emitters: effect.emitters.iter().map(|emitter| EmitterState::new(emitter, rate)).collect(),
+            seed: player.seed,
+            playing: player.playing,
+            emitting: true,
+            transform: player.transform,
+            delta: 0.0,
+            last: None,
+            generation: 0,
+            channels: ChannelCounters::default(),
+            pending_patches: 0,
+            pending_events: Vec::new(),
+            patched: BTreeMap::new(),
+            settled: player.transform,
+            time_scale: decimal(player.time_scale),
+            rate_scale: Decimal::ONE,
+            start_tick: player.start_tick,
+            replay_pending: false,
+        };
+        state.pack_parameters();
+        state
+    }
+
+    pub fn rate_scale(&self) -> f64 {
+        self.rate_scale.as_f64()
+    }
+
+    /// The value of the effect's parameter with this index, pending patches included.
+    pub fn parameter(&self, index: usize) -> Bits {
+        let default = self.effect.parameters[index].default;
+        self.patched.get(&index).copied().or(default).unwrap_or_default()
+    }
+
+    /// Names that the effect does not have are passed over: an input may be older than a reload.
+    pub(super) fn apply(&mut self, action: &Action) {
+        match action {
+            Action::Position(position) => self.transform.position = *position,
+            Action::Rotation(rotation) => self.transform.rotation = *rotation,
+            Action::Scale(scale) => self.transform.scale = *scale,
+            Action::Seed(seed) => {
+                if std::mem::replace(&mut self.seed, *seed) != *seed {
+                    self.restart();
+                }
+            }
+            Action::TimeScale(scale) => self.time_scale = decimal(*scale),
+            Action::Playing(playing) => {
+                if !std::mem::replace(&mut self.playing, *playing) && *playing {
+                    self.restart();
+                }
+            }
+            Action::Emitting(emitting) => self.emitting = *emitting,
+            Action::RateScale(scale) => self.rate_scale = decimal(*scale),
+            Action::Restart => self.restart(),
+            Action::Replay => {
+                self.restart();
+                self.replay_pending = true;
+                self.pending_patches = 0;
+                self.pending_events.clear();
+                self.patched.clear();
+                self.pack_parameters();
+            }
+            Action::Set(patch) => {
+                let values: Vec<_> =
+                    patch.iter().filter_map(|(name, numbers)| self.effect.encode(name, numbers).ok()).collect();
+                self.pending_patches += u32::from(!values.is_empty());
+                self.patched.extend(values);
+            }
+            Action::Event(event) => {
+                let mut channels = self.effect.emitters.iter().flat_map(|emitter| &emitter.source.channels);
+                self.pending_events.extend(channels.any(|channel| channel.id == event.channel).then(|| event.clone()));
+            }
+            Action::Mask(id, enabled) => self.emitter_mut(id).for_each(|emitter| emitter.enabled = *enabled),
+            Action::Culling(id, policy) => self.emitter_mut(id).for_each(|emitter| emitter.policy_override = *policy),
+        }
+    }
+
+    fn emitter_mut(&mut self, id: &str) -> impl Iterator<Item = &mut EmitterState> {
+        self.effect.emitter_index(id).map(|at| &mut self.emitters[at]).into_iter()
+    }
+
+    fn restart(&mut self) {
+        self.emitters.iter_mut().for_each(|emitter| emitter.reset_pending = true);
+    }
+
+    /// Gives each emitter the patched values, and its own defaults for the rest.
+    fn pack_parameters(&mut self) {
+        let patched: BTreeMap<_, _> =
+            self.patched.iter().map(|(at, bits)| (&self.effect.parameters[*at].name, *bits)).collect();
+        for (state, emitter) in self.emitters.iter_mut().zip(&self.effect.emitters) {
+            let fields = emitter.program.parameters.iter();
+            state.parameters =
+                fields.map(|field| patched.get(&field.name).copied().or(field.default).unwrap_or_default()).collect();
+        }
+    }
+
+    /// Appends the intents of one tick. `player` is this player's index.
+    pub(super) fn tick(&mut self, player: usize, moment: &mut Moment<'_>, intents: &mut Vec<Intent>) {
+        let travel = [std::mem::replace(&mut self.settled, self.transform), self.transform];
+        if moment.tick < self.start_tick || !(std::mem::take(&mut self.replay_pending) || self.playing) {
+            return;
+        }
+        let patches = std::mem::take(&mut self.pending_patches);
+        if patches > 0 {
+            self.generation += 1;
+            self.pack_parameters();
+        }
+        let events = std::mem::take(&mut self.pending_events);
+        self.channels.count(&events, &self.effect);
+        let step = self.time_scale.saturating_mul(moment.speed);
+        let delta = (step.as_f64() / moment.rate.hz()) as f32;
+
+        for (index, (state, emitter)) in self.emitters.iter_mut().zip(&self.effect.emitters).enumerate() {
+            let may_tick = state.may_tick(emitter, &self.transform, moment.camera);
+            // Frozen time still runs one tick of no length for whatever must reach the particles.
+            let has_news = state.reset_pending || patches > 0 || !events.is_empty();
+            if !may_tick || step.is_zero() && !has_news {
+                continue;
+            }
+            let reset = std::mem::take(&mut state.reset_pending);
+            if reset && state.last.is_some() {
+                state.spawner = Spawner::new(&emitter.source.schedule, moment.rate);
+            }
+            let births = Some(state.spawner.advance(step, self.rate_scale))
+                .filter(|_| self.emitting)
+                .unwrap_or(Births::default());
+            let continued = state.last.filter(|_| !reset);
+            let commit = Commit {
+                sequence: moment.sequence,
+                tick: moment.tick,
+                phase_tick: continued.map_or(0, |last| last.phase_tick.wrapping_add(1)),
+                play_cycle: state.last.map_or(0, |last| last.play_cycle + u32::from(reset)),
+                spawn_count: births.count,
+                first_particle_id: continued.map_or(0, |last| last.first_particle_id.wrapping_add(last.spawn_count)),
+                reset,
+                instance_generation: self.generation,
+                instance_patch_count: patches,
+            };
+            moment.sequence += 1;
+            (state.last, self.last, self.delta) = (Some(commit), Some(commit), delta);
+            let channel =
+                |event: &HostEvent| emitter.source.channels.iter().position(|channel| channel.id == event.channel);
+            intents.push(Intent {
+                player,
+                emitter: index,
+                commit,
+                births,
+                id_step: 1,
+                delta,
+                elapsed: state.elapsed(),
+                seed: self.seed,
+                parameters: Arc::clone(&state.parameters),
+                travel,
+                events: events
+                    .iter()
+                    .filter_map(|event| Some((channel(event)?, event.position.extend(event.strength))))
+                    .collect(),
+            });
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The one clock: applies timed inputs, ticks every player, and queues the plans for a frame.
+
+use std::sync::Arc;
+
+use rust_decimal::Decimal;
+
+use super::{
+    intent::TickPlan,
+    player::{Moment, PlayerState},
+    schedule::{TickRate, decimal},
+};
+use crate::{
+    project::Show,
+    source::{Camera, Input, TimedInput},
+};
+
+/// The ticks that may wait for one frame.
+pub const MAX_QUEUED_TICKS: usize = 8;
+
+/// The clock has stalled until a frame takes the queued ticks. No tick has been lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct QueueFull;
+
+/// All that the CPU knows of a simulation.
+#[derive(Clone, Debug)]
+pub struct Runtime {
+    show: Arc<Show>,
+    rate: TickRate,
+    /// How many ticks have run.
+    tick: u32,
+    camera: Camera,
+    speed: Decimal,
+    players: Vec<PlayerState>,
+    /// The first of the scene's inputs that has not been applied.
+    next_input: usize,
+    sequence: u64,
+    pub(super) queue: Vec<TickPlan>,
+}
+
+impl Runtime {
+    /// The state before tick 0.
+    pub fn new(show: &Arc<Show>, rate: TickRate) -> Self {
+        let players = show.scene.players.iter().enumerate();
+        Self {
+            show: Arc::clone(show),
+            rate,
+            tick: 0,
+            camera: Camera::default().changed(show.scene.camera),
+            speed: Decimal::ONE,
+            players: players.map(|(at, player)| PlayerState::new(player, show.effect_of(at), rate)).collect(),
+            next_input: 0,
+            sequence: 0,
+            queue: Vec::new(),
+        }
+    }
+
+    pub fn show(&self) -> &Arc<Show> {
+        &self.show
+    }
+
+    pub fn rate(&self) -> TickRate {
+        self.rate
+    }
+
+    /// How many ticks have run.
+    pub fn ticks_run(&self) -> u32 {
+        self.tick
+    }
+
+    /// The camera that culling and effects see.
+    pub fn camera(&self) -> &Camera {
+        &self.camera
+    }
+
+    pub fn speed(&self) -> f64 {
+        self.speed.as_f64()
+    }
+
+    pub fn players(&self) -> &[PlayerState] {
+        &self.players
+    }
+
+    /// The scene's inputs that are still to come.
+    pub fn future_inputs(&self) -> &[TimedInput] {
+        &self.show.scene.inputs[self.next_input..]
+    }
+
+    /// Applies an input, before the scene's own for the next tick.
+    pub fn apply(&mut self, input: &Input) {
+        match input {
+            Input::Camera(change) => self.camera = self.camera.changed(*change),
+            Input::Speed(speed) => self.speed = decimal(*speed),
+            Input::Player(Some(player), action) => {
+                self.players.get_mut(*player).into_iter().for_each(|player| player.apply(action))
+            }
+            Input::Player(None, action) => self.players.iter_mut().for_each(|player| player.apply(action)),
+        }
+    }
+
+    /// Runs one tick and queues its plan.
+    pub fn tick(&mut self) -> Result<(), QueueFull> {
+        if self.queue.len() >= MAX_QUEUED_TICKS {
+            return Err(QueueFull);
+        }
+        let show = Arc::clone(&self.show);
+        while let Some(due) = show.scene.inputs.get(self.next_input).filter(|input| input.tick <= self.tick) {
+            self.apply(&due.input);
+            self.next_input += 1;
+        }
+        let mut moment = Moment {
+            tick: self.tick,
+            rate: self.rate,
+            speed: self.speed,
+            camera: &self.camera,
+            sequence: self.sequence,
+        };
+        let mut intents = Vec::with_capacity(self.players.len());
+        for (index, player) in self.players.iter_mut().enumerate() {
+            player.tick(index, &mut moment, &mut intents);
+        }
+        self.sequence = moment.sequence;
+        self.queue.push(TickPlan { camera: self.camera, intents });
+        self.tick = self.tick.saturating_add(1);
+        Ok(())
+    }
+
+    /// Hands the queued ticks to a frame, oldest first.
+    pub fn take_queued(&mut self) -> Vec<TickPlan> {
+        std::mem::take(&mut self.queue)
+    }
+}
