@@ -1,0 +1,71 @@
+// One thread takes one particle through one tick. This text follows the author's module and the
+// declarations of `cook::glue`, so every name in it is reserved or a full path.
+
+var<private> forgeax_vfx_turns: u32;
+var<private> forgeax_vfx_heaviest_loop: u32;
+
+// Returns whether the particle has died.
+fn forgeax_vfx_advance() -> bool {
+    var forgeax_vfx_p: forgeax_vfx::prelude::VfxParticle;
+    var forgeax_vfx_c: forgeax_vfx_Custom;
+    forgeax_vfx_start(&forgeax_vfx_p, &forgeax_vfx_c);
+#ifdef FORGEAX_VFX_CAMERA
+    forgeax_vfx::data::camera::set_camera(emberscope::engine::tick::camera_matrix());
+#endif
+
+    if emberscope::engine::tick::is_newborn() {
+        forgeax_vfx_p.id = emberscope::engine::tick::conceive();
+        forgeax_vfx_p.material_random = emberscope::engine::tick::material_random(forgeax_vfx_p.id);
+        vfx_spawn(
+            emberscope::engine::tick::spawn_context(forgeax_vfx_p.id),
+            &forgeax_vfx_p,
+#ifdef FORGEAX_VFX_CUSTOM
+            &forgeax_vfx_c,
+#endif
+        );
+        forgeax_vfx_p.position = emberscope::engine::tick::birth_position(forgeax_vfx_p.position);
+    } else {
+        emberscope::engine::tick::find_survivor();
+        forgeax_vfx_load(&forgeax_vfx_p, &forgeax_vfx_c);
+    }
+
+    vfx_update(
+        emberscope::engine::tick::update_context(forgeax_vfx_p.id),
+        &forgeax_vfx_p,
+#ifdef FORGEAX_VFX_CUSTOM
+        &forgeax_vfx_c,
+#endif
+    );
+    forgeax_vfx_p.age = emberscope::engine::tick::aged(forgeax_vfx_p.age);
+    let forgeax_vfx_has_died = forgeax_vfx_p.age >= forgeax_vfx_p.lifetime || forgeax_vfx_p.alive == 0u;
+    if !forgeax_vfx_has_died {
+        forgeax_vfx_stages(&forgeax_vfx_p, &forgeax_vfx_c);
+    }
+    // The dead are stored too: the events that they have just raised read them.
+    forgeax_vfx_store(&forgeax_vfx_p, &forgeax_vfx_c);
+    return forgeax_vfx_has_died;
+}
+
+@compute @workgroup_size(256)
+fn forgeax_vfx_tick(
+    @builtin(workgroup_id) forgeax_vfx_workgroup: vec3<u32>,
+    @builtin(local_invocation_index) forgeax_vfx_thread: u32,
+) {
+    if !emberscope::engine::tick::begin(forgeax_vfx_workgroup, forgeax_vfx_thread) {
+        return;
+    }
+    forgeax_vfx_turns = 0u;
+    forgeax_vfx_heaviest_loop = 0u;
+    var forgeax_vfx_has_died = false;
+#ifdef FORGEAX_VFX_LOOPS
+    if emberscope::engine::tick::has_particle() && !emberscope::engine::tick::is_doomed() {
+        forgeax_vfx_has_died = forgeax_vfx_advance();
+        emberscope::engine::tick::check_loops(forgeax_vfx_turns > forgeax_vfx_loop_budget, forgeax_vfx_heaviest_loop);
+    }
+#else
+    if emberscope::engine::tick::has_particle() {
+        forgeax_vfx_has_died = forgeax_vfx_advance();
+    }
+#endif
+    emberscope::engine::tick::finish(forgeax_vfx_has_died);
+}

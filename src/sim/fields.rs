@@ -1,0 +1,49 @@
+//! Packs an emitter's force fields for `shaders/library/data/force_fields.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, UVec3};
+
+use crate::{
+    cook::CookedEmitter,
+    gpu::Gpu,
+    source::{FieldKind, Sampling},
+};
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct GpuField {
+    world_from_field: Mat4,
+    field_from_world: Mat4,
+    nodes: UVec3,
+    first_node: u32,
+    kind: u32,
+    is_nearest: u32,
+    strength: f32,
+    attenuation: f32,
+}
+
+/// Eight fields, of which the unused have kind 0, and then the nodes of all grids.
+pub(super) fn upload(gpu: &Gpu, emitter: &CookedEmitter) -> wgpu::Buffer {
+    let mut list = [GpuField::zeroed(); 8];
+    // A binding cannot end in an empty array.
+    let mut vectors = vec![[0.0_f32; 4]];
+    for ((packed, field), grid) in list.iter_mut().zip(&emitter.source.force_fields).zip(&emitter.grids) {
+        *packed = GpuField {
+            world_from_field: field.world_from_field,
+            field_from_world: field.field_from_world,
+            nodes: grid.as_ref().map_or(UVec3::ZERO, |grid| grid.size),
+            first_node: vectors.len() as u32,
+            kind: match field.kind {
+                FieldKind::Sphere => 1,
+                FieldKind::Box => 2,
+                FieldKind::Vector => 3,
+            },
+            is_nearest: matches!(field.grid, Some((_, Sampling::Nearest))).into(),
+            strength: field.strength,
+            attenuation: field.attenuation,
+        };
+        vectors.extend(grid.iter().flat_map(|grid| &grid.vectors).map(|vector| vector.extend(0.0).to_array()));
+    }
+    let bytes: Vec<u8> = [bytemuck::cast_slice(&list), bytemuck::cast_slice(&vectors)].concat();
+    gpu.filled("force fields", &bytes, wgpu::BufferUsages::STORAGE)
+}
