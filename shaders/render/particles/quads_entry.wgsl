@@ -1,0 +1,38 @@
+// Draws billboards and strips with the rasteriser. An instance is 256 quads of four vertices.
+
+@vertex
+fn forgeax_vfx_vertex(
+    @builtin(instance_index) forgeax_vfx_instance: u32,
+    @builtin(vertex_index) forgeax_vfx_index: u32,
+) -> emberscope::engine::surface::Surface {
+    let forgeax_vfx_quad = forgeax_vfx_instance * 256u + forgeax_vfx_index / 4u;
+    let forgeax_vfx_end = forgeax_vfx_index & 1u;
+    let forgeax_vfx_side = f32(forgeax_vfx_index & 2u) - 1.0;
+#ifdef BILLBOARD
+    return emberscope::engine::quad::sprite_corner(forgeax_vfx_quad, vec2(f32(forgeax_vfx_end) * 2.0 - 1.0, forgeax_vfx_side));
+#else ifdef RIBBON
+    return emberscope::engine::strip::ribbon_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
+#else ifdef TRAIL
+    return emberscope::engine::strip::trail_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
+#else
+    return emberscope::engine::strip::beam_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
+#endif
+}
+
+@fragment
+fn forgeax_vfx_pixel(forgeax_vfx_s: emberscope::engine::surface::Surface) -> @location(0) vec4<f32> {
+#ifdef BILLBOARD
+    let forgeax_vfx_given = emberscope::engine::billboard::sprite_fragment(forgeax_vfx_s, forgeax_vfx_s.clip.xy);
+    let forgeax_vfx_fade = emberscope::engine::surface::soft_fade(forgeax_vfx_s.clip.xy, forgeax_vfx_s.center.z);
+#else
+    let forgeax_vfx_given = emberscope::engine::strip::strip_fragment(forgeax_vfx_s);
+    let forgeax_vfx_fade = 1.0;
+#endif
+    let forgeax_vfx_made = emberscope::engine::surface::blended(forgeax_vfx_color(forgeax_vfx_given), forgeax_vfx_fade);
+#ifdef CUTS_OUT
+    if forgeax_vfx_made.a < 0.5 {
+        discard;
+    }
+#endif
+    return forgeax_vfx_made;
+}

@@ -1,0 +1,16 @@
+// The fixed-point sums that small additive particles are added to. Integer addition gives the
+// same total in any order.
+#define_import_path emberscope::engine::sums
+
+// A unit of light, so that 32 bits reach as far as the picture's half floats do.
+const SUM_UNIT: f32 = 65536.0;
+const TILE: u32 = 16u;
+
+fn tile_of(pixel: vec2<u32>, width: u32) -> u32 {
+    return pixel.y / TILE * ((width + TILE - 1u) / TILE) + pixel.x / TILE;
+}
+
+// A pixel has four words: red, green, blue, and a bit for each of those that has overflowed.
+fn pixel_of(pixel: vec2<u32>, width: u32) -> u32 {
+    return tile_of(pixel, width) * TILE * TILE + pixel.y % TILE * TILE + pixel.x % TILE;
+}

@@ -1,0 +1,56 @@
+// One thread lights one pixel of the G-buffer, or paints the sky where that is empty.
+
+#import emberscope::engine::gbuffer::{GBuffer, unpacked_surface}
+#import emberscope::engine::light::{light_surface, lights, surroundings}
+#import emberscope::engine::numbers::sane
+#import emberscope::engine::view::{ray_through, view}
+#import forgeax_vfx::prelude::vfx_hash
+
+@group(0) @binding(0) var albedos: texture_2d<f32>;
+@group(0) @binding(1) var normals: texture_2d<f32>;
+@group(0) @binding(2) var emissives: texture_2d<f32>;
+@group(0) @binding(3) var lit: texture_storage_2d<rgba16float, write>;
+@group(3) @binding(4) var depths: texture_depth_2d;
+
+fn chance(cell: vec3<u32>) -> f32 {
+    return f32(vfx_hash(vfx_hash(vfx_hash(cell.x + 1u) + cell.y) + cell.z) >> 8u) / 16777216.0;
+}
+
+fn sky(direction: vec3<f32>) -> vec3<f32> {
+    let disc = smoothstep(0.99975, 0.99985, dot(direction, lights.to_sun)) * 12.0;
+    // One cell in fifty holds a star, at its middle.
+    let cells = (direction + 1.0) * 150.0;
+    let luck = saturate((chance(vec3<u32>(cells)) - 0.98) * 50.0);
+    let star = luck * luck * luck * saturate(1.0 - length(fract(cells) - 0.5) * 3.0) * saturate(direction.y * 6.0);
+    return surroundings(direction) + lights.sun * disc * f32(direction.y > 0.0) + star * lights.stars;
+}
+
+@compute @workgroup_size(8, 8)
+fn light_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
+    let pixel = thread.xy;
+    if any(pixel >= textureDimensions(lit)) {
+        return;
+    }
+    let ray = ray_through(vec2<f32>(pixel) + 0.5);
+    let direction = normalize(ray);
+    let depth = textureLoad(depths, pixel, 0);
+    let has_sky = f32(lights.has_sky);
+    var color: vec3<f32>;
+    if depth > 0.0 {
+        let stored = GBuffer(textureLoad(albedos, pixel, 0), textureLoad(normals, pixel, 0), textureLoad(emissives, pixel, 0));
+        let offset = ray * view.near / depth;
+        color = stored.emissive.rgb;
+        if any(stored.normal.xyz != vec3(0.0)) {
+            color += light_surface(unpacked_surface(stored), view.eye + offset, -direction);
+        }
+        // Haze melts the floor into the horizon. It starts further off for a camera that is high up.
+        let clear = 12.0 + 3.0 * abs(view.eye.y - lights.floor_height);
+        let haze = (1.0 - exp(-max(length(offset) - clear, 0.0) / (clear * 4.0))) * has_sky;
+        color = mix(color, surroundings(normalize(vec3(direction.x, 1e-4, direction.z))), haze);
+    } else {
+        color = sky(direction) * has_sky;
+    }
+    // Grain of about one 8-bit step keeps the smooth gradients from banding.
+    color += (chance(thread) - 0.5) * 0.007 * sqrt(max(color, vec3(0.0))) * has_sky;
+    textureStore(lit, pixel, sane(vec4(color, 1.0)));
+}

@@ -1,0 +1,12 @@
+//! Draws a simulation over the stage: G-buffer, shadows, lighting, particles, bloom and tone map.
+
+mod frame;
+mod particles;
+mod pipeline;
+mod post;
+mod renderer;
+mod stage;
+mod targets;
+
+pub(crate) use particles::{Painters, PaintersCache};
+pub(crate) use renderer::{Renderer, SceneDepth, Sight};

@@ -1,0 +1,14 @@
+//! Draws particles. Compute passes select, rank and sort them; the GPU writes its own draw arguments.
+
+mod arrange;
+mod draw;
+mod layouts;
+mod look;
+mod painter;
+mod plan;
+mod splat;
+mod technique;
+
+pub use draw::{Drawing, Particles};
+pub use painter::{Painters, PaintersCache};
+pub use splat::Sums;

@@ -1,0 +1,186 @@
+//! Shows one frame: lists its passes in order, and hands each what it reads and writes.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+use wgpu::{Color, LoadOp, TextureView};
+
+use super::{
+    frame::{BoundView, View},
+    particles::{Drawing, Painters, PaintersCache, Particles, Sums},
+    post::{Post, PostPasses},
+    stage::{Geometry, Lighting, LightingPasses, Lights},
+    targets::Targets,
+};
+use crate::{
+    cook::on_compiler_threads,
+    diagnostic::{Diagnostic, Outcome},
+    gpu::{Gpu, Recorder, Timer},
+    runtime::Runtime,
+    sim::Simulation,
+    source::{Camera, Stage},
+};
+
+const CLEARED: (LoadOp<Color>, Option<LoadOp<f32>>) = (LoadOp::Clear(Color::TRANSPARENT), Some(LoadOp::Clear(0.0)));
+
+/// What a frame shows.
+pub struct Sight<'a> {
+    pub runtime: &'a Runtime,
+    pub simulation: &'a Simulation,
+    /// Its aspect is the picture's.
+    pub camera: Camera,
+    pub stage: Stage,
+    pub size: UVec2,
+    /// Whether a player's emitter's renderer is to be drawn, given those three indices.
+    pub shows: &'a dyn Fn(usize, usize, usize) -> bool,
+}
+
+pub struct Renderer {
+    gpu: Gpu,
+    geometry: Geometry,
+    lighting: Lighting,
+    particles: Particles,
+    post: Post,
+    view: BoundView,
+    sun: BoundView,
+    sized: Option<Sized>,
+    /// What the shadow map holds, if that is the stage alone.
+    shadow: Option<(View, Stage)>,
+}
+
+/// All that a resize replaces.
+struct Sized {
+    targets: Targets,
+    lighting: LightingPasses,
+    post: PostPasses,
+    sums: Option<Sums>,
+    /// What the G-buffer holds and what the lit stage shows, if particles had no part in them.
+    gbuffer: Option<(View, Stage)>,
+    lit: Option<(View, Stage)>,
+}
+
+/// Notes that a cached result is to show `wanted`, and says whether it must be drawn for that.
+/// A result in which particles have a part is never kept.
+fn is_stale(cached: &mut Option<(View, Stage)>, wanted: (View, Stage), has_particles: bool) -> bool {
+    std::mem::replace(cached, Some(wanted).filter(|_| !has_particles)) != Some(wanted) || has_particles
+}
+
+impl Renderer {
+    pub fn new(gpu: &Gpu, cache: &Arc<PaintersCache>) -> Self {
+        let layouts = cache.frame_layouts();
+        let (lighting, (particles, post)) = on_compiler_threads(|| {
+            rayon::join(
+                || Lighting::new(gpu, layouts),
+                || rayon::join(|| Particles::new(gpu, cache), || Post::new(gpu)),
+            )
+        });
+        Self {
+            gpu: gpu.clone(),
+            geometry: Geometry::new(gpu, layouts),
+            lighting,
+            particles,
+            post,
+            view: BoundView::new(gpu, layouts, "view"),
+            sun: BoundView::new(gpu, layouts, "sun's view"),
+            sized: None,
+            shadow: None,
+        }
+    }
+
+    fn resized(&self, size: UVec2) -> Outcome<Sized> {
+        let (gpu, most) = (&self.gpu, self.gpu.device.limits().max_texture_dimension_2d.min(8192));
+        if size.max_element() > most {
+            let message = format!("a picture of {} by {} pixels is too large", size.x, size.y);
+            return Err(Diagnostic::limit(message, format!("{most} pixels a side"), "ask for a smaller size"));
+        }
+        gpu.attempt(|| {
+            let targets = Targets::new(gpu, size);
+            let (lighting, post) =
+                (self.lighting.passes(gpu, &targets, &self.view.buffer), self.post.passes(gpu, &targets));
+            Sized { sums: self.particles.sums(&targets), lighting, post, targets, gbuffer: None, lit: None }
+        })
+    }
+
+    /// Submits a frame. Gives its linear light, and the finished picture in 8-bit sRGB.
+    pub fn draw(
+        &mut self,
+        sight: &Sight<'_>,
+        painters: &mut Painters,
+        timer: Option<&Timer>,
+    ) -> Outcome<[TextureView; 2]> {
+        let sized = match self.sized.take().filter(|sized| sized.targets.size == sight.size) {
+            Some(sized) => sized,
+            None => self.resized(sight.size)?,
+        };
+        let Sized { targets, lighting, post, sums, gbuffer, lit } = self.sized.insert(sized);
+        let particles: Drawing<'_> = self.particles.begin(sight, painters, sums.as_ref())?;
+        let (stage, view) = (&sight.stage, View::new(&sight.camera, sight.size));
+        let lights = Lights::new(stage, &sight.camera, particles.glow_count());
+        let sun = View::of_light(lights.shadow_from_world);
+        self.gpu.write(&self.view.buffer, &view);
+        self.gpu.write(&self.sun.buffer, &sun);
+        self.gpu.write(&self.lighting.lights, &lights);
+
+        let mut recorder = Recorder::new(&self.gpu, timer);
+        let (has_meshes, has_casters) = (particles.has_opaque_meshes(), particles.casts_shadows());
+        particles.select(&mut recorder, &self.view.group);
+        particles.gather_glows(&mut recorder, &self.lighting.lights);
+        if is_stale(&mut self.shadow, (sun, *stage), has_casters) {
+            recorder.render("shadows", (&[], CLEARED.0), (&self.lighting.shadow_map, CLEARED.1), |pass| {
+                self.geometry.draw_shadow(pass, stage, &self.sun.group);
+                particles.draw_shadows(pass, &self.sun.group);
+            });
+        }
+        if is_stale(gbuffer, (view, *stage), has_meshes) {
+            recorder.render(
+                "G-buffer",
+                (&targets.gbuffer.each_ref(), CLEARED.0),
+                (&targets.stage_depth, CLEARED.1),
+                |pass| {
+                    particles.draw_gbuffer(pass, &self.view.group);
+                    self.geometry.draw_gbuffer(pass, stage, &self.view.group);
+                },
+            );
+        }
+        if is_stale(lit, (view, *stage), has_meshes || has_casters || particles.glow_count() > 0) {
+            self.lighting.draw(&mut recorder, lighting, targets);
+        }
+        recorder.copy(&targets.stage, &targets.hdr);
+        particles.draw_forward(&mut recorder, targets, &lighting.frames);
+        self.post.draw(&mut recorder, post, targets, stage.bloom);
+        recorder.submit();
+        self.gpu.check()?;
+        Ok([targets.hdr.clone(), targets.picture.clone()])
+    }
+}
+
+/// Draws the stage alone into the depth texture that effects read.
+pub struct SceneDepth {
+    geometry: Geometry,
+    view: BoundView,
+    drawn: Option<(View, Stage)>,
+}
+
+impl SceneDepth {
+    pub fn new(gpu: &Gpu, cache: &PaintersCache) -> Self {
+        let layouts = cache.frame_layouts();
+        Self {
+            geometry: Geometry::new(gpu, layouts),
+            view: BoundView::new(gpu, layouts, "scene depth view"),
+            drawn: None,
+        }
+    }
+
+    /// Does nothing if `depth` shows this already.
+    pub fn draw(&mut self, gpu: &Gpu, depth: &TextureView, camera: &Camera, stage: &Stage) {
+        let view = View::new(camera, UVec2::new(depth.texture().width(), depth.texture().height()));
+        if is_stale(&mut self.drawn, (view, *stage), false) {
+            gpu.write(&self.view.buffer, &view);
+            let mut recorder = Recorder::new(gpu, None);
+            recorder.render("scene depth", (&[], CLEARED.0), (depth, CLEARED.1), |pass| {
+                self.geometry.draw_depth(pass, stage, &self.view.group)
+            });
+            recorder.submit();
+        }
+    }
+}

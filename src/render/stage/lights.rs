@@ -1,0 +1,115 @@
+//! The sun, the sky and the lamps at each time of day.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec3, camera::rh, vec3};
+
+use super::props::LAMPS;
+use crate::source::{Camera, Lighting, Stage, StageKind};
+
+/// The most renderers, over all players, whose particles light the stage at once.
+pub const MAX_GLOWS: usize = 32;
+pub const SHADOW_SIDE: u32 = 2048;
+
+/// The twin of `Lamp` in `light.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+pub struct Lamp {
+    place: Vec3,
+    radius: f32,
+    color: Vec3,
+    reach: f32,
+}
+
+/// The twin of `Lights` in `light.wgsl`, up to the lamps that particles add.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+pub struct Lights {
+    pub shadow_from_world: Mat4,
+    to_sun: Vec3,
+    shadow_texel: f32,
+    sun: Vec3,
+    floor_height: f32,
+    zenith: Vec3,
+    stars: f32,
+    horizon: Vec3,
+    has_sky: u32,
+    ground: Vec3,
+    lamp_count: u32,
+    lamps: [Lamp; LAMPS.len()],
+}
+
+/// Linear light, at an exposure of 1.
+struct Hour {
+    to_sun: Vec3,
+    sun: Vec3,
+    zenith: Vec3,
+    horizon: Vec3,
+    lamp: f32,
+    stars: f32,
+}
+
+fn hour(lighting: Lighting) -> Hour {
+    match lighting {
+        Lighting::Day => Hour {
+            to_sun: vec3(-0.55, 0.75, 0.42),
+            sun: vec3(4.6, 4.25, 3.7),
+            zenith: vec3(0.12, 0.27, 0.68),
+            horizon: vec3(0.62, 0.74, 0.9),
+            lamp: 0.0,
+            stars: 0.0,
+        },
+        Lighting::Dusk => Hour {
+            to_sun: vec3(-0.88, 0.27, 0.22),
+            sun: vec3(1.15, 0.58, 0.3),
+            zenith: vec3(0.012, 0.026, 0.075),
+            horizon: vec3(0.105, 0.09, 0.13),
+            lamp: 1.6,
+            stars: 0.08,
+        },
+        Lighting::Night => Hour {
+            to_sun: vec3(0.6, 0.62, 0.35),
+            sun: vec3(0.05, 0.075, 0.14),
+            zenith: vec3(0.001, 0.002, 0.006),
+            horizon: vec3(0.006, 0.009, 0.02),
+            lamp: 1.6,
+            stars: 0.6,
+        },
+    }
+}
+
+impl Lights {
+    /// The brightness of the lamps' globes.
+    pub fn globe(lighting: Lighting) -> Vec3 {
+        vec3(1.0, 0.72, 0.42) * hour(lighting).lamp * 2.5
+    }
+
+    /// `glows` is how many lamps particles add.
+    pub fn new(stage: &Stage, camera: &Camera, glows: usize) -> Self {
+        let Hour { to_sun, sun, zenith, horizon, stars, .. } = hour(stage.lighting);
+        let (to_sun, floor_height) = (to_sun.normalize(), stage.floor().unwrap_or(0.0));
+        let floor = Vec3::Y * floor_height;
+        // Shadows cover what the camera is near, in steps, so that they do not crawl as it moves.
+        let wanted = camera.target.distance(floor) + camera.target.distance(camera.position) * 0.5;
+        let reach = (wanted / 10.0).log2().ceil().clamp(0.0, 6.0).exp2() * 10.0;
+        // Near and far are swapped, because depth is reversed in every pass.
+        let shadow_from_world =
+            rh::proj::directx::orthographic(-reach, reach, -reach, reach, reach * 3.0, -reach * 3.0)
+                * rh::view::look_to_mat4(floor, -to_sun, Vec3::Y);
+        let color = if stage.floor().is_some() { Self::globe(stage.lighting) } else { Vec3::ZERO };
+        Self {
+            shadow_from_world,
+            to_sun,
+            shadow_texel: 2.0 * reach / SHADOW_SIDE as f32,
+            sun,
+            floor_height,
+            zenith,
+            stars,
+            horizon,
+            has_sky: (stage.kind == StageKind::Studio).into(),
+            // The floor sends back about a fifth of what falls on it.
+            ground: (sun * to_sun.y / std::f32::consts::PI + zenith.lerp(horizon, 0.45)) * 0.2,
+            lamp_count: (LAMPS.len() + glows) as u32,
+            lamps: LAMPS.map(|place| Lamp { place: place + floor, radius: 0.5, color, reach: 14.0 }),
+        }
+    }
+}
