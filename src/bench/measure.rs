@@ -1,0 +1,156 @@
+//! Runs one workload frame by frame, and sums up its times.
+
+use std::time::{Duration, Instant};
+
+use glam::{UVec2, Vec3};
+use serde_json::{Value, json};
+
+use super::workloads::{SCENE, Workload};
+use crate::{
+    diagnostic::{Diagnostic, Outcome},
+    gpu::{Gpu, PassTime},
+    project::Project,
+    runtime::TickRate,
+    session::{Engine, Picture, Prepared, Session},
+    source::CameraChange,
+};
+
+const SIZE: UVec2 = UVec2::new(1920, 1080);
+/// Longer than the longest lifetime, and long enough for clocks to ramp up.
+const WARM_FRAMES: u32 = 180;
+const WARM_TIME: Duration = Duration::from_secs(1);
+const EDITS: u32 = 10;
+const DRAWING: [&str; 4] = ["select", "sort", "splat", "particles"];
+
+struct Frame {
+    picture: Picture,
+    /// With and without the wait for the GPU.
+    wall: Duration,
+    cpu: Duration,
+    passes: Vec<PassTime>,
+}
+
+impl Frame {
+    fn run(session: &mut Session, workload: Workload) -> Outcome<Self> {
+        let begin = Instant::now();
+        if workload == Workload::Stage {
+            let position = Vec3::new((session.runtime().ticks_run() as f32 * 0.01).sin() * 4.0, 3.0, 9.0);
+            session.set_camera(CameraChange {
+                position: Some(position),
+                target: Some(Vec3::Y),
+                ..CameraChange::default()
+            });
+        }
+        session.play(1)?;
+        let picture = session.draw(SIZE)?;
+        session.poll_counters()?;
+        let early = session.end_frame();
+        let cpu = begin.elapsed();
+        session.gpu().wait(None)?;
+        let wall = begin.elapsed();
+        Ok(Self { picture, wall, cpu, passes: session.pass_times().or(early).unwrap_or_default() })
+    }
+
+    /// The GPU's milliseconds in the chosen passes, and in the gaps between those that follow each other.
+    fn gpu_ms(&self, chosen: impl Fn(&str) -> bool) -> f64 {
+        let runs = self.passes.chunk_by(|a, b| chosen(&a.name) && chosen(&b.name)).filter(|run| chosen(&run[0].name));
+        runs.fold(0.0, |sum, run| sum + (run[run.len() - 1].seconds.end - run[0].seconds.start) * 1e3)
+    }
+}
+
+fn milliseconds(duration: Duration) -> f64 {
+    duration.as_secs_f64() * 1e3
+}
+
+fn rounded(value: f64, digits: i32) -> f64 {
+    (value * 10_f64.powi(digits)).round() / 10_f64.powi(digits)
+}
+
+/// The median, and the 95th percentile by nearest rank.
+fn summary(samples: impl Iterator<Item = f64>) -> Value {
+    let mut samples: Vec<_> = samples.collect();
+    samples.sort_by(f64::total_cmp);
+    let count = samples.len();
+    let median = f64::midpoint(samples[(count - 1) / 2], samples[count / 2]);
+    json!({ "median": rounded(median, 4), "p95": rounded(samples[(count * 95).div_ceil(100) - 1], 4) })
+}
+
+fn warm_up(session: &mut Session, workload: Workload) -> Outcome<()> {
+    let begin = Instant::now();
+    // The population fills without pictures, which on a software driver saves minutes.
+    session.seek(session.runtime().ticks_run() + WARM_FRAMES)?;
+    for _ in (0..).take_while(|frames| *frames < 3 || begin.elapsed() < WARM_TIME) {
+        Frame::run(session, workload)?;
+    }
+    Ok(())
+}
+
+/// Measures `frames` frames on a device of its own. Gives the line that `bench --json` prints.
+pub fn measure(workload: Workload, scale: f64, frames: u32) -> Result<Value, Vec<Diagnostic>> {
+    let start = Instant::now();
+    let engine = Engine::new(&Gpu::headless().map_err(|error| vec![error])?);
+    let mut project = Project::new(workload.files(scale, 0), Some(SCENE.to_owned()));
+    let prepare = |project: &Project| engine.prepare_to_draw(project.load().show?).map_err(|error| vec![error]);
+    let first = prepare(&project)?;
+    let edit = |edit| {
+        project.replace_folder(workload.files(scale, edit));
+        prepare(&project).map_err(|mut errors| errors.swap_remove(0))
+    };
+    run(workload, (scale, frames), start, Session::open(&engine, first, TickRate::default()), edit)
+        .map_err(|error| vec![error])
+}
+
+fn run(
+    workload: Workload,
+    (scale, frames): (f64, u32),
+    start: Instant,
+    session: Outcome<Session>,
+    mut edit: impl FnMut(u32) -> Outcome<Prepared>,
+) -> Outcome<Value> {
+    let session = &mut session?;
+    Frame::run(session, workload)?;
+    let first_frame = rounded(milliseconds(start.elapsed()), 1);
+    warm_up(session, workload)?;
+    let mut reloads = Vec::new();
+    for number in (1..=EDITS).filter(|_| workload == Workload::Reload) {
+        let begin = Instant::now();
+        session.reload(edit(number)?)?;
+        Frame::run(session, workload)?;
+        reloads.push(milliseconds(begin.elapsed()));
+        warm_up(session, workload)?;
+    }
+    let frames = (0..frames.max(1)).map(|_| Frame::run(session, workload)).collect::<Outcome<Vec<_>>>()?;
+
+    session.seek(session.runtime().ticks_run())?;
+    let light = frames[frames.len() - 1].picture.read_light(session.gpu())?;
+    let (adapter, (target_alive, capacity)) = (session.gpu().adapter.get_info(), workload.totals(scale));
+    let column = |value: &dyn Fn(&Frame) -> f64| summary(frames.iter().map(value));
+    let mut line = json!({
+        "engine": concat!("emberscope ", env!("CARGO_PKG_VERSION")),
+        "workload": workload.to_string(),
+        "scale": scale,
+        "frames": frames.len(),
+        "adapter": adapter.name,
+        "backend": adapter.backend.to_str(),
+        "driver": adapter.driver_info,
+        "frame_ms": column(&|frame| milliseconds(frame.wall)),
+        "cpu_ms": column(&|frame| milliseconds(frame.cpu)),
+        "gpu_sim_ms": column(&|frame| frame.gpu_ms(|name| name == "simulate")),
+        "gpu_draw_ms": column(&|frame| frame.gpu_ms(|name| DRAWING.contains(&name))),
+        "gpu_sort_ms": column(&|frame| frame.gpu_ms(|name| name == "sort")),
+        "gpu_total_ms": column(&|frame| frame.gpu_ms(|name| name == "simulate") + frame.gpu_ms(|name| name != "simulate")),
+        "first_frame_ms": first_frame,
+        "all_ready_ms": first_frame,
+        "alive": session.counters().iter().flatten().map(|counters| u64::from(counters.alive)).sum::<u64>(),
+        "target_alive": target_alive,
+        "capacity": capacity,
+        "particle_bytes": session.show().effects.first().map_or(0, |effect| effect.emitters[0].program.record.lanes * 16),
+        "pool_bytes": session.pool_bytes(),
+        "lit_pixels": light.iter().filter(|pixel| pixel.max_element() > 1.0 / 255.0).count(),
+        "mean_red": rounded(light.iter().map(|pixel| f64::from(pixel.x)).sum::<f64>() / light.len() as f64, 6),
+    });
+    if !reloads.is_empty() {
+        line["reload_ms"] = summary(reloads.into_iter());
+    }
+    Ok(line)
+}

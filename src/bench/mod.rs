@@ -1,0 +1,8 @@
+//! Times fixed workloads through the same cook, engine and passes as the window.
+//! `docs/performance.md` gives the method.
+
+mod measure;
+mod workloads;
+
+pub use measure::measure;
+pub use workloads::Workload;

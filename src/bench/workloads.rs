@@ -1,0 +1,133 @@
+//! The benchmark's workloads, as the files of a project.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde_json::{Value, json};
+
+use crate::project::Folder;
+
+const FOUNTAIN: &str = include_str!("../../assets/bench/fountain.vfx.wgsl");
+const RIBBON: &str = include_str!("../../assets/bench/ribbon.vfx.wgsl");
+pub(super) const SCENE: &str = "bench.scene.json";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Workload {
+    Empty,
+    #[strum(serialize = "fountain-100k")]
+    Fountain100k,
+    #[strum(serialize = "fountain-1m")]
+    Fountain1m,
+    #[strum(serialize = "fountain-4m")]
+    Fountain4m,
+    Puffs,
+    Sparse,
+    Crowd,
+    Variety,
+    #[strum(serialize = "ribbon-100k")]
+    Ribbon100k,
+    Reload,
+    /// A million alpha-blended particles, sorted by depth.
+    #[strum(serialize = "sort-1m")]
+    Sort1m,
+    /// The studio with bloom and no particles, under a camera that moves on every frame.
+    Stage,
+}
+
+/// One effect and where its players stand.
+struct Group {
+    code: String,
+    renderer: Value,
+    alive: u64,
+    capacity: u64,
+    places: Vec<Vec3>,
+}
+
+/// Points in the XZ plane around the origin, x varying fastest.
+fn grid(columns: u32, rows: u32, pitch: f32) -> Vec<Vec3> {
+    let centred = |at: u32, count: u32| (at as f32 - (count - 1) as f32 / 2.0) * pitch;
+    (0..columns * rows).map(|at| Vec3::new(centred(at % columns, columns), 0.0, centred(at / columns, rows))).collect()
+}
+
+impl Workload {
+    fn groups(self, scale: f64, edit: u32) -> Vec<Group> {
+        let scaled = |count: u32| ((f64::from(count) * scale).round() as u64).max(1);
+        let fountain = |alive: u32, fall: f32, size: f32| Group {
+            code: format!(
+                "{FOUNTAIN}const GRAVITY = vec3f({:?}, {:?}, 0.0);\nconst SIZE = {size:?};\n",
+                0.5 * edit as f32,
+                -9.8 - fall
+            ),
+            renderer: json!({ "kind": "billboard", "material": "builtin:flat", "blend": "additive" }),
+            alive: scaled(alive),
+            capacity: scaled(alive) + scaled(alive).div_ceil(4),
+            places: vec![Vec3::ZERO],
+        };
+        let plain = |alive| fountain(alive, 0.0, 1.0);
+        match self {
+            Self::Empty | Self::Stage => Vec::new(),
+            Self::Fountain100k | Self::Reload => vec![plain(100_000)],
+            Self::Fountain1m => vec![plain(1_000_000)],
+            Self::Fountain4m => vec![plain(4_000_000)],
+            Self::Puffs => vec![fountain(100_000, 0.0, 20.0)],
+            Self::Sparse => vec![Group { capacity: scaled(4_000_000), ..plain(10_000) }],
+            Self::Crowd => vec![Group { places: grid(40, 25, 0.5), ..plain(1000) }],
+            Self::Variety => {
+                let places = grid(20, 10, 1.0).into_iter().zip(0_u8..);
+                places
+                    .map(|(place, at)| Group { places: vec![place], ..fountain(5000, 0.001 * f32::from(at), 1.0) })
+                    .collect()
+            }
+            Self::Ribbon100k => {
+                let capacity = plain(100_000).capacity.min(1 << 20);
+                let renderer = json!({ "kind": "ribbon", "material": "light", "stripKey": "alive-index", "capacity": capacity, "width": 0.015 });
+                vec![Group { code: RIBBON.to_owned(), renderer, ..plain(100_000) }]
+            }
+            Self::Sort1m => {
+                let renderer = json!({ "kind": "billboard", "material": "builtin:flat", "blend": "alpha", "sorting": "view-depth" });
+                vec![Group { renderer, ..plain(1_000_000) }]
+            }
+        }
+    }
+
+    /// The particles that are meant to be alive, and the capacity for them, over all players.
+    pub(super) fn totals(self, scale: f64) -> (u64, u64) {
+        let each = self
+            .groups(scale, 0)
+            .into_iter()
+            .map(|group| (group.alive * group.places.len() as u64, group.capacity * group.places.len() as u64));
+        each.fold((0, 0), |sum, each| (sum.0 + each.0, sum.1 + each.1))
+    }
+
+    /// Its files after `edit` edits, each of which leans gravity further sideways.
+    pub(super) fn files(self, scale: f64, edit: u32) -> Folder {
+        let mut files =
+            vec![("light.material.json".to_owned(), json!({ "blend": "additive", "falloff": false }).to_string())];
+        let mut players = Vec::new();
+        for (at, group) in self.groups(scale, edit).into_iter().enumerate() {
+            let (effect, module) = (format!("{at}.vfx.json"), format!("{at}.vfx.wgsl"));
+            let emitter = json!({
+                "id": "particles", "capacity": group.capacity, "backend": { "required": "gpu" }, "space": "world",
+                "bounds": { "kind": "sphere", "center": [0, 0, 0], "radius": 30 }, "schedule": { "rate": group.alive as f64 / 2.0 },
+                "program": { "module": module }, "renderers": [group.renderer],
+            });
+            players.extend(group.places.iter().map(|place| json!({ "effect": effect, "position": place })));
+            files.extend([
+                (effect, json!({ "schemaVersion": 3, "emitters": [emitter] }).to_string()),
+                (module, group.code),
+            ]);
+        }
+        let (stage, bloom) = if self == Self::Stage { ("studio", 0.1) } else { ("none", 0.0) };
+        let camera = json!({ "position": [0, 6, 24], "target": [0, 4, 0], "fovDegrees": 45 });
+        files.push((
+            SCENE.to_owned(),
+            json!({ "sceneVersion": 1, "camera": camera, "stage": stage, "bloom": bloom, "players": players })
+                .to_string(),
+        ));
+        Folder::in_memory(
+            "bench",
+            Arc::new(files.into_iter().map(|(name, text)| (name, text.into_bytes().into())).collect()),
+        )
+    }
+}

@@ -1,0 +1,191 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+
+use clap::{
+    Args, Parser, Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use glam::UVec2;
+use strum::VariantArray;
+
+use crate::{
+    bench::Workload,
+    runtime::TickRate,
+    source::{Lighting, SchemaKind},
+};
+
+/// Previews and debugs code-first GPU particle effects.
+///
+/// A PATH is a .vfx.json, .vfx.wgsl, .scene.json or .vfxprogram file, a folder, or preset:NAME.
+/// With no command, the window opens.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// What to open in the window
+    pub path: Option<PathBuf>,
+    /// The folder under which modules and materials are found [default: the file's]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Writes an editable copy of a preset, and never overwrites
+    New {
+        dir: PathBuf,
+        #[arg(long, value_name = "PRESET", default_value = "fire")]
+        from: String,
+    },
+    /// Validates and cooks, with no GPU
+    Check {
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Prints the diagnostics as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Writes the cooked program, which is itself a PATH
+    Cook {
+        #[command(flatten)]
+        target: Target,
+        #[arg(short, long, value_name = "FILE.vfxprogram", value_parser = ending_in("vfxprogram"))]
+        output: PathBuf,
+    },
+    /// Prints an effect's descriptor
+    Describe {
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Prints the JSON Schema of a kind of file
+    Schema {
+        #[arg(value_parser = one_of::<SchemaKind>())]
+        kind: SchemaKind,
+    },
+    /// Prints one snapshot line for each tick, in the order given
+    Inspect {
+        #[command(flatten)]
+        play: Play,
+        /// The state after this many ticks
+        #[arg(long, required = true, value_delimiter = ',', value_name = "N[,N...]")]
+        tick: Vec<u32>,
+    },
+    /// Prints the live particles as CSV
+    Dump {
+        #[command(flatten)]
+        play: Play,
+        /// The state after this many ticks
+        #[arg(long, value_name = "N")]
+        tick: u32,
+        /// Only this emitter's particles
+        #[arg(long, value_name = "ID")]
+        emitter: Option<String>,
+    },
+    /// Writes the viewport's picture, with no overlays
+    Render {
+        #[command(flatten)]
+        play: Play,
+        /// The state after this many ticks
+        #[arg(long, value_name = "N")]
+        tick: u32,
+        #[arg(short, long, value_name = "FILE.png", value_parser = ending_in("png"))]
+        output: PathBuf,
+        #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+        size: UVec2,
+        /// The time of day, instead of the scene's
+        #[arg(long, value_parser = one_of::<Lighting>())]
+        lighting: Option<Lighting>,
+    },
+    /// Times fixed workloads
+    Bench {
+        /// [default: all]
+        #[arg(value_name = "WORKLOAD", value_parser = one_of::<Workload>())]
+        workloads: Vec<Workload>,
+        /// Multiplies each emitter's particles
+        #[arg(long, value_name = "F", default_value = "1", value_parser = between(1e-6, 1e3))]
+        scale: f64,
+        /// The frames that are measured
+        #[arg(long, value_name = "N", default_value = "120", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+        frames: u32,
+        /// Prints one line of JSON for each workload
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct Target {
+    pub path: PathBuf,
+    /// Which effect or scene of a folder
+    #[arg(long, value_name = "NAME")]
+    pub effect: Option<String>,
+}
+
+/// The options of every command that simulates.
+#[derive(Args)]
+pub struct Play {
+    #[command(flatten)]
+    pub target: Target,
+    /// The first player's seed; the others count on from it
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u32>,
+    /// Ticks a second
+    #[arg(long, value_name = "H", default_value = "60", value_parser = tick_rate)]
+    pub hz: TickRate,
+    /// Groups the ticks into frames as a display at this rate would
+    #[arg(long, value_name = "F", value_parser = between(0.001, 1e4))]
+    pub fps: Option<f64>,
+    /// Sets a parameter before the first tick
+    #[arg(long, value_name = "NAME=V[,V...]", value_parser = patch)]
+    pub set: Vec<(String, Vec<f64>)>,
+    /// Stops an emitter from ticking and drawing
+    #[arg(long, value_name = "ID")]
+    pub mute: Vec<String>,
+    /// Mutes all other emitters; a sub-emitter's parents run unseen
+    #[arg(long, value_name = "ID")]
+    pub isolate: Vec<String>,
+}
+
+fn one_of<T: VariantArray + ToString + Copy + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    let names = T::VARIANTS.iter().map(|variant| &*variant.to_string().leak());
+    let find =
+        |name: String| T::VARIANTS.iter().copied().find(|variant| variant.to_string() == name).ok_or("unknown name");
+    PossibleValuesParser::new(names).try_map(find)
+}
+
+fn between(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        text.parse()
+            .ok()
+            .filter(|number| (least..=most).contains(number))
+            .ok_or(format!("use a number from {least} to {most}"))
+    }
+}
+
+/// Also keeps a slip of the hand from writing over a source file.
+fn ending_in(extension: &'static str) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
+    move |text| {
+        let fits = |path: &PathBuf| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
+        Some(PathBuf::from(text)).filter(fits).ok_or(format!("use a name that ends in .{extension}"))
+    }
+}
+
+fn tick_rate(text: &str) -> Result<TickRate, &'static str> {
+    text.parse().ok().and_then(TickRate::new).ok_or("use a number from 0.001 to 100000")
+}
+
+fn size(text: &str) -> Result<UVec2, &'static str> {
+    let sides = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| Some(UVec2::new(width.parse().ok()?, height.parse().ok()?)));
+    sides.filter(|size| size.min_element() > 0).ok_or("write it like 1280x720")
+}
+
+fn patch(text: &str) -> Result<(String, Vec<f64>), &'static str> {
+    const FORM: &str = "write it like wind=1,0,0.5";
+    let (name, values) = text.split_once('=').ok_or(FORM)?;
+    let numbers = values.split(',').map(|number| number.trim().parse().map_err(|_| FORM));
+    Ok((name.trim().to_owned(), numbers.collect::<Result<_, _>>()?))
+}

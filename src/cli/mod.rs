@@ -1,0 +1,78 @@
+//! The command line. Data goes to standard output, and messages to standard error.
+
+mod arguments;
+mod commands;
+mod simulate;
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::Parser;
+
+use crate::diagnostic::{Code, Diagnostic};
+
+/// Why a command did not succeed.
+enum Failure {
+    /// Problems that have yet to be shown; none where the command has shown them itself.
+    Problems(Vec<Diagnostic>),
+    /// Standard output could not be written.
+    Output(io::Error),
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(problem: Diagnostic) -> Self {
+        Self::Problems(vec![problem])
+    }
+}
+
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(problems: Vec<Diagnostic>) -> Self {
+        Self::Problems(problems)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+type Done<T = ()> = Result<T, Failure>;
+
+/// Writes a line to standard error. If that is closed, there is no one left to tell.
+fn say(message: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+fn report<'a>(problems: impl IntoIterator<Item = &'a Diagnostic>) {
+    problems.into_iter().for_each(|problem| say(format_args!("{problem}\n")));
+}
+
+/// Runs the command in the process's arguments.
+pub fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).init();
+    let arguments = arguments::Arguments::parse();
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let done = commands::run(arguments, &mut out);
+    match out.flush().map_err(Failure::from).and(done) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(Failure::Output(error)) => {
+            let message = format!("standard output cannot be written: {error}");
+            say(Diagnostic::new(
+                Code::FileUnwritable,
+                message,
+                "a place that can be written",
+                "check where it is sent",
+            ));
+            ExitCode::FAILURE
+        }
+        Err(Failure::Problems(problems)) => {
+            report(&problems);
+            let lacks_gpu = problems.iter().any(|problem| problem.code == Code::GpuUnavailable);
+            ExitCode::from(if lacks_gpu { 3 } else { 1 })
+        }
+    }
+}

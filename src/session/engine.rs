@@ -1,0 +1,58 @@
+//! What all sessions on one device share, and the pipelines that one show needs.
+
+use std::sync::Arc;
+
+use crate::{
+    cook::on_compiler_threads,
+    diagnostic::Outcome,
+    gpu::Gpu,
+    project::Show,
+    render::{Painters, PaintersCache},
+    sim::{Kernels, Programs},
+};
+
+/// Clones share their caches, so one thread can prepare what another plays.
+#[derive(Clone)]
+pub struct Engine {
+    pub(super) kernels: Arc<Kernels>,
+    pub(super) painters: Arc<PaintersCache>,
+}
+
+/// A show whose pipelines are built.
+pub struct Prepared {
+    pub(super) show: Arc<Show>,
+    pub(super) programs: Programs,
+    /// `None` until a picture is asked for.
+    pub(super) painters: Option<Painters>,
+}
+
+impl Engine {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            kernels: Arc::new(on_compiler_threads(|| Kernels::new(gpu))),
+            painters: Arc::new(PaintersCache::new(gpu)),
+        }
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.kernels.gpu
+    }
+
+    /// Builds what simulating `show` needs. It builds again only what no living session has.
+    pub fn prepare(&self, show: Show) -> Outcome<Prepared> {
+        Ok(Prepared { programs: self.kernels.prepare(&show)?, show: Arc::new(show), painters: None })
+    }
+
+    /// Like [`Engine::prepare`], and builds what drawing it needs too.
+    pub fn prepare_to_draw(&self, show: Show) -> Outcome<Prepared> {
+        let (programs, painters) =
+            on_compiler_threads(|| rayon::join(|| self.kernels.prepare(&show), || self.painters.prepare(&show)));
+        Ok(Prepared { programs: programs?, painters: Some(painters?), show: Arc::new(show) })
+    }
+}
+
+impl Prepared {
+    pub fn show(&self) -> &Show {
+        &self.show
+    }
+}

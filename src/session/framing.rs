@@ -1,0 +1,180 @@
+//! Finds where an effect's particles really go, and a camera that shows that.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4, Vec4Swizzles};
+
+use super::{
+    engine::Prepared,
+    inputs::InputLog,
+    run::{Run, Tools},
+};
+use crate::{
+    diagnostic::Outcome,
+    project::Show,
+    runtime::{Runtime, TickPlan},
+    sim::Particles,
+    source::{Action, Camera, CullPolicy, Input, Semantic, Shape},
+};
+
+/// The pilot spawns about this many particles over all emitters, however many the effect has.
+const SAMPLE: f64 = 32_768.0;
+/// The share of each emitter's particles, at each side, that may fall outside the frame.
+const STRAYS: f32 = 0.015;
+/// From the target to a camera that has not been placed yet: in front, to the right and above.
+pub const FIRST_VIEW: Vec3 = Vec3::new(0.3, 0.24, 0.92);
+
+/// A box in the world.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    min: Vec3,
+    max: Vec3,
+}
+
+impl Extent {
+    fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The box around the bounds of all players.
+    pub fn of_bounds(runtime: &Runtime) -> Self {
+        let emitters = runtime
+            .players()
+            .iter()
+            .flat_map(|player| player.effect.emitters.iter().map(move |emitter| (player, emitter)));
+        let boxes = emitters.map(|(player, emitter)| {
+            let (center, radius) = emitter.bounding_sphere(&player.transform);
+            Self { min: center - radius.min(4.0) * 0.6, max: center + radius.min(4.0) * 0.6 }
+        });
+        boxes
+            .filter(|extent| extent.min.is_finite())
+            .reduce(Self::union)
+            .unwrap_or(Self { min: Vec3::NEG_ONE, max: Vec3::ONE })
+    }
+
+    /// A camera with the lens of `lens` that looks at the box from `direction`, and holds all of it.
+    pub fn camera(self, lens: &Camera, direction: Vec3, floor: Option<f32>) -> Camera {
+        let (target, half) = (self.min.midpoint(self.max), ((self.max - self.min) / 2.0).max(Vec3::splat(0.15)));
+        let aimed = Camera { position: target + direction, target, ..*lens };
+        let ((right, up), ahead) = (aimed.right_and_up(), aimed.forward());
+        // Clouds are rounder than their boxes, so it is the ellipsoid inside the box that must fit.
+        let distance = |side: Vec3, slope: f32| {
+            let slope = slope / 1.25;
+            [1.0, -1.0].map(|sign| ((side * sign / slope - ahead) * half).length()).into_iter().fold(0.0, f32::max)
+        };
+        let distance = distance(up, lens.half_height()).max(distance(right, lens.half_height() * lens.aspect.min(1.5)));
+        let mut position = target - ahead * distance;
+        if let Some(floor) = floor.filter(|floor| self.max.y >= *floor) {
+            position.y = position.y.max(floor + 0.05 * distance);
+        }
+        Camera { position, ..aimed }
+    }
+}
+
+/// Runs a sample of the show's particles, with no culling and no mask, and gives where they went.
+pub fn pilot(run: &Run, tools: &mut Tools<'_>) -> Outcome<Extent> {
+    let (show, rate) = (run.runtime.show(), run.runtime.rate());
+    let mut pilot = Run::new(tools.engine, Prepared { show: Arc::new(unculled(show)), ..run.prepared() }, rate)?;
+    let fallback = Extent::of_bounds(&pilot.runtime);
+    let mut log = InputLog::default();
+    if show.scene.camera.position.is_none() {
+        log.record(
+            0,
+            Input::Camera(fallback.camera(pilot.runtime.camera(), FIRST_VIEW, show.scene.stage.floor()).into()),
+        );
+    }
+    for emitter in show.effects.iter().flat_map(|effect| &effect.emitters) {
+        log.record(0, Input::Player(None, Action::Culling(emitter.source.id.clone(), Some(CullPolicy::Continue))));
+    }
+    let tools = &mut Tools { engine: tools.engine, log: &log, scene_depth: tools.scene_depth, timer: None };
+
+    let schedules = || show.effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| &emitter.source.schedule);
+    let last_start =
+        show.scene.players.iter().map(|player| f64::from(player.start_tick) / rate.hz()).fold(0.0, f64::max);
+    let seconds = (schedules().map(|schedule| schedule.last_burst()).fold(0.0, f64::max) + last_start + 3.0).min(10.0);
+    let last = ((seconds * rate.hz()) as u32).clamp(1, 600);
+    let seats = pilot.runtime.players().iter().map(|player| player.emitters.len()).sum::<usize>();
+    let allowance = (SAMPLE / seats.max(1) as f64).max(16.0);
+    let thin = |plan: &mut TickPlan| thin(plan, show, seconds, allowance);
+
+    // For each emitter of each player, the low and the high corner of each particle seen.
+    let mut seen: Vec<Vec<[Vec3; 2]>> = vec![Vec::new(); seats];
+    // Short flashes need early looks, and long plumes late ones.
+    for look in std::iter::successors(Some(1), |tick| (*tick < last).then(|| (tick + 1 + tick / 3).min(last))) {
+        while pilot.runtime.ticks_run() < look {
+            pilot.advance(look, tools, thin)?;
+        }
+        for (seen, particles) in seen.iter_mut().zip(pilot.simulation.read_particles()?) {
+            seen.extend(corners(&particles, &pilot.runtime));
+        }
+    }
+    Ok(seen.iter().filter_map(|corners| without_strays(corners)).reduce(Extent::union).unwrap_or(fallback))
+}
+
+fn unculled(show: &Show) -> Show {
+    let mut show = show.clone();
+    show.scene.inputs.retain(|timed| !matches!(timed.input, Input::Player(_, Action::Culling(..) | Action::Mask(..))));
+    show
+}
+
+/// Keeps only the ids that are multiples of a step. Particles do not interact, so they are a fair sample.
+fn thin(plan: &mut TickPlan, show: &Show, seconds: f64, allowance: f64) {
+    for intent in &mut plan.intents {
+        let source = &show.effect_of(intent.player).emitters[intent.emitter].source;
+        let expected = (crate::runtime::capacity_to_hold(&source.schedule, 1.0, seconds) as f64)
+            .min(f64::from(source.capacity) * 8.0);
+        // A step that shares no factor with 2, 3 or 5 does not fall in with patterns such as `id % 2`.
+        let least = (expected / allowance).ceil().max(1.0) as u64;
+        let step = (least..).find(|step| [2, 3, 5].iter().all(|prime| step % prime != 0)).unwrap_or(1);
+        let first = u64::from(intent.commit.first_particle_id);
+        let [start, end] =
+            [first, first + u64::from(intent.births.count.min(source.capacity))].map(|id| id.div_ceil(step));
+        (intent.commit.first_particle_id, intent.id_step) = ((start * step) as u32, step as u32);
+        intent.births.count = (end - start) as u32;
+        intent.births.moment_step *= step as f32;
+    }
+}
+
+/// The box in the world around each particle that can be seen.
+fn corners(particles: &Particles, runtime: &Runtime) -> Vec<[Vec3; 2]> {
+    let player = &runtime.players()[particles.player];
+    let emitter = &player.effect.emitters[particles.emitter];
+    let matrix = emitter.world_from_emitter(&player.transform);
+    let mut corners = Vec::new();
+    for (renderer, look) in emitter.source.renderers.iter().zip(&emitter.looks).filter(|(renderer, _)| renderer.enabled)
+    {
+        let values = |semantic| -> Vec<Vec4> {
+            particles.values(&look.attribute(semantic, renderer, &emitter.program.record)).collect()
+        };
+        let (positions, colors, lifetimes) =
+            (values(Semantic::Position), values(Semantic::Color), particles.field("lifetime"));
+        let (sizes, share) = match renderer.shape {
+            // Sprites fade towards their edges.
+            Shape::Billboard { .. } => (values(Semantic::Size), 0.7),
+            Shape::Mesh { .. } => (values(Semantic::Scale), 0.7),
+            Shape::Beam { .. } => (values(Semantic::Endpoint), 0.0),
+            _ => (values(Semantic::Width), 1.0),
+        };
+        for (rank, size) in sizes.iter().enumerate().filter(|(rank, _)| colors[*rank].w > 0.02 || look.mesh.is_some()) {
+            let reach = if share == 0.0 { size.xyz() * lifetimes[rank].x } else { Vec3::ZERO };
+            let [start, end] =
+                [Vec3::ZERO, reach].map(|offset| matrix.transform_point3(positions[rank].xyz() + offset));
+            let radius = size.abs().max_element() * share;
+            if [start, end, size.xyz()].iter().all(|value| value.is_finite() && value.abs().max_element() < 1e6) {
+                corners.push([start.min(end) - radius, start.max(end) + radius]);
+            }
+        }
+    }
+    corners
+}
+
+fn without_strays(corners: &[[Vec3; 2]]) -> Option<Extent> {
+    let strays = (corners.len().checked_sub(1)? as f32 * STRAYS) as usize;
+    let edge = |side: usize, sign: f32| {
+        Vec3::from([0, 1, 2].map(|axis| {
+            let mut values: Vec<_> = corners.iter().map(|corner| corner[side][axis] * sign).collect();
+            *values.select_nth_unstable_by(strays, f32::total_cmp).1 * sign
+        }))
+    };
+    Some(Extent { min: edge(0, 1.0), max: edge(1, -1.0) })
+}

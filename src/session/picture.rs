@@ -1,0 +1,126 @@
+//! How a session is looked at: its camera, its stage and its pictures.
+
+use glam::{UVec2, Vec3};
+
+use super::{Session, framing, run::Run};
+use crate::{
+    diagnostic::Outcome,
+    gpu::{Gpu, PassTime, Readback, Timer},
+    render::{Renderer, Sight},
+    source::{Camera, CameraChange, Input, Lighting, Stage, StageKind},
+};
+
+/// What the viewer wants instead of the scene's stage. It changes the picture and no simulation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct StageChoice {
+    pub kind: Option<StageKind>,
+    pub lighting: Option<Lighting>,
+    pub bloom: Option<f32>,
+}
+
+/// A frame that has been submitted. The next frame of the same size overwrites it.
+#[derive(Clone)]
+pub struct Picture {
+    /// Tone-mapped, in 8-bit sRGB.
+    pub finished: wgpu::TextureView,
+    light: wgpu::TextureView,
+    pub camera: Camera,
+}
+
+impl Picture {
+    /// Waits for the finished picture.
+    pub fn read(&self, gpu: &Gpu) -> Outcome<image::RgbImage> {
+        let texture = self.finished.texture();
+        let rgb = Readback::texels(gpu, texture)?.chunks(4).flat_map(|texel| &texel[..3]).copied().collect();
+        Ok(image::RgbImage::from_raw(texture.width(), texture.height(), rgb)
+            .expect("there are three bytes for each pixel"))
+    }
+
+    /// Waits for the linear light, before bloom and tone mapping, row by row from the top.
+    pub fn read_light(&self, gpu: &Gpu) -> Outcome<Vec<Vec3>> {
+        let channel = |texel: &[u8], at: usize| half::f16::from_le_bytes([texel[at], texel[at + 1]]).to_f32();
+        let bytes = Readback::texels(gpu, self.light.texture())?;
+        Ok(bytes.chunks(8).map(|texel| Vec3::from([0, 2, 4].map(|at| channel(texel, at)))).collect())
+    }
+}
+
+impl Session {
+    /// The camera of the picture.
+    pub fn camera(&self) -> Camera {
+        self.free_camera.unwrap_or(*self.runtime().camera())
+    }
+
+    /// Moves the camera of the picture and, unless that is frozen, the one that culls.
+    pub fn set_camera(&mut self, change: CameraChange) {
+        match &mut self.free_camera {
+            Some(camera) => *camera = camera.changed(change),
+            None => self.apply(Input::Camera(change)),
+        }
+    }
+
+    pub fn is_cull_camera_frozen(&self) -> bool {
+        self.free_camera.is_some()
+    }
+
+    /// While frozen, culling and effects keep the camera that they have, and the picture's moves alone.
+    pub fn freeze_cull_camera(&mut self, frozen: bool) {
+        let camera = self.camera();
+        if std::mem::replace(&mut self.free_camera, frozen.then_some(camera)).is_some() && !frozen {
+            self.set_camera(camera.into());
+        }
+    }
+
+    /// A camera that sees, from `direction`, where the particles go.
+    pub fn framed(&mut self, direction: Vec3) -> Outcome<Camera> {
+        let (lens, floor) = (self.camera(), self.show().scene.stage.floor());
+        let (run, _, mut tools) = self.split();
+        Ok(framing::pilot(run, &mut tools)?.camera(&lens, direction, floor))
+    }
+
+    /// The stage as it is drawn.
+    pub fn stage(&self) -> Stage {
+        let (scene, StageChoice { kind, lighting, bloom }) = (self.show().scene.stage, self.stage_choice);
+        Stage {
+            kind: kind.unwrap_or(scene.kind),
+            lighting: lighting.unwrap_or(scene.lighting),
+            bloom: bloom.unwrap_or(scene.bloom),
+            ..scene
+        }
+    }
+
+    /// Submits a picture of the present state, without waiting for it.
+    pub fn draw(&mut self, size: UVec2) -> Outcome<Picture> {
+        let size = size.max(UVec2::ONE);
+        let (camera, stage) = (Camera { aspect: size.x as f32 / size.y as f32, ..self.camera() }, self.stage());
+        let Run { runtime, simulation, painters, .. } = &mut self.run;
+        let painters = match painters {
+            Some(painters) => painters,
+            None => painters.insert(self.engine.painters.prepare(runtime.show())?),
+        };
+        let shows = |player: usize, emitter: usize, renderer| {
+            self.visibility.shows(player, &runtime.players()[player].effect.emitters[emitter].source.id, renderer)
+        };
+        let renderer = self.renderer.get_or_insert_with(|| Renderer::new(self.engine.gpu(), &self.engine.painters));
+        let sight = Sight { runtime, simulation, camera, stage, size, shows: &shows };
+        let [light, finished] = renderer.draw(&sight, painters, self.timer.as_ref())?;
+        Ok(Picture { finished, light, camera })
+    }
+
+    /// Takes over the pipelines and targets of a session that is ending, to save making them again.
+    pub fn inherit(&mut self, old: Self) {
+        self.renderer = old.renderer;
+    }
+
+    /// Ends a timed frame, and gives the passes of the newest that the GPU has finished, if any.
+    /// Passes are timed from the first call on.
+    pub fn end_frame(&mut self) -> Option<Vec<PassTime>> {
+        let timer = self.timer.get_or_insert_with(|| Timer::new(self.engine.gpu()));
+        timer.end_frame(self.engine.gpu());
+        self.pass_times()
+    }
+
+    /// The passes of the newest frame that has been finished since the last call.
+    pub fn pass_times(&mut self) -> Option<Vec<PassTime>> {
+        self.timer.as_mut()?.finished(self.engine.gpu())
+    }
+}
