@@ -31,7 +31,7 @@ fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
     )
 }
 
-pub(super) fn failed(cause: impl std::fmt::Display) -> Diagnostic {
+pub(crate) fn failed(cause: impl std::fmt::Display) -> Diagnostic {
     let hint = "try a smaller effect or picture; if that does not help, update the driver and start again";
     Diagnostic::new(Code::GpuFailed, format!("the GPU refused the work: {cause}"), "a working device", hint)
 }

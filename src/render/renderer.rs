@@ -101,13 +101,13 @@ impl Renderer {
         })
     }
 
-    /// Submits a frame. Gives its linear light, and the finished picture in 8-bit sRGB.
+    /// Submits a frame. Gives the stage's depth, the linear light, and the finished picture in 8-bit sRGB.
     pub fn draw(
         &mut self,
         sight: &Sight<'_>,
         painters: &mut Painters,
         timer: Option<&Timer>,
-    ) -> Outcome<[TextureView; 2]> {
+    ) -> Outcome<[TextureView; 3]> {
         let sized = match self.sized.take().filter(|sized| sized.targets.size == sight.size) {
             Some(sized) => sized,
             None => self.resized(sight.size)?,
@@ -150,7 +150,7 @@ impl Renderer {
         self.post.draw(&mut recorder, post, targets, stage.bloom);
         recorder.submit();
         self.gpu.check()?;
-        Ok([targets.hdr.clone(), targets.picture.clone()])
+        Ok([&targets.stage_depth, &targets.hdr, &targets.picture].map(Clone::clone))
     }
 }
 

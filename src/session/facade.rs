@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use glam::Vec3;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -24,7 +25,7 @@ use crate::{
     render::{Renderer, SceneDepth},
     runtime::{Counters, Runtime, TickRate},
     sim::Particles,
-    source::{Action, Camera, CameraChange, Input},
+    source::{Action, Camera, CameraChange, HostEvent, Input},
 };
 
 /// Plays one show. Its methods say which of them wait for the GPU.
@@ -143,6 +144,16 @@ impl Session {
         for player in 0..self.show().cast.len() {
             self.apply(Input::Player(Some(player), Action::Seed(first.wrapping_add(player as u32))));
         }
+    }
+
+    /// Raises an event at a point of the world, on each player that has the channel.
+    pub fn raise(&mut self, channel: &str, point: Vec3) {
+        let events = self.runtime().players().iter().enumerate().filter_map(|(index, player)| {
+            let emitter = player.effect.emitters.iter().find(|emitter| emitter.source.channels.iter().any(|own| own.id == channel))?;
+            let position = emitter.world_from_emitter(&player.transform).inverse().transform_point3(point);
+            Some(Input::Player(Some(index), Action::Event(HostEvent { channel: channel.to_owned(), position, strength: 1.0 })))
+        });
+        events.collect::<Vec<_>>().into_iter().for_each(|input| self.apply(input));
     }
 
     pub fn visibility(&self) -> &Visibility {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4, Vec4Swizzles};
+use glam::{Mat3, Quat, Vec3, Vec4, Vec4Swizzles};
 
 use super::{
     engine::Prepared,
@@ -14,15 +14,15 @@ use crate::{
     project::Show,
     runtime::{Runtime, TickPlan},
     sim::Particles,
-    source::{Action, Camera, CullPolicy, Input, Semantic, Shape},
+    source::{Action, Blend, Camera, CullPolicy, Input, Semantic, Shape},
 };
 
 /// The pilot spawns about this many particles over all emitters, however many the effect has.
 const SAMPLE: f64 = 32_768.0;
 /// The share of each emitter's particles, at each side, that may fall outside the frame.
-const STRAYS: f32 = 0.015;
+const STRAYS: f32 = 0.008;
 /// From the target to a camera that has not been placed yet: in front, to the right and above.
-pub const FIRST_VIEW: Vec3 = Vec3::new(0.3, 0.24, 0.92);
+pub const FIRST_VIEW: Vec3 = Vec3::new(0.26, 0.17, 0.95);
 
 /// A box in the world.
 #[derive(Clone, Copy, Debug)]
@@ -53,18 +53,21 @@ impl Extent {
     }
 
     /// A camera with the lens of `lens` that looks at the box from `direction`, and holds all of it.
-    pub fn camera(self, lens: &Camera, direction: Vec3, floor: Option<f32>) -> Camera {
+    pub fn camera(mut self, lens: &Camera, direction: Vec3, floor: Option<f32>) -> Camera {
+        // What lies under the floor cannot be seen.
+        let floor = floor.filter(|floor| self.max.y >= *floor);
+        self.min.y = self.min.y.max(floor.unwrap_or(f32::MIN));
         let (target, half) = (self.min.midpoint(self.max), ((self.max - self.min) / 2.0).max(Vec3::splat(0.15)));
         let aimed = Camera { position: target + direction, target, ..*lens };
         let ((right, up), ahead) = (aimed.right_and_up(), aimed.forward());
         // Clouds are rounder than their boxes, so it is the ellipsoid inside the box that must fit.
         let distance = |side: Vec3, slope: f32| {
-            let slope = slope / 1.25;
+            let slope = slope / 1.2;
             [1.0, -1.0].map(|sign| ((side * sign / slope - ahead) * half).length()).into_iter().fold(0.0, f32::max)
         };
         let distance = distance(up, lens.half_height()).max(distance(right, lens.half_height() * lens.aspect.min(1.5)));
         let mut position = target - ahead * distance;
-        if let Some(floor) = floor.filter(|floor| self.max.y >= *floor) {
+        if let Some(floor) = floor {
             position.y = position.y.max(floor + 0.05 * distance);
         }
         Camera { position, ..aimed }
@@ -91,7 +94,7 @@ pub fn pilot(run: &Run, tools: &mut Tools<'_>) -> Outcome<Extent> {
     let schedules = || show.effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| &emitter.source.schedule);
     let last_start =
         show.scene.players.iter().map(|player| f64::from(player.start_tick) / rate.hz()).fold(0.0, f64::max);
-    let seconds = (schedules().map(|schedule| schedule.last_burst()).fold(0.0, f64::max) + last_start + 3.0).min(10.0);
+    let seconds = (schedules().map(|schedule| schedule.last_burst()).fold(0.0, f64::max) + last_start + 5.0).min(10.0);
     let last = ((seconds * rate.hz()) as u32).clamp(1, 600);
     let seats = pilot.runtime.players().iter().map(|player| player.emitters.len()).sum::<usize>();
     let allowance = (SAMPLE / seats.max(1) as f64).max(16.0);
@@ -100,7 +103,7 @@ pub fn pilot(run: &Run, tools: &mut Tools<'_>) -> Outcome<Extent> {
     // For each emitter of each player, the low and the high corner of each particle seen.
     let mut seen: Vec<Vec<[Vec3; 2]>> = vec![Vec::new(); seats];
     // Short flashes need early looks, and long plumes late ones.
-    for look in std::iter::successors(Some(1), |tick| (*tick < last).then(|| (tick + 1 + tick / 3).min(last))) {
+    for look in std::iter::successors(Some(1), |tick| (*tick < last).then(|| (tick + 1 + (tick / 3).min(last / 12)).min(last))) {
         while pilot.runtime.ticks_run() < look {
             pilot.advance(look, tools, thin)?;
         }
@@ -141,27 +144,31 @@ fn corners(particles: &Particles, runtime: &Runtime) -> Vec<[Vec3; 2]> {
     let emitter = &player.effect.emitters[particles.emitter];
     let matrix = emitter.world_from_emitter(&player.transform);
     let mut corners = Vec::new();
-    for (renderer, look) in emitter.source.renderers.iter().zip(&emitter.looks).filter(|(renderer, _)| renderer.enabled)
-    {
-        let values = |semantic| -> Vec<Vec4> {
-            particles.values(&look.attribute(semantic, renderer, &emitter.program.record)).collect()
+    for (renderer, look) in emitter.source.renderers.iter().zip(&emitter.looks).filter(|(renderer, _)| renderer.enabled) {
+        let values = |semantic| -> Vec<Vec4> { particles.values(&look.attribute(semantic, renderer, &emitter.program.record)).collect() };
+        let (positions, colors) = (values(Semantic::Position), values(Semantic::Color));
+        // From each particle's position to the middle of its box, and half that box.
+        let boxes: Vec<(Vec3, Vec3)> = match (&renderer.shape, &look.mesh) {
+            (_, Some(mesh)) => {
+                let half = mesh.vertices.iter().fold(Vec3::ZERO, |half, vertex| half.max(vertex.position.abs()));
+                let turned = |(scale, rotation): (Vec4, Vec4)| Mat3::from_quat(Quat::from_vec4(rotation.normalize_or(Vec4::W))).abs() * (scale.xyz().abs() * half);
+                values(Semantic::Scale).into_iter().zip(values(Semantic::Orientation)).map(|pose| (Vec3::ZERO, turned(pose))).collect()
+            }
+            (Shape::Beam { .. }, _) => {
+                let halves = values(Semantic::Endpoint).into_iter().zip(particles.field("lifetime")).map(|(end, lifetime)| end.xyz() * lifetime.x / 2.0);
+                halves.map(|half| (half, half.abs())).collect()
+            }
+            // Sprites and strips fade towards their edges.
+            (shape, _) => {
+                let sizes = values(if matches!(shape, Shape::Billboard { .. }) { Semantic::Size } else { Semantic::Width });
+                sizes.into_iter().map(|size| (Vec3::ZERO, Vec3::splat(size.abs().max_element() * 0.7))).collect()
+            }
         };
-        let (positions, colors, lifetimes) =
-            (values(Semantic::Position), values(Semantic::Color), particles.field("lifetime"));
-        let (sizes, share) = match renderer.shape {
-            // Sprites fade towards their edges.
-            Shape::Billboard { .. } => (values(Semantic::Size), 0.7),
-            Shape::Mesh { .. } => (values(Semantic::Scale), 0.7),
-            Shape::Beam { .. } => (values(Semantic::Endpoint), 0.0),
-            _ => (values(Semantic::Width), 1.0),
-        };
-        for (rank, size) in sizes.iter().enumerate().filter(|(rank, _)| colors[*rank].w > 0.02 || look.mesh.is_some()) {
-            let reach = if share == 0.0 { size.xyz() * lifetimes[rank].x } else { Vec3::ZERO };
-            let [start, end] =
-                [Vec3::ZERO, reach].map(|offset| matrix.transform_point3(positions[rank].xyz() + offset));
-            let radius = size.abs().max_element() * share;
-            if [start, end, size.xyz()].iter().all(|value| value.is_finite() && value.abs().max_element() < 1e6) {
-                corners.push([start.min(end) - radius, start.max(end) + radius]);
+        for ((position, color), (offset, half)) in positions.into_iter().zip(colors).zip(boxes) {
+            let center = matrix.transform_point3(position.xyz() + offset);
+            let is_sound = [center, half].iter().all(|value| value.is_finite() && value.abs().max_element() < 1e6);
+            if is_sound && (color.w > 0.02 || look.blend == Blend::OpaqueCutout) {
+                corners.push([center - half, center + half]);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! How a session is looked at: its camera, its stage and its pictures.
 
-use glam::{UVec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 
 use super::{Session, framing, run::Run};
 use crate::{
@@ -24,6 +24,7 @@ pub struct Picture {
     /// Tone-mapped, in 8-bit sRGB.
     pub finished: wgpu::TextureView,
     light: wgpu::TextureView,
+    depth: wgpu::TextureView,
     pub camera: Camera,
 }
 
@@ -34,6 +35,18 @@ impl Picture {
         let rgb = Readback::texels(gpu, texture)?.chunks(4).flat_map(|texel| &texel[..3]).copied().collect();
         Ok(image::RgbImage::from_raw(texture.width(), texture.height(), rgb)
             .expect("there are three bytes for each pixel"))
+    }
+
+    /// Waits for the point of the stage that is seen at `place`, from 0 to 1 from the top left.
+    /// Where nothing is seen, it gives the point as far away as the camera's target.
+    pub fn point_at(&self, gpu: &Gpu, place: Vec2) -> Outcome<Vec3> {
+        let (texture, camera) = (self.depth.texture(), &self.camera);
+        let size = UVec2::new(texture.width(), texture.height());
+        let texel = (place * size.as_vec2()).as_uvec2().min(size - 1);
+        let depth = f32::from_le_bytes(Readback::texels(gpu, texture)?.as_chunks().0[(texel.y * size.x + texel.x) as usize]);
+        let ahead = if depth > 0.0 { Camera::NEAR / depth } else { camera.position.distance(camera.target) };
+        let ((right, up), slope) = (camera.right_and_up(), (place * 2.0 - 1.0) * camera.half_height());
+        Ok(camera.position + (camera.forward() + right * slope.x * camera.aspect - up * slope.y) * ahead)
     }
 
     /// Waits for the linear light, before bloom and tone mapping, row by row from the top.
@@ -102,8 +115,8 @@ impl Session {
         };
         let renderer = self.renderer.get_or_insert_with(|| Renderer::new(self.engine.gpu(), &self.engine.painters));
         let sight = Sight { runtime, simulation, camera, stage, size, shows: &shows };
-        let [light, finished] = renderer.draw(&sight, painters, self.timer.as_ref())?;
-        Ok(Picture { finished, light, camera })
+        let [depth, light, finished] = renderer.draw(&sight, painters, self.timer.as_ref())?;
+        Ok(Picture { finished, light, depth, camera })
     }
 
     /// Takes over the pipelines and targets of a session that is ending, to save making them again.

@@ -110,7 +110,7 @@ fn paint_floor(@builtin(position) pixel: vec4<f32>) -> FloorPixel {
     if ahead < view.near {
         discard;
     }
-    let albedo = mix(vec3(0.17, 0.175, 0.19), vec3(0.42, 0.43, 0.46), lines) * contact_shade(point);
+    let albedo = mix(vec3(0.15, 0.157, 0.165), vec3(0.42, 0.43, 0.46), lines) * contact_shade(point);
     let stored = packed_surface(Shading(albedo, vec3(0.0, -sign(ray.y), 0.0), 0.62, 0.0, true), vec3(0.0));
     return FloorPixel(stored.albedo, stored.normal, stored.emissive, view.near / ahead);
 }

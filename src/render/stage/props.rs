@@ -28,8 +28,8 @@ pub const FOOTPRINTS: [[f32; 8]; 8] = [
 type Finish = ([f32; 4], Vec2);
 
 const CLAY: Finish = ([0.55, 0.52, 0.48, 1.0], vec2(0.55, 0.0));
-const STONE: Finish = ([0.34, 0.35, 0.37, 1.0], vec2(0.8, 0.0));
-const RULED: Finish = ([0.3, 0.305, 0.32, 2.0], vec2(0.9, 0.0));
+const STONE: Finish = ([0.24, 0.26, 0.29, 1.0], vec2(0.8, 0.0));
+const RULED: Finish = ([0.115, 0.14, 0.18, 2.0], vec2(0.9, 0.0));
 const STEEL: Finish = ([0.75, 0.76, 0.78, 1.0], vec2(0.28, 1.0));
 const GLOBE: Finish = ([0.8, 0.8, 0.8, 0.0], vec2(0.4, 0.0));
 

@@ -8,18 +8,19 @@ mod status;
 mod worker;
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     path::PathBuf,
     sync::{Arc, Mutex, PoisonError, mpsc},
     thread::JoinHandle,
 };
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
 pub use orbit::CameraMove;
 pub use status::{Playback, Status};
 
 use super::{StageChoice, Visibility};
-use crate::{gpu::Gpu, source::Input};
+use crate::{gpu::{self, Gpu}, source::Input};
 
 /// Something that the user asks for.
 #[derive(Clone, Debug)]
@@ -39,6 +40,8 @@ pub enum Command {
     /// The first player's seed; the others count on from it.
     Seed(u32),
     Input(Input),
+    /// Raises an event on a channel, where the stage is seen at a place of the picture from 0 to 1.
+    Raise(String, Vec2),
     Visibility(Visibility),
     Camera(CameraMove),
     FreezeCullCamera(bool),
@@ -69,9 +72,12 @@ impl Live {
             *shared.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(status);
             wake();
         };
-        let worker = std::thread::Builder::new()
-            .name("session".to_owned())
-            .spawn(move || worker::run(&gpu, &own_inbox, &messages, &publish));
+        let worker = std::thread::Builder::new().name("session".to_owned()).spawn(move || {
+            // wgpu unwinds when the driver goes away. The window must say so, not just stand still.
+            if catch_unwind(AssertUnwindSafe(|| worker::run(&gpu, &own_inbox, &messages, &publish))).is_err() {
+                publish(Status { problems: vec![gpu::failed("the session has ended")], ..Status::default() });
+            }
+        });
         Self { inbox, status, worker: Some(worker.expect("threads can be started")) }
     }
 

@@ -188,6 +188,10 @@ impl Worker {
             }
             Command::Seed(seed) => session.set_seeds(seed),
             Command::Input(input) => session.apply(input),
+            Command::Raise(channel, place) => {
+                let point = self.picture.as_ref().map(|picture| picture.point_at(session.gpu(), place)).transpose()?;
+                point.into_iter().for_each(|point| session.raise(&channel, point));
+            }
             Command::Visibility(visibility) => session.set_visibility(visibility),
             Command::FreezeCullCamera(frozen) => session.freeze_cull_camera(frozen),
             Command::Camera(motion) => {

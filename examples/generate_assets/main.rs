@@ -1,0 +1,23 @@
+//! Writes the presets' textures, rocks and vector field to `assets/generated`.
+//!
+//! Run it from the repository's root: `cargo run --release --example generate_assets`.
+
+mod noise;
+mod solids;
+mod textures;
+
+use std::{error::Error, fs, path::Path};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = Path::new("assets/generated");
+    fs::create_dir_all(folder)?;
+    textures::sheet(4, 160, textures::smoke).save(folder.join("smoke.png"))?;
+    textures::sheet(4, 128, textures::flame).save(folder.join("flame.png"))?;
+    textures::sheet(2, 192, textures::spray).save(folder.join("spray.png"))?;
+    textures::sheet(1, 256, textures::flash).save(folder.join("flash.png"))?;
+    textures::sheet(1, 128, textures::glow).save(folder.join("glow.png"))?;
+    textures::sheet(1, 384, textures::ring).save(folder.join("ring.png"))?;
+    fs::write(folder.join("rocks.obj"), solids::rocks()?)?;
+    fs::write(folder.join("vortex.vf"), solids::vortex())?;
+    Ok(())
+}

@@ -1,0 +1,20 @@
+// A small ring where a drop falls back.
+#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext}
+#import emberscope::curve::{ease_out, life_fraction}
+#import emberscope::forces::{rotation_about}
+#import emberscope::player::{place_in_world}
+
+const DIAMETER = 0.36;
+
+fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
+    (*p).lifetime = 0.5;
+    // The built-in quad faces +Z; this lays it flat.
+    (*p).mesh_orientation = rotation_about(vec3(1.0, 0.0, 0.0), -1.5708);
+    place_in_world(ctx, p);
+}
+
+fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
+    let life = life_fraction(p);
+    (*p).mesh_scale = vec3(DIAMETER * mix(0.15, 1.0, ease_out(life)));
+    (*p).color = vec4(0.4, 0.58, 0.75, 0.7 * (1.0 - life));
+}
