@@ -1,3 +1,17 @@
-pub fn run(_: Option<std::path::PathBuf>, _: Option<std::path::PathBuf>) -> crate::diagnostic::Outcome<()> {
-    Ok(())
-}
+//! The window. It shows a [`crate::session::live::Status`] and sends commands; it has no logic of its own.
+
+mod actions;
+mod bars;
+mod desk;
+mod dialogs;
+mod dock;
+mod panels;
+mod screen;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod widgets;
+mod window;
+
+pub use window::run;

@@ -17,6 +17,7 @@ use super::{
 use crate::{
     bench::{Workload, measure},
     diagnostic::Diagnostic,
+    gpu::{Gpu, mention_software},
     project::{Project, cooked_file, presets, write_file},
     session::write_csv,
 };
@@ -85,7 +86,7 @@ fn check(paths: &[PathBuf], root: Option<&Path>, as_json: bool, out: &mut impl W
 }
 
 fn bench(workloads: &[Workload], scale: f64, frames: u32, as_json: bool, out: &mut impl Write) -> Done {
-    super::simulate::mention_software(&crate::gpu::Gpu::headless()?);
+    mention_software(&Gpu::headless()?);
     if !as_json {
         writeln!(
             out,

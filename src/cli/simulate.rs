@@ -5,11 +5,11 @@ use std::path::Path;
 use super::{
     Done, Failure,
     arguments::{Play, Target},
-    report, say,
+    report,
 };
 use crate::{
     diagnostic::Diagnostic,
-    gpu::Gpu,
+    gpu::{Gpu, mention_software},
     project::{Loaded, Project, Show},
     runtime::FrameClock,
     session::{EmitterKey, Engine, Session, Visibility},
@@ -30,15 +30,6 @@ impl Target {
 pub fn emitters_named(show: &Show, ids: &[String]) -> Done<Vec<EmitterKey>> {
     ids.iter().try_for_each(|id| show.check(&Input::Player(None, Action::Mask(id.clone(), false))))?;
     Ok((0..show.cast.len()).flat_map(|player| ids.iter().map(move |id| (player, id.clone()))).collect())
-}
-
-pub fn mention_software(gpu: &Gpu) {
-    if gpu.is_software() {
-        say(format_args!(
-            "note: no GPU was found, so this runs on the software driver {}",
-            gpu.adapter.get_info().name
-        ));
-    }
 }
 
 impl Play {

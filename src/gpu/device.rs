@@ -1,6 +1,9 @@
 //! Opens a device, submits to it, and turns its errors into diagnostics.
 
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::{
+    io::Write,
+    sync::{Arc, Mutex, PoisonError, RwLock},
+};
 
 use wgpu::Features;
 
@@ -21,7 +24,7 @@ pub struct Gpu {
     submitting: Arc<RwLock<()>>,
 }
 
-fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
+pub(crate) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
     let hint = "install your GPU's driver or, on Debian without a GPU, `mesa-vulkan-drivers`";
     Diagnostic::new(
         Code::GpuUnavailable,
@@ -34,6 +37,17 @@ fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
 pub(crate) fn failed(cause: impl std::fmt::Display) -> Diagnostic {
     let hint = "try a smaller effect or picture; if that does not help, update the driver and start again";
     Diagnostic::new(Code::GpuFailed, format!("the GPU refused the work: {cause}"), "a working device", hint)
+}
+
+/// Says on standard error that the shaders run on the CPU, if they do.
+pub(crate) fn mention_software(gpu: &Gpu) {
+    if gpu.is_software() {
+        _ = writeln!(
+            std::io::stderr(),
+            "note: no GPU was found, so this runs on the software driver {}",
+            gpu.adapter.get_info().name
+        );
+    }
 }
 
 impl Gpu {

@@ -8,7 +8,7 @@ mod resources;
 
 pub(crate) use batch::{BLOCK, Batch, Dispatch, JobTable};
 pub use device::Gpu;
-pub(crate) use device::failed;
+pub(crate) use device::{failed, mention_software, unavailable};
 pub(crate) use readback::Readback;
 pub(crate) use recorder::Recorder;
 pub use recorder::{PassTime, Timer};

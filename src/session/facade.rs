@@ -149,9 +149,16 @@ impl Session {
     /// Raises an event at a point of the world, on each player that has the channel.
     pub fn raise(&mut self, channel: &str, point: Vec3) {
         let events = self.runtime().players().iter().enumerate().filter_map(|(index, player)| {
-            let emitter = player.effect.emitters.iter().find(|emitter| emitter.source.channels.iter().any(|own| own.id == channel))?;
+            let emitter = player
+                .effect
+                .emitters
+                .iter()
+                .find(|emitter| emitter.source.channels.iter().any(|own| own.id == channel))?;
             let position = emitter.world_from_emitter(&player.transform).inverse().transform_point3(point);
-            Some(Input::Player(Some(index), Action::Event(HostEvent { channel: channel.to_owned(), position, strength: 1.0 })))
+            Some(Input::Player(
+                Some(index),
+                Action::Event(HostEvent { channel: channel.to_owned(), position, strength: 1.0 }),
+            ))
         });
         events.collect::<Vec<_>>().into_iter().for_each(|input| self.apply(input));
     }

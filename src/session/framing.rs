@@ -103,7 +103,9 @@ pub fn pilot(run: &Run, tools: &mut Tools<'_>) -> Outcome<Extent> {
     // For each emitter of each player, the low and the high corner of each particle seen.
     let mut seen: Vec<Vec<[Vec3; 2]>> = vec![Vec::new(); seats];
     // Short flashes need early looks, and long plumes late ones.
-    for look in std::iter::successors(Some(1), |tick| (*tick < last).then(|| (tick + 1 + (tick / 3).min(last / 12)).min(last))) {
+    for look in
+        std::iter::successors(Some(1), |tick| (*tick < last).then(|| (tick + 1 + (tick / 3).min(last / 12)).min(last)))
+    {
         while pilot.runtime.ticks_run() < look {
             pilot.advance(look, tools, thin)?;
         }
@@ -144,23 +146,36 @@ fn corners(particles: &Particles, runtime: &Runtime) -> Vec<[Vec3; 2]> {
     let emitter = &player.effect.emitters[particles.emitter];
     let matrix = emitter.world_from_emitter(&player.transform);
     let mut corners = Vec::new();
-    for (renderer, look) in emitter.source.renderers.iter().zip(&emitter.looks).filter(|(renderer, _)| renderer.enabled) {
-        let values = |semantic| -> Vec<Vec4> { particles.values(&look.attribute(semantic, renderer, &emitter.program.record)).collect() };
+    for (renderer, look) in emitter.source.renderers.iter().zip(&emitter.looks).filter(|(renderer, _)| renderer.enabled)
+    {
+        let values = |semantic| -> Vec<Vec4> {
+            particles.values(&look.attribute(semantic, renderer, &emitter.program.record)).collect()
+        };
         let (positions, colors) = (values(Semantic::Position), values(Semantic::Color));
         // From each particle's position to the middle of its box, and half that box.
         let boxes: Vec<(Vec3, Vec3)> = match (&renderer.shape, &look.mesh) {
             (_, Some(mesh)) => {
                 let half = mesh.vertices.iter().fold(Vec3::ZERO, |half, vertex| half.max(vertex.position.abs()));
-                let turned = |(scale, rotation): (Vec4, Vec4)| Mat3::from_quat(Quat::from_vec4(rotation.normalize_or(Vec4::W))).abs() * (scale.xyz().abs() * half);
-                values(Semantic::Scale).into_iter().zip(values(Semantic::Orientation)).map(|pose| (Vec3::ZERO, turned(pose))).collect()
+                let turned = |(scale, rotation): (Vec4, Vec4)| {
+                    Mat3::from_quat(Quat::from_vec4(rotation.normalize_or(Vec4::W))).abs() * (scale.xyz().abs() * half)
+                };
+                values(Semantic::Scale)
+                    .into_iter()
+                    .zip(values(Semantic::Orientation))
+                    .map(|pose| (Vec3::ZERO, turned(pose)))
+                    .collect()
             }
             (Shape::Beam { .. }, _) => {
-                let halves = values(Semantic::Endpoint).into_iter().zip(particles.field("lifetime")).map(|(end, lifetime)| end.xyz() * lifetime.x / 2.0);
+                let halves = values(Semantic::Endpoint)
+                    .into_iter()
+                    .zip(particles.field("lifetime"))
+                    .map(|(end, lifetime)| end.xyz() * lifetime.x / 2.0);
                 halves.map(|half| (half, half.abs())).collect()
             }
             // Sprites and strips fade towards their edges.
             (shape, _) => {
-                let sizes = values(if matches!(shape, Shape::Billboard { .. }) { Semantic::Size } else { Semantic::Width });
+                let sizes =
+                    values(if matches!(shape, Shape::Billboard { .. }) { Semantic::Size } else { Semantic::Width });
                 sizes.into_iter().map(|size| (Vec3::ZERO, Vec3::splat(size.abs().max_element() * 0.7))).collect()
             }
         };

@@ -43,7 +43,8 @@ impl Picture {
         let (texture, camera) = (self.depth.texture(), &self.camera);
         let size = UVec2::new(texture.width(), texture.height());
         let texel = (place * size.as_vec2()).as_uvec2().min(size - 1);
-        let depth = f32::from_le_bytes(Readback::texels(gpu, texture)?.as_chunks().0[(texel.y * size.x + texel.x) as usize]);
+        let depth =
+            f32::from_le_bytes(Readback::texels(gpu, texture)?.as_chunks().0[(texel.y * size.x + texel.x) as usize]);
         let ahead = if depth > 0.0 { Camera::NEAR / depth } else { camera.position.distance(camera.target) };
         let ((right, up), slope) = (camera.right_and_up(), (place * 2.0 - 1.0) * camera.half_height());
         Ok(camera.position + (camera.forward() + right * slope.x * camera.aspect - up * slope.y) * ahead)

@@ -20,7 +20,10 @@ pub use orbit::CameraMove;
 pub use status::{Playback, Status};
 
 use super::{StageChoice, Visibility};
-use crate::{gpu::{self, Gpu}, source::Input};
+use crate::{
+    gpu::{self, Gpu},
+    source::Input,
+};
 
 /// Something that the user asks for.
 #[derive(Clone, Debug)]

@@ -1,0 +1,73 @@
+//! The system's file dialogs, each on a thread of its own, so that the effect plays on behind them.
+
+use std::{
+    path::PathBuf,
+    sync::mpsc::{Receiver, TryRecvError, channel},
+    time::{Duration, Instant},
+};
+
+use rfd::AsyncFileDialog;
+
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome},
+    project::presets,
+};
+
+/// A dialog that closes faster than anyone could cancel it has never opened.
+const TOO_QUICK: Duration = Duration::from_millis(250);
+
+pub enum Dialog {
+    OpenFile,
+    OpenFolder,
+    /// Copies the preset with this PATH.
+    Copy(String),
+}
+
+/// The dialog that is open, if any. Its answer is something to open.
+#[derive(Default)]
+pub struct Dialogs(Option<Receiver<Outcome<PathBuf>>>);
+
+impl Dialogs {
+    pub fn ask(&mut self, dialog: Dialog, context: &egui::Context) {
+        if self.0.is_some() {
+            return;
+        }
+        let (answer, receiver) = channel();
+        let context = context.clone();
+        self.0 = Some(receiver);
+        std::thread::spawn(move || {
+            let opened = Instant::now();
+            let found = match (pollster::block_on(choose(&dialog)), dialog) {
+                (Some(folder), Dialog::Copy(preset)) => Some(presets::copy(&preset, &folder)),
+                (Some(path), _) => Some(Ok(path)),
+                (None, _) => (opened.elapsed() < TOO_QUICK).then(|| Err(no_dialog())),
+            };
+            _ = found.map(|found| answer.send(found));
+            drop(answer);
+            context.request_repaint();
+        });
+    }
+
+    pub fn answer(&mut self) -> Option<Outcome<PathBuf>> {
+        let answer = self.0.as_ref()?.try_recv();
+        self.0.take_if(|_| !matches!(answer, Err(TryRecvError::Empty)));
+        answer.ok()
+    }
+}
+
+async fn choose(dialog: &Dialog) -> Option<PathBuf> {
+    let asking = AsyncFileDialog::new();
+    let chosen = match dialog {
+        Dialog::OpenFile => asking.add_filter("Effects and scenes", &["json", "wgsl", "vfxprogram"]).pick_file().await,
+        Dialog::OpenFolder => asking.pick_folder().await,
+        Dialog::Copy(_) => {
+            asking.set_title("Choose a folder for the copy").set_can_create_directories(true).pick_folder().await
+        }
+    };
+    chosen.map(PathBuf::from)
+}
+
+fn no_dialog() -> Diagnostic {
+    let hint = "install `zenity` or a desktop portal, or drop the file on the window";
+    Diagnostic::new(Code::WindowUnavailable, "this desktop offers no file dialog", "a file dialog", hint).warning()
+}

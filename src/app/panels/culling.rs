@@ -1,0 +1,70 @@
+//! Each emitter's culling policy, whether the camera sees it, and a policy for this session only.
+
+use egui::{ComboBox, RichText, Ui};
+use egui_material_icons::icons::*;
+use strum::VariantArray;
+
+use super::{Scope, player_name, scrolling};
+use crate::{
+    app::{actions::Action, theme, widgets},
+    session::live::{Command, Playback},
+    source::{self, CullPolicy, Input},
+};
+
+fn explanation(policy: CullPolicy) -> &'static str {
+    match policy {
+        CullPolicy::Continue => "Out of view, it simulates on.",
+        CullPolicy::Pause => "Out of view, it freezes, and it resumes when seen.",
+        CullPolicy::RestartOnVisible => "Out of view, it freezes, and it starts again when seen.",
+    }
+}
+
+pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    let index = scope.selection.player;
+    let player = &playback.runtime.players()[index];
+    scrolling(ui, |ui| {
+        ui.horizontal_wrapped(|ui| {
+            for action in [Action::FreezeCull, Action::ToggleBounds] {
+                let about = action.about();
+                let button =
+                    egui::Button::new((about.icon.rich_text().size(15.0), about.label)).selected(scope.is_on(action));
+                if action.explained(ui.add(button)).clicked() {
+                    scope.act(action);
+                }
+            }
+        });
+        widgets::section(ui, &player_name(playback, index));
+        for (at, (state, emitter)) in player.emitters.iter().zip(&player.effect.emitters).enumerate() {
+            let (id, authored) = (&emitter.source.id, emitter.source.when_culled);
+            let policy_ui = |ui: &mut Ui| {
+                let color = if state.policy_override.is_some() { theme::EMBER } else { theme::TEXT };
+                let mut chosen = state.policy_override;
+                let shown = RichText::new(state.policy(emitter).to_string()).size(12.5).color(color);
+                let combo = ComboBox::from_id_salt(at).selected_text(shown).width(132.0).show_ui(ui, |ui| {
+                    ui.selectable_value(&mut chosen, None, format!("As authored: {authored}"));
+                    for &policy in CullPolicy::VARIANTS {
+                        ui.selectable_value(&mut chosen, Some(policy), policy.to_string())
+                            .on_hover_text(explanation(policy));
+                    }
+                });
+                combo
+                    .response
+                    .on_hover_text(format!("{} Choosing another changes no file.", explanation(state.policy(emitter))));
+                if chosen != state.policy_override {
+                    scope.send(Command::Input(Input::Player(Some(index), source::Action::Culling(id.clone(), chosen))));
+                }
+            };
+            widgets::row(ui, policy_ui, |ui| {
+                let is_seen = playback.runtime.is_seen(index, at);
+                let (icon, color, word) = if is_seen {
+                    (ICON_VIDEOCAM, theme::GOOD, "in view")
+                } else {
+                    (ICON_VIDEOCAM_OFF, theme::WARNING, "culled")
+                };
+                ui.label(widgets::icon(icon, color)).on_hover_text(format!("cameraVisible: {is_seen}"));
+                ui.label(id);
+                ui.label(RichText::new(word).size(11.5).color(color));
+            });
+        }
+    });
+}

@@ -1,0 +1,151 @@
+//! The tree of players, emitters and renderers, with Mute, Isolate and Hide.
+
+use std::collections::HashSet;
+
+use egui::{Color32, RichText, Sense, Ui, UiBuilder, vec2};
+use egui_material_icons::{MaterialIcon, icons::*};
+
+use super::{Request, Scope, Selection, Toggle, player_name};
+use crate::{
+    app::{actions::Action, theme, widgets},
+    session::live::{Command, Playback},
+    source::{self, Input, RendererKind},
+};
+
+const ROW_HEIGHT: f32 = 24.0;
+/// Beyond this many players, each starts folded.
+const FEW_PLAYERS: usize = 4;
+
+#[derive(Default)]
+pub struct Outliner {
+    /// The rows that the user has folded or unfolded from how they began.
+    flipped: HashSet<Selection>,
+}
+
+fn kind_icon(kind: RendererKind) -> MaterialIcon {
+    match kind {
+        RendererKind::Billboard => ICON_BLUR_ON,
+        RendererKind::Mesh => ICON_DEPLOYED_CODE,
+        RendererKind::Ribbon => ICON_GESTURE,
+        RendererKind::Trail => ICON_MOVING,
+        RendererKind::Beam => ICON_BOLT,
+    }
+}
+
+impl Outliner {
+    fn is_open(&self, row: Selection, players: usize) -> bool {
+        (row.emitter.is_some() || players <= FEW_PLAYERS) != self.flipped.contains(&row)
+    }
+
+    fn rows(&self, playback: &Playback) -> Vec<Selection> {
+        let (players, mut rows) = (playback.runtime.players(), Vec::new());
+        for (player, state) in players.iter().enumerate() {
+            let top = Selection { player, ..Selection::default() };
+            rows.push(top);
+            for (at, emitter) in state.effect.emitters.iter().enumerate().filter(|_| self.is_open(top, players.len())) {
+                let row = Selection { emitter: Some(at), ..top };
+                let renderers = (0..emitter.looks.len()).filter(|_| self.is_open(row, players.len()));
+                rows.extend(std::iter::once(row).chain(renderers.map(|at| Selection { renderer: Some(at), ..row })));
+            }
+        }
+        rows
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+        let rows = self.rows(playback);
+        ui.spacing_mut().item_spacing = vec2(2.0, 0.0);
+        egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
+            for &row in &rows[shown] {
+                let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
+                let response = ui.interact(rect, ui.scope_id().with(row), Sense::click());
+                if scope.selection == row || response.contains_pointer() {
+                    ui.painter().rect_filled(rect, 5.0, theme::RAISED);
+                }
+                if response.clicked() {
+                    scope.requests.push(Request::Select(row));
+                }
+                response.context_menu(|ui| player_menu_ui(ui, scope, playback, row.player));
+                self.row_ui(&mut ui.new_child(UiBuilder::new().max_rect(rect).id_salt(row)), scope, playback, row);
+            }
+        });
+    }
+
+    fn row_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, row: Selection) {
+        let player = &playback.runtime.players()[row.player];
+        let emitter = row.emitter.map(|at| (at, &player.effect.emitters[at].source));
+        let renderer = emitter.zip(row.renderer).map(|((_, emitter), at)| &emitter.renderers[at]);
+        let name = match (emitter, renderer) {
+            (_, Some(renderer)) => renderer.kind().to_string(),
+            (Some((_, emitter)), _) => emitter.id.clone(),
+            _ => player_name(playback, row.player),
+        };
+        let is_running = player.playing && row.emitter.is_none_or(|at| player.emitters[at].enabled);
+        let is_lit =
+            is_running && renderer.is_none_or(|renderer| renderer.enabled) && !Toggle::Hide.is_on(playback, row);
+        let color = |lit: Color32| if is_lit { lit } else { theme::FAINT };
+
+        let toggles = [
+            (Toggle::Hide, Action::Hide, theme::COOL),
+            (Toggle::Isolate, Action::Isolate, theme::WARNING),
+            (Toggle::Mute, Action::Mute, theme::ERROR),
+        ];
+        let buttons = |ui: &mut Ui| {
+            for (toggle, action, tint) in toggles.into_iter().take(if renderer.is_some() { 1 } else { 3 }) {
+                let is_on = toggle.is_on(playback, row);
+                let icon = match toggle {
+                    Toggle::Hide if !is_on => ICON_VISIBILITY,
+                    Toggle::Mute if !is_on => ICON_VOLUME_UP,
+                    _ => action.about().icon,
+                };
+                let label = format!("{} {name}", action.about().label);
+                if action.explained(widgets::icon_button(ui, icon, &label, is_on.then_some(tint), 21.0)).clicked() {
+                    scope.send(Command::Visibility(toggle.applied(playback, row)));
+                }
+            }
+        };
+        widgets::row(ui, buttons, |ui| {
+            if let Some(renderer) = renderer {
+                ui.add_space(44.0);
+                ui.label(widgets::icon(kind_icon(renderer.kind()), color(theme::DIM)).size(14.0));
+                ui.add_space(3.0);
+                let material = renderer.material.as_ref().map_or("builtin:soft", |material| &material.name);
+                ui.label(RichText::new(&name).size(12.5).color(color(theme::DIM)))
+                    .on_hover_text(format!("Material: {material}"));
+                return;
+            }
+            ui.add_space(if emitter.is_some() { 12.0 } else { 0.0 });
+            let arrow = if self.is_open(row, playback.counters.len()) { ICON_EXPAND_MORE } else { ICON_CHEVRON_RIGHT };
+            if widgets::icon_button(ui, arrow, &format!("Fold {name}"), None, 18.0).clicked()
+                && !self.flipped.remove(&row)
+            {
+                self.flipped.insert(row);
+            }
+            match emitter {
+                Some((at, _)) => widgets::dot(ui, color(theme::emitter_color(at))),
+                None => _ = ui.label(widgets::icon(ICON_FLARE, color(theme::EMBER))),
+            }
+            ui.add_space(3.0);
+            ui.label(RichText::new(&name).color(color(theme::TEXT)));
+            if let Some((at, _)) = emitter.filter(|(at, _)| playback.counters[row.player][*at].dropped > 0) {
+                let dropped = widgets::grouped(playback.counters[row.player][at].dropped);
+                ui.label(widgets::icon(ICON_WARNING, theme::WARNING).size(14.0))
+                    .on_hover_text(format!("{dropped} spawns dropped"));
+            }
+        });
+    }
+}
+
+fn player_menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, index: usize) {
+    let player = &playback.runtime.players()[index];
+    let items = [
+        ("Restart this player", source::Action::Restart),
+        ("Replay with default parameters", source::Action::Replay),
+        (if player.playing { "Stop" } else { "Play from the start" }, source::Action::Playing(!player.playing)),
+        (if player.emitting { "Stop emitting" } else { "Emit again" }, source::Action::Emitting(!player.emitting)),
+    ];
+    for (label, action) in items {
+        if ui.button(label).clicked() {
+            scope.send(Command::Input(Input::Player(Some(index), action)));
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Lines over the picture: bounds, force fields and the frozen cull camera.
+
+use std::f32::consts::TAU;
+
+use egui::{Color32, Painter, Rect, Stroke, vec2};
+use glam::{Mat4, UVec3, Vec3, Vec4, vec3};
+
+use super::Scope;
+use crate::{
+    app::theme,
+    cook::CookedEmitter,
+    session::live::Playback,
+    source::{Bounds, Camera, FieldKind, ForceField, Grid},
+};
+
+/// More lines than this many emitters have would only hide the picture.
+const MOST_EMITTERS: usize = 200;
+const ARROWS_ACROSS: u32 = 5;
+
+struct Pen<'a> {
+    painter: &'a Painter,
+    rect: Rect,
+    /// From the space in which shapes are given.
+    clip_from_shape: Mat4,
+    stroke: Stroke,
+}
+
+impl Pen<'_> {
+    fn placed(&self, world_from_shape: Mat4, color: Color32) -> Self {
+        Self { clip_from_shape: self.clip_from_shape * world_from_shape, stroke: Stroke::new(1.0, color), ..*self }
+    }
+
+    fn line(&self, from: Vec3, to: Vec3) {
+        let mut ends = [from, to].map(|point| self.clip_from_shape * point.extend(1.0));
+        // Cutting at the sides too keeps a line that passes the camera from flying off.
+        let planes = [Vec4::W - Vec4::Z, Vec4::W + Vec4::X, Vec4::W - Vec4::X, Vec4::W + Vec4::Y, Vec4::W - Vec4::Y];
+        for plane in planes {
+            match ends.map(|end| end.dot(plane)) {
+                [a, b] if a >= 0.0 && b >= 0.0 => {}
+                [a, b] if a >= 0.0 || b >= 0.0 => ends[usize::from(b < 0.0)] = ends[0].lerp(ends[1], a / (a - b)),
+                _ => return,
+            }
+        }
+        let points = ends.map(|end| self.rect.center() + vec2(end.x, -end.y) / end.w * self.rect.size() / 2.0);
+        if points.iter().all(|point| point.is_finite()) {
+            self.painter.line_segment(points, self.stroke);
+        }
+    }
+
+    /// The twelve edges between eight corners, each of which is given as -1 or 1 on each axis.
+    fn edges(&self, corner: impl Fn(Vec3) -> Vec3) {
+        let at = |index: u32| corner(UVec3::new(index & 1, index >> 1 & 1, index >> 2).as_vec3() * 2.0 - 1.0);
+        for (index, bit) in
+            (0..8).flat_map(|index| [1, 2, 4].map(|bit| (index, bit))).filter(|(index, bit)| index & bit == 0)
+        {
+            self.line(at(index), at(index | bit));
+        }
+    }
+
+    fn sphere(&self, center: Vec3, radius: f32) {
+        for (x, y) in [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::Z), (Vec3::Z, Vec3::X)] {
+            let point = |step: u32| {
+                center + (x * (step as f32 / 48.0 * TAU).cos() + y * (step as f32 / 48.0 * TAU).sin()) * radius
+            };
+            (0..48).for_each(|step| self.line(point(step), point(step + 1)));
+        }
+    }
+
+    fn arrow(&self, from: Vec3, way: Vec3) {
+        let barb = way.any_orthogonal_vector().normalize_or_zero() * way.length() * 0.14;
+        self.line(from, from + way);
+        self.line(from + way, from + way * 0.72 + barb);
+        self.line(from + way, from + way * 0.72 - barb);
+    }
+
+    fn field(&self, field: &ForceField, grid: Option<&Grid>) {
+        match field.kind {
+            FieldKind::Sphere => self.sphere(Vec3::ZERO, 1.0),
+            FieldKind::Box | FieldKind::Vector => self.edges(|corner| corner),
+        }
+        let sign = field.strength.signum();
+        let Some(grid) = grid else {
+            let sides = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+            return sides.for_each(|side| self.arrow(side * (0.7 + 0.15 * sign), -side * 0.3 * sign));
+        };
+        let across = ARROWS_ACROSS;
+        let places = (0..across.pow(3)).map(|at| {
+            (UVec3::new(at % across, at / across % across, at / across / across).as_vec3() + 0.5) / across as f32
+        });
+        let vectors: Vec<_> =
+            places.map(|place| (place * 2.0 - 1.0, grid.sample(place * (grid.size - 1).as_vec3()))).collect();
+        let longest = vectors.iter().map(|(_, vector)| vector.length()).fold(f32::MIN_POSITIVE, f32::max);
+        vectors.iter().for_each(|(place, vector)| self.arrow(*place, *vector / longest * sign * 0.2));
+    }
+
+    fn frustum(&self, camera: &Camera) {
+        let (right, up) = camera.right_and_up();
+        let reach = camera.position.distance(camera.target) * 2.0;
+        self.edges(|corner| {
+            let way = camera.forward() + (right * corner.x * camera.aspect + up * corner.y) * camera.half_height();
+            camera.position + way * reach * if corner.z > 0.0 { 1.0 } else { 0.04 }
+        });
+    }
+
+    fn bounds(&self, emitter: &CookedEmitter) {
+        match emitter.source.bounds {
+            Bounds::Aabb { min, max } => self.edges(|corner| min + (max - min) * (corner + vec3(1.0, 1.0, 1.0)) / 2.0),
+            Bounds::Sphere { center, radius } => self.sphere(center, radius),
+        }
+    }
+}
+
+pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, scope: &Scope<'_>, playback: &Playback) {
+    let runtime = &playback.runtime;
+    let pen = Pen { painter, rect, clip_from_shape: camera.clip_from_world(), stroke: Stroke::new(1.2, theme::COOL) };
+    if playback.is_cull_camera_frozen {
+        pen.frustum(runtime.camera());
+    }
+    if scope.shows_fields {
+        let emitters = runtime.show().effects.iter().flat_map(|effect| &effect.emitters);
+        for emitter in emitters.take(MOST_EMITTERS) {
+            for (field, grid) in emitter.source.force_fields.iter().zip(&emitter.grids) {
+                pen.placed(field.world_from_field, theme::COOL.gamma_multiply(0.3)).field(field, grid.as_deref());
+            }
+        }
+    }
+    if scope.shows_bounds || playback.is_cull_camera_frozen {
+        let players = runtime.players().iter().enumerate();
+        // The selected player comes first, so that it is drawn however many there are.
+        let players = players.clone().skip(scope.selection.player).chain(players.take(scope.selection.player));
+        let emitters = players.flat_map(|(index, player)| {
+            player.effect.emitters.iter().enumerate().map(move |emitter| (index, player, emitter))
+        });
+        for (index, player, (at, emitter)) in emitters.take(MOST_EMITTERS) {
+            let is_selected = scope.selection.player == index && scope.selection.emitter.is_none_or(|own| own == at);
+            let color = if runtime.is_seen(index, at) { theme::emitter_color(at) } else { theme::DIM };
+            let matrix = emitter.bounds_transform(&player.transform).affine().into();
+            pen.placed(matrix, color.gamma_multiply(if is_selected { 0.85 } else { 0.2 })).bounds(emitter);
+        }
+    }
+}

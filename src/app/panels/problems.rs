@@ -1,0 +1,88 @@
+//! Every diagnostic with its source lines, until it is fixed.
+
+use egui::{FontId, Frame, RichText, Stroke, TextFormat, Ui, text::LayoutJob};
+use egui_material_icons::icons::*;
+
+use super::{Scope, scrolling};
+use crate::{
+    app::{theme, widgets},
+    diagnostic::{Diagnostic, Place, Severity},
+};
+
+pub fn ui(ui: &mut Ui, scope: &Scope<'_>) {
+    if scope.problems.is_empty() {
+        return widgets::nothing(ui, ICON_CHECK_CIRCLE, "No problems.");
+    }
+    scrolling(ui, |ui| {
+        ui.spacing_mut().interact_size.y = 18.0;
+        ui.spacing_mut().item_spacing.y = 3.0;
+        for (at, problem) in scope.problems.iter().enumerate() {
+            if at > 0 {
+                ui.separator();
+            }
+            problem_ui(ui, problem);
+        }
+    });
+}
+
+fn problem_ui(ui: &mut Ui, problem: &Diagnostic) {
+    let color = theme::severity_color(problem.severity);
+    let icon = match problem.severity {
+        Severity::Error => ICON_ERROR,
+        Severity::Warning => ICON_WARNING,
+        Severity::Note => ICON_INFO,
+    };
+    ui.horizontal_wrapped(|ui| {
+        ui.label(widgets::icon(icon, color));
+        ui.add(egui::Label::new(RichText::new(&*problem.message).color(color)).selectable(true));
+    });
+    ui.horizontal_wrapped(|ui| {
+        ui.label(widgets::icon(ICON_LIGHTBULB, theme::DIM));
+        ui.add(egui::Label::new(&*problem.hint).selectable(true))
+            .on_hover_text(format!("Expected {}.", problem.expected));
+    });
+    let code_ui =
+        |ui: &mut Ui| _ = ui.label(RichText::new(problem.code.to_string()).monospace().size(11.0).color(theme::DIM));
+    widgets::row(ui, code_ui, |ui| {
+        let Some(place) = &problem.place else { return };
+        let full = place.to_string();
+        let short = std::path::Path::new(&full).file_name().map_or(full.as_str().into(), |name| name.to_string_lossy());
+        ui.add_space(22.0);
+        if ui.link(RichText::new(short).monospace().size(11.5)).on_hover_text(format!("Copy {full}")).clicked() {
+            ui.ctx().copy_text(full);
+        }
+    });
+    if let Some(place) = problem.place.as_ref().filter(|place| place.is_quotable()) {
+        Frame::new().fill(theme::BAR).corner_radius(5).inner_margin(6).show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            ui.add(egui::Label::new(excerpt(place, color)).selectable(true));
+        });
+    }
+}
+
+/// The line of a place between its neighbours, with the place underlined.
+fn excerpt(place: &Place, color: egui::Color32) -> LayoutJob {
+    let (text, (number, _), line, marked) =
+        (&place.file.text, place.line_and_column(), place.line(), place.on_first_line());
+    let format = |color| TextFormat { font_id: FontId::monospace(12.0), color, ..Default::default() };
+    let mut job = LayoutJob::default();
+    let neighbour = |job: &mut LayoutJob, number: usize, text: &str, ending: [&str; 2]| {
+        job.append(&format!("{}{number:>4}  ", ending[0]), 0.0, format(theme::FAINT));
+        job.append(&format!("{}{}", &text[..text.floor_char_boundary(160)], ending[1]), 0.0, format(theme::DIM));
+    };
+    if let Some(before) = text[..line.start].lines().next_back() {
+        neighbour(&mut job, number - 1, before, ["", "\n"]);
+    }
+    job.append(&format!("{number:>4}  "), 0.0, format(color));
+    job.append(&text[line.start..marked.start], 0.0, format(theme::TEXT));
+    job.append(
+        &text[marked.clone()],
+        0.0,
+        TextFormat { underline: Stroke::new(1.5, color), background: color.gamma_multiply(0.15), ..format(color) },
+    );
+    job.append(&text[marked.end..line.end], 0.0, format(theme::TEXT));
+    if let Some(after) = text[line.end..].lines().nth(1) {
+        neighbour(&mut job, number + 1, after, ["\n", ""]);
+    }
+    job
+}

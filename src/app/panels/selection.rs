@@ -1,0 +1,90 @@
+//! What is selected in the outliner, and what Mute, Isolate and Hide do to it.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    runtime::Runtime,
+    session::{EmitterKey, Visibility, live::Playback},
+};
+
+/// A player, one of its emitters, or one of that one's renderers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Selection {
+    pub player: usize,
+    pub emitter: Option<usize>,
+    pub renderer: Option<usize>,
+}
+
+impl Selection {
+    /// The nearest selection that exists after a reload.
+    pub fn within(self, runtime: &Runtime) -> Self {
+        let Some(player) = runtime.players().get(self.player) else { return Self::default() };
+        let emitter = self.emitter.and_then(|emitter| player.effect.emitters.get(emitter));
+        let renderer = self.renderer.filter(|renderer| emitter.is_some_and(|emitter| *renderer < emitter.looks.len()));
+        Self { player: self.player, emitter: emitter.and(self.emitter), renderer }
+    }
+
+    /// The next or the previous emitter, going round all players.
+    pub fn stepped(self, runtime: &Runtime, forwards: bool) -> Self {
+        let players = runtime.players().iter().enumerate();
+        let all =
+            players.flat_map(|(player, state)| (0..state.emitters.len()).map(move |emitter| (player, Some(emitter))));
+        let own = (self.player, self.emitter);
+        let found = match forwards {
+            true => all.clone().find(|other| *other > own).or_else(|| all.min()),
+            false => all.clone().rfind(|other| *other < own).or_else(|| all.max()),
+        };
+        found.map_or(self, |(player, emitter)| Self { player, emitter, renderer: None })
+    }
+
+    /// Each emitter that it covers, with the renderers of it that it covers.
+    fn covered(self, runtime: &Runtime) -> impl Iterator<Item = (EmitterKey, std::ops::Range<usize>)> {
+        let emitters =
+            runtime.players().get(self.player).into_iter().flat_map(|player| player.effect.emitters.iter().enumerate());
+        emitters.filter(move |(at, _)| self.emitter.is_none_or(|own| own == *at)).map(move |(_, emitter)| {
+            ((self.player, emitter.source.id.clone()), self.renderer.map_or(0..emitter.looks.len(), |own| own..own + 1))
+        })
+    }
+
+    fn emitters(self, runtime: &Runtime) -> BTreeSet<EmitterKey> {
+        self.covered(runtime).map(|(key, _)| key).collect()
+    }
+
+    fn renderers(self, runtime: &Runtime) -> BTreeSet<(EmitterKey, usize)> {
+        self.covered(runtime)
+            .flat_map(|(key, renderers)| renderers.map(move |renderer| (key.clone(), renderer)))
+            .collect()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Toggle {
+    Mute,
+    Isolate,
+    Hide,
+}
+
+impl Toggle {
+    /// Whether it is on for all that `selection` covers.
+    pub fn is_on(self, Playback { runtime, visibility, .. }: &Playback, selection: Selection) -> bool {
+        match self {
+            Self::Mute => selection.emitters(runtime).is_subset(&visibility.muted),
+            Self::Isolate => selection.emitters(runtime).is_subset(&visibility.isolated),
+            Self::Hide => selection.renderers(runtime).is_subset(&visibility.hidden),
+        }
+    }
+
+    /// The visibility after it is flipped for `selection`.
+    pub fn applied(self, playback: &Playback, selection: Selection) -> Visibility {
+        fn flip<T: Ord + Clone>(set: &mut BTreeSet<T>, members: &BTreeSet<T>) {
+            *set = if members.is_subset(set) { &*set - members } else { &*set | members };
+        }
+        let (runtime, mut visibility) = (&playback.runtime, playback.visibility.clone());
+        match self {
+            Self::Mute => flip(&mut visibility.muted, &selection.emitters(runtime)),
+            Self::Isolate => flip(&mut visibility.isolated, &selection.emitters(runtime)),
+            Self::Hide => flip(&mut visibility.hidden, &selection.renderers(runtime)),
+        }
+        visibility
+    }
+}

@@ -1,0 +1,74 @@
+//! Play, pause, step, restart, speed and seed.
+
+use egui::{DragValue, RichText, Slider, Ui};
+use egui_material_icons::icons::*;
+
+use super::Scope;
+use crate::{
+    app::{actions::Action, theme, widgets},
+    session::live::{Command, Playback},
+    source::Input,
+};
+
+pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>) {
+    let status = scope.status;
+    ui.horizontal(|ui| {
+        ui.set_height(30.0);
+        ui.spacing_mut().item_spacing.x = 3.0;
+        let Some(playback) = &status.playback else { return };
+        scope.button_ui(ui, Action::Rewind);
+        let (icon, label) = if status.is_playing { (ICON_PAUSE, "Pause") } else { (ICON_PLAY_ARROW, "Play") };
+        if Action::TogglePlay.explained(widgets::icon_button(ui, icon, label, Some(theme::EMBER), 30.0)).clicked() {
+            scope.act(Action::TogglePlay);
+        }
+        for action in [Action::Step, Action::Restart, Action::AutoLoop] {
+            scope.button_ui(ui, action);
+        }
+        ui.add_space(10.0);
+        let selected = scope.selection.player;
+        widgets::row(ui, |ui| settings_ui(ui, scope, playback), |ui| time_ui(ui, playback, selected));
+    });
+}
+
+fn time_ui(ui: &mut Ui, playback: &Playback, player: usize) {
+    let emitters = playback.runtime.players().get(player).into_iter().flat_map(|player| &player.emitters);
+    let seconds = emitters.map(|emitter| emitter.elapsed()).fold(0.0, f64::max);
+    ui.label(RichText::new(format!("{seconds:6.2} s")).monospace().size(15.0))
+        .on_hover_text("Since the selected player last started.");
+    ui.add_space(8.0);
+    ui.label(RichText::new(format!("tick {}", playback.runtime.ticks_run())).monospace().color(theme::DIM));
+}
+
+/// From right to left.
+fn settings_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    scope.button_ui(ui, Action::NextSeed);
+    let mut seed = playback.runtime.players().first().map_or(0, |player| player.seed);
+    let help = "The first player's seed; the others count on from it.";
+    if ui.add(DragValue::new(&mut seed).speed(0.1).update_while_editing(false)).on_hover_text(help).changed() {
+        scope.send(Command::Seed(seed));
+    }
+    ui.weak("Seed ");
+    ui.add_space(14.0);
+
+    let mut speed = playback.runtime.speed();
+    let help = "Stretches every tick, so slow motion stays smooth. Right-click for 1.";
+    let number = ui.add(
+        DragValue::new(&mut speed)
+            .range(0.01..=8.0)
+            .speed(0.01)
+            .max_decimals(2)
+            .suffix("×")
+            .clamp_existing_to_range(false),
+    );
+    let mut response = number.on_hover_text(help);
+    if ui.available_width() > 290.0 {
+        ui.spacing_mut().slider_width = 90.0;
+        ui.add_space(4.0);
+        let slider = Slider::new(&mut speed, 0.05..=4.0).logarithmic(true).show_value(false).max_decimals(2);
+        response |= ui.add(slider.clamping(egui::SliderClamping::Edits)).on_hover_text(help);
+    }
+    ui.weak("Speed ");
+    if response.secondary_clicked() || response.changed() {
+        scope.send(Command::Input(Input::Speed(if response.secondary_clicked() { 1.0 } else { speed })));
+    }
+}

@@ -1,0 +1,176 @@
+//! The picture, the pointer's hold on the camera, and what floats over both.
+
+use egui::{Align, Color32, Frame, Layout, Panel, PointerButton, Rect, Response, Sense, Ui, UiBuilder, pos2};
+use egui_material_icons::icons::*;
+use glam::{UVec2, Vec2};
+
+use super::{Request, Scope, overlays, transport};
+use crate::{
+    app::{
+        actions::Action,
+        dock::Pane,
+        theme,
+        widgets::{self, chip},
+    },
+    diagnostic::Code,
+    session::{
+        StageChoice,
+        live::{CameraMove, Command, Playback},
+    },
+    source::Lighting,
+};
+
+#[derive(Default)]
+pub struct Viewport {
+    /// The channel on which a click raises an event; the first there is, unless another is chosen.
+    channel: Option<String>,
+}
+
+impl Viewport {
+    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>) {
+        let frame = Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(8, 6));
+        Panel::bottom("transport").frame(frame).show_separator_line(false).show(ui, |ui| transport::ui(ui, scope));
+        let rect = ui.available_rect_before_wrap();
+        let response = ui.allocate_rect(rect, Sense::click_and_drag());
+        let pixels = (rect.size() * ui.pixels_per_point()).round();
+        scope.requests.push(Request::Viewport(
+            UVec2::new(pixels.x as u32, pixels.y as u32).clamp(UVec2::ONE, UVec2::splat(8192)),
+        ));
+
+        let painter = ui.painter_at(rect);
+        painter.rect_filled(rect, 0.0, theme::GUTTER);
+        let playback = scope.status.playback.as_ref();
+        let floating = |ui: &mut Ui, layout| ui.new_child(UiBuilder::new().max_rect(rect.shrink(10.0)).layout(layout));
+        match playback.and_then(|playback| Some((playback, playback.picture.as_ref()?, scope.picture?))) {
+            Some((playback, picture, texture)) => {
+                painter.image(texture, rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+                overlays::paint(&painter, rect, &picture.camera, scope, playback);
+                self.pointer(ui, &response, scope, playback);
+                self.tools_ui(&mut floating(ui, Layout::top_down(Align::Min)), scope, playback);
+            }
+            None if scope.problems.is_empty() => {
+                _ = ui.put(rect, egui::Label::new(egui::RichText::new("Cooking…").color(theme::DIM)))
+            }
+            None => _ = ui.put(rect, egui::Label::new("It will play as soon as its errors are fixed and saved.")),
+        }
+        banners_ui(&mut floating(ui, Layout::bottom_up(Align::Min)), scope);
+    }
+
+    fn channel<'a>(&self, playback: &'a Playback) -> Option<(&'a str, Vec<&'a str>)> {
+        let emitters = playback.runtime.show().effects.iter().flat_map(|effect| &effect.emitters);
+        let mut all: Vec<&str> =
+            emitters.flat_map(|emitter| &emitter.source.channels).map(|channel| &*channel.id).collect();
+        all.sort_unstable();
+        all.dedup();
+        let chosen = all.iter().find(|id| Some(**id) == self.channel.as_deref()).or(all.first())?;
+        Some((chosen, all))
+    }
+
+    fn pointer(&self, ui: &Ui, response: &Response, scope: &mut Scope<'_>, playback: &Playback) {
+        let rect = response.rect;
+        let by = Vec2::from(<[f32; 2]>::from(response.drag_delta())) / rect.height();
+        if by != Vec2::ZERO {
+            let orbits = response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift);
+            scope.send(Command::Camera(if orbits { CameraMove::Orbit(by) } else { CameraMove::Pan(by) }));
+        }
+        let zoom = ui.input(|input| (-input.smooth_scroll_delta.y * 0.003).exp() / input.zoom_delta());
+        if response.hovered() && zoom != 1.0 {
+            scope.send(Command::Camera(CameraMove::Zoom(zoom)));
+        }
+        if let (true, Some(at), Some((channel, _))) =
+            (response.clicked(), response.interact_pointer_pos(), self.channel(playback))
+        {
+            scope.send(Command::Raise(channel.to_owned(), Vec2::from(<[f32; 2]>::from((at - rect.min) / rect.size()))));
+        }
+    }
+
+    fn tools_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+        let group = |ui: &mut Ui, contents: &mut dyn FnMut(&mut Ui)| {
+            Frame::new().fill(theme::GLASS).corner_radius(7).inner_margin(2).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                contents(ui);
+            });
+        };
+        ui.horizontal_top(|ui| {
+            group(ui, &mut |ui| lighting_ui(ui, scope, playback));
+            group(ui, &mut |ui| {
+                for action in
+                    [Action::Frame, Action::ToggleStage, Action::ToggleBounds, Action::ToggleFields, Action::FreezeCull]
+                {
+                    scope.button_ui(ui, action);
+                }
+            });
+            let Some((chosen, all)) = self.channel(playback) else { return };
+            group(ui, &mut |ui| {
+                ui.spacing_mut().interact_size.y = 26.0;
+                ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
+                let menu = ui.menu_button((widgets::icon(ICON_ADS_CLICK, theme::DIM), chosen), |ui| {
+                    let clicked = all.iter().filter(|id| ui.selectable_label(**id == chosen, **id).clicked()).last();
+                    self.channel = clicked.map(|id| (*id).to_owned()).or(self.channel.take());
+                });
+                menu.response.on_hover_text("A click on the stage raises an event on this channel.");
+            });
+        });
+    }
+}
+
+fn lighting_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    let choice = scope.status.stage_choice;
+    for (lighting, icon, label) in [
+        (Lighting::Day, ICON_LIGHT_MODE, "Day"),
+        (Lighting::Dusk, ICON_WB_TWILIGHT, "Dusk"),
+        (Lighting::Night, ICON_DARK_MODE, "Night"),
+    ] {
+        let lit = (playback.stage.lighting == lighting).then_some(theme::EMBER);
+        if widgets::icon_button(ui, icon, label, lit, 26.0).on_hover_text(format!("{label} (T)")).clicked() {
+            scope.send(Command::Stage(StageChoice { lighting: Some(lighting), ..choice }));
+        }
+    }
+    let button = widgets::icon_button(ui, ICON_BLUR_CIRCULAR, "Bloom", None, 26.0).on_hover_text("Bloom");
+    egui::Popup::from_toggle_button_response(&button)
+        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
+        .show(|ui| {
+            let mut bloom = playback.stage.bloom;
+            if ui.add(egui::Slider::new(&mut bloom, 0.0..=0.5).text("Bloom")).changed() {
+                scope.send(Command::Stage(StageChoice { bloom: Some(bloom), ..choice }));
+            }
+        });
+}
+
+/// What must not be missed, from the bottom up.
+fn banners_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
+    let mut banners = Vec::new();
+    if let Some(error) = scope.problems.iter().find(|problem| problem.is_error()) {
+        let start = if scope.status.is_stale { "Playing the last good version: " } else { "" };
+        banners.push((ICON_ERROR, format!("{start}{}", error.message), theme::ERROR, Pane::Problems));
+    }
+    let overflows =
+        scope.problems.iter().filter(|problem| matches!(problem.code, Code::CapacityOverflow | Code::ChannelOverflow));
+    banners.extend(
+        overflows.take(3).map(|problem| (ICON_WARNING, problem.message.to_string(), theme::WARNING, Pane::Counters)),
+    );
+    if let Some(playback) = &scope.status.playback {
+        let notes = [
+            playback.is_stalling.then(|| {
+                (ICON_SPEED, "Too heavy for real time: playing slowly".to_owned(), theme::WARNING, Pane::Counters)
+            }),
+            playback
+                .is_cull_camera_frozen
+                .then(|| (ICON_AC_UNIT, "The cull camera is frozen".to_owned(), theme::COOL, Pane::Culling)),
+            playback.progress.map(|done| {
+                (ICON_HOURGLASS_TOP, format!("Catching up: {:.0}%", done * 100.0), theme::COOL, Pane::Viewport)
+            }),
+        ];
+        banners.extend(notes.into_iter().flatten());
+    }
+    for (icon, text, color, pane) in banners {
+        let size = egui::vec2(ui.available_width(), 22.0);
+        if ui
+            .allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| chip(ui, icon, &text, color))
+            .inner
+            .clicked()
+        {
+            scope.requests.push(Request::Reveal(pane));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Paints egui's output to the window's surface, and replaces the surface when it is lost.
+
+use std::sync::Arc;
+
+use wgpu::CurrentSurfaceTexture as Acquired;
+use winit::window::Window;
+
+use super::window::unavailable;
+use crate::{diagnostic::Outcome, gpu::Gpu};
+
+pub struct Screen {
+    pub gpu: Gpu,
+    instance: wgpu::Instance,
+    window: Arc<Window>,
+    /// `None` once lost, until the next frame makes another.
+    surface: Option<wgpu::Surface<'static>>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    renderer: egui_wgpu::Renderer,
+    picture: Option<(egui::TextureId, wgpu::TextureView)>,
+}
+
+impl Screen {
+    pub fn new(window: &Arc<Window>) -> Outcome<Self> {
+        let instance = Gpu::instance();
+        let surface = instance.create_surface(Arc::clone(window)).map_err(crate::gpu::unavailable)?;
+        let gpu = Gpu::for_surface(&instance, &surface)?;
+        let format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)
+            .map_err(unavailable)?;
+        let default = surface
+            .get_default_config(&gpu.adapter, 1, 1)
+            .ok_or_else(|| unavailable("the GPU cannot show on this display"))?;
+        Ok(Self {
+            renderer: egui_wgpu::Renderer::new(&gpu.device, format, egui_wgpu::RendererOptions::default()),
+            configuration: wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..default },
+            gpu,
+            instance,
+            window: Arc::clone(window),
+            surface: Some(surface),
+            is_configured: false,
+            picture: None,
+        })
+    }
+
+    /// The id under which egui shows the session's picture.
+    pub fn picture_id(&mut self, view: &wgpu::TextureView) -> egui::TextureId {
+        let (device, filter) = (&self.gpu.device, wgpu::FilterMode::Linear);
+        let (id, known) = self
+            .picture
+            .get_or_insert_with(|| (self.renderer.register_native_texture(device, view, filter), view.clone()));
+        if known != view {
+            self.renderer.update_egui_texture_from_wgpu_texture(device, view, filter, *id);
+            *known = view.clone();
+        }
+        *id
+    }
+
+    /// `None` means that this frame is skipped, and another has been asked for if it would help.
+    fn acquire(&mut self) -> Outcome<Option<wgpu::SurfaceTexture>> {
+        let surface = match &mut self.surface {
+            Some(surface) => surface,
+            lost => lost.insert(self.instance.create_surface(Arc::clone(&self.window)).map_err(unavailable)?),
+        };
+        let (size, largest) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
+        let size = (size.width.clamp(1, largest), size.height.clamp(1, largest));
+        if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
+            (self.configuration.width, self.configuration.height) = size;
+            // A window that changes meanwhile makes this fail, which the next frame mends.
+            self.is_configured = self.gpu.attempt(|| self.gpu.configure(surface, &self.configuration)).is_ok();
+        }
+        match self.is_configured.then(|| surface.get_current_texture()) {
+            Some(Acquired::Success(texture) | Acquired::Suboptimal(texture)) => return Ok(Some(texture)),
+            Some(Acquired::Occluded) => return Ok(None),
+            Some(Acquired::Timeout) => {}
+            Some(Acquired::Outdated) => self.is_configured = false,
+            Some(Acquired::Lost | Acquired::Validation) | None => (self.surface, self.is_configured) = (None, false),
+        }
+        self.window.request_redraw();
+        Ok(None)
+    }
+
+    pub fn paint(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> Outcome<()> {
+        let gpu = self.gpu.clone();
+        for (id, deltas) in output.textures_delta.set.drain() {
+            deltas.iter().for_each(|delta| self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta));
+        }
+        let freed = std::mem::take(&mut output.textures_delta.free);
+        if let Some(frame) = self.acquire()? {
+            let meshes = context.tessellate(output.shapes, output.pixels_per_point);
+            let size_in_pixels = [self.configuration.width, self.configuration.height];
+            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            let uploads = self.renderer.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &meshes, &screen);
+            let view = &frame.texture.create_view(&Default::default());
+            let target = wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: Default::default(),
+            };
+            let descriptor = wgpu::RenderPassDescriptor {
+                label: Some("window"),
+                color_attachments: &[Some(target)],
+                ..Default::default()
+            };
+            self.renderer.render(&mut encoder.begin_render_pass(&descriptor).forget_lifetime(), &meshes, &screen);
+            gpu.submit(uploads.into_iter().chain([encoder.finish()]));
+            self.window.pre_present_notify();
+            gpu.queue.present(frame);
+        }
+        freed.iter().for_each(|id| self.renderer.free_texture(id));
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! Colours, type and spacing. The greys are quiet and cool, so that the effect is the brightest thing in view.
+
+use egui::{Color32, CornerRadius, FontFamily, FontId, Stroke, TextStyle, Theme, vec2};
+
+use crate::diagnostic::Severity;
+
+pub const GUTTER: Color32 = Color32::from_rgb(0x0c, 0x0d, 0x10);
+pub const BAR: Color32 = Color32::from_rgb(0x12, 0x14, 0x18);
+pub const PANEL: Color32 = Color32::from_rgb(0x19, 0x1b, 0x21);
+pub const RAISED: Color32 = Color32::from_rgb(0x25, 0x28, 0x30);
+pub const HOVERED: Color32 = Color32::from_rgb(0x32, 0x36, 0x41);
+pub const TEXT: Color32 = Color32::from_rgb(0xdc, 0xdf, 0xe6);
+pub const DIM: Color32 = Color32::from_rgb(0x96, 0x9c, 0xab);
+pub const FAINT: Color32 = Color32::from_rgb(0x5d, 0x63, 0x72);
+pub const EMBER: Color32 = Color32::from_rgb(0xff, 0x8f, 0x45);
+pub const SELECTED: Color32 = Color32::from_rgb(0x45, 0x2e, 0x21);
+pub const GOOD: Color32 = Color32::from_rgb(0x6c, 0xd0, 0x95);
+pub const WARNING: Color32 = Color32::from_rgb(0xf5, 0xc2, 0x4e);
+pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x6b, 0x6f);
+pub const COOL: Color32 = Color32::from_rgb(0x6c, 0xb6, 0xff);
+/// Behind what floats over the picture.
+pub const GLASS: Color32 = Color32::from_rgba_premultiplied(0x0e, 0x0f, 0x13, 0xd0);
+
+/// The colour of an emitter, wherever it is shown.
+pub fn emitter_color(index: usize) -> Color32 {
+    const HUES: [[u8; 3]; 7] = [
+        [0xff, 0x9d, 0x5c],
+        [0x6c, 0xb6, 0xff],
+        [0x74, 0xd6, 0xa0],
+        [0xc6, 0x97, 0xf7],
+        [0xf2, 0xd4, 0x6b],
+        [0x5f, 0xd4, 0xd9],
+        [0xf5, 0x8c, 0xb8],
+    ];
+    let [red, green, blue] = HUES[index % HUES.len()];
+    Color32::from_rgb(red, green, blue)
+}
+
+pub fn severity_color(severity: Severity) -> Color32 {
+    match severity {
+        Severity::Error => ERROR,
+        Severity::Warning => WARNING,
+        Severity::Note => COOL,
+    }
+}
+
+pub fn install(context: &egui::Context) {
+    egui_material_icons::initialize(context);
+    context.set_theme(Theme::Dark);
+    context.style_mut_of(Theme::Dark, |style| {
+        let sizes =
+            [(TextStyle::Small, 11.0), (TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Heading, 17.0)];
+        style.text_styles.extend(sizes.map(|(name, size)| (name, FontId::new(size, FontFamily::Proportional))));
+        style.text_styles.insert(TextStyle::Monospace, FontId::monospace(12.0));
+        style.spacing.item_spacing = vec2(6.0, 5.0);
+        style.spacing.button_padding = vec2(7.0, 3.0);
+        style.spacing.interact_size.y = 22.0;
+        style.spacing.slider_rail_height = 4.0;
+        style.interaction.selectable_labels = false;
+        style.interaction.tooltip_delay = 0.35;
+
+        let visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color, visuals.faint_bg_color) =
+            (PANEL, PANEL, BAR, RAISED);
+        (visuals.warn_fg_color, visuals.error_fg_color, visuals.hyperlink_color, visuals.weak_text_color) =
+            (WARNING, ERROR, COOL, Some(DIM));
+        (visuals.selection.bg_fill, visuals.selection.stroke) = (SELECTED, Stroke::new(1.0, EMBER));
+        (visuals.window_stroke, visuals.menu_corner_radius) = (Stroke::new(1.0, HOVERED), CornerRadius::same(8));
+        (visuals.slider_trailing_fill, visuals.indent_has_left_vline) = (true, false);
+        let widgets = &mut visuals.widgets;
+        let states = [
+            (&mut widgets.noninteractive, PANEL, TEXT),
+            (&mut widgets.inactive, RAISED, TEXT),
+            (&mut widgets.hovered, HOVERED, Color32::WHITE),
+            (&mut widgets.active, HOVERED, Color32::WHITE),
+            (&mut widgets.open, HOVERED, TEXT),
+        ];
+        for (state, fill, text) in states {
+            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color) = (fill, fill, text);
+            (state.bg_stroke, state.corner_radius, state.expansion) = (Stroke::NONE, CornerRadius::same(5), 0.0);
+        }
+        widgets.noninteractive.bg_stroke = Stroke::new(1.0, RAISED);
+    });
+}

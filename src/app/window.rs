@@ -1,0 +1,188 @@
+//! The event loop: feeds the window's events to egui, and draws only when something has changed.
+
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use winit::{
+    application::ApplicationHandler,
+    dpi::LogicalSize,
+    event::{StartCause, WindowEvent},
+    event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy},
+    window::{Window, WindowId},
+};
+
+use super::{desk::Desk, screen::Screen, settings::Settings, theme};
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome},
+    session::live::{Command, Live},
+};
+
+/// What plays when the window is opened with nothing.
+const WELCOME: &str = "preset:fire";
+
+pub(super) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
+    let hint = "run it on a desktop, with libxcursor1, libxi6 and libxkbcommon-x11-0 installed; `emberscope render` needs no display";
+    Diagnostic::new(Code::WindowUnavailable, format!("no window can be opened: {cause}"), "a display", hint)
+}
+
+/// Opens the window on `path`, and returns when it is closed.
+pub fn run(path: Option<PathBuf>, root: Option<PathBuf>) -> Outcome<()> {
+    let event_loop = EventLoop::with_user_event().build().map_err(unavailable)?;
+    let first = Command::Open(path.unwrap_or_else(|| WELCOME.into()), root);
+    let mut app = App { first, proxy: event_loop.create_proxy(), open: None, failure: None };
+    event_loop.run_app(&mut app).map_err(unavailable)?;
+    app.failure.map_or(Ok(()), Err)
+}
+
+struct App {
+    first: Command,
+    /// Its event is how soon to draw again.
+    proxy: EventLoopProxy<Duration>,
+    open: Option<Open>,
+    failure: Option<Diagnostic>,
+}
+
+struct Open {
+    live: Live,
+    desk: Desk,
+    screen: Screen,
+    input: egui_winit::State,
+    window: Arc<Window>,
+    title: String,
+    is_covered: bool,
+}
+
+impl Open {
+    fn new(event_loop: &ActiveEventLoop, proxy: EventLoopProxy<Duration>) -> Outcome<Self> {
+        let settings = Settings::load();
+        let attributes = Window::default_attributes()
+            .with_title("Emberscope")
+            .with_theme(Some(winit::window::Theme::Dark))
+            .with_inner_size(LogicalSize::<f32>::from(settings.window_size))
+            .with_min_inner_size(LogicalSize::new(480, 320));
+        let window = Arc::new(event_loop.create_window(attributes).map_err(unavailable)?);
+        let screen = Screen::new(&window)?;
+        crate::gpu::mention_software(&screen.gpu);
+
+        let context = egui::Context::default();
+        theme::install(&context);
+        let waker = proxy.clone();
+        context.set_request_repaint_callback(move |request| _ = waker.send_event(request.delay));
+        let largest = screen.gpu.device.limits().max_texture_dimension_2d as usize;
+        Ok(Self {
+            live: Live::start(&screen.gpu, move || _ = proxy.send_event(Duration::ZERO)),
+            desk: Desk::new(settings, &screen.gpu.adapter.get_info()),
+            input: egui_winit::State::new(
+                context,
+                egui::ViewportId::ROOT,
+                &window,
+                Some(window.scale_factor() as f32),
+                None,
+                Some(largest),
+            ),
+            screen,
+            window,
+            title: String::new(),
+            is_covered: false,
+        })
+    }
+
+    fn is_hidden(&self) -> bool {
+        let size = self.window.inner_size();
+        self.is_covered || size.width == 0 || size.height == 0 || self.window.is_minimized() == Some(true)
+    }
+
+    fn draw(&mut self) -> Outcome<()> {
+        if self.is_hidden() {
+            self.desk.show_viewport(None);
+        } else {
+            let status = self.live.status();
+            let picture = status.playback.as_ref().and_then(|playback| playback.picture.as_ref());
+            let picture = picture.map(|picture| self.screen.picture_id(&picture.finished));
+            let context = self.input.egui_ctx().clone();
+            let mut output =
+                context.run_ui(self.input.take_egui_input(&self.window), |ui| self.desk.ui(ui, &status, picture));
+            self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+            self.screen.paint(&context, output)?;
+
+            let title = super::bars::window_title(&status);
+            if title != self.title {
+                self.window.set_title(&title);
+                self.title = title;
+            }
+        }
+        self.desk.take_commands().into_iter().for_each(|command| self.live.send(command));
+        Ok(())
+    }
+}
+
+impl App {
+    fn fail(&mut self, event_loop: &ActiveEventLoop, error: Diagnostic) {
+        self.failure = Some(error);
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler<Duration> for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.open.is_none() {
+            match Open::new(event_loop, self.proxy.clone()) {
+                Ok(open) => self.open.insert(open).live.send(self.first.clone()),
+                Err(error) => self.fail(event_loop, error),
+            }
+        }
+    }
+
+    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
+        if let (StartCause::ResumeTimeReached { .. }, Some(open)) = (cause, &self.open) {
+            event_loop.set_control_flow(ControlFlow::Wait);
+            open.window.request_redraw();
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, delay: Duration) {
+        match (Instant::now().checked_add(delay), event_loop.control_flow()) {
+            _ if delay.is_zero() => self.open.iter().for_each(|open| open.window.request_redraw()),
+            (Some(due), ControlFlow::WaitUntil(sooner)) if sooner < due => {}
+            (Some(due), _) => event_loop.set_control_flow(ControlFlow::WaitUntil(due)),
+            (None, _) => {}
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = &mut self.open else { return };
+        match &event {
+            WindowEvent::RedrawRequested => {
+                return match open.draw() {
+                    Ok(()) if open.desk.wants_to_quit => event_loop.exit(),
+                    Ok(()) => {}
+                    Err(error) => self.fail(event_loop, error),
+                };
+            }
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => return event_loop.exit(),
+            WindowEvent::DroppedFile(path) => open.desk.open(path.clone()),
+            WindowEvent::Occluded(is_covered) => open.is_covered = *is_covered,
+            WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
+                open.desk.settings.window_size = size.to_logical::<f32>(open.window.scale_factor()).into();
+            }
+            _ => {}
+        }
+        if open.input.on_window_event(&open.window, &event).repaint {
+            open.window.request_redraw();
+        }
+        // Some systems send a hidden window no redraw, and the clock must stop all the same.
+        if matches!(event, WindowEvent::Occluded(_) | WindowEvent::Resized(_)) && open.is_hidden() {
+            _ = open.draw();
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The window and its clipboard must go while the event loop is still there.
+        if let Some(mut open) = self.open.take() {
+            open.desk.settings.save();
+        }
+    }
+}
