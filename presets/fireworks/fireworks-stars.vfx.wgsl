@@ -1,4 +1,5 @@
 // The stars of a shell: a sphere in its rocket's colour, which droops and ends in crackles.
+// Stars are children themselves, so their event needs a `recursionDepth` of 2.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
 #import emberscope::curve::{gradient_four, life_fraction}
 #import emberscope::events::{emit_event, parent_color, parent_velocity}

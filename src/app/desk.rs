@@ -89,7 +89,7 @@ impl Desk {
         let bar = |x, y| Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
         Panel::top("menu").frame(bar(10, 5)).show(ui, |ui| bars::menu_ui(ui, &mut scope, &self.settings.recent));
         Panel::bottom("status").frame(bar(10, 1)).show(ui, |ui| bars::status_ui(ui, &scope, &self.adapter));
-        CentralPanel::default().frame(Frame::new().fill(theme::GUTTER)).show(ui, |ui| {
+        CentralPanel::no_frame().show(ui, |ui| {
             self.settings.layout.ui(&mut Dock { panels: &mut self.panels, scope: &mut scope }, ui);
         });
         for request in scope.requests {

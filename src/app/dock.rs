@@ -50,7 +50,7 @@ pub fn first_layout() -> Tree<Pane> {
     let columns = [
         (column(&[Pane::Outliner], &[Pane::Library], 0.5), 0.18),
         (column(&[Pane::Viewport], &[Pane::Problems], 0.78), 0.595),
-        (column(&[Pane::Counters], &[Pane::Parameters, Pane::Culling, Pane::Snapshot], 0.62), 0.225),
+        (column(&[Pane::Counters], &[Pane::Parameters, Pane::Culling, Pane::Snapshot], 0.66), 0.225),
     ];
     let mut row = Linear::new(LinearDir::Horizontal, columns.map(|(id, _)| id).to_vec());
     columns.into_iter().for_each(|(id, share)| row.shares.set_share(id, share));
@@ -77,7 +77,7 @@ pub struct Dock<'a, 'b> {
 
 impl egui_tiles::Behavior<Pane> for Dock<'_, '_> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
-        ui.painter().rect_filled(ui.max_rect(), 0.0, theme::PANEL);
+        // The screen is cleared to the panels' colour, which spares a software driver a layer of paint.
         let margin = if *pane == Pane::Viewport { Margin::ZERO } else { Margin::symmetric(10, 8) };
         Frame::new().inner_margin(margin).show(ui, |ui| self.panels.ui(ui, *pane, self.scope));
         UiResponse::None

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
 
-use super::window::unavailable;
+use super::{theme, window::unavailable};
 use crate::{diagnostic::Outcome, gpu::Gpu};
 
 pub struct Screen {
@@ -31,7 +31,11 @@ impl Screen {
             .get_default_config(&gpu.adapter, 1, 1)
             .ok_or_else(|| unavailable("the GPU cannot show on this display"))?;
         Ok(Self {
-            renderer: egui_wgpu::Renderer::new(&gpu.device, format, egui_wgpu::RendererOptions::default()),
+            renderer: egui_wgpu::Renderer::new(
+                &gpu.device,
+                format,
+                egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+            ),
             configuration: wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..default },
             gpu,
             instance,
@@ -91,13 +95,15 @@ impl Screen {
             let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             let uploads = self.renderer.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &meshes, &screen);
+            let [r, g, b, a] = match self.configuration.format.is_srgb() {
+                true => egui::Rgba::from(theme::PANEL).to_array(),
+                false => theme::PANEL.to_normalized_gamma_f32(),
+            }
+            .map(f64::from);
+            let ops =
+                wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store };
             let view = &frame.texture.create_view(&Default::default());
-            let target = wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: Default::default(),
-            };
+            let target = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
             let descriptor = wgpu::RenderPassDescriptor {
                 label: Some("window"),
                 color_attachments: &[Some(target)],

@@ -1,1 +1,110 @@
+//! Works the panels as a user would, with no window and no GPU.
 
+use std::sync::Arc;
+
+use egui_kittest::{Harness, kittest::Queryable};
+
+use super::{
+    desk::Desk,
+    dock::{self, Pane},
+    settings::Settings,
+    theme,
+};
+use crate::{
+    diagnostic::{Code, Diagnostic, SourceFile},
+    project::Project,
+    runtime::{Counters, Runtime, TickRate},
+    session::live::{Command, Playback, Status},
+    source::{Action, CullPolicy, Input},
+};
+
+fn status_of(preset: &str) -> Status {
+    let show = Arc::new(Project::open(preset.as_ref(), None).unwrap().load().show.unwrap());
+    let playback = Playback {
+        runtime: Runtime::new(&show, TickRate::default()),
+        counters: vec![vec![Counters::default(); show.effects[0].emitters.len()]],
+        picture: None,
+        picture_scale: 1.0,
+        passes: Vec::new(),
+        stage: show.scene.stage,
+        visibility: Default::default(),
+        is_cull_camera_frozen: false,
+        progress: None,
+        queue_overflows: 0,
+        is_stalling: false,
+        has_jumped: false,
+        pool_bytes: 0,
+    };
+    Status { path: Some(preset.into()), is_playing: true, playback: Some(playback), ..Status::default() }
+}
+
+fn desk(status: Status, front: Pane) -> Harness<'static, Desk> {
+    let mut settings = Settings::default();
+    dock::reveal(&mut settings.layout, front);
+    let builder = Harness::builder()
+        .with_size([1440.0, 900.0])
+        .with_accessibility_check(false)
+        .with_context_setup(theme::install);
+    let adapter = wgpu::AdapterInfo::new(wgpu::DeviceType::Cpu, wgpu::Backend::Vulkan);
+    let mut harness =
+        builder.build_ui_state(move |ui, desk: &mut Desk| desk.ui(ui, &status, None), Desk::new(settings, &adapter));
+    harness.run();
+    harness
+}
+
+/// Clicks, and gives the last command that this sends.
+fn click(harness: &mut Harness<'_, Desk>, label: &str) -> Option<Command> {
+    harness.state_mut().take_commands();
+    harness.get_by_label(label).click();
+    harness.run();
+    harness.state_mut().take_commands().pop()
+}
+
+#[test]
+fn the_outliner_and_the_transport_send_their_commands() {
+    let mut harness = desk(status_of("preset:fire"), Pane::Viewport);
+    let Some(Command::Visibility(muted)) = click(&mut harness, "Mute flames") else { panic!("no mask was sent") };
+    assert_eq!((Vec::from_iter(muted.muted), muted.hidden.len()), (vec![(0, "flames".to_owned())], 0));
+    let Some(Command::Visibility(hidden)) = click(&mut harness, "Hide fire") else { panic!("nothing was hidden") };
+    assert_eq!((hidden.hidden.len(), hidden.muted.len()), (4, 0));
+    assert!(matches!(click(&mut harness, "Pause"), Some(Command::Play(false))));
+    assert!(matches!(click(&mut harness, "Next seed"), Some(Command::Seed(1))));
+}
+
+#[test]
+fn a_policy_can_be_overridden_for_the_session() {
+    let mut harness = desk(status_of("preset:vortex"), Pane::Culling);
+    harness.get_by_value("continue").click();
+    harness.run();
+    let Some(Command::Input(input)) = click(&mut harness, "pause") else { panic!("no input was sent") };
+    assert_eq!(input, Input::Player(Some(0), Action::Culling("motes".to_owned(), Some(CullPolicy::Pause))));
+}
+
+#[test]
+fn a_parameter_is_patched_only_when_its_widget_is_moved() {
+    let mut harness = desk(status_of("preset:embers"), Pane::Parameters);
+    assert!(harness.state_mut().take_commands().iter().all(|command| matches!(command, Command::Viewport(_))));
+    harness.get_all_by_role(egui::Role::Slider).find(|slider| slider.rect().left() > 1100.0).unwrap().focus();
+    harness.run();
+    harness.key_press(egui::Key::ArrowRight);
+    harness.run();
+    let Some(Command::Input(Input::Player(Some(0), Action::Set(patch)))) = harness.state_mut().take_commands().pop()
+    else {
+        panic!("no patch was sent")
+    };
+    assert!(patch[0].0 == "turbulence" && patch[0].1[0] > 0.8);
+}
+
+#[test]
+fn an_overflow_names_the_capacity_that_would_hold_and_an_error_shows_its_lines() {
+    let mut status = status_of("preset:impact-sparks");
+    status.playback.as_mut().unwrap().counters[0][0] =
+        Counters { alive: 16, spawned: 16, dropped: 9, ..Counters::default() };
+    let place = SourceFile::new("a.vfx.wgsl", "above\nthe wrong line\nbelow").place(10..15);
+    status.problems.push(Diagnostic::new(Code::ShaderInvalid, "it is wrong", "right", "mend it").at(&place));
+    let harness = desk(status, Pane::Counters);
+    harness.get_by_label("dust is full: 9 spawns dropped");
+    harness.get_by_label("A capacity of 17 would hold them.");
+    harness.get_by_label("a.vfx.wgsl:2:5");
+    harness.get_by_label("   1  above\n   2  the wrong line\n   3  below");
+}

@@ -48,12 +48,10 @@ pub fn explain(error: &ComposerError, composer: &Composer, graph: &Graph, submit
         other => (other.to_string(), None),
     };
     let place = place.unwrap_or_else(|| file.place(0..0));
-    if let Some(open) = unclosed_brace(file).filter(|_| matches!(error.inner, Inner::WgslParseError(_))) {
-        let ran_on =
-            place.range.start >= file.text.trim_end().len() || file.text[place.range.start..].starts_with("fn");
-        if ran_on {
-            return shader_invalid("this `{` is never closed", "add the `}` that is missing below it").at(&open);
-        }
+    if let (Some((open, end)), Inner::WgslParseError(_)) = (unclosed_brace(file), &error.inner)
+        && place.range.start >= end
+    {
+        return shader_invalid("this `{` is never closed", "add the `}` that is missing below it").at(&open);
     }
     let message = ir::plain(&message);
     let hint = hint(&message, &place, graph);
@@ -76,9 +74,9 @@ fn original_place(file: &Arc<SourceFile>, composed: &str, range: Range<usize>) -
     file.place(line_start + from..line_start + to)
 }
 
-/// The innermost `{` that is still open when the next function starts or the file ends.
-fn unclosed_brace(file: &Arc<SourceFile>) -> Option<Place> {
-    let mut open = Vec::new();
+/// The innermost `{` that is still open when the next function starts or the file ends, and where that is.
+fn unclosed_brace(file: &Arc<SourceFile>) -> Option<(Place, usize)> {
+    let (mut open, mut end) = (Vec::new(), 0);
     for token in Tokens::of(&file.text).code {
         match token.text {
             "{" => open.push(token),
@@ -86,8 +84,9 @@ fn unclosed_brace(file: &Arc<SourceFile>) -> Option<Place> {
             "fn" if !open.is_empty() => break,
             _ => {}
         }
+        end = token.range().end;
     }
-    open.last().map(|token| file.place(token.range()))
+    open.last().map(|token| (file.place(token.range()), end))
 }
 
 /// Replaces naga's `[12]`, which numbers an expression that the author cannot see.

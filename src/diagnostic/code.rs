@@ -43,7 +43,6 @@ pub enum Code {
     AssetVersionUnsupported,
     FieldAssetMissing,
     FieldPayloadInvalid,
-    FieldCapacityExceeded,
     FieldResampled,
     MaterialMissing,
     MaterialInvalid,

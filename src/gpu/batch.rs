@@ -130,3 +130,9 @@ impl<J: Pod> JobTable<J> {
         group.clone()
     }
 }
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(Batch, "gpu/batch.wgsl", "Batch",
+        first_job end_job first_group end_group arguments starts);
+}

@@ -5,6 +5,8 @@ mod device;
 mod readback;
 mod recorder;
 mod resources;
+#[cfg(test)]
+pub(crate) mod twin;
 
 pub(crate) use batch::{BLOCK, Batch, Dispatch, JobTable};
 pub use device::Gpu;

@@ -80,3 +80,9 @@ impl Gpu {
         self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() })
     }
 }
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(View, "render/view.wgsl", "View",
+        clip_from_world rightward upward ahead pixels zoom);
+}

@@ -34,7 +34,7 @@ pub struct PlayerState {
     pub emitting: bool,
     pub transform: Transform,
     /// The seconds of its latest tick.
-    pub delta: f32,
+    pub delta: f64,
     /// Its newest intent.
     pub last: Option<Commit>,
     pub(super) generation: u32,
@@ -163,7 +163,7 @@ impl PlayerState {
         let events = std::mem::take(&mut self.pending_events);
         self.channels.count(&events, &self.effect);
         let step = self.time_scale.saturating_mul(moment.speed);
-        let delta = (step.as_f64() / moment.rate.hz()) as f32;
+        let delta = step.as_f64() / moment.rate.hz();
 
         for (index, (state, emitter)) in self.emitters.iter_mut().zip(&self.effect.emitters).enumerate() {
             let may_tick = state.may_tick(emitter, &self.transform, moment.camera);
@@ -201,7 +201,7 @@ impl PlayerState {
                 commit,
                 births,
                 id_step: 1,
-                delta,
+                delta: delta as f32,
                 elapsed: state.elapsed(),
                 seed: self.seed,
                 parameters: Arc::clone(&state.parameters),

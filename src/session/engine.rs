@@ -1,13 +1,13 @@
 //! What all sessions on one device share, and the pipelines that one show needs.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use crate::{
     cook::on_compiler_threads,
     diagnostic::Outcome,
     gpu::Gpu,
     project::Show,
-    render::{Painters, PaintersCache},
+    render::{Painters, PaintersCache, SceneDepth},
     sim::{Kernels, Programs},
 };
 
@@ -16,6 +16,8 @@ use crate::{
 pub struct Engine {
     pub(super) kernels: Arc<Kernels>,
     pub(super) painters: Arc<PaintersCache>,
+    /// Whoever holds it may draw the one `scene_depth` texture, and submit ticks that read it.
+    pub(super) scene_depth: Arc<Mutex<SceneDepth>>,
 }
 
 /// A show whose pipelines are built.
@@ -28,10 +30,9 @@ pub struct Prepared {
 
 impl Engine {
     pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            kernels: Arc::new(on_compiler_threads(|| Kernels::new(gpu))),
-            painters: Arc::new(PaintersCache::new(gpu)),
-        }
+        let painters = Arc::new(PaintersCache::new(gpu));
+        let scene_depth = Arc::new(Mutex::new(SceneDepth::new(gpu, &painters)));
+        Self { kernels: Arc::new(on_compiler_threads(|| Kernels::new(gpu))), painters, scene_depth }
     }
 
     pub fn gpu(&self) -> &Gpu {

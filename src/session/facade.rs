@@ -22,7 +22,7 @@ use crate::{
     diagnostic::{Diagnostic, Outcome},
     gpu::{Gpu, Timer},
     project::Show,
-    render::{Renderer, SceneDepth},
+    render::Renderer,
     runtime::{Counters, Runtime, TickRate},
     sim::Particles,
     source::{Action, Camera, CameraChange, HostEvent, Input},
@@ -47,7 +47,6 @@ pub struct Session {
     has_jumped: bool,
     idleness: Idleness,
     pub(super) renderer: Option<Renderer>,
-    scene_depth: SceneDepth,
     pub(super) timer: Option<Timer>,
 }
 
@@ -57,7 +56,6 @@ impl Session {
         let placed = prepared.show.scene.camera;
         let mut session = Self {
             run: Run::new(engine, prepared, rate)?,
-            scene_depth: SceneDepth::new(engine.gpu(), &engine.painters),
             engine: engine.clone(),
             coming: None,
             playhead: 0,
@@ -84,12 +82,7 @@ impl Session {
     }
 
     pub(super) fn split(&mut self) -> (&mut Run, Option<&mut Run>, Tools<'_>) {
-        let tools = Tools {
-            engine: &self.engine,
-            log: &self.log,
-            scene_depth: &mut self.scene_depth,
-            timer: self.timer.as_ref(),
-        };
+        let tools = Tools { engine: &self.engine, log: &self.log, timer: self.timer.as_ref() };
         (&mut self.run, self.coming.as_mut(), tools)
     }
 
@@ -177,8 +170,8 @@ impl Session {
     /// Runs the ticks of one frame, without waiting for the GPU. Those past the queue's length are not run.
     pub fn play(&mut self, ticks: u32) -> Outcome<()> {
         while !self.catch_up()? {}
-        let (run, _, mut tools) = self.split();
-        let fitted = run.frame(ticks, &mut tools);
+        let (run, _, tools) = self.split();
+        let fitted = run.frame(ticks, tools);
         self.playhead = self.run.runtime.ticks_run();
         self.queue_overflows += u32::from(fitted?.is_err());
         Ok(())
@@ -233,9 +226,9 @@ impl Session {
             return Ok(true);
         }
         let playhead = self.playhead;
-        let (shown, coming, mut tools) = self.split();
+        let (shown, coming, tools) = self.split();
         let run = coming.unwrap_or(shown);
-        let advanced = run.advance(playhead, &mut tools, |_| ());
+        let advanced = run.advance(playhead, tools, |_| ());
         let has_arrived = run.runtime.ticks_run() >= playhead;
         if let Err(error) = advanced.and_then(|()| if has_arrived { run.simulation.read_counters() } else { Ok(()) }) {
             (self.coming, self.playhead) = (None, self.run.runtime.ticks_run());

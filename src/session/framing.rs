@@ -62,7 +62,7 @@ impl Extent {
         let ((right, up), ahead) = (aimed.right_and_up(), aimed.forward());
         // Clouds are rounder than their boxes, so it is the ellipsoid inside the box that must fit.
         let distance = |side: Vec3, slope: f32| {
-            let slope = slope / 1.2;
+            let slope = slope / 1.3;
             [1.0, -1.0].map(|sign| ((side * sign / slope - ahead) * half).length()).into_iter().fold(0.0, f32::max)
         };
         let distance = distance(up, lens.half_height()).max(distance(right, lens.half_height() * lens.aspect.min(1.5)));
@@ -75,7 +75,7 @@ impl Extent {
 }
 
 /// Runs a sample of the show's particles, with no culling and no mask, and gives where they went.
-pub fn pilot(run: &Run, tools: &mut Tools<'_>) -> Outcome<Extent> {
+pub fn pilot(run: &Run, tools: Tools<'_>) -> Outcome<Extent> {
     let (show, rate) = (run.runtime.show(), run.runtime.rate());
     let mut pilot = Run::new(tools.engine, Prepared { show: Arc::new(unculled(show)), ..run.prepared() }, rate)?;
     let fallback = Extent::of_bounds(&pilot.runtime);
@@ -89,7 +89,7 @@ pub fn pilot(run: &Run, tools: &mut Tools<'_>) -> Outcome<Extent> {
     for emitter in show.effects.iter().flat_map(|effect| &effect.emitters) {
         log.record(0, Input::Player(None, Action::Culling(emitter.source.id.clone(), Some(CullPolicy::Continue))));
     }
-    let tools = &mut Tools { engine: tools.engine, log: &log, scene_depth: tools.scene_depth, timer: None };
+    let tools = Tools { engine: tools.engine, log: &log, timer: None };
 
     let schedules = || show.effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| &emitter.source.schedule);
     let last_start =

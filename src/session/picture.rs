@@ -87,8 +87,8 @@ impl Session {
     /// A camera that sees, from `direction`, where the particles go.
     pub fn framed(&mut self, direction: Vec3) -> Outcome<Camera> {
         let (lens, floor) = (self.camera(), self.show().scene.stage.floor());
-        let (run, _, mut tools) = self.split();
-        Ok(framing::pilot(run, &mut tools)?.camera(&lens, direction, floor))
+        let (run, _, tools) = self.split();
+        Ok(framing::pilot(run, tools)?.camera(&lens, direction, floor))
     }
 
     /// The stage as it is drawn.

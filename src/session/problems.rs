@@ -11,7 +11,7 @@ use crate::{
 pub fn capacity_that_holds(player: &PlayerState, emitter: usize, counters: &Counters) -> u64 {
     let source = &player.effect.emitters[emitter].source;
     // A slot that is freed serves new spawns only from the next tick on.
-    let seconds = f64::from(counters.longest_life + player.delta) * 1.001;
+    let seconds = (f64::from(counters.longest_life) + player.delta) * 1.001;
     let scheduled = capacity_to_hold(&source.schedule, player.rate_scale(), seconds);
     let mut events = player.effect.emitters.iter().flat_map(|emitter| &emitter.source.events);
     let needed = match events.any(|event| event.sub_emitter == emitter) {

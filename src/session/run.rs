@@ -1,7 +1,7 @@
 //! One simulation of one revision, from tick 0. Seeking, reloading and framing all come down to
 //! [`Run::advance`]: bring it nearer to a tick.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use super::{
     engine::{Engine, Prepared},
@@ -12,7 +12,7 @@ use crate::{
     cook::Interface,
     diagnostic::Outcome,
     gpu::Timer,
-    render::{Painters, SceneDepth},
+    render::Painters,
     runtime::{QueueFull, Runtime, TickPlan, TickRate},
     sim::{Programs, Simulation},
 };
@@ -35,10 +35,10 @@ pub struct Run {
 }
 
 /// What a run borrows from its session.
+#[derive(Clone, Copy)]
 pub struct Tools<'a> {
     pub engine: &'a Engine,
     pub log: &'a InputLog,
-    pub scene_depth: &'a mut SceneDepth,
     pub timer: Option<&'a Timer>,
 }
 
@@ -70,7 +70,7 @@ impl Run {
     }
 
     /// Runs the ticks of one frame. If they overflow the queue, the clock stalls and the rest wait.
-    pub fn frame(&mut self, ticks: u32, tools: &mut Tools<'_>) -> Outcome<Result<(), QueueFull>> {
+    pub fn frame(&mut self, ticks: u32, tools: Tools<'_>) -> Outcome<Result<(), QueueFull>> {
         let fitted = (0..ticks).try_for_each(|_| self.tick(tools.log));
         let plans = self.runtime.take_queued();
         self.simulate(&plans, tools)?;
@@ -78,7 +78,7 @@ impl Run {
     }
 
     /// Submits one bounded piece of the way to `target`. `edit` may change each tick's plan.
-    pub fn advance(&mut self, target: u32, tools: &mut Tools<'_>, mut edit: impl FnMut(&mut TickPlan)) -> Outcome<()> {
+    pub fn advance(&mut self, target: u32, tools: Tools<'_>, mut edit: impl FnMut(&mut TickPlan)) -> Outcome<()> {
         tools.log.feed(&mut self.runtime, &mut self.next_input);
         // A piece should take the GPU a few frames at most, so that the window stays alive.
         let budget: u64 = if tools.engine.gpu().is_software() { 1 << 20 } else { 1 << 26 };
@@ -107,14 +107,15 @@ impl Run {
         }
     }
 
-    fn simulate(&mut self, plans: &[TickPlan], tools: &mut Tools<'_>) -> Outcome<()> {
-        for plans in plans.chunk_by(|a, b| !self.reads_depth || a.camera == b.camera) {
-            if self.reads_depth {
-                let (kernels, stage) = (&tools.engine.kernels, &self.runtime.show().scene.stage);
-                tools.scene_depth.draw(&kernels.gpu, kernels.scene_depth(), &plans[0].camera, stage);
-            }
-            self.simulation.run(plans, tools.timer)?;
+    fn simulate(&mut self, plans: &[TickPlan], tools: Tools<'_>) -> Outcome<()> {
+        if !self.reads_depth {
+            return self.simulation.run(plans, tools.timer);
         }
-        Ok(())
+        let (kernels, stage) = (&tools.engine.kernels, &self.runtime.show().scene.stage);
+        let mut depth = tools.engine.scene_depth.lock().unwrap_or_else(PoisonError::into_inner);
+        plans.chunk_by(|a, b| a.camera == b.camera).try_for_each(|plans| {
+            depth.draw(&kernels.gpu, kernels.scene_depth(), &plans[0].camera, stage);
+            self.simulation.run(plans, tools.timer)
+        })
     }
 }

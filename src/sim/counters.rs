@@ -133,3 +133,10 @@ impl Simulation {
 fn starts(lengths: impl Iterator<Item = usize>) -> Vec<usize> {
     lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length))).collect()
 }
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(State, "sim/job.wgsl", "State",
+        spawned dropped slots alive peak_alive longest_life lately_dropped window_age most_missing children
+        is_stopped loop_mark refused_events new_loop_mark new_refused_events);
+}

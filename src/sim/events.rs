@@ -220,3 +220,10 @@ impl Queues {
         }
     }
 }
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(LinkJob, "sim/events.wgsl", "LinkJob",
+        start records lanes event_lane raisers channel recursion_depth header events capacity keeps_newest resets
+        overwrites host_events host_count sources child_from_parent);
+}

@@ -47,3 +47,9 @@ pub(super) fn upload(gpu: &Gpu, emitter: &CookedEmitter) -> wgpu::Buffer {
     let bytes: Vec<u8> = [bytemuck::cast_slice(&list), bytemuck::cast_slice(&vectors)].concat();
     gpu.filled("force fields", &bytes, wgpu::BufferUsages::STORAGE)
 }
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(GpuField, "library/data/force_fields.wgsl", "Field",
+        world_from_field field_from_world nodes first_node kind is_nearest strength attenuation);
+}

@@ -145,3 +145,13 @@ impl From<&Column> for Source {
         }
     }
 }
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(TickJob, "sim/job.wgsl", "TickJob",
+        segment start records lanes capacity resets is_local spawn_count steady_count first_moment moment_step
+        first_id id_step delta phase_tick seed play_cycle parameters travel camera feeds feed_count trail_lane
+        event_lane channels probe_turns);
+    crate::gpu::twin::assert_twins!(Source, "sim/record.wgsl", "Source",
+        lane component scalar width initial);
+}

@@ -138,3 +138,10 @@ impl Trail {
 fn ring_words(rows: u32) -> u32 {
     2 + rows.next_power_of_two()
 }
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(TrailJob, "sim/trails.wgsl", "TrailJob",
+        start records lanes row_word first_row rows points keeps_newest resets ring ring_mask position
+        world_from_emitter);
+}

@@ -66,7 +66,10 @@ fn smooth_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
         let nearer = select(forth, back, back.x < forth.x);
         // Only the half of the step that ends in the other side's colour is blended.
         let share = select(0.0, 0.5 - (nearer.x - 0.5) / (back.x + forth.x - 1.0), nearer.y * jump > 0.0);
-        color = mix(color, texel(pixel + vec2<i32>(across)), max(share, 0.08));
+        // Weighing by darkness keeps a sliver of a lamp from turning the whole pixel white.
+        let other = texel(pixel + vec2<i32>(across));
+        let weights = vec2(1.0 - max(share, 0.08), max(share, 0.08)) / (1.0 + vec2(color.g, other.g));
+        color = (color * weights.x + other * weights.y) / (weights.x + weights.y);
     }
     textureStore(smoothed, pixel, color);
 }

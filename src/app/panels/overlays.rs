@@ -112,7 +112,7 @@ impl Pen<'_> {
 
 pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, scope: &Scope<'_>, playback: &Playback) {
     let runtime = &playback.runtime;
-    let pen = Pen { painter, rect, clip_from_shape: camera.clip_from_world(), stroke: Stroke::new(1.2, theme::COOL) };
+    let pen = Pen { painter, rect, clip_from_shape: camera.clip_from_world(), stroke: Stroke::new(1.2, theme::TEXT) };
     if playback.is_cull_camera_frozen {
         pen.frustum(runtime.camera());
     }

@@ -20,7 +20,7 @@ pub fn ui(ui: &mut Ui, scope: &Scope<'_>) {
             if at > 0 {
                 ui.separator();
             }
-            problem_ui(ui, problem);
+            ui.push_id(at, |ui| problem_ui(ui, problem));
         }
     });
 }
@@ -55,7 +55,8 @@ fn problem_ui(ui: &mut Ui, problem: &Diagnostic) {
     if let Some(place) = problem.place.as_ref().filter(|place| place.is_quotable()) {
         Frame::new().fill(theme::BAR).corner_radius(5).inner_margin(6).show(ui, |ui| {
             ui.set_width(ui.available_width());
-            ui.add(egui::Label::new(excerpt(place, color)).selectable(true));
+            egui::ScrollArea::horizontal()
+                .show(ui, |ui| ui.add(egui::Label::new(excerpt(place, color)).selectable(true).extend()));
         });
     }
 }

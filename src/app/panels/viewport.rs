@@ -38,7 +38,6 @@ impl Viewport {
         ));
 
         let painter = ui.painter_at(rect);
-        painter.rect_filled(rect, 0.0, theme::GUTTER);
         let playback = scope.status.playback.as_ref();
         let floating = |ui: &mut Ui, layout| ui.new_child(UiBuilder::new().max_rect(rect.shrink(10.0)).layout(layout));
         match playback.and_then(|playback| Some((playback, playback.picture.as_ref()?, scope.picture?))) {
@@ -153,6 +152,11 @@ fn banners_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
         let notes = [
             playback.is_stalling.then(|| {
                 (ICON_SPEED, "Too heavy for real time: playing slowly".to_owned(), theme::WARNING, Pane::Counters)
+            }),
+            (playback.picture_scale < 1.0).then(|| {
+                let text =
+                    format!("{:.0}% resolution while playing; pause for all of it", playback.picture_scale * 100.0);
+                (ICON_BLUR_ON, text, theme::DIM, Pane::Counters)
             }),
             playback
                 .is_cull_camera_frozen

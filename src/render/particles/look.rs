@@ -107,3 +107,11 @@ impl GpuLook {
         packed
     }
 }
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(GpuLook, "render/particles/look.wgsl", "Look",
+        sources tint emissive falloff_start sheet frame_count frame_rate pivot fade_distance stretch tiling twist
+        roughness metallic glow input_gain lanes capacity keeps_newest sorting blend facing in_screen_units
+        takes_shadow trail_points row_word);
+}

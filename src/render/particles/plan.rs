@@ -155,3 +155,9 @@ fn add_items(sight: &Sight<'_>, painters: &Painters, player: usize, index: usize
         });
     }
 }
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(DrawJob, "render/particles/look.wgsl", "DrawJob",
+        world_from_emitter start records first_row);
+}

@@ -114,3 +114,9 @@ impl Geometry {
         self.draw(pass, stage, view, |built| &built.depth_only[..1]);
     }
 }
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(Floor, "render/stage/geometry.wgsl", "Floor",
+        lamp_glow height footprints);
+}

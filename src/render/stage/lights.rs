@@ -59,8 +59,8 @@ fn hour(lighting: Lighting) -> Hour {
             stars: 0.0,
         },
         Lighting::Dusk => Hour {
-            to_sun: vec3(-0.6, 0.3, 0.76),
-            sun: vec3(1.25, 0.9, 0.62),
+            to_sun: vec3(-0.6, 0.37, 0.74),
+            sun: vec3(1.15, 0.82, 0.56),
             zenith: vec3(0.008, 0.024, 0.062),
             horizon: vec3(0.06, 0.1, 0.155),
             lamp: 1.6,
@@ -112,4 +112,18 @@ impl Lights {
             lamps: LAMPS.map(|place| Lamp { place: place + floor, radius: 0.5, color, reach: 14.0 }),
         }
     }
+}
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(Lamp, "render/light.wgsl", "Lamp",
+        place radius color reach);
+    let fields =
+        [("lamp_count", std::mem::offset_of!(Lights, lamp_count)), ("lamps", std::mem::offset_of!(Lights, lamps))];
+    crate::gpu::twin::compare(
+        "render/light.wgsl",
+        "Lights",
+        size_of::<Lights>() + MAX_GLOWS * size_of::<Lamp>(),
+        &fields,
+    );
 }

@@ -4,6 +4,7 @@
 
 mod loader;
 mod orbit;
+mod resolution;
 mod status;
 mod worker;
 

@@ -44,6 +44,8 @@ pub struct Playback {
     /// For each emitter of each player; a frame or two old while playing.
     pub counters: Vec<Vec<Counters>>,
     pub picture: Option<Picture>,
+    /// Below 1 while a slow GPU draws fewer pixels than the viewport has.
+    pub picture_scale: f32,
     pub passes: Vec<PassTime>,
     pub stage: Stage,
     pub visibility: Visibility,

@@ -11,11 +11,12 @@ use super::{
     CameraMove, Command, Message, Playback, Status,
     loader::{Load, Loader, Request},
     orbit,
+    resolution::Resolution,
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
     gpu::{Gpu, PassTime},
-    runtime::{FrameClock, TickRate},
+    runtime::{FrameClock, MAX_QUEUED_TICKS, TickRate},
     session::{Engine, Picture, Session},
     source::{Action, CameraChange, Input},
 };
@@ -24,6 +25,9 @@ use crate::{
 const STALL_SHOWN: Duration = Duration::from_secs(3);
 /// A long reload draws the old revision this often, so that the camera still answers.
 const WHILE_RELOADING: Duration = Duration::from_millis(100);
+
+/// The window shares the GPU's queue, so a frame takes no more ticks than fit in about this long.
+const LONGEST_FRAME: f64 = 0.4;
 
 struct Worker {
     engine: Engine,
@@ -37,6 +41,7 @@ struct Worker {
     viewport: Option<UVec2>,
     picture: Option<Picture>,
     passes: Vec<PassTime>,
+    resolution: Resolution,
     clock: FrameClock,
     /// When the clock was last advanced; `None` while it stands.
     last_advanced: Option<Instant>,
@@ -46,6 +51,8 @@ struct Worker {
     reload_started: Option<Instant>,
     /// Ticks to run although paused.
     steps: u32,
+    /// The ticks that the last frame ran.
+    last_ticks: u32,
     needs_picture: bool,
 }
 
@@ -61,12 +68,14 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
         viewport: None,
         picture: None,
         passes: Vec::new(),
+        resolution: Resolution::default(),
         clock: FrameClock::new(TickRate::default()),
         last_advanced: None,
         last_drawn: Instant::now(),
         last_stalled: None,
         reload_started: None,
         steps: 0,
+        last_ticks: 0,
         needs_picture: false,
     };
     loop {
@@ -89,6 +98,10 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
 impl Worker {
     fn is_running(&self) -> bool {
         self.status.is_playing && self.viewport.is_some() && self.session.is_some() && self.failure.is_none()
+    }
+
+    fn scale(&self) -> f32 {
+        if self.is_running() { self.resolution.scale() } else { 1.0 }
     }
 
     /// How long there is nothing to do, unless a message comes.
@@ -229,7 +242,13 @@ impl Worker {
         }
 
         let last = std::mem::replace(&mut self.last_advanced, is_running.then(Instant::now));
-        let due = last.zip(self.last_advanced).map_or(0, |(last, now)| self.clock.advance((now - last).as_secs_f64()));
+        let took = last.zip(self.last_advanced).map_or(0.0, |(last, now)| (now - last).as_secs_f64());
+        let mut due = self.clock.advance(took);
+        if took > LONGEST_FRAME && self.last_ticks > 0 {
+            due = ((f64::from(self.last_ticks) * LONGEST_FRAME / took) as u32).max(1);
+            self.last_stalled = Some(Instant::now());
+        }
+        self.last_ticks = due.min(MAX_QUEUED_TICKS as u32);
         let (ticks, overflows) = (due + std::mem::take(&mut self.steps), session.queue_overflows());
         match is_running {
             _ if ticks == 0 => {}
@@ -260,14 +279,18 @@ impl Worker {
     }
 
     fn draw(&mut self) -> Outcome<()> {
+        let (scale, is_running, started) = (self.scale(), self.is_running(), Instant::now());
         let Some((session, size)) = self.session.as_mut().zip(self.viewport).filter(|_| self.needs_picture) else {
             return Ok(());
         };
-        self.picture = Some(session.draw(size)?);
+        self.picture = Some(session.draw((size.as_vec2() * scale).round().as_uvec2())?);
         let earlier = session.end_frame();
         // Waiting here keeps frames from piling up in front of the window's own.
         session.gpu().wait(None)?;
         self.passes = session.pass_times().or(earlier).unwrap_or_else(|| std::mem::take(&mut self.passes));
+        if is_running {
+            self.resolution.observe(started.elapsed());
+        }
         (self.needs_picture, self.last_drawn) = (false, Instant::now());
         Ok(())
     }
@@ -287,6 +310,7 @@ impl Worker {
                 runtime: session.runtime().clone(),
                 counters: session.counters().to_vec(),
                 picture: self.picture.clone(),
+                picture_scale: self.scale(),
                 passes: self.passes.clone(),
                 stage: session.stage(),
                 visibility: session.visibility().clone(),
