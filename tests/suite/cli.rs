@@ -1,0 +1,180 @@
+//! The command line, as a process.
+
+use std::{
+    fs,
+    process::{Command, Stdio},
+};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::kit::*;
+
+pub struct Shell(pub TempDir);
+
+impl Shell {
+    pub fn with(fixture: &Fixture) -> Self {
+        let folder = TempDir::new().unwrap();
+        fixture.write_to(folder.path());
+        Self(folder)
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_emberscope"));
+        command.args(line.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    /// Gives standard output and standard error.
+    #[track_caller]
+    pub fn run(&self, line: &str, status: i32) -> (String, String) {
+        let output = self.command(line).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(status), "`{line}` said: {err}");
+        (out, err)
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str, status: i32) -> Value {
+        serde_json::from_str(&self.run(line, status).0).unwrap()
+    }
+}
+
+fn spray() -> Fixture {
+    let code = module(
+        "struct VfxCustom { way: vec2f }\nstruct VfxParameters { lift: f32 }",
+        "custom.way.y = a; p.velocity = vec3(a, b, c);",
+        "p.velocity.y += forgeax_vfx_parameters.lift;",
+    );
+    Fixture::new(&code, rate(100.0))
+}
+
+#[test]
+fn new_writes_a_copy_that_plays_like_the_preset_and_never_overwrites() {
+    let shell = Shell(TempDir::new().unwrap());
+    assert_eq!(shell.run("new mine --from lightning", 0).0.trim(), "mine/lightning.vfx.json");
+    let hashes = ["mine", "preset:lightning"]
+        .map(|path| shell.json(&format!("inspect {path} --tick 9"), 0)["stateHash"].clone());
+    assert_eq!(hashes[0], hashes[1]);
+    let settings = fs::read_to_string(shell.0.path().join("mine/.vscode/settings.json")).unwrap();
+    assert!(settings.contains("*.vfx.json") && shell.0.path().join("mine/.vscode/effect.schema.json").is_file());
+
+    let edited = shell.0.path().join("mine/lightning-bolt.vfx.wgsl");
+    fs::write(&edited, "mine").unwrap();
+    assert!(shell.run("new mine --from lightning", 1).1.contains("nothing was written"));
+    shell.run("new mine --from fire", 0);
+    assert_eq!(fs::read_to_string(edited).unwrap(), "mine");
+}
+
+#[test]
+fn check_needs_no_gpu_and_the_others_say_when_there_is_none() {
+    let shell = Shell::with(&spray().file("lone.vfx.wgsl", spawning("p.age = oops;")));
+    let without_gpu = |line| shell.command(line).env("WGPU_BACKEND", "none").output().unwrap();
+    let report: Value = serde_json::from_slice(&without_gpu("check . --json").stdout).unwrap();
+    let first = &report["diagnostics"][0];
+    assert_eq!(
+        [&report["ok"], &first["file"], &first["line"], &first["column"]],
+        [&json!(false), &json!("./lone.vfx.wgsl"), &json!(6), &json!(13)]
+    );
+    assert_eq!(without_gpu("check fx.vfx.json e.vfx.wgsl test.scene.json").status.code(), Some(0));
+    assert_eq!(without_gpu("inspect fx.vfx.json --tick 1").status.code(), Some(3));
+    shell.run("inspect fx.vfx.json", 2);
+    shell.run("render fx.vfx.json --tick 1 -o fx.vfx.json", 2);
+    assert!(shell.run("dump fx.vfx.json --tick 1 --mute f", 1).1.contains("vfx-emitter-unknown"));
+    assert!(shell.run("check gone.vfx.json", 1).1.contains("gone.vfx.json"));
+}
+
+#[test]
+fn inspect_seeks_in_the_order_given_at_any_frame_rate() {
+    let shell = Shell::with(&spray());
+    let lines = |flags: &str| -> Vec<Value> {
+        shell
+            .run(&format!("inspect fx.vfx.json --tick 40,7,40{flags}"), 0)
+            .0
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
+    };
+    let (direct, stalling) = (lines(""), lines(" --fps 5"));
+    assert_eq!((&direct[0], &direct[1]["players"][0]["emitters"][0]["counters"]["alive"]), (&direct[2], &json!(11)));
+    assert!(direct.iter().zip(&stalling).all(|(one, other)| one["stateHash"] == other["stateHash"]));
+    assert_eq!(stalling[0]["players"][0]["diagnostics"][0]["code"], "vfx-intent-queue-overflow");
+    for flag in [" --seed 1", " --hz 30", " --set lift=1", " --mute e"] {
+        assert_ne!(lines(flag)[0]["stateHash"], direct[0]["stateHash"], "{flag}");
+    }
+}
+
+#[test]
+fn dump_round_trips_floats_keeps_ids_as_text_and_ends_quietly_on_a_closed_pipe() {
+    let fixture = spray().emitter("=SUM(1,2)", &spawning(""), burst(5000));
+    let shell = Shell::with(&fixture);
+    let text = shell.run("dump test.scene.json --tick 3", 0).0;
+    let rows: Vec<_> = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .from_reader(text.as_bytes())
+        .into_records()
+        .map(Result::unwrap)
+        .collect();
+    assert!(
+        text.starts_with("player,emitter,id,age,lifetime,position.x,")
+            && text.contains(",alive,custom.way.x,custom.way.y\n")
+    );
+    assert_eq!(rows[1][5].parse::<f32>().unwrap(), fixture.field(3, "position")[0].x);
+    assert_eq!((rows.len(), &rows[6][1], rows[6].iter().next_back()), (5006, "'=SUM(1,2)", Some("")));
+
+    let mut child =
+        shell.command("dump test.scene.json --tick 3").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    drop(child.stdout.take());
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn render_frames_a_lone_effect_wherever_it_goes() {
+    let code = spawning("p.position = vec3(9.0, 6.0, 7.0) + vec3(a, b, c) * 0.3; p.color = vec4(0.0, 4.0, 0.0, 1.0);");
+    let shell = Shell::with(&Fixture::new(&code, burst(300)));
+    shell.run("render e.vfx.wgsl --tick 2 --size 90x60 -o out.png", 0);
+    let picture = image::open(shell.0.path().join("out.png")).unwrap().into_rgb8();
+    let green = picture.pixels().filter(|pixel| pixel[1] > 240).count();
+    assert!(picture.dimensions() == (90, 60) && (500..4000).contains(&green), "{green} green pixels");
+}
+
+#[test]
+fn a_cooked_program_stands_alone_and_cannot_be_edited() {
+    let shell = Shell(TempDir::new().unwrap());
+    shell.run("cook preset:embers -o a.vfxprogram", 0);
+    shell.run("cook preset:embers -o b.vfxprogram", 0);
+    let [first, second] =
+        ["a.vfxprogram", "b.vfxprogram"].map(|name| fs::read_to_string(shell.0.path().join(name)).unwrap());
+    assert!(first == second && first.contains("fn forgeax_vfx_tick"));
+    assert_eq!(shell.json("inspect a.vfxprogram --tick 20", 0), shell.json("inspect preset:embers --tick 20", 0));
+    fs::write(shell.0.path().join("b.vfxprogram"), first.replace("flakes", "shards")).unwrap();
+    assert_eq!(
+        shell.json("check b.vfxprogram --json", 1)["diagnostics"][0]["code"],
+        "vfx-asset-v3-fingerprint-mismatch"
+    );
+}
+
+#[test]
+fn describe_lists_an_emitters_parts_in_order() {
+    let shell = Shell::with(&spray());
+    let described = shell.json("describe fx.vfx.json", 0);
+    let children = described["emitters"][0]["children"].as_array().unwrap();
+    assert_eq!(
+        children.iter().map(|child| child["id"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["program:e", "parameters:e", "custom:e", "renderer:e:0"]
+    );
+    assert_eq!(
+        children[2]["fields"][0]["value"],
+        json!({ "type": "vec2<f32>", "offset": 0, "size": 8, "alignment": 8, "defaultValue": null })
+    );
+    assert_eq!(described["emitters"][0]["fields"][3]["label"], "Simulation When Culled");
+    assert_eq!(shell.json("schema effect", 0)["required"], json!(["schemaVersion", "emitters"]));
+}
+
+#[test]
+fn bench_reports_the_population_and_the_picture_that_it_timed() {
+    let line = Shell(TempDir::new().unwrap()).json("bench fountain-100k --scale 0.05 --frames 2 --json", 0);
+    assert_near(line["alive"].as_f64().unwrap() as f32, 4980.0, 100.0);
+    // The light of 100,000 particles has a mean red of 0.125.
+    assert_near(line["mean_red"].as_f64().unwrap() as f32, 0.125 * 0.05, 0.0005);
+}

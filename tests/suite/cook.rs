@@ -1,0 +1,173 @@
+//! Composing, checking and reflecting WGSL, with no GPU.
+
+use emberscope::{cook::ValueType, diagnostic::Code};
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::kit::*;
+
+fn with_head(head: &str) -> Fixture {
+    Fixture::new(&module(head, "", ""), rate(1.0))
+}
+
+/// The file that an error points into, and the text that it underlines.
+fn marked(fixture: &Fixture) -> (String, String) {
+    let place = fixture.error().place.unwrap();
+    (place.file.name.clone(), place.file.text[place.range].to_owned())
+}
+
+#[test]
+fn an_error_points_into_the_authors_own_file() {
+    let own = |text: &str| ("e.vfx.wgsl".to_owned(), text.to_owned());
+    let after_imports = Fixture::new(
+        &spawning("/* ü */ p.age = vfx_random_spawn(ctx, 0u) + vfx_random_spawn(ctx, 1u) * lifetme;"),
+        rate(1.0),
+    );
+    assert_eq!(marked(&after_imports), own("lifetme"));
+    assert_eq!(&*after_imports.error().hint, "did you mean `lifetime`?");
+    assert_eq!(marked(&Fixture::new(&spawning("p.colour = vec4(1.0);"), rate(1.0))), own("colour"));
+    assert_eq!(marked(&Fixture::new(&spawning("if a > 0.5 { p.age = 1.0;"), rate(1.0))), own("{"));
+
+    let shared = "#define_import_path my::lib\n\nfn half(x: f32) -> f32 { return x / tow; }";
+    let importing = Fixture::new(&module("#import my::lib::half", "p.age = half(a);", ""), rate(1.0))
+        .file("lib/shared.wgsl", shared);
+    assert_eq!(marked(&importing), ("lib/shared.wgsl".to_owned(), "tow".to_owned()));
+
+    let unimported = Fixture::new(&spawning("p.position = sample_ball(vec3(a));"), rate(1.0)).error();
+    assert_eq!(&*unimported.hint, "add `#import emberscope::sample::{sample_ball}` at the top");
+}
+
+#[test]
+fn each_mistake_has_its_code() {
+    let stage = |id: &str, more: &str| {
+        format!(
+            "// #vfx stage {id} entry=vfx_update domain=particle resources=particles:write iterationBudget=1 {more}\n"
+        )
+    };
+    let cases = [
+        ("@group(0) @binding(9) var<uniform> mine: f32;".to_owned(), Code::ReservedSurfaceConflict),
+        ("fn forgeax_vfx_mine() {}".to_owned(), Code::ReservedSurfaceConflict),
+        ("#import nowhere::f".to_owned(), Code::ShaderInvalid),
+        ("#import emberscope::engine::ranking::ranking".to_owned(), Code::ShaderInvalid),
+        ("#define LEVEL 3".to_owned(), Code::ShaderInvalid),
+        ("#import forgeax_vfx::data::force_fields".to_owned(), Code::ShaderInvalid),
+        ("#import forgeax_vfx::data::wind".to_owned(), Code::ReflectionUnknownDataInterface),
+        (
+            "#import forgeax_vfx::data::noise\n#import forgeax_vfx::data::noise".to_owned(),
+            Code::ReflectionDuplicateDataInterface,
+        ),
+        ("struct VfxParameters {}".to_owned(), Code::ReflectionEmptyStruct),
+        ("struct VfxParameters { on: bool }".to_owned(), Code::ReflectionUnknownType),
+        ("struct VfxParameters { on: float }".to_owned(), Code::ReflectionUnknownType),
+        ("struct VfxParameters { all: array<f32, 4> }".to_owned(), Code::ReflectionInvalidDimension),
+        ("struct VfxParameters { a: f32, a: f32 }".to_owned(), Code::ReflectionDuplicateField),
+        (
+            "struct VfxParameters { a: f32 }\nstruct VfxParameters { b: f32 }".to_owned(),
+            Code::ReflectionDuplicateStruct,
+        ),
+        (
+            "struct VfxCustom { a: vec4f, b: vec4f, c: vec4f, d: vec4f, e: f32 }".to_owned(),
+            Code::ReflectionCustomBudget,
+        ),
+        ("// forgeax-vfx-default a = 1u\nstruct VfxParameters { a: u32 }".to_owned(), Code::ReflectionInvalidDefault),
+        (
+            "struct VfxParameters { a: f32 }\nfn set_it() { forgeax_vfx_parameters.a = 1.0; }".to_owned(),
+            Code::ShaderInvalid,
+        ),
+        (stage("a", ""), Code::StageEntryInvalid),
+        (stage("a", "dependsOn=none").replace("vfx_update", "absent"), Code::StageEntryMissing),
+        (stage("a", "dependsOn=none").replace("particles:", "texture:"), Code::StageResourceUnknown),
+        (stage("a", "dependsOn=none").replace("=1", "=65"), Code::StageBudgetInvalid),
+        (stage("a", "dependsOn=b"), Code::StageDependencyUnknown),
+        (stage("a", "dependsOn=b") + &stage("b", "dependsOn=a"), Code::StageDependencyCycle),
+        (stage("a", "dependsOn=update") + &stage("b", "dependsOn=update"), Code::StageResourceHazard),
+    ];
+    for (head, code) in cases {
+        assert_eq!(with_head(&head).error().code, code, "{head}");
+    }
+    let code_of = |text: String| Fixture::new(&text, rate(1.0)).error().code;
+    assert_eq!(code_of(spawning("").replace("vfx_update", "advance")), Code::HookMissing);
+    assert_eq!(code_of(spawning("").replacen("ptr<function, VfxParticle>", "VfxParticle", 1)), Code::HookInvalid);
+    assert_eq!(code_of(spawning("") + "struct VfxCustom { heat: f32 }"), Code::HookInvalid);
+    assert_eq!(Fixture::new("", json!({ "program": { "module": "f.vfx.wgsl" } })).error().code, Code::ModuleMissing);
+}
+
+#[test]
+fn any_valid_spelling_is_accepted_and_reflected() {
+    let head = "/* @group /* nested */ @binding */ alias Way = vec3f;
+#ifdef NEVER
+#import nowhere::f
+struct VfxParameters { other: f32 }
+#endif
+// forgeax-vfx-default wind = vec3<f32>(1, -2.5f, 3e2)
+// forgeax-vfx-default count = -4
+struct VfxParameters { count: i32, wind: Way }";
+    let show = with_head(head).show();
+    let fields: Vec<_> = show.effects[0]
+        .parameters
+        .iter()
+        .map(|field| (&*field.name, field.ty, field.offset, field.ty.decode(field.default.unwrap())))
+        .collect();
+    assert_eq!(
+        fields,
+        [("count", ValueType::I32, 0, vec![-4.0]), ("wind", ValueType::Vec3, 16, vec![1.0, -2.5, 300.0])]
+    );
+}
+
+#[test]
+fn a_module_beside_the_effect_wins_and_two_elsewhere_are_ambiguous() {
+    let elsewhere = Fixture::new(&spawning(""), json!({ "program": { "module": "far.vfx.wgsl" } }))
+        .file("a/far.vfx.wgsl", spawning(""));
+    assert_eq!(elsewhere.show().effects[0].emitters[0].program.place.file.name, "a/far.vfx.wgsl");
+    let twice = elsewhere.file("b/far.vfx.wgsl", spawning(""));
+    assert_eq!(twice.error().code, Code::ModuleAmbiguous);
+    assert_eq!(
+        twice.file("far.vfx.wgsl", spawning("")).show().effects[0].emitters[0].program.place.file.name,
+        "far.vfx.wgsl"
+    );
+}
+
+#[test]
+fn only_the_fields_that_a_program_writes_are_stored() {
+    let is_stored = |head, update, field| {
+        let show = Fixture::new(&module(head, "", update), rate(1.0)).show();
+        show.effects[0].emitters[0].program.record.core(field).word.is_some()
+    };
+    assert!(!is_stored("", "p.age += p.mesh_scale.x;", "mesh_scale"));
+    assert!(is_stored("", "p.mesh_scale[ctx.tick % 3u] = 2.0;", "mesh_scale"));
+    assert!(is_stored("fn grow(size: ptr<function, vec3f>) { *size *= 2.0; }", "grow(&p.mesh_scale);", "mesh_scale"));
+    assert!(is_stored("", "var copy = *p; copy.mesh_scale.x = 2.0; *p = copy;", "mesh_scale"));
+}
+
+#[test]
+fn text_that_would_overwhelm_a_compiler_is_refused() {
+    let doubling: String =
+        (1..40).map(|at| format!("fn g{at}(x: f32) -> f32 {{ return g{0}(x) + g{0}(-x); }}\n", at - 1)).collect();
+    let heads = [
+        format!("const deep = {}1.0{};", "(".repeat(50_000), ")".repeat(50_000)),
+        format!("const long = 1.0{};", " + 1.0".repeat(50_000)),
+        format!("fn f(x: i32) {{ if x == 0 {{}} {} }}", "else if x == 1 {} ".repeat(20_000)),
+        format!("fn g0(x: f32) -> f32 {{ return x; }}\n{doubling}"),
+        "var<private> vast: array<f32, 100000000>;".to_owned(),
+    ];
+    for head in heads {
+        assert_eq!(with_head(&head).error().code, Code::LimitExceeded, "{}", &head[..30]);
+    }
+    let cycle = with_head("#import one::f")
+        .file("1.wgsl", "#define_import_path one\n#import two::g")
+        .file("2.wgsl", "#define_import_path two\n#import one::f");
+    assert!(cycle.error().message.contains("one -> two -> one"));
+}
+
+proptest! {
+    #![proptest_config(seeded(120))]
+
+    #[test]
+    fn a_half_typed_module_cooks_or_is_refused_in_its_own_file(at in any::<prop::sample::Index>(), cut in 0..400_usize, junk in "[#{}(/*<:;ü\n]{0,3}") {
+        let whole = include_str!("../../presets/embers/embers-flakes.vfx.wgsl");
+        let (mut text, start) = (whole.to_owned(), at.index(whole.len()));
+        text.replace_range(start..whole.len().min(start + cut * cut / 400), &junk);
+        let errors = Fixture::new(&text, rate(1.0)).project("fx.vfx.json").check();
+        prop_assert!(errors.iter().all(|error| error.to_string().contains("e.vfx.wgsl:") && !error.message.contains("naga_oil")), "{}", errors[0]);
+    }
+}

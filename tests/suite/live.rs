@@ -1,0 +1,159 @@
+//! Hot reload, through real files and the thread that the window uses.
+
+use std::{fs, path::PathBuf, sync::Arc};
+
+use emberscope::{
+    diagnostic::Code,
+    session::{
+        Visibility,
+        live::{CameraMove, Command, Live, Playback, Status},
+    },
+};
+use glam::{UVec2, Vec2};
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::kit::*;
+
+struct Watched {
+    live: Live,
+    root: PathBuf,
+    _folder: TempDir,
+}
+
+fn library(red: u32) -> String {
+    format!("#define_import_path paint\nfn red() -> f32 {{ return {red}.0; }}")
+}
+
+fn painted(green: u32) -> String {
+    module("#import paint::red", "p.sprite_size = vec2(9.0);", &format!("p.color = vec4(red(), {green}.0, 0.0, 1.0);"))
+}
+
+fn fixture() -> Fixture {
+    Fixture::new(&painted(1), burst(1)).file("lib/paint.wgsl", library(1))
+}
+
+impl Watched {
+    /// Opens `entry`, and pauses once something has been drawn.
+    fn open(fixture: &Fixture, entry: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        let root = folder.path().join("project");
+        fixture.write_to(&root);
+        let live = Live::start(ENGINE.gpu(), || ());
+        live.send(Command::Viewport(Some(UVec2::new(32, 24))));
+        live.send(Command::Open(root.join(entry), None));
+        let watched = Self { live, root, _folder: folder };
+        watched.until("it plays", |status| status.playback.is_some() || !status.problems.is_empty());
+        watched.send(Command::Step);
+        watched
+    }
+
+    #[track_caller]
+    fn until(&self, what: &str, holds: impl Fn(&Status) -> bool) -> Arc<Status> {
+        eventually(what, || Some(self.live.status()).filter(|status| holds(status)))
+    }
+
+    /// Waits until the command has been carried out.
+    fn send(&self, command: Command) -> Arc<Status> {
+        let before = self.live.status().commands;
+        self.live.send(command);
+        self.until("a command is carried out", |status| status.commands > before)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.root.join(name), content).unwrap();
+    }
+
+    #[track_caller]
+    fn until_color(&self, red: u32, green: u32) -> Arc<Status> {
+        self.until(&format!("the picture is {red}, {green}"), |status| {
+            status.problems.is_empty() && color(status) == Some([red, green])
+        })
+    }
+}
+
+fn color(status: &Status) -> Option<[u32; 2]> {
+    let middle = status.playback.as_ref()?.picture.as_ref()?.read_light(ENGINE.gpu()).ok()?[12 * 32 + 16];
+    Some([middle.x as u32, middle.y as u32])
+}
+
+fn playback(status: &Status) -> &Playback {
+    status.playback.as_ref().unwrap()
+}
+
+#[test]
+fn every_way_of_saving_reloads_and_the_last_save_wins() {
+    let watched = Watched::open(&fixture(), "test.scene.json");
+    let paused_at = playback(&watched.until_color(1, 1)).runtime.ticks_run();
+    watched.write("e.vfx.wgsl", painted(2));
+    watched.until_color(1, 2);
+
+    watched.write("lib/.paint.swp", library(3));
+    fs::rename(watched.root.join("lib/.paint.swp"), watched.root.join("lib/paint.wgsl")).unwrap();
+    watched.until_color(3, 2);
+
+    fs::remove_file(watched.root.join("e.vfx.wgsl")).unwrap();
+    let status = watched.until("the module is missed", |status| !status.problems.is_empty());
+    assert_eq!((status.problems[0].code, status.is_stale, color(&status)), (Code::ModuleMissing, true, Some([3, 2])));
+    watched.write("e.vfx.wgsl", painted(4));
+    watched.until_color(3, 4);
+
+    for green in 5..=60 {
+        watched.write("e.vfx.wgsl", &painted(green)[..200]);
+        watched.write("e.vfx.wgsl", painted(green));
+    }
+    watched.until_color(3, 60);
+
+    fs::remove_dir_all(&watched.root).unwrap();
+    watched.until("the folder is missed", |status| status.is_stale);
+    fixture().write_to(&watched.root);
+    watched.until_color(1, 1);
+    watched.write("lib/paint.wgsl", library(7));
+    assert_eq!(playback(&watched.until_color(7, 1)).runtime.ticks_run(), paused_at);
+}
+
+#[test]
+fn the_camera_and_masks_stay_through_a_reload_of_the_effect_and_the_scene() {
+    let fixture = fixture().emitter("muted", &spawning(""), burst(1));
+    let watched = Watched::open(&fixture, "test.scene.json");
+    watched.send(Command::Visibility(Visibility { muted: [(0, "muted".to_owned())].into(), ..Visibility::default() }));
+    let camera = *playback(&watched.send(Command::Camera(CameraMove::Orbit(Vec2::X * 0.1)))).runtime.camera();
+    assert_ne!(camera.position.x, 0.0);
+
+    fixture.emitter("third", &spawning(""), json!({})).players([json!({}), json!({})]).write_to(&watched.root);
+    let status =
+        watched.until("both files are reloaded", |status| playback(status).counters.iter().flatten().count() == 6);
+    let runtime = &playback(&status).runtime;
+    assert_eq!((*runtime.camera(), runtime.is_drawn(0, 1), runtime.is_drawn(1, 1)), (camera, false, true));
+}
+
+#[test]
+fn a_file_that_is_broken_when_opened_plays_once_it_is_repaired() {
+    let watched = Watched::open(&fixture().file("lib/paint.wgsl", "// nothing yet"), "test.scene.json");
+    assert!(watched.live.status().playback.is_none());
+    watched.write("lib/paint.wgsl", library(5));
+    watched.until_color(5, 1);
+}
+
+#[test]
+fn culling_is_fresh_while_paused_unless_its_camera_is_frozen() {
+    let watched = Watched::open(&fixture(), "test.scene.json");
+    let is_seen_after = |command| playback(&watched.send(command)).snapshot(0)["emitters"][0]["cameraVisible"] == true;
+    assert!(is_seen_after(Command::FreezeCullCamera(true)));
+    assert!(is_seen_after(Command::Camera(CameraMove::Pan(Vec2::X * 50.0))));
+    assert!(!is_seen_after(Command::FreezeCullCamera(false)));
+}
+
+#[test]
+fn a_click_raises_an_event_where_it_meets_the_stage() {
+    let link = json!({
+        "channels": [{ "id": "hit", "capacity": 4, "overflow": "drop-newest" }],
+        "events": [{ "id": "mark", "channel": "hit", "subEmitter": "e", "fanOut": 1, "recursionDepth": 1 }],
+    });
+    let code = module("", "", "if distance(p.position, vec3(1.0, 0.0, 0.0)) > 0.3 { p.alive = 0u; }");
+    let scene = json!({ "stage": "studio", "camera": { "position": [1, 4, 2], "target": [1, 2, 1] } });
+    let watched = Watched::open(&Fixture::new(&code, link).scene(scene), "test.scene.json");
+    watched.send(Command::Raise("hit".to_owned(), Vec2::splat(0.5)));
+    watched.send(Command::Step);
+    assert_eq!(playback(&watched.send(Command::Step)).counters[0][0].alive, 1);
+}

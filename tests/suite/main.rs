@@ -1,0 +1,18 @@
+//! The tests that use Emberscope from outside. They share one binary, so that it is linked once.
+
+mod cli;
+mod cook;
+mod docs;
+mod events;
+mod fields;
+mod kit;
+mod library;
+mod live;
+mod materials;
+mod presets;
+mod promises;
+mod renderers;
+mod runtime;
+mod simulation;
+mod source;
+mod window;

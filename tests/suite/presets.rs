@@ -1,0 +1,47 @@
+//! Every preset is sound, shows, stays in its bounds and follows its player.
+
+use std::collections::BTreeSet;
+
+use emberscope::{
+    project::{Project, presets},
+    source::{Bounds, StageKind},
+};
+use glam::Vec4Swizzles;
+
+use crate::kit::*;
+
+#[test]
+fn presets_play_in_view_and_in_bounds_without_a_problem() {
+    let mut kinds = BTreeSet::new();
+    for (name, _) in presets::ALL {
+        let project = Project::open(format!("preset:{name}").as_ref(), None).unwrap();
+        assert_eq!(project.check(), [], "{name}");
+        let mut session = play(&ENGINE, project.load().show.unwrap(), 0);
+        let effect = session.show().effects[0].clone();
+        // A million particles take a software driver long.
+        let ticks: &[u32] = if name == "vortex" { &[15, 30] } else { &[15, 45, 110, 240, 420] };
+        for &tick in ticks {
+            session.seek(tick).unwrap();
+            if tick == 15 {
+                session.stage_choice.kind = Some(StageKind::None);
+                assert!(Light::of(&mut session, SIZE * 2).lit().len() > 12, "{name} does not show");
+            }
+            for (particles, emitter) in session.particles().unwrap().iter().zip(&effect.emitters) {
+                let Bounds::Aabb { min, max } = emitter.source.bounds else { panic!("{name} would lower the floor") };
+                // What has sunk through the floor is hidden by it.
+                let stray = particles
+                    .field("position")
+                    .into_iter()
+                    .map(|place| place.xyz().with_y(place.y.max(min.y)))
+                    .find(|place| place.clamp(min, max) != *place);
+                assert_eq!(stray, None, "{name}/{} on tick {tick}", emitter.source.id);
+            }
+        }
+        assert_eq!(session.problems(), [], "{name}");
+        for (emitter, counters) in effect.emitters.iter().zip(&session.counters()[0]) {
+            assert!(counters.spawned > 0 && emitter.follows_player(), "{name}/{}", emitter.source.id);
+            kinds.extend(emitter.source.renderers.iter().map(|renderer| renderer.kind()));
+        }
+    }
+    assert_eq!(kinds.len(), 5);
+}
