@@ -6,10 +6,12 @@
 
 mod app;
 pub mod bench;
+pub mod capture;
 pub mod cli;
 pub mod cook;
 pub mod diagnostic;
 pub mod gpu;
+pub mod live;
 pub mod project;
 mod render;
 pub mod runtime;

@@ -1,6 +1,9 @@
 //! The assets that are not images.
 
-use std::{f32::consts::{PI, TAU}, fmt::{self, Write}};
+use std::{
+    f32::consts::{PI, TAU},
+    fmt::{self, Write},
+};
 
 use glam::{IVec3, Vec3, vec3};
 
@@ -16,7 +19,8 @@ pub fn rocks() -> Result<String, fmt::Error> {
         writeln!(text, "o rock{rock}")?;
         let cuts: Vec<_> = (0..16).map(|cut| (chances(IVec3::new(rock, cut, 5)) - 0.5).normalize()).collect();
         for (ring, side) in (0..=RINGS).flat_map(|ring| (0..SIDES).map(move |side| (ring, side))) {
-            let (tilt, turn) = (ring as f32 / RINGS as f32 * PI, (side as f32 + 0.5 * ring as f32) / SIDES as f32 * TAU);
+            let (tilt, turn) =
+                (ring as f32 / RINGS as f32 * PI, (side as f32 + 0.5 * ring as f32) / SIDES as f32 * TAU);
             let way = vec3(tilt.sin() * turn.cos(), tilt.cos(), tilt.sin() * turn.sin());
             let reach = cuts.iter().map(|normal| 0.68 / normal.dot(way).max(0.01)).fold(1.1, f32::min);
             let point = way * reach * (1.0 + 0.07 * noise(way * 3.0 + 11.0)) * vec3(1.15, 0.8, 1.0);
@@ -38,7 +42,9 @@ pub fn vortex() -> Vec<u8> {
     bytes.extend([SIDE; 3].into_iter().flat_map(u16::to_le_bytes));
     for index in 0..i32::from(SIDE).pow(3) {
         let side = i32::from(SIDE);
-        let point = IVec3::new(index % side, index / side % side, index / side / side).as_vec3() / f32::from(SIDE - 1) * 2.0 - 1.0;
+        let point = IVec3::new(index % side, index / side % side, index / side / side).as_vec3() / f32::from(SIDE - 1)
+            * 2.0
+            - 1.0;
         let height = point.y * 0.5 + 0.5;
         let from_axis = (point - vec3((height * 5.0).sin(), 0.0, (height * 3.4).sin()) * 0.1 * height).with_y(0.0);
         let (radius, outward) = (from_axis.length(), from_axis.normalize_or_zero());

@@ -39,7 +39,8 @@ pub fn smoke(point: Vec2, time: f32) -> (f32, f32) {
         let at = point.extend(1.0 - 2.0 * (step as f32 + 0.5) / STEPS as f32);
         let stopped = clear * (1.0 - (-density(at) * 2.0 / STEPS as f32).exp());
         if stopped > 1e-4 {
-            let above: f32 = [0.07, 0.17, 0.32].iter().map(|reach| density(at + vec3(-0.25, 0.75, 0.6) * *reach) * 0.11).sum();
+            let above: f32 =
+                [0.07, 0.17, 0.32].iter().map(|reach| density(at + vec3(-0.25, 0.75, 0.6) * *reach) * 0.11).sum();
             light += stopped * (0.25 + 0.75 * (-above).exp());
             clear -= stopped;
         }
@@ -52,7 +53,9 @@ pub fn flame(point: Vec2, time: f32) -> (f32, f32) {
     let height = point.y * 0.5 + 0.5;
     let drift = vec3(point.x * 1.7, point.y * 1.0 - time * 2.2, time * 0.9);
     let bent = point + vec2(octaves(drift, 3, |n| n) * 0.5 * height, noise(drift + 31.0) * 0.25 * height);
-    let body = 1.0 - (vec2(bent.x * (1.35 + 1.1 * height * height), (bent.y + 0.2) * if bent.y < -0.2 { 1.4 } else { 0.9 })).length();
+    let body = 1.0
+        - (vec2(bent.x * (1.35 + 1.1 * height * height), (bent.y + 0.2) * if bent.y < -0.2 { 1.4 } else { 0.9 }))
+            .length();
     let veins = 1.0 - octaves(vec3(bent.x * 3.2, bent.y * 1.3 - time * 3.0, 9.0 + time), 3, f32::abs);
     let fuel = body * (0.55 + 0.75 * veins) - 0.38 * time * (1.3 - veins);
     (0.35 + 0.65 * smoothstep(0.0, 0.8, fuel), smoothstep(0.0, 0.4, fuel))
@@ -65,7 +68,8 @@ pub fn spray(point: Vec2, variant: f32) -> (f32, f32) {
     let fingers = octaves(vec3(angle * 7.0, reach * 1.1, seed), 3, |n| n);
     let fan = smoothstep(0.62, 0.2, angle.abs()) * smoothstep(0.1, 0.55, reach);
     let foam = octaves((point * vec2(13.0, 7.0)).extend(seed), 3, |n| n);
-    let sheet = smoothstep(0.0, 0.45, (1.45 + fingers * 0.7 - reach) * 0.6 + foam * 0.3) * (0.55 + 0.3 * foam + 0.35 * fingers);
+    let sheet =
+        smoothstep(0.0, 0.45, (1.45 + fingers * 0.7 - reach) * 0.6 + foam * 0.3) * (0.55 + 0.3 * foam + 0.35 * fingers);
     let cells = Vec2::from_angle(0.6).rotate(point) * 15.0;
     let luck = chances(IVec3::new(cells.x.floor() as i32, cells.y.floor() as i32, seed as i32));
     let offset = cells - cells.floor() - 0.3 - luck.truncate() * 0.4;
@@ -76,7 +80,8 @@ pub fn spray(point: Vec2, variant: f32) -> (f32, f32) {
 /// A hot point with uneven rays.
 pub fn flash(point: Vec2, _: f32) -> (f32, f32) {
     let (reach, way) = (point.length(), point.normalize_or(Vec2::X));
-    let rays = (1.0 - noise((way * 1.9).extend(2.5)).abs() * 2.2).max(0.0).powi(4) * (0.75 + noise((way * 1.2).extend(8.5)) * 0.6);
+    let rays = (1.0 - noise((way * 1.9).extend(2.5)).abs() * 2.2).max(0.0).powi(4)
+        * (0.75 + noise((way * 1.2).extend(8.5)) * 0.6);
     let length = 0.28 + 0.72 * rays;
     (1.0, (smoothstep(length, 0.0, reach).powi(2) * 0.7 + (-reach * reach * 45.0).exp()) * smoothstep(1.0, 0.8, reach))
 }
@@ -92,5 +97,10 @@ pub fn ring(point: Vec2, _: f32) -> (f32, f32) {
     let way = point.normalize_or(Vec2::X);
     let behind = 0.86 + 0.008 * noise((way * 5.0).extend(1.5)) - point.length();
     let streaks = 0.75 + 0.4 * octaves((way * 6.0).extend(behind * 4.0), 3, |n| n);
-    (1.0, smoothstep(-0.025, 0.0, behind) * (0.7 * (-behind.max(0.0) * 30.0).exp() + 0.3 * (-behind.max(0.0) * 9.0).exp()) * streaks)
+    (
+        1.0,
+        smoothstep(-0.025, 0.0, behind)
+            * (0.7 * (-behind.max(0.0) * 30.0).exp() + 0.3 * (-behind.max(0.0) * 9.0).exp())
+            * streaks,
+    )
 }

@@ -34,6 +34,7 @@ fn finish_tick(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoc
     (*state).loop_mark = select((*state).loop_mark, mark, mark != 0u);
     atomicStore(&(*state).new_loop_mark, 0u);
     let oldest = bitcast<f32>(ranking[start + OLDEST].x);
+    (*state).longest_life = select(0.0, (*state).longest_life, kept != 0u);
     if oldest > (*state).longest_life {
         (*state).longest_life = oldest;
     }

@@ -10,6 +10,18 @@ pub enum Action {
     // Those with Shift come first, because a shortcut without it matches either way.
     OpenFolder,
     Replay,
+    LoseDevice,
+    SaveScene,
+    Capture,
+    Unpack,
+    Pin,
+    SideBySide,
+    StepBack,
+    LoopFromHere,
+    LoopToHere,
+    ClearLoop,
+    ClearRecording,
+    FollowCamera,
     OpenFile,
     CopyPreset,
     Reload,
@@ -72,7 +84,7 @@ impl Action {
             Self::TogglePlay => {
                 ("Play or pause", "Pausing freezes time, and playing resumes it.", ICON_PLAY_ARROW, key(Key::Space))
             }
-            Self::Step => ("Step", "Pauses and runs one tick.", ICON_SKIP_NEXT, key(Key::Period)),
+            Self::Step => ("Step", "Pauses and runs one tick.", ICON_CHEVRON_RIGHT, key(Key::Period)),
             Self::Restart => ("Restart", "Starts every player again.", ICON_REPLAY, key(Key::R)),
             Self::Replay => (
                 "Replay",
@@ -80,12 +92,7 @@ impl Action {
                 ICON_SETTINGS_BACKUP_RESTORE,
                 with(Modifiers::SHIFT, Key::R),
             ),
-            Self::Rewind => (
-                "Rewind",
-                "Goes back to tick 0, so that a scene's timed inputs play again.",
-                ICON_SKIP_PREVIOUS,
-                key(Key::Home),
-            ),
+            Self::Rewind => ("Rewind", "Goes back to tick 0.", ICON_SKIP_PREVIOUS, key(Key::Home)),
             Self::AutoLoop => {
                 ("Auto-loop", "Starts a one-shot effect again when it has played out.", ICON_REPEAT, key(Key::L))
             }
@@ -120,6 +127,56 @@ impl Action {
             }
             Self::Hide => ("Hide", "It keeps simulating, but is not drawn.", ICON_VISIBILITY_OFF, key(Key::H)),
             Self::ShowAll => ("Show all", "Undoes every Mute, Isolate and Hide.", ICON_VISIBILITY, key(Key::U)),
+            Self::StepBack => ("Step back", "Pauses and goes back one tick.", ICON_CHEVRON_LEFT, key(Key::Comma)),
+            Self::LoopFromHere => {
+                ("Loop from here", "Starts the loop range at the playhead.", ICON_FIRST_PAGE, key(Key::Num1))
+            }
+            Self::LoopToHere => {
+                ("Loop to here", "Ends the loop range at the playhead.", ICON_LAST_PAGE, key(Key::Num2))
+            }
+            Self::ClearLoop => ("Clear the loop range", "Lets time run on.", ICON_BACKSPACE, key(Key::Num0)),
+            Self::ClearRecording => (
+                "Delete all recorded inputs",
+                "Forgets all that you have done to the simulation.",
+                ICON_DELETE_SWEEP,
+                None,
+            ),
+            Self::SaveScene => (
+                "Save recording as a scene…",
+                "Writes the players, the stage and every input.",
+                ICON_SAVE,
+                with(Modifiers::COMMAND, Key::S),
+            ),
+            Self::FollowCamera => (
+                "Follow the recorded camera",
+                "The view moves as it did. Moving it yourself holds it again.",
+                ICON_VIDEO_CAMERA_BACK,
+                key(Key::K),
+            ),
+            Self::Capture => (
+                "Capture a repro",
+                "Writes this moment, with all that it needs, to one file.",
+                ICON_PHOTO_CAMERA,
+                key(Key::F9),
+            ),
+            Self::Unpack => {
+                ("Unpack the repro…", "Writes its files to a folder, and opens them.", ICON_UNARCHIVE, None)
+            }
+            Self::Pin => (
+                "Pin as A",
+                "Keeps this revision in step beside the ones that you save next.",
+                ICON_PUSH_PIN,
+                key(Key::P),
+            ),
+            Self::SideBySide => {
+                ("Side by side", "Shows A beside B, instead of under a wipe.", ICON_VERTICAL_SPLIT, key(Key::W))
+            }
+            Self::LoseDevice => (
+                "Lose the GPU device",
+                "Destroys the device as a driver's reset would, to try recovery.",
+                ICON_POWER_OFF,
+                with(Modifiers::COMMAND | Modifiers::SHIFT, Key::L),
+            ),
             Self::ResetLayout => ("Reset layout", "Puts every panel back where it began.", ICON_DASHBOARD, None),
         };
         About { label, help, icon, shortcut }
@@ -144,6 +201,12 @@ impl Action {
     pub fn button_ui(self, ui: &mut Ui, lit: Option<Color32>) -> bool {
         let About { label, icon, .. } = self.about();
         self.explained(widgets::icon_button(ui, icon, label, lit, 26.0)).clicked()
+    }
+
+    /// A button with its icon and its label. Says whether it was clicked.
+    pub fn labelled_ui(self, ui: &mut Ui, is_on: bool) -> bool {
+        let About { label, icon, .. } = self.about();
+        self.explained(ui.add(egui::Button::new((icon.rich_text().size(15.0), label)).selected(is_on))).clicked()
     }
 
     /// Its line in a menu. Says whether it was clicked.

@@ -8,13 +8,12 @@ use strum::VariantArray;
 
 use super::{
     actions::Action,
-    desk::preset_of,
     dock::Pane,
     panels::{Request, Scope},
     theme,
     widgets::{self, chip, counted, grouped},
 };
-use crate::{project::presets, session::live::Status};
+use crate::{live::Status, project::presets};
 
 /// The name of what was opened last.
 fn document(status: &Status) -> String {
@@ -41,7 +40,11 @@ fn actions_ui(ui: &mut Ui, scope: &mut Scope<'_>, groups: &[&[Action]]) {
             ui.separator();
         }
         for &action in *group {
-            let is_possible = action != Action::CopyPreset || preset_of(scope.status).is_some();
+            let is_possible = match action {
+                Action::CopyPreset => scope.status.preset().is_some(),
+                Action::Unpack => scope.repro().is_some(),
+                _ => true,
+            };
             if ui.add_enabled_ui(is_possible, |ui| action.menu_ui(ui, scope.is_on(action))).inner {
                 scope.act(action);
             }
@@ -62,7 +65,16 @@ fn file_menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
         let chosen = presets::ALL.iter().filter(|(name, about)| ui.button(*name).on_hover_text(*about).clicked());
         scope.requests.extend(chosen.map(|(name, _)| Request::Open(format!("{}{name}", presets::PREFIX).into())));
     });
-    actions_ui(ui, scope, &[&[], &[Action::CopyPreset, Action::Reload], &[Action::Quit]]);
+    actions_ui(
+        ui,
+        scope,
+        &[
+            &[],
+            &[Action::CopyPreset, Action::Reload],
+            &[Action::SaveScene, Action::Capture, Action::Unpack],
+            &[Action::Quit],
+        ],
+    );
 }
 
 pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
@@ -74,7 +86,16 @@ pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
         ui.spacing_mut().button_padding.x = 8.0;
         ui.menu_button("File", |ui| file_menu_ui(ui, scope, recent));
         ui.menu_button("Playback", |ui| {
-            actions_ui(ui, scope, &[&[TogglePlay, Step], &[Restart, Replay, Rewind], &[AutoLoop, NextSeed]])
+            actions_ui(
+                ui,
+                scope,
+                &[
+                    &[TogglePlay, Step, StepBack, Rewind],
+                    &[Restart, Replay, NextSeed],
+                    &[AutoLoop, LoopFromHere, LoopToHere, ClearLoop],
+                    &[ClearRecording, LoseDevice],
+                ],
+            )
         });
         ui.menu_button("Emitter", |ui| {
             actions_ui(ui, scope, &[&[SelectNext, SelectPrevious], &[Mute, Isolate, Hide, ShowAll]])
@@ -83,7 +104,12 @@ pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
             actions_ui(
                 ui,
                 scope,
-                &[&[Frame, NextLighting, ToggleStage], &[ToggleBounds, ToggleFields, FreezeCull], &[]],
+                &[
+                    &[Frame, NextLighting, ToggleStage],
+                    &[ToggleBounds, ToggleFields, FreezeCull, FollowCamera],
+                    &[Pin, SideBySide],
+                    &[],
+                ],
             );
             let chosen = Pane::VARIANTS
                 .iter()
@@ -104,7 +130,11 @@ fn document_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
         if chip(ui, ICON_ERROR, &counted(errors(status), "error"), theme::ERROR).clicked() {
             scope.requests.push(Request::Reveal(Pane::Problems));
         }
-    } else if preset_of(status).is_some() {
+    } else if scope.repro().is_some() {
+        if Action::Unpack.explained(chip(ui, ICON_UNARCHIVE, "Unpack to edit", theme::EMBER)).clicked() {
+            scope.act(Action::Unpack);
+        }
+    } else if status.preset().is_some() {
         if Action::CopyPreset.explained(chip(ui, ICON_EDIT, "Make an editable copy", theme::EMBER)).clicked() {
             scope.act(Action::CopyPreset);
         }
@@ -124,13 +154,15 @@ pub fn status_ui(ui: &mut Ui, scope: &Scope<'_>, adapter: &wgpu::AdapterInfo) {
     let right = |ui: &mut Ui| {
         let Some(playback) = &scope.status.playback else { return };
         let alive: u64 = playback.counters.iter().flatten().map(|counters| u64::from(counters.alive)).sum();
-        let megabytes = playback.pool_bytes as f64 / f64::from(1 << 20);
-        ui.label(small(format!("{} particles   ·   {megabytes:.1} MiB in pools", grouped(alive)), theme::DIM));
-        if playback.has_jumped {
-            ui.label(small("Counters start at the last reload   ·".to_owned(), theme::WARNING)).on_hover_text(
-                "After long play, a reload simulates only the last few lifetimes. Restart to count from the beginning.",
-            );
-        }
+        let [pools, checkpoints] =
+            [playback.pool_bytes, scope.status.timeline.checkpoints.1].map(|bytes| bytes as f64 / f64::from(1 << 20));
+        ui.label(small(
+            format!(
+                "{} particles   ·   {pools:.1} MiB in pools   ·   {checkpoints:.1} MiB in checkpoints",
+                grouped(alive)
+            ),
+            theme::DIM,
+        ));
     };
     widgets::row(ui, right, |ui| {
         let (text, color) = match adapter.device_type {

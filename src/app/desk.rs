@@ -17,11 +17,8 @@ use super::{
 };
 use crate::{
     diagnostic::Diagnostic,
-    project::presets,
-    session::{
-        StageChoice, Visibility,
-        live::{CameraMove, Command, Playback, Status},
-    },
+    live::{CameraMove, Command, Playback, Status},
+    session::{StageChoice, Visibility},
     source::{self, Input, Lighting, StageKind},
 };
 
@@ -75,12 +72,15 @@ impl Desk {
         }
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, status: &Status, picture: Option<TextureId>) {
+    /// The pictures are the live one and the pinned one.
+    pub fn ui(&mut self, ui: &mut Ui, status: &Status, [picture, pinned_picture]: [Option<TextureId>; 2]) {
         self.notice_changes(status);
         let mut scope = Scope {
             status,
             problems: status.problems.iter().chain(&self.notice).cloned().collect(),
             picture,
+            pinned_picture,
+            is_side_by_side: self.settings.is_side_by_side,
             selection: self.selection,
             shows_bounds: self.settings.shows_bounds,
             shows_fields: self.settings.shows_fields,
@@ -102,17 +102,21 @@ impl Desk {
 
     fn notice_changes(&mut self, status: &Status) {
         match self.dialogs.answer() {
-            Some(Ok(path)) => self.open(path),
+            Some(Ok(Command::Open(path, _))) => self.open(path),
+            Some(Ok(command)) => self.commands.push(command),
             Some(Err(problem)) => self.notice = Some(problem),
             None => {}
         }
         if status.path != self.shown_path {
             self.shown_path.clone_from(&status.path);
+            if status.entry.as_ref().is_some_and(|entry| entry.ends_with(".vfxrepro")) {
+                dock::reveal(&mut self.settings.layout, Pane::Repro);
+            }
             status.path.iter().filter(|path| path.exists()).for_each(|path| self.settings.remember(path));
         }
         let has_error = status.problems.iter().any(Diagnostic::is_error);
-        if !std::mem::replace(&mut self.had_error, has_error) && has_error {
-            dock::reveal(&mut self.settings.layout, Pane::Problems);
+        if std::mem::replace(&mut self.had_error, has_error) != has_error {
+            dock::reveal(&mut self.settings.layout, if has_error { Pane::Problems } else { Pane::Timeline });
         }
         if let Some(playback) = &status.playback {
             self.selection = self.selection.within(&playback.runtime);
@@ -137,8 +141,40 @@ impl Desk {
             Action::OpenFile => self.dialogs.ask(Dialog::OpenFile, context),
             Action::OpenFolder => self.dialogs.ask(Dialog::OpenFolder, context),
             Action::CopyPreset => {
-                preset_of(status).into_iter().for_each(|name| self.dialogs.ask(Dialog::Copy(name.to_owned()), context))
+                status.preset().into_iter().for_each(|name| self.dialogs.ask(Dialog::Copy(name.to_owned()), context))
             }
+            Action::SaveScene => self.dialogs.ask(
+                Dialog::SaveScene(
+                    status.playback.as_ref().and_then(|playback| playback.runtime.show().location.clone()),
+                ),
+                context,
+            ),
+            Action::Unpack => self.dialogs.ask(Dialog::Unpack, context),
+            Action::Capture => {
+                self.commands.push(Command::Capture(self.panels.note.clone()));
+                dock::reveal(&mut self.settings.layout, Pane::Repro);
+            }
+            Action::Pin => {
+                self.commands.push(Command::Pin(status.compared.is_none()));
+                dock::reveal(&mut self.settings.layout, Pane::Compare);
+            }
+            Action::SideBySide => self.settings.is_side_by_side ^= true,
+            Action::LoopFromHere | Action::LoopToHere | Action::ClearLoop => {
+                let (here, old) = (status.timeline.playhead, status.timeline.loop_range.clone());
+                self.commands.push(Command::LoopRange(match action {
+                    Action::LoopFromHere => Some(
+                        here..old
+                            .map(|old| old.end)
+                            .filter(|end| *end > here)
+                            .unwrap_or(status.timeline.furthest.max(here + 60)),
+                    ),
+                    Action::LoopToHere => {
+                        Some(old.map(|old| old.start).filter(|start| *start < here).unwrap_or(0)..here)
+                    }
+                    _ => None,
+                }));
+            }
+            Action::ClearRecording => self.commands.push(Command::Delete(status.timeline.inputs.entries().to_vec())),
             Action::Quit => self.wants_to_quit = true,
             Action::ToggleBounds => self.settings.shows_bounds ^= true,
             Action::ToggleFields => self.settings.shows_fields ^= true,
@@ -147,20 +183,25 @@ impl Desk {
             Action::TogglePlay => self.commands.push(Command::Play(!status.is_playing)),
             Action::AutoLoop => self.commands.push(Command::AutoLoop(!status.auto_loop)),
             _ => {
-                let command = status
-                    .playback
-                    .as_ref()
-                    .and_then(|playback| self.act_on_playback(action, playback, status.stage_choice));
+                let command = status.playback.as_ref().and_then(|playback| self.act_on_playback(action, playback));
                 self.commands.extend(command);
             }
         }
     }
 
-    fn act_on_playback(&mut self, action: Action, playback: &Playback, choice: StageChoice) -> Option<Command> {
+    fn act_on_playback(&mut self, action: Action, playback: &Playback) -> Option<Command> {
+        let choice = playback.stage_choice;
         let toggled = |toggle: Toggle| Some(Command::Visibility(toggle.applied(playback, self.selection)));
         match action {
-            Action::Step => Some(Command::Step),
-            Action::Rewind => Some(Command::Rewind),
+            Action::Step => Some(Command::Step(1)),
+            Action::StepBack => Some(Command::Step(-1)),
+            Action::FollowCamera => Some(if playback.follows_recorded_camera {
+                Command::Camera(CameraMove::Zoom(1.0))
+            } else {
+                Command::FollowRecordedCamera
+            }),
+            Action::LoseDevice => Some(Command::LoseDevice),
+            Action::Rewind => Some(Command::Seek(0)),
             Action::Restart => Some(Command::Input(Input::Player(None, source::Action::Restart))),
             Action::Replay => Some(Command::Input(Input::Player(None, source::Action::Replay))),
             Action::NextSeed => Some(Command::Seed(playback.runtime.players().first()?.seed.wrapping_add(1))),
@@ -185,9 +226,4 @@ impl Desk {
             _ => unreachable!("`act` handles the actions that need nothing to be playing"),
         }
     }
-}
-
-/// The name of the preset that is open, if one is.
-pub fn preset_of(status: &Status) -> Option<&str> {
-    status.path.as_ref()?.to_str()?.strip_prefix(presets::PREFIX)
 }

@@ -10,6 +10,7 @@ use rfd::AsyncFileDialog;
 
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
+    live::Command,
     project::presets,
 };
 
@@ -21,11 +22,14 @@ pub enum Dialog {
     OpenFolder,
     /// Copies the preset with this PATH.
     Copy(String),
+    Unpack,
+    /// Starts in this folder.
+    SaveScene(Option<PathBuf>),
 }
 
-/// The dialog that is open, if any. Its answer is something to open.
+/// The dialog that is open, if any. Its answer is what to do.
 #[derive(Default)]
-pub struct Dialogs(Option<Receiver<Outcome<PathBuf>>>);
+pub struct Dialogs(Option<Receiver<Outcome<Command>>>);
 
 impl Dialogs {
     pub fn ask(&mut self, dialog: Dialog, context: &egui::Context) {
@@ -38,8 +42,12 @@ impl Dialogs {
         std::thread::spawn(move || {
             let opened = Instant::now();
             let found = match (pollster::block_on(choose(&dialog)), dialog) {
-                (Some(folder), Dialog::Copy(preset)) => Some(presets::copy(&preset, &folder)),
-                (Some(path), _) => Some(Ok(path)),
+                (Some(folder), Dialog::Copy(preset)) => {
+                    Some(presets::copy(&preset, &folder).map(|path| Command::Open(path, None)))
+                }
+                (Some(folder), Dialog::Unpack) => Some(Ok(Command::Unpack(folder))),
+                (Some(path), Dialog::SaveScene(_)) => Some(Ok(Command::SaveScene(path))),
+                (Some(path), _) => Some(Ok(Command::Open(path, None))),
                 (None, _) => (opened.elapsed() < TOO_QUICK).then(|| Err(no_dialog())),
             };
             _ = found.map(|found| answer.send(found));
@@ -48,7 +56,7 @@ impl Dialogs {
         });
     }
 
-    pub fn answer(&mut self) -> Option<Outcome<PathBuf>> {
+    pub fn answer(&mut self) -> Option<Outcome<Command>> {
         let answer = self.0.as_ref()?.try_recv();
         self.0.take_if(|_| !matches!(answer, Err(TryRecvError::Empty)));
         answer.ok()
@@ -58,9 +66,18 @@ impl Dialogs {
 async fn choose(dialog: &Dialog) -> Option<PathBuf> {
     let asking = AsyncFileDialog::new();
     let chosen = match dialog {
-        Dialog::OpenFile => asking.add_filter("Effects and scenes", &["json", "wgsl", "vfxprogram"]).pick_file().await,
+        Dialog::OpenFile => {
+            asking.add_filter("Effects and scenes", &["json", "wgsl", "vfxprogram", "vfxrepro"]).pick_file().await
+        }
         Dialog::OpenFolder => asking.pick_folder().await,
-        Dialog::Copy(_) => {
+        Dialog::SaveScene(folder) => {
+            asking
+                .set_directory(folder.clone().unwrap_or_default())
+                .set_file_name("recorded.scene.json")
+                .save_file()
+                .await
+        }
+        Dialog::Copy(_) | Dialog::Unpack => {
             asking.set_title("Choose a folder for the copy").set_can_create_directories(true).pick_folder().await
         }
     };

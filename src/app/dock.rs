@@ -21,6 +21,9 @@ pub enum Pane {
     Culling,
     Snapshot,
     Problems,
+    Timeline,
+    Compare,
+    Repro,
 }
 
 impl Pane {
@@ -34,6 +37,9 @@ impl Pane {
             Self::Culling => ICON_VIDEOCAM,
             Self::Snapshot => ICON_DATA_OBJECT,
             Self::Problems => ICON_REPORT,
+            Self::Timeline => ICON_VIEW_TIMELINE,
+            Self::Compare => ICON_COMPARE,
+            Self::Repro => ICON_BUG_REPORT,
         }
     }
 }
@@ -49,7 +55,7 @@ pub fn first_layout() -> Tree<Pane> {
     };
     let columns = [
         (column(&[Pane::Outliner], &[Pane::Library], 0.5), 0.18),
-        (column(&[Pane::Viewport], &[Pane::Problems], 0.78), 0.595),
+        (column(&[Pane::Viewport], &[Pane::Timeline, Pane::Problems, Pane::Compare, Pane::Repro], 0.745), 0.595),
         (column(&[Pane::Counters], &[Pane::Parameters, Pane::Culling, Pane::Snapshot], 0.66), 0.225),
     ];
     let mut row = Linear::new(LinearDir::Horizontal, columns.map(|(id, _)| id).to_vec());

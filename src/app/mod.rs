@@ -1,4 +1,4 @@
-//! The window. It shows a [`crate::session::live::Status`] and sends commands; it has no logic of its own.
+//! The window. It shows a [`crate::live::Status`] and sends commands; it has no logic of its own.
 
 mod actions;
 mod bars;

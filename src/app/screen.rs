@@ -1,12 +1,15 @@
 //! Paints egui's output to the window's surface, and replaces the surface when it is lost.
 
-use std::sync::Arc;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::Arc,
+};
 
 use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
 
 use super::{theme, window::unavailable};
-use crate::{diagnostic::Outcome, gpu::Gpu};
+use crate::{diagnostic::Outcome, gpu::Gpu, session::Picture};
 
 pub struct Screen {
     pub gpu: Gpu,
@@ -17,14 +20,19 @@ pub struct Screen {
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     renderer: egui_wgpu::Renderer,
-    picture: Option<(egui::TextureId, wgpu::TextureView)>,
+    /// A new renderer needs the whole font atlas before it can take a change to it.
+    has_fonts: bool,
+    pictures: [Option<(egui::TextureId, wgpu::TextureView)>; 2],
 }
 
 impl Screen {
     pub fn new(window: &Arc<Window>) -> Outcome<Self> {
         let instance = Gpu::instance();
         let surface = instance.create_surface(Arc::clone(window)).map_err(crate::gpu::unavailable)?;
-        let gpu = Gpu::for_surface(&instance, &surface)?;
+        Self::on(Gpu::for_surface(&instance, &surface)?, instance, window, surface)
+    }
+
+    fn on(gpu: Gpu, instance: wgpu::Instance, window: &Arc<Window>, surface: wgpu::Surface<'static>) -> Outcome<Self> {
         let format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)
             .map_err(unavailable)?;
         let default = surface
@@ -42,21 +50,35 @@ impl Screen {
             window: Arc::clone(window),
             surface: Some(surface),
             is_configured: false,
-            picture: None,
+            has_fonts: false,
+            pictures: [None, None],
         })
     }
 
-    /// The id under which egui shows the session's picture.
-    pub fn picture_id(&mut self, view: &wgpu::TextureView) -> egui::TextureId {
-        let (device, filter) = (&self.gpu.device, wgpu::FilterMode::Linear);
-        let (id, known) = self
-            .picture
+    /// Moves to the device that has replaced a lost one, if this one is lost.
+    pub fn renew_if_lost(&mut self) -> Outcome<()> {
+        if self.gpu.is_known_lost() {
+            // A window has one surface at a time.
+            self.surface = None;
+            let surface = self.instance.create_surface(Arc::clone(&self.window)).map_err(unavailable)?;
+            *self = Self::on(self.gpu.renewed()?, self.instance.clone(), &self.window, surface)?;
+        }
+        Ok(())
+    }
+
+    /// The id under which egui shows one of the two pictures, unless that is of a lost device.
+    pub fn picture_id(&mut self, slot: usize, picture: &Picture) -> Option<egui::TextureId> {
+        let (device, filter, view) = (&self.gpu.device, wgpu::FilterMode::Linear, &picture.finished);
+        if !picture.gpu.is(&self.gpu) {
+            return None;
+        }
+        let (id, known) = self.pictures[slot]
             .get_or_insert_with(|| (self.renderer.register_native_texture(device, view, filter), view.clone()));
         if known != view {
             self.renderer.update_egui_texture_from_wgpu_texture(device, view, filter, *id);
             *known = view.clone();
         }
-        *id
+        Some(*id)
     }
 
     /// `None` means that this frame is skipped, and another has been asked for if it would help.
@@ -83,12 +105,29 @@ impl Screen {
         Ok(None)
     }
 
-    pub fn paint(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> Outcome<()> {
+    /// If the device is lost meanwhile, the frame is dropped and another is asked for.
+    pub fn paint(&mut self, context: &egui::Context, output: egui::FullOutput) -> Outcome<()> {
+        // egui's renderer unwinds when it cannot get a buffer.
+        match catch_unwind(AssertUnwindSafe(|| self.try_to_paint(context, output))) {
+            Ok(Ok(())) if !self.gpu.is_known_lost() => {}
+            _ if self.gpu.is_lost() => self.window.request_redraw(),
+            done => return done.unwrap_or_else(|panic| resume_unwind(panic)),
+        }
+        Ok(())
+    }
+
+    fn try_to_paint(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> Outcome<()> {
         let gpu = self.gpu.clone();
-        for (id, deltas) in output.textures_delta.set.drain() {
-            deltas.iter().for_each(|delta| self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta));
+        let mut changes = std::mem::take(&mut output.textures_delta.set);
+        if !std::mem::replace(&mut self.has_fonts, true) {
+            let atlas =
+                egui::epaint::ImageDelta::full(context.fonts(|fonts| fonts.image()), egui::TextureOptions::LINEAR);
+            changes.insert(egui::TextureId::default(), std::iter::once(atlas).collect());
         }
         let freed = std::mem::take(&mut output.textures_delta.free);
+        for (id, deltas) in changes {
+            deltas.iter().for_each(|delta| self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta));
+        }
         if let Some(frame) = self.acquire()? {
             let meshes = context.tessellate(output.shapes, output.pixels_per_point);
             let size_in_pixels = [self.configuration.width, self.configuration.height];

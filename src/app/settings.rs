@@ -19,6 +19,7 @@ pub struct Settings {
     pub recent: Vec<PathBuf>,
     pub shows_bounds: bool,
     pub shows_fields: bool,
+    pub is_side_by_side: bool,
     /// Where they are kept; nowhere, unless they were loaded.
     #[serde(skip)]
     file: Option<PathBuf>,
@@ -34,6 +35,7 @@ impl Default for Settings {
             recent: Vec::new(),
             shows_bounds: false,
             shows_fields: true,
+            is_side_by_side: false,
             file: None,
             saved: Vec::new(),
         }

@@ -12,9 +12,9 @@ use super::{
 };
 use crate::{
     diagnostic::{Code, Diagnostic, SourceFile},
+    live::{Command, Playback, Status},
     project::Project,
     runtime::{Counters, Runtime, TickRate},
-    session::live::{Command, Playback, Status},
     source::{Action, CullPolicy, Input},
 };
 
@@ -29,10 +29,11 @@ fn status_of(preset: &str) -> Status {
         stage: show.scene.stage,
         visibility: Default::default(),
         is_cull_camera_frozen: false,
-        progress: None,
+        follows_recorded_camera: false,
+        stage_choice: Default::default(),
         queue_overflows: 0,
         is_stalling: false,
-        has_jumped: false,
+        recoveries: 0,
         pool_bytes: 0,
     };
     Status { path: Some(preset.into()), is_playing: true, playback: Some(playback), ..Status::default() }
@@ -46,8 +47,8 @@ fn desk(status: Status, front: Pane) -> Harness<'static, Desk> {
         .with_accessibility_check(false)
         .with_context_setup(theme::install);
     let adapter = wgpu::AdapterInfo::new(wgpu::DeviceType::Cpu, wgpu::Backend::Vulkan);
-    let mut harness =
-        builder.build_ui_state(move |ui, desk: &mut Desk| desk.ui(ui, &status, None), Desk::new(settings, &adapter));
+    let mut harness = builder
+        .build_ui_state(move |ui, desk: &mut Desk| desk.ui(ui, &status, [None; 2]), Desk::new(settings, &adapter));
     harness.run();
     harness
 }

@@ -17,7 +17,7 @@ use winit::{
 use super::{desk::Desk, screen::Screen, settings::Settings, theme};
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
-    session::live::{Command, Live},
+    live::{Command, Live},
 };
 
 /// What plays when the window is opened with nothing.
@@ -100,11 +100,15 @@ impl Open {
             self.desk.show_viewport(None);
         } else {
             let status = self.live.status();
-            let picture = status.playback.as_ref().and_then(|playback| playback.picture.as_ref());
-            let picture = picture.map(|picture| self.screen.picture_id(&picture.finished));
+            self.screen.renew_if_lost()?;
+            let pictures = [
+                status.playback.as_ref().map(|playback| &playback.picture),
+                status.compared.as_ref().map(|compared| &compared.picture),
+            ];
+            let pictures = [0, 1].map(|slot| self.screen.picture_id(slot, pictures[slot]?.as_ref()?));
             let context = self.input.egui_ctx().clone();
             let mut output =
-                context.run_ui(self.input.take_egui_input(&self.window), |ui| self.desk.ui(ui, &status, picture));
+                context.run_ui(self.input.take_egui_input(&self.window), |ui| self.desk.ui(ui, &status, pictures));
             self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
             self.screen.paint(&context, output)?;
 

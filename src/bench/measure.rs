@@ -5,12 +5,15 @@ use std::time::{Duration, Instant};
 use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 
-use super::workloads::{SCENE, Workload};
+use super::{
+    seeking,
+    times::{milliseconds, rounded, summary},
+    workloads::{SCENE, Workload},
+};
 use crate::{
     diagnostic::{Diagnostic, Outcome},
     gpu::{Gpu, PassTime},
     project::Project,
-    runtime::TickRate,
     session::{Engine, Picture, Prepared, Session},
     source::CameraChange,
 };
@@ -58,23 +61,6 @@ impl Frame {
     }
 }
 
-fn milliseconds(duration: Duration) -> f64 {
-    duration.as_secs_f64() * 1e3
-}
-
-fn rounded(value: f64, digits: i32) -> f64 {
-    (value * 10_f64.powi(digits)).round() / 10_f64.powi(digits)
-}
-
-/// The median, and the 95th percentile by nearest rank.
-fn summary(samples: impl Iterator<Item = f64>) -> Value {
-    let mut samples: Vec<_> = samples.collect();
-    samples.sort_by(f64::total_cmp);
-    let count = samples.len();
-    let median = f64::midpoint(samples[(count - 1) / 2], samples[count / 2]);
-    json!({ "median": rounded(median, 4), "p95": rounded(samples[(count * 95).div_ceil(100) - 1], 4) })
-}
-
 fn warm_up(session: &mut Session, workload: Workload) -> Outcome<()> {
     let begin = Instant::now();
     // The population fills without pictures, which on a software driver saves minutes.
@@ -96,8 +82,7 @@ pub fn measure(workload: Workload, scale: f64, frames: u32) -> Result<Value, Vec
         project.replace_folder(workload.files(scale, edit));
         prepare(&project).map_err(|mut errors| errors.swap_remove(0))
     };
-    run(workload, (scale, frames), start, Session::open(&engine, first, TickRate::default()), edit)
-        .map_err(|error| vec![error])
+    run(workload, (scale, frames), start, Session::open(&engine, first, None), edit).map_err(|error| vec![error])
 }
 
 fn run(
@@ -151,6 +136,10 @@ fn run(
     });
     if !reloads.is_empty() {
         line["reload_ms"] = summary(reloads.into_iter());
+    }
+    if workload == Workload::Seek {
+        let more = seeking::measure(session, |session| session.reload(edit(1)?))?;
+        more.as_object().into_iter().flatten().for_each(|(key, value)| line[key] = value.clone());
     }
     Ok(line)
 }

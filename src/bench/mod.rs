@@ -2,6 +2,8 @@
 //! `docs/performance.md` gives the method.
 
 mod measure;
+mod seeking;
+mod times;
 mod workloads;
 
 pub use measure::measure;

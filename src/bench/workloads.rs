@@ -28,6 +28,8 @@ pub enum Workload {
     #[strum(serialize = "ribbon-100k")]
     Ribbon100k,
     Reload,
+    /// `fountain-100k`, with cold seeks, an hour of play and steps back.
+    Seek,
     /// A million alpha-blended particles, sorted by depth.
     #[strum(serialize = "sort-1m")]
     Sort1m,
@@ -67,7 +69,7 @@ impl Workload {
         let plain = |alive| fountain(alive, 0.0, 1.0);
         match self {
             Self::Empty | Self::Stage => Vec::new(),
-            Self::Fountain100k | Self::Reload => vec![plain(100_000)],
+            Self::Fountain100k | Self::Reload | Self::Seek => vec![plain(100_000)],
             Self::Fountain1m => vec![plain(1_000_000)],
             Self::Fountain4m => vec![plain(4_000_000)],
             Self::Puffs => vec![fountain(100_000, 0.0, 20.0)],

@@ -17,7 +17,7 @@ use crate::{
 
 /// Previews and debugs code-first GPU particle effects.
 ///
-/// A PATH is a .vfx.json, .vfx.wgsl, .scene.json or .vfxprogram file, a folder, or preset:NAME.
+/// A PATH is a .vfx.json, .vfx.wgsl, .scene.json, .vfxprogram or .vfxrepro file, a folder, or preset:NAME.
 /// With no command, the window opens.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
@@ -67,6 +67,8 @@ pub enum Command {
     /// Prints one snapshot line for each tick, in the order given
     Inspect {
         #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
         play: Play,
         /// The state after this many ticks
         #[arg(long, required = true, value_delimiter = ',', value_name = "N[,N...]")]
@@ -74,6 +76,8 @@ pub enum Command {
     },
     /// Prints the live particles as CSV
     Dump {
+        #[command(flatten)]
+        target: Target,
         #[command(flatten)]
         play: Play,
         /// The state after this many ticks
@@ -86,6 +90,8 @@ pub enum Command {
     /// Writes the viewport's picture, with no overlays
     Render {
         #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
         play: Play,
         /// The state after this many ticks
         #[arg(long, value_name = "N")]
@@ -97,6 +103,53 @@ pub enum Command {
         /// The time of day, instead of the scene's
         #[arg(long, value_parser = one_of::<Lighting>())]
         lighting: Option<Lighting>,
+    },
+    /// Writes a repro: one moment, with all that it needs
+    Capture {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        play: Play,
+        /// The state after this many ticks
+        #[arg(long, value_name = "N")]
+        tick: u32,
+        #[arg(short, long, value_name = "FILE.vfxrepro", value_parser = ending_in("vfxrepro"))]
+        output: PathBuf,
+        /// The size of its screenshot
+        #[arg(long, value_name = "WxH", default_value = "960x540", value_parser = size)]
+        size: UVec2,
+        /// What to look at, for whoever opens it
+        #[arg(long, value_name = "TEXT", default_value = "")]
+        note: String,
+    },
+    /// Runs a repro, prints the snapshot, and fails if the moment does not come again
+    Replay {
+        #[arg(value_name = "FILE.vfxrepro")]
+        path: PathBuf,
+        #[command(flatten)]
+        play: Play,
+    },
+    /// Writes a repro's files as an editable project, and never overwrites
+    Unpack {
+        #[arg(value_name = "FILE.vfxrepro")]
+        path: PathBuf,
+        dir: PathBuf,
+    },
+    /// Finds the first tick at which two effects differ, and fails if they do
+    Diff {
+        a: PathBuf,
+        b: PathBuf,
+        #[command(flatten)]
+        play: Play,
+        /// Which effect or scene of each folder
+        #[arg(long, value_name = "NAME")]
+        effect: Option<String>,
+        /// How far to look
+        #[arg(long, value_name = "N", default_value = "600")]
+        ticks: u32,
+        /// Prints the difference as JSON
+        #[arg(long)]
+        json: bool,
     },
     /// Times fixed workloads
     Bench {
@@ -126,14 +179,12 @@ pub struct Target {
 /// The options of every command that simulates.
 #[derive(Args)]
 pub struct Play {
-    #[command(flatten)]
-    pub target: Target,
     /// The first player's seed; the others count on from it
     #[arg(long, value_name = "S")]
     pub seed: Option<u32>,
-    /// Ticks a second
-    #[arg(long, value_name = "H", default_value = "60", value_parser = tick_rate)]
-    pub hz: TickRate,
+    /// Ticks a second [default: 60, or a repro's own]
+    #[arg(long, value_name = "H", value_parser = tick_rate)]
+    pub hz: Option<TickRate>,
     /// Groups the ticks into frames as a display at this rate would
     #[arg(long, value_name = "F", value_parser = between(0.001, 1e4))]
     pub fps: Option<f64>,
@@ -146,6 +197,9 @@ pub struct Play {
     /// Mutes all other emitters; a sub-emitter's parents run unseen
     #[arg(long, value_name = "ID")]
     pub isolate: Vec<String>,
+    /// Destroys the GPU device after this many ticks, to exercise recovery
+    #[arg(long, value_name = "N")]
+    pub lose_device_at: Option<u32>,
 }
 
 fn one_of<T: VariantArray + ToString + Copy + Send + Sync>() -> impl TypedValueParser<Value = T> {

@@ -1,7 +1,7 @@
 //! Carries out each command.
 
 use std::{
-    io::{Cursor, Write},
+    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -10,16 +10,17 @@ use strum::VariantArray;
 
 use super::{
     Done, Failure,
-    arguments::{Arguments, Command},
-    say,
+    arguments::{Arguments, Command, Play, Target},
+    report, say,
     simulate::{conclude, emitters_named},
 };
 use crate::{
     bench::{Workload, measure},
+    capture::{capture, first_difference, replay, unpack},
     diagnostic::Diagnostic,
     gpu::{Gpu, mention_software},
     project::{Project, cooked_file, presets, write_file},
-    session::write_csv,
+    session::{CHECKPOINT_BUDGET, Session, StageChoice, recovered, write_csv},
 };
 
 pub fn run(Arguments { command, path, root }: Arguments, out: &mut impl Write) -> Done {
@@ -35,19 +36,9 @@ pub fn run(Arguments { command, path, root }: Arguments, out: &mut impl Write) -
         Command::Cook { target, output } => write_file(&output, cooked_file(&target.load(root)?)?.as_bytes())?,
         Command::Describe { target } => writeln!(out, "{:#}", target.load(root)?.only_effect()?.describe())?,
         Command::Schema { kind } => write!(out, "{}", kind.text())?,
-        Command::Inspect { play, tick: ticks } => {
-            let (mut session, mut problems) = (play.open(root, false)?, Vec::<Diagnostic>::new());
-            for tick in ticks {
-                play.reach(&mut session, tick)?;
-                writeln!(out, "{}", session.snapshot()?)?;
-                let found = session.problems();
-                problems.retain(|old| found.iter().all(|new| (new.code, &new.place) != (old.code, &old.place)));
-                problems.extend(found);
-            }
-            return conclude(problems);
-        }
-        Command::Dump { play, tick, emitter } => {
-            let mut session = play.open(root, false)?;
+        Command::Inspect { target, play, tick } => return inspect(&target, &play, &tick, root, out),
+        Command::Dump { target, play, tick, emitter } => {
+            let [mut session] = play.open([&target], root, false)?;
             emitters_named(session.show(), emitter.as_slice())?;
             play.reach(&mut session, tick)?;
             let (mut populations, show) = (session.particles()?, session.show());
@@ -57,21 +48,80 @@ pub fn run(Arguments { command, path, root }: Arguments, out: &mut impl Write) -
             write_csv(out, show, &populations)?;
             return conclude(session.problems());
         }
-        Command::Render { play, tick, output, size, lighting } => {
-            let mut session = play.open(root, true)?;
-            session.stage_choice.lighting = lighting;
+        Command::Render { target, play, tick, output, size, lighting } => {
+            let [mut session] = play.open([&target], root, true)?;
+            session.choose_stage(StageChoice {
+                lighting: lighting.or(session.stage_choice().lighting),
+                ..session.stage_choice()
+            });
             play.reach(&mut session, tick)?;
-            let mut png = Cursor::new(Vec::new());
-            let picture = session.draw(size)?.read(session.gpu())?;
-            picture.write_to(&mut png, image::ImageFormat::Png).expect("any RGB picture can be encoded in memory");
-            write_file(&output, png.get_ref())?;
+            write_file(&output, &session.draw(size)?.read_png(session.gpu())?)?;
             return conclude(session.problems());
+        }
+        Command::Capture { target, play, tick, output, size, note } => {
+            let [mut session] = play.open([&target], root, true)?;
+            play.reach(&mut session, tick)?;
+            let kept =
+                session.show().repro.as_ref().map(|repro| repro.manifest.note.clone()).filter(|_| note.is_empty());
+            write_file(&output, &capture(&mut session, size, &kept.unwrap_or(note))?.to_bytes())?;
+            return conclude(session.problems());
+        }
+        Command::Replay { path, play } => {
+            let [mut session] = play.open([&Target { path, effect: None }], root, true)?;
+            let tick = session.show().repro.as_ref().map_or(0, |repro| repro.manifest.tick);
+            play.reach(&mut session, tick)?;
+            let (mut snapshot, verdict) = replay(&mut session)?;
+            snapshot["replay"] = json!(verdict);
+            writeln!(out, "{snapshot}")?;
+            // A repro is often of a fault, and showing that fault again is a success.
+            report(&session.problems());
+            verdict.failure().map_or(Ok(()), Err)?;
+            say(&verdict.summary);
+        }
+        Command::Unpack { path, dir } => {
+            writeln!(out, "{}", unpack(&Target { path, effect: None }.load(root)?.show?, &dir)?.display())?
+        }
+        Command::Diff { a, b, play, effect, ticks, json } => {
+            let targets = [a, b].map(|path| Target { path, effect: effect.clone() });
+            return diff(play.open(targets.each_ref(), root, false)?, &play, ticks, json, out);
         }
         Command::Bench { workloads, scale, frames, json } => {
             return bench(if workloads.is_empty() { Workload::VARIANTS } else { &workloads }, scale, frames, json, out);
         }
     }
     Ok(())
+}
+
+fn inspect(target: &Target, play: &Play, ticks: &[u32], root: Option<&Path>, out: &mut impl Write) -> Done {
+    let ([mut session], mut problems) = (play.open([target], root, false)?, Vec::<Diagnostic>::new());
+    if !ticks.is_sorted() {
+        session.set_checkpoint_budget(CHECKPOINT_BUDGET);
+    }
+    for &tick in ticks {
+        play.reach(&mut session, tick)?;
+        writeln!(out, "{}", session.snapshot()?)?;
+        let found = session.problems();
+        problems.retain(|old| found.iter().all(|new| (new.code, &new.place) != (old.code, &old.place)));
+        problems.extend(found);
+    }
+    conclude(problems)
+}
+
+fn diff([mut a, mut b]: [Session; 2], play: &Play, ticks: u32, as_json: bool, out: &mut impl Write) -> Done {
+    let gpu = a.gpu().clone();
+    let found = first_difference(&mut a, &mut b, ticks, |tick| {
+        play.lose_device_at.into_iter().filter(|loss| *loss == tick).for_each(|_| gpu.lose());
+        true
+    })?;
+    (0..a.recoveries()).for_each(|_| report([&recovered(a.playhead())]));
+    match (&found, as_json) {
+        (Some(found), true) => writeln!(out, "{}", json!(found)),
+        (None, true) => writeln!(out, "{}", json!({ "firstDifferentTick": null, "ticks": ticks })),
+        (Some(found), false) => writeln!(out, "They differ, {found}"),
+        (None, false) => writeln!(out, "They are the same for {ticks} ticks"),
+    }?;
+    conclude([a.problems(), b.problems()].concat())?;
+    found.map_or(Ok(()), |_| Err(Failure::Problems(Vec::new())))
 }
 
 fn check(paths: &[PathBuf], root: Option<&Path>, as_json: bool, out: &mut impl Write) -> Done {
@@ -103,8 +153,11 @@ fn bench(workloads: &[Workload], scale: f64, frames: u32, as_json: bool, out: &m
             for key in ["gpu_sim_ms", "gpu_draw_ms", "cpu_ms", "frame_ms"] {
                 write!(out, " {:>9.3}", line[key]["median"].as_f64().unwrap_or_default())?;
             }
-            let reload = line["reload_ms"]["median"].as_f64().map(|median| format!("  reload {median:.1}"));
-            writeln!(out, "{}", reload.unwrap_or_default())?;
+            let more = ["reload", "cold_seek", "step_back"].map(|name| {
+                let median = line[format!("{name}_ms")]["median"].as_f64()?;
+                Some(format!("  {} {median:.1}", name.replace('_', " ")))
+            });
+            writeln!(out, "{}", more.into_iter().flatten().collect::<String>())?;
         }
         out.flush()?;
     }

@@ -11,7 +11,7 @@ use std::{
 
 use clap::Parser;
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, say};
 
 /// Why a command did not succeed.
 enum Failure {
@@ -40,11 +40,6 @@ impl From<io::Error> for Failure {
 }
 
 type Done<T = ()> = Result<T, Failure>;
-
-/// Writes a line to standard error. If that is closed, there is no one left to tell.
-fn say(message: impl std::fmt::Display) {
-    _ = writeln!(io::stderr(), "{message}");
-}
 
 fn report<'a>(problems: impl IntoIterator<Item = &'a Diagnostic>) {
     problems.into_iter().for_each(|problem| say(format_args!("{problem}\n")));

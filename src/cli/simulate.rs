@@ -8,11 +8,11 @@ use super::{
     report,
 };
 use crate::{
-    diagnostic::Diagnostic,
+    diagnostic::{Diagnostic, Outcome},
     gpu::{Gpu, mention_software},
     project::{Loaded, Project, Show},
     runtime::FrameClock,
-    session::{EmitterKey, Engine, Session, Visibility},
+    session::{EmitterKey, Engine, Session, recovered},
     source::{Action, Input},
 };
 
@@ -33,44 +33,64 @@ pub fn emitters_named(show: &Show, ids: &[String]) -> Done<Vec<EmitterKey>> {
 }
 
 impl Play {
-    /// Opens the session before its first tick. Mistakes in the files and options come before the GPU.
-    pub fn open(&self, root: Option<&Path>, draws: bool) -> Done<Session> {
-        let show = self.target.load(root)?.show?;
+    /// Opens a session for each target, before its first tick and without checkpoints.
+    /// Mistakes in the files and options come before the GPU.
+    pub fn open<const N: usize>(&self, targets: [&Target; N], root: Option<&Path>, draws: bool) -> Done<[Session; N]> {
         let patch = Input::Player(None, Action::Set(self.set.clone()));
-        show.check(&patch)?;
-        let [muted, isolated] = [emitters_named(&show, &self.mute)?, emitters_named(&show, &self.isolate)?];
-
+        let mut shows = Vec::new();
+        for target in targets {
+            let show = target.load(root)?.show?;
+            show.check(&patch)?;
+            shows.push((emitters_named(&show, &self.mute)?, emitters_named(&show, &self.isolate)?, show));
+        }
         let gpu = Gpu::headless()?;
         mention_software(&gpu);
-        let engine = Engine::new(&gpu);
-        let prepared = if draws { engine.prepare_to_draw(show) } else { engine.prepare(show) }?;
-        let mut session = Session::open(&engine, prepared, self.hz)?;
-        self.seed.into_iter().for_each(|seed| session.set_seeds(seed));
-        session.apply(patch);
-        session.set_visibility(Visibility {
-            muted: muted.into_iter().collect(),
-            isolated: isolated.into_iter().collect(),
-            ..Visibility::default()
-        });
-        Ok(session)
+        let (engine, mut sessions) = (Engine::new(&gpu), Vec::new());
+        for (muted, isolated, show) in shows {
+            let prepared = if draws { engine.prepare_to_draw(show) } else { engine.prepare(show) }?;
+            let mut session = Session::open(&engine, prepared, self.hz)?;
+            session.set_checkpoint_budget(0);
+            self.seed.into_iter().for_each(|seed| session.set_seeds(seed));
+            if !self.set.is_empty() {
+                session.apply(patch.clone());
+            }
+            if !muted.is_empty() || !isolated.is_empty() {
+                let mut visibility = session.visibility();
+                visibility.muted.extend(muted);
+                visibility.isolated.extend(isolated);
+                session.set_visibility(visibility);
+            }
+            sessions.push(session);
+        }
+        Ok(sessions.try_into().unwrap_or_else(|_| unreachable!("there is a session for each target")))
     }
 
-    /// Brings the session to `tick`: at once or, with `--fps`, frame by frame.
+    /// Brings the session to `tick`, and loses the device on the way if that is asked for.
     pub fn reach(&self, session: &mut Session, tick: u32) -> Done {
+        let recoveries = session.recoveries();
+        if let Some(loss) = self.lose_device_at.filter(|loss| *loss <= tick && recoveries == 0) {
+            self.play_to(session, loss)?;
+            session.gpu().lose();
+        }
+        self.play_to(session, tick)?;
+        (recoveries..session.recoveries()).for_each(|_| report([&recovered(tick)]));
+        Ok(())
+    }
+
+    /// At once or, with `--fps`, frame by frame.
+    fn play_to(&self, session: &mut Session, tick: u32) -> Outcome<()> {
         if let Some(fps) = self.fps {
-            if tick < session.runtime().ticks_run() {
-                session.seek(0)?;
-            }
-            let mut clock = FrameClock::new(self.hz);
-            while session.runtime().ticks_run() < tick {
-                let due = clock.advance(1.0 / fps).min(tick - session.runtime().ticks_run());
+            session.seek(if tick < session.playhead() { 0 } else { session.playhead() })?;
+            let mut clock = FrameClock::new(session.runtime().rate());
+            while session.playhead() < tick {
+                let due = clock.advance(1.0 / fps).min(tick - session.playhead());
                 if due > 0 {
                     session.play(due)?;
                     session.poll_counters()?;
                 }
             }
         }
-        Ok(session.seek(tick)?)
+        session.seek(tick)
     }
 }
 

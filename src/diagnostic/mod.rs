@@ -6,7 +6,10 @@ mod code;
 mod place;
 mod suggest;
 
-use std::fmt;
+use std::{
+    fmt,
+    io::{self, Write},
+};
 
 use codespan_reporting::{diagnostic as report, files::SimpleFile, term};
 use serde::{Serialize, Serializer};
@@ -15,6 +18,11 @@ use serde_json::{Map, Value, json};
 pub use code::Code;
 pub use place::{Place, SourceFile};
 pub use suggest::{closest, did_you_mean};
+
+/// Writes a line to standard error. If that is closed, there is no one left to tell.
+pub(crate) fn say(message: impl fmt::Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
 
 /// The result of anything that an author's mistake can stop.
 pub type Outcome<T> = Result<T, Diagnostic>;

@@ -1,13 +1,16 @@
 //! Opens a device, submits to it, and turns its errors into diagnostics.
 
 use std::{
-    io::Write,
-    sync::{Arc, Mutex, PoisonError, RwLock},
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{
+        Arc, Mutex, PoisonError, RwLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use wgpu::Features;
 
-use crate::diagnostic::{Code, Diagnostic, Outcome};
+use crate::diagnostic::{Code, Diagnostic, Outcome, say};
 
 /// Used where the adapter has them; nothing needs them.
 const OPTIONAL: Features = Features::TIMESTAMP_QUERY.union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
@@ -18,6 +21,11 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    instance: wgpu::Instance,
+    is_lost: Arc<AtomicBool>,
+    /// The device that has replaced this one, which all who held this one share.
+    successor: Arc<Mutex<Option<Gpu>>>,
+    takes_all: bool,
     /// The first error that no scope has caught, until it is reported.
     failure: Arc<Mutex<Option<String>>>,
     /// A surface can be configured only while no thread submits.
@@ -42,11 +50,10 @@ pub(crate) fn failed(cause: impl std::fmt::Display) -> Diagnostic {
 /// Says on standard error that the shaders run on the CPU, if they do.
 pub(crate) fn mention_software(gpu: &Gpu) {
     if gpu.is_software() {
-        _ = writeln!(
-            std::io::stderr(),
+        say(format_args!(
             "note: no GPU was found, so this runs on the software driver {}",
             gpu.adapter.get_info().name
-        );
+        ));
     }
 }
 
@@ -82,6 +89,10 @@ impl Gpu {
             ..Default::default()
         };
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(unavailable)?;
+        Self::on_adapter(instance, adapter, takes_all)
+    }
+
+    fn on_adapter(instance: &wgpu::Instance, adapter: wgpu::Adapter, takes_all: bool) -> Outcome<Self> {
         let mut descriptor = wgpu::DeviceDescriptor::default();
         if takes_all {
             descriptor.required_features = adapter.features() & OPTIONAL;
@@ -89,14 +100,58 @@ impl Gpu {
         }
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(unavailable)?;
 
-        let failure = Arc::new(Mutex::new(None));
-        let keep = |failure: &Mutex<Option<String>>, cause: String| {
-            failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(cause);
+        let (failure, is_lost) = (Arc::new(Mutex::new(None)), Arc::new(AtomicBool::new(false)));
+        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&is_lost));
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| error.to_string());
+        }));
+        // This may be called from inside wgpu, so it only sets a flag.
+        device.set_device_lost_callback(move |_, _| on_loss.store(true, Ordering::Relaxed));
+        let (instance, successor, submitting) = (instance.clone(), Arc::default(), Arc::default());
+        Ok(Self { adapter, device, queue, instance, is_lost, successor, takes_all, failure, submitting })
+    }
+
+    /// Whether the device has said that it is lost.
+    pub fn is_known_lost(&self) -> bool {
+        self.is_lost.load(Ordering::Relaxed)
+    }
+
+    /// Asks the device whether it is lost. It may have to finish its work before it can say.
+    pub fn is_lost(&self) -> bool {
+        // wgpu unwinds from a poll of a device whose driver has gone.
+        if !self.is_known_lost()
+            && catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()))).is_err()
+        {
+            self.is_lost.store(true, Ordering::Relaxed);
+        }
+        self.is_known_lost()
+    }
+
+    /// Destroys the device as a driver's reset would, to exercise recovery.
+    pub fn lose(&self) {
+        self.device.destroy();
+    }
+
+    /// The device that takes the place of this lost one: the same for every caller, and on the same adapter if that is still there.
+    pub fn renewed(&self) -> Outcome<Self> {
+        let mut successor = self.successor.lock().unwrap_or_else(PoisonError::into_inner);
+        let next = match &*successor {
+            Some(next) => next,
+            None => {
+                let mut adapters =
+                    pollster::block_on(self.instance.enumerate_adapters(self.adapter.get_info().backend.into()))
+                        .into_iter();
+                let same = adapters.find(|adapter| adapter.get_info() == self.adapter.get_info());
+                let open = |adapter| Self::on_adapter(&self.instance, adapter, self.takes_all);
+                successor.insert(same.map_or_else(|| Self::open(&self.instance, None, self.takes_all), open)?)
+            }
         };
-        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
-        device.on_uncaptured_error(Arc::new(move |error| keep(&on_error, error.to_string())));
-        device.set_device_lost_callback(move |_, cause| keep(&on_loss, format!("the device was lost. {cause}")));
-        Ok(Self { adapter, device, queue, failure, submitting: Arc::default() })
+        if next.is_known_lost() { next.renewed() } else { Ok(next.clone()) }
+    }
+
+    /// Whether two handles are of one device.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.is_lost, &other.is_lost)
     }
 
     /// Whether the shaders run on the CPU.
@@ -107,6 +162,7 @@ impl Gpu {
     /// Reports, once, the first thing that the device has refused since the last call.
     pub fn check(&self) -> Outcome<()> {
         let failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let failure = self.is_known_lost().then(|| "the device was lost".to_owned()).or(failure);
         failure.map_or(Ok(()), |cause| Err(failed(cause)))
     }
 

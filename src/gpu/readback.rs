@@ -2,7 +2,7 @@
 
 use std::{
     ops::Range,
-    sync::{Arc, OnceLock},
+    sync::mpsc::{Receiver, channel},
 };
 
 use wgpu::BufferUsages;
@@ -15,7 +15,8 @@ pub struct Readback {
     staging: wgpu::Buffer,
     bytes: u64,
     submission: wgpu::SubmissionIndex,
-    mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
+    mapping: Receiver<Result<(), wgpu::BufferAsyncError>>,
+    mapped: Option<Result<(), wgpu::BufferAsyncError>>,
 }
 
 impl Readback {
@@ -23,10 +24,9 @@ impl Readback {
         let staging = gpu.buffer("readback", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         copy(&mut encoder, &staging);
-        let mapped = Arc::new(OnceLock::new());
-        let report = Arc::clone(&mapped);
-        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| _ = report.set(result));
-        Self { submission: gpu.submit([encoder.finish()]), staging, bytes, mapped }
+        let (report, mapping) = channel();
+        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| _ = report.send(result));
+        Self { submission: gpu.submit([encoder.finish()]), staging, bytes, mapping, mapped: None }
     }
 
     /// Starts to read ranges of bytes, which arrive one after the other.
@@ -59,16 +59,17 @@ impl Readback {
     }
 
     /// Whether [`Readback::wait`] would return at once, as of the device's last poll.
-    pub fn is_ready(&self) -> bool {
-        self.mapped.get().is_some()
+    pub fn is_ready(&mut self) -> bool {
+        self.mapped = self.mapped.take().or_else(|| self.mapping.try_recv().ok());
+        self.mapped.is_some()
     }
 
-    pub fn wait(self, gpu: &Gpu) -> Outcome<Vec<u32>> {
+    pub fn wait(mut self, gpu: &Gpu) -> Outcome<Vec<u32>> {
         if !self.is_ready() {
             gpu.wait(Some(self.submission))?;
         }
         // Another thread's poll may be the one that delivers it.
-        self.mapped.wait().clone().map_err(failed)?;
+        self.mapped.map_or_else(|| self.mapping.recv(), Ok).map_err(failed)?.map_err(failed)?;
         let view = self.staging.get_mapped_range(..).map_err(failed)?;
         Ok(bytemuck::cast_slice(&view[..self.bytes as usize]).to_vec())
     }

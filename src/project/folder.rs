@@ -31,6 +31,7 @@ pub struct Folder {
     memory: Option<Arc<Files>>,
     /// Every file that was asked for; `None` where it was not there.
     seen: Mutex<BTreeMap<String, Option<Arc<[u8]>>>>,
+    included: Mutex<Files>,
     listing: OnceLock<Listing>,
 }
 
@@ -61,13 +62,44 @@ pub fn beside(path: &str, relative: &str) -> String {
     }
     let mut parts: Vec<&str> = path.split('/').collect();
     parts.pop();
+    // An empty first part is the root of an absolute path.
+    let is_rooted = parts.first() == Some(&"");
+    parts.retain(|part| !matches!(*part, "" | "."));
     for part in relative.split('/').filter(|part| !matches!(*part, "" | ".")) {
         match parts.last() {
             Some(&last) if part == ".." && last != ".." => _ = parts.pop(),
             _ => parts.push(part),
         }
     }
-    parts.join("/")
+    format!("{}{}", if is_rooted { "/" } else { "" }, parts.join("/"))
+}
+
+/// The way from `folder` to `path`. Both are below the same root, or both are absolute.
+pub fn relative(folder: &str, path: &str) -> String {
+    let [from, to] = [folder, path].map(|path| path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
+    let shared = from.iter().zip(&to).take_while(|(own, other)| own == other).count();
+    "../".repeat(from.len() - shared) + &to[shared..].join("/")
+}
+
+/// Writes new files under `folder`. If any of them is there already, it writes nothing.
+pub fn create_files(folder: &Path, files: &Files) -> Outcome<()> {
+    if let Some(taken) = files.keys().map(|path| folder.join(path)).find(|path| path.symlink_metadata().is_ok()) {
+        let message = format!("`{}` is there already, so nothing was written", taken.display());
+        return Err(Diagnostic::new(
+            Code::FileUnwritable,
+            message,
+            "a folder without these files",
+            "choose another folder",
+        ));
+    }
+    files.iter().try_for_each(|(path, bytes)| {
+        let path = folder.join(path);
+        let write = || {
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::File::create_new(&path)?.write_all(bytes)
+        };
+        write().map_err(|error| unwritable(&path, &error))
+    })
 }
 
 /// Replaces a file all at once, so that a failure leaves the old one whole.
@@ -80,7 +112,7 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Outcome<()> {
     write().map_err(|error| unwritable(path, &error))
 }
 
-pub(super) fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     let message = format!("`{}` cannot be written: {error}", path.display());
     let hint = "check that its folder exists, can be written to and has room";
     Diagnostic::new(Code::FileUnwritable, message, "a place that can be written", hint)
@@ -88,7 +120,13 @@ pub(super) fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
 
 impl Folder {
     pub fn on_disk(root: &Path) -> Self {
-        Self { root: root.to_owned(), memory: None, seen: Mutex::default(), listing: OnceLock::new() }
+        Self {
+            root: root.to_owned(),
+            memory: None,
+            seen: Mutex::default(),
+            included: Mutex::default(),
+            listing: OnceLock::new(),
+        }
     }
 
     /// `label` stands in for the root in messages.
@@ -217,9 +255,34 @@ impl Folder {
         listing
     }
 
+    /// Counts files from elsewhere among those that have been read, under `prefix`.
+    pub(super) fn include(&self, prefix: &str, files: Files) {
+        let mut included = self.included.lock().unwrap_or_else(PoisonError::into_inner);
+        included.extend(files.into_iter().map(|(path, bytes)| (format!("{prefix}{path}"), bytes)));
+    }
+
+    /// The files in memory under `prefix`, as a folder of their own, if there are any.
+    pub(super) fn part(&self, prefix: &str) -> Option<Self> {
+        let below = self
+            .memory
+            .as_ref()?
+            .iter()
+            .filter_map(|(path, bytes)| Some((path.strip_prefix(prefix)?.to_owned(), bytes.clone())));
+        Some(below.collect::<Files>())
+            .filter(|files| !files.is_empty())
+            .map(|files| Self::in_memory(&self.display(prefix), Arc::new(files)))
+    }
+
+    /// Where it is on disk.
+    pub fn location(&self) -> Option<PathBuf> {
+        self.is_on_disk().then(|| Path::new(".").join(&self.root).canonicalize().ok())?
+    }
+
     /// The files that have been read, with their bytes.
     pub fn files_read(&self) -> Files {
-        self.seen().iter().filter_map(|(path, bytes)| Some((path.clone(), bytes.clone()?))).collect()
+        let mut files = self.included.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        files.extend(self.seen().iter().filter_map(|(path, bytes)| Some((path.clone(), bytes.clone()?))));
+        files
     }
 
     /// The folders in which a change could alter what has been read or searched for.

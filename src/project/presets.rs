@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    io::Write,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -12,7 +11,7 @@ use strum::VariantArray;
 
 use super::{
     Project,
-    folder::{Files, Folder, unwritable},
+    folder::{Files, Folder, create_files},
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
@@ -21,6 +20,12 @@ use crate::{
 
 /// What a PATH starts with to name a preset.
 pub const PREFIX: &str = "preset:";
+
+/// Where the files of the presets that a scene plays are counted among its own. A repro keeps them
+/// there, so that it does not change when a later release changes a preset.
+pub(super) fn bundle_folder(name: &str) -> String {
+    format!("bundled-presets/{name}/")
+}
 
 /// Each preset's name and what it shows.
 pub const ALL: [(&str, &str); 12] = [
@@ -74,25 +79,8 @@ pub fn copy(name: &str, folder: &Path) -> Outcome<PathBuf> {
     files.retain(|path, bytes| {
         !(path.starts_with("assets/") && fs::read(folder.join(path)).is_ok_and(|there| there == **bytes))
     });
-    let is_taken = |path: &String| folder.join(path).symlink_metadata().is_ok();
-    if let Some(taken) = files.keys().find(|path| is_taken(path)) {
-        let message = format!("`{}` is there already, so nothing was written", folder.join(taken).display());
-        return Err(Diagnostic::new(
-            Code::FileUnwritable,
-            message,
-            "a folder without these files",
-            "choose another folder",
-        ));
-    }
-    files.extend(editor_files().into_iter().filter(|(path, _)| !is_taken(path)));
-    for (path, bytes) in files {
-        let path = folder.join(path);
-        let write = || {
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::File::create_new(&path)?.write_all(&bytes)
-        };
-        write().map_err(|error| unwritable(&path, &error))?;
-    }
+    files.extend(editor_files().into_iter().filter(|(path, _)| folder.join(path).symlink_metadata().is_err()));
+    create_files(folder, &files)?;
     Ok(folder.join(entry))
 }
 

@@ -1,11 +1,19 @@
 //! A scene together with the cooked effects of its players.
 
-use std::sync::Arc;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
+use super::{
+    Files, Repro,
+    folder::{beside, relative},
+    presets,
+};
 use crate::{
     cook::CookedEffect,
     diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
-    source::{Action, Input, Scene},
+    source::{Action, Camera, Input, Scene, Stage, TimedInput},
 };
 
 /// Everything that is needed to play, and nothing that refers to a GPU.
@@ -17,6 +25,15 @@ pub struct Show {
     pub effects: Vec<Arc<CookedEffect>>,
     /// For each player, the index of its effect.
     pub cast: Vec<usize>,
+    /// For each effect, its path below the root, or `preset:NAME`.
+    pub paths: Vec<String>,
+    /// The file that plays, and every file that it needs, by their paths below the root.
+    pub entry: String,
+    pub sources: Files,
+    /// The root, if it is on disk.
+    pub location: Option<PathBuf>,
+    /// The repro that it was opened from.
+    pub repro: Option<Arc<Repro>>,
 }
 
 impl Show {
@@ -27,6 +44,61 @@ impl Show {
     /// The warnings and notes of all its effects.
     pub fn remarks(&self) -> impl Iterator<Item = &Diagnostic> {
         self.effects.iter().flat_map(|effect| &effect.remarks)
+    }
+
+    /// The scene that plays as this one does with `recorded` inputs added, on `stage`.
+    /// Inputs that name what a reload has taken away are left out.
+    pub fn recorded(&self, recorded: &[TimedInput], stage: Stage) -> Scene {
+        let exists = |input: &Input| {
+            !matches!(input, Input::Player(Some(player), _) if *player >= self.cast.len()) && self.check(input).is_ok()
+        };
+        let mut inputs: Vec<_> =
+            recorded.iter().filter(|timed| exists(&timed.input)).chain(&self.scene.inputs).cloned().collect();
+        inputs.sort_by_key(|timed| timed.tick);
+        let mut camera = Camera::default().changed(self.scene.camera);
+        for timed in inputs.extract_if(.., |timed| timed.tick == 0 && matches!(timed.input, Input::Camera(_))) {
+            camera = if let Input::Camera(change) = timed.input { camera.changed(change) } else { camera };
+        }
+        // Effects that collide with the stage must find it there, even if it was only hidden from view.
+        let stage = Stage { kind: self.scene.stage.kind, floor_height: self.scene.stage.floor_height, ..stage };
+        Scene { camera: camera.into(), stage, players: self.scene.players.clone(), inputs }
+    }
+
+    /// Names each player's effect as a scene file must, from which `root` leads to the project's root.
+    /// With `bundled`, presets are named by their copies among the sources.
+    pub fn name_effects(&self, scene: &mut Scene, root: &str, bundled: bool) {
+        for (player, &effect) in scene.players.iter_mut().zip(&self.cast) {
+            let path = &self.paths[effect];
+            player.effect.name = match path.strip_prefix(presets::PREFIX) {
+                Some(_) if !bundled => path.clone(),
+                Some(name) => beside(root, &format!("{}{name}.vfx.json", presets::bundle_folder(name))),
+                None => beside(root, path),
+            };
+        }
+    }
+
+    /// The text of `scene` for a file at `path`. `preset` is the name of the preset that this show is, if it is one.
+    pub fn scene_text(&self, mut scene: Scene, path: &Path, preset: Option<&str>) -> Outcome<String> {
+        let slashed = |folder: &Path| folder.to_string_lossy().replace('\\', "/");
+        let folder = path.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
+        match (self.location.as_ref().zip(folder), preset) {
+            (_, Some(name)) => {
+                scene.players.iter_mut().for_each(|player| player.effect.name = format!("{}{name}", presets::PREFIX))
+            }
+            (Some((root, folder)), _) => {
+                self.name_effects(&mut scene, &format!("./{}/", relative(&slashed(&folder), &slashed(root))), false)
+            }
+            _ => {
+                let message = format!("a scene at `{}` could not name the effects of `{}`", path.display(), self.title);
+                return Err(Diagnostic::new(
+                    Code::FileUnwritable,
+                    message,
+                    "effects and a folder that are on disk",
+                    "unpack the repro first, and choose a folder that exists",
+                ));
+            }
+        }
+        Ok(scene.to_text())
     }
 
     /// Checks that the parameters, channel or emitter that an input names exist. An input for

@@ -18,6 +18,8 @@ use crate::{
 /// What all players share in one tick.
 pub(super) struct Moment<'a> {
     pub tick: u32,
+    /// How many alike ticks are run as one; more than 1 only where their intents are thrown away.
+    pub count: u32,
     pub rate: TickRate,
     pub speed: Decimal,
     pub camera: &'a Camera,
@@ -47,7 +49,7 @@ pub struct PlayerState {
     settled: Transform,
     time_scale: Decimal,
     rate_scale: Decimal,
-    start_tick: u32,
+    pub(super) start_tick: u32,
     replay_pending: bool,
 }
 
@@ -176,14 +178,14 @@ impl PlayerState {
             if reset && state.last.is_some() {
                 state.spawner = Spawner::new(&emitter.source.schedule, moment.rate);
             }
-            let births = Some(state.spawner.advance(step, self.rate_scale))
+            let births = Some(state.spawner.advance(step.saturating_mul(moment.count.into()), self.rate_scale))
                 .filter(|_| self.emitting)
                 .unwrap_or(Births::default());
             let continued = state.last.filter(|_| !reset);
             let commit = Commit {
                 sequence: moment.sequence,
                 tick: moment.tick,
-                phase_tick: continued.map_or(0, |last| last.phase_tick.wrapping_add(1)),
+                phase_tick: continued.map_or(0, |last| last.phase_tick.wrapping_add(moment.count)),
                 play_cycle: state.last.map_or(0, |last| last.play_cycle + u32::from(reset)),
                 spawn_count: births.count,
                 first_particle_id: continued.map_or(0, |last| last.first_particle_id.wrapping_add(last.spawn_count)),
@@ -191,7 +193,7 @@ impl PlayerState {
                 instance_generation: self.generation,
                 instance_patch_count: patches,
             };
-            moment.sequence += 1;
+            moment.sequence += u64::from(moment.count);
             (state.last, self.last, self.delta) = (Some(commit), Some(commit), delta);
             let channel =
                 |event: &HostEvent| emitter.source.channels.iter().position(|channel| channel.id == event.channel);

@@ -107,8 +107,15 @@ impl Runtime {
             self.apply(&due.input);
             self.next_input += 1;
         }
+        let plan = self.run(1);
+        self.queue.push(plan);
+        Ok(())
+    }
+
+    fn run(&mut self, count: u32) -> TickPlan {
         let mut moment = Moment {
             tick: self.tick,
+            count,
             rate: self.rate,
             speed: self.speed,
             camera: &self.camera,
@@ -119,9 +126,22 @@ impl Runtime {
             player.tick(index, &mut moment, &mut intents);
         }
         self.sequence = moment.sequence;
-        self.queue.push(TickPlan { camera: self.camera, intents });
-        self.tick = self.tick.saturating_add(1);
-        Ok(())
+        self.tick = self.tick.saturating_add(count);
+        TickPlan { camera: self.camera, intents }
+    }
+
+    /// Right after a tick, moves every clock on by up to `most` more, and makes no plans for them.
+    /// Without inputs, those ticks are all alike. It leaves at least one tick before `limit`, the
+    /// scene's next input and any player's start, so that every last commit is a real one.
+    pub fn leap(&mut self, most: u32, limit: u32) {
+        /// The spawns of one leap are counted in 31 bits.
+        const LONGEST: u32 = 1024;
+        let starts = self.players.iter().map(|player| player.start_tick).filter(|start| *start >= self.tick);
+        let limit = starts.chain(self.future_inputs().first().map(|next| next.tick)).fold(limit, u32::min);
+        let count = limit.saturating_sub(self.tick).saturating_sub(1).min(most).min(LONGEST);
+        if count > 0 {
+            self.run(count);
+        }
     }
 
     /// Hands the queued ticks to a frame, oldest first.

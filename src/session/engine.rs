@@ -26,6 +26,7 @@ pub struct Prepared {
     pub(super) programs: Programs,
     /// `None` until a picture is asked for.
     pub(super) painters: Option<Painters>,
+    pub(super) gpu: Gpu,
 }
 
 impl Engine {
@@ -35,20 +36,43 @@ impl Engine {
         Self { kernels: Arc::new(on_compiler_threads(|| Kernels::new(gpu))), painters, scene_depth }
     }
 
+    /// This engine or, if its device is lost, one on the device that has replaced it.
+    pub fn current(&self) -> Outcome<Self> {
+        Ok(if self.gpu().is_known_lost() { Self::new(&self.gpu().renewed()?) } else { self.clone() })
+    }
+
     pub fn gpu(&self) -> &Gpu {
         &self.kernels.gpu
     }
 
     /// Builds what simulating `show` needs. It builds again only what no living session has.
     pub fn prepare(&self, show: Show) -> Outcome<Prepared> {
-        Ok(Prepared { programs: self.kernels.prepare(&show)?, show: Arc::new(show), painters: None })
+        Ok(Prepared {
+            programs: self.kernels.prepare(&show)?,
+            show: Arc::new(show),
+            painters: None,
+            gpu: self.gpu().clone(),
+        })
+    }
+
+    /// The same show for this engine's device, which is another after a loss.
+    pub(super) fn adopt(&self, prepared: Prepared) -> Outcome<Prepared> {
+        if prepared.gpu.is(self.gpu()) {
+            return Ok(prepared);
+        }
+        Ok(Prepared {
+            programs: self.kernels.prepare(&prepared.show)?,
+            show: prepared.show,
+            painters: None,
+            gpu: self.gpu().clone(),
+        })
     }
 
     /// Like [`Engine::prepare`], and builds what drawing it needs too.
     pub fn prepare_to_draw(&self, show: Show) -> Outcome<Prepared> {
         let (programs, painters) =
             on_compiler_threads(|| rayon::join(|| self.kernels.prepare(&show), || self.painters.prepare(&show)));
-        Ok(Prepared { programs: programs?, painters: Some(painters?), show: Arc::new(show) })
+        Ok(Prepared { programs: programs?, painters: Some(painters?), show: Arc::new(show), gpu: self.gpu().clone() })
     }
 }
 

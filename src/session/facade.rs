@@ -1,21 +1,20 @@
 //! The session: one show, the log of its inputs, and its simulation at the playhead.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
-use glam::Vec3;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::{
     engine::{Engine, Prepared},
     framing::FIRST_VIEW,
+    history::History,
     inputs::InputLog,
     looping::Idleness,
-    picture::StageChoice,
+    picture::Viewing,
     problems::{player_snapshot, problems_of, queue_overflow},
     run::{Run, Tools},
-    shortcut::Shortcut,
-    visibility::{EmitterKey, Visibility, mask_inputs},
+    shortcut::longest_life,
 };
 use crate::{
     cook::fingerprint,
@@ -25,65 +24,97 @@ use crate::{
     render::Renderer,
     runtime::{Counters, Runtime, TickRate},
     sim::Particles,
-    source::{Action, Camera, CameraChange, HostEvent, Input},
+    source::{CameraChange, Gap, Input},
 };
+
+/// The bytes that checkpoints may take, unless a session is given another budget.
+pub const CHECKPOINT_BUDGET: u64 = 512 << 20;
 
 /// Plays one show. Its methods say which of them wait for the GPU.
 pub struct Session {
     pub(super) engine: Engine,
     /// What is shown.
     pub(super) run: Run,
-    /// A run on its way to the playhead, which replaces the shown one when it arrives.
-    coming: Option<Run>,
-    /// The ticks that are to have run.
-    playhead: u32,
-    log: InputLog,
-    pub(super) visibility: Visibility,
-    masked: BTreeSet<EmitterKey>,
-    /// Where the picture is seen from while the cull camera is frozen.
-    pub(super) free_camera: Option<Camera>,
-    pub stage_choice: StageChoice,
-    queue_overflows: u32,
-    has_jumped: bool,
-    idleness: Idleness,
+    /// Another revision on its way to the playhead, which replaces the shown one when it arrives.
+    pub(super) coming: Option<Run>,
+    /// The ticks that are to have run, and the most that ever have.
+    pub(super) playhead: u32,
+    pub(super) furthest: u32,
+    /// The shown run is not at the playhead, or its counters are not.
+    pub(super) is_seeking: bool,
+    pub(super) log: InputLog,
+    /// The ticks that play again and again.
+    pub loop_range: Option<Range<u32>>,
+    pub(super) viewing: Viewing,
+    pub(super) queue_overflows: u32,
+    pub(super) idleness: Idleness,
+    pub(super) recoveries: u32,
+    pub(super) is_interactive: bool,
     pub(super) renderer: Option<Renderer>,
     pub(super) timer: Option<Timer>,
 }
 
 impl Session {
     /// Opens a show before its first tick. Where it places no camera, one frames its particles.
-    pub fn open(engine: &Engine, prepared: Prepared, rate: TickRate) -> Outcome<Self> {
-        let placed = prepared.show.scene.camera;
-        let mut session = Self {
-            run: Run::new(engine, prepared, rate)?,
-            engine: engine.clone(),
-            coming: None,
-            playhead: 0,
-            log: InputLog::default(),
-            visibility: Visibility::default(),
-            masked: BTreeSet::new(),
-            free_camera: None,
-            stage_choice: StageChoice::default(),
-            queue_overflows: 0,
-            has_jumped: false,
-            idleness: Idleness::default(),
-            renderer: None,
-            timer: None,
-        };
-        if placed.position.is_none() {
+    /// A repro brings its inputs and its view, and without a `rate` its own.
+    pub fn open(engine: &Engine, prepared: Prepared, rate: Option<TickRate>) -> Outcome<Self> {
+        let (placed, repro) = (prepared.show.scene.camera, prepared.show.repro.clone());
+        let rate = rate.or_else(|| TickRate::new(repro.as_ref()?.manifest.hz)).unwrap_or_default();
+        let mut session = Self::around(engine, Run::new(engine, prepared, rate, CHECKPOINT_BUDGET)?);
+        if let Some(repro) = repro {
+            session.resume(&repro.manifest);
+        } else if placed.position.is_none() {
             let framed = session.framed(FIRST_VIEW)?;
+            let target = placed.target.or(Some(framed.target));
             session.apply(Input::Camera(CameraChange {
                 position: Some(framed.position),
-                target: placed.target.or(Some(framed.target)),
+                target,
                 ..CameraChange::default()
             }));
         }
         Ok(session)
     }
 
+    pub(super) fn around(engine: &Engine, run: Run) -> Self {
+        Self {
+            engine: engine.clone(),
+            run,
+            coming: None,
+            playhead: 0,
+            furthest: 0,
+            is_seeking: false,
+            log: InputLog::default(),
+            loop_range: None,
+            viewing: Viewing::default(),
+            queue_overflows: 0,
+            idleness: Idleness::default(),
+            recoveries: 0,
+            is_interactive: false,
+            renderer: None,
+            timer: None,
+        }
+    }
+
     pub(super) fn split(&mut self) -> (&mut Run, Option<&mut Run>, Tools<'_>) {
-        let tools = Tools { engine: &self.engine, log: &self.log, timer: self.timer.as_ref() };
+        let tools = Tools {
+            engine: &self.engine,
+            log: &self.log,
+            timer: self.timer.as_ref(),
+            is_interactive: self.is_interactive,
+        };
         (&mut self.run, self.coming.as_mut(), tools)
+    }
+
+    /// Makes seeks leave out the cycles before a restart, and fill the history finely. The
+    /// particles are the same; a runaway loop in such a cycle goes unreported.
+    pub fn make_interactive(&mut self) {
+        self.is_interactive = true;
+    }
+
+    /// With a budget of 0, every seek backwards starts from tick 0.
+    pub fn set_checkpoint_budget(&mut self, bytes: u64) {
+        self.run.checkpoints.forget_from(0);
+        self.run.checkpoints.budget = bytes;
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -91,11 +122,21 @@ impl Session {
     }
 
     pub fn show(&self) -> &Arc<Show> {
-        self.run.runtime.show()
+        self.runtime().show()
     }
 
     pub fn runtime(&self) -> &Runtime {
-        &self.run.runtime
+        self.run.runtime()
+    }
+
+    /// The ticks that have run, or will have once a seek arrives.
+    pub fn playhead(&self) -> u32 {
+        self.playhead
+    }
+
+    /// The latest that the playhead has been.
+    pub fn furthest(&self) -> u32 {
+        self.furthest
     }
 
     /// The newest counters that have arrived, for each emitter of each player. A seek makes them exact.
@@ -103,9 +144,23 @@ impl Session {
         self.run.simulation.counters()
     }
 
+    pub fn history(&self) -> &History {
+        &self.run.history
+    }
+
+    /// Where a reload after long play has jumped. With none, the state is exact from tick 0.
+    pub fn gaps(&self) -> &[Gap] {
+        &self.run.omissions.gaps
+    }
+
     /// The bytes that particles and their trails take on the GPU.
     pub fn pool_bytes(&self) -> u64 {
         self.run.simulation.pools.iter().map(|pool| pool.bytes()).sum()
+    }
+
+    /// The ticks of the checkpoints, and the bytes that they take.
+    pub fn checkpoints(&self) -> (Vec<u32>, u64) {
+        (self.run.checkpoints.ticks().collect(), self.run.checkpoints.bytes())
     }
 
     /// At most how many slots the next tick works on, whatever the capacities are.
@@ -118,145 +173,106 @@ impl Session {
         self.queue_overflows
     }
 
-    /// Whether the last reload left out part of a long cycle, so that the counters start late.
-    pub fn has_jumped(&self) -> bool {
-        self.has_jumped
-    }
-
-    /// Records an input at the playhead. It takes effect before the next tick.
-    pub fn apply(&mut self, input: Input) {
-        let at = self.log.record(self.playhead, input);
-        for run in std::iter::once(&mut self.run).chain(&mut self.coming) {
-            run.next_input = run.next_input.min(at);
-            self.log.feed(&mut run.runtime, &mut run.next_input);
-        }
-    }
-
-    /// Gives the players `first` and the seeds that follow it.
-    pub fn set_seeds(&mut self, first: u32) {
-        for player in 0..self.show().cast.len() {
-            self.apply(Input::Player(Some(player), Action::Seed(first.wrapping_add(player as u32))));
-        }
-    }
-
-    /// Raises an event at a point of the world, on each player that has the channel.
-    pub fn raise(&mut self, channel: &str, point: Vec3) {
-        let events = self.runtime().players().iter().enumerate().filter_map(|(index, player)| {
-            let emitter = player
-                .effect
-                .emitters
-                .iter()
-                .find(|emitter| emitter.source.channels.iter().any(|own| own.id == channel))?;
-            let position = emitter.world_from_emitter(&player.transform).inverse().transform_point3(point);
-            Some(Input::Player(
-                Some(index),
-                Action::Event(HostEvent { channel: channel.to_owned(), position, strength: 1.0 }),
-            ))
-        });
-        events.collect::<Vec<_>>().into_iter().for_each(|input| self.apply(input));
-    }
-
-    pub fn visibility(&self) -> &Visibility {
-        &self.visibility
-    }
-
-    pub fn set_visibility(&mut self, mut visibility: Visibility) {
-        visibility.prune(self.runtime());
-        let masked = visibility.masked(self.runtime());
-        mask_inputs(&self.masked, &masked).into_iter().for_each(|input| self.apply(input));
-        (self.visibility, self.masked) = (visibility, masked);
-    }
-
     /// Runs the ticks of one frame, without waiting for the GPU. Those past the queue's length are not run.
     pub fn play(&mut self, ticks: u32) -> Outcome<()> {
         while !self.catch_up()? {}
+        let before = *self.runtime().camera();
         let (run, _, tools) = self.split();
-        let fitted = run.frame(ticks, tools);
-        self.playhead = self.run.runtime.ticks_run();
-        self.queue_overflows += u32::from(fitted?.is_err());
+        self.queue_overflows += u32::from(run.frame(ticks, tools)?.is_err());
+        self.playhead = self.runtime().ticks_run();
+        // New ticks move the camera only by a scene's script, which then takes the view back.
+        if self.playhead > self.furthest && before != *self.runtime().camera() {
+            self.follow_recorded_camera();
+        }
+        self.furthest = self.furthest.max(self.playhead);
         Ok(())
     }
 
     /// Takes the counters that have arrived and asks for new ones, without waiting.
     pub fn poll_counters(&mut self) -> Outcome<()> {
-        self.run.simulation.poll_counters()
+        self.run.simulation.poll_counters().map(|()| self.run.note_counters())
     }
 
-    /// Brings the simulation to the state after `tick` ticks, and waits for it.
-    pub fn seek(&mut self, tick: u32) -> Outcome<()> {
-        if tick < self.coming.as_ref().unwrap_or(&self.run).runtime.ticks_run() {
-            let prepared = self.coming.as_ref().unwrap_or(&self.run).prepared();
-            self.coming = Some(Run::new(&self.engine, prepared, self.runtime().rate())?);
+    /// Moves the playhead, in place of any seek that is under way. [`Session::catch_up`] does the work.
+    pub fn aim(&mut self, tick: u32) {
+        (self.playhead, self.furthest, self.is_seeking) = (tick, self.furthest.max(tick), true);
+        let lives = self.known_lives();
+        match self.split() {
+            (_, Some(coming), tools) => coming.head_for(tick, tools, Some(&lives)),
+            (shown, None, tools) => shown.head_for(tick, tools, None),
         }
-        self.playhead = tick;
-        while !self.catch_up()? {}
-        self.run.simulation.read_counters()
     }
 
-    /// Starts again from tick 0, with the camera, masks and other settings as they are now.
-    pub fn rewind(&mut self) -> Outcome<()> {
-        let prepared = self.coming.as_ref().unwrap_or(&self.run).prepared();
-        self.coming = Some(Run::new(&self.engine, prepared, self.runtime().rate())?);
-        self.log = self.log.settings();
-        self.seek(0)
+    /// Brings the simulation to the state after `tick` ticks, and waits for it. It outlasts a lost device.
+    pub fn seek(&mut self, tick: u32) -> Outcome<()> {
+        self.recovering(|session| {
+            if !(session.is_seeking && session.playhead == tick) {
+                session.aim(tick);
+            }
+            while !session.catch_up()? {}
+            Ok(())
+        })
+    }
+
+    pub(super) fn known_lives(&self) -> Vec<f64> {
+        self.runtime()
+            .players()
+            .iter()
+            .zip(self.counters())
+            .map(|(player, counters)| longest_life(player, counters))
+            .collect()
     }
 
     /// Replaces the sources for every tick. The old ones stay on show until [`Session::catch_up`]
     /// has brought the new ones to the playhead, and for good if that fails.
     pub fn reload(&mut self, prepared: Prepared) -> Outcome<()> {
         let camera = prepared.show.scene.camera;
-        let mut run = Run::new(&self.engine, prepared, self.runtime().rate())?;
+        let run = Run::new(&self.engine, prepared, self.runtime().rate(), self.run.checkpoints.budget)?;
         if camera != self.show().scene.camera {
             self.apply(Input::Camera(camera));
+            self.follow_recorded_camera();
         }
-        run.shortcut = Some(Shortcut::new(&run.runtime, &self.log, self.playhead, (self.runtime(), self.counters())));
+        // The two revisions share one budget, and the old one has little use left for its part.
+        self.run.checkpoints.forget_from(0);
         self.coming = Some(run);
+        self.aim(self.playhead);
         Ok(())
+    }
+
+    /// Whether another revision is on its way to the playhead.
+    pub fn is_reloading(&self) -> bool {
+        self.coming.is_some()
     }
 
     /// How far a seek or a reload has come, from 0 to 1, while one is under way.
     pub fn progress(&self) -> Option<f32> {
-        let at = self.coming.as_ref().unwrap_or(&self.run).runtime.ticks_run();
-        (self.coming.is_some() || at < self.playhead).then(|| at as f32 / self.playhead.max(1) as f32)
+        let at = self.coming.as_ref().unwrap_or(&self.run).runtime().ticks_run();
+        self.is_seeking.then(|| at as f32 / self.playhead.max(1) as f32)
     }
 
     /// Does one bounded piece of a seek or a reload, and says whether the playhead is reached.
     pub fn catch_up(&mut self) -> Outcome<bool> {
-        if self.progress().is_none() {
+        if !self.is_seeking {
             return Ok(true);
         }
         let playhead = self.playhead;
         let (shown, coming, tools) = self.split();
         let run = coming.unwrap_or(shown);
         let advanced = run.advance(playhead, tools, |_| ());
-        let has_arrived = run.runtime.ticks_run() >= playhead;
-        if let Err(error) = advanced.and_then(|()| if has_arrived { run.simulation.read_counters() } else { Ok(()) }) {
-            (self.coming, self.playhead) = (None, self.run.runtime.ticks_run());
-            return Err(error);
-        }
-        if let Some(mut run) = self.coming.take_if(|_| has_arrived) {
-            self.has_jumped = run.shortcut.take().is_some_and(|shortcut| shortcut.has_jumped);
-            if Arc::ptr_eq(run.runtime.show(), self.show()) {
-                run.painters = self.run.painters.take();
+        self.is_seeking = !run.is_at(playhead) || advanced.is_err();
+        if advanced.is_err() && !self.gpu().is_lost() {
+            // The last good revision goes on. If it is the one that failed, nothing is left to do.
+            self.is_seeking = false;
+            if self.coming.take().is_some() {
+                self.aim(playhead);
             }
+        }
+        advanced?;
+        if let Some(run) = self.coming.take_if(|_| !self.is_seeking) {
             self.run = run;
-            self.set_visibility(self.visibility.clone());
+            self.set_visibility(self.visibility());
         }
-        Ok(has_arrived)
-    }
-
-    /// Starts one-shot effects again once they have played out.
-    pub fn loop_finished(&mut self) -> Outcome<()> {
-        let rested = self.idleness.rested(&self.run.runtime, self.run.simulation.counters());
-        let scene = &self.show().scene;
-        if scene.inputs.is_empty() && scene.players.iter().all(|player| player.start_tick == 0) {
-            rested.into_iter().for_each(|player| self.apply(Input::Player(Some(player), Action::Restart)));
-        } else if !rested.is_empty() && rested.len() == scene.players.len() && self.runtime().future_inputs().is_empty()
-        {
-            // A scene with a script plays as a whole.
-            self.rewind()?;
-        }
-        Ok(())
+        Ok(!self.is_seeking)
     }
 
     /// Waits for the live particles of every emitter of every player.
@@ -280,7 +296,7 @@ impl Session {
 
     /// Waits for the hash of every live particle's values, trail history and pending events.
     pub fn state_hash(&mut self) -> Outcome<String> {
-        Ok(fingerprint(self.particles()?.par_iter().map(Particles::digest).collect::<Vec<_>>()))
+        Ok(fingerprint(self.particles()?.par_iter().filter_map(Particles::digest).collect::<Vec<_>>()))
     }
 
     /// What `emberscope inspect` prints.

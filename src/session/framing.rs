@@ -76,27 +76,27 @@ impl Extent {
 
 /// Runs a sample of the show's particles, with no culling and no mask, and gives where they went.
 pub fn pilot(run: &Run, tools: Tools<'_>) -> Outcome<Extent> {
-    let (show, rate) = (run.runtime.show(), run.runtime.rate());
-    let mut pilot = Run::new(tools.engine, Prepared { show: Arc::new(unculled(show)), ..run.prepared() }, rate)?;
-    let fallback = Extent::of_bounds(&pilot.runtime);
+    let (show, rate) = (run.runtime().show(), run.runtime().rate());
+    let mut pilot = Run::new(tools.engine, Prepared { show: Arc::new(unculled(show)), ..run.prepared() }, rate, 0)?;
+    let fallback = Extent::of_bounds(pilot.runtime());
     let mut log = InputLog::default();
     if show.scene.camera.position.is_none() {
         log.record(
             0,
-            Input::Camera(fallback.camera(pilot.runtime.camera(), FIRST_VIEW, show.scene.stage.floor()).into()),
+            Input::Camera(fallback.camera(pilot.runtime().camera(), FIRST_VIEW, show.scene.stage.floor()).into()),
         );
     }
     for emitter in show.effects.iter().flat_map(|effect| &effect.emitters) {
         log.record(0, Input::Player(None, Action::Culling(emitter.source.id.clone(), Some(CullPolicy::Continue))));
     }
-    let tools = Tools { engine: tools.engine, log: &log, timer: None };
+    let tools = Tools { engine: tools.engine, log: &log, timer: None, is_interactive: false };
 
     let schedules = || show.effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| &emitter.source.schedule);
     let last_start =
         show.scene.players.iter().map(|player| f64::from(player.start_tick) / rate.hz()).fold(0.0, f64::max);
     let seconds = (schedules().map(|schedule| schedule.last_burst()).fold(0.0, f64::max) + last_start + 5.0).min(10.0);
     let last = ((seconds * rate.hz()) as u32).clamp(1, 600);
-    let seats = pilot.runtime.players().iter().map(|player| player.emitters.len()).sum::<usize>();
+    let seats = pilot.runtime().players().iter().map(|player| player.emitters.len()).sum::<usize>();
     let allowance = (SAMPLE / seats.max(1) as f64).max(16.0);
     let thin = |plan: &mut TickPlan| thin(plan, show, seconds, allowance);
 
@@ -106,11 +106,11 @@ pub fn pilot(run: &Run, tools: Tools<'_>) -> Outcome<Extent> {
     for look in
         std::iter::successors(Some(1), |tick| (*tick < last).then(|| (tick + 1 + (tick / 3).min(last / 12)).min(last)))
     {
-        while pilot.runtime.ticks_run() < look {
+        while pilot.runtime().ticks_run() < look {
             pilot.advance(look, tools, thin)?;
         }
         for (seen, particles) in seen.iter_mut().zip(pilot.simulation.read_particles()?) {
-            seen.extend(corners(&particles, &pilot.runtime));
+            seen.extend(corners(&particles, pilot.runtime()));
         }
     }
     Ok(seen.iter().filter_map(|corners| without_strays(corners)).reduce(Extent::union).unwrap_or(fallback))

@@ -1,24 +1,30 @@
 //! The one facade: commands go in, and snapshots and pictures come out.
 //!
-//! A [`Session`] blocks, and serves the command line. [`live::Live`] runs one on its own thread
-//! for the window, and reloads it when files change.
+//! Everything that moves a [`Session`] through time is one operation: bring a run to a tick.
 
+mod checkpoints;
 mod dump;
 mod engine;
 mod facade;
 mod framing;
+mod history;
 mod inputs;
-pub mod live;
 mod looping;
 mod picture;
 mod problems;
+mod recording;
+mod recovery;
 mod run;
 mod shortcut;
 mod visibility;
 
 pub use dump::write_csv;
 pub use engine::{Engine, Prepared};
-pub use facade::Session;
+pub use facade::{CHECKPOINT_BUDGET, Session};
+pub use history::{History, Level};
+pub use inputs::InputLog;
 pub use picture::{Picture, StageChoice};
 pub use problems::capacity_that_holds;
+pub(crate) use problems::player_snapshot;
+pub use recovery::recovered;
 pub use visibility::{EmitterKey, Visibility};

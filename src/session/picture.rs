@@ -2,12 +2,12 @@
 
 use glam::{UVec2, Vec2, Vec3};
 
-use super::{Session, framing, run::Run};
+use super::{Session, Visibility, framing, inputs::Cursor, run::Run};
 use crate::{
     diagnostic::Outcome,
     gpu::{Gpu, PassTime, Readback, Timer},
     render::{Renderer, Sight},
-    source::{Camera, CameraChange, Input, Lighting, Stage, StageKind},
+    source::{Camera, CameraChange, Input, Lighting, Stage, StageKind, View},
 };
 
 /// What the viewer wants instead of the scene's stage. It changes the picture and no simulation.
@@ -26,6 +26,8 @@ pub struct Picture {
     light: wgpu::TextureView,
     depth: wgpu::TextureView,
     pub camera: Camera,
+    /// The device that holds it.
+    pub gpu: Gpu,
 }
 
 impl Picture {
@@ -35,6 +37,13 @@ impl Picture {
         let rgb = Readback::texels(gpu, texture)?.chunks(4).flat_map(|texel| &texel[..3]).copied().collect();
         Ok(image::RgbImage::from_raw(texture.width(), texture.height(), rgb)
             .expect("there are three bytes for each pixel"))
+    }
+
+    /// Waits for the finished picture, as a PNG file's bytes.
+    pub fn read_png(&self, gpu: &Gpu) -> Outcome<Vec<u8>> {
+        let mut png = std::io::Cursor::new(Vec::new());
+        self.read(gpu)?.write_to(&mut png, image::ImageFormat::Png).expect("any RGB picture can be encoded in memory");
+        Ok(png.into_inner())
     }
 
     /// Waits for the point of the stage that is seen at `place`, from 0 to 1 from the top left.
@@ -58,30 +67,90 @@ impl Picture {
     }
 }
 
-impl Session {
-    /// The camera of the picture.
-    pub fn camera(&self) -> Camera {
-        self.free_camera.unwrap_or(*self.runtime().camera())
-    }
+/// All that changes the picture and no particle.
+#[derive(Clone, Default)]
+pub(super) struct Viewing {
+    /// Where the user has put the camera. It stays there while the playhead moves; without it,
+    /// the picture follows the recorded camera.
+    held: Option<Camera>,
+    is_frozen: bool,
+    stage: StageChoice,
+    pub visibility: Visibility,
+}
 
-    /// Moves the camera of the picture and, unless that is frozen, the one that culls.
-    pub fn set_camera(&mut self, change: CameraChange) {
-        match &mut self.free_camera {
-            Some(camera) => *camera = camera.changed(change),
-            None => self.apply(Input::Camera(change)),
+impl Viewing {
+    pub fn of(view: &View) -> Self {
+        Self {
+            held: view.camera.map(|camera| Camera::default().changed(camera)),
+            is_frozen: view.is_cull_camera_frozen,
+            stage: StageChoice {
+                kind: Some(view.stage.kind),
+                lighting: Some(view.stage.lighting),
+                bloom: Some(view.stage.bloom),
+            },
+            visibility: Visibility {
+                isolated: view.isolated.iter().cloned().collect(),
+                hidden: view.hidden.iter().cloned().collect(),
+                ..Visibility::default()
+            },
+        }
+    }
+}
+
+impl Session {
+    /// How it is looked at, for a repro.
+    pub fn view(&self) -> View {
+        let Viewing { held, is_frozen, visibility, .. } = &self.viewing;
+        View {
+            camera: held.filter(|held| *is_frozen || held != self.runtime().camera()).map(Into::into),
+            is_cull_camera_frozen: *is_frozen,
+            stage: self.stage(),
+            isolated: visibility.isolated.iter().cloned().collect(),
+            hidden: visibility.hidden.iter().cloned().collect(),
         }
     }
 
+    /// The camera of the picture.
+    pub fn camera(&self) -> Camera {
+        self.viewing.held.unwrap_or(*self.runtime().camera())
+    }
+
+    /// Moves the camera of the picture and, unless that is frozen, records it for the one that culls.
+    pub fn set_camera(&mut self, change: CameraChange) {
+        if change.position.is_some() || self.viewing.held.is_some() {
+            self.viewing.held = Some(self.camera().changed(change));
+        }
+        if !self.viewing.is_frozen && self.runtime().camera().changed(change) != *self.runtime().camera() {
+            self.apply(Input::Camera(change));
+        }
+    }
+
+    /// Whether the picture's camera moves as it was recorded or scripted.
+    pub fn follows_recorded_camera(&self) -> bool {
+        self.viewing.held.is_none()
+    }
+
+    /// Lets go of the camera, unless the cull camera is frozen.
+    pub fn follow_recorded_camera(&mut self) {
+        self.viewing.held.take_if(|_| !self.viewing.is_frozen);
+    }
+
     pub fn is_cull_camera_frozen(&self) -> bool {
-        self.free_camera.is_some()
+        self.viewing.is_frozen
     }
 
     /// While frozen, culling and effects keep the camera that they have, and the picture's moves alone.
     pub fn freeze_cull_camera(&mut self, frozen: bool) {
-        let camera = self.camera();
-        if std::mem::replace(&mut self.free_camera, frozen.then_some(camera)).is_some() && !frozen {
-            self.set_camera(camera.into());
-        }
+        self.viewing.is_frozen = frozen;
+        self.set_camera(self.camera().into());
+    }
+
+    pub fn stage_choice(&self) -> StageChoice {
+        self.viewing.stage
+    }
+
+    pub fn choose_stage(&mut self, choice: StageChoice) {
+        self.viewing.stage = choice;
     }
 
     /// A camera that sees, from `direction`, where the particles go.
@@ -93,7 +162,7 @@ impl Session {
 
     /// The stage as it is drawn.
     pub fn stage(&self) -> Stage {
-        let (scene, StageChoice { kind, lighting, bloom }) = (self.show().scene.stage, self.stage_choice);
+        let (scene, StageChoice { kind, lighting, bloom }) = (self.show().scene.stage, self.viewing.stage);
         Stage {
             kind: kind.unwrap_or(scene.kind),
             lighting: lighting.unwrap_or(scene.lighting),
@@ -106,23 +175,27 @@ impl Session {
     pub fn draw(&mut self, size: UVec2) -> Outcome<Picture> {
         let size = size.max(UVec2::ONE);
         let (camera, stage) = (Camera { aspect: size.x as f32 / size.y as f32, ..self.camera() }, self.stage());
-        let Run { runtime, simulation, painters, .. } = &mut self.run;
+        let Run { cursor: Cursor { runtime, .. }, simulation, painters, .. } = &mut self.run;
         let painters = match painters {
             Some(painters) => painters,
             None => painters.insert(self.engine.painters.prepare(runtime.show())?),
         };
         let shows = |player: usize, emitter: usize, renderer| {
-            self.visibility.shows(player, &runtime.players()[player].effect.emitters[emitter].source.id, renderer)
+            self.viewing.visibility.shows(
+                player,
+                &runtime.players()[player].effect.emitters[emitter].source.id,
+                renderer,
+            )
         };
         let renderer = self.renderer.get_or_insert_with(|| Renderer::new(self.engine.gpu(), &self.engine.painters));
         let sight = Sight { runtime, simulation, camera, stage, size, shows: &shows };
         let [depth, light, finished] = renderer.draw(&sight, painters, self.timer.as_ref())?;
-        Ok(Picture { finished, light, depth, camera })
+        Ok(Picture { finished, light, depth, camera, gpu: self.engine.gpu().clone() })
     }
 
     /// Takes over the pipelines and targets of a session that is ending, to save making them again.
     pub fn inherit(&mut self, old: Self) {
-        self.renderer = old.renderer;
+        self.renderer = old.renderer.filter(|_| old.engine.gpu().is(self.engine.gpu()));
     }
 
     /// Ends a timed frame, and gives the passes of the newest that the GPU has finished, if any.

@@ -1,12 +1,14 @@
-//! One simulation of one revision, from tick 0. Seeking, reloading and framing all come down to
-//! [`Run::advance`]: bring it nearer to a tick.
+//! One simulation of one revision. Scrubbing, reloading, recovering, replaying and framing are all
+//! the same two steps: [`Run::head_for`] a tick, and [`Run::advance`] until it is there.
 
 use std::sync::{Arc, PoisonError};
 
 use super::{
+    checkpoints::{Checkpoints, INTERVAL},
     engine::{Engine, Prepared},
-    inputs::InputLog,
-    shortcut::Shortcut,
+    history::History,
+    inputs::{Cursor, InputLog},
+    shortcut::Omissions,
 };
 use crate::{
     cook::Interface,
@@ -15,21 +17,29 @@ use crate::{
     render::Painters,
     runtime::{QueueFull, Runtime, TickPlan, TickRate},
     sim::{Programs, Simulation},
+    source::Input,
 };
 
 /// One submission of a seek holds at most this many ticks, and about this many jobs.
 const CHUNK_TICKS: usize = 64;
 const CHUNK_INTENTS: usize = 32_768;
-/// Ticks that a shortcut leaves out cost only the CPU, so many more fit between two looks at the inbox.
-const CHUNK_SKIPPED: usize = 16_384;
+/// Where a timeline is drawn, the ticks that it shows are counted this finely.
+const FINE_TICKS: usize = 4;
+const FINE_REACH: u32 = 360;
+/// Ticks that are left out cost only the CPU, so many more fit between two looks at the inbox.
+const CHUNK_SKIPPED: usize = 4096;
+/// A way shorter than this is not worth looking ahead on.
+const SHORTEST_SHORTENED: u32 = 2 * INTERVAL;
 
 pub struct Run {
-    pub runtime: Runtime,
+    pub cursor: Cursor,
     pub simulation: Simulation,
     pub painters: Option<Painters>,
-    pub shortcut: Option<Shortcut>,
-    /// The first input of the log that has not been applied.
-    pub next_input: usize,
+    pub omissions: Omissions,
+    pub checkpoints: Checkpoints,
+    pub history: History,
+    /// An input before its present tick has changed, so its state is no longer right.
+    is_stale: bool,
     programs: Programs,
     reads_depth: bool,
 }
@@ -40,82 +50,196 @@ pub struct Tools<'a> {
     pub engine: &'a Engine,
     pub log: &'a InputLog,
     pub timer: Option<&'a Timer>,
+    /// Whether someone watches a timeline: ways are then shortened, and counted finely at their end.
+    pub is_interactive: bool,
 }
 
 impl Run {
-    pub fn new(engine: &Engine, Prepared { show, programs, painters }: Prepared, rate: TickRate) -> Outcome<Self> {
+    /// `budget` is the bytes that its checkpoints may take.
+    pub fn new(engine: &Engine, prepared: Prepared, rate: TickRate, budget: u64) -> Outcome<Self> {
+        let Prepared { show, programs, painters, .. } = engine.adopt(prepared)?;
         let mut emitters = show.effects.iter().flat_map(|effect| &effect.emitters);
         Ok(Self {
             reads_depth: emitters.any(|emitter| emitter.program.uses(Interface::SceneDepth)),
-            runtime: Runtime::new(&show, rate),
+            cursor: Cursor { runtime: Runtime::new(&show, rate), next_input: 0 },
             simulation: Simulation::new(&engine.kernels, &show, &programs)?,
             painters,
-            shortcut: None,
-            next_input: 0,
+            omissions: Omissions::default(),
+            checkpoints: Checkpoints::new(budget),
+            history: History::default(),
+            is_stale: false,
             programs,
         })
     }
 
-    /// The same revision, to be run again.
-    pub fn prepared(&self) -> Prepared {
-        Prepared { show: Arc::clone(self.runtime.show()), programs: self.programs.clone(), painters: None }
+    pub fn runtime(&self) -> &Runtime {
+        &self.cursor.runtime
     }
 
-    /// Runs one tick on the CPU, with the inputs that are due before it and after it.
-    fn tick(&mut self, log: &InputLog) -> Result<(), QueueFull> {
-        log.feed(&mut self.runtime, &mut self.next_input);
-        self.runtime.tick()?;
-        log.feed(&mut self.runtime, &mut self.next_input);
-        Ok(())
+    /// Whether its state is that after `tick` ticks.
+    pub fn is_at(&self, tick: u32) -> bool {
+        !self.is_stale && self.runtime().ticks_run() == tick
+    }
+
+    /// The same revision, to be run again.
+    pub fn prepared(&self) -> Prepared {
+        Prepared {
+            show: Arc::clone(self.runtime().show()),
+            programs: self.programs.clone(),
+            painters: None,
+            gpu: self.simulation.gpu().clone(),
+        }
+    }
+
+    /// Takes note that the inputs have changed from the one with index `first` on, which is at `tick`.
+    /// If that cannot change any particle, `changes_state` is false.
+    pub fn invalidate(&mut self, tick: u32, first: usize, changes_state: bool) {
+        self.cursor.next_input = self.cursor.next_input.min(first);
+        self.is_stale |= self.runtime().ticks_run() > tick;
+        if changes_state {
+            self.checkpoints.forget_from(tick);
+            self.history.forget_from(tick);
+        }
+    }
+
+    /// Takes note that inputs at `tick` or later have gone, although they may have been applied.
+    pub fn undo_from(&mut self, tick: u32) {
+        self.is_stale |= self.runtime().ticks_run() >= tick;
+        self.invalidate(tick, usize::MAX, true);
+    }
+
+    /// Goes back or forward to the best place from which to reach `target`.
+    /// With `known_lives`, the way there may have gaps; see [`Omissions::shorten`].
+    pub fn head_for(&mut self, target: u32, tools: Tools<'_>, known_lives: Option<&[f64]>) {
+        let now = self.runtime().ticks_run();
+        self.is_stale |= now > target || !self.omissions.is_whole(now);
+        self.omissions.finish();
+        // A moment that a gap spoils is simulated without it, and so is all that follows.
+        if let Some(start) = self.omissions.spoiling(target) {
+            self.omissions.gaps.retain(|gap| gap.ticks.start < start);
+            self.invalidate(start + 1, usize::MAX, true);
+            self.is_stale |= now > start;
+        }
+        let checkpoint = self.checkpoints.before(target);
+        if self.is_stale
+            || checkpoint.is_some_and(|checkpoint| checkpoint.cursor.runtime.ticks_run() > now.saturating_add(2))
+        {
+            self.simulation.restore(checkpoint.map(|checkpoint| &checkpoint.saved));
+            self.omissions.missed_resets =
+                checkpoint.map(|checkpoint| checkpoint.missed_resets.clone()).unwrap_or_default();
+            let (show, rate) = (Arc::clone(self.runtime().show()), self.runtime().rate());
+            self.cursor = checkpoint.map_or_else(
+                || Cursor { runtime: Runtime::new(&show, rate), next_input: 0 },
+                |checkpoint| {
+                    // Where no particle depends on the camera, its inputs change without a checkpoint going.
+                    let mut runtime = checkpoint.cursor.runtime.clone();
+                    runtime.apply(&Input::Camera(tools.log.camera_at(&show.scene, runtime.ticks_run()).into()));
+                    Cursor { next_input: tools.log.due_by(runtime.ticks_run()), runtime }
+                },
+            );
+            self.is_stale = false;
+        }
+        self.cursor.feed(tools.log);
+        if (tools.is_interactive || known_lives.is_some()) && target - self.runtime().ticks_run() > SHORTEST_SHORTENED {
+            self.omissions.shorten(&self.cursor, tools.log, target, known_lives);
+        }
+    }
+
+    fn is_checkpoint_due(&self, target: u32) -> bool {
+        let now = self.runtime().ticks_run();
+        self.checkpoints.is_due(now, target) && self.omissions.is_whole(now)
+    }
+
+    fn checkpoint_if_due(&mut self, target: u32) -> Outcome<()> {
+        match self.is_checkpoint_due(target) {
+            true => self.checkpoints.take(&self.cursor, &self.omissions.missed_resets, &self.simulation),
+            false => Ok(()),
+        }
     }
 
     /// Runs the ticks of one frame. If they overflow the queue, the clock stalls and the rest wait.
     pub fn frame(&mut self, ticks: u32, tools: Tools<'_>) -> Outcome<Result<(), QueueFull>> {
-        let fitted = (0..ticks).try_for_each(|_| self.tick(tools.log));
-        let plans = self.runtime.take_queued();
+        let now = self.runtime().ticks_run();
+        // Playing into a gap fills it.
+        if self.omissions.gaps.iter().any(|gap| gap.ticks.end > now) {
+            self.omissions.gaps.retain(|gap| gap.ticks.end <= now);
+            self.invalidate(now + 1, usize::MAX, true);
+        }
+        self.checkpoint_if_due(now)?;
+        let fitted = (0..ticks).try_for_each(|_| self.cursor.runtime.tick().map(|()| self.cursor.feed(tools.log)));
+        let mut plans = self.cursor.runtime.take_queued();
+        plans.iter_mut().for_each(|plan| _ = self.omissions.trim(plan, now));
         self.simulate(&plans, tools)?;
         Ok(fitted)
     }
 
     /// Submits one bounded piece of the way to `target`. `edit` may change each tick's plan.
     pub fn advance(&mut self, target: u32, tools: Tools<'_>, mut edit: impl FnMut(&mut TickPlan)) -> Outcome<()> {
-        tools.log.feed(&mut self.runtime, &mut self.next_input);
+        self.cursor.feed(tools.log);
+        self.checkpoint_if_due(target)?;
         // A piece should take the GPU a few frames at most, so that the window stays alive.
         let budget: u64 = if tools.engine.gpu().is_software() { 1 << 20 } else { 1 << 26 };
+        let way = target - self.runtime().ticks_run();
+        let most = if tools.is_interactive && (INTERVAL..FINE_REACH).contains(&way) { FINE_TICKS } else { CHUNK_TICKS };
         let (mut plans, mut intents, mut population, mut work) = (Vec::new(), 0, self.simulation.slots_bound(), 0);
-        for _ in 0..CHUNK_SKIPPED.min(target.saturating_sub(self.runtime.ticks_run()) as usize) {
-            self.tick(tools.log).expect("the queue is emptied after every tick");
-            for mut plan in self.runtime.take_queued() {
-                self.shortcut.iter_mut().for_each(|shortcut| shortcut.trim(&mut plan));
-                edit(&mut plan);
-                if !plan.intents.is_empty() {
-                    population += plan.intents.iter().map(|intent| u64::from(intent.births.count)).sum::<u64>();
-                    (intents, work) = (intents + plan.intents.len(), work + population);
-                    plans.push(plan);
-                }
+        for _ in 0..CHUNK_SKIPPED {
+            if self.runtime().ticks_run() >= target || plans.len() >= most || intents >= CHUNK_INTENTS || work >= budget
+            {
+                break;
             }
-            if plans.len() >= CHUNK_TICKS || intents >= CHUNK_INTENTS || work >= budget {
+            let mut plan = self.cursor.tick(tools.log);
+            let left_out = self.omissions.trim(&mut plan, target);
+            edit(&mut plan);
+            if plan.intents.is_empty() {
+                self.cursor.leap(tools.log, left_out, target);
+                continue;
+            }
+            population += plan.intents.iter().map(|intent| u64::from(intent.births.count)).sum::<u64>();
+            (intents, work) = (intents + plan.intents.len(), work + population);
+            plans.push(plan);
+            if self.is_checkpoint_due(target) {
                 break;
             }
         }
+        self.cursor.feed(tools.log);
         self.simulate(&plans, tools)?;
-        match self.shortcut.as_mut().filter(|shortcut| shortcut.is_watching()) {
-            Some(shortcut) => {
-                self.simulation.read_counters().map(|()| shortcut.watch(&self.runtime, self.simulation.counters()))
-            }
-            None => self.simulation.pace(),
+        if self.is_at(target) {
+            self.omissions.finish();
+        }
+        match self.is_at(target) || self.omissions.is_watching() {
+            true => self
+                .simulation
+                .read_counters()
+                .map(|()| self.omissions.watch(&self.cursor.runtime, self.simulation.counters()))?,
+            false => self.simulation.pace()?,
+        }
+        self.note_counters();
+        Ok(())
+    }
+
+    /// Adds the newest counters to the history, unless ticks that were left out spoil them.
+    pub fn note_counters(&mut self) {
+        if self.omissions.is_whole(self.simulation.counted_at()) {
+            self.history.note_counters(&self.simulation);
         }
     }
 
     fn simulate(&mut self, plans: &[TickPlan], tools: Tools<'_>) -> Outcome<()> {
-        if !self.reads_depth {
-            return self.simulation.run(plans, tools.timer);
+        plans.iter().for_each(|plan| self.history.note_bursts(plan, &self.simulation));
+        // An error leaves the GPU behind the CPU.
+        self.is_stale = true;
+        if self.reads_depth {
+            let (kernels, stage) = (&tools.engine.kernels, &self.cursor.runtime.show().scene.stage);
+            let mut depth = tools.engine.scene_depth.lock().unwrap_or_else(PoisonError::into_inner);
+            for plans in plans.chunk_by(|a, b| a.camera == b.camera) {
+                depth.draw(&kernels.gpu, kernels.scene_depth(), &plans[0].camera, stage);
+                self.simulation.run(plans, tools.timer)?;
+            }
+        } else {
+            self.simulation.run(plans, tools.timer)?;
         }
-        let (kernels, stage) = (&tools.engine.kernels, &self.runtime.show().scene.stage);
-        let mut depth = tools.engine.scene_depth.lock().unwrap_or_else(PoisonError::into_inner);
-        plans.chunk_by(|a, b| a.camera == b.camera).try_for_each(|plans| {
-            depth.draw(&kernels.gpu, kernels.scene_depth(), &plans[0].camera, stage);
-            self.simulation.run(plans, tools.timer)
-        })
+        self.simulation.set_clock(self.cursor.runtime.ticks_run());
+        self.is_stale = false;
+        Ok(())
     }
 }

@@ -20,6 +20,17 @@ pub struct Visibility {
     pub hidden: BTreeSet<(EmitterKey, usize)>,
 }
 
+/// Every emitter, and whether its mask is off.
+fn masks(runtime: &Runtime) -> impl Iterator<Item = (usize, &str, bool)> {
+    runtime.players().iter().enumerate().flat_map(|(index, player)| {
+        player
+            .emitters
+            .iter()
+            .zip(&player.effect.emitters)
+            .map(move |(state, emitter)| (index, &*emitter.source.id, !state.enabled))
+    })
+}
+
 impl Visibility {
     /// Forgets the emitters that `runtime` does not have, so that a renamed one isolates nothing.
     pub(super) fn prune(&mut self, runtime: &Runtime) {
@@ -37,22 +48,33 @@ impl Visibility {
         (self.isolated.is_empty() || self.isolated.contains(&key)) && !self.hidden.contains(&(key, renderer))
     }
 
-    /// The emitters whose session mask is off.
-    pub(super) fn masked(&self, runtime: &Runtime) -> BTreeSet<EmitterKey> {
-        let mut masked = self.muted.clone();
+    /// The emitters that isolation masks.
+    fn outside(&self, runtime: &Runtime) -> BTreeSet<EmitterKey> {
+        let mut outside = BTreeSet::new();
         for (index, player) in runtime.players().iter().enumerate().filter(|_| !self.isolated.is_empty()) {
             let key = |emitter: usize| (index, player.effect.emitters[emitter].source.id.clone());
             let all = 0..player.emitters.len();
             let isolated: Vec<_> = all.clone().filter(|&emitter| self.isolated.contains(&key(emitter))).collect();
             let parents = player.effect.ancestors(&isolated);
-            masked.extend(all.filter(|emitter| !isolated.contains(emitter) && !parents.contains(emitter)).map(key));
+            outside.extend(all.filter(|emitter| !isolated.contains(emitter) && !parents.contains(emitter)).map(key));
         }
-        masked
+        outside
     }
-}
 
-/// The inputs that change the masks from one set to another.
-pub(super) fn mask_inputs(before: &BTreeSet<EmitterKey>, after: &BTreeSet<EmitterKey>) -> Vec<Input> {
-    let changed = before.symmetric_difference(after);
-    changed.map(|key| Input::Player(Some(key.0), Action::Mask(key.1.clone(), !after.contains(key)))).collect()
+    /// The same, but muting what is masked in `runtime`, which a seek or a scene may have changed.
+    /// Behind isolation, what was muted is remembered.
+    pub(super) fn as_of(&self, runtime: &Runtime) -> Self {
+        let outside = self.outside(runtime);
+        let masked = masks(runtime).filter(|(_, _, is_off)| *is_off).map(|(player, id, _)| (player, id.to_owned()));
+        let muted = masked.filter(|key| !outside.contains(key)).chain(&self.muted & &outside).collect();
+        Self { muted, ..self.clone() }
+    }
+
+    /// The inputs that bring the masks of `runtime` in line with this.
+    pub(super) fn mask_inputs(&self, runtime: &Runtime) -> Vec<Input> {
+        let wanted = &self.outside(runtime) | &self.muted;
+        let wrong =
+            masks(runtime).filter(|(player, id, is_off)| wanted.contains(&(*player, (*id).to_owned())) != *is_off);
+        wrong.map(|(player, id, is_off)| Input::Player(Some(player), Action::Mask(id.to_owned(), is_off))).collect()
+    }
 }

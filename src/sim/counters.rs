@@ -36,6 +36,7 @@ pub(super) struct State {
 pub(super) struct Reading {
     readback: Readback,
     asked: Vec<u64>,
+    tick: u32,
 }
 
 fn wide([low, high]: [u32; 2]) -> u64 {
@@ -48,10 +49,20 @@ impl Simulation {
         &self.counters
     }
 
+    /// How many ticks had run when those were taken.
+    pub fn counted_at(&self) -> u32 {
+        self.counted_at
+    }
+
+    /// Says how many ticks have run, idle ones included.
+    pub fn set_clock(&mut self, ticks: u32) {
+        self.clock = ticks;
+    }
+
     /// Takes the counters that have arrived, and asks for the present ones if the ring has room.
     pub fn poll_counters(&mut self) -> Outcome<()> {
         self.kernels.gpu.poll()?;
-        while self.readings.front().is_some_and(|reading| reading.readback.is_ready()) {
+        while self.readings.front_mut().is_some_and(|reading| reading.readback.is_ready()) {
             self.take_oldest()?;
         }
         if self.readings.len() < RING {
@@ -80,14 +91,16 @@ impl Simulation {
         let states = self.pools.iter().map(|pool| (&pool.states, 0..(pool.segments.len() * size_of::<State>()) as u64));
         let headers = self.queues.iter().map(|queues| (&queues.buffer, queues.header_bytes()));
         self.readings.push_back(Reading {
+            tick: self.clock,
             readback: Readback::of_buffers(&self.kernels.gpu, &states.chain(headers).collect::<Vec<_>>()),
             asked: self.pools.iter().flat_map(|pool| &pool.segments).map(|segment| segment.asked).collect(),
         });
     }
 
     fn take_oldest(&mut self) -> Outcome<()> {
-        let Some(Reading { readback, asked }) = self.readings.pop_front() else { return Ok(()) };
+        let Some(Reading { readback, asked, tick }) = self.readings.pop_front() else { return Ok(()) };
         let words = readback.wait(&self.kernels.gpu)?;
+        self.counted_at = tick;
         let (states, headers) = words.split_at(asked.len() * size_of::<State>() / 4);
         let (states, headers): (&[State], &[[[u32; 2]; 4]]) =
             (bytemuck::cast_slice(states), bytemuck::cast_slice(headers));

@@ -66,6 +66,12 @@ pub(super) struct Link {
 #[derive(Clone)]
 pub(super) struct Waiting(Vec<u32>);
 
+impl Waiting {
+    pub fn clear(&mut self) {
+        self.0.fill(0);
+    }
+}
+
 /// The queues of all players of one effect: first every header, then every event.
 pub(super) struct Queues {
     pub buffer: wgpu::Buffer,
@@ -92,6 +98,11 @@ impl Queues {
         let group = (!links.is_empty()).then(|| gpu.bind_buffers(&kernels.events().layout, &[&buffer]));
         let waiting = Waiting(vec![0; players * links.len()]);
         Ok((Self { buffer, links, players, events_each, group }, waiting))
+    }
+
+    /// Whether an emitter is the sub-emitter of any event.
+    pub fn feeds(&self, emitter: usize) -> bool {
+        self.links.iter().any(|link| link.event.sub_emitter == emitter)
     }
 
     /// The number of a queue among all.

@@ -60,8 +60,18 @@ impl Particles {
         self.trails[trail][rank].iter().map(|point| Vec3::from(point.map(f32::from_bits))).collect()
     }
 
-    /// Covers every value, whether stored or not, so the layout of a pool makes no difference.
-    pub fn digest(&self) -> [u8; 32] {
+    /// Like [`Particles::contents`], and covers whose they are too.
+    pub fn digest(&self) -> Option<Vec<u8>> {
+        let owner = [self.player as u32, self.emitter as u32];
+        self.contents().map(|contents| [bytemuck::cast_slice(&owner), &contents[..]].concat())
+    }
+
+    /// A hash of every value, whether stored or not, so the layout of a pool makes no difference.
+    /// `None` where there is neither a particle nor an event.
+    pub fn contents(&self) -> Option<[u8; 32]> {
+        if self.is_empty() && self.events.is_empty() {
+            return None;
+        }
         let mut hasher = Sha256::new();
         let mut words = vec![self.len() as u32];
         for rank in 0..self.len() {
@@ -77,7 +87,7 @@ impl Particles {
             words.clear();
         }
         hasher.update(bytemuck::cast_slice(&self.events));
-        hasher.finalize().into()
+        Some(hasher.finalize().into())
     }
 }
 

@@ -63,6 +63,11 @@ impl Segment {
         self.asked += u64::from(spawns);
     }
 
+    /// Takes on the population of `other`, and stays where it is in the pool.
+    pub(super) fn hold(&mut self, other: Self) {
+        *self = Self { start: self.start, records: self.records, room: self.room, ..other };
+    }
+
     /// The cell at which the index of the particles that raised one of its events starts.
     pub(super) fn raisers(&self, link: usize) -> u32 {
         self.start + index_cells(self.room) as u32 * (link as u32 + 1)

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     diagnostic::Outcome,
-    gpu::{Dispatch, JobTable, Recorder, Timer},
+    gpu::{Dispatch, Gpu, JobTable, Recorder, Timer},
     project::Show,
     runtime::{Counters, Intent, TickPlan},
 };
@@ -33,6 +33,8 @@ pub struct Simulation {
     /// For each player, its effect's first pool and its own segment in each of those.
     seats: Vec<(usize, usize)>,
     pub(super) counters: Vec<Vec<Counters>>,
+    pub(super) clock: u32,
+    pub(super) counted_at: u32,
     pub(super) readings: VecDeque<Reading>,
     tables: (JobTable<TickJob>, JobTable<LinkJob>, JobTable<TrailJob>),
 }
@@ -101,9 +103,15 @@ impl Simulation {
                 .iter()
                 .map(|&effect| vec![Counters::default(); show.effects[effect].emitters.len()])
                 .collect(),
+            clock: 0,
+            counted_at: 0,
             readings: VecDeque::new(),
             tables: (JobTable::new(gpu, jobs), JobTable::new(gpu, jobs), JobTable::new(gpu, jobs)),
         })
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.kernels.gpu
     }
 
     /// The pool and the segment of one emitter of one player.
@@ -227,6 +235,10 @@ impl Simulation {
             let (feeds, children) = self.queues[effect].take(&mut self.waiting[effect], intent, segment);
             pool.segments[segment].allow(intent.births.count.saturating_add(children), intent.commit.reset, capacity);
             pool.segments[segment].side = side;
+            // How many children may come is known only from counters, which arrive when they will.
+            if self.queues[effect].feeds(intent.emitter) {
+                pool.segments[segment].most = capacity;
+            }
             (TickJob::new(intent, pool, segment, camera, &feeds, table), pool.segments[segment].groups())
         });
         let jobs: Vec<_> = jobs.collect();

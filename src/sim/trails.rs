@@ -44,6 +44,7 @@ pub struct Trail {
     pub points: u32,
     /// The word of a record that holds its particle's row.
     pub row_word: u32,
+    pub(super) free: wgpu::Buffer,
     renderer: usize,
     group: wgpu::BindGroup,
 }
@@ -71,6 +72,7 @@ impl Trail {
             let group = gpu.bind_buffers(&kernels.trails().layout, &[&history, &free]);
             Ok(Some(Self {
                 history,
+                free,
                 rows,
                 points: *points,
                 row_word: row_words.next().unwrap_or(0),

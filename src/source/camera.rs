@@ -92,13 +92,23 @@ impl From<Camera> for CameraChange {
 }
 
 impl CameraChange {
+    /// The one change that does this and then `then`.
+    pub fn followed_by(self, then: Self) -> Self {
+        Self {
+            position: then.position.or(self.position),
+            target: then.target.or(self.target),
+            fov_degrees: then.fov_degrees.or(self.fov_degrees),
+            aspect: then.aspect.or(self.aspect),
+        }
+    }
+
     pub(super) fn read(node: &Node<'_>) -> Outcome<Self> {
         node.closed(CAMERA_KEYS)?;
         let change = Self {
             position: node.get("position").optional(Node::vec3)?,
             target: node.get("target").optional(Node::vec3)?,
             fov_degrees: node.get("fovDegrees").optional(|n| n.between(0.125, 179.0))?,
-            aspect: node.get("aspect").optional(|n| n.between(0.03125, 32.0))?,
+            aspect: node.get("aspect").optional(|n| n.between(0.0001, 10_000.0))?,
         };
         if change.position.is_some() && change.position == change.target {
             return Err(node.get("target").unexpected("a point other than the camera's position"));

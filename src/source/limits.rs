@@ -51,3 +51,6 @@ pub const VARIABLE_BYTES: Limit = Limit::new(128 << 10, "bytes in one WGSL varia
 pub const TEXTURE_SIDE: Limit = Limit::new(8192, "pixels along one side of a texture", "scale the image down");
 pub const MESH_VERTICES: Limit = Limit::new(1 << 22, "vertices or indices in one mesh", "simplify the mesh");
 pub const FIELD_VOXELS: Limit = Limit::new(1 << 24, "voxels in one field", "export a coarser grid");
+pub const REPRO_ENTRIES: Limit = Limit::new(20_000, "entries in one repro", "capture a smaller scene");
+pub const REPRO_BYTES: Limit =
+    Limit::new(1 << 30, "bytes in one repro, unpacked,", "capture a scene with smaller assets");

@@ -138,7 +138,7 @@ impl Scene {
     }
 }
 
-fn read_stage(root: &Node<'_>) -> Outcome<Stage> {
+pub(super) fn read_stage(root: &Node<'_>) -> Outcome<Stage> {
     let default = Stage::default();
     let floor = root.get("floorHeight");
     let floor = floor.optional(|n| (!n.is_null()).then(|| n.float()).transpose())?;

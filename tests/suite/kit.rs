@@ -11,7 +11,7 @@ use emberscope::{
     diagnostic::Diagnostic,
     gpu::Gpu,
     project::{Folder, Project, Show},
-    runtime::{Counters, TickRate},
+    runtime::Counters,
     session::{Engine, Session},
 };
 use glam::{UVec2, Vec3, Vec4};
@@ -174,7 +174,7 @@ impl Fixture {
 }
 
 pub fn play(engine: &Engine, show: Show, tick: u32) -> Session {
-    let mut session = Session::open(engine, engine.prepare(show).unwrap(), TickRate::default()).unwrap();
+    let mut session = Session::open(engine, engine.prepare(show).unwrap(), None).unwrap();
     session.seek(tick).unwrap();
     session
 }

@@ -85,7 +85,7 @@ fn drag_and_vortex_do_not_depend_on_the_tick_rate() {
     let fixture = Fixture::new(&module(ALL, "p.position.x = 1.0; p.velocity.y = 3.0 * (1.0 - n);", update), burst(2));
     for hz in [10, 240] {
         let mut session =
-            Session::open(&ENGINE, ENGINE.prepare(fixture.show()).unwrap(), TickRate::new(hz.into()).unwrap()).unwrap();
+            Session::open(&ENGINE, ENGINE.prepare(fixture.show()).unwrap(), TickRate::new(hz.into())).unwrap();
         session.seek(hz).unwrap();
         let particles = &session.particles().unwrap()[0];
         assert_near(particles.field("velocity")[0].y, 3.0 * (-2.0_f32).exp(), 1e-3);

@@ -4,10 +4,8 @@ use std::{fs, path::PathBuf, sync::Arc};
 
 use emberscope::{
     diagnostic::Code,
-    session::{
-        Visibility,
-        live::{CameraMove, Command, Live, Playback, Status},
-    },
+    live::{CameraMove, Command, Live, Playback, Status},
+    session::Visibility,
 };
 use glam::{UVec2, Vec2};
 use serde_json::json;
@@ -44,7 +42,7 @@ impl Watched {
         live.send(Command::Open(root.join(entry), None));
         let watched = Self { live, root, _folder: folder };
         watched.until("it plays", |status| status.playback.is_some() || !status.problems.is_empty());
-        watched.send(Command::Step);
+        watched.send(Command::Step(1));
         watched
     }
 
@@ -57,7 +55,7 @@ impl Watched {
     fn send(&self, command: Command) -> Arc<Status> {
         let before = self.live.status().commands;
         self.live.send(command);
-        self.until("a command is carried out", |status| status.commands > before)
+        self.until("a command is carried out", |status| status.commands > before && status.progress.is_none())
     }
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -154,6 +152,6 @@ fn a_click_raises_an_event_where_it_meets_the_stage() {
     let scene = json!({ "stage": "studio", "camera": { "position": [1, 4, 2], "target": [1, 2, 1] } });
     let watched = Watched::open(&Fixture::new(&code, link).scene(scene), "test.scene.json");
     watched.send(Command::Raise("hit".to_owned(), Vec2::splat(0.5)));
-    watched.send(Command::Step);
-    assert_eq!(playback(&watched.send(Command::Step)).counters[0][0].alive, 1);
+    watched.send(Command::Step(1));
+    assert_eq!(playback(&watched.send(Command::Step(1))).counters[0][0].alive, 1);
 }

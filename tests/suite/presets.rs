@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use emberscope::{
     project::{Project, presets},
+    session::StageChoice,
     source::{Bounds, StageKind},
 };
 use glam::Vec4Swizzles;
@@ -23,7 +24,7 @@ fn presets_play_in_view_and_in_bounds_without_a_problem() {
         for &tick in ticks {
             session.seek(tick).unwrap();
             if tick == 15 {
-                session.stage_choice.kind = Some(StageKind::None);
+                session.choose_stage(StageChoice { kind: Some(StageKind::None), ..StageChoice::default() });
                 assert!(Light::of(&mut session, SIZE * 2).lit().len() > 12, "{name} does not show");
             }
             for (particles, emitter) in session.particles().unwrap().iter().zip(&effect.emitters) {

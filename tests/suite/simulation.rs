@@ -168,7 +168,7 @@ fn a_reload_shows_the_same_moment_as_a_fresh_run_of_the_new_code() {
         edited.reload(ENGINE.prepare(fixture(2.0).show()).unwrap()).unwrap();
         assert_ne!(edited.state_hash(), fresh.state_hash(), "the old revision stays until the new one has caught up");
         while !edited.catch_up().unwrap() {}
-        assert_eq!((edited.state_hash(), edited.has_jumped()), (fresh.state_hash(), jumps));
+        assert_eq!((edited.state_hash(), !edited.gaps().is_empty()), (fresh.state_hash(), jumps));
     }
 }
 
@@ -178,7 +178,7 @@ fn a_one_shot_loops_and_a_steady_effect_does_not() {
         let mut session = Fixture::new(&spawning("p.lifetime = 0.1;"), fields).at(0);
         for tick in 1..=80 {
             session.seek(tick).unwrap();
-            session.loop_finished().unwrap();
+            session.loop_finished();
         }
         session.runtime().players()[0].last.unwrap().play_cycle
     };

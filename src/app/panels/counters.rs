@@ -13,8 +13,9 @@ use crate::{
         widgets::{self, grouped},
     },
     cook::CookedEmitter,
+    live::Playback,
     runtime::Counters,
-    session::{capacity_that_holds, live::Playback},
+    session::capacity_that_holds,
 };
 
 const SECONDS_SHOWN: f64 = 8.0;

@@ -7,7 +7,7 @@ use strum::VariantArray;
 use super::{Scope, player_name, scrolling};
 use crate::{
     app::{actions::Action, theme, widgets},
-    session::live::{Command, Playback},
+    live::{Command, Playback},
     source::{self, CullPolicy, Input},
 };
 
@@ -24,14 +24,8 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
     let player = &playback.runtime.players()[index];
     scrolling(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
-            for action in [Action::FreezeCull, Action::ToggleBounds] {
-                let about = action.about();
-                let button =
-                    egui::Button::new((about.icon.rich_text().size(15.0), about.label)).selected(scope.is_on(action));
-                if action.explained(ui.add(button)).clicked() {
-                    scope.act(action);
-                }
-            }
+            scope.labelled_ui(ui, Action::FreezeCull);
+            scope.labelled_ui(ui, Action::ToggleBounds);
         });
         widgets::section(ui, &player_name(playback, index));
         for (at, (state, emitter)) in player.emitters.iter().zip(&player.effect.emitters).enumerate() {

@@ -5,9 +5,9 @@ use egui_material_icons::{MaterialIcon, icons::*};
 
 use super::{Request, Scope, scrolling};
 use crate::{
-    app::{desk::preset_of, theme, widgets},
+    app::{theme, widgets},
+    live::Command,
     project::presets,
-    session::live::Command,
 };
 
 fn preset_icon(name: &str) -> MaterialIcon {
@@ -52,7 +52,7 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>) {
         widgets::section(ui, "Presets");
         ui.add_space(3.0);
         for (name, about) in presets::ALL {
-            if entry_ui(ui, preset_icon(name), name, preset_of(status) == Some(name)).on_hover_text(about).clicked() {
+            if entry_ui(ui, preset_icon(name), name, status.preset() == Some(name)).on_hover_text(about).clicked() {
                 scope.requests.push(Request::Open(format!("{}{name}", presets::PREFIX).into()));
             }
         }

@@ -1,5 +1,6 @@
 //! The contents of each panel. A panel reads a [`Scope`] and adds requests to it.
 
+mod compare;
 mod counters;
 mod culling;
 mod library;
@@ -7,8 +8,10 @@ mod outliner;
 mod overlays;
 mod parameters;
 mod problems;
+mod repro;
 mod selection;
 mod snapshot;
+mod timeline;
 mod transport;
 mod viewport;
 
@@ -22,8 +25,8 @@ pub use selection::{Selection, Toggle};
 use super::{actions::Action, dock::Pane, theme, widgets};
 use crate::{
     diagnostic::Diagnostic,
-    session::live::{Command, Playback, Status},
-    source::StageKind,
+    live::{Command, Playback, Status},
+    source::{Manifest, StageKind},
 };
 
 /// Something that a panel wants done once the frame is drawn.
@@ -43,6 +46,8 @@ pub struct Scope<'a> {
     /// The status's, and the window's own.
     pub problems: Vec<Diagnostic>,
     pub picture: Option<TextureId>,
+    pub pinned_picture: Option<TextureId>,
+    pub is_side_by_side: bool,
     pub selection: Selection,
     pub shows_bounds: bool,
     pub shows_fields: bool,
@@ -63,11 +68,26 @@ impl Scope<'_> {
         let playback = self.status.playback.as_ref();
         match action {
             Action::AutoLoop => self.status.auto_loop,
+            Action::Pin => self.status.compared.is_some(),
+            Action::SideBySide => self.is_side_by_side,
+            Action::FollowCamera => playback.is_some_and(|playback| playback.follows_recorded_camera),
             Action::ToggleBounds => self.shows_bounds,
             Action::ToggleFields => self.shows_fields,
             Action::ToggleStage => playback.is_some_and(|playback| playback.stage.kind == StageKind::Studio),
             Action::FreezeCull => playback.is_some_and(|playback| playback.is_cull_camera_frozen),
             _ => false,
+        }
+    }
+
+    /// The repro that is open, if one is.
+    pub fn repro(&self) -> Option<&Manifest> {
+        Some(&self.status.playback.as_ref()?.runtime.show().repro.as_ref()?.manifest)
+    }
+
+    /// Like [`Scope::button_ui`], with its label.
+    pub fn labelled_ui(&mut self, ui: &mut Ui, action: Action) {
+        if action.labelled_ui(ui, self.is_on(action)) {
+            self.act(action);
         }
     }
 
@@ -85,6 +105,9 @@ pub struct Panels {
     viewport: viewport::Viewport,
     outliner: outliner::Outliner,
     counters: counters::History,
+    timeline: timeline::Timeline,
+    /// What the next repro says.
+    pub note: String,
 }
 
 impl Panels {
@@ -103,6 +126,9 @@ impl Panels {
             (Pane::Outliner, Some(playback)) => self.outliner.ui(ui, scope, playback),
             (Pane::Counters, Some(playback)) => self.counters.ui(ui, playback),
             (Pane::Parameters, Some(playback)) => parameters::ui(ui, scope, playback),
+            (Pane::Timeline, Some(playback)) => self.timeline.ui(ui, scope, playback),
+            (Pane::Compare, Some(_)) => compare::ui(ui, scope),
+            (Pane::Repro, Some(_)) => repro::ui(ui, scope, &mut self.note),
             (Pane::Culling, Some(playback)) => culling::ui(ui, scope, playback),
             (Pane::Snapshot, Some(playback)) => snapshot::ui(ui, scope, playback),
         }

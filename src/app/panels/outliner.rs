@@ -8,7 +8,7 @@ use egui_material_icons::{MaterialIcon, icons::*};
 use super::{Request, Scope, Selection, Toggle, player_name};
 use crate::{
     app::{actions::Action, theme, widgets},
-    session::live::{Command, Playback},
+    live::{Command, Playback},
     source::{self, Input, RendererKind},
 };
 

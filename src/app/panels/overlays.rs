@@ -9,7 +9,7 @@ use super::Scope;
 use crate::{
     app::theme,
     cook::CookedEmitter,
-    session::live::Playback,
+    live::Playback,
     source::{Bounds, Camera, FieldKind, ForceField, Grid},
 };
 

@@ -7,7 +7,7 @@ use super::{Scope, player_name, scrolling};
 use crate::{
     app::{theme, widgets},
     cook::{Field, ValueType},
-    session::live::{Command, Playback},
+    live::{Command, Playback},
     source::{Action, Input},
 };
 

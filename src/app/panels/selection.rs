@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::{
+    live::Playback,
     runtime::Runtime,
-    session::{EmitterKey, Visibility, live::Playback},
+    session::{EmitterKey, Visibility},
 };
 
 /// A player, one of its emitters, or one of that one's renderers.

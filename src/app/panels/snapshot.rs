@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Scope, player_name, scrolling};
 use crate::{
     app::{theme, widgets},
-    session::live::Playback,
+    live::Playback,
 };
 
 pub fn ui(ui: &mut Ui, scope: &Scope<'_>, playback: &Playback) {

@@ -6,7 +6,7 @@ use egui_material_icons::icons::*;
 use super::Scope;
 use crate::{
     app::{actions::Action, theme, widgets},
-    session::live::{Command, Playback},
+    live::{Command, Playback},
     source::Input,
 };
 
@@ -17,6 +17,7 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>) {
         ui.spacing_mut().item_spacing.x = 3.0;
         let Some(playback) = &status.playback else { return };
         scope.button_ui(ui, Action::Rewind);
+        scope.button_ui(ui, Action::StepBack);
         let (icon, label) = if status.is_playing { (ICON_PAUSE, "Pause") } else { (ICON_PLAY_ARROW, "Play") };
         if Action::TogglePlay.explained(widgets::icon_button(ui, icon, label, Some(theme::EMBER), 30.0)).clicked() {
             scope.act(Action::TogglePlay);

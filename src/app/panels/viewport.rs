@@ -4,7 +4,7 @@ use egui::{Align, Color32, Frame, Layout, Panel, PointerButton, Rect, Response, 
 use egui_material_icons::icons::*;
 use glam::{UVec2, Vec2};
 
-use super::{Request, Scope, overlays, transport};
+use super::{Request, Scope, compare, overlays, transport};
 use crate::{
     app::{
         actions::Action,
@@ -13,10 +13,8 @@ use crate::{
         widgets::{self, chip},
     },
     diagnostic::Code,
-    session::{
-        StageChoice,
-        live::{CameraMove, Command, Playback},
-    },
+    live::{CameraMove, Command, Playback},
+    session::StageChoice,
     source::Lighting,
 };
 
@@ -24,6 +22,8 @@ use crate::{
 pub struct Viewport {
     /// The channel on which a click raises an event; the first there is, unless another is chosen.
     channel: Option<String>,
+    wipe: compare::Wipe,
+    catching_up_since: Option<f64>,
 }
 
 impl Viewport {
@@ -32,7 +32,9 @@ impl Viewport {
         Panel::bottom("transport").frame(frame).show_separator_line(false).show(ui, |ui| transport::ui(ui, scope));
         let rect = ui.available_rect_before_wrap();
         let response = ui.allocate_rect(rect, Sense::click_and_drag());
-        let pixels = (rect.size() * ui.pixels_per_point()).round();
+        let is_split = scope.is_side_by_side && scope.status.compared.is_some();
+        let own = if is_split { rect.split_left_right_at_fraction(0.5).1 } else { rect };
+        let pixels = (own.size() * ui.pixels_per_point()).round();
         scope.requests.push(Request::Viewport(
             UVec2::new(pixels.x as u32, pixels.y as u32).clamp(UVec2::ONE, UVec2::splat(8192)),
         ));
@@ -42,9 +44,10 @@ impl Viewport {
         let floating = |ui: &mut Ui, layout| ui.new_child(UiBuilder::new().max_rect(rect.shrink(10.0)).layout(layout));
         match playback.and_then(|playback| Some((playback, playback.picture.as_ref()?, scope.picture?))) {
             Some((playback, picture, texture)) => {
-                painter.image(texture, rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
-                overlays::paint(&painter, rect, &picture.camera, scope, playback);
-                self.pointer(ui, &response, scope, playback);
+                painter.image(texture, own, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+                self.wipe.ui(ui, rect, scope);
+                overlays::paint(&painter, own, &picture.camera, scope, playback);
+                self.pointer(ui, &response, own, scope, playback);
                 self.tools_ui(&mut floating(ui, Layout::top_down(Align::Min)), scope, playback);
             }
             None if scope.problems.is_empty() => {
@@ -52,7 +55,14 @@ impl Viewport {
             }
             None => _ = ui.put(rect, egui::Label::new("It will play as soon as its errors are fixed and saved.")),
         }
-        banners_ui(&mut floating(ui, Layout::bottom_up(Align::Min)), scope);
+        // A seek that is over in a moment needs no word.
+        let now = ui.input(|input| input.time);
+        self.catching_up_since = scope.status.progress.map(|_| self.catching_up_since.unwrap_or(now));
+        banners_ui(
+            &mut floating(ui, Layout::bottom_up(Align::Min)),
+            scope,
+            self.catching_up_since.is_some_and(|since| now - since > 0.15),
+        );
     }
 
     fn channel<'a>(&self, playback: &'a Playback) -> Option<(&'a str, Vec<&'a str>)> {
@@ -65,8 +75,7 @@ impl Viewport {
         Some((chosen, all))
     }
 
-    fn pointer(&self, ui: &Ui, response: &Response, scope: &mut Scope<'_>, playback: &Playback) {
-        let rect = response.rect;
+    fn pointer(&self, ui: &Ui, response: &Response, rect: Rect, scope: &mut Scope<'_>, playback: &Playback) {
         let by = Vec2::from(<[f32; 2]>::from(response.drag_delta())) / rect.height();
         if by != Vec2::ZERO {
             let orbits = response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift);
@@ -79,7 +88,10 @@ impl Viewport {
         if let (true, Some(at), Some((channel, _))) =
             (response.clicked(), response.interact_pointer_pos(), self.channel(playback))
         {
-            scope.send(Command::Raise(channel.to_owned(), Vec2::from(<[f32; 2]>::from((at - rect.min) / rect.size()))));
+            scope.send(Command::Raise(
+                channel.to_owned(),
+                Vec2::from(<[f32; 2]>::from((at - rect.min) / rect.size())).fract_gl(),
+            ));
         }
     }
 
@@ -99,6 +111,9 @@ impl Viewport {
                     scope.button_ui(ui, action);
                 }
             });
+            group(ui, &mut |ui| {
+                [Action::Pin, Action::Capture].into_iter().for_each(|action| scope.button_ui(ui, action))
+            });
             let Some((chosen, all)) = self.channel(playback) else { return };
             group(ui, &mut |ui| {
                 ui.spacing_mut().interact_size.y = 26.0;
@@ -114,7 +129,7 @@ impl Viewport {
 }
 
 fn lighting_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-    let choice = scope.status.stage_choice;
+    let choice = playback.stage_choice;
     for (lighting, icon, label) in [
         (Lighting::Day, ICON_LIGHT_MODE, "Day"),
         (Lighting::Dusk, ICON_WB_TWILIGHT, "Dusk"),
@@ -137,7 +152,7 @@ fn lighting_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
 }
 
 /// What must not be missed, from the bottom up.
-fn banners_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
+fn banners_ui(ui: &mut Ui, scope: &mut Scope<'_>, is_slow: bool) {
     let mut banners = Vec::new();
     if let Some(error) = scope.problems.iter().find(|problem| problem.is_error()) {
         let start = if scope.status.is_stale { "Playing the last good version: " } else { "" };
@@ -161,7 +176,7 @@ fn banners_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
             playback
                 .is_cull_camera_frozen
                 .then(|| (ICON_AC_UNIT, "The cull camera is frozen".to_owned(), theme::COOL, Pane::Culling)),
-            playback.progress.map(|done| {
+            scope.status.progress.filter(|_| is_slow).map(|done| {
                 (ICON_HOURGLASS_TOP, format!("Catching up: {:.0}%", done * 100.0), theme::COOL, Pane::Viewport)
             }),
         ];

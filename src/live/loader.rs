@@ -10,7 +10,7 @@ use std::{
 
 use crate::{
     diagnostic::{Diagnostic, Outcome},
-    project::{Project, Watcher},
+    project::{Project, Show, Watcher},
     session::{Engine, Prepared},
 };
 
@@ -131,6 +131,14 @@ impl State {
         self.delivered = None;
     }
 
+    fn prepare(&mut self, show: Show) -> Outcome<Prepared> {
+        self.engine = self.engine.current()?;
+        match self.engine.prepare_to_draw(show.clone()) {
+            Err(_) if self.engine.gpu().is_lost() => self.engine.current()?.prepare_to_draw(show),
+            prepared => prepared,
+        }
+    }
+
     fn follow(&mut self) -> Outcome<bool> {
         self.watcher.as_mut().map_err(|error| error.clone())?.follow(&self.folders)
     }
@@ -161,7 +169,7 @@ impl State {
             return (None, may_have_missed);
         }
         (load.entries, load.entry, load.watch_problem) = (loaded.entries, loaded.entry, followed.err());
-        load.prepared = loaded.show.and_then(|show| self.engine.prepare_to_draw(show).map_err(|error| vec![error]));
+        load.prepared = loaded.show.and_then(|show| self.prepare(show).map_err(|error| vec![error]));
         self.delivered = identity.filter(|_| load.prepared.is_ok());
         self.is_new &= load.prepared.is_err();
         (Some(load), may_have_missed)

@@ -2,61 +2,34 @@
 //!
 //! Whoever holds a [`Live`] never waits: it sends a [`Command`], and looks at the newest [`Status`].
 
+mod commands;
+mod comparison;
 mod loader;
 mod orbit;
+mod pacing;
 mod resolution;
+mod saving;
 mod status;
 mod worker;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    path::PathBuf,
     sync::{Arc, Mutex, PoisonError, mpsc},
     thread::JoinHandle,
 };
 
-use glam::{UVec2, Vec2};
-
+pub use commands::Command;
+pub use comparison::{Compared, Search};
 pub use orbit::CameraMove;
-pub use status::{Playback, Status};
+pub use status::{Playback, Status, Timeline};
 
-use super::{StageChoice, Visibility};
-use crate::{
-    gpu::{self, Gpu},
-    source::Input,
-};
-
-/// Something that the user asks for.
-#[derive(Clone, Debug)]
-pub enum Command {
-    /// Opens a PATH, under a project root if one is given.
-    Open(PathBuf, Option<PathBuf>),
-    /// Plays another entry of the opened folder.
-    Choose(String),
-    /// Reads the files again, changed or not.
-    Reload,
-    /// Pausing freezes the clock, and playing resumes it.
-    Play(bool),
-    /// Pauses, and runs one tick.
-    Step,
-    Rewind,
-    AutoLoop(bool),
-    /// The first player's seed; the others count on from it.
-    Seed(u32),
-    Input(Input),
-    /// Raises an event on a channel, where the stage is seen at a place of the picture from 0 to 1.
-    Raise(String, Vec2),
-    Visibility(Visibility),
-    Camera(CameraMove),
-    FreezeCullCamera(bool),
-    Stage(StageChoice),
-    /// The viewport's size in pixels; `None` while it cannot be seen, which also stops the clock.
-    Viewport(Option<UVec2>),
-}
+use crate::gpu::{self, Gpu};
 
 enum Message {
     Command(Command),
     Loaded(Box<loader::Load>),
+    /// A search for a difference has news.
+    Searched,
     Quit,
 }
 
@@ -77,7 +50,7 @@ impl Live {
             wake();
         };
         let worker = std::thread::Builder::new().name("session".to_owned()).spawn(move || {
-            // wgpu unwinds when the driver goes away. The window must say so, not just stand still.
+            // If the worker fails, the window must say so, not just stand still.
             if catch_unwind(AssertUnwindSafe(|| worker::run(&gpu, &own_inbox, &messages, &publish))).is_err() {
                 publish(Status { problems: vec![gpu::failed("the session has ended")], ..Status::default() });
             }

@@ -1,0 +1,93 @@
+//! The row of inputs: those that the user has given, which can be deleted, and the scene's own.
+
+use egui::{Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
+
+use super::{Scale, named};
+use crate::{
+    app::{panels::Scope, theme, widgets::counted},
+    live::{Command, Playback},
+    source::{Input, TimedInput},
+};
+
+/// Inputs closer than this many points share a marker.
+const CROWDED: f32 = 9.0;
+const LISTED: usize = 8;
+
+fn described(timed: &TimedInput) -> String {
+    let (key, value) = timed.input.entry();
+    let whose =
+        if let Input::Player(Some(player), _) = timed.input { format!("player {player}: ") } else { String::new() };
+    let value = if matches!(key, "camera" | "restart" | "replay") { String::new() } else { value.to_string() };
+    format!("tick {}  {whose}{key} {value}", timed.tick)
+}
+
+fn in_view(inputs: &[TimedInput], scale: Scale) -> &[TimedInput] {
+    let ticks = scale.ticks();
+    &inputs[inputs.partition_point(|timed| timed.tick < *ticks.start())
+        ..inputs.partition_point(|timed| timed.tick <= *ticks.end())]
+}
+
+pub fn ui(ui: &Ui, row: Rect, scale: Scale, scope: &mut Scope<'_>, playback: &Playback) {
+    let lane = named(ui, row, scale, "inputs", theme::DIM);
+    let (painter, status) = (ui.painter_at(lane), scope.status);
+    let x = |timed: &TimedInput| scale.x(timed.tick.into());
+    let sources = [(&playback.runtime.show().scene.inputs[..], false), (status.timeline.inputs.entries(), true)];
+    // Camera moves are many and matter least, so they lie under the others, as bars.
+    for ((inputs, is_recorded), is_camera) in
+        [true, false].into_iter().flat_map(|is_camera| sources.map(|source| (source, is_camera)))
+    {
+        let chosen: Vec<_> = in_view(inputs, scale)
+            .iter()
+            .filter(|timed| matches!(timed.input, Input::Camera(_)) == is_camera)
+            .collect();
+        for group in chosen.chunk_by(|a, b| x(b) - x(a) < CROWDED) {
+            let (left, right, y) = (x(group[0]), x(group[group.len() - 1]), lane.center().y);
+            let rect = Rect::from_x_y_ranges(left - 5.0..=right + 5.0, y - 7.0..=y + 7.0);
+            let response = ui.interact(
+                rect.intersect(lane),
+                ui.scope_id().with((group[0].tick, is_recorded, is_camera)),
+                Sense::click(),
+            );
+            response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, described(group[0])));
+            let color = match (response.hovered(), is_camera, is_recorded) {
+                (true, ..) => egui::Color32::WHITE,
+                (_, true, _) => theme::FAINT,
+                (_, _, true) => theme::EMBER,
+                _ => theme::COOL,
+            };
+            painter.rect_filled(Rect::from_x_y_ranges(left - 2.0..=right + 2.0, y - 2.0..=y + 2.0), 2.0, color);
+            for end in [left, right].into_iter().filter(|_| !is_camera) {
+                let corners = [vec2(0.0, -5.5), vec2(5.5, 0.0), vec2(0.0, 5.5), vec2(-5.5, 0.0)];
+                painter.add(Shape::convex_polygon(
+                    corners.map(|corner| pos2(end, y) + corner).to_vec(),
+                    color,
+                    Stroke::NONE,
+                ));
+            }
+            if response.clicked() {
+                scope.send(Command::Play(false));
+                scope.send(Command::Seek(group[0].tick));
+            }
+            if is_recorded {
+                response.context_menu(|ui| delete_ui(ui, scope, group));
+            }
+            response.on_hover_ui(|ui| {
+                group.iter().take(LISTED).for_each(|timed| _ = ui.monospace(described(timed)));
+                let origin = if is_recorded { "Right-click to delete." } else { "From the scene's file." };
+                ui.weak(format!("{}. {origin}", counted(group.len(), "input")));
+            });
+        }
+    }
+}
+
+fn delete_ui(ui: &mut Ui, scope: &mut Scope<'_>, group: &[&TimedInput]) {
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    for &timed in group.iter().take(LISTED) {
+        if ui.button(format!("Delete {}", described(timed))).clicked() {
+            scope.send(Command::Delete(vec![timed.clone()]));
+        }
+    }
+    if group.len() > 1 && ui.button(format!("Delete all {}", group.len())).clicked() {
+        scope.send(Command::Delete(group.iter().copied().cloned().collect()));
+    }
+}

@@ -1,0 +1,185 @@
+//! The timeline: a ruler to scrub on, the inputs, and a track for each emitter.
+
+mod markers;
+mod scale;
+mod tracks;
+
+use egui::{Align2, FontId, Painter, Rect, Response, Sense, Shape, Stroke, Ui, UiBuilder, pos2, vec2};
+
+use self::scale::Scale;
+use super::Scope;
+use crate::{
+    app::{actions::Action, theme},
+    live::{Command, Playback},
+};
+
+/// The width of the names at the left.
+const GUTTER: f32 = 150.0;
+const RULER: f32 = 24.0;
+const ROW: f32 = 20.0;
+
+pub struct Timeline {
+    /// The first tick in view, and how many are.
+    start: f64,
+    span: f64,
+    /// The playhead that the view was last kept on.
+    followed: u32,
+    /// Where a drag that marks a loop range began.
+    marking_from: Option<u32>,
+}
+
+impl Default for Timeline {
+    fn default() -> Self {
+        Self { start: 0.0, span: 360.0, followed: 0, marking_from: None }
+    }
+}
+
+impl Timeline {
+    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+        let whole = ui.available_rect_before_wrap();
+        let (names, lanes) = whole.split_left_right_at_x(whole.left() + GUTTER.min(whole.width() / 3.0));
+        let response = ui.interact(lanes, ui.scope_id().with("lanes"), Sense::click_and_drag());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Group, true, "Timeline lanes"));
+        self.navigate(ui, &response, scope);
+        let scale = Scale { rect: lanes, start: self.start, span: self.span };
+        let painter = ui.painter_at(lanes);
+        painter.rect_filled(lanes, 5.0, theme::BAR);
+        ranges(&painter, scale, scope);
+        ruler(&painter, scale, playback.runtime.rate().hz());
+
+        ui.scope_builder(UiBuilder::new().max_rect(names), |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            ui.horizontal(|ui| {
+                for action in [
+                    Action::LoopFromHere,
+                    Action::LoopToHere,
+                    Action::ClearLoop,
+                    Action::FollowCamera,
+                    Action::SaveScene,
+                ] {
+                    scope.button_ui(ui, action);
+                }
+            });
+        });
+        let (inputs, rest) =
+            whole.with_min_y(whole.top() + RULER + 2.0).split_top_bottom_at_y(whole.top() + RULER + 2.0 + ROW);
+        markers::ui(ui, inputs, scale, scope, playback);
+        ui.scope_builder(UiBuilder::new().max_rect(rest), |ui| tracks::ui(ui, scale, scope, playback));
+        self.scrub(ui, &response, scale, scope);
+        playhead(&painter, scale, scope.status.timeline.playhead);
+    }
+
+    /// Keeps the playhead in view when it moves. Ctrl and the wheel zoom; the middle button or a sideways scroll pans.
+    fn navigate(&mut self, ui: &Ui, response: &Response, scope: &Scope<'_>) {
+        let (playhead, width) = (scope.status.timeline.playhead, f64::from(response.rect.width()));
+        if std::mem::replace(&mut self.followed, playhead) != playhead && !response.dragged() {
+            self.start =
+                self.start.clamp(f64::from(playhead) - self.span * 0.9, f64::from(playhead) - self.span * 0.02);
+        }
+        if let Some(pointer) = ui.input(|input| input.pointer.hover_pos()).filter(|_| response.contains_pointer()) {
+            let (zoom, scroll) =
+                ui.input(|input| (f64::from(input.zoom_delta()), f64::from(input.smooth_scroll_delta.x)));
+            let (share, span) =
+                (f64::from(pointer.x - response.rect.left()) / width, (self.span / zoom).clamp(12.0, 1e7));
+            self.start += (self.span - span) * share - scroll / width * span;
+            self.span = span;
+        }
+        if response.dragged_by(egui::PointerButton::Middle) {
+            self.start -= f64::from(response.drag_delta().x) / width * self.span;
+        }
+        self.start = self.start.max(-self.span * 0.02);
+    }
+
+    fn scrub(&mut self, ui: &Ui, response: &Response, scale: Scale, scope: &mut Scope<'_>) {
+        let is_held = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.primary_down());
+        let Some(pointer) = response.interact_pointer_pos().filter(|_| is_held || response.clicked()) else {
+            self.marking_from = None;
+            return;
+        };
+        let tick = scale.tick_at(pointer.x);
+        if ui.input(|input| input.modifiers.shift) || self.marking_from.is_some() {
+            let from = *self.marking_from.get_or_insert(tick);
+            let range = Some(from.min(tick)..from.max(tick)).filter(|range| !range.is_empty());
+            if range != scope.status.timeline.loop_range {
+                scope.send(Command::LoopRange(range));
+            }
+        } else if tick != scope.status.timeline.playhead || scope.status.is_playing {
+            scope.send(Command::Play(false));
+            scope.send(Command::Seek(tick));
+        }
+    }
+}
+
+/// Shades what has not been played yet, the loop range, and where the result is not exact.
+fn ranges(painter: &Painter, scale: Scale, scope: &Scope<'_>) {
+    let timeline = &scope.status.timeline;
+    painter.rect_filled(scale.band(timeline.furthest..u32::MAX), 0.0, theme::GUTTER);
+    if let Some(range) = &timeline.loop_range {
+        let band = scale.band(range.clone());
+        painter.rect_filled(band, 0.0, theme::COOL.gamma_multiply(0.07));
+        painter.rect_filled(band.with_max_y(band.top() + 3.0), 0.0, theme::COOL);
+    }
+    for gap in timeline.gaps.iter().take(4) {
+        painter.rect_filled(scale.band(gap.ticks.start..gap.settled), 0.0, theme::WARNING.gamma_multiply(0.07));
+    }
+    if let Some(gap) = timeline.gaps.iter().find(|gap| gap.ticks.start < timeline.playhead) {
+        let text = format!(
+            "Not exact from tick 0: the reload left out ticks {} to {}. Scrub into them for the exact result.",
+            gap.ticks.start, gap.ticks.end
+        );
+        painter.text(
+            scale.rect.left_bottom() + vec2(8.0, -4.0),
+            Align2::LEFT_BOTTOM,
+            text,
+            FontId::proportional(11.5),
+            theme::WARNING,
+        );
+    }
+    for &tick in &timeline.checkpoints.0 {
+        painter.circle_filled(pos2(scale.x(tick.into()), scale.rect.top() + RULER - 3.0), 1.2, theme::FAINT);
+    }
+}
+
+fn ruler(painter: &Painter, scale: Scale, hz: f64) {
+    // The roundest number of seconds that leaves room for its label.
+    let least = scale.span / hz * 70.0 / f64::from(scale.rect.width().max(1.0));
+    let decade = 10_f64.powf(least.log10().floor());
+    let step =
+        [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|step| *step >= least).unwrap_or(decade * 10.0);
+    let decimals = (-step.log10().floor()).max(0.0) as usize;
+    for mark in (scale.start / hz / step).ceil().max(0.0) as u64..=((scale.start + scale.span) / hz / step) as u64 {
+        let (seconds, top) = (mark as f64 * step, scale.rect.top());
+        let x = scale.x(seconds * hz);
+        painter.vline(x, top + 6.0..=scale.rect.bottom(), Stroke::new(1.0, theme::RAISED));
+        painter.text(
+            pos2(x + 4.0, top + 6.0),
+            Align2::LEFT_TOP,
+            format!("{seconds:.decimals$} s"),
+            FontId::proportional(11.0),
+            theme::DIM,
+        );
+    }
+    painter.hline(scale.rect.x_range(), scale.rect.top() + RULER, Stroke::new(1.0, theme::RAISED));
+}
+
+fn playhead(painter: &Painter, scale: Scale, tick: u32) {
+    let top = pos2(scale.x(tick.into()), scale.rect.top());
+    painter.vline(top.x, scale.rect.y_range(), Stroke::new(1.5, theme::EMBER));
+    let corners = [vec2(-6.0, 0.0), vec2(6.0, 0.0), vec2(6.0, 6.0), vec2(0.0, 12.0), vec2(-6.0, 6.0)];
+    painter.add(Shape::convex_polygon(corners.map(|corner| top + corner).to_vec(), theme::EMBER, Stroke::NONE));
+}
+
+/// Paints a row's name in the gutter, and gives the part of the row that is for time.
+fn named(ui: &Ui, row: Rect, scale: Scale, name: &str, color: egui::Color32) -> Rect {
+    let (gutter, lane) = row.split_left_right_at_x(scale.rect.left());
+    let painter = ui.painter_at(gutter.shrink2(vec2(2.0, 0.0)));
+    painter.circle_filled(gutter.left_center() + vec2(9.0, 0.0), 3.5, color);
+    painter.text(
+        gutter.left_center() + vec2(20.0, 0.0),
+        Align2::LEFT_CENTER,
+        name,
+        FontId::proportional(12.5),
+        theme::TEXT,
+    );
+    lane
+}

@@ -1,0 +1,162 @@
+//! A track for each emitter: its rate, bursts and loops, its live count, and where it overflowed.
+
+use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Shape, Stroke, Ui, pos2, vec2};
+
+use super::{ROW, Scale, named};
+use crate::{
+    app::{panels::Scope, theme, widgets::grouped},
+    live::Playback,
+    session::History,
+    source::Schedule,
+};
+
+/// A loop that repeats more often than this in view is not drawn.
+const MOST_REPEATS: f64 = 200.0;
+
+pub fn ui(ui: &mut Ui, scale: Scale, scope: &Scope<'_>, playback: &Playback) {
+    let (runtime, history) = (&playback.runtime, &scope.status.timeline.history);
+    let show = runtime.show();
+    let effects = show.effects.iter().enumerate();
+    let tracks: Vec<_> =
+        effects.flat_map(|(effect, cooked)| (0..cooked.emitters.len()).map(move |emitter| (effect, emitter))).collect();
+    let height = (ui.available_height() / tracks.len() as f32).clamp(ROW - 2.0, ROW * 2.0);
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let area =
+        egui::ScrollArea::vertical().auto_shrink(false).scroll_source(egui::scroll_area::ScrollSource::MOUSE_WHEEL);
+    area.show_rows(ui, height, tracks.len(), |ui, shown| {
+        for track in shown {
+            let ((effect, index), (_, row)) = (tracks[track], ui.allocate_space(vec2(ui.available_width(), height)));
+            let (source, color) = (&show.effects[effect].emitters[index].source, theme::emitter_color(index));
+            let name = if show.effects.len() == 1 {
+                source.id.clone()
+            } else {
+                format!("{} / {}", show.effects[effect].name, source.id)
+            };
+            let lane = named(ui, row, scale, &name, color).shrink2(vec2(0.0, 1.5));
+            let painter = ui.painter_at(lane);
+            live_count(&painter, lane, scale, (history, track), color);
+            for (tick, _) in history
+                .bursts
+                .range((*scale.ticks().start(), 0)..=(*scale.ticks().end(), usize::MAX))
+                .filter(|(_, own)| *own == track)
+            {
+                burst(&painter, lane, scale.x(f64::from(*tick)), color);
+            }
+            // What is to come is worked out from the selected player's clock, or else the effect's first.
+            let player = Some(scope.selection.player)
+                .filter(|player| show.cast[*player] == effect)
+                .or_else(|| show.cast.iter().position(|own| *own == effect));
+            if let Some(player) = player.map(|player| &runtime.players()[player]) {
+                let seconds_a_tick = if player.delta > 0.0 { player.delta } else { 1.0 / runtime.rate().hz() };
+                let clock = Clock {
+                    now: runtime.ticks_run().into(),
+                    elapsed: player.emitters[index].elapsed(),
+                    seconds_a_tick,
+                };
+                schedule(&painter, lane, scale, (&source.schedule, clock), color);
+            }
+        }
+    });
+}
+
+/// An emitter's clock at the playhead.
+#[derive(Clone, Copy)]
+struct Clock {
+    now: f64,
+    elapsed: f64,
+    seconds_a_tick: f64,
+}
+
+fn burst(painter: &Painter, lane: Rect, x: f32, color: Color32) {
+    painter.vline(x, lane.y_range(), Stroke::new(1.0, color));
+    painter.add(Shape::convex_polygon(
+        vec![pos2(x, lane.top()), pos2(x + 6.0, lane.top() + 3.0), pos2(x, lane.top() + 6.0)],
+        color,
+        Stroke::NONE,
+    ));
+}
+
+fn schedule(painter: &Painter, lane: Rect, scale: Scale, (schedule, clock): (&Schedule, Clock), color: Color32) {
+    let x = |seconds: f64| scale.x(clock.now + (seconds - clock.elapsed) / clock.seconds_a_tick);
+    let [first, last] =
+        [scale.start, scale.start + scale.span].map(|tick| clock.elapsed + (tick - clock.now) * clock.seconds_a_tick);
+    if schedule.rate > 0.0 {
+        painter.hline(x(0.0)..=lane.right(), lane.bottom() - 0.5, Stroke::new(1.0, color.gamma_multiply(0.6)));
+        painter.text(
+            lane.right_bottom() - vec2(5.0, 1.0),
+            Align2::RIGHT_BOTTOM,
+            format!("{} a second", schedule.rate),
+            FontId::proportional(10.5),
+            theme::DIM,
+        );
+    }
+    let period = schedule.loop_duration.filter(|period| (last - first) / period < MOST_REPEATS);
+    // Each time in view at which something that first happens at `time` happens.
+    let repeats = |time: f64| {
+        let from = period.map_or(time, |period| time + ((first - time) / period).ceil().max(0.0) * period);
+        std::iter::successors(Some(from), move |time| Some(time + period?))
+            .take_while(move |time| *time <= last)
+            .take(MOST_REPEATS as usize)
+    };
+    for start in period.into_iter().flat_map(repeats) {
+        painter.extend(Shape::dashed_line(
+            &[pos2(x(start), lane.top()), pos2(x(start), lane.bottom())],
+            Stroke::new(1.0, theme::FAINT),
+            2.0,
+            2.0,
+        ));
+    }
+    for time in schedule
+        .bursts
+        .iter()
+        .take(64)
+        .flat_map(|burst| repeats(burst.time))
+        .filter(|time| *time > clock.elapsed || clock.elapsed == 0.0)
+    {
+        burst(painter, lane, x(time), color.gamma_multiply(0.45));
+    }
+}
+
+fn live_count(painter: &Painter, lane: Rect, scale: Scale, (history, track): (&History, usize), color: Color32) {
+    let ticks = scale.ticks();
+    let first = history.levels.range(..*ticks.start()).next_back().map_or(0, |(tick, _)| *tick);
+    let last = history.levels.range(*ticks.end()..).next().map_or(u32::MAX, |(tick, _)| *tick);
+    let levels: Vec<_> = history
+        .levels
+        .range(first..=last)
+        .filter_map(|(tick, levels)| Some((scale.x(f64::from(*tick)), *levels.get(track)?)))
+        .collect();
+    let peak = levels.iter().map(|(_, level)| level.alive).max().unwrap_or(0);
+    let points: Vec<_> = levels
+        .iter()
+        .map(|(x, level)| pos2(*x, lane.bottom() - (lane.height() - 1.0) * level.alive as f32 / peak.max(1) as f32))
+        .collect();
+
+    let mut area = Mesh::default();
+    for (point, at) in points.iter().zip((0..).step_by(2)) {
+        area.colored_vertex(*point, color.gamma_multiply(0.32));
+        area.colored_vertex(pos2(point.x, lane.bottom()), color.gamma_multiply(0.1));
+        if at > 0 {
+            area.indices.extend([at - 2, at - 1, at, at - 1, at, at + 1]);
+        }
+    }
+    // The renderer cannot take a mesh that has corners but no triangle.
+    painter.extend((points.len() > 1).then(|| area.into()));
+    painter.add(Shape::line(points, Stroke::new(1.0, color.gamma_multiply(0.85))));
+    for pair in levels.windows(2).filter(|pair| pair[1].1.dropped > pair[0].1.dropped) {
+        painter.rect_filled(
+            Rect::from_x_y_ranges(pair[0].0..=pair[1].0.max(pair[0].0 + 2.0), lane.top()..=lane.top() + 3.5),
+            0.0,
+            theme::WARNING,
+        );
+    }
+    if peak > 0 {
+        painter.text(
+            pos2(lane.left() + 24.0, lane.top()),
+            Align2::LEFT_TOP,
+            format!("peak {}", grouped(peak)),
+            FontId::proportional(10.5),
+            theme::DIM,
+        );
+    }
+}

@@ -1,0 +1,110 @@
+//! Writes a session's present moment as a repro, and a repro as an editable project.
+
+use std::path::{Path, PathBuf};
+
+use glam::UVec2;
+use serde_json::Value;
+
+use super::statistics;
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome},
+    gpu::Gpu,
+    project::{Packed, Repro, Show, create_files},
+    session::Session,
+    source::{Adapter, Manifest},
+};
+
+/// The scene that `unpack` adds, which plays the project with the repro's inputs.
+const RECORDED_SCENE: &str = "repro.scene.json";
+
+pub(super) fn adapter_of(gpu: &Gpu) -> Adapter {
+    let info = gpu.adapter.get_info();
+    Adapter {
+        name: info.name,
+        backend: info.backend.to_string(),
+        driver: format!("{} {}", info.driver, info.driver_info),
+    }
+}
+
+/// Leaves only the last part of every path in a snapshot, so that it tells nothing of this machine.
+fn without_folders(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(without_folders),
+        Value::Object(members) => {
+            for (key, member) in members {
+                match member
+                    .as_str()
+                    .filter(|_| key == "file" || key == "module")
+                    .and_then(|path| path.rsplit(['/', '\\']).next())
+                {
+                    Some(name) => *member = name.into(),
+                    None => without_folders(member),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Waits for all that the moment at the playhead needs. `size` is the screenshot's.
+pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro> {
+    session.seek(session.playhead())?;
+    let (mut snapshot, screenshot) = (session.snapshot()?, session.draw(size)?.read_png(session.gpu())?);
+    without_folders(&mut snapshot);
+    let Packed { files, root, entry } = Packed::new(&session.show().sources, &session.show().entry);
+    let manifest = Manifest {
+        app: env!("CARGO_PKG_VERSION").to_owned(),
+        adapter: adapter_of(session.gpu()),
+        note: note.to_owned(),
+        entry,
+        root,
+        hz: session.runtime().rate().hz(),
+        tick: session.playhead(),
+        range: session.loop_range.clone(),
+        inputs: session.inputs().entries().to_vec(),
+        gaps: session.gaps().to_vec(),
+        view: session.view(),
+        state_hash: snapshot["stateHash"].as_str().unwrap_or_default().to_owned(),
+        statistics: statistics::of(&session.particles()?),
+        snapshot,
+    };
+    Ok(Repro { manifest, screenshot, files })
+}
+
+pub(super) fn repro_of(show: &Show) -> Outcome<&Repro> {
+    show.repro.as_deref().ok_or_else(|| {
+        Diagnostic::new(
+            Code::ReproInvalid,
+            format!("`{}` is not a repro", show.title),
+            "a .vfxrepro file",
+            "write one with `emberscope capture`",
+        )
+    })
+}
+
+/// Writes an opened repro's files into `folder`, with a scene that plays its inputs, and gives that
+/// scene's path. If any of the files is there already, it writes nothing.
+pub fn unpack(show: &Show, folder: &Path) -> Outcome<PathBuf> {
+    let Repro { manifest, screenshot, files } = repro_of(show)?;
+    let mut scene = show.recorded(&manifest.inputs, manifest.view.stage);
+    show.name_effects(&mut scene, &manifest.root, true);
+    // A repro of an unpacked repro has such a scene already.
+    let name = std::iter::successors(Some(RECORDED_SCENE.to_owned()), |name| Some(format!("next-{name}")))
+        .find(|name| !files.contains_key(name))
+        .unwrap_or_default();
+    let note = format!(
+        "Tick {} at {} ticks a second, on {}.\n\n{}\n",
+        manifest.tick, manifest.hz, manifest.adapter.name, manifest.note
+    );
+    let mut files = files.clone();
+    files.extend(
+        [
+            (name.clone(), scene.to_text().into_bytes()),
+            ("repro-note.txt".to_owned(), note.into_bytes()),
+            ("repro-screenshot.png".to_owned(), screenshot.clone()),
+        ]
+        .map(|(name, bytes)| (name, bytes.into())),
+    );
+    create_files(folder, &files)?;
+    Ok(folder.join(name))
+}

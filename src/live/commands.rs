@@ -1,0 +1,156 @@
+//! What the user can ask of a live session, and what each request does.
+
+use std::{ops::Range, path::PathBuf};
+
+use glam::{UVec2, Vec2};
+
+use super::{CameraMove, comparison::Comparison, loader::Request, orbit, saving, worker::Worker};
+use crate::{
+    capture::unpack,
+    diagnostic::Outcome,
+    session::{StageChoice, Visibility},
+    source::{Action, Input, TimedInput},
+};
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    /// Opens a PATH, under a project root if one is given.
+    Open(PathBuf, Option<PathBuf>),
+    /// Plays another entry of the opened folder.
+    Choose(String),
+    /// Reads the files again, changed or not.
+    Reload,
+    /// Pausing freezes the clock, and playing resumes it.
+    Play(bool),
+    AutoLoop(bool),
+    /// The viewport's size in pixels; `None` while it cannot be seen, which also stops the clock.
+    Viewport(Option<UVec2>),
+    /// Pauses, and moves the playhead by this many ticks.
+    Step(i32),
+    /// Moves the playhead, in place of any seek that is under way.
+    Seek(u32),
+    LoopRange(Option<Range<u32>>),
+    /// The first player's seed; the others count on from it.
+    Seed(u32),
+    Input(Input),
+    /// Raises an event on a channel, where the stage is seen at a place of the picture from 0 to 1.
+    Raise(String, Vec2),
+    /// Deletes these recorded inputs.
+    Delete(Vec<TimedInput>),
+    Visibility(Visibility),
+    Camera(CameraMove),
+    FollowRecordedCamera,
+    FreezeCullCamera(bool),
+    Stage(StageChoice),
+    /// Keeps the revision on show as A, beside which later ones are B; or lets it go.
+    Pin(bool),
+    /// Writes a repro of the moment with this note, under a name that is free.
+    Capture(String),
+    /// Writes the scene with its recorded inputs.
+    SaveScene(PathBuf),
+    /// Writes the opened repro's files to a folder, and opens them.
+    Unpack(PathBuf),
+    /// Destroys the device, to exercise recovery.
+    LoseDevice,
+}
+
+impl Worker {
+    pub(super) fn obey(&mut self, command: Command) -> Outcome<()> {
+        self.status.commands += 1;
+        self.needs_picture = true;
+        match command {
+            Command::Open(path, root) => self.open(path, root),
+            Command::Choose(entry) => self.loader.send(Request::Choose(entry)),
+            Command::Reload => self.loader.send(Request::Reload),
+            Command::Play(playing) => self.status.is_playing = playing,
+            Command::AutoLoop(loops) => self.status.auto_loop = loops,
+            Command::Viewport(size) => {
+                self.viewport = size;
+                self.record_aspect();
+            }
+            Command::Capture(_) | Command::SaveScene(_) | Command::Unpack(_) => {
+                // A file that cannot be written stops nothing.
+                self.status.written = self.write(command).transpose();
+            }
+            other => return self.obey_in_session(other),
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, path: PathBuf, root: Option<PathBuf>) {
+        self.status.is_opening = true;
+        self.loader.send(Request::Open(path, root));
+    }
+
+    fn write(&mut self, command: Command) -> Outcome<Option<PathBuf>> {
+        let Some(session) = &mut self.session else { return Ok(None) };
+        self.pacing.stop();
+        let written = match command {
+            Command::Capture(note) => saving::save_repro(session, self.viewport, &note)?,
+            Command::SaveScene(path) => saving::save_scene(session, path, self.status.preset())?,
+            Command::Unpack(folder) => {
+                let scene = unpack(session.show(), &folder)?;
+                self.open(scene.clone(), None);
+                scene
+            }
+            _ => unreachable!("no other command writes a file"),
+        };
+        Ok(Some(written))
+    }
+
+    fn obey_in_session(&mut self, command: Command) -> Outcome<()> {
+        let is_paused = !self.status.is_playing;
+        let Some(session) = &mut self.session else { return Ok(()) };
+        // These show only once a tick has run, so while paused they run one.
+        let steps = is_paused
+            && matches!(command, Command::Seed(_) | Command::Input(Input::Player(_, Action::Restart | Action::Replay)));
+        match command {
+            Command::Step(ticks) => {
+                session.aim(session.playhead().saturating_add_signed(ticks));
+                (self.status.is_playing, self.failure) = (false, None);
+            }
+            Command::Seek(tick) => {
+                session.aim(tick);
+                self.failure = None;
+            }
+            Command::LoopRange(range) => session.loop_range = range.filter(|range| !range.is_empty()),
+            Command::Seed(seed) => session.set_seeds(seed),
+            Command::Input(input) => session.apply(input),
+            Command::Raise(channel, place) => {
+                let point = self.picture.as_ref().map(|picture| picture.point_at(&picture.gpu, place)).transpose()?;
+                point.into_iter().for_each(|point| session.raise(&channel, point));
+            }
+            Command::Delete(mut inputs) => {
+                inputs.sort_by_key(|timed| timed.tick);
+                let from = |tick: u32| inputs[inputs.partition_point(|timed| timed.tick < tick)..].iter();
+                session.delete_inputs(|own| {
+                    from(own.tick).take_while(|timed| timed.tick == own.tick).any(|timed| timed == own)
+                });
+            }
+            Command::Visibility(visibility) => session.set_visibility(visibility),
+            Command::FollowRecordedCamera => session.follow_recorded_camera(),
+            Command::FreezeCullCamera(frozen) => session.freeze_cull_camera(frozen),
+            Command::Stage(choice) => session.choose_stage(choice),
+            Command::Pin(pins) => self.comparison = pins.then(|| Comparison::pin(session)).transpose()?,
+            Command::LoseDevice => session.gpu().lose(),
+            Command::Camera(motion) => {
+                let camera = session.camera();
+                let moved = match motion {
+                    CameraMove::Orbit(by) => orbit::orbit(&camera, by),
+                    CameraMove::Pan(by) => orbit::pan(&camera, by),
+                    CameraMove::Zoom(factor) => orbit::zoom(&camera, factor),
+                    CameraMove::Frame => {
+                        self.pacing.stop();
+                        session.framed(-camera.forward())?
+                    }
+                };
+                session.set_camera(moved.into());
+            }
+            _ => unreachable!("`obey` handles the commands that need no session"),
+        }
+        if steps {
+            session.aim(session.playhead().saturating_add(1));
+        }
+        Ok(())
+    }
+}

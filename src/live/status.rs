@@ -1,0 +1,108 @@
+//! All that a window shows, as of one frame.
+
+use std::{ops::Range, path::PathBuf};
+
+use serde_json::Value;
+
+use super::Compared;
+use crate::{
+    diagnostic::{Diagnostic, Outcome},
+    gpu::PassTime,
+    project::presets,
+    runtime::{Counters, Runtime},
+    session::{History, InputLog, Picture, Session, StageChoice, Visibility, player_snapshot},
+    source::{Gap, Stage},
+};
+
+#[derive(Clone, Default)]
+pub struct Status {
+    /// The PATH that was opened last, whether or not it loaded.
+    pub path: Option<PathBuf>,
+    /// The scenes and effects of an opened folder, and the one that is chosen.
+    pub entries: Vec<String>,
+    pub entry: Option<String>,
+    /// A newly opened PATH is being read and cooked.
+    pub is_opening: bool,
+    /// What plays is older than the files, which have an error.
+    pub is_stale: bool,
+    /// Errors first.
+    pub problems: Vec<Diagnostic>,
+    pub is_playing: bool,
+    pub auto_loop: bool,
+    /// How many revisions have come on show, and how long the last took from its save to its picture.
+    pub revisions: u32,
+    pub reload_seconds: Option<f32>,
+    /// How many commands have been carried out.
+    pub commands: u64,
+    /// The file that was last written on request, or why it was not.
+    pub written: Option<Outcome<PathBuf>>,
+    /// From 0 to 1, while a seek, a reload or a recovery is on its way to the playhead.
+    pub progress: Option<f32>,
+    pub timeline: Timeline,
+    /// `None` until something has loaded. During a seek, it is the last that was whole.
+    pub playback: Option<Playback>,
+    pub compared: Option<Compared>,
+}
+
+impl Status {
+    /// The name of the preset that is open, if one is.
+    pub fn preset(&self) -> Option<&str> {
+        self.path.as_ref()?.to_str()?.strip_prefix(presets::PREFIX)
+    }
+}
+
+/// What has happened, and where in it the playhead is.
+#[derive(Clone, Default)]
+pub struct Timeline {
+    pub playhead: u32,
+    pub furthest: u32,
+    pub loop_range: Option<Range<u32>>,
+    pub inputs: InputLog,
+    pub history: History,
+    pub gaps: Vec<Gap>,
+    /// The ticks of the checkpoints, and the bytes that they take.
+    pub checkpoints: (Vec<u32>, u64),
+}
+
+impl Timeline {
+    pub(super) fn of(session: &Session) -> Self {
+        Self {
+            playhead: session.playhead(),
+            furthest: session.furthest(),
+            loop_range: session.loop_range.clone(),
+            inputs: session.inputs().clone(),
+            history: session.history().clone(),
+            gaps: session.gaps().to_vec(),
+            checkpoints: session.checkpoints(),
+        }
+    }
+}
+
+/// The state of what is on show.
+#[derive(Clone)]
+pub struct Playback {
+    pub runtime: Runtime,
+    /// For each emitter of each player; a frame or two old while playing.
+    pub counters: Vec<Vec<Counters>>,
+    pub picture: Option<Picture>,
+    /// Below 1 while a slow GPU draws fewer pixels than the viewport has.
+    pub picture_scale: f32,
+    pub passes: Vec<PassTime>,
+    pub stage: Stage,
+    pub stage_choice: StageChoice,
+    pub visibility: Visibility,
+    pub is_cull_camera_frozen: bool,
+    pub follows_recorded_camera: bool,
+    pub queue_overflows: u32,
+    /// Time has run slow in the last few seconds.
+    pub is_stalling: bool,
+    pub pool_bytes: u64,
+    pub recoveries: u32,
+}
+
+impl Playback {
+    /// One player's part of the `inspectPlayers` tree.
+    pub fn snapshot(&self, player: usize) -> Value {
+        player_snapshot(&self.runtime, player, &self.counters[player], self.is_stalling)
+    }
+}

@@ -1,0 +1,188 @@
+//! Turns the file that plays into a show, by following and cooking all that it names.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{
+    assets::{Assets, Decoded, SharedModules},
+    cooked_file,
+    folder::{Folder, beside, file_name, has_suffix},
+    presets,
+    repro::{self, Repro},
+    show::Show,
+};
+use crate::{
+    cook::{Cook, CookedEffect, check_shared_module, import_path, once_each},
+    diagnostic::{Code, Diagnostic, SourceFile, did_you_mean},
+    source::{Effect, Named, Player, Scene, limits},
+};
+
+pub const EFFECT: &str = ".vfx.json";
+pub const SCENE: &str = ".scene.json";
+pub const MODULE: &str = ".vfx.wgsl";
+
+/// The emitter through which a module plays when no effect names it.
+const DEFAULT_EMITTER: &str = include_str!("../../assets/default-emitter.vfx.json");
+
+pub type Checked<T> = Result<T, Vec<Diagnostic>>;
+
+/// What one load leaves for the next.
+#[derive(Default)]
+pub struct Caches {
+    cook: Cook,
+    decoded: Decoded,
+}
+
+pub fn unavailable(message: String, hint: impl Into<Box<str>>) -> Diagnostic {
+    Diagnostic::new(Code::EffectUnavailable, message, "an effect, a module, a scene, a folder or preset:NAME", hint)
+}
+
+/// One pass over one folder.
+pub struct Load<'a> {
+    caches: &'a Caches,
+    folder: &'a Folder,
+    shared: OnceLock<SharedModules>,
+}
+
+impl<'a> Load<'a> {
+    pub fn new(caches: &'a Caches, folder: &'a Folder) -> Self {
+        Self { caches, folder, shared: OnceLock::new() }
+    }
+
+    fn assets<'b>(&'b self, path: &'b str) -> Assets<'b> {
+        Assets { folder: self.folder, path, decoded: &self.caches.decoded, shared: &self.shared }
+    }
+
+    pub fn show(&self, path: &str) -> Checked<Show> {
+        // A repro inside a repro is only a file.
+        if has_suffix(path, repro::SUFFIX) && self.folder.is_on_disk() {
+            let repro = Repro::read(self.folder, path).map_err(|error| vec![error])?;
+            let (files, entry) = repro.sources();
+            let show =
+                Load::new(self.caches, &Folder::in_memory(&self.folder.display(path), Arc::new(files))).show(&entry)?;
+            return Ok(Show { title: file_name(path).to_owned(), repro: Some(Arc::new(repro)), ..show });
+        }
+        let show = if has_suffix(path, SCENE) {
+            self.scene(path)?
+        } else if has_suffix(path, ".wgsl") {
+            lone(self.module_effects(path)?)
+        } else {
+            lone(vec![(path.to_owned(), self.effect(path)?)])
+        };
+        let (entry, sources) = (path.to_owned(), self.folder.files_read());
+        Ok(Show { title: file_name(path).to_owned(), entry, sources, location: self.folder.location(), ..show })
+    }
+
+    fn effect(&self, path: &str) -> Checked<Arc<CookedEffect>> {
+        if let Some(name) = path.strip_prefix(presets::PREFIX) {
+            let bundle = presets::bundle_folder(name);
+            let bundled = self.folder.part(&bundle).map(|folder| Ok((folder, format!("{name}{EFFECT}"))));
+            let (folder, entry) = bundled.unwrap_or_else(|| presets::open(name)).map_err(|error| vec![error])?;
+            let effect = Load::new(self.caches, &folder).effect(&entry);
+            self.folder.include(&bundle, folder.files_read());
+            effect
+        } else if has_suffix(path, cooked_file::SUFFIX) {
+            let (folder, entry) = cooked_file::open(self.folder, path).map_err(|error| vec![error])?;
+            Load::new(self.caches, &folder).effect(&entry)
+        } else if has_suffix(path, ".wgsl") {
+            Ok(self.module_effects(path)?.swap_remove(0).1)
+        } else if has_suffix(path, ".json") && ![".material.json", SCENE].iter().any(|other| has_suffix(path, other)) {
+            self.cook(&self.folder.text(path).map_err(|error| vec![error])?, path)
+        } else {
+            let hint = "name a .vfx.json, .vfx.wgsl or .vfxprogram file; a scene or a repro opens only by itself";
+            Err(vec![unavailable(format!("`{}` is not an effect", self.folder.display(path)), hint)])
+        }
+    }
+
+    fn cook(&self, file: &Arc<SourceFile>, path: &str) -> Checked<Arc<CookedEffect>> {
+        let effect = Effect::parse(file).map_err(|error| vec![error])?;
+        self.caches.cook.effect(effect, path, &self.assets(path)).map(Arc::new)
+    }
+
+    fn effects(&self, paths: &[String]) -> Checked<Vec<Arc<CookedEffect>>> {
+        let cooked = once_each(paths, String::clone, |path| self.effect(path));
+        let errors: Vec<_> = cooked.iter().filter_map(|effect| effect.as_ref().err()).flatten().cloned().collect();
+        if errors.is_empty() { cooked.into_iter().collect() } else { Err(errors) }
+    }
+
+    /// The effects through which a WGSL file plays, each with its path; never none.
+    fn module_effects(&self, path: &str) -> Checked<Vec<(String, Arc<CookedEffect>)>> {
+        let file = self.folder.text(path).map_err(|error| vec![error])?;
+        if let Some(name) = import_path(&file.text).filter(|_| !has_suffix(path, MODULE)) {
+            check_shared_module(&file, &self.assets(path)).map_err(|error| vec![error])?;
+            let paths: Vec<_> = self.folder.with_suffix(EFFECT).map(str::to_owned).collect();
+            let mut users: Vec<_> =
+                once_each(&paths, String::clone, |path| Some((path.clone(), self.effect(path).ok()?)))
+                    .into_iter()
+                    .flatten()
+                    .collect();
+            users.retain(|(_, effect)| effect.emitters.iter().any(|emitter| emitter.program.imports(&name)));
+            let unused = unavailable(
+                format!("no working effect imports `{name}`"),
+                "import it from an effect's module, and open that",
+            );
+            return if users.is_empty() { Err(vec![unused.with("unused", true)]) } else { Ok(users) };
+        }
+        let users = self.folder.with_suffix(EFFECT).filter(|effect| self.names_module(effect, path));
+        let users: Vec<_> = users.map(str::to_owned).collect();
+        if !users.is_empty() {
+            return Ok(users.iter().cloned().zip(self.effects(&users)?).collect());
+        }
+        let module = serde_json::Value::from(file_name(path)).to_string();
+        let effect = SourceFile::new(
+            "builtin/default-emitter.vfx.json",
+            &DEFAULT_EMITTER.replace("\"forgeax_vfx::default\"", &module),
+        );
+        Ok(vec![(path.to_owned(), self.cook(&effect, path)?)])
+    }
+
+    /// A broken effect counts if it mentions the module, so that its error is shown.
+    fn names_module(&self, effect: &str, module: &str) -> bool {
+        let Ok(file) =
+            self.folder.peek(effect, limits::TEXT_BYTES).and_then(|bytes| self.folder.decode(effect, &bytes))
+        else {
+            return false;
+        };
+        let Ok(parsed) = Effect::parse(&file) else {
+            return file.text.contains(&format!("\"{}\"", file_name(module)));
+        };
+        let mut names =
+            parsed.emitters.iter().map(|emitter| &emitter.module.name).filter(|name| name.ends_with(file_name(module)));
+        names.any(|name| self.assets(effect).find(name, ".wgsl").is_ok_and(|found| found.as_deref() == Some(module)))
+    }
+
+    fn scene(&self, path: &str) -> Checked<Show> {
+        let scene = self.folder.text(path).and_then(|file| Scene::parse(&file)).map_err(|error| vec![error])?;
+        let (mut paths, mut cast) = (Vec::new(), Vec::new());
+        for Named { name, place } in scene.players.iter().map(|player| &player.effect) {
+            let is_preset = name.starts_with(presets::PREFIX);
+            let effect = if is_preset { name.clone() } else { beside(path, name) };
+            let known = paths.iter().position(|known| *known == effect);
+            cast.push(known.unwrap_or(paths.len()));
+            if known.is_none() && !is_preset && !self.folder.exists(&effect) {
+                let hint = did_you_mean(name, self.folder.with_suffix(EFFECT));
+                return Err(vec![
+                    unavailable(format!("there is no effect `{}`", self.folder.display(&effect)), hint).at(place),
+                ]);
+            }
+            paths.extend(known.is_none().then_some(effect));
+        }
+        let show = Show { effects: self.effects(&paths)?, paths, scene, cast, ..Show::default() };
+        for timed in &show.scene.inputs {
+            show.check(&timed.input).map_err(|error| vec![Diagnostic { place: timed.place.clone(), ..error }])?;
+        }
+        Ok(show)
+    }
+}
+
+/// Effects without a scene play at the origin, over a floor that lies below their bounds.
+fn lone(effects: Vec<(String, Arc<CookedEffect>)>) -> Show {
+    let (paths, effects): (Vec<_>, Vec<_>) = effects.into_iter().unzip();
+    let mut scene = Scene::default();
+    let bottoms = effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| emitter.source.bounds.bottom());
+    scene.stage.floor_height = Some(bottoms.fold(0.0, f32::min).max(-1e5));
+    for (effect, seed) in effects.iter().zip(0..) {
+        let place = effect.emitters[0].source.module.place.file.place(0..0);
+        scene.players.push(Player::new(Named { name: effect.name.clone(), place }, seed));
+    }
+    Show { scene, cast: (0..effects.len()).collect(), effects, paths, ..Show::default() }
+}

@@ -1,0 +1,145 @@
+//! What the user does to a session: each act becomes a timed input, which can be deleted or saved.
+
+use glam::Vec3;
+
+use super::{InputLog, Session, Visibility, picture::Viewing, run::Run};
+use crate::{
+    cook::Interface,
+    diagnostic::Outcome,
+    source::{Action, CullPolicy, HostEvent, Input, Manifest, Scene, TimedInput},
+};
+
+impl Session {
+    pub fn inputs(&self) -> &InputLog {
+        &self.log
+    }
+
+    /// Records an input at the playhead. It takes effect before the next tick.
+    pub fn apply(&mut self, input: Input) {
+        self.apply_at(self.playhead, input);
+    }
+
+    fn apply_at(&mut self, tick: u32, input: Input) {
+        let changes_state = !matches!(input, Input::Camera(_)) || self.depends_on_camera();
+        let first = self.log.record(tick, input);
+        self.inputs_changed(tick, first, changes_state);
+    }
+
+    fn inputs_changed(&mut self, tick: u32, first: usize, changes_state: bool) {
+        for run in std::iter::once(&mut self.run).chain(&mut self.coming) {
+            run.invalidate(tick, first, changes_state);
+            run.cursor.feed(&self.log);
+        }
+        if tick < self.playhead {
+            self.aim(self.playhead);
+        }
+    }
+
+    /// Whether moving the camera can change a particle.
+    fn depends_on_camera(&self) -> bool {
+        let shows = std::iter::once(&self.run).chain(&self.coming).map(|run| run.runtime().show());
+        let overrides = |inputs: &[TimedInput]| {
+            inputs.iter().any(|timed| matches!(timed.input, Input::Player(_, Action::Culling(..))))
+        };
+        let mut emitters = shows.clone().flat_map(|show| &show.effects).flat_map(|effect| &effect.emitters);
+        emitters.any(|own| {
+            own.source.when_culled != CullPolicy::Continue
+                || own.program.uses(Interface::Camera)
+                || own.program.uses(Interface::SceneDepth)
+        }) || shows.map(|show| &show.scene.inputs[..]).chain([self.log.entries()]).any(overrides)
+    }
+
+    /// Deletes the recorded inputs that `chosen` picks, and heads for the playhead without them.
+    /// The camera with which it all began stays.
+    pub fn delete_inputs(&mut self, chosen: impl Fn(&TimedInput) -> bool) {
+        let removed =
+            self.log.remove(|timed| chosen(timed) && !(timed.tick == 0 && matches!(timed.input, Input::Camera(_))));
+        removed.into_iter().for_each(|tick| self.redo_from(tick));
+    }
+
+    /// Heads for the playhead again from before the inputs of `tick`, some of which may have been applied.
+    fn redo_from(&mut self, tick: u32) {
+        std::iter::once(&mut self.run).chain(&mut self.coming).for_each(|run| run.undo_from(tick));
+        self.aim(self.playhead);
+    }
+
+    /// Gives the players `first` and the seeds that follow it.
+    pub fn set_seeds(&mut self, first: u32) {
+        for player in 0..self.show().cast.len() {
+            self.apply(Input::Player(Some(player), Action::Seed(first.wrapping_add(player as u32))));
+        }
+    }
+
+    /// Raises an event at a point of the world, on each player that has the channel.
+    pub fn raise(&mut self, channel: &str, point: Vec3) {
+        let events = self.runtime().players().iter().enumerate().filter_map(|(index, player)| {
+            let emitter = player
+                .effect
+                .emitters
+                .iter()
+                .find(|emitter| emitter.source.channels.iter().any(|own| own.id == channel))?;
+            let position = emitter.world_from_emitter(&player.transform).inverse().transform_point3(point);
+            let event = HostEvent { channel: channel.to_owned(), position, strength: 1.0 };
+            position.is_finite().then_some(Input::Player(Some(index), Action::Event(event)))
+        });
+        events.collect::<Vec<_>>().into_iter().for_each(|input| self.apply(input));
+    }
+
+    /// What is muted at the playhead, and what is isolated and hidden.
+    pub fn visibility(&self) -> Visibility {
+        self.viewing.visibility.as_of(self.runtime())
+    }
+
+    /// Masks change at the playhead or, inside a loop, at its start, so that they hold all the way round.
+    pub fn set_visibility(&mut self, mut visibility: Visibility) {
+        visibility.prune(self.runtime());
+        let tick = self.loop_start().unwrap_or(self.playhead).min(self.playhead);
+        visibility.mask_inputs(self.runtime()).into_iter().for_each(|input| self.apply_at(tick, input));
+        self.viewing.visibility = visibility;
+    }
+
+    /// The scene that plays as this session has, with the stage as it is drawn. Its players' effects
+    /// are named by their paths below the project's root.
+    pub fn recorded_scene(&self) -> Scene {
+        self.show().recorded(self.log.entries(), self.stage())
+    }
+
+    /// Takes over what a repro has recorded.
+    pub(super) fn resume(&mut self, manifest: &Manifest) {
+        self.log = InputLog::new(manifest.inputs.clone());
+        self.run.omissions.gaps.clone_from(&manifest.gaps);
+        self.run.cursor.feed(&self.log);
+        self.viewing = Viewing::of(&manifest.view);
+        self.loop_range = manifest.range.clone().filter(|range| !range.is_empty());
+        self.furthest = manifest.tick.max(manifest.range.as_ref().map_or(0, |range| range.end));
+    }
+
+    /// Another session of the revision that is shown now, with the same inputs, before its first tick.
+    pub fn twin(&self) -> Outcome<Self> {
+        let run =
+            || Run::new(&self.engine, self.run.prepared(), self.runtime().rate(), self.run.checkpoints.budget / 2);
+        let mut twin =
+            Self { log: self.log.clone(), is_interactive: self.is_interactive, ..Self::around(&self.engine, run()?) };
+        twin.run.omissions.gaps = self.gaps().to_vec();
+        twin.run.cursor.feed(&twin.log);
+        Ok(twin)
+    }
+
+    /// Takes the inputs and the view of `leader`, and heads for its playhead.
+    pub fn follow(&mut self, leader: &Self) {
+        self.viewing = leader.viewing.clone();
+        let changed = self.log.differs_from(&leader.log);
+        let only_added =
+            changed.is_some_and(|tick| tick >= self.playhead && leader.log.entries().starts_with(self.log.entries()));
+        let first = self.log.entries().len();
+        self.log = leader.log.clone();
+        match changed {
+            Some(tick) if only_added => self.inputs_changed(tick, first, true),
+            Some(tick) => self.redo_from(tick),
+            None => {}
+        }
+        if self.playhead != leader.playhead {
+            self.aim(leader.playhead);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Copies a simulation's state aside on the GPU, and back.
+
+use super::{
+    Simulation,
+    events::Waiting,
+    pool::{CELL, Segment, index_cells},
+};
+use crate::{diagnostic::Outcome, gpu::Recorder};
+
+/// The live ranges, counters, pending events and trail rows of one tick.
+pub struct Saved {
+    buffer: wgpu::Buffer,
+    segments: Vec<Vec<Segment>>,
+    waiting: Vec<Waiting>,
+}
+
+impl Simulation {
+    /// Each buffer, offset and length that holds state. A pool may have moved between a save and
+    /// its restore, but it never shrinks, so the same segments give the same lengths.
+    fn state_ranges(&self) -> Vec<(&wgpu::Buffer, u64, u64)> {
+        let mut ranges = Vec::new();
+        for pool in &self.pools {
+            for segment in pool.segments.iter().filter(|segment| segment.most > 0) {
+                let (side, blocks) = (&pool.sides[segment.side], segment.groups());
+                ranges.push((side, u64::from(segment.start) * CELL, index_cells(blocks) * CELL));
+                ranges.push((side, u64::from(segment.records) * CELL, pool.record_cells(blocks) * CELL));
+            }
+        }
+        ranges.extend(self.whole_buffers().map(|buffer| (buffer, 0, buffer.size())));
+        ranges
+    }
+
+    fn whole_buffers(&self) -> impl Iterator<Item = &wgpu::Buffer> {
+        let trails = self
+            .pools
+            .iter()
+            .flat_map(|pool| pool.trails.iter().flatten())
+            .flat_map(|trail| [&trail.history, &trail.free]);
+        let queues = self.queues.iter().filter(|queues| !queues.links.is_empty()).map(|queues| &queues.buffer);
+        self.pools.iter().map(|pool| &pool.states).chain(trails).chain(queues)
+    }
+
+    /// What [`Simulation::save`] would take now.
+    pub fn state_bytes(&self) -> u64 {
+        self.state_ranges().iter().map(|(_, _, length)| length).sum()
+    }
+
+    /// Submits a copy of the state, and does not wait for it.
+    pub fn save(&self) -> Outcome<Saved> {
+        let gpu = &self.kernels.gpu;
+        let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+        let buffer = gpu.attempt(|| gpu.buffer("checkpoint", self.state_bytes(), usage))?;
+        let (mut recorder, mut at) = (Recorder::new(gpu, None), 0);
+        for (source, offset, length) in self.state_ranges() {
+            recorder.encoder.copy_buffer_to_buffer(source, offset, &buffer, at, length);
+            at += length;
+        }
+        recorder.submit();
+        Ok(Saved {
+            buffer,
+            segments: self.pools.iter().map(|pool| pool.segments.clone()).collect(),
+            waiting: self.waiting.clone(),
+        })
+    }
+
+    /// Returns to a state that this simulation saved or, with none, to that before its first tick.
+    /// The counters are stale until they are read.
+    pub fn restore(&mut self, saved: Option<&Saved>) {
+        self.readings.clear();
+        for (index, pool) in self.pools.iter_mut().enumerate() {
+            for (at, segment) in pool.segments.iter_mut().enumerate() {
+                segment.hold(saved.map_or_else(Segment::default, |saved| saved.segments[index][at]));
+            }
+        }
+        let mut recorder = Recorder::new(&self.kernels.gpu, None);
+        match saved {
+            Some(saved) => {
+                self.waiting.clone_from(&saved.waiting);
+                let mut at = 0;
+                for (target, offset, length) in self.state_ranges() {
+                    recorder.encoder.copy_buffer_to_buffer(&saved.buffer, at, target, offset, length);
+                    at += length;
+                }
+            }
+            None => {
+                self.waiting.iter_mut().for_each(Waiting::clear);
+                self.whole_buffers().for_each(|buffer| recorder.encoder.clear_buffer(buffer, 0, None));
+            }
+        }
+        recorder.submit();
+    }
+}

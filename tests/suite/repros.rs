@@ -1,0 +1,149 @@
+//! Repros and `diff`, through the command line.
+
+use std::{
+    fs,
+    io::{Cursor, Read, Write},
+};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
+
+use crate::{cli::Shell, kit::*, time::busy};
+
+const VERSION_1: &[u8] = include_bytes!("../samples/version-1.vfxrepro");
+
+type Entries = Vec<(String, Vec<u8>)>;
+
+fn entries(repro: &[u8]) -> Entries {
+    let mut zip = ZipArchive::new(Cursor::new(repro)).unwrap();
+    let each = (0..zip.len()).map(|at| {
+        let (mut entry, mut bytes) = (zip.by_index(at).unwrap(), Vec::new());
+        entry.read_to_end(&mut bytes).unwrap();
+        (entry.name().unwrap().into_owned(), bytes)
+    });
+    each.collect()
+}
+
+fn zipped(entries: Entries) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        zip.start_file(name, SimpleFileOptions::DEFAULT).unwrap();
+        zip.write_all(&bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+fn with_manifest(repro: &[u8], fields: Value) -> Vec<u8> {
+    let mut entries = entries(repro);
+    entries[0].1 = merged(serde_json::from_slice(&entries[0].1).unwrap(), fields).to_string().into_bytes();
+    zipped(entries)
+}
+
+/// A folder that holds nothing but `a.vfxrepro`.
+fn elsewhere(repro: &[u8]) -> Shell {
+    let shell = Shell(TempDir::new().unwrap());
+    fs::write(shell.0.path().join("a.vfxrepro"), repro).unwrap();
+    shell
+}
+
+fn captured(shell: &Shell) -> Vec<u8> {
+    shell.run("capture test.scene.json --tick 90 --size 96x72 --note look -o a.vfxrepro", 0);
+    fs::read(shell.0.path().join("a.vfxrepro")).unwrap()
+}
+
+#[test]
+fn a_repro_replays_and_unpacks_without_the_original_files_and_names_none_of_their_folders() {
+    let library = TempDir::new().unwrap();
+    let texture = library.path().join("dot.png");
+    image::RgbImage::from_pixel(2, 2, [255, 0, 0].into()).save(&texture).unwrap();
+    let fixture = busy(0.1)
+        .emitter("dots", &spawning("p.sprite_size = vec2(0.5);"), drawn(1, billboard(json!({ "material": "dot" }))))
+        .material("dot", json!({ "texture": texture }))
+        .file("private.txt", "not part of the effect");
+    let shell = Shell::with(&fixture);
+    let (repro, hash) = (captured(&shell), shell.json("inspect test.scene.json --tick 90", 0)["stateHash"].take());
+    for (name, bytes) in entries(&repro) {
+        let text = format!("{name} {}", String::from_utf8_lossy(&bytes));
+        let folders = [shell.0.path(), library.path()].map(|folder| folder.file_name().unwrap().to_str().unwrap());
+        assert!(!folders.into_iter().chain(["private"]).any(|word| text.contains(word)), "{name} tells too much");
+    }
+    drop((shell, library));
+
+    let shell = elsewhere(&repro);
+    let replayed = shell.json("replay a.vfxrepro", 0);
+    assert_eq!((&replayed["stateHash"], &replayed["replay"]["check"]), (&hash, &json!("hash")));
+    let scene = shell.run("unpack a.vfxrepro opened", 0).0;
+    assert_eq!(shell.json(&format!("inspect {} --tick 90", scene.trim()), 0)["stateHash"], hash);
+    fs::write(shell.0.path().join("opened/e.vfx.wgsl"), "mine").unwrap();
+    shell.run("unpack a.vfxrepro opened", 1);
+    assert_eq!(fs::read(shell.0.path().join("opened/e.vfx.wgsl")).unwrap(), b"mine");
+}
+
+#[test]
+fn another_adapter_is_judged_by_tolerances_which_a_changed_effect_fails() {
+    let repro = captured(&Shell::with(&busy(0.1)));
+    let (message, wrong_hash) = ("the state hash differs", json!({ "stateHash": "other" }));
+    assert!(elsewhere(&with_manifest(&repro, wrong_hash.clone())).run("replay a.vfxrepro", 1).1.contains(message));
+
+    let adapter = json!({ "adapter": { "name": "Another GPU", "backend": "vulkan", "driver": "1" } });
+    let foreign = with_manifest(&repro, merged(wrong_hash, adapter));
+    let said = elsewhere(&foreign).run("replay a.vfxrepro", 0).1;
+    assert!(said.contains("within tolerances") && said.contains("Another GPU"), "{said}");
+
+    let mut changed = entries(&foreign);
+    let module = changed.iter_mut().find(|(name, _)| name == "project/e.vfx.wgsl").unwrap();
+    module.1 = String::from_utf8_lossy(&module.1).replace("- 0.1;", "- 0.15;").into_bytes();
+    assert!(elsewhere(&zipped(changed)).run("replay a.vfxrepro", 1).1.contains("is distributed differently"));
+}
+
+#[test]
+fn the_sample_of_version_1_opens_at_its_moment() {
+    let replayed = elsewhere(VERSION_1).json("replay a.vfxrepro", 0);
+    let manifest: Value = serde_json::from_slice(&entries(VERSION_1)[0].1).unwrap();
+    assert!(manifest["reproVersion"] == 1 && manifest["inputs"].as_array().unwrap().len() > 1);
+    assert_eq!(
+        replayed["players"][0]["emitters"][0]["counters"],
+        manifest["snapshot"]["players"][0]["emitters"][0]["counters"]
+    );
+}
+
+#[test]
+fn a_cut_newer_oversized_or_escaping_repro_is_refused_and_writes_nothing() {
+    let with_entry = |name: &str| zipped([entries(VERSION_1), vec![(name.to_owned(), b"x".to_vec())]].concat());
+    // The last entry of the zip's directory claims to unpack to 2 GiB.
+    let mut oversized = VERSION_1.to_vec();
+    let header = oversized.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+    oversized[header + 24..header + 28].copy_from_slice(&(2_u32 << 30).to_le_bytes());
+    let cases = [
+        (VERSION_1[..VERSION_1.len() / 2].to_vec(), "cut short"),
+        (Vec::new(), "not a whole repro"),
+        (with_manifest(VERSION_1, json!({ "reproVersion": 2 })), "from a newer Emberscope"),
+        (with_manifest(VERSION_1, json!({ "entry": "../../etc/a.scene.json" })), "a.scene.json"),
+        (oversized, "vfx-limit-exceeded"),
+        (with_entry("project/../../out.txt"), "outside its folder"),
+        (with_entry("project//tmp/out.txt"), "outside its folder"),
+        (with_entry("project/..\\..\\out.txt"), "outside its folder"),
+    ];
+    for (repro, cause) in cases {
+        let shell = elsewhere(&repro);
+        let said = shell.run("unpack a.vfxrepro deep/opened", 1).1;
+        assert!(said.contains(cause), "{said}");
+        assert_eq!(fs::read_dir(shell.0.path()).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn diff_names_the_first_tick_particle_and_field_even_if_the_difference_passes() {
+    let flashing = |red: &str| {
+        let update = format!("p.color.x = select(1.0, {red}, ctx.tick == 40u && ctx.particleId >= 3u);");
+        Fixture::new(&module("", "", &update), rate(60.0))
+    };
+    let shell = Shell(TempDir::new().unwrap());
+    flashing("1.0").write_to(&shell.0.path().join("a"));
+    flashing("0.5").write_to(&shell.0.path().join("b"));
+    let found = shell.json("diff a/fx.vfx.json b/fx.vfx.json --ticks 60 --json", 1);
+    let named = ["firstDifferentTick", "emitter", "particle", "field"].map(|key| found[key].clone());
+    assert_eq!(named, [json!(41), json!("e"), json!(3), json!("color")]);
+    shell.run("diff a/fx.vfx.json b/fx.vfx.json --ticks 40", 0);
+}

@@ -1,0 +1,208 @@
+//! Seeks, reloads, recorded inputs and lost devices all arrive where straight play does.
+
+use emberscope::{
+    gpu::Gpu,
+    session::{Engine, Session},
+    source::{Action, CameraChange, Input},
+};
+use glam::Vec3;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::kit::*;
+
+/// Has all the kinds of state: trails, pending events, a pool that overflows, parameters and culling.
+pub fn busy(fall: f32) -> Fixture {
+    let parent = module(
+        "#import emberscope::events::{emit_event}\nstruct VfxParameters { lift: f32 }",
+        "p.lifetime = 0.2 + a; p.velocity = vec3(b - 0.5, 2.0, c);",
+        &format!(
+            "p.velocity.y += forgeax_vfx_parameters.lift - {fall:?};
+        if ctx.tick % 9u == 0u {{ emit_event(0u, p.position, 1.0); }}"
+        ),
+    );
+    let trail = json!({ "kind": "trail", "material": "builtin:flat", "historyLength": 6, "capacity": 64 });
+    let fields = json!({
+        "capacity": 40,
+        "schedule": { "rate": 50, "bursts": [{ "time": 0.3, "count": 30 }], "loopDuration": 1 },
+        "channels": [{ "id": "hit", "payload": "impact", "capacity": 8, "overflow": "drop-oldest" }],
+        "events": [{ "id": "split", "channel": "hit", "subEmitter": "child", "fanOut": 2, "recursionDepth": 1 }],
+        "renderers": [trail, billboard(json!({}))],
+    });
+    let child = json!({ "simulationWhenCulled": "restart-on-visible" });
+    Fixture::new(&parent, fields)
+        .emitter("child", &spawning("p.lifetime = 0.4; p.velocity = vec3(a, b, c);"), child)
+        .players([json!({}), json!({ "seed": 5, "timeScale": 0.5 })])
+        .inputs(json!([{ "tick": 70, "player": 1, "restart": true }]))
+}
+
+/// The hash, and the counters of every emitter.
+pub fn state(session: &mut Session) -> (String, String) {
+    (session.state_hash().unwrap(), format!("{:?}", session.counters()))
+}
+
+fn lift(value: f64) -> Input {
+    Input::Player(Some(0), Action::Set(vec![("lift".to_owned(), vec![value])]))
+}
+
+fn looking_at(z: f32) -> Input {
+    let (position, target) = (Some(Vec3::Z * 40.0), Some(Vec3::Z * z));
+    Input::Camera(CameraChange { position, target, ..CameraChange::default() })
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Play(u32),
+    Seek(u32),
+    /// Starts a seek, and leaves it for the next step to replace.
+    Aim(u32),
+    Reload(usize),
+    LoseDevice,
+    Give(Input),
+    DeleteFrom(u32),
+}
+
+fn steps() -> impl Strategy<Value = Vec<Step>> {
+    let input = prop_oneof![
+        (0..4).prop_map(|value| lift(f64::from(value) * 0.1)),
+        Just(Input::Player(None, Action::Restart)),
+        any::<bool>().prop_map(|on| Input::Player(Some(0), Action::Mask("e".to_owned(), on))),
+        prop_oneof![Just(0.0), Just(90.0)].prop_map(looking_at),
+    ];
+    let step = prop_oneof![
+        3 => (1..12_u32).prop_map(Step::Play),
+        5 => (0..200_u32).prop_map(Step::Seek),
+        2 => (0..400_u32).prop_map(Step::Aim),
+        2 => (0..2_usize).prop_map(Step::Reload),
+        1 => Just(Step::LoseDevice),
+        4 => input.prop_map(Step::Give),
+        1 => (0..200_u32).prop_map(Step::DeleteFrom),
+    ];
+    prop::collection::vec(step, 8..20)
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn any_order_of_seeks_reloads_inputs_and_device_losses_equals_straight_play(steps in steps(), is_interactive: bool) {
+        let (revisions, mut revision) = ([busy(0.1), busy(0.2)], 0);
+        let engine = Engine::new(&Gpu::headless().unwrap());
+        let mut session = play(&engine, revisions[0].show(), 0);
+        if is_interactive {
+            session.make_interactive();
+        }
+        for step in steps {
+            session.recovering(|session| {
+                match &step {
+                    Step::Play(frames) => return (0..*frames).try_for_each(|_| session.play(3)),
+                    Step::Seek(tick) => return session.seek(*tick),
+                    Step::Aim(tick) => {
+                        session.aim(*tick);
+                        session.catch_up()?;
+                    }
+                    Step::Reload(chosen) => {
+                        revision = *chosen;
+                        session.reload(engine.current()?.prepare(revisions[revision].show())?)?;
+                    }
+                    Step::LoseDevice => session.gpu().lose(),
+                    Step::Give(input) => session.apply(input.clone()),
+                    Step::DeleteFrom(tick) => session.delete_inputs(|timed| timed.tick >= *tick),
+                }
+                Ok(())
+            }).unwrap();
+        }
+        let end = session.playhead() + 10;
+        session.seek(end).unwrap();
+
+        let mut straight = revisions[revision].at(0);
+        for tick in 0..end {
+            let due = session.inputs().entries().iter().filter(|timed| timed.tick == tick);
+            due.for_each(|timed| straight.apply(timed.input.clone()));
+            straight.play(1).unwrap();
+        }
+        straight.seek(end).unwrap();
+        prop_assert_eq!(state(&mut session), state(&mut straight));
+    }
+}
+
+#[test]
+fn a_second_loss_during_recovery_ends_in_the_same_state_and_play_cycle() {
+    let mut session = play(&Engine::new(&Gpu::headless().unwrap()), busy(0.1).show(), 150);
+    let before = session.snapshot().unwrap();
+    session.gpu().lose();
+    session
+        .recovering(|session| {
+            if session.recoveries() == 1 {
+                session.catch_up()?;
+                session.gpu().lose();
+            }
+            session.seek(150)
+        })
+        .unwrap();
+    let after = session.snapshot().unwrap();
+    assert_eq!(
+        (session.recoveries(), &after["stateHash"], &after["players"]),
+        (2, &before["stateHash"], &before["players"])
+    );
+}
+
+#[test]
+fn checkpoints_stay_under_their_budget_and_crowd_near_the_playhead() {
+    let mut session = Fixture::new(&spawning("p.lifetime = 0.5;"), rate(2000.0)).at(0);
+    session.set_checkpoint_budget(2 << 20);
+    for _ in 0..500 {
+        session.play(8).unwrap();
+        session.seek(session.playhead()).unwrap();
+        assert!(session.checkpoints().1 <= 2 << 20);
+    }
+    let (ticks, _) = session.checkpoints();
+    assert!(ticks.len() >= 4 && ticks[0] < 2000 && ticks[ticks.len() - 2] >= 4000 - 128, "{ticks:?}");
+}
+
+#[test]
+fn a_reload_after_an_hour_leaves_out_ticks_but_no_particle_and_no_input() {
+    let falling = |fall: f32| {
+        let update = format!("p.velocity.y += forgeax_vfx_parameters.lift - {fall:?};");
+        Fixture::new(&module("struct VfxParameters { lift: f32 }", "p.lifetime = 1.0 + a;", &update), rate(20.0))
+    };
+    let mut session = falling(0.1).at(3000);
+    session.apply(lift(0.5));
+    session.aim(216_000);
+    session.reload(ENGINE.prepare(falling(0.2).show()).unwrap()).unwrap();
+    session.seek(216_000).unwrap();
+    assert!(session.gaps().len() == 1 && session.gaps()[0].ticks.len() > 215_000, "{:?}", session.gaps());
+
+    let particles = session.particles().unwrap().swap_remove(0);
+    assert!((25..=35).contains(&particles.len()));
+    for (velocity, age) in particles.field("velocity").into_iter().zip(particles.field("age")) {
+        assert_near(velocity.y, 0.3 * age.x / DT, 0.31);
+    }
+    let hash = session.state_hash().unwrap();
+    session.seek(215_990).and_then(|()| session.seek(216_000)).unwrap();
+    assert_eq!(session.state_hash().unwrap(), hash);
+
+    // A moment inside the gap is simulated whole.
+    session.seek(1500).unwrap();
+    assert_eq!((session.gaps().len(), state(&mut session)), (0, state(&mut falling(0.2).at(1500))));
+}
+
+#[test]
+fn a_saved_scene_plays_what_was_recorded_and_a_deleted_input_leaves_no_trace() {
+    let mut session = busy(0.1).at(20);
+    for (tick, input) in [(20, lift(0.3)), (45, looking_at(90.0)), (60, looking_at(0.0)), (80, Input::Speed(0.5))] {
+        session.seek(tick).unwrap();
+        session.apply(input);
+    }
+    session.raise("hit", Vec3::X);
+    session.set_seeds(11);
+    session.seek(120).unwrap();
+    let saved: Value = serde_json::from_str(&session.recorded_scene().to_text()).unwrap();
+    assert_eq!(state(&mut busy(0.1).scene(saved).at(120)), state(&mut session));
+
+    let plain = state(&mut busy(0.1).at(120));
+    assert_ne!(state(&mut session), plain);
+    session.delete_inputs(|_| true);
+    session.seek(120).unwrap();
+    assert_eq!(state(&mut session), plain);
+}
