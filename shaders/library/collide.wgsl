@@ -3,6 +3,8 @@
 // much sliding speed is lost for each unit of that impact.
 #define_import_path emberscope::collide
 
+#import emberscope::engine::job::{job, player_pose}
+#import emberscope::forces::rotate
 #import forgeax_vfx::prelude::VfxParticle
 
 // The plane holds the points whose distance along the unit `normal` is `offset`.
@@ -50,16 +52,29 @@ fn depth_slope(depth: texture_depth_2d, camera: mat4x4<f32>, near: f32, texel: v
     return select(behind, ahead, dot(ahead, ahead) < dot(behind, behind));
 }
 
-// Collides a world-space particle with what the camera sees of the stage, which counts as solid
-// to a depth of `thickness`. Pass `forgeax_vfx_scene_depth` and `forgeax_vfx_camera`.
+// The camera's matrix for points in the emitter's own space.
+fn clip_from_emitter(camera: mat4x4<f32>) -> mat4x4<f32> {
+    if job.is_local == 0u {
+        return camera;
+    }
+    let pose = player_pose(1.0);
+    let x = rotate(pose.rotation, vec3(pose.scale.x, 0.0, 0.0));
+    let y = rotate(pose.rotation, vec3(0.0, pose.scale.y, 0.0));
+    let z = rotate(pose.rotation, vec3(0.0, 0.0, pose.scale.z));
+    return camera * mat4x4(vec4(x, 0.0), vec4(y, 0.0), vec4(z, 0.0), vec4(pose.position, 1.0));
+}
+
+// Collides a particle with what the camera sees of the stage, which counts as solid to a depth
+// of `thickness`. Pass `forgeax_vfx_scene_depth` and `forgeax_vfx_camera`.
 fn collide_scene_depth(
     particle: ptr<function, VfxParticle>,
     depth: texture_depth_2d,
-    camera: mat4x4<f32>,
+    clip_from_world: mat4x4<f32>,
     thickness: f32,
     bounce: f32,
     friction: f32,
 ) -> bool {
+    let camera = clip_from_emitter(clip_from_world);
     let clip = camera * vec4((*particle).position, 1.0);
     if !(clip.w > clip.z && all(abs(clip.xy) < vec2(clip.w))) {
         return false;

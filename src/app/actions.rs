@@ -225,7 +225,9 @@ impl Action {
         }
         let all = <Self as strum::VariantArray>::VARIANTS.iter().copied();
         ui.input_mut(|input| {
-            all.filter(|action| action.about().shortcut.is_some_and(|keys| input.consume_shortcut(&keys))).collect()
+            let mut presses = |keys: KeyboardShortcut| input.count_and_consume_key(keys.modifiers, keys.logical_key);
+            all.flat_map(|action| std::iter::repeat_n(action, action.about().shortcut.map_or(0, &mut presses)))
+                .collect()
         })
     }
 }

@@ -15,7 +15,8 @@ use crate::{
     live::{Command, Playback, Status},
     project::Project,
     runtime::{Counters, Runtime, TickRate},
-    source::{Action, CullPolicy, Input},
+    session::InputLog,
+    source::{Action, CullPolicy, Input, TimedInput},
 };
 
 fn status_of(preset: &str) -> Status {
@@ -108,4 +109,19 @@ fn an_overflow_names_the_capacity_that_would_hold_and_an_error_shows_its_lines()
     harness.get_by_label("A capacity of 17 would hold them.");
     harness.get_by_label("a.vfx.wgsl:2:5");
     harness.get_by_label("   1  above\n   2  the wrong line\n   3  below");
+}
+
+#[test]
+fn the_timeline_seeks_where_it_is_pressed_and_deletes_a_recorded_input() {
+    let mut status = status_of("preset:fireworks");
+    let restart = TimedInput { tick: 90, input: Input::Player(Some(0), Action::Restart), place: None };
+    status.timeline.inputs = InputLog::new(vec![restart.clone()]);
+    let mut harness = desk(status, Pane::Timeline);
+    let Some(Command::Seek(tick)) = click(&mut harness, "Timeline lanes") else { panic!("no seek was sent") };
+    assert!((170..=180).contains(&tick), "the middle of six seconds is not tick {tick}");
+    assert!(matches!(click(&mut harness, "tick 90  player 0: restart "), Some(Command::Seek(90))));
+    harness.get_by_label("tick 90  player 0: restart ").click_secondary();
+    harness.run();
+    let deleted = click(&mut harness, "Delete tick 90  player 0: restart ");
+    assert!(matches!(deleted, Some(Command::Delete(inputs)) if inputs == [restart]));
 }

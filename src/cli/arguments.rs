@@ -11,6 +11,7 @@ use strum::VariantArray;
 
 use crate::{
     bench::Workload,
+    diagnostic::closest,
     runtime::TickRate,
     source::{Lighting, SchemaKind},
 };
@@ -29,6 +30,24 @@ pub struct Arguments {
     /// The folder under which modules and materials are found [default: the file's]
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
+}
+
+impl Arguments {
+    /// Ends the process if they are wrong. A first word that is nearly a command is not taken for a PATH.
+    pub fn of_process() -> Self {
+        let (mut all, first) =
+            (<Self as clap::CommandFactory>::command(), std::env::args_os().nth(1).unwrap_or_default());
+        let word =
+            first.to_str().filter(|word| word.chars().all(char::is_alphabetic) && !std::path::Path::new(word).exists());
+        let nearest = word.and_then(|word| closest(word, all.get_subcommands().map(clap::Command::get_name)));
+        match nearest
+            .filter(|name| first != **name && first != "help")
+            .map(|name| format!("{} is no command; did you mean `{name}`?", first.display()))
+        {
+            Some(message) => all.error(clap::error::ErrorKind::InvalidSubcommand, message).exit(),
+            None => Self::parse(),
+        }
+    }
 }
 
 #[derive(Subcommand)]

@@ -9,8 +9,6 @@ use std::{
     process::ExitCode,
 };
 
-use clap::Parser;
-
 use crate::diagnostic::{Code, Diagnostic, say};
 
 /// Why a command did not succeed.
@@ -48,7 +46,7 @@ fn report<'a>(problems: impl IntoIterator<Item = &'a Diagnostic>) {
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).init();
-    let arguments = arguments::Arguments::parse();
+    let arguments = arguments::Arguments::of_process();
     let mut out = io::BufWriter::new(io::stdout().lock());
     let done = commands::run(arguments, &mut out);
     match out.flush().map_err(Failure::from).and(done) {

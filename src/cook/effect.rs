@@ -20,7 +20,7 @@ pub struct CookedEffect {
     /// Its file's name without the folder and the endings.
     pub name: String,
     pub guid: uuid::Uuid,
-    /// Covers the JSON and all WGSL that the simulation runs.
+    /// Covers all that decides the particles: the JSON, the WGSL and the vector fields.
     pub fingerprint: String,
     pub emitters: Vec<CookedEmitter>,
     /// The parameters of all its emitters; of two with one name, the first.
@@ -127,9 +127,14 @@ impl Cook {
         if !errors.is_empty() {
             return Err(errors);
         }
-        let parts = emitters
-            .iter()
-            .flat_map(|emitter| [emitter.source.authored.to_string(), emitter.program.fingerprint.clone()]);
+        let parts = emitters.iter().flat_map(|emitter| {
+            let grids = emitter
+                .grids
+                .iter()
+                .flatten()
+                .map(|grid| fingerprint([bytemuck::bytes_of(&grid.size), bytemuck::cast_slice(&grid.vectors)]));
+            [emitter.source.authored.to_string(), emitter.program.fingerprint.clone()].into_iter().chain(grids)
+        });
         let file_name = path.rsplit('/').next().unwrap_or(path);
         Ok(CookedEffect {
             name: file_name.rsplitn(3, '.').last().unwrap_or(file_name).to_owned(),

@@ -4,8 +4,14 @@ use std::{error::Error, ops::Range, sync::Arc};
 
 use naga_oil::compose::{Composer, ComposerError, ComposerErrorInner as Inner};
 
-use super::{graph::Graph, ir, library, record::CORE_FIELDS, tokens::Tokens, unit::shader_invalid};
-use crate::diagnostic::{Diagnostic, Place, SourceFile, closest};
+use super::{
+    graph::Graph,
+    hints::{hint, reworded},
+    ir, library,
+    tokens::Tokens,
+    unit::shader_invalid,
+};
+use crate::diagnostic::{Diagnostic, Place, SourceFile};
 
 /// naga_oil keeps a module's number above these bits of an offset.
 const OFFSET_MASK: usize = (1 << 21) - 1;
@@ -25,9 +31,13 @@ pub fn explain(error: &ComposerError, composer: &Composer, graph: &Graph, submit
             (parse.message().to_owned(), parse.labels().find_map(|(span, _)| in_source(span)))
         }
         Inner::HeaderValidationError(invalid) | Inner::ShaderValidationError(invalid) => {
+            let spans = || invalid.spans().filter_map(|(span, label)| Some((in_source(*span)?, &**label)));
+            if let Some(plain) = reworded(invalid.as_inner(), &spans().collect::<Vec<_>>(), graph) {
+                return plain;
+            }
             let causes = std::iter::successors(Some(invalid.as_inner() as &dyn Error), |&cause| cause.source());
             let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-            (without_handles(&cause), invalid.spans().filter_map(|(span, _)| in_source(*span)).last())
+            (without_handles(&cause), spans().last().map(|(place, _)| place))
         }
         Inner::InvalidIdentifier { original, at } => {
             let message = format!("a shared module cannot use the name `{original}`");
@@ -43,7 +53,13 @@ pub fn explain(error: &ComposerError, composer: &Composer, graph: &Graph, submit
         | Inner::UnknownShaderDef { pos: at, .. }
         | Inner::UnknownShaderDefOperator { pos: at, .. }
         | Inner::InvalidShaderDefComparisonValue { pos: at, .. } => {
-            (error.inner.to_string(), Some(original_place(file, submitted, *at..*at)))
+            let hint = match error.inner {
+                Inner::ImportParseError(..) | Inner::ImportNotFound(..) => {
+                    "write it as `#import module::{name, other}`"
+                }
+                _ => "each `#if` or `#ifdef` needs one `#endif`, and `#if` needs a name that a `#define` has set",
+            };
+            return shader_invalid(error.inner.to_string(), hint).at(&original_place(file, submitted, *at..*at));
         }
         other => (other.to_string(), None),
     };
@@ -96,35 +112,4 @@ fn without_handles(message: &str) -> String {
     };
     let words = message.split(' ').map(|word| if is_handle(word) { "this value" } else { word });
     words.collect::<Vec<_>>().join(" ")
-}
-
-fn hint(message: &str, place: &Place, graph: &Graph) -> String {
-    let name = message.split('`').nth(1).unwrap_or_default();
-    let tokens = Tokens::of(&place.file.text);
-    let words = || tokens.code.iter().filter(|token| token.is_word() && token.text != name).map(|token| token.text);
-    let offer = |nearest: Option<&str>| nearest.map(|nearest| format!("did you mean `{nearest}`?"));
-    let hint = if name == "size_rotation" {
-        Some("this is a v2 field; use `sprite_size` and `sprite_rotation`".to_owned())
-    } else if message.contains("field accessor") {
-        offer(closest(name, CORE_FIELDS.iter().map(|field| field.name).chain(words())))
-    } else if !message.contains("no definition in scope") && !message.starts_with("unknown") {
-        None
-    } else if graph.shared.iter().any(|unit| unit.declaration("const", name).is_some() && unit.file != place.file) {
-        Some(format!("import `{name}`, and give it a type where it is declared, as in `const {name}: f32`"))
-    } else if let Some(home) = library::home_of(name) {
-        Some(match home.starts_with(library::DATA) {
-            true => format!("add `#import {home}` at the top"),
-            false => format!("add `#import {home}::{{{name}}}` at the top"),
-        })
-    } else if name == "forgeax_vfx_parameters" {
-        Some("declare `struct VfxParameters`; only the module with the hooks can read it".to_owned())
-    } else {
-        let built_in = library::public().flat_map(|(_, unit)| unit.items());
-        offer(closest(name, words().chain(built_in.map(|item| -> &str { item }))))
-            .or(Some(format!("declare `{name}` before it is used, or import it")))
-    };
-    hint.unwrap_or_else(|| match message.starts_with("expected") {
-        true => "look here and at the end of the line before".to_owned(),
-        false => "check the types here; WGSL converts none by itself, so write `f32(i)` or `vec3f(x)`".to_owned(),
-    })
 }

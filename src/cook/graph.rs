@@ -49,6 +49,7 @@ impl Graph {
         let mut graph = Self { root: Arc::clone(&root), shared: Vec::new(), builtin: Vec::new() };
         graph.follow(&root, resolver, &mut Vec::new(), deferred)?;
         graph.authored().try_for_each(guards::check_reserved)?;
+        graph.authored().try_for_each(guards::check_globals)?;
         Ok(graph)
     }
 

@@ -4,7 +4,11 @@ use std::sync::Arc;
 
 use naga::{AddressSpace, Module, Statement};
 
-use super::{ir, tokens::Tokens, unit::Unit};
+use super::{
+    ir,
+    tokens::Tokens,
+    unit::{Unit, shader_invalid},
+};
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile},
     source::limits,
@@ -55,6 +59,26 @@ pub fn check_reserved(unit: &Unit) -> Outcome<()> {
         return Err(Diagnostic::new(Code::ReservedSurfaceConflict, message, expected, hint)
             .at(&unit.file.place(pair[0].at..pair[1].range().end))
             .with("token", found));
+    }
+    Ok(())
+}
+
+/// Refuses valid WGSL that has no meaning for one particle by itself.
+pub fn check_globals(unit: &Unit) -> Outcome<()> {
+    let code = unit.tokens().code;
+    for (at, token) in code.iter().enumerate() {
+        let mut declaration = code[at..].iter().map(|token| token.text).take_while(|text| *text != ";");
+        let (message, hint) = match token.text {
+            "override" if !declaration.any(|text| text == "=") => (
+                "this `override` has no value, and nothing gives it one",
+                "add `= VALUE`, or make it a field of `struct VfxParameters`",
+            ),
+            "var" if declaration.nth(2) == Some("workgroup") => {
+                ("particles cannot share memory, because the result would differ from run to run", "use `var<private>`")
+            }
+            _ => continue,
+        };
+        return Err(shader_invalid(message, hint).at(&unit.file.place(token.range())));
     }
     Ok(())
 }

@@ -92,6 +92,8 @@ impl Look {
             Shape::Mesh { .. } => found.material.blend.unwrap_or(Blend::OpaqueCutout),
             _ => found.material.blend.unwrap_or(Blend::Alpha),
         };
+        let mesh = mesh.map(|mesh| if blend == Blend::Alpha { Arc::new(mesh.insides_first()) } else { mesh });
+        notes.extend(unused_key(renderer, &found.material));
         Ok(Self {
             inputs: link_inputs(renderer, &found.material, path, record)?,
             hook: found.hook.map(|file| FragmentHook::cook(&file, resolver, &cook.hooks)).transpose()?,
@@ -102,6 +104,23 @@ impl Look {
             mapped,
         })
     }
+}
+
+/// A warning about the first key of a material that does nothing on this kind of renderer.
+fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
+    let is_strip = !matches!(renderer.shape, Shape::Billboard { .. } | Shape::Mesh { .. });
+    let (key, hint) = match renderer.shape {
+        Shape::Billboard { blend, .. } if material.blend.is_some_and(|own| own != blend) => {
+            ("blend", "a billboard has a `blend` of its own; set it on this renderer")
+        }
+        _ if material.tiling != 1.0 && !is_strip => ("tiling", "only ribbons, trails and beams tile; remove it"),
+        Shape::Billboard { .. } => return None,
+        _ if material.stretch > 0.0 => ("stretch", "only billboards stretch; remove it"),
+        _ => return None,
+    };
+    let Named { name, place } = renderer.material.as_ref()?;
+    let message = format!("`{key}` in the material `{name}` does nothing on a {}", renderer.kind());
+    Some(Diagnostic::new(Code::MaterialKeyUnused, message, "keys that this renderer uses", hint).warning().at(place))
 }
 
 fn find_mesh(name: &Named, submesh: u32, path: &str, resolver: &dyn Resolver) -> Outcome<Arc<Mesh>> {

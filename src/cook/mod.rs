@@ -12,6 +12,7 @@ mod fragment;
 mod glue;
 mod graph;
 mod guards;
+mod hints;
 mod hooks;
 mod ir;
 mod library;

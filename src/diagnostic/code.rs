@@ -46,6 +46,7 @@ pub enum Code {
     FieldResampled,
     MaterialMissing,
     MaterialInvalid,
+    MaterialKeyUnused,
     MaterialInputMissing,
     MaterialInputWrongType,
     MaterialInputDuplicate,

@@ -96,7 +96,7 @@ pub fn create_files(folder: &Path, files: &Files) -> Outcome<()> {
         let path = folder.join(path);
         let write = || {
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::File::create_new(&path)?.write_all(bytes)
+            fs::File::create_new(&path)?.write_all(bytes).inspect_err(|_| _ = fs::remove_file(&path))
         };
         write().map_err(|error| unwritable(&path, &error))
     })

@@ -15,13 +15,14 @@ const MESH_VERTEX: VertexBufferLayout<'_> = VertexBufferLayout {
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4],
 };
 
-/// Describes a render pipeline. Depth is reversed, and both sides of a triangle are drawn.
+/// Describes a render pipeline. Depth is reversed.
 pub struct Raster<'a> {
     pub shader: &'a wgpu::ShaderModule,
     pub layout: &'a wgpu::PipelineLayout,
     pub vertex: &'a str,
     pub fragment: Option<&'a str>,
     pub reads_mesh: bool,
+    pub culls: Option<wgpu::Face>,
     pub targets: &'a [TextureFormat],
     /// What is not blended writes depth.
     pub blend: Option<wgpu::BlendState>,
@@ -47,7 +48,7 @@ impl Raster<'_> {
                 compilation_options: Default::default(),
                 targets: &targets,
             }),
-            primitive: Default::default(),
+            primitive: wgpu::PrimitiveState { cull_mode: self.culls, ..Default::default() },
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH,
                 depth_write_enabled: Some(self.blend.is_none()),

@@ -52,6 +52,15 @@ impl Extent {
             .unwrap_or(Self { min: Vec3::NEG_ONE, max: Vec3::ONE })
     }
 
+    /// Particles that have left their bounds are culled unless those are seen too. So for a lone
+    /// player, this adds the middle of all bounds that `camera` does not see.
+    pub fn with_culled_bounds(self, runtime: &Runtime, camera: &Camera) -> Self {
+        let [player] = runtime.players() else { return self };
+        let culled = player.effect.emitters.iter().filter(|emitter| !emitter.is_seen(&player.transform, camera));
+        let middles = culled.map(|emitter| emitter.bounding_sphere(&player.transform).0).filter(|at| at.is_finite());
+        middles.fold(self, |extent, middle| extent.union(Self { min: middle, max: middle }))
+    }
+
     /// A camera with the lens of `lens` that looks at the box from `direction`, and holds all of it.
     pub fn camera(mut self, lens: &Camera, direction: Vec3, floor: Option<f32>) -> Camera {
         // What lies under the floor cannot be seen.

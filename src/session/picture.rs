@@ -157,7 +157,9 @@ impl Session {
     pub fn framed(&mut self, direction: Vec3) -> Outcome<Camera> {
         let (lens, floor) = (self.camera(), self.show().scene.stage.floor());
         let (run, _, tools) = self.split();
-        Ok(framing::pilot(run, tools)?.camera(&lens, direction, floor))
+        let extent = framing::pilot(run, tools)?;
+        let tight = extent.camera(&lens, direction, floor);
+        Ok(extent.with_culled_bounds(run.runtime(), &tight).camera(&lens, direction, floor))
     }
 
     /// The stage as it is drawn.

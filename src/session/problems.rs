@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::{
     diagnostic::{Code, Diagnostic},
     runtime::{Counters, MAX_QUEUED_TICKS, PlayerState, Runtime, capacity_to_hold},
+    source::limits,
 };
 
 /// A capacity that would have held all that an emitter has been asked to spawn so far.
@@ -35,20 +36,37 @@ pub fn problems_of(index: usize, player: &PlayerState, counters: &[Counters]) ->
                 "`{}` has dropped {} spawns, because its capacity of {} was full",
                 source.id, counters.dropped, source.capacity
             );
-            let hint = format!("a capacity of {holds} would hold them; or spawn fewer, or shorten their lives");
+            let hint = match holds > limits::CAPACITY.most as u64 {
+                true => format!(
+                    "they would need {holds} slots, which no emitter can have; spawn fewer, or shorten their lives"
+                ),
+                false => format!("a capacity of {holds} would hold them; or spawn fewer, or shorten their lives"),
+            };
             let overflow = Diagnostic::new(Code::CapacityOverflow, message, "room for every spawn", hint);
             problems.push(overflow.warning().at(&source.capacity_place).with("capacityThatHolds", holds));
         }
         if counters.dropped_events() > 0 {
-            let message = format!("`{}` has dropped {} events", source.id, counters.dropped_events());
-            let hint = match counters.refused_events {
-                0 => "raise the channel's `capacity`, and check that the sub-emitter is not muted or culled",
-                _ => "call `emit_event` at most once a channel and tick, with an index into `channels`",
+            let full = source.events.iter().zip(&counters.links).find(|(_, link)| link.dropped > 0);
+            let (on, place, hint) = match full.map(|(event, _)| &source.channels[event.channel]) {
+                Some(channel) => (
+                    format!(" on the channel `{}`", channel.id),
+                    &channel.capacity_place,
+                    "raise this `capacity`, and check that the sub-emitter is not muted or culled",
+                ),
+                None if source.channels.is_empty() => (
+                    String::new(),
+                    &source.module.place,
+                    "`emit_event` needs a channel; add `channels` to this emitter",
+                ),
+                None => (
+                    String::new(),
+                    &source.module.place,
+                    "call `emit_event` at most once a channel and tick, with an index into `channels`",
+                ),
             };
+            let message = format!("`{}` has dropped {} events{on}", source.id, counters.dropped_events());
             problems.push(
-                Diagnostic::new(Code::ChannelOverflow, message, "room for every event", hint)
-                    .warning()
-                    .at(&source.module.place),
+                Diagnostic::new(Code::ChannelOverflow, message, "room for every event", hint).warning().at(place),
             );
         }
         for problem in &mut problems[first..] {

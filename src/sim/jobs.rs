@@ -5,7 +5,7 @@ use glam::{Affine3A, Mat4, Vec4};
 
 use super::pool::{Pool, Segment};
 use crate::{
-    cook::{Column, CookedEmitter, ValueType},
+    cook::{Column, CookedEmitter, Interface, ValueType},
     gpu::JobTable,
     runtime::Intent,
     source::{Space, Transform},
@@ -63,7 +63,9 @@ impl TickJob {
         table: &mut JobTable<Self>,
     ) -> Self {
         let emitter = pool.emitter();
-        let needs_pose = emitter.program.imports("emberscope::player") || !emitter.source.force_fields.is_empty();
+        let needs_pose = emitter.program.imports("emberscope::player")
+            || emitter.program.uses(Interface::SceneDepth)
+            || !emitter.source.force_fields.is_empty();
         let Segment { start, records, .. } = pool.segments[segment];
         Self {
             segment: segment as u32,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::json::{ANY, Node, SOME, keywords, unique_id};
-use crate::diagnostic::{Code, Outcome};
+use crate::diagnostic::{Code, Outcome, Place};
 
 pub(super) const CHANNEL_KEYS: &[&str] = &["id", "payload", "capacity", "overflow"];
 pub(super) const EVENT_KEYS: &[&str] = &["id", "channel", "subEmitter", "fanOut", "recursionDepth"];
@@ -19,6 +19,7 @@ pub struct Channel {
     pub id: String,
     /// Events taken in one tick.
     pub capacity: u32,
+    pub capacity_place: Place,
     pub overflow: Overflow,
 }
 
@@ -46,6 +47,7 @@ pub(super) fn read_channels(emitter: &Node<'_>) -> Outcome<Vec<Channel>> {
         Ok(Channel {
             id: id.to_owned(),
             capacity: node.get("capacity").integer(1..=65_536)?,
+            capacity_place: node.get("capacity").place.clone(),
             overflow: node.get("overflow").choice()?,
         })
     });

@@ -52,6 +52,17 @@ impl Mesh {
         Ok(mesh)
     }
 
+    /// Each triangle turned over, and then as it is. Drawn with back faces culled, its far side
+    /// comes before its near side, which blending needs.
+    pub fn insides_first(&self) -> Self {
+        let parts = self.submeshes.iter().map(|range| &self.indices[range.start as usize..range.end as usize]);
+        Self {
+            vertices: self.vertices.clone(),
+            indices: parts.flat_map(|part| part.iter().rev().chain(part)).copied().collect(),
+            submeshes: self.submeshes.iter().map(|range| range.start * 2..range.end * 2).collect(),
+        }
+    }
+
     fn add(&mut self, vertices: Vec<Vertex>, indices: &[u32], file: &Named) -> Outcome<()> {
         let indices = &indices[..indices.len() / 3 * 3];
         let (first_vertex, first_index) = (self.vertices.len(), self.indices.len());
@@ -70,9 +81,14 @@ impl Mesh {
         Ok(())
     }
 
-    fn read_obj(&mut self, mut bytes: &[u8], file: &Named) -> Outcome<()> {
-        let no_materials = |_: &_| Ok(Default::default());
-        let loaded = tobj::load_obj_buf(&mut bytes, &tobj::GPU_LOAD_OPTIONS, no_materials);
+    fn read_obj(&mut self, bytes: &[u8], file: &Named) -> Outcome<()> {
+        // Exporters write colours only for the objects that have them, and tobj needs all or none.
+        let is_plain_vertex = |line: &str| line.starts_with("v ") && line.split_whitespace().count() == 4;
+        let text = String::from_utf8_lossy(bytes);
+        let lines = text.lines().flat_map(|line| [line, if is_plain_vertex(line) { " 1 1 1\n" } else { "\n" }]);
+        let options = tobj::LoadOptions { triangulate: false, ..tobj::GPU_LOAD_OPTIONS };
+        let loaded =
+            tobj::load_obj_buf(&mut lines.collect::<String>().as_bytes(), &options, |_| Ok(Default::default()));
         for tobj::Model { mesh, .. } in loaded.map_err(|error| refuse(file, error))?.0 {
             let triple = |floats: &[f32], at: usize| floats.get(at * 3..at * 3 + 3).map(Vec3::from_slice);
             let vertex = |at: usize| Vertex {
@@ -81,7 +97,13 @@ impl Mesh {
                 uv: mesh.texcoords.get(at * 2..at * 2 + 2).map_or(Vec2::ZERO, |uv| Vec2::new(uv[0], 1.0 - uv[1])),
                 color: triple(&mesh.vertex_color, at).unwrap_or(Vec3::ONE).extend(1.0).into(),
             };
-            self.add((0..mesh.positions.len() / 3).map(vertex).collect(), &mesh.indices, file)?;
+            let (mut rest, mut indices) = (&mesh.indices[..], Vec::new());
+            for face in mesh.face_arities.iter().filter_map(|corners| rest.split_off(..*corners as usize)) {
+                indices.extend(triangles(face, |index| vertex(index as usize).position));
+            }
+            // Where every face is a triangle, no face has its corners counted.
+            indices.extend(rest);
+            self.add((0..mesh.positions.len() / 3).map(vertex).collect(), &indices, file)?;
         }
         Ok(())
     }
@@ -104,6 +126,16 @@ impl Mesh {
         }
         Ok(())
     }
+}
+
+/// Splits a face, which may be concave, into triangles that are wound as it is.
+fn triangles(face: &[u32], position: impl Fn(u32) -> Vec3) -> Vec<u32> {
+    let corners: Vec<_> = face.iter().map(|index| position(*index).to_array()).collect();
+    let (mut flat, mut order) = (Vec::new(), Vec::<u32>::new());
+    if face.len() >= 3 && earcut::utils3d::project3d_to_2d(&corners, corners.len(), &mut flat) {
+        earcut::Earcut::new().earcut(flat, &[], &mut order);
+    }
+    order.into_iter().map(|at| face[at as usize]).collect()
 }
 
 fn without_mark(bytes: &[u8]) -> &[u8] {
@@ -156,13 +188,19 @@ fn read_primitive(
         Some(_) => reader.read_indices().ok_or_else(cut_short)?.into_u32().collect(),
         None => (0..vertices.len() as u32).collect(),
     };
-    let indices = match primitive.mode() {
+    let mut indices = match primitive.mode() {
         gltf::mesh::Mode::Triangles => order,
-        gltf::mesh::Mode::TriangleStrip => order.windows(3).flatten().copied().collect(),
+        gltf::mesh::Mode::TriangleStrip => {
+            order.windows(3).enumerate().flat_map(|(at, next)| [next[at % 2], next[1 - at % 2], next[2]]).collect()
+        }
         gltf::mesh::Mode::TriangleFan => {
             order.windows(2).skip(1).flat_map(|edge| [order[0], edge[0], edge[1]]).collect()
         }
         _ => Vec::new(),
     };
+    // A mirror turns each triangle over.
+    if file_from_mesh.determinant() < 0.0 {
+        indices.chunks_exact_mut(3).for_each(<[u32]>::reverse);
+    }
     Ok((vertices, indices))
 }

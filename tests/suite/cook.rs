@@ -171,3 +171,32 @@ proptest! {
         prop_assert!(errors.iter().all(|error| error.to_string().contains("e.vfx.wgsl:") && !error.message.contains("naga_oil")), "{}", errors[0]);
     }
 }
+
+#[test]
+fn common_slips_are_marked_where_they_are_with_their_own_repair() {
+    let cases = [
+        (
+            "#import emberscope::sample::sample_sphere",
+            "p.position = sample_sphere(a);",
+            "sample_sphere(a)",
+            "vec2<f32>",
+        ),
+        ("", "vfx_integrate(ctx, p);", "vfx_integrate(ctx, p)", "ctx: VfxUpdateContext"),
+        ("", "if a > 0.5 { discard; }", "discard", "p.alive"),
+        ("", "p.age = dpdx(a);", "dpdx", "textureSampleLevel"),
+        ("", "p.color.rgb = vec3(a);", "p.color.rgb", "whole vector"),
+        ("", "a = 1.0;", "a", "`var`"),
+        ("fn f(x: f32) -> f32 { if x > 0.0 { return x; } }", "p.age = f(a);", "fn f(", "`return VALUE;`"),
+        ("fn f(x: f32) -> f32 { return f(x); }", "", "f", "no recursion"),
+        ("override K: f32;", "p.age = K;", "override", "`= VALUE`"),
+        ("var<workgroup> shared_sum: f32;", "", "var", "var<private>"),
+    ];
+    for (head, spawn, underlined, repair) in cases {
+        let fixture = Fixture::new(&module(head, spawn, ""), rate(1.0));
+        assert!(
+            marked(&fixture).1.starts_with(underlined) && fixture.error().hint.contains(repair),
+            "{}",
+            fixture.error()
+        );
+    }
+}

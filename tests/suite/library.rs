@@ -108,3 +108,14 @@ fn particles_bounce_off_planes_spheres_and_the_stage() {
         assert_close(fixture.field(10, "velocity")[0].xyz(), [0.0, 3.0, 0.0], 0.05);
     }
 }
+
+#[test]
+fn a_local_particle_meets_the_stage_where_it_is_in_the_world() {
+    let head = format!("{ALL}\n#import forgeax_vfx::data::{{camera, scene_depth}}");
+    let update = "collide::collide_scene_depth(p, forgeax_vfx_scene_depth, forgeax_vfx_camera, 0.5, 0.0, 0.0);";
+    let fixture =
+        Fixture::new(&module(&head, "p.velocity.y = -3.0;", update), merged(burst(1), json!({ "space": "local" })))
+            .players([json!({ "position": [0, 1, 0] })])
+            .scene(json!({ "stage": "studio", "camera": { "position": [1, 3, 4], "target": [0, 0, 0] } }));
+    assert_near(fixture.field(60, "position")[0].y, -1.0, 0.02);
+}

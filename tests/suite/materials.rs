@@ -223,3 +223,14 @@ fn obj_gltf_and_glb_give_the_same_triangle_without_normals_uvs_or_indices() {
         assert!(meshed(name, 1).file(name, bytes).file("the data.bin", &corners).light(1) == wanted, "{name}");
     }
 }
+
+#[test]
+fn a_key_that_does_nothing_on_a_renderer_gets_a_warning() {
+    let remarks = |material| {
+        let fixture =
+            Fixture::new(&spawning(""), drawn(1, billboard(json!({ "material": "m" })))).material("m", material);
+        fixture.show().remarks().map(|remark| remark.message.to_string()).collect::<String>()
+    };
+    assert_eq!(remarks(json!({ "blend": "alpha" })), "`blend` in the material `m` does nothing on a billboard");
+    assert_eq!(remarks(json!({ "blend": "additive", "stretch": 1 })), "");
+}

@@ -309,3 +309,56 @@ fn the_stage_is_smooth_and_darkens_with_the_hour() {
     };
     assert!((130..250).filter(has_blend).count() > 40);
 }
+
+#[test]
+fn large_integer_keys_sort_exactly() {
+    for (ty, key, sorting) in
+        [("u32", "4000000000u + p.id", "custom-descending"), ("i32", "-2000000000 - i32(p.id)", "custom-ascending")]
+    {
+        let spawn = format!("custom.key = {key}; p.sprite_size = vec2(0.5); p.color = vec4(n + 1.0, 0.0, 0.0, 1.0);");
+        let renderer = billboard(
+            json!({ "blend": "alpha", "sorting": sorting, "attributes": { "sort": { "source": "custom", "name": "key" } } }),
+        );
+        let light = Fixture::new(&module(&format!("struct VfxCustom {{ key: {ty} }}"), &spawn, ""), drawn(3, renderer))
+            .light(1);
+        assert_eq!(light.at(0.0, 0.0).x, 1.0, "{ty}");
+    }
+}
+
+#[test]
+fn a_ribbon_keeps_its_width_through_sharp_corners() {
+    let zigzag = spawning("p.position = vec3(n * 0.5 - 2.0, (n % 2.0) * 3.0 - 1.5, 0.0);");
+    let light = Fixture::new(&zigzag, drawn(9, strip("ribbon", json!({ "width": 0.06 })))).light(1);
+    // Eight segments, which overlap by 0.043 at each of seven corners.
+    assert_near(light.sum().x / PIXELS_PER_UNIT.powi(2), 8.0 * 3.04 * 0.12 - 7.0 * 0.043, 0.15);
+}
+
+#[test]
+fn a_blended_mesh_shows_its_near_side_over_its_far_side() {
+    for shape in ["builtin:cube", "builtin:sphere", "builtin:cylinder"] {
+        let code = spawning("p.mesh_scale = vec3(1.5); p.mesh_orientation = vec4(0.3, 0.4, 0.0, 1.0);");
+        let [blended, opaque] = ["alpha", "opaque-cutout"].map(|blend| {
+            Fixture::new(&code, drawn(1, mesh(json!({ "mesh": shape, "material": "m", "lighting": "standard" }))))
+                .material("m", json!({ "blend": blend }))
+                .scene(json!({ "stage": "studio" }))
+                .light(1)
+        });
+        for place in 0..25 {
+            let [x, y] = [place % 5 - 2, place / 5 + 1].map(|step| step as f32 * 0.09);
+            assert_close(blended.at(x, y), opaque.at(x, y), 0.05 + opaque.at(x, y).max_element() * 0.2);
+        }
+    }
+}
+
+#[test]
+fn an_obj_may_have_concave_faces_and_colours_on_only_some_objects() {
+    let obj = "o l\nv -1 1 0\nv -1 -1 0\nv 1 -1 0\nv 1 -0.5 0\nv -0.5 -0.5 0\nv -0.5 1 0\nf 3 4 5 6 1 2
+        o red\nv 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nf 7 8 9";
+    let [concave, colored] = [0, 1].map(|submesh| {
+        let fields = drawn(1, mesh(json!({ "mesh": "a.obj", "submesh": submesh })));
+        Fixture::new(&spawning(""), fields).file("a.obj", obj).light(1)
+    });
+    let points = [(-0.75, 0.75), (0.75, -0.75), (-0.75, -0.75), (-0.25, -0.25), (0.25, -0.25)];
+    assert_eq!(points.map(|(x, y)| concave.is_lit(x, y)), [true, true, true, false, false]);
+    assert_close(colored.at(0.2, 0.2), Vec3::X, 0.01);
+}

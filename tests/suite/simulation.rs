@@ -200,3 +200,11 @@ fn the_smallest_device_gives_the_same_state_and_refuses_what_it_cannot_hold() {
     assert_eq!(there.seek(9).unwrap_err().code, Code::LimitExceeded);
     assert_eq!(there.state_hash(), here.state_hash(), "the last good effect is still there");
 }
+
+#[test]
+fn the_first_view_shows_particles_that_have_left_their_bounds() {
+    let bounds = json!({ "bounds": { "kind": "sphere", "center": [0, 0, 0], "radius": 1 } });
+    let fixture = Fixture::new(&spawning("p.position = vec3(a, b + 8.0, c);"), merged(burst(100), bounds));
+    let mut session = play(&ENGINE, fixture.project("fx.vfx.json").load().show.unwrap(), 2);
+    assert_eq!(session.snapshot().unwrap()["players"][0]["emitters"][0]["cameraVisible"], true);
+}

@@ -25,7 +25,7 @@ pub fn busy(fall: f32) -> Fixture {
     let fields = json!({
         "capacity": 40,
         "schedule": { "rate": 50, "bursts": [{ "time": 0.3, "count": 30 }], "loopDuration": 1 },
-        "channels": [{ "id": "hit", "payload": "impact", "capacity": 8, "overflow": "drop-oldest" }],
+        "channels": [{ "id": "hit", "capacity": 8, "overflow": "drop-oldest" }],
         "events": [{ "id": "split", "channel": "hit", "subEmitter": "child", "fanOut": 2, "recursionDepth": 1 }],
         "renderers": [trail, billboard(json!({}))],
     });
@@ -131,6 +131,7 @@ fn a_second_loss_during_recovery_ends_in_the_same_state_and_play_cycle() {
     let mut session = play(&Engine::new(&Gpu::headless().unwrap()), busy(0.1).show(), 150);
     let before = session.snapshot().unwrap();
     session.gpu().lose();
+    assert!(session.gpu().is_lost());
     session
         .recovering(|session| {
             if session.recoveries() == 1 {

@@ -68,7 +68,7 @@ fn colored(color: &str) -> String {
 }
 
 #[test]
-fn an_artist_opens_saves_breaks_repairs_and_mutes() {
+fn an_artist_opens_saves_breaks_repairs_mutes_and_captures() {
     let (desktop, shell) = (Desktop::start(), Shell::with(&Fixture::new(&colored("1.0, 0.0, 0.0"), burst(1))));
     let (module, settings) = (shell.0.path().join("e.vfx.wgsl"), shell.0.path().join(".config/emberscope/window.json"));
     fs::create_dir_all(settings.parent().unwrap()).unwrap();
@@ -104,10 +104,20 @@ fn an_artist_opens_saves_breaks_repairs_and_mutes() {
     desktop.until_colors("unmuting shows it", [true, false]);
     assert_eq!(files(), before);
 
+    // The picture can only change again if both the window and the session have a new device.
+    desktop.xdotool("key ctrl+shift+l key ctrl+shift+l");
+    fs::write(&module, colored("0.0, 1.0, 0.0")).unwrap();
+    desktop.until_colors("a save shows after the device was lost", [false, true]);
+    desktop.xdotool("key F9");
+    eventually("a repro is written that replays", || {
+        let repro = fs::read_dir(shell.0.path().join("repros")).ok()?.next()?.ok()?.path();
+        shell.command("replay").arg(repro).output().unwrap().status.success().then_some(())
+    });
+
     desktop.xdotool(&format!("windowunmap --sync {window}"));
     desktop.until_colors("the window is gone", [false, false]);
     desktop.xdotool(&format!("windowsize {window} 700 500 windowmap --sync {window}"));
-    desktop.until_colors("it shows again at another size", [true, false]);
+    desktop.until_colors("it shows again at another size", [false, true]);
 
     desktop.xdotool(&format!("windowfocus --sync {window} key ctrl+q"));
     assert!(eventually("it quits", || app.0.try_wait().unwrap()).success());

@@ -7,8 +7,9 @@
     world_position,
 }
 #import emberscope::engine::numbers::is_finite
-#import emberscope::engine::ranked::{slot_of, standing_of}
+#import emberscope::engine::ranked::{ranked, slot_of, standing_of}
 #import emberscope::engine::ranking::publish
+#import emberscope::engine::record::{UNSTORED, field_cell}
 #import emberscope::engine::view::view
 #ifdef BILLBOARD
 #import emberscope::engine::billboard::project
@@ -42,6 +43,12 @@ fn is_drawable(slot: u32) -> bool {
 
 // Unsigned bits that rise in drawing order. `look.sorting` numbers the variants of `source::Sorting`.
 fn sort_key(particle: u32) -> u32 {
+    let source = look.sources[SORT];
+    if look.sorting >= 3u && source.scalar != 0u {
+        // A float would make large integers tie.
+        let whole = ranked[field_cell(particle, source)][source.component] ^ select(0u, 0x80000000u, source.scalar == 1u);
+        return select(select(whole, ~whole, look.sorting == 4u), 0u, source.lane == UNSTORED);
+    }
     let offset = world_position(particle) - view.eye;
     let custom = field(particle, SORT).x;
     let choices = vec4(-dot(offset, view.ahead), -length(offset), custom, -custom);

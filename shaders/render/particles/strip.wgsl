@@ -1,5 +1,5 @@
-// Builds ribbons, trails and beams. Each point of a strip has one pair of vertices, which both
-// of the quads that meet there compute alike, so strips have no gaps. They are placed in the
+// Builds ribbons, trails and beams. The two quads that meet at a point compute its pair of vertices
+// alike, so strips have no gaps; at a sharp corner they overlap instead. They are placed in the
 // world, and the rasteriser clips them at the near plane.
 #define_import_path emberscope::engine::strip
 
@@ -35,13 +35,17 @@ struct Joint {
     facing: vec3<f32>,
 }
 
-// `side` is -1 or 1.
-fn joint_surface(joint: Joint, side: f32) -> Surface {
+// `end` is 0 for the quad that leaves the joint, and 1 for the one that arrives. `side` is -1 or 1.
+fn joint_surface(joint: Joint, end: u32, side: f32) -> Surface {
     let arriving = direction_or(joint.here - joint.before, vec3(0.0));
     let leaving = direction_or(joint.after - joint.here, arriving);
-    let tangent = direction_or(arriving + leaving, leaving);
+    let own = select(leaving, direction_or(arriving, leaving), end == 1u);
+    // A mitre keeps the width around a bend. At a sharp corner it would be a spike, so each quad ends squarely.
+    let is_sharp = dot(arriving, leaving) < -0.3;
+    let tangent = select(direction_or(arriving + leaving, leaving), own, is_sharp);
+    let mitre = 1.0 / max(dot(tangent, own), 0.5);
     let to_eye = view.eye - joint.here;
-    var across = direction_or(cross(tangent, joint.facing), direction_or(cross(tangent, to_eye), vec3(0.0)));
+    var across = direction_or(cross(joint.facing, tangent), direction_or(cross(to_eye, tangent), vec3(0.0)));
     if look.twist != 0.0 && any(tangent != vec3(0.0)) {
         across = rotate(rotation_about(tangent, look.twist * joint.along), across);
     }
@@ -49,8 +53,6 @@ fn joint_surface(joint: Joint, side: f32) -> Surface {
     let wanted = abs(joint.half_width) * select(1.0, pixel * view.pixels.y * 0.5, look.in_screen_units != 0u);
     // A strip thinner than a pixel would break up, so it is drawn a pixel wide and fainter.
     let half_width = max(wanted, pixel * select(0.5, 0.9, look.falloff_start < 1.0));
-    // A mitre keeps the width around a bend, up to a point.
-    let mitre = 1.0 / max(dot(tangent, leaving), 0.6);
     let point = joint.here + across * side * half_width * mitre;
 
     var made = surface_of(joint.particle, point);
@@ -58,7 +60,7 @@ fn joint_surface(joint: Joint, side: f32) -> Surface {
     made.color.a *= wanted / half_width;
     // Dividing these in the pixel keeps the middle of a tapered quad straight.
     made.mapping = vec3(joint.along, side * half_width, half_width);
-    made.normal = cross(across, tangent);
+    made.normal = cross(tangent, across);
     return made;
 }
 
@@ -89,7 +91,7 @@ fn ribbon_surface(quad: u32, end: u32, side: f32) -> Surface {
     } else if look.facing == 2u {
         joint.facing = world_direction(rotate(normalize(field(own.particle, ORIENTATION)), vec3(0.0, 0.0, 1.0)));
     }
-    return joint_surface(joint, side);
+    return joint_surface(joint, end, side);
 }
 
 // The point of a row that is `age` ticks old, or its oldest.
@@ -129,7 +131,7 @@ fn trail_surface(quad: u32, end: u32, side: f32) -> Surface {
     joint.after = trail_neighbour(header, age + 1u, joint.here);
     joint.along = f32(age) / f32(spans);
     joint.half_width = tapered(particle, joint.along) * (1.0 - joint.along);
-    return joint_surface(joint, side);
+    return joint_surface(joint, end, side);
 }
 
 fn beam_surface(quad: u32, end: u32, side: f32) -> Surface {
@@ -143,7 +145,7 @@ fn beam_surface(quad: u32, end: u32, side: f32) -> Surface {
     joint.here = select(joint.before, joint.after, end == 1u);
     joint.along = f32(end);
     joint.half_width = tapered(joint.particle, joint.along);
-    return joint_surface(joint, side);
+    return joint_surface(joint, end, side);
 }
 
 fn strip_fragment(given: Surface) -> VfxFragment {

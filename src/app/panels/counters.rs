@@ -156,7 +156,7 @@ impl History {
     fn passes_ui(&self, ui: &mut Ui) {
         widgets::section(ui, "GPU time");
         if self.passes.is_empty() {
-            ui.weak("This device does not time its passes.");
+            ui.weak("No pass has been timed yet.");
             return;
         }
         let total: f64 = self.passes.iter().map(|(_, time)| time).sum();

@@ -79,6 +79,8 @@ impl<'a> Recipe<'a> {
                 vertex: "forgeax_vfx_vertex",
                 fragment: Some("forgeax_vfx_pixel"),
                 reads_mesh: is_mesh,
+                // Such a mesh holds each triangle twice; see `Mesh::insides_first`.
+                culls: (is_mesh && self.blend == Blend::Alpha).then_some(wgpu::Face::Back),
                 targets: if is_deferred { &GBUFFER } else { &[HDR] },
                 blend: blend_state(self.blend),
             };

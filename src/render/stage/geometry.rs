@@ -58,6 +58,7 @@ impl Geometry {
             vertex: "place_prop",
             fragment: None,
             reads_mesh: true,
+            culls: None,
             targets: &[],
             blend: None,
         };

@@ -34,7 +34,18 @@ pub fn ui(ui: &mut Ui, scale: Scale, scope: &Scope<'_>, playback: &Playback) {
             };
             let lane = named(ui, row, scale, &name, color).shrink2(vec2(0.0, 1.5));
             let painter = ui.painter_at(lane);
-            live_count(&painter, lane, scale, (history, track), color);
+            let peak = live_count(&painter, lane, scale, (history, track), color);
+            if peak > 0 {
+                let corner = lane.left_top() + vec2(4.0, 1.0);
+                let text =
+                    painter.layout_no_wrap(format!("peak {}", grouped(peak)), FontId::proportional(10.5), theme::TEXT);
+                painter.rect_filled(
+                    Rect::from_min_size(corner, text.size()).expand2(vec2(3.0, 0.0)),
+                    3.0,
+                    theme::BAR.gamma_multiply(0.8),
+                );
+                painter.galley(corner, text, theme::TEXT);
+            }
             for (tick, _) in history
                 .bursts
                 .range((*scale.ticks().start(), 0)..=(*scale.ticks().end(), usize::MAX))
@@ -117,7 +128,8 @@ fn schedule(painter: &Painter, lane: Rect, scale: Scale, (schedule, clock): (&Sc
     }
 }
 
-fn live_count(painter: &Painter, lane: Rect, scale: Scale, (history, track): (&History, usize), color: Color32) {
+/// Gives the highest count in view.
+fn live_count(painter: &Painter, lane: Rect, scale: Scale, (history, track): (&History, usize), color: Color32) -> u64 {
     let ticks = scale.ticks();
     let first = history.levels.range(..*ticks.start()).next_back().map_or(0, |(tick, _)| *tick);
     let last = history.levels.range(*ticks.end()..).next().map_or(u32::MAX, |(tick, _)| *tick);
@@ -150,13 +162,5 @@ fn live_count(painter: &Painter, lane: Rect, scale: Scale, (history, track): (&H
             theme::WARNING,
         );
     }
-    if peak > 0 {
-        painter.text(
-            pos2(lane.left() + 24.0, lane.top()),
-            Align2::LEFT_TOP,
-            format!("peak {}", grouped(peak)),
-            FontId::proportional(10.5),
-            theme::DIM,
-        );
-    }
+    peak
 }
