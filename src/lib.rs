@@ -4,6 +4,7 @@
 //! A [`project::Project`] loads files into a show, and a [`session::Session`] plays it.
 //! Each module uses only those that are listed before it in `docs/architecture.md`.
 
+pub mod analysis;
 mod app;
 pub mod bench;
 pub mod capture;

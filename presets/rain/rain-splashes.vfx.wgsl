@@ -1,4 +1,5 @@
 // Droplets that jump from where a drop has hit.
+// emberscope-accept out-of-bounds: they fall on through the floor, which hides them.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
 #import emberscope::curve::{ease_in, life_fraction}
 #import emberscope::events::{parent_velocity}

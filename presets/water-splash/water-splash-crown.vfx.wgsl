@@ -1,4 +1,5 @@
 // The crown: sheets of water that are pushed up and out around the impact, and collapse.
+// emberscope-accept out-of-bounds: they fall on through the floor, which hides them.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate, vfx_random_spawn}
 #import forgeax_vfx::data::camera
 #import emberscope::curve::{ease_out, fade_in_out, life_fraction}

@@ -1,7 +1,7 @@
 // Turns uniform randoms in [0, 1) into points that are uniform over a shape.
 #define_import_path emberscope::sample
 
-#import forgeax_vfx::prelude::{VfxSpawnContext, vfx_random_spawn}
+#import forgeax_vfx::prelude::{VfxSpawnContext, vfx_random_spawn, vfx_random_words}
 
 // Two independent randoms, from the keys `key` and `key + 1`.
 fn random_vec2(ctx: VfxSpawnContext, key: u32) -> vec2<f32> {
@@ -16,6 +16,22 @@ fn random_vec3(ctx: VfxSpawnContext, key: u32) -> vec3<f32> {
 // A random between `low` and `high`.
 fn random_range(ctx: VfxSpawnContext, key: u32, low: f32, high: f32) -> f32 {
     return mix(low, high, vfx_random_spawn(ctx, key));
+}
+
+// Like `random_vec2`, but any `count` particles in a row of one tick cover the square evenly,
+// so that a small burst does not clump. Each has its own band, and golden-ratio steps spread the bands.
+fn stratified_vec2(ctx: VfxSpawnContext, key: u32, count: u32) -> vec2<f32> {
+    let shift = vfx_random_words(ctx.seed, 0u, ctx.tick, key + 1u);
+    let number = ctx.particleId % max(count, 1u);
+    let band = (f32(number) + vfx_random_spawn(ctx, key)) / f32(max(count, 1u));
+    return vec2(min(band, 0.99999994), fract(f32((number * 0x9e3779b9u) >> 8u) / 16777216.0 + shift));
+}
+
+// Turns a point of a shape that stands on Y so that it stands on `axis`.
+fn align_to(axis: vec3<f32>, point: vec3<f32>) -> vec3<f32> {
+    let along = normalize(axis);
+    let side = normalize(cross(along, select(vec3(0.0, 0.0, 1.0), vec3(1.0, 0.0, 0.0), abs(along.z) > 0.7)));
+    return side * point.x + cross(side, along) * point.z + along * point.y;
 }
 
 // On the circle of radius 1 in XZ.
@@ -41,9 +57,7 @@ fn sample_cone(axis: vec3<f32>, half_angle: f32, u: vec2<f32>) -> vec3<f32> {
     let half_sine = sin(min(half_angle, 3.141592654) * 0.5);
     let drop = u.x * 2.0 * half_sine * half_sine;
     let around = sample_circle(u.y) * sqrt(max(drop * (2.0 - drop), 0.0));
-    let along = normalize(axis);
-    let side = normalize(cross(along, select(vec3(0.0, 0.0, 1.0), vec3(1.0, 0.0, 0.0), abs(along.z) > 0.7)));
-    return side * around.x + cross(side, along) * around.z + along * (1.0 - drop);
+    return align_to(axis, vec3(around.x, 1.0 - drop, around.z));
 }
 
 // On the sphere of radius 1.

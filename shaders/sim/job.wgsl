@@ -31,6 +31,9 @@ struct TickJob {
     event_lane: u32,
     channels: u32,
     probe_turns: u32,
+    clock: u32,
+    script: u32,
+    only_spawns: u32,
 }
 
 // Its Rust twin is `sim::counters::State`.
@@ -52,6 +55,9 @@ struct State {
     // The tick adds to these two, and the scan takes them.
     new_loop_mark: atomic<u32>,
     new_refused_events: atomic<u32>,
+    // One more than the first tick that left a NaN or an infinity; 0 if none has.
+    first_fault: atomic<u32>,
+    padding: u32,
 }
 
 // What the tick leaves for the scan, in the header of the index that it writes.

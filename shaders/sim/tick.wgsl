@@ -4,6 +4,7 @@
 
 #import emberscope::engine::batch::{BLOCK, batch, data, find_work, floats, group_of}
 #import emberscope::engine::job::{ADMITTED, OLDEST, held, job, jobs, states}
+#import emberscope::engine::numbers::is_finite
 #import emberscope::engine::ranked::{ranked, slot_of}
 #import emberscope::engine::ranking::{publish, ranking}
 #import emberscope::engine::record::{cell_of, lane_of}
@@ -20,6 +21,7 @@ var<private> survivors: u32;
 var<private> children_before: u32;
 // A survivor's first cell in the pool that is being read.
 var<private> old_cell: u32;
+var<private> is_broken: bool;
 
 // Returns false, for all threads alike, if the workgroup has nothing to do.
 fn begin(workgroup: vec3<u32>, thread: u32) -> bool {
@@ -65,6 +67,14 @@ fn conceive() -> u32 {
     for (var lane = job.trail_lane; lane < job.event_lane; lane++) {
         store(lane, vec4(0u));
     }
+    if job.script != 0u {
+        let birth = data[job.script + number];
+        job.phase_tick = birth.y;
+        job.seed = birth.z;
+        held.moment = bitcast<f32>(birth.w);
+        held.cause.w = f32(birth.x >= FIRST_CHILD_ID);
+        return birth.x;
+    }
     if number < job.spawn_count {
         return job.first_id + number * job.id_step;
     }
@@ -81,6 +91,14 @@ fn conceive() -> u32 {
     held.generation = queues[event + 1u].w;
     held.parent_color = bitcast<vec4<f32>>(queues[event + 2u]);
     return FIRST_CHILD_ID | (children_before + number - job.spawn_count);
+}
+
+fn only_spawns() -> bool {
+    return job.only_spawns != 0u;
+}
+
+fn check_finite(value: vec4<f32>) {
+    is_broken |= !is_finite(value);
 }
 
 // Finds this thread's survivor, and carries over what the engine keeps with it.
@@ -153,6 +171,9 @@ fn check_loops(is_spent: bool, mark: u32) {
 
 // Every thread of the workgroup must call this.
 fn finish(has_died: bool) {
+    if is_broken && atomicLoad(&states[job.segment].first_fault) == 0u {
+        atomicMax(&states[job.segment].first_fault, job.clock + 1u);
+    }
     if job.channels != 0u && has_particle() {
         store(job.event_lane, vec4(held.raised, held.generation, 0u, 0u));
     }

@@ -24,6 +24,10 @@ fn forgeax_vfx_advance() -> bool {
 #endif
         );
         forgeax_vfx_p.position = emberscope::engine::tick::birth_position(forgeax_vfx_p.position);
+        if emberscope::engine::tick::only_spawns() {
+            forgeax_vfx_store(&forgeax_vfx_p, &forgeax_vfx_c);
+            return false;
+        }
     } else {
         emberscope::engine::tick::find_survivor();
         forgeax_vfx_load(&forgeax_vfx_p, &forgeax_vfx_c);
@@ -40,6 +44,7 @@ fn forgeax_vfx_advance() -> bool {
     let forgeax_vfx_has_died = forgeax_vfx_p.age >= forgeax_vfx_p.lifetime || forgeax_vfx_p.alive == 0u;
     if !forgeax_vfx_has_died {
         forgeax_vfx_stages(&forgeax_vfx_p, &forgeax_vfx_c);
+        forgeax_vfx_check(&forgeax_vfx_p, &forgeax_vfx_c);
     }
     // The dead are stored too: the events that they have just raised read them.
     forgeax_vfx_store(&forgeax_vfx_p, &forgeax_vfx_c);

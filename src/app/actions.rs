@@ -44,6 +44,8 @@ pub enum Action {
     Isolate,
     Hide,
     ShowAll,
+    PauseOnFault,
+    SaveCsv,
     ResetLayout,
 }
 
@@ -177,6 +179,12 @@ impl Action {
                 ICON_POWER_OFF,
                 with(Modifiers::COMMAND | Modifiers::SHIFT, Key::L),
             ),
+            Self::PauseOnFault => {
+                ("Pause on NaN", "Stops on the tick at which a value first becomes NaN or infinite.", ICON_ERROR, None)
+            }
+            Self::SaveCsv => {
+                ("Save as CSV…", "Writes the table's rows, as they are filtered and sorted.", ICON_DOWNLOAD, None)
+            }
             Self::ResetLayout => ("Reset layout", "Puts every panel back where it began.", ICON_DASHBOARD, None),
         };
         About { label, help, icon, shortcut }

@@ -93,7 +93,7 @@ pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
                     &[TogglePlay, Step, StepBack, Rewind],
                     &[Restart, Replay, NextSeed],
                     &[AutoLoop, LoopFromHere, LoopToHere, ClearLoop],
-                    &[ClearRecording, LoseDevice],
+                    &[PauseOnFault, ClearRecording, LoseDevice],
                 ],
             )
         });

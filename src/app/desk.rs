@@ -16,8 +16,9 @@ use super::{
     theme,
 };
 use crate::{
+    analysis::Pick,
     diagnostic::Diagnostic,
-    live::{CameraMove, Command, Playback, Status},
+    live::{CameraMove, Command, Playback, Status, Wanted},
     session::{StageChoice, Visibility},
     source::{self, Input, Lighting, StageKind},
 };
@@ -36,6 +37,8 @@ pub struct Desk {
     /// What the last frame showed, so that a change is acted on once.
     shown_path: Option<PathBuf>,
     had_error: bool,
+    pick: Option<Pick>,
+    wanted: Wanted,
 }
 
 impl Desk {
@@ -52,6 +55,8 @@ impl Desk {
             viewport: None,
             shown_path: None,
             had_error: false,
+            pick: None,
+            wanted: Wanted::default(),
         }
     }
 
@@ -85,6 +90,7 @@ impl Desk {
             shows_bounds: self.settings.shows_bounds,
             shows_fields: self.settings.shows_fields,
             requests: Action::pressed(ui).into_iter().map(Request::Act).collect(),
+            wanted: Wanted::default(),
         };
         let bar = |x, y| Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
         Panel::top("menu").frame(bar(10, 5)).show(ui, |ui| bars::menu_ui(ui, &mut scope, &self.settings.recent));
@@ -92,6 +98,9 @@ impl Desk {
         CentralPanel::no_frame().show(ui, |ui| {
             self.settings.layout.ui(&mut Dock { panels: &mut self.panels, scope: &mut scope }, ui);
         });
+        if std::mem::replace(&mut self.wanted, scope.wanted.clone()) != scope.wanted {
+            self.commands.push(Command::Observe(scope.wanted));
+        }
         for request in scope.requests {
             self.grant(request, status, ui.ctx());
         }
@@ -117,6 +126,12 @@ impl Desk {
         let has_error = status.problems.iter().any(Diagnostic::is_error);
         if std::mem::replace(&mut self.had_error, has_error) != has_error {
             dock::reveal(&mut self.settings.layout, if has_error { Pane::Problems } else { Pane::Timeline });
+        }
+        if std::mem::replace(&mut self.pick, status.observed.pick) != status.observed.pick
+            && let Some(Pick { player, emitter, .. }) = self.pick
+        {
+            self.selection = Selection { player, emitter: Some(emitter), renderer: None };
+            dock::reveal(&mut self.settings.layout, Pane::Particles);
         }
         if let Some(playback) = &status.playback {
             self.selection = self.selection.within(&playback.runtime);
@@ -149,6 +164,8 @@ impl Desk {
                 ),
                 context,
             ),
+            Action::SaveCsv => self.dialogs.ask(Dialog::SaveCsv, context),
+            Action::PauseOnFault => self.commands.push(Command::PauseOnFault(!status.pauses_on_fault)),
             Action::Unpack => self.dialogs.ask(Dialog::Unpack, context),
             Action::Capture => {
                 self.commands.push(Command::Capture(self.panels.note.clone()));

@@ -23,6 +23,7 @@ pub enum Dialog {
     /// Copies the preset with this PATH.
     Copy(String),
     Unpack,
+    SaveCsv,
     /// Starts in this folder.
     SaveScene(Option<PathBuf>),
 }
@@ -47,10 +48,11 @@ impl Dialogs {
                 }
                 (Some(folder), Dialog::Unpack) => Some(Ok(Command::Unpack(folder))),
                 (Some(path), Dialog::SaveScene(_)) => Some(Ok(Command::SaveScene(path))),
+                (Some(path), Dialog::SaveCsv) => Some(Ok(Command::SaveCsv(path))),
                 (Some(path), _) => Some(Ok(Command::Open(path, None))),
                 (None, _) => (opened.elapsed() < TOO_QUICK).then(|| Err(no_dialog())),
             };
-            _ = found.map(|found| answer.send(found));
+            found.into_iter().for_each(|found| _ = answer.send(found));
             drop(answer);
             context.request_repaint();
         });
@@ -69,6 +71,7 @@ async fn choose(dialog: &Dialog) -> Option<PathBuf> {
         Dialog::OpenFile => {
             asking.add_filter("Effects and scenes", &["json", "wgsl", "vfxprogram", "vfxrepro"]).pick_file().await
         }
+        Dialog::SaveCsv => asking.set_file_name("particles.csv").save_file().await,
         Dialog::OpenFolder => asking.pick_folder().await,
         Dialog::SaveScene(folder) => {
             asking

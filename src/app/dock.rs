@@ -24,6 +24,8 @@ pub enum Pane {
     Timeline,
     Compare,
     Repro,
+    Lab,
+    Particles,
 }
 
 impl Pane {
@@ -40,6 +42,8 @@ impl Pane {
             Self::Timeline => ICON_VIEW_TIMELINE,
             Self::Compare => ICON_COMPARE,
             Self::Repro => ICON_BUG_REPORT,
+            Self::Lab => ICON_SCIENCE,
+            Self::Particles => ICON_TABLE_ROWS,
         }
     }
 }
@@ -54,9 +58,16 @@ pub fn first_layout() -> Tree<Pane> {
         tiles.insert_container(Linear::new_binary(LinearDir::Vertical, halves, share))
     };
     let columns = [
-        (column(&[Pane::Outliner], &[Pane::Library], 0.5), 0.18),
-        (column(&[Pane::Viewport], &[Pane::Timeline, Pane::Problems, Pane::Compare, Pane::Repro], 0.745), 0.595),
-        (column(&[Pane::Counters], &[Pane::Parameters, Pane::Culling, Pane::Snapshot], 0.66), 0.225),
+        (column(&[Pane::Outliner], &[Pane::Library], 0.5), 0.17),
+        (
+            column(
+                &[Pane::Viewport],
+                &[Pane::Timeline, Pane::Problems, Pane::Particles, Pane::Compare, Pane::Repro],
+                0.745,
+            ),
+            0.585,
+        ),
+        (column(&[Pane::Counters, Pane::Lab], &[Pane::Parameters, Pane::Culling, Pane::Snapshot], 0.745), 0.245),
     ];
     let mut row = Linear::new(LinearDir::Horizontal, columns.map(|(id, _)| id).to_vec());
     columns.into_iter().for_each(|(id, share)| row.shares.set_share(id, share));
@@ -91,7 +102,9 @@ impl egui_tiles::Behavior<Pane> for Dock<'_, '_> {
 
     fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
         let problems = &self.scope.problems;
+        let findings = self.scope.status.observed.report.iter().flatten().flat_map(|report| report.open()).count();
         let (title, color) = match problems.first() {
+            _ if *pane == Pane::Lab && findings > 0 => (format!("{pane}  {findings}"), theme::WARNING),
             Some(worst) if *pane == Pane::Problems => {
                 (format!("{pane}  {}", problems.len()), theme::severity_color(worst.severity))
             }

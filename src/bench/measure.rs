@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 
 use super::{
-    seeking,
+    lab, seeking,
     times::{milliseconds, rounded, summary},
     workloads::{SCENE, Workload},
 };
@@ -137,9 +137,11 @@ fn run(
     if !reloads.is_empty() {
         line["reload_ms"] = summary(reloads.into_iter());
     }
-    if workload == Workload::Seek {
-        let more = seeking::measure(session, |session| session.reload(edit(1)?))?;
-        more.as_object().into_iter().flatten().for_each(|(key, value)| line[key] = value.clone());
-    }
+    let more = match workload {
+        Workload::Seek => seeking::measure(session, |session| session.reload(edit(1)?))?,
+        Workload::Lab => lab::measure(&Engine::new(session.gpu()))?,
+        _ => Value::Null,
+    };
+    more.as_object().into_iter().flatten().for_each(|(key, value)| line[key] = value.clone());
     Ok(line)
 }

@@ -35,6 +35,8 @@ pub enum Workload {
     Sort1m,
     /// The studio with bloom and no particles, under a camera that moves on every frame.
     Stage,
+    /// All that `analyze` does, on each preset once it is cooked.
+    Lab,
 }
 
 /// One effect and where its players stand.
@@ -68,7 +70,7 @@ impl Workload {
         };
         let plain = |alive| fountain(alive, 0.0, 1.0);
         match self {
-            Self::Empty | Self::Stage => Vec::new(),
+            Self::Empty | Self::Stage | Self::Lab => Vec::new(),
             Self::Fountain100k | Self::Reload | Self::Seek => vec![plain(100_000)],
             Self::Fountain1m => vec![plain(1_000_000)],
             Self::Fountain4m => vec![plain(4_000_000)],

@@ -37,7 +37,7 @@ impl fmt::Display for Difference {
 type Finding = (Option<u32>, String, [String; 2]);
 
 fn id_of(particles: &Particles, rank: usize) -> Option<u32> {
-    (rank < particles.len()).then(|| particles.bits(rank, particles.program.record.core("id"))[0])
+    (rank < particles.len()).then(|| particles.id(rank))
 }
 
 fn value_text(particles: &Particles, rank: usize, wanted: &Column) -> String {
@@ -72,8 +72,7 @@ fn compare(sides: [Option<&Particles>; 2]) -> Option<Finding> {
             own.map(|column| a.bits(rank, column)) != other.map(|column| b.bits(rank, column))
         };
         if let Some(column) = pairs.iter().position(differs).map(|at| columns[at]) {
-            let name = format!("{}{}", if column.is_custom { "custom." } else { "" }, column.name);
-            return Some((ids[0], name, [a, b].map(|side| value_text(side, rank, column))));
+            return Some((ids[0], column.title(), [a, b].map(|side| value_text(side, rank, column))));
         }
     }
     Some((None, "trails or events".to_owned(), ["one thing".to_owned(), "another".to_owned()]))

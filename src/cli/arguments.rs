@@ -13,6 +13,7 @@ use crate::{
     bench::Workload,
     diagnostic::closest,
     runtime::TickRate,
+    session::DebugView,
     source::{Lighting, SchemaKind},
 };
 
@@ -122,6 +123,22 @@ pub enum Command {
         /// The time of day, instead of the scene's
         #[arg(long, value_parser = one_of::<Lighting>())]
         lighting: Option<Lighting>,
+        /// A debug view; `field` colours by age
+        #[arg(long, default_value = "shaded", value_parser = one_of::<DebugView>())]
+        view: DebugView,
+    },
+    /// Measures each emitter, and explains bias and other faults
+    Analyze {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        play: Play,
+        /// Prints the findings and the measurements as JSON
+        #[arg(long)]
+        json: bool,
+        /// Fails if there is a finding that no comment accepts
+        #[arg(long)]
+        deny: bool,
     },
     /// Writes a repro: one moment, with all that it needs
     Capture {

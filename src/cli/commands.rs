@@ -15,12 +15,13 @@ use super::{
     simulate::{conclude, emitters_named},
 };
 use crate::{
+    analysis::analyze,
     bench::{Workload, measure},
     capture::{capture, first_difference, replay, unpack},
     diagnostic::Diagnostic,
     gpu::{Gpu, mention_software},
     project::{Project, cooked_file, presets, write_file},
-    session::{CHECKPOINT_BUDGET, Session, StageChoice, recovered, write_csv},
+    session::{CHECKPOINT_BUDGET, Coloring, DebugView, Session, StageChoice, recovered, write_csv},
 };
 
 pub fn run(Arguments { command, path, root }: Arguments, out: &mut impl Write) -> Done {
@@ -48,15 +49,23 @@ pub fn run(Arguments { command, path, root }: Arguments, out: &mut impl Write) -
             write_csv(out, show, &populations)?;
             return conclude(session.problems());
         }
-        Command::Render { target, play, tick, output, size, lighting } => {
+        Command::Render { target, play, tick, output, size, lighting, view } => {
             let [mut session] = play.open([&target], root, true)?;
             session.choose_stage(StageChoice {
                 lighting: lighting.or(session.stage_choice().lighting),
                 ..session.stage_choice()
             });
             play.reach(&mut session, tick)?;
-            write_file(&output, &session.draw(size)?.read_png(session.gpu())?)?;
+            let mut coloring = Coloring::of(view);
+            matches!(view, DebugView::Velocity | DebugView::Field)
+                .then(|| session.fit_range(&mut coloring))
+                .transpose()?;
+            write_file(&output, &session.draw_as(size, (view, &coloring))?.read_png(session.gpu())?)?;
             return conclude(session.problems());
+        }
+        Command::Analyze { target, play, json, deny } => {
+            let [session] = play.open([&target], root, false)?;
+            return findings(&session, json, deny, out);
         }
         Command::Capture { target, play, tick, output, size, note } => {
             let [mut session] = play.open([&target], root, true)?;
@@ -124,6 +133,19 @@ fn diff([mut a, mut b]: [Session; 2], play: &Play, ticks: u32, as_json: bool, ou
     found.map_or(Ok(()), |_| Err(Failure::Problems(Vec::new())))
 }
 
+fn findings(session: &Session, as_json: bool, denies: bool, out: &mut impl Write) -> Done {
+    let report = analyze(&session.specimen(), || true)?;
+    let count = report.open().count();
+    if as_json {
+        writeln!(out, "{}", report.to_json(&session.show().paths))?;
+    } else {
+        report.findings.iter().try_for_each(|(_, finding)| writeln!(out, "{finding}\n"))?;
+        writeln!(out, "Emitters measured: {}. Findings: {count}.", report.studies.len())?;
+    }
+    conclude(report.errors)?;
+    if denies && count > 0 { Err(Failure::Problems(Vec::new())) } else { Ok(()) }
+}
+
 fn check(paths: &[PathBuf], root: Option<&Path>, as_json: bool, out: &mut impl Write) -> Done {
     let check = |path: &PathBuf| Project::open(path, root).map_or_else(|error| vec![error], |project| project.check());
     let diagnostics: Vec<_> = paths.iter().flat_map(check).collect();
@@ -153,7 +175,7 @@ fn bench(workloads: &[Workload], scale: f64, frames: u32, as_json: bool, out: &m
             for key in ["gpu_sim_ms", "gpu_draw_ms", "cpu_ms", "frame_ms"] {
                 write!(out, " {:>9.3}", line[key]["median"].as_f64().unwrap_or_default())?;
             }
-            let more = ["reload", "cold_seek", "step_back"].map(|name| {
+            let more = ["reload", "cold_seek", "step_back", "lab"].map(|name| {
                 let median = line[format!("{name}_ms")]["median"].as_f64()?;
                 Some(format!("  {} {median:.1}", name.replace('_', " ")))
             });

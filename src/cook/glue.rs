@@ -68,6 +68,12 @@ pub fn declarations(
         .map(|(lane, words)| format!("{TICK}::store({lane}u, vec4<u32>({}));", words.join(", ")));
     function(&mut out, "store", lanes);
 
+    let checks = record.columns.iter().filter(|column| column.must_be_finite()).map(|column| {
+        let padding = ", 0.0".repeat(4 - column.ty.width());
+        format!("{TICK}::check_finite(vec4<f32>({}{padding}));", access(column))
+    });
+    function(&mut out, "check", checks);
+
     let calls = stages.iter().map(|stage| {
         let call = format!("{}({TICK}::update_context((*forgeax_vfx_p).id), forgeax_vfx_p);", stage.entry);
         match stage.iterations {

@@ -17,6 +17,7 @@ mod hooks;
 mod ir;
 mod library;
 mod look;
+mod pointing;
 mod program;
 mod record;
 mod stages;

@@ -61,6 +61,16 @@ impl Column {
         Self { name: String::new(), is_custom: false, ty, word: None, initial }
     }
 
+    /// Its name in tables and messages.
+    pub fn title(&self) -> String {
+        format!("{}{}", if self.is_custom { "custom." } else { "" }, self.name)
+    }
+
+    /// Whether NaN or infinity in it is a fault. An endless lifetime is not.
+    pub fn must_be_finite(&self) -> bool {
+        self.word.is_some() && !matches!(self.ty, ValueType::I32 | ValueType::U32) && self.title() != "lifetime"
+    }
+
     /// The field's value in one record.
     pub fn read(&self, record: &[u32]) -> Bits {
         let mut bits = self.initial;

@@ -13,7 +13,9 @@ use wgpu::Features;
 use crate::diagnostic::{Code, Diagnostic, Outcome, say};
 
 /// Used where the adapter has them; nothing needs them.
-const OPTIONAL: Features = Features::TIMESTAMP_QUERY.union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
+const OPTIONAL: Features = Features::TIMESTAMP_QUERY
+    .union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+    .union(Features::POLYGON_MODE_LINE);
 
 /// An open device. Clones share it.
 #[derive(Clone)]

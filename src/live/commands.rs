@@ -4,11 +4,12 @@ use std::{ops::Range, path::PathBuf};
 
 use glam::{UVec2, Vec2};
 
-use super::{CameraMove, comparison::Comparison, loader::Request, orbit, saving, worker::Worker};
+use super::{CameraMove, Wanted, comparison::Comparison, loader::Request, orbit, saving, worker::Worker};
 use crate::{
+    analysis::{Pick, pick},
     capture::unpack,
     diagnostic::Outcome,
-    session::{StageChoice, Visibility},
+    session::{Coloring, DebugView, StageChoice, Visibility},
     source::{Action, Input, TimedInput},
 };
 
@@ -50,6 +51,18 @@ pub enum Command {
     SaveScene(PathBuf),
     /// Writes the opened repro's files to a folder, and opens them.
     Unpack(PathBuf),
+    /// What of the Lab is on show.
+    Observe(Wanted),
+    /// Pauses, and follows the particle at a place of the picture from 0 to 1.
+    PickAt(Vec2),
+    Follow(Option<Pick>),
+    /// With the flag, the colours' range is fitted to the living particles.
+    View(DebugView, Coloring, bool),
+    PauseOnFault(bool),
+    /// Pauses at the first NaN or infinity.
+    GoToFault,
+    /// Writes the table's rows.
+    SaveCsv(PathBuf),
     /// Destroys the device, to exercise recovery.
     LoseDevice,
 }
@@ -68,7 +81,11 @@ impl Worker {
                 self.viewport = size;
                 self.record_aspect();
             }
-            Command::Capture(_) | Command::SaveScene(_) | Command::Unpack(_) => {
+            Command::Observe(wanted) => self.lab.wanted = wanted,
+            Command::Follow(pick) => self.lab.choose(pick),
+            Command::PauseOnFault(pauses) => self.status.pauses_on_fault = pauses,
+            Command::GoToFault => self.go_to_fault(),
+            Command::Capture(_) | Command::SaveScene(_) | Command::Unpack(_) | Command::SaveCsv(_) => {
                 // A file that cannot be written stops nothing.
                 self.status.written = self.write(command).transpose();
             }
@@ -88,6 +105,10 @@ impl Worker {
         let written = match command {
             Command::Capture(note) => saving::save_repro(session, self.viewport, &note)?,
             Command::SaveScene(path) => saving::save_scene(session, path, self.status.preset())?,
+            Command::SaveCsv(path) => {
+                let Some(table) = self.lab.observed().table else { return Ok(None) };
+                saving::save_csv(session, &table, path)?
+            }
             Command::Unpack(folder) => {
                 let scene = unpack(session.show(), &folder)?;
                 self.open(scene.clone(), None);
@@ -132,6 +153,17 @@ impl Worker {
             Command::FreezeCullCamera(frozen) => session.freeze_cull_camera(frozen),
             Command::Stage(choice) => session.choose_stage(choice),
             Command::Pin(pins) => self.comparison = pins.then(|| Comparison::pin(session)).transpose()?,
+            Command::PickAt(place) => {
+                let camera =
+                    self.picture.as_ref().filter(|_| session.progress().is_none()).map(|picture| picture.camera);
+                let found = camera.map(|camera| pick(session, &camera, place)).transpose()?.flatten();
+                self.status.is_playing &= found.is_none();
+                self.lab.choose(found);
+            }
+            Command::View(view, mut coloring, fits) => {
+                fits.then(|| session.fit_range(&mut coloring)).transpose()?;
+                self.status.debug = (view, coloring);
+            }
             Command::LoseDevice => session.gpu().lose(),
             Command::Camera(motion) => {
                 let camera = session.camera();

@@ -1,18 +1,18 @@
 //! A pinned revision, A, kept in step with the live one, B; and the search for where they part.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Mutex, PoisonError, mpsc::Sender},
-    thread::JoinHandle,
-};
+use std::sync::mpsc::Sender;
 
 use glam::UVec2;
 
-use super::Message;
+use super::{
+    Message,
+    background::{Background, Errand},
+};
 use crate::{
     capture::{Difference, first_difference},
     diagnostic::Outcome,
-    session::{Picture, Session},
+    project::Show,
+    session::{Coloring, DebugView, Picture, Session},
 };
 
 /// The search looks as far as the playhead has been, within these bounds.
@@ -41,19 +41,13 @@ pub struct Compared {
 pub struct Comparison {
     pinned: Session,
     picture: Option<Picture>,
-    /// A search ends early when nothing else holds its result any more.
-    search: Arc<Mutex<Search>>,
-    searcher: Option<JoinHandle<()>>,
+    /// Its key counts B's revisions and devices.
+    search: Background<(u32, u32), Search>,
 }
 
 impl Comparison {
     pub fn pin(session: &Session) -> Outcome<Self> {
-        Ok(Self {
-            pinned: session.twin()?,
-            picture: None,
-            search: Arc::new(Mutex::new(Search::Unchanged)),
-            searcher: None,
-        })
+        Ok(Self { pinned: session.twin()?, picture: None, search: Background::default() })
     }
 
     /// Does one piece of the way to `leader`'s playhead, and says whether A is there.
@@ -68,56 +62,35 @@ impl Comparison {
         self.pinned.progress().is_some()
     }
 
-    pub fn draw(&mut self, size: UVec2) -> Outcome<()> {
-        self.picture = Some(self.pinned.draw(size)?);
+    pub fn draw(&mut self, size: UVec2, debug: (DebugView, &Coloring)) -> Outcome<()> {
+        self.picture = Some(self.pinned.draw_as(size, debug)?);
         Ok(())
     }
 
-    /// Starts to look for the first difference from `leader`, on a thread of its own.
-    pub fn search(&mut self, leader: &Session, inbox: &Sender<Message>) -> Outcome<()> {
-        self.stop_search();
-        let fingerprints = |session: &Session| {
-            session.show().effects.iter().map(|effect| effect.fingerprint.clone()).collect::<Vec<_>>()
-        };
-        let scene = |session: &Session| session.show().scene.to_text();
-        if (fingerprints(leader), scene(leader)) == (fingerprints(&self.pinned), scene(&self.pinned)) {
-            return Ok(());
-        }
-        let (mut a, mut b, ticks) =
-            (self.pinned.twin()?, leader.twin()?, leader.furthest().clamp(SEARCHED.0, SEARCHED.1));
-        self.search = Arc::new(Mutex::new(Search::Running));
-        let (result, inbox) = (Arc::downgrade(&self.search), inbox.clone());
-        self.searcher = Some(std::thread::spawn(move || {
-            let found = catch_unwind(AssertUnwindSafe(|| {
-                first_difference(&mut a, &mut b, ticks, |_| result.strong_count() > 0)
-            }));
-            if let Some(result) = result.upgrade() {
-                *result.lock().unwrap_or_else(PoisonError::into_inner) = match found {
-                    Ok(Ok(found)) => found.map_or(Search::Same(ticks), Search::Found),
-                    Ok(Err(error)) => Search::Failed(error.message.into()),
-                    Err(_) => Search::Failed("the device was lost".to_owned()),
-                };
-                _ = inbox.send(Message::Searched);
-            }
-        }));
-        Ok(())
-    }
-
-    fn stop_search(&mut self) {
-        self.search = Arc::new(Mutex::new(Search::Unchanged));
-        _ = self.searcher.take().map(JoinHandle::join);
+    /// Keeps looking for the first difference from `leader`, which has this `revision`.
+    pub fn search(&mut self, leader: &Session, revision: u32, inbox: &Sender<Message>) -> Outcome<()> {
+        self.search.keep((revision, leader.recoveries()), inbox, || {
+            let gist = |show: &Show| {
+                (show.effects.iter().map(|effect| effect.fingerprint.clone()).collect::<Vec<_>>(), show.scene.to_text())
+            };
+            let twins = (gist(leader.show()) != gist(self.pinned.show()))
+                .then(|| Outcome::Ok((self.pinned.twin()?, leader.twin()?)))
+                .transpose()?;
+            let ticks = leader.furthest().clamp(SEARCHED.0, SEARCHED.1);
+            Ok(move |errand: &Errand| {
+                let Some((mut a, mut b)) = twins else { return Ok(Search::Unchanged) };
+                Ok(first_difference(&mut a, &mut b, ticks, |_| errand.is_wanted())?
+                    .map_or(Search::Same(ticks), Search::Found))
+            })
+        })
     }
 
     pub fn status(&self) -> Compared {
-        Compared {
-            picture: self.picture.clone(),
-            search: self.search.lock().unwrap_or_else(PoisonError::into_inner).clone(),
-        }
-    }
-}
-
-impl Drop for Comparison {
-    fn drop(&mut self) {
-        self.stop_search();
+        let search = match &self.search.result {
+            Some(Ok(search)) if !self.search.is_busy() => Search::clone(search),
+            Some(Err(error)) if !self.search.is_busy() => Search::Failed(error.message.to_string()),
+            _ => Search::Running,
+        };
+        Compared { picture: self.picture.clone(), search }
     }
 }

@@ -2,8 +2,11 @@
 //!
 //! Whoever holds a [`Live`] never waits: it sends a [`Command`], and looks at the newest [`Status`].
 
+mod background;
 mod commands;
 mod comparison;
+mod faults;
+mod lab;
 mod loader;
 mod orbit;
 mod pacing;
@@ -20,6 +23,8 @@ use std::{
 
 pub use commands::Command;
 pub use comparison::{Compared, Search};
+pub use faults::earliest as earliest_fault;
+pub use lab::{Observed, Sheet, Shot, Table, Wanted};
 pub use orbit::CameraMove;
 pub use status::{Playback, Status, Timeline};
 
@@ -28,8 +33,8 @@ use crate::gpu::{self, Gpu};
 enum Message {
     Command(Command),
     Loaded(Box<loader::Load>),
-    /// A search for a difference has news.
-    Searched,
+    /// Some work in the background has ended.
+    Finished,
     Quit,
 }
 

@@ -1,14 +1,15 @@
-//! The files that the window writes from a session: repros and recorded scenes.
+//! The files that the window writes from a session: repros, recorded scenes and tables.
 
 use std::path::PathBuf;
 
 use glam::UVec2;
 
+use super::Table;
 use crate::{
     capture::capture,
     diagnostic::Outcome,
     project::{Files, create_files, write_file},
-    session::Session,
+    session::{Session, write_csv},
 };
 
 /// Writes to `repros` under the project's root or, for what is not on disk, under the home folder.
@@ -44,4 +45,10 @@ pub fn save_scene(session: &Session, mut path: PathBuf, preset: Option<&str>) ->
         _ => write_file(&path, text.as_bytes())?,
     }
     Ok(path)
+}
+
+pub fn save_csv(session: &Session, table: &Table, path: PathBuf) -> Outcome<PathBuf> {
+    let (rows, mut text) = (table.particles.only(table.rows.as_deref().unwrap_or_default()), Vec::new());
+    write_csv(&mut text, session.show(), &[rows]).expect("memory can be written");
+    write_file(&path, &text).map(|()| path)
 }

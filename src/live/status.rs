@@ -4,13 +4,14 @@ use std::{ops::Range, path::PathBuf};
 
 use serde_json::Value;
 
-use super::Compared;
+use super::{Compared, Observed};
 use crate::{
+    analysis::Fault,
     diagnostic::{Diagnostic, Outcome},
     gpu::PassTime,
     project::presets,
     runtime::{Counters, Runtime},
-    session::{History, InputLog, Picture, Session, StageChoice, Visibility, player_snapshot},
+    session::{Coloring, DebugView, History, InputLog, Picture, Session, StageChoice, Visibility, player_snapshot},
     source::{Gap, Stage},
 };
 
@@ -42,6 +43,11 @@ pub struct Status {
     /// `None` until something has loaded. During a seek, it is the last that was whole.
     pub playback: Option<Playback>,
     pub compared: Option<Compared>,
+    pub observed: Observed,
+    pub debug: (DebugView, Coloring),
+    pub pauses_on_fault: bool,
+    /// The first NaN or infinity, while the playhead stands on it.
+    pub fault: Option<Fault>,
 }
 
 impl Status {

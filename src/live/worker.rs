@@ -11,6 +11,8 @@ use glam::UVec2;
 use super::{
     Message, Playback, Status, Timeline,
     comparison::Comparison,
+    faults::earliest,
+    lab::Lab,
     loader::{Load, Loader},
     pacing::Pacing,
     resolution::Resolution,
@@ -33,7 +35,10 @@ pub struct Worker {
     pub loader: Loader,
     pub session: Option<Session>,
     pub comparison: Option<Comparison>,
-    /// All but the problems, the timeline and the comparison.
+    pub lab: Lab,
+    /// The seek that is under way leads to a NaN, which is then to be named.
+    pub seeks_fault: bool,
+    /// All but the problems, the timeline, the comparison and what the Lab has observed.
     pub status: Status,
     load_problems: Vec<Diagnostic>,
     run_problems: Vec<Diagnostic>,
@@ -60,7 +65,9 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
         inbox: inbox.clone(),
         session: None,
         comparison: None,
-        status: Status { is_playing: true, auto_loop: true, ..Status::default() },
+        lab: Lab::default(),
+        seeks_fault: false,
+        status: Status { is_playing: true, auto_loop: true, pauses_on_fault: true, ..Status::default() },
         load_problems: Vec::new(),
         run_problems: Vec::new(),
         failure: None,
@@ -85,7 +92,7 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
                 Message::Quit => return,
                 Message::Command(command) => worker.attempt(|worker| worker.obey(command)),
                 Message::Loaded(load) => worker.receive(*load),
-                Message::Searched => {}
+                Message::Finished => {}
             }
         }
         worker.attempt(Worker::frame);
@@ -164,6 +171,7 @@ impl Worker {
         self.pacing = Pacing::new(session.runtime().rate());
         self.session = Some(session);
         self.record_aspect();
+        self.lab.forget();
         let status = &mut self.status;
         (status.is_playing, status.revisions, status.reload_seconds) = (moment.is_none(), status.revisions + 1, None);
         (self.comparison, self.reload_started, self.recovered_at, self.needs_picture) = (None, None, None, true);
@@ -203,12 +211,15 @@ impl Worker {
         } else if is_running {
             let ticks = self.pacing.due();
             if ticks > 0 {
+                let was_sound = earliest(session.counters()).is_none();
                 session.play_looping(ticks)?;
                 session.poll_counters()?;
                 self.needs_picture = true;
-            }
-            if ticks > 0 && self.status.auto_loop {
-                session.loop_finished();
+                if was_sound && self.status.pauses_on_fault && earliest(session.counters()).is_some() {
+                    self.go_to_fault();
+                } else if self.status.auto_loop {
+                    session.loop_finished();
+                }
             }
         } else if self.pacing.stop() {
             // A seek waits for exact counters, which no later frame would bring.
@@ -226,7 +237,17 @@ impl Worker {
         }
         self.status.reload_seconds =
             self.reload_started.take().map(|started| started.elapsed().as_secs_f32()).or(self.status.reload_seconds);
-        Ok(())
+        self.observe()
+    }
+
+    /// Does what looks at the session once it is at its playhead and drawn.
+    fn observe(&mut self) -> Outcome<()> {
+        self.name_fault()?;
+        let (is_running, revision) = (self.is_running(), self.status.revisions);
+        let Some(session) = &mut self.session else { return Ok(()) };
+        self.status.fault.take_if(|fault| fault.tick != session.playhead() || earliest(session.counters()).is_none());
+        self.comparison.iter_mut().try_for_each(|comparison| comparison.search(session, revision, &self.inbox))?;
+        self.lab.keep_up(session, revision, is_running, &self.inbox)
     }
 
     /// Does one piece of a seek, a reload or a recovery, and says whether the playhead is reached.
@@ -244,10 +265,7 @@ impl Worker {
             (self.recovered_at, self.picture) = (Some((session.recoveries(), session.playhead())), None);
             say(recovered(session.playhead()));
         }
-        if has_arrived && was_reloading {
-            self.status.revisions += 1;
-            self.comparison.iter_mut().try_for_each(|comparison| comparison.search(session, &self.inbox))?;
-        }
+        self.status.revisions += u32::from(has_arrived && was_reloading);
         self.needs_picture |= has_arrived;
         Ok(has_arrived)
     }
@@ -257,9 +275,10 @@ impl Worker {
         let Some((session, size)) = self.session.as_mut().zip(self.viewport).filter(|_| self.needs_picture) else {
             return Ok(());
         };
+        let debug = (self.status.debug.0, &self.status.debug.1);
         let size = (size.as_vec2() * scale).round().as_uvec2();
-        self.comparison.iter_mut().try_for_each(|comparison| comparison.draw(size))?;
-        self.picture = Some(session.draw(size)?);
+        self.comparison.iter_mut().try_for_each(|comparison| comparison.draw(size, debug))?;
+        self.picture = Some(session.draw_as(size, debug)?);
         let earlier = session.end_frame();
         // Waiting here keeps frames from piling up in front of the window's own.
         session.gpu().wait(None)?;
@@ -314,6 +333,7 @@ impl Worker {
             problems,
             progress,
             timeline: self.session.as_ref().map(Timeline::of).unwrap_or_default(),
+            observed: self.lab.observed(),
             compared: self.comparison.as_ref().map(Comparison::status),
             ..self.status.clone()
         }

@@ -28,7 +28,7 @@ pub(super) fn bundle_folder(name: &str) -> String {
 }
 
 /// Each preset's name and what it shows.
-pub const ALL: [(&str, &str); 12] = [
+pub const ALL: [(&str, &str); 13] = [
     ("muzzle-flash", "A hot core, side jets, sparks and a wisp of smoke"),
     ("impact-sparks", "Streaks that bounce off the floor and cool"),
     ("explosion", "Flash, fireball, shock ring, embers and smoke"),
@@ -41,6 +41,7 @@ pub const ALL: [(&str, &str); 12] = [
     ("vortex", "A million particles in a vector field"),
     ("rain", "Depth collision and splashes"),
     ("embers", "Custom fields, material inputs, a fragment hook and sorting"),
+    ("biased-burst", "A sphere that comes out as a dumbbell, beside its repair; open the Lab"),
 ];
 
 #[derive(rust_embed::Embed)]

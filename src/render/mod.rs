@@ -1,5 +1,6 @@
 //! Draws a simulation over the stage: G-buffer, shadows, lighting, particles, bloom and tone map.
 
+mod debug;
 mod frame;
 mod particles;
 mod pipeline;
@@ -8,5 +9,6 @@ mod renderer;
 mod stage;
 mod targets;
 
+pub use debug::{Coloring, DebugView};
 pub(crate) use particles::{Painters, PaintersCache};
 pub(crate) use renderer::{Renderer, SceneDepth, Sight};

@@ -22,7 +22,7 @@ pub struct Raster<'a> {
     pub vertex: &'a str,
     pub fragment: Option<&'a str>,
     pub reads_mesh: bool,
-    pub culls: Option<wgpu::Face>,
+    pub primitive: wgpu::PrimitiveState,
     pub targets: &'a [TextureFormat],
     /// What is not blended writes depth.
     pub blend: Option<wgpu::BlendState>,
@@ -48,7 +48,7 @@ impl Raster<'_> {
                 compilation_options: Default::default(),
                 targets: &targets,
             }),
-            primitive: wgpu::PrimitiveState { cull_mode: self.culls, ..Default::default() },
+            primitive: self.primitive,
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH,
                 depth_write_enabled: Some(self.blend.is_none()),

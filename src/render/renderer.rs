@@ -6,7 +6,8 @@ use glam::UVec2;
 use wgpu::{Color, LoadOp, TextureView};
 
 use super::{
-    frame::{BoundView, View},
+    debug::{Coloring, DebugView, Debugger},
+    frame::{BoundView, FrameLayouts, View},
     particles::{Drawing, Painters, PaintersCache, Particles, Sums},
     post::{Post, PostPasses},
     stage::{Geometry, Lighting, LightingPasses, Lights},
@@ -31,6 +32,7 @@ pub struct Sight<'a> {
     pub camera: Camera,
     pub stage: Stage,
     pub size: UVec2,
+    pub debug: (DebugView, &'a Coloring),
     /// Whether a player's emitter's renderer is to be drawn, given those three indices.
     pub shows: &'a dyn Fn(usize, usize, usize) -> bool,
 }
@@ -41,6 +43,8 @@ pub struct Renderer {
     lighting: Lighting,
     particles: Particles,
     post: Post,
+    layouts: FrameLayouts,
+    debugger: Option<Debugger>,
     view: BoundView,
     sun: BoundView,
     sized: Option<Sized>,
@@ -80,6 +84,8 @@ impl Renderer {
             lighting,
             particles,
             post,
+            layouts: layouts.clone(),
+            debugger: None,
             view: BoundView::new(gpu, layouts, "view"),
             sun: BoundView::new(gpu, layouts, "sun's view"),
             sized: None,
@@ -113,7 +119,8 @@ impl Renderer {
             None => self.resized(sight.size)?,
         };
         let Sized { targets, lighting, post, sums, gbuffer, lit } = self.sized.insert(sized);
-        let particles: Drawing<'_> = self.particles.begin(sight, painters, sums.as_ref())?;
+        let is_shaded = sight.debug.0 == DebugView::Shaded;
+        let particles: Drawing<'_> = self.particles.begin(sight, painters, sums.as_ref().filter(|_| is_shaded))?;
         let (stage, view) = (&sight.stage, View::new(&sight.camera, sight.size));
         let lights = Lights::new(stage, &sight.camera, particles.glow_count());
         let sun = View::of_light(lights.shadow_from_world);
@@ -145,9 +152,14 @@ impl Renderer {
         if is_stale(lit, (view, *stage), has_meshes || has_casters || particles.glow_count() > 0) {
             self.lighting.draw(&mut recorder, lighting, targets);
         }
-        recorder.copy(&targets.stage, &targets.hdr);
-        particles.draw_forward(&mut recorder, targets, &lighting.frames);
-        self.post.draw(&mut recorder, post, targets, stage.bloom);
+        if is_shaded {
+            recorder.copy(&targets.stage, &targets.hdr);
+            particles.draw_forward(&mut recorder, targets, &lighting.frames);
+            self.post.draw(&mut recorder, post, targets, stage.bloom);
+        } else {
+            let debugger = self.debugger.get_or_insert_with(|| Debugger::new(&self.gpu, &self.layouts));
+            debugger.draw(&mut recorder, sight, &particles, targets, [&self.view.group, &lighting.frames[0]]);
+        }
         recorder.submit();
         self.gpu.check()?;
         Ok([&targets.stage_depth, &targets.hdr, &targets.picture].map(Clone::clone))

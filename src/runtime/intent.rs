@@ -29,6 +29,8 @@ pub struct Intent {
     pub births: Births,
     /// From one newborn's id to the next. It is 1, except in a run that spawns only a sample.
     pub id_step: u32,
+    /// Only in the Lab's experiments.
+    pub script: Option<Arc<Script>>,
     /// Seconds, after the time scale.
     pub delta: f32,
     /// Seconds on the emitter's own clock when the tick ends.
@@ -40,6 +42,15 @@ pub struct Intent {
     pub travel: [Transform; 2],
     /// The host's events: the index of the channel, and position with strength.
     pub events: Vec<(usize, Vec4)>,
+}
+
+/// Dictates each birth of a tick.
+#[derive(Debug)]
+pub struct Script {
+    /// The id, the tick and the seed that each newborn sees, and the bits of its moment in the tick.
+    pub births: Vec<[u32; 4]>,
+    /// They stay as `vfx_spawn` leaves them.
+    pub only_spawns: bool,
 }
 
 /// The part of an intent that snapshots show.

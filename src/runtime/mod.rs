@@ -12,7 +12,7 @@ mod snapshot;
 
 pub use clock::FrameClock;
 pub use emitter::EmitterState;
-pub use intent::{Commit, Intent, TickPlan};
+pub use intent::{Commit, Intent, Script, TickPlan};
 pub use player::PlayerState;
 pub use queue::{MAX_QUEUED_TICKS, QueueFull, Runtime};
 pub use schedule::{Births, TickRate, capacity_to_hold};

@@ -89,6 +89,12 @@ impl PlayerState {
         self.patched.get(&index).copied().or(default).unwrap_or_default()
     }
 
+    /// The action that gives another player this one's parameters.
+    pub fn patches(&self) -> Action {
+        let fields = self.patched.iter().map(|(at, bits)| (&self.effect.parameters[*at], bits));
+        Action::Set(fields.map(|(field, bits)| (field.name.clone(), field.ty.decode(*bits))).collect())
+    }
+
     /// Names that the effect does not have are passed over: an input may be older than a reload.
     pub(super) fn apply(&mut self, action: &Action) {
         match action {
@@ -203,6 +209,7 @@ impl PlayerState {
                 commit,
                 births,
                 id_step: 1,
+                script: None,
                 delta: delta as f32,
                 elapsed: state.elapsed(),
                 seed: self.seed,

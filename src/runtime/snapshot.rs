@@ -20,6 +20,8 @@ pub struct Counters {
     pub longest_life: f32,
     /// Names the loop that has spent its budget, in this cycle or an earlier one.
     pub loop_mark: Option<u32>,
+    /// The first tick that left a NaN or an infinity in a living particle, in this cycle or an earlier one.
+    pub first_fault: Option<u32>,
     /// Events raised twice in one tick by one particle, or on a channel that is not there.
     pub refused_events: u32,
     /// One for each of the emitter's `events`.

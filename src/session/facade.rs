@@ -277,7 +277,12 @@ impl Session {
 
     /// Waits for the live particles of every emitter of every player.
     pub fn particles(&mut self) -> Outcome<Vec<Particles>> {
-        self.run.simulation.read_particles()
+        self.run.simulation.read_particles(|_, _| true)
+    }
+
+    /// Waits for the live particles of one emitter of one player, if there is such a one.
+    pub fn particles_of(&mut self, player: usize, emitter: usize) -> Outcome<Option<Particles>> {
+        Ok(self.run.simulation.read_particles(|own, at| (own, at) == (player, emitter))?.pop())
     }
 
     /// What has gone wrong while simulating; of the same problem in many players, the first.

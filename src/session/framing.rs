@@ -4,17 +4,14 @@ use std::sync::Arc;
 
 use glam::{Mat3, Quat, Vec3, Vec4, Vec4Swizzles};
 
-use super::{
-    engine::Prepared,
-    inputs::InputLog,
-    run::{Run, Tools},
-};
+use super::{Engine, Trial};
 use crate::{
+    cook::CookedEmitter,
     diagnostic::Outcome,
     project::Show,
-    runtime::{Runtime, TickPlan},
+    runtime::{Runtime, TickRate, capacity_to_hold},
     sim::Particles,
-    source::{Action, Blend, Camera, CullPolicy, Input, Semantic, Shape},
+    source::{Blend, Camera, Input, Semantic, Shape},
 };
 
 /// The pilot spawns about this many particles over all emitters, however many the effect has.
@@ -84,21 +81,16 @@ impl Extent {
 }
 
 /// Runs a sample of the show's particles, with no culling and no mask, and gives where they went.
-pub fn pilot(run: &Run, tools: Tools<'_>) -> Outcome<Extent> {
-    let (show, rate) = (run.runtime().show(), run.runtime().rate());
-    let mut pilot = Run::new(tools.engine, Prepared { show: Arc::new(unculled(show)), ..run.prepared() }, rate, 0)?;
-    let fallback = Extent::of_bounds(pilot.runtime());
-    let mut log = InputLog::default();
-    if show.scene.camera.position.is_none() {
-        log.record(
-            0,
-            Input::Camera(fallback.camera(pilot.runtime().camera(), FIRST_VIEW, show.scene.stage.floor()).into()),
-        );
-    }
-    for emitter in show.effects.iter().flat_map(|effect| &effect.emitters) {
-        log.record(0, Input::Player(None, Action::Culling(emitter.source.id.clone(), Some(CullPolicy::Continue))));
-    }
-    let tools = Tools { engine: tools.engine, log: &log, timer: None, is_interactive: false };
+pub fn pilot(engine: &Engine, show: &Arc<Show>, rate: TickRate) -> Outcome<Extent> {
+    let start = Runtime::new(show, rate);
+    let fallback = Extent::of_bounds(&start);
+    let camera = Input::Camera(fallback.camera(start.camera(), FIRST_VIEW, show.scene.stage.floor()).into());
+    let mut pilot = Trial::new(
+        engine,
+        Show::clone(show),
+        rate,
+        show.scene.camera.position.is_none().then_some(camera).into_iter(),
+    )?;
 
     let schedules = || show.effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| &emitter.source.schedule);
     let last_start =
@@ -107,7 +99,12 @@ pub fn pilot(run: &Run, tools: Tools<'_>) -> Outcome<Extent> {
     let last = ((seconds * rate.hz()) as u32).clamp(1, 600);
     let seats = pilot.runtime().players().iter().map(|player| player.emitters.len()).sum::<usize>();
     let allowance = (SAMPLE / seats.max(1) as f64).max(16.0);
-    let thin = |plan: &mut TickPlan| thin(plan, show, seconds, allowance);
+    let step = |emitter: &CookedEmitter| {
+        let expected =
+            capacity_to_hold(&emitter.source.schedule, 1.0, seconds).min(u64::from(emitter.source.capacity) * 8);
+        Trial::fair_step(expected as f64 / allowance)
+    };
+    let steps: Vec<Vec<_>> = show.effects.iter().map(|effect| effect.emitters.iter().map(step).collect()).collect();
 
     // For each emitter of each player, the low and the high corner of each particle seen.
     let mut seen: Vec<Vec<[Vec3; 2]>> = vec![Vec::new(); seats];
@@ -115,38 +112,12 @@ pub fn pilot(run: &Run, tools: Tools<'_>) -> Outcome<Extent> {
     for look in
         std::iter::successors(Some(1), |tick| (*tick < last).then(|| (tick + 1 + (tick / 3).min(last / 12)).min(last)))
     {
-        while pilot.runtime().ticks_run() < look {
-            pilot.advance(look, tools, thin)?;
-        }
-        for (seen, particles) in seen.iter_mut().zip(pilot.simulation.read_particles()?) {
+        pilot.play_to(look, |intent| steps[show.cast[intent.player]][intent.emitter])?;
+        for (seen, particles) in seen.iter_mut().zip(pilot.particles(|_, _| true)?) {
             seen.extend(corners(&particles, pilot.runtime()));
         }
     }
     Ok(seen.iter().filter_map(|corners| without_strays(corners)).reduce(Extent::union).unwrap_or(fallback))
-}
-
-fn unculled(show: &Show) -> Show {
-    let mut show = show.clone();
-    show.scene.inputs.retain(|timed| !matches!(timed.input, Input::Player(_, Action::Culling(..) | Action::Mask(..))));
-    show
-}
-
-/// Keeps only the ids that are multiples of a step. Particles do not interact, so they are a fair sample.
-fn thin(plan: &mut TickPlan, show: &Show, seconds: f64, allowance: f64) {
-    for intent in &mut plan.intents {
-        let source = &show.effect_of(intent.player).emitters[intent.emitter].source;
-        let expected = (crate::runtime::capacity_to_hold(&source.schedule, 1.0, seconds) as f64)
-            .min(f64::from(source.capacity) * 8.0);
-        // A step that shares no factor with 2, 3 or 5 does not fall in with patterns such as `id % 2`.
-        let least = (expected / allowance).ceil().max(1.0) as u64;
-        let step = (least..).find(|step| [2, 3, 5].iter().all(|prime| step % prime != 0)).unwrap_or(1);
-        let first = u64::from(intent.commit.first_particle_id);
-        let [start, end] =
-            [first, first + u64::from(intent.births.count.min(source.capacity))].map(|id| id.div_ceil(step));
-        (intent.commit.first_particle_id, intent.id_step) = ((start * step) as u32, step as u32);
-        intent.births.count = (end - start) as u32;
-        intent.births.moment_step *= step as f32;
-    }
 }
 
 /// The box in the world around each particle that can be seen.

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The inputs in order. Each has as its tick the number of ticks that had run when it was given.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct InputLog(Arc<Vec<TimedInput>>);
 
 /// Whether a new input makes a later one stale. The camera and the masks are how the user looks at

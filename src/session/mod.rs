@@ -16,6 +16,7 @@ mod recording;
 mod recovery;
 mod run;
 mod shortcut;
+mod trial;
 mod visibility;
 
 pub use dump::write_csv;
@@ -27,4 +28,7 @@ pub use picture::{Picture, StageChoice};
 pub use problems::capacity_that_holds;
 pub(crate) use problems::player_snapshot;
 pub use recovery::recovered;
+pub use trial::{Specimen, Trial};
 pub use visibility::{EmitterKey, Visibility};
+
+pub use crate::render::{Coloring, DebugView};

@@ -6,7 +6,7 @@ use super::{Session, Visibility, framing, inputs::Cursor, run::Run};
 use crate::{
     diagnostic::Outcome,
     gpu::{Gpu, PassTime, Readback, Timer},
-    render::{Renderer, Sight},
+    render::{Coloring, DebugView, Renderer, Sight},
     source::{Camera, CameraChange, Input, Lighting, Stage, StageKind, View},
 };
 
@@ -156,10 +156,9 @@ impl Session {
     /// A camera that sees, from `direction`, where the particles go.
     pub fn framed(&mut self, direction: Vec3) -> Outcome<Camera> {
         let (lens, floor) = (self.camera(), self.show().scene.stage.floor());
-        let (run, _, tools) = self.split();
-        let extent = framing::pilot(run, tools)?;
+        let extent = framing::pilot(&self.engine, self.show(), self.runtime().rate())?;
         let tight = extent.camera(&lens, direction, floor);
-        Ok(extent.with_culled_bounds(run.runtime(), &tight).camera(&lens, direction, floor))
+        Ok(extent.with_culled_bounds(self.runtime(), &tight).camera(&lens, direction, floor))
     }
 
     /// The stage as it is drawn.
@@ -175,6 +174,26 @@ impl Session {
 
     /// Submits a picture of the present state, without waiting for it.
     pub fn draw(&mut self, size: UVec2) -> Outcome<Picture> {
+        self.draw_as(size, (DebugView::Shaded, &Coloring::default()))
+    }
+
+    /// Sets the range of `coloring` to that of the living particles, and waits for them.
+    pub fn fit_range(&mut self, coloring: &mut Coloring) -> Outcome<()> {
+        let all = self.particles()?;
+        let values = all.iter().filter_map(|own| Some(own.values(coloring.column(&own.program.record)?))).flatten();
+        let values = values
+            .map(|value| coloring.component.map_or(value.length(), |at| value[at]))
+            .filter(|value| value.is_finite());
+        let range = values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        // All of a burst may be alike for the moment.
+        coloring.range = range.map_or([0.0, 1.0], |[low, high]| {
+            if high - low > high.abs() * 1e-3 { [low, high] } else { [low.min(0.0), (high * 2.0).max(1e-3)] }
+        });
+        Ok(())
+    }
+
+    /// Like [`Session::draw`], with a debug view.
+    pub fn draw_as(&mut self, size: UVec2, debug: (DebugView, &Coloring)) -> Outcome<Picture> {
         let size = size.max(UVec2::ONE);
         let (camera, stage) = (Camera { aspect: size.x as f32 / size.y as f32, ..self.camera() }, self.stage());
         let Run { cursor: Cursor { runtime, .. }, simulation, painters, .. } = &mut self.run;
@@ -190,7 +209,7 @@ impl Session {
             )
         };
         let renderer = self.renderer.get_or_insert_with(|| Renderer::new(self.engine.gpu(), &self.engine.painters));
-        let sight = Sight { runtime, simulation, camera, stage, size, shows: &shows };
+        let sight = Sight { runtime, simulation, camera, stage, size, debug, shows: &shows };
         let [depth, light, finished] = renderer.draw(&sight, painters, self.timer.as_ref())?;
         Ok(Picture { finished, light, depth, camera, gpu: self.engine.gpu().clone() })
     }

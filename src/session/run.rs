@@ -224,7 +224,7 @@ impl Run {
         }
     }
 
-    fn simulate(&mut self, plans: &[TickPlan], tools: Tools<'_>) -> Outcome<()> {
+    pub fn simulate(&mut self, plans: &[TickPlan], tools: Tools<'_>) -> Outcome<()> {
         plans.iter().for_each(|plan| self.history.note_bursts(plan, &self.simulation));
         // An error leaves the GPU behind the CPU.
         self.is_stale = true;

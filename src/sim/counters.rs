@@ -30,6 +30,8 @@ pub(super) struct State {
     refused_events: u32,
     new_loop_mark: u32,
     new_refused_events: u32,
+    first_fault: u32,
+    padding: u32,
 }
 
 /// Counters on their way, and how many spawns each segment had been asked for when they left.
@@ -128,6 +130,7 @@ impl Simulation {
                     longest_life: state.longest_life,
                     loop_mark: Some(state.loop_mark).filter(|mark| *mark != 0),
                     refused_events: state.refused_events,
+                    first_fault: state.first_fault.checked_sub(1),
                     links: links
                         .map(|[[length, _], _, raised, dropped]| LinkCounters {
                             raised: wide(raised),
@@ -151,5 +154,5 @@ fn starts(lengths: impl Iterator<Item = usize>) -> Vec<usize> {
 fn layout_matches_the_shader() {
     crate::gpu::twin::assert_twins!(State, "sim/job.wgsl", "State",
         spawned dropped slots alive peak_alive longest_life lately_dropped window_age most_missing children
-        is_stopped loop_mark refused_events new_loop_mark new_refused_events);
+        is_stopped loop_mark refused_events new_loop_mark new_refused_events first_fault);
 }

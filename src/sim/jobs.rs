@@ -50,6 +50,11 @@ pub(super) struct TickJob {
     channels: u32,
     /// Always 2, which the compiler must not know; see `check_loops`.
     probe_turns: u32,
+    /// The tick of the one clock.
+    clock: u32,
+    /// The first cell of a `runtime::Script`, or 0.
+    script: u32,
+    only_spawns: u32,
 }
 
 impl TickJob {
@@ -94,6 +99,9 @@ impl TickJob {
             event_lane: pool.lanes.event,
             channels: pool.lanes.channels,
             probe_turns: 2,
+            clock: intent.commit.tick,
+            script: intent.script.as_ref().map_or(0, |script| table.add_data(&script.births)),
+            only_spawns: intent.script.as_ref().is_some_and(|script| script.only_spawns).into(),
         }
     }
 }
@@ -153,7 +161,7 @@ fn layout_matches_the_shader() {
     crate::gpu::twin::assert_twins!(TickJob, "sim/job.wgsl", "TickJob",
         segment start records lanes capacity resets is_local spawn_count steady_count first_moment moment_step
         first_id id_step delta phase_tick seed play_cycle parameters travel camera feeds feed_count trail_lane
-        event_lane channels probe_turns);
+        event_lane channels probe_turns clock script only_spawns);
     crate::gpu::twin::assert_twins!(Source, "sim/record.wgsl", "Source",
         lane component scalar width initial);
 }

@@ -16,6 +16,7 @@ use crate::{
 };
 
 /// The live particles of one emitter of one player, in birth order.
+#[derive(Clone)]
 pub struct Particles {
     pub player: usize,
     pub emitter: usize,
@@ -43,6 +44,30 @@ impl Particles {
     /// One field of the particle with this rank.
     pub fn bits(&self, rank: usize, column: &Column) -> Bits {
         column.read(&self.records[rank * self.stride..])
+    }
+
+    pub fn id(&self, rank: usize) -> u32 {
+        self.bits(rank, self.program.record.core("id"))[0]
+    }
+
+    pub fn rank_of(&self, id: u32) -> Option<usize> {
+        let word = self.program.record.core("id").word?;
+        self.records.chunks(self.stride).position(|record| record[word] == id)
+    }
+
+    /// The particles with these ranks, in this order, without their trails and events.
+    pub fn only(&self, ranks: &[u32]) -> Self {
+        let records = ranks
+            .iter()
+            .flat_map(|rank| &self.records[*rank as usize * self.stride..][..self.stride])
+            .copied()
+            .collect();
+        Self { program: Arc::clone(&self.program), records, trails: Vec::new(), events: Vec::new(), ..*self }
+    }
+
+    /// Adds at most `most` of `other`, spread evenly. Both must be of one emitter.
+    pub fn add_some(&mut self, other: &Self, most: usize) {
+        self.records.extend(other.records.chunks(self.stride).step_by(other.len().div_ceil(most).max(1)).flatten());
     }
 
     /// One field of every particle, as floats and then zeros.
@@ -92,8 +117,8 @@ impl Particles {
 }
 
 impl Simulation {
-    /// Waits for the particles of every emitter of every player. The counters become exact too.
-    pub fn read_particles(&mut self) -> Outcome<Vec<Particles>> {
+    /// Waits for the particles of each player's emitter that `wanted` picks. The counters become exact too.
+    pub fn read_particles(&mut self, wanted: impl Fn(usize, usize) -> bool) -> Outcome<Vec<Particles>> {
         self.read_counters()?;
         let seats = self
             .counters
@@ -103,7 +128,7 @@ impl Simulation {
         let mut all = Vec::new();
         // Many small emitters share one wait, and large ones do not share one buffer.
         let (mut batch, mut bytes) = (Vec::new(), 0);
-        for (player, emitter) in seats {
+        for (player, emitter) in seats.filter(|(player, emitter)| wanted(*player, *emitter)) {
             let parts = self.parts(player, emitter);
             bytes += parts.iter().map(|(_, range)| range.end - range.start).sum::<u64>();
             batch.push((player, emitter, parts));

@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf, sync::Arc};
 
 use emberscope::{
     diagnostic::Code,
-    live::{CameraMove, Command, Live, Playback, Status},
+    live::{CameraMove, Command, Live, Playback, Status, Wanted},
     session::Visibility,
 };
 use glam::{UVec2, Vec2};
@@ -154,4 +154,46 @@ fn a_click_raises_an_event_where_it_meets_the_stage() {
     watched.send(Command::Raise("hit".to_owned(), Vec2::splat(0.5)));
     watched.send(Command::Step(1));
     assert_eq!(playback(&watched.send(Command::Step(1))).counters[0][0].alive, 1);
+}
+
+#[test]
+fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
+    let watched =
+        Watched::open(&Fixture::new(&spawning("p.lifetime = 0.2; p.color.a = 0.0;"), rate(60.0)), "test.scene.json");
+    let findings = |status: &Status| {
+        Some(status.observed.report.clone()?.ok()?.open().map(|own| own.kind.to_string()).collect::<String>())
+    };
+    watched.send(Command::Observe(Wanted {
+        report: true,
+        alive: Some((0, 0)),
+        order: Some(Default::default()),
+        sheet: None,
+    }));
+    let playhead =
+        watched.until("the Lab reports", |status| findings(status).as_deref() == Some("invisible")).timeline.playhead;
+
+    let id = playhead + 20;
+    watched.write(
+        "e.vfx.wgsl",
+        module("", "p.lifetime = 0.2;", &format!("if p.id == {id}u && p.age > 0.04 {{ p.velocity.x = log(-p.age); }}")),
+    );
+    watched.until("the Lab reports on the save", |status| findings(status).is_some_and(|own| own != "invisible"));
+    watched.send(Command::Play(true));
+    let status = watched.until("it stops", |status| {
+        status.fault.is_some()
+            && status.observed.table.as_ref().is_some_and(|table| table.particles.rank_of(id).is_some())
+    });
+    assert_eq!(
+        status.fault.as_ref().unwrap().to_string(),
+        format!("`position` of particle {id} is NaN at tick {}", id + 4)
+    );
+    assert_eq!((status.is_playing, status.timeline.playhead, status.observed.pick.unwrap().id), (false, id + 4, id));
+
+    watched.send(Command::SaveCsv(watched.root.join("rows.csv")));
+    assert!(
+        fs::read_to_string(watched.root.join("rows.csv"))
+            .unwrap()
+            .lines()
+            .any(|row| row.starts_with(&format!("0,e,{id},")) && row.contains("NaN"))
+    );
 }

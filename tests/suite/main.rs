@@ -6,6 +6,7 @@ mod docs;
 mod events;
 mod fields;
 mod kit;
+mod lab;
 mod library;
 mod live;
 mod materials;

@@ -10,3 +10,9 @@ fn forgeax_vfx_color(forgeax_vfx_given: emberscope::material::VfxFragment) -> ve
     let forgeax_vfx_made = vfx_fragment(forgeax_vfx_given);
     return select(forgeax_vfx_made, vec4(1.0, 0.0, 1.0, 1.0), forgeax_vfx_turns > forgeax_vfx_loop_budget);
 }
+
+// Counts layers, for the overdraw and wireframe views.
+@fragment
+fn forgeax_vfx_count() -> @location(0) vec4<f32> {
+    return vec4(1.0, 0.0, 0.0, 0.0);
+}

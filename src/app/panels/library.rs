@@ -23,6 +23,7 @@ fn preset_icon(name: &str) -> MaterialIcon {
         "lightning" => ICON_BOLT,
         "vortex" => ICON_TORNADO,
         "rain" => ICON_RAINY,
+        "biased-burst" => ICON_SCIENCE,
         _ => ICON_GRAIN,
     }
 }

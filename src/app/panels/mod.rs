@@ -3,6 +3,7 @@
 mod compare;
 mod counters;
 mod culling;
+mod lab;
 mod library;
 mod outliner;
 mod overlays;
@@ -11,9 +12,11 @@ mod problems;
 mod repro;
 mod selection;
 mod snapshot;
+mod table;
 mod timeline;
 mod transport;
 mod viewport;
+mod views;
 
 use std::path::PathBuf;
 
@@ -25,7 +28,7 @@ pub use selection::{Selection, Toggle};
 use super::{actions::Action, dock::Pane, theme, widgets};
 use crate::{
     diagnostic::Diagnostic,
-    live::{Command, Playback, Status},
+    live::{Command, Playback, Status, Wanted},
     source::{Manifest, StageKind},
 };
 
@@ -52,6 +55,8 @@ pub struct Scope<'a> {
     pub shows_bounds: bool,
     pub shows_fields: bool,
     pub requests: Vec<Request>,
+    /// What the panels that are on show need of the Lab.
+    pub wanted: Wanted,
 }
 
 impl Scope<'_> {
@@ -69,6 +74,7 @@ impl Scope<'_> {
         match action {
             Action::AutoLoop => self.status.auto_loop,
             Action::Pin => self.status.compared.is_some(),
+            Action::PauseOnFault => self.status.pauses_on_fault,
             Action::SideBySide => self.is_side_by_side,
             Action::FollowCamera => playback.is_some_and(|playback| playback.follows_recorded_camera),
             Action::ToggleBounds => self.shows_bounds,
@@ -106,6 +112,8 @@ pub struct Panels {
     outliner: outliner::Outliner,
     counters: counters::History,
     timeline: timeline::Timeline,
+    lab: lab::Lab,
+    table: table::ParticleTable,
     /// What the next repro says.
     pub note: String,
 }
@@ -119,7 +127,7 @@ impl Panels {
     pub fn ui(&mut self, ui: &mut Ui, pane: Pane, scope: &mut Scope<'_>) {
         let playback = scope.status.playback.as_ref().filter(|playback| !playback.counters.is_empty());
         match (pane, playback) {
-            (Pane::Viewport, _) => self.viewport.ui(ui, scope),
+            (Pane::Viewport, _) => self.viewport.ui(ui, scope, &self.lab),
             (Pane::Library, _) => library::ui(ui, scope),
             (Pane::Problems, _) => problems::ui(ui, scope),
             (_, None) => widgets::nothing(ui, pane.icon(), "Nothing is playing."),
@@ -127,6 +135,8 @@ impl Panels {
             (Pane::Counters, Some(playback)) => self.counters.ui(ui, playback),
             (Pane::Parameters, Some(playback)) => parameters::ui(ui, scope, playback),
             (Pane::Timeline, Some(playback)) => self.timeline.ui(ui, scope, playback),
+            (Pane::Lab, Some(playback)) => self.lab.ui(ui, scope, playback),
+            (Pane::Particles, Some(playback)) => self.table.ui(ui, scope, playback),
             (Pane::Compare, Some(_)) => compare::ui(ui, scope),
             (Pane::Repro, Some(_)) => repro::ui(ui, scope, &mut self.note),
             (Pane::Culling, Some(playback)) => culling::ui(ui, scope, playback),

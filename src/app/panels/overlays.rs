@@ -1,4 +1,4 @@
-//! Lines over the picture: bounds, force fields and the frozen cull camera.
+//! Lines over the picture: bounds, force fields, the frozen cull camera and the picked particle's path.
 
 use std::f32::consts::TAU;
 
@@ -102,6 +102,23 @@ impl Pen<'_> {
         });
     }
 
+    /// Its past is warm and its future cool, and a ring marks where it is at `tick`.
+    fn path(&self, path: &[(u32, Vec3)], tick: u32) {
+        for pair in path.windows(2) {
+            let stroke = Stroke::new(2.0, if pair[1].0 <= tick { theme::EMBER } else { theme::COOL });
+            Self { stroke, ..*self }.line(pair[0].1, pair[1].1);
+        }
+        let is_alive = path.first().zip(path.last()).is_some_and(|(first, last)| (first.0..=last.0).contains(&tick));
+        let nearest = path.iter().min_by_key(|(own, _)| own.abs_diff(tick)).filter(|_| is_alive);
+        if let Some(clip) = nearest
+            .map(|(_, point)| self.clip_from_shape * point.extend(1.0))
+            .filter(|clip| clip.w > 0.0 && clip.is_finite())
+        {
+            let center = self.rect.center() + vec2(clip.x, -clip.y) / clip.w * self.rect.size() / 2.0;
+            self.painter.circle_stroke(center, 6.0, Stroke::new(1.5, Color32::WHITE));
+        }
+    }
+
     fn bounds(&self, emitter: &CookedEmitter) {
         match emitter.source.bounds {
             Bounds::Aabb { min, max } => self.edges(|corner| min + (max - min) * (corner + vec3(1.0, 1.0, 1.0)) / 2.0),
@@ -116,6 +133,7 @@ pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, scope: &Scope<'_>, 
     if playback.is_cull_camera_frozen {
         pen.frustum(runtime.camera());
     }
+    scope.status.observed.path.iter().for_each(|path| pen.path(path, runtime.ticks_run()));
     if scope.shows_fields {
         let emitters = runtime.show().effects.iter().flat_map(|effect| &effect.emitters);
         for emitter in emitters.take(MOST_EMITTERS) {

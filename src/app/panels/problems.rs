@@ -44,13 +44,8 @@ fn problem_ui(ui: &mut Ui, problem: &Diagnostic) {
     let code_ui =
         |ui: &mut Ui| _ = ui.label(RichText::new(problem.code.to_string()).monospace().size(11.0).color(theme::DIM));
     widgets::row(ui, code_ui, |ui| {
-        let Some(place) = &problem.place else { return };
-        let full = place.to_string();
-        let short = std::path::Path::new(&full).file_name().map_or(full.as_str().into(), |name| name.to_string_lossy());
         ui.add_space(22.0);
-        if ui.link(RichText::new(short).monospace().size(11.5)).on_hover_text(format!("Copy {full}")).clicked() {
-            ui.ctx().copy_text(full);
-        }
+        problem.place.iter().for_each(|place| place_ui(ui, place));
     });
     if let Some(place) = problem.place.as_ref().filter(|place| place.is_quotable()) {
         Frame::new().fill(theme::BAR).corner_radius(5).inner_margin(6).show(ui, |ui| {
@@ -58,6 +53,15 @@ fn problem_ui(ui: &mut Ui, problem: &Diagnostic) {
             egui::ScrollArea::horizontal()
                 .show(ui, |ui| ui.add(egui::Label::new(excerpt(place, color)).selectable(true).extend()));
         });
+    }
+}
+
+/// A place's file name and line. A click copies it whole.
+pub fn place_ui(ui: &mut Ui, place: &Place) {
+    let full = place.to_string();
+    let short = std::path::Path::new(&full).file_name().map_or(full.as_str().into(), |name| name.to_string_lossy());
+    if ui.link(RichText::new(short).monospace().size(11.5)).on_hover_text(format!("Copy {full}")).clicked() {
+        ui.ctx().copy_text(full);
     }
 }
 

@@ -4,7 +4,7 @@ use egui::{Align, Color32, Frame, Layout, Panel, PointerButton, Rect, Response, 
 use egui_material_icons::icons::*;
 use glam::{UVec2, Vec2};
 
-use super::{Request, Scope, compare, overlays, transport};
+use super::{Request, Scope, compare, lab::Lab, overlays, transport, views};
 use crate::{
     app::{
         actions::Action,
@@ -13,7 +13,7 @@ use crate::{
         widgets::{self, chip},
     },
     diagnostic::Code,
-    live::{CameraMove, Command, Playback},
+    live::{CameraMove, Command, Playback, earliest_fault},
     session::StageChoice,
     source::Lighting,
 };
@@ -27,7 +27,7 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>) {
+    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, lab: &Lab) {
         let frame = Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(8, 6));
         Panel::bottom("transport").frame(frame).show_separator_line(false).show(ui, |ui| transport::ui(ui, scope));
         let rect = ui.available_rect_before_wrap();
@@ -46,6 +46,7 @@ impl Viewport {
             Some((playback, picture, texture)) => {
                 painter.image(texture, own, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
                 self.wipe.ui(ui, rect, scope);
+                lab.paint_shell(&painter, own, &picture.camera);
                 overlays::paint(&painter, own, &picture.camera, scope, playback);
                 self.pointer(ui, &response, own, scope, playback);
                 self.tools_ui(&mut floating(ui, Layout::top_down(Align::Min)), scope, playback);
@@ -85,13 +86,13 @@ impl Viewport {
         if response.hovered() && zoom != 1.0 {
             scope.send(Command::Camera(CameraMove::Zoom(zoom)));
         }
-        if let (true, Some(at), Some((channel, _))) =
-            (response.clicked(), response.interact_pointer_pos(), self.channel(playback))
-        {
-            scope.send(Command::Raise(
-                channel.to_owned(),
-                Vec2::from(<[f32; 2]>::from((at - rect.min) / rect.size())).fract_gl(),
-            ));
+        if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+            let place = Vec2::from(<[f32; 2]>::from((at - rect.min) / rect.size())).fract_gl();
+            let channel = self
+                .channel(playback)
+                .filter(|_| scope.status.is_playing && !ui.input(|input| input.modifiers.command));
+            scope
+                .send(channel.map_or(Command::PickAt(place), |(channel, _)| Command::Raise(channel.to_owned(), place)));
         }
     }
 
@@ -110,6 +111,7 @@ impl Viewport {
                 {
                     scope.button_ui(ui, action);
                 }
+                views::menu_ui(ui, scope, playback);
             });
             group(ui, &mut |ui| {
                 [Action::Pin, Action::Capture].into_iter().for_each(|action| scope.button_ui(ui, action))
@@ -122,9 +124,10 @@ impl Viewport {
                     let clicked = all.iter().filter(|id| ui.selectable_label(**id == chosen, **id).clicked()).last();
                     self.channel = clicked.map(|id| (*id).to_owned()).or(self.channel.take());
                 });
-                menu.response.on_hover_text("A click on the stage raises an event on this channel.");
+                menu.response.on_hover_text("While it plays, a click on the stage raises an event on this channel. Ctrl-click picks a particle.");
             });
         });
+        views::legend_ui(ui, scope, playback);
     }
 }
 
@@ -182,6 +185,14 @@ fn banners_ui(ui: &mut Ui, scope: &mut Scope<'_>, is_slow: bool) {
         ];
         banners.extend(notes.into_iter().flatten());
     }
+    let fault =
+        scope.status.playback.as_ref().and_then(|playback| earliest_fault(&playback.counters)).map(|(tick, ..)| {
+            scope.status.fault.as_ref().map_or_else(
+                || format!("A NaN or infinity appears at tick {}; click to go there", tick + 1),
+                ToString::to_string,
+            )
+        });
+    banners.extend(fault.map(|text| (ICON_ERROR, text, theme::ERROR, Pane::Particles)));
     for (icon, text, color, pane) in banners {
         let size = egui::vec2(ui.available_width(), 22.0);
         if ui
@@ -190,6 +201,7 @@ fn banners_ui(ui: &mut Ui, scope: &mut Scope<'_>, is_slow: bool) {
             .clicked()
         {
             scope.requests.push(Request::Reveal(pane));
+            scope.requests.extend((pane == Pane::Particles).then_some(Request::Send(Command::GoToFault)));
         }
     }
 }

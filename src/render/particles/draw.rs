@@ -213,6 +213,13 @@ impl Drawing<'_> {
         self.draw(pass, 0..self.plan.items.len(), sun, |technique| technique.shadow.as_ref());
     }
 
+    /// Counts the layers, or the edges, of all that is drawn. Nothing may be planned to be splatted.
+    pub fn draw_counted(&self, pass: &mut RenderPass<'_>, frame: &BindGroup, only_edges: bool) {
+        self.draw(pass, 0..self.plan.items.len(), frame, |technique| {
+            Some(technique.counting.pipeline(&self.shared.gpu, only_edges))
+        });
+    }
+
     pub fn draw_gbuffer(&self, pass: &mut RenderPass<'_>, view: &BindGroup) {
         self.draw(pass, self.layer(Layer::GBuffer), view, |technique| Some(&technique.draw));
     }

@@ -4,11 +4,13 @@ mod arrange;
 mod draw;
 mod layouts;
 mod look;
+mod marks;
 mod painter;
 mod plan;
 mod splat;
 mod technique;
 
 pub use draw::{Drawing, Particles};
+pub use marks::Marks;
 pub use painter::{Painters, PaintersCache};
 pub use splat::Sums;

@@ -1,5 +1,7 @@
 //! Builds the pipelines for one combination of renderer kind, material features and hook.
 
+use std::sync::OnceLock;
+
 use wgpu::{BlendComponent, BlendFactor, BlendState, ComputePipeline, RenderPipeline};
 
 use super::layouts::Layouts;
@@ -80,7 +82,10 @@ impl<'a> Recipe<'a> {
                 fragment: Some("forgeax_vfx_pixel"),
                 reads_mesh: is_mesh,
                 // Such a mesh holds each triangle twice; see `Mesh::insides_first`.
-                culls: (is_mesh && self.blend == Blend::Alpha).then_some(wgpu::Face::Back),
+                primitive: wgpu::PrimitiveState {
+                    cull_mode: (is_mesh && self.blend == Blend::Alpha).then_some(wgpu::Face::Back),
+                    ..Default::default()
+                },
                 targets: if is_deferred { &GBUFFER } else { &[HDR] },
                 blend: blend_state(self.blend),
             };
@@ -102,6 +107,13 @@ impl<'a> Recipe<'a> {
                 shadow: self.casts_shadows.then(|| shadow.build(gpu)),
                 draw: draw.build(gpu),
                 is_deferred,
+                counting: Counting {
+                    shader: shader.clone(),
+                    layout: full.clone(),
+                    reads_mesh: is_mesh,
+                    primitive: draw.primitive,
+                    built: Default::default(),
+                },
             }
         })
     }
@@ -126,4 +138,31 @@ pub struct Technique {
     pub shadow: Option<RenderPipeline>,
     /// `draw` writes the G-buffer.
     pub is_deferred: bool,
+    pub counting: Counting,
+}
+
+/// Draws the same triangles, and adds 1 to each pixel that they cover. It is built when first asked for.
+pub struct Counting {
+    shader: wgpu::ShaderModule,
+    layout: wgpu::PipelineLayout,
+    reads_mesh: bool,
+    primitive: wgpu::PrimitiveState,
+    built: [OnceLock<RenderPipeline>; 2],
+}
+
+impl Counting {
+    pub fn pipeline(&self, gpu: &Gpu, only_edges: bool) -> &RenderPipeline {
+        let polygon_mode = if only_edges { wgpu::PolygonMode::Line } else { wgpu::PolygonMode::Fill };
+        let raster = Raster {
+            shader: &self.shader,
+            layout: &self.layout,
+            vertex: "forgeax_vfx_vertex",
+            fragment: Some("forgeax_vfx_count"),
+            reads_mesh: self.reads_mesh,
+            primitive: wgpu::PrimitiveState { polygon_mode, ..self.primitive },
+            targets: &[HDR],
+            blend: blend_state(Blend::Additive),
+        };
+        self.built[usize::from(only_edges)].get_or_init(|| raster.build(gpu))
+    }
 }

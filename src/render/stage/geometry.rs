@@ -58,7 +58,7 @@ impl Geometry {
             vertex: "place_prop",
             fragment: None,
             reads_mesh: true,
-            culls: None,
+            primitive: Default::default(),
             targets: &[],
             blend: None,
         };

@@ -1,0 +1,22 @@
+// The repair: `sample_sphere` draws the angle's cosine evenly, which gives equal areas equal shares.
+#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
+#import emberscope::curve::{fade_in_out, life_fraction}
+#import emberscope::player::{place_in_world}
+#import emberscope::sample::{random_vec2, sample_sphere}
+
+const SPEED = 3.6;
+const DRAG = 3.0;
+
+fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
+    (*p).velocity = sample_sphere(random_vec2(ctx, 0u)) * SPEED;
+    (*p).position = vec3(1.5, 1.5, 0.0);
+    (*p).lifetime = 2.4;
+    (*p).sprite_size = vec2(0.016);
+    place_in_world(ctx, p);
+}
+
+fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
+    (*p).velocity *= exp(-DRAG * ctx.delta);
+    vfx_integrate(ctx, p);
+    (*p).color = vec4(0.3, 1.1, 2.6, fade_in_out(life_fraction(p), 0.05, 0.25));
+}

@@ -1,0 +1,169 @@
+//! The Emission Lab: findings, the distributions behind them, and the effect under other seeds.
+
+mod findings;
+mod map;
+mod plots;
+mod seeds;
+
+use std::sync::Arc;
+
+use egui::{RichText, Ui};
+use egui_material_icons::icons::*;
+use glam::Vec3;
+use strum::VariantArray;
+
+use self::plots::Plots;
+use super::{Request, Scope, Selection, scrolling};
+use crate::{
+    analysis::{
+        DirectionMap, Report, Study,
+        shape::{Form, Quantity},
+    },
+    app::{theme, widgets},
+    live::Playback,
+};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
+enum Page {
+    #[default]
+    Births,
+    Alive,
+    Seeds,
+}
+
+#[derive(Default)]
+pub struct Lab {
+    page: Page,
+    /// The vector whose directions are mapped, if the user has chosen one.
+    quantity: Option<Quantity>,
+    hides_shell: bool,
+    plots: Plots,
+    seeds: seeds::Seeds,
+    /// For the viewport, while the Lab shows a map: the frame in which it last did, and where in the world it belongs.
+    shell: Option<(u64, Arc<DirectionMap>, glam::Affine3A)>,
+}
+
+/// The emitter that the selection means: itself, or else the player's first with a finding.
+pub fn chosen_emitter(scope: &Scope<'_>, playback: &Playback) -> usize {
+    let effect = &playback.runtime.players()[scope.selection.player].effect;
+    let report = scope.status.observed.report.iter().flatten();
+    let flagged = report.flat_map(|report| report.open()).find_map(|finding| effect.emitter_index(&finding.emitter));
+    scope.selection.emitter.or(flagged).unwrap_or(0)
+}
+
+/// Chooses among the selected player's emitters.
+pub fn emitter_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, chosen: usize) {
+    let emitters = &playback.runtime.players()[scope.selection.player].effect.emitters;
+    let name = |at: usize| RichText::new(&emitters[at].source.id).color(theme::emitter_color(at));
+    egui::ComboBox::from_id_salt("emitter").selected_text(name(chosen)).width(90.0).show_ui(ui, |ui| {
+        let clicked = (0..emitters.len()).filter(|at| ui.selectable_label(*at == chosen, name(*at)).clicked()).last();
+        let selection = |at| Selection { emitter: Some(at), renderer: None, ..scope.selection };
+        scope.requests.extend(clicked.map(selection).map(Request::Select));
+    });
+}
+
+impl Lab {
+    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+        scope.wanted.report = true;
+        let (emitter, observed) = (chosen_emitter(scope, playback), &scope.status.observed);
+        ui.horizontal(|ui| {
+            emitter_ui(ui, scope, playback, emitter);
+            ui.spacing_mut().item_spacing.x = 2.0;
+            Page::VARIANTS.iter().for_each(|page| _ = ui.selectable_value(&mut self.page, *page, page.to_string()));
+            if observed.is_measuring {
+                ui.label(widgets::icon(ICON_HOURGLASS_TOP, theme::DIM)).on_hover_text("Measuring");
+            }
+        });
+        match (&observed.report, self.page) {
+            (_, Page::Seeds) => scrolling(ui, |ui| self.seeds.ui(ui, scope, playback)),
+            (None, _) => widgets::nothing(ui, ICON_SCIENCE, "Measuring…"),
+            (Some(Err(error)), _) => widgets::nothing(ui, ICON_ERROR, &error.message),
+            (Some(Ok(report)), _) => scrolling(ui, |ui| self.report_ui(ui, scope, playback, report, emitter)),
+        }
+    }
+
+    fn report_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, report: &Report, emitter: usize) {
+        let (player, effect) = (scope.selection.player, playback.runtime.show().cast[scope.selection.player]);
+        if self.page == Page::Births {
+            findings::ui(ui, scope, playback, report);
+        }
+        let Some(study) = report.studies.iter().find(|study| (study.effect, study.emitter) == (effect, emitter)) else {
+            return;
+        };
+        let is_alive = self.page == Page::Alive;
+        scope.wanted.alive = scope.wanted.alive.or(is_alive.then_some((player, emitter)));
+        let alive = scope.status.observed.alive.as_ref().filter(|own| (own.player, own.emitter) == (player, emitter));
+        let Some(particles) = if is_alive { alive } else { Some(&study.born) }.filter(|own| !own.is_empty()) else {
+            return widgets::nothing(ui, ICON_GRAIN, "No particle is alive now.");
+        };
+        let [velocity, position] = &study.shapes;
+        let prefers_position =
+            velocity.form == Form::Point || velocity.biases.is_empty() && !position.biases.is_empty();
+        let quantity = self.quantity.unwrap_or(if prefers_position { Quantity::Position } else { Quantity::Velocity });
+
+        ui.add_space(2.0);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            let clicked = Quantity::VARIANTS
+                .iter()
+                .filter(|own| ui.selectable_label(**own == quantity, own.to_string()).clicked())
+                .last();
+            self.quantity = clicked.copied().or(self.quantity);
+            let lit = (!self.hides_shell).then_some(theme::EMBER);
+            self.hides_shell ^= widgets::icon_button(ui, ICON_PUBLIC, "Heat shell", lit, 22.0)
+                .on_hover_text("Shows the map as a shell in the viewport")
+                .clicked();
+        });
+        ui.label(RichText::new(described(study, quantity, particles.len())).size(12.0).color(theme::DIM));
+        self.plots.load(particles, study, quantity);
+        if let Some(map) = self.plots.map.clone() {
+            map::ui(ui, &map);
+            let player = &playback.runtime.players()[player];
+            let origin =
+                if quantity == Quantity::Position { position.centre } else { position.min.midpoint(position.max) };
+            let placed =
+                player.effect.emitters.get(emitter).map(|own| {
+                    own.bounds_transform(&player.transform).affine() * glam::Affine3A::from_translation(origin)
+                });
+            self.shell =
+                placed.filter(|_| !self.hides_shell).map(|placed| (ui.ctx().cumulative_frame_nr(), map, placed));
+        }
+        self.plots.ui(ui, study, theme::emitter_color(emitter));
+    }
+
+    /// Paints the map that is on show as a shell around its emitter.
+    pub fn paint_shell(&self, painter: &egui::Painter, rect: egui::Rect, camera: &crate::source::Camera) {
+        let is_current = |frame: u64| frame + 1 >= painter.ctx().cumulative_frame_nr();
+        if let Some((_, map, placed)) = self.shell.as_ref().filter(|(frame, ..)| is_current(*frame)) {
+            map::paint_shell(painter, rect, camera, map, *placed);
+        }
+    }
+}
+
+fn described(study: &Study, quantity: Quantity, count: usize) -> String {
+    let shape = &study.shapes[quantity as usize];
+    let vector = |value: Vec3| {
+        format!("({})", value.to_array().map(|part| format!("{:.2}", (part * 100.0).round() / 100.0 + 0.0)).join(", "))
+    };
+    let extent = match shape.form {
+        Form::Point => format!("always {}", vector(shape.min)),
+        Form::Line | Form::Cloud | Form::Curve => {
+            format!("a {} from {} to {}", shape.form, vector(shape.min), vector(shape.max))
+        }
+        Form::Sphere | Form::Ball if shape.angles[1] < 3.0 => {
+            format!(
+                "a cone of {:.0}° about {}, out to {:.2}",
+                shape.angles[1].to_degrees(),
+                vector(shape.axis),
+                shape.radii[1]
+            )
+        }
+        form => format!(
+            "a {form} of radius {:.2} at {}, about {}",
+            shape.radii[1],
+            vector(shape.centre),
+            vector(shape.axis)
+        ),
+    };
+    format!("{}. At birth it is {extent}.", widgets::counted(count, "particle"))
+}

@@ -1,0 +1,145 @@
+//! Histograms against a uniform sampler, a scatter plot of any two measures, and a measure over age.
+
+use std::sync::Arc;
+
+use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Sense, Shape, Stroke, Ui, pos2, remap, vec2};
+
+use crate::{
+    analysis::{DirectionMap, Histogram, Measure, Series, Study, over_age, shape::Quantity},
+    app::{theme, widgets},
+    sim::Particles,
+};
+
+const SCATTERED: usize = 3000;
+
+/// What has been worked out for one set of particles.
+#[derive(Default)]
+pub struct Plots {
+    source: Option<(Arc<Particles>, Quantity)>,
+    pub map: Option<Arc<DirectionMap>>,
+    histograms: Vec<(String, Histogram)>,
+    series: Vec<(Measure, Arc<Series>)>,
+    /// The names of the scatter plot's two measures, and of the one over age.
+    chosen: [String; 3],
+}
+
+/// A chart's backdrop, with the ends of its horizontal range below it. Gives the part to draw in.
+fn frame(ui: &mut Ui, height: f32, [low, high]: [f32; 2]) -> (Painter, Rect) {
+    let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), height + 14.0), Sense::hover());
+    let (painter, rect) = (ui.painter_at(whole), whole.with_max_y(whole.bottom() - 14.0));
+    painter.rect_filled(rect, 4.0, theme::BAR);
+    label(&painter, whole.left_bottom(), Align2::LEFT_BOTTOM, low);
+    label(&painter, whole.right_bottom(), Align2::RIGHT_BOTTOM, high);
+    (painter, rect.shrink(3.0))
+}
+
+fn label(painter: &Painter, at: egui::Pos2, anchor: Align2, value: f32) {
+    painter.text(at, anchor, widgets::short(value), FontId::proportional(10.5), theme::DIM);
+}
+
+/// Maps two ranges to a rectangle, and writes the ends of the vertical one in it.
+fn axes(painter: &Painter, rect: Rect, [x, y]: [[f32; 2]; 2]) -> impl Fn(f32, f32) -> egui::Pos2 + use<> {
+    label(painter, rect.left_top(), Align2::LEFT_TOP, y[1]);
+    label(painter, rect.left_bottom(), Align2::LEFT_BOTTOM, y[0]);
+    let share = |value: f32, [low, high]: [f32; 2]| if high > low { remap(value, low..=high, 0.0..=1.0) } else { 0.5 };
+    move |across, up| rect.lerp_inside(vec2(share(across, x), 1.0 - share(up, y)))
+}
+
+fn histogram_ui(ui: &mut Ui, title: &str, histogram: &Histogram, color: Color32) {
+    ui.spacing_mut().item_spacing.y = 1.0;
+    ui.add(egui::Label::new(egui::RichText::new(title).size(11.5)).truncate());
+    let (painter, rect) = frame(ui, 48.0, histogram.range);
+    let top = histogram.shares.iter().chain(&histogram.expected).fold(0.0, |top, share| share.max(top)) * 1.08;
+    let point = |at: f32, share: f32| rect.lerp_inside(vec2(at / histogram.shares.len() as f32, 1.0 - share / top));
+    for (share, at) in histogram.shares.iter().zip(0_u8..) {
+        painter.rect_filled(
+            Rect::from_two_pos(point(at.into(), 0.0), point(f32::from(at) + 0.85, *share)),
+            0.0,
+            color.gamma_multiply(0.75),
+        );
+    }
+    let even = histogram.expected.iter().zip(0_u8..).map(|(share, at)| point(f32::from(at) + 0.5, *share));
+    painter.add(Shape::line(even.collect(), Stroke::new(1.2, theme::TEXT)));
+}
+
+impl Plots {
+    pub fn load(&mut self, particles: &Arc<Particles>, study: &Study, quantity: Quantity) {
+        if self.source.as_ref().is_some_and(|(known, own)| Arc::ptr_eq(known, particles) && *own == quantity) {
+            return;
+        }
+        let charted = Measure::all(&particles.program).into_iter().filter(Measure::is_charted);
+        let histograms =
+            charted.map(|measure| (measure.to_string(), measure.of(particles, &study.shapes, quantity).histogram()));
+        *self = Self {
+            source: Some((Arc::clone(particles), quantity)),
+            map: DirectionMap::of(particles, &study.shapes, quantity).map(Arc::new),
+            histograms: histograms.filter(|(_, histogram)| !histogram.shares.is_empty()).collect(),
+            series: Vec::new(),
+            chosen: std::mem::take(&mut self.chosen),
+        };
+    }
+
+    fn series(&mut self, measure: &Measure, study: &Study) -> Option<Arc<Series>> {
+        let (particles, quantity) = self.source.as_ref()?;
+        if self.series.iter().all(|(known, _)| known != measure) {
+            self.series.push((measure.clone(), Arc::new(measure.of(particles, &study.shapes, *quantity))));
+        }
+        self.series.iter().find(|(known, _)| known == measure).map(|(_, series)| Arc::clone(series))
+    }
+
+    /// Lets the user choose one of the three measures.
+    fn choice_ui<'a>(&mut self, ui: &mut Ui, slot: usize, measures: &'a [Measure]) -> Option<&'a Measure> {
+        let named = |name: &str| measures.iter().find(|measure| measure.to_string() == name);
+        let chosen = named(&self.chosen[slot]).or_else(|| named(["azimuth", "polar cosine", "speed"][slot]))?;
+        egui::ComboBox::from_id_salt(slot).selected_text(chosen.to_string()).width(96.0).show_ui(ui, |ui| {
+            measures
+                .iter()
+                .map(ToString::to_string)
+                .for_each(|name| _ = ui.selectable_value(&mut self.chosen[slot], name.clone(), name));
+        });
+        Some(chosen)
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, study: &Study, color: Color32) -> Option<()> {
+        widgets::section(ui, "Against a uniform sampler");
+        let across = ((ui.available_width() / 140.0) as usize).max(1);
+        for row in self.histograms.chunks(across) {
+            ui.columns(across, |columns| {
+                columns
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(ui, (title, histogram))| histogram_ui(ui, title, histogram, color))
+            });
+        }
+        let measures = Measure::all(&self.source.as_ref()?.0.program);
+
+        widgets::section(ui, "Scatter");
+        let both = ui.horizontal(|ui| {
+            Some((self.choice_ui(ui, 1, &measures)?, ui.weak("over"), self.choice_ui(ui, 0, &measures)?))
+        });
+        let (up, _, along) = both.inner?;
+        let (up, along) = (self.series(up, study)?, self.series(along, study)?);
+        let (painter, rect) = frame(ui, 130.0, along.range());
+        let (place, mut dots) = (axes(&painter, rect, [along.range(), up.range()]), Mesh::default());
+        let pairs = along.values.iter().zip(&up.values).step_by((along.values.len() / SCATTERED) | 1);
+        for point in pairs.map(|(x, y)| place(*x, *y)).filter(|point| point.is_finite()) {
+            dots.add_colored_rect(Rect::from_center_size(point, vec2(1.6, 1.6)), color.gamma_multiply(0.6));
+        }
+        painter.add(dots);
+
+        let age = measures.iter().find(|measure| measure.to_string() == "age")?;
+        widgets::section(ui, "Over age");
+        let (series, ages) = [self.choice_ui(ui, 2, &measures)?, age]
+            .map(|measure| measure.of(&study.lived, &study.shapes, Quantity::Velocity))
+            .into();
+        let span = [0.0, ages.range()[1]];
+        let (painter, rect) = frame(ui, 100.0, span);
+        let (place, rows) = (axes(&painter, rect, [span, series.range()]), over_age(&ages, &series));
+        for [age, low, middle, high] in &rows {
+            painter.line_segment([place(*age, *low), place(*age, *high)], Stroke::new(4.0, color.gamma_multiply(0.25)));
+            painter.circle_filled(pos2(place(*age, 0.0).x, place(0.0, *middle).y), 1.8, color);
+        }
+        painter.add(Shape::line(rows.iter().map(|row| place(row[0], row[2])).collect(), Stroke::new(1.2, color)));
+        Some(())
+    }
+}

@@ -1,0 +1,79 @@
+//! One moment under a dozen seeds, because a small burst can clump with no bias at all.
+
+use std::sync::Arc;
+
+use egui::{Align2, ColorImage, FontId, RichText, TextureHandle, Ui, vec2};
+use egui_material_icons::icons::*;
+
+use crate::{
+    app::{panels::Scope, theme, widgets},
+    live::{Command, Playback, Sheet, Shot},
+};
+
+/// A cycle that has run longer is shown at this tick, so that twelve of them stay quick.
+const LATEST: u32 = 600;
+
+#[derive(Default)]
+pub struct Seeds {
+    /// As of when it was last taken, and the show that it was taken from.
+    moment: Option<(Shot, String)>,
+    /// The pictures, and what they were uploaded from and for which device.
+    uploaded: Option<(Arc<Sheet>, u32, Vec<TextureHandle>)>,
+}
+
+impl Seeds {
+    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+        let (player, title) = (&playback.runtime.players()[0], &playback.runtime.show().title);
+        let is_retaken = ui.button((widgets::icon(ICON_REFRESH, theme::DIM), "Use this moment and view")).clicked();
+        self.moment.take_if(|(_, own)| is_retaken || own != title);
+        let camera = playback.picture.as_ref().map_or(*playback.runtime.camera(), |picture| picture.camera);
+        let tick = player.last.map_or(0, |last| last.phase_tick + 1).clamp(1, LATEST);
+        let moment = self.moment.get_or_insert_with(|| ((player.seed, tick, camera), title.clone())).0;
+        scope.wanted.sheet = Some(moment);
+
+        let observed = &scope.status.observed;
+        let sheet = match &observed.sheet {
+            Some(Ok(sheet)) => sheet,
+            Some(Err(error)) => return widgets::nothing(ui, ICON_ERROR, &error.message),
+            None => return widgets::nothing(ui, ICON_CASINO, "Drawing twelve seeds…"),
+        };
+        self.uploaded.take_if(|(known, device, _)| !Arc::ptr_eq(known, sheet) || *device != playback.recoveries);
+        let (.., textures) = self.uploaded.get_or_insert_with(|| {
+            let upload = |(_, picture): &(u32, image::RgbImage)| {
+                let size = [picture.width(), picture.height()].map(|side| side as usize);
+                ui.ctx().load_texture("seed", ColorImage::from_rgb(size, picture), egui::TextureOptions::LINEAR)
+            };
+            (Arc::clone(sheet), playback.recoveries, sheet.iter().map(upload).collect())
+        });
+        let across = ((ui.available_width() / 140.0) as usize).clamp(1, 4);
+        let width = (ui.available_width() - 3.0 * (across - 1) as f32) / across as f32;
+        ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
+        for (seeds, textures) in sheet.chunks(across).zip(textures.chunks(across)) {
+            ui.horizontal(|ui| {
+                for ((seed, _), texture) in seeds.iter().zip(textures) {
+                    let tint = egui::Color32::WHITE.gamma_multiply(if observed.is_drawing_sheet { 0.4 } else { 1.0 });
+                    let image = egui::Image::new((texture.id(), vec2(width, width / texture.aspect_ratio())))
+                        .corner_radius(4)
+                        .tint(tint);
+                    let response = ui
+                        .add(image.sense(egui::Sense::click()).alt_text(format!("Seed {seed}")))
+                        .on_hover_text("Click to play this seed");
+                    let color = if *seed == player.seed { theme::EMBER } else { theme::TEXT };
+                    ui.painter().text(
+                        response.rect.left_top() + vec2(5.0, 3.0),
+                        Align2::LEFT_TOP,
+                        seed,
+                        FontId::monospace(11.0),
+                        color,
+                    );
+                    if response.clicked() {
+                        scope.send(Command::Seed(*seed));
+                    }
+                }
+            });
+        }
+        let advice =
+            format!("Tick {}. If a small burst clumps under some seeds, draw it with `stratified_vec2`.", moment.1);
+        ui.label(RichText::new(advice).size(12.0).color(theme::DIM));
+    }
+}

@@ -1,0 +1,131 @@
+//! The living particles of one emitter, as a table that only lays out the rows in view.
+
+use egui::{Align2, FontId, Rect, RichText, Sense, Ui, vec2};
+use egui_material_icons::icons::*;
+
+use super::{Scope, lab};
+use crate::{
+    analysis::{Measure, Order, Pick},
+    app::{actions::Action, theme, widgets},
+    live::{Command, Playback, Table},
+    sim::Particles,
+};
+
+const CELL: egui::Vec2 = vec2(96.0, 18.0);
+
+#[derive(Default)]
+pub struct ParticleTable {
+    order: Order,
+}
+
+fn row_ui(
+    ui: &mut Ui,
+    particles: &Particles,
+    rank: usize,
+    measures: &[Measure],
+    fill: egui::Color32,
+) -> egui::Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(CELL.x * measures.len() as f32, CELL.y), Sense::click());
+    response
+        .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Row, true, format!("Particle {}", particles.id(rank))));
+    ui.painter().rect_filled(rect, 0.0, if response.hovered() { theme::HOVERED } else { fill });
+    for (measure, at) in measures.iter().zip(0_u16..) {
+        let (cell, value) =
+            (Rect::from_min_size(rect.min + vec2(CELL.x * f32::from(at), 0.0), CELL), measure.value(particles, rank));
+        let text = if value.fract() == 0.0 && value.abs() < 1e10 { value.to_string() } else { format!("{value:.4}") };
+        let text = if text.len() > 11 { format!("{value:.3e}") } else { text };
+        if ui.is_rect_visible(cell) {
+            let color = if value.is_finite() { theme::TEXT } else { theme::ERROR };
+            ui.painter().text(
+                cell.right_center() - vec2(8.0, 0.0),
+                Align2::RIGHT_CENTER,
+                text,
+                FontId::monospace(11.5),
+                color,
+            );
+        }
+    }
+    response
+}
+
+impl ParticleTable {
+    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+        let seat = (scope.selection.player, lab::chosen_emitter(scope, playback));
+        let table = scope
+            .status
+            .observed
+            .table
+            .as_deref()
+            .filter(|table| (table.particles.player, table.particles.emitter) == seat);
+        ui.horizontal(|ui| {
+            lab::emitter_ui(ui, scope, playback, seat.1);
+            ui.add(
+                egui::TextEdit::singleline(&mut self.order.filter)
+                    .hint_text("Filter, as in  age > 0.5  speed < 2")
+                    .desired_width(230.0),
+            );
+            scope.button_ui(ui, Action::SaveCsv);
+            match table.map(|table| (&table.rows, table.particles.len())) {
+                Some((Ok(rows), all)) => {
+                    _ = ui.weak(format!(
+                        "{} of {}",
+                        widgets::grouped(rows.len() as u64),
+                        widgets::counted(all, "particle")
+                    ))
+                }
+                Some((Err(mistake), _)) => _ = ui.label(RichText::new(mistake).color(theme::WARNING)),
+                None => {}
+            }
+        });
+        if let Some(table) = table {
+            egui::ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| self.rows_ui(ui, scope, table));
+        }
+        (scope.wanted.alive, scope.wanted.order) = (Some(seat), Some(self.order.clone()));
+    }
+
+    fn rows_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, table: &Table) {
+        let (particles, rows) = (&*table.particles, table.rows.as_deref().unwrap_or_default());
+        let measures = Measure::of_fields(&particles.program);
+        self.order.sort.take_if(|(by, _)| !measures.contains(by));
+        ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
+        ui.horizontal(|ui| measures.iter().for_each(|measure| self.heading_ui(ui, measure)));
+
+        // The picked particle stays in view above the others.
+        let (player, emitter, tick) = (particles.player, particles.emitter, scope.status.timeline.playhead);
+        let picked = scope.status.observed.pick.filter(|pick| (pick.player, pick.emitter) == (player, emitter));
+        if let Some(rank) = picked.and_then(|pick| particles.rank_of(pick.id))
+            && row_ui(ui, particles, rank, &measures, theme::SELECTED)
+                .on_hover_text("Picked. Click to let it go.")
+                .clicked()
+        {
+            scope.send(Command::Follow(None));
+        }
+        egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, CELL.y, rows.len(), |ui, shown| {
+            for at in shown {
+                let (rank, fill) = (rows[at] as usize, theme::RAISED.gamma_multiply(0.4 * (at % 2) as f32));
+                if row_ui(ui, particles, rank, &measures, fill).clicked() {
+                    scope.send(Command::Follow(Some(Pick { player, emitter, id: particles.id(rank), tick })));
+                }
+            }
+        });
+    }
+
+    /// A click sorts upwards, the next downwards, and a third by birth again.
+    fn heading_ui(&mut self, ui: &mut Ui, measure: &Measure) {
+        let turned = self.order.sort.as_ref().filter(|(by, _)| by == measure).map(|(_, turned)| *turned);
+        let name = RichText::new(measure.to_string()).size(11.5).color(if turned.is_some() {
+            theme::EMBER
+        } else {
+            theme::DIM
+        });
+        let mut button = egui::Button::new((egui::Atom::grow(), name)).frame_when_inactive(false).truncate();
+        if let Some(turned) = turned {
+            button = button.right_text(
+                widgets::icon(if turned { ICON_ARROW_DOWNWARD } else { ICON_ARROW_UPWARD }, theme::EMBER).size(12.0),
+            );
+        }
+        if ui.add_sized([CELL.x, 22.0], button).on_hover_text(measure.to_string()).clicked() {
+            self.order.sort = (turned != Some(true)).then(|| (measure.clone(), turned.is_some()));
+        }
+    }
+}

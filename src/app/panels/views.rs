@@ -1,0 +1,79 @@
+//! Chooses a debug view, and explains its colours.
+
+use egui::{Frame, Ui};
+use egui_material_icons::icons::*;
+use strum::VariantArray;
+
+use super::Scope;
+use crate::{
+    analysis::Measure,
+    app::{theme, widgets},
+    live::{Command, Playback},
+    session::{Coloring, DebugView},
+};
+
+pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    let view = scope.status.debug.0;
+    let lit = (view != DebugView::Shaded).then_some(theme::EMBER);
+    let button = widgets::icon_button(ui, ICON_LAYERS, "Debug views", lit, 26.0).on_hover_text("Debug views");
+    egui::Popup::menu(&button).show(|ui| {
+        let offered = DebugView::VARIANTS
+            .iter()
+            .filter(|own| playback.picture.as_ref().is_none_or(|picture| own.works_on(&picture.gpu)));
+        for &own in offered {
+            if ui.selectable_label(own == view, own.to_string()).clicked() {
+                scope.send(Command::View(own, Coloring::of(own), true));
+            }
+        }
+    });
+}
+
+pub fn legend_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    let (view, coloring) = &scope.status.debug;
+    if !matches!(view, DebugView::Overdraw | DebugView::Velocity | DebugView::Field) {
+        return;
+    }
+    Frame::new().fill(theme::GLASS).corner_radius(7).inner_margin(8).show(ui, |ui| {
+        if *view == DebugView::Overdraw {
+            return widgets::legend(
+                ui,
+                220.0,
+                &[0.0, 0.5, 1.0].map(|share| widgets::counted(DebugView::HOTTEST.powf(share) as usize, "layer")),
+            );
+        }
+        let mut chosen = coloring.clone();
+        let mut fits = false;
+        ui.horizontal(|ui| {
+            let emitters = playback.runtime.players()[scope.selection.player].effect.emitters.iter();
+            let mut all: Vec<(String, String, Option<usize>)> = Vec::new();
+            for measure in emitters.flat_map(|emitter| Measure::of_fields(&emitter.program)) {
+                let (field, component) = match &measure {
+                    Measure::Component(column, at) => (column.title(), Some(*at)),
+                    _ => ("velocity".to_owned(), None),
+                };
+                all.extend(Some((measure.to_string(), field, component)).filter(|own| !all.contains(own)));
+            }
+            let current =
+                all.iter().find(|(_, field, component)| (field, component) == (&coloring.field, &coloring.component));
+            egui::ComboBox::from_id_salt("field")
+                .selected_text(current.map_or(&coloring.field, |(name, ..)| name))
+                .width(80.0)
+                .show_ui(ui, |ui| {
+                    if let Some((_, field, component)) =
+                        all.iter().filter(|own| ui.selectable_label(Some(*own) == current, &own.0).clicked()).last()
+                    {
+                        (chosen.field, chosen.component, fits) = (field.clone(), *component, true);
+                    }
+                });
+            let speed = (coloring.range[1] - coloring.range[0]).abs().max(0.01) / 200.0;
+            chosen.range.iter_mut().for_each(|end| _ = ui.add(egui::DragValue::new(end).speed(speed).max_decimals(3)));
+            fits |= widgets::icon_button(ui, ICON_FIT_WIDTH, "Fit the range", None, 22.0)
+                .on_hover_text("Fit the range to the particles alive now")
+                .clicked();
+        });
+        widgets::legend(ui, 220.0, &[]);
+        if fits || chosen != *coloring {
+            scope.send(Command::View(*view, chosen, fits));
+        }
+    });
+}

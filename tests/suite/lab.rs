@@ -1,0 +1,216 @@
+//! The Lab: each finding, its repair, and the tools for looking inside.
+
+#[path = "../../examples/lab_accuracy/samplers.rs"]
+mod samplers;
+
+use emberscope::{
+    analysis::{self, Finding, Kind, Measure, Order, analyze, ordered},
+    project::{Project, presets},
+    session::{Coloring, DebugView},
+};
+use glam::{Vec2, Vec4Swizzles};
+use serde_json::{Value, json};
+use strum::VariantArray;
+
+use crate::{cli::Shell, kit::*};
+
+const LIBRARY: &str = "#import emberscope::sample::{align_to, random_range, random_vec2, random_vec3, sample_circle, sample_cone, sample_ring, sample_shell, sample_sphere, stratified_vec2}";
+const DUMBBELL: &str = "p.velocity = sample_circle(a) * sin(b * 3.1415927) + vec3(0.0, cos(b * 3.1415927), 0.0);";
+
+fn effect(spawn: &str, update: &str, fields: Value) -> Fixture {
+    Fixture::new(&module(LIBRARY, &format!("p.lifetime = 0.5;\n{spawn}"), update), merged(burst(128), fields))
+}
+
+fn findings(fixture: &Fixture) -> Vec<Finding> {
+    analyze(&fixture.at(0).specimen(), || true).unwrap().open().cloned().collect()
+}
+
+fn kinds(fixture: &Fixture) -> Vec<Kind> {
+    findings(fixture).iter().map(|finding| finding.kind).collect()
+}
+
+#[test]
+fn one_sampler_of_each_family_is_judged_rightly() {
+    let mut session = samplers::open(&ENGINE);
+    let verdicts: Vec<_> = (0..21).map(|seed| samplers::judge(&mut session, seed)).collect();
+    assert!(verdicts.iter().filter(|(is_biased, _)| *is_biased).count() >= 9);
+    assert_eq!(verdicts.into_iter().filter_map(|(_, mistake)| mistake).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn each_repair_of_a_spawn_cooks_and_ends_its_finding() {
+    let cases = [
+        (Kind::PolarBias, DUMBBELL),
+        (
+            Kind::PolarBias,
+            "p.velocity = (sample_circle(a).xzy * sin(b * 0.4) + vec3(0.0, 0.0, cos(b * 0.4))) * (1.0 + c);",
+        ),
+        (Kind::CubeBias, "p.position = normalize(vec3(a, b, c) - 0.5) * 2.0 + 1.0;"),
+        (Kind::RadialBias, "p.position = sample_circle(a).xzy * b;"),
+        (Kind::RadialBias, "p.position = sample_sphere(vec2(a, b)) * c;"),
+        (Kind::OffCentre, "p.velocity = vec3(a, 3.0, b - 0.5);"),
+    ];
+    for (kind, spawn) in cases {
+        let [found] = &findings(&effect(spawn, "", json!({})))[..] else { panic!("{spawn} has not one finding") };
+        assert_eq!((found.kind, &found.place.file.text[found.place.range.clone()]), (kind, spawn));
+        assert_eq!(
+            kinds(&effect(&format!("{spawn}{}", found.replacement.as_ref().unwrap()), "", json!({}))),
+            [],
+            "{found}"
+        );
+    }
+}
+
+#[test]
+fn a_change_by_the_tick_is_found_and_integration_error_is_not() {
+    for update in ["p.velocity *= 0.95;", "p.sprite_rotation += 0.1;", "p.color.a -= 0.01;"] {
+        let [found] = &findings(&effect("p.velocity.y = 2.0;", update, json!({})))[..] else { panic!("{update}") };
+        assert_eq!((found.kind, &found.place.file.text[found.place.range.clone()]), (Kind::TickRateDependent, update));
+        assert_eq!(
+            kinds(&effect("p.velocity.y = 2.0;", found.replacement.as_ref().unwrap(), json!({}))),
+            [],
+            "{found}"
+        );
+    }
+    let spring = "p.velocity -= (p.position * 300.0 + p.velocity * 8.0) * ctx.delta; p.sprite_size = vec2(0.1 + pow(p.age, 3.0));";
+    assert_eq!(kinds(&effect("p.velocity.y = 2.0;", spring, json!({}))), []);
+}
+
+#[test]
+fn the_suggested_bounds_and_capacity_hold() {
+    for stream in [300.0, 60_000.0] {
+        let fields = merged(rate(stream), json!({ "capacity": stream / 4.0 }));
+        let spawn = "p.velocity = vec3(90.0, a - 0.5, 0.0);";
+        let found = findings(&effect(spawn, "", fields.clone()));
+        assert_eq!(found.iter().map(|own| own.kind).collect::<Vec<_>>(), [Kind::CapacityOverflow, Kind::OutOfBounds]);
+        let repairs: Vec<_> = found.into_iter().filter_map(|finding| finding.replacement).collect();
+        let repaired =
+            effect(spawn, "", merged(fields, serde_json::from_str(&format!("{{{}}}", repairs.join(","))).unwrap()));
+        assert_eq!((kinds(&repaired), repaired.counters(70).dropped), (vec![], 0));
+    }
+}
+
+#[test]
+fn broken_unseen_and_doubled_particles_are_explained() {
+    let late = effect("", "if ctx.tick == 12u && p.id == 7u { p.color.g = sqrt(-1.0 - p.age); }", json!({}));
+    assert!(findings(&late)[0].message.starts_with("`color` of particle 7 is NaN at tick 13"));
+    assert_eq!((late.counters(12).first_fault, late.counters(20).first_fault), (None, Some(12)));
+    for spawn in ["p.lifetime = 0.01;", "p.sprite_size.x = 0.0;", "p.color = vec4(0.0, 0.0, 0.0, 1.0);"] {
+        assert_eq!(kinds(&effect(spawn, "", json!({}))), [Kind::Invisible], "{spawn}");
+    }
+    let code = spawning("p.lifetime = 0.2; p.velocity = vec3(a, b, c) - 0.5;");
+    assert_eq!(kinds(&Fixture::new(&code, burst(9)).emitter("copy", &code, burst(9))), [Kind::DuplicateStream]);
+    assert_eq!(
+        kinds(&Fixture::new(&code, burst(9)).players([json!({ "seed": 1 }), json!({})])),
+        [Kind::DuplicateStream]
+    );
+    assert_eq!(kinds(&Fixture::new(&code, burst(9)).players([json!({}), json!({})])), []);
+}
+
+#[test]
+fn patterns_are_left_alone_and_sub_emitters_are_measured() {
+    let spiral = "let y = 1.0 - n / 64.0; p.velocity = (sample_circle(n * 0.01) * sqrt(1.0 - y * y) + vec3(0.0, y, 0.0)) * (1.0 + a);";
+    assert_eq!(kinds(&effect(spiral, "", json!({}))), []);
+    let link = json!({
+        "channels": [{ "id": "hit", "capacity": 8, "overflow": "drop-newest" }],
+        "events": [{ "id": "split", "channel": "hit", "subEmitter": "child", "fanOut": 2, "recursionDepth": 1 }],
+    });
+    let found = findings(&effect("", "", link).emitter(
+        "child",
+        &module(LIBRARY, &format!("p.lifetime = 0.1; {DUMBBELL}"), ""),
+        json!({}),
+    ));
+    assert_eq!(found.iter().map(|own| (own.kind, &*own.emitter)).collect::<Vec<_>>(), [(Kind::PolarBias, "child")]);
+}
+
+#[test]
+fn a_stratified_burst_is_even_under_every_seed() {
+    let fixture = effect("p.velocity = sample_sphere(stratified_vec2(ctx, 0u, 128u));", "", json!({}));
+    assert_eq!(kinds(&fixture), []);
+    for particles in fixture.players(vec![json!({}); 12]).at(1).particles().unwrap() {
+        let pull = particles.field("velocity").iter().sum::<glam::Vec4>() / 128.0;
+        assert!(pull.length() < 0.02, "independent randoms would be off by about 0.09, and these are by {pull}");
+    }
+}
+
+#[test]
+fn a_comment_accepts_a_finding_and_deny_fails_on_the_others() {
+    let open = Shell::with(&effect(DUMBBELL, "", json!({}))).json("analyze fx.vfx.json --json --deny", 1);
+    assert_eq!(
+        (&open["findings"][0]["code"], &open["emitters"][0]["velocity"]["form"]),
+        (&json!("polar-bias"), &json!("sphere"))
+    );
+    let accepting = format!("{DUMBBELL} // emberscope-accept polar-bias: it wants hot poles");
+    let accepted = Shell::with(&effect(&accepting, "", json!({}))).json("analyze fx.vfx.json --json --deny", 0);
+    assert_eq!((&accepted["findings"], &accepted["accepted"][0]["reason"]), (&json!([]), &json!("it wants hot poles")));
+}
+
+#[test]
+fn only_the_biased_preset_has_a_finding() {
+    for (name, _) in presets::ALL {
+        let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().show.unwrap();
+        let report = analyze(&play(&ENGINE, show, 0).specimen(), || true).unwrap();
+        let open: Vec<_> = report.open().map(ToString::to_string).collect();
+        assert_eq!(open.len(), usize::from(name == "biased-burst"), "{name}: {open:#?}");
+    }
+}
+
+#[test]
+fn a_table_filters_and_sorts_and_says_what_is_wrong_with_a_filter() {
+    let particles =
+        Fixture::new(&spawning("p.velocity.x = abs(n - 4.2);"), burst(9)).at(1).particles().unwrap().swap_remove(0);
+    let rows = |filter: &str, sort| ordered(&particles, &Order { filter: filter.to_owned(), sort });
+    assert_eq!(rows("id >= 2, speed<3", Some((Measure::Speed, true))), Ok(vec![7, 2, 6, 3, 5, 4]));
+    assert_eq!(rows("id = 3", None), Ok(vec![3]));
+    assert_eq!(rows("sped > 1", None), Err("there is no column `sped`; did you mean `speed`?".to_owned()));
+    assert!(["age", "age >", "age =< 1", "> 1"].iter().all(|filter| rows(filter, None).is_err()));
+}
+
+#[test]
+fn a_click_picks_the_nearest_particle_and_its_path_covers_its_whole_life() {
+    let code = spawning("p.lifetime = 0.99; p.position.x = n - 2.0; p.velocity.y = 1.0;");
+    let mut session = Fixture::new(&code, burst(5)).at(30);
+    let camera = session.draw(SIZE).unwrap().camera;
+    let place = |x: f32, y: f32| Vec2::new(80.0 + x * PIXELS_PER_UNIT, 60.0 - y * PIXELS_PER_UNIT) / SIZE.as_vec2();
+    assert_eq!(analysis::pick(&mut session, &camera, place(0.5, -1.0)).unwrap(), None);
+    let pick = analysis::pick(&mut session, &camera, place(1.05, 0.5)).unwrap().unwrap();
+    let path = analysis::path(&mut session.twin().unwrap(), pick, || true).unwrap();
+    assert_eq!((pick.id, path[0].0, path.len()), (3, 1, 59));
+    path.iter().for_each(|(tick, point)| assert_close(*point, [1.0, *tick as f32 * DT, 0.0], 1e-4));
+}
+
+#[test]
+fn a_contact_sheet_shows_what_each_seed_plays() {
+    let fixture = Fixture::new(&spawning("p.position = vec3(a, b, c) - 0.5;"), burst(20));
+    let sheet = analysis::contact_sheet(&mut fixture.at(9), Vec::new(), (40, 3), || true).unwrap();
+    let mut played = fixture.players([json!({ "seed": 45 })]).at(3);
+    let picture = played.draw(glam::UVec2::from(sheet[5].1.dimensions())).unwrap().read(played.gpu()).unwrap();
+    assert!(sheet.len() == 12 && sheet[5] == (45, picture) && sheet[5].1 != sheet[6].1);
+}
+
+#[test]
+fn debug_views_count_layers_colour_by_a_field_and_all_differ() {
+    let code =
+        spawning("p.position.x = select(-1.0, 1.0, n > 2.5); p.velocity.y = n * 3.0; p.sprite_size = vec2(0.4);");
+    let mut session = Fixture::new(&code, burst(4)).scene(json!({ "stage": "studio", "floorHeight": -1.5 })).at(1);
+    let mut coloring = Coloring::default();
+    session.fit_range(&mut coloring).unwrap();
+    assert_eq!(coloring.range, [0.0, 9.0]);
+    let mut pictures = Vec::new();
+    for &view in DebugView::VARIANTS {
+        let picture = session.draw_as(SIZE, (view, &coloring)).unwrap();
+        let light = Light { size: SIZE, pixels: picture.read_light(session.gpu()).unwrap() };
+        match view {
+            DebugView::Overdraw => assert_eq!([-1.0, 0.0, 1.0].map(|x| light.at(x, 0.1).x), [3.0, 0.0, 1.0]),
+            DebugView::Field => {
+                let fastest = session.particles().unwrap()[0].field("position")[3].xy();
+                assert_close(light.at(fastest.x, fastest.y), [1.0, 0.3, 0.22], 0.01);
+            }
+            DebugView::Velocity => assert!(light.is_lit(1.0, 0.9) && !light.is_lit(1.0, 1.5)),
+            _ => {}
+        }
+        let picture = picture.read(session.gpu()).unwrap();
+        assert!(!pictures.contains(&picture), "{view} looks like another view");
+        pictures.push(picture);
+    }
+}
