@@ -1,4 +1,5 @@
 // The glitter that a star leaves when it burns out.
+// emberscope-accept out-of-bounds: the lowest fall on through the floor, which hides them.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
 #import emberscope::curve::{life_fraction}
 #import emberscope::events::{parent_velocity}

@@ -10,19 +10,26 @@ use crate::cook::CookedEmitter;
 
 const USE_LIBRARY: &str = "use `emberscope::sample`, with a key that nothing else uses";
 
+/// A measured value, as the rounder number that it most likely is.
+fn tidy(value: f32) -> String {
+    let unit = 10_f32.powf(value.abs().max(1e-4).log10().floor() - 1.0);
+    let round = (value / unit).round() * unit;
+    brief(if (round - value).abs() < value.abs() * 0.008 { round } else { value })
+}
+
 /// Components that are only noise beside `scale` become 0.
 fn vector(value: Vec3, scale: f32) -> String {
-    let parts = value.to_array().map(|part| {
-        brief(if part.abs() < scale * 0.02 { 0.0 } else { (part / scale * 100.0).round() * scale / 100.0 })
-    });
-    format!("vec3({})", parts.join(", "))
+    format!(
+        "vec3({})",
+        value.to_array().map(|part| tidy(if part.abs() < scale * 0.02 { 0.0 } else { part })).join(", ")
+    )
 }
 
 /// The statement that fills the same shape evenly.
 fn even_line(shape: &Shape, quantity: Quantity) -> String {
     let Shape { form, centre, axis, angles: [_, widest], radii: [inner, outer], .. } = *shape;
     let inner = if inner < outer * 0.05 { 0.0 } else { inner };
-    let (low, high, along) = (brief(inner), brief(outer), vector(axis, 1.0));
+    let (low, high, along) = (tidy(inner), tidy(outer), vector(axis, 1.0));
     let way = match form {
         Form::Circle | Form::Disc | Form::Cylinder => "sample_circle(vfx_random_spawn(ctx, 20u))".to_owned(),
         _ if widest > 2.9 => "sample_sphere(random_vec2(ctx, 20u))".to_owned(),
@@ -45,7 +52,7 @@ fn even_line(shape: &Shape, quantity: Quantity) -> String {
     }
     if form == Form::Cylinder {
         // Along each of the world's axes, its box is its height's part and its radius's.
-        let half = brief(
+        let half = tidy(
             (shape.max - shape.min).dot(axis.abs()) / 2.0
                 - outer * axis.abs().dot((1.0 - axis * axis).max(Vec3::ZERO).map(f32::sqrt)),
         );
@@ -64,10 +71,17 @@ fn times(ratio: f64) -> String {
 fn explained(bias: Bias, shape: &Shape, quantity: Quantity) -> (Kind, String) {
     let what = if quantity == Quantity::Velocity { "Directions" } else { "Positions" };
     match bias {
-        Bias::Polar { ratio } if shape.angles[1] > 2.9 && shape.form != Form::Cylinder => (
+        Bias::Polar { ratio } if shape.angles[1] > 2.9 => (
             Kind::PolarBias,
             format!(
                 "{what} make a dumbbell: the poles get {} the equator's density, because the angle from the axis is drawn evenly and not its cosine.",
+                times(ratio)
+            ),
+        ),
+        Bias::Polar { ratio } if matches!(shape.form, Form::Disc | Form::Cylinder) => (
+            Kind::PolarBias,
+            format!(
+                "{what} crowd the axis: the core gets {} the rim's density, because the sideways speed is drawn evenly and not its square.",
                 times(ratio)
             ),
         ),
@@ -108,30 +122,30 @@ fn explained(bias: Bias, shape: &Shape, quantity: Quantity) -> (Kind, String) {
 }
 
 pub fn findings(emitter: &CookedEmitter, shape: &Shape, quantity: Quantity) -> Vec<Finding> {
-    let place = emitter.program.assignments("vfx_spawn", &quantity.to_string()).into_iter().next();
-    let place = place.unwrap_or_else(|| emitter.program.hook_place("vfx_spawn"));
+    // It is the final value that was measured, so a repair takes the place of the last statement that sets it.
+    let last = emitter.program.assignments("vfx_spawn", &quantity.to_string()).pop();
+    let place = last.clone().unwrap_or_else(|| emitter.program.hook_place("vfx_spawn"));
     let biases = shape.biases.iter().map(|bias| {
         let (kind, message) = explained(*bias, shape, quantity);
-        let (hint, line) = match bias {
+        let found = |hint| Finding::new(kind, emitter, place.clone(), message, hint);
+        match bias {
             Bias::Correlated => {
-                ("give each coordinate a random with its own key", "let u = random_vec3(ctx, 20u);".to_owned())
+                found("give each coordinate a random with its own key, as `random_vec3(ctx, 20u)` does")
             }
-            _ => (USE_LIBRARY, even_line(shape, quantity)),
-        };
-        Finding::new(kind, emitter, place.clone(), message, hint).replaced_by(line)
+            _ => found(USE_LIBRARY).replaced_by(even_line(shape, quantity)),
+        }
     });
-    let off_centre = shape.one_sided.first().map(|&axis| {
-        let names: Vec<_> = shape.one_sided.iter().map(|axis| ["x", "y", "z"][*axis]).collect();
-        let far = if shape.max[axis] > -shape.min[axis] { shape.max[axis] } else { shape.min[axis] };
-        let message = format!(
-            "The {quantity}'s {} goes only from 0 to {}, so everything leans to one side.",
-            names.join(" and "),
-            brief(far)
-        );
-        let line =
-            format!("(*p).{quantity}.{} = (vfx_random_spawn(ctx, 20u) * 2.0 - 1.0) * {};", names[0], brief(far.abs()));
-        Finding::new(Kind::OffCentre, emitter, place.clone(), message, "a random runs from 0 to 1; make it run from -1")
-            .replaced_by(line)
+    let off_centre = (!shape.one_sided.is_empty()).then(|| {
+        let sides = shape.one_sided.iter().map(|&axis| (["x", "y", "z"][axis], shape.min[axis] + shape.max[axis]));
+        let said: Vec<_> = sides.clone().map(|(name, far)| format!("{name} only from 0 to {}", tidy(far))).collect();
+        let message = format!("The {quantity} has {}, so everything leans to one side.", said.join(" and "));
+        let centred = sides.map(|(name, far)| {
+            format!("(*p).{quantity}.{name} = (*p).{quantity}.{name} * 2.0 + {};", tidy(-far)).replace("+ -", "- ")
+        });
+        let lines: Vec<_> =
+            last.iter().map(|place| place.file.text[place.range.clone()].to_owned()).chain(centred).collect();
+        Finding::new(Kind::OffCentre, emitter, place.clone(), message, "a random runs from 0 to 1; centre it on 0")
+            .replaced_by(lines.join("\n"))
     });
     biases.chain(off_centre).collect()
 }

@@ -1,5 +1,7 @@
 //! Plays an effect as its scene has it, and watches for particles that stray, break, overflow or never show.
 
+use std::collections::{BTreeSet, HashSet};
+
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
 use super::{
@@ -13,14 +15,14 @@ use crate::{
     runtime::{Counters, PlayerState, capacity_to_hold},
     session::{Specimen, Trial, capacity_that_holds},
     sim::Particles,
-    source::{Blend, Bounds, Semantic, Shape},
+    source::{Action, Blend, Bounds, HostEvent, Input, Semantic, Shape, TimedInput},
 };
 
 /// An emitter with more particles alive than this is watched through a fair sample of them.
 const MOST_ALIVE: f64 = 4096.0;
 /// The same, where thinning a parent would also thin its children.
 const MOST_ALIVE_WITH_EVENTS: f64 = 65_536.0;
-const LONGEST_WATCH: f64 = 20.0;
+const LONGEST_WATCH: f64 = 40.0;
 /// More than this share of the visible particles must be outside at once.
 const STRAYS: f64 = 0.01;
 
@@ -106,9 +108,11 @@ impl Seen {
         });
     }
 
-    fn out_of_bounds(&self, emitter: &CookedEmitter) -> Option<Finding> {
+    fn out_of_bounds(&self, emitter: &CookedEmitter, counters: &Counters) -> Option<Finding> {
         let ([min, max], (share, seconds)) = (self.reach?, Some(self.outside).filter(|(share, _)| *share > STRAYS)?);
-        let margin = (max - min).max_element().max(max.abs().max(min.abs()).max_element() * 0.2) * 0.05;
+        // The fewer particles were seen, the further another seed's may go.
+        let doubt = (3.0 / counters.spawned as f32).clamp(0.05, 0.5);
+        let margin = (max - min).max_element().max(max.abs().max(min.abs()).max_element() * 0.2) * doubt;
         let corner = |corner: Vec3| corner.to_array().map(brief).join(", ");
         let message = format!(
             "{:.0}% of the particles are outside the bounds at {seconds:.2} s, so they vanish when the bounds leave the view.",
@@ -240,11 +244,24 @@ pub fn watch(specimen: &Specimen, players: &[usize], born: &[Particles]) -> Outc
     let events = || emitters.iter().flat_map(|emitter| &emitter.source.events);
     let each = emitters.iter().zip(&lives).map(|(emitter, [_, longest])| {
         let schedule = &emitter.source.schedule;
-        schedule.last_burst()
-            + schedule.loop_duration.unwrap_or(0.0)
-            + longest * if schedule.ends() { 1.0 } else { 2.0 }
+        // A loop shows its fullest moment once a particle from before it has had time to die.
+        let period = schedule.loop_duration.filter(|period| period < longest).unwrap_or(0.0);
+        schedule.last_burst().max(period)
+            + schedule.loop_duration.map_or(0.0, |_| schedule.last_burst().min(*longest))
+            + longest * 1.2
     });
-    let descendants: f64 = events().map(|event| lives[event.sub_emitter][1]).sum();
+    let after = |known: &[f64], at: usize| {
+        emitters[at]
+            .source
+            .events
+            .iter()
+            .map(|event| lives[event.sub_emitter][1] + known[event.sub_emitter])
+            .fold(0.0, f64::max)
+    };
+    let depth = events().map(|event| event.recursion_depth).max().unwrap_or(0);
+    let chains = (0..depth)
+        .fold(vec![0.0; emitters.len()], |known, _| (0..emitters.len()).map(|at| after(&known, at)).collect());
+    let descendants = chains.into_iter().fold(0.0, f64::max);
     let seconds = (each.fold(0.0, f64::max) + descendants).min(LONGEST_WATCH);
     let most = if events().next().is_some() { MOST_ALIVE_WITH_EVENTS } else { MOST_ALIVE };
     let steps: Vec<_> = emitters
@@ -257,13 +274,32 @@ pub fn watch(specimen: &Specimen, players: &[usize], born: &[Particles]) -> Outc
         })
         .collect();
     // A sample's count wavers, so it gets a little more than its share of the room.
-    let show = specimen.part(players, |at, source| {
+    let mut show = specimen.part(players, |at, source| {
         source.capacity = if steps[at] == 1 { source.capacity } else { source.capacity / steps[at] * 103 / 100 + 2 };
     });
     let start = show.scene.players.iter().map(|player| player.start_tick).min().unwrap_or(0).min(36_000);
+    // What only the host can start gets one event, unless the scene has its own.
+    if !show.scene.inputs.iter().any(|timed| matches!(timed.input, Input::Player(_, Action::Event(_)))) {
+        let waiting = emitters.iter().filter(|emitter| !emitter.raises_events());
+        let raised = waiting.flat_map(|emitter| {
+            emitter.source.events.iter().map(|event| {
+                let (center, radius) = emitters[event.sub_emitter].source.bounds.sphere();
+                let position = if center.length() < radius { Vec3::ZERO } else { center };
+                HostEvent { channel: emitter.source.channels[event.channel].id.clone(), position, strength: 1.0 }
+            })
+        });
+        let mut channels = HashSet::new();
+        let once_each = raised.filter(|event| channels.insert(event.channel.clone()));
+        show.scene.inputs.extend(once_each.map(|event| TimedInput {
+            tick: start,
+            input: Input::Player(None, Action::Event(event)),
+            place: None,
+        }));
+        show.scene.inputs.sort_by_key(|timed| timed.tick);
+    }
     let mut trial = specimen.trial(show, players)?;
 
-    let last = ((seconds * hz) as u32).clamp(2, 2400);
+    let last = ((seconds * hz) as u32 + 2).min(2400);
     let bursts = emitters
         .iter()
         .flat_map(|emitter| &emitter.source.schedule.bursts)
@@ -271,8 +307,7 @@ pub fn watch(specimen: &Specimen, players: &[usize], born: &[Particles]) -> Outc
         .map(|burst| (burst.time * hz) as u32 + 2);
     let spread =
         std::iter::successors(Some(1), |tick| (*tick < last).then(|| (tick + 1 + (tick / 2).min(last / 16)).min(last)));
-    let looks: std::collections::BTreeSet<_> =
-        spread.chain(bursts.filter(|tick| *tick < last)).map(|tick| tick + start).collect();
+    let looks: BTreeSet<_> = spread.chain(bursts.filter(|tick| *tick < last)).map(|tick| tick + start).collect();
     let mut seen = vec![Seen::default(); emitters.len()];
     let mut lived: Vec<_> = born.iter().map(|born| born.only(&[])).collect();
     for tick in looks {
@@ -304,7 +339,7 @@ pub fn watch(specimen: &Specimen, players: &[usize], born: &[Particles]) -> Outc
             at_birth.or_else(|| Some(non_finite(emitter, &seen.fault.as_ref().map(exact).or(passing)?, "vfx_update"))),
         );
         found.extend(overflow(original, at, busiest, steps[at], (lives[at], seconds)));
-        found.extend(seen.out_of_bounds(emitter));
+        found.extend(seen.out_of_bounds(emitter, busiest));
         let is_child = events().any(|event| event.sub_emitter == at);
         found.extend(seen.invisible(emitter, busiest, is_child).filter(|_| busiest.loop_mark.is_none()));
     }

@@ -3,6 +3,8 @@
 //! The same particles run at one, two and four times the tick rate. Integration error halves with
 //! each doubling. What is applied once a tick, whatever its length, does not shrink.
 
+use std::collections::BTreeSet;
+
 use glam::Vec4;
 
 use super::{
@@ -17,6 +19,8 @@ use crate::{
 };
 
 const COHORT: usize = 1024;
+/// Into how many ticks each run divides a real one.
+const PARTS: [u32; 3] = [1, 2, 4];
 /// The ages, in real ticks, at which the three are compared.
 const AGES: [u32; 10] = [1, 2, 4, 8, 14, 22, 32, 48, 72, 120];
 /// A rule that sets in at one age can differ there by chance, but not at two.
@@ -42,30 +46,49 @@ pub fn findings(rig: &mut Rig, effect: &CookedEffect) -> Outcome<Vec<Finding>> {
     let born = rig.spawned(COHORT)?;
     // For each emitter, each field that diverged, once for each age.
     let mut diverged: Vec<Vec<(&Column, f64)>> = vec![Vec::new(); born.len()];
-    let mut reached = 0;
-    for age in AGES {
-        let ticks = (reached * 4..age * 4).map(|quarter| {
-            let due = [(1, 1), (2, 2), (3, 4)].into_iter().filter(|(_, parts)| quarter * parts % 4 == 0);
-            due.flat_map(|(player, parts)| rig.intents(player, quarter * parts / 4, COHORT, parts)).collect()
-        });
-        let all = rig.run(ticks.collect(), |player| player > 0)?;
+    // The three tick in lockstep, so that they share dispatches; the slower ones reach each age sooner.
+    let stops: BTreeSet<_> = AGES.iter().flat_map(|age| PARTS.map(|parts| age * parts)).collect();
+    let (mut reached, mut oldest, mut taken) = (0, AGES[AGES.len() - 1], [const { Vec::new() }; 3]);
+    for stop in stops {
+        let running = || (1..).zip(PARTS).filter(|(_, parts)| stop <= oldest * parts);
+        let ticks = (reached..stop)
+            .map(|tick| running().flat_map(|(player, parts)| rig.intents(player, tick, COHORT, parts)).collect());
+        let is_due = |player: usize| {
+            running().any(|(own, parts)| own == player && stop % parts == 0 && AGES.contains(&(stop / parts)))
+        };
+        if running().next().is_none() {
+            break;
+        }
+        let all = rig.run(ticks.collect(), is_due)?;
+        let mut last_alive = oldest;
+        for run in all.chunks(born.len()) {
+            let own = &mut taken[run[0].player - 1];
+            match run.iter().any(|particles| particles.len() > COHORT / 2) {
+                true => own.push(run.to_vec()),
+                false => last_alive = last_alive.min(own.len().checked_sub(1).map_or(0, |at| AGES[at])),
+            }
+        }
+        (reached, oldest) = (stop, last_alive);
+    }
+    for ((slow, double), fast) in taken[0].iter().zip(&taken[1]).zip(&taken[2]) {
         for (at, emitter) in effect.emitters.iter().enumerate() {
-            let runs = [0, 1, 2].map(|run| &all[run * born.len() + at]);
+            let runs = [slow, double, fast].map(|run| &run[at]);
+            let [few, more, most] = runs.map(|run| (COHORT - run.len()) as f64 / COHORT as f64);
+            let is_by_chance = more - few > 0.04 && (most - more) / (more - few) > 0.88;
+            diverged[at].extend(is_by_chance.then(|| (emitter.program.record.core("alive"), more / few.max(1e-3))));
             let columns =
                 emitter.program.record.columns.iter().filter(|_| runs.iter().all(|run| run.len() > COHORT / 2));
             let stored = columns.filter(|column| column.word.is_some());
             diverged[at].extend(stored.filter_map(|column| Some((column, divergence(&born[at], runs, column)?))));
         }
-        reached = age;
-        if all.iter().all(|run| run.len() <= COHORT / 2) {
-            break;
-        }
     }
     let found = effect.emitters.iter().zip(&diverged).filter_map(|(emitter, diverged)| {
         let is_sure = |column: &Column| diverged.iter().filter(|(own, _)| *own == column).count() >= AGES_NEEDED;
         // A position only follows its velocity.
-        let (column, ratio) =
-            diverged.iter().filter(|(own, _)| is_sure(own)).min_by_key(|(own, _)| own.name == "position")?;
+        let (column, ratio) = diverged
+            .iter()
+            .filter(|(own, _)| is_sure(own))
+            .min_by_key(|(own, _)| (own.name != "alive", own.name == "position"))?;
         Some(explained(emitter, column, *ratio, 1.0 / rig.delta()))
     });
     Ok(found.collect())
@@ -73,6 +96,16 @@ pub fn findings(rig: &mut Rig, effect: &CookedEffect) -> Outcome<Vec<Finding>> {
 
 fn explained(emitter: &CookedEmitter, column: &Column, ratio: f64, hz: f32) -> Finding {
     let (name, places) = (&column.name, emitter.program.assignments("vfx_update", &column.name));
+    let places = if name == "alive" {
+        [
+            places,
+            emitter.program.assignments("vfx_update", "lifetime"),
+            emitter.program.assignments("vfx_update", "age"),
+        ]
+        .concat()
+    } else {
+        places
+    };
     let lacks_delta = places.iter().find(|place| !place.file.text[place.range.clone()].contains("delta"));
     let place = lacks_delta.or(places.first()).cloned().unwrap_or_else(|| emitter.program.hook_place("vfx_update"));
     let message = format!(
@@ -94,8 +127,14 @@ fn explained(emitter: &CookedEmitter, column: &Column, ratio: f64, hz: f32) -> F
         } else {
             factor.trim()
         };
+        // Random kicks add up as the root of their number.
+        let form = if factor.contains("vfx_random_update") {
+            form.replace("* ctx.delta * RATE", "* sqrt(ctx.delta * RATE)")
+        } else {
+            form.to_owned()
+        };
         Some(format!("{target}{operator} {};", form.replace("RATE", &format!("{hz:.1}")).replace("FACTOR", factor)))
     });
-    let hint = "scale each change by `ctx.delta`, or work the value out from `age`";
+    let hint = "scale each change, and each chance, by `ctx.delta`, or work the value out from `age`";
     Finding { replacement: rewritten, ..Finding::new(Kind::TickRateDependent, emitter, place, message, hint) }
 }

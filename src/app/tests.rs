@@ -86,7 +86,7 @@ fn a_policy_can_be_overridden_for_the_session() {
 fn a_parameter_is_patched_only_when_its_widget_is_moved() {
     let mut harness = desk(status_of("preset:embers"), Pane::Parameters);
     assert!(harness.state_mut().take_commands().iter().all(|command| matches!(command, Command::Viewport(_))));
-    harness.get_all_by_role(egui::Role::Slider).find(|slider| slider.rect().left() > 1100.0).unwrap().focus();
+    harness.get_all_by_role(egui::Role::Slider).find(|slider| slider.rect().left() > 1050.0).unwrap().focus();
     harness.run();
     harness.key_press(egui::Key::ArrowRight);
     harness.run();

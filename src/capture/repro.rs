@@ -9,13 +9,10 @@ use super::statistics;
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
     gpu::Gpu,
-    project::{Packed, Repro, Show, create_files},
+    project::{Packed, RECORDED_SCENE, Repro, Show, create_files},
     session::Session,
     source::{Adapter, Manifest},
 };
-
-/// The scene that `unpack` adds, which plays the project with the repro's inputs.
-const RECORDED_SCENE: &str = "repro.scene.json";
 
 pub(super) fn adapter_of(gpu: &Gpu) -> Adapter {
     let info = gpu.adapter.get_info();

@@ -19,6 +19,9 @@ use crate::{
     source::limits::{self, Limit},
 };
 
+/// The scene that `unpack` adds. A folder with one is a project of its own, whose copies of the
+/// modules would clash with the originals.
+pub const RECORDED_SCENE: &str = "repro.scene.json";
 /// A search stops after this many entries, in case the root is a whole home folder.
 const MOST_ENTRIES: usize = 200_000;
 
@@ -236,9 +239,9 @@ impl Folder {
         let walk = WalkDir::new(&top).max_depth(depth).follow_links(true).sort_by_file_name().into_iter();
         let walk = walk.filter_entry(|entry| {
             let name = entry.file_name().to_string_lossy();
-            let is_build_folder =
-                name == "node_modules" || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
-            entry.depth() == 0 || !(name.starts_with('.') || is_build_folder)
+            let is_marked = || ["CACHEDIR.TAG", RECORDED_SCENE].iter().any(|mark| entry.path().join(mark).exists());
+            entry.depth() == 0
+                || !(name.starts_with('.') || name == "node_modules" || entry.file_type().is_dir() && is_marked())
         });
         let mut listing = Listing::default();
         for entry in walk.take(MOST_ENTRIES).flatten() {

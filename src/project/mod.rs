@@ -11,7 +11,7 @@ mod show;
 mod watch;
 
 pub use cooked_file::cooked_file;
-pub use folder::{Files, Folder, create_files, write_file};
+pub use folder::{Files, Folder, RECORDED_SCENE, create_files, write_file};
 pub use open::{Loaded, Project};
 pub use repro::{Packed, Repro};
 pub use show::Show;

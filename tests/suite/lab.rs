@@ -14,7 +14,7 @@ use strum::VariantArray;
 
 use crate::{cli::Shell, kit::*};
 
-const LIBRARY: &str = "#import emberscope::sample::{align_to, random_range, random_vec2, random_vec3, sample_circle, sample_cone, sample_ring, sample_shell, sample_sphere, stratified_vec2}";
+const LIBRARY: &str = "#import emberscope::sample::{align_to, random_range, random_vec2, random_vec3, sample_circle, sample_cone, sample_ring, sample_shell, sample_sphere, stratified_vec2}\n#import forgeax_vfx::prelude::vfx_hash";
 const DUMBBELL: &str = "p.velocity = sample_circle(a) * sin(b * 3.1415927) + vec3(0.0, cos(b * 3.1415927), 0.0);";
 
 fn effect(spawn: &str, update: &str, fields: Value) -> Fixture {
@@ -48,16 +48,13 @@ fn each_repair_of_a_spawn_cooks_and_ends_its_finding() {
         (Kind::CubeBias, "p.position = normalize(vec3(a, b, c) - 0.5) * 2.0 + 1.0;"),
         (Kind::RadialBias, "p.position = sample_circle(a).xzy * b;"),
         (Kind::RadialBias, "p.position = sample_sphere(vec2(a, b)) * c;"),
-        (Kind::OffCentre, "p.velocity = vec3(a, 3.0, b - 0.5);"),
+        (Kind::OffCentre, "p.velocity = vec3(a, 3.0, -b);"),
+        (Kind::RadialBias, "p.position = sample_circle(a) * b * 0.1 + vec3(1.0, 1.0, 0.0);"),
     ];
     for (kind, spawn) in cases {
         let [found] = &findings(&effect(spawn, "", json!({})))[..] else { panic!("{spawn} has not one finding") };
         assert_eq!((found.kind, &found.place.file.text[found.place.range.clone()]), (kind, spawn));
-        assert_eq!(
-            kinds(&effect(&format!("{spawn}{}", found.replacement.as_ref().unwrap()), "", json!({}))),
-            [],
-            "{found}"
-        );
+        assert_eq!(kinds(&effect(found.replacement.as_ref().unwrap(), "", json!({}))), [], "{found}");
     }
 }
 
@@ -72,6 +69,10 @@ fn a_change_by_the_tick_is_found_and_integration_error_is_not() {
             "{found}"
         );
     }
+    assert_eq!(
+        kinds(&effect("", "if vfx_hash(p.id * 999u + ctx.tick) % 50u == 0u { p.alive = 0u; }", json!({}))),
+        [Kind::TickRateDependent]
+    );
     let spring = "p.velocity -= (p.position * 300.0 + p.velocity * 8.0) * ctx.delta; p.sprite_size = vec2(0.1 + pow(p.age, 3.0));";
     assert_eq!(kinds(&effect("p.velocity.y = 2.0;", spring, json!({}))), []);
 }
@@ -117,10 +118,13 @@ fn patterns_are_left_alone_and_sub_emitters_are_measured() {
     });
     let found = findings(&effect("", "", link).emitter(
         "child",
-        &module(LIBRARY, &format!("p.lifetime = 0.1; {DUMBBELL}"), ""),
+        &module(LIBRARY, &format!("p.lifetime = 0.1; p.color.a = 0.0; {DUMBBELL}"), ""),
         json!({}),
     ));
-    assert_eq!(found.iter().map(|own| (own.kind, &*own.emitter)).collect::<Vec<_>>(), [(Kind::PolarBias, "child")]);
+    assert_eq!(
+        found.iter().map(|own| (own.kind, &*own.emitter)).collect::<Vec<_>>(),
+        [(Kind::PolarBias, "child"), (Kind::Invisible, "child")]
+    );
 }
 
 #[test]

@@ -81,6 +81,16 @@ fn a_repro_replays_and_unpacks_without_the_original_files_and_names_none_of_thei
 }
 
 #[test]
+fn unpacking_inside_the_project_leaves_the_original_playing_the_same() {
+    let fixture = Fixture::new(&module("#import paint::red", "p.color.x = red();", ""), burst(1));
+    let shell =
+        Shell::with(&fixture.file("lib/paint.wgsl", "#define_import_path paint\nfn red() -> f32 { return 0.5; }"));
+    captured(&shell);
+    shell.run("unpack a.vfxrepro copy", 0);
+    shell.run("diff test.scene.json copy/repro.scene.json --ticks 2", 0);
+}
+
+#[test]
 fn another_adapter_is_judged_by_tolerances_which_a_changed_effect_fails() {
     let repro = captured(&Shell::with(&busy(0.1)));
     let (message, wrong_hash) = ("the state hash differs", json!({ "stateHash": "other" }));

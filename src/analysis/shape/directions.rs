@@ -2,11 +2,11 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3, DVec4};
 
 use super::{
     Bias,
-    moments::{eigen, mean, outer, quantile, share_below, sorted},
+    moments::{eigen, outer, quantile, share_below, sorted},
 };
 
 /// The unit vectors from `centre` to each point.
@@ -127,8 +127,12 @@ pub fn flat_bias_of(ways: &[DVec3], normal: DVec3) -> Option<Bias> {
 }
 
 /// How much a point's distance from `centre` goes with how near to `axis` it is seen from there.
+/// Far points count most, because the direction of a near one swings with the least move of the centre.
 pub fn lean(points: &[DVec3], centre: DVec3, axis: DVec3) -> f64 {
-    let seen = || points.iter().map(|point| (point.distance(centre), (point - centre).dot(axis)));
-    let (radius, cosine) = (mean(seen().map(|(radius, _)| radius)), mean(seen().map(|(radius, along)| along / radius)));
-    mean(seen().map(|(_, along)| along)) - radius * cosine
+    let terms = |point: &DVec3| {
+        let (radius, along) = (point.distance(centre), (point - centre).dot(axis));
+        DVec4::new(radius, radius * radius, along, along * radius) * radius
+    };
+    let sums = points.iter().map(terms).sum::<DVec4>();
+    sums.w / sums.x - sums.y / sums.x * sums.z / sums.x
 }

@@ -2,12 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::{
     Form, Quantity,
     directions::{around, axis_of, lean, seen_from},
-    moments::{Moments, equal_bins, is_independent, quantile, sorted},
+    moments::{Moments, dependence, equal_bins, quantile, sorted},
 };
 
 /// The form, its centre and, for one that is flat or a cylinder, its axis.
@@ -29,7 +29,9 @@ pub fn fit(points: &[DVec3], moments: &Moments, quantity: Quantity) -> (Form, DV
     }
     if rank == 2 {
         let (normal, below_origin) = (upwards(axes[2]), middle.project_onto(axes[2]));
-        let disc = [below_origin, fitted, middle].into_iter().find(|centre| is_round_about(points, *centre, normal));
+        let disc = [below_origin, fitted, middle].into_iter().find(|centre| {
+            centre.distance(middle) < moments.spreads[0] * 3.0 && unlike_disc(points, *centre, normal) < 1.0
+        });
         return match (is_round, disc) {
             (true, _) => (Form::Circle, fitted, Some(normal)),
             (_, Some(centre)) => (Form::Disc, centre, Some(normal)),
@@ -44,24 +46,24 @@ pub fn fit(points: &[DVec3], moments: &Moments, quantity: Quantity) -> (Form, DV
     }
     // From far away, any small thing is at one distance in every direction.
     let is_near = middle.length() < moments.spreads[0] * 12.0;
-    if is_near && is_ball(points, DVec3::ZERO) {
+    if is_near && unlike_ball(points, DVec3::ZERO) < 1.0 {
         return (Form::Ball, DVec3::ZERO, None);
     }
     let some: Vec<_> = points.iter().copied().step_by(points.len().div_ceil(4096)).collect();
-    // A principal axis is precise only if its spread stands apart.
-    let stands_apart = |at: &usize| {
-        (0..3).all(|other| other == *at || (moments.spreads[other] / moments.spreads[*at]).ln().abs() > 0.15)
+    // A few of the points rule out most candidates, and all of them choose among the rest.
+    let best = |candidates: Vec<DVec3>, unlike: &dyn Fn(&[DVec3], DVec3) -> f64| {
+        let scored =
+            candidates.into_iter().filter(|own| unlike(&some, *own) < 1.5).map(|own| (unlike(points, own), own));
+        scored.filter(|(score, _)| *score < 1.0).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, own)| own)
     };
-    let independent = (0..3).map(|start| independent_axis(points, moments, start));
-    let mut candidates =
-        DVec3::AXES.into_iter().chain((0..3).filter(stands_apart).map(|at| axes[at])).chain(independent).chain(axes);
-    if let Some(axis) = candidates.find(|axis| is_cylinder(&some, middle, *axis) && is_cylinder(points, middle, *axis))
-    {
+    let white: Vec<_> = points.iter().map(|point| moments.whitened(*point)).collect();
+    let candidates = [DVec3::AXES, axes, DVec3::AXES.map(|start| independent_axis(&white, moments, start))].concat();
+    if let Some(axis) = best(candidates, &|points, axis| unlike_cylinder(points, middle, axis)) {
         return (Form::Cylinder, middle, Some(upwards(axis)));
     }
     let lines = axes.into_iter().chain((fitted - middle).try_normalize());
     let apexes = lines.flat_map(|axis| apexes(points, &some, moments, axis));
-    if let Some(centre) = [middle, fitted].into_iter().chain(apexes).find(|centre| is_ball(points, *centre)) {
+    if let Some(centre) = best(apexes.chain([middle, fitted]).collect(), &unlike_ball) {
         return (Form::Ball, centre, None);
     }
     let centre = enclosing_centre(&some);
@@ -77,8 +79,8 @@ fn beyond(points: &[DVec3], centre: DVec3, share: f64) -> Vec<DVec3> {
     points.iter().copied().filter(|point| point.distance(centre) >= least).collect()
 }
 
-/// Whether the distance from `centre` is the same in every direction.
-fn is_ball(points: &[DVec3], centre: DVec3) -> bool {
+/// The [`dependence`] of the distance from `centre` on the direction.
+fn unlike_ball(points: &[DVec3], centre: DVec3) -> f64 {
     let points = beyond(points, centre, 0.3);
     let ways = seen_from(centre, &points);
     let axis = axis_of(&ways);
@@ -88,32 +90,34 @@ fn is_ball(points: &[DVec3], centre: DVec3) -> bool {
         usize::from(turn.x < 0.0) * 4 + usize::from(turn.y < 0.0) * 2 + usize::from(turn.x.abs() < turn.y.abs())
     };
     let radii = points.iter().map(|point| point.distance(centre));
-    is_independent(ways.iter().map(|way| band(way.dot(axis)) * 8 + eighth(*way)).zip(radii), 64)
+    dependence(ways.iter().map(|way| band(way.dot(axis)) * 8 + eighth(*way)).zip(radii), 64)
 }
 
-/// Whether the distance from a line is the same all round it.
-fn is_round_about(points: &[DVec3], centre: DVec3, axis: DVec3) -> bool {
+/// That of the distance from a line on the angle around it.
+fn unlike_disc(points: &[DVec3], centre: DVec3, axis: DVec3) -> f64 {
     let around = around(axis);
-    let sector = |point: &DVec3| ((around(point - centre).to_angle() / TAU + 0.5) * 24.0) as usize;
-    is_independent(
-        points.iter().map(|point| (sector(point), (point - centre).reject_from_normalized(axis).length())),
-        24,
+    let radius = |point: &DVec3| (point - centre).reject_from_normalized(axis).length();
+    dependence(points.iter().map(|point| (sector(around(point - centre), 24), radius(point))), 24)
+}
+
+/// The same, and on the place along the line. A wrong axis shows only where both are looked at together.
+fn unlike_cylinder(points: &[DVec3], centre: DVec3, axis: DVec3) -> f64 {
+    let height = equal_bins(points.iter().map(|point| point.dot(axis)), 8);
+    let (around, radius) = (around(axis), |point: &DVec3| (point - centre).reject_from_normalized(axis).length());
+    dependence(
+        points.iter().map(|point| (height(point.dot(axis)) * 12 + sector(around(point - centre), 12), radius(point))),
+        96,
     )
 }
 
-/// Whether it is the same all along it too.
-fn is_cylinder(points: &[DVec3], centre: DVec3, axis: DVec3) -> bool {
-    let height = equal_bins(points.iter().map(|point| point.dot(axis)), 8);
-    let radii =
-        points.iter().map(|point| (height(point.dot(axis)), (point - centre).reject_from_normalized(axis).length()));
-    is_independent(radii, 8) && is_round_about(points, centre, axis)
+fn sector(turn: DVec2, sectors: usize) -> usize {
+    ((turn.to_angle() / TAU + 0.5) * sectors as f64) as usize % sectors
 }
 
 /// An axis along which the points are independent of the rest, by fixed-point iteration on their
 /// kurtosis. It finds the axis of a cylinder that spreads alike in every direction.
-fn independent_axis(points: &[DVec3], moments: &Moments, start: usize) -> DVec3 {
-    let white: Vec<_> = points.iter().map(|point| moments.whitened(*point)).collect();
-    let found = (0..12).fold(DVec3::AXES[start], |axis, _| {
+fn independent_axis(white: &[DVec3], moments: &Moments, start: DVec3) -> DVec3 {
+    let found = (0..10).fold(start, |axis, _| {
         let pull = white.iter().map(|point| point * point.dot(axis).powi(3)).sum::<DVec3>() / white.len() as f64;
         (pull - axis * 3.0).normalize_or(axis)
     });
@@ -134,7 +138,8 @@ fn apexes(points: &[DVec3], some: &[DVec3], moments: &Moments, axis: DVec3) -> V
         let mut ends = [pair[0].0, pair[1].0].map(|step| (step, lean(points, at(step), axis)));
         for _ in 0..3 {
             let step = ends[1].0 - ends[1].1 * (ends[1].0 - ends[0].0) / (ends[1].1 - ends[0].1);
-            ends = [ends[1], (step, lean(points, at(step), axis))];
+            let step = step.clamp(pair[0].0 - 0.25, pair[1].0 + 0.25);
+            ends = if step.is_finite() { [ends[1], (step, lean(points, at(step), axis))] } else { ends };
         }
         Some(at(ends[1].0)).filter(|apex| apex.is_finite())
     };

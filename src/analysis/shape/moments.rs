@@ -111,17 +111,18 @@ impl Moments {
     }
 }
 
-/// Whether `values` have the same mean in every bin, apart from noise and from differences too small to see.
-pub fn is_independent(values: impl Iterator<Item = (usize, f64)>, bins: usize) -> bool {
+/// How much the squares of `radii` differ from bin to bin. Below 1, that is noise or too little to see.
+/// Squares, because it is the edge of a shape that tells.
+pub fn dependence(radii: impl Iterator<Item = (usize, f64)>, bins: usize) -> f64 {
     let (mut sums, mut squares) = (vec![(0.0, 0.0); bins], 0.0);
-    for (bin, value) in values {
+    for (bin, value) in radii.map(|(bin, radius)| (bin, radius * radius)) {
         let sum = &mut sums[bin.min(bins - 1)];
         (sum.0, sum.1, squares) = (sum.0 + 1.0, sum.1 + value, squares + value * value);
     }
     let (count, total) = sums.iter().fold((0.0, 0.0), |all, own| (all.0 + own.0, all.1 + own.1));
     let (mean, filled) = (total / count, sums.iter().filter(|sum| sum.0 > 0.0));
     let between = filled.map(|(count, sum)| count * (sum / count - mean).powi(2)).sum::<f64>() / count;
-    between < (squares / count - mean * mean) * (0.008 + 1.5 * bins as f64 / count) + (0.003 * mean).powi(2)
+    between / ((squares / count - mean * mean) * (0.008 + 1.5 * bins as f64 / count) + (0.006 * mean).powi(2))
 }
 
 /// Sorts values into `bins` bins that hold equally many.

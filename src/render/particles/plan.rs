@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::painter::Painters;
 use crate::{
-    render::{Sight, stage::MAX_GLOWS},
+    render::{DebugView, Sight, stage::MAX_GLOWS},
     sim::affine_rows,
     source::{Blend, Shape, Sorting},
 };
@@ -73,7 +73,9 @@ impl Plan {
     pub fn new(sight: &Sight<'_>, painters: &Painters, may_splat: bool) -> Self {
         let players = sight.runtime.players();
         let distance = |player: &usize| players[*player].transform.position.distance_squared(sight.camera.position);
-        let mut order: Vec<_> = (0..players.len()).collect();
+        // Marks take the place of all renderers; a mesh would hide its own.
+        let is_marked = matches!(sight.debug.0, DebugView::Velocity | DebugView::Field);
+        let mut order: Vec<_> = (0..players.len()).filter(|_| !is_marked).collect();
         order.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
         let mut items = Vec::new();
         for player in order {
