@@ -305,8 +305,9 @@ pub fn watch(specimen: &Specimen, players: &[usize], born: &[Particles]) -> Outc
         .flat_map(|emitter| &emitter.source.schedule.bursts)
         .take(16)
         .map(|burst| (burst.time * hz) as u32 + 2);
-    let spread =
-        std::iter::successors(Some(1), |tick| (*tick < last).then(|| (tick + 1 + (tick / 2).min(last / 16)).min(last)));
+    let spread = std::iter::successors(Some(1), |tick| {
+        (*tick < last).then(|| (tick + 1 + (tick * 3 / 4).min(last / 12)).min(last))
+    });
     let looks: BTreeSet<_> = spread.chain(bursts.filter(|tick| *tick < last)).map(|tick| tick + start).collect();
     let mut seen = vec![Seen::default(); emitters.len()];
     let mut lived: Vec<_> = born.iter().map(|born| born.only(&[])).collect();

@@ -22,7 +22,7 @@ const COHORT: usize = 1024;
 /// Into how many ticks each run divides a real one.
 const PARTS: [u32; 3] = [1, 2, 4];
 /// The ages, in real ticks, at which the three are compared.
-const AGES: [u32; 10] = [1, 2, 4, 8, 14, 22, 32, 48, 72, 120];
+const AGES: [u32; 10] = [1, 2, 4, 8, 16, 24, 32, 48, 64, 96];
 /// A rule that sets in at one age can differ there by chance, but not at two.
 const AGES_NEEDED: usize = 2;
 

@@ -54,17 +54,20 @@ pub fn fit(points: &[DVec3], moments: &Moments, quantity: Quantity) -> (Form, DV
     let best = |candidates: Vec<DVec3>, unlike: &dyn Fn(&[DVec3], DVec3) -> f64| {
         let scored =
             candidates.into_iter().filter(|own| unlike(&some, *own) < 1.5).map(|own| (unlike(points, own), own));
-        scored.filter(|(score, _)| *score < 1.0).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, own)| own)
+        scored.filter(|(score, _)| *score < 1.0).min_by(|a, b| a.0.total_cmp(&b.0))
     };
     let white: Vec<_> = points.iter().map(|point| moments.whitened(*point)).collect();
     let candidates = [DVec3::AXES, axes, DVec3::AXES.map(|start| independent_axis(&white, moments, start))].concat();
-    if let Some(axis) = best(candidates, &|points, axis| unlike_cylinder(points, middle, axis)) {
-        return (Form::Cylinder, middle, Some(upwards(axis)));
-    }
+    let cylinder = best(candidates, &|points, axis| unlike_cylinder(points, middle, axis));
     let lines = axes.into_iter().chain((fitted - middle).try_normalize());
     let apexes = lines.flat_map(|axis| apexes(points, &some, moments, axis));
-    if let Some(centre) = best(apexes.chain([middle, fitted]).collect(), &unlike_ball) {
-        return (Form::Ball, centre, None);
+    let ball = best(apexes.chain([middle, fitted]).collect(), &unlike_ball);
+    match (cylinder, ball) {
+        (Some((score, axis)), ball) if ball.is_none_or(|(other, _)| score < other) => {
+            return (Form::Cylinder, middle, Some(upwards(axis)));
+        }
+        (_, Some((_, centre))) => return (Form::Ball, centre, None),
+        _ => {}
     }
     let centre = enclosing_centre(&some);
     match collapses(centre, &beyond(points, centre, 0.5)) {
