@@ -207,3 +207,13 @@ fn a_saved_scene_plays_what_was_recorded_and_a_deleted_input_leaves_no_trace() {
     session.seek(120).unwrap();
     assert_eq!(state(&mut session), plain);
 }
+
+#[test]
+fn auto_loop_restarts_once_although_counters_arrive_late() {
+    let mut session = Fixture::new(&spawning("p.lifetime = 0.1;"), burst(5)).at(20);
+    for _ in 0..5 {
+        session.play(8).unwrap();
+        session.loop_finished();
+    }
+    assert_eq!(session.inputs().entries().iter().map(|timed| timed.tick).collect::<Vec<_>>(), [52]);
+}
