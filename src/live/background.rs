@@ -67,6 +67,11 @@ impl<K: PartialEq, T: Send + 'static> Background<K, T> {
         Ok(())
     }
 
+    /// Drops the result, and that of any work under way, so that the same key starts it afresh.
+    pub fn forget(&mut self) {
+        (self.key, self.result) = (None, None);
+    }
+
     pub fn is_busy(&self) -> bool {
         self.running.is_some()
     }

@@ -80,13 +80,17 @@ pub struct Lab {
 
 impl Lab {
     pub fn choose(&mut self, pick: Option<Pick>) {
-        (self.pick, self.path.result) = (pick, None);
+        self.pick = pick;
+        self.path.forget();
     }
 
     /// For another show, of which no result holds.
     pub fn forget(&mut self) {
         self.choose(None);
-        (self.report.result, self.alive, self.table.result, self.sheet.result) = (None, None, None, None);
+        self.alive = None;
+        self.report.forget();
+        self.table.forget();
+        self.sheet.forget();
     }
 
     /// `session` must be at its playhead.
@@ -136,7 +140,8 @@ impl Lab {
 
     fn read_alive(&mut self, session: &mut Session, edition: Edition, is_playing: bool) -> Outcome<()> {
         let Some((player, emitter)) = self.wanted.alive else {
-            (self.alive, self.table.result) = (None, None);
+            self.alive = None;
+            self.table.forget();
             return Ok(());
         };
         let moment = (edition, session.playhead(), session.inputs().clone());
@@ -162,7 +167,7 @@ impl Lab {
             sheet: self.sheet.result.clone(),
             is_drawing_sheet: self.sheet.is_busy(),
             pick: self.pick,
-            path: self.path.result.clone().and_then(Result::ok).filter(|_| self.pick.is_some()),
+            path: self.path.result.clone().and_then(Result::ok),
         }
     }
 }

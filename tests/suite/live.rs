@@ -189,6 +189,12 @@ fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
     );
     assert_eq!((status.is_playing, status.timeline.playhead, status.observed.pick.unwrap().id), (false, id + 4, id));
 
+    for _ in 0..2 {
+        watched.send(Command::Follow(None));
+        watched.send(Command::Follow(status.observed.pick));
+        watched.until("the path shows, however often it is picked", |status| status.observed.path.is_some());
+    }
+
     watched.send(Command::SaveCsv(watched.root.join("rows.csv")));
     assert!(
         fs::read_to_string(watched.root.join("rows.csv"))
