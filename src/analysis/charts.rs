@@ -37,8 +37,7 @@ impl fmt::Display for Measure {
             Self::Azimuth => out.write_str("azimuth"),
             Self::Radius => out.write_str("radius"),
             Self::Speed => out.write_str("speed"),
-            Self::Component(column, _) if column.ty.width() == 1 => out.write_str(&column.title()),
-            Self::Component(column, at) => write!(out, "{}.{}", column.title(), ["x", "y", "z", "w"][*at]),
+            Self::Component(column, at) => out.write_str(&column.component_title(*at)),
         }
     }
 }

@@ -53,27 +53,22 @@ fn visible(emitter: &CookedEmitter, particles: &Particles) -> Vec<bool> {
         let values = |semantic| {
             particles.values(&look.attribute(semantic, renderer, &emitter.program.record)).collect::<Vec<_>>()
         };
-        let sizes = values(match renderer.shape {
-            Shape::Billboard { .. } => Semantic::Size,
-            Shape::Mesh { .. } => Semantic::Scale,
-            _ => Semantic::Width,
-        });
-        let sides = renderer.kind().semantics().iter().find_map(|semantic| match semantic {
-            Semantic::Size => Some(2),
-            Semantic::Scale => Some(3),
-            _ => None,
-        });
+        let (size, sides) = match renderer.shape {
+            Shape::Billboard { .. } => (Semantic::Size, 2),
+            Shape::Mesh { .. } => (Semantic::Scale, 3),
+            _ => (Semantic::Width, 1),
+        };
         let is_blank = |color: Vec4| match look.blend {
             _ if look.hook.is_some() => false,
-            Blend::OpaqueCutout => color.w < 0.5 && (look.mesh.is_none() || look.material.blend.is_some()),
+            Blend::OpaqueCutout => look.cuts_out() && color.w < 0.5,
             Blend::Additive => ((color.xyz() + look.material.emissive) * color.w).max_element() < 1e-6,
             Blend::Alpha => color.w < 1e-4,
         };
         let colors = values(Semantic::Color).into_iter().map(|color| color * look.material.tint);
         for (((shown, size), color), switch) in
-            shown.iter_mut().zip(sizes).zip(colors).zip(values(Semantic::Visibility))
+            shown.iter_mut().zip(values(size)).zip(colors).zip(values(Semantic::Visibility))
         {
-            let is_flat = size.to_array()[..sides.unwrap_or(1)].iter().any(|side| side.abs() < 1e-6);
+            let is_flat = size.to_array()[..sides].iter().any(|side| side.abs() < 1e-6);
             *shown |= !(is_flat || is_blank(color) || switch.x == 0.0);
         }
     }
@@ -241,7 +236,7 @@ pub fn watch(specimen: &Specimen, players: &[usize], born: &[Particles]) -> Outc
             [mean(lives.iter().copied()), lives.into_iter().fold(0.0, f64::max)]
         })
         .collect();
-    let events = || emitters.iter().flat_map(|emitter| &emitter.source.events);
+    let events = || original.effect.events();
     let each = emitters.iter().zip(&lives).map(|(emitter, [_, longest])| {
         let schedule = &emitter.source.schedule;
         // A loop shows its fullest moment once a particle from before it has had time to die.
@@ -341,7 +336,7 @@ pub fn watch(specimen: &Specimen, players: &[usize], born: &[Particles]) -> Outc
         );
         found.extend(overflow(original, at, busiest, steps[at], (lives[at], seconds)));
         found.extend(seen.out_of_bounds(emitter, busiest));
-        let is_child = events().any(|event| event.sub_emitter == at);
+        let is_child = original.effect.is_sub_emitter(at);
         found.extend(seen.invisible(emitter, busiest, is_child).filter(|_| busiest.loop_mark.is_none()));
     }
     Ok(Watched { findings: found, errors, lived })

@@ -10,10 +10,8 @@ use crate::{cook::CookedEffect, runtime::Runtime};
 
 /// `players` play `effect`, and `studies` has one entry for each of its emitters.
 pub fn findings(runtime: &Runtime, players: &[usize], effect: &CookedEffect, studies: &[Study]) -> Vec<Finding> {
-    let is_child = |at: usize| {
-        effect.emitters.iter().flat_map(|emitter| &emitter.source.events).any(|event| event.sub_emitter == at)
-    };
-    let random: Vec<_> = studies.iter().filter(|study| study.is_random && !is_child(study.emitter)).collect();
+    let random: Vec<_> =
+        studies.iter().filter(|study| study.is_random && !effect.is_sub_emitter(study.emitter)).collect();
     let (mut found, mut first_with) = (Vec::new(), HashMap::new());
     for study in &random {
         let start = ["position", "velocity"].map(|name| {

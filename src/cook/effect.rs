@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
-    source::{Effect, Emitter, Grid, Space},
+    source::{Effect, Emitter, Event, Grid, Space},
 };
 
 /// An effect that is ready to play.
@@ -166,6 +166,15 @@ fn merge_parameters(emitters: &[CookedEmitter]) -> Outcome<Vec<Field>> {
 }
 
 impl CookedEffect {
+    /// The `events` of all its emitters.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.emitters.iter().flat_map(|emitter| &emitter.source.events)
+    }
+
+    pub fn is_sub_emitter(&self, emitter: usize) -> bool {
+        self.events().any(|event| event.sub_emitter == emitter)
+    }
+
     pub fn emitter_index(&self, id: &str) -> Option<usize> {
         self.emitters.iter().position(|emitter| emitter.source.id == id)
     }

@@ -66,6 +66,11 @@ impl Look {
         record.core(core).clone()
     }
 
+    /// Whether pixels of low alpha are discarded. A mesh that is opaque only by default ignores its alpha.
+    pub fn cuts_out(&self) -> bool {
+        self.blend == Blend::OpaqueCutout && (self.mesh.is_none() || self.material.blend.is_some())
+    }
+
     /// The order that has to be made. Light adds up to the same sum in any.
     pub fn sorting(&self, renderer: &Renderer) -> Sorting {
         if self.blend == Blend::Additive { Sorting::None } else { renderer.sorting }

@@ -66,6 +66,11 @@ impl Column {
         format!("{}{}", if self.is_custom { "custom." } else { "" }, self.name)
     }
 
+    /// The same for one of its components.
+    pub fn component_title(&self, at: usize) -> String {
+        self.title() + if self.ty.width() == 1 { "" } else { [".x", ".y", ".z", ".w"][at] }
+    }
+
     /// Whether NaN or infinity in it is a fault. An endless lifetime is not.
     pub fn must_be_finite(&self) -> bool {
         self.word.is_some() && !matches!(self.ty, ValueType::I32 | ValueType::U32) && self.title() != "lifetime"

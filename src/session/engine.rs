@@ -57,15 +57,7 @@ impl Engine {
 
     /// The same show for this engine's device, which is another after a loss.
     pub(super) fn adopt(&self, prepared: Prepared) -> Outcome<Prepared> {
-        if prepared.gpu.is(self.gpu()) {
-            return Ok(prepared);
-        }
-        Ok(Prepared {
-            programs: self.kernels.prepare(&prepared.show)?,
-            show: prepared.show,
-            painters: None,
-            gpu: self.gpu().clone(),
-        })
+        if prepared.gpu.is(self.gpu()) { Ok(prepared) } else { self.prepare(Arc::unwrap_or_clone(prepared.show)) }
     }
 
     /// Like [`Engine::prepare`], and builds what drawing it needs too.

@@ -14,8 +14,7 @@ pub fn capacity_that_holds(player: &PlayerState, emitter: usize, counters: &Coun
     // A slot that is freed serves new spawns only from the next tick on.
     let seconds = (f64::from(counters.longest_life) + player.delta) * 1.001;
     let scheduled = capacity_to_hold(&source.schedule, player.rate_scale(), seconds);
-    let mut events = player.effect.emitters.iter().flat_map(|emitter| &emitter.source.events);
-    let needed = match events.any(|event| event.sub_emitter == emitter) {
+    let needed = match player.effect.is_sub_emitter(emitter) {
         true => scheduled.max(u64::from(source.capacity) + counters.most_missing),
         false => scheduled.min(counters.spawned + counters.dropped),
     };

@@ -56,7 +56,7 @@ enum Jump {
 /// How long a birth can have an effect, counting the children that it leads to.
 pub fn longest_life(player: &PlayerState, counters: &[Counters]) -> f64 {
     let lives = counters.iter().map(|counters| f64::from(counters.longest_life));
-    let events = player.effect.emitters.iter().flat_map(|emitter| &emitter.source.events);
+    let events = player.effect.events();
     lives.fold(0.0, f64::max) * f64::from(1 + events.map(|event| event.recursion_depth).max().unwrap_or(0))
 }
 

@@ -9,6 +9,9 @@ use super::{
     moments::{eigen, outer, quantile, share_below, sorted},
 };
 
+/// Chooses the sign of an axis that has none. It leans, so that no axis of the world is a tie.
+pub const UPWARDS: DVec3 = DVec3::new(0.1, 1.0, 0.01);
+
 /// The unit vectors from `centre` to each point.
 pub fn seen_from(centre: DVec3, points: &[DVec3]) -> Vec<DVec3> {
     points.iter().filter_map(|point| (point - centre).try_normalize()).collect()
@@ -44,9 +47,7 @@ pub fn axis_of(ways: &[DVec3]) -> DVec3 {
     // Each estimate is as precise as its signal is strong.
     match (pull.length(), gap) {
         (pulled, _) if pulled > 0.03 && pulled > gap.min(0.2) => pull / pulled,
-        (_, 0.02..) => {
-            odd_one * odd_one.dot(if pull.length() > 0.03 { pull } else { DVec3::new(0.1, 1.0, 0.01) }).signum()
-        }
+        (_, 0.02..) => odd_one * odd_one.dot(if pull.length() > 0.03 { pull } else { UPWARDS }).signum(),
         _ => DVec3::Y,
     }
 }

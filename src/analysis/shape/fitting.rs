@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 
 use super::{
     Form, Quantity,
-    directions::{around, axis_of, lean, seen_from},
+    directions::{UPWARDS, around, axis_of, lean, seen_from},
     moments::{Moments, dependence, equal_bins, quantile, sorted},
 };
 
@@ -22,7 +22,7 @@ pub fn fit(points: &[DVec3], moments: &Moments, quantity: Quantity) -> (Form, DV
         let ways = seen_from(centre, points);
         Moments::of(&ways).is_odd_curve(&ways)
     };
-    let upwards = |axis: DVec3| axis * axis.dot(DVec3::new(0.1, 1.0, 0.01)).signum();
+    let upwards = |axis: DVec3| axis * axis.dot(UPWARDS).signum();
     // One random for both direction and speed is sound, so a velocity is judged by its direction.
     if moments.is_odd_curve(points) && (quantity == Quantity::Position || is_round || collapses(DVec3::ZERO, points)) {
         return (Form::Curve, if is_round { fitted } else { loose }, None);

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use egui::{Color32, Painter, Rect, Stroke, vec2};
+use egui::{Color32, Painter, Pos2, Rect, Stroke, vec2};
 use glam::{Mat4, UVec3, Vec3, Vec4, vec3};
 
 use super::Scope;
@@ -16,6 +16,11 @@ use crate::{
 /// More lines than this many emitters have would only hide the picture.
 const MOST_EMITTERS: usize = 200;
 const ARROWS_ACROSS: u32 = 5;
+
+/// Where a point in clip space lies in the picture's rectangle.
+pub fn on_screen(rect: Rect, clip: Vec4) -> Pos2 {
+    rect.center() + vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0
+}
 
 struct Pen<'a> {
     painter: &'a Painter,
@@ -41,7 +46,7 @@ impl Pen<'_> {
                 _ => return,
             }
         }
-        let points = ends.map(|end| self.rect.center() + vec2(end.x, -end.y) / end.w * self.rect.size() / 2.0);
+        let points = ends.map(|end| on_screen(self.rect, end));
         if points.iter().all(|point| point.is_finite()) {
             self.painter.line_segment(points, self.stroke);
         }
@@ -114,8 +119,7 @@ impl Pen<'_> {
             .map(|(_, point)| self.clip_from_shape * point.extend(1.0))
             .filter(|clip| clip.w > 0.0 && clip.is_finite())
         {
-            let center = self.rect.center() + vec2(clip.x, -clip.y) / clip.w * self.rect.size() / 2.0;
-            self.painter.circle_stroke(center, 6.0, Stroke::new(1.5, Color32::WHITE));
+            self.painter.circle_stroke(on_screen(self.rect, clip), 6.0, Stroke::new(1.5, Color32::WHITE));
         }
     }
 

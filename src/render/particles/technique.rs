@@ -44,8 +44,7 @@ impl<'a> Recipe<'a> {
             ("LIT", kind != Mesh && material.lit),
             ("SHADED", matches!(renderer.shape, Shape::Mesh { lit: true, .. })),
             ("DEFERRED", kind == Mesh && is_opaque),
-            // A mesh that is opaque only by default ignores its alpha.
-            ("CUTS_OUT", is_opaque && (kind != Mesh || material.blend.is_some())),
+            ("CUTS_OUT", look.cuts_out()),
             ("HOOK", look.hook.is_some()),
             ("PLACED", look.hook.is_some() || kind == Mesh),
         ];

@@ -7,7 +7,7 @@ use glam::Affine3A;
 
 use crate::{
     analysis::DirectionMap,
-    app::{theme, widgets},
+    app::{panels::overlays::on_screen, theme, widgets},
     source::Camera,
 };
 
@@ -63,14 +63,17 @@ pub fn ui(ui: &mut Ui, map: &DirectionMap) {
     response.on_hover_text("Equal areas here are equal areas of the sphere. The axis is at the top of a globe, or in the middle of a disc.");
     let (measured, even) = rect.with_max_y(rect.bottom() - 16.0).split_left_right_at_fraction(0.68);
     let mut mesh = Mesh::default();
+    let cells: Vec<_> = quads(map)
+        .map(|(corners, density)| (corners.map(|corner| projected(is_globe, map.reach, corner)), density))
+        .collect();
     for (own, title, is_even) in [(measured, "measured", false), (even, "if it were even", true)] {
         let half = if is_globe {
             vec2(1.0, 0.5) * (own.width() / 2.0 - 3.0)
         } else {
             egui::Vec2::splat(own.size().min_elem() / 2.0 - 3.0)
         };
-        for (corners, density) in quads(map) {
-            let corners = corners.map(|corner| own.center() + projected(is_globe, map.reach, corner) * half);
+        for &(corners, density) in &cells {
+            let corners = corners.map(|corner| own.center() + corner * half);
             add_quad(&mut mesh, corners, heat(if is_even { 1.0 } else { density }));
         }
         ui.painter().text(own.center_bottom(), Align2::CENTER_TOP, title, FontId::proportional(11.0), theme::DIM);
@@ -88,7 +91,7 @@ pub fn paint_shell(painter: &Painter, rect: Rect, camera: &Camera, map: &Directi
         .filter_map(|(corners, density)| {
             let clips = corners.map(|corner| clip_from_world * (centre + way(corner) * radius).extend(1.0));
             let facing = way(corners[0]).dot((camera.position - centre).normalize_or_zero());
-            let points = clips.map(|clip| rect.center() + vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0);
+            let points = clips.map(|clip| on_screen(rect, clip));
             clips
                 .iter()
                 .all(|clip| clip.w > Camera::NEAR)
