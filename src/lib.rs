@@ -11,6 +11,7 @@ pub mod capture;
 pub mod cli;
 pub mod cook;
 pub mod diagnostic;
+pub mod edit;
 pub mod gpu;
 pub mod live;
 pub mod project;

@@ -87,6 +87,11 @@ struct Holding {
 var<private> job: TickJob;
 var<private> held: Holding;
 
+// The numbers that are being dragged in the editor. They follow the camera's matrix.
+fn dial() -> vec4<f32> {
+    return floats(job.camera + 4u);
+}
+
 struct Pose {
     position: vec3<f32>,
     rotation: vec4<f32>,

@@ -3,12 +3,7 @@
 use glam::{UVec2, Vec2, Vec3, Vec4Swizzles};
 use image::RgbImage;
 
-use crate::{
-    diagnostic::Outcome,
-    session::Session,
-    sim::Particles,
-    source::{Camera, Input},
-};
+use crate::{diagnostic::Outcome, session::Session, sim::Particles, source::Camera};
 
 /// A path has at most this many points, and reads at most this many particles to find them.
 const MOST_POINTS: u32 = 300;
@@ -27,6 +22,13 @@ pub struct Pick {
     pub emitter: usize,
     pub id: u32,
     pub tick: u32,
+}
+
+impl Pick {
+    /// The last tick that its path can reach.
+    pub fn last_tick(self) -> u32 {
+        self.tick.saturating_add(LONGEST as u32)
+    }
 }
 
 fn world_positions(session: &Session, particles: &Particles) -> impl Iterator<Item = Vec3> + use<> {
@@ -77,16 +79,13 @@ pub fn path(session: &mut Session, pick: Pick, mut goes_on: impl FnMut() -> bool
     Ok(path)
 }
 
-/// A picture of `tick` under each of a dozen seeds, from `first` on. `inputs` replace the session's recorded ones.
+/// A picture of `tick` under each of a dozen seeds, from `first` on.
 pub fn contact_sheet(
     session: &mut Session,
-    inputs: Vec<Input>,
+
     (first, tick): (u32, u32),
     mut goes_on: impl FnMut() -> bool,
 ) -> Outcome<Vec<(u32, RgbImage)>> {
-    session.delete_inputs(|_| true);
-    session.seek(0)?;
-    inputs.into_iter().for_each(|input| session.apply(input));
     let seeds = (0..SEEDS).map(|more| first.wrapping_add(more)).take_while(|_| goes_on());
     seeds
         .map(|seed| {

@@ -11,11 +11,13 @@ mod rates;
 mod report;
 mod rig;
 mod rows;
+mod seen;
 pub mod shape;
 mod twins;
 
 pub use charts::{DirectionMap, Histogram, Measure, Series, over_age};
 pub use finding::{Finding, Kind};
 pub use follow::{Pick, contact_sheet, path, pick};
-pub use report::{Report, Study, analyze};
+pub use lives::Fit;
+pub use report::{Report, Study, analyze, fit};
 pub use rows::{Fault, Order, first_fault, ordered};

@@ -113,28 +113,22 @@ fn explained(emitter: &CookedEmitter, column: &Column, ratio: f64, hz: f32) -> F
         ratio.min(99.0),
         hz * 2.0
     );
-    let statement = &place.file.text[place.range.clone()];
-    let rewritten = [
-        ("*=", "pow(FACTOR, ctx.delta * RATE)"),
-        ("+=", "(FACTOR) * ctx.delta * RATE"),
-        ("-=", "(FACTOR) * ctx.delta * RATE"),
-    ]
-    .into_iter()
-    .find_map(|(operator, form)| {
-        let (target, factor) = statement.trim_end_matches(';').split_once(operator)?;
-        let factor = if operator == "*=" && column.ty.width() > 1 && factor.contains("vec") {
-            return None;
-        } else {
-            factor.trim()
-        };
-        // Random kicks add up as the root of their number.
-        let form = if factor.contains("vfx_random_update") {
-            form.replace("* ctx.delta * RATE", "* sqrt(ctx.delta * RATE)")
-        } else {
-            form.to_owned()
-        };
-        Some(format!("{target}{operator} {};", form.replace("RATE", &format!("{hz:.1}")).replace("FACTOR", factor)))
-    });
+    let rewritten = by_the_second(&place.file.text[place.range.clone()], column, hz);
     let hint = "scale each change, and each chance, by `ctx.delta`, or work the value out from `age`";
     Finding { replacement: rewritten, ..Finding::new(Kind::TickRateDependent, emitter, place, message, hint) }
+}
+
+/// A compound assignment, rewritten so that it does at any tick rate what it does now at `hz`.
+fn by_the_second(statement: &str, column: &Column, hz: f32) -> Option<String> {
+    let split = |operator| Some((operator, statement.trim_end_matches(';').split_once(operator)?));
+    let (operator, (target, amount)) = ["*=", "+=", "-="].into_iter().find_map(split)?;
+    let (amount, ticks) = (amount.trim(), format!("ctx.delta * {hz:.1}"));
+    let scaled = match operator {
+        "*=" if column.ty.width() > 1 && amount.contains("vec") => return None,
+        "*=" => format!("pow({amount}, {ticks})"),
+        // Random kicks add up as the root of their number.
+        _ if amount.contains("vfx_random_update") => format!("({amount}) * sqrt({ticks})"),
+        _ => format!("({amount}) * {ticks}"),
+    };
+    Some(format!("{target}{operator} {scaled};"))
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::{
-    Finding, Measure, bias, lives, rates,
+    Finding, Fit, Measure, bias, lives, rates,
     rig::{Rig, SAMPLE},
     shape::{Quantity, Shape},
     twins,
@@ -124,7 +124,7 @@ pub fn analyze(specimen: &Specimen, mut goes_on: impl FnMut() -> bool) -> Outcom
                 )
             },
         );
-        let lives::Watched { findings: watched, errors, lived } = watched?;
+        let lives::Watched { findings: watched, errors, lived, .. } = watched?;
         studies.iter_mut().zip(lived).for_each(|(study, lived)| study.lived = lived);
         let biases = studies.iter().flat_map(|study| {
             let each = [Quantity::Velocity, Quantity::Position].into_iter().zip(&study.shapes);
@@ -137,4 +137,10 @@ pub fn analyze(specimen: &Specimen, mut goes_on: impl FnMut() -> bool) -> Outcom
         report.studies.extend(studies);
     }
     Ok(report)
+}
+
+/// The bounds and the capacity that each emitter of a player needs.
+pub fn fit(specimen: &Specimen, player: usize) -> Outcome<Vec<Fit>> {
+    let born = Rig::new(specimen, player)?.spawned(SAMPLE)?;
+    Ok(lives::watch(specimen, &[player], &born)?.fits)
 }

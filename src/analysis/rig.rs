@@ -37,8 +37,14 @@ impl Rig {
         });
         show.scene.inputs.clear();
         for own in &mut show.scene.players {
-            *own =
-                Player { transform: Transform::IDENTITY, playing: true, start_tick: 0, time_scale: 1.0, ..own.clone() };
+            *own = Player {
+                transform: Transform::IDENTITY,
+                playing: true,
+                start_tick: 0,
+                time_scale: 1.0,
+                motion: None,
+                ..own.clone()
+            };
         }
         let emitters = &specimen.runtime.players()[player].effect.emitters;
         let seconds = emitters.iter().map(|emitter| emitter.source.schedule.last_burst()).fold(0.0, f64::max) + 4.0;

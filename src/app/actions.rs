@@ -7,45 +7,63 @@ use super::{theme, widgets};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Action {
-    // Those with Shift come first, because a shortcut without it matches either way.
+    NewEffect,
+    OpenFile,
     OpenFolder,
-    Replay,
-    LoseDevice,
+    Save,
+    Revert,
+    Export,
+    Reload,
     SaveScene,
     Capture,
     Unpack,
-    Pin,
-    SideBySide,
+    SaveCsv,
+    Quit,
+    Undo,
+    Redo,
+    Palette,
+    Find,
+    GoToLine,
+    AddEmitter,
+    Duplicate,
+    Delete,
+    FitBounds,
+    FitCapacity,
+    MoveTool,
+    TurnTool,
+    ScaleTool,
+    TogglePlay,
+    Step,
     StepBack,
+    Rewind,
+    Restart,
+    Replay,
+    NextSeed,
+    AutoLoop,
     LoopFromHere,
     LoopToHere,
     ClearLoop,
+    PauseOnFault,
     ClearRecording,
-    FollowCamera,
-    OpenFile,
-    CopyPreset,
-    Reload,
-    Quit,
-    TogglePlay,
-    Step,
-    Restart,
-    Rewind,
-    AutoLoop,
-    NextSeed,
-    Frame,
-    NextLighting,
-    ToggleStage,
-    ToggleBounds,
-    ToggleFields,
-    FreezeCull,
+    LoseDevice,
     SelectNext,
     SelectPrevious,
     Mute,
     Isolate,
     Hide,
     ShowAll,
-    PauseOnFault,
-    SaveCsv,
+    Frame,
+    NextLighting,
+    ToggleStage,
+    ToggleBounds,
+    ToggleFields,
+    FreezeCull,
+    FollowCamera,
+    Pin,
+    SideBySide,
+    Design,
+    Code,
+    Debug,
     ResetLayout,
 }
 
@@ -73,12 +91,81 @@ impl Action {
                 ICON_FOLDER_OPEN,
                 with(Modifiers::COMMAND | Modifiers::SHIFT, Key::O),
             ),
-            Self::CopyPreset => (
-                "Make an editable copy…",
-                "Writes this preset's files to a folder, and opens them.",
-                ICON_EDIT,
+            Self::NewEffect => (
+                "New effect…",
+                "Starts from one plain emitter, or from a preset.",
+                ICON_ADD,
                 with(Modifiers::COMMAND, Key::N),
             ),
+            Self::Save => (
+                "Save",
+                "Writes every edited file. A preset is saved as a copy of your own.",
+                ICON_SAVE,
+                with(Modifiers::COMMAND, Key::S),
+            ),
+            Self::Revert => ("Revert", "Goes back to the saved files. This can be undone.", ICON_HISTORY, None),
+            Self::Export => (
+                "Export…",
+                "A GIF, an MP4, a still, a sequence or a flipbook.",
+                ICON_MOVIE,
+                with(Modifiers::COMMAND, Key::E),
+            ),
+            Self::Undo => {
+                ("Undo", "One history covers all files and all panels.", ICON_UNDO, with(Modifiers::COMMAND, Key::Z))
+            }
+            Self::Redo => {
+                ("Redo", "Does again what was undone.", ICON_REDO, with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z))
+            }
+            Self::Palette => (
+                "Find a command…",
+                "Also finds panels, files, effects and presets.",
+                ICON_SEARCH,
+                with(Modifiers::COMMAND, Key::K),
+            ),
+            Self::Find => (
+                "Find in the code",
+                "Enter goes to the next match, and Shift+Enter back.",
+                ICON_FIND_IN_PAGE,
+                with(Modifiers::COMMAND, Key::F),
+            ),
+            Self::GoToLine => (
+                "Go to line",
+                "In the file that is in front.",
+                ICON_FORMAT_LIST_NUMBERED,
+                with(Modifiers::COMMAND, Key::G),
+            ),
+            Self::AddEmitter => {
+                ("Add emitter", "A plain one, with a module of its own.", ICON_ADD, with(Modifiers::SHIFT, Key::A))
+            }
+            Self::Duplicate => (
+                "Duplicate",
+                "The selected emitter or renderer. A copy gets randoms of its own.",
+                ICON_CONTENT_COPY,
+                with(Modifiers::SHIFT, Key::D),
+            ),
+            Self::Delete => ("Delete", "The selected emitter, renderer or force field.", ICON_DELETE, key(Key::Delete)),
+            Self::FitBounds => (
+                "Fit bounds",
+                "Measures where the particles go, and writes bounds that hold them.",
+                ICON_FIT_SCREEN,
+                None,
+            ),
+            Self::FitCapacity => (
+                "Fit capacity",
+                "Measures how many are alive at once, and writes a capacity for that.",
+                ICON_DATA_USAGE,
+                None,
+            ),
+            Self::MoveTool => ("Move", "The selected player or force field.", ICON_OPEN_WITH, key(Key::Q)),
+            Self::TurnTool => ("Turn", "The selected player or force field.", ICON_ROTATE_RIGHT, key(Key::E)),
+            Self::ScaleTool => ("Scale", "The selected player or force field.", ICON_OPEN_IN_FULL, key(Key::S)),
+            Self::Design => {
+                ("Design", "The panels for tweaking and exporting.", ICON_TUNE, with(Modifiers::COMMAND, Key::Num1))
+            }
+            Self::Code => ("Code", "The picture beside the text.", ICON_CODE, with(Modifiers::COMMAND, Key::Num2)),
+            Self::Debug => {
+                ("Debug", "The counters, the Lab and repros.", ICON_BUG_REPORT, with(Modifiers::COMMAND, Key::Num3))
+            }
             Self::Reload => {
                 ("Reload", "Reads the files again. Saving one does this by itself.", ICON_REFRESH, key(Key::F5))
             }
@@ -146,8 +233,8 @@ impl Action {
             Self::SaveScene => (
                 "Save recording as a scene…",
                 "Writes the players, the stage and every input.",
-                ICON_SAVE,
-                with(Modifiers::COMMAND, Key::S),
+                ICON_SAVE_AS,
+                with(Modifiers::COMMAND | Modifiers::SHIFT, Key::S),
             ),
             Self::FollowCamera => (
                 "Follow the recorded camera",
@@ -185,21 +272,24 @@ impl Action {
             Self::SaveCsv => {
                 ("Save as CSV…", "Writes the table's rows, as they are filtered and sorted.", ICON_DOWNLOAD, None)
             }
-            Self::ResetLayout => ("Reset layout", "Puts every panel back where it began.", ICON_DASHBOARD, None),
+            Self::ResetLayout => {
+                ("Reset layout", "Puts every panel of this workspace back where it began.", ICON_DASHBOARD, None)
+            }
         };
         About { label, help, icon, shortcut }
     }
 
+    /// Its shortcut as this platform writes it; empty if it has none.
+    pub fn keys(self, ui: &Ui) -> String {
+        self.about().shortcut.map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default()
+    }
+
     pub fn explained(self, response: Response) -> Response {
-        let About { label, help, shortcut, .. } = self.about();
+        let About { label, help, .. } = self.about();
         response.on_hover_ui(|ui| {
             ui.horizontal(|ui| {
                 ui.strong(label);
-                ui.label(
-                    RichText::new(shortcut.map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default())
-                        .monospace()
-                        .color(theme::EMBER),
-                );
+                ui.label(RichText::new(self.keys(ui)).monospace().color(theme::EMBER));
             });
             ui.weak(help);
         })
@@ -219,22 +309,31 @@ impl Action {
 
     /// Its line in a menu. Says whether it was clicked.
     pub fn menu_ui(self, ui: &mut Ui, is_on: bool) -> bool {
-        let About { label, help, icon, shortcut } = self.about();
-        let keys = shortcut.map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();
+        let About { label, help, icon, .. } = self.about();
         let button = egui::Button::new((widgets::icon(icon, if is_on { theme::EMBER } else { theme::DIM }), label))
-            .shortcut_text(keys);
+            .shortcut_text(self.keys(ui));
         ui.add(button).on_hover_text(help).clicked()
     }
 
-    /// The actions whose keys were pressed, unless a text field has the keyboard.
-    pub fn pressed(ui: &Ui) -> Vec<Self> {
-        if ui.ctx().text_edit_focused() {
-            return Vec::new();
-        }
-        let all = <Self as strum::VariantArray>::VARIANTS.iter().copied();
+    /// The actions whose keys were pressed. A text field keeps those that type and, unless it is the code, its own undo.
+    pub fn pressed(ui: &Ui, is_in_code: bool) -> Vec<Self> {
+        let is_free = |action: &Self| {
+            let is_typed =
+                |keys: KeyboardShortcut| !keys.modifiers.command && !matches!(keys.logical_key, Key::F5 | Key::F9);
+            let is_kept = action.about().shortcut.is_none_or(is_typed)
+                || matches!(action, Self::Undo | Self::Redo) && !is_in_code;
+            !(is_kept && ui.ctx().text_edit_focused())
+        };
+        let mut all: Vec<_> = <Self as strum::VariantArray>::VARIANTS.iter().copied().filter(is_free).collect();
+        // A shortcut without Shift matches either way, so those with it come first.
+        all.sort_by_key(|action| action.about().shortcut.is_none_or(|keys| !keys.modifiers.shift));
+        let all = all.into_iter();
         ui.input_mut(|input| {
+            // The code's own field would take Ctrl+Y for a history that is not ours.
+            let redone = is_in_code && input.consume_key(Modifiers::COMMAND, Key::Y);
             let mut presses = |keys: KeyboardShortcut| input.count_and_consume_key(keys.modifiers, keys.logical_key);
             all.flat_map(|action| std::iter::repeat_n(action, action.about().shortcut.map_or(0, &mut presses)))
+                .chain(redone.then_some(Self::Redo))
                 .collect()
         })
     }

@@ -25,8 +25,8 @@ fn errors(status: &Status) -> usize {
     status.problems.iter().filter(|problem| problem.is_error()).count()
 }
 
-pub fn window_title(status: &Status) -> String {
-    match (document(status), errors(status)) {
+pub fn window_title(status: &Status, is_edited: bool) -> String {
+    match (document(status) + if is_edited { "*" } else { "" }, errors(status)) {
         (name, _) if name.is_empty() => "Emberscope".to_owned(),
         (name, 0) => format!("{name} - Emberscope"),
         (name, errors) => format!("{name} ({}) - Emberscope", counted(errors, "error")),
@@ -40,12 +40,7 @@ fn actions_ui(ui: &mut Ui, scope: &mut Scope<'_>, groups: &[&[Action]]) {
             ui.separator();
         }
         for &action in *group {
-            let is_possible = match action {
-                Action::CopyPreset => scope.status.preset().is_some(),
-                Action::Unpack => scope.repro().is_some(),
-                _ => true,
-            };
-            if ui.add_enabled_ui(is_possible, |ui| action.menu_ui(ui, scope.is_on(action))).inner {
+            if ui.add_enabled_ui(scope.is_possible(action), |ui| action.menu_ui(ui, scope.is_on(action))).inner {
                 scope.act(action);
             }
         }
@@ -53,7 +48,7 @@ fn actions_ui(ui: &mut Ui, scope: &mut Scope<'_>, groups: &[&[Action]]) {
 }
 
 fn file_menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
-    actions_ui(ui, scope, &[&[Action::OpenFile, Action::OpenFolder]]);
+    actions_ui(ui, scope, &[&[Action::NewEffect, Action::OpenFile, Action::OpenFolder]]);
     ui.add_enabled_ui(!recent.is_empty(), |ui| {
         ui.menu_button((widgets::icon(ICON_HISTORY, theme::DIM), "Recent"), |ui| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
@@ -63,14 +58,15 @@ fn file_menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
     });
     ui.menu_button((widgets::icon(ICON_AUTO_AWESOME, theme::DIM), "Presets"), |ui| {
         let chosen = presets::ALL.iter().filter(|(name, about)| ui.button(*name).on_hover_text(*about).clicked());
-        scope.requests.extend(chosen.map(|(name, _)| Request::Open(format!("{}{name}", presets::PREFIX).into())));
+        scope.requests.extend(chosen.map(|(name, _)| Request::open_preset(name)));
     });
     actions_ui(
         ui,
         scope,
         &[
             &[],
-            &[Action::CopyPreset, Action::Reload],
+            &[Action::Save, Action::Revert, Action::Reload],
+            &[Action::Export],
             &[Action::SaveScene, Action::Capture, Action::Unpack],
             &[Action::Quit],
         ],
@@ -85,6 +81,9 @@ pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
         ui.add_space(10.0);
         ui.spacing_mut().button_padding.x = 8.0;
         ui.menu_button("File", |ui| file_menu_ui(ui, scope, recent));
+        ui.menu_button("Edit", |ui| {
+            actions_ui(ui, scope, &[&[Undo, Redo], &[MoveTool, TurnTool, ScaleTool], &[Find, GoToLine, Palette]]);
+        });
         ui.menu_button("Playback", |ui| {
             actions_ui(
                 ui,
@@ -98,7 +97,14 @@ pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
             )
         });
         ui.menu_button("Emitter", |ui| {
-            actions_ui(ui, scope, &[&[SelectNext, SelectPrevious], &[Mute, Isolate, Hide, ShowAll]])
+            let selection = scope.selection;
+            actions_ui(ui, scope, &[&[AddEmitter, Duplicate, Delete], &[]]);
+            ui.add_enabled_ui(scope.is_possible(Duplicate), |ui| super::panels::additions_ui(ui, scope, selection));
+            actions_ui(
+                ui,
+                scope,
+                &[&[], &[FitBounds, FitCapacity], &[SelectNext, SelectPrevious], &[Mute, Isolate, Hide, ShowAll]],
+            );
         });
         ui.menu_button("View", |ui| {
             actions_ui(
@@ -117,6 +123,10 @@ pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
             scope.requests.extend(chosen.copied().map(Request::Reveal));
             actions_ui(ui, scope, &[&[], &[ResetLayout]]);
         });
+        ui.add_space(18.0);
+        [Design, Code, Debug].into_iter().for_each(|action| scope.labelled_ui(ui, action));
+        ui.add_space(18.0);
+        [Undo, Redo, Palette].into_iter().for_each(|action| scope.button_ui(ui, action));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| document_ui(ui, scope));
     });
 }
@@ -124,6 +134,14 @@ pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
 /// What is open, and whether it is current, from right to left.
 fn document_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
     let status = scope.status;
+    let edited = scope.documents.edited().count();
+    if edited > 0
+        && Action::Save
+            .explained(chip(ui, ICON_SAVE, &format!("Save {}", counted(edited, "file")), theme::EMBER))
+            .clicked()
+    {
+        scope.act(Action::Save);
+    }
     if status.is_opening || status.path.is_none() {
         chip(ui, ICON_HOURGLASS_TOP, "Opening…", theme::DIM);
     } else if errors(status) > 0 {
@@ -135,10 +153,10 @@ fn document_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
             scope.act(Action::Unpack);
         }
     } else if status.preset().is_some() {
-        if Action::CopyPreset.explained(chip(ui, ICON_EDIT, "Make an editable copy", theme::EMBER)).clicked() {
-            scope.act(Action::CopyPreset);
+        if edited == 0 && Action::Save.explained(chip(ui, ICON_EDIT, "Save a copy", theme::EMBER)).clicked() {
+            scope.act(Action::Save);
         }
-    } else {
+    } else if edited == 0 {
         let text = status
             .reload_seconds
             .map_or("Watching for saves".to_owned(), |seconds| format!("Reloaded in {:.0} ms", seconds * 1e3));

@@ -1,38 +1,43 @@
-//! The whole window's contents, and the one place where what the user asks for is carried out.
+//! The whole window's contents, and the one place where what a panel asks for is granted.
 
 use std::path::PathBuf;
 
 use egui::{CentralPanel, Frame, Margin, Panel, TextureId, Ui};
 use glam::UVec2;
-use strum::VariantArray;
 
 use super::{
     actions::Action,
     bars,
     dialogs::{Dialog, Dialogs},
-    dock::{self, Dock, Pane},
-    panels::{Panels, Request, Scope, Selection, Toggle},
+    dock::{Dock, Pane, Workspace},
+    editing::Editing,
+    panels::{Panels, Request, Scope, Selection, Tool},
+    prompts::Prompt,
     settings::Settings,
     theme,
 };
 use crate::{
     analysis::Pick,
     diagnostic::Diagnostic,
-    live::{CameraMove, Command, Playback, Status, Wanted},
-    session::{StageChoice, Visibility},
-    source::{self, Input, Lighting, StageKind},
+    edit::Change,
+    live::{Command, Status, Wanted},
 };
 
 pub struct Desk {
     pub settings: Settings,
     pub wants_to_quit: bool,
+    pub editing: Editing,
+    pub(super) prompt: Option<Prompt>,
+    pub(super) tool: Option<Tool>,
+    /// What is to be selected once so many revisions have come on show.
+    pub(super) coming_selection: Option<(Selection, u32)>,
     adapter: wgpu::AdapterInfo,
-    panels: Panels,
-    selection: Selection,
-    dialogs: Dialogs,
-    /// What went wrong in a dialog, until the next thing is opened.
-    notice: Option<Diagnostic>,
-    commands: Vec<Command>,
+    pub(super) panels: Panels,
+    pub(super) selection: Selection,
+    pub(super) dialogs: Dialogs,
+    /// What could not be done, until the next thing is tried.
+    pub(super) notice: Option<Diagnostic>,
+    pub(super) commands: Vec<Command>,
     viewport: Option<UVec2>,
     /// What the last frame showed, so that a change is acted on once.
     shown_path: Option<PathBuf>,
@@ -42,10 +47,14 @@ pub struct Desk {
 }
 
 impl Desk {
-    pub fn new(settings: Settings, adapter: &wgpu::AdapterInfo) -> Self {
+    pub fn new(settings: Settings, editing: Editing, adapter: &wgpu::AdapterInfo) -> Self {
         Self {
             settings,
             wants_to_quit: false,
+            editing,
+            prompt: None,
+            tool: None,
+            coming_selection: None,
             adapter: adapter.clone(),
             panels: Panels::default(),
             selection: Selection::default(),
@@ -65,11 +74,6 @@ impl Desk {
         std::mem::take(&mut self.commands)
     }
 
-    pub fn open(&mut self, path: PathBuf) {
-        (self.notice, self.selection) = (None, Selection::default());
-        self.commands.push(Command::Open(path, None));
-    }
-
     /// Tells the session the viewport's size, if that has changed.
     pub fn show_viewport(&mut self, size: Option<UVec2>) {
         if std::mem::replace(&mut self.viewport, size) != size {
@@ -80,58 +84,81 @@ impl Desk {
     /// The pictures are the live one and the pinned one.
     pub fn ui(&mut self, ui: &mut Ui, status: &Status, [picture, pinned_picture]: [Option<TextureId>; 2]) {
         self.notice_changes(status);
+        let pressed =
+            if self.is_asking() { Vec::new() } else { Action::pressed(ui, self.panels.code.has_focus(ui.ctx())) };
+        let (unkept, fit) = (self.editing.journal_failure(), self.editing.fitting());
         let mut scope = Scope {
             status,
-            problems: status.problems.iter().chain(&self.notice).cloned().collect(),
+            documents: &mut self.editing.documents,
+            has_typed: false,
+            workspace: self.settings.layouts.current,
+            tool: self.tool,
+            problems: self.notice.iter().chain(&status.problems).chain(&unkept).cloned().collect(),
             picture,
             pinned_picture,
             is_side_by_side: self.settings.is_side_by_side,
             selection: self.selection,
             shows_bounds: self.settings.shows_bounds,
             shows_fields: self.settings.shows_fields,
-            requests: Action::pressed(ui).into_iter().map(Request::Act).collect(),
-            wanted: Wanted::default(),
+            requests: pressed.into_iter().map(Request::Act).collect(),
+            wanted: Wanted { fit, ..Wanted::default() },
         };
         let bar = |x, y| Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
         Panel::top("menu").frame(bar(10, 5)).show(ui, |ui| bars::menu_ui(ui, &mut scope, &self.settings.recent));
         Panel::bottom("status").frame(bar(10, 1)).show(ui, |ui| bars::status_ui(ui, &scope, &self.adapter));
         CentralPanel::no_frame().show(ui, |ui| {
-            self.settings.layout.ui(&mut Dock { panels: &mut self.panels, scope: &mut scope }, ui);
+            self.settings.layouts.tree().ui(&mut Dock { panels: &mut self.panels, scope: &mut scope }, ui);
         });
-        if std::mem::replace(&mut self.wanted, scope.wanted.clone()) != scope.wanted {
-            self.commands.push(Command::Observe(scope.wanted));
+        self.prompt
+            .take_if(|prompt| if let Prompt::Palette(palette) = prompt { palette.ui(ui, &mut scope) } else { false });
+        let Scope { wanted, requests, has_typed, .. } = scope;
+        if std::mem::replace(&mut self.wanted, wanted.clone()) != wanted {
+            self.commands.push(Command::Observe(wanted));
         }
-        for request in scope.requests {
+        self.editing.typed_at = has_typed.then(|| ui.input(|input| input.time)).or(self.editing.typed_at);
+        self.prompts_ui(ui, status);
+        for request in requests {
             self.grant(request, status, ui.ctx());
         }
+        self.editing.finish_frame(ui.ctx(), status, &mut self.commands);
         if ui.input(|input| input.pointer.any_released()) {
             self.settings.save();
         }
     }
 
     fn notice_changes(&mut self, status: &Status) {
-        match self.dialogs.answer() {
-            Some(Ok(Command::Open(path, _))) => self.open(path),
-            Some(Ok(command)) => self.commands.push(command),
-            Some(Err(problem)) => self.notice = Some(problem),
-            None => {}
+        match (self.dialogs.answer(), &mut self.prompt) {
+            (Some(Ok((Dialog::Folder, path))), Some(Prompt::New(new, _))) => new.folder = path.display().to_string(),
+            (Some(Ok((Dialog::OpenFile | Dialog::OpenFolder, path))), _) => self.open(path),
+            (Some(Ok((Dialog::Unpack, path))), _) => self.commands.push(Command::Unpack(path)),
+            (Some(Ok((Dialog::SaveCsv, path))), _) => self.commands.push(Command::SaveCsv(path)),
+            (Some(Ok((Dialog::SaveScene(_), path))), _) => self.commands.push(Command::SaveScene(path)),
+            (Some(Err(problem)), _) => self.notice = Some(problem),
+            _ => {}
         }
+        self.editing.follow(status, &mut self.commands);
+        self.notice = self.editing.finish_fitting(status).err().or(self.notice.take());
         if status.path != self.shown_path {
             self.shown_path.clone_from(&status.path);
             if status.entry.as_ref().is_some_and(|entry| entry.ends_with(".vfxrepro")) {
-                dock::reveal(&mut self.settings.layout, Pane::Repro);
+                self.settings.layouts.reveal(Pane::Repro);
             }
             status.path.iter().filter(|path| path.exists()).for_each(|path| self.settings.remember(path));
         }
         let has_error = status.problems.iter().any(Diagnostic::is_error);
-        if std::mem::replace(&mut self.had_error, has_error) != has_error {
-            dock::reveal(&mut self.settings.layout, if has_error { Pane::Problems } else { Pane::Timeline });
+        if std::mem::replace(&mut self.had_error, has_error) != has_error
+            && (has_error || self.settings.layouts.current != Workspace::Code)
+        {
+            self.settings.layouts.raise(if has_error { Pane::Problems } else { Pane::Timeline });
         }
         if std::mem::replace(&mut self.pick, status.observed.pick) != status.observed.pick
             && let Some(Pick { player, emitter, .. }) = self.pick
         {
-            self.selection = Selection { player, emitter: Some(emitter), renderer: None };
-            dock::reveal(&mut self.settings.layout, Pane::Particles);
+            self.selection = Selection::of_emitter(player, emitter);
+            self.settings.layouts.raise(Pane::Particles);
+        }
+        if let Some((selection, _)) = self.coming_selection.take_if(|(_, revisions)| status.revisions >= *revisions) {
+            self.select(selection, status);
         }
         if let Some(playback) = &status.playback {
             self.selection = self.selection.within(&playback.runtime);
@@ -141,106 +168,57 @@ impl Desk {
 
     fn grant(&mut self, request: Request, status: &Status, context: &egui::Context) {
         match request {
-            Request::Act(action) => self.act(action, status, context),
+            Request::Act(action) => {
+                self.notice = None;
+                self.act(action, status, context);
+            }
             Request::Send(command) => return self.commands.push(command),
             Request::Open(path) => self.open(path),
-            Request::Select(selection) => self.selection = selection,
-            Request::Reveal(pane) => dock::reveal(&mut self.settings.layout, pane),
+            Request::Select(selection) => self.select(selection, status),
+            Request::ShowCode(path, bytes) => {
+                self.settings.layouts.reveal(Pane::Code);
+                self.panels.code.show(path, bytes);
+            }
+            Request::Change(selection, change) => self.change(selection, &change, status),
+            Request::Stage(player) => status.entry.iter().for_each(|effect| self.editing.stage(effect, player.clone())),
+            Request::Tell(problem) => self.notice = Some(problem),
+            Request::Reveal(pane) => self.settings.layouts.reveal(pane),
             Request::Viewport(size) => return self.show_viewport(Some(size)),
         }
         context.request_repaint();
     }
 
-    fn act(&mut self, action: Action, status: &Status, context: &egui::Context) {
-        match action {
-            Action::OpenFile => self.dialogs.ask(Dialog::OpenFile, context),
-            Action::OpenFolder => self.dialogs.ask(Dialog::OpenFolder, context),
-            Action::CopyPreset => {
-                status.preset().into_iter().for_each(|name| self.dialogs.ask(Dialog::Copy(name.to_owned()), context))
-            }
-            Action::SaveScene => self.dialogs.ask(
-                Dialog::SaveScene(
-                    status.playback.as_ref().and_then(|playback| playback.runtime.show().location.clone()),
-                ),
-                context,
-            ),
-            Action::SaveCsv => self.dialogs.ask(Dialog::SaveCsv, context),
-            Action::PauseOnFault => self.commands.push(Command::PauseOnFault(!status.pauses_on_fault)),
-            Action::Unpack => self.dialogs.ask(Dialog::Unpack, context),
-            Action::Capture => {
-                self.commands.push(Command::Capture(self.panels.note.clone()));
-                dock::reveal(&mut self.settings.layout, Pane::Repro);
-            }
-            Action::Pin => {
-                self.commands.push(Command::Pin(status.compared.is_none()));
-                dock::reveal(&mut self.settings.layout, Pane::Compare);
-            }
-            Action::SideBySide => self.settings.is_side_by_side ^= true,
-            Action::LoopFromHere | Action::LoopToHere | Action::ClearLoop => {
-                let (here, old) = (status.timeline.playhead, status.timeline.loop_range.clone());
-                self.commands.push(Command::LoopRange(match action {
-                    Action::LoopFromHere => Some(
-                        here..old
-                            .map(|old| old.end)
-                            .filter(|end| *end > here)
-                            .unwrap_or(status.timeline.furthest.max(here + 60)),
-                    ),
-                    Action::LoopToHere => {
-                        Some(old.map(|old| old.start).filter(|start| *start < here).unwrap_or(0)..here)
-                    }
-                    _ => None,
-                }));
-            }
-            Action::ClearRecording => self.commands.push(Command::Delete(status.timeline.inputs.entries().to_vec())),
-            Action::Quit => self.wants_to_quit = true,
-            Action::ToggleBounds => self.settings.shows_bounds ^= true,
-            Action::ToggleFields => self.settings.shows_fields ^= true,
-            Action::ResetLayout => self.settings.layout = dock::first_layout(),
-            Action::Reload => self.commands.push(Command::Reload),
-            Action::TogglePlay => self.commands.push(Command::Play(!status.is_playing)),
-            Action::AutoLoop => self.commands.push(Command::AutoLoop(!status.auto_loop)),
-            _ => {
-                let command = status.playback.as_ref().and_then(|playback| self.act_on_playback(action, playback));
-                self.commands.extend(command);
-            }
-        }
+    fn select(&mut self, selection: Selection, status: &Status) {
+        self.selection = selection;
+        let players = status.playback.as_ref().map_or(&[][..], |playback| playback.runtime.players());
+        let emitter = selection.emitter.and_then(|at| players.get(selection.player)?.effect.emitters.get(at));
+        let module = emitter.and_then(|emitter| self.editing.documents.path_of(&emitter.program.place.file.name));
+        module.into_iter().for_each(|path| self.panels.code.show(path, None));
     }
 
-    fn act_on_playback(&mut self, action: Action, playback: &Playback) -> Option<Command> {
-        let choice = playback.stage_choice;
-        let toggled = |toggle: Toggle| Some(Command::Visibility(toggle.applied(playback, self.selection)));
-        match action {
-            Action::Step => Some(Command::Step(1)),
-            Action::StepBack => Some(Command::Step(-1)),
-            Action::FollowCamera => Some(if playback.follows_recorded_camera {
-                Command::Camera(CameraMove::Zoom(1.0))
-            } else {
-                Command::FollowRecordedCamera
-            }),
-            Action::LoseDevice => Some(Command::LoseDevice),
-            Action::Rewind => Some(Command::Seek(0)),
-            Action::Restart => Some(Command::Input(Input::Player(None, source::Action::Restart))),
-            Action::Replay => Some(Command::Input(Input::Player(None, source::Action::Replay))),
-            Action::NextSeed => Some(Command::Seed(playback.runtime.players().first()?.seed.wrapping_add(1))),
-            Action::Frame => Some(Command::Camera(CameraMove::Frame)),
-            Action::FreezeCull => Some(Command::FreezeCullCamera(!playback.is_cull_camera_frozen)),
-            Action::NextLighting => {
-                let next = Lighting::VARIANTS[(playback.stage.lighting as usize + 1) % Lighting::VARIANTS.len()];
-                Some(Command::Stage(StageChoice { lighting: Some(next), ..choice }))
-            }
-            Action::ToggleStage => {
-                let other = if playback.stage.kind == StageKind::Studio { StageKind::None } else { StageKind::Studio };
-                Some(Command::Stage(StageChoice { kind: Some(other), ..choice }))
-            }
-            Action::Mute => toggled(Toggle::Mute),
-            Action::Isolate => toggled(Toggle::Isolate),
-            Action::Hide => toggled(Toggle::Hide),
-            Action::ShowAll => Some(Command::Visibility(Visibility::default())),
-            Action::SelectNext | Action::SelectPrevious => {
-                self.selection = self.selection.stepped(&playback.runtime, action == Action::SelectNext);
-                None
-            }
-            _ => unreachable!("`act` handles the actions that need nothing to be playing"),
-        }
+    /// Makes a change to an emitter, or to the first if none is selected, and selects what it has made.
+    pub(super) fn change(&mut self, selection: Selection, change: &Change, status: &Status) {
+        let documents = &mut self.editing.documents;
+        let Some((effect, playback)) = selection.effect(status, documents).zip(status.playback.as_ref()) else {
+            return;
+        };
+        let (show, at) = (playback.runtime.show(), selection.emitter.unwrap_or(0));
+        let emitter = &show.effect_of(selection.player).emitters[at];
+        let made = documents.change(&effect, at, change).and_then(|made| {
+            let new = if let Change::RenameEmitter(id) = change { Some(&**id) } else { None };
+            // Another effect of the scene may have an emitter of the same id, which the scene then still means.
+            let is_named = show.emitters().filter(|own| own.source.id == emitter.source.id).count() == 1
+                && !show.scene.inputs.is_empty();
+            let follows = is_named && (new.is_some() || *change == Change::DeleteEmitter);
+            follows.then(|| documents.follow_emitter(&show.entry, &emitter.source.id, new)).transpose().map(|_| made)
+        });
+        let part = |made: usize| Selection {
+            renderer: matches!(change, Change::AddRenderer(_)).then_some(emitter.looks.len()),
+            field: (*change == Change::AddForceField).then_some(emitter.grids.len()),
+            ..Selection::of_emitter(selection.player, made)
+        };
+        let keeps = matches!(change, Change::NewMaterial(..) | Change::PlaceInWorld | Change::RenameEmitter(_));
+        self.coming_selection = made.as_ref().ok().filter(|_| !keeps).map(|made| (part(*made), status.revisions + 1));
+        self.notice = made.err();
     }
 }

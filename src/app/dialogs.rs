@@ -8,11 +8,7 @@ use std::{
 
 use rfd::AsyncFileDialog;
 
-use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
-    live::Command,
-    project::presets,
-};
+use crate::diagnostic::{Code, Diagnostic, Outcome};
 
 /// A dialog that closes faster than anyone could cancel it has never opened.
 const TOO_QUICK: Duration = Duration::from_millis(250);
@@ -20,17 +16,17 @@ const TOO_QUICK: Duration = Duration::from_millis(250);
 pub enum Dialog {
     OpenFile,
     OpenFolder,
-    /// Copies the preset with this PATH.
-    Copy(String),
+    /// For a new effect.
+    Folder,
     Unpack,
     SaveCsv,
     /// Starts in this folder.
     SaveScene(Option<PathBuf>),
 }
 
-/// The dialog that is open, if any. Its answer is what to do.
+/// The dialog that is open, if any. Its answer is the path that was chosen.
 #[derive(Default)]
-pub struct Dialogs(Option<Receiver<Outcome<Command>>>);
+pub struct Dialogs(Option<Receiver<Outcome<(Dialog, PathBuf)>>>);
 
 impl Dialogs {
     pub fn ask(&mut self, dialog: Dialog, context: &egui::Context) {
@@ -42,23 +38,15 @@ impl Dialogs {
         self.0 = Some(receiver);
         std::thread::spawn(move || {
             let opened = Instant::now();
-            let found = match (pollster::block_on(choose(&dialog)), dialog) {
-                (Some(folder), Dialog::Copy(preset)) => {
-                    Some(presets::copy(&preset, &folder).map(|path| Command::Open(path, None)))
-                }
-                (Some(folder), Dialog::Unpack) => Some(Ok(Command::Unpack(folder))),
-                (Some(path), Dialog::SaveScene(_)) => Some(Ok(Command::SaveScene(path))),
-                (Some(path), Dialog::SaveCsv) => Some(Ok(Command::SaveCsv(path))),
-                (Some(path), _) => Some(Ok(Command::Open(path, None))),
-                (None, _) => (opened.elapsed() < TOO_QUICK).then(|| Err(no_dialog())),
-            };
+            let chosen = pollster::block_on(choose(&dialog)).map(|path| Ok((dialog, path)));
+            let found = chosen.or_else(|| (opened.elapsed() < TOO_QUICK).then(|| Err(no_dialog())));
             found.into_iter().for_each(|found| _ = answer.send(found));
             drop(answer);
             context.request_repaint();
         });
     }
 
-    pub fn answer(&mut self) -> Option<Outcome<Command>> {
+    pub fn answer(&mut self) -> Option<Outcome<(Dialog, PathBuf)>> {
         let answer = self.0.as_ref()?.try_recv();
         self.0.take_if(|_| !matches!(answer, Err(TryRecvError::Empty)));
         answer.ok()
@@ -80,8 +68,8 @@ async fn choose(dialog: &Dialog) -> Option<PathBuf> {
                 .save_file()
                 .await
         }
-        Dialog::Copy(_) | Dialog::Unpack => {
-            asking.set_title("Choose a folder for the copy").set_can_create_directories(true).pick_folder().await
+        Dialog::Folder | Dialog::Unpack => {
+            asking.set_title("Choose a folder for the files").set_can_create_directories(true).pick_folder().await
         }
     };
     chosen.map(PathBuf::from)

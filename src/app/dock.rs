@@ -26,6 +26,10 @@ pub enum Pane {
     Repro,
     Lab,
     Particles,
+    Tweak,
+    Inspector,
+    Code,
+    Export,
 }
 
 impl Pane {
@@ -35,7 +39,7 @@ impl Pane {
             Self::Outliner => ICON_ACCOUNT_TREE,
             Self::Library => ICON_AUTO_AWESOME,
             Self::Counters => ICON_MONITORING,
-            Self::Parameters => ICON_TUNE,
+            Self::Parameters => ICON_INPUT,
             Self::Culling => ICON_VIDEOCAM,
             Self::Snapshot => ICON_DATA_OBJECT,
             Self::Problems => ICON_REPORT,
@@ -44,46 +48,112 @@ impl Pane {
             Self::Repro => ICON_BUG_REPORT,
             Self::Lab => ICON_SCIENCE,
             Self::Particles => ICON_TABLE_ROWS,
+            Self::Tweak => ICON_TUNE,
+            Self::Inspector => ICON_LIST_ALT,
+            Self::Code => ICON_CODE,
+            Self::Export => ICON_MOVIE,
         }
     }
 }
 
-pub fn first_layout() -> Tree<Pane> {
-    let mut tiles = Tiles::default();
-    let mut column = |upper: &[Pane], lower: &[Pane], share| {
-        let halves = [upper, lower].map(|panes| {
-            let tabs = panes.iter().map(|pane| tiles.insert_pane(*pane)).collect();
-            tiles.insert_tab_tile(tabs)
-        });
-        tiles.insert_container(Linear::new_binary(LinearDir::Vertical, halves, share))
-    };
-    let columns = [
-        (column(&[Pane::Outliner], &[Pane::Library], 0.5), 0.17),
-        (
-            column(
-                &[Pane::Viewport],
-                &[Pane::Timeline, Pane::Problems, Pane::Particles, Pane::Compare, Pane::Repro],
-                0.745,
-            ),
-            0.585,
-        ),
-        (column(&[Pane::Counters, Pane::Lab], &[Pane::Parameters, Pane::Culling, Pane::Snapshot], 0.745), 0.245),
-    ];
-    let mut row = Linear::new(LinearDir::Horizontal, columns.map(|(id, _)| id).to_vec());
-    columns.into_iter().for_each(|(id, share)| row.shares.set_share(id, share));
-    Tree::new(egui::Id::unique("dock"), tiles.insert_container(row), tiles)
+/// An arrangement of the panels for one kind of work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
+pub enum Workspace {
+    #[default]
+    Design,
+    Code,
+    Debug,
 }
 
-/// Whether a layout has every pane once, as one from another release may not.
-pub fn is_whole(layout: &Tree<Pane>) -> bool {
-    let count = |pane: &Pane| layout.tiles.tile_ids().filter(|id| layout.tiles.get_pane(id) == Some(pane)).count();
-    layout.root().is_some() && Pane::VARIANTS.iter().all(|pane| count(pane) == 1)
+/// The share of the width, the tabs above and those below, and the share of the height that the upper get.
+type Column = (f32, &'static [Pane], &'static [Pane], f32);
+
+impl Workspace {
+    fn columns(self) -> &'static [Column] {
+        use Pane::*;
+        match self {
+            Self::Design => &[
+                (0.17, &[Outliner], &[Library], 0.42),
+                (0.57, &[Viewport], &[Timeline, Problems, Parameters, Compare], 0.755),
+                (0.26, &[Tweak, Inspector, Export], &[], 1.0),
+            ],
+            Self::Code => &[(0.42, &[Viewport], &[Problems, Timeline, Outliner], 0.68), (0.58, &[Code], &[], 1.0)],
+            Self::Debug => &[
+                (0.17, &[Outliner], &[Library], 0.5),
+                (0.585, &[Viewport], &[Timeline, Problems, Particles, Compare, Repro], 0.745),
+                (0.245, &[Counters, Lab], &[Parameters, Culling, Snapshot], 0.745),
+            ],
+        }
+    }
+
+    fn panes(self) -> impl Iterator<Item = &'static Pane> {
+        self.columns().iter().flat_map(|(_, upper, lower, _)| upper.iter().chain(*lower))
+    }
+
+    fn first_layout(self) -> Tree<Pane> {
+        let (mut tiles, mut row) = (Tiles::default(), Linear::new(LinearDir::Horizontal, Vec::new()));
+        for &(width, upper, lower, height) in self.columns() {
+            let mut tabs = |panes: &[Pane]| {
+                let tabs = panes.iter().map(|pane| tiles.insert_pane(*pane)).collect();
+                tiles.insert_tab_tile(tabs)
+            };
+            let column = match (tabs(upper), (!lower.is_empty()).then(|| tabs(lower))) {
+                (upper, Some(lower)) => {
+                    tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [upper, lower], height))
+                }
+                (whole, None) => whole,
+            };
+            row.add_child(column);
+            row.shares.set_share(column, width);
+        }
+        Tree::new(egui::Id::unique(("dock", self as usize)), tiles.insert_container(row), tiles)
+    }
 }
 
-/// Brings a pane to the front of its tabs.
-pub fn reveal(layout: &mut Tree<Pane>, pane: Pane) {
-    if let Some(id) = layout.tiles.find_pane(&pane) {
-        layout.make_active(|tile, _| tile == id);
+/// Each workspace as the user has arranged it.
+#[derive(Serialize, Deserialize)]
+pub struct Layouts {
+    pub current: Workspace,
+    trees: [Tree<Pane>; 3],
+}
+
+impl Default for Layouts {
+    fn default() -> Self {
+        Self { current: Workspace::default(), trees: [0, 1, 2].map(|at| Workspace::VARIANTS[at].first_layout()) }
+    }
+}
+
+impl Layouts {
+    pub fn tree(&mut self) -> &mut Tree<Pane> {
+        &mut self.trees[self.current as usize]
+    }
+
+    pub fn reset(&mut self) {
+        *self.tree() = self.current.first_layout();
+    }
+
+    /// Resets each workspace that does not have every one of its panes once, as one from another release may not.
+    pub fn mend(&mut self) {
+        for (tree, workspace) in self.trees.iter_mut().zip(Workspace::VARIANTS) {
+            let count = |pane: &Pane| tree.tiles.tile_ids().filter(|id| tree.tiles.get_pane(id) == Some(pane)).count();
+            if tree.root().is_none() || workspace.panes().any(|pane| count(pane) != 1) {
+                *tree = workspace.first_layout();
+            }
+        }
+    }
+
+    /// Brings a pane to the front of its tabs, if this workspace has it.
+    pub fn raise(&mut self, pane: Pane) {
+        if let Some(id) = self.tree().tiles.find_pane(&pane) {
+            self.tree().make_active(|tile, _| tile == id);
+        }
+    }
+
+    /// The same, in another workspace if need be.
+    pub fn reveal(&mut self, pane: Pane) {
+        let mut all = std::iter::once(self.current).chain(Workspace::VARIANTS.iter().copied());
+        self.current = all.find(|workspace| workspace.panes().any(|own| *own == pane)).unwrap_or(self.current);
+        self.raise(pane);
     }
 }
 

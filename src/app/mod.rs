@@ -1,11 +1,15 @@
-//! The window. It shows a [`crate::live::Status`] and sends commands; it has no logic of its own.
+//! The window. It shows a [`crate::live::Status`] and sends commands; what an edit does is up to [`crate::edit`].
 
+mod acting;
 mod actions;
+mod asking;
 mod bars;
 mod desk;
 mod dialogs;
 mod dock;
+mod editing;
 mod panels;
+mod prompts;
 mod screen;
 mod settings;
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
-use super::dock::{self, Pane};
+use super::dock::Layouts;
 use crate::project::write_file;
 
 const MOST_RECENT: usize = 10;
@@ -13,7 +13,7 @@ const MOST_RECENT: usize = 10;
 #[derive(Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
-    pub layout: egui_tiles::Tree<Pane>,
+    pub layouts: Layouts,
     pub window_size: [f32; 2],
     /// The newest first.
     pub recent: Vec<PathBuf>,
@@ -30,7 +30,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            layout: dock::first_layout(),
+            layouts: Layouts::default(),
             window_size: [1440.0, 900.0],
             recent: Vec::new(),
             shows_bounds: false,
@@ -49,9 +49,7 @@ impl Settings {
             etcetera::choose_base_strategy().ok().map(|folders| folders.config_dir().join("emberscope/window.json"));
         let bytes = file.as_ref().and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
         let mut settings: Self = serde_json::from_slice(&bytes).unwrap_or_default();
-        if !dock::is_whole(&settings.layout) {
-            settings.layout = dock::first_layout();
-        }
+        settings.layouts.mend();
         Self { file, window_size: settings.window_size.map(|side| side.clamp(320.0, 8192.0)), saved: bytes, ..settings }
     }
 

@@ -4,12 +4,7 @@ use std::sync::Arc;
 
 use egui_kittest::{Harness, kittest::Queryable};
 
-use super::{
-    desk::Desk,
-    dock::{self, Pane},
-    settings::Settings,
-    theme,
-};
+use super::{desk::Desk, dock::Pane, settings::Settings, theme};
 use crate::{
     diagnostic::{Code, Diagnostic, SourceFile},
     live::{Command, Playback, Status},
@@ -42,14 +37,16 @@ fn status_of(preset: &str) -> Status {
 
 fn desk(status: Status, front: Pane) -> Harness<'static, Desk> {
     let mut settings = Settings::default();
-    dock::reveal(&mut settings.layout, front);
+    settings.layouts.reveal(front);
     let builder = Harness::builder()
         .with_size([1440.0, 900.0])
         .with_accessibility_check(false)
         .with_context_setup(theme::install);
     let adapter = wgpu::AdapterInfo::new(wgpu::DeviceType::Cpu, wgpu::Backend::Vulkan);
-    let mut harness = builder
-        .build_ui_state(move |ui, desk: &mut Desk| desk.ui(ui, &status, [None; 2]), Desk::new(settings, &adapter));
+    let mut harness = builder.build_ui_state(
+        move |ui, desk: &mut Desk| desk.ui(ui, &status, [None; 2]),
+        Desk::new(settings, Default::default(), &adapter),
+    );
     harness.run();
     harness
 }

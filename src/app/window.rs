@@ -6,6 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use etcetera::BaseStrategy;
 use winit::{
     application::ApplicationHandler,
     dpi::LogicalSize,
@@ -14,7 +15,7 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use super::{desk::Desk, screen::Screen, settings::Settings, theme};
+use super::{desk::Desk, editing::Editing, prompts::Leave, screen::Screen, settings::Settings, theme};
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
     live::{Command, Live},
@@ -71,10 +72,12 @@ impl Open {
         theme::install(&context);
         let waker = proxy.clone();
         context.set_request_repaint_callback(move |request| _ = waker.send_event(request.delay));
+        let journals = etcetera::choose_base_strategy().map(|folders| folders.data_dir().join("emberscope/unsaved"));
+        let editing = journals.map(Editing::with_journal).unwrap_or_default();
         let largest = screen.gpu.device.limits().max_texture_dimension_2d as usize;
         Ok(Self {
             live: Live::start(&screen.gpu, move || _ = proxy.send_event(Duration::ZERO)),
-            desk: Desk::new(settings, &screen.gpu.adapter.get_info()),
+            desk: Desk::new(settings, editing, &screen.gpu.adapter.get_info()),
             input: egui_winit::State::new(
                 context,
                 egui::ViewportId::ROOT,
@@ -112,7 +115,7 @@ impl Open {
             self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
             self.screen.paint(&context, output)?;
 
-            let title = super::bars::window_title(&status);
+            let title = super::bars::window_title(&status, self.desk.editing.is_edited());
             if title != self.title {
                 self.window.set_title(&title);
                 self.title = title;
@@ -165,6 +168,11 @@ impl ApplicationHandler<Duration> for App {
                     Ok(()) => {}
                     Err(error) => self.fail(event_loop, error),
                 };
+            }
+            WindowEvent::CloseRequested if open.desk.editing.is_edited() => {
+                open.desk.ask_to_leave(Leave::Quit);
+                open.window.set_minimized(false);
+                open.window.request_redraw();
             }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => return event_loop.exit(),
             WindowEvent::DroppedFile(path) => open.desk.open(path.clone()),

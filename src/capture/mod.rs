@@ -2,10 +2,12 @@
 //! effects part.
 
 mod diff;
+mod export;
 mod replay;
 mod repro;
 mod statistics;
 
 pub use diff::{Difference, first_difference};
+pub use export::{Alpha, Backdrop, Export, Exported, Form, export};
 pub use replay::{Verdict, replay};
 pub use repro::{capture, unpack};

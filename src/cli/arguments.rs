@@ -11,6 +11,7 @@ use strum::VariantArray;
 
 use crate::{
     bench::Workload,
+    capture::{Alpha, Backdrop, Form},
     diagnostic::closest,
     runtime::TickRate,
     session::DebugView,
@@ -56,8 +57,12 @@ pub enum Command {
     /// Writes an editable copy of a preset, and never overwrites
     New {
         dir: PathBuf,
+        /// A preset, or `empty` for one plain emitter
         #[arg(long, value_name = "PRESET", default_value = "fire")]
         from: String,
+        /// What its files are named for [default: the preset]
+        #[arg(long)]
+        name: Option<String>,
     },
     /// Validates and cooks, with no GPU
     Check {
@@ -187,6 +192,15 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Writes a still, a sequence, a GIF, an MP4 or a flipbook; what is left out is chosen to suit the effect
+    Export {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        play: Play,
+        #[command(flatten)]
+        options: Exporting,
+    },
     /// Times fixed workloads
     Bench {
         /// [default: all]
@@ -212,6 +226,40 @@ pub struct Target {
     pub effect: Option<String>,
 }
 
+#[derive(Args)]
+pub struct Exporting {
+    /// Ends in .png, .exr, .gif or .mp4. In a sequence, each frame's number replaces a run of #
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// [default: a sequence if it has a # or a length, and else a still]
+    #[arg(long = "as", value_name = "FORM", value_parser = one_of::<Form>())]
+    pub form: Option<Form>,
+    /// Of one frame [default: 1920x1080; 640x360 for a GIF; 256x256 in a flipbook]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<UVec2>,
+    /// The seconds at which it starts, or the moment of a still
+    #[arg(long, value_name = "S", value_parser = between(0.0, 86_400.0))]
+    pub from: Option<f64>,
+    /// Its length
+    #[arg(long, value_name = "S", value_parser = between(0.001, 86_400.0))]
+    pub seconds: Option<f64>,
+    /// A flipbook's columns and rows [default: 8x8]
+    #[arg(long, value_name = "CxR", value_parser = size)]
+    pub grid: Option<UVec2>,
+    /// Fades the end into the start, so that it loops without a seam
+    #[arg(long = "loop")]
+    pub loops: bool,
+    /// [default: transparent for a flipbook, and else the stage]
+    #[arg(long, value_parser = one_of::<Backdrop>())]
+    pub backdrop: Option<Backdrop>,
+    /// Of a transparent PNG [default: premultiplied for a flipbook, and else straight]
+    #[arg(long, value_parser = one_of::<Alpha>())]
+    pub alpha: Option<Alpha>,
+    /// The time of day, instead of the scene's
+    #[arg(long, value_parser = one_of::<Lighting>())]
+    pub lighting: Option<Lighting>,
+}
+
 /// The options of every command that simulates.
 #[derive(Args)]
 pub struct Play {
@@ -221,7 +269,7 @@ pub struct Play {
     /// Ticks a second [default: 60, or a repro's own]
     #[arg(long, value_name = "H", value_parser = tick_rate)]
     pub hz: Option<TickRate>,
-    /// Groups the ticks into frames as a display at this rate would
+    /// Frames a second: of an export, or of a display that the ticks are grouped for
     #[arg(long, value_name = "F", value_parser = between(0.001, 1e4))]
     pub fps: Option<f64>,
     /// Sets a parameter before the first tick

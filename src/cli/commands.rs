@@ -28,8 +28,8 @@ pub fn run(Arguments { command, path, root }: Arguments, out: &mut impl Write) -
     let Some(command) = command else { return Ok(crate::app::run(path, root)?) };
     let root = root.as_deref();
     match command {
-        Command::New { dir, from } => {
-            let effect = presets::copy(&from, &dir)?;
+        Command::New { dir, from, name } => {
+            let effect = presets::Copy { preset: from, name, ..Default::default() }.write(&dir)?;
             writeln!(out, "{}", effect.display())?;
             say("Open that file with `emberscope`; it reloads whenever you save.");
         }
@@ -94,6 +94,7 @@ pub fn run(Arguments { command, path, root }: Arguments, out: &mut impl Write) -
             let targets = [a, b].map(|path| Target { path, effect: effect.clone() });
             return diff(play.open(targets.each_ref(), root, false)?, &play, ticks, json, out);
         }
+        Command::Export { target, play, options } => return super::export::run(&target, &play, options, root, out),
         Command::Bench { workloads, scale, frames, json } => {
             return bench(if workloads.is_empty() { Workload::VARIANTS } else { &workloads }, scale, frames, json, out);
         }

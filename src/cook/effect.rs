@@ -108,7 +108,7 @@ impl Cook {
             |emitter| emitter.module.name.clone(),
             |emitter| {
                 let file = match &*emitter.module.name {
-                    library::DEFAULT_MODULE => library::file("library/default.vfx.wgsl"),
+                    library::DEFAULT_MODULE => library::default_module(),
                     _ => resolver.module(&emitter.module)?,
                 };
                 Program::cook(&file, resolver, &self.programs)

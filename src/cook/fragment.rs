@@ -5,13 +5,14 @@ use std::sync::{Arc, LazyLock};
 use naga::{Expression, SampleLevel};
 
 use super::{
-    Cache, Resolver, budget, compose::compose, fingerprint, graph::Graph, guards, hooks::Signature, ir, library,
+    Cache, Resolver, budget, compose::compose, graph::Graph, guards, hooks::Signature, ir, library,
     unit::shader_invalid,
 };
 use crate::diagnostic::{Code, Outcome, SourceFile};
 
 /// The turns that a hook's loops may make for one pixel. A pixel that needs more turns magenta.
 const LOOP_BUDGET: u32 = 256;
+const DIAL_READER: &str = "emberscope::engine::look";
 
 /// A validated module with `vfx_fragment`.
 #[derive(Debug)]
@@ -55,13 +56,26 @@ impl FragmentHook {
             )
             .at(&file.place(0..0)));
         }
-        let key = fingerprint(graph.authored().flat_map(|unit| [&unit.file.name, &unit.file.text]));
-        cache.get_or_make(key, || {
-            let alone = compose(&graph, &file.text, &["HOOK"])?;
-            signature.check(&alone, &graph.root, Code::HookInvalid)?;
-            guards::check_size(&alone, &file.place(0..0))?;
-            Ok(Self { fingerprint: graph.fingerprint(), needs_rasteriser: needs_rasteriser(&alone), graph })
-        })
+        let cook = |graph: &Graph| {
+            cache.get_or_make(graph.cache_key(), || {
+                let alone = compose(graph, &graph.root.file.text, &["HOOK"])?;
+                signature.check(&alone, &graph.root, Code::HookInvalid)?;
+                guards::check_size(&alone, &file.place(0..0))?;
+                let (fingerprint, graph) = (graph.fingerprint(), graph.clone());
+                Ok(Self { fingerprint, needs_rasteriser: needs_rasteriser(&alone), graph })
+            })
+        };
+        graph.dialled(resolver.dial(), DIAL_READER, cook).unwrap_or_else(|| cook(&graph))
+    }
+
+    /// Whether it is a variant in which some numbers come from a [`super::Dial`].
+    pub fn is_dialled(&self) -> bool {
+        self.graph.builtin.contains(&DIAL_READER)
+    }
+
+    /// The file with `vfx_fragment`.
+    pub fn file(&self) -> &Arc<SourceFile> {
+        &self.graph.root.file
     }
 
     /// The shader whose entry points, in the file `entries` under `shaders/`, call this hook.

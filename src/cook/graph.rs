@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A root file and the modules beneath it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Graph {
     pub root: Arc<Unit>,
     /// The project's own modules, each after those that it imports.
@@ -67,6 +67,11 @@ impl Graph {
     /// Identifies the code, whatever its files are called.
     pub fn fingerprint(&self) -> String {
         fingerprint(self.authored().map(|unit| &unit.file.text))
+    }
+
+    /// Identifies the code and the files' names, which its places hold.
+    pub fn cache_key(&self) -> String {
+        fingerprint(self.authored().flat_map(|unit| [&unit.file.name, &unit.file.text]))
     }
 
     fn follow(

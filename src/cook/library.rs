@@ -45,3 +45,13 @@ pub fn public() -> impl Iterator<Item = (&'static str, &'static Arc<Unit>)> {
 pub fn home_of(item: &str) -> Option<&'static str> {
     public().find(|(_, unit)| unit.items().contains(&item)).map(|(name, _)| name)
 }
+
+/// The import path and the text of each module that an author may import.
+pub fn library_modules() -> impl Iterator<Item = (&'static str, &'static str)> {
+    public().map(|(name, unit)| (name, &*unit.file.text))
+}
+
+/// The module that [`DEFAULT_MODULE`] names.
+pub fn default_module() -> Arc<SourceFile> {
+    file("library/default.vfx.wgsl")
+}

@@ -16,6 +16,7 @@ mod hints;
 mod hooks;
 mod ir;
 mod library;
+mod literal;
 mod look;
 mod pointing;
 mod program;
@@ -25,6 +26,7 @@ mod structs;
 mod tokens;
 mod unit;
 mod value;
+mod variant;
 
 use std::sync::Arc;
 
@@ -32,14 +34,18 @@ pub(crate) use cache::{Cache, fingerprint, once_each};
 pub(crate) use compose::{engine_shader, on_compiler_threads};
 pub use effect::{CookedEffect, CookedEmitter};
 pub use fragment::FragmentHook;
+pub(crate) use library::{DATA as DATA_MODULES, DEFAULT_MODULE, default_module, library_modules};
+pub use literal::{Literal, NumberKind};
 pub use look::Look;
 pub(crate) use program::check_shared_module;
 pub use program::{Interface, LOOP_BUDGET, Program};
 pub use record::{Column, Record};
 pub use stages::Stage;
 pub use structs::Field;
+pub(crate) use tokens::Tokens;
 pub(crate) use unit::import_path;
 pub use value::{Bits, ValueType};
+pub use variant::{Dial, DialValues};
 
 use crate::{
     diagnostic::{Diagnostic, Outcome, SourceFile},
@@ -57,6 +63,9 @@ pub trait Resolver: Sync {
     fn material(&self, name: &Named, remarks: &mut Vec<Diagnostic>) -> Outcome<FoundMaterial>;
     fn mesh(&self, name: &Named) -> Outcome<Arc<Mesh>>;
     fn grid(&self, name: &Named) -> Outcome<Arc<Grid>>;
+
+    /// The numbers that are being dragged.
+    fn dial(&self) -> Option<&Dial>;
 }
 
 /// A material and the files that it names.

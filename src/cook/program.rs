@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     Cache, Resolver, budget,
     compose::{compose, with_data_globals},
-    fingerprint, glue,
+    glue,
     graph::{Graph, builtin_module},
     guards,
     hooks::{self, Signature},
@@ -18,6 +18,8 @@ use crate::diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile};
 
 /// The turns that one particle's loops may make in one tick, over all hooks and stages.
 pub const LOOP_BUDGET: u32 = 16_384;
+
+const DIAL_READER: &str = "emberscope::engine::job";
 
 /// Something from outside the particle that a module can import.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -57,6 +59,8 @@ pub struct Program {
     pub imports: Vec<String>,
     /// The start of the module with the hooks.
     pub place: Place,
+    /// The project's shared modules that it uses.
+    pub shared: Vec<Arc<SourceFile>>,
     loops: Vec<Place>,
 }
 
@@ -67,6 +71,11 @@ impl Program {
 
     pub fn imports(&self, module: &str) -> bool {
         self.imports.iter().any(|name| name == module)
+    }
+
+    /// Whether it is a variant in which some numbers come from a [`super::Dial`].
+    pub fn is_dialled(&self) -> bool {
+        self.imports(DIAL_READER)
     }
 
     /// The diagnostic for a spent loop budget, from the mark that the GPU left.
@@ -83,9 +92,9 @@ impl Program {
     pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, cache: &Cache<Self>) -> Outcome<Arc<Self>> {
         let mut unresolved = None;
         let graph = Graph::resolve(file, resolver, &mut unresolved)?;
-        let key = fingerprint(graph.authored().flat_map(|unit| [&unit.file.name, &unit.file.text]));
+        let cook = |graph: &Graph| cache.get_or_make(graph.cache_key(), || Self::new(graph, None));
         match unresolved {
-            None => cache.get_or_make(key, || Self::new(&graph, None)),
+            None => graph.dialled(resolver.dial(), DIAL_READER, cook).unwrap_or_else(|| cook(&graph)),
             unresolved => Self::new(&graph, unresolved).map(Arc::new),
         }
     }
@@ -133,6 +142,7 @@ impl Program {
             stages: surface.stages,
             interfaces,
             imports: graph.module_names(),
+            shared: graph.shared.iter().map(|unit| Arc::clone(&unit.file)).collect(),
             place,
             loops,
         })

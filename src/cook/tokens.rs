@@ -17,6 +17,18 @@ impl Token<'_> {
     pub fn is_word(&self) -> bool {
         self.text.starts_with(|c: char| c == '_' || c.is_alphabetic())
     }
+
+    pub fn is_number(&self) -> bool {
+        starts_number(self.text)
+    }
+}
+
+/// A `const` outside any function, by the indices of its tokens.
+pub struct Constant {
+    pub name: usize,
+    /// Empty where the type is left out.
+    pub ty: Range<usize>,
+    pub value: Range<usize>,
 }
 
 #[derive(Default)]
@@ -59,6 +71,11 @@ impl<'a> Tokens<'a> {
         tokens
     }
 
+    /// The text of a token; empty past the end.
+    pub fn text(&self, at: usize) -> &'a str {
+        self.code.get(at).map_or("", |token| token.text)
+    }
+
     /// The indices of the names that follow `keyword`, as in `fn NAME` or `struct NAME`.
     pub fn declared(&self, keyword: &'a str) -> impl Iterator<Item = usize> {
         (1..self.code.len()).filter(move |&at| self.code[at - 1].text == keyword && self.code[at].is_word())
@@ -67,6 +84,45 @@ impl<'a> Tokens<'a> {
     /// The index of the name of the first `keyword NAME`.
     pub fn declaration(&self, keyword: &'a str, name: &str) -> Option<usize> {
         self.declared(keyword).find(|&at| self.code[at].text == name)
+    }
+
+    pub fn constants(&self) -> Vec<Constant> {
+        let (mut depth, mut found) = (0, Vec::new());
+        for (at, token) in self.code.iter().enumerate() {
+            depth += i32::from(token.text == "{") - i32::from(token.text == "}");
+            if depth == 0 && token.text == "const" {
+                let end = (at..self.code.len()).find(|&next| self.code[next].text == ";");
+                let equals = (at + 2..end.unwrap_or(at)).find(|&next| self.code[next].text == "=");
+                let declared = |(equals, end): (usize, usize)| Constant {
+                    name: at + 1,
+                    ty: equals.min(at + 3)..equals,
+                    value: equals + 1..end,
+                };
+                found.extend(equals.zip(end).map(declared));
+            }
+        }
+        found
+    }
+
+    /// The tokens of each argument in the brackets that open at `open`, and the index of the closing one.
+    pub fn arguments(&self, open: usize) -> Option<(Vec<Range<usize>>, usize)> {
+        let (mut depth, mut start, mut arguments) = (0, open + 1, Vec::new());
+        for (at, token) in self.code.iter().enumerate().skip(open) {
+            match token.text {
+                "(" | "[" => depth += 1,
+                ")" | "]" => depth -= 1,
+                ";" | "{" => return None,
+                _ => {}
+            }
+            if depth == 0 || depth == 1 && token.text == "," {
+                arguments.extend((start < at).then_some(start..at));
+                start = at + 1;
+            }
+            if depth == 0 {
+                return (token.text == ")" && at > open).then_some((arguments, at));
+            }
+        }
+        None
     }
 
     /// The indices of the tokens between the first `{` from `start` on and its `}`.
@@ -84,19 +140,25 @@ impl<'a> Tokens<'a> {
 
 fn token_length(rest: &str, first: char) -> usize {
     let in_word = |c: char| c == '_' || c.is_alphanumeric();
-    if !in_word(first) {
+    let is_number = starts_number(rest);
+    if !in_word(first) && !is_number {
         return first.len_utf8();
     }
-    let is_number = first.is_ascii_digit();
     let mut length = 0;
     loop {
         let tail = &rest[length..];
         length += tail.find(|c| !(in_word(c) || is_number && c == '.')).unwrap_or(tail.len());
-        if is_number || !rest[length..].starts_with("::") {
-            return length;
-        }
-        length += 2;
+        let (so_far, tail) = rest.split_at(length);
+        length += match is_number {
+            true if so_far.ends_with(['e', 'E']) && !so_far.contains(['x', 'X']) && tail.starts_with(['+', '-']) => 1,
+            false if tail.starts_with("::") => 2,
+            _ => return length,
+        };
     }
+}
+
+fn starts_number(text: &str) -> bool {
+    text.strip_prefix('.').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// Block comments nest in WGSL.

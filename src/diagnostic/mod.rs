@@ -16,6 +16,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 pub use code::Code;
+pub(crate) use place::spliced;
 pub use place::{Place, SourceFile};
 pub use suggest::{closest, did_you_mean};
 

@@ -44,32 +44,44 @@ impl<K: PartialEq, T: Send + 'static> Background<K, T> {
     where
         W: FnOnce(&Errand) -> Outcome<T> + Send + 'static,
     {
-        if let Some((errand, results, _)) = &self.running {
-            if self.key.as_ref() != Some(&key) {
-                errand.0.store(true, Ordering::Relaxed);
-                self.key = None;
-            }
-            let Ok(result) = results.try_recv() else { return Ok(()) };
-            self.result = errand.is_wanted().then(|| result.map(Arc::new)).or(self.result.take());
-            self.running = None;
-        }
         if self.key.as_ref() != Some(&key) {
+            self.cancel();
+        }
+        self.collect();
+        if self.key.is_none() && !self.is_busy() {
             let (work, errand, (answer, results), inbox) = (prepare()?, Errand::default(), channel(), inbox.clone());
             let own = errand.clone();
             let thread = std::thread::spawn(move || {
                 // wgpu unwinds from some calls when the driver goes away.
                 let done = catch_unwind(AssertUnwindSafe(|| work(&own)));
                 _ = answer.send(done.unwrap_or_else(|_| Err(gpu::failed("the work could not be finished"))));
-                _ = inbox.send(Message::Finished);
+                _ = inbox.send(Message::Progressed);
             });
             (self.key, self.running) = (Some(key), Some((errand, results, thread)));
         }
         Ok(())
     }
 
+    /// Asks the work that is under way to end.
+    pub fn cancel(&mut self) {
+        self.running.iter().for_each(|(errand, ..)| errand.0.store(true, Ordering::Relaxed));
+        self.key = None;
+    }
+
+    /// Takes a result that has arrived.
+    pub fn collect(&mut self) {
+        if let Some((errand, results, _)) = &self.running
+            && let Ok(result) = results.try_recv()
+        {
+            self.result = errand.is_wanted().then(|| result.map(Arc::new)).or(self.result.take());
+            self.running = None;
+        }
+    }
+
     /// Drops the result, and that of any work under way, so that the same key starts it afresh.
     pub fn forget(&mut self) {
-        (self.key, self.result) = (None, None);
+        self.cancel();
+        self.result = None;
     }
 
     pub fn is_busy(&self) -> bool {

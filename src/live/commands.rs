@@ -4,11 +4,12 @@ use std::{ops::Range, path::PathBuf};
 
 use glam::{UVec2, Vec2};
 
-use super::{CameraMove, Wanted, comparison::Comparison, loader::Request, orbit, saving, worker::Worker};
+use super::{CameraMove, ExportJob, Wanted, comparison::Comparison, loader::Request, orbit, saving, worker::Worker};
 use crate::{
     analysis::{Pick, pick},
     capture::unpack,
     diagnostic::Outcome,
+    edit::Edits,
     session::{Coloring, DebugView, StageChoice, Visibility},
     source::{Action, Input, TimedInput},
 };
@@ -17,8 +18,12 @@ use crate::{
 pub enum Command {
     /// Opens a PATH, under a project root if one is given.
     Open(PathBuf, Option<PathBuf>),
-    /// Plays another entry of the opened folder.
+    /// Plays another file of the project, by its path below the root.
     Choose(String),
+    /// Cooks these unsaved edits in place of the files.
+    Edit(Edits),
+    /// Starts an export, or cancels the one that is running.
+    Export(Option<ExportJob>),
     /// Reads the files again, changed or not.
     Reload,
     /// Pausing freezes the clock, and playing resumes it.
@@ -74,6 +79,11 @@ impl Worker {
         match command {
             Command::Open(path, root) => self.open(path, root),
             Command::Choose(entry) => self.loader.send(Request::Choose(entry)),
+            Command::Edit(edits) => {
+                self.turn = edits.drag.as_ref().and_then(|(drafts, values)| Some((drafts.dial.clone()?, *values)));
+                self.loader.send(Request::Edit(edits));
+            }
+            Command::Export(None) => self.exporter.cancel(),
             Command::Reload => self.loader.send(Request::Reload),
             Command::Play(playing) => self.status.is_playing = playing,
             Command::AutoLoop(loops) => self.status.auto_loop = loops,
@@ -164,6 +174,7 @@ impl Worker {
                 fits.then(|| session.fit_range(&mut coloring)).transpose()?;
                 self.status.debug = (view, coloring);
             }
+            Command::Export(Some(job)) => self.exporter.start(session, job, &self.inbox)?,
             Command::LoseDevice => session.gpu().lose(),
             Command::Camera(motion) => {
                 let camera = session.camera();

@@ -13,12 +13,12 @@ use super::{
     background::{Background, Errand},
 };
 use crate::{
-    analysis::{Order, Pick, Report, analyze, contact_sheet, ordered, path},
+    analysis::{Fit, Order, Pick, Report, analyze, contact_sheet, fit, ordered, path},
     diagnostic::Outcome,
     runtime::PlayerState,
     session::{InputLog, Session},
     sim::Particles,
-    source::{Action, Camera, Input},
+    source::{Action, Camera, Input, TimedInput},
 };
 
 /// While playing, particles are read no more often than this, nor for more than a tenth of the time.
@@ -32,6 +32,17 @@ pub struct Wanted {
     pub alive: Option<(usize, usize)>,
     pub order: Option<Order>,
     pub sheet: Option<Shot>,
+    pub fit: Option<Fitting>,
+    /// The entries of the library that are in view.
+    pub thumbnails: Vec<String>,
+}
+
+/// A request for the bounds and capacities that a player's emitters need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fitting {
+    pub player: usize,
+    /// Tells it from earlier requests.
+    pub number: u64,
 }
 
 /// The first seed, the tick and the camera of a contact sheet.
@@ -57,6 +68,7 @@ pub struct Observed {
     pub is_drawing_sheet: bool,
     pub pick: Option<Pick>,
     pub path: Option<Arc<Path>>,
+    pub fit: Option<Arc<(Fitting, Vec<Fit>)>>,
 }
 
 /// Counts the revisions that have come on show and the devices that have been replaced.
@@ -75,7 +87,8 @@ pub struct Lab {
     readings: u64,
     table: Background<(u64, Order), Table>,
     sheet: Background<(Edition, Shot, Vec<Action>), Sheet>,
-    path: Background<(Edition, Pick), Path>,
+    path: Background<(Edition, Pick, Vec<TimedInput>), Path>,
+    fit: Background<(Edition, Fitting), (Fitting, Vec<Fit>)>,
 }
 
 impl Lab {
@@ -120,19 +133,27 @@ impl Lab {
         }
         if let Some(wanted @ (seed, tick, camera)) = self.wanted.sheet {
             let patches: Vec<_> = first_few().map(PlayerState::patches).collect();
-            self.sheet.keep((edition, wanted, patches.clone()), inbox, || {
-                let inputs =
-                    patches.into_iter().enumerate().map(|(at, patch)| Input::Player(Some(at), patch)).collect();
-                let mut twin = session.twin()?;
-                twin.choose_stage(session.stage_choice());
-                twin.set_camera(camera.into());
-                Ok(move |errand: &Errand| contact_sheet(&mut twin, inputs, (seed, tick), || errand.is_wanted()))
+            self.sheet.keep((edition, wanted, patches), inbox, || {
+                let mut fresh = session.afresh()?;
+                fresh.set_camera(camera.into());
+                Ok(move |errand: &Errand| contact_sheet(&mut fresh, (seed, tick), || errand.is_wanted()))
             })?;
         }
         if let Some(pick) = self.pick {
-            self.path.keep((edition, pick), inbox, || {
+            let bears_on_it = |timed: &&TimedInput| {
+                timed.tick <= pick.last_tick()
+                    && (session.depends_on_camera() || !matches!(timed.input, Input::Camera(_)))
+            };
+            let inputs = session.inputs().entries().iter().filter(bears_on_it).cloned().collect();
+            self.path.keep((edition, pick, inputs), inbox, || {
                 let mut twin = session.twin()?;
                 Ok(move |errand: &Errand| path(&mut twin, pick, || errand.is_wanted()))
+            })?;
+        }
+        if let Some(fitting) = self.wanted.fit.filter(|fitting| fitting.player < session.counters().len()) {
+            self.fit.keep((edition, fitting), inbox, || {
+                let specimen = session.specimen();
+                Ok(move |_: &Errand| Ok((fitting, fit(&specimen, fitting.player)?)))
             })?;
         }
         Ok(())
@@ -168,6 +189,7 @@ impl Lab {
             is_drawing_sheet: self.sheet.is_busy(),
             pick: self.pick,
             path: self.path.result.clone().and_then(Result::ok),
+            fit: self.fit.result.clone().and_then(Result::ok),
         }
     }
 }

@@ -3,14 +3,19 @@
 use std::{
     collections::BTreeSet,
     path::PathBuf,
-    sync::mpsc::{self, Receiver, Sender},
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, Sender},
+    },
     thread::JoinHandle,
     time::{Duration, Instant},
 };
 
 use crate::{
+    cook::Dial,
     diagnostic::{Diagnostic, Outcome},
-    project::{Project, Show, Watcher},
+    edit::Edits,
+    project::{Drafts, Folder, Loaded, Project, Show, Watcher, paths::has_suffix},
     session::{Engine, Prepared},
 };
 
@@ -24,15 +29,29 @@ const GRACE: Duration = Duration::from_millis(120);
 pub enum Request {
     Open(PathBuf, Option<PathBuf>),
     Choose(String),
+    Edit(Edits),
     Changed,
     Reload,
     Quit,
 }
 
+/// What has been opened. Each opening has its own.
+pub struct Origin {
+    pub path: PathBuf,
+    pub root: Option<PathBuf>,
+    pub folder: Folder,
+}
+
 /// The outcome of one reading of the project.
 pub struct Load {
     pub path: PathBuf,
-    pub prepared: Result<Prepared, Vec<Diagnostic>>,
+    pub origin: Option<Arc<Origin>>,
+    /// `None` if it is what was delivered last.
+    pub prepared: Option<Result<Prepared, Vec<Diagnostic>>>,
+    /// The JSON and WGSL files that were read.
+    pub files: Vec<String>,
+    /// Something on disk may have changed.
+    pub follows_save: bool,
     /// It is not a revision of what was delivered before, but something else.
     pub is_new: bool,
     pub entries: Vec<String>,
@@ -60,6 +79,10 @@ impl Loader {
                 watcher,
                 path: PathBuf::new(),
                 project: None,
+                origin: None,
+                edits: Edits::default(),
+                dial: None,
+                follows_save: false,
                 folders: BTreeSet::new(),
                 is_new: true,
                 delivered: None,
@@ -87,48 +110,91 @@ struct State {
     watcher: Outcome<Watcher>,
     path: PathBuf,
     project: Option<Outcome<Project>>,
+    origin: Option<Arc<Origin>>,
+    edits: Edits,
+    /// The dial that a variant was last cooked for, and whether it could be.
+    dial: Option<(Arc<Dial>, bool)>,
+    follows_save: bool,
     folders: BTreeSet<PathBuf>,
     is_new: bool,
-    /// The revision and entries of the last delivery, if that was good.
-    delivered: Option<(String, Vec<String>)>,
+    /// The revision of the last delivery, if that was good.
+    delivered: Option<String>,
 }
 
 impl State {
     fn run(mut self, deliver: &dyn Fn(Load)) {
         let mut next = self.inbox.recv().ok();
         while let Some(first) = next {
-            let started = Instant::now();
-            let mut request = Some(first);
+            let (started, mut request, mut is_due) = (Instant::now(), Some(first), false);
             while let Some(now) = request {
                 match now {
                     Request::Quit => return,
-                    other => self.take(other),
+                    other => is_due |= self.take(other),
                 }
-                request = (started.elapsed() < PATIENCE).then(|| self.inbox.recv_timeout(QUIET).ok()).flatten();
+                // An edit in the window comes whole, and needs no waiting.
+                let quiet = if self.follows_save { QUIET } else { Duration::ZERO };
+                request = (started.elapsed() < PATIENCE).then(|| self.inbox.recv_timeout(quiet).ok()).flatten();
             }
-            let (load, may_have_missed) = self.load(started);
-            let is_broken = load.as_ref().is_some_and(|load| load.prepared.is_err() && !load.is_new);
-            next = is_broken.then(|| self.inbox.recv_timeout(GRACE).ok()).flatten();
+            let (load, may_have_missed) = if is_due { self.load(started) } else { (None, false) };
+            let is_broken = |load: &Load| matches!(load.prepared, Some(Err(_))) && load.follows_save && !load.is_new;
+            next = load.as_ref().filter(|load| is_broken(load)).and_then(|_| self.inbox.recv_timeout(GRACE).ok());
             if next.is_none() || started.elapsed() > PATIENCE {
                 load.into_iter().for_each(deliver);
+                self.follows_save = false;
             }
             next = next.or_else(|| may_have_missed.then_some(Request::Changed)).or_else(|| self.inbox.recv().ok());
         }
     }
 
-    fn take(&mut self, request: Request) {
+    /// Says whether it calls for a load.
+    fn take(&mut self, request: Request) -> bool {
         match request {
             Request::Open(path, root) => {
-                (self.project, self.path, self.is_new) = (Some(Project::open(&path, root.as_deref())), path, true)
+                let project = Project::open(&path, root.as_deref());
+                let origin =
+                    |project: &Project| Arc::new(Origin { path: path.clone(), root, folder: project.folder().again() });
+                (self.origin, self.edits) = (project.as_ref().ok().map(origin), Edits::default());
+                (self.project, self.path, self.is_new, self.delivered) = (Some(project), path, true, None);
             }
-            // An entry that has gone since it was listed leaves the choice as it is.
             Request::Choose(entry) => {
-                self.is_new |= self.project.iter_mut().flatten().any(|project| project.choose(&entry).is_ok())
+                self.project.iter_mut().flatten().for_each(|project| project.play(entry.clone()));
+                (self.is_new, self.delivered) = (true, None);
             }
-            Request::Reload => {}
-            Request::Changed | Request::Quit => return,
+            Request::Edit(edits) => {
+                self.edits = edits;
+                return self.follows_save || self.dial_works() != Some(true);
+            }
+            Request::Reload => (self.delivered, self.follows_save) = (None, true),
+            Request::Changed | Request::Quit => self.follows_save = true,
         }
-        self.delivered = None;
+        true
+    }
+
+    /// For a drag that has been cooked for, whether a variant could be.
+    fn dial_works(&self) -> Option<bool> {
+        let ((known, works), (drafts, _)) = self.dial.as_ref().zip(self.edits.drag.as_ref())?;
+        drafts.dial.as_ref().filter(|dial| Arc::ptr_eq(dial, known)).map(|_| *works)
+    }
+
+    /// Loads the variant for the numbers that are being dragged if there can be one, and else the edits as they are.
+    fn read(&mut self) -> Option<Outcome<Loaded>> {
+        let dialled =
+            self.edits.drag.as_ref().map(|(drafts, _)| drafts.clone()).filter(|_| self.dial_works() != Some(false));
+        let project = match self.project.as_mut()? {
+            Ok(project) => project,
+            Err(error) => return Some(Err(error.clone())),
+        };
+        let mut load = |drafts: Drafts| {
+            project.replace_folder(project.folder().drafted(drafts));
+            project.load_any()
+        };
+        let variant = dialled.clone().map(&mut load).filter(|loaded| loaded.show.as_ref().is_ok_and(Show::is_dialled));
+        // A variant has the same files as the show that it was made from, and is another.
+        if self.dial.take_if(|(_, worked)| *worked).is_some() || variant.is_some() {
+            self.delivered = None;
+        }
+        self.dial = dialled.and_then(|drafts| Some((drafts.dial?, variant.is_some()))).or(self.dial.take());
+        Some(Ok(variant.unwrap_or_else(|| load(Drafts { files: self.edits.files.clone(), dial: None }))))
     }
 
     fn prepare(&mut self, show: Show) -> Outcome<Prepared> {
@@ -146,32 +212,37 @@ impl State {
     /// Gives what there is to deliver, and whether a change may have come before its folder was watched.
     fn load(&mut self, started: Instant) -> (Option<Load>, bool) {
         // Watching first means that a save during the reading causes another reading.
-        _ = self.follow();
+        _ = self.follows_save.then(|| self.follow());
         let mut load = Load {
             path: self.path.clone(),
-            prepared: Err(Vec::new()),
+            origin: self.origin.clone(),
+            prepared: None,
+            files: Vec::new(),
+            follows_save: self.follows_save,
             is_new: self.is_new,
             entries: Vec::new(),
             entry: None,
             watch_problem: None,
             started,
         };
-        let loaded = match &mut self.project {
-            Some(Ok(project)) => project.load_any(),
-            Some(Err(error)) => return (Some(Load { prepared: Err(vec![error.clone()]), ..load }), false),
+        let loaded = match self.read() {
+            Some(Ok(loaded)) => loaded,
+            Some(Err(error)) => return (Some(Load { prepared: Some(Err(vec![error])), ..load }), false),
             None => return (None, false),
         };
-        self.folders = loaded.folders;
-        let followed = self.follow();
+        let is_moved = std::mem::replace(&mut self.folders, loaded.folders) != self.folders;
+        let followed = if is_moved || self.follows_save { self.follow() } else { Ok(false) };
         let may_have_missed = followed.as_ref().is_ok_and(|grew| *grew);
-        let identity = Some((loaded.revision, loaded.entries.clone())).filter(|_| loaded.show.is_ok());
-        if identity.is_some() && identity == self.delivered {
-            return (None, may_have_missed);
-        }
         (load.entries, load.entry, load.watch_problem) = (loaded.entries, loaded.entry, followed.err());
-        load.prepared = loaded.show.and_then(|show| self.prepare(show).map_err(|error| vec![error]));
-        self.delivered = identity.filter(|_| load.prepared.is_ok());
-        self.is_new &= load.prepared.is_err();
+        load.files =
+            loaded.files.into_keys().filter(|path| has_suffix(path, ".json") || has_suffix(path, ".wgsl")).collect();
+        let revision = Some(loaded.revision).filter(|_| loaded.show.is_ok());
+        if revision.is_none() || revision != self.delivered {
+            let prepared = loaded.show.and_then(|show| self.prepare(show).map_err(|error| vec![error]));
+            self.delivered = revision.filter(|_| prepared.is_ok());
+            self.is_new &= prepared.is_err();
+            load.prepared = Some(prepared);
+        }
         (Some(load), may_have_missed)
     }
 }

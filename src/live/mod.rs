@@ -5,6 +5,7 @@
 mod background;
 mod commands;
 mod comparison;
+mod exporting;
 mod faults;
 mod lab;
 mod loader;
@@ -13,6 +14,7 @@ mod pacing;
 mod resolution;
 mod saving;
 mod status;
+mod thumbnails;
 mod worker;
 
 use std::{
@@ -23,18 +25,21 @@ use std::{
 
 pub use commands::Command;
 pub use comparison::{Compared, Search};
+pub use exporting::{ExportJob, Exporting};
 pub use faults::earliest as earliest_fault;
-pub use lab::{Observed, Sheet, Shot, Table, Wanted};
+pub use lab::{Fitting, Observed, Sheet, Shot, Table, Wanted};
+pub use loader::Origin;
 pub use orbit::CameraMove;
 pub use status::{Playback, Status, Timeline};
+pub use thumbnails::{THUMBNAIL, Thumbnails, thumbnail};
 
 use crate::gpu::{self, Gpu};
 
 enum Message {
-    Command(Command),
+    Command(Box<Command>),
     Loaded(Box<loader::Load>),
-    /// Some work in the background has ended.
-    Finished,
+    /// Some work in the background has moved on, or ended.
+    Progressed,
     Quit,
 }
 
@@ -65,7 +70,7 @@ impl Live {
 
     pub fn send(&self, command: Command) {
         // The worker ends only when this is dropped.
-        _ = self.inbox.send(Message::Command(command));
+        _ = self.inbox.send(Message::Command(Box::new(command)));
     }
 
     pub fn status(&self) -> Arc<Status> {

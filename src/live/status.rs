@@ -1,10 +1,10 @@
 //! All that a window shows, as of one frame.
 
-use std::{ops::Range, path::PathBuf};
+use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use serde_json::Value;
 
-use super::{Compared, Observed};
+use super::{Compared, Exporting, Observed, Origin, Thumbnails};
 use crate::{
     analysis::Fault,
     diagnostic::{Diagnostic, Outcome},
@@ -19,6 +19,13 @@ use crate::{
 pub struct Status {
     /// The PATH that was opened last, whether or not it loaded.
     pub path: Option<PathBuf>,
+    pub origin: Option<Arc<Origin>>,
+    /// The JSON and WGSL files of what is chosen, by their paths below the root.
+    pub files: Vec<String>,
+    /// Counts the times that something on disk may have changed.
+    pub saves: u64,
+    pub thumbnails: Arc<Thumbnails>,
+    pub export: Option<Exporting>,
     /// The scenes and effects of an opened folder, and the one that is chosen.
     pub entries: Vec<String>,
     pub entry: Option<String>,
@@ -64,7 +71,7 @@ pub struct Timeline {
     pub furthest: u32,
     pub loop_range: Option<Range<u32>>,
     pub inputs: InputLog,
-    pub history: History,
+    pub history: Arc<History>,
     pub gaps: Vec<Gap>,
     /// The ticks of the checkpoints, and the bytes that they take.
     pub checkpoints: (Vec<u32>, u64),

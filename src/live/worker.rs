@@ -2,7 +2,10 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    sync::mpsc::{Receiver, RecvTimeoutError, Sender},
+    sync::{
+        Arc,
+        mpsc::{Receiver, RecvTimeoutError, Sender},
+    },
     time::{Duration, Instant},
 };
 
@@ -11,13 +14,16 @@ use glam::UVec2;
 use super::{
     Message, Playback, Status, Timeline,
     comparison::Comparison,
+    exporting::Exporter,
     faults::earliest,
     lab::Lab,
     loader::{Load, Loader},
     pacing::Pacing,
     resolution::Resolution,
+    thumbnails::Gallery,
 };
 use crate::{
+    cook::{Dial, DialValues},
     diagnostic::{Code, Diagnostic, Outcome, say},
     gpu::{Gpu, PassTime},
     runtime::TickRate,
@@ -28,19 +34,29 @@ use crate::{
 /// While something catches up, its progress is published this often.
 const WHILE_CATCHING_UP: Duration = Duration::from_millis(80);
 
+/// A reload that has taken this long is given up for a newer one.
+const OVERTAKEN_AFTER: Duration = Duration::from_millis(600);
+
 pub struct Worker {
     /// Opens the next session; a session renews its own.
     engine: Engine,
-    inbox: Sender<Message>,
+    pub inbox: Sender<Message>,
     pub loader: Loader,
     pub session: Option<Session>,
     pub comparison: Option<Comparison>,
     pub lab: Lab,
+    pub exporter: Exporter,
+    gallery: Gallery,
+    /// The numbers that are being dragged, and their newest values.
+    pub turn: Option<(Arc<Dial>, DialValues)>,
+    /// A revision that waits until the one before it has been seen.
+    waiting: Option<(Prepared, Instant)>,
     /// The seek that is under way leads to a NaN, which is then to be named.
     pub seeks_fault: bool,
     /// All but the problems, the timeline, the comparison and what the Lab has observed.
     pub status: Status,
     load_problems: Vec<Diagnostic>,
+    watch_problem: Option<Diagnostic>,
     run_problems: Vec<Diagnostic>,
     /// What stopped the simulation or the drawing. Nothing is tried again until something changes.
     pub failure: Option<Diagnostic>,
@@ -66,9 +82,14 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
         session: None,
         comparison: None,
         lab: Lab::default(),
+        exporter: Exporter::default(),
+        gallery: Gallery::default(),
+        turn: None,
+        waiting: None,
         seeks_fault: false,
         status: Status { is_playing: true, auto_loop: true, pauses_on_fault: true, ..Status::default() },
         load_problems: Vec::new(),
+        watch_problem: None,
         run_problems: Vec::new(),
         failure: None,
         viewport: None,
@@ -90,9 +111,9 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
         for message in first.into_iter().chain(messages.try_iter()) {
             match message {
                 Message::Quit => return,
-                Message::Command(command) => worker.attempt(|worker| worker.obey(command)),
+                Message::Command(command) => worker.attempt(|worker| worker.obey(*command)),
                 Message::Loaded(load) => worker.receive(*load),
-                Message::Finished => {}
+                Message::Progressed => {}
             }
         }
         worker.attempt(Worker::frame);
@@ -126,6 +147,14 @@ impl Worker {
         self.failure.is_none() && (is_behind || self.comparison.as_ref().is_some_and(Comparison::is_behind))
     }
 
+    fn has_edits_waiting(&self) -> bool {
+        let is_behind = |(session, (dial, values)): (&Session, &(_, _))| {
+            session.dial_values(dial).is_some_and(|own| own != *values)
+        };
+        self.failure.is_none()
+            && (self.waiting.is_some() || self.session.as_ref().zip(self.turn.as_ref()).is_some_and(is_behind))
+    }
+
     fn scale(&self) -> f32 {
         if self.is_running() { self.resolution.scale() } else { 1.0 }
     }
@@ -134,6 +163,7 @@ impl Worker {
     fn idle_time(&self) -> Duration {
         match (self.is_catching_up(), self.is_running()) {
             (true, _) => Duration::ZERO,
+            _ if self.has_edits_waiting() => Duration::ZERO,
             (_, true) => self.pacing.until_next_tick(),
             _ => Duration::MAX,
         }
@@ -141,18 +171,53 @@ impl Worker {
 
     fn receive(&mut self, load: Load) {
         let status = &mut self.status;
-        (status.path, status.entries, status.entry, status.is_opening) =
-            (Some(load.path), load.entries, load.entry, false);
-        let brought = load.prepared.and_then(|prepared| {
-            let brought = match self.session.as_mut().filter(|_| !load.is_new) {
-                Some(session) => session.reload(prepared).map(|()| self.reload_started = Some(load.started)),
-                None => self.replace(prepared),
-            };
-            brought.map_err(|error| vec![error])
-        });
+        if status.origin.as_ref().map(Arc::as_ptr) != load.origin.as_ref().map(Arc::as_ptr) {
+            (self.gallery, status.files) = Default::default();
+        }
+        // A broken file hides those that it names, and the editor should keep them.
+        status.files.retain(|file| matches!(load.prepared, Some(Err(_))) && !load.files.contains(file));
+        status.files.extend(load.files);
+        status.files.sort();
+        (status.path, status.origin, status.is_opening) = (Some(load.path), load.origin, false);
+        (status.entries, status.entry) = (load.entries, load.entry);
+        status.saves += u64::from(load.follows_save);
+        self.watch_problem = load.watch_problem;
+        match load.prepared {
+            Some(Ok(prepared)) if self.session.is_some() && !load.is_new => {
+                self.waiting = Some((prepared, load.started));
+                self.note_load(Ok(()));
+            }
+            Some(prepared) => {
+                self.waiting.take_if(|_| prepared.is_ok());
+                let opened = prepared.and_then(|prepared| self.replace(prepared).map_err(|error| vec![error]));
+                self.note_load(opened);
+            }
+            None => {}
+        }
+    }
+
+    fn note_load(&mut self, brought: Result<(), Vec<Diagnostic>>) {
         self.status.is_stale = brought.is_err() && self.session.is_some();
         self.failure.take_if(|_| brought.is_ok());
-        self.load_problems = brought.err().into_iter().flatten().chain(load.watch_problem).collect();
+        self.load_problems = brought.err().unwrap_or_default();
+    }
+
+    /// Takes the newest revision and the newest values of a drag. Each waits for the one before it
+    /// to be seen, or a steady stream of them would never show any.
+    fn take_edits(&mut self) {
+        let Some(session) = &mut self.session else { return };
+        let is_ready = |session: &Session| {
+            !session.is_reloading() || self.reload_started.is_none_or(|started| started.elapsed() > OVERTAKEN_AFTER)
+        };
+        if let Some((prepared, started)) = self.waiting.take_if(|_| is_ready(session)) {
+            match session.reload(prepared) {
+                Ok(()) => self.reload_started = Some(started),
+                Err(error) => return self.note_load(Err(vec![error])),
+            }
+        }
+        if let Some((dial, values)) = self.turn.as_ref().filter(|_| session.progress().is_none()) {
+            self.needs_picture |= session.turn_dial(dial, *values);
+        }
     }
 
     /// Starts a new session. A repro opens paused at its moment.
@@ -191,6 +256,7 @@ impl Worker {
 
     /// Catches up or keeps time, and draws if anything has changed.
     fn frame(&mut self) -> Outcome<()> {
+        self.take_edits();
         let is_running = self.is_running();
         let Some(session) = self.session.as_mut().filter(|_| self.failure.is_none()) else { return Ok(()) };
         if session.progress().is_some() || session.gpu().is_known_lost() {
@@ -246,6 +312,18 @@ impl Worker {
         let (is_running, revision) = (self.is_running(), self.status.revisions);
         let Some(session) = &mut self.session else { return Ok(()) };
         self.status.fault.take_if(|fault| fault.tick != session.playhead() || earliest(session.counters()).is_none());
+        // What is being dragged is about to be replaced, and needs the GPU to itself.
+        if session.show().dial.is_some() {
+            return Ok(());
+        }
+        if let Some(origin) = &self.status.origin {
+            self.gallery.keep_up(
+                &self.lab.wanted.thumbnails,
+                (origin, self.status.saves),
+                &self.engine,
+                &self.inbox,
+            )?;
+        }
         self.comparison.iter_mut().try_for_each(|comparison| comparison.search(session, revision, &self.inbox))?;
         self.lab.keep_up(session, revision, is_running, &self.inbox)
     }
@@ -323,6 +401,7 @@ impl Worker {
         let mut problems: Vec<_> = self
             .load_problems
             .iter()
+            .chain(&self.watch_problem)
             .chain(&self.failure)
             .chain(unwritten)
             .chain(&self.run_problems)
@@ -334,6 +413,8 @@ impl Worker {
             progress,
             timeline: self.session.as_ref().map(Timeline::of).unwrap_or_default(),
             observed: self.lab.observed(),
+            thumbnails: Arc::clone(&self.gallery.pictures),
+            export: self.exporter.status(),
             compared: self.comparison.as_ref().map(Comparison::status),
             ..self.status.clone()
         }

@@ -2,9 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::folder::{Folder, beside, file_name, has_suffix, parent};
+use super::{
+    folder::Folder,
+    paths::{beside, file_name, has_suffix},
+};
 use crate::{
-    cook::{Cache, FoundMaterial, Resolver, fingerprint, import_path},
+    cook::{Cache, Dial, FoundMaterial, Resolver, fingerprint, import_path},
     diagnostic::{Code, Diagnostic, Outcome, SourceFile, closest, did_you_mean},
     source::{Grid, Material, Mesh, Named, Texture, limits, shapes},
 };
@@ -37,31 +40,6 @@ fn shared_among<'a>(folder: &Folder, paths: impl Iterator<Item = &'a str>) -> Sh
 }
 
 impl Assets<'_> {
-    /// Picks the one candidate beside the effect, or else the only one.
-    fn choose(&self, name: &str, mut candidates: Vec<&str>) -> Outcome<Option<String>> {
-        if candidates.iter().any(|path| parent(path) == parent(self.path)) {
-            candidates.retain(|path| parent(path) == parent(self.path));
-        }
-        if let [first, second, ..] = candidates[..] {
-            let message =
-                format!("`{name}` could be `{}` or `{}`", self.folder.display(first), self.folder.display(second));
-            let hint = "rename or remove one, or keep only the right one beside the effect";
-            return Err(Diagnostic::new(Code::ModuleAmbiguous, message, "one file of that name", hint));
-        }
-        Ok(candidates.first().map(|path| (*path).to_owned()))
-    }
-
-    /// The path of a file that is named by a path from the effect, or by its bare name.
-    pub fn find(&self, name: &str, suffix: &str) -> Outcome<Option<String>> {
-        let near = beside(self.path, name);
-        if self.folder.exists(&near) {
-            return Ok(Some(near));
-        }
-        let stem = |name: &'_ str| name.get(..name.len().saturating_sub(suffix.len())).map(str::to_owned);
-        let same = |path: &&str| has_suffix(name, suffix) && stem(file_name(path)) == stem(name);
-        self.choose(name, self.folder.with_suffix(suffix).filter(same).collect())
-    }
-
     fn nearest(&self, name: &str, suffix: &str) -> Option<String> {
         closest(name, self.folder.with_suffix(suffix).map(file_name))
             .map(|nearest| format!("did you mean `{nearest}`?"))
@@ -91,8 +69,11 @@ impl Assets<'_> {
         let texture = material.texture.as_ref().map(|name| {
             let bytes =
                 self.bytes(&self.required(path, name, Code::TextureInvalid, "a PNG, TGA, JPEG or EXR file")?, name)?;
-            let key = fingerprint([&bytes[..], format!("{:?}", material.color_space).as_bytes()]);
-            self.decoded.textures.get_or_make(key, || Texture::decode(&bytes, name, material.color_space))
+            let key =
+                fingerprint([&bytes[..], format!("{:?}", (material.color_space, material.premultiplied)).as_bytes()]);
+            self.decoded
+                .textures
+                .get_or_make(key, || Texture::decode(&bytes, name, material.color_space, material.premultiplied))
         });
         let hook = material
             .hook
@@ -118,7 +99,7 @@ impl Assets<'_> {
 
 impl Resolver for Assets<'_> {
     fn module(&self, Named { name, place }: &Named) -> Outcome<Arc<SourceFile>> {
-        let Some(path) = self.find(name, ".wgsl").map_err(|error| error.at(place))? else {
+        let Some(path) = self.folder.find(self.path, name, ".wgsl").map_err(|error| error.at(place))? else {
             let hint = self.nearest(name, ".wgsl").unwrap_or_else(|| format!("create `{name}` beside the effect"));
             let expected = "a .vfx.wgsl file beside the effect or under the project root";
             return Err(
@@ -131,7 +112,7 @@ impl Resolver for Assets<'_> {
     fn shared_module(&self, name: &str) -> Outcome<Option<Arc<SourceFile>>> {
         let modules = self.shared_modules();
         let candidates = modules.iter().filter(|(known, _)| known == name).map(|(_, path)| path.as_str());
-        self.choose(name, candidates.collect())?.map(|path| self.folder.text(&path)).transpose()
+        self.folder.choose(self.path, name, candidates.collect())?.map(|path| self.folder.text(&path)).transpose()
     }
 
     fn shared_module_names(&self) -> Vec<String> {
@@ -144,7 +125,7 @@ impl Resolver for Assets<'_> {
             "builtin:soft" => return Ok(Material::builtin(true).into()),
             "builtin:flat" => return Ok(Material::builtin(false).into()),
             _ if name.starts_with("builtin:") => did_you_mean(name, ["builtin:soft", "builtin:flat"]),
-            _ => match self.find(&file, MATERIAL).map_err(|error| error.at(place))? {
+            _ => match self.folder.find(self.path, &file, MATERIAL).map_err(|error| error.at(place))? {
                 Some(path) => return self.read_material(&path).map_err(|error| error.or_at(place)),
                 None => {
                     self.nearest(&file, MATERIAL).unwrap_or_else(|| format!("create `{file}`, or use `builtin:soft`"))
@@ -183,6 +164,10 @@ impl Resolver for Assets<'_> {
             // A glTF depends on files that only decoding finds, and decoding it is mostly copying.
             false => decode().map(Arc::new),
         }
+    }
+
+    fn dial(&self) -> Option<&Dial> {
+        self.folder.drafts().dial.as_deref()
     }
 
     fn grid(&self, name: &Named) -> Outcome<Arc<Grid>> {

@@ -1,20 +1,18 @@
 //! A tree of files, on disk or in memory, that remembers what was read from it.
-//!
-//! Paths inside it are strings below its root, with `/` between their parts.
 
 use std::{
     borrow::Cow,
     collections::{BTreeMap, BTreeSet},
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
-use atomic_write_file::AtomicWriteFile;
 use walkdir::WalkDir;
 
+use super::paths::{beside, has_suffix, parent};
 use crate::{
+    cook::Dial,
     diagnostic::{Code, Diagnostic, Outcome, SourceFile},
     source::limits::{self, Limit},
 };
@@ -27,11 +25,20 @@ const MOST_ENTRIES: usize = 200_000;
 
 pub type Files = BTreeMap<String, Arc<[u8]>>;
 
+/// Unsaved edits, which are read in place of the files.
+#[derive(Clone, Debug, Default)]
+pub struct Drafts {
+    pub files: Files,
+    /// The numbers in them that are being dragged.
+    pub dial: Option<Arc<Dial>>,
+}
+
 /// One reading of a project's files. Each file is read once, so a load sees one version of it.
 pub struct Folder {
     /// Goes before each path when it is opened or shown.
     root: PathBuf,
     memory: Option<Arc<Files>>,
+    drafts: Drafts,
     /// Every file that was asked for; `None` where it was not there.
     seen: Mutex<BTreeMap<String, Option<Arc<[u8]>>>>,
     included: Mutex<Files>,
@@ -44,88 +51,12 @@ struct Listing {
     folders: Vec<PathBuf>,
 }
 
-/// Whether a file's name ends with `suffix`, in any case.
-pub fn has_suffix(path: &str, suffix: &str) -> bool {
-    path.len() >= suffix.len() && path.as_bytes()[path.len() - suffix.len()..].eq_ignore_ascii_case(suffix.as_bytes())
-}
-
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// The path that `relative`, written in the file at `path`, stands for.
-pub fn beside(path: &str, relative: &str) -> String {
-    let relative = relative.replace('\\', "/");
-    if Path::new(&relative).is_absolute() {
-        return relative;
-    }
-    let mut parts: Vec<&str> = path.split('/').collect();
-    parts.pop();
-    // An empty first part is the root of an absolute path.
-    let is_rooted = parts.first() == Some(&"");
-    parts.retain(|part| !matches!(*part, "" | "."));
-    for part in relative.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        match parts.last() {
-            Some(&last) if part == ".." && last != ".." => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    format!("{}{}", if is_rooted { "/" } else { "" }, parts.join("/"))
-}
-
-/// The way from `folder` to `path`. Both are below the same root, or both are absolute.
-pub fn relative(folder: &str, path: &str) -> String {
-    let [from, to] = [folder, path].map(|path| path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
-    let shared = from.iter().zip(&to).take_while(|(own, other)| own == other).count();
-    "../".repeat(from.len() - shared) + &to[shared..].join("/")
-}
-
-/// Writes new files under `folder`. If any of them is there already, it writes nothing.
-pub fn create_files(folder: &Path, files: &Files) -> Outcome<()> {
-    if let Some(taken) = files.keys().map(|path| folder.join(path)).find(|path| path.symlink_metadata().is_ok()) {
-        let message = format!("`{}` is there already, so nothing was written", taken.display());
-        return Err(Diagnostic::new(
-            Code::FileUnwritable,
-            message,
-            "a folder without these files",
-            "choose another folder",
-        ));
-    }
-    files.iter().try_for_each(|(path, bytes)| {
-        let path = folder.join(path);
-        let write = || {
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::File::create_new(&path)?.write_all(bytes).inspect_err(|_| _ = fs::remove_file(&path))
-        };
-        write().map_err(|error| unwritable(&path, &error))
-    })
-}
-
-/// Replaces a file all at once, so that a failure leaves the old one whole.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Outcome<()> {
-    let write = || {
-        let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(bytes)?;
-        file.commit()
-    };
-    write().map_err(|error| unwritable(path, &error))
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
-    let message = format!("`{}` cannot be written: {error}", path.display());
-    let hint = "check that its folder exists, can be written to and has room";
-    Diagnostic::new(Code::FileUnwritable, message, "a place that can be written", hint)
-}
-
 impl Folder {
     pub fn on_disk(root: &Path) -> Self {
         Self {
             root: root.to_owned(),
             memory: None,
+            drafts: Drafts::default(),
             seen: Mutex::default(),
             included: Mutex::default(),
             listing: OnceLock::new(),
@@ -139,7 +70,21 @@ impl Folder {
 
     /// The same files, to be read afresh.
     pub fn again(&self) -> Self {
-        Self { memory: self.memory.clone(), ..Self::on_disk(&self.root) }
+        self.drafted(self.drafts.clone())
+    }
+
+    /// The same, with these unsaved edits and no others.
+    pub fn drafted(&self, drafts: Drafts) -> Self {
+        Self { memory: self.memory.clone(), drafts, ..Self::on_disk(&self.root) }
+    }
+
+    pub(super) fn drafts(&self) -> &Drafts {
+        &self.drafts
+    }
+
+    /// Where a file is, if the folder is on disk.
+    pub fn file_on_disk(&self, path: &str) -> Option<PathBuf> {
+        self.is_on_disk().then(|| self.root.join(path))
     }
 
     pub fn is_on_disk(&self) -> bool {
@@ -151,13 +96,20 @@ impl Folder {
         self.root.join(path).display().to_string()
     }
 
+    /// The path that [`Folder::display`] turns into `name`.
+    pub fn path_of(&self, name: &str) -> Option<String> {
+        let path = Path::new(name);
+        let below = path.strip_prefix(&self.root).ok().or(path.is_absolute().then_some(path))?;
+        Some(below.to_str()?.replace('\\', "/"))
+    }
+
     fn seen(&self) -> MutexGuard<'_, BTreeMap<String, Option<Arc<[u8]>>>> {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn exists(&self, path: &str) -> bool {
-        let exists =
-            self.memory.as_ref().map_or_else(|| self.root.join(path).is_file(), |files| files.contains_key(path));
+        let exists = self.drafts.files.contains_key(path)
+            || self.memory.as_ref().map_or_else(|| self.root.join(path).is_file(), |files| files.contains_key(path));
         if !exists {
             self.seen().entry(path.to_owned()).or_default();
         }
@@ -174,6 +126,9 @@ impl Folder {
         let failed = |error: io::Error| {
             self.unreadable(path, format!("cannot be read: {error}"), "check its name and permissions")
         };
+        if let Some(draft) = self.drafts.files.get(path) {
+            return Ok(Arc::clone(draft));
+        }
         if let Some(files) = &self.memory {
             return files.get(path).cloned().ok_or_else(|| failed(io::ErrorKind::NotFound.into()));
         }
@@ -232,6 +187,13 @@ impl Folder {
     }
 
     fn list(&self, start: &str, depth: usize) -> Listing {
+        let mut listing = self.list_stored(start, depth);
+        let unsaved: Vec<_> = self.drafts.files.keys().filter(|path| !listing.files.contains(path)).cloned().collect();
+        listing.files.extend(unsaved);
+        listing
+    }
+
+    fn list_stored(&self, start: &str, depth: usize) -> Listing {
         if let Some(files) = &self.memory {
             return Listing { files: files.keys().cloned().collect(), folders: Vec::new() };
         }

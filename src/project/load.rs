@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use super::{
     assets::{Assets, Decoded, SharedModules},
     cooked_file,
-    folder::{Folder, beside, file_name, has_suffix},
+    folder::Folder,
+    paths::{beside, file_name, has_suffix},
     presets,
     repro::{self, Repro},
     show::Show,
@@ -13,7 +14,7 @@ use super::{
 use crate::{
     cook::{Cook, CookedEffect, check_shared_module, import_path, once_each},
     diagnostic::{Code, Diagnostic, SourceFile, did_you_mean},
-    source::{Effect, Named, Player, Scene, limits},
+    source::{Action, Effect, HostEvent, Input, Motion, Named, Player, Scene, limits},
 };
 
 pub const EFFECT: &str = ".vfx.json";
@@ -69,7 +70,8 @@ impl<'a> Load<'a> {
             lone(vec![(path.to_owned(), self.effect(path)?)])
         };
         let (entry, sources) = (path.to_owned(), self.folder.files_read());
-        Ok(Show { title: file_name(path).to_owned(), entry, sources, location: self.folder.location(), ..show })
+        let dial = self.folder.drafts().dial.clone();
+        Ok(Show { title: file_name(path).to_owned(), entry, sources, location: self.folder.location(), dial, ..show })
     }
 
     fn effect(&self, path: &str) -> Checked<Arc<CookedEffect>> {
@@ -147,7 +149,7 @@ impl<'a> Load<'a> {
         };
         let mut names =
             parsed.emitters.iter().map(|emitter| &emitter.module.name).filter(|name| name.ends_with(file_name(module)));
-        names.any(|name| self.assets(effect).find(name, ".wgsl").is_ok_and(|found| found.as_deref() == Some(module)))
+        names.any(|name| self.folder.find(effect, name, ".wgsl").is_ok_and(|found| found.as_deref() == Some(module)))
     }
 
     fn scene(&self, path: &str) -> Checked<Show> {
@@ -167,6 +169,11 @@ impl<'a> Load<'a> {
             paths.extend(known.is_none().then_some(effect));
         }
         let show = Show { effects: self.effects(&paths)?, paths, scene, cast, ..Show::default() };
+        for (at, player) in show.scene.players.iter().enumerate() {
+            let Some(Named { name, place }) = player.motion.as_ref().and_then(Motion::channel) else { continue };
+            let hit = HostEvent { channel: name.clone(), position: Default::default(), strength: 1.0 };
+            show.check(&Input::Player(Some(at), Action::Event(hit))).map_err(|error| vec![error.at(place)])?;
+        }
         for timed in &show.scene.inputs {
             show.check(&timed.input).map_err(|error| vec![Diagnostic { place: timed.place.clone(), ..error }])?;
         }

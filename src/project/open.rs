@@ -7,8 +7,9 @@ use std::{
 };
 
 use super::{
-    folder::{Files, Folder, beside, file_name, has_suffix},
+    folder::{Files, Folder},
     load::{Caches, Checked, EFFECT, Load, MODULE, SCENE, unavailable},
+    paths::{beside, file_name, has_suffix, stem},
     presets,
     show::Show,
 };
@@ -36,7 +37,7 @@ pub struct Loaded {
     pub files: Files,
     /// Where a change calls for another load.
     pub folders: BTreeSet<PathBuf>,
-    /// The scenes and effects of an opened folder.
+    /// The scenes and effects of an opened folder, or those beside an opened file.
     pub entries: Vec<String>,
     /// The file that was loaded.
     pub entry: Option<String>,
@@ -90,6 +91,10 @@ impl Project {
         self.folder = folder;
     }
 
+    pub fn folder(&self) -> &Folder {
+        &self.folder
+    }
+
     /// The scenes and effects of an opened folder or, if it has none, its modules.
     pub fn entries(&self) -> Vec<String> {
         if self.lists_folder { entries(&self.folder.again()) } else { self.entry.iter().cloned().collect() }
@@ -98,24 +103,26 @@ impl Project {
     /// Chooses what plays, by its path below the root or by the start of its name.
     pub fn choose(&mut self, name: &str) -> Outcome<()> {
         let entries = self.entries();
-        let short = |path: &'_ str| file_name(path).rsplitn(3, '.').last().map(str::to_owned).unwrap_or_default();
         let exact = entries.iter().find(|path| *path == name);
-        let found = exact.or_else(|| entries.iter().rfind(|path| file_name(path) == name || short(path) == name));
-        let names: Vec<_> = entries.iter().map(|path| short(path)).collect();
-        let missing = || {
-            unavailable(
-                format!("there is no effect `{name}` here"),
-                did_you_mean(name, names.iter().map(String::as_str)),
-            )
-        };
+        let found = exact.or_else(|| entries.iter().rfind(|path| file_name(path) == name || stem(path) == name));
+        let names: Vec<_> = entries.iter().map(|path| stem(path)).collect();
+        let missing = || unavailable(format!("there is no effect `{name}` here"), did_you_mean(name, names));
         self.entry = Some(found.ok_or_else(missing)?.clone());
         Ok(())
+    }
+
+    /// Chooses what plays by its path below the root, whether or not it is among the entries.
+    pub fn play(&mut self, entry: String) {
+        self.entry = Some(entry);
     }
 
     /// Reads and cooks the files as they are now.
     pub fn load(&self) -> Loaded {
         let folder = self.folder.again();
-        let entries = if self.lists_folder { entries(&folder) } else { Vec::new() };
+        let entries = match &self.entry {
+            Some(entry) if !self.lists_folder => entries_beside(&folder, entry),
+            _ => entries(&folder),
+        };
         let entry = self.entry.clone().map_or_else(|| only_entry(&folder, &entries), Ok);
         let load = Load::new(&self.caches, &folder);
         let show = entry.clone().map_err(|error| vec![error]).and_then(|entry| load.show(&entry));
@@ -168,6 +175,13 @@ impl Project {
 fn entries(folder: &Folder) -> Vec<String> {
     let playable: Vec<_> = folder.with_suffix(SCENE).chain(folder.with_suffix(EFFECT)).map(str::to_owned).collect();
     if playable.is_empty() { folder.with_suffix(MODULE).map(str::to_owned).collect() } else { playable }
+}
+
+fn entries_beside(folder: &Folder, entry: &str) -> Vec<String> {
+    let mut siblings = folder.siblings(entry);
+    siblings.retain(|path| has_suffix(path, SCENE) || has_suffix(path, EFFECT));
+    siblings.sort_by_key(|path| !has_suffix(path, SCENE));
+    siblings
 }
 
 /// A folder plays its only scene, or its only effect.

@@ -9,7 +9,7 @@ use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::{
     Files, Folder,
-    folder::{beside, has_suffix, parent, relative},
+    paths::{beside, has_suffix, parent, relative},
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},

@@ -7,11 +7,11 @@ use std::{
 
 use super::{
     Files, Repro,
-    folder::{beside, relative},
+    paths::{beside, relative},
     presets,
 };
 use crate::{
-    cook::CookedEffect,
+    cook::{CookedEffect, CookedEmitter, Dial},
     diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
     source::{Action, Camera, Input, Scene, Stage, TimedInput},
 };
@@ -34,11 +34,25 @@ pub struct Show {
     pub location: Option<PathBuf>,
     /// The repro that it was opened from.
     pub repro: Option<Arc<Repro>>,
+    /// The numbers that are being dragged.
+    pub dial: Option<Arc<Dial>>,
 }
 
 impl Show {
     pub fn effect_of(&self, player: usize) -> &Arc<CookedEffect> {
         &self.effects[self.cast[player]]
+    }
+
+    pub fn emitters(&self) -> impl Iterator<Item = &CookedEmitter> + Clone {
+        self.effects.iter().flat_map(|effect| &effect.emitters)
+    }
+
+    /// Whether some of its code reads numbers that are being dragged.
+    pub fn is_dialled(&self) -> bool {
+        self.emitters().any(|emitter| {
+            emitter.program.is_dialled()
+                || emitter.looks.iter().flat_map(|look| &look.hook).any(|hook| hook.is_dialled())
+        })
     }
 
     /// The warnings and notes of all its effects.

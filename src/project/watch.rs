@@ -12,7 +12,7 @@ use notify::{
     event::{AccessKind, AccessMode},
 };
 
-use super::folder::has_suffix;
+use super::paths::has_suffix;
 use crate::diagnostic::{Code, Diagnostic, Outcome};
 
 /// Operating systems ration watches, and a root may be a whole home folder.

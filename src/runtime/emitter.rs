@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use super::{
     intent::Commit,
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     cook::{Bits, CookedEmitter},
-    source::{Camera, CullPolicy, Transform},
+    source::{Camera, CullPolicy, Space, Transform},
 };
 
 #[derive(Clone, Debug)]
@@ -69,6 +69,14 @@ impl EmitterState {
 }
 
 impl CookedEmitter {
+    /// What takes its particles' positions into the world.
+    pub fn world_from_emitter(&self, player: &Transform) -> Affine3A {
+        match self.source.space {
+            Space::Local => player.affine(),
+            Space::World => Affine3A::IDENTITY,
+        }
+    }
+
     /// The transform that places its bounds in the world.
     pub fn bounds_transform(&self, player: &Transform) -> Transform {
         if self.follows_player() { *player } else { Transform::IDENTITY }

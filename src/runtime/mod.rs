@@ -5,6 +5,7 @@
 mod clock;
 mod emitter;
 mod intent;
+mod mover;
 mod player;
 mod queue;
 mod schedule;
@@ -13,6 +14,7 @@ mod snapshot;
 pub use clock::FrameClock;
 pub use emitter::EmitterState;
 pub use intent::{Commit, Intent, Script, TickPlan};
+pub use mover::Mover;
 pub use player::PlayerState;
 pub use queue::{MAX_QUEUED_TICKS, QueueFull, Runtime};
 pub use schedule::{Births, TickRate, capacity_to_hold};

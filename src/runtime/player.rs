@@ -2,16 +2,18 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use glam::Vec3;
 use rust_decimal::Decimal;
 
 use super::{
     emitter::EmitterState,
     intent::{Commit, Intent},
+    mover::Mover,
     schedule::{Births, Spawner, TickRate, decimal},
     snapshot::ChannelCounters,
 };
 use crate::{
-    cook::{Bits, CookedEffect},
+    cook::{Bits, CookedEffect, CookedEmitter},
     source::{Action, Camera, HostEvent, Player, Transform},
 };
 
@@ -34,7 +36,10 @@ pub struct PlayerState {
     pub seed: u32,
     pub playing: bool,
     pub emitting: bool,
+    /// Where it has been placed, and where it is; those differ only while a motion rig carries it.
+    pub home: Transform,
     pub transform: Transform,
+    pub mover: Option<Mover>,
     /// The seconds of its latest tick.
     pub delta: f64,
     /// Its newest intent.
@@ -54,14 +59,18 @@ pub struct PlayerState {
 }
 
 impl PlayerState {
-    pub(super) fn new(player: &Player, effect: &Arc<CookedEffect>, rate: TickRate) -> Self {
+    pub(super) fn new(player: &Player, effect: &Arc<CookedEffect>, rate: TickRate, floor: Option<f32>) -> Self {
+        let mover = player.motion.as_ref().map(|motion| Mover::new(motion, floor));
+        let transform = mover.as_ref().map_or(player.transform, |mover| mover.pose(player.transform));
         let mut state = Self {
             effect: Arc::clone(effect),
             emitters: effect.emitters.iter().map(|emitter| EmitterState::new(emitter, rate)).collect(),
             seed: player.seed,
             playing: player.playing,
             emitting: true,
-            transform: player.transform,
+            home: player.transform,
+            transform,
+            mover,
             delta: 0.0,
             last: None,
             generation: 0,
@@ -69,7 +78,7 @@ impl PlayerState {
             pending_patches: 0,
             pending_events: Vec::new(),
             patched: BTreeMap::new(),
-            settled: player.transform,
+            settled: transform,
             time_scale: decimal(player.time_scale),
             rate_scale: Decimal::ONE,
             start_tick: player.start_tick,
@@ -98,9 +107,9 @@ impl PlayerState {
     /// Names that the effect does not have are passed over: an input may be older than a reload.
     pub(super) fn apply(&mut self, action: &Action) {
         match action {
-            Action::Position(position) => self.transform.position = *position,
-            Action::Rotation(rotation) => self.transform.rotation = *rotation,
-            Action::Scale(scale) => self.transform.scale = *scale,
+            Action::Position(position) => self.place(Transform { position: *position, ..self.home }),
+            Action::Rotation(rotation) => self.place(Transform { rotation: *rotation, ..self.home }),
+            Action::Scale(scale) => self.place(Transform { scale: *scale, ..self.home }),
             Action::Seed(seed) => {
                 if std::mem::replace(&mut self.seed, *seed) != *seed {
                     self.restart();
@@ -144,6 +153,36 @@ impl PlayerState {
 
     fn restart(&mut self) {
         self.emitters.iter_mut().for_each(|emitter| emitter.reset_pending = true);
+        if let Some(mover) = &mut self.mover {
+            // It jumps back to the start, and leaves no particles on the way there.
+            mover.rewind();
+            self.place(self.home);
+            self.settled = self.transform;
+        }
+    }
+
+    fn place(&mut self, home: Transform) {
+        (self.home, self.transform) = (home, self.mover.as_ref().map_or(home, |mover| mover.pose(home)));
+    }
+
+    /// The event that an impact at a point of the world is on a channel, if the effect has that channel.
+    pub fn event_at(&self, channel: &str, point: Vec3) -> Option<HostEvent> {
+        let declares = |emitter: &&CookedEmitter| emitter.source.channels.iter().any(|own| own.id == channel);
+        let matrix = self.effect.emitters.iter().find(declares)?.world_from_emitter(&self.transform);
+        let position = matrix.inverse().transform_point3(point);
+        position.is_finite().then(|| HostEvent { channel: channel.to_owned(), position, strength: 1.0 })
+    }
+
+    /// Lets its motion rig carry it for a tick. Says whether it may emit, which a projectile that lies still may not.
+    fn travel(&mut self, seconds: f64) -> bool {
+        if self.mover.as_ref().is_some_and(|mover| mover.has_rested(self.home)) {
+            self.restart();
+        }
+        let Some(mover) = &mut self.mover else { return true };
+        let (is_moving, hit) = (!mover.has_landed(self.home), mover.advance(self.home, seconds));
+        self.place(self.home);
+        self.pending_events.extend(hit.and_then(|channel| self.event_at(&channel, self.transform.position)));
+        is_moving
     }
 
     /// Gives each emitter the patched values, and its own defaults for the rest.
@@ -159,8 +198,12 @@ impl PlayerState {
 
     /// Appends the intents of one tick. `player` is this player's index.
     pub(super) fn tick(&mut self, player: usize, moment: &mut Moment<'_>, intents: &mut Vec<Intent>) {
+        let runs = moment.tick >= self.start_tick && (std::mem::take(&mut self.replay_pending) || self.playing);
+        let step = self.time_scale.saturating_mul(moment.speed);
+        let delta = step.as_f64() / moment.rate.hz();
+        let emits = runs && self.travel(delta) && self.emitting;
         let travel = [std::mem::replace(&mut self.settled, self.transform), self.transform];
-        if moment.tick < self.start_tick || !(std::mem::take(&mut self.replay_pending) || self.playing) {
+        if !runs {
             return;
         }
         let patches = std::mem::take(&mut self.pending_patches);
@@ -170,8 +213,6 @@ impl PlayerState {
         }
         let events = std::mem::take(&mut self.pending_events);
         self.channels.count(&events, &self.effect);
-        let step = self.time_scale.saturating_mul(moment.speed);
-        let delta = step.as_f64() / moment.rate.hz();
 
         for (index, (state, emitter)) in self.emitters.iter_mut().zip(&self.effect.emitters).enumerate() {
             let may_tick = state.may_tick(emitter, &self.transform, moment.camera);
@@ -185,7 +226,7 @@ impl PlayerState {
                 state.spawner = Spawner::new(&emitter.source.schedule, moment.rate);
             }
             let births = Some(state.spawner.advance(step.saturating_mul(moment.count.into()), self.rate_scale))
-                .filter(|_| self.emitting)
+                .filter(|_| emits)
                 .unwrap_or(Births::default());
             let continued = state.last.filter(|_| !reset);
             let commit = Commit {

@@ -47,7 +47,9 @@ impl Runtime {
             tick: 0,
             camera: Camera::default().changed(show.scene.camera),
             speed: Decimal::ONE,
-            players: players.map(|(at, player)| PlayerState::new(player, show.effect_of(at), rate)).collect(),
+            players: players
+                .map(|(at, player)| PlayerState::new(player, show.effect_of(at), rate, show.scene.stage.floor()))
+                .collect(),
             next_input: 0,
             sequence: 0,
             queue: Vec::new(),
@@ -99,6 +101,17 @@ impl Runtime {
 
     /// Runs one tick and queues its plan.
     pub fn tick(&mut self) -> Result<(), QueueFull> {
+        self.tick_partly(Decimal::ONE)
+    }
+
+    /// A copy that has run the next tick as if it were only `share` of its length, and has its plan queued.
+    pub fn partial(&self, share: f64) -> Self {
+        let mut copy = Self { queue: Vec::new(), ..self.clone() };
+        copy.tick_partly(decimal(share)).expect("the queue is empty");
+        copy
+    }
+
+    fn tick_partly(&mut self, share: Decimal) -> Result<(), QueueFull> {
         if self.queue.len() >= MAX_QUEUED_TICKS {
             return Err(QueueFull);
         }
@@ -107,17 +120,17 @@ impl Runtime {
             self.apply(&due.input);
             self.next_input += 1;
         }
-        let plan = self.run(1);
+        let plan = self.run(1, share);
         self.queue.push(plan);
         Ok(())
     }
 
-    fn run(&mut self, count: u32) -> TickPlan {
+    fn run(&mut self, count: u32, share: Decimal) -> TickPlan {
         let mut moment = Moment {
             tick: self.tick,
             count,
             rate: self.rate,
-            speed: self.speed,
+            speed: self.speed * share,
             camera: &self.camera,
             sequence: self.sequence,
         };
@@ -139,8 +152,9 @@ impl Runtime {
         let starts = self.players.iter().map(|player| player.start_tick).filter(|start| *start >= self.tick);
         let limit = starts.chain(self.future_inputs().first().map(|next| next.tick)).fold(limit, u32::min);
         let count = limit.saturating_sub(self.tick).saturating_sub(1).min(most).min(LONGEST);
-        if count > 0 {
-            self.run(count);
+        // A motion rig makes each tick differ from the last.
+        if count > 0 && self.players.iter().all(|player| player.mover.is_none()) {
+            self.run(count, Decimal::ONE);
         }
     }
 

@@ -17,7 +17,7 @@ use super::{
     shortcut::longest_life,
 };
 use crate::{
-    cook::fingerprint,
+    cook::{Dial, DialValues, fingerprint},
     diagnostic::{Diagnostic, Outcome},
     gpu::{Gpu, Timer},
     project::Show,
@@ -144,7 +144,7 @@ impl Session {
         self.run.simulation.counters()
     }
 
-    pub fn history(&self) -> &History {
+    pub fn history(&self) -> &Arc<History> {
         &self.run.history
     }
 
@@ -237,6 +237,30 @@ impl Session {
         self.coming = Some(run);
         self.aim(self.playhead);
         Ok(())
+    }
+
+    /// The values of a dial's numbers, if the newest revision was cooked for that dial.
+    pub fn dial_values(&self, dial: &Arc<Dial>) -> Option<DialValues> {
+        let run = self.coming.as_ref().unwrap_or(&self.run);
+        run.runtime().show().dial.as_ref().filter(|own| Arc::ptr_eq(own, dial)).map(|_| run.simulation.dial)
+    }
+
+    /// Gives a dial's numbers these values, for every tick, and compiles nothing. Says whether they are new.
+    pub fn turn_dial(&mut self, dial: &Arc<Dial>, values: DialValues) -> bool {
+        if self.dial_values(dial).is_none_or(|own| own == values) {
+            return false;
+        }
+        let (playhead, lives) = (self.playhead, self.known_lives());
+        let (shown, coming, tools) = self.split();
+        let run = coming.unwrap_or(shown);
+        run.simulation.dial = values;
+        if run.runtime().show().emitters().any(|emitter| emitter.program.is_dialled()) {
+            run.omissions.gaps.clear();
+            run.undo_from(0);
+            run.head_for(playhead, tools, Some(&lives));
+            self.is_seeking = true;
+        }
+        true
     }
 
     /// Whether another revision is on its way to the playhead.

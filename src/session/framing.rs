@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Quat, Vec3, Vec4, Vec4Swizzles};
 
-use super::{Engine, Trial};
+use super::{Engine, Trial, shortcut::longest_life};
 use crate::{
     cook::CookedEmitter,
     diagnostic::Outcome,
@@ -80,8 +80,17 @@ impl Extent {
     }
 }
 
-/// Runs a sample of the show's particles, with no culling and no mask, and gives where they went.
-pub fn pilot(engine: &Engine, show: &Arc<Show>, rate: TickRate) -> Outcome<Extent> {
+/// What a pilot run has seen.
+pub struct Survey {
+    pub extent: Extent,
+    /// At each look, its seconds and the particles of the sample that were alive.
+    pub alive: Vec<(f64, usize)>,
+    /// The seconds for which a birth had an effect.
+    pub longest_life: f64,
+}
+
+/// Runs a sample of the show's particles, with no culling and no mask.
+pub fn pilot(engine: &Engine, show: &Arc<Show>, rate: TickRate) -> Outcome<Survey> {
     let start = Runtime::new(show, rate);
     let fallback = Extent::of_bounds(&start);
     let camera = Input::Camera(fallback.camera(start.camera(), FIRST_VIEW, show.scene.stage.floor()).into());
@@ -92,7 +101,7 @@ pub fn pilot(engine: &Engine, show: &Arc<Show>, rate: TickRate) -> Outcome<Exten
         show.scene.camera.position.is_none().then_some(camera).into_iter(),
     )?;
 
-    let schedules = || show.effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| &emitter.source.schedule);
+    let schedules = || show.emitters().map(|emitter| &emitter.source.schedule);
     let last_start =
         show.scene.players.iter().map(|player| f64::from(player.start_tick) / rate.hz()).fold(0.0, f64::max);
     let seconds = (schedules().map(|schedule| schedule.last_burst()).fold(0.0, f64::max) + last_start + 5.0).min(10.0);
@@ -108,16 +117,24 @@ pub fn pilot(engine: &Engine, show: &Arc<Show>, rate: TickRate) -> Outcome<Exten
 
     // For each emitter of each player, the low and the high corner of each particle seen.
     let mut seen: Vec<Vec<[Vec3; 2]>> = vec![Vec::new(); seats];
+    let mut alive = Vec::new();
     // Short flashes need early looks, and long plumes late ones.
     for look in
         std::iter::successors(Some(1), |tick| (*tick < last).then(|| (tick + 1 + (tick / 3).min(last / 12)).min(last)))
     {
-        pilot.play_to(look, |intent| steps[show.cast[intent.player]][intent.emitter])?;
-        for (seen, particles) in seen.iter_mut().zip(pilot.particles(|_, _| true)?) {
+        pilot.play_to(look, |intent| Some(steps[show.cast[intent.player]][intent.emitter]))?;
+        let all = pilot.particles(|_, _| true)?;
+        alive.push((f64::from(look) / rate.hz(), all.iter().map(Particles::len).sum()));
+        for (seen, particles) in seen.iter_mut().zip(all) {
             seen.extend(corners(&particles, pilot.runtime()));
         }
     }
-    Ok(seen.iter().filter_map(|corners| without_strays(corners)).reduce(Extent::union).unwrap_or(fallback))
+    let lives = pilot.runtime().players().iter().zip(pilot.counters());
+    Ok(Survey {
+        extent: seen.iter().filter_map(|corners| without_strays(corners)).reduce(Extent::union).unwrap_or(fallback),
+        longest_life: lives.map(|(player, counters)| longest_life(player, counters)).fold(0.0, f64::max),
+        alive,
+    })
 }
 
 /// The box in the world around each particle that can be seen.

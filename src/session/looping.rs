@@ -27,7 +27,9 @@ impl Idleness {
         let mut rested = Vec::new();
         for (index, (player, counters)) in runtime.players().iter().zip(counters).enumerate() {
             let running = || player.emitters.iter().zip(counters).filter(|(state, _)| state.enabled);
+            // A motion rig keeps its own time.
             let is_idle = player.playing
+                && player.mover.is_none()
                 && running().all(|(state, counters)| state.is_spent() && counters.alive == 0)
                 && running().any(|(_, counters)| counters.spawned > 0 && counters.loop_mark.is_none());
             // Just after a restart, the counters are still those of the cycle before.

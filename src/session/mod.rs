@@ -16,6 +16,7 @@ mod recording;
 mod recovery;
 mod run;
 mod shortcut;
+mod timing;
 mod trial;
 mod visibility;
 
@@ -28,6 +29,7 @@ pub use picture::{Picture, StageChoice};
 pub use problems::capacity_that_holds;
 pub(crate) use problems::player_snapshot;
 pub use recovery::recovered;
+pub use timing::Timing;
 pub use trial::{Specimen, Trial};
 pub use visibility::{EmitterKey, Visibility};
 

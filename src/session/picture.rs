@@ -33,10 +33,14 @@ pub struct Picture {
 impl Picture {
     /// Waits for the finished picture.
     pub fn read(&self, gpu: &Gpu) -> Outcome<image::RgbImage> {
+        Ok(image::buffer::ConvertBuffer::convert(&self.read_opaque(gpu)?))
+    }
+
+    /// The same, with an alpha of 255.
+    pub fn read_opaque(&self, gpu: &Gpu) -> Outcome<image::RgbaImage> {
         let texture = self.finished.texture();
-        let rgb = Readback::texels(gpu, texture)?.chunks(4).flat_map(|texel| &texel[..3]).copied().collect();
-        Ok(image::RgbImage::from_raw(texture.width(), texture.height(), rgb)
-            .expect("there are three bytes for each pixel"))
+        let bytes = Readback::texels(gpu, texture)?;
+        Ok(image::RgbaImage::from_raw(texture.width(), texture.height(), bytes).expect("a pixel has four bytes"))
     }
 
     /// Waits for the finished picture, as a PNG file's bytes.
@@ -61,9 +65,15 @@ impl Picture {
 
     /// Waits for the linear light, before bloom and tone mapping, row by row from the top.
     pub fn read_light(&self, gpu: &Gpu) -> Outcome<Vec<Vec3>> {
-        let channel = |texel: &[u8], at: usize| half::f16::from_le_bytes([texel[at], texel[at + 1]]).to_f32();
-        let bytes = Readback::texels(gpu, self.light.texture())?;
-        Ok(bytes.chunks(8).map(|texel| Vec3::from([0, 2, 4].map(|at| channel(texel, at)))).collect())
+        Ok(self.read_linear(gpu)?.pixels().map(|pixel| Vec3::from_slice(&pixel.0)).collect())
+    }
+
+    /// The same, with how much of each pixel is covered as its alpha. The light is premultiplied.
+    pub fn read_linear(&self, gpu: &Gpu) -> Outcome<image::Rgba32FImage> {
+        let texture = self.light.texture();
+        let bytes = Readback::texels(gpu, texture)?;
+        let floats = bytes.as_chunks().0.iter().map(|half| half::f16::from_le_bytes(*half).to_f32()).collect();
+        Ok(image::Rgba32FImage::from_raw(texture.width(), texture.height(), floats).expect("a pixel has four floats"))
     }
 }
 
@@ -156,7 +166,7 @@ impl Session {
     /// A camera that sees, from `direction`, where the particles go.
     pub fn framed(&mut self, direction: Vec3) -> Outcome<Camera> {
         let (lens, floor) = (self.camera(), self.show().scene.stage.floor());
-        let extent = framing::pilot(&self.engine, self.show(), self.runtime().rate())?;
+        let extent = framing::pilot(&self.engine, self.show(), self.runtime().rate())?.extent;
         let tight = extent.camera(&lens, direction, floor);
         Ok(extent.with_culled_bounds(self.runtime(), &tight).camera(&lens, direction, floor))
     }
@@ -175,6 +185,19 @@ impl Session {
     /// Submits a picture of the present state, without waiting for it.
     pub fn draw(&mut self, size: UVec2) -> Outcome<Picture> {
         self.draw_as(size, (DebugView::Shaded, &Coloring::default()))
+    }
+
+    /// Like [`Session::draw`], at `share` of the way through the next tick. The session stays where it is.
+    pub fn draw_ahead(&mut self, size: UVec2, share: f64) -> Outcome<Picture> {
+        let (run, _, tools) = self.split();
+        let (saved, mut ahead) = (run.simulation.save()?, run.runtime().partial(share));
+        let plans = ahead.take_queued();
+        let present = std::mem::replace(&mut run.cursor.runtime, ahead);
+        let picture = run.simulate(&plans, tools).and_then(|()| self.draw(size));
+        self.run.simulation.restore(Some(&saved));
+        self.run.simulation.set_clock(present.ticks_run());
+        self.run.cursor.runtime = present;
+        picture
     }
 
     /// Sets the range of `coloring` to that of the living particles, and waits for them.

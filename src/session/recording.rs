@@ -6,7 +6,7 @@ use super::{InputLog, Session, Visibility, picture::Viewing, run::Run};
 use crate::{
     cook::Interface,
     diagnostic::Outcome,
-    source::{Action, CullPolicy, HostEvent, Input, Manifest, Scene, TimedInput},
+    source::{Action, CullPolicy, Input, Manifest, Scene, TimedInput},
 };
 
 impl Session {
@@ -36,7 +36,7 @@ impl Session {
     }
 
     /// Whether moving the camera can change a particle.
-    fn depends_on_camera(&self) -> bool {
+    pub fn depends_on_camera(&self) -> bool {
         let shows = std::iter::once(&self.run).chain(&self.coming).map(|run| run.runtime().show());
         let overrides = |inputs: &[TimedInput]| {
             inputs.iter().any(|timed| matches!(timed.input, Input::Player(_, Action::Culling(..))))
@@ -73,14 +73,7 @@ impl Session {
     /// Raises an event at a point of the world, on each player that has the channel.
     pub fn raise(&mut self, channel: &str, point: Vec3) {
         let events = self.runtime().players().iter().enumerate().filter_map(|(index, player)| {
-            let emitter = player
-                .effect
-                .emitters
-                .iter()
-                .find(|emitter| emitter.source.channels.iter().any(|own| own.id == channel))?;
-            let position = emitter.world_from_emitter(&player.transform).inverse().transform_point3(point);
-            let event = HostEvent { channel: channel.to_owned(), position, strength: 1.0 };
-            position.is_finite().then_some(Input::Player(Some(index), Action::Event(event)))
+            Some(Input::Player(Some(index), Action::Event(player.event_at(channel, point)?)))
         });
         events.collect::<Vec<_>>().into_iter().for_each(|input| self.apply(input));
     }
@@ -123,6 +116,33 @@ impl Session {
         twin.run.omissions.gaps = self.gaps().to_vec();
         twin.run.cursor.feed(&twin.log);
         Ok(twin)
+    }
+
+    /// A twin that is looked at as this one is, and keeps no checkpoints.
+    pub fn double(&self) -> Outcome<Self> {
+        let mut double = Self { viewing: self.viewing.clone(), is_interactive: false, ..self.twin()? };
+        double.set_checkpoint_budget(0);
+        Ok(double)
+    }
+
+    /// A double that has the present camera, seeds, parameters and masks from its first tick, and no other input.
+    pub fn afresh(&self) -> Outcome<Self> {
+        let mut fresh = Self { log: InputLog::default(), ..self.double()? };
+        fresh.run.omissions.gaps.clear();
+        fresh.redo_from(0);
+        fresh.apply(Input::Camera(self.camera().into()));
+        // What a scene's script sets is left to the script.
+        let is_recorded = |wanted: fn(&Action) -> bool| {
+            self.log.entries().iter().any(|timed| matches!(&timed.input, Input::Player(_, action) if wanted(action)))
+        };
+        let recorded =
+            [is_recorded(|own| matches!(own, Action::Seed(_))), is_recorded(|own| matches!(own, Action::Set(_)))];
+        for (at, player) in self.runtime().players().iter().enumerate() {
+            let actions = [Action::Seed(player.seed), player.patches()].into_iter().zip(recorded);
+            actions.filter(|(_, is_set)| *is_set).for_each(|(action, _)| fresh.apply(Input::Player(Some(at), action)));
+        }
+        fresh.set_visibility(self.visibility());
+        Ok(fresh)
     }
 
     /// Takes the inputs and the view of `leader`, and heads for its playhead.

@@ -37,11 +37,13 @@ pub struct Run {
     pub painters: Option<Painters>,
     pub omissions: Omissions,
     pub checkpoints: Checkpoints,
-    pub history: History,
+    pub history: Arc<History>,
     /// An input before its present tick has changed, so its state is no longer right.
     is_stale: bool,
     programs: Programs,
     reads_depth: bool,
+    /// It lasts only while a number is dragged, and must be quick more than exact.
+    is_sketch: bool,
 }
 
 /// What a run borrows from its session.
@@ -58,15 +60,16 @@ impl Run {
     /// `budget` is the bytes that its checkpoints may take.
     pub fn new(engine: &Engine, prepared: Prepared, rate: TickRate, budget: u64) -> Outcome<Self> {
         let Prepared { show, programs, painters, .. } = engine.adopt(prepared)?;
-        let mut emitters = show.effects.iter().flat_map(|effect| &effect.emitters);
+        let is_sketch = show.emitters().any(|emitter| emitter.program.is_dialled());
         Ok(Self {
-            reads_depth: emitters.any(|emitter| emitter.program.uses(Interface::SceneDepth)),
+            is_sketch,
+            reads_depth: show.emitters().any(|emitter| emitter.program.uses(Interface::SceneDepth)),
             cursor: Cursor { runtime: Runtime::new(&show, rate), next_input: 0 },
             simulation: Simulation::new(&engine.kernels, &show, &programs)?,
             painters,
             omissions: Omissions::default(),
             checkpoints: Checkpoints::new(budget),
-            history: History::default(),
+            history: Arc::default(),
             is_stale: false,
             programs,
         })
@@ -98,7 +101,7 @@ impl Run {
         self.is_stale |= self.runtime().ticks_run() > tick;
         if changes_state {
             self.checkpoints.forget_from(tick);
-            self.history.forget_from(tick);
+            Arc::make_mut(&mut self.history).forget_from(tick);
         }
     }
 
@@ -142,12 +145,13 @@ impl Run {
         self.cursor.feed(tools.log);
         if (tools.is_interactive || known_lives.is_some()) && target - self.runtime().ticks_run() > SHORTEST_SHORTENED {
             self.omissions.shorten(&self.cursor, tools.log, target, known_lives);
+            known_lives.filter(|_| self.is_sketch).into_iter().for_each(|lives| self.omissions.hurry(lives));
         }
     }
 
     fn is_checkpoint_due(&self, target: u32) -> bool {
         let now = self.runtime().ticks_run();
-        self.checkpoints.is_due(now, target) && self.omissions.is_whole(now)
+        !self.is_sketch && self.checkpoints.is_due(now, target) && self.omissions.is_whole(now)
     }
 
     fn checkpoint_if_due(&mut self, target: u32) -> Outcome<()> {
@@ -180,7 +184,11 @@ impl Run {
         // A piece should take the GPU a few frames at most, so that the window stays alive.
         let budget: u64 = if tools.engine.gpu().is_software() { 1 << 20 } else { 1 << 26 };
         let way = target - self.runtime().ticks_run();
-        let most = if tools.is_interactive && (INTERVAL..FINE_REACH).contains(&way) { FINE_TICKS } else { CHUNK_TICKS };
+        let most = if tools.is_interactive && !self.is_sketch && (INTERVAL..FINE_REACH).contains(&way) {
+            FINE_TICKS
+        } else {
+            CHUNK_TICKS
+        };
         let (mut plans, mut intents, mut population, mut work) = (Vec::new(), 0, self.simulation.slots_bound(), 0);
         for _ in 0..CHUNK_SKIPPED {
             if self.runtime().ticks_run() >= target || plans.len() >= most || intents >= CHUNK_INTENTS || work >= budget
@@ -220,12 +228,13 @@ impl Run {
     /// Adds the newest counters to the history, unless ticks that were left out spoil them.
     pub fn note_counters(&mut self) {
         if self.omissions.is_whole(self.simulation.counted_at()) {
-            self.history.note_counters(&self.simulation);
+            Arc::make_mut(&mut self.history).note_counters(&self.simulation);
         }
     }
 
     pub fn simulate(&mut self, plans: &[TickPlan], tools: Tools<'_>) -> Outcome<()> {
-        plans.iter().for_each(|plan| self.history.note_bursts(plan, &self.simulation));
+        let history = Arc::make_mut(&mut self.history);
+        plans.iter().for_each(|plan| history.note_bursts(plan, &self.simulation));
         // An error leaves the GPU behind the CPU.
         self.is_stale = true;
         if self.reads_depth {

@@ -90,6 +90,13 @@ impl Omissions {
         self.cuts = cuts.collect();
     }
 
+    /// Makes a way that has just been shortened jump at once, trusting that particles live about as long as they did.
+    pub fn hurry(&mut self, lives: &[f64]) {
+        for (cut, life) in self.cuts.iter_mut().zip(lives).filter(|(_, life)| **life > 0.0) {
+            cut.jump = Jump::Under { from: cut.first_reset, run_up: life * 1.5 + 0.5 };
+        }
+    }
+
     /// Ends the shortening, at the end of the way or before it.
     pub fn finish(&mut self) {
         self.cuts.clear();

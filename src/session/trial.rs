@@ -89,11 +89,7 @@ impl Trial {
         show.scene
             .inputs
             .retain(|timed| !matches!(timed.input, Input::Player(_, Action::Culling(..) | Action::Mask(..))));
-        let culled = show
-            .effects
-            .iter()
-            .flat_map(|effect| &effect.emitters)
-            .filter(|own| own.source.when_culled != CullPolicy::Continue);
+        let culled = show.emitters().filter(|own| own.source.when_culled != CullPolicy::Continue);
         let unculled =
             culled.map(|own| Input::Player(None, Action::Culling(own.source.id.clone(), Some(CullPolicy::Continue))));
         let log =
@@ -130,19 +126,21 @@ impl Trial {
     }
 
     /// Plays on, and spawns only the ids that are multiples of `step`. Particles do not interact,
-    /// so those are a fair sample.
-    pub fn play_to(&mut self, tick: u32, step: impl Fn(&Intent) -> u32) -> Outcome<()> {
+    /// so those are a fair sample. An emitter for which it is `None` stands still.
+    pub fn play_to(&mut self, tick: u32, step: impl Fn(&Intent) -> Option<u32>) -> Outcome<()> {
         let tools = Tools { engine: &self.engine, log: &self.log, timer: None, is_interactive: false };
         let thin = |intent: &mut Intent| {
-            let (step, first) = (u64::from(step(intent)), u64::from(intent.commit.first_particle_id));
+            let Some(step) = step(intent) else { return false };
+            let (step, first) = (u64::from(step), u64::from(intent.commit.first_particle_id));
             let [start, steady, end] =
                 [0, intent.births.steady, intent.births.count].map(|more| (first + u64::from(more)).div_ceil(step));
             (intent.commit.first_particle_id, intent.id_step) = ((start * step) as u32, step as u32);
             (intent.births.steady, intent.births.count) = ((steady - start) as u32, (end - start) as u32);
             intent.births.moment_step *= step as f32;
+            true
         };
         while self.run.runtime().ticks_run() < tick {
-            self.run.advance(tick, tools, |plan| plan.intents.iter_mut().for_each(thin))?;
+            self.run.advance(tick, tools, |plan| plan.intents.retain_mut(thin))?;
         }
         Ok(())
     }

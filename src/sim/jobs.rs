@@ -5,7 +5,7 @@ use glam::{Affine3A, Mat4, Vec4};
 
 use super::pool::{Pool, Segment};
 use crate::{
-    cook::{Column, CookedEmitter, Interface, ValueType},
+    cook::{Column, Interface, ValueType},
     gpu::JobTable,
     runtime::Intent,
     source::{Space, Transform},
@@ -39,6 +39,7 @@ pub(super) struct TickJob {
     parameters: u32,
     /// The player's position, rotation and scale when the tick starts, and again when it ends.
     travel: u32,
+    /// The camera's matrix, and then the dial.
     camera: u32,
     /// A cell for each queue that children are spawned from.
     feeds: u32,
@@ -117,16 +118,6 @@ fn travel_cells([mut start, end]: [Transform; 2]) -> [[Vec4; 3]; 2] {
 /// The three rows of an affine matrix.
 pub fn affine_rows(matrix: Affine3A) -> [[f32; 4]; 3] {
     [0, 1, 2].map(|row| Mat4::from(matrix).row(row).to_array())
-}
-
-impl CookedEmitter {
-    /// What takes its particles' positions into the world.
-    pub fn world_from_emitter(&self, player: &Transform) -> Affine3A {
-        match self.source.space {
-            Space::Local => player.affine(),
-            Space::World => Affine3A::IDENTITY,
-        }
-    }
 }
 
 /// The twin of `Source` in `record.wgsl`: where a kernel finds one field.

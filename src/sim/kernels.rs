@@ -78,7 +78,7 @@ impl Kernels {
 
     /// Builds the pipelines that `show` needs and that no living simulation has.
     pub fn prepare(&self, show: &Show) -> Outcome<Programs> {
-        let emitters: Vec<&CookedEmitter> = show.effects.iter().flat_map(|effect| &effect.emitters).collect();
+        let emitters: Vec<&CookedEmitter> = show.emitters().collect();
         let kernels = once_each(
             &emitters,
             |emitter| emitter.program.fingerprint.clone(),

@@ -11,6 +11,7 @@ use super::{
     trails::TrailJob,
 };
 use crate::{
+    cook::DialValues,
     diagnostic::Outcome,
     gpu::{Dispatch, Gpu, JobTable, Recorder, Timer},
     project::Show,
@@ -27,6 +28,8 @@ pub struct Simulation {
     pub(super) show: Arc<Show>,
     /// One for each emitter of each effect, in that order.
     pub pools: Vec<Pool>,
+    /// What variants read in place of the numbers that are being dragged.
+    pub dial: DialValues,
     /// For each effect.
     pub(super) queues: Vec<Queues>,
     pub(super) waiting: Vec<Waiting>,
@@ -103,6 +106,7 @@ impl Simulation {
                 .iter()
                 .map(|&effect| vec![Counters::default(); show.effects[effect].emitters.len()])
                 .collect(),
+            dial: show.dial.as_ref().map(|dial| dial.values()).unwrap_or_default(),
             clock: 0,
             counted_at: 0,
             readings: VecDeque::new(),
@@ -202,6 +206,7 @@ impl Simulation {
 
         let mut phases: [Vec<Step>; 7] = Default::default();
         let camera = self.tables.0.add_data(&[plan.camera.clip_from_world()]);
+        self.tables.0.add_data(&[self.dial]);
         for (pool, side, ticked) in &batches {
             let [tick, scan] = self.tick_steps(*pool, *side, ticked, camera);
             phases[0].push(tick);

@@ -7,7 +7,7 @@ use jsonc_parser::{
     CollectOptions, ParseOptions,
     ast::{ObjectProp, Value},
     common::Ranged,
-    errors::ParseErrorKind,
+    errors::{ParseError, ParseErrorKind},
 };
 use strum::VariantArray;
 
@@ -26,10 +26,14 @@ const STRICT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// `None` for a text that is blank.
+pub fn parse(text: &str) -> Result<Option<Value<'_>>, ParseError> {
+    Ok(jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT)?.value)
+}
+
 /// Parses `file` and hands its root to `read`. Mistakes get `code` until a node says otherwise.
 pub fn read<T>(file: &Arc<SourceFile>, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
-    let parsed = jsonc_parser::parse_to_ast(&file.text, &CollectOptions::default(), &STRICT);
-    let parsed = parsed.map_err(|error| {
+    let parsed = parse(&file.text).map_err(|error| {
         let hint = match error.kind() {
             ParseErrorKind::CommentsNotAllowed => "remove the comment: JSON has none",
             ParseErrorKind::TrailingCommasNotAllowed => "remove the comma after the last item",
@@ -42,12 +46,12 @@ pub fn read<T>(file: &Arc<SourceFile>, code: Code, read: impl FnOnce(Node<'_>) -
             .with("path", "$")
     })?;
     read(Node {
-        value: parsed.value.as_ref(),
+        value: parsed.as_ref(),
         siblings: &[],
         key: "",
         path: String::new(),
         blamed: None,
-        place: file.place(parsed.value.as_ref().map_or(0..0, span)),
+        place: file.place(parsed.as_ref().map_or(0..0, span)),
         code,
         emitter: None,
     })

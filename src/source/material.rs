@@ -6,14 +6,17 @@ use glam::{Vec3, Vec4};
 
 use super::{
     json::{self, Named, Node, keywords, unique_id},
-    renderer::Blend,
+    renderer::{Blend, Sheet},
 };
-use crate::diagnostic::{Code, Outcome, SourceFile};
+use crate::diagnostic::{Code, Outcome, Place, SourceFile};
 
 pub(super) const MATERIAL_KEYS: &[&str] = &[
     "materialVersion",
     "texture",
     "colorSpace",
+    "premultiplied",
+    "textureSheet",
+    "loops",
     "wrap",
     "tiling",
     "frameBlend",
@@ -49,9 +52,17 @@ keywords! {
 /// A validated `NAME.material.json`, or a built-in look.
 #[derive(Clone, Debug)]
 pub struct Material {
+    /// `None` for a built-in look.
+    pub place: Option<Place>,
     pub texture: Option<Named>,
     /// `None` is sRGB, except for files that hold floats.
     pub color_space: Option<ColorSpace>,
+    /// Whether the texture's colours are multiplied by its alpha already; `None` is only for EXR.
+    pub premultiplied: Option<bool>,
+    /// For billboards that have none of their own.
+    pub sheet: Option<Sheet>,
+    /// After the last frame of a sheet comes the first.
+    pub loops: bool,
     pub wrap: Wrap,
     /// Repeats of the texture along a strip.
     pub tiling: f32,
@@ -99,8 +110,12 @@ impl Material {
     /// `builtin:soft`, or without `falloff`, `builtin:flat`.
     pub fn builtin(falloff: bool) -> Self {
         Self {
+            place: None,
             texture: None,
             color_space: None,
+            premultiplied: None,
+            sheet: None,
+            loops: false,
             wrap: Wrap::Clamp,
             tiling: 1.0,
             frame_blend: false,
@@ -140,8 +155,12 @@ impl Material {
         let tiling = number("tiling", 1024.0, plain.tiling)?;
         let wrap = if tiling > 1.0 { Wrap::Repeat } else { plain.wrap };
         Ok(Self {
+            place: Some(root.place.clone()),
             texture,
             color_space: root.get("colorSpace").optional(Node::choice)?,
+            premultiplied: root.get("premultiplied").optional(Node::boolean)?,
+            sheet: root.get("textureSheet").optional(Sheet::read)?,
+            loops: flag("loops", plain.loops)?,
             wrap: root.get("wrap").optional(Node::choice)?.unwrap_or(wrap),
             tiling,
             frame_blend: flag("frameBlend", plain.frame_blend)?,

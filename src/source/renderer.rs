@@ -139,6 +139,17 @@ pub struct Sheet {
     pub frame_rate: f32,
 }
 
+impl Sheet {
+    pub(super) fn read(node: &Node<'_>) -> Outcome<Self> {
+        node.closed(&["columns", "rows", "frameRate", "frameCount"])?;
+        let columns = node.get("columns").integer(1..=64)?;
+        let rows = node.get("rows").integer(1..=64)?;
+        let frame_rate = node.get("frameRate").non_negative()? as f32;
+        let frame_count = node.get("frameCount").optional(|n| n.integer(1..=columns * rows))?;
+        Ok(Self { columns, rows, frame_rate, frame_count: frame_count.unwrap_or(columns * rows) })
+    }
+}
+
 /// Feeds a semantic from a field other than its default.
 #[derive(Clone, Debug)]
 pub struct Mapping {
@@ -247,14 +258,7 @@ fn read_billboard(node: &Node<'_>) -> Outcome<Shape> {
         let items = pivot.items(2..=2)?;
         Ok(Vec2::new(items[0].between(-1.0, 1.0)?, items[1].between(-1.0, 1.0)?))
     })?;
-    let sheet = node.get("textureSheet").whole().optional(|sheet| {
-        sheet.closed(&["columns", "rows", "frameRate", "frameCount"])?;
-        let columns = sheet.get("columns").integer(1..=64)?;
-        let rows = sheet.get("rows").integer(1..=64)?;
-        let frame_rate = sheet.get("frameRate").non_negative()? as f32;
-        let frame_count = sheet.get("frameCount").optional(|n| n.integer(1..=columns * rows))?;
-        Ok(Sheet { columns, rows, frame_rate, frame_count: frame_count.unwrap_or(columns * rows) })
-    })?;
+    let sheet = node.get("textureSheet").whole().optional(Sheet::read)?;
     let fade_distance = node
         .get("softParticle")
         .whole()

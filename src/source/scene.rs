@@ -9,13 +9,14 @@ use super::{
     input::{self, TimedInput},
     json::{self, ANY, Named, Node, keywords},
     limits,
+    motion::Motion,
 };
 use crate::diagnostic::{Code, Outcome, SourceFile};
 
 pub(super) const SCENE_KEYS: &[&str] =
     &["sceneVersion", "camera", "stage", "floorHeight", "lighting", "bloom", "players", "inputs"];
 pub(super) const PLAYER_KEYS: &[&str] =
-    &["effect", "seed", "position", "rotation", "scale", "timeScale", "playing", "startTick"];
+    &["effect", "seed", "position", "rotation", "scale", "timeScale", "playing", "startTick", "motion"];
 
 keywords! {
     /// What stands behind the effects. `None` is empty and black.
@@ -78,12 +79,21 @@ pub struct Player {
     pub time_scale: f64,
     pub playing: bool,
     pub start_tick: u32,
+    pub motion: Option<Motion>,
 }
 
 impl Player {
     /// A player at the origin.
     pub fn new(effect: Named, seed: u32) -> Self {
-        Self { effect, seed, transform: Transform::IDENTITY, time_scale: 1.0, playing: true, start_tick: 0 }
+        Self {
+            effect,
+            seed,
+            transform: Transform::IDENTITY,
+            time_scale: 1.0,
+            playing: true,
+            start_tick: 0,
+            motion: None,
+        }
     }
 
     fn read(index: usize, node: &Node<'_>) -> Outcome<Self> {
@@ -99,6 +109,7 @@ impl Player {
             time_scale: node.get("timeScale").optional(input::read_multiplier)?.unwrap_or(1.0),
             playing: node.get("playing").optional(Node::boolean)?.unwrap_or(true),
             start_tick: node.get("startTick").optional(input::read_tick)?.unwrap_or(0),
+            motion: node.get("motion").optional(Motion::read)?,
         })
     }
 }

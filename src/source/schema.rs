@@ -33,7 +33,9 @@ mod tests {
     use strum::VariantArray;
 
     use super::SchemaKind::{self, Effect, Material, Scene};
-    use crate::source::{RendererKind, camera, channel, effect, force_field, input, material, scene};
+    use crate::source::{
+        RendererKind, camera, channel, effect, force_field, input, material, motion::MotionKind, scene,
+    };
 
     fn assert_keys(kind: SchemaKind, pointer: &str, keys: &[&str]) {
         let schema: serde_json::Value = serde_json::from_str(kind.text()).unwrap();
@@ -59,6 +61,9 @@ mod tests {
         assert_keys(Scene, "/definitions/camera", camera::CAMERA_KEYS);
         assert_keys(Scene, "/definitions/player", scene::PLAYER_KEYS);
         assert_keys(Scene, "/definitions/input", input::INPUT_KEYS);
+        for kind in MotionKind::VARIANTS {
+            assert_keys(Scene, &format!("/definitions/{kind}"), &kind.keys());
+        }
         assert_keys(Material, "", material::MATERIAL_KEYS);
     }
 }

@@ -20,7 +20,7 @@ pub struct Texture {
 }
 
 impl Texture {
-    pub fn decode(bytes: &[u8], file: &Named, space: Option<ColorSpace>) -> Outcome<Self> {
+    pub fn decode(bytes: &[u8], file: &Named, space: Option<ColorSpace>, premultiplied: Option<bool>) -> Outcome<Self> {
         let refuse = |cause: &dyn std::fmt::Display| {
             let message = format!("`{}` cannot be read as an image: {cause}", file.name);
             let expected = "a PNG, TGA, JPEG or EXR file";
@@ -46,7 +46,7 @@ impl Texture {
             let texel = Vec4::from_slice(texel).max(Vec4::ZERO).min(Vec4::splat(f16::MAX.to_f32()));
             let color = if is_srgb { texel.truncate().map(linear_from_srgb) } else { texel.truncate() };
             let alpha = texel.w.min(1.0);
-            pack((color * if is_exr { 1.0 } else { alpha }).extend(alpha))
+            pack((color * if premultiplied.unwrap_or(is_exr) { 1.0 } else { alpha }).extend(alpha))
         });
         let mut levels = vec![texels.collect::<Vec<_>>()];
         let mut size = (width as usize, height as usize);
@@ -63,7 +63,11 @@ fn pack(texel: Vec4) -> [f16; 4] {
     texel.to_array().map(f16::from_f32)
 }
 
-fn linear_from_srgb(value: f32) -> f32 {
+pub(crate) fn srgb_from_linear(value: f32) -> f32 {
+    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+}
+
+pub(crate) fn linear_from_srgb(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 

@@ -90,6 +90,7 @@ impl Player {
             ("timeScale", (self.time_scale != 1.0).then(|| json!(self.time_scale))),
             ("playing", (!self.playing).then_some(json!(false))),
             ("startTick", (self.start_tick > 0).then(|| json!(self.start_tick))),
+            ("motion", self.motion.as_ref().map(|motion| motion.authored.clone())),
         ])
     }
 }

@@ -186,7 +186,7 @@ fn a_click_picks_the_nearest_particle_and_its_path_covers_its_whole_life() {
 #[test]
 fn a_contact_sheet_shows_what_each_seed_plays() {
     let fixture = Fixture::new(&spawning("p.position = vec3(a, b, c) - 0.5;"), burst(20));
-    let sheet = analysis::contact_sheet(&mut fixture.at(9), Vec::new(), (40, 3), || true).unwrap();
+    let sheet = analysis::contact_sheet(&mut fixture.at(9), (40, 3), || true).unwrap();
     let mut played = fixture.players([json!({ "seed": 45 })]).at(3);
     let picture = played.draw(glam::UVec2::from(sheet[5].1.dimensions())).unwrap().read(played.gpu()).unwrap();
     assert!(sheet.len() == 12 && sheet[5] == (45, picture) && sheet[5].1 != sheet[6].1);

@@ -167,7 +167,7 @@ fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
         report: true,
         alive: Some((0, 0)),
         order: Some(Default::default()),
-        sheet: None,
+        ..Wanted::default()
     }));
     let playhead =
         watched.until("the Lab reports", |status| findings(status).as_deref() == Some("invisible")).timeline.playhead;

@@ -65,7 +65,8 @@ fn project(particle: u32) -> Sprite {
 fn frame_of(particle: u32) -> f32 {
 #ifdef TEXTURED
     let chosen = field(particle, SUB_IMAGE).x;
-    return clamp(select(field(particle, AGE).x * look.frame_rate, chosen, chosen >= 0.0), 0.0, look.frame_count - 1.0);
+    let frame = max(select(field(particle, AGE).x * look.frame_rate, chosen, chosen >= 0.0), 0.0);
+    return select(min(frame, look.frame_count - 1.0), frame % look.frame_count, look.frames_loop != 0u);
 #else
     return 0.0;
 #endif

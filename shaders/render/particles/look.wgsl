@@ -28,6 +28,7 @@ const INPUTS: u32 = 16u;
 struct Look {
     sources: array<Source, 20>,
     tint: vec4<f32>,
+    dial: vec4<f32>,
     emissive: vec3<f32>,
     falloff_start: f32,
     sheet: vec2<f32>,
@@ -52,6 +53,7 @@ struct Look {
     takes_shadow: u32,
     trail_points: u32,
     row_word: u32,
+    frames_loop: u32,
 }
 
 // One renderer of one player. Its Rust twin is `render::particles::plan::DrawJob`.
@@ -70,6 +72,11 @@ var<private> job: DrawJob;
 
 fn take_job(number: u32) {
     job = jobs[number];
+}
+
+// The numbers that are being dragged in the editor.
+fn dial() -> vec4<f32> {
+    return look.dial;
 }
 
 // A particle is known by its first cell.

@@ -119,5 +119,6 @@ fn soft_fade(pixel: vec2<f32>, ahead: f32) -> f32 {
 fn blended(color: vec4<f32>, fade: f32) -> vec4<f32> {
     let kept = sane(color);
     let alpha = select(min(kept.a, 1.0), kept.a, look.blend == ADDITIVE) * fade;
-    return sane(vec4(kept.rgb * select(alpha, 1.0, look.blend == CUTOUT), min(alpha, 1.0)));
+    let cover = select(alpha, 1.0, look.blend == CUTOUT);
+    return sane(vec4(kept.rgb * cover, select(min(alpha, 1.0), step(0.5, alpha), look.blend == CUTOUT)));
 }

@@ -32,10 +32,11 @@ fn texel_at(uv: vec2<f32>) -> vec4<f32> {
 #ifdef TEXTURED
     var texel = frame_texel(uv, floor(sampling.x));
 #ifdef FRAME_BLEND
-    texel = mix(texel, frame_texel(uv, min(floor(sampling.x) + 1.0, look.frame_count - 1.0)), fract(sampling.x));
+    let next = floor(sampling.x) + 1.0;
+    texel = mix(texel, frame_texel(uv, select(next, 0.0, next >= look.frame_count)), fract(sampling.x));
 #endif
-    // The floor on alpha lets an EXR's light without coverage through when it is multiplied again.
-    let alpha = max(texel.a, 1e-4);
+    // The floor on alpha lets premultiplied light without coverage through when it is multiplied again.
+    let alpha = max(texel.a, 1e-3);
     return vec4(texel.rgb / alpha, select(texel.a, alpha, any(texel.rgb > vec3(0.0))));
 #else
     return vec4(1.0);

@@ -52,5 +52,5 @@ fn light_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     // Grain of about one 8-bit step keeps the smooth gradients from banding.
     color += (chance(thread) - 0.5) * 0.007 * sqrt(max(color, vec3(0.0))) * has_sky;
-    textureStore(lit, pixel, sane(vec4(color, 1.0)));
+    textureStore(lit, pixel, sane(vec4(color, max(has_sky, f32(depth > 0.0)))));
 }

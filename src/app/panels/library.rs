@@ -1,61 +1,152 @@
-//! The opened folder's effects and scenes, and the presets.
+//! The project's effects and scenes, and the presets, each with a picture.
 
-use egui::{Response, Ui};
-use egui_material_icons::{MaterialIcon, icons::*};
+use std::{collections::HashMap, sync::Arc};
 
-use super::{Request, Scope, scrolling};
+use egui::{Align2, Color32, ColorImage, FontId, Rect, Response, Sense, Stroke, TextureHandle, Ui, vec2};
+use egui_material_icons::icons::*;
+use image::RgbImage;
+
+use super::{Request, Scope};
 use crate::{
-    app::{theme, widgets},
-    live::Command,
-    project::presets,
+    app::{actions::Action, theme, widgets},
+    live::{Command, THUMBNAIL},
+    project::{paths::stem, presets},
 };
 
-fn preset_icon(name: &str) -> MaterialIcon {
-    match name {
-        "muzzle-flash" => ICON_FLARE,
-        "impact-sparks" => ICON_AUTO_AWESOME,
-        "explosion" => ICON_EXPLOSION,
-        "smoke" => ICON_CLOUD,
-        "debris" => ICON_LANDSLIDE,
-        "fire" => ICON_LOCAL_FIRE_DEPARTMENT,
-        "water-splash" => ICON_WATER_DROP,
-        "fireworks" => ICON_CELEBRATION,
-        "lightning" => ICON_BOLT,
-        "vortex" => ICON_TORNADO,
-        "rain" => ICON_RAINY,
-        "biased-burst" => ICON_SCIENCE,
-        _ => ICON_GRAIN,
+const GAP: f32 = 5.0;
+/// From this many entries on, there is a search field.
+const MANY: usize = 12;
+
+#[derive(Default)]
+pub struct Library {
+    filter: String,
+    /// By entry or by a preset's PATH, with the picture that each was uploaded from if that can change.
+    textures: HashMap<String, (Option<Arc<RgbImage>>, TextureHandle)>,
+    recoveries: u32,
+}
+
+fn upload(ui: &Ui, picture: &RgbImage) -> TextureHandle {
+    let size = [picture.width(), picture.height()].map(|side| side as usize);
+    ui.ctx().load_texture("thumbnail", ColorImage::from_rgb(size, picture), egui::TextureOptions::LINEAR)
+}
+
+fn card_ui(ui: &Ui, rect: Rect, (key, name): (&str, &str), texture: Option<&TextureHandle>, is_open: bool) -> Response {
+    let response = ui.interact(rect, ui.scope_id().with(key), Sense::click());
+    response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_open, key));
+    let (painter, icon) = (ui.painter_at(rect), if key.ends_with(".scene.json") { ICON_MOVIE } else { ICON_FLARE });
+    painter.rect_filled(rect, 6.0, theme::BAR);
+    match texture {
+        Some(texture) => egui::Image::new(texture).corner_radius(6).paint_at(ui, rect),
+        None => {
+            _ = painter.text(
+                rect.center() - vec2(0.0, 7.0),
+                Align2::CENTER_CENTER,
+                icon.codepoint,
+                FontId::new(20.0, icon.font_family()),
+                theme::FAINT,
+            )
+        }
+    }
+    let band = rect.with_min_y(rect.bottom() - 17.0);
+    painter.rect_filled(
+        band,
+        egui::CornerRadius { sw: 6, se: 6, ..Default::default() },
+        Color32::from_black_alpha(150),
+    );
+    let name = if key.ends_with(".scene.json") { format!("{name} scene") } else { name.to_owned() };
+    painter.text(
+        band.left_center() + vec2(6.0, 0.0),
+        Align2::LEFT_CENTER,
+        name,
+        FontId::proportional(11.5),
+        theme::TEXT,
+    );
+    let outline = if is_open {
+        theme::EMBER
+    } else if response.hovered() {
+        theme::TEXT
+    } else {
+        Color32::TRANSPARENT
+    };
+    painter.rect_stroke(rect, 6.0, Stroke::new(1.5, outline), egui::StrokeKind::Inside);
+    response
+}
+
+/// Lays out a grid, and calls `card` only for the items that are in view.
+fn grid_ui<T>(ui: &mut Ui, items: &[T], mut card: impl FnMut(&Ui, Rect, &T)) {
+    let across = ((ui.available_width() / 92.0) as usize).max(1);
+    let width = (ui.available_width() + GAP) / across as f32 - GAP;
+    let size = vec2(width, width * THUMBNAIL.y as f32 / THUMBNAIL.x as f32);
+    let (_, whole) =
+        ui.allocate_space(vec2(ui.available_width(), items.len().div_ceil(across) as f32 * (size.y + GAP)));
+    for (at, item) in items.iter().enumerate() {
+        let rect = Rect::from_min_size(
+            whole.min + (size + vec2(GAP, GAP)) * vec2((at % across) as f32, (at / across) as f32),
+            size,
+        );
+        if ui.is_rect_visible(rect) {
+            card(ui, rect, item);
+        }
     }
 }
 
-fn entry_ui(ui: &mut Ui, icon: MaterialIcon, name: &str, is_open: bool) -> Response {
-    let icon = widgets::icon(icon, if is_open { theme::EMBER } else { theme::DIM });
-    ui.add_sized(
-        [ui.available_width(), 25.0],
-        egui::Button::selectable(is_open, (icon, name, egui::Atom::grow())).truncate(),
-    )
-}
-
-pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>) {
-    let status = scope.status;
-    scrolling(ui, |ui| {
-        ui.spacing_mut().item_spacing.y = 1.0;
-        if !status.entries.is_empty() {
-            widgets::section(ui, "This folder");
-            for entry in &status.entries {
-                let icon = if entry.ends_with(".scene.json") { ICON_MOVIE } else { ICON_FLARE };
-                if entry_ui(ui, icon, entry, status.entry.as_ref() == Some(entry)).clicked() {
-                    scope.send(Command::Choose(entry.clone()));
+impl Library {
+    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>) {
+        let status = scope.status;
+        let recoveries = status.playback.as_ref().map_or(0, |playback| playback.recoveries);
+        let is_same_device = std::mem::replace(&mut self.recoveries, recoveries) == recoveries;
+        let is_current = |key: &String, own: &Arc<RgbImage>| {
+            status.thumbnails.get(key).is_some_and(|newest| Arc::ptr_eq(own, newest))
+        };
+        self.textures
+            .retain(|key, (source, _)| is_same_device && source.as_ref().is_none_or(|own| is_current(key, own)));
+        ui.horizontal(|ui| {
+            scope.labelled_ui(ui, Action::NewEffect);
+            match status.entries.len() >= MANY {
+                true => {
+                    _ = ui.add(
+                        egui::TextEdit::singleline(&mut self.filter).hint_text("Search").desired_width(f32::INFINITY),
+                    )
                 }
+                false => self.filter.clear(),
             }
-            ui.add_space(6.0);
-        }
-        widgets::section(ui, "Presets");
-        ui.add_space(3.0);
-        for (name, about) in presets::ALL {
-            if entry_ui(ui, preset_icon(name), name, status.preset() == Some(name)).on_hover_text(about).clicked() {
-                scope.requests.push(Request::Open(format!("{}{name}", presets::PREFIX).into()));
+        });
+        let filter = self.filter.to_lowercase();
+        let entries: Vec<_> = status
+            .entries
+            .iter()
+            .filter(|entry| status.preset().is_none() && entry.to_lowercase().contains(&filter))
+            .collect();
+        super::scrolling(ui, |ui| {
+            if !entries.is_empty() {
+                widgets::section(ui, "This project");
+                grid_ui(ui, &entries, |ui, rect, entry| self.entry_ui(ui, rect, scope, entry));
             }
+            widgets::section(ui, "Presets");
+            grid_ui(ui, &presets::ALL, |ui, rect, (name, about)| {
+                let key = format!("{}{name}", presets::PREFIX);
+                let (_, texture) =
+                    self.textures.entry(key.clone()).or_insert_with(|| (None, upload(ui, &presets::thumbnail(name))));
+                if card_ui(ui, rect, (&key, name), Some(texture), status.preset() == Some(name))
+                    .on_hover_text(*about)
+                    .clicked()
+                {
+                    scope.requests.push(Request::open_preset(name));
+                }
+            });
+        });
+    }
+
+    fn entry_ui(&mut self, ui: &Ui, rect: Rect, scope: &mut Scope<'_>, entry: &String) {
+        scope.wanted.thumbnails.push(entry.clone());
+        let texture = scope.status.thumbnails.get(entry).map(|picture| {
+            &self.textures.entry(entry.clone()).or_insert_with(|| (Some(Arc::clone(picture)), upload(ui, picture))).1
+        });
+        if card_ui(ui, rect, (entry, stem(entry)), texture, scope.status.entry.as_ref() == Some(entry))
+            .on_hover_text(entry)
+            .clicked()
+        {
+            scope.send(Command::Choose(entry.clone()));
         }
-    });
+    }
 }

@@ -45,7 +45,9 @@ impl Outliner {
             for (at, emitter) in state.effect.emitters.iter().enumerate().filter(|_| self.is_open(top, players.len())) {
                 let row = Selection { emitter: Some(at), ..top };
                 let renderers = (0..emitter.looks.len()).filter(|_| self.is_open(row, players.len()));
+                let fields = (0..emitter.grids.len()).filter(|_| self.is_open(row, players.len()));
                 rows.extend(std::iter::once(row).chain(renderers.map(|at| Selection { renderer: Some(at), ..row })));
+                rows.extend(fields.map(|at| Selection { field: Some(at), ..row }));
             }
         }
         rows
@@ -53,6 +55,13 @@ impl Outliner {
 
     pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
         let rows = self.rows(playback);
+        egui::Panel::bottom("outliner's buttons").frame(egui::Frame::NONE).show_separator_line(false).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                scope.labelled_ui(ui, Action::AddEmitter);
+                [Action::Duplicate, Action::Delete].into_iter().for_each(|action| scope.button_ui(ui, action));
+            });
+        });
         ui.spacing_mut().item_spacing = vec2(2.0, 0.0);
         egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
             for &row in &rows[shown] {
@@ -61,10 +70,13 @@ impl Outliner {
                 if scope.selection == row || response.contains_pointer() {
                     ui.painter().rect_filled(rect, 5.0, theme::RAISED);
                 }
-                if response.clicked() {
+                if response.clicked() || response.secondary_clicked() {
                     scope.requests.push(Request::Select(row));
                 }
-                response.context_menu(|ui| player_menu_ui(ui, scope, playback, row.player));
+                response.widget_info(|| {
+                    egui::WidgetInfo::selected(egui::Role::TreeItem, true, scope.selection == row, name(playback, row))
+                });
+                response.context_menu(|ui| menu_ui(ui, scope, playback, row));
                 self.row_ui(&mut ui.new_child(UiBuilder::new().max_rect(rect).id_salt(row)), scope, playback, row);
             }
         });
@@ -74,11 +86,16 @@ impl Outliner {
         let player = &playback.runtime.players()[row.player];
         let emitter = row.emitter.map(|at| (at, &player.effect.emitters[at].source));
         let renderer = emitter.zip(row.renderer).map(|((_, emitter), at)| &emitter.renderers[at]);
-        let name = match (emitter, renderer) {
-            (_, Some(renderer)) => renderer.kind().to_string(),
-            (Some((_, emitter)), _) => emitter.id.clone(),
-            _ => player_name(playback, row.player),
-        };
+        let name = name(playback, row);
+        if row.field.is_some() {
+            ui.horizontal_centered(|ui| {
+                ui.add_space(44.0);
+                ui.label(widgets::icon(ICON_AIR, theme::COOL).size(14.0));
+                ui.add_space(3.0);
+                ui.label(RichText::new(name).size(12.5).color(theme::DIM));
+            });
+            return;
+        }
         let is_running = player.playing && row.emitter.is_none_or(|at| player.emitters[at].enabled);
         let is_lit =
             is_running && renderer.is_none_or(|renderer| renderer.enabled) && !Toggle::Hide.is_on(playback, row);
@@ -135,8 +152,27 @@ impl Outliner {
     }
 }
 
-fn player_menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, index: usize) {
-    let player = &playback.runtime.players()[index];
+fn name(playback: &Playback, row: Selection) -> String {
+    let emitter = row.emitter.map(|at| &playback.runtime.players()[row.player].effect.emitters[at].source);
+    match (emitter, row.renderer, row.field) {
+        (Some(emitter), Some(at), _) => emitter.renderers[at].kind().to_string(),
+        (Some(emitter), _, Some(at)) => format!("{} field", emitter.force_fields[at].kind),
+        (Some(emitter), ..) => emitter.id.clone(),
+        _ => player_name(playback, row.player),
+    }
+}
+
+fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, row: Selection) {
+    let edits: &[_] = if row.emitter.is_some() { &[Action::Duplicate, Action::Delete] } else { &[Action::AddEmitter] };
+    for &action in edits {
+        ui.add_enabled_ui(scope.is_possible(action), |ui| action.menu_ui(ui, false)).inner.then(|| scope.act(action));
+    }
+    if row.emitter.is_some() {
+        ui.add_enabled_ui(scope.effect().is_some(), |ui| super::additions_ui(ui, scope, row));
+        return;
+    }
+    ui.separator();
+    let (index, player) = (row.player, &playback.runtime.players()[row.player]);
     let items = [
         ("Restart this player", source::Action::Restart),
         ("Replay with default parameters", source::Action::Replay),

@@ -138,8 +138,13 @@ pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, scope: &Scope<'_>, 
         pen.frustum(runtime.camera());
     }
     scope.status.observed.path.iter().for_each(|path| pen.path(path, runtime.ticks_run()));
+    let selected = runtime.players().get(scope.selection.player).filter(|_| scope.tool.is_some());
+    if let Some((mover, home)) = selected.and_then(|player| Some((player.mover.as_ref()?, player.home))) {
+        let pen = pen.placed(Mat4::IDENTITY, theme::EMBER.gamma_multiply(0.6));
+        mover.path(home).zip(mover.path(home).skip(1)).for_each(|(from, to)| pen.line(from, to));
+    }
     if scope.shows_fields {
-        let emitters = runtime.show().effects.iter().flat_map(|effect| &effect.emitters);
+        let emitters = runtime.show().emitters();
         for emitter in emitters.take(MOST_EMITTERS) {
             for (field, grid) in emitter.source.force_fields.iter().zip(&emitter.grids) {
                 pen.placed(field.world_from_field, theme::COOL.gamma_multiply(0.3)).field(field, grid.as_deref());

@@ -1,11 +1,14 @@
 //! A widget for each field of the selected player's `VfxParameters`.
 
-use egui::{DragValue, Slider, SliderClamping, Ui};
+use egui::{DragValue, Ui};
 use egui_material_icons::icons::*;
 
 use super::{Scope, player_name, scrolling};
 use crate::{
-    app::{theme, widgets},
+    app::{
+        theme,
+        widgets::{self, color, numbers},
+    },
     cook::{Field, ValueType},
     live::{Command, Playback},
     source::{Action, Input},
@@ -40,7 +43,7 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
                 let color = if before == default { theme::TEXT } else { theme::EMBER };
                 ui.colored_label(color, &field.name).on_hover_text(format!("{}, at {}", field.ty, field.place));
             });
-            ui.push_id(at, |ui| ui.horizontal(|ui| value_ui(ui, field, &mut numbers, &default)));
+            ui.push_id(at, |ui| ui.horizontal(|ui| value_ui(ui, field, &mut numbers)));
             if field.ty.encode(&numbers).is_some_and(|bits| bits != player.parameter(at)) {
                 scope
                     .send(Command::Input(Input::Player(Some(index), Action::Set(vec![(field.name.clone(), numbers)]))));
@@ -52,14 +55,12 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
     });
 }
 
-/// The widget follows the field's type, its name and the size of its default.
-fn value_ui(ui: &mut Ui, field: &Field, numbers: &mut [f64], default: &[f64]) {
+/// The widget follows the field's type and its name.
+fn value_ui(ui: &mut Ui, field: &Field, numbers: &mut [f64]) {
     let name = field.name.to_lowercase();
-    let scale = default.iter().fold(0.0, |largest, number| number.abs().max(largest));
-    let scale = if scale == 0.0 { 1.0 } else { scale };
     match field.ty {
         ValueType::Vec3 | ValueType::Vec4 if ["color", "colour", "tint"].iter().any(|word| name.contains(word)) => {
-            color_ui(ui, numbers)
+            _ = color::button_ui(ui, &field.name, numbers)
         }
         ValueType::U32 | ValueType::I32
             if ["is_", "has_", "use_", "enable"].iter().any(|start| name.starts_with(start)) =>
@@ -75,29 +76,7 @@ fn value_ui(ui: &mut Ui, field: &Field, numbers: &mut [f64], default: &[f64]) {
             ui.add(DragValue::new(&mut numbers[0]).range(range).speed(0.1).fixed_decimals(0));
             numbers[0] = numbers[0].round();
         }
-        ValueType::F32 => {
-            ui.spacing_mut().slider_width = (ui.available_width() - 70.0).max(30.0);
-            let least = if default[0] > 0.0 { 0.0 } else { -2.0 * scale };
-            ui.add(Slider::new(&mut numbers[0], least..=2.0 * scale).clamping(SliderClamping::Never).max_decimals(4));
-        }
-        _ => components_ui(ui, numbers, ["x ", "y ", "z ", "w "], scale),
+        ValueType::F32 => _ = numbers::slider_ui(ui, &field.name, &mut numbers[0], None, false),
+        _ => _ = numbers::vector_ui(ui, numbers, &numbers::AXES),
     }
-}
-
-fn components_ui(ui: &mut Ui, numbers: &mut [f64], names: [&str; 4], scale: f64) {
-    let width =
-        (ui.available_width() + ui.spacing().item_spacing.x) / numbers.len() as f32 - ui.spacing().item_spacing.x;
-    for (number, name) in numbers.iter_mut().zip(names) {
-        ui.add_sized([width, 22.0], DragValue::new(number).prefix(name).speed(scale * 0.01).max_decimals(3));
-    }
-}
-
-/// The picker chooses the hue, and keeps the brightness of a colour that goes above 1.
-fn color_ui(ui: &mut Ui, numbers: &mut [f64]) {
-    let brightness = numbers[..3].iter().fold(1.0, |largest, number| number.max(largest));
-    let mut rgb = [0, 1, 2].map(|at| (numbers[at].max(0.0) / brightness) as f32);
-    if ui.color_edit_button_rgb(&mut rgb).changed() {
-        numbers[..3].copy_from_slice(&rgb.map(|channel| f64::from(channel) * brightness));
-    }
-    components_ui(ui, numbers, ["r ", "g ", "b ", "a "], 1.0);
 }

@@ -9,23 +9,23 @@ use crate::{
     diagnostic::{Diagnostic, Place, Severity},
 };
 
-pub fn ui(ui: &mut Ui, scope: &Scope<'_>) {
+pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>) {
     if scope.problems.is_empty() {
         return widgets::nothing(ui, ICON_CHECK_CIRCLE, "No problems.");
     }
     scrolling(ui, |ui| {
         ui.spacing_mut().interact_size.y = 18.0;
         ui.spacing_mut().item_spacing.y = 3.0;
-        for (at, problem) in scope.problems.iter().enumerate() {
+        for (at, problem) in scope.problems.clone().iter().enumerate() {
             if at > 0 {
                 ui.separator();
             }
-            ui.push_id(at, |ui| problem_ui(ui, problem));
+            ui.push_id(at, |ui| problem_ui(ui, scope, problem));
         }
     });
 }
 
-fn problem_ui(ui: &mut Ui, problem: &Diagnostic) {
+fn problem_ui(ui: &mut Ui, scope: &mut Scope<'_>, problem: &Diagnostic) {
     let color = theme::severity_color(problem.severity);
     let icon = match problem.severity {
         Severity::Error => ICON_ERROR,
@@ -45,7 +45,7 @@ fn problem_ui(ui: &mut Ui, problem: &Diagnostic) {
         |ui: &mut Ui| _ = ui.label(RichText::new(problem.code.to_string()).monospace().size(11.0).color(theme::DIM));
     widgets::row(ui, code_ui, |ui| {
         ui.add_space(22.0);
-        problem.place.iter().for_each(|place| place_ui(ui, place));
+        problem.place.iter().for_each(|place| place_ui(ui, scope, place));
     });
     if let Some(place) = problem.place.as_ref().filter(|place| place.is_quotable()) {
         Frame::new().fill(theme::BAR).corner_radius(5).inner_margin(6).show(ui, |ui| {
@@ -56,11 +56,14 @@ fn problem_ui(ui: &mut Ui, problem: &Diagnostic) {
     }
 }
 
-/// A place's file name and line. A click copies it whole.
-pub fn place_ui(ui: &mut Ui, place: &Place) {
+/// A place's file name and line. A click shows it in the code.
+pub fn place_ui(ui: &mut Ui, scope: &mut Scope<'_>, place: &Place) {
     let full = place.to_string();
     let short = std::path::Path::new(&full).file_name().map_or(full.as_str().into(), |name| name.to_string_lossy());
-    if ui.link(RichText::new(short).monospace().size(11.5)).on_hover_text(format!("Copy {full}")).clicked() {
+    let link = ui
+        .link(RichText::new(short).monospace().size(11.5))
+        .on_hover_text(format!("Show {full}. A right-click copies it."));
+    if link.secondary_clicked() || link.clicked() && !scope.show_place(place) {
         ui.ctx().copy_text(full);
     }
 }

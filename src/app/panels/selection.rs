@@ -3,26 +3,39 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    live::Playback,
+    edit::{Address, Documents},
+    live::{Playback, Status},
     runtime::Runtime,
     session::{EmitterKey, Visibility},
 };
 
-/// A player, one of its emitters, or one of that one's renderers.
+/// A player, one of its emitters, or one of that one's renderers or force fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Selection {
     pub player: usize,
     pub emitter: Option<usize>,
     pub renderer: Option<usize>,
+    pub field: Option<usize>,
 }
 
 impl Selection {
+    pub fn of_emitter(player: usize, emitter: usize) -> Self {
+        Self { player, emitter: Some(emitter), ..Self::default() }
+    }
+
+    /// Its player's effect, if that can be edited.
+    pub fn effect(self, status: &Status, documents: &Documents) -> Option<Address> {
+        let effect = &status.playback.as_ref()?.runtime.players().get(self.player)?.effect;
+        documents.path_of(&effect.emitters[0].source.module.place.file.name).map(Address::of_file)
+    }
+
     /// The nearest selection that exists after a reload.
     pub fn within(self, runtime: &Runtime) -> Self {
         let Some(player) = runtime.players().get(self.player) else { return Self::default() };
         let emitter = self.emitter.and_then(|emitter| player.effect.emitters.get(emitter));
         let renderer = self.renderer.filter(|renderer| emitter.is_some_and(|emitter| *renderer < emitter.looks.len()));
-        Self { player: self.player, emitter: emitter.and(self.emitter), renderer }
+        let field = self.field.filter(|field| emitter.is_some_and(|emitter| *field < emitter.grids.len()));
+        Self { player: self.player, emitter: emitter.and(self.emitter), renderer, field }
     }
 
     /// The next or the previous emitter, going round all players.
@@ -35,7 +48,7 @@ impl Selection {
             true => all.clone().find(|other| *other > own).or_else(|| all.min()),
             false => all.clone().rfind(|other| *other < own).or_else(|| all.max()),
         };
-        found.map_or(self, |(player, emitter)| Self { player, emitter, renderer: None })
+        found.map_or(self, |(player, emitter)| Self { player, emitter, ..Self::default() })
     }
 
     /// Each emitter that it covers, with the renderers of it that it covers.

@@ -4,7 +4,7 @@ use egui::{Align, Color32, Frame, Layout, Panel, PointerButton, Rect, Response, 
 use egui_material_icons::icons::*;
 use glam::{UVec2, Vec2};
 
-use super::{Request, Scope, compare, lab::Lab, overlays, transport, views};
+use super::{Request, Scope, compare, gizmo, lab::Lab, overlays, transport, views};
 use crate::{
     app::{
         actions::Action,
@@ -13,7 +13,7 @@ use crate::{
         widgets::{self, chip},
     },
     diagnostic::Code,
-    live::{CameraMove, Command, Playback, earliest_fault},
+    live::{CameraMove, Command, Exporting, Playback, earliest_fault},
     session::StageChoice,
     source::Lighting,
 };
@@ -23,6 +23,7 @@ pub struct Viewport {
     /// The channel on which a click raises an event; the first there is, unless another is chosen.
     channel: Option<String>,
     wipe: compare::Wipe,
+    gizmo: gizmo::Gizmo,
     catching_up_since: Option<f64>,
 }
 
@@ -49,12 +50,13 @@ impl Viewport {
                 lab.paint_shell(&painter, own, &picture.camera);
                 overlays::paint(&painter, own, &picture.camera, scope, playback);
                 self.pointer(ui, &response, own, scope, playback);
+                self.gizmo.ui(ui, gizmo::Lens { rect: own, camera: &picture.camera }, scope, playback);
                 self.tools_ui(&mut floating(ui, Layout::top_down(Align::Min)), scope, playback);
             }
             None if scope.problems.is_empty() => {
                 _ = ui.put(rect, egui::Label::new(egui::RichText::new("Cooking…").color(theme::DIM)))
             }
-            None => _ = ui.put(rect, egui::Label::new("It will play as soon as its errors are fixed and saved.")),
+            None => _ = ui.put(rect, egui::Label::new("It will play as soon as its errors are fixed.")),
         }
         // A seek that is over in a moment needs no word.
         let now = ui.input(|input| input.time);
@@ -67,7 +69,7 @@ impl Viewport {
     }
 
     fn channel<'a>(&self, playback: &'a Playback) -> Option<(&'a str, Vec<&'a str>)> {
-        let emitters = playback.runtime.show().effects.iter().flat_map(|effect| &effect.emitters);
+        let emitters = playback.runtime.show().emitters();
         let mut all: Vec<&str> =
             emitters.flat_map(|emitter| &emitter.source.channels).map(|channel| &*channel.id).collect();
         all.sort_unstable();
@@ -113,8 +115,8 @@ impl Viewport {
                 }
                 views::menu_ui(ui, scope, playback);
             });
-            group(ui, &mut |ui| {
-                [Action::Pin, Action::Capture].into_iter().for_each(|action| scope.button_ui(ui, action))
+            group(ui, &mut |ui| [Action::MoveTool, Action::TurnTool, Action::ScaleTool].into_iter().for_each(|action| scope.button_ui(ui, action)));
+            group(ui, &mut |ui| { [Action::Pin, Action::Capture].into_iter().for_each(|action| scope.button_ui(ui, action))
             });
             let Some((chosen, all)) = self.channel(playback) else { return };
             group(ui, &mut |ui| {
@@ -128,6 +130,7 @@ impl Viewport {
             });
         });
         views::legend_ui(ui, scope, playback);
+        gizmo::left_behind_ui(ui, scope, playback);
     }
 }
 
@@ -160,6 +163,13 @@ fn banners_ui(ui: &mut Ui, scope: &mut Scope<'_>, is_slow: bool) {
     if let Some(error) = scope.problems.iter().find(|problem| problem.is_error()) {
         let start = if scope.status.is_stale { "Playing the last good version: " } else { "" };
         banners.push((ICON_ERROR, format!("{start}{}", error.message), theme::ERROR, Pane::Problems));
+    }
+    let refusals = scope.problems.iter().filter(|problem| problem.code == Code::EditRefused);
+    banners.extend(
+        refusals.map(|own| (ICON_WARNING, format!("{}: {}", own.message, own.hint), theme::WARNING, Pane::Problems)),
+    );
+    if let Some(Exporting::Running(done, frames)) = scope.status.export {
+        banners.push((ICON_MOVIE, format!("Exporting: {}%", done * 100 / frames.max(1)), theme::COOL, Pane::Export));
     }
     let overflows =
         scope.problems.iter().filter(|problem| matches!(problem.code, Code::CapacityOverflow | Code::ChannelOverflow));

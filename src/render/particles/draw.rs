@@ -70,9 +70,9 @@ impl Particles {
         sums: Option<&'a Sums>,
     ) -> Outcome<Drawing<'a>> {
         for (own, pool) in painters.0.iter_mut().zip(&sight.simulation.pools) {
-            own.iter_mut()
-                .enumerate()
-                .for_each(|(at, painter)| painter.iter_mut().for_each(|painter| painter.bind(&self.cache, pool, at)));
+            own.iter_mut().enumerate().for_each(|(at, painter)| {
+                painter.iter_mut().for_each(|painter| painter.bind(&self.cache, pool, at, sight.simulation.dial))
+            });
         }
         let plan = Plan::new(sight, painters, sums.is_some());
         let mut usage = Usage::default();

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use strum::VariantArray;
 
 use crate::{
-    cook::{Column, ValueType},
+    cook::{Column, DialValues, ValueType},
     sim::{Pool, Source},
     source::{Overflow, RendererKind, Semantic, Shape, WidthUnits},
 };
@@ -16,6 +16,7 @@ use crate::{
 pub struct GpuLook {
     sources: [Source; 20],
     tint: [f32; 4],
+    dial: DialValues,
     emissive: Vec3,
     /// How far from the middle, from 0 to 1, alpha starts to fall; 2 for never.
     falloff_start: f32,
@@ -46,11 +47,12 @@ pub struct GpuLook {
     trail_points: u32,
     /// The word of a record that holds its trail's row.
     row_word: u32,
-    padding: [u32; 3],
+    frames_loop: u32,
+    padding: [u32; 2],
 }
 
 impl GpuLook {
-    pub fn new(pool: &Pool, index: usize) -> Self {
+    pub fn new(pool: &Pool, index: usize, dial: DialValues) -> Self {
         let emitter = pool.emitter();
         let (renderer, look, record) =
             (&emitter.source.renderers[index], &emitter.looks[index], &emitter.program.record);
@@ -66,7 +68,9 @@ impl GpuLook {
         let mut packed = Self {
             sources: std::array::from_fn(|at| Source::from(&columns[at])),
             tint: material.tint.with_w(material.tint.w * if is_builtin_ribbon { 0.9 } else { 1.0 }).into(),
+            dial,
             emissive: material.emissive,
+            frames_loop: material.loops.into(),
             falloff_start: match renderer.kind() {
                 _ if !material.falloff || is_builtin_ribbon => 2.0,
                 RendererKind::Billboard => 0.45,
@@ -92,7 +96,7 @@ impl GpuLook {
         match renderer.shape {
             Shape::Billboard { sheet, pivot, fade_distance, .. } => {
                 (packed.pivot, packed.fade_distance) = (pivot, fade_distance.unwrap_or(0.0));
-                if let Some(sheet) = sheet {
+                if let Some(sheet) = sheet.or(material.sheet) {
                     packed.sheet = Vec2::new(sheet.columns as f32, sheet.rows as f32);
                     (packed.frame_count, packed.frame_rate) = (sheet.frame_count as f32, sheet.frame_rate);
                 }
@@ -111,7 +115,7 @@ impl GpuLook {
 #[test]
 fn layout_matches_the_shader() {
     crate::gpu::twin::assert_twins!(GpuLook, "render/particles/look.wgsl", "Look",
-        sources tint emissive falloff_start sheet frame_count frame_rate pivot fade_distance stretch tiling twist
+        sources tint dial emissive falloff_start sheet frame_count frame_rate pivot fade_distance stretch tiling twist
         roughness metallic glow input_gain lanes capacity keeps_newest sorting blend facing in_screen_units
-        takes_shadow trail_points row_word);
+        takes_shadow trail_points row_word frames_loop);
 }

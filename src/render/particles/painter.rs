@@ -11,7 +11,7 @@ use super::{
     technique::{Recipe, Technique},
 };
 use crate::{
-    cook::{Cache, once_each},
+    cook::{Cache, DialValues, once_each},
     diagnostic::Outcome,
     gpu::Gpu,
     project::Show,
@@ -44,8 +44,8 @@ pub struct Painter {
     pub(super) technique: Arc<Technique>,
     texture: Option<Arc<Uploaded<Texture, TextureView>>>,
     mesh: Option<Arc<Uploaded<Mesh, MeshBuffers>>>,
-    /// A bind group for each side of the pool, and the buffer that the first was made for.
-    bound: Option<(wgpu::Buffer, [BindGroup; 2])>,
+    /// A bind group for each side of the pool, after the buffer and the dial that the first was made for.
+    bound: Option<((wgpu::Buffer, DialValues), [BindGroup; 2])>,
 }
 
 /// For each pool of a simulation, a painter for each renderer that is enabled.
@@ -65,7 +65,7 @@ impl PaintersCache {
     }
 
     pub fn prepare(&self, show: &Show) -> Outcome<Painters> {
-        let emitters = || show.effects.iter().flat_map(|effect| &effect.emitters);
+        let emitters = || show.emitters();
         let renderers = emitters().flat_map(|emitter| emitter.source.renderers.iter().zip(&emitter.looks));
         let recipes = renderers
             .filter(|(renderer, _)| renderer.enabled)
@@ -133,11 +133,11 @@ impl Painter {
     }
 
     /// Binds the pool's buffers, unless they are the ones that are bound already.
-    pub(super) fn bind(&mut self, cache: &PaintersCache, pool: &Pool, renderer: usize) {
-        if self.bound.as_ref().is_some_and(|(buffer, _)| *buffer == pool.sides[0]) {
+    pub(super) fn bind(&mut self, cache: &PaintersCache, pool: &Pool, renderer: usize, dial: DialValues) {
+        if self.bound.as_ref().is_some_and(|((buffer, own), _)| *buffer == pool.sides[0] && *own == dial) {
             return;
         }
-        let look = cache.gpu.filled("look", &[GpuLook::new(pool, renderer)], wgpu::BufferUsages::UNIFORM);
+        let look = cache.gpu.filled("look", &[GpuLook::new(pool, renderer, dial)], wgpu::BufferUsages::UNIFORM);
         let repeats = pool.emitter().looks[renderer].material.wrap == Wrap::Repeat;
         let groups = pool.sides.each_ref().map(|side| {
             cache.gpu.bind(
@@ -151,7 +151,7 @@ impl Painter {
                 ],
             )
         });
-        self.bound = Some((pool.sides[0].clone(), groups));
+        self.bound = Some(((pool.sides[0].clone(), dial), groups));
     }
 
     pub(super) fn group(&self, side: usize) -> Option<&BindGroup> {

@@ -122,7 +122,10 @@ impl<'a> Recipe<'a> {
 fn blend_state(blend: Blend) -> Option<BlendState> {
     let add = BlendComponent { dst_factor: BlendFactor::One, ..BlendComponent::OVER };
     match blend {
-        Blend::Additive => Some(BlendState { color: add, alpha: BlendComponent::OVER }),
+        // Light covers nothing, so the picture's alpha stays what an export needs.
+        Blend::Additive => {
+            Some(BlendState { color: add, alpha: BlendComponent { src_factor: BlendFactor::Zero, ..add } })
+        }
         Blend::Alpha => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         Blend::OpaqueCutout => None,
     }

@@ -18,7 +18,7 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, report: &Repo
     }
     for (at, (effect, finding)) in report.findings.iter().enumerate().take(50) {
         let card = Frame::new().fill(theme::RAISED.gamma_multiply(0.6)).corner_radius(7).inner_margin(8);
-        if card.show(ui, |ui| ui.push_id(at, |ui| card_ui(ui, finding)).inner).inner {
+        if card.show(ui, |ui| ui.push_id(at, |ui| card_ui(ui, scope, finding)).inner).inner {
             let show = playback.runtime.show();
             let player = Some(scope.selection.player)
                 .filter(|own| show.cast[*own] == *effect)
@@ -26,7 +26,7 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, report: &Repo
             let selection = |player| Selection {
                 player,
                 emitter: show.effect_of(player).emitter_index(&finding.emitter),
-                renderer: None,
+                ..Selection::default()
             };
             scope.requests.extend(player.map(selection).map(Request::Select));
         }
@@ -34,7 +34,7 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, report: &Repo
 }
 
 /// Says whether its emitter was clicked.
-fn card_ui(ui: &mut Ui, finding: &Finding) -> bool {
+fn card_ui(ui: &mut Ui, scope: &mut Scope<'_>, finding: &Finding) -> bool {
     ui.set_width(ui.available_width());
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.spacing_mut().interact_size.y = 18.0;
@@ -73,6 +73,6 @@ fn card_ui(ui: &mut Ui, finding: &Finding) -> bool {
             }
         }
     };
-    widgets::row(ui, copies_ui, |ui| place_ui(ui, &finding.place));
+    widgets::row(ui, copies_ui, |ui| place_ui(ui, scope, &finding.place));
     is_clicked
 }

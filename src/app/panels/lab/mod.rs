@@ -57,7 +57,7 @@ pub fn emitter_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, chose
     let name = |at: usize| RichText::new(&emitters[at].source.id).color(theme::emitter_color(at));
     egui::ComboBox::from_id_salt("emitter").selected_text(name(chosen)).width(90.0).show_ui(ui, |ui| {
         let clicked = (0..emitters.len()).filter(|at| ui.selectable_label(*at == chosen, name(*at)).clicked()).last();
-        let selection = |at| Selection { emitter: Some(at), renderer: None, ..scope.selection };
+        let selection = |at| Selection::of_emitter(scope.selection.player, at);
         scope.requests.extend(clicked.map(selection).map(Request::Select));
     });
 }

@@ -4,7 +4,11 @@ use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Shape, Stroke, Ui, pos2
 
 use super::{ROW, Scale, named};
 use crate::{
-    app::{panels::Scope, theme, widgets::grouped},
+    app::{
+        panels::{Scope, Selection},
+        theme,
+        widgets::grouped,
+    },
     live::Playback,
     session::History,
     source::Schedule,
@@ -13,8 +17,9 @@ use crate::{
 /// A loop that repeats more often than this in view is not drawn.
 const MOST_REPEATS: f64 = 200.0;
 
-pub fn ui(ui: &mut Ui, scale: Scale, scope: &Scope<'_>, playback: &Playback) {
-    let (runtime, history) = (&playback.runtime, &scope.status.timeline.history);
+pub fn ui(ui: &mut Ui, scale: Scale, scope: &mut Scope<'_>, playback: &Playback) {
+    let (runtime, status) = (&playback.runtime, scope.status);
+    let history = &*status.timeline.history;
     let show = runtime.show();
     let effects = show.effects.iter().enumerate();
     let tracks: Vec<_> =
@@ -57,14 +62,16 @@ pub fn ui(ui: &mut Ui, scale: Scale, scope: &Scope<'_>, playback: &Playback) {
             let player = Some(scope.selection.player)
                 .filter(|player| show.cast[*player] == effect)
                 .or_else(|| show.cast.iter().position(|own| *own == effect));
-            if let Some(player) = player.map(|player| &runtime.players()[player]) {
+            if let Some((number, player)) = player.map(|number| (number, &runtime.players()[number])) {
                 let seconds_a_tick = if player.delta > 0.0 { player.delta } else { 1.0 / runtime.rate().hz() };
                 let clock = Clock {
                     now: runtime.ticks_run().into(),
                     elapsed: player.emitters[index].elapsed(),
                     seconds_a_tick,
                 };
-                schedule(&painter, lane, scale, (&source.schedule, clock), color);
+                let flags = schedule(&painter, lane, scale, (&source.schedule, clock), color);
+                let seconds_a_point = scale.span * seconds_a_tick / f64::from(scale.rect.width());
+                super::bursts::ui(ui, lane, &flags, seconds_a_point, scope, Selection::of_emitter(number, index));
             }
         }
     });
@@ -87,7 +94,14 @@ fn burst(painter: &Painter, lane: Rect, x: f32, color: Color32) {
     ));
 }
 
-fn schedule(painter: &Painter, lane: Rect, scale: Scale, (schedule, clock): (&Schedule, Clock), color: Color32) {
+/// Gives the index and the place of each burst in view.
+fn schedule(
+    painter: &Painter,
+    lane: Rect,
+    scale: Scale,
+    (schedule, clock): (&Schedule, Clock),
+    color: Color32,
+) -> Vec<(usize, f32)> {
     let x = |seconds: f64| scale.x(clock.now + (seconds - clock.elapsed) / clock.seconds_a_tick);
     let [first, last] =
         [scale.start, scale.start + scale.span].map(|tick| clock.elapsed + (tick - clock.now) * clock.seconds_a_tick);
@@ -117,15 +131,14 @@ fn schedule(painter: &Painter, lane: Rect, scale: Scale, (schedule, clock): (&Sc
             2.0,
         ));
     }
-    for time in schedule
-        .bursts
-        .iter()
-        .take(64)
-        .flat_map(|burst| repeats(burst.time))
-        .filter(|time| *time > clock.elapsed || clock.elapsed == 0.0)
-    {
-        burst(painter, lane, x(time), color.gamma_multiply(0.45));
-    }
+    let bursts = schedule.bursts.iter().enumerate().take(64);
+    let flags = bursts.flat_map(|(at, burst)| repeats(burst.time).map(move |time| (at, time))).map(|(at, time)| {
+        if time > clock.elapsed || clock.elapsed == 0.0 {
+            burst(painter, lane, x(time), color.gamma_multiply(0.45));
+        }
+        (at, x(time))
+    });
+    flags.collect()
 }
 
 /// Gives the highest count in view.

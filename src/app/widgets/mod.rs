@@ -1,5 +1,8 @@
 //! Small widgets that several panels use.
 
+pub mod color;
+pub mod numbers;
+
 use egui::{
     Align, Align2, Color32, FontId, Frame, Layout, Margin, Rect, Response, RichText, Role, Sense, Ui, WidgetInfo, vec2,
 };
@@ -75,6 +78,34 @@ pub fn row(ui: &mut Ui, right: impl FnOnce(&mut Ui), left: impl FnOnce(&mut Ui))
             ui.with_layout(Layout::left_to_right(Align::Center), left);
         });
     });
+}
+
+/// A name in a column of its own, and a widget in the rest of the line. Gives the name's response too.
+pub fn labelled<T>(
+    ui: &mut Ui,
+    name: impl Into<egui::WidgetText>,
+    contents: impl FnOnce(&mut Ui) -> T,
+) -> (T, Response) {
+    let shown = ui.horizontal(|ui| {
+        let width = (ui.available_width() * 0.32).clamp(76.0, 116.0);
+        let label = ui.allocate_ui_with_layout(vec2(width, 20.0), Layout::left_to_right(Align::Center), |ui| {
+            ui.set_width(width);
+            ui.add(egui::Label::new(name).truncate().sense(Sense::CLICK))
+        });
+        (contents(ui), label.inner)
+    });
+    shown.inner
+}
+
+/// What belongs to the line above it.
+pub fn indented(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    let rect = Frame::new().inner_margin(Margin { left: 10, ..Margin::ZERO }).show(ui, contents).response.rect;
+    ui.painter().vline(rect.left() + 2.0, rect.y_range(), egui::Stroke::new(1.0, theme::HOVERED));
+}
+
+/// The button that a question expects.
+pub fn primary(label: &str) -> egui::Button<'static> {
+    egui::Button::new(RichText::new(label).color(theme::GUTTER)).fill(theme::EMBER)
 }
 
 /// A name and a figure on one line.

@@ -1,0 +1,162 @@
+//! Joins the unsaved edits to the session and to the journal.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::panels::{FitTarget, Selection};
+use crate::{
+    analysis::Fit,
+    diagnostic::{Diagnostic, Outcome},
+    edit::{Address, Documents, Journal, Orphan, json},
+    live::{Command, Fitting, Origin, Status},
+};
+
+/// Seconds after a keystroke: until the text is cooked, and until the next keystroke is another step to undo.
+const COOK_AFTER: f64 = 0.2;
+const STEP_AFTER: f64 = 0.9;
+
+#[derive(Default)]
+pub struct Editing {
+    pub documents: Documents,
+    /// When a key last changed the code.
+    pub typed_at: Option<f64>,
+    origin: Option<Arc<Origin>>,
+    saves: u64,
+    /// Something else is being opened, so no edit belongs to what the session has.
+    is_leaving: bool,
+    journal: Option<Journal>,
+    /// Edits from a window that has crashed: those to ask about, and the one whose project is being opened.
+    pub orphans: Vec<Orphan>,
+    adopted: Option<Orphan>,
+    /// A scene that was made for an effect, that effect, and whether the scene is there. Undo takes it away.
+    staged: Option<(String, String, bool)>,
+    fitting: Option<(Fitting, Address, FitTarget, usize)>,
+    fittings: u64,
+}
+
+impl Editing {
+    pub fn with_journal(folder: std::path::PathBuf) -> Self {
+        let (journal, orphans) = Journal::start(folder);
+        Self { journal: Some(journal), orphans, ..Self::default() }
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.documents.edited().next().is_some()
+    }
+
+    pub fn journal_failure(&self) -> Option<Diagnostic> {
+        self.journal.as_ref()?.failure()
+    }
+
+    /// Drops the edits, because something else is opened or the window closes.
+    pub fn leave(&mut self, adopted: Option<Orphan>) {
+        (self.documents, self.staged, self.fitting) = Default::default();
+        self.keep(None, None);
+        (self.is_leaving, self.adopted) = (true, adopted);
+    }
+
+    fn keep(&self, entry: Option<String>, replaces: Option<Orphan>) {
+        if let Some((journal, origin)) = self.journal.as_ref().zip(self.origin.as_ref()) {
+            let absolute = |path: &std::path::Path| {
+                if origin.folder.is_on_disk() { std::path::absolute(path).unwrap_or_default() } else { path.to_owned() }
+            };
+            let (path, root) = (absolute(&origin.path), origin.root.as_deref().map(absolute));
+            journal.keep(Orphan {
+                path,
+                root,
+                entry,
+                files: self.documents.unsaved(),
+                journal: replaces.and_then(|old| old.journal),
+            });
+        }
+    }
+
+    /// Follows what the session has opened, and what has changed on disk.
+    pub fn follow(&mut self, status: &Status, commands: &mut Vec<Command>) {
+        if self.origin.as_ref().map(Arc::as_ptr) != status.origin.as_ref().map(Arc::as_ptr) {
+            (self.origin, self.is_leaving) = (status.origin.clone(), false);
+            self.documents = self.origin.as_ref().map(|origin| Documents::new(&origin.folder)).unwrap_or_default();
+            if let Some(orphan) = self.adopted.take().filter(|_| self.origin.is_some()) {
+                self.documents.restore(&orphan.files);
+                commands.extend(self.documents.take_edits().map(Command::Edit));
+                commands.extend(
+                    orphan.entry.clone().filter(|entry| status.entry.as_ref() != Some(entry)).map(Command::Choose),
+                );
+                self.keep(orphan.entry.clone(), Some(orphan));
+            }
+        }
+        if std::mem::replace(&mut self.saves, status.saves) != status.saves {
+            self.documents.refresh();
+        }
+    }
+
+    /// Ends a gesture that is over, and sends what has changed.
+    pub fn finish_frame(&mut self, context: &egui::Context, status: &Status, commands: &mut Vec<Command>) {
+        let (now, is_held) = context.input(|input| (input.time, input.pointer.any_down()));
+        let since_typing = self.typed_at.map_or(f64::INFINITY, |typed| now - typed);
+        if let Some(wait) = [COOK_AFTER, STEP_AFTER].into_iter().find(|wait| since_typing < *wait) {
+            context.request_repaint_after_secs((wait - since_typing) as f32);
+        }
+        if !is_held && (since_typing >= STEP_AFTER || self.documents.is_dragging()) {
+            self.documents.settle();
+        }
+        if since_typing < COOK_AFTER || self.is_leaving {
+            return;
+        }
+        let Some(edits) = self.documents.take_edits() else { return };
+        let mut entry = status.entry.clone();
+        let mut chosen = None;
+        if let Some((scene, effect, is_there)) = &mut self.staged {
+            let was_there = std::mem::replace(is_there, self.documents.text(scene).is_some());
+            chosen = (was_there != *is_there).then(|| if *is_there { scene.clone() } else { effect.clone() });
+            entry = chosen.clone().or(entry);
+        }
+        commands.extend([Command::Edit(edits)].into_iter().chain(chosen.map(Command::Choose)));
+        self.keep(entry, None);
+        context.request_repaint();
+    }
+
+    /// Puts the lone effect into a scene of its own, and plays that.
+    pub fn stage(&mut self, effect: &str, player: serde_json::Value) {
+        self.staged = Some((self.documents.stage(effect, player), effect.to_owned(), false));
+    }
+
+    /// Measures what the selected emitter needs, or all of the player's, and then writes that into `effect`.
+    pub fn start_fitting(&mut self, effect: Address, selection: Selection, target: FitTarget) {
+        self.fittings += 1;
+        let fitting = Fitting { player: selection.player, number: self.fittings };
+        self.fitting = Some((fitting, effect, target, selection.emitter.unwrap_or(usize::MAX)));
+    }
+
+    pub fn fitting(&self) -> Option<Fitting> {
+        self.fitting.as_ref().map(|(fitting, ..)| *fitting)
+    }
+
+    pub fn finish_fitting(&mut self, status: &Status) -> Outcome<()> {
+        let Some((answered, fits)) = status.observed.fit.as_deref() else { return Ok(()) };
+        let Some((_, effect, target, only)) = self.fitting.take_if(|(asked, ..)| asked == answered) else {
+            return Ok(());
+        };
+        for (at, Fit { bounds, capacity }) in
+            fits.iter().enumerate().filter(|(at, _)| only == usize::MAX || only == *at)
+        {
+            let outwards = |[min, max]: [glam::Vec3; 2]| {
+                [(min * 20.0).floor(), (max * 20.0).ceil()].map(|own| json::numbers((own / 20.0).to_array()))
+            };
+            let (label, key, value) = match target {
+                FitTarget::Bounds => (
+                    "Fit bounds",
+                    "bounds",
+                    bounds.map(outwards).map(|[min, max]| json!({ "kind": "aabb", "min": min, "max": max })),
+                ),
+                FitTarget::Capacity => ("Fit capacity", "capacity", capacity.map(Into::into)),
+            };
+            if let Some(value) = value {
+                self.documents
+                    .modify(label, &effect.below(format_args!("emitters/{at}")), |emitter| emitter[key] = value)?;
+            }
+        }
+        Ok(())
+    }
+}

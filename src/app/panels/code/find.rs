@@ -1,0 +1,88 @@
+//! The bar that finds words, or goes to a line.
+
+use std::ops::Range;
+
+use egui::{Key, TextEdit, Ui, text::CCursorRange};
+use egui_material_icons::icons::*;
+
+use crate::app::{theme, widgets};
+
+#[derive(Default)]
+pub struct Find {
+    is_open: bool,
+    takes_keys: bool,
+    /// After a colon, a line's number.
+    query: String,
+    current: usize,
+}
+
+impl Find {
+    pub fn open(&mut self, for_line: bool) {
+        (self.is_open, self.takes_keys) = (true, true);
+        if for_line || self.query.starts_with(':') {
+            self.query = if for_line { ":" } else { "" }.to_owned();
+        }
+    }
+
+    /// Case matters only if the query has a capital.
+    fn matches(&self, text: &str) -> Vec<Range<usize>> {
+        if let Some(line) = self.query.strip_prefix(':') {
+            let start = |line: usize| text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+            return line.trim().parse().map(start).map(|start: usize| start..start).into_iter().collect();
+        }
+        let text = if self.query.contains(char::is_uppercase) { text.to_owned() } else { text.to_ascii_lowercase() };
+        text.match_indices(&self.query)
+            .take_while(|_| !self.query.is_empty())
+            .map(|(at, found)| at..at + found.len())
+            .collect()
+    }
+
+    /// Gives all that it finds, and sets `jump` to the one that is to be shown.
+    pub fn ui(&mut self, ui: &mut Ui, text: &str, jump: &mut Option<(Range<usize>, bool)>) -> Vec<Range<usize>> {
+        if !self.is_open {
+            return Vec::new();
+        }
+        let bar = ui.horizontal(|ui| {
+            ui.label(widgets::icon(ICON_SEARCH, theme::DIM));
+            let mut field =
+                TextEdit::singleline(&mut self.query).hint_text("Find, or :LINE").desired_width(220.0).show(ui);
+            let (found, is_for_line) = (self.matches(text), self.query.starts_with(':'));
+            let (enter, escape, shift) = ui
+                .input(|input| (input.key_pressed(Key::Enter), input.key_pressed(Key::Escape), input.modifiers.shift));
+            let [enter, escape] = [enter, escape].map(|is_pressed| is_pressed && field.response.lost_focus());
+            let [back, on, closes] = [
+                (ICON_ARROW_UPWARD, "Previous match"),
+                (ICON_ARROW_DOWNWARD, "Next match"),
+                (ICON_CLOSE, "Close the search"),
+            ]
+            .map(|(icon, label)| widgets::icon_button(ui, icon, label, None, 22.0).on_hover_text(label).clicked());
+            let step = if back || enter && shift { found.len().max(1) - 1 } else { usize::from(on || enter) };
+            self.current = if field.response.changed() { 0 } else { (self.current + step) % found.len().max(1) };
+            self.is_open = !(closes || escape || enter && is_for_line);
+            if field.response.changed() || step > 0 || !self.is_open {
+                *jump = found.get(self.current).map(|bytes| (bytes.clone(), !self.is_open));
+            }
+            if std::mem::take(&mut self.takes_keys) {
+                let all = CCursorRange::select_all(&field.galley);
+                field.state.cursor.set_char_range(Some(if is_for_line {
+                    CCursorRange::one(field.galley.end())
+                } else {
+                    all
+                }));
+                field.state.store(ui.ctx(), field.response.id);
+                field.response.request_focus();
+            } else if enter && self.is_open {
+                field.response.request_focus();
+            }
+            if !is_for_line && !self.query.is_empty() {
+                ui.weak(if found.is_empty() {
+                    "Not found".to_owned()
+                } else {
+                    format!("{} of {}", self.current + 1, found.len())
+                });
+            }
+            found
+        });
+        bar.inner
+    }
+}

@@ -1,0 +1,128 @@
+//! Colours a text, and finds its bytes on the screen.
+
+use std::{ops::Range, sync::Arc};
+
+use egui::{
+    Color32, FontId, Galley, Pos2, Rangef, Rect, TextFormat, Ui,
+    text::{CCursor, LayoutJob},
+};
+
+use crate::{
+    app::theme,
+    cook::Literal,
+    edit::{Language, Role, Span, colors, knobs},
+};
+
+const LINE_HEIGHT: f32 = 18.0;
+/// The room before a colour's first number, for its swatch.
+pub const SWATCH: f32 = 15.0;
+/// Only the lines in view are coloured, in whole pieces of this many, so that a long file costs little.
+const PIECE: usize = 128;
+
+pub fn font() -> FontId {
+    FontId::monospace(12.5)
+}
+
+/// All that is known of one text.
+pub struct Parsed {
+    pub is_wgsl: bool,
+    pub spans: Vec<Span>,
+    /// The channels of each colour, in order.
+    pub colors: Vec<Vec<Literal>>,
+    line_starts: Vec<usize>,
+}
+
+fn color_of(role: &Role) -> Color32 {
+    match role {
+        Role::Keyword => Color32::from_rgb(0xc6, 0x97, 0xf7),
+        Role::Type => Color32::from_rgb(0x5f, 0xd4, 0xd9),
+        Role::Function => theme::COOL,
+        Role::Member => Color32::from_rgb(0xb4, 0xc8, 0xe8),
+        Role::Constant => Color32::from_rgb(0xf2, 0xd4, 0x6b),
+        Role::Number(_) => theme::EMBER,
+        Role::Text => theme::GOOD,
+        Role::Comment => Color32::from_rgb(0x74, 0x7c, 0x8e),
+        Role::Punctuation => theme::DIM,
+    }
+}
+
+impl Parsed {
+    pub fn of(path: &str, text: &str) -> Self {
+        let language = Language::of(path);
+        let is_wgsl = language == Language::Wgsl;
+        Self {
+            is_wgsl,
+            spans: language.spans(text),
+            colors: if is_wgsl { colors(&knobs(text)) } else { Vec::new() },
+            line_starts: std::iter::once(0)
+                .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+                .chain([text.len()])
+                .collect(),
+        }
+    }
+
+    /// At least that of its longest line.
+    pub fn width(&self, ui: &Ui) -> f32 {
+        let longest = self.line_starts.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
+        longest as f32 * ui.fonts_mut(|fonts| fonts.glyph_width(&font(), '0')) + SWATCH * 5.0
+    }
+
+    pub fn galley(&self, ui: &Ui, text: &str, view: Rangef) -> Arc<Galley> {
+        let [start, end] = [(view.min, 0), (view.max, 1)].map(|(y, after)| {
+            let line = ((y / LINE_HEIGHT) as usize / PIECE + after) * PIECE;
+            self.line_starts[line.min(self.line_starts.len() - 1)]
+        });
+        let format = |color| TextFormat {
+            font_id: font(),
+            color,
+            line_height: Some(LINE_HEIGHT),
+            valign: egui::Align::Center,
+            ..Default::default()
+        };
+        let (mut job, mut done) = (LayoutJob { keep_trailing_whitespace: true, ..LayoutJob::default() }, 0);
+        let first = self.spans.partition_point(|span| span.range.end <= start);
+        for Span { range, role } in self.spans[first..].iter().take_while(|span| span.range.start < end) {
+            let has_swatch = self.colors.binary_search_by_key(&range.start, |channels| channels[0].range.start).is_ok();
+            if done < range.start {
+                job.append(&text[done..range.start], 0.0, format(theme::TEXT));
+            }
+            job.append(&text[range.clone()], if has_swatch { SWATCH } else { 0.0 }, format(color_of(role)));
+            done = range.end;
+        }
+        job.append(&text[done..], 0.0, format(theme::TEXT));
+        ui.fonts_mut(|fonts| fonts.layout_job(job))
+    }
+}
+
+pub fn cursor_at(text: &str, byte: usize) -> CCursor {
+    CCursor::new(text[..text.floor_char_boundary(byte)].chars().count())
+}
+
+pub fn byte_at(text: &str, cursor: CCursor) -> usize {
+    text.char_indices().nth(cursor.index.0).map_or(text.len(), |(byte, _)| byte)
+}
+
+/// A text as it is on the screen.
+pub struct Page<'a> {
+    pub text: &'a str,
+    pub galley: &'a Galley,
+    pub corner: Pos2,
+}
+
+impl Page<'_> {
+    /// Around some bytes of one line.
+    pub fn rect(&self, bytes: Range<usize>) -> Rect {
+        let [start, end] = [bytes.start, bytes.end].map(|byte| self.galley.pos_from_cursor(cursor_at(self.text, byte)));
+        (start | end).translate(self.corner.to_vec2())
+    }
+
+    pub fn byte_at(&self, point: Pos2) -> usize {
+        byte_at(self.text, self.galley.cursor_from_pos(point - self.corner))
+    }
+
+    /// The bytes of the lines that are in view.
+    pub fn in_view(&self, ui: &Ui) -> Range<usize> {
+        self.byte_at(Pos2::new(f32::MIN, ui.clip_rect().top()))
+            ..self.byte_at(Pos2::new(f32::MAX, ui.clip_rect().bottom()))
+    }
+}

@@ -1,0 +1,80 @@
+//! The list of completions under the caret.
+
+use egui::{Button, Frame, Key, Modifiers, RichText, Ui};
+
+use super::layout::Page;
+use crate::{
+    app::theme,
+    edit::{Completions, complete},
+};
+
+#[derive(Default)]
+pub struct Offers {
+    /// What is offered, and the length of the text that it is for.
+    open: Option<(Completions, usize)>,
+    chosen: usize,
+    is_clicked: bool,
+}
+
+impl Offers {
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// Takes the keys that are meant for the list. If an offer is taken, changes `text` and gives the caret's byte.
+    pub fn take_keys(&mut self, ui: &Ui, text: &mut String) -> Option<usize> {
+        self.open.take_if(|(_, length)| *length != text.len());
+        let (completions, _) = self.open.as_ref()?;
+        let keys = [Key::ArrowUp, Key::ArrowDown, Key::Enter, Key::Tab, Key::Escape];
+        // Keys that came together with more letters were pressed for a list that was never shown.
+        let is_typing = ui.input(|input| input.events.iter().any(|event| matches!(event, egui::Event::Text(_))));
+        let [up, down, enter, tab, escape] =
+            keys.map(|key| !is_typing && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
+        let count = completions.offers.len();
+        self.chosen = (self.chosen + count + usize::from(down) - usize::from(up)) % count;
+        let is_taken = std::mem::take(&mut self.is_clicked) || enter || tab;
+        let (completions, _) = self.open.take_if(|_| is_taken || escape).filter(|_| is_taken)?;
+        let caret;
+        (*text, caret) = completions.accepted(text, &completions.offers[self.chosen]);
+        Some(caret)
+    }
+
+    pub fn ui(&mut self, ui: &Ui, page: &Page<'_>, caret: Option<usize>, has_typed: bool) {
+        if has_typed {
+            (self.open, self.chosen) =
+                (caret.and_then(|caret| complete(page.text, caret)).map(|own| (own, page.text.len())), 0);
+        }
+        let Some((Completions { word, offers }, _)) = &self.open else { return };
+        let area = egui::Area::new(ui.scope_id().with("offers")).order(egui::Order::Foreground);
+        let shown =
+            area.fixed_pos(page.rect(word.clone()).left_bottom() + egui::vec2(-12.0, 2.0)).show(ui.ctx(), |ui| {
+                Frame::popup(ui.style()).inner_margin(5).show(ui, |ui| {
+                    ui.set_width(340.0);
+                    ui.spacing_mut().item_spacing.y = 0.0;
+                    for (at, offer) in offers.iter().enumerate() {
+                        let button = Button::selectable(
+                            at == self.chosen,
+                            (RichText::new(&offer.name).monospace(), egui::Atom::grow()),
+                        );
+                        if ui.add_sized([340.0, 20.0], button.sense(egui::Sense::CLICK)).clicked() {
+                            (self.chosen, self.is_clicked) = (at, true);
+                            ui.ctx().request_repaint();
+                        }
+                    }
+                    let chosen = &offers[self.chosen];
+                    for text in [
+                        RichText::new(&chosen.detail).monospace().size(11.0).color(theme::COOL),
+                        RichText::new(&chosen.help).size(12.0).weak(),
+                    ] {
+                        if !text.is_empty() {
+                            ui.add_space(5.0);
+                            ui.label(text);
+                        }
+                    }
+                });
+            });
+        if caret != Some(word.end) && !self.is_clicked && !shown.response.contains_pointer() {
+            self.open = None;
+        }
+    }
+}

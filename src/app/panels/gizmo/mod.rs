@@ -1,0 +1,143 @@
+//! The gizmos of the selected player, force field or bounds, and what a drag of each writes.
+
+mod grip;
+
+use egui::Ui;
+use glam::{Mat4, Vec3};
+use serde_json::Value;
+
+use self::grip::{Grip, Handle, tidy};
+pub use self::grip::{Lens, Tool};
+use super::{Request, Scope, Selection};
+use crate::{
+    app::{theme, widgets},
+    cook::CookedEmitter,
+    edit::{Address, Change, json},
+    live::{Command, Playback},
+    runtime::PlayerState,
+    source::{Action, Bounds, Input, Transform},
+};
+
+#[derive(Default)]
+pub struct Gizmo {
+    pose: Grip<Transform>,
+    bounds: Grip<Bounds>,
+}
+
+impl Gizmo {
+    pub fn ui(&mut self, ui: &Ui, lens: Lens<'_>, scope: &mut Scope<'_>, playback: &Playback) {
+        let Some(player) = playback.runtime.players().get(scope.selection.player) else { return };
+        let emitter = scope.selection.emitter.zip(scope.effect());
+        let emitter =
+            emitter.map(|(at, effect)| (&player.effect.emitters[at], effect.below(format_args!("emitters/{at}"))));
+        match (&emitter, scope.selection.field, scope.tool) {
+            (Some((emitter, address)), Some(at), tool) => {
+                let (scale, rotation, position) =
+                    emitter.source.force_fields[at].world_from_field.to_scale_rotation_translation();
+                if let Some(pose) =
+                    tool.unwrap_or(Tool::Move).ui(ui, lens, &mut self.pose, Transform { position, rotation, scale })
+                {
+                    let matrix = json::numbers(Mat4::from(pose.affine()).to_cols_array());
+                    scope.modify("Move a force field", &address.below(format_args!("forceFields/{at}")), |field| {
+                        field["transform"] = matrix
+                    });
+                }
+            }
+            (_, _, Some(tool)) => self.player_ui(ui, lens, scope, tool, player.home),
+            (Some((emitter, address)), None, None) if scope.shows_bounds => {
+                self.bounds_ui(ui, lens, scope, (emitter, player), address)
+            }
+            _ => {}
+        }
+    }
+
+    /// A scene's player moves in its file. A lone one has none, so its move is recorded as an input.
+    fn player_ui(&mut self, ui: &Ui, lens: Lens<'_>, scope: &mut Scope<'_>, tool: Tool, home: Transform) {
+        let Some(pose) = tool.ui(ui, lens, &mut self.pose, home) else { return };
+        let (index, (action, numbers)) = (
+            scope.selection.player,
+            match tool {
+                Tool::Move => (Action::Position(pose.position), json::numbers(pose.position.to_array())),
+                Tool::Turn => (Action::Rotation(pose.rotation), json::numbers(pose.rotation.to_array())),
+                Tool::Scale => (Action::Scale(pose.scale), json::numbers(pose.scale.to_array())),
+            },
+        );
+        let input = Input::Player(Some(index), action);
+        match scope.scene() {
+            Some(scene) => scope.modify("Move a player", &scene.below(format_args!("players/{index}")), |own| {
+                own[input.entry().0] = numbers
+            }),
+            None => scope.send(Command::Input(input)),
+        }
+    }
+
+    fn bounds_ui(
+        &mut self,
+        ui: &Ui,
+        lens: Lens<'_>,
+        scope: &mut Scope<'_>,
+        (emitter, player): (&CookedEmitter, &PlayerState),
+        address: &Address,
+    ) {
+        let (matrix, color) = (
+            emitter.bounds_transform(&player.transform).affine(),
+            theme::emitter_color(scope.selection.emitter.unwrap_or(0)),
+        );
+        // The six sides, and then the middle.
+        let ways = [Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z, Vec3::ZERO];
+        let place = |bounds: Bounds, way: Vec3| {
+            matrix.transform_point3(match bounds {
+                Bounds::Aabb { min, max } => min.midpoint(max) + (max - min) / 2.0 * way,
+                Bounds::Sphere { center, radius } => center + way * radius,
+            })
+        };
+        let handles =
+            |bounds| ways.map(|way| Handle { places: vec![place(bounds, way)], color, has_knob: true }).into();
+        let dragged = self.bounds.ui(ui, lens, emitter.source.bounds, handles, |handle, start, [from, to]| {
+            let (way, at) = (ways[handle], place(start, ways[handle]));
+            let shift = tidy(matrix.inverse().transform_vector3(lens.across(at, to - from)));
+            let out = tidy(Vec3::splat(lens.along(at, matrix.transform_vector3(way), to - from))).x;
+            match start {
+                Bounds::Aabb { min, max } if way == Vec3::ZERO => Bounds::Aabb { min: min + shift, max: max + shift },
+                Bounds::Aabb { min, max } if handle < 3 => Bounds::Aabb { min, max: (max + way * out).max(min) },
+                Bounds::Aabb { min, max } => Bounds::Aabb { min: (min + way * out).min(max), max },
+                Bounds::Sphere { center, radius } if way == Vec3::ZERO => {
+                    Bounds::Sphere { center: center + shift, radius }
+                }
+                Bounds::Sphere { center, radius } => Bounds::Sphere { center, radius: (radius + out).max(0.01) },
+            }
+        });
+        let vector = |vector: Vec3| json::numbers(vector.to_array());
+        let members: [(&str, Value); 2] = match dragged {
+            Some(Bounds::Aabb { min, max }) => [("min", vector(min)), ("max", vector(max))],
+            Some(Bounds::Sphere { center, radius }) => {
+                [("center", vector(center)), ("radius", json::numbers([radius])[0].take())]
+            }
+            None => return,
+        };
+        scope.modify("Change the bounds", &address.below("bounds"), |bounds| {
+            members.map(|(key, value)| bounds[key] = value)
+        });
+    }
+}
+
+/// Says why an emitter stays behind when its player is moved, and offers the repair.
+pub fn left_behind_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    let Some(player) = playback.runtime.players().get(scope.selection.player) else { return };
+    let is_moved = player.mover.is_some() || scope.tool.is_some() && player.home != Transform::IDENTITY;
+    let spawns = |own: &CookedEmitter| own.source.schedule.rate > 0.0 || !own.source.schedule.bursts.is_empty();
+    let Some(at) = player.effect.emitters.iter().position(|own| is_moved && !own.follows_player() && spawns(own))
+    else {
+        return;
+    };
+    egui::Frame::new().fill(theme::GLASS).corner_radius(7).inner_margin(8).show(ui, |ui| {
+        ui.set_max_width(400.0);
+        let id = &player.effect.emitters[at].source.id;
+        ui.colored_label(theme::WARNING, format!("{id} does not move with the player"));
+        ui.label("Its space is `world`, where positions are used just as the code writes them. `place_in_world` at the end of `vfx_spawn` starts each particle from the player.");
+        if scope.effect().is_some() && ui.add(widgets::primary("Add place_in_world")).clicked() {
+            let selection = Selection::of_emitter(scope.selection.player, at);
+            scope.requests.push(Request::Change(selection, Change::PlaceInWorld));
+        }
+    });
+}

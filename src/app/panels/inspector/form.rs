@@ -1,0 +1,291 @@
+//! A widget for each key of a JSON object, chosen by its schema.
+
+use egui::{ComboBox, Response, RichText, TextEdit, Ui};
+use egui_material_icons::{MaterialIcon, icons::*};
+use serde_json::Value;
+
+use super::poses;
+use crate::{
+    app::{
+        theme,
+        widgets::{self, color, labelled, numbers},
+    },
+    edit::{Schema, json},
+};
+
+/// Gives the names that a key may hold, where it names something.
+pub type Choices<'a> = &'a dyn Fn(&str) -> Vec<String>;
+
+pub struct Form<'a> {
+    pub choices: Choices<'a>,
+    /// The key that was changed last.
+    pub changed: Option<&'static str>,
+}
+
+/// `frameRate` as `Frame rate`.
+pub fn title(key: &str) -> String {
+    let letters = key.chars().enumerate().flat_map(|(at, letter)| match at {
+        0 => vec![letter.to_ascii_uppercase()],
+        _ if letter.is_uppercase() => vec![' ', letter.to_ascii_lowercase()],
+        _ => vec![letter],
+    });
+    letters.collect()
+}
+
+pub fn small_button(ui: &mut Ui, icon: MaterialIcon, label: &str) -> bool {
+    widgets::icon_button(ui, icon, label, None, 20.0).on_hover_text(label).clicked()
+}
+
+fn explain(response: Response, schema: Schema) {
+    schema["description"].as_str().map(|help| response.on_hover_text(help));
+}
+
+/// A field whose text counts only when it is left. Gives that text if it is new.
+pub fn text_ui(ui: &mut Ui, label: &str, text: &str, width: f32) -> Option<String> {
+    let id = ui.scope_id().with(label);
+    let mut typed = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.to_owned());
+    let response = ui.add(TextEdit::singleline(&mut typed).id(id.with("field")).desired_width(width));
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, label));
+    ui.data_mut(
+        |data| if response.has_focus() { _ = data.insert_temp(id, typed.clone()) } else { data.remove::<String>(id) },
+    );
+    (response.lost_focus() && typed != text && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(typed)
+}
+
+pub fn choice_ui<'a>(ui: &mut Ui, label: &str, current: &str, all: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let combo = ComboBox::from_id_salt(label).selected_text(current).width(ui.available_width()).truncate();
+    let shown = combo.show_ui(ui, |ui| all.filter(|own| ui.selectable_label(*own == current, *own).clicked()).last());
+    shown.response.widget_info(|| egui::WidgetInfo {
+        current_text_value: Some(current.to_owned()),
+        ..egui::WidgetInfo::labeled(egui::Role::ComboBox, true, label)
+    });
+    shown.inner.flatten().filter(|chosen| *chosen != current)
+}
+
+pub fn floats(value: &Value) -> Vec<f64> {
+    value.as_array().into_iter().flatten().filter_map(Value::as_f64).collect()
+}
+
+impl Form<'_> {
+    /// Leaves out the keys in `skipped`.
+    pub fn object_ui(&mut self, ui: &mut Ui, schema: Schema, object: &mut Value, skipped: &[&str]) {
+        if !object.is_object() {
+            ui.weak("This is no object; mend it in the Code panel.");
+            return;
+        }
+        let (kinds, current) = (schema.kinds(), object["kind"].as_str().unwrap_or_default().to_owned());
+        if !kinds.is_empty() && !skipped.contains(&"kind") {
+            let (chosen, label) = labelled(ui, "Kind", |ui| {
+                field_ui(ui, |ui| choice_ui(ui, "Kind", &current, kinds.iter().map(|(kind, _)| *kind)))
+            });
+            explain(label, schema.chosen(object));
+            if let Some((kind, other)) = kinds.iter().find(|(kind, _)| Some(*kind) == chosen) {
+                (*object, self.changed) =
+                    (poses::converted_bounds(object, kind).unwrap_or_else(|| other.conformed(object)), Some("kind"));
+            }
+        }
+        let schema = schema.chosen(object);
+        for (key, own) in
+            schema.properties(object).filter(|(key, own)| !skipped.contains(key) && own["const"].is_null())
+        {
+            let (before, is_required) = (object.get(key).cloned(), schema.requires(object, key));
+            let mut value = before.clone();
+            ui.push_id(key, |ui| self.member_ui(ui, (key, own), &mut value, is_required));
+            if value != before {
+                self.changed = self.changed.or(Some(key));
+                match value {
+                    Some(value) => object[key] = value,
+                    None => _ = object.as_object_mut().map(|members| members.shift_remove(key)),
+                }
+                if key == "kind" {
+                    *object = schema.conformed(object);
+                }
+            }
+        }
+    }
+
+    fn member_ui(
+        &mut self,
+        ui: &mut Ui,
+        (key, schema): (&'static str, Schema),
+        value: &mut Option<Value>,
+        is_required: bool,
+    ) {
+        let (name, is_list) = (title(key), schema["type"] == "array" && schema.items()["type"] != "number");
+        if is_list {
+            return self.list_ui(ui, (key, schema), value, is_required);
+        }
+        let is_group = schema["type"] == "object" || !schema.kinds().is_empty();
+        if key == "transform" {
+            return value.iter_mut().for_each(|matrix| poses::matrix_ui(ui, matrix));
+        }
+        let label = RichText::new(&name).color(if value.is_some() { theme::TEXT } else { theme::DIM });
+        let (_, label) = labelled(ui, label, |ui| {
+            if !is_group {
+                let shown = value.clone().unwrap_or_else(|| schema.example());
+                *value = field_ui(ui, |ui| self.value_ui(ui, (key, schema), &shown)).or(value.take());
+            } else if value.is_none() && small_button(ui, ICON_ADD, &format!("Add {}", name.to_lowercase())) {
+                *value = Some(schema.example());
+            }
+            if !is_required
+                && value.is_some()
+                && small_button(ui, ICON_CLOSE, &format!("Remove {}", name.to_lowercase()))
+                || value.as_ref().is_some_and(|own| own == "")
+            {
+                value.take_if(|_| !is_required);
+            }
+        });
+        explain(label, schema);
+        if let Some(object) = value.as_mut().filter(|_| is_group) {
+            widgets::indented(ui, |ui| self.object_ui(ui, schema, object, &[]));
+        }
+    }
+
+    fn list_ui(
+        &mut self,
+        ui: &mut Ui,
+        (key, schema): (&'static str, Schema),
+        value: &mut Option<Value>,
+        is_required: bool,
+    ) {
+        let mut items = value.as_ref().and_then(Value::as_array).cloned().unwrap_or_default();
+        let (before, name, each) = (items.clone(), title(key), schema.items());
+        let noun = name.trim_end_matches('s').to_lowercase();
+        let has_room = schema["maxItems"].as_u64().is_none_or(|most| (items.len() as u64) < most);
+        let label = RichText::new(&name).color(if items.is_empty() { theme::DIM } else { theme::TEXT });
+        let (adds, label) = labelled(ui, label, |ui| has_room && small_button(ui, ICON_ADD, &format!("Add {noun}")));
+        explain(label, schema);
+        let mut removed = None;
+        for (at, item) in items.iter_mut().enumerate().take(64) {
+            let mut remove_ui = |ui: &mut Ui| {
+                removed = small_button(ui, ICON_DELETE, &format!("Delete {noun} {}", at + 1)).then_some(at).or(removed)
+            };
+            ui.push_id(at, |ui| {
+                widgets::indented(ui, |ui| {
+                    if item.is_object() {
+                        widgets::row(ui, remove_ui, |ui| widgets::section(ui, &format!("{noun} {}", at + 1)));
+                        return self.object_ui(ui, each, item, &[]);
+                    }
+                    ui.horizontal(|ui| {
+                        *item = field_ui(ui, |ui| self.value_ui(ui, (key, each), item)).unwrap_or(item.take());
+                        remove_ui(ui);
+                    });
+                });
+            });
+        }
+        removed.map(|at| items.remove(at));
+        if adds {
+            items.push(self.next_item(each, &items, &noun));
+        }
+        if items != before {
+            *value = (is_required || !items.is_empty()).then(|| items.into());
+        }
+    }
+
+    /// Like the last item, with an id of its own and names that lead somewhere.
+    fn next_item(&self, schema: Schema, items: &[Value], noun: &str) -> Value {
+        let mut item = items.last().filter(|last| last.is_object()).cloned().unwrap_or_else(|| schema.example());
+        for (key, value) in item.as_object_mut().into_iter().flatten() {
+            match &**key {
+                "id" => {
+                    *value = crate::edit::free_name(value.as_str().filter(|id| !id.is_empty()).unwrap_or(noun), |id| {
+                        items.iter().any(|own| own["id"] == id)
+                    })
+                    .into()
+                }
+                "time" if !items.is_empty() => *value = json::number(value.as_f64().unwrap_or_default() + 0.25),
+                _ if *value == "" => *value = (self.choices)(key).into_iter().next().unwrap_or_default().into(),
+                _ => {}
+            }
+        }
+        item
+    }
+
+    /// Gives the new value, if it has been changed.
+    fn value_ui(&self, ui: &mut Ui, (key, schema): (&str, Schema), value: &Value) -> Option<Value> {
+        let (name, mut components) = (title(key), floats(value));
+        match value {
+            Value::String(current) if schema["enum"].is_array() => {
+                choice_ui(ui, &name, current, schema["enum"].as_array()?.iter().filter_map(Value::as_str))
+                    .map(Into::into)
+            }
+            Value::String(current) => self.name_ui(ui, key, current, schema).map(Into::into),
+            &Value::Bool(mut is_on) => {
+                let response = ui.add(egui::Checkbox::without_text(&mut is_on));
+                response.widget_info(|| egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_on, &name));
+                response.changed().then_some(is_on.into())
+            }
+            Value::Number(number) => number_ui(ui, &name, schema, number.as_f64()?).map(json::number),
+            Value::Array(_) if key == "rotation" => poses::rotation_ui(ui, &components),
+            Value::Array(_) if ["tint", "emissive"].contains(&key) && components.len() >= 3 => {
+                color::button_ui(ui, &name, &mut components).then(|| components.into_iter().map(json::number).collect())
+            }
+            Value::Array(_) if !components.is_empty() => {
+                let is_changed = numbers::vector_ui(ui, &mut components, &numbers::AXES);
+                is_changed
+                    .then(|| components.into_iter().map(|own| json::number(within(schema.items(), own))).collect())
+            }
+            _ => ui.weak(value.to_string()).clicked().then(|| schema.example()),
+        }
+    }
+
+    /// A name that can be typed, or chosen from those there are.
+    fn name_ui(&self, ui: &mut Ui, key: &str, current: &str, schema: Schema) -> Option<String> {
+        let typed = text_ui(ui, &title(key), current, ui.available_width() - if key == "id" { 8.0 } else { 32.0 });
+        if key == "id" {
+            return typed;
+        }
+        let button =
+            widgets::icon_button(ui, ICON_EXPAND_MORE, &format!("Choose {}", title(key).to_lowercase()), None, 20.0);
+        let chosen = egui::Popup::menu(&button).show(|ui| {
+            let built_in = schema["examples"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+                .filter(|name| name.contains(':'));
+            let all: Vec<_> = built_in.map(str::to_owned).chain((self.choices)(key)).collect();
+            all.is_empty().then(|| ui.weak("There is none in the project."));
+            let list = egui::ScrollArea::vertical().max_height(360.0);
+            list.show(ui, |ui| {
+                all.into_iter().take(500).filter(|name| ui.selectable_label(name == current, name).clicked()).last()
+            })
+            .inner
+        });
+        chosen.and_then(|shown| shown.inner).or(typed)
+    }
+}
+
+/// The part of a line that is left of the button that removes its key.
+fn field_ui<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let size = egui::vec2(ui.available_width() - 24.0, 20.0);
+    let shown = ui.allocate_ui_with_layout(size, *ui.layout(), |ui| {
+        ui.set_width(size.x);
+        contents(ui)
+    });
+    shown.inner
+}
+
+fn within(schema: Schema, value: f64) -> f64 {
+    let least = schema["minimum"].as_f64().or(schema["exclusiveMinimum"].as_f64().map(|least| least + 1e-4));
+    value.clamp(least.unwrap_or(f64::MIN), schema["maximum"].as_f64().unwrap_or(f64::MAX))
+}
+
+fn number_ui(ui: &mut Ui, name: &str, schema: Schema, mut value: f64) -> Option<f64> {
+    let is_whole = schema["type"] == "integer";
+    let range =
+        schema["minimum"].as_f64().zip(schema["maximum"].as_f64()).filter(|(least, most)| most - least <= 256.0);
+    let is_changed = match range {
+        Some(range) => numbers::slider_ui(ui, name, &mut value, Some(range.into()), is_whole),
+        None => {
+            let speed = numbers::step_for(value).max(if is_whole { 0.2 } else { 0.0 });
+            let response = ui.add_sized([ui.available_width(), 20.0], numbers::field(&mut value, speed));
+            response.widget_info(|| egui::WidgetInfo {
+                label: Some(name.to_owned()),
+                ..egui::WidgetInfo::drag_value(true, value)
+            });
+            response.changed()
+        }
+    };
+    is_changed.then(|| within(schema, if is_whole { value.round() } else { value }))
+}

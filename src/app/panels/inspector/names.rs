@@ -1,0 +1,59 @@
+//! The names that a key can hold: files of the project, and ids and fields of the effect.
+
+use serde_json::Value;
+
+use crate::{
+    app::panels::Scope,
+    project::{
+        Folder,
+        paths::{file_name, parent, relative},
+    },
+};
+
+/// For a key of the file at `path`.
+pub fn choices(key: &str, scope: &Scope<'_>, folder: &Folder, path: &str) -> Vec<String> {
+    let Some(playback) = &scope.status.playback else { return Vec::new() };
+    let emitters = &playback.runtime.players()[scope.selection.player].effect.emitters;
+    let selected = emitters
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| scope.selection.emitter.is_none_or(|own| own == *at))
+        .map(|(_, own)| own);
+    let files = |suffixes: &[&'static str]| -> Vec<String> {
+        suffixes.iter().flat_map(|suffix| folder.with_suffix(suffix)).map(|file| relative(parent(path), file)).collect()
+    };
+    let bare = |suffix, kept| {
+        folder
+            .with_suffix(suffix)
+            .map(|file| format!("{}{kept}", &file_name(file)[..file_name(file).len() - str::len(suffix)]))
+            .collect()
+    };
+    match key {
+        "module" => bare(".vfx.wgsl", ".vfx.wgsl"),
+        "material" => bare(".material.json", ""),
+        "mesh" => files(&[".gltf", ".glb", ".obj"]),
+        "texture" if path.ends_with(".material.json") => files(&[".png", ".tga", ".jpg", ".jpeg", ".exr"]),
+        "texture" => files(&[".fga", ".vf"]),
+        "hook" => files(&[".wgsl"]).into_iter().filter(|file| !file.ends_with(".vfx.wgsl")).collect(),
+        "effect" => files(&[".vfx.json"]),
+        "channel" => selected.flat_map(|own| &own.source.channels).map(|channel| channel.id.clone()).collect(),
+        "subEmitter" => emitters.iter().rev().map(|own| own.source.id.clone()).collect(),
+        "name" | "materialInputs" => {
+            selected.flat_map(|own| own.program.record.columns.iter().rev()).map(|column| column.name.clone()).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Makes an emitter's events follow a channel that has been renamed, and go with one that has been deleted.
+pub fn follow_channels(before: &Value, after: &mut Value) {
+    let ids = |emitter: &Value| {
+        emitter["channels"].as_array().into_iter().flatten().map(|channel| channel["id"].clone()).collect::<Vec<_>>()
+    };
+    let (old, new) = (ids(before), ids(after));
+    let Some(events) = after.get_mut("events").and_then(Value::as_array_mut) else { return };
+    events.retain_mut(|event| match old.iter().position(|id| *id == event["channel"] && !new.contains(id)) {
+        Some(at) if old.len() == new.len() => std::mem::replace(&mut event["channel"], new[at].clone()).is_string(),
+        lost => lost.is_none(),
+    });
+}

@@ -1,0 +1,169 @@
+//! What a panel is given in one frame, and what it can ask for.
+
+use std::{ops::Range, path::PathBuf};
+
+use egui::{TextureId, Ui};
+use glam::UVec2;
+use serde_json::Value;
+
+use super::{Selection, Tool};
+use crate::{
+    app::{
+        actions::Action,
+        dock::{Pane, Workspace},
+        theme,
+    },
+    diagnostic::{Diagnostic, Place},
+    edit::{Address, Change, Documents},
+    live::{Command, Status, Wanted},
+    project::{paths::has_suffix, presets},
+    source::{Manifest, StageKind},
+};
+
+#[derive(Clone, Copy)]
+pub enum FitTarget {
+    Bounds,
+    Capacity,
+}
+
+/// Something that a panel wants done once the frame is drawn.
+pub enum Request {
+    Act(Action),
+    Send(Command),
+    Open(PathBuf),
+    Select(Selection),
+    Reveal(Pane),
+    /// The viewport's size in pixels.
+    Viewport(UVec2),
+    /// Brings a file to the front of the Code panel, and selects some of its bytes.
+    ShowCode(String, Option<Range<usize>>),
+    Change(Selection, Change),
+    /// Puts the lone effect into a scene, as this player.
+    Stage(Value),
+    /// Shows why something could not be done.
+    Tell(Diagnostic),
+}
+
+impl Request {
+    pub fn open_preset(name: &str) -> Self {
+        Self::Open(format!("{}{name}", presets::PREFIX).into())
+    }
+}
+
+/// What one frame of the window shows.
+pub struct Scope<'a> {
+    pub status: &'a Status,
+    pub documents: &'a mut Documents,
+    /// A key has changed the code in this frame.
+    pub has_typed: bool,
+    pub workspace: Workspace,
+    pub tool: Option<Tool>,
+    /// The status's, and the window's own.
+    pub problems: Vec<Diagnostic>,
+    pub picture: Option<TextureId>,
+    pub pinned_picture: Option<TextureId>,
+    pub is_side_by_side: bool,
+    pub selection: Selection,
+    pub shows_bounds: bool,
+    pub shows_fields: bool,
+    pub requests: Vec<Request>,
+    /// What the panels that are on show need of the Lab.
+    pub wanted: Wanted,
+}
+
+impl Scope<'_> {
+    pub fn act(&mut self, action: Action) {
+        self.requests.push(Request::Act(action));
+    }
+
+    pub fn send(&mut self, command: Command) {
+        self.requests.push(Request::Send(command));
+    }
+
+    /// Whether the state that an action toggles is on.
+    pub fn is_on(&self, action: Action) -> bool {
+        let playback = self.status.playback.as_ref();
+        match action {
+            Action::AutoLoop => self.status.auto_loop,
+            Action::Pin => self.status.compared.is_some(),
+            Action::PauseOnFault => self.status.pauses_on_fault,
+            Action::Design => self.workspace == Workspace::Design,
+            Action::Code => self.workspace == Workspace::Code,
+            Action::Debug => self.workspace == Workspace::Debug,
+            Action::MoveTool => self.tool == Some(Tool::Move),
+            Action::TurnTool => self.tool == Some(Tool::Turn),
+            Action::ScaleTool => self.tool == Some(Tool::Scale),
+            Action::SideBySide => self.is_side_by_side,
+            Action::FollowCamera => playback.is_some_and(|playback| playback.follows_recorded_camera),
+            Action::ToggleBounds => self.shows_bounds,
+            Action::ToggleFields => self.shows_fields,
+            Action::ToggleStage => playback.is_some_and(|playback| playback.stage.kind == StageKind::Studio),
+            Action::FreezeCull => playback.is_some_and(|playback| playback.is_cull_camera_frozen),
+            _ => false,
+        }
+    }
+
+    pub fn is_possible(&self, action: Action) -> bool {
+        match action {
+            Action::Unpack => self.repro().is_some(),
+            Action::Undo => self.documents.next_steps()[0].is_some(),
+            Action::Redo => self.documents.next_steps()[1].is_some(),
+            Action::Revert => self.documents.edited().next().is_some(),
+            Action::AddEmitter => self.effect().is_some(),
+            Action::FitBounds | Action::FitCapacity => {
+                self.effect().is_some() && self.wanted.fit.is_none() && !self.status.is_stale
+            }
+            Action::Duplicate | Action::Delete => self.effect().is_some() && self.selection.emitter.is_some(),
+            _ => true,
+        }
+    }
+
+    /// The selected player's effect, if it can be edited.
+    pub fn effect(&self) -> Option<Address> {
+        self.selection.effect(self.status, self.documents)
+    }
+
+    /// The scene that plays, if one does and it can be edited.
+    pub fn scene(&self) -> Option<Address> {
+        let show = self.status.playback.as_ref()?.runtime.show();
+        (show.repro.is_none() && has_suffix(&show.entry, ".scene.json")).then(|| Address::of_file(&show.entry))
+    }
+
+    pub fn why_read_only(&self) -> &'static str {
+        match self.repro() {
+            Some(_) => "Unpack this repro to edit it.",
+            None => "This effect has no file that can be edited.\nFile > New effect makes one.",
+        }
+    }
+
+    /// Changes a value in a JSON file, as the step `label` of the history.
+    pub fn modify<T>(&mut self, label: &str, address: &Address, change: impl FnOnce(&mut Value) -> T) {
+        self.requests.extend(self.documents.modify(label, address, change).err().map(Request::Tell));
+    }
+
+    /// Shows a place in the Code panel. Says whether its file can be shown there.
+    pub fn show_place(&mut self, place: &Place) -> bool {
+        let path = self.documents.path_of(&place.file.name);
+        path.map(|path| self.requests.push(Request::ShowCode(path, Some(place.on_first_line())))).is_some()
+    }
+
+    /// The repro that is open, if one is.
+    pub fn repro(&self) -> Option<&Manifest> {
+        Some(&self.status.playback.as_ref()?.runtime.show().repro.as_ref()?.manifest)
+    }
+
+    /// Like [`Scope::button_ui`], with its label.
+    pub fn labelled_ui(&mut self, ui: &mut Ui, action: Action) {
+        if ui.add_enabled_ui(self.is_possible(action), |ui| action.labelled_ui(ui, self.is_on(action))).inner {
+            self.act(action);
+        }
+    }
+
+    /// An action's button, which carries it out.
+    pub fn button_ui(&mut self, ui: &mut Ui, action: Action) {
+        let lit = self.is_on(action).then_some(theme::EMBER);
+        if ui.add_enabled_ui(self.is_possible(action), |ui| action.button_ui(ui, lit)).inner {
+            self.act(action);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Lets the pointer drag a burst to another time.
+
+use egui::{CursorIcon, Rect, Sense, Stroke, Ui, vec2};
+
+use crate::{
+    app::{
+        panels::{Scope, Selection},
+        theme,
+    },
+    edit::json,
+    live::Command,
+};
+
+/// The burst that is held, and its time and place at the press.
+type Held = (usize, f64, f32);
+
+/// `flags` are the index and the place of each burst in the lane of `emitter`.
+pub fn ui(
+    ui: &Ui,
+    lane: Rect,
+    flags: &[(usize, f32)],
+    seconds_a_point: f64,
+    scope: &mut Scope<'_>,
+    emitter: Selection,
+) {
+    let id = ui.scope_id().with(emitter);
+    let (pressed, pointer) = ui.input(|input| (input.pointer.press_origin(), input.pointer.latest_pos()));
+    let held = ui.data_mut(|data| data.get_temp::<Held>(id).inspect(|_| data.remove::<Held>(id)));
+    let Some(aim) = pressed.or(pointer).filter(|aim| lane.contains(*aim)) else { return };
+    let Some((effect, at)) = emitter.effect(scope.status, scope.documents).zip(emitter.emitter) else { return };
+    let address = |burst: usize| effect.below(format_args!("emitters/{at}/schedule/bursts/{burst}"));
+    let under = flags.iter().find(|(_, x)| (-4.0..8.0).contains(&(aim.x - x)));
+    let mut time_of = |burst: usize| scope.documents.value(&address(burst))?["time"].as_f64();
+    let Some((burst, time, x)) = held.or_else(|| under.and_then(|&(burst, x)| Some((burst, time_of(burst)?, x))))
+    else {
+        return;
+    };
+    let response = ui.interact(Rect::from_center_size(aim, vec2(24.0, lane.height())), id, Sense::DRAG);
+    let moved = pointer.filter(|_| response.dragged()).map_or(0.0, |pointer| pointer.x - aim.x);
+    let new_time = ((time + f64::from(moved) * seconds_a_point).max(0.0) * 100.0).round() / 100.0;
+    let shown = x + ((new_time - time) / seconds_a_point) as f32;
+    ui.painter().vline(shown, lane.y_range(), Stroke::new(2.0, egui::Color32::WHITE));
+    ui.painter().text(
+        egui::pos2(shown + 8.0, lane.center().y),
+        egui::Align2::LEFT_CENTER,
+        format!("{new_time} s"),
+        egui::FontId::proportional(11.0),
+        theme::TEXT,
+    );
+    if response.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal).dragged() {
+        ui.data_mut(|data| data.insert_temp(id, (burst, time, x)));
+        // The lane scrolls while time runs, which would take the burst from under the pointer.
+        scope.status.is_playing.then(|| scope.send(Command::Play(false)));
+        (moved != 0.0)
+            .then(|| scope.modify("Move a burst", &address(burst), |own| own["time"] = json::number(new_time)));
+    }
+}

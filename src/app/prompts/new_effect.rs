@@ -1,0 +1,83 @@
+//! Asks what a new effect is called, where it goes and what it starts from.
+
+use std::path::PathBuf;
+
+use egui::{ComboBox, TextEdit, Ui};
+
+use super::{card, choices};
+use crate::{
+    app::{
+        dialogs::{Dialog, Dialogs},
+        theme,
+        widgets::labelled,
+    },
+    project::presets::{self, Copy},
+};
+
+pub struct NewEffect {
+    copy: Copy,
+    name: String,
+    /// The effect gets a folder of its own in this one.
+    pub folder: String,
+    mistake: Option<String>,
+    is_fresh: bool,
+}
+
+impl NewEffect {
+    pub fn new(copy: Copy, folder: Option<PathBuf>) -> Self {
+        let folder = folder.unwrap_or_else(|| etcetera::home_dir().unwrap_or_default().join("Emberscope"));
+        let name = if copy.preset == presets::EMPTY { "untitled".to_owned() } else { format!("my-{}", copy.preset) };
+        Self { copy, name, folder: folder.display().to_string(), mistake: None, is_fresh: true }
+    }
+
+    /// Whether the files that it writes hold the unsaved edits.
+    pub fn takes_edits(&self) -> bool {
+        !self.copy.drafts.is_empty()
+    }
+
+    fn form_ui(&mut self, ui: &mut Ui, dialogs: &mut Dialogs) -> Option<bool> {
+        let mut name =
+            labelled(ui, "Name", |ui| TextEdit::singleline(&mut self.name).desired_width(f32::INFINITY).show(ui)).0;
+        if std::mem::take(&mut self.is_fresh) {
+            name.response.request_focus();
+            name.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&name.galley)));
+            name.state.store(ui.ctx(), name.response.id);
+        }
+        if !self.takes_edits() {
+            labelled(ui, "Start from", |ui| {
+                ComboBox::from_id_salt("preset").selected_text(&self.copy.preset).height(420.0).show_ui(ui, |ui| {
+                    for (name, about) in [(presets::EMPTY, "One plain emitter")].into_iter().chain(presets::ALL) {
+                        ui.selectable_value(&mut self.copy.preset, name.to_owned(), name).on_hover_text(about);
+                    }
+                });
+            });
+        }
+        labelled(ui, "In the folder", |ui| {
+            ui.add(TextEdit::singleline(&mut self.folder).desired_width(ui.available_width() - 84.0));
+            ui.button("Browse…").clicked().then(|| dialogs.ask(Dialog::Folder, ui.ctx()));
+        });
+        match &self.mistake {
+            Some(mistake) => ui.colored_label(theme::ERROR, mistake),
+            None => ui.weak(format!("Its files go into {}", self.target().display())),
+        };
+        let is_entered = ui.input(|input| input.key_pressed(egui::Key::Enter));
+        choices(ui, &[("Create", true), ("Cancel", false)]).or(is_entered.then_some(true))
+    }
+
+    fn target(&self) -> PathBuf {
+        PathBuf::from(self.folder.trim()).join(self.name.trim())
+    }
+
+    /// Once it is answered, gives the file that plays, or `None` if it was cancelled.
+    pub fn ui(&mut self, ui: &Ui, dialogs: &mut Dialogs) -> Option<Option<PathBuf>> {
+        let title = if self.takes_edits() { "Save as your own effect" } else { "New effect" };
+        let (creates, is_escaped) = card(ui, title, 480.0, |ui| self.form_ui(ui, dialogs));
+        if is_escaped || !creates? {
+            return Some(None);
+        }
+        self.copy.name = Some(self.name.trim().to_owned());
+        let written = self.copy.write(&self.target());
+        self.mistake = written.as_ref().err().map(|error| format!("{}: {}.", error.message, error.hint));
+        written.ok().map(Some)
+    }
+}

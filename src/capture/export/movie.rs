@@ -1,0 +1,56 @@
+//! Writes an MP4 through ffmpeg. No text of the user's reaches its arguments.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::PathBuf,
+    process::{Command, Stdio},
+};
+
+use super::{images::workshop, reel::Reel};
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome},
+    project::{begin_file, unwritable},
+};
+
+/// Players want even sides and BT.709. A fixed number of threads keeps the bytes the same on any machine.
+const ENCODING: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p -c:v libx264 \
+    -crf 16 -preset fast -threads 4 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 \
+    -movflags +faststart -fflags +bitexact movie.mp4";
+
+fn failed(cause: impl std::fmt::Display) -> Diagnostic {
+    let hint = "install `ffmpeg` with libx264 and check the free space, or write a GIF or a PNG sequence";
+    Diagnostic::new(Code::ExportFailed, format!("ffmpeg has not written the MP4: {cause}"), "a working ffmpeg", hint)
+}
+
+pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
+    let (plan, workshop) = (reel.plan, workshop(&reel.plan.path)?);
+    let (log, blame) = (workshop.path().join("log"), |error: io::Error| unwritable(&plan.path, &error));
+    let mut file = begin_file(&plan.path)?;
+    let input = format!("-v error -f rawvideo -pix_fmt rgba -s {}x{} -r {} -i -", plan.size.x, plan.size.y, plan.fps);
+    let mut ffmpeg = Command::new("ffmpeg")
+        .args(input.split_whitespace().chain(ENCODING.split_whitespace()))
+        .current_dir(workshop.path())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(fs::File::create(&log).map_err(blame)?)
+        .spawn()
+        .map_err(|error| failed(format_args!("it cannot be started: {error}")))?;
+    let mut pipe = ffmpeg.stdin.take().expect("its input is piped");
+    let played = reel.play(|_, frames| {
+        frames.into_iter().try_for_each(|frame| pipe.write_all(frame.into_image().as_bytes()).map_err(failed))
+    });
+    drop(pipe);
+    if matches!(played, Ok(false)) {
+        _ = ffmpeg.kill();
+    }
+    let (status, said) = (ffmpeg.wait().map_err(failed)?, fs::read_to_string(log).unwrap_or_default());
+    match played {
+        Ok(false) => return Ok(None),
+        Err(error) if error.code != Code::ExportFailed => return Err(error),
+        Ok(true) if status.success() => {}
+        _ => return Err(failed(said.lines().next().map_or(status.to_string(), str::to_owned))),
+    }
+    io::copy(&mut fs::File::open(workshop.path().join("movie.mp4")).map_err(blame)?, &mut file).map_err(blame)?;
+    file.commit().map(|()| Some(plan.path.clone())).map_err(blame)
+}

@@ -1,0 +1,247 @@
+//! What the user asks of an export, and the choices that fill in the rest.
+
+use std::{fmt, path::PathBuf};
+
+use glam::UVec2;
+
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome},
+    session::Session,
+    source::json::keywords,
+};
+
+const MOST_FRAMES: f64 = 100_000.0;
+const LATEST_SECONDS: f64 = 86_400.0;
+/// A GIF counts in hundredths of a second, and viewers slow down any frame shorter than two.
+const FASTEST_GIF: f64 = 50.0;
+const LARGEST_SHEET: u32 = 8192;
+
+keywords! {
+    /// A GIF or an MP4 is always a sequence.
+    Form { Still, Sequence, Flipbook }
+}
+
+keywords! {
+    Backdrop { Stage, Black, Transparent }
+}
+
+keywords! {
+    /// Only premultiplied colours can hold light that covers nothing.
+    Alpha { Straight, Premultiplied }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(ascii_case_insensitive)]
+pub(super) enum Format {
+    Png,
+    Exr,
+    Gif,
+    Mp4,
+}
+
+/// All that is left out is chosen to suit the effect and the format.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Export {
+    /// Its ending decides the format. In a sequence, the frame's number replaces a run of `#`.
+    pub path: PathBuf,
+    pub form: Option<Form>,
+    /// Of one frame.
+    pub size: Option<UVec2>,
+    pub fps: Option<f64>,
+    /// Seconds.
+    pub from: Option<f64>,
+    pub seconds: Option<f64>,
+    /// A flipbook's columns and rows.
+    pub grid: Option<UVec2>,
+    /// Fades the end into the start, so that it loops without a seam.
+    pub loops: bool,
+    pub backdrop: Option<Backdrop>,
+    pub alpha: Option<Alpha>,
+    /// Fits the particles into the frame, from the direction that the camera has.
+    pub reframes: bool,
+}
+
+pub struct Choices {
+    pub size: UVec2,
+    pub fps: f64,
+    pub backdrop: Backdrop,
+    pub alpha: Alpha,
+}
+
+pub(super) struct Plan {
+    pub path: PathBuf,
+    pub format: Format,
+    pub form: Form,
+    pub size: UVec2,
+    pub fps: f64,
+    pub from: f64,
+    pub frames: u32,
+    pub grid: UVec2,
+    pub loops: bool,
+    pub backdrop: Backdrop,
+    pub alpha: Alpha,
+    pub reframes: bool,
+}
+
+fn refuse(message: impl Into<Box<str>>, hint: &str) -> Diagnostic {
+    Diagnostic::new(Code::ExportInvalid, message, "options that fit the format", hint)
+}
+
+impl Export {
+    fn format_and_form(&self) -> Outcome<(Format, Form)> {
+        let ending = self.path.extension().and_then(|ending| ending.to_str()?.parse().ok());
+        let format = ending.ok_or_else(|| {
+            refuse(format!("`{}` has no known ending", self.path.display()), "end it in .png, .exr, .gif or .mp4")
+        })?;
+        let is_numbered = self.path.file_name().is_some_and(|name| name.to_string_lossy().contains('#'));
+        let is_sequence =
+            is_numbered || self.seconds.is_some() || self.loops || matches!(format, Format::Gif | Format::Mp4);
+        let implied = if is_sequence { Form::Sequence } else { Form::Still };
+        Ok((format, self.form.or(self.grid.map(|_| Form::Flipbook)).unwrap_or(implied)))
+    }
+
+    /// What it asks for, or else what suits its format.
+    pub fn choices(&self) -> Choices {
+        let (format, form) = self.format_and_form().unwrap_or((Format::Png, Form::Still));
+        let is_clear = form == Form::Flipbook || self.alpha.is_some();
+        let is_premultiplied = form == Form::Flipbook || format == Format::Exr;
+        Choices {
+            size: self.size.unwrap_or(match (form, format) {
+                (Form::Flipbook, _) => UVec2::splat(256),
+                (_, Format::Gif) => UVec2::new(640, 360),
+                _ => UVec2::new(1920, 1080),
+            }),
+            fps: self.fps.unwrap_or(if format == Format::Mp4 { 60.0 } else { 30.0 }),
+            backdrop: self.backdrop.unwrap_or(if is_clear { Backdrop::Transparent } else { Backdrop::Stage }),
+            alpha: self.alpha.unwrap_or(if is_premultiplied { Alpha::Premultiplied } else { Alpha::Straight }),
+        }
+    }
+
+    /// The file that it writes, or the first of them.
+    pub fn first_file(&self) -> PathBuf {
+        match self.format_and_form() {
+            Ok((Format::Png | Format::Exr, Form::Sequence)) => super::images::numbered(&self.path, 0),
+            _ => self.path.clone(),
+        }
+    }
+
+    /// Refuses what no effect could make right, which needs no GPU.
+    pub fn check(&self) -> Outcome<()> {
+        let (format, form) = self.format_and_form()?;
+        let is_movie = matches!(format, Format::Gif | Format::Mp4);
+        let mistakes = [
+            (
+                is_movie && form != Form::Sequence,
+                "a still or a flipbook must be an image",
+                "end its name in .png or .exr",
+            ),
+            (
+                is_movie && (self.backdrop == Some(Backdrop::Transparent) || self.alpha.is_some()),
+                "a GIF or an MP4 cannot be partly transparent",
+                "use a black backdrop, or a PNG sequence",
+            ),
+            (
+                format == Format::Exr && self.alpha == Some(Alpha::Straight),
+                "an EXR is always premultiplied",
+                "leave the alpha as it is, or write PNG",
+            ),
+            (
+                self.alpha.is_some() && self.backdrop.is_some_and(|backdrop| backdrop != Backdrop::Transparent),
+                "only a transparent backdrop has an alpha",
+                "leave out one of the two",
+            ),
+            (
+                format == Format::Gif && self.fps.is_some_and(|fps| fps > FASTEST_GIF),
+                "a GIF shows at most 50 frames a second",
+                "lower the rate, or write MP4",
+            ),
+            (self.grid.is_some() && form != Form::Flipbook, "only a flipbook has a grid", "leave the grid out"),
+            (
+                self.grid.is_some_and(|grid| grid.max_element() > 64),
+                "a sheet has at most 64 frames a side",
+                "use a smaller grid",
+            ),
+            (
+                form == Form::Still && (self.seconds.is_some() || self.loops),
+                "a still has no length and does not loop",
+                "write a sequence, or give only the moment",
+            ),
+        ];
+        mistakes
+            .into_iter()
+            .find(|(is_made, ..)| *is_made)
+            .map_or(Ok(()), |(_, message, hint)| Err(refuse(message, hint)))
+    }
+}
+
+impl Plan {
+    pub fn new(request: &Export, session: &Session) -> Outcome<Self> {
+        request.check()?;
+        let ((format, form), timing) = (request.format_and_form()?, session.timing()?);
+        let Choices { size, fps, backdrop, alpha } = request.choices();
+        let from = request.from.unwrap_or(if form == Form::Still { timing.still } else { timing.start });
+        let seconds = request.seconds.unwrap_or(timing.length);
+        let (fps, frames) = match (form, request.fps, request.grid.map(|grid| f64::from(grid.element_product()))) {
+            (Form::Still, ..) => (1.0, 1.0),
+            (Form::Flipbook, Some(fps), Some(cells)) if request.seconds.is_none() => (fps, cells),
+            (Form::Flipbook, None, cells) => (cells.unwrap_or(64.0) / seconds, cells.unwrap_or(64.0)),
+            _ => (fps, (seconds * fps).round().max(1.0)),
+        };
+        if frames > MOST_FRAMES || from + frames / fps > LATEST_SECONDS {
+            let message = format!("{frames} frames from {from} s on are too many, or too late");
+            return Err(Diagnostic::limit(
+                message,
+                format!("{MOST_FRAMES} frames, within a day"),
+                "export a shorter stretch",
+            ));
+        }
+        let columns = frames.sqrt().ceil();
+        let grid = request.grid.unwrap_or(UVec2::new(columns as u32, (frames / columns).ceil() as u32));
+        if form == Form::Flipbook {
+            check_sheet(grid, size, frames as u32)?;
+        }
+        Ok(Self {
+            path: request.path.clone(),
+            format,
+            form,
+            size,
+            fps,
+            from,
+            frames: frames as u32,
+            grid,
+            loops: request.loops,
+            backdrop,
+            alpha,
+            reframes: request.reframes,
+        })
+    }
+}
+
+fn check_sheet(grid: UVec2, size: UVec2, frames: u32) -> Outcome<()> {
+    if frames > grid.element_product() {
+        let message = format!("{frames} frames do not fit a grid of {} by {}", grid.x, grid.y);
+        return Err(refuse(message, "leave out one of the grid, the rate and the length"));
+    }
+    let sheet = grid.saturating_mul(size);
+    if sheet.max_element() > LARGEST_SHEET || grid.max_element() > 64 {
+        let message =
+            format!("a sheet of {} by {} frames would have {} by {} pixels", grid.x, grid.y, sheet.x, sheet.y);
+        let most = format!("64 frames and {LARGEST_SHEET} pixels a side");
+        return Err(Diagnostic::limit(message, most, "use fewer or smaller frames; the size is that of one"));
+    }
+    Ok(())
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { frames, fps, from, size: UVec2 { x, y }, .. } = self;
+        match self.form {
+            Form::Still => write!(out, "{x}x{y}, at {from:.2} s"),
+            _ => write!(
+                out,
+                "{frames} frames of {x}x{y}, {fps} a second, from {from:.2} s",
+                fps = (fps * 100.0).round() / 100.0
+            ),
+        }
+    }
+}

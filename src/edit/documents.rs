@@ -1,0 +1,341 @@
+//! The text of each file as the user has it, against what is stored.
+
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+use serde_json::Value;
+
+use super::{
+    Unsaved,
+    drag::Drag,
+    history::{History, Text},
+    json,
+    stored::Stored,
+};
+use crate::{
+    cook::DialValues,
+    diagnostic::{Code, Diagnostic, Outcome},
+    project::{Drafts, Files, Folder, write_file},
+    source::limits,
+};
+
+/// A value in a JSON file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub path: String,
+    /// A JSON pointer.
+    pub pointer: String,
+}
+
+impl Address {
+    pub fn of_file(path: impl Into<String>) -> Self {
+        Self { path: path.into(), pointer: String::new() }
+    }
+
+    /// `steps` are keys and indices with `/` between them.
+    pub fn below(&self, steps: impl std::fmt::Display) -> Self {
+        Self { path: self.path.clone(), pointer: format!("{}/{steps}", self.pointer) }
+    }
+}
+
+/// What is to be cooked in place of the stored files.
+#[derive(Clone, Debug, Default)]
+pub struct Edits {
+    pub files: Files,
+    /// While numbers in WGSL are dragged: the files as they were at the press, and the numbers' values now.
+    pub drag: Option<(Drafts, DialValues)>,
+}
+
+#[derive(Default)]
+struct Document {
+    stored: Option<Stored>,
+    draft: Text,
+    /// It has changed on disk since its draft began.
+    has_conflict: bool,
+    /// Its text as JSON, once that has been asked for.
+    parsed: Option<Option<Arc<Value>>>,
+}
+
+impl Document {
+    fn stored_text(&self) -> Text {
+        self.stored.as_ref().map(|stored| Arc::clone(&stored.text))
+    }
+
+    fn text(&self) -> Text {
+        self.draft.clone().or_else(|| self.stored_text())
+    }
+
+    fn put(&mut self, text: Text) {
+        self.draft = text.filter(|text| self.stored.as_ref().is_none_or(|stored| stored.text != *text));
+        self.has_conflict &= self.draft.is_some();
+        self.parsed = None;
+    }
+}
+
+/// Files are read when they are first asked for, by their paths below the root.
+pub struct Documents {
+    folder: Folder,
+    open: BTreeMap<String, Document>,
+    history: History,
+    pub(super) drag: Option<Drag>,
+    pub(super) has_news: bool,
+}
+
+impl Default for Documents {
+    fn default() -> Self {
+        Self::new(&Folder::in_memory("", Arc::default()))
+    }
+}
+
+pub(super) fn refused(message: impl Into<Box<str>>, hint: &str) -> Diagnostic {
+    Diagnostic::new(Code::EditRefused, message, "files that allow this change", hint).warning()
+}
+
+impl Documents {
+    pub fn new(folder: &Folder) -> Self {
+        let folder = folder.drafted(Drafts::default());
+        Self { folder, open: BTreeMap::new(), history: History::default(), drag: None, has_news: false }
+    }
+
+    /// The project's files with the unsaved edits.
+    pub fn folder(&self) -> Folder {
+        self.folder.drafted(Drafts { files: self.drafts(), dial: None })
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        self.folder.is_on_disk()
+    }
+
+    /// The path of the file that diagnostics call `name`, if it can be edited.
+    pub fn path_of(&self, name: &str) -> Option<String> {
+        let is_there =
+            |path: &String| self.open.get(path).map_or_else(|| self.folder.exists(path), |own| own.text().is_some());
+        self.folder.path_of(name).filter(is_there)
+    }
+
+    /// What diagnostics call a file.
+    pub fn name_of(&self, path: &str) -> String {
+        self.folder.display(path)
+    }
+
+    fn document(&mut self, path: &str) -> &mut Document {
+        let read = || self.folder.peek(path, limits::TEXT_BYTES).ok().map(Stored::new);
+        self.open.entry(path.to_owned()).or_insert_with(|| Document { stored: read(), ..Document::default() })
+    }
+
+    pub fn text(&mut self, path: &str) -> Text {
+        self.document(path).text()
+    }
+
+    /// The text without the unsaved edits.
+    pub fn stored_text(&mut self, path: &str) -> Text {
+        self.document(path).stored_text()
+    }
+
+    /// `None` while the file is no JSON, or has nothing there.
+    pub fn value(&mut self, address: &Address) -> Option<Value> {
+        let document = self.document(&address.path);
+        let text = document.text()?;
+        let parsed = document.parsed.get_or_insert_with(|| json::value(&text).map(Arc::new));
+        parsed.as_ref()?.pointer(&address.pointer).cloned()
+    }
+
+    /// Changes with the same `label` are one step of the history until [`Documents::settle`].
+    pub fn set(&mut self, label: &str, path: &str, text: &str) {
+        self.replace(label, path, Some(text.into()));
+    }
+
+    pub(super) fn replace(&mut self, label: &str, path: &str, text: Text) {
+        let before = self.text(path);
+        if before != text {
+            self.history.record(label, path, [before, text.clone()]);
+            self.document(path).put(text);
+            self.has_news = true;
+        }
+    }
+
+    /// Changes a value in a JSON file, and keeps the file's formatting.
+    pub fn modify<T>(&mut self, label: &str, address: &Address, change: impl FnOnce(&mut Value) -> T) -> Outcome<T> {
+        let broken = || refused(format!("`{}` is not valid now", address.path), "mend it in the Code panel first");
+        let mut value = self.value(address).filter(|value| value.is_object() || value.is_array()).ok_or_else(broken)?;
+        let result = change(&mut value);
+        let patched = self.text(&address.path).and_then(|text| json::patched(&text, &address.pointer, &value));
+        self.set(label, &address.path, &patched.ok_or_else(broken)?);
+        Ok(result)
+    }
+
+    /// Makes all that `work` changes one step, or changes nothing if it fails.
+    pub(super) fn transact<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        self.settle();
+        let steps = self.history.done.len();
+        let result = work(self);
+        self.settle();
+        if result.is_err() && self.history.done.len() > steps {
+            self.undo();
+            self.history.undone.clear();
+        }
+        result
+    }
+
+    /// Ends a drag, and the history's last step.
+    pub fn settle(&mut self) {
+        self.has_news |= self.drag.take().is_some();
+        self.history.seal();
+    }
+
+    /// Lets the next changes join the last step, and gives its label.
+    pub(super) fn reopen_step(&mut self) -> String {
+        self.history.is_open = true;
+        self.next_steps()[0].unwrap_or_default().to_owned()
+    }
+
+    /// What Undo and Redo would do.
+    pub fn next_steps(&self) -> [Option<&str>; 2] {
+        [&self.history.done, &self.history.undone].map(|steps| Some(&*steps.last()?.label))
+    }
+
+    /// Gives a file that it has changed, and the bytes of that which are new.
+    pub fn undo(&mut self) -> Option<(String, Range<usize>)> {
+        self.travel(false)
+    }
+
+    pub fn redo(&mut self) -> Option<(String, Range<usize>)> {
+        self.travel(true)
+    }
+
+    fn travel(&mut self, forwards: bool) -> Option<(String, Range<usize>)> {
+        self.settle();
+        let step = if forwards { &mut self.history.undone } else { &mut self.history.done }.pop()?;
+        step.changes.iter().for_each(|(path, texts)| self.document(path).put(texts[usize::from(forwards)].clone()));
+        let changed = step.changes.iter().find_map(|(path, texts)| {
+            let (old, new) =
+                (texts[usize::from(!forwards)].as_deref().unwrap_or_default(), texts[usize::from(forwards)].as_ref()?);
+            let start = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+            let after = old
+                .bytes()
+                .skip(start)
+                .rev()
+                .zip(new.bytes().skip(start).rev())
+                .take_while(|(old, new)| old == new)
+                .count();
+            Some((path.clone(), start..new.len() - after))
+        });
+        if forwards { &mut self.history.done } else { &mut self.history.undone }.push(step);
+        self.has_news = true;
+        changed
+    }
+
+    /// The files with unsaved edits.
+    pub fn edited(&self) -> impl Iterator<Item = &str> {
+        self.open.iter().filter(|(_, document)| document.draft.is_some()).map(|(path, _)| &**path)
+    }
+
+    pub fn drafts(&self) -> Files {
+        let drafts =
+            self.open.iter().filter_map(|(path, document)| Some((path.clone(), document.draft.clone()?.into())));
+        drafts.collect()
+    }
+
+    /// What is to be cooked, if that has changed since the last call.
+    pub fn take_edits(&mut self) -> Option<Edits> {
+        std::mem::take(&mut self.has_news)
+            .then(|| Edits { files: self.drafts(), drag: self.drag.as_ref().and_then(Drag::dialled) })
+    }
+
+    /// Reads the files again. One without unsaved edits takes its new text as a step of the history.
+    pub fn refresh(&mut self) {
+        let mut changes = Vec::new();
+        for (path, document) in &mut self.open {
+            let (before, was_stored) = (document.text(), document.stored_text());
+            document.stored = self.folder.peek(path, limits::TEXT_BYTES).ok().map(Stored::new);
+            if document.stored_text() == was_stored {
+                continue;
+            }
+            document.has_conflict = document.stored.is_some();
+            match document.draft.clone() {
+                None if before.is_some() && document.stored.is_some() => {
+                    changes.push((path.clone(), [before, document.text()]))
+                }
+                _ => self.has_news |= document.draft.is_some(),
+            }
+            document.put(document.draft.clone());
+        }
+        if !changes.is_empty() {
+            self.settle();
+            changes.into_iter().for_each(|(path, texts)| self.history.record("Outside change", &path, texts));
+            self.history.seal();
+        }
+    }
+
+    /// A file that has changed on disk while it had unsaved edits.
+    pub fn conflict(&self) -> Option<&str> {
+        self.open.iter().find(|(_, document)| document.has_conflict).map(|(path, _)| &**path)
+    }
+
+    /// Goes on with one of the two versions. Undo brings the other.
+    pub fn resolve(&mut self, path: &str, keeps_mine: bool) {
+        let (mine, theirs) = (self.text(path), self.stored_text(path));
+        self.settle();
+        self.replace("Take the outside change", path, theirs);
+        if keeps_mine {
+            self.replace("Keep my version", path, mine);
+        }
+        self.settle();
+    }
+
+    /// Goes back to the stored files, as one step.
+    pub fn revert(&mut self) {
+        self.settle();
+        for path in self.drafts().into_keys() {
+            let stored = self.stored_text(&path);
+            self.replace("Revert", &path, stored);
+        }
+        self.settle();
+    }
+
+    /// Writes every edited file, unless one has changed on disk meanwhile. Those that fail stay edited.
+    pub fn save(&mut self) -> Outcome<()> {
+        self.settle();
+        self.refresh();
+        if let Some(path) = self.conflict() {
+            return Err(refused(
+                format!("`{path}` has changed on disk, so nothing was saved"),
+                "choose a version, and save again",
+            ));
+        }
+        let mut edited: Vec<_> = self.open.iter_mut().filter(|(_, document)| document.draft.is_some()).collect();
+        // New files go first, so that no stored file names one that is not there.
+        edited.sort_by_key(|(path, document)| (document.stored.is_some(), !path.ends_with(".wgsl")));
+        for (path, document) in edited {
+            let file = self
+                .folder
+                .file_on_disk(path)
+                .ok_or_else(|| refused("these files are not on disk", "save a copy of them"))?;
+            let text = document.draft.clone().unwrap_or_default();
+            let bytes =
+                document.stored.as_ref().map_or_else(|| text.as_bytes().to_vec(), |stored| stored.encode(&text));
+            write_file(&file, &bytes)?;
+            (document.stored, document.draft, self.has_news) = (Some(Stored::new(bytes.into())), None, true);
+        }
+        Ok(())
+    }
+
+    /// The unsaved edits, for the journal.
+    pub fn unsaved(&self) -> Vec<Unsaved> {
+        let each = self.open.iter().filter_map(|(path, document)| {
+            let base = document.stored_text().filter(|_| !document.has_conflict);
+            Some(Unsaved { path: path.clone(), text: document.draft.clone()?, base })
+        });
+        each.collect()
+    }
+
+    /// Takes up edits from the journal. A file that has changed since then is in conflict.
+    pub fn restore(&mut self, unsaved: &[Unsaved]) {
+        for Unsaved { path, text, base } in unsaved {
+            self.set("Recover", path, text);
+            let document = self.document(path);
+            document.has_conflict =
+                document.draft.is_some() && document.stored.is_some() && document.stored_text() != *base;
+        }
+        self.settle();
+    }
+}

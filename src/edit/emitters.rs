@@ -1,0 +1,346 @@
+//! Changes to an effect that reach into several places or files. Each is one step of the history.
+
+use serde_json::{Value, json};
+
+use super::{
+    Address, Documents, Schema,
+    documents::refused,
+    json,
+    wgsl::{Hook, with_import, without_use},
+};
+use crate::{
+    cook::{DEFAULT_MODULE, default_module, fingerprint},
+    diagnostic::{Diagnostic, Outcome},
+    project::{
+        paths::{beside, stem},
+        presets,
+    },
+    source::{RendererKind, SchemaKind},
+};
+
+const FIELDS: (&str, &str) = ("forgeax_vfx::data::force_fields", "vfx_apply_force_fields");
+
+/// What makes a sub-emitter's particles appear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+pub enum Trigger {
+    #[strum(to_string = "When a particle dies")]
+    Death,
+    #[strum(to_string = "When a particle hits the floor")]
+    Floor,
+    #[strum(to_string = "When the game, or a projectile, fires a channel")]
+    Host,
+}
+
+/// Something done to one emitter. A number is the index of a renderer or a force field.
+#[derive(Clone, Debug, PartialEq, strum::Display)]
+#[strum(serialize_all = "title_case")]
+pub enum Change {
+    /// Adds another after it.
+    AddEmitter,
+    DuplicateEmitter,
+    RenameEmitter(String),
+    DeleteEmitter,
+    AddSubEmitter(Trigger),
+    AddRenderer(RendererKind),
+    DuplicateRenderer(usize),
+    DeleteRenderer(usize),
+    /// Gives a renderer a material of its own, which starts as this JSON.
+    NewMaterial(usize, Value),
+    AddForceField,
+    DeleteForceField(usize),
+    PlaceInWorld,
+}
+
+/// One change under way.
+struct Surgery<'a> {
+    documents: &'a mut Documents,
+    label: String,
+    effect: &'a Address,
+    /// As they were before it.
+    emitters: Vec<Value>,
+    at: usize,
+}
+
+impl Documents {
+    /// Gives the index of the emitter that is of interest afterwards.
+    pub fn change(&mut self, effect: &Address, emitter: usize, change: &Change) -> Outcome<usize> {
+        self.transact(|documents| {
+            let all = documents.value(&effect.below("emitters")).and_then(|all| all.as_array().cloned());
+            let emitters = all
+                .filter(|all| emitter < all.len() && all.iter().all(Value::is_object))
+                .ok_or_else(|| unreadable(&effect.path))?;
+            Surgery { documents, label: change.to_string(), effect, emitters, at: emitter }.perform(change)
+        })
+    }
+}
+
+fn unreadable(path: &str) -> Diagnostic {
+    refused(format!("`{path}` is not valid now"), "mend it in the Code panel first")
+}
+
+/// `wanted` or, if that is taken, the same with the lowest free number.
+pub fn free_name(wanted: &str, mut is_taken: impl FnMut(&str) -> bool) -> String {
+    let base =
+        wanted.rsplit_once('-').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(wanted, |(base, _)| base);
+    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{base}-{number}")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// The array under `key`, which is made if there is none.
+fn list<'a>(object: &'a mut Value, key: &str) -> &'a mut Vec<Value> {
+    if !object[key].is_array() {
+        object[key] = json!([]);
+    }
+    object[key].as_array_mut().expect("it is an array")
+}
+
+fn items<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+    object[key].as_array().into_iter().flatten()
+}
+
+impl Surgery<'_> {
+    fn perform(mut self, change: &Change) -> Outcome<usize> {
+        let (own, end) = (self.emitters[self.at].clone(), self.emitters.len());
+        let renderer = |at: &usize| own["renderers"].get(at).cloned().ok_or_else(|| unreadable(&self.effect.path));
+        match change {
+            Change::AddEmitter => return self.add_from_template("emitter", |_, code| code).map(|_| end),
+            Change::DuplicateEmitter => return self.duplicate(own).map(|()| self.at + 1),
+            Change::RenameEmitter(id) => self.rename(id)?,
+            Change::DeleteEmitter => return self.delete().map(|()| self.at.saturating_sub(1)),
+            Change::AddSubEmitter(trigger) => return self.add_child(*trigger).map(|()| end),
+            Change::AddRenderer(kind) => {
+                let mut new = Schema::of(SchemaKind::Effect).definition(kind.into()).example();
+                new["material"] = "builtin:soft".into();
+                self.emitter(self.at, |emitter| list(emitter, "renderers").push(new))?;
+            }
+            Change::DuplicateRenderer(at) => {
+                let copy = renderer(at)?;
+                self.emitter(self.at, |emitter| list(emitter, "renderers").insert(at + 1, copy))?;
+            }
+            Change::DeleteRenderer(_) if items(&own, "renderers").count() < 2 => {
+                return Err(refused("an emitter needs one renderer", "switch it off with `enabled` instead"));
+            }
+            Change::DeleteRenderer(at) => {
+                renderer(at)?;
+                self.emitter(self.at, |emitter| list(emitter, "renderers").remove(*at))?;
+            }
+            Change::NewMaterial(at, material) => {
+                renderer(at)?;
+                let name = self.create(self.id(), ".material.json", &json::printed(material));
+                self.emitter(self.at, |emitter| emitter["renderers"][at]["material"] = stem(&name).into())?;
+            }
+            Change::AddForceField => self.add_field(&own)?,
+            Change::DeleteForceField(at) if items(&own, "forceFields").count() > 1.max(*at) => {
+                self.emitter(self.at, |emitter| list(emitter, "forceFields").remove(*at))?;
+            }
+            Change::DeleteForceField(_) => {
+                self.emitter(self.at, |emitter| emitter.as_object_mut().map(|own| own.shift_remove("forceFields")))?;
+                self.code(|text| Some(without_use(text, FIELDS.0, FIELDS.1)))?;
+            }
+            Change::PlaceInWorld => self.code(|text| {
+                let hook = Hook::find(text, "vfx_spawn")?;
+                let text = hook.ending_with(&format!("place_in_world({}, {});", hook.context, hook.particle));
+                Some(with_import(&text, "emberscope::player", "place_in_world"))
+            })?,
+        }
+        Ok(self.at)
+    }
+
+    fn id(&self) -> String {
+        self.emitters[self.at]["id"].as_str().unwrap_or_default().to_owned()
+    }
+
+    fn free_id(&self, wanted: &str) -> String {
+        free_name(wanted, |id| self.emitters.iter().any(|emitter| emitter["id"] == id))
+    }
+
+    fn emitter<T>(&mut self, at: usize, change: impl FnOnce(&mut Value) -> T) -> Outcome<T> {
+        self.documents.modify(&self.label, &self.effect.below(format_args!("emitters/{at}")), change)
+    }
+
+    fn all_emitters<T>(&mut self, change: impl FnOnce(&mut Vec<Value>) -> T) -> Outcome<T> {
+        self.documents.modify(&self.label, self.effect, |effect| change(list(effect, "emitters")))
+    }
+
+    /// Makes a file beside the effect, named for an emitter, and gives its name.
+    fn create(&mut self, id: String, suffix: &str, text: &str) -> String {
+        let id: String = id.chars().take(40).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
+        let path = |name: &str| beside(&self.effect.path, &format!("{name}{suffix}"));
+        let name =
+            free_name(&format!("{}-{id}", stem(&self.effect.path)), |name| self.documents.text(&path(name)).is_some());
+        self.documents.set(&self.label, &path(&name), text);
+        name + suffix
+    }
+
+    /// The emitter's module: its path, unless it is the built-in one, and its text.
+    fn module(&mut self) -> Outcome<(Option<String>, String)> {
+        let name = self.emitters[self.at]["program"]["module"].as_str().unwrap_or_default();
+        if name == DEFAULT_MODULE {
+            return Ok((None, default_module().text.clone()));
+        }
+        let path = self.documents.folder().find(&self.effect.path, name, ".wgsl")?;
+        let text = path.as_ref().and_then(|path| self.documents.text(path)).ok_or_else(|| unreadable(name))?;
+        Ok((path, text.to_string()))
+    }
+
+    /// Whether any other emitter, of this effect or another, names the emitter's module.
+    fn shares_module(&self) -> bool {
+        self.documents.folder().mentions(&self.emitters[self.at]["program"]["module"].to_string()) > 1
+    }
+
+    /// Changes the emitter's module, or a copy of it if others use it too.
+    fn code(&mut self, change: impl FnOnce(&str) -> Option<String>) -> Outcome<()> {
+        let (path, text) = self.module()?;
+        let text = change(&text).ok_or_else(|| unreadable(path.as_deref().unwrap_or_default()))?;
+        if let Some(path) = path.filter(|_| !self.shares_module()) {
+            self.documents.set(&self.label, &path, &text);
+            return Ok(());
+        }
+        let name = self.create(self.id(), ".vfx.wgsl", &text);
+        self.emitter(self.at, |emitter| emitter["program"] = json!({ "module": name }))
+    }
+
+    /// Adds an emitter at the end, and gives its id. `adapt` may change its JSON and its code.
+    fn add_from_template(&mut self, wanted: &str, adapt: impl FnOnce(&mut Value, String) -> String) -> Outcome<String> {
+        let (id, (mut emitter, code)) = (self.free_id(wanted), presets::empty_emitter());
+        // All emitters draw from one stream of randoms, so each takes keys that no other is likely to have.
+        let first_key = 100 + salt(&[&self.emitters.len().to_string(), &id]) % 90 * 10;
+        let keyed = (0..10)
+            .fold(code, |code, key| code.replace(&format!("(ctx, {key}u"), &format!("(ctx, {}u", first_key + key)));
+        let code = adapt(&mut emitter, keyed);
+        emitter["program"]["module"] = self.create(id.clone(), ".vfx.wgsl", &code).into();
+        emitter["id"] = id.clone().into();
+        self.all_emitters(|all| all.push(emitter)).map(|()| id)
+    }
+
+    fn duplicate(&mut self, mut copy: Value) -> Outcome<()> {
+        let (id, (path, text)) = (self.free_id(&self.id()), self.module()?);
+        let salt = salt(&[&text, &id]);
+        let reseeded = ["vfx_spawn", "vfx_update"]
+            .iter()
+            .try_fold(text, |text, name| Some(Hook::find(&text, name)?.reseeded(salt)));
+        let code = reseeded.ok_or_else(|| unreadable(path.as_deref().unwrap_or_default()))?;
+        copy["program"] = json!({ "module": self.create(id.clone(), ".vfx.wgsl", &code) });
+        copy["id"] = id.clone().into();
+        let (old, at) = (self.id(), self.at);
+        // The copy of a sub-emitter is fed as its original is, and one that feeds itself feeds the copy.
+        for parent in (0..self.emitters.len()).filter(|parent| *parent != at) {
+            let feeding: Vec<_> =
+                items(&self.emitters[parent], "events").filter(|event| event["subEmitter"] == old).cloned().collect();
+            for mut event in feeding {
+                self.emitter(parent, |emitter| {
+                    event["id"] = free_name(&id, |id| items(emitter, "events").any(|own| own["id"] == id)).into();
+                    event["subEmitter"] = id.clone().into();
+                    list(emitter, "events").push(event);
+                })?;
+            }
+        }
+        retarget(&mut copy, &old, &id);
+        self.all_emitters(|all| all.insert(at + 1, copy))
+    }
+
+    fn rename(&mut self, id: &str) -> Outcome<()> {
+        let (old, at) = (self.id(), self.at);
+        if id != old && (id.is_empty() || self.free_id(id) != id) {
+            return Err(refused(format!("the id `{id}` is empty or taken"), "choose another"));
+        }
+        self.all_emitters(|all| {
+            all[at]["id"] = id.into();
+            all.iter_mut().for_each(|emitter| retarget(emitter, &old, id));
+        })?;
+        // A module that has never been saved is named for its emitter, and follows it.
+        if let Some((path, text)) = self.unsaved_module() {
+            self.documents.replace(&self.label, &path, None);
+            let name = self.create(id.to_owned(), ".vfx.wgsl", &text);
+            self.emitter(at, |emitter| emitter["program"] = json!({ "module": name }))?;
+        }
+        Ok(())
+    }
+
+    fn unsaved_module(&mut self) -> Option<(String, String)> {
+        let (path, text) = self.module().ok()?;
+        path.filter(|path| self.documents.stored_text(path).is_none() && !self.shares_module()).map(|path| (path, text))
+    }
+
+    fn delete(&mut self) -> Outcome<()> {
+        if self.emitters.len() < 2 {
+            return Err(refused("an effect needs one emitter", "add another first"));
+        }
+        let (id, at) = (self.id(), self.at);
+        self.unsaved_module().into_iter().for_each(|(path, _)| self.documents.replace(&self.label, &path, None));
+        self.all_emitters(|all| all.remove(at))?;
+        self.all_emitters(|all| {
+            let lists = all.iter_mut().filter_map(|emitter| emitter.get_mut("events")?.as_array_mut());
+            lists.for_each(|events| events.retain(|event| event["subEmitter"] != id));
+        })
+    }
+
+    /// How many events lead, at most, to an emitter.
+    fn generation(&self, at: usize, seen: &mut Vec<usize>) -> u64 {
+        seen.push(at);
+        let feeds = |parent: &usize| {
+            items(&self.emitters[*parent], "events").any(|event| event["subEmitter"] == self.emitters[at]["id"])
+        };
+        let parents: Vec<_> = (0..self.emitters.len()).filter(|parent| !seen.contains(parent)).filter(feeds).collect();
+        parents.into_iter().map(|parent| self.generation(parent, seen) + 1).max().unwrap_or(0)
+    }
+
+    fn add_child(&mut self, trigger: Trigger) -> Outcome<()> {
+        let (parent, depth) = (self.emitters[self.at].clone(), self.generation(self.at, &mut Vec::new()) + 1);
+        let (wanted, spread, capacity) = match trigger {
+            Trigger::Death => ("burst", "3.14", 256),
+            Trigger::Floor => ("splash", "1.2", 256),
+            Trigger::Host => ("impact", "1.5", 16),
+        };
+        let id = self.add_from_template(wanted, |child, code| {
+            (child["schedule"], child["space"]) = (json!({ "rate": 0 }), parent["space"].clone());
+            child["capacity"] = (capacity * 64).into();
+            code.replace("SPREAD = 0.35", &format!("SPREAD = {spread}")).replace("LIFETIME = 1.2", "LIFETIME = 0.6")
+        })?;
+        let channel = self.emitter(self.at, |emitter| {
+            let [channel, event] = ["channels", "events"].map(|key| free_name(&id, |id| items(emitter, key).any(|own| own["id"] == id)));
+            let fan_out = if trigger == Trigger::Host { 16 } else { 6 };
+            list(emitter, "channels").push(json!({ "id": channel, "capacity": capacity, "overflow": "drop-newest" }));
+            list(emitter, "events").push(
+                json!({ "id": event, "channel": channel, "subEmitter": id, "fanOut": fan_out, "recursionDepth": depth.min(8) }),
+            );
+            list(emitter, "channels").len() - 1
+        })?;
+        if trigger == Trigger::Host {
+            return Ok(());
+        }
+        self.code(|text| {
+            let hook = Hook::find(text, "vfx_update")?;
+            let (ctx, p) = (hook.context, hook.particle);
+            let raise = format!("emit_event({channel}u, (*{p}).position, 1.0);");
+            let text = hook.ending_with(&match trigger {
+                Trigger::Floor => format!("if (*{p}).position.y < 0.0 && (*{p}).velocity.y < 0.0 {{\n    (*{p}).position.y = 0.0;\n    (*{p}).alive = 0u;\n    {raise}\n}}"),
+                _ => format!("if (*{p}).alive == 0u || (*{p}).age + {ctx}.delta >= (*{p}).lifetime {{\n    {raise}\n}}"),
+            });
+            Some(with_import(&text, "emberscope::events", "emit_event"))
+        })
+    }
+
+    fn add_field(&mut self, own: &Value) -> Outcome<()> {
+        let field = Schema::of(SchemaKind::Effect).definition("forceField").example();
+        self.emitter(self.at, |emitter| list(emitter, "forceFields").push(field))?;
+        if items(own, "forceFields").next().is_some() {
+            return Ok(());
+        }
+        self.code(|text| {
+            let hook = Hook::find(text, "vfx_update")?;
+            let text = hook.starting_with(&format!("{}({}, {});", FIELDS.1, hook.context, hook.particle));
+            Some(with_import(&text, FIELDS.0, FIELDS.1))
+        })
+    }
+}
+
+fn retarget(emitter: &mut Value, old: &str, new: &str) {
+    let events = emitter.get_mut("events").and_then(Value::as_array_mut).into_iter().flatten();
+    events.filter(|event| event["subEmitter"] == old).for_each(|event| event["subEmitter"] = new.into());
+}
+
+/// A number that differs wherever `parts` do.
+fn salt(parts: &[&str]) -> u32 {
+    u32::from_str_radix(&fingerprint(parts)["sha256:".len()..][..8], 16).unwrap_or(1)
+}

@@ -1,0 +1,185 @@
+//! Changes JSON text to hold a new value, and leaves every byte that need not change.
+
+use std::ops::Range;
+
+use jsonc_parser::{ast, common::Ranged};
+use serde_json::Value;
+
+use crate::{diagnostic::spliced, source::json::parse};
+
+/// A new value is spread over lines if it would pass this column.
+const WIDTH: usize = 118;
+
+/// `None` unless `text` is JSON.
+pub fn value(text: &str) -> Option<Value> {
+    serde_json::from_str(text).ok()
+}
+
+/// A number as an author would write it: a whole one without a point, and others to six digits.
+pub fn number(value: f64) -> Value {
+    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or_default();
+    match value {
+        whole if whole.fract() == 0.0 && whole.abs() < 1e15 => (whole as i64).into(),
+        _ if rounded.fract() == 0.0 && rounded.abs() < 1e15 => (rounded as i64).into(),
+        _ => rounded.into(),
+    }
+}
+
+/// To the nearest ten thousandth, which hides what turning and dragging leave in the last digits.
+pub fn numbers(values: impl IntoIterator<Item = f32>) -> Value {
+    values.into_iter().map(|value| number((f64::from(value) * 1e4).round() / 1e4)).collect()
+}
+
+/// `text`, with `new` where the JSON pointer leads. `None` if it is no JSON or has nothing there.
+pub fn patched(text: &str, pointer: &str, new: &Value) -> Option<String> {
+    let root = parse(text).ok()??;
+    let steps = pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"));
+    let old = steps.into_iter().try_fold(&root, |node, step| match node {
+        ast::Value::Array(array) => array.elements.get(step.parse::<usize>().ok()?),
+        _ => Some(&node.as_object()?.get(&step)?.value),
+    })?;
+    let mut patcher = Patcher { style: Style::of(text), text, edits: Vec::new() };
+    patcher.change(old, new);
+    Some(spliced(text, patcher.edits))
+}
+
+/// The text of a new file.
+pub fn printed(value: &Value) -> String {
+    Style { indent: "  ", space: " " }.spread(value, "") + "\n"
+}
+
+#[derive(Clone, Copy)]
+struct Style<'a> {
+    indent: &'a str,
+    /// What follows a colon or a comma.
+    space: &'a str,
+}
+
+fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+impl<'a> Style<'a> {
+    fn of(text: &'a str) -> Self {
+        let indent = text.lines().map(indentation).find(|indent| !indent.is_empty()).unwrap_or_default();
+        Self { indent, space: if text.contains("\":") && !text.contains("\": ") { "" } else { " " } }
+    }
+
+    /// Each item of an array or object: what goes before it, and its value.
+    fn items(self, value: &Value) -> Vec<(String, &Value)> {
+        match value {
+            Value::Array(items) => items.iter().map(|item| (String::new(), item)).collect(),
+            Value::Object(members) => {
+                members.iter().map(|(key, own)| (format!("{}:{}", Value::from(&**key), self.space), own)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn on_one_line(self, value: &Value) -> String {
+        let items: Vec<_> = self.items(value).into_iter().map(|(key, own)| key + &self.on_one_line(own)).collect();
+        let (list, space) = (items.join(&format!(",{}", self.space)), self.space);
+        match value {
+            _ if items.is_empty() => value.to_string(),
+            Value::Object(_) => format!("{{{space}{list}{space}}}"),
+            _ => format!("[{list}]"),
+        }
+    }
+
+    fn spread(self, value: &Value, margin: &str) -> String {
+        let inner = format!("{margin}{}", self.indent);
+        let items =
+            self.items(value).into_iter().map(|(key, own)| format!("\n{inner}{}", self.item(&key, own, &inner)));
+        let [open, close] = if value.is_object() { ['{', '}'] } else { ['[', ']'] };
+        format!("{open}{}\n{margin}{close}", items.collect::<Vec<_>>().join(","))
+    }
+
+    /// `margin` is the indentation of the line on which it starts.
+    fn item(self, key: &str, value: &Value, margin: &str) -> String {
+        let line = format!("{key}{}", self.on_one_line(value));
+        let is_flat = self.items(value).iter().all(|(key, own)| key.is_empty() && !own.is_object());
+        if is_flat || self.indent.is_empty() || margin.len() + line.len() <= WIDTH {
+            return line;
+        }
+        format!("{key}{}", self.spread(value, margin))
+    }
+}
+
+struct Patcher<'a> {
+    text: &'a str,
+    style: Style<'a>,
+    edits: Vec<(Range<usize>, String)>,
+}
+
+fn is_same(old: &ast::Value<'_>, new: &Value) -> bool {
+    match (old, new) {
+        (ast::Value::NumberLit(old), new) => old.value.parse().ok() == new.as_f64(),
+        (ast::Value::Array(old), Value::Array(new)) => {
+            old.elements.len() == new.len() && old.elements.iter().zip(new).all(|(old, new)| is_same(old, new))
+        }
+        (ast::Value::Object(old), Value::Object(new)) => {
+            let is_kept =
+                |own: &ast::ObjectProp<'_>| new.get(own.name.as_str()).is_some_and(|new| is_same(&own.value, new));
+            old.properties.len() == new.len() && old.properties.iter().all(is_kept)
+        }
+        (ast::Value::Array(_) | ast::Value::Object(_), _) => false,
+        _ => Value::from(old.clone()) == *new,
+    }
+}
+
+impl<'a> Patcher<'a> {
+    fn margin_at(&self, byte: usize) -> &'a str {
+        indentation(&self.text[self.text[..byte].rfind('\n').map_or(0, |at| at + 1)..])
+    }
+
+    fn change(&mut self, old: &ast::Value<'_>, new: &Value) {
+        // Each old item's bytes and value, and for each new item the old one that it follows from.
+        let (items, sources): (Vec<_>, Vec<Option<usize>>) = match (old, new) {
+            _ if is_same(old, new) => return,
+            (ast::Value::Object(old), Value::Object(new)) => (
+                old.properties.iter().map(|own| (own.start()..own.end(), &own.value)).collect(),
+                new.keys().map(|key| old.properties.iter().position(|own| own.name.as_str() == key)).collect(),
+            ),
+            (ast::Value::Array(old), Value::Array(new)) => {
+                (old.elements.iter().map(|own| (own.start()..own.end(), own)).collect(), paired(&old.elements, new))
+            }
+            _ => Default::default(),
+        };
+        let Some(last_kept) = sources.iter().flatten().copied().max() else {
+            return self.edits.push((old.start()..old.end(), self.style.item("", new, self.margin_at(old.start()))));
+        };
+        let sample = items[1.min(items.len() - 1)].0.start;
+        let gap = Some(&self.text[self.text[..sample].trim_end().len()..sample]).filter(|gap| gap.contains('\n'));
+        let mut previous = None;
+        for (source, (key, value)) in sources.iter().zip(self.style.items(new)) {
+            if let Some(source) = *source {
+                self.change(items[source].1, value);
+                previous = Some(source);
+                continue;
+            }
+            let item = self.style.item(&key, value, self.margin_at(sample));
+            let gap = gap.unwrap_or(self.style.space);
+            self.edits.push(match previous.map(|at| items[at].0.end) {
+                Some(end) => (end..end, format!(",{gap}{item}")),
+                None => (items[0].0.start..items[0].0.start, format!("{item},{gap}")),
+            });
+        }
+        let kept: std::collections::HashSet<_> = sources.into_iter().flatten().collect();
+        let removed = (0..last_kept).filter(|at| !kept.contains(at)).map(|at| items[at].0.start..items[at + 1].0.start);
+        let tail = items[last_kept].0.end..items[items.len() - 1].0.end;
+        self.edits.extend(removed.chain([tail]).map(|range| (range, String::new())));
+    }
+}
+
+/// For each new item, the old one that it follows from. Those that are the same at both ends stay
+/// together, and the rest are paired in order.
+fn paired(old: &[ast::Value<'_>], new: &[Value]) -> Vec<Option<usize>> {
+    let head = old.iter().zip(new).take_while(|(old, new)| is_same(old, new)).count();
+    let tail =
+        old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| is_same(old, new)).count();
+    let source = |at: usize| match new.len() - at {
+        from_end if from_end <= tail => Some(old.len() - from_end),
+        _ => (at < old.len() - tail).then_some(at),
+    };
+    (0..new.len()).map(source).collect()
+}

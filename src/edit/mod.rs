@@ -1,0 +1,25 @@
+//! Unsaved edits of a project's files, with one undo history. It needs no GPU and no window.
+//!
+//! The files' text is the only truth: every tool here reads it, and changes as few bytes as it can.
+
+mod completion;
+mod documents;
+mod drag;
+mod emitters;
+mod history;
+mod journal;
+pub mod json;
+mod knobs;
+mod schema;
+mod staging;
+mod stored;
+mod syntax;
+mod wgsl;
+
+pub use completion::{Completion, Completions, complete};
+pub use documents::{Address, Documents, Edits};
+pub use emitters::{Change, Trigger, free_name};
+pub use journal::{Journal, Orphan, Unsaved};
+pub use knobs::{Control, Key, Knob, Slot, colors, knobs};
+pub use schema::Schema;
+pub use syntax::{Language, Role, Span};

@@ -1,0 +1,114 @@
+//! Walks our JSON Schemas, which tell the inspector every key, its range and what it is for.
+
+use std::sync::LazyLock;
+
+use serde_json::{Map, Value, json};
+use strum::VariantArray;
+
+use crate::source::SchemaKind;
+
+/// One part of a schema, with references followed.
+#[derive(Clone, Copy)]
+pub struct Schema {
+    root: &'static Value,
+    node: &'static Value,
+}
+
+impl std::ops::Index<&str> for Schema {
+    type Output = Value;
+
+    fn index(&self, key: &str) -> &Value {
+        &self.node[key]
+    }
+}
+
+impl Schema {
+    pub fn of(kind: SchemaKind) -> Self {
+        static PARSED: LazyLock<Vec<Value>> = LazyLock::new(|| {
+            SchemaKind::VARIANTS
+                .iter()
+                .map(|kind| serde_json::from_str(kind.text()).expect("our schemas are JSON"))
+                .collect()
+        });
+        Self { root: &PARSED[kind as usize], node: &PARSED[kind as usize] }
+    }
+
+    fn at(self, node: &'static Value) -> Self {
+        let target = node["$ref"].as_str().and_then(|reference| self.root.pointer(&reference[1..]));
+        Self { node: target.unwrap_or(node), ..self }
+    }
+
+    pub fn definition(self, name: &str) -> Self {
+        self.at(&self.root["definitions"][name])
+    }
+
+    pub fn property(self, key: &str) -> Self {
+        self.at(&self.node["properties"][key])
+    }
+
+    pub fn items(self) -> Self {
+        self.at(&self.node["items"])
+    }
+
+    /// The keys that `value` may have, in order.
+    pub fn properties(self, value: &Value) -> impl Iterator<Item = (&'static str, Self)> + use<> {
+        let left_out = if self.has_condition(value) == Some(false) { &self.node["then"] } else { &Value::Null };
+        let all = self.node["properties"].as_object().into_iter().flatten();
+        all.filter(move |(key, _)| !requires(left_out, key)).map(move |(key, node)| (&**key, self.at(node)))
+    }
+
+    /// Whether the schema's `if` holds, if it has one.
+    fn has_condition(self, value: &Value) -> Option<bool> {
+        Some(self.node["if"]["properties"].as_object()?.iter().all(|(key, wanted)| value[key] == wanted["const"]))
+    }
+
+    pub fn requires(self, value: &Value, key: &str) -> bool {
+        requires(self.node, key) || self.has_condition(value) == Some(true) && requires(&self.node["then"], key)
+    }
+
+    /// Its alternatives, each with the `kind` that names it.
+    pub fn kinds(self) -> Vec<(&'static str, Self)> {
+        let all = self.node["oneOf"].as_array().into_iter().flatten().map(|node| self.at(node));
+        all.filter_map(|own| Some((own.node["properties"]["kind"]["const"].as_str()?, own))).collect()
+    }
+
+    /// The alternative that `value` is, or the schema itself if it has none.
+    pub fn chosen(self, value: &Value) -> Self {
+        self.kinds().into_iter().find(|(kind, _)| value["kind"] == *kind).map_or(self, |(_, own)| own)
+    }
+
+    /// A sound value to start from.
+    pub fn example(self) -> Value {
+        let given = [&self["const"], &self["default"], &self["examples"][0], &self["enum"][0]]
+            .into_iter()
+            .find(|own| !own.is_null());
+        match (given, self["type"].as_str()) {
+            (Some(given), _) => given.clone(),
+            (_, Some("object")) => self.conformed(&json!({})),
+            (_, Some("array")) => vec![self.items().example(); self["minItems"].as_u64().unwrap_or(0) as usize].into(),
+            (_, Some("string")) => "".into(),
+            (_, Some("boolean")) => false.into(),
+            _ if self["oneOf"].is_array() => self.at(&self.node["oneOf"][0]).example(),
+            _ if self["exclusiveMinimum"].is_number() => 1.into(),
+            _ => self["minimum"].as_i64().unwrap_or(0).max(0).into(),
+        }
+    }
+
+    /// An object with what `old` has that still fits, and with all that is required.
+    pub fn conformed(self, old: &Value) -> Value {
+        let each = self.properties(old).filter_map(|(key, own)| {
+            let kept = old.get(key).filter(|_| own["const"].is_null());
+            let value = match kept {
+                Some(kept) if own["properties"].is_object() => own.conformed(kept),
+                Some(kept) => kept.clone(),
+                None => self.requires(old, key).then(|| own.example())?,
+            };
+            Some((key.to_owned(), value))
+        });
+        each.collect::<Map<_, _>>().into()
+    }
+}
+
+fn requires(node: &Value, key: &str) -> bool {
+    node["required"].as_array().is_some_and(|keys| keys.contains(&key.into()))
+}

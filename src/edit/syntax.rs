@@ -1,0 +1,137 @@
+//! Tells what each part of a text is, for highlighting and for dragging its numbers.
+
+use std::ops::Range;
+
+use jsonc_parser::{Scanner, ScannerOptions, tokens::Token as JsonToken};
+
+use crate::{
+    cook::{Literal, NumberKind, Tokens},
+    project::paths::has_suffix,
+};
+
+pub(super) const KEYWORDS: [&str; 21] = [
+    "alias",
+    "break",
+    "case",
+    "const",
+    "continue",
+    "continuing",
+    "default",
+    "discard",
+    "else",
+    "false",
+    "fn",
+    "for",
+    "if",
+    "let",
+    "loop",
+    "return",
+    "struct",
+    "switch",
+    "true",
+    "var",
+    "while",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Wgsl,
+    Json,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    Keyword,
+    Type,
+    Function,
+    /// A member of a struct, or a key.
+    Member,
+    Constant,
+    Number(Literal),
+    Text,
+    Comment,
+    Punctuation,
+}
+
+/// Plain names and white space have none.
+#[derive(Clone, Debug)]
+pub struct Span {
+    pub range: Range<usize>,
+    pub role: Role,
+}
+
+impl Language {
+    pub fn of(path: &str) -> Self {
+        if has_suffix(path, ".wgsl") { Self::Wgsl } else { Self::Json }
+    }
+
+    /// In order. JSON has none after its first mistake.
+    pub fn spans(self, text: &str) -> Vec<Span> {
+        match self {
+            Self::Wgsl => wgsl_spans(text),
+            Self::Json => json_spans(text),
+        }
+    }
+}
+
+fn is_type(word: &str) -> bool {
+    let is_sized = |start: &&str| word.strip_prefix(*start).is_some_and(|rest| rest.starts_with(['2', '3', '4']));
+    ["f32", "i32", "u32", "bool", "array", "ptr", "function", "private"].contains(&word)
+        || ["vec", "mat"].iter().any(is_sized)
+        || word.starts_with(char::is_uppercase)
+}
+
+fn wgsl_spans(text: &str) -> Vec<Span> {
+    let (tokens, mut spans, mut end) = (Tokens::of(text), Vec::<Span>::new(), 0);
+    let beside = |at: usize| tokens.text(at);
+    // Whatever lies between tokens and is not blank is a comment.
+    let comment =
+        |gap: Range<usize>| (!text[gap.clone()].trim().is_empty()).then_some(Span { range: gap, role: Role::Comment });
+    for (at, token) in tokens.code.iter().enumerate() {
+        spans.extend(comment(end..token.at));
+        end = token.range().end;
+        let role = match token.text {
+            _ if let Some(literal) = tokens.literal(at) => {
+                spans.pop_if(|sign| sign.range.start == literal.range.start);
+                spans.push(Span { range: literal.range.clone(), role: Role::Number(literal) });
+                continue;
+            }
+            _ if token.is_number() => Role::Constant,
+            word if word == "#" || beside(at.wrapping_sub(1)) == "#" || KEYWORDS.contains(&word) => Role::Keyword,
+            _ if !token.is_word() => Role::Punctuation,
+            _ if beside(at.wrapping_sub(1)) == "." => Role::Member,
+            word if !word.contains(char::is_lowercase) => Role::Constant,
+            word if is_type(word) => Role::Type,
+            _ if beside(at + 1) == "(" => Role::Function,
+            _ => continue,
+        };
+        spans.push(Span { range: token.range(), role });
+    }
+    spans.extend(comment(end..text.len()));
+    spans
+}
+
+fn json_spans(text: &str) -> Vec<Span> {
+    let (mut scanner, mut spans) = (Scanner::new(text, &ScannerOptions::default()), Vec::<Span>::new());
+    while let Ok(Some(token)) = scanner.scan() {
+        let range = scanner.token_start()..scanner.token_end();
+        let role = match token {
+            JsonToken::String(_) => Role::Text,
+            JsonToken::Number(number) => Literal::parse(number, range.clone()).map_or(Role::Constant, |literal| {
+                // In a list, a whole number is a coordinate and not a count.
+                let is_count = spans.iter().rev().nth(1).is_some_and(|key| key.role == Role::Member)
+                    && literal.kind == NumberKind::Whole;
+                Role::Number(Literal { kind: if is_count { literal.kind } else { NumberKind::Float }, ..literal })
+            }),
+            JsonToken::Boolean(_) | JsonToken::Null => Role::Keyword,
+            JsonToken::CommentLine(_) | JsonToken::CommentBlock(_) => Role::Comment,
+            JsonToken::Colon => {
+                spans.last_mut().into_iter().for_each(|key| key.role = Role::Member);
+                Role::Punctuation
+            }
+            _ => Role::Punctuation,
+        };
+        spans.push(Span { range, role });
+    }
+    spans
+}

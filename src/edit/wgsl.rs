@@ -1,0 +1,111 @@
+//! Small changes to the text of a module. Each gives `None` if the module lacks what it changes.
+
+use std::ops::Range;
+
+use crate::{
+    cook::{DATA_MODULES, Tokens},
+    diagnostic::spliced,
+};
+
+fn line_around(text: &str, byte: usize) -> Range<usize> {
+    text[..byte].rfind('\n').map_or(0, |at| at + 1)..text[byte..].find('\n').map_or(text.len(), |at| byte + at + 1)
+}
+
+/// The indices of the tokens of each `#import`, after those two.
+fn imports(text: &str, tokens: &Tokens<'_>) -> Vec<Range<usize>> {
+    let starts = (2..tokens.code.len()).filter(|at| [at - 2, at - 1].map(|at| tokens.code[at].text) == ["#", "import"]);
+    let each = starts.map(|start| {
+        let line_end = line_around(text, tokens.code[start].at).end;
+        let end = start + tokens.code[start..].partition_point(|token| token.at < line_end);
+        let has_list = tokens.code[start..end].iter().any(|token| token.text == "{");
+        start..if has_list { (tokens.body(start).end + 1).min(tokens.code.len()) } else { end }
+    });
+    each.collect()
+}
+
+/// The edit that makes `item` of `module` usable by its bare name, unless it is already.
+pub fn import(text: &str, module: &str, item: &str) -> Option<(Range<usize>, String)> {
+    let tokens = Tokens::of(text);
+    let (all, is_data) = (imports(text, &tokens), module.starts_with(DATA_MODULES));
+    let wanted = if is_data { module.rsplit("::").next()? } else { item };
+    let mut words = all.iter().flat_map(|range| &tokens.code[range.clone()]);
+    if words.any(|word| word.text.trim_end_matches(':').rsplit("::").next() == Some(wanted)) {
+        return None;
+    }
+    let list = all.iter().find(|own| tokens.code[own.start].text == format!("{module}::") && own.len() > 3);
+    if let Some(list) = list.map(|list| &tokens.code[list.start + 2..list.end - 1]) {
+        let last = list.iter().rfind(|token| token.is_word())?.range().end;
+        return Some((last..last, format!(", {item}")));
+    }
+    let at = all.last().map_or(0, |last| line_around(text, tokens.code[last.end - 1].at).end);
+    let items = if is_data { String::new() } else { format!("::{{{item}}}") };
+    Some((
+        at..at,
+        format!("{}#import {module}{items}\n", if at > 0 && !text[..at].ends_with('\n') { "\n" } else { "" }),
+    ))
+}
+
+pub fn with_import(text: &str, module: &str, item: &str) -> String {
+    spliced(text, import(text, module, item))
+}
+
+/// The text without the lines that hold nothing but an import of `module` or a call of `function`.
+pub fn without_use(text: &str, module: &str, function: &str) -> String {
+    let is_use = |line: &str| {
+        line == format!("#import {module}") || line.starts_with(&format!("{function}(")) && line.ends_with(");")
+    };
+    text.split_inclusive('\n').filter(|line| !is_use(line.trim())).collect()
+}
+
+/// One of the two hooks.
+pub struct Hook<'a> {
+    text: &'a str,
+    /// The names of its first two parameters.
+    pub context: &'a str,
+    pub particle: &'a str,
+    context_range: Range<usize>,
+    /// The bytes between its braces.
+    body: Range<usize>,
+}
+
+impl<'a> Hook<'a> {
+    pub fn find(text: &'a str, name: &str) -> Option<Self> {
+        let tokens = Tokens::of(text);
+        let at = tokens.declaration("fn", name)?;
+        let (parameters, body) = (tokens.arguments(at + 1)?.0, tokens.body(at));
+        let [context, particle] = [parameters.first()?, parameters.get(1)?].map(|range| tokens.code[range.start]);
+        let body = tokens.code[body.start - 1].range().end..tokens.code.get(body.end)?.at;
+        Some(Self { text, context: context.text, particle: particle.text, context_range: context.range(), body })
+    }
+
+    /// `lines` on lines of their own, indented as the body is.
+    fn indented(&self, lines: &str) -> String {
+        let sample = self.text[self.body.clone()].lines().skip(1).find(|line| !line.trim().is_empty());
+        let margin = sample.map_or("    ", |line| &line[..line.len() - line.trim_start().len()]);
+        lines.lines().map(|line| format!("\n{margin}{line}")).collect()
+    }
+
+    pub fn starting_with(&self, lines: &str) -> String {
+        spliced(self.text, [(self.body.start..self.body.start, self.indented(lines))])
+    }
+
+    pub fn ending_with(&self, lines: &str) -> String {
+        let end = self.text[..self.body.end].trim_end().len();
+        spliced(self.text, [(end..self.body.end, self.indented(lines) + "\n")])
+    }
+
+    /// With every random that it draws changed by `salt`, wherever the keys are written.
+    pub fn reseeded(&self, salt: u32) -> String {
+        const MARK: &str = "u; // Gives this copy randoms of its own.";
+        if let Some(end) = self.text[self.body.clone()].find(MARK).map(|at| self.body.start + at) {
+            let start = self.text[..end].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
+            return spliced(self.text, [(start..end, format!("{salt:#x}"))]);
+        }
+        let name = self.context;
+        let lines = self.indented(&format!("var {name} = shared_{name};\n{name}.seed += {salt:#x}{MARK}"));
+        spliced(
+            self.text,
+            [(self.context_range.clone(), format!("shared_{name}")), (self.body.start..self.body.start, lines)],
+        )
+    }
+}

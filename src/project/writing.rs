@@ -1,0 +1,56 @@
+//! Writes files so that a failure loses nothing.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+};
+
+use atomic_write_file::AtomicWriteFile;
+
+use super::Files;
+use crate::diagnostic::{Code, Diagnostic, Outcome};
+
+/// Writes new files under `folder`. If any of them is there already, it writes nothing.
+pub fn create_files(folder: &Path, files: &Files) -> Outcome<()> {
+    if let Some(taken) = files.keys().map(|path| folder.join(path)).find(|path| path.symlink_metadata().is_ok()) {
+        let message = format!("`{}` is there already, so nothing was written", taken.display());
+        return Err(Diagnostic::new(
+            Code::FileUnwritable,
+            message,
+            "a folder without these files",
+            "choose another folder",
+        ));
+    }
+    files.iter().try_for_each(|(path, bytes)| {
+        let path = folder.join(path);
+        let write = || {
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::File::create_new(&path)?.write_all(bytes).inspect_err(|_| _ = fs::remove_file(&path))
+        };
+        write().map_err(|error| unwritable(&path, &error))
+    })
+}
+
+/// Replaces a file all at once, so that a failure leaves the old one whole.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Outcome<()> {
+    let mut file = begin_file(path)?;
+    file.write_all(bytes).and_then(|()| file.commit()).map_err(|error| unwritable(path, &error))
+}
+
+/// A file that takes the place of the one at `path` when it is committed. That one's permissions
+/// are kept, and a link to it stays a link.
+pub(crate) fn begin_file(path: &Path) -> Outcome<AtomicWriteFile> {
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    if target.metadata().is_ok_and(|old| old.permissions().readonly()) {
+        let error = unwritable(path, &io::Error::other("it is read-only"));
+        return Err(error.with_hint("check it out, or make it writable"));
+    }
+    AtomicWriteFile::open(target).map_err(|error| unwritable(path, &error))
+}
+
+pub(crate) fn unwritable(path: &Path, error: &dyn std::fmt::Display) -> Diagnostic {
+    let message = format!("`{}` cannot be written: {error}", path.display());
+    let hint = "check that its folder exists, can be written to and has room";
+    Diagnostic::new(Code::FileUnwritable, message, "a place that can be written", hint)
+}
