@@ -4,8 +4,8 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_vec2, sample_circle}
 
-const SPEED = 3.6;
-const DRAG = 3.0;
+const SPEED = 3.6; // 0..20
+const DRAG = 3.0; // 0..12
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     let u = random_vec2(ctx, 0u);

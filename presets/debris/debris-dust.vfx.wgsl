@@ -5,7 +5,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_cone, sample_disc}
 
-const OPACITY = 0.3;
+const OPACITY = 0.3; // 0..1
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position = sample_disc(random_vec2(ctx, 40u)) * 0.3 + vec3(0.0, 0.15, 0.0);

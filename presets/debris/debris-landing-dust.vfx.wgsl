@@ -6,7 +6,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, sample_circle}
 
-const OPACITY = 0.35;
+const OPACITY = 0.35; // 0..1
 
 struct VfxCustom {
     size: f32,

@@ -10,6 +10,8 @@
 const SIZE = vec2(0.06, 0.24);
 const SPEED = vec2(3.2, 7.0);
 const GRAVITY = vec3(0.0, -9.8, 0.0);
+const SPREAD = 0.5; // 0..1.57
+const BOUNCE = 0.3; // 0..1
 
 struct VfxCustom {
     axis: vec3<f32>,
@@ -23,7 +25,7 @@ fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>, custom: ptr<fu
     (*p).position = sample_disc(random_vec2(ctx, 3u)) * 0.3 + vec3(0.0, (*custom).size, 0.0);
     // Heavy pieces fly less far.
     let speed = random_range(ctx, 5u, SPEED.x, SPEED.y) * (1.0 - 0.3 * heft);
-    (*p).velocity = sample_cone(vec3(0.0, 1.0, 0.0), 0.5, random_vec2(ctx, 6u)) * speed;
+    (*p).velocity = sample_cone(vec3(0.0, 1.0, 0.0), SPREAD, random_vec2(ctx, 6u)) * speed;
     (*p).mesh_orientation = sample_rotation(random_vec3(ctx, 8u));
     (*p).color = vec4(vec3(0.46, 0.38, 0.31) * random_range(ctx, 11u, 0.55, 1.15), 1.0);
     (*p).lifetime = random_range(ctx, 12u, 2.8, 3.6);
@@ -35,7 +37,7 @@ fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, custom: ptr<
     vfx_integrate(ctx, p);
     let size = (*custom).size * (1.0 - ease_in(remap(life_fraction(p), 0.85, 1.0)));
     let fall = -(*p).velocity.y;
-    if collide_plane(p, vec3(0.0, 1.0, 0.0), size * 0.6, 0.3, 0.55) && fall > 2.0 {
+    if collide_plane(p, vec3(0.0, 1.0, 0.0), size * 0.6, BOUNCE, 0.55) && fall > 2.0 {
         emit_event(0u, (*p).position, size);
     }
     // It tumbles as fast as it moves, and so comes to rest.

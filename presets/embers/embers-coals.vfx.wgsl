@@ -4,7 +4,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, random_vec3, sample_disc, sample_rotation}
 
-const RADIUS = 0.55;
+const RADIUS = 0.55; // 0..2
 
 struct VfxCustom {
     heat: f32,

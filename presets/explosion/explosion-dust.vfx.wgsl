@@ -5,7 +5,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, sample_circle}
 
-const OPACITY = 0.34;
+const OPACITY = 0.34; // 0..1
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     let way = sample_circle(vfx_random_spawn(ctx, 30u));

@@ -6,7 +6,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_cone}
 
-const SPEED = 12.0;
+const SPEED = 12.0; // 0..20
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position.y = 0.4;

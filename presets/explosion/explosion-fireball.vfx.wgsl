@@ -7,10 +7,10 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec3, sample_ball, sample_cone}
 
-const SPEED = 10.0;
-const LOBES = 11u;
-const BUOYANCY = 1.15;
-const BURN_SECONDS = 0.85;
+const SPEED = 10.0; // 0..20
+const LOBES = 11u; // 1..24
+const BUOYANCY = 1.15; // 0..4
+const BURN_SECONDS = 0.85; // 0.1..2
 
 struct VfxCustom {
     heat: f32,

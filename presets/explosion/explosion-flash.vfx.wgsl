@@ -3,7 +3,7 @@
 #import emberscope::curve::{ease_in, heat_color, life_fraction}
 #import emberscope::player::{place_in_world}
 
-const SIZE = 2.8;
+const SIZE = 2.8; // 0..7
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position.y = 1.0;

@@ -4,7 +4,7 @@
 #import emberscope::forces::{rotation_about}
 #import emberscope::player::{place_in_world}
 
-const DIAMETER = 8.0;
+const DIAMETER = 8.0; // 0..20
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position.y = 0.03;

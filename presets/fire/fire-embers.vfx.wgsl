@@ -6,7 +6,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_cone, sample_disc}
 
-const LIFT = 1.3;
+const LIFT = 1.3; // 0..5
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position = sample_disc(random_vec2(ctx, 20u)) * 0.3 + vec3(0.0, 0.2, 0.0);

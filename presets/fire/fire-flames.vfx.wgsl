@@ -6,9 +6,9 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_disc}
 
-const RADIUS = 0.36;
-const RISE = 2.1;
-const TURBULENCE = 0.55;
+const RADIUS = 0.36; // 0..2
+const RISE = 2.1; // 0..5
+const TURBULENCE = 0.55; // 0..3
 
 struct VfxCustom {
     size: vec2<f32>,

@@ -4,7 +4,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_vec3, sample_ball}
 
-const SIZE = 1.0;
+const SIZE = 1.0; // 0..3
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position = sample_ball(random_vec3(ctx, 10u)) * 0.1 + vec3(0.0, 0.35, 0.0);

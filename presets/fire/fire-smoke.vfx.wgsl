@@ -6,7 +6,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_disc}
 
-const OPACITY = 0.3;
+const OPACITY = 0.3; // 0..1
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position = sample_disc(random_vec2(ctx, 30u)) * 0.15 + vec3(0.0, 0.8, 0.0);

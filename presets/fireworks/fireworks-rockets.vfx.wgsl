@@ -7,11 +7,12 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_cone, sample_disc}
 
-const SPEED = 12.5;
+const SPEED = 12.5; // 0..20
+const SPREAD = 0.36; // 0..1
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position = sample_disc(random_vec2(ctx, 0u)) * 1.2;
-    (*p).velocity = sample_cone(vec3(0.0, 1.0, 0.0), 0.36, random_vec2(ctx, 2u)) * SPEED * random_range(ctx, 4u, 0.8, 1.05);
+    (*p).velocity = sample_cone(vec3(0.0, 1.0, 0.0), SPREAD, random_vec2(ctx, 2u)) * SPEED * random_range(ctx, 4u, 0.8, 1.05);
     (*p).lifetime = 2.0;
     (*p).color = vec4(4.0, 1.9, 0.6, 1.0);
     place_in_world(ctx, p);

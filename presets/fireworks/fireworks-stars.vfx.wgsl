@@ -7,7 +7,8 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_sphere}
 
-const SPEED = 7.0;
+const SPEED = 7.0; // 0..20
+const DRAG = 2.3; // 0..8
 
 struct VfxCustom {
     tint: vec3<f32>,
@@ -24,7 +25,7 @@ fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>, custom: ptr<fu
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, custom: ptr<function, VfxCustom>) {
     let life = life_fraction(p);
     apply_acceleration(ctx, p, vec3(0.0, -2.2, 0.0));
-    apply_drag(ctx, p, 2.3);
+    apply_drag(ctx, p, DRAG);
     vfx_integrate(ctx, p);
     let tint = vec4((*custom).tint * 4.0, 1.0);
     (*p).color = gradient_four(life, vec4(5.0, 4.0, 3.0, 1.0), tint, tint * 0.7, vec4(1.5, 0.5, 0.1, 0.1), vec2(0.12, 0.65));

@@ -5,7 +5,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_cone}
 
-const OPACITY = 0.3;
+const OPACITY = 0.3; // 0..1
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).velocity = sample_cone(vec3(0.0, 1.0, 0.0), 0.9, random_vec2(ctx, 20u)) * random_range(ctx, 22u, 0.5, 2.6);

@@ -4,7 +4,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range}
 
-const SIZE = 0.6;
+const SIZE = 0.6; // 0..2
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position.y = 0.14;

@@ -6,10 +6,10 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_cone}
 
-const SPREAD = 1.05; // Half the cone's angle, in radians.
-const SPEED = 6.5;
+const SPREAD = 1.05; // 0..1.57 Half the cone's angle, in radians.
+const SPEED = 6.5; // 0..20
 const GRAVITY = vec3(0.0, -9.8, 0.0);
-const BOUNCE = 0.42;
+const BOUNCE = 0.42; // 0..1
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     // Squaring makes most sparks slow and a few fast.

@@ -6,10 +6,11 @@
 
 // The burst's count in the effect file.
 const POINTS = 160u;
+const HALO = 0.5; // 0..1.5
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position = bolt_point(ctx.seed, ctx.tick, f32(ctx.particleId % POINTS) / f32(POINTS - 1u));
-    (*p).sprite_size = vec2(0.5);
+    (*p).sprite_size = vec2(HALO);
     (*p).lifetime = 0.7;
     place_in_world(ctx, p);
 }

@@ -5,9 +5,11 @@
 #import emberscope::sample::{random_range}
 #import lightning::path::{bolt_brightness}
 
+const SIZE = 0.8; // 0..3
+
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position.y = 0.2;
-    (*p).sprite_size = vec2(0.8);
+    (*p).sprite_size = vec2(SIZE);
     (*p).sprite_rotation = random_range(ctx, 0u, 0.0, 6.28);
     (*p).lifetime = 0.7;
     place_in_world(ctx, p);

@@ -4,7 +4,7 @@
 #import forgeax_vfx::prelude::vfx_random_words
 #import emberscope::noise::vector_noise
 
-const HEIGHT = 5.0;
+const HEIGHT = 5.0; // 1..10
 
 // A point `along` the bolt, from 0 in the sky to 1 on the floor. The seed and the tick of its
 // birth choose the shape. Each octave has straight pieces, which makes it jagged.

@@ -4,7 +4,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range}
 
-const SIZE = 0.42;
+const SIZE = 0.42; // 0..1
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).position.x = 0.08;

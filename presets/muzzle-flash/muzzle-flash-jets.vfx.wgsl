@@ -5,9 +5,9 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec3, sample_ball, sample_circle}
 
-const LENGTH = 1.15;
-const SIDE_LENGTH = 0.36;
-const SLOTS = 5u;
+const LENGTH = 1.15; // 0..3
+const SIDE_LENGTH = 0.36; // 0..1.5
+const SLOTS = 5u; // 1..9
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     let along = vfx_random_spawn(ctx, 0u);

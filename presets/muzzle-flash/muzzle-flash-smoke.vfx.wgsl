@@ -6,8 +6,8 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_cone}
 
-const DRAG = 7.0;
-const OPACITY = 0.2;
+const DRAG = 7.0; // 0..12
+const OPACITY = 0.2; // 0..1
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).velocity = sample_cone(vec3(1.0, 0.0, 0.0), 0.22, random_vec2(ctx, 30u)) * random_range(ctx, 32u, 0.4, 7.0);

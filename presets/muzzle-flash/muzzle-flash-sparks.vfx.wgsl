@@ -5,8 +5,8 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_cone}
 
-const SPREAD = 0.26;
-const DRAG = 6.0;
+const SPREAD = 0.26; // 0..1.57
+const DRAG = 6.0; // 0..12
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).velocity = sample_cone(vec3(1.0, 0.0, 0.0), SPREAD, random_vec2(ctx, 20u)) * random_range(ctx, 22u, 4.0, 14.0);

@@ -4,7 +4,7 @@
 #import emberscope::events::{parent_velocity}
 #import emberscope::player::{place_in_world}
 
-const DIAMETER = 0.2;
+const DIAMETER = 0.2; // 0..0.5
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     let normal = normalize(parent_velocity() + vec3(0.0, 1e-4, 0.0));

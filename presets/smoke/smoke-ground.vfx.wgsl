@@ -5,7 +5,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, sample_circle}
 
-const OPACITY = 0.16;
+const OPACITY = 0.16; // 0..1
 
 // forgeax-vfx-default wind = vec3<f32>(0.5, 0, 0)
 struct VfxParameters {

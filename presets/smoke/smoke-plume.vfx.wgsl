@@ -6,9 +6,9 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_cone, sample_disc}
 
-const RISE = 1.25;
-const TURBULENCE = 0.42;
-const OPACITY = 0.62;
+const RISE = 1.25; // 0..5
+const TURBULENCE = 0.42; // 0..3
+const OPACITY = 0.62; // 0..1
 
 // forgeax-vfx-default wind = vec3<f32>(0.5, 0, 0)
 struct VfxParameters {

@@ -7,9 +7,10 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec3, sample_ball, sample_circle}
 
-const STREAMS = 40u;
+const STREAMS = 40u; // 1..80
 // How quickly a mote takes on the field's motion, each second.
-const GRIP = 40.0;
+const GRIP = 40.0; // 1..80
+const SIZE = 0.0035; // 0..0.012
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     let stream = ctx.particleId % STREAMS;
@@ -21,7 +22,7 @@ fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     // Starting at some moment within the tick keeps a stream from showing beads.
     (*p).position += vfx_force_field_acceleration((*p).position) * ctx.delta * vfx_random_spawn(ctx, 5u);
     (*p).lifetime = random_range(ctx, 4u, 3.6, 4.4);
-    (*p).sprite_size = vec2(0.0035);
+    (*p).sprite_size = vec2(SIZE);
     place_in_world(ctx, p);
 }
 

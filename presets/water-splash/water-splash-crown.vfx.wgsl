@@ -7,7 +7,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, sample_circle}
 
-const RADIUS = 0.2;
+const RADIUS = 0.2; // 0..2
 const GRAVITY = vec3(0.0, -6.5, 0.0);
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {

@@ -5,7 +5,7 @@
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range, random_vec2, sample_cone}
 
-const SPEED = 5.6;
+const SPEED = 5.6; // 0..20
 const GRAVITY = vec3(0.0, -9.8, 0.0);
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {

@@ -4,7 +4,7 @@
 #import emberscope::forces::{rotation_about}
 #import emberscope::player::{place_in_world}
 
-const DIAMETER = 0.36;
+const DIAMETER = 0.36; // 0..0.9
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     (*p).lifetime = 0.5;

@@ -1,13 +1,17 @@
 //! Times the Lab on every preset.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
 
-use super::times::{milliseconds, summary};
+use super::{
+    dragging::Watched,
+    times::{milliseconds, summary},
+};
 use crate::{
     analysis::analyze,
     diagnostic::Outcome,
+    live::{Command, Wanted},
     project::{Project, presets},
     session::{Engine, Session},
 };
@@ -26,5 +30,28 @@ pub(super) fn measure(engine: &Engine) -> Outcome<Value> {
         });
         medians.insert(name.to_owned(), summary(times.collect::<Outcome<Vec<_>>>()?.into_iter())["median"].take());
     }
-    Ok(json!({ "lab_ms": summary(medians.values().filter_map(Value::as_f64)), "presets": medians }))
+    let longest_frame = summary([longest_frame(engine)?].into_iter());
+    Ok(
+        json!({ "lab_ms": summary(medians.values().filter_map(Value::as_f64)), "presets": medians, "longest_frame_ms": longest_frame }),
+    )
+}
+
+/// The longest time between two frames of the slowest preset, while it plays and the Lab measures it again and again.
+fn longest_frame(engine: &Engine) -> Outcome<f64> {
+    let watched = Watched::open(engine.gpu(), format!("{}embers", presets::PREFIX).into())?;
+    watched.live.send(Command::Observe(Wanted { report: true, ..Wanted::default() }));
+    let first = watched.until(|status| status.observed.report.is_some() && !status.observed.is_measuring)?;
+    let (mut last, mut longest) = ((first.timeline.playhead, Instant::now()), Duration::ZERO);
+    for seed in 1..=REPEATS {
+        watched.live.send(Command::Seed(seed));
+        for is_measuring in [true, false] {
+            watched.until(|status| {
+                if status.timeline.playhead != last.0 {
+                    (longest, last) = (longest.max(last.1.elapsed()), (status.timeline.playhead, Instant::now()));
+                }
+                status.observed.is_measuring == is_measuring
+            })?;
+        }
+    }
+    Ok(milliseconds(longest))
 }

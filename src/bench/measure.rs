@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 
 use super::{
-    lab, seeking,
+    dragging, lab, seeking,
     times::{milliseconds, rounded, summary},
     workloads::{SCENE, Workload},
 };
@@ -18,7 +18,7 @@ use crate::{
     source::CameraChange,
 };
 
-const SIZE: UVec2 = UVec2::new(1920, 1080);
+pub(super) const SIZE: UVec2 = UVec2::new(1920, 1080);
 /// Longer than the longest lifetime, and long enough for clocks to ramp up.
 const WARM_FRAMES: u32 = 180;
 const WARM_TIME: Duration = Duration::from_secs(1);
@@ -139,6 +139,9 @@ fn run(
     }
     let more = match workload {
         Workload::Seek => seeking::measure(session, |session| session.reload(edit(1)?))?,
+        Workload::Drag => {
+            dragging::measure(session.gpu(), &Project::new(workload.files(scale, 0), Some(SCENE.to_owned())))?
+        }
         Workload::Lab => lab::measure(&Engine::new(session.gpu()))?,
         _ => Value::Null,
     };

@@ -30,6 +30,8 @@ pub enum Workload {
     Reload,
     /// `fountain-100k`, with cold seeks, an hour of play and steps back.
     Seek,
+    /// `fountain-100k`, paused at 2 s, while its gravity is dragged and its rate is edited.
+    Drag,
     /// A million alpha-blended particles, sorted by depth.
     #[strum(serialize = "sort-1m")]
     Sort1m,
@@ -71,7 +73,7 @@ impl Workload {
         let plain = |alive| fountain(alive, 0.0, 1.0);
         match self {
             Self::Empty | Self::Stage | Self::Lab => Vec::new(),
-            Self::Fountain100k | Self::Reload | Self::Seek => vec![plain(100_000)],
+            Self::Fountain100k | Self::Reload | Self::Seek | Self::Drag => vec![plain(100_000)],
             Self::Fountain1m => vec![plain(1_000_000)],
             Self::Fountain4m => vec![plain(4_000_000)],
             Self::Puffs => vec![fountain(100_000, 0.0, 20.0)],

@@ -176,7 +176,7 @@ fn bench(workloads: &[Workload], scale: f64, frames: u32, as_json: bool, out: &m
             for key in ["gpu_sim_ms", "gpu_draw_ms", "cpu_ms", "frame_ms"] {
                 write!(out, " {:>9.3}", line[key]["median"].as_f64().unwrap_or_default())?;
             }
-            let more = ["reload", "cold_seek", "step_back", "lab"].map(|name| {
+            let more = ["reload", "cold_seek", "step_back", "lab", "drag", "rate_edit"].map(|name| {
                 let median = line[format!("{name}_ms")]["median"].as_f64()?;
                 Some(format!("  {} {median:.1}", name.replace('_', " ")))
             });

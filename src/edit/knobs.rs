@@ -183,8 +183,9 @@ impl<'a> Reader<'a> {
             Some([low.parse().ok()?, high.parse().ok()?])
                 .filter(|[low, high]: &[f64; 2]| low < high && (high - low).is_finite())
         };
-        let words =
-            token.text.trim_start_matches("sprite_").trim_start_matches("apply_").replace('_', " ").to_lowercase();
+        let part = if self.tokens.text(name + 1) == "." { self.tokens.text(name + 2) } else { "" };
+        let words = format!("{} {part}", token.text.trim_start_matches("sprite_").trim_start_matches("apply_"));
+        let words = words.replace('_', " ").to_lowercase();
         let mut letters = words.trim().chars();
         Knob {
             label: letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect(),
@@ -217,9 +218,12 @@ impl<'a> Reader<'a> {
             let color = || self.color(at).filter(|_| is_color).map(|(channels, _)| (Control::Color(channels), at));
             if let Some((control, last)) = self.call(at, is_color).or_else(color) {
                 let mut knob = self.knob(name, control);
-                if text(at) == "fade_in_out" {
-                    knob.label = "Fade".to_owned();
-                }
+                knob.label = match &knob.control {
+                    _ if text(at) == "fade_in_out" => "Fade".to_owned(),
+                    Control::Between(_) => format!("Random {}", knob.label.to_lowercase()),
+                    Control::Ramp(_) => format!("{} ramp", knob.label),
+                    _ => knob.label,
+                };
                 knobs.push(knob);
                 at = last;
             }

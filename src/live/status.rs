@@ -85,7 +85,8 @@ impl Timeline {
             loop_range: session.loop_range.clone(),
             inputs: session.inputs().clone(),
             history: session.history().clone(),
-            gaps: session.gaps().to_vec(),
+            // What a drag leaves out is made up for when it ends.
+            gaps: session.gaps().iter().filter(|_| session.show().dial.is_none()).cloned().collect(),
             checkpoints: session.checkpoints(),
         }
     }

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     diagnostic::Outcome,
     project::{Project, Show},
+    runtime::capacity_to_hold,
     session::{Engine, Session},
 };
 
@@ -35,6 +36,13 @@ pub fn thumbnail(engine: &Engine, show: Show, mut goes_on: impl FnMut() -> bool)
     }
     let large = session.draw(THUMBNAIL * 2)?.read(engine.gpu())?;
     Ok(Some(imageops::thumbnail(&large, THUMBNAIL.x, THUMBNAIL.y)))
+}
+
+/// On a software driver, a picture of a very large effect would keep the viewport waiting for minutes.
+fn is_too_heavy(engine: &Engine, show: &Show) -> bool {
+    let emitters = (0..show.cast.len()).flat_map(|player| &show.effect_of(player).emitters);
+    let each = emitters.map(|own| capacity_to_hold(&own.source.schedule, 1.0, 3.0).min(own.source.capacity.into()));
+    engine.gpu().is_software() && each.sum::<u64>() > 100_000
 }
 
 /// The revision of an entry's files, and its picture if that is new.
@@ -75,7 +83,10 @@ impl Gallery {
         self.work.keep((entry.clone(), saves), inbox, || {
             Ok(move |errand: &Errand| {
                 let loaded = project.load();
-                let show = loaded.show.ok().filter(|_| known.as_ref() != Some(&loaded.revision));
+                let show = loaded
+                    .show
+                    .ok()
+                    .filter(|show| known.as_ref() != Some(&loaded.revision) && !is_too_heavy(&engine, show));
                 let picture = show.map(|show| thumbnail(&engine, show, || errand.is_wanted())).transpose()?;
                 Ok((loaded.revision, picture.flatten().map(Arc::new)))
             })

@@ -3,7 +3,9 @@
 mod cli;
 mod cook;
 mod docs;
+mod edit;
 mod events;
+mod export;
 mod fields;
 mod kit;
 mod lab;

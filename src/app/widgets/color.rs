@@ -4,10 +4,13 @@ use egui::{Color32, Response, Rgba, Sense, Slider, SliderClamping, Ui, color_pic
 
 use super::labelled;
 
-/// Roughly as the viewport shows it, with its alpha. `channels` are three or four.
+fn brightness_of(channels: &[f64]) -> f64 {
+    channels[..3].iter().fold(1.0, |largest, channel| channel.max(largest))
+}
+
+/// Its hue and its alpha; one that is brighter than white is dimmed to fit. `channels` are three or four.
 pub fn shown(channels: &[f64]) -> Color32 {
-    let [red, green, blue] =
-        [0, 1, 2].map(|at| channels[at].max(0.0) as f32).map(|value| value / value.hypot(1.0) * 1.1);
+    let [red, green, blue] = [0, 1, 2].map(|at| (channels[at].max(0.0) / brightness_of(channels)) as f32);
     let alpha = channels.get(3).map_or(1.0, |alpha| alpha.clamp(0.0, 1.0) as f32);
     Color32::from(Rgba::from_rgb(red, green, blue)).gamma_multiply(alpha)
 }
@@ -40,7 +43,7 @@ fn picker_ui(ui: &mut Ui, channels: &mut [f64]) -> bool {
     // A grey has no hue to read back, so the picker keeps its own state while that still fits.
     let (mut color, mut brightness) =
         ui.data(|data| data.get_temp(ui.scope_id())).filter(is_current).unwrap_or_else(|| {
-            let brightness = channels[..3].iter().fold(1.0, |largest, channel| channel.max(largest));
+            let brightness = brightness_of(channels);
             (Hsva::from_rgb([0, 1, 2].map(|at| (channels[at].max(0.0) / brightness) as f32)), brightness)
         });
     ui.set_width(270.0);

@@ -46,9 +46,10 @@ pub fn text_ui(ui: &mut Ui, label: &str, text: &str, width: f32) -> Option<Strin
     let mut typed = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.to_owned());
     let response = ui.add(TextEdit::singleline(&mut typed).id(id.with("field")).desired_width(width));
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, label));
-    ui.data_mut(
-        |data| if response.has_focus() { _ = data.insert_temp(id, typed.clone()) } else { data.remove::<String>(id) },
-    );
+    match response.has_focus() {
+        true => _ = ui.data_mut(|data| data.insert_temp(id, typed.clone())),
+        false => ui.data_mut(|data| data.remove::<String>(id)),
+    }
     (response.lost_focus() && typed != text && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(typed)
 }
 

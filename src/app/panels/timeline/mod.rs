@@ -123,9 +123,7 @@ fn ranges(painter: &Painter, scale: Scale, scope: &Scope<'_>) {
     for gap in timeline.gaps.iter().take(4) {
         painter.rect_filled(scale.band(gap.ticks.start..gap.settled), 0.0, theme::WARNING.gamma_multiply(0.07));
     }
-    if let Some(gap) =
-        timeline.gaps.iter().find(|gap| gap.ticks.start < timeline.playhead && !scope.documents.is_dragging())
-    {
+    if let Some(gap) = timeline.gaps.iter().find(|gap| gap.ticks.start < timeline.playhead) {
         let text = format!(
             "Not exact from tick 0: the reload left out ticks {} to {}. Scrub into them for the exact result.",
             gap.ticks.start, gap.ticks.end

@@ -39,8 +39,10 @@ impl Tweak {
                 let title = RichText::new(&emitter.source.id).size(14.5).color(theme::emitter_color(at));
                 let header = CollapsingHeader::new(title).id_salt(at).default_open(emitters.len() <= 6 || at == 0);
                 header.open(is_new.then_some(selected == Some(at))).show_unindented(ui, |ui| {
-                    rate_ui(ui, scope, at);
-                    self.emitter_ui(ui, scope, emitter);
+                    ui.push_id(at, |ui| {
+                        rate_ui(ui, scope, at);
+                        self.emitter_ui(ui, scope, emitter);
+                    });
                     ui.add_space(6.0);
                 });
             }

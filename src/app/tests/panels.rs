@@ -1,11 +1,12 @@
-//! Works the panels as a user would, with no window and no GPU.
+//! What the panels show and send, with no session behind them.
 
 use std::sync::Arc;
 
 use egui_kittest::{Harness, kittest::Queryable};
 
-use super::{desk::Desk, dock::Pane, settings::Settings, theme};
+use super::{builder, desk_showing};
 use crate::{
+    app::{desk::Desk, dock::Pane},
     diagnostic::{Code, Diagnostic, SourceFile},
     live::{Command, Playback, Status},
     project::Project,
@@ -36,17 +37,8 @@ fn status_of(preset: &str) -> Status {
 }
 
 fn desk(status: Status, front: Pane) -> Harness<'static, Desk> {
-    let mut settings = Settings::default();
-    settings.layouts.reveal(front);
-    let builder = Harness::builder()
-        .with_size([1440.0, 900.0])
-        .with_accessibility_check(false)
-        .with_context_setup(theme::install);
-    let adapter = wgpu::AdapterInfo::new(wgpu::DeviceType::Cpu, wgpu::Backend::Vulkan);
-    let mut harness = builder.build_ui_state(
-        move |ui, desk: &mut Desk| desk.ui(ui, &status, [None; 2]),
-        Desk::new(settings, Default::default(), &adapter),
-    );
+    let frame = move |ui: &mut egui::Ui, desk: &mut Desk| desk.ui(ui, &status, [None; 2]);
+    let mut harness = builder().build_ui_state(frame, desk_showing(front, Default::default()));
     harness.run();
     harness
 }
@@ -83,7 +75,7 @@ fn a_policy_can_be_overridden_for_the_session() {
 fn a_parameter_is_patched_only_when_its_widget_is_moved() {
     let mut harness = desk(status_of("preset:embers"), Pane::Parameters);
     assert!(harness.state_mut().take_commands().iter().all(|command| matches!(command, Command::Viewport(_))));
-    harness.get_all_by_role(egui::Role::Slider).find(|slider| slider.rect().left() > 1050.0).unwrap().focus();
+    harness.get_by_role_and_label(egui::Role::Slider, "turbulence").focus();
     harness.run();
     harness.key_press(egui::Key::ArrowRight);
     harness.run();

@@ -1,0 +1,268 @@
+//! Edits real files through the panels, with a session behind them.
+
+use std::{
+    fs,
+    path::Path,
+    sync::{Arc, LazyLock},
+    time::{Duration, Instant},
+};
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
+use egui_kittest::{Harness, kittest::Queryable};
+use tempfile::TempDir;
+
+use super::{builder, desk_showing};
+use crate::{
+    app::{desk::Desk, dock::Pane, editing::Editing},
+    gpu::Gpu,
+    live::{Command, Live, Status},
+    project::presets::Copy,
+};
+
+const MODULE: &str = "fx.vfx.wgsl";
+const EFFECT: &str = "fx.vfx.json";
+
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().expect("a GPU or a software driver"));
+
+struct Studio {
+    harness: Harness<'static, (Desk, Live)>,
+    folder: Arc<TempDir>,
+}
+
+impl Studio {
+    fn new(front: Pane) -> Self {
+        let folder = Arc::new(TempDir::new().unwrap());
+        Copy { preset: "empty".to_owned(), name: Some("fx".to_owned()), ..Copy::default() }
+            .write(folder.path())
+            .unwrap();
+        Self::open(folder, front)
+    }
+
+    fn open(folder: Arc<TempDir>, front: Pane) -> Self {
+        let (live, editing) = (Live::start(&GPU, || ()), Editing::with_journal(folder.path().join(".journal")));
+        live.send(Command::Open(folder.path().join(EFFECT), None));
+        let frame = |ui: &mut egui::Ui, (desk, live): &mut (Desk, Live)| {
+            desk.ui(ui, &live.status(), [None; 2]);
+            // With no viewport, time stands still and nothing is drawn.
+            desk.take_commands()
+                .into_iter()
+                .filter(|own| !matches!(own, Command::Viewport(_)))
+                .for_each(|own| live.send(own));
+        };
+        let mut studio =
+            Self { harness: builder().build_ui_state(frame, (desk_showing(front, editing), live)), folder };
+        studio.until("it has loaded", |status| status.playback.is_some());
+        studio
+    }
+
+    #[track_caller]
+    fn until(&mut self, what: &str, holds: impl Fn(&Status) -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(120);
+        while !holds(&self.harness.state().1.status()) {
+            assert!(Instant::now() < deadline, "it never happened that {what}");
+            self.harness.step();
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        self.harness.run_steps(3);
+    }
+
+    /// Waits until a file that plays has these words.
+    #[track_caller]
+    fn until_cooked(&mut self, file: &str, words: &str) {
+        self.until(words, |status| {
+            let show = status.playback.as_ref().unwrap().runtime.show();
+            show.dial.is_none()
+                && show.sources.get(file).is_some_and(|bytes| String::from_utf8_lossy(bytes).contains(words))
+        });
+    }
+
+    fn text(&mut self, file: &str) -> String {
+        self.harness.state_mut().0.editing.documents.text(file).unwrap().to_string()
+    }
+
+    fn path(&self, file: &str) -> std::path::PathBuf {
+        self.folder.path().join(file)
+    }
+
+    fn stored(&self, file: &str) -> String {
+        fs::read_to_string(self.path(file)).unwrap()
+    }
+
+    fn click(&mut self, label: &str) {
+        self.harness.get_all_by_label(label).last().unwrap().click();
+        self.harness.run_steps(3);
+    }
+
+    fn press(&mut self, key: Key) {
+        self.harness.key_press_modifiers(Modifiers::COMMAND, key);
+        self.harness.run_steps(3);
+    }
+
+    fn write(&mut self, text: &str) {
+        self.harness.event(Event::Text(text.to_owned()));
+        self.harness.run_steps(2);
+    }
+
+    fn enter(&mut self) {
+        self.harness.key_press(Key::Enter);
+        self.harness.run_steps(2);
+    }
+
+    fn pointer(&mut self, pos: Pos2, pressed: Option<bool>) {
+        self.harness.event(Event::PointerMoved(pos));
+        self.harness.run_steps(2);
+        if let Some(pressed) = pressed {
+            self.harness.event(Event::PointerButton {
+                pos,
+                button: PointerButton::Primary,
+                pressed,
+                modifiers: Modifiers::NONE,
+            });
+            self.harness.step();
+        }
+    }
+
+    fn drag_slider(&mut self, label: &str) {
+        let rail = self.harness.get_by_role_and_label(egui::Role::Slider, label).rect();
+        self.pointer(rail.center(), Some(true));
+        self.pointer(rail.right_center(), Some(false));
+        self.harness.run_steps(2);
+    }
+}
+
+fn rate(status: &Status) -> f64 {
+    status.playback.as_ref().unwrap().runtime.players()[0].effect.emitters[0].source.schedule.rate
+}
+
+#[test]
+fn a_number_in_the_code_is_dragged_through_one_variant_and_written_on_release() {
+    let mut studio = Studio::new(Pane::Code);
+    let (before, red) =
+        (studio.text(MODULE), studio.harness.get_by_label("Colour 1").rect().center() + vec2(16.0, 0.0));
+    studio.pointer(red, Some(true));
+    studio.pointer(red + vec2(30.0, 0.0), None);
+    studio.until("the variant plays", |status| status.playback.as_ref().unwrap().runtime.show().is_dialled());
+    let revisions = studio.harness.state().1.status().revisions;
+    studio.pointer(red + vec2(60.0, 0.0), None);
+    studio.pointer(red + vec2(100.0, 0.0), None);
+    let commands = studio.harness.state().1.status().commands;
+    studio.harness.state().1.send(Command::Step(1));
+    studio.until("all has been done", |status| {
+        status.commands > commands && status.timeline.playhead == 1 && status.progress.is_none()
+    });
+    assert_eq!(studio.harness.state().1.status().revisions, revisions, "something was cooked during the drag");
+    studio.pointer(red + vec2(100.0, 0.0), Some(false));
+    studio.until_cooked(MODULE, "vec4(4.0, 1.6");
+    assert_eq!(studio.text(MODULE), before.replace("vec4(3.0, 1.6", "vec4(4.0, 1.6"));
+    assert_eq!(studio.stored(MODULE), before);
+    studio.press(Key::Z);
+    assert_eq!(studio.text(MODULE), before);
+}
+
+#[test]
+fn typing_completes_imports_and_cooks_without_saving() {
+    let mut studio = Studio::new(Pane::Code);
+    studio.press(Key::G);
+    studio.write("32");
+    studio.enter();
+    studio.write("apply_vor");
+    studio.harness.get_by_label("apply_vortex");
+    studio.enter();
+    studio.write("(ctx, p, vec3(0.0), vec3(0.0, 1.0, 0.0), 2.0)");
+    studio.until("the mistake is found", |status| status.is_stale && status.problems[0].place.is_some());
+    studio.write(";");
+    studio.until_cooked(MODULE, "2.0);    (*p).sprite_size");
+    assert!(studio.text(MODULE).contains("{apply_acceleration, apply_wind, apply_vortex}"));
+    assert!(!studio.stored(MODULE).contains("apply_vortex"));
+}
+
+#[test]
+fn an_inspector_edit_changes_only_its_bytes_and_is_undone_redone_and_saved() {
+    let mut studio = Studio::new(Pane::Inspector);
+    let before = studio.stored(EFFECT);
+    studio.harness.get_by_role_and_label(egui::Role::TreeItem, "main").click();
+    studio.harness.run_steps(3);
+    studio.harness.get_by_role_and_label(egui::Role::SpinButton, "Rate").click();
+    studio.harness.run_steps(2);
+    studio.write("45.5");
+    studio.enter();
+    studio.until("the new rate plays", |status| rate(status) == 45.5);
+    studio.press(Key::Z);
+    studio.until("the old rate plays", |status| rate(status) == 120.0);
+    assert!(!studio.harness.state().0.editing.is_edited());
+    studio.click("Redo");
+    studio.press(Key::S);
+    assert_eq!(studio.stored(EFFECT), before.replace("\"rate\": 120", "\"rate\": 45.5"));
+    assert!(!studio.harness.state().0.editing.is_edited());
+}
+
+#[test]
+fn an_outside_save_over_unsaved_edits_offers_both_versions() {
+    let mut studio = Studio::new(Pane::Tweak);
+    studio.drag_slider("Speed");
+    let (mine, theirs) = (studio.text(MODULE), studio.stored(MODULE).replace("DRAG = 1.0", "DRAG = 7.0"));
+    assert!(mine.contains("SPEED = 12.0"));
+    let saves = studio.harness.state().1.status().saves;
+    fs::write(studio.path(MODULE), &theirs).unwrap();
+    studio.until("the save is noticed", |status| status.saves > saves);
+    studio.press(Key::S);
+    assert_eq!(studio.stored(MODULE), theirs);
+    studio.click("Keep mine");
+    assert_eq!(studio.text(MODULE), mine);
+    studio.press(Key::Z);
+    studio.until_cooked(MODULE, "DRAG = 7.0");
+    assert_eq!(studio.text(MODULE), theirs);
+}
+
+fn journals(folder: &Path) -> usize {
+    fs::read_dir(folder.join(".journal")).into_iter().flatten().count()
+}
+
+#[test]
+fn edits_outlast_a_crash_and_quitting_asks_first() {
+    let mut studio = Studio::new(Pane::Tweak);
+    studio.drag_slider("Speed");
+    let folder = Arc::clone(&studio.folder);
+    let other = Studio::open(Arc::clone(&folder), Pane::Tweak);
+    assert!(other.harness.query_by_label("Restore").is_none(), "the edits of a window that still runs were offered");
+    drop((studio, other));
+
+    let mut studio = Studio::open(Arc::clone(&folder), Pane::Tweak);
+    studio.click("Restore");
+    studio.until_cooked(MODULE, "SPEED = 12.0");
+    studio.press(Key::Q);
+    studio.click("Cancel");
+    assert!(!studio.harness.state().0.wants_to_quit);
+    studio.press(Key::Q);
+    studio.click("Save");
+    assert!(studio.harness.state().0.wants_to_quit && studio.stored(MODULE).contains("SPEED = 12.0"));
+    drop(studio);
+    assert_eq!(journals(folder.path()), 0);
+}
+
+#[test]
+fn playing_muting_and_scrubbing_edit_nothing_and_the_palette_fits_the_capacity() {
+    let mut studio = Studio::new(Pane::Tweak);
+    for label in ["Mute main", "Mute main", "Timeline lanes", "Next seed", "Inspector", "Export"] {
+        studio.click(label);
+    }
+    assert!(!studio.harness.state().0.editing.is_edited());
+    studio.press(Key::K);
+    studio.write("fit cap");
+    studio.enter();
+    // 120 a second, for at most 1.2 s and a tick.
+    studio.until_cooked(EFFECT, "\"capacity\": 146,");
+}
+
+#[test]
+fn a_motion_rig_puts_a_lone_effect_into_a_scene_until_that_is_undone() {
+    let mut studio = Studio::new(Pane::Inspector);
+    studio.harness.get_by_role_and_label(egui::Role::ComboBox, "Rig").click();
+    studio.harness.run_steps(2);
+    studio.click("circle");
+    studio.until_cooked("fx.scene.json", "\"motion\": { \"kind\": \"circle\" }");
+    studio.press(Key::Z);
+    studio.until("the effect plays alone", |status| {
+        status.entry.as_deref() == Some(EFFECT) && status.problems.is_empty()
+    });
+}

@@ -1,0 +1,18 @@
+//! Works the window's contents as a user would, with no window.
+
+mod editing;
+mod panels;
+
+use egui_kittest::{Harness, HarnessBuilder};
+
+use super::{desk::Desk, dock::Pane, editing::Editing, settings::Settings, theme};
+
+fn builder<State>() -> HarnessBuilder<State> {
+    Harness::builder().with_size([1440.0, 900.0]).with_accessibility_check(false).with_context_setup(theme::install)
+}
+
+fn desk_showing(front: Pane, editing: Editing) -> Desk {
+    let mut settings = Settings::default();
+    settings.layouts.reveal(front);
+    Desk::new(settings, editing, &wgpu::AdapterInfo::new(wgpu::DeviceType::Cpu, wgpu::Backend::Vulkan))
+}

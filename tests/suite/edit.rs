@@ -1,0 +1,299 @@
+//! Unsaved edits: what they do to the text, to the files and to the particles.
+
+use std::{fs, sync::Arc};
+
+use emberscope::{
+    analysis::analyze,
+    cook::Literal,
+    edit::{Address, Change, Control, Documents, Language, Role, Trigger, complete, json::patched, knobs},
+    project::{Drafts, Folder, Project, Show, presets},
+    source::RendererKind,
+};
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use strum::VariantArray;
+use tempfile::TempDir;
+
+use crate::kit::*;
+
+fn documents(fixture: &Fixture) -> Documents {
+    Documents::new(fixture.project("").folder())
+}
+
+fn load(folder: Folder, entry: &str) -> Show {
+    Project::new(folder, Some(entry.to_owned())).load().show.unwrap_or_else(|errors| panic!("{}", errors[0]))
+}
+
+/// The number that follows `before`.
+fn literal(text: &str, before: &str) -> Literal {
+    let start = text.find(before).unwrap() + before.len();
+    match Language::Wgsl.spans(text).into_iter().find(|span| span.range.start == start).unwrap().role {
+        Role::Number(literal) => literal,
+        other => panic!("{other:?} follows `{before}`"),
+    }
+}
+
+fn any_json() -> impl Strategy<Value = Value> {
+    let leaf = prop_oneof![
+        (0..3).prop_map(Value::from),
+        "[aé\"]{0,2}".prop_map(Value::from),
+        Just(json!(0.5)),
+        Just(Value::Null)
+    ];
+    leaf.prop_recursive(4, 40, 5, |inner| {
+        let object =
+            prop::collection::vec(("[a-d/]", inner.clone()), 0..5).prop_map(|members| members.into_iter().collect());
+        prop_oneof![prop::collection::vec(inner, 0..5).prop_map(Value::from), object]
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn patched_json_holds_the_new_value_and_an_unchanged_one_keeps_every_byte(old in any_json(), new in any_json()) {
+        for text in [old.to_string(), format!("{old:#}"), format!("{old:#}").replace("  ", "\t")] {
+            prop_assert_eq!(&serde_json::from_str::<Value>(&patched(&text, "", &new).unwrap()).unwrap(), &new);
+            prop_assert_eq!(patched(&text, "", &old).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn no_text_makes_the_editors_tools_panic(pieces in prop::collection::vec(prop::sample::select(&[
+        "fn ", "vfx_update", "const ", "vec3", "mix", "gradient_four", "(", ")", "{", "}", "<", ">", ",", ";", "=", ".", "-", "1", "2.e-", "é", "p",
+        ":", " ", "\n", "//", "/*", "#import ", "color", "\"", "0..1", "struct ", "return ",
+    ][..]), 0..40)) {
+        let text = pieces.concat();
+        prop_assert!(knobs(&text).iter().all(|knob| knob.at < text.len()));
+        for language in [Language::Wgsl, Language::Json] {
+            prop_assert!(language.spans(&text).is_sorted_by(|a, b| a.range.end <= b.range.start));
+        }
+        for found in (0..=text.len()).filter(|at| text.is_char_boundary(*at)).filter_map(|at| complete(&text, at)) {
+            prop_assert!(found.accepted(&text, &found.offers[0]).0.contains(&found.offers[0].name));
+        }
+    }
+}
+
+#[test]
+fn json_edits_follow_the_authors_style() {
+    let text = "{\n\t\"b\" : 5e4,\n\t\"a\": [ {\"x\": 1.50}, {\"x\": 2} ],\n\t\"z\": {\n\t\t\"k\": true\n\t}\n}";
+    let changed = |new: Value| patched(text, "", &new).unwrap();
+    assert_eq!(
+        changed(json!({ "a": [{ "x": 1.5 }], "b": 50000, "z": { "k": true } })),
+        text.replace(", {\"x\": 2}", "")
+    );
+    let added = changed(json!({ "b": 50000, "a": [{ "x": 1.5 }, { "x": 3 }], "z": { "k": true, "n": [1, 2] } }));
+    assert_eq!(added, text.replace(": 2}", ": 3}").replace("true\n", "true,\n\t\t\"n\": [1, 2]\n"));
+}
+
+/// Drags a number to `value`, and checks that the variant's particles or picture are those of the text that is written.
+/// Says whether there could be a variant.
+fn drags(fixture: &Fixture, file: &str, before: &str, value: f64) -> bool {
+    let mut documents = documents(fixture);
+    let number = literal(&documents.text(file).unwrap(), before);
+    documents.turn(file, &[(number, value)]);
+    let (drafts, values) = documents.take_edits().unwrap().drag.unwrap();
+    let dial = drafts.dial.clone().unwrap();
+    let written = Light::of(&mut play(&ENGINE, load(documents.folder(), "test.scene.json"), 10), SIZE);
+    assert!(written != fixture.light(10), "`{before}` changes nothing");
+    let Ok(variant) = Project::new(documents.folder().drafted(drafts), Some("test.scene.json".into())).load().show
+    else {
+        return false;
+    };
+    let mut session = play(&ENGINE, variant, 10);
+    assert!(session.turn_dial(&dial, values));
+    session.seek(10).unwrap();
+    let dragged = Light::of(&mut session, SIZE);
+    assert!(
+        dragged.pixels.iter().zip(&written.pixels).all(|(own, other)| own.abs_diff_eq(*other, 0.01)),
+        "`{before}` differs"
+    );
+    true
+}
+
+#[test]
+fn a_dragged_number_reaches_all_that_depends_on_it() {
+    let head = "#import shapes::{WIDE}\nconst LIFT = 0.5;\nconst UP = vec3(0.0, LIFT * 2.0, 0.0);\nconst COUNT = 3;\nconst SLOTS = 2;";
+    let spawn = "const near = UP.y - 0.25; const nearer = near * 0.5; var row: array<f32, SLOTS>; row[SLOTS - 1] = f32(SLOTS) * 0.1;
+        p.position = UP * nearer + vec3(f32(ctx.particleId % COUNT) * WIDE-0.5, row[SLOTS - 1], 0.0); p.sprite_size = vec2(2e-1);";
+    let hook = "#import emberscope::material::VfxFragment\nfn vfx_fragment(in: VfxFragment) -> vec4f { return in.color * vec4(1.0, 0.25, 1.0, 1.0); }";
+    let fixture = Fixture::new(&module(head, spawn, ""), drawn(8, billboard(json!({ "material": "m" }))))
+        .file("shapes.wgsl", "#define_import_path shapes\nconst HALF: f32 = 0.25;\nconst WIDE: f32 = HALF * 2.0;")
+        .file("m.wgsl", hook)
+        .material("m", json!({ "hook": "m.wgsl" }));
+    for (before, value) in [("LIFT = ", 0.75), ("COUNT = ", 5.0), ("WIDE-", -0.25), ("UP.y - ", 0.5)] {
+        assert!(drags(&fixture, "e.vfx.wgsl", before, value), "`{before}` needs cooking");
+    }
+    assert!(drags(&fixture, "shapes.wgsl", "HALF: f32 = ", 0.375));
+    assert!(drags(&fixture, "m.wgsl", "vec4(1.0, ", 0.75));
+    assert!(!drags(&fixture, "e.vfx.wgsl", "SLOTS = ", 4.0), "the length of an array came from a uniform");
+}
+
+#[test]
+fn knobs_are_found_with_their_ranges_and_every_preset_has_some() {
+    let text = "// How hot.\nconst GLOW_TINT = vec3f(1, 0.5, 0);\nconst MAX_SPEED = -2.5; // -4..4 Units a second.\nconst TWICE = MAX_SPEED * 2.0;
+        fn f() { p.color = mix(vec4(1.0, 0.0, 0.0, 1.0), vec4(0.0, 0.0, 1.0, 0.0), t); p.lifetime = mix(1.0, 2.0, vfx_random_spawn(ctx, 0u)); }";
+    let found = knobs(text);
+    assert_eq!(
+        found.iter().map(|knob| &*knob.label).collect::<Vec<_>>(),
+        ["Glow tint", "Max speed", "Color ramp", "Random lifetime"]
+    );
+    assert!(
+        matches!(&found[0].control, Control::Color(channels) if channels.len() == 3) && found[0].help == "How hot."
+    );
+    assert_eq!((found[1].range, &*found[1].help), (Some([-4.0, 4.0]), "Units a second."));
+    for (name, _) in presets::ALL {
+        let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().show.unwrap();
+        let ranged = show
+            .emitters()
+            .flat_map(|emitter| knobs(&emitter.program.place.file.text))
+            .filter(|knob| knob.range.is_some());
+        assert!(ranged.count() >= 3, "`{name}` has too few sliders");
+    }
+}
+
+#[test]
+fn completion_knows_fields_contexts_and_the_library() {
+    let offers = |update: &str| {
+        let text = module("struct VfxCustom { heat: f32 }", "", update);
+        let caret = text.find(update).unwrap() + update.len();
+        complete(&text, caret)
+            .map(|found| found.offers.into_iter().map(|offer| offer.name).collect::<Vec<_>>())
+            .unwrap_or_default()
+    };
+    assert_eq!(offers("(*p).sprite_"), ["sprite_size", "sprite_rotation"]);
+    assert_eq!(offers("custom."), ["heat"]);
+    assert_eq!(offers("ctx.d"), ["delta"]);
+    assert_eq!(offers("let x = vfx_random_u"), ["vfx_random_update"]);
+    assert_eq!(offers("let x = curl"), ["curl_noise"]);
+    assert!(offers("// curl").is_empty() && offers("let cur").is_empty() && offers("let x = 1.").is_empty());
+}
+
+#[test]
+fn every_change_to_an_emitter_cooks_and_is_one_step_back() {
+    let folder = Project::open("preset:empty".as_ref(), None).unwrap();
+    let (mut documents, effect) = (Documents::new(folder.folder()), Address::of_file("empty.vfx.json"));
+    let subs = Trigger::VARIANTS.iter().map(|trigger| Change::AddSubEmitter(*trigger));
+    let changes = subs.chain(RendererKind::VARIANTS.iter().map(|kind| Change::AddRenderer(*kind))).chain([
+        Change::AddForceField,
+        Change::AddForceField,
+        Change::DuplicateEmitter,
+        Change::DeleteForceField(0),
+        Change::DeleteForceField(0),
+        Change::NewMaterial(0, json!({ "stretch": 0.1 })),
+        Change::DuplicateRenderer(0),
+        Change::DeleteRenderer(1),
+        Change::RenameEmitter("a \"b\"/c".into()),
+        Change::AddEmitter,
+        Change::DeleteEmitter,
+    ]);
+    let mut states = vec![documents.drafts()];
+    for change in changes {
+        documents.change(&effect, 0, &change).unwrap();
+        assert!(load(documents.folder(), &effect.path).remarks().next().is_none(), "{change}");
+        states.push(documents.drafts());
+    }
+    documents.change(&effect, 1, &Change::RenameEmitter("pop".into())).unwrap();
+    documents.change(&effect, 2, &Change::DeleteEmitter).unwrap();
+    assert_eq!(load(documents.folder(), &effect.path).effects[0].emitters[0].source.events.len(), 2);
+    assert!(documents.change(&effect, 0, &Change::RenameEmitter("pop".into())).is_err());
+    documents.undo();
+    while let Some(state) = states.pop() {
+        documents.undo();
+        assert_eq!(documents.drafts(), state);
+    }
+}
+
+#[test]
+fn new_and_duplicated_emitters_do_not_stack_and_sub_emitters_get_children() {
+    let folder = Project::open("preset:empty".as_ref(), None).unwrap();
+    let (mut documents, effect) = (Documents::new(folder.folder()), Address::of_file("empty.vfx.json"));
+    for (emitter, change) in [
+        (0, Change::DuplicateEmitter),
+        (1, Change::DuplicateEmitter),
+        (0, Change::AddEmitter),
+        (0, Change::AddSubEmitter(Trigger::Death)),
+    ] {
+        documents.change(&effect, emitter, &change).unwrap();
+    }
+    let session = play(&ENGINE, load(documents.folder(), &effect.path), 80);
+    assert!(session.counters()[0].iter().all(|counters| counters.alive > 50));
+    let report = analyze(&session.specimen(), || true).unwrap();
+    assert_eq!(report.open().map(|finding| finding.to_string()).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn placing_in_the_world_changes_a_copy_of_a_shared_module() {
+    let program = json!({ "program": { "module": "e.vfx.wgsl" } });
+    let fixture = Fixture::new(&spawning(""), burst(1))
+        .emitter("other", "", merged(burst(1), program))
+        .players([json!({ "position": [1, 2, 3] })]);
+    let mut documents = documents(&fixture);
+    documents.change(&Address::of_file("fx.vfx.json"), 1, &Change::PlaceInWorld).unwrap();
+    let all = play(&ENGINE, load(documents.folder(), "test.scene.json"), 1).particles().unwrap();
+    assert_eq!([0, 1].map(|at| all[at].field("position")[0].truncate().to_array()), [[0.0; 3], [1.0, 2.0, 3.0]]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_save_keeps_line_endings_the_mark_permissions_and_a_link() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = TempDir::new().unwrap();
+    let (real, link) = (folder.path().join("real.wgsl"), folder.path().join("link.wgsl"));
+    fs::write(&real, "\u{feff}one\r\ntwo\nthree\r\nfour\r\n").unwrap();
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("real.wgsl", &link).unwrap();
+    let mut documents = Documents::new(&Folder::on_disk(folder.path()));
+    documents.set("Type", "link.wgsl", "1\ntwo\nthree\nnew\nfour\n");
+    documents.save().unwrap();
+    assert_eq!(fs::read_to_string(&real).unwrap(), "\u{feff}1\r\ntwo\nthree\r\nnew\r\nfour\r\n");
+    assert!(link.is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
+
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o440)).unwrap();
+    documents.set("Type", "link.wgsl", "mine");
+    assert!(documents.save().unwrap_err().message.contains("read-only"));
+    assert_eq!(Vec::from_iter(documents.edited()), ["link.wgsl"]);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn a_save_never_overwrites_a_change_that_it_has_not_seen() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("a.wgsl"), "old").unwrap();
+    let mut documents = Documents::new(&Folder::on_disk(folder.path()));
+    documents.set("Type", "a.wgsl", "mine");
+    documents.set("Type", "new.wgsl", "mine");
+    ["a.wgsl", "new.wgsl"].iter().for_each(|name| fs::write(folder.path().join(name), "theirs").unwrap());
+    assert!(documents.save().is_err());
+    documents.resolve("a.wgsl", false);
+    assert!(documents.save().is_err());
+    documents.resolve("new.wgsl", true);
+    documents.save().unwrap();
+    assert_eq!(
+        ["a.wgsl", "new.wgsl"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap()),
+        ["theirs", "mine"]
+    );
+}
+
+#[test]
+fn a_renamed_copy_of_each_preset_cooks_beside_the_others_with_its_edits() {
+    let folder = TempDir::new().unwrap();
+    for (preset, _) in presets::ALL {
+        let drafts = [(format!("{preset}-note.wgsl"), Arc::from(&b"// mine"[..]))].into();
+        for name in [format!("1 {preset}"), format!("other {preset}")] {
+            let copy = presets::Copy {
+                preset: preset.to_owned(),
+                name: Some(name.clone()),
+                drafts: Clone::clone(&drafts),
+                entry: None,
+            };
+            assert!(
+                copy.write(folder.path()).unwrap().is_file()
+                    && folder.path().join(format!("{name}-note.wgsl")).is_file()
+            );
+        }
+    }
+    let project = Project::new(Folder::on_disk(folder.path()).drafted(Drafts::default()), None);
+    assert_eq!(project.check().iter().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
+}
