@@ -44,12 +44,16 @@ fn vfx_hash(value: u32) -> u32 {
 
 // A number in [0, 1) that depends on nothing but its four words.
 fn vfx_random_words(seed: u32, particleId: u32, tick: u32, sampleKey: u32) -> f32 {
+#ifdef FORGEAX_VFX_STREAM
+    return f32(vfx_hash(seed ^ vfx_hash(particleId) ^ vfx_hash(tick) ^ vfx_hash(sampleKey))) / 4294967296.0;
+#else
     // Each word enters at its own depth, so no two commute or cancel. The seed enters both
     // branches, so that no seed's stream is another's shifted by some ids. The constants are
     // the fractions of the golden ratio and of the roots of 2 and 3; any odd ones would do.
     let who = vfx_hash(vfx_hash(seed + 0x9e3779b9u) + particleId);
     let when = vfx_hash(vfx_hash(vfx_hash(seed ^ 0x6a09e667u) + tick) + sampleKey * 0xbb67ae85u);
     return f32(vfx_hash(who + when) >> 8u) / 16777216.0;
+#endif
 }
 
 fn vfx_random_spawn(ctx: VfxSpawnContext, sampleKey: u32) -> f32 {

@@ -15,7 +15,7 @@ use crate::{
     live::{CameraMove, Command, Playback, Status},
     project::presets,
     session::{StageChoice, Visibility},
-    source::{self, Input, Lighting, StageKind},
+    source::{self, Input, Lighting, RandomStream, StageKind},
 };
 
 impl Desk {
@@ -72,6 +72,7 @@ impl Desk {
                 ),
                 context,
             ),
+            Action::ExportPack => self.dialogs.ask(Dialog::SavePack(self.selection.player), context),
             Action::SaveCsv => self.dialogs.ask(Dialog::SaveCsv, context),
             Action::PauseOnFault => self.commands.push(Command::PauseOnFault(!status.pauses_on_fault)),
             Action::Unpack => self.dialogs.ask(Dialog::Unpack, context),
@@ -129,6 +130,10 @@ impl Desk {
             } else {
                 Command::FollowRecordedCamera
             }),
+            Action::ForgeaxRandoms => Some(Command::Random(Some(match playback.runtime.show().scene.random {
+                RandomStream::Forgeax => RandomStream::Emberscope,
+                RandomStream::Emberscope => RandomStream::Forgeax,
+            }))),
             Action::LoseDevice => Some(Command::LoseDevice),
             Action::Rewind => Some(Command::Seek(0)),
             Action::Restart => Some(Command::Input(Input::Player(None, source::Action::Restart))),

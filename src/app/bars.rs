@@ -13,11 +13,14 @@ use super::{
     theme,
     widgets::{self, chip, counted, grouped},
 };
-use crate::{live::Status, project::presets};
+use crate::{
+    live::Status,
+    project::{paths::file_name, presets},
+};
 
 /// The name of what was opened last.
 fn document(status: &Status) -> String {
-    let name = status.entry.as_ref().map(|entry| entry.rsplit('/').next().unwrap_or(entry).to_owned());
+    let name = status.entry.as_ref().map(|entry| file_name(entry).to_owned());
     name.or_else(|| status.path.as_ref().map(|path| path.display().to_string())).unwrap_or_default()
 }
 
@@ -66,7 +69,7 @@ fn file_menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
         &[
             &[],
             &[Action::Save, Action::Revert, Action::Reload],
-            &[Action::Export],
+            &[Action::Export, Action::ExportPack],
             &[Action::SaveScene, Action::Capture, Action::Unpack],
             &[Action::Quit],
         ],
@@ -90,7 +93,7 @@ pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, recent: &[PathBuf]) {
                 scope,
                 &[
                     &[TogglePlay, Step, StepBack, Rewind],
-                    &[Restart, Replay, NextSeed],
+                    &[Restart, Replay, NextSeed, ForgeaxRandoms],
                     &[AutoLoop, LoopFromHere, LoopToHere, ClearLoop],
                     &[PauseOnFault, ClearRecording, LoseDevice],
                 ],

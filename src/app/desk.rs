@@ -93,7 +93,14 @@ impl Desk {
             has_typed: false,
             workspace: self.settings.layouts.current,
             tool: self.tool,
-            problems: self.notice.iter().chain(&status.problems).chain(&unkept).cloned().collect(),
+            problems: self
+                .notice
+                .iter()
+                .chain(&status.problems)
+                .chain(&unkept)
+                .chain(&status.losses)
+                .cloned()
+                .collect(),
             picture,
             pinned_picture,
             is_side_by_side: self.settings.is_side_by_side,
@@ -131,6 +138,10 @@ impl Desk {
             (Some(Ok((Dialog::Folder, path))), Some(Prompt::New(new, _))) => new.folder = path.display().to_string(),
             (Some(Ok((Dialog::OpenFile | Dialog::OpenFolder, path))), _) => self.open(path),
             (Some(Ok((Dialog::Unpack, path))), _) => self.commands.push(Command::Unpack(path)),
+            (Some(Ok((Dialog::SavePack(player), path))), _) => {
+                self.commands.push(Command::SavePack(player, path));
+                self.settings.layouts.reveal(Pane::Problems);
+            }
             (Some(Ok((Dialog::SaveCsv, path))), _) => self.commands.push(Command::SaveCsv(path)),
             (Some(Ok((Dialog::SaveScene(_), path))), _) => self.commands.push(Command::SaveScene(path)),
             (Some(Err(problem)), _) => self.notice = Some(problem),

@@ -20,6 +20,8 @@ pub enum Dialog {
     Folder,
     Unpack,
     SaveCsv,
+    /// For this player's effect.
+    SavePack(usize),
     /// Starts in this folder.
     SaveScene(Option<PathBuf>),
 }
@@ -60,6 +62,7 @@ async fn choose(dialog: &Dialog) -> Option<PathBuf> {
             asking.add_filter("Effects and scenes", &["json", "wgsl", "vfxprogram", "vfxrepro"]).pick_file().await
         }
         Dialog::SaveCsv => asking.set_file_name("particles.csv").save_file().await,
+        Dialog::SavePack(_) => asking.set_file_name("effect.pack.json").save_file().await,
         Dialog::OpenFolder => asking.pick_folder().await,
         Dialog::SaveScene(folder) => {
             asking

@@ -19,6 +19,7 @@ use super::{desk::Desk, editing::Editing, prompts::Leave, screen::Screen, settin
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
     live::{Command, Live},
+    source::RandomStream,
 };
 
 /// What plays when the window is opened with nothing.
@@ -30,16 +31,16 @@ pub(super) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
 }
 
 /// Opens the window on `path`, and returns when it is closed.
-pub fn run(path: Option<PathBuf>, root: Option<PathBuf>) -> Outcome<()> {
+pub fn run(path: Option<PathBuf>, root: Option<PathBuf>, random: Option<RandomStream>) -> Outcome<()> {
     let event_loop = EventLoop::with_user_event().build().map_err(unavailable)?;
-    let first = Command::Open(path.unwrap_or_else(|| WELCOME.into()), root);
+    let first = [Command::Random(random), Command::Open(path.unwrap_or_else(|| WELCOME.into()), root)];
     let mut app = App { first, proxy: event_loop.create_proxy(), open: None, failure: None };
     event_loop.run_app(&mut app).map_err(unavailable)?;
     app.failure.map_or(Ok(()), Err)
 }
 
 struct App {
-    first: Command,
+    first: [Command; 2],
     /// Its event is how soon to draw again.
     proxy: EventLoopProxy<Duration>,
     open: Option<Open>,
@@ -137,7 +138,10 @@ impl ApplicationHandler<Duration> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.open.is_none() {
             match Open::new(event_loop, self.proxy.clone()) {
-                Ok(open) => self.open.insert(open).live.send(self.first.clone()),
+                Ok(open) => {
+                    self.first.iter().for_each(|command| open.live.send(command.clone()));
+                    self.open = Some(open);
+                }
                 Err(error) => self.fail(event_loop, error),
             }
         }

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 
 use super::{
-    dragging, lab, seeking,
+    dragging, lab, listing, seeking,
     times::{milliseconds, rounded, summary},
     workloads::{SCENE, Workload},
 };
@@ -143,6 +143,7 @@ fn run(
             dragging::measure(session.gpu(), &Project::new(workload.files(scale, 0), Some(SCENE.to_owned())))?
         }
         Workload::Lab => lab::measure(&Engine::new(session.gpu()))?,
+        Workload::Listing => listing::measure()?,
         _ => Value::Null,
     };
     more.as_object().into_iter().flatten().for_each(|(key, value)| line[key] = value.clone());

@@ -3,6 +3,7 @@
 
 mod dragging;
 mod lab;
+mod listing;
 mod measure;
 mod seeking;
 mod times;

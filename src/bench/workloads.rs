@@ -39,6 +39,8 @@ pub enum Workload {
     Stage,
     /// All that `analyze` does, on each preset once it is cooked.
     Lab,
+    /// Opens a folder of 5,000 files with 500 effects in packs.
+    Listing,
 }
 
 /// One effect and where its players stand.
@@ -72,7 +74,7 @@ impl Workload {
         };
         let plain = |alive| fountain(alive, 0.0, 1.0);
         match self {
-            Self::Empty | Self::Stage | Self::Lab => Vec::new(),
+            Self::Empty | Self::Stage | Self::Lab | Self::Listing => Vec::new(),
             Self::Fountain100k | Self::Reload | Self::Seek | Self::Drag => vec![plain(100_000)],
             Self::Fountain1m => vec![plain(1_000_000)],
             Self::Fountain4m => vec![plain(4_000_000)],

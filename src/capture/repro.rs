@@ -56,6 +56,7 @@ pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro>
         entry,
         root,
         hz: session.runtime().rate().hz(),
+        random: session.show().scene.random,
         tick: session.playhead(),
         range: session.loop_range.clone(),
         inputs: session.inputs().entries().to_vec(),

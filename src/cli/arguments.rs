@@ -15,12 +15,12 @@ use crate::{
     diagnostic::closest,
     runtime::TickRate,
     session::DebugView,
-    source::{Lighting, SchemaKind},
+    source::{Lighting, RandomStream, SchemaKind},
 };
 
 /// Previews and debugs code-first GPU particle effects.
 ///
-/// A PATH is a .vfx.json, .vfx.wgsl, .scene.json, .vfxprogram or .vfxrepro file, a folder, or preset:NAME.
+/// A PATH is a .vfx.json, .vfx.wgsl, .scene.json, .pack.json, .vfxprogram or .vfxrepro file, a folder, or preset:NAME.
 /// With no command, the window opens.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
@@ -32,6 +32,9 @@ pub struct Arguments {
     /// The folder under which modules and materials are found [default: the file's]
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
+    /// Whose random numbers the effects get [default: the scene's, or ours]
+    #[arg(long, value_name = "STREAM", value_parser = one_of::<RandomStream>())]
+    pub random: Option<RandomStream>,
 }
 
 impl Arguments {
@@ -71,6 +74,9 @@ pub enum Command {
         /// Prints the diagnostics as JSON
         #[arg(long)]
         json: bool,
+        /// Also reports what ForgeaX would refuse or treat differently
+        #[arg(long)]
+        portable: bool,
     },
     /// Writes the cooked program, which is itself a PATH
     Cook {
@@ -192,7 +198,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Writes a still, a sequence, a GIF, an MP4 or a flipbook; what is left out is chosen to suit the effect
+    /// Writes a still, a sequence, a GIF, an MP4, a flipbook or a ForgeaX pack; what is left out is chosen to suit the effect
     Export {
         #[command(flatten)]
         target: Target,
@@ -221,14 +227,14 @@ pub enum Command {
 #[derive(Args)]
 pub struct Target {
     pub path: PathBuf,
-    /// Which effect or scene of a folder
+    /// Which effect or scene of a folder or a pack
     #[arg(long, value_name = "NAME")]
     pub effect: Option<String>,
 }
 
 #[derive(Args)]
 pub struct Exporting {
-    /// Ends in .png, .exr, .gif or .mp4. In a sequence, each frame's number replaces a run of #
+    /// Ends in .png, .exr, .gif, .mp4 or .pack.json. In a sequence, each frame's number replaces a run of #
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     /// [default: a sequence if it has a # or a length, and else a still]
@@ -266,6 +272,9 @@ pub struct Play {
     /// The first player's seed; the others count on from it
     #[arg(long, value_name = "S")]
     pub seed: Option<u32>,
+    /// Whose random numbers the effects get [default: the scene's, or ours]
+    #[arg(long, value_name = "STREAM", value_parser = one_of::<RandomStream>())]
+    pub random: Option<RandomStream>,
     /// Ticks a second [default: 60, or a repro's own]
     #[arg(long, value_name = "H", value_parser = tick_rate)]
     pub hz: Option<TickRate>,

@@ -24,8 +24,8 @@ use crate::{
     session::{CHECKPOINT_BUDGET, Coloring, DebugView, Session, StageChoice, recovered, write_csv},
 };
 
-pub fn run(Arguments { command, path, root }: Arguments, out: &mut impl Write) -> Done {
-    let Some(command) = command else { return Ok(crate::app::run(path, root)?) };
+pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl Write) -> Done {
+    let Some(command) = command else { return Ok(crate::app::run(path, root, random)?) };
     let root = root.as_deref();
     match command {
         Command::New { dir, from, name } => {
@@ -33,9 +33,9 @@ pub fn run(Arguments { command, path, root }: Arguments, out: &mut impl Write) -
             writeln!(out, "{}", effect.display())?;
             say("Open that file with `emberscope`; it reloads whenever you save.");
         }
-        Command::Check { paths, json } => return check(&paths, root, json, out),
-        Command::Cook { target, output } => write_file(&output, cooked_file(&target.load(root)?)?.as_bytes())?,
-        Command::Describe { target } => writeln!(out, "{:#}", target.load(root)?.only_effect()?.describe())?,
+        Command::Check { paths, json, portable } => return check(&paths, root, (json, portable), out),
+        Command::Cook { target, output } => write_file(&output, cooked_file(&target.load(root, None)?)?.as_bytes())?,
+        Command::Describe { target } => writeln!(out, "{:#}", target.load(root, None)?.only_effect()?.describe())?,
         Command::Schema { kind } => write!(out, "{}", kind.text())?,
         Command::Inspect { target, play, tick } => return inspect(&target, &play, &tick, root, out),
         Command::Dump { target, play, tick, emitter } => {
@@ -88,7 +88,7 @@ pub fn run(Arguments { command, path, root }: Arguments, out: &mut impl Write) -
             say(&verdict.summary);
         }
         Command::Unpack { path, dir } => {
-            writeln!(out, "{}", unpack(&Target { path, effect: None }.load(root)?.show?, &dir)?.display())?
+            writeln!(out, "{}", unpack(&Target { path, effect: None }.load(root, None)?.show?, &dir)?.display())?
         }
         Command::Diff { a, b, play, effect, ticks, json } => {
             let targets = [a, b].map(|path| Target { path, effect: effect.clone() });
@@ -147,8 +147,9 @@ fn findings(session: &Session, as_json: bool, denies: bool, out: &mut impl Write
     if denies && count > 0 { Err(Failure::Problems(Vec::new())) } else { Ok(()) }
 }
 
-fn check(paths: &[PathBuf], root: Option<&Path>, as_json: bool, out: &mut impl Write) -> Done {
-    let check = |path: &PathBuf| Project::open(path, root).map_or_else(|error| vec![error], |project| project.check());
+fn check(paths: &[PathBuf], root: Option<&Path>, (as_json, portable): (bool, bool), out: &mut impl Write) -> Done {
+    let check =
+        |path: &PathBuf| Project::open(path, root).map_or_else(|error| vec![error], |project| project.check(portable));
     let diagnostics: Vec<_> = paths.iter().flat_map(check).collect();
     let ok = !diagnostics.iter().any(Diagnostic::is_error);
     if as_json {
@@ -176,7 +177,7 @@ fn bench(workloads: &[Workload], scale: f64, frames: u32, as_json: bool, out: &m
             for key in ["gpu_sim_ms", "gpu_draw_ms", "cpu_ms", "frame_ms"] {
                 write!(out, " {:>9.3}", line[key]["median"].as_f64().unwrap_or_default())?;
             }
-            let more = ["reload", "cold_seek", "step_back", "lab", "drag", "rate_edit"].map(|name| {
+            let more = ["reload", "cold_seek", "step_back", "lab", "drag", "rate_edit", "listing"].map(|name| {
                 let median = line[format!("{name}_ms")]["median"].as_f64()?;
                 Some(format!("  {} {median:.1}", name.replace('_', " ")))
             });

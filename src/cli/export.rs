@@ -16,12 +16,19 @@ use super::{
 };
 use crate::{
     capture::{Export, export},
+    project::{export_pack, paths::has_suffix},
     session::{StageChoice, recovered},
 };
 
 pub fn run(target: &Target, play: &Play, options: Exporting, root: Option<&Path>, out: &mut impl Write) -> Done {
     static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
 
+    if has_suffix(&options.output.to_string_lossy(), ".json") {
+        let loaded = target.load(root, None)?;
+        let effect = loaded.only_effect()?;
+        report(&export_pack(&loaded.show?, &effect, &options.output)?);
+        return Ok(writeln!(out, "{}", options.output.display())?);
+    }
     let Exporting { output: path, form, size, from, seconds, grid, loops, backdrop, alpha, lighting } = options;
     let request =
         Export { path, form, size, fps: play.fps, from, seconds, grid, loops, backdrop, alpha, reframes: false };

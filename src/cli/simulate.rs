@@ -13,12 +13,13 @@ use crate::{
     project::{Loaded, Project, Show},
     runtime::FrameClock,
     session::{EmitterKey, Engine, Session, recovered},
-    source::{Action, Input},
+    source::{Action, Input, RandomStream},
 };
 
 impl Target {
-    pub fn load(&self, root: Option<&Path>) -> Done<Loaded> {
+    pub fn load(&self, root: Option<&Path>, random: Option<RandomStream>) -> Done<Loaded> {
         let mut project = Project::open(&self.path, root)?;
+        project.random = random;
         self.effect.iter().try_for_each(|name| project.choose(name))?;
         let loaded = project.load();
         report(loaded.show.iter().flat_map(Show::remarks));
@@ -39,7 +40,7 @@ impl Play {
         let patch = Input::Player(None, Action::Set(self.set.clone()));
         let mut shows = Vec::new();
         for target in targets {
-            let show = target.load(root)?.show?;
+            let show = target.load(root, self.random)?.show?;
             show.check(&patch)?;
             shows.push((emitters_named(&show, &self.mute)?, emitters_named(&show, &self.isolate)?, show));
         }

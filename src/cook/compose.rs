@@ -38,10 +38,20 @@ thread_local! {
 /// Composes and validates `text`, which is the graph's root with whatever the engine adds to it.
 /// Additions go after the last line or inside an `#import`, so that lines keep their numbers.
 pub fn compose(graph: &Graph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
+    run_composer(graph, text, defines, true)
+}
+
+/// For a module that is valid only once its IR has been changed.
+pub fn compose_unvalidated(graph: &Graph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
+    run_composer(graph, text, defines, false)
+}
+
+fn run_composer(graph: &Graph, text: &str, defines: &[&str], validates: bool) -> Outcome<naga::Module> {
     on_compiler_threads(|| {
         let mut composer = COMPOSER.take().unwrap_or_else(|| {
             Composer::default().with_capabilities(Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
         });
+        composer.validate = validates;
         // naga_oil unwraps in places that odd input can reach.
         let composed = catch_unwind(AssertUnwindSafe(|| compose_with(&mut composer, graph, text, defines)));
         let composed = composed.map_err(|_| {

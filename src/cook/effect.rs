@@ -8,6 +8,7 @@ use super::{
     once_each,
     unit::shader_invalid,
     value::Bits,
+    vintage,
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
@@ -20,6 +21,8 @@ pub struct CookedEffect {
     /// Its file's name without the folder and the endings.
     pub name: String,
     pub guid: uuid::Uuid,
+    /// The JSON pointer to it in its file, which is not empty in a pack.
+    pub pointer: String,
     /// Covers all that decides the particles: the JSON, the WGSL and the vector fields.
     pub fingerprint: String,
     pub emitters: Vec<CookedEmitter>,
@@ -111,7 +114,10 @@ impl Cook {
                     library::DEFAULT_MODULE => library::default_module(),
                     _ => resolver.module(&emitter.module)?,
                 };
-                Program::cook(&file, resolver, &self.programs)
+                Program::cook(&file, resolver, &self.programs).map_err(|error| match vintage::is_v2(&file.text) {
+                    true => vintage::upgrade_steps(error, std::slice::from_ref(&emitter.authored), false, resolver),
+                    false => error,
+                })
             },
         );
         let (mut emitters, mut remarks, mut errors) = (Vec::new(), Vec::new(), Vec::<Diagnostic>::new());
@@ -139,6 +145,7 @@ impl Cook {
         Ok(CookedEffect {
             name: file_name.rsplitn(3, '.').last().unwrap_or(file_name).to_owned(),
             guid: uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, path.as_bytes()),
+            pointer: String::new(),
             fingerprint: fingerprint(parts),
             parameters: merge_parameters(&emitters).map_err(|error| vec![error])?,
             emitters,

@@ -80,9 +80,10 @@ impl FragmentHook {
 
     /// The shader whose entry points, in the file `entries` under `shaders/`, call this hook.
     pub fn shader(&self, entries: &str, defines: &[&str]) -> Outcome<naga::Module> {
-        let files = [library::file("render/particles/hook.wgsl"), library::file(entries)];
+        let files = ["render/particles/shared_entry.wgsl", "render/particles/hook.wgsl", entries]
+            .map(|path| library::file(path).text.clone());
         let budget = format!("const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;");
-        let text = format!("{}\n{budget}\n{}\n{}", self.graph.root.file.text, files[0].text, files[1].text);
+        let text = format!("{}\n{budget}\n{}", self.graph.root.file.text, files.join("\n"));
         let mut shader = compose(&self.graph, &text, defines)?;
         budget::limit_loops(&mut shader, &self.graph, LOOP_BUDGET);
         Ok(shader)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Resolver, fingerprint, guards, library,
+    Modules, fingerprint, guards, library,
     unit::{Import, Unit, shader_invalid},
 };
 use crate::{
@@ -40,17 +40,28 @@ impl Graph {
 
     /// Follows the imports of an author's file. A missing one is kept for `deferred`, because
     /// the format reports it with the WGSL errors, after the hooks and structs.
-    pub fn resolve(
-        file: &Arc<SourceFile>,
-        resolver: &dyn Resolver,
-        deferred: &mut Option<Diagnostic>,
-    ) -> Outcome<Self> {
-        let root = Arc::new(Unit::read(file, &Default::default())?);
-        let mut graph = Self { root: Arc::clone(&root), shared: Vec::new(), builtin: Vec::new() };
-        graph.follow(&root, resolver, &mut Vec::new(), deferred)?;
+    pub fn resolve(file: &Arc<SourceFile>, resolver: &dyn Modules, deferred: &mut Option<Diagnostic>) -> Outcome<Self> {
+        let graph = Self::below(Unit::read(file, &Default::default())?, resolver, deferred)?;
         graph.authored().try_for_each(guards::check_reserved)?;
         graph.authored().try_for_each(guards::check_globals)?;
         Ok(graph)
+    }
+
+    fn below(root: Unit, resolver: &dyn Modules, deferred: &mut Option<Diagnostic>) -> Outcome<Self> {
+        let root = Arc::new(root);
+        let mut graph = Self { root: Arc::clone(&root), shared: Vec::new(), builtin: Vec::new() };
+        graph.follow(&root, resolver, &mut Vec::new(), deferred).map(|()| graph)
+    }
+
+    /// The graph of a whole shader, which has bindings of its own. The lines that its switches leave out
+    /// are blanked, so that the switches and ours cannot meet.
+    pub fn of_switched(root: Unit, resolver: &dyn Modules) -> Outcome<Self> {
+        let mut unresolved = None;
+        let mut graph = Self::below(root, resolver, &mut unresolved)?;
+        for unit in &mut graph.shared {
+            *unit = Arc::new(Unit::read(&SourceFile::new(&*unit.file.name, &unit.active), &Default::default())?);
+        }
+        unresolved.map_or(Ok(graph), Err)
     }
 
     /// The files that the author wrote, the root first.
@@ -77,7 +88,7 @@ impl Graph {
     fn follow(
         &mut self,
         unit: &Unit,
-        resolver: &dyn Resolver,
+        resolver: &dyn Modules,
         trail: &mut Vec<String>,
         deferred: &mut Option<Diagnostic>,
     ) -> Outcome<()> {
@@ -110,7 +121,7 @@ impl Graph {
     }
 }
 
-fn find_shared<'a>(import: &'a Import, resolver: &dyn Resolver) -> Outcome<Option<(&'a str, Arc<SourceFile>)>> {
+fn find_shared<'a>(import: &'a Import, resolver: &dyn Modules) -> Outcome<Option<(&'a str, Arc<SourceFile>)>> {
     if import.path.starts_with(library::ENGINE) {
         return Ok(None);
     }
@@ -122,7 +133,7 @@ fn find_shared<'a>(import: &'a Import, resolver: &dyn Resolver) -> Outcome<Optio
     Ok(None)
 }
 
-fn unknown_module(import: &Import, resolver: &dyn Resolver) -> Diagnostic {
+fn unknown_module(import: &Import, resolver: &dyn Modules) -> Diagnostic {
     let shared = resolver.shared_module_names();
     let known: Vec<&str> =
         shared.iter().map(String::as_str).chain(library::public().map(|(name, _)| -> &str { name })).collect();

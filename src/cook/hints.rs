@@ -78,9 +78,7 @@ pub fn hint(message: &str, place: &Place, graph: &Graph) -> String {
     let tokens = Tokens::of(&place.file.text);
     let words = || tokens.code.iter().filter(|token| token.is_word() && token.text != name).map(|token| token.text);
     let offer = |nearest: Option<&str>| nearest.map(|nearest| format!("did you mean `{nearest}`?"));
-    let hint = if name == "size_rotation" {
-        Some("this is a v2 field; use `sprite_size` and `sprite_rotation`".to_owned())
-    } else if message.contains("field accessor") {
+    let hint = if message.contains("field accessor") {
         offer(closest(name, CORE_FIELDS.iter().map(|field| field.name).chain(words())))
     } else if !message.contains("no definition in scope") && !message.starts_with("unknown") {
         None

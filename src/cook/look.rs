@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use super::{
-    Cook, FragmentHook, Resolver,
+    BoundTexture, Cook, FragmentHook, PassShader, Resolver,
+    pass::Contract,
     record::{Column, Record},
     value::ValueType,
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome, Place, did_you_mean},
-    source::{Blend, Mapping, Material, Mesh, Named, Renderer, Semantic, Shape, Sorting, Texture},
+    source::{
+        Blend, Mapping, Material, Mesh, Named, PackMaterial, RenderState, Renderer, RendererKind, Semantic, Shape,
+        Sorting, Texture,
+    },
 };
 
 /// All that one renderer needs beyond its own JSON.
@@ -19,10 +23,60 @@ pub struct Look {
     pub texture: Option<Arc<Texture>>,
     pub hook: Option<Arc<FragmentHook>>,
     pub mesh: Option<Arc<Mesh>>,
+    /// The mesh has been through [`Mesh::insides_first`].
+    pub shows_insides: bool,
+    /// The nearest built-in mode, which decides the order of drawing, and the exact state.
     pub blend: Blend,
+    pub state: RenderState,
+    /// Takes the place of the built-in look.
+    pub shader: Option<OwnShader>,
     /// What feeds each of the material's four lanes.
     pub inputs: [Option<Column>; 4],
     mapped: Vec<(Semantic, Column)>,
+}
+
+/// A pack material's own shader, and what fills its bindings.
+#[derive(Debug)]
+pub struct OwnShader {
+    pub code: Arc<PassShader>,
+    pub material: PackMaterial,
+    pub textures: Vec<BoundTexture>,
+}
+
+impl OwnShader {
+    /// If it cannot be built, there is a warning that says why.
+    fn cook(
+        (material, textures): (PackMaterial, Vec<BoundTexture>),
+        (contract, place): (Contract, &Place),
+        (cook, resolver): (&Cook, &dyn Resolver),
+        notes: &mut Vec<Diagnostic>,
+    ) -> Option<Self> {
+        let kind = contract.kind;
+        let warning = |message: String, cause: Diagnostic| {
+            Diagnostic { code: Code::MaterialShaderUnusable, message: message.into(), ..cause }.warning()
+        };
+        let code = PassShader::cook((&material, material.own_pass(kind)?, place), contract, resolver, &cook.passes);
+        let code = code.map_err(|cause| {
+            notes.push(warning(
+                format!(
+                    "the `particle-{kind}` shader cannot be built, so the built-in look is drawn: {}",
+                    cause.message
+                ),
+                cause,
+            ));
+        });
+        let code = code.ok()?;
+        if kind == RendererKind::Mesh && !code.reads_view() {
+            let hint = "since v3, locations 4 to 7 are in world space; multiply by `view.worldViewProj`";
+            let message = "the `particle-mesh` shader reads no view, so its meshes do not stand in the world";
+            notes.push(
+                Diagnostic::new(Code::MaterialShaderUnusable, message, "a shader that projects its vertices", hint)
+                    .warning()
+                    .at(&code.place),
+            );
+        }
+        Some(Self { code, material, textures })
+    }
 }
 
 /// The types that can feed a semantic.
@@ -68,7 +122,9 @@ impl Look {
 
     /// Whether pixels of low alpha are discarded. A mesh that is opaque only by default ignores its alpha.
     pub fn cuts_out(&self) -> bool {
-        self.blend == Blend::OpaqueCutout && (self.mesh.is_none() || self.material.blend.is_some())
+        self.blend == Blend::OpaqueCutout
+            && self.shader.is_none()
+            && (self.mesh.is_none() || self.material.blend.is_some())
     }
 
     /// The order that has to be made. Light adds up to the same sum in any.
@@ -86,7 +142,8 @@ impl Look {
     ) -> Outcome<Self> {
         let mapped = renderer.attributes.iter().map(|mapping| map(mapping, path, record));
         let mapped = mapped.collect::<Outcome<_>>()?;
-        let found = renderer.material.as_ref().map(|name| resolver.material(name, notes)).transpose()?;
+        let found =
+            renderer.material.as_ref().map(|name| resolver.material(name, renderer.kind(), notes)).transpose()?;
         let found = found.unwrap_or_else(|| Material::builtin(true).into());
         let mesh = match &renderer.shape {
             Shape::Mesh { mesh, submesh, .. } => Some(find_mesh(mesh, *submesh, path, resolver)?),
@@ -97,15 +154,42 @@ impl Look {
             Shape::Mesh { .. } => found.material.blend.unwrap_or(Blend::OpaqueCutout),
             _ => found.material.blend.unwrap_or(Blend::Alpha),
         };
-        let mesh = mesh.map(|mesh| if blend == Blend::Alpha { Arc::new(mesh.insides_first()) } else { mesh });
+        let inputs = link_inputs(renderer, &found.material, path, record)?;
+        let contract = Contract {
+            kind: renderer.kind(),
+            lanes: inputs.iter().rposition(Option::is_some).map_or(0, |last| last as u32 + 1),
+        };
+        let shader = found
+            .with_shader
+            .and_then(|own| OwnShader::cook(own, (contract, &renderer.place), (cook, resolver), notes));
+        let mut state = match (&shader, found.material.state) {
+            (Some(own), _) => own.material.own_pass(contract.kind).and_then(|pass| pass.state),
+            // The built-in mesh makes premultiplied colours, and is lit through its depth where it is opaque.
+            (None, Some(asked)) => {
+                let plain = RenderState::of(blend);
+                Some(RenderState {
+                    blend: plain.blend,
+                    writes_depth: asked.writes_depth || plain.writes_depth,
+                    ..asked
+                })
+            }
+            (None, None) => None,
+        }
+        .unwrap_or(RenderState::of(blend));
+        let shows_insides = mesh.is_some() && blend == Blend::Alpha && state.cull.is_none() && shader.is_none();
+        let mesh = mesh.map(|mesh| if shows_insides { Arc::new(mesh.insides_first()) } else { mesh });
+        state.cull = state.cull.or(shows_insides.then_some(wgpu::Face::Back));
         notes.extend(unused_key(renderer, &found.material));
         Ok(Self {
-            inputs: link_inputs(renderer, &found.material, path, record)?,
+            inputs,
             hook: found.hook.map(|file| FragmentHook::cook(&file, resolver, &cook.hooks)).transpose()?,
             material: found.material,
             texture: found.texture,
             mesh,
-            blend,
+            shows_insides,
+            blend: state.mode(),
+            state,
+            shader,
             mapped,
         })
     }
@@ -113,12 +197,13 @@ impl Look {
 
 /// A warning about the first key of a material that does nothing on this kind of renderer.
 fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
-    let is_strip = !matches!(renderer.shape, Shape::Billboard { .. } | Shape::Mesh { .. });
     let (key, hint) = match renderer.shape {
         Shape::Billboard { blend, .. } if material.blend.is_some_and(|own| own != blend) => {
             ("blend", "a billboard has a `blend` of its own; set it on this renderer")
         }
-        _ if material.tiling != 1.0 && !is_strip => ("tiling", "only ribbons, trails and beams tile; remove it"),
+        _ if material.tiling != 1.0 && !renderer.kind().is_strip() => {
+            ("tiling", "only ribbons, trails and beams tile; remove it")
+        }
         Shape::Billboard { .. } => return None,
         _ if material.stretch > 0.0 => ("stretch", "only billboards stretch; remove it"),
         _ => return None,

@@ -14,11 +14,14 @@ mod graph;
 mod guards;
 mod hints;
 mod hooks;
+mod inline;
 mod ir;
 mod library;
 mod literal;
 mod look;
+mod pass;
 mod pointing;
+mod portable;
 mod program;
 mod record;
 mod stages;
@@ -27,6 +30,7 @@ mod tokens;
 mod unit;
 mod value;
 mod variant;
+mod vintage;
 
 use std::sync::Arc;
 
@@ -34,9 +38,12 @@ pub(crate) use cache::{Cache, fingerprint, once_each};
 pub(crate) use compose::{engine_shader, on_compiler_threads};
 pub use effect::{CookedEffect, CookedEmitter};
 pub use fragment::FragmentHook;
+pub(crate) use inline::{Inlined, inlined};
 pub(crate) use library::{DATA as DATA_MODULES, DEFAULT_MODULE, default_module, library_modules};
 pub use literal::{Literal, NumberKind};
-pub use look::Look;
+pub use look::{Look, OwnShader};
+pub use pass::{Binding, FIRST_BINDING, Feed, PassShader, ViewValue};
+pub(crate) use portable::not_portable;
 pub(crate) use program::check_shared_module;
 pub use program::{Interface, LOOP_BUDGET, Program};
 pub use record::{Column, Record};
@@ -46,21 +53,27 @@ pub(crate) use tokens::Tokens;
 pub(crate) use unit::import_path;
 pub use value::{Bits, ValueType};
 pub use variant::{Dial, DialValues};
+pub(crate) use vintage::{name_later_addition, upgrade_steps};
 
 use crate::{
     diagnostic::{Diagnostic, Outcome, SourceFile},
-    source::{Grid, Material, Mesh, Named, Texture},
+    source::{Grid, Material, Mesh, Named, PackMaterial, RandomStream, RendererKind, Sampler, Texture},
 };
 
-/// Finds the files that one effect names.
-pub trait Resolver: Sync {
-    /// The `.vfx.wgsl` file of an emitter.
-    fn module(&self, name: &Named) -> Outcome<Arc<SourceFile>>;
+/// Finds the modules that WGSL imports.
+pub trait Modules: Sync {
     /// The file whose `#define_import_path` is `name`.
     fn shared_module(&self, name: &str) -> Outcome<Option<Arc<SourceFile>>>;
     fn shared_module_names(&self) -> Vec<String>;
+}
+
+/// Finds the files that one effect names.
+pub trait Resolver: Modules {
+    /// The `.vfx.wgsl` file of an emitter.
+    fn module(&self, name: &Named) -> Outcome<Arc<SourceFile>>;
     /// A missing material adds a warning to `remarks` and gives the built-in look.
-    fn material(&self, name: &Named, remarks: &mut Vec<Diagnostic>) -> Outcome<FoundMaterial>;
+    fn material(&self, name: &Named, kind: RendererKind, remarks: &mut Vec<Diagnostic>) -> Outcome<FoundMaterial>;
+    fn random(&self) -> RandomStream;
     fn mesh(&self, name: &Named) -> Outcome<Arc<Mesh>>;
     fn grid(&self, name: &Named) -> Outcome<Arc<Grid>>;
 
@@ -73,11 +86,21 @@ pub struct FoundMaterial {
     pub material: Material,
     pub texture: Option<Arc<Texture>>,
     pub hook: Option<Arc<SourceFile>>,
+    /// A pack's material that has a shader for the renderer, with its textures.
+    pub with_shader: Option<(PackMaterial, Vec<BoundTexture>)>,
+}
+
+/// A texture for a material's own shader. Its texels are as the file has them, in linear light.
+#[derive(Clone, Debug)]
+pub struct BoundTexture {
+    pub name: String,
+    pub texture: Arc<Texture>,
+    pub sampler: Sampler,
 }
 
 impl From<Material> for FoundMaterial {
     fn from(material: Material) -> Self {
-        Self { material, texture: None, hook: None }
+        Self { material, texture: None, hook: None, with_shader: None }
     }
 }
 
@@ -86,4 +109,5 @@ impl From<Material> for FoundMaterial {
 pub struct Cook {
     programs: Cache<Program>,
     hooks: Cache<FragmentHook>,
+    passes: Cache<PassShader>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     Cache, Resolver, budget,
     compose::{compose, with_data_globals},
-    glue,
+    fingerprint, glue,
     graph::{Graph, builtin_module},
     guards,
     hooks::{self, Signature},
@@ -14,7 +14,10 @@ use super::{
     stages::{self, Stage},
     structs::{self, CUSTOM, Declared, Field, PARAMETERS},
 };
-use crate::diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile};
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile},
+    source::RandomStream,
+};
 
 /// The turns that one particle's loops may make in one tick, over all hooks and stages.
 pub const LOOP_BUDGET: u32 = 16_384;
@@ -59,12 +62,16 @@ pub struct Program {
     pub imports: Vec<String>,
     /// The start of the module with the hooks.
     pub place: Place,
-    /// The project's shared modules that it uses.
-    pub shared: Vec<Arc<SourceFile>>,
+    pub(super) graph: Graph,
     loops: Vec<Place>,
 }
 
 impl Program {
+    /// The project's shared modules that it uses.
+    pub fn shared(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        self.graph.shared.iter().map(|unit| &unit.file)
+    }
+
     pub fn uses(&self, interface: Interface) -> bool {
         self.interfaces.contains(&interface)
     }
@@ -92,14 +99,17 @@ impl Program {
     pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, cache: &Cache<Self>) -> Outcome<Arc<Self>> {
         let mut unresolved = None;
         let graph = Graph::resolve(file, resolver, &mut unresolved)?;
-        let cook = |graph: &Graph| cache.get_or_make(graph.cache_key(), || Self::new(graph, None));
+        let random = resolver.random();
+        let cook = |graph: &Graph| {
+            cache.get_or_make(format!("{} {random}", graph.cache_key()), || Self::new(graph, random, None))
+        };
         match unresolved {
             None => graph.dialled(resolver.dial(), DIAL_READER, cook).unwrap_or_else(|| cook(&graph)),
-            unresolved => Self::new(&graph, unresolved).map(Arc::new),
+            unresolved => Self::new(&graph, random, unresolved).map(Arc::new),
         }
     }
 
-    fn new(graph: &Graph, unresolved: Option<Diagnostic>) -> Outcome<Self> {
+    fn new(graph: &Graph, random: RandomStream, unresolved: Option<Diagnostic>) -> Outcome<Self> {
         let root = &graph.root;
         let surface = Surface::read(graph)?;
         let interfaces = read_interfaces(graph)?;
@@ -125,6 +135,7 @@ impl Program {
         );
         let switches = [
             ("FORGEAX_VFX_CUSTOM", paths[1].is_some()),
+            ("FORGEAX_VFX_STREAM", random == RandomStream::Forgeax),
             ("FORGEAX_VFX_CAMERA", interfaces.contains(&Interface::Camera)),
             ("FORGEAX_VFX_LOOPS", budget::has_loops(&alone, graph)),
         ];
@@ -134,7 +145,11 @@ impl Program {
         let mut shader = compose(graph, &format!("{text}\n{budget}\n{glue}\n{}", entry.text), &defines)?;
         let loops = budget::limit_loops(&mut shader, graph, LOOP_BUDGET);
         Ok(Self {
-            fingerprint: graph.fingerprint(),
+            fingerprint: if random == RandomStream::default() {
+                graph.fingerprint()
+            } else {
+                fingerprint([graph.fingerprint(), random.to_string()])
+            },
             shader,
             record,
             parameters,
@@ -142,7 +157,7 @@ impl Program {
             stages: surface.stages,
             interfaces,
             imports: graph.module_names(),
-            shared: graph.shared.iter().map(|unit| Arc::clone(&unit.file)).collect(),
+            graph: graph.clone(),
             place,
             loops,
         })

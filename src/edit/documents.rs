@@ -118,7 +118,7 @@ impl Documents {
     }
 
     fn document(&mut self, path: &str) -> &mut Document {
-        let read = || self.folder.peek(path, limits::TEXT_BYTES).ok().map(Stored::new);
+        let read = || self.folder.peek(path, limits::PACK_BYTES).ok().map(Stored::new);
         self.open.entry(path.to_owned()).or_insert_with(|| Document { stored: read(), ..Document::default() })
     }
 
@@ -246,7 +246,7 @@ impl Documents {
         let mut changes = Vec::new();
         for (path, document) in &mut self.open {
             let (before, was_stored) = (document.text(), document.stored_text());
-            document.stored = self.folder.peek(path, limits::TEXT_BYTES).ok().map(Stored::new);
+            document.stored = self.folder.peek(path, limits::PACK_BYTES).ok().map(Stored::new);
             if document.stored_text() == was_stored {
                 continue;
             }

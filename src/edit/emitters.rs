@@ -12,7 +12,7 @@ use crate::{
     cook::{DEFAULT_MODULE, default_module, fingerprint},
     diagnostic::{Diagnostic, Outcome},
     project::{
-        paths::{beside, stem},
+        paths::{beside, plain_name, stem},
         presets,
     },
     source::{RendererKind, SchemaKind},
@@ -110,7 +110,7 @@ impl Surgery<'_> {
             Change::AddSubEmitter(trigger) => return self.add_child(*trigger).map(|()| end),
             Change::AddRenderer(kind) => {
                 let mut new = Schema::of(SchemaKind::Effect).definition(kind.into()).example();
-                new["material"] = "builtin:soft".into();
+                new["material"] = self.first_material();
                 self.emitter(self.at, |emitter| list(emitter, "renderers").push(new))?;
             }
             Change::DuplicateRenderer(at) => {
@@ -150,6 +150,12 @@ impl Surgery<'_> {
         self.emitters[self.at]["id"].as_str().unwrap_or_default().to_owned()
     }
 
+    /// The material that a new renderer starts with. In a pack it is one that ForgeaX knows too.
+    fn first_material(&self) -> Value {
+        let own = &self.emitters[self.at]["renderers"][0]["material"];
+        if self.effect.pointer.is_empty() || own.is_null() { "builtin:soft".into() } else { own.clone() }
+    }
+
     fn free_id(&self, wanted: &str) -> String {
         free_name(wanted, |id| self.emitters.iter().any(|emitter| emitter["id"] == id))
     }
@@ -164,10 +170,15 @@ impl Surgery<'_> {
 
     /// Makes a file beside the effect, named for an emitter, and gives its name.
     fn create(&mut self, id: String, suffix: &str, text: &str) -> String {
-        let id: String = id.chars().take(40).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
+        let (id, folder) = (plain_name(&id), self.documents.folder());
         let path = |name: &str| beside(&self.effect.path, &format!("{name}{suffix}"));
-        let name =
-            free_name(&format!("{}-{id}", stem(&self.effect.path)), |name| self.documents.text(&path(name)).is_some());
+        // ForgeaX cannot tell apart two modules of one name, wherever they are.
+        let is_elsewhere = |name: &str| {
+            !self.effect.pointer.is_empty() && folder.find("", &format!("{name}{suffix}"), suffix) != Ok(None)
+        };
+        let name = free_name(&format!("{}-{id}", stem(&self.effect.path)), |name| {
+            self.documents.text(&path(name)).is_some() || is_elsewhere(name)
+        });
         self.documents.set(&self.label, &path(&name), text);
         name + suffix
     }
@@ -210,6 +221,7 @@ impl Surgery<'_> {
         let code = adapt(&mut emitter, keyed);
         emitter["program"]["module"] = self.create(id.clone(), ".vfx.wgsl", &code).into();
         emitter["id"] = id.clone().into();
+        emitter["renderers"][0]["material"] = self.first_material();
         self.all_emitters(|all| all.push(emitter)).map(|()| id)
     }
 

@@ -5,10 +5,14 @@ use std::ops::Range;
 use jsonc_parser::{ast, common::Ranged};
 use serde_json::Value;
 
-use crate::{diagnostic::spliced, source::json::parse};
-
-/// A new value is spread over lines if it would pass this column.
-const WIDTH: usize = 118;
+pub use crate::source::printer::printed;
+use crate::{
+    diagnostic::spliced,
+    source::{
+        json::parse,
+        printer::{Style, indentation},
+    },
+};
 
 /// `None` unless `text` is JSON.
 pub fn value(text: &str) -> Option<Value> {
@@ -41,68 +45,6 @@ pub fn patched(text: &str, pointer: &str, new: &Value) -> Option<String> {
     let mut patcher = Patcher { style: Style::of(text), text, edits: Vec::new() };
     patcher.change(old, new);
     Some(spliced(text, patcher.edits))
-}
-
-/// The text of a new file.
-pub fn printed(value: &Value) -> String {
-    Style { indent: "  ", space: " " }.spread(value, "") + "\n"
-}
-
-#[derive(Clone, Copy)]
-struct Style<'a> {
-    indent: &'a str,
-    /// What follows a colon or a comma.
-    space: &'a str,
-}
-
-fn indentation(line: &str) -> &str {
-    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
-}
-
-impl<'a> Style<'a> {
-    fn of(text: &'a str) -> Self {
-        let indent = text.lines().map(indentation).find(|indent| !indent.is_empty()).unwrap_or_default();
-        Self { indent, space: if text.contains("\":") && !text.contains("\": ") { "" } else { " " } }
-    }
-
-    /// Each item of an array or object: what goes before it, and its value.
-    fn items(self, value: &Value) -> Vec<(String, &Value)> {
-        match value {
-            Value::Array(items) => items.iter().map(|item| (String::new(), item)).collect(),
-            Value::Object(members) => {
-                members.iter().map(|(key, own)| (format!("{}:{}", Value::from(&**key), self.space), own)).collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    fn on_one_line(self, value: &Value) -> String {
-        let items: Vec<_> = self.items(value).into_iter().map(|(key, own)| key + &self.on_one_line(own)).collect();
-        let (list, space) = (items.join(&format!(",{}", self.space)), self.space);
-        match value {
-            _ if items.is_empty() => value.to_string(),
-            Value::Object(_) => format!("{{{space}{list}{space}}}"),
-            _ => format!("[{list}]"),
-        }
-    }
-
-    fn spread(self, value: &Value, margin: &str) -> String {
-        let inner = format!("{margin}{}", self.indent);
-        let items =
-            self.items(value).into_iter().map(|(key, own)| format!("\n{inner}{}", self.item(&key, own, &inner)));
-        let [open, close] = if value.is_object() { ['{', '}'] } else { ['[', ']'] };
-        format!("{open}{}\n{margin}{close}", items.collect::<Vec<_>>().join(","))
-    }
-
-    /// `margin` is the indentation of the line on which it starts.
-    fn item(self, key: &str, value: &Value, margin: &str) -> String {
-        let line = format!("{key}{}", self.on_one_line(value));
-        let is_flat = self.items(value).iter().all(|(key, own)| key.is_empty() && !own.is_object());
-        if is_flat || self.indent.is_empty() || margin.len() + line.len() <= WIDTH {
-            return line;
-        }
-        format!("{key}{}", self.spread(value, margin))
-    }
 }
 
 struct Patcher<'a> {
@@ -148,6 +90,13 @@ impl<'a> Patcher<'a> {
         let Some(last_kept) = sources.iter().flatten().copied().max() else {
             return self.edits.push((old.start()..old.end(), self.style.item("", new, self.margin_at(old.start()))));
         };
+        // A list on one line is spread once it outgrows that line.
+        let is_one_line = !self.text[old.start()..old.end()].contains('\n');
+        let respread = (is_one_line && new.is_array() && sources.len() > items.len())
+            .then(|| self.style.item("", new, self.margin_at(old.start())));
+        if let Some(text) = respread.filter(|text| text.contains('\n')) {
+            return self.edits.push((old.start()..old.end(), text));
+        }
         let sample = items[1.min(items.len() - 1)].0.start;
         let gap = Some(&self.text[self.text[..sample].trim_end().len()..sample]).filter(|gap| gap.contains('\n'));
         let mut previous = None;

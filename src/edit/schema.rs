@@ -33,6 +33,14 @@ impl Schema {
         Self { root: &PARSED[kind as usize], node: &PARSED[kind as usize] }
     }
 
+    /// What the inspector shows of a pack's material.
+    pub fn of_pack() -> Self {
+        static PARSED: LazyLock<Value> = LazyLock::new(|| {
+            serde_json::from_str(include_str!("../../assets/schema/pack-material.json")).expect("our schemas are JSON")
+        });
+        Self { root: &PARSED, node: &PARSED }
+    }
+
     fn at(self, node: &'static Value) -> Self {
         let target = node["$ref"].as_str().and_then(|reference| self.root.pointer(&reference[1..]));
         Self { node: target.unwrap_or(node), ..self }

@@ -1,4 +1,4 @@
-//! Changes to the scene around an effect.
+//! Changes to the scene and the project around an effect.
 
 use serde_json::{Value, json};
 
@@ -6,18 +6,33 @@ use super::{Address, Documents, emitters::free_name, json};
 use crate::{
     diagnostic::Outcome,
     project::paths::{beside, file_name, stem},
+    source::{GuidMap, PROJECT_FILE},
 };
 
 impl Documents {
     /// Makes a scene beside an effect in which that plays alone, as `player` says, and gives its path.
     pub fn stage(&mut self, effect: &str, mut player: Value) -> String {
         let path = |name: &str| beside(effect, &format!("{name}.scene.json"));
-        let path = path(&free_name(stem(effect), |name| self.text(&path(name)).is_some()));
+        let path = path(&free_name(&stem(effect), |name| self.text(&path(name)).is_some()));
         player.as_object_mut().map(|own| own.shift_insert(0, "effect".to_owned(), file_name(effect).into()));
         self.settle();
         self.set("Make a scene", &path, &json::printed(&json!({ "sceneVersion": 1, "players": [player] })));
         self.settle();
         path
+    }
+
+    /// Says in the project file that `target`, a built-in or a path below the root, stands for a GUID.
+    pub fn map_guid(&mut self, guid: &str, target: &str) -> Outcome<()> {
+        const LABEL: &str = "Map a GUID";
+        self.transact(|documents| {
+            if documents.text(PROJECT_FILE).is_none() {
+                documents.set(LABEL, PROJECT_FILE, GuidMap::EMPTY);
+            }
+            documents.modify(LABEL, &Address::of_file(PROJECT_FILE), |file| {
+                let guids = file.as_object_mut().map(|own| own.entry("guids").or_insert(json!({})));
+                guids.and_then(Value::as_object_mut).map(|guids| guids.insert(guid.to_owned(), target.into()));
+            })
+        })
     }
 
     /// Makes a scene's inputs follow an emitter that has been renamed or deleted, in the same step as that.

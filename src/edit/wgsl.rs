@@ -85,8 +85,14 @@ impl<'a> Hook<'a> {
         lines.lines().map(|line| format!("\n{margin}{line}")).collect()
     }
 
+    /// The edit that puts `lines` first in the body, which may have been on one line.
+    fn opening(&self, lines: &str) -> (Range<usize>, String) {
+        let is_spread = self.text[self.body.clone()].trim_start_matches([' ', '\t']).starts_with('\n');
+        (self.body.start..self.body.start, self.indented(lines) + if is_spread { "" } else { "\n" })
+    }
+
     pub fn starting_with(&self, lines: &str) -> String {
-        spliced(self.text, [(self.body.start..self.body.start, self.indented(lines))])
+        spliced(self.text, [self.opening(lines)])
     }
 
     pub fn ending_with(&self, lines: &str) -> String {
@@ -102,10 +108,7 @@ impl<'a> Hook<'a> {
             return spliced(self.text, [(start..end, format!("{salt:#x}"))]);
         }
         let name = self.context;
-        let lines = self.indented(&format!("var {name} = shared_{name};\n{name}.seed += {salt:#x}{MARK}"));
-        spliced(
-            self.text,
-            [(self.context_range.clone(), format!("shared_{name}")), (self.body.start..self.body.start, lines)],
-        )
+        let opening = self.opening(&format!("var {name} = shared_{name};\n{name}.seed += {salt:#x}{MARK}"));
+        spliced(self.text, [(self.context_range.clone(), format!("shared_{name}")), opening])
     }
 }

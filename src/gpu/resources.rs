@@ -9,6 +9,7 @@ use wgpu::{
 };
 
 use super::Gpu;
+use crate::source::Sampler;
 
 /// What one binding of a layout holds.
 #[derive(Clone, Copy)]
@@ -114,14 +115,21 @@ impl Gpu {
         texture.create_view(&Default::default())
     }
 
-    /// A trilinear sampler.
-    pub(crate) fn sampler(&self, address: wgpu::AddressMode, compare: Option<wgpu::CompareFunction>) -> wgpu::Sampler {
+    pub(crate) fn sampler(
+        &self,
+        Sampler { address, filters, has_mips }: Sampler,
+        compare: Option<wgpu::CompareFunction>,
+    ) -> wgpu::Sampler {
         self.device.create_sampler(&wgpu::SamplerDescriptor {
-            address_mode_u: address,
-            address_mode_v: address,
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            address_mode_u: address[0],
+            address_mode_v: address[1],
+            mag_filter: filters[0],
+            min_filter: filters[1],
+            mipmap_filter: match filters[2] {
+                wgpu::FilterMode::Nearest => wgpu::MipmapFilterMode::Nearest,
+                wgpu::FilterMode::Linear => wgpu::MipmapFilterMode::Linear,
+            },
+            lod_max_clamp: if has_mips { 32.0 } else { 0.25 },
             compare,
             ..Default::default()
         })

@@ -10,8 +10,9 @@ use crate::{
     capture::unpack,
     diagnostic::Outcome,
     edit::Edits,
+    project::export_pack,
     session::{Coloring, DebugView, StageChoice, Visibility},
-    source::{Action, Input, TimedInput},
+    source::{Action, Input, RandomStream, TimedInput},
 };
 
 #[derive(Clone, Debug)]
@@ -22,6 +23,10 @@ pub enum Command {
     Choose(String),
     /// Cooks these unsaved edits in place of the files.
     Edit(Edits),
+    /// Cooks with this stream of randoms, whatever a scene says.
+    Random(Option<RandomStream>),
+    /// Writes a player's effect as a ForgeaX pack.
+    SavePack(usize, PathBuf),
     /// Starts an export, or cancels the one that is running.
     Export(Option<ExportJob>),
     /// Reads the files again, changed or not.
@@ -83,6 +88,7 @@ impl Worker {
                 self.turn = edits.drag.as_ref().and_then(|(drafts, values)| Some((drafts.dial.clone()?, *values)));
                 self.loader.send(Request::Edit(edits));
             }
+            Command::Random(random) => self.loader.send(Request::Random(random)),
             Command::Export(None) => self.exporter.cancel(),
             Command::Reload => self.loader.send(Request::Reload),
             Command::Play(playing) => self.status.is_playing = playing,
@@ -95,8 +101,13 @@ impl Worker {
             Command::Follow(pick) => self.lab.choose(pick),
             Command::PauseOnFault(pauses) => self.status.pauses_on_fault = pauses,
             Command::GoToFault => self.go_to_fault(),
-            Command::Capture(_) | Command::SaveScene(_) | Command::Unpack(_) | Command::SaveCsv(_) => {
+            Command::Capture(_)
+            | Command::SaveScene(_)
+            | Command::Unpack(_)
+            | Command::SaveCsv(_)
+            | Command::SavePack(..) => {
                 // A file that cannot be written stops nothing.
+                self.status.losses.clear();
                 self.status.written = self.write(command).transpose();
             }
             other => return self.obey_in_session(other),
@@ -118,6 +129,12 @@ impl Worker {
             Command::SaveCsv(path) => {
                 let Some(table) = self.lab.observed().table else { return Ok(None) };
                 saving::save_csv(session, &table, path)?
+            }
+            Command::SavePack(player, path) => {
+                let show = session.show();
+                let Some(effect) = show.cast.get(player).map(|effect| &show.effects[*effect]) else { return Ok(None) };
+                self.status.losses = export_pack(show, effect, &path).map_err(|mut errors| errors.swap_remove(0))?;
+                path
             }
             Command::Unpack(folder) => {
                 let scene = unpack(session.show(), &folder)?;

@@ -17,6 +17,7 @@ use crate::{
     edit::Edits,
     project::{Drafts, Folder, Loaded, Project, Show, Watcher, paths::has_suffix},
     session::{Engine, Prepared},
+    source::RandomStream,
 };
 
 /// One save is several events. Loading starts when they have paused for this long.
@@ -30,6 +31,7 @@ pub enum Request {
     Open(PathBuf, Option<PathBuf>),
     Choose(String),
     Edit(Edits),
+    Random(Option<RandomStream>),
     Changed,
     Reload,
     Quit,
@@ -81,6 +83,7 @@ impl Loader {
                 project: None,
                 origin: None,
                 edits: Edits::default(),
+                random: None,
                 dial: None,
                 follows_save: false,
                 folders: BTreeSet::new(),
@@ -112,6 +115,7 @@ struct State {
     project: Option<Outcome<Project>>,
     origin: Option<Arc<Origin>>,
     edits: Edits,
+    random: Option<RandomStream>,
     /// The dial that a variant was last cooked for, and whether it could be.
     dial: Option<(Arc<Dial>, bool)>,
     follows_save: bool,
@@ -164,6 +168,7 @@ impl State {
                 self.edits = edits;
                 return self.follows_save || self.dial_works() != Some(true);
             }
+            Request::Random(random) => self.random = random,
             Request::Reload => (self.delivered, self.follows_save) = (None, true),
             Request::Changed | Request::Quit => self.follows_save = true,
         }
@@ -184,6 +189,7 @@ impl State {
             Ok(project) => project,
             Err(error) => return Some(Err(error.clone())),
         };
+        project.random = self.random;
         let mut load = |drafts: Drafts| {
             project.replace_folder(project.folder().drafted(drafts));
             project.load_any()

@@ -8,7 +8,7 @@ use super::Table;
 use crate::{
     capture::capture,
     diagnostic::Outcome,
-    project::{Files, create_files, write_file},
+    project::{Files, create_files, paths::stem, write_file},
     session::{Session, write_csv},
 };
 
@@ -20,7 +20,7 @@ pub fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) ->
         .location
         .as_ref()
         .map_or_else(|| etcetera::home_dir().unwrap_or_default().join("Emberscope repros"), |root| root.join("repros"));
-    let stem = format!("{}-tick-{}", show.title.split('.').next().unwrap_or_default(), session.playhead());
+    let stem = format!("{}-tick-{}", stem(&show.title), session.playhead());
     let names = std::iter::once(String::new())
         .chain((2..).map(|count| format!("-{count}")))
         .map(|count| format!("{stem}{count}.vfxrepro"));

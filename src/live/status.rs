@@ -42,6 +42,8 @@ pub struct Status {
     pub reload_seconds: Option<f32>,
     /// How many commands have been carried out.
     pub commands: u64,
+    /// What could not travel in the pack that was written last.
+    pub losses: Vec<Diagnostic>,
     /// The file that was last written on request, or why it was not.
     pub written: Option<Outcome<PathBuf>>,
     /// From 0 to 1, while a seek, a reload or a recovery is on its way to the playhead.

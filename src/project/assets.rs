@@ -1,15 +1,17 @@
 //! Looks up what an effect names: beside it first, then anywhere under the root.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::{
     folder::Folder,
-    paths::{beside, file_name, has_suffix},
+    forgeax::Catalog,
+    load::Load,
+    paths::{PACK, beside, file_name, has_suffix, split_asset},
 };
 use crate::{
-    cook::{Cache, Dial, FoundMaterial, Resolver, fingerprint, import_path},
+    cook::{Cache, Dial, FoundMaterial, Modules, Resolver, fingerprint, import_path},
     diagnostic::{Code, Diagnostic, Outcome, SourceFile, closest, did_you_mean},
-    source::{Grid, Material, Mesh, Named, Texture, limits, shapes},
+    source::{ColorSpace, Grid, Material, Mesh, Named, RandomStream, RendererKind, Texture, is_guid, limits, shapes},
 };
 
 const MATERIAL: &str = ".material.json";
@@ -18,7 +20,7 @@ const MATERIAL: &str = ".material.json";
 #[derive(Default)]
 pub struct Decoded {
     textures: Cache<Texture>,
-    meshes: Cache<Mesh>,
+    pub(super) meshes: Cache<Mesh>,
     grids: Cache<Grid>,
 }
 
@@ -26,12 +28,11 @@ pub struct Decoded {
 pub type SharedModules = Vec<(String, String)>;
 
 /// Resolves names for the effect at `path`.
-pub struct Assets<'a> {
+pub struct Assets<'a, 'b> {
+    pub load: &'a Load<'b>,
     pub folder: &'a Folder,
     pub path: &'a str,
-    pub decoded: &'a Decoded,
-    /// Those under the root, found when first needed.
-    pub shared: &'a OnceLock<SharedModules>,
+    pub random: RandomStream,
 }
 
 fn shared_among<'a>(folder: &Folder, paths: impl Iterator<Item = &'a str>) -> SharedModules {
@@ -39,14 +40,14 @@ fn shared_among<'a>(folder: &Folder, paths: impl Iterator<Item = &'a str>) -> Sh
     paths.filter_map(|path| Some((name(path)?, path.to_owned()))).collect()
 }
 
-impl Assets<'_> {
+impl Assets<'_, '_> {
     fn nearest(&self, name: &str, suffix: &str) -> Option<String> {
         closest(name, self.folder.with_suffix(suffix).map(file_name))
             .map(|nearest| format!("did you mean `{nearest}`?"))
     }
 
     /// The path of an asset that `name`, written in the file at `from`, must lead to.
-    fn required(&self, from: &str, name: &Named, code: Code, expected: &str) -> Outcome<String> {
+    pub(super) fn required(&self, from: &str, name: &Named, code: Code, expected: &str) -> Outcome<String> {
         let path = beside(from, &name.name);
         if self.folder.exists(&path) {
             return Ok(path);
@@ -64,27 +65,81 @@ impl Assets<'_> {
         self.folder.bytes(path).map_err(|error| error.or_at(&name.place))
     }
 
-    fn read_material(&self, path: &str) -> Outcome<FoundMaterial> {
+    pub(super) fn catalog(&self) -> &Catalog<'_> {
+        self.load.catalog()
+    }
+
+    /// Whether a name is a GUID. In a pack, so is any that is no built-in and no file.
+    fn is_guid(&self, name: &str) -> bool {
+        is_guid(name) || has_suffix(split_asset(self.path).0, PACK) && !name.contains([':', '.'])
+    }
+
+    pub(super) fn texture(
+        &self,
+        from: &str,
+        name: &Named,
+        space: Option<ColorSpace>,
+        premultiplied: Option<bool>,
+    ) -> Outcome<Arc<Texture>> {
+        let bytes =
+            self.bytes(&self.required(from, name, Code::TextureInvalid, "a PNG, TGA, JPEG or EXR file")?, name)?;
+        let key = fingerprint([&bytes[..], format!("{:?}", (space, premultiplied)).as_bytes()]);
+        self.load.caches.decoded.textures.get_or_make(key, || Texture::decode(&bytes, name, space, premultiplied))
+    }
+
+    pub(super) fn read_material(&self, path: &str) -> Outcome<FoundMaterial> {
         let material = Material::parse(&self.folder.text(path)?)?;
-        let texture = material.texture.as_ref().map(|name| {
-            let bytes =
-                self.bytes(&self.required(path, name, Code::TextureInvalid, "a PNG, TGA, JPEG or EXR file")?, name)?;
-            let key =
-                fingerprint([&bytes[..], format!("{:?}", (material.color_space, material.premultiplied)).as_bytes()]);
-            self.decoded
-                .textures
-                .get_or_make(key, || Texture::decode(&bytes, name, material.color_space, material.premultiplied))
-        });
+        let texture = material
+            .texture
+            .as_ref()
+            .map(|name| self.texture(path, name, material.color_space, material.premultiplied));
         let hook = material
             .hook
             .as_ref()
             .map(|name| self.folder.text(&self.required(path, name, Code::ModuleMissing, "a WGSL file")?));
-        Ok(FoundMaterial { texture: texture.transpose()?, hook: hook.transpose()?, material })
+        Ok(FoundMaterial { texture: texture.transpose()?, hook: hook.transpose()?, material, with_shader: None })
+    }
+
+    pub(super) fn mesh_from(&self, from: &str, name: &Named) -> Outcome<Arc<Mesh>> {
+        if name.name.starts_with("builtin:") {
+            return self.load.caches.decoded.meshes.get_or_make(name.name.clone(), || {
+                shapes::builtin(&name.name).ok_or_else(|| {
+                    let message = format!("there is no mesh `{}`", name.name);
+                    Diagnostic::new(
+                        Code::MeshMissing,
+                        message,
+                        "a built-in shape",
+                        did_you_mean(&name.name, shapes::BUILTIN),
+                    )
+                    .at(&name.place)
+                })
+            });
+        }
+        let path = self.required(from, name, Code::MeshMissing, "a glTF, GLB or OBJ file")?;
+        let bytes = self.bytes(&path, name)?;
+        let decode = || Mesh::decode(&bytes, name, &|buffer| self.bytes(&beside(&path, buffer), name));
+        match has_suffix(&path, ".obj") {
+            true => self.load.caches.decoded.meshes.get_or_make(fingerprint([&bytes]), decode),
+            // A glTF depends on files that only decoding finds, and decoding it is mostly copying.
+            false => decode().map(Arc::new),
+        }
+    }
+
+    pub(super) fn grid_from(&self, from: &str, name: &Named) -> Outcome<Arc<Grid>> {
+        if let Some(grid) = Grid::builtin(&name.name) {
+            return Ok(Arc::new(grid));
+        }
+        let bytes = self.bytes(&self.required(from, name, Code::FieldAssetMissing, "a .fga or .vf file")?, name)?;
+        self.load
+            .caches
+            .decoded
+            .grids
+            .get_or_make(fingerprint([&bytes[..], name.name.as_bytes()]), || Grid::decode(&bytes, name))
     }
 
     fn shared_modules(&self) -> SharedModules {
         let mut modules =
-            self.shared.get_or_init(|| shared_among(self.folder, self.folder.with_suffix(".wgsl"))).clone();
+            self.load.shared.get_or_init(|| shared_among(self.folder, self.folder.with_suffix(".wgsl"))).clone();
         // The search of the root does not reach an effect that lies outside it.
         if self.path.starts_with("../") || std::path::Path::new(self.path).is_absolute() {
             let siblings = self.folder.siblings(self.path);
@@ -97,7 +152,19 @@ impl Assets<'_> {
     }
 }
 
-impl Resolver for Assets<'_> {
+impl Modules for Assets<'_, '_> {
+    fn shared_module(&self, name: &str) -> Outcome<Option<Arc<SourceFile>>> {
+        let modules = self.shared_modules();
+        let candidates = modules.iter().filter(|(known, _)| known == name).map(|(_, path)| path.as_str());
+        self.folder.choose(self.path, name, candidates.collect())?.map(|path| self.folder.text(&path)).transpose()
+    }
+
+    fn shared_module_names(&self) -> Vec<String> {
+        self.shared_modules().into_iter().map(|(name, _)| name).collect()
+    }
+}
+
+impl Resolver for Assets<'_, '_> {
     fn module(&self, Named { name, place }: &Named) -> Outcome<Arc<SourceFile>> {
         let Some(path) = self.folder.find(self.path, name, ".wgsl").map_err(|error| error.at(place))? else {
             let hint = self.nearest(name, ".wgsl").unwrap_or_else(|| format!("create `{name}` beside the effect"));
@@ -109,24 +176,21 @@ impl Resolver for Assets<'_> {
         self.folder.text(&path).map_err(|error| error.or_at(place))
     }
 
-    fn shared_module(&self, name: &str) -> Outcome<Option<Arc<SourceFile>>> {
-        let modules = self.shared_modules();
-        let candidates = modules.iter().filter(|(known, _)| known == name).map(|(_, path)| path.as_str());
-        self.folder.choose(self.path, name, candidates.collect())?.map(|path| self.folder.text(&path)).transpose()
-    }
-
-    fn shared_module_names(&self) -> Vec<String> {
-        self.shared_modules().into_iter().map(|(name, _)| name).collect()
-    }
-
-    fn material(&self, Named { name, place }: &Named, remarks: &mut Vec<Diagnostic>) -> Outcome<FoundMaterial> {
+    fn material(
+        &self,
+        named @ Named { name, place }: &Named,
+        kind: RendererKind,
+        remarks: &mut Vec<Diagnostic>,
+    ) -> Outcome<FoundMaterial> {
         let file = if has_suffix(name, ".json") { name.clone() } else { format!("{name}{MATERIAL}") };
         let hint = match name.as_str() {
             "builtin:soft" => return Ok(Material::builtin(true).into()),
             "builtin:flat" => return Ok(Material::builtin(false).into()),
             _ if name.starts_with("builtin:") => did_you_mean(name, ["builtin:soft", "builtin:flat"]),
+            _ if is_guid(name) => return self.material_by_guid(named, kind, remarks),
             _ => match self.folder.find(self.path, &file, MATERIAL).map_err(|error| error.at(place))? {
                 Some(path) => return self.read_material(&path).map_err(|error| error.or_at(place)),
+                None if self.is_guid(name) => return self.material_by_guid(named, kind, remarks),
                 None => {
                     self.nearest(&file, MATERIAL).unwrap_or_else(|| format!("create `{file}`, or use `builtin:soft`"))
                 }
@@ -141,38 +205,19 @@ impl Resolver for Assets<'_> {
         Ok(Material::builtin(true).into())
     }
 
-    fn mesh(&self, name: &Named) -> Outcome<Arc<Mesh>> {
-        if name.name.starts_with("builtin:") {
-            return self.decoded.meshes.get_or_make(name.name.clone(), || {
-                shapes::builtin(&name.name).ok_or_else(|| {
-                    let message = format!("there is no mesh `{}`", name.name);
-                    Diagnostic::new(
-                        Code::MeshMissing,
-                        message,
-                        "a built-in shape",
-                        did_you_mean(&name.name, shapes::BUILTIN),
-                    )
-                    .at(&name.place)
-                })
-            });
-        }
-        let path = self.required(self.path, name, Code::MeshMissing, "a glTF, GLB or OBJ file")?;
-        let bytes = self.bytes(&path, name)?;
-        let decode = || Mesh::decode(&bytes, name, &|buffer| self.bytes(&beside(&path, buffer), name));
-        match has_suffix(&path, ".obj") {
-            true => self.decoded.meshes.get_or_make(fingerprint([&bytes]), decode),
-            // A glTF depends on files that only decoding finds, and decoding it is mostly copying.
-            false => decode().map(Arc::new),
-        }
-    }
-
     fn dial(&self) -> Option<&Dial> {
         self.folder.drafts().dial.as_deref()
     }
 
+    fn random(&self) -> RandomStream {
+        self.random
+    }
+
+    fn mesh(&self, name: &Named) -> Outcome<Arc<Mesh>> {
+        if self.is_guid(&name.name) { self.mesh_by_guid(name) } else { self.mesh_from(self.path, name) }
+    }
+
     fn grid(&self, name: &Named) -> Outcome<Arc<Grid>> {
-        let bytes =
-            self.bytes(&self.required(self.path, name, Code::FieldAssetMissing, "a .fga or .vf file")?, name)?;
-        self.decoded.grids.get_or_make(fingerprint([&bytes[..], name.name.as_bytes()]), || Grid::decode(&bytes, name))
+        if self.is_guid(&name.name) { self.grid_by_guid(name) } else { self.grid_from(self.path, name) }
     }
 }

@@ -38,7 +38,7 @@ pub fn cooked_file(loaded: &Loaded) -> Result<String, Vec<Diagnostic>> {
         "schemaVersion": 3,
         "programFingerprint": effect.fingerprint,
         "emitters": effect.emitters.iter().map(cooked_emitter).collect::<Value>(),
-        "entry": loaded.entry,
+        "entry": loaded.show.as_ref().ok().and_then(|show| show.paths.first()),
         "files": files.collect::<Value>(),
     });
     file[FINGERPRINT] = digest(file.clone()).into();

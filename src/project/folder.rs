@@ -137,7 +137,12 @@ impl Folder {
             return Err(self.unreadable(path, "is not a file", "name a file"));
         }
         limit.check(metadata.len() as usize, &SourceFile::new(self.display(path), "").place(0..0))?;
-        fs::read(self.root.join(path)).map(Arc::from).map_err(failed)
+        match fs::read(self.root.join(path)).map_err(failed)? {
+            bytes if bytes.starts_with(b"version https://git-lfs") => {
+                Err(self.unreadable(path, "is a Git LFS pointer, not the file itself", "run `git lfs pull`"))
+            }
+            bytes => Ok(bytes.into()),
+        }
     }
 
     fn read(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
@@ -146,10 +151,12 @@ impl Folder {
         }
         let bytes = self.peek(path, limit);
         self.seen().insert(path.to_owned(), bytes.as_ref().ok().cloned());
-        if bytes.as_ref().is_ok_and(|bytes| bytes.starts_with(b"version https://git-lfs")) {
-            return Err(self.unreadable(path, "is a Git LFS pointer, not the file itself", "run `git lfs pull`"));
-        }
         bytes
+    }
+
+    /// Counts a file that was peeked at among those that the result depends on.
+    pub(super) fn note_read(&self, path: &str, bytes: &Arc<[u8]>) {
+        self.seen().insert(path.to_owned(), Some(Arc::clone(bytes)));
     }
 
     pub fn bytes(&self, path: &str) -> Outcome<Arc<[u8]>> {

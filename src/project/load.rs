@@ -1,20 +1,21 @@
 //! Turns the file that plays into a show, by following and cooking all that it names.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{
     assets::{Assets, Decoded, SharedModules},
     cooked_file,
     folder::Folder,
-    paths::{beside, file_name, has_suffix},
+    forgeax::{Catalog, Packs, SCRIPT, skipped},
+    paths::{PACK, beside, file_name, has_suffix, split_asset, stem},
     presets,
     repro::{self, Repro},
     show::Show,
 };
 use crate::{
-    cook::{Cook, CookedEffect, check_shared_module, import_path, once_each},
-    diagnostic::{Code, Diagnostic, SourceFile, did_you_mean},
-    source::{Action, Effect, HostEvent, Input, Motion, Named, Player, Scene, limits},
+    cook::{Cook, CookedEffect, check_shared_module, import_path, name_later_addition, once_each, upgrade_steps},
+    diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile, did_you_mean},
+    source::{Action, Effect, HostEvent, Input, Motion, Named, Player, RandomStream, Scene, limits},
 };
 
 pub const EFFECT: &str = ".vfx.json";
@@ -30,7 +31,8 @@ pub type Checked<T> = Result<T, Vec<Diagnostic>>;
 #[derive(Default)]
 pub struct Caches {
     cook: Cook,
-    decoded: Decoded,
+    pub(super) decoded: Decoded,
+    packs: Packs,
 }
 
 pub fn unavailable(message: String, hint: impl Into<Box<str>>) -> Diagnostic {
@@ -39,18 +41,49 @@ pub fn unavailable(message: String, hint: impl Into<Box<str>>) -> Diagnostic {
 
 /// One pass over one folder.
 pub struct Load<'a> {
-    caches: &'a Caches,
-    folder: &'a Folder,
-    shared: OnceLock<SharedModules>,
+    pub caches: &'a Caches,
+    pub folder: &'a Folder,
+    /// Takes the place of what a scene says.
+    random: Option<RandomStream>,
+    /// These two are made when first needed.
+    pub shared: OnceLock<SharedModules>,
+    catalog: OnceLock<Catalog<'a>>,
+    /// The packs that are named, which may lie where the search of the root does not go.
+    named_packs: Mutex<Vec<String>>,
 }
 
 impl<'a> Load<'a> {
-    pub fn new(caches: &'a Caches, folder: &'a Folder) -> Self {
-        Self { caches, folder, shared: OnceLock::new() }
+    pub fn new(caches: &'a Caches, folder: &'a Folder, random: Option<RandomStream>) -> Self {
+        Self {
+            caches,
+            folder,
+            random,
+            shared: OnceLock::new(),
+            catalog: OnceLock::new(),
+            named_packs: Mutex::default(),
+        }
     }
 
-    fn assets<'b>(&'b self, path: &'b str) -> Assets<'b> {
-        Assets { folder: self.folder, path, decoded: &self.caches.decoded, shared: &self.shared }
+    /// Makes sure that the catalog, if it has not been made yet, has the packs of these entries.
+    pub fn reach<'b>(&self, entries: impl Iterator<Item = &'b String>) {
+        let packs = entries.map(|entry| split_asset(entry).0).filter(|path| has_suffix(path, PACK));
+        let mut named = self.named_packs.lock().unwrap_or_else(PoisonError::into_inner);
+        named.extend(packs.map(str::to_owned));
+        named.dedup();
+    }
+
+    pub fn catalog(&self) -> &Catalog<'a> {
+        let named = || self.named_packs.lock().unwrap_or_else(PoisonError::into_inner);
+        self.catalog.get_or_init(|| Catalog::new(self.folder, &self.caches.packs, &named()))
+    }
+
+    fn assets<'b>(&'b self, path: &'b str, random: RandomStream) -> Assets<'b, 'a> {
+        Assets { load: self, folder: self.folder, path, random }
+    }
+
+    /// The same pass over other files.
+    fn within<'b>(&'b self, folder: &'b Folder) -> Load<'b> {
+        Load::new(self.caches, folder, self.random)
     }
 
     pub fn show(&self, path: &str) -> Checked<Show> {
@@ -58,62 +91,88 @@ impl<'a> Load<'a> {
         if has_suffix(path, repro::SUFFIX) && self.folder.is_on_disk() {
             let repro = Repro::read(self.folder, path).map_err(|error| vec![error])?;
             let (files, entry) = repro.sources();
-            let show =
-                Load::new(self.caches, &Folder::in_memory(&self.folder.display(path), Arc::new(files))).show(&entry)?;
+            let folder = Folder::in_memory(&self.folder.display(path), Arc::new(files));
+            let show = Load::new(self.caches, &folder, Some(repro.manifest.random)).show(&entry)?;
             return Ok(Show { title: file_name(path).to_owned(), repro: Some(Arc::new(repro)), ..show });
         }
+        let random = self.random.unwrap_or_default();
         let show = if has_suffix(path, SCENE) {
             self.scene(path)?
         } else if has_suffix(path, ".wgsl") {
-            lone(self.module_effects(path)?)
+            lone(self.module_effects(path, random)?, random)
         } else {
-            lone(vec![(path.to_owned(), self.effect(path)?)])
+            lone(vec![(path.to_owned(), self.effect(path, random)?)], random)
         };
         let (entry, sources) = (path.to_owned(), self.folder.files_read());
         let dial = self.folder.drafts().dial.clone();
         Ok(Show { title: file_name(path).to_owned(), entry, sources, location: self.folder.location(), dial, ..show })
     }
 
-    fn effect(&self, path: &str) -> Checked<Arc<CookedEffect>> {
+    fn effect(&self, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {
         if let Some(name) = path.strip_prefix(presets::PREFIX) {
             let bundle = presets::bundle_folder(name);
-            let bundled = self.folder.part(&bundle).map(|folder| Ok((folder, format!("{name}{EFFECT}"))));
-            let (folder, entry) = bundled.unwrap_or_else(|| presets::open(name)).map_err(|error| vec![error])?;
-            let effect = Load::new(self.caches, &folder).effect(&entry);
+            let folder = self
+                .folder
+                .part(&bundle)
+                .map_or_else(|| presets::open(name).map(|(folder, _)| folder), Ok)
+                .map_err(|error| vec![error])?;
+            let effect = self.within(&folder).effect(&format!("{name}{EFFECT}"), random);
             self.folder.include(&bundle, folder.files_read());
             effect
+        } else if has_suffix(split_asset(path).0, PACK) {
+            let asset = self.catalog().effect(path).map_err(|error| vec![error])?;
+            let place = asset.payload.as_ref().map_err(|error| vec![error.clone()])?;
+            let cooked = self.cook(Effect::from_pack(asset), place, path, random)?;
+            let (name, guid) =
+                (stem(&format!("{PACK}#{}", asset.label)).into_owned(), asset.guid.parse().unwrap_or(cooked.guid));
+            Ok(Arc::new(CookedEffect { name, guid, pointer: asset.pointer.clone(), ..cooked }))
+        } else if has_suffix(path, SCRIPT) {
+            Err(vec![skipped(self.folder, path)])
         } else if has_suffix(path, cooked_file::SUFFIX) {
             let (folder, entry) = cooked_file::open(self.folder, path).map_err(|error| vec![error])?;
-            Load::new(self.caches, &folder).effect(&entry)
+            self.within(&folder).effect(&entry, random)
         } else if has_suffix(path, ".wgsl") {
-            Ok(self.module_effects(path)?.swap_remove(0).1)
+            Ok(self.module_effects(path, random)?.swap_remove(0).1)
         } else if has_suffix(path, ".json") && ![".material.json", SCENE].iter().any(|other| has_suffix(path, other)) {
-            self.cook(&self.folder.text(path).map_err(|error| vec![error])?, path)
+            self.cook_file(&self.folder.text(path).map_err(|error| vec![error])?, path, random)
         } else {
-            let hint = "name a .vfx.json, .vfx.wgsl or .vfxprogram file; a scene or a repro opens only by itself";
+            let hint =
+                "name a .vfx.json, .pack.json, .vfx.wgsl or .vfxprogram file; a scene or a repro opens only by itself";
             Err(vec![unavailable(format!("`{}` is not an effect", self.folder.display(path)), hint)])
         }
     }
 
-    fn cook(&self, file: &Arc<SourceFile>, path: &str) -> Checked<Arc<CookedEffect>> {
-        let effect = Effect::parse(file).map_err(|error| vec![error])?;
-        self.caches.cook.effect(effect, path, &self.assets(path)).map(Arc::new)
+    fn cook_file(&self, file: &Arc<SourceFile>, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {
+        self.cook(Effect::parse(file), &file.place(0..file.text.len()), path, random).map(Arc::new)
     }
 
-    fn effects(&self, paths: &[String]) -> Checked<Vec<Arc<CookedEffect>>> {
-        let cooked = once_each(paths, String::clone, |path| self.effect(path));
+    /// `source` is where the effect was parsed from.
+    fn cook(&self, effect: Outcome<Effect>, source: &Place, path: &str, random: RandomStream) -> Checked<CookedEffect> {
+        let assets = self.assets(path, random);
+        let effect = effect.map_err(|error| {
+            let authored: serde_json::Value =
+                serde_json::from_str(&source.file.text[source.range.clone()]).unwrap_or_default();
+            let emitters = authored["emitters"].as_array().map_or(&[][..], Vec::as_slice);
+            vec![if authored["schemaVersion"] == 2.0 { upgrade_steps(error, emitters, true, &assets) } else { error }]
+        });
+        let cooked = effect.and_then(|effect| self.caches.cook.effect(effect, path, &assets));
+        cooked.map_err(|errors| errors.into_iter().map(name_later_addition).collect())
+    }
+
+    fn effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
+        let cooked = once_each(paths, String::clone, |path| self.effect(path, random));
         let errors: Vec<_> = cooked.iter().filter_map(|effect| effect.as_ref().err()).flatten().cloned().collect();
         if errors.is_empty() { cooked.into_iter().collect() } else { Err(errors) }
     }
 
     /// The effects through which a WGSL file plays, each with its path; never none.
-    fn module_effects(&self, path: &str) -> Checked<Vec<(String, Arc<CookedEffect>)>> {
+    fn module_effects(&self, path: &str, random: RandomStream) -> Checked<Vec<(String, Arc<CookedEffect>)>> {
         let file = self.folder.text(path).map_err(|error| vec![error])?;
         if let Some(name) = import_path(&file.text).filter(|_| !has_suffix(path, MODULE)) {
-            check_shared_module(&file, &self.assets(path)).map_err(|error| vec![error])?;
+            check_shared_module(&file, &self.assets(path, random)).map_err(|error| vec![error])?;
             let paths: Vec<_> = self.folder.with_suffix(EFFECT).map(str::to_owned).collect();
             let mut users: Vec<_> =
-                once_each(&paths, String::clone, |path| Some((path.clone(), self.effect(path).ok()?)))
+                once_each(&paths, String::clone, |path| Some((path.clone(), self.effect(path, random).ok()?)))
                     .into_iter()
                     .flatten()
                     .collect();
@@ -125,16 +184,20 @@ impl<'a> Load<'a> {
             return if users.is_empty() { Err(vec![unused.with("unused", true)]) } else { Ok(users) };
         }
         let users = self.folder.with_suffix(EFFECT).filter(|effect| self.names_module(effect, path));
-        let users: Vec<_> = users.map(str::to_owned).collect();
+        let quoted = format!("\"{}\"", file_name(path));
+        let packed = self.catalog().effects().filter(|(_, asset)| {
+            asset.payload.as_ref().is_ok_and(|place| place.file.text[place.range.clone()].contains(&quoted))
+        });
+        let users: Vec<_> = users.map(str::to_owned).chain(packed.map(|(entry, _)| entry)).collect();
         if !users.is_empty() {
-            return Ok(users.iter().cloned().zip(self.effects(&users)?).collect());
+            return Ok(users.iter().cloned().zip(self.effects(&users, random)?).collect());
         }
         let module = serde_json::Value::from(file_name(path)).to_string();
         let effect = SourceFile::new(
             "builtin/default-emitter.vfx.json",
             &DEFAULT_EMITTER.replace("\"forgeax_vfx::default\"", &module),
         );
-        Ok(vec![(path.to_owned(), self.cook(&effect, path)?)])
+        Ok(vec![(path.to_owned(), self.cook_file(&effect, path, random)?)])
     }
 
     /// A broken effect counts if it mentions the module, so that its error is shown.
@@ -160,7 +223,7 @@ impl<'a> Load<'a> {
             let effect = if is_preset { name.clone() } else { beside(path, name) };
             let known = paths.iter().position(|known| *known == effect);
             cast.push(known.unwrap_or(paths.len()));
-            if known.is_none() && !is_preset && !self.folder.exists(&effect) {
+            if known.is_none() && !is_preset && !self.folder.exists(split_asset(&effect).0) {
                 let hint = did_you_mean(name, self.folder.with_suffix(EFFECT));
                 return Err(vec![
                     unavailable(format!("there is no effect `{}`", self.folder.display(&effect)), hint).at(place),
@@ -168,7 +231,15 @@ impl<'a> Load<'a> {
             }
             paths.extend(known.is_none().then_some(effect));
         }
-        let show = Show { effects: self.effects(&paths)?, paths, scene, cast, ..Show::default() };
+        self.reach(paths.iter());
+        let random = self.random.unwrap_or(scene.random);
+        let show = Show {
+            effects: self.effects(&paths, random)?,
+            paths,
+            scene: Scene { random, ..scene },
+            cast,
+            ..Show::default()
+        };
         for (at, player) in show.scene.players.iter().enumerate() {
             let Some(Named { name, place }) = player.motion.as_ref().and_then(Motion::channel) else { continue };
             let hit = HostEvent { channel: name.clone(), position: Default::default(), strength: 1.0 };
@@ -182,9 +253,9 @@ impl<'a> Load<'a> {
 }
 
 /// Effects without a scene play at the origin, over a floor that lies below their bounds.
-fn lone(effects: Vec<(String, Arc<CookedEffect>)>) -> Show {
+fn lone(effects: Vec<(String, Arc<CookedEffect>)>, random: RandomStream) -> Show {
     let (paths, effects): (Vec<_>, Vec<_>) = effects.into_iter().unzip();
-    let mut scene = Scene::default();
+    let mut scene = Scene { random, ..Scene::default() };
     let bottoms = effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| emitter.source.bounds.bottom());
     scene.stage.floor_height = Some(bottoms.fold(0.0, f32::min).max(-1e5));
     for (effect, seed) in effects.iter().zip(0..) {

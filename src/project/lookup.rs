@@ -2,7 +2,7 @@
 
 use super::{
     Folder,
-    paths::{beside, file_name, has_suffix, parent},
+    paths::{PACK, beside, file_name, has_suffix, parent},
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
@@ -36,7 +36,10 @@ impl Folder {
 
     /// How often `words` stand in the project's effects.
     pub fn mentions(&self, words: &str) -> usize {
-        let effects = self.with_suffix(".vfx.json").filter_map(|path| self.peek(path, limits::TEXT_BYTES).ok());
+        let effects = self
+            .with_suffix(".vfx.json")
+            .chain(self.with_suffix(PACK))
+            .filter_map(|path| self.peek(path, limits::PACK_BYTES).ok());
         effects.map(|bytes| String::from_utf8_lossy(&bytes).matches(words).count()).sum()
     }
 }

@@ -2,19 +2,24 @@
 
 mod assets;
 mod cooked_file;
+mod entries;
 mod folder;
+mod forgeax;
 mod load;
 mod lookup;
 mod open;
 pub(crate) mod paths;
 pub mod presets;
 mod repro;
+mod root;
 mod show;
 mod watch;
 mod writing;
 
 pub use cooked_file::cooked_file;
+pub(crate) use entries::is_unplayable;
 pub use folder::{Drafts, Files, Folder, RECORDED_SCENE};
+pub use forgeax::export_pack;
 pub use open::{Loaded, Project};
 pub use repro::{Packed, Repro};
 pub use show::Show;

@@ -7,15 +7,18 @@ use std::{
 };
 
 use super::{
+    entries,
     folder::{Files, Folder},
-    load::{Caches, Checked, EFFECT, Load, MODULE, SCENE, unavailable},
-    paths::{beside, file_name, has_suffix, stem},
-    presets,
+    forgeax::{SCRIPT, skipped},
+    load::{Caches, Checked, Load, MODULE, unavailable},
+    paths::{PACK, file_name, has_suffix, split_asset},
+    presets, root,
     show::Show,
 };
 use crate::{
-    cook::{CookedEffect, fingerprint, once_each},
-    diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
+    cook::{CookedEffect, fingerprint, not_portable, once_each},
+    diagnostic::{Code, Diagnostic, Outcome},
+    source::RandomStream,
 };
 
 /// Something that has been opened: a root, and the file under it that plays.
@@ -23,8 +26,12 @@ pub struct Project {
     folder: Folder,
     /// `None` until one of a folder's files is chosen.
     entry: Option<String>,
-    /// Whether a whole folder was opened.
+    /// Whether a whole folder, or a pack, was opened.
     lists_folder: bool,
+    /// The pack that was opened.
+    pack: Option<String>,
+    /// Takes the place of the scene's.
+    pub random: Option<RandomStream>,
     caches: Caches,
 }
 
@@ -44,23 +51,17 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// The effect, if what was loaded is one and not a scene.
+    /// The effect, if what was loaded plays only one.
     pub fn only_effect(&self) -> Checked<Arc<CookedEffect>> {
         let show = self.show.as_ref().map_err(Clone::clone)?;
         match &show.effects[..] {
-            [effect] if !has_suffix(&show.title, SCENE) => Ok(Arc::clone(effect)),
-            _ => Err(vec![unavailable(format!("`{}` is not a single effect", show.title), "name one .vfx.json file")]),
+            [effect] => Ok(Arc::clone(effect)),
+            _ => Err(vec![unavailable(
+                format!("`{}` is not a single effect", show.title),
+                "name a .vfx.json file, or one effect of a pack",
+            )]),
         }
     }
-}
-
-/// The way from the folder `root` to `path`.
-fn below(root: &Path, path: &Path) -> Option<String> {
-    let parent = Path::new(".").join(path.parent()?).canonicalize().ok()?;
-    let root = Path::new(".").join(root).canonicalize().ok()?;
-    let (ups, shared) = root.ancestors().enumerate().find(|(_, ancestor)| parent.starts_with(ancestor))?;
-    let down = parent.strip_prefix(shared).ok()?.join(path.file_name()?);
-    Some(beside("", &("../".repeat(ups) + down.to_str()?)))
 }
 
 impl Project {
@@ -73,17 +74,27 @@ impl Project {
         if path.is_dir() {
             return Ok(Self::new(Folder::on_disk(path), None));
         }
-        let root = root.or(path.parent()).unwrap_or(Path::new(""));
-        let entry = below(root, path).ok_or_else(|| {
-            let message = format!("`{}` cannot be found from the folder `{}`", path.display(), root.display());
+        let (file, asset) =
+            path.to_str().map(split_asset).map_or((path, None), |(file, asset)| (Path::new(file), asset));
+        let root = root.map_or_else(|| root::default_for(file), Path::to_owned);
+        let entry = root::below(&root, file).ok_or_else(|| {
+            let message = format!("`{}` cannot be found from the folder `{}`", file.display(), root.display());
             Diagnostic::new(Code::FileUnreadable, message, "a readable file", "check that both exist")
         })?;
-        Ok(Self::new(Folder::on_disk(root), Some(entry)))
+        let folder = Folder::on_disk(&root);
+        Ok(match has_suffix(&entry, PACK) {
+            true => Self {
+                entry: asset.map(|asset| format!("{entry}#{asset}")),
+                pack: Some(entry),
+                ..Self::new(folder, None)
+            },
+            false => Self::new(folder, Some(entry)),
+        })
     }
 
     /// A project of the files in `folder`. Without an `entry`, it offers all that can play.
     pub fn new(folder: Folder, entry: Option<String>) -> Self {
-        Self { folder, lists_folder: entry.is_none(), entry, caches: Caches::default() }
+        Self { folder, lists_folder: entry.is_none(), entry, pack: None, random: None, caches: Caches::default() }
     }
 
     /// Replaces the files, and keeps what has been cooked from those that are the same.
@@ -95,19 +106,48 @@ impl Project {
         &self.folder
     }
 
-    /// The scenes and effects of an opened folder or, if it has none, its modules.
-    pub fn entries(&self) -> Vec<String> {
-        if self.lists_folder { entries(&self.folder.again()) } else { self.entry.iter().cloned().collect() }
+    fn begin<'a>(&'a self, folder: &'a Folder) -> Load<'a> {
+        let load = Load::new(&self.caches, folder, self.random);
+        load.reach(self.pack.iter().chain(&self.entry));
+        load
     }
 
-    /// Chooses what plays, by its path below the root or by the start of its name.
+    /// What there is to choose from: the effects of an opened pack, or all in an opened folder.
+    fn offered(&self, load: &Load<'_>) -> Vec<String> {
+        match &self.pack {
+            Some(pack) => {
+                let own: Vec<_> = load
+                    .catalog()
+                    .effects()
+                    .map(|(entry, _)| entry)
+                    .filter(|entry| split_asset(entry).0 == pack)
+                    .collect();
+                if own.is_empty() { vec![pack.clone()] } else { own }
+            }
+            None if self.lists_folder => entries::all(load.folder, load.catalog()),
+            None => self.entry.iter().cloned().collect(),
+        }
+    }
+
+    /// The scenes and effects that were opened or, if a folder has none, its modules. Nothing is cooked.
+    pub fn entries(&self) -> Vec<String> {
+        self.offered(&self.begin(&self.folder.again()))
+    }
+
+    /// Chooses what plays: by its path below the root, the start of its file's name, or any name that a pack has for it.
     pub fn choose(&mut self, name: &str) -> Outcome<()> {
-        let entries = self.entries();
-        let exact = entries.iter().find(|path| *path == name);
-        let found = exact.or_else(|| entries.iter().rfind(|path| file_name(path) == name || stem(path) == name));
-        let names: Vec<_> = entries.iter().map(|path| stem(path)).collect();
-        let missing = || unavailable(format!("there is no effect `{name}` here"), did_you_mean(name, names));
-        self.entry = Some(found.ok_or_else(missing)?.clone());
+        let folder = self.folder.again();
+        let load = self.begin(&folder);
+        let packed = |name: &str| {
+            load.catalog().effects().filter(|(_, asset)| asset.is_called(name)).map(|(entry, _)| entry).collect()
+        };
+        let offered = self.offered(&load);
+        let chosen = match &offered[..] {
+            [pack] if has_suffix(pack, PACK) => pack.clone(),
+            _ => entries::named(name, &offered, packed)?,
+        };
+        drop(load);
+        self.entry = Some(chosen);
         Ok(())
     }
 
@@ -119,18 +159,19 @@ impl Project {
     /// Reads and cooks the files as they are now.
     pub fn load(&self) -> Loaded {
         let folder = self.folder.again();
+        let load = self.begin(&folder);
         let entries = match &self.entry {
-            Some(entry) if !self.lists_folder => entries_beside(&folder, entry),
-            _ => entries(&folder),
+            Some(entry) if !self.lists_folder && split_asset(entry).1.is_none() => entries::beside(&folder, entry),
+            _ => entries::all(&folder, load.catalog()),
         };
-        let entry = self.entry.clone().map_or_else(|| only_entry(&folder, &entries), Ok);
-        let load = Load::new(&self.caches, &folder);
+        let only = || entries::only(&folder.display(self.pack.as_deref().unwrap_or_default()), &self.offered(&load));
+        let entry = self.entry.clone().map_or_else(only, Ok);
         let show = entry.clone().map_err(|error| vec![error]).and_then(|entry| load.show(&entry));
         let files = folder.files_read();
         let contents = files.iter().flat_map(|(path, bytes)| [path.as_bytes(), bytes]);
         Loaded {
             show,
-            revision: fingerprint(contents),
+            revision: fingerprint(contents.chain([format!("{:?}", self.random).as_bytes()])),
             folders: folder.folders_to_watch(),
             files,
             entries,
@@ -144,57 +185,48 @@ impl Project {
         self.load()
     }
 
-    /// Every diagnostic of the opened file, or of all that an opened folder holds.
-    pub fn check(&self) -> Vec<Diagnostic> {
+    /// Every diagnostic of what was opened. With `for_forgeax`, also all that would not be the same there.
+    pub fn check(&self, for_forgeax: bool) -> Vec<Diagnostic> {
         let folder = self.folder.again();
-        let load = Load::new(&self.caches, &folder);
-        let mut paths = self.entry.clone().map_or_else(|| entries(&folder), |entry| vec![entry]);
-        if paths.is_empty() {
-            return only_entry(&folder, &paths).err().into_iter().collect();
-        }
+        let load = self.begin(&folder);
         let check = |path: &String| match load.show(path) {
-            Ok(show) => show.remarks().cloned().collect(),
-            // A shared module that nothing imports cannot play, but it can be sound.
+            _ if has_suffix(path, SCRIPT) && self.entry.is_none() => vec![skipped(&folder, path).warning()],
+            Ok(show) => {
+                let effects = show.effects.iter().filter(|_| for_forgeax);
+                let unportable = effects.flat_map(|effect| [not_portable(effect), namesakes(&folder, effect)].concat());
+                show.remarks().cloned().chain(unportable).collect()
+            }
+            // A shared module that nothing imports, or a pack of other assets, cannot play, but it can be sound.
             Err(errors) => errors.into_iter().filter(|error| error.detail("unused").is_none()).collect(),
         };
-        let mut found: Vec<Vec<_>> = once_each(&paths, String::clone, check);
-        if self.entry.is_none() {
+        let paths = self.entry.clone().map_or_else(|| self.offered(&load), |entry| vec![entry]);
+        let mut found: Vec<_> = once_each(&paths, String::clone, check).concat();
+        if self.entry.is_none() && self.pack.is_none() {
+            found.extend(load.catalog().broken().map(|(_, error, _)| error.clone()));
+            found.extend(entries::only(&folder.display(""), &paths).err().filter(|_| paths.is_empty()));
+            // Where a build script makes effects, a module that nothing names is probably one of theirs.
             let read = folder.files_read();
-            paths = folder.with_suffix(MODULE).filter(|path| !read.contains_key(*path)).map(str::to_owned).collect();
-            found.extend(once_each(&paths, String::clone, check));
+            let is_loose =
+                |path: &&str| !read.contains_key(*path) && !paths.iter().any(|entry| has_suffix(entry, SCRIPT));
+            let modules: Vec<_> = folder.with_suffix(MODULE).filter(is_loose).map(str::to_owned).collect();
+            found.extend(once_each(&modules, String::clone, check).concat());
         }
         let mut seen = BTreeSet::new();
+        found.retain(|found| seen.insert(format!("{:?} {}", found.place, found.message)));
         found
-            .into_iter()
-            .flatten()
-            .filter(|found| seen.insert(format!("{:?} {}", found.place, found.message)))
-            .collect()
     }
 }
 
-fn entries(folder: &Folder) -> Vec<String> {
-    let playable: Vec<_> = folder.with_suffix(SCENE).chain(folder.with_suffix(EFFECT)).map(str::to_owned).collect();
-    if playable.is_empty() { folder.with_suffix(MODULE).map(str::to_owned).collect() } else { playable }
-}
-
-fn entries_beside(folder: &Folder, entry: &str) -> Vec<String> {
-    let mut siblings = folder.siblings(entry);
-    siblings.retain(|path| has_suffix(path, SCENE) || has_suffix(path, EFFECT));
-    siblings.sort_by_key(|path| !has_suffix(path, SCENE));
-    siblings
-}
-
-/// A folder plays its only scene, or its only effect.
-fn only_entry(folder: &Folder, entries: &[String]) -> Outcome<String> {
-    match entries {
-        [] => {
-            Err(unavailable(format!("`{}` holds no effect", folder.display("")), "start one with `emberscope new DIR`"))
-        }
-        [only] => Ok(only.clone()),
-        [first, second, ..] if has_suffix(first, SCENE) && !has_suffix(second, SCENE) => Ok(first.clone()),
-        _ => {
-            let message = format!("`{}` holds {} effects and scenes", folder.display(""), entries.len());
-            Err(unavailable(message, format!("name one, as in `--effect {}`", file_name(&entries[0]))))
-        }
-    }
+/// ForgeaX stops at two modules of one name, wherever they are.
+fn namesakes(folder: &Folder, effect: &CookedEffect) -> Vec<Diagnostic> {
+    let each = effect.emitters.iter().map(|emitter| &emitter.source.module).filter_map(|module| {
+        let mut same =
+            folder.with_suffix(MODULE).filter(|path| file_name(path) == module.name).map(|path| folder.display(path));
+        let message = format!("ForgeaX cannot tell `{}` from `{}`", same.next()?, same.next()?);
+        Some(
+            Diagnostic::new(Code::NotPortable, message, "one module of each name", "rename one of the two")
+                .at(&module.place),
+        )
+    });
+    each.collect()
 }

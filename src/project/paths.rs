@@ -1,23 +1,43 @@
 //! Paths inside a project: strings below its root, with `/` between their parts.
 
-use std::path::Path;
+use std::{borrow::Cow, path::Path};
+
+pub const PACK: &str = ".pack.json";
+pub const MESHES: [&str; 3] = [".gltf", ".glb", ".obj"];
+pub const IMAGES: [&str; 5] = [".png", ".tga", ".jpg", ".jpeg", ".exr"];
+pub const FIELDS: [&str; 2] = [".fga", ".vf"];
 
 /// Whether a file's name ends with `suffix`, in any case.
 pub fn has_suffix(path: &str, suffix: &str) -> bool {
     path.len() >= suffix.len() && path.as_bytes()[path.len() - suffix.len()..].eq_ignore_ascii_case(suffix.as_bytes())
 }
 
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+/// Splits `PACK#NAME`, which stands for one effect of a pack. The name may hold any character.
+pub fn split_asset(entry: &str) -> (&str, Option<&str>) {
+    let found = entry.match_indices('#').map(|(at, _)| at).find(|at| has_suffix(&entry[..*at], PACK));
+    found.map_or((entry, None), |at| (&entry[..at], Some(&entry[at + 1..])))
 }
 
+pub fn parent(path: &str) -> &str {
+    split_asset(path).0.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// With the name of its asset, if it has one.
 pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    &path[split_asset(path).0.rfind('/').map_or(0, |at| at + 1)..]
+}
+
+/// Text that is safe in the name of a file.
+pub fn plain_name(text: &str) -> String {
+    text.chars().take(60).map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect()
 }
 
 /// The path that `relative`, written in the file at `path`, stands for.
 pub fn beside(path: &str, relative: &str) -> String {
-    let relative = relative.replace('\\', "/");
+    if let (pack, Some(asset)) = split_asset(relative) {
+        return format!("{}#{asset}", beside(path, pack));
+    }
+    let (path, relative) = (split_asset(path).0, relative.replace('\\', "/"));
     if Path::new(&relative).is_absolute() {
         return relative;
     }
@@ -42,7 +62,13 @@ pub fn relative(folder: &str, path: &str) -> String {
     "../".repeat(from.len() - shared) + &to[shared..].join("/")
 }
 
-/// A file's name without its folder and its endings.
-pub fn stem(path: &str) -> &str {
-    file_name(path).rsplitn(3, '.').last().unwrap_or_default()
+/// A file's name without its folder and its endings, or an asset's own name made plain.
+pub fn stem(path: &str) -> Cow<'_, str> {
+    match split_asset(path) {
+        (_, Some(asset)) => plain_name(
+            ["effect/", "effects/", "vfx/"].iter().find_map(|kind| asset.strip_prefix(kind)).unwrap_or(asset),
+        )
+        .into(),
+        _ => file_name(path).rsplitn(3, '.').last().unwrap_or_default().into(),
+    }
 }

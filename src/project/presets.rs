@@ -12,6 +12,7 @@ use strum::VariantArray;
 use super::{
     Project,
     folder::{Drafts, Files, Folder},
+    load::{EFFECT, SCENE},
     writing::create_files,
 };
 use crate::{
@@ -32,13 +33,14 @@ pub(super) fn bundle_folder(name: &str) -> String {
 pub const EMPTY: &str = "empty";
 
 /// Each preset's name and what it shows.
-pub const ALL: [(&str, &str); 13] = [
+pub const ALL: [(&str, &str); 14] = [
     ("muzzle-flash", "A hot core, side jets, sparks and a wisp of smoke"),
     ("impact-sparks", "Streaks that bounce off the floor and cool"),
     ("explosion", "Flash, fireball, shock ring, embers and smoke"),
     ("smoke", "A lit, curling plume"),
     ("debris", "Tumbling rocks that cast shadows, and their dust"),
     ("fire", "Flames, embers and smoke that light the stage"),
+    ("fireball", "A projectile with a core, a trail and an impact, as the tutorial builds it"),
     ("water-splash", "A crown, a jet, droplets and ripples"),
     ("fireworks", "Sub-emitters and trails"),
     ("lightning", "Ribbons and beams"),
@@ -67,7 +69,7 @@ pub fn thumbnail(name: &str) -> image::RgbImage {
     decoded.map_or_else(|| image::RgbImage::new(1, 1), image::DynamicImage::into_rgb8)
 }
 
-/// The preset's files, and the one that plays.
+/// The preset's files, and the one that plays: its scene if it has one, and else its effect.
 pub(super) fn open(name: &str) -> Outcome<(Folder, String)> {
     if name != EMPTY && !ALL.iter().any(|(known, _)| *known == name) {
         let hint = did_you_mean(name, ALL.map(|(name, _)| name));
@@ -82,7 +84,9 @@ pub(super) fn open(name: &str) -> Outcome<(Folder, String)> {
         .filter_map(|path| Some((path.strip_prefix(name)?.strip_prefix('/')?.to_owned(), Presets::get(&path)?)));
     let shared = Generated::iter().filter_map(|path| Some((format!("assets/{path}"), Generated::get(&path)?)));
     let files: Files = own.chain(shared).map(|(path, file)| (path, Arc::from(file.data))).collect();
-    Ok((Folder::in_memory(&format!("{PREFIX}{name}"), Arc::new(files)), format!("{name}.vfx.json")))
+    let entry =
+        Some(format!("{name}{SCENE}")).filter(|scene| files.contains_key(scene)).unwrap_or(format!("{name}{EFFECT}"));
+    Ok((Folder::in_memory(&format!("{PREFIX}{name}"), Arc::new(files)), entry))
 }
 
 /// The JSON and the code of the empty effect's emitter.

@@ -75,7 +75,7 @@ impl Show {
         }
         // Effects that collide with the stage must find it there, even if it was only hidden from view.
         let stage = Stage { kind: self.scene.stage.kind, floor_height: self.scene.stage.floor_height, ..stage };
-        Scene { camera: camera.into(), stage, players: self.scene.players.clone(), inputs }
+        Scene { camera: camera.into(), stage, inputs, ..self.scene.clone() }
     }
 
     /// Names each player's effect as a scene file must, from which `root` leads to the project's root.

@@ -12,27 +12,12 @@ use notify::{
     event::{AccessKind, AccessMode},
 };
 
-use super::paths::has_suffix;
+use super::paths::{FIELDS, IMAGES, MESHES, has_suffix};
 use crate::diagnostic::{Code, Diagnostic, Outcome};
 
 /// Operating systems ration watches, and a root may be a whole home folder.
 const MOST_FOLDERS: usize = 4096;
-const SUFFIXES: [&str; 14] = [
-    ".json",
-    ".wgsl",
-    ".vfxprogram",
-    ".png",
-    ".tga",
-    ".jpg",
-    ".jpeg",
-    ".exr",
-    ".gltf",
-    ".glb",
-    ".bin",
-    ".obj",
-    ".fga",
-    ".vf",
-];
+const SUFFIXES: [&[&str]; 4] = [&[".json", ".pack.ts", ".wgsl", ".vfxprogram", ".bin"], &IMAGES, &MESHES, &FIELDS];
 
 pub struct Watcher {
     inner: notify::RecommendedWatcher,
@@ -48,8 +33,9 @@ fn failed(error: &notify::Error) -> Diagnostic {
 fn matters(event: &notify::Event) -> bool {
     // Our own reading is an event too.
     let is_read = matches!(event.kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write));
-    let could_be_ours =
-        |path: &PathBuf| SUFFIXES.iter().any(|suffix| has_suffix(&path.to_string_lossy(), suffix)) || !path.is_file();
+    let could_be_ours = |path: &PathBuf| {
+        SUFFIXES.iter().copied().flatten().any(|suffix| has_suffix(&path.to_string_lossy(), suffix)) || !path.is_file()
+    };
     event.need_rescan() || !is_read && event.paths.iter().any(could_be_ours)
 }
 

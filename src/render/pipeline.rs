@@ -12,7 +12,7 @@ pub const GBUFFER: [TextureFormat; 3] = [TextureFormat::Rgba8UnormSrgb, HDR, HDR
 const MESH_VERTEX: VertexBufferLayout<'_> = VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4],
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 4 => Float32x4],
 };
 
 /// Describes a render pipeline. Depth is reversed.
@@ -24,12 +24,16 @@ pub struct Raster<'a> {
     pub reads_mesh: bool,
     pub primitive: wgpu::PrimitiveState,
     pub targets: &'a [TextureFormat],
-    /// What is not blended writes depth.
     pub blend: Option<wgpu::BlendState>,
 }
 
 impl Raster<'_> {
+    /// What is nearer or as near is drawn, and writes depth unless it is blended.
     pub fn build(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
+        self.build_testing(gpu, wgpu::CompareFunction::GreaterEqual, self.blend.is_none())
+    }
+
+    pub fn build_testing(&self, gpu: &Gpu, compare: wgpu::CompareFunction, writes_depth: bool) -> wgpu::RenderPipeline {
         let target =
             |&format| Some(wgpu::ColorTargetState { format, blend: self.blend, write_mask: wgpu::ColorWrites::ALL });
         let targets: Vec<_> = self.targets.iter().map(target).collect();
@@ -51,8 +55,8 @@ impl Raster<'_> {
             primitive: self.primitive,
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH,
-                depth_write_enabled: Some(self.blend.is_none()),
-                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                depth_write_enabled: Some(writes_depth),
+                depth_compare: Some(compare),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),

@@ -32,7 +32,7 @@ impl Post {
         Self {
             bloom: ["start", "shrink", "grow"].map(|entry| gpu.kernel(&shader, entry, &[])),
             tonemap: gpu.kernel(&gpu.engine_shader("render/tonemap.wgsl", &[]), "map_pixel", &[]),
-            sampler: gpu.sampler(wgpu::AddressMode::ClampToEdge, None),
+            sampler: gpu.sampler(crate::source::Sampler::smooth(wgpu::AddressMode::ClampToEdge), None),
             share: gpu.uniform::<f32>("bloom share"),
         }
     }

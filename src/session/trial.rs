@@ -50,6 +50,7 @@ impl Specimen {
         let effect = CookedEffect {
             name: effect.name.clone(),
             guid: effect.guid,
+            pointer: effect.pointer.clone(),
             fingerprint: effect.fingerprint.clone(),
             emitters: emitters.collect(),
             parameters: effect.parameters.clone(),
@@ -64,8 +65,13 @@ impl Specimen {
         });
         let cast =
             players.iter().map(|&at| Player { seed: self.runtime.players()[at].seed, ..scene.players[at].clone() });
-        let scene =
-            Scene { camera: scene.camera, stage: scene.stage, players: cast.collect(), inputs: inputs.collect() };
+        let scene = Scene {
+            camera: scene.camera,
+            stage: scene.stage,
+            random: scene.random,
+            players: cast.collect(),
+            inputs: inputs.collect(),
+        };
         Show { scene, effects: vec![Arc::new(effect)], cast: vec![0; players.len()], ..Show::default() }
     }
 

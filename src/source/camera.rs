@@ -45,8 +45,11 @@ impl Camera {
 
     pub fn clip_from_world(&self) -> Mat4 {
         let fov = self.fov_degrees.to_radians();
-        rh::proj::directx::perspective_infinite_reverse(fov, self.aspect, Self::NEAR)
-            * rh::view::look_to_mat4(self.position, self.forward(), self.right_and_up().1)
+        rh::proj::directx::perspective_infinite_reverse(fov, self.aspect, Self::NEAR) * self.view_from_world()
+    }
+
+    pub fn view_from_world(&self) -> Mat4 {
+        rh::view::look_to_mat4(self.position, self.forward(), self.right_and_up().1)
     }
 
     /// Whether any part of a sphere lies inside all five planes of the view.

@@ -11,6 +11,7 @@ use super::{
     force_field::ForceField,
     json::{self, ANY, Named, Node, SOME, keywords, unique_id},
     limits,
+    pack::PackAsset,
     renderer::Renderer,
 };
 use crate::diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile};
@@ -152,6 +153,10 @@ impl Schedule {
 impl Effect {
     pub fn parse(file: &Arc<SourceFile>) -> Outcome<Self> {
         json::read(file, Code::SourceInvalid, |root| Self::read(&root))
+    }
+
+    pub fn from_pack(asset: &PackAsset) -> Outcome<Self> {
+        asset.read_payload(Code::SourceInvalid, |root| Self::read(&root))
     }
 
     fn read(root: &Node<'_>) -> Outcome<Self> {

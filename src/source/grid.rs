@@ -18,6 +18,25 @@ pub struct Grid {
 impl Grid {
     pub const MAX_SIDE: u32 = 64;
 
+    /// The names that a field's `texture` can have without a file. Each may end in `/` and its nodes a side.
+    pub const BUILTIN: [&str; 4] = ["builtin:vortex", "builtin:radial", "builtin:constant", "builtin:zero"];
+
+    pub fn builtin(name: &str) -> Option<Self> {
+        let (name, side) = name.split_once('/').unwrap_or((name, "16"));
+        let side = side.parse().ok().filter(|side| (2..=Self::MAX_SIDE).contains(side))?;
+        let vectors: [fn(Vec3) -> Vec3; 4] =
+            [|p| Vec3::new(-p.z, 0.0, p.x), |p| -p, |_| Vec3::new(0.5, 0.25, -0.125), |_| Vec3::ZERO];
+        let vector = vectors[Self::BUILTIN.iter().position(|known| *known == name)?];
+        let node = |at: u32| {
+            UVec3::new(at % side, at / side % side, at / side / side).as_vec3() * 2.0 / (side - 1) as f32 - 1.0
+        };
+        Some(Self {
+            size: UVec3::splat(side),
+            vectors: (0..side.pow(3)).map(node).map(vector).collect(),
+            resampled_from: None,
+        })
+    }
+
     pub fn decode(bytes: &[u8], file: &Named) -> Outcome<Self> {
         let (size, floats) = match file.name.to_lowercase().rsplit('.').next() {
             Some("fga") => read_fga(bytes, file)?,

@@ -33,7 +33,13 @@ pub fn parse(text: &str) -> Result<Option<Value<'_>>, ParseError> {
 
 /// Parses `file` and hands its root to `read`. Mistakes get `code` until a node says otherwise.
 pub fn read<T>(file: &Arc<SourceFile>, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
-    let parsed = parse(&file.text).map_err(|error| {
+    read_part(&file.place(0..file.text.len()), code, read)
+}
+
+/// Like [`read`], for one value inside a file.
+pub fn read_part<T>(part: &Place, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
+    let (file, offset) = (&part.file, part.range.start);
+    let parsed = parse(&file.text[part.range.clone()]).map_err(|error| {
         let hint = match error.kind() {
             ParseErrorKind::CommentsNotAllowed => "remove the comment: JSON has none",
             ParseErrorKind::TrailingCommasNotAllowed => "remove the comma after the last item",
@@ -42,7 +48,7 @@ pub fn read<T>(file: &Arc<SourceFile>, code: Code, read: impl FnOnce(Node<'_>) -
             _ => "check the quotes, commas and brackets here and just before",
         };
         Diagnostic::new(code, error.kind().to_string(), "valid JSON", hint)
-            .at(&file.place(error.range().start..error.range().end))
+            .at(&file.place(offset + error.range().start..offset + error.range().end))
             .with("path", "$")
     })?;
     read(Node {
@@ -51,14 +57,15 @@ pub fn read<T>(file: &Arc<SourceFile>, code: Code, read: impl FnOnce(Node<'_>) -
         key: "",
         path: String::new(),
         blamed: None,
-        place: file.place(parsed.as_ref().map_or(0..0, span)),
+        place: file.place(parsed.as_ref().map_or(0..0, |value| span(value, offset))),
+        offset,
         code,
         emitter: None,
     })
 }
 
-fn span(value: &impl Ranged) -> std::ops::Range<usize> {
-    value.start()..value.end()
+fn span(value: &impl Ranged, offset: usize) -> std::ops::Range<usize> {
+    offset + value.start()..offset + value.end()
 }
 
 /// A value in a JSON file, or the gap where one is missing.
@@ -71,6 +78,8 @@ pub struct Node<'a> {
     /// Program v3 reports some mistakes at a coarser path than the one where they stand.
     blamed: Option<String>,
     pub place: Place,
+    /// Where in the file the parsed text starts.
+    offset: usize,
     code: Code,
     emitter: Option<&'a str>,
 }
@@ -125,7 +134,8 @@ impl<'a> Node<'a> {
             key,
             path,
             blamed: self.blamed.clone(),
-            place: value.map_or_else(|| self.place.clone(), |v| self.place.file.place(span(v))),
+            place: value.map_or_else(|| self.place.clone(), |v| self.place.file.place(span(v, self.offset))),
+            offset: self.offset,
             code: self.code,
             emitter: self.emitter,
         }
@@ -172,9 +182,8 @@ impl<'a> Node<'a> {
             let misspelt =
                 closest(self.key, names).and_then(|name| self.siblings.iter().find(|p| p.name.as_str() == name));
             return match misspelt {
-                Some(property) => {
-                    error(format!("did you mean `{}`?", self.key)).at(&self.place.file.place(span(&property.name)))
-                }
+                Some(property) => error(format!("did you mean `{}`?", self.key))
+                    .at(&self.place.file.place(span(&property.name, self.offset))),
                 None if self.key.is_empty() => error(format!("write {expected}")),
                 None => error(format!("add \"{}\": {expected}", self.key)),
             };
@@ -215,7 +224,9 @@ impl<'a> Node<'a> {
     fn key_error(&self, property: &'a ObjectProp<'a>, fault: &str, hint: String) -> Diagnostic {
         let member = self.member(property.name.as_str(), None);
         let message = format!("`{}` {fault}", member.path);
-        member.error(message, "each known key at most once", hint).at(&self.place.file.place(span(&property.name)))
+        member
+            .error(message, "each known key at most once", hint)
+            .at(&self.place.file.place(span(&property.name, self.offset)))
     }
 
     /// The items of an array whose length lies in `length`.
@@ -231,6 +242,16 @@ impl<'a> Node<'a> {
         };
         let item = |(at, value)| self.child(format!("{}[{at}]", self.path), "", Some(value));
         Ok(array.elements.iter().enumerate().map(item).collect())
+    }
+
+    /// Reads each item of a long array. Only an item that is refused is given its path.
+    pub fn each<T>(&self, read: impl Fn(&Self) -> Outcome<T>) -> Outcome<Vec<T>> {
+        let array = self.value.and_then(Value::as_array).ok_or_else(|| self.unexpected("an array"))?;
+        let item = |(at, value)| {
+            read(&self.child(String::new(), "", Some(value)))
+                .or_else(|_| read(&self.child(format!("{}[{at}]", self.path), "", Some(value))))
+        };
+        array.elements.iter().enumerate().map(item).collect()
     }
 
     /// Any string, the empty one included.
@@ -268,12 +289,13 @@ impl<'a> Node<'a> {
         boolean.map(|b| b.value).ok_or_else(|| self.unexpected("true or false"))
     }
 
+    fn number(&self) -> Option<f64> {
+        self.value?.as_number_lit()?.value.parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
     /// A finite number that `accept` allows.
     pub fn number_that(&self, expected: &str, accept: impl Fn(f64) -> bool) -> Outcome<f64> {
-        let literal = self.value.and_then(Value::as_number_lit);
-        let number = literal.and_then(|literal| literal.value.parse::<f64>().ok());
-        let number = number.filter(|number| number.is_finite() && accept(*number));
-        number.ok_or_else(|| self.unexpected(expected))
+        self.number().filter(|number| accept(*number)).ok_or_else(|| self.unexpected(expected))
     }
 
     pub fn non_negative(&self) -> Outcome<f64> {
@@ -299,8 +321,8 @@ impl<'a> Node<'a> {
     pub fn integer(&self, range: RangeInclusive<u32>) -> Outcome<u32> {
         let (least, most) = range.into_inner();
         let range = f64::from(least)..=f64::from(most);
-        let expected = format!("a whole number from {least} to {most}");
-        Ok(self.number_that(&expected, |n| n.fract() == 0.0 && range.contains(&n))? as u32)
+        let number = self.number().filter(|n| n.fract() == 0.0 && range.contains(n));
+        Ok(number.ok_or_else(|| self.unexpected(&format!("a whole number from {least} to {most}")))? as u32)
     }
 
     /// A whole number of 1 or more, with no ceiling; it saturates.

@@ -28,6 +28,7 @@ impl Limit {
 const SPLIT: &str = "split the work between several emitters";
 
 pub const TEXT_BYTES: Limit = Limit::new(16 << 20, "bytes of JSON or WGSL", "split the file");
+pub const PACK_BYTES: Limit = Limit::new(64 << 20, "bytes in one pack", "move its large meshes to packs of their own");
 pub const ASSET_BYTES: Limit = Limit::new(512 << 20, "bytes in one file", "export it smaller");
 pub const EMITTERS: Limit = Limit::new(1024, "emitters", "split the effect");
 pub const CAPACITY: Limit = Limit::new(1 << 24, "particles in one emitter", SPLIT);

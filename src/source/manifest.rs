@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use serde_json::{Value, json};
 
 use super::{
-    CameraChange, Stage, TimedInput,
+    CameraChange, RandomStream, Stage, TimedInput,
     input::{self, read_tick},
     json::{self, ANY, Node},
     limits,
@@ -54,6 +54,7 @@ pub struct Manifest {
     pub entry: String,
     pub root: String,
     pub hz: f64,
+    pub random: RandomStream,
     pub tick: u32,
     /// The ticks of interest, if they were marked.
     pub range: Option<Range<u32>>,
@@ -113,6 +114,7 @@ impl Manifest {
                 entry: text(root.get("entry"))?,
                 root: text(root.get("root"))?,
                 hz: root.get("hz").number_that("a number from 0.001 to 100000", |hz| (0.001..=1e5).contains(&hz))?,
+                random: root.get("random").optional(Node::choice)?.unwrap_or_default(),
                 tick: read_tick(&root.get("tick"))?,
                 range: root.get("range").optional(range)?,
                 inputs,
@@ -160,6 +162,7 @@ impl Manifest {
             "entry": self.entry,
             "root": self.root,
             "hz": self.hz,
+            "random": self.random.to_string(),
             "tick": self.tick,
             "view": view,
             "inputs": self.inputs.iter().map(TimedInput::to_json).collect::<Value>(),

@@ -3,9 +3,11 @@
 use std::{collections::HashSet, sync::Arc};
 
 use glam::{Vec3, Vec4};
+use wgpu::AddressMode;
 
 use super::{
     json::{self, Named, Node, keywords, unique_id},
+    pack::{RenderState, Sampler},
     renderer::{Blend, Sheet},
 };
 use crate::diagnostic::{Code, Outcome, Place, SourceFile};
@@ -54,6 +56,12 @@ keywords! {
 pub struct Material {
     /// `None` for a built-in look.
     pub place: Option<Place>,
+    /// The JSON pointer to it in its file.
+    pub pointer: String,
+    /// For a look from a pack: `baseColor`; `emissive` and its intensity; and `metallic`, `roughness` and the two of the clearcoat.
+    pub pack_values: Option<[Vec4; 3]>,
+    /// A pack's `renderState`.
+    pub state: Option<RenderState>,
     pub texture: Option<Named>,
     /// `None` is sRGB, except for files that hold floats.
     pub color_space: Option<ColorSpace>,
@@ -63,7 +71,7 @@ pub struct Material {
     pub sheet: Option<Sheet>,
     /// After the last frame of a sheet comes the first.
     pub loops: bool,
-    pub wrap: Wrap,
+    pub sampler: Sampler,
     /// Repeats of the texture along a strip.
     pub tiling: f32,
     /// Fades between the frames of a sheet.
@@ -111,12 +119,15 @@ impl Material {
     pub fn builtin(falloff: bool) -> Self {
         Self {
             place: None,
+            pointer: String::new(),
+            pack_values: None,
+            state: None,
             texture: None,
             color_space: None,
             premultiplied: None,
             sheet: None,
             loops: false,
-            wrap: Wrap::Clamp,
+            sampler: Sampler::smooth(AddressMode::ClampToEdge),
             tiling: 1.0,
             frame_blend: false,
             falloff,
@@ -134,8 +145,9 @@ impl Material {
         }
     }
 
+    /// Whether it is one of the format's own looks.
     pub fn is_builtin(&self) -> bool {
-        self.particle_inputs.is_none()
+        self.particle_inputs.is_none() || self.pack_values.is_some()
     }
 
     pub fn parse(file: &Arc<SourceFile>) -> Outcome<Self> {
@@ -153,7 +165,7 @@ impl Material {
             Ok(root.get(key).optional(|n| n.between(0.0, most))?.unwrap_or(default))
         };
         let tiling = number("tiling", 1024.0, plain.tiling)?;
-        let wrap = if tiling > 1.0 { Wrap::Repeat } else { plain.wrap };
+        let repeats = root.get("wrap").optional(Node::choice)?.map_or(tiling > 1.0, |wrap: Wrap| wrap == Wrap::Repeat);
         Ok(Self {
             place: Some(root.place.clone()),
             texture,
@@ -161,7 +173,7 @@ impl Material {
             premultiplied: root.get("premultiplied").optional(Node::boolean)?,
             sheet: root.get("textureSheet").optional(Sheet::read)?,
             loops: flag("loops", plain.loops)?,
-            wrap: root.get("wrap").optional(Node::choice)?.unwrap_or(wrap),
+            sampler: if repeats { Sampler::smooth(AddressMode::Repeat) } else { plain.sampler },
             tiling,
             frame_blend: flag("frameBlend", plain.frame_blend)?,
             falloff: flag("falloff", plain.falloff)?,
@@ -175,7 +187,12 @@ impl Material {
             metallic: number("metallic", 1.0, plain.metallic)?,
             light: root.get("light").optional(read_glow)?,
             hook: root.get("hook").optional(Named::read)?,
-            particle_inputs: Some(root.get("particleInputs").optional(read_inputs)?.unwrap_or_default()),
+            particle_inputs: Some(
+                root.get("particleInputs")
+                    .optional(|list| read_inputs(list, &["name", "type", "lane"]))?
+                    .unwrap_or_default(),
+            ),
+            ..plain
         })
     }
 }
@@ -195,11 +212,11 @@ fn read_glow(node: &Node<'_>) -> Outcome<Glow> {
     })
 }
 
-fn read_inputs(node: &Node<'_>) -> Outcome<Vec<ParticleInput>> {
+pub(super) fn read_inputs(node: &Node<'_>, keys: &[&str]) -> Outcome<Vec<ParticleInput>> {
     let (mut names, mut lanes) = (HashSet::new(), HashSet::new());
     let items = node.coded(Code::MaterialInputWrongType).items(0..=4)?;
     let inputs = items.iter().zip(0..).map(|(item, position)| {
-        item.closed(&["name", "type", "lane"])?.get("name").name()?;
+        item.closed(keys)?.get("name").name()?;
         let repeated = item.coded(Code::MaterialInputDuplicate);
         let name = unique_id(&repeated.get("name"), &mut names)?.to_owned();
         let width = item.get("type").word(&["f32", "vec2<f32>", "vec3<f32>", "vec4<f32>"])? as u32 + 1;

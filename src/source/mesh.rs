@@ -18,6 +18,12 @@ pub struct Vertex {
     /// From the top left of the texture.
     pub uv: Vec2,
     pub color: [f32; 4],
+    pub tangent: [f32; 4],
+}
+
+impl Vertex {
+    /// The tangent of a vertex that has none.
+    pub const TANGENT: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
 }
 
 /// Indexed triangles.
@@ -63,6 +69,16 @@ impl Mesh {
         }
     }
 
+    /// Undoes [`Mesh::insides_first`].
+    pub fn outsides(&self) -> Self {
+        let halves = self
+            .submeshes
+            .iter()
+            .flat_map(|range| &self.indices[range.start.midpoint(range.end) as usize..range.end as usize]);
+        let submeshes = self.submeshes.iter().map(|range| range.start / 2..range.end / 2);
+        Self { vertices: self.vertices.clone(), indices: halves.copied().collect(), submeshes: submeshes.collect() }
+    }
+
     fn add(&mut self, vertices: Vec<Vertex>, indices: &[u32], file: &Named) -> Outcome<()> {
         let indices = &indices[..indices.len() / 3 * 3];
         let (first_vertex, first_index) = (self.vertices.len(), self.indices.len());
@@ -96,6 +112,7 @@ impl Mesh {
                 normal: triple(&mesh.normals, at).unwrap_or_default(),
                 uv: mesh.texcoords.get(at * 2..at * 2 + 2).map_or(Vec2::ZERO, |uv| Vec2::new(uv[0], 1.0 - uv[1])),
                 color: triple(&mesh.vertex_color, at).unwrap_or(Vec3::ONE).extend(1.0).into(),
+                tangent: Vertex::TANGENT,
             };
             let (mut rest, mut indices) = (&mesh.indices[..], Vec::new());
             for face in mesh.face_arities.iter().filter_map(|corners| rest.split_off(..*corners as usize)) {
@@ -138,6 +155,11 @@ fn triangles(face: &[u32], position: impl Fn(u32) -> Vec3) -> Vec<u32> {
     order.into_iter().map(|at| face[at as usize]).collect()
 }
 
+/// The triangles of a strip.
+pub(super) fn unstripped(order: &[u32]) -> Vec<u32> {
+    order.windows(3).enumerate().flat_map(|(at, next)| [next[at % 2], next[1 - at % 2], next[2]]).collect()
+}
+
 fn without_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
@@ -174,6 +196,7 @@ fn read_primitive(
     let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(|bytes| &bytes[..]));
     let cut_short = || refuse(file, "its buffer is shorter than its accessors say");
     let mut normals = reader.read_normals().into_iter().flatten();
+    let mut tangents = reader.read_tangents().into_iter().flatten();
     let mut uvs = reader.read_tex_coords(0).into_iter().flat_map(|uvs| uvs.into_f32());
     let mut colors = reader.read_colors(0).into_iter().flat_map(|colors| colors.into_rgba_f32());
     let normal_matrix = Mat3::from_mat4(file_from_mesh).inverse_or_zero().transpose();
@@ -182,6 +205,9 @@ fn read_primitive(
         normal: (normal_matrix * Vec3::from(normals.next().unwrap_or_default())).normalize_or_zero(),
         uv: uvs.next().unwrap_or_default().into(),
         color: colors.next().unwrap_or([1.0; 4]),
+        tangent: tangents.next().map_or(Vertex::TANGENT, |[x, y, z, w]| {
+            file_from_mesh.transform_vector3(Vec3::new(x, y, z)).normalize_or(Vec3::X).extend(w).into()
+        }),
     });
     let vertices: Vec<_> = vertices.collect();
     let order: Vec<u32> = match primitive.indices() {
@@ -190,9 +216,7 @@ fn read_primitive(
     };
     let mut indices = match primitive.mode() {
         gltf::mesh::Mode::Triangles => order,
-        gltf::mesh::Mode::TriangleStrip => {
-            order.windows(3).enumerate().flat_map(|(at, next)| [next[at % 2], next[1 - at % 2], next[2]]).collect()
-        }
+        gltf::mesh::Mode::TriangleStrip => unstripped(&order),
         gltf::mesh::Mode::TriangleFan => {
             order.windows(2).skip(1).flat_map(|edge| [order[0], edge[0], edge[1]]).collect()
         }

@@ -14,12 +14,14 @@ mod manifest;
 mod material;
 mod mesh;
 mod motion;
+mod pack;
+pub(crate) mod printer;
 mod renderer;
 mod scene;
 mod schema;
 pub(crate) mod shapes;
 mod texture;
-mod writer;
+pub(crate) mod writer;
 
 pub use camera::{Camera, CameraChange};
 pub use channel::{Channel, Event, Overflow};
@@ -29,11 +31,15 @@ pub use grid::Grid;
 pub use input::{Action, HostEvent, Input, TimedInput};
 pub use json::Named;
 pub use manifest::{Adapter, Gap, Manifest, View};
-pub use material::{ColorSpace, Glow, Material, ParticleInput, WidthUnits, Wrap};
+pub use material::{ColorSpace, Glow, Material, ParticleInput, WidthUnits};
 pub use mesh::{Mesh, Vertex};
 pub use motion::{Flight, Motion};
+pub use pack::{
+    AssetKind, GuidMap, ImageImport, MaterialValue, PROJECT_FILE, Pack, PackAsset, PackMaterial, Pass, RenderState,
+    Sampler, guid_in, is_guid,
+};
 pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sheet, Sorting};
-pub use scene::{Lighting, Player, Scene, Stage, StageKind, Transform};
+pub use scene::{Lighting, Player, RandomStream, Scene, Stage, StageKind, Transform};
 pub use schema::SchemaKind;
 pub use texture::Texture;
 pub(crate) use texture::{linear_from_srgb, srgb_from_linear};

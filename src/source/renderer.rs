@@ -54,6 +54,10 @@ pub enum Semantic {
 }
 
 impl RendererKind {
+    pub fn is_strip(self) -> bool {
+        !matches!(self, Self::Billboard | Self::Mesh)
+    }
+
     pub fn semantics(self) -> &'static [Semantic] {
         use Semantic::*;
         match self {
@@ -224,7 +228,7 @@ impl Renderer {
             }
             _ => read_billboard(&node)?,
         };
-        if !matches!(kind, RendererKind::Billboard | RendererKind::Mesh) {
+        if kind.is_strip() {
             read_capacity(&whole.get("capacity"))?;
         }
         Ok(Self {

@@ -14,7 +14,7 @@ use super::{
 use crate::diagnostic::{Code, Outcome, SourceFile};
 
 pub(super) const SCENE_KEYS: &[&str] =
-    &["sceneVersion", "camera", "stage", "floorHeight", "lighting", "bloom", "players", "inputs"];
+    &["sceneVersion", "camera", "stage", "floorHeight", "lighting", "bloom", "random", "players", "inputs"];
 pub(super) const PLAYER_KEYS: &[&str] =
     &["effect", "seed", "position", "rotation", "scale", "timeScale", "playing", "startTick", "motion"];
 
@@ -28,6 +28,12 @@ keywords! {
     /// The time of day on the studio stage.
     #[derive(Default)]
     Lighting { Day, #[default] Dusk, Night }
+}
+
+keywords! {
+    /// Whose numbers `vfx_random_words` gives.
+    #[derive(Default)]
+    RandomStream { #[default] Emberscope, Forgeax }
 }
 
 /// Everything in the picture that is not a particle.
@@ -120,6 +126,7 @@ pub struct Scene {
     /// Without a position, the camera frames the particles.
     pub camera: CameraChange,
     pub stage: Stage,
+    pub random: RandomStream,
     pub players: Vec<Player>,
     /// In order of tick, then as authored.
     pub inputs: Vec<TimedInput>,
@@ -142,6 +149,7 @@ impl Scene {
             Ok(Self {
                 camera: root.get("camera").optional(CameraChange::read)?.unwrap_or_default(),
                 stage: read_stage(&root)?,
+                random: root.get("random").optional(Node::choice)?.unwrap_or_default(),
                 players,
                 inputs,
             })

@@ -7,7 +7,8 @@ use glam::{Vec2, Vec3, Vec4};
 use super::mesh::{Mesh, Vertex};
 
 /// The names that a renderer's `mesh` can have without a file.
-pub const BUILTIN: [&str; 4] = ["builtin:cube", "builtin:sphere", "builtin:quad", "builtin:cylinder"];
+pub const BUILTIN: [&str; 6] =
+    ["builtin:cube", "builtin:sphere", "builtin:quad", "builtin:cylinder", "builtin:grid", "builtin:triangle"];
 
 pub fn builtin(name: &str) -> Option<Mesh> {
     match name.strip_prefix("builtin:")? {
@@ -15,6 +16,8 @@ pub fn builtin(name: &str) -> Option<Mesh> {
         "sphere" => Some(sphere(16, 12)),
         "quad" => Some(quad()),
         "cylinder" => Some(cylinder(16)),
+        "grid" => Some(grid()),
+        "triangle" => Some(triangle()),
         _ => None,
     }
 }
@@ -26,7 +29,8 @@ fn patch(mesh: &mut Mesh, columns: u32, rows: u32, at: impl Fn(Vec2) -> (Vec3, V
         for column in 0..=columns {
             let uv = Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32);
             let (position, normal) = at(uv);
-            mesh.vertices.push(Vertex { position, normal, uv, color: Vec4::ONE.into() });
+            let tangent = (at(uv + Vec2::X * 1e-3).0 - position).normalize_or(Vec3::X).extend(1.0).into();
+            mesh.vertices.push(Vertex { position, normal, uv, color: Vec4::ONE.into(), tangent });
             if row < rows && column < columns {
                 let (above, below) = (row * (columns + 1) + column, (row + 1) * (columns + 1) + column);
                 mesh.indices.extend([above, below, above + 1, above + 1, below, below + 1].map(|i| first + i));
@@ -51,6 +55,20 @@ fn around(turns: f32) -> Vec3 {
 pub fn quad() -> Mesh {
     let mut mesh = Mesh::default();
     face(&mut mesh, Vec3::Z, 0.0);
+    mesh
+}
+
+/// The quad, in three by three cells.
+fn grid() -> Mesh {
+    let mut mesh = Mesh::default();
+    patch(&mut mesh, 3, 3, |uv| (Vec3::new(uv.x - 0.5, 0.5 - uv.y, 0.0), Vec3::Z));
+    mesh
+}
+
+/// The quad, with its top edge drawn together.
+fn triangle() -> Mesh {
+    let mut mesh = Mesh::default();
+    patch(&mut mesh, 1, 1, |uv| (Vec3::new((uv.x - 0.5) * uv.y, 0.5 - uv.y, 0.0), Vec3::Z));
     mesh
 }
 

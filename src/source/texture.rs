@@ -20,6 +20,10 @@ pub struct Texture {
 }
 
 impl Texture {
+    pub fn white() -> Self {
+        Self { width: 1, height: 1, levels: vec![vec![[f16::ONE; 4]]] }
+    }
+
     pub fn decode(bytes: &[u8], file: &Named, space: Option<ColorSpace>, premultiplied: Option<bool>) -> Outcome<Self> {
         let refuse = |cause: &dyn std::fmt::Display| {
             let message = format!("`{}` cannot be read as an image: {cause}", file.name);

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Action, CameraChange, Input, Player, Scene, Stage, TimedInput, Transform};
+use super::{Action, CameraChange, Input, Player, RandomStream, Scene, Stage, TimedInput, Transform};
 
 /// The shortest decimal that reads back as `value`.
-fn number(value: f32) -> Value {
+pub(crate) fn number(value: f32) -> Value {
     value.to_string().parse().unwrap_or_default()
 }
 
@@ -99,7 +99,10 @@ impl Scene {
     /// The text of a `.scene.json`, with a line for each player and each input.
     pub fn to_text(&self) -> String {
         let lines = |items: Vec<Value>| items.iter().map(|item| format!("\n    {item}")).collect::<Vec<_>>().join(",");
-        let stage = self.stage.to_json();
+        let mut stage = self.stage.to_json();
+        if self.random != RandomStream::default() {
+            stage["random"] = self.random.to_string().into();
+        }
         let stage: String =
             stage.as_object().into_iter().flatten().map(|(key, value)| format!("  \"{key}\": {value},\n")).collect();
         format!(

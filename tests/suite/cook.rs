@@ -167,7 +167,7 @@ proptest! {
         let whole = include_str!("../../presets/embers/embers-flakes.vfx.wgsl");
         let (mut text, start) = (whole.to_owned(), at.index(whole.len()));
         text.replace_range(start..whole.len().min(start + cut * cut / 400), &junk);
-        let errors = Fixture::new(&text, rate(1.0)).project("fx.vfx.json").check();
+        let errors = Fixture::new(&text, rate(1.0)).project("fx.vfx.json").check(false);
         prop_assert!(errors.iter().all(|error| error.to_string().contains("e.vfx.wgsl:") && !error.message.contains("naga_oil")), "{}", errors[0]);
     }
 }

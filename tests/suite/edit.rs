@@ -295,5 +295,5 @@ fn a_renamed_copy_of_each_preset_cooks_beside_the_others_with_its_edits() {
         }
     }
     let project = Project::new(Folder::on_disk(folder.path()).drafted(Drafts::default()), None);
-    assert_eq!(project.check().iter().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(project.check(false).iter().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
 }

@@ -12,6 +12,8 @@ mod lab;
 mod library;
 mod live;
 mod materials;
+mod packs;
+mod portable;
 mod presets;
 mod promises;
 mod renderers;

@@ -16,7 +16,7 @@ fn presets_play_in_view_and_in_bounds_without_a_problem() {
     let mut kinds = BTreeSet::new();
     for (name, _) in presets::ALL {
         let project = Project::open(format!("preset:{name}").as_ref(), None).unwrap();
-        assert_eq!(project.check(), [], "{name}");
+        assert_eq!(project.check(false), [], "{name}");
         let mut session = play(&ENGINE, project.load().show.unwrap(), 0);
         let effect = session.show().effects[0].clone();
         // A million particles take a software driver long.

@@ -63,20 +63,19 @@ fn project(particle: u32) -> Sprite {
 }
 
 fn frame_of(particle: u32) -> f32 {
-#ifdef TEXTURED
     let chosen = field(particle, SUB_IMAGE).x;
     let frame = max(select(field(particle, AGE).x * look.frame_rate, chosen, chosen >= 0.0), 0.0);
     return select(min(frame, look.frame_count - 1.0), frame % look.frame_count, look.frames_loop != 0u);
-#else
-    return 0.0;
-#endif
 }
 
 fn sprite_surface(particle: u32, sprite: Sprite) -> Surface {
     var made = surface_of(particle, world_position(particle));
     let area = sprite.to_right.x * sprite.to_top.y - sprite.to_right.y * sprite.to_top.x;
     made.color.a *= sprite.dimming;
-    made.center = vec4(sprite.center, sprite.ahead, frame_of(particle));
+    made.center = vec4(sprite.center, sprite.ahead, 0.0);
+#ifdef TEXTURED
+    made.center.w = frame_of(particle);
+#endif
     made.unfolding = vec4(sprite.to_top.y, -sprite.to_top.x, -sprite.to_right.y, sprite.to_right.x) / area;
     return made;
 }

@@ -29,6 +29,7 @@ struct Look {
     sources: array<Source, 20>,
     tint: vec4<f32>,
     dial: vec4<f32>,
+    pack_values: array<vec4<f32>, 3>,
     emissive: vec3<f32>,
     falloff_start: f32,
     sheet: vec2<f32>,
@@ -49,11 +50,12 @@ struct Look {
     sorting: u32,
     blend: u32,
     facing: u32,
-    in_screen_units: u32,
+    width_units: u32,
     takes_shadow: u32,
     trail_points: u32,
     row_word: u32,
     frames_loop: u32,
+    is_shaded: u32,
 }
 
 // One renderer of one player. Its Rust twin is `render::particles::plan::DrawJob`.

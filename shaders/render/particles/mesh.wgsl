@@ -18,21 +18,28 @@ struct Vertex {
     @location(1) normal: vec3<f32>,
     @location(2) uv: vec2<f32>,
     @location(3) color: vec4<f32>,
+    @location(4) tangent: vec4<f32>,
 }
 
-fn mesh_surface(particle: u32, given: Vertex) -> Surface {
+// The particle's scaled axes in the world.
+fn mesh_axes(particle: u32) -> mat3x3<f32> {
     let rotation = normalize(field(particle, ORIENTATION));
     let scale = field(particle, SCALE).xyz;
     let x = world_direction(rotate(rotation, vec3(scale.x, 0.0, 0.0)));
     let y = world_direction(rotate(rotation, vec3(0.0, scale.y, 0.0)));
     let z = world_direction(rotate(rotation, vec3(0.0, 0.0, scale.z)));
-    let point = world_position(particle) + mat3x3(x, y, z) * given.point;
+    return mat3x3(x, y, z);
+}
+
+fn mesh_surface(particle: u32, given: Vertex) -> Surface {
+    let axes = mesh_axes(particle);
+    let point = world_position(particle) + axes * given.point;
     var made = surface_of(particle, point);
     made.clip = view.clip_from_world * vec4(point, 1.0);
     made.color *= given.color;
     made.mapping = vec3(given.uv, 0.0);
     // The cofactors keep normals upright under a scale that differs by axis.
-    let cofactors = mat3x3(cross(y, z), cross(z, x), cross(x, y));
+    let cofactors = mat3x3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     made.normal = direction_or(cofactors * given.normal / length(cofactors[0]), vec3(0.0));
     return made;
 }

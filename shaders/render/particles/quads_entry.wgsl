@@ -10,12 +10,8 @@ fn forgeax_vfx_vertex(
     let forgeax_vfx_side = f32(forgeax_vfx_index & 2u) - 1.0;
 #ifdef BILLBOARD
     return emberscope::engine::quad::sprite_corner(forgeax_vfx_quad, vec2(f32(forgeax_vfx_end) * 2.0 - 1.0, forgeax_vfx_side));
-#else ifdef RIBBON
-    return emberscope::engine::strip::ribbon_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
-#else ifdef TRAIL
-    return emberscope::engine::strip::trail_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
 #else
-    return emberscope::engine::strip::beam_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
+    return emberscope::engine::strip::strip_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
 #endif
 }
 

@@ -13,7 +13,7 @@
 #import emberscope::engine::ranked::{ranked, standing_of}
 #import emberscope::engine::record::lane_of
 #import emberscope::engine::surface::{Surface, fragment_of, nowhere, surface_of}
-#import emberscope::engine::view::view
+#import emberscope::engine::view::{in_view, view}
 #import emberscope::forces::{rotate, rotation_about}
 #import emberscope::material::VfxFragment
 #ifdef TEXTURED
@@ -23,6 +23,7 @@
 @group(1) @binding(4) var<storage, read> history: array<vec4<u32>>;
 
 struct Joint {
+    is_drawn: bool,
     particle: u32,
     // The point, and its neighbours; at an end of the strip, the point again.
     before: vec3<f32>,
@@ -36,7 +37,11 @@ struct Joint {
 }
 
 // `end` is 0 for the quad that leaves the joint, and 1 for the one that arrives. `side` is -1 or 1.
-fn joint_surface(joint: Joint, end: u32, side: f32) -> Surface {
+fn strip_surface(quad: u32, end: u32, side: f32) -> Surface {
+    let joint = joint_of(quad, end);
+    if !joint.is_drawn {
+        return nowhere();
+    }
     let arriving = direction_or(joint.here - joint.before, vec3(0.0));
     let leaving = direction_or(joint.after - joint.here, arriving);
     let own = select(leaving, direction_or(arriving, leaving), end == 1u);
@@ -50,7 +55,9 @@ fn joint_surface(joint: Joint, end: u32, side: f32) -> Surface {
         across = rotate(rotation_about(tangent, look.twist * joint.along), across);
     }
     let pixel = max(-dot(to_eye, view.ahead), view.near) / view.zoom.y;
-    let wanted = abs(joint.half_width) * select(1.0, pixel * view.pixels.y * 0.5, look.in_screen_units != 0u);
+    let sideways = direction_or(in_view(across) * vec3(1.0, 1.0, 0.0), vec3(0.0, 1.0, 0.0)).xy;
+    let screen = select(view.pixels.y, length(sideways * view.pixels), look.width_units == 2u);
+    let wanted = abs(joint.half_width) * select(1.0, pixel * screen * 0.5, look.width_units != 0u);
     // A strip thinner than a pixel would break up, so it is drawn a pixel wide and fainter.
     let half_width = max(wanted, pixel * select(0.5, 0.9, look.falloff_start < 1.0));
     let point = joint.here + across * side * half_width * mitre;
@@ -71,9 +78,9 @@ fn ribbon_neighbour(own: Item, number: u32) -> vec3<f32> {
 }
 
 // Quad k joins listed particles k and k + 1. `end` is 0 or 1.
-fn ribbon_surface(quad: u32, end: u32, side: f32) -> Surface {
+fn ribbon_joint(quad: u32, end: u32) -> Joint {
     if quad + 1u >= item_count() || listed(quad).job_number != listed(quad + 1u).job_number {
-        return nowhere();
+        return Joint();
     }
     let number = quad + end;
     let own = listed(number);
@@ -91,7 +98,8 @@ fn ribbon_surface(quad: u32, end: u32, side: f32) -> Surface {
     } else if look.facing == 2u {
         joint.facing = world_direction(rotate(normalize(field(own.particle, ORIENTATION)), vec3(0.0, 0.0, 1.0)));
     }
-    return joint_surface(joint, end, side);
+    joint.is_drawn = true;
+    return joint;
 }
 
 // The point of a row that is `age` ticks old, or its oldest.
@@ -110,10 +118,10 @@ fn tapered(particle: u32, along: f32) -> f32 {
 }
 
 // Each listed particle has a quad between each two points of its history.
-fn trail_surface(quad: u32, end: u32, side: f32) -> Surface {
+fn trail_joint(quad: u32, end: u32) -> Joint {
     let spans = look.trail_points - 1u;
     if quad / spans >= item_count() {
-        return nowhere();
+        return Joint();
     }
     let particle = listed(quad / spans).particle;
     let row = ranked[lane_of(particle, look.row_word / 4u)][look.row_word % 4u];
@@ -121,7 +129,7 @@ fn trail_surface(quad: u32, end: u32, side: f32) -> Surface {
     let span = quad % spans;
     let is_sound = is_finite(vec4(trail_point(header, span), 0.0)) && is_finite(vec4(trail_point(header, span + 1u), 0.0));
     if row == 0u || span + 1u >= history[header].y || !is_sound {
-        return nowhere();
+        return Joint();
     }
     let age = span + end;
     var joint: Joint;
@@ -131,12 +139,13 @@ fn trail_surface(quad: u32, end: u32, side: f32) -> Surface {
     joint.after = trail_neighbour(header, age + 1u, joint.here);
     joint.along = f32(age) / f32(spans);
     joint.half_width = tapered(particle, joint.along) * (1.0 - joint.along);
-    return joint_surface(joint, end, side);
+    joint.is_drawn = true;
+    return joint;
 }
 
-fn beam_surface(quad: u32, end: u32, side: f32) -> Surface {
+fn beam_joint(quad: u32, end: u32) -> Joint {
     if quad >= item_count() {
-        return nowhere();
+        return Joint();
     }
     var joint: Joint;
     joint.particle = listed(quad).particle;
@@ -145,7 +154,18 @@ fn beam_surface(quad: u32, end: u32, side: f32) -> Surface {
     joint.here = select(joint.before, joint.after, end == 1u);
     joint.along = f32(end);
     joint.half_width = tapered(joint.particle, joint.along);
-    return joint_surface(joint, end, side);
+    joint.is_drawn = true;
+    return joint;
+}
+
+fn joint_of(quad: u32, end: u32) -> Joint {
+#ifdef RIBBON
+    return ribbon_joint(quad, end);
+#else ifdef TRAIL
+    return trail_joint(quad, end);
+#else
+    return beam_joint(quad, end);
+#endif
 }
 
 fn strip_fragment(given: Surface) -> VfxFragment {

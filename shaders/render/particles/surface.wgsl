@@ -93,6 +93,12 @@ fn fragment_of(given: Surface, uv: vec2<f32>, corner: vec2<f32>, reach: f32, nor
 #ifndef SHADED
     color += look.emissive;
 #endif
+#ifdef CORE
+    // A pack's billboard glows most at its middle, where its clearcoat shines too.
+    let core = 1.0 - smoothstep(0.0, 0.42, reach);
+    color += look.pack_values[1].rgb * look.pack_values[1].w * (0.35 + 0.65 * core);
+    color += core * saturate(look.pack_values[2].z) * (1.0 - 0.65 * clamp(look.pack_values[2].y, 0.04, 1.0));
+#endif
     let falloff = 1.0 - smoothstep(look.falloff_start, look.falloff_start + abs(1.0 - look.falloff_start), reach);
     made.color = vec4(color, given.color.a * falloff) * made.texel;
 #ifdef HOOK

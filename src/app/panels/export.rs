@@ -143,7 +143,7 @@ impl ExportForm {
         if self.file.1 != show.title {
             let folder =
                 show.location.clone().unwrap_or_else(|| etcetera::home_dir().unwrap_or_default().join("Emberscope"));
-            self.file = (folder.join("exports").join(stem(&show.title)).display().to_string(), show.title.clone());
+            self.file = (folder.join("exports").join(&*stem(&show.title)).display().to_string(), show.title.clone());
         }
         scrolling(ui, |ui| {
             let mut kind = self.kind;

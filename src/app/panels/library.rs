@@ -10,7 +10,7 @@ use super::{Request, Scope};
 use crate::{
     app::{actions::Action, theme, widgets},
     live::{Command, THUMBNAIL},
-    project::{paths::stem, presets},
+    project::{is_unplayable, paths::stem, presets},
 };
 
 const GAP: f32 = 5.0;
@@ -33,7 +33,16 @@ fn upload(ui: &Ui, picture: &RgbImage) -> TextureHandle {
 fn card_ui(ui: &Ui, rect: Rect, (key, name): (&str, &str), texture: Option<&TextureHandle>, is_open: bool) -> Response {
     let response = ui.interact(rect, ui.scope_id().with(key), Sense::click());
     response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_open, key));
-    let (painter, icon) = (ui.painter_at(rect), if key.ends_with(".scene.json") { ICON_MOVIE } else { ICON_FLARE });
+    let (painter, icon) = (
+        ui.painter_at(rect),
+        if key.ends_with(".scene.json") {
+            ICON_MOVIE
+        } else if is_unplayable(key) {
+            ICON_WARNING
+        } else {
+            ICON_FLARE
+        },
+    );
     painter.rect_filled(rect, 6.0, theme::BAR);
     match texture {
         Some(texture) => egui::Image::new(texture).corner_radius(6).paint_at(ui, rect),
@@ -142,7 +151,7 @@ impl Library {
         let texture = scope.status.thumbnails.get(entry).map(|picture| {
             &self.textures.entry(entry.clone()).or_insert_with(|| (Some(Arc::clone(picture)), upload(ui, picture))).1
         });
-        if card_ui(ui, rect, (entry, stem(entry)), texture, scope.status.entry.as_ref() == Some(entry))
+        if card_ui(ui, rect, (entry, &stem(entry)), texture, scope.status.entry.as_ref() == Some(entry))
             .on_hover_text(entry)
             .clicked()
         {

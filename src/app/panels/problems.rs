@@ -3,10 +3,14 @@
 use egui::{FontId, Frame, RichText, Stroke, TextFormat, Ui, text::LayoutJob};
 use egui_material_icons::icons::*;
 
-use super::{Scope, scrolling};
+use serde_json::Value;
+
+use super::{Request, Scope, scrolling};
 use crate::{
     app::{theme, widgets},
     diagnostic::{Diagnostic, Place, Severity},
+    project::paths,
+    source::{Grid, shapes},
 };
 
 pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>) {
@@ -41,6 +45,12 @@ fn problem_ui(ui: &mut Ui, scope: &mut Scope<'_>, problem: &Diagnostic) {
         ui.add(egui::Label::new(&*problem.hint).selectable(true))
             .on_hover_text(format!("Expected {}.", problem.expected));
     });
+    if let Some((guid, kind)) = problem.detail("guid").and_then(Value::as_str).zip(problem.detail("assetKind")) {
+        ui.horizontal(|ui| {
+            ui.add_space(22.0);
+            mapping_ui(ui, scope, guid, kind.as_str().unwrap_or_default())
+        });
+    }
     let code_ui =
         |ui: &mut Ui| _ = ui.label(RichText::new(problem.code.to_string()).monospace().size(11.0).color(theme::DIM));
     widgets::row(ui, code_ui, |ui| {
@@ -54,6 +64,27 @@ fn problem_ui(ui: &mut Ui, scope: &mut Scope<'_>, problem: &Diagnostic) {
                 .show(ui, |ui| ui.add(egui::Label::new(excerpt(place, color)).selectable(true).extend()));
         });
     }
+}
+
+/// Offers the built-ins and the project's files that could stand in for a GUID.
+fn mapping_ui(ui: &mut Ui, scope: &mut Scope<'_>, guid: &str, kind: &str) {
+    let (builtins, suffixes): (&[&str], &[&str]) = match kind {
+        "material" => (&["builtin:soft", "builtin:flat"], &[".material.json"]),
+        "mesh" => (&shapes::BUILTIN, &paths::MESHES),
+        "texture" => (&["builtin:white"], &paths::IMAGES),
+        _ => (&Grid::BUILTIN, &paths::FIELDS),
+    };
+    ui.menu_button((widgets::icon(ICON_LINK, theme::EMBER), "Map it to"), |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        let files = scope.documents.folder();
+        let all =
+            builtins.iter().copied().chain(suffixes.iter().flat_map(|suffix| files.with_suffix(suffix))).take(500);
+        let list = egui::ScrollArea::vertical()
+            .max_height(320.0)
+            .show(ui, |ui| all.filter(|name| ui.button(*name).clicked()).last());
+        let refusal = list.inner.and_then(|target| scope.documents.map_guid(guid, target).err());
+        scope.requests.extend(refusal.map(Request::Tell));
+    });
 }
 
 /// A place's file name and line. A click shows it in the code.

@@ -17,7 +17,7 @@ use crate::{
     edit::{Address, Change, Documents},
     live::{Command, Status, Wanted},
     project::{paths::has_suffix, presets},
-    source::{Manifest, StageKind},
+    source::{Manifest, RandomStream, StageKind},
 };
 
 #[derive(Clone, Copy)]
@@ -95,6 +95,9 @@ impl Scope<'_> {
             Action::ScaleTool => self.tool == Some(Tool::Scale),
             Action::SideBySide => self.is_side_by_side,
             Action::FollowCamera => playback.is_some_and(|playback| playback.follows_recorded_camera),
+            Action::ForgeaxRandoms => {
+                playback.is_some_and(|playback| playback.runtime.show().scene.random == RandomStream::Forgeax)
+            }
             Action::ToggleBounds => self.shows_bounds,
             Action::ToggleFields => self.shows_fields,
             Action::ToggleStage => playback.is_some_and(|playback| playback.stage.kind == StageKind::Studio),

@@ -26,7 +26,9 @@ impl Selection {
     /// Its player's effect, if that can be edited.
     pub fn effect(self, status: &Status, documents: &Documents) -> Option<Address> {
         let effect = &status.playback.as_ref()?.runtime.players().get(self.player)?.effect;
-        documents.path_of(&effect.emitters[0].source.module.place.file.name).map(Address::of_file)
+        documents
+            .path_of(&effect.emitters[0].source.module.place.file.name)
+            .map(|path| Address { path, pointer: effect.pointer.clone() })
     }
 
     /// The nearest selection that exists after a reload.

@@ -69,12 +69,19 @@ pub enum Answer {
     Cancel,
 }
 
+/// Enter keeps the edits, and Escape puts the question off.
+fn by_key(ui: &Ui, is_escaped: bool) -> Option<Answer> {
+    is_escaped
+        .then_some(Answer::Cancel)
+        .or(ui.input(|input| input.key_pressed(egui::Key::Enter)).then_some(Answer::Keep))
+}
+
 pub fn unsaved_ui<'a>(ui: &Ui, files: impl Iterator<Item = &'a str>) -> Option<Answer> {
     let (answer, is_escaped) = card(ui, "Save your edits first?", 400.0, |ui| {
         files_ui(ui, files);
         choices(ui, &[("Save", Answer::Keep), ("Discard", Answer::Discard), ("Cancel", Answer::Cancel)])
     });
-    answer.or(is_escaped.then_some(Answer::Cancel))
+    answer.or(by_key(ui, is_escaped))
 }
 
 pub fn recovery_ui(ui: &Ui, orphan: &Orphan) -> Option<Answer> {
@@ -83,5 +90,5 @@ pub fn recovery_ui(ui: &Ui, orphan: &Orphan) -> Option<Answer> {
         files_ui(ui, orphan.files.iter().map(|file| &*file.path));
         choices(ui, &[("Restore", Answer::Keep), ("Discard", Answer::Discard), ("Ask next time", Answer::Cancel)])
     });
-    answer.or(is_escaped.then_some(Answer::Cancel))
+    answer.or(by_key(ui, is_escaped))
 }

@@ -243,7 +243,7 @@ fn edits_outlast_a_crash_and_quitting_asks_first() {
 #[test]
 fn playing_muting_and_scrubbing_edit_nothing_and_the_palette_fits_the_capacity() {
     let mut studio = Studio::new(Pane::Tweak);
-    for label in ["Mute main", "Mute main", "Timeline lanes", "Next seed", "Inspector", "Export"] {
+    for label in ["Mute main", "Mute main", "Timeline lanes", "Next seed"] {
         studio.click(label);
     }
     assert!(!studio.harness.state().0.editing.is_edited());

@@ -30,8 +30,8 @@ pub struct Particles {
     arranger: Arranger,
     composite: Option<ComputePipeline>,
     largest_splat: u32,
-    /// The indices of one instance of quads.
-    quads: wgpu::Buffer,
+    /// The indices of one instance of quads: of four vertices each, and then of six.
+    quads: [wgpu::Buffer; 2],
     lamps: wgpu::Buffer,
     glowing: BindGroup,
 }
@@ -41,6 +41,7 @@ impl Particles {
         let layouts = &cache.layouts;
         let quads: Vec<_> =
             (0..BLOCK as u16).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner)).collect();
+        let unshared: Vec<_> = (0..BLOCK as u16 * 6).collect();
         let lamps = gpu.storage("particle lamps", (MAX_GLOWS * size_of::<Lamp>()) as u64);
         let composite =
             || gpu.kernel(&gpu.engine_shader("render/particles/composite.wgsl", &[]), "composite_tile", &[]);
@@ -51,7 +52,7 @@ impl Particles {
             arranger: Arranger::new(gpu, layouts),
             composite: layouts.can_splat.then(composite),
             largest_splat: largest_splat(gpu),
-            quads: gpu.filled("quad indices", &quads, wgpu::BufferUsages::INDEX),
+            quads: [quads, unshared].map(|indices| gpu.filled("quad indices", &indices, wgpu::BufferUsages::INDEX)),
             glowing: gpu.bind_buffers(&layouts.glowing, &[&lamps]),
             lamps,
         }
@@ -71,7 +72,7 @@ impl Particles {
     ) -> Outcome<Drawing<'a>> {
         for (own, pool) in painters.0.iter_mut().zip(&sight.simulation.pools) {
             own.iter_mut().enumerate().for_each(|(at, painter)| {
-                painter.iter_mut().for_each(|painter| painter.bind(&self.cache, pool, at, sight.simulation.dial))
+                painter.iter_mut().for_each(|painter| painter.bind(&self.cache, pool, at, sight))
             });
         }
         let plan = Plan::new(sight, painters, sums.is_some());
@@ -203,7 +204,10 @@ impl Drawing<'_> {
             pass.set_bind_group(1, painter.group(draw.brush.side), &[]);
             match painter.mesh() {
                 Some(mesh) => mesh.bind(pass),
-                None => pass.set_index_buffer(self.shared.quads.slice(..), wgpu::IndexFormat::Uint16),
+                None => {
+                    let indices = &self.shared.quads[usize::from(painter.technique.has_own_shader)];
+                    pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
+                }
             }
             pass.draw_indexed_indirect(&self.shared.arranger.records.buffer, draw.offset);
         }

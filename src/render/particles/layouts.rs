@@ -7,10 +7,13 @@ use crate::{
     render::frame::FrameLayouts,
 };
 
+/// A side of a pool, a look, its texture and sampler, and trail history.
+pub const PAINTER: [Slot; crate::cook::FIRST_BINDING as usize] =
+    [Slot::Read, Slot::Uniform, Slot::Texture, Slot::Sampler, Slot::Read];
+
 #[derive(Clone)]
 pub struct Layouts {
     pub jobs: BindGroupLayout,
-    /// A side of a pool, a look, its texture and sampler, and trail history.
     pub painter: BindGroupLayout,
     /// The index of the selected, and sort keys or draw records.
     pub selecting: BindGroupLayout,
@@ -31,7 +34,7 @@ impl Layouts {
         let offered = gpu.adapter.get_texture_format_features(crate::render::pipeline::HDR).flags;
         Self {
             jobs: JobTable::layout(gpu),
-            painter: gpu.layout("painter", &[Slot::Read, Slot::Uniform, Slot::Texture, Slot::Sampler, Slot::Read]),
+            painter: gpu.layout("painter", &PAINTER),
             selecting: gpu.layout("selecting", &[Slot::Write; 2]),
             splatting: gpu.layout("splatting", &[Slot::Write; 4]),
             drawing: gpu.layout("drawing", &[Slot::Read; 2]),

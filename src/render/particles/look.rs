@@ -17,6 +17,8 @@ pub struct GpuLook {
     sources: [Source; 20],
     tint: [f32; 4],
     dial: DialValues,
+    /// See [`crate::source::Material::pack_values`].
+    pack_values: [[f32; 4]; 3],
     emissive: Vec3,
     /// How far from the middle, from 0 to 1, alpha starts to fall; 2 for never.
     falloff_start: f32,
@@ -42,13 +44,15 @@ pub struct GpuLook {
     sorting: u32,
     blend: u32,
     facing: u32,
-    in_screen_units: u32,
+    /// 0 for world units, 1 for half the picture's height, and 2 for NDC.
+    width_units: u32,
     takes_shadow: u32,
     trail_points: u32,
     /// The word of a record that holds its trail's row.
     row_word: u32,
     frames_loop: u32,
-    padding: [u32; 2],
+    is_shaded: u32,
+    padding: u32,
 }
 
 impl GpuLook {
@@ -69,6 +73,7 @@ impl GpuLook {
             sources: std::array::from_fn(|at| Source::from(&columns[at])),
             tint: material.tint.with_w(material.tint.w * if is_builtin_ribbon { 0.9 } else { 1.0 }).into(),
             dial,
+            pack_values: material.pack_values.unwrap_or_default().map(Into::into),
             emissive: material.emissive,
             frames_loop: material.loops.into(),
             falloff_start: match renderer.kind() {
@@ -90,7 +95,11 @@ impl GpuLook {
             keeps_newest: (renderer.overflow == Overflow::DropOldest).into(),
             sorting: look.sorting(renderer) as u32,
             blend: look.blend as u32,
-            in_screen_units: (material.width_units == WidthUnits::Screen).into(),
+            width_units: if material.pack_values.is_some() {
+                2
+            } else {
+                (material.width_units == WidthUnits::Screen).into()
+            },
             ..Self::zeroed()
         };
         match renderer.shape {
@@ -101,7 +110,9 @@ impl GpuLook {
                     (packed.frame_count, packed.frame_rate) = (sheet.frame_count as f32, sheet.frame_rate);
                 }
             }
-            Shape::Mesh { receives_shadows, .. } => packed.takes_shadow = receives_shadows.into(),
+            Shape::Mesh { receives_shadows, lit, .. } => {
+                (packed.takes_shadow, packed.is_shaded) = (receives_shadows.into(), lit.into())
+            }
             Shape::Ribbon { twist, facing } => (packed.twist, packed.facing) = (twist, facing as u32),
             Shape::Trail { .. } | Shape::Beam { .. } => {}
         }
@@ -115,7 +126,7 @@ impl GpuLook {
 #[test]
 fn layout_matches_the_shader() {
     crate::gpu::twin::assert_twins!(GpuLook, "render/particles/look.wgsl", "Look",
-        sources tint dial emissive falloff_start sheet frame_count frame_rate pivot fade_distance stretch tiling twist
-        roughness metallic glow input_gain lanes capacity keeps_newest sorting blend facing in_screen_units
-        takes_shadow trail_points row_word frames_loop);
+        sources tint dial pack_values emissive falloff_start sheet frame_count frame_rate pivot fade_distance stretch tiling twist
+        roughness metallic glow input_gain lanes capacity keeps_newest sorting blend facing width_units
+        takes_shadow trail_points row_word frames_loop is_shaded);
 }

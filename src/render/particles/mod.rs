@@ -5,6 +5,7 @@ mod draw;
 mod layouts;
 mod look;
 mod marks;
+mod own;
 mod painter;
 mod plan;
 mod splat;

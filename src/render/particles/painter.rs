@@ -1,23 +1,27 @@
 //! The pipelines, textures and meshes of every renderer of a show.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::UVec2;
-use wgpu::{AddressMode, BindGroup, BindingResource, TextureView};
+use wgpu::{BindGroup, BindingResource, BufferUsages, TextureView};
 
 use super::{
     layouts::Layouts,
     look::GpuLook,
+    own::{self, Resource},
     technique::{Recipe, Technique},
 };
 use crate::{
-    cook::{Cache, DialValues, once_each},
+    cook::{Binding, Cache, DialValues, Look, OwnShader, once_each},
     diagnostic::Outcome,
     gpu::Gpu,
     project::Show,
-    render::pipeline::{HDR, MeshBuffers},
+    render::{
+        Sight,
+        pipeline::{HDR, MeshBuffers},
+    },
     sim::Pool,
-    source::{Mesh, Texture, Wrap},
+    source::{Mesh, Sampler, Texture},
 };
 
 /// An asset on the GPU. It holds the original, so that no other can get that one's address.
@@ -34,15 +38,16 @@ pub struct PaintersCache {
     textures: Cache<Uploaded<Texture, TextureView>>,
     meshes: Cache<Uploaded<Mesh, MeshBuffers>>,
     /// Stands in for a texture where a material has none.
-    blank: TextureView,
-    /// One that clamps, and one that repeats.
-    samplers: [wgpu::Sampler; 2],
+    white: TextureView,
+    samplers: Mutex<Vec<(Sampler, wgpu::Sampler)>>,
 }
 
 /// What draws one renderer.
 pub struct Painter {
     pub(super) technique: Arc<Technique>,
-    texture: Option<Arc<Uploaded<Texture, TextureView>>>,
+    /// The texture and the sampler of the built-in look, and then the bindings of a material's own shader.
+    resources: Vec<Resource>,
+    _textures: Vec<Arc<Uploaded<Texture, TextureView>>>,
     mesh: Option<Arc<Uploaded<Mesh, MeshBuffers>>>,
     /// A bind group for each side of the pool, after the buffer and the dial that the first was made for.
     bound: Option<((wgpu::Buffer, DialValues), [BindGroup; 2])>,
@@ -59,8 +64,8 @@ impl PaintersCache {
             techniques: Cache::default(),
             textures: Cache::default(),
             meshes: Cache::default(),
-            blank: gpu.image("blank", UVec2::ONE, 1, HDR, &[0; 8]),
-            samplers: [AddressMode::ClampToEdge, AddressMode::Repeat].map(|address| gpu.sampler(address, None)),
+            white: upload_texture(gpu, &Texture::white()),
+            samplers: Mutex::default(),
         }
     }
 
@@ -80,30 +85,9 @@ impl PaintersCache {
                 })
             },
         );
-        let mut painters = recipes.iter().zip(techniques).map(|((_, renderer, look), technique)| {
-            let texture = look.texture.as_ref().map(|texture| {
-                self.upload(&self.textures, texture, |texture| {
-                    let size = UVec2::new(texture.width, texture.height);
-                    self.gpu.image(
-                        "material",
-                        size,
-                        texture.levels.len() as u32,
-                        HDR,
-                        bytemuck::cast_slice(&texture.levels.concat()),
-                    )
-                })
-            });
-            let mesh = look
-                .mesh
-                .as_ref()
-                .map(|mesh| self.upload(&self.meshes, mesh, |mesh| MeshBuffers::new(&self.gpu, mesh)));
-            let placed = |error: crate::diagnostic::Diagnostic| error.at(&renderer.place);
-            Ok(Painter {
-                technique: technique?,
-                texture: texture.transpose().map_err(placed)?,
-                mesh: mesh.transpose().map_err(placed)?,
-                bound: None,
-            })
+        let painters = recipes.iter().zip(techniques);
+        let mut painters = painters.map(|((_, renderer, look), technique)| {
+            self.painter(look, technique?).map_err(|error| error.at(&renderer.place))
         });
         let pools = emitters().map(|emitter| {
             let own = emitter
@@ -114,6 +98,49 @@ impl PaintersCache {
             own.collect()
         });
         pools.collect::<Outcome<_>>().map(Painters)
+    }
+
+    fn painter(&self, look: &Look, technique: Arc<Technique>) -> Outcome<Painter> {
+        let mut textures = Vec::new();
+        let mut view = |texture: Option<&Arc<Texture>>| {
+            let uploaded = texture
+                .map(|texture| self.upload(&self.textures, texture, |texture| upload_texture(&self.gpu, texture)))
+                .transpose()?;
+            textures.extend(uploaded.clone());
+            Outcome::Ok(Resource::Texture(uploaded.as_ref().map_or(&self.white, |own| &own.on_gpu).clone()))
+        };
+        let mut resources = vec![view(look.texture.as_ref())?, self.sampler(look.material.sampler)];
+        if let Some(OwnShader { code, textures, .. }) = &look.shader {
+            // A shader that declares the only texture under a name of its own still means that one.
+            let named = |name: &String| {
+                textures.iter().find(|own| own.name == *name).or(textures.first().filter(|_| textures.len() == 1))
+            };
+            for binding in &code.bindings {
+                resources.push(match binding {
+                    Binding::Uniform { words, .. } => Resource::Uniform(self.gpu.buffer(
+                        "material",
+                        *words as u64 * 4,
+                        BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+                    )),
+                    Binding::Texture(name) => view(named(name).map(|own| &own.texture))?,
+                    Binding::Sampler(name) => {
+                        self.sampler(named(name).map_or(look.material.sampler, |own| own.sampler))
+                    }
+                });
+            }
+        }
+        let mesh =
+            look.mesh.as_ref().map(|mesh| self.upload(&self.meshes, mesh, |mesh| MeshBuffers::new(&self.gpu, mesh)));
+        Ok(Painter { technique, resources, _textures: textures, mesh: mesh.transpose()?, bound: None })
+    }
+
+    fn sampler(&self, wanted: Sampler) -> Resource {
+        let mut samplers = self.samplers.lock().unwrap_or_else(PoisonError::into_inner);
+        let at = samplers.iter().position(|(known, _)| *known == wanted).unwrap_or_else(|| {
+            samplers.push((wanted, self.gpu.sampler(wanted, None)));
+            samplers.len() - 1
+        });
+        Resource::Sampler(samplers[at].1.clone())
     }
 
     fn upload<T, U>(
@@ -127,29 +154,33 @@ impl PaintersCache {
     }
 }
 
+fn upload_texture(gpu: &Gpu, Texture { width, height, levels }: &Texture) -> TextureView {
+    gpu.image("material", UVec2::new(*width, *height), levels.len() as u32, HDR, bytemuck::cast_slice(&levels.concat()))
+}
+
 impl Painter {
     pub(super) fn mesh(&self) -> Option<&MeshBuffers> {
         self.mesh.as_ref().map(|mesh| &mesh.on_gpu)
     }
 
     /// Binds the pool's buffers, unless they are the ones that are bound already.
-    pub(super) fn bind(&mut self, cache: &PaintersCache, pool: &Pool, renderer: usize, dial: DialValues) {
+    pub(super) fn bind(&mut self, cache: &PaintersCache, pool: &Pool, renderer: usize, sight: &Sight<'_>) {
+        let (dial, (built_in, own)) = (sight.simulation.dial, self.resources.split_at(2));
+        pool.emitter().looks[renderer].shader.iter().for_each(|shader| own::fill(&cache.gpu, shader, own, sight));
         if self.bound.as_ref().is_some_and(|((buffer, own), _)| *buffer == pool.sides[0] && *own == dial) {
             return;
         }
         let look = cache.gpu.filled("look", &[GpuLook::new(pool, renderer, dial)], wgpu::BufferUsages::UNIFORM);
-        let repeats = pool.emitter().looks[renderer].material.wrap == Wrap::Repeat;
         let groups = pool.sides.each_ref().map(|side| {
-            cache.gpu.bind(
-                &cache.layouts.painter,
-                [
-                    side.as_entire_binding(),
-                    look.as_entire_binding(),
-                    BindingResource::TextureView(self.texture.as_ref().map_or(&cache.blank, |texture| &texture.on_gpu)),
-                    BindingResource::Sampler(&cache.samplers[usize::from(repeats)]),
-                    pool.trails[renderer].as_ref().map_or(side, |trail| &trail.history).as_entire_binding(),
-                ],
-            )
+            let history = pool.trails[renderer].as_ref().map_or(side, |trail| &trail.history);
+            let first: [BindingResource<'_>; 5] = [
+                side.as_entire_binding(),
+                look.as_entire_binding(),
+                built_in[0].binding(),
+                built_in[1].binding(),
+                history.as_entire_binding(),
+            ];
+            cache.gpu.bind(&self.technique.layout, first.into_iter().chain(own.iter().map(Resource::binding)))
         });
         self.bound = Some(((pool.sides[0].clone(), dial), groups));
     }

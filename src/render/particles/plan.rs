@@ -144,10 +144,10 @@ fn add_items(sight: &Sight<'_>, painters: &Painters, player: usize, index: usize
                 padding: 0,
             },
             groups: segment.groups(),
-            layer: match look.blend {
+            layer: match look.state.writes_depth {
                 _ if painter.technique.is_deferred => Layer::GBuffer,
-                Blend::OpaqueCutout => Layer::Cutout,
-                _ => Layer::Blended,
+                true => Layer::Cutout,
+                false => Layer::Blended,
             },
             sorts: look.sorting(renderer) != Sorting::None,
             geometry,

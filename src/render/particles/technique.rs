@@ -2,22 +2,26 @@
 
 use std::sync::OnceLock;
 
-use wgpu::{BlendComponent, BlendFactor, BlendState, ComputePipeline, RenderPipeline};
+use wgpu::{ComputePipeline, RenderPipeline};
 
-use super::layouts::Layouts;
+use super::{
+    layouts::{Layouts, PAINTER},
+    own,
+};
 use crate::{
-    cook::{FragmentHook, Look},
+    cook::{FragmentHook, Look, PassShader},
     diagnostic::Outcome,
     gpu::Gpu,
     render::pipeline::{GBUFFER, HDR, Raster},
-    source::{Blend, Renderer, RendererKind, Shape},
+    source::{Blend, RenderState, Renderer, RendererKind, Shape},
 };
 
 /// All that decides a renderer's pipelines. Two that agree in it share them.
 pub struct Recipe<'a> {
     kind: RendererKind,
-    blend: Blend,
+    state: RenderState,
     hook: &'a FragmentHook,
+    own: Option<&'a PassShader>,
     /// The shader's switches.
     defines: Vec<&'static str>,
     splats: bool,
@@ -30,7 +34,7 @@ impl<'a> Recipe<'a> {
         use RendererKind::*;
         let (kind, material) = (renderer.kind(), &look.material);
         let hook = look.hook.as_deref().unwrap_or(FragmentHook::unchanged());
-        let is_opaque = look.blend == Blend::OpaqueCutout;
+        let (is_opaque, own) = (look.blend == Blend::OpaqueCutout, look.shader.as_ref().map(|shader| &*shader.code));
         let switches = [
             ("BILLBOARD", kind == Billboard),
             ("MESH", kind == Mesh),
@@ -43,35 +47,54 @@ impl<'a> Recipe<'a> {
             ("SOFT", matches!(renderer.shape, Shape::Billboard { fade_distance: Some(_), .. })),
             ("LIT", kind != Mesh && material.lit),
             ("SHADED", matches!(renderer.shape, Shape::Mesh { lit: true, .. })),
-            ("DEFERRED", kind == Mesh && is_opaque),
+            ("DEFERRED", kind == Mesh && is_opaque && own.is_none()),
+            ("CORE", kind == Billboard && material.pack_values.is_some()),
             ("CUTS_OUT", look.cuts_out()),
             ("HOOK", look.hook.is_some()),
             ("PLACED", look.hook.is_some() || kind == Mesh),
         ];
         Self {
             kind,
-            blend: look.blend,
+            state: look.state,
             hook,
+            own,
             defines: switches.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect(),
-            splats: layouts.can_splat && kind == Billboard && look.blend == Blend::Additive && !hook.needs_rasteriser,
+            splats: layouts.can_splat
+                && kind == Billboard
+                && look.blend == Blend::Additive
+                && !hook.needs_rasteriser
+                && own.is_none(),
             casts_shadows: matches!(renderer.shape, Shape::Mesh { casts_shadows: true, .. }),
             glows: material.light.is_some(),
         }
     }
 
     pub fn key(&self) -> String {
-        format!("{} {:?} {} {} {}", self.hook.fingerprint, self.defines, self.blend, self.casts_shadows, self.glows)
+        let own = self.own.map(|own| &own.fingerprint);
+        format!(
+            "{} {own:?} {:?} {:?} {} {}",
+            self.hook.fingerprint, self.defines, self.state, self.casts_shadows, self.glows
+        )
     }
 
     pub fn build(&self, gpu: &Gpu, layouts: &Layouts) -> Outcome<Technique> {
-        let Layouts { jobs, painter, frame, .. } = layouts;
+        let Layouts { jobs, frame, .. } = layouts;
         let (is_mesh, is_deferred) = (self.kind == RendererKind::Mesh, self.defines.contains(&"DEFERRED"));
         let entries = if is_mesh { "render/particles/mesh_entry.wgsl" } else { "render/particles/quads_entry.wgsl" };
-        let drawn = self.hook.shader(entries, &self.defines)?;
+        let built_in = || self.hook.shader(entries, &self.defines);
+        let drawn = self.own.map_or_else(built_in, |own| Ok(own.module.clone()))?;
+        let caster = (self.own.is_some() && self.casts_shadows).then(built_in).transpose()?;
         let splatted =
             self.splats.then(|| self.hook.shader("render/particles/splat_entry.wgsl", &self.defines)).transpose()?;
         gpu.attempt(|| {
-            let shader = gpu.shader(entries, drawn);
+            let (shader, caster) = (gpu.shader(entries, drawn), caster.map(|module| gpu.shader(entries, module)));
+            let with_own = |own: &PassShader| {
+                gpu.layout(
+                    "painter",
+                    &PAINTER.into_iter().chain(own.bindings.iter().map(own::slot)).collect::<Vec<_>>(),
+                )
+            };
+            let painter = &self.own.map_or_else(|| layouts.painter.clone(), with_own);
             let [bare, full] =
                 [&frame.bare, &frame.full].map(|frame| gpu.pipeline_layout(&[jobs, painter, &layouts.drawing, frame]));
             let draw = Raster {
@@ -80,16 +103,19 @@ impl<'a> Recipe<'a> {
                 vertex: "forgeax_vfx_vertex",
                 fragment: Some("forgeax_vfx_pixel"),
                 reads_mesh: is_mesh,
-                // Such a mesh holds each triangle twice; see `Mesh::insides_first`.
-                primitive: wgpu::PrimitiveState {
-                    cull_mode: (is_mesh && self.blend == Blend::Alpha).then_some(wgpu::Face::Back),
-                    ..Default::default()
-                },
+                primitive: wgpu::PrimitiveState { cull_mode: self.state.cull, ..Default::default() },
                 targets: if is_deferred { &GBUFFER } else { &[HDR] },
-                blend: blend_state(self.blend),
+                blend: self.state.blend.filter(|_| !is_deferred),
             };
             let cut = self.defines.contains(&"CUTS_OUT").then_some("forgeax_vfx_shadow");
-            let shadow = Raster { layout: &bare, fragment: cut, targets: &[], blend: None, ..draw };
+            let shadow = Raster {
+                shader: caster.as_ref().unwrap_or(&shader),
+                layout: &bare,
+                fragment: cut,
+                targets: &[],
+                blend: None,
+                ..draw
+            };
             // Selecting depends on the shape alone, so a driver's cache serves the other variants.
             let select = gpu.engine_shader("render/particles/select.wgsl", &self.defines);
             let glow = || gpu.engine_shader("render/particles/glow.wgsl", &[]);
@@ -104,8 +130,10 @@ impl<'a> Recipe<'a> {
                 }),
                 glow: self.glows.then(|| gpu.kernel(&glow(), "gather_glow", &[jobs, painter, &layouts.glowing])),
                 shadow: self.casts_shadows.then(|| shadow.build(gpu)),
-                draw: draw.build(gpu),
+                draw: draw.build_testing(gpu, self.state.compare, self.state.writes_depth),
                 is_deferred,
+                has_own_shader: self.own.is_some(),
+                layout: painter.clone(),
                 counting: Counting {
                     shader: shader.clone(),
                     layout: full.clone(),
@@ -118,19 +146,6 @@ impl<'a> Recipe<'a> {
     }
 }
 
-/// Colours are premultiplied.
-fn blend_state(blend: Blend) -> Option<BlendState> {
-    let add = BlendComponent { dst_factor: BlendFactor::One, ..BlendComponent::OVER };
-    match blend {
-        // Light covers nothing, so the picture's alpha stays what an export needs.
-        Blend::Additive => {
-            Some(BlendState { color: add, alpha: BlendComponent { src_factor: BlendFactor::Zero, ..add } })
-        }
-        Blend::Alpha => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-        Blend::OpaqueCutout => None,
-    }
-}
-
 pub struct Technique {
     pub select: ComputePipeline,
     /// Takes the place of `select` where small particles skip the rasteriser.
@@ -140,6 +155,9 @@ pub struct Technique {
     pub shadow: Option<RenderPipeline>,
     /// `draw` writes the G-buffer.
     pub is_deferred: bool,
+    pub has_own_shader: bool,
+    /// Of a painter's group.
+    pub layout: wgpu::BindGroupLayout,
     pub counting: Counting,
 }
 
@@ -163,7 +181,7 @@ impl Counting {
             reads_mesh: self.reads_mesh,
             primitive: wgpu::PrimitiveState { polygon_mode, ..self.primitive },
             targets: &[HDR],
-            blend: blend_state(Blend::Additive),
+            blend: RenderState::of(Blend::Additive).blend,
         };
         self.built[usize::from(only_edges)].get_or_init(|| raster.build(gpu))
     }

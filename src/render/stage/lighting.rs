@@ -42,7 +42,7 @@ impl Lighting {
         let own = gpu.layout("lighting", &[Slot::Texture, Slot::Texture, Slot::Texture, Slot::Target]);
         let (layout, bytes) =
             (gpu.framed_layout(&own, &layouts.full), size_of::<Lights>() + MAX_GLOWS * size_of::<Lamp>());
-        let edge = wgpu::AddressMode::ClampToEdge;
+        let edge = crate::source::Sampler::smooth(wgpu::AddressMode::ClampToEdge);
         Self {
             lights: gpu.buffer("lights", bytes as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST),
             shadow_map: gpu.texture(

@@ -50,6 +50,7 @@ fn add(mesh: &mut Mesh, shape: &Mesh, matrix: Affine3A, (color, uv): Finish) {
         normal: (normals * vertex.normal).normalize(),
         uv,
         color,
+        ..*vertex
     }));
 }
 

@@ -11,7 +11,7 @@ use crate::{
         widgets::{color, numbers::step_for},
     },
     cook::{Literal, NumberKind},
-    edit::{Documents, Role},
+    edit::{Control, Documents, Knob, Role},
 };
 
 #[derive(Default)]
@@ -59,7 +59,10 @@ impl Handles {
         // A channel of a colour is a float, however it is written.
         let literal = parsed.colors.iter().flatten().find(|own| own.range == literal.range).unwrap_or(literal);
         let (pressed, value) = self.held.get_or_insert_with(|| (literal.clone(), literal.value));
-        let step = step_for(pressed.value).max(if pressed.kind == NumberKind::Float { 0.0 } else { 0.1 });
+        let is_its = |knob: &&Knob| matches!(&knob.control, Control::Numbers(all) if all.iter().any(|own| own.range.start == pressed.range.start));
+        let range = parsed.knobs.iter().find(is_its).and_then(|knob| knob.range);
+        let step = step_for(range.map_or(pressed.value, |[low, high]| (high - low) / 2.0))
+            .max(if pressed.kind == NumberKind::Float { 0.0 } else { 0.1 });
         let step = step * if ui.input(|input| input.modifiers.shift) { 0.1 } else { 1.0 };
         *value += f64::from(response.drag_delta().x) * step;
         documents.turn(path, &[(pressed.clone(), (*value / step).round() * step)]);

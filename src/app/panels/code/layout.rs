@@ -10,7 +10,7 @@ use egui::{
 use crate::{
     app::theme,
     cook::Literal,
-    edit::{Language, Role, Span, colors, knobs},
+    edit::{Knob, Language, Role, Span, colors, knobs},
 };
 
 const LINE_HEIGHT: f32 = 18.0;
@@ -29,6 +29,7 @@ pub struct Parsed {
     pub spans: Vec<Span>,
     /// The channels of each colour, in order.
     pub colors: Vec<Vec<Literal>>,
+    pub knobs: Vec<Knob>,
     line_starts: Vec<usize>,
 }
 
@@ -50,10 +51,12 @@ impl Parsed {
     pub fn of(path: &str, text: &str) -> Self {
         let language = Language::of(path);
         let is_wgsl = language == Language::Wgsl;
+        let knobs = if is_wgsl { knobs(text) } else { Vec::new() };
         Self {
             is_wgsl,
             spans: language.spans(text),
-            colors: if is_wgsl { colors(&knobs(text)) } else { Vec::new() },
+            colors: colors(&knobs),
+            knobs,
             line_starts: std::iter::once(0)
                 .chain(text.match_indices('\n').map(|(at, _)| at + 1))
                 .chain([text.len()])

@@ -67,7 +67,11 @@ impl Code {
                 .map(str::to_owned),
         );
         files.sort_by_key(|path| {
-            (scope.status.entry.as_ref() != Some(path), path.ends_with(".material.json"), !path.ends_with(".vfx.json"))
+            (
+                scope.status.entry.as_deref().map(|entry| crate::project::paths::split_asset(entry).0) != Some(path),
+                path.ends_with(".material.json"),
+                !path.ends_with(".vfx.json"),
+            )
         });
         let first = files.iter().find(|path| path.ends_with(".vfx.wgsl")).or(files.first());
         self.front = self.front.take().filter(|front| files.contains(front)).or(first.cloned());

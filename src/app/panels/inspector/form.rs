@@ -122,7 +122,11 @@ impl Form<'_> {
         }
         let label = RichText::new(&name).color(if value.is_some() { theme::TEXT } else { theme::DIM });
         let (_, label) = labelled(ui, label, |ui| {
-            if !is_group {
+            // A number that is left out and has no default means something that no number says.
+            let is_unset = value.is_none()
+                && schema["default"].is_null()
+                && (schema["type"] == "number" || schema["type"] == "integer");
+            if !is_group && !is_unset {
                 let shown = value.clone().unwrap_or_else(|| schema.example());
                 *value = field_ui(ui, |ui| self.value_ui(ui, (key, schema), &shown)).or(value.take());
             } else if value.is_none() && small_button(ui, ICON_ADD, &format!("Add {}", name.to_lowercase())) {
@@ -203,7 +207,7 @@ impl Form<'_> {
     }
 
     /// Gives the new value, if it has been changed.
-    fn value_ui(&self, ui: &mut Ui, (key, schema): (&str, Schema), value: &Value) -> Option<Value> {
+    pub fn value_ui(&self, ui: &mut Ui, (key, schema): (&str, Schema), value: &Value) -> Option<Value> {
         let (name, mut components) = (title(key), floats(value));
         match value {
             Value::String(current) if schema["enum"].is_array() => {
@@ -218,7 +222,10 @@ impl Form<'_> {
             }
             Value::Number(number) => number_ui(ui, &name, schema, number.as_f64()?).map(json::number),
             Value::Array(_) if key == "rotation" => poses::rotation_ui(ui, &components),
-            Value::Array(_) if ["tint", "emissive"].contains(&key) && components.len() >= 3 => {
+            Value::Array(_)
+                if (["tint", "emissive"].contains(&key) || key.to_lowercase().contains("color"))
+                    && components.len() >= 3 =>
+            {
                 color::button_ui(ui, &name, &mut components).then(|| components.into_iter().map(json::number).collect())
             }
             Value::Array(_) if !components.is_empty() => {

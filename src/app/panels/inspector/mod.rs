@@ -2,6 +2,7 @@
 
 mod form;
 mod names;
+mod packed;
 mod poses;
 
 use egui::{CollapsingHeader, RichText, Ui};
@@ -144,6 +145,17 @@ pub fn additions_ui(ui: &mut Ui, scope: &mut Scope<'_>, selection: Selection) {
     }
 }
 
+/// The keys of a material that do nothing on a kind of renderer.
+fn idle_keys(kind: RendererKind) -> &'static [&'static str] {
+    match kind {
+        RendererKind::Billboard => &["blend", "widthUnits", "tiling", "roughness", "metallic"],
+        RendererKind::Mesh => {
+            &["widthUnits", "tiling", "stretch", "lit", "falloff", "textureSheet", "loops", "frameBlend"]
+        }
+        _ => &["stretch", "roughness", "metallic", "textureSheet", "loops", "frameBlend"],
+    }
+}
+
 /// One emitter's settings.
 struct Page<'a, 'b> {
     scope: &'a mut Scope<'b>,
@@ -217,10 +229,19 @@ impl Page<'_, '_> {
             .place
             .as_ref()
             .and_then(|place| self.scope.documents.path_of(&place.file.name))
-            .map(Address::of_file);
+            .map(|path| Address { path, pointer: material.pointer.clone() });
         group(ui, "Material", at, |ui| {
+            if material.pack_values.is_some() {
+                return address.iter().for_each(|address| packed::material_ui(ui, self.scope, address));
+            }
             if let Some(address) = &address {
-                form_ui(ui, self.scope, address, (Schema::of(SchemaKind::Material), &[]), |_, _| ());
+                form_ui(
+                    ui,
+                    self.scope,
+                    address,
+                    (Schema::of(SchemaKind::Material), idle_keys(renderer.kind())),
+                    |_, _| (),
+                );
             }
             let (label, help) = match address {
                 Some(_) => ("Make its own copy", "Others that use this material then no longer change with it."),

@@ -1,12 +1,14 @@
 //! The names that a key can hold: files of the project, and ids and fields of the effect.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use crate::{
     app::panels::Scope,
     project::{
         Folder,
-        paths::{file_name, parent, relative},
+        paths::{FIELDS, IMAGES, MESHES, PACK, file_name, has_suffix, parent, relative},
     },
 };
 
@@ -29,11 +31,22 @@ pub fn choices(key: &str, scope: &Scope<'_>, folder: &Folder, path: &str) -> Vec
             .collect()
     };
     match key {
+        // In a pack, the GUIDs that the effect has already.
+        "material" | "mesh" if has_suffix(path, PACK) => {
+            let renderers =
+                emitters.iter().flat_map(|own| own.source.authored["renderers"].as_array().into_iter().flatten());
+            renderers
+                .filter_map(|renderer| renderer[key].as_str())
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .map(str::to_owned)
+                .collect()
+        }
         "module" => bare(".vfx.wgsl", ".vfx.wgsl"),
         "material" => bare(".material.json", ""),
-        "mesh" => files(&[".gltf", ".glb", ".obj"]),
-        "texture" if path.ends_with(".material.json") => files(&[".png", ".tga", ".jpg", ".jpeg", ".exr"]),
-        "texture" => files(&[".fga", ".vf"]),
+        "mesh" => files(&MESHES),
+        "texture" if path.ends_with(".material.json") => files(&IMAGES),
+        "texture" => files(&FIELDS),
         "hook" => files(&[".wgsl"]).into_iter().filter(|file| !file.ends_with(".vfx.wgsl")).collect(),
         "effect" => files(&[".vfx.json"]),
         "channel" => selected.flat_map(|own| &own.source.channels).map(|channel| channel.id.clone()).collect(),

@@ -51,14 +51,14 @@ impl Tweak {
 
     fn emitter_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, emitter: &CookedEmitter) {
         let hooks = emitter.looks.iter().filter_map(|look| Some(look.hook.as_ref()?.file()));
-        let files = [&emitter.program.place.file].into_iter().chain(&emitter.program.shared).chain(hooks);
+        let files = [&emitter.program.place.file].into_iter().chain(emitter.program.shared()).chain(hooks);
         let mut paths: Vec<_> = files.filter_map(|file| scope.documents.path_of(&file.name)).collect();
         paths.dedup();
         for (number, path) in paths.iter().enumerate() {
             let knobs = self.knobs.get(path, &scope.documents.text(path).unwrap_or_default(), knobs);
             match (number, knobs.len()) {
                 (0, 0) => _ = ui.weak("A line such as  const SPEED = 2.0; // 0..10  becomes a slider here."),
-                (1.., 1..) => widgets::section(ui, crate::project::paths::stem(path)),
+                (1.., 1..) => widgets::section(ui, &crate::project::paths::stem(path)),
                 _ => {}
             }
             for (at, knob) in knobs.iter().enumerate() {

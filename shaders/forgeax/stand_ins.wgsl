@@ -1,0 +1,48 @@
+// In a pack that is exported, these take the place of the library's functions that need our engine.
+#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext}
+
+// The emitter is in local space instead.
+fn place_in_world(ctx: VfxSpawnContext, particle: ptr<function, VfxParticle>) {}
+
+// ForgeaX does not tell a hook where its player is.
+fn player_position() -> vec3<f32> {
+    return vec3(0.0);
+}
+
+// ForgeaX does not tell a hook how its player moves.
+fn player_velocity() -> vec3<f32> {
+    return vec3(0.0);
+}
+
+// Depth collision is right only in world space, or while the player stands at the origin.
+fn clip_from_emitter(camera: mat4x4<f32>) -> mat4x4<f32> {
+    return camera;
+}
+
+// In ForgeaX only the game raises events.
+fn emit_event(channel: u32, position: vec3<f32>, strength: f32) {}
+
+// In ForgeaX no hook runs for the birth of a child.
+fn event_position() -> vec3<f32> {
+    return vec3(0.0);
+}
+
+// In ForgeaX no hook runs for the birth of a child.
+fn event_strength() -> f32 {
+    return 0.0;
+}
+
+// In ForgeaX no hook runs for the birth of a child.
+fn event_generation() -> u32 {
+    return 0u;
+}
+
+// In ForgeaX a child inherits nothing.
+fn parent_velocity() -> vec3<f32> {
+    return vec3(0.0);
+}
+
+// In ForgeaX a child inherits nothing.
+fn parent_color() -> vec4<f32> {
+    return vec4(1.0);
+}

@@ -1,0 +1,43 @@
+//! The values and render states of a material in a pack.
+
+use egui::Ui;
+use serde_json::json;
+
+use super::{
+    form::{Form, title},
+    form_ui,
+};
+use crate::{
+    app::{panels::Scope, widgets},
+    edit::{Address, Schema},
+};
+
+pub fn material_ui(ui: &mut Ui, scope: &mut Scope<'_>, address: &Address) {
+    let Some(material) = scope.documents.value(address).filter(|own| own.is_object()) else { return };
+    let (schema, before) = (Schema::of_pack(), material.get("values").cloned().unwrap_or(json!({})));
+    let (mut values, standard, mut form) =
+        (before.clone(), schema.definition("values"), Form { choices: &|_| Vec::new(), changed: None });
+    ui.push_id(address, |ui| {
+        form.object_ui(ui, standard, &mut values, &[]);
+        // The material's own shader gives the others their meaning.
+        for (key, value) in values
+            .as_object_mut()
+            .into_iter()
+            .flatten()
+            .filter(|(key, own)| standard["properties"][key].is_null() && !own.is_object())
+        {
+            let (changed, _) =
+                widgets::labelled(ui, title(key), |ui| form.value_ui(ui, (key, standard.property(key)), value));
+            changed.into_iter().for_each(|new| *value = new);
+        }
+    });
+    if values != before {
+        scope.modify("Change the material", address, |own| own["values"] = values);
+    }
+    for (at, pass) in
+        material["passes"].as_array().into_iter().flatten().enumerate().filter(|(_, pass)| pass.is_object())
+    {
+        widgets::section(ui, &format!("Pass {}", pass["name"].as_str().unwrap_or_default()));
+        form_ui(ui, scope, &address.below(format_args!("passes/{at}")), (schema.definition("pass"), &[]), |_, _| ());
+    }
+}

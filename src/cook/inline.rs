@@ -1,0 +1,199 @@
+//! Writes a module as one file that imports only what ForgeaX has.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Write,
+    ops::Range,
+};
+
+use super::{
+    Field, Program,
+    library::{self, DATA, PRELUDE},
+    structs::{CUSTOM, PARAMETERS},
+    tokens::Tokens,
+    unit::Unit,
+};
+use crate::diagnostic::spliced;
+
+pub struct Inlined {
+    pub text: String,
+    /// Each function of ours that only has a stand-in: its full path, and what that means.
+    pub stand_ins: Vec<(String, String)>,
+}
+
+struct Inliner<'a> {
+    program: &'a Program,
+    stand_ins: &'a Unit,
+    /// The items of ForgeaX's modules that are used, by module.
+    imports: BTreeMap<String, BTreeSet<String>>,
+    /// The name that each copied item has been given, by its path.
+    names: BTreeMap<String, String>,
+    waiting: Vec<(&'a Unit, String, String)>,
+    lost: Vec<(String, String)>,
+}
+
+/// The bytes of an item, from the comment above it.
+fn item_range(unit: &Unit, name: &str) -> Option<Range<usize>> {
+    let (tokens, mut depth, mut start, mut is_it) = (unit.tokens(), 0, None, false);
+    for (at, token) in tokens.code.iter().enumerate() {
+        depth += i32::from(token.text == "{") - i32::from(token.text == "}");
+        if depth == 0 && start.is_none() && ["fn", "struct", "const", "var", "alias"].contains(&token.text) {
+            let named = if tokens.text(at + 1) == "<" { at + 4 } else { at + 1 };
+            (start, is_it) = (Some(token.at), tokens.text(named) == name);
+        } else if depth == 0
+            && [";", "}"].contains(&token.text)
+            && let Some(first) = start.take().filter(|_| is_it)
+        {
+            let above = unit.active[..first].split_inclusive('\n').rev().take_while(|line| line.starts_with("//"));
+            return Some(first - above.map(str::len).sum::<usize>()..token.range().end);
+        }
+    }
+    None
+}
+
+impl<'a> Inliner<'a> {
+    /// What a word of `unit` is called in the one file, if it names an item of any module but the root.
+    fn rename(&mut self, unit: &'a Unit, items: &[&str], word: &str) -> Option<String> {
+        let (first, rest) = word.find("::").map_or((word, ""), |at| word.split_at(at));
+        let path = match unit.imports.iter().find(|import| import.alias.as_deref() == Some(first)) {
+            _ if items.contains(&word) => {
+                format!("{}::{word}", unit.name.as_ref().filter(|_| !std::ptr::eq(unit, &*self.program.graph.root))?)
+            }
+            Some(import) => format!("{}{rest}", import.path),
+            None => word.to_owned(),
+        };
+        let (module, item) = path.rsplit_once("::")?;
+        if module == PRELUDE || module.starts_with(DATA) {
+            let is_listed = module == PRELUDE || item.starts_with("Vfx");
+            self.imports.entry(module.to_owned()).or_default().extend(is_listed.then(|| item.to_owned()));
+        }
+        if module.starts_with("forgeax_vfx::") || [PARAMETERS, CUSTOM].contains(&item) {
+            return self
+                .imports
+                .contains_key(module)
+                .then_some(item)
+                .or([PARAMETERS, CUSTOM].into_iter().find(|own| *own == item))
+                .map(str::to_owned);
+        }
+        if let Some(known) = self.names.get(&path) {
+            return Some(known.clone());
+        }
+        let shared = self.program.graph.shared.iter().find(|unit| unit.name.as_deref() == Some(module));
+        let mut home: &Unit = shared.or_else(|| library::MODULES.get(module))?;
+        if let Some(range) = item_range(self.stand_ins, item).filter(|_| shared.is_none()) {
+            home = self.stand_ins;
+            self.lost.push((path.clone(), home.active[range].lines().next()?.trim_start_matches("// ").to_owned()));
+        }
+        let root = &self.program.graph.root;
+        let means_it = root.imports.iter().any(|import| import.path == path && import.alias.as_deref() == Some(item));
+        let is_taken = self.names.values().any(|name| name == item)
+            || !means_it && root.tokens().code.iter().any(|token| token.text == item);
+        let name = if is_taken { path.replace("::", "_") } else { item.to_owned() };
+        self.waiting.push((home, item.to_owned(), name.clone()));
+        self.names.insert(path, name.clone());
+        Some(name)
+    }
+
+    /// The edits that rename all that `range` of a unit uses.
+    fn renames(&mut self, unit: &'a Unit, range: &Range<usize>) -> Vec<(Range<usize>, String)> {
+        let (tokens, items) = (unit.tokens(), unit.items());
+        let members: Vec<_> = tokens.declared("struct").map(|at| tokens.body(at)).collect();
+        let is_member = |at: usize| {
+            tokens.text(at.wrapping_sub(1)) == "."
+                || tokens.text(at + 1) == ":" && members.iter().any(|body| body.contains(&at))
+        };
+        let is_directive = |byte: usize| {
+            unit.imports.iter().any(|import| import.alias.is_some() && import.place.range.contains(&byte))
+        };
+        let words = tokens.code.iter().enumerate().filter(|(at, token)| {
+            token.is_word() && range.contains(&token.at) && !is_member(*at) && !is_directive(token.at)
+        });
+        words.filter_map(|(_, token)| Some((token.range(), self.rename(unit, &items, token.text)?))).collect()
+    }
+}
+
+/// A struct as ForgeaX can read it; nothing if it has no fields.
+fn declaration(name: &str, fields: &[Field]) -> String {
+    let mut text = String::new();
+    for (field, bits) in fields.iter().filter(|_| name == PARAMETERS).filter_map(|field| Some((field, field.default?)))
+    {
+        let numbers: Vec<_> = bits[..field.ty.width()].iter().map(|word| field.ty.text(*word).to_string()).collect();
+        let value = if numbers.len() == 1 { numbers.concat() } else { format!("{}({})", field.ty, numbers.join(", ")) };
+        _ = writeln!(text, "// forgeax-vfx-default {} = {value}", field.name);
+    }
+    let members: String = fields.iter().map(|field| format!("    {}: {},\n", field.name, field.ty)).collect();
+    if fields.is_empty() { text } else { format!("\n{text}struct {name} {{\n{members}}}\n") }
+}
+
+/// Takes out the root's directives and structs, and gives its hooks the parameters that ForgeaX expects.
+fn tidyings(root: &Unit, tokens: &Tokens<'_>, adds_custom: bool) -> Vec<(Range<usize>, String)> {
+    let whole_lines = |range: Range<usize>| {
+        range.start..root.active[range.end..].find('\n').map_or(root.active.len(), |at| range.end + at + 1)
+    };
+    let imports = root.imports.iter().filter(|import| import.alias.is_some()).map(|import| import.place.range.clone());
+    let defines = tokens
+        .code
+        .windows(2)
+        .filter(|pair| pair[0].text == "#" && pair[1].text.starts_with("define"))
+        .map(|pair| pair[0].range());
+    let structs = [PARAMETERS, CUSTOM].into_iter().filter_map(|name| item_range(root, name));
+    let structs: Vec<_> = structs.collect();
+    let defaults = tokens
+        .line_comments
+        .iter()
+        .filter(|comment| comment.text.starts_with("forgeax-vfx-default"))
+        .map(|comment| root.place(*comment).line())
+        .filter(|line| structs.iter().all(|own| !own.contains(&line.start)));
+    let mut edits: Vec<_> = structs
+        .iter()
+        .cloned()
+        .chain(imports.chain(defines).chain(defaults).map(whole_lines))
+        .map(|range| (range, String::new()))
+        .collect();
+    for hook in ["vfx_spawn", "vfx_update"].into_iter().filter_map(|name| tokens.declaration("fn", name)) {
+        let Some((_, close)) = tokens.arguments(hook + 1) else { continue };
+        let last = if tokens.text(close - 1) == "," { close - 2 } else { close - 1 };
+        let third = if adds_custom { ", unused_custom: ptr<function, VfxCustom>" } else { "" };
+        edits.push((tokens.code[last].range().end..tokens.code[close].at, third.to_owned()));
+    }
+    edits
+}
+
+/// The program's module with all that it imports, and with these fields in its two structs.
+pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inlined {
+    let (root, stand_ins) = (&*program.graph.root, Unit::embedded(&library::file("forgeax/stand_ins.wgsl")));
+    let mut imports: BTreeMap<_, _> =
+        program.interfaces.iter().map(|interface| (format!("{DATA}{interface}"), BTreeSet::new())).collect();
+    imports
+        .insert(PRELUDE.to_owned(), ["VfxParticle", "VfxSpawnContext", "VfxUpdateContext"].map(str::to_owned).into());
+    let mut inliner = Inliner {
+        program,
+        stand_ins: &stand_ins,
+        imports,
+        names: BTreeMap::new(),
+        waiting: Vec::new(),
+        lost: Vec::new(),
+    };
+    let mut edits = tidyings(root, &root.tokens(), program.custom.is_empty() && !custom.is_empty());
+    edits.extend(inliner.renames(root, &(0..root.active.len())));
+    let mut body = spliced(&root.active, edits).trim().to_owned() + "\n";
+    while let Some((unit, item, name)) = inliner.waiting.pop() {
+        let Some(range) = item_range(unit, &item) else { continue };
+        let mut edits = inliner.renames(unit, &range);
+        // A stand-in belongs to no module, so its own name is not among those.
+        edits.extend(unit.declaration("fn", &item).map(|place| (place.range, name)));
+        let edits = edits.into_iter().map(|(own, new)| (own.start - range.start..own.end - range.start, new));
+        _ = writeln!(body, "\n{}", spliced(&unit.active[range.clone()], edits));
+    }
+    let imports = inliner.imports.iter().rev().map(|(module, items)| match items.is_empty() {
+        true => format!("#import {module}\n"),
+        false => format!("#import {module}::{{{}}}\n", Vec::from_iter(items.iter().map(String::as_str)).join(", ")),
+    });
+    let text = format!(
+        "{}{}{}\n{body}",
+        imports.collect::<String>(),
+        declaration(PARAMETERS, parameters),
+        declaration(CUSTOM, custom)
+    );
+    Inlined { text, stand_ins: inliner.lost }
+}

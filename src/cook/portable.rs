@@ -1,0 +1,201 @@
+//! Finds what ForgeaX would refuse in an effect, which is an error, or treat differently, which is a warning.
+
+use super::{
+    CookedEffect, CookedEmitter, Field, Interface, Look, Program,
+    structs::{CUSTOM, PARAMETERS},
+};
+use crate::{
+    diagnostic::{Code, Diagnostic, Place},
+    source::{Blend, Facing, Named, Overflow, Renderer, RendererKind, Shape, is_guid},
+};
+
+const EXPORT: &str = "`emberscope export PATH -o NAME.pack.json` mends this";
+
+fn refused(place: &Place, what: impl std::fmt::Display, hint: &str) -> Diagnostic {
+    Diagnostic::new(Code::NotPortable, what.to_string(), "what ForgeaX takes and treats alike", hint).at(place)
+}
+
+fn differs(place: &Place, what: &str) -> Diagnostic {
+    refused(place, format_args!("in ForgeaX, {what}"), "judge the effect there too").warning()
+}
+
+fn not_a_guid(Named { name, place }: &Named, what: &str) -> Option<Diagnostic> {
+    (!is_guid(name))
+        .then(|| refused(place, format_args!("ForgeaX finds a {what} only by its GUID, not as `{name}`"), EXPORT))
+}
+
+pub fn not_portable(effect: &CookedEffect) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    let layout = |program: &Program| {
+        let fields = |fields: &[Field], has_defaults: bool| -> Vec<_> {
+            fields.iter().map(|field| (field.name.clone(), field.ty, field.default.filter(|_| has_defaults))).collect()
+        };
+        [fields(&program.parameters, true), fields(&program.custom, false)]
+    };
+    let first = &effect.emitters[0];
+    for emitter in &effect.emitters {
+        let mut own = [of_emitter(emitter), of_program(&emitter.program)].concat();
+        emitter
+            .source
+            .renderers
+            .iter()
+            .zip(&emitter.looks)
+            .for_each(|(renderer, look)| own.extend(of_renderer(renderer, look)));
+        if layout(&emitter.program) != layout(&first.program) {
+            let what = format!(
+                "ForgeaX needs the same `{PARAMETERS}`, `{CUSTOM}` and defaults in `{}` as in `{}`",
+                emitter.source.id, first.source.id
+            );
+            own.push(refused(&emitter.source.module.place, what, EXPORT));
+        }
+        found.extend(own.into_iter().map(|one| one.with("emitterId", &*emitter.source.id)));
+    }
+    found
+}
+
+fn of_emitter(CookedEmitter { source, program, grids, .. }: &CookedEmitter) -> Vec<Diagnostic> {
+    let Named { name, place } = &source.module;
+    let mut found: Vec<_> =
+        source.force_fields.iter().filter_map(|field| not_a_guid(&field.grid.as_ref()?.0, "vector field")).collect();
+    if name != super::DEFAULT_MODULE && (name.contains(['/', '\\']) || !name.ends_with(".vfx.wgsl")) {
+        found.push(refused(
+            place,
+            format_args!("ForgeaX finds a module only by a bare NAME.vfx.wgsl, not as `{name}`"),
+            EXPORT,
+        ));
+    }
+    if program.uses(Interface::ForceFields) && !program.custom.is_empty() && !source.channels.is_empty() {
+        let what = "ForgeaX has too few storage buffers for force fields, `VfxCustom` and channels on one emitter";
+        found.push(refused(place, what, "do without one of the three"));
+    }
+    let nodes: usize = grids.iter().flatten().map(|grid| grid.vectors.len()).sum();
+    if 16 * (1 + 10 * grids.len() + nodes) > 16 << 20 {
+        found.push(refused(
+            place,
+            "ForgeaX holds at most 16 MiB of vector fields for one emitter",
+            "use coarser grids",
+        ));
+    }
+    for channel in &source.channels {
+        let what = "children are orange embers in the emitter that has the channel: `subEmitter`, `recursionDepth` and its `vfx_spawn` do nothing";
+        found.push(differs(&channel.capacity_place, what));
+        found.extend(
+            (channel.overflow == Overflow::DropOldest)
+                .then(|| differs(&channel.capacity_place, "a full channel always drops the newest")),
+        );
+    }
+    found
+}
+
+fn of_program(program: &Program) -> Vec<Diagnostic> {
+    let (root, mut found) = (&program.graph.root, Vec::new());
+    for import in root.imports.iter().filter(|import| !import.path.starts_with("forgeax_vfx::")) {
+        let what = match program
+            .imports
+            .iter()
+            .filter(|module| import.path.starts_with(*module))
+            .max_by_key(|module| module.len())
+        {
+            Some(module) if module.starts_with("emberscope::") => format!("ForgeaX has no module `{module}`"),
+            module => {
+                format!("ForgeaX does not find the shared module `{}` in a folder", module.unwrap_or(&import.path))
+            }
+        };
+        found.extend(
+            found
+                .iter()
+                .all(|known: &Diagnostic| *known.message != what)
+                .then(|| refused(&import.place, what, EXPORT))
+                .into_iter()
+                .collect::<Vec<_>>(),
+        );
+    }
+    let is_imported = |name: &&str| root.imports.iter().any(|import| import.alias.as_deref() == Some(name));
+    let missing = ["VfxParticle", "VfxSpawnContext", "VfxUpdateContext"].into_iter().filter(|name| !is_imported(name));
+    found.extend(
+        missing
+            .map(|name| refused(&program.place, format_args!("ForgeaX needs `{name}` imported by that name"), EXPORT)),
+    );
+
+    let tokens = root.tokens();
+    for hook in ["vfx_spawn", "vfx_update"].map(|name| tokens.declaration("fn", name)).into_iter().flatten() {
+        let last = tokens.arguments(hook + 1).map(|(_, close)| tokens.code[close - 1]).filter(|last| last.text == ",");
+        found.extend(last.map(|comma| {
+            refused(&root.place(comma), "ForgeaX refuses a comma after a hook's last parameter", "remove it")
+        }));
+    }
+    for body in [PARAMETERS, CUSTOM]
+        .into_iter()
+        .filter_map(|name| Some(&tokens.code[tokens.body(tokens.declaration("struct", name)?)]))
+    {
+        let short = body.windows(2).filter(|pair| {
+            pair[0].text == ":" && !["f32", "i32", "u32", "vec2", "vec3", "vec4"].contains(&pair[1].text)
+        });
+        found.extend(short.map(|pair| {
+            refused(
+                &root.place(pair[1]),
+                format_args!("ForgeaX does not know the type `{}` here", pair[1].text),
+                "write it out, as in `vec3<f32>`",
+            )
+        }));
+        let last = body.last().filter(|last| last.text != ",");
+        found.extend(last.map(|last| {
+            refused(&root.place(*last), "ForgeaX drops a last field that has no comma after it", "add the comma")
+        }));
+    }
+    for stage in &program.stages {
+        let is_plain = stage.id.len() <= 32
+            && stage.id.starts_with(char::is_lowercase)
+            && stage.id.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+        let hint = "use at most 32 small letters and digits";
+        found
+            .extend((!is_plain).then(|| {
+                refused(&stage.place, format_args!("ForgeaX cannot draw a stage named `{}`", stage.id), hint)
+            }));
+    }
+    let uses = |at: &usize| tokens.text(*at) == "material_random" && tokens.text(at - 1) == ".";
+    let first = (1..tokens.code.len()).find(uses).filter(|at| tokens.text(at + 1) != "=" || tokens.text(at + 2) == "=");
+    found.extend(
+        first.map(|at| differs(&root.place(tokens.code[at]), "`material_random` starts at 0, and is not random")),
+    );
+    found
+}
+
+fn of_renderer(renderer: &Renderer, look: &Look) -> Vec<Diagnostic> {
+    let (place, is_built_in) = (&renderer.place, look.shader.is_none());
+    let mut found = match &renderer.material {
+        Some(name) => Vec::from_iter(not_a_guid(name, "material")),
+        None => vec![refused(place, "ForgeaX needs a `material` on every renderer", EXPORT)],
+    };
+    if renderer.capacity.is_some_and(|capacity| capacity > 65_536) {
+        found.push(refused(place, "ForgeaX takes a renderer's `capacity` only up to 65,536", "lower it"));
+    }
+    let mut differences = vec![(renderer.overflow == Overflow::DropOldest, "a full renderer always drops the newest")];
+    differences.extend(match &renderer.shape {
+        Shape::Mesh { mesh, .. } => {
+            found.extend(not_a_guid(mesh, "mesh"));
+            Vec::new()
+        }
+        Shape::Billboard { blend, pivot, fade_distance, .. } => vec![
+            (renderer.capacity.is_some(), "a billboard's `capacity` does nothing"),
+            (fade_distance.is_some(), "`fadeDistance` is in raw depth units, so this one may hide the particles"),
+            (is_built_in && *blend == Blend::OpaqueCutout, "`opaque-cutout` cuts nothing out, and has black corners"),
+            (is_built_in && *pivot != glam::Vec2::ZERO, "`pivot` moves the quad but not the disc, and so crops it"),
+            (is_built_in && look.texture.is_some(), "the built-in billboard samples no texture"),
+        ],
+        Shape::Ribbon { twist, facing } => vec![
+            (true, "a ribbon joins particles by slot, and scrambles once slots are used again"),
+            (*twist != 0.0 || *facing != Facing::Camera, "`twist` and `facing` do nothing"),
+        ],
+        Shape::Trail { taper, .. } | Shape::Beam { taper } => {
+            vec![(*taper != 1.0, "the renderer's `taper` does nothing")]
+        }
+    });
+    let is_tinted = renderer.kind() == RendererKind::Ribbon && look.material.pack_values.is_none();
+    differences.extend([
+        (is_tinted, "the built-in ribbon is blue"),
+        (renderer.kind().is_strip() && look.material.pack_values.is_none(), "a strip's `width` is in NDC"),
+    ]);
+    found.extend(differences.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| differs(place, what)));
+    found
+}

@@ -1,0 +1,147 @@
+//! Writes an effect as a ForgeaX pack, with its modules and assets beside it.
+
+use std::{fs, path::Path, sync::Arc};
+
+use serde_json::{Map, Value, json};
+use uuid::Uuid;
+
+use super::packed::Packer;
+use crate::{
+    cook::{CookedEffect, CookedEmitter, DEFAULT_MODULE, Field, Inlined, inlined, not_portable},
+    diagnostic::{Diagnostic, Outcome},
+    project::{
+        Files, Folder, Project, Show,
+        load::Checked,
+        paths::{PACK, has_suffix, plain_name, stem},
+        unwritable, write_file,
+    },
+    source::{GuidMap, PROJECT_FILE, Space, is_guid, printer::printed},
+};
+
+/// Starts each module that is written, and shows that the next export may replace it.
+const HEADER: &str = "// Written by `emberscope export`.";
+
+/// The Custom fields of all emitters, if one struct can hold them.
+fn shared_custom(effect: &CookedEffect) -> Option<Vec<Field>> {
+    let mut all: Vec<Field> = Vec::new();
+    for field in effect.emitters.iter().flat_map(|emitter| &emitter.program.custom) {
+        match all.iter().find(|known| known.name == field.name) {
+            Some(known) => (known.ty == field.ty).then_some(())?,
+            None => all.push(field.clone()),
+        }
+    }
+    let words =
+        all.iter().fold(0, |words: usize, field| words.next_multiple_of(field.ty.alignment()) + field.ty.width());
+    (words <= 16).then_some(all)
+}
+
+fn emitter_json(packer: &mut Packer, effect: &CookedEffect, emitter: &CookedEmitter) -> Value {
+    let CookedEmitter { source, program, looks, grids } = emitter;
+    let (mut authored, custom) =
+        (source.authored.clone(), shared_custom(effect).unwrap_or_else(|| program.custom.clone()));
+    if source.module.name != DEFAULT_MODULE || !(custom.is_empty() && effect.parameters.is_empty()) {
+        let Inlined { text, stand_ins } = inlined(program, &effect.parameters, &custom);
+        let bytes: Arc<[u8]> = format!("{HEADER}\n{text}").into_bytes().into();
+        let names = (1..).map(|number| {
+            format!(
+                "{}.{}{}.vfx.wgsl",
+                packer.stem,
+                plain_name(&source.id),
+                if number == 1 { String::new() } else { format!("-{number}") }
+            )
+        });
+        let known = packer.files.iter().find(|(_, own)| **own == bytes).map(|(name, _)| name.clone());
+        let name = known
+            .or_else(|| {
+                names.into_iter().find(|name| packer.files.keys().all(|taken| !taken.eq_ignore_ascii_case(name)))
+            })
+            .unwrap_or_default();
+        authored["program"]["module"] = name.clone().into();
+        packer.files.insert(name, bytes);
+        for (path, meaning) in stand_ins {
+            if path.ends_with("::place_in_world") && source.space == Space::World {
+                authored["space"] = "local".into();
+            }
+            packer.lose(&program.place, format!("`{path}` cannot travel. {meaning}"), "judge the effect in ForgeaX");
+        }
+    }
+    for (at, (renderer, look)) in source.renderers.iter().zip(looks).enumerate() {
+        packer.renderer(&mut authored["renderers"][at], renderer, look);
+    }
+    for (at, (field, grid)) in source.force_fields.iter().zip(grids).enumerate() {
+        if let Some(((name, _), grid)) = field.grid.as_ref().filter(|(name, _)| !is_guid(&name.name)).zip(grid.as_ref())
+        {
+            authored["forceFields"][at]["texture"] = packer.field(name, grid).into();
+        }
+    }
+    authored
+}
+
+/// The project file of `folder`, with these GUIDs added.
+fn project_file(folder: &Folder, guids: Map<String, Value>) -> Outcome<String> {
+    let old = folder.exists(PROJECT_FILE).then(|| folder.text(PROJECT_FILE)).transpose()?;
+    old.as_ref().map(GuidMap::parse).transpose()?;
+    let mut file: Value =
+        serde_json::from_str(old.as_ref().map_or(GuidMap::EMPTY, |old| &old.text)).unwrap_or_default();
+    guids.into_iter().for_each(|(guid, target)| file["guids"][guid] = target);
+    Ok(format!("{file:#}\n"))
+}
+
+/// Writes one of a show's effects, and gives warnings about all that cannot travel. It replaces an
+/// earlier export of that effect and nothing else, and writes nothing unless the result cooks.
+pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path) -> Checked<Vec<Diagnostic>> {
+    let (folder, name) =
+        (path.parent().unwrap_or(Path::new("")), path.file_name().unwrap_or_default().to_string_lossy());
+    if !has_suffix(&name, PACK) {
+        return Err(vec![
+            unwritable(path, &format_args!("ForgeaX finds only packs that end in {PACK}"))
+                .with_hint("choose such a name"),
+        ]);
+    }
+    let package = Uuid::new_v5(&Uuid::NAMESPACE_URL, format!("emberscope:{name}:{}", effect.name).as_bytes());
+    let mut packer = Packer {
+        stem: plain_name(&stem(&name)),
+        package,
+        assets: Map::new(),
+        files: Files::new(),
+        fields: Map::new(),
+        losses: Vec::new(),
+    };
+    let emitters: Value = effect.emitters.iter().map(|emitter| emitter_json(&mut packer, effect, emitter)).collect();
+    let key = format!("effect/{}", effect.name);
+    packer.assets.shift_insert(0, key, json!({ "kind": "particle-effect", "name": effect.name, "payload": { "schemaVersion": 3, "emitters": emitters } }));
+    let pack = json!({ "schemaVersion": "3.0.0", "packageId": package.to_string(), "assets": packer.assets });
+    let mut files = packer.files;
+    if !packer.fields.is_empty() {
+        let text = project_file(&Folder::on_disk(folder), packer.fields).map_err(|error| vec![error])?;
+        files.insert(PROJECT_FILE.to_owned(), text.into_bytes().into());
+    }
+    files.insert(name.to_string(), printed(&pack).into_bytes().into());
+
+    // The sources are at hand for the GUIDs that the effect had already.
+    let sources = show.sources.iter().map(|(path, bytes)| (format!("sources/{path}"), Arc::clone(bytes)));
+    let trial = Folder::in_memory(&folder.to_string_lossy(), Arc::new(sources.chain(files.clone()).collect()));
+    let written = Project::new(trial, Some(name.to_string())).load().only_effect()?;
+
+    let mark_of = |file: &str| if file == name { package.to_string() } else { HEADER.to_owned() };
+    let is_foreign = |file: &&String| {
+        (**file == name || has_suffix(file, ".wgsl"))
+            && fs::read(folder.join(file)).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(&mark_of(file)))
+    };
+    if let Some(file) = files.keys().find(is_foreign) {
+        let error = unwritable(&folder.join(file), &"it is there already, and no earlier export of this effect");
+        return Err(vec![error.with_hint("choose another name for the pack")]);
+    }
+    fs::create_dir_all(folder).map_err(|error| vec![unwritable(folder, &error)])?;
+    // The pack goes last, so that it never names a file that is not there.
+    let in_order = files.iter().filter(|(file, _)| **file != name).chain(files.get_key_value(&*name));
+    in_order
+        .into_iter()
+        .try_for_each(|(file, bytes)| write_file(&folder.join(file), bytes))
+        .map_err(|error| vec![error])?;
+    let mut losses = packer.losses;
+    for found in not_portable(&written) {
+        losses.extend((!losses.iter().any(|known| known.message == found.message)).then(|| found.warning()));
+    }
+    Ok(losses)
+}

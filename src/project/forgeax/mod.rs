@@ -1,0 +1,13 @@
+//! ForgeaX projects: finding assets by GUID, and writing an effect as a pack.
+
+mod catalog;
+mod export;
+mod packed;
+mod resolve;
+mod scripts;
+mod stock;
+
+pub use catalog::{Catalog, Packs};
+pub use export::export_pack;
+pub use scripts::SCRIPT;
+pub(super) use scripts::{builds_effects, skipped};

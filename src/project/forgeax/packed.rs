@@ -1,0 +1,199 @@
+//! The assets of a pack that is being written.
+
+use std::{fmt::Write, io::Cursor};
+
+use glam::Vec4;
+use serde_json::{Map, Value, json};
+use uuid::Uuid;
+
+use super::stock;
+use crate::{
+    cook::{Look, fingerprint},
+    diagnostic::{Code, Diagnostic, Place},
+    project::{Files, paths::stem},
+    source::{
+        Blend, Camera, Grid, ImageImport, Named, Renderer, RendererKind, Shape, Texture, WidthUnits, guid_in, is_guid,
+        srgb_from_linear, writer::number,
+    },
+};
+
+pub struct Packer {
+    /// Every file's name starts with it.
+    pub stem: String,
+    pub package: Uuid,
+    pub assets: Map<String, Value>,
+    /// What goes beside the pack.
+    pub files: Files,
+    /// The GUIDs of the vector fields, and their files.
+    pub fields: Map<String, Value>,
+    pub losses: Vec<Diagnostic>,
+}
+
+fn numbers(values: &[f32]) -> Value {
+    values.iter().copied().map(number).collect()
+}
+
+/// A few letters that differ wherever `content` does.
+fn mark(content: &[u8]) -> String {
+    fingerprint([content])["sha256:".len()..][..8].to_owned()
+}
+
+impl Packer {
+    pub fn lose(&mut self, place: &Place, message: String, hint: &str) {
+        let loss = Diagnostic::new(Code::NotPortable, message, "what ForgeaX can do", hint).warning().at(place);
+        self.losses.extend((!self.losses.iter().any(|known| known.message == loss.message)).then_some(loss));
+    }
+
+    /// Adds an asset, unless the same is there already, and gives its GUID.
+    pub fn add(&mut self, kind: &str, name: &str, payload: Value) -> String {
+        let entry = json!({ "kind": kind, "payload": payload });
+        let mut keys =
+            (1..).map(|number| if number == 1 { format!("{kind}/{name}") } else { format!("{kind}/{name}-{number}") });
+        let key = keys.find(|key| self.assets.get(key).is_none_or(|known| *known == entry)).unwrap_or_default();
+        self.assets.insert(key.clone(), entry);
+        guid_in(&self.package, &key)
+    }
+
+    fn texture(&mut self, Texture { width, height, levels }: &Texture, repeats: bool) -> String {
+        let texels = levels[0].iter().flat_map(|texel| {
+            let texel = Vec4::from(texel.map(half::f16::to_f32));
+            (texel.truncate() / texel.w.max(1e-6))
+                .map(srgb_from_linear)
+                .extend(texel.w)
+                .to_array()
+                .map(|own| (own * 255.0).round() as u8)
+        });
+        let mut png = Cursor::new(Vec::new());
+        let image =
+            image::RgbaImage::from_vec(*width, *height, texels.collect()).expect("a texture has all its texels");
+        image.write_to(&mut png, image::ImageFormat::Png).expect("memory can be written");
+        let name = format!("{}-{}.png", self.stem, mark(png.get_ref()));
+        let guid = guid_in(&self.package, &name);
+        let settings = json!({ "colorSpace": "srgb", "mipmap": true, "addressMode": if repeats { "repeat" } else { "clamp-to-edge" }, "filterMode": "linear" });
+        let sidecar = json!({ "kind": "external-asset-package", "importer": "image", "source": name, "importSettings": settings, "subAssets": [{ "guid": guid, "kind": "texture" }] });
+        self.files.insert(format!("{name}{}", ImageImport::SUFFIX), format!("{sidecar:#}\n").into_bytes().into());
+        self.files.insert(name, png.into_inner().into());
+        guid
+    }
+
+    fn material(&mut self, renderer: &Renderer, look: &Look) -> String {
+        let (own, kind) = (&look.material, renderer.kind());
+        let name = renderer
+            .material
+            .as_ref()
+            .map_or("soft".into(), |Named { name, .. }| stem(name.trim_start_matches("builtin:")));
+        let lost = [
+            ("hook", own.hook.is_some()),
+            ("lit", own.lit),
+            ("stretch", own.stretch > 0.0),
+            ("light", own.light.is_some()),
+            ("frameBlend", own.frame_blend),
+            ("loops", own.loops),
+            ("textureSheet", own.sheet.is_some()),
+            ("falloff: false", !own.falloff && kind != RendererKind::Mesh),
+            ("texture", own.texture.is_some() && kind.is_strip()),
+            ("tint", own.tint != Vec4::ONE && kind.is_strip()),
+            ("blend", look.blend != Blend::Alpha && kind.is_strip() || kind == RendererKind::Mesh && look.cuts_out()),
+        ];
+        let lost: Vec<_> = lost.iter().filter(|(_, is_used)| *is_used).map(|(key, _)| format!("`{key}`")).collect();
+        if !lost.is_empty() {
+            let message =
+                format!("ForgeaX's built-in {kind} has nothing for {} of the material `{name}`", lost.join(", "));
+            self.lose(&renderer.place, message, &format!("give the material a `particle-{kind}` shader there"));
+        }
+        let encoded = |color: glam::Vec3| if kind == RendererKind::Mesh { color.map(srgb_from_linear) } else { color };
+        let strength = own.emissive.max_element();
+        let mut values = json!({
+            "baseColor": numbers(&encoded(own.tint.truncate()).extend(own.tint.w).to_array()),
+            "emissive": numbers(&encoded(own.emissive / strength.max(1e-6)).to_array()),
+            "emissiveIntensity": number(strength),
+            "metallic": number(own.metallic),
+            "roughness": number(own.roughness),
+        });
+        for texture in look.texture.iter().filter(|_| !kind.is_strip()) {
+            values["baseColorTexture"] =
+                self.texture(texture, own.sampler.address[0] == wgpu::AddressMode::Repeat).into();
+        }
+        let mut pass = json!({ "name": "Forward", "program": { "module": "forgeax::default-unlit" } });
+        if kind == RendererKind::Mesh && look.blend != Blend::OpaqueCutout {
+            let factors = |target| json!({ "srcFactor": "one", "dstFactor": target, "operation": "add" });
+            let color = factors(if look.blend == Blend::Additive { "one" } else { "one-minus-src-alpha" });
+            pass["renderState"] = json!({ "depthWriteEnabled": false, "blend": { "color": color, "alpha": factors("one-minus-src-alpha") } });
+        }
+        let inputs = look.inputs.iter().enumerate().filter_map(|(lane, column)| {
+            let (name, width) = column.as_ref().map(|column| (&column.name, column.ty.width()))?;
+            let ty = if width == 1 { "f32".to_owned() } else { format!("vec{width}<f32>") };
+            Some(json!({ "name": name, "type": ty, "visibility": "vertex-fragment", "lane": lane }))
+        });
+        let mut payload = json!({ "passes": [pass], "values": values });
+        Some(inputs.collect::<Vec<_>>())
+            .filter(|inputs| !inputs.is_empty())
+            .into_iter()
+            .for_each(|inputs| payload["particleInputs"] = inputs.into());
+        self.add("material", &name, payload)
+    }
+
+    /// Makes a renderer's JSON name its assets by GUID, and keep to what ForgeaX takes.
+    pub fn renderer(&mut self, authored: &mut Value, renderer: &Renderer, look: &Look) {
+        if !renderer.material.as_ref().is_some_and(|own| is_guid(&own.name)) {
+            authored["material"] = self.material(renderer, look).into();
+        }
+        if let (Shape::Mesh { mesh: Named { name, .. }, .. }, Some(mesh)) = (&renderer.shape, &look.mesh)
+            && !is_guid(name)
+        {
+            let stock = stock::mesh_guid(name).map(str::to_owned);
+            authored["mesh"] = stock
+                .unwrap_or_else(|| {
+                    self.add(
+                        "mesh",
+                        &stem(name),
+                        if look.shows_insides { mesh.outsides().to_payload() } else { mesh.to_payload() },
+                    )
+                })
+                .into();
+            if mesh.vertices.iter().any(|vertex| vertex.color != [1.0; 4]) {
+                self.lose(
+                    &renderer.place,
+                    format!("a pack has no place for the vertex colours of `{name}`"),
+                    "paint them into a texture",
+                );
+            }
+        }
+        if renderer.kind().is_strip()
+            && look.material.pack_values.is_none()
+            && look.material.width_units == WidthUnits::World
+        {
+            let camera = Camera::default();
+            authored["width"] =
+                number(renderer.width / (camera.position.distance(camera.target) * camera.half_height()));
+            let message =
+                "a strip's width is in NDC in ForgeaX, so `width` is now as it looked from 6 units away".to_owned();
+            self.lose(&renderer.place, message, "adjust it for your camera, and any field that feeds `width`");
+        }
+        if renderer.capacity.is_some_and(|capacity| capacity > 65_536) {
+            authored["capacity"] = 65_536.into();
+            self.lose(
+                &renderer.place,
+                "a renderer's `capacity` was lowered to ForgeaX's 65,536".to_owned(),
+                "spawn fewer particles",
+            );
+        }
+    }
+
+    /// Gives a vector field a GUID, and a file through which the pack still plays here.
+    pub fn field(&mut self, name: &Named, grid: &Grid) -> String {
+        let mut text = format!("{},{},{},\n-1,-1,-1,\n1,1,1,\n", grid.size.x, grid.size.y, grid.size.z);
+        grid.vectors.iter().for_each(|vector| _ = writeln!(text, "{},{},{},", vector.x, vector.y, vector.z));
+        let file = format!("{}-{}.fga", self.stem, mark(text.as_bytes()));
+        let guid = guid_in(&self.package, &file);
+        let hint = format!("make a texture with the GUID {guid} in a .pack.ts, from the numbers in `{file}`");
+        self.lose(
+            &name.place,
+            format!("ForgeaX takes the vector field `{}` only from a build script", name.name),
+            &hint,
+        );
+        self.fields.insert(guid.clone(), file.clone().into());
+        self.files.insert(file, text.into_bytes().into());
+        guid
+    }
+}

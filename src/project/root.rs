@@ -1,0 +1,51 @@
+//! Chooses the root of a project that is opened by one of its files.
+
+use std::path::{Path, PathBuf};
+
+use super::{
+    Folder,
+    load::SCENE,
+    paths::{PACK, beside, has_suffix, split_asset},
+};
+use crate::source::Scene;
+
+/// The way from the folder `root` to `path`.
+pub fn below(root: &Path, path: &Path) -> Option<String> {
+    let (parent, root) = (resolved(path.parent()?)?, resolved(root)?);
+    let (ups, shared) = root.ancestors().enumerate().find(|(_, ancestor)| parent.starts_with(ancestor))?;
+    let down = parent.strip_prefix(shared).ok()?.join(path.file_name()?);
+    Some(beside("", &("../".repeat(ups) + down.to_str()?)))
+}
+
+fn resolved(folder: &Path) -> Option<PathBuf> {
+    Path::new(".").join(folder).canonicalize().ok()
+}
+
+/// The nearest folder above a pack that is named `assets`.
+fn assets_above(pack: &Path) -> Option<PathBuf> {
+    let (written, real) = (pack.parent()?, resolved(pack.parent()?)?);
+    let found =
+        real.ancestors().find(|folder| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("assets")))?;
+    // Messages are shorter with the path as it was written.
+    Some(written.ancestors().find(|folder| resolved(folder).as_deref() == Some(found)).unwrap_or(found).to_owned())
+}
+
+/// The file's folder. For a pack, or a scene that plays one, it is the pack's `assets` folder.
+pub fn default_for(path: &Path) -> PathBuf {
+    let (folder, name) =
+        (path.parent().unwrap_or(Path::new("")), path.file_name().unwrap_or_default().to_string_lossy());
+    let played = || {
+        let scene = Scene::parse(&Folder::on_disk(folder).text(&name).ok()?).ok()?;
+        let pack = scene
+            .players
+            .iter()
+            .map(|player| split_asset(&player.effect.name).0)
+            .find(|name| has_suffix(name, PACK))?;
+        assets_above(&folder.join(beside("", pack))).filter(|assets| {
+            resolved(assets).zip(resolved(folder)).is_some_and(|(assets, own)| !assets.starts_with(own))
+        })
+    };
+    let assets =
+        if has_suffix(&name, PACK) { assets_above(path) } else { has_suffix(&name, SCENE).then(played).flatten() };
+    assets.unwrap_or_else(|| folder.to_owned())
+}

@@ -1,0 +1,131 @@
+//! The way back to ForgeaX: `check --portable`, and export as a pack.
+
+use std::{fs, path::Path};
+
+use emberscope::{
+    diagnostic::Diagnostic,
+    project::{Project, Show, export_pack, presets},
+};
+use serde_json::json;
+
+use crate::kit::*;
+
+const GUID: &str = "01a11250-0021-7000-8000-00000000000f";
+
+fn unportable(fixture: &Fixture) -> Vec<(bool, String)> {
+    let found = fixture
+        .project("fx.vfx.json")
+        .check(true)
+        .into_iter()
+        .filter(|found| found.code.to_string() == "vfx-not-portable");
+    found.map(|found| (found.is_error(), found.message.into())).collect()
+}
+
+fn exported(show: &Show, folder: &Path) -> (Vec<Diagnostic>, Project) {
+    let path = folder.join("out.pack.json");
+    let losses = export_pack(show, &show.effects[0], &path).unwrap_or_else(|errors| panic!("{}", errors[0]));
+    (losses, Project::open(&path, None).unwrap())
+}
+
+#[test]
+fn what_forgeax_refuses_is_an_error_and_what_it_treats_differently_a_warning() {
+    let with = |more| drawn(1, billboard(merged(json!({ "material": GUID }), more)));
+    let (plain, code) = (with(json!({})), |head: &str| module(head, "", ""));
+    assert_eq!(unportable(&Fixture::new(&code(""), plain.clone())), []);
+    let stage =
+        "// #vfx stage slow_down entry=slow domain=particle resources=particles:read dependsOn=none iterationBudget=1
+        fn slow(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {}";
+    let shared = Fixture::new(&code("#import own::things::{one}"), plain.clone())
+        .file("things.wgsl", "#define_import_path own::things\nfn one() {}");
+    let cases = [
+        (Fixture::new(&code("#import emberscope::sample::{sample_disc}"), plain.clone()), true, "`emberscope::sample`"),
+        (shared, true, "`own::things`"),
+        (Fixture::new(&code("struct VfxCustom { way: vec3f, }"), plain.clone()), true, "`vec3f`"),
+        (Fixture::new(&code("struct VfxCustom { heat: f32 }"), plain.clone()), true, "no comma"),
+        (Fixture::new(&code(stage), plain.clone()), true, "`slow_down`"),
+        (Fixture::new(&code(""), burst(1)), true, "`builtin:flat`"),
+        (
+            Fixture::new(&code(""), plain.clone()).emitter(
+                "f",
+                &code("struct VfxCustom { heat: f32, }"),
+                plain.clone(),
+            ),
+            true,
+            "the same",
+        ),
+        (Fixture::new(&code(""), plain.clone()).file("old/e.vfx.wgsl", ""), true, "cannot tell"),
+        (Fixture::new(&spawning("p.age = p.material_random;"), plain.clone()), false, "`material_random`"),
+        (Fixture::new(&code(""), with(json!({ "softParticle": { "fadeDistance": 1 } }))), false, "raw depth"),
+    ];
+    for (fixture, is_error, words) in cases {
+        let found = unportable(&fixture);
+        assert!(
+            matches!(&found[..], [(own, message)] if *own == is_error && message.contains(words)),
+            "{words}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn a_pack_moves_the_same_particles_with_nothing_of_ours_in_it() {
+    let head =
+        "#import emberscope::sample::{sample_sphere as ball}\n#import emberscope::noise\n#import own::things::{lift}
+        // forgeax-vfx-default speed = 2.5\nstruct VfxParameters { speed: f32 }\nconst GAIN = 3.0;";
+    let first = module(
+        head,
+        "p.velocity = ball(vec2(a, b)) * forgeax_vfx_parameters.speed + noise::curl_noise(vec3(c)) * GAIN + lift();",
+        "",
+    );
+    let second = module(
+        "struct VfxCustom { way: vec3f }",
+        "custom.way = emberscope::sample::sample_disc(vec2(a, b));",
+        "p.velocity = custom.way;",
+    );
+    let things =
+        "#define_import_path own::things\nconst GAIN: f32 = 0.5;\nfn lift() -> vec3f { return vec3(0.0, GAIN, 0.0); }";
+    let mesh = json!({ "kind": "mesh", "material": "red", "mesh": "one.obj", "lighting": "unlit" });
+    let fixture = Fixture::new(&first, drawn(20, json!({ "kind": "billboard", "blend": "additive" })))
+        .emitter("f", &second, drawn(3, mesh))
+        .file("things.wgsl", things)
+        .file("one.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        .material("red", json!({ "tint": [0.5, 0.1, 0] }));
+    let (folder, show) = (tempfile::tempdir().unwrap(), fixture.show());
+    let (losses, project) = exported(&show, folder.path());
+    assert_eq!((losses, project.check(true)), (Vec::new(), Vec::new()));
+    let mut sessions = [Show { effects: project.load().show.unwrap().effects, ..show.clone() }, show]
+        .map(|show| play(&ENGINE, show, 20));
+    let [packed, loose] = sessions
+        .each_mut()
+        .map(|session| session.particles().unwrap().iter().map(|own| own.field("position")).collect::<Vec<_>>());
+    assert_eq!(packed, loose);
+    let [packed, loose] = sessions.each_mut().map(|session| Light::of(session, SIZE).sum());
+    assert_close(packed, loose, loose.x * 0.002);
+}
+
+#[test]
+fn every_preset_exports_and_names_what_stays_behind() {
+    for (name, _) in presets::ALL {
+        let (folder, project) =
+            (tempfile::tempdir().unwrap(), Project::open(format!("preset:{name}").as_ref(), None).unwrap());
+        let show = project.load().show.unwrap();
+        let (losses, written) = exported(&show, folder.path());
+        written.check(true).iter().for_each(|found| assert!(!found.is_error(), "{name}: {found}"));
+        let names = |words: &str| losses.iter().any(|loss| loss.message.contains(words));
+        assert_eq!(names("emit_event"), show.emitters().any(|own| own.raises_events()), "{name}");
+        assert_eq!(names("vector field"), name == "vortex", "{name}");
+    }
+}
+
+#[test]
+fn an_export_replaces_only_an_earlier_one() {
+    let (folder, show) = (tempfile::tempdir().unwrap(), Fixture::new(&spawning(""), burst(1)).show());
+    exported(&show, folder.path());
+    exported(&show, folder.path());
+    for name in ["out.pack.json", "out.e.vfx.wgsl"] {
+        let (path, before) = (folder.path().join(name), fs::read(folder.path().join(name)).unwrap());
+        fs::write(&path, "mine").unwrap();
+        assert!(export_pack(&show, &show.effects[0], &folder.path().join("out.pack.json")).is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "mine");
+        fs::write(&path, before).unwrap();
+    }
+}
