@@ -27,6 +27,9 @@ const WELCOME: &str = "preset:fire";
 
 pub(super) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
     let hint = "run it on a desktop, with libxcursor1, libxi6 and libxkbcommon-x11-0 installed; `emberscope render` needs no display";
+    // Winit starts with the place in its own source.
+    let cause = cause.to_string();
+    let cause = cause.rsplit_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, rest)| rest);
     Diagnostic::new(Code::WindowUnavailable, format!("no window can be opened: {cause}"), "a display", hint)
 }
 
@@ -60,11 +63,19 @@ struct Open {
 impl Open {
     fn new(event_loop: &ActiveEventLoop, proxy: EventLoopProxy<Duration>) -> Outcome<Self> {
         let settings = Settings::load();
+        let icon = image::load_from_memory(include_bytes!("../../assets/desktop/emberscope.png"))
+            .expect("it is a PNG")
+            .into_rgba8();
         let attributes = Window::default_attributes()
+            .with_window_icon(winit::window::Icon::from_rgba(icon.to_vec(), icon.width(), icon.height()).ok())
             .with_title("Emberscope")
             .with_theme(Some(winit::window::Theme::Dark))
             .with_inner_size(LogicalSize::<f32>::from(settings.window_size))
             .with_min_inner_size(LogicalSize::new(480, 320));
+        // The desktop entry is found by this name, on Wayland too.
+        #[cfg(target_os = "linux")]
+        let attributes =
+            winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "emberscope", "emberscope");
         let window = Arc::new(event_loop.create_window(attributes).map_err(unavailable)?);
         let screen = Screen::new(&window)?;
         crate::gpu::mention_software(&screen.gpu);

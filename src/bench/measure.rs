@@ -23,7 +23,7 @@ pub(super) const SIZE: UVec2 = UVec2::new(1920, 1080);
 const WARM_FRAMES: u32 = 180;
 const WARM_TIME: Duration = Duration::from_secs(1);
 const EDITS: u32 = 10;
-const DRAWING: [&str; 4] = ["select", "sort", "splat", "particles"];
+const DRAWING: [&str; 5] = ["gather", "select", "sort", "splat", "particles"];
 
 struct Frame {
     picture: Picture,
@@ -96,10 +96,12 @@ fn run(
     Frame::run(session, workload)?;
     let first_frame = rounded(milliseconds(start.elapsed()), 1);
     warm_up(session, workload)?;
-    let mut reloads = Vec::new();
+    let (mut reloads, mut builds) = (Vec::new(), Vec::new());
     for number in (1..=EDITS).filter(|_| workload == Workload::Reload) {
         let begin = Instant::now();
-        session.reload(edit(number)?)?;
+        let prepared = edit(number)?;
+        builds.push(milliseconds(begin.elapsed()));
+        session.reload(prepared)?;
         Frame::run(session, workload)?;
         reloads.push(milliseconds(begin.elapsed()));
         warm_up(session, workload)?;
@@ -136,6 +138,7 @@ fn run(
     });
     if !reloads.is_empty() {
         line["reload_ms"] = summary(reloads.into_iter());
+        line["cook_and_build_ms"] = summary(builds.into_iter());
     }
     let more = match workload {
         Workload::Seek => seeking::measure(session, |session| session.reload(edit(1)?))?,

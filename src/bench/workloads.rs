@@ -32,6 +32,16 @@ pub enum Workload {
     Seek,
     /// `fountain-100k`, paused at 2 s, while its gravity is dragged and its rate is edited.
     Drag,
+    #[strum(serialize = "fountain-16m")]
+    Fountain16m,
+    /// 100,000 trails of 16 points.
+    Trails,
+    /// 100,000 lit cubes.
+    Meshes,
+    /// A million particles, half of which are born of the others' deaths.
+    Events,
+    /// A million particles in eight vector fields.
+    Fields,
     /// A million alpha-blended particles, sorted by depth.
     #[strum(serialize = "sort-1m")]
     Sort1m,
@@ -47,6 +57,8 @@ pub enum Workload {
 struct Group {
     code: String,
     renderer: Value,
+    /// Keys of the emitter that differ from a fountain's.
+    more: Value,
     alive: u64,
     capacity: u64,
     places: Vec<Vec3>,
@@ -68,12 +80,48 @@ impl Workload {
                 -9.8 - fall
             ),
             renderer: json!({ "kind": "billboard", "material": "builtin:flat", "blend": "additive" }),
+            more: json!({}),
             alive: scaled(alive),
             capacity: scaled(alive) + scaled(alive).div_ceil(4),
             places: vec![Vec3::ZERO],
         };
         let plain = |alive| fountain(alive, 0.0, 1.0);
+        let staged = |group: Group, head: &str, body: &str| {
+            let directive = "// #vfx stage more entry=more domain=particle resources=particles:read-write dependsOn=update iterationBudget=1";
+            Group {
+                code: format!(
+                    "{}{head}\n{directive}\nfn more(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {{ {body} }}\n",
+                    group.code
+                ),
+                ..group
+            }
+        };
         match self {
+            Self::Fountain16m => vec![Group { capacity: scaled(1 << 24), ..plain(16_000_000) }],
+            Self::Trails => {
+                let renderer = json!({ "kind": "trail", "material": "light", "capacity": scaled(125_000).min(1 << 20), "historyLength": 16, "width": 0.015 });
+                vec![Group { renderer, ..plain(100_000) }]
+            }
+            Self::Meshes => {
+                let renderer = json!({ "kind": "mesh", "mesh": "builtin:cube" });
+                vec![staged(Group { renderer, ..plain(100_000) }, "", "p.mesh_scale = vec3(0.03);")]
+            }
+            Self::Events => {
+                let event = json!({ "id": "death", "channel": "death", "subEmitter": "particles", "fanOut": 1, "recursionDepth": 1 });
+                let channel = json!({ "id": "death", "capacity": 65_536, "overflow": "drop-newest" });
+                let more = json!({ "schedule": { "rate": scaled(250_000) }, "channels": [channel], "events": [event] });
+                let body = "if p.age + ctx.delta >= p.lifetime { emit_event(0u, vec3(0.0), 1.0); }";
+                vec![staged(Group { more, ..plain(1_000_000) }, "#import emberscope::events::emit_event", body)]
+            }
+            Self::Fields => {
+                let field = |at: u8| json!({ "kind": "vector", "transform": [20, 0, 0, 0, 0, 20, 0, 0, 0, 0, 20, 0, f32::from(at) - 3.5, 0, 0, 1], "strength": 0.05, "attenuation": 1, "texture": "builtin:vortex/32", "sampling": "trilinear" });
+                let more = json!({ "forceFields": (0..8).map(field).collect::<Value>() });
+                vec![staged(
+                    Group { more, ..plain(1_000_000) },
+                    "#import forgeax_vfx::data::force_fields",
+                    "vfx_apply_force_fields(ctx, p);",
+                )]
+            }
             Self::Empty | Self::Stage | Self::Lab | Self::Listing => Vec::new(),
             Self::Fountain100k | Self::Reload | Self::Seek | Self::Drag => vec![plain(100_000)],
             Self::Fountain1m => vec![plain(1_000_000)],
@@ -115,11 +163,12 @@ impl Workload {
         let mut players = Vec::new();
         for (at, group) in self.groups(scale, edit).into_iter().enumerate() {
             let (effect, module) = (format!("{at}.vfx.json"), format!("{at}.vfx.wgsl"));
-            let emitter = json!({
+            let mut emitter = json!({
                 "id": "particles", "capacity": group.capacity, "backend": { "required": "gpu" }, "space": "world",
                 "bounds": { "kind": "sphere", "center": [0, 0, 0], "radius": 30 }, "schedule": { "rate": group.alive as f64 / 2.0 },
                 "program": { "module": module }, "renderers": [group.renderer],
             });
+            group.more.as_object().into_iter().flatten().for_each(|(key, value)| emitter[key] = value.clone());
             players.extend(group.places.iter().map(|place| json!({ "effect": effect, "position": place })));
             files.extend([
                 (effect, json!({ "schemaVersion": 3, "emitters": [emitter] }).to_string()),

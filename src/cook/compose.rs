@@ -23,7 +23,7 @@ const STACK_BYTES: usize = 256 << 20;
 /// Runs `work` on the compiler threads; parallel iterators inside it stay on them.
 pub fn on_compiler_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-        let threads = std::thread::available_parallelism().map_or(2, usize::from).min(8);
+        let threads = std::thread::available_parallelism().map_or(2, usize::from).min(32);
         let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
         builder.thread_name(|at| format!("compiler-{at}")).build().expect("threads can be started")
     });
@@ -119,6 +119,14 @@ pub fn with_data_globals(unit: &Unit, text: &str) -> String {
         let Some(module) = builtin_module(&import.path).filter(|name| name.starts_with(library::DATA)) else {
             continue;
         };
+        // The composer would take a variable that is called `noise` or `camera` for the module.
+        let (directive, short) = (&import.place.range, &module[library::DATA.len()..]);
+        if text[directive.clone()].ends_with(module)
+            && !unit.imports.iter().any(|own| own.alias.is_none() && own.path.starts_with(module))
+            && import.path == module
+        {
+            additions.push((directive.end, format!(" as forgeax_vfx_data_{short}")));
+        }
         for item in library::MODULES[module].items() {
             if (item.starts_with("forgeax_vfx_") || item.starts_with("vfx_")) && !named.contains(&item) {
                 named.push(item);
@@ -128,6 +136,7 @@ pub fn with_data_globals(unit: &Unit, text: &str) -> String {
             }
         }
     }
+    additions.sort_by_key(|(at, _)| *at);
     for (at, addition) in additions.into_iter().rev() {
         text.insert_str(at, &addition);
     }

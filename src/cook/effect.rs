@@ -139,7 +139,9 @@ impl Cook {
                 .iter()
                 .flatten()
                 .map(|grid| fingerprint([bytemuck::bytes_of(&grid.size), bytemuck::cast_slice(&grid.vectors)]));
-            [emitter.source.authored.to_string(), emitter.program.fingerprint.clone()].into_iter().chain(grids)
+            let mut authored = emitter.source.authored.clone();
+            authored.sort_all_objects();
+            [authored.to_string(), emitter.program.fingerprint.clone()].into_iter().chain(grids)
         });
         let file_name = path.rsplit('/').next().unwrap_or(path);
         Ok(CookedEffect {

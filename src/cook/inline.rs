@@ -15,6 +15,9 @@ use super::{
 };
 use crate::diagnostic::spliced;
 
+/// Stands for the constructor of `VfxCustom`, which may have gained fields.
+const MAKE_CUSTOM: &str = "make_own_custom";
+
 pub struct Inlined {
     pub text: String,
     /// Each function of ours that only has a stand-in: its full path, and what that means.
@@ -30,6 +33,7 @@ struct Inliner<'a> {
     names: BTreeMap<String, String>,
     waiting: Vec<(&'a Unit, String, String)>,
     lost: Vec<(String, String)>,
+    makes_custom: bool,
 }
 
 /// The bytes of an item, from the comment above it.
@@ -108,7 +112,14 @@ impl<'a> Inliner<'a> {
         let words = tokens.code.iter().enumerate().filter(|(at, token)| {
             token.is_word() && range.contains(&token.at) && !is_member(*at) && !is_directive(token.at)
         });
-        words.filter_map(|(_, token)| Some((token.range(), self.rename(unit, &items, token.text)?))).collect()
+        let renamed = words.filter_map(|(at, token)| {
+            let is_made = token.text.rsplit("::").next() == Some(CUSTOM)
+                && tokens.text(at + 1) == "("
+                && tokens.text(at + 2) != ")";
+            self.makes_custom |= is_made;
+            Some((token.range(), if is_made { MAKE_CUSTOM.to_owned() } else { self.rename(unit, &items, token.text)? }))
+        });
+        renamed.collect()
     }
 }
 
@@ -162,8 +173,16 @@ fn tidyings(root: &Unit, tokens: &Tokens<'_>, adds_custom: bool) -> Vec<(Range<u
 /// The program's module with all that it imports, and with these fields in its two structs.
 pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inlined {
     let (root, stand_ins) = (&*program.graph.root, Unit::embedded(&library::file("forgeax/stand_ins.wgsl")));
-    let mut imports: BTreeMap<_, _> =
-        program.interfaces.iter().map(|interface| (format!("{DATA}{interface}"), BTreeSet::new())).collect();
+    // Importing an interface by its struct leaves names such as `camera` free for variables.
+    let marker = |module: &str| {
+        library::MODULES[module].items().into_iter().filter(|item| item.starts_with("Vfx")).map(str::to_owned).collect()
+    };
+    let mut imports: BTreeMap<_, _> = program
+        .interfaces
+        .iter()
+        .map(|interface| format!("{DATA}{interface}"))
+        .map(|module| (module.clone(), marker(&module)))
+        .collect();
     imports
         .insert(PRELUDE.to_owned(), ["VfxParticle", "VfxSpawnContext", "VfxUpdateContext"].map(str::to_owned).into());
     let mut inliner = Inliner {
@@ -173,6 +192,7 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
         names: BTreeMap::new(),
         waiting: Vec::new(),
         lost: Vec::new(),
+        makes_custom: false,
     };
     let mut edits = tidyings(root, &root.tokens(), program.custom.is_empty() && !custom.is_empty());
     edits.extend(inliner.renames(root, &(0..root.active.len())));
@@ -184,6 +204,15 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
         edits.extend(unit.declaration("fn", &item).map(|place| (place.range, name)));
         let edits = edits.into_iter().map(|(own, new)| (own.start - range.start..own.end - range.start, new));
         _ = writeln!(body, "\n{}", spliced(&unit.active[range.clone()], edits));
+    }
+    if inliner.makes_custom {
+        let each = |line: fn(&Field) -> String| program.custom.iter().map(line).collect::<Vec<_>>();
+        let parameters = each(|field| format!("own_{}: {}", field.name, field.ty)).join(", ");
+        let lines = each(|field| format!("    made.{0} = own_{0};\n", field.name)).concat();
+        _ = writeln!(
+            body,
+            "\nfn {MAKE_CUSTOM}({parameters}) -> {CUSTOM} {{\n    var made: {CUSTOM};\n{lines}    return made;\n}}"
+        );
     }
     let imports = inliner.imports.iter().rev().map(|(module, items)| match items.is_empty() {
         true => format!("#import {module}\n"),

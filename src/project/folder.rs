@@ -173,7 +173,7 @@ impl Folder {
         let is_text = matches!(text, Cow::Borrowed(_)) && !text.contains('\0');
         match file.text.find(['\u{fffd}', '\0']).filter(|_| !is_text) {
             Some(at) => Err(self
-                .unreadable(path, "is not UTF-8 text", "save it with the UTF-8 encoding")
+                .unreadable(path, "is not UTF-8 text, or has a NUL in it", "save it with the UTF-8 encoding")
                 .at(&file.place(at..at))),
             None => Ok(file),
         }

@@ -1,7 +1,7 @@
 //! Opens a PATH of any kind, and loads it: the first time and on every reload.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -192,8 +192,10 @@ impl Project {
         let check = |path: &String| match load.show(path) {
             _ if has_suffix(path, SCRIPT) && self.entry.is_none() => vec![skipped(&folder, path).warning()],
             Ok(show) => {
-                let effects = show.effects.iter().filter(|_| for_forgeax);
-                let unportable = effects.flat_map(|effect| [not_portable(effect), namesakes(&folder, effect)].concat());
+                // A module that no effect names plays through an emitter of ours.
+                let effects =
+                    show.effects.iter().zip(&show.paths).filter(|(_, path)| for_forgeax && !has_suffix(path, MODULE));
+                let unportable = effects.flat_map(|(effect, _)| not_portable(effect));
                 show.remarks().cloned().chain(unportable).collect()
             }
             // A shared module that nothing imports, or a pack of other assets, cannot play, but it can be sound.
@@ -211,6 +213,7 @@ impl Project {
             let modules: Vec<_> = folder.with_suffix(MODULE).filter(is_loose).map(str::to_owned).collect();
             found.extend(once_each(&modules, String::clone, check).concat());
         }
+        found.extend(for_forgeax.then(|| namesakes(&folder)).into_iter().flatten());
         let mut seen = BTreeSet::new();
         found.retain(|found| seen.insert(format!("{:?} {}", found.place, found.message)));
         found
@@ -218,15 +221,12 @@ impl Project {
 }
 
 /// ForgeaX stops at two modules of one name, wherever they are.
-fn namesakes(folder: &Folder, effect: &CookedEffect) -> Vec<Diagnostic> {
-    let each = effect.emitters.iter().map(|emitter| &emitter.source.module).filter_map(|module| {
-        let mut same =
-            folder.with_suffix(MODULE).filter(|path| file_name(path) == module.name).map(|path| folder.display(path));
-        let message = format!("ForgeaX cannot tell `{}` from `{}`", same.next()?, same.next()?);
-        Some(
-            Diagnostic::new(Code::NotPortable, message, "one module of each name", "rename one of the two")
-                .at(&module.place),
-        )
+fn namesakes(folder: &Folder) -> Vec<Diagnostic> {
+    let mut seen = BTreeMap::new();
+    let each = folder.with_suffix(MODULE).filter_map(|path| {
+        let [first, second] = [seen.insert(file_name(path), path)?, path].map(|path| folder.display(path));
+        let message = format!("ForgeaX cannot tell `{first}` from `{second}`");
+        Some(Diagnostic::new(Code::NotPortable, message, "one module of each name", "rename one of the two"))
     });
     each.collect()
 }

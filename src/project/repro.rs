@@ -109,7 +109,9 @@ impl Repro {
         let place = crate::diagnostic::SourceFile::new(&*name, "").place(0..0);
         let mut zip = ZipArchive::new(Cursor::new(&bytes[..])).map_err(|error| refuse(&error))?;
         limits::REPRO_ENTRIES.check(zip.len(), &place)?;
-        let (mut entries, mut total) = (Files::new(), 0_usize);
+        let sizes = (0..zip.len()).filter_map(|at| Some(zip.by_index_raw(at).ok()?.size() as usize));
+        limits::REPRO_BYTES.check(sizes.fold(0, usize::saturating_add), &place)?;
+        let mut entries = Files::new();
         for at in 0..zip.len() {
             let entry = zip.by_index(at).map_err(|error| refuse(&error))?;
             let (path, size) = (entry.name().map_err(|error| refuse(&error))?.into_owned(), entry.size());
@@ -119,8 +121,7 @@ impl Repro {
             if path.contains(['\\', ':']) || path.split('/').any(|part| matches!(part, "" | "." | "..")) {
                 return Err(refuse(&format_args!("its entry `{path}` would lie outside its folder")));
             }
-            total = total.saturating_add(size as usize);
-            limits::REPRO_BYTES.check(total, &place)?;
+
             // An entry that holds more than it says fails its checksum, or is cut off here.
             let mut content = Vec::new();
             if entry.take(size + 1).read_to_end(&mut content).map_err(|error| refuse(&error))? as u64 != size {

@@ -145,7 +145,8 @@ impl Pool {
         2 * self.sides[0].size() + self.trails.iter().flatten().map(|trail| trail.history.size()).sum::<u64>()
     }
 
-    fn index_count(&self) -> u64 {
+    /// The indexes that each segment has.
+    pub fn index_count(&self) -> u64 {
         1 + if self.lanes.channels > 0 { self.emitter().source.events.len() as u64 } else { 0 }
     }
 

@@ -5,6 +5,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use glam::Vec3;
+use serde_json::Value;
 
 use super::{
     channel::{self, Channel, Event},
@@ -56,7 +57,7 @@ pub struct Emitter {
     pub events: Vec<Event>,
     pub when_culled: CullPolicy,
     /// The emitter's JSON as written, for snapshots and descriptors.
-    pub authored: serde_json::Value,
+    pub authored: Value,
 }
 
 keywords! {
@@ -187,6 +188,18 @@ impl Effect {
     }
 }
 
+/// Spells each whole number in one way.
+fn with_plain_numbers(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(with_plain_numbers).collect(),
+        Value::Object(members) => members.into_iter().map(|(key, own)| (key, with_plain_numbers(own))).collect(),
+        _ => value
+            .as_f64()
+            .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
+            .map_or(value, |whole| (whole as i64).into()),
+    }
+}
+
 impl Emitter {
     fn read<'a>(node: &Node<'a>, ids: &mut HashSet<&'a str>) -> Outcome<Self> {
         let id = unique_id(&node.closed(EMITTER_KEYS)?.get("id"), ids)?;
@@ -226,7 +239,7 @@ impl Emitter {
             channels,
             events: Vec::new(),
             when_culled: node.get("simulationWhenCulled").optional(Node::choice)?.unwrap_or_default(),
-            authored: node.authored(),
+            authored: with_plain_numbers(node.authored()),
         })
     }
 

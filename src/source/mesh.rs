@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Vec2, Vec3};
 
 use super::{json::Named, limits};
-use crate::diagnostic::{Code, Diagnostic, Outcome};
+use crate::diagnostic::{Code, Diagnostic, Outcome, SourceFile};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -100,12 +100,20 @@ impl Mesh {
     fn read_obj(&mut self, bytes: &[u8], file: &Named) -> Outcome<()> {
         // Exporters write colours only for the objects that have them, and tobj needs all or none.
         let is_plain_vertex = |line: &str| line.starts_with("v ") && line.split_whitespace().count() == 4;
-        let text = String::from_utf8_lossy(bytes);
+        let text = SourceFile::new("", &String::from_utf8_lossy(bytes)).text.replace("\\\n", " ");
+        if text.contains('\0') {
+            return Err(refuse(file, "it is not UTF-8 text").with_hint("save it with the UTF-8 encoding"));
+        }
         let lines = text.lines().flat_map(|line| [line, if is_plain_vertex(line) { " 1 1 1\n" } else { "\n" }]);
         let options = tobj::LoadOptions { triangulate: false, ..tobj::GPU_LOAD_OPTIONS };
-        let loaded =
-            tobj::load_obj_buf(&mut lines.collect::<String>().as_bytes(), &options, |_| Ok(Default::default()));
-        for tobj::Model { mesh, .. } in loaded.map_err(|error| refuse(file, error))?.0 {
+        let text: String = lines.collect();
+        let mut unread = text.as_bytes();
+        let loaded = tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default())).map_err(|error| {
+            let line = text[..text.len() - unread.len()].lines().count();
+            refuse(file, format_args!("{error}, by line {line}"))
+                .with_hint("write numbers with a point, and count a face's vertices from 1")
+        });
+        for tobj::Model { mesh, .. } in loaded?.0 {
             let triple = |floats: &[f32], at: usize| floats.get(at * 3..at * 3 + 3).map(Vec3::from_slice);
             let vertex = |at: usize| Vertex {
                 position: triple(&mesh.positions, at).unwrap_or_default(),

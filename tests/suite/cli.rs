@@ -178,3 +178,27 @@ fn bench_reports_the_population_and_the_picture_that_it_timed() {
     // The light of 100,000 particles has a mean red of 0.125.
     assert_near(line["mean_red"].as_f64().unwrap() as f32, 0.125 * 0.05, 0.0005);
 }
+
+#[test]
+fn a_full_disk_leaves_the_old_file_whole_and_nothing_else() {
+    let shell = Shell::with(&spray());
+    let count =
+        || fs::read_dir(shell.0.path()).unwrap().filter(|entry| entry.as_ref().unwrap().path().is_file()).count();
+    for (command, name) in [
+        ("capture --tick 9 --size 64x48", "a.vfxrepro"),
+        ("export --seconds 0.2 --size 200x150", "a.gif"),
+        ("export --size 200x150", "a.png"),
+        ("cook", "a.vfxprogram"),
+    ] {
+        fs::write(shell.0.path().join(name), "old").unwrap();
+        let (before, script) =
+            (count(), format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {command} fx.vfx.json -o {name}"));
+        let mut full = Command::new("sh");
+        full.args(["-c", &script, env!("CARGO_BIN_EXE_emberscope")])
+            .current_dir(shell.0.path())
+            .env("MESA_SHADER_CACHE_DISABLE", "true");
+        let said = String::from_utf8(full.output().unwrap().stderr).unwrap();
+        assert!(said.contains("vfx-file-unwritable") && said.contains(name), "{said}");
+        assert_eq!((&*fs::read_to_string(shell.0.path().join(name)).unwrap(), count()), ("old", before));
+    }
+}

@@ -22,8 +22,11 @@ pub const SIZE: UVec2 = UVec2::new(160, 120);
 /// The pixels that one unit covers at the origin, from the camera of [`Fixture`].
 pub const PIXELS_PER_UNIT: f32 = 28.970_562;
 
-pub static ENGINE: LazyLock<Engine> =
-    LazyLock::new(|| Engine::new(&Gpu::headless().expect("a GPU or a software driver")));
+/// With `MINIMAL_GPU` set, it has wgpu's default limits and no optional feature.
+pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+    let gpu = if std::env::var_os("MINIMAL_GPU").is_some() { Gpu::minimal() } else { Gpu::headless() };
+    Engine::new(&gpu.expect("a GPU or a software driver"))
+});
 
 /// A module whose particles live 100 s. In `spawn`, `a` to `d` are independent randoms and `n` is the id.
 pub fn module(head: &str, spawn: &str, update: &str) -> String {

@@ -203,3 +203,19 @@ fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
             .any(|row| row.starts_with(&format!("0,e,{id},")) && row.contains("NaN"))
     );
 }
+
+#[test]
+fn a_thousand_rapid_saves_end_on_the_last_and_so_does_a_swap_of_every_file() {
+    let watched = Watched::open(&fixture(), "test.scene.json");
+    let before = watched.until_color(1, 1).playback.as_ref().unwrap().pool_bytes;
+    for save in 1..=1000 {
+        watched.write("e.vfx.wgsl", if save % 3 == 0 { "fn {".to_owned() } else { painted(save) });
+        std::thread::sleep(std::time::Duration::from_millis((save % 4).into()));
+    }
+    assert_eq!(watched.until_color(1, 1000).playback.as_ref().unwrap().pool_bytes, before);
+    // As a switch of branch does it: files go, and others come under other names.
+    fs::remove_dir_all(watched.root.join("lib")).unwrap();
+    fs::remove_file(watched.root.join("e.vfx.wgsl")).unwrap();
+    Fixture::new(&painted(7), burst(1)).file("other/colors.wgsl", library(5)).write_to(&watched.root);
+    watched.until_color(5, 7);
+}

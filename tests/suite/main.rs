@@ -7,6 +7,7 @@ mod edit;
 mod events;
 mod export;
 mod fields;
+mod fuzz;
 mod kit;
 mod lab;
 mod library;

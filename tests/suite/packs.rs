@@ -255,3 +255,22 @@ fn the_forgeax_stream_gives_that_engines_numbers() {
     let drawn = fixture.scene(json!({ "random": "forgeax" })).field(1, "position");
     table.iter().zip(drawn).for_each(|((_, want), got)| assert_near(got.x, *want, 2e-7));
 }
+
+#[test]
+fn a_shader_with_one_uniform_a_switch_that_is_off_and_a_namesake_of_a_value_draws() {
+    let shader = "#define_import_path game::tile\n#import game::help::{glow}\ndiagnostic(off, derivative_uniformity);
+        @vertex fn vs_main(@builtin(vertex_index) at: u32) -> @builtin(position) vec4f { return vec4(f32(at % 2u) * 4.0 - 1.0, f32(at == 2u) * 4.0 - 1.0, 0.5, 1.0) * f32(at < 3u); }
+        @fragment fn fs_main() -> @location(0) vec4f {\n#if SOFT == true\nreturn vec4(0.0);\n#else\nreturn vec4(material.glow * glow());\n#endif\n}";
+    let pack = fs::read_to_string(assets().join("looks/looks.pack.json")).unwrap().replace("gain2", "glow");
+    let files = [
+        ("looks/looks.pack.json", &*pack),
+        ("shaders/tile.wgsl", shader),
+        ("help.wgsl", "#define_import_path game::help\nfn glow() -> f32 { return 0.5; }"),
+    ];
+    let files = files.map(|(path, text)| (path.to_owned(), text.as_bytes().into()));
+    let show =
+        staged("more.pack.json#effect/tile", &Folder::on_disk(&assets()), Drafts { files: files.into(), dial: None })
+            .unwrap();
+    assert_eq!(show.remarks().next(), None);
+    assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.0, 0.0), Vec3::splat(1.5), 0.01);
+}

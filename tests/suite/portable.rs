@@ -70,15 +70,15 @@ fn what_forgeax_refuses_is_an_error_and_what_it_treats_differently_a_warning() {
 fn a_pack_moves_the_same_particles_with_nothing_of_ours_in_it() {
     let head =
         "#import emberscope::sample::{sample_sphere as ball}\n#import emberscope::noise\n#import own::things::{lift}
-        // forgeax-vfx-default speed = 2.5\nstruct VfxParameters { speed: f32 }\nconst GAIN = 3.0;";
+        // forgeax-vfx-default speed = 2.5\nstruct VfxParameters { speed: f32 }\nstruct VfxCustom { heat: f32 }\nconst GAIN = 3.0;";
     let first = module(
         head,
         "p.velocity = ball(vec2(a, b)) * forgeax_vfx_parameters.speed + noise::curl_noise(vec3(c)) * GAIN + lift();",
         "",
     );
     let second = module(
-        "struct VfxCustom { way: vec3f }",
-        "custom.way = emberscope::sample::sample_disc(vec2(a, b));",
+        "#import forgeax_vfx::data::camera\nstruct VfxCustom { way: vec3f }",
+        "let camera = emberscope::sample::sample_disc(vec2(a, b)); *custom = VfxCustom(camera);",
         "p.velocity = custom.way;",
     );
     let things =

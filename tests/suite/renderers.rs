@@ -362,3 +362,23 @@ fn an_obj_may_have_concave_faces_and_colours_on_only_some_objects() {
     assert_eq!(points.map(|(x, y)| concave.is_lit(x, y)), [true, true, true, false, false]);
     assert_close(colored.at(0.2, 0.2), Vec3::X, 0.01);
 }
+
+#[test]
+fn many_emitters_that_look_alike_draw_as_each_does_alone() {
+    let code = |at: u32| {
+        spawning(&format!(
+            "p.position = vec3({at}.0 * 0.4 - 2.2, a * 3.0 - 1.5, 0.0); p.sprite_size = vec2(0.02 + b * b * b * 0.14); p.color.r = c;"
+        ))
+    };
+    for blend in ["additive", "alpha"] {
+        let fields = || drawn(1100, billboard(json!({ "blend": blend })));
+        let all = (1..12)
+            .fold(Fixture::new(&code(0), fields()), |all, at| all.emitter(&format!("e{at}"), &code(at), fields()))
+            .light(2);
+        let one = Fixture::new(&code(9), fields()).light(2);
+        assert!(one.lit().len() > 300);
+        for pixel in one.lit().into_iter().map(|pixel| (pixel.y * SIZE.x + pixel.x) as usize) {
+            assert_close(all.pixels[pixel], one.pixels[pixel], 0.02 * one.pixels[pixel].max_element());
+        }
+    }
+}

@@ -59,6 +59,7 @@ impl Desktop {
     }
 
     /// Waits for a question, and clicks the button that stands out.
+    #[track_caller]
     fn answer(&self) {
         let at = eventually("a question shows", || {
             let pixels = self.run("import", "-window root -depth 8 rgb:-");
@@ -88,7 +89,7 @@ impl Desktop {
     #[track_caller]
     fn until_colors(&self, what: &str, wanted: [bool; 2]) {
         eventually(what, || {
-            let pixels = self.run("import", "-window root -crop 900x330+0+0 -depth 8 rgb:-");
+            let pixels = self.run("import", "-window root -crop 660x330+0+0 -depth 8 rgb:-");
             let count = |own: usize| {
                 pixels
                     .chunks(3)

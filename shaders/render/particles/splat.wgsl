@@ -6,7 +6,7 @@
 #import emberscope::engine::billboard::{Sprite, corner_at, extent, project, sprite_surface}
 #import emberscope::engine::look::{is_offered, particle_at, take_job}
 #import emberscope::engine::ranking::publish
-#import emberscope::engine::sums::{SUM_UNIT, TILE, pixel_of, tile_of}
+#import emberscope::engine::sums::{RUN, SUM_UNIT, TILE, first_word, tile_of}
 #import emberscope::engine::surface::{Surface, depths}
 #import emberscope::engine::view::view
 
@@ -18,12 +18,49 @@ var<private> splatted: Surface;
 // Rounds up or down by chance, so that many faint particles add up to their true sum.
 var<private> rounding: f32;
 
-// Returns the first pixel that this thread covers and the one after its last; an empty range if
-// it has nothing to splat. Every thread of the workgroup must call it.
-fn begin(workgroup: vec3<u32>, thread: u32) -> vec4<u32> {
+// A sprite with more pixels than this is drawn by a team of threads, which cover `RUN` by 2 at a time.
+const MOST_ALONE: u32 = 64u;
+const TEAM: u32 = 16u;
+
+var<workgroup> team_slots: array<u32, 256>;
+var<workgroup> team_count: atomic<u32>;
+// The next of `team_slots` for this thread's team.
+var<private> next_shared: u32;
+
+// The pixels of one sprite that one thread covers.
+struct Share {
+    first: vec2<u32>,
+    end: vec2<u32>,
+    step: vec2<u32>,
+}
+
+fn box_of(sprite: Sprite) -> Share {
+    let corners = clamp(ceil(sprite.center.xyxy + extent(sprite).xyxy * vec4(-1.0, -1.0, 1.0, 1.0) - 0.5), vec4(0.0), view.pixels.xyxy);
+    return Share(vec2<u32>(corners.xy), vec2<u32>(corners.zw), vec2(1u));
+}
+
+fn hold(slot: u32, sprite: Sprite) {
+    splatted = sprite_surface(particle_at(slot), sprite);
+    rounding = f32((slot * 0x9e3779b9u) >> 16u) / 65536.0;
+}
+
+fn touch(box: Share) {
+    for (var y = box.first.y / TILE; y * TILE < box.end.y; y++) {
+        for (var x = box.first.x / TILE; x * TILE < box.end.x; x++) {
+            let tile = tile_of(vec2(x, y) * TILE, u32(view.pixels.x));
+            // Many threads may store the same 1. Reading first spares the busy tiles.
+            if touched[tile] == 0u {
+                touched[tile] = 1u;
+            }
+        }
+    }
+}
+
+// Returns what this thread covers of its own particle. Every thread of the workgroup must call it.
+fn begin(workgroup: vec3<u32>, thread: u32) -> Share {
     let group = group_of(workgroup);
     if group >= batch.end_group {
-        return vec4(0u);
+        return Share();
     }
     let work = find_work(group);
     take_job(work.number);
@@ -32,27 +69,39 @@ fn begin(workgroup: vec3<u32>, thread: u32) -> vec4<u32> {
     if is_offered(slot) {
         sprite = project(particle_at(slot));
     }
-    let reach = extent(sprite);
-    let is_large = max(reach.x, reach.y) > f32(batch.arguments.y);
+    let box = box_of(sprite);
+    let is_large = any(extent(sprite) > vec2(f32(batch.arguments.y)));
+    let is_splatted = sprite.is_visible && !is_large && all(box.first < box.end);
+    let is_shared = is_splatted && (box.end.x - box.first.x) * (box.end.y - box.first.y) > MOST_ALONE;
+    if is_shared {
+        team_slots[atomicAdd(&team_count, 1u)] = slot;
+    }
     publish(batch.arguments.x, group, thread, 0u, sprite.is_visible && is_large);
+    next_shared = thread / TEAM;
+    if is_splatted {
+        touch(box);
+    }
+    if !is_splatted || is_shared {
+        return Share();
+    }
+    hold(slot, sprite);
+    return box;
+}
 
-    let first = vec2<u32>(clamp(ceil(sprite.center - reach - 0.5), vec2(0.0), view.pixels));
-    let end = vec2<u32>(clamp(ceil(sprite.center + reach - 0.5), vec2(0.0), view.pixels));
-    if !sprite.is_visible || is_large || any(first >= end) {
-        return vec4(0u);
-    }
-    splatted = sprite_surface(particle_at(slot), sprite);
-    rounding = f32((slot * 0x9e3779b9u) >> 16u) / 65536.0;
-    for (var y = first.y / TILE; y * TILE < end.y; y++) {
-        for (var x = first.x / TILE; x * TILE < end.x; x++) {
-            let tile = tile_of(vec2(x, y) * TILE, u32(view.pixels.x));
-            // Many threads may store the same 1. Reading first spares the busy tiles.
-            if touched[tile] == 0u {
-                touched[tile] = 1u;
-            }
-        }
-    }
-    return vec4(first, end);
+fn has_more() -> bool {
+    return next_shared < atomicLoad(&team_count);
+}
+
+// Returns what this thread covers of its team's next sprite.
+fn next(thread: u32) -> Share {
+    let slot = team_slots[next_shared];
+    let sprite = project(particle_at(slot));
+    let box = box_of(sprite);
+    next_shared += BLOCK / TEAM;
+    hold(slot, sprite);
+    // Each thread keeps to one column of every run.
+    let first = box.first + vec2((thread - box.first.x) % RUN, thread % TEAM / RUN);
+    return Share(first, select(vec2(0u), box.end, first.x < box.end.x), vec2(RUN, TEAM / RUN));
 }
 
 // Whether the sprite covers a pixel's centre, and nothing is in front of it there.
@@ -65,14 +114,14 @@ fn add_channel(first: u32, channel: u32, amount: u32) -> u32 {
     if amount == 0u {
         return 0u;
     }
-    return u32(atomicAdd(&totals[first + channel], amount) > ~amount) << channel;
+    return u32(atomicAdd(&totals[first + channel * RUN], amount) > ~amount) << channel;
 }
 
 fn add(pixel: vec2<u32>, light: vec3<f32>) {
     let amounts = vec3<u32>(light * SUM_UNIT + rounding);
-    let first = pixel_of(pixel, u32(view.pixels.x)) * 4u;
+    let first = first_word(pixel, u32(view.pixels.x));
     let overflowed = add_channel(first, 0u, amounts.r) | add_channel(first, 1u, amounts.g) | add_channel(first, 2u, amounts.b);
     if overflowed != 0u {
-        atomicOr(&totals[first + 3u], overflowed);
+        atomicOr(&totals[first + 3u * RUN], overflowed);
     }
 }

@@ -10,7 +10,11 @@ fn tile_of(pixel: vec2<u32>, width: u32) -> u32 {
     return pixel.y / TILE * ((width + TILE - 1u) / TILE) + pixel.x / TILE;
 }
 
-// A pixel has four words: red, green, blue, and a bit for each of those that has overflowed.
-fn pixel_of(pixel: vec2<u32>, width: u32) -> u32 {
-    return tile_of(pixel, width) * TILE * TILE + pixel.y % TILE * TILE + pixel.x % TILE;
+// A pixel has four words, this far apart: red, green, blue, and a bit for each of those that has
+// overflowed. One channel of neighbours lies together, so that threads on one sprite share their requests.
+const RUN: u32 = 8u;
+
+fn first_word(pixel: vec2<u32>, width: u32) -> u32 {
+    let in_tile = pixel.y % TILE * TILE + pixel.x % TILE;
+    return (tile_of(pixel, width) * TILE * TILE + in_tile / RUN * RUN) * 4u + in_tile % RUN;
 }

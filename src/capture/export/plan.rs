@@ -188,7 +188,7 @@ impl Plan {
             _ => (fps, (seconds * fps).round().max(1.0)),
         };
         if frames > MOST_FRAMES || from + frames / fps > LATEST_SECONDS {
-            let message = format!("{frames} frames from {from} s on are too many, or too late");
+            let message = format!("{frames} frames from {from:.2} s on are too many, or too late");
             return Err(Diagnostic::limit(
                 message,
                 format!("{MOST_FRAMES} frames, within a day"),

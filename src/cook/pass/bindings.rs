@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use naga::{AddressSpace, ImageClass, ImageDimension, Module, ResourceBinding, ScalarKind, TypeInner};
+use naga::{AddressSpace, ImageClass, ImageDimension, Module, ResourceBinding, ScalarKind, StorageAccess, TypeInner};
 
 use crate::{
     cook::{ValueType, ir, unit::shader_invalid},
@@ -133,6 +133,13 @@ pub fn rebind(module: &mut Module, authored: &HashSet<&str>) -> Outcome<Vec<Bind
         });
         moves.push((handle, ResourceBinding { group: 1, binding: FIRST_BINDING + bindings.len() as u32 - 1 }));
     }
-    moves.into_iter().for_each(|(handle, binding)| module.global_variables[handle].binding = Some(binding));
+    for (handle, binding) in moves {
+        let global = &mut module.global_variables[handle];
+        global.binding = Some(binding);
+        // Mesa 22.3's software driver crashes on some numbers of uniform buffers.
+        if global.space == AddressSpace::Uniform {
+            global.space = AddressSpace::Storage { access: StorageAccess::LOAD };
+        }
+    }
     Ok(bindings)
 }

@@ -68,7 +68,10 @@ impl PassShader {
             };
             shader_invalid(format!("no .wgsl file has `#define_import_path {}`", name.name), hint).at(&name.place)
         })?;
-        let switches = material.switches.iter().map(|name| (name.clone(), ShaderDefValue::Bool(true))).collect();
+        // `#ifdef` asks only whether a name is known, and `#if` needs it to be.
+        let known =
+            material.switches.iter().filter(|(name, is_on)| *is_on || file.text.contains(&format!("#if {name} ")));
+        let switches = known.map(|(name, is_on)| (name.clone(), ShaderDefValue::Bool(*is_on))).collect();
         let root = Unit::read(&file, &switches)?;
         let supplied = Supplied::new(&root, material, modules);
         let root = Unit::read(&SourceFile::new(&*file.name, &supplied.with_parameters(&root)), &root.defines)?;

@@ -32,7 +32,12 @@ impl<'a> Supplied<'a> {
     }
 
     /// Declares `material`, and each texture and its sampler, as far as `is_wanted` says. Their group is one of no author's.
-    fn parameters(&self, group: u32, is_wanted: impl Fn(&str) -> bool, has_member: impl Fn(&str) -> bool) -> String {
+    fn parameters(
+        &self,
+        group: u32,
+        is_wanted: impl Fn(&str) -> bool,
+        has_member: impl Fn(&str) -> bool,
+    ) -> [String; 2] {
         let types = self.material.types();
         let members = types
             .iter()
@@ -48,11 +53,10 @@ impl<'a> Supplied<'a> {
         let globals = globals.iter().filter(|(name, ..)| is_wanted(name)).enumerate();
         let globals =
             globals.map(|(at, (name, space, ty))| format!("@group({group}) @binding({at}) var{space} {name}: {ty};\n"));
-        format!(
-            "struct ForgeaxMaterialParameters {{ {}forgeax_end: f32 }}\n{}",
-            members.collect::<String>(),
-            globals.collect::<String>()
-        )
+        [
+            format!("struct ForgeaxMaterialParameters {{ {}forgeax_end: f32 }}", members.collect::<String>()),
+            globals.collect(),
+        ]
     }
 
     /// The root's text with the parameters declared in it, whether it imports them or just uses them.
@@ -71,8 +75,15 @@ impl<'a> Supplied<'a> {
                 .iter()
                 .any(|import| import.alias.as_deref() == Some(name) && !import.path.starts_with(PARAMETERS))
         };
-        let declared = self.parameters(5, |name| !items.contains(&name) && !is_imported(name), is_used);
-        format!("{}\n{declared}", spliced(&root.active, blanks))
+        let [members, declared] = self.parameters(5, |name| !items.contains(&name) && !is_imported(name), is_used);
+        // The struct goes before the imports, whose names the composer would replace in it. Naga needs no `diagnostic` directive.
+        let line = |at: usize| root.place(tokens.code[at]).line();
+        let head = (0..tokens.code.len()).find(|at| tokens.text(*at) == "define_import_path").map_or(0..0, line);
+        let directives = (0..tokens.code.len()).filter(|&at| {
+            tokens.text(at) == "diagnostic" && tokens.text(at + 1) == "(" && tokens.text(at.wrapping_sub(1)) != "@"
+        });
+        let edits = blanks.chain(directives.map(|at| (line(at), String::new()))).chain([(head, members)]);
+        format!("{}\n{declared}", spliced(&root.active, edits))
     }
 }
 
@@ -83,7 +94,7 @@ impl Modules for Supplied<'_> {
                 let can_be_shared = |name: &str| {
                     name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric()) && name.ends_with(char::is_alphabetic)
                 };
-                self.parameters(6, |_| true, can_be_shared)
+                self.parameters(6, |_| true, can_be_shared).join("\n")
             }
             VIEW => {
                 let members = self

@@ -32,7 +32,8 @@ pub struct Catalog<'a> {
     packs: Vec<Listed>,
     /// The indices of a pack and of its asset.
     assets: HashMap<String, Vec<(usize, usize)>>,
-    sidecars: OnceLock<HashMap<String, String>>,
+    /// The sidecar of each image's GUID, and the errors of those that cannot be read.
+    sidecars: OnceLock<(HashMap<String, String>, Vec<Diagnostic>)>,
 }
 
 /// What a GUID stands for.
@@ -180,13 +181,17 @@ impl<'a> Catalog<'a> {
     }
 
     fn imported(&self, guid: &str, name: &Named) -> Outcome<Option<Home<'_>>> {
-        let sidecars = self.sidecars.get_or_init(|| {
+        let (sidecars, _) = self.sidecars.get_or_init(|| {
             let guids =
                 |path| ImageImport::guids(&self.folder.decode(path, &self.folder.peek(path, limits::TEXT_BYTES)?)?);
-            let paths = self.folder.with_suffix(ImageImport::SUFFIX);
-            paths
-                .flat_map(|path| guids(path).unwrap_or_default().into_iter().map(|guid| (guid, path.to_owned())))
-                .collect()
+            let (mut found, mut broken) = (HashMap::new(), Vec::new());
+            for path in self.folder.with_suffix(ImageImport::SUFFIX) {
+                match guids(path) {
+                    Ok(guids) => found.extend(guids.into_iter().map(|guid| (guid, path.to_owned()))),
+                    Err(error) => broken.push(error),
+                }
+            }
+            (found, broken)
         });
         let Some(path) = sidecars.get(guid) else { return Ok(None) };
         let (import, own) =
@@ -212,14 +217,18 @@ impl<'a> Catalog<'a> {
             .assets
             .get(&guid)
             .and_then(|found| Some(self.packs[found[0].0].pack.as_ref().ok()?.assets[found[0].1].kind));
-        let broken = self
-            .broken()
-            .next()
-            .map(|(path, ..)| format!("it may be in `{}`, which cannot be read", self.folder.display(path)));
-        let scripted = scripts::origin_of(self.folder, &guid);
-        let causes =
-            other.map(|other| format!("that is the GUID of a {other}")).into_iter().chain(scripted).chain(broken);
-        let causes: String = causes.map(|cause| format!("; {cause}")).collect();
+        let sidecars =
+            self.sidecars.get().into_iter().flat_map(|(_, broken)| broken).filter(|_| kind == AssetKind::Texture);
+        let broken = sidecars.chain(self.broken().map(|(_, error, _)| error)).next().map(|error| {
+            let place = error.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+            format!("it may be in a file that cannot be read ({place}{}; {})", error.message, error.hint)
+        });
+        let other = other.map(|other| format!("that is the GUID of a {other}"));
+        let cause = other
+            .or_else(|| scripts::maker_of(self.folder, &guid))
+            .or(broken)
+            .or_else(|| scripts::suspects(self.folder));
+        let causes = cause.map(|cause| format!("; {cause}")).unwrap_or_default();
         let message = format!("no pack has the {} `{name}`{instead}{causes}", kind.to_string().replace('-', " "));
         let hint = format!("map it to a file or a built-in, in the Problems panel or in `{PROJECT_FILE}`");
         Diagnostic::new(code, message, "a GUID of this project", hint)

@@ -65,6 +65,18 @@ fn emitter_json(packer: &mut Packer, effect: &CookedEffect, emitter: &CookedEmit
             packer.lose(&program.place, format!("`{path}` cannot travel. {meaning}"), "judge the effect in ForgeaX");
         }
     }
+    for own in program.parameters.iter().filter(|own| {
+        effect
+            .parameters
+            .iter()
+            .any(|first| first.name == own.name && first.default.unwrap_or_default() != own.default.unwrap_or_default())
+    }) {
+        let message = format!(
+            "ForgeaX has one default for `{}`, so `{}` now starts with that of an earlier emitter",
+            own.name, source.id
+        );
+        packer.lose(&own.place, message, "rename one of the two parameters");
+    }
     for (at, (renderer, look)) in source.renderers.iter().zip(looks).enumerate() {
         packer.renderer(&mut authored["renderers"][at], renderer, look);
     }

@@ -81,7 +81,7 @@ impl Packer {
         let name = renderer
             .material
             .as_ref()
-            .map_or("soft".into(), |Named { name, .. }| stem(name.trim_start_matches("builtin:")));
+            .map_or("soft".into(), |Named { name, .. }| stem(name.rsplit([':', '\\']).next().unwrap_or(name)));
         let lost = [
             ("hook", own.hook.is_some()),
             ("lit", own.lit),
@@ -135,6 +135,19 @@ impl Packer {
 
     /// Makes a renderer's JSON name its assets by GUID, and keep to what ForgeaX takes.
     pub fn renderer(&mut self, authored: &mut Value, renderer: &Renderer, look: &Look) {
+        let mesh = if let Shape::Mesh { mesh, .. } = &renderer.shape { Some(mesh) } else { None };
+        for Named { name, place } in renderer
+            .material
+            .iter()
+            .chain(mesh)
+            .filter(|own| is_guid(&own.name) && stock::builtin_of(&own.name.to_lowercase()).is_none())
+        {
+            self.lose(
+                place,
+                format!("the asset `{name}` is not copied"),
+                "keep the pack that has it under the same root",
+            );
+        }
         if !renderer.material.as_ref().is_some_and(|own| is_guid(&own.name)) {
             authored["material"] = self.material(renderer, look).into();
         }
@@ -146,7 +159,7 @@ impl Packer {
                 .unwrap_or_else(|| {
                     self.add(
                         "mesh",
-                        &stem(name),
+                        &stem(&name.replace('\\', "/")),
                         if look.shows_insides { mesh.outsides().to_payload() } else { mesh.to_payload() },
                     )
                 })

@@ -26,19 +26,22 @@ pub fn skipped(folder: &Folder, path: &str) -> Diagnostic {
     Diagnostic::new(Code::BuildScriptSkipped, message, "effects in JSON", hint).with("file", folder.display(path))
 }
 
-/// A clause about the build script that makes `guid`, or about those that may.
-pub(super) fn origin_of(folder: &Folder, guid: &str) -> Option<String> {
-    let scripts: Vec<_> = folder.with_suffix(SCRIPT).collect();
-    let exact = scripts.iter().find_map(|path| {
+/// A clause about the build script that makes `guid`.
+pub(super) fn maker_of(folder: &Folder, guid: &str) -> Option<String> {
+    folder.with_suffix(SCRIPT).find_map(|path| {
         let text = text(folder, path);
         let words: Vec<_> =
             text.split(['"', '\'', '`']).filter(|word| word.len() < 200 && !word.contains('\n')).collect();
         let packages = words.iter().filter_map(|word| Uuid::try_parse(word).ok()).take(8);
         let key = packages.flat_map(|package| words.iter().filter(move |key| guid_in(&package, key) == guid)).next();
-        Some(format!("it is `{}` of the build script `{}`", key?, folder.display(path)))
-    });
-    let mut named: Vec<_> = scripts.iter().take(6).map(|path| format!("`{}`", folder.display(path))).collect();
-    named.extend((scripts.len() > named.len()).then(|| "others".to_owned()));
-    let guess = (!named.is_empty()).then(|| format!("it may come from a build script ({})", named.join(", ")));
-    exact.or(guess).map(|clause| format!("{clause}, which Emberscope does not run"))
+        Some(format!("it is `{}` of the build script `{}`, which Emberscope does not run", key?, folder.display(path)))
+    })
+}
+
+/// A clause about the build scripts that there are.
+pub(super) fn suspects(folder: &Folder) -> Option<String> {
+    let named: Vec<_> = folder.with_suffix(SCRIPT).take(6).map(|path| format!("`{}`", folder.display(path))).collect();
+    (!named.is_empty()).then(|| {
+        format!("it may come from a build script, which Emberscope does not run, such as {}", named.join(", "))
+    })
 }

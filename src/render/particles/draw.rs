@@ -6,6 +6,7 @@ use wgpu::{BindGroup, ComputePass, ComputePipeline, LoadOp, RenderPass, RenderPi
 
 use super::{
     arrange::{Arranger, Draw, Groups, Selection, Usage},
+    gather::{GATHERED, Gatherer},
     painter::{Painter, Painters, PaintersCache},
     plan::{Brush, DrawJob, Layer, Plan},
     splat::{Sums, largest_splat},
@@ -28,6 +29,8 @@ pub struct Particles {
     cache: Arc<PaintersCache>,
     table: JobTable<DrawJob>,
     arranger: Arranger,
+    /// Made when a frame first needs it.
+    gatherer: Option<Gatherer>,
     composite: Option<ComputePipeline>,
     largest_splat: u32,
     /// The indices of one instance of quads: of four vertices each, and then of six.
@@ -50,6 +53,7 @@ impl Particles {
             cache: Arc::clone(cache),
             table: JobTable::new(gpu, &layouts.jobs),
             arranger: Arranger::new(gpu, layouts),
+            gatherer: None,
             composite: layouts.can_splat.then(composite),
             largest_splat: largest_splat(gpu),
             quads: [quads, unshared].map(|indices| gpu.filled("quad indices", &indices, wgpu::BufferUsages::INDEX)),
@@ -61,6 +65,19 @@ impl Particles {
     /// The sums for a size of picture, where the device can splat.
     pub fn sums(&self, targets: &Targets) -> Option<Sums> {
         Sums::new(&self.gpu, self.composite.as_ref()?, targets)
+    }
+
+    fn gather(&mut self, plan: &Plan, painters: &mut Painters, sight: &Sight<'_>) {
+        if plan.copies.is_empty() {
+            return self.gatherer.iter_mut().for_each(Gatherer::rest);
+        }
+        let gatherer = self.gatherer.get_or_insert_with(|| Gatherer::new(&self.gpu, &self.cache.layouts.jobs));
+        gatherer.prepare(&self.gpu, &plan.copies, sight.simulation);
+        for brush in plan.items.iter().map(|item| item.brush).filter(|brush| brush.side == GATHERED) {
+            painters.0[brush.pool][brush.renderer]
+                .iter_mut()
+                .for_each(|painter| painter.bind_gathered(&self.gpu, &gatherer.gathered.buffer));
+        }
     }
 
     /// Plans a frame and uploads its jobs.
@@ -76,6 +93,7 @@ impl Particles {
             });
         }
         let plan = Plan::new(sight, painters, sums.is_some());
+        self.gather(&plan, painters, sight);
         let mut usage = Usage::default();
         let selections = (0..=plan.runs.len()).map(|number| {
             let items: Vec<_> = plan.items.iter().enumerate().filter(|(_, item)| item.selection == number).collect();
@@ -152,6 +170,7 @@ impl Drawing<'_> {
 
     /// Selects and sorts all that is only rasterised. `view` is the frame's bare group.
     pub fn select(&self, recorder: &mut Recorder<'_>, view: &BindGroup) {
+        self.shared.gatherer.iter().for_each(|gatherer| gatherer.record(recorder));
         let (selection, arranger) = (&self.selections[0], &self.shared.arranger);
         if selection.draws.is_empty() {
             return;

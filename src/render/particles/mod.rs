@@ -2,6 +2,7 @@
 
 mod arrange;
 mod draw;
+mod gather;
 mod layouts;
 mod look;
 mod marks;

@@ -29,7 +29,7 @@ impl Resource {
 
 pub fn slot(binding: &Binding) -> Slot {
     match binding {
-        Binding::Uniform { .. } => Slot::Uniform,
+        Binding::Uniform { .. } => Slot::Read,
         Binding::Texture(_) => Slot::Texture,
         Binding::Sampler(_) => Slot::Sampler,
     }

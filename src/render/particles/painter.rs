@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::UVec2;
-use wgpu::{BindGroup, BindingResource, BufferUsages, TextureView};
+use wgpu::{BindGroup, BufferUsages, TextureView};
 
 use super::{
     layouts::Layouts,
@@ -12,7 +12,7 @@ use super::{
     technique::{Recipe, Technique},
 };
 use crate::{
-    cook::{Binding, Cache, DialValues, Look, OwnShader, once_each},
+    cook::{Binding, Cache, DialValues, Look, OwnShader, fingerprint, once_each},
     diagnostic::Outcome,
     gpu::Gpu,
     project::Show,
@@ -21,7 +21,7 @@ use crate::{
         pipeline::{HDR, MeshBuffers},
     },
     sim::Pool,
-    source::{Mesh, Sampler, Texture},
+    source::{Mesh, Sampler, Shape, Texture},
 };
 
 /// An asset on the GPU. It holds the original, so that no other can get that one's address.
@@ -49,8 +49,17 @@ pub struct Painter {
     resources: Vec<Resource>,
     _textures: Vec<Arc<Uploaded<Texture, TextureView>>>,
     mesh: Option<Arc<Uploaded<Mesh, MeshBuffers>>>,
-    /// A bind group for each side of the pool, after the buffer and the dial that the first was made for.
-    bound: Option<((wgpu::Buffer, DialValues), [BindGroup; 2])>,
+    bound: Option<Bound>,
+}
+
+struct Bound {
+    /// The pool's first buffer and the dial that it was made for.
+    key: (wgpu::Buffer, DialValues),
+    look: wgpu::Buffer,
+    /// For each side of the pool.
+    groups: [BindGroup; 2],
+    gathered: Option<(wgpu::Buffer, BindGroup)>,
+    likeness: Option<String>,
 }
 
 /// For each pool of a simulation, a painter for each renderer that is enabled.
@@ -120,7 +129,7 @@ impl PaintersCache {
                     Binding::Uniform { words, .. } => Resource::Uniform(self.gpu.buffer(
                         "material",
                         *words as u64 * 4,
-                        BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+                        BufferUsages::STORAGE | BufferUsages::COPY_DST,
                     )),
                     Binding::Texture(name) => view(named(name).map(|own| &own.texture))?,
                     Binding::Sampler(name) => {
@@ -165,28 +174,59 @@ impl Painter {
 
     /// Binds the pool's buffers, unless they are the ones that are bound already.
     pub(super) fn bind(&mut self, cache: &PaintersCache, pool: &Pool, renderer: usize, sight: &Sight<'_>) {
-        let (dial, (built_in, own)) = (sight.simulation.dial, self.resources.split_at(2));
-        pool.emitter().looks[renderer].shader.iter().for_each(|shader| own::fill(&cache.gpu, shader, own, sight));
-        if self.bound.as_ref().is_some_and(|((buffer, own), _)| *buffer == pool.sides[0] && *own == dial) {
+        let (dial, look) = (sight.simulation.dial, &pool.emitter().looks[renderer]);
+        look.shader.iter().for_each(|shader| own::fill(&cache.gpu, shader, &self.resources[2..], sight));
+        if self.bound.as_ref().is_some_and(|bound| bound.key.0 == pool.sides[0] && bound.key.1 == dial) {
             return;
         }
-        let look = cache.gpu.filled("look", &[GpuLook::new(pool, renderer, dial)], wgpu::BufferUsages::UNIFORM);
-        let groups = pool.sides.each_ref().map(|side| {
-            let history = pool.trails[renderer].as_ref().map_or(side, |trail| &trail.history);
-            let first: [BindingResource<'_>; 5] = [
-                side.as_entire_binding(),
-                look.as_entire_binding(),
-                built_in[0].binding(),
-                built_in[1].binding(),
-                history.as_entire_binding(),
-            ];
-            cache.gpu.bind(&self.technique.layout, first.into_iter().chain(own.iter().map(Resource::binding)))
+        let (packed, trail) = (GpuLook::new(pool, renderer, dial), pool.trails[renderer].as_ref());
+        let likeness = (trail.is_none() && look.shader.is_none()).then(|| {
+            let held = (
+                Arc::as_ptr(&self.technique),
+                look.texture.as_ref().map(Arc::as_ptr),
+                look.mesh.as_ref().map(Arc::as_ptr),
+            );
+            let part = if let Shape::Mesh { submesh, .. } = pool.emitter().source.renderers[renderer].shape {
+                submesh
+            } else {
+                0
+            };
+            let rest = format!("{held:?} {:?} {part}", look.material.sampler);
+            fingerprint([bytemuck::bytes_of(&packed), rest.as_bytes()])
         });
-        self.bound = Some(((pool.sides[0].clone(), dial), groups));
+        let look = cache.gpu.filled("look", &[packed], BufferUsages::UNIFORM);
+        let groups = pool
+            .sides
+            .each_ref()
+            .map(|side| self.group_for(&cache.gpu, [side, &look, trail.map_or(side, |trail| &trail.history)]));
+        self.bound = Some(Bound { key: (pool.sides[0].clone(), dial), look, groups, gathered: None, likeness });
+    }
+
+    fn group_for(&self, gpu: &Gpu, buffers: [&wgpu::Buffer; 3]) -> BindGroup {
+        let ([side, look, history], (built_in, own)) =
+            (buffers.map(wgpu::Buffer::as_entire_binding), self.resources.split_at(2));
+        let first = [side, look, built_in[0].binding(), built_in[1].binding(), history];
+        gpu.bind(&self.technique.layout, first.into_iter().chain(own.iter().map(Resource::binding)))
+    }
+
+    pub(super) fn bind_gathered(&mut self, gpu: &Gpu, gathered: &wgpu::Buffer) {
+        let stale =
+            self.bound.as_ref().filter(|bound| bound.gathered.as_ref().is_none_or(|(known, _)| known != gathered));
+        if let Some((group, bound)) =
+            stale.map(|bound| self.group_for(gpu, [gathered, &bound.look, gathered])).zip(self.bound.as_mut())
+        {
+            bound.gathered = Some((gathered.clone(), group));
+        }
+    }
+
+    /// The same for painters that could draw each other's particles; `None` if no other could.
+    pub(super) fn likeness(&self) -> Option<&str> {
+        self.bound.as_ref()?.likeness.as_deref()
     }
 
     pub(super) fn group(&self, side: usize) -> Option<&BindGroup> {
-        self.bound.as_ref().map(|(_, groups)| &groups[side])
+        let bound = self.bound.as_ref()?;
+        bound.groups.get(side).or(bound.gathered.as_ref().map(|(_, group)| group))
     }
 }
 

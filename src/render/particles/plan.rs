@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::painter::Painters;
+use super::{
+    gather::{Stretch, merge},
+    painter::Painters,
+};
 use crate::{
     render::{DebugView, Sight, stage::MAX_GLOWS},
     sim::affine_rows,
@@ -21,8 +24,8 @@ const MOST_SPLATTED_RUNS: usize = 4;
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct DrawJob {
     world_from_emitter: [[f32; 4]; 3],
-    start: u32,
-    records: u32,
+    pub start: u32,
+    pub records: u32,
     first_row: u32,
     padding: u32,
 }
@@ -49,6 +52,8 @@ pub struct Item {
     pub brush: Brush,
     pub job: DrawJob,
     pub groups: u32,
+    /// At most how many particles it has. Unlike `groups`, this never depends on timing.
+    pub most: u32,
     pub layer: Layer,
     pub sorts: bool,
     /// How `arrange.wgsl` turns a count of particles into a draw.
@@ -56,7 +61,7 @@ pub struct Item {
     /// 0, or the number of the splatted run that it belongs to.
     pub selection: usize,
     is_additive: bool,
-    /// At most how many particles it could splat. Unlike `groups`, this never depends on timing.
+    /// At most how many it could splat.
     splattable: u32,
 }
 
@@ -67,6 +72,8 @@ pub struct Plan {
     pub runs: Vec<Range<usize>>,
     /// The items that light the stage.
     pub glows: Vec<Item>,
+    /// What must be gathered first.
+    pub copies: Vec<(Brush, Stretch)>,
 }
 
 impl Plan {
@@ -85,6 +92,7 @@ impl Plan {
                 add_items(sight, painters, player, emitter, &mut items);
             }
         }
+        let copies = merge(&mut items, painters, sight.simulation);
         let glows = items
             .iter()
             .rev()
@@ -112,7 +120,7 @@ impl Plan {
                 item.selection = number + 1;
             }
         }
-        Self { items, runs, glows }
+        Self { items, runs, glows, copies }
     }
 }
 
@@ -144,6 +152,7 @@ fn add_items(sight: &Sight<'_>, painters: &Painters, player: usize, index: usize
                 padding: 0,
             },
             groups: segment.groups(),
+            most: segment.most,
             layer: match look.state.writes_depth {
                 _ if painter.technique.is_deferred => Layer::GBuffer,
                 true => Layer::Cutout,

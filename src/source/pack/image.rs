@@ -24,7 +24,7 @@ impl ImageImport {
     /// The GUIDs that a sidecar gives, in lower case.
     pub fn guids(file: &Arc<SourceFile>) -> Outcome<Vec<String>> {
         json::read(file, Code::TextureInvalid, |root| {
-            let assets = root.get("subAssets").items(ANY)?;
+            let assets = root.object()?.get("subAssets").items(ANY).unwrap_or_default();
             Ok(assets.iter().filter_map(|asset| Some(asset.get("guid").name().ok()?.to_lowercase())).collect())
         })
     }

@@ -58,8 +58,8 @@ pub struct PackMaterial {
     /// As authored.
     pub values: Vec<(String, MaterialValue)>,
     parameters: Vec<Parameter>,
-    /// The `staticSwitches` that are on.
-    pub switches: Vec<String>,
+    /// Each of the `staticSwitches`, and whether it is on.
+    pub switches: Vec<(String, bool)>,
     inputs: Option<Vec<ParticleInput>>,
 }
 
@@ -86,17 +86,15 @@ fn read_pass(node: &Node<'_>) -> Outcome<Pass> {
 }
 
 /// They are written as an object of flags, or as a list of names or of objects with a `name`.
-fn read_switches(node: &Node<'_>) -> Vec<String> {
+fn read_switches(node: &Node<'_>) -> Vec<(String, bool)> {
     let is_on = |node: &Node<'_>| matches!(read_value(node), Some(MaterialValue::Numbers(own)) if own != [0.0]);
-    let flags = node.members().unwrap_or_default().into_iter().filter(|(_, flag)| is_on(flag)).map(|(name, _)| name);
+    let flags = node.members().unwrap_or_default().into_iter().map(|(name, flag)| (name, is_on(&flag)));
     let listed = node.items(ANY).unwrap_or_default().into_iter().filter_map(|item| {
-        item.name().ok().or(item
-            .get("name")
-            .name()
-            .ok()
-            .filter(|_| is_on(&item.get("value")) || is_on(&item.get("default"))))
+        let described =
+            || Some((item.get("name").name().ok()?, is_on(&item.get("value")) || is_on(&item.get("default"))));
+        item.name().ok().map(|name| (name, true)).or_else(described)
     });
-    flags.chain(listed).map(str::to_owned).collect()
+    flags.chain(listed).map(|(name, is_on)| (name.to_owned(), is_on)).collect()
 }
 
 impl PackMaterial {

@@ -82,8 +82,14 @@ impl Mesh {
 
     /// The payload that [`Mesh::from_pack`] reads. It has no place for vertex colours.
     pub fn to_payload(&self) -> Value {
-        let floats = self.vertices.iter().flat_map(|own| {
-            [&own.position.to_array()[..], &own.normal.to_array(), &own.uv.to_array(), &own.tangent].concat()
+        let mut faces = vec![Vec3::ZERO; self.vertices.len()];
+        for corners in self.indices.as_chunks::<3>().0 {
+            let [a, b, c] = corners.map(|at| self.vertices[at as usize].position);
+            corners.iter().for_each(|at| faces[*at as usize] += (b - a).cross(c - a));
+        }
+        let floats = self.vertices.iter().zip(faces).flat_map(|(own, face)| {
+            let normal = if own.normal == Vec3::ZERO { face.normalize_or(Vec3::Y) } else { own.normal };
+            [&own.position.to_array()[..], &normal.to_array(), &own.uv.to_array(), &own.tangent].concat()
         });
         let parts = self.submeshes.iter().map(|range| {
             json!({ "indexOffset": range.start, "indexCount": range.len(), "vertexCount": self.vertices.len(), "topology": "triangle-list", "materialSlot": 0 })

@@ -1,0 +1,152 @@
+//! Lets many small emitters that look alike be drawn as one.
+//!
+//! Dispatches that write one buffer run one after the other, so a hundred small pools would leave
+//! the GPU idle. Their particles are copied into one buffer, which then counts as a side of a pool.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
+use wgpu::{BindGroup, BindGroupLayout, BufferUsages, ComputePipeline};
+
+use super::{
+    painter::Painters,
+    plan::{Brush, Item},
+};
+use crate::{
+    gpu::{BLOCK, Dispatch, Gpu, Growing, JobTable, Recorder, Slot},
+    sim::Simulation,
+};
+
+/// The side of a brush that reads the gathered buffer.
+pub const GATHERED: usize = 2;
+/// With the job table and the target, these are the eight storage buffers of the smallest device.
+const SOURCES: usize = 5;
+/// The cells that one workgroup copies.
+const GROUP_CELLS: u32 = 4 * BLOCK;
+/// Gathering pays from this many pools on, for those of at most this many particles.
+const FEWEST_POOLS: usize = 8;
+const MOST_PARTICLES: u32 = 16_384;
+const MOST_CELLS: u64 = (120 << 20) / 16;
+
+/// The twin of `Stretch` in `gather.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Stretch {
+    source: u32,
+    start: u32,
+    cells: u32,
+    to: u32,
+}
+
+/// Points items at the gathered buffer, and gives what must be copied there from which side of which pool.
+/// Nothing that it decides depends on when counters arrive.
+pub fn merge(items: &mut [Item], painters: &Painters, simulation: &Simulation) -> Vec<(Brush, Stretch)> {
+    let mut kinds = HashMap::new();
+    let mut alike: Vec<Vec<usize>> = Vec::new();
+    for (at, item) in items
+        .iter()
+        .enumerate()
+        .filter(|(_, item)| simulation.pools.len() >= FEWEST_POOLS && item.most <= MOST_PARTICLES)
+    {
+        let Some(likeness) = painters.get(item.brush.pool, item.brush.renderer).likeness() else { continue };
+        let kind = *kinds.entry(likeness).or_insert(alike.len());
+        alike.resize(alike.len().max(kind + 1), Vec::new());
+        alike[kind].push(at);
+    }
+    let (mut copies, mut end, mut most) = (Vec::new(), 0, 0);
+    for members in alike {
+        let mut pools: Vec<_> = members.iter().map(|&at| items[at].brush.pool).collect();
+        pools.sort_unstable();
+        pools.dedup();
+        // The players of one pool share their dispatches already.
+        if pools.len() < FEWEST_POOLS.max(members.len() / 4) {
+            continue;
+        }
+        let brush = Brush { side: GATHERED, ..items[members[0]].brush };
+        for at in members {
+            let item = &mut items[at];
+            let pool = &simulation.pools[item.brush.pool];
+            let (index, records) = (item.job.records - item.job.start, |blocks| blocks * BLOCK * pool.lanes.total);
+            let (cells, blocks) = (index + records(item.groups), item.most.div_ceil(BLOCK));
+            most += u64::from(records(blocks)) + pool.index_count() * crate::sim::index_cells(2 * blocks);
+            if most > MOST_CELLS {
+                return copies;
+            }
+            copies.push((item.brush, Stretch { source: 0, start: item.job.start, cells, to: end }));
+            (item.brush, item.job.start, item.job.records) = (brush, end, end + index);
+            end += cells;
+        }
+    }
+    copies
+}
+
+pub struct Gatherer {
+    pub gathered: Growing,
+    table: JobTable<Stretch>,
+    layout: BindGroupLayout,
+    pipeline: ComputePipeline,
+    /// The groups of this frame and the one before, since pools swap their sides.
+    groups: [Vec<([wgpu::Buffer; SOURCES + 1], BindGroup)>; 2],
+    steps: Option<(BindGroup, Vec<(BindGroup, Dispatch)>)>,
+}
+
+impl Gatherer {
+    pub fn new(gpu: &Gpu, jobs: &BindGroupLayout) -> Self {
+        let layout = gpu.layout("gathering", &[&[Slot::Write][..], &[Slot::Read; SOURCES]].concat());
+        Self {
+            gathered: Growing::new(gpu, "gathered pools", BufferUsages::STORAGE),
+            table: JobTable::new(gpu, jobs),
+            pipeline: gpu.kernel(&gpu.engine_shader("render/particles/gather.wgsl", &[]), "gather", &[jobs, &layout]),
+            layout,
+            groups: Default::default(),
+            steps: None,
+        }
+    }
+
+    pub fn prepare(&mut self, gpu: &Gpu, copies: &[(Brush, Stretch)], simulation: &Simulation) {
+        self.gathered.reserve(gpu, copies.last().map_or(0, |(_, last)| u64::from(last.to + last.cells) * 16));
+        self.groups.swap(0, 1);
+        let older = std::mem::take(&mut self.groups[0]);
+        let steps = copies.chunks(SOURCES).enumerate().map(|(step, chunk)| {
+            let side = |at: usize| chunk.get(at).unwrap_or(&chunk[0]).0;
+            let source = |at| &simulation.pools[side(at).pool].sides[side(at).side];
+            let buffers = std::array::from_fn(|at| at.checked_sub(1).map_or(&self.gathered.buffer, source).clone());
+            let known = [&older, &self.groups[1]]
+                .into_iter()
+                .filter_map(|groups| groups.get(step))
+                .find(|(own, _)| *own == buffers);
+            let group =
+                known.map_or_else(|| gpu.bind_buffers(&self.layout, &buffers.each_ref()), |(_, group)| group.clone());
+            self.groups[0].push((buffers, group.clone()));
+            let jobs = chunk
+                .iter()
+                .zip(0..)
+                .map(|((_, own), source)| (Stretch { source, ..*own }, own.cells.div_ceil(GROUP_CELLS)));
+            let batch = self.table.add_jobs(0, jobs);
+            (group, self.table.add_batch(batch))
+        });
+        let steps = steps.collect();
+        self.steps = Some((self.table.upload(gpu), steps));
+    }
+
+    /// Lets go of the pools, for a frame in which nothing is gathered.
+    pub fn rest(&mut self) {
+        (self.groups, self.steps) = Default::default();
+    }
+
+    pub fn record(&self, recorder: &mut Recorder<'_>) {
+        let Some((table, steps)) = &self.steps else { return };
+        recorder.compute("gather", |pass| {
+            pass.set_pipeline(&self.pipeline);
+            for (group, dispatch) in steps {
+                pass.set_bind_group(1, group, &[]);
+                dispatch.run(pass, table);
+            }
+        });
+    }
+}
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::twin::assert_twins!(Stretch, "render/particles/gather.wgsl", "Stretch", source start cells to);
+}
