@@ -341,10 +341,9 @@ impl Action {
         let mut all: Vec<_> = <Self as strum::VariantArray>::VARIANTS.iter().copied().filter(is_free).collect();
         // A shortcut without Shift matches either way, so those with it come first.
         all.sort_by_key(|action| action.about().shortcut.is_none_or(|keys| !keys.modifiers.shift));
-        let all = all.into_iter();
+        let (takes_redo, all) = (is_free(&Self::Redo), all.into_iter());
         ui.input_mut(|input| {
-            // The code's own field would take Ctrl+Y for a history that is not ours.
-            let redone = is_in_code && input.consume_key(Modifiers::COMMAND, Key::Y);
+            let redone = takes_redo && input.consume_key(Modifiers::COMMAND, Key::Y);
             let mut presses = |keys: KeyboardShortcut| input.count_and_consume_key(keys.modifiers, keys.logical_key);
             all.flat_map(|action| std::iter::repeat_n(action, action.about().shortcut.map_or(0, &mut presses)))
                 .chain(redone.then_some(Self::Redo))

@@ -11,7 +11,7 @@ use super::{
     dock::Pane,
     panels::{Request, Scope},
     theme,
-    widgets::{self, chip, counted, grouped},
+    widgets::{self, chip, counted},
 };
 use crate::{
     live::Status,
@@ -179,8 +179,8 @@ pub fn status_ui(ui: &mut Ui, scope: &Scope<'_>, adapter: &wgpu::AdapterInfo) {
             [playback.pool_bytes, scope.status.timeline.checkpoints.1].map(|bytes| bytes as f64 / f64::from(1 << 20));
         ui.label(small(
             format!(
-                "{} particles   ·   {pools:.1} MiB in pools   ·   {checkpoints:.1} MiB in checkpoints",
-                grouped(alive)
+                "{}   ·   {pools:.1} MiB in pools   ·   {checkpoints:.1} MiB in checkpoints",
+                counted(alive as usize, "particle")
             ),
             theme::DIM,
         ));

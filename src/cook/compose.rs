@@ -145,6 +145,12 @@ pub fn with_data_globals(unit: &Unit, text: &str) -> String {
 
 /// Composes one of our own shaders, by its path under `shaders/`.
 pub fn engine_shader(path: &str, defines: &[&str]) -> naga::Module {
+    engine_shader_with(path, "", defines)
+}
+
+/// The same, followed by generated declarations.
+pub fn engine_shader_with(path: &str, more: &str, defines: &[&str]) -> naga::Module {
     let graph = Graph::embedded(path);
-    compose(&graph, &graph.root.file.text, defines).unwrap_or_else(|error| panic!("{path}: {error}"))
+    compose(&graph, &format!("{}\n{more}", graph.root.file.text), defines)
+        .unwrap_or_else(|error| panic!("{path}: {error}"))
 }

@@ -35,7 +35,7 @@ mod vintage;
 use std::sync::Arc;
 
 pub(crate) use cache::{Cache, fingerprint, once_each};
-pub(crate) use compose::{engine_shader, on_compiler_threads};
+pub(crate) use compose::{engine_shader, engine_shader_with, on_compiler_threads};
 pub use effect::{CookedEffect, CookedEmitter};
 pub use fragment::FragmentHook;
 pub(crate) use inline::{Inlined, inlined};

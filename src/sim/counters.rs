@@ -10,6 +10,8 @@ use crate::{
 };
 
 const RING: usize = 3;
+/// Each pool costs a copy, so where there are more than this, they are not asked on every poll.
+const POOLS_A_POLL: usize = 64;
 
 /// The twin of `State` in `job.wgsl`.
 #[repr(C)]
@@ -67,7 +69,8 @@ impl Simulation {
         while self.readings.front_mut().is_some_and(|reading| reading.readback.is_ready()) {
             self.take_oldest()?;
         }
-        if self.readings.len() < RING {
+        self.polls += 1;
+        if self.readings.len() < RING && self.polls.is_multiple_of(self.pools.len() / POOLS_A_POLL + 1) {
             self.ask();
         }
         Ok(())

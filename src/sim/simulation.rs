@@ -38,6 +38,7 @@ pub struct Simulation {
     pub(super) counters: Vec<Vec<Counters>>,
     pub(super) clock: u32,
     pub(super) counted_at: u32,
+    pub(super) polls: usize,
     pub(super) readings: VecDeque<Reading>,
     tables: (JobTable<TickJob>, JobTable<LinkJob>, JobTable<TrailJob>),
 }
@@ -109,6 +110,7 @@ impl Simulation {
             dial: show.dial.as_ref().map(|dial| dial.values()).unwrap_or_default(),
             clock: 0,
             counted_at: 0,
+            polls: 0,
             readings: VecDeque::new(),
             tables: (JobTable::new(gpu, jobs), JobTable::new(gpu, jobs), JobTable::new(gpu, jobs)),
         })

@@ -130,13 +130,19 @@ fn directives() {
     fuzz(&files_of(&fixture), &[".wgsl"], |files, _| check(files, Some("fx.vfx.json")));
 }
 
+fn fuzz_preset(name: &str, ending: &str) {
+    let loaded = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load();
+    fuzz(&loaded.files, &[ending], |files, _| check(files, loaded.entry.as_deref()));
+}
+
 #[test]
 fn the_cooks_front() {
-    for name in ["fireball", "embers"] {
-        let loaded = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load();
-        let ending = if name == "embers" { ".wgsl" } else { ".json" };
-        fuzz(&loaded.files, &[ending], |files, _| check(files, loaded.entry.as_deref()));
-    }
+    fuzz_preset("embers", ".wgsl");
+}
+
+#[test]
+fn effects_scenes_and_materials() {
+    fuzz_preset("fireball", ".json");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// Copies stretches of a few pools into one buffer.
+// Copies stretches of a few pools into one buffer. The sources, and `cell`, which reads them, follow this text.
 
 #import emberscope::engine::batch::{BLOCK, batch, find_work, group_of}
 
@@ -15,21 +15,6 @@ const SHARE: u32 = 4u;
 
 @group(0) @binding(2) var<storage, read> stretches: array<Stretch>;
 @group(1) @binding(0) var<storage, read_write> gathered: array<vec4<u32>>;
-@group(1) @binding(1) var<storage, read> first: array<vec4<u32>>;
-@group(1) @binding(2) var<storage, read> second: array<vec4<u32>>;
-@group(1) @binding(3) var<storage, read> third: array<vec4<u32>>;
-@group(1) @binding(4) var<storage, read> fourth: array<vec4<u32>>;
-@group(1) @binding(5) var<storage, read> fifth: array<vec4<u32>>;
-
-fn cell(source: u32, at: u32) -> vec4<u32> {
-    switch source {
-        case 0u: { return first[at]; }
-        case 1u: { return second[at]; }
-        case 2u: { return third[at]; }
-        case 3u: { return fourth[at]; }
-        default: { return fifth[at]; }
-    }
-}
 
 @compute @workgroup_size(256)
 fn gather(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {

@@ -106,8 +106,11 @@ impl Outliner {
             (Toggle::Isolate, Action::Isolate, theme::WARNING),
             (Toggle::Mute, Action::Mute, theme::ERROR),
         ];
+        // In a narrow panel, the name comes first.
+        let has_room = ui.available_width() > 175.0 || ui.rect_contains_pointer(ui.max_rect());
+        let toggles = toggles.into_iter().take(if renderer.is_some() { 1 } else { 3 });
         let buttons = |ui: &mut Ui| {
-            for (toggle, action, tint) in toggles.into_iter().take(if renderer.is_some() { 1 } else { 3 }) {
+            for (toggle, action, tint) in toggles.filter(|(toggle, ..)| has_room || toggle.is_on(playback, row)) {
                 let is_on = toggle.is_on(playback, row);
                 let icon = match toggle {
                     Toggle::Hide if !is_on => ICON_VISIBILITY,

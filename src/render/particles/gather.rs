@@ -13,14 +13,16 @@ use super::{
     plan::{Brush, Item},
 };
 use crate::{
+    cook::engine_shader_with,
     gpu::{BLOCK, Dispatch, Gpu, Growing, JobTable, Recorder, Slot},
     sim::Simulation,
 };
 
 /// The side of a brush that reads the gathered buffer.
 pub const GATHERED: usize = 2;
-/// With the job table and the target, these are the eight storage buffers of the smallest device.
-const SOURCES: usize = 5;
+/// The storage buffers of the job table and the target, and the most sources beside them.
+const OTHER_BUFFERS: usize = 3;
+const MOST_SOURCES: usize = 25;
 /// The cells that one workgroup copies.
 const GROUP_CELLS: u32 = 4 * BLOCK;
 /// Gathering pays from this many pools on, for those of at most this many particles.
@@ -83,20 +85,36 @@ pub fn merge(items: &mut [Item], painters: &Painters, simulation: &Simulation) -
 pub struct Gatherer {
     pub gathered: Growing,
     table: JobTable<Stretch>,
+    sources: usize,
     layout: BindGroupLayout,
     pipeline: ComputePipeline,
     /// The groups of this frame and the one before, since pools swap their sides.
-    groups: [Vec<([wgpu::Buffer; SOURCES + 1], BindGroup)>; 2],
+    groups: [Vec<(Vec<wgpu::Buffer>, BindGroup)>; 2],
     steps: Option<(BindGroup, Vec<(BindGroup, Dispatch)>)>,
+}
+
+fn declarations(sources: usize) -> String {
+    let each = |line: fn(usize) -> String| (0..sources).map(line).collect::<String>();
+    let bindings =
+        each(|at| format!("@group(1) @binding({}) var<storage, read> pool_{at}: array<vec4<u32>>;\n", at + 1));
+    let cases = each(|at| format!("case {at}u: {{ return pool_{at}[at]; }}\n"));
+    format!(
+        "{bindings}fn cell(source: u32, at: u32) -> vec4<u32> {{ switch source {{ {cases} default: {{ return vec4(0u); }} }} }}"
+    )
 }
 
 impl Gatherer {
     pub fn new(gpu: &Gpu, jobs: &BindGroupLayout) -> Self {
-        let layout = gpu.layout("gathering", &[&[Slot::Write][..], &[Slot::Read; SOURCES]].concat());
+        let sources =
+            (gpu.device.limits().max_storage_buffers_per_shader_stage as usize - OTHER_BUFFERS).min(MOST_SOURCES);
+        let layout = gpu.layout("gathering", &[vec![Slot::Write], vec![Slot::Read; sources]].concat());
+        let shader =
+            gpu.shader("gather", engine_shader_with("render/particles/gather.wgsl", &declarations(sources), &[]));
         Self {
             gathered: Growing::new(gpu, "gathered pools", BufferUsages::STORAGE),
             table: JobTable::new(gpu, jobs),
-            pipeline: gpu.kernel(&gpu.engine_shader("render/particles/gather.wgsl", &[]), "gather", &[jobs, &layout]),
+            pipeline: gpu.kernel(&shader, "gather", &[jobs, &layout]),
+            sources,
             layout,
             groups: Default::default(),
             steps: None,
@@ -107,16 +125,17 @@ impl Gatherer {
         self.gathered.reserve(gpu, copies.last().map_or(0, |(_, last)| u64::from(last.to + last.cells) * 16));
         self.groups.swap(0, 1);
         let older = std::mem::take(&mut self.groups[0]);
-        let steps = copies.chunks(SOURCES).enumerate().map(|(step, chunk)| {
+        let steps = copies.chunks(self.sources).enumerate().map(|(step, chunk)| {
             let side = |at: usize| chunk.get(at).unwrap_or(&chunk[0]).0;
             let source = |at| &simulation.pools[side(at).pool].sides[side(at).side];
-            let buffers = std::array::from_fn(|at| at.checked_sub(1).map_or(&self.gathered.buffer, source).clone());
+            let buffers: Vec<_> =
+                [&self.gathered.buffer].into_iter().chain((0..self.sources).map(source)).cloned().collect();
             let known = [&older, &self.groups[1]]
                 .into_iter()
                 .filter_map(|groups| groups.get(step))
                 .find(|(own, _)| *own == buffers);
-            let group =
-                known.map_or_else(|| gpu.bind_buffers(&self.layout, &buffers.each_ref()), |(_, group)| group.clone());
+            let group = known
+                .map_or_else(|| gpu.bind_buffers(&self.layout, &Vec::from_iter(&buffers)), |(_, group)| group.clone());
             self.groups[0].push((buffers, group.clone()));
             let jobs = chunk
                 .iter()
