@@ -1,6 +1,9 @@
 //! Finds where an effect's particles really go, and a camera that shows that.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use glam::{Mat3, Quat, Vec3, Vec4, Vec4Swizzles};
 
@@ -18,6 +21,8 @@ use crate::{
 const SAMPLE: f64 = 32_768.0;
 /// The share of each emitter's particles, at each side, that may fall outside the frame.
 const STRAYS: f32 = 0.008;
+/// Of more players than this, a pilot plays only some.
+const MOST_PLAYERS: usize = 32;
 /// From the target to a camera that has not been placed yet: in front, to the right and above.
 pub const FIRST_VIEW: Vec3 = Vec3::new(0.26, 0.17, 0.95);
 
@@ -89,8 +94,27 @@ pub struct Survey {
     pub longest_life: f64,
 }
 
+/// Of a crowd, the players that stand for it: each effect's outermost and latest, and some from all over.
+fn few_players(show: &Show) -> Show {
+    let (players, stride) = (&show.scene.players, show.cast.len().div_ceil(MOST_PLAYERS).max(1));
+    let mut extremes = HashMap::new();
+    for (at, player) in players.iter().enumerate() {
+        let sides =
+            [player.transform.position, -player.transform.position].map(|position| position.to_array()).concat();
+        for (side, reach) in sides.into_iter().chain([player.start_tick as f32]).enumerate() {
+            let best = extremes.entry((show.cast[at], side)).or_insert((reach, at));
+            *best = if reach > best.0 { (reach, at) } else { *best };
+        }
+    }
+    let chosen = Vec::from_iter(
+        (0..players.len()).step_by(stride).chain(extremes.into_values().map(|(_, at)| at)).collect::<BTreeSet<_>>(),
+    );
+    Show { scene: show.scene.among(&chosen), cast: chosen.iter().map(|at| show.cast[*at]).collect(), ..show.clone() }
+}
+
 /// Runs a sample of the show's particles, with no culling and no mask.
 pub fn pilot(engine: &Engine, show: &Arc<Show>, rate: TickRate) -> Outcome<Survey> {
+    let show = &Arc::new(few_players(show));
     let start = Runtime::new(show, rate);
     let fallback = Extent::of_bounds(&start);
     let camera = Input::Camera(fallback.camera(start.camera(), FIRST_VIEW, show.scene.stage.floor()).into());

@@ -15,7 +15,7 @@ use crate::{
     project::Show,
     runtime::{Counters, Intent, Runtime, TickPlan, TickRate},
     sim::Particles,
-    source::{Action, CullPolicy, Emitter, Input, Player, Scene, TimedInput},
+    source::{Action, CullPolicy, Emitter, Input, TimedInput},
 };
 
 /// All that trials need of a session, for any thread.
@@ -56,22 +56,8 @@ impl Specimen {
             parameters: effect.parameters.clone(),
             remarks: Vec::new(),
         };
-        let inputs = scene.inputs.iter().filter_map(|timed| match &timed.input {
-            Input::Player(Some(player), action) => {
-                let input = Input::Player(Some(players.iter().position(|own| own == player)?), action.clone());
-                Some(TimedInput { input, ..timed.clone() })
-            }
-            _ => Some(timed.clone()),
-        });
-        let cast =
-            players.iter().map(|&at| Player { seed: self.runtime.players()[at].seed, ..scene.players[at].clone() });
-        let scene = Scene {
-            camera: scene.camera,
-            stage: scene.stage,
-            random: scene.random,
-            players: cast.collect(),
-            inputs: inputs.collect(),
-        };
+        let mut scene = scene.among(players);
+        scene.players.iter_mut().zip(players).for_each(|(player, at)| player.seed = self.runtime.players()[*at].seed);
         Show { scene, effects: vec![Arc::new(effect)], cast: vec![0; players.len()], ..Show::default() }
     }
 

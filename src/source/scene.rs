@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::{
     camera::CameraChange,
-    input::{self, TimedInput},
+    input::{self, Input, TimedInput},
     json::{self, ANY, Named, Node, keywords},
     limits,
     motion::Motion,
@@ -133,6 +133,22 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// The same with only these players, and only the inputs that reach them.
+    pub fn among(&self, players: &[usize]) -> Self {
+        let inputs = self.inputs.iter().filter_map(|timed| match &timed.input {
+            Input::Player(Some(player), action) => {
+                let input = Input::Player(Some(players.iter().position(|own| own == player)?), action.clone());
+                Some(TimedInput { input, ..timed.clone() })
+            }
+            _ => Some(timed.clone()),
+        });
+        Self {
+            players: players.iter().map(|at| self.players[*at].clone()).collect(),
+            inputs: inputs.collect(),
+            ..*self
+        }
+    }
+
     pub fn parse(file: &Arc<SourceFile>) -> Outcome<Self> {
         json::read(file, Code::SceneInvalid, |root| {
             root.object()?.get("sceneVersion").number_that("1, the only version so far", |v| v == 1.0)?;

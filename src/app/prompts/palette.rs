@@ -75,9 +75,13 @@ impl Palette {
             ui.set_width(480.0);
             let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
                 .map(|key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)));
-            let field = TextEdit::singleline(&mut self.query).hint_text("Type a command, a panel, a file or a preset");
+            // Before the field is shown, so that it gets the keys of its first frame too.
+            ui.memory_mut(|memory| memory.request_focus(id.with("query")));
+            let field = TextEdit::singleline(&mut self.query)
+                .id(id.with("query"))
+                .hint_text("Type a command, a panel, a file or a preset");
             let field = ui.add(field.desired_width(f32::INFINITY).font(egui::FontId::proportional(16.0)).margin(6));
-            field.request_focus();
+
             let mut found: Vec<_> =
                 offers(ui, scope).into_iter().filter_map(|own| Some((rank(&own.label, &self.query)?, own))).collect();
             found.sort_by_key(|(rank, _)| *rank);
