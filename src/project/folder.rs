@@ -123,6 +123,15 @@ impl Folder {
 
     /// Reads a file without counting it among those that the result depends on.
     pub fn peek(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
+        match self.fetch(path, limit)? {
+            bytes if bytes.starts_with(b"version https://git-lfs") => {
+                Err(self.unreadable(path, "is a Git LFS pointer, not the file itself", "run `git lfs pull`"))
+            }
+            bytes => Ok(bytes),
+        }
+    }
+
+    fn fetch(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
         let failed = |error: io::Error| {
             self.unreadable(path, format!("cannot be read: {error}"), "check its name and permissions")
         };
@@ -137,12 +146,7 @@ impl Folder {
             return Err(self.unreadable(path, "is not a file", "name a file"));
         }
         limit.check(metadata.len() as usize, &SourceFile::new(self.display(path), "").place(0..0))?;
-        match fs::read(self.root.join(path)).map_err(failed)? {
-            bytes if bytes.starts_with(b"version https://git-lfs") => {
-                Err(self.unreadable(path, "is a Git LFS pointer, not the file itself", "run `git lfs pull`"))
-            }
-            bytes => Ok(bytes.into()),
-        }
+        fs::read(self.root.join(path)).map(Arc::from).map_err(failed)
     }
 
     fn read(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {

@@ -104,6 +104,10 @@ impl Mesh {
         if text.contains('\0') {
             return Err(refuse(file, "it is not UTF-8 text").with_hint("save it with the UTF-8 encoding"));
         }
+        if let Some(line) = first_stray_face(&text) {
+            return Err(refuse(file, format_args!("the face on line {line} names a vertex that is not there"))
+                .with_hint("export it again"));
+        }
         let lines = text.lines().flat_map(|line| [line, if is_plain_vertex(line) { " 1 1 1\n" } else { "\n" }]);
         let options = tobj::LoadOptions { triangulate: false, ..tobj::GPU_LOAD_OPTIONS };
         let text: String = lines.collect();
@@ -151,6 +155,22 @@ impl Mesh {
         }
         Ok(())
     }
+}
+
+/// The line of the first face of an OBJ with an index out of range, on which tobj would overflow.
+fn first_stray_face(text: &str) -> Option<usize> {
+    let kind = |line: &str| ["v", "vt", "vn"].iter().position(|kind| line.split_whitespace().next() == Some(kind));
+    let (mut all, mut so_far) = ([0_i64; 3], [0_i64; 3]);
+    text.lines().filter_map(kind).for_each(|kind| all[kind] += 1);
+    let found = text.lines().position(|line| {
+        kind(line).into_iter().for_each(|kind| so_far[kind] += 1);
+        let mut words = line.split_whitespace();
+        let is_stray = |(index, kind): (&str, usize)| {
+            all[kind] > 0 && index.parse().is_ok_and(|index: i64| index < -so_far[kind] || index > all[kind])
+        };
+        matches!(words.next(), Some("f" | "l" | "p")) && words.any(|corner| corner.split('/').zip(0..3).any(is_stray))
+    });
+    found.map(|at| at + 1)
 }
 
 /// Splits a face, which may be concave, into triangles that are wound as it is.

@@ -175,6 +175,9 @@ fn a_missing_material_warns_and_a_missing_or_broken_asset_is_an_error() {
     assert_eq!(meshed("none.obj", 0).error().code, Code::MeshMissing);
     assert_eq!(meshed("builtin:cube", 1).error().code, Code::RendererInvalid);
     assert_eq!(meshed("a.obj", 0).file("a.obj", "v 0 0 0\nf 1 2 3").error().code, Code::MeshInvalid);
+    assert!(
+        meshed("a.obj", 0).file("a.obj", "v 0 0 0\nvn 0 0 1\nf 1//-9 1//1 1//1").error().message.contains("line 3")
+    );
 }
 
 fn meshed(file: &str, submesh: u32) -> Fixture {

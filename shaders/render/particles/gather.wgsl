@@ -2,18 +2,11 @@
 
 #import emberscope::engine::batch::{BLOCK, batch, find_work, group_of}
 
-// Its Rust twin is `render::particles::gather::Stretch`.
-struct Stretch {
-    source: u32,
-    start: u32,
-    cells: u32,
-    to: u32,
-}
-
 // The cells that one thread copies.
 const SHARE: u32 = 4u;
 
-@group(0) @binding(2) var<storage, read> stretches: array<Stretch>;
+// Each is a source, the first cell there, how many there are, and where they go.
+@group(0) @binding(2) var<storage, read> stretches: array<vec4<u32>>;
 @group(1) @binding(0) var<storage, read_write> gathered: array<vec4<u32>>;
 
 @compute @workgroup_size(256)
@@ -25,8 +18,8 @@ fn gather(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation
     let stretch = stretches[work.number];
     for (var turn = 0u; turn < SHARE; turn++) {
         let at = (work.block * SHARE + turn) * BLOCK + thread;
-        if at < stretch.cells {
-            gathered[stretch.to + at] = cell(stretch.source, stretch.start + at);
+        if at < stretch.z {
+            gathered[stretch.w + at] = cell(stretch.x, stretch.y + at);
         }
     }
 }

@@ -30,7 +30,7 @@ const FEWEST_POOLS: usize = 8;
 const MOST_PARTICLES: u32 = 16_384;
 const MOST_CELLS: u64 = (120 << 20) / 16;
 
-/// The twin of `Stretch` in `gather.wgsl`.
+/// A job of `gather.wgsl`. Places count cells.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Stretch {
@@ -163,9 +163,4 @@ impl Gatherer {
             }
         });
     }
-}
-
-#[test]
-fn layout_matches_the_shader() {
-    crate::gpu::twin::assert_twins!(Stretch, "render/particles/gather.wgsl", "Stretch", source start cells to);
 }
