@@ -16,14 +16,17 @@ use super::{
 };
 use crate::{
     capture::{Export, export},
-    project::{export_pack, paths::has_suffix},
+    project::{
+        export_pack,
+        paths::{PACK, has_suffix},
+    },
     session::{StageChoice, recovered},
 };
 
 pub fn run(target: &Target, play: &Play, options: Exporting, root: Option<&Path>, out: &mut impl Write) -> Done {
     static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
 
-    if has_suffix(&options.output.to_string_lossy(), ".json") {
+    if has_suffix(&options.output.to_string_lossy(), PACK) {
         let loaded = target.load(root, None)?;
         let effect = loaded.only_effect()?;
         report(&export_pack(&loaded.show?, &effect, &options.output)?);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Folder,
+    Folder, RECORDED_SCENE,
     load::SCENE,
     paths::{PACK, beside, has_suffix, split_asset},
 };
@@ -30,7 +30,8 @@ fn assets_above(pack: &Path) -> Option<PathBuf> {
     Some(written.ancestors().find(|folder| resolved(folder).as_deref() == Some(found)).unwrap_or(found).to_owned())
 }
 
-/// The file's folder. For a pack, or a scene that plays one, it is the pack's `assets` folder.
+/// The file's folder. For a pack, or a scene that plays one, it is the pack's `assets` folder,
+/// except that an unpacked repro keeps to its own files.
 pub fn default_for(path: &Path) -> PathBuf {
     let (folder, name) =
         (path.parent().unwrap_or(Path::new("")), path.file_name().unwrap_or_default().to_string_lossy());
@@ -45,7 +46,10 @@ pub fn default_for(path: &Path) -> PathBuf {
             resolved(assets).zip(resolved(folder)).is_some_and(|(assets, own)| !assets.starts_with(own))
         })
     };
-    let assets =
-        if has_suffix(&name, PACK) { assets_above(path) } else { has_suffix(&name, SCENE).then(played).flatten() };
+    let assets = if has_suffix(&name, PACK) {
+        assets_above(path)
+    } else {
+        (has_suffix(&name, SCENE) && !folder.join(RECORDED_SCENE).exists()).then(played).flatten()
+    };
     assets.unwrap_or_else(|| folder.to_owned())
 }

@@ -155,6 +155,14 @@ fn a_shader_that_cannot_be_built_says_why_and_the_built_in_look_draws() {
     assert!(warning.message.contains("@location(10)") && warning.hint.contains("v2"), "{warning}");
     assert!(warning.place.as_ref().unwrap().file.name.ends_with("stale.wgsl"));
     assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.3, 0.3), Vec3::X, 0.01);
+
+    let band = fs::read_to_string(assets().join("shaders/band.wgsl"))
+        .unwrap()
+        .replace("fs_main()", "fs_main(@location(2) uv: vec2f)");
+    let drafts = Drafts { files: [("shaders/band.wgsl".to_owned(), band.into_bytes().into())].into(), dial: None };
+    let show = staged("more.pack.json#effect/band", &Folder::on_disk(&assets()), drafts).unwrap();
+    assert!(show.remarks().any(|warning| warning.message.contains("@location(2)")));
+    assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.5, 0.0), Vec3::ONE, 0.02);
 }
 
 #[test]

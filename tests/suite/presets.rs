@@ -27,13 +27,15 @@ fn presets_play_in_view_and_in_bounds_without_a_problem() {
                 session.choose_stage(StageChoice { kind: Some(StageKind::None), ..StageChoice::default() });
                 assert!(Light::of(&mut session, SIZE * 2).lit().len() > 12, "{name} does not show");
             }
+            let player = session.runtime().players()[0].transform.position;
             for (particles, emitter) in session.particles().unwrap().iter().zip(&effect.emitters) {
                 let Bounds::Aabb { min, max } = emitter.source.bounds else { panic!("{name} would lower the floor") };
                 // What has sunk through the floor is hidden by it.
                 let stray = particles
                     .field("position")
                     .into_iter()
-                    .map(|place| place.xyz().with_y(place.y.max(min.y)))
+                    .map(|place| place.xyz() - player)
+                    .map(|place| place.with_y(place.y.max(min.y)))
                     .find(|place| place.clamp(min, max) != *place);
                 assert_eq!(stray, None, "{name}/{} on tick {tick}", emitter.source.id);
             }

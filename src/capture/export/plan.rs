@@ -91,7 +91,10 @@ impl Export {
     fn format_and_form(&self) -> Outcome<(Format, Form)> {
         let ending = self.path.extension().and_then(|ending| ending.to_str()?.parse().ok());
         let format = ending.ok_or_else(|| {
-            refuse(format!("`{}` has no known ending", self.path.display()), "end it in .png, .exr, .gif or .mp4")
+            refuse(
+                format!("`{}` has no known ending", self.path.display()),
+                "end it in .png, .exr, .gif, .mp4 or .pack.json",
+            )
         })?;
         let is_numbered = self.path.file_name().is_some_and(|name| name.to_string_lossy().contains('#'));
         let is_sequence =

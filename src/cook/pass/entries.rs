@@ -116,10 +116,43 @@ impl Contract {
     }
 }
 
+/// The locations that a parameter or a result holds, each with its binding and type.
+fn locations<'a>(
+    module: &'a Module,
+    ty: Handle<Type>,
+    binding: Option<&'a Binding>,
+) -> Vec<(u32, &'a Binding, &'a TypeInner)> {
+    match (binding, &module.types[ty].inner) {
+        (Some(binding @ Binding::Location { location, .. }), ty) => vec![(*location, binding, ty)],
+        (_, TypeInner::Struct { members, .. }) => {
+            members.iter().flat_map(|member| locations(module, member.ty, member.binding.as_ref())).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Checks what only a pipeline would: that the two stages fit each other, and the picture.
+fn check_stages(module: &Module, vertex: &Entry<'_>, fragment: &Entry<'_>) -> Outcome<()> {
+    let [given, drawn] = [vertex, fragment].map(|entry| {
+        entry.function.result.iter().flat_map(|own| locations(module, own.ty, own.binding.as_ref())).collect::<Vec<_>>()
+    });
+    let mut taken = fragment.function.arguments.iter().flat_map(|own| locations(module, own.ty, own.binding.as_ref()));
+    if let Some((location, ..)) = taken.find(|wanted| !given.contains(wanted)) {
+        let message = format!("its fragment stage reads a `@location({location})` that its vertex stage does not give");
+        return Err(shader_invalid(message, "declare it alike in both").at(&fragment.place));
+    }
+    match drawn.iter().any(|(location, _, ty)| *location == 0 && ValueType::of(ty) == Some(ValueType::Vec4)) {
+        true => Ok(()),
+        false => Err(shader_invalid("its fragment stage gives no colour", "return a `@location(0) vec4<f32>`")
+            .at(&fragment.place)),
+    }
+}
+
 /// The unit's text, with every line where it was, and then our entry points.
 pub fn wrapped(unit: &Unit, module: &Module, pass: &Pass, contract: Contract) -> Outcome<String> {
     let vertex = Entry::find(unit, module, &pass.vertex, ShaderStage::Vertex)?;
     let fragment = Entry::find(unit, module, &pass.fragment, ShaderStage::Fragment)?;
+    check_stages(module, &vertex, &fragment)?;
     let inputs = vertex.function.arguments.iter().zip(&vertex.parameters);
     let inputs = inputs.map(|(argument, (_, ty))| contract.input(module, argument.ty, argument.binding.as_ref(), ty));
     let inputs = inputs.collect::<Outcome<Vec<_>>>().map_err(|error| error.at(&vertex.place))?.join(", ");
@@ -133,7 +166,7 @@ pub fn wrapped(unit: &Unit, module: &Module, pass: &Pass, contract: Contract) ->
         RendererKind::Mesh => ("forgeax_vfx_v: emberscope::engine::mesh::Vertex", "forgeax_vfx_v"),
         _ => ("", ""),
     };
-    let ([result, result_type], returns) = (&vertex.result, if fragment.result[1].is_empty() { "" } else { "return" });
+    let [result, result_type] = &vertex.result;
     Ok(format!(
         "{}
 @vertex
@@ -145,7 +178,7 @@ fn forgeax_vfx_vertex(@builtin(instance_index) forgeax_vfx_instance: u32, @built
 }}
 @fragment
 fn forgeax_vfx_pixel{} {{
-    {returns} {}({});
+    return {}({});
 }}",
         spliced(&unit.active, blanks),
         pass.vertex,

@@ -5,6 +5,7 @@
 
 mod bindings;
 mod entries;
+mod own;
 mod supplied;
 
 use std::{collections::HashSet, sync::Arc};
@@ -12,6 +13,7 @@ use std::{collections::HashSet, sync::Arc};
 pub use bindings::{Binding, FIRST_BINDING, Feed, ViewValue};
 use naga::{compact, valid};
 use naga_oil::compose::ShaderDefValue;
+pub use own::OwnShader;
 
 use self::supplied::Supplied;
 use super::{
