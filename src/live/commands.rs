@@ -80,6 +80,9 @@ pub enum Command {
 impl Worker {
     pub(super) fn obey(&mut self, command: Command) -> Outcome<()> {
         self.status.commands += 1;
+        if matches!(command, Command::Open(..) | Command::Choose(_) | Command::Edit(_) | Command::SavePack(..)) {
+            self.status.losses.clear();
+        }
         self.needs_picture = true;
         match command {
             Command::Open(path, root) => self.open(path, root),
@@ -107,7 +110,6 @@ impl Worker {
             | Command::SaveCsv(_)
             | Command::SavePack(..) => {
                 // A file that cannot be written stops nothing.
-                self.status.losses.clear();
                 self.status.written = self.write(command).transpose();
             }
             other => return self.obey_in_session(other),
