@@ -142,8 +142,7 @@ pub fn findings(emitter: &CookedEmitter, shape: &Shape, quantity: Quantity) -> V
         let centred = sides.map(|(name, far)| {
             format!("(*p).{quantity}.{name} = (*p).{quantity}.{name} * 2.0 + {};", tidy(-far)).replace("+ -", "- ")
         });
-        let lines: Vec<_> =
-            last.iter().map(|place| place.file.text[place.range.clone()].to_owned()).chain(centred).collect();
+        let lines: Vec<_> = last.iter().map(|place| place.text().to_owned()).chain(centred).collect();
         Finding::new(Kind::OffCentre, emitter, place.clone(), message, "a random runs from 0 to 1; centre it on 0")
             .replaced_by(lines.join("\n"))
     });

@@ -106,14 +106,14 @@ fn explained(emitter: &CookedEmitter, column: &Column, ratio: f64, hz: f32) -> F
     } else {
         places
     };
-    let lacks_delta = places.iter().find(|place| !place.file.text[place.range.clone()].contains("delta"));
+    let lacks_delta = places.iter().find(|place| !place.text().contains("delta"));
     let place = lacks_delta.or(places.first()).cloned().unwrap_or_else(|| emitter.program.hook_place("vfx_update"));
     let message = format!(
         "`{name}` changes {:.1} times as much at {:.0} ticks a second as at {hz:.0}, so the effect looks different wherever it ticks at another rate.",
         ratio.min(99.0),
         hz * 2.0
     );
-    let rewritten = by_the_second(&place.file.text[place.range.clone()], column, hz);
+    let rewritten = by_the_second(place.text(), column, hz);
     let hint = "scale each change, and each chance, by `ctx.delta`, or work the value out from `age`";
     Finding { replacement: rewritten, ..Finding::new(Kind::TickRateDependent, emitter, place, message, hint) }
 }

@@ -48,9 +48,7 @@ pub fn compose_unvalidated(graph: &Graph, text: &str, defines: &[&str]) -> Outco
 
 fn run_composer(graph: &Graph, text: &str, defines: &[&str], validates: bool) -> Outcome<naga::Module> {
     on_compiler_threads(|| {
-        let mut composer = COMPOSER.take().unwrap_or_else(|| {
-            Composer::default().with_capabilities(Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
-        });
+        let mut composer = COMPOSER.take().unwrap_or_else(|| Composer::default().with_capabilities(capabilities()));
         composer.validate = validates;
         // naga_oil unwraps in places that odd input can reach.
         let composed = catch_unwind(AssertUnwindSafe(|| compose_with(&mut composer, graph, text, defines)));
@@ -153,4 +151,9 @@ pub fn engine_shader_with(path: &str, more: &str, defines: &[&str]) -> naga::Mod
     let graph = Graph::embedded(path);
     compose(&graph, &format!("{}\n{more}", graph.root.file.text), defines)
         .unwrap_or_else(|error| panic!("{path}: {error}"))
+}
+
+/// What a shader may use.
+pub fn capabilities() -> Capabilities {
+    Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32
 }

@@ -34,7 +34,7 @@ pub fn reworded(error: &ValidationError, spans: &[(Place, &str)], graph: &Graph)
     match error {
         ValidationError::Function { source: FunctionError::InvalidCall { error, .. }, .. } => {
             let call = labelled("function call")?;
-            let name = call.file.text[call.range.clone()].split('(').next()?.rsplit("::").next()?.trim();
+            let name = call.text().split('(').next()?.rsplit("::").next()?.trim();
             let message = match error {
                 CallError::ArgumentType { index, .. } => {
                     format!("argument {} of `{name}` has the wrong type", index + 1)

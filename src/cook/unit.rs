@@ -63,6 +63,11 @@ fn directives<'a>(tokens: &'a Tokens<'_>, word: &'a str) -> impl Iterator<Item =
 }
 
 impl Unit {
+    /// The edit that turns a range into spaces and keeps its line breaks.
+    pub fn blank(&self, range: &Range<usize>) -> (Range<usize>, String) {
+        (range.clone(), self.active[range.clone()].replace(|c| c != '\n', " "))
+    }
+
     /// Reads an author's file, which sees the `inherited` defines of the module that imports it.
     pub fn read(file: &Arc<SourceFile>, inherited: &Defines) -> Outcome<Self> {
         limits::WGSL_BYTES.check(file.text.len(), &file.place(0..0))?;

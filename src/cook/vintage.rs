@@ -73,7 +73,7 @@ pub fn upgrade_steps(
 /// Says so if `error` is about something that ForgeaX has added since Program v3.
 pub fn name_later_addition(error: Diagnostic) -> Diagnostic {
     let Some(place) = &error.place else { return error };
-    let (marked, line) = (&place.file.text[place.range.clone()], &place.file.text[place.line()]);
+    let (marked, line) = (place.text(), &place.file.text[place.line()]);
     let path = error.detail("path").and_then(Value::as_str).unwrap_or_default();
     let quoted = error.message.split('`').nth(1).unwrap_or_default();
     let is_named = |word: &str| [quoted, marked].iter().any(|text| text.split("::").any(|part| part == word));

@@ -35,6 +35,11 @@ pub struct Place {
 }
 
 impl Place {
+    /// What stands there.
+    pub fn text(&self) -> &str {
+        &self.file.text[self.range.clone()]
+    }
+
     /// Both count from 1; the column counts characters.
     pub fn line_and_column(&self) -> (usize, usize) {
         let text = &self.file.text;

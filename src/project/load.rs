@@ -150,8 +150,7 @@ impl<'a> Load<'a> {
     fn cook(&self, effect: Outcome<Effect>, source: &Place, path: &str, random: RandomStream) -> Checked<CookedEffect> {
         let assets = self.assets(path, random);
         let effect = effect.map_err(|error| {
-            let authored: serde_json::Value =
-                serde_json::from_str(&source.file.text[source.range.clone()]).unwrap_or_default();
+            let authored: serde_json::Value = serde_json::from_str(source.text()).unwrap_or_default();
             let emitters = authored["emitters"].as_array().map_or(&[][..], Vec::as_slice);
             vec![if authored["schemaVersion"] == 2.0 { upgrade_steps(error, emitters, true, &assets) } else { error }]
         });
@@ -185,9 +184,10 @@ impl<'a> Load<'a> {
         }
         let users = self.folder.with_suffix(EFFECT).filter(|effect| self.names_module(effect, path));
         let quoted = format!("\"{}\"", file_name(path));
-        let packed = self.catalog().effects().filter(|(_, asset)| {
-            asset.payload.as_ref().is_ok_and(|place| place.file.text[place.range.clone()].contains(&quoted))
-        });
+        let packed = self
+            .catalog()
+            .effects()
+            .filter(|(_, asset)| asset.payload.as_ref().is_ok_and(|place| place.text().contains(&quoted)));
         let users: Vec<_> = users.map(str::to_owned).chain(packed.map(|(entry, _)| entry)).collect();
         if !users.is_empty() {
             return Ok(users.iter().cloned().zip(self.effects(&users, random)?).collect());

@@ -188,7 +188,7 @@ impl<'a> Node<'a> {
                 None => error(format!("add \"{}\": {expected}", self.key)),
             };
         }
-        let text = &self.place.file.text[self.place.range.clone()];
+        let text = self.place.text();
         let found = match self.value {
             Some(Value::Object(_)) => "an object",
             _ if text.len() > 60 || text.contains('\n') => "not valid",

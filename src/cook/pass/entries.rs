@@ -157,11 +157,7 @@ pub fn wrapped(unit: &Unit, module: &Module, pass: &Pass, contract: Contract) ->
     let inputs = inputs.map(|(argument, (_, ty))| contract.input(module, argument.ty, argument.binding.as_ref(), ty));
     let inputs = inputs.collect::<Outcome<Vec<_>>>().map_err(|error| error.at(&vertex.place))?.join(", ");
     let names: Vec<_> = fragment.parameters.iter().map(|(name, _)| *name).collect();
-    let blanks = vertex
-        .attributes
-        .iter()
-        .chain(&fragment.attributes)
-        .map(|range| (range.clone(), unit.active[range.clone()].replace(|c| c != '\n', " ")));
+    let blanks = vertex.attributes.iter().chain(&fragment.attributes).map(|range| unit.blank(range));
     let (mesh_parameter, mesh_argument) = match contract.kind {
         RendererKind::Mesh => ("forgeax_vfx_v: emberscope::engine::mesh::Vertex", "forgeax_vfx_v"),
         _ => ("", ""),

@@ -97,10 +97,7 @@ impl PassShader {
         let authored: HashSet<_> =
             alone.global_variables.iter().filter_map(|(_, global)| global.name.as_deref()).collect();
         let bindings = bindings::rebind(&mut module, &authored).map_err(|error| error.at(&place))?;
-        let mut validator = valid::Validator::new(
-            valid::ValidationFlags::all(),
-            valid::Capabilities::default() | valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32,
-        );
+        let mut validator = valid::Validator::new(valid::ValidationFlags::all(), super::compose::capabilities());
         validator
             .validate(&module)
             .map_err(|error| shader_invalid(error.to_string(), "check its entry points' signatures").at(&place))?;

@@ -65,9 +65,7 @@ impl<'a> Supplied<'a> {
         let is_plain =
             |path: &str, alias: Option<&str>| alias.is_some_and(|alias| path == format!("{PARAMETERS}::{alias}"));
         let plain = root.imports.iter().filter(|import| is_plain(&import.path, import.alias.as_deref()));
-        let blanks = plain.map(|import| {
-            (import.place.range.clone(), root.active[import.place.range.clone()].replace(|c| c != '\n', " "))
-        });
+        let blanks = plain.map(|import| root.blank(&import.place.range));
         let (tokens, items) = (root.tokens(), root.items());
         let is_used = |name: &str| tokens.code.iter().any(|token| token.text == name);
         let is_imported = |name: &str| {

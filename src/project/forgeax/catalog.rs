@@ -138,11 +138,7 @@ impl<'a> Catalog<'a> {
         packed.sort_by_key(|(listed, _)| (listed.path != from, parent(&listed.path) != parent(from)));
         if let [(listed, asset), others @ ..] = &packed[..] {
             let text = |asset: &PackAsset| {
-                asset
-                    .payload
-                    .as_ref()
-                    .ok()
-                    .map(|place| place.file.text[place.range.clone()].split_whitespace().collect::<String>())
+                asset.payload.as_ref().ok().map(|place| place.text().split_whitespace().collect::<String>())
             };
             remarks.extend(others.iter().find(|(_, other)| listed.path != from && text(other) != text(asset)).map(
                 |(other, _)| {

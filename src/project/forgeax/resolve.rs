@@ -93,7 +93,7 @@ impl Assets<'_, '_> {
     pub(in crate::project) fn mesh_by_guid(&self, name: &Named) -> Outcome<Arc<Mesh>> {
         match self.catalog().find(self.path, name, AssetKind::Mesh, &mut Vec::new())? {
             Some(Home::Packed(asset)) => {
-                let text = asset.payload.as_ref().map_or("", |place| &place.file.text[place.range.clone()]);
+                let text = asset.payload.as_ref().map_or("", |place| place.text());
                 self.load.caches.decoded.meshes.get_or_make(fingerprint([text]), || Mesh::from_pack(asset))
             }
             Some(Home::Builtin(builtin)) => self.mesh_from("", &Named { name: builtin, ..name.clone() }),
