@@ -1,5 +1,5 @@
 //! The `emberscope` executable.
 
 fn main() -> std::process::ExitCode {
-    emberscope::cli::main()
+    emberscope::run_command_line()
 }

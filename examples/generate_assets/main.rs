@@ -9,12 +9,7 @@ mod textures;
 
 use std::{error::Error, fs, path::Path};
 
-use emberscope::{
-    gpu::Gpu,
-    live::thumbnail,
-    project::{Project, presets},
-    session::Engine,
-};
+use emberscope::Preview;
 use image::codecs::jpeg::JpegEncoder;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -28,15 +23,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     textures::sheet(1, 384, textures::ring).save(folder.join("ring.png"))?;
     fs::write(folder.join("rocks.obj"), solids::rocks()?)?;
     fs::write(folder.join("vortex.vf"), solids::vortex())?;
-    let engine = Engine::new(&Gpu::headless()?);
-    for (name, _) in presets::ALL {
-        let show = Project::open(format!("{}{name}", presets::PREFIX).as_ref(), None)?.load().show;
-        let picture = thumbnail(&engine, show.map_err(|mut errors| errors.swap_remove(0))?, || true)?
-            .ok_or("it was cancelled")?;
-        picture.write_with_encoder(JpegEncoder::new_with_quality(
-            fs::File::create(format!("assets/thumbnails/{name}.jpg"))?,
-            88,
-        ))?;
+    for name in Preview::presets() {
+        let file = fs::File::create(format!("assets/thumbnails/{name}.jpg"))?;
+        Preview::open(format!("preset:{name}"))?
+            .thumbnail()?
+            .write_with_encoder(JpegEncoder::new_with_quality(file, 88))?;
     }
     Ok(())
 }

@@ -92,7 +92,7 @@ pub fn contact_sheet(
             session.seek(0)?;
             session.set_seeds(seed);
             session.seek(tick)?;
-            Ok((seed, session.draw(THUMBNAIL)?.read(session.gpu())?))
+            Ok((seed, session.draw(THUMBNAIL)?.read()?))
         })
         .collect()
 }

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 
 use super::{
-    dragging, lab, listing, seeking,
+    accuracy, dragging, lab, listing, seeking,
     times::{milliseconds, rounded, summary},
     workloads::{SCENE, Workload},
 };
@@ -109,7 +109,7 @@ fn run(
     let frames = (0..frames.max(1)).map(|_| Frame::run(session, workload)).collect::<Outcome<Vec<_>>>()?;
 
     session.seek(session.runtime().ticks_run())?;
-    let light = frames[frames.len() - 1].picture.read_light(session.gpu())?;
+    let light = frames[frames.len() - 1].picture.read_light()?;
     let (adapter, (target_alive, capacity)) = (session.gpu().adapter.get_info(), workload.totals(scale));
     let column = |value: &dyn Fn(&Frame) -> f64| summary(frames.iter().map(value));
     let mut line = json!({
@@ -128,7 +128,7 @@ fn run(
         "gpu_total_ms": column(&|frame| frame.gpu_ms(|name| name == "simulate") + frame.gpu_ms(|name| name != "simulate")),
         "first_frame_ms": first_frame,
         "all_ready_ms": first_frame,
-        "alive": session.counters().iter().flatten().map(|counters| u64::from(counters.alive)).sum::<u64>(),
+        "alive": session.alive(),
         "target_alive": target_alive,
         "capacity": capacity,
         "particle_bytes": session.show().effects.first().map_or(0, |effect| effect.emitters[0].program.record.lanes * 16),
@@ -146,6 +146,7 @@ fn run(
             dragging::measure(session.gpu(), &Project::new(workload.files(scale, 0), Some(SCENE.to_owned())))?
         }
         Workload::Lab => lab::measure(&Engine::new(session.gpu()))?,
+        Workload::Accuracy => accuracy::measure(&Engine::new(session.gpu()), scale)?,
         Workload::Listing => listing::measure()?,
         _ => Value::Null,
     };

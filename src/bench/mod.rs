@@ -1,6 +1,7 @@
 //! Times fixed workloads through the same cook, engine and passes as the window.
 //! `docs/performance.md` gives the method.
 
+pub mod accuracy;
 mod dragging;
 mod lab;
 mod listing;

@@ -49,6 +49,8 @@ pub enum Workload {
     Stage,
     /// All that `analyze` does, on each preset once it is cooked.
     Lab,
+    /// The Lab's verdicts on generated samplers, half of which are biased.
+    Accuracy,
     /// Opens a folder of 5,000 files with 500 effects in packs.
     Listing,
 }
@@ -122,7 +124,7 @@ impl Workload {
                     "vfx_apply_force_fields(ctx, p);",
                 )]
             }
-            Self::Empty | Self::Stage | Self::Lab | Self::Listing => Vec::new(),
+            Self::Empty | Self::Stage | Self::Lab | Self::Accuracy | Self::Listing => Vec::new(),
             Self::Fountain100k | Self::Reload | Self::Seek | Self::Drag => vec![plain(100_000)],
             Self::Fountain1m => vec![plain(1_000_000)],
             Self::Fountain4m => vec![plain(4_000_000)],

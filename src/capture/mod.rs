@@ -9,5 +9,5 @@ mod statistics;
 
 pub use diff::{Difference, first_difference};
 pub use export::{Alpha, Backdrop, Export, Exported, Form, export};
-pub use replay::{Verdict, replay};
+pub use replay::replay;
 pub use repro::{capture, unpack};

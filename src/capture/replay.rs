@@ -92,7 +92,7 @@ pub fn replay(session: &mut Session) -> Outcome<(Value, Verdict)> {
         })?;
     session.seek(manifest.tick)?;
     let snapshot = session.snapshot()?;
-    let picture = session.draw(UVec2::new(recorded.width(), recorded.height()))?.read(session.gpu())?;
+    let picture = session.draw(UVec2::new(recorded.width(), recorded.height()))?.read()?;
 
     let (spread, field) = statistics::distance(&manifest.statistics, &statistics::of(&session.particles()?));
     let (counters, counter) = counter_distance(&manifest.snapshot, &snapshot);

@@ -46,7 +46,7 @@ fn without_folders(value: &mut Value) {
 /// Waits for all that the moment at the playhead needs. `size` is the screenshot's.
 pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro> {
     session.seek(session.playhead())?;
-    let (mut snapshot, screenshot) = (session.snapshot()?, session.draw(size)?.read_png(session.gpu())?);
+    let (mut snapshot, screenshot) = (session.snapshot()?, session.draw(size)?.read_png()?);
     without_folders(&mut snapshot);
     let Packed { files, root, entry } = Packed::new(&session.show().sources, &session.show().entry);
     let manifest = Manifest {

@@ -60,7 +60,7 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             matches!(view, DebugView::Velocity | DebugView::Field)
                 .then(|| session.fit_range(&mut coloring))
                 .transpose()?;
-            write_file(&output, &session.draw_as(size, (view, &coloring))?.read_png(session.gpu())?)?;
+            write_file(&output, &session.draw_as(size, (view, &coloring))?.read_png()?)?;
             return conclude(session.problems());
         }
         Command::Analyze { target, play, json, deny } => {

@@ -151,7 +151,7 @@ fn keys_but(path: &str, object: &Value, left_out: &str) -> Vec<Value> {
 }
 
 impl Field {
-    pub(crate) fn describe(&self) -> Value {
+    pub fn describe(&self) -> Value {
         json!({
             "type": self.ty.to_string(),
             "offset": self.offset,
@@ -163,7 +163,7 @@ impl Field {
 }
 
 impl Stage {
-    pub(crate) fn describe(&self) -> Value {
+    pub fn describe(&self) -> Value {
         json!({
             "id": self.id,
             "entry": self.entry,

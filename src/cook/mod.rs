@@ -34,26 +34,26 @@ mod vintage;
 
 use std::sync::Arc;
 
-pub(crate) use cache::{Cache, fingerprint, once_each};
-pub(crate) use compose::{engine_shader, engine_shader_with, on_compiler_threads};
+pub use cache::{Cache, fingerprint, once_each};
+pub use compose::{engine_shader, engine_shader_with, on_compiler_threads};
 pub use effect::{CookedEffect, CookedEmitter};
 pub use fragment::FragmentHook;
-pub(crate) use inline::{Inlined, inlined};
-pub(crate) use library::{DATA as DATA_MODULES, DEFAULT_MODULE, default_module, library_modules};
+pub use inline::{Inlined, inlined};
+pub use library::{DATA as DATA_MODULES, DEFAULT_MODULE, default_module, library_modules};
 pub use literal::{Literal, NumberKind};
 pub use look::Look;
 pub use pass::{Binding, FIRST_BINDING, Feed, OwnShader, PassShader, ViewValue};
-pub(crate) use portable::not_portable;
-pub(crate) use program::check_shared_module;
-pub use program::{Interface, LOOP_BUDGET, Program};
+pub use portable::not_portable;
+pub use program::check_shared_module;
+pub use program::{Interface, Program};
 pub use record::{Column, Record};
 pub use stages::Stage;
 pub use structs::Field;
-pub(crate) use tokens::Tokens;
-pub(crate) use unit::import_path;
+pub use tokens::Tokens;
+pub use unit::import_path;
 pub use value::{Bits, ValueType};
 pub use variant::{Dial, DialValues};
-pub(crate) use vintage::{name_later_addition, upgrade_steps};
+pub use vintage::{name_later_addition, upgrade_steps};
 
 use crate::{
     diagnostic::{Diagnostic, Outcome, SourceFile},

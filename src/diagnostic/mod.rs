@@ -16,12 +16,12 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 pub use code::Code;
-pub(crate) use place::spliced;
+pub use place::spliced;
 pub use place::{Place, SourceFile};
 pub use suggest::{closest, did_you_mean};
 
 /// Writes a line to standard error. If that is closed, there is no one left to tell.
-pub(crate) fn say(message: impl fmt::Display) {
+pub fn say(message: impl fmt::Display) {
     _ = writeln!(io::stderr(), "{message}");
 }
 

@@ -80,7 +80,7 @@ impl fmt::Debug for Place {
 }
 
 /// `text` with some ranges of its bytes replaced. Of those that overlap, only the first is.
-pub(crate) fn spliced(text: &str, edits: impl IntoIterator<Item = (Range<usize>, String)>) -> String {
+pub fn spliced(text: &str, edits: impl IntoIterator<Item = (Range<usize>, String)>) -> String {
     let mut edits: Vec<_> = edits.into_iter().collect();
     edits.sort_by_key(|(range, _)| (range.start, range.end));
     let (mut result, mut copied) = (String::with_capacity(text.len()), 0);

@@ -101,10 +101,6 @@ impl Documents {
         self.folder.drafted(Drafts { files: self.drafts(), dial: None })
     }
 
-    pub fn is_on_disk(&self) -> bool {
-        self.folder.is_on_disk()
-    }
-
     /// The path of the file that diagnostics call `name`, if it can be edited.
     pub fn path_of(&self, name: &str) -> Option<String> {
         let is_there =

@@ -16,7 +16,7 @@ mod stored;
 mod syntax;
 mod wgsl;
 
-pub use completion::{Completion, Completions, complete};
+pub use completion::{Completions, complete};
 pub use documents::{Address, Documents, Edits};
 pub use emitters::{Change, Trigger, free_name};
 pub use journal::{Journal, Orphan, Unsaved};

@@ -34,7 +34,7 @@ pub struct Gpu {
     submitting: Arc<RwLock<()>>,
 }
 
-pub(crate) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
+pub fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
     let hint = "install your GPU's driver or, on Debian without a GPU, `mesa-vulkan-drivers`";
     Diagnostic::new(
         Code::GpuUnavailable,
@@ -44,13 +44,13 @@ pub(crate) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
     )
 }
 
-pub(crate) fn failed(cause: impl std::fmt::Display) -> Diagnostic {
+pub fn failed(cause: impl std::fmt::Display) -> Diagnostic {
     let hint = "try a smaller effect or picture; if that does not help, update the driver and start again";
     Diagnostic::new(Code::GpuFailed, format!("the GPU refused the work: {cause}"), "a working device", hint)
 }
 
 /// Says on standard error that the shaders run on the CPU, if they do.
-pub(crate) fn mention_software(gpu: &Gpu) {
+pub fn mention_software(gpu: &Gpu) {
     if gpu.is_software() {
         say(format_args!(
             "note: no GPU was found, so this runs on the software driver {}",
@@ -76,6 +76,7 @@ impl Gpu {
     }
 
     /// Opens a device with wgpu's default limits and no optional feature, as on the smallest GPUs.
+    #[cfg(test)]
     pub fn minimal() -> Outcome<Self> {
         Self::open(&Self::instance(), None, false)
     }
@@ -169,7 +170,7 @@ impl Gpu {
     }
 
     /// Runs `make`, and fails if the device refuses anything that it asks for.
-    pub(crate) fn attempt<T>(&self, make: impl FnOnce() -> T) -> Outcome<T> {
+    pub fn attempt<T>(&self, make: impl FnOnce() -> T) -> Outcome<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let made = make();
@@ -184,7 +185,7 @@ impl Gpu {
     }
 
     /// Refuses a buffer that the device cannot bind. `what` starts the sentence that says so.
-    pub(crate) fn check_fits(&self, bytes: u64, what: impl FnOnce() -> String, hint: &str) -> Outcome<()> {
+    pub fn check_fits(&self, bytes: u64, what: impl FnOnce() -> String, hint: &str) -> Outcome<()> {
         if bytes <= self.largest_buffer() {
             return Ok(());
         }
@@ -210,7 +211,7 @@ impl Gpu {
     }
 
     /// Finishes the readbacks that are ready, without blocking.
-    pub(crate) fn poll(&self) -> Outcome<()> {
+    pub fn poll(&self) -> Outcome<()> {
         self.device.poll(wgpu::PollType::Poll).map(drop).map_err(failed)
     }
 }

@@ -6,12 +6,12 @@ mod readback;
 mod recorder;
 mod resources;
 #[cfg(test)]
-pub(crate) mod twin;
+pub mod twin;
 
-pub(crate) use batch::{BLOCK, Batch, Dispatch, JobTable};
+pub use batch::{BLOCK, Batch, Dispatch, JobTable};
 pub use device::Gpu;
-pub(crate) use device::{failed, mention_software, unavailable};
-pub(crate) use readback::Readback;
-pub(crate) use recorder::Recorder;
+pub use device::{failed, mention_software, unavailable};
+pub use readback::Readback;
+pub use recorder::Recorder;
 pub use recorder::{PassTime, Timer};
-pub(crate) use resources::{Growing, Slot};
+pub use resources::{Growing, Slot};

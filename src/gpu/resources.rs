@@ -61,7 +61,7 @@ impl Slot {
 
 impl Gpu {
     /// A buffer of zeros; never empty, because an empty one cannot be bound.
-    pub(crate) fn buffer(&self, label: &str, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
+    pub fn buffer(&self, label: &str, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
         let size = bytes.next_multiple_of(4).max(256);
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),
@@ -72,25 +72,25 @@ impl Gpu {
     }
 
     /// A storage buffer that can be copied to and from.
-    pub(crate) fn storage(&self, label: &str, bytes: u64) -> wgpu::Buffer {
+    pub fn storage(&self, label: &str, bytes: u64) -> wgpu::Buffer {
         self.buffer(label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
     }
 
-    pub(crate) fn uniform<T>(&self, label: &str) -> wgpu::Buffer {
+    pub fn uniform<T>(&self, label: &str) -> wgpu::Buffer {
         self.buffer(label, size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)
     }
 
-    pub(crate) fn filled<T: Pod>(&self, label: &str, items: &[T], usage: BufferUsages) -> wgpu::Buffer {
+    pub fn filled<T: Pod>(&self, label: &str, items: &[T], usage: BufferUsages) -> wgpu::Buffer {
         let contents = bytemuck::cast_slice(items);
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
     }
 
-    pub(crate) fn write<T: Pod>(&self, buffer: &wgpu::Buffer, value: &T) {
+    pub fn write<T: Pod>(&self, buffer: &wgpu::Buffer, value: &T) {
         self.queue.write_buffer(buffer, 0, bytemuck::bytes_of(value));
     }
 
     /// A texture that can be sampled, and used as `usage` says.
-    pub(crate) fn texture(
+    pub fn texture(
         &self,
         label: &str,
         size: UVec2,
@@ -102,7 +102,7 @@ impl Gpu {
     }
 
     /// A texture filled with `levels` mips, which follow each other in `texels`.
-    pub(crate) fn image(
+    pub fn image(
         &self,
         label: &str,
         size: UVec2,
@@ -115,7 +115,7 @@ impl Gpu {
         texture.create_view(&Default::default())
     }
 
-    pub(crate) fn sampler(
+    pub fn sampler(
         &self,
         Sampler { address, filters, has_mips }: Sampler,
         compare: Option<wgpu::CompareFunction>,
@@ -136,21 +136,17 @@ impl Gpu {
     }
 
     /// A layout whose bindings count from 0.
-    pub(crate) fn layout(&self, label: &str, slots: &[Slot]) -> wgpu::BindGroupLayout {
+    pub fn layout(&self, label: &str, slots: &[Slot]) -> wgpu::BindGroupLayout {
         self.sparse_layout(label, (0..).zip(slots.iter().copied()))
     }
 
-    pub(crate) fn sparse_layout(
-        &self,
-        label: &str,
-        slots: impl IntoIterator<Item = (u32, Slot)>,
-    ) -> wgpu::BindGroupLayout {
+    pub fn sparse_layout(&self, label: &str, slots: impl IntoIterator<Item = (u32, Slot)>) -> wgpu::BindGroupLayout {
         let entries: Vec<_> = slots.into_iter().map(|(binding, slot)| slot.entry(binding)).collect();
         self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
     }
 
     /// A bind group whose bindings count from 0.
-    pub(crate) fn bind<'a>(
+    pub fn bind<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
         resources: impl IntoIterator<Item = BindingResource<'a>>,
@@ -158,11 +154,11 @@ impl Gpu {
         self.sparse_bind(layout, (0..).zip(resources))
     }
 
-    pub(crate) fn bind_buffers(&self, layout: &wgpu::BindGroupLayout, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
+    pub fn bind_buffers(&self, layout: &wgpu::BindGroupLayout, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
         self.bind(layout, buffers.iter().map(|buffer| buffer.as_entire_binding()))
     }
 
-    pub(crate) fn sparse_bind<'a>(
+    pub fn sparse_bind<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
         resources: impl IntoIterator<Item = (u32, BindingResource<'a>)>,
@@ -172,17 +168,17 @@ impl Gpu {
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
-    pub(crate) fn shader(&self, label: &str, module: naga::Module) -> wgpu::ShaderModule {
+    pub fn shader(&self, label: &str, module: naga::Module) -> wgpu::ShaderModule {
         let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }
 
     /// One of our own shaders, by its path under `shaders/`.
-    pub(crate) fn engine_shader(&self, path: &str, defines: &[&str]) -> wgpu::ShaderModule {
+    pub fn engine_shader(&self, path: &str, defines: &[&str]) -> wgpu::ShaderModule {
         self.shader(path, crate::cook::engine_shader(path, defines))
     }
 
-    pub(crate) fn pipeline_layout(&self, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
+    pub fn pipeline_layout(&self, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
         let groups: Vec<_> = groups.iter().copied().map(Some).collect();
         self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &groups,
@@ -191,7 +187,7 @@ impl Gpu {
     }
 
     /// With no `groups`, the layout is read from the shader.
-    pub(crate) fn kernel(
+    pub fn kernel(
         &self,
         module: &wgpu::ShaderModule,
         entry: &str,
@@ -200,7 +196,7 @@ impl Gpu {
         self.kernel_in(module, entry, (!groups.is_empty()).then(|| self.pipeline_layout(groups)).as_ref())
     }
 
-    pub(crate) fn kernel_in(
+    pub fn kernel_in(
         &self,
         module: &wgpu::ShaderModule,
         entry: &str,

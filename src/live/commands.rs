@@ -167,7 +167,7 @@ impl Worker {
             Command::Seed(seed) => session.set_seeds(seed),
             Command::Input(input) => session.apply(input),
             Command::Raise(channel, place) => {
-                let point = self.picture.as_ref().map(|picture| picture.point_at(&picture.gpu, place)).transpose()?;
+                let point = self.picture.as_ref().map(|picture| picture.point_at(place)).transpose()?;
                 point.into_iter().for_each(|point| session.raise(&channel, point));
             }
             Command::Delete(mut inputs) => {

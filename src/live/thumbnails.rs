@@ -34,7 +34,7 @@ pub fn thumbnail(engine: &Engine, show: Show, mut goes_on: impl FnMut() -> bool)
             return Ok(None);
         }
     }
-    let large = session.draw(THUMBNAIL * 2)?.read(engine.gpu())?;
+    let large = session.draw(THUMBNAIL * 2)?.read()?;
     Ok(Some(imageops::thumbnail(&large, THUMBNAIL.x, THUMBNAIL.y)))
 }
 

@@ -90,7 +90,7 @@ pub(super) fn open(name: &str) -> Outcome<(Folder, String)> {
 }
 
 /// The JSON and the code of the empty effect's emitter.
-pub(crate) fn empty_emitter() -> (serde_json::Value, String) {
+pub fn empty_emitter() -> (serde_json::Value, String) {
     let effect: serde_json::Value =
         serde_json::from_str(include_str!("../../presets/empty/empty.vfx.json")).expect("it is JSON");
     (effect["emitters"][0].clone(), include_str!("../../presets/empty/empty.vfx.wgsl").to_owned())

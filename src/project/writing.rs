@@ -40,7 +40,7 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Outcome<()> {
 
 /// A file that takes the place of the one at `path` when it is committed. That one's permissions
 /// are kept, and a link to it stays a link.
-pub(crate) fn begin_file(path: &Path) -> Outcome<AtomicWriteFile> {
+pub fn begin_file(path: &Path) -> Outcome<AtomicWriteFile> {
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     if target.metadata().is_ok_and(|old| old.permissions().readonly()) {
         let error = unwritable(path, &io::Error::other("it is read-only"));
@@ -49,7 +49,7 @@ pub(crate) fn begin_file(path: &Path) -> Outcome<AtomicWriteFile> {
     AtomicWriteFile::open(target).map_err(|error| unwritable(path, &error))
 }
 
-pub(crate) fn unwritable(path: &Path, error: &dyn std::fmt::Display) -> Diagnostic {
+pub fn unwritable(path: &Path, error: &dyn std::fmt::Display) -> Diagnostic {
     let message = format!("`{}` cannot be written: {error}", path.display());
     let hint = "check that its folder exists, can be written to and has room";
     Diagnostic::new(Code::FileUnwritable, message, "a place that can be written", hint)

@@ -10,5 +10,5 @@ mod stage;
 mod targets;
 
 pub use debug::{Coloring, DebugView};
-pub(crate) use particles::{Painters, PaintersCache};
-pub(crate) use renderer::{Renderer, SceneDepth, Sight};
+pub use particles::{Painters, PaintersCache};
+pub use renderer::{Renderer, SceneDepth, Sight};

@@ -12,10 +12,8 @@ mod schedule;
 mod snapshot;
 
 pub use clock::FrameClock;
-pub use emitter::EmitterState;
 pub use intent::{Commit, Intent, Script, TickPlan};
-pub use mover::Mover;
 pub use player::PlayerState;
 pub use queue::{MAX_QUEUED_TICKS, QueueFull, Runtime};
 pub use schedule::{Births, TickRate, capacity_to_hold};
-pub use snapshot::{ChannelCounters, Counters, LinkCounters};
+pub use snapshot::{Counters, LinkCounters};

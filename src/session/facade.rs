@@ -144,6 +144,11 @@ impl Session {
         self.run.simulation.counters()
     }
 
+    /// The live particles of all emitters, by those counters.
+    pub fn alive(&self) -> u64 {
+        self.counters().iter().flatten().map(|counters| u64::from(counters.alive)).sum()
+    }
+
     pub fn history(&self) -> &Arc<History> {
         &self.run.history
     }
@@ -164,6 +169,7 @@ impl Session {
     }
 
     /// At most how many slots the next tick works on, whatever the capacities are.
+    #[cfg(test)]
     pub fn slots_bound(&self) -> u64 {
         self.run.simulation.slots_bound()
     }

@@ -23,13 +23,12 @@ mod visibility;
 pub use dump::write_csv;
 pub use engine::{Engine, Prepared};
 pub use facade::{CHECKPOINT_BUDGET, Session};
-pub use history::{History, Level};
+pub use history::History;
 pub use inputs::InputLog;
 pub use picture::{Picture, StageChoice};
 pub use problems::capacity_that_holds;
-pub(crate) use problems::player_snapshot;
+pub use problems::player_snapshot;
 pub use recovery::recovered;
-pub use timing::Timing;
 pub use trial::{Specimen, Trial};
 pub use visibility::{EmitterKey, Visibility};
 

@@ -32,46 +32,47 @@ pub struct Picture {
 
 impl Picture {
     /// Waits for the finished picture.
-    pub fn read(&self, gpu: &Gpu) -> Outcome<image::RgbImage> {
-        Ok(image::buffer::ConvertBuffer::convert(&self.read_opaque(gpu)?))
+    pub fn read(&self) -> Outcome<image::RgbImage> {
+        Ok(image::buffer::ConvertBuffer::convert(&self.read_opaque()?))
     }
 
     /// The same, with an alpha of 255.
-    pub fn read_opaque(&self, gpu: &Gpu) -> Outcome<image::RgbaImage> {
+    pub fn read_opaque(&self) -> Outcome<image::RgbaImage> {
         let texture = self.finished.texture();
-        let bytes = Readback::texels(gpu, texture)?;
+        let bytes = Readback::texels(&self.gpu, texture)?;
         Ok(image::RgbaImage::from_raw(texture.width(), texture.height(), bytes).expect("a pixel has four bytes"))
     }
 
     /// Waits for the finished picture, as a PNG file's bytes.
-    pub fn read_png(&self, gpu: &Gpu) -> Outcome<Vec<u8>> {
+    pub fn read_png(&self) -> Outcome<Vec<u8>> {
         let mut png = std::io::Cursor::new(Vec::new());
-        self.read(gpu)?.write_to(&mut png, image::ImageFormat::Png).expect("any RGB picture can be encoded in memory");
+        self.read()?.write_to(&mut png, image::ImageFormat::Png).expect("any RGB picture can be encoded in memory");
         Ok(png.into_inner())
     }
 
     /// Waits for the point of the stage that is seen at `place`, from 0 to 1 from the top left.
     /// Where nothing is seen, it gives the point as far away as the camera's target.
-    pub fn point_at(&self, gpu: &Gpu, place: Vec2) -> Outcome<Vec3> {
+    pub fn point_at(&self, place: Vec2) -> Outcome<Vec3> {
         let (texture, camera) = (self.depth.texture(), &self.camera);
         let size = UVec2::new(texture.width(), texture.height());
         let texel = (place * size.as_vec2()).as_uvec2().min(size - 1);
-        let depth =
-            f32::from_le_bytes(Readback::texels(gpu, texture)?.as_chunks().0[(texel.y * size.x + texel.x) as usize]);
+        let depth = f32::from_le_bytes(
+            Readback::texels(&self.gpu, texture)?.as_chunks().0[(texel.y * size.x + texel.x) as usize],
+        );
         let ahead = if depth > 0.0 { Camera::NEAR / depth } else { camera.position.distance(camera.target) };
         let ((right, up), slope) = (camera.right_and_up(), (place * 2.0 - 1.0) * camera.half_height());
         Ok(camera.position + (camera.forward() + right * slope.x * camera.aspect - up * slope.y) * ahead)
     }
 
     /// Waits for the linear light, before bloom and tone mapping, row by row from the top.
-    pub fn read_light(&self, gpu: &Gpu) -> Outcome<Vec<Vec3>> {
-        Ok(self.read_linear(gpu)?.pixels().map(|pixel| Vec3::from_slice(&pixel.0)).collect())
+    pub fn read_light(&self) -> Outcome<Vec<Vec3>> {
+        Ok(self.read_linear()?.pixels().map(|pixel| Vec3::from_slice(&pixel.0)).collect())
     }
 
     /// The same, with how much of each pixel is covered as its alpha. The light is premultiplied.
-    pub fn read_linear(&self, gpu: &Gpu) -> Outcome<image::Rgba32FImage> {
+    pub fn read_linear(&self) -> Outcome<image::Rgba32FImage> {
         let texture = self.light.texture();
-        let bytes = Readback::texels(gpu, texture)?;
+        let bytes = Readback::texels(&self.gpu, texture)?;
         let floats = bytes.as_chunks().0.iter().map(|half| half::f16::from_le_bytes(*half).to_f32()).collect();
         Ok(image::Rgba32FImage::from_raw(texture.width(), texture.height(), floats).expect("a pixel has four floats"))
     }

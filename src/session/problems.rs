@@ -85,7 +85,7 @@ pub(super) fn queue_overflow() -> Diagnostic {
 }
 
 /// One player's part of the `inspectPlayers` tree.
-pub(crate) fn player_snapshot(runtime: &Runtime, player: usize, counters: &[Counters], has_stalled: bool) -> Value {
+pub fn player_snapshot(runtime: &Runtime, player: usize, counters: &[Counters], has_stalled: bool) -> Value {
     let mut problems = problems_of(player, &runtime.players()[player], counters);
     problems.extend(has_stalled.then(|| queue_overflow().with("player", player)));
     runtime.snapshot(player, counters, &problems)

@@ -14,9 +14,9 @@ mod pool;
 mod simulation;
 mod trails;
 
-pub(crate) use checkpoint::Saved;
-pub(crate) use jobs::{Source, affine_rows};
-pub(crate) use kernels::{Kernels, Programs};
+pub use checkpoint::Saved;
+pub use jobs::{Source, affine_rows};
+pub use kernels::{Kernels, Programs};
 pub use particles::Particles;
-pub(crate) use pool::{Pool, index_cells};
-pub(crate) use simulation::Simulation;
+pub use pool::{Pool, index_cells};
+pub use simulation::Simulation;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 use sha2::{Digest, Sha256};
 
 use super::{
@@ -81,8 +81,9 @@ impl Particles {
     }
 
     /// The history of a particle in the emitter's `trail`th trail, oldest first.
-    pub fn trail(&self, trail: usize, rank: usize) -> Vec<Vec3> {
-        self.trails[trail][rank].iter().map(|point| Vec3::from(point.map(f32::from_bits))).collect()
+    #[cfg(test)]
+    pub fn trail(&self, trail: usize, rank: usize) -> Vec<glam::Vec3> {
+        self.trails[trail][rank].iter().map(|point| glam::Vec3::from(point.map(f32::from_bits))).collect()
     }
 
     /// Like [`Particles::contents`], and covers whose they are too.

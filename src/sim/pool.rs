@@ -75,7 +75,7 @@ impl Segment {
 }
 
 /// The length of an index, as `index.wgsl` lays it out, kept to whole cache lines.
-pub(crate) fn index_cells(blocks: u32) -> u64 {
+pub fn index_cells(blocks: u32) -> u64 {
     (4 * (u64::from(blocks) + 2)).next_multiple_of(8)
 }
 

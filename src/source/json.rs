@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, ops::RangeInclusive, sync::Arc};
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 use jsonc_parser::{
     CollectOptions, ParseOptions,
     ast::{ObjectProp, Value},
@@ -337,10 +337,6 @@ impl<'a> Node<'a> {
             *float = item.float()?;
         }
         Ok(floats)
-    }
-
-    pub fn vec2(&self) -> Outcome<Vec2> {
-        self.floats().map(Vec2::from)
     }
 
     pub fn vec3(&self) -> Outcome<Vec3> {

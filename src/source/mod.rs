@@ -8,38 +8,38 @@ mod effect;
 mod force_field;
 mod grid;
 mod input;
-pub(crate) mod json;
-pub(crate) mod limits;
+pub mod json;
+pub mod limits;
 mod manifest;
 mod material;
 mod mesh;
 mod motion;
 mod pack;
-pub(crate) mod printer;
+pub mod printer;
 mod renderer;
 mod scene;
 mod schema;
-pub(crate) mod shapes;
+pub mod shapes;
 mod texture;
-pub(crate) mod writer;
+pub mod writer;
 
 pub use camera::{Camera, CameraChange};
-pub use channel::{Channel, Event, Overflow};
-pub use effect::{Bounds, Burst, CullPolicy, Effect, Emitter, Schedule, Space};
+pub use channel::{Event, Overflow};
+pub use effect::{Bounds, CullPolicy, Effect, Emitter, Schedule, Space};
 pub use force_field::{FieldKind, ForceField, Sampling};
 pub use grid::Grid;
 pub use input::{Action, HostEvent, Input, TimedInput};
 pub use json::Named;
 pub use manifest::{Adapter, Gap, Manifest, View};
-pub use material::{ColorSpace, Glow, Material, ParticleInput, WidthUnits};
+pub use material::{ColorSpace, Material, ParticleInput, WidthUnits};
 pub use mesh::{Mesh, Vertex};
 pub use motion::{Flight, Motion};
 pub use pack::{
     AssetKind, GuidMap, ImageImport, MaterialValue, PROJECT_FILE, Pack, PackAsset, PackMaterial, Pass, RenderState,
     Sampler, guid_in, is_guid,
 };
-pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sheet, Sorting};
+pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sorting};
 pub use scene::{Lighting, Player, RandomStream, Scene, Stage, StageKind, Transform};
 pub use schema::SchemaKind;
 pub use texture::Texture;
-pub(crate) use texture::{linear_from_srgb, srgb_from_linear};
+pub use texture::{linear_from_srgb, srgb_from_linear};

@@ -67,11 +67,11 @@ fn pack(texel: Vec4) -> [f16; 4] {
     texel.to_array().map(f16::from_f32)
 }
 
-pub(crate) fn srgb_from_linear(value: f32) -> f32 {
+pub fn srgb_from_linear(value: f32) -> f32 {
     if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }
 
-pub(crate) fn linear_from_srgb(value: f32) -> f32 {
+pub fn linear_from_srgb(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::{Action, CameraChange, Input, Player, RandomStream, Scene, Stage, TimedInput, Transform};
 
 /// The shortest decimal that reads back as `value`.
-pub(crate) fn number(value: f32) -> Value {
+pub fn number(value: f32) -> Value {
     value.to_string().parse().unwrap_or_default()
 }
 

@@ -8,37 +8,7 @@ use std::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::kit::*;
-
-pub struct Shell(pub TempDir);
-
-impl Shell {
-    pub fn with(fixture: &Fixture) -> Self {
-        let folder = TempDir::new().unwrap();
-        fixture.write_to(folder.path());
-        Self(folder)
-    }
-
-    pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_emberscope"));
-        command.args(line.split(' ')).current_dir(self.0.path());
-        command
-    }
-
-    /// Gives standard output and standard error.
-    #[track_caller]
-    pub fn run(&self, line: &str, status: i32) -> (String, String) {
-        let output = self.command(line).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(output.status.code(), Some(status), "`{line}` said: {err}");
-        (out, err)
-    }
-
-    #[track_caller]
-    pub fn json(&self, line: &str, status: i32) -> Value {
-        serde_json::from_str(&self.run(line, status).0).unwrap()
-    }
-}
+use crate::{fixture::*, shell::Shell};
 
 fn spray() -> Fixture {
     let code = module(
@@ -106,7 +76,11 @@ fn inspect_seeks_in_the_order_given_at_any_frame_rate() {
 
 #[test]
 fn dump_round_trips_floats_keeps_ids_as_text_and_ends_quietly_on_a_closed_pipe() {
-    let fixture = spray().emitter("=SUM(1,2)", &spawning(""), burst(5000));
+    let fixture = spray().emitter(
+        "=SUM(1,2)",
+        &spawning(&format!("p.position.x = {:e};", std::f32::consts::PI / 3e7)),
+        burst(5000),
+    );
     let shell = Shell::with(&fixture);
     let text = shell.run("dump test.scene.json --tick 3", 0).0;
     let rows: Vec<_> = csv::ReaderBuilder::new()
@@ -119,7 +93,7 @@ fn dump_round_trips_floats_keeps_ids_as_text_and_ends_quietly_on_a_closed_pipe()
         text.starts_with("player,emitter,id,age,lifetime,position.x,")
             && text.contains(",alive,custom.way.x,custom.way.y\n")
     );
-    assert_eq!(rows[1][5].parse::<f32>().unwrap(), fixture.field(3, "position")[0].x);
+    assert_eq!(rows[6][5].parse::<f32>().unwrap(), std::f32::consts::PI / 3e7);
     assert_eq!((rows.len(), &rows[6][1], rows[6].iter().next_back()), (5006, "'=SUM(1,2)", Some("")));
 
     let mut child =
@@ -201,4 +175,43 @@ fn a_full_disk_leaves_the_old_file_whole_and_nothing_else() {
         assert!(said.contains("vfx-file-unwritable") && said.contains(name), "{said}");
         assert_eq!((&*fs::read_to_string(shell.0.path().join(name)).unwrap(), count()), ("old", before));
     }
+}
+
+#[test]
+fn export_picks_a_range_and_refuses_what_a_format_cannot_hold() {
+    let shell = Shell::with(&runner());
+    let probe = |name: &str| {
+        let asked = "-v error -count_frames -show_entries stream=width,nb_read_frames -of csv=p=0".split(' ');
+        let output =
+            Command::new("ffprobe").args(asked).arg(shell.0.path().join(name)).output().expect("ffmpeg is installed");
+        String::from_utf8(output.stdout)
+            .unwrap()
+            .trim()
+            .split(',')
+            .map(|number| number.parse().unwrap())
+            .collect::<Vec<u32>>()
+    };
+    shell.run("export test.scene.json -o x.gif", 0);
+    assert!(matches!(probe("x.gif")[..], [640, 60..=75]), "a one-shot of two seconds gave {:?}", probe("x.gif"));
+    shell.run("export test.scene.json -o=-y:;x.mp4 --size 65x33 --seconds 0.5 --fps 24 --lose-device-at 5", 0);
+    assert_eq!(probe("-y:;x.mp4"), [66, 12]);
+    for wrong in ["x.vfx.json", "x.gif --backdrop transparent", "x.gif --fps 60", "x.mp4 --as flipbook"] {
+        assert!(shell.run(&format!("export test.scene.json -o {wrong}"), 1).1.contains("vfx-export-invalid"));
+    }
+    let output = shell.command("export test.scene.json -o y.mp4").env("PATH", "").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("install `ffmpeg`"));
+}
+
+#[test]
+fn a_comment_accepts_a_finding_and_deny_fails_on_the_others() {
+    let dumbbell = "p.velocity = vec3(cos(a * 6.2831855), 0.0, sin(a * 6.2831855)) * sin(b * 3.1415927) + vec3(0.0, cos(b * 3.1415927), 0.0);";
+    let effect = |spawn: &str| Fixture::new(&spawning(&format!("p.lifetime = 0.5;\n{spawn}")), burst(128));
+    let open = Shell::with(&effect(dumbbell)).json("analyze fx.vfx.json --json --deny", 1);
+    assert_eq!(
+        (&open["findings"][0]["code"], &open["emitters"][0]["velocity"]["form"]),
+        (&json!("polar-bias"), &json!("sphere"))
+    );
+    let accepting = format!("{dumbbell} // emberscope-accept polar-bias: it wants hot poles");
+    let accepted = Shell::with(&effect(&accepting)).json("analyze fx.vfx.json --json --deny", 0);
+    assert_eq!((&accepted["findings"], &accepted["accepted"][0]["reason"]), (&json!([]), &json!("it wants hot poles")));
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
-use crate::{cli::Shell, kit::*, time::busy};
+use crate::{fixture::*, shell::Shell};
 
 const VERSION_1: &[u8] = include_bytes!("../samples/version-1.vfxrepro");
 

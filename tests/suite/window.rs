@@ -6,7 +6,7 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
-use crate::{cli::Shell, kit::*};
+use crate::{fixture::*, shell::Shell};
 
 const SETTINGS: &str = ".config/emberscope/window.json";
 

@@ -45,15 +45,14 @@ fn encoded(color: Vec4) -> [u8; 4] {
 
 impl Frame {
     pub fn read(picture: &Picture, is_linear: bool, is_clear: bool) -> Outcome<Self> {
-        let gpu = &picture.gpu;
         if is_linear {
-            let mut light = picture.read_linear(gpu)?;
+            let mut light = picture.read_linear()?;
             light.pixels_mut().for_each(|pixel| pixel[3] = if is_clear { pixel[3].min(1.0) } else { 1.0 });
             return Ok(Self::Linear(light));
         }
-        let mut shown = picture.read_opaque(gpu)?;
+        let mut shown = picture.read_opaque()?;
         if is_clear {
-            shown.pixels_mut().zip(picture.read_linear(gpu)?.pixels()).for_each(|(own, light)| own[3] = byte(light[3]));
+            shown.pixels_mut().zip(picture.read_linear()?.pixels()).for_each(|(own, light)| own[3] = byte(light[3]));
         }
         Ok(Self::Shown(shown))
     }

@@ -1,10 +1,10 @@
 //! Composing, checking and reflecting WGSL, with no GPU.
 
-use emberscope::{cook::ValueType, diagnostic::Code};
+use crate::{cook::ValueType, diagnostic::Code};
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::kit::*;
+use super::kit::*;
 
 fn with_head(head: &str) -> Fixture {
     Fixture::new(&module(head, "", ""), rate(1.0))

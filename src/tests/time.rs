@@ -1,40 +1,15 @@
 //! Seeks, reloads, recorded inputs and lost devices all arrive where straight play does.
 
-use emberscope::{
+use crate::{
     gpu::Gpu,
     session::{Engine, Session},
     source::{Action, CameraChange, Input},
 };
 use glam::Vec3;
 use proptest::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::kit::*;
-
-/// Has all the kinds of state: trails, pending events, a pool that overflows, parameters and culling.
-pub fn busy(fall: f32) -> Fixture {
-    let parent = module(
-        "#import emberscope::events::{emit_event}\nstruct VfxParameters { lift: f32 }",
-        "p.lifetime = 0.2 + a; p.velocity = vec3(b - 0.5, 2.0, c);",
-        &format!(
-            "p.velocity.y += forgeax_vfx_parameters.lift - {fall:?};
-        if ctx.tick % 9u == 0u {{ emit_event(0u, p.position, 1.0); }}"
-        ),
-    );
-    let trail = json!({ "kind": "trail", "material": "builtin:flat", "historyLength": 6, "capacity": 64 });
-    let fields = json!({
-        "capacity": 40,
-        "schedule": { "rate": 50, "bursts": [{ "time": 0.3, "count": 30 }], "loopDuration": 1 },
-        "channels": [{ "id": "hit", "capacity": 8, "overflow": "drop-oldest" }],
-        "events": [{ "id": "split", "channel": "hit", "subEmitter": "child", "fanOut": 2, "recursionDepth": 1 }],
-        "renderers": [trail, billboard(json!({}))],
-    });
-    let child = json!({ "simulationWhenCulled": "restart-on-visible" });
-    Fixture::new(&parent, fields)
-        .emitter("child", &spawning("p.lifetime = 0.4; p.velocity = vec3(a, b, c);"), child)
-        .players([json!({}), json!({ "seed": 5, "timeScale": 0.5 })])
-        .inputs(json!([{ "tick": 70, "player": 1, "restart": true }]))
-}
+use super::kit::*;
 
 /// The hash, and the counters of every emitter.
 pub fn state(session: &mut Session) -> (String, String) {

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use emberscope::{
+use crate::{
     project::{Project, presets},
     session::StageChoice,
     source::{Bounds, StageKind},
 };
 use glam::Vec4Swizzles;
 
-use crate::kit::*;
+use super::kit::*;
 
 #[test]
 fn presets_play_in_view_and_in_bounds_without_a_problem() {

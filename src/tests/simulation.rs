@@ -1,6 +1,6 @@
 //! The tick on the GPU: pools, the data plane, seeking and reloading.
 
-use emberscope::{
+use crate::{
     diagnostic::Code,
     gpu::Gpu,
     session::{Engine, Session, capacity_that_holds},
@@ -10,7 +10,7 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::kit::*;
+use super::kit::*;
 
 fn ids(session: &mut Session, population: usize) -> Vec<u32> {
     let particles = &session.particles().unwrap()[population];

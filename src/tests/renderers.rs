@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 
-use crate::kit::*;
+use super::kit::*;
 
 fn strip(kind: &str, more: Value) -> Value {
     let own = match kind {
@@ -102,7 +102,7 @@ fn a_particle_that_is_not_finite_is_not_drawn_and_bloom_spreads_nothing() {
         let [spoilt, alone] = [2000, 1].map(|count| {
             let mut session =
                 Fixture::new(&spawning(&spoil), drawn(count, renderer.clone())).scene(json!({ "bloom": 0.3 })).at(9);
-            session.draw(SIZE).unwrap().read(session.gpu()).unwrap()
+            session.draw(SIZE).unwrap().read().unwrap()
         });
         assert!(spoilt == alone && alone.iter().any(|channel| *channel > 0), "{renderer}");
     }
@@ -110,7 +110,7 @@ fn a_particle_that_is_not_finite_is_not_drawn_and_bloom_spreads_nothing() {
     let mut glaring = Fixture::new(&spawning("p.color = vec4(6e4); p.sprite_size = vec2(0.2);"), burst(9))
         .scene(json!({ "bloom": 0.1 }))
         .at(1);
-    let picture = glaring.draw(SIZE).unwrap().read(glaring.gpu()).unwrap();
+    let picture = glaring.draw(SIZE).unwrap().read().unwrap();
     assert!((70..90).all(|x| picture[(x, 60)].0 == [255; 3]));
 }
 

@@ -1,13 +1,13 @@
 //! The JSON formats: codes, paths, places and hints.
 
-use emberscope::{
+use crate::{
     diagnostic::{Code, SourceFile},
     source::{Effect, Material, Scene},
 };
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::kit::*;
+use super::kit::*;
 
 fn refusal(fields: Value) -> (String, String, bool) {
     let error = Fixture::new(&spawning(""), fields).error();

@@ -2,7 +2,7 @@
 
 use std::{fs, sync::Arc};
 
-use emberscope::{
+use crate::{
     analysis::analyze,
     cook::Literal,
     edit::{Address, Change, Control, Documents, Language, Role, Trigger, complete, json::patched, knobs},
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use strum::VariantArray;
 use tempfile::TempDir;
 
-use crate::kit::*;
+use super::kit::*;
 
 fn documents(fixture: &Fixture) -> Documents {
     Documents::new(fixture.project("").folder())

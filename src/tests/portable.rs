@@ -2,13 +2,13 @@
 
 use std::{fs, path::Path};
 
-use emberscope::{
+use crate::{
     diagnostic::Diagnostic,
     project::{Project, Show, export_pack, presets},
 };
 use serde_json::json;
 
-use crate::kit::*;
+use super::kit::*;
 
 const GUID: &str = "01a11250-0021-7000-8000-00000000000f";
 

@@ -2,12 +2,12 @@
 
 use std::io::Cursor;
 
+use crate::diagnostic::{Code, Severity};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use emberscope::diagnostic::{Code, Severity};
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 use serde_json::{Value, json};
 
-use crate::kit::*;
+use super::kit::*;
 
 const SQUARE: &str = "p.sprite_size = vec2(1.0);";
 

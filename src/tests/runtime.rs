@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use emberscope::{
+use crate::{
     runtime::{Intent, MAX_QUEUED_TICKS, QueueFull, Runtime, TickRate, capacity_to_hold},
     source::{Action, Input},
 };
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::kit::*;
+use super::kit::*;
 
 fn fixture(fields: Value) -> Fixture {
     Fixture::new("", merged(json!({ "program": { "module": "forgeax_vfx::default" } }), fields))

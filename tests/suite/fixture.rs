@@ -1,32 +1,12 @@
-//! Builds small projects in memory, and plays them.
+//! Builds the files of small projects, for the tests here and for those in `src/tests`.
 
 use std::{
     fs,
     path::Path,
-    sync::{Arc, LazyLock},
     time::{Duration, Instant},
 };
 
-use emberscope::{
-    diagnostic::Diagnostic,
-    gpu::Gpu,
-    project::{Folder, Project, Show},
-    runtime::Counters,
-    session::{Engine, Session},
-};
-use glam::{UVec2, Vec3, Vec4};
 use serde_json::{Value, json};
-
-pub const DT: f32 = 1.0 / 60.0;
-pub const SIZE: UVec2 = UVec2::new(160, 120);
-/// The pixels that one unit covers at the origin, from the camera of [`Fixture`].
-pub const PIXELS_PER_UNIT: f32 = 28.970_562;
-
-/// With `MINIMAL_GPU` set, it has wgpu's default limits and no optional feature.
-pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-    let gpu = if std::env::var_os("MINIMAL_GPU").is_some() { Gpu::minimal() } else { Gpu::headless() };
-    Engine::new(&gpu.expect("a GPU or a software driver"))
-});
 
 /// A module whose particles live 100 s. In `spawn`, `a` to `d` are independent randoms and `n` is the id.
 pub fn module(head: &str, spawn: &str, update: &str) -> String {
@@ -144,101 +124,31 @@ impl Fixture {
             fs::write(folder.join(name), bytes).unwrap();
         }
     }
-
-    pub fn project(&self, entry: &str) -> Project {
-        let files = self.all_files().into_iter().map(|(name, bytes)| (name, bytes.into())).collect();
-        Project::new(Folder::in_memory("", Arc::new(files)), Some(entry.to_owned()))
-    }
-
-    pub fn show(&self) -> Show {
-        self.project("test.scene.json").load().show.unwrap_or_else(|errors| panic!("{}", errors[0]))
-    }
-
-    pub fn error(&self) -> Diagnostic {
-        self.project("test.scene.json").load().show.expect_err("it should be refused").swap_remove(0)
-    }
-
-    pub fn at(&self, tick: u32) -> Session {
-        play(&ENGINE, self.show(), tick)
-    }
-
-    pub fn counters(&self, tick: u32) -> Counters {
-        self.at(tick).counters()[0][0].clone()
-    }
-
-    /// One core field of the particles of the first emitter.
-    pub fn field(&self, tick: u32, name: &str) -> Vec<Vec4> {
-        self.at(tick).particles().unwrap()[0].field(name)
-    }
-
-    pub fn light(&self, tick: u32) -> Light {
-        Light::of(&mut self.at(tick), SIZE)
-    }
 }
 
-pub fn play(engine: &Engine, show: Show, tick: u32) -> Session {
-    let mut session = Session::open(engine, engine.prepare(show).unwrap(), None).unwrap();
-    session.seek(tick).unwrap();
-    session
-}
-
-/// The linear light of a picture, before bloom and tone mapping.
-#[derive(PartialEq)]
-pub struct Light {
-    pub size: UVec2,
-    pub pixels: Vec<Vec3>,
-}
-
-impl Light {
-    pub fn of(session: &mut Session, size: UVec2) -> Self {
-        Self { size, pixels: session.draw(size).unwrap().read_light(session.gpu()).unwrap() }
-    }
-
-    /// The pixel over a point of the plane z = 0.
-    pub fn at(&self, x: f32, y: f32) -> Vec3 {
-        let [column, row] = [80.0 + x * PIXELS_PER_UNIT, 60.0 - y * PIXELS_PER_UNIT].map(|place| place as u32);
-        self.pixels[(row * self.size.x + column) as usize]
-    }
-
-    pub fn is_lit(&self, x: f32, y: f32) -> bool {
-        self.at(x, y).max_element() > 0.02
-    }
-
-    pub fn lit(&self) -> Vec<UVec2> {
-        let lit = self.pixels.iter().zip(0..).filter(|(pixel, _)| pixel.max_element() > 0.02);
-        lit.map(|(_, at)| UVec2::new(at % self.size.x, at / self.size.x)).collect()
-    }
-
-    pub fn sum(&self) -> Vec3 {
-        self.pixels.iter().sum()
-    }
-
-    /// The number of separate lit areas.
-    pub fn islands(&self) -> usize {
-        let mut left: std::collections::HashSet<_> = self.lit().into_iter().map(UVec2::as_ivec2).collect();
-        let mut count = 0;
-        while let Some(&start) = left.iter().next() {
-            let mut open = vec![start];
-            while let Some(pixel) = open.pop() {
-                if left.remove(&pixel) {
-                    open.extend((0..9).map(|at| pixel + glam::IVec2::new(at % 3 - 1, at / 3 - 1)));
-                }
-            }
-            count += 1;
-        }
-        count
-    }
-}
-
-#[track_caller]
-pub fn assert_near(got: f32, want: f32, tolerance: f32) {
-    assert!((got - want).abs() <= tolerance, "got {got}, want {want} within {tolerance}");
-}
-
-#[track_caller]
-pub fn assert_close(got: impl Into<Vec3>, want: impl Into<Vec3>, tolerance: f32) {
-    let (got, want) = (got.into(), want.into());
-    assert!(got.abs_diff_eq(want, tolerance), "got {got}, want {want} within {tolerance}");
+/// Has all the kinds of state: trails, pending events, a pool that overflows, parameters and culling.
+pub fn busy(fall: f32) -> Fixture {
+    let parent = module(
+        "#import emberscope::events::{emit_event}\nstruct VfxParameters { lift: f32 }",
+        "p.lifetime = 0.2 + a; p.velocity = vec3(b - 0.5, 2.0, c);",
+        &format!(
+            "p.velocity.y += forgeax_vfx_parameters.lift - {fall:?};
+        if ctx.tick % 9u == 0u {{ emit_event(0u, p.position, 1.0); }}"
+        ),
+    );
+    let trail = json!({ "kind": "trail", "material": "builtin:flat", "historyLength": 6, "capacity": 64 });
+    let fields = json!({
+        "capacity": 40,
+        "schedule": { "rate": 50, "bursts": [{ "time": 0.3, "count": 30 }], "loopDuration": 1 },
+        "channels": [{ "id": "hit", "capacity": 8, "overflow": "drop-oldest" }],
+        "events": [{ "id": "split", "channel": "hit", "subEmitter": "child", "fanOut": 2, "recursionDepth": 1 }],
+        "renderers": [trail, billboard(json!({}))],
+    });
+    let child = json!({ "simulationWhenCulled": "restart-on-visible" });
+    Fixture::new(&parent, fields)
+        .emitter("child", &spawning("p.lifetime = 0.4; p.velocity = vec3(a, b, c);"), child)
+        .players([json!({}), json!({ "seed": 5, "timeScale": 0.5 })])
+        .inputs(json!([{ "tick": 70, "player": 1, "restart": true }]))
 }
 
 /// Polls until `found` gives something. The deadline only ends a test that has failed.
@@ -254,14 +164,15 @@ pub fn eventually<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// The same cases on every run.
-pub fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
-    proptest::test_runner::Config {
-        cases,
-        rng_seed,
-        failure_persistence: None,
-        max_shrink_iters: 64,
-        ..Default::default()
-    }
+/// A square that crosses the picture at 2 units a second.
+pub fn runner() -> Fixture {
+    Fixture::new(
+        &spawning("p.position.x = -2.0; p.velocity.x = 2.0; p.sprite_size = vec2(0.3); p.lifetime = 2.0;"),
+        burst(1),
+    )
+}
+
+#[track_caller]
+pub fn assert_near(got: f32, want: f32, tolerance: f32) {
+    assert!((got - want).abs() <= tolerance, "got {got}, want {want} within {tolerance}");
 }

@@ -1,8 +1,8 @@
 //! Exports, and the motion rigs that they often show.
 
-use std::{fs, path::Path, process::Command};
+use std::{fs, path::Path};
 
-use emberscope::{
+use crate::{
     capture::{Alpha, Backdrop, Export, Form, export},
     diagnostic::Code,
 };
@@ -11,7 +11,7 @@ use image::Rgba32FImage;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{cli::Shell, kit::*};
+use super::kit::*;
 
 /// White smoke at the left, and an orange glow at the right; both fade towards their edges.
 fn smoke_and_glow() -> Fixture {
@@ -23,14 +23,6 @@ fn smoke_and_glow() -> Fixture {
         "glow",
         &sprite(1.2, "0.5, 0.2, 0.0, 1.0"),
         soft("additive"),
-    )
-}
-
-/// A square that crosses the picture at 2 units a second.
-fn runner() -> Fixture {
-    Fixture::new(
-        &spawning("p.position.x = -2.0; p.velocity.x = 2.0; p.sprite_size = vec2(0.3); p.lifetime = 2.0;"),
-        burst(1),
     )
 }
 
@@ -150,31 +142,6 @@ fn a_cancelled_export_leaves_what_was_there() {
         assert_eq!(fs::read(folder.path().join(first)).unwrap(), b"old");
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
-}
-
-#[test]
-fn the_command_picks_a_range_and_refuses_what_a_format_cannot_hold() {
-    let shell = Shell::with(&runner());
-    let probe = |name: &str| {
-        let asked = "-v error -count_frames -show_entries stream=width,nb_read_frames -of csv=p=0".split(' ');
-        let output =
-            Command::new("ffprobe").args(asked).arg(shell.0.path().join(name)).output().expect("ffmpeg is installed");
-        String::from_utf8(output.stdout)
-            .unwrap()
-            .trim()
-            .split(',')
-            .map(|number| number.parse().unwrap())
-            .collect::<Vec<u32>>()
-    };
-    shell.run("export test.scene.json -o x.gif", 0);
-    assert!(matches!(probe("x.gif")[..], [640, 60..=75]), "a one-shot of two seconds gave {:?}", probe("x.gif"));
-    shell.run("export test.scene.json -o=-y:;x.mp4 --size 65x33 --seconds 0.5 --fps 24 --lose-device-at 5", 0);
-    assert_eq!(probe("-y:;x.mp4"), [66, 12]);
-    for wrong in ["x.vfx.json", "x.gif --backdrop transparent", "x.gif --fps 60", "x.mp4 --as flipbook"] {
-        assert!(shell.run(&format!("export test.scene.json -o {wrong}"), 1).1.contains("vfx-export-invalid"));
-    }
-    let output = shell.command("export test.scene.json -o y.mp4").env("PATH", "").output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("install `ffmpeg`"));
 }
 
 fn rigged(motion: Value) -> Fixture {

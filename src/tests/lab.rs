@@ -1,10 +1,8 @@
 //! The Lab: each finding, its repair, and the tools for looking inside.
 
-#[path = "../../examples/lab_accuracy/samplers.rs"]
-mod samplers;
-
-use emberscope::{
+use crate::{
     analysis::{self, Finding, Kind, Measure, Order, analyze, ordered},
+    bench::accuracy,
     project::{Project, presets},
     session::{Coloring, DebugView},
 };
@@ -12,7 +10,7 @@ use glam::{Vec2, Vec4Swizzles};
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use crate::{cli::Shell, kit::*};
+use super::kit::*;
 
 const LIBRARY: &str = "#import emberscope::sample::{align_to, random_range, random_vec2, random_vec3, sample_circle, sample_cone, sample_ring, sample_shell, sample_sphere, stratified_vec2}\n#import forgeax_vfx::prelude::vfx_hash";
 const DUMBBELL: &str = "p.velocity = sample_circle(a) * sin(b * 3.1415927) + vec3(0.0, cos(b * 3.1415927), 0.0);";
@@ -31,8 +29,8 @@ fn kinds(fixture: &Fixture) -> Vec<Kind> {
 
 #[test]
 fn one_sampler_of_each_family_is_judged_rightly() {
-    let mut session = samplers::open(&ENGINE);
-    let verdicts: Vec<_> = (0..21).map(|seed| samplers::judge(&mut session, seed)).collect();
+    let mut session = accuracy::open(&ENGINE).unwrap();
+    let verdicts: Vec<_> = (0..21).map(|seed| accuracy::judge(&mut session, seed).unwrap()).collect();
     assert!(verdicts.iter().filter(|(is_biased, _)| *is_biased).count() >= 9);
     assert_eq!(verdicts.into_iter().filter_map(|(_, mistake)| mistake).collect::<Vec<_>>(), [""; 0]);
 }
@@ -138,18 +136,6 @@ fn a_stratified_burst_is_even_under_every_seed() {
 }
 
 #[test]
-fn a_comment_accepts_a_finding_and_deny_fails_on_the_others() {
-    let open = Shell::with(&effect(DUMBBELL, "", json!({}))).json("analyze fx.vfx.json --json --deny", 1);
-    assert_eq!(
-        (&open["findings"][0]["code"], &open["emitters"][0]["velocity"]["form"]),
-        (&json!("polar-bias"), &json!("sphere"))
-    );
-    let accepting = format!("{DUMBBELL} // emberscope-accept polar-bias: it wants hot poles");
-    let accepted = Shell::with(&effect(&accepting, "", json!({}))).json("analyze fx.vfx.json --json --deny", 0);
-    assert_eq!((&accepted["findings"], &accepted["accepted"][0]["reason"]), (&json!([]), &json!("it wants hot poles")));
-}
-
-#[test]
 fn only_the_biased_preset_has_a_finding() {
     for (name, _) in presets::ALL {
         let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().show.unwrap();
@@ -188,7 +174,7 @@ fn a_contact_sheet_shows_what_each_seed_plays() {
     let fixture = Fixture::new(&spawning("p.position = vec3(a, b, c) - 0.5;"), burst(20));
     let sheet = analysis::contact_sheet(&mut fixture.at(9), (40, 3), || true).unwrap();
     let mut played = fixture.players([json!({ "seed": 45 })]).at(3);
-    let picture = played.draw(glam::UVec2::from(sheet[5].1.dimensions())).unwrap().read(played.gpu()).unwrap();
+    let picture = played.draw(glam::UVec2::from(sheet[5].1.dimensions())).unwrap().read().unwrap();
     assert!(sheet.len() == 12 && sheet[5] == (45, picture) && sheet[5].1 != sheet[6].1);
 }
 
@@ -203,7 +189,7 @@ fn debug_views_count_layers_colour_by_a_field_and_all_differ() {
     let mut pictures = Vec::new();
     for &view in DebugView::VARIANTS {
         let picture = session.draw_as(SIZE, (view, &coloring)).unwrap();
-        let light = Light { size: SIZE, pixels: picture.read_light(session.gpu()).unwrap() };
+        let light = Light { size: SIZE, pixels: picture.read_light().unwrap() };
         match view {
             DebugView::Overdraw => assert_eq!([-1.0, 0.0, 1.0].map(|x| light.at(x, 0.1).x), [3.0, 0.0, 1.0]),
             DebugView::Field => {
@@ -213,7 +199,7 @@ fn debug_views_count_layers_colour_by_a_field_and_all_differ() {
             DebugView::Velocity => assert!(light.is_lit(1.0, 0.9) && !light.is_lit(1.0, 1.5)),
             _ => {}
         }
-        let picture = picture.read(session.gpu()).unwrap();
+        let picture = picture.read().unwrap();
         assert!(!pictures.contains(&picture), "{view} looks like another view");
         pictures.push(picture);
     }

@@ -1,10 +1,10 @@
 //! The WGSL library, against closed forms.
 
-use emberscope::{runtime::TickRate, session::Session};
+use crate::{runtime::TickRate, session::Session};
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use serde_json::json;
 
-use crate::kit::*;
+use super::kit::*;
 
 const ALL: &str = "#import emberscope::{sample, noise, curve, forces, collide}\n#import forgeax_vfx::prelude";
 

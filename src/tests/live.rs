@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf, sync::Arc};
 
-use emberscope::{
+use crate::{
     diagnostic::Code,
     live::{CameraMove, Command, Live, Playback, Status, Wanted},
     session::Visibility,
@@ -11,7 +11,7 @@ use glam::{UVec2, Vec2};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::kit::*;
+use super::kit::*;
 
 struct Watched {
     live: Live,
@@ -71,7 +71,7 @@ impl Watched {
 }
 
 fn color(status: &Status) -> Option<[u32; 2]> {
-    let middle = status.playback.as_ref()?.picture.as_ref()?.read_light(ENGINE.gpu()).ok()?[12 * 32 + 16];
+    let middle = status.playback.as_ref()?.picture.as_ref()?.read_light().ok()?[12 * 32 + 16];
     Some([middle.x as u32, middle.y as u32])
 }
 

@@ -1,11 +1,11 @@
 //! Channels, events and sub-emitters.
 
-use emberscope::session::Visibility;
+use crate::session::Visibility;
 use glam::Vec4Swizzles;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::kit::*;
+use super::kit::*;
 
 const EVENTS: &str = "#import emberscope::events::{emit_event, event_strength, parent_color, parent_velocity}";
 

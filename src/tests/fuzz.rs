@@ -10,11 +10,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use emberscope::project::{Files, Folder, Project};
+use crate::project::{Files, Folder, Project};
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::kit::*;
+use super::kit::*;
 
 const WORDS: [&str; 40] = [
     "{",
@@ -165,8 +165,8 @@ fn repros() {
     let files = [("a.vfxrepro", whole), ("repro.json", repro.manifest.to_text().into_bytes())];
     fuzz(&files.map(|(name, bytes)| (name.to_owned(), bytes.into())).into(), &[""], |files, damaged| {
         if damaged == "repro.json" {
-            let file = emberscope::diagnostic::SourceFile::new(damaged, &String::from_utf8_lossy(&files[damaged]));
-            return drop(emberscope::source::Manifest::parse(&file));
+            let file = crate::diagnostic::SourceFile::new(damaged, &String::from_utf8_lossy(&files[damaged]));
+            return drop(crate::source::Manifest::parse(&file));
         }
         fs::write(&path, &files[damaged]).unwrap();
         Project::open(&path, None).unwrap().check(false);

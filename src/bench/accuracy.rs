@@ -1,17 +1,22 @@
-//! A seeded set of sound and biased samplers, on random axes, centres and scales.
+//! Counts how often the Lab names a bias rightly, and how often it blames a sound sampler.
+//! The samplers are seeded, and stand on random axes, centres and scales.
 
 use std::{f64::consts::PI, sync::Arc};
 
-use emberscope::{
+use crate::{
     analysis::{Kind, analyze},
+    diagnostic::Outcome,
     project::{Folder, Project},
     session::{Engine, Session},
     source::{Action, Input},
 };
 use glam::{DVec3, DVec4};
-use serde_json::json;
+use serde_json::{Value, json};
 
-/// Index the two arrays of `samplers.wgsl`.
+/// The Lab was tuned on lower seeds than this.
+const FIRST_SEED: u64 = 100_000;
+
+/// Index the two arrays of `samplers.vfx.wgsl`.
 #[derive(Clone, Copy)]
 enum Way {
     Cone,
@@ -65,22 +70,21 @@ const FAMILIES: [Family; 21] = [
     ("cone at any speed by angle", Way::EvenAngle, Reach::Linear, false, POLAR),
 ];
 
-pub fn open(engine: &Engine) -> Session {
+pub fn open(engine: &Engine) -> Outcome<Session> {
     let emitter = json!({
         "id": "e", "capacity": 128, "backend": { "required": "gpu" }, "space": "world",
         "bounds": { "kind": "sphere", "center": [0, 0, 0], "radius": 1000 }, "program": { "module": "e.vfx.wgsl" },
         "schedule": { "rate": 0, "bursts": [{ "time": 0, "count": 128 }] }, "renderers": [{ "kind": "billboard" }],
     });
     let effect = json!({ "schemaVersion": 3, "emitters": [emitter] }).to_string();
-    let files = [("e.vfx.json", &*effect), ("e.vfx.wgsl", include_str!("samplers.wgsl"))];
+    let files = [("e.vfx.json", &*effect), ("e.vfx.wgsl", include_str!("../../assets/bench/samplers.vfx.wgsl"))];
     let files = files.map(|(name, text)| (name.to_owned(), text.as_bytes().into()));
     let project = Project::new(Folder::in_memory("", Arc::new(files.into())), Some("e.vfx.json".to_owned()));
-    let show = project.load().show.unwrap_or_else(|errors| panic!("{}", errors[0]));
-    Session::open(engine, engine.prepare(show).unwrap(), None).unwrap()
+    Session::open(engine, engine.prepare(project.load().show.map_err(|mut errors| errors.swap_remove(0))?)?, None)
 }
 
 /// Analyses the sampler with this seed. Says whether it is biased, and what the Lab got wrong.
-pub fn judge(session: &mut Session, seed: u64) -> (bool, Option<String>) {
+pub fn judge(session: &mut Session, seed: u64) -> Outcome<(bool, Option<String>)> {
     let (name, way, reach, has_height, expected) = FAMILIES[seed as usize % FAMILIES.len()];
     let mut random = fastrand::Rng::with_seed(seed);
     let mut between = |low: f64, high: f64| low + (high - low) * random.f64();
@@ -103,16 +107,26 @@ pub fn judge(session: &mut Session, seed: u64) -> (bool, Option<String>) {
     session.apply(Input::Player(None, Action::Set(patch.clone())));
     session.set_seeds(seed as u32);
 
-    let report = analyze(&session.specimen(), || true).unwrap();
+    let report = analyze(&session.specimen(), || true)?;
     let biases = [Kind::PolarBias, Kind::CubeBias, Kind::RadialBias, Kind::CorrelatedSamples];
     let found: Vec<_> = report.open().map(|finding| finding.kind).filter(|kind| biases.contains(kind)).collect();
     let mut expected = Vec::from_iter(expected[usize::from(is_velocity)]);
     expected
         .extend((!is_velocity && reach == Reach::Linear && matches!(way, Way::EvenAngle)).then_some(Kind::RadialBias));
     let form = report.studies[0].shapes[usize::from(!is_velocity)].form;
-    (
-        !expected.is_empty(),
-        (found != expected)
-            .then(|| format!("seed {seed}, {name}: {found:?} in a {form}, not {expected:?}; {patch:.2?}")),
-    )
+    let mistake = (found != expected)
+        .then(|| format!("seed {seed}, {name}: {found:?} in a {form}, not {expected:?}; {patch:.2?}"));
+    Ok((!expected.is_empty(), mistake))
+}
+
+/// The fields that `bench accuracy` adds. At a scale of 1, it tries 30 samplers of each family.
+pub(super) fn measure(engine: &Engine, scale: f64) -> Outcome<Value> {
+    let (mut session, count) = (open(engine)?, (30.0 * scale).ceil() as u64 * FAMILIES.len() as u64);
+    let verdicts =
+        (FIRST_SEED..FIRST_SEED + count).map(|seed| judge(&mut session, seed)).collect::<Outcome<Vec<_>>>()?;
+    let [sound, biased] = [false, true].map(|wanted| {
+        let own = verdicts.iter().filter(|(is_biased, _)| *is_biased == wanted);
+        json!({ "samplers": own.clone().count(), "mistakes": own.filter_map(|(_, mistake)| mistake.clone()).collect::<Value>() })
+    });
+    Ok(json!({ "sound": sound, "biased": biased }))
 }

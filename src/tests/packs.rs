@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use emberscope::{
+use crate::{
     capture::capture,
     diagnostic::{Code, Diagnostic},
     edit::{Address, Change, Documents},
@@ -15,7 +15,7 @@ use emberscope::{
 use glam::Vec3;
 use serde_json::json;
 
-use crate::kit::*;
+use super::kit::*;
 
 fn assets() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/game/assets")
@@ -105,7 +105,7 @@ fn meshes_are_inline_or_built_in_and_follow_the_forward_pass() {
     assert!(!wedge.is_lit(0.7, 0.7) && !wedge.is_lit(-0.3, 0.3));
     assert_close(light("plain.pack.json#pane").at(0.3, -0.3), Vec3::Z, 0.01);
     let mut behind = play(&ENGINE, show("plain.pack.json#pane"), 1);
-    behind.set_camera(emberscope::source::CameraChange { position: Some(Vec3::NEG_Z * 5.0), ..Default::default() });
+    behind.set_camera(crate::source::CameraChange { position: Some(Vec3::NEG_Z * 5.0), ..Default::default() });
     assert_eq!(Light::of(&mut behind, SIZE).sum(), Vec3::ZERO, "its back is culled");
 }
 
@@ -236,7 +236,7 @@ fn a_repro_holds_all_that_a_packs_effect_needs() {
     fs::write(&path, capture(&mut session, SIZE, "").unwrap().to_bytes()).unwrap();
     let again = Project::open(&path, None).unwrap().load().show.unwrap();
     assert_eq!((again.remarks().count(), again.scene.random), (0, RandomStream::Forgeax));
-    let unpacked = emberscope::capture::unpack(&again, &folder.path().join("files")).unwrap();
+    let unpacked = crate::capture::unpack(&again, &folder.path().join("files")).unwrap();
     let scene = Project::open(&unpacked, None).unwrap().load().show.unwrap();
     assert_eq!(scene.effects[0].fingerprint, session.show().effects[0].fingerprint);
     assert!(Light::of(&mut play(&ENGINE, again, 3), SIZE) == Light::of(&mut session, SIZE));

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use emberscope::diagnostic::Code;
+use crate::diagnostic::Code;
 use strum::VariantArray;
 
-use crate::kit::*;
+use super::kit::*;
 
 const WGSL: &str = include_str!("../../docs/wgsl.md");
 

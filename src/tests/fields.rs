@@ -1,10 +1,10 @@
 //! Force fields against their closed forms, and the files of vector fields.
 
-use emberscope::diagnostic::{Code, Severity};
+use crate::diagnostic::{Code, Severity};
 use glam::{Affine3A, Mat4, Quat, UVec3, Vec3, Vec4Swizzles, vec3};
 use serde_json::{Value, json};
 
-use crate::kit::*;
+use super::kit::*;
 
 fn probe(fields: Value, space: &str) -> Fixture {
     let spawn = "p.position = vec3(a, b, c) * 4.0 - 2.0; p.mesh_scale = vfx_force_field_acceleration(p.position);";

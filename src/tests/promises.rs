@@ -1,6 +1,6 @@
 //! One test for each fault that the design rules out, named for the promise.
 
-use emberscope::{
+use crate::{
     diagnostic::Code,
     project::Project,
     source::{Action, Input},
@@ -8,7 +8,7 @@ use emberscope::{
 use glam::{UVec2, Vec4Swizzles};
 use serde_json::json;
 
-use crate::kit::*;
+use super::kit::*;
 
 #[test]
 fn emission_runs_for_ever_in_a_small_pool() {
@@ -115,7 +115,7 @@ fn each_player_has_its_own_seed() {
 fn every_particle_is_in_the_final_picture_also_after_a_resize() {
     let mut session = Fixture::new(&spawning("p.position.x = n * 0.5 - 1.0;"), burst(5)).at(1);
     for size in [SIZE, UVec2::new(333, 201), SIZE] {
-        let picture = session.draw(size).unwrap().read(session.gpu()).unwrap();
+        let picture = session.draw(size).unwrap().read().unwrap();
         let row: Vec<_> = (0..size.x).map(|x| picture[(x, size.y / 2)][0] > 128).collect();
         assert_eq!(row.windows(2).filter(|pair| pair == &[false, true]).count(), 5, "at {size}");
     }

@@ -1,0 +1,129 @@
+//! Plays small projects in memory, and looks at their light.
+
+use std::sync::{Arc, LazyLock};
+
+use crate::{
+    diagnostic::Diagnostic,
+    gpu::Gpu,
+    project::{Folder, Project, Show},
+    runtime::Counters,
+    session::{Engine, Session},
+};
+use glam::{UVec2, Vec3, Vec4};
+
+pub use super::fixture::*;
+
+pub const DT: f32 = 1.0 / 60.0;
+pub const SIZE: UVec2 = UVec2::new(160, 120);
+/// The pixels that one unit covers at the origin, from the camera of [`Fixture`].
+pub const PIXELS_PER_UNIT: f32 = 28.970_562;
+
+/// With `MINIMAL_GPU` set, it has wgpu's default limits and no optional feature.
+pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+    let gpu = if std::env::var_os("MINIMAL_GPU").is_some() { Gpu::minimal() } else { Gpu::headless() };
+    Engine::new(&gpu.expect("a GPU or a software driver"))
+});
+
+impl Fixture {
+    pub fn project(&self, entry: &str) -> Project {
+        let files = self.all_files().into_iter().map(|(name, bytes)| (name, bytes.into())).collect();
+        Project::new(Folder::in_memory("", Arc::new(files)), Some(entry.to_owned()))
+    }
+
+    pub fn show(&self) -> Show {
+        self.project("test.scene.json").load().show.unwrap_or_else(|errors| panic!("{}", errors[0]))
+    }
+
+    pub fn error(&self) -> Diagnostic {
+        self.project("test.scene.json").load().show.expect_err("it should be refused").swap_remove(0)
+    }
+
+    pub fn at(&self, tick: u32) -> Session {
+        play(&ENGINE, self.show(), tick)
+    }
+
+    pub fn counters(&self, tick: u32) -> Counters {
+        self.at(tick).counters()[0][0].clone()
+    }
+
+    /// One core field of the particles of the first emitter.
+    pub fn field(&self, tick: u32, name: &str) -> Vec<Vec4> {
+        self.at(tick).particles().unwrap()[0].field(name)
+    }
+
+    pub fn light(&self, tick: u32) -> Light {
+        Light::of(&mut self.at(tick), SIZE)
+    }
+}
+
+pub fn play(engine: &Engine, show: Show, tick: u32) -> Session {
+    let mut session = Session::open(engine, engine.prepare(show).unwrap(), None).unwrap();
+    session.seek(tick).unwrap();
+    session
+}
+
+/// The linear light of a picture, before bloom and tone mapping.
+#[derive(PartialEq)]
+pub struct Light {
+    pub size: UVec2,
+    pub pixels: Vec<Vec3>,
+}
+
+impl Light {
+    pub fn of(session: &mut Session, size: UVec2) -> Self {
+        Self { size, pixels: session.draw(size).unwrap().read_light().unwrap() }
+    }
+
+    /// The pixel over a point of the plane z = 0.
+    pub fn at(&self, x: f32, y: f32) -> Vec3 {
+        let [column, row] = [80.0 + x * PIXELS_PER_UNIT, 60.0 - y * PIXELS_PER_UNIT].map(|place| place as u32);
+        self.pixels[(row * self.size.x + column) as usize]
+    }
+
+    pub fn is_lit(&self, x: f32, y: f32) -> bool {
+        self.at(x, y).max_element() > 0.02
+    }
+
+    pub fn lit(&self) -> Vec<UVec2> {
+        let lit = self.pixels.iter().zip(0..).filter(|(pixel, _)| pixel.max_element() > 0.02);
+        lit.map(|(_, at)| UVec2::new(at % self.size.x, at / self.size.x)).collect()
+    }
+
+    pub fn sum(&self) -> Vec3 {
+        self.pixels.iter().sum()
+    }
+
+    /// The number of separate lit areas.
+    pub fn islands(&self) -> usize {
+        let mut left: std::collections::HashSet<_> = self.lit().into_iter().map(UVec2::as_ivec2).collect();
+        let mut count = 0;
+        while let Some(&start) = left.iter().next() {
+            let mut open = vec![start];
+            while let Some(pixel) = open.pop() {
+                if left.remove(&pixel) {
+                    open.extend((0..9).map(|at| pixel + glam::IVec2::new(at % 3 - 1, at / 3 - 1)));
+                }
+            }
+            count += 1;
+        }
+        count
+    }
+}
+
+#[track_caller]
+pub fn assert_close(got: impl Into<Vec3>, want: impl Into<Vec3>, tolerance: f32) {
+    let (got, want) = (got.into(), want.into());
+    assert!(got.abs_diff_eq(want, tolerance), "got {got}, want {want} within {tolerance}");
+}
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 64,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,25 @@
+//! The tests of what the modules do together. Those of the executable are in `tests/suite`.
+
+mod cook;
+mod docs;
+mod edit;
+mod events;
+mod export;
+mod fields;
+#[path = "../../tests/suite/fixture.rs"]
+mod fixture;
+mod fuzz;
+mod kit;
+mod lab;
+mod library;
+mod live;
+mod materials;
+mod packs;
+mod portable;
+mod presets;
+mod promises;
+mod renderers;
+mod runtime;
+mod simulation;
+mod source;
+mod time;
