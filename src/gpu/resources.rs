@@ -24,6 +24,8 @@ pub enum Slot {
     Depth,
     /// A half-float texture that a compute shader writes.
     Target,
+    /// One that it reads too.
+    Changed,
     Sampler,
     Comparison,
 }
@@ -36,6 +38,11 @@ impl Slot {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
+        let target = |access| BindingType::StorageTexture {
+            access,
+            format: wgpu::TextureFormat::Rgba16Float,
+            view_dimension: wgpu::TextureViewDimension::D2,
+        };
         let ty = match self {
             Self::Uniform => buffer(BufferBindingType::Uniform, false),
             Self::Moving => buffer(BufferBindingType::Uniform, true),
@@ -43,16 +50,13 @@ impl Slot {
             Self::Write => buffer(BufferBindingType::Storage { read_only: false }, false),
             Self::Texture => texture(TextureSampleType::Float { filterable: true }),
             Self::Depth => texture(TextureSampleType::Depth),
-            Self::Target => BindingType::StorageTexture {
-                access: wgpu::StorageTextureAccess::WriteOnly,
-                format: wgpu::TextureFormat::Rgba16Float,
-                view_dimension: wgpu::TextureViewDimension::D2,
-            },
+            Self::Target => target(wgpu::StorageTextureAccess::WriteOnly),
+            Self::Changed => target(wgpu::StorageTextureAccess::ReadWrite),
             Self::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             Self::Comparison => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         };
         let visibility = match self {
-            Self::Write | Self::Target => ShaderStages::COMPUTE,
+            Self::Write | Self::Target | Self::Changed => ShaderStages::COMPUTE,
             _ => ShaderStages::COMPUTE | ShaderStages::VERTEX_FRAGMENT,
         };
         wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
@@ -179,9 +183,12 @@ impl Gpu {
     }
 
     pub fn pipeline_layout(&self, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
-        let groups: Vec<_> = groups.iter().copied().map(Some).collect();
+        self.sparse_pipeline_layout(&Vec::from_iter(groups.iter().copied().map(Some)))
+    }
+
+    pub fn sparse_pipeline_layout(&self, groups: &[Option<&wgpu::BindGroupLayout>]) -> wgpu::PipelineLayout {
         self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &groups,
+            bind_group_layouts: groups,
             ..Default::default()
         })
     }

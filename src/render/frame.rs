@@ -73,14 +73,6 @@ impl BoundView {
     }
 }
 
-impl Gpu {
-    /// The layout of a pass that has one bind group of its own, and the frame's.
-    pub(super) fn framed_layout(&self, own: &BindGroupLayout, frame: &BindGroupLayout) -> wgpu::PipelineLayout {
-        let bind_group_layouts = &[Some(own), None, None, Some(frame)];
-        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() })
-    }
-}
-
 #[test]
 fn layout_matches_the_shader() {
     crate::gpu::twin::assert_twins!(View, "render/view.wgsl", "View",

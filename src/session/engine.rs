@@ -33,7 +33,7 @@ impl Engine {
     pub fn new(gpu: &Gpu) -> Self {
         let painters = Arc::new(PaintersCache::new(gpu));
         let scene_depth = Arc::new(Mutex::new(SceneDepth::new(gpu, &painters)));
-        Self { kernels: Arc::new(on_compiler_threads(|| Kernels::new(gpu))), painters, scene_depth }
+        Self { kernels: Arc::new(Kernels::new(gpu)), painters, scene_depth }
     }
 
     /// This engine or, if its device is lost, one on the device that has replaced it.

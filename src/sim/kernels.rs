@@ -6,7 +6,7 @@ use glam::UVec2;
 use wgpu::{BindGroupLayout, ComputePipeline, TextureFormat, TextureUsages};
 
 use crate::{
-    cook::{Cache, CookedEmitter, Interface, Program, once_each},
+    cook::{Cache, CookedEmitter, Interface, Program, on_compiler_threads, once_each},
     diagnostic::Outcome,
     gpu::{Gpu, JobTable, Slot},
     project::Show,
@@ -33,7 +33,7 @@ pub struct Kernels {
     pub(super) reading: BindGroupLayout,
     /// The side that is written, and the counters.
     pub(super) writing: BindGroupLayout,
-    pub(super) scan: ComputePipeline,
+    scan: OnceLock<ComputePipeline>,
     events: OnceLock<Stages<3>>,
     trails: OnceLock<Stages<2>>,
     noise: OnceLock<wgpu::TextureView>,
@@ -59,15 +59,12 @@ pub struct Programs(pub(super) Vec<Arc<TickKernel>>);
 
 impl Kernels {
     pub fn new(gpu: &Gpu) -> Self {
-        let jobs = JobTable::layout(gpu);
-        let reading = gpu.layout("pool, read", &[Slot::Read]);
-        let writing = gpu.layout("pool, written", &[Slot::Write, Slot::Write]);
         Self {
-            scan: gpu.kernel(&gpu.engine_shader("sim/scan.wgsl", &[]), "finish_tick", &[&jobs, &reading, &writing]),
             gpu: gpu.clone(),
-            jobs,
-            reading,
-            writing,
+            jobs: JobTable::layout(gpu),
+            reading: gpu.layout("pool, read", &[Slot::Read]),
+            writing: gpu.layout("pool, written", &[Slot::Write, Slot::Write]),
+            scan: OnceLock::new(),
             events: OnceLock::new(),
             trails: OnceLock::new(),
             noise: OnceLock::new(),
@@ -79,15 +76,13 @@ impl Kernels {
     /// Builds the pipelines that `show` needs and that no living simulation has.
     pub fn prepare(&self, show: &Show) -> Outcome<Programs> {
         let emitters: Vec<&CookedEmitter> = show.emitters().collect();
-        let kernels = once_each(
-            &emitters,
-            |emitter| emitter.program.fingerprint.clone(),
-            |emitter| {
-                let program = &emitter.program;
-                let build = || self.gpu.attempt(|| self.tick_kernel(program)).map_err(|error| error.at(&program.place));
-                self.ticks.get_or_make(program.fingerprint.clone(), build)
-            },
-        );
+        let tick = |emitter: &&CookedEmitter| {
+            let program = &emitter.program;
+            let build = || self.gpu.attempt(|| self.tick_kernel(program)).map_err(|error| error.at(&program.place));
+            self.ticks.get_or_make(program.fingerprint.clone(), build)
+        };
+        let ticks = || once_each(&emitters, |emitter| emitter.program.fingerprint.clone(), tick);
+        let (kernels, _) = on_compiler_threads(|| rayon::join(ticks, || self.scan()));
         kernels.into_iter().collect::<Outcome<_>>().map(Programs)
     }
 
@@ -104,6 +99,13 @@ impl Kernels {
         let (shader, layout) = (self.gpu.engine_shader(path, &[]), self.gpu.layout(path, slots));
         let groups = [&self.jobs, &self.reading, &self.writing, &layout];
         Stages { pipelines: entries.map(|entry| self.gpu.kernel(&shader, entry, &groups)), layout }
+    }
+
+    pub(super) fn scan(&self) -> &ComputePipeline {
+        self.scan.get_or_init(|| {
+            let layout = self.gpu.sparse_pipeline_layout(&[Some(&self.jobs), None, Some(&self.writing)]);
+            self.gpu.kernel_in(&self.gpu.engine_shader("sim/scan.wgsl", &[]), "finish_tick", Some(&layout))
+        })
     }
 
     pub(super) fn events(&self) -> &Stages<3> {

@@ -62,7 +62,8 @@ pub(super) struct Step {
     pipeline: wgpu::ComputePipeline,
     table: Table,
     dispatch: Dispatch,
-    groups: [wgpu::BindGroup; 3],
+    /// Those after the table's.
+    groups: [Option<wgpu::BindGroup>; 3],
 }
 
 impl Step {
@@ -74,7 +75,7 @@ impl Step {
         (table, dispatch): (Table, Dispatch),
         own: &wgpu::BindGroup,
     ) -> Self {
-        let groups = [pool.reading[1 - side].clone(), pool.writing[side].clone(), own.clone()];
+        let groups = [&pool.reading[1 - side], &pool.writing[side], own].map(|group| Some(group.clone()));
         Self { pipeline: pipeline.clone(), table, dispatch, groups }
     }
 }
@@ -82,8 +83,11 @@ impl Step {
 impl Simulation {
     pub fn new(kernels: &Arc<Kernels>, show: &Arc<Show>, programs: &Programs) -> Outcome<Self> {
         let mut players = vec![0; show.effects.len()];
-        let segments: Vec<_> =
-            show.cast.iter().map(|&effect| (effect, players[effect], players[effect] += 1)).collect();
+        let mut segments = Vec::new();
+        for &effect in &show.cast {
+            segments.push((effect, players[effect]));
+            players[effect] += 1;
+        }
         let (mut pools, mut first_pools, mut queues, mut waiting) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (effect, &players) in show.effects.iter().zip(&players) {
             let (own, empty) = Queues::new(kernels, effect, players)?;
@@ -101,7 +105,7 @@ impl Simulation {
             pools,
             queues,
             waiting,
-            seats: segments.into_iter().map(|(effect, segment, ())| (first_pools[effect], segment)).collect(),
+            seats: segments.into_iter().map(|(effect, segment)| (first_pools[effect], segment)).collect(),
             counters: show
                 .cast
                 .iter()
@@ -160,7 +164,9 @@ impl Simulation {
             recorder.compute("simulate", |pass| {
                 for step in phases.iter().flatten() {
                     pass.set_pipeline(&step.pipeline);
-                    (1..).zip(&step.groups).for_each(|(at, group)| pass.set_bind_group(at, group, &[]));
+                    for (at, group) in (1..).zip(&step.groups).filter(|(_, group)| group.is_some()) {
+                        pass.set_bind_group(at, group.as_ref(), &[]);
+                    }
                     step.dispatch.run(pass, &tables[step.table as usize]);
                 }
             });
@@ -252,7 +258,12 @@ impl Simulation {
         let batch = table.add_jobs(0, jobs);
         let by_slot = table.add_batch(batch);
         let by_job = Dispatch { groups: ticked.len() as u32, ..by_slot };
-        [(&pool.kernel.pipeline, by_slot), (&self.kernels.scan, by_job)]
-            .map(|(pipeline, dispatch)| Step::writing(pool, side, pipeline, (Table::Ticks, dispatch), &pool.declared))
+        let scan = Step {
+            pipeline: self.kernels.scan().clone(),
+            table: Table::Ticks,
+            dispatch: by_job,
+            groups: [None, Some(pool.writing[side].clone()), None],
+        };
+        [Step::writing(pool, side, &pool.kernel.pipeline, (Table::Ticks, by_slot), &pool.declared), scan]
     }
 }

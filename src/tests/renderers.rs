@@ -295,6 +295,25 @@ fn lit_meshes_cast_and_receive_the_suns_shadow() {
 }
 
 #[test]
+fn what_a_hook_discards_casts_no_shadow() {
+    let floor = |condition: &str| {
+        let hook = format!(
+            "#import emberscope::material::VfxFragment
+fn vfx_fragment(in: VfxFragment) -> vec4<f32> {{ if {condition} {{ discard; }} return in.color; }}"
+        );
+        let slab = spawning("p.position = vec3(-5.5, 7.5, 4.2) * 0.7; p.mesh_scale = vec3(2.0, 0.1, 2.0);");
+        Fixture::new(&slab, drawn(1, mesh(json!({ "material": "holed" }))))
+            .material("holed", json!({ "hook": "holed.wgsl" }))
+            .file("holed.wgsl", hook)
+            .scene(json!({ "stage": "studio", "lighting": "day", "camera": { "position": [0, 5, 0], "target": [0, 0, 0] } }))
+            .light(1)
+            .at(0.0, 0.0)
+            .x
+    };
+    assert!(floor("in.age < 0.0") < floor("in.age >= 0.0") * 0.5);
+}
+
+#[test]
 fn the_stage_is_smooth_and_darkens_with_the_hour() {
     let stage = |lighting: &str| {
         let scene = json!({ "stage": "studio", "lighting": lighting, "camera": { "position": [2, 2, 6], "target": [0, 2, 0] } });

@@ -1,39 +1,88 @@
-// One workgroup ranks the selected particles, and writes the arguments of every draw from that.
+// Lists the selected particles in order of job and birth, and writes the arguments of every draw.
+// The blocks are shared between at most 256 workgroups. Each sums the counts of all for itself,
+// which costs less than a dispatch that would do it once.
+//
 // The batch's arguments are where the index starts, where the list starts, the number of the first
-// record to write, how many draws there are, where they are described, and the groups that sort.
+// record to write, how many draws there are, where they are described, the blocks that are to be
+// sorted, and where in the list those wait for it.
+#define_import_path emberscope::engine::arrange
 
-#import emberscope::engine::batch::{BLOCK, ROW, batch, blocks_for, data}
+#import emberscope::engine::batch::{BLOCK, batch, blocks_for, data}
 #import emberscope::engine::index::{COUNTS, entry_of}
-#import emberscope::engine::ranking::{ranking, scan}
+#import emberscope::engine::prefix::prefix_sum
+#import emberscope::engine::ranked::{ranked, standing_of}
 
-// A record is two cells. The first record is the dispatch that lists the selected, then their number
-// and how many of them sort. Each of the others is an indexed draw, then its first item and count.
-@group(2) @binding(1) var<storage, read_write> draws: array<vec4<u32>>;
+@group(1) @binding(1) var<storage, read> keys: array<u32>;
+// A record is two cells. The first record has in x how many particles are to be sorted. Each of the
+// others is an indexed draw, then its first item and count.
+@group(2) @binding(0) var<storage, read_write> draws: array<vec4<u32>>;
+@group(2) @binding(1) var<storage, read_write> list: array<vec2<u32>>;
 
-fn selected_before(group: u32) -> u32 {
-    return ranking[entry_of(batch.arguments.x, group) + COUNTS].y;
+// For each workgroup, the particles that are selected before its share.
+var<workgroup> before_share: array<u32, 256>;
+
+// The blocks of one workgroup.
+fn share() -> u32 {
+    return max(blocks_for(batch.end_group), 4u);
 }
 
-@compute @workgroup_size(256)
-fn arrange(@builtin(local_invocation_index) thread: u32) {
-    let total = scan(batch.arguments.x, batch.end_group * BLOCK, thread);
-    storageBarrier();
-    let first_record = batch.arguments.z;
+// The workgroups, as `render::particles::arrange` counts them too.
+fn parts() -> u32 {
+    return (batch.end_group + share() - 1u) / share();
+}
+
+fn selected_in(first: u32, end: u32) -> u32 {
+    var sum = 0u;
+    for (var block = first; block < min(end, batch.end_group); block++) {
+        sum += ranked[entry_of(batch.arguments.x, block) + COUNTS].x;
+    }
+    return sum;
+}
+
+fn selected_before(block: u32) -> u32 {
+    let part = min(block / share(), BLOCK - 1u);
+    return before_share[part] + selected_in(part * share(), block);
+}
+
+fn write_draws(thread: u32) {
     if thread == 0u {
-        let groups = blocks_for(total);
-        draws[first_record * 2u] = vec4(min(groups, ROW), (groups + ROW - 1u) / ROW, 1u, 0u);
-        draws[first_record * 2u + 1u] = vec4(total, selected_before(batch.more_arguments.y), 0u, 0u);
+        draws[batch.arguments.z * 2u] = vec4(selected_before(batch.more_arguments.y), 0u, 0u, 0u);
     }
     for (var number = thread; number < batch.arguments.w; number += BLOCK) {
-        // The draw's first group and the one after its last. Then the quads of each item and zero,
+        // The draw's first block and the one after its last. Then the quads of each item and zero,
         // or for a mesh its first index and how many it has.
         let described = data[batch.more_arguments.x + number];
         let first = selected_before(described.x);
         let items = selected_before(described.y) - first;
         let quads = items * described.z;
-        let record = (first_record + 1u + number) * 2u;
+        let record = (batch.arguments.z + 1u + number) * 2u;
         let as_quads = vec4(min(quads, BLOCK) * 6u, blocks_for(quads), 0u, 0u);
         draws[record] = select(vec4(described.w, items, described.z, 0u), as_quads, described.w == 0u);
         draws[record + 1u] = vec4(0u, batch.arguments.y + first, items, 0u);
+    }
+}
+
+// Every thread of workgroup number `part` must call this.
+fn arrange(part: u32, thread: u32) {
+    let first = part * share();
+    if part != 0u && selected_in(first, first + share()) == 0u {
+        return;
+    }
+    before_share[thread] = prefix_sum(thread, selected_in(thread * share(), (thread + 1u) * share())).x;
+    workgroupBarrier();
+    var before = before_share[part];
+    for (var block = first; block < min(first + share(), batch.end_group); block++) {
+        let slot = block * BLOCK + thread;
+        // This index is never scanned, so a rank counts from the start of its block.
+        let standing = standing_of(batch.arguments.x, slot);
+        if standing.is_set && block < batch.more_arguments.y {
+            list[batch.more_arguments.z + before + standing.rank] = vec2(slot, keys[slot]);
+        } else if standing.is_set {
+            list[batch.arguments.y + before + standing.rank] = vec2(slot, 0u);
+        }
+        before += ranked[entry_of(batch.arguments.x, block) + COUNTS].x;
+    }
+    if part == 0u {
+        write_draws(thread);
     }
 }

@@ -1,34 +1,39 @@
-// One workgroup adds one tile of the splatted sums to the picture and clears it, if it was touched.
-
+// Ends a splatted run. The first workgroups arrange what was too large to splat, which saves a dispatch.
+// The others take turns down the list of touched tiles, add each to the picture, and clear it.
+// Their number, `CREW`, follows this text.
+#import emberscope::engine::arrange::{arrange, parts}
 #import emberscope::engine::numbers::{HALF_MAX, sane}
-#import emberscope::engine::sums::{RUN, SUM_UNIT, TILE, first_word, tile_of}
+#import emberscope::engine::sums::{RUN, SUM_UNIT, TILE, first_word, listed_word, place_word, tile_columns}
 
-@group(0) @binding(0) var<storage, read_write> totals: array<u32>;
-@group(0) @binding(1) var<storage, read_write> touched: array<u32>;
-@group(0) @binding(2) var picture: texture_storage_2d<rgba16float, read_write>;
+@group(3) @binding(0) var<storage, read_write> totals: array<u32>;
+@group(3) @binding(1) var<storage, read_write> touched: array<u32>;
+@group(3) @binding(2) var picture: texture_storage_2d<rgba16float, read_write>;
 
-@compute @workgroup_size(16, 4)
-fn composite_tile(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_id) thread: vec3<u32>) {
-    let size = textureDimensions(picture);
-    let tile = tile_of(workgroup.xy * TILE, size.x);
-    if touched[tile] == 0u {
+fn add_pixel(pixel: vec2<u32>) {
+    let words = first_word(pixel, textureDimensions(picture).x) + vec4(0u, 1u, 2u, 3u) * RUN;
+    let total = vec4(totals[words.r], totals[words.g], totals[words.b], totals[words.a]);
+    if any(total != vec4(0u)) {
+        totals[words.r] = 0u;
+        totals[words.g] = 0u;
+        totals[words.b] = 0u;
+        totals[words.a] = 0u;
+        let light = select(vec3<f32>(total.rgb) / SUM_UNIT, vec3(HALF_MAX), (vec3(total.a) & vec3(1u, 2u, 4u)) != vec3(0u));
+        textureStore(picture, pixel, sane(textureLoad(picture, pixel) + vec4(light, 0.0)));
+    }
+}
+
+@compute @workgroup_size(256)
+fn composite(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    if workgroup.x < parts() {
+        arrange(workgroup.x, thread);
         return;
     }
-    for (var row = thread.y; row < TILE; row += 4u) {
-        let pixel = workgroup.xy * TILE + vec2(thread.x, row);
-        let words = first_word(pixel, size.x) + vec4(0u, 1u, 2u, 3u) * RUN;
-        let total = vec4(totals[words.r], totals[words.g], totals[words.b], totals[words.a]);
-        if any(total != vec4(0u)) {
-            totals[words.r] = 0u;
-            totals[words.g] = 0u;
-            totals[words.b] = 0u;
-            totals[words.a] = 0u;
-            let light = select(vec3<f32>(total.rgb) / SUM_UNIT, vec3(HALF_MAX), (vec3(total.a) & vec3(1u, 2u, 4u)) != vec3(0u));
-            textureStore(picture, pixel, sane(textureLoad(picture, pixel) + vec4(light, 0.0)));
+    let columns = tile_columns(textureDimensions(picture).x);
+    for (var place = workgroup.x - parts(); place < touched[0]; place += CREW) {
+        let tile = touched[place_word(place)];
+        add_pixel(vec2(tile % columns, tile / columns) * TILE + vec2(thread % TILE, thread / TILE));
+        if thread == 0u {
+            touched[listed_word(tile)] = 0u;
         }
-    }
-    storageBarrier();
-    if all(thread == vec3(0u)) {
-        touched[tile] = 0u;
     }
 }

@@ -8,15 +8,16 @@ fn forgeax_vfx_vertex(
     return emberscope::engine::mesh::mesh_surface(emberscope::engine::listed::listed(forgeax_vfx_instance).particle, forgeax_vfx_v);
 }
 
-#ifdef CUTS_OUT
-// What is cut out casts no shadow.
+// What is cut out, or discarded by the hook, casts no shadow.
 @fragment
 fn forgeax_vfx_shadow(forgeax_vfx_s: emberscope::engine::surface::Surface) {
-    if !(forgeax_vfx_color(emberscope::engine::mesh::mesh_fragment(forgeax_vfx_s)).a >= 0.5) {
+    let forgeax_vfx_made = forgeax_vfx_color(emberscope::engine::mesh::mesh_fragment(forgeax_vfx_s));
+#ifdef CUTS_OUT
+    if !(forgeax_vfx_made.a >= 0.5) {
         discard;
     }
-}
 #endif
+}
 
 @fragment
 #ifdef DEFERRED

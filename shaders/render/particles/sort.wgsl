@@ -1,60 +1,26 @@
-// Lists the selected particles in order of job and birth, and sorts the head of that list, which
-// holds the jobs that ask for it. The sort is a stable radix sort, eight bits a pass: four passes
-// over the key, and then over the job's number, which brings each job's particles together again.
+// Sorts the head of the list, which holds the jobs that ask for it. It is a stable radix sort, eight
+// bits a pass: four passes over the key, and then over the job's number, which brings each job's
+// particles together again.
 //
-// The batch's arguments are where the index starts, where the list starts, the record that
-// `arrange.wgsl` wrote, the pass, how many passes there are, and how many tiles.
-
+// The batch's arguments are where in the list a pass reads and where it writes, the record that
+// `arrange.wgsl` wrote, the number of the pass, and how many tiles there are.
 #import emberscope::engine::batch::{BLOCK, batch, dispatch_index, find_work}
 #import emberscope::engine::prefix::prefix_sum
-#import emberscope::engine::ranked::slot_of
 
 // The items that one workgroup moves in a pass.
 const TILE = 2048u;
 
-@group(1) @binding(1) var<storage, read> draws: array<vec4<u32>>;
-@group(1) @binding(2) var<storage, read> keys: array<u32>;
+@group(1) @binding(0) var<storage, read> draws: array<vec4<u32>>;
 @group(2) @binding(0) var<storage, read_write> list: array<vec2<u32>>;
-@group(2) @binding(1) var<storage, read_write> spare: array<vec2<u32>>;
 // For each digit, its count in each tile and then its count in all.
-@group(2) @binding(2) var<storage, read_write> counts: array<u32>;
+@group(2) @binding(1) var<storage, read_write> counts: array<u32>;
 
 fn sorted_count() -> u32 {
-    return draws[batch.arguments.z * 2u + 1u].y;
-}
-
-// The passes alternate between the two buffers, and the last must write to the list.
-fn is_in_spare(before_pass: u32) -> bool {
-    return ((batch.more_arguments.x - before_pass) & 1u) != 0u;
-}
-
-fn put(number: u32, item: vec2<u32>, in_spare: bool) {
-    if in_spare {
-        spare[number] = item;
-    } else {
-        list[batch.arguments.y + number] = item;
-    }
-}
-
-@compute @workgroup_size(256)
-fn list_selected(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let number = dispatch_index(workgroup) * BLOCK + thread;
-    if number >= draws[batch.arguments.z * 2u + 1u].x {
-        return;
-    }
-    var item = vec2(slot_of(batch.arguments.x, number), 0u);
-    let sorts = number < sorted_count();
-    if sorts {
-        item.y = keys[item.x];
-    }
-    put(number, item, sorts && is_in_spare(0u));
+    return draws[batch.arguments.z * 2u].x;
 }
 
 fn taken(number: u32) -> vec2<u32> {
-    if is_in_spare(batch.arguments.w) {
-        return spare[number];
-    }
-    return list[batch.arguments.y + number];
+    return list[batch.arguments.x + number];
 }
 
 fn digit_of(item: vec2<u32>) -> u32 {
@@ -66,7 +32,7 @@ fn digit_of(item: vec2<u32>) -> u32 {
 }
 
 fn count_at(digit: u32, tile: u32) -> u32 {
-    return digit * (batch.more_arguments.y + 1u) + tile;
+    return digit * (batch.more_arguments.x + 1u) + tile;
 }
 
 var<workgroup> tally: array<atomic<u32>, 256>;
@@ -107,7 +73,7 @@ fn sum_digits(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoca
         before += count;
     }
     if thread == 0u {
-        counts[count_at(workgroup.x, batch.more_arguments.y)] = sums.y;
+        counts[count_at(workgroup.x, batch.more_arguments.x)] = sums.y;
     }
 }
 
@@ -124,7 +90,7 @@ fn move_items(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoca
         return;
     }
     let is_alone = count <= TILE;
-    let in_all = counts[count_at(thread, select(batch.more_arguments.y, 0u, is_alone))];
+    let in_all = counts[count_at(thread, select(batch.more_arguments.x, 0u, is_alone))];
     next_place[thread] = prefix_sum(thread, in_all).x + select(counts[count_at(thread, tile)], 0u, is_alone);
 
     for (var first = tile * TILE; first < min((tile + 1u) * TILE, count); first += BLOCK) {
@@ -141,7 +107,7 @@ fn move_items(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoca
             place += countOneBits(atomicLoad(&holders[word * 256u + digit]));
         }
         if has_item {
-            put(place, item, is_in_spare(batch.arguments.w + 1u));
+            list[batch.arguments.y + place] = item;
         }
         workgroupBarrier();
         var placed = 0u;

@@ -6,17 +6,18 @@
 #import emberscope::engine::billboard::{Sprite, corner_at, extent, project, sprite_surface}
 #import emberscope::engine::look::{is_offered, particle_at, take_job}
 #import emberscope::engine::ranking::publish
-#import emberscope::engine::sums::{RUN, SUM_UNIT, TILE, first_word, tile_of}
+#import emberscope::engine::sums::{RUN, SUM_UNIT, first_word, listed_word, place_word, tile_of}
 #import emberscope::engine::surface::{Surface, depths}
 #import emberscope::engine::view::view
 
 @group(2) @binding(2) var<storage, read_write> totals: array<atomic<u32>>;
-// Not zero for each tile that has been added to.
-@group(2) @binding(3) var<storage, read_write> touched: array<u32>;
+@group(2) @binding(3) var<storage, read_write> touched: array<atomic<u32>>;
 
 var<private> splatted: Surface;
 // Rounds up or down by chance, so that many faint particles add up to their true sum.
 var<private> rounding: f32;
+// The `listed_word` of the last tile that this thread has seen to.
+var<private> last_listed: u32;
 
 // A sprite with more pixels than this is drawn by a team of threads, which cover `RUN` by 2 at a time.
 const MOST_ALONE: u32 = 64u;
@@ -44,18 +45,6 @@ fn hold(slot: u32, sprite: Sprite) {
     rounding = f32((slot * 0x9e3779b9u) >> 16u) / 65536.0;
 }
 
-fn touch(box: Share) {
-    for (var y = box.first.y / TILE; y * TILE < box.end.y; y++) {
-        for (var x = box.first.x / TILE; x * TILE < box.end.x; x++) {
-            let tile = tile_of(vec2(x, y) * TILE, u32(view.pixels.x));
-            // Many threads may store the same 1. Reading first spares the busy tiles.
-            if touched[tile] == 0u {
-                touched[tile] = 1u;
-            }
-        }
-    }
-}
-
 // Returns what this thread covers of its own particle. Every thread of the workgroup must call it.
 fn begin(workgroup: vec3<u32>, thread: u32) -> Share {
     let group = group_of(workgroup);
@@ -78,9 +67,6 @@ fn begin(workgroup: vec3<u32>, thread: u32) -> Share {
     }
     publish(batch.arguments.x, group, thread, 0u, sprite.is_visible && is_large);
     next_shared = thread / TEAM;
-    if is_splatted {
-        touch(box);
-    }
     if !is_splatted || is_shared {
         return Share();
     }
@@ -110,18 +96,28 @@ fn covers(pixel: vec2<u32>) -> bool {
     return is_inside && view.near / splatted.center.z >= textureLoad(depths, pixel, 0);
 }
 
-fn add_channel(first: u32, channel: u32, amount: u32) -> u32 {
+// Returns the sum before, or 1 if there is nothing to add.
+fn add_channel(word: u32, amount: u32) -> u32 {
     if amount == 0u {
-        return 0u;
+        return 1u;
     }
-    return u32(atomicAdd(&totals[first + channel * RUN], amount) > ~amount) << channel;
+    return atomicAdd(&totals[word], amount);
 }
 
 fn add(pixel: vec2<u32>, light: vec3<f32>) {
+    let width = u32(view.pixels.x);
     let amounts = vec3<u32>(light * SUM_UNIT + rounding);
-    let first = first_word(pixel, u32(view.pixels.x));
-    let overflowed = add_channel(first, 0u, amounts.r) | add_channel(first, 1u, amounts.g) | add_channel(first, 2u, amounts.b);
-    if overflowed != 0u {
-        atomicOr(&totals[first + 3u * RUN], overflowed);
+    let first = first_word(pixel, width);
+    // All three are under way before any result is waited for.
+    let before = vec3(add_channel(first, amounts.r), add_channel(first + RUN, amounts.g), add_channel(first + 2u * RUN, amounts.b));
+    let tile = tile_of(pixel, width);
+    if any(before == vec3(0u)) && listed_word(tile) != last_listed {
+        last_listed = listed_word(tile);
+        if atomicExchange(&touched[last_listed], 1u) == 0u {
+            atomicStore(&touched[place_word(atomicAdd(&touched[0], 1u))], tile);
+        }
+    }
+    if any(before > ~amounts) {
+        atomicOr(&totals[first + 3u * RUN], dot(vec3<u32>(before > ~amounts), vec3(1u, 2u, 4u)));
     }
 }

@@ -6,8 +6,22 @@
 const SUM_UNIT: f32 = 65536.0;
 const TILE: u32 = 16u;
 
+// The tiles that have been added to are listed. The list's buffer starts with its length. Then come two
+// words for each tile: whether it is in the list, and the tile that has this place in the list.
+fn listed_word(tile: u32) -> u32 {
+    return 1u + tile * 2u;
+}
+
+fn place_word(place: u32) -> u32 {
+    return 2u + place * 2u;
+}
+
+fn tile_columns(width: u32) -> u32 {
+    return (width + TILE - 1u) / TILE;
+}
+
 fn tile_of(pixel: vec2<u32>, width: u32) -> u32 {
-    return pixel.y / TILE * ((width + TILE - 1u) / TILE) + pixel.x / TILE;
+    return pixel.y / TILE * tile_columns(width) + pixel.x / TILE;
 }
 
 // A pixel has four words, this far apart: red, green, blue, and a bit for each of those that has

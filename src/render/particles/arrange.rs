@@ -1,8 +1,8 @@
-//! Turns selected particles into draws: ranks them, lists them, and sorts those that ask for it.
+//! Turns selected particles into draws: lists them, and sorts those that ask for it.
 
 use std::{ops::Range, sync::OnceLock};
 
-use wgpu::{BindGroup, BindGroupLayout, BufferUsages, ComputePass, ComputePipeline};
+use wgpu::{BindGroup, BufferUsages, ComputePass, ComputePipeline};
 
 use super::{
     layouts::Layouts,
@@ -10,12 +10,14 @@ use super::{
 };
 use crate::{
     diagnostic::Outcome,
-    gpu::{BLOCK, Batch, Dispatch, Gpu, Growing, JobTable, Slot},
+    gpu::{BLOCK, Batch, Dispatch, Gpu, Growing, JobTable},
     sim::index_cells,
 };
 
 /// The items that one workgroup moves in a pass; the twin of `TILE` in `sort.wgsl`.
 const SORT_TILE: u32 = 2048;
+/// The fewest blocks that one workgroup lists; see `share` in `arrange.wgsl`.
+const SMALLEST_SHARE: u32 = 4;
 /// The bytes of a record in `arrange.wgsl`.
 const RECORD: u64 = 32;
 
@@ -24,8 +26,8 @@ pub struct Selection {
     pub selects: Vec<(Brush, Dispatch)>,
     /// In drawing order.
     pub draws: Vec<Draw>,
-    whole: Dispatch,
-    record: u32,
+    /// The workgroups that list it.
+    pub listing: Dispatch,
     sort_passes: Vec<Dispatch>,
 }
 
@@ -97,24 +99,27 @@ impl Selection {
         let sorted_jobs = order.partition_point(|&at| items[at].1.sorts);
         let tiles = starts[sorted_jobs].div_ceil(SORT_TILE / BLOCK);
         let passes = sorted_jobs.checked_sub(1).map_or(0, |last| 4 + (usize::BITS - last.leading_zeros()).div_ceil(8));
-        let sort_pass = |pass| Dispatch {
-            groups: tiles,
-            ..table.add_batch(part(0..sorted_jobs, &[index, list, record, pass, passes, tiles]))
+        // The passes go to and fro between the list and a spare part after it, and the last ends in the list.
+        let spare = list + all.end_group * BLOCK;
+        let before_pass = |pass: u32| if (passes - pass).is_multiple_of(2) { list } else { spare };
+        let sort_pass = |pass| {
+            let batch = part(0..sorted_jobs, &[before_pass(pass), before_pass(pass + 1), record, pass, tiles]);
+            Dispatch { groups: tiles, ..table.add_batch(batch) }
         };
-        // Listing reads the arguments of the first pass, even where there is none to make.
-        let sort_passes = (0..passes.max(1)).map(sort_pass).collect();
-        let arguments = [index, list, record, draws.len() as u32, table.add_data(&described), starts[sorted_jobs]];
+        let sort_passes = (0..passes).map(sort_pass).collect();
+        let described = table.add_data(&described);
+        let arguments = [index, list, record, draws.len() as u32, described, starts[sorted_jobs], before_pass(0)];
+        let groups = all.end_group.div_ceil(all.end_group.div_ceil(BLOCK).max(SMALLEST_SHARE));
         usage.index_cells += index_cells(all.end_group);
-        usage.listed += u64::from(all.end_group) * u64::from(BLOCK);
+        usage.listed += u64::from(all.end_group + starts[sorted_jobs]) * u64::from(BLOCK);
         usage.records += 1 + draws.len() as u32;
         usage.sorted = usage.sorted.max(u64::from(tiles) * u64::from(SORT_TILE));
-        Self {
-            selects,
-            draws,
-            whole: Dispatch { groups: 1, ..table.add_batch(part(0..items.len(), &arguments)) },
-            record,
-            sort_passes,
-        }
+        let listing = Dispatch { groups, ..table.add_batch(part(0..items.len(), &arguments)) };
+        Self { selects, draws, listing, sort_passes }
+    }
+
+    pub fn sorts(&self) -> bool {
+        !self.sort_passes.is_empty()
     }
 }
 
@@ -126,13 +131,9 @@ pub struct Arranger {
     pub keys: Growing,
     pub records: Growing,
     list: Growing,
-    spare: Growing,
     counts: Growing,
-    /// What listing and sorting read, and what they write.
-    sort_layouts: [BindGroupLayout; 2],
-    sort_shader: wgpu::ShaderModule,
     arrange: ComputePipeline,
-    list_selected: ComputePipeline,
+    /// Built when a frame first sorts.
     sort: OnceLock<[ComputePipeline; 3]>,
     groups: Option<Groups>,
 }
@@ -141,20 +142,27 @@ pub struct Arranger {
 pub struct Groups {
     pub selecting: BindGroup,
     pub drawing: BindGroup,
-    arranging: BindGroup,
+    /// What a kernel reads, and what it writes.
+    arranging: [BindGroup; 2],
     sorting: [BindGroup; 2],
+}
+
+impl Groups {
+    /// Binds what `arrange.wgsl` needs.
+    pub fn bind_arranging(&self, pass: &mut ComputePass<'_>) {
+        (1..).zip(&self.arranging).for_each(|(at, group)| pass.set_bind_group(at, group, &[]));
+    }
+}
+
+fn kernels<const N: usize>(gpu: &Gpu, layouts: &Layouts, path: &str, entries: [&str; N]) -> [ComputePipeline; N] {
+    let shader = gpu.engine_shader(path, &[]);
+    entries.map(|entry| gpu.kernel(&shader, entry, &[&layouts.jobs, &layouts.two_read, &layouts.two_written]))
 }
 
 impl Arranger {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
         let storage = |label| Growing::new(gpu, label, BufferUsages::STORAGE);
-        let sort_layouts = [Slot::Read, Slot::Write].map(|slot| gpu.layout("sorting", &[slot; 3]));
-        let sort_shader = gpu.engine_shader("render/particles/sort.wgsl", &[]);
-        let groups = &[Some(&layouts.jobs), None, Some(&layouts.selecting)];
-        let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: groups,
-            ..Default::default()
-        });
+        let [arrange] = kernels(gpu, layouts, "render/particles/arrange_entry.wgsl", ["arrange_share"]);
         Self {
             gpu: gpu.clone(),
             layouts: layouts.clone(),
@@ -162,24 +170,16 @@ impl Arranger {
             keys: storage("sort keys"),
             records: Growing::new(gpu, "draw records", BufferUsages::STORAGE | BufferUsages::INDIRECT),
             list: storage("draw list"),
-            spare: storage("spare draw list"),
             counts: storage("digit counts"),
-            arrange: gpu.kernel_in(&gpu.engine_shader("render/particles/arrange.wgsl", &[]), "arrange", Some(&layout)),
-            list_selected: gpu.kernel(
-                &sort_shader,
-                "list_selected",
-                &[&layouts.jobs, &sort_layouts[0], &sort_layouts[1]],
-            ),
+            arrange,
             sort: OnceLock::new(),
-            sort_layouts,
-            sort_shader,
             groups: None,
         }
     }
 
     /// Makes room for a frame, and gives the bind groups of the buffers as they then are.
     pub fn reserve(&mut self, usage: &Usage) -> Outcome<Groups> {
-        let gpu = &self.gpu;
+        let (gpu, Layouts { two_read, two_written, .. }) = (&self.gpu, &self.layouts);
         gpu.check_fits(
             usage.listed * 8,
             || "the particles in view".to_owned(),
@@ -190,23 +190,18 @@ impl Arranger {
             (&mut self.keys, usage.sorted * 4),
             (&mut self.records, u64::from(usage.records) * RECORD),
             (&mut self.list, usage.listed * 8),
-            (&mut self.spare, usage.sorted * 8),
             (&mut self.counts, (usage.sorted / u64::from(SORT_TILE) + 1) * 256 * 4),
         ];
         if sizes.map(|(buffer, bytes)| buffer.reserve(gpu, bytes)).contains(&true) {
             self.groups = None;
         }
-        let [index, keys, records, list, spare, counts] =
-            [&self.index, &self.keys, &self.records, &self.list, &self.spare, &self.counts]
-                .map(|growing| &growing.buffer);
+        let [index, keys, records, list, counts] =
+            [&self.index, &self.keys, &self.records, &self.list, &self.counts].map(|growing| &growing.buffer);
         let groups = self.groups.get_or_insert_with(|| Groups {
-            selecting: gpu.bind_buffers(&self.layouts.selecting, &[index, keys]),
-            drawing: gpu.bind_buffers(&self.layouts.drawing, &[records, list]),
-            arranging: gpu.bind_buffers(&self.layouts.selecting, &[index, records]),
-            sorting: [
-                gpu.bind_buffers(&self.sort_layouts[0], &[index, records, keys]),
-                gpu.bind_buffers(&self.sort_layouts[1], &[list, spare, counts]),
-            ],
+            selecting: gpu.bind_buffers(two_written, &[index, keys]),
+            drawing: gpu.bind_buffers(two_read, &[records, list]),
+            arranging: [gpu.bind_buffers(two_read, &[index, keys]), gpu.bind_buffers(two_written, &[records, list])],
+            sorting: [gpu.bind_buffers(two_read, &[records, keys]), gpu.bind_buffers(two_written, &[list, counts])],
         });
         Ok(groups.clone())
     }
@@ -214,20 +209,19 @@ impl Arranger {
     /// Writes the draws and the list of a selection whose `selects` have run.
     pub fn arrange(&self, pass: &mut ComputePass<'_>, selection: &Selection, table: &BindGroup, groups: &Groups) {
         pass.set_pipeline(&self.arrange);
-        pass.set_bind_group(2, &groups.arranging, &[]);
-        selection.whole.run(pass, table);
-        pass.set_pipeline(&self.list_selected);
-        pass.set_bind_group(0, table, &[selection.sort_passes[0].offset]);
-        (1..).zip(&groups.sorting).for_each(|(at, group)| pass.set_bind_group(at, group, &[]));
-        pass.dispatch_workgroups_indirect(&self.records.buffer, u64::from(selection.record) * RECORD);
+        groups.bind_arranging(pass);
+        selection.listing.run(pass, table);
     }
 
     /// Sorts the head of an arranged selection's list.
     pub fn sort(&self, pass: &mut ComputePass<'_>, selection: &Selection, table: &BindGroup, groups: &Groups) {
-        let layouts = [&self.layouts.jobs, &self.sort_layouts[0], &self.sort_layouts[1]];
         let build = || {
-            ["count_digits", "sum_digits", "move_items"]
-                .map(|entry| self.gpu.kernel(&self.sort_shader, entry, &layouts))
+            kernels(
+                &self.gpu,
+                &self.layouts,
+                "render/particles/sort.wgsl",
+                ["count_digits", "sum_digits", "move_items"],
+            )
         };
         let [count, sum, scatter] = self.sort.get_or_init(build);
         (1..).zip(&groups.sorting).for_each(|(at, group)| pass.set_bind_group(at, group, &[]));
@@ -240,11 +234,5 @@ impl Arranger {
                 dispatch.run(pass, table);
             }
         }
-    }
-}
-
-impl Selection {
-    pub fn sorts(&self) -> bool {
-        self.sort_passes[0].groups > 0
     }
 }

@@ -9,7 +9,7 @@ use super::{
     gather::{GATHERED, Gatherer},
     painter::{Painter, Painters, PaintersCache},
     plan::{Brush, DrawJob, Layer, Plan},
-    splat::{Sums, largest_splat},
+    splat::{Sums, composite_kernel, largest_splat},
     technique::Technique,
 };
 use crate::{
@@ -46,15 +46,13 @@ impl Particles {
             (0..BLOCK as u16).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner)).collect();
         let unshared: Vec<_> = (0..BLOCK as u16 * 6).collect();
         let lamps = gpu.storage("particle lamps", (MAX_GLOWS * size_of::<Lamp>()) as u64);
-        let composite =
-            || gpu.kernel(&gpu.engine_shader("render/particles/composite.wgsl", &[]), "composite_tile", &[]);
         Self {
             gpu: gpu.clone(),
             cache: Arc::clone(cache),
             table: JobTable::new(gpu, &layouts.jobs),
             arranger: Arranger::new(gpu, layouts),
             gatherer: None,
-            composite: layouts.can_splat.then(composite),
+            composite: composite_kernel(gpu, layouts),
             largest_splat: largest_splat(gpu),
             quads: [quads, unshared].map(|indices| gpu.filled("quad indices", &indices, wgpu::BufferUsages::INDEX)),
             glowing: gpu.bind_buffers(&layouts.glowing, &[&lamps]),
@@ -276,12 +274,12 @@ impl Drawing<'_> {
         let (Some(sums), arranger) = (self.sums, &self.shared.arranger) else { return };
         let buffers = [&arranger.index.buffer, &arranger.keys.buffer, &sums.totals, &sums.touched];
         let splatting = recorder.gpu.bind_buffers(&self.shared.cache.layouts.splatting, &buffers);
+        sums.begin(&mut recorder.encoder);
         recorder.compute("splat", |pass| {
             pass.set_bind_group(2, &splatting, &[]);
             pass.set_bind_group(3, frame, &[]);
             self.dispatch(pass, &selection.selects, |technique| technique.splat.as_ref());
-            arranger.arrange(pass, selection, &self.table, &self.groups);
-            sums.composite(pass);
+            sums.composite(pass, selection, &self.table, &self.groups);
         });
     }
 }

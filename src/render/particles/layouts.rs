@@ -15,32 +15,32 @@ pub const PAINTER: [Slot; crate::cook::FIRST_BINDING as usize] =
 pub struct Layouts {
     pub jobs: BindGroupLayout,
     pub painter: BindGroupLayout,
-    /// The index of the selected, and sort keys or draw records.
-    pub selecting: BindGroupLayout,
-    /// That index and the sort keys, then the sums and their touched tiles.
+    /// Two of the scratch buffers.
+    pub two_read: BindGroupLayout,
+    pub two_written: BindGroupLayout,
+    /// The index of the selected and the sort keys, then the sums and their touched tiles.
     pub splatting: BindGroupLayout,
-    /// The draw records and the list.
-    pub drawing: BindGroupLayout,
+    /// The sums, their touched tiles and the picture; `None` on the few devices that cannot add to it in place.
+    pub compositing: Option<BindGroupLayout>,
     /// The lamps that particles make.
     pub glowing: BindGroupLayout,
     pub frame: FrameLayouts,
-    /// Adding sums to the picture in place needs a feature that a few devices lack.
-    pub can_splat: bool,
 }
 
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
         let asked = gpu.device.features().contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
         let offered = gpu.adapter.get_texture_format_features(crate::render::pipeline::HDR).flags;
+        let can_splat = asked && offered.contains(wgpu::TextureFormatFeatureFlags::STORAGE_READ_WRITE);
         Self {
             jobs: JobTable::layout(gpu),
             painter: gpu.layout("painter", &PAINTER),
-            selecting: gpu.layout("selecting", &[Slot::Write; 2]),
+            two_read: gpu.layout("scratch, read", &[Slot::Read; 2]),
+            two_written: gpu.layout("scratch, written", &[Slot::Write; 2]),
             splatting: gpu.layout("splatting", &[Slot::Write; 4]),
-            drawing: gpu.layout("drawing", &[Slot::Read; 2]),
+            compositing: can_splat.then(|| gpu.layout("compositing", &[Slot::Write, Slot::Write, Slot::Changed])),
             glowing: gpu.layout("glowing", &[Slot::Write]),
             frame: FrameLayouts::new(gpu),
-            can_splat: asked && offered.contains(wgpu::TextureFormatFeatureFlags::STORAGE_READ_WRITE),
         }
     }
 }

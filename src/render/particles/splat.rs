@@ -1,9 +1,12 @@
 //! The fixed-point sums that small additive particles are drawn into, and their way into the picture.
 
-use glam::UVec2;
 use wgpu::{BindGroup, BindingResource, ComputePass, ComputePipeline};
 
-use crate::{gpu::Gpu, render::targets::Targets};
+use super::{
+    arrange::{Groups, Selection},
+    layouts::Layouts,
+};
+use crate::{cook::engine_shader_with, gpu::Gpu, render::targets::Targets};
 
 /// The twin of `TILE` in `sums.wgsl`.
 const TILE: u32 = 16;
@@ -16,11 +19,23 @@ pub fn largest_splat(gpu: &Gpu) -> u32 {
     if is_accelerator { 24 } else { 4 }
 }
 
-/// The sums for one size of picture. They are all zero between runs.
+/// The workgroups that composite. A CPU has few cores to fill, and pays for each one that it starts.
+fn crew(gpu: &Gpu) -> u32 {
+    if gpu.is_software() { 16 } else { 768 }
+}
+
+/// The kernel that ends a splatted run, where the device can splat.
+pub fn composite_kernel(gpu: &Gpu, layouts: &Layouts) -> Option<ComputePipeline> {
+    let groups = [&layouts.jobs, &layouts.two_read, &layouts.two_written, layouts.compositing.as_ref()?];
+    let module = engine_shader_with("render/particles/composite.wgsl", &format!("const CREW = {}u;", crew(gpu)), &[]);
+    Some(gpu.kernel(&gpu.shader("composite", module), "composite", &groups))
+}
+
+/// The sums for one size of picture. They are all zero between runs, but for the list of touched tiles.
 pub struct Sums {
     pub(super) totals: wgpu::Buffer,
     pub(super) touched: wgpu::Buffer,
-    tiles: UVec2,
+    crew: u32,
     composite: ComputePipeline,
     group: BindGroup,
 }
@@ -28,20 +43,27 @@ pub struct Sums {
 impl Sums {
     /// `None` if the picture is too large for the device to bind its sums.
     pub(super) fn new(gpu: &Gpu, composite: &ComputePipeline, targets: &Targets) -> Option<Self> {
-        let tiles = targets.size.map(|side| side.div_ceil(TILE));
-        let count = u64::from(tiles.element_product());
-        let bytes = Some(count * u64::from(TILE * TILE) * 16).filter(|bytes| *bytes <= gpu.largest_buffer())?;
-        let (totals, touched) = (gpu.storage("splat sums", bytes), gpu.storage("touched tiles", count * 4));
+        let tiles = targets.size.map(|side| side.div_ceil(TILE)).element_product();
+        let bytes = Some(u64::from(tiles * TILE * TILE) * 16).filter(|bytes| *bytes <= gpu.largest_buffer())?;
+        let (totals, touched) =
+            (gpu.storage("splat sums", bytes), gpu.storage("touched tiles", u64::from(1 + tiles * 2) * 4));
         let resources =
             [totals.as_entire_binding(), touched.as_entire_binding(), BindingResource::TextureView(&targets.hdr)];
-        let group = gpu.bind(&composite.get_bind_group_layout(0), resources);
-        Some(Self { totals, touched, tiles, composite: composite.clone(), group })
+        let group = gpu.bind(&composite.get_bind_group_layout(3), resources);
+        Some(Self { totals, touched, crew: crew(gpu), composite: composite.clone(), group })
     }
 
-    /// Adds the sums to the picture and clears them.
-    pub(super) fn composite(&self, pass: &mut ComputePass<'_>) {
+    /// Empties the list of touched tiles, before a run.
+    pub(super) fn begin(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.touched, 0, Some(4));
+    }
+
+    /// Adds the sums to the picture and clears them, and arranges what is left of the run's selection.
+    pub(super) fn composite(&self, pass: &mut ComputePass<'_>, rest: &Selection, table: &BindGroup, groups: &Groups) {
         pass.set_pipeline(&self.composite);
-        pass.set_bind_group(0, &self.group, &[]);
-        pass.dispatch_workgroups(self.tiles.x, self.tiles.y, 1);
+        pass.set_bind_group(0, table, &[rest.listing.offset]);
+        groups.bind_arranging(pass);
+        pass.set_bind_group(3, &self.group, &[]);
+        pass.dispatch_workgroups(rest.listing.groups + self.crew, 1, 1);
     }
 }

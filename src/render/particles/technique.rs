@@ -2,14 +2,14 @@
 
 use std::sync::OnceLock;
 
-use wgpu::{ComputePipeline, RenderPipeline};
+use wgpu::{BindGroupLayout, ComputePipeline, RenderPipeline};
 
 use super::{
     layouts::{Layouts, PAINTER},
     own,
 };
 use crate::{
-    cook::{FragmentHook, Look, PassShader},
+    cook::{FragmentHook, Look, PassShader, engine_shader},
     diagnostic::Outcome,
     gpu::Gpu,
     render::pipeline::{GBUFFER, HDR, Raster},
@@ -59,7 +59,7 @@ impl<'a> Recipe<'a> {
             hook,
             own,
             defines: switches.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect(),
-            splats: layouts.can_splat
+            splats: layouts.compositing.is_some()
                 && kind == Billboard
                 && look.blend == Blend::Additive
                 && !hook.needs_rasteriser
@@ -77,26 +77,63 @@ impl<'a> Recipe<'a> {
         )
     }
 
+    /// The driver takes its time over each pipeline, so they are built side by side.
     pub fn build(&self, gpu: &Gpu, layouts: &Layouts) -> Outcome<Technique> {
-        let Layouts { jobs, frame, .. } = layouts;
-        let (is_mesh, is_deferred) = (self.kind == RendererKind::Mesh, self.defines.contains(&"DEFERRED"));
+        let with_own = |own: &PassShader| {
+            gpu.layout("painter", &Vec::from_iter(PAINTER.into_iter().chain(own.bindings.iter().map(own::slot))))
+        };
+        let layout = gpu.attempt(|| self.own.map_or_else(|| layouts.painter.clone(), with_own))?;
+        let kernel = |module, entry, groups: &[&BindGroupLayout]| {
+            gpu.attempt(|| gpu.kernel(&gpu.shader(entry, module), entry, &[&[&layouts.jobs, &layout], groups].concat()))
+        };
+        // Selecting depends on the shape alone, so a driver's cache serves the other variants.
+        let select = || {
+            let module = engine_shader("render/particles/select.wgsl", &self.defines);
+            kernel(module, "select_particles", &[&layouts.two_written, &layouts.frame.bare])
+        };
+        let splat = || {
+            let module = self.hook.shader("render/particles/splat_entry.wgsl", &self.defines)?;
+            kernel(module, "forgeax_vfx_splat", &[&layouts.splatting, &layouts.frame.full])
+        };
+        let glow = || kernel(engine_shader("render/particles/glow.wgsl", &[]), "gather_glow", &[&layouts.glowing]);
+        let ((rasters, splat), (select, glow)) = rayon::join(
+            || rayon::join(|| self.rasters(gpu, layouts, &layout), || self.splats.then(splat)),
+            || rayon::join(select, || self.glows.then(glow)),
+        );
+        let (draw, shadow, counting) = rasters?;
+        Ok(Technique {
+            select: select?,
+            splat: splat.transpose()?,
+            glow: glow.transpose()?,
+            draw,
+            shadow,
+            is_deferred: self.is_deferred(),
+            has_own_shader: self.own.is_some(),
+            layout,
+            counting,
+        })
+    }
+
+    fn is_deferred(&self) -> bool {
+        self.defines.contains(&"DEFERRED")
+    }
+
+    /// What draws it, what draws its shadow, and what counts its layers.
+    fn rasters(
+        &self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        painter: &BindGroupLayout,
+    ) -> Outcome<(RenderPipeline, Option<RenderPipeline>, Counting)> {
+        let (is_mesh, is_deferred) = (self.kind == RendererKind::Mesh, self.is_deferred());
         let entries = if is_mesh { "render/particles/mesh_entry.wgsl" } else { "render/particles/quads_entry.wgsl" };
         let built_in = || self.hook.shader(entries, &self.defines);
         let drawn = self.own.map_or_else(built_in, |own| Ok(own.module.clone()))?;
         let caster = (self.own.is_some() && self.casts_shadows).then(built_in).transpose()?;
-        let splatted =
-            self.splats.then(|| self.hook.shader("render/particles/splat_entry.wgsl", &self.defines)).transpose()?;
         gpu.attempt(|| {
             let (shader, caster) = (gpu.shader(entries, drawn), caster.map(|module| gpu.shader(entries, module)));
-            let with_own = |own: &PassShader| {
-                gpu.layout(
-                    "painter",
-                    &PAINTER.into_iter().chain(own.bindings.iter().map(own::slot)).collect::<Vec<_>>(),
-                )
-            };
-            let painter = &self.own.map_or_else(|| layouts.painter.clone(), with_own);
-            let [bare, full] =
-                [&frame.bare, &frame.full].map(|frame| gpu.pipeline_layout(&[jobs, painter, &layouts.drawing, frame]));
+            let [bare, full] = [&layouts.frame.bare, &layouts.frame.full]
+                .map(|frame| gpu.pipeline_layout(&[&layouts.jobs, painter, &layouts.two_read, frame]));
             let draw = Raster {
                 shader: &shader,
                 layout: if is_deferred { &bare } else { &full },
@@ -107,41 +144,25 @@ impl<'a> Recipe<'a> {
                 targets: if is_deferred { &GBUFFER } else { &[HDR] },
                 blend: self.state.blend.filter(|_| !is_deferred),
             };
-            let cut = self.defines.contains(&"CUTS_OUT").then_some("forgeax_vfx_shadow");
+            // What is cut out, or discarded by a hook, casts no shadow.
+            let has_holes = self.defines.contains(&"CUTS_OUT") || self.hook.needs_rasteriser;
             let shadow = Raster {
                 shader: caster.as_ref().unwrap_or(&shader),
                 layout: &bare,
-                fragment: cut,
+                fragment: has_holes.then_some("forgeax_vfx_shadow"),
                 targets: &[],
                 blend: None,
                 ..draw
             };
-            // Selecting depends on the shape alone, so a driver's cache serves the other variants.
-            let select = gpu.engine_shader("render/particles/select.wgsl", &self.defines);
-            let glow = || gpu.engine_shader("render/particles/glow.wgsl", &[]);
-            Technique {
-                select: gpu.kernel(&select, "select_particles", &[jobs, painter, &layouts.selecting, &frame.bare]),
-                splat: splatted.map(|module| {
-                    gpu.kernel(
-                        &gpu.shader("splat", module),
-                        "forgeax_vfx_splat",
-                        &[jobs, painter, &layouts.splatting, &frame.full],
-                    )
-                }),
-                glow: self.glows.then(|| gpu.kernel(&glow(), "gather_glow", &[jobs, painter, &layouts.glowing])),
-                shadow: self.casts_shadows.then(|| shadow.build(gpu)),
-                draw: draw.build_testing(gpu, self.state.compare, self.state.writes_depth),
-                is_deferred,
-                has_own_shader: self.own.is_some(),
-                layout: painter.clone(),
-                counting: Counting {
-                    shader: shader.clone(),
-                    layout: full.clone(),
-                    reads_mesh: is_mesh,
-                    primitive: draw.primitive,
-                    built: Default::default(),
-                },
-            }
+            let counting = Counting {
+                shader: shader.clone(),
+                layout: full.clone(),
+                reads_mesh: is_mesh,
+                primitive: draw.primitive,
+                built: Default::default(),
+            };
+            let shadow = self.casts_shadows.then(|| shadow.build(gpu));
+            (draw.build_testing(gpu, self.state.compare, self.state.writes_depth), shadow, counting)
         })
     }
 }
@@ -157,7 +178,7 @@ pub struct Technique {
     pub is_deferred: bool,
     pub has_own_shader: bool,
     /// Of a painter's group.
-    pub layout: wgpu::BindGroupLayout,
+    pub layout: BindGroupLayout,
     pub counting: Counting,
 }
 

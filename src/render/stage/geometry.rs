@@ -51,7 +51,7 @@ impl Geometry {
         let gpu = &self.gpu;
         let (shader, own) =
             (gpu.engine_shader("render/stage/geometry.wgsl", &[]), gpu.layout("floor", &[Slot::Uniform]));
-        let layout = gpu.framed_layout(&own, &self.layouts.bare);
+        let layout = gpu.sparse_pipeline_layout(&[Some(&own), None, None, Some(&self.layouts.bare)]);
         let props = Raster {
             shader: &shader,
             layout: &layout,

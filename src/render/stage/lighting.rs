@@ -40,8 +40,10 @@ pub struct LightingPasses {
 impl Lighting {
     pub fn new(gpu: &Gpu, layouts: &FrameLayouts) -> Self {
         let own = gpu.layout("lighting", &[Slot::Texture, Slot::Texture, Slot::Texture, Slot::Target]);
-        let (layout, bytes) =
-            (gpu.framed_layout(&own, &layouts.full), size_of::<Lights>() + MAX_GLOWS * size_of::<Lamp>());
+        let (layout, bytes) = (
+            gpu.sparse_pipeline_layout(&[Some(&own), None, None, Some(&layouts.full)]),
+            size_of::<Lights>() + MAX_GLOWS * size_of::<Lamp>(),
+        );
         let edge = crate::source::Sampler::smooth(wgpu::AddressMode::ClampToEdge);
         Self {
             lights: gpu.buffer("lights", bytes as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST),
