@@ -81,7 +81,9 @@ impl Finding {
             "code": self.kind.to_string(), "emitter": self.emitter, "message": self.message, "hint": self.whole_hint(),
             "replacement": self.replacement, "file": self.place.file.name, "line": line, "column": column,
         });
-        self.accepted.iter().for_each(|reason| own["reason"] = reason.as_str().into());
+        if let Some(reason) = &self.accepted {
+            own["reason"] = reason.as_str().into();
+        }
         own
     }
 }

@@ -82,7 +82,6 @@ pub fn path(session: &mut Session, pick: Pick, mut goes_on: impl FnMut() -> bool
 /// A picture of `tick` under each of a dozen seeds, from `first` on.
 pub fn contact_sheet(
     session: &mut Session,
-
     (first, tick): (u32, u32),
     mut goes_on: impl FnMut() -> bool,
 ) -> Outcome<Vec<(u32, RgbImage)>> {

@@ -75,10 +75,13 @@ pub fn findings(rig: &mut Rig, effect: &CookedEffect) -> Outcome<Vec<Finding>> {
             let runs = [slow, double, fast].map(|run| &run[at]);
             let [few, more, most] = runs.map(|run| (COHORT - run.len()) as f64 / COHORT as f64);
             let is_by_chance = more - few > 0.04 && (most - more) / (more - few) > 0.88;
-            diverged[at].extend(is_by_chance.then(|| (emitter.program.record.core("alive"), more / few.max(1e-3))));
-            let columns =
-                emitter.program.record.columns.iter().filter(|_| runs.iter().all(|run| run.len() > COHORT / 2));
-            let stored = columns.filter(|column| column.word.is_some());
+            if is_by_chance {
+                diverged[at].push((emitter.program.record.core("alive"), more / few.max(1e-3)));
+            }
+            if runs.iter().any(|run| run.len() <= COHORT / 2) {
+                continue;
+            }
+            let stored = emitter.program.record.columns.iter().filter(|column| column.word.is_some());
             diverged[at].extend(stored.filter_map(|column| Some((column, divergence(&born[at], runs, column)?))));
         }
     }

@@ -55,6 +55,10 @@ pub struct Order {
     pub sort: Option<(Measure, bool)>,
 }
 
+fn is_same(a: &f64, b: &f64) -> bool {
+    a == b || a.is_nan() && b.is_nan()
+}
+
 /// The ranks of the rows, or what is wrong with the filter.
 pub fn ordered(particles: &Particles, order: &Order) -> Result<Vec<u32>, String> {
     let (measures, mut conditions) = (Measure::of_fields(&particles.program), Vec::new());
@@ -77,11 +81,13 @@ pub fn ordered(particles: &Particles, order: &Order) -> Result<Vec<u32>, String>
             "<=" => f64::le,
             ">" => f64::gt,
             ">=" => f64::ge,
-            "=" | "==" => |a, b| a == b || *a as f32 == *b as f32 && b.fract() != 0.0 || a.is_nan() && b.is_nan(),
-            "!=" => f64::ne,
+            "=" | "==" => is_same,
+            "!=" => |a, b| !is_same(a, b),
             _ => return Err(format!("`{operator}` compares nothing")),
         };
-        conditions.push((measure, holds, number.parse::<f64>().map_err(|_| format!("`{number}` is not a number"))?));
+        let number: f64 = number.parse().map_err(|_| format!("`{number}` is not a number"))?;
+        // A fraction means the 32-bit float that shows as it. A whole number may be an id, which that cannot hold.
+        conditions.push((measure, holds, if number.fract() == 0.0 { number } else { f64::from(number as f32) }));
         rest = after.trim_start_matches([' ', ',']).trim_start_matches("and ");
     }
     let passes = |rank: &usize| {

@@ -81,7 +81,9 @@ impl Seen {
         };
         let finite = places.iter().filter(|place| place.is_finite());
         let share = mean(finite.clone().map(|place| f64::from(u8::from(is_outside(place)))));
-        self.outside = if share > self.outside.0 { (share, seconds) } else { self.outside };
+        if share > self.outside.0 {
+            self.outside = (share, seconds);
+        }
         self.reach = finite.fold(self.reach, |reach, &place| {
             Some(reach.map_or([place; 2], |[min, max]| [min.min(place), max.max(place)]))
         });
@@ -107,8 +109,10 @@ impl Seen {
     }
 
     pub fn out_of_bounds(&self, emitter: &CookedEmitter, counters: &Counters) -> Option<Finding> {
-        let ([min, max], (share, seconds)) =
-            (self.bounds(counters)?, Some(self.outside).filter(|(share, _)| *share > STRAYS)?);
+        let ([min, max], (share, seconds)) = (self.bounds(counters)?, self.outside);
+        if share <= STRAYS {
+            return None;
+        }
         let corner = |corner: Vec3| corner.to_array().map(brief).join(", ");
         let message = format!(
             "{:.0}% of the particles are outside the bounds at {seconds:.2} s, so they vanish when the bounds leave the view.",

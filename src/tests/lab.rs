@@ -152,6 +152,8 @@ fn a_table_filters_and_sorts_and_says_what_is_wrong_with_a_filter() {
     let rows = |filter: &str, sort| ordered(&particles, &Order { filter: filter.to_owned(), sort });
     assert_eq!(rows("id >= 2, speed<3", Some((Measure::Speed, true))), Ok(vec![7, 2, 6, 3, 5, 4]));
     assert_eq!(rows("id = 3", None), Ok(vec![3]));
+    let counts = ["=", "<=", "!=", ">"].map(|is| rows(&format!("sprite_size.x {is} 0.05"), None).unwrap().len());
+    assert_eq!(counts, [9, 9, 0, 0]);
     assert_eq!(rows("sped > 1", None), Err("there is no column `sped`; did you mean `speed`?".to_owned()));
     assert!(["age", "age >", "age =< 1", "> 1"].iter().all(|filter| rows(filter, None).is_err()));
 }
