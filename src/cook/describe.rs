@@ -1,5 +1,7 @@
 //! The descriptor: an effect as a tree of labelled fields, for tools.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::{CookedEffect, CookedEmitter, Field, Stage};
@@ -21,9 +23,9 @@ impl CookedEffect {
     /// What `emberscope describe` prints.
     pub fn describe(&self) -> Value {
         let emitters = || self.emitters.iter().enumerate().map(|(at, emitter)| (format!("emitters[{at}]"), emitter));
-        let mut dependencies: Vec<Value> = Vec::new();
+        let (mut dependencies, mut seen) = (Vec::new(), HashSet::new());
         for (kind, identity, path) in emitters().flat_map(|(path, emitter)| dependencies_of(&path, emitter)) {
-            if !dependencies.iter().any(|known| known["kind"] == kind && known["identity"] == identity) {
+            if seen.insert((kind, identity.clone())) {
                 dependencies.push(json!({ "kind": kind, "identity": identity, "sourcePath": path }));
             }
         }
@@ -119,7 +121,9 @@ fn emitter_node(path: &str, emitter: &CookedEmitter) -> Value {
         [("parameters", "VfxParameters", &program.parameters), ("custom", "VfxCustom", &program.custom)]
     {
         let described = fields.iter().map(|member| field(format!("{role}.{}", member.name), member.describe()));
-        children.extend((!fields.is_empty()).then(|| node(format!("{role}:{id}"), label, &program_path, described)));
+        if !fields.is_empty() {
+            children.push(node(format!("{role}:{id}"), label, &program_path, described));
+        }
     }
     for stage in &program.stages {
         let fields = keys_but(&format!("stages.{}", stage.id), &stage.describe(), "id");

@@ -23,7 +23,8 @@ pub struct CookedEffect {
     pub guid: uuid::Uuid,
     /// The JSON pointer to it in its file, which is not empty in a pack.
     pub pointer: String,
-    /// Covers all that decides the particles: the JSON, the WGSL and the vector fields.
+    /// Covers all that decides the particles: the JSON, the WGSL and the vector fields. Materials,
+    /// textures and meshes only draw them; a load's revision covers those.
     pub fingerprint: String,
     pub emitters: Vec<CookedEmitter>,
     /// The parameters of all its emitters; of two with one name, the first.
@@ -85,18 +86,12 @@ impl CookedEmitter {
                 continue;
             };
             let grid = tools.1.grid(name)?;
-            remarks.extend(grid.resampled_from.map(|size| {
+            if let Some(size) = grid.resampled_from {
                 let message = format!("`{}` was resampled from {size} to {}", name.name, grid.size);
                 let expected = format!("at most {} nodes a side", Grid::MAX_SIDE);
-                Diagnostic::new(
-                    Code::FieldResampled,
-                    message,
-                    expected,
-                    "export it at that size to choose the filter yourself",
-                )
-                .note()
-                .at(&name.place)
-            }));
+                let hint = "export it at that size to choose the filter yourself";
+                remarks.push(Diagnostic::new(Code::FieldResampled, message, expected, hint).note().at(&name.place));
+            }
             grids.push(Some(grid));
         }
         Ok(Self { source, program, looks, grids })
@@ -213,12 +208,14 @@ impl CookedEffect {
 
     /// The emitters whose events lead, directly or not, to one of `children`.
     pub fn ancestors(&self, children: &[usize]) -> Vec<usize> {
-        let mut family = children.to_vec();
-        let feeds = |at: usize, family: &[usize]| {
-            self.emitters[at].source.events.iter().any(|event| family.contains(&event.sub_emitter))
-        };
-        while let Some(parent) = (0..self.emitters.len()).find(|at| !family.contains(at) && feeds(*at, &family)) {
-            family.push(parent);
+        let (mut family, mut next) = (children.to_vec(), 0);
+        while let Some(&child) = family.get(next) {
+            for (at, emitter) in self.emitters.iter().enumerate() {
+                if emitter.source.events.iter().any(|event| event.sub_emitter == child) && !family.contains(&at) {
+                    family.push(at);
+                }
+            }
+            next += 1;
         }
         family.split_off(children.len())
     }

@@ -36,25 +36,6 @@ struct Inliner<'a> {
     makes_custom: bool,
 }
 
-/// The bytes of an item, from the comment above it.
-fn item_range(unit: &Unit, name: &str) -> Option<Range<usize>> {
-    let (tokens, mut depth, mut start, mut is_it) = (unit.tokens(), 0, None, false);
-    for (at, token) in tokens.code.iter().enumerate() {
-        depth += i32::from(token.text == "{") - i32::from(token.text == "}");
-        if depth == 0 && start.is_none() && ["fn", "struct", "const", "var", "alias"].contains(&token.text) {
-            let named = if tokens.text(at + 1) == "<" { at + 4 } else { at + 1 };
-            (start, is_it) = (Some(token.at), tokens.text(named) == name);
-        } else if depth == 0
-            && [";", "}"].contains(&token.text)
-            && let Some(first) = start.take().filter(|_| is_it)
-        {
-            let above = unit.active[..first].split_inclusive('\n').rev().take_while(|line| line.starts_with("//"));
-            return Some(first - above.map(str::len).sum::<usize>()..token.range().end);
-        }
-    }
-    None
-}
-
 impl<'a> Inliner<'a> {
     /// What a word of `unit` is called in the one file, if it names an item of any module but the root.
     fn rename(&mut self, unit: &'a Unit, items: &[&str], word: &str) -> Option<String> {
@@ -72,19 +53,15 @@ impl<'a> Inliner<'a> {
             self.imports.entry(module.to_owned()).or_default().extend(is_listed.then(|| item.to_owned()));
         }
         if module.starts_with("forgeax_vfx::") || [PARAMETERS, CUSTOM].contains(&item) {
-            return self
-                .imports
-                .contains_key(module)
-                .then_some(item)
-                .or([PARAMETERS, CUSTOM].into_iter().find(|own| *own == item))
-                .map(str::to_owned);
+            let is_kept = self.imports.contains_key(module) || [PARAMETERS, CUSTOM].contains(&item);
+            return is_kept.then(|| item.to_owned());
         }
         if let Some(known) = self.names.get(&path) {
             return Some(known.clone());
         }
         let shared = self.program.graph.shared.iter().find(|unit| unit.name.as_deref() == Some(module));
         let mut home: &Unit = shared.or_else(|| library::MODULES.get(module))?;
-        if let Some(range) = item_range(self.stand_ins, item).filter(|_| shared.is_none()) {
+        if let Some(range) = self.stand_ins.item_range(item).filter(|_| shared.is_none()) {
             home = self.stand_ins;
             self.lost.push((path.clone(), home.active[range].lines().next()?.trim_start_matches("// ").to_owned()));
         }
@@ -147,7 +124,7 @@ fn tidyings(root: &Unit, tokens: &Tokens<'_>, adds_custom: bool) -> Vec<(Range<u
         .windows(2)
         .filter(|pair| pair[0].text == "#" && pair[1].text.starts_with("define"))
         .map(|pair| pair[0].range());
-    let structs = [PARAMETERS, CUSTOM].into_iter().filter_map(|name| item_range(root, name));
+    let structs = [PARAMETERS, CUSTOM].into_iter().filter_map(|name| root.item_range(name));
     let structs: Vec<_> = structs.collect();
     let defaults = tokens
         .line_comments
@@ -198,7 +175,7 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
     edits.extend(inliner.renames(root, &(0..root.active.len())));
     let mut body = spliced(&root.active, edits).trim().to_owned() + "\n";
     while let Some((unit, item, name)) = inliner.waiting.pop() {
-        let Some(range) = item_range(unit, &item) else { continue };
+        let Some(range) = unit.item_range(&item) else { continue };
         let mut edits = inliner.renames(unit, &range);
         // A stand-in belongs to no module, so its own name is not among those.
         edits.extend(unit.declaration("fn", &item).map(|place| (place.range, name)));

@@ -23,6 +23,14 @@ impl Token<'_> {
     }
 }
 
+/// A declaration outside any function, by the indices of its tokens.
+pub struct Item {
+    pub keyword: usize,
+    pub name: usize,
+    /// Its closing `;` or `}`.
+    pub last: usize,
+}
+
 /// A `const` outside any function, by the indices of its tokens.
 pub struct Constant {
     pub name: usize,
@@ -86,22 +94,32 @@ impl<'a> Tokens<'a> {
         self.declared(keyword).find(|&at| self.code[at].text == name)
     }
 
-    pub fn constants(&self) -> Vec<Constant> {
-        let (mut depth, mut found) = (0, Vec::new());
+    pub fn items(&self) -> Vec<Item> {
+        let (mut depth, mut open, mut items) = (0, None, Vec::new());
         for (at, token) in self.code.iter().enumerate() {
             depth += i32::from(token.text == "{") - i32::from(token.text == "}");
-            if depth == 0 && token.text == "const" {
-                let end = (at..self.code.len()).find(|&next| self.code[next].text == ";");
-                let equals = (at + 2..end.unwrap_or(at)).find(|&next| self.code[next].text == "=");
-                let declared = |(equals, end): (usize, usize)| Constant {
-                    name: at + 1,
-                    ty: equals.min(at + 3)..equals,
-                    value: equals + 1..end,
-                };
-                found.extend(equals.zip(end).map(declared));
+            match token.text {
+                "fn" | "struct" | "const" | "var" | "alias" if depth == 0 => open = Some(at),
+                ";" | "}" if depth == 0 => {
+                    let Some(keyword) = open.take() else { continue };
+                    // An address space may stand between `var` and the name.
+                    let has_space = self.text(keyword + 1) == "<";
+                    let before = (keyword..at).find(|&next| !has_space || self.text(next) == ">");
+                    items.extend(before.map(|before| Item { keyword, name: before + 1, last: at }));
+                }
+                _ => {}
             }
         }
-        found
+        items
+    }
+
+    pub fn constants(&self) -> Vec<Constant> {
+        let items = self.items().into_iter().filter(|item| self.text(item.keyword) == "const");
+        let constants = items.filter_map(|Item { name, last, .. }| {
+            let equals = (name + 1..last).find(|&at| self.text(at) == "=")?;
+            Some(Constant { name, ty: equals.min(name + 2)..equals, value: equals + 1..last })
+        });
+        constants.collect()
     }
 
     /// The tokens of each argument in the brackets that open at `open`, and the index of the closing one.

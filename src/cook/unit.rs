@@ -117,22 +117,16 @@ impl Unit {
     /// The names that it declares outside any function.
     pub fn items(&self) -> Vec<&str> {
         let tokens = self.tokens();
-        let (mut depth, mut expects_name, mut items) = (0, false, Vec::new());
-        for token in &tokens.code {
-            match token.text {
-                "{" | "(" => depth += 1,
-                "}" | ")" => depth -= 1,
-                "<" if expects_name => depth += 1,
-                ">" if expects_name => depth -= 1,
-                "fn" | "struct" | "const" | "var" | "alias" if depth == 0 => expects_name = true,
-                name if expects_name && depth == 0 => {
-                    items.push(name);
-                    expects_name = false;
-                }
-                _ => {}
-            }
-        }
-        items
+        tokens.items().iter().map(|item| tokens.text(item.name)).collect()
+    }
+
+    /// The bytes of one of those, from the comment above it.
+    pub fn item_range(&self, name: &str) -> Option<Range<usize>> {
+        let tokens = self.tokens();
+        let item = tokens.items().into_iter().find(|item| tokens.text(item.name) == name)?;
+        let start = tokens.code[item.keyword].at;
+        let above = self.active[..start].split_inclusive('\n').rev().take_while(|line| line.starts_with("//"));
+        Some(start - above.map(str::len).sum::<usize>()..tokens.code[item.last].range().end)
     }
 }
 

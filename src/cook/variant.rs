@@ -142,18 +142,23 @@ impl<'a> Rewriter<'a> {
         if let Some(known) = self.expanded.get(&key) {
             return Some(known.clone());
         }
+        if depth >= DEEPEST {
+            return None;
+        }
         let Constant { ty, value, .. } = &self.units[unit].2[number];
         let (ty, value) = (ty.clone(), value.clone());
         let ty: String = self.units[unit].1.code[ty].iter().map(|token| token.text).collect();
         let converts = ["vec", "mat", "f32", "i32", "u32"].iter().any(|start| ty.starts_with(start));
         let (mut code, mut reads) = (format!("{}(", if converts { &ty } else { "" }), false);
-        for at in value.filter(|_| depth < DEEPEST) {
+        for at in value {
             let [before, token] = [at - 1, at].map(|at| self.units[unit].1.code[at]);
             let (text, own) = self.replacement(unit, at, depth)?.unwrap_or((token.text.to_owned(), false));
             code += if before.range().end < token.at { " " } else { "" };
             (code, reads) = (code + &text, reads | own);
         }
-        (depth < DEEPEST && code.len() < limits::WGSL_BYTES.most).then_some(())?;
+        if code.len() >= limits::WGSL_BYTES.most {
+            return None;
+        }
         self.expanded.insert(key, (code + ")", reads));
         self.expanded.get(&key).cloned()
     }
