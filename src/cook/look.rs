@@ -19,9 +19,9 @@ pub struct Look {
     pub material: Material,
     pub texture: Option<Arc<Texture>>,
     pub hook: Option<Arc<FragmentHook>>,
+    /// The mesh as it is drawn, which may have been through [`Mesh::insides_first`], and as its file has it.
     pub mesh: Option<Arc<Mesh>>,
-    /// The mesh has been through [`Mesh::insides_first`].
-    pub shows_insides: bool,
+    pub authored_mesh: Option<Arc<Mesh>>,
     /// The nearest built-in mode, which decides the order of drawing, and the exact state.
     pub blend: Blend,
     pub state: RenderState,
@@ -130,16 +130,19 @@ impl Look {
         }
         .unwrap_or(RenderState::of(blend));
         let shows_insides = mesh.is_some() && blend == Blend::Alpha && state.cull.is_none() && shader.is_none();
-        let mesh = mesh.map(|mesh| if shows_insides { Arc::new(mesh.insides_first()) } else { mesh });
-        state.cull = state.cull.or(shows_insides.then_some(wgpu::Face::Back));
+        let mut drawn = mesh.clone();
+        if shows_insides {
+            drawn = drawn.map(|mesh| Arc::new(mesh.insides_first()));
+            state.cull = Some(wgpu::Face::Back);
+        }
         notes.extend(unused_key(renderer, &found.material));
         Ok(Self {
             inputs,
             hook: found.hook.map(|file| FragmentHook::cook(&file, resolver, &cook.hooks)).transpose()?,
             material: found.material,
             texture: found.texture,
-            mesh,
-            shows_insides,
+            mesh: drawn,
+            authored_mesh: mesh,
             blend: state.mode(),
             state,
             shader,

@@ -5,7 +5,7 @@ use super::{
     structs::{CUSTOM, PARAMETERS},
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Place},
+    diagnostic::{Code, Diagnostic, Place, push_once},
     source::{Blend, Facing, Named, Overflow, Renderer, RendererKind, Shape, is_guid},
 };
 
@@ -35,12 +35,9 @@ pub fn not_portable(effect: &CookedEffect) -> Vec<Diagnostic> {
     let first = &effect.emitters[0];
     for emitter in &effect.emitters {
         let mut own = [of_emitter(emitter), of_program(&emitter.program)].concat();
-        emitter
-            .source
-            .renderers
-            .iter()
-            .zip(&emitter.looks)
-            .for_each(|(renderer, look)| own.extend(of_renderer(renderer, look)));
+        for (renderer, look) in emitter.source.renderers.iter().zip(&emitter.looks) {
+            own.extend(of_renderer(renderer, look));
+        }
         if layout(&emitter.program) != layout(&first.program) {
             let what = format!(
                 "ForgeaX needs the same `{PARAMETERS}`, `{CUSTOM}` and defaults in `{}` as in `{}`",
@@ -79,10 +76,9 @@ fn of_emitter(CookedEmitter { source, program, grids, .. }: &CookedEmitter) -> V
     for channel in &source.channels {
         let what = "children are orange embers in the emitter that has the channel: `subEmitter`, `recursionDepth` and its `vfx_spawn` do nothing";
         found.push(differs(&channel.capacity_place, what));
-        found.extend(
-            (channel.overflow == Overflow::DropOldest)
-                .then(|| differs(&channel.capacity_place, "a full channel always drops the newest")),
-        );
+        if channel.overflow == Overflow::DropOldest {
+            found.push(differs(&channel.capacity_place, "a full channel always drops the newest"));
+        }
     }
     found
 }
@@ -101,14 +97,7 @@ fn of_program(program: &Program) -> Vec<Diagnostic> {
                 format!("ForgeaX does not find the shared module `{}` in a folder", module.unwrap_or(&import.path))
             }
         };
-        found.extend(
-            found
-                .iter()
-                .all(|known: &Diagnostic| *known.message != what)
-                .then(|| refused(&import.place, what, EXPORT))
-                .into_iter()
-                .collect::<Vec<_>>(),
-        );
+        push_once(&mut found, refused(&import.place, what, EXPORT));
     }
     let is_imported = |name: &&str| root.imports.iter().any(|import| import.alias.as_deref() == Some(name));
     let missing = ["VfxParticle", "VfxSpawnContext", "VfxUpdateContext"].into_iter().filter(|name| !is_imported(name));
@@ -147,11 +136,10 @@ fn of_program(program: &Program) -> Vec<Diagnostic> {
         let is_plain = stage.id.len() <= 32
             && stage.id.starts_with(char::is_lowercase)
             && stage.id.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
-        let hint = "use at most 32 small letters and digits";
-        found
-            .extend((!is_plain).then(|| {
-                refused(&stage.place, format_args!("ForgeaX cannot draw a stage named `{}`", stage.id), hint)
-            }));
+        if !is_plain {
+            let hint = "use at most 32 small letters and digits";
+            found.push(refused(&stage.place, format_args!("ForgeaX cannot draw a stage named `{}`", stage.id), hint));
+        }
     }
     let uses = |at: &usize| tokens.text(*at) == "material_random" && tokens.text(at - 1) == ".";
     let first = (1..tokens.code.len()).find(uses).filter(|at| tokens.text(at + 1) != "=" || tokens.text(at + 2) == "=");

@@ -4,6 +4,7 @@
 
 mod code;
 mod place;
+mod splice;
 mod suggest;
 
 use std::{
@@ -16,8 +17,8 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 pub use code::Code;
-pub use place::spliced;
 pub use place::{Place, SourceFile};
+pub use splice::spliced;
 pub use suggest::{closest, did_you_mean};
 
 /// Writes a line to standard error. If that is closed, there is no one left to tell.
@@ -27,6 +28,13 @@ pub fn say(message: impl fmt::Display) {
 
 /// The result of anything that an author's mistake can stop.
 pub type Outcome<T> = Result<T, Diagnostic>;
+
+/// Adds a problem to a list, unless one there has the same message.
+pub fn push_once(known: &mut Vec<Diagnostic>, problem: Diagnostic) {
+    if known.iter().all(|other| other.message != problem.message) {
+        known.push(problem);
+    }
+}
 
 /// How much a diagnostic matters. Only an error stops an effect from loading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

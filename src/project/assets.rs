@@ -6,15 +6,13 @@ use super::{
     folder::Folder,
     forgeax::Catalog,
     load::Load,
-    paths::{PACK, beside, file_name, has_suffix, split_asset},
+    paths::{MATERIAL, PACK, beside, file_name, has_suffix, split_asset},
 };
 use crate::{
     cook::{Cache, Dial, FoundMaterial, Modules, Resolver, fingerprint, import_path},
     diagnostic::{Code, Diagnostic, Outcome, SourceFile, closest, did_you_mean},
     source::{ColorSpace, Grid, Material, Mesh, Named, RandomStream, RendererKind, Texture, is_guid, limits, shapes},
 };
-
-const MATERIAL: &str = ".material.json";
 
 /// Decoded files, by their content, so that a reload decodes only what has changed.
 #[derive(Default)]
@@ -36,7 +34,11 @@ pub struct Assets<'a, 'b> {
 }
 
 fn shared_among<'a>(folder: &Folder, paths: impl Iterator<Item = &'a str>) -> SharedModules {
-    let name = |path: &str| import_path(&folder.decode(path, &folder.peek(path, limits::TEXT_BYTES).ok()?).ok()?.text);
+    // A module in the wrong encoding is found too, so that importing it says what is wrong with it.
+    let name = |path: &str| {
+        let text = String::from_utf8_lossy(&folder.peek(path, limits::TEXT_BYTES).ok()?).replace('\0', "");
+        import_path(&SourceFile::new(path, &text).text)
+    };
     paths.filter_map(|path| Some((name(path)?, path.to_owned()))).collect()
 }
 

@@ -9,7 +9,7 @@ use naga::{back::wgsl, valid};
 use serde_json::{Value, json};
 
 use super::{
-    Loaded,
+    Loaded, Packed,
     folder::{Files, Folder},
 };
 use crate::{
@@ -25,7 +25,9 @@ const FINGERPRINT: &str = "fingerprint";
 /// The text of the `.vfxprogram` for a loaded effect.
 pub fn cooked_file(loaded: &Loaded) -> Result<String, Vec<Diagnostic>> {
     let effect = loaded.only_effect()?;
-    let files = loaded.files.iter().map(|(path, bytes)| {
+    let show = loaded.show.as_ref().map_err(Clone::clone)?;
+    let (files, entry) = Packed::new(&show.sources, &show.paths[0]).into_sources();
+    let files = files.iter().map(|(path, bytes)| {
         let content = match str::from_utf8(bytes) {
             Ok(text) => json!({ "text": text }),
             Err(_) => json!({ "base64": BASE64_STANDARD.encode(bytes) }),
@@ -38,7 +40,7 @@ pub fn cooked_file(loaded: &Loaded) -> Result<String, Vec<Diagnostic>> {
         "schemaVersion": 3,
         "programFingerprint": effect.fingerprint,
         "emitters": effect.emitters.iter().map(cooked_emitter).collect::<Value>(),
-        "entry": loaded.show.as_ref().ok().and_then(|show| show.paths.first()),
+        "entry": entry,
         "files": files.collect::<Value>(),
     });
     file[FINGERPRINT] = digest(file.clone()).into();

@@ -3,8 +3,8 @@
 use super::{
     Folder,
     forgeax::{Catalog, SCRIPT, builds_effects},
-    load::{EFFECT, MODULE, SCENE, unavailable},
-    paths::{PACK, file_name, has_suffix, split_asset, stem},
+    load::unavailable,
+    paths::{self, EFFECT, MODULE, PACK, SCENE, file_name, has_suffix, split_asset, stem},
 };
 use crate::diagnostic::{Outcome, did_you_mean};
 
@@ -53,7 +53,7 @@ pub fn only(what: &str, entries: &[String]) -> Outcome<String> {
 /// The entry with this path or, failing that, the one that is called so in any other way.
 pub fn named(name: &str, entries: &[String], catalog: impl FnOnce(&str) -> Vec<String>) -> Outcome<String> {
     let is_loose = |entry: &&String| split_asset(entry).1.is_none();
-    let exact = entries.iter().find(|entry| *entry == name);
+    let exact = entries.iter().find(|entry| *entry == name || **entry == paths::beside("", name));
     if let Some(entry) =
         exact.or_else(|| entries.iter().filter(is_loose).rfind(|entry| file_name(entry) == name || stem(entry) == name))
     {

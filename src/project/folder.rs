@@ -244,9 +244,8 @@ impl Folder {
             .as_ref()?
             .iter()
             .filter_map(|(path, bytes)| Some((path.strip_prefix(prefix)?.to_owned(), bytes.clone())));
-        Some(below.collect::<Files>())
-            .filter(|files| !files.is_empty())
-            .map(|files| Self::in_memory(&self.display(prefix), Arc::new(files)))
+        let files: Files = below.collect();
+        (!files.is_empty()).then(|| Self::in_memory(&self.display(prefix), Arc::new(files)))
     }
 
     /// Where it is on disk.

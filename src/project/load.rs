@@ -1,26 +1,25 @@
 //! Turns the file that plays into a show, by following and cooking all that it names.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+};
 
 use super::{
     assets::{Assets, Decoded, SharedModules},
     cooked_file,
     folder::Folder,
     forgeax::{Catalog, Packs, SCRIPT, skipped},
-    paths::{PACK, beside, file_name, has_suffix, split_asset, stem},
+    paths::{EFFECT, MATERIAL, MODULE, PACK, SCENE, file_name, has_suffix, split_asset, stem},
     presets,
     repro::{self, Repro},
     show::Show,
 };
 use crate::{
     cook::{Cook, CookedEffect, check_shared_module, import_path, name_later_addition, once_each, upgrade_steps},
-    diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile, did_you_mean},
-    source::{Action, Effect, HostEvent, Input, Motion, Named, Player, RandomStream, Scene, limits},
+    diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile},
+    source::{Effect, Named, Player, RandomStream, Scene, limits},
 };
-
-pub const EFFECT: &str = ".vfx.json";
-pub const SCENE: &str = ".scene.json";
-pub const MODULE: &str = ".vfx.wgsl";
 
 /// The emitter through which a module plays when no effect names it.
 const DEFAULT_EMITTER: &str = include_str!("../../assets/default-emitter.vfx.json");
@@ -44,37 +43,29 @@ pub struct Load<'a> {
     pub caches: &'a Caches,
     pub folder: &'a Folder,
     /// Takes the place of what a scene says.
-    random: Option<RandomStream>,
+    pub random: Option<RandomStream>,
     /// These two are made when first needed.
     pub shared: OnceLock<SharedModules>,
     catalog: OnceLock<Catalog<'a>>,
-    /// The packs that are named, which may lie where the search of the root does not go.
-    named_packs: Mutex<Vec<String>>,
+    /// The packs that are named, but lie where the search of the root does not go.
+    pub unlisted_packs: Vec<String>,
 }
 
 impl<'a> Load<'a> {
     pub fn new(caches: &'a Caches, folder: &'a Folder, random: Option<RandomStream>) -> Self {
-        Self {
-            caches,
-            folder,
-            random,
-            shared: OnceLock::new(),
-            catalog: OnceLock::new(),
-            named_packs: Mutex::default(),
-        }
+        Self { caches, folder, random, shared: OnceLock::new(), catalog: OnceLock::new(), unlisted_packs: Vec::new() }
     }
 
-    /// Makes sure that the catalog, if it has not been made yet, has the packs of these entries.
-    pub fn reach<'b>(&self, entries: impl Iterator<Item = &'b String>) {
-        let packs = entries.map(|entry| split_asset(entry).0).filter(|path| has_suffix(path, PACK));
-        let mut named = self.named_packs.lock().unwrap_or_else(PoisonError::into_inner);
-        named.extend(packs.map(str::to_owned));
-        named.dedup();
+    /// A new pass whose catalog also has the packs of these entries.
+    pub fn reaching<'b>(self, entries: impl IntoIterator<Item = &'b String>) -> Self {
+        let packs = entries.into_iter().map(|entry| split_asset(entry).0).filter(|path| has_suffix(path, PACK));
+        let mut packs: BTreeSet<_> = packs.collect();
+        packs.retain(|pack| self.folder.with_suffix(PACK).all(|listed| listed != *pack));
+        Self { unlisted_packs: packs.into_iter().map(str::to_owned).collect(), catalog: OnceLock::new(), ..self }
     }
 
     pub fn catalog(&self) -> &Catalog<'a> {
-        let named = || self.named_packs.lock().unwrap_or_else(PoisonError::into_inner);
-        self.catalog.get_or_init(|| Catalog::new(self.folder, &self.caches.packs, &named()))
+        self.catalog.get_or_init(|| Catalog::new(self.folder, &self.caches.packs, &self.unlisted_packs))
     }
 
     fn assets<'b>(&'b self, path: &'b str, random: RandomStream) -> Assets<'b, 'a> {
@@ -133,7 +124,7 @@ impl<'a> Load<'a> {
             self.within(&folder).effect(&entry, random)
         } else if has_suffix(path, ".wgsl") {
             Ok(self.module_effects(path, random)?.swap_remove(0).1)
-        } else if has_suffix(path, ".json") && ![".material.json", SCENE].iter().any(|other| has_suffix(path, other)) {
+        } else if has_suffix(path, ".json") && ![MATERIAL, SCENE].iter().any(|other| has_suffix(path, other)) {
             self.cook_file(&self.folder.text(path).map_err(|error| vec![error])?, path, random)
         } else {
             let hint =
@@ -158,7 +149,7 @@ impl<'a> Load<'a> {
         cooked.map_err(|errors| errors.into_iter().map(name_later_addition).collect())
     }
 
-    fn effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
+    pub(super) fn effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
         let cooked = once_each(paths, String::clone, |path| self.effect(path, random));
         let errors: Vec<_> = cooked.iter().filter_map(|effect| effect.as_ref().err()).flatten().cloned().collect();
         if errors.is_empty() { cooked.into_iter().collect() } else { Err(errors) }
@@ -213,42 +204,6 @@ impl<'a> Load<'a> {
         let mut names =
             parsed.emitters.iter().map(|emitter| &emitter.module.name).filter(|name| name.ends_with(file_name(module)));
         names.any(|name| self.folder.find(effect, name, ".wgsl").is_ok_and(|found| found.as_deref() == Some(module)))
-    }
-
-    fn scene(&self, path: &str) -> Checked<Show> {
-        let scene = self.folder.text(path).and_then(|file| Scene::parse(&file)).map_err(|error| vec![error])?;
-        let (mut paths, mut cast) = (Vec::new(), Vec::new());
-        for Named { name, place } in scene.players.iter().map(|player| &player.effect) {
-            let is_preset = name.starts_with(presets::PREFIX);
-            let effect = if is_preset { name.clone() } else { beside(path, name) };
-            let known = paths.iter().position(|known| *known == effect);
-            cast.push(known.unwrap_or(paths.len()));
-            if known.is_none() && !is_preset && !self.folder.exists(split_asset(&effect).0) {
-                let hint = did_you_mean(name, self.folder.with_suffix(EFFECT));
-                return Err(vec![
-                    unavailable(format!("there is no effect `{}`", self.folder.display(&effect)), hint).at(place),
-                ]);
-            }
-            paths.extend(known.is_none().then_some(effect));
-        }
-        self.reach(paths.iter());
-        let random = self.random.unwrap_or(scene.random);
-        let show = Show {
-            effects: self.effects(&paths, random)?,
-            paths,
-            scene: Scene { random, ..scene },
-            cast,
-            ..Show::default()
-        };
-        for (at, player) in show.scene.players.iter().enumerate() {
-            let Some(Named { name, place }) = player.motion.as_ref().and_then(Motion::channel) else { continue };
-            let hit = HostEvent { channel: name.clone(), position: Default::default(), strength: 1.0 };
-            show.check(&Input::Player(Some(at), Action::Event(hit))).map_err(|error| vec![error.at(place)])?;
-        }
-        for timed in &show.scene.inputs {
-            show.check(&timed.input).map_err(|error| vec![Diagnostic { place: timed.place.clone(), ..error }])?;
-        }
-        Ok(show)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     Folder,
-    paths::{PACK, beside, file_name, has_suffix, parent},
+    paths::{EFFECT, PACK, beside, file_name, has_suffix, parent},
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
@@ -37,7 +37,7 @@ impl Folder {
     /// How often `words` stand in the project's effects.
     pub fn mentions(&self, words: &str) -> usize {
         let effects = self
-            .with_suffix(".vfx.json")
+            .with_suffix(EFFECT)
             .chain(self.with_suffix(PACK))
             .filter_map(|path| self.peek(path, limits::PACK_BYTES).ok());
         effects.map(|bytes| String::from_utf8_lossy(&bytes).matches(words).count()).sum()

@@ -1,6 +1,7 @@
 //! Finds, reads, watches and writes a project's files, and cooks them into a [`Show`].
 
 mod assets;
+mod check;
 mod cooked_file;
 mod entries;
 mod folder;
@@ -8,10 +9,12 @@ mod forgeax;
 mod load;
 mod lookup;
 mod open;
+mod packing;
 pub mod paths;
 pub mod presets;
 mod repro;
 mod root;
+mod scene;
 mod show;
 mod watch;
 mod writing;
@@ -21,8 +24,9 @@ pub use entries::is_unplayable;
 pub use folder::{Drafts, Files, Folder, RECORDED_SCENE};
 pub use forgeax::export_pack;
 pub use open::{Loaded, Project};
-pub use repro::{Packed, Repro};
+pub use packing::Packed;
+pub use paths::free_name;
+pub use repro::Repro;
 pub use show::Show;
 pub use watch::Watcher;
-pub use writing::{begin_file, unwritable};
-pub use writing::{create_files, write_file};
+pub use writing::{begin_file, create_files, unwritable, write_file, write_files};

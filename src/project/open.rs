@@ -1,7 +1,7 @@
 //! Opens a PATH of any kind, and loads it: the first time and on every reload.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -9,14 +9,13 @@ use std::{
 use super::{
     entries,
     folder::{Files, Folder},
-    forgeax::{SCRIPT, skipped},
-    load::{Caches, Checked, Load, MODULE, unavailable},
-    paths::{PACK, file_name, has_suffix, split_asset},
+    load::{Caches, Checked, Load, unavailable},
+    paths::{PACK, has_suffix, split_asset},
     presets, root,
     show::Show,
 };
 use crate::{
-    cook::{CookedEffect, fingerprint, not_portable, once_each},
+    cook::{CookedEffect, fingerprint},
     diagnostic::{Code, Diagnostic, Outcome},
     source::RandomStream,
 };
@@ -25,11 +24,11 @@ use crate::{
 pub struct Project {
     folder: Folder,
     /// `None` until one of a folder's files is chosen.
-    entry: Option<String>,
+    pub(super) entry: Option<String>,
     /// Whether a whole folder, or a pack, was opened.
     lists_folder: bool,
     /// The pack that was opened.
-    pack: Option<String>,
+    pub(super) pack: Option<String>,
     /// Takes the place of the scene's.
     pub random: Option<RandomStream>,
     caches: Caches,
@@ -106,14 +105,12 @@ impl Project {
         &self.folder
     }
 
-    fn begin<'a>(&'a self, folder: &'a Folder) -> Load<'a> {
-        let load = Load::new(&self.caches, folder, self.random);
-        load.reach(self.pack.iter().chain(&self.entry));
-        load
+    pub(super) fn begin<'a>(&'a self, folder: &'a Folder) -> Load<'a> {
+        Load::new(&self.caches, folder, self.random).reaching(self.pack.iter().chain(&self.entry))
     }
 
     /// What there is to choose from: the effects of an opened pack, or all in an opened folder.
-    fn offered(&self, load: &Load<'_>) -> Vec<String> {
+    pub(super) fn offered(&self, load: &Load<'_>) -> Vec<String> {
         match &self.pack {
             Some(pack) => {
                 let own: Vec<_> = load
@@ -164,8 +161,11 @@ impl Project {
             Some(entry) if !self.lists_folder && split_asset(entry).1.is_none() => entries::beside(&folder, entry),
             _ => entries::all(&folder, load.catalog()),
         };
-        let only = || entries::only(&folder.display(self.pack.as_deref().unwrap_or_default()), &self.offered(&load));
-        let entry = self.entry.clone().map_or_else(only, Ok);
+        let entry = match (&self.entry, &self.pack) {
+            (Some(entry), _) => Ok(entry.clone()),
+            (None, Some(pack)) => entries::only(&folder.display(pack), &self.offered(&load)),
+            (None, None) => entries::only(&folder.display(""), &entries),
+        };
         let show = entry.clone().map_err(|error| vec![error]).and_then(|entry| load.show(&entry));
         let files = folder.files_read();
         let contents = files.iter().flat_map(|(path, bytes)| [path.as_bytes(), bytes]);
@@ -184,49 +184,4 @@ impl Project {
         self.entry = self.entry.take().or_else(|| self.entries().into_iter().next());
         self.load()
     }
-
-    /// Every diagnostic of what was opened. With `for_forgeax`, also all that would not be the same there.
-    pub fn check(&self, for_forgeax: bool) -> Vec<Diagnostic> {
-        let folder = self.folder.again();
-        let load = self.begin(&folder);
-        let check = |path: &String| match load.show(path) {
-            _ if has_suffix(path, SCRIPT) && self.entry.is_none() => vec![skipped(&folder, path).warning()],
-            Ok(show) => {
-                // A module that no effect names plays through an emitter of ours.
-                let effects =
-                    show.effects.iter().zip(&show.paths).filter(|(_, path)| for_forgeax && !has_suffix(path, MODULE));
-                let unportable = effects.flat_map(|(effect, _)| not_portable(effect));
-                show.remarks().cloned().chain(unportable).collect()
-            }
-            // A shared module that nothing imports, or a pack of other assets, cannot play, but it can be sound.
-            Err(errors) => errors.into_iter().filter(|error| error.detail("unused").is_none()).collect(),
-        };
-        let paths = self.entry.clone().map_or_else(|| self.offered(&load), |entry| vec![entry]);
-        let mut found: Vec<_> = once_each(&paths, String::clone, check).concat();
-        if self.entry.is_none() && self.pack.is_none() {
-            found.extend(load.catalog().broken().map(|(_, error, _)| error.clone()));
-            found.extend(entries::only(&folder.display(""), &paths).err().filter(|_| paths.is_empty()));
-            // Where a build script makes effects, a module that nothing names is probably one of theirs.
-            let read = folder.files_read();
-            let is_loose =
-                |path: &&str| !read.contains_key(*path) && !paths.iter().any(|entry| has_suffix(entry, SCRIPT));
-            let modules: Vec<_> = folder.with_suffix(MODULE).filter(is_loose).map(str::to_owned).collect();
-            found.extend(once_each(&modules, String::clone, check).concat());
-        }
-        found.extend(for_forgeax.then(|| namesakes(&folder)).into_iter().flatten());
-        let mut seen = BTreeSet::new();
-        found.retain(|found| seen.insert(format!("{:?} {}", found.place, found.message)));
-        found
-    }
-}
-
-/// ForgeaX stops at two modules of one name, wherever they are.
-fn namesakes(folder: &Folder) -> Vec<Diagnostic> {
-    let mut seen = BTreeMap::new();
-    let each = folder.with_suffix(MODULE).filter_map(|path| {
-        let [first, second] = [seen.insert(file_name(path), path)?, path].map(|path| folder.display(path));
-        let message = format!("ForgeaX cannot tell `{first}` from `{second}`");
-        Some(Diagnostic::new(Code::NotPortable, message, "one module of each name", "rename one of the two"))
-    });
-    each.collect()
 }

@@ -2,6 +2,10 @@
 
 use std::{borrow::Cow, path::Path};
 
+pub const EFFECT: &str = ".vfx.json";
+pub const SCENE: &str = ".scene.json";
+pub const MODULE: &str = ".vfx.wgsl";
+pub const MATERIAL: &str = ".material.json";
 pub const PACK: &str = ".pack.json";
 pub const MESHES: [&str; 3] = [".gltf", ".glb", ".obj"];
 pub const IMAGES: [&str; 5] = [".png", ".tga", ".jpg", ".jpeg", ".exr"];
@@ -30,6 +34,21 @@ pub fn file_name(path: &str) -> &str {
 /// Text that is safe in the name of a file.
 pub fn plain_name(text: &str) -> String {
     text.chars().take(60).map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect()
+}
+
+/// `name`, or else the first of `name-2`, `name-3` and so on that is free. A name that is itself such a
+/// copy of a taken one counts on: after `sparks` and `sparks-2` comes `sparks-3`.
+pub fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let base = match name.rsplit_once('-') {
+        Some((base, number)) if number.parse::<u32>().is_ok() && is_taken(base) => base,
+        _ => name,
+    };
+    let (mut free, mut number) = (name.to_owned(), 1);
+    while is_taken(&free) {
+        number += 1;
+        free = format!("{base}-{number}");
+    }
+    free
 }
 
 /// The path that `relative`, written in the file at `path`, stands for.

@@ -1,18 +1,12 @@
 //! The `.vfxrepro` file: a zip of a manifest, a screenshot and a project's files.
 
-use std::{
-    io::{Cursor, Read, Write},
-    path::Path,
-};
+use std::io::{Cursor, Read, Write};
 
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
-use super::{
-    Files, Folder,
-    paths::{beside, has_suffix, parent, relative},
-};
+use super::{Files, Folder, packing::Packed};
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
+    diagnostic::{Code, Diagnostic, Outcome, SourceFile},
     source::{Manifest, limits},
 };
 
@@ -20,8 +14,6 @@ pub const SUFFIX: &str = ".vfxrepro";
 const MANIFEST: &str = "repro.json";
 const SCREENSHOT: &str = "screenshot.png";
 const PROJECT: &str = "project/";
-/// Takes the place of the folder that all files named by an absolute path share.
-const EXTERNAL: &str = "external";
 
 /// The contents of a repro.
 #[derive(Debug)]
@@ -31,54 +23,6 @@ pub struct Repro {
     pub screenshot: Vec<u8>,
     /// By their paths under `project/`, none of which leads out of it.
     pub files: Files,
-}
-
-fn is_absolute(path: &str) -> bool {
-    Path::new(path).is_absolute()
-}
-
-/// The sources of a show, moved so that none lies above the top or names a place on this machine.
-pub struct Packed {
-    pub files: Files,
-    /// Where the project's root has ended up, and the file that plays.
-    pub root: String,
-    pub entry: String,
-}
-
-impl Packed {
-    pub fn new(sources: &Files, entry: &str) -> Self {
-        let outside: Vec<_> = sources.keys().filter(|path| is_absolute(path)).collect();
-        let shared = std::iter::successors(outside.first().map(|path| parent(path)), |folder| {
-            (!folder.is_empty()).then(|| parent(folder))
-        });
-        let shared = shared
-            .clone()
-            .find(|folder| outside.iter().all(|path| path.starts_with(&format!("{folder}/"))))
-            .unwrap_or_default();
-        let local = |path: &str| {
-            if is_absolute(path) {
-                format!("{EXTERNAL}/{}", path[shared.len()..].replace(':', "").trim_start_matches('/'))
-            } else {
-                path.to_owned()
-            }
-        };
-        // What lay above the root keeps its place beside it, once the root has moved down far enough.
-        let root = "root/".repeat(sources.keys().map(|path| path.matches("../").count()).max().unwrap_or(0));
-        let moved = |path: &str| beside(&root, &local(path));
-
-        let files = sources.iter().map(|(path, bytes)| {
-            let Some(text) = str::from_utf8(bytes).ok().filter(|_| has_suffix(path, ".json")) else {
-                return (moved(path), bytes.clone());
-            };
-            let quoted = |path: &str| serde_json::Value::from(path).to_string();
-            let text = outside.iter().fold(text.to_owned(), |text, named| {
-                let way = quoted(&relative(parent(&moved(path)), &moved(named)));
-                text.replace(&quoted(named), &way).replace(&quoted(&named.replace('/', "\\")), &way)
-            });
-            (moved(path), text.into_bytes().into())
-        });
-        Self { files: files.collect(), entry: moved(entry), root }
-    }
 }
 
 impl Repro {
@@ -106,7 +50,7 @@ impl Repro {
                 "it may have been cut short; copy or capture it again",
             )
         };
-        let place = crate::diagnostic::SourceFile::new(&*name, "").place(0..0);
+        let place = SourceFile::new(&*name, "").place(0..0);
         let mut zip = ZipArchive::new(Cursor::new(&bytes[..])).map_err(|error| refuse(&error))?;
         limits::REPRO_ENTRIES.check(zip.len(), &place)?;
         let sizes = (0..zip.len()).filter_map(|at| Some(zip.by_index_raw(at).ok()?.size() as usize));
@@ -142,10 +86,7 @@ impl Repro {
 
     /// Its files by their paths from the root that they had, and the one that plays.
     pub(super) fn sources(&self) -> (Files, String) {
-        let from_root = |path: &str| relative(self.manifest.root.trim_end_matches('/'), path);
-        (
-            self.files.iter().map(|(path, bytes)| (from_root(path), bytes.clone())).collect(),
-            from_root(&self.manifest.entry),
-        )
+        let Manifest { root, entry, .. } = &self.manifest;
+        Packed { files: self.files.clone(), root: root.clone(), entry: entry.clone() }.into_sources()
     }
 }

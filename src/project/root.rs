@@ -4,17 +4,21 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Folder, RECORDED_SCENE,
-    load::SCENE,
-    paths::{PACK, beside, has_suffix, split_asset},
+    paths::{PACK, SCENE, beside, has_suffix, split_asset},
 };
 use crate::source::Scene;
 
-/// The way from the folder `root` to `path`.
+/// The way from the folder `root` to the file `path`.
 pub fn below(root: &Path, path: &Path) -> Option<String> {
-    let (parent, root) = (resolved(path.parent()?)?, resolved(root)?);
-    let (ups, shared) = root.ancestors().enumerate().find(|(_, ancestor)| parent.starts_with(ancestor))?;
-    let down = parent.strip_prefix(shared).ok()?.join(path.file_name()?);
-    Some(beside("", &("../".repeat(ups) + down.to_str()?)))
+    Some(beside(&way(root, path.parent()?)?, path.file_name()?.to_str()?))
+}
+
+/// The way from one folder to another, ending in `/`. There is none between two of Windows's drives.
+pub fn way(from: &Path, to: &Path) -> Option<String> {
+    let (from, to) = (resolved(from)?, resolved(to)?);
+    let (ups, shared) = from.ancestors().enumerate().find(|(_, ancestor)| to.starts_with(ancestor))?;
+    let down = to.strip_prefix(shared).ok()?.iter().map(|part| Some(format!("{}/", part.to_str()?)));
+    Some(format!("./{}{}", "../".repeat(ups), down.collect::<Option<String>>()?))
 }
 
 fn resolved(folder: &Path) -> Option<PathBuf> {

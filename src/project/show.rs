@@ -7,8 +7,8 @@ use std::{
 
 use super::{
     Files, Repro,
-    paths::{beside, relative},
-    presets,
+    paths::{EFFECT, beside},
+    presets, root,
 };
 use crate::{
     cook::{CookedEffect, CookedEmitter, Dial},
@@ -71,7 +71,9 @@ impl Show {
         inputs.sort_by_key(|timed| timed.tick);
         let mut camera = Camera::default().changed(self.scene.camera);
         for timed in inputs.extract_if(.., |timed| timed.tick == 0 && matches!(timed.input, Input::Camera(_))) {
-            camera = if let Input::Camera(change) = timed.input { camera.changed(change) } else { camera };
+            if let Input::Camera(change) = timed.input {
+                camera = camera.changed(change);
+            }
         }
         // Effects that collide with the stage must find it there, even if it was only hidden from view.
         let stage = Stage { kind: self.scene.stage.kind, floor_height: self.scene.stage.floor_height, ..stage };
@@ -85,7 +87,7 @@ impl Show {
             let path = &self.paths[effect];
             player.effect.name = match path.strip_prefix(presets::PREFIX) {
                 Some(_) if !bundled => path.clone(),
-                Some(name) => beside(root, &format!("{}{name}.vfx.json", presets::bundle_folder(name))),
+                Some(name) => beside(root, &format!("{}{name}{EFFECT}", presets::bundle_folder(name))),
                 None => beside(root, path),
             };
         }
@@ -93,22 +95,19 @@ impl Show {
 
     /// The text of `scene` for a file at `path`. `preset` is the name of the preset that this show is, if it is one.
     pub fn scene_text(&self, mut scene: Scene, path: &Path, preset: Option<&str>) -> Outcome<String> {
-        let slashed = |folder: &Path| folder.to_string_lossy().replace('\\', "/");
-        let folder = path.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
-        match (self.location.as_ref().zip(folder), preset) {
+        let way = self.location.as_ref().and_then(|root| root::way(path.parent()?, root));
+        match (way, preset) {
             (_, Some(name)) => {
                 scene.players.iter_mut().for_each(|player| player.effect.name = format!("{}{name}", presets::PREFIX))
             }
-            (Some((root, folder)), _) => {
-                self.name_effects(&mut scene, &format!("./{}/", relative(&slashed(&folder), &slashed(root))), false)
-            }
+            (Some(way), _) => self.name_effects(&mut scene, &way, false),
             _ => {
                 let message = format!("a scene at `{}` could not name the effects of `{}`", path.display(), self.title);
                 return Err(Diagnostic::new(
                     Code::FileUnwritable,
                     message,
                     "effects and a folder that are on disk",
-                    "unpack the repro first, and choose a folder that exists",
+                    "unpack the repro first, and choose a folder that exists on the project's drive",
                 ));
             }
         }
@@ -133,10 +132,12 @@ impl Show {
         match action {
             Action::Set(patch) => patch.iter().try_for_each(|(name, numbers)| {
                 let declares = |effect: &&Arc<CookedEffect>| effect.parameters.iter().any(|field| field.name == *name);
-                let declaring = effects.iter().filter(declares);
-                let mut checked =
-                    declaring.chain(effects.first().filter(|_| !effects.iter().any(|effect| declares(&effect))));
-                checked.try_for_each(|effect| effect.encode(name, numbers).map(drop))
+                let mut checked: Vec<_> = effects.iter().filter(declares).collect();
+                if checked.is_empty() {
+                    // It gives the error for an unknown name.
+                    checked.extend(effects.first());
+                }
+                checked.iter().try_for_each(|effect| effect.encode(name, numbers).map(drop))
             }),
             Action::Event(event) => {
                 let channels = emitters().flat_map(|emitter| &emitter.channels).map(|channel| &*channel.id);

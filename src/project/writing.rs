@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use atomic_write_file::AtomicWriteFile;
@@ -11,7 +11,7 @@ use atomic_write_file::AtomicWriteFile;
 use super::Files;
 use crate::diagnostic::{Code, Diagnostic, Outcome};
 
-/// Writes new files under `folder`. If any of them is there already, it writes nothing.
+/// Writes new files under `folder`. If any of them is there already or cannot be written, it leaves none.
 pub fn create_files(folder: &Path, files: &Files) -> Outcome<()> {
     if let Some(taken) = files.keys().map(|path| folder.join(path)).find(|path| path.symlink_metadata().is_ok()) {
         let message = format!("`{}` is there already, so nothing was written", taken.display());
@@ -22,20 +22,38 @@ pub fn create_files(folder: &Path, files: &Files) -> Outcome<()> {
             "choose another folder",
         ));
     }
-    files.iter().try_for_each(|(path, bytes)| {
+    let mut made = Vec::new();
+    let written = files.iter().try_for_each(|(path, bytes)| {
         let path = folder.join(path);
-        let write = || {
+        let mut write = || {
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::File::create_new(&path)?.write_all(bytes).inspect_err(|_| _ = fs::remove_file(&path))
+            let mut file = fs::File::create_new(&path)?;
+            made.push(path.clone());
+            file.write_all(bytes)
         };
         write().map_err(|error| unwritable(&path, &error))
-    })
+    });
+    if written.is_err() {
+        // They would stand in the way of the next try.
+        made.iter().for_each(|path| _ = fs::remove_file(path));
+    }
+    written
 }
 
 /// Replaces a file all at once, so that a failure leaves the old one whole.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Outcome<()> {
-    let mut file = begin_file(path)?;
-    file.write_all(bytes).and_then(|()| file.commit()).map_err(|error| unwritable(path, &error))
+    write_files([(path.to_owned(), bytes)])
+}
+
+/// Replaces files that belong together, in order, but none before all are on the disk.
+pub fn write_files<'a>(files: impl IntoIterator<Item = (PathBuf, &'a [u8])>) -> Outcome<()> {
+    let mut ready = Vec::new();
+    for (path, bytes) in files {
+        let mut file = begin_file(&path)?;
+        file.write_all(bytes).and_then(|()| file.sync_all()).map_err(|error| unwritable(&path, &error))?;
+        ready.push((path, file));
+    }
+    ready.into_iter().try_for_each(|(path, file)| file.commit().map_err(|error| unwritable(&path, &error)))
 }
 
 /// A file that takes the place of the one at `path` when it is committed. That one's permissions

@@ -163,13 +163,14 @@ impl Effect {
     fn read(root: &Node<'_>) -> Outcome<Self> {
         let version = root.object()?.get("schemaVersion");
         let version = version.coded(Code::SourceVersionUnsupported);
-        root.get("sceneVersion").optional(|key| {
-            Err::<(), _>(key.error(
-                "this is a scene, where an effect is needed".to_owned(),
+        if root.get("sceneVersion").exists() {
+            let message = "this is a scene, where an effect is needed".to_owned();
+            return Err(root.get("sceneVersion").error(
+                message,
                 "an effect",
                 "name a .vfx.json file; scenes cannot be nested",
-            ))
-        })?;
+            ));
+        }
         version.number_that("3, for Program v3", |version| version == 3.0)?;
         let nodes = root.closed(EFFECT_KEYS)?.get("emitters").items(SOME)?;
         limits::EMITTERS.check(nodes.len(), &root.get("emitters").place)?;

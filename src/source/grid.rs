@@ -100,7 +100,8 @@ fn checked_size(sides: [f32; 3], file: &Named) -> Outcome<UVec3> {
 
 /// Three sizes, the six bounds (which the field's transform replaces), then the vectors.
 fn read_fga(bytes: &[u8], file: &Named) -> Outcome<(UVec3, Vec<f32>)> {
-    let text = str::from_utf8(bytes).map_err(|_| refuse(file, "is not UTF-8 text", "save it as UTF-8"))?;
+    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text = text.ok_or_else(|| refuse(file, "is not UTF-8 text", "save it with the UTF-8 encoding"))?;
     let source = SourceFile::new(&*file.name, text);
     let words = source.text.split(|c: char| c == ',' || c.is_whitespace());
     let floats = words.filter(|word| !word.is_empty()).map(|word| {

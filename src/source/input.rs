@@ -101,11 +101,8 @@ pub(super) fn read_multiplier(node: &Node<'_>) -> Outcome<f64> {
 pub(super) fn read_rotation(node: &Node<'_>) -> Outcome<Quat> {
     // One that is of unit length already keeps its bits, so that a saved scene plays exactly as it was recorded.
     let written = node.vec4()?;
-    let unit = Some(written)
-        .filter(|written| (written.length() - 1.0).abs() < 1e-6)
-        .or(written.try_normalize())
-        .map(Quat::from_vec4);
-    unit.ok_or_else(|| node.unexpected("a quaternion [x, y, z, w] that is not zero"))
+    let unit = if (written.length() - 1.0).abs() < 1e-6 { Some(written) } else { written.try_normalize() };
+    unit.map(Quat::from_vec4).ok_or_else(|| node.unexpected("a quaternion [x, y, z, w] that is not zero"))
 }
 
 /// One number for all axes, or three.

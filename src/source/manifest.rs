@@ -150,7 +150,9 @@ impl Manifest {
             .iter()
             .map(|((player, id), at)| json!({ "player": player, "emitter": id, "renderer": at }))
             .collect();
-        self.view.camera.into_iter().for_each(|camera| view["camera"] = camera.to_json());
+        if let Some(camera) = self.view.camera {
+            view["camera"] = camera.to_json();
+        }
         let gaps = self.gaps.iter().map(
             |gap| json!({ "player": gap.player, "from": gap.ticks.start, "to": gap.ticks.end, "settled": gap.settled }),
         );
@@ -171,7 +173,9 @@ impl Manifest {
             "statistics": self.statistics,
             "snapshot": self.snapshot,
         });
-        self.range.iter().for_each(|range| manifest["range"] = json!({ "from": range.start, "to": range.end }));
+        if let Some(range) = &self.range {
+            manifest["range"] = json!({ "from": range.start, "to": range.end });
+        }
         format!("{manifest:#}\n")
     }
 }

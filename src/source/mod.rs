@@ -20,6 +20,7 @@ mod renderer;
 mod scene;
 mod schema;
 pub mod shapes;
+mod srgb;
 mod texture;
 pub mod writer;
 
@@ -41,5 +42,5 @@ pub use pack::{
 pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sorting};
 pub use scene::{Lighting, Player, RandomStream, Scene, Stage, StageKind, Transform};
 pub use schema::SchemaKind;
+pub use srgb::{linear_from_srgb, srgb_from_linear};
 pub use texture::Texture;
-pub use texture::{linear_from_srgb, srgb_from_linear};

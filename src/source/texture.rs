@@ -7,7 +7,7 @@ use half::f16;
 use image::{ColorType, ImageFormat, ImageReader};
 use rayon::prelude::*;
 
-use super::{json::Named, limits, material::ColorSpace};
+use super::{json::Named, limits, material::ColorSpace, srgb::linear_from_srgb};
 use crate::diagnostic::{Code, Diagnostic, Outcome};
 
 /// Alpha is premultiplied, so that clear texels lend no colour to their neighbours when filtered.
@@ -31,7 +31,9 @@ impl Texture {
             Diagnostic::new(Code::TextureInvalid, message, expected, "export it again in one of these formats")
                 .at(&file.place)
         };
-        let format = ImageFormat::from_path(&file.name).map_err(|error| refuse(&error))?;
+        // Only a TGA has nothing at its start to be told by.
+        let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
+        let format = format.map_or_else(|| ImageFormat::from_path(&file.name), Ok).map_err(|error| refuse(&error))?;
         let reader = || ImageReader::with_format(Cursor::new(bytes), format);
         let (width, height) = reader().into_dimensions().map_err(|error| refuse(&error))?;
         limits::TEXTURE_SIDE.check(width.max(height) as usize, &file.place)?;
@@ -65,14 +67,6 @@ impl Texture {
 
 fn pack(texel: Vec4) -> [f16; 4] {
     texel.to_array().map(f16::from_f32)
-}
-
-pub fn srgb_from_linear(value: f32) -> f32 {
-    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
-}
-
-pub fn linear_from_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
 /// Averages the texels that each smaller one covers. The image crate's filters clamp HDR values.

@@ -119,6 +119,14 @@ fn fields_and_meshes() {
 }
 
 #[test]
+fn gltf_files() {
+    let attributes = json!({ "attributes": { "POSITION": 0, "NORMAL": 1, "COLOR_0": 1 } });
+    let fixture = Fixture::new(&spawning(""), drawn(1, json!({ "kind": "mesh", "mesh": "a.gltf" })))
+        .file("a.gltf", super::source::gltf(attributes, json!({ "byteOffset": 0 })));
+    fuzz(&files_of(&fixture), &[".gltf"], |files, _| check(files, Some("fx.vfx.json")));
+}
+
+#[test]
 fn directives() {
     let shared = "#define_import_path own::things\n#import emberscope::noise::{curl_noise as curl}\n#ifdef FAST\nconst GAIN: f32 = 2.0;\n#else\nconst GAIN: f32 = 1.0;\n#endif
         // forgeax-vfx-default wind = vec3<f32>(1, 0, 0.5)\nstruct VfxParameters { wind: vec3<f32>, }";

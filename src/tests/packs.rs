@@ -9,7 +9,7 @@ use crate::{
     capture::capture,
     diagnostic::{Code, Diagnostic},
     edit::{Address, Change, Documents},
-    project::{Drafts, Folder, Project, Show},
+    project::{Drafts, Folder, Packed, Project, Show},
     source::RandomStream,
 };
 use glam::Vec3;
@@ -281,4 +281,21 @@ fn a_shader_with_one_uniform_a_switch_that_is_off_and_a_namesake_of_a_value_draw
             .unwrap();
     assert_eq!(show.remarks().next(), None);
     assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.0, 0.0), Vec3::splat(1.5), 0.01);
+}
+
+#[test]
+fn a_scene_reaches_a_pack_outside_the_root_and_takes_it_into_a_repro() {
+    let (folder, pack) = (tempfile::tempdir().unwrap(), assets().join("vfx/plain.pack.json"));
+    let root = folder.path().join("scenes");
+    let fixture = Fixture::new(&spawning(""), burst(1)).file("still.vfx.wgsl", spawning(""));
+    fs::copy(&pack, folder.path().join("plain.pack.json")).unwrap();
+    for named in ["../plain.pack.json", pack.to_str().unwrap()] {
+        fixture.clone().players([json!({ "effect": format!("{named}#beam") })]).write_to(&root);
+        let project = Project::open(&root, None).unwrap();
+        assert_eq!(project.check(false).iter().find(|found| found.is_error()), None);
+        let show = project.load().show.unwrap();
+        let packed = Packed::new(&show.sources, &show.entry);
+        let alone = Project::new(Folder::in_memory("", packed.files.into()), Some(packed.entry)).load();
+        assert_eq!(alone.only_effect().unwrap().fingerprint, show.effects[0].fingerprint);
+    }
 }

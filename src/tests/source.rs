@@ -1,9 +1,13 @@
-//! The JSON formats: codes, paths, places and hints.
+//! The files that artists write: what is read from them, and how each mistake is reported.
 
 use crate::{
     diagnostic::{Code, SourceFile},
-    source::{Effect, Material, Scene},
+    project::free_name,
+    source::{Effect, Grid, Material, Named, Scene},
 };
+use base64::{Engine, prelude::BASE64_STANDARD};
+use glam::Vec3;
+use image::ImageFormat;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -146,6 +150,84 @@ fn a_scene_is_checked_against_its_effects() {
         let error = fixture.clone().inputs(json!([merged(json!({ "tick": 1 }), input)])).error();
         assert_eq!((error.code, &*error.place.unwrap().file.name), (code, "test.scene.json"));
     }
+}
+
+fn with_mesh(name: &str, content: &str) -> Fixture {
+    Fixture::new(&spawning(""), drawn(1, json!({ "kind": "mesh", "mesh": name }))).file(name, content)
+}
+
+#[test]
+fn an_obj_may_have_comments_tabs_weights_and_short_uvs() {
+    let show = with_mesh("a.obj", "v\t0 0 0 # tip\n v 1 0 0 1\nv 0 1 0\nvt 0.5\nf 1/1 2/1 3/1 # 9\n").show();
+    let vertices = &show.effects[0].emitters[0].looks[0].mesh.as_ref().unwrap().vertices;
+    assert_eq!(vertices.iter().map(|own| own.position).collect::<Vec<_>>(), [Vec3::ZERO, Vec3::X, Vec3::Y]);
+    assert!(vertices.iter().all(|own| own.uv.x == 0.5 && own.color == [1.0; 4]));
+}
+
+/// One triangle as accessor 0, and `accessor` as number 1.
+pub(super) fn gltf(primitive: Value, accessor: Value) -> String {
+    let data = BASE64_STANDARD.encode(bytemuck::bytes_of(&[Vec3::ZERO, Vec3::X, Vec3::Y]));
+    let positions = json!({ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0] });
+    let file = json!({
+        "asset": { "version": "2.0" },
+        "buffers": [{ "byteLength": 36, "uri": format!("data:application/octet-stream;base64,{data}") }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "accessors": [positions, merged(positions.clone(), accessor)],
+        "meshes": [{ "primitives": [merged(json!({ "attributes": { "POSITION": 0 } }), primitive)] }],
+    });
+    file.to_string()
+}
+
+#[test]
+fn a_gltf_needs_only_positions_and_an_accessor_that_does_not_fit_is_refused() {
+    let bare = with_mesh("a.gltf", &gltf(json!({}), json!({}))).show();
+    assert_eq!(bare.effects[0].emitters[0].looks[0].mesh.as_ref().unwrap().indices, [0, 1, 2]);
+    let using = |name: &str, at: u32| json!({ "attributes": merged(json!({ "POSITION": 0 }), json!({ name: at })) });
+    for (primitive, accessor) in [
+        (using("POSITION", 7), json!({})),
+        (using("POSITION", 1), json!({ "componentType": 5123 })),
+        (using("POSITION", 1), json!({ "count": 0 })),
+        (using("TEXCOORD_0", 1), json!({ "componentType": 5122, "type": "VEC2" })),
+        (using("COLOR_0", 1), json!({ "type": "SCALAR" })),
+        (json!({ "indices": 1 }), json!({ "type": "SCALAR" })),
+    ] {
+        let error = with_mesh("a.gltf", &gltf(primitive, accessor)).error();
+        assert!(error.code == Code::MeshInvalid && error.message.contains("accessor"), "{error}");
+    }
+}
+
+#[test]
+fn an_image_is_read_as_what_it_is_and_changes_the_revision_but_not_the_fingerprint() {
+    let loaded = [ImageFormat::Png, ImageFormat::Jpeg].map(|format| {
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        image::GrayImage::new(5, 3).write_to(&mut bytes, format).unwrap();
+        let fixture = Fixture::new(&spawning(""), drawn(1, billboard(json!({ "material": "m" }))));
+        fixture
+            .material("m", json!({ "texture": "a.png" }))
+            .file("a.png", bytes.get_ref())
+            .project("fx.vfx.json")
+            .load()
+    });
+    let [png, jpeg] = loaded.each_ref().map(|loaded| loaded.only_effect().unwrap());
+    assert_eq!(jpeg.emitters[0].looks[0].texture.as_ref().unwrap().width, 5);
+    assert!(png.fingerprint == jpeg.fingerprint && loaded[0].revision != loaded[1].revision);
+}
+
+#[test]
+fn a_shared_module_or_a_field_in_utf_16_is_said_to_be_so() {
+    let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let importing = Fixture::new(&module("#import own::f", "f();", ""), burst(1));
+    let error = importing.file("own.wgsl", wide("\u{feff}#define_import_path own\nfn f() {}")).error();
+    assert!(error.message.contains("`own.wgsl` is not UTF-8"), "{error}");
+    let name = Named { name: "a.fga".to_owned(), place: error.place.unwrap() };
+    assert!(Grid::decode(&wide("1,1,1,0,0,0,1,1,1,0,0,0"), &name).unwrap_err().message.contains("not UTF-8"));
+}
+
+#[test]
+fn a_taken_name_gets_the_next_number() {
+    let is_taken = |name: &str| ["sparks", "sparks-2", "tick-30"].contains(&name);
+    let names = ["smoke", "sparks", "sparks-2", "tick-30"].map(|name| free_name(name, is_taken));
+    assert_eq!(names, ["smoke", "sparks-3", "sparks-3", "tick-30-2"]);
 }
 
 proptest! {

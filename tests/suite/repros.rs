@@ -119,6 +119,13 @@ fn the_sample_of_version_1_opens_at_its_moment() {
 }
 
 #[test]
+fn a_program_that_is_cooked_from_a_repro_has_its_files() {
+    let shell = elsewhere(VERSION_1);
+    shell.run("cook a.vfxrepro -o a.vfxprogram", 0);
+    assert_eq!(shell.json("describe a.vfxprogram", 0), shell.json("describe a.vfxrepro", 0));
+}
+
+#[test]
 fn a_cut_newer_oversized_or_escaping_repro_is_refused_and_writes_nothing() {
     let with_entry = |name: &str| zipped([entries(VERSION_1), vec![(name.to_owned(), b"x".to_vec())]].concat());
     // The last entry of the zip's directory claims to unpack to 2 GiB.

@@ -7,7 +7,6 @@ use std::{
 
 use super::{scripts, stock};
 use crate::{
-    cook::fingerprint,
     diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
     project::{
         Folder,
@@ -17,10 +16,11 @@ use crate::{
     source::{AssetKind, GuidMap, ImageImport, Named, PROJECT_FILE, Pack, PackAsset, limits},
 };
 
-/// The packs of the last load, by path and content, so that a reload parses only those that have changed.
+/// The last parse of each pack, so that a reload parses only those that have changed.
 #[derive(Default)]
-pub struct Packs(Mutex<HashMap<String, Outcome<Arc<Pack>>>>);
+pub struct Packs(Mutex<HashMap<String, Listed>>);
 
+#[derive(Clone)]
 struct Listed {
     path: String,
     bytes: Arc<[u8]>,
@@ -45,20 +45,21 @@ pub(super) enum Home<'a> {
 }
 
 impl<'a> Catalog<'a> {
-    /// `also` are packs that the search of the root may not reach.
-    pub fn new(folder: &'a Folder, known: &Packs, also: &[String]) -> Self {
-        let mut paths: Vec<_> = folder.with_suffix(PACK).collect();
-        paths.extend(also.iter().map(String::as_str).filter(|path| !paths.contains(path)).collect::<Vec<_>>());
+    /// `unlisted` are packs that the search of the root does not reach.
+    pub fn new(folder: &'a Folder, known: &Packs, unlisted: &[String]) -> Self {
         let mut known = known.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let old = std::mem::take(&mut *known);
-        let packs = paths.into_iter().map(|path| {
-            let read = folder.peek(path, limits::PACK_BYTES);
-            let bytes = read.clone().unwrap_or_default();
-            let key = fingerprint([folder.display(path).as_bytes(), &bytes]);
-            let parse = || Pack::parse(&folder.decode(path, &bytes)?).map(Arc::new);
-            let pack = read.and_then(|_| old.get(&key).cloned().unwrap_or_else(parse));
-            known.insert(key, pack.clone());
-            Listed { path: path.to_owned(), bytes, pack }
+        let packs = folder.with_suffix(PACK).chain(unlisted.iter().map(String::as_str)).map(|path| {
+            let bytes = match folder.peek(path, limits::PACK_BYTES) {
+                Ok(bytes) => bytes,
+                Err(error) => return Listed { path: path.to_owned(), bytes: Arc::default(), pack: Err(error) },
+            };
+            let pack = match known.get(&folder.display(path)) {
+                Some(old) if old.bytes == bytes => old.pack.clone(),
+                _ => folder.decode(path, &bytes).and_then(|file| Pack::parse(&file)).map(Arc::new),
+            };
+            let listed = Listed { path: path.to_owned(), bytes, pack };
+            known.insert(folder.display(path), listed.clone());
+            listed
         });
         let (packs, mut assets): (Vec<_>, HashMap<_, Vec<_>>) = (packs.collect(), HashMap::new());
         for (number, listed) in packs.iter().enumerate() {
@@ -140,16 +141,13 @@ impl<'a> Catalog<'a> {
             let text = |asset: &PackAsset| {
                 asset.payload.as_ref().ok().map(|place| place.text().split_whitespace().collect::<String>())
             };
-            remarks.extend(others.iter().find(|(_, other)| listed.path != from && text(other) != text(asset)).map(
-                |(other, _)| {
-                    let [used, other] = [listed, other].map(|own| self.folder.display(&own.path));
-                    let message =
-                        format!("`{used}` and `{other}` have different assets with this GUID; the first is used");
-                    Diagnostic::new(Code::GuidAmbiguous, message, "one asset for each GUID", "remove the copy")
-                        .warning()
-                        .at(&name.place)
-                },
-            ));
+            if let Some((other, _)) = others.iter().find(|(_, other)| listed.path != from && text(other) != text(asset))
+            {
+                let [used, other] = [listed, other].map(|own| self.folder.display(&own.path));
+                let message = format!("`{used}` and `{other}` have different assets with this GUID; the first is used");
+                let found = Diagnostic::new(Code::GuidAmbiguous, message, "one asset for each GUID", "remove the copy");
+                remarks.push(found.warning().at(&name.place));
+            }
             return self.used(listed).map(|_| Some(Home::Packed(asset)));
         }
         match self.mapped(from, &guid)?.or_else(|| stock::builtin_of(&guid).map(Home::Builtin)) {

@@ -8,12 +8,12 @@ use uuid::Uuid;
 use super::packed::Packer;
 use crate::{
     cook::{CookedEffect, CookedEmitter, DEFAULT_MODULE, Field, Inlined, inlined, not_portable},
-    diagnostic::{Diagnostic, Outcome},
+    diagnostic::{Diagnostic, Outcome, push_once},
     project::{
-        Files, Folder, Project, Show,
+        Files, Folder, Project, Show, free_name,
         load::Checked,
-        paths::{PACK, has_suffix, plain_name, stem},
-        unwritable, write_file,
+        paths::{MODULE, PACK, has_suffix, plain_name, stem},
+        unwritable, write_files,
     },
     source::{GuidMap, PROJECT_FILE, Space, is_guid, printer::printed},
 };
@@ -26,7 +26,8 @@ fn shared_custom(effect: &CookedEffect) -> Option<Vec<Field>> {
     let mut all: Vec<Field> = Vec::new();
     for field in effect.emitters.iter().flat_map(|emitter| &emitter.program.custom) {
         match all.iter().find(|known| known.name == field.name) {
-            Some(known) => (known.ty == field.ty).then_some(())?,
+            Some(known) if known.ty != field.ty => return None,
+            Some(_) => {}
             None => all.push(field.clone()),
         }
     }
@@ -35,27 +36,22 @@ fn shared_custom(effect: &CookedEffect) -> Option<Vec<Field>> {
     (words <= 16).then_some(all)
 }
 
-fn emitter_json(packer: &mut Packer, effect: &CookedEffect, emitter: &CookedEmitter) -> Value {
+/// `custom` are the fields that its `VfxCustom` is to have.
+fn emitter_json(packer: &mut Packer, effect: &CookedEffect, emitter: &CookedEmitter, custom: &[Field]) -> Value {
     let CookedEmitter { source, program, looks, grids } = emitter;
-    let (mut authored, custom) =
-        (source.authored.clone(), shared_custom(effect).unwrap_or_else(|| program.custom.clone()));
+    let mut authored = source.authored.clone();
     if source.module.name != DEFAULT_MODULE || !(custom.is_empty() && effect.parameters.is_empty()) {
-        let Inlined { text, stand_ins } = inlined(program, &effect.parameters, &custom);
+        let Inlined { text, stand_ins } = inlined(program, &effect.parameters, custom);
         let bytes: Arc<[u8]> = format!("{HEADER}\n{text}").into_bytes().into();
-        let names = (1..).map(|number| {
-            format!(
-                "{}.{}{}.vfx.wgsl",
-                packer.stem,
-                plain_name(&source.id),
-                if number == 1 { String::new() } else { format!("-{number}") }
-            )
-        });
         let known = packer.files.iter().find(|(_, own)| **own == bytes).map(|(name, _)| name.clone());
-        let name = known
-            .or_else(|| {
-                names.into_iter().find(|name| packer.files.keys().all(|taken| !taken.eq_ignore_ascii_case(name)))
-            })
-            .unwrap_or_default();
+        let name = known.unwrap_or_else(|| {
+            // Windows and macOS take names that differ only in case for one file.
+            let is_taken = |name: &str| {
+                let file = format!("{name}{MODULE}").to_lowercase();
+                packer.files.keys().any(|taken| taken.to_lowercase() == file)
+            };
+            free_name(&format!("{}.{}", packer.stem, plain_name(&source.id)), is_taken) + MODULE
+        });
         authored["program"]["module"] = name.clone().into();
         packer.files.insert(name, bytes);
         for (path, meaning) in stand_ins {
@@ -119,7 +115,12 @@ pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path) -> Checked<V
         fields: Map::new(),
         losses: Vec::new(),
     };
-    let emitters: Value = effect.emitters.iter().map(|emitter| emitter_json(&mut packer, effect, emitter)).collect();
+    let shared = shared_custom(effect);
+    let emitters = effect
+        .emitters
+        .iter()
+        .map(|emitter| emitter_json(&mut packer, effect, emitter, shared.as_ref().unwrap_or(&emitter.program.custom)));
+    let emitters: Value = emitters.collect();
     let key = format!("effect/{}", effect.name);
     packer.assets.shift_insert(0, key, json!({ "kind": "particle-effect", "name": effect.name, "payload": { "schemaVersion": 3, "emitters": emitters } }));
     let pack = json!({ "schemaVersion": "3.0.0", "packageId": package.to_string(), "assets": packer.assets });
@@ -147,13 +148,10 @@ pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path) -> Checked<V
     fs::create_dir_all(folder).map_err(|error| vec![unwritable(folder, &error)])?;
     // The pack goes last, so that it never names a file that is not there.
     let in_order = files.iter().filter(|(file, _)| **file != name).chain(files.get_key_value(&*name));
-    in_order
-        .into_iter()
-        .try_for_each(|(file, bytes)| write_file(&folder.join(file), bytes))
-        .map_err(|error| vec![error])?;
+    write_files(in_order.map(|(file, bytes)| (folder.join(file), &bytes[..]))).map_err(|error| vec![error])?;
     let mut losses = packer.losses;
     for found in not_portable(&written) {
-        losses.extend((!losses.iter().any(|known| known.message == found.message)).then(|| found.warning()));
+        push_once(&mut losses, found.warning());
     }
     Ok(losses)
 }

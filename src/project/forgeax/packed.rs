@@ -9,8 +9,8 @@ use uuid::Uuid;
 use super::stock;
 use crate::{
     cook::{Look, fingerprint},
-    diagnostic::{Code, Diagnostic, Place},
-    project::{Files, paths::stem},
+    diagnostic::{Code, Diagnostic, Place, push_once},
+    project::{Files, free_name, paths::stem},
     source::{
         Blend, Camera, Grid, ImageImport, Named, Renderer, RendererKind, Shape, Texture, WidthUnits, guid_in, is_guid,
         srgb_from_linear, writer::number,
@@ -41,15 +41,13 @@ fn mark(content: &[u8]) -> String {
 impl Packer {
     pub fn lose(&mut self, place: &Place, message: String, hint: &str) {
         let loss = Diagnostic::new(Code::NotPortable, message, "what ForgeaX can do", hint).warning().at(place);
-        self.losses.extend((!self.losses.iter().any(|known| known.message == loss.message)).then_some(loss));
+        push_once(&mut self.losses, loss);
     }
 
     /// Adds an asset, unless the same is there already, and gives its GUID.
     pub fn add(&mut self, kind: &str, name: &str, payload: Value) -> String {
         let entry = json!({ "kind": kind, "payload": payload });
-        let mut keys =
-            (1..).map(|number| if number == 1 { format!("{kind}/{name}") } else { format!("{kind}/{name}-{number}") });
-        let key = keys.find(|key| self.assets.get(key).is_none_or(|known| *known == entry)).unwrap_or_default();
+        let key = free_name(&format!("{kind}/{name}"), |key| self.assets.get(key).is_some_and(|known| *known != entry));
         self.assets.insert(key.clone(), entry);
         guid_in(&self.package, &key)
     }
@@ -110,7 +108,9 @@ impl Packer {
             "metallic": number(own.metallic),
             "roughness": number(own.roughness),
         });
-        for texture in look.texture.iter().filter(|_| !kind.is_strip()) {
+        if let Some(texture) = &look.texture
+            && !kind.is_strip()
+        {
             values["baseColorTexture"] =
                 self.texture(texture, own.sampler.address[0] == wgpu::AddressMode::Repeat).into();
         }
@@ -126,10 +126,10 @@ impl Packer {
             Some(json!({ "name": name, "type": ty, "visibility": "vertex-fragment", "lane": lane }))
         });
         let mut payload = json!({ "passes": [pass], "values": values });
-        Some(inputs.collect::<Vec<_>>())
-            .filter(|inputs| !inputs.is_empty())
-            .into_iter()
-            .for_each(|inputs| payload["particleInputs"] = inputs.into());
+        let inputs: Vec<_> = inputs.collect();
+        if !inputs.is_empty() {
+            payload["particleInputs"] = inputs.into();
+        }
         self.add("material", &name, payload)
     }
 
@@ -151,19 +151,12 @@ impl Packer {
         if !renderer.material.as_ref().is_some_and(|own| is_guid(&own.name)) {
             authored["material"] = self.material(renderer, look).into();
         }
-        if let (Shape::Mesh { mesh: Named { name, .. }, .. }, Some(mesh)) = (&renderer.shape, &look.mesh)
+        if let (Shape::Mesh { mesh: Named { name, .. }, .. }, Some(mesh)) = (&renderer.shape, &look.authored_mesh)
             && !is_guid(name)
         {
             let stock = stock::mesh_guid(name).map(str::to_owned);
-            authored["mesh"] = stock
-                .unwrap_or_else(|| {
-                    self.add(
-                        "mesh",
-                        &stem(&name.replace('\\', "/")),
-                        if look.shows_insides { mesh.outsides().to_payload() } else { mesh.to_payload() },
-                    )
-                })
-                .into();
+            authored["mesh"] =
+                stock.unwrap_or_else(|| self.add("mesh", &stem(&name.replace('\\', "/")), mesh.to_payload())).into();
             if mesh.vertices.iter().any(|vertex| vertex.color != [1.0; 4]) {
                 self.lose(
                     &renderer.place,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::catalog::Home;
 use crate::{
     cook::{BoundTexture, FoundMaterial, fingerprint},
-    diagnostic::{Code, Diagnostic, Outcome},
+    diagnostic::{Code, Diagnostic, Outcome, push_once},
     project::assets::Assets,
     source::{AssetKind, Grid, Material, MaterialValue, Mesh, Named, PackMaterial, RendererKind, Sampler, Texture},
 };
@@ -79,7 +79,7 @@ impl Assets<'_, '_> {
             Err(error) => Err(error),
         };
         let texture = texture.unwrap_or_else(|error| {
-            remarks.extend((!remarks.iter().any(|known| known.message == error.message)).then(|| error.warning()));
+            push_once(remarks, error.warning());
             Arc::new(Texture::white())
         });
         if let Some(Home::Packed(asset)) =

@@ -152,8 +152,12 @@ impl PackMaterial {
         let parameter = self.parameters.iter().find(|own| own.name == name);
         let is_srgb = parameter.and_then(|own| own.is_srgb.or((own.ty == "color").then_some(true))).unwrap_or(is_color);
         let mut numbers = self.raw(name);
-        numbers.iter_mut().take(if is_srgb { 3 } else { 0 }).for_each(|channel| *channel = linear_from_srgb(*channel));
-        numbers.extend((numbers.len() == 3 && parameter.is_some_and(|own| own.ty == "color")).then_some(1.0));
+        if is_srgb {
+            numbers.iter_mut().take(3).for_each(|channel| *channel = linear_from_srgb(*channel));
+        }
+        if numbers.len() == 3 && parameter.is_some_and(|own| own.ty == "color") {
+            numbers.push(1.0);
+        }
         numbers
     }
 

@@ -97,7 +97,9 @@ impl PackAsset {
         let given = [entry.get("name").name().ok(), key, entry.get("sourceKey").name().ok(), Some(&guid)];
         let mut names: Vec<String> = Vec::new();
         for name in given.into_iter().flatten() {
-            names.extend((!name.is_empty() && names.iter().all(|known| known != name)).then(|| name.to_owned()));
+            if !name.is_empty() && names.iter().all(|known| known != name) {
+                names.push(name.to_owned());
+            }
         }
         let payload = entry.object().and_then(|_| {
             payload.exists().then(|| payload.place.clone()).ok_or_else(|| payload.unexpected("an object"))

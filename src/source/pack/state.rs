@@ -79,7 +79,9 @@ impl RenderState {
         let kept =
             BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::One, ..BlendComponent::OVER };
         let is_light = state.mode() == Blend::Additive;
-        state.blend.iter_mut().filter(|_| is_light).for_each(|blend| blend.alpha = kept);
+        if is_light && let Some(blend) = &mut state.blend {
+            blend.alpha = kept;
+        }
         state
     }
 
