@@ -1,6 +1,4 @@
-//! Writes a session's present moment as a repro, and a repro as an editable project.
-
-use std::path::{Path, PathBuf};
+//! Writes a session's present moment as a repro.
 
 use glam::UVec2;
 use serde_json::Value;
@@ -9,7 +7,7 @@ use super::statistics;
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
     gpu::Gpu,
-    project::{Packed, RECORDED_SCENE, Repro, Show, create_files},
+    project::{Packed, Repro, Show},
     session::Session,
     source::{Adapter, Manifest},
 };
@@ -78,31 +76,4 @@ pub(super) fn repro_of(show: &Show) -> Outcome<&Repro> {
             "write one with `emberscope capture`",
         )
     })
-}
-
-/// Writes an opened repro's files into `folder`, with a scene that plays its inputs, and gives that
-/// scene's path. If any of the files is there already, it writes nothing.
-pub fn unpack(show: &Show, folder: &Path) -> Outcome<PathBuf> {
-    let Repro { manifest, screenshot, files } = repro_of(show)?;
-    let mut scene = show.recorded(&manifest.inputs, manifest.view.stage);
-    show.name_effects(&mut scene, &manifest.root, true);
-    // A repro of an unpacked repro has such a scene already.
-    let name = std::iter::successors(Some(RECORDED_SCENE.to_owned()), |name| Some(format!("next-{name}")))
-        .find(|name| !files.contains_key(name))
-        .unwrap_or_default();
-    let note = format!(
-        "Tick {} at {} ticks a second, on {}.\n\n{}\n",
-        manifest.tick, manifest.hz, manifest.adapter.name, manifest.note
-    );
-    let mut files = files.clone();
-    files.extend(
-        [
-            (name.clone(), scene.to_text().into_bytes()),
-            ("repro-note.txt".to_owned(), note.into_bytes()),
-            ("repro-screenshot.png".to_owned(), screenshot.clone()),
-        ]
-        .map(|(name, bytes)| (name, bytes.into())),
-    );
-    create_files(folder, &files)?;
-    Ok(folder.join(name))
 }

@@ -57,9 +57,9 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             });
             play.reach(&mut session, tick)?;
             let mut coloring = Coloring::of(view);
-            matches!(view, DebugView::Velocity | DebugView::Field)
-                .then(|| session.fit_range(&mut coloring))
-                .transpose()?;
+            if matches!(view, DebugView::Velocity | DebugView::Field) {
+                session.fit_range(&mut coloring)?;
+            }
             write_file(&output, &session.draw_as(size, (view, &coloring))?.read_png()?)?;
             return conclude(session.problems());
         }
@@ -120,7 +120,9 @@ fn inspect(target: &Target, play: &Play, ticks: &[u32], root: Option<&Path>, out
 fn diff([mut a, mut b]: [Session; 2], play: &Play, ticks: u32, as_json: bool, out: &mut impl Write) -> Done {
     let gpu = a.gpu().clone();
     let found = first_difference(&mut a, &mut b, ticks, |tick| {
-        play.lose_device_at.into_iter().filter(|loss| *loss == tick).for_each(|_| gpu.lose());
+        if play.lose_device_at == Some(tick) {
+            gpu.lose();
+        }
         true
     })?;
     (0..a.recoveries()).for_each(|_| report([&recovered(a.playhead())]));

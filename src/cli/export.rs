@@ -46,7 +46,9 @@ pub fn run(target: &Target, play: &Play, options: Exporting, root: Option<&Path>
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left").expect("the template is valid");
     let (bar, gpu, mut loss) = (ProgressBar::new(1).with_style(style), session.gpu().clone(), play.lose_device_at);
     let exported = export(&mut session, &request, &mut |done, frames| {
-        loss.take_if(|frame| done >= *frame).into_iter().for_each(|_| gpu.lose());
+        if loss.take_if(|frame| done >= *frame).is_some() {
+            gpu.lose();
+        }
         bar.set_length(frames.into());
         bar.set_position(done.into());
         !IS_CANCELLED.load(Ordering::Relaxed)

@@ -20,7 +20,9 @@ impl Target {
     pub fn load(&self, root: Option<&Path>, random: Option<RandomStream>) -> Done<Loaded> {
         let mut project = Project::open(&self.path, root)?;
         project.random = random;
-        self.effect.iter().try_for_each(|name| project.choose(name))?;
+        if let Some(name) = &self.effect {
+            project.choose(name)?;
+        }
         let loaded = project.load();
         report(loaded.show.iter().flat_map(Show::remarks));
         Ok(loaded)
@@ -51,7 +53,9 @@ impl Play {
             let prepared = if draws { engine.prepare_to_draw(show) } else { engine.prepare(show) }?;
             let mut session = Session::open(&engine, prepared, self.hz)?;
             session.set_checkpoint_budget(0);
-            self.seed.into_iter().for_each(|seed| session.set_seeds(seed));
+            if let Some(seed) = self.seed {
+                session.set_seeds(seed);
+            }
             if !self.set.is_empty() {
                 session.apply(patch.clone());
             }

@@ -5,6 +5,7 @@ use std::{fs, path::Path};
 use crate::{
     capture::{Alpha, Backdrop, Export, Form, export},
     diagnostic::Code,
+    project::create_files,
 };
 use glam::{UVec2, Vec3, Vec4, Vec4Swizzles};
 use image::Rgba32FImage;
@@ -142,6 +143,25 @@ fn a_cancelled_export_leaves_what_was_there() {
         assert_eq!(fs::read(folder.path().join(first)).unwrap(), b"old");
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+}
+
+#[test]
+fn files_that_belong_together_are_written_all_or_not_at_all() {
+    let folder = TempDir::new().unwrap();
+    let (sheet, sidecar) = (folder.path().join("x.png"), folder.path().join("x.flipbook.material.json"));
+    for path in [&sheet, &sidecar] {
+        fs::write(path, "old").unwrap();
+    }
+    let mut permissions = sidecar.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&sidecar, permissions).unwrap();
+    let request = Export { path: sheet.clone(), size: Some(SIZE), grid: Some(UVec2::ONE), ..Export::default() };
+    assert_eq!(export(&mut runner().at(0), &request, &mut |_, _| true).unwrap_err().code, Code::FileUnwritable);
+    assert_eq!(fs::read(sheet).unwrap(), b"old");
+
+    let files = ["a.txt", "x.png/b.txt"].map(|name| (name.to_owned(), b"new".as_slice().into()));
+    assert!(create_files(folder.path(), &files.into()).is_err());
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
 
 fn rigged(motion: Value) -> Fixture {

@@ -33,6 +33,8 @@ fn new_writes_a_copy_that_plays_like_the_preset_and_never_overwrites() {
     fs::write(&edited, "mine").unwrap();
     assert!(shell.run("new mine --from lightning", 1).1.contains("nothing was written"));
     shell.run("new mine --from fire", 0);
+    assert!(shell.run("new mine --name Aux", 1).1.contains("Windows"));
+    shell.run("describe . --effect mine\\fire.vfx.json", 0);
     assert_eq!(fs::read_to_string(edited).unwrap(), "mine");
 }
 
@@ -195,6 +197,8 @@ fn export_picks_a_range_and_refuses_what_a_format_cannot_hold() {
     assert!(matches!(probe("x.gif")[..], [640, 60..=75]), "a one-shot of two seconds gave {:?}", probe("x.gif"));
     shell.run("export test.scene.json -o=-y:;x.mp4 --size 65x33 --seconds 0.5 --fps 24 --lose-device-at 5", 0);
     assert_eq!(probe("-y:;x.mp4"), [66, 12]);
+    shell.run("export test.scene.json -o new/x#.png --size 8x8 --seconds 0.1", 0);
+    assert!(shell.0.path().join("new/x2.png").is_file());
     for wrong in ["x.vfx.json", "x.gif --backdrop transparent", "x.gif --fps 60", "x.mp4 --as flipbook"] {
         assert!(shell.run(&format!("export test.scene.json -o {wrong}"), 1).1.contains("vfx-export-invalid"));
     }

@@ -13,7 +13,7 @@ use super::{
     plan::Format,
     reel::Reel,
 };
-use crate::{diagnostic::Outcome, project::write_file};
+use crate::{diagnostic::Outcome, project::write_files};
 
 /// The share of a frame, at each side, over which it fades out, so that no sprite shows its square.
 const FEATHER: f32 = 0.04;
@@ -55,7 +55,10 @@ pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
         "loops": plan.loops,
         "frameBlend": true,
     });
-    write_file(&plan.path, &encode(sheet, plan, Blending::Linear))?;
-    write_file(&plan.path.with_extension("flipbook.material.json"), format!("{sidecar:#}\n").as_bytes())?;
+    let (sheet, sidecar) = (encode(sheet, plan, Blending::Linear), format!("{sidecar:#}\n"));
+    write_files([
+        (plan.path.clone(), &sheet[..]),
+        (plan.path.with_extension("flipbook.material.json"), sidecar.as_bytes()),
+    ])?;
     Ok(Some(plan.path.clone()))
 }

@@ -60,6 +60,9 @@ pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
         let Some(frame) = reel.frame(0, 0)? else { return Ok(None) };
         return write_file(&plan.path, &encode(frame, plan, Blending::Srgb)).map(|()| Some(plan.path.clone()));
     }
+    if let Some(folder) = plan.path.parent() {
+        fs::create_dir_all(folder).map_err(|error| unwritable(folder, &error))?;
+    }
     let workshop = workshop(&plan.path)?;
     let draft = |number: u32| workshop.path().join(number.to_string());
     let is_whole = reel.play(|first, frames| {

@@ -5,6 +5,7 @@ use std::{
     io::{self, Write},
     path::PathBuf,
     process::{Command, Stdio},
+    thread,
 };
 
 use super::{images::workshop, reel::Reel};
@@ -25,18 +26,21 @@ fn failed(cause: impl std::fmt::Display) -> Diagnostic {
 
 pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
     let (plan, workshop) = (reel.plan, workshop(&reel.plan.path)?);
-    let (log, blame) = (workshop.path().join("log"), |error: io::Error| unwritable(&plan.path, &error));
+    let blame = |error: io::Error| unwritable(&plan.path, &error);
     let mut file = begin_file(&plan.path)?;
-    let input = format!("-v error -f rawvideo -pix_fmt rgba -s {}x{} -r {} -i -", plan.size.x, plan.size.y, plan.fps);
+    let input =
+        format!("-v error -xerror -f rawvideo -pix_fmt rgba -s {}x{} -r {} -i -", plan.size.x, plan.size.y, plan.fps);
     let mut ffmpeg = Command::new("ffmpeg")
         .args(input.split_whitespace().chain(ENCODING.split_whitespace()))
         .current_dir(workshop.path())
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
-        .stderr(fs::File::create(&log).map_err(blame)?)
+        .stderr(Stdio::piped())
         .spawn()
         .map_err(|error| failed(format_args!("it cannot be started: {error}")))?;
     let mut pipe = ffmpeg.stdin.take().expect("its input is piped");
+    let complaints = ffmpeg.stderr.take().expect("its messages are piped");
+    let said = thread::spawn(|| io::read_to_string(complaints).unwrap_or_default());
     let played = reel.play(|_, frames| {
         frames.into_iter().try_for_each(|frame| pipe.write_all(frame.into_image().as_bytes()).map_err(failed))
     });
@@ -44,7 +48,7 @@ pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
     if matches!(played, Ok(false)) {
         _ = ffmpeg.kill();
     }
-    let (status, said) = (ffmpeg.wait().map_err(failed)?, fs::read_to_string(log).unwrap_or_default());
+    let (status, said) = (ffmpeg.wait().map_err(failed)?, said.join().unwrap_or_default());
     match played {
         Ok(false) => return Ok(None),
         Err(error) if error.code != Code::ExportFailed => return Err(error),
