@@ -3,7 +3,7 @@
 //! All loops of one thread count their turns in one variable. Each also records how much of the
 //! budget it has used since it was entered, which finds the endless loop among innocent ones.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use naga::{
     Arena, BinaryOperator as Op, Block, Expression, GlobalVariable, Handle, Literal, MathFunction, Module, Span,
@@ -54,7 +54,7 @@ pub fn limit_loops(module: &mut Module, graph: &Graph, budget: u32) -> Vec<Place
     let (Some(turns), Some(heaviest)) = (global(TURNS), global(HEAVIEST)) else {
         unreachable!("every entry point declares the loop counters");
     };
-    let mut places = Vec::new();
+    let (mut places, mut by_unit) = (Vec::new(), HashMap::new());
     for (_, function) in module.functions.iter_mut() {
         let name = function.name.as_deref().unwrap_or_default();
         if let Some(unit) = author(graph, name) {
@@ -68,23 +68,25 @@ pub fn limit_loops(module: &mut Module, graph: &Graph, budget: u32) -> Vec<Place
                 order: Vec::new(),
             };
             limiter.block(&mut function.body);
-            if !limiter.order.is_empty() {
-                let written = loop_places(unit, &ir::plain(name));
-                places.extend(
-                    limiter.order.iter().map(|&at| written.get(at).cloned().unwrap_or_else(|| unit.file.place(0..0))),
-                );
+            for at in limiter.order {
+                let by_function = by_unit.entry(&unit.file.name).or_insert_with(|| loop_places(unit));
+                let place = by_function.get(&*ir::plain(name)).and_then(|written| written.get(at));
+                places.push(place.cloned().unwrap_or_else(|| unit.file.place(0..0)));
             }
         }
     }
     places
 }
 
-/// The loop keywords of a function, in the order written.
-fn loop_places(unit: &Unit, function: &str) -> Vec<Place> {
+/// The loop keywords of each function, in the order written.
+fn loop_places(unit: &Unit) -> HashMap<&str, Vec<Place>> {
     let tokens = unit.tokens();
-    let body = tokens.declaration("fn", function).map_or(0..0, |at| tokens.body(at));
-    let keywords = tokens.code[body].iter().filter(|token| matches!(token.text, "for" | "while" | "loop"));
-    keywords.map(|token| unit.place(*token)).collect()
+    let each = tokens.items().into_iter().map(|item| {
+        let code = &tokens.code[item.name..item.last];
+        let keywords = code.iter().filter(|token| matches!(token.text, "for" | "while" | "loop"));
+        (tokens.text(item.name), keywords.map(|token| unit.place(*token)).collect())
+    });
+    each.collect()
 }
 
 struct Limiter<'a> {
