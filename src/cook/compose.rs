@@ -14,6 +14,7 @@ use super::{
     graph::{Graph, builtin_module},
     library,
     unit::{Unit, shader_invalid},
+    untyped::Untyped,
 };
 use crate::diagnostic::Outcome;
 
@@ -77,9 +78,11 @@ fn compose_with(composer: &mut Composer, graph: &Graph, text: &str, defines: &[&
     for import in &graph.root.imports {
         builtin_module(&import.path).map(|name| add_builtin(composer, graph, &library::MODULES[name])).transpose()?;
     }
+    let untyped = Untyped::of(graph);
     for unit in &graph.shared {
-        add(composer, graph, unit)?;
+        add(composer, graph, unit, &untyped.copied_into(unit, &with_data_globals(unit, &unit.file.text)))?;
     }
+    let text = &untyped.copied_into(&graph.root, text);
     let descriptor = NagaModuleDescriptor {
         source: text,
         file_path: &graph.root.file.name,
@@ -96,11 +99,10 @@ fn add_builtin(composer: &mut Composer, graph: &Graph, unit: &Unit) -> Outcome<(
     for name in unit.imports.iter().filter_map(|import| builtin_module(&import.path)) {
         add_builtin(composer, graph, &library::MODULES[name])?;
     }
-    add(composer, graph, unit)
+    add(composer, graph, unit, &with_data_globals(unit, &unit.file.text))
 }
 
-fn add(composer: &mut Composer, graph: &Graph, unit: &Unit) -> Outcome<()> {
-    let source = &with_data_globals(unit, &unit.file.text);
+fn add(composer: &mut Composer, graph: &Graph, unit: &Unit, source: &str) -> Outcome<()> {
     let descriptor = ComposableModuleDescriptor { source, file_path: &unit.file.name, ..Default::default() };
     let added = composer.add_composable_module(descriptor).map(|_| ());
     added.map_err(|error| explain(&error, composer, graph, source))

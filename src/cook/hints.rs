@@ -84,8 +84,10 @@ pub fn hint(message: &str, place: &Place, graph: &Graph) -> String {
         None
     } else if name == "VfxCustom" {
         Some("declare `struct VfxCustom`, or remove the hook's third parameter".to_owned())
-    } else if graph.shared.iter().any(|unit| unit.declaration("const", name).is_some() && unit.file != place.file) {
-        Some(format!("import `{name}`, and give it a type where it is declared, as in `const {name}: f32`"))
+    } else if let Some(module) =
+        graph.shared.iter().find(|unit| unit.items().contains(&name)).and_then(|unit| unit.name.as_ref())
+    {
+        Some(format!("add `#import {module}::{{{name}}}` at the top"))
     } else if let Some(home) = library::home_of(name) {
         Some(match home.starts_with(library::DATA) {
             true => format!("add `#import {home}` at the top"),

@@ -39,13 +39,10 @@ struct Inliner<'a> {
 impl<'a> Inliner<'a> {
     /// What a word of `unit` is called in the one file, if it names an item of any module but the root.
     fn rename(&mut self, unit: &'a Unit, items: &[&str], word: &str) -> Option<String> {
-        let (first, rest) = word.find("::").map_or((word, ""), |at| word.split_at(at));
-        let path = match unit.imports.iter().find(|import| import.alias.as_deref() == Some(first)) {
-            _ if items.contains(&word) => {
-                format!("{}::{word}", unit.name.as_ref().filter(|_| !std::ptr::eq(unit, &*self.program.graph.root))?)
-            }
-            Some(import) => format!("{}{rest}", import.path),
-            None => word.to_owned(),
+        let path = if items.contains(&word) {
+            format!("{}::{word}", unit.name.as_ref().filter(|_| !std::ptr::eq(unit, &*self.program.graph.root))?)
+        } else {
+            unit.imported_path(word)
         };
         let (module, item) = path.rsplit_once("::")?;
         if module == PRELUDE || module.starts_with(DATA) {

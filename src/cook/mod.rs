@@ -29,6 +29,7 @@ mod stages;
 mod structs;
 mod tokens;
 mod unit;
+mod untyped;
 mod value;
 mod variant;
 mod vintage;

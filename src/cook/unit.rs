@@ -78,7 +78,7 @@ impl Unit {
         }
         let mut defines = inherited.clone();
         for at in directives(&tokens, "define") {
-            let words = directive_tokens(file, &tokens, at);
+            let words = directive_tokens(&file.text, &tokens, at);
             let [_, _, name] = words else {
                 let error = shader_invalid("`#define` takes a name and no value", "use a `const` for a value");
                 return Err(error.at(&file.place(extent(words))));
@@ -106,6 +106,13 @@ impl Unit {
 
     pub fn place(&self, token: Token<'_>) -> Place {
         self.file.place(token.range())
+    }
+
+    /// The full path that a word stands for, if it starts with a name that is imported; or else the word.
+    pub fn imported_path(&self, word: &str) -> String {
+        let (first, rest) = word.split_at(word.find("::").unwrap_or(word.len()));
+        let import = self.imports.iter().find(|import| import.alias.as_deref() == Some(first));
+        format!("{}{rest}", import.map_or(first, |import| &import.path))
     }
 
     /// Where `keyword NAME` stands.
@@ -144,12 +151,12 @@ fn active_text(text: &str, defines: &Defines) -> Option<String> {
 }
 
 /// The tokens of the directive at `start`: to the end of the line on which its braces close.
-fn directive_tokens<'a>(file: &SourceFile, tokens: &'a Tokens<'a>, start: usize) -> &'a [Token<'a>] {
+pub fn directive_tokens<'a>(text: &str, tokens: &'a Tokens<'a>, start: usize) -> &'a [Token<'a>] {
     let mut depth = 0;
     let rest = &tokens.code[start..];
     let last = rest.windows(2).position(|pair| {
         depth += i32::from(pair[0].text == "{") - i32::from(pair[0].text == "}");
-        depth <= 0 && file.text[pair[0].at..pair[1].at].contains('\n')
+        depth <= 0 && text[pair[0].at..pair[1].at].contains('\n')
     });
     last.map_or(rest, |last| &rest[..=last])
 }
@@ -162,7 +169,7 @@ fn read_imports(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<Vec<Impo
     let mut imports = Vec::new();
     let mut in_code = vec![true; tokens.code.len()];
     for at in directives(tokens, "define_import_path").chain(directives(tokens, "import")) {
-        let words = directive_tokens(file, tokens, at);
+        let words = directive_tokens(&file.text, tokens, at);
         in_code[at..at + words.len()].fill(false);
         if words.get(1).is_none_or(|word| word.text != "import") {
             continue;

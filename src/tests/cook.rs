@@ -115,6 +115,31 @@ struct VfxParameters { count: i32, wind: Way }";
 }
 
 #[test]
+fn an_imported_constant_with_no_type_takes_one_where_it_is_used() {
+    let head = "#import own::sizes::{TWICE, WAY as UP, half}\n#import own::base\nconst COUNT = 100;
+        const_assert TWICE == 7.5 && UP.y == 7.5 && base::COUNT == 3;";
+    let spawn = "let whole: u32 = own::base::COUNT; var list: array<f32, base::COUNT>;
+        { let TWICE = 1u; p.id = TWICE + whole; } p.age = half(base::COUNT) * TWICE;";
+    let sizes = "#define_import_path own::sizes\n#import own::base::{COUNT, STEP}
+        const TWICE = COUNT * STEP // of both\n * 2.0;\nconst WAY = vec3(0.0, TWICE, 0.0);
+        fn half(x: f32) -> f32 { return x / COUNT; }";
+    let with = |spawn: &str| {
+        Fixture::new(&module(head, spawn, ""), drawn(1, billboard(json!({ "material": "m" }))))
+            .file("sizes.wgsl", sizes)
+            .file("base.wgsl", "#define_import_path own::base\nconst COUNT = 3;\nconst STEP: f32 = 1.25;")
+            .material("m", json!({ "hook": "hook.wgsl" }))
+            .file(
+                "hook.wgsl",
+                "#import emberscope::material::VfxFragment\n#import own::base::COUNT
+                fn vfx_fragment(in: VfxFragment) -> vec4f { return in.color * COUNT; }",
+            )
+    };
+    assert_eq!(with(spawn).show().remarks().next(), None);
+    assert_eq!(marked(&with("p.age = TWICE * lifetme;")).1, "lifetme");
+    assert_eq!(&*with("p.age = STEP;").error().hint, "add `#import own::base::{STEP}` at the top");
+}
+
+#[test]
 fn a_module_beside_the_effect_wins_and_two_elsewhere_are_ambiguous() {
     let elsewhere = Fixture::new(&spawning(""), json!({ "program": { "module": "far.vfx.wgsl" } }))
         .file("a/far.vfx.wgsl", spawning(""));
