@@ -87,6 +87,7 @@ impl Loader {
                 dial: None,
                 follows_save: false,
                 folders: BTreeSet::new(),
+                watch_problem: None,
                 is_new: true,
                 delivered: None,
             };
@@ -120,6 +121,8 @@ struct State {
     dial: Option<(Arc<Dial>, bool)>,
     follows_save: bool,
     folders: BTreeSet<PathBuf>,
+    /// Why they could not all be watched.
+    watch_problem: Option<Diagnostic>,
     is_new: bool,
     /// The revision of the last delivery, if that was good.
     delivered: Option<String>,
@@ -211,14 +214,20 @@ impl State {
         }
     }
 
-    fn follow(&mut self) -> Outcome<bool> {
-        self.watcher.as_mut().map_err(|error| error.clone())?.follow(&self.folders)
+    /// Says whether any folder is newly watched.
+    fn follow(&mut self) -> bool {
+        let followed =
+            self.watcher.as_mut().map_err(|error| error.clone()).and_then(|watcher| watcher.follow(&self.folders));
+        self.watch_problem = followed.clone().err();
+        followed == Ok(true)
     }
 
     /// Gives what there is to deliver, and whether a change may have come before its folder was watched.
     fn load(&mut self, started: Instant) -> (Option<Load>, bool) {
         // Watching first means that a save during the reading causes another reading.
-        _ = self.follows_save.then(|| self.follow());
+        if self.follows_save {
+            self.follow();
+        }
         let mut load = Load {
             path: self.path.clone(),
             origin: self.origin.clone(),
@@ -237,9 +246,8 @@ impl State {
             None => return (None, false),
         };
         let is_moved = std::mem::replace(&mut self.folders, loaded.folders) != self.folders;
-        let followed = if is_moved || self.follows_save { self.follow() } else { Ok(false) };
-        let may_have_missed = followed.as_ref().is_ok_and(|grew| *grew);
-        (load.entries, load.entry, load.watch_problem) = (loaded.entries, loaded.entry, followed.err());
+        let may_have_missed = (is_moved || self.follows_save) && self.follow();
+        (load.entries, load.entry, load.watch_problem) = (loaded.entries, loaded.entry, self.watch_problem.clone());
         load.files =
             loaded.files.into_keys().filter(|path| has_suffix(path, ".json") || has_suffix(path, ".wgsl")).collect();
         let revision = Some(loaded.revision).filter(|_| loaded.show.is_ok());
