@@ -157,7 +157,11 @@ impl Action {
                 ICON_CONTENT_COPY,
                 with(Modifiers::SHIFT, Key::D),
             ),
-            Self::Delete => ("Delete", "The selected emitter, renderer or force field.", ICON_DELETE, key(Key::Delete)),
+            Self::Delete => {
+                // This is the key that a Mac calls Delete.
+                let delete = if cfg!(target_os = "macos") { Key::Backspace } else { Key::Delete };
+                ("Delete", "The selected emitter, renderer or force field.", ICON_DELETE, key(delete))
+            }
             Self::FitBounds => (
                 "Fit bounds",
                 "Measures where the particles go, and writes bounds that hold them.",

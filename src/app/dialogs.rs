@@ -1,12 +1,17 @@
-//! The system's file dialogs, each on a thread of its own, so that the effect plays on behind them.
+//! The system's file dialogs, each awaited on a thread of its own, so that the effect plays on behind them.
 
 use std::{
     path::PathBuf,
-    sync::mpsc::{Receiver, TryRecvError, channel},
+    pin::Pin,
+    sync::{
+        Arc,
+        mpsc::{Receiver, TryRecvError, channel},
+    },
     time::{Duration, Instant},
 };
 
-use rfd::AsyncFileDialog;
+use rfd::{AsyncFileDialog, FileHandle};
+use winit::window::Window;
 
 use crate::diagnostic::{Code, Diagnostic, Outcome};
 
@@ -26,56 +31,58 @@ pub enum Dialog {
     SaveScene(Option<PathBuf>),
 }
 
-/// The dialog that is open, if any. Its answer is the path that was chosen.
 #[derive(Default)]
-pub struct Dialogs(Option<Receiver<Outcome<(Dialog, PathBuf)>>>);
+pub struct Dialogs {
+    /// The window that they stay in front of.
+    pub parent: Option<Arc<Window>>,
+    /// The dialog that is open, if any. Its answer is the path that was chosen.
+    open: Option<Receiver<Outcome<(Dialog, PathBuf)>>>,
+}
 
 impl Dialogs {
     pub fn ask(&mut self, dialog: Dialog, context: &egui::Context) {
-        if self.0.is_some() {
+        if self.open.is_some() {
             return;
         }
         let (answer, receiver) = channel();
         let context = context.clone();
-        self.0 = Some(receiver);
+        self.open = Some(receiver);
+        // AppKit wants a dialog to be made on the main thread.
+        let (opened, choosing) = (Instant::now(), choose(&dialog, self.parent.as_deref()));
         std::thread::spawn(move || {
-            let opened = Instant::now();
-            let chosen = pollster::block_on(choose(&dialog)).map(|path| Ok((dialog, path)));
-            let found = chosen.or_else(|| (opened.elapsed() < TOO_QUICK).then(|| Err(no_dialog())));
-            found.into_iter().for_each(|found| _ = answer.send(found));
+            match pollster::block_on(choosing) {
+                Some(file) => _ = answer.send(Ok((dialog, file.into()))),
+                None if opened.elapsed() < TOO_QUICK => _ = answer.send(Err(no_dialog())),
+                None => {}
+            }
             drop(answer);
             context.request_repaint();
         });
     }
 
     pub fn answer(&mut self) -> Option<Outcome<(Dialog, PathBuf)>> {
-        let answer = self.0.as_ref()?.try_recv();
-        self.0.take_if(|_| !matches!(answer, Err(TryRecvError::Empty)));
+        let answer = self.open.as_ref()?.try_recv();
+        self.open.take_if(|_| !matches!(answer, Err(TryRecvError::Empty)));
         answer.ok()
     }
 }
 
-async fn choose(dialog: &Dialog) -> Option<PathBuf> {
-    let asking = AsyncFileDialog::new();
-    let chosen = match dialog {
+fn choose(dialog: &Dialog, parent: Option<&Window>) -> Pin<Box<dyn Future<Output = Option<FileHandle>> + Send>> {
+    let asking = parent.map_or_else(AsyncFileDialog::new, |parent| AsyncFileDialog::new().set_parent(parent));
+    match dialog {
         Dialog::OpenFile => {
-            asking.add_filter("Effects and scenes", &["json", "wgsl", "vfxprogram", "vfxrepro"]).pick_file().await
+            Box::pin(asking.add_filter("Effects and scenes", &["json", "wgsl", "vfxprogram", "vfxrepro"]).pick_file())
         }
-        Dialog::SaveCsv => asking.set_file_name("particles.csv").save_file().await,
-        Dialog::SavePack(_) => asking.set_file_name("effect.pack.json").save_file().await,
-        Dialog::OpenFolder => asking.pick_folder().await,
-        Dialog::SaveScene(folder) => {
-            asking
-                .set_directory(folder.clone().unwrap_or_default())
-                .set_file_name("recorded.scene.json")
-                .save_file()
-                .await
-        }
+        Dialog::SaveCsv => Box::pin(asking.set_file_name("particles.csv").save_file()),
+        Dialog::SavePack(_) => Box::pin(asking.set_file_name("effect.pack.json").save_file()),
+        Dialog::OpenFolder => Box::pin(asking.pick_folder()),
+        Dialog::SaveScene(folder) => Box::pin(
+            asking.set_directory(folder.clone().unwrap_or_default()).set_file_name("recorded.scene.json").save_file(),
+        ),
         Dialog::Folder | Dialog::Unpack => {
-            asking.set_title("Choose a folder for the files").set_can_create_directories(true).pick_folder().await
+            Box::pin(asking.set_title("Choose a folder for the files").set_can_create_directories(true).pick_folder())
         }
-    };
-    chosen.map(PathBuf::from)
+    }
 }
 
 fn no_dialog() -> Diagnostic {

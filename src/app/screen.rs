@@ -95,7 +95,11 @@ impl Screen {
             self.is_configured = self.gpu.attempt(|| self.gpu.configure(surface, &self.configuration)).is_ok();
         }
         match self.is_configured.then(|| surface.get_current_texture()) {
-            Some(Acquired::Success(texture) | Acquired::Suboptimal(texture)) => return Ok(Some(texture)),
+            Some(Acquired::Success(texture)) => return Ok(Some(texture)),
+            Some(Acquired::Suboptimal(texture)) => {
+                self.is_configured = false;
+                return Ok(Some(texture));
+            }
             Some(Acquired::Occluded) => return Ok(None),
             Some(Acquired::Timeout) => {}
             Some(Acquired::Outdated) => self.is_configured = false,

@@ -35,7 +35,11 @@ pub(super) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
 
 /// Opens the window on `path`, and returns when it is closed.
 pub fn run(path: Option<PathBuf>, root: Option<PathBuf>, random: Option<RandomStream>) -> Outcome<()> {
-    let event_loop = EventLoop::with_user_event().build().map_err(unavailable)?;
+    let mut builder = EventLoop::with_user_event();
+    // That menu's Quit takes Cmd+Q, and ends the process without a question about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let event_loop = builder.build().map_err(unavailable)?;
     let first = [Command::Random(random), Command::Open(path.unwrap_or_else(|| WELCOME.into()), root)];
     let mut app = App { first, proxy: event_loop.create_proxy(), open: None, failure: None };
     event_loop.run_app(&mut app).map_err(unavailable)?;
@@ -87,9 +91,11 @@ impl Open {
         let journals = etcetera::choose_base_strategy().map(|folders| folders.data_dir().join("emberscope/unsaved"));
         let editing = journals.map(Editing::with_journal).unwrap_or_default();
         let largest = screen.gpu.device.limits().max_texture_dimension_2d as usize;
+        let mut desk = Desk::new(settings, editing, &screen.gpu.adapter.get_info());
+        desk.dialogs.parent = Some(Arc::clone(&window));
         Ok(Self {
             live: Live::start(&screen.gpu, move || _ = proxy.send_event(Duration::ZERO)),
-            desk: Desk::new(settings, editing, &screen.gpu.adapter.get_info()),
+            desk,
             input: egui_winit::State::new(
                 context,
                 egui::ViewportId::ROOT,
