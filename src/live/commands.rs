@@ -83,6 +83,9 @@ impl Worker {
         if matches!(command, Command::Open(..) | Command::Choose(_) | Command::Edit(_) | Command::SavePack(..)) {
             self.status.losses.clear();
         }
+        if matches!(command, Command::Open(..) | Command::Choose(_) | Command::Edit(_) | Command::Reload) {
+            self.status.written.take_if(|written| written.is_err());
+        }
         self.needs_picture = true;
         match command {
             Command::Open(path, root) => self.open(path, root),

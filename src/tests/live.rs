@@ -219,3 +219,11 @@ fn a_thousand_rapid_saves_end_on_the_last_and_so_does_a_swap_of_every_file() {
     Fixture::new(&painted(7), burst(1)).file("other/colors.wgsl", library(5)).write_to(&watched.root);
     watched.until_color(5, 7);
 }
+
+#[test]
+fn a_file_that_could_not_be_written_is_a_problem_only_until_the_user_goes_on() {
+    let watched = Watched::open(&fixture(), "test.scene.json");
+    let status = watched.send(Command::SaveScene(watched.root.join("gone/a.scene.json")));
+    assert_eq!(status.problems.len(), 1);
+    assert_eq!(watched.send(Command::Reload).problems, []);
+}
