@@ -156,7 +156,7 @@ impl Desk {
             }
             status.path.iter().filter(|path| path.exists()).for_each(|path| self.settings.remember(path));
         }
-        let has_error = status.problems.iter().any(Diagnostic::is_error);
+        let has_error = status.problems.iter().chain(&self.notice).any(Diagnostic::is_error);
         if std::mem::replace(&mut self.had_error, has_error) != has_error
             && (has_error || self.settings.layouts.current != Workspace::Code)
         {

@@ -16,6 +16,23 @@ use crate::{
 const COOK_AFTER: f64 = 0.2;
 const STEP_AFTER: f64 = 0.9;
 
+/// A scene that was made for a lone effect.
+struct Staged {
+    scene: String,
+    effect: String,
+    /// Undo takes the scene away, and Redo brings it back.
+    is_there: bool,
+}
+
+/// A measurement that is under way, and where its result is to be written.
+struct PendingFit {
+    asked: Fitting,
+    effect: Address,
+    target: FitTarget,
+    /// `None` is all of them.
+    emitter: Option<usize>,
+}
+
 #[derive(Default)]
 pub struct Editing {
     pub documents: Documents,
@@ -29,9 +46,8 @@ pub struct Editing {
     /// Edits from a window that has crashed: those to ask about, and the one whose project is being opened.
     pub orphans: Vec<Orphan>,
     adopted: Option<Orphan>,
-    /// A scene that was made for an effect, that effect, and whether the scene is there. Undo takes it away.
-    staged: Option<(String, String, bool)>,
-    fitting: Option<(Fitting, Address, FitTarget, usize)>,
+    staged: Option<Staged>,
+    fitting: Option<PendingFit>,
     fittings: u64,
 }
 
@@ -107,7 +123,7 @@ impl Editing {
         let Some(edits) = self.documents.take_edits() else { return };
         let mut entry = status.entry.clone();
         let mut chosen = None;
-        if let Some((scene, effect, is_there)) = &mut self.staged {
+        if let Some(Staged { scene, effect, is_there }) = &mut self.staged {
             let was_there = std::mem::replace(is_there, self.documents.text(scene).is_some());
             chosen = (was_there != *is_there).then(|| if *is_there { scene.clone() } else { effect.clone() });
             entry = chosen.clone().or(entry);
@@ -119,27 +135,31 @@ impl Editing {
 
     /// Puts the lone effect into a scene of its own, and plays that.
     pub fn stage(&mut self, effect: &str, player: serde_json::Value) {
-        self.staged = Some((self.documents.stage(effect, player), effect.to_owned(), false));
+        self.staged =
+            Some(Staged { scene: self.documents.stage(effect, player), effect: effect.to_owned(), is_there: false });
     }
 
     /// Measures what the selected emitter needs, or all of the player's, and then writes that into `effect`.
     pub fn start_fitting(&mut self, effect: Address, selection: Selection, target: FitTarget) {
         self.fittings += 1;
-        let fitting = Fitting { player: selection.player, number: self.fittings };
-        self.fitting = Some((fitting, effect, target, selection.emitter.unwrap_or(usize::MAX)));
+        let asked = Fitting { player: selection.player, number: self.fittings };
+        self.fitting = Some(PendingFit { asked, effect, target, emitter: selection.emitter });
     }
 
     pub fn fitting(&self) -> Option<Fitting> {
-        self.fitting.as_ref().map(|(fitting, ..)| *fitting)
+        self.fitting.as_ref().map(|pending| pending.asked)
     }
 
     pub fn finish_fitting(&mut self, status: &Status) -> Outcome<()> {
         let Some((answered, fits)) = status.observed.fit.as_deref() else { return Ok(()) };
-        let Some((_, effect, target, only)) = self.fitting.take_if(|(asked, ..)| asked == answered) else {
+        let Some(PendingFit { effect, target, emitter, .. }) =
+            self.fitting.take_if(|pending| pending.asked == *answered)
+        else {
             return Ok(());
         };
+        let fits = fits.as_ref().map_err(Clone::clone)?;
         for (at, Fit { bounds, capacity }) in
-            fits.iter().enumerate().filter(|(at, _)| only == usize::MAX || only == *at)
+            fits.iter().enumerate().filter(|(at, _)| emitter.is_none_or(|only| only == *at))
         {
             let outwards = |[min, max]: [glam::Vec3; 2]| {
                 [(min * 20.0).floor(), (max * 20.0).ceil()].map(|own| json::numbers((own / 20.0).to_array()))

@@ -10,6 +10,11 @@ use crate::project::write_file;
 
 const MOST_RECENT: usize = 10;
 
+/// Where files go while no project on disk is open.
+pub fn own_folder() -> PathBuf {
+    etcetera::home_dir().unwrap_or_default().join("Emberscope")
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {

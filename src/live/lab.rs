@@ -54,6 +54,8 @@ pub struct Table {
     pub rows: Result<Vec<u32>, String>,
 }
 
+/// A request, and what each emitter needs or why that could not be measured.
+pub type Fitted = (Fitting, Outcome<Vec<Fit>>);
 pub type Sheet = Vec<(u32, RgbImage)>;
 pub type Path = Vec<(u32, Vec3)>;
 
@@ -68,7 +70,7 @@ pub struct Observed {
     pub is_drawing_sheet: bool,
     pub pick: Option<Pick>,
     pub path: Option<Arc<Path>>,
-    pub fit: Option<Arc<(Fitting, Vec<Fit>)>>,
+    pub fit: Option<Arc<Fitted>>,
 }
 
 /// Counts the revisions that have come on show and the devices that have been replaced.
@@ -88,7 +90,7 @@ pub struct Lab {
     table: Background<(u64, Order), Table>,
     sheet: Background<(Edition, Shot, Vec<Action>), Sheet>,
     path: Background<(Edition, Pick, Vec<TimedInput>), Path>,
-    fit: Background<(Edition, Fitting), (Fitting, Vec<Fit>)>,
+    fit: Background<(Edition, Fitting), Fitted>,
 }
 
 impl Lab {
@@ -153,7 +155,7 @@ impl Lab {
         if let Some(fitting) = self.wanted.fit.filter(|fitting| fitting.player < session.counters().len()) {
             self.fit.keep((edition, fitting), inbox, || {
                 let specimen = session.specimen();
-                Ok(move |_: &Errand| Ok((fitting, fit(&specimen, fitting.player)?)))
+                Ok(move |_: &Errand| Ok((fitting, fit(&specimen, fitting.player))))
             })?;
         }
         Ok(())

@@ -10,7 +10,7 @@ use strum::VariantArray;
 use super::{Scope, scrolling};
 use crate::{
     app::{
-        theme,
+        settings, theme,
         widgets::{self, labelled},
     },
     capture::{Alpha, Backdrop, Export, Form},
@@ -52,13 +52,15 @@ pub struct ExportForm {
     backdrop: Backdrop,
     alpha: Alpha,
     reframes: bool,
-    /// The file without its ending, and the title of the show that this was chosen for.
-    file: (String, String),
+    /// The file without its ending.
+    file: String,
+    /// The one that was proposed for what plays. When that changes, so does the file.
+    proposed: String,
 }
 
 impl Default for ExportForm {
     fn default() -> Self {
-        Self::of(Kind::default(), Default::default())
+        Self::of(Kind::default())
     }
 }
 
@@ -75,7 +77,7 @@ fn pair_ui(ui: &mut Ui, pair: &mut UVec2, most: u32) {
 }
 
 impl ExportForm {
-    fn of(kind: Kind, file: (String, String)) -> Self {
+    fn of(kind: Kind) -> Self {
         let (defaults, is_sheet) =
             (Export { form: Some(Self::form(kind)), ..Export::default() }, kind == Kind::Flipbook);
         let defaults = Export { path: PathBuf::from(format!("x.{}", Self::ending(kind, false))), ..defaults }.choices();
@@ -92,7 +94,8 @@ impl ExportForm {
             backdrop,
             alpha,
             reframes: is_sheet,
-            file,
+            file: String::new(),
+            proposed: String::new(),
         }
     }
 
@@ -123,7 +126,7 @@ impl ExportForm {
         };
         let number = if kind == Kind::Sequence { ".####" } else { "" };
         let request = Export {
-            path: format!("{}{number}.{}", self.file.0.trim(), Self::ending(kind, self.is_exr)).into(),
+            path: format!("{}{number}.{}", self.file.trim(), Self::ending(kind, self.is_exr)).into(),
             form: Some(Self::form(kind)),
             size: Some(self.size),
             fps: (kind != Kind::Flipbook).then_some(self.fps),
@@ -140,23 +143,23 @@ impl ExportForm {
 
     pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
         let show = playback.runtime.show();
-        if self.file.1 != show.title {
-            let folder =
-                show.location.clone().unwrap_or_else(|| etcetera::home_dir().unwrap_or_default().join("Emberscope"));
-            self.file = (folder.join("exports").join(&*stem(&show.title)).display().to_string(), show.title.clone());
+        let folder = show.location.clone().unwrap_or_else(settings::own_folder);
+        let proposed = folder.join("exports").join(&*stem(&show.title)).display().to_string();
+        if self.proposed != proposed {
+            (self.file, self.proposed) = (proposed.clone(), proposed);
         }
         scrolling(ui, |ui| {
             let mut kind = self.kind;
             ui.horizontal_wrapped(|ui| options_ui(ui, &mut kind, Kind::VARIANTS));
             if kind != self.kind {
-                *self = Self::of(kind, std::mem::take(&mut self.file));
+                *self = Self { file: self.file.clone(), proposed: self.proposed.clone(), ..Self::of(kind) };
             }
             ui.separator();
             self.picture_ui(ui);
             self.time_ui(ui, scope);
             ui.separator();
             let job = self.job(scope, playback.runtime.rate().hz());
-            labelled(ui, "File", |ui| ui.add(TextEdit::singleline(&mut self.file.0).desired_width(f32::INFINITY)));
+            labelled(ui, "File", |ui| ui.add(TextEdit::singleline(&mut self.file).desired_width(f32::INFINITY)));
             ui.add(
                 egui::Label::new(egui::RichText::new(job.request.path.display().to_string()).size(11.5).weak()).wrap(),
             );

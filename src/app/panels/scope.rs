@@ -109,6 +109,7 @@ impl Scope<'_> {
     pub fn is_possible(&self, action: Action) -> bool {
         match action {
             Action::Unpack => self.repro().is_some(),
+            Action::SaveCsv => self.status.observed.table.is_some(),
             Action::Undo => self.documents.next_steps()[0].is_some(),
             Action::Redo => self.documents.next_steps()[1].is_some(),
             Action::Revert => self.documents.edited().next().is_some(),
@@ -135,6 +136,7 @@ impl Scope<'_> {
     pub fn why_read_only(&self) -> &'static str {
         match self.repro() {
             Some(_) => "Unpack this repro to edit it.",
+            None if self.status.is_stale => "Its file is gone or cannot be read.\nThe Problems panel says more.",
             None => "This effect has no file that can be edited.\nFile > New effect makes one.",
         }
     }

@@ -161,7 +161,9 @@ fn lighting_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
 fn banners_ui(ui: &mut Ui, scope: &mut Scope<'_>, is_slow: bool) {
     let mut banners = Vec::new();
     if let Some(error) = scope.problems.iter().find(|problem| problem.is_error()) {
-        let start = if scope.status.is_stale { "Playing the last good version: " } else { "" };
+        // A failed save comes before the errors in the files.
+        let is_stale = scope.status.is_stale && error.code != Code::FileUnwritable;
+        let start = if is_stale { "Playing the last good version: " } else { "" };
         banners.push((ICON_ERROR, format!("{start}{}", error.message), theme::ERROR, Pane::Problems));
     }
     let refusals = scope.problems.iter().filter(|problem| problem.code == Code::EditRefused);

@@ -44,7 +44,12 @@ pub fn legend_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
         let mut chosen = coloring.clone();
         let mut fits = false;
         ui.horizontal(|ui| {
-            let emitters = playback.runtime.players()[scope.selection.player].effect.emitters.iter();
+            let emitters = playback
+                .runtime
+                .players()
+                .get(scope.selection.player)
+                .into_iter()
+                .flat_map(|player| &player.effect.emitters);
             let mut all: Vec<(String, String, Option<usize>)> = Vec::new();
             for measure in emitters.flat_map(|emitter| Measure::of_fields(&emitter.program)) {
                 let (field, component) = match &measure {

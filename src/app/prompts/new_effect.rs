@@ -8,7 +8,7 @@ use super::{card, choices};
 use crate::{
     app::{
         dialogs::{Dialog, Dialogs},
-        theme,
+        settings, theme,
         widgets::labelled,
     },
     project::presets::{self, Copy},
@@ -25,7 +25,7 @@ pub struct NewEffect {
 
 impl NewEffect {
     pub fn new(copy: Copy, folder: Option<PathBuf>) -> Self {
-        let folder = folder.unwrap_or_else(|| etcetera::home_dir().unwrap_or_default().join("Emberscope"));
+        let folder = folder.unwrap_or_else(settings::own_folder);
         let name = if copy.preset == presets::EMPTY { "untitled".to_owned() } else { format!("my-{}", copy.preset) };
         Self { copy, name, folder: folder.display().to_string(), mistake: None, is_fresh: true }
     }

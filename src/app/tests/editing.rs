@@ -88,6 +88,12 @@ impl Studio {
         fs::read_to_string(self.path(file)).unwrap()
     }
 
+    /// Saves a change from outside, and waits until it plays.
+    fn rewrite(&mut self, file: &str, old: &str, new: &str) {
+        fs::write(self.path(file), self.stored(file).replace(old, new)).unwrap();
+        self.until_cooked(file, new);
+    }
+
     fn click(&mut self, label: &str) {
         self.harness.get_all_by_label(label).last().unwrap().click();
         self.harness.run_steps(3);
@@ -265,4 +271,44 @@ fn a_motion_rig_puts_a_lone_effect_into_a_scene_until_that_is_undone() {
     studio.until("the effect plays alone", |status| {
         status.entry.as_deref() == Some(EFFECT) && status.problems.is_empty()
     });
+}
+
+#[test]
+fn a_press_moves_no_slider_of_an_emitter_without_a_rate() {
+    let mut studio = Studio::new(Pane::Tweak);
+    studio.rewrite(EFFECT, "\"rate\": 120", "\"rate\": 0");
+    let rail = |studio: &Studio| studio.harness.get_by_role_and_label(egui::Role::Slider, "Speed").rect();
+    let before = rail(&studio);
+    studio.pointer(before.center(), Some(true));
+    studio.harness.run_steps(2);
+    assert_eq!(rail(&studio), before);
+}
+
+#[test]
+fn the_nearest_burst_follows_the_pointer_and_comes_back_to_its_very_time() {
+    let mut studio = Studio::new(Pane::Timeline);
+    studio.rewrite(
+        EFFECT,
+        "\"rate\": 120",
+        r#""rate": 0, "bursts": [{ "time": 2.88, "count": 1 }, { "time": 2.925, "count": 2 }]"#,
+    );
+    // The lanes show six seconds, from 0.
+    let (before, lanes) = (studio.text(EFFECT), studio.harness.get_by_label("Timeline lanes").rect());
+    let second = vec2(lanes.width() / 6.0, 0.0);
+    let flag = lanes.left_top() + second * 2.925 + vec2(0.0, 64.0);
+    studio.pointer(flag, Some(true));
+    studio.pointer(flag + second * 1.075, None);
+    assert_eq!(studio.text(EFFECT), before.replace("2.925", "4"));
+    studio.pointer(flag, Some(false));
+    assert_eq!(studio.text(EFFECT), before);
+}
+
+#[test]
+fn an_export_goes_to_the_open_project_even_if_the_last_had_the_same_name() {
+    let (mut studio, other) = (Studio::new(Pane::Export), Studio::new(Pane::Export));
+    let path = other.path(EFFECT);
+    studio.harness.state_mut().0.open(path.clone());
+    studio.until("the other is open", |status| status.path.as_ref() == Some(&path));
+    let file = other.folder.path().canonicalize().unwrap().join("exports").join("fx.gif");
+    studio.harness.get_by_label(&file.display().to_string());
 }

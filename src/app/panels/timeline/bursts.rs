@@ -11,8 +11,13 @@ use crate::{
     live::Command,
 };
 
-/// The burst that is held, and its time and place at the press.
-type Held = (usize, f64, f32);
+/// A burst as it was at the press.
+#[derive(Clone, Copy)]
+struct Held {
+    burst: usize,
+    seconds: f64,
+    x: f32,
+}
 
 /// `flags` are the index and the place of each burst in the lane of `emitter`.
 pub fn ui(
@@ -29,16 +34,21 @@ pub fn ui(
     let Some(aim) = pressed.or(pointer).filter(|aim| lane.contains(*aim)) else { return };
     let Some((effect, at)) = emitter.effect(scope.status, scope.documents).zip(emitter.emitter) else { return };
     let address = |burst: usize| effect.below(format_args!("emitters/{at}/schedule/bursts/{burst}"));
-    let under = flags.iter().find(|(_, x)| (-4.0..8.0).contains(&(aim.x - x)));
-    let mut time_of = |burst: usize| scope.documents.value(&address(burst))?["time"].as_f64();
-    let Some((burst, time, x)) = held.or_else(|| under.and_then(|&(burst, x)| Some((burst, time_of(burst)?, x))))
-    else {
-        return;
+    // Shift marks a loop range, and the middle button pans.
+    let is_free =
+        ui.input(|input| !input.modifiers.shift && !input.pointer.middle_down() && !input.pointer.secondary_down());
+    let near = flags.iter().filter(|(_, x)| is_free && (-4.0..8.0).contains(&(aim.x - x)));
+    let nearest = near.min_by(|a, b| (aim.x - a.1).abs().total_cmp(&(aim.x - b.1).abs()));
+    let take = || {
+        let &(burst, x) = nearest?;
+        Some(Held { burst, seconds: scope.documents.value(&address(burst))?["time"].as_f64()?, x })
     };
+    let Some(held @ Held { burst, seconds, x }) = held.or_else(take) else { return };
     let response = ui.interact(Rect::from_center_size(aim, vec2(24.0, lane.height())), id, Sense::DRAG);
     let moved = pointer.filter(|_| response.dragged()).map_or(0.0, |pointer| pointer.x - aim.x);
-    let new_time = ((time + f64::from(moved) * seconds_a_point).max(0.0) * 100.0).round() / 100.0;
-    let shown = x + ((new_time - time) / seconds_a_point) as f32;
+    let dragged_to = ((seconds + f64::from(moved) * seconds_a_point).max(0.0) * 100.0).round() / 100.0;
+    let new_time = if moved == 0.0 { seconds } else { dragged_to };
+    let shown = x + ((new_time - seconds) / seconds_a_point) as f32;
     ui.painter().vline(shown, lane.y_range(), Stroke::new(2.0, egui::Color32::WHITE));
     ui.painter().text(
         egui::pos2(shown + 8.0, lane.center().y),
@@ -48,10 +58,13 @@ pub fn ui(
         theme::TEXT,
     );
     if response.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal).dragged() {
-        ui.data_mut(|data| data.insert_temp(id, (burst, time, x)));
+        ui.data_mut(|data| data.insert_temp(id, held));
         // The lane scrolls while time runs, which would take the burst from under the pointer.
-        scope.status.is_playing.then(|| scope.send(Command::Play(false)));
-        (moved != 0.0)
-            .then(|| scope.modify("Move a burst", &address(burst), |own| own["time"] = json::number(new_time)));
+        if scope.status.is_playing {
+            scope.send(Command::Play(false));
+        }
+        if scope.documents.value(&address(burst)).is_some_and(|own| own["time"].as_f64() != Some(new_time)) {
+            scope.modify("Move a burst", &address(burst), |own| own["time"] = json::number(new_time));
+        }
     }
 }

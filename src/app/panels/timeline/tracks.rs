@@ -41,9 +41,10 @@ pub fn ui(ui: &mut Ui, scale: Scale, scope: &mut Scope<'_>, playback: &Playback)
             let painter = ui.painter_at(lane);
             let peak = live_count(&painter, lane, scale, (history, track), color);
             if peak > 0 {
-                let corner = lane.left_top() + vec2(4.0, 1.0);
                 let text =
                     painter.layout_no_wrap(format!("peak {}", grouped(peak)), FontId::proportional(10.5), theme::TEXT);
+                // Most bursts are at the start, so this stays clear of their flags.
+                let corner = lane.left_top() + vec2(lane.width() * 0.02 + 18.0, 1.0);
                 painter.rect_filled(
                     Rect::from_min_size(corner, text.size()).expand2(vec2(3.0, 0.0)),
                     3.0,

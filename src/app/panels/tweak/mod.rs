@@ -21,6 +21,8 @@ pub struct Tweak {
     knobs: Memo<Vec<Knob>>,
     /// The emitter that was selected in the last frame.
     selected: Option<usize>,
+    /// The emitter whose rate is being dragged, which keeps its slider at 0.
+    held_rate: Option<usize>,
 }
 
 /// The numbers that a widget has moved, each with its new value.
@@ -40,13 +42,36 @@ impl Tweak {
                 let header = CollapsingHeader::new(title).id_salt(at).default_open(emitters.len() <= 6 || at == 0);
                 header.open(is_new.then_some(selected == Some(at))).show_unindented(ui, |ui| {
                     ui.push_id(at, |ui| {
-                        rate_ui(ui, scope, at);
+                        self.schedule_ui(ui, scope, at);
                         self.emitter_ui(ui, scope, emitter);
                     });
                     ui.add_space(6.0);
                 });
             }
         });
+    }
+
+    /// The rate and the first burst. An emitter that only bursts shows no rate.
+    fn schedule_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, emitter: usize) {
+        let Some(effect) = scope.effect() else { return };
+        let address = effect.below(format_args!("emitters/{emitter}/schedule"));
+        let schedule = scope.documents.value(&address).unwrap_or_default();
+        let count = schedule["bursts"][0]["count"].as_f64();
+        self.held_rate.take_if(|_| !ui.input(|input| input.pointer.any_down()));
+        if let Some(rate) = schedule["rate"].as_f64()
+            && (rate > 0.0 || count.is_none() || self.held_rate == Some(emitter))
+            && let Some(rate) = amount_ui(ui, "Rate", "Particles a second.", rate, false)
+        {
+            self.held_rate = Some(emitter);
+            scope.modify("Change the rate", &address, |own| own["rate"] = json::number(rate.max(0.0)));
+        }
+        if let Some(count) =
+            count.and_then(|count| amount_ui(ui, "Burst", "Particles in its first burst.", count, true))
+        {
+            scope.modify("Change the burst", &address.below("bursts/0"), |own| {
+                own["count"] = json::number(count.round().max(1.0))
+            });
+        }
     }
 
     fn emitter_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, emitter: &CookedEmitter) {
@@ -76,32 +101,12 @@ impl Tweak {
     }
 }
 
-fn rate_ui(ui: &mut Ui, scope: &mut Scope<'_>, emitter: usize) {
-    let Some(address) = scope.effect().map(|effect| effect.below(format_args!("emitters/{emitter}/schedule"))) else {
-        return;
-    };
-    let schedule = scope.documents.value(&address).unwrap_or_default();
-    for (pointer, label, help, least) in [
-        ("/rate", "Rate", "Particles a second.", 0.0),
-        ("/bursts/0/count", "Burst", "Particles in its first burst.", 1.0),
-    ] {
-        let is_shown =
-            |value: &f64| *value > 0.0 || schedule["bursts"][0].is_null() && ui.input(|input| input.pointer.any_down());
-        let Some(mut value) = schedule.pointer(pointer).and_then(|value| value.as_f64()).filter(is_shown) else {
-            continue;
-        };
-        let is_whole = least > 0.0;
-        let (has_changed, response) = ui
-            .push_id(label, |ui| labelled(ui, label, |ui| numbers::slider_ui(ui, label, &mut value, None, is_whole)))
-            .inner;
-        response.on_hover_text(help);
-        if has_changed {
-            let value = json::number(if is_whole { value.round() } else { value }.max(least));
-            scope.modify(&format!("Change the {}", label.to_lowercase()), &address, |own| {
-                own.pointer_mut(pointer).map(|own| *own = value)
-            });
-        }
-    }
+/// A slider with its name. Gives the new value, if it has been changed.
+fn amount_ui(ui: &mut Ui, label: &str, help: &str, mut value: f64, is_whole: bool) -> Option<f64> {
+    let slider_ui = |ui: &mut Ui| numbers::slider_ui(ui, label, &mut value, None, is_whole);
+    let (has_changed, name) = ui.push_id(label, |ui| labelled(ui, label, slider_ui)).inner;
+    name.on_hover_text(help);
+    has_changed.then_some(value)
 }
 
 fn knob_ui(ui: &mut Ui, knob: &Knob) -> Turns {
