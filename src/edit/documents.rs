@@ -1,6 +1,6 @@
 //! The text of each file as the user has it, against what is stored.
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{collections::BTreeMap, io::Write, ops::Range, sync::Arc};
 
 use serde_json::Value;
 
@@ -14,7 +14,7 @@ use super::{
 use crate::{
     cook::DialValues,
     diagnostic::{Code, Diagnostic, Outcome},
-    project::{Drafts, Files, Folder, write_file},
+    project::{Drafts, Files, Folder, begin_file, unwritable},
     source::limits,
 };
 
@@ -49,8 +49,8 @@ pub struct Edits {
 struct Document {
     stored: Option<Stored>,
     draft: Text,
-    /// It has changed on disk since its draft began.
-    has_conflict: bool,
+    /// The stored text that its draft began from.
+    base: Text,
     /// Its text as JSON, once that has been asked for.
     parsed: Option<Option<Arc<Value>>>,
 }
@@ -64,9 +64,17 @@ impl Document {
         self.draft.clone().or_else(|| self.stored_text())
     }
 
+    /// The file has changed on disk since its draft began. One that is gone has nothing to lose.
+    fn has_conflict(&self) -> bool {
+        self.draft.is_some() && self.stored.is_some() && self.stored_text() != self.base
+    }
+
     fn put(&mut self, text: Text) {
+        if self.draft.is_none() {
+            self.base = self.stored_text();
+        }
         self.draft = text.filter(|text| self.stored.as_ref().is_none_or(|stored| stored.text != *text));
-        self.has_conflict &= self.draft.is_some();
+
         self.parsed = None;
     }
 }
@@ -88,6 +96,10 @@ impl Default for Documents {
 
 pub(super) fn refused(message: impl Into<Box<str>>, hint: &str) -> Diagnostic {
     Diagnostic::new(Code::EditRefused, message, "files that allow this change", hint).warning()
+}
+
+pub(super) fn unreadable(path: &str) -> Diagnostic {
+    refused(format!("`{path}` is not valid now"), "mend it in the Code panel first")
 }
 
 impl Documents {
@@ -151,7 +163,7 @@ impl Documents {
 
     /// Changes a value in a JSON file, and keeps the file's formatting.
     pub fn modify<T>(&mut self, label: &str, address: &Address, change: impl FnOnce(&mut Value) -> T) -> Outcome<T> {
-        let broken = || refused(format!("`{}` is not valid now", address.path), "mend it in the Code panel first");
+        let broken = || unreadable(&address.path);
         let mut value = self.value(address).filter(|value| value.is_object() || value.is_array()).ok_or_else(broken)?;
         let result = change(&mut value);
         let patched = self.text(&address.path).and_then(|text| json::patched(&text, &address.pointer, &value));
@@ -246,7 +258,7 @@ impl Documents {
             if document.stored_text() == was_stored {
                 continue;
             }
-            document.has_conflict = document.stored.is_some();
+
             match document.draft.clone() {
                 None if before.is_some() && document.stored.is_some() => {
                     changes.push((path.clone(), [before, document.text()]))
@@ -264,7 +276,7 @@ impl Documents {
 
     /// A file that has changed on disk while it had unsaved edits.
     pub fn conflict(&self) -> Option<&str> {
-        self.open.iter().find(|(_, document)| document.has_conflict).map(|(path, _)| &**path)
+        self.open.iter().find(|(_, document)| document.has_conflict()).map(|(path, _)| &**path)
     }
 
     /// Goes on with one of the two versions. Undo brings the other.
@@ -288,7 +300,7 @@ impl Documents {
         self.settle();
     }
 
-    /// Writes every edited file, unless one has changed on disk meanwhile. Those that fail stay edited.
+    /// Writes every edited file, or none if one cannot be written or has changed on disk meanwhile.
     pub fn save(&mut self) -> Outcome<()> {
         self.settle();
         self.refresh();
@@ -301,6 +313,7 @@ impl Documents {
         let mut edited: Vec<_> = self.open.iter_mut().filter(|(_, document)| document.draft.is_some()).collect();
         // New files go first, so that no stored file names one that is not there.
         edited.sort_by_key(|(path, document)| (document.stored.is_some(), !path.ends_with(".wgsl")));
+        let mut written = Vec::new();
         for (path, document) in edited {
             let file = self
                 .folder
@@ -309,7 +322,12 @@ impl Documents {
             let text = document.draft.clone().unwrap_or_default();
             let bytes =
                 document.stored.as_ref().map_or_else(|| text.as_bytes().to_vec(), |stored| stored.encode(&text));
-            write_file(&file, &bytes)?;
+            let mut replacement = begin_file(&file)?;
+            replacement.write_all(&bytes).map_err(|error| unwritable(&file, &error))?;
+            written.push((document, file, replacement, bytes));
+        }
+        for (document, file, replacement, bytes) in written {
+            replacement.commit().map_err(|error| unwritable(&file, &error))?;
             (document.stored, document.draft, self.has_news) = (Some(Stored::new(bytes.into())), None, true);
         }
         Ok(())
@@ -318,8 +336,7 @@ impl Documents {
     /// The unsaved edits, for the journal.
     pub fn unsaved(&self) -> Vec<Unsaved> {
         let each = self.open.iter().filter_map(|(path, document)| {
-            let base = document.stored_text().filter(|_| !document.has_conflict);
-            Some(Unsaved { path: path.clone(), text: document.draft.clone()?, base })
+            Some(Unsaved { path: path.clone(), text: document.draft.clone()?, base: document.base.clone() })
         });
         each.collect()
     }
@@ -328,9 +345,7 @@ impl Documents {
     pub fn restore(&mut self, unsaved: &[Unsaved]) {
         for Unsaved { path, text, base } in unsaved {
             self.set("Recover", path, text);
-            let document = self.document(path);
-            document.has_conflict =
-                document.draft.is_some() && document.stored.is_some() && document.stored_text() != *base;
+            self.document(path).base.clone_from(base);
         }
         self.settle();
     }

@@ -1,17 +1,20 @@
 //! Changes to an effect that reach into several places or files. Each is one step of the history.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use super::{
     Address, Documents, Schema,
-    documents::refused,
+    documents::{refused, unreadable},
     json,
     wgsl::{Hook, with_import, without_use},
 };
 use crate::{
-    cook::{DEFAULT_MODULE, default_module, fingerprint},
-    diagnostic::{Diagnostic, Outcome},
+    cook::{DEFAULT_MODULE, default_module, fingerprint, inlined},
+    diagnostic::Outcome,
     project::{
+        Project,
         paths::{beside, plain_name, stem},
         presets,
     },
@@ -72,10 +75,6 @@ impl Documents {
             Surgery { documents, label: change.to_string(), effect, emitters, at: emitter }.perform(change)
         })
     }
-}
-
-fn unreadable(path: &str) -> Diagnostic {
-    refused(format!("`{path}` is not valid now"), "mend it in the Code panel first")
 }
 
 /// `wanted` or, if that is taken, the same with the lowest free number.
@@ -153,7 +152,11 @@ impl Surgery<'_> {
     /// The material that a new renderer starts with. In a pack it is one that ForgeaX knows too.
     fn first_material(&self) -> Value {
         let own = &self.emitters[self.at]["renderers"][0]["material"];
-        if self.effect.pointer.is_empty() || own.is_null() { "builtin:soft".into() } else { own.clone() }
+        if !self.is_in_pack() || own.is_null() { "builtin:soft".into() } else { own.clone() }
+    }
+
+    fn is_in_pack(&self) -> bool {
+        !self.effect.pointer.is_empty()
     }
 
     fn free_id(&self, wanted: &str) -> String {
@@ -171,13 +174,16 @@ impl Surgery<'_> {
     /// Makes a file beside the effect, named for an emitter, and gives its name.
     fn create(&mut self, id: String, suffix: &str, text: &str) -> String {
         let (id, folder) = (plain_name(&id), self.documents.folder());
+        let is_in_pack = self.is_in_pack();
         let path = |name: &str| beside(&self.effect.path, &format!("{name}{suffix}"));
         // ForgeaX cannot tell apart two modules of one name, wherever they are.
-        let is_elsewhere = |name: &str| {
-            !self.effect.pointer.is_empty() && folder.find("", &format!("{name}{suffix}"), suffix) != Ok(None)
-        };
+        let is_elsewhere = |name: &str| is_in_pack && folder.find("", &format!("{name}{suffix}"), suffix) != Ok(None);
+        // On Windows and macOS, names that differ only in case are one file.
+        let unsaved: Vec<_> = self.documents.edited().map(str::to_lowercase).collect();
         let name = free_name(&format!("{}-{id}", stem(&self.effect.path)), |name| {
-            self.documents.text(&path(name)).is_some() || is_elsewhere(name)
+            unsaved.contains(&path(name).to_lowercase())
+                || self.documents.text(&path(name)).is_some()
+                || is_elsewhere(name)
         });
         self.documents.set(&self.label, &path(&name), text);
         name + suffix
@@ -211,9 +217,30 @@ impl Surgery<'_> {
         self.emitter(self.at, |emitter| emitter["program"] = json!({ "module": name }))
     }
 
+    /// The empty effect's emitter as ForgeaX takes it: with none of our modules, and with the structs of the others.
+    fn portable_template(&mut self) -> Outcome<(Value, String)> {
+        let (path, folder) = (&self.effect.path, self.documents.folder());
+        // An asset has a GUID written in it, or else a key in its pack.
+        let asset = self.effect.pointer.trim_end_matches("/payload");
+        let guid = self.documents.value(&Address { path: path.clone(), pointer: format!("{asset}/guid") });
+        let key = json::keys(asset).last().unwrap_or_default();
+        let entry = format!("{path}#{}", guid.as_ref().and_then(Value::as_str).unwrap_or(&key));
+        let first_program = |project: Project| {
+            let effect = project.load().only_effect().map_err(|_| unreadable(path))?;
+            Outcome::Ok(Arc::clone(&effect.emitters[0].program))
+        };
+        let sibling = first_program(Project::new(folder, Some(entry)))?;
+        let template = first_program(Project::open(format!("{}{}", presets::PREFIX, presets::EMPTY).as_ref(), None)?)?;
+        let (mut emitter, _) = presets::empty_emitter();
+        // There, only local space follows the player.
+        emitter["space"] = "local".into();
+        Ok((emitter, inlined(&template, &sibling.parameters, &sibling.custom).text))
+    }
+
     /// Adds an emitter at the end, and gives its id. `adapt` may change its JSON and its code.
     fn add_from_template(&mut self, wanted: &str, adapt: impl FnOnce(&mut Value, String) -> String) -> Outcome<String> {
-        let (id, (mut emitter, code)) = (self.free_id(wanted), presets::empty_emitter());
+        let id = self.free_id(wanted);
+        let (mut emitter, code) = if self.is_in_pack() { self.portable_template()? } else { presets::empty_emitter() };
         // All emitters draw from one stream of randoms, so each takes keys that no other is likely to have.
         let first_key = 100 + salt(&[&self.emitters.len().to_string(), &id]) % 90 * 10;
         let keyed = (0..10)

@@ -34,11 +34,15 @@ pub fn numbers(values: impl IntoIterator<Item = f32>) -> Value {
     values.into_iter().map(|value| number((f64::from(value) * 1e4).round() / 1e4)).collect()
 }
 
+/// The keys and indices of a JSON pointer.
+pub fn keys(pointer: &str) -> impl Iterator<Item = String> {
+    pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"))
+}
+
 /// `text`, with `new` where the JSON pointer leads. `None` if it is no JSON or has nothing there.
 pub fn patched(text: &str, pointer: &str, new: &Value) -> Option<String> {
     let root = parse(text).ok()??;
-    let steps = pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"));
-    let old = steps.into_iter().try_fold(&root, |node, step| match node {
+    let old = keys(pointer).try_fold(&root, |node, step| match node {
         ast::Value::Array(array) => array.elements.get(step.parse::<usize>().ok()?),
         _ => Some(&node.as_object()?.get(&step)?.value),
     })?;

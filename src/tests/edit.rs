@@ -6,7 +6,7 @@ use crate::{
     analysis::analyze,
     cook::Literal,
     edit::{Address, Change, Control, Documents, Language, Role, Trigger, complete, json::patched, knobs},
-    project::{Drafts, Folder, Project, Show, presets},
+    project::{Drafts, Folder, Project, Show, export_pack, presets},
     source::RendererKind,
 };
 use proptest::prelude::*;
@@ -296,4 +296,64 @@ fn a_renamed_copy_of_each_preset_cooks_beside_the_others_with_its_edits() {
     }
     let project = Project::new(Folder::on_disk(folder.path()).drafted(Drafts::default()), None);
     assert_eq!(project.check(false).iter().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_file_that_goes_or_changes_and_comes_back_as_it_was_is_no_conflict() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("a.wgsl");
+    fs::write(&file, "old").unwrap();
+    let mut documents = Documents::new(&Folder::on_disk(folder.path()));
+    documents.set("Type", "a.wgsl", "mine");
+    fs::remove_file(&file).unwrap();
+    documents.refresh();
+    for (stored, conflict) in [("old", None), ("another branch", Some("a.wgsl")), ("old", None)] {
+        fs::write(&file, stored).unwrap();
+        documents.refresh();
+        assert_eq!(documents.conflict(), conflict, "{stored}");
+    }
+    documents.save().unwrap();
+    assert_eq!(fs::read_to_string(&file).unwrap(), "mine");
+}
+
+#[test]
+fn a_save_that_fails_on_one_file_changes_none() {
+    let folder = TempDir::new().unwrap();
+    let mut documents = Documents::new(&Folder::on_disk(folder.path()));
+    documents.set("Type", "a.wgsl", "mine");
+    documents.set("Type", "gone/b.wgsl", "mine");
+    assert!(documents.save().unwrap_err().message.contains("b.wgsl"));
+    assert_eq!((documents.edited().count(), fs::read_dir(folder.path()).unwrap().count()), (2, 0));
+}
+
+#[test]
+fn no_two_new_files_differ_only_in_case() {
+    let folder = Project::open("preset:empty".as_ref(), None).unwrap();
+    let (mut documents, effect) = (Documents::new(folder.folder()), Address::of_file("empty.vfx.json"));
+    for id in ["spark", "Spark"] {
+        let added = documents.change(&effect, 0, &Change::AddEmitter).unwrap();
+        documents.change(&effect, added, &Change::RenameEmitter(id.into())).unwrap();
+    }
+    assert_eq!(
+        Vec::from_iter(documents.edited()),
+        ["empty-Spark-2.vfx.wgsl", "empty-spark.vfx.wgsl", "empty.vfx.json"]
+    );
+}
+
+#[test]
+fn an_emitter_that_is_added_to_a_pack_is_portable() {
+    let head =
+        "// forgeax-vfx-default speed = 2.5\nstruct VfxParameters { speed: f32 }\nstruct VfxCustom { heat: f32 }";
+    let show = Fixture::new(&module(head, "", ""), drawn(1, billboard(json!({})))).show();
+    let folder = TempDir::new().unwrap();
+    export_pack(&show, &show.effects[0], &folder.path().join("out.pack.json")).unwrap();
+    let mut project = Project::new(Folder::on_disk(folder.path()), None);
+    let pointer = project.load().only_effect().unwrap().pointer.clone();
+    let mut documents = Documents::new(project.folder());
+    documents.change(&Address { path: "out.pack.json".to_owned(), pointer }, 0, &Change::AddEmitter).unwrap();
+    project.replace_folder(documents.folder());
+    assert_eq!(project.check(true), []);
+    assert!(play(&ENGINE, project.load().show.unwrap(), 10).counters()[0][1].alive > 10);
+    let found = knobs(&documents.text("out-emitter.vfx.wgsl").unwrap());
+    assert_eq!(found.iter().filter(|knob| knob.range.is_some()).count(), 8);
 }
