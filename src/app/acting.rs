@@ -34,7 +34,9 @@ impl Desk {
             Action::Undo | Action::Redo => {
                 let documents = &mut self.editing.documents;
                 let changed = if action == Action::Undo { documents.undo() } else { documents.redo() };
-                changed.into_iter().for_each(|(path, bytes)| self.panels.code.follow(path, bytes, context));
+                if let Some((path, bytes)) = changed {
+                    self.panels.code.follow(path, bytes, context);
+                }
                 self.editing.typed_at = None;
             }
             Action::Palette => self.prompt = Some(Prompt::Palette(Palette::default())),
@@ -52,12 +54,16 @@ impl Desk {
                     (_, _, Some(at)) => Change::DeleteForceField(at),
                     _ => Change::DeleteEmitter,
                 };
-                emitter.into_iter().for_each(|_| self.change(self.selection, &change, status));
+                if emitter.is_some() {
+                    self.change(self.selection, &change, status);
+                }
             }
             Action::FitBounds | Action::FitCapacity => {
                 let target = if action == Action::FitBounds { FitTarget::Bounds } else { FitTarget::Capacity };
                 let effect = self.selection.effect(status, &self.editing.documents);
-                effect.into_iter().for_each(|effect| self.editing.start_fitting(effect, self.selection, target));
+                if let Some(effect) = effect {
+                    self.editing.start_fitting(effect, self.selection, target);
+                }
                 self.settings.shows_bounds |= action == Action::FitBounds;
             }
             Action::MoveTool => self.toggle_tool(Tool::Move),

@@ -55,7 +55,11 @@ impl Desk {
             return self.ask_for_new_effect(copy, status, then);
         }
         self.notice = self.editing.documents.save().err();
-        then.filter(|_| self.notice.is_none()).into_iter().for_each(|leave| self.leave(leave));
+        if let Some(leave) = then
+            && self.notice.is_none()
+        {
+            self.leave(leave);
+        }
     }
 
     pub(super) fn is_asking(&self) -> bool {

@@ -116,13 +116,18 @@ impl Desk {
         CentralPanel::no_frame().show(ui, |ui| {
             self.settings.layouts.tree().ui(&mut Dock { panels: &mut self.panels, scope: &mut scope }, ui);
         });
-        self.prompt
-            .take_if(|prompt| if let Prompt::Palette(palette) = prompt { palette.ui(ui, &mut scope) } else { false });
+        if let Some(Prompt::Palette(palette)) = &mut self.prompt
+            && palette.ui(ui, &mut scope)
+        {
+            self.prompt = None;
+        }
         let Scope { wanted, requests, has_typed, .. } = scope;
         if std::mem::replace(&mut self.wanted, wanted.clone()) != wanted {
             self.commands.push(Command::Observe(wanted));
         }
-        self.editing.typed_at = has_typed.then(|| ui.input(|input| input.time)).or(self.editing.typed_at);
+        if has_typed {
+            self.editing.typed_at = Some(ui.input(|input| input.time));
+        }
         self.prompts_ui(ui, status);
         for request in requests {
             self.grant(request, status, ui.ctx());
@@ -148,13 +153,19 @@ impl Desk {
             _ => {}
         }
         self.editing.follow(status, &mut self.commands);
-        self.notice = self.editing.finish_fitting(status).err().or(self.notice.take());
+        if let Err(problem) = self.editing.finish_fitting(status) {
+            self.notice = Some(problem);
+        }
         if status.path != self.shown_path {
             self.shown_path.clone_from(&status.path);
             if status.entry.as_ref().is_some_and(|entry| entry.ends_with(".vfxrepro")) {
                 self.settings.layouts.reveal(Pane::Repro);
             }
-            status.path.iter().filter(|path| path.exists()).for_each(|path| self.settings.remember(path));
+            if let Some(path) = &status.path
+                && path.exists()
+            {
+                self.settings.remember(path);
+            }
         }
         let has_error = status.problems.iter().chain(&self.notice).any(Diagnostic::is_error);
         if std::mem::replace(&mut self.had_error, has_error) != has_error
@@ -191,7 +202,11 @@ impl Desk {
                 self.panels.code.show(path, bytes);
             }
             Request::Change(selection, change) => self.change(selection, &change, status),
-            Request::Stage(player) => status.entry.iter().for_each(|effect| self.editing.stage(effect, player.clone())),
+            Request::Stage(player) => {
+                if let Some(effect) = &status.entry {
+                    self.editing.stage(effect, player);
+                }
+            }
             Request::Tell(problem) => self.notice = Some(problem),
             Request::Reveal(pane) => self.settings.layouts.reveal(pane),
             Request::Viewport(size) => return self.show_viewport(Some(size)),
@@ -204,7 +219,9 @@ impl Desk {
         let players = status.playback.as_ref().map_or(&[][..], |playback| playback.runtime.players());
         let emitter = selection.emitter.and_then(|at| players.get(selection.player)?.effect.emitters.get(at));
         let module = emitter.and_then(|emitter| self.editing.documents.path_of(&emitter.program.place.file.name));
-        module.into_iter().for_each(|path| self.panels.code.show(path, None));
+        if let Some(path) = module {
+            self.panels.code.show(path, None);
+        }
     }
 
     /// Makes a change to an emitter, or to the first if none is selected, and selects what it has made.
@@ -221,7 +238,10 @@ impl Desk {
             let is_named = show.emitters().filter(|own| own.source.id == emitter.source.id).count() == 1
                 && !show.scene.inputs.is_empty();
             let follows = is_named && (new.is_some() || *change == Change::DeleteEmitter);
-            follows.then(|| documents.follow_emitter(&show.entry, &emitter.source.id, new)).transpose().map(|_| made)
+            if follows {
+                documents.follow_emitter(&show.entry, &emitter.source.id, new)?;
+            }
+            Ok(made)
         });
         let part = |made: usize| Selection {
             renderer: matches!(change, Change::AddRenderer(_)).then_some(emitter.looks.len()),

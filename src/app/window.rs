@@ -173,7 +173,11 @@ impl ApplicationHandler<Duration> for App {
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, delay: Duration) {
         match (Instant::now().checked_add(delay), event_loop.control_flow()) {
-            _ if delay.is_zero() => self.open.iter().for_each(|open| open.window.request_redraw()),
+            _ if delay.is_zero() => {
+                if let Some(open) = &self.open {
+                    open.window.request_redraw();
+                }
+            }
             (Some(due), ControlFlow::WaitUntil(sooner)) if sooner < due => {}
             (Some(due), _) => event_loop.set_control_flow(ControlFlow::WaitUntil(due)),
             (None, _) => {}

@@ -306,7 +306,9 @@ impl Surgery<'_> {
             return Err(refused("an effect needs one emitter", "add another first"));
         }
         let (id, at) = (self.id(), self.at);
-        self.unsaved_module().into_iter().for_each(|(path, _)| self.documents.replace(&self.label, &path, None));
+        if let Some((path, _)) = self.unsaved_module() {
+            self.documents.replace(&self.label, &path, None);
+        }
         self.all_emitters(|all| all.remove(at))?;
         self.all_emitters(|all| {
             let lists = all.iter_mut().filter_map(|emitter| emitter.get_mut("events")?.as_array_mut());

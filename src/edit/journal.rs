@@ -57,7 +57,9 @@ fn remove(journal: &Path) {
 impl Orphan {
     /// Deletes the journal that it was read from.
     pub fn discard(&self) {
-        self.journal.iter().for_each(|journal| remove(journal));
+        if let Some(journal) = &self.journal {
+            remove(journal);
+        }
     }
 }
 
@@ -84,7 +86,9 @@ impl Journal {
 
     /// Replaces what is kept. The journal that `entry` was read from goes once this one holds it.
     pub fn keep(&self, entry: Orphan) {
-        self.entries.iter().for_each(|entries| _ = entries.send(entry.clone()));
+        if let Some(entries) = &self.entries {
+            _ = entries.send(entry);
+        }
     }
 
     /// Why the newest edits could not be kept.
@@ -107,7 +111,9 @@ fn write(own: &Path, inbox: &mpsc::Receiver<Orphan>, failure: &Mutex<Option<Diag
             held = held.or_else(|| lock(own));
             write_file(own, &serde_json::to_vec(newest).unwrap_or_default())
         };
-        waiting.iter().filter(|_| written.is_ok()).for_each(Orphan::discard);
+        if written.is_ok() {
+            waiting.iter().for_each(Orphan::discard);
+        }
         let warning =
             |error: Diagnostic| error.warning().with_hint("save soon: unsaved edits would not outlast a crash");
         *failure.lock().unwrap_or_else(PoisonError::into_inner) = written.err().map(warning);

@@ -211,8 +211,10 @@ impl<'a> Reader<'a> {
             self.written(at..tokens.end).filter(|own| field.is_some() && (!is_color || own.len() < 3))
         {
             // The integers are ids and switches.
-            let is_amount = numbers[0].kind == NumberKind::Float;
-            return knobs.extend(is_amount.then(|| self.knob(name, Control::Numbers(numbers))));
+            if numbers[0].kind == NumberKind::Float {
+                knobs.push(self.knob(name, Control::Numbers(numbers)));
+            }
+            return;
         }
         while at < tokens.end {
             let color = || self.color(at).filter(|_| is_color).map(|(channels, _)| (Control::Color(channels), at));

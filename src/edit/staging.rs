@@ -14,7 +14,9 @@ impl Documents {
     pub fn stage(&mut self, effect: &str, mut player: Value) -> String {
         let path = |name: &str| beside(effect, &format!("{name}.scene.json"));
         let path = path(&free_name(&stem(effect), |name| self.text(&path(name)).is_some()));
-        player.as_object_mut().map(|own| own.shift_insert(0, "effect".to_owned(), file_name(effect).into()));
+        if let Some(player) = player.as_object_mut() {
+            player.shift_insert(0, "effect".to_owned(), file_name(effect).into());
+        }
         self.settle();
         self.set("Make a scene", &path, &json::printed(&json!({ "sceneVersion": 1, "players": [player] })));
         self.settle();

@@ -126,7 +126,9 @@ fn json_spans(text: &str) -> Vec<Span> {
             JsonToken::Boolean(_) | JsonToken::Null => Role::Keyword,
             JsonToken::CommentLine(_) | JsonToken::CommentBlock(_) => Role::Comment,
             JsonToken::Colon => {
-                spans.last_mut().into_iter().for_each(|key| key.role = Role::Member);
+                if let Some(key) = spans.last_mut() {
+                    key.role = Role::Member;
+                }
                 Role::Punctuation
             }
             _ => Role::Punctuation,

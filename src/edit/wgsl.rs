@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::{
     cook::{DATA_MODULES, Tokens},
     diagnostic::spliced,
+    source::printer::indentation,
 };
 
 fn line_around(text: &str, byte: usize) -> Range<usize> {
@@ -81,7 +82,7 @@ impl<'a> Hook<'a> {
     /// `lines` on lines of their own, indented as the body is.
     fn indented(&self, lines: &str) -> String {
         let sample = self.text[self.body.clone()].lines().skip(1).find(|line| !line.trim().is_empty());
-        let margin = sample.map_or("    ", |line| &line[..line.len() - line.trim_start().len()]);
+        let margin = sample.map_or("    ", indentation);
         lines.lines().map(|line| format!("\n{margin}{line}")).collect()
     }
 

@@ -64,7 +64,9 @@ impl<K: PartialEq, T: Send + 'static> Background<K, T> {
 
     /// Asks the work that is under way to end.
     pub fn cancel(&mut self) {
-        self.running.iter().for_each(|(errand, ..)| errand.0.store(true, Ordering::Relaxed));
+        if let Some((errand, ..)) = &self.running {
+            errand.0.store(true, Ordering::Relaxed);
+        }
         self.key = None;
     }
 
@@ -73,7 +75,9 @@ impl<K: PartialEq, T: Send + 'static> Background<K, T> {
         if let Some((errand, results, _)) = &self.running
             && let Ok(result) = results.try_recv()
         {
-            self.result = errand.is_wanted().then(|| result.map(Arc::new)).or(self.result.take());
+            if errand.is_wanted() {
+                self.result = Some(result.map(Arc::new));
+            }
             self.running = None;
         }
     }

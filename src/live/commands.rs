@@ -170,8 +170,9 @@ impl Worker {
             Command::Seed(seed) => session.set_seeds(seed),
             Command::Input(input) => session.apply(input),
             Command::Raise(channel, place) => {
-                let point = self.picture.as_ref().map(|picture| picture.point_at(place)).transpose()?;
-                point.into_iter().for_each(|point| session.raise(&channel, point));
+                if let Some(picture) = &self.picture {
+                    session.raise(&channel, picture.point_at(place)?);
+                }
             }
             Command::Delete(mut inputs) => {
                 inputs.sort_by_key(|timed| timed.tick);
@@ -193,7 +194,9 @@ impl Worker {
                 self.lab.choose(found);
             }
             Command::View(view, mut coloring, fits) => {
-                fits.then(|| session.fit_range(&mut coloring)).transpose()?;
+                if fits {
+                    session.fit_range(&mut coloring)?;
+                }
                 self.status.debug = (view, coloring);
             }
             Command::Export(Some(job)) => self.exporter.start(session, job, &self.inbox)?,

@@ -45,8 +45,13 @@ pub struct Fitting {
     pub number: u64,
 }
 
-/// The first seed, the tick and the camera of a contact sheet.
-pub type Shot = (u32, u32, Camera);
+/// What a contact sheet shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shot {
+    pub first_seed: u32,
+    pub tick: u32,
+    pub camera: Camera,
+}
 
 /// Some particles, and the ranks of a table's rows or what is wrong with its filter.
 pub struct Table {
@@ -133,12 +138,12 @@ impl Lab {
                 Ok(move |_: &Errand| Ok(Table { rows: ordered(&particles, &order), particles }))
             })?;
         }
-        if let Some(wanted @ (seed, tick, camera)) = self.wanted.sheet {
+        if let Some(wanted @ Shot { first_seed, tick, camera }) = self.wanted.sheet {
             let patches: Vec<_> = first_few().map(PlayerState::patches).collect();
             self.sheet.keep((edition, wanted, patches), inbox, || {
                 let mut fresh = session.afresh()?;
                 fresh.set_camera(camera.into());
-                Ok(move |errand: &Errand| contact_sheet(&mut fresh, (seed, tick), || errand.is_wanted()))
+                Ok(move |errand: &Errand| contact_sheet(&mut fresh, (first_seed, tick), || errand.is_wanted()))
             })?;
         }
         if let Some(pick) = self.pick {

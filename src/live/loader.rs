@@ -146,7 +146,9 @@ impl State {
             let is_broken = |load: &Load| matches!(load.prepared, Some(Err(_))) && load.follows_save && !load.is_new;
             next = load.as_ref().filter(|load| is_broken(load)).and_then(|_| self.inbox.recv_timeout(GRACE).ok());
             if next.is_none() || started.elapsed() > PATIENCE {
-                load.into_iter().for_each(deliver);
+                if let Some(load) = load {
+                    deliver(load);
+                }
                 self.follows_save = false;
             }
             next = next.or_else(|| may_have_missed.then_some(Request::Changed)).or_else(|| self.inbox.recv().ok());
@@ -164,7 +166,9 @@ impl State {
                 (self.project, self.path, self.is_new, self.delivered) = (Some(project), path, true, None);
             }
             Request::Choose(entry) => {
-                self.project.iter_mut().flatten().for_each(|project| project.play(entry.clone()));
+                if let Some(Ok(project)) = &mut self.project {
+                    project.play(entry);
+                }
                 (self.is_new, self.delivered) = (true, None);
             }
             Request::Edit(edits) => {

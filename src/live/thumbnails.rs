@@ -63,7 +63,8 @@ impl Gallery {
     pub fn keep_up(
         &mut self,
         wanted: &[String],
-        (origin, saves): (&Arc<Origin>, u64),
+        origin: &Origin,
+        saves: u64,
         engine: &Engine,
         inbox: &Sender<Message>,
     ) -> Outcome<()> {

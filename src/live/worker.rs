@@ -232,7 +232,9 @@ impl Worker {
             }
             session.inherit(old);
         }
-        moment.into_iter().for_each(|tick| session.aim(tick));
+        if let Some(tick) = moment {
+            session.aim(tick);
+        }
         self.pacing = Pacing::new(session.runtime().rate());
         self.session = Some(session);
         self.record_aspect();
@@ -292,7 +294,9 @@ impl Worker {
             session.aim(session.playhead());
         }
         let Some(session) = self.session.as_ref().filter(|session| session.progress().is_none()) else { return Ok(()) };
-        if self.comparison.as_mut().map(|comparison| comparison.catch_up(session)).transpose()? == Some(false) {
+        if let Some(comparison) = &mut self.comparison
+            && !comparison.catch_up(session)?
+        {
             return Ok(());
         }
         let is_first = self.picture.is_none() || self.reload_started.is_some();
@@ -301,8 +305,9 @@ impl Worker {
             // This frame has built pipelines, and that time is owed to no tick.
             self.pacing.stop();
         }
-        self.status.reload_seconds =
-            self.reload_started.take().map(|started| started.elapsed().as_secs_f32()).or(self.status.reload_seconds);
+        if let Some(started) = self.reload_started.take() {
+            self.status.reload_seconds = Some(started.elapsed().as_secs_f32());
+        }
         self.observe()
     }
 
@@ -317,14 +322,11 @@ impl Worker {
             return Ok(());
         }
         if let Some(origin) = &self.status.origin {
-            self.gallery.keep_up(
-                &self.lab.wanted.thumbnails,
-                (origin, self.status.saves),
-                &self.engine,
-                &self.inbox,
-            )?;
+            self.gallery.keep_up(&self.lab.wanted.thumbnails, origin, self.status.saves, &self.engine, &self.inbox)?;
         }
-        self.comparison.iter_mut().try_for_each(|comparison| comparison.search(session, revision, &self.inbox))?;
+        if let Some(comparison) = &mut self.comparison {
+            comparison.search(session, revision, &self.inbox)?;
+        }
         self.lab.keep_up(session, revision, is_running, &self.inbox)
     }
 
@@ -355,7 +357,9 @@ impl Worker {
         };
         let debug = (self.status.debug.0, &self.status.debug.1);
         let size = (size.as_vec2() * scale).round().as_uvec2();
-        self.comparison.iter_mut().try_for_each(|comparison| comparison.draw(size, debug))?;
+        if let Some(comparison) = &mut self.comparison {
+            comparison.draw(size, debug)?;
+        }
         self.picture = Some(session.draw_as(size, debug)?);
         let earlier = session.end_frame();
         // Waiting here keeps frames from piling up in front of the window's own.

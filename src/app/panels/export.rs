@@ -227,7 +227,9 @@ fn progress_ui(ui: &mut Ui, scope: &mut Scope<'_>, job: ExportJob) {
     if let Some(Exporting::Running(done, frames)) = scope.status.export {
         let bar = egui::ProgressBar::new(done as f32 / frames.max(1) as f32).fill(theme::EMBER.gamma_multiply(0.6));
         ui.add(bar.text(if done == 0 { "Starting…".to_owned() } else { format!("{done} of {frames} frames") }));
-        ui.button("Cancel the export").clicked().then(|| scope.send(Command::Export(None)));
+        if ui.button("Cancel the export").clicked() {
+            scope.send(Command::Export(None));
+        }
         return;
     }
     let label = if job.request.first_file().exists() { "Export and replace" } else { "Export now" };

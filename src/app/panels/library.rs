@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use egui::{Align2, Color32, ColorImage, FontId, Rect, Response, Sense, Stroke, TextureHandle, Ui, vec2};
+use egui::{Align2, Color32, FontId, Rect, Response, Sense, Stroke, TextureHandle, Ui, vec2};
 use egui_material_icons::icons::*;
 use image::RgbImage;
 
@@ -25,12 +25,7 @@ pub struct Library {
     recoveries: u32,
 }
 
-fn upload(ui: &Ui, picture: &RgbImage) -> TextureHandle {
-    let size = [picture.width(), picture.height()].map(|side| side as usize);
-    ui.ctx().load_texture("thumbnail", ColorImage::from_rgb(size, picture), egui::TextureOptions::LINEAR)
-}
-
-fn card_ui(ui: &Ui, rect: Rect, (key, name): (&str, &str), texture: Option<&TextureHandle>, is_open: bool) -> Response {
+fn card_ui(ui: &Ui, rect: Rect, key: &str, name: &str, texture: Option<&TextureHandle>, is_open: bool) -> Response {
     let response = ui.interact(rect, ui.scope_id().with(key), Sense::click());
     response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_open, key));
     let (painter, icon) = (
@@ -134,9 +129,11 @@ impl Library {
             widgets::section(ui, "Presets");
             grid_ui(ui, &presets::ALL, |ui, rect, (name, about)| {
                 let key = format!("{}{name}", presets::PREFIX);
-                let (_, texture) =
-                    self.textures.entry(key.clone()).or_insert_with(|| (None, upload(ui, &presets::thumbnail(name))));
-                if card_ui(ui, rect, (&key, name), Some(texture), status.preset() == Some(name))
+                let (_, texture) = self
+                    .textures
+                    .entry(key.clone())
+                    .or_insert_with(|| (None, widgets::upload(ui, &presets::thumbnail(name))));
+                if card_ui(ui, rect, &key, name, Some(texture), status.preset() == Some(name))
                     .on_hover_text(*about)
                     .clicked()
                 {
@@ -149,9 +146,13 @@ impl Library {
     fn entry_ui(&mut self, ui: &Ui, rect: Rect, scope: &mut Scope<'_>, entry: &String) {
         scope.wanted.thumbnails.push(entry.clone());
         let texture = scope.status.thumbnails.get(entry).map(|picture| {
-            &self.textures.entry(entry.clone()).or_insert_with(|| (Some(Arc::clone(picture)), upload(ui, picture))).1
+            &self
+                .textures
+                .entry(entry.clone())
+                .or_insert_with(|| (Some(Arc::clone(picture)), widgets::upload(ui, picture)))
+                .1
         });
-        if card_ui(ui, rect, (entry, &stem(entry)), texture, scope.status.entry.as_ref() == Some(entry))
+        if card_ui(ui, rect, entry, &stem(entry), texture, scope.status.entry.as_ref() == Some(entry))
             .on_hover_text(entry)
             .clicked()
         {

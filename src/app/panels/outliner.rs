@@ -168,7 +168,9 @@ fn name(playback: &Playback, row: Selection) -> String {
 fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, row: Selection) {
     let edits: &[_] = if row.emitter.is_some() { &[Action::Duplicate, Action::Delete] } else { &[Action::AddEmitter] };
     for &action in edits {
-        ui.add_enabled_ui(scope.is_possible(action), |ui| action.menu_ui(ui, false)).inner.then(|| scope.act(action));
+        if ui.add_enabled_ui(scope.is_possible(action), |ui| action.menu_ui(ui, false)).inner {
+            scope.act(action);
+        }
     }
     if row.emitter.is_some() {
         ui.add_enabled_ui(scope.effect().is_some(), |ui| super::additions_ui(ui, scope, row));

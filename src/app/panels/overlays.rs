@@ -137,7 +137,9 @@ pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, scope: &Scope<'_>, 
     if playback.is_cull_camera_frozen {
         pen.frustum(runtime.camera());
     }
-    scope.status.observed.path.iter().for_each(|path| pen.path(path, runtime.ticks_run()));
+    if let Some(path) = &scope.status.observed.path {
+        pen.path(path, runtime.ticks_run());
+    }
     let selected = runtime.players().get(scope.selection.player).filter(|_| scope.tool.is_some());
     if let Some((mover, home)) = selected.and_then(|player| Some((player.mover.as_ref()?, player.home))) {
         let pen = pen.placed(Mat4::IDENTITY, theme::EMBER.gamma_multiply(0.6));

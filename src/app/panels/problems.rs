@@ -55,7 +55,9 @@ fn problem_ui(ui: &mut Ui, scope: &mut Scope<'_>, problem: &Diagnostic) {
         |ui: &mut Ui| _ = ui.label(RichText::new(problem.code.to_string()).monospace().size(11.0).color(theme::DIM));
     widgets::row(ui, code_ui, |ui| {
         ui.add_space(22.0);
-        problem.place.iter().for_each(|place| place_ui(ui, scope, place));
+        if let Some(place) = &problem.place {
+            place_ui(ui, scope, place);
+        }
     });
     if let Some(place) = problem.place.as_ref().filter(|place| place.is_quotable()) {
         Frame::new().fill(theme::BAR).corner_radius(5).inner_margin(6).show(ui, |ui| {

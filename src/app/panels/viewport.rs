@@ -115,9 +115,11 @@ impl Viewport {
                 }
                 views::menu_ui(ui, scope, playback);
             });
-            group(ui, &mut |ui| [Action::MoveTool, Action::TurnTool, Action::ScaleTool].into_iter().for_each(|action| scope.button_ui(ui, action)));
-            group(ui, &mut |ui| { [Action::Pin, Action::Capture].into_iter().for_each(|action| scope.button_ui(ui, action))
-            });
+            for actions in
+                [&[Action::MoveTool, Action::TurnTool, Action::ScaleTool][..], &[Action::Pin, Action::Capture]]
+            {
+                group(ui, &mut |ui| actions.iter().for_each(|action| scope.button_ui(ui, *action)));
+            }
             let Some((chosen, all)) = self.channel(playback) else { return };
             group(ui, &mut |ui| {
                 ui.spacing_mut().interact_size.y = 26.0;
@@ -126,7 +128,9 @@ impl Viewport {
                     let clicked = all.iter().filter(|id| ui.selectable_label(**id == chosen, **id).clicked()).last();
                     self.channel = clicked.map(|id| (*id).to_owned()).or(self.channel.take());
                 });
-                menu.response.on_hover_text("While it plays, a click on the stage raises an event on this channel. Ctrl-click picks a particle.");
+                let help = "While it plays, a click on the stage raises an event on this channel. \
+                    Ctrl-click picks a particle.";
+                menu.response.on_hover_text(help);
             });
         });
         views::legend_ui(ui, scope, playback);
@@ -213,7 +217,9 @@ fn banners_ui(ui: &mut Ui, scope: &mut Scope<'_>, is_slow: bool) {
             .clicked()
         {
             scope.requests.push(Request::Reveal(pane));
-            scope.requests.extend((pane == Pane::Particles).then_some(Request::Send(Command::GoToFault)));
+            if pane == Pane::Particles {
+                scope.send(Command::GoToFault);
+            }
         }
     }
 }

@@ -56,7 +56,10 @@ pub fn legend_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
                     Measure::Component(column, at) => (column.title(), Some(*at)),
                     _ => ("velocity".to_owned(), None),
                 };
-                all.extend(Some((measure.to_string(), field, component)).filter(|own| !all.contains(own)));
+                let choice = (measure.to_string(), field, component);
+                if !all.contains(&choice) {
+                    all.push(choice);
+                }
             }
             let current =
                 all.iter().find(|(_, field, component)| (field, component) == (&coloring.field, &coloring.component));

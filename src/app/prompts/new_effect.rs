@@ -54,7 +54,9 @@ impl NewEffect {
         }
         labelled(ui, "In the folder", |ui| {
             ui.add(TextEdit::singleline(&mut self.folder).desired_width(ui.available_width() - 84.0));
-            ui.button("Browse…").clicked().then(|| dialogs.ask(Dialog::Folder, ui.ctx()));
+            if ui.button("Browse…").clicked() {
+                dialogs.ask(Dialog::Folder, ui.ctx());
+            }
         });
         match &self.mistake {
             Some(mistake) => ui.colored_label(theme::ERROR, mistake),

@@ -1,13 +1,16 @@
 //! Small widgets that several panels use.
 
 pub mod color;
+pub mod mesh;
 pub mod numbers;
+mod text;
 
 use egui::{
     Align, Align2, Color32, FontId, Frame, Layout, Margin, Rect, Response, RichText, Role, Sense, Ui, WidgetInfo, vec2,
 };
 use egui_material_icons::MaterialIcon;
 
+pub use self::text::{counted, grouped, short};
 use super::theme;
 
 pub fn icon(icon: MaterialIcon, color: Color32) -> RichText {
@@ -134,39 +137,15 @@ pub fn meter(ui: &mut Ui, share: f32, peak: f32, color: Color32) -> Response {
 /// The colour ramp, with `labels` spread below it.
 pub fn legend(ui: &mut Ui, width: f32, labels: &[String]) {
     let (rect, _) = ui.allocate_exact_size(vec2(width, if labels.is_empty() { 6.0 } else { 21.0 }), Sense::hover());
-    let mut mesh = egui::Mesh::default();
-    for stop in 0..5 {
-        let share = stop as f32 / 4.0;
-        [0.0, 6.0]
-            .into_iter()
-            .for_each(|down| mesh.colored_vertex(rect.min + vec2(width * share, down), theme::ramp(share)));
-        mesh.indices.extend([0, 1, 2, 2, 1, 3].into_iter().filter(|_| stop < 4).map(|corner| stop * 2 + corner));
-    }
-    ui.painter().add(mesh);
+    let rung = |share: f32| [0.0, 6.0].map(|down| (rect.min + vec2(width * share, down), theme::ramp(share)));
+    mesh::paint_strip(ui.painter(), [0.0, 0.25, 0.5, 0.75, 1.0].map(rung));
     for (label, anchor) in labels.iter().zip([Align2::LEFT_BOTTOM, Align2::CENTER_BOTTOM, Align2::RIGHT_BOTTOM]) {
         ui.painter().text(anchor.pos_in_rect(&rect), anchor, label, FontId::proportional(10.5), theme::DIM);
     }
 }
 
-/// A number in at most about six characters.
-pub fn short(value: f32) -> String {
-    match value.abs() {
-        1e6.. => format!("{value:.1e}"),
-        size => egui::emath::format_with_decimals_in_range(
-            f64::from(value),
-            0..=(2.0 - size.max(0.01).log10().floor()).max(0.0) as usize,
-        ),
-    }
-}
-
-/// A number with a comma between its thousands.
-pub fn grouped(number: impl Into<u64>) -> String {
-    let digits = number.into().to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
-
-/// As in "1 error" and "2 errors".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+/// Gives a picture to the window's device.
+pub fn upload(ui: &Ui, picture: &image::RgbImage) -> egui::TextureHandle {
+    let size = [picture.width(), picture.height()].map(|side| side as usize);
+    ui.ctx().load_texture("picture", egui::ColorImage::from_rgb(size, picture), egui::TextureOptions::LINEAR)
 }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use egui::{TextBuffer, text::CharIndex};
 
+use crate::source::printer::indentation;
+
 pub struct Buffer(pub String);
 
 impl TextBuffer for Buffer {
@@ -25,11 +27,7 @@ impl TextBuffer for Buffer {
             "    "
         };
         let text = match text {
-            "\n" => format!(
-                "\n{}{}",
-                &line[..line.len() - line.trim_start().len()],
-                if line.ends_with(['{', '(', '[']) { step } else { "" }
-            ),
+            "\n" => format!("\n{}{}", indentation(line), if line.ends_with(['{', '(', '[']) { step } else { "" }),
             "\t" => step.to_owned(),
             pasted => pasted.replace("\r\n", "\n").replace('\r', "\n"),
         };

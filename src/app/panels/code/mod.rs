@@ -84,7 +84,7 @@ impl Code {
         Frame::new().fill(theme::BAR).corner_radius(6).inner_margin(egui::Margin::symmetric(0, 4)).show(ui, |ui| {
             let area = ScrollArea::both().id_salt(&path).auto_shrink(false).animated(false);
             area.show_viewport(ui, |ui, view| {
-                ui.horizontal_top(|ui| self.text_ui(ui, scope, (&path, &text), view, &found))
+                ui.horizontal_top(|ui| self.text_ui(ui, scope, &path, &text, view, &found))
             });
         });
     }
@@ -142,7 +142,8 @@ impl Code {
         &mut self,
         ui: &mut Ui,
         scope: &mut Scope<'_>,
-        (path, text): (&str, &std::sync::Arc<str>),
+        path: &str,
+        text: &std::sync::Arc<str>,
         view: Rect,
         found: &[Range<usize>],
     ) {
@@ -153,7 +154,9 @@ impl Code {
             let [start, end] = [bytes.start, bytes.end].map(|byte| layout::cursor_at(&buffer.0, byte));
             state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
             state.store(ui.ctx(), id);
-            takes_keys.then(|| ui.memory_mut(|memory| memory.request_focus(id)));
+            if *takes_keys {
+                ui.memory_mut(|memory| memory.request_focus(id));
+            }
         }
         let (parsed, gutter) = (self.parsed.get(path, text, |text| Parsed::of(path, text)), ui.cursor().min);
         let mut layouter = |ui: &Ui, now: &dyn egui::TextBuffer, _| match now.as_str() {

@@ -106,9 +106,9 @@ impl<T: Copy + PartialEq> Grip<T> {
         let painter = ui.painter_at(lens.rect);
         for (at, line) in lines {
             let color = if hot == Some(at) { Color32::WHITE } else { handles[at].color };
-            handles[at]
-                .has_knob
-                .then(|| painter.circle(line[line.len() - 1], 5.0, color, Stroke::new(1.0, theme::GUTTER)));
+            if handles[at].has_knob {
+                painter.circle(line[line.len() - 1], 5.0, color, Stroke::new(1.0, theme::GUTTER));
+            }
             painter.add(Shape::line(line, Stroke::new(2.2, color)));
         }
         let id = ui.scope_id().with(std::any::type_name::<T>());

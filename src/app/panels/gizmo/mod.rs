@@ -45,7 +45,7 @@ impl Gizmo {
             }
             (_, _, Some(tool)) => self.player_ui(ui, lens, scope, tool, player.home),
             (Some((emitter, address)), None, None) if scope.shows_bounds => {
-                self.bounds_ui(ui, lens, scope, (emitter, player), address)
+                self.bounds_ui(ui, lens, scope, emitter, player, address)
             }
             _ => {}
         }
@@ -54,14 +54,12 @@ impl Gizmo {
     /// A scene's player moves in its file. A lone one has none, so its move is recorded as an input.
     fn player_ui(&mut self, ui: &Ui, lens: Lens<'_>, scope: &mut Scope<'_>, tool: Tool, home: Transform) {
         let Some(pose) = tool.ui(ui, lens, &mut self.pose, home) else { return };
-        let (index, (action, numbers)) = (
-            scope.selection.player,
-            match tool {
-                Tool::Move => (Action::Position(pose.position), json::numbers(pose.position.to_array())),
-                Tool::Turn => (Action::Rotation(pose.rotation), json::numbers(pose.rotation.to_array())),
-                Tool::Scale => (Action::Scale(pose.scale), json::numbers(pose.scale.to_array())),
-            },
-        );
+        let index = scope.selection.player;
+        let (action, numbers) = match tool {
+            Tool::Move => (Action::Position(pose.position), json::numbers(pose.position.to_array())),
+            Tool::Turn => (Action::Rotation(pose.rotation), json::numbers(pose.rotation.to_array())),
+            Tool::Scale => (Action::Scale(pose.scale), json::numbers(pose.scale.to_array())),
+        };
         let input = Input::Player(Some(index), action);
         match scope.scene() {
             Some(scene) => scope.modify("Move a player", &scene.below(format_args!("players/{index}")), |own| {
@@ -76,7 +74,8 @@ impl Gizmo {
         ui: &Ui,
         lens: Lens<'_>,
         scope: &mut Scope<'_>,
-        (emitter, player): (&CookedEmitter, &PlayerState),
+        emitter: &CookedEmitter,
+        player: &PlayerState,
         address: &Address,
     ) {
         let (matrix, color) = (

@@ -37,7 +37,9 @@ pub fn small_button(ui: &mut Ui, icon: MaterialIcon, label: &str) -> bool {
 }
 
 fn explain(response: Response, schema: Schema) {
-    schema["description"].as_str().map(|help| response.on_hover_text(help));
+    if let Some(help) = schema["description"].as_str() {
+        response.on_hover_text(help);
+    }
 }
 
 /// A field whose text counts only when it is left. Gives that text if it is new.
@@ -91,7 +93,7 @@ impl Form<'_> {
         {
             let (before, is_required) = (object.get(key).cloned(), schema.requires(object, key));
             let mut value = before.clone();
-            ui.push_id(key, |ui| self.member_ui(ui, (key, own), &mut value, is_required));
+            ui.push_id(key, |ui| self.member_ui(ui, key, own, &mut value, is_required));
             if value != before {
                 self.changed = self.changed.or(Some(key));
                 match value {
@@ -108,17 +110,21 @@ impl Form<'_> {
     fn member_ui(
         &mut self,
         ui: &mut Ui,
-        (key, schema): (&'static str, Schema),
+        key: &'static str,
+        schema: Schema,
         value: &mut Option<Value>,
         is_required: bool,
     ) {
         let (name, is_list) = (title(key), schema["type"] == "array" && schema.items()["type"] != "number");
         if is_list {
-            return self.list_ui(ui, (key, schema), value, is_required);
+            return self.list_ui(ui, key, schema, value, is_required);
         }
         let is_group = schema["type"] == "object" || !schema.kinds().is_empty();
         if key == "transform" {
-            return value.iter_mut().for_each(|matrix| poses::matrix_ui(ui, matrix));
+            if let Some(matrix) = value {
+                poses::matrix_ui(ui, matrix);
+            }
+            return;
         }
         let label = RichText::new(&name).color(if value.is_some() { theme::TEXT } else { theme::DIM });
         let (_, label) = labelled(ui, label, |ui| {
@@ -128,7 +134,7 @@ impl Form<'_> {
                 && (schema["type"] == "number" || schema["type"] == "integer");
             if !is_group && !is_unset {
                 let shown = value.clone().unwrap_or_else(|| schema.example());
-                *value = field_ui(ui, |ui| self.value_ui(ui, (key, schema), &shown)).or(value.take());
+                *value = field_ui(ui, |ui| self.value_ui(ui, key, schema, &shown)).or(value.take());
             } else if value.is_none() && small_button(ui, ICON_ADD, &format!("Add {}", name.to_lowercase())) {
                 *value = Some(schema.example());
             }
@@ -149,7 +155,8 @@ impl Form<'_> {
     fn list_ui(
         &mut self,
         ui: &mut Ui,
-        (key, schema): (&'static str, Schema),
+        key: &'static str,
+        schema: Schema,
         value: &mut Option<Value>,
         is_required: bool,
     ) {
@@ -163,7 +170,9 @@ impl Form<'_> {
         let mut removed = None;
         for (at, item) in items.iter_mut().enumerate().take(64) {
             let mut remove_ui = |ui: &mut Ui| {
-                removed = small_button(ui, ICON_DELETE, &format!("Delete {noun} {}", at + 1)).then_some(at).or(removed)
+                if small_button(ui, ICON_DELETE, &format!("Delete {noun} {}", at + 1)) {
+                    removed = Some(at);
+                }
             };
             ui.push_id(at, |ui| {
                 widgets::indented(ui, |ui| {
@@ -172,13 +181,15 @@ impl Form<'_> {
                         return self.object_ui(ui, each, item, &[]);
                     }
                     ui.horizontal(|ui| {
-                        *item = field_ui(ui, |ui| self.value_ui(ui, (key, each), item)).unwrap_or(item.take());
+                        *item = field_ui(ui, |ui| self.value_ui(ui, key, each, item)).unwrap_or(item.take());
                         remove_ui(ui);
                     });
                 });
             });
         }
-        removed.map(|at| items.remove(at));
+        if let Some(at) = removed {
+            items.remove(at);
+        }
         if adds {
             items.push(self.next_item(each, &items, &noun));
         }
@@ -207,7 +218,7 @@ impl Form<'_> {
     }
 
     /// Gives the new value, if it has been changed.
-    pub fn value_ui(&self, ui: &mut Ui, (key, schema): (&str, Schema), value: &Value) -> Option<Value> {
+    pub fn value_ui(&self, ui: &mut Ui, key: &str, schema: Schema, value: &Value) -> Option<Value> {
         let (name, mut components) = (title(key), floats(value));
         match value {
             Value::String(current) if schema["enum"].is_array() => {
@@ -253,7 +264,9 @@ impl Form<'_> {
                 .filter_map(Value::as_str)
                 .filter(|name| name.contains(':'));
             let all: Vec<_> = built_in.map(str::to_owned).chain((self.choices)(key)).collect();
-            all.is_empty().then(|| ui.weak("There is none in the project."));
+            if all.is_empty() {
+                ui.weak("There is none in the project.");
+            }
             let list = egui::ScrollArea::vertical().max_height(360.0);
             list.show(ui, |ui| {
                 all.into_iter().take(500).filter(|name| ui.selectable_label(name == current, name).clicked()).last()

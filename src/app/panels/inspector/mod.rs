@@ -44,7 +44,8 @@ fn form_ui(
     ui: &mut Ui,
     scope: &mut Scope<'_>,
     address: &Address,
-    (schema, skipped): (Schema, &[&str]),
+    schema: Schema,
+    skipped: &[&str],
     mend: impl FnOnce(&Value, &mut Value),
 ) {
     let Some(before) = scope.documents.value(address) else {
@@ -107,7 +108,7 @@ fn player_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
                 })
             }),
             (Some(address), None) if !written.is_null() => {
-                form_ui(ui, scope, &address.below("motion"), (motions, &["kind"]), |_, _| ())
+                form_ui(ui, scope, &address.below("motion"), motions, &["kind"], |_, _| ())
             }
             (None, Some(motion)) => {
                 // A projectile starts up and to the left, so that its flight is centred on the stage.
@@ -121,17 +122,17 @@ fn player_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
         }
     });
     if let Some((scene, address)) = scope.scene().zip(address) {
-        group(ui, "Player", 0, |ui| {
-            form_ui(ui, scope, &address, (schema.definition("player"), &["motion"]), |_, _| ())
-        });
-        group(ui, "Stage", 0, |ui| form_ui(ui, scope, &scene, (schema, &["players", "inputs", "camera"]), |_, _| ()));
+        group(ui, "Player", 0, |ui| form_ui(ui, scope, &address, schema.definition("player"), &["motion"], |_, _| ()));
+        group(ui, "Stage", 0, |ui| form_ui(ui, scope, &scene, schema, &["players", "inputs", "camera"], |_, _| ()));
     }
 }
 
 /// The menu of all that can be added to the selected emitter.
 pub fn additions_ui(ui: &mut Ui, scope: &mut Scope<'_>, selection: Selection) {
     let mut offer = |ui: &mut Ui, label: String, change| {
-        scope.requests.extend(ui.button(label).clicked().then_some(Request::Change(selection, change)))
+        if ui.button(label).clicked() {
+            scope.requests.push(Request::Change(selection, change));
+        }
     };
     ui.menu_button((widgets::icon(ICON_BLUR_ON, theme::DIM), "Add renderer"), |ui| {
         RendererKind::VARIANTS.iter().for_each(|kind| offer(ui, kind.to_string(), Change::AddRenderer(*kind)));
@@ -175,10 +176,11 @@ impl Page<'_, '_> {
             for (change, (icon, verb)) in
                 changes.into_iter().zip([(ICON_CONTENT_COPY, "Duplicate"), (ICON_DELETE, "Delete")]).rev()
             {
-                change
-                    .filter(|_| small_button(ui, icon, &format!("{verb} {noun}")))
-                    .into_iter()
-                    .for_each(|change| self.change(change));
+                if let Some(change) = change
+                    && small_button(ui, icon, &format!("{verb} {noun}"))
+                {
+                    self.change(change);
+                }
             }
         };
         widgets::row(ui, buttons, left);
@@ -191,7 +193,9 @@ impl Page<'_, '_> {
             ui.style_mut().override_font_id = Some(egui::FontId::proportional(16.0));
             renamed = text_ui(ui, "Emitter's name", &source.id, ui.available_width() - 12.0);
         });
-        renamed.into_iter().for_each(|id| self.change(Change::RenameEmitter(id.trim().to_owned())));
+        if let Some(id) = renamed {
+            self.change(Change::RenameEmitter(id.trim().to_owned()));
+        }
         ui.add_space(3.0);
         ui.horizontal_wrapped(|ui| {
             let selection = self.scope.selection;
@@ -204,7 +208,8 @@ impl Page<'_, '_> {
             ui,
             self.scope,
             &self.address,
-            (schema, &["id", "backend", "renderers", "forceFields"]),
+            schema,
+            &["id", "backend", "renderers", "forceFields"],
             names::follow_channels,
         );
         for at in 0..source.renderers.len() {
@@ -224,7 +229,7 @@ impl Page<'_, '_> {
             _ = ui.label(RichText::new(title(renderer.kind().into())).size(15.0))
         });
         let schema = Schema::of(SchemaKind::Effect).definition("emitter").property("renderers").items();
-        form_ui(ui, self.scope, &self.address.below(format_args!("renderers/{at}")), (schema, &[]), |_, _| ());
+        form_ui(ui, self.scope, &self.address.below(format_args!("renderers/{at}")), schema, &[], |_, _| ());
         let address = material
             .place
             .as_ref()
@@ -232,14 +237,18 @@ impl Page<'_, '_> {
             .map(|path| Address { path, pointer: material.pointer.clone() });
         group(ui, "Material", at, |ui| {
             if material.pack_values.is_some() {
-                return address.iter().for_each(|address| packed::material_ui(ui, self.scope, address));
+                if let Some(address) = &address {
+                    packed::material_ui(ui, self.scope, address);
+                }
+                return;
             }
             if let Some(address) = &address {
                 form_ui(
                     ui,
                     self.scope,
                     address,
-                    (Schema::of(SchemaKind::Material), idle_keys(renderer.kind())),
+                    Schema::of(SchemaKind::Material),
+                    idle_keys(renderer.kind()),
                     |_, _| (),
                 );
             }
@@ -263,6 +272,6 @@ impl Page<'_, '_> {
             _ = ui.label(RichText::new("Force field").size(15.0))
         });
         let schema = Schema::of(SchemaKind::Effect).definition("forceField");
-        form_ui(ui, self.scope, &self.address.below(format_args!("forceFields/{at}")), (schema, &[]), |_, _| ());
+        form_ui(ui, self.scope, &self.address.below(format_args!("forceFields/{at}")), schema, &[], |_, _| ());
     }
 }

@@ -66,7 +66,10 @@ pub fn follow_channels(before: &Value, after: &mut Value) {
     let (old, new) = (ids(before), ids(after));
     let Some(events) = after.get_mut("events").and_then(Value::as_array_mut) else { return };
     events.retain_mut(|event| match old.iter().position(|id| *id == event["channel"] && !new.contains(id)) {
-        Some(at) if old.len() == new.len() => std::mem::replace(&mut event["channel"], new[at].clone()).is_string(),
+        Some(at) if old.len() == new.len() => {
+            event["channel"] = new[at].clone();
+            true
+        }
         lost => lost.is_none(),
     });
 }

@@ -27,8 +27,10 @@ pub fn material_ui(ui: &mut Ui, scope: &mut Scope<'_>, address: &Address) {
             .filter(|(key, own)| standard["properties"][key].is_null() && !own.is_object())
         {
             let (changed, _) =
-                widgets::labelled(ui, title(key), |ui| form.value_ui(ui, (key, standard.property(key)), value));
-            changed.into_iter().for_each(|new| *value = new);
+                widgets::labelled(ui, title(key), |ui| form.value_ui(ui, key, standard.property(key), value));
+            if let Some(new) = changed {
+                *value = new;
+            }
         }
     });
     if values != before {
@@ -38,6 +40,6 @@ pub fn material_ui(ui: &mut Ui, scope: &mut Scope<'_>, address: &Address) {
         material["passes"].as_array().into_iter().flatten().enumerate().filter(|(_, pass)| pass.is_object())
     {
         widgets::section(ui, &format!("Pass {}", pass["name"].as_str().unwrap_or_default()));
-        form_ui(ui, scope, &address.below(format_args!("passes/{at}")), (schema.definition("pass"), &[]), |_, _| ());
+        form_ui(ui, scope, &address.below(format_args!("passes/{at}")), schema.definition("pass"), &[], |_, _| ());
     }
 }

@@ -39,9 +39,8 @@ fn quads(map: &DirectionMap) -> impl Iterator<Item = ([(f32, f32); 4], f32)> {
 }
 
 fn add_quad(mesh: &mut Mesh, corners: [Pos2; 4], color: Color32) {
-    let first = mesh.vertices.len() as u32;
-    corners.into_iter().for_each(|corner| mesh.colored_vertex(corner, color));
-    mesh.indices.extend([0, 1, 2, 2, 1, 3].map(|corner| first + corner));
+    let [a, b, c, d] = corners.map(|corner| (corner, color));
+    widgets::mesh::add_strip(mesh, [[a, b], [c, d]]);
 }
 
 /// Where a place lies, from -1 to 1. A wide spread is a globe with its axis up, by Mollweide's

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Sense, Shape, Stroke, Ui, pos2, remap, vec2};
+use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Sense, Shape, Stroke, Ui, remap, vec2};
 
 use crate::{
     analysis::{DirectionMap, Histogram, Measure, Series, Study, over_age, shape::Quantity},
@@ -19,8 +19,31 @@ pub struct Plots {
     pub map: Option<Arc<DirectionMap>>,
     histograms: Vec<(String, Histogram)>,
     series: Vec<(Measure, Arc<Series>)>,
+    over_age: Option<OverAge>,
     /// The names of the scatter plot's two measures, and of the one over age.
     chosen: [String; 3],
+}
+
+/// One measure over the lives that a study has followed.
+struct OverAge {
+    /// That study's particles, by which it is known.
+    born: Arc<Particles>,
+    measure: Measure,
+    /// Of the age, and of the measure.
+    ranges: [[f32; 2]; 2],
+    rows: Vec<[f32; 4]>,
+}
+
+impl OverAge {
+    fn of(study: &Study, measure: &Measure, age: &Measure) -> Self {
+        let [series, ages] = [measure, age].map(|own| own.of(&study.lived, &study.shapes, Quantity::Velocity));
+        Self {
+            born: Arc::clone(&study.born),
+            measure: measure.clone(),
+            ranges: [[0.0, ages.range()[1]], series.range()],
+            rows: over_age(&ages, &series),
+        }
+    }
 }
 
 /// A chart's backdrop, with the ends of its horizontal range below it. Gives the part to draw in.
@@ -75,6 +98,7 @@ impl Plots {
             map: DirectionMap::of(particles, &study.shapes, quantity).map(Arc::new),
             histograms: histograms.filter(|(_, histogram)| !histogram.shares.is_empty()).collect(),
             series: Vec::new(),
+            over_age: self.over_age.take(),
             chosen: std::mem::take(&mut self.chosen),
         };
     }
@@ -129,15 +153,14 @@ impl Plots {
 
         let age = measures.iter().find(|measure| measure.to_string() == "age")?;
         widgets::section(ui, "Over age");
-        let (series, ages) = [self.choice_ui(ui, 2, &measures)?, age]
-            .map(|measure| measure.of(&study.lived, &study.shapes, Quantity::Velocity))
-            .into();
-        let span = [0.0, ages.range()[1]];
-        let (painter, rect) = frame(ui, 100.0, span);
-        let (place, rows) = (axes(&painter, rect, [span, series.range()]), over_age(&ages, &series));
-        for [age, low, middle, high] in &rows {
+        let measure = self.choice_ui(ui, 2, &measures)?;
+        self.over_age.take_if(|known| !Arc::ptr_eq(&known.born, &study.born) || known.measure != *measure);
+        let OverAge { ranges, rows, .. } = &*self.over_age.get_or_insert_with(|| OverAge::of(study, measure, age));
+        let (painter, rect) = frame(ui, 100.0, ranges[0]);
+        let place = axes(&painter, rect, *ranges);
+        for [age, low, middle, high] in rows {
             painter.line_segment([place(*age, *low), place(*age, *high)], Stroke::new(4.0, color.gamma_multiply(0.25)));
-            painter.circle_filled(pos2(place(*age, 0.0).x, place(0.0, *middle).y), 1.8, color);
+            painter.circle_filled(place(*age, *middle), 1.8, color);
         }
         painter.add(Shape::line(rows.iter().map(|row| place(row[0], row[2])).collect(), Stroke::new(1.2, color)));
         Some(())

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{Align2, ColorImage, FontId, RichText, TextureHandle, Ui, vec2};
+use egui::{Align2, FontId, RichText, TextureHandle, Ui, vec2};
 use egui_material_icons::icons::*;
 
 use crate::{
@@ -28,7 +28,8 @@ impl Seeds {
         self.moment.take_if(|(_, own)| is_retaken || own != title);
         let camera = playback.picture.as_ref().map_or(*playback.runtime.camera(), |picture| picture.camera);
         let tick = player.last.map_or(0, |last| last.phase_tick + 1).clamp(1, LATEST);
-        let moment = self.moment.get_or_insert_with(|| ((player.seed, tick, camera), title.clone())).0;
+        let moment =
+            self.moment.get_or_insert_with(|| (Shot { first_seed: player.seed, tick, camera }, title.clone())).0;
         scope.wanted.sheet = Some(moment);
 
         let observed = &scope.status.observed;
@@ -39,11 +40,11 @@ impl Seeds {
         };
         self.uploaded.take_if(|(known, device, _)| !Arc::ptr_eq(known, sheet) || *device != playback.recoveries);
         let (.., textures) = self.uploaded.get_or_insert_with(|| {
-            let upload = |(_, picture): &(u32, image::RgbImage)| {
-                let size = [picture.width(), picture.height()].map(|side| side as usize);
-                ui.ctx().load_texture("seed", ColorImage::from_rgb(size, picture), egui::TextureOptions::LINEAR)
-            };
-            (Arc::clone(sheet), playback.recoveries, sheet.iter().map(upload).collect())
+            (
+                Arc::clone(sheet),
+                playback.recoveries,
+                sheet.iter().map(|(_, picture)| widgets::upload(ui, picture)).collect(),
+            )
         });
         let across = ((ui.available_width() / 140.0) as usize).clamp(1, 4);
         let width = (ui.available_width() - 3.0 * (across - 1) as f32) / across as f32;
@@ -73,7 +74,7 @@ impl Seeds {
             });
         }
         let advice =
-            format!("Tick {}. If a small burst clumps under some seeds, draw it with `stratified_vec2`.", moment.1);
+            format!("Tick {}. If a small burst clumps under some seeds, draw it with `stratified_vec2`.", moment.tick);
         ui.label(RichText::new(advice).size(12.0).color(theme::DIM));
     }
 }

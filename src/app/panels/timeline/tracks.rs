@@ -1,13 +1,13 @@
 //! A track for each emitter: its rate, bursts and loops, its live count, and where it overflowed.
 
-use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Rect, Shape, Stroke, Ui, pos2, vec2};
 
 use super::{ROW, Scale, named};
 use crate::{
     app::{
         panels::{Scope, Selection},
         theme,
-        widgets::grouped,
+        widgets::{grouped, mesh},
     },
     live::Playback,
     session::History,
@@ -39,7 +39,7 @@ pub fn ui(ui: &mut Ui, scale: Scale, scope: &mut Scope<'_>, playback: &Playback)
             };
             let lane = named(ui, row, scale, &name, color).shrink2(vec2(0.0, 1.5));
             let painter = ui.painter_at(lane);
-            let peak = live_count(&painter, lane, scale, (history, track), color);
+            let peak = live_count(&painter, lane, scale, history, track, color);
             if peak > 0 {
                 let text =
                     painter.layout_no_wrap(format!("peak {}", grouped(peak)), FontId::proportional(10.5), theme::TEXT);
@@ -70,7 +70,7 @@ pub fn ui(ui: &mut Ui, scale: Scale, scope: &mut Scope<'_>, playback: &Playback)
                     elapsed: player.emitters[index].elapsed(),
                     seconds_a_tick,
                 };
-                let flags = schedule(&painter, lane, scale, (&source.schedule, clock), color);
+                let flags = schedule(&painter, lane, scale, &source.schedule, clock, color);
                 let seconds_a_point = scale.span * seconds_a_tick / f64::from(scale.rect.width());
                 super::bursts::ui(ui, lane, &flags, seconds_a_point, scope, Selection::of_emitter(number, index));
             }
@@ -100,7 +100,8 @@ fn schedule(
     painter: &Painter,
     lane: Rect,
     scale: Scale,
-    (schedule, clock): (&Schedule, Clock),
+    schedule: &Schedule,
+    clock: Clock,
     color: Color32,
 ) -> Vec<(usize, f32)> {
     let x = |seconds: f64| scale.x(clock.now + (seconds - clock.elapsed) / clock.seconds_a_tick);
@@ -143,7 +144,7 @@ fn schedule(
 }
 
 /// Gives the highest count in view.
-fn live_count(painter: &Painter, lane: Rect, scale: Scale, (history, track): (&History, usize), color: Color32) -> u64 {
+fn live_count(painter: &Painter, lane: Rect, scale: Scale, history: &History, track: usize, color: Color32) -> u64 {
     let ticks = scale.ticks();
     let first = history.levels.range(..*ticks.start()).next_back().map_or(0, |(tick, _)| *tick);
     let last = history.levels.range(*ticks.end()..).next().map_or(u32::MAX, |(tick, _)| *tick);
@@ -158,17 +159,7 @@ fn live_count(painter: &Painter, lane: Rect, scale: Scale, (history, track): (&H
         .map(|(x, level)| pos2(*x, lane.bottom() - (lane.height() - 1.0) * level.alive as f32 / peak.max(1) as f32))
         .collect();
 
-    let mut area = Mesh::default();
-    for (point, at) in points.iter().zip((0..).step_by(2)) {
-        area.colored_vertex(*point, color.gamma_multiply(0.32));
-        area.colored_vertex(pos2(point.x, lane.bottom()), color.gamma_multiply(0.1));
-        if at > 0 {
-            area.indices.extend([at - 2, at - 1, at, at - 1, at, at + 1]);
-        }
-    }
-    // The renderer cannot take a mesh that has corners but no triangle.
-    painter.extend((points.len() > 1).then(|| area.into()));
-    painter.add(Shape::line(points, Stroke::new(1.0, color.gamma_multiply(0.85))));
+    mesh::paint_area(painter, points, lane.bottom(), Stroke::new(1.0, color));
     for pair in levels.windows(2).filter(|pair| pair[1].1.dropped > pair[0].1.dropped) {
         painter.rect_filled(
             Rect::from_x_y_ranges(pair[0].0..=pair[1].0.max(pair[0].0 + 2.0), lane.top()..=lane.top() + 3.5),

@@ -1,12 +1,12 @@
 //! Widgets with several handles: a curve, a gradient, and the two ends of a range.
 
-use egui::{Color32, Mesh, Pos2, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Color32, Pos2, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use super::Turns;
 use crate::{
     app::{
         theme,
-        widgets::{color, numbers},
+        widgets::{color, mesh, numbers},
     },
     edit::{Key, Slot},
 };
@@ -58,13 +58,7 @@ pub fn curve_ui(ui: &mut Ui, label: &str, keys: &[Key]) -> Turns {
     let y_of = |value: f64| rect.bottom() - rect.height() * ((value - low) / (high - low)).clamp(0.0, 1.0) as f32;
     let points: Vec<_> = keys.iter().zip(&values).map(|(key, value)| pos2(x_of(rect, key), y_of(*value))).collect();
     ui.painter().rect_filled(whole, 5.0, theme::BAR);
-    let mut area = Mesh::default();
-    for (point, at) in points.iter().zip((0..).step_by(2)) {
-        area.colored_vertex(*point, theme::EMBER.gamma_multiply(0.22));
-        area.colored_vertex(pos2(point.x, y_of(0.0)), theme::EMBER.gamma_multiply(0.03));
-        area.indices.extend((at > 0).then(|| [at - 2, at - 1, at, at - 1, at, at + 1]).into_iter().flatten());
-    }
-    ui.painter().extend([area.into(), Shape::line(points.clone(), Stroke::new(1.5, theme::EMBER))]);
+    mesh::paint_area(ui.painter(), points.clone(), y_of(0.0), Stroke::new(1.5, theme::EMBER));
     let mut turns = Turns::new();
     for (at, key) in
         keys.iter().enumerate().filter(|(_, key)| key.time.turned(0.0).or(key.value[0].turned(0.0)).is_some())
@@ -97,20 +91,17 @@ pub fn gradient_ui(ui: &mut Ui, label: &str, keys: &[Key]) -> Turns {
     let channels = |key: &Key| key.value.iter().map(Slot::get).collect::<Vec<_>>();
     egui::color_picker::show_color_at(ui.painter(), Color32::TRANSPARENT, rect);
     ui.painter().rect_filled(rect, 0.0, Color32::from_black_alpha(185));
-    let mut bar = Mesh::default();
-    for (pair, share) in
-        keys.windows(2).flat_map(|pair| (0..=STEPS).map(move |step| (pair, step as f32 / STEPS as f32)))
-    {
+    let steps = keys.windows(2).flat_map(|pair| (0..=STEPS).map(move |step| (pair, step as f32 / STEPS as f32)));
+    let rungs = steps.map(|(pair, share)| {
         let mixed: Vec<_> = channels(&pair[0])
             .iter()
             .zip(channels(&pair[1]))
             .map(|(from, to)| egui::lerp(*from..=to, f64::from(share)))
             .collect();
-        let (x, at) = (egui::lerp(x_of(rect, &pair[0])..=x_of(rect, &pair[1]), share), bar.vertices.len() as u32);
-        [rect.top(), rect.bottom()].into_iter().for_each(|y| bar.colored_vertex(pos2(x, y), color::shown(&mixed)));
-        bar.indices.extend((at > 0).then(|| [at - 2, at - 1, at, at - 1, at, at + 1]).into_iter().flatten());
-    }
-    ui.painter().add(bar);
+        let x = egui::lerp(x_of(rect, &pair[0])..=x_of(rect, &pair[1]), share);
+        [rect.top(), rect.bottom()].map(|y| (pos2(x, y), color::shown(&mixed)))
+    });
+    mesh::paint_strip(ui.painter(), rungs);
     let mut turns = Turns::new();
     for (at, key) in keys.iter().enumerate() {
         let (center, mut values) = (pos2(x_of(rect, key), rect.bottom() + 9.0), channels(key));
