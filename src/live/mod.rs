@@ -6,7 +6,7 @@ mod background;
 mod commands;
 mod comparison;
 mod exporting;
-mod faults;
+
 mod lab;
 mod loader;
 mod orbit;
@@ -26,12 +26,12 @@ use std::{
 pub use commands::Command;
 pub use comparison::{Compared, Search};
 pub use exporting::{ExportJob, Exporting};
-pub use faults::earliest as earliest_fault;
 pub use lab::{Fitting, Observed, Sheet, Shot, Table, Wanted};
 pub use loader::Origin;
 pub use orbit::CameraMove;
 pub use status::{Playback, Status, Timeline};
 pub use thumbnails::{THUMBNAIL, Thumbnails, thumbnail};
+pub use worker::faults::earliest as earliest_fault;
 
 use crate::gpu::{self, Gpu};
 

@@ -1,5 +1,6 @@
 //! The contents of each panel. A panel reads a [`Scope`] and adds requests to it.
 
+mod banners;
 mod code;
 mod compare;
 mod counters;
@@ -24,6 +25,7 @@ mod transport;
 mod tweak;
 mod viewport;
 mod views;
+mod wipe;
 
 use egui::Ui;
 

@@ -4,16 +4,14 @@ use egui::{Align, Color32, Frame, Layout, Panel, PointerButton, Rect, Response, 
 use egui_material_icons::icons::*;
 use glam::{UVec2, Vec2};
 
-use super::{Request, Scope, compare, gizmo, lab::Lab, overlays, transport, views};
+use super::{Request, Scope, banners, gizmo, lab::Lab, overlays, transport, views, wipe};
 use crate::{
     app::{
         actions::Action,
-        dock::Pane,
         theme,
-        widgets::{self, chip},
+        widgets::{self},
     },
-    diagnostic::Code,
-    live::{CameraMove, Command, Exporting, Playback, earliest_fault},
+    live::{CameraMove, Command, Playback},
     session::StageChoice,
     source::Lighting,
 };
@@ -22,7 +20,7 @@ use crate::{
 pub struct Viewport {
     /// The channel on which a click raises an event; the first there is, unless another is chosen.
     channel: Option<String>,
-    wipe: compare::Wipe,
+    wipe: wipe::Wipe,
     gizmo: gizmo::Gizmo,
     catching_up_since: Option<f64>,
 }
@@ -61,7 +59,7 @@ impl Viewport {
         // A seek that is over in a moment needs no word.
         let now = ui.input(|input| input.time);
         self.catching_up_since = scope.status.progress.map(|_| self.catching_up_since.unwrap_or(now));
-        banners_ui(
+        banners::ui(
             &mut floating(ui, Layout::bottom_up(Align::Min)),
             scope,
             self.catching_up_since.is_some_and(|since| now - since > 0.15),
@@ -159,67 +157,4 @@ fn lighting_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
                 scope.send(Command::Stage(StageChoice { bloom: Some(bloom), ..choice }));
             }
         });
-}
-
-/// What must not be missed, from the bottom up.
-fn banners_ui(ui: &mut Ui, scope: &mut Scope<'_>, is_slow: bool) {
-    let mut banners = Vec::new();
-    if let Some(error) = scope.problems.iter().find(|problem| problem.is_error()) {
-        // A failed save comes before the errors in the files.
-        let is_stale = scope.status.is_stale && error.code != Code::FileUnwritable;
-        let start = if is_stale { "Playing the last good version: " } else { "" };
-        banners.push((ICON_ERROR, format!("{start}{}", error.message), theme::ERROR, Pane::Problems));
-    }
-    let refusals = scope.problems.iter().filter(|problem| problem.code == Code::EditRefused);
-    banners.extend(
-        refusals.map(|own| (ICON_WARNING, format!("{}: {}", own.message, own.hint), theme::WARNING, Pane::Problems)),
-    );
-    if let Some(Exporting::Running(done, frames)) = scope.status.export {
-        banners.push((ICON_MOVIE, format!("Exporting: {}%", done * 100 / frames.max(1)), theme::COOL, Pane::Export));
-    }
-    let overflows =
-        scope.problems.iter().filter(|problem| matches!(problem.code, Code::CapacityOverflow | Code::ChannelOverflow));
-    banners.extend(
-        overflows.take(3).map(|problem| (ICON_WARNING, problem.message.to_string(), theme::WARNING, Pane::Counters)),
-    );
-    if let Some(playback) = &scope.status.playback {
-        let notes = [
-            playback.is_stalling.then(|| {
-                (ICON_SPEED, "Too heavy for real time: playing slowly".to_owned(), theme::WARNING, Pane::Counters)
-            }),
-            (playback.picture_scale < 1.0).then(|| {
-                let text =
-                    format!("{:.0}% resolution while playing; pause for all of it", playback.picture_scale * 100.0);
-                (ICON_BLUR_ON, text, theme::DIM, Pane::Counters)
-            }),
-            playback
-                .is_cull_camera_frozen
-                .then(|| (ICON_AC_UNIT, "The cull camera is frozen".to_owned(), theme::COOL, Pane::Culling)),
-            scope.status.progress.filter(|_| is_slow).map(|done| {
-                (ICON_HOURGLASS_TOP, format!("Catching up: {:.0}%", done * 100.0), theme::COOL, Pane::Viewport)
-            }),
-        ];
-        banners.extend(notes.into_iter().flatten());
-    }
-    let fault =
-        scope.status.playback.as_ref().and_then(|playback| earliest_fault(&playback.counters)).map(|(tick, ..)| {
-            scope.status.fault.as_ref().map_or_else(
-                || format!("A NaN or infinity appears at tick {}; click to go there", tick + 1),
-                ToString::to_string,
-            )
-        });
-    banners.extend(fault.map(|text| (ICON_ERROR, text, theme::ERROR, Pane::Particles)));
-    for (icon, text, color, pane) in banners {
-        let size = egui::vec2(ui.available_width(), 22.0);
-        if ui
-            .allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| chip(ui, icon, &text, color))
-            .inner
-            .clicked()
-        {
-            scope.requests.push(Request::Reveal(pane));
-            if pane == Pane::Particles {
-                scope.send(Command::GoToFault);
-            }
-        }
-    }
 }

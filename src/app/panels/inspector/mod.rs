@@ -3,6 +3,7 @@
 mod form;
 mod names;
 mod packed;
+mod player;
 mod poses;
 
 use egui::{CollapsingHeader, RichText, Ui};
@@ -10,12 +11,12 @@ use egui_material_icons::icons::*;
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use self::form::{Form, choice_ui, small_button, text_ui, title};
+use self::form::{Form, small_button, text_ui, title};
 use super::{Request, Scope, Selection, scrolling};
 use crate::{
     app::{actions::Action, theme, widgets},
     cook::CookedEmitter,
-    edit::{Address, Change, Schema, Trigger, json},
+    edit::{Address, Change, Schema, Trigger},
     live::Playback,
     source::{RendererKind, SchemaKind},
 };
@@ -26,7 +27,7 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
     scrolling(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.spacing_mut().interact_size.y = 20.0;
-        let Some(at) = emitter else { return player_ui(ui, scope, playback) };
+        let Some(at) = emitter else { return player::ui(ui, scope, playback) };
         let Some(address) = scope.effect().map(|effect| effect.below(format_args!("emitters/{at}"))) else {
             return widgets::nothing(ui, ICON_LOCK, scope.why_read_only());
         };
@@ -67,64 +68,6 @@ fn group(ui: &mut Ui, title: &str, number: usize, contents: impl FnOnce(&mut Ui)
         .id_salt((title, number))
         .default_open(true)
         .show_unindented(ui, contents);
-}
-
-fn player_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-    let (index, schema) = (scope.selection.player, Schema::of(SchemaKind::Scene));
-    let player = &playback.runtime.players()[index];
-    ui.label(RichText::new(super::player_name(playback, index)).size(16.0));
-    ui.horizontal_wrapped(|ui| {
-        [Action::AddEmitter, Action::FitBounds, Action::FitCapacity]
-            .into_iter()
-            .for_each(|action| scope.labelled_ui(ui, action));
-    });
-    ui.weak("Select an emitter in the outliner for its own settings.");
-    let address = scope.scene().map(|scene| scene.below(format_args!("players/{index}")));
-    let motions = schema.definition("player").property("motion");
-    group(ui, "Motion", 0, |ui| {
-        let written = address
-            .as_ref()
-            .and_then(|address| scope.documents.value(&address.below("motion/kind")))
-            .unwrap_or_default();
-        let kinds = std::iter::once("none").chain(motions.kinds().into_iter().map(|(kind, _)| kind));
-        let (chosen, label) =
-            widgets::labelled(ui, "Rig", |ui| choice_ui(ui, "Rig", written.as_str().unwrap_or("none"), kinds));
-        label
-            .on_hover_text("Moves the player by itself, so that you see the effect in flight. It is saved in a scene.");
-        let mut channels =
-            player.effect.emitters.iter().filter(|own| !own.raises_events()).flat_map(|own| &own.source.channels);
-        let motion = chosen.map(|kind| match channels.next().filter(|_| kind == "projectile") {
-            Some(channel) => json!({ "kind": kind, "channel": channel.id }),
-            None => json!({ "kind": kind }),
-        });
-        match (&address, motion) {
-            (Some(address), Some(motion)) => scope.modify("Change the motion", address, |own| {
-                own.as_object_mut().map(|own| {
-                    if chosen == Some("none") {
-                        own.shift_remove("motion")
-                    } else {
-                        own.insert("motion".to_owned(), motion)
-                    }
-                })
-            }),
-            (Some(address), None) if !written.is_null() => {
-                form_ui(ui, scope, &address.below("motion"), motions, &["kind"], |_, _| ())
-            }
-            (None, Some(motion)) => {
-                // A projectile starts up and to the left, so that its flight is centred on the stage.
-                let start = if chosen == Some("projectile") { glam::vec3(-2.5, 1.0, 0.0) } else { glam::Vec3::Y };
-                let position = if player.home.position == glam::Vec3::ZERO { start } else { player.home.position };
-                scope.requests.push(Request::Stage(
-                    json!({ "seed": player.seed, "position": json::numbers(position.to_array()), "motion": motion }),
-                ));
-            }
-            _ => {}
-        }
-    });
-    if let Some((scene, address)) = scope.scene().zip(address) {
-        group(ui, "Player", 0, |ui| form_ui(ui, scope, &address, schema.definition("player"), &["motion"], |_, _| ()));
-        group(ui, "Stage", 0, |ui| form_ui(ui, scope, &scene, schema, &["players", "inputs", "camera"], |_, _| ()));
-    }
 }
 
 /// The menu of all that can be added to the selected emitter.

@@ -1,6 +1,6 @@
 //! Stops at the first NaN or infinity, and names it.
 
-use super::worker::Worker;
+use super::Worker;
 use crate::{
     analysis::{Fault, Pick, first_fault},
     diagnostic::Outcome,

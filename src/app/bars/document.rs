@@ -1,0 +1,66 @@
+//! Says how the open document stands, in the title and at the end of the menu bar.
+
+use crate::app::{
+    actions::Action,
+    dock::Pane,
+    panels::{Request, Scope},
+    theme,
+    widgets::{chip, counted},
+};
+use crate::{live::Status, project::paths::file_name};
+use egui::Ui;
+use egui_material_icons::icons::*;
+
+/// The name of what was opened last.
+fn document(status: &Status) -> String {
+    let name = status.entry.as_ref().map(|entry| file_name(entry).to_owned());
+    name.or_else(|| status.path.as_ref().map(|path| path.display().to_string())).unwrap_or_default()
+}
+
+fn errors(status: &Status) -> usize {
+    status.problems.iter().filter(|problem| problem.is_error()).count()
+}
+
+pub fn window_title(status: &Status, is_edited: bool) -> String {
+    match (document(status) + if is_edited { "*" } else { "" }, errors(status)) {
+        (name, _) if name.is_empty() => "Emberscope".to_owned(),
+        (name, 0) => format!("{name} - Emberscope"),
+        (name, errors) => format!("{name} ({}) - Emberscope", counted(errors, "error")),
+    }
+}
+
+/// What is open, and whether it is current, from right to left.
+pub fn document_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
+    let status = scope.status;
+    let edited = scope.documents.edited().count();
+    if edited > 0
+        && Action::Save
+            .explained(chip(ui, ICON_SAVE, &format!("Save {}", counted(edited, "file")), theme::EMBER))
+            .clicked()
+    {
+        scope.act(Action::Save);
+    }
+    if status.is_opening || status.path.is_none() {
+        chip(ui, ICON_HOURGLASS_TOP, "Opening…", theme::DIM);
+    } else if errors(status) > 0 {
+        if chip(ui, ICON_ERROR, &counted(errors(status), "error"), theme::ERROR).clicked() {
+            scope.requests.push(Request::Reveal(Pane::Problems));
+        }
+    } else if scope.repro().is_some() {
+        if Action::Unpack.explained(chip(ui, ICON_UNARCHIVE, "Unpack to edit", theme::EMBER)).clicked() {
+            scope.act(Action::Unpack);
+        }
+    } else if status.preset().is_some() {
+        if edited == 0 && Action::Save.explained(chip(ui, ICON_EDIT, "Save a copy", theme::EMBER)).clicked() {
+            scope.act(Action::Save);
+        }
+    } else if edited == 0 {
+        let text = status
+            .reload_seconds
+            .map_or("Watching for saves".to_owned(), |seconds| format!("Reloaded in {:.0} ms", seconds * 1e3));
+        chip(ui, ICON_BOLT, &text, theme::GOOD)
+            .on_hover_text("Save any of its files in any editor, and the change shows here.");
+    }
+    let path = status.path.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
+    ui.add(egui::Label::new(document(status)).truncate()).on_hover_text(path);
+}

@@ -1,0 +1,170 @@
+//! The session's thread. Each turn takes the messages, makes a frame, and publishes a status.
+
+pub mod faults;
+mod frame;
+mod obeying;
+mod publishing;
+mod revisions;
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::{
+        Arc,
+        mpsc::{Receiver, RecvTimeoutError, Sender},
+    },
+    time::{Duration, Instant},
+};
+
+use glam::UVec2;
+
+use crate::live::{
+    Message, Status, comparison::Comparison, exporting::Exporter, lab::Lab, loader::Loader, pacing::Pacing,
+    resolution::Resolution, thumbnails::Gallery,
+};
+use crate::{
+    cook::{Dial, DialValues},
+    diagnostic::{Code, Diagnostic, Outcome},
+    gpu::{Gpu, PassTime},
+    runtime::TickRate,
+    session::{Engine, Picture, Prepared, Session},
+    source::CameraChange,
+};
+
+/// While something catches up, its progress is published this often.
+const WHILE_CATCHING_UP: Duration = Duration::from_millis(80);
+
+struct Worker {
+    /// Opens the next session; a session renews its own.
+    engine: Engine,
+    inbox: Sender<Message>,
+    loader: Loader,
+    session: Option<Session>,
+    comparison: Option<Comparison>,
+    lab: Lab,
+    exporter: Exporter,
+    gallery: Gallery,
+    /// The numbers that are being dragged, and their newest values.
+    turn: Option<(Arc<Dial>, DialValues)>,
+    /// A revision that waits until the one before it has been seen.
+    waiting: Option<(Prepared, Instant)>,
+    /// The seek that is under way leads to a NaN, which is then to be named.
+    seeks_fault: bool,
+    /// All but the problems, the timeline, the comparison and what the Lab has observed.
+    status: Status,
+    load_problems: Vec<Diagnostic>,
+    watch_problem: Option<Diagnostic>,
+    run_problems: Vec<Diagnostic>,
+    /// What stopped the simulation or the drawing. Nothing is tried again until something changes.
+    failure: Option<Diagnostic>,
+    viewport: Option<UVec2>,
+    picture: Option<Picture>,
+    passes: Vec<PassTime>,
+    resolution: Resolution,
+    pacing: Pacing,
+    last_published: Instant,
+    /// When the save that is being brought on show was noticed.
+    reload_started: Option<Instant>,
+    /// How many recoveries there have been, and the tick of the last.
+    recovered_at: Option<(u32, u32)>,
+    needs_picture: bool,
+}
+
+pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, publish: &dyn Fn(Status)) {
+    let (engine, deliveries) = (Engine::new(gpu), inbox.clone());
+    let mut worker = Worker {
+        loader: Loader::start(engine.clone(), move |load| _ = deliveries.send(Message::Loaded(Box::new(load)))),
+        engine,
+        inbox: inbox.clone(),
+        session: None,
+        comparison: None,
+        lab: Lab::default(),
+        exporter: Exporter::default(),
+        gallery: Gallery::default(),
+        turn: None,
+        waiting: None,
+        seeks_fault: false,
+        status: Status { is_playing: true, auto_loop: true, pauses_on_fault: true, ..Status::default() },
+        load_problems: Vec::new(),
+        watch_problem: None,
+        run_problems: Vec::new(),
+        failure: None,
+        viewport: None,
+        picture: None,
+        passes: Vec::new(),
+        resolution: Resolution::default(),
+        pacing: Pacing::new(TickRate::default()),
+        last_published: Instant::now(),
+        reload_started: None,
+        recovered_at: None,
+        needs_picture: false,
+    };
+    loop {
+        let first = match messages.recv_timeout(worker.idle_time()) {
+            Err(RecvTimeoutError::Disconnected) => return,
+            first => first.ok(),
+        };
+        let has_news = first.is_some();
+        for message in first.into_iter().chain(messages.try_iter()) {
+            match message {
+                Message::Quit => return,
+                Message::Command(command) => worker.attempt(|worker| worker.obey(*command)),
+                Message::Loaded(load) => worker.receive(*load),
+                Message::Progressed => {}
+            }
+        }
+        worker.attempt(Worker::frame);
+        if has_news || !worker.is_catching_up() || worker.last_published.elapsed() > WHILE_CATCHING_UP {
+            worker.last_published = Instant::now();
+            publish(worker.status());
+        }
+    }
+}
+
+impl Worker {
+    /// Runs `work`. If it fails because the device is lost, the next frame recovers; any other failure is kept.
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Outcome<()>) {
+        let done = catch_unwind(AssertUnwindSafe(|| work(self)));
+        match done {
+            Ok(Ok(())) => {}
+            Ok(Err(error)) if error.code == Code::GpuUnavailable => self.failure = Some(error),
+            _ if self.session.as_ref().is_some_and(|session| session.gpu().is_lost()) => self.needs_picture = true,
+            Ok(Err(error)) => self.failure = Some(error),
+            Err(panic) => resume_unwind(panic),
+        }
+    }
+
+    fn is_running(&self) -> bool {
+        self.status.is_playing && self.viewport.is_some() && self.session.is_some() && self.failure.is_none()
+    }
+
+    fn is_catching_up(&self) -> bool {
+        let is_behind =
+            self.session.as_ref().is_some_and(|session| session.progress().is_some() || session.gpu().is_known_lost());
+        self.failure.is_none() && (is_behind || self.comparison.as_ref().is_some_and(Comparison::is_behind))
+    }
+
+    fn scale(&self) -> f32 {
+        if self.is_running() { self.resolution.scale() } else { 1.0 }
+    }
+
+    /// How long there is nothing to do, unless a message comes.
+    fn idle_time(&self) -> Duration {
+        match (self.is_catching_up(), self.is_running()) {
+            (true, _) => Duration::ZERO,
+            _ if self.has_edits_waiting() => Duration::ZERO,
+            (_, true) => self.pacing.until_next_tick(),
+            _ => Duration::MAX,
+        }
+    }
+
+    /// A repro keeps the aspect that it recorded until the user moves the camera.
+    fn record_aspect(&mut self) {
+        let session = self.session.as_mut().filter(|session| session.show().repro.is_none());
+        if let Some((session, size)) = session.zip(self.viewport) {
+            session.set_camera(CameraChange {
+                aspect: Some(size.x as f32 / size.y.max(1) as f32),
+                ..CameraChange::default()
+            });
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Brings what the loader delivers on show.
+
+use crate::live::{loader::Load, pacing::Pacing};
+use crate::{
+    diagnostic::{Diagnostic, Outcome},
+    session::{Prepared, Session},
+};
+use std::{sync::Arc, time::Duration};
+
+use super::Worker;
+
+/// A reload that has taken this long is given up for a newer one.
+const OVERTAKEN_AFTER: Duration = Duration::from_millis(600);
+
+impl Worker {
+    pub(super) fn receive(&mut self, load: Load) {
+        let status = &mut self.status;
+        if status.origin.as_ref().map(Arc::as_ptr) != load.origin.as_ref().map(Arc::as_ptr) {
+            (self.gallery, status.files) = Default::default();
+        }
+        // A broken file hides those that it names, and the editor should keep them.
+        status.files.retain(|file| matches!(load.prepared, Some(Err(_))) && !load.files.contains(file));
+        status.files.extend(load.files);
+        status.files.sort();
+        (status.path, status.origin, status.is_opening) = (Some(load.path), load.origin, false);
+        (status.entries, status.entry) = (load.entries, load.entry);
+        status.saves += u64::from(load.follows_save);
+        self.watch_problem = load.watch_problem;
+        match load.prepared {
+            Some(Ok(prepared)) if self.session.is_some() && !load.is_new => {
+                self.waiting = Some((prepared, load.started));
+                self.note_load(Ok(()));
+            }
+            Some(prepared) => {
+                self.waiting.take_if(|_| prepared.is_ok());
+                let opened = prepared.and_then(|prepared| self.replace(prepared).map_err(|error| vec![error]));
+                self.note_load(opened);
+            }
+            None => {}
+        }
+    }
+
+    /// Takes the newest revision and the newest values of a drag. Each waits for the one before it
+    /// to be seen, or a steady stream of them would never show any.
+    pub(super) fn take_edits(&mut self) {
+        let Some(session) = &mut self.session else { return };
+        let is_ready = |session: &Session| {
+            !session.is_reloading() || self.reload_started.is_none_or(|started| started.elapsed() > OVERTAKEN_AFTER)
+        };
+        if let Some((prepared, started)) = self.waiting.take_if(|_| is_ready(session)) {
+            match session.reload(prepared) {
+                Ok(()) => self.reload_started = Some(started),
+                Err(error) => return self.note_load(Err(vec![error])),
+            }
+        }
+        if let Some((dial, values)) = self.turn.as_ref().filter(|_| session.progress().is_none()) {
+            self.needs_picture |= session.turn_dial(dial, *values);
+        }
+    }
+
+    pub(super) fn has_edits_waiting(&self) -> bool {
+        let is_behind = |(session, (dial, values)): (&Session, &(_, _))| {
+            session.dial_values(dial).is_some_and(|own| own != *values)
+        };
+        self.failure.is_none()
+            && (self.waiting.is_some() || self.session.as_ref().zip(self.turn.as_ref()).is_some_and(is_behind))
+    }
+
+    fn note_load(&mut self, brought: Result<(), Vec<Diagnostic>>) {
+        self.status.is_stale = brought.is_err() && self.session.is_some();
+        self.failure.take_if(|_| brought.is_ok());
+        self.load_problems = brought.err().unwrap_or_default();
+    }
+
+    /// Starts a new session. A repro opens paused at its moment.
+    fn replace(&mut self, prepared: Prepared) -> Outcome<()> {
+        self.engine = self.engine.current()?;
+        let moment = prepared.show().repro.as_ref().map(|repro| repro.manifest.tick);
+        let mut session = Session::open(&self.engine, prepared, None)?;
+        session.make_interactive();
+        if let Some(old) = self.session.take() {
+            if moment.is_none() && old.show().repro.is_none() {
+                session.choose_stage(old.stage_choice());
+            }
+            session.inherit(old);
+        }
+        if let Some(tick) = moment {
+            session.aim(tick);
+        }
+        self.pacing = Pacing::new(session.runtime().rate());
+        self.session = Some(session);
+        self.record_aspect();
+        self.lab.forget();
+        let status = &mut self.status;
+        (status.is_playing, status.revisions, status.reload_seconds) = (moment.is_none(), status.revisions + 1, None);
+        (self.comparison, self.reload_started, self.recovered_at, self.needs_picture) = (None, None, None, true);
+        Ok(())
+    }
+}
