@@ -3,9 +3,8 @@
 use std::time::{Duration, Instant};
 
 use egui::{
-    Color32, FontId, TextFormat, Ui,
+    Label, RichText, Ui,
     cache::{ComputerMut, FrameCache},
-    text::LayoutJob,
 };
 use similar::DiffOp;
 
@@ -14,8 +13,15 @@ use crate::{app::theme, edit::Documents};
 
 const MOST_LINES: usize = 400;
 
-/// The lines that differ, with a few around them, so that the two sides stay level.
-fn sides(texts: [&str; 2]) -> [LayoutJob; 2] {
+/// A line of each version, with its number. Either may be empty.
+#[derive(Clone)]
+struct Row {
+    sides: [String; 2],
+    differs: bool,
+}
+
+/// The lines that differ, with a few around them.
+fn rows(texts: [&str; 2]) -> Vec<Row> {
     let lines = texts.map(|text| text.lines().collect::<Vec<_>>());
     let deadline = Some(Instant::now() + Duration::from_millis(200));
     let steps = similar::capture_diff_slices_deadline(similar::Algorithm::Myers, &lines[0], &lines[1], deadline);
@@ -25,48 +31,52 @@ fn sides(texts: [&str; 2]) -> [LayoutJob; 2] {
         (0..ranges[0].len().max(ranges[1].len()))
             .map(move |row| (ranges.clone().map(|mut range| range.nth(row)), differs))
     });
-    let mut jobs = [LayoutJob::default(), LayoutJob::default()];
-    for (numbers, differs) in rows.take(MOST_LINES) {
-        for (side, tint) in [theme::EMBER, theme::COOL].into_iter().enumerate() {
-            let text = numbers[side].map_or(String::new(), |at| format!("{:>4}  {}", at + 1, lines[side][at]));
-            let (color, background) =
-                if differs { (tint, tint.gamma_multiply(0.1)) } else { (theme::DIM, Color32::TRANSPARENT) };
-            jobs[side].append(
-                &(text + "\n"),
-                0.0,
-                TextFormat { font_id: FontId::monospace(12.0), color, background, ..Default::default() },
-            );
-        }
-    }
-    jobs
+    let numbered = |side: usize, at: usize| format!("{:>4}  {}", at + 1, lines[side][at]);
+    let row = |(numbers, differs): ([Option<usize>; 2], bool)| Row {
+        sides: [0, 1].map(|side| numbers[side].map(|at| numbered(side, at)).unwrap_or_default()),
+        differs,
+    };
+    rows.take(MOST_LINES).map(row).collect()
 }
 
-/// Works out the sides once for each pair of texts.
+/// Long lines wrap, because the difference may be at their ends.
+fn row_ui(ui: &mut Ui, row: &Row) {
+    ui.columns(2, |columns| {
+        for ((ui, text), tint) in columns.iter_mut().zip(&row.sides).zip([theme::EMBER, theme::COOL]) {
+            let text = RichText::new(text).monospace();
+            let text = if row.differs {
+                text.color(tint).background_color(tint.gamma_multiply(0.1))
+            } else {
+                text.color(theme::DIM)
+            };
+            ui.vertical(|ui| ui.add(Label::new(text).wrap().selectable(true)));
+        }
+    });
+}
+
+/// Works out the rows once for each pair of texts.
 #[derive(Default)]
 struct Differ;
 
-impl ComputerMut<[&str; 2], [LayoutJob; 2]> for Differ {
-    fn compute(&mut self, texts: [&str; 2]) -> [LayoutJob; 2] {
-        sides(texts)
+impl ComputerMut<[&str; 2], Vec<Row>> for Differ {
+    fn compute(&mut self, texts: [&str; 2]) -> Vec<Row> {
+        rows(texts)
     }
 }
 
 pub fn conflict_ui(ui: &Ui, documents: &mut Documents, path: &str) {
     let [mine, theirs] = [documents.text(path), documents.stored_text(path)].map(Option::unwrap_or_default);
-    let jobs = ui.memory_mut(|memory| {
-        memory.caches.cache::<FrameCache<[LayoutJob; 2], Differ>>().get([&*mine, &*theirs]).clone()
-    });
+    let rows =
+        ui.memory_mut(|memory| memory.caches.cache::<FrameCache<Vec<Row>, Differ>>().get([&*mine, &*theirs]).clone());
     let (keeps_mine, _) = card(ui, "Changed in two places", 940.0, |ui| {
         ui.label(format!("{path} was saved by another program, and has unsaved edits here. Undo brings back the version that you do not choose."));
         egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() * 0.55).show(ui, |ui| {
             ui.columns(2, |columns| {
-                for (ui, (title, job)) in columns.iter_mut().zip(["Mine", "On disk"].into_iter().zip(jobs)) {
-                    ui.strong(title);
-                    egui::ScrollArea::horizontal()
-                        .id_salt(title)
-                        .show(ui, |ui| ui.add(egui::Label::new(job).extend().selectable(true)));
-                }
+                columns[0].strong("Mine");
+                columns[1].strong("On disk");
             });
+            ui.spacing_mut().item_spacing.y = 0.0;
+            rows.iter().for_each(|row| row_ui(ui, row));
         });
         choices(ui, &[("Keep mine", true), ("Take the one on disk", false)])
     });

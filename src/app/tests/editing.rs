@@ -171,6 +171,7 @@ fn typing_completes_imports_and_cooks_without_saving() {
     studio.press(Key::G);
     studio.write("32");
     studio.enter();
+    assert!(!studio.harness.state().0.editing.is_edited(), "going to a line changed the text");
     studio.write("apply_vor");
     studio.harness.get_by_label("apply_vortex");
     studio.enter();

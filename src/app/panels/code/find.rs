@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Key, TextEdit, Ui, text::CCursorRange};
+use egui::{Key, Modifiers, TextEdit, Ui, text::CCursorRange};
 use egui_material_icons::icons::*;
 
 use crate::app::{theme, widgets};
@@ -50,6 +50,10 @@ impl Find {
             let (enter, escape, shift) = ui
                 .input(|input| (input.key_pressed(Key::Enter), input.key_pressed(Key::Escape), input.modifiers.shift));
             let [enter, escape] = [enter, escape].map(|is_pressed| is_pressed && field.response.lost_focus());
+            if enter {
+                // The text may take the keyboard in this very frame, and would start a new line.
+                ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
+            }
             let [back, on, closes] = [
                 (ICON_ARROW_UPWARD, "Previous match"),
                 (ICON_ARROW_DOWNWARD, "Next match"),
