@@ -4,6 +4,7 @@ use std::{
     fs,
     io::{BufRead, BufReader},
     process::{Child, Command, Stdio},
+    time::{Duration, Instant},
 };
 
 use crate::{fixture::*, shell::Shell};
@@ -53,23 +54,39 @@ impl Desktop {
         eventually(title, || (self.xdotool("search --name Emberscope getwindowname") == title).then_some(()));
     }
 
-    /// Gives the window a few frames after each step, since it cannot say when it has taken one.
+    /// The window cannot say when it has taken a step, so this waits a while for it to look different.
     fn slowly(&self, steps: &[&str]) {
-        steps.iter().for_each(|step| _ = self.xdotool(&format!("{step} sleep 0.7")));
+        for step in steps {
+            let (before, started) = (self.pixels(), Instant::now());
+            self.xdotool(&format!("{step} sleep 0.5"));
+            while self.pixels() == before && started.elapsed() < Duration::from_secs(3) {
+                self.xdotool("sleep 0.3");
+            }
+        }
+    }
+
+    fn pixels(&self) -> Vec<u8> {
+        self.run("import", "-window root -depth 8 rgb:-")
     }
 
     /// Waits for a question, and clicks the button that stands out.
     #[track_caller]
     fn answer(&self) {
-        let at = eventually("a question shows", || {
-            let pixels = self.run("import", "-window root -depth 8 rgb:-");
+        let button = || {
+            let pixels = self.pixels();
             let is_ember: Vec<_> = pixels
                 .chunks(3)
                 .map(|pixel| pixel[0] > 240 && (120..170).contains(&pixel[1]) && pixel[2] < 100)
                 .collect();
             (0..is_ember.len() - 900 * 20).find(|at| (0..50).all(|x| is_ember[at + x] && is_ember[at + x + 900 * 3]))
+        };
+        eventually("a question shows", button);
+        // The card may still move, as it finds its size.
+        eventually("the question is answered", || {
+            let Some(at) = button() else { return Some(()) };
+            self.slowly(&[&format!("mousemove {} {}", at % 900 + 20, at / 900 + 10), "click 1"]);
+            None
         });
-        self.slowly(&[&format!("mousemove {} {}", at % 900 + 20, at / 900 + 10), "click 1"]);
     }
 
     fn run(&self, program: &str, arguments: &str) -> Vec<u8> {
