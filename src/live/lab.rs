@@ -45,8 +45,13 @@ pub struct Fitting {
     pub number: u64,
 }
 
-/// The first seed, the tick and the camera of a contact sheet.
-pub type Shot = (u32, u32, Camera);
+/// What a contact sheet shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shot {
+    pub first_seed: u32,
+    pub tick: u32,
+    pub camera: Camera,
+}
 
 /// Some particles, and the ranks of a table's rows or what is wrong with its filter.
 pub struct Table {
@@ -54,6 +59,8 @@ pub struct Table {
     pub rows: Result<Vec<u32>, String>,
 }
 
+/// A request, and what each emitter needs or why that could not be measured.
+pub type Fitted = (Fitting, Outcome<Vec<Fit>>);
 pub type Sheet = Vec<(u32, RgbImage)>;
 pub type Path = Vec<(u32, Vec3)>;
 
@@ -68,7 +75,7 @@ pub struct Observed {
     pub is_drawing_sheet: bool,
     pub pick: Option<Pick>,
     pub path: Option<Arc<Path>>,
-    pub fit: Option<Arc<(Fitting, Vec<Fit>)>>,
+    pub fit: Option<Arc<Fitted>>,
 }
 
 /// Counts the revisions that have come on show and the devices that have been replaced.
@@ -88,7 +95,7 @@ pub struct Lab {
     table: Background<(u64, Order), Table>,
     sheet: Background<(Edition, Shot, Vec<Action>), Sheet>,
     path: Background<(Edition, Pick, Vec<TimedInput>), Path>,
-    fit: Background<(Edition, Fitting), (Fitting, Vec<Fit>)>,
+    fit: Background<(Edition, Fitting), Fitted>,
 }
 
 impl Lab {
@@ -131,12 +138,12 @@ impl Lab {
                 Ok(move |_: &Errand| Ok(Table { rows: ordered(&particles, &order), particles }))
             })?;
         }
-        if let Some(wanted @ (seed, tick, camera)) = self.wanted.sheet {
+        if let Some(wanted @ Shot { first_seed, tick, camera }) = self.wanted.sheet {
             let patches: Vec<_> = first_few().map(PlayerState::patches).collect();
             self.sheet.keep((edition, wanted, patches), inbox, || {
                 let mut fresh = session.afresh()?;
                 fresh.set_camera(camera.into());
-                Ok(move |errand: &Errand| contact_sheet(&mut fresh, (seed, tick), || errand.is_wanted()))
+                Ok(move |errand: &Errand| contact_sheet(&mut fresh, (first_seed, tick), || errand.is_wanted()))
             })?;
         }
         if let Some(pick) = self.pick {
@@ -153,7 +160,7 @@ impl Lab {
         if let Some(fitting) = self.wanted.fit.filter(|fitting| fitting.player < session.counters().len()) {
             self.fit.keep((edition, fitting), inbox, || {
                 let specimen = session.specimen();
-                Ok(move |_: &Errand| Ok((fitting, fit(&specimen, fitting.player)?)))
+                Ok(move |_: &Errand| Ok((fitting, fit(&specimen, fitting.player))))
             })?;
         }
         Ok(())

@@ -3,6 +3,7 @@
 mod form;
 mod names;
 mod packed;
+mod player;
 mod poses;
 
 use egui::{CollapsingHeader, RichText, Ui};
@@ -10,12 +11,12 @@ use egui_material_icons::icons::*;
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use self::form::{Form, choice_ui, small_button, text_ui, title};
+use self::form::{Form, small_button, text_ui, title};
 use super::{Request, Scope, Selection, scrolling};
 use crate::{
     app::{actions::Action, theme, widgets},
     cook::CookedEmitter,
-    edit::{Address, Change, Schema, Trigger, json},
+    edit::{Address, Change, Schema, Trigger},
     live::Playback,
     source::{RendererKind, SchemaKind},
 };
@@ -26,7 +27,7 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
     scrolling(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.spacing_mut().interact_size.y = 20.0;
-        let Some(at) = emitter else { return player_ui(ui, scope, playback) };
+        let Some(at) = emitter else { return player::ui(ui, scope, playback) };
         let Some(address) = scope.effect().map(|effect| effect.below(format_args!("emitters/{at}"))) else {
             return widgets::nothing(ui, ICON_LOCK, scope.why_read_only());
         };
@@ -44,7 +45,8 @@ fn form_ui(
     ui: &mut Ui,
     scope: &mut Scope<'_>,
     address: &Address,
-    (schema, skipped): (Schema, &[&str]),
+    schema: Schema,
+    skipped: &[&str],
     mend: impl FnOnce(&Value, &mut Value),
 ) {
     let Some(before) = scope.documents.value(address) else {
@@ -68,70 +70,12 @@ fn group(ui: &mut Ui, title: &str, number: usize, contents: impl FnOnce(&mut Ui)
         .show_unindented(ui, contents);
 }
 
-fn player_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-    let (index, schema) = (scope.selection.player, Schema::of(SchemaKind::Scene));
-    let player = &playback.runtime.players()[index];
-    ui.label(RichText::new(super::player_name(playback, index)).size(16.0));
-    ui.horizontal_wrapped(|ui| {
-        [Action::AddEmitter, Action::FitBounds, Action::FitCapacity]
-            .into_iter()
-            .for_each(|action| scope.labelled_ui(ui, action));
-    });
-    ui.weak("Select an emitter in the outliner for its own settings.");
-    let address = scope.scene().map(|scene| scene.below(format_args!("players/{index}")));
-    let motions = schema.definition("player").property("motion");
-    group(ui, "Motion", 0, |ui| {
-        let written = address
-            .as_ref()
-            .and_then(|address| scope.documents.value(&address.below("motion/kind")))
-            .unwrap_or_default();
-        let kinds = std::iter::once("none").chain(motions.kinds().into_iter().map(|(kind, _)| kind));
-        let (chosen, label) =
-            widgets::labelled(ui, "Rig", |ui| choice_ui(ui, "Rig", written.as_str().unwrap_or("none"), kinds));
-        label
-            .on_hover_text("Moves the player by itself, so that you see the effect in flight. It is saved in a scene.");
-        let mut channels =
-            player.effect.emitters.iter().filter(|own| !own.raises_events()).flat_map(|own| &own.source.channels);
-        let motion = chosen.map(|kind| match channels.next().filter(|_| kind == "projectile") {
-            Some(channel) => json!({ "kind": kind, "channel": channel.id }),
-            None => json!({ "kind": kind }),
-        });
-        match (&address, motion) {
-            (Some(address), Some(motion)) => scope.modify("Change the motion", address, |own| {
-                own.as_object_mut().map(|own| {
-                    if chosen == Some("none") {
-                        own.shift_remove("motion")
-                    } else {
-                        own.insert("motion".to_owned(), motion)
-                    }
-                })
-            }),
-            (Some(address), None) if !written.is_null() => {
-                form_ui(ui, scope, &address.below("motion"), (motions, &["kind"]), |_, _| ())
-            }
-            (None, Some(motion)) => {
-                // A projectile starts up and to the left, so that its flight is centred on the stage.
-                let start = if chosen == Some("projectile") { glam::vec3(-2.5, 1.0, 0.0) } else { glam::Vec3::Y };
-                let position = if player.home.position == glam::Vec3::ZERO { start } else { player.home.position };
-                scope.requests.push(Request::Stage(
-                    json!({ "seed": player.seed, "position": json::numbers(position.to_array()), "motion": motion }),
-                ));
-            }
-            _ => {}
-        }
-    });
-    if let Some((scene, address)) = scope.scene().zip(address) {
-        group(ui, "Player", 0, |ui| {
-            form_ui(ui, scope, &address, (schema.definition("player"), &["motion"]), |_, _| ())
-        });
-        group(ui, "Stage", 0, |ui| form_ui(ui, scope, &scene, (schema, &["players", "inputs", "camera"]), |_, _| ()));
-    }
-}
-
 /// The menu of all that can be added to the selected emitter.
 pub fn additions_ui(ui: &mut Ui, scope: &mut Scope<'_>, selection: Selection) {
     let mut offer = |ui: &mut Ui, label: String, change| {
-        scope.requests.extend(ui.button(label).clicked().then_some(Request::Change(selection, change)))
+        if ui.button(label).clicked() {
+            scope.requests.push(Request::Change(selection, change));
+        }
     };
     ui.menu_button((widgets::icon(ICON_BLUR_ON, theme::DIM), "Add renderer"), |ui| {
         RendererKind::VARIANTS.iter().for_each(|kind| offer(ui, kind.to_string(), Change::AddRenderer(*kind)));
@@ -175,10 +119,11 @@ impl Page<'_, '_> {
             for (change, (icon, verb)) in
                 changes.into_iter().zip([(ICON_CONTENT_COPY, "Duplicate"), (ICON_DELETE, "Delete")]).rev()
             {
-                change
-                    .filter(|_| small_button(ui, icon, &format!("{verb} {noun}")))
-                    .into_iter()
-                    .for_each(|change| self.change(change));
+                if let Some(change) = change
+                    && small_button(ui, icon, &format!("{verb} {noun}"))
+                {
+                    self.change(change);
+                }
             }
         };
         widgets::row(ui, buttons, left);
@@ -191,7 +136,9 @@ impl Page<'_, '_> {
             ui.style_mut().override_font_id = Some(egui::FontId::proportional(16.0));
             renamed = text_ui(ui, "Emitter's name", &source.id, ui.available_width() - 12.0);
         });
-        renamed.into_iter().for_each(|id| self.change(Change::RenameEmitter(id.trim().to_owned())));
+        if let Some(id) = renamed {
+            self.change(Change::RenameEmitter(id.trim().to_owned()));
+        }
         ui.add_space(3.0);
         ui.horizontal_wrapped(|ui| {
             let selection = self.scope.selection;
@@ -204,7 +151,8 @@ impl Page<'_, '_> {
             ui,
             self.scope,
             &self.address,
-            (schema, &["id", "backend", "renderers", "forceFields"]),
+            schema,
+            &["id", "backend", "renderers", "forceFields"],
             names::follow_channels,
         );
         for at in 0..source.renderers.len() {
@@ -224,7 +172,7 @@ impl Page<'_, '_> {
             _ = ui.label(RichText::new(title(renderer.kind().into())).size(15.0))
         });
         let schema = Schema::of(SchemaKind::Effect).definition("emitter").property("renderers").items();
-        form_ui(ui, self.scope, &self.address.below(format_args!("renderers/{at}")), (schema, &[]), |_, _| ());
+        form_ui(ui, self.scope, &self.address.below(format_args!("renderers/{at}")), schema, &[], |_, _| ());
         let address = material
             .place
             .as_ref()
@@ -232,14 +180,18 @@ impl Page<'_, '_> {
             .map(|path| Address { path, pointer: material.pointer.clone() });
         group(ui, "Material", at, |ui| {
             if material.pack_values.is_some() {
-                return address.iter().for_each(|address| packed::material_ui(ui, self.scope, address));
+                if let Some(address) = &address {
+                    packed::material_ui(ui, self.scope, address);
+                }
+                return;
             }
             if let Some(address) = &address {
                 form_ui(
                     ui,
                     self.scope,
                     address,
-                    (Schema::of(SchemaKind::Material), idle_keys(renderer.kind())),
+                    Schema::of(SchemaKind::Material),
+                    idle_keys(renderer.kind()),
                     |_, _| (),
                 );
             }
@@ -263,6 +215,6 @@ impl Page<'_, '_> {
             _ = ui.label(RichText::new("Force field").size(15.0))
         });
         let schema = Schema::of(SchemaKind::Effect).definition("forceField");
-        form_ui(ui, self.scope, &self.address.below(format_args!("forceFields/{at}")), (schema, &[]), |_, _| ());
+        form_ui(ui, self.scope, &self.address.below(format_args!("forceFields/{at}")), schema, &[], |_, _| ());
     }
 }
