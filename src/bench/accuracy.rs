@@ -5,7 +5,7 @@ use std::{f64::consts::PI, sync::Arc};
 
 use crate::{
     analysis::{Kind, analyze},
-    diagnostic::Outcome,
+    diagnostic::{Diagnostic, Outcome},
     project::{Folder, Project},
     session::{Engine, Session},
     source::{Action, Input},
@@ -80,7 +80,7 @@ pub fn open(engine: &Engine) -> Outcome<Session> {
     let files = [("e.vfx.json", &*effect), ("e.vfx.wgsl", include_str!("../../assets/bench/samplers.vfx.wgsl"))];
     let files = files.map(|(name, text)| (name.to_owned(), text.as_bytes().into()));
     let project = Project::new(Folder::in_memory("", Arc::new(files.into())), Some("e.vfx.json".to_owned()));
-    Session::open(engine, engine.prepare(project.load().show.map_err(|mut errors| errors.swap_remove(0))?)?, None)
+    Session::open(engine, engine.prepare(project.load().show.map_err(Diagnostic::first)?)?, None)
 }
 
 /// Analyses the sampler with this seed. Says whether it is biased, and what the Lab got wrong.

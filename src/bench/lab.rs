@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     analysis::analyze,
-    diagnostic::Outcome,
+    diagnostic::{Diagnostic, Outcome},
     live::{Command, Wanted},
     project::{Project, presets},
     session::{Engine, Session},
@@ -23,7 +23,7 @@ pub(super) fn measure(engine: &Engine) -> Outcome<Value> {
     let mut medians = Map::new();
     for (name, _) in presets::ALL {
         let show = Project::open(format!("{}{name}", presets::PREFIX).as_ref(), None)?.load().show;
-        let session = Session::open(engine, engine.prepare(show.map_err(|mut errors| errors.swap_remove(0))?)?, None)?;
+        let session = Session::open(engine, engine.prepare(show.map_err(Diagnostic::first)?)?, None)?;
         let times = (0..REPEATS).map(|_| {
             let begin = Instant::now();
             analyze(&session.specimen(), || true).map(|_| milliseconds(begin.elapsed()))

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::times::{milliseconds, summary};
 use crate::{
-    diagnostic::Outcome,
+    diagnostic::{Diagnostic, Outcome},
     project::{Files, Project, create_files, presets, unwritable},
 };
 
@@ -44,7 +44,7 @@ pub(super) fn measure() -> Outcome<Value> {
         let mut project = Project::open(folder.path(), None)?;
         effects = project.entries().len();
         listings.push(milliseconds(begin.elapsed()));
-        let first = project.load_any().show.map_err(|mut errors| errors.swap_remove(0))?;
+        let first = project.load_any().show.map_err(Diagnostic::first)?;
         firsts.push(milliseconds(begin.elapsed()));
         let begin = Instant::now();
         drop((project.load(), first));

@@ -80,7 +80,7 @@ pub fn measure(workload: Workload, scale: f64, frames: u32) -> Result<Value, Vec
     let first = prepare(&project)?;
     let edit = |edit| {
         project.replace_folder(workload.files(scale, edit));
-        prepare(&project).map_err(|mut errors| errors.swap_remove(0))
+        prepare(&project).map_err(Diagnostic::first)
     };
     run(workload, (scale, frames), start, Session::open(&engine, first, None), edit).map_err(|error| vec![error])
 }

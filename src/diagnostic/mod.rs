@@ -85,6 +85,11 @@ impl Diagnostic {
         Self::new(Code::LimitExceeded, message, format!("at most {most}"), hint)
     }
 
+    /// The first of some problems, of which there must be one.
+    pub fn first(mut problems: Vec<Self>) -> Self {
+        problems.swap_remove(0)
+    }
+
     pub fn at(mut self, place: &Place) -> Self {
         self.place = Some(place.clone());
         self

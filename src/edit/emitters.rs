@@ -10,6 +10,7 @@ use super::{
     json,
     wgsl::{Hook, with_import, without_use},
 };
+use crate::project::free_name;
 use crate::{
     cook::{DEFAULT_MODULE, default_module, fingerprint, inlined},
     diagnostic::Outcome,
@@ -75,14 +76,6 @@ impl Documents {
             Surgery { documents, label: change.to_string(), effect, emitters, at: emitter }.perform(change)
         })
     }
-}
-
-/// `wanted` or, if that is taken, the same with the lowest free number.
-pub fn free_name(wanted: &str, mut is_taken: impl FnMut(&str) -> bool) -> String {
-    let base =
-        wanted.rsplit_once('-').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(wanted, |(base, _)| base);
-    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{base}-{number}")));
-    names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 /// The array under `key`, which is made if there is none.

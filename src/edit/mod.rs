@@ -18,7 +18,7 @@ mod wgsl;
 
 pub use completion::{Completions, complete};
 pub use documents::{Address, Documents, Edits};
-pub use emitters::{Change, Trigger, free_name};
+pub use emitters::{Change, Trigger};
 pub use journal::{Journal, Orphan, Unsaved};
 pub use knobs::{Control, Key, Knob, Slot, colors, knobs};
 pub use schema::Schema;

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Address, Documents, emitters::free_name, json};
+use super::{Address, Documents, json};
+use crate::project::free_name;
 use crate::{
     diagnostic::Outcome,
     project::paths::{beside, file_name, stem},

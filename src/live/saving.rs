@@ -8,7 +8,7 @@ use super::Table;
 use crate::{
     capture::capture,
     diagnostic::Outcome,
-    project::{Files, create_files, paths::stem, write_file},
+    project::{Files, create_files, free_name, paths::stem, write_file},
     session::{Session, write_csv},
 };
 
@@ -21,10 +21,8 @@ pub fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) ->
         .as_ref()
         .map_or_else(|| etcetera::home_dir().unwrap_or_default().join("Emberscope repros"), |root| root.join("repros"));
     let stem = format!("{}-tick-{}", stem(&show.title), session.playhead());
-    let names = std::iter::once(String::new())
-        .chain((2..).map(|count| format!("-{count}")))
-        .map(|count| format!("{stem}{count}.vfxrepro"));
-    let name = names.take(10_000).find(|name| !folder.join(name).exists()).unwrap_or(stem);
+    let file = |name: &str| format!("{name}.vfxrepro");
+    let name = file(&free_name(&stem, |name| folder.join(file(name)).exists()));
     create_files(&folder, &Files::from([(name.clone(), bytes.into())]))?;
     Ok(folder.join(name))
 }

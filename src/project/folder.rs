@@ -250,7 +250,7 @@ impl Folder {
 
     /// Where it is on disk.
     pub fn location(&self) -> Option<PathBuf> {
-        self.is_on_disk().then(|| Path::new(".").join(&self.root).canonicalize().ok())?
+        self.is_on_disk().then(|| dunce::canonicalize(Path::new(".").join(&self.root)).ok())?
     }
 
     /// The files that have been read, with their bytes.
@@ -267,7 +267,7 @@ impl Folder {
         }
         let files: Vec<_> = self.seen().keys().map(|path| Path::new(".").join(&self.root).join(path)).collect();
         // A link's target changes in another folder than the link's.
-        let targets: Vec<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
+        let targets: Vec<_> = files.iter().filter_map(|file| dunce::canonicalize(file).ok()).collect();
         let parents = files.iter().chain(&targets).filter_map(|file| file.parent());
         let searched = self.listing.get().into_iter().flat_map(|listing| &listing.folders).map(PathBuf::as_path);
         parents.chain(searched).filter_map(|folder| std::path::absolute(folder).ok()).collect()

@@ -38,7 +38,7 @@ pub fn plain_name(text: &str) -> String {
 
 /// `name`, or else the first of `name-2`, `name-3` and so on that is free. A name that is itself such a
 /// copy of a taken one counts on: after `sparks` and `sparks-2` comes `sparks-3`.
-pub fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub fn free_name(name: &str, mut is_taken: impl FnMut(&str) -> bool) -> String {
     let base = match name.rsplit_once('-') {
         Some((base, number)) if number.parse::<u32>().is_ok() && is_taken(base) => base,
         _ => name,

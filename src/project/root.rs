@@ -22,7 +22,7 @@ pub fn way(from: &Path, to: &Path) -> Option<String> {
 }
 
 fn resolved(folder: &Path) -> Option<PathBuf> {
-    Path::new(".").join(folder).canonicalize().ok()
+    dunce::canonicalize(Path::new(".").join(folder)).ok()
 }
 
 /// The nearest folder above a pack that is named `assets`.

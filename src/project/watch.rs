@@ -81,7 +81,7 @@ impl Watcher {
         wanted.sort_by_key(|folder| folder.components().count());
         // One folder under two names would have one watch, which the first to go would end.
         let wanted: BTreeSet<_> =
-            wanted.into_iter().take(MOST_FOLDERS).filter_map(|folder| folder.canonicalize().ok()).collect();
+            wanted.into_iter().take(MOST_FOLDERS).filter_map(|folder| dunce::canonicalize(folder).ok()).collect();
         let is_covered = |folder: &Path| {
             self.mode == RecursiveMode::Recursive && folder.ancestors().skip(1).any(|above| wanted.contains(above))
         };
@@ -126,7 +126,7 @@ mod tests {
         changes.recv_timeout(Duration::from_secs(60)).expect("the save is noticed");
 
         let followed = watcher.followed.lock().unwrap();
-        let elsewhere = root.path().canonicalize().unwrap().join("target/a.json");
+        let elsewhere = dunce::canonicalize(root.path()).unwrap().join("target/a.json");
         assert!(!matters(&notify::Event::new(EventKind::Any).add_path(elsewhere), &followed));
     }
 }

@@ -59,7 +59,7 @@ pub fn write_files<'a>(files: impl IntoIterator<Item = (PathBuf, &'a [u8])>) -> 
 /// A file that takes the place of the one at `path` when it is committed. That one's permissions
 /// are kept, and a link to it stays a link.
 pub fn begin_file(path: &Path) -> Outcome<AtomicWriteFile> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     if target.metadata().is_ok_and(|old| old.permissions().readonly()) {
         let error = unwritable(path, &io::Error::other("it is read-only"));
         return Err(error.with_hint("check it out, or make it writable"));

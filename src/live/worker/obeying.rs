@@ -5,7 +5,7 @@ use crate::live::{CameraMove, Command, comparison::Comparison, loader::Request, 
 use crate::{
     analysis::pick,
     capture::unpack,
-    diagnostic::Outcome,
+    diagnostic::{Diagnostic, Outcome},
     project::export_pack,
     source::{Action, Input},
 };
@@ -72,7 +72,7 @@ impl Worker {
             Command::SavePack(player, path) => {
                 let show = session.show();
                 let Some(effect) = show.cast.get(player).map(|effect| &show.effects[*effect]) else { return Ok(None) };
-                self.status.losses = export_pack(show, effect, &path).map_err(|mut errors| errors.swap_remove(0))?;
+                self.status.losses = export_pack(show, effect, &path).map_err(Diagnostic::first)?;
                 path
             }
             Command::Unpack(folder) => {

@@ -204,10 +204,11 @@ impl Form<'_> {
         for (key, value) in item.as_object_mut().into_iter().flatten() {
             match &**key {
                 "id" => {
-                    *value = crate::edit::free_name(value.as_str().filter(|id| !id.is_empty()).unwrap_or(noun), |id| {
-                        items.iter().any(|own| own["id"] == id)
-                    })
-                    .into()
+                    *value =
+                        crate::project::free_name(value.as_str().filter(|id| !id.is_empty()).unwrap_or(noun), |id| {
+                            items.iter().any(|own| own["id"] == id)
+                        })
+                        .into()
                 }
                 "time" if !items.is_empty() => *value = json::number(value.as_f64().unwrap_or_default() + 0.25),
                 _ if *value == "" => *value = (self.choices)(key).into_iter().next().unwrap_or_default().into(),
