@@ -1,7 +1,7 @@
 // One tick of one emitter of one player, as the tick, the scan and the WGSL library see it.
 #define_import_path emberscope::engine::job
 
-#import emberscope::engine::batch::floats
+#import emberscope::engine::batch::{data, floats}
 
 // Its Rust twin, which explains each field, is `sim::jobs::TickJob`.
 struct TickJob {
@@ -87,9 +87,9 @@ struct Holding {
 var<private> job: TickJob;
 var<private> held: Holding;
 
-// The numbers that are being dragged in the editor. They follow the camera's matrix.
-fn dial() -> vec4<f32> {
-    return floats(job.camera + 4u);
+// One of the numbers of a `cook::Dial`. They follow the camera's matrix.
+fn dial(at: u32) -> f32 {
+    return bitcast<f32>(data[job.camera + 4u + at / 4u][at % 4u]);
 }
 
 struct Pose {

@@ -1,55 +1,25 @@
-//! Times edits from the text in memory to their finished picture, through the thread that the window uses.
+//! Times drags and edits of JSON, from the text in memory to their finished picture, through the thread that the window uses.
 
-use std::{
-    sync::{Arc, mpsc},
-    time::{Duration, Instant},
-};
+use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use super::{
-    measure::SIZE,
     times::{milliseconds, summary},
-    workloads::SCENE,
+    watched::{MODULE, Watched},
 };
 use crate::{
     diagnostic::Outcome,
     edit::{Address, Control, Documents, knobs},
-    gpu::{self, Gpu},
-    live::{Command, Live, Status},
-    project::{Project, create_files, unwritable},
+    gpu::Gpu,
+    live::{Command, Status},
+    project::Project,
 };
 
 const TWO_SECONDS: u32 = 120;
 const MOVES: u32 = 60;
-const MODULE: &str = "0.vfx.wgsl";
-
-/// A live session that can be waited for.
-pub(super) struct Watched {
-    pub live: Live,
-    news: mpsc::Receiver<()>,
-}
 
 impl Watched {
-    pub fn open(gpu: &Gpu, path: std::path::PathBuf) -> Outcome<Self> {
-        let (tell, news) = mpsc::channel();
-        let watched = Self { live: Live::start(gpu, move || _ = tell.send(())), news };
-        watched.live.send(Command::Viewport(Some(SIZE)));
-        watched.live.send(Command::Open(path, None));
-        watched.until(|status| status.playback.is_some()).map(|_| watched)
-    }
-
-    pub fn until(&self, mut holds: impl FnMut(&Status) -> bool) -> Outcome<Arc<Status>> {
-        loop {
-            let status = self.live.status();
-            match status.problems.iter().find(|problem| problem.is_error()) {
-                Some(error) => return Err(error.clone()),
-                None if status.progress.is_none() && holds(&status) => return Ok(status),
-                None => self.news.recv_timeout(Duration::from_secs(600)).map_err(gpu::failed)?,
-            }
-        }
-    }
-
     /// The milliseconds from sending the edits until a picture is finished of which `shows` holds.
     fn time(&self, documents: &mut Documents, shows: impl Fn(&Status, &Status) -> bool) -> Outcome<f64> {
         let (before, begin) = (self.live.status(), Instant::now());
@@ -60,14 +30,8 @@ impl Watched {
 
 /// The fields that `bench drag` adds.
 pub(super) fn measure(gpu: &Gpu, project: &Project) -> Outcome<Value> {
-    let folder = tempfile::tempdir().map_err(|error| unwritable(&std::env::temp_dir(), &error))?;
-    create_files(folder.path(), &project.load().files)?;
-    let watched = Watched::open(gpu, folder.path().join(SCENE))?;
-    [Command::Play(false), Command::Seek(TWO_SECONDS)].into_iter().for_each(|command| watched.live.send(command));
-    let is_calm = |status: &Status| {
-        status.timeline.playhead == TWO_SECONDS && !status.is_playing && !status.observed.is_measuring
-    };
-    let mut documents = Documents::new(&watched.until(is_calm)?.origin.clone().expect("it is open").folder);
+    let (watched, mut documents, _folder) = Watched::copy_of(gpu, project)?;
+    watched.pause_at(TWO_SECONDS)?;
     let is_reloaded = |before: &Status, now: &Status| now.revisions > before.revisions;
 
     let gravity = knobs(&documents.text(MODULE).unwrap_or_default()).into_iter().find_map(|knob| match knob.control {
@@ -87,7 +51,7 @@ pub(super) fn measure(gpu: &Gpu, project: &Project) -> Outcome<Value> {
 
     let schedule = Address::of_file("0.vfx.json").below("emitters/0/schedule");
     let rates = (0..MOVES / 3).map(|_| {
-        watched.until(is_calm)?;
+        watched.pause_at(TWO_SECONDS)?;
         documents
             .modify("Rate", &schedule, |own| own["rate"] = (own["rate"].as_f64().unwrap_or_default() * 0.999).into())?;
         watched.time(&mut documents, is_reloaded)

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value, json};
 
 use super::{
-    dragging::Watched,
     times::{milliseconds, summary},
+    watched::Watched,
 };
 use crate::{
     analysis::analyze,

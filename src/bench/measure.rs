@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 
 use super::{
-    accuracy, dragging, lab, listing, seeking,
+    accuracy, dragging, lab, listing, reloading, seeking, soaking,
     times::{milliseconds, rounded, summary},
     workloads::{SCENE, Workload},
 };
@@ -22,7 +22,6 @@ pub(super) const SIZE: UVec2 = UVec2::new(1920, 1080);
 /// Longer than the longest lifetime, and long enough for clocks to ramp up.
 const WARM_FRAMES: u32 = 180;
 const WARM_TIME: Duration = Duration::from_secs(1);
-const EDITS: u32 = 10;
 const DRAWING: [&str; 5] = ["gather", "select", "sort", "splat", "particles"];
 
 struct Frame {
@@ -96,16 +95,6 @@ fn run(
     Frame::run(session, workload)?;
     let first_frame = rounded(milliseconds(start.elapsed()), 1);
     warm_up(session, workload)?;
-    let (mut reloads, mut builds) = (Vec::new(), Vec::new());
-    for number in (1..=EDITS).filter(|_| workload == Workload::Reload) {
-        let begin = Instant::now();
-        let prepared = edit(number)?;
-        builds.push(milliseconds(begin.elapsed()));
-        session.reload(prepared)?;
-        Frame::run(session, workload)?;
-        reloads.push(milliseconds(begin.elapsed()));
-        warm_up(session, workload)?;
-    }
     let frames = (0..frames.max(1)).map(|_| Frame::run(session, workload)).collect::<Outcome<Vec<_>>>()?;
 
     session.seek(session.runtime().ticks_run())?;
@@ -136,11 +125,9 @@ fn run(
         "lit_pixels": light.iter().filter(|pixel| pixel.max_element() > 1.0 / 255.0).count(),
         "mean_red": rounded(light.iter().map(|pixel| f64::from(pixel.x)).sum::<f64>() / light.len() as f64, 6),
     });
-    if !reloads.is_empty() {
-        line["reload_ms"] = summary(reloads.into_iter());
-        line["cook_and_build_ms"] = summary(builds.into_iter());
-    }
     let more = match workload {
+        Workload::Reload => reloading::measure(session.gpu(), scale)?,
+        Workload::Soak => soaking::measure(session, edit)?,
         Workload::Seek => seeking::measure(session, |session| session.reload(edit(1)?))?,
         Workload::Drag => {
             dragging::measure(session.gpu(), &Project::new(workload.files(scale, 0), Some(SCENE.to_owned())))?

@@ -6,8 +6,11 @@ mod dragging;
 mod lab;
 mod listing;
 mod measure;
+mod reloading;
 mod seeking;
+mod soaking;
 mod times;
+mod watched;
 mod workloads;
 
 pub use measure::measure;

@@ -27,7 +27,10 @@ pub enum Workload {
     Variety,
     #[strum(serialize = "ribbon-100k")]
     Ribbon100k,
+    /// `fountain-100k`, with ten edits of its gravity and ten of its code.
     Reload,
+    /// `events` at a tenth of its size, for an hour, with seeks and a reload in each minute.
+    Soak,
     /// `fountain-100k`, with cold seeks, an hour of play and steps back.
     Seek,
     /// `fountain-100k`, paused at 2 s, while its gravity is dragged and its rate is edited.
@@ -115,6 +118,7 @@ impl Workload {
                 let body = "if p.age + ctx.delta >= p.lifetime { emit_event(0u, vec3(0.0), 1.0); }";
                 vec![staged(Group { more, ..plain(1_000_000) }, "#import emberscope::events::emit_event", body)]
             }
+            Self::Soak => Self::Events.groups(scale / 10.0, edit),
             Self::Fields => {
                 let field = |at: u8| json!({ "kind": "vector", "transform": [20, 0, 0, 0, 0, 20, 0, 0, 0, 0, 20, 0, f32::from(at) - 3.5, 0, 0, 1], "strength": 0.05, "attenuation": 1, "texture": "builtin:vortex/32", "sampling": "trilinear" });
                 let more = json!({ "forceFields": (0..8).map(field).collect::<Value>() });

@@ -19,9 +19,11 @@ pub struct Look {
     pub material: Material,
     pub texture: Option<Arc<Texture>>,
     pub hook: Option<Arc<FragmentHook>>,
-    /// The mesh as it is drawn, which may have been through [`Mesh::insides_first`], and as its file has it.
+    /// The mesh as it is drawn, and as its file has it.
     pub mesh: Option<Arc<Mesh>>,
     pub authored_mesh: Option<Arc<Mesh>>,
+    /// The one that is drawn has been through [`Mesh::insides_first`].
+    pub shows_insides: bool,
     /// The nearest built-in mode, which decides the order of drawing, and the exact state.
     pub blend: Blend,
     pub state: RenderState,
@@ -142,6 +144,7 @@ impl Look {
             material: found.material,
             texture: found.texture,
             mesh: drawn,
+            shows_insides,
             authored_mesh: mesh,
             blend: state.mode(),
             state,

@@ -1,10 +1,14 @@
-//! Rewrites modules so that a few of their numbers come from a uniform, for as long as those are dragged.
+//! Rewrites modules so that some of their numbers come from a uniform, and can change without a compiler.
 //!
 //! A constant cannot read a uniform, so each use of one that depends on those numbers is replaced
 //! by its value. Where WGSL requires a constant, the result does not compile, and the caller cooks
 //! the text with each new value instead.
 
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+    sync::Arc,
+};
 
 use super::{
     Literal, NumberKind,
@@ -13,7 +17,7 @@ use super::{
     unit::{Unit, shader_invalid},
 };
 use crate::{
-    diagnostic::{Outcome, SourceFile},
+    diagnostic::{Outcome, SourceFile, spliced},
     source::limits,
 };
 
@@ -22,7 +26,7 @@ const DEEPEST: usize = 64;
 /// The uniform holds floats, which are exact up to here.
 const LARGEST_INTEGER: f64 = 16_777_216.0;
 
-/// Up to four numbers of one file.
+/// Some numbers of one file; at most [`Dial::MOST`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dial {
     /// The [`SourceFile::name`].
@@ -31,13 +35,37 @@ pub struct Dial {
 }
 
 /// The values of a dial's numbers, in order.
-pub type DialValues = [f32; 4];
+pub type DialValues = Vec<f32>;
 
 impl Dial {
+    /// The twin of the length of `Look::dial` in `look.wgsl`.
+    pub const MOST: usize = 256;
+
+    /// The dial of all fractional numbers of `now`, if it differs from `before` in nothing else.
+    pub fn between(before: &SourceFile, now: &SourceFile) -> Option<Self> {
+        let [(old_rest, _), (rest, literals)] = [before, now].map(|file| {
+            let literals = fractions(&Tokens::of(&file.text));
+            (
+                spliced(&file.text, literals.iter().map(|own| (own.range.clone(), "#".to_owned())).collect::<Vec<_>>()),
+                literals,
+            )
+        });
+        (rest == old_rest && literals.len() <= Self::MOST).then(|| Self { file: now.name.clone(), literals })
+    }
+
     /// Its values as they are written.
     pub fn values(&self) -> DialValues {
-        std::array::from_fn(|at| self.literals.get(at).map_or(0.0, |literal| literal.value as f32))
+        self.literals.iter().map(|literal| literal.value as f32).collect()
     }
+}
+
+/// The numbers that are written as floats. The exponent of a `pow` is left out: drivers multiply out
+/// a constant one, and so give a result for a negative base.
+fn fractions(tokens: &Tokens<'_>) -> Vec<Literal> {
+    let calls = (0..tokens.code.len()).filter(|&at| tokens.text(at) == "pow");
+    let exponents: HashSet<_> = calls.filter_map(|at| tokens.arguments(at + 1)?.0.pop()).flatten().collect();
+    let literals = (0..tokens.code.len()).filter(|at| !exponents.contains(at)).filter_map(|at| tokens.literal(at));
+    literals.filter(|literal| literal.kind == NumberKind::Float).collect()
 }
 
 /// Some code, and whether it reads the dial.
@@ -79,7 +107,7 @@ impl<'a> Rewriter<'a> {
                 NumberKind::Unsigned => "u32",
                 NumberKind::Whole => whole,
             };
-            Some(format!(" {ty}({reader}::dial()[{at}])"))
+            Some(format!(" {ty}({reader}::dial({at}u))"))
         });
         let units = graph.authored().map(|unit| {
             let tokens = unit.tokens();
@@ -167,6 +195,7 @@ impl<'a> Rewriter<'a> {
     fn text(&mut self, unit: usize) -> Option<String> {
         let (own, tokens, constants) = &self.units[unit];
         let (own, code) = (*own, tokens.code.clone());
+        let declarations: Vec<_> = constants.iter().map(|constant| constant.name + 1..constant.value.end).collect();
         let mut is_kept = vec![false; code.len()];
         constants.iter().for_each(|constant| is_kept[constant.name - 1..constant.value.end].fill(true));
         for import in own.imports.iter().filter(|import| import.alias.is_some()) {
@@ -175,6 +204,13 @@ impl<'a> Rewriter<'a> {
         }
         // A `const` in a function becomes a `let` if it reads the dial, or another that does.
         let (mut edits, mut open_const, mut lets) = (Vec::<(Range<usize>, String)>::new(), None, Vec::new());
+        // A constant that reads the dial is used nowhere any more. Without its value, the text is the same for all values.
+        for (number, tokens) in declarations.into_iter().enumerate() {
+            if self.value((unit, number), 0)?.1 {
+                let stand_in = |at| if at == tokens.start { "= 0i" } else { "" };
+                edits.extend(tokens.clone().map(|at| (code[at].range(), stand_in(at).to_owned())));
+            }
+        }
         for (at, token) in code.iter().enumerate().filter(|(at, _)| !is_kept[*at]) {
             let reading = self.replacement(unit, at, 0)?.filter(|(_, reads)| *reads);
             match token.text {
@@ -189,6 +225,6 @@ impl<'a> Rewriter<'a> {
             }
             edits.extend(reading.map(|(text, _)| (token.range(), text)));
         }
-        Some(crate::diagnostic::spliced(&own.file.text, edits))
+        Some(spliced(&own.file.text, edits))
     }
 }

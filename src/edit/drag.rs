@@ -22,12 +22,12 @@ impl Drag {
     /// JSON needs no compiler, so it needs no dial.
     pub fn dialled(&self) -> Option<(Drafts, DialValues)> {
         let drafts = || Drafts { files: self.files.clone(), dial: Some(Arc::clone(&self.dial)) };
-        (Language::of(&self.path) == Language::Wgsl).then(|| (drafts(), self.values))
+        (Language::of(&self.path) == Language::Wgsl).then(|| (drafts(), self.values.clone()))
     }
 }
 
 impl Documents {
-    /// Gives up to four numbers new values. Until [`Documents::settle`], further calls mean the same
+    /// Gives some numbers new values. Until [`Documents::settle`], further calls mean the same
     /// numbers, wherever those have moved to in the text.
     pub fn turn(&mut self, path: &str, turns: &[(Literal, f64)]) {
         let is_same = |drag: &Drag| drag.path == path && drag.dial.literals.len() == turns.len();

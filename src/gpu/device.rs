@@ -184,6 +184,11 @@ impl Gpu {
         limits.max_buffer_size.min(limits.max_storage_buffer_binding_size).min(u32::MAX.into())
     }
 
+    /// The bytes of all its buffers and textures, on the backends that count them.
+    pub fn allocated_bytes(&self) -> Option<u64> {
+        self.device.generate_allocator_report().map(|report| report.total_allocated_bytes)
+    }
+
     /// Refuses a buffer that the device cannot bind. `what` starts the sentence that says so.
     pub fn check_fits(&self, bytes: u64, what: impl FnOnce() -> String, hint: &str) -> Outcome<()> {
         if bytes <= self.largest_buffer() {

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeSet,
+    panic::resume_unwind,
     path::PathBuf,
     sync::{
         Arc,
@@ -11,11 +12,12 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::{Message, sketching::Sketcher};
 use crate::{
     cook::Dial,
     diagnostic::{Diagnostic, Outcome},
     edit::Edits,
-    project::{Drafts, Folder, Loaded, Project, Show, Watcher, paths::has_suffix},
+    project::{Drafts, Files, Folder, Loaded, Project, Show, Watcher, paths::has_suffix},
     session::{Engine, Prepared},
     source::RandomStream,
 };
@@ -70,7 +72,7 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn start(engine: Engine, deliver: impl Fn(Load) + Send + 'static) -> Self {
+    pub fn start(engine: Engine, outbox: Sender<Message>) -> Self {
         let (requests, inbox) = mpsc::channel();
         let on_change = requests.clone();
         let thread = std::thread::Builder::new().name("loader".to_owned()).spawn(move || {
@@ -78,6 +80,8 @@ impl Loader {
             let state = State {
                 engine,
                 inbox,
+                outbox,
+                sketcher: Sketcher::default(),
                 watcher,
                 path: PathBuf::new(),
                 project: None,
@@ -91,7 +95,7 @@ impl Loader {
                 is_new: true,
                 delivered: None,
             };
-            state.run(&deliver);
+            state.run();
         });
         Self { requests, thread: Some(thread.expect("threads can be started")) }
     }
@@ -111,6 +115,8 @@ impl Drop for Loader {
 struct State {
     engine: Engine,
     inbox: Receiver<Request>,
+    outbox: Sender<Message>,
+    sketcher: Sketcher,
     watcher: Outcome<Watcher>,
     path: PathBuf,
     project: Option<Outcome<Project>>,
@@ -129,7 +135,7 @@ struct State {
 }
 
 impl State {
-    fn run(mut self, deliver: &dyn Fn(Load)) {
+    fn run(mut self) {
         let mut next = self.inbox.recv().ok();
         while let Some(first) = next {
             let (started, mut request, mut is_due) = (Instant::now(), Some(first), false);
@@ -147,7 +153,7 @@ impl State {
             next = load.as_ref().filter(|load| is_broken(load)).and_then(|_| self.inbox.recv_timeout(GRACE).ok());
             if next.is_none() || started.elapsed() > PATIENCE {
                 if let Some(load) = load {
-                    deliver(load);
+                    _ = self.outbox.send(Message::Loaded(Box::new(load)));
                 }
                 self.follows_save = false;
             }
@@ -210,12 +216,31 @@ impl State {
         Some(Ok(variant.unwrap_or_else(|| load(Drafts { files: self.edits.files.clone(), dial: None }))))
     }
 
-    fn prepare(&mut self, show: Show) -> Outcome<Prepared> {
+    /// Builds a revision's pipelines. Meanwhile it delivers a sketch, if there can be one and that is ready first.
+    fn prepare(&mut self, show: Show, files: &Files, started: Instant) -> Outcome<Prepared> {
         self.engine = self.engine.current()?;
-        match self.engine.prepare_to_draw(show.clone()) {
-            Err(_) if self.engine.gpu().is_lost() => self.engine.current()?.prepare_to_draw(show),
-            prepared => prepared,
+        let engine = &self.engine;
+        if self.is_new {
+            self.sketcher = Sketcher::default();
         }
+        let is_dragged = self.edits.drag.is_some();
+        let exact = || match engine.prepare_to_draw(show.clone()) {
+            Err(_) if engine.gpu().is_lost() => engine.current()?.prepare_to_draw(show),
+            prepared => prepared,
+        };
+        let Some(Ok(project)) = self.project.as_mut().filter(|_| !is_dragged) else {
+            // The end of a drag is on show already, and needs no sketch.
+            self.sketcher.forget_files();
+            return exact();
+        };
+        let Some(drafts) = self.sketcher.follow(project, files) else { return exact() };
+        std::thread::scope(|scope| {
+            let exact = scope.spawn(exact);
+            if let Some(sketch) = self.sketcher.prepare(project, drafts, engine).filter(|_| !exact.is_finished()) {
+                _ = self.outbox.send(Message::Sketched(Box::new(sketch), started));
+            }
+            exact.join().unwrap_or_else(|panic| resume_unwind(panic))
+        })
     }
 
     /// Says whether any folder is newly watched.
@@ -252,11 +277,16 @@ impl State {
         let is_moved = std::mem::replace(&mut self.folders, loaded.folders) != self.folders;
         let may_have_missed = (is_moved || self.follows_save) && self.follow();
         (load.entries, load.entry, load.watch_problem) = (loaded.entries, loaded.entry, self.watch_problem.clone());
-        load.files =
-            loaded.files.into_keys().filter(|path| has_suffix(path, ".json") || has_suffix(path, ".wgsl")).collect();
+        load.files = loaded
+            .files
+            .keys()
+            .filter(|path| has_suffix(path, ".json") || has_suffix(path, ".wgsl"))
+            .cloned()
+            .collect();
         let revision = Some(loaded.revision).filter(|_| loaded.show.is_ok());
         if revision.is_none() || revision != self.delivered {
-            let prepared = loaded.show.and_then(|show| self.prepare(show).map_err(|error| vec![error]));
+            let prepared =
+                loaded.show.and_then(|show| self.prepare(show, &loaded.files, started).map_err(|error| vec![error]));
             self.delivered = revision.filter(|_| prepared.is_ok());
             self.is_new &= prepared.is_err();
             load.prepared = Some(prepared);

@@ -6,13 +6,13 @@ mod background;
 mod commands;
 mod comparison;
 mod exporting;
-
 mod lab;
 mod loader;
 mod orbit;
 mod pacing;
 mod resolution;
 mod saving;
+mod sketching;
 mod status;
 mod thumbnails;
 mod worker;
@@ -21,6 +21,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, Mutex, PoisonError, mpsc},
     thread::JoinHandle,
+    time::Instant,
 };
 
 pub use commands::Command;
@@ -33,11 +34,16 @@ pub use status::{Playback, Status, Timeline};
 pub use thumbnails::{THUMBNAIL, Thumbnails, thumbnail};
 pub use worker::faults::earliest as earliest_fault;
 
-use crate::gpu::{self, Gpu};
+use crate::{
+    gpu::{self, Gpu},
+    session::Prepared,
+};
 
 enum Message {
     Command(Box<Command>),
     Loaded(Box<loader::Load>),
+    /// What stands in for a revision until that is loaded, and when its change was noticed.
+    Sketched(Box<Prepared>, Instant),
     /// Some work in the background has moved on, or ended.
     Progressed,
     Quit,

@@ -34,7 +34,7 @@ pub struct Show {
     pub location: Option<PathBuf>,
     /// The repro that it was opened from.
     pub repro: Option<Arc<Repro>>,
-    /// The numbers that are being dragged.
+    /// The numbers that its code reads from a uniform, while they are dragged or sketched.
     pub dial: Option<Arc<Dial>>,
 }
 

@@ -246,20 +246,20 @@ impl Session {
     }
 
     /// The values of a dial's numbers, if the newest revision was cooked for that dial.
-    pub fn dial_values(&self, dial: &Arc<Dial>) -> Option<DialValues> {
+    pub fn dial_values(&self, dial: &Arc<Dial>) -> Option<&DialValues> {
         let run = self.coming.as_ref().unwrap_or(&self.run);
-        run.runtime().show().dial.as_ref().filter(|own| Arc::ptr_eq(own, dial)).map(|_| run.simulation.dial)
+        run.runtime().show().dial.as_ref().filter(|own| Arc::ptr_eq(own, dial)).map(|_| &run.simulation.dial)
     }
 
     /// Gives a dial's numbers these values, for every tick, and compiles nothing. Says whether they are new.
-    pub fn turn_dial(&mut self, dial: &Arc<Dial>, values: DialValues) -> bool {
+    pub fn turn_dial(&mut self, dial: &Arc<Dial>, values: &DialValues) -> bool {
         if self.dial_values(dial).is_none_or(|own| own == values) {
             return false;
         }
         let (playhead, lives) = (self.playhead, self.known_lives());
         let (shown, coming, tools) = self.split();
         let run = coming.unwrap_or(shown);
-        run.simulation.dial = values;
+        run.simulation.dial.clone_from(values);
         if run.runtime().show().emitters().any(|emitter| emitter.program.is_dialled()) {
             run.omissions.gaps.clear();
             run.undo_from(0);
@@ -267,6 +267,11 @@ impl Session {
             self.is_seeking = true;
         }
         true
+    }
+
+    /// Whether the revision on show, or the one on its way, reads a dial. Its bits may then differ from its files'.
+    pub fn is_provisional(&self) -> bool {
+        std::iter::once(&self.run).chain(&self.coming).any(|run| run.runtime().show().dial.is_some())
     }
 
     /// Whether another revision is on its way to the playhead.

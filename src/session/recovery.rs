@@ -36,7 +36,7 @@ impl Session {
         let again = |old: &Run| {
             let mut run = Run::new(&engine, old.prepared(), old.runtime().rate(), old.checkpoints.budget)?;
             run.omissions.gaps.clone_from(&old.omissions.gaps);
-            (run.history, run.simulation.dial) = (old.history.clone(), old.simulation.dial);
+            (run.history, run.simulation.dial) = (old.history.clone(), old.simulation.dial.clone());
             Ok::<_, Diagnostic>(run)
         };
         (self.run, self.coming) = (again(&self.run)?, self.coming.as_ref().map(again).transpose()?);

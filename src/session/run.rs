@@ -42,7 +42,7 @@ pub struct Run {
     is_stale: bool,
     programs: Programs,
     reads_depth: bool,
-    /// It lasts only while a number is dragged, and must be quick more than exact.
+    /// It reads a dial, so it will not last, and must be quick more than exact.
     is_sketch: bool,
 }
 

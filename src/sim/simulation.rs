@@ -28,7 +28,7 @@ pub struct Simulation {
     pub(super) show: Arc<Show>,
     /// One for each emitter of each effect, in that order.
     pub pools: Vec<Pool>,
-    /// What variants read in place of the numbers that are being dragged.
+    /// What variants read in place of the numbers of the show's dial.
     pub dial: DialValues,
     /// For each effect.
     pub(super) queues: Vec<Queues>,
@@ -214,7 +214,9 @@ impl Simulation {
 
         let mut phases: [Vec<Step>; 7] = Default::default();
         let camera = self.tables.0.add_data(&[plan.camera.clip_from_world()]);
-        self.tables.0.add_data(&[self.dial]);
+        for cell in self.dial.chunks(4) {
+            self.tables.0.add_data(&[[0, 1, 2, 3].map(|at| cell.get(at).copied().unwrap_or(0.0))]);
+        }
         for (pool, side, ticked) in &batches {
             let [tick, scan] = self.tick_steps(*pool, *side, ticked, camera);
             phases[0].push(tick);

@@ -101,7 +101,7 @@ fn drags(fixture: &Fixture, file: &str, before: &str, value: f64) -> bool {
         return false;
     };
     let mut session = play(&ENGINE, variant, 10);
-    assert!(session.turn_dial(&dial, values));
+    assert!(session.turn_dial(&dial, &values));
     session.seek(10).unwrap();
     let dragged = Light::of(&mut session, SIZE);
     assert!(

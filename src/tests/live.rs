@@ -3,8 +3,11 @@
 use std::{fs, path::PathBuf, sync::Arc};
 
 use crate::{
+    cook::Literal,
     diagnostic::Code,
+    edit::Documents,
     live::{CameraMove, Command, Live, Playback, Status, Wanted},
+    project::Project,
     session::Visibility,
 };
 use glam::{UVec2, Vec2};
@@ -226,4 +229,22 @@ fn a_file_that_could_not_be_written_is_a_problem_only_until_the_user_goes_on() {
     let status = watched.send(Command::SaveScene(watched.root.join("gone/a.scene.json")));
     assert_eq!(status.problems.len(), 1);
     assert_eq!(watched.send(Command::Reload).problems, []);
+}
+
+#[test]
+fn a_capture_during_a_drag_waits_for_the_exact_revision() {
+    let watched = Watched::open(&fixture(), "test.scene.json");
+    let mut documents = Documents::new(&watched.until_color(1, 1).origin.clone().unwrap().folder);
+    let at = library(1).find("1.0").unwrap();
+    documents.turn("lib/paint.wgsl", &[(Literal::parse("1.0", at..at + 3).unwrap(), 6.0)]);
+    watched.send(Command::Edit(documents.take_edits().unwrap()));
+    watched.until_color(6, 1);
+    watched.live.send(Command::Capture(String::new()));
+    assert!(watched.send(Command::Play(false)).written.is_none());
+
+    documents.settle();
+    watched.live.send(Command::Edit(documents.take_edits().unwrap()));
+    let path = watched.until("it is captured", |status| status.written.is_some()).written.clone().unwrap().unwrap();
+    let show = Project::open(&path, None).unwrap().load().show.unwrap();
+    assert_eq!(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.0, 0.0).x, 6.0);
 }

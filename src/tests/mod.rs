@@ -9,7 +9,7 @@ mod fields;
 #[path = "../../tests/suite/fixture.rs"]
 mod fixture;
 mod fuzz;
-mod kit;
+pub mod kit;
 mod lab;
 mod library;
 mod live;

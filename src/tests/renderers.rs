@@ -302,7 +302,7 @@ fn what_a_hook_discards_casts_no_shadow() {
 fn vfx_fragment(in: VfxFragment) -> vec4<f32> {{ if {condition} {{ discard; }} return in.color; }}"
         );
         let slab = spawning("p.position = vec3(-5.5, 7.5, 4.2) * 0.7; p.mesh_scale = vec3(2.0, 0.1, 2.0);");
-        Fixture::new(&slab, drawn(1, mesh(json!({ "material": "holed" }))))
+        Fixture::new(&slab, drawn(1, mesh(json!({ "material": "holed", "castShadows": true }))))
             .material("holed", json!({ "hook": "holed.wgsl" }))
             .file("holed.wgsl", hook)
             .scene(json!({ "stage": "studio", "lighting": "day", "camera": { "position": [0, 5, 0], "target": [0, 0, 0] } }))
@@ -354,8 +354,11 @@ fn a_ribbon_keeps_its_width_through_sharp_corners() {
 
 #[test]
 fn a_blended_mesh_shows_its_near_side_over_its_far_side() {
-    for shape in ["builtin:cube", "builtin:sphere", "builtin:cylinder"] {
-        let code = spawning("p.mesh_scale = vec3(1.5); p.mesh_orientation = vec4(0.3, 0.4, 0.0, 1.0);");
+    for (shape, x) in
+        [("builtin:cube", 1.5), ("builtin:cube", -1.5), ("builtin:sphere", 1.5), ("builtin:cylinder", 1.5)]
+    {
+        let code =
+            spawning(&format!("p.mesh_scale = vec3({x}, 1.5, 1.5); p.mesh_orientation = vec4(0.3, 0.4, 0.0, 1.0);"));
         let [blended, opaque] = ["alpha", "opaque-cutout"].map(|blend| {
             Fixture::new(&code, drawn(1, mesh(json!({ "mesh": shape, "material": "m", "lighting": "standard" }))))
                 .material("m", json!({ "blend": blend }))

@@ -192,3 +192,22 @@ fn auto_loop_restarts_once_although_counters_arrive_late() {
     }
     assert_eq!(session.inputs().entries().iter().map(|timed| timed.tick).collect::<Vec<_>>(), [52]);
 }
+
+#[test]
+fn reloads_seeks_and_resizes_leave_nothing_behind_on_the_gpu() {
+    // Other tests allocate on the shared device meanwhile.
+    let engine = Engine::new(&Gpu::headless().unwrap());
+    let mut session = play(&engine, busy(0.0).show(), 0);
+    let mut round = |number: u16| {
+        session.reload(engine.prepare_to_draw(busy(f32::from(number % 2)).show()).unwrap()).unwrap();
+        for tick in [150, 40, 100] {
+            session.seek(tick).unwrap();
+            session.draw(SIZE + tick).unwrap();
+        }
+        engine.gpu().wait(None).unwrap();
+        engine.gpu().allocated_bytes().unwrap()
+    };
+    let bytes: Vec<_> = (0..8).map(&mut round).collect();
+    // No buffer is smaller than 256 bytes, and uploads that are in flight differ by less than that.
+    assert!(bytes[3] > 0 && bytes[7] < bytes[3] + 256, "{bytes:?}");
+}

@@ -3,7 +3,7 @@
 // Their number, `CREW`, follows this text.
 #import emberscope::engine::arrange::{arrange, parts}
 #import emberscope::engine::numbers::{HALF_MAX, sane}
-#import emberscope::engine::sums::{RUN, SUM_UNIT, TILE, first_word, listed_word, place_word, tile_columns}
+#import emberscope::engine::sums::{RUN, SUM_UNIT, TILE_ROWS, columns_of, first_word, listed_word, place_word}
 
 @group(3) @binding(0) var<storage, read_write> totals: array<u32>;
 @group(3) @binding(1) var<storage, read_write> touched: array<u32>;
@@ -12,13 +12,14 @@
 fn add_pixel(pixel: vec2<u32>) {
     let words = first_word(pixel, textureDimensions(picture).x) + vec4(0u, 1u, 2u, 3u) * RUN;
     let total = vec4(totals[words.r], totals[words.g], totals[words.b], totals[words.a]);
+    let under = textureLoad(picture, pixel);
     if any(total != vec4(0u)) {
         totals[words.r] = 0u;
         totals[words.g] = 0u;
         totals[words.b] = 0u;
         totals[words.a] = 0u;
         let light = select(vec3<f32>(total.rgb) / SUM_UNIT, vec3(HALF_MAX), (vec3(total.a) & vec3(1u, 2u, 4u)) != vec3(0u));
-        textureStore(picture, pixel, sane(textureLoad(picture, pixel) + vec4(light, 0.0)));
+        textureStore(picture, pixel, sane(under + vec4(light, 0.0)));
     }
 }
 
@@ -28,11 +29,12 @@ fn composite(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocat
         arrange(workgroup.x, thread);
         return;
     }
-    let columns = tile_columns(textureDimensions(picture).x);
-    for (var place = workgroup.x - parts(); place < touched[0]; place += CREW) {
-        let tile = touched[place_word(place)];
-        add_pixel(vec2(tile % columns, tile / columns) * TILE + vec2(thread % TILE, thread / TILE));
-        if thread == 0u {
+    let columns = columns_of(textureDimensions(picture).x);
+    let area = RUN * TILE_ROWS;
+    for (var at = (workgroup.x - parts()) * 256u + thread; at < touched[0] * area; at += CREW * 256u) {
+        let tile = touched[place_word(at / area)];
+        add_pixel(vec2(tile % columns * RUN + at % RUN, tile / columns * TILE_ROWS + at % area / RUN));
+        if at % area == 0u {
             touched[listed_word(tile)] = 0u;
         }
     }

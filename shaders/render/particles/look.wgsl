@@ -28,7 +28,7 @@ const INPUTS: u32 = 16u;
 struct Look {
     sources: array<Source, 20>,
     tint: vec4<f32>,
-    dial: vec4<f32>,
+    dial: array<vec4<f32>, 64>,
     pack_values: array<vec4<f32>, 3>,
     emissive: vec3<f32>,
     falloff_start: f32,
@@ -76,9 +76,9 @@ fn take_job(number: u32) {
     job = jobs[number];
 }
 
-// The numbers that are being dragged in the editor.
-fn dial() -> vec4<f32> {
-    return look.dial;
+// One of the numbers of a `cook::Dial`.
+fn dial(at: u32) -> f32 {
+    return look.dial[at / 4u][at % 4u];
 }
 
 // A particle is known by its first cell.

@@ -4,7 +4,7 @@
 #import emberscope::engine::light::Shading
 #import emberscope::engine::look::{ORIENTATION, SCALE, field, look, world_direction, world_position}
 #import emberscope::engine::numbers::{direction_or, sane}
-#import emberscope::engine::surface::{Surface, fragment_of, surface_of}
+#import emberscope::engine::surface::{Surface, fragment_of, nowhere, surface_of}
 #import emberscope::engine::view::view
 #import emberscope::forces::rotate
 #import emberscope::material::VfxFragment
@@ -33,6 +33,12 @@ fn mesh_axes(particle: u32) -> mat3x3<f32> {
 
 fn mesh_surface(particle: u32, given: Vertex) -> Surface {
     let axes = mesh_axes(particle);
+#ifdef INSIDES
+    // See `source::Mesh::insides_first`.
+    if given.tangent.w * determinant(axes) > 0.0 {
+        return nowhere();
+    }
+#endif
     let point = world_position(particle) + axes * given.point;
     var made = surface_of(particle, point);
     made.clip = view.clip_from_world * vec4(point, 1.0);

@@ -18,7 +18,7 @@ use std::{
 use glam::UVec2;
 
 use crate::live::{
-    Message, Status, comparison::Comparison, exporting::Exporter, lab::Lab, loader::Loader, pacing::Pacing,
+    Command, Message, Status, comparison::Comparison, exporting::Exporter, lab::Lab, loader::Loader, pacing::Pacing,
     resolution::Resolution, thumbnails::Gallery,
 };
 use crate::{
@@ -47,6 +47,8 @@ struct Worker {
     turn: Option<(Arc<Dial>, DialValues)>,
     /// A revision that waits until the one before it has been seen.
     waiting: Option<(Prepared, Instant)>,
+    /// Commands that wait for an exact revision.
+    deferred: Vec<Command>,
     /// The seek that is under way leads to a NaN, which is then to be named.
     seeks_fault: bool,
     /// All but the problems, the timeline, the comparison and what the Lab has observed.
@@ -70,9 +72,9 @@ struct Worker {
 }
 
 pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, publish: &dyn Fn(Status)) {
-    let (engine, deliveries) = (Engine::new(gpu), inbox.clone());
+    let engine = Engine::new(gpu);
     let mut worker = Worker {
-        loader: Loader::start(engine.clone(), move |load| _ = deliveries.send(Message::Loaded(Box::new(load)))),
+        loader: Loader::start(engine.clone(), inbox.clone()),
         engine,
         inbox: inbox.clone(),
         session: None,
@@ -82,6 +84,7 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
         gallery: Gallery::default(),
         turn: None,
         waiting: None,
+        deferred: Vec::new(),
         seeks_fault: false,
         status: Status { is_playing: true, auto_loop: true, pauses_on_fault: true, ..Status::default() },
         load_problems: Vec::new(),
@@ -103,12 +106,15 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
             Err(RecvTimeoutError::Disconnected) => return,
             first => first.ok(),
         };
-        let has_news = first.is_some();
+        let deferred = if worker.awaits_exact() { Vec::new() } else { std::mem::take(&mut worker.deferred) };
+        let has_news = first.is_some() || !deferred.is_empty();
+        deferred.into_iter().for_each(|command| worker.take_command(command));
         for message in first.into_iter().chain(messages.try_iter()) {
             match message {
                 Message::Quit => return,
-                Message::Command(command) => worker.attempt(|worker| worker.obey(*command)),
+                Message::Command(command) => worker.take_command(*command),
                 Message::Loaded(load) => worker.receive(*load),
+                Message::Sketched(prepared, started) => worker.waiting = Some((*prepared, started)),
                 Message::Progressed => {}
             }
         }
@@ -151,7 +157,7 @@ impl Worker {
     fn idle_time(&self) -> Duration {
         match (self.is_catching_up(), self.is_running()) {
             (true, _) => Duration::ZERO,
-            _ if self.has_edits_waiting() => Duration::ZERO,
+            _ if self.has_edits_waiting() || !self.deferred.is_empty() && !self.awaits_exact() => Duration::ZERO,
             (_, true) => self.pacing.until_next_tick(),
             _ => Duration::MAX,
         }

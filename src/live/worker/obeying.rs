@@ -2,6 +2,7 @@
 
 use super::Worker;
 use crate::live::{CameraMove, Command, comparison::Comparison, loader::Request, orbit, saving};
+use crate::session::Session;
 use crate::{
     analysis::pick,
     capture::unpack,
@@ -12,7 +13,24 @@ use crate::{
 use std::path::PathBuf;
 
 impl Worker {
-    pub(super) fn obey(&mut self, command: Command) -> Outcome<()> {
+    /// Obeys a command, unless it would keep something of a revision that is about to give way to the exact one.
+    pub(super) fn take_command(&mut self, command: Command) {
+        let keeps = matches!(
+            command,
+            Command::Capture(_) | Command::SavePack(..) | Command::Export(Some(_)) | Command::Pin(true)
+        );
+        if keeps && self.awaits_exact() {
+            self.deferred.push(command);
+        } else {
+            self.attempt(|worker| worker.obey(command));
+        }
+    }
+
+    pub(super) fn awaits_exact(&self) -> bool {
+        self.session.as_ref().is_some_and(Session::is_provisional) && !self.status.is_stale && self.failure.is_none()
+    }
+
+    fn obey(&mut self, command: Command) -> Outcome<()> {
         self.status.commands += 1;
         if matches!(command, Command::Open(..) | Command::Choose(_) | Command::Edit(_) | Command::SavePack(..)) {
             self.status.losses.clear();
@@ -25,7 +43,8 @@ impl Worker {
             Command::Open(path, root) => self.open(path, root),
             Command::Choose(entry) => self.loader.send(Request::Choose(entry)),
             Command::Edit(edits) => {
-                self.turn = edits.drag.as_ref().and_then(|(drafts, values)| Some((drafts.dial.clone()?, *values)));
+                self.turn =
+                    edits.drag.as_ref().and_then(|(drafts, values)| Some((drafts.dial.clone()?, values.clone())));
                 self.loader.send(Request::Edit(edits));
             }
             Command::Random(random) => self.loader.send(Request::Random(random)),

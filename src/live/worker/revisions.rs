@@ -54,14 +54,13 @@ impl Worker {
             }
         }
         if let Some((dial, values)) = self.turn.as_ref().filter(|_| session.progress().is_none()) {
-            self.needs_picture |= session.turn_dial(dial, *values);
+            self.needs_picture |= session.turn_dial(dial, values);
         }
     }
 
     pub(super) fn has_edits_waiting(&self) -> bool {
-        let is_behind = |(session, (dial, values)): (&Session, &(_, _))| {
-            session.dial_values(dial).is_some_and(|own| own != *values)
-        };
+        let is_behind =
+            |(session, (dial, values)): (&Session, &(_, _))| session.dial_values(dial).is_some_and(|own| own != values);
         self.failure.is_none()
             && (self.waiting.is_some() || self.session.as_ref().zip(self.turn.as_ref()).is_some_and(is_behind))
     }

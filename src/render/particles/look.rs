@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use strum::VariantArray;
 
 use crate::{
-    cook::{Column, DialValues, ValueType},
+    cook::{Column, Dial, ValueType},
     sim::{Pool, Source},
     source::{Overflow, RendererKind, Semantic, Shape, WidthUnits},
 };
@@ -16,7 +16,7 @@ use crate::{
 pub struct GpuLook {
     sources: [Source; 20],
     tint: [f32; 4],
-    dial: DialValues,
+    dial: [f32; Dial::MOST],
     /// See [`crate::source::Material::pack_values`].
     pack_values: [[f32; 4]; 3],
     emissive: Vec3,
@@ -56,7 +56,7 @@ pub struct GpuLook {
 }
 
 impl GpuLook {
-    pub fn new(pool: &Pool, index: usize, dial: DialValues) -> Self {
+    pub fn new(pool: &Pool, index: usize, dial: &[f32]) -> Self {
         let emitter = pool.emitter();
         let (renderer, look, record) =
             (&emitter.source.renderers[index], &emitter.looks[index], &emitter.program.record);
@@ -72,7 +72,7 @@ impl GpuLook {
         let mut packed = Self {
             sources: std::array::from_fn(|at| Source::from(&columns[at])),
             tint: material.tint.with_w(material.tint.w * if is_builtin_ribbon { 0.9 } else { 1.0 }).into(),
-            dial,
+            dial: std::array::from_fn(|at| dial.get(at).copied().unwrap_or(0.0)),
             pack_values: material.pack_values.unwrap_or_default().map(Into::into),
             emissive: material.emissive,
             frames_loop: material.loops.into(),

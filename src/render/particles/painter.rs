@@ -174,9 +174,9 @@ impl Painter {
 
     /// Binds the pool's buffers, unless they are the ones that are bound already.
     pub(super) fn bind(&mut self, cache: &PaintersCache, pool: &Pool, renderer: usize, sight: &Sight<'_>) {
-        let (dial, look) = (sight.simulation.dial, &pool.emitter().looks[renderer]);
+        let (dial, look) = (&sight.simulation.dial, &pool.emitter().looks[renderer]);
         look.shader.iter().for_each(|shader| own::fill(&cache.gpu, shader, &self.resources[2..], sight));
-        if self.bound.as_ref().is_some_and(|bound| bound.key.0 == pool.sides[0] && bound.key.1 == dial) {
+        if self.bound.as_ref().is_some_and(|bound| bound.key.0 == pool.sides[0] && bound.key.1 == *dial) {
             return;
         }
         let (packed, trail) = (GpuLook::new(pool, renderer, dial), pool.trails[renderer].as_ref());
@@ -199,7 +199,7 @@ impl Painter {
             .sides
             .each_ref()
             .map(|side| self.group_for(&cache.gpu, [side, &look, trail.map_or(side, |trail| &trail.history)]));
-        self.bound = Some(Bound { key: (pool.sides[0].clone(), dial), look, groups, gathered: None, likeness });
+        self.bound = Some(Bound { key: (pool.sides[0].clone(), dial.clone()), look, groups, gathered: None, likeness });
     }
 
     fn group_for(&self, gpu: &Gpu, buffers: [&wgpu::Buffer; 3]) -> BindGroup {

@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{cook::engine_shader_with, gpu::Gpu, render::targets::Targets};
 
-/// The twin of `TILE` in `sums.wgsl`.
-const TILE: u32 = 16;
+/// The twin of `RUN` in `sums.wgsl`, and the most that `TILE_ROWS` can be.
+const RUN: u32 = 8;
 
 /// Half the size, in pixels, of the largest particle that skips the rasteriser.
 pub fn largest_splat(gpu: &Gpu) -> u32 {
@@ -21,13 +21,19 @@ pub fn largest_splat(gpu: &Gpu) -> u32 {
 
 /// The workgroups that composite. A CPU has few cores to fill, and pays for each one that it starts.
 fn crew(gpu: &Gpu) -> u32 {
-    if gpu.is_software() { 16 } else { 768 }
+    if gpu.is_software() { 16 } else { 512 }
+}
+
+/// The switches of every shader that imports `sums.wgsl`.
+pub fn device_defines(gpu: &Gpu) -> &'static [&'static str] {
+    if gpu.is_software() { &["ON_CPU"] } else { &[] }
 }
 
 /// The kernel that ends a splatted run, where the device can splat.
 pub fn composite_kernel(gpu: &Gpu, layouts: &Layouts) -> Option<ComputePipeline> {
     let groups = [&layouts.jobs, &layouts.two_read, &layouts.two_written, layouts.compositing.as_ref()?];
-    let module = engine_shader_with("render/particles/composite.wgsl", &format!("const CREW = {}u;", crew(gpu)), &[]);
+    let crew = format!("const CREW = {}u;", crew(gpu));
+    let module = engine_shader_with("render/particles/composite.wgsl", &crew, device_defines(gpu));
     Some(gpu.kernel(&gpu.shader("composite", module), "composite", &groups))
 }
 
@@ -43,10 +49,10 @@ pub struct Sums {
 impl Sums {
     /// `None` if the picture is too large for the device to bind its sums.
     pub(super) fn new(gpu: &Gpu, composite: &ComputePipeline, targets: &Targets) -> Option<Self> {
-        let tiles = targets.size.map(|side| side.div_ceil(TILE)).element_product();
-        let bytes = Some(u64::from(tiles * TILE * TILE) * 16).filter(|bytes| *bytes <= gpu.largest_buffer())?;
+        let pixels = u64::from(targets.size.map(|side| side.next_multiple_of(RUN)).element_product());
+        let bytes = Some(pixels * 16).filter(|bytes| *bytes <= gpu.largest_buffer())?;
         let (totals, touched) =
-            (gpu.storage("splat sums", bytes), gpu.storage("touched tiles", u64::from(1 + tiles * 2) * 4));
+            (gpu.storage("splat sums", bytes), gpu.storage("touched tiles", (1 + pixels / u64::from(RUN) * 2) * 4));
         let resources =
             [totals.as_entire_binding(), touched.as_entire_binding(), BindingResource::TextureView(&targets.hdr)];
         let group = gpu.bind(&composite.get_bind_group_layout(3), resources);

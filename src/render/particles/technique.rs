@@ -7,6 +7,7 @@ use wgpu::{BindGroupLayout, ComputePipeline, RenderPipeline};
 use super::{
     layouts::{Layouts, PAINTER},
     own,
+    splat::device_defines,
 };
 use crate::{
     cook::{FragmentHook, Look, PassShader, engine_shader},
@@ -48,6 +49,7 @@ impl<'a> Recipe<'a> {
             ("LIT", kind != Mesh && material.lit),
             ("SHADED", matches!(renderer.shape, Shape::Mesh { lit: true, .. })),
             ("DEFERRED", kind == Mesh && is_opaque && own.is_none()),
+            ("INSIDES", look.shows_insides),
             ("CORE", kind == Billboard && material.pack_values.is_some()),
             ("CUTS_OUT", look.cuts_out()),
             ("HOOK", look.hook.is_some()),
@@ -92,7 +94,8 @@ impl<'a> Recipe<'a> {
             kernel(module, "select_particles", &[&layouts.two_written, &layouts.frame.bare])
         };
         let splat = || {
-            let module = self.hook.shader("render/particles/splat_entry.wgsl", &self.defines)?;
+            let defines = [&self.defines, device_defines(gpu)].concat();
+            let module = self.hook.shader("render/particles/splat_entry.wgsl", &defines)?;
             kernel(module, "forgeax_vfx_splat", &[&layouts.splatting, &layouts.frame.full])
         };
         let glow = || kernel(engine_shader("render/particles/glow.wgsl", &[]), "gather_glow", &[&layouts.glowing]);

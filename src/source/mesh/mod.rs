@@ -60,14 +60,23 @@ impl Mesh {
         Ok(mesh)
     }
 
-    /// Each triangle turned over, and then as it is. Drawn with back faces culled, its far side
-    /// comes before its near side, which blending needs.
+    /// Drawn with back faces culled, this mesh's far side comes before its near side, which blending needs.
+    /// Each triangle is there turned over, as it is, and turned over again. A mirror swaps front and back,
+    /// so the first run is for particles that have none and the last for those that have one.
+    /// The tangent, which the built-in look does not need, holds the handedness that a vertex is not drawn for.
     pub fn insides_first(&self) -> Self {
-        let parts = self.submeshes.iter().map(|range| &self.indices[range.start as usize..range.end as usize]);
+        let count = self.vertices.len() as u32;
+        let copy =
+            |hidden| self.vertices.iter().map(move |vertex| Vertex { tangent: [0.0, 0.0, 0.0, hidden], ..*vertex });
+        let runs = self.submeshes.iter().flat_map(|range| {
+            let part = &self.indices[range.start as usize..range.end as usize];
+            let turned = move |first: u32| part.iter().rev().map(move |index| first + index);
+            turned(count).chain(part.iter().copied()).chain(turned(2 * count))
+        });
         Self {
-            vertices: self.vertices.clone(),
-            indices: parts.flat_map(|part| part.iter().rev().chain(part)).copied().collect(),
-            submeshes: self.submeshes.iter().map(|range| range.start * 2..range.end * 2).collect(),
+            vertices: [0.0, -1.0, 1.0].into_iter().flat_map(copy).collect(),
+            indices: runs.collect(),
+            submeshes: self.submeshes.iter().map(|range| range.start * 3..range.end * 3).collect(),
         }
     }
 
