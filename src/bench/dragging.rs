@@ -12,7 +12,7 @@ use crate::{
     diagnostic::Outcome,
     edit::{Address, Control, Documents, knobs},
     gpu::Gpu,
-    live::{Command, Status},
+    live::Status,
     project::Project,
 };
 
@@ -23,7 +23,7 @@ impl Watched {
     /// The milliseconds from sending the edits until a picture is finished of which `shows` holds.
     fn time(&self, documents: &mut Documents, shows: impl Fn(&Status, &Status) -> bool) -> Outcome<f64> {
         let (before, begin) = (self.live.status(), Instant::now());
-        documents.take_edits().into_iter().for_each(|edits| self.live.send(Command::Edit(edits)));
+        self.send_edits(documents);
         self.until(|now| now.commands > before.commands && shows(&before, now)).map(|_| milliseconds(begin.elapsed()))
     }
 }

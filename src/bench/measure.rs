@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec3};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{
     accuracy, dragging, lab, listing, reloading, seeking, soaking,
@@ -70,8 +70,15 @@ fn warm_up(session: &mut Session, workload: Workload) -> Outcome<()> {
     Ok(())
 }
 
-/// Measures `frames` frames on a device of its own. Gives the line that `bench --json` prints.
-pub fn measure(workload: Workload, scale: f64, frames: u32) -> Result<Value, Vec<Diagnostic>> {
+/// The fields that `bench --json` prints.
+pub struct Measured {
+    /// Those that every workload has.
+    pub common: Value,
+    pub own: Map<String, Value>,
+}
+
+/// Measures `frames` frames on a device of its own.
+pub fn measure(workload: Workload, scale: f64, frames: u32) -> Result<Measured, Vec<Diagnostic>> {
     let start = Instant::now();
     let engine = Engine::new(&Gpu::headless().map_err(|error| vec![error])?);
     let mut project = Project::new(workload.files(scale, 0), Some(SCENE.to_owned()));
@@ -90,7 +97,7 @@ fn run(
     start: Instant,
     session: Outcome<Session>,
     mut edit: impl FnMut(u32) -> Outcome<Prepared>,
-) -> Outcome<Value> {
+) -> Outcome<Measured> {
     let session = &mut session?;
     Frame::run(session, workload)?;
     let first_frame = rounded(milliseconds(start.elapsed()), 1);
@@ -101,7 +108,7 @@ fn run(
     let light = frames[frames.len() - 1].picture.read_light()?;
     let (adapter, (target_alive, capacity)) = (session.gpu().adapter.get_info(), workload.totals(scale));
     let column = |value: &dyn Fn(&Frame) -> f64| summary(frames.iter().map(value));
-    let mut line = json!({
+    let common = json!({
         "engine": concat!("emberscope ", env!("CARGO_PKG_VERSION")),
         "workload": workload.to_string(),
         "scale": scale,
@@ -125,7 +132,7 @@ fn run(
         "lit_pixels": light.iter().filter(|pixel| pixel.max_element() > 1.0 / 255.0).count(),
         "mean_red": rounded(light.iter().map(|pixel| f64::from(pixel.x)).sum::<f64>() / light.len() as f64, 6),
     });
-    let more = match workload {
+    let own = match workload {
         Workload::Reload => reloading::measure(session.gpu(), scale)?,
         Workload::Soak => soaking::measure(session, edit)?,
         Workload::Seek => seeking::measure(session, |session| session.reload(edit(1)?))?,
@@ -137,6 +144,5 @@ fn run(
         Workload::Listing => listing::measure()?,
         _ => Value::Null,
     };
-    more.as_object().into_iter().flatten().for_each(|(key, value)| line[key] = value.clone());
-    Ok(line)
+    Ok(Measured { common, own: own.as_object().cloned().unwrap_or_default() })
 }

@@ -13,5 +13,5 @@ mod times;
 mod watched;
 mod workloads;
 
-pub use measure::measure;
+pub use measure::{Measured, measure};
 pub use workloads::Workload;

@@ -9,13 +9,7 @@ use super::{
     watched::{MODULE, Watched},
     workloads::{SCENE, Workload},
 };
-use crate::{
-    diagnostic::Outcome,
-    edit::Documents,
-    gpu::Gpu,
-    live::{Command, Status},
-    project::Project,
-};
+use crate::{diagnostic::Outcome, edit::Documents, gpu::Gpu, live::Status, project::Project};
 
 const EDITS: u32 = 10;
 /// What plays between two edits: longer than the longest lifetime.
@@ -45,9 +39,7 @@ fn edit(watched: &Watched, documents: &mut Documents, text: &str) -> Outcome<[f6
     let before = watched.pause_at(watched.live.status().timeline.playhead + TICKS_BETWEEN)?;
     let begin = Instant::now();
     documents.set("Edit", MODULE, text);
-    if let Some(edits) = documents.take_edits() {
-        watched.live.send(Command::Edit(edits));
-    }
+    watched.send_edits(documents);
     let is_new = |status: &Status| status.revisions > before.revisions;
     let is_exact = |status: &Status| status.playback.as_ref().is_some_and(|own| own.runtime.show().dial.is_none());
     let first = watched.until(is_new).map(|_| milliseconds(begin.elapsed()))?;

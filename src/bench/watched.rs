@@ -54,6 +54,12 @@ impl Watched {
         Ok((watched, documents, folder))
     }
 
+    pub fn send_edits(&self, documents: &mut Documents) {
+        if let Some(edits) = documents.take_edits() {
+            self.live.send(Command::Edit(edits));
+        }
+    }
+
     /// Waits until it stands at `tick`, with nothing left to do.
     pub fn pause_at(&self, tick: u32) -> Outcome<Arc<Status>> {
         let sent = self.live.status().commands + 2;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 use crate::project::Folder;
 
@@ -76,6 +77,11 @@ fn grid(columns: u32, rows: u32, pitch: f32) -> Vec<Vec3> {
 }
 
 impl Workload {
+    /// Those that run when none is named. The others time nothing, and take minutes.
+    pub fn timed() -> Vec<Self> {
+        Self::VARIANTS.iter().copied().filter(|own| !matches!(own, Self::Accuracy | Self::Soak)).collect()
+    }
+
     fn groups(self, scale: f64, edit: u32) -> Vec<Group> {
         let scaled = |count: u32| ((f64::from(count) * scale).round() as u64).max(1);
         let fountain = |alive: u32, fall: f32, size: f32| Group {

@@ -209,7 +209,7 @@ pub enum Command {
     },
     /// Times fixed workloads
     Bench {
-        /// [default: all]
+        /// [default: all but accuracy and soak]
         #[arg(value_name = "WORKLOAD", value_parser = one_of::<Workload>())]
         workloads: Vec<Workload>,
         /// Multiplies each emitter's particles

@@ -6,7 +6,6 @@ use std::{
 };
 
 use serde_json::json;
-use strum::VariantArray;
 
 use super::{
     Done, Failure,
@@ -16,10 +15,8 @@ use super::{
 };
 use crate::{
     analysis::analyze,
-    bench::{Workload, measure},
     capture::{capture, first_difference, replay, unpack},
     diagnostic::Diagnostic,
-    gpu::{Gpu, mention_software},
     project::{Project, cooked_file, presets, write_file},
     session::{CHECKPOINT_BUDGET, Coloring, DebugView, Session, StageChoice, recovered, write_csv},
 };
@@ -96,7 +93,7 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
         }
         Command::Export { target, play, options } => return super::export::run(&target, &play, options, root, out),
         Command::Bench { workloads, scale, frames, json } => {
-            return bench(if workloads.is_empty() { Workload::VARIANTS } else { &workloads }, scale, frames, json, out);
+            return super::bench::run(workloads, scale, frames, json, out);
         }
     }
     Ok(())
@@ -159,33 +156,4 @@ fn check(paths: &[PathBuf], root: Option<&Path>, (as_json, portable): (bool, boo
         return if ok { Ok(()) } else { Err(Failure::Problems(Vec::new())) };
     }
     conclude(diagnostics).map(|()| say("ok"))
-}
-
-fn bench(workloads: &[Workload], scale: f64, frames: u32, as_json: bool, out: &mut impl Write) -> Done {
-    mention_software(&Gpu::headless()?);
-    if !as_json {
-        writeln!(
-            out,
-            "{:<14} {:>9} {:>9} {:>9} {:>9} {:>9}  (median milliseconds)",
-            "workload", "alive", "GPU sim", "GPU draw", "CPU", "frame"
-        )?;
-    }
-    for &workload in workloads {
-        let line = measure(workload, scale, frames)?;
-        if as_json {
-            writeln!(out, "{line}")?;
-        } else {
-            write!(out, "{:<14} {:>9}", workload.to_string(), line["alive"].to_string())?;
-            for key in ["gpu_sim_ms", "gpu_draw_ms", "cpu_ms", "frame_ms"] {
-                write!(out, " {:>9.3}", line[key]["median"].as_f64().unwrap_or_default())?;
-            }
-            let more = ["reload", "cold_seek", "step_back", "lab", "drag", "rate_edit", "listing"].map(|name| {
-                let median = line[format!("{name}_ms")]["median"].as_f64()?;
-                Some(format!("  {} {median:.1}", name.replace('_', " ")))
-            });
-            writeln!(out, "{}", more.into_iter().flatten().collect::<String>())?;
-        }
-        out.flush()?;
-    }
-    Ok(())
 }

@@ -225,9 +225,8 @@ impl PlayerState {
             if reset && state.last.is_some() {
                 state.spawner = Spawner::new(&emitter.source.schedule, moment.rate);
             }
-            let births = Some(state.spawner.advance(step.saturating_mul(moment.count.into()), self.rate_scale))
-                .filter(|_| emits)
-                .unwrap_or(Births::default());
+            let births = state.spawner.advance(step.saturating_mul(moment.count.into()), self.rate_scale);
+            let births = if emits { births } else { Births::default() };
             let continued = state.last.filter(|_| !reset);
             let commit = Commit {
                 sequence: moment.sequence,

@@ -93,7 +93,9 @@ impl Runtime {
             Input::Camera(change) => self.camera = self.camera.changed(*change),
             Input::Speed(speed) => self.speed = decimal(*speed),
             Input::Player(Some(player), action) => {
-                self.players.get_mut(*player).into_iter().for_each(|player| player.apply(action))
+                if let Some(player) = self.players.get_mut(*player) {
+                    player.apply(action);
+                }
             }
             Input::Player(None, action) => self.players.iter_mut().for_each(|player| player.apply(action)),
         }

@@ -2,9 +2,6 @@
 
 use std::{ops::Range, sync::Arc};
 
-use rayon::prelude::*;
-use serde_json::{Value, json};
-
 use super::{
     engine::{Engine, Prepared},
     framing::FIRST_VIEW,
@@ -12,18 +9,15 @@ use super::{
     inputs::InputLog,
     looping::Idleness,
     picture::Viewing,
-    problems::{player_snapshot, problems_of, queue_overflow},
     run::{Run, Tools},
     shortcut::longest_life,
 };
 use crate::{
-    cook::{Dial, DialValues, fingerprint},
-    diagnostic::{Diagnostic, Outcome},
+    diagnostic::Outcome,
     gpu::{Gpu, Timer},
     project::Show,
     render::Renderer,
     runtime::{Counters, Runtime, TickRate},
-    sim::Particles,
     source::{CameraChange, Gap, Input},
 };
 
@@ -229,56 +223,6 @@ impl Session {
             .collect()
     }
 
-    /// Replaces the sources for every tick. The old ones stay on show until [`Session::catch_up`]
-    /// has brought the new ones to the playhead, and for good if that fails.
-    pub fn reload(&mut self, prepared: Prepared) -> Outcome<()> {
-        let camera = prepared.show.scene.camera;
-        let run = Run::new(&self.engine, prepared, self.runtime().rate(), self.run.checkpoints.budget)?;
-        if camera != self.show().scene.camera {
-            self.apply(Input::Camera(camera));
-            self.follow_recorded_camera();
-        }
-        // The two revisions share one budget, and the old one has little use left for its part.
-        self.run.checkpoints.forget_from(0);
-        self.coming = Some(run);
-        self.aim(self.playhead);
-        Ok(())
-    }
-
-    /// The values of a dial's numbers, if the newest revision was cooked for that dial.
-    pub fn dial_values(&self, dial: &Arc<Dial>) -> Option<&DialValues> {
-        let run = self.coming.as_ref().unwrap_or(&self.run);
-        run.runtime().show().dial.as_ref().filter(|own| Arc::ptr_eq(own, dial)).map(|_| &run.simulation.dial)
-    }
-
-    /// Gives a dial's numbers these values, for every tick, and compiles nothing. Says whether they are new.
-    pub fn turn_dial(&mut self, dial: &Arc<Dial>, values: &DialValues) -> bool {
-        if self.dial_values(dial).is_none_or(|own| own == values) {
-            return false;
-        }
-        let (playhead, lives) = (self.playhead, self.known_lives());
-        let (shown, coming, tools) = self.split();
-        let run = coming.unwrap_or(shown);
-        run.simulation.dial.clone_from(values);
-        if run.runtime().show().emitters().any(|emitter| emitter.program.is_dialled()) {
-            run.omissions.gaps.clear();
-            run.undo_from(0);
-            run.head_for(playhead, tools, Some(&lives));
-            self.is_seeking = true;
-        }
-        true
-    }
-
-    /// Whether the revision on show, or the one on its way, reads a dial. Its bits may then differ from its files'.
-    pub fn is_provisional(&self) -> bool {
-        std::iter::once(&self.run).chain(&self.coming).any(|run| run.runtime().show().dial.is_some())
-    }
-
-    /// Whether another revision is on its way to the playhead.
-    pub fn is_reloading(&self) -> bool {
-        self.coming.is_some()
-    }
-
     /// How far a seek or a reload has come, from 0 to 1, while one is under way.
     pub fn progress(&self) -> Option<f32> {
         let at = self.coming.as_ref().unwrap_or(&self.run).runtime().ticks_run();
@@ -308,42 +252,5 @@ impl Session {
             self.set_visibility(self.visibility());
         }
         Ok(!self.is_seeking)
-    }
-
-    /// Waits for the live particles of every emitter of every player.
-    pub fn particles(&mut self) -> Outcome<Vec<Particles>> {
-        self.run.simulation.read_particles(|_, _| true)
-    }
-
-    /// Waits for the live particles of one emitter of one player, if there is such a one.
-    pub fn particles_of(&mut self, player: usize, emitter: usize) -> Outcome<Option<Particles>> {
-        Ok(self.run.simulation.read_particles(|own, at| (own, at) == (player, emitter))?.pop())
-    }
-
-    /// What has gone wrong while simulating; of the same problem in many players, the first.
-    pub fn problems(&self) -> Vec<Diagnostic> {
-        let mut problems: Vec<Diagnostic> = Vec::new();
-        for (index, (player, counters)) in self.runtime().players().iter().zip(self.counters()).enumerate() {
-            for problem in problems_of(index, player, counters) {
-                if !problems.iter().any(|known| (known.code, &known.place) == (problem.code, &problem.place)) {
-                    problems.push(problem);
-                }
-            }
-        }
-        problems.extend((self.queue_overflows > 0).then(queue_overflow));
-        problems
-    }
-
-    /// Waits for the hash of every live particle's values, trail history and pending events.
-    pub fn state_hash(&mut self) -> Outcome<String> {
-        Ok(fingerprint(self.particles()?.par_iter().filter_map(Particles::digest).collect::<Vec<_>>()))
-    }
-
-    /// What `emberscope inspect` prints.
-    pub fn snapshot(&mut self) -> Outcome<Value> {
-        let hash = self.state_hash()?;
-        let players = (0..self.counters().len())
-            .map(|player| player_snapshot(self.runtime(), player, &self.counters()[player], self.queue_overflows > 0));
-        Ok(json!({ "tick": self.playhead, "stateHash": hash, "players": players.collect::<Value>() }))
     }
 }

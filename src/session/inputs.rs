@@ -51,12 +51,11 @@ impl InputLog {
         let at = self.due_by(tick);
         let entries = Arc::make_mut(&mut self.0);
         let later: Vec<_> = entries.drain(at..).filter(|later| !supersedes(&input, &later.input)).collect();
-        let input = match entries.last().filter(|last| last.tick == tick).and_then(|last| combined(&last.input, &input))
-        {
-            Some(both) => entries.pop().map_or(input, |_| both),
-            None => input,
-        };
-        entries.push(TimedInput { tick, input, place: None });
+        let both = entries.last().filter(|last| last.tick == tick).and_then(|last| combined(&last.input, &input));
+        if both.is_some() {
+            entries.pop();
+        }
+        entries.push(TimedInput { tick, input: both.unwrap_or(input), place: None });
         let at = entries.len() - 1;
         entries.extend(later);
         at

@@ -143,7 +143,9 @@ impl Session {
 
     /// Lets go of the camera, unless the cull camera is frozen.
     pub fn follow_recorded_camera(&mut self) {
-        self.viewing.held.take_if(|_| !self.viewing.is_frozen);
+        if !self.viewing.is_frozen {
+            self.viewing.held = None;
+        }
     }
 
     pub fn is_cull_camera_frozen(&self) -> bool {

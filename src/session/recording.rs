@@ -54,7 +54,9 @@ impl Session {
     pub fn delete_inputs(&mut self, chosen: impl Fn(&TimedInput) -> bool) {
         let removed =
             self.log.remove(|timed| chosen(timed) && !(timed.tick == 0 && matches!(timed.input, Input::Camera(_))));
-        removed.into_iter().for_each(|tick| self.redo_from(tick));
+        if let Some(tick) = removed {
+            self.redo_from(tick);
+        }
     }
 
     /// Heads for the playhead again from before the inputs of `tick`, some of which may have been applied.

@@ -145,7 +145,11 @@ impl Run {
         self.cursor.feed(tools.log);
         if (tools.is_interactive || known_lives.is_some()) && target - self.runtime().ticks_run() > SHORTEST_SHORTENED {
             self.omissions.shorten(&self.cursor, tools.log, target, known_lives);
-            known_lives.filter(|_| self.is_sketch).into_iter().for_each(|lives| self.omissions.hurry(lives));
+            if let Some(lives) = known_lives
+                && self.is_sketch
+            {
+                self.omissions.hurry(lives);
+            }
         }
     }
 
@@ -214,12 +218,11 @@ impl Run {
         if self.is_at(target) {
             self.omissions.finish();
         }
-        match self.is_at(target) || self.omissions.is_watching() {
-            true => self
-                .simulation
-                .read_counters()
-                .map(|()| self.omissions.watch(&self.cursor.runtime, self.simulation.counters()))?,
-            false => self.simulation.pace()?,
+        if self.is_at(target) || self.omissions.is_watching() {
+            self.simulation.read_counters()?;
+            self.omissions.watch(&self.cursor.runtime, self.simulation.counters());
+        } else {
+            self.simulation.pace()?;
         }
         self.note_counters();
         Ok(())

@@ -188,7 +188,10 @@ impl Omissions {
             let (left_out, own) = (self.left_out(intent), (intent.player, intent.emitter));
             match (left_out, self.missed_resets.binary_search(&own)) {
                 (Some(_), Err(at)) if intent.commit.reset => self.missed_resets.insert(at, own),
-                (None, Ok(at)) => intent.commit.reset = self.missed_resets.remove(at) == own,
+                (None, Ok(at)) => {
+                    self.missed_resets.remove(at);
+                    intent.commit.reset = true;
+                }
                 _ => {}
             }
             more = more.min(left_out.unwrap_or(0));

@@ -67,14 +67,17 @@ impl Particles {
 
     fn gather(&mut self, plan: &Plan, painters: &mut Painters, sight: &Sight<'_>) {
         if plan.copies.is_empty() {
-            return self.gatherer.iter_mut().for_each(Gatherer::rest);
+            if let Some(gatherer) = &mut self.gatherer {
+                gatherer.rest();
+            }
+            return;
         }
         let gatherer = self.gatherer.get_or_insert_with(|| Gatherer::new(&self.gpu, &self.cache.layouts.jobs));
         gatherer.prepare(&self.gpu, &plan.copies, sight.simulation);
         for brush in plan.items.iter().map(|item| item.brush).filter(|brush| brush.side == GATHERED) {
-            painters.0[brush.pool][brush.renderer]
-                .iter_mut()
-                .for_each(|painter| painter.bind_gathered(&self.gpu, &gatherer.gathered.buffer));
+            if let Some(painter) = &mut painters.0[brush.pool][brush.renderer] {
+                painter.bind_gathered(&self.gpu, &gatherer.gathered.buffer);
+            }
         }
     }
 
@@ -86,9 +89,11 @@ impl Particles {
         sums: Option<&'a Sums>,
     ) -> Outcome<Drawing<'a>> {
         for (own, pool) in painters.0.iter_mut().zip(&sight.simulation.pools) {
-            own.iter_mut().enumerate().for_each(|(at, painter)| {
-                painter.iter_mut().for_each(|painter| painter.bind(&self.cache, pool, at, sight))
-            });
+            for (at, painter) in own.iter_mut().enumerate() {
+                if let Some(painter) = painter {
+                    painter.bind(&self.cache, pool, at, sight);
+                }
+            }
         }
         let plan = Plan::new(sight, painters, sums.is_some());
         self.gather(&plan, painters, sight);
@@ -168,7 +173,9 @@ impl Drawing<'_> {
 
     /// Selects and sorts all that is only rasterised. `view` is the frame's bare group.
     pub fn select(&self, recorder: &mut Recorder<'_>, view: &BindGroup) {
-        self.shared.gatherer.iter().for_each(|gatherer| gatherer.record(recorder));
+        if let Some(gatherer) = &self.shared.gatherer {
+            gatherer.record(recorder);
+        }
         let (selection, arranger) = (&self.selections[0], &self.shared.arranger);
         if selection.draws.is_empty() {
             return;

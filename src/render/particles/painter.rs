@@ -175,7 +175,9 @@ impl Painter {
     /// Binds the pool's buffers, unless they are the ones that are bound already.
     pub(super) fn bind(&mut self, cache: &PaintersCache, pool: &Pool, renderer: usize, sight: &Sight<'_>) {
         let (dial, look) = (&sight.simulation.dial, &pool.emitter().looks[renderer]);
-        look.shader.iter().for_each(|shader| own::fill(&cache.gpu, shader, &self.resources[2..], sight));
+        if let Some(shader) = &look.shader {
+            own::fill(&cache.gpu, shader, &self.resources[2..], sight);
+        }
         if self.bound.as_ref().is_some_and(|bound| bound.key.0 == pool.sides[0] && bound.key.1 == *dial) {
             return;
         }
