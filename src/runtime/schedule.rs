@@ -49,6 +49,8 @@ pub struct Births {
 #[derive(Clone, Debug)]
 pub struct Spawner {
     hz: Decimal,
+    /// The same as a float, to which a decimal is slow to convert.
+    float_hz: f64,
     rate: Decimal,
     /// Each burst's next firing and count, the soonest last.
     due: Vec<(Decimal, u64)>,
@@ -66,6 +68,7 @@ impl Spawner {
         let shortest_loop = Decimal::new(1, 12);
         Self {
             hz,
+            float_hz: hz.as_f64(),
             rate: decimal(schedule.rate),
             due,
             loop_ticks: schedule.loop_duration.map(|seconds| (decimal(seconds) * hz).max(shortest_loop)),
@@ -75,7 +78,7 @@ impl Spawner {
     }
 
     pub fn elapsed_seconds(&self) -> f64 {
-        self.elapsed.as_f64() / self.hz.as_f64()
+        self.elapsed.as_f64() / self.float_hz
     }
 
     /// Whether it will never spawn again.
@@ -105,12 +108,13 @@ impl Spawner {
         }
         // Children of events are counted on top of this, in 32 bits.
         let clamp = |count: u64| count.min(1 << 31) as u32;
-        let share = |part: Decimal| if steady == 0 { 0.0 } else { (part.as_f64() / added.as_f64()) as f32 };
+        let added = added.as_f64();
+        let share = |part: f64| if steady == 0 { 0.0 } else { (part / added) as f32 };
         Births {
             count: clamp(count),
             steady: clamp(steady),
-            first_moment: share(self.hz - carried),
-            moment_step: share(self.hz),
+            first_moment: share((self.hz - carried).as_f64()),
+            moment_step: share(self.float_hz),
         }
     }
 }

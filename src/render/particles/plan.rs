@@ -1,6 +1,6 @@
 //! Decides what is drawn in which order, and which runs of it are splatted, as plain data.
 
-use std::ops::Range;
+use std::{cmp::Reverse, ops::Range};
 
 use bytemuck::{Pod, Zeroable};
 
@@ -79,12 +79,14 @@ pub struct Plan {
 impl Plan {
     pub fn new(sight: &Sight<'_>, painters: &Painters, may_splat: bool) -> Self {
         let players = sight.runtime.players();
-        let distance = |player: &usize| players[*player].transform.position.distance_squared(sight.camera.position);
+        // The bits of a square rise with it.
+        let distance =
+            |player: usize| players[player].transform.position.distance_squared(sight.camera.position).to_bits();
         // Marks take the place of all renderers; a mesh would hide its own.
         let is_marked = matches!(sight.debug.0, DebugView::Velocity | DebugView::Field);
         let mut order: Vec<_> = (0..players.len()).filter(|_| !is_marked).collect();
-        order.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-        let mut items = Vec::new();
+        order.sort_by_cached_key(|player| Reverse(distance(*player)));
+        let mut items = Vec::with_capacity(order.len());
         for player in order {
             for emitter in
                 (0..players[player].emitters.len()).filter(|&emitter| sight.runtime.is_drawn(player, emitter))
@@ -105,14 +107,14 @@ impl Plan {
             |a: &Item, b: &Item| a.layer == b.layer && (a.layer != Layer::Blended || a.is_additive && b.is_additive);
         let (mut runs, mut start) = (Vec::new(), 0);
         for run in items.chunk_by_mut(commute) {
-            run.sort_by_key(|item| (item.splattable == 0, item.brush.pool, item.brush.renderer, item.brush.side));
+            run.sort_by_key(|item| (item.splattable == 0, item.brush));
             let particles: u64 = run.iter().map(|item| u64::from(item.splattable)).sum();
             if may_splat && particles >= FEWEST_SPLATTED {
                 runs.push((particles, start..start + run.partition_point(|item| item.splattable > 0)));
             }
             start += run.len();
         }
-        runs.sort_by_key(|(particles, _)| std::cmp::Reverse(*particles));
+        runs.sort_by_key(|(particles, _)| Reverse(*particles));
         let mut runs: Vec<_> = runs.into_iter().take(MOST_SPLATTED_RUNS).map(|(_, run)| run).collect();
         runs.sort_by_key(|run| run.start);
         for (number, run) in runs.iter().enumerate() {
