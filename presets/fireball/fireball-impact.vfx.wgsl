@@ -11,7 +11,7 @@ const SPREAD = 1.5; // 0..3.14 Radians from straight up.
 const SPEED = 7.0; // 0..12
 const LIFETIME = 1.0; // 0.05..4 Seconds.
 const SIZE = 0.022; // 0..0.6
-const LIFT = -0.81; // -12..12 Below 0 they fall.
+const LIFT = -7.0; // -12..12 Below 0 they fall.
 const DRAG = 1.5; // 0..12
 const TURBULENCE = 1.5; // 0..6
 

@@ -28,7 +28,7 @@ struct Staged {
 struct PendingFit {
     asked: Fitting,
     effect: Address,
-    target: FitTarget,
+    targets: Vec<FitTarget>,
     /// `None` is all of them.
     emitter: Option<usize>,
 }
@@ -141,9 +141,15 @@ impl Editing {
 
     /// Measures what the selected emitter needs, or all of the player's, and then writes that into `effect`.
     pub fn start_fitting(&mut self, effect: Address, selection: Selection, target: FitTarget) {
+        // One measurement gives both bounds and capacity.
+        if let Some(pending) = &mut self.fitting
+            && (&pending.effect, pending.emitter) == (&effect, selection.emitter)
+        {
+            return pending.targets.push(target);
+        }
         self.fittings += 1;
         let asked = Fitting { player: selection.player, number: self.fittings };
-        self.fitting = Some(PendingFit { asked, effect, target, emitter: selection.emitter });
+        self.fitting = Some(PendingFit { asked, effect, targets: vec![target], emitter: selection.emitter });
     }
 
     pub fn fitting(&self) -> Option<Fitting> {
@@ -152,14 +158,15 @@ impl Editing {
 
     pub fn finish_fitting(&mut self, status: &Status) -> Outcome<()> {
         let Some((answered, fits)) = status.observed.fit.as_deref() else { return Ok(()) };
-        let Some(PendingFit { effect, target, emitter, .. }) =
+        let Some(PendingFit { effect, targets, emitter, .. }) =
             self.fitting.take_if(|pending| pending.asked == *answered)
         else {
             return Ok(());
         };
         let fits = fits.as_ref().map_err(Clone::clone)?;
-        for (at, Fit { bounds, capacity }) in
-            fits.iter().enumerate().filter(|(at, _)| emitter.is_none_or(|only| only == *at))
+        let chosen = || fits.iter().enumerate().filter(|(at, _)| emitter.is_none_or(|only| only == *at));
+        for (target, (at, Fit { bounds, capacity })) in
+            targets.iter().flat_map(|target| chosen().map(move |fit| (target, fit)))
         {
             let outwards = |[min, max]: [glam::Vec3; 2]| {
                 [(min * 20.0).floor(), (max * 20.0).ceil()].map(|own| json::numbers((own / 20.0).to_array()))

@@ -32,6 +32,8 @@ pub struct Dial {
     /// The [`SourceFile::name`].
     pub file: String,
     pub literals: Vec<Literal>,
+    /// It stands in for an edit that is being compiled. Otherwise its numbers are being dragged.
+    pub is_sketch: bool,
 }
 
 /// The values of a dial's numbers, in order.
@@ -50,7 +52,11 @@ impl Dial {
                 literals,
             )
         });
-        (rest == old_rest && literals.len() <= Self::MOST).then(|| Self { file: now.name.clone(), literals })
+        (rest == old_rest && literals.len() <= Self::MOST).then(|| Self {
+            file: now.name.clone(),
+            literals,
+            is_sketch: true,
+        })
     }
 
     /// Its values as they are written.
@@ -59,11 +65,20 @@ impl Dial {
     }
 }
 
-/// The numbers that are written as floats. The exponent of a `pow` is left out: drivers multiply out
-/// a constant one, and so give a result for a negative base.
+/// The numbers that are written as floats. Those that make the exponent of a `pow` are left out: drivers
+/// multiply out a constant one, and so give a result for a negative base.
 fn fractions(tokens: &Tokens<'_>) -> Vec<Literal> {
+    let declared = tokens.declared("const").chain(tokens.declared("let"));
+    let mut declared: HashMap<_, _> = declared.map(|name| (tokens.text(name), name)).collect();
     let calls = (0..tokens.code.len()).filter(|&at| tokens.text(at) == "pow");
-    let exponents: HashSet<_> = calls.filter_map(|at| tokens.arguments(at + 1)?.0.pop()).flatten().collect();
+    let mut open: Vec<_> = calls.filter_map(|at| tokens.arguments(at + 1)?.0.pop()).flatten().collect();
+    let mut exponents = HashSet::new();
+    while let Some(at) = open.pop() {
+        exponents.insert(at);
+        if let Some(name) = declared.remove(tokens.text(at)) {
+            open.extend((name + 1..tokens.code.len()).take_while(|&at| tokens.text(at) != ";"));
+        }
+    }
     let literals = (0..tokens.code.len()).filter(|at| !exponents.contains(at)).filter_map(|at| tokens.literal(at));
     literals.filter(|literal| literal.kind == NumberKind::Float).collect()
 }

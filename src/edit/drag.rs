@@ -46,8 +46,11 @@ impl Documents {
         let (text, mut files) = (self.text(path)?, self.drafts());
         // An outside save must not move the numbers away from under the dial.
         files.insert(path.to_owned(), Arc::clone(&text).into());
-        let dial =
-            Dial { file: self.name_of(path), literals: turns.iter().map(|(literal, _)| literal.clone()).collect() };
+        let dial = Dial {
+            file: self.name_of(path),
+            literals: turns.iter().map(|(literal, _)| literal.clone()).collect(),
+            is_sketch: false,
+        };
         self.has_news = true;
         Some(Drag { path: path.to_owned(), text, files, values: dial.values(), dial: Arc::new(dial) })
     }

@@ -13,12 +13,14 @@ use crate::{
     session::{Engine, Prepared},
 };
 
+const MOST_KEPT: usize = 8;
+
 #[derive(Default)]
 pub struct Sketcher {
     /// The files of the last revision.
     before: Files,
-    /// Keeps the last sketch's programs and pipelines in their caches.
-    kept: Option<Prepared>,
+    /// Keeps the programs and pipelines of the last few modules' sketches in their caches, the newest first.
+    kept: Vec<Prepared>,
 }
 
 impl Sketcher {
@@ -42,7 +44,11 @@ impl Sketcher {
     pub fn prepare(&mut self, project: &mut Project, drafts: Drafts, engine: &Engine) -> Option<Prepared> {
         project.replace_folder(project.folder().drafted(drafts));
         let show = project.load().show.ok().filter(Show::is_dialled)?;
-        self.kept = Some(engine.prepare_to_draw(show.clone()).ok()?);
+        let newest = engine.prepare_to_draw(show.clone()).ok()?;
+        let file = |show: &Show| show.dial.as_ref().map(|dial| dial.file.clone());
+        self.kept.retain(|kept| file(kept.show()) != file(&show));
+        self.kept.insert(0, newest);
+        self.kept.truncate(MOST_KEPT);
         // A session takes a revision for its own, so it gets a second, which comes from the caches.
         engine.prepare_to_draw(show).ok()
     }
@@ -53,8 +59,8 @@ fn edits_of_numbers_share_one_sketch_that_shows_each_of_them() {
     use crate::{session::Session, tests::kit::*};
 
     let revision = |lift: &str, wide: &str, more: &str| {
-        let head = format!("const LIFT: f32 = {lift};\nconst UP = vec3(0.0, LIFT * 2.0, 0.0);");
-        let spawn = format!("p.position = UP + vec3(a * {wide}, 0.0, 0.0); p.color.x = pow(b - 2.0, 2.0); {more}");
+        let head = format!("const LIFT: f32 = {lift};\nconst UP = vec3(0.0, LIFT * 2.0, 0.0);\nconst POWER = 2.0;");
+        let spawn = format!("p.position = UP + vec3(a * {wide}, 0.0, 0.0); p.color.x = pow(b - 2.0, POWER); {more}");
         Fixture::new(&module(&head, &spawn, ""), burst(8))
     };
     let (mut sketcher, mut project) = (Sketcher::default(), revision("0.5", "1.0", "").project("test.scene.json"));
@@ -74,4 +80,21 @@ fn edits_of_numbers_share_one_sketch_that_shows_each_of_them() {
     let first = sketch(&revision("0.25", "1.0", ""));
     assert!(first.is_some() && first == sketch(&revision("-1e-1", "12.75", "")));
     assert_eq!(sketch(&revision("0.25", "1.0", "p.age = 0.0;")), None);
+}
+
+#[test]
+fn a_sketch_that_makes_a_nan_is_not_shown() {
+    use crate::tests::kit::*;
+
+    // The exponent is out of sight of the rule that spares exponents.
+    let head = "fn raised(x: f32, power: f32) -> f32 { return pow(x, power); }";
+    let revision = |power| Fixture::new(&module(head, &format!("p.color.x = raised(a - 2.0, {power});"), ""), burst(8));
+    let sound = Fixture::new(&spawning(""), burst(8));
+    let (mut sketcher, mut project) = (Sketcher::default(), revision("2.5").project("test.scene.json"));
+    sketcher.follow(&project, &revision("2.0").project("test.scene.json").load().files);
+    let drafts = sketcher.follow(&project, &project.load().files).unwrap();
+    let mut session = sound.at(3);
+    session.reload(sketcher.prepare(&mut project, drafts, &ENGINE).unwrap()).unwrap();
+    session.seek(3).unwrap();
+    assert_eq!(session.state_hash().unwrap(), sound.at(3).state_hash().unwrap());
 }

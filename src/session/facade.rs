@@ -247,6 +247,10 @@ impl Session {
             }
         }
         advanced?;
+        // A NaN may be the sketch's own, so the old picture stays until the exact revision can tell.
+        if !self.is_seeking && self.coming.take_if(|run| run.is_faulty_sketch()).is_some() {
+            self.aim(playhead);
+        }
         if let Some(run) = self.coming.take_if(|_| !self.is_seeking) {
             self.run = run;
             self.set_visibility(self.visibility());

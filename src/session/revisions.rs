@@ -14,7 +14,10 @@ impl Session {
     /// has brought the new ones to the playhead, and for good if that fails.
     pub fn reload(&mut self, prepared: Prepared) -> Outcome<()> {
         let camera = prepared.show.scene.camera;
-        let run = Run::new(&self.engine, prepared, self.runtime().rate(), self.run.checkpoints.budget)?;
+        let mut run = Run::new(&self.engine, prepared, self.runtime().rate(), self.run.checkpoints.budget)?;
+        if run.is_dialled && run.simulation.pools.len() == self.run.simulation.pools.len() {
+            run.history = Arc::clone(&self.run.history);
+        }
         if camera != self.show().scene.camera {
             self.apply(Input::Camera(camera));
             self.follow_recorded_camera();
@@ -41,7 +44,7 @@ impl Session {
         let (shown, coming, tools) = self.split();
         let run = coming.unwrap_or(shown);
         run.simulation.dial.clone_from(values);
-        if run.runtime().show().emitters().any(|emitter| emitter.program.is_dialled()) {
+        if run.is_dialled {
             run.omissions.gaps.clear();
             run.undo_from(0);
             run.head_for(playhead, tools, Some(&lives));

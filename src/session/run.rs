@@ -42,8 +42,8 @@ pub struct Run {
     is_stale: bool,
     programs: Programs,
     reads_depth: bool,
-    /// It reads a dial, so it will not last, and must be quick more than exact.
-    is_sketch: bool,
+    /// It reads a dial, so it will not last, and must be quick more than exact. It leaves its history as it got it.
+    pub is_dialled: bool,
 }
 
 /// What a run borrows from its session.
@@ -60,9 +60,9 @@ impl Run {
     /// `budget` is the bytes that its checkpoints may take.
     pub fn new(engine: &Engine, prepared: Prepared, rate: TickRate, budget: u64) -> Outcome<Self> {
         let Prepared { show, programs, painters, .. } = engine.adopt(prepared)?;
-        let is_sketch = show.emitters().any(|emitter| emitter.program.is_dialled());
+        let is_dialled = show.emitters().any(|emitter| emitter.program.is_dialled());
         Ok(Self {
-            is_sketch,
+            is_dialled,
             reads_depth: show.emitters().any(|emitter| emitter.program.uses(Interface::SceneDepth)),
             cursor: Cursor { runtime: Runtime::new(&show, rate), next_input: 0 },
             simulation: Simulation::new(&engine.kernels, &show, &programs)?,
@@ -84,6 +84,12 @@ impl Run {
         !self.is_stale && self.runtime().ticks_run() == tick
     }
 
+    pub fn is_faulty_sketch(&self) -> bool {
+        let mut counters = self.simulation.counters().iter().flatten();
+        self.runtime().show().dial.as_ref().is_some_and(|dial| dial.is_sketch)
+            && counters.any(|own| own.first_fault.is_some())
+    }
+
     /// The same revision, to be run again.
     pub fn prepared(&self) -> Prepared {
         Prepared {
@@ -101,6 +107,8 @@ impl Run {
         self.is_stale |= self.runtime().ticks_run() > tick;
         if changes_state {
             self.checkpoints.forget_from(tick);
+        }
+        if changes_state && !self.is_dialled {
             Arc::make_mut(&mut self.history).forget_from(tick);
         }
     }
@@ -146,7 +154,7 @@ impl Run {
         if (tools.is_interactive || known_lives.is_some()) && target - self.runtime().ticks_run() > SHORTEST_SHORTENED {
             self.omissions.shorten(&self.cursor, tools.log, target, known_lives);
             if let Some(lives) = known_lives
-                && self.is_sketch
+                && self.is_dialled
             {
                 self.omissions.hurry(lives);
             }
@@ -155,7 +163,7 @@ impl Run {
 
     fn is_checkpoint_due(&self, target: u32) -> bool {
         let now = self.runtime().ticks_run();
-        !self.is_sketch && self.checkpoints.is_due(now, target) && self.omissions.is_whole(now)
+        !self.is_dialled && self.checkpoints.is_due(now, target) && self.omissions.is_whole(now)
     }
 
     fn checkpoint_if_due(&mut self, target: u32) -> Outcome<()> {
@@ -188,7 +196,7 @@ impl Run {
         // A piece should take the GPU a few frames at most, so that the window stays alive.
         let budget: u64 = if tools.engine.gpu().is_software() { 1 << 20 } else { 1 << 26 };
         let way = target - self.runtime().ticks_run();
-        let most = if tools.is_interactive && !self.is_sketch && (INTERVAL..FINE_REACH).contains(&way) {
+        let most = if tools.is_interactive && !self.is_dialled && (INTERVAL..FINE_REACH).contains(&way) {
             FINE_TICKS
         } else {
             CHUNK_TICKS
@@ -230,14 +238,16 @@ impl Run {
 
     /// Adds the newest counters to the history, unless ticks that were left out spoil them.
     pub fn note_counters(&mut self) {
-        if self.omissions.is_whole(self.simulation.counted_at()) {
+        if !self.is_dialled && self.omissions.is_whole(self.simulation.counted_at()) {
             Arc::make_mut(&mut self.history).note_counters(&self.simulation);
         }
     }
 
     pub fn simulate(&mut self, plans: &[TickPlan], tools: Tools<'_>) -> Outcome<()> {
-        let history = Arc::make_mut(&mut self.history);
-        plans.iter().for_each(|plan| history.note_bursts(plan, &self.simulation));
+        if !self.is_dialled {
+            let history = Arc::make_mut(&mut self.history);
+            plans.iter().for_each(|plan| history.note_bursts(plan, &self.simulation));
+        }
         // An error leaves the GPU behind the CPU.
         self.is_stale = true;
         if self.reads_depth {

@@ -240,11 +240,13 @@ fn a_capture_during_a_drag_waits_for_the_exact_revision() {
     watched.send(Command::Edit(documents.take_edits().unwrap()));
     watched.until_color(6, 1);
     watched.live.send(Command::Capture(String::new()));
-    assert!(watched.send(Command::Play(false)).written.is_none());
+    watched.live.send(Command::Seek(0));
+    assert!(watched.send(Command::Viewport(Some(UVec2::new(32, 24)))).written.is_none());
 
     documents.settle();
     watched.live.send(Command::Edit(documents.take_edits().unwrap()));
     let path = watched.until("it is captured", |status| status.written.is_some()).written.clone().unwrap().unwrap();
     let show = Project::open(&path, None).unwrap().load().show.unwrap();
+    assert!(show.repro.as_ref().unwrap().manifest.tick > 0, "a later seek overtook it");
     assert_eq!(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.0, 0.0).x, 6.0);
 }

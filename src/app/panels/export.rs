@@ -243,8 +243,5 @@ fn progress_ui(ui: &mut Ui, scope: &mut Scope<'_>, job: ExportJob) {
         Some(Exporting::Ended(Err(error))) => (ICON_ERROR, theme::ERROR, format!("{}: {}.", error.message, error.hint)),
         _ => return,
     };
-    ui.horizontal_wrapped(|ui| {
-        ui.label(widgets::icon(icon, color));
-        ui.add(egui::Label::new(text).selectable(true));
-    });
+    widgets::notice(ui, widgets::icon(icon, color), text);
 }

@@ -19,13 +19,10 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, note: &mut String) {
             scope.labelled_ui(ui, Action::SaveScene);
         });
         let Some(Ok(path)) = &scope.status.written else { return };
-        ui.horizontal_wrapped(|ui| {
-            ui.label(widgets::icon(ICON_CHECK_CIRCLE, theme::GOOD));
-            ui.add(egui::Label::new(format!("Wrote {}", path.display())).selectable(true));
-            if ui.link("Open it").clicked() {
-                scope.requests.push(Request::Open(path.clone()));
-            }
-        });
+        widgets::notice(ui, widgets::icon(ICON_CHECK_CIRCLE, theme::GOOD), format!("Wrote {}", path.display()));
+        if ui.link("Open it").clicked() {
+            scope.requests.push(Request::Open(path.clone()));
+        }
     });
 }
 

@@ -114,9 +114,7 @@ impl Scope<'_> {
             Action::Redo => self.documents.next_steps()[1].is_some(),
             Action::Revert => self.documents.edited().next().is_some(),
             Action::AddEmitter => self.effect().is_some(),
-            Action::FitBounds | Action::FitCapacity => {
-                self.effect().is_some() && self.wanted.fit.is_none() && !self.status.is_stale
-            }
+            Action::FitBounds | Action::FitCapacity => self.effect().is_some() && !self.status.is_stale,
             Action::Duplicate | Action::Delete => self.effect().is_some() && self.selection.emitter.is_some(),
             _ => true,
         }

@@ -42,14 +42,18 @@ fn time_ui(ui: &mut Ui, playback: &Playback, player: usize) {
 
 /// From right to left.
 fn settings_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    // Where the line is short, the tick matters more than these names.
+    let has_names = ui.available_width() > 370.0;
     scope.button_ui(ui, Action::NextSeed);
     let mut seed = playback.runtime.players().first().map_or(0, |player| player.seed);
     let help = "The first player's seed; the others count on from it.";
     if ui.add(DragValue::new(&mut seed).speed(0.1).update_while_editing(false)).on_hover_text(help).changed() {
         scope.send(Command::Seed(seed));
     }
-    ui.weak("Seed ");
-    ui.add_space(14.0);
+    if has_names {
+        ui.weak("Seed ");
+        ui.add_space(14.0);
+    }
 
     let mut speed = playback.runtime.speed();
     let help = "Stretches every tick, so slow motion stays smooth. Right-click for 1.";
@@ -68,7 +72,9 @@ fn settings_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
         let slider = Slider::new(&mut speed, 0.05..=4.0).logarithmic(true).show_value(false).max_decimals(2);
         response |= ui.add(slider.clamping(egui::SliderClamping::Edits)).on_hover_text(help);
     }
-    ui.weak("Speed ");
+    if has_names {
+        ui.weak("Speed ");
+    }
     if response.secondary_clicked() || response.changed() {
         scope.send(Command::Input(Input::Speed(if response.secondary_clicked() { 1.0 } else { speed })));
     }

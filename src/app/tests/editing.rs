@@ -313,3 +313,27 @@ fn an_export_goes_to_the_open_project_even_if_the_last_had_the_same_name() {
     let file = other.folder.path().canonicalize().unwrap().join("exports").join("fx.gif");
     studio.harness.get_by_label(&file.display().to_string());
 }
+
+#[test]
+fn both_fits_can_be_asked_for_in_a_row() {
+    let mut studio = Studio::new(Pane::Inspector);
+    let emitter = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap()["emitters"][0].take();
+    for label in ["Fit bounds", "Fit capacity"] {
+        studio.harness.get_all_by_label_contains(label).last().unwrap().click();
+        studio.harness.step();
+    }
+    let stored = emitter(&studio.stored(EFFECT));
+    studio.until("both are fitted", |status| {
+        let authored = &status.playback.as_ref().unwrap().runtime.players()[0].effect.emitters[0].source.authored;
+        ["bounds", "capacity"].iter().all(|key| authored[key] != stored[key])
+    });
+}
+
+#[test]
+fn a_long_number_moves_no_other_slider() {
+    let mut studio = Studio::new(Pane::Tweak);
+    let rail = |studio: &Studio| studio.harness.get_by_role_and_label(egui::Role::Slider, "Drag").rect();
+    let before = rail(&studio);
+    studio.rewrite(MODULE, "const SPEED = ", "const SPEED = -1234.5678e9; const SLOW = ");
+    assert_eq!(rail(&studio).x_range(), before.x_range());
+}

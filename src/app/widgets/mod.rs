@@ -95,9 +95,22 @@ pub fn labelled<T>(
             ui.set_width(width);
             ui.add(egui::Label::new(name).truncate().sense(Sense::CLICK))
         });
-        (contents(ui), label.inner)
+        // What is too wide is cut off, or it would widen every line below it.
+        let room = ui.available_rect_before_wrap();
+        let mut rest = ui.new_child(egui::UiBuilder::new().max_rect(room));
+        let made = contents(&mut rest);
+        ui.advance_cursor_after_rect(rest.min_rect().with_max_x(rest.min_rect().right().min(room.right())));
+        (made, label.inner)
     });
     shown.inner
+}
+
+/// An icon, and beside it a message that wraps and can be copied.
+pub fn notice(ui: &mut Ui, icon: RichText, text: String) {
+    ui.horizontal_top(|ui| {
+        ui.label(icon);
+        ui.add(egui::Label::new(text).wrap().selectable(true));
+    });
 }
 
 /// What belongs to the line above it.

@@ -34,7 +34,10 @@ pub fn slider_ui(ui: &mut Ui, label: &str, value: &mut f64, range: Option<[f64; 
 
 /// A field that is dragged or typed in, and shows as many digits as the number has.
 pub fn field(value: &mut f64, speed: f64) -> DragValue<'_> {
-    let shortest = |value: f64, _| (value as f32).to_string();
+    let shortest = |value: f64, _| {
+        let (plain, scientific) = ((value as f32).to_string(), format!("{:e}", value as f32));
+        if plain.len() > scientific.len().max(7) { scientific } else { plain }
+    };
     DragValue::new(value)
         .speed(speed)
         .custom_formatter(shortest)

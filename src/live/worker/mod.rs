@@ -101,6 +101,7 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
         recovered_at: None,
         needs_picture: false,
     };
+    let mut is_quitting = false;
     loop {
         let first = match messages.recv_timeout(worker.idle_time()) {
             Err(RecvTimeoutError::Disconnected) => return,
@@ -111,12 +112,16 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
         deferred.into_iter().for_each(|command| worker.take_command(command));
         for message in first.into_iter().chain(messages.try_iter()) {
             match message {
-                Message::Quit => return,
+                Message::Quit => is_quitting = true,
                 Message::Command(command) => worker.take_command(*command),
                 Message::Loaded(load) => worker.receive(*load),
-                Message::Sketched(prepared, started) => worker.waiting = Some((*prepared, started)),
+                Message::Sketched(prepared, started) => worker.queue_revision(*prepared, started),
                 Message::Progressed => {}
             }
+        }
+        // A capture that has been asked for is still written, unless it waits for the end of a drag.
+        if is_quitting && (worker.deferred.is_empty() || worker.turn.is_some()) {
+            return;
         }
         worker.attempt(Worker::frame);
         if has_news || !worker.is_catching_up() || worker.last_published.elapsed() > WHILE_CATCHING_UP {
@@ -140,7 +145,8 @@ impl Worker {
     }
 
     fn is_running(&self) -> bool {
-        self.status.is_playing && self.viewport.is_some() && self.session.is_some() && self.failure.is_none()
+        let is_held = self.failure.is_some() || !self.deferred.is_empty();
+        self.status.is_playing && self.viewport.is_some() && self.session.is_some() && !is_held
     }
 
     fn is_catching_up(&self) -> bool {

@@ -14,12 +14,17 @@ use std::path::PathBuf;
 
 impl Worker {
     /// Obeys a command, unless it would keep something of a revision that is about to give way to the exact one.
+    /// What follows such a command waits behind it, but for the edits that may end a drag.
     pub(super) fn take_command(&mut self, command: Command) {
-        let keeps = matches!(
-            command,
-            Command::Capture(_) | Command::SavePack(..) | Command::Export(Some(_)) | Command::Pin(true)
-        );
-        if keeps && self.awaits_exact() {
+        let must_wait = match command {
+            Command::Edit(_) | Command::Viewport(_) => false,
+            _ if !self.deferred.is_empty() => true,
+            Command::Capture(_) | Command::SavePack(..) | Command::Export(Some(_)) | Command::Pin(true) => {
+                self.awaits_exact()
+            }
+            _ => false,
+        };
+        if must_wait {
             self.deferred.push(command);
         } else {
             self.attempt(|worker| worker.obey(command));
@@ -27,7 +32,8 @@ impl Worker {
     }
 
     pub(super) fn awaits_exact(&self) -> bool {
-        self.session.as_ref().is_some_and(Session::is_provisional) && !self.status.is_stale && self.failure.is_none()
+        let is_coming = |session: &Session| !self.status.is_stale || self.waiting.is_some() || session.is_reloading();
+        self.failure.is_none() && self.session.as_ref().is_some_and(|own| own.is_provisional() && is_coming(own))
     }
 
     fn obey(&mut self, command: Command) -> Outcome<()> {

@@ -5,7 +5,10 @@ use crate::{
     diagnostic::{Diagnostic, Outcome},
     session::{Prepared, Session},
 };
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use super::Worker;
 
@@ -27,10 +30,7 @@ impl Worker {
         status.saves += u64::from(load.follows_save);
         self.watch_problem = load.watch_problem;
         match load.prepared {
-            Some(Ok(prepared)) if self.session.is_some() && !load.is_new => {
-                self.waiting = Some((prepared, load.started));
-                self.note_load(Ok(()));
-            }
+            Some(Ok(prepared)) if self.session.is_some() && !load.is_new => self.queue_revision(prepared, load.started),
             Some(prepared) => {
                 self.waiting.take_if(|_| prepared.is_ok());
                 let opened = prepared.and_then(|prepared| self.replace(prepared).map_err(|error| vec![error]));
@@ -38,6 +38,12 @@ impl Worker {
             }
             None => {}
         }
+    }
+
+    /// `started` is when the change that led to it was noticed.
+    pub(super) fn queue_revision(&mut self, prepared: Prepared, started: Instant) {
+        self.waiting = Some((prepared, started));
+        self.note_load(Ok(()));
     }
 
     /// Takes the newest revision and the newest values of a drag. Each waits for the one before it

@@ -148,8 +148,10 @@ impl Code {
         found: &[Range<usize>],
     ) {
         let (id, mut buffer) = (editor_id(path), Buffer(text.to_string()));
-        let mut caret = self.offers.take_keys(ui, &mut buffer.0).map(|byte| (byte..byte, true)).or(self.jump.clone());
-        if let Some((bytes, takes_keys)) = &mut caret {
+        if let Some(byte) = self.offers.take_keys(ui, &mut buffer.0) {
+            self.jump = Some((byte..byte, true));
+        }
+        if let Some((bytes, takes_keys)) = &self.jump {
             let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
             let [start, end] = [bytes.start, bytes.end].map(|byte| layout::cursor_at(&buffer.0, byte));
             state.cursor.set_char_range(Some(CCursorRange::two(start, end)));

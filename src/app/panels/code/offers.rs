@@ -1,12 +1,15 @@
 //! The list of completions under the caret.
 
-use egui::{Button, Frame, Key, Modifiers, RichText, Ui};
+use egui::{Align2, Button, Frame, Key, Modifiers, RichText, Ui};
 
 use super::layout::Page;
 use crate::{
     app::theme,
     edit::{Completions, complete},
 };
+
+/// About the most that the signature and the help of an offer take.
+const DETAIL_HEIGHT: f32 = 130.0;
 
 #[derive(Default)]
 pub struct Offers {
@@ -46,33 +49,37 @@ impl Offers {
         }
         let Some((Completions { word, offers }, _)) = &self.open else { return };
         let area = egui::Area::new(ui.scope_id().with("offers")).order(egui::Order::Foreground);
-        let shown =
-            area.fixed_pos(page.rect(word.clone()).left_bottom() + egui::vec2(-12.0, 2.0)).show(ui.ctx(), |ui| {
-                Frame::popup(ui.style()).inner_margin(5).show(ui, |ui| {
-                    ui.set_width(340.0);
-                    ui.spacing_mut().item_spacing.y = 0.0;
-                    for (at, offer) in offers.iter().enumerate() {
-                        let button = Button::selectable(
-                            at == self.chosen,
-                            (RichText::new(&offer.name).monospace(), egui::Atom::grow()),
-                        );
-                        if ui.add_sized([340.0, 20.0], button.sense(egui::Sense::CLICK)).clicked() {
-                            (self.chosen, self.is_clicked) = (at, true);
-                            ui.ctx().request_repaint();
-                        }
+        // Near the bottom of the window it opens upwards, so that it never covers the line.
+        let line = page.rect(word.clone()).expand2(egui::vec2(12.0, 2.0));
+        let has_room = line.bottom() + offers.len() as f32 * 20.0 + DETAIL_HEIGHT < ui.ctx().content_rect().bottom();
+        let (pivot, place) =
+            if has_room { (Align2::LEFT_TOP, line.left_bottom()) } else { (Align2::LEFT_BOTTOM, line.left_top()) };
+        let shown = area.pivot(pivot).fixed_pos(place).show(ui.ctx(), |ui| {
+            Frame::popup(ui.style()).inner_margin(5).show(ui, |ui| {
+                ui.set_width(340.0);
+                ui.spacing_mut().item_spacing.y = 0.0;
+                for (at, offer) in offers.iter().enumerate() {
+                    let button = Button::selectable(
+                        at == self.chosen,
+                        (RichText::new(&offer.name).monospace(), egui::Atom::grow()),
+                    );
+                    if ui.add_sized([340.0, 20.0], button.sense(egui::Sense::CLICK)).clicked() {
+                        (self.chosen, self.is_clicked) = (at, true);
+                        ui.ctx().request_repaint();
                     }
-                    let chosen = &offers[self.chosen];
-                    for text in [
-                        RichText::new(&chosen.detail).monospace().size(11.0).color(theme::COOL),
-                        RichText::new(&chosen.help).size(12.0).weak(),
-                    ] {
-                        if !text.is_empty() {
-                            ui.add_space(5.0);
-                            ui.label(text);
-                        }
+                }
+                let chosen = &offers[self.chosen];
+                for text in [
+                    RichText::new(&chosen.detail).monospace().size(11.0).color(theme::COOL),
+                    RichText::new(&chosen.help).size(12.0).weak(),
+                ] {
+                    if !text.is_empty() {
+                        ui.add_space(5.0);
+                        ui.label(text);
                     }
-                });
+                }
             });
+        });
         if caret != Some(word.end) && !self.is_clicked && !shown.response.contains_pointer() {
             self.open = None;
         }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use strum::VariantArray;
 
 use self::form::{Form, small_button, text_ui, title};
-use super::{Request, Scope, Selection, scrolling};
+use super::{Request, Scope, Selection};
 use crate::{
     app::{actions::Action, theme, widgets},
     cook::CookedEmitter,
@@ -24,7 +24,8 @@ use crate::{
 pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
     let Selection { player, emitter, renderer, field } = scope.selection;
     let effect = &playback.runtime.players()[player].effect;
-    scrolling(ui, |ui| {
+    // Each selection keeps its own place.
+    egui::ScrollArea::vertical().id_salt((player, emitter, renderer, field)).auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.spacing_mut().interact_size.y = 20.0;
         let Some(at) = emitter else { return player::ui(ui, scope, playback) };
