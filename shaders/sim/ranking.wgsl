@@ -8,6 +8,8 @@
 
 @group(2) @binding(0) var<storage, read_write> ranking: array<vec4<u32>>;
 
+const FEW_BLOCKS: u32 = 4u;
+
 var<workgroup> flipped: array<atomic<u32>, 8>;
 
 fn flipped_bits(first: u32) -> vec4<u32> {
@@ -37,18 +39,9 @@ fn publish(start: u32, block: u32, thread: u32, preset: u32, flips: bool) {
     }
 }
 
-// Finishes the index of `slots` slots and returns how many are set; every thread must call it.
-fn scan(start: u32, slots: u32, thread: u32) -> u32 {
-    let blocks = blocks_for(slots);
-    let first = min(thread * blocks_for(blocks), blocks);
-    let end = min(first + blocks_for(blocks), blocks);
-    var own = 0u;
-    for (var block = first; block < end; block++) {
-        own += ranking[entry_of(start, block) + COUNTS].x;
-    }
-    storageBarrier();
-    let sums = prefix_sum(thread, own);
-    var before = sums.x;
+// Gives each of some blocks the count before it, and returns the count after them.
+fn rank_blocks(start: u32, first: u32, end: u32, before_first: u32) -> u32 {
+    var before = before_first;
     for (var block = first; block < end; block++) {
         let count = ranking[entry_of(start, block) + COUNTS].x;
         ranking[entry_of(start, block) + COUNTS] = vec4(count, before, 0u, 0u);
@@ -58,11 +51,31 @@ fn scan(start: u32, slots: u32, thread: u32) -> u32 {
             ranking[entry_of(start, page) + PAGE] = vec4(block);
         }
     }
+    return before;
+}
+
+// Finishes the index of `slots` slots; every thread must call it. Thread 0 learns how many are set.
+fn scan(start: u32, slots: u32, thread: u32) -> u32 {
+    let blocks = blocks_for(slots);
+    // A few blocks are left to thread 0, which then needs no sum from the others.
+    let share = max(blocks_for(blocks), select(0u, blocks, blocks <= FEW_BLOCKS));
+    let first = min(thread * share, blocks);
+    let end = min(first + share, blocks);
+    var sums = vec2(0u);
+    if blocks > FEW_BLOCKS {
+        var own = 0u;
+        for (var block = first; block < end; block++) {
+            own += ranking[entry_of(start, block) + COUNTS].x;
+        }
+        storageBarrier();
+        sums = prefix_sum(thread, own);
+    }
+    let total = max(rank_blocks(start, first, end, sums.x), sums.y);
     if thread == 0u {
         // The spare entry ends every search, and gives the count before the block after the last.
-        ranking[entry_of(start, blocks_for(sums.y)) + PAGE] = vec4(max(blocks, 1u) - 1u);
-        ranking[entry_of(start, blocks) + COUNTS] = vec4(0u, sums.y, 0u, 0u);
-        ranking[start + TOTALS] = vec4(slots, sums.y, 0u, 0u);
+        ranking[entry_of(start, blocks_for(total)) + PAGE] = vec4(max(blocks, 1u) - 1u);
+        ranking[entry_of(start, blocks) + COUNTS] = vec4(0u, total, 0u, 0u);
+        ranking[start + TOTALS] = vec4(slots, total, 0u, 0u);
     }
-    return sums.y;
+    return total;
 }

@@ -216,7 +216,7 @@ impl State {
         Some(Ok(variant.unwrap_or_else(|| load(Drafts { files: self.edits.files.clone(), dial: None }))))
     }
 
-    /// Builds a revision's pipelines. Meanwhile it delivers a sketch, if there can be one and that is ready first.
+    /// Builds a revision's pipelines. Meanwhile it delivers a sketch, if there can be one.
     fn prepare(&mut self, show: Show, files: &Files, started: Instant) -> Outcome<Prepared> {
         self.engine = self.engine.current()?;
         let engine = &self.engine;
@@ -236,7 +236,7 @@ impl State {
         let Some(drafts) = self.sketcher.follow(project, files) else { return exact() };
         std::thread::scope(|scope| {
             let exact = scope.spawn(exact);
-            if let Some(sketch) = self.sketcher.prepare(project, drafts, engine).filter(|_| !exact.is_finished()) {
+            if let Some(sketch) = self.sketcher.prepare(project, drafts, engine) {
                 _ = self.outbox.send(Message::Sketched(Box::new(sketch), started));
             }
             exact.join().unwrap_or_else(|panic| resume_unwind(panic))

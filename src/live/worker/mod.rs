@@ -115,7 +115,14 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
                 Message::Quit => is_quitting = true,
                 Message::Command(command) => worker.take_command(*command),
                 Message::Loaded(load) => worker.receive(*load),
-                Message::Sketched(prepared, started) => worker.queue_revision(*prepared, started),
+                Message::Sketched(prepared, started) => {
+                    // It is taken at once, or an exact revision that is quick to build would take its place.
+                    worker.queue_revision(*prepared, started);
+                    worker.attempt(|worker| {
+                        worker.take_edits();
+                        Ok(())
+                    });
+                }
                 Message::Progressed => {}
             }
         }
