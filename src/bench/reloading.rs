@@ -17,14 +17,15 @@ const TICKS_BETWEEN: u32 = 180;
 
 /// The fields that `bench reload` adds.
 pub(super) fn measure(gpu: &Gpu, scale: f64) -> Outcome<Value> {
-    let project = |edit| Project::new(Workload::Reload.files(scale, edit), Some(SCENE.to_owned()));
-    let module = |edit| String::from_utf8_lossy(&project(edit).load().files[MODULE]).into_owned();
-    let (watched, mut documents, _folder) = Watched::copy_of(gpu, &project(0))?;
+    let module = |edit| Workload::Reload.files(scale, edit).text(MODULE).map(|file| file.text.to_string());
+    let project = Project::new(Workload::Reload.files(scale, 0), Some(SCENE.to_owned()));
+    let (watched, mut documents, _folder) = Watched::copy_of(gpu, &project)?;
     let mut time = |text: String| edit(&watched, &mut documents, &text);
-    let numbers = (1..=EDITS).map(|number| time(module(number))).collect::<Outcome<Vec<_>>>()?;
+    let numbers = (1..=EDITS).map(|number| time(module(number)?)).collect::<Outcome<Vec<_>>>()?;
+    let plain = module(0)?;
     let with_statement = |number| {
         let statement = format!("if (*p).id == {number}u {{ (*p).alive = 0u; }}\nvfx_integrate(ctx");
-        module(0).replace("vfx_integrate(ctx", &statement)
+        plain.replace("vfx_integrate(ctx", &statement)
     };
     let code = (1..=EDITS).map(|number| time(with_statement(number))).collect::<Outcome<Vec<_>>>()?;
     Ok(json!({

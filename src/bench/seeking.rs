@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::times::{milliseconds, summary};
 use crate::{
     diagnostic::Outcome,
+    runtime::MAX_QUEUED_TICKS,
     session::{CHECKPOINT_BUDGET, Session},
 };
 
@@ -15,7 +16,7 @@ const TEN_SECONDS: u32 = 600;
 const AN_HOUR: u32 = 216_000;
 /// Twice the distance between checkpoints, so that the best and the worst step are both among them.
 const STEPS_BACK: u32 = 64;
-const TICKS_A_FRAME: u32 = 8;
+const TICKS_A_FRAME: u32 = MAX_QUEUED_TICKS as u32;
 
 fn timed_seek(session: &mut Session, tick: u32) -> Outcome<f64> {
     let begin = Instant::now();

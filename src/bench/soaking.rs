@@ -5,13 +5,14 @@ use serde_json::{Value, json};
 
 use crate::{
     diagnostic::Outcome,
+    runtime::MAX_QUEUED_TICKS,
     session::{Prepared, Session},
     source::CameraChange,
 };
 
 const MINUTES: u32 = 60;
 const TICKS_A_MINUTE: u32 = 3600;
-const TICKS_A_FRAME: u32 = 8;
+const TICKS_A_FRAME: u32 = MAX_QUEUED_TICKS as u32;
 /// Memory is noted once in this many minutes.
 const MINUTES_A_SAMPLE: u32 = 10;
 

@@ -79,7 +79,7 @@ pub trait Resolver: Modules {
     fn mesh(&self, name: &Named) -> Outcome<Arc<Mesh>>;
     fn grid(&self, name: &Named) -> Outcome<Arc<Grid>>;
 
-    /// The numbers that are being dragged.
+    /// The numbers that are read from a dial, in a drag or a sketch.
     fn dial(&self) -> Option<&Dial>;
 }
 

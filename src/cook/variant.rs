@@ -47,10 +47,7 @@ impl Dial {
     pub fn between(before: &SourceFile, now: &SourceFile) -> Option<Self> {
         let [(old_rest, _), (rest, literals)] = [before, now].map(|file| {
             let literals = fractions(&Tokens::of(&file.text));
-            (
-                spliced(&file.text, literals.iter().map(|own| (own.range.clone(), "#".to_owned())).collect::<Vec<_>>()),
-                literals,
-            )
+            (spliced(&file.text, literals.iter().map(|own| (own.range.clone(), "#".to_owned()))), literals)
         });
         (rest == old_rest && literals.len() <= Self::MOST).then(|| Self {
             file: now.name.clone(),

@@ -16,7 +16,7 @@ use crate::{
     diagnostic::Outcome,
     project::{
         Project,
-        paths::{beside, plain_name, stem},
+        paths::{MATERIAL, beside, plain_name, stem},
         presets,
     },
     source::{RendererKind, SchemaKind},
@@ -118,7 +118,7 @@ impl Surgery<'_> {
             }
             Change::NewMaterial(at, material) => {
                 renderer(at)?;
-                let name = self.create(self.id(), ".material.json", &json::printed(material));
+                let name = self.create(self.id(), MATERIAL, &json::printed(material));
                 self.emitter(self.at, |emitter| emitter["renderers"][at]["material"] = stem(&name).into())?;
             }
             Change::AddForceField => self.add_field(&own)?,

@@ -8,7 +8,11 @@ use super::Table;
 use crate::{
     capture::capture,
     diagnostic::Outcome,
-    project::{Files, create_files, free_name, paths::stem, write_file},
+    project::{
+        Files, create_files, free_name,
+        paths::{SCENE, stem},
+        write_file,
+    },
     session::{Session, write_csv},
 };
 
@@ -30,7 +34,7 @@ pub fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) ->
 /// `preset` is the name of the preset that is open, if one is.
 pub fn save_scene(session: &Session, mut path: PathBuf, preset: Option<&str>) -> Outcome<PathBuf> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let is_as_chosen = name.to_lowercase().ends_with(".scene.json");
+    let is_as_chosen = name.to_lowercase().ends_with(SCENE);
     if !is_as_chosen {
         path.set_file_name(format!("{}.scene.json", name.trim_end_matches(".json")));
     }

@@ -2,7 +2,7 @@
 //!
 //! A sketch is the variant in which all of a module's fractional numbers come from a dial. Its code is the
 //! same whatever they are, so from the second such edit on its pipelines are built already. It may
-//! differ from the exact revision in the last bits, and gives way to that as soon as it is built.
+//! differ slightly from the exact revision, and gives way to that as soon as it is built.
 
 use std::sync::Arc;
 

@@ -29,7 +29,7 @@ pub type Files = BTreeMap<String, Arc<[u8]>>;
 #[derive(Clone, Debug, Default)]
 pub struct Drafts {
     pub files: Files,
-    /// The numbers in them that are being dragged.
+    /// The numbers in them that are read from a dial, in a drag or a sketch.
     pub dial: Option<Arc<Dial>>,
 }
 

@@ -47,7 +47,7 @@ impl Show {
         self.effects.iter().flat_map(|effect| &effect.emitters)
     }
 
-    /// Whether some of its code reads numbers that are being dragged.
+    /// Whether some of its code reads numbers from a dial.
     pub fn is_dialled(&self) -> bool {
         self.emitters().any(|emitter| {
             emitter.program.is_dialled()

@@ -10,7 +10,11 @@ use super::{Request, Scope};
 use crate::{
     app::{actions::Action, theme, widgets},
     live::{Command, THUMBNAIL},
-    project::{is_unplayable, paths::stem, presets},
+    project::{
+        is_unplayable,
+        paths::{SCENE, stem},
+        presets,
+    },
 };
 
 const GAP: f32 = 5.0;
@@ -30,7 +34,7 @@ fn card_ui(ui: &Ui, rect: Rect, key: &str, name: &str, texture: Option<&TextureH
     response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_open, key));
     let (painter, icon) = (
         ui.painter_at(rect),
-        if key.ends_with(".scene.json") {
+        if key.ends_with(SCENE) {
             ICON_MOVIE
         } else if is_unplayable(key) {
             ICON_WARNING
@@ -57,7 +61,7 @@ fn card_ui(ui: &Ui, rect: Rect, key: &str, name: &str, texture: Option<&TextureH
         egui::CornerRadius { sw: 6, se: 6, ..Default::default() },
         Color32::from_black_alpha(150),
     );
-    let name = if key.ends_with(".scene.json") { format!("{name} scene") } else { name.to_owned() };
+    let name = if key.ends_with(SCENE) { format!("{name} scene") } else { name.to_owned() };
     painter.text(
         band.left_center() + vec2(6.0, 0.0),
         Align2::LEFT_CENTER,

@@ -71,7 +71,7 @@ fn problem_ui(ui: &mut Ui, scope: &mut Scope<'_>, problem: &Diagnostic) {
 /// Offers the built-ins and the project's files that could stand in for a GUID.
 fn mapping_ui(ui: &mut Ui, scope: &mut Scope<'_>, guid: &str, kind: &str) {
     let (builtins, suffixes): (&[&str], &[&str]) = match kind {
-        "material" => (&["builtin:soft", "builtin:flat"], &[".material.json"]),
+        "material" => (&["builtin:soft", "builtin:flat"], &[paths::MATERIAL]),
         "mesh" => (&shapes::BUILTIN, &paths::MESHES),
         "texture" => (&["builtin:white"], &paths::IMAGES),
         _ => (&Grid::BUILTIN, &paths::FIELDS),

@@ -16,7 +16,10 @@ use crate::{
     diagnostic::{Diagnostic, Place},
     edit::{Address, Change, Documents},
     live::{Command, Status, Wanted},
-    project::{paths::has_suffix, presets},
+    project::{
+        paths::{SCENE, has_suffix},
+        presets,
+    },
     source::{Manifest, RandomStream, StageKind},
 };
 
@@ -128,7 +131,7 @@ impl Scope<'_> {
     /// The scene that plays, if one does and it can be edited.
     pub fn scene(&self) -> Option<Address> {
         let show = self.status.playback.as_ref()?.runtime.show();
-        (show.repro.is_none() && has_suffix(&show.entry, ".scene.json")).then(|| Address::of_file(&show.entry))
+        (show.repro.is_none() && has_suffix(&show.entry, SCENE)).then(|| Address::of_file(&show.entry))
     }
 
     pub fn why_read_only(&self) -> &'static str {

@@ -1,4 +1,4 @@
-//! Draws particles. Compute passes select, rank and sort them; the GPU writes its own draw arguments.
+//! Draws particles. Compute passes list and sort them; the GPU writes its own draw arguments.
 
 mod arrange;
 mod draw;

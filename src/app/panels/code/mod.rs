@@ -18,7 +18,7 @@ use self::{
 use super::{Scope, memo::Memo};
 use crate::{
     app::{theme, widgets},
-    project::paths::{file_name, stem},
+    project::paths::{EFFECT, MATERIAL, file_name, stem},
 };
 
 const GUTTER: f32 = 44.0;
@@ -69,8 +69,8 @@ impl Code {
         files.sort_by_key(|path| {
             (
                 scope.status.entry.as_deref().map(|entry| crate::project::paths::split_asset(entry).0) != Some(path),
-                path.ends_with(".material.json"),
-                !path.ends_with(".vfx.json"),
+                path.ends_with(MATERIAL),
+                !path.ends_with(EFFECT),
             )
         });
         let first = files.iter().find(|path| path.ends_with(".vfx.wgsl")).or(files.first());
@@ -121,7 +121,7 @@ impl Code {
                     let short = file_name(path)
                         .trim_start_matches(&prefix)
                         .replace(".vfx.", ".")
-                        .replace(".material.json", ".material");
+                        .replace(MATERIAL, ".material");
                     let tab = ui
                         .add(Button::selectable(is_front, RichText::new(short + mark).size(12.5).color(color)))
                         .on_hover_text(path);

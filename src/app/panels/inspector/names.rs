@@ -8,7 +8,7 @@ use crate::{
     app::panels::Scope,
     project::{
         Folder,
-        paths::{FIELDS, IMAGES, MESHES, PACK, file_name, has_suffix, parent, relative},
+        paths::{EFFECT, FIELDS, IMAGES, MATERIAL, MESHES, MODULE, PACK, file_name, has_suffix, parent, relative},
     },
 };
 
@@ -42,13 +42,13 @@ pub fn choices(key: &str, scope: &Scope<'_>, folder: &Folder, path: &str) -> Vec
                 .map(str::to_owned)
                 .collect()
         }
-        "module" => bare(".vfx.wgsl", ".vfx.wgsl"),
-        "material" => bare(".material.json", ""),
+        "module" => bare(MODULE, MODULE),
+        "material" => bare(MATERIAL, ""),
         "mesh" => files(&MESHES),
-        "texture" if path.ends_with(".material.json") => files(&IMAGES),
+        "texture" if path.ends_with(MATERIAL) => files(&IMAGES),
         "texture" => files(&FIELDS),
-        "hook" => files(&[".wgsl"]).into_iter().filter(|file| !file.ends_with(".vfx.wgsl")).collect(),
-        "effect" => files(&[".vfx.json"]),
+        "hook" => files(&[".wgsl"]).into_iter().filter(|file| !file.ends_with(MODULE)).collect(),
+        "effect" => files(&[EFFECT]),
         "channel" => selected.flat_map(|own| &own.source.channels).map(|channel| channel.id.clone()).collect(),
         "subEmitter" => emitters.iter().rev().map(|own| own.source.id.clone()).collect(),
         "name" | "materialInputs" => {
