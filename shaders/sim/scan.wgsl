@@ -5,6 +5,9 @@
 #import emberscope::engine::numbers::add_wide
 #import emberscope::engine::ranking::{ranking, scan}
 
+// How many slots the tick has filled. Thread 0 decides it for all, because it also clears the mark that it depends on.
+var<workgroup> shared_slots: u32;
+
 @compute @workgroup_size(256)
 fn finish_tick(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let number = batch.first_job + dispatch_index(workgroup);
@@ -14,8 +17,12 @@ fn finish_tick(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoc
     let start = jobs[number].start;
     let state = &states[jobs[number].segment];
     let admitted = ranking[start + ADMITTED];
-    let mark = atomicLoad(&(*state).new_loop_mark);
-    let slots = select(admitted.x, 0u, mark != 0u);
+    var mark = 0u;
+    if thread == 0u {
+        mark = atomicExchange(&(*state).new_loop_mark, 0u);
+        shared_slots = select(admitted.x, 0u, mark != 0u);
+    }
+    let slots = workgroupUniformLoad(&shared_slots);
     let alive = scan(start, slots, thread);
     if thread != 0u {
         return;
@@ -32,7 +39,6 @@ fn finish_tick(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoc
     (*state).peak_alive = max((*state).peak_alive * kept, alive);
     (*state).is_stopped = max((*state).is_stopped * kept, u32(mark != 0u));
     (*state).loop_mark = select((*state).loop_mark, mark, mark != 0u);
-    atomicStore(&(*state).new_loop_mark, 0u);
     let oldest = bitcast<f32>(ranking[start + OLDEST].x);
     (*state).longest_life = select(0.0, (*state).longest_life, kept != 0u);
     if oldest > (*state).longest_life {
