@@ -87,11 +87,6 @@ struct Holding {
 var<private> job: TickJob;
 var<private> held: Holding;
 
-// One of the numbers of a `cook::Dial`. They follow the camera's matrix.
-fn dial(at: u32) -> f32 {
-    return bitcast<f32>(data[job.camera + 4u + at / 4u][at % 4u]);
-}
-
 struct Pose {
     position: vec3<f32>,
     rotation: vec4<f32>,

@@ -62,15 +62,11 @@ fn forgeax_vfx_tick(
     forgeax_vfx_turns = 0u;
     forgeax_vfx_heaviest_loop = 0u;
     var forgeax_vfx_has_died = false;
-#ifdef FORGEAX_VFX_LOOPS
-    if emberscope::engine::tick::has_particle() && !emberscope::engine::tick::is_doomed() {
+    if emberscope::engine::tick::has_particle() && !(forgeax_vfx_has_loops && emberscope::engine::tick::is_doomed()) {
         forgeax_vfx_has_died = forgeax_vfx_advance();
-        emberscope::engine::tick::check_loops(forgeax_vfx_turns > forgeax_vfx_loop_budget, forgeax_vfx_heaviest_loop);
+        if forgeax_vfx_has_loops {
+            emberscope::engine::tick::check_loops(forgeax_vfx_turns > forgeax_vfx_loop_budget, forgeax_vfx_heaviest_loop);
+        }
     }
-#else
-    if emberscope::engine::tick::has_particle() {
-        forgeax_vfx_has_died = forgeax_vfx_advance();
-    }
-#endif
     emberscope::engine::tick::finish(forgeax_vfx_has_died);
 }

@@ -39,15 +39,15 @@ pub(super) fn measure(gpu: &Gpu, project: &Project) -> Outcome<Value> {
         _ => None,
     });
     let gravity = gravity.expect("the fountain has a gravity");
-    documents.turn(MODULE, &[(gravity.clone(), gravity.value)]);
+    documents.turn(MODULE, &[(gravity.clone(), gravity.value - 0.1)]);
     let press = watched.time(&mut documents, is_reloaded)?;
     let moves = (1..=MOVES).map(|step| {
         documents.turn(MODULE, &[(gravity.clone(), gravity.value + f64::from(step) * 0.1)]);
-        watched.time(&mut documents, |_, _| true)
+        watched.time(&mut documents, is_reloaded)
     });
     let moves = moves.collect::<Outcome<Vec<_>>>()?;
     documents.settle();
-    let release = watched.time(&mut documents, is_reloaded)?;
+    let release = watched.time(&mut documents, |_, _| true)?;
 
     let schedule = Address::of_file("0.vfx.json").below("emitters/0/schedule");
     let rates = (0..MOVES / 3).map(|_| {

@@ -106,7 +106,10 @@ pub fn replay(session: &mut Session) -> Outcome<(Value, Verdict)> {
         (statistics > 1.0).then(|| format!("{field} is distributed differently")),
         (picture > 1.0).then(|| "the picture differs".to_owned()),
     ];
-    let faults: Vec<_> = faults.into_iter().flatten().collect();
+    let mut faults: Vec<_> = faults.into_iter().flatten().collect();
+    if manifest.had_gaps && !faults.is_empty() {
+        faults.push("it was captured with ticks left out, which all play now".to_owned());
+    }
     let (check, how) = match is_same_device {
         true => ("hash", "by its state hash, on the same adapter and driver".to_owned()),
         false => (

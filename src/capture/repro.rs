@@ -58,7 +58,7 @@ pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro>
         tick: session.playhead(),
         range: session.loop_range.clone(),
         inputs: session.inputs().entries().to_vec(),
-        gaps: session.gaps().to_vec(),
+        had_gaps: false,
         view: session.view(),
         state_hash: snapshot["stateHash"].as_str().unwrap_or_default().to_owned(),
         statistics: statistics::of(&session.particles()?),

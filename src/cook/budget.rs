@@ -3,7 +3,7 @@
 //! All loops of one thread count their turns in one variable. Each also records how much of the
 //! budget it has used since it was entered, which finds the endless loop among innocent ones.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use naga::{
     Arena, BinaryOperator as Op, Block, Expression, GlobalVariable, Handle, Literal, MathFunction, Module, Span,
@@ -21,7 +21,7 @@ const HEAVIEST: &str = "forgeax_vfx_heaviest_loop";
 const NUMBER_BITS: u32 = 16;
 const NUMBER_MASK: u32 = (1 << NUMBER_BITS) - 1;
 
-/// The index, among the places that [`limit_loops`] returned, of the loop that a mark names.
+/// The index, among the loops that [`limit_loops`] returned, of the loop that a mark names.
 pub fn marked_loop(mark: u32) -> usize {
     (!mark & NUMBER_MASK) as usize
 }
@@ -47,46 +47,52 @@ pub fn has_loops(module: &Module, graph: &Graph) -> bool {
     found
 }
 
+/// One loop, named in a way that holds for every revision that compiles to the same code.
+#[derive(Debug)]
+pub struct AuthoredLoop {
+    /// The composed name of its function.
+    function: String,
+    /// How many loops are written before it in that function.
+    ordinal: usize,
+}
+
+impl AuthoredLoop {
+    /// Where its keyword stands in this revision of the files.
+    pub fn place(&self, graph: &Graph) -> Option<Place> {
+        let unit = author(graph, &self.function)?;
+        let (tokens, name) = (unit.tokens(), ir::plain(&self.function));
+        let item = tokens.items().into_iter().find(|item| tokens.text(item.name) == name)?;
+        let code = &tokens.code[item.name..item.last];
+        let mut keywords = code.iter().filter(|token| matches!(token.text, "for" | "while" | "loop"));
+        keywords.nth(self.ordinal).map(|token| unit.place(*token))
+    }
+}
+
 /// Ends every authored loop once the thread has made more than `budget` turns.
-/// Returns where each loop stands, inner loops before the loops around them.
-pub fn limit_loops(module: &mut Module, graph: &Graph, budget: u32) -> Vec<Place> {
+/// Returns the loops, inner ones before those around them.
+pub fn limit_loops(module: &mut Module, graph: &Graph, budget: u32) -> Vec<AuthoredLoop> {
     let global = |name| module.global_variables.fetch_if(|global| global.name.as_deref() == Some(name));
     let (Some(turns), Some(heaviest)) = (global(TURNS), global(HEAVIEST)) else {
         unreachable!("every entry point declares the loop counters");
     };
-    let (mut places, mut by_unit) = (Vec::new(), HashMap::new());
+    let mut loops = Vec::new();
     for (_, function) in module.functions.iter_mut() {
         let name = function.name.as_deref().unwrap_or_default();
-        if let Some(unit) = author(graph, name) {
+        if author(graph, name).is_some() {
             let mut limiter = Limiter {
                 expressions: &mut function.expressions,
                 turns,
                 heaviest,
                 budget,
-                first: places.len(),
+                first: loops.len(),
                 entered: 0,
                 order: Vec::new(),
             };
             limiter.block(&mut function.body);
-            for at in limiter.order {
-                let by_function = by_unit.entry(&unit.file.name).or_insert_with(|| loop_places(unit));
-                let place = by_function.get(&*ir::plain(name)).and_then(|written| written.get(at));
-                places.push(place.cloned().unwrap_or_else(|| unit.file.place(0..0)));
-            }
+            loops.extend(limiter.order.into_iter().map(|ordinal| AuthoredLoop { function: name.to_owned(), ordinal }));
         }
     }
-    places
-}
-
-/// The loop keywords of each function, in the order written.
-fn loop_places(unit: &Unit) -> HashMap<&str, Vec<Place>> {
-    let tokens = unit.tokens();
-    let each = tokens.items().into_iter().map(|item| {
-        let code = &tokens.code[item.name..item.last];
-        let keywords = code.iter().filter(|token| matches!(token.text, "for" | "while" | "loop"));
-        (tokens.text(item.name), keywords.map(|token| unit.place(*token)).collect())
-    });
-    each.collect()
+    loops
 }
 
 struct Limiter<'a> {
@@ -176,11 +182,6 @@ impl Limiter<'_> {
     }
 
     fn add(&mut self, block: &mut Block, expression: Expression) -> Handle<Expression> {
-        let is_always_there = expression.needs_pre_emit();
-        let handle = self.expressions.append(expression, Span::UNDEFINED);
-        if !is_always_there {
-            block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), Span::UNDEFINED);
-        }
-        handle
+        ir::append(self.expressions, block, expression)
     }
 }

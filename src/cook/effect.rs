@@ -109,7 +109,7 @@ impl Cook {
                     library::DEFAULT_MODULE => library::default_module(),
                     _ => resolver.module(&emitter.module)?,
                 };
-                Program::cook(&file, resolver, &self.programs).map_err(|error| match vintage::is_v2(&file.text) {
+                Program::cook(&file, resolver, self).map_err(|error| match vintage::is_v2(&file.text) {
                     true => vintage::upgrade_steps(error, std::slice::from_ref(&emitter.authored), false, resolver),
                     false => error,
                 })

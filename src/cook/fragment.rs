@@ -5,19 +5,27 @@ use std::sync::{Arc, LazyLock};
 use naga::{Expression, SampleLevel};
 
 use super::{
-    Cache, Resolver, budget, compose::compose, graph::Graph, guards, hooks::Signature, ir, library,
+    Cache, Resolver, budget,
+    compose::compose,
+    graph::Graph,
+    guards,
+    hooks::Signature,
+    ir, library,
+    numbers::{self, Numbers, code_fingerprint, hoist_numbers},
     unit::shader_invalid,
 };
 use crate::diagnostic::{Code, Outcome, SourceFile};
 
 /// The turns that a hook's loops may make for one pixel. A pixel that needs more turns magenta.
 const LOOP_BUDGET: u32 = 256;
-const DIAL_READER: &str = "emberscope::engine::look";
 
 /// A validated module with `vfx_fragment`.
 #[derive(Debug)]
 pub struct FragmentHook {
+    /// Identifies its code, which is the same for hooks that differ only in numbers.
     pub fingerprint: String,
+    /// The numbers that are written in its code, which its shaders read from the renderer's uniform.
+    pub numbers: Box<Numbers>,
     /// It takes derivatives or discards, which only a fragment shader can do.
     pub needs_rasteriser: bool,
     graph: Graph,
@@ -28,6 +36,7 @@ impl FragmentHook {
     pub fn unchanged() -> &'static Self {
         static UNCHANGED: LazyLock<FragmentHook> = LazyLock::new(|| FragmentHook {
             fingerprint: String::new(),
+            numbers: Box::new(bytemuck::Zeroable::zeroed()),
             needs_rasteriser: false,
             graph: Graph::embedded("render/particles/unchanged.wgsl"),
         });
@@ -56,21 +65,14 @@ impl FragmentHook {
             )
             .at(&file.place(0..0)));
         }
-        let cook = |graph: &Graph| {
-            cache.get_or_make(graph.cache_key(), || {
-                let alone = compose(graph, &graph.root.file.text, &["HOOK"])?;
-                signature.check(&alone, &graph.root, Code::HookInvalid)?;
-                guards::check_size(&alone, &file.place(0..0))?;
-                let (fingerprint, graph) = (graph.fingerprint(), graph.clone());
-                Ok(Self { fingerprint, needs_rasteriser: needs_rasteriser(&alone), graph })
-            })
-        };
-        graph.dialled(resolver.dial(), DIAL_READER, cook).unwrap_or_else(|| cook(&graph))
-    }
-
-    /// Whether it is a variant in which some numbers come from a [`super::Dial`].
-    pub fn is_dialled(&self) -> bool {
-        self.graph.builtin.contains(&DIAL_READER)
+        cache.get_or_make(graph.cache_key(), || {
+            let text = format!("{}\n{}", graph.root.file.text, numbers::declaration());
+            let mut alone = compose(&graph, &text, &["HOOK"])?;
+            signature.check(&alone, &graph.root, Code::HookInvalid)?;
+            guards::check_size(&alone, &file.place(0..0))?;
+            let (needs_rasteriser, numbers) = (needs_rasteriser(&alone), hoist_numbers(&mut alone));
+            Ok(Self { fingerprint: code_fingerprint(alone), numbers, needs_rasteriser, graph: graph.clone() })
+        })
     }
 
     /// The file with `vfx_fragment`.
@@ -85,6 +87,7 @@ impl FragmentHook {
         let budget = format!("const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;");
         let text = format!("{}\n{budget}\n{}", self.graph.root.file.text, files.join("\n"));
         let mut shader = compose(&self.graph, &text, defines)?;
+        hoist_numbers(&mut shader);
         budget::limit_loops(&mut shader, &self.graph, LOOP_BUDGET);
         Ok(shader)
     }

@@ -1,6 +1,6 @@
 //! Small walks over naga's IR that several checks share.
 
-use naga::{Block, Function, Handle, Module, Statement, Type};
+use naga::{Arena, Block, Expression, Function, Handle, Module, Span, Statement, Type};
 use naga_oil::compose::Composer;
 
 /// Calls `visit` on every statement, outer before inner.
@@ -18,6 +18,52 @@ pub fn each_statement(block: &Block, visit: &mut impl FnMut(&Statement)) {
             _ => {}
         }
     }
+}
+
+/// Calls `visit` on a block and on every block inside it, outer before inner.
+pub fn each_block_mut(block: &mut Block, visit: &mut impl FnMut(&mut Block)) {
+    visit(block);
+    for statement in block.iter_mut() {
+        match statement {
+            Statement::Block(inner) => each_block_mut(inner, visit),
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => {
+                each_block_mut(first, visit);
+                each_block_mut(second, visit);
+            }
+            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| each_block_mut(&mut case.body, visit)),
+            _ => {}
+        }
+    }
+}
+
+/// The operands of an expression that computes a value from other values. Loads and texture reads have none.
+pub fn operands(expression: &mut Expression) -> Vec<&mut Handle<Expression>> {
+    match expression {
+        Expression::Compose { components, .. } => components.iter_mut().collect(),
+        Expression::AccessIndex { base: only, .. }
+        | Expression::Splat { value: only, .. }
+        | Expression::Swizzle { vector: only, .. }
+        | Expression::Unary { expr: only, .. }
+        | Expression::Relational { argument: only, .. }
+        | Expression::As { expr: only, .. } => vec![only],
+        Expression::Access { base: left, index: right } | Expression::Binary { left, right, .. } => vec![left, right],
+        Expression::Select { condition, accept, reject } => vec![condition, accept, reject],
+        Expression::Math { arg, arg1, arg2, arg3, .. } => {
+            [Some(arg), arg1.as_mut(), arg2.as_mut(), arg3.as_mut()].into_iter().flatten().collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Adds an expression to a function, and evaluates it at the end of `block`.
+pub fn append(expressions: &mut Arena<Expression>, block: &mut Block, expression: Expression) -> Handle<Expression> {
+    let is_always_there = expression.needs_pre_emit();
+    let handle = expressions.append(expression, Span::UNDEFINED);
+    if !is_always_there {
+        block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), Span::UNDEFINED);
+    }
+    handle
 }
 
 /// The name that an item of `module` has after composition.

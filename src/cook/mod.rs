@@ -19,6 +19,7 @@ mod ir;
 mod library;
 mod literal;
 mod look;
+mod numbers;
 mod parallel;
 mod pass;
 mod pointing;
@@ -31,7 +32,6 @@ mod tokens;
 mod unit;
 mod untyped;
 mod value;
-mod variant;
 mod vintage;
 
 use std::sync::Arc;
@@ -44,6 +44,7 @@ pub use inline::{Inlined, inlined};
 pub use library::{DATA as DATA_MODULES, DEFAULT_MODULE, default_module, library_modules};
 pub use literal::{Literal, NumberKind};
 pub use look::Look;
+pub use numbers::{NUMBERS_BINDING, Numbers};
 pub use parallel::once_each;
 pub use pass::{Binding, FIRST_BINDING, Feed, OwnShader, PassShader, ViewValue};
 pub use portable::not_portable;
@@ -54,7 +55,6 @@ pub use structs::Field;
 pub use tokens::Tokens;
 pub use unit::import_path;
 pub use value::{Bits, ValueType};
-pub use variant::{Dial, DialValues};
 pub use vintage::{name_later_addition, upgrade_steps};
 
 use crate::{
@@ -78,9 +78,6 @@ pub trait Resolver: Modules {
     fn random(&self) -> RandomStream;
     fn mesh(&self, name: &Named) -> Outcome<Arc<Mesh>>;
     fn grid(&self, name: &Named) -> Outcome<Arc<Grid>>;
-
-    /// The numbers that are read from a dial, in a drag or a sketch.
-    fn dial(&self) -> Option<&Dial>;
 }
 
 /// A material and the files that it names.
@@ -110,6 +107,7 @@ impl From<Material> for FoundMaterial {
 #[derive(Default)]
 pub struct Cook {
     programs: Cache<Program>,
+    tick_shaders: Cache<program::TickShader>,
     hooks: Cache<FragmentHook>,
     passes: Cache<PassShader>,
 }

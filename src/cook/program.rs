@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use super::{
-    Cache, Resolver, budget,
+    Cook, Resolver,
+    budget::{self, AuthoredLoop},
     compose::{compose, with_data_globals},
     fingerprint, glue,
     graph::{Graph, builtin_module},
     guards,
     hooks::{self, Signature},
     library,
+    numbers::{self, Numbers, code_fingerprint, hoist_numbers},
     record::Record,
     stages::{self, Stage},
     structs::{self, CUSTOM, Declared, Field, PARAMETERS},
@@ -21,8 +23,6 @@ use crate::{
 
 /// The turns that one particle's loops may make in one tick, over all hooks and stages.
 pub const LOOP_BUDGET: u32 = 16_384;
-
-const DIAL_READER: &str = "emberscope::engine::job";
 
 /// Something from outside the particle that a module can import.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -46,12 +46,22 @@ impl Interface {
     }
 }
 
+/// The compute shader that ticks a program's particles. Programs that differ only in numbers share one.
+#[derive(Debug)]
+pub struct TickShader {
+    pub fingerprint: String,
+    /// Its entry point is `forgeax_vfx_tick`.
+    pub module: naga::Module,
+    loops: Vec<AuthoredLoop>,
+}
+
 /// A validated module, with all that is known about it.
 #[derive(Debug)]
 pub struct Program {
     pub fingerprint: String,
-    /// The whole shader; its entry point is `forgeax_vfx_tick`.
-    pub shader: naga::Module,
+    pub shader: Arc<TickShader>,
+    /// The numbers that are written in its code, which the shader reads from a uniform.
+    pub numbers: Box<Numbers>,
     pub record: Record,
     pub parameters: Vec<Field>,
     pub custom: Vec<Field>,
@@ -63,7 +73,6 @@ pub struct Program {
     /// The start of the module with the hooks.
     pub place: Place,
     pub(super) graph: Graph,
-    loops: Vec<Place>,
 }
 
 impl Program {
@@ -80,11 +89,6 @@ impl Program {
         self.imports.iter().any(|name| name == module)
     }
 
-    /// Whether it is a variant in which some numbers come from a [`super::Dial`].
-    pub fn is_dialled(&self) -> bool {
-        self.imports(DIAL_READER)
-    }
-
     /// The diagnostic for a spent loop budget, from the mark that the GPU left.
     pub fn loop_fault(&self, mark: u32) -> Diagnostic {
         let message = format!(
@@ -92,24 +96,23 @@ impl Program {
         );
         let expected = format!("at most {LOOP_BUDGET} turns over all hooks and stages");
         let hint = "make sure that the loop changes what its condition tests, or make it shorter";
-        Diagnostic::new(Code::LoopBudgetExceeded, message, expected, hint)
-            .at(self.loops.get(budget::marked_loop(mark)).unwrap_or(&self.place))
+        let place = self.shader.loops.get(budget::marked_loop(mark)).and_then(|found| found.place(&self.graph));
+        Diagnostic::new(Code::LoopBudgetExceeded, message, expected, hint).at(place.as_ref().unwrap_or(&self.place))
     }
 
-    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, cache: &Cache<Self>) -> Outcome<Arc<Self>> {
+    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, cook: &Cook) -> Outcome<Arc<Self>> {
         let mut unresolved = None;
         let graph = Graph::resolve(file, resolver, &mut unresolved)?;
         let random = resolver.random();
-        let cook = |graph: &Graph| {
-            cache.get_or_make(format!("{} {random}", graph.cache_key()), || Self::new(graph, random, None))
-        };
         match unresolved {
-            None => graph.dialled(resolver.dial(), DIAL_READER, cook).unwrap_or_else(|| cook(&graph)),
-            unresolved => Self::new(&graph, random, unresolved).map(Arc::new),
+            None => cook
+                .programs
+                .get_or_make(format!("{} {random}", graph.cache_key()), || Self::new(&graph, random, None, cook)),
+            unresolved => Self::new(&graph, random, unresolved, cook).map(Arc::new),
         }
     }
 
-    fn new(graph: &Graph, random: RandomStream, unresolved: Option<Diagnostic>) -> Outcome<Self> {
+    fn new(graph: &Graph, random: RandomStream, unresolved: Option<Diagnostic>, cook: &Cook) -> Outcome<Self> {
         let root = &graph.root;
         let surface = Surface::read(graph)?;
         let interfaces = read_interfaces(graph)?;
@@ -117,10 +120,17 @@ impl Program {
             return Err(error);
         }
 
+        let switches = [
+            ("FORGEAX_VFX_CUSTOM", surface.custom.is_some()),
+            ("FORGEAX_VFX_STREAM", random == RandomStream::Forgeax),
+            ("FORGEAX_VFX_CAMERA", interfaces.contains(&Interface::Camera)),
+        ];
+        let defines: Vec<_> = switches.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect();
+
         // The author's text is compiled alone first, so that its errors never involve ours.
-        let text = with_data_globals(root, &root.file.text);
-        let alone = compose(graph, &format!("{text}\n{}", surface.declarations(true)), &[]);
-        let alone = alone.map_err(|error| surface.earlier_error(graph).unwrap_or(error))?;
+        let text = format!("{}\n{}", with_data_globals(root, &root.file.text), numbers::declaration());
+        let alone = compose(graph, &format!("{text}\n{}", surface.declarations(true)), &defines);
+        let mut alone = alone.map_err(|error| surface.earlier_error(graph).unwrap_or(error))?;
         let (parameters, custom) = surface.reflect(graph, &alone)?;
         let place = root.file.place(0..0);
         guards::check_size(&alone, &place)?;
@@ -133,17 +143,22 @@ impl Program {
             paths[0].as_deref().map(|path| (path, &parameters[..])),
             paths[1].as_deref(),
         );
-        let switches = [
-            ("FORGEAX_VFX_CUSTOM", paths[1].is_some()),
-            ("FORGEAX_VFX_STREAM", random == RandomStream::Forgeax),
-            ("FORGEAX_VFX_CAMERA", interfaces.contains(&Interface::Camera)),
-            ("FORGEAX_VFX_LOOPS", budget::has_loops(&alone, graph)),
-        ];
-        let defines: Vec<_> = switches.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect();
-        let entry = library::file("sim/tick_entry.wgsl");
-        let budget = format!("const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;");
-        let mut shader = compose(graph, &format!("{text}\n{budget}\n{glue}\n{}", entry.text), &defines)?;
-        let loops = budget::limit_loops(&mut shader, graph, LOOP_BUDGET);
+        let constants = format!(
+            "const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;\nconst forgeax_vfx_has_loops = {};",
+            budget::has_loops(&alone, graph)
+        );
+
+        // The author's code decides the whole shader, so an edit of numbers finds it here without composing it.
+        let numbers = hoist_numbers(&mut alone);
+        let shader_key =
+            fingerprint([&code_fingerprint(alone), &constants, &glue, &defines.join(" "), &format!("{interfaces:?}")]);
+        let shader = cook.tick_shaders.get_or_make(shader_key.clone(), || {
+            let entry = library::file("sim/tick_entry.wgsl");
+            let mut module = compose(graph, &format!("{text}\n{constants}\n{glue}\n{}", entry.text), &defines)?;
+            hoist_numbers(&mut module);
+            let loops = budget::limit_loops(&mut module, graph, LOOP_BUDGET);
+            Outcome::Ok(TickShader { fingerprint: shader_key, module, loops })
+        })?;
         Ok(Self {
             fingerprint: if random == RandomStream::default() {
                 graph.fingerprint()
@@ -151,6 +166,7 @@ impl Program {
                 fingerprint([graph.fingerprint(), random.to_string()])
             },
             shader,
+            numbers,
             record,
             parameters,
             custom,
@@ -159,7 +175,6 @@ impl Program {
             imports: graph.module_names(),
             graph: graph.clone(),
             place,
-            loops,
         })
     }
 }

@@ -12,9 +12,8 @@ use super::{
     stored::Stored,
 };
 use crate::{
-    cook::DialValues,
     diagnostic::{Code, Diagnostic, Outcome},
-    project::{Drafts, Files, Folder, begin_file, unwritable},
+    project::{Files, Folder, begin_file, unwritable},
     source::limits,
 };
 
@@ -41,8 +40,8 @@ impl Address {
 #[derive(Clone, Debug, Default)]
 pub struct Edits {
     pub files: Files,
-    /// While numbers in WGSL are dragged: the files as they were at the press, and the numbers' values now.
-    pub drag: Option<(Drafts, DialValues)>,
+    /// A number is being dragged, so more edits are about to follow.
+    pub is_dragging: bool,
 }
 
 #[derive(Default)]
@@ -104,13 +103,13 @@ pub(super) fn unreadable(path: &str) -> Diagnostic {
 
 impl Documents {
     pub fn new(folder: &Folder) -> Self {
-        let folder = folder.drafted(Drafts::default());
+        let folder = folder.drafted(Files::new());
         Self { folder, open: BTreeMap::new(), history: History::default(), drag: None, has_news: false }
     }
 
     /// The project's files with the unsaved edits.
     pub fn folder(&self) -> Folder {
-        self.folder.drafted(Drafts { files: self.drafts(), dial: None })
+        self.folder.drafted(self.drafts())
     }
 
     /// The path of the file that diagnostics call `name`, if it can be edited.
@@ -245,8 +244,7 @@ impl Documents {
 
     /// What is to be cooked, if that has changed since the last call.
     pub fn take_edits(&mut self) -> Option<Edits> {
-        std::mem::take(&mut self.has_news)
-            .then(|| Edits { files: self.drafts(), drag: self.drag.as_ref().and_then(Drag::dialled) })
+        std::mem::take(&mut self.has_news).then(|| Edits { files: self.drafts(), is_dragging: self.is_dragging() })
     }
 
     /// Reads the files again. One without unsaved edits takes its new text as a step of the history.

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeSet,
-    panic::resume_unwind,
     path::PathBuf,
     sync::{
         Arc,
@@ -12,12 +11,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Message, sketching::Sketcher};
+use super::Message;
 use crate::{
-    cook::Dial,
     diagnostic::{Diagnostic, Outcome},
-    edit::Edits,
-    project::{Drafts, Files, Folder, Loaded, Project, Show, Watcher, paths::has_suffix},
+    project::{Files, Folder, Loaded, Project, Show, Watcher, paths::has_suffix},
     session::{Engine, Prepared},
     source::RandomStream,
 };
@@ -32,7 +29,8 @@ const GRACE: Duration = Duration::from_millis(120);
 pub enum Request {
     Open(PathBuf, Option<PathBuf>),
     Choose(String),
-    Edit(Edits),
+    /// Unsaved edits, to be read in place of the stored files.
+    Edit(Files),
     Random(Option<RandomStream>),
     Changed,
     Reload,
@@ -81,14 +79,12 @@ impl Loader {
                 engine,
                 inbox,
                 outbox,
-                sketcher: Sketcher::default(),
                 watcher,
                 path: PathBuf::new(),
                 project: None,
                 origin: None,
-                edits: Edits::default(),
+                edits: Files::new(),
                 random: None,
-                dial: None,
                 follows_save: false,
                 folders: BTreeSet::new(),
                 watch_problem: None,
@@ -116,15 +112,12 @@ struct State {
     engine: Engine,
     inbox: Receiver<Request>,
     outbox: Sender<Message>,
-    sketcher: Sketcher,
     watcher: Outcome<Watcher>,
     path: PathBuf,
     project: Option<Outcome<Project>>,
     origin: Option<Arc<Origin>>,
-    edits: Edits,
+    edits: Files,
     random: Option<RandomStream>,
-    /// The dial that a variant was last cooked for, and whether it could be.
-    dial: Option<(Arc<Dial>, bool)>,
     follows_save: bool,
     folders: BTreeSet<PathBuf>,
     /// Why they could not all be watched.
@@ -138,17 +131,17 @@ impl State {
     fn run(mut self) {
         let mut next = self.inbox.recv().ok();
         while let Some(first) = next {
-            let (started, mut request, mut is_due) = (Instant::now(), Some(first), false);
+            let (started, mut request) = (Instant::now(), Some(first));
             while let Some(now) = request {
                 match now {
                     Request::Quit => return,
-                    other => is_due |= self.take(other),
+                    other => self.take(other),
                 }
                 // An edit in the window comes whole, and needs no waiting.
                 let quiet = if self.follows_save { QUIET } else { Duration::ZERO };
                 request = (started.elapsed() < PATIENCE).then(|| self.inbox.recv_timeout(quiet).ok()).flatten();
             }
-            let (load, may_have_missed) = if is_due { self.load(started) } else { (None, false) };
+            let (load, may_have_missed) = self.load(started);
             let is_broken = |load: &Load| matches!(load.prepared, Some(Err(_))) && load.follows_save && !load.is_new;
             next = load.as_ref().filter(|load| is_broken(load)).and_then(|_| self.inbox.recv_timeout(GRACE).ok());
             if next.is_none() || started.elapsed() > PATIENCE {
@@ -161,14 +154,13 @@ impl State {
         }
     }
 
-    /// Says whether it calls for a load.
-    fn take(&mut self, request: Request) -> bool {
+    fn take(&mut self, request: Request) {
         match request {
             Request::Open(path, root) => {
                 let project = Project::open(&path, root.as_deref());
                 let origin =
                     |project: &Project| Arc::new(Origin { path: path.clone(), root, folder: project.folder().again() });
-                (self.origin, self.edits) = (project.as_ref().ok().map(origin), Edits::default());
+                (self.origin, self.edits) = (project.as_ref().ok().map(origin), Files::new());
                 (self.project, self.path, self.is_new, self.delivered) = (Some(project), path, true, None);
             }
             Request::Choose(entry) => {
@@ -177,70 +169,31 @@ impl State {
                 }
                 (self.is_new, self.delivered) = (true, None);
             }
-            Request::Edit(edits) => {
-                self.edits = edits;
-                return self.follows_save || self.dial_works() != Some(true);
-            }
+            Request::Edit(edits) => self.edits = edits,
             Request::Random(random) => self.random = random,
             Request::Reload => (self.delivered, self.follows_save) = (None, true),
             Request::Changed | Request::Quit => self.follows_save = true,
         }
-        true
     }
 
-    /// For a drag that has been cooked for, whether a variant could be.
-    fn dial_works(&self) -> Option<bool> {
-        let ((known, works), (drafts, _)) = self.dial.as_ref().zip(self.edits.drag.as_ref())?;
-        drafts.dial.as_ref().filter(|dial| Arc::ptr_eq(dial, known)).map(|_| *works)
-    }
-
-    /// Loads the variant for the numbers that are being dragged if there can be one, and else the edits as they are.
+    /// Loads the project with its unsaved edits. `None` while nothing is open.
     fn read(&mut self) -> Option<Outcome<Loaded>> {
-        let dialled =
-            self.edits.drag.as_ref().map(|(drafts, _)| drafts.clone()).filter(|_| self.dial_works() != Some(false));
         let project = match self.project.as_mut()? {
             Ok(project) => project,
             Err(error) => return Some(Err(error.clone())),
         };
         project.random = self.random;
-        let mut load = |drafts: Drafts| {
-            project.replace_folder(project.folder().drafted(drafts));
-            project.load_any()
-        };
-        let variant = dialled.clone().map(&mut load).filter(|loaded| loaded.show.as_ref().is_ok_and(Show::is_dialled));
-        // A variant has the same files as the show that it was made from, and is another.
-        if self.dial.take_if(|(_, worked)| *worked).is_some() || variant.is_some() {
-            self.delivered = None;
-        }
-        self.dial = dialled.and_then(|drafts| Some((drafts.dial?, variant.is_some()))).or(self.dial.take());
-        Some(Ok(variant.unwrap_or_else(|| load(Drafts { files: self.edits.files.clone(), dial: None }))))
+        project.replace_folder(project.folder().drafted(self.edits.clone()));
+        Some(Ok(project.load_any()))
     }
 
-    /// Builds a revision's pipelines. Meanwhile it delivers a sketch, if there can be one.
-    fn prepare(&mut self, show: Show, files: &Files, started: Instant) -> Outcome<Prepared> {
+    /// Builds a revision's pipelines.
+    fn prepare(&mut self, show: Show) -> Outcome<Prepared> {
         self.engine = self.engine.current()?;
-        let engine = &self.engine;
-        if self.is_new {
-            self.sketcher = Sketcher::default();
-        }
-        let is_dragged = self.edits.drag.is_some();
-        let exact = || match engine.prepare_to_draw(show.clone()) {
-            Err(_) if engine.gpu().is_lost() => engine.current()?.prepare_to_draw(show),
+        match self.engine.prepare_to_draw(show.clone()) {
+            Err(_) if self.engine.gpu().is_lost() => self.engine.current()?.prepare_to_draw(show),
             prepared => prepared,
-        };
-        let Some(Ok(project)) = self.project.as_mut().filter(|_| !is_dragged) else {
-            // The end of a drag is on show already, and needs no sketch.
-            self.sketcher.forget_files();
-            return exact();
-        };
-        let Some(drafts) = self.sketcher.follow(project, files) else { return exact() };
-        std::thread::scope(|scope| {
-            let exact = scope.spawn(exact);
-            if let Some(sketch) = self.sketcher.prepare(project, drafts, engine) {
-                _ = self.outbox.send(Message::Sketched(Box::new(sketch), started));
-            }
-            exact.join().unwrap_or_else(|panic| resume_unwind(panic))
-        })
+        }
     }
 
     /// Says whether any folder is newly watched.
@@ -285,8 +238,7 @@ impl State {
             .collect();
         let revision = Some(loaded.revision).filter(|_| loaded.show.is_ok());
         if revision.is_none() || revision != self.delivered {
-            let prepared =
-                loaded.show.and_then(|show| self.prepare(show, &loaded.files, started).map_err(|error| vec![error]));
+            let prepared = loaded.show.and_then(|show| self.prepare(show).map_err(|error| vec![error]));
             self.delivered = revision.filter(|_| prepared.is_ok());
             self.is_new &= prepared.is_err();
             load.prepared = Some(prepared);

@@ -12,7 +12,6 @@ mod orbit;
 mod pacing;
 mod resolution;
 mod saving;
-mod sketching;
 mod status;
 mod thumbnails;
 mod worker;
@@ -21,7 +20,6 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, Mutex, PoisonError, mpsc},
     thread::JoinHandle,
-    time::Instant,
 };
 
 pub use commands::Command;
@@ -34,16 +32,11 @@ pub use status::{Playback, Status, Timeline};
 pub use thumbnails::{THUMBNAIL, Thumbnails, thumbnail};
 pub use worker::faults::earliest as earliest_fault;
 
-use crate::{
-    gpu::{self, Gpu},
-    session::Prepared,
-};
+use crate::gpu::{self, Gpu};
 
 enum Message {
     Command(Box<Command>),
     Loaded(Box<loader::Load>),
-    /// What stands in for a revision until that is loaded, and when its change was noticed.
-    Sketched(Box<Prepared>, Instant),
     /// Some work in the background has moved on, or ended.
     Progressed,
     Quit,

@@ -12,7 +12,7 @@ use crate::{
     project::presets,
     runtime::{Counters, Runtime},
     session::{Coloring, DebugView, History, InputLog, Picture, Session, StageChoice, Visibility, player_snapshot},
-    source::{Gap, Stage},
+    source::Stage,
 };
 
 #[derive(Clone, Default)]
@@ -74,7 +74,6 @@ pub struct Timeline {
     pub loop_range: Option<Range<u32>>,
     pub inputs: InputLog,
     pub history: Arc<History>,
-    pub gaps: Vec<Gap>,
     /// The ticks of the checkpoints, and the bytes that they take.
     pub checkpoints: (Vec<u32>, u64),
 }
@@ -87,8 +86,6 @@ impl Timeline {
             loop_range: session.loop_range.clone(),
             inputs: session.inputs().clone(),
             history: session.history().clone(),
-            // What a drag leaves out is made up for when it ends.
-            gaps: session.gaps().iter().filter(|_| session.show().dial.is_none()).cloned().collect(),
             checkpoints: session.checkpoints(),
         }
     }

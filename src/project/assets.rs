@@ -9,7 +9,7 @@ use super::{
     paths::{MATERIAL, PACK, beside, file_name, has_suffix, split_asset},
 };
 use crate::{
-    cook::{Cache, Dial, FoundMaterial, Modules, Resolver, fingerprint, import_path},
+    cook::{Cache, FoundMaterial, Modules, Resolver, fingerprint, import_path},
     diagnostic::{Code, Diagnostic, Outcome, SourceFile, closest, did_you_mean},
     source::{ColorSpace, Grid, Material, Mesh, Named, RandomStream, RendererKind, Texture, is_guid, limits, shapes},
 };
@@ -205,10 +205,6 @@ impl Resolver for Assets<'_, '_> {
                 .at(place),
         );
         Ok(Material::builtin(true).into())
-    }
-
-    fn dial(&self) -> Option<&Dial> {
-        self.folder.drafts().dial.as_deref()
     }
 
     fn random(&self) -> RandomStream {

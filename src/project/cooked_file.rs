@@ -61,8 +61,8 @@ fn cooked_emitter(emitter: &CookedEmitter) -> Value {
     let mut cooked = emitter.source.authored.clone();
     cooked["wgsl"] = on_compiler_threads(|| {
         let mut validator = valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all());
-        let info = validator.validate(&program.shader).expect("a cooked shader is valid");
-        wgsl::write_string(&program.shader, &info, wgsl::WriterFlags::empty()).ok().into()
+        let info = validator.validate(&program.shader.module).expect("a cooked shader is valid");
+        wgsl::write_string(&program.shader.module, &info, wgsl::WriterFlags::empty()).ok().into()
     });
     cooked["reflection"] = json!({
         "imports": program.imports,
@@ -70,6 +70,7 @@ fn cooked_emitter(emitter: &CookedEmitter) -> Value {
         "stages": program.stages.iter().map(Stage::describe).collect::<Value>(),
         "parameters": fields(&program.parameters),
         "custom": fields(&program.custom),
+        "numberBits": program.numbers[..=program.numbers.iter().rposition(|cell| *cell != [0; 4]).unwrap_or(0)],
         "bytesPerParticle": program.record.lanes * 16,
     });
     cooked

@@ -12,7 +12,6 @@ use walkdir::WalkDir;
 
 use super::paths::{beside, has_suffix, parent};
 use crate::{
-    cook::Dial,
     diagnostic::{Code, Diagnostic, Outcome, SourceFile},
     source::limits::{self, Limit},
 };
@@ -25,20 +24,13 @@ const MOST_ENTRIES: usize = 200_000;
 
 pub type Files = BTreeMap<String, Arc<[u8]>>;
 
-/// Unsaved edits, which are read in place of the files.
-#[derive(Clone, Debug, Default)]
-pub struct Drafts {
-    pub files: Files,
-    /// The numbers in them that are read from a dial, in a drag or a sketch.
-    pub dial: Option<Arc<Dial>>,
-}
-
 /// One reading of a project's files. Each file is read once, so a load sees one version of it.
 pub struct Folder {
     /// Goes before each path when it is opened or shown.
     root: PathBuf,
     memory: Option<Arc<Files>>,
-    drafts: Drafts,
+    /// Unsaved edits, which are read in place of the stored files.
+    drafts: Files,
     /// Every file that was asked for; `None` where it was not there.
     seen: Mutex<BTreeMap<String, Option<Arc<[u8]>>>>,
     included: Mutex<Files>,
@@ -56,7 +48,7 @@ impl Folder {
         Self {
             root: root.to_owned(),
             memory: None,
-            drafts: Drafts::default(),
+            drafts: Files::default(),
             seen: Mutex::default(),
             included: Mutex::default(),
             listing: OnceLock::new(),
@@ -74,12 +66,8 @@ impl Folder {
     }
 
     /// The same, with these unsaved edits and no others.
-    pub fn drafted(&self, drafts: Drafts) -> Self {
+    pub fn drafted(&self, drafts: Files) -> Self {
         Self { memory: self.memory.clone(), drafts, ..Self::on_disk(&self.root) }
-    }
-
-    pub(super) fn drafts(&self) -> &Drafts {
-        &self.drafts
     }
 
     /// Where a file is, if the folder is on disk.
@@ -108,7 +96,7 @@ impl Folder {
     }
 
     pub fn exists(&self, path: &str) -> bool {
-        let exists = self.drafts.files.contains_key(path)
+        let exists = self.drafts.contains_key(path)
             || self.memory.as_ref().map_or_else(|| self.root.join(path).is_file(), |files| files.contains_key(path));
         if !exists {
             self.seen().entry(path.to_owned()).or_default();
@@ -135,7 +123,7 @@ impl Folder {
         let failed = |error: io::Error| {
             self.unreadable(path, format!("cannot be read: {error}"), "check its name and permissions")
         };
-        if let Some(draft) = self.drafts.files.get(path) {
+        if let Some(draft) = self.drafts.get(path) {
             return Ok(Arc::clone(draft));
         }
         if let Some(files) = &self.memory {
@@ -199,7 +187,7 @@ impl Folder {
 
     fn list(&self, start: &str, depth: usize) -> Listing {
         let mut listing = self.list_stored(start, depth);
-        let unsaved: Vec<_> = self.drafts.files.keys().filter(|path| !listing.files.contains(path)).cloned().collect();
+        let unsaved: Vec<_> = self.drafts.keys().filter(|path| !listing.files.contains(path)).cloned().collect();
         listing.files.extend(unsaved);
         listing
     }

@@ -95,8 +95,7 @@ impl<'a> Load<'a> {
             lone(vec![(path.to_owned(), self.effect(path, random)?)], random)
         };
         let (entry, sources) = (path.to_owned(), self.folder.files_read());
-        let dial = self.folder.drafts().dial.clone();
-        Ok(Show { title: file_name(path).to_owned(), entry, sources, location: self.folder.location(), dial, ..show })
+        Ok(Show { title: file_name(path).to_owned(), entry, sources, location: self.folder.location(), ..show })
     }
 
     fn effect(&self, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {

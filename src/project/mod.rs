@@ -21,7 +21,7 @@ mod writing;
 
 pub use cooked_file::cooked_file;
 pub use entries::is_unplayable;
-pub use folder::{Drafts, Files, Folder, RECORDED_SCENE};
+pub use folder::{Files, Folder, RECORDED_SCENE};
 pub use forgeax::export_pack;
 pub use open::{Loaded, Project};
 pub use packing::Packed;

@@ -11,7 +11,7 @@ use super::{
     presets, root,
 };
 use crate::{
-    cook::{CookedEffect, CookedEmitter, Dial},
+    cook::{CookedEffect, CookedEmitter},
     diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
     source::{Action, Camera, Input, Scene, Stage, TimedInput},
 };
@@ -34,8 +34,6 @@ pub struct Show {
     pub location: Option<PathBuf>,
     /// The repro that it was opened from.
     pub repro: Option<Arc<Repro>>,
-    /// The numbers that its code reads from a uniform, while they are dragged or sketched.
-    pub dial: Option<Arc<Dial>>,
 }
 
 impl Show {
@@ -45,14 +43,6 @@ impl Show {
 
     pub fn emitters(&self) -> impl Iterator<Item = &CookedEmitter> + Clone {
         self.effects.iter().flat_map(|effect| &effect.emitters)
-    }
-
-    /// Whether some of its code reads numbers from a dial.
-    pub fn is_dialled(&self) -> bool {
-        self.emitters().any(|emitter| {
-            emitter.program.is_dialled()
-                || emitter.looks.iter().flat_map(|look| &look.hook).any(|hook| hook.is_dialled())
-        })
     }
 
     /// The warnings and notes of all its effects.

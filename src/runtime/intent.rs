@@ -33,8 +33,6 @@ pub struct Intent {
     pub script: Option<Arc<Script>>,
     /// Seconds, after the time scale.
     pub delta: f32,
-    /// Seconds on the emitter's own clock when the tick ends.
-    pub elapsed: f64,
     pub seed: u32,
     /// One value for each field of the emitter's `VfxParameters`.
     pub parameters: Arc<[Bits]>,

@@ -88,6 +88,11 @@ impl PlayerState {
         state
     }
 
+    /// About the tick on which it last started. Ticks in which it was frozen or culled make it later.
+    pub fn cycle_start(&self) -> u32 {
+        self.last.map_or(0, |last| last.tick.saturating_sub(last.phase_tick))
+    }
+
     pub fn rate_scale(&self) -> f64 {
         self.rate_scale.as_f64()
     }
@@ -251,7 +256,6 @@ impl PlayerState {
                 id_step: 1,
                 script: None,
                 delta: delta as f32,
-                elapsed: state.elapsed(),
                 seed: self.seed,
                 parameters: Arc::clone(&state.parameters),
                 travel,

@@ -9,8 +9,8 @@ use super::{
     inputs::InputLog,
     looping::Idleness,
     picture::Viewing,
+    reload_restart::ReloadTimer,
     run::{Run, Tools},
-    shortcut::longest_life,
 };
 use crate::{
     diagnostic::Outcome,
@@ -18,7 +18,7 @@ use crate::{
     project::Show,
     render::Renderer,
     runtime::{Counters, Runtime, TickRate},
-    source::{CameraChange, Gap, Input},
+    source::{CameraChange, Input},
 };
 
 /// The bytes that checkpoints may take, unless a session is given another budget.
@@ -31,6 +31,9 @@ pub struct Session {
     pub(super) run: Run,
     /// Another revision on its way to the playhead, which replaces the shown one when it arrives.
     pub(super) coming: Option<Run>,
+    /// Times that revision's way, until it has been decided whether players must restart.
+    pub(super) reload_timer: Option<ReloadTimer>,
+    pub(super) is_dragging: bool,
     /// The ticks that are to have run, and the most that ever have.
     pub(super) playhead: u32,
     pub(super) furthest: u32,
@@ -74,6 +77,8 @@ impl Session {
             engine: engine.clone(),
             run,
             coming: None,
+            reload_timer: None,
+            is_dragging: false,
             playhead: 0,
             furthest: 0,
             is_seeking: false,
@@ -147,11 +152,6 @@ impl Session {
         &self.run.history
     }
 
-    /// Where a reload after long play has jumped. With none, the state is exact from tick 0.
-    pub fn gaps(&self) -> &[Gap] {
-        &self.run.omissions.gaps
-    }
-
     /// The bytes that particles and their trails take on the GPU.
     pub fn pool_bytes(&self) -> u64 {
         self.run.simulation.pools.iter().map(|pool| pool.bytes()).sum()
@@ -196,11 +196,8 @@ impl Session {
     /// Moves the playhead, in place of any seek that is under way. [`Session::catch_up`] does the work.
     pub fn aim(&mut self, tick: u32) {
         (self.playhead, self.furthest, self.is_seeking) = (tick, self.furthest.max(tick), true);
-        let lives = self.known_lives();
-        match self.split() {
-            (_, Some(coming), tools) => coming.head_for(tick, tools, Some(&lives)),
-            (shown, None, tools) => shown.head_for(tick, tools, None),
-        }
+        let (shown, coming, tools) = self.split();
+        coming.unwrap_or(shown).head_for(tick, tools);
     }
 
     /// Brings the simulation to the state after `tick` ticks, and waits for it. It outlasts a lost device.
@@ -212,15 +209,6 @@ impl Session {
             while !session.catch_up()? {}
             Ok(())
         })
-    }
-
-    pub(super) fn known_lives(&self) -> Vec<f64> {
-        self.runtime()
-            .players()
-            .iter()
-            .zip(self.counters())
-            .map(|(player, counters)| longest_life(player, counters))
-            .collect()
     }
 
     /// How far a seek or a reload has come, from 0 to 1, while one is under way.
@@ -247,9 +235,8 @@ impl Session {
             }
         }
         advanced?;
-        // A NaN may be the sketch's own, so the old picture stays until the exact revision can tell.
-        if !self.is_seeking && self.coming.take_if(|run| run.is_faulty_sketch()).is_some() {
-            self.aim(playhead);
+        if self.is_seeking {
+            self.restart_if_reload_is_slow();
         }
         if let Some(run) = self.coming.take_if(|_| !self.is_seeking) {
             self.run = run;

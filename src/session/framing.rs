@@ -7,7 +7,7 @@ use std::{
 
 use glam::{Mat3, Quat, Vec3, Vec4, Vec4Swizzles};
 
-use super::{Engine, Trial, shortcut::longest_life};
+use super::{Engine, Trial, reload_restart::longest_life};
 use crate::{
     cook::CookedEmitter,
     diagnostic::Outcome,

@@ -33,8 +33,7 @@ impl Idleness {
                 && running().all(|(state, counters)| state.is_spent() && counters.alive == 0)
                 && running().any(|(_, counters)| counters.spawned > 0 && counters.loop_mark.is_none());
             // Just after a restart, the counters are still those of the cycle before.
-            let cycle_start = player.last.map_or(0, |last| last.tick.saturating_sub(last.phase_tick));
-            let since = self.since[index].filter(|since| (cycle_start..=now).contains(since)).unwrap_or(now);
+            let since = self.since[index].filter(|since| (player.cycle_start()..=now).contains(since)).unwrap_or(now);
             self.since[index] = is_idle.then_some(since);
             rested.extend((is_idle && now - since >= REST_TICKS).then_some(index));
         }

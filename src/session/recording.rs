@@ -20,18 +20,30 @@ impl Session {
     }
 
     fn apply_at(&mut self, tick: u32, input: Input) {
+        self.record(tick, input);
+        if tick < self.playhead {
+            self.aim(self.playhead);
+        }
+    }
+
+    fn record(&mut self, tick: u32, input: Input) {
         let changes_state = !matches!(input, Input::Camera(_)) || self.depends_on_camera();
         let first = self.log.record(tick, input);
         self.inputs_changed(tick, first, changes_state);
+    }
+
+    /// Records inputs at ticks before the playhead, and heads for the playhead again with them.
+    pub(super) fn record_in_past(&mut self, inputs: Vec<(u32, Input)>) {
+        for (tick, input) in inputs {
+            self.record(tick, input);
+        }
+        self.aim(self.playhead);
     }
 
     fn inputs_changed(&mut self, tick: u32, first: usize, changes_state: bool) {
         for run in std::iter::once(&mut self.run).chain(&mut self.coming) {
             run.invalidate(tick, first, changes_state);
             run.cursor.feed(&self.log);
-        }
-        if tick < self.playhead {
-            self.aim(self.playhead);
         }
     }
 
@@ -102,7 +114,6 @@ impl Session {
     /// Takes over what a repro has recorded.
     pub(super) fn resume(&mut self, manifest: &Manifest) {
         self.log = InputLog::new(manifest.inputs.clone());
-        self.run.omissions.gaps.clone_from(&manifest.gaps);
         self.run.cursor.feed(&self.log);
         self.viewing = Viewing::of(&manifest.view);
         self.loop_range = manifest.range.clone().filter(|range| !range.is_empty());
@@ -115,7 +126,6 @@ impl Session {
             || Run::new(&self.engine, self.run.prepared(), self.runtime().rate(), self.run.checkpoints.budget / 2);
         let mut twin =
             Self { log: self.log.clone(), is_interactive: self.is_interactive, ..Self::around(&self.engine, run()?) };
-        twin.run.omissions.gaps = self.gaps().to_vec();
         twin.run.cursor.feed(&twin.log);
         Ok(twin)
     }
@@ -130,7 +140,6 @@ impl Session {
     /// A double that has the present camera, seeds, parameters and masks from its first tick, and no other input.
     pub fn afresh(&self) -> Outcome<Self> {
         let mut fresh = Self { log: InputLog::default(), ..self.double()? };
-        fresh.run.omissions.gaps.clear();
         fresh.redo_from(0);
         fresh.apply(Input::Camera(self.camera().into()));
         // What a scene's script sets is left to the script.

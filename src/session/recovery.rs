@@ -35,8 +35,7 @@ impl Session {
         let engine = self.engine.current()?;
         let again = |old: &Run| {
             let mut run = Run::new(&engine, old.prepared(), old.runtime().rate(), old.checkpoints.budget)?;
-            run.omissions.gaps.clone_from(&old.omissions.gaps);
-            (run.history, run.simulation.dial) = (old.history.clone(), old.simulation.dial.clone());
+            run.history = old.history.clone();
             Ok::<_, Diagnostic>(run)
         };
         (self.run, self.coming) = (again(&self.run)?, self.coming.as_ref().map(again).transpose()?);

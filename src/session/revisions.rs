@@ -1,12 +1,15 @@
-//! Changes what a session plays: to another revision of its files, or to other values of a dial.
+//! Changes what a session plays to another revision of its files.
 
 use std::sync::Arc;
 
-use super::{Prepared, Session, run::Run};
+use super::{
+    Prepared, Session,
+    reload_restart::{DRAG_TIME_LIMIT, ReloadTimer, SAVE_TIME_LIMIT, restart_tick},
+    run::Run,
+};
 use crate::{
-    cook::{Dial, DialValues},
     diagnostic::Outcome,
-    source::Input,
+    source::{Action, Input},
 };
 
 impl Session {
@@ -15,7 +18,8 @@ impl Session {
     pub fn reload(&mut self, prepared: Prepared) -> Outcome<()> {
         let camera = prepared.show.scene.camera;
         let mut run = Run::new(&self.engine, prepared, self.runtime().rate(), self.run.checkpoints.budget)?;
-        if run.is_dialled && run.simulation.pools.len() == self.run.simulation.pools.len() {
+        run.is_short_lived = self.is_dragging;
+        if run.is_short_lived && run.simulation.pools.len() == self.run.simulation.pools.len() {
             run.history = Arc::clone(&self.run.history);
         }
         if camera != self.show().scene.camera {
@@ -25,41 +29,47 @@ impl Session {
         // The two revisions share one budget, and the old one has little use left for its part.
         self.run.checkpoints.forget_from(0);
         self.coming = Some(run);
+        self.reload_timer = self.is_interactive.then(ReloadTimer::default);
         self.aim(self.playhead);
         Ok(())
     }
 
-    /// The values of a dial's numbers, if the newest revision was cooked for that dial.
-    pub fn dial_values(&self, dial: &Arc<Dial>) -> Option<&DialValues> {
-        let run = self.coming.as_ref().unwrap_or(&self.run);
-        run.runtime().show().dial.as_ref().filter(|own| Arc::ptr_eq(own, dial)).map(|_| &run.simulation.dial)
-    }
-
-    /// Gives a dial's numbers these values, for every tick, and compiles nothing. Says whether they are new.
-    pub fn turn_dial(&mut self, dial: &Arc<Dial>, values: &DialValues) -> bool {
-        if self.dial_values(dial).is_none_or(|own| own == values) {
-            return false;
+    /// While a number is dragged, revisions follow each other so fast that they take no checkpoints
+    /// and leave the timeline's history alone. When the drag ends, the last of them makes up for that.
+    pub fn set_dragging(&mut self, is_dragging: bool) {
+        self.is_dragging = is_dragging;
+        let newest = self.coming.as_mut().unwrap_or(&mut self.run);
+        if !is_dragging && std::mem::take(&mut newest.is_short_lived) {
+            newest.undo_from(0);
+            self.aim(self.playhead);
         }
-        let (playhead, lives) = (self.playhead, self.known_lives());
-        let (shown, coming, tools) = self.split();
-        let run = coming.unwrap_or(shown);
-        run.simulation.dial.clone_from(values);
-        if run.is_dialled {
-            run.omissions.gaps.clear();
-            run.undo_from(0);
-            run.head_for(playhead, tools, Some(&lives));
-            self.is_seeking = true;
-        }
-        true
-    }
-
-    /// Whether the revision on show, or the one on its way, reads a dial. Its bits may then differ from its files'.
-    pub fn is_provisional(&self) -> bool {
-        std::iter::once(&self.run).chain(&self.coming).any(|run| run.runtime().show().dial.is_some())
     }
 
     /// Whether another revision is on its way to the playhead.
     pub fn is_reloading(&self) -> bool {
         self.coming.is_some()
+    }
+
+    /// Records restarts shortly before the playhead, if the reload that is under way is proving slow.
+    pub(super) fn restart_if_reload_is_slow(&mut self) {
+        let Some((coming, timer)) = self.coming.as_ref().zip(self.reload_timer.as_mut()) else { return };
+        let (reached, players) = (coming.runtime().ticks_run(), coming.runtime().players().len());
+        let is_simulating = (0..players).any(|player| coming.skips.first_simulated(player) < reached);
+        let limit = if self.is_dragging { DRAG_TIME_LIMIT } else { SAVE_TIME_LIMIT };
+        if !is_simulating || !timer.will_exceed(reached, self.playhead, limit) {
+            return;
+        }
+        // The revision on show has played this far, so it knows how long the particles live.
+        let target = self.loop_start().unwrap_or(self.playhead).min(self.playhead);
+        let shown = self.runtime().players().iter().zip(self.counters()).take(players).enumerate();
+        let restarts = shown.filter_map(|(index, (player, counters))| {
+            let cycle_start = coming.skips.first_simulated(index).max(player.cycle_start());
+            Some((restart_tick(player, counters, cycle_start, target)?, Input::Player(Some(index), Action::Restart)))
+        });
+        let restarts: Vec<_> = restarts.collect();
+        self.reload_timer = None;
+        if !restarts.is_empty() {
+            self.record_in_past(restarts);
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::{
     engine::{Engine, Prepared},
     history::History,
     inputs::{Cursor, InputLog},
-    shortcut::Omissions,
+    skipping::SkipPlan,
 };
 use crate::{
     cook::Interface,
@@ -35,15 +35,15 @@ pub struct Run {
     pub cursor: Cursor,
     pub simulation: Simulation,
     pub painters: Option<Painters>,
-    pub omissions: Omissions,
+    pub skips: SkipPlan,
     pub checkpoints: Checkpoints,
     pub history: Arc<History>,
     /// An input before its present tick has changed, so its state is no longer right.
     is_stale: bool,
     programs: Programs,
     reads_depth: bool,
-    /// It reads a dial, so it will not last, and must be quick more than exact. It leaves its history as it got it.
-    pub is_dialled: bool,
+    /// It is one step of a drag, so it takes no checkpoints and leaves its history as it got it.
+    pub is_short_lived: bool,
 }
 
 /// What a run borrows from its session.
@@ -60,14 +60,13 @@ impl Run {
     /// `budget` is the bytes that its checkpoints may take.
     pub fn new(engine: &Engine, prepared: Prepared, rate: TickRate, budget: u64) -> Outcome<Self> {
         let Prepared { show, programs, painters, .. } = engine.adopt(prepared)?;
-        let is_dialled = show.emitters().any(|emitter| emitter.program.is_dialled());
         Ok(Self {
-            is_dialled,
+            is_short_lived: false,
             reads_depth: show.emitters().any(|emitter| emitter.program.uses(Interface::SceneDepth)),
             cursor: Cursor { runtime: Runtime::new(&show, rate), next_input: 0 },
             simulation: Simulation::new(&engine.kernels, &show, &programs)?,
             painters,
-            omissions: Omissions::default(),
+            skips: SkipPlan::default(),
             checkpoints: Checkpoints::new(budget),
             history: Arc::default(),
             is_stale: false,
@@ -82,12 +81,6 @@ impl Run {
     /// Whether its state is that after `tick` ticks.
     pub fn is_at(&self, tick: u32) -> bool {
         !self.is_stale && self.runtime().ticks_run() == tick
-    }
-
-    pub fn is_faulty_sketch(&self) -> bool {
-        let mut counters = self.simulation.counters().iter().flatten();
-        self.runtime().show().dial.as_ref().is_some_and(|dial| dial.is_sketch)
-            && counters.any(|own| own.first_fault.is_some())
     }
 
     /// The same revision, to be run again.
@@ -108,7 +101,7 @@ impl Run {
         if changes_state {
             self.checkpoints.forget_from(tick);
         }
-        if changes_state && !self.is_dialled {
+        if changes_state && !self.is_short_lived {
             Arc::make_mut(&mut self.history).forget_from(tick);
         }
     }
@@ -120,23 +113,16 @@ impl Run {
     }
 
     /// Goes back or forward to the best place from which to reach `target`.
-    /// With `known_lives`, the way there may have gaps; see [`Omissions::shorten`].
-    pub fn head_for(&mut self, target: u32, tools: Tools<'_>, known_lives: Option<&[f64]>) {
+    pub fn head_for(&mut self, target: u32, tools: Tools<'_>) {
         let now = self.runtime().ticks_run();
-        self.is_stale |= now > target || !self.omissions.is_whole(now);
-        self.omissions.finish();
-        // A moment that a gap spoils is simulated without it, and so is all that follows.
-        if let Some(start) = self.omissions.spoiling(target) {
-            self.omissions.gaps.retain(|gap| gap.ticks.start < start);
-            self.invalidate(start + 1, usize::MAX, true);
-            self.is_stale |= now > start;
-        }
+        self.is_stale |= now > target || !self.skips.is_complete(now);
+        self.skips.finish();
         let checkpoint = self.checkpoints.before(target);
         if self.is_stale
             || checkpoint.is_some_and(|checkpoint| checkpoint.cursor.runtime.ticks_run() > now.saturating_add(2))
         {
             self.simulation.restore(checkpoint.map(|checkpoint| &checkpoint.saved));
-            self.omissions.missed_resets =
+            self.skips.missed_resets =
                 checkpoint.map(|checkpoint| checkpoint.missed_resets.clone()).unwrap_or_default();
             let (show, rate) = (Arc::clone(self.runtime().show()), self.runtime().rate());
             self.cursor = checkpoint.map_or_else(
@@ -151,24 +137,19 @@ impl Run {
             self.is_stale = false;
         }
         self.cursor.feed(tools.log);
-        if (tools.is_interactive || known_lives.is_some()) && target - self.runtime().ticks_run() > SHORTEST_SHORTENED {
-            self.omissions.shorten(&self.cursor, tools.log, target, known_lives);
-            if let Some(lives) = known_lives
-                && self.is_dialled
-            {
-                self.omissions.hurry(lives);
-            }
+        if tools.is_interactive && target - self.runtime().ticks_run() > SHORTEST_SHORTENED {
+            self.skips.look_ahead(&self.cursor, tools.log, target);
         }
     }
 
     fn is_checkpoint_due(&self, target: u32) -> bool {
         let now = self.runtime().ticks_run();
-        !self.is_dialled && self.checkpoints.is_due(now, target) && self.omissions.is_whole(now)
+        !self.is_short_lived && self.checkpoints.is_due(now, target) && self.skips.is_complete(now)
     }
 
     fn checkpoint_if_due(&mut self, target: u32) -> Outcome<()> {
         match self.is_checkpoint_due(target) {
-            true => self.checkpoints.take(&self.cursor, &self.omissions.missed_resets, &self.simulation),
+            true => self.checkpoints.take(&self.cursor, &self.skips.missed_resets, &self.simulation),
             false => Ok(()),
         }
     }
@@ -176,15 +157,10 @@ impl Run {
     /// Runs the ticks of one frame. If they overflow the queue, the clock stalls and the rest wait.
     pub fn frame(&mut self, ticks: u32, tools: Tools<'_>) -> Outcome<Result<(), QueueFull>> {
         let now = self.runtime().ticks_run();
-        // Playing into a gap fills it.
-        if self.omissions.gaps.iter().any(|gap| gap.ticks.end > now) {
-            self.omissions.gaps.retain(|gap| gap.ticks.end <= now);
-            self.invalidate(now + 1, usize::MAX, true);
-        }
         self.checkpoint_if_due(now)?;
         let fitted = (0..ticks).try_for_each(|_| self.cursor.runtime.tick().map(|()| self.cursor.feed(tools.log)));
         let mut plans = self.cursor.runtime.take_queued();
-        plans.iter_mut().for_each(|plan| _ = self.omissions.trim(plan, now));
+        plans.iter_mut().for_each(|plan| _ = self.skips.trim(plan));
         self.simulate(&plans, tools)?;
         Ok(fitted)
     }
@@ -196,7 +172,7 @@ impl Run {
         // A piece should take the GPU a few frames at most, so that the window stays alive.
         let budget: u64 = if tools.engine.gpu().is_software() { 1 << 20 } else { 1 << 26 };
         let way = target - self.runtime().ticks_run();
-        let most = if tools.is_interactive && !self.is_dialled && (INTERVAL..FINE_REACH).contains(&way) {
+        let most = if tools.is_interactive && !self.is_short_lived && (INTERVAL..FINE_REACH).contains(&way) {
             FINE_TICKS
         } else {
             CHUNK_TICKS
@@ -208,7 +184,7 @@ impl Run {
                 break;
             }
             let mut plan = self.cursor.tick(tools.log);
-            let left_out = self.omissions.trim(&mut plan, target);
+            let left_out = self.skips.trim(&mut plan);
             edit(&mut plan);
             if plan.intents.is_empty() {
                 self.cursor.leap(tools.log, left_out, target);
@@ -224,11 +200,8 @@ impl Run {
         self.cursor.feed(tools.log);
         self.simulate(&plans, tools)?;
         if self.is_at(target) {
-            self.omissions.finish();
-        }
-        if self.is_at(target) || self.omissions.is_watching() {
+            self.skips.finish();
             self.simulation.read_counters()?;
-            self.omissions.watch(&self.cursor.runtime, self.simulation.counters());
         } else {
             self.simulation.pace()?;
         }
@@ -238,13 +211,13 @@ impl Run {
 
     /// Adds the newest counters to the history, unless ticks that were left out spoil them.
     pub fn note_counters(&mut self) {
-        if !self.is_dialled && self.omissions.is_whole(self.simulation.counted_at()) {
+        if !self.is_short_lived && self.skips.is_complete(self.simulation.counted_at()) {
             Arc::make_mut(&mut self.history).note_counters(&self.simulation);
         }
     }
 
     pub fn simulate(&mut self, plans: &[TickPlan], tools: Tools<'_>) -> Outcome<()> {
-        if !self.is_dialled {
+        if !self.is_short_lived {
             let history = Arc::make_mut(&mut self.history);
             plans.iter().for_each(|plan| history.note_bursts(plan, &self.simulation));
         }

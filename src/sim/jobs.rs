@@ -39,7 +39,7 @@ pub(super) struct TickJob {
     parameters: u32,
     /// The player's position, rotation and scale when the tick starts, and again when it ends.
     travel: u32,
-    /// The camera's matrix, and then the dial.
+    /// The camera's matrix.
     camera: u32,
     /// A cell for each queue that children are spawned from.
     feeds: u32,

@@ -6,7 +6,7 @@ use glam::UVec2;
 use wgpu::{BindGroupLayout, ComputePipeline, TextureFormat, TextureUsages};
 
 use crate::{
-    cook::{Cache, CookedEmitter, Interface, Program, on_compiler_threads, once_each},
+    cook::{Cache, CookedEmitter, Interface, NUMBERS_BINDING, Program, on_compiler_threads, once_each},
     diagnostic::Outcome,
     gpu::{Gpu, JobTable, Slot},
     project::Show,
@@ -79,17 +79,19 @@ impl Kernels {
         let tick = |emitter: &&CookedEmitter| {
             let program = &emitter.program;
             let build = || self.gpu.attempt(|| self.tick_kernel(program)).map_err(|error| error.at(&program.place));
-            self.ticks.get_or_make(program.fingerprint.clone(), build)
+            self.ticks.get_or_make(program.shader.fingerprint.clone(), build)
         };
-        let ticks = || once_each(&emitters, |emitter| emitter.program.fingerprint.clone(), tick);
+        let ticks = || once_each(&emitters, |emitter| emitter.program.shader.fingerprint.clone(), tick);
         let (kernels, _) = on_compiler_threads(|| rayon::join(ticks, || self.scan()));
         kernels.into_iter().collect::<Outcome<_>>().map(Programs)
     }
 
     fn tick_kernel(&self, program: &Program) -> TickKernel {
         let declared = program.interfaces.iter().filter_map(|&interface| interface_binding(interface));
-        let layout = self.gpu.sparse_layout("program", std::iter::once((0, Slot::Read)).chain(declared));
-        let shader = self.gpu.shader(&program.place.file.name, program.shader.clone());
+        let layout = self
+            .gpu
+            .sparse_layout("program", [(0, Slot::Read), (NUMBERS_BINDING, Slot::Uniform)].into_iter().chain(declared));
+        let shader = self.gpu.shader(&program.place.file.name, program.shader.module.clone());
         let pipeline =
             self.gpu.kernel(&shader, "forgeax_vfx_tick", &[&self.jobs, &self.reading, &self.writing, &layout]);
         TickKernel { pipeline, layout }

@@ -11,7 +11,7 @@ use super::{
     trails::Trail,
 };
 use crate::{
-    cook::{CookedEffect, CookedEmitter, Interface},
+    cook::{CookedEffect, CookedEmitter, Interface, NUMBERS_BINDING},
     diagnostic::Outcome,
     gpu::{BLOCK, Gpu},
 };
@@ -92,7 +92,7 @@ pub struct Pool {
     pub(super) kernel: Arc<TickKernel>,
     pub(super) reading: [wgpu::BindGroup; 2],
     pub(super) writing: [wgpu::BindGroup; 2],
-    /// The event queues, and what the program has declared.
+    /// The event queues, the program's numbers, and what the program has declared.
     pub(super) declared: wgpu::BindGroup,
 }
 
@@ -119,6 +119,8 @@ impl Pool {
             };
             Some((interface_binding(interface)?.0, resource))
         });
+        let numbers = gpu.filled("numbers", &*emitter.program.numbers, wgpu::BufferUsages::UNIFORM);
+        let own = [(0, queues.as_entire_binding()), (NUMBERS_BINDING, numbers.as_entire_binding())];
         let states = gpu.storage("emitter states", (players * size_of::<State>()) as u64);
         let (sides, reading, writing) = allocate(kernels, 0, &states);
         Ok(Self {
@@ -126,7 +128,7 @@ impl Pool {
             index,
             lanes: Lanes { trail, event, channels, total: event + channels + u32::from(channels > 0) },
             segments: vec![Segment::default(); players],
-            declared: gpu.sparse_bind(&kernel.layout, std::iter::once((0, queues.as_entire_binding())).chain(declared)),
+            declared: gpu.sparse_bind(&kernel.layout, own.into_iter().chain(declared)),
             kernel: Arc::clone(kernel),
             sides,
             trails,

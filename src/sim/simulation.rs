@@ -11,7 +11,6 @@ use super::{
     trails::TrailJob,
 };
 use crate::{
-    cook::DialValues,
     diagnostic::Outcome,
     gpu::{Dispatch, Gpu, JobTable, Recorder, Timer},
     project::Show,
@@ -28,8 +27,6 @@ pub struct Simulation {
     pub(super) show: Arc<Show>,
     /// One for each emitter of each effect, in that order.
     pub pools: Vec<Pool>,
-    /// What variants read in place of the numbers of the show's dial.
-    pub dial: DialValues,
     /// For each effect.
     pub(super) queues: Vec<Queues>,
     pub(super) waiting: Vec<Waiting>,
@@ -111,7 +108,6 @@ impl Simulation {
                 .iter()
                 .map(|&effect| vec![Counters::default(); show.effects[effect].emitters.len()])
                 .collect(),
-            dial: show.dial.as_ref().map(|dial| dial.values()).unwrap_or_default(),
             clock: 0,
             counted_at: 0,
             polls: 0,
@@ -214,9 +210,6 @@ impl Simulation {
 
         let mut phases: [Vec<Step>; 7] = Default::default();
         let camera = self.tables.0.add_data(&[plan.camera.clip_from_world()]);
-        for cell in self.dial.chunks(4) {
-            self.tables.0.add_data(&[[0, 1, 2, 3].map(|at| cell.get(at).copied().unwrap_or(0.0))]);
-        }
         for (pool, side, ticked) in &batches {
             let [tick, scan] = self.tick_steps(*pool, *side, ticked, camera);
             phases[0].push(tick);

@@ -15,16 +15,6 @@ use crate::diagnostic::{Code, Outcome, SourceFile};
 
 const VERSION: u32 = 1;
 
-/// Ticks in which a player's clocks ran but its particles did not, because a reload after long
-/// play jumped over them.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Gap {
-    pub player: usize,
-    pub ticks: Range<u32>,
-    /// From this tick on, every particle from before the gap has had time to die.
-    pub settled: u32,
-}
-
 /// The device on which a repro was made.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Adapter {
@@ -59,7 +49,8 @@ pub struct Manifest {
     /// The ticks of interest, if they were marked.
     pub range: Option<Range<u32>>,
     pub inputs: Vec<TimedInput>,
-    pub gaps: Vec<Gap>,
+    /// Version 0.1.0 left out ticks after a reload, and listed them. They all play now, so the moment may differ.
+    pub had_gaps: bool,
     pub view: View,
     pub state_hash: String,
     pub snapshot: Value,
@@ -118,13 +109,7 @@ impl Manifest {
                 tick: read_tick(&root.get("tick"))?,
                 range: root.get("range").optional(range)?,
                 inputs,
-                gaps: list(&root.get("gaps"), |gap| {
-                    Ok(Gap {
-                        player: index(&gap.get("player"))?,
-                        ticks: range(gap)?,
-                        settled: read_tick(&gap.get("settled"))?,
-                    })
-                })?,
+                had_gaps: root.get("gaps").optional(|gaps| gaps.items(ANY))?.is_some_and(|gaps| !gaps.is_empty()),
                 view: View {
                     camera: view.get("camera").optional(CameraChange::read)?,
                     is_cull_camera_frozen: view.get("cullCameraFrozen").boolean()?,
@@ -153,9 +138,6 @@ impl Manifest {
         if let Some(camera) = self.view.camera {
             view["camera"] = camera.to_json();
         }
-        let gaps = self.gaps.iter().map(
-            |gap| json!({ "player": gap.player, "from": gap.ticks.start, "to": gap.ticks.end, "settled": gap.settled }),
-        );
         let mut manifest = json!({
             "reproVersion": VERSION,
             "app": self.app,
@@ -168,7 +150,6 @@ impl Manifest {
             "tick": self.tick,
             "view": view,
             "inputs": self.inputs.iter().map(TimedInput::to_json).collect::<Value>(),
-            "gaps": gaps.collect::<Value>(),
             "stateHash": self.state_hash,
             "statistics": self.statistics,
             "snapshot": self.snapshot,

@@ -31,7 +31,7 @@ pub use force_field::{FieldKind, ForceField, Sampling};
 pub use grid::Grid;
 pub use input::{Action, HostEvent, Input, TimedInput};
 pub use json::Named;
-pub use manifest::{Adapter, Gap, Manifest, View};
+pub use manifest::{Adapter, Manifest, View};
 pub use material::{ColorSpace, Material, ParticleInput, WidthUnits};
 pub use mesh::{Mesh, Vertex};
 pub use motion::{Flight, Motion};

@@ -4,9 +4,8 @@ use std::{fs, sync::Arc};
 
 use crate::{
     analysis::analyze,
-    cook::Literal,
-    edit::{Address, Change, Control, Documents, Language, Role, Trigger, complete, json::patched, knobs},
-    project::{Drafts, Folder, Project, Show, export_pack, presets},
+    edit::{Address, Change, Control, Documents, Language, Trigger, complete, json::patched, knobs},
+    project::{Files, Folder, Project, Show, export_pack, presets},
     source::RendererKind,
 };
 use proptest::prelude::*;
@@ -22,15 +21,6 @@ fn documents(fixture: &Fixture) -> Documents {
 
 fn load(folder: Folder, entry: &str) -> Show {
     Project::new(folder, Some(entry.to_owned())).load().show.unwrap_or_else(|errors| panic!("{}", errors[0]))
-}
-
-/// The number that follows `before`.
-fn literal(text: &str, before: &str) -> Literal {
-    let start = text.find(before).unwrap() + before.len();
-    match Language::Wgsl.spans(text).into_iter().find(|span| span.range.start == start).unwrap().role {
-        Role::Number(literal) => literal,
-        other => panic!("{other:?} follows `{before}`"),
-    }
 }
 
 fn any_json() -> impl Strategy<Value = Value> {
@@ -84,49 +74,6 @@ fn json_edits_follow_the_authors_style() {
     );
     let added = changed(json!({ "b": 50000, "a": [{ "x": 1.5 }, { "x": 3 }], "z": { "k": true, "n": [1, 2] } }));
     assert_eq!(added, text.replace(": 2}", ": 3}").replace("true\n", "true,\n\t\t\"n\": [1, 2]\n"));
-}
-
-/// Drags a number to `value`, and checks that the variant's particles or picture are those of the text that is written.
-/// Says whether there could be a variant.
-fn drags(fixture: &Fixture, file: &str, before: &str, value: f64) -> bool {
-    let mut documents = documents(fixture);
-    let number = literal(&documents.text(file).unwrap(), before);
-    documents.turn(file, &[(number, value)]);
-    let (drafts, values) = documents.take_edits().unwrap().drag.unwrap();
-    let dial = drafts.dial.clone().unwrap();
-    let written = Light::of(&mut play(&ENGINE, load(documents.folder(), "test.scene.json"), 10), SIZE);
-    assert!(written != fixture.light(10), "`{before}` changes nothing");
-    let Ok(variant) = Project::new(documents.folder().drafted(drafts), Some("test.scene.json".into())).load().show
-    else {
-        return false;
-    };
-    let mut session = play(&ENGINE, variant, 10);
-    assert!(session.turn_dial(&dial, &values));
-    session.seek(10).unwrap();
-    let dragged = Light::of(&mut session, SIZE);
-    assert!(
-        dragged.pixels.iter().zip(&written.pixels).all(|(own, other)| own.abs_diff_eq(*other, 0.01)),
-        "`{before}` differs"
-    );
-    true
-}
-
-#[test]
-fn a_dragged_number_reaches_all_that_depends_on_it() {
-    let head = "#import shapes::{WIDE}\nconst LIFT = 0.5;\nconst UP = vec3(0.0, LIFT * 2.0, 0.0);\nconst COUNT = 3;\nconst SLOTS = 2;";
-    let spawn = "const near = UP.y - 0.25; const nearer = near * 0.5; var row: array<f32, SLOTS>; row[SLOTS - 1] = f32(SLOTS) * 0.1;
-        p.position = UP * nearer + vec3(f32(ctx.particleId % COUNT) * WIDE-0.5, row[SLOTS - 1], 0.0); p.sprite_size = vec2(2e-1);";
-    let hook = "#import emberscope::material::VfxFragment\nfn vfx_fragment(in: VfxFragment) -> vec4f { return in.color * vec4(1.0, 0.25, 1.0, 1.0); }";
-    let fixture = Fixture::new(&module(head, spawn, ""), drawn(8, billboard(json!({ "material": "m" }))))
-        .file("shapes.wgsl", "#define_import_path shapes\nconst HALF: f32 = 0.25;\nconst WIDE: f32 = HALF * 2.0;")
-        .file("m.wgsl", hook)
-        .material("m", json!({ "hook": "m.wgsl" }));
-    for (before, value) in [("LIFT = ", 0.75), ("COUNT = ", 5.0), ("WIDE-", -0.25), ("UP.y - ", 0.5)] {
-        assert!(drags(&fixture, "e.vfx.wgsl", before, value), "`{before}` needs cooking");
-    }
-    assert!(drags(&fixture, "shapes.wgsl", "HALF: f32 = ", 0.375));
-    assert!(drags(&fixture, "m.wgsl", "vec4(1.0, ", 0.75));
-    assert!(!drags(&fixture, "e.vfx.wgsl", "SLOTS = ", 4.0), "the length of an array came from a uniform");
 }
 
 #[test]
@@ -294,7 +241,7 @@ fn a_renamed_copy_of_each_preset_cooks_beside_the_others_with_its_edits() {
             );
         }
     }
-    let project = Project::new(Folder::on_disk(folder.path()).drafted(Drafts::default()), None);
+    let project = Project::new(Folder::on_disk(folder.path()).drafted(Files::new()), None);
     assert_eq!(project.check(false).iter().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
 }
 

@@ -14,6 +14,7 @@ mod lab;
 mod library;
 mod live;
 mod materials;
+mod numbers;
 mod packs;
 mod portable;
 mod presets;

@@ -9,7 +9,7 @@ use crate::{
     capture::capture,
     diagnostic::{Code, Diagnostic},
     edit::{Address, Change, Documents},
-    project::{Drafts, Folder, Packed, Project, Show},
+    project::{Files, Folder, Packed, Project, Show},
     source::RandomStream,
 };
 use glam::Vec3;
@@ -22,19 +22,19 @@ fn assets() -> PathBuf {
 }
 
 /// The effect in the black scene of [`Fixture`], under these unsaved files.
-fn staged(effect: &str, folder: &Folder, mut drafts: Drafts) -> Result<Show, Vec<Diagnostic>> {
+fn staged(effect: &str, folder: &Folder, mut drafts: Files) -> Result<Show, Vec<Diagnostic>> {
     let scene =
         Fixture::new("", json!({})).players([json!({ "effect": format!("vfx/{effect}") })]).all_files().swap_remove(1);
-    drafts.files.insert(scene.0.clone(), scene.1.into());
+    drafts.insert(scene.0.clone(), scene.1.into());
     Project::new(folder.drafted(drafts), Some(scene.0)).load().show
 }
 
 fn show(effect: &str) -> Show {
-    staged(effect, &Folder::on_disk(&assets()), Drafts::default()).unwrap_or_else(|errors| panic!("{}", errors[0]))
+    staged(effect, &Folder::on_disk(&assets()), Files::new()).unwrap_or_else(|errors| panic!("{}", errors[0]))
 }
 
 fn error(effect: &str) -> Diagnostic {
-    staged(effect, &Folder::on_disk(&assets()), Drafts::default()).unwrap_err().swap_remove(0)
+    staged(effect, &Folder::on_disk(&assets()), Files::new()).unwrap_err().swap_remove(0)
 }
 
 fn light(effect: &str) -> Light {
@@ -131,12 +131,7 @@ fn a_strips_own_shader_gets_its_ends_and_cannot_loop_for_ever() {
         let module = module("", "p.position.x = n * 0.5; p.velocity.x = 30.0;", "");
         let files = [("vfx/more.pack.json", pack), ("modules/still.vfx.wgsl", module)]
             .map(|(path, text)| (path.to_owned(), text.into_bytes().into()));
-        let show = staged(
-            "more.pack.json#effect/band",
-            &Folder::on_disk(&assets()),
-            Drafts { files: files.into(), dial: None },
-        )
-        .unwrap();
+        let show = staged("more.pack.json#effect/band", &Folder::on_disk(&assets()), files.into()).unwrap();
         assert_close(Light::of(&mut play(&ENGINE, show, 2), SIZE).at(1.25, 0.0), [1.0, 0.0, 1.0], 0.01);
     }
 }
@@ -159,7 +154,7 @@ fn a_shader_that_cannot_be_built_says_why_and_the_built_in_look_draws() {
     let band = fs::read_to_string(assets().join("shaders/band.wgsl"))
         .unwrap()
         .replace("fs_main()", "fs_main(@location(2) uv: vec2f)");
-    let drafts = Drafts { files: [("shaders/band.wgsl".to_owned(), band.into_bytes().into())].into(), dial: None };
+    let drafts = [("shaders/band.wgsl".to_owned(), band.into_bytes().into())].into();
     let show = staged("more.pack.json#effect/band", &Folder::on_disk(&assets()), drafts).unwrap();
     assert!(show.remarks().any(|warning| warning.message.contains("@location(2)")));
     assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.5, 0.0), Vec3::ONE, 0.02);
@@ -178,7 +173,7 @@ fn an_asset_of_a_build_script_is_named_and_can_be_mapped() {
     let mut documents = Documents::new(&folder);
     documents.map_guid(missing.detail("guid").unwrap().as_str().unwrap(), "builtin:vortex").unwrap();
     assert_eq!(documents.edited().collect::<Vec<_>>(), ["emberscope.project.json"]);
-    let mapped = staged("more.pack.json#effect/storm", &folder, Drafts { files: documents.drafts(), dial: None });
+    let mapped = staged("more.pack.json#effect/storm", &folder, documents.drafts());
     assert_close(velocity(mapped.unwrap()), Vec3::Z, 1e-4);
 }
 
@@ -222,8 +217,7 @@ fn an_edit_changes_only_its_own_bytes_of_a_pack() {
     let (after, band) = (documents.text(&effect.path).unwrap(), before.find("effect/band").unwrap());
     assert_eq!(*after, before[..band].to_owned() + &before[band..].replacen("\"capacity\": 8", "\"capacity\": 9", 1));
     documents.change(&effect, 0, &Change::DuplicateEmitter).unwrap();
-    let edited =
-        staged("more.pack.json#effect/band", &documents.folder(), Drafts { files: documents.drafts(), dial: None });
+    let edited = staged("more.pack.json#effect/band", &documents.folder(), documents.drafts());
     assert_eq!(edited.unwrap().effects[0].emitters.len(), 2);
 }
 
@@ -276,9 +270,7 @@ fn a_shader_with_one_uniform_a_switch_that_is_off_and_a_namesake_of_a_value_draw
         ("help.wgsl", "#define_import_path game::help\nfn glow() -> f32 { return 0.5; }"),
     ];
     let files = files.map(|(path, text)| (path.to_owned(), text.as_bytes().into()));
-    let show =
-        staged("more.pack.json#effect/tile", &Folder::on_disk(&assets()), Drafts { files: files.into(), dial: None })
-            .unwrap();
+    let show = staged("more.pack.json#effect/tile", &Folder::on_disk(&assets()), files.into()).unwrap();
     assert_eq!(show.remarks().next(), None);
     assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.0, 0.0), Vec3::splat(1.5), 0.01);
 }

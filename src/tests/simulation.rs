@@ -161,14 +161,14 @@ fn a_reload_shows_the_same_moment_as_a_fresh_run_of_the_new_code() {
             session.apply(Input::Player(None, action));
         }
     };
-    for (ticks, jumps) in [(90, false), (2400, true)] {
+    for ticks in [90, 2400] {
         let (mut edited, mut fresh) = (fixture(1.0).at(0), fixture(2.0).at(0));
         live(&mut edited, ticks);
         live(&mut fresh, ticks);
         edited.reload(ENGINE.prepare(fixture(2.0).show()).unwrap()).unwrap();
         assert_ne!(edited.state_hash(), fresh.state_hash(), "the old revision stays until the new one has caught up");
         while !edited.catch_up().unwrap() {}
-        assert_eq!((edited.state_hash(), !edited.gaps().is_empty()), (fresh.state_hash(), jumps));
+        assert_eq!(edited.state_hash(), fresh.state_hash());
     }
 }
 

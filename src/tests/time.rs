@@ -137,30 +137,34 @@ fn checkpoints_stay_under_their_budget_and_crowd_near_the_playhead() {
 }
 
 #[test]
-fn a_reload_after_an_hour_leaves_out_ticks_but_no_particle_and_no_input() {
+fn a_reload_after_hours_records_a_restart_and_keeps_the_population() {
     let falling = |fall: f32| {
         let update = format!("p.velocity.y += forgeax_vfx_parameters.lift - {fall:?};");
         Fixture::new(&module("struct VfxParameters { lift: f32 }", "p.lifetime = 1.0 + a;", &update), rate(20.0))
     };
     let mut session = falling(0.1).at(3000);
     session.apply(lift(0.5));
-    session.aim(216_000);
+    session.make_interactive();
+    const HOURS: u32 = 2_160_000;
+    session.aim(HOURS);
     session.reload(ENGINE.prepare(falling(0.2).show()).unwrap()).unwrap();
-    session.seek(216_000).unwrap();
-    assert!(session.gaps().len() == 1 && session.gaps()[0].ticks.len() > 215_000, "{:?}", session.gaps());
+    session.seek(HOURS).unwrap();
+    let restart = session.inputs().entries().last().unwrap();
+    assert_eq!((restart.tick, &restart.input), (HOURS - 300, &Input::Player(Some(0), Action::Restart)));
 
     let particles = session.particles().unwrap().swap_remove(0);
     assert!((25..=35).contains(&particles.len()));
     for (velocity, age) in particles.field("velocity").into_iter().zip(particles.field("age")) {
         assert_near(velocity.y, 0.3 * age.x / DT, 0.31);
     }
-    let hash = session.state_hash().unwrap();
-    session.seek(215_990).and_then(|()| session.seek(216_000)).unwrap();
-    assert_eq!(session.state_hash().unwrap(), hash);
 
-    // A moment inside the gap is simulated whole.
+    // The restart is an ordinary input: a saved scene plays it, and the ticks before it are as they always were.
+    let mut saved = falling(0.2).scene(serde_json::from_str(&session.recorded_scene().to_text()).unwrap()).at(0);
+    saved.make_interactive();
+    saved.seek(HOURS).unwrap();
+    assert_eq!(state(&mut session), state(&mut saved));
     session.seek(1500).unwrap();
-    assert_eq!((session.gaps().len(), state(&mut session)), (0, state(&mut falling(0.2).at(1500))));
+    assert_eq!(state(&mut session), state(&mut falling(0.2).at(1500)));
 }
 
 #[test]

@@ -28,7 +28,7 @@ const INPUTS: u32 = 16u;
 struct Look {
     sources: array<Source, 20>,
     tint: vec4<f32>,
-    dial: array<vec4<f32>, 64>,
+    forgeax_vfx_numbers: array<vec4<u32>, 256>,
     pack_values: array<vec4<f32>, 3>,
     emissive: vec3<f32>,
     falloff_start: f32,
@@ -74,11 +74,6 @@ var<private> job: DrawJob;
 
 fn take_job(number: u32) {
     job = jobs[number];
-}
-
-// One of the numbers of a `cook::Dial`.
-fn dial(at: u32) -> f32 {
-    return look.dial[at / 4u][at % 4u];
 }
 
 // A particle is known by its first cell.

@@ -71,8 +71,7 @@ impl Studio {
     fn until_cooked(&mut self, file: &str, words: &str) {
         self.until(words, |status| {
             let show = status.playback.as_ref().unwrap().runtime.show();
-            show.dial.is_none()
-                && show.sources.get(file).is_some_and(|bytes| String::from_utf8_lossy(bytes).contains(words))
+            show.sources.get(file).is_some_and(|bytes| String::from_utf8_lossy(bytes).contains(words))
         });
     }
 
@@ -141,24 +140,22 @@ fn rate(status: &Status) -> f64 {
 }
 
 #[test]
-fn a_number_in_the_code_is_dragged_through_one_variant_and_written_on_release() {
+fn a_number_in_the_code_is_dragged_without_another_shader() {
     let mut studio = Studio::new(Pane::Code);
     let (before, red) =
         (studio.text(MODULE), studio.harness.get_by_label("Colour 1").rect().center() + vec2(16.0, 0.0));
+    let shader = |studio: &Studio| {
+        let status = studio.harness.state().1.status();
+        std::sync::Arc::clone(&status.playback.as_ref().unwrap().runtime.show().effects[0].emitters[0].program.shader)
+    };
+    let first = shader(&studio);
     studio.pointer(red, Some(true));
-    studio.pointer(red + vec2(30.0, 0.0), None);
-    studio.until("the variant plays", |status| status.playback.as_ref().unwrap().runtime.show().is_dialled());
-    let revisions = studio.harness.state().1.status().revisions;
-    studio.pointer(red + vec2(60.0, 0.0), None);
-    studio.pointer(red + vec2(100.0, 0.0), None);
-    let commands = studio.harness.state().1.status().commands;
-    studio.harness.state().1.send(Command::Step(1));
-    studio.until("all has been done", |status| {
-        status.commands > commands && status.timeline.playhead == 1 && status.progress.is_none()
-    });
-    assert_eq!(studio.harness.state().1.status().revisions, revisions, "something was cooked during the drag");
-    studio.pointer(red + vec2(100.0, 0.0), Some(false));
+    for distance in [30.0, 60.0, 100.0] {
+        studio.pointer(red + vec2(distance, 0.0), None);
+    }
     studio.until_cooked(MODULE, "vec4(4.0, 1.6");
+    assert!(std::sync::Arc::ptr_eq(&first, &shader(&studio)), "something was compiled during the drag");
+    studio.pointer(red + vec2(100.0, 0.0), Some(false));
     assert_eq!(studio.text(MODULE), before.replace("vec4(3.0, 1.6", "vec4(4.0, 1.6"));
     assert_eq!(studio.stored(MODULE), before);
     studio.press(Key::Z);

@@ -71,8 +71,8 @@ impl Worker {
         let (is_running, revision) = (self.is_running(), self.status.revisions);
         let Some(session) = &mut self.session else { return Ok(()) };
         self.status.fault.take_if(|fault| fault.tick != session.playhead() || earliest(session.counters()).is_none());
-        // A sketch, or what is being dragged, is about to be replaced, and needs the GPU to itself.
-        if session.show().dial.is_some() {
+        // What is being dragged is about to be replaced, and needs the GPU to itself.
+        if self.is_dragging {
             return Ok(());
         }
         if let Some(origin) = &self.status.origin {

@@ -8,21 +8,17 @@ mod revisions;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    sync::{
-        Arc,
-        mpsc::{Receiver, RecvTimeoutError, Sender},
-    },
+    sync::mpsc::{Receiver, RecvTimeoutError, Sender},
     time::{Duration, Instant},
 };
 
 use glam::UVec2;
 
 use crate::live::{
-    Command, Message, Status, comparison::Comparison, exporting::Exporter, lab::Lab, loader::Loader, pacing::Pacing,
+    Message, Status, comparison::Comparison, exporting::Exporter, lab::Lab, loader::Loader, pacing::Pacing,
     resolution::Resolution, thumbnails::Gallery,
 };
 use crate::{
-    cook::{Dial, DialValues},
     diagnostic::{Code, Diagnostic, Outcome},
     gpu::{Gpu, PassTime},
     runtime::TickRate,
@@ -43,12 +39,10 @@ struct Worker {
     lab: Lab,
     exporter: Exporter,
     gallery: Gallery,
-    /// The numbers that are being dragged, and their newest values.
-    turn: Option<(Arc<Dial>, DialValues)>,
+    /// A number is being dragged, so more revisions are about to follow.
+    is_dragging: bool,
     /// A revision that waits until the one before it has been seen.
     waiting: Option<(Prepared, Instant)>,
-    /// Commands that wait for an exact revision.
-    deferred: Vec<Command>,
     /// The seek that is under way leads to a NaN, which is then to be named.
     seeks_fault: bool,
     /// All but the problems, the timeline, the comparison and what the Lab has observed.
@@ -82,9 +76,8 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
         lab: Lab::default(),
         exporter: Exporter::default(),
         gallery: Gallery::default(),
-        turn: None,
+        is_dragging: false,
         waiting: None,
-        deferred: Vec::new(),
         seeks_fault: false,
         status: Status { is_playing: true, auto_loop: true, pauses_on_fault: true, ..Status::default() },
         load_problems: Vec::new(),
@@ -101,34 +94,19 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
         recovered_at: None,
         needs_picture: false,
     };
-    let mut is_quitting = false;
     loop {
         let first = match messages.recv_timeout(worker.idle_time()) {
             Err(RecvTimeoutError::Disconnected) => return,
             first => first.ok(),
         };
-        let deferred = if worker.awaits_exact() { Vec::new() } else { std::mem::take(&mut worker.deferred) };
-        let has_news = first.is_some() || !deferred.is_empty();
-        deferred.into_iter().for_each(|command| worker.take_command(command));
+        let has_news = first.is_some();
         for message in first.into_iter().chain(messages.try_iter()) {
             match message {
-                Message::Quit => is_quitting = true,
-                Message::Command(command) => worker.take_command(*command),
+                Message::Quit => return,
+                Message::Command(command) => worker.attempt(|worker| worker.obey(*command)),
                 Message::Loaded(load) => worker.receive(*load),
-                Message::Sketched(prepared, started) => {
-                    // It is taken at once, or an exact revision that is quick to build would take its place.
-                    worker.queue_revision(*prepared, started);
-                    worker.attempt(|worker| {
-                        worker.take_edits();
-                        Ok(())
-                    });
-                }
                 Message::Progressed => {}
             }
-        }
-        // A capture that has been asked for is still written, unless it waits for the end of a drag.
-        if is_quitting && (worker.deferred.is_empty() || worker.turn.is_some()) {
-            return;
         }
         worker.attempt(Worker::frame);
         if has_news || !worker.is_catching_up() || worker.last_published.elapsed() > WHILE_CATCHING_UP {
@@ -152,8 +130,7 @@ impl Worker {
     }
 
     fn is_running(&self) -> bool {
-        let is_held = self.failure.is_some() || !self.deferred.is_empty();
-        self.status.is_playing && self.viewport.is_some() && self.session.is_some() && !is_held
+        self.status.is_playing && self.viewport.is_some() && self.session.is_some() && self.failure.is_none()
     }
 
     fn is_catching_up(&self) -> bool {
@@ -170,7 +147,7 @@ impl Worker {
     fn idle_time(&self) -> Duration {
         match (self.is_catching_up(), self.is_running()) {
             (true, _) => Duration::ZERO,
-            _ if self.has_edits_waiting() || !self.deferred.is_empty() && !self.awaits_exact() => Duration::ZERO,
+            _ if self.has_edits_waiting() => Duration::ZERO,
             (_, true) => self.pacing.until_next_tick(),
             _ => Duration::MAX,
         }

@@ -2,7 +2,6 @@
 
 use super::Worker;
 use crate::live::{CameraMove, Command, comparison::Comparison, loader::Request, orbit, saving};
-use crate::session::Session;
 use crate::{
     analysis::pick,
     capture::unpack,
@@ -13,30 +12,7 @@ use crate::{
 use std::path::PathBuf;
 
 impl Worker {
-    /// Obeys a command, unless it would keep something of a revision that is about to give way to the exact one.
-    /// What follows such a command waits behind it, but for the edits that may end a drag.
-    pub(super) fn take_command(&mut self, command: Command) {
-        let must_wait = match command {
-            Command::Edit(_) | Command::Viewport(_) => false,
-            _ if !self.deferred.is_empty() => true,
-            Command::Capture(_) | Command::SavePack(..) | Command::Export(Some(_)) | Command::Pin(true) => {
-                self.awaits_exact()
-            }
-            _ => false,
-        };
-        if must_wait {
-            self.deferred.push(command);
-        } else {
-            self.attempt(|worker| worker.obey(command));
-        }
-    }
-
-    pub(super) fn awaits_exact(&self) -> bool {
-        let is_coming = |session: &Session| !self.status.is_stale || self.waiting.is_some() || session.is_reloading();
-        self.failure.is_none() && self.session.as_ref().is_some_and(|own| own.is_provisional() && is_coming(own))
-    }
-
-    fn obey(&mut self, command: Command) -> Outcome<()> {
+    pub(super) fn obey(&mut self, command: Command) -> Outcome<()> {
         self.status.commands += 1;
         if matches!(command, Command::Open(..) | Command::Choose(_) | Command::Edit(_) | Command::SavePack(..)) {
             self.status.losses.clear();
@@ -49,9 +25,8 @@ impl Worker {
             Command::Open(path, root) => self.open(path, root),
             Command::Choose(entry) => self.loader.send(Request::Choose(entry)),
             Command::Edit(edits) => {
-                self.turn =
-                    edits.drag.as_ref().and_then(|(drafts, values)| Some((drafts.dial.clone()?, values.clone())));
-                self.loader.send(Request::Edit(edits));
+                self.is_dragging = edits.is_dragging;
+                self.loader.send(Request::Edit(edits.files));
             }
             Command::Random(random) => self.loader.send(Request::Random(random)),
             Command::Export(None) => self.exporter.cancel(),

@@ -46,29 +46,23 @@ impl Worker {
         self.note_load(Ok(()));
     }
 
-    /// Takes the newest revision and the newest values of a drag. Each waits for the one before it
-    /// to be seen, or a steady stream of them would never show any.
+    /// Takes the newest revision. It waits for the one before it to be seen, or a steady stream of them would never show any.
     pub(super) fn take_edits(&mut self) {
         let Some(session) = &mut self.session else { return };
         let is_ready = |session: &Session| {
             !session.is_reloading() || self.reload_started.is_none_or(|started| started.elapsed() > OVERTAKEN_AFTER)
         };
+        session.set_dragging(self.is_dragging);
         if let Some((prepared, started)) = self.waiting.take_if(|_| is_ready(session)) {
             match session.reload(prepared) {
                 Ok(()) => self.reload_started = Some(started),
-                Err(error) => return self.note_load(Err(vec![error])),
+                Err(error) => self.note_load(Err(vec![error])),
             }
-        }
-        if let Some((dial, values)) = self.turn.as_ref().filter(|_| session.progress().is_none()) {
-            self.needs_picture |= session.turn_dial(dial, values);
         }
     }
 
     pub(super) fn has_edits_waiting(&self) -> bool {
-        let is_behind =
-            |(session, (dial, values)): (&Session, &(_, _))| session.dial_values(dial).is_some_and(|own| own != values);
-        self.failure.is_none()
-            && (self.waiting.is_some() || self.session.as_ref().zip(self.turn.as_ref()).is_some_and(is_behind))
+        self.failure.is_none() && self.waiting.is_some()
     }
 
     fn note_load(&mut self, brought: Result<(), Vec<Diagnostic>>) {

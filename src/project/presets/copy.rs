@@ -12,7 +12,7 @@ use strum::VariantArray;
 use super::{PREFIX, open};
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
-    project::{Drafts, Files, Project, create_files},
+    project::{Files, Project, create_files},
     source::SchemaKind,
 };
 
@@ -36,7 +36,7 @@ impl Copy {
         check_name(name)?;
         let (stored, effect) = open(preset)?;
         let entry = self.entry.clone().unwrap_or(effect.clone());
-        let edited = stored.drafted(Drafts { files: self.drafts.clone(), dial: None });
+        let edited = stored.drafted(self.drafts.clone());
         // Edits that do not cook hide some of the files that they use.
         let mut files = Project::new(stored, Some(effect)).load().files;
         files.extend(Project::new(edited, Some(entry.clone())).load().files.into_iter().chain(self.drafts.clone()));

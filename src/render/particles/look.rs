@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use strum::VariantArray;
 
 use crate::{
-    cook::{Column, Dial, ValueType},
+    cook::{Column, FragmentHook, Numbers, ValueType},
     sim::{Pool, Source},
     source::{Overflow, RendererKind, Semantic, Shape, WidthUnits},
 };
@@ -16,7 +16,8 @@ use crate::{
 pub struct GpuLook {
     sources: [Source; 20],
     tint: [f32; 4],
-    dial: [f32; Dial::MOST],
+    /// The numbers that are written in the material's hook.
+    forgeax_vfx_numbers: Numbers,
     /// See [`crate::source::Material::pack_values`].
     pack_values: [[f32; 4]; 3],
     emissive: Vec3,
@@ -56,7 +57,7 @@ pub struct GpuLook {
 }
 
 impl GpuLook {
-    pub fn new(pool: &Pool, index: usize, dial: &[f32]) -> Self {
+    pub fn new(pool: &Pool, index: usize) -> Self {
         let emitter = pool.emitter();
         let (renderer, look, record) =
             (&emitter.source.renderers[index], &emitter.looks[index], &emitter.program.record);
@@ -72,7 +73,7 @@ impl GpuLook {
         let mut packed = Self {
             sources: std::array::from_fn(|at| Source::from(&columns[at])),
             tint: material.tint.with_w(material.tint.w * if is_builtin_ribbon { 0.9 } else { 1.0 }).into(),
-            dial: std::array::from_fn(|at| dial.get(at).copied().unwrap_or(0.0)),
+            forgeax_vfx_numbers: *look.hook.as_deref().unwrap_or(FragmentHook::unchanged()).numbers,
             pack_values: material.pack_values.unwrap_or_default().map(Into::into),
             emissive: material.emissive,
             frames_loop: material.loops.into(),
@@ -126,7 +127,7 @@ impl GpuLook {
 #[test]
 fn layout_matches_the_shader() {
     crate::gpu::twin::assert_twins!(GpuLook, "render/particles/look.wgsl", "Look",
-        sources tint dial pack_values emissive falloff_start sheet frame_count frame_rate pivot fade_distance stretch tiling twist
+        sources tint forgeax_vfx_numbers pack_values emissive falloff_start sheet frame_count frame_rate pivot fade_distance stretch tiling twist
         roughness metallic glow input_gain lanes capacity keeps_newest sorting blend facing width_units
         takes_shadow trail_points row_word frames_loop is_shaded);
 }

@@ -12,7 +12,7 @@ use super::{
     technique::{Recipe, Technique},
 };
 use crate::{
-    cook::{Binding, Cache, DialValues, Look, OwnShader, fingerprint, once_each},
+    cook::{Binding, Cache, Look, OwnShader, fingerprint, once_each},
     diagnostic::Outcome,
     gpu::Gpu,
     project::Show,
@@ -53,8 +53,8 @@ pub struct Painter {
 }
 
 struct Bound {
-    /// The pool's first buffer and the dial that it was made for.
-    key: (wgpu::Buffer, DialValues),
+    /// The first buffer of the pool that it was made for.
+    pool: wgpu::Buffer,
     look: wgpu::Buffer,
     /// For each side of the pool.
     groups: [BindGroup; 2],
@@ -174,14 +174,14 @@ impl Painter {
 
     /// Binds the pool's buffers, unless they are the ones that are bound already.
     pub(super) fn bind(&mut self, cache: &PaintersCache, pool: &Pool, renderer: usize, sight: &Sight<'_>) {
-        let (dial, look) = (&sight.simulation.dial, &pool.emitter().looks[renderer]);
+        let look = &pool.emitter().looks[renderer];
         if let Some(shader) = &look.shader {
             own::fill(&cache.gpu, shader, &self.resources[2..], sight);
         }
-        if self.bound.as_ref().is_some_and(|bound| bound.key.0 == pool.sides[0] && bound.key.1 == *dial) {
+        if self.bound.as_ref().is_some_and(|bound| bound.pool == pool.sides[0]) {
             return;
         }
-        let (packed, trail) = (GpuLook::new(pool, renderer, dial), pool.trails[renderer].as_ref());
+        let (packed, trail) = (GpuLook::new(pool, renderer), pool.trails[renderer].as_ref());
         let likeness = (trail.is_none() && look.shader.is_none()).then(|| {
             let held = (
                 Arc::as_ptr(&self.technique),
@@ -201,7 +201,7 @@ impl Painter {
             .sides
             .each_ref()
             .map(|side| self.group_for(&cache.gpu, [side, &look, trail.map_or(side, |trail| &trail.history)]));
-        self.bound = Some(Bound { key: (pool.sides[0].clone(), dial.clone()), look, groups, gathered: None, likeness });
+        self.bound = Some(Bound { pool: pool.sides[0].clone(), look, groups, gathered: None, likeness });
     }
 
     fn group_for(&self, gpu: &Gpu, buffers: [&wgpu::Buffer; 3]) -> BindGroup {

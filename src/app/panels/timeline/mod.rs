@@ -111,7 +111,7 @@ impl Timeline {
     }
 }
 
-/// Shades what has not been played yet, the loop range, and where the result is not exact.
+/// Shades what has not been played yet and the loop range, and marks the checkpoints.
 fn ranges(painter: &Painter, scale: Scale, scope: &Scope<'_>) {
     let timeline = &scope.status.timeline;
     painter.rect_filled(scale.band(timeline.furthest..u32::MAX), 0.0, theme::GUTTER);
@@ -119,22 +119,6 @@ fn ranges(painter: &Painter, scale: Scale, scope: &Scope<'_>) {
         let band = scale.band(range.clone());
         painter.rect_filled(band, 0.0, theme::COOL.gamma_multiply(0.07));
         painter.rect_filled(band.with_max_y(band.top() + 3.0), 0.0, theme::COOL);
-    }
-    for gap in timeline.gaps.iter().take(4) {
-        painter.rect_filled(scale.band(gap.ticks.start..gap.settled), 0.0, theme::WARNING.gamma_multiply(0.07));
-    }
-    if let Some(gap) = timeline.gaps.iter().find(|gap| gap.ticks.start < timeline.playhead) {
-        let text = format!(
-            "Not exact from tick 0: the reload left out ticks {} to {}. Scrub into them for the exact result.",
-            gap.ticks.start, gap.ticks.end
-        );
-        painter.text(
-            scale.rect.left_bottom() + vec2(8.0, -4.0),
-            Align2::LEFT_BOTTOM,
-            text,
-            FontId::proportional(11.5),
-            theme::WARNING,
-        );
     }
     for &tick in &timeline.checkpoints.0 {
         painter.circle_filled(pos2(scale.x(tick.into()), scale.rect.top() + RULER - 3.0), 1.2, theme::FAINT);

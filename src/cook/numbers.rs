@@ -1,0 +1,349 @@
+//! Moves the numbers that an author has written out of a shader and into a uniform buffer.
+//!
+//! Two revisions that differ only in numbers are then the same shader, and share one pipeline. A
+//! drag, a save and a command-line render all run that pipeline, so they give the same bits, and
+//! none of them waits for the driver's compiler. This works on naga's IR after constant folding, so
+//! a number that WGSL needs at compile time, such as the length of an array, is no longer among them.
+
+use std::{collections::HashSet, fmt::Write};
+
+use naga::{
+    Arena, BinaryOperator, Block, Expression, Function, FunctionResult, GlobalVariable, Handle, Literal, MathFunction,
+    Module, Span, Statement, Type, TypeInner,
+};
+
+use super::{fingerprint, ir, library};
+
+/// The length of [`Numbers`]. Numbers that do not fit stay in the code.
+const CELLS: usize = 256;
+const MAX_NUMBERS: usize = (CELLS - 1) * 4;
+/// A constant with more numbers than this is a look-up table, which each thread would have to copy.
+const MAX_CONSTANT_NUMBERS: usize = 64;
+
+/// The contents of the uniform buffer: a header, and then the bits of each number, four to a cell.
+///
+/// The header holds the index of the first cell of numbers. Shaders add it to every index, because
+/// Mesa's software driver otherwise compiles a shader again for each value of a uniform that is read
+/// at a fixed offset.
+pub type Numbers = [[u32; 4]; CELLS];
+
+/// The name of the struct member from which a shader reads them.
+const MEMBER: &str = "forgeax_vfx_numbers";
+/// The binding, in group 3, of the uniform that [`declaration`] declares.
+pub const NUMBERS_BINDING: u32 = 1;
+
+/// WGSL that declares the uniform, for a module that does not have it as a part of a larger one.
+pub fn declaration() -> String {
+    format!(
+        "struct forgeax_vfx_Numbers {{ {MEMBER}: array<vec4<u32>, {CELLS}> }}
+@group(3) @binding({NUMBERS_BINDING}) var<uniform> forgeax_vfx_author: forgeax_vfx_Numbers;"
+    )
+}
+
+/// Makes the author's functions read their numbers from the uniform, and returns what it must hold.
+/// Their order depends only on those functions, not on the rest of the module.
+pub fn hoist_numbers(module: &mut Module) -> Box<Numbers> {
+    let (sites, uniform) = (find_sites(module), Uniform::of(module));
+    let mut cells = Box::new([[0; 4]; CELLS]);
+    cells[0][0] = 1;
+    let words = sites.iter().flat_map(|site| &site.words);
+    cells[1..].as_flattened_mut().iter_mut().zip(words).for_each(|(place, word)| *place = *word);
+
+    // naga lists a function before its callers, so the getters go first and all others move back.
+    let mut next_word = 0;
+    let getters: Vec<_> = sites.iter().map(|site| getter(module, site, uniform, &mut next_word)).collect();
+    let others: Vec<_> = module.functions.drain().collect();
+    let getters: Vec<_> = getters.into_iter().map(|getter| module.functions.append(getter, Span::UNDEFINED)).collect();
+    let mut moved = Vec::new();
+    for (old_handle, mut function, span) in others {
+        renumber_calls(&mut function, &moved);
+        let own = sites.iter().zip(&getters).filter(|(site, _)| site.function == old_handle);
+        call_getters(&mut function, own.map(|(site, getter)| (site.expression, *getter)));
+        moved.push(module.functions.append(function, span));
+    }
+    module.entry_points.iter_mut().for_each(|entry| renumber_calls(&mut entry.function, &moved));
+    cells
+}
+
+/// Identifies what a module without entry points computes, whatever its comments, its spacing and
+/// the values of constants that it no longer reads.
+pub fn code_fingerprint(mut module: Module) -> String {
+    let mut text = format!("{:?}", module.types);
+    for (_, function) in module.functions.iter_mut() {
+        ir::each_block_mut(&mut function.body, &mut |block| {
+            block.span_iter_mut().filter_map(|(_, span)| span).for_each(|span| *span = Span::UNDEFINED);
+        });
+    }
+    let value = |init: Option<Handle<Expression>>| init.map(|init| describe(&module.global_expressions, init));
+    for (_, global) in module.global_variables.iter() {
+        _ = write!(text, "{:?}{:?}{:?}{:?}", global.name, global.space, global.ty, value(global.init));
+    }
+    for (_, overridable) in module.overrides.iter() {
+        _ = write!(text, "{:?}{:?}", overridable.ty, value(overridable.init));
+    }
+    for (_, function) in module.functions.iter() {
+        _ = write!(text, "{function:?}");
+        for (_, expression) in function.expressions.iter() {
+            if let Expression::Constant(constant) = expression {
+                _ = write!(text, "{:?}", value(Some(module.constants[*constant].init)));
+            }
+        }
+    }
+    fingerprint([text])
+}
+
+/// A constant expression written out in full. The handles of its operands are left out, because
+/// equal constants share them and so they depend on the values of other constants.
+fn describe(expressions: &Arena<Expression>, handle: Handle<Expression>) -> String {
+    let mut expression = expressions[handle].clone();
+    let (first, _) = expressions.iter().next().expect("the arena holds `handle`");
+    let operands: Vec<_> = ir::operands(&mut expression)
+        .into_iter()
+        .map(|operand| describe(expressions, std::mem::replace(operand, first)))
+        .collect();
+    format!("{expression:?}({})", operands.join(","))
+}
+
+/// A literal, or a use of a constant, in one of the author's functions.
+struct Site {
+    function: Handle<Function>,
+    expression: Handle<Expression>,
+    /// The bits of each number in it.
+    words: Vec<u32>,
+}
+
+fn literal_bits(literal: Literal) -> Option<u32> {
+    match literal {
+        Literal::F32(value) => Some(value.to_bits()),
+        Literal::I32(value) => Some(value.cast_unsigned()),
+        Literal::U32(value) => Some(value),
+        _ => None,
+    }
+}
+
+/// The literals that make up a literal or a constant, in order.
+fn literals_of(module: &Module, expression: &Expression) -> Vec<Literal> {
+    let global = |handle: Handle<Expression>| literals_of(module, &module.global_expressions[handle]);
+    match expression {
+        Expression::Literal(literal) => vec![*literal],
+        Expression::Constant(constant) => global(module.constants[*constant].init),
+        other => ir::operands(&mut other.clone()).into_iter().flat_map(|operand| global(*operand)).collect(),
+    }
+}
+
+/// Whether a function is the author's, rather than the engine's or the library's.
+fn is_authored(name: &str) -> bool {
+    let plain = ir::plain(name);
+    let is_in = |module: &String| ir::composed_name(Some(module), &plain) == name;
+    !name.starts_with("forgeax_vfx_") && (plain == name || !library::MODULES.keys().any(is_in))
+}
+
+fn find_sites(module: &Module) -> Vec<Site> {
+    let exponents = exponent_inputs(module);
+    let mut authored: Vec<_> =
+        module.functions.iter().filter(|(_, function)| function.name.as_deref().is_some_and(is_authored)).collect();
+    authored.sort_by_key(|(_, function)| &function.name);
+
+    let (mut sites, mut count) = (Vec::new(), 0);
+    for (handle, function) in authored {
+        // WGSL needs a texel offset to be a constant.
+        let offsets = function.expressions.iter().filter_map(|(_, expression)| match expression {
+            Expression::ImageSample { offset, .. } => *offset,
+            _ => None,
+        });
+        let offsets = inputs_of(function, offsets.collect());
+        for (at, expression) in function.expressions.iter() {
+            if !matches!(expression, Expression::Literal(_) | Expression::Constant(_)) || offsets.contains(&at) {
+                continue;
+            }
+            let literals = literals_of(module, expression);
+            // Drivers multiply out a whole exponent that they can see, which gives a result for a negative base.
+            let is_whole = |literal: &Literal| !matches!(literal, Literal::F32(value) if value.fract() != 0.0);
+            let is_whole_exponent = exponents[handle.index()].contains(&at) && literals.iter().any(is_whole);
+            let words: Vec<_> = literals.into_iter().filter_map(literal_bits).collect();
+            if !is_whole_exponent
+                && (1..=MAX_CONSTANT_NUMBERS).contains(&words.len())
+                && count + words.len() <= MAX_NUMBERS
+            {
+                count += words.len();
+                sites.push(Site { function: handle, expression: at, words });
+            }
+        }
+    }
+    sites
+}
+
+/// For each function, the expressions that go into the exponent of a `pow`, there or in a function that it calls.
+fn exponent_inputs(module: &Module) -> Vec<HashSet<Handle<Expression>>> {
+    let (mut inputs, mut exponent_arguments) = (Vec::new(), Vec::<Vec<usize>>::new());
+    for (_, function) in module.functions.iter() {
+        let exponents = function.expressions.iter().filter_map(|(_, expression)| match expression {
+            Expression::Math { fun: MathFunction::Pow, arg1, .. } => *arg1,
+            _ => None,
+        });
+        let mut exponents: Vec<_> = exponents.collect();
+        ir::each_statement(&function.body, &mut |statement| {
+            if let Statement::Call { function: callee, arguments, .. } = statement {
+                exponents.extend(exponent_arguments[callee.index()].iter().map(|at| arguments[*at]));
+            }
+        });
+        let own = inputs_of(function, exponents);
+        let arguments = own.iter().filter_map(|input| match function.expressions[*input] {
+            Expression::FunctionArgument(at) => Some(at as usize),
+            _ => None,
+        });
+        exponent_arguments.push(arguments.collect());
+        inputs.push(own);
+    }
+    inputs
+}
+
+/// The expressions in `open`, and all that they are computed from by arithmetic or as a variable's first value.
+fn inputs_of(function: &Function, mut open: Vec<Handle<Expression>>) -> HashSet<Handle<Expression>> {
+    let mut inputs = HashSet::new();
+    while let Some(handle) = open.pop() {
+        if inputs.insert(handle) {
+            match function.expressions[handle].clone() {
+                Expression::Load { pointer } => open.push(pointer),
+                Expression::LocalVariable(local) => open.extend(function.local_variables[local].init),
+                mut other => open.extend(ir::operands(&mut other).into_iter().map(|operand| *operand)),
+            }
+        }
+    }
+    inputs
+}
+
+/// Where a module has the numbers: a global struct, and the index of its member.
+#[derive(Clone, Copy)]
+struct Uniform {
+    global: Handle<GlobalVariable>,
+    member: u32,
+}
+
+impl Uniform {
+    fn of(module: &Module) -> Self {
+        let found = module.global_variables.iter().find_map(|(global, variable)| {
+            let TypeInner::Struct { members, .. } = &module.types[variable.ty].inner else { return None };
+            let member = members.iter().position(|member| member.name.as_deref() == Some(MEMBER))?;
+            variable.binding.is_some().then_some(Self { global, member: member as u32 })
+        });
+        found.expect("every shader with an author's code declares the numbers")
+    }
+}
+
+/// A function that returns the value of a site, which it reads from the uniform at `next_word`.
+fn getter(module: &mut Module, site: &Site, uniform: Uniform, next_word: &mut u32) -> Function {
+    let expression = module.functions[site.function].expressions[site.expression].clone();
+    let ty = match expression {
+        Expression::Literal(literal) => {
+            module.types.insert(Type { name: None, inner: literal.ty_inner() }, Span::UNDEFINED)
+        }
+        Expression::Constant(constant) => module.constants[constant].ty,
+        _ => unreachable!("a site is a literal or a constant"),
+    };
+    let mut function = Function {
+        name: Some(format!("forgeax_vfx_number_{next_word}")),
+        result: Some(FunctionResult { ty, binding: None }),
+        ..Function::default()
+    };
+    let value = read_value(module, &expression, &mut function, uniform, next_word);
+    function.body.push(Statement::Return { value: Some(value) }, Span::UNDEFINED);
+    function
+}
+
+/// Appends a copy of a constant expression to `function`, with a read of the uniform in place of each number.
+fn read_value(
+    module: &Module,
+    expression: &Expression,
+    function: &mut Function,
+    uniform: Uniform,
+    next_word: &mut u32,
+) -> Handle<Expression> {
+    let mut copy = expression.clone();
+    match *expression {
+        Expression::Constant(constant) => {
+            let value = &module.global_expressions[module.constants[constant].init];
+            return read_value(module, value, function, uniform, next_word);
+        }
+        Expression::Literal(literal) if literal_bits(literal).is_some() => {
+            let mut append = |expression| ir::append(&mut function.expressions, &mut function.body, expression);
+            let global = append(Expression::GlobalVariable(uniform.global));
+            let cells = append(Expression::AccessIndex { base: global, index: uniform.member });
+            let header = append(Expression::AccessIndex { base: cells, index: 0 });
+            let pointer = append(Expression::AccessIndex { base: header, index: 0 });
+            let left = append(Expression::Load { pointer });
+            let right = append(Expression::Literal(Literal::U32(*next_word / 4)));
+            let index = append(Expression::Binary { op: BinaryOperator::Add, left, right });
+            let cell = append(Expression::Access { base: cells, index });
+            let pointer = append(Expression::AccessIndex { base: cell, index: *next_word % 4 });
+            copy = Expression::As {
+                expr: append(Expression::Load { pointer }),
+                kind: literal.scalar_kind(),
+                convert: None,
+            };
+            *next_word += 1;
+        }
+        _ => {
+            for operand in ir::operands(&mut copy) {
+                *operand = read_value(module, &module.global_expressions[*operand], function, uniform, next_word);
+            }
+        }
+    }
+    ir::append(&mut function.expressions, &mut function.body, copy)
+}
+
+/// `moved` has the new handle of each function, by the index of its old one.
+fn renumber_calls(function: &mut Function, moved: &[Handle<Function>]) {
+    for (_, expression) in function.expressions.iter_mut() {
+        if let Expression::CallResult(callee) = expression {
+            *callee = moved[callee.index()];
+        }
+    }
+    ir::each_block_mut(&mut function.body, &mut |block| {
+        for statement in block.iter_mut() {
+            if let Statement::Call { function: callee, .. } = statement {
+                *callee = moved[callee.index()];
+            }
+        }
+    });
+}
+
+/// Turns each expression into the result of its getter, which is called when the function starts.
+fn call_getters(function: &mut Function, sites: impl Iterator<Item = (Handle<Expression>, Handle<Function>)>) {
+    let mut start = Block::new();
+    for (expression, getter) in sites {
+        function.expressions[expression] = Expression::CallResult(getter);
+        start.push(
+            Statement::Call { function: getter, arguments: Vec::new(), result: Some(expression) },
+            Span::UNDEFINED,
+        );
+    }
+    if start.is_empty() {
+        return;
+    }
+    // The first value of a variable must be a constant, so it is now stored instead.
+    for (local, variable) in function.local_variables.iter_mut() {
+        if let Some(init) = variable.init.take() {
+            let value = evaluate_again(&mut function.expressions, &mut start, init);
+            let pointer = ir::append(&mut function.expressions, &mut start, Expression::LocalVariable(local));
+            start.push(Statement::Store { pointer, value }, Span::UNDEFINED);
+        }
+    }
+    start.append(&mut function.body);
+    function.body = start;
+}
+
+/// Evaluates an expression at the end of `block`, which comes before the place where it was written.
+fn evaluate_again(
+    expressions: &mut Arena<Expression>,
+    block: &mut Block,
+    handle: Handle<Expression>,
+) -> Handle<Expression> {
+    let mut copy = expressions[handle].clone();
+    let operands = ir::operands(&mut copy);
+    if operands.is_empty() {
+        return handle;
+    }
+    operands.into_iter().for_each(|operand| *operand = evaluate_again(expressions, block, *operand));
+    ir::append(expressions, block, copy)
+}
