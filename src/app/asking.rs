@@ -1,6 +1,6 @@
 //! Shows the question that is due, and acts on its answer, so that no edit is lost unasked.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use egui::Ui;
 
@@ -10,7 +10,8 @@ use super::{
     prompts::{self, Answer, Leave, NewEffect, Prompt},
 };
 use crate::{
-    live::{Command, Status},
+    edit::Orphan,
+    live::{Command, Exporting, Status},
     project::presets::Copy,
 };
 
@@ -28,7 +29,9 @@ impl Desk {
         let (opened, adopted) = match leave {
             Leave::Quit => (None, None),
             Leave::Open(path) => (Some(Command::Open(path, None)), None),
-            Leave::Restore(orphan) => (Some(Command::Open(orphan.path.clone(), orphan.root.clone())), Some(orphan)),
+            Leave::Restore(orphan) => {
+                (Some(Command::Open(orphan.path.clone(), orphan.folder.clone().or(orphan.root.clone()))), Some(orphan))
+            }
         };
         self.editing.leave(adopted);
         self.commands.extend(opened);
@@ -70,7 +73,13 @@ impl Desk {
         if let Some(path) = self.editing.documents.conflict().map(str::to_owned) {
             return prompts::conflict_ui(ui, &mut self.editing.documents, &path);
         }
+        self.ask_about_refusals(status);
         match self.prompt.take() {
+            Some(Prompt::Overwrite(refusal)) => match prompts::overwrite_ui(ui, &refusal.files) {
+                Some(true) => self.commands.push(refusal.retry.clone()),
+                Some(false) => {}
+                None => self.prompt = Some(Prompt::Overwrite(refusal)),
+            },
             Some(Prompt::Unsaved(leave)) => match prompts::unsaved_ui(ui, self.editing.documents.edited()) {
                 Some(Answer::Keep) => self.save(status, Some(leave)),
                 Some(Answer::Discard) => self.leave(leave),
@@ -83,8 +92,17 @@ impl Desk {
                 Some(None) => {}
                 None => self.prompt = Some(Prompt::New(new, then)),
             },
-            None if !status.is_opening && status.path.is_some() => self.recovery_ui(ui),
+            None if !status.is_opening && status.path.is_some() => self.recovery_ui(ui, status),
             other => self.prompt = other,
+        }
+    }
+
+    /// Brings up the question for a write that the session has refused, unless it has been asked already.
+    fn ask_about_refusals(&mut self, status: &Status) {
+        let of_export = if let Some(Exporting::Refused(refusal)) = &status.export { Some(refusal) } else { None };
+        if self.prompt.is_none() {
+            let new = status.refusal.iter().chain(of_export).find(|refusal| refusal.take_question());
+            self.prompt = new.map(|refusal| Prompt::Overwrite(Arc::clone(refusal)));
         }
     }
 
@@ -98,10 +116,22 @@ impl Desk {
         }
     }
 
-    fn recovery_ui(&mut self, ui: &Ui) {
-        let Some(answer) = self.editing.orphans.last().and_then(|orphan| prompts::recovery_ui(ui, orphan)) else {
-            return;
+    fn recovery_ui(&mut self, ui: &Ui, status: &Status) {
+        let Some(orphan) = self.editing.orphans.last_mut() else { return };
+        let answer = match orphan.missing() {
+            None => prompts::recovery_ui(ui, orphan),
+            Some(missing) => {
+                let open = status.origin.as_ref().and_then(|origin| Some((origin, origin.folder.location()?)));
+                let open = open.filter(|(origin, folder)| origin.path.exists() && orphan.fits(folder));
+                let answer = prompts::gone_ui(ui, orphan, &missing, open.as_ref().map(|(_, folder)| &**folder));
+                if let Some((origin, folder)) = open.filter(|_| answer == Some(Answer::Keep)) {
+                    let (path, root) = (origin.path.clone(), origin.root.clone());
+                    *orphan = Orphan { path, root, folder: Some(folder), ..orphan.clone() };
+                }
+                answer
+            }
         };
+        let Some(answer) = answer else { return };
         match (answer, self.editing.orphans.pop()) {
             (Answer::Keep, Some(orphan)) => {
                 // The others would only replace it, so they wait for the next start.

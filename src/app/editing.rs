@@ -82,6 +82,7 @@ impl Editing {
                 path,
                 root,
                 entry,
+                folder: origin.folder.location(),
                 files: self.documents.unsaved(),
                 journal: replaces.and_then(|old| old.journal),
             });
@@ -93,7 +94,16 @@ impl Editing {
         if self.origin.as_ref().map(Arc::as_ptr) != status.origin.as_ref().map(Arc::as_ptr) {
             (self.origin, self.is_leaving) = (status.origin.clone(), false);
             self.documents = self.origin.as_ref().map(|origin| Documents::new(&origin.folder)).unwrap_or_default();
-            if let Some(orphan) = self.adopted.take().filter(|_| self.origin.is_some()) {
+            if let Some(orphan) = self.adopted.take() {
+                // Its journal stays unless the project that has opened is the one that the edits belong to.
+                let opened = self.origin.as_ref().map(|origin| origin.folder.location());
+                if opened.is_none_or(|folder| orphan.folder.is_some() && folder != orphan.folder)
+                    || orphan.missing().is_some()
+                {
+                    self.orphans.push(orphan);
+                    return;
+                }
+
                 self.documents.restore(&orphan.files);
                 commands.extend(self.documents.take_edits().map(Command::Edit));
                 commands.extend(

@@ -26,7 +26,7 @@ const PICTURE_TOLERANCE: f64 = 8.0;
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Verdict {
-    /// `hash` on the same adapter and driver, and `tolerances` on another.
+    /// `hash` with the same version, adapter and driver, and else `tolerances`.
     pub check: &'static str,
     pub reproduced: bool,
     pub hash_matches: bool,
@@ -98,10 +98,12 @@ pub fn replay(session: &mut Session) -> Outcome<(Value, Verdict)> {
     let (counters, counter) = counter_distance(&manifest.snapshot, &snapshot);
     let (statistics, picture) =
         (spread / STATISTICS_TOLERANCE, picture_distance(&recorded.into_rgb8(), &picture) / PICTURE_TOLERANCE);
+    // Rounding differs between versions, as it does between devices.
+    let is_same_version = manifest.app == env!("CARGO_PKG_VERSION");
     let (is_same_device, hash_matches) =
         (adapter_of(session.gpu()) == manifest.adapter, snapshot["stateHash"] == manifest.state_hash);
     let faults = [
-        (is_same_device && !hash_matches).then(|| "the state hash differs".to_owned()),
+        (is_same_device && is_same_version && !hash_matches).then(|| "the state hash differs".to_owned()),
         (counters > 1.0).then_some(counter),
         (statistics > 1.0).then(|| format!("{field} is distributed differently")),
         (picture > 1.0).then(|| "the picture differs".to_owned()),
@@ -110,13 +112,13 @@ pub fn replay(session: &mut Session) -> Outcome<(Value, Verdict)> {
     if manifest.had_gaps && !faults.is_empty() {
         faults.push("it was captured with ticks left out, which all play now".to_owned());
     }
-    let (check, how) = match is_same_device {
+    let (check, how) = match is_same_device && is_same_version {
         true => ("hash", "by its state hash, on the same adapter and driver".to_owned()),
         false => (
             "tolerances",
             format!(
-                "by counters, particle statistics and screenshot within tolerances, because it was captured on {}",
-                manifest.adapter.name
+                "by counters, particle statistics and screenshot within tolerances, because it was captured by Emberscope {} on {}",
+                manifest.app, manifest.adapter.name
             ),
         ),
     };

@@ -7,7 +7,7 @@ use super::statistics;
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
     gpu::Gpu,
-    project::{Packed, Repro, Show},
+    project::{Packed, Repro, Show, change_strings, last_part, without_folders},
     session::Session,
     source::{Adapter, Manifest},
 };
@@ -22,37 +22,26 @@ pub(super) fn adapter_of(gpu: &Gpu) -> Adapter {
 }
 
 /// Leaves only the last part of every path in a snapshot, so that it tells nothing of this machine.
-fn without_folders(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(without_folders),
-        Value::Object(members) => {
-            for (key, member) in members {
-                match member
-                    .as_str()
-                    .filter(|_| key == "file" || key == "module")
-                    .and_then(|path| path.rsplit(['/', '\\']).next())
-                {
-                    Some(name) => *member = name.into(),
-                    None => without_folders(member),
-                }
-            }
-        }
+fn strip_folders(snapshot: &mut Value) {
+    change_strings(snapshot, "", &mut |key, text| match key {
+        "file" | "module" => *text = last_part(text).to_owned(),
+        "message" | "expected" | "hint" => *text = without_folders(text),
         _ => {}
-    }
+    });
 }
 
 /// Waits for all that the moment at the playhead needs. `size` is the screenshot's.
 pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro> {
     session.seek(session.playhead())?;
     let (mut snapshot, screenshot) = (session.snapshot()?, session.draw(size)?.read_png()?);
-    without_folders(&mut snapshot);
-    let Packed { files, root, entry } = Packed::new(&session.show().sources, &session.show().entry);
+    strip_folders(&mut snapshot);
+    let packed = Packed::new(session.show())?;
     let manifest = Manifest {
         app: env!("CARGO_PKG_VERSION").to_owned(),
         adapter: adapter_of(session.gpu()),
         note: note.to_owned(),
-        entry,
-        root,
+        entry: packed.entry.clone(),
+        root: String::new(),
         hz: session.runtime().rate().hz(),
         random: session.show().scene.random,
         tick: session.playhead(),
@@ -64,7 +53,7 @@ pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro>
         statistics: statistics::of(&session.particles()?),
         snapshot,
     };
-    Ok(Repro { manifest, screenshot, files })
+    Repro::checked(manifest, screenshot, &packed)
 }
 
 pub(super) fn repro_of(show: &Show) -> Outcome<&Repro> {

@@ -5,33 +5,33 @@ use std::path::{Path, PathBuf};
 use super::repro::repro_of;
 use crate::{
     diagnostic::Outcome,
-    project::{RECORDED_SCENE, Repro, Show, create_files},
+    project::{Output, Overwrite, Packed, RECORDED_SCENE, Replace, Repro, Show, free_name},
 };
 
-/// Writes an opened repro's files into `folder`, with a scene that plays its inputs, and gives that
-/// scene's path. If any of the files is there already, it writes nothing.
-pub fn unpack(show: &Show, folder: &Path) -> Outcome<PathBuf> {
-    let Repro { manifest, screenshot, files } = repro_of(show)?;
+/// Writes the files that an opened repro reads into `folder`, with a scene that plays its inputs, and gives that
+/// scene's path.
+pub fn unpack(show: &Show, folder: &Path, overwrite: &Overwrite) -> Outcome<PathBuf> {
+    let Repro { manifest, screenshot, .. } = repro_of(show)?;
+    // Packing again leaves out every entry of the zip that the effect does not read.
+    let Packed { mut files, paths, .. } = Packed::new(show)?;
     let mut scene = show.recorded(&manifest.inputs, manifest.view.stage);
-    show.name_effects(&mut scene, &manifest.root, true);
+    Show { paths, ..show.clone() }.name_effects(&mut scene, "", true);
     // A repro of an unpacked repro has such a scene already.
     let mut name = RECORDED_SCENE.to_owned();
-    while files.contains_key(&name) {
+    while files.keys().any(|taken| taken.eq_ignore_ascii_case(&name)) {
         name.insert_str(0, "next-");
     }
     let note = format!(
         "Tick {} at {} ticks a second, on {}.\n\n{}\n",
         manifest.tick, manifest.hz, manifest.adapter.name, manifest.note
     );
-    let mut files = files.clone();
-    files.extend(
-        [
-            (name.clone(), scene.to_text().into_bytes()),
-            ("repro-note.txt".to_owned(), note.into_bytes()),
-            ("repro-screenshot.png".to_owned(), screenshot.clone()),
-        ]
-        .map(|(name, bytes)| (name, bytes.into())),
-    );
-    create_files(folder, &files)?;
+    files.insert(name.clone(), scene.to_text().into_bytes().into());
+    for (stem, ending, bytes) in [("repro-note", "txt", note.as_bytes()), ("repro-screenshot", "png", screenshot)] {
+        let is_taken = |stem: &str| files.keys().any(|taken| taken.eq_ignore_ascii_case(&format!("{stem}.{ending}")));
+        files.insert(format!("{}.{ending}", free_name(stem, is_taken)), bytes.into());
+    }
+    let mut output = Output::new(folder, show, overwrite);
+    files.iter().try_for_each(|(name, bytes)| output.add_bytes(name, Replace::IfOurs, bytes))?;
+    output.commit()?;
     Ok(folder.join(name))
 }

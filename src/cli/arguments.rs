@@ -13,6 +13,7 @@ use crate::{
     bench::Workload,
     capture::{Alpha, Backdrop, Form},
     diagnostic::closest,
+    project::Overwrite,
     runtime::TickRate,
     session::DebugView,
     source::{Lighting, RandomStream, SchemaKind},
@@ -84,6 +85,8 @@ pub enum Command {
         target: Target,
         #[arg(short, long, value_name = "FILE.vfxprogram", value_parser = ending_in("vfxprogram"))]
         output: PathBuf,
+        #[command(flatten)]
+        replacing: Replacing,
     },
     /// Prints an effect's descriptor
     Describe {
@@ -137,6 +140,8 @@ pub enum Command {
         /// A debug view; `field` colours by age
         #[arg(long, default_value = "shaded", value_parser = one_of::<DebugView>())]
         view: DebugView,
+        #[command(flatten)]
+        replacing: Replacing,
     },
     /// Measures each emitter, and explains bias and other faults
     Analyze {
@@ -168,6 +173,8 @@ pub enum Command {
         /// What to look at, for whoever opens it
         #[arg(long, value_name = "TEXT", default_value = "")]
         note: String,
+        #[command(flatten)]
+        replacing: Replacing,
     },
     /// Runs a repro, prints the snapshot, and fails if the moment does not come again
     Replay {
@@ -176,11 +183,13 @@ pub enum Command {
         #[command(flatten)]
         play: Play,
     },
-    /// Writes a repro's files as an editable project, and never overwrites
+    /// Writes a repro's files as an editable project
     Unpack {
         #[arg(value_name = "FILE.vfxrepro")]
         path: PathBuf,
         dir: PathBuf,
+        #[command(flatten)]
+        replacing: Replacing,
     },
     /// Finds the first tick at which two effects differ, and fails if they do
     Diff {
@@ -264,6 +273,22 @@ pub struct Exporting {
     /// The time of day, instead of the scene's
     #[arg(long, value_parser = one_of::<Lighting>())]
     pub lighting: Option<Lighting>,
+    #[command(flatten)]
+    pub replacing: Replacing,
+}
+
+/// The option of every command that writes files.
+#[derive(Args)]
+pub struct Replacing {
+    /// Also replaces the effect's own sources, and files that Emberscope did not write or that were edited since
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl Replacing {
+    pub fn overwrite(&self) -> Overwrite {
+        if self.overwrite { Overwrite::Anything } else { Overwrite::Nothing }
+    }
 }
 
 /// The options of every command that simulates.
@@ -275,7 +300,7 @@ pub struct Play {
     /// Whose random numbers the effects get [default: the scene's, or ours]
     #[arg(long, value_name = "STREAM", value_parser = one_of::<RandomStream>())]
     pub random: Option<RandomStream>,
-    /// Ticks a second [default: 60, or a repro's own]
+    /// Ticks a second [default: the scene's or the repro's, or 60]
     #[arg(long, value_name = "H", value_parser = tick_rate)]
     pub hz: Option<TickRate>,
     /// Frames a second: of an export, or of a display that the ticks are grouped for

@@ -17,7 +17,7 @@ use crate::{
     analysis::analyze,
     capture::{capture, first_difference, replay, unpack},
     diagnostic::Diagnostic,
-    project::{Project, cooked_file, presets, write_file},
+    project::{Output, Project, cooked_file, presets},
     session::{CHECKPOINT_BUDGET, Coloring, DebugView, Session, StageChoice, recovered, write_csv},
 };
 
@@ -31,7 +31,11 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             say("Open that file with `emberscope`; it reloads whenever you save.");
         }
         Command::Check { paths, json, portable } => return check(&paths, root, (json, portable), out),
-        Command::Cook { target, output } => write_file(&output, cooked_file(&target.load(root, None)?)?.as_bytes())?,
+        Command::Cook { target, output, replacing } => {
+            let loaded = target.load(root, None)?;
+            let output = Output::single(&output, loaded.show.as_ref().map_err(Clone::clone)?, &replacing.overwrite())?;
+            output.write(cooked_file(&loaded)?.as_bytes())?;
+        }
         Command::Describe { target } => writeln!(out, "{:#}", target.load(root, None)?.only_effect()?.describe())?,
         Command::Schema { kind } => write!(out, "{}", kind.text())?,
         Command::Inspect { target, play, tick } => return inspect(&target, &play, &tick, root, out),
@@ -46,8 +50,9 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             write_csv(out, show, &populations)?;
             return conclude(session.problems());
         }
-        Command::Render { target, play, tick, output, size, lighting, view } => {
+        Command::Render { target, play, tick, output, size, lighting, view, replacing } => {
             let [mut session] = play.open([&target], root, true)?;
+            let output = Output::single(&output, session.show(), &replacing.overwrite())?;
             session.choose_stage(StageChoice {
                 lighting: lighting.or(session.stage_choice().lighting),
                 ..session.stage_choice()
@@ -57,19 +62,20 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             if matches!(view, DebugView::Velocity | DebugView::Field) {
                 session.fit_range(&mut coloring)?;
             }
-            write_file(&output, &session.draw_as(size, (view, &coloring))?.read_png()?)?;
+            output.write(&session.draw_as(size, (view, &coloring))?.read_png()?)?;
             return conclude(session.problems());
         }
         Command::Analyze { target, play, json, deny } => {
             let [session] = play.open([&target], root, false)?;
             return findings(&session, json, deny, out);
         }
-        Command::Capture { target, play, tick, output, size, note } => {
+        Command::Capture { target, play, tick, output, size, note, replacing } => {
             let [mut session] = play.open([&target], root, true)?;
+            let output = Output::single(&output, session.show(), &replacing.overwrite())?;
             play.reach(&mut session, tick)?;
             let kept =
                 session.show().repro.as_ref().map(|repro| repro.manifest.note.clone()).filter(|_| note.is_empty());
-            write_file(&output, &capture(&mut session, size, &kept.unwrap_or(note))?.to_bytes())?;
+            output.write(&capture(&mut session, size, &kept.unwrap_or(note))?.to_bytes())?;
             return conclude(session.problems());
         }
         Command::Replay { path, play } => {
@@ -84,8 +90,9 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             verdict.failure().map_or(Ok(()), Err)?;
             say(&verdict.summary);
         }
-        Command::Unpack { path, dir } => {
-            writeln!(out, "{}", unpack(&Target { path, effect: None }.load(root, None)?.show?, &dir)?.display())?
+        Command::Unpack { path, dir, replacing } => {
+            let show = Target { path, effect: None }.load(root, None)?.show?;
+            writeln!(out, "{}", unpack(&show, &dir, &replacing.overwrite())?.display())?;
         }
         Command::Diff { a, b, play, effect, ticks, json } => {
             let targets = [a, b].map(|path| Target { path, effect: effect.clone() });

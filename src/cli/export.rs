@@ -26,15 +26,28 @@ use crate::{
 pub fn run(target: &Target, play: &Play, options: Exporting, root: Option<&Path>, out: &mut impl Write) -> Done {
     static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
 
+    let overwrite = options.replacing.overwrite();
     if has_suffix(&options.output.to_string_lossy(), PACK) {
         let loaded = target.load(root, None)?;
         let effect = loaded.only_effect()?;
-        report(&export_pack(&loaded.show?, &effect, &options.output)?);
+        report(&export_pack(&loaded.show?, &effect, &options.output, &overwrite)?);
         return Ok(writeln!(out, "{}", options.output.display())?);
     }
-    let Exporting { output: path, form, size, from, seconds, grid, loops, backdrop, alpha, lighting } = options;
-    let request =
-        Export { path, form, size, fps: play.fps, from, seconds, grid, loops, backdrop, alpha, reframes: false };
+    let Exporting { output: path, form, size, from, seconds, grid, loops, backdrop, alpha, lighting, .. } = options;
+    let request = Export {
+        path,
+        form,
+        size,
+        fps: play.fps,
+        from,
+        seconds,
+        grid,
+        loops,
+        backdrop,
+        alpha,
+        reframes: false,
+        overwrite,
+    };
     request.check()?;
     let [mut session] = play.open([target], root, true)?;
     let (show, own) = (session.show(), session.stage_choice());

@@ -13,7 +13,14 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{diagnostic::Diagnostic, project::write_file};
+use crate::{
+    diagnostic::Diagnostic,
+    project::{
+        Project,
+        paths::{is_outside, split_asset},
+        write_file,
+    },
+};
 
 /// While a number is dragged, the file is written no more often than this.
 const PAUSE: Duration = Duration::from_millis(150);
@@ -34,6 +41,9 @@ pub struct Orphan {
     pub path: PathBuf,
     pub root: Option<PathBuf>,
     pub entry: Option<String>,
+    /// The project's folder, from which the paths of `files` lead. A preset has none.
+    #[serde(default)]
+    pub folder: Option<PathBuf>,
     pub files: Vec<Unsaved>,
     /// The journal that it was read from.
     #[serde(skip)]
@@ -55,6 +65,39 @@ fn remove(journal: &Path) {
 }
 
 impl Orphan {
+    /// The folder or the file that must be there for the edits to go back where they were made, if it is gone.
+    pub fn missing(&self) -> Option<PathBuf> {
+        let opened = self.path.to_str().map_or(&*self.path, |path| Path::new(split_asset(path).0));
+        let reopened = Project::open(&self.path, self.folder.as_deref().or(self.root.as_deref()));
+        let now = match reopened.as_ref().map(Project::folder) {
+            Ok(folder) if !folder.is_on_disk() => return None,
+            reopened => reopened.ok().and_then(|folder| folder.location()),
+        };
+        if let Some(folder) = self.folder.as_ref().filter(|folder| !folder.is_dir()) {
+            return Some(folder.clone());
+        }
+        // A PATH that is gone would be taken for a file, and its parent for the project.
+        let is_same_project = |now: &PathBuf| self.folder.as_ref().map_or(opened.exists(), |folder| folder == now);
+        match now.filter(is_same_project) {
+            Some(folder) => self.missing_outside(&folder),
+            None => Some(opened.to_owned()),
+        }
+    }
+
+    /// A file beyond `folder` is restored only if it was stored there and still is, so that none is ever made there.
+    fn missing_outside(&self, folder: &Path) -> Option<PathBuf> {
+        let mut outside = self.files.iter().filter(|file| is_outside(&file.path));
+        outside
+            .find(|file| file.base.is_none() || !folder.join(&file.path).is_file())
+            .map(|file| folder.join(&file.path))
+    }
+
+    /// Whether `folder` may be its project under another name: it has every file that the edits began from.
+    pub fn fits(&self, folder: &Path) -> bool {
+        let mut stored = self.files.iter().filter(|file| file.base.is_some());
+        stored.all(|file| folder.join(&file.path).is_file()) && self.missing_outside(folder).is_none()
+    }
+
     /// Deletes the journal that it was read from.
     pub fn discard(&self) {
         if let Some(journal) = &self.journal {

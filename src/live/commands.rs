@@ -8,6 +8,7 @@ use super::{CameraMove, ExportJob, Wanted};
 use crate::{
     analysis::Pick,
     edit::Edits,
+    project::Overwrite,
     session::{Coloring, DebugView, StageChoice, Visibility},
     source::{Input, RandomStream, TimedInput},
 };
@@ -70,6 +71,8 @@ pub enum Command {
     GoToFault,
     /// Writes the table's rows.
     SaveCsv(PathBuf),
+    /// Repeats a command that writes, now that the user has agreed to replace some files.
+    Overwriting(Box<Command>, Overwrite),
     /// Destroys the device, to exercise recovery.
     LoseDevice,
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError, mpsc::Sender};
 
 use super::{
-    Message,
+    Command, Message, Refusal,
     background::{Background, Errand},
 };
 use crate::{
@@ -25,11 +25,12 @@ pub enum Exporting {
     /// So many frames of so many are done.
     Running(u32, u32),
     Ended(Outcome<Exported>),
+    Refused(Arc<Refusal>),
 }
 
 #[derive(Default)]
 pub struct Exporter {
-    work: Background<(), Option<Exported>>,
+    work: Background<(), Option<Exporting>>,
     progress: Arc<Mutex<(u32, u32)>>,
 }
 
@@ -47,13 +48,20 @@ impl Exporter {
             Ok(move |errand: &Errand| {
                 // If this fails, so does the export, and says why.
                 _ = job.request.path.parent().map(std::fs::create_dir_all);
-                export(&mut double, &job.request, &mut |done, frames| {
+                let exported = export(&mut double, &job.request, &mut |done, frames| {
                     let mut shown = progress.lock().unwrap_or_else(PoisonError::into_inner);
                     if std::mem::replace(&mut *shown, (done, frames)) != (done, frames) {
                         _ = wake.send(Message::Progressed);
                     }
                     errand.is_wanted()
-                })
+                });
+                let retry = |overwrite| {
+                    let request = Export { overwrite, ..job.request.clone() };
+                    Command::Export(Some(ExportJob { request, ..job }))
+                };
+                let refusal =
+                    exported.as_ref().err().and_then(|error| Refusal::of(error, &job.request.overwrite, retry));
+                Ok(refusal.map(Exporting::Refused).or(exported.transpose().map(Exporting::Ended)))
             })
         })
     }
@@ -67,7 +75,9 @@ impl Exporter {
         let (done, frames) = *self.progress.lock().unwrap_or_else(PoisonError::into_inner);
         match &self.work.result {
             _ if self.work.is_busy() => Some(Exporting::Running(done, frames)),
-            ended => ended.clone()?.map(|exported| Option::clone(&exported)).transpose().map(Exporting::Ended),
+            Some(Ok(ended)) => Option::clone(ended),
+            Some(Err(error)) => Some(Exporting::Ended(Err(error.clone()))),
+            None => None,
         }
     }
 }

@@ -28,6 +28,7 @@ pub use exporting::{ExportJob, Exporting};
 pub use lab::{Fitting, Observed, Sheet, Shot, Table, Wanted};
 pub use loader::Origin;
 pub use orbit::CameraMove;
+pub use saving::Refusal;
 pub use status::{Playback, Status, Timeline};
 pub use thumbnails::{THUMBNAIL, Thumbnails, thumbnail};
 pub use worker::faults::earliest as earliest_fault;

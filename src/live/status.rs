@@ -4,7 +4,7 @@ use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use serde_json::Value;
 
-use super::{Compared, Exporting, Observed, Origin, Thumbnails};
+use super::{Compared, Exporting, Observed, Origin, Refusal, Thumbnails};
 use crate::{
     analysis::Fault,
     diagnostic::{Diagnostic, Outcome},
@@ -46,6 +46,8 @@ pub struct Status {
     pub losses: Vec<Diagnostic>,
     /// The file that was last written on request, or why it was not.
     pub written: Option<Outcome<PathBuf>>,
+    /// Set instead of `written` if that file would have replaced protected ones.
+    pub refusal: Option<Arc<Refusal>>,
     /// From 0 to 1, while a seek, a reload or a recovery is on its way to the playhead.
     pub progress: Option<f32>,
     pub timeline: Timeline,

@@ -6,7 +6,7 @@ use super::{
     folder::Folder,
     forgeax::Catalog,
     load::Load,
-    paths::{MATERIAL, PACK, beside, file_name, has_suffix, split_asset},
+    paths::{MATERIAL, PACK, file_name, has_suffix, is_outside, split_asset},
 };
 use crate::{
     cook::{Cache, FoundMaterial, Modules, Resolver, fingerprint, import_path},
@@ -50,7 +50,7 @@ impl Assets<'_, '_> {
 
     /// The path of an asset that `name`, written in the file at `from`, must lead to.
     pub(super) fn required(&self, from: &str, name: &Named, code: Code, expected: &str) -> Outcome<String> {
-        let path = beside(from, &name.name);
+        let path = self.folder.locate(from, &name.name);
         if self.folder.exists(&path) {
             return Ok(path);
         }
@@ -119,7 +119,7 @@ impl Assets<'_, '_> {
         }
         let path = self.required(from, name, Code::MeshMissing, "a glTF, GLB or OBJ file")?;
         let bytes = self.bytes(&path, name)?;
-        let decode = || Mesh::decode(&bytes, name, &|buffer| self.bytes(&beside(&path, buffer), name));
+        let decode = || Mesh::decode(&bytes, name, &|buffer| self.bytes(&self.folder.locate(&path, buffer), name));
         match has_suffix(&path, ".obj") {
             true => self.load.caches.decoded.meshes.get_or_make(fingerprint([&bytes]), decode),
             // A glTF depends on files that only decoding finds, and decoding it is mostly copying.
@@ -142,14 +142,16 @@ impl Assets<'_, '_> {
     fn shared_modules(&self) -> SharedModules {
         let mut modules =
             self.load.shared.get_or_init(|| shared_among(self.folder, self.folder.with_suffix(".wgsl"))).clone();
-        // The search of the root does not reach an effect that lies outside it.
-        if self.path.starts_with("../") || std::path::Path::new(self.path).is_absolute() {
-            let siblings = self.folder.siblings(self.path);
-            let unseen = siblings
-                .iter()
-                .filter(|path| has_suffix(path, ".wgsl") && modules.iter().all(|(_, known)| known != *path));
-            modules.extend(shared_among(self.folder, unseen.map(String::as_str)));
-        }
+        // The search of the root does not reach an effect that lies outside it, or the target of a link.
+        let mut unseen = if is_outside(self.path) {
+            self.folder.siblings(self.path)
+        } else {
+            self.folder.around_link_target(self.path)
+        };
+        unseen.retain(|path| has_suffix(path, ".wgsl") && modules.iter().all(|(_, known)| known != path));
+        let mut found = shared_among(self.folder, unseen.iter().map(String::as_str));
+        found.retain(|(name, _)| is_outside(self.path) || modules.iter().all(|(known, _)| known != name));
+        modules.extend(found);
         modules
     }
 }

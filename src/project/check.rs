@@ -40,7 +40,8 @@ impl Project {
             let read = folder.files_read();
             let is_loose =
                 |path: &&str| !read.contains_key(*path) && !paths.iter().any(|entry| has_suffix(entry, SCRIPT));
-            let modules: Vec<_> = folder.with_suffix(MODULE).filter(is_loose).map(str::to_owned).collect();
+            let modules: Vec<_> =
+                folder.distinct(folder.with_suffix(MODULE)).into_iter().filter(is_loose).map(str::to_owned).collect();
             found.extend(once_each(&modules, String::clone, check).concat());
         }
         if for_forgeax {
@@ -55,7 +56,7 @@ impl Project {
 /// ForgeaX stops at two modules of one name, wherever they are.
 fn namesakes(folder: &Folder) -> Vec<Diagnostic> {
     let mut seen = BTreeMap::new();
-    let each = folder.with_suffix(MODULE).filter_map(|path| {
+    let each = folder.distinct(folder.with_suffix(MODULE)).into_iter().filter_map(|path| {
         let [first, second] = [seen.insert(file_name(path), path)?, path].map(|path| folder.display(path));
         let message = format!("ForgeaX cannot tell `{first}` from `{second}`");
         Some(Diagnostic::new(Code::NotPortable, message, "one module of each name", "rename one of the two"))

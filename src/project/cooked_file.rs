@@ -9,7 +9,7 @@ use naga::{back::wgsl, valid};
 use serde_json::{Value, json};
 
 use super::{
-    Loaded, Packed,
+    Loaded, Packed, Show,
     folder::{Files, Folder},
 };
 use crate::{
@@ -24,9 +24,12 @@ const FINGERPRINT: &str = "fingerprint";
 
 /// The text of the `.vfxprogram` for a loaded effect.
 pub fn cooked_file(loaded: &Loaded) -> Result<String, Vec<Diagnostic>> {
-    let effect = loaded.only_effect()?;
+    loaded.only_effect()?;
     let show = loaded.show.as_ref().map_err(Clone::clone)?;
-    let (files, entry) = Packed::new(&show.sources, &show.paths[0]).into_sources();
+    // All that is written comes from the packed copy, which has no folder names and no scene.
+    let packed = Packed::new(show).map_err(|error| vec![error])?;
+    let Show { effects, sources: files, entry, .. } = packed.load(&packed.paths[0], show.scene.random)?;
+    let effect = &effects[0];
     let files = files.iter().map(|(path, bytes)| {
         let content = match str::from_utf8(bytes) {
             Ok(text) => json!({ "text": text }),

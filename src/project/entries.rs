@@ -18,7 +18,11 @@ pub fn all(folder: &Folder, catalog: &Catalog<'_>) -> Vec<String> {
         .chain(catalog.effects().map(|(entry, _)| entry))
         .chain(broken.chain(scripts).map(str::to_owned))
         .collect();
-    if found.is_empty() { folder.with_suffix(MODULE).map(str::to_owned).collect() } else { found }
+    let found = match found.is_empty() {
+        true => folder.distinct(folder.with_suffix(MODULE)),
+        false => folder.distinct(found.iter().map(String::as_str)),
+    };
+    found.into_iter().map(str::to_owned).collect()
 }
 
 pub fn beside(folder: &Folder, entry: &str) -> Vec<String> {

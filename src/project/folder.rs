@@ -10,7 +10,11 @@ use std::{
 
 use walkdir::WalkDir;
 
-use super::paths::{beside, has_suffix, parent};
+use super::{
+    paths::{has_suffix, is_outside, parent, split_asset, with_slashes},
+    root,
+    usage::Usage,
+};
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome, SourceFile},
     source::limits::{self, Limit},
@@ -34,6 +38,7 @@ pub struct Folder {
     /// Every file that was asked for; `None` where it was not there.
     seen: Mutex<BTreeMap<String, Option<Arc<[u8]>>>>,
     included: Mutex<Files>,
+    usage: Mutex<Usage>,
     listing: OnceLock<Listing>,
 }
 
@@ -51,6 +56,7 @@ impl Folder {
             drafts: Files::default(),
             seen: Mutex::default(),
             included: Mutex::default(),
+            usage: Mutex::default(),
             listing: OnceLock::new(),
         }
     }
@@ -88,11 +94,44 @@ impl Folder {
     pub fn path_of(&self, name: &str) -> Option<String> {
         let path = Path::new(name);
         let below = path.strip_prefix(&self.root).ok().or(path.is_absolute().then_some(path))?;
-        Some(below.to_str()?.replace('\\', "/"))
+        with_slashes(below)
     }
 
     fn seen(&self) -> MutexGuard<'_, BTreeMap<String, Option<Arc<[u8]>>>> {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn usage(&self) -> MutexGuard<'_, Usage> {
+        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The path of a file with every symbolic link followed, if that is another one.
+    pub(super) fn real_path(&self, path: &str) -> Option<String> {
+        let path = split_asset(path).0;
+        let real = dunce::canonicalize(self.file_on_disk(path)?).ok().filter(|real| real.is_file())?;
+        root::below(&self.location()?, &real).filter(|real| real != path)
+    }
+
+    /// For a file that is itself a link to outside the root: the files in and below the folder of its target.
+    pub(super) fn around_link_target(&self, path: &str) -> Vec<String> {
+        let is_link = self.file_on_disk(split_asset(path).0).is_some_and(|file| file.is_symlink());
+        let target = is_link.then(|| self.real_path(path)).flatten().filter(|target| is_outside(target));
+        target.map(|target| self.list(parent(&target), usize::MAX).files).unwrap_or_default()
+    }
+
+    /// Leaves one path for each file, where links give several. One without links is preferred.
+    pub(super) fn distinct<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+        let mut paths: Vec<_> = paths.into_iter().collect();
+        if paths.len() > 1 {
+            let (listed, mut seen) = (BTreeSet::from_iter(paths.clone()), BTreeSet::new());
+            paths.retain(|path| {
+                let (file, asset) = split_asset(path);
+                let real =
+                    self.real_path(file).map(|real| asset.map_or(real.clone(), |asset| format!("{real}#{asset}")));
+                real.is_none_or(|real| !listed.contains(&*real) && seen.insert(real))
+            });
+        }
+        paths
     }
 
     pub fn exists(&self, path: &str) -> bool {
@@ -174,7 +213,11 @@ impl Folder {
     /// Every file under the root whose name ends with `suffix`, in order. Hidden folders and
     /// those of build tools are left out.
     pub fn with_suffix<'a>(&'a self, suffix: &'a str) -> impl Iterator<Item = &'a str> {
-        let listing = self.listing.get_or_init(|| self.list("", usize::MAX));
+        let listing = self.listing.get_or_init(|| {
+            let mut listing = self.list("", usize::MAX);
+            listing.files.retain(|path| !is_outside(path));
+            listing
+        });
         listing.files.iter().map(String::as_str).filter(move |path| has_suffix(path, suffix))
     }
 
@@ -194,7 +237,10 @@ impl Folder {
 
     fn list_stored(&self, start: &str, depth: usize) -> Listing {
         if let Some(files) = &self.memory {
-            return Listing { files: files.keys().cloned().collect(), folders: Vec::new() };
+            // The order is that of a walk on disk, because it decides the seeds of effects that share a module.
+            let mut files: Vec<_> = files.keys().cloned().collect();
+            files.sort_by(|own, other| own.split('/').cmp(other.split('/')));
+            return Listing { files, folders: Vec::new() };
         }
         let top = Path::new(".").join(&self.root).join(start);
         let walk = WalkDir::new(&top).max_depth(depth).follow_links(true).sort_by_file_name().into_iter();
@@ -208,12 +254,8 @@ impl Folder {
         for entry in walk.take(MOST_ENTRIES).flatten() {
             if entry.file_type().is_dir() {
                 listing.folders.push(entry.into_path());
-            } else if let Some(below) = entry.path().strip_prefix(&top).ok().and_then(Path::to_str) {
-                listing.files.push(if start.is_empty() {
-                    beside("", below)
-                } else {
-                    beside(&format!("{start}/"), below)
-                });
+            } else if let Some(below) = entry.path().strip_prefix(&top).ok().and_then(with_slashes) {
+                listing.files.push(if start.is_empty() { below } else { format!("{start}/{below}") });
             }
         }
         listing

@@ -80,10 +80,9 @@ impl<'a> Load<'a> {
     pub fn show(&self, path: &str) -> Checked<Show> {
         // A repro inside a repro is only a file.
         if has_suffix(path, repro::SUFFIX) && self.folder.is_on_disk() {
-            let repro = Repro::read(self.folder, path).map_err(|error| vec![error])?;
-            let (files, entry) = repro.sources();
-            let folder = Folder::in_memory(&self.folder.display(path), Arc::new(files));
-            let show = Load::new(self.caches, &folder, Some(repro.manifest.random)).show(&entry)?;
+            let read = self.folder.bytes(path).and_then(|bytes| Repro::read(&self.folder.display(path), &bytes));
+            let repro = Repro { path: self.folder.file_on_disk(path), ..read.map_err(|error| vec![error])? };
+            let show = repro.load(self.caches, &self.folder.display(path))?;
             return Ok(Show { title: file_name(path).to_owned(), repro: Some(Arc::new(repro)), ..show });
         }
         let random = self.random.unwrap_or_default();
@@ -95,7 +94,8 @@ impl<'a> Load<'a> {
             lone(vec![(path.to_owned(), self.effect(path, random)?)], random)
         };
         let (entry, sources) = (path.to_owned(), self.folder.files_read());
-        Ok(Show { title: file_name(path).to_owned(), entry, sources, location: self.folder.location(), ..show })
+        let usage = Arc::new(self.folder.usage().clone());
+        Ok(Show { title: file_name(path).to_owned(), entry, sources, usage, location: self.folder.location(), ..show })
     }
 
     fn effect(&self, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {
@@ -159,13 +159,16 @@ impl<'a> Load<'a> {
         let file = self.folder.text(path).map_err(|error| vec![error])?;
         if let Some(name) = import_path(&file.text).filter(|_| !has_suffix(path, MODULE)) {
             check_shared_module(&file, &self.assets(path, random)).map_err(|error| vec![error])?;
-            let paths: Vec<_> = self.folder.with_suffix(EFFECT).map(str::to_owned).collect();
-            let mut users: Vec<_> =
-                once_each(&paths, String::clone, |path| Some((path.clone(), self.effect(path, random).ok()?)))
-                    .into_iter()
-                    .flatten()
-                    .collect();
-            users.retain(|(_, effect)| effect.emitters.iter().any(|emitter| emitter.program.imports(&name)));
+            // The effects are tried on a reading of their own, so that those which do not play are no sources.
+            let scratch = self.folder.again();
+            let trial = self.within(&scratch);
+            let paths = self.folder.distinct(self.folder.with_suffix(EFFECT));
+            let paths: Vec<_> = paths.into_iter().map(str::to_owned).collect();
+            let tried = once_each(&paths, String::clone, |path| trial.effect(path, random).ok());
+            let imports = |effect: &Arc<CookedEffect>| effect.emitters.iter().any(|own| own.program.imports(&name));
+            let users = paths.into_iter().zip(&tried).filter(|(_, effect)| effect.as_ref().is_some_and(imports));
+            let users: Vec<_> = users.map(|(path, _)| path).collect();
+            let users: Vec<_> = users.iter().cloned().zip(self.effects(&users, random)?).collect();
             let unused = unavailable(
                 format!("no working effect imports `{name}`"),
                 "import it from an effect's module, and open that",
@@ -173,6 +176,7 @@ impl<'a> Load<'a> {
             return if users.is_empty() { Err(vec![unused.with("unused", true)]) } else { Ok(users) };
         }
         let users = self.folder.with_suffix(EFFECT).filter(|effect| self.names_module(effect, path));
+        let users = self.folder.distinct(users).into_iter();
         let quoted = format!("\"{}\"", file_name(path));
         let packed = self
             .catalog()
@@ -202,7 +206,8 @@ impl<'a> Load<'a> {
         };
         let mut names =
             parsed.emitters.iter().map(|emitter| &emitter.module.name).filter(|name| name.ends_with(file_name(module)));
-        names.any(|name| self.folder.find(effect, name, ".wgsl").is_ok_and(|found| found.as_deref() == Some(module)))
+        let is_module = |found: String| self.folder.distinct([&*found, module]).len() == 1 || found == module;
+        names.any(|name| self.folder.find(effect, name, ".wgsl").is_ok_and(|found| found.is_some_and(is_module)))
     }
 }
 

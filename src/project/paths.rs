@@ -1,6 +1,9 @@
 //! Paths inside a project: strings below its root, with `/` between their parts.
 
-use std::{borrow::Cow, path::Path};
+use std::{
+    borrow::Cow,
+    path::{Component, MAIN_SEPARATOR, Path},
+};
 
 pub const EFFECT: &str = ".vfx.json";
 pub const SCENE: &str = ".scene.json";
@@ -20,6 +23,24 @@ pub fn has_suffix(path: &str, suffix: &str) -> bool {
 pub fn split_asset(entry: &str) -> (&str, Option<&str>) {
     let found = entry.match_indices('#').map(|(at, _)| at).find(|at| has_suffix(&entry[..*at], PACK));
     found.map_or((entry, None), |at| (&entry[..at], Some(&entry[at + 1..])))
+}
+
+/// Whether a path leads out of the root.
+pub fn is_outside(path: &str) -> bool {
+    Path::new(path).is_absolute() || Path::new(path).components().any(|part| part == Component::ParentDir)
+}
+
+/// A path of this system with `/` between its parts. Where a name may hold a backslash, that stays.
+pub fn with_slashes(path: &Path) -> Option<String> {
+    Some(path.to_str()?.replace(MAIN_SEPARATOR, "/"))
+}
+
+/// Windows keeps these names for devices, whatever ending a file gives them.
+pub fn is_device_name(stem: &str) -> bool {
+    matches!(
+        stem.trim_end().to_ascii_lowercase().as_bytes(),
+        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
+    )
 }
 
 pub fn parent(path: &str) -> &str {

@@ -1,10 +1,18 @@
 //! The `.vfxrepro` file: a zip of a manifest, a screenshot and a project's files.
 
-use std::io::{Cursor, Read, Write};
+use std::{
+    io::{Cursor, Read, Write},
+    path::PathBuf,
+    sync::Arc,
+};
 
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
-use super::{Files, Folder, packing::Packed};
+use super::{
+    Files, Folder, Packed, Show,
+    load::{Caches, Checked, Load},
+    paths::relative,
+};
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome, SourceFile},
     source::{Manifest, limits},
@@ -23,6 +31,10 @@ pub struct Repro {
     pub screenshot: Vec<u8>,
     /// By their paths under `project/`, none of which leads out of it.
     pub files: Files,
+    /// The file that it was read from.
+    pub path: Option<PathBuf>,
+    /// Says so if it cannot play as it was recorded.
+    pub warning: Option<Diagnostic>,
 }
 
 impl Repro {
@@ -39,8 +51,29 @@ impl Repro {
         zip.finish().expect("memory can be written").into_inner()
     }
 
-    pub(super) fn read(folder: &Folder, path: &str) -> Outcome<Self> {
-        let (name, bytes) = (folder.display(path), folder.bytes(path)?);
+    /// A repro of `packed`, which has been read back and loaded as `replay` will do it.
+    pub fn checked(manifest: Manifest, screenshot: Vec<u8>, packed: &Packed) -> Outcome<Self> {
+        const NAME: &str = "the new repro";
+        let repro = Self { manifest, screenshot, files: packed.files.clone(), path: None, warning: None };
+        let refuse = |cause: &str| {
+            let message = format!("no repro was written, because it would not open: {cause}");
+            let hint = "put the effect's files into one folder, under plain names, and capture again";
+            Diagnostic::new(Code::ReproInvalid, message, "a repro that can be replayed", hint)
+        };
+        let bytes = repro.to_bytes();
+        limits::ASSET_BYTES.check(bytes.len(), &SourceFile::new(NAME, "").place(0..0))?;
+        let show =
+            Self::read(NAME, &bytes).and_then(|read| read.load(&Caches::default(), NAME).map_err(Diagnostic::first));
+        match show {
+            Ok(show) if packed.is_played_by(&show) => Ok(repro),
+            Ok(_) => Err(refuse("it would play other effects")),
+            Err(error) if error.code == Code::LimitExceeded => Err(error),
+            Err(error) => Err(refuse(&error.message)),
+        }
+    }
+
+    /// `name` is what messages call the file.
+    pub(super) fn read(name: &str, bytes: &[u8]) -> Outcome<Self> {
         let refuse = |cause: &dyn std::fmt::Display| {
             let message = format!("`{name}` is not a whole repro: {cause}");
             Diagnostic::new(
@@ -50,8 +83,8 @@ impl Repro {
                 "it may have been cut short; copy or capture it again",
             )
         };
-        let place = SourceFile::new(&*name, "").place(0..0);
-        let mut zip = ZipArchive::new(Cursor::new(&bytes[..])).map_err(|error| refuse(&error))?;
+        let place = SourceFile::new(name, "").place(0..0);
+        let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| refuse(&error))?;
         limits::REPRO_ENTRIES.check(zip.len(), &place)?;
         let sizes = (0..zip.len()).filter_map(|at| Some(zip.by_index_raw(at).ok()?.size() as usize));
         limits::REPRO_BYTES.check(sizes.fold(0, usize::saturating_add), &place)?;
@@ -74,19 +107,33 @@ impl Repro {
             entries.insert(path, content.into());
         }
         let take = |entry: &str| entries.get(entry).ok_or_else(|| refuse(&format_args!("it has no `{entry}`")));
+        let manifest = Manifest::parse(&Folder::in_memory(name, Arc::default()).decode(MANIFEST, take(MANIFEST)?)?)?;
         Ok(Self {
-            manifest: Manifest::parse(&folder.decode(&format!("{path}/{MANIFEST}"), take(MANIFEST)?)?)?,
+            warning: manifest.had_gaps.then(|| gaps_warning(name, &manifest.app)),
+            manifest,
             screenshot: take(SCREENSHOT)?.to_vec(),
             files: entries
                 .iter()
                 .filter_map(|(path, bytes)| Some((path.strip_prefix(PROJECT)?.to_owned(), bytes.clone())))
                 .collect(),
+            path: None,
         })
     }
 
-    /// Its files by their paths from the root that they had, and the one that plays.
-    pub(super) fn sources(&self) -> (Files, String) {
-        let Manifest { root, entry, .. } = &self.manifest;
-        Packed { files: self.files.clone(), root: root.clone(), entry: entry.clone() }.into_sources()
+    /// Cooks its files, which it takes by their paths from the root that they had.
+    pub(super) fn load(&self, caches: &Caches, name: &str) -> Checked<Show> {
+        let Manifest { root, entry, random, hz, .. } = &self.manifest;
+        let files = self.files.iter().map(|(path, bytes)| (relative(root, path), Arc::clone(bytes)));
+        let folder = Folder::in_memory(name, Arc::new(files.collect()));
+        let mut show = Load::new(caches, &folder, Some(*random)).show(&relative(root, entry))?;
+        show.scene.hz = Some(*hz);
+        Ok(show)
     }
+}
+
+fn gaps_warning(name: &str, version: &str) -> Diagnostic {
+    let message = format!(
+        "Emberscope {version} left out some ticks when it captured `{name}`; every tick plays now, so the particles may differ from its screenshot"
+    );
+    Diagnostic::new(Code::ReproMismatch, message, "a repro in which every tick ran", "capture it again").warning()
 }

@@ -1,16 +1,20 @@
 //! Chooses the root of a project that is opened by one of its files.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
 use super::{
     Folder, RECORDED_SCENE,
-    paths::{PACK, SCENE, beside, has_suffix, split_asset},
+    paths::{PACK, SCENE, beside, has_suffix, split_asset, with_slashes},
 };
 use crate::source::Scene;
 
-/// The way from the folder `root` to the file `path`.
+/// The way from the folder `root` to the file `path`. One that is written through the root is kept, links and all.
 pub fn below(root: &Path, path: &Path) -> Option<String> {
-    Some(beside(&way(root, path.parent()?)?, path.file_name()?.to_str()?))
+    let way = way(root, path.parent()?)?;
+    match path.strip_prefix(root) {
+        Ok(written) if written.components().all(|part| matches!(part, Component::Normal(_))) => with_slashes(written),
+        _ => Some(format!("{}{}", &way["./".len()..], path.file_name()?.to_str()?)),
+    }
 }
 
 /// The way from one folder to another, ending in `/`. There is none between two of Windows's drives.
@@ -28,8 +32,13 @@ fn resolved(folder: &Path) -> Option<PathBuf> {
 /// The nearest folder above a pack that is named `assets`.
 fn assets_above(pack: &Path) -> Option<PathBuf> {
     let (written, real) = (pack.parent()?, resolved(pack.parent()?)?);
-    let found =
-        real.ancestors().find(|folder| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("assets")))?;
+    let is_assets = |folder: &&Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("assets"));
+    let Some(found) = real.ancestors().find(is_assets) else {
+        // `assets` may be a link to a folder of another name, or hold a link to the pack's folder.
+        let absolute = path::absolute(Path::new(".").join(written)).ok()?;
+        let mut above = absolute.ancestors().take_while(|folder| folder.file_name().is_some());
+        return above.find(is_assets).map(Path::to_owned);
+    };
     // Messages are shorter with the path as it was written.
     Some(written.ancestors().find(|folder| resolved(folder).as_deref() == Some(found)).unwrap_or(found).to_owned())
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{
     load::{Checked, Load, unavailable},
-    paths::{EFFECT, beside, split_asset},
+    paths::{EFFECT, split_asset},
     presets,
     show::Show,
 };
@@ -32,7 +32,7 @@ impl Load<'_> {
         let (mut paths, mut cast, mut known) = (Vec::new(), Vec::new(), HashMap::new());
         for Named { name, place } in scene.players.iter().map(|player| &player.effect) {
             let is_preset = name.starts_with(presets::PREFIX);
-            let effect = if is_preset { name.clone() } else { beside(path, name) };
+            let effect = if is_preset { name.clone() } else { self.folder.locate(path, name) };
             let at = *known.entry(effect.clone()).or_insert(paths.len());
             cast.push(at);
             if at < paths.len() {

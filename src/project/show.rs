@@ -9,6 +9,7 @@ use super::{
     Files, Repro,
     paths::{EFFECT, beside},
     presets, root,
+    usage::Usage,
 };
 use crate::{
     cook::{CookedEffect, CookedEmitter},
@@ -30,6 +31,8 @@ pub struct Show {
     /// The file that plays, and every file that it needs, by their paths below the root.
     pub entry: String,
     pub sources: Files,
+    /// Which names in those files led where, and which entries of packs were used.
+    pub usage: Arc<Usage>,
     /// The root, if it is on disk.
     pub location: Option<PathBuf>,
     /// The repro that it was opened from.
@@ -45,9 +48,10 @@ impl Show {
         self.effects.iter().flat_map(|effect| &effect.emitters)
     }
 
-    /// The warnings and notes of all its effects.
+    /// The warnings and notes of all its effects, and of the repro that it was opened from.
     pub fn remarks(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.effects.iter().flat_map(|effect| &effect.remarks)
+        let of_repro = self.repro.iter().flat_map(|repro| &repro.warning);
+        self.effects.iter().flat_map(|effect| &effect.remarks).chain(of_repro)
     }
 
     /// The scene that plays as this one does with `recorded` inputs added, on `stage`.

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{self, Write},
+    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -42,29 +42,26 @@ pub fn create_files(folder: &Path, files: &Files) -> Outcome<()> {
 
 /// Replaces a file all at once, so that a failure leaves the old one whole.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Outcome<()> {
-    write_files([(path.to_owned(), bytes)])
-}
-
-/// Replaces files that belong together, in order, but none before all are on the disk.
-pub fn write_files<'a>(files: impl IntoIterator<Item = (PathBuf, &'a [u8])>) -> Outcome<()> {
-    let mut ready = Vec::new();
-    for (path, bytes) in files {
-        let mut file = begin_file(&path)?;
-        file.write_all(bytes).and_then(|()| file.sync_all()).map_err(|error| unwritable(&path, &error))?;
-        ready.push((path, file));
-    }
-    ready.into_iter().try_for_each(|(path, file)| file.commit().map_err(|error| unwritable(&path, &error)))
+    let mut file = begin_file(path)?;
+    file.write_all(bytes).and_then(|()| file.commit()).map_err(|error| unwritable(path, &error))
 }
 
 /// A file that takes the place of the one at `path` when it is committed. That one's permissions
 /// are kept, and a link to it stays a link.
 pub fn begin_file(path: &Path) -> Outcome<AtomicWriteFile> {
+    AtomicWriteFile::open(writable_target(path)?).map_err(|error| unwritable(path, &error))
+}
+
+/// The file that writing to `path` replaces, which for a link is its target. It must be an ordinary, writable one.
+pub(super) fn writable_target(path: &Path) -> Outcome<PathBuf> {
     let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    if target.metadata().is_ok_and(|old| old.permissions().readonly()) {
-        let error = unwritable(path, &io::Error::other("it is read-only"));
-        return Err(error.with_hint("check it out, or make it writable"));
+    match target.metadata() {
+        Ok(old) if !old.is_file() => Err(unwritable(path, &"it is not a file").with_hint("choose another name")),
+        Ok(old) if old.permissions().readonly() => {
+            Err(unwritable(path, &"it is read-only").with_hint("check it out, or make it writable"))
+        }
+        _ => Ok(target),
     }
-    AtomicWriteFile::open(target).map_err(|error| unwritable(path, &error))
 }
 
 pub fn unwritable(path: &Path, error: &dyn std::fmt::Display) -> Diagnostic {

@@ -53,10 +53,10 @@ pub struct Session {
 
 impl Session {
     /// Opens a show before its first tick. Where it places no camera, one frames its particles.
-    /// A repro brings its inputs and its view, and without a `rate` its own.
+    /// A repro brings its inputs and its view. Without a `rate`, it is the repro's or the scene's.
     pub fn open(engine: &Engine, prepared: Prepared, rate: Option<TickRate>) -> Outcome<Self> {
         let (placed, repro) = (prepared.show.scene.camera, prepared.show.repro.clone());
-        let rate = rate.or_else(|| TickRate::new(repro.as_ref()?.manifest.hz)).unwrap_or_default();
+        let rate = rate.or_else(|| TickRate::new(prepared.show.scene.hz?)).unwrap_or_default();
         let mut session = Self::around(engine, Run::new(engine, prepared, rate, CHECKPOINT_BUDGET)?);
         if let Some(repro) = repro {
             session.resume(&repro.manifest);

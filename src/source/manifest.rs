@@ -9,7 +9,7 @@ use super::{
     input::{self, read_tick},
     json::{self, ANY, Node},
     limits,
-    scene::read_stage,
+    scene::{read_hz, read_stage},
 };
 use crate::diagnostic::{Code, Outcome, SourceFile};
 
@@ -104,7 +104,7 @@ impl Manifest {
                 note: text(root.get("note"))?,
                 entry: text(root.get("entry"))?,
                 root: text(root.get("root"))?,
-                hz: root.get("hz").number_that("a number from 0.001 to 100000", |hz| (0.001..=1e5).contains(&hz))?,
+                hz: read_hz(&root.get("hz"))?,
                 random: root.get("random").optional(Node::choice)?.unwrap_or_default(),
                 tick: read_tick(&root.get("tick"))?,
                 range: root.get("range").optional(range)?,

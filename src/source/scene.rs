@@ -14,7 +14,7 @@ use super::{
 use crate::diagnostic::{Code, Outcome, SourceFile};
 
 pub(super) const SCENE_KEYS: &[&str] =
-    &["sceneVersion", "camera", "stage", "floorHeight", "lighting", "bloom", "random", "players", "inputs"];
+    &["sceneVersion", "camera", "stage", "floorHeight", "lighting", "bloom", "random", "hz", "players", "inputs"];
 pub(super) const PLAYER_KEYS: &[&str] =
     &["effect", "seed", "position", "rotation", "scale", "timeScale", "playing", "startTick", "motion"];
 
@@ -127,6 +127,8 @@ pub struct Scene {
     pub camera: CameraChange,
     pub stage: Stage,
     pub random: RandomStream,
+    /// Ticks a second, where the command line does not say.
+    pub hz: Option<f64>,
     pub players: Vec<Player>,
     /// In order of tick, then as authored.
     pub inputs: Vec<TimedInput>,
@@ -166,11 +168,16 @@ impl Scene {
                 camera: root.get("camera").optional(CameraChange::read)?.unwrap_or_default(),
                 stage: read_stage(&root)?,
                 random: root.get("random").optional(Node::choice)?.unwrap_or_default(),
+                hz: root.get("hz").optional(read_hz)?,
                 players,
                 inputs,
             })
         })
     }
+}
+
+pub(super) fn read_hz(node: &Node<'_>) -> Outcome<f64> {
+    node.number_that("a number from 0.001 to 100000", |hz| (0.001..=1e5).contains(&hz))
 }
 
 pub(super) fn read_stage(root: &Node<'_>) -> Outcome<Stage> {

@@ -1,5 +1,6 @@
 //! Writes scenes and inputs as the JSON that their parsers read back to the same bits.
 
+use glam::Vec3;
 use serde_json::{Map, Value, json};
 
 use super::{Action, CameraChange, Input, Player, RandomStream, Scene, Stage, TimedInput, Transform};
@@ -18,12 +19,16 @@ fn object<const N: usize>(members: [(&str, Option<Value>); N]) -> Value {
 }
 
 impl CameraChange {
+    /// What the parser would refuse is written as the nearest that it takes. A camera that stands on its
+    /// target looks along -Z, so its target moves that way.
     pub fn to_json(self) -> Value {
+        let ahead = |point: Vec3| point - Vec3::Z * (point.z.abs() * 1e-3).max(1.0);
+        let target = self.target.map(|target| if self.position == Some(target) { ahead(target) } else { target });
         object([
             ("position", self.position.map(numbers)),
-            ("target", self.target.map(numbers)),
-            ("fovDegrees", self.fov_degrees.map(number)),
-            ("aspect", self.aspect.map(number)),
+            ("target", target.map(numbers)),
+            ("fovDegrees", self.fov_degrees.map(|degrees| number(degrees.clamp(0.125, 179.0)))),
+            ("aspect", self.aspect.map(|aspect| number(aspect.clamp(0.0001, 10_000.0)))),
         ])
     }
 }
@@ -103,13 +108,20 @@ impl Scene {
         if self.random != RandomStream::default() {
             stage["random"] = self.random.to_string().into();
         }
+        if let Some(hz) = self.hz {
+            stage["hz"] = hz.into();
+        }
+        // A camera that stands on its target is read only if the two are set apart, so the target becomes an input.
+        let mut camera = self.camera;
+        let target = camera.target.take_if(|target| self.camera.position == Some(*target));
+        let aim = target.map(|target| json!({ "tick": 0, "camera": { "target": numbers(target) } }));
         let stage: String =
             stage.as_object().into_iter().flatten().map(|(key, value)| format!("  \"{key}\": {value},\n")).collect();
         format!(
             "{{\n  \"sceneVersion\": 1,\n  \"camera\": {},\n{stage}  \"players\": [{}\n  ],\n  \"inputs\": [{}\n  ]\n}}\n",
-            self.camera.to_json(),
+            camera.to_json(),
             lines(self.players.iter().map(Player::to_json).collect()),
-            lines(self.inputs.iter().map(TimedInput::to_json).collect()),
+            lines(aim.into_iter().chain(self.inputs.iter().map(TimedInput::to_json)).collect()),
         )
     }
 }

@@ -293,7 +293,7 @@ fn an_emitter_that_is_added_to_a_pack_is_portable() {
         "// forgeax-vfx-default speed = 2.5\nstruct VfxParameters { speed: f32 }\nstruct VfxCustom { heat: f32 }";
     let show = Fixture::new(&module(head, "", ""), drawn(1, billboard(json!({})))).show();
     let folder = TempDir::new().unwrap();
-    export_pack(&show, &show.effects[0], &folder.path().join("out.pack.json")).unwrap();
+    export_pack(&show, &show.effects[0], &folder.path().join("out.pack.json"), &Default::default()).unwrap();
     let mut project = Project::new(Folder::on_disk(folder.path()), None);
     let pointer = project.load().only_effect().unwrap().pointer.clone();
     let mut documents = Documents::new(project.folder());

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use crate::{
     capture::{Alpha, Backdrop, Export, Form, export},
     diagnostic::Code,
-    project::create_files,
+    project::{Overwrite, create_files},
 };
 use glam::{UVec2, Vec3, Vec4, Vec4Swizzles};
 use image::Rgba32FImage;
@@ -89,7 +89,7 @@ fn frames_fall_at_their_exact_times_and_the_same_on_every_run() {
     for name in ["a-##.png", "b.png"] {
         write(&runner(), &folder.path().join(name), request.clone());
     }
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 14);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 15, "the frames, and the record of them");
     for frame in 0..7 {
         let [own, again] =
             [format!("a-{frame:02}.png"), format!("b.{frame:04}.png")].map(|name| folder.path().join(name));
@@ -138,7 +138,12 @@ fn a_cancelled_export_leaves_what_was_there() {
     let folder = TempDir::new().unwrap();
     for (name, first) in [("x.gif", "x.gif"), ("x.mp4", "x.mp4"), ("x.#.png", "x.0.png")] {
         fs::write(folder.path().join(first), "old").unwrap();
-        let request = Export { path: folder.path().join(name), size: Some(SIZE), ..Export::default() };
+        let request = Export {
+            path: folder.path().join(name),
+            size: Some(SIZE),
+            overwrite: Overwrite::Anything,
+            ..Export::default()
+        };
         assert!(export(&mut runner().at(0), &request, &mut |done, _| done < 5).unwrap().is_none());
         assert_eq!(fs::read(folder.path().join(first)).unwrap(), b"old");
     }

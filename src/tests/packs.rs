@@ -230,7 +230,7 @@ fn a_repro_holds_all_that_a_packs_effect_needs() {
     fs::write(&path, capture(&mut session, SIZE, "").unwrap().to_bytes()).unwrap();
     let again = Project::open(&path, None).unwrap().load().show.unwrap();
     assert_eq!((again.remarks().count(), again.scene.random), (0, RandomStream::Forgeax));
-    let unpacked = crate::capture::unpack(&again, &folder.path().join("files")).unwrap();
+    let unpacked = crate::capture::unpack(&again, &folder.path().join("files"), &Default::default()).unwrap();
     let scene = Project::open(&unpacked, None).unwrap().load().show.unwrap();
     assert_eq!(scene.effects[0].fingerprint, session.show().effects[0].fingerprint);
     assert!(Light::of(&mut play(&ENGINE, again, 3), SIZE) == Light::of(&mut session, SIZE));
@@ -286,7 +286,7 @@ fn a_scene_reaches_a_pack_outside_the_root_and_takes_it_into_a_repro() {
         let project = Project::open(&root, None).unwrap();
         assert_eq!(project.check(false).iter().find(|found| found.is_error()), None);
         let show = project.load().show.unwrap();
-        let packed = Packed::new(&show.sources, &show.entry);
+        let packed = Packed::new(&show).unwrap();
         let alone = Project::new(Folder::in_memory("", packed.files.into()), Some(packed.entry)).load();
         assert_eq!(alone.only_effect().unwrap().fingerprint, show.effects[0].fingerprint);
     }

@@ -23,7 +23,8 @@ fn unportable(fixture: &Fixture) -> Vec<(bool, String)> {
 
 fn exported(show: &Show, folder: &Path) -> (Vec<Diagnostic>, Project) {
     let path = folder.join("out.pack.json");
-    let losses = export_pack(show, &show.effects[0], &path).unwrap_or_else(|errors| panic!("{}", errors[0]));
+    let losses = export_pack(show, &show.effects[0], &path, &Default::default())
+        .unwrap_or_else(|errors| panic!("{}", errors[0]));
     (losses, Project::open(&path, None).unwrap())
 }
 
@@ -124,7 +125,9 @@ fn an_export_replaces_only_an_earlier_one() {
     for name in ["out.pack.json", "out.e.vfx.wgsl"] {
         let (path, before) = (folder.path().join(name), fs::read(folder.path().join(name)).unwrap());
         fs::write(&path, "mine").unwrap();
-        assert!(export_pack(&show, &show.effects[0], &folder.path().join("out.pack.json")).is_err());
+        assert!(
+            export_pack(&show, &show.effects[0], &folder.path().join("out.pack.json"), &Default::default()).is_err()
+        );
         assert_eq!(fs::read_to_string(&path).unwrap(), "mine");
         fs::write(&path, before).unwrap();
     }

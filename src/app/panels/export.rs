@@ -15,7 +15,7 @@ use crate::{
     },
     capture::{Alpha, Backdrop, Export, Form},
     live::{Command, ExportJob, Exporting, Playback},
-    project::paths::stem,
+    project::{Overwrite, paths::stem},
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -137,6 +137,7 @@ impl ExportForm {
             backdrop: Some(self.backdrop),
             alpha: (self.backdrop == Backdrop::Transparent && !self.is_exr).then_some(self.alpha),
             reframes: self.reframes,
+            overwrite: Overwrite::Nothing,
         };
         ExportJob { request, is_recorded: kind == Kind::Still || marked.is_some() }
     }
@@ -241,6 +242,7 @@ fn progress_ui(ui: &mut Ui, scope: &mut Scope<'_>, job: ExportJob) {
             (ICON_CHECK_CIRCLE, theme::GOOD, format!("Wrote {}: {}.", done.path.display(), done.summary))
         }
         Some(Exporting::Ended(Err(error))) => (ICON_ERROR, theme::ERROR, format!("{}: {}.", error.message, error.hint)),
+        Some(Exporting::Refused(_)) => (ICON_ERROR, theme::DIM, "Nothing was written.".to_owned()),
         _ => return,
     };
     widgets::notice(ui, widgets::icon(icon, color), text);

@@ -4,13 +4,16 @@ mod conflict;
 mod new_effect;
 mod palette;
 
-use std::path::PathBuf;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use egui::{Button, Frame, Modal, RichText, Ui};
 
 pub use self::{conflict::conflict_ui, new_effect::NewEffect, palette::Palette};
 use super::{theme, widgets::counted};
-use crate::edit::Orphan;
+use crate::{edit::Orphan, live::Refusal};
 
 /// What unsaved edits stand in the way of.
 #[derive(Clone)]
@@ -25,6 +28,7 @@ pub enum Prompt {
     /// With what is to follow once the files are written; by default they are opened.
     New(NewEffect, Option<Leave>),
     Palette(Palette),
+    Overwrite(Arc<Refusal>),
 }
 
 /// A card in the middle of the window. Escape gives `None`, as does no answer yet; the flag tells the two apart.
@@ -84,6 +88,17 @@ pub fn unsaved_ui<'a>(ui: &Ui, files: impl Iterator<Item = &'a str>) -> Option<A
     answer.or(by_key(ui, is_escaped))
 }
 
+/// Gives whether to replace the files. No key says yes, because that cannot be undone.
+pub fn overwrite_ui(ui: &Ui, files: &[PathBuf]) -> Option<bool> {
+    let (replaces, is_escaped) = card(ui, "Replace these files?", 520.0, |ui| {
+        ui.label("The effect uses them, or Emberscope did not write them, or they were edited since. Replacing them cannot be undone.");
+        let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+        files_ui(ui, names.iter().map(|name| &**name));
+        choices(ui, &[("Keep them", false), ("Replace", true)])
+    });
+    replaces.or(by_key(ui, is_escaped).map(|_| false))
+}
+
 pub fn recovery_ui(ui: &Ui, orphan: &Orphan) -> Option<Answer> {
     let (answer, is_escaped) = card(ui, "Unsaved edits were kept", 440.0, |ui| {
         ui.label(format!("Emberscope ended before your edits of {} were saved.", orphan.path.display()));
@@ -91,4 +106,22 @@ pub fn recovery_ui(ui: &Ui, orphan: &Orphan) -> Option<Answer> {
         choices(ui, &[("Restore", Answer::Keep), ("Discard", Answer::Discard), ("Ask next time", Answer::Cancel)])
     });
     answer.or(by_key(ui, is_escaped))
+}
+
+/// For edits that cannot go back where they were made. `open` is the open project's folder, if they would fit there.
+pub fn gone_ui(ui: &Ui, orphan: &Orphan, missing: &Path, open: Option<&Path>) -> Option<Answer> {
+    let (answer, is_escaped) = card(ui, "Unsaved edits were kept", 520.0, |ui| {
+        ui.label(format!(
+            "Emberscope ended before these edits were saved, and {} is gone. They are kept until you put it back, or open the project where it is now.",
+            missing.display()
+        ));
+        files_ui(ui, orphan.files.iter().map(|file| &*file.path));
+        let mut offered = vec![("Ask next time", Answer::Cancel), ("Discard", Answer::Discard)];
+        if let Some(folder) = open {
+            ui.label(format!("The open project, {}, has files of these names.", folder.display()));
+            offered.push(("Apply to the open project", Answer::Keep));
+        }
+        choices(ui, &offered)
+    });
+    answer.or(by_key(ui, is_escaped).map(|_| Answer::Cancel))
 }

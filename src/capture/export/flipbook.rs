@@ -1,7 +1,5 @@
 //! Writes all frames to one sheet, beside a material that plays it.
 
-use std::path::PathBuf;
-
 use glam::{UVec2, Vec2};
 use image::imageops::replace;
 use serde_json::json;
@@ -10,15 +8,16 @@ use super::{
     Alpha, Backdrop,
     frame::{Blending, Frame},
     images::encode,
-    plan::Format,
+    plan::{Format, Plan},
     reel::Reel,
 };
-use crate::{diagnostic::Outcome, project::write_files};
+use crate::{diagnostic::Outcome, project::Output};
 
 /// The share of a frame, at each side, over which it fades out, so that no sprite shows its square.
 const FEATHER: f32 = 0.04;
 
-pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
+/// Stages the sheet as the first file. Says whether it got to the end.
+pub fn write(mut reel: Reel<'_>, output: &Output) -> Outcome<bool> {
     let (plan, whole) = (reel.plan, reel.plan.grid * reel.plan.size);
     let mut sheet = match plan.format {
         Format::Exr => Frame::Linear(image::ImageBuffer::new(whole.x, whole.y)),
@@ -43,9 +42,14 @@ pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
         }
         Ok(())
     })?;
-    if !is_whole {
-        return Ok(None);
+    if is_whole {
+        output.stage(0, &encode(sheet, plan, Blending::Linear))?;
     }
+    Ok(is_whole)
+}
+
+/// The text of the material that plays the sheet.
+pub fn material(plan: &Plan) -> String {
     let frame_rate = (plan.fps * 1e4).round() / 1e4;
     let sidecar = json!({
         "materialVersion": 1,
@@ -55,10 +59,5 @@ pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
         "loops": plan.loops,
         "frameBlend": true,
     });
-    let (sheet, sidecar) = (encode(sheet, plan, Blending::Linear), format!("{sidecar:#}\n"));
-    write_files([
-        (plan.path.clone(), &sheet[..]),
-        (plan.path.with_extension("flipbook.material.json"), sidecar.as_bytes()),
-    ])?;
-    Ok(Some(plan.path.clone()))
+    format!("{sidecar:#}\n")
 }

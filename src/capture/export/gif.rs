@@ -1,7 +1,7 @@
 //! Writes an animated GIF. All frames share one palette and one dither pattern, so what stands
 //! still neither flickers nor takes room.
 
-use std::{io::BufWriter, path::PathBuf};
+use std::{fs::File, io::BufWriter};
 
 use color_quant::NeuQuant;
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::reel::Reel;
 use crate::{
     diagnostic::Outcome,
-    project::{begin_file, unwritable},
+    project::{Output, unwritable},
 };
 
 /// The frames from which the palette is learnt, and about how many pixels of each.
@@ -48,13 +48,14 @@ impl Palette {
     }
 }
 
-pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
+/// Stages the animation as the first file. Says whether it got to the end.
+pub fn write(mut reel: Reel<'_>, output: &Output) -> Outcome<bool> {
     let (plan, mut pixels) = (reel.plan, Vec::new());
     let failed = |error: &dyn std::fmt::Display| unwritable(&plan.path, error);
-    let file = BufWriter::new(begin_file(&plan.path)?);
+    let file = BufWriter::new(File::create(output.staged_path(0)?).map_err(|error| failed(&error))?);
     // Bursts change most at their start, so more of the samples are early.
     for number in (0..SAMPLES).map(|at| (at * at + at) * plan.frames / (SAMPLES * SAMPLES + 1)) {
-        let Some(frame) = reel.frame(number, 0)? else { return Ok(None) };
+        let Some(frame) = reel.frame(number, 0)? else { return Ok(false) };
         let image = frame.into_image().into_rgba8();
         pixels.extend(image.pixels().step_by((image.pixels().len() / SAMPLED_PIXELS) | 1).flat_map(|pixel| pixel.0));
     }
@@ -74,9 +75,6 @@ pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
             encoder.write_frame(&frame).map_err(|error| failed(&error))
         })
     })?;
-    if !is_whole {
-        return Ok(None);
-    }
-    let file = encoder.into_inner().map_err(|error| failed(&error))?.into_inner().map_err(|error| failed(&error))?;
-    file.commit().map(|()| Some(plan.path.clone())).map_err(|error| failed(&error))
+    encoder.into_inner().map_err(|error| failed(&error))?.into_inner().map_err(|error| failed(&error))?;
+    Ok(is_whole)
 }

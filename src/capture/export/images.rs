@@ -1,23 +1,19 @@
 //! Writes a still or a numbered sequence, as PNG or EXR.
 
-use std::{
-    fs,
-    io::Cursor,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, fs, io::Cursor, path::Path};
 
 use image::{DynamicImage, ImageFormat};
 use rayon::prelude::*;
 
 use super::{
-    Alpha, Backdrop, Form,
+    Alpha, Backdrop,
     frame::{Blending, Frame},
     plan::{Format, Plan},
     reel::Reel,
 };
 use crate::{
     diagnostic::Outcome,
-    project::{unwritable, write_file},
+    project::{Output, folder_and_name},
 };
 
 /// The bytes of a frame's file.
@@ -36,50 +32,53 @@ pub fn encode(mut frame: Frame, plan: &Plan, blending: Blending) -> Vec<u8> {
     bytes.into_inner()
 }
 
-/// The file of one frame: its number replaces the last run of `#`, or goes before the ending.
-pub fn numbered(path: &Path, number: u32) -> PathBuf {
-    let [stem, ending] = [path.file_stem(), path.extension()].map(|part| part.unwrap_or_default().to_string_lossy());
-    path.with_file_name(match stem.rfind('#') {
+/// The name of one frame's file: its number replaces the last run of `#`, or goes before the ending.
+pub fn numbered(name: &str, number: u32) -> String {
+    let (stem, ending) = name.rsplit_once('.').unwrap_or((name, ""));
+    match stem.rfind('#') {
         Some(last) => {
             let before = stem[..last].trim_end_matches('#');
             format!("{before}{number:0digits$}{}.{ending}", &stem[last + 1..], digits = last + 1 - before.len())
         }
         None => format!("{stem}.{number:04}.{ending}"),
+    }
+}
+
+/// The number that [`numbered`] turns the sequence's `name` into `file` with, if there is one.
+fn frame_number(name: &str, file: &str) -> Option<u32> {
+    let (stem, _) = name.rsplit_once('.')?;
+    let (before, after) = match stem.rfind('#') {
+        Some(last) => (stem[..last].trim_end_matches('#').len(), name.len() - last - 1),
+        None => (stem.len() + 1, name.len() - stem.len()),
+    };
+    let number = file.get(before..file.len().checked_sub(after)?)?.parse().ok()?;
+    (numbered(name, number) == file).then_some(number)
+}
+
+/// Stages each frame as the file of the same index. Says whether it got to the end.
+pub fn write(mut reel: Reel<'_>, output: &Output) -> Outcome<bool> {
+    let plan = reel.plan;
+    reel.play(|first, frames| {
+        let each = frames.into_par_iter().enumerate();
+        each.try_for_each(|(at, frame)| output.stage(first as usize + at, &encode(frame, plan, Blending::Srgb)))
     })
 }
 
-/// A hidden folder beside `path`, from which finished files are moved into place. It goes when it is dropped.
-pub fn workshop(path: &Path) -> Outcome<tempfile::TempDir> {
-    let folder = Path::new(".").join(path.parent().unwrap_or(path));
-    tempfile::Builder::new().prefix(".emberscope-export-").tempdir_in(folder).map_err(|error| unwritable(path, &error))
-}
-
-pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
-    let plan = reel.plan;
-    if plan.form == Form::Still {
-        let Some(frame) = reel.frame(0, 0)? else { return Ok(None) };
-        return write_file(&plan.path, &encode(frame, plan, Blending::Srgb)).map(|()| Some(plan.path.clone()));
+/// The rest of a longer sequence would play on after this one, so the frames that an export wrote are
+/// deleted. Gives what is to be said about that, and about later frames that stay.
+pub fn delete_later_frames(plan: &Plan, output: &Output) -> Outcome<String> {
+    let (folder, name) = folder_and_name(&plan.path)?;
+    let is_later = |file: &str| frame_number(name, file).is_some_and(|number| number >= plan.frames);
+    let deleted = output.delete_left_over(is_later);
+    let listed = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let kept: BTreeSet<_> =
+        listed.filter_map(|entry| entry.file_name().into_string().ok()).filter(|file| is_later(file)).collect();
+    let mut remarks = String::new();
+    if deleted > 0 {
+        remarks += &format!("; deleted {deleted} left over from a longer export");
     }
-    if let Some(folder) = plan.path.parent() {
-        fs::create_dir_all(folder).map_err(|error| unwritable(folder, &error))?;
+    if let Some(first) = kept.first() {
+        remarks += &format!("; kept {} with higher numbers that may be someone's work, from `{first}` on", kept.len());
     }
-    let workshop = workshop(&plan.path)?;
-    let draft = |number: u32| workshop.path().join(number.to_string());
-    let is_whole = reel.play(|first, frames| {
-        frames.into_par_iter().enumerate().try_for_each(|(at, frame)| {
-            fs::write(draft(first + at as u32), encode(frame, plan, Blending::Srgb))
-                .map_err(|error| unwritable(&plan.path, &error))
-        })
-    })?;
-    if !is_whole {
-        return Ok(None);
-    }
-    for (number, path) in (0..plan.frames).map(|number| (number, numbered(&plan.path, number))) {
-        fs::rename(draft(number), &path).map_err(|error| unwritable(&path, &error))?;
-    }
-    // The rest of a longer sequence that this one has replaced would play on after it.
-    for stale in (plan.frames..).map(|number| numbered(&plan.path, number)).take_while(|path| path.is_file()) {
-        fs::remove_file(&stale).map_err(|error| unwritable(&stale, &error))?;
-    }
-    Ok(Some(numbered(&plan.path, 0)))
+    Ok(remarks)
 }

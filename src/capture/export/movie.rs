@@ -3,15 +3,14 @@
 use std::{
     fs,
     io::{self, Write},
-    path::PathBuf,
     process::{Command, Stdio},
     thread,
 };
 
-use super::{images::workshop, reel::Reel};
+use super::reel::Reel;
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
-    project::{begin_file, unwritable},
+    project::{Output, unwritable},
 };
 
 /// Players want even sides and BT.709. A fixed number of threads keeps the bytes the same on any machine.
@@ -24,15 +23,15 @@ fn failed(cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::new(Code::ExportFailed, format!("ffmpeg has not written the MP4: {cause}"), "a working ffmpeg", hint)
 }
 
-pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
-    let (plan, workshop) = (reel.plan, workshop(&reel.plan.path)?);
-    let blame = |error: io::Error| unwritable(&plan.path, &error);
-    let mut file = begin_file(&plan.path)?;
+/// Stages the movie as the first file. Says whether it got to the end.
+pub fn write(mut reel: Reel<'_>, output: &Output) -> Outcome<bool> {
+    let (plan, staged) = (reel.plan, output.staged_path(0)?);
+    let movie = staged.with_file_name("movie.mp4");
     let input =
         format!("-v error -xerror -f rawvideo -pix_fmt rgba -s {}x{} -r {} -i -", plan.size.x, plan.size.y, plan.fps);
     let mut ffmpeg = Command::new("ffmpeg")
         .args(input.split_whitespace().chain(ENCODING.split_whitespace()))
-        .current_dir(workshop.path())
+        .current_dir(movie.parent().expect("a staged file is in a folder"))
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::piped())
@@ -50,11 +49,10 @@ pub fn write(mut reel: Reel<'_>) -> Outcome<Option<PathBuf>> {
     }
     let (status, said) = (ffmpeg.wait().map_err(failed)?, said.join().unwrap_or_default());
     match played {
-        Ok(false) => return Ok(None),
+        Ok(false) => return Ok(false),
         Err(error) if error.code != Code::ExportFailed => return Err(error),
         Ok(true) if status.success() => {}
         _ => return Err(failed(said.lines().next().map_or(status.to_string(), str::to_owned))),
     }
-    io::copy(&mut fs::File::open(workshop.path().join("movie.mp4")).map_err(blame)?, &mut file).map_err(blame)?;
-    file.commit().map(|()| Some(plan.path.clone())).map_err(blame)
+    fs::rename(movie, staged).map(|()| true).map_err(|error| unwritable(&plan.path, &error))
 }

@@ -6,6 +6,7 @@ use glam::UVec2;
 
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
+    project::Overwrite,
     session::Session,
     source::json::keywords,
 };
@@ -59,6 +60,7 @@ pub struct Export {
     pub alpha: Option<Alpha>,
     /// Fits the particles into the frame, from the direction that the camera has.
     pub reframes: bool,
+    pub overwrite: Overwrite,
 }
 
 pub struct Choices {
@@ -123,7 +125,10 @@ impl Export {
     /// The file that it writes, or the first of them.
     pub fn first_file(&self) -> PathBuf {
         match self.format_and_form() {
-            Ok((Format::Png | Format::Exr, Form::Sequence)) => super::images::numbered(&self.path, 0),
+            Ok((Format::Png | Format::Exr, Form::Sequence)) => self.path.with_file_name(super::images::numbered(
+                &self.path.file_name().unwrap_or_default().to_string_lossy(),
+                0,
+            )),
             _ => self.path.clone(),
         }
     }
@@ -178,6 +183,11 @@ impl Export {
 }
 
 impl Plan {
+    /// Whether each frame is a file of its own.
+    pub fn is_numbered(&self) -> bool {
+        self.form == Form::Sequence && matches!(self.format, Format::Png | Format::Exr)
+    }
+
     pub fn new(request: &Export, session: &Session) -> Outcome<Self> {
         request.check()?;
         let ((format, form), timing) = (request.format_and_form()?, session.timing()?);

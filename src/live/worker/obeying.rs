@@ -1,12 +1,12 @@
 //! Carries out each command.
 
 use super::Worker;
-use crate::live::{CameraMove, Command, comparison::Comparison, loader::Request, orbit, saving};
+use crate::live::{CameraMove, Command, Refusal, comparison::Comparison, loader::Request, orbit, saving};
 use crate::{
     analysis::pick,
     capture::unpack,
     diagnostic::{Diagnostic, Outcome},
-    project::export_pack,
+    project::{Overwrite, export_pack},
     source::{Action, Input},
 };
 use std::path::PathBuf;
@@ -45,10 +45,8 @@ impl Worker {
             | Command::SaveScene(_)
             | Command::Unpack(_)
             | Command::SaveCsv(_)
-            | Command::SavePack(..) => {
-                // A file that cannot be written stops nothing.
-                self.status.written = self.write(command).transpose();
-            }
+            | Command::SavePack(..) => self.write_or_ask(command, &Overwrite::Nothing),
+            Command::Overwriting(command, overwrite) => self.write_or_ask(*command, &overwrite),
             other => return self.obey_in_session(other),
         }
         Ok(())
@@ -59,24 +57,32 @@ impl Worker {
         self.loader.send(Request::Open(path, root));
     }
 
-    fn write(&mut self, command: Command) -> Outcome<Option<PathBuf>> {
+    /// A file that cannot be written stops nothing.
+    fn write_or_ask(&mut self, command: Command, overwrite: &Overwrite) {
+        let written = self.write(command.clone(), overwrite);
+        let retry = |overwrite| Command::Overwriting(Box::new(command), overwrite);
+        self.status.refusal = written.as_ref().err().and_then(|error| Refusal::of(error, overwrite, retry));
+        self.status.written = written.transpose().filter(|_| self.status.refusal.is_none());
+    }
+
+    fn write(&mut self, command: Command, overwrite: &Overwrite) -> Outcome<Option<PathBuf>> {
         let Some(session) = &mut self.session else { return Ok(None) };
         self.pacing.stop();
         let written = match command {
             Command::Capture(note) => saving::save_repro(session, self.viewport, &note)?,
-            Command::SaveScene(path) => saving::save_scene(session, path, self.status.preset())?,
+            Command::SaveScene(path) => saving::save_scene(session, path, self.status.preset(), overwrite)?,
             Command::SaveCsv(path) => {
                 let Some(table) = self.lab.observed().table else { return Ok(None) };
-                saving::save_csv(session, &table, path)?
+                saving::save_csv(session, &table, path, overwrite)?
             }
             Command::SavePack(player, path) => {
                 let show = session.show();
                 let Some(effect) = show.cast.get(player).map(|effect| &show.effects[*effect]) else { return Ok(None) };
-                self.status.losses = export_pack(show, effect, &path).map_err(Diagnostic::first)?;
+                self.status.losses = export_pack(show, effect, &path, overwrite).map_err(Diagnostic::first)?;
                 path
             }
             Command::Unpack(folder) => {
-                let scene = unpack(session.show(), &folder)?;
+                let scene = unpack(session.show(), &folder, overwrite)?;
                 self.open(scene.clone(), None);
                 scene
             }

@@ -11,7 +11,7 @@ use crate::{
     project::{
         Folder,
         load::unavailable,
-        paths::{PACK, beside, file_name, parent, split_asset},
+        paths::{PACK, file_name, parent, split_asset},
     },
     source::{AssetKind, GuidMap, ImageImport, Named, PROJECT_FILE, Pack, PackAsset, limits},
 };
@@ -99,8 +99,8 @@ impl<'a> Catalog<'a> {
         })?;
         let (effects, shown): (Vec<_>, _) = (self.used(listed)?.effects().collect(), self.folder.display(path));
         let labels = effects.iter().map(|asset| &*asset.label);
-        match (name, &effects[..]) {
-            (None, [only]) => Ok(only),
+        let found = match (name, &effects[..]) {
+            (None, [only]) => Ok(*only),
             (_, []) => Err(unavailable(
                 format!("`{shown}` holds no particle effect"),
                 "open its folder to see the effects that use it",
@@ -119,7 +119,8 @@ impl<'a> Catalog<'a> {
                     .copied()
                     .ok_or_else(|| unavailable(format!("`{shown}` has no effect `{name}`"), did_you_mean(name, labels)))
             }
-        }
+        };
+        found.inspect(|asset| self.folder.usage().note_entry(path, &asset.pointer))
     }
 
     /// Where a GUID leads from the file at `from`: to the nearest pack with it, to what the user has mapped
@@ -148,6 +149,7 @@ impl<'a> Catalog<'a> {
                 let found = Diagnostic::new(Code::GuidAmbiguous, message, "one asset for each GUID", "remove the copy");
                 remarks.push(found.warning().at(&name.place));
             }
+            self.folder.usage().note_entry(&listed.path, &asset.pointer);
             return self.used(listed).map(|_| Some(Home::Packed(asset)));
         }
         match self.mapped(from, &guid)?.or_else(|| stock::builtin_of(&guid).map(Home::Builtin)) {
@@ -161,12 +163,16 @@ impl<'a> Catalog<'a> {
             self.folder.with_suffix(PROJECT_FILE).filter(|path| file_name(path) == PROJECT_FILE).collect();
         paths.sort_by_key(|path| (!from.starts_with(parent(path)), std::cmp::Reverse(path.len())));
         for path in paths {
+            self.folder.usage().note_entry(path, guid);
             match GuidMap::parse(&self.folder.text(path)?)?.get(guid) {
                 Some(target) if target.name.starts_with("builtin:") => {
                     return Ok(Some(Home::Builtin(target.name.clone())));
                 }
                 Some(target) => {
-                    return Ok(Some(Home::File(Named { name: beside(path, &target.name), ..target.clone() }, None)));
+                    return Ok(Some(Home::File(
+                        Named { name: self.folder.locate(path, &target.name), ..target.clone() },
+                        None,
+                    )));
                 }
                 None => {}
             }
@@ -193,8 +199,11 @@ impl<'a> Catalog<'a> {
         let source = import
             .source
             .as_ref()
-            .map(|source| beside(path, &source.name))
+            .map(|source| self.folder.locate(path, &source.name))
             .filter(|source| self.folder.exists(source) || !self.folder.exists(own));
+        if source.is_none() {
+            self.folder.usage().note_target(path, file_name(own), own, false);
+        }
         Ok(Some(Home::File(Named { name: source.unwrap_or(own.to_owned()), place: name.place.clone() }, Some(import))))
     }
 

@@ -1,6 +1,6 @@
 //! Writes an effect as a ForgeaX pack, with its modules and assets beside it.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
@@ -10,15 +10,15 @@ use crate::{
     cook::{CookedEffect, CookedEmitter, DEFAULT_MODULE, Field, Inlined, inlined, not_portable},
     diagnostic::{Diagnostic, Outcome, push_once},
     project::{
-        Files, Folder, Project, Show, free_name,
+        Files, Folder, Output, Overwrite, Project, Replace, Show, free_name,
         load::Checked,
         paths::{MODULE, PACK, has_suffix, plain_name, stem},
-        unwritable, write_files,
+        unwritable,
     },
     source::{GuidMap, PROJECT_FILE, Space, is_guid, printer::printed},
 };
 
-/// Starts each module that is written, and shows that the next export may replace it.
+/// Starts each module that is written.
 const HEADER: &str = "// Written by `emberscope export`.";
 
 /// The Custom fields of all emitters, if one struct can hold them.
@@ -85,19 +85,24 @@ fn emitter_json(packer: &mut Packer, effect: &CookedEffect, emitter: &CookedEmit
     authored
 }
 
-/// The project file of `folder`, with these GUIDs added.
-fn project_file(folder: &Folder, guids: Map<String, Value>) -> Outcome<String> {
+/// The project file of `folder` with these GUIDs added, and when it may replace the one that is there.
+fn project_file(folder: &Folder, guids: Map<String, Value>) -> Outcome<(Arc<[u8]>, Replace)> {
     let old = folder.exists(PROJECT_FILE).then(|| folder.text(PROJECT_FILE)).transpose()?;
     old.as_ref().map(GuidMap::parse).transpose()?;
-    let mut file: Value =
-        serde_json::from_str(old.as_ref().map_or(GuidMap::EMPTY, |old| &old.text)).unwrap_or_default();
-    guids.into_iter().for_each(|(guid, target)| file["guids"][guid] = target);
-    Ok(format!("{file:#}\n"))
+    let stored = old.as_ref().map(|_| folder.bytes(PROJECT_FILE)).transpose()?;
+    let before: Value = serde_json::from_str(old.as_ref().map_or(GuidMap::EMPTY, |old| &old.text)).unwrap_or_default();
+    // Adding to the file loses nothing, but pointing one of its GUIDs elsewhere would undo an edit.
+    let only_adds = guids.iter().all(|(guid, target)| before["guids"].get(guid).is_none_or(|old| old == target));
+    let mut after = before.clone();
+    guids.into_iter().for_each(|(guid, target)| after["guids"][guid] = target);
+    let bytes =
+        stored.clone().filter(|_| after == before).unwrap_or_else(|| format!("{after:#}\n").into_bytes().into());
+    Ok((bytes, stored.filter(|_| only_adds).map_or(Replace::IfOurs, Replace::IfStill)))
 }
 
-/// Writes one of a show's effects, and gives warnings about all that cannot travel. It replaces an
-/// earlier export of that effect and nothing else, and writes nothing unless the result cooks.
-pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path) -> Checked<Vec<Diagnostic>> {
+/// Writes one of a show's effects, and gives warnings about all that cannot travel. It writes
+/// nothing unless the result cooks.
+pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path, overwrite: &Overwrite) -> Checked<Vec<Diagnostic>> {
     let (folder, name) =
         (path.parent().unwrap_or(Path::new("")), path.file_name().unwrap_or_default().to_string_lossy());
     if !has_suffix(&name, PACK) {
@@ -124,10 +129,11 @@ pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path) -> Checked<V
     let key = format!("effect/{}", effect.name);
     packer.assets.shift_insert(0, key, json!({ "kind": "particle-effect", "name": effect.name, "payload": { "schemaVersion": 3, "emitters": emitters } }));
     let pack = json!({ "schemaVersion": "3.0.0", "packageId": package.to_string(), "assets": packer.assets });
-    let mut files = packer.files;
+    let (mut files, mut project_rule) = (packer.files, Replace::IfOurs);
     if !packer.fields.is_empty() {
-        let text = project_file(&Folder::on_disk(folder), packer.fields).map_err(|error| vec![error])?;
-        files.insert(PROJECT_FILE.to_owned(), text.into_bytes().into());
+        let (bytes, replace) = project_file(&Folder::on_disk(folder), packer.fields).map_err(|error| vec![error])?;
+        files.insert(PROJECT_FILE.to_owned(), bytes);
+        project_rule = replace;
     }
     files.insert(name.to_string(), printed(&pack).into_bytes().into());
 
@@ -136,19 +142,13 @@ pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path) -> Checked<V
     let trial = Folder::in_memory(&folder.to_string_lossy(), Arc::new(sources.chain(files.clone()).collect()));
     let written = Project::new(trial, Some(name.to_string())).load().only_effect()?;
 
-    let mark_of = |file: &str| if file == name { package.to_string() } else { HEADER.to_owned() };
-    let is_foreign = |file: &&String| {
-        (**file == name || has_suffix(file, ".wgsl"))
-            && fs::read(folder.join(file)).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(&mark_of(file)))
-    };
-    if let Some(file) = files.keys().find(is_foreign) {
-        let error = unwritable(&folder.join(file), &"it is there already, and no earlier export of this effect");
-        return Err(vec![error.with_hint("choose another name for the pack")]);
-    }
-    fs::create_dir_all(folder).map_err(|error| vec![unwritable(folder, &error)])?;
+    let mut output = Output::new(folder, show, overwrite);
     // The pack goes last, so that it never names a file that is not there.
-    let in_order = files.iter().filter(|(file, _)| **file != name).chain(files.get_key_value(&*name));
-    write_files(in_order.map(|(file, bytes)| (folder.join(file), &bytes[..]))).map_err(|error| vec![error])?;
+    for (file, bytes) in files.iter().filter(|(file, _)| **file != name).chain(files.get_key_value(&*name)) {
+        let replace = if file == PROJECT_FILE { project_rule.clone() } else { Replace::IfOurs };
+        output.add_bytes(file, replace, bytes).map_err(|error| vec![error])?;
+    }
+    output.commit().map_err(|error| vec![error])?;
     let mut losses = packer.losses;
     for found in not_portable(&written) {
         push_once(&mut losses, found.warning());

@@ -12,7 +12,7 @@ use strum::VariantArray;
 use super::{PREFIX, open};
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
-    project::{Files, Project, create_files},
+    project::{Files, Project, create_files, paths::is_device_name},
     source::SchemaKind,
 };
 
@@ -67,11 +67,7 @@ impl Copy {
 }
 
 fn check_name(name: &str) -> Outcome<()> {
-    let is_device = matches!(
-        name.trim_end().to_ascii_lowercase().as_bytes(),
-        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
-    );
-    let hint = if is_device {
+    let hint = if is_device_name(name) {
         "choose another: Windows keeps this one for a device, whatever its ending"
     } else if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c)) {
         "use letters, digits, spaces, - and _"

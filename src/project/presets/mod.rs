@@ -17,8 +17,10 @@ pub const PREFIX: &str = "preset:";
 
 /// Where the files of the presets that a scene plays are counted among its own. A repro keeps them
 /// there, so that it does not change when a later release changes a preset.
+pub(super) const BUNDLED: &str = "bundled-presets/";
+
 pub(super) fn bundle_folder(name: &str) -> String {
-    format!("bundled-presets/{name}/")
+    format!("{BUNDLED}{name}/")
 }
 
 /// One plain emitter, from which a new effect starts.
