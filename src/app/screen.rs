@@ -1,15 +1,16 @@
 //! Paints egui's output to the window's surface, and replaces the surface when it is lost.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
 
 use super::{theme, window::unavailable};
-use crate::{diagnostic::Outcome, gpu::Gpu, session::Picture};
+use crate::{
+    diagnostic::{Outcome, catch_panic},
+    gpu::Gpu,
+    session::Picture,
+};
 
 pub struct Screen {
     pub gpu: Gpu,
@@ -112,10 +113,14 @@ impl Screen {
     /// If the device is lost meanwhile, the frame is dropped and another is asked for.
     pub fn paint(&mut self, context: &egui::Context, output: egui::FullOutput) -> Outcome<()> {
         // egui's renderer unwinds when it cannot get a buffer.
-        match catch_unwind(AssertUnwindSafe(|| self.try_to_paint(context, output))) {
-            Ok(Ok(())) if !self.gpu.is_known_lost() => {}
+        match catch_panic("drawing the window", || self.try_to_paint(context, output)).flatten() {
+            Ok(()) if !self.gpu.is_known_lost() => {}
             _ if self.gpu.is_lost() => self.window.request_redraw(),
-            done => return done.unwrap_or_else(|panic| resume_unwind(panic)),
+            done => return done,
+        }
+        // One spoilt frame of the panels is no reason to stop.
+        if let Err(refused) = self.gpu.check() {
+            log::warn!("{}", refused.message);
         }
         Ok(())
     }

@@ -25,6 +25,9 @@ use crate::{
 /// What plays when the window is opened with nothing.
 const WELCOME: &str = "preset:fire";
 
+/// How long the window waits before it asks again for a device that it could not get.
+const DEVICE_RETRY_DELAY: Duration = Duration::from_secs(1);
+
 pub(super) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
     let hint = "run it on a desktop, with libxcursor1, libxi6 and libxkbcommon-x11-0 installed; `emberscope render` needs no display";
     // Winit starts with the place in its own source.
@@ -55,6 +58,7 @@ struct App {
 }
 
 struct Open {
+    proxy: EventLoopProxy<Duration>,
     live: Live,
     desk: Desk,
     screen: Screen,
@@ -94,6 +98,7 @@ impl Open {
         let mut desk = Desk::new(settings, editing, &screen.gpu.adapter.get_info());
         desk.dialogs.parent = Some(Arc::clone(&window));
         Ok(Self {
+            proxy: proxy.clone(),
             live: Live::start(&screen.gpu, move || _ = proxy.send_event(Duration::ZERO)),
             desk,
             input: egui_winit::State::new(
@@ -119,9 +124,12 @@ impl Open {
     fn draw(&mut self) -> Outcome<()> {
         if self.is_hidden() {
             self.desk.show_viewport(None);
+        } else if let Err(error) = self.screen.renew_if_lost() {
+            // A driver takes some seconds to come back from a reset, and the edits are still here meanwhile.
+            log::warn!("{}", error.message);
+            self.proxy.send_event(DEVICE_RETRY_DELAY).ok();
         } else {
             let status = self.live.status();
-            self.screen.renew_if_lost()?;
             let pictures = [
                 status.playback.as_ref().map(|playback| &playback.picture),
                 status.compared.as_ref().map(|compared| &compared.picture),

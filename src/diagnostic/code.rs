@@ -77,10 +77,12 @@ pub enum Code {
     ExportFailed,
     EditRefused,
     DeviceRecovered,
+    DeviceLost,
     FileUnreadable,
     FileUnwritable,
     WatchFailed,
     GpuUnavailable,
     GpuFailed,
     WindowUnavailable,
+    InternalError,
 }

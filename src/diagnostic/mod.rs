@@ -3,6 +3,7 @@
 //! An author's mistake is a [`Diagnostic`]: a code, a place, a cause and a repair.
 
 mod code;
+mod panic;
 mod place;
 mod splice;
 mod suggest;
@@ -17,6 +18,9 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 pub use code::Code;
+pub use panic::catch_panic;
+#[cfg(test)]
+pub use panic::panic_if_asked;
 pub use place::{Place, SourceFile};
 pub use splice::spliced;
 pub use suggest::{closest, did_you_mean};

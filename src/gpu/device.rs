@@ -1,37 +1,93 @@
 //! Opens a device, submits to it, and turns its errors into diagnostics.
 
 use std::{
+    cell::RefCell,
+    ops::Deref,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
-        Arc, Mutex, PoisonError, RwLock,
+        Arc, PoisonError, RwLock, Weak,
         atomic::{AtomicBool, Ordering},
     },
 };
 
 use wgpu::Features;
 
-use crate::diagnostic::{Code, Diagnostic, Outcome, say};
+use super::owner::DeviceOwner;
+use crate::diagnostic::{Code, Diagnostic, Outcome, catch_panic, say};
 
 /// Used where the adapter has them; nothing needs them.
 const OPTIONAL: Features = Features::TIMESTAMP_QUERY
     .union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
     .union(Features::POLYGON_MODE_LINE);
 
-/// An open device. Clones share it.
+/// What is asked of an adapter.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum DeviceLimits {
+    /// Its own limits, and the optional features that it has.
+    Adapter,
+    /// wgpu's default limits and no optional feature, as on the smallest GPUs.
+    #[cfg(test)]
+    Default,
+}
+
+thread_local! {
+    /// The first error that this thread has caused outside any error scope, until it is reported, and the
+    /// lost flag of its device. wgpu reports an error on the thread that made the call.
+    static UNCAUGHT: RefCell<Option<(Weak<AtomicBool>, String)>> = const { RefCell::new(None) };
+}
+
+/// One open device. Clones share it.
 #[derive(Clone)]
-pub struct Gpu {
+pub struct Connection {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    instance: wgpu::Instance,
     is_lost: Arc<AtomicBool>,
-    /// The device that has replaced this one, which all who held this one share.
-    successor: Arc<Mutex<Option<Gpu>>>,
-    takes_all: bool,
-    /// The first error that no scope has caught, until it is reported.
-    failure: Arc<Mutex<Option<String>>>,
     /// A surface can be configured only while no thread submits.
     submitting: Arc<RwLock<()>>,
+}
+
+impl Connection {
+    pub(super) fn open(adapter: wgpu::Adapter, limits: DeviceLimits) -> Outcome<Self> {
+        let mut descriptor = wgpu::DeviceDescriptor::default();
+        if limits == DeviceLimits::Adapter {
+            descriptor.required_features = adapter.features() & OPTIONAL;
+            descriptor.required_limits = adapter.limits();
+        }
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(unavailable)?;
+        let is_lost = Arc::new(AtomicBool::new(false));
+        let (identity, on_loss) = (Arc::downgrade(&is_lost), Arc::clone(&is_lost));
+        device.on_uncaptured_error(Arc::new(move |error| {
+            UNCAUGHT.with_borrow_mut(|first| {
+                if !first.as_ref().is_some_and(|(device, _)| device.ptr_eq(&identity)) {
+                    *first = Some((identity.clone(), error.to_string()));
+                }
+            });
+        }));
+        // This may be called from inside wgpu, so it only sets a flag.
+        device.set_device_lost_callback(move |_, _| on_loss.store(true, Ordering::Relaxed));
+        Ok(Self { adapter, device, queue, is_lost, submitting: Arc::default() })
+    }
+
+    /// Whether the device has said that it is lost.
+    pub fn is_known_lost(&self) -> bool {
+        self.is_lost.load(Ordering::Relaxed)
+    }
+}
+
+/// An open device, and the way to the one that replaces it when it is lost.
+#[derive(Clone)]
+pub struct Gpu {
+    connection: Connection,
+    pub(super) owner: Arc<DeviceOwner>,
+}
+
+impl Deref for Gpu {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        &self.connection
+    }
 }
 
 pub fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
@@ -72,51 +128,21 @@ impl Gpu {
 
     /// Opens the fastest adapter, with no window.
     pub fn headless() -> Outcome<Self> {
-        Self::open(&Self::instance(), None, true)
+        DeviceOwner::open(&Self::instance(), None, DeviceLimits::Adapter)
     }
 
     /// Opens a device with wgpu's default limits and no optional feature, as on the smallest GPUs.
     #[cfg(test)]
     pub fn minimal() -> Outcome<Self> {
-        Self::open(&Self::instance(), None, false)
+        DeviceOwner::open(&Self::instance(), None, DeviceLimits::Default)
     }
 
     pub fn for_surface(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Outcome<Self> {
-        Self::open(instance, Some(surface), true)
+        DeviceOwner::open(instance, Some(surface), DeviceLimits::Adapter)
     }
 
-    fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>, takes_all: bool) -> Outcome<Self> {
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-            compatible_surface: surface,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(unavailable)?;
-        Self::on_adapter(instance, adapter, takes_all)
-    }
-
-    fn on_adapter(instance: &wgpu::Instance, adapter: wgpu::Adapter, takes_all: bool) -> Outcome<Self> {
-        let mut descriptor = wgpu::DeviceDescriptor::default();
-        if takes_all {
-            descriptor.required_features = adapter.features() & OPTIONAL;
-            descriptor.required_limits = adapter.limits();
-        }
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(unavailable)?;
-
-        let (failure, is_lost) = (Arc::new(Mutex::new(None)), Arc::new(AtomicBool::new(false)));
-        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&is_lost));
-        device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| error.to_string());
-        }));
-        // This may be called from inside wgpu, so it only sets a flag.
-        device.set_device_lost_callback(move |_, _| on_loss.store(true, Ordering::Relaxed));
-        let (instance, successor, submitting) = (instance.clone(), Arc::default(), Arc::default());
-        Ok(Self { adapter, device, queue, instance, is_lost, successor, takes_all, failure, submitting })
-    }
-
-    /// Whether the device has said that it is lost.
-    pub fn is_known_lost(&self) -> bool {
-        self.is_lost.load(Ordering::Relaxed)
+    pub(super) fn new(connection: Connection, owner: Arc<DeviceOwner>) -> Self {
+        Self { connection, owner }
     }
 
     /// Asks the device whether it is lost. It may have to finish its work before it can say.
@@ -135,23 +161,6 @@ impl Gpu {
         self.device.destroy();
     }
 
-    /// The device that takes the place of this lost one: the same for every caller, and on the same adapter if that is still there.
-    pub fn renewed(&self) -> Outcome<Self> {
-        let mut successor = self.successor.lock().unwrap_or_else(PoisonError::into_inner);
-        let next = match &*successor {
-            Some(next) => next,
-            None => {
-                let mut adapters =
-                    pollster::block_on(self.instance.enumerate_adapters(self.adapter.get_info().backend.into()))
-                        .into_iter();
-                let same = adapters.find(|adapter| adapter.get_info() == self.adapter.get_info());
-                let open = |adapter| Self::on_adapter(&self.instance, adapter, self.takes_all);
-                successor.insert(same.map_or_else(|| Self::open(&self.instance, None, self.takes_all), open)?)
-            }
-        };
-        if next.is_known_lost() { next.renewed() } else { Ok(next.clone()) }
-    }
-
     /// Whether two handles are of one device.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.is_lost, &other.is_lost)
@@ -162,20 +171,21 @@ impl Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
-    /// Reports, once, the first thing that the device has refused since the last call.
+    /// Reports, once, the first thing that the device has refused this thread since the last call.
     pub fn check(&self) -> Outcome<()> {
-        let failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let is_ours = |(device, _): &mut (Weak<AtomicBool>, String)| device.as_ptr() == Arc::as_ptr(&self.is_lost);
+        let failure = UNCAUGHT.with_borrow_mut(|first| first.take_if(is_ours)).map(|(_, cause)| cause);
         let failure = self.is_known_lost().then(|| "the device was lost".to_owned()).or(failure);
         failure.map_or(Ok(()), |cause| Err(failed(cause)))
     }
 
-    /// Runs `make`, and fails if the device refuses anything that it asks for.
+    /// Runs `make`, and fails if the device refuses anything that it asks for, or if a shader compiler panics.
     pub fn attempt<T>(&self, make: impl FnOnce() -> T) -> Outcome<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let made = make();
+        let made = catch_panic("building pipelines or buffers", make);
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(Ok(made), |error| Err(failed(error)))
+        errors.first().map_or(made, |error| Err(failed(error)))
     }
 
     /// The most bytes that one storage buffer can hold. Shaders address 16-byte cells in 32 bits.

@@ -2,6 +2,7 @@
 
 mod batch;
 mod device;
+mod owner;
 mod readback;
 mod recorder;
 mod resources;

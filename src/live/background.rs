@@ -1,7 +1,6 @@
 //! Keeps the result of some slow work current, on a thread of its own.
 
 use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -11,7 +10,7 @@ use std::{
 };
 
 use super::Message;
-use crate::{diagnostic::Outcome, gpu};
+use crate::diagnostic::{Outcome, catch_panic};
 
 /// Tells the work whether its result is still wanted.
 #[derive(Clone, Default)]
@@ -52,9 +51,7 @@ impl<K: PartialEq, T: Send + 'static> Background<K, T> {
             let (work, errand, (answer, results), inbox) = (prepare()?, Errand::default(), channel(), inbox.clone());
             let own = errand.clone();
             let thread = std::thread::spawn(move || {
-                // wgpu unwinds from some calls when the driver goes away.
-                let done = catch_unwind(AssertUnwindSafe(|| work(&own)));
-                _ = answer.send(done.unwrap_or_else(|_| Err(gpu::failed("the work could not be finished"))));
+                _ = answer.send(catch_panic("working in the background", || work(&own)).flatten());
                 _ = inbox.send(Message::Progressed);
             });
             (self.key, self.running) = (Some(key), Some((errand, results, thread)));

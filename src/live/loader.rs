@@ -13,7 +13,7 @@ use std::{
 
 use super::Message;
 use crate::{
-    diagnostic::{Diagnostic, Outcome},
+    diagnostic::{Diagnostic, Outcome, catch_panic},
     project::{Files, Folder, Loaded, Project, Show, Watcher, paths::has_suffix},
     session::{Engine, Prepared},
     source::RandomStream,
@@ -184,14 +184,25 @@ impl State {
         };
         project.random = self.random;
         project.replace_folder(project.folder().drafted(self.edits.clone()));
-        Some(Ok(project.load_any()))
+        Some(catch_panic("cooking the effect", || {
+            #[cfg(test)]
+            crate::diagnostic::panic_if_asked("cooking", project.load_any().files.values());
+            project.load_any()
+        }))
     }
 
     /// Builds a revision's pipelines.
     fn prepare(&mut self, show: Show) -> Outcome<Prepared> {
         self.engine = self.engine.current()?;
-        match self.engine.prepare_to_draw(show.clone()) {
-            Err(_) if self.engine.gpu().is_lost() => self.engine.current()?.prepare_to_draw(show),
+        let build = |engine: &Engine| {
+            catch_panic("building the effect's pipelines", || {
+                #[cfg(test)]
+                crate::diagnostic::panic_if_asked("building", show.sources.values());
+                engine.prepare_to_draw(show.clone())
+            })?
+        };
+        match build(&self.engine) {
+            Err(_) if self.engine.gpu().is_lost() => build(&self.engine.current()?),
             prepared => prepared,
         }
     }
@@ -224,7 +235,15 @@ impl State {
         };
         let loaded = match self.read() {
             Some(Ok(loaded)) => loaded,
-            Some(Err(error)) => return (Some(Load { prepared: Some(Err(vec![error])), ..load }), false),
+            Some(Err(error)) => {
+                self.delivered = None;
+                // What it reads is unknown, so at least a save in its own folder must lead to another try.
+                if let Some(Ok(project)) = &self.project {
+                    self.folders.extend(project.folder().location());
+                    self.follow();
+                }
+                return (Some(Load { prepared: Some(Err(vec![error])), ..load }), false);
+            }
             None => return (None, false),
         };
         let is_moved = std::mem::replace(&mut self.folders, loaded.folders) != self.folders;

@@ -116,6 +116,10 @@ impl Session {
         self.run.checkpoints.budget = bytes;
     }
 
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
     pub fn gpu(&self) -> &Gpu {
         self.engine.gpu()
     }

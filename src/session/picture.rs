@@ -127,7 +127,12 @@ impl Session {
     }
 
     /// Moves the camera of the picture and, unless that is frozen, records it for the one that culls.
+    /// A change that would leave it without a place or a direction is ignored.
     pub fn set_camera(&mut self, change: CameraChange) {
+        let moved = self.camera().changed(change);
+        if !moved.clip_from_world().is_finite() || !moved.position.distance(moved.target).is_normal() {
+            return;
+        }
         if change.position.is_some() || self.viewing.held.is_some() {
             self.viewing.held = Some(self.camera().changed(change));
         }

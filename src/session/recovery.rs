@@ -1,36 +1,30 @@
-//! Outlasts a lost device: opens another, and brings the same sources and inputs to the same tick.
-
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+//! Outlasts a lost device: moves to the next one, and brings the same sources and inputs to the same tick.
 
 use super::{Session, run::Run};
-use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
-    gpu,
-};
-
-/// A device that is lost this often in a row is not coming back.
-const ATTEMPTS: u32 = 4;
+use crate::diagnostic::{Code, Diagnostic, Outcome, catch_panic};
 
 impl Session {
-    /// Runs `work`, and runs it again on a new device if the device is lost before or during it.
-    /// The session is then heading for its playhead, so `work` must catch up before it reads anything.
+    /// Runs `work`, and runs it again on a new device if the device is lost before or during it, for as
+    /// long as the device's owner allows. The session is then heading for its playhead, so `work` must
+    /// catch up before it reads anything.
     pub fn recovering<T>(&mut self, mut work: impl FnMut(&mut Self) -> Outcome<T>) -> Outcome<T> {
-        for _ in 0..ATTEMPTS {
+        loop {
             // wgpu unwinds from some calls when the driver goes away.
-            let done = catch_unwind(AssertUnwindSafe(|| self.rebuild_if_lost().and_then(|()| work(self))));
-            match done {
-                Ok(Ok(made)) => return Ok(made),
-                Ok(Err(error)) if error.code == Code::GpuUnavailable || !self.gpu().is_lost() => return Err(error),
-                Err(panic) if !self.gpu().is_lost() => resume_unwind(panic),
-                _ => {}
+            let attempt = || self.rebuild_if_lost().and_then(|()| work(self));
+            match catch_panic("playing the effect", attempt).flatten() {
+                Err(error)
+                    if !matches!(error.code, Code::GpuUnavailable | Code::DeviceLost) && self.gpu().is_lost() => {}
+                done => return done,
             }
         }
-        Err(gpu::failed(format_args!("the device was lost {ATTEMPTS} times in a row")))
     }
 
     fn rebuild_if_lost(&mut self) -> Outcome<()> {
         if !self.gpu().is_known_lost() {
             return Ok(());
+        }
+        if self.gpu().renewed()?.is_halted() {
+            return Err(lost_too_often(&self.show().title, self.playhead));
         }
         let engine = self.engine.current()?;
         let again = |old: &Run| {
@@ -49,6 +43,12 @@ impl Session {
     pub fn recoveries(&self) -> u32 {
         self.recoveries
     }
+}
+
+fn lost_too_often(title: &str, tick: u32) -> Diagnostic {
+    let message = format!("the GPU was reset three times within a minute, so `{title}` has been paused at tick {tick}");
+    let hint = "your edits are kept; make the effect lighter, then press Play or step to try again";
+    Diagnostic::new(Code::DeviceLost, message, "a device that stays", hint).with("effect", title)
 }
 
 /// The note that tells of a recovery.

@@ -6,6 +6,7 @@ use crate::{
     cook::Literal,
     diagnostic::Code,
     edit::Documents,
+    gpu::Gpu,
     live::{CameraMove, Command, Live, Playback, Status, Wanted},
     project::Project,
     session::Visibility,
@@ -37,10 +38,14 @@ fn fixture() -> Fixture {
 impl Watched {
     /// Opens `entry`, and pauses once something has been drawn.
     fn open(fixture: &Fixture, entry: &str) -> Self {
+        Self::open_on(ENGINE.gpu(), fixture, entry)
+    }
+
+    fn open_on(gpu: &Gpu, fixture: &Fixture, entry: &str) -> Self {
         let folder = TempDir::new().unwrap();
         let root = folder.path().join("project");
         fixture.write_to(&root);
-        let live = Live::start(ENGINE.gpu(), || ());
+        let live = Live::start(gpu, || ());
         live.send(Command::Viewport(Some(UVec2::new(32, 24))));
         live.send(Command::Open(root.join(entry), None));
         let watched = Self { live, root, _folder: folder };
@@ -232,21 +237,76 @@ fn a_file_that_could_not_be_written_is_a_problem_only_until_the_user_goes_on() {
 }
 
 #[test]
-fn a_capture_during_a_drag_waits_for_the_exact_revision() {
+fn a_drag_a_save_and_a_fresh_run_give_the_same_bits() {
     let watched = Watched::open(&fixture(), "test.scene.json");
     let mut documents = Documents::new(&watched.until_color(1, 1).origin.clone().unwrap().folder);
     let at = library(1).find("1.0").unwrap();
     documents.turn("lib/paint.wgsl", &[(Literal::parse("1.0", at..at + 3).unwrap(), 6.0)]);
     watched.send(Command::Edit(documents.take_edits().unwrap()));
     watched.until_color(6, 1);
-    watched.live.send(Command::Capture(String::new()));
-    watched.live.send(Command::Seek(0));
-    assert!(watched.send(Command::Viewport(Some(UVec2::new(32, 24)))).written.is_none());
+    let captured_hash = || {
+        let path = watched.send(Command::Capture(String::new())).written.clone().unwrap().unwrap();
+        Project::open(&path, None).unwrap().load().show.unwrap().repro.unwrap().manifest.state_hash.clone()
+    };
+    let dragged = captured_hash();
 
-    documents.settle();
-    watched.live.send(Command::Edit(documents.take_edits().unwrap()));
-    let path = watched.until("it is captured", |status| status.written.is_some()).written.clone().unwrap().unwrap();
-    let show = Project::open(&path, None).unwrap().load().show.unwrap();
-    assert!(show.repro.as_ref().unwrap().manifest.tick > 0, "a later seek overtook it");
-    assert_eq!(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.0, 0.0).x, 6.0);
+    let revisions = watched.live.status().revisions;
+    watched.write("lib/paint.wgsl", library(6) + "\n");
+    watched.send(Command::Edit(Default::default()));
+    let status = watched.until("the save shows", |status| {
+        status.revisions > revisions && playback(status).runtime.show().sources["lib/paint.wgsl"].ends_with(b"\n")
+    });
+    let fresh = fixture().file("lib/paint.wgsl", library(6)).at(status.timeline.playhead).state_hash().unwrap();
+    assert_eq!([dragged, captured_hash()], [fresh.clone(), fresh]);
+}
+
+#[test]
+fn a_panic_becomes_a_problem_and_the_next_save_works() {
+    let watched = Watched::open(&fixture(), "test.scene.json");
+    for (activity, green) in [("cooking", 2), ("building", 3), ("drawing", 4)] {
+        watched.write("e.vfx.wgsl", format!("{}// This test panics while {activity}.", painted(9)));
+        let status = watched.until("the panic is reported", |status| !status.problems.is_empty());
+        assert_eq!(status.problems[0].code, Code::InternalError, "{activity}");
+        watched.write("e.vfx.wgsl", painted(green));
+        watched.until_color(1, green);
+    }
+}
+
+#[test]
+fn the_third_lost_device_in_a_minute_pauses_and_keeps_the_edits_until_play() {
+    let watched = Watched::open_on(&Gpu::headless().unwrap(), &fixture(), "test.scene.json");
+    for losses in 1..=2 {
+        watched.send(Command::LoseDevice);
+        watched.until("it recovers", |status| playback(status).recoveries == losses);
+    }
+    watched.send(Command::Play(true));
+    watched.send(Command::LoseDevice);
+    let is_halted = |status: &Status| status.problems.iter().any(|problem| problem.code == Code::DeviceLost);
+    let status = watched.until("it pauses", is_halted);
+    assert!(!status.is_playing && status.problems[0].message.contains("test.scene.json"));
+
+    watched.write("e.vfx.wgsl", painted(5));
+    let status = watched.until("the save is read", |now| now.saves > status.saves);
+    assert!(is_halted(&status) && playback(&status).recoveries == 2);
+    watched.send(Command::Play(true));
+    watched.until("the edit plays", |status| status.is_playing && !is_halted(status) && color(status) == Some([1, 5]));
+}
+
+#[test]
+fn a_camera_move_without_a_size_leaves_the_camera_as_it_was() {
+    let watched = Watched::open(&fixture(), "test.scene.json");
+    let before = *playback(&watched.until_color(1, 1)).runtime.camera();
+    let endless = Vec2::new(f32::INFINITY, f32::NAN);
+    for motion in [CameraMove::Orbit(endless), CameraMove::Pan(endless), CameraMove::Zoom(f32::NAN)] {
+        assert_eq!(*playback(&watched.send(Command::Camera(motion))).runtime.camera(), before);
+    }
+}
+
+#[test]
+fn a_gpu_error_reaches_only_the_thread_that_caused_it() {
+    let gpu = ENGINE.gpu();
+    gpu.buffer("invalid", 256, wgpu::BufferUsages::empty());
+    std::thread::scope(|scope| scope.spawn(|| gpu.check()).join()).unwrap().unwrap();
+    assert_eq!(gpu.check().unwrap_err().code, Code::GpuFailed);
+    gpu.check().unwrap();
 }

@@ -68,6 +68,9 @@ proptest! {
             session.make_interactive();
         }
         for step in steps {
+            // Otherwise the third loss would wait for the user.
+            _ = session.gpu().is_lost();
+            session.gpu().allow_retry();
             session.recovering(|session| {
                 match &step {
                     Step::Play(frames) => return (0..*frames).try_for_each(|_| session.play(3)),
@@ -88,6 +91,8 @@ proptest! {
             }).unwrap();
         }
         let end = session.playhead() + 10;
+        _ = session.gpu().is_lost();
+        session.gpu().allow_retry();
         session.seek(end).unwrap();
 
         let mut straight = revisions[revision].at(0);

@@ -30,6 +30,10 @@ impl Viewport {
         let frame = Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(8, 6));
         Panel::bottom("transport").frame(frame).show_separator_line(false).show(ui, |ui| transport::ui(ui, scope));
         let rect = ui.available_rect_before_wrap();
+        // Squeezed to nothing, it has no shape to give the camera and nothing to point at.
+        if rect.size().min_elem() < 2.0 {
+            return;
+        }
         let response = ui.allocate_rect(rect, Sense::click_and_drag());
         let is_split = scope.is_side_by_side && scope.status.compared.is_some();
         let own = if is_split { rect.split_left_right_at_fraction(0.5).1 } else { rect };

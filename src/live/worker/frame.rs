@@ -2,7 +2,7 @@
 
 use crate::live::comparison::Comparison;
 use crate::{
-    diagnostic::{Outcome, say},
+    diagnostic::{Outcome, catch_panic, say},
     session::{Session, recovered},
 };
 use std::time::Instant;
@@ -22,11 +22,11 @@ impl Worker {
                 let is_whole = self.session.as_ref().is_some_and(|session| {
                     session.is_reloading() && session.runtime().ticks_run() == session.playhead()
                 });
-                return if is_whole && self.comparison.is_none() && self.last_published.elapsed() > WHILE_CATCHING_UP {
-                    self.draw()
-                } else {
-                    Ok(())
-                };
+                if is_whole && self.comparison.is_none() && self.last_published.elapsed() > WHILE_CATCHING_UP {
+                    // The new revision may be the repair for what stops the old one from being drawn.
+                    _ = catch_panic("drawing the effect", || self.draw());
+                }
+                return Ok(());
             }
         } else if self.comparison.as_ref().is_some_and(Comparison::is_behind) {
             self.pacing.stop();
@@ -97,6 +97,8 @@ impl Worker {
         };
         if session.recoveries() > self.recovered_at.map_or(0, |(count, _)| count) {
             (self.recovered_at, self.picture) = (Some((session.recoveries(), session.playhead())), None);
+            // It opens the next session, and would keep the lost device alive until then.
+            self.engine = session.engine().clone();
             say(recovered(session.playhead()));
         }
         self.status.revisions += u32::from(has_arrived && was_reloading);
@@ -114,6 +116,8 @@ impl Worker {
         if let Some(comparison) = &mut self.comparison {
             comparison.draw(size, debug)?;
         }
+        #[cfg(test)]
+        crate::diagnostic::panic_if_asked("drawing", session.show().sources.values());
         self.picture = Some(session.draw_as(size, debug)?);
         let earlier = session.end_frame();
         // Waiting here keeps frames from piling up in front of the window's own.

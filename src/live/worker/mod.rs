@@ -7,7 +7,6 @@ mod publishing;
 mod revisions;
 
 use std::{
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::mpsc::{Receiver, RecvTimeoutError, Sender},
     time::{Duration, Instant},
 };
@@ -15,11 +14,17 @@ use std::{
 use glam::UVec2;
 
 use crate::live::{
-    Message, Status, comparison::Comparison, exporting::Exporter, lab::Lab, loader::Loader, pacing::Pacing,
-    resolution::Resolution, thumbnails::Gallery,
+    Command, Message, Status,
+    comparison::Comparison,
+    exporting::Exporter,
+    lab::Lab,
+    loader::{Loader, Request},
+    pacing::Pacing,
+    resolution::Resolution,
+    thumbnails::Gallery,
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
+    diagnostic::{Code, Diagnostic, Outcome, catch_panic},
     gpu::{Gpu, PassTime},
     runtime::TickRate,
     session::{Engine, Picture, Prepared, Session},
@@ -43,6 +48,8 @@ struct Worker {
     is_dragging: bool,
     /// A revision that waits until the one before it has been seen.
     waiting: Option<(Prepared, Instant)>,
+    /// What was opened last has no session yet, so its next revision starts one.
+    is_opening_anew: bool,
     /// The seek that is under way leads to a NaN, which is then to be named.
     seeks_fault: bool,
     /// All but the problems, the timeline, the comparison and what the Lab has observed.
@@ -78,6 +85,7 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
         gallery: Gallery::default(),
         is_dragging: false,
         waiting: None,
+        is_opening_anew: false,
         seeks_fault: false,
         status: Status { is_playing: true, auto_loop: true, pauses_on_fault: true, ..Status::default() },
         load_problems: Vec::new(),
@@ -103,7 +111,15 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
         for message in first.into_iter().chain(messages.try_iter()) {
             match message {
                 Message::Quit => return,
-                Message::Command(command) => worker.attempt(|worker| worker.obey(*command)),
+                Message::Command(command) => {
+                    if matches!(
+                        *command,
+                        Command::Play(true) | Command::Step(_) | Command::Open(..) | Command::Choose(_)
+                    ) {
+                        worker.try_again();
+                    }
+                    worker.attempt(|worker| worker.obey(*command));
+                }
                 Message::Loaded(load) => worker.receive(*load),
                 Message::Progressed => {}
             }
@@ -119,13 +135,21 @@ pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, pub
 impl Worker {
     /// Runs `work`. If it fails because the device is lost, the next frame recovers; any other failure is kept.
     fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Outcome<()>) {
-        let done = catch_unwind(AssertUnwindSafe(|| work(self)));
-        match done {
-            Ok(Ok(())) => {}
-            Ok(Err(error)) if error.code == Code::GpuUnavailable => self.failure = Some(error),
+        let Err(error) = catch_panic("playing the effect", || work(self)).flatten() else { return };
+        match error.code {
+            Code::DeviceLost => (self.failure, self.status.is_playing, self.picture) = (Some(error), false, None),
+            Code::GpuUnavailable => self.failure = Some(error),
             _ if self.session.as_ref().is_some_and(|session| session.gpu().is_lost()) => self.needs_picture = true,
-            Ok(Err(error)) => self.failure = Some(error),
-            Err(panic) => resume_unwind(panic),
+            _ => self.failure = Some(error),
+        }
+    }
+
+    /// Forgets what has stopped the effect, because the user has asked for it to run.
+    fn try_again(&mut self) {
+        self.engine.gpu().allow_retry();
+        self.failure = None;
+        if self.is_opening_anew && !self.status.is_opening {
+            self.loader.send(Request::Reload);
         }
     }
 

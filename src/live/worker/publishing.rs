@@ -12,7 +12,7 @@ use super::Worker;
 impl Worker {
     pub(super) fn status(&mut self) -> Status {
         let is_stalling = self.is_running() && self.pacing.is_stalling();
-        let progress = self.session.as_ref().and_then(Session::progress);
+        let progress = self.session.as_ref().and_then(Session::progress).filter(|_| self.failure.is_none());
         if let Some(session) = self
             .session
             .as_ref()

@@ -1,8 +1,11 @@
 //! Brings what the loader delivers on show.
 
-use crate::live::{loader::Load, pacing::Pacing};
+use crate::live::{
+    loader::{Load, Request},
+    pacing::Pacing,
+};
 use crate::{
-    diagnostic::{Diagnostic, Outcome},
+    diagnostic::{Diagnostic, Outcome, catch_panic},
     session::{Prepared, Session},
 };
 use std::{
@@ -29,11 +32,15 @@ impl Worker {
         (status.entries, status.entry) = (load.entries, load.entry);
         status.saves += u64::from(load.follows_save);
         self.watch_problem = load.watch_problem;
+        self.is_opening_anew |= load.is_new;
         match load.prepared {
-            Some(Ok(prepared)) if self.session.is_some() && !load.is_new => self.queue_revision(prepared, load.started),
+            Some(Ok(prepared)) if !self.is_opening_anew => self.queue_revision(prepared, load.started),
             Some(prepared) => {
                 self.waiting.take_if(|_| prepared.is_ok());
-                let opened = prepared.and_then(|prepared| self.replace(prepared).map_err(|error| vec![error]));
+                let opened = prepared.and_then(|prepared| {
+                    catch_panic("starting the effect", || self.replace(prepared)).flatten().map_err(|error| vec![error])
+                });
+                self.is_opening_anew &= opened.is_err();
                 self.note_load(opened);
             }
             None => {}
@@ -48,7 +55,8 @@ impl Worker {
 
     /// Takes the newest revision. It waits for the one before it to be seen, or a steady stream of them would never show any.
     pub(super) fn take_edits(&mut self) {
-        let Some(session) = &mut self.session else { return };
+        // A revision waits for a working device, so that no edit is lost with the old one.
+        let Some(session) = self.session.as_mut().filter(|session| !session.gpu().is_known_lost()) else { return };
         let is_ready = |session: &Session| {
             !session.is_reloading() || self.reload_started.is_none_or(|started| started.elapsed() > OVERTAKEN_AFTER)
         };
@@ -56,6 +64,7 @@ impl Worker {
         if let Some((prepared, started)) = self.waiting.take_if(|_| is_ready(session)) {
             match session.reload(prepared) {
                 Ok(()) => self.reload_started = Some(started),
+                Err(_) if session.gpu().is_lost() => self.loader.send(Request::Reload),
                 Err(error) => self.note_load(Err(vec![error])),
             }
         }
