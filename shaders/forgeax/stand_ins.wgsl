@@ -15,7 +15,7 @@ fn player_velocity() -> vec3<f32> {
 }
 
 // Depth collision is right only in world space, or while the player stands at the origin.
-fn clip_from_emitter(camera: mat4x4<f32>) -> mat4x4<f32> {
+fn clip_from_emitter(camera: mat4x4<f32>, moment: f32) -> mat4x4<f32> {
     return camera;
 }
 

@@ -1,67 +1,57 @@
-// Collisions. Call them after `vfx_integrate`; each returns whether the particle hit.
+// Collisions. Call them after `vfx_integrate`. Each tests the whole path that the particle has taken
+// in the tick, and returns whether it has just hit; one that rests or slides on the surface has not.
 // `bounce` is the share of the speed into the surface that comes back, and `friction` is how
 // much sliding speed is lost for each unit of that impact.
 #define_import_path emberscope::collide
 
-#import emberscope::engine::job::{job, player_pose}
-#import emberscope::forces::rotate
+#import emberscope::engine::contact::{ContactPlane, crossing_point, height_above, is_first_tick, path_start, presses_on, resolve_contact, rounding_error}
+#import emberscope::engine::stage_depth::{can_unproject, clip_from_emitter, find_depth_contact, unproject}
 #import forgeax_vfx::prelude::VfxParticle
 
-// The plane holds the points whose distance along the unit `normal` is `offset`.
+// The plane holds the points whose distance along `normal` is `offset`.
 fn collide_plane(particle: ptr<function, VfxParticle>, normal: vec3<f32>, offset: f32, bounce: f32, friction: f32) -> bool {
-    let height = dot((*particle).position, normal) - offset;
-    if !(height < 0.0) {
+    if !(dot(normal, normal) > 1e-30) {
         return false;
     }
-    (*particle).position -= normal * height;
-    let impact = max(-dot((*particle).velocity, normal), 0.0);
-    let slide = (*particle).velocity + normal * impact;
-    // Friction in proportion to the impact slows a resting particle alike at any tick rate.
-    let kept = max(1.0 - friction * impact * (1.0 + bounce) / max(length(slide), 1e-6), 0.0);
-    (*particle).velocity = slide * kept + normal * impact * bounce;
-    return true;
+    let end = (*particle).position;
+    let unit_normal = normalize(normal);
+    let plane = ContactPlane(unit_normal, offset, rounding_error(dot(abs(end), abs(unit_normal))));
+    if !presses_on(plane, end, (*particle).velocity) {
+        return false;
+    }
+    let start = path_start(particle);
+    return resolve_contact(particle, plane, crossing_point(plane, start, end), height_above(plane, start), bounce, friction);
 }
 
 // Keeps a particle outside a sphere.
 fn collide_sphere(particle: ptr<function, VfxParticle>, center: vec3<f32>, radius: f32, bounce: f32, friction: f32) -> bool {
-    let offset = (*particle).position - center;
-    let normal = select(vec3(0.0, 1.0, 0.0), offset / length(offset), length(offset) > 1e-6);
-    return collide_plane(particle, normal, dot(center, normal) + radius, bounce, friction);
-}
+    let start = path_start(particle) - center;
+    let end = (*particle).position - center;
+    let tolerance = rounding_error(length(center) + radius);
+    let start_height = length(start) - radius;
 
-// The point of the stage that a texel of the depth texture shows; w is 0 where it shows nothing.
-// `near` is the clip-space z of any point, since the camera has no far plane.
-fn depth_point(depth: texture_depth_2d, camera: mat4x4<f32>, near: f32, texel: vec2<i32>) -> vec4<f32> {
-    let size = vec2<i32>(textureDimensions(depth));
-    let stored = textureLoad(depth, clamp(texel, vec2(0), size - 1), 0);
-    let ndc = ((vec2<f32>(texel) + 0.5) / vec2<f32>(size) - 0.5) * vec2(2.0, -2.0);
-    let clip = vec3(ndc, 1.0) * near / max(stored, 1e-9) - camera[3].xyw;
-    // Solves the three rows that give clip x, y and w by Cramer's rule.
-    let x = camera[0].xyw;
-    let y = camera[1].xyw;
-    let z = camera[2].xyw;
-    let point = vec3(dot(clip, cross(y, z)), dot(clip, cross(z, x)), dot(clip, cross(x, y))) / dot(x, cross(y, z));
-    return vec4(point, f32(stored > 0.0));
-}
-
-// The step to the nearer of two neighbours, which is the one on the same surface.
-fn depth_slope(depth: texture_depth_2d, camera: mat4x4<f32>, near: f32, texel: vec2<i32>, way: vec2<i32>) -> vec3<f32> {
-    let here = depth_point(depth, camera, near, texel).xyz;
-    let ahead = depth_point(depth, camera, near, texel + way).xyz - here;
-    let behind = here - depth_point(depth, camera, near, texel - way).xyz;
-    return select(behind, ahead, dot(ahead, ahead) < dot(behind, behind));
-}
-
-// The camera's matrix for points in the emitter's own space.
-fn clip_from_emitter(camera: mat4x4<f32>) -> mat4x4<f32> {
-    if job.is_local == 0u {
-        return camera;
+    // The path's line comes nearest to the centre at `nearest_along`, and is inside the sphere
+    // for half a chord on each side of that.
+    let path_length = length(end - start);
+    let way = (end - start) / max(path_length, 1e-20);
+    let nearest_along = -dot(start, way);
+    let nearest = start + way * nearest_along;
+    let half_chord_squared = radius * radius - dot(nearest, nearest);
+    let entry_along = max(nearest_along - sqrt(max(half_chord_squared, 0.0)), 0.0);
+    let enters = half_chord_squared > 0.0 && nearest_along > 0.0 && entry_along <= path_length;
+    let ends_inside = length(end) < radius + tolerance;
+    if !(radius > 0.0 && (enters || ends_inside)) {
+        return false;
     }
-    let pose = player_pose(1.0);
-    let x = rotate(pose.rotation, vec3(pose.scale.x, 0.0, 0.0));
-    let y = rotate(pose.rotation, vec3(0.0, pose.scale.y, 0.0));
-    let z = rotate(pose.rotation, vec3(0.0, 0.0, pose.scale.z));
-    return camera * mat4x4(vec4(x, 0.0), vec4(y, 0.0), vec4(z, 0.0), vec4(pose.position, 1.0));
+    // A particle that is already on the surface follows its curve, unless that would take it through.
+    let follows_surface = start_height <= tolerance && ends_inside && dot(start, end) > 0.9 * length(start) * length(end);
+    let touched = select(start + way * entry_along, end, follows_surface || !enters);
+    let normal = select(vec3(0.0, 1.0, 0.0), touched / max(length(touched), 1e-20), length(touched) > 1e-20);
+    let plane = ContactPlane(normal, dot(center, normal) + radius, tolerance);
+    if !presses_on(plane, (*particle).position, (*particle).velocity) {
+        return false;
+    }
+    return resolve_contact(particle, plane, center + touched, start_height, bounce, friction);
 }
 
 // Collides a particle with what the camera sees of the stage, which counts as solid to a depth
@@ -74,22 +64,26 @@ fn collide_scene_depth(
     bounce: f32,
     friction: f32,
 ) -> bool {
-    let camera = clip_from_emitter(clip_from_world);
-    let clip = camera * vec4((*particle).position, 1.0);
-    if !(clip.w > clip.z && all(abs(clip.xy) < vec2(clip.w))) {
+    let camera = clip_from_emitter(clip_from_world, 1.0);
+    if !can_unproject(camera) {
         return false;
     }
-    let texel = vec2<i32>((clip.xy / clip.w * vec2(0.5, -0.5) + 0.5) * vec2<f32>(textureDimensions(depth)));
-    if textureLoad(depth, texel, 0) < clip.z / clip.w {
-        return false;
+    // A player that moves carries its local particles along, which is part of their path.
+    var start = path_start(particle);
+    let start_clip = clip_from_emitter(clip_from_world, 0.0) * vec4(start, 1.0);
+    if !is_first_tick() && any(start_clip != camera * vec4(start, 1.0)) {
+        start = unproject(camera, start_clip.xyw);
     }
-    let surface = depth_point(depth, camera, clip.z, texel).xyz;
-    let across = depth_slope(depth, camera, clip.z, texel, vec2(1, 0));
-    let normal = normalize(cross(depth_slope(depth, camera, clip.z, texel, vec2(0, 1)), across));
-    // A particle far behind what is seen has only passed behind it.
-    let offset = surface - (*particle).position;
-    if !(dot(offset, normal) < thickness && length(offset) < thickness * 16.0) {
-        return false;
+    // A particle that slides along one surface can still run into another.
+    for (var surfaces = 0u; surfaces < 3u; surfaces++) {
+        let contact = find_depth_contact(depth, camera, start, (*particle).position, (*particle).velocity, thickness);
+        if !contact.is_found {
+            break;
+        }
+        if resolve_contact(particle, contact.plane, contact.crossing, height_above(contact.plane, start), bounce, friction) {
+            return true;
+        }
+        start -= contact.plane.normal * min(height_above(contact.plane, start), 0.0);
     }
-    return collide_plane(particle, normal, dot(surface, normal), bounce, friction);
+    return false;
 }

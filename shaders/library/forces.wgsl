@@ -24,8 +24,11 @@ fn apply_attractor(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, 
     apply_acceleration(ctx, particle, offset * strength / max(length(offset), 1e-6));
 }
 
-// The quaternion that turns by `angle` radians about `axis`.
+// The quaternion that turns by `angle` radians about `axis`. A zero axis gives no turn.
 fn rotation_about(axis: vec3<f32>, angle: f32) -> vec4<f32> {
+    if !(dot(axis, axis) > 1e-30) {
+        return vec4(0.0, 0.0, 0.0, 1.0);
+    }
     return vec4(normalize(axis) * sin(angle * 0.5), cos(angle * 0.5));
 }
 
@@ -45,6 +48,7 @@ fn apply_vortex(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, cen
 // Tumbles a mesh particle about `axis`, at `speed` radians a second.
 fn apply_spin(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, axis: vec3<f32>, speed: f32) {
     let a = rotation_about(axis, speed * ctx.delta);
-    let b = (*particle).mesh_orientation;
+    let orientation = (*particle).mesh_orientation;
+    let b = select(vec4(0.0, 0.0, 0.0, 1.0), orientation, dot(orientation, orientation) > 1e-30);
     (*particle).mesh_orientation = normalize(vec4(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz)));
 }

@@ -27,11 +27,22 @@ fn stratified_vec2(ctx: VfxSpawnContext, key: u32, count: u32) -> vec2<f32> {
     return vec2(min(band, 0.99999994), fract(f32((number * 0x9e3779b9u) >> 8u) / 16777216.0 + shift));
 }
 
-// Turns a point of a shape that stands on Y so that it stands on `axis`.
+// Turns a point of a shape that stands on Y so that it stands on `axis`. It takes the shortest turn,
+// which changes smoothly with every axis but -Y. A zero axis leaves the point as it is.
 fn align_to(axis: vec3<f32>, point: vec3<f32>) -> vec3<f32> {
+    if !(dot(axis, axis) > 1e-30) {
+        return point;
+    }
     let along = normalize(axis);
-    let side = normalize(cross(along, select(vec3(0.0, 0.0, 1.0), vec3(1.0, 0.0, 0.0), abs(along.z) > 0.7)));
-    return side * point.x + cross(side, along) * point.z + along * point.y;
+    // The way in which Y leans over, in XZ. Only the part of the point that lies that way is turned.
+    var lean = vec2(1.0, 0.0);
+    if dot(along.xz, along.xz) > 1e-30 {
+        lean = normalize(along.xz);
+    }
+    let shrink = lean * (1.0 - along.y);
+    let side = vec3(1.0 - shrink.x * lean.x, -along.x, -shrink.y * lean.x);
+    let front = vec3(-shrink.x * lean.y, -along.z, 1.0 - shrink.y * lean.y);
+    return side * point.x + front * point.z + along * point.y;
 }
 
 // On the circle of radius 1 in XZ.
@@ -50,7 +61,7 @@ fn sample_disc(u: vec2<f32>) -> vec3<f32> {
     return sample_ring(0.0, 1.0, u);
 }
 
-// A direction within `half_angle` radians of `axis`.
+// A direction within `half_angle` radians of `axis`, or of Y if `axis` is zero.
 fn sample_cone(axis: vec3<f32>, half_angle: f32, u: vec2<f32>) -> vec3<f32> {
     // Equal steps in cosine cut equal areas from a sphere; equal steps in angle would crowd the
     // axis. 1 - cos is taken as twice a sine squared, which keeps narrow cones precise.

@@ -33,6 +33,9 @@ fn forgeax_vfx_advance() -> bool {
         forgeax_vfx_load(&forgeax_vfx_p, &forgeax_vfx_c);
     }
 
+#ifdef FORGEAX_VFX_COLLIDES
+    emberscope::engine::contact::record_tick_start(&forgeax_vfx_p, emberscope::engine::tick::update_context(0u).delta);
+#endif
     vfx_update(
         emberscope::engine::tick::update_context(forgeax_vfx_p.id),
         &forgeax_vfx_p,

@@ -66,6 +66,11 @@ impl Finding {
         Self { replacement: Some(line), ..self }
     }
 
+    /// The same for WGSL. A repair that would not compile where it is pasted is not offered.
+    pub(super) fn with_repair(self, emitter: &CookedEmitter, code: Option<String>) -> Self {
+        Self { replacement: code.filter(|code| emitter.program.compiles_with(&self.place, code)), ..self }
+    }
+
     /// The comment that would accept it.
     pub fn acceptance(&self) -> String {
         format!("// {ACCEPT} {}: REASON", self.kind)

@@ -116,19 +116,24 @@ fn explained(emitter: &CookedEmitter, column: &Column, ratio: f64, hz: f32) -> F
         ratio.min(99.0),
         hz * 2.0
     );
-    let rewritten = by_the_second(place.text(), column, hz);
-    let hint = "scale each change, and each chance, by `ctx.delta`, or work the value out from `age`";
-    Finding { replacement: rewritten, ..Finding::new(Kind::TickRateDependent, emitter, place, message, hint) }
+    let context = emitter.program.hook_names("vfx_update").context;
+    let rewritten = lacks_delta.and_then(|place| by_the_second(place.text(), column, &context, hz));
+    let hint = format!("scale each change, and each chance, by `{context}.delta`, or work the value out from `age`");
+    Finding::new(Kind::TickRateDependent, emitter, place, message, hint).with_repair(emitter, rewritten)
 }
 
 /// A compound assignment, rewritten so that it does at any tick rate what it does now at `hz`.
-fn by_the_second(statement: &str, column: &Column, hz: f32) -> Option<String> {
+fn by_the_second(statement: &str, column: &Column, context: &str, hz: f32) -> Option<String> {
     let split = |operator| Some((operator, statement.trim_end_matches(';').split_once(operator)?));
-    let (operator, (target, amount)) = ["*=", "+=", "-="].into_iter().find_map(split)?;
-    let (amount, ticks) = (amount.trim(), format!("ctx.delta * {hz:.1}"));
+    let (operator, (target, amount)) = ["*=", "/=", "+=", "-="].into_iter().find_map(split)?;
+    let (amount, ticks) = (amount.trim(), format!("{context}.delta * {hz:.1}"));
+    let width = if target.trim_end().ends_with(&column.name) { column.ty.width() } else { 1 };
     let scaled = match operator {
-        "*=" if column.ty.width() > 1 && amount.contains("vec") => return None,
-        "*=" => format!("pow({amount}, {ticks})"),
+        // The amount may be a number or a vector, and `pow` needs two arguments of one type.
+        "*=" | "/=" if width > 1 && amount.parse::<f32>().is_err() => {
+            format!("pow(vec{width}<f32>({amount}), vec{width}({ticks}))")
+        }
+        "*=" | "/=" => format!("pow({amount}, {ticks})"),
         // Random kicks add up as the root of their number.
         _ if amount.contains("vfx_random_update") => format!("({amount}) * sqrt({ticks})"),
         _ => format!("({amount}) * {ticks}"),

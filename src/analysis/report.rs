@@ -128,7 +128,7 @@ pub fn analyze(specimen: &Specimen, mut goes_on: impl FnMut() -> bool) -> Outcom
         studies.iter_mut().zip(lived).for_each(|(study, lived)| study.lived = lived);
         let biases = studies.iter().flat_map(|study| {
             let each = [Quantity::Velocity, Quantity::Position].into_iter().zip(&study.shapes);
-            each.flat_map(|(quantity, shape)| bias::findings(&effect.emitters[study.emitter], shape, quantity))
+            each.flat_map(|(quantity, shape)| bias::findings(effect, study.emitter, shape, quantity))
         });
         let all =
             biases.chain(watched).chain(rates?).chain(twins::findings(&specimen.runtime, players, effect, &studies));

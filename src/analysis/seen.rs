@@ -9,9 +9,11 @@ use super::{
 };
 use crate::{
     cook::CookedEmitter,
+    diagnostic::Place,
     runtime::{Counters, PlayerState, capacity_to_hold},
     session::capacity_that_holds,
     sim::Particles,
+    source::limits,
     source::{Blend, Bounds, Semantic, Shape},
 };
 
@@ -123,7 +125,7 @@ impl Seen {
             Finding::new(
                 Kind::OutOfBounds,
                 emitter,
-                emitter.source.bounds_place.clone(),
+                with_key(&emitter.source.bounds_place, "bounds"),
                 message,
                 "these bounds hold them",
             )
@@ -213,11 +215,18 @@ pub fn overflow(
     let finding = Finding::new(
         Kind::CapacityOverflow,
         emitter,
-        source.capacity_place.clone(),
+        with_key(&source.capacity_place, "capacity"),
         message,
         "spawn fewer, shorten their lives, or make room",
     );
-    Some(finding.replaced_by(format!(r#""capacity": {holds}"#)))
+    Some(finding.replaced_by(format!(r#""capacity": {}"#, holds.min(limits::CAPACITY.most as u64))))
+}
+
+/// The place of a JSON value together with its key, which is what a repair replaces.
+fn with_key(value: &Place, key: &str) -> Place {
+    let before = value.file.text[..value.range.start].trim_end_matches(|c: char| c == ':' || c.is_whitespace());
+    let start = before.strip_suffix(&format!("\"{key}\"")).map_or(value.range.start, str::len);
+    value.file.place(start..value.range.end)
 }
 
 impl Counters {

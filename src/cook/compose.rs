@@ -13,8 +13,9 @@ use super::{
     explain::explain,
     graph::{Graph, builtin_module},
     library,
+    link::Linker,
+    pointer_arguments::pass_whole_variables,
     unit::{Unit, shader_invalid},
-    untyped::Untyped,
 };
 use crate::diagnostic::Outcome;
 
@@ -36,8 +37,8 @@ thread_local! {
     static COMPOSER: RefCell<Option<Composer>> = const { RefCell::new(None) };
 }
 
-/// Composes and validates `text`, which is the graph's root with whatever the engine adds to it.
-/// Additions go after the last line or inside an `#import`, so that lines keep their numbers.
+/// Composes and validates `text`, which is the active text of the graph's root with whatever the
+/// engine adds to it. Additions go after the last line, so that lines keep their numbers.
 pub fn compose(graph: &Graph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
     run_composer(graph, text, defines, true)
 }
@@ -78,18 +79,21 @@ fn compose_with(composer: &mut Composer, graph: &Graph, text: &str, defines: &[&
     for import in &graph.root.imports {
         builtin_module(&import.path).map(|name| add_builtin(composer, graph, &library::MODULES[name])).transpose()?;
     }
-    let untyped = Untyped::of(graph);
+    let linker = Linker::new(graph);
     for unit in &graph.shared {
-        add(composer, graph, unit, &untyped.copied_into(unit, &with_data_globals(unit, &unit.file.text)))?;
+        add(composer, graph, unit, &linker.linked(unit, &unit.active)?)?;
     }
-    let text = &untyped.copied_into(&graph.root, text);
+    let text = &if graph.root.is_authored { linker.linked(&graph.root, text)? } else { text.to_owned() };
     let descriptor = NagaModuleDescriptor {
         source: text,
         file_path: &graph.root.file.name,
         shader_defs: defines.iter().map(|name| ((*name).to_owned(), ShaderDefValue::Bool(true))).collect(),
         ..Default::default()
     };
-    composer.make_naga_module(descriptor).map_err(|error| explain(&error, composer, graph, text))
+    let mut module = composer.make_naga_module(descriptor).map_err(|error| explain(&error, composer, graph, text))?;
+    linker.restore_member_names(&mut module);
+    pass_whole_variables(&mut module);
+    Ok(module)
 }
 
 fn add_builtin(composer: &mut Composer, graph: &Graph, unit: &Unit) -> Outcome<()> {
@@ -99,48 +103,13 @@ fn add_builtin(composer: &mut Composer, graph: &Graph, unit: &Unit) -> Outcome<(
     for name in unit.imports.iter().filter_map(|import| builtin_module(&import.path)) {
         add_builtin(composer, graph, &library::MODULES[name])?;
     }
-    add(composer, graph, unit, &with_data_globals(unit, &unit.file.text))
+    add(composer, graph, unit, &unit.file.text)
 }
 
 fn add(composer: &mut Composer, graph: &Graph, unit: &Unit, source: &str) -> Outcome<()> {
     let descriptor = ComposableModuleDescriptor { source, file_path: &unit.file.name, ..Default::default() };
     let added = composer.add_composable_module(descriptor).map(|_| ());
     added.map_err(|error| explain(&error, composer, graph, source))
-}
-
-/// Importing a data interface makes its globals visible without naming them, which naga_oil does
-/// not do. So they are named for the author, inside the directive that imports the interface.
-/// `text` is the unit's own, or has the same offsets.
-pub fn with_data_globals(unit: &Unit, text: &str) -> String {
-    let mut text = text.to_owned();
-    let mut named: Vec<&str> = unit.imports.iter().filter_map(|import| import.alias.as_deref()).collect();
-    let mut additions = Vec::new();
-    for import in unit.imports.iter().filter(|import| import.alias.is_some()) {
-        let Some(module) = builtin_module(&import.path).filter(|name| name.starts_with(library::DATA)) else {
-            continue;
-        };
-        // The composer would take a variable that is called `noise` or `camera` for the module.
-        let (directive, short) = (&import.place.range, &module[library::DATA.len()..]);
-        if text[directive.clone()].ends_with(module)
-            && !unit.imports.iter().any(|own| own.alias.is_none() && own.path.starts_with(module))
-            && import.path == module
-        {
-            additions.push((directive.end, format!(" as forgeax_vfx_data_{short}")));
-        }
-        for item in library::MODULES[module].items() {
-            if (item.starts_with("forgeax_vfx_") || item.starts_with("vfx_")) && !named.contains(&item) {
-                named.push(item);
-                let start = import.place.range.start;
-                let after_keyword = text[start..].find("import").map_or(start, |at| start + at + "import".len());
-                additions.push((after_keyword, format!(" {module}::{item},")));
-            }
-        }
-    }
-    additions.sort_by_key(|(at, _)| *at);
-    for (at, addition) in additions.into_iter().rev() {
-        text.insert_str(at, &addition);
-    }
-    text
 }
 
 /// Composes one of our own shaders, by its path under `shaders/`.

@@ -42,7 +42,8 @@ pub fn explain(error: &ComposerError, composer: &Composer, graph: &Graph, submit
         Inner::InvalidIdentifier { original, at } => {
             let message = format!("a shared module cannot use the name `{original}`");
             let place = in_source(*at).unwrap_or_else(|| file.place(0..0));
-            return shader_invalid(message, "rename it so that it ends in neither a digit nor `_`").at(&place);
+            return shader_invalid(message, "rename it, with only the letters A to Z, digits and single underscores")
+                .at(&place);
         }
         Inner::ImportParseError(_, at)
         | Inner::ImportNotFound(_, at)

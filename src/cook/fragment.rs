@@ -66,7 +66,7 @@ impl FragmentHook {
             .at(&file.place(0..0)));
         }
         cache.get_or_make(graph.cache_key(), || {
-            let text = format!("{}\n{}", graph.root.file.text, numbers::declaration());
+            let text = format!("{}\n{}", graph.root.active, numbers::declaration());
             let mut alone = compose(&graph, &text, &["HOOK"])?;
             signature.check(&alone, &graph.root, Code::HookInvalid)?;
             guards::check_size(&alone, &file.place(0..0))?;
@@ -85,7 +85,7 @@ impl FragmentHook {
         let files = ["render/particles/shared_entry.wgsl", "render/particles/hook.wgsl", entries]
             .map(|path| library::file(path).text.clone());
         let budget = format!("const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;");
-        let text = format!("{}\n{budget}\n{}", self.graph.root.file.text, files.join("\n"));
+        let text = format!("{}\n{budget}\n{}", self.graph.root.active, files.join("\n"));
         let mut shader = compose(&self.graph, &text, defines)?;
         hoist_numbers(&mut shader);
         budget::limit_loops(&mut shader, &self.graph, LOOP_BUDGET);

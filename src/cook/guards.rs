@@ -66,21 +66,11 @@ pub fn check_reserved(unit: &Unit) -> Outcome<()> {
 /// Refuses valid WGSL that has no meaning for one particle by itself.
 pub fn check_globals(unit: &Unit) -> Outcome<()> {
     let code = unit.tokens().code;
-    for (at, token) in code.iter().enumerate() {
-        let mut declaration = code[at..].iter().map(|token| token.text).take_while(|text| *text != ";");
-        let (message, hint) = match token.text {
-            "override" if !declaration.any(|text| text == "=") => (
-                "this `override` has no value, and nothing gives it one",
-                "add `= VALUE`, or make it a field of `struct VfxParameters`",
-            ),
-            "var" if declaration.nth(2) == Some("workgroup") => {
-                ("particles cannot share memory, because the result would differ from run to run", "use `var<private>`")
-            }
-            _ => continue,
-        };
-        return Err(shader_invalid(message, hint).at(&unit.file.place(token.range())));
-    }
-    Ok(())
+    let shared = code.windows(3).find(|three| three.iter().map(|token| token.text).eq(["var", "<", "workgroup"]));
+    shared.map_or(Ok(()), |three| {
+        let message = "particles cannot share memory, because the result would differ from run to run";
+        Err(shader_invalid(message, "use `var<private>`").at(&unit.place(three[0])))
+    })
 }
 
 /// Drivers expand every call and keep variables for every thread, so a short text can be vast.

@@ -71,7 +71,7 @@ impl Signature {
 /// It compiles when the bodies do not, which lets a wrong signature be reported before its effects.
 pub fn outline(unit: &Unit, keep: &[&str]) -> String {
     let tokens = unit.tokens();
-    let mut text = unit.file.text.clone();
+    let mut text = unit.active.clone();
     for name in tokens.declared("fn") {
         let body = tokens.body(name);
         let Some(close) = tokens.code.get(body.end) else { break };
@@ -79,8 +79,7 @@ pub fn outline(unit: &Unit, keep: &[&str]) -> String {
             true => tokens.code[body.start].at..close.at,
             false => tokens.code[name - 1].at..close.range().end,
         };
-        let blank = text[blanked.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
-        text.replace_range(blanked, &blank.collect::<String>());
+        text.replace_range(blanked.clone(), &unit.blank(&blanked).1);
     }
     text
 }

@@ -1,14 +1,18 @@
 //! Writes a module as one file that imports only what ForgeaX has.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     fmt::Write,
     ops::Range,
 };
 
+use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
+
 use super::{
-    Field, Program,
-    library::{self, DATA, PRELUDE},
+    Field, Program, annotations,
+    library::{self, COLLIDE, DATA, PRELUDE},
+    pointing::HookNames,
+    scopes::{Role, roles},
     structs::{CUSTOM, PARAMETERS},
     tokens::Tokens,
     unit::Unit,
@@ -31,6 +35,8 @@ struct Inliner<'a> {
     imports: BTreeMap<String, BTreeSet<String>>,
     /// The name that each copied item has been given, by its path.
     names: BTreeMap<String, String>,
+    /// The local names in the author's files, which would hide a copied item of the same name.
+    locals: HashSet<&'a str>,
     waiting: Vec<(&'a Unit, String, String)>,
     lost: Vec<(String, String)>,
     makes_custom: bool,
@@ -65,6 +71,8 @@ impl<'a> Inliner<'a> {
         let root = &self.program.graph.root;
         let means_it = root.imports.iter().any(|import| import.path == path && import.alias.as_deref() == Some(item));
         let is_taken = self.names.values().any(|name| name == item)
+            || self.locals.contains(item)
+            || BUILTIN_IDENTIFIERS.contains(&item)
             || !means_it && root.tokens().code.iter().any(|token| token.text == item);
         let name = if is_taken { path.replace("::", "_") } else { item.to_owned() };
         self.waiting.push((home, item.to_owned(), name.clone()));
@@ -75,17 +83,9 @@ impl<'a> Inliner<'a> {
     /// The edits that rename all that `range` of a unit uses.
     fn renames(&mut self, unit: &'a Unit, range: &Range<usize>) -> Vec<(Range<usize>, String)> {
         let (tokens, items) = (unit.tokens(), unit.items());
-        let members: Vec<_> = tokens.declared("struct").map(|at| tokens.body(at)).collect();
-        let is_member = |at: usize| {
-            tokens.text(at.wrapping_sub(1)) == "."
-                || tokens.text(at + 1) == ":" && members.iter().any(|body| body.contains(&at))
-        };
-        let is_directive = |byte: usize| {
-            unit.imports.iter().any(|import| import.alias.is_some() && import.place.range.contains(&byte))
-        };
-        let words = tokens.code.iter().enumerate().filter(|(at, token)| {
-            token.is_word() && range.contains(&token.at) && !is_member(*at) && !is_directive(token.at)
-        });
+        let roles = roles(&unit.active, &tokens);
+        let words = tokens.code.iter().enumerate();
+        let words = words.filter(|(at, token)| roles[*at] == Role::Global && range.contains(&token.at));
         let renamed = words.filter_map(|(at, token)| {
             let is_made = token.text.rsplit("::").next() == Some(CUSTOM)
                 && tokens.text(at + 1) == "("
@@ -95,6 +95,26 @@ impl<'a> Inliner<'a> {
         });
         renamed.collect()
     }
+
+    /// The edit that makes `vfx_update` tell the copied colliders where the tick began, as our engine does.
+    fn tick_start_call(&mut self) -> Option<(Range<usize>, String)> {
+        let root = &*self.program.graph.root;
+        let (tokens, HookNames { context, particle }) = (root.tokens(), HookNames::of(root, "vfx_update"));
+        let body = tokens.code[tokens.body(tokens.declaration("fn", "vfx_update")?).start - 1].range().end;
+        let function = self.rename(root, &[], "emberscope::engine::contact::record_tick_start")?;
+        Some((body..body, format!("\n    {function}({particle}, {context}.delta);")))
+    }
+}
+
+/// The edits that take the annotations out of `range` of a unit. The file's head declares them again.
+fn annotation_removals(unit: &Unit, range: &Range<usize>) -> Vec<(Range<usize>, String)> {
+    let found = [annotations::DEFAULT, annotations::STAGE].map(|keyword| annotations::find(unit, keyword));
+    let found = found.into_iter().flatten().filter(|annotation| range.contains(&annotation.place.range.start));
+    let removed = found.map(|annotation| match annotation.own_line() {
+        Some(line) => line.start..(line.end + 1).min(range.end),
+        None => annotation.place.range,
+    });
+    removed.map(|range| (range, String::new())).collect()
 }
 
 /// A struct as ForgeaX can read it; nothing if it has no fields.
@@ -122,19 +142,13 @@ fn tidyings(root: &Unit, tokens: &Tokens<'_>, adds_custom: bool) -> Vec<(Range<u
         .filter(|pair| pair[0].text == "#" && pair[1].text.starts_with("define"))
         .map(|pair| pair[0].range());
     let structs = [PARAMETERS, CUSTOM].into_iter().filter_map(|name| root.item_range(name));
-    let structs: Vec<_> = structs.collect();
-    let defaults = tokens
-        .line_comments
-        .iter()
-        .filter(|comment| comment.text.starts_with("forgeax-vfx-default"))
-        .map(|comment| root.place(*comment).line())
-        .filter(|line| structs.iter().all(|own| !own.contains(&line.start)));
-    let mut edits: Vec<_> = structs
-        .iter()
-        .cloned()
-        .chain(imports.chain(defines).chain(defaults).map(whole_lines))
-        .map(|range| (range, String::new()))
-        .collect();
+    let removed = structs.chain(imports.chain(defines).map(whole_lines));
+    let mut edits: Vec<_> = removed.map(|range| (range, String::new())).collect();
+    // One that stands at the start of a removed struct would keep the struct's own removal from applying.
+    let annotations = annotation_removals(root, &(0..root.active.len())).into_iter();
+    let annotations: Vec<_> =
+        annotations.filter(|(own, _)| edits.iter().all(|(range, _)| !range.contains(&own.start))).collect();
+    edits.extend(annotations);
     for hook in ["vfx_spawn", "vfx_update"].into_iter().filter_map(|name| tokens.declaration("fn", name)) {
         let Some((_, close)) = tokens.arguments(hook + 1) else { continue };
         let last = if tokens.text(close - 1) == "," { close - 2 } else { close - 1 };
@@ -164,16 +178,21 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
         stand_ins: &stand_ins,
         imports,
         names: BTreeMap::new(),
+        locals: program.graph.authored().flat_map(|unit| unit.words(Role::Local)).collect(),
         waiting: Vec::new(),
         lost: Vec::new(),
         makes_custom: false,
     };
     let mut edits = tidyings(root, &root.tokens(), program.custom.is_empty() && !custom.is_empty());
     edits.extend(inliner.renames(root, &(0..root.active.len())));
+    if program.imports(COLLIDE) {
+        edits.extend(inliner.tick_start_call());
+    }
     let mut body = spliced(&root.active, edits).trim().to_owned() + "\n";
     while let Some((unit, item, name)) = inliner.waiting.pop() {
         let Some(range) = unit.item_range(&item) else { continue };
         let mut edits = inliner.renames(unit, &range);
+        edits.extend(annotation_removals(unit, &range));
         // A stand-in belongs to no module, so its own name is not among those.
         edits.extend(unit.declaration("fn", &item).map(|place| (place.range, name)));
         let edits = edits.into_iter().map(|(own, new)| (own.start - range.start..own.end - range.start, new));
@@ -192,8 +211,11 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
         true => format!("#import {module}\n"),
         false => format!("#import {module}::{{{}}}\n", Vec::from_iter(items.iter().map(String::as_str)).join(", ")),
     });
+    let mut stages: Vec<_> = program.stages.iter().collect();
+    stages.sort_by_key(|stage| stage.place.range.start);
+    let stages: String = stages.iter().map(|stage| stage.annotation() + "\n").collect();
     let text = format!(
-        "{}{}{}\n{body}",
+        "{}{}{}\n{stages}{body}",
         imports.collect::<String>(),
         declaration(PARAMETERS, parameters),
         declaration(CUSTOM, custom)

@@ -71,8 +71,12 @@ pub fn composed_name(module: Option<&str>, item: &str) -> String {
     Composer::decorated_name(module, item)
 }
 
+/// Ends the name of a field that naga_oil could not otherwise share, while its module is composed.
+pub const MEMBER_SUFFIX: &str = "X_shared_member_X";
+
 /// Removes the suffixes that composition gives to imported names.
 pub fn plain(text: &str) -> String {
+    let text = text.replace(MEMBER_SUFFIX, "");
     let mut parts = text.split("X_naga_oil_mod_X");
     let first = parts.next().unwrap_or_default();
     // The suffix is the module's name in base 32, closed by an X.

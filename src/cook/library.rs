@@ -9,6 +9,7 @@ use super::unit::{self, Unit};
 use crate::diagnostic::SourceFile;
 
 pub const PRELUDE: &str = "forgeax_vfx::prelude";
+pub const COLLIDE: &str = "emberscope::collide";
 pub const DATA: &str = "forgeax_vfx::data::";
 /// Modules under this path hold the engine's bindings, and authors cannot import them.
 pub const ENGINE: &str = "emberscope::engine::";

@@ -2,12 +2,14 @@
 //!
 //! Tokens answer what must be known before a module compiles; all else comes from naga's IR.
 
+mod annotations;
 mod budget;
 mod cache;
 mod compose;
 mod describe;
 mod effect;
 mod explain;
+mod extensions;
 mod fragment;
 mod glue;
 mod graph;
@@ -17,20 +19,22 @@ mod hooks;
 mod inline;
 mod ir;
 mod library;
+mod link;
 mod literal;
 mod look;
 mod numbers;
 mod parallel;
 mod pass;
+mod pointer_arguments;
 mod pointing;
 mod portable;
 mod program;
 mod record;
+mod scopes;
 mod stages;
 mod structs;
 mod tokens;
 mod unit;
-mod untyped;
 mod value;
 mod vintage;
 
@@ -47,6 +51,7 @@ pub use look::Look;
 pub use numbers::{NUMBERS_BINDING, Numbers};
 pub use parallel::once_each;
 pub use pass::{Binding, FIRST_BINDING, Feed, OwnShader, PassShader, ViewValue};
+pub use pointing::HookNames;
 pub use portable::not_portable;
 pub use program::{Interface, Program, check_shared_module};
 pub use record::{Column, Record};

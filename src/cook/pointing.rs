@@ -1,34 +1,105 @@
-//! Finds places in a program's own module, for findings to point at.
+//! Reads a program's own module for the Lab: the places that findings point at, and the names that repairs must use.
 
-use super::{Program, tokens::Tokens};
-use crate::diagnostic::Place;
+use std::sync::Arc;
+
+use super::{Program, graph::Graph, program, scopes::Role, tokens::Token, unit::Unit};
+use crate::diagnostic::{Place, SourceFile, spliced};
+
+/// What the author has called the parameters of a hook.
+pub struct HookNames {
+    pub context: String,
+    pub particle: String,
+}
+
+impl HookNames {
+    /// `hook` must be a function of `unit` whose signature has been checked.
+    pub(super) fn of(unit: &Unit, hook: &str) -> Self {
+        let tokens = unit.tokens();
+        let name = tokens.declaration("fn", hook).unwrap_or(tokens.code.len());
+        let mut parameters = (name..tokens.code.len()).filter(|at| tokens.text(at + 1) == ":");
+        let mut next = || parameters.next().map_or("", |at| tokens.text(at)).to_owned();
+        Self { context: next(), particle: next() }
+    }
+}
 
 impl Program {
     /// The name of one of its functions.
     pub fn hook_place(&self, name: &str) -> Place {
-        let tokens = Tokens::of(&self.place.file.text);
-        tokens
-            .declaration("fn", name)
-            .map_or_else(|| self.place.clone(), |at| self.place.file.place(tokens.code[at].range()))
+        self.graph.root.declaration("fn", name).unwrap_or_else(|| self.place.clone())
+    }
+
+    pub fn hook_names(&self, hook: &str) -> HookNames {
+        HookNames::of(&self.graph.root, hook)
     }
 
     /// Each statement of the function `hook` that assigns to a field with this name, or to a part of it.
     pub fn assignments(&self, hook: &str, field: &str) -> Vec<Place> {
-        let tokens = Tokens::of(&self.place.file.text);
-        let body = tokens.declaration("fn", hook).map_or(&[][..], |at| &tokens.code[tokens.body(at)]);
-        let statements = body.split_inclusive(|token| matches!(token.text, ";" | "{" | "}"));
-        let assigning = statements.filter(|statement| {
+        self.statements(hook, |statement| {
             let target = statement.split(|token| token.text == "=").next().unwrap_or_default();
-            let is_named = target.windows(2).any(|pair| pair[0].text == "." && pair[1].text == field);
-            is_named && target.len() < statement.len() && statement[statement.len() - 1].text == ";"
-        });
-        assigning
-            .map(|statement| self.place.file.place(statement[0].at..statement[statement.len() - 1].range().end))
-            .collect()
+            let target: String = target.iter().map(|token| token.text).collect();
+            // In `(*p).field` and `p.field` alike, only a name stands before the first dot.
+            let Some((owner, rest)) = target.split_once('.') else { return false };
+            let is_name_char = |c: char| c == '_' || c.is_alphanumeric();
+            let is_plain = owner.trim_matches(['(', '*', ')']).chars().all(is_name_char);
+            let is_named = rest.split(|c| !is_name_char(c)).next() == Some(field);
+            is_plain && is_named && statement.iter().any(|token| token.text == "=")
+        })
     }
 
-    /// What follows `//` on each line of its module that has a comment.
+    /// Each statement of `hook` that hands the particle, or this field of it, to one of the author's functions.
+    pub fn calls_with_particle(&self, hook: &str, field: &str) -> Vec<Place> {
+        let (root, particle) = (&self.graph.root, self.hook_names(hook).particle);
+        self.statements(hook, |statement| {
+            let has = |text: &str| statement.iter().any(|token| token.text == text);
+            let passes_whole = statement.windows(3).any(|three| {
+                matches!(three[0].text, "(" | ",") && three[1].text == particle && matches!(three[2].text, ")" | ",")
+            });
+            let is_library = root.imported_path(statement[0].text).starts_with("emberscope::");
+            !is_library && (passes_whole || has("&") && has(&particle) && has(field))
+        })
+    }
+
+    /// The statements of `hook` that end in a semicolon and pass a test.
+    fn statements(&self, hook: &str, is_wanted: impl Fn(&[Token<'_>]) -> bool) -> Vec<Place> {
+        let tokens = self.graph.root.tokens();
+        let body = tokens.declaration("fn", hook).map_or(&[][..], |at| &tokens.code[tokens.body(at)]);
+        let statements = body.split_inclusive(|token| matches!(token.text, ";" | "{" | "}"));
+        let places = statements.filter_map(|statement| {
+            let last = statement.last().filter(|last| last.text == ";" && is_wanted(statement))?;
+            Some(self.place.file.place(statement[0].at..last.range().end))
+        });
+        places.collect()
+    }
+
+    /// How its module can name an item of the library: by the name that it imports, or else by
+    /// the full path, which needs no import.
+    pub fn spelling_of(&self, path: &str) -> String {
+        let root = &self.graph.root;
+        let locals = root.words(Role::Local);
+        let aliases = root.imports.iter().filter(|import| import.path == path);
+        let mut aliases = aliases.filter_map(|import| import.alias.as_deref());
+        aliases.find(|alias| !locals.contains(alias)).unwrap_or(path).to_owned()
+    }
+
+    /// The greatest whole number below `limit` that its files spell out, such as the key of a random.
+    pub fn greatest_integer_below(&self, limit: u32) -> u32 {
+        let numbers = self.graph.authored().flat_map(|unit| unit.tokens().code).filter(Token::is_number);
+        let integers = numbers.filter_map(|token| match token.text.trim_end_matches(['u', 'i']) {
+            digits if digits.starts_with("0x") => u32::from_str_radix(&digits[2..], 16).ok(),
+            digits => digits.parse().ok(),
+        });
+        integers.filter(|integer| *integer < limit).max().unwrap_or(0)
+    }
+
+    /// Whether its module still compiles with `replacement` in the place of a part of it.
+    pub fn compiles_with(&self, place: &Place, replacement: &str) -> bool {
+        let text = spliced(&self.place.file.text, [(place.range.clone(), replacement.to_owned())]);
+        let root = Unit::read(&SourceFile::new(&*self.place.file.name, &text), &Default::default());
+        root.is_ok_and(|root| program::compiles(&Graph { root: Arc::new(root), ..self.graph.clone() }))
+    }
+
+    /// What each line of each comment in its module says.
     pub fn comments(&self) -> Vec<&str> {
-        self.place.file.text.lines().filter_map(|line| Some(line.split_once("//")?.1.trim())).collect()
+        self.graph.root.tokens().comments.into_iter().map(|comment| comment.text).collect()
     }
 }

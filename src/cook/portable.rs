@@ -1,7 +1,7 @@
 //! Finds what ForgeaX would refuse in an effect, which is an error, or treat differently, which is a warning.
 
 use super::{
-    CookedEffect, CookedEmitter, Field, Interface, Look, Program,
+    CookedEffect, CookedEmitter, Field, Interface, Look, Program, annotations,
     structs::{CUSTOM, PARAMETERS},
 };
 use crate::{
@@ -131,6 +131,11 @@ fn of_program(program: &Program) -> Vec<Diagnostic> {
         found.extend(last.map(|last| {
             refused(&root.place(*last), "ForgeaX drops a last field that has no comma after it", "add the comma")
         }));
+    }
+    for keyword in [annotations::DEFAULT, annotations::STAGE] {
+        let unread = annotations::find(root, keyword).into_iter().filter(|annotation| annotation.own_line().is_none());
+        let what = format!("ForgeaX reads `{keyword}` only in a `//` comment on a line of its own");
+        found.extend(unread.map(|annotation| refused(&annotation.place, &what, EXPORT)));
     }
     for stage in &program.stages {
         let is_plain = stage.id.len() <= 32

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     Cook, Resolver,
     budget::{self, AuthoredLoop},
-    compose::{compose, with_data_globals},
+    compose::compose,
     fingerprint, glue,
     graph::{Graph, builtin_module},
     guards,
@@ -123,12 +123,13 @@ impl Program {
         let switches = [
             ("FORGEAX_VFX_CUSTOM", surface.custom.is_some()),
             ("FORGEAX_VFX_STREAM", random == RandomStream::Forgeax),
+            ("FORGEAX_VFX_COLLIDES", graph.builtin.contains(&library::COLLIDE)),
             ("FORGEAX_VFX_CAMERA", interfaces.contains(&Interface::Camera)),
         ];
         let defines: Vec<_> = switches.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect();
 
         // The author's text is compiled alone first, so that its errors never involve ours.
-        let text = format!("{}\n{}", with_data_globals(root, &root.file.text), numbers::declaration());
+        let text = format!("{}\n{}", &root.active, numbers::declaration());
         let alone = compose(graph, &format!("{text}\n{}", surface.declarations(true)), &defines);
         let mut alone = alone.map_err(|error| surface.earlier_error(graph).unwrap_or(error))?;
         let (parameters, custom) = surface.reflect(graph, &alone)?;
@@ -230,7 +231,7 @@ impl<'a> Surface<'a> {
     /// For a module that does not compile: a fault in a signature or struct, which may be the cause.
     fn earlier_error(&self, graph: &Graph) -> Option<Diagnostic> {
         let names: Vec<_> = self.signatures.iter().map(|(signature, _)| &*signature.name).collect();
-        let outline = with_data_globals(&graph.root, &hooks::outline(&graph.root, &names));
+        let outline = hooks::outline(&graph.root, &names);
         match compose(graph, &format!("{outline}\n{}", self.declarations(false)), &[]) {
             Ok(module) => self.reflect(graph, &module).err(),
             Err(error) => self
@@ -261,10 +262,16 @@ fn read_interfaces(graph: &Graph) -> Outcome<Vec<Interface>> {
     Ok(graph.builtin.iter().filter_map(|module| Interface::of(module)).collect())
 }
 
+/// Whether the author's text compiles, without the engine's half of the shader.
+pub(super) fn compiles(graph: &Graph) -> bool {
+    let text = Surface::read(graph).map(|surface| format!("{}\n{}", graph.root.active, surface.declarations(true)));
+    text.and_then(|text| compose(graph, &text, &[])).is_ok()
+}
+
 /// Checks a shared module by itself, for when no effect imports it yet.
 pub fn check_shared_module(file: &Arc<SourceFile>, resolver: &dyn Resolver) -> Outcome<()> {
     let mut unresolved = None;
     let graph = Graph::resolve(file, resolver, &mut unresolved)?;
     unresolved.map_or(Ok(()), Err)?;
-    compose(&graph, &with_data_globals(&graph.root, &file.text), &[]).map(drop)
+    compose(&graph, &graph.root.active, &[]).map(drop)
 }

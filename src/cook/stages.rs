@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::unit::Unit;
+use super::{
+    annotations::{self, Annotation},
+    unit::Unit,
+};
 use crate::diagnostic::{Code, Diagnostic, Outcome, Place, did_you_mean};
 
 const KEYS: [&str; 5] = ["entry", "domain", "resources", "dependsOn", "iterationBudget"];
@@ -35,6 +38,19 @@ pub struct Stage {
     pub place: Place,
 }
 
+impl Stage {
+    /// The comment that declares it, in the one spelling that ForgeaX reads.
+    pub(super) fn annotation(&self) -> String {
+        let Self { id, entry, iterations, .. } = self;
+        let resources: Vec<_> = self.resources.iter().map(|(name, access)| format!("{name}:{access}")).collect();
+        let depends_on = if self.depends_on.is_empty() { "none".to_owned() } else { self.depends_on.join(",") };
+        format!(
+            "// #vfx stage {id} entry={entry} domain=particle resources={} dependsOn={depends_on} iterationBudget={iterations}",
+            resources.join(",")
+        )
+    }
+}
+
 fn refuse(code: Code, place: &Place, message: String, hint: impl Into<Box<str>>) -> Diagnostic {
     Diagnostic::new(code, message, format!("a directive like `{EXAMPLE}`"), hint).at(place)
 }
@@ -42,17 +58,14 @@ fn refuse(code: Code, place: &Place, message: String, hint: impl Into<Box<str>>)
 /// The unit's stages in the order in which they run: as declared, but dependencies first.
 pub fn read(unit: &Unit) -> Outcome<Vec<Stage>> {
     let mut stages: Vec<Stage> = Vec::new();
-    for comment in unit.tokens().line_comments {
-        let words: Vec<_> = comment.text.split_whitespace().collect();
-        if let ["#vfx", "stage", rest @ ..] = &words[..] {
-            crate::source::limits::STAGES.check(stages.len() + 1, &unit.place(comment))?;
-            let stage = parse(rest, unit.place(comment))?;
-            if stages.iter().any(|known| known.id == stage.id) {
-                let message = format!("two stages are named `{}`", stage.id);
-                return Err(refuse(Code::StageEntryInvalid, &stage.place, message, "rename one of the two"));
-            }
-            stages.push(stage);
+    for Annotation { text, place } in annotations::find(unit, annotations::STAGE) {
+        crate::source::limits::STAGES.check(stages.len() + 1, &place)?;
+        let stage = parse(&text.split_whitespace().collect::<Vec<_>>(), place)?;
+        if stages.iter().any(|known| known.id == stage.id) {
+            let message = format!("two stages are named `{}`", stage.id);
+            return Err(refuse(Code::StageEntryInvalid, &stage.place, message, "rename one of the two"));
         }
+        stages.push(stage);
     }
     let needs = dependencies(&stages)?;
     check_hazards(&stages, &needs)?;

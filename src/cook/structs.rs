@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use naga::{Module, TypeInner};
 
 use super::{
+    annotations::{self, Annotation},
     graph::Graph,
     ir,
     tokens::Token,
@@ -31,6 +32,7 @@ pub struct Field {
 /// Where one of the two structs is written.
 pub struct Declared<'a> {
     name: &'static str,
+    graph: &'a Graph,
     unit: &'a Unit,
     /// The import path of its module, unless that is the root.
     module: Option<&'a str>,
@@ -51,6 +53,7 @@ fn declarations<'a>(graph: &'a Graph, name: &'static str) -> Vec<Declared<'a>> {
             let members = tokens.code[tokens.body(at)].windows(2).filter(|pair| pair[1].text == ":");
             found.push(Declared {
                 name,
+                graph,
                 unit,
                 module: unit.name.as_deref().filter(|_| index > 0),
                 place: unit.place(tokens.code[at]),
@@ -99,7 +102,7 @@ pub fn check_declarations(graph: &Graph) -> Outcome<()> {
         }
     }
     for unit in graph.authored() {
-        if let Some(comment) = unit.tokens().line_comments.iter().find(|c| c.text.starts_with("forgeax-vfx-unknown")) {
+        if let Some(comment) = unit.tokens().comments.iter().find(|c| c.text.starts_with("forgeax-vfx-unknown")) {
             let error = Diagnostic::new(
                 Code::ReflectionUnknownField,
                 "this comment marks a field as unknown",
@@ -148,19 +151,27 @@ impl Declared<'_> {
         Ok(fields)
     }
 
-    /// Reads comments such as `// forgeax-vfx-default wind = vec3<f32>(1, 0, 0.5)`.
+    /// Reads comments such as `// forgeax-vfx-default wind = vec3<f32>(1, 0, 0.5)`. The last for a name
+    /// wins, and the module with the hooks has the last word on a struct that it imports.
     fn read_defaults(&self, fields: &mut [Field]) -> Outcome<()> {
-        let tokens = self.unit.tokens();
-        for comment in &tokens.line_comments {
-            let Some(rest) = comment.text.strip_prefix("forgeax-vfx-default") else { continue };
-            let (name, value) = rest.split_once('=').map_or((rest.trim(), ""), |(n, v)| (n.trim(), v.trim()));
+        let importer = self.module.map(|_| &*self.graph.root);
+        std::iter::once(self.unit).chain(importer).try_for_each(|unit| self.read_defaults_in(unit, fields))
+    }
+
+    fn read_defaults_in(&self, unit: &Unit, fields: &mut [Field]) -> Outcome<()> {
+        let other = find(self.graph, if self.name == CUSTOM { PARAMETERS } else { CUSTOM });
+        let other_has = |name: &str| other.iter().flat_map(|other| &other.members).any(|member| member.text == name);
+        for Annotation { text, place } in &annotations::find(unit, annotations::DEFAULT) {
+            let (name, value) = text.split_once('=').unwrap_or((text, ""));
             let refuse = |message: String, hint: String| {
                 Diagnostic::new(Code::ReflectionInvalidDefault, message, "`NAME = VALUE` for a declared field", hint)
-                    .at(&self.unit.place(*comment))
+                    .at(place)
             };
             let Some(field) = fields.iter_mut().find(|field| field.name == name) else {
-                // It may be meant for the other struct of this file.
-                if tokens.code.windows(2).any(|pair| pair[0].text == name && pair[1].text == ":") {
+                // It may be meant for the other struct.
+                if unit.tokens().code.windows(2).any(|pair| pair[0].text == name && pair[1].text == ":")
+                    || other_has(name)
+                {
                     continue;
                 }
                 let hint = did_you_mean(name, self.members.iter().map(|member| member.text));

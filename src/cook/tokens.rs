@@ -42,8 +42,8 @@ pub struct Constant {
 #[derive(Default)]
 pub struct Tokens<'a> {
     pub code: Vec<Token<'a>>,
-    /// What follows `//` on each line that holds nothing else, trimmed.
-    pub line_comments: Vec<Token<'a>>,
+    /// What each line of each comment says, without the marks and spaces around it.
+    pub comments: Vec<Token<'a>>,
     /// Where a block comment opens and never closes.
     pub open_comment: Option<usize>,
 }
@@ -51,32 +51,45 @@ pub struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     pub fn of(text: &'a str) -> Self {
         let mut tokens = Self::default();
-        let (mut at, mut line_is_blank) = (0, true);
+        let mut at = 0;
         while let Some(first) = text[at..].chars().next() {
             let rest = &text[at..];
             let length = if first.is_whitespace() {
                 first.len_utf8()
             } else if rest.starts_with("//") {
                 let line = rest.split('\n').next().unwrap_or(rest);
-                let said = line[2..].trim_start();
-                if line_is_blank {
-                    tokens.line_comments.push(Token { text: said.trim_end(), at: at + line.len() - said.len() });
-                }
+                tokens.add_comment(line, at, &['/', '!']);
                 line.len()
             } else if rest.starts_with("/*") {
-                block_comment_length(rest).unwrap_or_else(|| {
-                    tokens.open_comment = Some(at);
-                    rest.len()
-                })
+                let length = block_comment_length(rest);
+                tokens.open_comment = length.is_none().then_some(at);
+                let mut line_start = at + 2;
+                for line in length.map_or("", |length| &rest[2..length - 2]).split_inclusive('\n') {
+                    tokens.add_comment(line, line_start, &['*', '!']);
+                    line_start += line.len();
+                }
+                length.unwrap_or(rest.len())
             } else {
                 let length = token_length(rest, first);
                 tokens.code.push(Token { text: &rest[..length], at });
                 length
             };
-            line_is_blank = first == '\n' || line_is_blank && first.is_whitespace();
             at += length;
         }
         tokens
+    }
+
+    /// `line` starts at the byte `at`, and may be decorated with a run of `marks`.
+    fn add_comment(&mut self, line: &'a str, at: usize, marks: &[char]) {
+        let said = line.trim_start().trim_start_matches(marks).trim_start();
+        let text = said.trim_end().trim_end_matches('*').trim_end();
+        self.comments.push(Token { text, at: at + line.len() - said.len() });
+    }
+
+    /// The index of the name that the keyword at `keyword` declares. An address space may stand between them.
+    pub fn declared_name(&self, keyword: usize) -> usize {
+        let has_space = self.text(keyword + 1) == "<";
+        (keyword..self.code.len()).take(8).find(|&next| has_space && self.text(next) == ">").unwrap_or(keyword) + 1
     }
 
     /// The text of a token; empty past the end.
@@ -102,10 +115,8 @@ impl<'a> Tokens<'a> {
                 "fn" | "struct" | "const" | "var" | "alias" if depth == 0 => open = Some(at),
                 ";" | "}" if depth == 0 => {
                     let Some(keyword) = open.take() else { continue };
-                    // An address space may stand between `var` and the name.
-                    let has_space = self.text(keyword + 1) == "<";
-                    let before = (keyword..at).find(|&next| !has_space || self.text(next) == ">");
-                    items.extend(before.map(|before| Item { keyword, name: before + 1, last: at }));
+                    let name = self.declared_name(keyword);
+                    items.extend((name < at).then_some(Item { keyword, name, last: at }));
                 }
                 _ => {}
             }

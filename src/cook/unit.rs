@@ -1,7 +1,7 @@
 //! One WGSL file and what its directives say.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     ops::Range,
     sync::{Arc, LazyLock},
 };
@@ -9,7 +9,8 @@ use std::{
 use naga_oil::compose::{ShaderDefValue, parse_imports::parse_imports, preprocess::Preprocessor};
 
 use super::{
-    guards,
+    extensions, guards,
+    scopes::{Role, roles},
     tokens::{Token, Tokens},
 };
 use crate::{
@@ -26,10 +27,13 @@ pub struct Unit {
     pub file: Arc<SourceFile>,
     /// Its `#define_import_path`.
     pub name: Option<String>,
-    /// The text with the lines that `#ifdef` leaves out blanked. Offsets are those of the file.
+    /// The text that is compiled. The lines that `#ifdef` leaves out are blank in it, and its
+    /// extensions are lowered to plain WGSL. Offsets are those of the file.
     pub active: String,
     pub defines: Defines,
     pub imports: Vec<Import>,
+    /// An author wrote it. Our own shaders go to the composer as they are.
+    pub is_authored: bool,
 }
 
 /// One module or item that a file asks for.
@@ -65,7 +69,7 @@ fn directives<'a>(tokens: &'a Tokens<'_>, word: &'a str) -> impl Iterator<Item =
 impl Unit {
     /// The edit that turns a range into spaces and keeps its line breaks.
     pub fn blank(&self, range: &Range<usize>) -> (Range<usize>, String) {
-        (range.clone(), self.active[range.clone()].replace(|c| c != '\n', " "))
+        extensions::blank(&self.active, range.clone())
     }
 
     /// Reads an author's file, which sees the `inherited` defines of the module that imports it.
@@ -87,7 +91,8 @@ impl Unit {
         }
         let is_conditional = ["ifdef", "ifndef", "if"].iter().any(|word| directives(&tokens, word).next().is_some());
         let active = is_conditional.then(|| active_text(&file.text, &defines)).flatten();
-        Self::new(file, active.unwrap_or_else(|| file.text.clone()), defines)
+        let active = extensions::lowered(file, active.as_deref().unwrap_or(&file.text))?;
+        Ok(Self { is_authored: true, ..Self::new(file, active, defines)? })
     }
 
     /// Reads one of our own shaders.
@@ -97,11 +102,18 @@ impl Unit {
 
     fn new(file: &Arc<SourceFile>, active: String, defines: Defines) -> Outcome<Self> {
         let imports = read_imports(file, &Tokens::of(&active))?;
-        Ok(Self { file: Arc::clone(file), name: import_path(&file.text), active, defines, imports })
+        Ok(Self { file: Arc::clone(file), name: import_path(&file.text), active, defines, imports, is_authored: false })
     }
 
     pub fn tokens(&self) -> Tokens<'_> {
         Tokens::of(&self.active)
+    }
+
+    /// The words that have this role anywhere in it.
+    pub fn words(&self, role: Role) -> HashSet<&str> {
+        let tokens = self.tokens();
+        let words = tokens.code.iter().zip(roles(&self.active, &tokens));
+        words.filter(|(_, own)| *own == role).map(|(token, _)| token.text).collect()
     }
 
     pub fn place(&self, token: Token<'_>) -> Place {

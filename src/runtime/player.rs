@@ -52,6 +52,9 @@ pub struct PlayerState {
     patched: BTreeMap<usize, Bits>,
     /// Where the last tick left it.
     settled: Transform,
+    /// It has restarted or begun to emit since the last tick, so a new place is where it starts and not
+    /// somewhere to travel to. This is read in the tick, so the order of the inputs does not matter.
+    starts_afresh: bool,
     time_scale: Decimal,
     rate_scale: Decimal,
     pub(super) start_tick: u32,
@@ -79,6 +82,7 @@ impl PlayerState {
             pending_events: Vec::new(),
             patched: BTreeMap::new(),
             settled: transform,
+            starts_afresh: false,
             time_scale: decimal(player.time_scale),
             rate_scale: Decimal::ONE,
             start_tick: player.start_tick,
@@ -126,7 +130,10 @@ impl PlayerState {
                     self.restart();
                 }
             }
-            Action::Emitting(emitting) => self.emitting = *emitting,
+            Action::Emitting(emitting) => {
+                self.starts_afresh |= *emitting && !self.emitting;
+                self.emitting = *emitting;
+            }
             Action::RateScale(scale) => self.rate_scale = decimal(*scale),
             Action::Restart => self.restart(),
             Action::Replay => {
@@ -158,11 +165,10 @@ impl PlayerState {
 
     fn restart(&mut self) {
         self.emitters.iter_mut().for_each(|emitter| emitter.reset_pending = true);
+        self.starts_afresh = true;
         if let Some(mover) = &mut self.mover {
-            // It jumps back to the start, and leaves no particles on the way there.
             mover.rewind();
             self.place(self.home);
-            self.settled = self.transform;
         }
     }
 
@@ -180,9 +186,6 @@ impl PlayerState {
 
     /// Lets its motion rig carry it for a tick. Says whether it may emit, which a projectile that lies still may not.
     fn travel(&mut self, seconds: f64) -> bool {
-        if self.mover.as_ref().is_some_and(|mover| mover.has_rested(self.home)) {
-            self.restart();
-        }
         let Some(mover) = &mut self.mover else { return true };
         let (is_moving, hit) = (!mover.has_landed(self.home), mover.advance(self.home, seconds));
         self.place(self.home);
@@ -206,8 +209,15 @@ impl PlayerState {
         let runs = moment.tick >= self.start_tick && (std::mem::take(&mut self.replay_pending) || self.playing);
         let step = self.time_scale.saturating_mul(moment.speed);
         let delta = step.as_f64() / moment.rate.hz();
+        if runs && self.mover.as_ref().is_some_and(|mover| mover.has_rested(self.home)) {
+            self.restart();
+        }
+        // Where the inputs have put it, before its motion rig carries it on.
+        let placed = self.transform;
         let emits = runs && self.travel(delta) && self.emitting;
-        let travel = [std::mem::replace(&mut self.settled, self.transform), self.transform];
+        let settled = std::mem::replace(&mut self.settled, self.transform);
+        let has_late_start = self.start_tick > 0 && moment.tick == self.start_tick;
+        let starts_afresh = std::mem::take(&mut self.starts_afresh) || has_late_start;
         if !runs {
             return;
         }
@@ -230,6 +240,8 @@ impl PlayerState {
             if reset && state.last.is_some() {
                 state.spawner = Spawner::new(&emitter.source.schedule, moment.rate);
             }
+            // Culling can restart one emitter by itself.
+            let from = if starts_afresh || reset && state.last.is_some() { placed } else { settled };
             let births = state.spawner.advance(step.saturating_mul(moment.count.into()), self.rate_scale);
             let births = if emits { births } else { Births::default() };
             let continued = state.last.filter(|_| !reset);
@@ -258,7 +270,7 @@ impl PlayerState {
                 delta: delta as f32,
                 seed: self.seed,
                 parameters: Arc::clone(&state.parameters),
-                travel,
+                travel: [from, self.transform],
                 events: events
                     .iter()
                     .filter_map(|event| Some((channel(event)?, event.position.extend(event.strength))))

@@ -25,7 +25,7 @@ fn every_library_function_has_an_example_that_cooks() {
     for name in ["sample", "player", "events", "noise", "curve", "forces", "collide"] {
         let text = fs::read_to_string(format!("{}/shaders/library/{name}.wgsl", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let functions = text.lines().filter_map(|line| line.strip_prefix("fn ")?.split('(').next());
-        let inner = ["lattice_values", "noise_and_slopes", "depth_point", "depth_slope", "clip_from_emitter"];
+        let inner = ["lattice_values", "noise_and_slopes"];
         for function in functions.filter(|function| !inner.contains(function)) {
             assert!(
                 examples.iter().any(|example| example.contains(&format!("{function}("))),

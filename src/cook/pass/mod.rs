@@ -83,7 +83,7 @@ impl PassShader {
     }
 
     fn new(graph: &Graph, pass: &Pass, contract: Contract, fingerprint: String) -> Outcome<Self> {
-        let (alone, place) = (compose(graph, &graph.root.file.text, &[])?, graph.root.file.place(0..0));
+        let (alone, place) = (compose(graph, &graph.root.active, &[])?, graph.root.file.place(0..0));
         guards::check_size(&alone, &place)?;
         let text = entries::wrapped(&graph.root, &alone, pass, contract)?;
         let text = format!(

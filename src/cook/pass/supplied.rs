@@ -74,13 +74,9 @@ impl<'a> Supplied<'a> {
                 .any(|import| import.alias.as_deref() == Some(name) && !import.path.starts_with(PARAMETERS))
         };
         let [members, declared] = self.parameters(5, |name| !items.contains(&name) && !is_imported(name), is_used);
-        // The struct goes before the imports, whose names the composer would replace in it. Naga needs no `diagnostic` directive.
         let line = |at: usize| root.place(tokens.code[at]).line();
         let head = (0..tokens.code.len()).find(|at| tokens.text(*at) == "define_import_path").map_or(0..0, line);
-        let directives = (0..tokens.code.len()).filter(|&at| {
-            tokens.text(at) == "diagnostic" && tokens.text(at + 1) == "(" && tokens.text(at.wrapping_sub(1)) != "@"
-        });
-        let edits = blanks.chain(directives.map(|at| (line(at), String::new()))).chain([(head, members)]);
+        let edits = blanks.chain([(head, members)]);
         format!("{}\n{declared}", spliced(&root.active, edits))
     }
 }
