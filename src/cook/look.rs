@@ -1,6 +1,8 @@
 //! Joins a renderer to the particle fields, the material and the mesh that it draws with.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
+
+use glam::UVec2;
 
 use super::{
     Cook, FragmentHook, OwnShader, Resolver,
@@ -10,7 +12,10 @@ use super::{
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome, Place, did_you_mean},
-    source::{Blend, Mapping, Material, Mesh, Named, RenderState, Renderer, Semantic, Shape, Sorting, Texture},
+    source::{
+        Blend, Mapping, Material, Mesh, MeshSize, MipLayout, Named, RenderState, Renderer, Sampler, Semantic, Shape,
+        Sheet, Sorting, Texture,
+    },
 };
 
 /// All that one renderer needs beyond its own JSON.
@@ -22,6 +27,9 @@ pub struct Look {
     /// The mesh as it is drawn, and as its file has it.
     pub mesh: Option<Arc<Mesh>>,
     pub authored_mesh: Option<Arc<Mesh>>,
+    /// The indices of `mesh` that are drawn, and the size of their triangles.
+    pub mesh_range: Range<u32>,
+    pub mesh_size: MeshSize,
     /// The one that is drawn has been through [`Mesh::insides_first`].
     pub shows_insides: bool,
     /// The nearest built-in mode, which decides the order of drawing, and the exact state.
@@ -82,6 +90,26 @@ impl Look {
             && (self.mesh.is_none() || self.material.blend.is_some())
     }
 
+    /// The grid of frames that the built-in look plays, if it has one.
+    pub fn sheet(&self, renderer: &Renderer) -> Option<Sheet> {
+        match renderer.shape {
+            Shape::Billboard { sheet, .. } => sheet.or(self.material.sheet),
+            _ => None,
+        }
+    }
+
+    /// How the built-in look needs its texture on the GPU.
+    pub fn mip_layout(&self, renderer: &Renderer) -> MipLayout {
+        let Sampler { has_mips, filters: [magnifying, ..], .. } = self.material.sampler;
+        let is_compact = self.texture.as_ref().is_some_and(|texture| texture.is_large_8_bit());
+        MipLayout {
+            grid: self.sheet(renderer).map_or(UVec2::ONE, |sheet| UVec2::new(sheet.columns, sheet.rows)),
+            has_mips,
+            // The shader filters a separate base level itself, and knows only linear filtering.
+            has_separate_base: is_compact && has_mips && magnifying == wgpu::FilterMode::Linear,
+        }
+    }
+
     /// The order that has to be made. Light adds up to the same sum in any.
     pub fn sorting(&self, renderer: &Renderer) -> Sorting {
         if self.blend == Blend::Additive { Sorting::None } else { renderer.sorting }
@@ -100,10 +128,14 @@ impl Look {
         let found =
             renderer.material.as_ref().map(|name| resolver.material(name, renderer.kind(), notes)).transpose()?;
         let found = found.unwrap_or_else(|| Material::builtin(true).into());
-        let mesh = match &renderer.shape {
-            Shape::Mesh { mesh, submesh, .. } => Some(find_mesh(mesh, *submesh, path, resolver)?),
-            _ => None,
+        let (mesh, mut mesh_range) = match &renderer.shape {
+            Shape::Mesh { mesh, submesh, .. } => {
+                let (mesh, range) = find_mesh(mesh, *submesh, path, resolver)?;
+                (Some(mesh), range)
+            }
+            _ => (None, 0..0),
         };
+        let mesh_size = mesh.as_ref().map(|mesh| mesh.measure(mesh_range.clone())).unwrap_or_default();
         let blend = match renderer.shape {
             Shape::Billboard { blend, .. } => blend,
             Shape::Mesh { .. } => found.material.blend.unwrap_or(Blend::OpaqueCutout),
@@ -134,7 +166,8 @@ impl Look {
         let shows_insides = mesh.is_some() && blend == Blend::Alpha && state.cull.is_none() && shader.is_none();
         let mut drawn = mesh.clone();
         if shows_insides {
-            drawn = drawn.map(|mesh| Arc::new(mesh.insides_first()));
+            drawn = drawn.map(|mesh| Arc::new(mesh.insides_first(mesh_range.clone())));
+            mesh_range = 0..mesh_range.len() as u32 * 3;
             state.cull = Some(wgpu::Face::Back);
         }
         notes.extend(unused_key(renderer, &found.material));
@@ -144,6 +177,8 @@ impl Look {
             material: found.material,
             texture: found.texture,
             mesh: drawn,
+            mesh_range,
+            mesh_size,
             shows_insides,
             authored_mesh: mesh,
             blend: state.mode(),
@@ -164,6 +199,7 @@ fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
             ("tiling", "only ribbons, trails and beams tile; remove it")
         }
         Shape::Billboard { .. } => return None,
+        _ if material.sheet.is_some() => ("textureSheet", "only billboards play a sheet; use a texture of one frame"),
         _ if material.stretch > 0.0 => ("stretch", "only billboards stretch; remove it"),
         _ => return None,
     };
@@ -172,11 +208,17 @@ fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
     Some(Diagnostic::new(Code::MaterialKeyUnused, message, "keys that this renderer uses", hint).warning().at(place))
 }
 
-fn find_mesh(name: &Named, submesh: u32, path: &str, resolver: &dyn Resolver) -> Outcome<Arc<Mesh>> {
+/// The mesh, and the range of its indices that is drawn.
+fn find_mesh(
+    name: &Named,
+    submesh: Option<u32>,
+    path: &str,
+    resolver: &dyn Resolver,
+) -> Outcome<(Arc<Mesh>, Range<u32>)> {
     let mesh = resolver.mesh(name)?;
-    let count = mesh.submeshes.len();
-    if submesh as usize >= count {
-        let message = format!("`{}` has no submesh {submesh}", name.name);
+    let Some(range) = mesh.drawn_range(submesh) else {
+        let count = mesh.submeshes.len();
+        let message = format!("`{}` has no submesh {}", name.name, submesh.unwrap_or(0));
         let hint = format!("use a `submesh` from 0 to {}", count - 1);
         return Err(invalid(
             format!("{path}.submesh"),
@@ -185,8 +227,8 @@ fn find_mesh(name: &Named, submesh: u32, path: &str, resolver: &dyn Resolver) ->
             format!("one of its {count} submeshes"),
             hint,
         ));
-    }
-    Ok(mesh)
+    };
+    Ok((mesh, range))
 }
 
 fn map(mapping: &Mapping, path: &str, record: &Record) -> Outcome<(Semantic, Column)> {

@@ -3,6 +3,7 @@
 use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
 
 use super::Gpu;
+use crate::diagnostic::Outcome;
 
 /// When the GPU ran one pass, in seconds from an arbitrary start.
 #[derive(Clone, Debug)]
@@ -108,6 +109,14 @@ impl<'a> Recorder<'a> {
     pub fn copy(&mut self, from: &wgpu::TextureView, to: &wgpu::TextureView) {
         let (from, to) = (from.texture(), to.texture());
         self.encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+    }
+
+    /// Ends a piece of a long job: submits what has been recorded, and goes on with a new encoder.
+    /// It waits for that piece, so that the window's own frames get their turn between pieces.
+    pub fn end_piece(&mut self) -> Outcome<()> {
+        let next = self.gpu.device.create_command_encoder(&Default::default());
+        let submission = self.gpu.submit([std::mem::replace(&mut self.encoder, next).finish()]);
+        self.gpu.wait(Some(submission))
     }
 
     pub fn submit(self) {

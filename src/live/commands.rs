@@ -48,6 +48,8 @@ pub enum Command {
     Delete(Vec<TimedInput>),
     Visibility(Visibility),
     Camera(CameraMove),
+    /// Raises a lone effect that plays under the floor until it is clear of it.
+    LiftAboveFloor,
     FollowRecordedCamera,
     FreezeCullCamera(bool),
     Stage(StageChoice),

@@ -11,7 +11,9 @@ use crate::{
     gpu::PassTime,
     project::presets,
     runtime::{Counters, Runtime},
-    session::{Coloring, DebugView, History, InputLog, Picture, Session, StageChoice, Visibility, player_snapshot},
+    session::{
+        BelowFloor, Coloring, DebugView, History, InputLog, Picture, Session, StageChoice, Visibility, player_snapshot,
+    },
     source::Stage,
 };
 
@@ -105,6 +107,7 @@ pub struct Playback {
     pub passes: Vec<PassTime>,
     pub stage: Stage,
     pub stage_choice: StageChoice,
+    pub below_floor: Option<BelowFloor>,
     pub visibility: Visibility,
     pub is_cull_camera_frozen: bool,
     pub follows_recorded_camera: bool,

@@ -82,7 +82,9 @@ impl<'a> Load<'a> {
         if has_suffix(path, repro::SUFFIX) && self.folder.is_on_disk() {
             let read = self.folder.bytes(path).and_then(|bytes| Repro::read(&self.folder.display(path), &bytes));
             let repro = Repro { path: self.folder.file_on_disk(path), ..read.map_err(|error| vec![error])? };
-            let show = repro.load(self.caches, &self.folder.display(path))?;
+            let mut show = repro.load(self.caches, &self.folder.display(path))?;
+            // Particles may collide with the floor, so it stands where it did when the repro was made.
+            show.scene.stage.floor_height = repro.manifest.view.stage.floor_height;
             return Ok(Show { title: file_name(path).to_owned(), repro: Some(Arc::new(repro)), ..show });
         }
         let random = self.random.unwrap_or_default();
@@ -211,12 +213,10 @@ impl<'a> Load<'a> {
     }
 }
 
-/// Effects without a scene play at the origin, over a floor that lies below their bounds.
+/// Effects without a scene play at the origin, on the floor.
 fn lone(effects: Vec<(String, Arc<CookedEffect>)>, random: RandomStream) -> Show {
     let (paths, effects): (Vec<_>, Vec<_>) = effects.into_iter().unzip();
     let mut scene = Scene { random, ..Scene::default() };
-    let bottoms = effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| emitter.source.bounds.bottom());
-    scene.stage.floor_height = Some(bottoms.fold(0.0, f32::min).max(-1e5));
     for (effect, seed) in effects.iter().zip(0..) {
         let place = effect.emitters[0].source.module.place.file.place(0..0);
         scene.players.push(Player::new(Named { name: effect.name.clone(), place }, seed));

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     Files, Repro,
-    paths::{EFFECT, beside},
+    paths::{EFFECT, SCENE, beside, has_suffix},
     presets, root,
     usage::Usage,
 };
@@ -42,6 +42,11 @@ pub struct Show {
 impl Show {
     pub fn effect_of(&self, player: usize) -> &Arc<CookedEffect> {
         &self.effects[self.cast[player]]
+    }
+
+    /// Whether it is an effect or a module that plays by itself, with no scene or repro to place it.
+    pub fn is_lone_effect(&self) -> bool {
+        self.repro.is_none() && !has_suffix(&self.entry, SCENE)
     }
 
     pub fn emitters(&self) -> impl Iterator<Item = &CookedEmitter> + Clone {

@@ -5,12 +5,13 @@ use wgpu::{BindGroup, BindingResource::TextureView as Texture, BufferUsages, Col
 use super::{
     Sight,
     frame::FrameLayouts,
-    particles::{Drawing, Marks},
+    particles::{Attachments, Drawing, Marks},
     pipeline::cover,
     targets::Targets,
 };
 use crate::{
     cook::{Column, Record},
+    diagnostic::Outcome,
     gpu::{Gpu, Recorder},
     source::Camera,
 };
@@ -95,14 +96,20 @@ impl Debugger {
         particles: &Drawing<'_>,
         targets: &Targets,
         [bare, full]: [&BindGroup; 2],
-    ) {
+    ) -> Outcome<()> {
         let (gpu, (view, coloring)) = (recorder.gpu, sight.debug);
         let cleared = (&[&targets.hdr][..], LoadOp::Clear(Color::TRANSPARENT));
         match view {
             DebugView::Overdraw | DebugView::Wireframe => {
-                recorder.render("particles", cleared, (&targets.stage_depth, None), |pass| {
-                    particles.draw_counted(pass, full, view == DebugView::Wireframe && view.works_on(gpu))
-                })
+                let (colors, color_load) = cleared;
+                let target = Attachments {
+                    name: "particles",
+                    colors,
+                    color_load,
+                    depth: &targets.stage_depth,
+                    depth_load: None,
+                };
+                particles.draw_counted(recorder, target, full, view == DebugView::Wireframe && view.works_on(gpu))?;
             }
             DebugView::Velocity | DebugView::Field => {
                 recorder.copy(&targets.stage_depth, &targets.depth);
@@ -125,5 +132,6 @@ impl Debugger {
             std::iter::once(choice.as_entire_binding()).chain(textures.map(Texture)),
         );
         recorder.compute("debug view", |pass| cover(pass, &self.show, &group, &targets.picture));
+        Ok(())
     }
 }

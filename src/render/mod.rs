@@ -10,5 +10,7 @@ mod stage;
 mod targets;
 
 pub use debug::{Coloring, DebugView};
+#[cfg(test)]
+pub use particles::work::{PIECES_ENDED, TEST_WORK_LIMIT};
 pub use particles::{Painters, PaintersCache};
 pub use renderer::{Renderer, SceneDepth, Sight};

@@ -13,8 +13,8 @@ use super::{
 use crate::gpu::{Gpu, Recorder};
 
 pub struct Post {
-    /// Halves the picture, halves a level, and adds a level to the next larger.
-    bloom: [ComputePipeline; 3],
+    /// Halves the picture, halves a level, blurs the smallest, and adds a level to the next larger.
+    bloom: [ComputePipeline; 4],
     tonemap: ComputePipeline,
     sampler: wgpu::Sampler,
     share: wgpu::Buffer,
@@ -30,7 +30,7 @@ impl Post {
     pub fn new(gpu: &Gpu) -> Self {
         let shader = gpu.engine_shader("render/bloom.wgsl", &[]);
         Self {
-            bloom: ["start", "shrink", "grow"].map(|entry| gpu.kernel(&shader, entry, &[])),
+            bloom: ["start", "shrink", "spread_tail", "grow"].map(|entry| gpu.kernel(&shader, entry, &[])),
             tonemap: gpu.kernel(&gpu.engine_shader("render/tonemap.wgsl", &[]), "map_pixel", &[]),
             sampler: gpu.sampler(crate::source::Sampler::smooth(wgpu::AddressMode::ClampToEdge), None),
             share: gpu.uniform::<f32>("bloom share"),
@@ -38,7 +38,7 @@ impl Post {
     }
 
     pub fn passes(&self, gpu: &Gpu, targets: &Targets) -> PostPasses {
-        let [start, shrink, grow] = &self.bloom;
+        let [start, shrink, spread_tail, grow] = &self.bloom;
         let mut passes = Vec::new();
         let mut add = |pipeline: &ComputePipeline, source: &TextureView, size, more: &[wgpu::BindingResource<'_>]| {
             let written = gpu.texture("bloom", size, HDR, wgpu::TextureUsages::STORAGE_BINDING);
@@ -53,7 +53,8 @@ impl Post {
             size = (size + 1) / 2;
             levels.push((add(shrink, &levels[levels.len() - 1].0, size, &[Sampler(&self.sampler)]), size));
         }
-        let (mut glow, _) = levels.remove(levels.len() - 1);
+        let (smallest, _) = levels.remove(levels.len() - 1);
+        let mut glow = add(spread_tail, &smallest, size, &[Texture(&targets.hdr)]);
         for (level, size) in levels.iter().rev() {
             glow = add(grow, &glow, *size, &[Sampler(&self.sampler), Texture(level)]);
         }

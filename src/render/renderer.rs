@@ -8,7 +8,7 @@ use wgpu::{Color, LoadOp, TextureView};
 use super::{
     debug::{Coloring, DebugView, Debugger},
     frame::{BoundView, FrameLayouts, View},
-    particles::{Drawing, Painters, PaintersCache, Particles, Sums},
+    particles::{Attachments, Drawing, Painters, PaintersCache, Particles, Sums},
     post::{Post, PostPasses},
     stage::{Geometry, Lighting, LightingPasses, Lights},
     targets::Targets,
@@ -108,6 +108,7 @@ impl Renderer {
     }
 
     /// Submits a frame. Gives the stage's depth, the linear light, and the finished picture in 8-bit sRGB.
+    /// It waits for a frame that has enough particles to be too heavy for one submission.
     pub fn draw(
         &mut self,
         sight: &Sight<'_>,
@@ -120,7 +121,7 @@ impl Renderer {
         };
         let Sized { targets, lighting, post, sums, gbuffer, lit } = self.sized.insert(sized);
         let is_shaded = sight.debug.0 == DebugView::Shaded;
-        let particles: Drawing<'_> = self.particles.begin(sight, painters, sums.as_ref().filter(|_| is_shaded))?;
+        let mut particles: Drawing<'_> = self.particles.begin(sight, painters, sums.as_ref().filter(|_| is_shaded))?;
         let (stage, view) = (&sight.stage, View::new(&sight.camera, sight.size));
         let lights = Lights::new(stage, &sight.camera, particles.glow_count());
         let sun = View::of_light(lights.shadow_from_world);
@@ -128,39 +129,46 @@ impl Renderer {
         self.gpu.write(&self.sun.buffer, &sun);
         self.gpu.write(&self.lighting.lights, &lights);
 
-        let mut recorder = Recorder::new(&self.gpu, timer);
         let (has_meshes, has_casters) = (particles.has_opaque_meshes(), particles.casts_shadows());
-        particles.select(&mut recorder, &self.view.group);
-        particles.gather_glows(&mut recorder, &self.lighting.lights);
-        if is_stale(&mut self.shadow, (sun, *stage), has_casters) {
-            recorder.render("shadows", (&[], CLEARED.0), (&self.lighting.shadow_map, CLEARED.1), |pass| {
-                self.geometry.draw_shadow(pass, stage, &self.sun.group);
-                particles.draw_shadows(pass, &self.sun.group);
-            });
-        }
-        if is_stale(gbuffer, (view, *stage), has_meshes) {
-            recorder.render(
-                "G-buffer",
-                (&targets.gbuffer.each_ref(), CLEARED.0),
-                (&targets.stage_depth, CLEARED.1),
-                |pass| {
-                    particles.draw_gbuffer(pass, &self.view.group);
-                    self.geometry.draw_gbuffer(pass, stage, &self.view.group);
-                },
-            );
-        }
-        if is_stale(lit, (view, *stage), has_meshes || has_casters || particles.glow_count() > 0) {
-            self.lighting.draw(&mut recorder, lighting, targets);
-        }
-        if is_shaded {
+        let mut record = |recorder: &mut Recorder<'_>, particles: &Drawing<'_>| {
+            let gbuffer_targets = targets.gbuffer.each_ref();
+            let cleared =
+                |name, colors, depth| Attachments { name, colors, color_load: CLEARED.0, depth, depth_load: CLEARED.1 };
+            particles.select(recorder, &self.view.group)?;
+            particles.gather_glows(recorder, &self.lighting.lights);
+            if is_stale(&mut self.shadow, (sun, *stage), has_casters) {
+                let target = cleared("shadows", &[], &self.lighting.shadow_map);
+                particles.draw_shadows(recorder, target, &self.sun.group, |pass| {
+                    self.geometry.draw_shadow(pass, stage, &self.sun.group)
+                })?;
+            }
+            if is_stale(gbuffer, (view, *stage), has_meshes) {
+                let target = cleared("G-buffer", &gbuffer_targets, &targets.stage_depth);
+                particles.draw_gbuffer(recorder, target, &self.view.group, |pass| {
+                    self.geometry.draw_gbuffer(pass, stage, &self.view.group)
+                })?;
+            }
+            if is_stale(lit, (view, *stage), has_meshes || has_casters || particles.glow_count() > 0) {
+                self.lighting.draw(recorder, lighting, targets);
+            }
+            if !is_shaded {
+                let debugger = self.debugger.get_or_insert_with(|| Debugger::new(&self.gpu, &self.layouts));
+                return debugger.draw(recorder, sight, particles, targets, [&self.view.group, &lighting.frames[0]]);
+            }
             recorder.copy(&targets.stage, &targets.hdr);
-            particles.draw_forward(&mut recorder, targets, &lighting.frames);
-            self.post.draw(&mut recorder, post, targets, stage.bloom);
-        } else {
-            let debugger = self.debugger.get_or_insert_with(|| Debugger::new(&self.gpu, &self.layouts));
-            debugger.draw(&mut recorder, sight, &particles, targets, [&self.view.group, &lighting.frames[0]]);
+            particles.draw_forward(recorder, targets, &lighting.frames)?;
+            self.post.draw(recorder, post, targets, stage.bloom);
+            Ok(())
+        };
+        // A frame that turns out to be heavy is recorded a second time, in pieces.
+        loop {
+            let mut recorder = Recorder::new(&self.gpu, timer);
+            record(&mut recorder, &particles)?;
+            recorder.submit();
+            if !particles.must_be_redrawn()? {
+                break;
+            }
         }
-        recorder.submit();
         self.gpu.check()?;
         Ok([&targets.stage_depth, &targets.hdr, &targets.picture].map(Clone::clone))
     }

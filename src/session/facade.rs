@@ -43,6 +43,7 @@ pub struct Session {
     /// The ticks that play again and again.
     pub loop_range: Option<Range<u32>>,
     pub(super) viewing: Viewing,
+    pub(super) floor_survey: Option<super::placement::FloorSurvey>,
     pub(super) queue_overflows: u32,
     pub(super) idleness: Idleness,
     pub(super) recoveries: u32,
@@ -85,6 +86,7 @@ impl Session {
             log: InputLog::default(),
             loop_range: None,
             viewing: Viewing::default(),
+            floor_survey: None,
             queue_overflows: 0,
             idleness: Idleness::default(),
             recoveries: 0,

@@ -21,6 +21,8 @@ use crate::{
 const SAMPLE: f64 = 32_768.0;
 /// The share of each emitter's particles, at each side, that may fall outside the frame.
 const STRAYS: f32 = 0.008;
+/// A particle that is no deeper than this under the floor counts as lying on it.
+const FLOOR_TOLERANCE: f32 = 0.01;
 /// Of more players than this, a pilot plays only some.
 const MOST_PLAYERS: usize = 32;
 /// From the target to a camera that has not been placed yet: in front, to the right and above.
@@ -36,6 +38,11 @@ pub struct Extent {
 impl Extent {
     fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The height of its lowest point.
+    pub fn bottom(self) -> f32 {
+        self.min.y
     }
 
     /// The box around the bounds of all players.
@@ -65,8 +72,8 @@ impl Extent {
 
     /// A camera with the lens of `lens` that looks at the box from `direction`, and holds all of it.
     pub fn camera(mut self, lens: &Camera, direction: Vec3, floor: Option<f32>) -> Camera {
-        // What lies under the floor cannot be seen.
-        let floor = floor.filter(|floor| self.max.y >= *floor);
+        // The floor hides what is on its other side. So the camera stays above it, unless there is nothing to see there.
+        let (ceiling, floor) = (floor.filter(|floor| self.max.y < *floor), floor.filter(|floor| self.max.y >= *floor));
         self.min.y = self.min.y.max(floor.unwrap_or(f32::MIN));
         let (target, half) = (self.min.midpoint(self.max), ((self.max - self.min) / 2.0).max(Vec3::splat(0.15)));
         let aimed = Camera { position: target + direction, target, ..*lens };
@@ -81,6 +88,9 @@ impl Extent {
         if let Some(floor) = floor {
             position.y = position.y.max(floor + 0.05 * distance);
         }
+        if let Some(ceiling) = ceiling {
+            position.y = position.y.min(ceiling - 0.05 * distance);
+        }
         Camera { position, ..aimed }
     }
 }
@@ -88,6 +98,10 @@ impl Extent {
 /// What a pilot run has seen.
 pub struct Survey {
     pub extent: Extent,
+    /// The same for only the particles that the floor does not hide, if there are any.
+    pub above_floor: Option<Extent>,
+    /// The share of the particles whose centres were under the floor.
+    pub share_below_floor: f32,
     /// At each look, its seconds and the particles of the sample that were alive.
     pub alive: Vec<(f64, usize)>,
     /// The seconds for which a birth had an effect.
@@ -154,8 +168,16 @@ pub fn pilot(engine: &Engine, show: &Arc<Show>, rate: TickRate) -> Outcome<Surve
         }
     }
     let lives = pilot.runtime().players().iter().zip(pilot.counters());
+    let extent_of =
+        |seen: &[Vec<[Vec3; 2]>]| seen.iter().filter_map(|corners| without_strays(corners)).reduce(Extent::union);
+    let (extent, floor) = (extent_of(&seen).unwrap_or(fallback), show.scene.stage.floor().unwrap_or(f32::MIN));
+    let below = seen.iter().flatten().filter(|[low, high]| low.y.midpoint(high.y) < floor - FLOOR_TOLERANCE).count();
+    let share_below_floor = below as f32 / seen.iter().map(Vec::len).sum::<usize>().max(1) as f32;
+    seen.iter_mut().for_each(|corners| corners.retain(|[_, high]| high.y >= floor));
     Ok(Survey {
-        extent: seen.iter().filter_map(|corners| without_strays(corners)).reduce(Extent::union).unwrap_or(fallback),
+        extent,
+        above_floor: extent_of(&seen),
+        share_below_floor,
         longest_life: lives.map(|(player, counters)| longest_life(player, counters)).fold(0.0, f64::max),
         alive,
     })
@@ -175,8 +197,8 @@ fn corners(particles: &Particles, runtime: &Runtime) -> Vec<[Vec3; 2]> {
         let (positions, colors) = (values(Semantic::Position), values(Semantic::Color));
         // From each particle's position to the middle of its box, and half that box.
         let boxes: Vec<(Vec3, Vec3)> = match (&renderer.shape, &look.mesh) {
-            (_, Some(mesh)) => {
-                let half = mesh.vertices.iter().fold(Vec3::ZERO, |half, vertex| half.max(vertex.position.abs()));
+            (_, Some(_)) => {
+                let half = look.mesh_size.reach;
                 let turned = |(scale, rotation): (Vec4, Vec4)| {
                     Mat3::from_quat(Quat::from_vec4(rotation.normalize_or(Vec4::W))).abs() * (scale.xyz().abs() * half)
                 };

@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2, Vec3};
 
-use super::{Session, Visibility, framing, inputs::Cursor, run::Run};
+use super::{Session, Visibility, inputs::Cursor, run::Run};
 use crate::{
     diagnostic::Outcome,
     gpu::{Gpu, PassTime, Readback, Timer},
@@ -169,14 +169,6 @@ impl Session {
 
     pub fn choose_stage(&mut self, choice: StageChoice) {
         self.viewing.stage = choice;
-    }
-
-    /// A camera that sees, from `direction`, where the particles go.
-    pub fn framed(&mut self, direction: Vec3) -> Outcome<Camera> {
-        let (lens, floor) = (self.camera(), self.show().scene.stage.floor());
-        let extent = framing::pilot(&self.engine, self.show(), self.runtime().rate())?.extent;
-        let tight = extent.camera(&lens, direction, floor);
-        Ok(extent.with_culled_bounds(self.runtime(), &tight).camera(&lens, direction, floor))
     }
 
     /// The stage as it is drawn.

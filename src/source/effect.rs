@@ -87,14 +87,6 @@ impl Bounds {
         }
     }
 
-    /// The height of the lowest point.
-    pub fn bottom(self) -> f32 {
-        match self {
-            Self::Aabb { min, max } => min.y.min(max.y),
-            Self::Sphere { center, radius } => center.y - radius,
-        }
-    }
-
     fn read(node: &Node<'_>) -> Outcome<Self> {
         let whole = node.object()?.whole();
         if whole.get("kind").word(&["aabb", "sphere"])? == 0 {

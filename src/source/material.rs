@@ -17,6 +17,7 @@ pub(super) const MATERIAL_KEYS: &[&str] = &[
     "texture",
     "colorSpace",
     "premultiplied",
+    "toneMapped",
     "textureSheet",
     "loops",
     "wrap",
@@ -67,6 +68,8 @@ pub struct Material {
     pub color_space: Option<ColorSpace>,
     /// Whether the texture's colours are multiplied by its alpha already; `None` is only for EXR.
     pub premultiplied: Option<bool>,
+    /// The texture is a finished picture, so the tone map is undone on its colours before they are drawn.
+    pub is_tone_mapped: bool,
     /// For billboards that have none of their own.
     pub sheet: Option<Sheet>,
     /// After the last frame of a sheet comes the first.
@@ -125,6 +128,7 @@ impl Material {
             texture: None,
             color_space: None,
             premultiplied: None,
+            is_tone_mapped: false,
             sheet: None,
             loops: false,
             sampler: Sampler::smooth(AddressMode::ClampToEdge),
@@ -171,6 +175,7 @@ impl Material {
             texture,
             color_space: root.get("colorSpace").optional(Node::choice)?,
             premultiplied: root.get("premultiplied").optional(Node::boolean)?,
+            is_tone_mapped: flag("toneMapped", plain.is_tone_mapped)?,
             sheet: root.get("textureSheet").optional(Sheet::read)?,
             loops: flag("loops", plain.loops)?,
             sampler: if repeats { Sampler::smooth(AddressMode::Repeat) } else { plain.sampler },

@@ -33,14 +33,14 @@ pub use input::{Action, HostEvent, Input, TimedInput};
 pub use json::Named;
 pub use manifest::{Adapter, Manifest, View};
 pub use material::{ColorSpace, Material, ParticleInput, WidthUnits};
-pub use mesh::{Mesh, Vertex};
+pub use mesh::{Mesh, MeshSize, Vertex};
 pub use motion::{Flight, Motion};
 pub use pack::{
     AssetKind, GuidMap, ImageImport, MaterialValue, PROJECT_FILE, Pack, PackAsset, PackMaterial, Pass, RenderState,
     Sampler, guid_in, is_guid,
 };
-pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sorting};
+pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sheet, Sorting};
 pub use scene::{Lighting, Player, RandomStream, Scene, Stage, StageKind, Transform};
 pub use schema::SchemaKind;
 pub use srgb::{linear_from_srgb, srgb_from_linear};
-pub use texture::Texture;
+pub use texture::{MipLayout, MipRows, Texture};

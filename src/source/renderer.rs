@@ -113,7 +113,8 @@ pub enum Shape {
     },
     Mesh {
         mesh: Named,
-        submesh: u32,
+        /// `None` draws a whole glTF or OBJ file, or the first part of a pack's mesh.
+        submesh: Option<u32>,
         lit: bool,
         casts_shadows: bool,
         receives_shadows: bool,
@@ -210,7 +211,7 @@ impl Renderer {
         let shape = match (mesh, kind) {
             (Some(mesh), _) => Shape::Mesh {
                 mesh,
-                submesh: submesh.unwrap_or(0),
+                submesh,
                 lit: lighting != Some(0),
                 casts_shadows: casts_shadows.unwrap_or(false),
                 receives_shadows: receives_shadows.unwrap_or(true),

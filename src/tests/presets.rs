@@ -29,7 +29,7 @@ fn presets_play_in_view_and_in_bounds_without_a_problem() {
             }
             let player = session.runtime().players()[0].transform.position;
             for (particles, emitter) in session.particles().unwrap().iter().zip(&effect.emitters) {
-                let Bounds::Aabb { min, max } = emitter.source.bounds else { panic!("{name} would lower the floor") };
+                let Bounds::Aabb { min, max } = emitter.source.bounds else { panic!("{name} has no box for bounds") };
                 // What has sunk through the floor is hidden by it.
                 let stray = particles
                     .field("position")

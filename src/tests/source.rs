@@ -209,7 +209,7 @@ fn an_image_is_read_as_what_it_is_and_changes_the_revision_but_not_the_fingerpri
             .load()
     });
     let [png, jpeg] = loaded.each_ref().map(|loaded| loaded.only_effect().unwrap());
-    assert_eq!(jpeg.emitters[0].looks[0].texture.as_ref().unwrap().width, 5);
+    assert_eq!(jpeg.emitters[0].looks[0].texture.as_ref().unwrap().size.x, 5);
     assert!(png.fingerprint == jpeg.fingerprint && loaded[0].revision != loaded[1].revision);
 }
 

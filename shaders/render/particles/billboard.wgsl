@@ -56,7 +56,7 @@ fn project(particle: u32) -> Sprite {
     let reach = extent(sprite);
     let is_sound = is_finite(vec4(sprite.center, reach)) && is_finite(vec4(size, angle, seen.z)) && is_finite(field(particle, COLOR));
     // Beyond 100 million pixels, single precision can no longer place an edge.
-    let has_area = size.x != 0.0 && size.y != 0.0 && max(reach.x, reach.y) < 1e8;
+    let has_area = min(length(sprite.to_right), length(sprite.to_top)) > 1e-15 && max(reach.x, reach.y) < 1e8;
     let is_in_view = seen.z >= view.near && all(abs(sprite.center - view.pixels * 0.5) < view.pixels * 0.5 + reach);
     sprite.is_visible = is_sound && has_area && is_in_view;
     return sprite;
@@ -89,7 +89,7 @@ fn corner_at(given: Surface, pixel: vec2<f32>) -> vec2<f32> {
 fn sprite_fragment(given: Surface, pixel: vec2<f32>) -> VfxFragment {
     let corner = corner_at(given, pixel);
 #ifdef TEXTURED
-    choose_sampling(given.center.w, given.unfolding.xz * 0.5, given.unfolding.yw * 0.5);
+    choose_sampling(given.center.w, given.unfolding.xz * vec2(0.5, -0.5), given.unfolding.yw * vec2(0.5, -0.5));
 #endif
     var normal = vec3(0.0);
 #ifdef LIT

@@ -8,15 +8,13 @@ fn forgeax_vfx_vertex(
     return emberscope::engine::mesh::mesh_surface(emberscope::engine::listed::listed(forgeax_vfx_instance).particle, forgeax_vfx_v);
 }
 
-// What is cut out, or discarded by the hook, casts no shadow.
+// What the material discards or makes clear casts no shadow.
 @fragment
 fn forgeax_vfx_shadow(forgeax_vfx_s: emberscope::engine::surface::Surface) {
-    let forgeax_vfx_made = forgeax_vfx_color(emberscope::engine::mesh::mesh_fragment(forgeax_vfx_s));
-#ifdef CUTS_OUT
-    if !(forgeax_vfx_made.a >= 0.5) {
+    let forgeax_vfx_made = emberscope::engine::numbers::sane(forgeax_vfx_color(emberscope::engine::mesh::mesh_fragment(forgeax_vfx_s)));
+    if !emberscope::engine::mesh::blocks_sun(forgeax_vfx_made, forgeax_vfx_s.clip.xy) {
         discard;
     }
-#endif
 }
 
 @fragment

@@ -1,7 +1,8 @@
 // One thread decides whether one slot's particle is drawn, and gives it a sort key.
-// The batch's first argument is where the index of the selected starts.
+// The batch's first argument is where the index of the selected starts. `cost.wgsl` reads the others.
 
 #import emberscope::engine::batch::{BLOCK, batch, find_work, group_of}
+#import emberscope::engine::cost::{add_cost, store_cost}
 #import emberscope::engine::look::{
     COLOR, ENDPOINT, LIFETIME, ORIENTATION, POSITION, SCALE, SORT, WIDTH, field, is_offered, job, look, particle_at, take_job,
     world_position,
@@ -13,6 +14,13 @@
 #import emberscope::engine::view::view
 #ifdef BILLBOARD
 #import emberscope::engine::billboard::project
+#import emberscope::engine::cost::sprite_pixels
+#else ifdef MESH
+#import emberscope::engine::cost::mesh_pixels
+#else ifdef TRAIL
+#import emberscope::engine::cost::trail_pixels
+#else
+#import emberscope::engine::cost::{beam_pixels, segment_pixels}
 #endif
 
 // One for each thread of a job that sorts.
@@ -38,6 +46,23 @@ fn is_drawable(slot: u32) -> bool {
     is_sound &= rank == 0u || !is_offered(before) || any(field(particle_at(before), POSITION) != field(particle, POSITION));
 #endif
     return is_sound;
+#endif
+}
+
+// About how many pixels a drawable particle covers.
+fn covered_pixels(slot: u32) -> f32 {
+    let particle = particle_at(slot);
+#ifdef BILLBOARD
+    return sprite_pixels(project(particle));
+#else ifdef MESH
+    return mesh_pixels(particle);
+#else ifdef TRAIL
+    return trail_pixels(particle, slot);
+#else ifdef RIBBON
+    let before = slot_of(job.start, max(standing_of(job.start, slot).rank, 1u) - 1u);
+    return segment_pixels(particle, world_position(particle_at(before)), world_position(particle));
+#else
+    return beam_pixels(particle);
 #endif
 }
 
@@ -71,5 +96,10 @@ fn select_particles(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_
     if is_drawn && look.sorting != 0u {
         keys[group * BLOCK + thread] = sort_key(particle_at(slot));
     }
+    if is_drawn {
+        add_cost(thread, covered_pixels(slot));
+    }
+    // This holds the barrier after which the block's cost is whole.
     publish(batch.arguments.x, group, thread, BLOCK, !is_drawn);
+    store_cost(batch.arguments.x, group, thread);
 }

@@ -1,9 +1,11 @@
 // Draws a small additive billboard from a compute thread, and selects a large one for the rasteriser.
 // The batch's arguments are where the index of the selected starts, and the largest half size to splat.
+// `cost.wgsl` reads the others.
 #define_import_path emberscope::engine::splat
 
 #import emberscope::engine::batch::{BLOCK, batch, find_work, group_of}
 #import emberscope::engine::billboard::{Sprite, corner_at, extent, project, sprite_surface}
+#import emberscope::engine::cost::{add_cost, sprite_pixels, store_cost}
 #import emberscope::engine::look::{is_offered, particle_at, take_job}
 #import emberscope::engine::ranking::publish
 #import emberscope::engine::sums::{RUN, SUM_UNIT, first_word, listed_word, place_word, tile_of}
@@ -65,7 +67,12 @@ fn begin(workgroup: vec3<u32>, thread: u32) -> Share {
     if is_shared {
         team_slots[atomicAdd(&team_count, 1u)] = slot;
     }
+    if sprite.is_visible && is_large {
+        add_cost(thread, sprite_pixels(sprite));
+    }
+    // This holds the barrier after which the teams' slots and the block's cost are whole.
     publish(batch.arguments.x, group, thread, 0u, sprite.is_visible && is_large);
+    store_cost(batch.arguments.x, group, thread);
     next_shared = thread / TEAM;
     if !is_splatted || is_shared {
         return Share();

@@ -96,10 +96,23 @@ fn ribbon_joint(quad: u32, end: u32) -> Joint {
     if look.facing == 1u {
         joint.facing = world_direction(field(own.particle, VELOCITY).xyz);
     } else if look.facing == 2u {
-        joint.facing = world_direction(rotate(normalize(field(own.particle, ORIENTATION)), vec3(0.0, 0.0, 1.0)));
+        // A particle without a usable orientation faces the camera.
+        let rotation = field(own.particle, ORIENTATION);
+        if is_finite(rotation) && length(rotation) > 1e-6 {
+            joint.facing = world_direction(rotate(normalize(rotation), vec3(0.0, 0.0, 1.0)));
+        }
     }
     joint.is_drawn = true;
     return joint;
+}
+
+// The number of a particle's row of history, from 1, or 0 if it has none.
+fn trail_row(particle: u32) -> u32 {
+    return ranked[lane_of(particle, look.row_word / 4u)][look.row_word % 4u];
+}
+
+fn trail_header(row: u32) -> u32 {
+    return (job.first_row + max(row, 1u) - 1u) * (look.trail_points + 1u);
 }
 
 // The point of a row that is `age` ticks old, or its oldest.
@@ -124,8 +137,8 @@ fn trail_joint(quad: u32, end: u32) -> Joint {
         return Joint();
     }
     let particle = listed(quad / spans).particle;
-    let row = ranked[lane_of(particle, look.row_word / 4u)][look.row_word % 4u];
-    let header = (job.first_row + max(row, 1u) - 1u) * (look.trail_points + 1u);
+    let row = trail_row(particle);
+    let header = trail_header(row);
     let span = quad % spans;
     let is_sound = is_finite(vec4(trail_point(header, span), 0.0)) && is_finite(vec4(trail_point(header, span + 1u), 0.0));
     if row == 0u || span + 1u >= history[header].y || !is_sound {

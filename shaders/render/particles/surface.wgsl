@@ -123,7 +123,10 @@ fn soft_fade(pixel: vec2<f32>, ahead: f32) -> f32 {
 
 // What is blended into the picture: finite, and premultiplied unless it is a cutout.
 fn blended(color: vec4<f32>, fade: f32) -> vec4<f32> {
-    let kept = sane(color);
+    // A texel of light without coverage arrives as a huge colour with a tiny alpha, so colours get room to be larger
+    // than the picture can hold until the two are multiplied.
+    let room = vec4(vec3(1024.0), 1.0);
+    let kept = sane(color / room) * room;
     let alpha = select(min(kept.a, 1.0), kept.a, look.blend == ADDITIVE) * fade;
     let cover = select(alpha, 1.0, look.blend == CUTOUT);
     return sane(vec4(kept.rgb * cover, select(min(alpha, 1.0), step(0.5, alpha), look.blend == CUTOUT)));

@@ -4,7 +4,9 @@ use super::{Request, Scope};
 use crate::{
     app::{dock::Pane, theme, widgets::chip},
     diagnostic::Code,
-    live::{Command, Exporting, earliest_fault},
+    live::{CameraMove, Command, Exporting, earliest_fault},
+    session::{BelowFloor, StageChoice},
+    source::StageKind,
 };
 use egui::{Align, Layout, Ui};
 use egui_material_icons::icons::*;
@@ -58,16 +60,36 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, is_slow: bool) {
         });
     banners.extend(fault.map(|text| (ICON_ERROR, text, theme::ERROR, Pane::Particles)));
     for (icon, text, color, pane) in banners {
-        let size = egui::vec2(ui.available_width(), 22.0);
-        if ui
-            .allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| chip(ui, icon, &text, color))
-            .inner
-            .clicked()
-        {
+        if is_clicked(ui, icon, &text, color) {
             scope.requests.push(Request::Reveal(pane));
             if pane == Pane::Particles {
                 scope.send(Command::GoToFault);
             }
         }
     }
+    below_floor_ui(ui, scope);
+}
+
+/// Offers to bring an effect out from under the floor.
+fn below_floor_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
+    let Some(playback) = &scope.status.playback else { return };
+    let Some(BelowFloor { share, lift }) = playback.below_floor else { return };
+    let (offer, commands) = match lift {
+        Some(lift) => (format!("click to lift the player by {lift:.1}"), vec![Command::LiftAboveFloor]),
+        None => {
+            let hidden = StageChoice { kind: Some(StageKind::None), ..playback.stage_choice };
+            let offer = "they do not follow the player, so click to hide the stage".to_owned();
+            (offer, vec![Command::Stage(hidden), Command::Camera(CameraMove::Frame)])
+        }
+    };
+    let text = format!("{:.0}% of the particles are under the floor; {offer}", share * 100.0);
+    if is_clicked(ui, ICON_VERTICAL_ALIGN_TOP, &text, theme::WARNING) {
+        commands.into_iter().for_each(|command| scope.send(command));
+    }
+}
+
+/// Shows one banner.
+fn is_clicked(ui: &mut Ui, icon: egui_material_icons::MaterialIcon, text: &str, color: egui::Color32) -> bool {
+    let size = egui::vec2(ui.available_width(), 22.0);
+    ui.allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| chip(ui, icon, text, color)).inner.clicked()
 }

@@ -18,6 +18,7 @@ use crate::{
 fn status_of(preset: &str) -> Status {
     let show = Arc::new(Project::open(preset.as_ref(), None).unwrap().load().show.unwrap());
     let playback = Playback {
+        below_floor: None,
         runtime: Runtime::new(&show, TickRate::default()),
         counters: vec![vec![Counters::default(); show.effects[0].emitters.len()]],
         picture: None,

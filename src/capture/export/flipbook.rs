@@ -55,6 +55,7 @@ pub fn material(plan: &Plan) -> String {
         "materialVersion": 1,
         "texture": plan.path.file_name().unwrap_or_default().to_string_lossy(),
         "premultiplied": plan.alpha == Alpha::Premultiplied,
+        "toneMapped": plan.format != Format::Exr,
         "textureSheet": { "columns": plan.grid.x, "rows": plan.grid.y, "frameRate": frame_rate, "frameCount": plan.frames },
         "loops": plan.loops,
         "frameBlend": true,

@@ -96,7 +96,12 @@ impl Worker {
         let Some(session) = &mut self.session else { return Ok(()) };
         // These show only once a tick has run, so while paused they run one.
         let steps = is_paused
-            && matches!(command, Command::Seed(_) | Command::Input(Input::Player(_, Action::Restart | Action::Replay)));
+            && matches!(
+                command,
+                Command::Seed(_)
+                    | Command::LiftAboveFloor
+                    | Command::Input(Input::Player(_, Action::Restart | Action::Replay))
+            );
         match command {
             Command::Step(ticks) => {
                 session.aim(session.playhead().saturating_add_signed(ticks));
@@ -122,6 +127,10 @@ impl Worker {
                 });
             }
             Command::Visibility(visibility) => session.set_visibility(visibility),
+            Command::LiftAboveFloor => {
+                self.pacing.stop();
+                session.lift_above_floor()?;
+            }
             Command::FollowRecordedCamera => session.follow_recorded_camera(),
             Command::FreezeCullCamera(frozen) => session.freeze_cull_camera(frozen),
             Command::Stage(choice) => session.choose_stage(choice),

@@ -30,6 +30,7 @@ impl Worker {
                 passes: self.passes.clone(),
                 stage: session.stage(),
                 stage_choice: session.stage_choice(),
+                below_floor: session.below_floor(),
                 visibility: session.visibility(),
                 is_cull_camera_frozen: session.is_cull_camera_frozen(),
                 follows_recorded_camera: session.follows_recorded_camera(),

@@ -52,9 +52,8 @@ impl Packer {
         guid_in(&self.package, &key)
     }
 
-    fn texture(&mut self, Texture { width, height, levels }: &Texture, repeats: bool) -> String {
-        let texels = levels[0].iter().flat_map(|texel| {
-            let texel = Vec4::from(texel.map(half::f16::to_f32));
+    fn texture(&mut self, texture: &Texture, repeats: bool) -> String {
+        let texels = texture.texels().flat_map(|texel| {
             (texel.truncate() / texel.w.max(1e-6))
                 .map(srgb_from_linear)
                 .extend(texel.w)
@@ -62,8 +61,8 @@ impl Packer {
                 .map(|own| (own * 255.0).round() as u8)
         });
         let mut png = Cursor::new(Vec::new());
-        let image =
-            image::RgbaImage::from_vec(*width, *height, texels.collect()).expect("a texture has all its texels");
+        let image = image::RgbaImage::from_vec(texture.size.x, texture.size.y, texels.collect())
+            .expect("a texture has all its texels");
         image.write_to(&mut png, image::ImageFormat::Png).expect("memory can be written");
         let name = format!("{}-{}.png", self.stem, mark(png.get_ref()));
         let guid = guid_in(&self.package, &name);
@@ -87,6 +86,7 @@ impl Packer {
             ("light", own.light.is_some()),
             ("frameBlend", own.frame_blend),
             ("loops", own.loops),
+            ("toneMapped", own.is_tone_mapped),
             ("textureSheet", own.sheet.is_some()),
             ("falloff: false", !own.falloff && kind != RendererKind::Mesh),
             ("texture", own.texture.is_some() && kind.is_strip()),
@@ -151,12 +151,16 @@ impl Packer {
         if !renderer.material.as_ref().is_some_and(|own| is_guid(&own.name)) {
             authored["material"] = self.material(renderer, look).into();
         }
-        if let (Shape::Mesh { mesh: Named { name, .. }, .. }, Some(mesh)) = (&renderer.shape, &look.authored_mesh)
+        if let (Shape::Mesh { mesh: Named { name, .. }, submesh, .. }, Some(mesh)) =
+            (&renderer.shape, &look.authored_mesh)
             && !is_guid(name)
         {
             let stock = stock::mesh_guid(name).map(str::to_owned);
-            authored["mesh"] =
-                stock.unwrap_or_else(|| self.add("mesh", &stem(&name.replace('\\', "/")), mesh.to_payload())).into();
+            authored["mesh"] = stock
+                .unwrap_or_else(|| {
+                    self.add("mesh", &stem(&name.replace('\\', "/")), mesh.to_payload(submesh.is_none()))
+                })
+                .into();
             if mesh.vertices.iter().any(|vertex| vertex.color != [1.0; 4]) {
                 self.lose(
                     &renderer.place,

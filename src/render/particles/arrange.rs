@@ -7,10 +7,11 @@ use wgpu::{BindGroup, BufferUsages, ComputePass, ComputePipeline};
 use super::{
     layouts::Layouts,
     plan::{Brush, DrawJob, Item},
+    work::{MeasuredDraw, SLOT_COST, WORK_UNIT, work_limit},
 };
 use crate::{
     diagnostic::Outcome,
-    gpu::{BLOCK, Batch, Dispatch, Gpu, Growing, JobTable},
+    gpu::{BLOCK, Batch, Dispatch, Gpu, Growing, JobTable, Readback},
     sim::index_cells,
 };
 
@@ -23,12 +24,22 @@ const RECORD: u64 = 32;
 
 /// Items whose particles share one index and one list.
 pub struct Selection {
-    pub selects: Vec<(Brush, Dispatch)>,
+    pub selects: Vec<Select>,
     /// In drawing order.
     pub draws: Vec<Draw>,
     /// The workgroups that list it.
     pub listing: Dispatch,
-    sort_passes: Vec<Dispatch>,
+    pub sort_passes: Vec<Dispatch>,
+    /// Where its index starts in the index buffer, in cells, and the number of its first record.
+    index: u32,
+    record: u32,
+}
+
+/// A dispatch that selects, or splats, particles of one brush.
+pub struct Select {
+    pub brush: Brush,
+    pub dispatch: Dispatch,
+    pub cost: f64,
 }
 
 /// Items that follow each other with one brush.
@@ -39,6 +50,8 @@ pub struct Draw {
     pub batch: Dispatch,
     /// Where its arguments are in the buffer of records.
     pub offset: u64,
+    /// Its blocks in the selection's index.
+    blocks: Range<u32>,
 }
 
 /// How much of each scratch buffer the selections of a frame have taken so far.
@@ -53,7 +66,14 @@ pub struct Usage {
 impl Selection {
     /// Lays out `items`, which are in drawing order and come with their indices in the plan.
     /// `largest_splat` is the half size in pixels up to which a splatting kernel draws by itself.
-    pub fn new(items: &[(usize, &Item)], largest_splat: u32, table: &mut JobTable<DrawJob>, usage: &mut Usage) -> Self {
+    /// If the draws turn out to cost more than `draw_limit`, the GPU leaves them empty.
+    pub fn new(
+        items: &[(usize, &Item)],
+        largest_splat: u32,
+        draw_limit: f64,
+        table: &mut JobTable<DrawJob>,
+        usage: &mut Usage,
+    ) -> Self {
         // Those that sort go first, so that they are the head of the list.
         let mut order: Vec<_> = (0..items.len()).collect();
         order.sort_by_key(|&at| (!items[at].1.sorts, items[at].1.brush));
@@ -77,12 +97,22 @@ impl Selection {
         };
         let (index, list, record) = (usage.index_cells as u32, usage.listed as u32, usage.records);
 
-        let selects = order.chunk_by(|&a, &b| items[a].1.brush == items[b].1.brush).map(|same| {
-            let first = position[same[0]];
-            (items[same[0]].1.brush, table.add_batch(part(first..first + same.len(), &[index, largest_splat])))
-        });
-        let selects = selects.collect();
-        let (mut draws, mut described, mut at) = (Vec::new(), Vec::new(), 0);
+        let mut selects = Vec::new();
+        for same in order.chunk_by(|&a, &b| items[a].1.brush == items[b].1.brush) {
+            let (item, first) = (items[same[0]].1, position[same[0]]);
+            let whole =
+                part(first..first + same.len(), &[&[index, largest_splat][..], &item.cost.arguments()].concat());
+            // A device that splats larger sprites is also faster at it, so their cost rises with the side and not the area.
+            let splat_cost = if item.selection == 0 { 0.0 } else { 16.0 * largest_splat as f32 * item.cost.per_pixel };
+            let group_cost = f64::from(BLOCK) * (SLOT_COST + f64::from(splat_cost));
+            let most_groups = ((work_limit() / group_cost) as u32).max(1);
+            for first_group in (whole.first_group..whole.end_group).step_by(most_groups as usize) {
+                let end_group = whole.end_group.min(first_group + most_groups);
+                let dispatch = table.add_batch(Batch { first_group, end_group, ..whole });
+                selects.push(Select { brush: item.brush, dispatch, cost: f64::from(dispatch.groups) * group_cost });
+            }
+        }
+        let (mut draws, mut described, mut at) = (Vec::new(), vec![[(draw_limit / WORK_UNIT) as u32, 0, 0, 0]], 0);
         for same in items.chunk_by(|a, b| a.1.brush == b.1.brush && a.0 + 1 == b.0) {
             let ((item, first), number) = (same[0], record + 1 + draws.len() as u32);
             let batch = part(position[at]..position[at] + same.len(), &[number]);
@@ -92,6 +122,7 @@ impl Selection {
                 brush: first.brush,
                 batch: table.add_batch(batch),
                 offset: u64::from(number) * RECORD,
+                blocks: batch.first_group..batch.end_group,
             });
             at += same.len();
         }
@@ -115,11 +146,11 @@ impl Selection {
         usage.records += 1 + draws.len() as u32;
         usage.sorted = usage.sorted.max(u64::from(tiles) * u64::from(SORT_TILE));
         let listing = Dispatch { groups, ..table.add_batch(part(0..items.len(), &arguments)) };
-        Self { selects, draws, listing, sort_passes }
+        Self { selects, draws, listing, sort_passes, index, record }
     }
 
-    pub fn sorts(&self) -> bool {
-        !self.sort_passes.is_empty()
+    pub fn sort_pass_cost(pass: &Dispatch) -> f64 {
+        f64::from(pass.groups) * f64::from(SORT_TILE) * SLOT_COST
     }
 }
 
@@ -166,9 +197,13 @@ impl Arranger {
         Self {
             gpu: gpu.clone(),
             layouts: layouts.clone(),
-            index: storage("selected"),
+            index: Growing::new(gpu, "selected", BufferUsages::STORAGE | BufferUsages::COPY_SRC),
             keys: storage("sort keys"),
-            records: Growing::new(gpu, "draw records", BufferUsages::STORAGE | BufferUsages::INDIRECT),
+            records: Growing::new(
+                gpu,
+                "draw records",
+                BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_SRC,
+            ),
             list: storage("draw list"),
             counts: storage("digit counts"),
             arrange,
@@ -213,8 +248,47 @@ impl Arranger {
         selection.listing.run(pass, table);
     }
 
-    /// Sorts the head of an arranged selection's list.
-    pub fn sort(&self, pass: &mut ComputePass<'_>, selection: &Selection, table: &BindGroup, groups: &Groups) {
+    /// Waits for the frame, and says whether the GPU has left the draws of any selection empty for their cost.
+    pub fn is_too_heavy(&self, selections: &[Selection]) -> Outcome<bool> {
+        let flags = selections.iter().filter(|selection| !selection.draws.is_empty()).map(|selection| {
+            let flag = u64::from(selection.record) * RECORD + 4;
+            (&self.records.buffer, flag..flag + 4)
+        });
+        Ok(Readback::of_buffers(&self.gpu, &Vec::from_iter(flags)).wait(&self.gpu)?.contains(&1))
+    }
+
+    /// Waits for the frame, and gives what each draw of a selection holds.
+    pub fn measure(&self, selection: &Selection) -> Outcome<Vec<MeasuredDraw>> {
+        /// A block's entry in the index, as `index.wgsl` lays it out and `cost.wgsl` fills its last cell.
+        #[repr(C)]
+        #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+        struct Block {
+            bits: [u32; 8],
+            counts: [u32; 4],
+            cost_units: u32,
+            largest_cost: f32,
+            unused: [u32; 2],
+        }
+        // The index starts with a header as long as an entry.
+        let byte_of = |block: u32| u64::from(selection.index) * 16 + u64::from(1 + block) * size_of::<Block>() as u64;
+        let end = selection.draws.iter().map(|draw| draw.blocks.end).max().unwrap_or(0);
+        let words =
+            Readback::of_buffers(&self.gpu, &[(&self.index.buffer, byte_of(0)..byte_of(end))]).wait(&self.gpu)?;
+        let blocks: &[Block] = bytemuck::cast_slice(&words);
+        let measure = |draw: &Draw| {
+            let own = &blocks[draw.blocks.start as usize..draw.blocks.end as usize];
+            MeasuredDraw {
+                particles: own.iter().map(|block| block.counts[0]).sum(),
+                total: own.iter().map(|block| f64::from(block.cost_units) * WORK_UNIT).sum(),
+                // The GPU need not report a particle that costs less than one unit.
+                largest: own.iter().map(|block| f64::from(block.largest_cost)).fold(WORK_UNIT, f64::max),
+            }
+        };
+        Ok(selection.draws.iter().map(measure).collect())
+    }
+
+    /// Runs some of the passes that sort the head of an arranged selection's list.
+    pub fn sort(&self, pass: &mut ComputePass<'_>, sort_passes: &[Dispatch], table: &BindGroup, groups: &Groups) {
         let build = || {
             kernels(
                 &self.gpu,
@@ -225,7 +299,7 @@ impl Arranger {
         };
         let [count, sum, scatter] = self.sort.get_or_init(build);
         (1..).zip(&groups.sorting).for_each(|(at, group)| pass.set_bind_group(at, group, &[]));
-        for &by_tile in &selection.sort_passes {
+        for &by_tile in sort_passes {
             let by_digit = (by_tile.groups > 1).then_some((sum, Dispatch { groups: 256, ..by_tile }));
             for (pipeline, dispatch) in
                 [Some((count, by_tile)), by_digit, Some((scatter, by_tile))].into_iter().flatten()

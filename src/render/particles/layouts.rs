@@ -7,9 +7,9 @@ use crate::{
     render::frame::FrameLayouts,
 };
 
-/// A side of a pool, a look, its texture and sampler, and trail history.
+/// A side of a pool, a look, its texture and sampler, trail history, and the texture's base level.
 pub const PAINTER: [Slot; crate::cook::FIRST_BINDING as usize] =
-    [Slot::Read, Slot::Uniform, Slot::Texture, Slot::Sampler, Slot::Read];
+    [Slot::Read, Slot::Uniform, Slot::Texture, Slot::Sampler, Slot::Read, Slot::Texture];
 
 #[derive(Clone)]
 pub struct Layouts {

@@ -104,9 +104,9 @@ impl GpuLook {
             ..Self::zeroed()
         };
         match renderer.shape {
-            Shape::Billboard { sheet, pivot, fade_distance, .. } => {
+            Shape::Billboard { pivot, fade_distance, .. } => {
                 (packed.pivot, packed.fade_distance) = (pivot, fade_distance.unwrap_or(0.0));
-                if let Some(sheet) = sheet.or(material.sheet) {
+                if let Some(sheet) = look.sheet(renderer) {
                     packed.sheet = Vec2::new(sheet.columns as f32, sheet.rows as f32);
                     (packed.frame_count, packed.frame_rate) = (sheet.frame_count as f32, sheet.frame_rate);
                 }

@@ -11,8 +11,10 @@ mod painter;
 mod plan;
 mod splat;
 mod technique;
+mod texture;
+pub mod work;
 
-pub use draw::{Drawing, Particles};
+pub use draw::{Attachments, Drawing, Particles};
 pub use marks::Marks;
 pub use painter::{Painters, PaintersCache};
 pub use splat::Sums;

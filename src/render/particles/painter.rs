@@ -2,26 +2,23 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::UVec2;
-use wgpu::{BindGroup, BufferUsages, TextureView};
+use wgpu::{BindGroup, BufferUsages};
 
 use super::{
     layouts::Layouts,
     look::GpuLook,
     own::{self, Resource},
     technique::{Recipe, Technique},
+    texture::GpuTexture,
 };
 use crate::{
     cook::{Binding, Cache, Look, OwnShader, fingerprint, once_each},
     diagnostic::Outcome,
     gpu::Gpu,
     project::Show,
-    render::{
-        Sight,
-        pipeline::{HDR, MeshBuffers},
-    },
+    render::{Sight, pipeline::MeshBuffers},
     sim::Pool,
-    source::{Mesh, Sampler, Shape, Texture},
+    source::{Mesh, MipLayout, Renderer, Sampler, Texture},
 };
 
 /// An asset on the GPU. It holds the original, so that no other can get that one's address.
@@ -35,19 +32,22 @@ pub struct PaintersCache {
     gpu: Gpu,
     pub(super) layouts: Layouts,
     techniques: Cache<Technique>,
-    textures: Cache<Uploaded<Texture, TextureView>>,
+    textures: Cache<Uploaded<Texture, GpuTexture>>,
     meshes: Cache<Uploaded<Mesh, MeshBuffers>>,
     /// Stands in for a texture where a material has none.
-    white: TextureView,
+    white: Arc<Texture>,
     samplers: Mutex<Vec<(Sampler, wgpu::Sampler)>>,
 }
 
 /// What draws one renderer.
 pub struct Painter {
     pub(super) technique: Arc<Technique>,
-    /// The texture and the sampler of the built-in look, and then the bindings of a material's own shader.
+    /// What the built-in look samples.
+    texture: GpuTexture,
+    sampler: Resource,
+    /// The bindings of a material's own shader.
     resources: Vec<Resource>,
-    _textures: Vec<Arc<Uploaded<Texture, TextureView>>>,
+    _textures: Vec<Arc<Uploaded<Texture, GpuTexture>>>,
     mesh: Option<Arc<Uploaded<Mesh, MeshBuffers>>>,
     bound: Option<Bound>,
 }
@@ -73,7 +73,7 @@ impl PaintersCache {
             techniques: Cache::default(),
             textures: Cache::default(),
             meshes: Cache::default(),
-            white: upload_texture(gpu, &Texture::white()),
+            white: Arc::new(Texture::white()),
             samplers: Mutex::default(),
         }
     }
@@ -96,7 +96,7 @@ impl PaintersCache {
         );
         let painters = recipes.iter().zip(techniques);
         let mut painters = painters.map(|((_, renderer, look), technique)| {
-            self.painter(look, technique?).map_err(|error| error.at(&renderer.place))
+            self.painter(renderer, look, technique?).map_err(|error| error.at(&renderer.place))
         });
         let pools = emitters().map(|emitter| {
             let own = emitter
@@ -109,16 +109,17 @@ impl PaintersCache {
         pools.collect::<Outcome<_>>().map(Painters)
     }
 
-    fn painter(&self, look: &Look, technique: Arc<Technique>) -> Outcome<Painter> {
+    fn painter(&self, renderer: &Renderer, look: &Look, technique: Arc<Technique>) -> Outcome<Painter> {
         let mut textures = Vec::new();
-        let mut view = |texture: Option<&Arc<Texture>>| {
-            let uploaded = texture
-                .map(|texture| self.upload(&self.textures, texture, |texture| upload_texture(&self.gpu, texture)))
-                .transpose()?;
-            textures.extend(uploaded.clone());
-            Outcome::Ok(Resource::Texture(uploaded.as_ref().map_or(&self.white, |own| &own.on_gpu).clone()))
+        let mut upload_texture = |texture: Option<&Arc<Texture>>, layout: MipLayout| {
+            let (texture, layout) = texture.map_or((&self.white, MipLayout::PLAIN), |texture| (texture, layout));
+            let upload = || GpuTexture::upload(&self.gpu, texture, layout);
+            let uploaded = upload_once(&self.textures, texture, layout, upload)?;
+            textures.push(Arc::clone(&uploaded));
+            Outcome::Ok(uploaded.on_gpu.clone())
         };
-        let mut resources = vec![view(look.texture.as_ref())?, self.sampler(look.material.sampler)];
+        let texture = upload_texture(look.texture.as_ref(), look.mip_layout(renderer))?;
+        let mut resources = Vec::new();
         if let Some(OwnShader { code, textures, .. }) = &look.shader {
             // A shader that declares the only texture under a name of its own still means that one.
             let named = |name: &String| {
@@ -131,16 +132,19 @@ impl PaintersCache {
                         *words as u64 * 4,
                         BufferUsages::STORAGE | BufferUsages::COPY_DST,
                     )),
-                    Binding::Texture(name) => view(named(name).map(|own| &own.texture))?,
+                    Binding::Texture(name) => {
+                        Resource::Texture(upload_texture(named(name).map(|own| &own.texture), MipLayout::PLAIN)?.mips)
+                    }
                     Binding::Sampler(name) => {
                         self.sampler(named(name).map_or(look.material.sampler, |own| own.sampler))
                     }
                 });
             }
         }
-        let mesh =
-            look.mesh.as_ref().map(|mesh| self.upload(&self.meshes, mesh, |mesh| MeshBuffers::new(&self.gpu, mesh)));
-        Ok(Painter { technique, resources, _textures: textures, mesh: mesh.transpose()?, bound: None })
+        let upload_mesh =
+            |mesh| upload_once(&self.meshes, mesh, (), || self.gpu.attempt(|| MeshBuffers::new(&self.gpu, mesh)));
+        let (mesh, sampler) = (look.mesh.as_ref().map(upload_mesh).transpose()?, self.sampler(look.material.sampler));
+        Ok(Painter { technique, texture, sampler, resources, _textures: textures, mesh, bound: None })
     }
 
     fn sampler(&self, wanted: Sampler) -> Resource {
@@ -151,20 +155,17 @@ impl PaintersCache {
         });
         Resource::Sampler(samplers[at].1.clone())
     }
-
-    fn upload<T, U>(
-        &self,
-        cache: &Cache<Uploaded<T, U>>,
-        original: &Arc<T>,
-        upload: impl FnOnce(&T) -> U,
-    ) -> Outcome<Arc<Uploaded<T, U>>> {
-        let make = || self.gpu.attempt(|| Uploaded { _original: Arc::clone(original), on_gpu: upload(original) });
-        cache.get_or_make(format!("{:p}", Arc::as_ptr(original)), make)
-    }
 }
 
-fn upload_texture(gpu: &Gpu, Texture { width, height, levels }: &Texture) -> TextureView {
-    gpu.image("material", UVec2::new(*width, *height), levels.len() as u32, HDR, bytemuck::cast_slice(&levels.concat()))
+/// Uploads an asset, unless the same `variant` of it is on the GPU already.
+fn upload_once<T, U>(
+    cache: &Cache<Uploaded<T, U>>,
+    original: &Arc<T>,
+    variant: impl std::fmt::Debug,
+    upload: impl FnOnce() -> Outcome<U>,
+) -> Outcome<Arc<Uploaded<T, U>>> {
+    let make = || Ok(Uploaded { _original: Arc::clone(original), on_gpu: upload()? });
+    cache.get_or_make(format!("{:p} {variant:?}", Arc::as_ptr(original)), make)
 }
 
 impl Painter {
@@ -176,7 +177,7 @@ impl Painter {
     pub(super) fn bind(&mut self, cache: &PaintersCache, pool: &Pool, renderer: usize, sight: &Sight<'_>) {
         let look = &pool.emitter().looks[renderer];
         if let Some(shader) = &look.shader {
-            own::fill(&cache.gpu, shader, &self.resources[2..], sight);
+            own::fill(&cache.gpu, shader, &self.resources, sight);
         }
         if self.bound.as_ref().is_some_and(|bound| bound.pool == pool.sides[0]) {
             return;
@@ -188,12 +189,7 @@ impl Painter {
                 look.texture.as_ref().map(Arc::as_ptr),
                 look.mesh.as_ref().map(Arc::as_ptr),
             );
-            let part = if let Shape::Mesh { submesh, .. } = pool.emitter().source.renderers[renderer].shape {
-                submesh
-            } else {
-                0
-            };
-            let rest = format!("{held:?} {:?} {part}", look.material.sampler);
+            let rest = format!("{held:?} {:?} {:?}", look.material.sampler, look.mesh_range);
             fingerprint([bytemuck::bytes_of(&packed), rest.as_bytes()])
         });
         let look = cache.gpu.filled("look", &[packed], BufferUsages::UNIFORM);
@@ -205,10 +201,10 @@ impl Painter {
     }
 
     fn group_for(&self, gpu: &Gpu, buffers: [&wgpu::Buffer; 3]) -> BindGroup {
-        let ([side, look, history], (built_in, own)) =
-            (buffers.map(wgpu::Buffer::as_entire_binding), self.resources.split_at(2));
-        let first = [side, look, built_in[0].binding(), built_in[1].binding(), history];
-        gpu.bind(&self.technique.layout, first.into_iter().chain(own.iter().map(Resource::binding)))
+        let [side, look, history] = buffers.map(wgpu::Buffer::as_entire_binding);
+        let [mips, base] = [&self.texture.mips, &self.texture.base].map(wgpu::BindingResource::TextureView);
+        let built_in = [side, look, mips, self.sampler.binding(), history, base];
+        gpu.bind(&self.technique.layout, built_in.into_iter().chain(self.resources.iter().map(Resource::binding)))
     }
 
     pub(super) fn bind_gathered(&mut self, gpu: &Gpu, gathered: &wgpu::Buffer) {

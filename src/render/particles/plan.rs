@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{
     gather::{Stretch, merge},
     painter::Painters,
+    work::ParticleCost,
 };
 use crate::{
     render::{DebugView, Sight, stage::MAX_GLOWS},
@@ -56,8 +57,9 @@ pub struct Item {
     pub most: u32,
     pub layer: Layer,
     pub sorts: bool,
-    /// How `arrange.wgsl` turns a count of particles into a draw.
+    /// How a count of particles becomes a draw: the quads of each and 0, or a mesh's first index and how many it has.
     pub geometry: [u32; 2],
+    pub cost: ParticleCost,
     /// 0, or the number of the splatted run that it belongs to.
     pub selection: usize,
     is_additive: bool,
@@ -79,7 +81,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(sight: &Sight<'_>, painters: &Painters, may_splat: bool) -> Self {
         let players = sight.runtime.players();
-        // The bits of a square rise with it.
+        // Non-negative floats sort in the order of their bit patterns.
         let distance =
             |player: usize| players[player].transform.position.distance_squared(sight.camera.position).to_bits();
         // Marks take the place of all renderers; a mesh would hide its own.
@@ -137,10 +139,7 @@ fn add_items(sight: &Sight<'_>, painters: &Painters, player: usize, index: usize
         };
         let (renderer, look) = (&emitter.source.renderers[number], &emitter.looks[number]);
         let geometry = match (&renderer.shape, &look.mesh) {
-            (Shape::Mesh { submesh, .. }, Some(mesh)) => {
-                let indices = &mesh.submeshes[*submesh as usize];
-                [indices.start, indices.end - indices.start]
-            }
+            (_, Some(_)) => [look.mesh_range.start, look.mesh_range.len() as u32],
             (Shape::Trail { history_length, .. }, _) => [history_length - 1, 0],
             _ => [1, 0],
         };
@@ -162,6 +161,7 @@ fn add_items(sight: &Sight<'_>, painters: &Painters, player: usize, index: usize
             },
             sorts: look.sorting(renderer) != Sorting::None,
             geometry,
+            cost: ParticleCost::new(renderer, look),
             selection: 0,
             is_additive: look.blend == Blend::Additive,
             splattable: if painter.technique.splat.is_some() { renderer.drawn(segment.most) } else { 0 },

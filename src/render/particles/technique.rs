@@ -36,6 +36,7 @@ impl<'a> Recipe<'a> {
         let (kind, material) = (renderer.kind(), &look.material);
         let hook = look.hook.as_deref().unwrap_or(FragmentHook::unchanged());
         let (is_opaque, own) = (look.blend == Blend::OpaqueCutout, look.shader.as_ref().map(|shader| &*shader.code));
+        let mips = look.mip_layout(renderer);
         let switches = [
             ("BILLBOARD", kind == Billboard),
             ("MESH", kind == Mesh),
@@ -44,6 +45,14 @@ impl<'a> Recipe<'a> {
             ("BEAM", kind == Beam),
             ("STRETCH", kind == Billboard && material.stretch > 0.0),
             ("TEXTURED", look.texture.is_some()),
+            ("SHEET", look.texture.is_some() && mips.grid != glam::UVec2::ONE),
+            ("SEPARATE_BASE", mips.has_separate_base),
+            (
+                "STRAIGHT_BASE",
+                mips.has_separate_base && look.texture.as_ref().is_some_and(|own| own.has_straight_alpha()),
+            ),
+            ("TONE_MAPPED", material.is_tone_mapped),
+            ("BLENDED", kind == Mesh && !is_opaque),
             ("FRAME_BLEND", material.frame_blend),
             ("SOFT", matches!(renderer.shape, Shape::Billboard { fade_distance: Some(_), .. })),
             ("LIT", kind != Mesh && material.lit),
@@ -147,8 +156,9 @@ impl<'a> Recipe<'a> {
                 targets: if is_deferred { &GBUFFER } else { &[HDR] },
                 blend: self.state.blend.filter(|_| !is_deferred),
             };
-            // What is cut out, or discarded by a hook, casts no shadow.
-            let has_holes = self.defines.contains(&"CUTS_OUT") || self.hook.needs_rasteriser;
+            // What the material discards or makes clear casts no shadow.
+            let has_holes =
+                self.defines.contains(&"CUTS_OUT") || self.defines.contains(&"BLENDED") || self.hook.needs_rasteriser;
             let shadow = Raster {
                 shader: caster.as_ref().unwrap_or(&shader),
                 layout: &bare,

@@ -7,4 +7,4 @@ mod props;
 
 pub use geometry::Geometry;
 pub use lighting::{Lighting, LightingPasses};
-pub use lights::{Lamp, Lights, MAX_GLOWS};
+pub use lights::{Lamp, Lights, MAX_GLOWS, SHADOW_SIDE};

@@ -35,6 +35,17 @@ pub struct Mesh {
     pub indices: Vec<u32>,
     /// Ranges of `indices`: a glTF's primitives or an OBJ's objects, in the file's order.
     pub submeshes: Vec<Range<u32>>,
+    /// Whether a renderer that names no submesh draws all of them, as for a file, or only the first, as for a pack.
+    pub is_whole_by_default: bool,
+}
+
+/// How large some triangles are, in the mesh's own units.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MeshSize {
+    /// How far they reach from the origin along each axis.
+    pub reach: Vec3,
+    /// The sum of their areas.
+    pub area: f32,
 }
 
 /// Gives the bytes of a file that a glTF names, relative to the glTF.
@@ -48,7 +59,7 @@ fn refuse(file: &Named, cause: impl Display) -> Diagnostic {
 
 impl Mesh {
     pub fn decode(bytes: &[u8], file: &Named, read_beside: ReadBeside<'_>) -> Outcome<Self> {
-        let mut mesh = Self::default();
+        let mut mesh = Self { is_whole_by_default: true, ..Self::default() };
         match file.name.to_lowercase().rsplit('.').next() {
             Some("gltf" | "glb") => mesh.read_gltf(without_mark(bytes), file, read_beside)?,
             Some("obj") => mesh.read_obj(without_mark(bytes), file)?,
@@ -60,24 +71,45 @@ impl Mesh {
         Ok(mesh)
     }
 
-    /// Drawn with back faces culled, this mesh's far side comes before its near side, which blending needs.
-    /// Each triangle is there turned over, as it is, and turned over again. A mirror swaps front and back,
-    /// so the first run is for particles that have none and the last for those that have one.
+    /// The range of `indices` that a renderer with this `submesh` draws, or `None` if there is no such submesh.
+    pub fn drawn_range(&self, submesh: Option<u32>) -> Option<Range<u32>> {
+        match submesh {
+            None if self.is_whole_by_default => Some(0..self.indices.len() as u32),
+            _ => self.submeshes.get(submesh.unwrap_or(0) as usize).cloned(),
+        }
+    }
+
+    /// A mesh of one part, made of the triangles in `range`, whose far side is drawn before its near side when
+    /// back faces are culled. Blending needs that order.
+    ///
+    /// Each triangle is there three times: turned over, as it is, and turned over again. A mirror swaps front and
+    /// back, so the first run is for particles that are not mirrored and the last for those that are.
     /// The tangent, which the built-in look does not need, holds the handedness that a vertex is not drawn for.
-    pub fn insides_first(&self) -> Self {
+    pub fn insides_first(&self, range: Range<u32>) -> Self {
         let count = self.vertices.len() as u32;
         let copy =
             |hidden| self.vertices.iter().map(move |vertex| Vertex { tangent: [0.0, 0.0, 0.0, hidden], ..*vertex });
-        let runs = self.submeshes.iter().flat_map(|range| {
-            let part = &self.indices[range.start as usize..range.end as usize];
-            let turned = move |first: u32| part.iter().rev().map(move |index| first + index);
-            turned(count).chain(part.iter().copied()).chain(turned(2 * count))
-        });
+        let part = &self.indices[range.start as usize..range.end as usize];
+        let turned = |first: u32| part.iter().rev().map(move |index| first + index);
+        let indices: Vec<_> = turned(count).chain(part.iter().copied()).chain(turned(2 * count)).collect();
         Self {
             vertices: [0.0, -1.0, 1.0].into_iter().flat_map(copy).collect(),
-            indices: runs.collect(),
-            submeshes: self.submeshes.iter().map(|range| range.start * 3..range.end * 3).collect(),
+            submeshes: std::iter::once(0..indices.len() as u32).collect(),
+            indices,
+            is_whole_by_default: true,
         }
+    }
+
+    /// The size of the triangles in `range`.
+    pub fn measure(&self, range: Range<u32>) -> MeshSize {
+        let triangles = self.indices[range.start as usize..range.end as usize].as_chunks::<3>().0;
+        triangles.iter().fold(MeshSize::default(), |size, corners| {
+            let [a, b, c] = corners.map(|index| self.vertices[index as usize].position);
+            MeshSize {
+                reach: size.reach.max(a.abs()).max(b.abs()).max(c.abs()),
+                area: size.area + (b - a).cross(c - a).length() / 2.0,
+            }
+        })
     }
 
     fn add(&mut self, vertices: Vec<Vertex>, indices: &[u32], file: &Named) -> Outcome<()> {

@@ -81,7 +81,8 @@ impl Mesh {
     }
 
     /// The payload that [`Mesh::from_pack`] reads. It has no place for vertex colours.
-    pub fn to_payload(&self) -> Value {
+    /// With `as_one_part`, all submeshes are joined, because ForgeaX draws only one for each renderer.
+    pub fn to_payload(&self, as_one_part: bool) -> Value {
         let mut faces = vec![Vec3::ZERO; self.vertices.len()];
         for corners in self.indices.as_chunks::<3>().0 {
             let [a, b, c] = corners.map(|at| self.vertices[at as usize].position);
@@ -91,7 +92,9 @@ impl Mesh {
             let normal = if own.normal == Vec3::ZERO { face.normalize_or(Vec3::Y) } else { own.normal };
             [&own.position.to_array()[..], &normal.to_array(), &own.uv.to_array(), &own.tangent].concat()
         });
-        let parts = self.submeshes.iter().map(|range| {
+        let whole = 0..self.indices.len() as u32;
+        let parts = if as_one_part { std::slice::from_ref(&whole) } else { &self.submeshes };
+        let parts = parts.iter().map(|range| {
             json!({ "indexOffset": range.start, "indexCount": range.len(), "vertexCount": self.vertices.len(), "topology": "triangle-list", "materialSlot": 0 })
         });
         let vertices: Value = floats.map(crate::source::writer::number).collect();

@@ -1,0 +1,180 @@
+//! Decodes an image file into linear, premultiplied texels.
+
+mod mips;
+
+use std::{
+    io::Cursor,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use glam::{UVec2, Vec4};
+use half::f16;
+use image::{ColorType, DynamicImage, ImageFormat, ImageReader, ImageResult};
+pub use mips::{MipLayout, MipRows};
+use rayon::prelude::*;
+
+use super::{json::Named, limits, material::ColorSpace, srgb::linear_from_srgb};
+use crate::diagnostic::{Code, Diagnostic, Outcome};
+
+/// An 8-bit image with more texels than this is too large to be held as half floats at full size.
+const MOST_TEXELS_AS_HALVES: u32 = 4096 * 4096;
+
+/// An image that is known to decode. It keeps its file rather than its texels, which may be a hundred times larger.
+pub struct Texture {
+    pub size: UVec2,
+    pub is_srgb: bool,
+    is_premultiplied: bool,
+    is_8_bit: bool,
+    file: Arc<[u8]>,
+    format: ImageFormat,
+    /// The texels from when the file was checked, until their first user takes them. Later users decode it again.
+    decoded: Mutex<Option<Texels>>,
+}
+
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Texture {}", self.size)
+    }
+}
+
+/// The texels of one mip level, row by row from the top.
+enum Texels {
+    /// As the file has them. `linear` holds the light that each value of a colour channel stands for.
+    Bytes { rgba: Vec<u8>, linear: Box<[f32; 256]>, is_premultiplied: bool },
+    /// Linear and premultiplied.
+    Halves(Vec<[f16; 4]>),
+}
+
+impl Texels {
+    /// A texel in linear light. Alpha is premultiplied, so that clear texels lend no colour to their neighbours.
+    fn get(&self, index: usize) -> Vec4 {
+        match self {
+            Self::Bytes { rgba, linear, is_premultiplied } => {
+                let [red, green, blue, alpha] = rgba.as_chunks().0[index];
+                let alpha = f32::from(alpha) / 255.0;
+                let light = |value: u8| linear[usize::from(value)] * if *is_premultiplied { 1.0 } else { alpha };
+                Vec4::new(light(red), light(green), light(blue), alpha)
+            }
+            Self::Halves(texels) => Vec4::from(texels[index].map(f16::to_f32)),
+        }
+    }
+
+    /// Frees all but the first `count` texels.
+    fn truncate(&mut self, count: usize) {
+        match self {
+            Self::Bytes { rgba, .. } => {
+                rgba.truncate(count * 4);
+                rgba.shrink_to_fit();
+            }
+            Self::Halves(texels) => {
+                texels.truncate(count);
+                texels.shrink_to_fit();
+            }
+        }
+    }
+}
+
+impl Texture {
+    pub fn white() -> Self {
+        // A TGA header for one 24-bit pixel, and that pixel.
+        let file = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 0, 255, 255, 255];
+        Self {
+            size: UVec2::ONE,
+            is_srgb: true,
+            is_premultiplied: true,
+            is_8_bit: true,
+            file: file.into(),
+            format: ImageFormat::Tga,
+            decoded: Mutex::default(),
+        }
+    }
+
+    pub fn decode(
+        bytes: &Arc<[u8]>,
+        file: &Named,
+        space: Option<ColorSpace>,
+        premultiplied: Option<bool>,
+    ) -> Outcome<Self> {
+        let refuse = |cause: &dyn std::fmt::Display| {
+            let message = format!("`{}` cannot be read as an image: {cause}", file.name);
+            let expected = "a PNG, TGA, JPEG or EXR file";
+            Diagnostic::new(Code::TextureInvalid, message, expected, "export it again in one of these formats")
+                .at(&file.place)
+        };
+        // Only a TGA has nothing at its start to be told by.
+        let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
+        let format = format.map_or_else(|| ImageFormat::from_path(&file.name), Ok).map_err(|error| refuse(&error))?;
+        let size = ImageReader::with_format(Cursor::new(bytes), format).into_dimensions();
+        let size = UVec2::from(size.map_err(|error| refuse(&error))?);
+        limits::TEXTURE_SIDE.check(size.max_element() as usize, &file.place)?;
+        if size.min_element() == 0 {
+            return Err(refuse(&"it has no pixels"));
+        }
+        let image = read_image(bytes, format).map_err(|error| refuse(&error))?;
+
+        // By its own convention, EXR holds linear light that is premultiplied already.
+        let color = image.color();
+        let is_exr = matches!(color, ColorType::Rgb32F | ColorType::Rgba32F);
+        let texture = Self {
+            size,
+            is_srgb: space.map_or(!is_exr, |space| space == ColorSpace::Srgb),
+            is_premultiplied: premultiplied.unwrap_or(is_exr) || !color.has_alpha(),
+            is_8_bit: color.bytes_per_pixel() == color.channel_count(),
+            file: Arc::clone(bytes),
+            format,
+            decoded: Mutex::default(),
+        };
+        Ok(Self { decoded: Mutex::new(Some(texture.convert(image))), ..texture })
+    }
+
+    /// Whether its base level should stay in the file's 8 bits on the GPU; see [`MipLayout::has_separate_base`].
+    pub fn is_large_8_bit(&self) -> bool {
+        self.is_8_bit && self.size.element_product() > MOST_TEXELS_AS_HALVES
+    }
+
+    /// Whether the colours in its file have yet to be multiplied by alpha.
+    pub fn has_straight_alpha(&self) -> bool {
+        !self.is_premultiplied
+    }
+
+    /// Its linear, premultiplied texels, row by row from the top.
+    pub fn texels(&self) -> impl Iterator<Item = Vec4> + use<> {
+        let texels = self.take_texels();
+        (0..self.size.element_product() as usize).map(move |index| texels.get(index))
+    }
+
+    fn take_texels(&self) -> Texels {
+        let decoded = self.decoded.lock().unwrap_or_else(PoisonError::into_inner).take();
+        decoded.unwrap_or_else(|| self.convert(read_image(&self.file, self.format).expect("it has decoded before")))
+    }
+
+    fn convert(&self, image: DynamicImage) -> Texels {
+        let to_linear = |value: f32| if self.is_srgb { linear_from_srgb(value) } else { value };
+        if self.is_8_bit {
+            let linear = Box::new(std::array::from_fn(|value| to_linear(value as f32 / 255.0)));
+            let rgba = image.into_rgba8().into_raw();
+            return Texels::Bytes { rgba, linear, is_premultiplied: self.is_premultiplied };
+        }
+        // One row at a time is widened to floats, because the whole image would take 16 bytes a texel.
+        let mut texels = vec![[f16::ZERO; 4]; self.size.element_product() as usize];
+        texels.par_chunks_mut(self.size.x as usize).enumerate().for_each(|(y, row)| {
+            let floats = image.crop_imm(0, y as u32, self.size.x, 1).into_rgba32f();
+            for (texel, pixel) in row.iter_mut().zip(floats.pixels()) {
+                let pixel = Vec4::from(pixel.0).max(Vec4::ZERO).min(Vec4::splat(f16::MAX.to_f32()));
+                let (color, alpha) = (pixel.truncate().map(to_linear), pixel.w.min(1.0));
+                *texel = to_halves((color * if self.is_premultiplied { 1.0 } else { alpha }).extend(alpha));
+            }
+        });
+        Texels::Halves(texels)
+    }
+}
+
+fn read_image(bytes: &[u8], format: ImageFormat) -> ImageResult<DynamicImage> {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.no_limits();
+    reader.decode()
+}
+
+fn to_halves(texel: Vec4) -> [f16; 4] {
+    texel.to_array().map(f16::from_f32)
+}

@@ -1,0 +1,46 @@
+//! Frames that are too heavy for one submission.
+
+use serde_json::json;
+
+use super::kit::*;
+use crate::render::{PIECES_ENDED, TEST_WORK_LIMIT};
+
+/// The picture, and how many times its work was cut, when one submission may hold `limit` pixels of work.
+fn drawn_within(fixture: &Fixture, limit: f64) -> (Light, u32) {
+    let mut session = fixture.at(6);
+    let usual = TEST_WORK_LIMIT.replace(limit);
+    PIECES_ENDED.set(0);
+    let light = Light::of(&mut session, SIZE);
+    TEST_WORK_LIMIT.set(usual);
+    (light, PIECES_ENDED.get())
+}
+
+#[test]
+fn a_heavy_frame_is_drawn_in_pieces_with_the_same_picture() {
+    let code = spawning(
+        "p.position = vec3(a, b, c) * 3.0 - 1.5; p.velocity = vec3(d, a, b) * 9.0 - 4.5; p.color = vec4(a, b, c, 0.3);
+        p.sprite_size = vec2(select(0.6, 0.03, d < 0.5)); p.mesh_scale = vec3(0.6); p.lifetime = 0.5;",
+    );
+    let renderers = [
+        billboard(json!({ "blend": "alpha", "sorting": "view-depth" })),
+        billboard(json!({ "blend": "additive" })),
+        json!({ "kind": "mesh", "mesh": "builtin:cube", "castShadows": true }),
+        json!({ "kind": "trail", "historyLength": 4, "capacity": 2000, "width": 0.3 }),
+        json!({ "kind": "ribbon", "stripKey": "alive-index", "capacity": 2000, "width": 0.2 }),
+        json!({ "kind": "beam", "endpointField": "velocity", "capacity": 2000, "width": 0.3 }),
+    ];
+    for renderer in renderers {
+        let fixture = Fixture::new(&code, drawn(1100, renderer.clone())).scene(json!({ "stage": "studio" }));
+        let ((whole, no_cuts), (in_pieces, cuts)) = (drawn_within(&fixture, 2e9), drawn_within(&fixture, 1e5));
+        assert!(no_cuts == 0 && cuts >= 5, "{renderer}: {no_cuts} and {cuts} cuts");
+        assert!(whole == in_pieces, "{renderer}");
+    }
+}
+
+#[test]
+fn many_small_particles_stay_in_one_submission() {
+    // Were they to fill the picture, they would be forty times over the limit.
+    let code = spawning("p.position = vec3(a, b, c) * 3.0 - 1.5;");
+    let (light, cuts) = drawn_within(&Fixture::new(&code, drawn(2000, billboard(json!({ "blend": "alpha" })))), 1e6);
+    assert!(cuts == 0 && light.lit().len() > 2000, "{cuts} cuts");
+}
