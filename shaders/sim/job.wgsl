@@ -57,7 +57,8 @@ struct State {
     new_refused_events: atomic<u32>,
     // One more than the first tick that left a NaN or an infinity; 0 if none has.
     first_fault: atomic<u32>,
-    padding: u32,
+    // The most turns that one particle's loops have made in one tick.
+    most_turns: atomic<u32>,
 }
 
 // What the tick leaves for the scan, in the header of the index that it writes.

@@ -158,13 +158,16 @@ fn is_doomed() -> bool {
     return atomicLoad(&states[job.segment].new_loop_mark) != 0u;
 }
 
-fn check_loops(is_spent: bool, mark: u32) {
+fn check_loops(turns_made: u32, budget: u32, mark: u32) {
+    if turns_made > atomicLoad(&states[job.segment].most_turns) {
+        atomicMax(&states[job.segment].most_turns, turns_made);
+    }
     // The software driver ends loops by itself, silently, and then gives each later one one turn.
     var turns = 0u;
     for (var turn = 0u; turn < job.probe_turns; turn++) {
         turns = turns * 3u + 1u;
     }
-    if is_spent || turns < 4u {
+    if turns_made > budget || turns < 4u {
         atomicMax(&states[job.segment].new_loop_mark, max(mark, 1u));
     }
 }

@@ -68,7 +68,7 @@ fn forgeax_vfx_tick(
     if emberscope::engine::tick::has_particle() && !(forgeax_vfx_has_loops && emberscope::engine::tick::is_doomed()) {
         forgeax_vfx_has_died = forgeax_vfx_advance();
         if forgeax_vfx_has_loops {
-            emberscope::engine::tick::check_loops(forgeax_vfx_turns > forgeax_vfx_loop_budget, forgeax_vfx_heaviest_loop);
+            emberscope::engine::tick::check_loops(forgeax_vfx_turns, forgeax_vfx_loop_budget, forgeax_vfx_heaviest_loop);
         }
     }
     emberscope::engine::tick::finish(forgeax_vfx_has_died);

@@ -1,6 +1,6 @@
 //! Paints egui's output to the window's surface, and replaces the surface when it is lost.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
@@ -21,8 +21,10 @@ pub struct Screen {
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     renderer: egui_wgpu::Renderer,
-    /// A new renderer needs the whole font atlas before it can take a change to it.
-    has_fonts: bool,
+    /// The panels' pictures, kept for the renderer of the next device. egui keeps the font atlas itself.
+    images: HashMap<egui::TextureId, egui::epaint::ImageDelta>,
+    /// The renderer has been given the font atlas and those pictures.
+    has_textures: bool,
     pictures: [Option<(egui::TextureId, wgpu::TextureView)>; 2],
 }
 
@@ -51,7 +53,8 @@ impl Screen {
             window: Arc::clone(window),
             surface: Some(surface),
             is_configured: false,
-            has_fonts: false,
+            images: HashMap::new(),
+            has_textures: false,
             pictures: [None, None],
         })
     }
@@ -62,7 +65,8 @@ impl Screen {
             // A window has one surface at a time.
             self.surface = None;
             let surface = self.instance.create_surface(Arc::clone(&self.window)).map_err(unavailable)?;
-            *self = Self::on(self.gpu.renewed()?, self.instance.clone(), &self.window, surface)?;
+            let renewed = Self::on(self.gpu.renewed()?, self.instance.clone(), &self.window, surface)?;
+            *self = Self { images: std::mem::take(&mut self.images), ..renewed };
         }
         Ok(())
     }
@@ -128,12 +132,17 @@ impl Screen {
     fn try_to_paint(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> Outcome<()> {
         let gpu = self.gpu.clone();
         let mut changes = std::mem::take(&mut output.textures_delta.set);
-        if !std::mem::replace(&mut self.has_fonts, true) {
+        let freed = std::mem::take(&mut output.textures_delta.free);
+        for (id, deltas) in changes.iter().filter(|(id, _)| **id != egui::TextureId::default()) {
+            self.images.extend(deltas.last().map(|whole| (*id, whole.clone())));
+        }
+        if !std::mem::replace(&mut self.has_textures, true) {
+            changes.extend(self.images.iter().map(|(id, whole)| (*id, std::iter::once(whole.clone()).collect())));
             let atlas =
                 egui::epaint::ImageDelta::full(context.fonts(|fonts| fonts.image()), egui::TextureOptions::LINEAR);
             changes.insert(egui::TextureId::default(), std::iter::once(atlas).collect());
         }
-        let freed = std::mem::take(&mut output.textures_delta.free);
+        self.images.retain(|id, _| !freed.contains(id));
         for (id, deltas) in changes {
             deltas.iter().for_each(|delta| self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta));
         }

@@ -36,11 +36,16 @@ fn author<'a>(graph: &'a Graph, name: &str) -> Option<&'a Unit> {
     modules.find(|unit| ir::composed_name(unit.name.as_deref(), &plain) == name).map(Arc::as_ref)
 }
 
+/// Whether a function's loops count against the budget, as the author's and the library's do.
+pub fn is_limited(graph: &Graph, function: &naga::Function) -> bool {
+    function.name.as_ref().is_some_and(|name| author(graph, name).is_some())
+}
+
 /// Whether the author's code, or a library function that it calls, has a loop.
 pub fn has_loops(module: &Module, graph: &Graph) -> bool {
     let mut found = false;
     for (_, function) in module.functions.iter() {
-        if function.name.as_ref().is_some_and(|name| author(graph, name).is_some()) {
+        if is_limited(graph, function) {
             ir::each_statement(&function.body, &mut |statement| found |= matches!(statement, Statement::Loop { .. }));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use naga::{AddressSpace, Module, Statement};
+use naga::{AddressSpace, Module};
 
 use super::{
     ir,
@@ -75,18 +75,7 @@ pub fn check_globals(unit: &Unit) -> Outcome<()> {
 
 /// Drivers expand every call and keep variables for every thread, so a short text can be vast.
 pub fn check_size(module: &Module, place: &Place) -> Outcome<()> {
-    // Callees come before their callers.
-    let mut sizes: Vec<usize> = Vec::new();
-    for (_, function) in module.functions.iter() {
-        let mut size = function.expressions.len() + 1;
-        ir::each_statement(&function.body, &mut |statement| {
-            if let Statement::Call { function, .. } = statement {
-                size += sizes[function.index()];
-            }
-        });
-        limits::INLINED.check(size, place)?;
-        sizes.push(size);
-    }
+    ir::inlined_sizes(module).into_iter().try_for_each(|size| limits::INLINED.check(size, place))?;
     let globals = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
     let locals = module.functions.iter().flat_map(|(_, function)| function.local_variables.iter());
     let mut types = globals.map(|(_, global)| global.ty).chain(locals.map(|(_, local)| local.ty));

@@ -20,6 +20,29 @@ pub fn each_statement(block: &Block, visit: &mut impl FnMut(&Statement)) {
     }
 }
 
+/// The operations in a block, given the sizes of the functions that it may call.
+pub fn block_size(block: &Block, function_sizes: &[usize]) -> usize {
+    let mut size = 0_usize;
+    each_statement(block, &mut |statement| {
+        size = size.saturating_add(match statement {
+            Statement::Emit(range) => range.clone().count(),
+            Statement::Call { function, .. } => function_sizes[function.index()],
+            _ => 1,
+        });
+    });
+    size
+}
+
+/// For each function, its operations once a driver has expanded every call.
+pub fn inlined_sizes(module: &Module) -> Vec<usize> {
+    // Callees come before their callers.
+    let mut sizes = Vec::new();
+    for (_, function) in module.functions.iter() {
+        sizes.push(block_size(&function.body, &sizes).saturating_add(1));
+    }
+    sizes
+}
+
 /// Calls `visit` on a block and on every block inside it, outer before inner.
 pub fn each_block_mut(block: &mut Block, visit: &mut impl FnMut(&mut Block)) {
     visit(block);

@@ -6,6 +6,7 @@ use super::{
     Cook, Resolver,
     budget::{self, AuthoredLoop},
     compose::compose,
+    cost::TickCost,
     fingerprint, glue,
     graph::{Graph, builtin_module},
     guards,
@@ -52,6 +53,7 @@ pub struct TickShader {
     pub fingerprint: String,
     /// Its entry point is `forgeax_vfx_tick`.
     pub module: naga::Module,
+    pub cost: TickCost,
     loops: Vec<AuthoredLoop>,
 }
 
@@ -158,7 +160,12 @@ impl Program {
             let mut module = compose(graph, &format!("{text}\n{constants}\n{glue}\n{}", entry.text), &defines)?;
             hoist_numbers(&mut module);
             let loops = budget::limit_loops(&mut module, graph, LOOP_BUDGET);
-            Outcome::Ok(TickShader { fingerprint: shader_key, module, loops })
+            Outcome::Ok(TickShader {
+                fingerprint: shader_key,
+                cost: TickCost::of(&module, graph, &surface.stages),
+                module,
+                loops,
+            })
         })?;
         Ok(Self {
             fingerprint: if random == RandomStream::default() {

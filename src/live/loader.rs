@@ -14,7 +14,8 @@ use std::{
 use super::Message;
 use crate::{
     diagnostic::{Diagnostic, Outcome, catch_panic},
-    project::{Files, Folder, Loaded, Project, Show, Watcher, paths::has_suffix},
+    edit::Edits,
+    project::{DiskCache, Folder, Loaded, Project, Show, Watcher, paths::has_suffix},
     session::{Engine, Prepared},
     source::RandomStream,
 };
@@ -30,7 +31,7 @@ pub enum Request {
     Open(PathBuf, Option<PathBuf>),
     Choose(String),
     /// Unsaved edits, to be read in place of the stored files.
-    Edit(Files),
+    Edit(Edits),
     Random(Option<RandomStream>),
     Changed,
     Reload,
@@ -83,7 +84,8 @@ impl Loader {
                 path: PathBuf::new(),
                 project: None,
                 origin: None,
-                edits: Files::new(),
+                edits: Edits::default(),
+                disk: None,
                 random: None,
                 follows_save: false,
                 folders: BTreeSet::new(),
@@ -116,7 +118,9 @@ struct State {
     path: PathBuf,
     project: Option<Outcome<Project>>,
     origin: Option<Arc<Origin>>,
-    edits: Files,
+    edits: Edits,
+    /// Kept during a drag, so that its steps take as long in a large project as in a small one.
+    disk: Option<Arc<DiskCache>>,
     random: Option<RandomStream>,
     follows_save: bool,
     folders: BTreeSet<PathBuf>,
@@ -155,12 +159,14 @@ impl State {
     }
 
     fn take(&mut self, request: Request) {
+        let is_drag = matches!(&request, Request::Edit(edits) if edits.is_dragging);
+        self.disk = is_drag.then(|| self.disk.take().unwrap_or_default());
         match request {
             Request::Open(path, root) => {
                 let project = Project::open(&path, root.as_deref());
                 let origin =
                     |project: &Project| Arc::new(Origin { path: path.clone(), root, folder: project.folder().again() });
-                (self.origin, self.edits) = (project.as_ref().ok().map(origin), Files::new());
+                (self.origin, self.edits) = (project.as_ref().ok().map(origin), Edits::default());
                 (self.project, self.path, self.is_new, self.delivered) = (Some(project), path, true, None);
             }
             Request::Choose(entry) => {
@@ -183,7 +189,7 @@ impl State {
             Err(error) => return Some(Err(error.clone())),
         };
         project.random = self.random;
-        project.replace_folder(project.folder().drafted(self.edits.clone()));
+        project.replace_folder(project.folder().drafted(self.edits.files.clone()).cached(self.disk.clone()));
         Some(catch_panic("cooking the effect", || {
             #[cfg(test)]
             crate::diagnostic::panic_if_asked("cooking", project.load_any().files.values());

@@ -9,7 +9,7 @@ use super::{
     paths::{MATERIAL, PACK, file_name, has_suffix, is_outside, split_asset},
 };
 use crate::{
-    cook::{Cache, FoundMaterial, Modules, Resolver, fingerprint, import_path},
+    cook::{Cache, FoundMaterial, Modules, Resolver, import_path},
     diagnostic::{Code, Diagnostic, Outcome, SourceFile, closest, did_you_mean},
     source::{ColorSpace, Grid, Material, Mesh, Named, RandomStream, RendererKind, Texture, is_guid, limits, shapes},
 };
@@ -85,7 +85,7 @@ impl Assets<'_, '_> {
     ) -> Outcome<Arc<Texture>> {
         let bytes =
             self.bytes(&self.required(from, name, Code::TextureInvalid, "a PNG, TGA, JPEG or EXR file")?, name)?;
-        let key = fingerprint([&bytes[..], format!("{:?}", (space, premultiplied)).as_bytes()]);
+        let key = format!("{} {space:?} {premultiplied:?}", self.folder.fingerprint_of(&bytes));
         self.load.caches.decoded.textures.get_or_make(key, || Texture::decode(&bytes, name, space, premultiplied))
     }
 
@@ -121,7 +121,7 @@ impl Assets<'_, '_> {
         let bytes = self.bytes(&path, name)?;
         let decode = || Mesh::decode(&bytes, name, &|buffer| self.bytes(&self.folder.locate(&path, buffer), name));
         match has_suffix(&path, ".obj") {
-            true => self.load.caches.decoded.meshes.get_or_make(fingerprint([&bytes]), decode),
+            true => self.load.caches.decoded.meshes.get_or_make(self.folder.fingerprint_of(&bytes), decode),
             // A glTF depends on files that only decoding finds, and decoding it is mostly copying.
             false => decode().map(Arc::new),
         }
@@ -136,7 +136,7 @@ impl Assets<'_, '_> {
             .caches
             .decoded
             .grids
-            .get_or_make(fingerprint([&bytes[..], name.name.as_bytes()]), || Grid::decode(&bytes, name))
+            .get_or_make(self.folder.fingerprint_of(&bytes) + &name.name, || Grid::decode(&bytes, name))
     }
 
     fn shared_modules(&self) -> SharedModules {

@@ -11,11 +11,13 @@ use std::{
 use walkdir::WalkDir;
 
 use super::{
+    disk_cache::DiskCache,
     paths::{has_suffix, is_outside, parent, split_asset, with_slashes},
     root,
     usage::Usage,
 };
 use crate::{
+    cook::fingerprint,
     diagnostic::{Code, Diagnostic, Outcome, SourceFile},
     source::limits::{self, Limit},
 };
@@ -39,11 +41,12 @@ pub struct Folder {
     seen: Mutex<BTreeMap<String, Option<Arc<[u8]>>>>,
     included: Mutex<Files>,
     usage: Mutex<Usage>,
+    disk: Option<Arc<DiskCache>>,
     listing: OnceLock<Listing>,
 }
 
-#[derive(Default)]
-struct Listing {
+#[derive(Clone, Default)]
+pub(super) struct Listing {
     files: Vec<String>,
     folders: Vec<PathBuf>,
 }
@@ -57,6 +60,7 @@ impl Folder {
             seen: Mutex::default(),
             included: Mutex::default(),
             usage: Mutex::default(),
+            disk: None,
             listing: OnceLock::new(),
         }
     }
@@ -73,7 +77,18 @@ impl Folder {
 
     /// The same, with these unsaved edits and no others.
     pub fn drafted(&self, drafts: Files) -> Self {
-        Self { memory: self.memory.clone(), drafts, ..Self::on_disk(&self.root) }
+        Self { memory: self.memory.clone(), drafts, disk: self.disk.clone(), ..Self::on_disk(&self.root) }
+    }
+
+    /// The same, but it and the readings made from it take what `disk` knows for what is stored.
+    pub fn cached(self, disk: Option<Arc<DiskCache>>) -> Self {
+        Self { disk, ..self }
+    }
+
+    /// Identifies some bytes that were read from it.
+    pub(super) fn fingerprint_of(&self, bytes: &Arc<[u8]>) -> String {
+        let hash = || (Arc::clone(bytes), fingerprint([bytes]));
+        self.disk.as_ref().map_or_else(hash, |disk| disk.fingerprints.get_or_make(bytes.as_ptr().addr(), hash)).1
     }
 
     /// Where a file is, if the folder is on disk.
@@ -108,8 +123,11 @@ impl Folder {
     /// The path of a file with every symbolic link followed, if that is another one.
     pub(super) fn real_path(&self, path: &str) -> Option<String> {
         let path = split_asset(path).0;
-        let real = dunce::canonicalize(self.file_on_disk(path)?).ok().filter(|real| real.is_file())?;
-        root::below(&self.location()?, &real).filter(|real| real != path)
+        let resolve = || {
+            let real = dunce::canonicalize(self.file_on_disk(path)?).ok().filter(|real| real.is_file())?;
+            root::below(&self.location()?, &real).filter(|real| real != path)
+        };
+        self.disk.as_ref().map_or_else(resolve, |disk| disk.real_paths.get_or_make(path.to_owned(), resolve))
     }
 
     /// For a file that is itself a link to outside the root: the files in and below the folder of its target.
@@ -168,12 +186,15 @@ impl Folder {
         if let Some(files) = &self.memory {
             return files.get(path).cloned().ok_or_else(|| failed(io::ErrorKind::NotFound.into()));
         }
-        let metadata = fs::metadata(self.root.join(path)).map_err(failed)?;
-        if !metadata.is_file() {
-            return Err(self.unreadable(path, "is not a file", "name a file"));
-        }
-        limit.check(metadata.len() as usize, &SourceFile::new(self.display(path), "").place(0..0))?;
-        fs::read(self.root.join(path)).map(Arc::from).map_err(failed)
+        let read = || {
+            let metadata = fs::metadata(self.root.join(path)).map_err(failed)?;
+            if !metadata.is_file() {
+                return Err(self.unreadable(path, "is not a file", "name a file"));
+            }
+            limit.check(metadata.len() as usize, &SourceFile::new(self.display(path), "").place(0..0))?;
+            fs::read(self.root.join(path)).map(Arc::from).map_err(failed)
+        };
+        self.disk.as_ref().map_or_else(read, |disk| disk.contents.get_or_make((path.to_owned(), limit.most), read))
     }
 
     fn read(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
@@ -229,7 +250,9 @@ impl Folder {
     }
 
     fn list(&self, start: &str, depth: usize) -> Listing {
-        let mut listing = self.list_stored(start, depth);
+        let walk = || self.list_stored(start, depth);
+        let mut listing =
+            self.disk.as_ref().map_or_else(walk, |disk| disk.listings.get_or_make((start.to_owned(), depth), walk));
         let unsaved: Vec<_> = self.drafts.keys().filter(|path| !listing.files.contains(path)).cloned().collect();
         listing.files.extend(unsaved);
         listing

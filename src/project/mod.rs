@@ -3,6 +3,7 @@
 mod assets;
 mod check;
 mod cooked_file;
+mod disk_cache;
 mod entries;
 mod export_record;
 mod folder;
@@ -23,6 +24,7 @@ mod watch;
 mod writing;
 
 pub use cooked_file::cooked_file;
+pub use disk_cache::DiskCache;
 pub use entries::is_unplayable;
 pub use folder::{Files, Folder, RECORDED_SCENE};
 pub use forgeax::export_pack;

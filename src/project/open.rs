@@ -168,10 +168,10 @@ impl Project {
         };
         let show = entry.clone().map_err(|error| vec![error]).and_then(|entry| load.show(&entry));
         let files = folder.files_read();
-        let contents = files.iter().flat_map(|(path, bytes)| [path.as_bytes(), bytes]);
+        let contents = files.iter().flat_map(|(path, bytes)| [path.clone(), folder.fingerprint_of(bytes)]);
         Loaded {
             show,
-            revision: fingerprint(contents.chain([format!("{:?}", self.random).as_bytes()])),
+            revision: fingerprint(contents.chain([format!("{:?}", self.random)])),
             folders: folder.folders_to_watch(),
             files,
             entries,

@@ -16,7 +16,7 @@ use crate::{
     gpu::Timer,
     render::Painters,
     runtime::{QueueFull, Runtime, TickPlan, TickRate},
-    sim::{Programs, Simulation},
+    sim::{MAX_SUBMISSION_COST, Programs, Simulation},
     source::Input,
 };
 
@@ -170,14 +170,14 @@ impl Run {
         self.cursor.feed(tools.log);
         self.checkpoint_if_due(target)?;
         // A piece should take the GPU a few frames at most, so that the window stays alive.
-        let budget: u64 = if tools.engine.gpu().is_software() { 1 << 20 } else { 1 << 26 };
+        let budget = MAX_SUBMISSION_COST / if tools.engine.gpu().is_software() { 128 } else { 2 };
         let way = target - self.runtime().ticks_run();
         let most = if tools.is_interactive && !self.is_short_lived && (INTERVAL..FINE_REACH).contains(&way) {
             FINE_TICKS
         } else {
             CHUNK_TICKS
         };
-        let (mut plans, mut intents, mut population, mut work) = (Vec::new(), 0, self.simulation.slots_bound(), 0);
+        let (mut plans, mut intents, mut tick_cost, mut work) = (Vec::new(), 0, self.simulation.population_cost(), 0);
         for _ in 0..CHUNK_SKIPPED {
             if self.runtime().ticks_run() >= target || plans.len() >= most || intents >= CHUNK_INTENTS || work >= budget
             {
@@ -190,8 +190,8 @@ impl Run {
                 self.cursor.leap(tools.log, left_out, target);
                 continue;
             }
-            population += plan.intents.iter().map(|intent| u64::from(intent.births.count)).sum::<u64>();
-            (intents, work) = (intents + plan.intents.len(), work + population);
+            tick_cost += self.simulation.births_cost(&plan);
+            (intents, work) = (intents + plan.intents.len(), work + tick_cost);
             plans.push(plan);
             if self.is_checkpoint_due(target) {
                 break;

@@ -33,7 +33,7 @@ pub(super) struct State {
     new_loop_mark: u32,
     new_refused_events: u32,
     first_fault: u32,
-    padding: u32,
+    most_turns: u32,
 }
 
 /// Counters on their way, and how many spawns each segment had been asked for when they left.
@@ -117,6 +117,10 @@ impl Simulation {
         let first_states = starts(self.pools.iter().map(|pool| pool.segments.len()));
         let first_headers =
             starts(self.queues.iter().map(|queues| queues.header_bytes().end as usize / size_of_val(&[[0_u32; 2]; 4])));
+        for (pool, first) in self.pools.iter_mut().zip(&first_states) {
+            let tried = states[*first..][..pool.segments.len()].iter().filter(|state| state.spawned != [0; 2]);
+            pool.most_turns = pool.most_turns.max(tried.map(|state| state.most_turns).max());
+        }
         for (player, &effect) in self.show.cast.iter().enumerate() {
             let queues = &self.queues[effect];
             for emitter in 0..self.counters[player].len() {
@@ -157,5 +161,5 @@ fn starts(lengths: impl Iterator<Item = usize>) -> Vec<usize> {
 fn layout_matches_the_shader() {
     crate::gpu::twin::assert_twins!(State, "sim/job.wgsl", "State",
         spawned dropped slots alive peak_alive longest_life lately_dropped window_age most_missing children
-        is_stopped loop_mark refused_events new_loop_mark new_refused_events first_fault);
+        is_stopped loop_mark refused_events new_loop_mark new_refused_events first_fault most_turns);
 }

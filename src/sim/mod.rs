@@ -19,4 +19,4 @@ pub use jobs::{Source, affine_rows};
 pub use kernels::{Kernels, Programs};
 pub use particles::Particles;
 pub use pool::{Pool, index_cells};
-pub use simulation::Simulation;
+pub use simulation::{MAX_SUBMISSION_COST, Simulation};

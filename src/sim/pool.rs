@@ -11,7 +11,7 @@ use super::{
     trails::Trail,
 };
 use crate::{
-    cook::{CookedEffect, CookedEmitter, Interface, NUMBERS_BINDING},
+    cook::{CookedEffect, CookedEmitter, Interface, LOOP_BUDGET, NUMBERS_BINDING},
     diagnostic::Outcome,
     gpu::{BLOCK, Gpu},
 };
@@ -88,6 +88,8 @@ pub struct Pool {
     pub sides: [wgpu::Buffer; 2],
     /// One for each renderer; only an enabled trail has any.
     pub trails: Vec<Option<Trail>>,
+    /// The most turns that one particle's loops have made in a tick, once counters have shown any particle.
+    pub(super) most_turns: Option<u32>,
     pub(super) states: wgpu::Buffer,
     pub(super) kernel: Arc<TickKernel>,
     pub(super) reading: [wgpu::BindGroup; 2],
@@ -132,6 +134,7 @@ impl Pool {
             kernel: Arc::clone(kernel),
             sides,
             trails,
+            most_turns: None,
             states,
             reading,
             writing,
@@ -140,6 +143,13 @@ impl Pool {
 
     pub fn emitter(&self) -> &CookedEmitter {
         &self.effect.emitters[self.index]
+    }
+
+    /// About the most operations that one particle's tick takes. Until its loops have been seen to run,
+    /// they are taken to use their whole budget.
+    pub(super) fn particle_cost(&self) -> u64 {
+        let turns = self.most_turns.map_or(LOOP_BUDGET, |seen| seen.saturating_mul(2).min(LOOP_BUDGET));
+        self.emitter().program.shader.cost.with_turns(turns)
     }
 
     /// The bytes that it holds on the GPU.

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     diagnostic::Outcome,
-    gpu::{Dispatch, Gpu, JobTable, Recorder, Timer},
+    gpu::{BLOCK, Batch, Dispatch, Gpu, JobTable, Recorder, Timer},
     project::Show,
     runtime::{Counters, Intent, TickPlan},
 };
@@ -20,6 +20,10 @@ use crate::{
 /// wgpu puts a barrier before each dispatch that uses what the pass has written, but only one
 /// before a new pass. From this many dispatches on, a phase is cheaper in a pass of its own.
 const OWN_PASS: usize = 4;
+
+/// The most operations in one submission. That is a fraction of a second on an integrated GPU, and
+/// drivers are reset after two seconds.
+pub const MAX_SUBMISSION_COST: u64 = 1 << 37;
 
 /// The particles of every player of a show.
 pub struct Simulation {
@@ -61,6 +65,8 @@ pub(super) struct Step {
     dispatch: Dispatch,
     /// Those after the table's.
     groups: [Option<wgpu::BindGroup>; 3],
+    /// The operations of the author's code in it. The engine's own kernels count as nothing beside those.
+    cost: u64,
 }
 
 impl Step {
@@ -73,7 +79,7 @@ impl Step {
         own: &wgpu::BindGroup,
     ) -> Self {
         let groups = [&pool.reading[1 - side], &pool.writing[side], own].map(|group| Some(group.clone()));
-        Self { pipeline: pipeline.clone(), table, dispatch, groups }
+        Self { pipeline: pipeline.clone(), table, dispatch, groups, cost: 0 }
     }
 }
 
@@ -127,8 +133,24 @@ impl Simulation {
     }
 
     /// At most how many slots the next tick handles.
+    #[cfg(test)]
     pub fn slots_bound(&self) -> u64 {
         self.pools.iter().flat_map(|pool| &pool.segments).map(|segment| u64::from(segment.bound)).sum()
+    }
+
+    /// About the most operations that a tick takes for the particles that are alive now.
+    pub fn population_cost(&self) -> u64 {
+        let slots = |pool: &Pool| pool.segments.iter().map(|segment| u64::from(segment.bound)).sum::<u64>();
+        self.pools.iter().map(|pool| slots(pool) * pool.particle_cost()).sum()
+    }
+
+    /// What the births of `plan` add to the cost of that tick, and of each one after it.
+    pub fn births_cost(&self, plan: &TickPlan) -> u64 {
+        let each = plan.intents.iter().map(|intent| {
+            let pool = &self.pools[self.seat(intent.player, intent.emitter).0];
+            u64::from(intent.births.count.min(pool.emitter().source.capacity)) * pool.particle_cost()
+        });
+        each.sum()
     }
 
     /// Submits the work of `plans`, and does not wait for it.
@@ -156,16 +178,25 @@ impl Simulation {
             plans.iter().flat_map(|plan| self.phases(plan)).filter(|phase| !phase.is_empty()).collect();
         let gpu = &kernels.gpu;
         let tables = [self.tables.0.upload(gpu), self.tables.1.upload(gpu), self.tables.2.upload(gpu)];
+        let mut cost = 0;
         for phases in phases.chunk_by(|_, next| next.len() < OWN_PASS) {
-            recorder.compute("simulate", |pass| {
-                for step in phases.iter().flatten() {
-                    pass.set_pipeline(&step.pipeline);
-                    for (at, group) in (1..).zip(&step.groups).filter(|(_, group)| group.is_some()) {
-                        pass.set_bind_group(at, group.as_ref(), &[]);
-                    }
-                    step.dispatch.run(pass, &tables[step.table as usize]);
+            let mut steps = phases.iter().flatten().peekable();
+            while let Some(next) = steps.peek() {
+                if cost > 0 && cost + next.cost > MAX_SUBMISSION_COST {
+                    std::mem::replace(&mut recorder, Recorder::new(gpu, timer)).submit();
+                    cost = 0;
                 }
-            });
+                recorder.compute("simulate", |pass| {
+                    while let Some(step) = steps.next_if(|step| cost == 0 || cost + step.cost <= MAX_SUBMISSION_COST) {
+                        cost += step.cost;
+                        pass.set_pipeline(&step.pipeline);
+                        for (at, group) in (1..).zip(&step.groups).filter(|(_, group)| group.is_some()) {
+                            pass.set_bind_group(at, group.as_ref(), &[]);
+                        }
+                        step.dispatch.run(pass, &tables[step.table as usize]);
+                    }
+                });
+            }
         }
         recorder.submit();
         gpu.check()
@@ -211,8 +242,8 @@ impl Simulation {
         let mut phases: [Vec<Step>; 7] = Default::default();
         let camera = self.tables.0.add_data(&[plan.camera.clip_from_world()]);
         for (pool, side, ticked) in &batches {
-            let [tick, scan] = self.tick_steps(*pool, *side, ticked, camera);
-            phases[0].push(tick);
+            let (ticks, scan) = self.tick_steps(*pool, *side, ticked, camera);
+            phases[0].extend(ticks);
             phases[1].push(scan);
         }
         // Every emitter has taken last tick's events before any queue is filled again.
@@ -234,8 +265,8 @@ impl Simulation {
         phases
     }
 
-    /// The tick and the scan that move some of a pool's segments to `side`.
-    fn tick_steps(&mut self, pool: usize, side: usize, ticked: &[Ticked<'_>], camera: u32) -> [Step; 2] {
+    /// The tick, in pieces that each fit a submission, and the scan that move some of a pool's segments to `side`.
+    fn tick_steps(&mut self, pool: usize, side: usize, ticked: &[Ticked<'_>], camera: u32) -> (Vec<Step>, Step) {
         let (pool, table) = (&mut self.pools[pool], &mut self.tables.0);
         let capacity = pool.emitter().source.capacity;
         let jobs = ticked.iter().map(|&Ticked { intent, segment }| {
@@ -251,14 +282,23 @@ impl Simulation {
         });
         let jobs: Vec<_> = jobs.collect();
         let batch = table.add_jobs(0, jobs);
-        let by_slot = table.add_batch(batch);
-        let by_job = Dispatch { groups: ticked.len() as u32, ..by_slot };
+        let group_cost = pool.particle_cost() * u64::from(BLOCK);
+        let piece_groups = (MAX_SUBMISSION_COST / group_cost).clamp(1, u32::MAX.into()) as u32;
+        let pieces = (0..batch.end_group).step_by(piece_groups as usize).map(|first_group| {
+            let end_group = first_group.saturating_add(piece_groups).min(batch.end_group);
+            let dispatch = table.add_batch(Batch { first_group, end_group, ..batch });
+            let step = Step::writing(pool, side, &pool.kernel.pipeline, (Table::Ticks, dispatch), &pool.declared);
+            Step { cost: group_cost * u64::from(dispatch.groups), ..step }
+        });
+        let pieces: Vec<_> = pieces.collect();
+        let by_job = Dispatch { groups: ticked.len() as u32, ..pieces[0].dispatch };
         let scan = Step {
             pipeline: self.kernels.scan().clone(),
             table: Table::Ticks,
             dispatch: by_job,
             groups: [None, Some(pool.writing[side].clone()), None],
+            cost: 0,
         };
-        [Step::writing(pool, side, &pool.kernel.pipeline, (Table::Ticks, by_slot), &pool.declared), scan]
+        (pieces, scan)
     }
 }

@@ -208,3 +208,20 @@ fn the_first_view_shows_particles_that_have_left_their_bounds() {
     let mut session = play(&ENGINE, fixture.project("fx.vfx.json").load().show.unwrap(), 2);
     assert_eq!(session.snapshot().unwrap()["players"][0]["emitters"][0]["cameraVisible"], true);
 }
+
+#[test]
+fn a_tick_that_is_split_between_submissions_gives_the_same_particles() {
+    // Until counters have shown that this loop is short, it is taken to use its whole budget.
+    let sums = "p.position.x = sin(p.position.x) * 0.5 + a;".repeat(40);
+    let fixture = Fixture::new(&spawning(&format!("for (var turn = 0; turn < 2; turn++) {{ {sums} }}")), burst(50_000));
+    let mut session = fixture.at(0);
+    let cost = session.show().effects[0].emitters[0].program.shader.cost;
+    assert!(cost.with_turns(crate::cook::LOOP_BUDGET) * 50_000 > 2 * crate::sim::MAX_SUBMISSION_COST);
+    assert!(cost.with_turns(4) * 50_000 < crate::sim::MAX_SUBMISSION_COST);
+    let mut first_tick = || {
+        session.seek(0).and_then(|()| session.seek(1)).unwrap();
+        (session.alive(), session.state_hash().unwrap())
+    };
+    let (split, whole) = (first_tick(), first_tick());
+    assert_eq!((split.0, split), (50_000, whole));
+}

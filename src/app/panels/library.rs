@@ -26,7 +26,6 @@ pub struct Library {
     filter: String,
     /// By entry or by a preset's PATH, with the picture that each was uploaded from if that can change.
     textures: HashMap<String, (Option<Arc<RgbImage>>, TextureHandle)>,
-    recoveries: u32,
 }
 
 fn card_ui(ui: &Ui, rect: Rect, key: &str, name: &str, texture: Option<&TextureHandle>, is_open: bool) -> Response {
@@ -101,13 +100,10 @@ fn grid_ui<T>(ui: &mut Ui, items: &[T], mut card: impl FnMut(&Ui, Rect, &T)) {
 impl Library {
     pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>) {
         let status = scope.status;
-        let recoveries = status.playback.as_ref().map_or(0, |playback| playback.recoveries);
-        let is_same_device = std::mem::replace(&mut self.recoveries, recoveries) == recoveries;
         let is_current = |key: &String, own: &Arc<RgbImage>| {
             status.thumbnails.get(key).is_some_and(|newest| Arc::ptr_eq(own, newest))
         };
-        self.textures
-            .retain(|key, (source, _)| is_same_device && source.as_ref().is_none_or(|own| is_current(key, own)));
+        self.textures.retain(|key, (source, _)| source.as_ref().is_none_or(|own| is_current(key, own)));
         ui.horizontal(|ui| {
             scope.labelled_ui(ui, Action::NewEffect);
             match status.entries.len() >= MANY {

@@ -11,6 +11,7 @@ use crate::{
         theme,
         widgets::{self},
     },
+    diagnostic::Code,
     live::{CameraMove, Command, Playback},
     session::StageChoice,
     source::Lighting,
@@ -57,6 +58,9 @@ impl Viewport {
             }
             None if scope.problems.is_empty() => {
                 _ = ui.put(rect, egui::Label::new(egui::RichText::new("Cooking…").color(theme::DIM)))
+            }
+            None if scope.problems.iter().any(|problem| problem.code == Code::DeviceLost) => {
+                _ = ui.put(rect, egui::Label::new("Paused. Press Play to try again."))
             }
             None => _ = ui.put(rect, egui::Label::new("It will play as soon as its errors are fixed.")),
         }

@@ -26,7 +26,7 @@ impl Worker {
             Command::Choose(entry) => self.loader.send(Request::Choose(entry)),
             Command::Edit(edits) => {
                 self.is_dragging = edits.is_dragging;
-                self.loader.send(Request::Edit(edits.files));
+                self.loader.send(Request::Edit(edits));
             }
             Command::Random(random) => self.loader.send(Request::Random(random)),
             Command::Export(None) => self.exporter.cancel(),

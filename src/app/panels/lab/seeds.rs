@@ -17,8 +17,8 @@ const LATEST: u32 = 600;
 pub struct Seeds {
     /// As of when it was last taken, and the show that it was taken from.
     moment: Option<(Shot, String)>,
-    /// The pictures, and what they were uploaded from and for which device.
-    uploaded: Option<(Arc<Sheet>, u32, Vec<TextureHandle>)>,
+    /// The pictures, and what they were uploaded from .
+    uploaded: Option<(Arc<Sheet>, Vec<TextureHandle>)>,
 }
 
 impl Seeds {
@@ -38,13 +38,9 @@ impl Seeds {
             Some(Err(error)) => return widgets::nothing(ui, ICON_ERROR, &error.message),
             None => return widgets::nothing(ui, ICON_CASINO, "Drawing twelve seeds…"),
         };
-        self.uploaded.take_if(|(known, device, _)| !Arc::ptr_eq(known, sheet) || *device != playback.recoveries);
+        self.uploaded.take_if(|(known, _)| !Arc::ptr_eq(known, sheet));
         let (.., textures) = self.uploaded.get_or_insert_with(|| {
-            (
-                Arc::clone(sheet),
-                playback.recoveries,
-                sheet.iter().map(|(_, picture)| widgets::upload(ui, picture)).collect(),
-            )
+            (Arc::clone(sheet), sheet.iter().map(|(_, picture)| widgets::upload(ui, picture)).collect())
         });
         let across = ((ui.available_width() / 140.0) as usize).clamp(1, 4);
         let width = (ui.available_width() - 3.0 * (across - 1) as f32) / across as f32;
