@@ -147,10 +147,14 @@ impl Gpu {
 
     /// Asks the device whether it is lost. It may have to finish its work before it can say.
     pub fn is_lost(&self) -> bool {
+        let answers = || {
+            _ = self.device.poll(wgpu::PollType::wait_indefinitely());
+            // Another thread's poll may have taken the loss callback and not yet called it. A lost device refuses uploads at once.
+            let probe = self.buffer("probe", 4, wgpu::BufferUsages::COPY_DST);
+            self.queue.write_buffer_with(&probe, 0, wgpu::BufferSize::new(4).expect("it is not 0")).is_some()
+        };
         // wgpu unwinds from a poll of a device whose driver has gone.
-        if !self.is_known_lost()
-            && catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()))).is_err()
-        {
+        if !self.is_known_lost() && !catch_unwind(AssertUnwindSafe(answers)).unwrap_or(false) {
             self.is_lost.store(true, Ordering::Relaxed);
         }
         self.is_known_lost()

@@ -115,7 +115,6 @@ pub struct Playback {
     /// Time has run slow in the last few seconds.
     pub is_stalling: bool,
     pub pool_bytes: u64,
-    pub recoveries: u32,
 }
 
 impl Playback {

@@ -275,9 +275,11 @@ fn a_panic_becomes_a_problem_and_the_next_save_works() {
 #[test]
 fn the_third_lost_device_in_a_minute_pauses_and_keeps_the_edits_until_play() {
     let watched = Watched::open_on(&Gpu::headless().unwrap(), &fixture(), "test.scene.json");
-    for losses in 1..=2 {
+    let device = |status: &Status| Some(status.playback.as_ref()?.picture.as_ref()?.gpu.clone());
+    for _ in 0..2 {
+        let lost = device(&watched.live.status()).unwrap();
         watched.send(Command::LoseDevice);
-        watched.until("it recovers", |status| playback(status).recoveries == losses);
+        watched.until("it recovers", |status| device(status).is_some_and(|now| !now.is(&lost)));
     }
     watched.send(Command::Play(true));
     watched.send(Command::LoseDevice);
@@ -287,7 +289,7 @@ fn the_third_lost_device_in_a_minute_pauses_and_keeps_the_edits_until_play() {
 
     watched.write("e.vfx.wgsl", painted(5));
     let status = watched.until("the save is read", |now| now.saves > status.saves);
-    assert!(is_halted(&status) && playback(&status).recoveries == 2);
+    assert!(is_halted(&status) && device(&status).is_none());
     watched.send(Command::Play(true));
     watched.until("the edit plays", |status| status.is_playing && !is_halted(status) && color(status) == Some([1, 5]));
 }

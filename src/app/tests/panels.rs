@@ -31,7 +31,6 @@ fn status_of(preset: &str) -> Status {
         stage_choice: Default::default(),
         queue_overflows: 0,
         is_stalling: false,
-        recoveries: 0,
         pool_bytes: 0,
     };
     Status { path: Some(preset.into()), is_playing: true, playback: Some(playback), ..Status::default() }

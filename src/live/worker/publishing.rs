@@ -37,7 +37,6 @@ impl Worker {
                 queue_overflows: session.queue_overflows(),
                 is_stalling,
                 pool_bytes: session.pool_bytes(),
-                recoveries: session.recoveries(),
             });
         }
         let unwritten = self.status.written.iter().filter_map(|written| written.as_ref().err());
