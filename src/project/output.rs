@@ -229,7 +229,8 @@ impl Output {
         let mut moves = Vec::new();
         for (index, entry) in self.entries.iter().enumerate() {
             let path = self.path(index);
-            if !self.is_up_to_date(entry) {
+            // A named file always gets a new date, by which build tools tell that it was made.
+            if matches!(entry.replace, Replace::UnlessSource) || !self.is_up_to_date(entry) {
                 let replacement = Replacement { staged: self.staged_path(index)?, target: writable_target(&path)? };
                 replacement.prepare().map_err(|error| unwritable(&path, &error))?;
                 moves.push((path, replacement));

@@ -18,6 +18,8 @@ pub struct Usage {
     targets: BTreeMap<String, BTreeMap<String, Target>>,
     /// For each pack the JSON pointers of the payloads that were used, and for each project file the GUIDs.
     entries: BTreeMap<String, BTreeSet<String>>,
+    /// The GUIDs that led to something. Those of a pack may be any text, even one that looks like a path.
+    guids: BTreeSet<String>,
 }
 
 impl Usage {
@@ -28,6 +30,14 @@ impl Usage {
 
     pub(super) fn note_entry(&mut self, file: &str, entry: &str) {
         self.entries.entry(file.to_owned()).or_default().insert(entry.to_owned());
+    }
+
+    pub(super) fn note_guid(&mut self, guid: &str) {
+        self.guids.insert(guid.to_lowercase());
+    }
+
+    pub(super) fn is_guid(&self, name: &str) -> bool {
+        self.guids.contains(&name.to_lowercase())
     }
 
     pub(super) fn target_of(&self, from: &str, name: &str) -> Option<&Target> {

@@ -205,3 +205,14 @@ fn a_projectile_fires_its_channel_where_it_lands_and_flies_again() {
     assert_eq!(session.state_hash().unwrap(), fixture.at(400).state_hash().unwrap());
     assert!(session.particles().unwrap()[0].field("position").iter().all(|place| place.x < 2.2 && place.y > 0.5));
 }
+
+#[test]
+fn a_file_that_appears_during_an_export_is_kept() {
+    let folder = TempDir::new().unwrap();
+    let (path, frame) = (folder.path().join("x#.png"), folder.path().join("x1.png"));
+    let request = Export { path, size: Some(SIZE), from: Some(0.0), seconds: Some(0.1), ..Export::default() };
+    let refusal = export(&mut runner().at(0), &request, &mut |_, _| fs::write(&frame, "mine").is_ok()).unwrap_err();
+    assert!(refusal.message.contains("x1.png"));
+    assert_eq!((fs::read(&frame).unwrap(), fs::read_dir(folder.path()).unwrap().count()), (b"mine".to_vec(), 1));
+    export(&mut runner().at(0), &request, &mut |_, _| panic!("it should refuse before it draws")).unwrap_err();
+}

@@ -4,6 +4,10 @@
 mod api;
 mod cli;
 mod fixture;
+mod links;
+mod overwriting;
+mod released;
 mod repros;
+mod sharing;
 mod shell;
 mod window;

@@ -15,7 +15,7 @@ const VERSION_1: &[u8] = include_bytes!("../samples/version-1.vfxrepro");
 
 type Entries = Vec<(String, Vec<u8>)>;
 
-fn entries(repro: &[u8]) -> Entries {
+pub fn entries(repro: &[u8]) -> Entries {
     let mut zip = ZipArchive::new(Cursor::new(repro)).unwrap();
     let each = (0..zip.len()).map(|at| {
         let (mut entry, mut bytes) = (zip.by_index(at).unwrap(), Vec::new());
@@ -25,7 +25,7 @@ fn entries(repro: &[u8]) -> Entries {
     each.collect()
 }
 
-fn zipped(entries: Entries) -> Vec<u8> {
+pub fn zipped(entries: Entries) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in entries {
         zip.start_file(name, SimpleFileOptions::DEFAULT).unwrap();
@@ -41,7 +41,7 @@ fn with_manifest(repro: &[u8], fields: Value) -> Vec<u8> {
 }
 
 /// A folder that holds nothing but `a.vfxrepro`.
-fn elsewhere(repro: &[u8]) -> Shell {
+pub fn elsewhere(repro: &[u8]) -> Shell {
     let shell = Shell(TempDir::new().unwrap());
     fs::write(shell.0.path().join("a.vfxrepro"), repro).unwrap();
     shell

@@ -1,6 +1,6 @@
 //! Runs the executable in a folder of its own.
 
-use std::process::Command;
+use std::{fs, path::PathBuf, process::Command};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -14,6 +14,28 @@ impl Shell {
         let folder = TempDir::new().unwrap();
         fixture.write_to(folder.path());
         Self(folder)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    /// The paths of all files below a folder, in order.
+    pub fn files_in(&self, folder: &str) -> Vec<String> {
+        let entries = walkdir::WalkDir::new(self.path(folder)).sort_by_file_name().into_iter().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files
+            .map(|file| file.path().strip_prefix(self.path(folder)).unwrap().to_str().unwrap().replace('\\', "/"))
+            .collect()
     }
 
     pub fn command(&self, line: &str) -> Command {

@@ -1,5 +1,7 @@
 //! Edits real files through the panels, with a session behind them.
 
+mod protecting;
+
 use std::{
     fs,
     path::Path,

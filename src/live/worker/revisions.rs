@@ -32,7 +32,10 @@ impl Worker {
         (status.entries, status.entry) = (load.entries, load.entry);
         status.saves += u64::from(load.follows_save);
         self.watch_problem = load.watch_problem;
-        self.is_opening_anew |= load.is_new;
+        // At another tick rate every recorded tick would mean another time, so the scene starts anew.
+        let revised = load.prepared.as_ref().and_then(|prepared| prepared.as_ref().ok()).zip(self.session.as_ref());
+        let changes_rate = revised.is_some_and(|(new, old)| new.show().scene.hz != old.show().scene.hz);
+        self.is_opening_anew |= load.is_new || changes_rate;
         match load.prepared {
             Some(Ok(prepared)) if !self.is_opening_anew => self.queue_revision(prepared, load.started),
             Some(prepared) => {

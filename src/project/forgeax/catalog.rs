@@ -150,12 +150,14 @@ impl<'a> Catalog<'a> {
                 remarks.push(found.warning().at(&name.place));
             }
             self.folder.usage().note_entry(&listed.path, &asset.pointer);
+            self.folder.usage().note_guid(&guid);
             return self.used(listed).map(|_| Some(Home::Packed(asset)));
         }
-        match self.mapped(from, &guid)?.or_else(|| stock::builtin_of(&guid).map(Home::Builtin)) {
-            None => self.imported(&guid, name),
-            found => Ok(found),
-        }
+        let found = match self.mapped(from, &guid)?.or_else(|| stock::builtin_of(&guid).map(Home::Builtin)) {
+            None => self.imported(&guid, name)?,
+            found => found,
+        };
+        Ok(found.inspect(|_| self.folder.usage().note_guid(&guid)))
     }
 
     fn mapped(&self, from: &str, guid: &str) -> Outcome<Option<Home<'_>>> {

@@ -43,7 +43,9 @@ fn redirected(layout: &Layout<'_>, path: &str, text: &str) -> Option<String> {
                 pending.extend(object.properties.iter().map(|member| (member.name.as_str(), &member.value)))
             }
             ast::Value::Array(array) => pending.extend(array.elements.iter().map(|item| (key, item))),
-            ast::Value::StringLit(string) if !NAMING_KEYS.contains(&key) => {
+            ast::Value::StringLit(string)
+                if !NAMING_KEYS.contains(&key) && !layout.show.usage.is_guid(&string.value) =>
+            {
                 let new = match key {
                     "material" if !has_suffix(&string.value, ".json") => {
                         let file = layout.renamed(path, &format!("{}{MATERIAL}", string.value));
@@ -71,8 +73,12 @@ pub fn change_strings(value: &mut Value, key: &str, change: &mut impl FnMut(&str
 }
 
 /// Other programs write what they like into packs and sidecars, and none of it leads to a file here.
-fn strip_folders(value: &mut Value) {
-    change_strings(value, "", &mut |_, text| *text = last_part(text).to_owned());
+fn strip_folders(layout: &Layout<'_>, value: &mut Value) {
+    change_strings(value, "", &mut |_, text| {
+        if !layout.show.usage.is_guid(text) {
+            *text = last_part(text).to_owned();
+        }
+    });
 }
 
 fn only_keys(object: &Value, keys: &[&str]) -> Value {
@@ -112,7 +118,7 @@ fn pruned_asset(layout: &Layout<'_>, asset: &PackAsset, authored: &Value) -> Val
         }
     }
     if asset.kind != source::AssetKind::ParticleEffect {
-        entry.get_mut("payload").into_iter().for_each(strip_folders);
+        entry.get_mut("payload").into_iter().for_each(|payload| strip_folders(layout, payload));
     }
     entry
 }
@@ -121,7 +127,7 @@ fn pruned_sidecar(layout: &Layout<'_>, path: &str, authored: Value) -> Value {
     let mut sidecar = only_keys(&authored, &["kind", "importer", "importSettings"]);
     let assets = authored["subAssets"].as_array().into_iter().flatten();
     sidecar["subAssets"] = assets.map(|asset| only_keys(asset, &["guid", "kind"])).collect();
-    strip_folders(&mut sidecar);
+    strip_folders(layout, &mut sidecar);
     // The image may get another name than the sidecar's, so the sidecar always says which it is.
     let names = [authored["source"].as_str(), file_name(path).get(..file_name(path).len() - ImageImport::SUFFIX.len())];
     let mut names = names.into_iter().flatten();

@@ -1,0 +1,70 @@
+//! Files of each format as version 0.1.0 wrote or took them. They are never made again, and must always open whole.
+
+use std::{fs, path::Path};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{fixture::*, shell::Shell};
+
+fn samples() -> Shell {
+    let (shell, root) =
+        (Shell(TempDir::new().unwrap()), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/released"));
+    for entry in walkdir::WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+        shell.write(entry.path().strip_prefix(&root).unwrap().to_str().unwrap(), fs::read(entry.path()).unwrap());
+    }
+    shell
+}
+
+fn alive(snapshot: &Value) -> Vec<u64> {
+    let players = snapshot["players"].as_array().unwrap().iter();
+    players.map(|player| player["emitters"][0]["counters"]["alive"].as_u64().unwrap()).collect()
+}
+
+#[test]
+fn an_effect_its_pack_and_its_cooked_program_play_as_they_did() {
+    let shell = samples();
+    for path in ["project/dots.vfx.json", "assets/dots.pack.json", "dots.vfxprogram"] {
+        assert_eq!(shell.json(&format!("check {path} --json"), 0)["diagnostics"], json!([]), "{path}");
+        let table = shell.run(&format!("dump {path} --tick 20"), 0).0;
+        let rows: Vec<Vec<_>> = table.lines().map(|line| line.split(',').collect()).collect();
+        let first = |name: &str| rows[1][rows[0].iter().position(|own| *own == name).unwrap()].parse().unwrap();
+        // These are 0.1.0's numbers. The vector field has moved the particle along x, and the shared module along y.
+        assert_eq!(rows.len(), 15, "{path}");
+        assert_near(first("position.x"), 0.6, 1e-4);
+        assert_near(first("position.y"), 0.666_667, 1e-4);
+    }
+}
+
+#[test]
+fn a_scene_and_its_material_show_what_their_repro_recorded() {
+    let shell = samples();
+    let replayed = shell.json("replay dots.vfxrepro", 0);
+    assert_eq!(replayed["replay"]["check"], "tolerances");
+    let played = shell.json("inspect project/dots.scene.json --hz 30 --tick 12", 0);
+    assert_eq!((alive(&played), &played["stateHash"]), (vec![14, 7], &replayed["stateHash"]));
+}
+
+#[test]
+fn a_flipbook_material_plays_its_sheet() {
+    let shell = samples();
+    let renderer = json!({ "kind": "billboard", "material": "dots.flipbook" });
+    Fixture::new(&spawning("p.sprite_size = vec2(2.0);"), drawn(1, renderer)).write_to(shell.0.path());
+    let [early, late] = [1, 20].map(|tick| {
+        let said = shell.run(&format!("render test.scene.json --tick {tick} --size 32x32 -o out.png"), 0).1;
+        assert!(!said.contains("warning"), "{said}");
+        image::open(shell.path("out.png")).unwrap().into_rgb8()
+    });
+    assert!(early.pixels().any(|pixel| pixel.0 != [0; 3]) && early != late);
+}
+
+#[test]
+fn a_repro_with_gaps_plays_every_tick_and_says_why_it_differs() {
+    let shell = samples();
+    let (table, warned) = shell.run("dump gaps.vfxrepro --tick 327", 0);
+    assert_eq!(table.lines().count(), 328);
+    assert!(warned.contains("warning") && warned.contains("left out some ticks"), "{warned}");
+    let said = shell.run("replay gaps.vfxrepro", 1).1;
+    let error = said.split_once("error[vfx-repro-mismatch]").unwrap().1;
+    assert!(error.contains("ticks left out") && error.contains("Emberscope 0.1.0"), "{said}");
+}
