@@ -3,6 +3,7 @@
 //! An author's mistake is a [`Diagnostic`]: a code, a place, a cause and a repair.
 
 mod code;
+mod mistakes;
 mod panic;
 mod place;
 mod splice;
@@ -18,6 +19,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 pub use code::Code;
+pub use mistakes::{Checked, Mistakes};
 pub use panic::catch_panic;
 #[cfg(test)]
 pub use panic::panic_if_asked;

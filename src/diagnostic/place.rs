@@ -19,6 +19,11 @@ impl SourceFile {
         Arc::new(Self { name: name.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") })
     }
 
+    /// The place of all its text.
+    pub fn whole(self: &Arc<Self>) -> Place {
+        self.place(0..self.text.len())
+    }
+
     /// The place of a range of bytes, kept inside the text.
     pub fn place(self: &Arc<Self>, range: Range<usize>) -> Place {
         let start = self.text.floor_char_boundary(range.start);

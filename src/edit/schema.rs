@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use serde_json::{Map, Value, json};
-use strum::VariantArray;
 
 use crate::source::SchemaKind;
 
@@ -24,13 +23,7 @@ impl std::ops::Index<&str> for Schema {
 
 impl Schema {
     pub fn of(kind: SchemaKind) -> Self {
-        static PARSED: LazyLock<Vec<Value>> = LazyLock::new(|| {
-            SchemaKind::VARIANTS
-                .iter()
-                .map(|kind| serde_json::from_str(kind.text()).expect("our schemas are JSON"))
-                .collect()
-        });
-        Self { root: &PARSED[kind as usize], node: &PARSED[kind as usize] }
+        Self { root: kind.annotated(), node: kind.annotated() }
     }
 
     /// What the inspector shows of a pack's material.

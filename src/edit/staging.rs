@@ -29,7 +29,7 @@ impl Documents {
         const LABEL: &str = "Map a GUID";
         self.transact(|documents| {
             if documents.text(PROJECT_FILE).is_none() {
-                documents.set(LABEL, PROJECT_FILE, GuidMap::EMPTY);
+                documents.set(LABEL, PROJECT_FILE, &GuidMap::empty_file());
             }
             documents.modify(LABEL, &Address::of_file(PROJECT_FILE), |file| {
                 let guids = file.as_object_mut().map(|own| own.entry("guids").or_insert(json!({})));

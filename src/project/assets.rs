@@ -90,7 +90,7 @@ impl Assets<'_, '_> {
     }
 
     pub(super) fn read_material(&self, path: &str) -> Outcome<FoundMaterial> {
-        let material = Material::parse(&self.folder.text(path)?)?;
+        let material = Material::parse(&self.folder.text(path)?).map_err(Diagnostic::first)?;
         let texture = material
             .texture
             .as_ref()

@@ -17,14 +17,12 @@ use super::{
 };
 use crate::{
     cook::{Cook, CookedEffect, check_shared_module, import_path, name_later_addition, once_each, upgrade_steps},
-    diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile},
+    diagnostic::{Checked, Code, Diagnostic, Mistakes, Place, SourceFile},
     source::{Effect, Named, Player, RandomStream, Scene, limits},
 };
 
 /// The emitter through which a module plays when no effect names it.
 const DEFAULT_EMITTER: &str = include_str!("../../assets/default-emitter.vfx.json");
-
-pub type Checked<T> = Result<T, Vec<Diagnostic>>;
 
 /// What one load leaves for the next.
 #[derive(Default)]
@@ -80,8 +78,8 @@ impl<'a> Load<'a> {
     pub fn show(&self, path: &str) -> Checked<Show> {
         // A repro inside a repro is only a file.
         if has_suffix(path, repro::SUFFIX) && self.folder.is_on_disk() {
-            let read = self.folder.bytes(path).and_then(|bytes| Repro::read(&self.folder.display(path), &bytes));
-            let repro = Repro { path: self.folder.file_on_disk(path), ..read.map_err(|error| vec![error])? };
+            let read = Repro::read(&self.folder.display(path), &self.folder.bytes(path)?)?;
+            let repro = Repro { path: self.folder.file_on_disk(path), ..read };
             let mut show = repro.load(self.caches, &self.folder.display(path))?;
             // Particles may collide with the floor, so it stands where it did when the repro was made.
             show.scene.stage.floor_height = repro.manifest.view.stage.floor_height;
@@ -103,16 +101,12 @@ impl<'a> Load<'a> {
     fn effect(&self, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {
         if let Some(name) = path.strip_prefix(presets::PREFIX) {
             let bundle = presets::bundle_folder(name);
-            let folder = self
-                .folder
-                .part(&bundle)
-                .map_or_else(|| presets::open(name).map(|(folder, _)| folder), Ok)
-                .map_err(|error| vec![error])?;
+            let folder = self.folder.part(&bundle).map_or_else(|| presets::open(name).map(|(folder, _)| folder), Ok)?;
             let effect = self.within(&folder).effect(&format!("{name}{EFFECT}"), random);
             self.folder.include(&bundle, folder.files_read());
             effect
         } else if has_suffix(split_asset(path).0, PACK) {
-            let asset = self.catalog().effect(path).map_err(|error| vec![error])?;
+            let asset = self.catalog().effect(path)?;
             let place = asset.payload.as_ref().map_err(|error| vec![error.clone()])?;
             let cooked = self.cook(Effect::from_pack(asset), place, path, random)?;
             let (name, guid) =
@@ -121,12 +115,12 @@ impl<'a> Load<'a> {
         } else if has_suffix(path, SCRIPT) {
             Err(vec![skipped(self.folder, path)])
         } else if has_suffix(path, cooked_file::SUFFIX) {
-            let (folder, entry) = cooked_file::open(self.folder, path).map_err(|error| vec![error])?;
+            let (folder, entry) = cooked_file::open(self.folder, path)?;
             self.within(&folder).effect(&entry, random)
         } else if has_suffix(path, ".wgsl") {
             Ok(self.module_effects(path, random)?.swap_remove(0).1)
         } else if has_suffix(path, ".json") && ![MATERIAL, SCENE].iter().any(|other| has_suffix(path, other)) {
-            self.cook_file(&self.folder.text(path).map_err(|error| vec![error])?, path, random)
+            self.cook_file(&self.folder.text(path)?, path, random)
         } else {
             let hint =
                 "name a .vfx.json, .pack.json, .vfx.wgsl or .vfxprogram file; a scene or a repro opens only by itself";
@@ -135,16 +129,19 @@ impl<'a> Load<'a> {
     }
 
     fn cook_file(&self, file: &Arc<SourceFile>, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {
-        self.cook(Effect::parse(file), &file.place(0..file.text.len()), path, random).map(Arc::new)
+        self.cook(Effect::parse(file), &file.whole(), path, random).map(Arc::new)
     }
 
     /// `source` is where the effect was parsed from.
-    fn cook(&self, effect: Outcome<Effect>, source: &Place, path: &str, random: RandomStream) -> Checked<CookedEffect> {
+    fn cook(&self, effect: Checked<Effect>, source: &Place, path: &str, random: RandomStream) -> Checked<CookedEffect> {
         let assets = self.assets(path, random);
-        let effect = effect.map_err(|error| {
+        let effect = effect.map_err(|errors| {
             let authored: serde_json::Value = serde_json::from_str(source.text()).unwrap_or_default();
             let emitters = authored["emitters"].as_array().map_or(&[][..], Vec::as_slice);
-            vec![if authored["schemaVersion"] == 2.0 { upgrade_steps(error, emitters, true, &assets) } else { error }]
+            match authored["schemaVersion"] == 2.0 {
+                true => vec![upgrade_steps(Diagnostic::first(errors), emitters, true, &assets)],
+                false => errors,
+            }
         });
         let cooked = effect.and_then(|effect| self.caches.cook.effect(effect, path, &assets));
         cooked.map_err(|errors| errors.into_iter().map(name_later_addition).collect())
@@ -152,15 +149,16 @@ impl<'a> Load<'a> {
 
     pub(super) fn effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
         let cooked = once_each(paths, String::clone, |path| self.effect(path, random));
-        let errors: Vec<_> = cooked.iter().filter_map(|effect| effect.as_ref().err()).flatten().cloned().collect();
-        if errors.is_empty() { cooked.into_iter().collect() } else { Err(errors) }
+        let mut mistakes = Mistakes::default();
+        let effects = cooked.into_iter().filter_map(|effect| mistakes.keep(effect)).collect();
+        mistakes.finish(Some(effects))
     }
 
     /// The effects through which a WGSL file plays, each with its path; never none.
     fn module_effects(&self, path: &str, random: RandomStream) -> Checked<Vec<(String, Arc<CookedEffect>)>> {
-        let file = self.folder.text(path).map_err(|error| vec![error])?;
+        let file = self.folder.text(path)?;
         if let Some(name) = import_path(&file.text).filter(|_| !has_suffix(path, MODULE)) {
-            check_shared_module(&file, &self.assets(path, random)).map_err(|error| vec![error])?;
+            check_shared_module(&file, &self.assets(path, random))?;
             // The effects are tried on a reading of their own, so that those which do not play are no sources.
             let scratch = self.folder.again();
             let trial = self.within(&scratch);

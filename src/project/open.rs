@@ -9,14 +9,14 @@ use std::{
 use super::{
     entries,
     folder::{Files, Folder},
-    load::{Caches, Checked, Load, unavailable},
+    load::{Caches, Load, unavailable},
     paths::{PACK, has_suffix, split_asset},
     presets, root,
     show::Show,
 };
 use crate::{
     cook::{CookedEffect, fingerprint},
-    diagnostic::{Code, Diagnostic, Outcome},
+    diagnostic::{Checked, Code, Diagnostic, Outcome},
     source::RandomStream,
 };
 

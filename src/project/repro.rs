@@ -10,11 +10,11 @@ use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::{
     Files, Folder, Packed, Show,
-    load::{Caches, Checked, Load},
+    load::{Caches, Load},
     paths::relative,
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, SourceFile},
+    diagnostic::{Checked, Code, Diagnostic, Outcome, SourceFile},
     source::{Manifest, limits},
 };
 
@@ -63,7 +63,7 @@ impl Repro {
         let bytes = repro.to_bytes();
         limits::ASSET_BYTES.check(bytes.len(), &SourceFile::new(NAME, "").place(0..0))?;
         let show =
-            Self::read(NAME, &bytes).and_then(|read| read.load(&Caches::default(), NAME).map_err(Diagnostic::first));
+            Self::read(NAME, &bytes).and_then(|read| read.load(&Caches::default(), NAME)).map_err(Diagnostic::first);
         match show {
             Ok(show) if packed.is_played_by(&show) => Ok(repro),
             Ok(_) => Err(refuse("it would play other effects")),
@@ -73,7 +73,7 @@ impl Repro {
     }
 
     /// `name` is what messages call the file.
-    pub(super) fn read(name: &str, bytes: &[u8]) -> Outcome<Self> {
+    pub(super) fn read(name: &str, bytes: &[u8]) -> Checked<Self> {
         let refuse = |cause: &dyn std::fmt::Display| {
             let message = format!("`{name}` is not a whole repro: {cause}");
             Diagnostic::new(
@@ -96,13 +96,13 @@ impl Repro {
                 continue;
             }
             if path.contains(['\\', ':']) || path.split('/').any(|part| matches!(part, "" | "." | "..")) {
-                return Err(refuse(&format_args!("its entry `{path}` would lie outside its folder")));
+                return Err(refuse(&format_args!("its entry `{path}` would lie outside its folder")).into());
             }
 
             // An entry that holds more than it says fails its checksum, or is cut off here.
             let mut content = Vec::new();
             if entry.take(size + 1).read_to_end(&mut content).map_err(|error| refuse(&error))? as u64 != size {
-                return Err(refuse(&format_args!("its entry `{path}` is not as long as it says")));
+                return Err(refuse(&format_args!("its entry `{path}` is not as long as it says")).into());
             }
             entries.insert(path, content.into());
         }

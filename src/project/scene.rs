@@ -3,66 +3,85 @@
 use std::collections::HashMap;
 
 use super::{
-    load::{Checked, Load, unavailable},
+    load::{Load, unavailable},
     paths::{EFFECT, split_asset},
     presets,
     show::Show,
 };
 use crate::{
-    diagnostic::{Diagnostic, Outcome, did_you_mean},
+    diagnostic::{Checked, Diagnostic, Mistakes, Place, did_you_mean},
     source::{Action, HostEvent, Input, Motion, Named, Scene},
 };
 
 impl Load<'_> {
     pub(super) fn scene(&self, path: &str) -> Checked<Show> {
-        let scene = self.folder.text(path).and_then(|file| Scene::parse(&file)).map_err(|error| vec![error])?;
-        let (paths, cast) = self.cast(&scene, path).map_err(|error| vec![error])?;
+        let scene = Scene::parse(&self.folder.text(path)?)?;
+        let mut mistakes = Mistakes::default();
+        let (paths, cast) = self.cast(&scene, path, &mut mistakes);
         // A pack that only this scene reaches must not answer the GUIDs of other scenes.
         let wider = Load::new(self.caches, self.folder, self.random).reaching(&paths);
         let load = if wider.unlisted_packs.is_empty() { self } else { &wider };
         let random = self.random.unwrap_or(scene.random);
-        let effects = load.effects(&paths, random)?;
+        let effects = mistakes.keep(load.effects(&paths, random));
+        let effects = mistakes.finish(effects)?;
         let show = Show { effects, paths, scene: Scene { random, ..scene }, cast, ..Show::default() };
-        check_names(&show).map_err(|error| vec![error])?;
+        check_names(&show)?;
         Ok(show)
     }
 
     /// The path of each effect of the scene at `path`, once, and for each player the index of its own.
-    fn cast(&self, scene: &Scene, path: &str) -> Outcome<(Vec<String>, Vec<usize>)> {
+    /// A player whose effect does not exist is a mistake, and is left out.
+    fn cast(&self, scene: &Scene, path: &str, mistakes: &mut Mistakes) -> (Vec<String>, Vec<usize>) {
         let (mut paths, mut cast, mut known) = (Vec::new(), Vec::new(), HashMap::new());
         for Named { name, place } in scene.players.iter().map(|player| &player.effect) {
             let is_preset = name.starts_with(presets::PREFIX);
             let effect = if is_preset { name.clone() } else { self.folder.locate(path, name) };
-            let at = *known.entry(effect.clone()).or_insert(paths.len());
-            cast.push(at);
-            if at < paths.len() {
-                continue;
+            if mistakes.is_full() {
+                break;
             }
-            if !is_preset && !self.folder.exists(split_asset(&effect).0) {
+            if !known.contains_key(&effect) && !is_preset && !self.folder.exists(split_asset(&effect).0) {
                 let others: Vec<_> = self.folder.with_suffix(EFFECT).collect();
                 let hint = match others.is_empty() {
                     true => "give its path from the scene".to_owned(),
                     false => did_you_mean(name, others),
                 };
-                return Err(
-                    unavailable(format!("there is no effect `{}`", self.folder.display(&effect)), hint).at(place)
+                mistakes.push(
+                    unavailable(format!("there is no effect `{}`", self.folder.display(&effect)), hint).at(place),
                 );
+                continue;
             }
-            paths.push(effect);
+            cast.push(*known.entry(effect.clone()).or_insert_with(|| {
+                paths.push(effect);
+                paths.len() - 1
+            }));
         }
-        Ok((paths, cast))
+        (paths, cast)
     }
 }
 
 /// Checks that the effects have all that the scene's rigs and inputs name.
-fn check_names(show: &Show) -> Outcome<()> {
+fn check_names(show: &Show) -> Checked<()> {
+    let mut mistakes = Mistakes::default();
+    let mut check = |input: &Input, place: Option<&Place>| {
+        if !mistakes.is_full() {
+            mistakes.keep(show.check(input).map_err(|error| Diagnostic { place: place.cloned(), ..error }));
+        }
+    };
     for (at, player) in show.scene.players.iter().enumerate() {
         let Some(Named { name, place }) = player.motion.as_ref().and_then(Motion::channel) else { continue };
         let hit = HostEvent { channel: name.clone(), position: Default::default(), strength: 1.0 };
-        show.check(&Input::Player(Some(at), Action::Event(hit))).map_err(|error| error.at(place))?;
+        check(&Input::Player(Some(at), Action::Event(hit)), Some(place));
     }
     for timed in &show.scene.inputs {
-        show.check(&timed.input).map_err(|error| Diagnostic { place: timed.place.clone(), ..error })?;
+        match &timed.input {
+            // Each parameter is checked by itself, so that every wrong one is named.
+            Input::Player(player, Action::Set(patch)) => {
+                for value in patch {
+                    check(&Input::Player(*player, Action::Set(vec![value.clone()])), timed.place.as_ref());
+                }
+            }
+            input => check(input, timed.place.as_ref()),
+        }
     }
-    Ok(())
+    mistakes.finish(Some(()))
 }

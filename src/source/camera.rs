@@ -2,10 +2,7 @@
 
 use glam::{Mat4, Vec3, camera::rh};
 
-use super::json::Node;
-use crate::diagnostic::Outcome;
-
-pub(super) const CAMERA_KEYS: &[&str] = &["position", "target", "fovDegrees", "aspect"];
+use super::format::{DEFINITION, Format, between, json_object, key, vec3};
 
 /// A perspective camera with +Y up, reverse depth and no far plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,13 +71,20 @@ impl Camera {
     }
 }
 
-/// The parts of a camera that a scene or an input sets.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct CameraChange {
-    pub position: Option<Vec3>,
-    pub target: Option<Vec3>,
-    pub fov_degrees: Option<f32>,
-    pub aspect: Option<f32>,
+json_object! {
+    /// The parts of a camera that a scene or an input sets.
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
+    pub struct CameraChange {
+        /// Without it, the camera frames the particles.
+        pub position: Option<Vec3> = key("position", vec3()).optional(),
+        /// The point it looks at.
+        pub target: Option<Vec3> = key("target", vec3()).optional(),
+        /// From the bottom of the view to its top.
+        pub fov_degrees: Option<f32> =
+            key("fovDegrees", between(0.125, 179.0)).optional().annotated("default", Camera::default().fov_degrees),
+        /// Width over height, as culling sees it.
+        pub aspect: Option<f32> = key("aspect", between(0.0001, 10_000.0)).optional(),
+    }
 }
 
 impl From<Camera> for CameraChange {
@@ -105,17 +109,26 @@ impl CameraChange {
         }
     }
 
-    pub(super) fn read(node: &Node<'_>) -> Outcome<Self> {
-        node.closed(CAMERA_KEYS)?;
-        let change = Self {
-            position: node.get("position").optional(Node::vec3)?,
-            target: node.get("target").optional(Node::vec3)?,
-            fov_degrees: node.get("fovDegrees").optional(|n| n.between(0.125, 179.0))?,
-            aspect: node.get("aspect").optional(|n| n.between(0.0001, 10_000.0))?,
-        };
-        if change.position.is_some() && change.position == change.target {
-            return Err(node.get("target").unexpected("a point other than the camera's position"));
-        }
-        Ok(change)
+    /// Whether it puts the camera on its own target, which a file may not do.
+    pub(super) fn stands_on_target(self) -> bool {
+        self.position.is_some() && self.position == self.target
+    }
+
+    /// The nearest change that a file may hold. A camera that stands on its target looks along -Z, so its
+    /// target moves that way.
+    fn writable(&self) -> Self {
+        let ahead = |point: Vec3| point - Vec3::Z * (point.z.abs() * 1e-3).max(1.0);
+        Self { target: if self.stands_on_target() { self.target.map(ahead) } else { self.target }, ..*self }
+    }
+
+    pub(super) fn format() -> Format<Self> {
+        let format = Self::keys().closed().convert(|change| change, Self::writable).annotated(DEFINITION, "camera");
+        format.reading(|format, node| {
+            let (change, target) = (format.read(node), node.get("target"));
+            if target.vec3().is_ok_and(|point| node.get("position").vec3() == Ok(point)) {
+                return node.report(Err(target.unexpected("a point other than the camera's position")));
+            }
+            change
+        })
     }
 }

@@ -1,9 +1,9 @@
 //! Channels, which carry impacts, and events, which turn them into a sub-emitter's particles.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, ops::RangeInclusive};
 
 use super::json::{ANY, Node, SOME, keywords, unique_id};
-use crate::diagnostic::{Code, Outcome, Place};
+use crate::diagnostic::{Code, Place};
 
 pub(super) const CHANNEL_KEYS: &[&str] = &["id", "payload", "capacity", "overflow"];
 pub(super) const EVENT_KEYS: &[&str] = &["id", "channel", "subEmitter", "fanOut", "recursionDepth"];
@@ -36,67 +36,83 @@ pub struct Event {
     pub recursion_depth: u32,
 }
 
-pub(super) fn read_channels(emitter: &Node<'_>) -> Outcome<Vec<Channel>> {
-    let list = emitter.get("channels").coded(Code::SourceChannelInvalid);
+pub(super) fn read_channels(emitter: &Node<'_>) -> Option<Vec<Channel>> {
     let mut ids = HashSet::new();
-    let items = list.optional(|list| list.items(SOME))?.unwrap_or_default();
-    let channels = items.iter().map(|node| {
-        let id = unique_id(&node.closed(CHANNEL_KEYS)?.get("id"), &mut ids)?;
+    emitter.get("channels").coded(Code::SourceChannelInvalid).present()?.read_list(SOME, |node| {
+        let id = node.closed(CHANNEL_KEYS)?.get("id").read(|id| unique_id(id, &mut ids));
         let node = node.whole();
-        node.get("payload").optional(|payload| payload.word(&["impact"]))?;
-        Ok(Channel {
-            id: id.to_owned(),
-            capacity: node.get("capacity").integer(1..=65_536)?,
-            capacity_place: node.get("capacity").place.clone(),
-            overflow: node.get("overflow").choice()?,
+        node.get("payload").read_optional(|payload| payload.word(&["impact"]));
+        let capacity = node.get("capacity").read(|capacity| capacity.integer(1..=65_536));
+        let overflow = node.get("overflow").read(Node::choice);
+        Some(Channel {
+            id: id?.to_owned(),
+            capacity: capacity?,
+            capacity_place: node.get("capacity").place,
+            overflow: overflow?,
         })
-    });
-    channels.collect()
+    })
 }
 
-fn event_nodes<'a>(emitter: &Node<'a>) -> Outcome<Vec<Node<'a>>> {
-    let list = emitter.get("events").coded(Code::SourceEventInvalid);
-    Ok(list.optional(|list| list.items(ANY))?.unwrap_or_default())
-}
+const FAN_OUT: RangeInclusive<u32> = 1..=16;
+const RECURSION_DEPTH: RangeInclusive<u32> = 1..=8;
 
-fn fan_out_and_depth(event: &Node<'_>) -> Outcome<(u32, u32)> {
-    Ok((event.get("fanOut").integer(1..=16)?, event.get("recursionDepth").integer(1..=8)?))
+fn events_of<'a>(emitter: &Node<'a>) -> Node<'a> {
+    emitter.get("events").coded(Code::SourceEventInvalid)
 }
 
 /// Checks each event by itself; the names in it are looked up once all emitters are known.
-pub(super) fn check_events(emitter: &Node<'_>) -> Outcome<()> {
+pub(super) fn check_events(emitter: &Node<'_>) {
     let mut ids = HashSet::new();
-    for node in event_nodes(emitter)? {
-        unique_id(&node.closed(EVENT_KEYS)?.get("id"), &mut ids)?;
-        let node = node.whole();
-        node.get("channel").name()?;
-        node.get("subEmitter").name()?;
-        fan_out_and_depth(&node)?;
+    if let Some(list) = events_of(emitter).present() {
+        list.read_list(ANY, |node| {
+            node.closed(EVENT_KEYS)?.get("id").read(|id| unique_id(id, &mut ids));
+            let node = node.whole();
+            node.get("channel").read(Node::name);
+            node.get("subEmitter").read(Node::name);
+            node.get("fanOut").read(|count| count.integer(FAN_OUT));
+            node.get("recursionDepth").read(|depth| depth.integer(RECURSION_DEPTH))
+        });
     }
-    Ok(())
 }
 
-pub(super) fn link_events(emitter: &Node<'_>, channels: &[Channel], emitter_ids: &[String]) -> Outcome<Vec<Event>> {
-    let channel_ids: Vec<_> = channels.iter().map(|channel| &*channel.id).collect();
-    let emitter_ids: Vec<_> = emitter_ids.iter().map(String::as_str).collect();
-    let link = |node: Node<'_>| {
-        let id = node.get("id").name()?;
-        let find = |key, names: &[&str]| {
+/// The ids in a list of emitters or channels.
+pub(super) struct Ids<'a> {
+    /// `None` if a mistake hides one of them, so that no name can be said to be unknown.
+    names: Option<Vec<&'a str>>,
+}
+
+impl<'a> Ids<'a> {
+    pub(super) fn of(list: &Node<'a>) -> Self {
+        let is_readable = match list.array_length() {
+            Some(length) => length > 0,
+            None => !list.exists() && list.misspelling().is_none(),
+        };
+        let names: Option<_> = list.elements().map(|item| item.get("id").name().ok()).collect();
+        Self { names: names.filter(|_| is_readable) }
+    }
+}
+
+/// Looks up the names in an emitter's events. What [`check_events`] has reported is passed over.
+pub(super) fn link_events(emitter: &Node<'_>, emitters: &Ids<'_>) -> Option<Vec<Event>> {
+    let (list, channels) = (events_of(emitter), Ids::of(&emitter.get("channels")));
+    list.read_each(list.elements(), |node| {
+        let id = node.get("id").name().map_or_else(|_| node.index.to_string(), str::to_owned);
+        let find = |key, ids: &Ids<'_>| {
             let name = node.get(key).blaming(format!("{}.events.{id}.{key}", emitter.path()));
+            let names = ids.names.as_ref().filter(|_| name.name().is_ok())?;
             if names.is_empty() {
                 let message = format!("the event `{id}` names a channel, but the emitter has none");
-                return Err(name.error(message, "a channel of this emitter", "declare it in `channels`"));
+                return name.report(Err(name.error(message, "a channel of this emitter", "declare it in `channels`")));
             }
-            name.word(names)
+            name.report(name.word(names))
         };
-        let (fan_out, recursion_depth) = fan_out_and_depth(&node)?;
-        Ok(Event {
-            id: id.to_owned(),
-            channel: find("channel", &channel_ids)?,
-            sub_emitter: find("subEmitter", &emitter_ids)?,
-            fan_out,
-            recursion_depth,
+        let (channel, sub_emitter) = (find("channel", &channels), find("subEmitter", emitters));
+        Some(Event {
+            channel: channel?,
+            sub_emitter: sub_emitter?,
+            fan_out: node.get("fanOut").integer(FAN_OUT).ok()?,
+            recursion_depth: node.get("recursionDepth").integer(RECURSION_DEPTH).ok()?,
+            id,
         })
-    };
-    event_nodes(emitter)?.into_iter().map(link).collect()
+    })
 }

@@ -1,6 +1,6 @@
 //! The Program v3 effect: emitters, their bounds and their schedules.
 //!
-//! Checks run in the order that the format fixes, because only the first failure is reported.
+//! Checks run in the order that the format fixes, so that the first mistake is the one that ForgeaX reports.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -8,14 +8,14 @@ use glam::Vec3;
 use serde_json::Value;
 
 use super::{
-    channel::{self, Channel, Event},
+    channel::{self, Channel, Event, Ids},
     force_field::ForceField,
-    json::{self, ANY, Named, Node, SOME, keywords, unique_id},
+    json::{self, ANY, Named, Node, SOME, keywords, unique_id, with_plain_numbers},
     limits,
     pack::PackAsset,
     renderer::Renderer,
 };
-use crate::diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile};
+use crate::diagnostic::{Checked, Code, Place, SourceFile};
 
 pub(super) const EFFECT_KEYS: &[&str] = &["schemaVersion", "emitters"];
 pub(super) const EMITTER_KEYS: &[&str] = &[
@@ -87,15 +87,25 @@ impl Bounds {
         }
     }
 
-    fn read(node: &Node<'_>) -> Outcome<Self> {
-        let whole = node.object()?.whole();
-        if whole.get("kind").word(&["aabb", "sphere"])? == 0 {
-            node.closed(&["kind", "min", "max"])?;
-            let (min, max) = (whole.get("min").vec3()?, whole.get("max").vec3()?);
-            return Ok(Self::Aabb { min, max });
+    fn read(node: &Node<'_>) -> Option<Self> {
+        let whole = node.open()?.whole();
+        let vector = |key| whole.get(key).read(Node::vec3);
+        match whole.get("kind").read(|kind| kind.word(&["aabb", "sphere"])) {
+            Some(0) => {
+                node.closed(&["kind", "min", "max"]);
+                let (min, max) = (vector("min"), vector("max"));
+                Some(Self::Aabb { min: min?, max: max? })
+            }
+            Some(_) => {
+                node.closed(&["kind", "center", "radius"]);
+                let (center, radius) = (vector("center"), whole.get("radius").read(Node::positive));
+                Some(Self::Sphere { center: center?, radius: radius? as f32 })
+            }
+            None => {
+                node.closed(&["kind", "min", "max", "center", "radius"]);
+                None
+            }
         }
-        node.closed(&["kind", "center", "radius"])?;
-        Ok(Self::Sphere { center: whole.get("center").vec3()?, radius: whole.get("radius").positive()? as f32 })
     }
 }
 
@@ -126,126 +136,118 @@ impl Schedule {
         self.rate == 0.0 && (self.loop_duration.is_none() || self.bursts.is_empty())
     }
 
-    fn read(node: &Node<'_>) -> Outcome<Self> {
-        let rate = node.object()?.whole().get("rate").non_negative()?;
-        node.closed(&["rate", "bursts", "loopDuration"])?;
-        let list = node.get("bursts");
-        let items = list.optional(|list| list.items(ANY))?.unwrap_or_default();
-        let bursts = items.iter().map(|item| {
-            let item = item.blaming(list.path());
-            Ok(Burst { time: item.object()?.get("time").non_negative()?, count: item.get("count").count()? })
+    fn read(node: &Node<'_>) -> Option<Self> {
+        let rate = node.open()?.whole().get("rate").read(Node::non_negative);
+        node.closed(&["rate", "bursts", "loopDuration"]);
+        let bursts = node.get("bursts").present().and_then(Burst::read_list).unwrap_or_default();
+        let loop_duration = node.get("loopDuration").read_optional(Node::positive);
+        Some(Self { rate: rate?, bursts, loop_duration })
+    }
+}
+
+impl Burst {
+    fn read_list(list: &Node<'_>) -> Option<Vec<Self>> {
+        let bursts = list.whole().read_list(ANY, |item| {
+            let time = item.open()?.get("time").read(Node::non_negative);
+            let count = item.get("count").read(Node::count);
+            Some(Self { time: time?, count: count? })
         });
-        let bursts = bursts.collect::<Outcome<_>>()?;
-        for item in &items {
-            item.closed(&["time", "count"])?;
-        }
-        Ok(Self { rate, bursts, loop_duration: node.get("loopDuration").optional(Node::positive)? })
+        list.read_each(list.elements(), |item| item.closed(&["time", "count"]).map(drop));
+        bursts
     }
 }
 
 impl Effect {
-    pub fn parse(file: &Arc<SourceFile>) -> Outcome<Self> {
-        json::read(file, Code::SourceInvalid, |root| Self::read(&root))
+    pub fn parse(file: &Arc<SourceFile>) -> Checked<Self> {
+        json::read_all(&file.whole(), Code::SourceInvalid, |root| Self::read(&root))
     }
 
-    pub fn from_pack(asset: &PackAsset) -> Outcome<Self> {
+    pub fn from_pack(asset: &PackAsset) -> Checked<Self> {
         asset.read_payload(Code::SourceInvalid, |root| Self::read(&root))
     }
 
-    fn read(root: &Node<'_>) -> Outcome<Self> {
-        let version = root.object()?.get("schemaVersion");
-        let version = version.coded(Code::SourceVersionUnsupported);
-        if root.get("sceneVersion").exists() {
+    fn read(root: &Node<'_>) -> Option<Self> {
+        let version = root.open()?.get("schemaVersion").coded(Code::SourceVersionUnsupported);
+        if let Some(scene_version) = root.get("sceneVersion").present() {
             let message = "this is a scene, where an effect is needed".to_owned();
-            return Err(root.get("sceneVersion").error(
-                message,
-                "an effect",
-                "name a .vfx.json file; scenes cannot be nested",
-            ));
+            let hint = "name a .vfx.json file; scenes cannot be nested";
+            return root.report(Err(scene_version.error(message, "an effect", hint)));
         }
-        version.number_that("3, for Program v3", |version| version == 3.0)?;
-        let nodes = root.closed(EFFECT_KEYS)?.get("emitters").items(SOME)?;
-        limits::EMITTERS.check(nodes.len(), &root.get("emitters").place)?;
+        version.version(3.0, "3, for Program v3")?;
+        let list = root.get("emitters");
+        if !version.exists() && !list.exists() {
+            // This is some other JSON file, whose keys are not worth listing.
+            return None;
+        }
+        root.closed(EFFECT_KEYS);
+        list.report(limits::EMITTERS.check(list.array_length().unwrap_or(0), &list.place))?;
 
-        let mut ids = HashSet::new();
-        let emitters = nodes.iter().map(|node| Emitter::read(node, &mut ids));
-        let mut emitters = emitters.collect::<Outcome<Vec<_>>>()?;
-        let ids: Vec<_> = emitters.iter().map(|emitter| emitter.id.clone()).collect();
-        for ((emitter, node), id) in emitters.iter_mut().zip(&nodes).zip(&ids) {
-            emitter.events = channel::link_events(&node.of_emitter(Some(id)), &emitter.channels, &ids)?;
-        }
-        for (emitter, node) in emitters.iter().zip(&nodes) {
-            emitter.check_limits(node).map_err(|error| error.with("emitterId", &*emitter.id))?;
-        }
-        Ok(Self { emitters })
-    }
-}
-
-/// Spells each whole number in one way.
-fn with_plain_numbers(value: Value) -> Value {
-    match value {
-        Value::Array(items) => items.into_iter().map(with_plain_numbers).collect(),
-        Value::Object(members) => members.into_iter().map(|(key, own)| (key, with_plain_numbers(own))).collect(),
-        _ => value
-            .as_f64()
-            .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
-            .map_or(value, |whole| (whole as i64).into()),
+        let mut taken = HashSet::new();
+        let emitters = list.read_list(SOME, |node| Emitter::read(node, &mut taken));
+        let nodes: Vec<_> = list.elements().map(|node| node.of_emitter(node.get("id").name().ok())).collect();
+        let ids = Ids::of(&list);
+        let events = list.read_each(&nodes, |node| channel::link_events(node, &ids));
+        nodes.iter().for_each(check_limits);
+        let linked = emitters?.into_iter().zip(events?).map(|(emitter, events)| Emitter { events, ..emitter });
+        Some(Self { emitters: linked.collect() })
     }
 }
 
 impl Emitter {
-    fn read<'a>(node: &Node<'a>, ids: &mut HashSet<&'a str>) -> Outcome<Self> {
-        let id = unique_id(&node.closed(EMITTER_KEYS)?.get("id"), ids)?;
-        let node = node.of_emitter(Some(id));
-        let fields = node.get("forceFields").optional(|list| list.items(1..=8))?;
-        let force_fields = fields.iter().flatten().map(ForceField::read).collect::<Outcome<_>>()?;
-        let capacity = node.get("capacity").count()?;
-
-        let backend = node.get("backend");
-        backend.object()?.whole().get("required").word(&["gpu"])?;
-        backend.closed(&["required"])?;
-        let space = node.get("space").choice()?;
-        let bounds = Bounds::read(&node.get("bounds"))?;
-        let schedule = Schedule::read(&node.get("schedule"))?;
-
-        let program = node.get("program");
-        let module = program.get("module");
-        program.blaming(module.path()).object()?;
-        let module = Named::read(&module)?;
-        program.closed(&["module"])?;
-
-        let renderers = node.get("renderers").items(SOME)?;
-        let renderers = renderers.iter().map(Renderer::read).collect::<Outcome<_>>()?;
-        let channels = channel::read_channels(&node)?;
-        channel::check_events(&node)?;
-        Ok(Self {
-            id: id.to_owned(),
-            force_fields,
-            capacity: u32::try_from(capacity).unwrap_or(u32::MAX),
+    fn read<'a>(node: &Node<'a>, ids: &mut HashSet<&'a str>) -> Option<Self> {
+        let id = node.closed(EMITTER_KEYS)?.get("id").read(|id| unique_id(id, ids));
+        let node = node.of_emitter(id);
+        let force_fields = node.get("forceFields").present().and_then(|list| list.read_list(1..=8, ForceField::read));
+        let capacity = node.get("capacity").read(Node::count);
+        if let Some(backend) = node.get("backend").open() {
+            backend.whole().get("required").read(|required| required.word(&["gpu"]));
+            backend.closed(&["required"]);
+        }
+        let space = node.get("space").read(Node::choice);
+        let bounds = Bounds::read(&node.get("bounds"));
+        let schedule = Schedule::read(&node.get("schedule"));
+        let module = read_module(&node.get("program"));
+        let renderers = node.get("renderers").read_list(SOME, Renderer::read);
+        let channels = channel::read_channels(&node);
+        channel::check_events(&node);
+        let when_culled = node.get("simulationWhenCulled").read_optional(Node::choice);
+        Some(Self {
+            id: id?.to_owned(),
+            force_fields: force_fields.unwrap_or_default(),
+            capacity: u32::try_from(capacity?).unwrap_or(u32::MAX),
             capacity_place: node.get("capacity").place,
-            bounds_place: node.get("bounds").place.clone(),
-            space,
-            bounds,
-            schedule,
-            module,
-            renderers,
-            channels,
+            bounds_place: node.get("bounds").place,
+            space: space?,
+            bounds: bounds?,
+            schedule: schedule?,
+            module: module?,
+            renderers: renderers?,
+            channels: channels.unwrap_or_default(),
             events: Vec::new(),
-            when_culled: node.get("simulationWhenCulled").optional(Node::choice)?.unwrap_or_default(),
+            when_culled: when_culled.unwrap_or_default(),
             authored: with_plain_numbers(node.authored()),
         })
     }
+}
 
-    fn check_limits(&self, node: &Node<'_>) -> Result<(), Diagnostic> {
-        let checks = [
-            (limits::CAPACITY, node.get("capacity").count()? as usize, node.get("capacity")),
-            (limits::BURSTS, self.schedule.bursts.len(), node.get("schedule").get("bursts")),
-            (limits::RENDERERS, self.renderers.len(), node.get("renderers")),
-            (limits::CHANNELS, self.channels.len(), node.get("channels")),
-            (limits::EVENTS, self.events.len(), node.get("events")),
-        ];
-        checks.into_iter().try_for_each(|(limit, found, node)| {
-            limit.check(found, &node.place).map_err(|error| error.with("path", node.path()))
-        })
+fn read_module(program: &Node<'_>) -> Option<Named> {
+    let module = program.get("module");
+    program.blaming(module.path()).open()?;
+    let module = module.read(Named::read);
+    program.closed(&["module"]);
+    module
+}
+
+fn check_limits(emitter: &Node<'_>) {
+    let checks = [
+        (limits::CAPACITY, emitter.get("capacity")),
+        (limits::BURSTS, emitter.get("schedule").get("bursts")),
+        (limits::RENDERERS, emitter.get("renderers")),
+        (limits::CHANNELS, emitter.get("channels")),
+        (limits::EVENTS, emitter.get("events")),
+    ];
+    for (limit, node) in checks {
+        let found = node.array_length().or_else(|| node.count().ok().map(|count| count as usize));
+        node.report(limit.check(found.unwrap_or(0), &node.place).map_err(|error| node.locate(error)));
     }
 }

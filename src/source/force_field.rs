@@ -32,20 +32,30 @@ pub struct ForceField {
 }
 
 impl ForceField {
-    pub(super) fn read(node: &Node<'_>) -> Outcome<Self> {
-        let transform = node.get("transform");
-        let whole = node.whole();
-        let is_vector = node.get("kind").string().is_ok_and(|kind| kind == "vector");
-        whole.closed(if is_vector { FIELD_KEYS } else { &FIELD_KEYS[..4] })?;
-        let kind = node.get("kind").blaming(transform.path()).choice()?;
-        let (world_from_field, field_from_world) = read_transform(&transform.whole())?;
-        let strength = whole.get("strength").float()?;
-        let attenuation = whole.get("attenuation").between(0.0, 8.0)?;
-        let grid = match kind {
-            FieldKind::Vector => Some((Named::read(&whole.get("texture"))?, whole.get("sampling").choice()?)),
+    pub(super) fn read(node: &Node<'_>) -> Option<Self> {
+        let (whole, transform) = (node.whole(), node.get("transform"));
+        let (shape_keys, grid_keys) = FIELD_KEYS.split_at(4);
+        let may_be_vector = !matches!(node.get("kind").choice(), Ok(FieldKind::Sphere | FieldKind::Box));
+        whole.closed(if may_be_vector { FIELD_KEYS } else { shape_keys })?;
+        // The format blames an unknown kind on the transform or, if it has the keys of a grid, on the whole field.
+        let blamed = if grid_keys.iter().any(|key| node.get(key).exists()) { node } else { &transform };
+        let kind = node.get("kind").blaming(blamed.path()).read(Node::choice);
+        let matrices = transform.whole().read(read_transform);
+        let strength = whole.get("strength").read(Node::float);
+        let attenuation = whole.get("attenuation").read(|power| power.between(0.0, 8.0));
+        let grid = match kind? {
+            FieldKind::Vector => whole.get("texture").read(Named::read).zip(whole.get("sampling").read(Node::choice)),
             _ => None,
         };
-        Ok(Self { kind, world_from_field, field_from_world, strength, attenuation, grid })
+        let (world_from_field, field_from_world) = matrices?;
+        Some(Self {
+            kind: kind?,
+            world_from_field,
+            field_from_world,
+            strength: strength?,
+            attenuation: attenuation?,
+            grid,
+        })
     }
 }
 

@@ -1,162 +1,150 @@
 //! `repro.json`: all that a repro says about its moment. `docs/repros.md` gives the format.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{Arc, LazyLock},
+};
 
 use serde_json::{Value, json};
 
 use super::{
     CameraChange, RandomStream, Stage, TimedInput,
-    input::{self, read_tick},
-    json::{self, ANY, Node},
+    format::{Format, anything, boolean, integer, json_object, key, list, name, string},
+    input::any_u32,
+    json::Node,
     limits,
-    scene::{read_hz, read_stage},
+    scene::{hz_key, random_key},
 };
-use crate::diagnostic::{Code, Outcome, SourceFile};
+use crate::diagnostic::{Checked, Code, SourceFile};
 
-const VERSION: u32 = 1;
+const VERSION_KEY: &str = "reproVersion";
+const VERSION: u64 = 1;
 
-/// The device on which a repro was made.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Adapter {
-    pub name: String,
-    pub backend: String,
-    pub driver: String,
+json_object! {
+    /// The device on which a repro was made.
+    #[derive(Clone, Debug, Default, PartialEq, Eq)]
+    pub struct Adapter {
+        pub name: String = key("name", string()),
+        pub backend: String = key("backend", string()),
+        pub driver: String = key("driver", string()),
+    }
 }
 
-/// How the moment was looked at.
-#[derive(Clone, Debug, Default)]
-pub struct View {
-    /// The picture's camera, where that is not the recorded one.
-    pub camera: Option<CameraChange>,
-    pub is_cull_camera_frozen: bool,
-    pub stage: Stage,
-    /// Each is a player and an emitter's id, and for `hidden` a renderer too.
-    pub isolated: Vec<(usize, String)>,
-    pub hidden: Vec<((usize, String), usize)>,
+json_object! {
+    /// How the moment was looked at.
+    #[derive(Clone, Debug, Default)]
+    pub struct View {
+        /// The picture's camera, where that is not the recorded one.
+        pub camera: Option<CameraChange> = key("camera", CameraChange::format()).optional(),
+        pub is_cull_camera_frozen: bool = key("cullCameraFrozen", boolean()),
+        pub stage: Stage = Stage::keys(),
+        /// Each is a player and an emitter's id.
+        pub isolated: Vec<(usize, String)> =
+            key("isolated", list(EmitterRef::keys().open().convert(EmitterRef::into_pair, EmitterRef::from_pair))),
+        /// Each is a player, an emitter's id and a renderer.
+        pub hidden: Vec<((usize, String), usize)> = key("hidden", list(RendererRef::format())),
+    }
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Manifest {
-    pub app: String,
-    pub adapter: Adapter,
-    pub note: String,
-    /// The path, under `project/`, of the file that plays, and of the folder that was its root.
-    pub entry: String,
-    pub root: String,
-    pub hz: f64,
-    pub random: RandomStream,
-    pub tick: u32,
-    /// The ticks of interest, if they were marked.
-    pub range: Option<Range<u32>>,
-    pub inputs: Vec<TimedInput>,
-    /// Version 0.1.0 left out ticks after a reload, and listed them. They all play now, so the moment may differ.
-    pub had_gaps: bool,
-    pub view: View,
-    pub state_hash: String,
-    pub snapshot: Value,
-    pub statistics: Value,
+json_object! {
+    /// A validated `repro.json`. Keys that it does not know are ignored.
+    #[derive(Clone, Debug, Default)]
+    pub struct Manifest {
+        pub app: String = key("app", string()),
+        pub adapter: Adapter = key("adapter", Adapter::keys().open()),
+        pub note: String = key("note", string()),
+        /// The path, under `project/`, of the file that plays.
+        pub entry: String = key("entry", string()),
+        /// The path, under `project/`, of the folder that was the root.
+        pub root: String = key("root", string()),
+        pub hz: f64 = hz_key(),
+        pub random: RandomStream = random_key().always_written(),
+        pub tick: u32 = key("tick", any_u32()),
+        /// The ticks of interest, if they were marked.
+        pub range: Option<Range<u32>> = key("range", TickRange::format()).optional(),
+        /// Version 0.1.0 left out ticks after a reload, and listed them. They all play now, so the moment may differ.
+        pub had_gaps: bool = key("gaps", list(anything()).convert(|gaps| !gaps.is_empty(), |_| Vec::new())).default(false),
+        pub view: View = key("view", View::keys().open()),
+        pub inputs: Vec<TimedInput> = key("inputs", TimedInput::list()).check_order(-1),
+        pub state_hash: String = key("stateHash", string()),
+        pub statistics: Value = key("statistics", anything()).default(Value::Null).always_written(),
+        pub snapshot: Value = key("snapshot", anything()).default(Value::Null).always_written(),
+    }
 }
 
-fn list<T>(node: &Node<'_>, read: impl Fn(&Node<'_>) -> Outcome<T>) -> Outcome<Vec<T>> {
-    node.items(ANY)?.iter().map(read).collect()
-}
-
-fn index(node: &Node<'_>) -> Outcome<usize> {
-    Ok(node.integer(0..=limits::PLAYERS.most as u32)? as usize)
-}
-
-fn emitter(node: &Node<'_>) -> Outcome<(usize, String)> {
-    Ok((index(&node.get("player"))?, node.get("emitter").name()?.to_owned()))
-}
-
-fn range(node: &Node<'_>) -> Outcome<Range<u32>> {
-    let start = read_tick(&node.get("from"))?;
-    Ok(start..node.get("to").integer(start..=u32::MAX)?)
-}
+static FORMAT: LazyLock<Format<Manifest>> = LazyLock::new(|| {
+    Manifest::keys().tagged(VERSION_KEY, json!(VERSION), true).open().reading(|format, root| {
+        let node = root.open()?.get(VERSION_KEY);
+        if let Some(version) = node.read(Node::count).filter(|version| *version > VERSION) {
+            let message = format!("this repro is of version {version}, from a newer Emberscope");
+            let error = node.coded(Code::ReproVersionUnsupported).error(message, "version 1", "update Emberscope");
+            return root.report(Err(error));
+        }
+        format.read(root)
+    })
+});
 
 impl Manifest {
-    pub fn parse(file: &Arc<SourceFile>) -> Outcome<Self> {
-        json::read(file, Code::ReproInvalid, |root| {
-            let version = root.object()?.get("reproVersion");
-            if version.count()? > VERSION.into() {
-                let message = format!("this repro is of version {}, from a newer Emberscope", version.count()?);
-                return Err(version.coded(Code::ReproVersionUnsupported).error(
-                    message,
-                    "version 1",
-                    "update Emberscope",
-                ));
-            }
-            let text = |node: Node<'_>| node.string().map(str::to_owned);
-            let (adapter, view, mut inputs) = (root.get("adapter"), root.get("view"), Vec::new());
-            root.get("inputs")
-                .items(ANY)?
-                .iter()
-                .try_for_each(|node| input::read(node, limits::PLAYERS.most, &mut inputs))?;
-            inputs.sort_by_key(|timed| timed.tick);
-            inputs.iter_mut().for_each(|timed| timed.place = None);
-            Ok(Self {
-                app: text(root.get("app"))?,
-                adapter: Adapter {
-                    name: text(adapter.get("name"))?,
-                    backend: text(adapter.get("backend"))?,
-                    driver: text(adapter.get("driver"))?,
-                },
-                note: text(root.get("note"))?,
-                entry: text(root.get("entry"))?,
-                root: text(root.get("root"))?,
-                hz: read_hz(&root.get("hz"))?,
-                random: root.get("random").optional(Node::choice)?.unwrap_or_default(),
-                tick: read_tick(&root.get("tick"))?,
-                range: root.get("range").optional(range)?,
-                inputs,
-                had_gaps: root.get("gaps").optional(|gaps| gaps.items(ANY))?.is_some_and(|gaps| !gaps.is_empty()),
-                view: View {
-                    camera: view.get("camera").optional(CameraChange::read)?,
-                    is_cull_camera_frozen: view.get("cullCameraFrozen").boolean()?,
-                    stage: read_stage(&view)?,
-                    isolated: list(&view.get("isolated"), emitter)?,
-                    hidden: list(&view.get("hidden"), |node| Ok((emitter(node)?, index(&node.get("renderer"))?)))?,
-                },
-                state_hash: text(root.get("stateHash"))?,
-                snapshot: root.get("snapshot").authored(),
-                statistics: root.get("statistics").authored(),
-            })
-        })
+    pub fn parse(file: &Arc<SourceFile>) -> Checked<Self> {
+        let mut manifest = FORMAT.parse(file, Code::ReproInvalid)?;
+        manifest.inputs.iter_mut().for_each(|timed| timed.place = None);
+        Ok(manifest)
     }
 
     pub fn to_text(&self) -> String {
-        let mut view = self.view.stage.to_json();
-        view["cullCameraFrozen"] = self.view.is_cull_camera_frozen.into();
-        view["isolated"] =
-            self.view.isolated.iter().map(|(player, id)| json!({ "player": player, "emitter": id })).collect();
-        view["hidden"] = self
-            .view
-            .hidden
-            .iter()
-            .map(|((player, id), at)| json!({ "player": player, "emitter": id, "renderer": at }))
-            .collect();
-        if let Some(camera) = self.view.camera {
-            view["camera"] = camera.to_json();
-        }
-        let mut manifest = json!({
-            "reproVersion": VERSION,
-            "app": self.app,
-            "adapter": { "name": self.adapter.name, "backend": self.adapter.backend, "driver": self.adapter.driver },
-            "note": self.note,
-            "entry": self.entry,
-            "root": self.root,
-            "hz": self.hz,
-            "random": self.random.to_string(),
-            "tick": self.tick,
-            "view": view,
-            "inputs": self.inputs.iter().map(TimedInput::to_json).collect::<Value>(),
-            "stateHash": self.state_hash,
-            "statistics": self.statistics,
-            "snapshot": self.snapshot,
-        });
-        if let Some(range) = &self.range {
-            manifest["range"] = json!({ "from": range.start, "to": range.end });
-        }
-        format!("{manifest:#}\n")
+        format!("{:#}\n", FORMAT.write(self))
+    }
+}
+
+fn index() -> Format<usize> {
+    integer(0..=limits::PLAYERS.most as u32).convert(|index| index as usize, |index| *index as u32)
+}
+
+json_object! {
+    struct EmitterRef {
+        player: usize = key("player", index()),
+        emitter: String = key("emitter", name()),
+    }
+}
+
+impl EmitterRef {
+    fn into_pair(self) -> (usize, String) {
+        (self.player, self.emitter)
+    }
+
+    fn from_pair((player, emitter): &(usize, String)) -> Self {
+        Self { player: *player, emitter: emitter.clone() }
+    }
+}
+
+json_object! {
+    struct RendererRef {
+        emitter: EmitterRef = EmitterRef::keys(),
+        renderer: usize = key("renderer", index()),
+    }
+}
+
+impl RendererRef {
+    fn format() -> Format<((usize, String), usize)> {
+        Self::keys().open().convert(
+            |found| (found.emitter.into_pair(), found.renderer),
+            |(emitter, renderer)| Self { emitter: EmitterRef::from_pair(emitter), renderer: *renderer },
+        )
+    }
+}
+
+json_object! {
+    struct TickRange {
+        from: u32 = key("from", any_u32()),
+        to: u32 = key("to", any_u32().reading(|_, node| {
+            let from = node.sibling("from").integer(0..=u32::MAX).unwrap_or(0);
+            node.report(node.integer(from..=u32::MAX))
+        })),
+    }
+}
+
+impl TickRange {
+    fn format() -> Format<Range<u32>> {
+        Self::keys().open().convert(|range| range.from..range.to, |range| Self { from: range.start, to: range.end })
     }
 }

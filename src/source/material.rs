@@ -1,41 +1,27 @@
 //! Materials: how a renderer's particles look.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::HashSet,
+    sync::{Arc, LazyLock},
+};
 
 use glam::{Vec3, Vec4};
+use serde_json::{Value, json};
 use wgpu::AddressMode;
 
 use super::{
-    json::{self, Named, Node, keywords, unique_id},
+    format::{
+        self, Format, Key, between, boolean, choice, image_file, integer, json_object, key, list, reference, rgb, rgba,
+    },
+    json::{Named, Node, keywords, unique_id},
     pack::{RenderState, Sampler},
-    renderer::{Blend, Sheet},
+    renderer::{
+        Blend,
+        RendererKind::{self, Beam, Billboard, Mesh, Ribbon, Trail},
+    },
+    sheet::Sheet,
 };
-use crate::diagnostic::{Code, Outcome, Place, SourceFile};
-
-pub(super) const MATERIAL_KEYS: &[&str] = &[
-    "materialVersion",
-    "texture",
-    "colorSpace",
-    "premultiplied",
-    "toneMapped",
-    "textureSheet",
-    "loops",
-    "wrap",
-    "tiling",
-    "frameBlend",
-    "falloff",
-    "tint",
-    "emissive",
-    "blend",
-    "widthUnits",
-    "stretch",
-    "lit",
-    "roughness",
-    "metallic",
-    "light",
-    "hook",
-    "particleInputs",
-];
+use crate::diagnostic::{Checked, Code, Place, SourceFile};
 
 keywords! {
     /// How a texture's numbers encode light. Alpha is always linear.
@@ -52,101 +38,171 @@ keywords! {
     WidthUnits { World, Screen }
 }
 
-/// A validated `NAME.material.json`, or a built-in look.
-#[derive(Clone, Debug)]
-pub struct Material {
-    /// `None` for a built-in look.
-    pub place: Option<Place>,
-    /// The JSON pointer to it in its file.
-    pub pointer: String,
-    /// For a look from a pack: `baseColor`; `emissive` and its intensity; and `metallic`, `roughness` and the two of the clearcoat.
-    pub pack_values: Option<[Vec4; 3]>,
-    /// A pack's `renderState`.
-    pub state: Option<RenderState>,
-    pub texture: Option<Named>,
-    /// `None` is sRGB, except for files that hold floats.
-    pub color_space: Option<ColorSpace>,
-    /// Whether the texture's colours are multiplied by its alpha already; `None` is only for EXR.
-    pub premultiplied: Option<bool>,
-    /// The texture is a finished picture, so the tone map is undone on its colours before they are drawn.
-    pub is_tone_mapped: bool,
-    /// For billboards that have none of their own.
-    pub sheet: Option<Sheet>,
-    /// After the last frame of a sheet comes the first.
-    pub loops: bool,
-    pub sampler: Sampler,
-    /// Repeats of the texture along a strip.
-    pub tiling: f32,
-    /// Fades between the frames of a sheet.
-    pub frame_blend: bool,
-    /// Fades billboards to a disc and strips towards their edges.
-    pub falloff: bool,
-    pub tint: Vec4,
-    pub emissive: Vec3,
-    /// For strips, which default to alpha, and meshes, which default to opaque.
-    pub blend: Option<Blend>,
-    pub width_units: WidthUnits,
-    /// Seconds of a billboard's velocity that are added to its length.
-    pub stretch: f32,
-    /// Whether the stage's lights fall on billboards and strips.
-    pub lit: bool,
-    pub roughness: f32,
-    pub metallic: f32,
-    pub light: Option<Glow>,
-    /// The WGSL file with `vfx_fragment`.
-    pub hook: Option<Named>,
-    /// `None` is a built-in look, which accepts any field.
-    pub particle_inputs: Option<Vec<ParticleInput>>,
+const STRIPS: &[RendererKind] = &[Ribbon, Trail, Beam];
+const BILLBOARDS_AND_STRIPS: &[RendererKind] = &[Billboard, Ribbon, Trail, Beam];
+const MESHES_AND_STRIPS: &[RendererKind] = &[Mesh, Ribbon, Trail, Beam];
+
+json_object! {
+    /// A validated `NAME.material.json`, or a built-in look. The inspector lists the keys in this order.
+    #[derive(Clone, Debug)]
+    pub struct Material {
+        /// A PNG, TGA, JPEG or EXR file, from this file.
+        pub texture: Option<Named> = key("texture", image_file()).optional().check_order(-2),
+        /// sRGB by default; linear for EXR.
+        pub color_space: Option<ColorSpace> = key("colorSpace", choice()).optional(),
+        /// The texture's colours are multiplied by its alpha already. True by default for EXR.
+        pub premultiplied: Option<bool> = key("premultiplied", boolean()).optional(),
+        /// The texture is a finished picture, such as an exported flipbook. Its colours are turned back into the
+        /// light that made them.
+        pub is_tone_mapped: bool = key("toneMapped", boolean()).default(false).lost_in_packs(),
+        /// The texture's grid of frames, for billboards that give none.
+        pub sheet: Option<Sheet> = key("textureSheet", Sheet::format()).optional().only_on(&[Billboard]),
+        /// After the last frame of a sheet comes the first.
+        pub loops: bool = key("loops", boolean()).default(false).only_on(&[Billboard]).lost_in_packs(),
+        /// Beyond the texture's edge. `repeat` by default where `tiling` is above 1.
+        pub wrap: Option<Wrap> = key("wrap", choice()).optional().check_order(-1),
+        /// Repeats of the texture along a strip.
+        pub tiling: f32 = key("tiling", between(0.0, 1024.0)).default(1.0).only_on(STRIPS).check_order(-2),
+        /// Fades between the frames of a sheet.
+        pub frame_blend: bool = key("frameBlend", boolean()).default(false).only_on(&[Billboard]).lost_in_packs(),
+        /// Fades towards the edge. True by default where there is no texture.
+        pub authored_falloff: Option<bool> = key("falloff", boolean()).optional().only_on(BILLBOARDS_AND_STRIPS),
+        /// Multiplies the colour: linear RGB or RGBA.
+        pub tint: Vec4 = key("tint", rgba()).default(Vec4::ONE),
+        /// Light added after lighting: linear RGB.
+        pub emissive: Vec3 = key("emissive", rgb()).unstated_default(Vec3::ZERO),
+        /// For strips (alpha by default) and meshes (opaque by default).
+        pub blend: Option<Blend> = key("blend", choice()).optional().only_on(MESHES_AND_STRIPS),
+        /// One screen unit is half the picture's height.
+        pub width_units: WidthUnits = key("widthUnits", choice()).default(WidthUnits::World).only_on(STRIPS),
+        /// Seconds of a billboard's velocity that are added to its length.
+        pub stretch: f32 = key("stretch", between(0.0, 10.0)).default(0.0).only_on(&[Billboard]).lost_in_packs(),
+        /// The stage's lights fall on billboards and strips.
+        pub lit: bool = key("lit", boolean()).default(false).only_on(BILLBOARDS_AND_STRIPS).lost_in_packs(),
+        /// For lit meshes.
+        pub roughness: f32 = key("roughness", between(0.0, 1.0)).default(0.5).only_on(&[Mesh]),
+        /// For lit meshes.
+        pub metallic: f32 = key("metallic", between(0.0, 1.0)).default(0.0).only_on(&[Mesh]),
+        /// The particles light the stage.
+        pub light: Option<Glow> = key("light", Glow::keys().closed()).optional().lost_in_packs(),
+        /// A WGSL file with `vfx_fragment`, from this file.
+        pub hook: Option<Named> = key("hook", reference()).optional().lost_in_packs(),
+        /// The fields that a renderer's `materialInputs` may name.
+        pub authored_inputs: Vec<ParticleInput> =
+            key("particleInputs", ParticleInput::list(&[])).unstated_default(Vec::new()),
+    }
+    derived(root) {
+        /// `None` for a built-in look.
+        pub place: Option<Place> = Some(root.place.clone()),
+        /// The JSON pointer to it in its file.
+        pub pointer: String = String::new(),
+        /// For a look from a pack: `baseColor`; `emissive` and its intensity; and `metallic`, `roughness` and the
+        /// two of the clearcoat.
+        pub pack_values: Option<[Vec4; 3]> = None,
+        /// A pack's `renderState`.
+        pub state: Option<RenderState> = None,
+        pub sampler: Sampler = Sampler::smooth(address_mode(wrap, tiling)),
+        /// Fades billboards to a disc and strips towards their edges.
+        pub falloff: bool = authored_falloff.unwrap_or(texture.is_none()),
+        /// `None` is a built-in look, which accepts any field.
+        pub particle_inputs: Option<Vec<ParticleInput>> = Some(authored_inputs.clone()),
+    }
 }
 
-/// The light that a renderer's particles cast on the stage.
-#[derive(Clone, Copy, Debug)]
-pub struct Glow {
-    /// Multiplies the sum of the particles' colours, each weighed by its alpha.
-    pub intensity: f32,
-    /// World units at which it has faded to nothing.
-    pub range: f32,
+pub(super) static FORMAT: LazyLock<Format<Material>> =
+    LazyLock::new(|| Material::keys().file("materialVersion", false));
+
+fn address_mode(wrap: Option<Wrap>, tiling: f32) -> AddressMode {
+    let repeats = wrap.map_or(tiling > 1.0, |wrap| wrap == Wrap::Repeat);
+    if repeats { AddressMode::Repeat } else { AddressMode::ClampToEdge }
 }
 
-/// A particle field that a material can be given.
-#[derive(Clone, Debug)]
-pub struct ParticleInput {
-    pub name: String,
-    /// 1 to 4 floats.
-    pub width: u32,
-    pub lane: u32,
+json_object! {
+    /// The light that a renderer's particles cast on the stage.
+    #[derive(Clone, Copy, Debug)]
+    pub struct Glow {
+        /// Multiplies the sum of the particles' colours.
+        pub intensity: f32 = key("intensity", between(0.0, 1e6).example(0.05)),
+        /// World units.
+        pub range: f32 = key("range", between(0.0625, 1e4)).default(12.0),
+    }
+}
+
+json_object! {
+    /// A particle field that a material can be given.
+    #[derive(Clone, Debug)]
+    pub struct ParticleInput {
+        /// A VfxCustom or VfxParticle field.
+        pub name: String = key("name", format::name().example("age")),
+        /// The number of floats, from 1 to 4.
+        pub width: u32 = key("type", float_type()).help("Its type."),
+        /// By default its position in this list.
+        pub lane: u32 = key("lane", integer(0..=3)).default_from(|node| node.index as u32),
+    }
+}
+
+/// A WGSL type, held as its number of floats.
+fn float_type() -> Format<u32> {
+    const TYPES: [&str; 4] = ["f32", "vec2<f32>", "vec3<f32>", "vec4<f32>"];
+    let read = |node: &Node<'_>| Ok(node.word(&TYPES)? as u32 + 1);
+    Format::simple(json!({ "enum": TYPES }), read, |width| TYPES[*width as usize - 1].into())
+}
+
+impl ParticleInput {
+    /// A list in which no name and no lane comes twice. Its items may also have the `ignored` keys.
+    pub(super) fn list(ignored: &[&'static str]) -> Format<Vec<Self>> {
+        const LANES: usize = 4;
+        let keys = Self::keys();
+        let known = [&keys.names(), ignored].concat();
+        list(keys.clone().closed()).annotated("maxItems", LANES).reading(move |_, node| {
+            let (mut names, mut lanes) = (HashSet::new(), HashSet::new());
+            node.coded(Code::MaterialInputWrongType).read_list(0..=LANES, |item| {
+                let repeated = item.closed(&known)?.coded(Code::MaterialInputDuplicate);
+                if item.get("name").name().is_ok() {
+                    item.report(unique_id(&repeated.get("name"), &mut names));
+                }
+                let input = keys.read(item)?;
+                if !lanes.insert(input.lane) {
+                    let message = format!("lane {} is used twice", input.lane);
+                    return item.report(Err(repeated.error(
+                        message,
+                        "one input a lane",
+                        "give this input a free lane",
+                    )));
+                }
+                Some(input)
+            })
+        })
+    }
+}
+
+/// The schema keywords that [`Key::only_on`] and [`Key::lost_in_packs`] set.
+const RENDERERS: &str = "x-renderers";
+const LOST_IN_PACKS: &str = "x-lost-in-packs";
+
+impl<T: Clone + Send + Sync + 'static> Key<T> {
+    /// The inspector shows this material key only for these kinds of renderer.
+    fn only_on(self, kinds: &[RendererKind]) -> Self {
+        self.annotated(RENDERERS, kinds.iter().map(ToString::to_string).collect::<Value>())
+    }
+
+    /// A pack has no place for this material key, so an export warns where it is set.
+    fn lost_in_packs(self) -> Self {
+        self.annotated(LOST_IN_PACKS, true)
+    }
+}
+
+/// The material keys whose schema `accept` allows.
+fn keys_where(accept: impl Fn(&Value) -> bool) -> Vec<&'static str> {
+    let properties = FORMAT.schema["properties"].as_object().into_iter().flatten();
+    properties.filter(|(_, schema)| accept(schema)).map(|(name, _)| name.as_str()).collect()
 }
 
 impl Material {
     /// `builtin:soft`, or without `falloff`, `builtin:flat`.
     pub fn builtin(falloff: bool) -> Self {
-        Self {
-            place: None,
-            pointer: String::new(),
-            pack_values: None,
-            state: None,
-            texture: None,
-            color_space: None,
-            premultiplied: None,
-            is_tone_mapped: false,
-            sheet: None,
-            loops: false,
-            sampler: Sampler::smooth(AddressMode::ClampToEdge),
-            tiling: 1.0,
-            frame_blend: false,
-            falloff,
-            tint: Vec4::ONE,
-            emissive: Vec3::ZERO,
-            blend: None,
-            width_units: WidthUnits::World,
-            stretch: 0.0,
-            lit: false,
-            roughness: 0.5,
-            metallic: 0.0,
-            light: None,
-            hook: None,
-            particle_inputs: None,
-        }
+        static DEFAULTS: LazyLock<Material> = LazyLock::new(|| FORMAT.defaults("{}"));
+        Self { place: None, particle_inputs: None, falloff, ..DEFAULTS.clone() }
     }
 
     /// Whether it is one of the format's own looks.
@@ -154,83 +210,12 @@ impl Material {
         self.particle_inputs.is_none() || self.pack_values.is_some()
     }
 
-    pub fn parse(file: &Arc<SourceFile>) -> Outcome<Self> {
-        json::read(file, Code::MaterialInvalid, |root| Self::read(&root))
+    pub fn parse(file: &Arc<SourceFile>) -> Checked<Self> {
+        FORMAT.parse(file, Code::MaterialInvalid)
     }
 
-    fn read(root: &Node<'_>) -> Outcome<Self> {
-        let version = root.object()?.get("materialVersion");
-        version.optional(|n| n.number_that("1, the only version so far", |v| v == 1.0))?;
-        root.closed(MATERIAL_KEYS)?;
-        let texture = root.get("texture").optional(Named::read)?;
-        let plain = Self::builtin(texture.is_none());
-        let flag = |key, default| Ok(root.get(key).optional(Node::boolean)?.unwrap_or(default));
-        let number = |key, most, default| -> Outcome<f32> {
-            Ok(root.get(key).optional(|n| n.between(0.0, most))?.unwrap_or(default))
-        };
-        let tiling = number("tiling", 1024.0, plain.tiling)?;
-        let repeats = root.get("wrap").optional(Node::choice)?.map_or(tiling > 1.0, |wrap: Wrap| wrap == Wrap::Repeat);
-        Ok(Self {
-            place: Some(root.place.clone()),
-            texture,
-            color_space: root.get("colorSpace").optional(Node::choice)?,
-            premultiplied: root.get("premultiplied").optional(Node::boolean)?,
-            is_tone_mapped: flag("toneMapped", plain.is_tone_mapped)?,
-            sheet: root.get("textureSheet").optional(Sheet::read)?,
-            loops: flag("loops", plain.loops)?,
-            sampler: if repeats { Sampler::smooth(AddressMode::Repeat) } else { plain.sampler },
-            tiling,
-            frame_blend: flag("frameBlend", plain.frame_blend)?,
-            falloff: flag("falloff", plain.falloff)?,
-            tint: root.get("tint").optional(read_tint)?.unwrap_or(plain.tint),
-            emissive: root.get("emissive").optional(Node::vec3)?.unwrap_or(plain.emissive),
-            blend: root.get("blend").optional(Node::choice)?,
-            width_units: root.get("widthUnits").optional(Node::choice)?.unwrap_or(plain.width_units),
-            stretch: number("stretch", 10.0, plain.stretch)?,
-            lit: flag("lit", plain.lit)?,
-            roughness: number("roughness", 1.0, plain.roughness)?,
-            metallic: number("metallic", 1.0, plain.metallic)?,
-            light: root.get("light").optional(read_glow)?,
-            hook: root.get("hook").optional(Named::read)?,
-            particle_inputs: Some(
-                root.get("particleInputs")
-                    .optional(|list| read_inputs(list, &["name", "type", "lane"]))?
-                    .unwrap_or_default(),
-            ),
-            ..plain
-        })
+    /// The keys that do nothing on a kind of renderer.
+    pub fn keys_unused_on(kind: RendererKind) -> Vec<&'static str> {
+        keys_where(|schema| schema[RENDERERS].as_array().is_some_and(|kinds| !kinds.contains(&kind.to_string().into())))
     }
-}
-
-fn read_tint(node: &Node<'_>) -> Outcome<Vec4> {
-    match node.items(3..=4)?.len() {
-        3 => Ok(node.vec3()?.extend(1.0)),
-        _ => node.vec4(),
-    }
-}
-
-fn read_glow(node: &Node<'_>) -> Outcome<Glow> {
-    node.closed(&["intensity", "range"])?;
-    Ok(Glow {
-        intensity: node.get("intensity").between(0.0, 1e6)?,
-        range: node.get("range").optional(|n| n.between(0.0625, 1e4))?.unwrap_or(12.0),
-    })
-}
-
-pub(super) fn read_inputs(node: &Node<'_>, keys: &[&str]) -> Outcome<Vec<ParticleInput>> {
-    let (mut names, mut lanes) = (HashSet::new(), HashSet::new());
-    let items = node.coded(Code::MaterialInputWrongType).items(0..=4)?;
-    let inputs = items.iter().zip(0..).map(|(item, position)| {
-        item.closed(keys)?.get("name").name()?;
-        let repeated = item.coded(Code::MaterialInputDuplicate);
-        let name = unique_id(&repeated.get("name"), &mut names)?.to_owned();
-        let width = item.get("type").word(&["f32", "vec2<f32>", "vec3<f32>", "vec4<f32>"])? as u32 + 1;
-        let lane = item.get("lane").optional(|n| n.integer(0..=3))?.unwrap_or(position);
-        if !lanes.insert(lane) {
-            let message = format!("lane {lane} is used twice");
-            return Err(repeated.error(message, "one input a lane", "give this input a free lane"));
-        }
-        Ok(ParticleInput { name, width, lane })
-    });
-    inputs.collect()
 }

@@ -6,6 +6,7 @@ mod camera;
 mod channel;
 mod effect;
 mod force_field;
+mod format;
 mod grid;
 mod input;
 pub mod json;
@@ -20,6 +21,7 @@ mod renderer;
 mod scene;
 mod schema;
 pub mod shapes;
+mod sheet;
 mod srgb;
 mod texture;
 pub mod writer;
@@ -39,8 +41,9 @@ pub use pack::{
     AssetKind, GuidMap, ImageImport, MaterialValue, PROJECT_FILE, Pack, PackAsset, PackMaterial, Pass, RenderState,
     Sampler, guid_in, is_guid,
 };
-pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sheet, Sorting};
+pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sorting};
 pub use scene::{Lighting, Player, RandomStream, Scene, Stage, StageKind, Transform};
 pub use schema::SchemaKind;
+pub use sheet::Sheet;
 pub use srgb::{linear_from_srgb, srgb_from_linear};
 pub use texture::{MipLayout, MipRows, Texture};

@@ -3,51 +3,86 @@
 use std::f64::consts::TAU;
 
 use glam::{DVec3, Quat, Vec3};
+use serde_json::{Value, json};
+use strum::VariantArray;
 
 use super::{
+    format::{DEFINITION, Declaration, Format, Keys, between, boolean, json_object, key, reference, vec3},
     json::{Named, Node, keywords},
     scene::Transform,
 };
-use crate::diagnostic::Outcome;
 
 keywords! {
     MotionKind { Line, Circle, FigureEight, Projectile }
 }
 
-impl MotionKind {
-    pub(super) fn keys(self) -> Vec<&'static str> {
-        let own: &[&str] = match self {
-            Self::Line => &["to"],
-            Self::Circle | Self::FigureEight => &["radius"],
-            Self::Projectile => &["velocity", "gravity", "channel", "restSeconds"],
-        };
-        [&["kind", "seconds", "turns"], own].concat()
+/// The largest radius, gravity or time.
+const MOST: f32 = 1e4;
+
+json_object! {
+    /// A player's `motion`. It starts from the player's own position, and its directions are the world's.
+    #[derive(Clone, Debug)]
+    pub struct Motion(kind: MotionKind) {
+        path: MotionPath = kind.path_keys(),
+        seconds: f32 = key("seconds", between(0.0625, MOST)).default(3.0).check_order(1).help(match kind {
+            MotionKind::Projectile => "The longest flight; it then hits in the air.",
+            _ => "One round.",
+        }),
+        /// Points the player's +Z along its way.
+        turns: bool = key("turns", boolean()).default(false),
+    }
+    derived(node) {
+        /// The JSON as written, which is also what a saved scene holds.
+        authored: Value = node.authored(),
     }
 }
 
-/// A player's `motion`. It starts from the player's own position, and its directions are the world's.
 #[derive(Clone, Debug)]
-pub struct Motion {
-    way: Way,
-    /// One round, or a projectile's longest flight.
-    seconds: f64,
-    /// Whether the player's +Z turns to point along the way.
-    turns: bool,
-    pub authored: serde_json::Value,
-}
-
-#[derive(Clone, Debug)]
-enum Way {
+enum MotionPath {
     /// To this offset, and back.
     Line(Vec3),
     Circle(f32),
     FigureEight(f32),
-    Projectile {
-        velocity: Vec3,
-        gravity: f32,
-        channel: Option<Named>,
-        rest_seconds: f64,
-    },
+    Projectile(Projectile),
+}
+
+json_object! {
+    #[derive(Clone, Debug)]
+    struct Projectile {
+        /// At the start, in units a second.
+        velocity: Vec3 = key("velocity", vec3()).default(Vec3::new(4.0, 5.0, 0.0)),
+        /// Units a second squared, downwards.
+        gravity: f32 = key("gravity", between(0.0, MOST)).default(9.8),
+        /// The channel that is fired where it hits.
+        channel: Option<Named> = key("channel", reference()).optional(),
+        /// From the hit to the next shot.
+        rest_seconds: f32 = key("restSeconds", between(0.0, MOST)).default(1.5),
+    }
+}
+
+impl MotionKind {
+    fn help(self) -> &'static str {
+        match self {
+            Self::Line => "To a point and back.",
+            Self::Circle => "Round its position.",
+            Self::FigureEight => "A figure of eight through its position.",
+            Self::Projectile => "Flies until it hits the floor, rests, and starts again.",
+        }
+    }
+
+    /// The keys that only this kind has.
+    fn path_keys(self) -> Keys<MotionPath> {
+        let radius = || key("radius", between(0.0, MOST)).default(1.5).unit("world units").into_keys("");
+        match self {
+            Self::Line => {
+                let to = key("to", vec3()).default(Vec3::X * 3.0);
+                to.into_keys("From the player's position.").read_as(MotionPath::Line)
+            }
+            Self::Circle => radius().read_as(MotionPath::Circle),
+            Self::FigureEight => radius().read_as(MotionPath::FigureEight),
+            Self::Projectile => Projectile::keys().read_as(MotionPath::Projectile),
+        }
+    }
 }
 
 /// When a projectile hits, and when it is fired again, in seconds from its start.
@@ -58,40 +93,36 @@ pub struct Flight {
 }
 
 impl Motion {
-    pub(super) fn read(node: &Node<'_>) -> Outcome<Self> {
-        let kind: MotionKind = node.object()?.get("kind").choice()?;
-        node.closed(&kind.keys())?;
-        let number = |key, least, default| -> Outcome<f32> {
-            Ok(node.get(key).optional(|n| n.between(least, 1e4))?.unwrap_or(default))
+    pub(super) fn format() -> Format<Self> {
+        let (mut formats, mut all_keys) = (Vec::new(), Vec::new());
+        for &kind in MotionKind::VARIANTS {
+            let keys = Self::keys(kind).tagged("kind", kind.to_string().into(), true);
+            all_keys.extend(keys.names());
+            formats.push(keys.closed().annotated("description", kind.help()).annotated(DEFINITION, kind.to_string()));
+        }
+        all_keys.sort_unstable();
+        all_keys.dedup();
+        let schema = json!({ "oneOf": formats.iter().map(|format| &format.schema).collect::<Vec<_>>() });
+        let read = move |node: &Node<'_>| match node.open()?.get("kind").read(Node::choice::<MotionKind>) {
+            Some(kind) => formats[kind as usize].read(node),
+            None => node.closed(&all_keys).and(None),
         };
-        let vector = |key, default| Outcome::Ok(node.get(key).optional(Node::vec3)?.unwrap_or(default));
-        let way = match kind {
-            MotionKind::Line => Way::Line(vector("to", Vec3::X * 3.0)?),
-            MotionKind::Circle => Way::Circle(number("radius", 0.0, 1.5)?),
-            MotionKind::FigureEight => Way::FigureEight(number("radius", 0.0, 1.5)?),
-            MotionKind::Projectile => Way::Projectile {
-                velocity: vector("velocity", Vec3::new(4.0, 5.0, 0.0))?,
-                gravity: number("gravity", 0.0, 9.8)?,
-                channel: node.get("channel").optional(Named::read)?,
-                rest_seconds: number("restSeconds", 0.0, 1.5)?.into(),
-            },
-        };
-        let turns = node.get("turns").optional(Node::boolean)?.unwrap_or(false);
-        Ok(Self { way, seconds: number("seconds", 0.0625, 3.0)?.into(), turns, authored: node.authored() })
+        Format::compound(schema, read, |motion| motion.authored.clone())
     }
 
+    /// One round, or a projectile's longest flight.
     pub fn seconds(&self) -> f64 {
-        self.seconds
+        self.seconds.into()
     }
 
     /// The channel that a projectile fires where it hits.
     pub fn channel(&self) -> Option<&Named> {
-        if let Way::Projectile { channel, .. } = &self.way { channel.as_ref() } else { None }
+        if let MotionPath::Projectile(projectile) = &self.path { projectile.channel.as_ref() } else { None }
     }
 
     /// For a projectile that starts at `height` over the floor, if there is a floor.
     pub fn flight(&self, height: Option<f32>) -> Option<Flight> {
-        let Way::Projectile { velocity, gravity, rest_seconds, .. } = self.way else { return None };
+        let MotionPath::Projectile(Projectile { velocity, gravity, rest_seconds, .. }) = self.path else { return None };
         let landing = height.map(|height| {
             let [height, rise, gravity] = [height, velocity.y, gravity].map(f64::from);
             if gravity > 0.0 {
@@ -100,17 +131,17 @@ impl Motion {
                 -height / rise
             }
         });
-        let hit = landing.filter(|time| *time > 0.0).unwrap_or(f64::INFINITY).min(self.seconds);
-        Some(Flight { hit, again: hit + rest_seconds })
+        let hit = landing.filter(|time| *time > 0.0).unwrap_or(f64::INFINITY).min(self.seconds());
+        Some(Flight { hit, again: hit + f64::from(rest_seconds) })
     }
 
     fn offset(&self, time: f64) -> DVec3 {
-        let (sin, cos) = (time / self.seconds * TAU).sin_cos();
-        match self.way {
-            Way::Line(to) => to.as_dvec3() * (0.5 - 0.5 * cos),
-            Way::Circle(radius) => DVec3::new(sin, 0.0, cos) * f64::from(radius),
-            Way::FigureEight(radius) => DVec3::new(sin, 0.0, sin * cos) * f64::from(radius),
-            Way::Projectile { velocity, gravity, .. } => {
+        let (sin, cos) = (time / self.seconds() * TAU).sin_cos();
+        match self.path {
+            MotionPath::Line(to) => to.as_dvec3() * (0.5 - 0.5 * cos),
+            MotionPath::Circle(radius) => DVec3::new(sin, 0.0, cos) * f64::from(radius),
+            MotionPath::FigureEight(radius) => DVec3::new(sin, 0.0, sin * cos) * f64::from(radius),
+            MotionPath::Projectile(Projectile { velocity, gravity, .. }) => {
                 (velocity.as_dvec3() - DVec3::Y * f64::from(gravity) * time / 2.0) * time
             }
         }

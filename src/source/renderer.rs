@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 
 use glam::Vec2;
+use strum::VariantArray;
 
 use super::{
     channel::Overflow,
     json::{Named, Node, keywords, unique_id},
+    sheet::Sheet,
 };
 use crate::diagnostic::{Code, Outcome, Place};
 
@@ -134,27 +136,6 @@ pub enum Shape {
     },
 }
 
-/// A grid of animation frames in one texture.
-#[derive(Clone, Copy, Debug)]
-pub struct Sheet {
-    pub columns: u32,
-    pub rows: u32,
-    pub frame_count: u32,
-    /// Frames a second of a particle's age.
-    pub frame_rate: f32,
-}
-
-impl Sheet {
-    pub(super) fn read(node: &Node<'_>) -> Outcome<Self> {
-        node.closed(&["columns", "rows", "frameRate", "frameCount"])?;
-        let columns = node.get("columns").integer(1..=64)?;
-        let rows = node.get("rows").integer(1..=64)?;
-        let frame_rate = node.get("frameRate").non_negative()? as f32;
-        let frame_count = node.get("frameCount").optional(|n| n.integer(1..=columns * rows))?;
-        Ok(Self { columns, rows, frame_rate, frame_count: frame_count.unwrap_or(columns * rows) })
-    }
-}
-
 /// Feeds a semantic from a field other than its default.
 #[derive(Clone, Debug)]
 pub struct Mapping {
@@ -179,61 +160,62 @@ impl Renderer {
         alive.min(self.capacity.unwrap_or(u32::MAX))
     }
 
-    pub(super) fn read(node: &Node<'_>) -> Outcome<Self> {
+    /// Where the kind is unknown, the keys that are there are still checked, but none is required.
+    pub(super) fn read(node: &Node<'_>) -> Option<Self> {
         // The format checks a renderer in two rounds. The first has the general code and no emitter id.
         let first = node.of_emitter(None);
-        let kind = read_kind(&first)?;
-        first.closed(&kind.keys())?;
-        let lighting = first.get("lighting").optional(|n| n.word(&["unlit", "standard"]))?;
-        let casts_shadows = first.get("castShadows").optional(Node::boolean)?;
-        let receives_shadows = first.get("receiveShadows").optional(Node::boolean)?;
-        let twist = first.get("twist").optional(Node::float)?.unwrap_or(0.0);
-        let taper = first.get("taper").optional(Node::float)?.unwrap_or(1.0);
-        let facing = first.get("facing").optional(Node::choice)?.unwrap_or_default();
-        let sorting = first.get("sorting").optional(Node::choice)?.unwrap_or_default();
-        let attributes = first.get("attributes").optional(|n| read_attributes(n, kind))?;
-        let material_inputs = first.get("materialInputs").optional(read_material_inputs)?;
+        let kind = read_kind(first.open()?);
+        let possible_kinds = if kind.is_some() { kind.as_slice() } else { RendererKind::VARIANTS };
+        let mut listed = HashSet::new();
+        let keys = possible_kinds.iter().flat_map(|kind| kind.keys()).filter(|key| listed.insert(*key));
+        first.closed(&keys.collect::<Vec<_>>());
+        let lighting = first.get("lighting").read_optional(|n| n.word(&["unlit", "standard"]));
+        let casts_shadows = first.get("castShadows").read_optional(Node::boolean).unwrap_or(false);
+        let receives_shadows = first.get("receiveShadows").read_optional(Node::boolean).unwrap_or(true);
+        let twist = first.get("twist").read_optional(Node::float).unwrap_or(0.0);
+        let taper = first.get("taper").read_optional(Node::float).unwrap_or(1.0);
+        let facing = first.get("facing").read_optional(Node::choice).unwrap_or_default();
+        let sorting = first.get("sorting").read_optional(Node::choice).unwrap_or_default();
+        let semantics = kind.map_or(Semantic::VARIANTS, RendererKind::semantics);
+        let attributes = first.get("attributes").present().and_then(|n| read_attributes(n, semantics));
+        let material_inputs = first.get("materialInputs").present().and_then(read_material_inputs);
 
         let node = node.coded(Code::SourceRendererInvalid);
         let whole = node.whole();
-        let material = whole.get("material").optional(Named::read)?;
-        let mesh = (kind == RendererKind::Mesh).then(|| Named::read(&whole.get("mesh"))).transpose()?;
-        let submesh = whole.get("submesh").optional(|n| n.integer(0..=u32::MAX))?;
-        let enabled = match node.get("enabled").optional(Node::boolean) {
-            Err(_) if kind == RendererKind::Mesh => None,
-            enabled => enabled?,
-        };
+        let is_mesh = kind == Some(RendererKind::Mesh);
+        let material = whole.get("material").read_optional(Named::read);
+        let mesh = if is_mesh { whole.get("mesh").read(Named::read) } else { None };
+        let submesh = whole.get("submesh").read_optional(|n| n.integer(0..=u32::MAX));
+        let enabled = node.get("enabled");
+        let enabled = if is_mesh { enabled.boolean().ok() } else { enabled.read_optional(Node::boolean) };
         let read_capacity = |n: &Node<'_>| n.integer(1..=MAX_CAPACITY);
-        let capacity = node.get("capacity").optional(read_capacity)?;
-        let overflow = node.get("overflow").optional(Node::choice)?.unwrap_or_default();
-        let width = node.get("width").optional(Node::positive)?.unwrap_or(0.1) as f32;
+        let capacity = node.get("capacity").read_optional(read_capacity);
+        let overflow = node.get("overflow").read_optional(Node::choice).unwrap_or_default();
+        let width = node.get("width").read_optional(Node::positive).unwrap_or(0.1) as f32;
+        let billboard = read_billboard(&node);
 
-        let shape = match (mesh, kind) {
-            (Some(mesh), _) => Shape::Mesh {
+        let keyword = |key, word| whole.get(key).read(|n| n.word(&[word]));
+        let shape = match kind? {
+            RendererKind::Billboard => Some(billboard),
+            RendererKind::Mesh => mesh.map(|mesh| Shape::Mesh {
                 mesh,
                 submesh,
                 lit: lighting != Some(0),
-                casts_shadows: casts_shadows.unwrap_or(false),
-                receives_shadows: receives_shadows.unwrap_or(true),
-            },
-            (_, RendererKind::Ribbon) => {
-                whole.get("stripKey").word(&["alive-index"])?;
-                Shape::Ribbon { twist, facing }
+                casts_shadows,
+                receives_shadows,
+            }),
+            RendererKind::Ribbon => keyword("stripKey", "alive-index").map(|_| Shape::Ribbon { twist, facing }),
+            RendererKind::Trail => {
+                let length = whole.get("historyLength").read(|n| n.integer(1..=256));
+                length.map(|length| Shape::Trail { history_length: length.max(2), taper })
             }
-            (_, RendererKind::Trail) => {
-                Shape::Trail { history_length: whole.get("historyLength").integer(1..=256)?.max(2), taper }
-            }
-            (_, RendererKind::Beam) => {
-                whole.get("endpointField").word(&["velocity"])?;
-                Shape::Beam { taper }
-            }
-            _ => read_billboard(&node)?,
+            RendererKind::Beam => keyword("endpointField", "velocity").map(|_| Shape::Beam { taper }),
         };
-        if kind.is_strip() {
-            read_capacity(&whole.get("capacity"))?;
+        if kind?.is_strip() {
+            whole.get("capacity").read(read_capacity);
         }
-        Ok(Self {
-            shape,
+        Some(Self {
+            shape: shape?,
             material,
             enabled: enabled.unwrap_or(true),
             attributes: attributes.unwrap_or_default(),
@@ -247,58 +229,53 @@ impl Renderer {
     }
 }
 
-fn read_kind(node: &Node<'_>) -> Outcome<RendererKind> {
-    let whole = node.object()?.whole();
-    whole.get("kind").string()?;
-    whole.get("material").optional(Node::string)?;
+fn read_kind(node: &Node<'_>) -> Option<RendererKind> {
+    let whole = node.whole();
+    let is_string = whole.get("kind").read(Node::string).is_some();
+    whole.get("material").read_optional(Node::string);
     // An unknown kind has no known keys, so the format blames its first other key.
-    let other = node.members()?.into_iter().find(|(key, _)| *key != "kind");
-    let kind = node.get("kind");
-    kind.blaming(other.as_ref().map_or(&kind, |(_, other)| other).path()).choice()
+    let other = node.entries().find(|(key, _)| *key != "kind");
+    let kind = is_string.then(|| node.get("kind"))?;
+    kind.blaming(other.as_ref().map_or(&kind, |(_, other)| other).path()).read(Node::choice)
 }
 
-fn read_billboard(node: &Node<'_>) -> Outcome<Shape> {
-    let blend = node.get("blend").optional(Node::choice)?.unwrap_or_default();
-    let pivot = node.get("pivot").whole().optional(|pivot| {
+fn read_billboard(node: &Node<'_>) -> Shape {
+    let blend = node.get("blend").read_optional(Node::choice).unwrap_or_default();
+    let pivot = node.get("pivot").whole().read_optional(|pivot| {
         let items = pivot.items(2..=2)?;
         Ok(Vec2::new(items[0].between(-1.0, 1.0)?, items[1].between(-1.0, 1.0)?))
-    })?;
-    let sheet = node.get("textureSheet").whole().optional(Sheet::read)?;
+    });
+    let sheet = node.get("textureSheet").whole().present().and_then(Sheet::read);
     let fade_distance = node
         .get("softParticle")
         .whole()
-        .optional(|soft| Ok(soft.closed(&["fadeDistance"])?.get("fadeDistance").positive()? as f32))?;
-    Ok(Shape::Billboard { blend, sheet, pivot: pivot.unwrap_or_default(), fade_distance })
+        .present()
+        .and_then(|soft| Some(soft.closed(&["fadeDistance"])?.get("fadeDistance").read(Node::positive)? as f32));
+    Shape::Billboard { blend, sheet, pivot: pivot.unwrap_or_default(), fade_distance }
 }
 
-fn read_attributes(node: &Node<'_>, kind: RendererKind) -> Outcome<Vec<Mapping>> {
-    let names: Vec<&str> = kind.semantics().iter().map(Into::into).collect();
+fn read_attributes(node: &Node<'_>, semantics: &[Semantic]) -> Option<Vec<Mapping>> {
+    let names: Vec<&str> = semantics.iter().map(Into::into).collect();
     node.closed(&names)?;
-    let mapped = kind.semantics().iter().map(|&semantic| (semantic, node.get(semantic.into())));
-    mapped
-        .filter(|(_, source)| source.exists())
-        .map(|(semantic, source)| {
-            let source = source.closed(&["source", "name"])?.whole();
-            Ok(Mapping {
-                semantic,
-                is_custom: source.get("source").word(&["core", "custom"])? == 1,
-                field: Named::read(&source.get("name"))?,
-            })
-        })
-        .collect()
+    let mapped = semantics.iter().map(|&semantic| (semantic, node.get(semantic.into())));
+    node.read_each(mapped.filter(|(_, source)| source.exists()), |(semantic, source)| {
+        let source = source.closed(&["source", "name"])?.whole();
+        let origin = source.get("source").read(|origin| origin.word(&["core", "custom"]));
+        let field = source.get("name").read(Named::read);
+        Some(Mapping { semantic, is_custom: origin? == 1, field: field? })
+    })
 }
 
-fn read_material_inputs(node: &Node<'_>) -> Outcome<Vec<Named>> {
+fn read_material_inputs(node: &Node<'_>) -> Option<Vec<Named>> {
     let mut taken = HashSet::new();
-    let read = |item: &Node<'_>| {
-        let name = item.name()?;
-        let mut letters = name.chars();
-        let starts_well = letters.next().is_some_and(|c| c == '_' || c.is_alphabetic());
-        if !starts_well || !letters.all(|c| c == '_' || c.is_alphanumeric()) {
-            return Err(item.unexpected("the name of a particle field"));
-        }
-        Named::read(item)
-    };
-    let items = node.whole().items(0..=4)?;
-    items.iter().map(|item| unique_id(item, &mut taken).and_then(|_| read(item))).collect()
+    node.whole().read_list(0..=4, |item| item.report(unique_id(item, &mut taken).and_then(|_| read_field_name(item))))
+}
+
+fn read_field_name(node: &Node<'_>) -> Outcome<Named> {
+    let mut letters = node.name()?.chars();
+    let starts_well = letters.next().is_some_and(|c| c == '_' || c.is_alphabetic());
+    if !starts_well || !letters.all(|c| c == '_' || c.is_alphanumeric()) {
+        return Err(node.unexpected("the name of a particle field"));
+    }
+    Named::read(node)
 }

@@ -1,27 +1,25 @@
 //! Scenes: players on a stage, a camera, and timed inputs.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{
     camera::CameraChange,
-    input::{self, Input, TimedInput},
-    json::{self, ANY, Named, Node, keywords},
+    format::{
+        DEFINITION, Format, Key, between, choice, double_between, float, json_object, key, list, nullable, reference,
+    },
+    input::{Input, TimedInput, any_u32, playing_key, position_key, rotation_key, scale_key, time_scale_key},
+    json::{Named, keywords},
     limits,
     motion::Motion,
+    writer,
 };
-use crate::diagnostic::{Code, Outcome, SourceFile};
-
-pub(super) const SCENE_KEYS: &[&str] =
-    &["sceneVersion", "camera", "stage", "floorHeight", "lighting", "bloom", "random", "hz", "players", "inputs"];
-pub(super) const PLAYER_KEYS: &[&str] =
-    &["effect", "seed", "position", "rotation", "scale", "timeScale", "playing", "startTick", "motion"];
+use crate::diagnostic::{Checked, Code, SourceFile};
 
 keywords! {
     /// What stands behind the effects. `None` is empty and black.
-    #[derive(Default)]
-    StageKind { #[default] Studio, None }
+    StageKind { Studio, None }
 }
 
 keywords! {
@@ -36,20 +34,25 @@ keywords! {
     RandomStream { #[default] Emberscope, Forgeax }
 }
 
-/// Everything in the picture that is not a particle.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stage {
-    pub kind: StageKind,
-    /// `None` leaves out the floor and the props that stand on it.
-    pub floor_height: Option<f32>,
-    pub lighting: Lighting,
-    /// The share of light that glows around its source, 0 to 1.
-    pub bloom: f32,
+json_object! {
+    /// Everything in the picture that is not a particle. Its keys stand in a scene, and in a repro's view.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Stage {
+        /// `none` is empty and black.
+        pub kind: StageKind = key("stage", choice()).default(StageKind::Studio).always_written(),
+        /// null leaves out the floor and its props.
+        pub floor_height: Option<f32> = key("floorHeight", nullable(float())).default(Some(0.0)).always_written(),
+        /// The time of day.
+        pub lighting: Lighting = key("lighting", choice()).default(Lighting::default()).always_written(),
+        /// The share of light that glows; 0 is off.
+        pub bloom: f32 = key("bloom", between(0.0, 1.0)).default(0.1).always_written(),
+    }
 }
 
 impl Default for Stage {
     fn default() -> Self {
-        Self { kind: StageKind::default(), floor_height: Some(0.0), lighting: Lighting::default(), bloom: 0.1 }
+        static DEFAULTS: LazyLock<Stage> = LazyLock::new(|| Stage::keys().open().defaults("{}"));
+        *DEFAULTS
     }
 }
 
@@ -60,12 +63,14 @@ impl Stage {
     }
 }
 
-/// Where a player stands: scaled, then turned, then moved.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Transform {
-    pub position: Vec3,
-    pub rotation: Quat,
-    pub scale: Vec3,
+json_object! {
+    /// Where a player stands: scaled, then turned, then moved.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Transform {
+        pub position: Vec3 = position_key().unstated_default(Self::IDENTITY.position),
+        pub rotation: Quat = rotation_key().unstated_default(Self::IDENTITY.rotation),
+        pub scale: Vec3 = scale_key().unstated_default(Self::IDENTITY.scale),
+    }
 }
 
 impl Transform {
@@ -76,62 +81,74 @@ impl Transform {
     }
 }
 
-/// One playing instance of an effect, as it starts.
-#[derive(Clone, Debug)]
-pub struct Player {
-    pub effect: Named,
-    pub seed: u32,
-    pub transform: Transform,
-    pub time_scale: f64,
-    pub playing: bool,
-    pub start_tick: u32,
-    pub motion: Option<Motion>,
+json_object! {
+    /// One playing instance of an effect, as it starts.
+    #[derive(Clone, Debug)]
+    pub struct Player {
+        /// A path from this file, or preset:NAME.
+        pub effect: Named = key("effect", reference()),
+        /// By default the player's index.
+        pub seed: u32 = key("seed", any_u32()).default_from(|node| node.index as u32),
+        pub transform: Transform = Transform::keys(),
+        pub time_scale: f64 = time_scale_key().default(1.0),
+        pub playing: bool = playing_key().unstated_default(true),
+        /// The tick on which it starts.
+        pub start_tick: u32 = key("startTick", any_u32()).default(0),
+        /// Moves the player by itself, from its position.
+        pub motion: Option<Motion> = key("motion", Motion::format()).optional(),
+    }
 }
 
 impl Player {
     /// A player at the origin.
     pub fn new(effect: Named, seed: u32) -> Self {
-        Self {
-            effect,
-            seed,
-            transform: Transform::IDENTITY,
-            time_scale: 1.0,
-            playing: true,
-            start_tick: 0,
-            motion: None,
-        }
+        static DEFAULTS: LazyLock<Player> = LazyLock::new(|| Player::keys().open().defaults(r#"{"effect": "any"}"#));
+        Self { effect, seed, ..DEFAULTS.clone() }
     }
 
-    fn read(index: usize, node: &Node<'_>) -> Outcome<Self> {
-        let effect = Named::read(&node.closed(PLAYER_KEYS)?.get("effect"))?;
-        Ok(Self {
-            effect,
-            seed: node.get("seed").optional(input::read_seed)?.unwrap_or(index as u32),
-            transform: Transform {
-                position: node.get("position").optional(Node::vec3)?.unwrap_or_default(),
-                rotation: node.get("rotation").optional(input::read_rotation)?.unwrap_or_default(),
-                scale: node.get("scale").optional(input::read_scale)?.unwrap_or(Vec3::ONE),
-            },
-            time_scale: node.get("timeScale").optional(input::read_multiplier)?.unwrap_or(1.0),
-            playing: node.get("playing").optional(Node::boolean)?.unwrap_or(true),
-            start_tick: node.get("startTick").optional(input::read_tick)?.unwrap_or(0),
-            motion: node.get("motion").optional(Motion::read)?,
+    fn list() -> Format<Vec<Self>> {
+        list(Self::keys().closed().annotated(DEFINITION, "player")).reading(|players, node| {
+            node.report(limits::PLAYERS.check(node.array_length().unwrap_or(0), &node.place))?;
+            players.read(node)
         })
     }
 }
 
-/// A validated `NAME.scene.json`.
-#[derive(Clone, Debug, Default)]
-pub struct Scene {
-    /// Without a position, the camera frames the particles.
-    pub camera: CameraChange,
-    pub stage: Stage,
-    pub random: RandomStream,
-    /// Ticks a second, where the command line does not say.
-    pub hz: Option<f64>,
-    pub players: Vec<Player>,
-    /// In order of tick, then as authored.
-    pub inputs: Vec<TimedInput>,
+json_object! {
+    /// A validated `NAME.scene.json`.
+    #[derive(Clone, Debug)]
+    pub struct Scene {
+        pub camera: CameraChange =
+            key("camera", CameraChange::format()).unstated_default(CameraChange::default()).always_written(),
+        pub stage: Stage = Stage::keys(),
+        /// Whose random numbers the effects get. With `forgeax`, a seed looks the same in that engine.
+        pub random: RandomStream = random_key(),
+        /// Ticks a second.
+        pub hz: Option<f64> = hz_key().optional().annotated("default", 60),
+        /// The effects that play.
+        pub players: Vec<Player> = key("players", Player::list()).check_order(-1),
+        /// What happens to them, and when.
+        pub inputs: Vec<TimedInput> =
+            key("inputs", TimedInput::list()).unstated_default(Vec::new()).always_written().check_order(-1),
+    }
+}
+
+pub(super) static FORMAT: LazyLock<Format<Scene>> = LazyLock::new(|| Scene::keys().file("sceneVersion", true));
+
+// A repro's manifest has these two keys as well.
+
+pub(super) fn random_key() -> Key<RandomStream> {
+    key("random", choice()).default(RandomStream::default())
+}
+
+pub(super) fn hz_key() -> Key<f64> {
+    key("hz", double_between(0.001, 1e5))
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        FORMAT.defaults(r#"{"sceneVersion": 1, "players": []}"#)
+    }
 }
 
 impl Scene {
@@ -151,43 +168,18 @@ impl Scene {
         }
     }
 
-    pub fn parse(file: &Arc<SourceFile>) -> Outcome<Self> {
-        json::read(file, Code::SceneInvalid, |root| {
-            root.object()?.get("sceneVersion").number_that("1, the only version so far", |v| v == 1.0)?;
-            let nodes = root.closed(SCENE_KEYS)?.get("players").items(ANY)?;
-            limits::PLAYERS.check(nodes.len(), &root.get("players").place)?;
-            let players = nodes.iter().enumerate().map(|(at, node)| Player::read(at, node));
-            let players = players.collect::<Outcome<Vec<_>>>()?;
-
-            let mut inputs = Vec::new();
-            for node in root.get("inputs").optional(|list| list.items(ANY))?.iter().flatten() {
-                input::read(node, players.len(), &mut inputs)?;
-            }
-            inputs.sort_by_key(|input| input.tick);
-            Ok(Self {
-                camera: root.get("camera").optional(CameraChange::read)?.unwrap_or_default(),
-                stage: read_stage(&root)?,
-                random: root.get("random").optional(Node::choice)?.unwrap_or_default(),
-                hz: root.get("hz").optional(read_hz)?,
-                players,
-                inputs,
-            })
-        })
+    pub fn parse(file: &Arc<SourceFile>) -> Checked<Self> {
+        FORMAT.parse(file, Code::SceneInvalid)
     }
-}
 
-pub(super) fn read_hz(node: &Node<'_>) -> Outcome<f64> {
-    node.number_that("a number from 0.001 to 100000", |hz| (0.001..=1e5).contains(&hz))
-}
-
-pub(super) fn read_stage(root: &Node<'_>) -> Outcome<Stage> {
-    let default = Stage::default();
-    let floor = root.get("floorHeight");
-    let floor = floor.optional(|n| (!n.is_null()).then(|| n.float()).transpose())?;
-    Ok(Stage {
-        kind: root.get("stage").optional(Node::choice)?.unwrap_or(default.kind),
-        floor_height: floor.unwrap_or(default.floor_height),
-        lighting: root.get("lighting").optional(Node::choice)?.unwrap_or(default.lighting),
-        bloom: root.get("bloom").optional(|n| n.between(0.0, 1.0))?.unwrap_or(default.bloom),
-    })
+    /// The text of a `.scene.json`, which reads back to the same bits.
+    pub fn to_text(&self) -> String {
+        let mut scene = self.clone();
+        // A camera that stands on its target is read only if the two are set apart, so the target becomes an input.
+        if scene.camera.stands_on_target() {
+            let aim = CameraChange { target: scene.camera.target.take(), ..CameraChange::default() };
+            scene.inputs.insert(0, TimedInput { tick: 0, input: Input::Camera(aim), place: None });
+        }
+        writer::line_per_item(&FORMAT.write(&scene))
+    }
 }

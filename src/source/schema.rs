@@ -1,6 +1,20 @@
 //! JSON Schemas, with which an editor completes and explains our files.
 
-use super::json::keywords;
+use std::sync::LazyLock;
+
+use serde_json::{Map, Value, json};
+use strum::VariantArray;
+
+use super::{
+    format::DEFINITION,
+    json::{keywords, with_plain_numbers},
+    material,
+    printer::printed,
+    scene,
+};
+
+/// Program v3 is not our format, so its schema is written by hand.
+const EFFECT_SCHEMA: &str = include_str!("../../assets/schema/effect.json");
 
 keywords! {
     /// A kind of file that has a schema.
@@ -8,12 +22,27 @@ keywords! {
 }
 
 impl SchemaKind {
-    pub fn text(self) -> &'static str {
-        match self {
-            Self::Effect => include_str!("../../assets/schema/effect.json"),
-            Self::Scene => include_str!("../../assets/schema/scene.json"),
-            Self::Material => include_str!("../../assets/schema/material.json"),
+    /// The schema for the inspector, with the keywords of our own that start with `x-`.
+    pub fn annotated(self) -> &'static Value {
+        static ALL: LazyLock<Vec<Value>> = LazyLock::new(|| {
+            let each = SchemaKind::VARIANTS.iter().map(|kind| match kind {
+                SchemaKind::Effect => serde_json::from_str(EFFECT_SCHEMA).expect("our schemas are JSON"),
+                SchemaKind::Scene => document(*kind, scene::FORMAT.schema.clone()),
+                SchemaKind::Material => document(*kind, material::FORMAT.schema.clone()),
+            });
+            each.collect()
+        });
+        &ALL[self as usize]
+    }
+
+    /// The schema for other programs.
+    pub fn text(self) -> String {
+        if self == Self::Effect {
+            return EFFECT_SCHEMA.to_owned();
         }
+        let mut schema = self.annotated().clone();
+        visit(&mut schema, &mut |part| part.retain(|keyword, _| !keyword.starts_with("x-")));
+        printed(&schema)
     }
 
     /// How the names of such files end.
@@ -26,44 +55,65 @@ impl SchemaKind {
     }
 }
 
+/// Calls `change` for each object in `value`, after those that it holds.
+fn visit(value: &mut Value, change: &mut impl FnMut(&mut Map<String, Value>)) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| visit(item, change)),
+        Value::Object(members) => {
+            members.values_mut().for_each(|member| visit(member, change));
+            change(members);
+        }
+        _ => {}
+    }
+}
+
+/// Gives the schema of a file its heading, and moves its named parts into `definitions`.
+fn document(kind: SchemaKind, mut schema: Value) -> Value {
+    let mut definitions = Map::new();
+    visit(&mut schema, &mut |part| {
+        if let Some(Value::String(name)) = part.shift_remove(DEFINITION) {
+            let reference = Map::from_iter([("$ref".to_owned(), format!("#/definitions/{name}").into())]);
+            definitions.insert(name, std::mem::replace(part, reference).into());
+        }
+    });
+    let mut document =
+        json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": format!("Emberscope {kind}") });
+    for (keyword, value) in schema.as_object().into_iter().flatten() {
+        document[keyword] = value.clone();
+    }
+    if !definitions.is_empty() {
+        document["definitions"] = definitions.into();
+    }
+    with_plain_numbers(document)
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
 
     use strum::VariantArray;
 
-    use super::SchemaKind::{self, Effect, Material, Scene};
-    use crate::source::{
-        RendererKind, camera, channel, effect, force_field, input, material, motion::MotionKind, scene,
-    };
+    use super::SchemaKind;
+    use crate::source::{RendererKind, channel, effect, force_field};
 
-    fn assert_keys(kind: SchemaKind, pointer: &str, keys: &[&str]) {
-        let schema: serde_json::Value = serde_json::from_str(kind.text()).unwrap();
-        let object = schema.pointer(pointer).unwrap();
+    fn assert_keys(pointer: &str, keys: &[&str]) {
+        let object = SchemaKind::Effect.annotated().pointer(pointer).unwrap();
         let listed = object["properties"].as_object().unwrap().keys().map(String::as_str);
-        assert_eq!(listed.collect::<BTreeSet<_>>(), keys.iter().copied().collect(), "{kind}{pointer}");
-        assert_eq!(object["additionalProperties"], false, "{kind}{pointer} is open");
+        assert_eq!(listed.collect::<BTreeSet<_>>(), keys.iter().copied().collect(), "{pointer}");
+        assert_eq!(object["additionalProperties"], false, "{pointer} is open");
     }
 
     #[test]
-    fn schemas_list_exactly_the_keys_that_the_parsers_take() {
-        assert_keys(Effect, "", effect::EFFECT_KEYS);
-        assert_keys(Effect, "/definitions/emitter", effect::EMITTER_KEYS);
-        assert_keys(Effect, "/definitions/forceField", force_field::FIELD_KEYS);
-        assert_keys(Effect, "/definitions/channel", channel::CHANNEL_KEYS);
-        assert_keys(Effect, "/definitions/event", channel::EVENT_KEYS);
+    fn the_effect_schema_lists_exactly_the_keys_that_the_parser_takes() {
+        assert_keys("", effect::EFFECT_KEYS);
+        assert_keys("/definitions/emitter", effect::EMITTER_KEYS);
+        assert_keys("/definitions/forceField", force_field::FIELD_KEYS);
+        assert_keys("/definitions/channel", channel::CHANNEL_KEYS);
+        assert_keys("/definitions/event", channel::EVENT_KEYS);
         for kind in RendererKind::VARIANTS {
-            assert_keys(Effect, &format!("/definitions/{kind}"), &kind.keys());
+            assert_keys(&format!("/definitions/{kind}"), &kind.keys());
             let semantics: Vec<&str> = kind.semantics().iter().map(Into::into).collect();
-            assert_keys(Effect, &format!("/definitions/{kind}/properties/attributes"), &semantics);
+            assert_keys(&format!("/definitions/{kind}/properties/attributes"), &semantics);
         }
-        assert_keys(Scene, "", scene::SCENE_KEYS);
-        assert_keys(Scene, "/definitions/camera", camera::CAMERA_KEYS);
-        assert_keys(Scene, "/definitions/player", scene::PLAYER_KEYS);
-        assert_keys(Scene, "/definitions/input", input::INPUT_KEYS);
-        for kind in MotionKind::VARIANTS {
-            assert_keys(Scene, &format!("/definitions/{kind}"), &kind.keys());
-        }
-        assert_keys(Material, "", material::MATERIAL_KEYS);
     }
 }

@@ -9,6 +9,7 @@ mod fields;
 #[path = "../../tests/suite/fixture.rs"]
 mod fixture;
 mod floor;
+mod formats;
 mod fuzz;
 mod heavy_frames;
 pub mod kit;
@@ -17,6 +18,7 @@ mod library;
 mod live;
 mod materials;
 mod meshes;
+mod mistakes;
 mod motion;
 mod numbers;
 mod packs;

@@ -115,12 +115,12 @@ fn what_json_does_not_allow_is_named_with_its_place() {
         ("{ \"ü\": 1, \"ü\": 2 }", "keep one", (1, 11)),
     ];
     for (text, cause, place) in cases {
-        let error = Effect::parse(&SourceFile::new("a.vfx.json", text)).unwrap_err();
+        let error = Effect::parse(&SourceFile::new("a.vfx.json", text)).unwrap_err().remove(0);
         assert!(error.hint.contains(cause), "{error}");
         assert_eq!(error.place.unwrap().line_and_column(), place);
     }
     assert_eq!(
-        Effect::parse(&SourceFile::new("old", "{\"schemaVersion\": 2}")).unwrap_err().code,
+        Effect::parse(&SourceFile::new("old", "{\"schemaVersion\": 2}")).unwrap_err()[0].code,
         Code::SourceVersionUnsupported
     );
 }
@@ -243,7 +243,7 @@ proptest! {
         let (mut text, start) = (texts[which].to_owned(), at.index(texts[which].len()));
         text.replace_range(start..text.len().min(start + cut), &junk);
         let file = SourceFile::new("damaged", &text);
-        let error = [Effect::parse(&file).err(), Material::parse(&file).err(), Scene::parse(&file).err()][which].take();
-        prop_assert!(error.is_none_or(|error| error.to_string().contains("damaged:")));
+        let errors = [Effect::parse(&file).err(), Material::parse(&file).err(), Scene::parse(&file).err()][which].take();
+        prop_assert!(errors.iter().flatten().all(|error| error.to_string().contains("damaged:")));
     }
 }

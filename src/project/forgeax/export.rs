@@ -8,10 +8,9 @@ use uuid::Uuid;
 use super::packed::Packer;
 use crate::{
     cook::{CookedEffect, CookedEmitter, DEFAULT_MODULE, Field, Inlined, inlined, not_portable},
-    diagnostic::{Diagnostic, Outcome, push_once},
+    diagnostic::{Checked, Diagnostic, push_once},
     project::{
         Files, Folder, Output, Overwrite, Project, Replace, Show, free_name,
-        load::Checked,
         paths::{MODULE, PACK, has_suffix, plain_name, stem},
         unwritable,
     },
@@ -86,11 +85,12 @@ fn emitter_json(packer: &mut Packer, effect: &CookedEffect, emitter: &CookedEmit
 }
 
 /// The project file of `folder` with these GUIDs added, and when it may replace the one that is there.
-fn project_file(folder: &Folder, guids: Map<String, Value>) -> Outcome<(Arc<[u8]>, Replace)> {
+fn project_file(folder: &Folder, guids: Map<String, Value>) -> Checked<(Arc<[u8]>, Replace)> {
     let old = folder.exists(PROJECT_FILE).then(|| folder.text(PROJECT_FILE)).transpose()?;
     old.as_ref().map(GuidMap::parse).transpose()?;
     let stored = old.as_ref().map(|_| folder.bytes(PROJECT_FILE)).transpose()?;
-    let before: Value = serde_json::from_str(old.as_ref().map_or(GuidMap::EMPTY, |old| &old.text)).unwrap_or_default();
+    let before: Value = serde_json::from_str(&old.as_ref().map_or_else(GuidMap::empty_file, |old| old.text.clone()))
+        .unwrap_or_default();
     // Adding to the file loses nothing, but pointing one of its GUIDs elsewhere would undo an edit.
     let only_adds = guids.iter().all(|(guid, target)| before["guids"].get(guid).is_none_or(|old| old == target));
     let mut after = before.clone();
@@ -131,7 +131,7 @@ pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path, overwrite: &
     let pack = json!({ "schemaVersion": "3.0.0", "packageId": package.to_string(), "assets": packer.assets });
     let (mut files, mut project_rule) = (packer.files, Replace::IfOurs);
     if !packer.fields.is_empty() {
-        let (bytes, replace) = project_file(&Folder::on_disk(folder), packer.fields).map_err(|error| vec![error])?;
+        let (bytes, replace) = project_file(&Folder::on_disk(folder), packer.fields)?;
         files.insert(PROJECT_FILE.to_owned(), bytes);
         project_rule = replace;
     }
@@ -146,9 +146,9 @@ pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path, overwrite: &
     // The pack goes last, so that it never names a file that is not there.
     for (file, bytes) in files.iter().filter(|(file, _)| **file != name).chain(files.get_key_value(&*name)) {
         let replace = if file == PROJECT_FILE { project_rule.clone() } else { Replace::IfOurs };
-        output.add_bytes(file, replace, bytes).map_err(|error| vec![error])?;
+        output.add_bytes(file, replace, bytes)?;
     }
-    output.commit().map_err(|error| vec![error])?;
+    output.commit()?;
     let mut losses = packer.losses;
     for found in not_portable(&written) {
         push_once(&mut losses, found.warning());

@@ -18,7 +18,7 @@ impl Assets<'_, '_> {
         remarks: &mut Vec<Diagnostic>,
     ) -> Outcome<FoundMaterial> {
         let material = match self.catalog().find(self.path, name, AssetKind::Material, remarks)? {
-            Some(Home::Packed(asset)) => PackMaterial::from_pack(asset)?,
+            Some(Home::Packed(asset)) => PackMaterial::from_pack(asset).map_err(Diagnostic::first)?,
             Some(Home::File(file, _)) => {
                 return self.read_material(&self.required("", &file, Code::MaterialInvalid, "a material file")?);
             }

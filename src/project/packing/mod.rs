@@ -19,11 +19,10 @@ pub use self::{
 use self::layout::Layout;
 use super::{
     Files, Folder, Project, Show, cooked_file,
-    load::Checked,
     paths::{IMAGES, has_suffix, split_asset},
 };
 use crate::{
-    diagnostic::{Diagnostic, Outcome},
+    diagnostic::{Checked, Diagnostic, Outcome},
     source::RandomStream,
 };
 

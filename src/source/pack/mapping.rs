@@ -1,30 +1,38 @@
 //! The project file, which says what stands in for assets that only a build script makes.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::{
-    diagnostic::{Code, Outcome, SourceFile},
-    source::json::{self, Named, Node},
+    diagnostic::{Code, Diagnostic, Outcome, SourceFile},
+    source::{
+        format::{Format, json_object, key, map, reference},
+        json::Named,
+    },
 };
 
 pub const PROJECT_FILE: &str = "emberscope.project.json";
 
-/// For each GUID, a built-in or a path from the project file.
-pub struct GuidMap(Vec<(String, Named)>);
+json_object! {
+    /// A validated project file.
+    pub struct GuidMap {
+        /// For each GUID, a built-in or a path from the project file.
+        guids: Vec<(String, Named)> = key("guids", map(reference())).default(Vec::new()).always_written(),
+    }
+}
+
+static FORMAT: LazyLock<Format<GuidMap>> = LazyLock::new(|| GuidMap::keys().file("projectVersion", true));
 
 impl GuidMap {
-    pub const EMPTY: &str = "{\n  \"projectVersion\": 1,\n  \"guids\": {}\n}\n";
+    /// The text of a new project file.
+    pub fn empty_file() -> String {
+        format!("{:#}\n", FORMAT.write(&GuidMap::keys().open().defaults("{}")))
+    }
 
     pub fn parse(file: &Arc<SourceFile>) -> Outcome<Self> {
-        json::read(file, Code::ProjectInvalid, |root| {
-            root.object()?.get("projectVersion").number_that("1, the only version so far", |version| version == 1.0)?;
-            let members = root.closed(&["projectVersion", "guids"])?.get("guids").optional(Node::members)?;
-            let each = members.iter().flatten().map(|(guid, node)| Ok(((*guid).to_owned(), Named::read(node)?)));
-            each.collect::<Outcome<_>>().map(Self)
-        })
+        FORMAT.parse(file, Code::ProjectInvalid).map_err(Diagnostic::first)
     }
 
     pub fn get(&self, guid: &str) -> Option<&Named> {
-        self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(guid)).map(|(_, target)| target)
+        self.guids.iter().find(|(known, _)| known.eq_ignore_ascii_case(guid)).map(|(_, target)| target)
     }
 }

@@ -4,12 +4,11 @@ use glam::{Vec3, Vec4};
 
 use super::{PackAsset, RenderState, is_guid};
 use crate::{
-    diagnostic::{Code, Outcome, Place},
+    diagnostic::{Checked, Code, Outcome, Place},
     source::{
         Blend, Material, ParticleInput, RendererKind,
         json::{ANY, Named, Node},
         linear_from_srgb,
-        material::read_inputs,
     },
 };
 
@@ -98,35 +97,40 @@ fn read_switches(node: &Node<'_>) -> Vec<(String, bool)> {
 }
 
 impl PackMaterial {
-    pub fn from_pack(asset: &PackAsset) -> Outcome<Self> {
+    pub fn from_pack(asset: &PackAsset) -> Checked<Self> {
         asset.read_payload(Code::MaterialInvalid, |root| {
-            let list = |key| Outcome::Ok(root.object()?.get(key).optional(|list| list.items(ANY))?.unwrap_or_default());
             let (mut values, mut parameters) = (Vec::new(), Vec::new());
-            for (name, node) in root.get("values").optional(Node::members)?.unwrap_or_default() {
+            let authored = root.open()?.get("values");
+            for (name, node) in authored.present().and_then(Node::open).into_iter().flat_map(Node::entries) {
                 let value = read_value(&node);
                 let standard = STANDARD.iter().find(|(known, _)| *known == name).filter(|_| !node.is_null());
                 if let Some((_, default)) = standard.filter(|_| !matches!(value, Some(MaterialValue::Numbers(_)))) {
-                    return Err(node.unexpected(&format!("numbers, such as {default:?}")));
+                    node.report::<()>(Err(node.unexpected(&format!("numbers, such as {default:?}"))));
                 }
                 values.extend(value.map(|value| (name.to_owned(), value)));
             }
-            for node in list("parameters")? {
-                let name = node.get("name").name()?.to_owned();
-                let default =
-                    read_value(&node.get("default")).filter(|_| values.iter().all(|(known, _)| *known != name));
-                values.extend(default.map(|value| (name.clone(), value)));
-                let is_srgb = node.get("colorSpace").name().ok().map(|space| space == "srgb");
-                parameters.push(Parameter { name, ty: node.get("type").name()?.to_lowercase(), is_srgb });
+            if let Some(list) = root.get("parameters").present() {
+                list.read_list(ANY, |node| {
+                    let (name, ty) = (node.get("name").read(Node::name), node.get("type").read(Node::name));
+                    let name = name?.to_owned();
+                    let default =
+                        read_value(&node.get("default")).filter(|_| values.iter().all(|(known, _)| *known != name));
+                    values.extend(default.map(|value| (name.clone(), value)));
+                    let is_srgb = node.get("colorSpace").name().ok().map(|space| space == "srgb");
+                    parameters.push(Parameter { name, ty: ty?.to_lowercase(), is_srgb });
+                    Some(())
+                });
             }
+            let passes = root.get("passes").present().and_then(|list| list.read_list(ANY, |pass| pass.read(read_pass)));
             let inputs =
-                root.get("particleInputs").optional(|list| read_inputs(list, &["name", "type", "lane", "visibility"]));
-            Ok(Self {
+                root.get("particleInputs").present().and_then(|list| ParticleInput::list(&["visibility"]).read(list));
+            Some(Self {
                 origin: Some((root.place.clone(), asset.pointer.clone())),
-                passes: list("passes")?.iter().map(read_pass).collect::<Outcome<_>>()?,
+                passes: passes.unwrap_or_default(),
                 values,
                 parameters,
                 switches: read_switches(&root.get("staticSwitches")),
-                inputs: Some(inputs?.unwrap_or_default()),
+                inputs: Some(inputs.unwrap_or_default()),
             })
         })
     }

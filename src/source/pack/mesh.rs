@@ -49,7 +49,7 @@ fn read_vertices(root: &Node<'_>) -> Outcome<Vec<Vertex>> {
 
 impl Mesh {
     pub fn from_pack(asset: &PackAsset) -> Outcome<Self> {
-        asset.read_payload(Code::MeshInvalid, |root| {
+        asset.try_payload(Code::MeshInvalid, |root| {
             let vertices = read_vertices(root.object()?)?;
             let last = u32::try_from(vertices.len()).ok().and_then(|count| count.checked_sub(1));
             let last = last.ok_or_else(|| root.get("vertices").unexpected("at least one triangle"))?;

@@ -17,7 +17,7 @@ pub use state::{RenderState, Sampler};
 use uuid::Uuid;
 
 use super::json::{self, ANY, Node, keywords};
-use crate::diagnostic::{Code, Outcome, Place, SourceFile};
+use crate::diagnostic::{Checked, Code, Diagnostic, Outcome, Place, SourceFile};
 
 keywords! {
     /// The kinds of asset that an effect can need.
@@ -111,8 +111,13 @@ impl PackAsset {
         self.names.iter().any(|own| own == name) || self.guid.eq_ignore_ascii_case(name)
     }
 
-    /// Hands the payload to `read`. The paths of mistakes start there.
-    pub(super) fn read_payload<T>(&self, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
-        json::read_part(self.payload.as_ref().map_err(Clone::clone)?, code, read)
+    /// Hands the payload to `read`, as [`json::read_all`] does. The paths of mistakes start there.
+    pub(super) fn read_payload<T>(&self, code: Code, read: impl FnOnce(Node<'_>) -> Option<T>) -> Checked<T> {
+        json::read_all(self.payload.as_ref().map_err(Clone::clone)?, code, read)
+    }
+
+    /// Like [`PackAsset::read_payload`], for a reader that stops at the first mistake.
+    fn try_payload<T>(&self, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
+        self.read_payload(code, |root| root.report(read(root.clone()))).map_err(Diagnostic::first)
     }
 }

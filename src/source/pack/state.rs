@@ -143,7 +143,7 @@ impl Sampler {
 
     /// What the payload leaves out is as in WebGPU.
     pub fn from_pack(asset: &PackAsset) -> Outcome<Self> {
-        asset.read_payload(Code::MaterialInvalid, |root| {
+        asset.try_payload(Code::MaterialInvalid, |root| {
             let address = |key| meaning(root.object()?.get(key), ADDRESSES, AddressMode::ClampToEdge);
             let filter = |key| meaning(root.get(key), FILTERS, FilterMode::Nearest);
             Ok(Self {

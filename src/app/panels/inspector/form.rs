@@ -234,10 +234,7 @@ impl Form<'_> {
             }
             Value::Number(number) => number_ui(ui, &name, schema, number.as_f64()?).map(json::number),
             Value::Array(_) if key == "rotation" => poses::rotation_ui(ui, &components),
-            Value::Array(_)
-                if (["tint", "emissive"].contains(&key) || key.to_lowercase().contains("color"))
-                    && components.len() >= 3 =>
-            {
+            Value::Array(_) if is_color(key, schema) && components.len() >= 3 => {
                 color::button_ui(ui, &name, &mut components).then(|| components.into_iter().map(json::number).collect())
             }
             Value::Array(_) if !components.is_empty() => {
@@ -264,7 +261,8 @@ impl Form<'_> {
                 .flatten()
                 .filter_map(Value::as_str)
                 .filter(|name| name.contains(':'));
-            let all: Vec<_> = built_in.map(str::to_owned).chain((self.choices)(key)).collect();
+            let choices = (self.choices)(schema["x-choices"].as_str().unwrap_or(key));
+            let all: Vec<_> = built_in.map(str::to_owned).chain(choices).collect();
             if all.is_empty() {
                 ui.weak("There is none in the project.");
             }
@@ -276,6 +274,11 @@ impl Form<'_> {
         });
         chosen.and_then(|shown| shown.inner).or(typed)
     }
+}
+
+/// Our own keys say whether they are colours. A pack's values are judged by their names.
+fn is_color(key: &str, schema: Schema) -> bool {
+    schema["x-color"] == true || ["tint", "emissive"].contains(&key) || key.to_lowercase().contains("color")
 }
 
 /// The part of a line that is left of the button that removes its key.

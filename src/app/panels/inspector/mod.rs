@@ -18,7 +18,7 @@ use crate::{
     cook::CookedEmitter,
     edit::{Address, Change, Schema, Trigger},
     live::Playback,
-    source::{RendererKind, SchemaKind},
+    source::{Material, RendererKind, SchemaKind},
 };
 
 pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
@@ -87,17 +87,6 @@ pub fn additions_ui(ui: &mut Ui, scope: &mut Scope<'_>, selection: Selection) {
     });
     if ui.button((widgets::icon(ICON_AIR, theme::DIM), "Add force field")).clicked() {
         scope.requests.push(Request::Change(selection, Change::AddForceField));
-    }
-}
-
-/// The keys of a material that do nothing on a kind of renderer.
-fn idle_keys(kind: RendererKind) -> &'static [&'static str] {
-    match kind {
-        RendererKind::Billboard => &["blend", "widthUnits", "tiling", "roughness", "metallic"],
-        RendererKind::Mesh => {
-            &["widthUnits", "tiling", "stretch", "lit", "falloff", "textureSheet", "loops", "frameBlend"]
-        }
-        _ => &["stretch", "roughness", "metallic", "textureSheet", "loops", "frameBlend"],
     }
 }
 
@@ -192,7 +181,7 @@ impl Page<'_, '_> {
                     self.scope,
                     address,
                     Schema::of(SchemaKind::Material),
-                    idle_keys(renderer.kind()),
+                    &Material::keys_unused_on(renderer.kind()),
                     |_, _| (),
                 );
             }

@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-/// For a key of the file at `path`.
+/// For a key of the file at `path`. `key` is its name, or what its schema has for `x-choices`.
 pub fn choices(key: &str, scope: &Scope<'_>, folder: &Folder, path: &str) -> Vec<String> {
     let Some(playback) = &scope.status.playback else { return Vec::new() };
     let emitters = &playback.runtime.players()[scope.selection.player].effect.emitters;
@@ -45,7 +45,7 @@ pub fn choices(key: &str, scope: &Scope<'_>, folder: &Folder, path: &str) -> Vec
         "module" => bare(MODULE, MODULE),
         "material" => bare(MATERIAL, ""),
         "mesh" => files(&MESHES),
-        "texture" if path.ends_with(MATERIAL) => files(&IMAGES),
+        "image" => files(&IMAGES),
         "texture" => files(&FIELDS),
         "hook" => files(&[".wgsl"]).into_iter().filter(|file| !file.ends_with(MODULE)).collect(),
         "effect" => files(&[EFFECT]),

@@ -1,6 +1,10 @@
 //! Reads strict JSON through a cursor that knows its path and place, so that every refusal names both.
+//!
+//! Methods that give an [`Outcome`] only look at a value. Those of [`report`] also collect what is wrong with it.
 
-use std::{collections::HashSet, ops::RangeInclusive, sync::Arc};
+mod report;
+
+use std::{cell::RefCell, collections::HashSet, ops::RangeInclusive, sync::Arc};
 
 use glam::{Vec3, Vec4};
 use jsonc_parser::{
@@ -11,7 +15,8 @@ use jsonc_parser::{
 };
 use strum::VariantArray;
 
-use crate::diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile, closest, did_you_mean};
+use self::report::Findings;
+use crate::diagnostic::{Checked, Code, Diagnostic, Outcome, Place, SourceFile, did_you_mean};
 
 const STRICT: ParseOptions = ParseOptions {
     allow_comments: false,
@@ -31,13 +36,14 @@ pub fn parse(text: &str) -> Result<Option<Value<'_>>, ParseError> {
     Ok(jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT)?.value)
 }
 
-/// Parses `file` and hands its root to `read`. Mistakes get `code` until a node says otherwise.
+/// Parses `file` and hands its root to `read`, which stops at the first mistake.
 pub fn read<T>(file: &Arc<SourceFile>, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
-    read_part(&file.place(0..file.text.len()), code, read)
+    read_all(&file.whole(), code, |root| root.report(read(root.clone()))).map_err(Diagnostic::first)
 }
 
-/// Like [`read`], for one value inside a file.
-pub fn read_part<T>(part: &Place, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
+/// Parses the JSON at `part` and hands its root to `read`, which reports every mistake and goes on.
+/// What `read` gives counts only if it reported none. Mistakes get `code` until a node says otherwise.
+pub fn read_all<T>(part: &Place, code: Code, read: impl FnOnce(Node<'_>) -> Option<T>) -> Checked<T> {
     let (file, offset) = (&part.file, part.range.start);
     let parsed = parse(&file.text[part.range.clone()]).map_err(|error| {
         let hint = match error.kind() {
@@ -51,17 +57,28 @@ pub fn read_part<T>(part: &Place, code: Code, read: impl FnOnce(Node<'_>) -> Out
             .at(&file.place(offset + error.range().start..offset + error.range().end))
             .with("path", "$")
     })?;
-    read(Node {
-        value: parsed.as_ref(),
+    let document = Document { root: parsed.as_ref(), offset, findings: RefCell::default() };
+    let value = read(Node {
+        value: document.root,
         siblings: &[],
         key: "",
+        index: 0,
         path: String::new(),
         blamed: None,
-        place: file.place(parsed.as_ref().map_or(0..0, |value| span(value, offset))),
-        offset,
+        place: file.place(document.root.map_or(0..0, |value| span(value, offset))),
+        document: &document,
         code,
         emitter: None,
-    })
+    });
+    document.findings.take().mistakes.finish(value)
+}
+
+/// What all the nodes of one parsed text share.
+struct Document<'a> {
+    root: Option<&'a Value<'a>>,
+    /// Where in the file the parsed text starts.
+    offset: usize,
+    findings: RefCell<Findings>,
 }
 
 fn span(value: &impl Ranged, offset: usize) -> std::ops::Range<usize> {
@@ -74,12 +91,13 @@ pub struct Node<'a> {
     value: Option<&'a Value<'a>>,
     siblings: &'a [ObjectProp<'a>],
     key: &'a str,
+    /// The position of the nearest array item that holds it.
+    pub index: usize,
     path: String,
     /// Program v3 reports some mistakes at a coarser path than the one where they stand.
     blamed: Option<String>,
     pub place: Place,
-    /// Where in the file the parsed text starts.
-    offset: usize,
+    document: &'a Document<'a>,
     code: Code,
     emitter: Option<&'a str>,
 }
@@ -127,6 +145,14 @@ impl<'a> Node<'a> {
         object.map_or(&[], |object| &object.properties)
     }
 
+    fn place_of(&self, value: &impl Ranged) -> Place {
+        self.place.file.place(span(value, self.document.offset))
+    }
+
+    fn item(&self, index: usize, value: &'a Value<'a>) -> Self {
+        Self { index, ..self.child(format!("{}[{index}]", self.path), "", Some(value)) }
+    }
+
     fn child(&self, path: String, key: &'a str, value: Option<&'a Value<'a>>) -> Self {
         Self {
             value,
@@ -134,8 +160,9 @@ impl<'a> Node<'a> {
             key,
             path,
             blamed: self.blamed.clone(),
-            place: value.map_or_else(|| self.place.clone(), |v| self.place.file.place(span(v, self.offset))),
-            offset: self.offset,
+            place: value.map_or_else(|| self.place.clone(), |value| self.place_of(value)),
+            index: self.index,
+            document: self.document,
             code: self.code,
             emitter: self.emitter,
         }
@@ -151,10 +178,36 @@ impl<'a> Node<'a> {
         self.member(key, found.map(|property| &property.value))
     }
 
-    /// The members of an object, in authored order.
+    /// Another key of the object that holds this one, for a check that depends on it.
+    pub fn sibling(&self, key: &'a str) -> Self {
+        let found = self.siblings.iter().find(|property| property.name.as_str() == key);
+        self.child(String::new(), key, found.map(|property| &property.value))
+    }
+
+    /// The top of the document, for a check that depends on a distant key.
+    pub fn root(&self) -> Self {
+        self.child(String::new(), "", self.document.root)
+    }
+
+    /// The members of an object, in authored order. Anything else has none.
+    pub fn entries(&self) -> impl Iterator<Item = (&'a str, Self)> {
+        self.properties().iter().map(|p| (p.name.as_str(), self.member(p.name.as_str(), Some(&p.value))))
+    }
+
+    /// Like [`Node::entries`], for what must be an object with no key twice.
     pub fn members(&self) -> Outcome<Vec<(&'a str, Self)>> {
-        let properties = self.object()?.properties().iter();
-        Ok(properties.map(|p| (p.name.as_str(), self.member(p.name.as_str(), Some(&p.value)))).collect())
+        Ok(self.object()?.entries().collect())
+    }
+
+    /// The length of an array.
+    pub fn array_length(&self) -> Option<usize> {
+        Some(self.value?.as_array()?.elements.len())
+    }
+
+    /// The items of an array. Anything else has none.
+    pub fn elements(&self) -> impl Iterator<Item = Self> {
+        let elements = self.value.and_then(Value::as_array).map_or(&[][..], |array| &array.elements);
+        elements.iter().enumerate().map(|(index, value)| self.item(index, value))
     }
 
     /// Reads the value with `read` if it is there.
@@ -164,9 +217,12 @@ impl<'a> Node<'a> {
 
     /// An error at this node.
     pub fn error(&self, message: String, expected: &str, hint: impl Into<Box<str>>) -> Diagnostic {
-        let error = Diagnostic::new(self.code, message, expected, hint)
-            .at(&self.place)
-            .with("path", self.blamed.as_deref().unwrap_or(self.path()));
+        self.locate(Diagnostic::new(self.code, message, expected, hint))
+    }
+
+    /// Gives an error this node's place, path and emitter.
+    pub fn locate(&self, error: Diagnostic) -> Diagnostic {
+        let error = error.at(&self.place).with("path", self.blamed.as_deref().unwrap_or(self.path()));
         match self.emitter {
             Some(id) => error.with("emitterId", id),
             None => error,
@@ -178,12 +234,8 @@ impl<'a> Node<'a> {
         let path = self.path();
         if self.value.is_none() {
             let error = |hint| self.error(format!("`{path}` is missing"), expected, hint);
-            let names = self.siblings.iter().map(|p| p.name.as_str());
-            let misspelt =
-                closest(self.key, names).and_then(|name| self.siblings.iter().find(|p| p.name.as_str() == name));
-            return match misspelt {
-                Some(property) => error(format!("did you mean `{}`?", self.key))
-                    .at(&self.place.file.place(span(&property.name, self.offset))),
+            return match self.misspelling() {
+                Some(place) => error(format!("did you mean `{}`?", self.key)).at(&place),
                 None if self.key.is_empty() => error(format!("write {expected}")),
                 None => error(format!("add \"{}\": {expected}", self.key)),
             };
@@ -199,58 +251,49 @@ impl<'a> Node<'a> {
 
     /// Checks that this is an object with no key twice.
     pub fn object(&self) -> Outcome<&Self> {
-        if self.value.and_then(Value::as_object).is_none() {
-            return Err(self.unexpected("an object"));
-        }
-        let mut seen = HashSet::new();
-        match self.properties().iter().find(|p| !seen.insert(p.name.as_str())) {
-            Some(twice) => Err(self.key_error(twice, "appears twice", "keep one of the two".into())),
-            None => Ok(self),
-        }
+        self.object_errors().next().map_or(Ok(self), Err)
     }
 
-    /// Checks that this is an object with no key outside `keys`.
-    pub fn closed(&self, keys: &[&str]) -> Outcome<&Self> {
-        let mut properties = self.object()?.properties().iter();
-        match properties.find(|p| !keys.contains(&p.name.as_str())) {
-            Some(unknown) => {
-                let hint = did_you_mean(unknown.name.as_str(), keys.iter().copied());
-                Err(self.key_error(unknown, "is not a known key", hint))
-            }
-            None => Ok(self),
-        }
+    fn is_object(&self) -> bool {
+        matches!(self.value, Some(Value::Object(_)))
+    }
+
+    fn object_errors(&self) -> impl Iterator<Item = Diagnostic> {
+        let mut seen = HashSet::new();
+        let repeated = self.properties().iter().filter(move |property| !seen.insert(property.name.as_str()));
+        let repeated = repeated.map(|twice| self.key_error(twice, "appears twice", "keep one of the two".into()));
+        (!self.is_object()).then(|| self.unexpected("an object")).into_iter().chain(repeated)
     }
 
     fn key_error(&self, property: &'a ObjectProp<'a>, fault: &str, hint: String) -> Diagnostic {
         let member = self.member(property.name.as_str(), None);
         let message = format!("`{}` {fault}", member.path);
-        member
-            .error(message, "each known key at most once", hint)
-            .at(&self.place.file.place(span(&property.name, self.offset)))
+        member.error(message, "each known key at most once", hint).at(&self.place_of(&property.name))
     }
 
     /// The items of an array whose length lies in `length`.
     pub fn items(&self, length: RangeInclusive<usize>) -> Outcome<Vec<Self>> {
-        let array = self.value.and_then(Value::as_array);
-        let Some(array) = array.filter(|array| length.contains(&array.elements.len())) else {
-            return Err(self.unexpected(&match (*length.start(), *length.end()) {
-                (0, usize::MAX) => "an array".to_owned(),
-                (1, usize::MAX) => "an array with at least one item".to_owned(),
-                (least, most) if least == most => format!("an array of {least} items"),
-                (least, most) => format!("an array of {least} to {most} items"),
-            }));
-        };
-        let item = |(at, value)| self.child(format!("{}[{at}]", self.path), "", Some(value));
-        Ok(array.elements.iter().enumerate().map(item).collect())
+        self.check_length(length)?;
+        Ok(self.elements().collect())
+    }
+
+    fn check_length(&self, length: RangeInclusive<usize>) -> Outcome<()> {
+        if self.array_length().is_some_and(|found| length.contains(&found)) {
+            return Ok(());
+        }
+        Err(self.unexpected(&match length.into_inner() {
+            (0, usize::MAX) => "an array".to_owned(),
+            (1, usize::MAX) => "an array with at least one item".to_owned(),
+            (least, most) if least == most => format!("an array of {least} items"),
+            (least, most) => format!("an array of {least} to {most} items"),
+        }))
     }
 
     /// Reads each item of a long array. Only an item that is refused is given its path.
     pub fn each<T>(&self, read: impl Fn(&Self) -> Outcome<T>) -> Outcome<Vec<T>> {
         let array = self.value.and_then(Value::as_array).ok_or_else(|| self.unexpected("an array"))?;
-        let item = |(at, value)| {
-            read(&self.child(String::new(), "", Some(value)))
-                .or_else(|_| read(&self.child(format!("{}[{at}]", self.path), "", Some(value))))
-        };
+        let item =
+            |(at, value)| read(&self.child(String::new(), "", Some(value))).or_else(|_| read(&self.item(at, value)));
         array.elements.iter().enumerate().map(item).collect()
     }
 
@@ -361,6 +404,19 @@ pub fn unique_id<'a>(node: &Node<'a>, taken: &mut HashSet<&'a str>) -> Outcome<&
         return Err(node.error(message, "a unique id", "rename one of the two"));
     }
     Ok(id)
+}
+
+/// Spells each whole number in one way.
+pub fn with_plain_numbers(value: serde_json::Value) -> serde_json::Value {
+    use serde_json::Value;
+    match value {
+        Value::Array(items) => items.into_iter().map(with_plain_numbers).collect(),
+        Value::Object(members) => members.into_iter().map(|(key, own)| (key, with_plain_numbers(own))).collect(),
+        _ => value
+            .as_f64()
+            .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
+            .map_or(value, |whole| (whole as i64).into()),
+    }
 }
 
 /// A string and where it was written, for names that are looked up later.
