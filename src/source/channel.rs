@@ -85,7 +85,7 @@ impl<'a> Ids<'a> {
     pub(super) fn of(list: &Node<'a>) -> Self {
         let is_readable = match list.array_length() {
             Some(length) => length > 0,
-            None => !list.exists() && list.misspelling().is_none(),
+            None => !list.exists() && !list.is_misspelt(),
         };
         let names: Option<_> = list.elements().map(|item| item.get("id").name().ok()).collect();
         Self { names: names.filter(|_| is_readable) }

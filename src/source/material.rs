@@ -161,7 +161,7 @@ impl ParticleInput {
                 if item.get("name").name().is_ok() {
                     item.report(unique_id(&repeated.get("name"), &mut names));
                 }
-                let input = keys.read(item)?;
+                let input = keys.read(item).filter(|_| !item.get("lane").is_misspelt())?;
                 if !lanes.insert(input.lane) {
                     let message = format!("lane {} is used twice", input.lane);
                     return item.report(Err(repeated.error(

@@ -116,12 +116,20 @@ impl Node<'_> {
         Some(self)
     }
 
-    /// For a key that is missing, the place of the key that was probably meant to be it.
-    pub fn misspelling(&self) -> Option<Place> {
-        let findings = self.document.findings.borrow();
+    /// Whether this key is missing only because [`Node::closed`] has found it misspelt.
+    pub fn is_misspelt(&self) -> bool {
+        !self.exists() && self.reported_misspelling().is_some()
+    }
+
+    fn reported_misspelling(&self) -> Option<Place> {
         // A missing value has the place of its object.
         let is_meant = |found: &&Misspelling| found.object_start == self.place.range.start && found.meant == self.key;
-        findings.misspellings.iter().find(is_meant).map(|found| found.place.clone()).or_else(|| {
+        self.document.findings.borrow().misspellings.iter().find(is_meant).map(|found| found.place.clone())
+    }
+
+    /// For a key that is missing, the place of the key that was probably meant to be it.
+    pub(super) fn misspelling(&self) -> Option<Place> {
+        self.reported_misspelling().or_else(|| {
             let nearest = closest(self.key, self.siblings.iter().map(|property| property.name.as_str()))?;
             let property = self.siblings.iter().find(|property| property.name.as_str() == nearest)?;
             Some(self.place_of(&property.name))
