@@ -121,6 +121,10 @@ impl CameraChange {
         Self { target: if self.stands_on_target() { self.target.map(ahead) } else { self.target }, ..*self }
     }
 
+    pub fn to_json(self) -> serde_json::Value {
+        Self::format().write(&self)
+    }
+
     pub(super) fn format() -> Format<Self> {
         let format = Self::keys().closed().convert(|change| change, Self::writable).annotated(DEFINITION, "camera");
         format.reading(|format, node| {
