@@ -36,9 +36,14 @@ impl View {
         }
     }
 
-    /// The view of a shadow pass, which needs only the matrix.
-    pub fn of_light(clip_from_world: Mat4) -> Self {
-        Self { clip_from_world, ..Self::zeroed() }
+    /// The view of a shadow pass: the light's matrix, with all else as this camera has it.
+    pub fn with_light(self, clip_from_world: Mat4) -> Self {
+        Self { clip_from_world, ..self }
+    }
+
+    /// All of a view that the stage's shadow depends on.
+    pub fn only_matrix(self) -> Self {
+        Self::zeroed().with_light(self.clip_from_world)
     }
 }
 

@@ -124,7 +124,7 @@ impl Renderer {
         let mut particles: Drawing<'_> = self.particles.begin(sight, painters, sums.as_ref().filter(|_| is_shaded))?;
         let (stage, view) = (&sight.stage, View::new(&sight.camera, sight.size));
         let lights = Lights::new(stage, &sight.camera, particles.glow_count());
-        let sun = View::of_light(lights.shadow_from_world);
+        let sun = view.with_light(lights.shadow_from_world);
         self.gpu.write(&self.view.buffer, &view);
         self.gpu.write(&self.sun.buffer, &sun);
         self.gpu.write(&self.lighting.lights, &lights);
@@ -136,7 +136,7 @@ impl Renderer {
                 |name, colors, depth| Attachments { name, colors, color_load: CLEARED.0, depth, depth_load: CLEARED.1 };
             particles.select(recorder, &self.view.group)?;
             particles.gather_glows(recorder, &self.lighting.lights);
-            if is_stale(&mut self.shadow, (sun, *stage), has_casters) {
+            if is_stale(&mut self.shadow, (sun.only_matrix(), *stage), has_casters) {
                 let target = cleared("shadows", &[], &self.lighting.shadow_map);
                 particles.draw_shadows(recorder, target, &self.sun.group, |pass| {
                     self.geometry.draw_shadow(pass, stage, &self.sun.group)

@@ -6,7 +6,7 @@ use super::kit::*;
 use crate::{
     project::{Overwrite, Project, export_pack},
     session::StageChoice,
-    source::{Camera, StageKind},
+    source::{Camera, StageKind, guid_in},
 };
 
 /// Two objects: a triangle on the left, and one on the right.
@@ -93,4 +93,38 @@ fn a_blended_mesh_casts_as_much_shadow_as_it_covers() {
         [sunny, sunny, shaded]
     );
     assert_near(floor("alpha", "1, 1, 1, 0.5"), sunny.midpoint(shaded), sunny * 0.03);
+}
+
+#[test]
+fn a_pack_shader_casts_the_shadow_of_what_it_draws() {
+    // The particle is far off. The shader moves its cube towards the sun, outside the view, where it shades the origin.
+    let floor = |paint: &str| {
+        let shader = format!(
+            "#define_import_path game::slab
+struct Camera {{ matrix: mat4x4<f32> }}
+struct Varyings {{ @builtin(position) clip: vec4<f32>, @location(0) side: f32 }}
+@group(0) @binding(0) var<uniform> camera: Camera;
+@vertex fn vs_main(@location(0) point: vec3<f32>) -> Varyings {{
+    return Varyings(camera.matrix * vec4(vec3(-5.5, 7.5, 4.2) * 0.7 + point * vec3(4.0, 0.1, 4.0), 1.0), point.x);
+}}
+@fragment fn fs_main(in: Varyings) -> @location(0) vec4<f32> {{ {paint} }}"
+        );
+        let guid = "5a3b1e00-0000-7000-8000-00000000000a";
+        let blend = json!({ "color": { "srcFactor": "one", "dstFactor": "one-minus-src-alpha" } });
+        let program = json!({ "module": "game::slab", "vertexEntry": "vs_main", "fragmentEntry": "fs_main" });
+        let payload =
+            json!({ "passes": [{ "name": "particle-mesh", "program": program, "renderState": { "blend": blend } }] });
+        let pack = json!({ "schemaVersion": "3.0.0", "packageId": guid, "assets": { "m": { "kind": "material", "payload": payload } } });
+        let renderer = json!({ "material": guid_in(&guid.parse().unwrap(), "m"), "castShadows": true });
+        let camera = json!({ "position": [0, 1, 0], "target": [0, 0, 0] });
+        let fixture = Fixture::new(&spawning("p.position.x = 9.0;"), unlit("builtin:cube", renderer))
+            .file("m.pack.json", pack.to_string())
+            .file("slab.wgsl", shader)
+            .scene(json!({ "stage": "studio", "lighting": "day", "camera": camera }));
+        assert_eq!(fixture.show().remarks().next(), None);
+        fixture.light(1).sum().x
+    };
+    let sunny = floor("return vec4(0.0);");
+    assert!(floor("return vec4(1.0);") < sunny * 0.5);
+    assert_eq!(floor("if in.side < 9.0 { discard; } return vec4(1.0);"), sunny);
 }

@@ -130,3 +130,14 @@ fn bloom_is_round_at_any_brightness() {
         }
     }
 }
+
+#[test]
+fn a_pack_export_keeps_the_sheet_of_a_material() {
+    let sheet = json!({ "columns": 4, "rows": 2, "frameRate": 12, "frameCount": 7 });
+    let show = textured("", 1, json!({}), json!({ "textureSheet": sheet }), &stripes(8, 8)).show();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("x.pack.json");
+    crate::project::export_pack(&show, &show.effects[0], &path, &Default::default()).unwrap();
+    let pack: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    assert_eq!(pack["assets"]["effect/fx"]["payload"]["emitters"][0]["renderers"][0]["textureSheet"], sheet);
+}

@@ -7,7 +7,8 @@
 #ifdef BILLBOARD
 #import emberscope::engine::billboard::{frame_of, project}
 #else ifdef MESH
-#import emberscope::engine::mesh::{Vertex, mesh_axes}
+#import emberscope::engine::mesh::{Vertex, mesh_axes, passes_dither}
+#import emberscope::engine::surface::{ADDITIVE, CUTOUT}
 #else
 #import emberscope::engine::strip::{joint_of, tapered}
 #endif
@@ -55,6 +56,19 @@ fn fetch(instance: u32, index: u32, own: Vertex) -> bool {
     given[14] = own.color;
     given[15] = given[2];
     return true;
+}
+
+// In the shadow pass, the shader still projects its vertices for the camera. This carries one over to the sun's view.
+fn seen_from_sun(clip: vec4<f32>) -> vec4<f32> {
+    let sideways = clip.xy * view.pixels * 0.5 / view.zoom;
+    let point = view.eye + view.rightward * sideways.x + view.upward * sideways.y + view.ahead * clip.w;
+    return view.clip_from_world * vec4(point, 1.0);
+}
+
+// Whether a pixel of the shadow map is shaded where the shader returns this colour.
+fn output_blocks_sun(color: vec4<f32>, pixel: vec2<f32>) -> bool {
+    let coverage = select(color.a, max(color.r, max(color.g, color.b)), look.blend == ADDITIVE);
+    return look.blend == CUTOUT || passes_dither(coverage, pixel);
 }
 #else ifdef BILLBOARD
 fn fetch(instance: u32, index: u32) -> bool {

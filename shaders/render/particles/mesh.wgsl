@@ -70,19 +70,23 @@ fn mesh_shading(given: Surface, albedo: vec3<f32>) -> Shading {
     return Shading(saturate(albedo), outward, max(look.roughness, 0.04), look.metallic, look.takes_shadow != 0u);
 }
 
-// Whether a pixel of the shadow map is shaded by a surface of this colour. A blended surface shades the same share
-// of the pixels as it covers, in a 4 by 4 ordered dither that the shadow's filter smooths.
+// A blended surface shades the same share of the shadow map's pixels as it covers, in a 4 by 4 ordered dither that
+// the shadow's filter smooths.
+fn passes_dither(coverage: f32, pixel: vec2<f32>) -> bool {
+    let at = vec2<u32>(pixel);
+    let mixed = at.x ^ at.y;
+    let order = (mixed & 1u) * 8u + (at.y & 1u) * 4u + (mixed & 2u) + (at.y & 2u) / 2u;
+    return coverage > (f32(order) + 0.5) / 16.0;
+}
+
+// Whether a pixel of the shadow map is shaded by a surface of this colour.
 fn blocks_sun(color: vec4<f32>, pixel: vec2<f32>) -> bool {
 #ifdef CUTS_OUT
     return color.a >= 0.5;
 #else ifdef BLENDED
     // Black is clear where light is added.
     let brightness = saturate(max(color.r, max(color.g, color.b)));
-    let coverage = color.a * select(1.0, brightness, look.blend == ADDITIVE);
-    let at = vec2<u32>(pixel);
-    let mixed = at.x ^ at.y;
-    let order = (mixed & 1u) * 8u + (at.y & 1u) * 4u + (mixed & 2u) + (at.y & 2u) / 2u;
-    return coverage > (f32(order) + 0.5) / 16.0;
+    return passes_dither(color.a * select(1.0, brightness, look.blend == ADDITIVE), pixel);
 #else
     return true;
 #endif

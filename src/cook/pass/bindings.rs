@@ -11,7 +11,7 @@ use crate::{
 
 /// The painter's own bindings come before.
 pub const FIRST_BINDING: u32 = 6;
-const SCENE_DEPTH: ResourceBinding = ResourceBinding { group: 3, binding: 4 };
+pub(super) const SCENE_DEPTH: ResourceBinding = ResourceBinding { group: 3, binding: 4 };
 
 /// Something about the frame. The layout of ForgeaX's view is not published, so its members are told by name.
 #[derive(Clone, Copy, Debug, PartialEq)]

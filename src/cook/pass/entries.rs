@@ -148,6 +148,58 @@ fn check_stages(module: &Module, vertex: &Entry<'_>, fragment: &Entry<'_>) -> Ou
     }
 }
 
+/// What follows a parameter or a result to reach its part with a wanted binding: nothing, or a dot and a member's name.
+fn path_to(
+    module: &Module,
+    ty: Handle<Type>,
+    binding: Option<&Binding>,
+    is_wanted: fn(&Binding) -> bool,
+) -> Option<String> {
+    match (binding, &module.types[ty].inner) {
+        (Some(binding), _) => is_wanted(binding).then(String::new),
+        (None, TypeInner::Struct { members, .. }) => {
+            let member = members.iter().find(|member| member.binding.as_ref().is_some_and(is_wanted))?;
+            Some(format!(".{}", member.name.as_ref()?))
+        }
+        _ => None,
+    }
+}
+
+/// The entry points that draw a mesh's shadow through its own shader, so that the shadow has the shape and the holes
+/// that the shader gives it. `inputs` are the arguments of the vertex function.
+fn shadow_entries(module: &Module, pass: &Pass, [vertex, fragment]: [&Entry<'_>; 2], inputs: &str) -> Option<String> {
+    let is_position = |binding: &Binding| matches!(binding, Binding::BuiltIn(BuiltIn::Position { .. }));
+    let in_result = |entry: &Entry<'_>, is_wanted| {
+        entry.function.result.as_ref().and_then(|result| path_to(module, result.ty, result.binding.as_ref(), is_wanted))
+    };
+    let position = in_result(vertex, is_position)?;
+    let color = in_result(fragment, |binding| matches!(binding, Binding::Location { location: 0, .. }))?;
+    // A stage may take the pixel's position only once, so it is added only if the shader does not take it already.
+    let taken = fragment.function.arguments.iter().zip(&fragment.parameters).find_map(|(argument, (name, _))| {
+        Some(format!("{name}{}", path_to(module, argument.ty, argument.binding.as_ref(), is_position)?))
+    });
+    let added = if taken.is_some() { "" } else { "@builtin(position) forgeax_vfx_place: vec4<f32>, " };
+    let pixel = taken.unwrap_or_else(|| "forgeax_vfx_place".to_owned());
+    let parameters = fragment.signature.rsplit_once("->")?.0.strip_prefix('(')?;
+    let names = Vec::from_iter(fragment.parameters.iter().map(|(name, _)| *name)).join(", ");
+    let (result, Pass { vertex, fragment, .. }) = (&vertex.result[0], pass);
+    Some(format!(
+        "@vertex
+fn forgeax_vfx_shadow_vertex(@builtin(instance_index) forgeax_vfx_instance: u32, @builtin(vertex_index) forgeax_vfx_index: u32, forgeax_vfx_v: emberscope::engine::mesh::Vertex) -> {result} {{
+    _ = {GIVEN}::fetch(forgeax_vfx_instance, forgeax_vfx_index, forgeax_vfx_v);
+    var forgeax_vfx_made = {vertex}({inputs});
+    forgeax_vfx_made{position} = {GIVEN}::seen_from_sun(forgeax_vfx_made{position});
+    return forgeax_vfx_made;
+}}
+@fragment
+fn forgeax_vfx_shadow({added}{parameters} {{
+    if !{GIVEN}::output_blocks_sun({fragment}({names}){color}, {pixel}.xy) {{
+        discard;
+    }}
+}}"
+    ))
+}
+
 /// The unit's text, with every line where it was, and then our entry points.
 pub fn wrapped(unit: &Unit, module: &Module, pass: &Pass, contract: Contract) -> Outcome<String> {
     let vertex = Entry::find(unit, module, &pass.vertex, ShaderStage::Vertex)?;
@@ -163,6 +215,9 @@ pub fn wrapped(unit: &Unit, module: &Module, pass: &Pass, contract: Contract) ->
         _ => ("", ""),
     };
     let [result, result_type] = &vertex.result;
+    let is_mesh = contract.kind == RendererKind::Mesh;
+    let shadow =
+        is_mesh.then(|| shadow_entries(module, pass, [&vertex, &fragment], &inputs)).flatten().unwrap_or_default();
     Ok(format!(
         "{}
 @vertex
@@ -175,7 +230,8 @@ fn forgeax_vfx_vertex(@builtin(instance_index) forgeax_vfx_instance: u32, @built
 @fragment
 fn forgeax_vfx_pixel{} {{
     return {}({});
-}}",
+}}
+{shadow}",
         spliced(&unit.active, blanks),
         pass.vertex,
         fragment.signature,

@@ -104,6 +104,12 @@ impl PassShader {
         Ok(Self { fingerprint, module, bindings, place })
     }
 
+    /// Whether it has entry points for the shadow pass, and can run there. The scene's depth is not drawn yet by then.
+    pub fn draws_shadows(&self) -> bool {
+        self.module.entry_points.iter().any(|entry| entry.name == "forgeax_vfx_shadow")
+            && self.module.global_variables.iter().all(|(_, global)| global.binding != Some(bindings::SCENE_DEPTH))
+    }
+
     pub fn reads_view(&self) -> bool {
         let members = self
             .bindings

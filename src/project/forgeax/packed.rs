@@ -12,8 +12,8 @@ use crate::{
     diagnostic::{Code, Diagnostic, Place, push_once},
     project::{Files, free_name, paths::stem},
     source::{
-        Blend, Camera, Grid, ImageImport, Named, Renderer, RendererKind, Shape, Texture, WidthUnits, guid_in, is_guid,
-        srgb_from_linear, writer::number,
+        Blend, Camera, Grid, ImageImport, Named, Renderer, RendererKind, Shape, Sheet, Texture, WidthUnits, guid_in,
+        is_guid, srgb_from_linear, writer::number,
     },
 };
 
@@ -87,7 +87,6 @@ impl Packer {
             ("frameBlend", own.frame_blend),
             ("loops", own.loops),
             ("toneMapped", own.is_tone_mapped),
-            ("textureSheet", own.sheet.is_some()),
             ("falloff: false", !own.falloff && kind != RendererKind::Mesh),
             ("texture", own.texture.is_some() && kind.is_strip()),
             ("tint", own.tint != Vec4::ONE && kind.is_strip()),
@@ -168,6 +167,13 @@ impl Packer {
                     "paint them into a texture",
                 );
             }
+        }
+        // ForgeaX reads a sheet only from the renderer, so that is where a material's goes.
+        if let Some(Sheet { columns, rows, frame_count, frame_rate }) = look.sheet(renderer)
+            && authored.get("textureSheet").is_none()
+        {
+            authored["textureSheet"] =
+                json!({ "columns": columns, "rows": rows, "frameRate": number(frame_rate), "frameCount": frame_count });
         }
         if renderer.kind().is_strip()
             && look.material.pack_values.is_none()

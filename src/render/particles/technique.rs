@@ -141,7 +141,8 @@ impl<'a> Recipe<'a> {
         let entries = if is_mesh { "render/particles/mesh_entry.wgsl" } else { "render/particles/quads_entry.wgsl" };
         let built_in = || self.hook.shader(entries, &self.defines);
         let drawn = self.own.map_or_else(built_in, |own| Ok(own.module.clone()))?;
-        let caster = (self.own.is_some() && self.casts_shadows).then(built_in).transpose()?;
+        let has_own_shadow = self.own.is_some_and(PassShader::draws_shadows);
+        let caster = (self.own.is_some() && !has_own_shadow && self.casts_shadows).then(built_in).transpose()?;
         gpu.attempt(|| {
             let (shader, caster) = (gpu.shader(entries, drawn), caster.map(|module| gpu.shader(entries, module)));
             let [bare, full] = [&layouts.frame.bare, &layouts.frame.full]
@@ -162,7 +163,8 @@ impl<'a> Recipe<'a> {
             let shadow = Raster {
                 shader: caster.as_ref().unwrap_or(&shader),
                 layout: &bare,
-                fragment: has_holes.then_some("forgeax_vfx_shadow"),
+                vertex: if has_own_shadow { "forgeax_vfx_shadow_vertex" } else { draw.vertex },
+                fragment: (has_holes || has_own_shadow).then_some("forgeax_vfx_shadow"),
                 targets: &[],
                 blend: None,
                 ..draw

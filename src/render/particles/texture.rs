@@ -9,6 +9,9 @@ use crate::{
     source::{MipLayout, MipRows, Texture},
 };
 
+/// A level with more texels than this waits for the GPU after each band.
+const MOST_QUEUED_TEXELS: u32 = 1024 * 1024;
+
 /// The two textures that `texture.wgsl` binds. They are the same one unless the layout has a separate base.
 #[derive(Clone)]
 pub struct GpuTexture {
@@ -54,8 +57,8 @@ impl GpuTexture {
                     wgpu::Extent3d { width: size.x, height, depth_or_array_layers: 1 },
                 );
             })?;
-            // The queue keeps a copy of what is written until the GPU has taken it, so bands must not pile up.
-            if height < size.y { gpu.wait(Some(gpu.submit([]))) } else { Ok(()) }
+            // The queue keeps a copy of what is written until the GPU has taken it, so large levels must not pile up.
+            if size.element_product() > MOST_QUEUED_TEXELS { gpu.wait(Some(gpu.submit([]))) } else { Ok(()) }
         })?;
         Ok(Self { base: base.create_view(&Default::default()), mips: mips.create_view(&Default::default()) })
     }

@@ -10,7 +10,7 @@ use super::{Texels, Texture, to_halves};
 use crate::diagnostic::Outcome;
 
 /// A level is handed over, and freed, in bands of about this many texels.
-const BAND_TEXELS: u32 = 1 << 20;
+const BAND_TEXELS: u32 = 1 << 18;
 
 /// How a texture is laid out on the GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
