@@ -98,24 +98,21 @@ impl Debugger {
         [bare, full]: [&BindGroup; 2],
     ) -> Outcome<()> {
         let (gpu, (view, coloring)) = (recorder.gpu, sight.debug);
-        let cleared = (&[&targets.hdr][..], LoadOp::Clear(Color::TRANSPARENT));
+        let target = Attachments {
+            name: "particles",
+            colors: &[&targets.hdr],
+            color_load: LoadOp::Clear(Color::TRANSPARENT),
+            depth: &targets.stage_depth,
+            depth_load: None,
+        };
         match view {
             DebugView::Overdraw | DebugView::Wireframe => {
-                let (colors, color_load) = cleared;
-                let target = Attachments {
-                    name: "particles",
-                    colors,
-                    color_load,
-                    depth: &targets.stage_depth,
-                    depth_load: None,
-                };
                 particles.draw_counted(recorder, target, full, view == DebugView::Wireframe && view.works_on(gpu))?;
             }
             DebugView::Velocity | DebugView::Field => {
                 recorder.copy(&targets.stage_depth, &targets.depth);
-                recorder.render("particles", cleared, (&targets.depth, Some(LoadOp::Load)), |pass| {
-                    self.marks.draw(gpu, pass, bare, sight, (coloring, view == DebugView::Velocity))
-                });
+                let target = Attachments { depth: &targets.depth, depth_load: Some(LoadOp::Load), ..target };
+                self.marks.draw(recorder, target, bare, sight, (coloring, view == DebugView::Velocity))?;
             }
             _ => {}
         }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::kit::*;
-use crate::render::{PIECES_ENDED, TEST_WORK_LIMIT};
+use crate::render::{Coloring, DebugView, PIECES_ENDED, TEST_WORK_LIMIT};
 
 /// The picture, and how many times its work was cut, when one submission may hold `limit` pixels of work.
 fn drawn_within(fixture: &Fixture, limit: f64) -> (Light, u32) {
@@ -43,4 +43,18 @@ fn many_small_particles_stay_in_one_submission() {
     let code = spawning("p.position = vec3(a, b, c) * 3.0 - 1.5;");
     let (light, cuts) = drawn_within(&Fixture::new(&code, drawn(2000, billboard(json!({ "blend": "alpha" })))), 1e6);
     assert!(cuts == 0 && light.lit().len() > 2000, "{cuts} cuts");
+}
+
+#[test]
+fn the_debug_views_of_a_heavy_frame_are_drawn_in_pieces_too() {
+    let code = spawning("p.position = vec3(a, b, c) * 3.0 - 1.5; p.sprite_size = vec2(0.2);");
+    let mut session = Fixture::new(&code, burst(900)).at(2);
+    for view in [DebugView::Overdraw, DebugView::Field] {
+        let [(whole, no_cuts), (in_pieces, cuts)] = [2e9, 4e4].map(|limit| {
+            TEST_WORK_LIMIT.set(limit);
+            let picture = session.draw_as(SIZE, (view, &Coloring::of(view))).unwrap().read().unwrap();
+            (picture, PIECES_ENDED.replace(0))
+        });
+        assert!(no_cuts == 0 && cuts >= 2 && whole == in_pieces, "{view}: {no_cuts} and {cuts} cuts");
+    }
 }

@@ -18,6 +18,7 @@ fn presets_play_in_view_and_in_bounds_without_a_problem() {
         let project = Project::open(format!("preset:{name}").as_ref(), None).unwrap();
         assert_eq!(project.check(false), [], "{name}");
         let mut session = play(&ENGINE, project.load().show.unwrap(), 0);
+        assert_eq!((session.stage().floor(), session.below_floor()), (Some(0.0), None), "{name}");
         let effect = session.show().effects[0].clone();
         // A million particles take a software driver long.
         let ticks: &[u32] = if name == "vortex" { &[15, 30] } else { &[15, 45, 110, 240, 420] };

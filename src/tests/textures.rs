@@ -7,6 +7,7 @@ use image::{ImageFormat, Rgba, RgbaImage};
 use serde_json::{Value, json};
 
 use super::kit::*;
+use crate::capture::{Export, Form, export};
 
 fn png(image: &RgbaImage) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
@@ -92,20 +93,29 @@ fn a_very_large_texture_keeps_faint_colours_and_takes_none_from_clear_texels() {
 }
 
 #[test]
-fn a_tone_mapped_texture_is_shown_in_its_own_colours() {
-    let size = UVec2::new(40, 30);
-    for color in ["3.0, 1.2, 0.2", "0.3, 0.1, 0.02", "40.0, 6.0, 0.0", "0.0, 0.5, 9.0"] {
+fn a_baked_flipbook_plays_back_in_the_colours_of_the_live_effect() {
+    let middle = |fixture: &Fixture| fixture.at(1).draw(SIZE).unwrap().read().unwrap().get_pixel(80, 60).0;
+    let cases =
+        [("3.0, 1.2, 0.2", "png"), ("0.3, 0.1, 0.02", "png"), ("40.0, 6.0, 0.0", "png"), ("200.0, 0.5, 0.0", "exr")];
+    for (color, ending) in cases {
         let live =
             Fixture::new(&spawning(&format!("p.sprite_size = vec2(1.0); p.color = vec4({color}, 1.0);")), burst(1));
-        let middle = |fixture: Fixture| fixture.at(1).draw(size).unwrap().read().unwrap().get_pixel(20, 15).0;
-        let [red, green, blue] = middle(live);
-        let baked = RgbaImage::from_pixel(2, 2, Rgba([red, green, blue, 0]));
-        let material = json!({ "premultiplied": true, "toneMapped": true });
-        let played = middle(textured("p.sprite_size = vec2(1.0);", 1, json!({ "blend": "alpha" }), material, &baked));
-        assert!(
-            played.iter().zip([red, green, blue]).all(|(got, want)| got.abs_diff(want) <= 1),
-            "{color}: {played:?}"
-        );
+        let (folder, sheet) = (tempfile::tempdir().unwrap(), format!("baked.{ending}"));
+        let request = Export {
+            path: folder.path().join(&sheet),
+            form: Some(Form::Flipbook),
+            grid: Some(UVec2::new(2, 1)),
+            size: Some(UVec2::splat(32)),
+            ..Export::default()
+        };
+        export(&mut live.at(0), &request, &mut |_, _| true).unwrap();
+        let renderer = json!({ "kind": "billboard", "material": "baked.flipbook" });
+        let mut player = Fixture::new(&spawning("p.sprite_size = vec2(2.0);"), drawn(1, renderer));
+        for name in [&sheet, "baked.flipbook.material.json"] {
+            player = player.file(name, std::fs::read(folder.path().join(name)).unwrap());
+        }
+        let (played, wanted) = (middle(&player), middle(&live));
+        assert!(played.iter().zip(wanted).all(|(got, want)| got.abs_diff(want) <= 1), "{played:?}, not {wanted:?}");
     }
 }
 

@@ -59,6 +59,8 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, is_slow: bool) {
             )
         });
     banners.extend(fault.map(|text| (ICON_ERROR, text, theme::ERROR, Pane::Particles)));
+    // This one goes first, so that it stays under the pointer while the others come and go.
+    below_floor_ui(ui, scope);
     for (icon, text, color, pane) in banners {
         if is_clicked(ui, icon, &text, color) {
             scope.requests.push(Request::Reveal(pane));
@@ -67,7 +69,6 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, is_slow: bool) {
             }
         }
     }
-    below_floor_ui(ui, scope);
 }
 
 /// Offers to bring an effect out from under the floor.

@@ -167,6 +167,17 @@ pub struct Attachments<'a> {
     pub depth_load: Option<LoadOp<f32>>,
 }
 
+impl Attachments<'_> {
+    /// Records one piece of the pass. All but the first go on from what is there.
+    pub fn render(self, recorder: &mut Recorder<'_>, is_first: bool, record: impl FnOnce(&mut RenderPass<'_>)) {
+        let (color_load, depth_load) = match is_first {
+            true => (self.color_load, self.depth_load),
+            false => (LoadOp::Load, self.depth_load.map(|_| LoadOp::Load)),
+        };
+        recorder.render(self.name, (self.colors, color_load), (self.depth, depth_load), record);
+    }
+}
+
 /// One draw call. Without a slice, it takes the arguments that the GPU has written.
 struct DrawCall<'a> {
     draw: &'a Draw,
@@ -304,11 +315,7 @@ impl Drawing<'_> {
     ) -> Outcome<()> {
         let cost = |call: &DrawCall<'_>| call.slice.as_ref().map_or(0.0, |slice| slice.cost);
         self.meter.record(recorder, calls, cost, |recorder, piece| {
-            let (color_load, depth_load) = match piece.is_first {
-                true => (target.color_load, target.depth_load),
-                false => (LoadOp::Load, target.depth_load.map(|_| LoadOp::Load)),
-            };
-            recorder.render(target.name, (target.colors, color_load), (target.depth, depth_load), |pass| {
+            target.render(recorder, piece.is_first, |pass| {
                 pass.set_bind_group(2, &self.groups.drawing, &[]);
                 pass.set_bind_group(3, frame, &[]);
                 piece.steps.iter().for_each(|call| self.draw(pass, call));

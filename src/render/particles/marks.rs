@@ -1,10 +1,15 @@
 //! Draws particles as dots or arrows, for the debug views that show their values.
 
 use bytemuck::{Pod, Zeroable};
-use wgpu::{BindGroup, BindGroupLayout, BufferUsages, RenderPass, RenderPipeline};
+use wgpu::{BindGroup, BindGroupLayout, BufferUsages, RenderPipeline};
 
+use super::{
+    draw::Attachments,
+    work::{WorkMeter, work_limit},
+};
 use crate::{
-    gpu::{Gpu, Slot},
+    diagnostic::Outcome,
+    gpu::{Gpu, Recorder, Slot},
     render::{
         Sight,
         debug::Coloring,
@@ -18,6 +23,9 @@ use crate::{
 const MOST_ARROWS: u64 = 1500;
 /// An arrow shows where its particle will be after this many seconds.
 const ARROW_SECONDS: f32 = 0.1;
+
+/// The work of one mark, in the units of [`super::work`].
+const MARK_COST: f64 = 128.0;
 
 /// The twin of `MarkJob` in `marks.wgsl`.
 #[repr(C)]
@@ -64,13 +72,13 @@ impl Marks {
     /// An emitter that lacks the field is left out.
     pub fn draw(
         &self,
-        gpu: &Gpu,
-        pass: &mut RenderPass<'_>,
+        recorder: &mut Recorder<'_>,
+        target: Attachments<'_>,
         view: &BindGroup,
         sight: &Sight<'_>,
         (coloring, as_arrows): (&Coloring, bool),
-    ) {
-        let (simulation, players) = (sight.simulation, sight.runtime.players());
+    ) -> Outcome<()> {
+        let (gpu, simulation, players) = (recorder.gpu, sight.simulation, sight.runtime.players());
         let seats = players
             .iter()
             .enumerate()
@@ -99,17 +107,38 @@ impl Marks {
             Some((job, (&pool.sides[segment.side], segment.bound)))
         });
         let (jobs, pools): (Vec<_>, Vec<_>) = drawn.unzip();
-        if jobs.is_empty() {
-            return;
-        }
-        let jobs = gpu.bind_buffers(&self.storage, &[&gpu.filled("mark jobs", &jobs, BufferUsages::STORAGE)]);
-        pass.set_pipeline(&self.pipeline);
-        [(0, &jobs), (2, &jobs), (3, view)].into_iter().for_each(|(at, group)| pass.set_bind_group(at, group, &[]));
-        for ((pool, bound), number) in pools.into_iter().zip(0..) {
-            pass.set_bind_group(1, &gpu.bind_buffers(&self.storage, &[pool]), &[]);
-            pass.draw(0..bound * 9, number..number + 1);
-        }
+        let jobs = (!jobs.is_empty())
+            .then(|| gpu.bind_buffers(&self.storage, &[&gpu.filled("mark jobs", &jobs, BufferUsages::STORAGE)]));
+        let most = (work_limit() / MARK_COST) as u32;
+        let calls = pools.into_iter().zip(0..).flat_map(|((pool, bound), job)| {
+            (0..bound).step_by(most as usize).map(move |first| MarkCall {
+                pool,
+                job,
+                marks: first..bound.min(first + most),
+            })
+        });
+        let cost = |call: &MarkCall<'_>| call.marks.len() as f64 * MARK_COST;
+        WorkMeter::default().record(recorder, &Vec::from_iter(calls), cost, |recorder, piece| {
+            target.render(recorder, piece.is_first, |pass| {
+                let Some(jobs) = &jobs else { return };
+                pass.set_pipeline(&self.pipeline);
+                [(0, jobs), (2, jobs), (3, view)]
+                    .into_iter()
+                    .for_each(|(at, group)| pass.set_bind_group(at, group, &[]));
+                for MarkCall { pool, job, marks } in piece.steps {
+                    pass.set_bind_group(1, &gpu.bind_buffers(&self.storage, &[pool]), &[]);
+                    pass.draw(marks.start * 9..marks.end * 9, *job..job + 1);
+                }
+            });
+        })
     }
+}
+
+/// One draw call: some of the marks of one job.
+struct MarkCall<'a> {
+    pool: &'a wgpu::Buffer,
+    job: u32,
+    marks: std::ops::Range<u32>,
 }
 
 #[test]
