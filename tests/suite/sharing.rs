@@ -29,6 +29,12 @@ fn png(color: [u8; 3]) -> Vec<u8> {
     image_bytes(color, image::ImageFormat::Png)
 }
 
+/// With the path of its scene in a text chunk.
+fn png_from_blender(color: [u8; 3]) -> Vec<u8> {
+    let (plain, text) = (png(color), b"File\0/home/acme/a.blend");
+    [&plain[..33], &[0, 0, 0, text.len() as u8], b"tEXt", text, &[0; 4], &plain[33..]].concat()
+}
+
 /// One large particle, drawn once with each renderer.
 fn drawn_with(renderers: impl IntoIterator<Item = Value>) -> Fixture {
     let renderers: Value = renderers.into_iter().collect();
@@ -90,20 +96,21 @@ fn no_spelling_of_a_path_names_a_folder_in_a_repro_or_a_program() {
 #[test]
 fn meshes_and_comments_lose_their_folders() {
     let corners: Vec<_> = [0_f32, 0., 0., 1., 0., 0., 0., 1., 0.].into_iter().flat_map(f32::to_le_bytes).collect();
+    let skin = png_from_blender([0; 3]);
     let gltf = |buffer: Value| {
         json!({
             "asset": { "version": "2.0", "extras": { "source": "work/acme/a.blend" } },
             "buffers": [merged(buffer, json!({ "byteLength": 36 }))],
-            "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+            "bufferViews": [{ "buffer": 0, "byteLength": 36 }, { "buffer": 0, "byteOffset": 36, "byteLength": skin.len() }],
             "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0] }],
-            "images": [{ "uri": "..%2Facme%2Fskin.png", "name": "C:\\Users\\acme ltd\\skin.png" }],
+            "images": [{ "uri": "..%2Facme%2Fskin.png", "name": "C:\\Users\\acme ltd\\skin.png" }, { "bufferView": 1, "mimeType": "image/png" }],
             "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
         })
         .to_string()
     };
     let (json, header) =
         (gltf(json!({})).into_bytes(), gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 });
-    let glb = gltf::Glb { header, json: json.into(), bin: Some(corners.clone().into()) };
+    let glb = gltf::Glb { header, json: json.into(), bin: Some([&corners[..], &skin].concat().into()) };
     let obj = "# from /home/acme/a.blend\nmtllib C:\\Users\\acme\\a.mtl\nv 0 0 0\nv -1 0 0\nv 0 -1 0\nvt 0 0\nf 1/1 2/1 3/1\n";
     let code = spawning(
         "let slope = a /b/c; // As in /home/acme/old.wgsl\n/* C:\\acme\\notes.txt */ p.position.z = 0.0 * min(slope, 1.0);",
@@ -138,7 +145,7 @@ fn images_lose_their_metadata_and_keep_their_pixels() {
         *offset = (u64::from_le_bytes(*offset) + attribute.len() as u64).to_le_bytes();
     }
     let images = [
-        ("png", inserted(png([90, 0, 0]), 33, &[&[0, 0, 0, length + 5], b"tEXtFile\0", path, &[0; 4]])),
+        ("png", png_from_blender([90, 0, 0])),
         ("jpg", inserted(image_bytes([0, 90, 0], Jpeg), 2, &[&[0xff, 0xfe, 0, length + 2], path])),
         ("tga", tga),
         ("exr", inserted(exr, 8, &[&attribute])),

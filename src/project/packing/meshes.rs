@@ -1,9 +1,10 @@
 //! Takes folder names out of mesh files, where exporters leave the paths of textures and of the scene.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
-use super::{json::change_strings, last_part, layout::Layout, without_folders};
+use super::{images::without_metadata, json::change_strings, last_part, layout::Layout, without_folders};
 use crate::diagnostic::SourceFile;
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -12,15 +13,21 @@ const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').re
 pub fn cleaned_gltf(layout: &Layout<'_>, path: &str, bytes: &[u8]) -> Option<Vec<u8>> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     if !bytes.starts_with(b"glTF") {
-        return cleaned_document(layout, path, bytes);
+        return cleaned_document(layout, path, bytes, &mut []);
     }
     let glb = gltf::Glb::from_slice(bytes).ok()?;
-    gltf::Glb { json: cleaned_document(layout, path, &glb.json)?.into(), ..glb }.to_vec().ok()
+    let mut binary = glb.bin.map(|binary| binary.into_owned());
+    let json = cleaned_document(layout, path, &glb.json, binary.as_deref_mut().unwrap_or_default())?;
+    gltf::Glb { header: glb.header, json: json.into(), bin: binary.map(Into::into) }.to_vec().ok()
 }
 
-fn cleaned_document(layout: &Layout<'_>, path: &str, json: &[u8]) -> Option<Vec<u8>> {
+/// `binary` is a GLB's own buffer.
+fn cleaned_document(layout: &Layout<'_>, path: &str, json: &[u8], binary: &mut [u8]) -> Option<Vec<u8>> {
     let mut document: Value = serde_json::from_slice(json).ok()?;
     remove_extras(&mut document);
+    for image in 0..document["images"].as_array().map_or(0, Vec::len) {
+        clean_embedded_image(&mut document, image, binary);
+    }
     change_strings(&mut document, "", &mut |key, text| match key {
         "uri" if text.starts_with("data:") => {}
         "uri" => {
@@ -31,6 +38,25 @@ fn cleaned_document(layout: &Layout<'_>, path: &str, json: &[u8]) -> Option<Vec<
         _ => *text = without_folders(text),
     });
     serde_json::to_vec(&document).ok()
+}
+
+/// Takes the metadata out of an image that is a data URI or lies in `binary`, and does nothing for any other.
+fn clean_embedded_image(document: &mut Value, index: usize, binary: &mut [u8]) -> Option<()> {
+    let image = document["images"].get_mut(index)?;
+    if let Some((head, data)) = image["uri"].as_str().and_then(|uri| uri.split_once(";base64,")) {
+        let cleaned = without_metadata("", &BASE64_STANDARD.decode(data).ok()?)?;
+        image["uri"] = format!("{head};base64,{}", BASE64_STANDARD.encode(cleaned)).into();
+        return Some(());
+    }
+    let view = image["bufferView"].as_u64()? as usize;
+    let view = document.get_mut("bufferViews")?.get_mut(view).filter(|view| view["buffer"] == 0)?;
+    let (start, length) = (view["byteOffset"].as_u64().unwrap_or(0) as usize, view["byteLength"].as_u64()? as usize);
+    let stored = binary.get_mut(start..)?.get_mut(..length)?;
+    let cleaned = without_metadata("", stored)?;
+    stored.fill(0);
+    stored[..cleaned.len()].copy_from_slice(&cleaned);
+    view["byteLength"] = cleaned.len().into();
+    Some(())
 }
 
 /// `extras` hold whatever the exporting program likes, and nothing here reads them.
