@@ -39,7 +39,7 @@ fn shared_among<'a>(folder: &Folder, paths: impl Iterator<Item = &'a str>) -> Sh
         let text = String::from_utf8_lossy(&folder.peek(path, limits::TEXT_BYTES).ok()?).replace('\0', "");
         import_path(&SourceFile::new(path, &text).text)
     };
-    paths.filter_map(|path| Some((name(path)?, path.to_owned()))).collect()
+    paths.filter(|path| has_suffix(path, ".wgsl")).filter_map(|path| Some((name(path)?, path.to_owned()))).collect()
 }
 
 impl Assets<'_, '_> {
@@ -142,25 +142,27 @@ impl Assets<'_, '_> {
     fn shared_modules(&self) -> SharedModules {
         let mut modules =
             self.load.shared.get_or_init(|| shared_among(self.folder, self.folder.with_suffix(".wgsl"))).clone();
-        // The search of the root does not reach an effect that lies outside it, or the target of a link.
-        let mut unseen = if is_outside(self.path) {
-            self.folder.siblings(self.path)
-        } else {
-            self.folder.around_link_target(self.path)
-        };
-        unseen.retain(|path| has_suffix(path, ".wgsl") && modules.iter().all(|(_, known)| known != path));
-        let mut found = shared_among(self.folder, unseen.iter().map(String::as_str));
-        found.retain(|(name, _)| is_outside(self.path) || modules.iter().all(|(known, _)| known != name));
-        modules.extend(found);
+        // The search of the root does not reach an effect that lies outside it.
+        if is_outside(self.path) {
+            let siblings = self.folder.siblings(self.path);
+            let unseen = siblings.iter().filter(|path| modules.iter().all(|(_, known)| known != *path));
+            modules.extend(shared_among(self.folder, unseen.map(String::as_str)));
+        }
         modules
     }
 }
 
 impl Modules for Assets<'_, '_> {
     fn shared_module(&self, name: &str) -> Outcome<Option<Arc<SourceFile>>> {
-        let modules = self.shared_modules();
-        let candidates = modules.iter().filter(|(known, _)| known == name).map(|(_, path)| path.as_str());
-        self.folder.choose(self.path, name, candidates.collect())?.map(|path| self.folder.text(&path)).transpose()
+        let choose = |modules: SharedModules| {
+            let candidates = modules.iter().filter(|(known, _)| known == name).map(|(_, path)| path.as_str());
+            self.folder.choose(self.path, name, candidates.collect())
+        };
+        let found = match choose(self.shared_modules())? {
+            None => choose(shared_among(self.folder, self.folder.own_tree(self.path).iter().map(String::as_str)))?,
+            found => found,
+        };
+        found.map(|path| self.folder.text(&path)).transpose()
     }
 
     fn shared_module_names(&self) -> Vec<String> {

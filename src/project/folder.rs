@@ -130,11 +130,12 @@ impl Folder {
         self.disk.as_ref().map_or_else(resolve, |disk| disk.real_paths.get_or_make(path.to_owned(), resolve))
     }
 
-    /// For a file that is itself a link to outside the root: the files in and below the folder of its target.
-    pub(super) fn around_link_target(&self, path: &str) -> Vec<String> {
+    /// For a file that lies outside the root, or is a link to there: the files in and below its own folder,
+    /// where names would be searched for if it were opened by itself.
+    pub(super) fn own_tree(&self, path: &str) -> Vec<String> {
         let is_link = self.file_on_disk(split_asset(path).0).is_some_and(|file| file.is_symlink());
-        let target = is_link.then(|| self.real_path(path)).flatten().filter(|target| is_outside(target));
-        target.map(|target| self.list(parent(&target), usize::MAX).files).unwrap_or_default()
+        let real = is_link.then(|| self.real_path(path)).flatten().unwrap_or_else(|| path.to_owned());
+        if is_outside(&real) { self.list(parent(&real), usize::MAX).files } else { Vec::new() }
     }
 
     /// Leaves one path for each file, where links give several. One without links is preferred.

@@ -1,8 +1,9 @@
-//! Finds the file that a name stands for: beside the file that has the name first, then anywhere under the root.
+//! Finds the file that a name stands for: beside the file that has the name first, then anywhere under
+//! the root, and for a file outside the root last in its own tree.
 
 use super::{
     Folder,
-    packing::EXTERNAL,
+    packing::is_in_external_folder,
     paths::{EFFECT, PACK, beside, file_name, has_suffix, parent, split_asset},
     presets::BUNDLED,
 };
@@ -21,7 +22,7 @@ impl Folder {
         };
         prefer(&|path| parent(path) == parent(from));
         // What a repro has brought in from elsewhere was out of the search's reach when the repro was made.
-        prefer(&|path| !path.starts_with(EXTERNAL) && !path.starts_with(BUNDLED));
+        prefer(&|path| !is_in_external_folder(path) && !path.starts_with(BUNDLED));
         let candidates = self.distinct(candidates);
         if let [first, second, ..] = candidates[..] {
             let message = format!("`{name}` could be `{}` or `{}`", self.display(first), self.display(second));
@@ -51,12 +52,12 @@ impl Folder {
         }
         let stem = |name: &'_ str| name.get(..name.len().saturating_sub(suffix.len())).map(str::to_owned);
         let same = |path: &&str| has_suffix(name, suffix) && stem(file_name(path)) == stem(name);
-        let linked = self.around_link_target(from);
-        let mut candidates: Vec<_> = self.with_suffix(suffix).filter(same).collect();
-        if candidates.is_empty() {
-            candidates.extend(linked.iter().map(String::as_str).filter(|path| has_suffix(path, suffix)).filter(same));
+        let mut found = self.choose(from, name, self.with_suffix(suffix).filter(same).collect())?;
+        if found.is_none() && !name.contains('/') {
+            let tree = self.own_tree(from);
+            let candidates = tree.iter().map(String::as_str).filter(|path| has_suffix(path, suffix)).filter(same);
+            found = self.choose(from, name, candidates.collect())?;
         }
-        let found = self.choose(from, name, candidates)?;
         found.iter().for_each(|path| self.usage().note_target(from, name, path, true));
         Ok(found)
     }

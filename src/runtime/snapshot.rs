@@ -3,7 +3,11 @@
 use serde_json::{Value, json};
 
 use super::{player::PlayerState, queue::Runtime};
-use crate::{cook::CookedEffect, diagnostic::Diagnostic, source::HostEvent};
+use crate::{
+    cook::CookedEffect,
+    diagnostic::Diagnostic,
+    source::{Camera, CullPolicy, HostEvent},
+};
 
 /// What the GPU has counted for one emitter of one player, since its last reset.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -74,6 +78,16 @@ impl Runtime {
     /// Whether an emitter is in the picture, as far as its mask and its bounds decide.
     pub fn is_drawn(&self, player: usize, emitter: usize) -> bool {
         self.players()[player].emitters[emitter].enabled && self.is_seen(player, emitter)
+    }
+
+    /// Like [`Runtime::is_drawn`], for the picture that `camera` takes. One that is wider than the view that
+    /// culls also shows the emitters at its sides, if they run while they are culled.
+    pub fn is_drawn_by(&self, camera: &Camera, player: usize, emitter: usize) -> bool {
+        let own = &self.players()[player];
+        let (state, cooked) = (&own.emitters[emitter], &own.effect.emitters[emitter]);
+        let is_same_view = *camera == Camera { aspect: camera.aspect, ..*self.camera() };
+        let is_running = state.enabled && state.policy(cooked) == CullPolicy::Continue;
+        self.is_drawn(player, emitter) || is_same_view && is_running && cooked.is_seen(&own.transform, camera)
     }
 
     /// Whether an emitter's bounds are in view now, even if no tick has run since the camera moved.

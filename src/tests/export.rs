@@ -216,3 +216,10 @@ fn a_file_that_appears_during_an_export_is_kept() {
     assert_eq!((fs::read(&frame).unwrap(), fs::read_dir(folder.path()).unwrap().count()), (b"mine".to_vec(), 1));
     export(&mut runner().at(0), &request, &mut |_, _| panic!("it should refuse before it draws")).unwrap_err();
 }
+
+#[test]
+fn a_picture_that_is_wider_than_the_view_that_culls_shows_the_emitters_at_its_sides() {
+    let bounds = json!({ "bounds": { "kind": "sphere", "center": [7, 0, 0], "radius": 0.5 } });
+    let fixture = Fixture::new(&spawning("p.position.x = 7.0; p.sprite_size = vec2(0.5);"), merged(burst(1), bounds));
+    assert!(!Light::of(&mut fixture.at(1), UVec2::new(160, 32)).lit().is_empty());
+}

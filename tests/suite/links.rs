@@ -41,9 +41,9 @@ fn a_project_opens_through_a_link_to_its_folder() {
 }
 
 #[test]
-fn a_link_to_an_effect_finds_the_files_around_its_target() {
+fn a_link_to_an_effect_or_a_scene_finds_the_files_around_its_target() {
     let shell = project();
-    for name in ["fx.vfx.json"] {
+    for name in ["fx.vfx.json", "test.scene.json"] {
         link(&shell, &format!("to-{name}/{name}"), &format!("real/{name}"));
         assert_opens_and_replays(&shell, &format!("to-{name}/{name}"));
     }

@@ -272,3 +272,24 @@ fn unpacking_writes_no_entry_that_the_effect_does_not_read() {
     ];
     assert_eq!(shell.files_in("out"), expected);
 }
+
+#[test]
+fn effects_outside_the_root_keep_their_own_modules_and_materials_in_a_scene_and_its_repro() {
+    let shell = Shell(TempDir::new().unwrap());
+    for (folder, red) in [("acme-a", 0.25), ("acme-b", 0.5)] {
+        Fixture::new(
+            &module("#import paint::red", "p.color.x = red();", ""),
+            drawn(1, billboard(json!({ "material": "dot" }))),
+        )
+        .file("lib/paint.wgsl", format!("#define_import_path paint\nfn red() -> f32 {{ return {red}; }}"))
+        .material("looks/dot", json!({ "tint": [1, red, 1] }))
+        .write_to(&shell.path(folder));
+    }
+    let players = ["a", "b"].map(|name| json!({ "effect": format!("../acme-{name}/fx.vfx.json") }));
+    shell
+        .write("scenes/both.scene.json", json!({ "sceneVersion": 1, "stage": "none", "players": players }).to_string());
+    assert_eq!(shell.json("check scenes/both.scene.json --json", 0)["diagnostics"], json!([]));
+    let table = sent(&shell, "scenes/both.scene.json").run("dump a.vfxrepro --tick 1", 0).0;
+    let reds: Vec<_> = table.lines().map(|row| row.split(',').nth(11).unwrap()).collect();
+    assert_eq!(reds, ["color.x", "0.25", "0.5"]);
+}

@@ -7,7 +7,7 @@ use super::{last_part, layout::Layout, without_folders};
 use crate::{
     diagnostic::{SourceFile, spliced},
     project::paths::{MATERIAL, PACK, file_name, has_suffix, split_asset},
-    source::{self, ImageImport, PROJECT_FILE, Pack, PackAsset, printer::printed},
+    source::{self, GuidMap, ImageImport, PROJECT_FILE, Pack, PackAsset, printer::printed},
 };
 
 /// The values of these keys are never paths, even if a file has the same name.
@@ -15,8 +15,10 @@ const NAMING_KEYS: [&str; 4] = ["id", "name", "channel", "subEmitter"];
 
 /// The new bytes of the JSON file at `path`, or `None` if it stays as it is.
 pub fn cleaned(layout: &Layout<'_>, path: &str, bytes: &[u8]) -> Option<Vec<u8>> {
-    let file = SourceFile::new(path, str::from_utf8(bytes).ok()?);
-    let parsed = source::json::parse(&file.text).ok()??;
+    let file = SourceFile::new(path, &String::from_utf8_lossy(bytes));
+    let is_valid = |_: &ast::Value<'_>| file_name(path) != PROJECT_FILE || GuidMap::parse(&file).is_ok();
+    // An effect plays on past a project file that is broken. The paths in it cannot be found, so it is emptied.
+    let Some(parsed) = source::json::parse(&file.text).ok().flatten().filter(is_valid) else { return Some(Vec::new()) };
     let pruned = if has_suffix(path, PACK) {
         pruned_pack(layout, path, &Pack::parse(&file).ok()?, &parsed.into())
     } else if has_suffix(path, ImageImport::SUFFIX) {

@@ -8,7 +8,7 @@ use std::{
 use super::{EXTERNAL, last_part, without_folders};
 use crate::project::{
     Show,
-    paths::{free_name, is_device_name, is_outside, parent, relative, split_asset},
+    paths::{free_name, has_suffix, is_device_name, is_outside, parent, relative, split_asset},
     presets,
     usage::Target,
 };
@@ -53,18 +53,28 @@ impl<'a> Layout<'a> {
                 layout.places.insert(folder, format!("{EXTERNAL}{}", layout.external_folders));
             }
         }
-        show.sources.keys().for_each(|path| _ = layout.place(path));
+        for path in show.sources.keys() {
+            // Shared modules are found by their import path. Beside its effect, none can be taken for a namesake.
+            let effects = show.paths.iter().filter(|effect| is_outside(effect)).map(|effect| parent(effect));
+            let above =
+                effects.filter(|folder| path.starts_with(&format!("{folder}/"))).max_by_key(|folder| folder.len());
+            match above.filter(|_| has_suffix(path, ".wgsl")) {
+                Some(folder) => layout.place_in(Some(folder), path),
+                None => layout.place(path),
+            };
+        }
         layout
     }
 
     fn place(&mut self, path: &'a str) -> String {
-        if let Some(known) = self.places.get(path) {
-            return known.clone();
-        }
-        let (folder, name) = match path.rsplit_once('/') {
-            Some((folder, name)) => (self.place(folder) + "/", portable(name)),
-            None => (String::new(), portable(path)),
-        };
+        let known = self.places.get(path).cloned();
+        known.unwrap_or_else(|| self.place_in(path.rsplit_once('/').map(|(folder, _)| folder), path))
+    }
+
+    /// Gives `path` a free name in what becomes of `folder`, or at the top.
+    fn place_in(&mut self, folder: Option<&'a str>, path: &'a str) -> String {
+        let folder = folder.map(|folder| self.place(folder) + "/").unwrap_or_default();
+        let name = portable(path.rsplit('/').next().unwrap_or(path));
         let (stem, endings) = name.split_at(name.find('.').unwrap_or(name.len()));
         let whole = |stem: &str| format!("{folder}{stem}{endings}");
         let new = whole(&free_name(stem, |stem| self.taken.contains(&whole(stem).to_lowercase())));

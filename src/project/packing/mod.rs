@@ -19,7 +19,7 @@ pub use self::{
 use self::layout::Layout;
 use super::{
     Files, Folder, Project, Show, cooked_file,
-    paths::{IMAGES, has_suffix, split_asset},
+    paths::{IMAGES, has_suffix, parent, split_asset},
 };
 use crate::{
     diagnostic::{Checked, Diagnostic, Outcome},
@@ -27,7 +27,12 @@ use crate::{
 };
 
 /// The folder to which files from outside the project move.
-pub(super) const EXTERNAL: &str = "external/";
+const EXTERNAL: &str = "external/";
+
+/// Whether a file is in one of the numbered folders that packing makes there.
+pub(super) fn is_in_external_folder(path: &str) -> bool {
+    parent(path).strip_prefix(EXTERNAL).is_some_and(|number| number.parse::<u32>().is_ok())
+}
 
 /// The sources of a show, all below one root.
 pub struct Packed {

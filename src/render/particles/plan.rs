@@ -90,8 +90,8 @@ impl Plan {
         order.sort_by_cached_key(|player| Reverse(distance(*player)));
         let mut items = Vec::with_capacity(order.len());
         for player in order {
-            for emitter in
-                (0..players[player].emitters.len()).filter(|&emitter| sight.runtime.is_drawn(player, emitter))
+            for emitter in (0..players[player].emitters.len())
+                .filter(|&emitter| sight.runtime.is_drawn_by(&sight.camera, player, emitter))
             {
                 add_items(sight, painters, player, emitter, &mut items);
             }
