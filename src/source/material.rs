@@ -218,4 +218,12 @@ impl Material {
     pub fn keys_unused_on(kind: RendererKind) -> Vec<&'static str> {
         keys_where(|schema| schema[RENDERERS].as_array().is_some_and(|kinds| !kinds.contains(&kind.to_string().into())))
     }
+
+    /// The keys that this material sets, and for which a pack has no place on any kind of renderer.
+    pub fn keys_lost_in_packs(&self) -> Vec<&'static str> {
+        let written = FORMAT.write(self);
+        let mut keys = keys_where(|schema| schema[LOST_IN_PACKS] == true);
+        keys.retain(|key| written.get(key).is_some());
+        keys
+    }
 }

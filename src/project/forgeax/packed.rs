@@ -79,20 +79,15 @@ impl Packer {
             .material
             .as_ref()
             .map_or("soft".into(), |Named { name, .. }| stem(name.rsplit([':', '\\']).next().unwrap_or(name)));
-        let lost = [
-            ("hook", own.hook.is_some()),
-            ("lit", own.lit),
-            ("stretch", own.stretch > 0.0),
-            ("light", own.light.is_some()),
-            ("frameBlend", own.frame_blend),
-            ("loops", own.loops),
-            ("toneMapped", own.is_tone_mapped),
+        let lost_on_this_kind = [
             ("falloff: false", !own.falloff && kind != RendererKind::Mesh),
             ("texture", own.texture.is_some() && kind.is_strip()),
             ("tint", own.tint != Vec4::ONE && kind.is_strip()),
             ("blend", look.blend != Blend::Alpha && kind.is_strip() || kind == RendererKind::Mesh && look.cuts_out()),
         ];
-        let lost: Vec<_> = lost.iter().filter(|(_, is_used)| *is_used).map(|(key, _)| format!("`{key}`")).collect();
+        let lost_on_this_kind = lost_on_this_kind.into_iter().filter(|(_, is_used)| *is_used).map(|(key, _)| key);
+        let lost = own.keys_lost_in_packs().into_iter().chain(lost_on_this_kind);
+        let lost: Vec<_> = lost.map(|key| format!("`{key}`")).collect();
         if !lost.is_empty() {
             let message =
                 format!("ForgeaX's built-in {kind} has nothing for {} of the material `{name}`", lost.join(", "));
