@@ -1,6 +1,6 @@
 //! Plays an effect as its scene has it, for as long as its particles take to show what they do.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use glam::Vec3;
 
@@ -23,6 +23,8 @@ use crate::{
 const MOST_ALIVE: f64 = 4096.0;
 /// The same, where thinning a parent would also thin its children.
 const MOST_ALIVE_WITH_EVENTS: f64 = 65_536.0;
+/// The most particles times ticks that are played to settle whether an emitter just overflows.
+const MOST_EXACT_WORK: u64 = 1 << 28;
 const LONGEST_WATCH: f64 = 40.0;
 
 pub struct Watched {
@@ -141,6 +143,44 @@ fn capacity_needed(player: &PlayerState, at: usize, counters: &Counters, stint: 
     }
 }
 
+/// The counters of the player in which an emitter has dropped the most.
+fn busiest(trial: &Trial, emitter: usize) -> &Counters {
+    let counted = trial.counters().iter().map(|counters| &counters[emitter]);
+    counted.max_by_key(|own| (own.dropped, own.spawned)).expect("there is a player")
+}
+
+/// A sample cannot tell whether an emitter that is nearly full overflows. If there are such emitters,
+/// this plays all of their particles, and gives their counters by their index.
+fn recount_nearly_full(
+    specimen: &Specimen,
+    players: &[usize],
+    stints: &[Stint],
+    sampled: &Trial,
+    start: u32,
+) -> Outcome<HashMap<usize, Counters>> {
+    let effect = &*specimen.runtime.players()[players[0]].effect;
+    let peak = |at: usize| u64::from(busiest(sampled, at).peak_alive) * u64::from(stints[at].step);
+    let is_doubtful = |&at: &usize| {
+        let is_nearly_full = peak(at) * 100 >= u64::from(effect.emitters[at].source.capacity) * 97;
+        stints[at].step > 1 && busiest(sampled, at).dropped == 0 && is_nearly_full
+    };
+    let doubtful: Vec<_> = (0..stints.len()).filter(is_doubtful).collect();
+    // Children need their parents.
+    let plays = |at: &usize| effect.events().next().is_some() || doubtful.contains(at);
+    let ticks = doubtful.iter().map(|at| stints[*at].ticks).max().unwrap_or(0);
+    let work = (0..stints.len()).filter(plays).map(peak).sum::<u64>() * u64::from(ticks) * players.len() as u64;
+    if doubtful.is_empty() || work > MOST_EXACT_WORK {
+        return Ok(HashMap::new());
+    }
+    let mut show = specimen.part(players, |_, _| {});
+    add_host_events(&mut show, effect, start);
+    let mut trial = specimen.trial(show, players)?;
+    trial.play_to(start + ticks, |intent| plays(&intent.emitter).then_some(1))?;
+    // Reading waits for the counters.
+    trial.particles(|_, _| false)?;
+    Ok(doubtful.iter().map(|&at| (at, busiest(&trial, at).clone())).collect())
+}
+
 /// `players` play one effect, and `born` is a sample of each of its emitters.
 pub fn watch(specimen: &Specimen, players: &[usize], born: &[Particles]) -> Outcome<Watched> {
     let (original, hz) = (&specimen.runtime.players()[players[0]], specimen.runtime.rate().hz());
@@ -168,13 +208,15 @@ pub fn watch(specimen: &Specimen, players: &[usize], born: &[Particles]) -> Outc
         }
     }
 
+    let recounted = recount_nearly_full(specimen, players, &stints, &trial, start)?;
     let mut watched = Watched { findings: Vec::new(), errors: Vec::new(), lived, fits: Vec::new() };
     for (at, ((emitter, seen), stint)) in effect.emitters.iter().zip(&seen).zip(&stints).enumerate() {
         let counted: Vec<_> = trial.counters().iter().map(|counters| &counters[at]).collect();
-        let busiest = *counted.iter().max_by_key(|own| (own.dropped, own.spawned)).expect("there is a player");
+        let busiest = busiest(&trial, at);
+        let (surest, step) = recounted.get(&at).map_or((busiest, stint.step), |exact| (exact, 1));
         let found = [
             seen.non_finite(emitter, &born[at], &counted),
-            overflow(original, at, busiest, stint.step, (stint.lives, stint.seconds)),
+            overflow(original, at, surest, step, (stint.lives, stint.seconds)),
             seen.out_of_bounds(emitter, busiest),
             seen.invisible(emitter, busiest, effect.is_sub_emitter(at)).filter(|_| busiest.loop_mark.is_none()),
         ];

@@ -7,7 +7,7 @@ use super::statistics;
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
     gpu::Gpu,
-    project::{Packed, Repro, Show, change_strings, last_part, without_folders},
+    project::{Packed, Repro, Show, add_library_copies, change_strings, last_part, without_folders},
     session::Session,
     source::{Adapter, Manifest},
 };
@@ -35,7 +35,8 @@ pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro>
     session.seek(session.playhead())?;
     let (mut snapshot, screenshot) = (session.snapshot()?, session.draw(size)?.read_png()?);
     strip_folders(&mut snapshot);
-    let packed = Packed::new(session.show())?;
+    let mut packed = Packed::new(session.show())?;
+    add_library_copies(session.show(), &mut packed.files);
     let manifest = Manifest {
         app: env!("CARGO_PKG_VERSION").to_owned(),
         adapter: adapter_of(session.gpu()),

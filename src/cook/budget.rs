@@ -32,7 +32,7 @@ fn author<'a>(graph: &'a Graph, name: &str) -> Option<&'a Unit> {
     if plain == name {
         return (!name.starts_with("forgeax_vfx_")).then_some(&graph.root);
     }
-    let mut modules = graph.shared.iter().chain(library::public().map(|(_, unit)| -> &Arc<Unit> { unit }));
+    let mut modules = graph.shared.iter().chain(library::with_helpers().filter_map(|name| graph.library_module(name)));
     modules.find(|unit| ir::composed_name(unit.name.as_deref(), &plain) == name).map(Arc::as_ref)
 }
 

@@ -50,7 +50,10 @@ pub fn compose_unvalidated(graph: &Graph, text: &str, defines: &[&str]) -> Outco
 
 fn run_composer(graph: &Graph, text: &str, defines: &[&str], validates: bool) -> Outcome<naga::Module> {
     on_compiler_threads(|| {
-        let mut composer = COMPOSER.take().unwrap_or_else(|| Composer::default().with_capabilities(capabilities()));
+        // The kept composer holds today's library, so a graph with copies of its own gets a new one.
+        let has_todays_library = graph.library_copies.is_empty();
+        let kept = if has_todays_library { COMPOSER.take() } else { None };
+        let mut composer = kept.unwrap_or_else(|| Composer::default().with_capabilities(capabilities()));
         composer.validate = validates;
         // naga_oil unwraps in places that odd input can reach.
         let composed = catch_unwind(AssertUnwindSafe(|| compose_with(&mut composer, graph, text, defines)));
@@ -64,20 +67,22 @@ fn run_composer(graph: &Graph, text: &str, defines: &[&str], validates: bool) ->
         for name in graph.shared.iter().filter_map(|unit| unit.name.as_ref()) {
             composer.remove_composable_module(name);
         }
-        COMPOSER.set(Some(composer));
+        if has_todays_library {
+            COMPOSER.set(Some(composer));
+        }
         composed
     })
 }
 
 fn compose_with(composer: &mut Composer, graph: &Graph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
     // Embedded modules go in first: naga_oil numbers modules by how many it holds.
-    for (name, unit) in library::MODULES.iter() {
+    for name in library::MODULES.keys() {
         if text.contains(name.as_str()) || graph.builtin.contains(&name.as_str()) {
-            add_builtin(composer, graph, unit)?;
+            add_builtin(composer, graph, name)?;
         }
     }
     for import in &graph.root.imports {
-        builtin_module(&import.path).map(|name| add_builtin(composer, graph, &library::MODULES[name])).transpose()?;
+        builtin_module(&import.path).map(|name| add_builtin(composer, graph, name)).transpose()?;
     }
     let linker = Linker::new(graph);
     for unit in &graph.shared {
@@ -91,17 +96,15 @@ fn compose_with(composer: &mut Composer, graph: &Graph, text: &str, defines: &[&
         ..Default::default()
     };
     let mut module = composer.make_naga_module(descriptor).map_err(|error| explain(&error, composer, graph, text))?;
-    linker.restore_member_names(&mut module);
+    Linker::restore_names(&mut module);
     pass_whole_variables(&mut module);
     Ok(module)
 }
 
-fn add_builtin(composer: &mut Composer, graph: &Graph, unit: &Unit) -> Outcome<()> {
-    if unit.name.as_ref().is_some_and(|name| composer.contains_module(name)) {
-        return Ok(());
-    }
+fn add_builtin(composer: &mut Composer, graph: &Graph, name: &str) -> Outcome<()> {
+    let Some(unit) = graph.library_module(name).filter(|_| !composer.contains_module(name)) else { return Ok(()) };
     for name in unit.imports.iter().filter_map(|import| builtin_module(&import.path)) {
-        add_builtin(composer, graph, &library::MODULES[name])?;
+        add_builtin(composer, graph, name)?;
     }
     add(composer, graph, unit, &unit.file.text)
 }

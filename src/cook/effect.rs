@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Cook, Field, Interface, Program, Resolver, fingerprint, library,
+    Cook, Field, Interface, Program, Resolver, compile_cost, fingerprint, library,
     look::{self, Look},
     once_each,
     unit::shader_invalid,
@@ -101,14 +101,19 @@ impl CookedEmitter {
 impl Cook {
     /// Cooks `effect`. `path` is its file's, below the project root. Gives each emitter's first error.
     pub fn effect(&self, effect: Effect, path: &str, resolver: &dyn Resolver) -> Result<CookedEffect, Vec<Diagnostic>> {
+        let module_name = |emitter: &Emitter| emitter.module.name.clone();
+        let files = once_each(&effect.emitters, module_name, |emitter| match &*emitter.module.name {
+            library::DEFAULT_MODULE => Ok(library::default_module()),
+            _ => resolver.module(&emitter.module),
+        });
+        let sources: Vec<_> = effect.emitters.iter().zip(files).collect();
+        let found = sources.iter().filter_map(|(emitter, file)| Some((&emitter.module.place, file.as_ref().ok()?)));
+        compile_cost::check_module_count(found).map_err(|error| vec![error])?;
         let programs = once_each(
-            &effect.emitters,
-            |emitter| emitter.module.name.clone(),
-            |emitter| {
-                let file = match &*emitter.module.name {
-                    library::DEFAULT_MODULE => library::default_module(),
-                    _ => resolver.module(&emitter.module)?,
-                };
+            &sources,
+            |(emitter, _)| module_name(emitter),
+            |(emitter, file)| {
+                let file = file.clone()?;
                 Program::cook(&file, resolver, self).map_err(|error| match vintage::is_v2(&file.text) {
                     true => vintage::upgrade_steps(error, std::slice::from_ref(&emitter.authored), false, resolver),
                     false => error,

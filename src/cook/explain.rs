@@ -19,7 +19,8 @@ const OFFSET_MASK: usize = (1 << 21) - 1;
 /// `submitted` is the text that the composer was last given.
 pub fn explain(error: &ComposerError, composer: &Composer, graph: &Graph, submitted: &str) -> Diagnostic {
     let path = error.source.path(composer);
-    let mut units = graph.authored().chain(library::MODULES.values().map(Arc::as_ref));
+    let mut units =
+        graph.authored().chain(graph.library_copies.values().chain(library::MODULES.values()).map(Arc::as_ref));
     let file = &units.find(|unit| unit.file.name == *path).unwrap_or(&graph.root).file;
     let in_source = |span: naga::Span| {
         let shift = |at: usize| (at & OFFSET_MASK).checked_sub(error.source.offset());
@@ -42,8 +43,7 @@ pub fn explain(error: &ComposerError, composer: &Composer, graph: &Graph, submit
         Inner::InvalidIdentifier { original, at } => {
             let message = format!("a shared module cannot use the name `{original}`");
             let place = in_source(*at).unwrap_or_else(|| file.place(0..0));
-            return shader_invalid(message, "rename it, with only the letters A to Z, digits and single underscores")
-                .at(&place);
+            return shader_invalid(message, "rename it").at(&place);
         }
         Inner::ImportParseError(_, at)
         | Inner::ImportNotFound(_, at)

@@ -5,10 +5,9 @@ use std::sync::{Arc, LazyLock};
 use naga::{Expression, SampleLevel};
 
 use super::{
-    Cache, Resolver, budget,
+    Cache, Resolver, budget, compile_cost,
     compose::compose,
     graph::Graph,
-    guards,
     hooks::Signature,
     ir, library,
     numbers::{self, Numbers, code_fingerprint, hoist_numbers},
@@ -69,7 +68,7 @@ impl FragmentHook {
             let text = format!("{}\n{}", graph.root.active, numbers::declaration());
             let mut alone = compose(&graph, &text, &["HOOK"])?;
             signature.check(&alone, &graph.root, Code::HookInvalid)?;
-            guards::check_size(&alone, &file.place(0..0))?;
+            compile_cost::check_size(&alone, &file.place(0..0))?;
             let (needs_rasteriser, numbers) = (needs_rasteriser(&alone), hoist_numbers(&mut alone));
             Ok(Self { fingerprint: code_fingerprint(alone), numbers, needs_rasteriser, graph: graph.clone() })
         })

@@ -1,6 +1,6 @@
 //! Finds every module that a file imports, directly or not.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     Modules, fingerprint, guards, library,
@@ -19,6 +19,8 @@ pub struct Graph {
     pub shared: Vec<Arc<Unit>>,
     /// The embedded modules that the author's files import by name.
     pub builtin: Vec<&'static str>,
+    /// The project's copies of library modules that differ from today's, and take their place.
+    pub library_copies: BTreeMap<&'static str, Arc<Unit>>,
 }
 
 /// The paths that could name the module of an import, longest first.
@@ -35,7 +37,7 @@ impl Graph {
     /// A graph of one of our own shaders, which imports only embedded modules.
     pub fn embedded(path: &str) -> Self {
         let root = Arc::new(Unit::embedded(&library::file(path)));
-        Self { root, shared: Vec::new(), builtin: Vec::new() }
+        Self { root, shared: Vec::new(), builtin: Vec::new(), library_copies: BTreeMap::new() }
     }
 
     /// Follows the imports of an author's file. A missing one is kept for `deferred`, because
@@ -49,8 +51,50 @@ impl Graph {
 
     fn below(root: Unit, resolver: &dyn Modules, deferred: &mut Option<Diagnostic>) -> Outcome<Self> {
         let root = Arc::new(root);
-        let mut graph = Self { root: Arc::clone(&root), shared: Vec::new(), builtin: Vec::new() };
-        graph.follow(&root, resolver, &mut Vec::new(), deferred).map(|()| graph)
+        let mut graph =
+            Self { root: Arc::clone(&root), shared: Vec::new(), builtin: Vec::new(), library_copies: BTreeMap::new() };
+        graph.follow(&root, resolver, &mut Vec::new(), deferred)?;
+        let mut visited = Vec::new();
+        for name in graph.builtin.clone() {
+            graph.find_library_copies(name, resolver, &mut Vec::new(), &mut visited)?;
+        }
+        Ok(graph)
+    }
+
+    /// The library module with this import path, as this graph has it.
+    pub fn library_module(&self, name: &str) -> Option<&Arc<Unit>> {
+        self.library_copies.get(name).or_else(|| library::MODULES.get(name))
+    }
+
+    /// Asks the project for its copy of a library module and of each that this imports, directly or not.
+    /// `trail` holds the modules through which it was reached.
+    fn find_library_copies(
+        &mut self,
+        name: &'static str,
+        resolver: &dyn Modules,
+        trail: &mut Vec<&'static str>,
+        visited: &mut Vec<&'static str>,
+    ) -> Outcome<()> {
+        if visited.contains(&name) {
+            return Ok(());
+        }
+        visited.push(name);
+        let mut unit = Arc::clone(&library::MODULES[name]);
+        let copy = if library::can_be_copied(name) { resolver.library_copy(name)? } else { None };
+        if let Some(file) = copy.filter(|file| file.text != unit.file.text) {
+            unit = Arc::new(read_library_copy(name, &file)?);
+            self.library_copies.insert(name, Arc::clone(&unit));
+        }
+        trail.push(name);
+        for import in &unit.imports {
+            let Some(imported) = builtin_module(&import.path) else { continue };
+            if trail.contains(&imported) {
+                return Err(import_cycle(&trail.join(" -> "), imported, import));
+            }
+            self.find_library_copies(imported, resolver, trail, visited)?;
+        }
+        trail.pop();
+        Ok(())
     }
 
     /// The graph of a whole shader, which has bindings of its own. The lines that its switches leave out
@@ -75,14 +119,19 @@ impl Graph {
         self.builtin.iter().map(|name| (*name).to_owned()).chain(shared).collect()
     }
 
+    /// Every file that is not embedded.
+    fn project_units(&self) -> impl Iterator<Item = &Unit> {
+        self.authored().chain(self.library_copies.values().map(Arc::as_ref))
+    }
+
     /// Identifies the code, whatever its files are called.
     pub fn fingerprint(&self) -> String {
-        fingerprint(self.authored().map(|unit| &unit.file.text))
+        fingerprint(self.project_units().map(|unit| &unit.file.text))
     }
 
     /// Identifies the code and the files' names, which its places hold.
     pub fn cache_key(&self) -> String {
-        fingerprint(self.authored().flat_map(|unit| [&unit.file.name, &unit.file.text]))
+        fingerprint(self.project_units().flat_map(|unit| [&unit.file.name, &unit.file.text]))
     }
 
     fn follow(
@@ -104,10 +153,7 @@ impl Graph {
                 continue;
             };
             if trail.iter().any(|open| open == name) {
-                let message = format!("these modules import each other: {} -> {name}", trail.join(" -> "));
-                deferred.get_or_insert(
-                    shader_invalid(message, "move what they share into a third module").at(&import.place),
-                );
+                deferred.get_or_insert(import_cycle(&trail.join(" -> "), name, import));
             } else if self.shared.iter().all(|known| known.name.as_deref() != Some(name)) {
                 limits::IMPORTS.check(self.shared.len() + trail.len() + 1, &import.place)?;
                 let module = Arc::new(Unit::read(&file, &self.root.defines)?);
@@ -118,6 +164,28 @@ impl Graph {
             }
         }
         Ok(())
+    }
+}
+
+fn import_cycle(trail: &str, name: &str, import: &Import) -> Diagnostic {
+    let message = format!("these modules import each other: {trail} -> {name}");
+    shader_invalid(message, "move what they share into a third module").at(&import.place)
+}
+
+/// A copy comes from a file that anyone may have written, so it is checked as an author's module is.
+fn read_library_copy(name: &str, file: &Arc<SourceFile>) -> Outcome<Unit> {
+    let unit = Unit::read(file, &Default::default())?;
+    guards::check_reserved(&unit)?;
+    guards::check_globals(&unit)?;
+    let refuse = |message: String| shader_invalid(message, "delete this file to use today's library");
+    if unit.name.as_deref() != Some(name) {
+        return Err(refuse(format!("this copy lacks `#define_import_path {name}`")).at(&file.place(0..0)));
+    }
+    match unit.imports.iter().find(|import| !builtin_module(&import.path).is_some_and(library::can_be_copied)) {
+        Some(import) => {
+            Err(refuse(format!("a copy of a library module cannot import `{}`", import.path)).at(&import.place))
+        }
+        None => Ok(unit),
     }
 }
 

@@ -1,16 +1,13 @@
-//! Refuses WGSL that would overflow the compiler's stack, stall a driver or reach past its hooks.
+//! Refuses WGSL that would overflow the compiler's stack or reach past its hooks.
 
 use std::sync::Arc;
 
-use naga::{AddressSpace, Module};
-
 use super::{
-    ir,
     tokens::Tokens,
     unit::{Unit, shader_invalid},
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile},
+    diagnostic::{Code, Diagnostic, Outcome, SourceFile},
     source::limits,
 };
 
@@ -71,13 +68,4 @@ pub fn check_globals(unit: &Unit) -> Outcome<()> {
         let message = "particles cannot share memory, because the result would differ from run to run";
         Err(shader_invalid(message, "use `var<private>`").at(&unit.place(three[0])))
     })
-}
-
-/// Drivers expand every call and keep variables for every thread, so a short text can be vast.
-pub fn check_size(module: &Module, place: &Place) -> Outcome<()> {
-    ir::inlined_sizes(module).into_iter().try_for_each(|size| limits::INLINED.check(size, place))?;
-    let globals = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
-    let locals = module.functions.iter().flat_map(|(_, function)| function.local_variables.iter());
-    let mut types = globals.map(|(_, global)| global.ty).chain(locals.map(|(_, local)| local.ty));
-    types.try_for_each(|ty| limits::VARIABLE_BYTES.check(module.types[ty].inner.size(module.to_ctx()) as usize, place))
 }

@@ -43,13 +43,15 @@ struct Inliner<'a> {
 }
 
 impl<'a> Inliner<'a> {
-    /// What a word of `unit` is called in the one file, if it names an item of any module but the root.
+    /// What a word of `unit` is called in the one file, if that may differ from the word.
     fn rename(&mut self, unit: &'a Unit, items: &[&str], word: &str) -> Option<String> {
-        let path = if items.contains(&word) {
-            format!("{}::{word}", unit.name.as_ref().filter(|_| !std::ptr::eq(unit, &*self.program.graph.root))?)
-        } else {
-            unit.imported_path(word)
-        };
+        if items.contains(&word) && std::ptr::eq(unit, &*self.program.graph.root) {
+            // The author's own `saturate` would take the place of WGSL's in the copied functions too.
+            let is_stage = self.program.stages.iter().any(|stage| stage.entry == word);
+            return (BUILTIN_IDENTIFIERS.contains(&word) && !is_stage).then(|| format!("own_{word}"));
+        }
+        let path =
+            if items.contains(&word) { format!("{}::{word}", unit.name.as_ref()?) } else { unit.imported_path(word) };
         let (module, item) = path.rsplit_once("::")?;
         if module == PRELUDE || module.starts_with(DATA) {
             let is_listed = module == PRELUDE || item.starts_with("Vfx");
@@ -63,7 +65,7 @@ impl<'a> Inliner<'a> {
             return Some(known.clone());
         }
         let shared = self.program.graph.shared.iter().find(|unit| unit.name.as_deref() == Some(module));
-        let mut home: &Unit = shared.or_else(|| library::MODULES.get(module))?;
+        let mut home: &Unit = shared.or_else(|| self.program.graph.library_module(module))?;
         if let Some(range) = self.stand_ins.item_range(item).filter(|_| shared.is_none()) {
             home = self.stand_ins;
             self.lost.push((path.clone(), home.active[range].lines().next()?.trim_start_matches("// ").to_owned()));

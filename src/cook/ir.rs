@@ -94,12 +94,28 @@ pub fn composed_name(module: Option<&str>, item: &str) -> String {
     Composer::decorated_name(module, item)
 }
 
-/// Ends the name of a field that naga_oil could not otherwise share, while its module is composed.
-pub const MEMBER_SUFFIX: &str = "X_shared_member_X";
+/// Stands before and after the digits of an escaped name.
+const ESCAPE_MARK: &str = "XescapedX";
+
+/// A spelling of `name` that naga_oil passes on unchanged: its bytes in hexadecimal, between two marks.
+pub fn escaped(name: &str) -> String {
+    let digits: String = name.bytes().map(|byte| format!("{byte:02x}")).collect();
+    format!("{ESCAPE_MARK}{digits}{ESCAPE_MARK}")
+}
+
+/// `text` with each escaped name as its author wrote it.
+pub fn unescaped(text: &str) -> String {
+    let decoded = |digits: &str| {
+        let bytes = (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok());
+        String::from_utf8(bytes.collect::<Option<_>>()?).ok()
+    };
+    let parts = text.split(ESCAPE_MARK).enumerate();
+    parts.map(|(at, part)| decoded(part).filter(|_| at % 2 == 1).unwrap_or_else(|| part.to_owned())).collect()
+}
 
 /// Removes the suffixes that composition gives to imported names.
 pub fn plain(text: &str) -> String {
-    let text = text.replace(MEMBER_SUFFIX, "");
+    let text = unescaped(text);
     let mut parts = text.split("X_naga_oil_mod_X");
     let first = parts.next().unwrap_or_default();
     // The suffix is the module's name in base 32, closed by an X.

@@ -42,6 +42,25 @@ pub fn public() -> impl Iterator<Item = (&'static str, &'static Arc<Unit>)> {
     modules.filter(|(name, _)| !name.starts_with(ENGINE))
 }
 
+/// The import paths of the modules that an author may import, and of the private ones that serve only those.
+pub fn with_helpers() -> impl Iterator<Item = &'static str> {
+    let modules = MODULES.iter().filter(|(_, unit)| unit.file.name.starts_with("builtin/library/"));
+    modules.map(|(name, _)| name.as_str())
+}
+
+/// Whether a repro can carry a copy of this module. One that uses the engine's private WGSL, or
+/// holds one of its bindings, only fits the version of the engine that it came with.
+pub fn can_be_copied(name: &str) -> bool {
+    let is_private = |path: &str| path.starts_with(ENGINE) || path.starts_with(DATA);
+    !is_private(name)
+        && MODULES.get(name).is_some_and(|unit| unit.imports.iter().all(|import| !is_private(&import.path)))
+}
+
+/// Today's text of the library module with this import path.
+pub fn library_text(name: &str) -> &'static str {
+    &MODULES[name].file.text
+}
+
 /// The public module that declares `item`.
 pub fn home_of(item: &str) -> Option<&'static str> {
     public().find(|(_, unit)| unit.items().contains(&item)).map(|(name, _)| name)

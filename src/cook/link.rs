@@ -1,7 +1,7 @@
 //! Resolves the imports of an author's files, so that the composer is given only full paths.
 //!
 //! naga_oil replaces every word that is spelled like an import, even a field or a local variable. It
-//! also cannot share an `alias`, a constant without a type, or a struct with certain field names. So each
+//! also cannot share an `alias`, a constant without a type, or certain names of items and fields. So each
 //! `#import` is taken out here, and each use of one is written in a form that survives composition.
 //! Lines keep their numbers.
 
@@ -15,8 +15,7 @@ use naga::{Module, Type, TypeInner, keywords::wgsl::BUILTIN_IDENTIFIERS};
 use super::{
     extensions::blank,
     graph::{Graph, builtin_module},
-    ir::MEMBER_SUFFIX,
-    library,
+    ir, library,
     scopes::{Role, roles},
     tokens::Tokens,
     unit::{Unit, directive_tokens, shader_invalid},
@@ -42,8 +41,8 @@ pub struct Linker<'a> {
     repeated: HashMap<String, Repeated<'a>>,
     /// The items of each shared module, by its import path.
     items: HashMap<&'a str, HashSet<&'a str>>,
-    /// The fields of shared structs that get [`MEMBER_SUFFIX`] while they are composed.
-    suffixed_members: HashSet<&'a str>,
+    /// The fields of shared structs that are escaped while they are composed.
+    escaped_members: HashSet<&'a str>,
 }
 
 /// The file that is being written for the composer.
@@ -56,7 +55,7 @@ struct Output<'a> {
 impl<'a> Linker<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let mut linker =
-            Self { graph, repeated: HashMap::new(), items: HashMap::new(), suffixed_members: HashSet::new() };
+            Self { graph, repeated: HashMap::new(), items: HashMap::new(), escaped_members: HashSet::new() };
         for unit in &graph.shared {
             let (tokens, module) = (unit.tokens(), unit.name.as_deref().unwrap_or_default());
             for item in tokens.items() {
@@ -64,7 +63,7 @@ impl<'a> Linker<'a> {
                 linker.items.entry(module).or_default().insert(name.text);
                 if keyword == "struct" {
                     let members = (item.name..item.last).filter(|at| tokens.text(at + 1) == ":");
-                    linker.suffixed_members.extend(members.map(|at| tokens.text(at)).filter(|name| naga_renames(name)));
+                    linker.escaped_members.extend(members.map(|at| tokens.text(at)).filter(|name| naga_renames(name)));
                 } else if matches!(keyword, "alias" | "const") && tokens.text(item.name + 1) == "=" {
                     let value = on_one_line(&tokens, item.name + 2..item.last);
                     let repeated =
@@ -100,14 +99,18 @@ impl<'a> Linker<'a> {
         Ok(linked)
     }
 
-    /// Gives the fields of a composed module's structs the names that their author wrote.
-    pub fn restore_member_names(&self, module: &mut Module) {
+    /// Gives the functions, structs and fields of a composed module the names that their author wrote.
+    pub fn restore_names(module: &mut Module) {
+        for name in module.functions.iter_mut().filter_map(|(_, function)| function.name.as_mut()) {
+            *name = ir::unescaped(name);
+        }
         let renamed = module.types.iter().filter_map(|(handle, ty)| {
             let TypeInner::Struct { mut members, span } = ty.inner.clone() else { return None };
             for name in members.iter_mut().filter_map(|member| member.name.as_mut()) {
-                *name = name.replace(MEMBER_SUFFIX, "");
+                *name = ir::unescaped(name);
             }
-            let restored = Type { name: ty.name.clone(), inner: TypeInner::Struct { members, span } };
+            let restored =
+                Type { name: ty.name.as_deref().map(ir::unescaped), inner: TypeInner::Struct { members, span } };
             (restored != *ty).then_some((handle, restored))
         });
         for (handle, ty) in renamed.collect::<Vec<_>>() {
@@ -125,8 +128,8 @@ impl<'a> Linker<'a> {
         let (tokens, mut edits) = (Tokens::of(text), Vec::new());
         let mut spellings: HashMap<&str, Option<String>> = HashMap::new();
         for (token, role) in tokens.code.iter().zip(roles(text, &tokens)) {
-            if role == Role::Member && self.suffixed_members.contains(token.text) {
-                edits.push((token.range(), format!("{}{MEMBER_SUFFIX}", token.text)));
+            if role == Role::Member && self.escaped_members.contains(token.text) {
+                edits.push((token.range(), ir::escaped(token.text)));
             } else if role == Role::Global {
                 if !spellings.contains_key(token.text) {
                     let path = self.full_path(home, token.text)?;
@@ -170,12 +173,15 @@ impl<'a> Linker<'a> {
                 // The space keeps a closing `>` apart from a following `=`.
                 self.rewritten(&alias.value, alias.home, output, depth + 1)? + " "
             }
-            (_, Some((_, item))) => item.to_owned(),
+            (_, Some((_, item))) => item_spelling(item),
             (Some(_), None) => copy_name(output.copies.iter().position(|known| *known == path).unwrap_or_else(|| {
                 output.copies.push(path);
                 output.copies.len() - 1
             })),
-            (None, None) => path,
+            (None, None) => match path.rsplit_once("::") {
+                Some((module, item)) => format!("{module}::{}", item_spelling(item)),
+                None => path,
+            },
         })
     }
 }
@@ -190,9 +196,21 @@ fn data_interface_with(unit: &Unit, word: &str) -> Option<&'static str> {
     modules.find(|module| module.starts_with(library::DATA) && library::MODULES[*module].items().contains(&word))
 }
 
-/// Whether naga would write a field under another name, which naga_oil refuses in a shared module.
+/// Whether naga writes every character of a name as it is. naga_oil refuses to share any other name.
+fn has_plain_characters(name: &str) -> bool {
+    name.is_ascii() && !name.contains("__")
+}
+
+/// How an item of a shared module is written. naga_oil adds a suffix, so its ending does not matter.
+fn item_spelling(item: &str) -> String {
+    if has_plain_characters(item) { item.to_owned() } else { ir::escaped(item) }
+}
+
+/// Whether naga would write a field under another name.
 fn naga_renames(member: &str) -> bool {
-    member.ends_with(|last: char| last == '_' || last.is_numeric()) || BUILTIN_IDENTIFIERS.contains(&member)
+    !has_plain_characters(member)
+        || member.ends_with(|last: char| last == '_' || last.is_numeric())
+        || BUILTIN_IDENTIFIERS.contains(&member)
 }
 
 /// These tokens, with one space for each run of spaces, line breaks and comments between them.

@@ -5,6 +5,7 @@
 mod annotations;
 mod budget;
 mod cache;
+mod compile_cost;
 mod compose;
 mod cost;
 mod describe;
@@ -46,7 +47,7 @@ pub use compose::{engine_shader, engine_shader_with, on_compiler_threads};
 pub use effect::{CookedEffect, CookedEmitter};
 pub use fragment::FragmentHook;
 pub use inline::{Inlined, inlined};
-pub use library::{DATA as DATA_MODULES, DEFAULT_MODULE, default_module, library_modules};
+pub use library::{DATA as DATA_MODULES, DEFAULT_MODULE, default_module, library_modules, library_text};
 pub use literal::{Literal, NumberKind};
 pub use look::Look;
 pub use numbers::{NUMBERS_BINDING, Numbers};
@@ -73,6 +74,8 @@ pub trait Modules: Sync {
     /// The file whose `#define_import_path` is `name`.
     fn shared_module(&self, name: &str) -> Outcome<Option<Arc<SourceFile>>>;
     fn shared_module_names(&self) -> Vec<String>;
+    /// The project's own copy of a library module, if it has one. A repro has one of each that it uses.
+    fn library_copy(&self, name: &'static str) -> Outcome<Option<Arc<SourceFile>>>;
 }
 
 /// Finds the files that one effect names.

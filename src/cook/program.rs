@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::{
     Cook, Resolver,
     budget::{self, AuthoredLoop},
+    compile_cost,
     compose::compose,
     cost::TickCost,
     fingerprint, glue,
     graph::{Graph, builtin_module},
-    guards,
     hooks::{self, Signature},
     library,
     numbers::{self, Numbers, code_fingerprint, hoist_numbers},
@@ -64,6 +64,8 @@ pub struct Program {
     pub shader: Arc<TickShader>,
     /// The numbers that are written in its code, which the shader reads from a uniform.
     pub numbers: Box<Numbers>,
+    /// The size of the constant arrays in which it looks values up.
+    pub table_bytes: usize,
     pub record: Record,
     pub parameters: Vec<Field>,
     pub custom: Vec<Field>,
@@ -136,9 +138,9 @@ impl Program {
         let mut alone = alone.map_err(|error| surface.earlier_error(graph).unwrap_or(error))?;
         let (parameters, custom) = surface.reflect(graph, &alone)?;
         let place = root.file.place(0..0);
-        guards::check_size(&alone, &place)?;
+        compile_cost::check_size(&alone, &place)?;
 
-        let record = Record::new(&alone, &custom);
+        let (record, table_bytes) = (Record::new(&alone, &custom), compile_cost::table_bytes(&alone));
         let paths = [&surface.parameters, &surface.custom].map(|declared| declared.as_ref().map(Declared::path));
         let glue = glue::declarations(
             &record,
@@ -153,8 +155,10 @@ impl Program {
 
         // The author's code decides the whole shader, so an edit of numbers finds it here without composing it.
         let numbers = hoist_numbers(&mut alone);
-        let shader_key =
-            fingerprint([&code_fingerprint(alone), &constants, &glue, &defines.join(" "), &format!("{interfaces:?}")]);
+        let parts = [code_fingerprint(alone), defines.join(" "), format!("{interfaces:?}")];
+        // The engine's half calls functions of the library that the author's code may not.
+        let library_copies = graph.library_copies.values().map(|unit| &unit.file.text);
+        let shader_key = fingerprint(parts.iter().chain([&constants, &glue]).chain(library_copies));
         let shader = cook.tick_shaders.get_or_make(shader_key.clone(), || {
             let entry = library::file("sim/tick_entry.wgsl");
             let mut module = compose(graph, &format!("{text}\n{constants}\n{glue}\n{}", entry.text), &defines)?;
@@ -175,6 +179,7 @@ impl Program {
             },
             shader,
             numbers,
+            table_bytes,
             record,
             parameters,
             custom,

@@ -9,7 +9,7 @@ use std::{
 use naga_oil::compose::{ShaderDefValue, parse_imports::parse_imports, preprocess::Preprocessor};
 
 use super::{
-    extensions, guards,
+    extensions, guards, ir,
     scopes::{Role, roles},
     tokens::{Token, Tokens},
 };
@@ -187,7 +187,12 @@ fn read_imports(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<Vec<Impo
             continue;
         }
         let place = file.place(extent(words));
-        let text = words.iter().map(|word| word.text).collect::<Vec<_>>().join(" ");
+        // naga_oil's parser takes no name that starts with an underscore.
+        let spelling = |word: &Token<'_>| match word.text.strip_prefix('_') {
+            Some(rest) => ir::escaped("_") + rest,
+            None => word.text.to_owned(),
+        };
+        let text = words.iter().map(spelling).collect::<Vec<_>>().join(" ");
         let mut found = Default::default();
         parse_imports(&text, &mut found).map_err(|(fault, _)| {
             shader_invalid(format!("this import is malformed: {fault}"), "write `#import a::b::{first, second}`")
@@ -195,8 +200,8 @@ fn read_imports(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<Vec<Impo
         })?;
         for (alias, paths) in found {
             imports.extend(paths.into_iter().map(|path| Import {
-                alias: Some(alias.clone()),
-                path,
+                alias: Some(ir::unescaped(&alias)),
+                path: ir::unescaped(&path),
                 place: place.clone(),
             }));
         }

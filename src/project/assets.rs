@@ -165,6 +165,13 @@ impl Modules for Assets<'_, '_> {
         found.map(|path| self.folder.text(&path)).transpose()
     }
 
+    fn library_copy(&self, name: &'static str) -> Outcome<Option<Arc<SourceFile>>> {
+        match (self.folder.library_copy(name)?, self.load.outer_folder) {
+            (None, Some(outer)) => outer.library_copy(name),
+            (own, _) => Ok(own),
+        }
+    }
+
     fn shared_module_names(&self) -> Vec<String> {
         self.shared_modules().into_iter().map(|(name, _)| name).collect()
     }

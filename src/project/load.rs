@@ -40,6 +40,8 @@ pub fn unavailable(message: String, hint: impl Into<Box<str>>) -> Diagnostic {
 pub struct Load<'a> {
     pub caches: &'a Caches,
     pub folder: &'a Folder,
+    /// While a preset or a cooked program is loaded: the project that plays it, whose library it uses.
+    pub outer_folder: Option<&'a Folder>,
     /// Takes the place of what a scene says.
     pub random: Option<RandomStream>,
     /// These two are made when first needed.
@@ -51,7 +53,15 @@ pub struct Load<'a> {
 
 impl<'a> Load<'a> {
     pub fn new(caches: &'a Caches, folder: &'a Folder, random: Option<RandomStream>) -> Self {
-        Self { caches, folder, random, shared: OnceLock::new(), catalog: OnceLock::new(), unlisted_packs: Vec::new() }
+        Self {
+            caches,
+            folder,
+            outer_folder: None,
+            random,
+            shared: OnceLock::new(),
+            catalog: OnceLock::new(),
+            unlisted_packs: Vec::new(),
+        }
     }
 
     /// A new pass whose catalog also has the packs of these entries.
@@ -73,6 +83,11 @@ impl<'a> Load<'a> {
     /// The same pass over other files.
     fn within<'b>(&'b self, folder: &'b Folder) -> Load<'b> {
         Load::new(self.caches, folder, self.random)
+    }
+
+    /// The same for files that are bundled inside the project.
+    fn inside<'b>(&'b self, folder: &'b Folder) -> Load<'b> {
+        Load { outer_folder: Some(self.outer_folder.unwrap_or(self.folder)), ..self.within(folder) }
     }
 
     pub fn show(&self, path: &str) -> Checked<Show> {
@@ -102,7 +117,7 @@ impl<'a> Load<'a> {
         if let Some(name) = path.strip_prefix(presets::PREFIX) {
             let bundle = presets::bundle_folder(name);
             let folder = self.folder.part(&bundle).map_or_else(|| presets::open(name).map(|(folder, _)| folder), Ok)?;
-            let effect = self.within(&folder).effect(&format!("{name}{EFFECT}"), random);
+            let effect = self.inside(&folder).effect(&format!("{name}{EFFECT}"), random);
             self.folder.include(&bundle, folder.files_read());
             effect
         } else if has_suffix(split_asset(path).0, PACK) {
@@ -116,7 +131,7 @@ impl<'a> Load<'a> {
             Err(vec![skipped(self.folder, path)])
         } else if has_suffix(path, cooked_file::SUFFIX) {
             let (folder, entry) = cooked_file::open(self.folder, path)?;
-            self.within(&folder).effect(&entry, random)
+            self.inside(&folder).effect(&entry, random)
         } else if has_suffix(path, ".wgsl") {
             Ok(self.module_effects(path, random)?.swap_remove(0).1)
         } else if has_suffix(path, ".json") && ![MATERIAL, SCENE].iter().any(|other| has_suffix(path, other)) {

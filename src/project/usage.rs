@@ -18,6 +18,8 @@ pub struct Usage {
     targets: BTreeMap<String, BTreeMap<String, Target>>,
     /// For each pack the JSON pointers of the payloads that were used, and for each project file the GUIDs.
     entries: BTreeMap<String, BTreeSet<String>>,
+    /// The import paths of the library modules that were used, of those that a repro can carry.
+    library_modules: BTreeSet<&'static str>,
     /// The GUIDs that led to something. Those of a pack may be any text, even one that looks like a path.
     guids: BTreeSet<String>,
 }
@@ -38,6 +40,14 @@ impl Usage {
 
     pub(super) fn is_guid(&self, name: &str) -> bool {
         self.guids.contains(&name.to_lowercase())
+    }
+
+    pub(super) fn note_library_module(&mut self, name: &'static str) {
+        self.library_modules.insert(name);
+    }
+
+    pub(super) fn library_modules(&self) -> impl Iterator<Item = &'static str> {
+        self.library_modules.iter().copied()
     }
 
     pub(super) fn target_of(&self, from: &str, name: &str) -> Option<&Target> {

@@ -1,7 +1,7 @@
 //! Finds where an effect's particles really go, and a camera that shows that.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
@@ -25,6 +25,9 @@ const STRAYS: f32 = 0.008;
 const FLOOR_TOLERANCE: f32 = 0.01;
 /// Of more players than this, a pilot plays only some.
 const MOST_PLAYERS: usize = 32;
+/// Of an effect with more emitters than this, all play for [`FIRST_TICKS`], and then only so many.
+const MOST_EMITTERS: usize = 64;
+const FIRST_TICKS: u32 = 12;
 /// From the target to a camera that has not been placed yet: in front, to the right and above.
 pub const FIRST_VIEW: Vec3 = Vec3::new(0.26, 0.17, 0.95);
 
@@ -154,19 +157,26 @@ pub fn pilot(engine: &Engine, show: &Arc<Show>, rate: TickRate) -> Outcome<Surve
     let steps: Vec<Vec<_>> = show.effects.iter().map(|effect| effect.emitters.iter().map(step).collect()).collect();
 
     // For each emitter of each player, the low and the high corner of each particle seen.
-    let mut seen: Vec<Vec<[Vec3; 2]>> = vec![Vec::new(); seats];
+    let mut seen: BTreeMap<(usize, usize), Vec<[Vec3; 2]>> = BTreeMap::new();
     let mut alive = Vec::new();
     // Short flashes need early looks, and long plumes late ones.
     for look in
         std::iter::successors(Some(1), |tick| (*tick < last).then(|| (tick + 1 + (tick / 3).min(last / 12)).min(last)))
     {
-        pilot.play_to(look, |intent| Some(steps[show.cast[intent.player]][intent.emitter]))?;
-        let all = pilot.particles(|_, _| true)?;
+        let plays = |player: usize, emitter: usize| {
+            look <= FIRST_TICKS || emitter.is_multiple_of(show.effect_of(player).emitters.len().div_ceil(MOST_EMITTERS))
+        };
+        pilot.play_to(look, |intent| {
+            plays(intent.player, intent.emitter).then(|| steps[show.cast[intent.player]][intent.emitter])
+        })?;
+        let all = pilot.particles(plays)?;
         alive.push((f64::from(look) / rate.hz(), all.iter().map(Particles::len).sum()));
-        for (seen, particles) in seen.iter_mut().zip(all) {
+        for particles in all {
+            let seen = seen.entry((particles.player, particles.emitter)).or_default();
             seen.extend(corners(&particles, pilot.runtime()));
         }
     }
+    let mut seen: Vec<_> = seen.into_values().collect();
     let lives = pilot.runtime().players().iter().zip(pilot.counters());
     let extent_of =
         |seen: &[Vec<[Vec3; 2]>]| seen.iter().filter_map(|corners| without_strays(corners)).reduce(Extent::union);

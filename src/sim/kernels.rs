@@ -10,6 +10,7 @@ use crate::{
     diagnostic::Outcome,
     gpu::{Gpu, JobTable, Slot},
     project::Show,
+    source::limits,
 };
 
 /// `scene_depth` has one size, so that the size of the picture changes no simulation.
@@ -78,6 +79,9 @@ impl Kernels {
         let emitters: Vec<&CookedEmitter> = show.emitters().collect();
         let tick = |emitter: &&CookedEmitter| {
             let program = &emitter.program;
+            if self.gpu.is_software() {
+                limits::SOFTWARE_TABLE_BYTES.check(program.table_bytes, &program.place)?;
+            }
             let build = || self.gpu.attempt(|| self.tick_kernel(program)).map_err(|error| error.at(&program.place));
             self.ticks.get_or_make(program.shader.fingerprint.clone(), build)
         };

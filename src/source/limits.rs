@@ -31,6 +31,11 @@ pub const TEXT_BYTES: Limit = Limit::new(16 << 20, "bytes of JSON or WGSL", "spl
 pub const PACK_BYTES: Limit = Limit::new(64 << 20, "bytes in one pack", "move its large meshes to packs of their own");
 pub const ASSET_BYTES: Limit = Limit::new(512 << 20, "bytes in one file", "export it smaller");
 pub const EMITTERS: Limit = Limit::new(1024, "emitters", "split the effect");
+pub const MODULES: Limit = Limit::new(
+    128,
+    "modules with different code in one effect",
+    "let emitters share a module, or use copies of one that differ only in numbers",
+);
 pub const CAPACITY: Limit = Limit::new(1 << 24, "particles in one emitter", SPLIT);
 pub const BURSTS: Limit = Limit::new(65_536, "bursts", "use `rate` or `loopDuration` for steady emission");
 pub const RENDERERS: Limit = Limit::new(64, "renderers on one emitter", SPLIT);
@@ -43,12 +48,18 @@ pub const NESTING: Limit = Limit::new(64, "open brackets", "name inner parts wit
 pub const CHAIN: Limit =
     Limit::new(4096, "operators or `else` branches in one chain", "split it with `let` or `switch`");
 pub const IMPORTS: Limit = Limit::new(256, "imported modules", "merge small modules");
-pub const INLINED: Limit = Limit::new(
-    1 << 20,
-    "operations, once calls are expanded,",
-    "call helpers from a loop instead of repeating the calls",
+pub const INLINED: Limit =
+    Limit::new(1 << 15, "operations, once calls are expanded,", "use a loop instead of repeating lines or calls");
+pub const ARRAY_BYTES: Limit = Limit::new(
+    4 << 10,
+    "bytes of arrays in a module's variables",
+    "make the arrays shorter, or declare one that never changes with `const`",
 );
-pub const VARIABLE_BYTES: Limit = Limit::new(128 << 10, "bytes in one WGSL variable", "make the array shorter");
+pub const SOFTWARE_TABLE_BYTES: Limit = Limit::new(
+    4 << 10,
+    "bytes of constant arrays, on a software driver,",
+    "make the arrays shorter, or play the effect on a GPU",
+);
 pub const TEXTURE_SIDE: Limit = Limit::new(8192, "pixels along one side of a texture", "scale the image down");
 pub const MESH_VERTICES: Limit = Limit::new(1 << 22, "vertices or indices in one mesh", "simplify the mesh");
 pub const FIELD_VOXELS: Limit = Limit::new(1 << 24, "voxels in one field", "export a coarser grid");

@@ -1,5 +1,6 @@
 //! The tests of what the modules do together. Those of the executable are in `tests/suite`.
 
+mod compile_limits;
 mod cook;
 mod docs;
 mod edit;

@@ -100,3 +100,10 @@ fn repairs_of_the_effect_take_the_place_of_their_keys() {
     let fixture = fixture("", "it.velocity = vec3(200.0, b - 0.5, 0.0);", "", fields);
     assert_repaired(&fixture, &[Kind::CapacityOverflow, Kind::OutOfBounds]);
 }
+
+#[test]
+fn an_overflow_too_small_for_a_sample_is_found_and_a_capacity_that_just_holds_is_not() {
+    let with_capacity = |capacity: u32| fixture("", "", "", merged(burst(20_000), json!({ "capacity": capacity })));
+    assert_repaired(&with_capacity(19_990), &[Kind::CapacityOverflow]);
+    assert_repaired(&with_capacity(20_000), &[]);
+}

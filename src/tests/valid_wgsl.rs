@@ -126,6 +126,19 @@ fn a_field_or_a_local_may_be_named_like_an_import() {
 }
 
 #[test]
+fn any_name_can_be_shared_and_a_built_in_function_can_be_declared_again() {
+    let shared = "struct Maß { größe: f32, a__b: f32 }
+        fn zähle() -> Maß { var made = Maß(); for (var i = 0; i < 3; i++) { made.größe += 1.0; } return made; }
+        fn _hidden() -> f32 { return 2.0; }";
+    let head = "#import own::shared_code::{zähle, _hidden}\n#import emberscope::curve::hue_color
+        fn saturate(x: f32) -> f32 { return x + 1.0; }";
+    let spawn = "p.position = vec3(zähle().größe + zähle().a__b, _hidden(), saturate(hue_color(0.0).r));";
+    assert_plays(&with_shared(&module(head, spawn, ""), shared), [3.0, 2.0, 2.0]);
+    let endless = with_shared(&module("#import own::shared_code::zähle", "zähle();", ""), "fn zähle() { loop {} }");
+    assert!(endless.counters(2).loop_mark.is_some());
+}
+
+#[test]
 fn a_shared_module_can_declare_and_export_aliases() {
     let shared = "#import forgeax_vfx::prelude::VfxParticle
         const COUNT = 2;

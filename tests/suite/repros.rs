@@ -164,3 +164,60 @@ fn diff_names_the_first_tick_particle_and_field_even_if_the_difference_passes() 
     assert_eq!(named, [json!(41), json!("e"), json!(3), json!("color")]);
     shell.run("diff a/fx.vfx.json b/fx.vfx.json --ticks 40", 0);
 }
+
+/// Uses the samplers directly, the noise in a fragment hook, the forces through `player`, and the curves in a preset.
+fn library_user() -> Shell {
+    let head = "#import emberscope::sample::sample_box\n#import emberscope::player::place_in_world";
+    let code = module(head, "p.position = sample_box(vec3(a, b, c)); place_in_world(ctx, p);", "");
+    let hook = "#import emberscope::{material::VfxFragment, noise::value_noise}
+        fn vfx_fragment(in: VfxFragment) -> vec4f { return in.color * value_noise(in.world_position); }";
+    let fixture = Fixture::new(&code, drawn(50, billboard(json!({ "material": "m" }))))
+        .material("m", json!({ "hook": "m.wgsl" }))
+        .file("m.wgsl", hook)
+        .players([json!({}), json!({ "effect": "preset:empty" })]);
+    Shell::with(&fixture)
+}
+
+#[test]
+fn a_repro_carries_the_library_modules_that_it_uses_and_plays_the_same_bits_with_them() {
+    let repro = captured(&library_user());
+    let names: Vec<_> = entries(&repro).into_iter().map(|(name, _)| name).collect();
+    let carried: Vec<_> = names.iter().filter_map(|name| name.strip_prefix("project/emberscope-library/")).collect();
+    assert_eq!(carried, ["curve.wgsl", "forces.wgsl", "noise.wgsl", "prelude.wgsl", "sample.wgsl"]);
+
+    let shell = elsewhere(&repro);
+    assert_eq!(shell.json("replay a.vfxrepro", 0)["replay"]["hashMatches"], true);
+    shell.run("unpack a.vfxrepro opened", 0);
+    assert_eq!(shell.files_in("opened/emberscope-library"), [""; 0]);
+}
+
+#[test]
+fn a_repro_plays_with_its_own_sampler_where_that_differs_from_todays() {
+    let repro = captured(&library_user());
+    let with_sampler = |edit: &dyn Fn(String) -> String| {
+        let mut entries = entries(&repro);
+        let (_, sampler) = entries.iter_mut().find(|(name, _)| name.ends_with("/sample.wgsl")).unwrap();
+        *sampler = edit(String::from_utf8(sampler.clone()).unwrap()).into_bytes();
+        elsewhere(&zipped(entries))
+    };
+    // The box is somewhere else, and so is the ball that the preset uses.
+    let shell = with_sampler(&|text| {
+        text.replace("return u * 2.0 - 1.0;", "return vec3(7.0);")
+            .replace("return sample_shell(0.0, 1.0, u);", "return vec3(0.0, 9000.0, 0.0);")
+    });
+    let played = shell.run("dump a.vfxrepro --tick 5", 0).0;
+    let heights: Vec<f32> = played.lines().skip(1).map(|row| row.split(',').nth(6).unwrap().parse().unwrap()).collect();
+    let (own, preset) = heights.split_at(50);
+    assert!(own.iter().all(|y| (y - 7.0).abs() < 1e-5), "{own:?}");
+    assert!(!preset.is_empty() && preset.iter().all(|y| *y > 20.0), "{preset:?}");
+
+    let scene = shell.run("unpack a.vfxrepro opened", 0).0;
+    assert_eq!(shell.files_in("opened/emberscope-library"), ["sample.wgsl"]);
+    shell.run(&format!("capture {} --tick 5 --size 32x32 -o again.vfxrepro", scene.trim()), 0);
+    for path in [scene.trim(), "again.vfxrepro"] {
+        assert_eq!(shell.run(&format!("dump {path} --tick 5"), 0).0, played);
+    }
+
+    let prying = with_sampler(&|text| text + "#import emberscope::engine::job::job\n");
+    assert!(prying.run("dump a.vfxrepro --tick 1", 1).1.contains("cannot import"));
+}

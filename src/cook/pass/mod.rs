@@ -17,11 +17,11 @@ pub use own::OwnShader;
 
 use self::supplied::Supplied;
 use super::{
-    Cache, Modules, budget,
+    Cache, Modules, budget, compile_cost,
     compose::{compose, compose_unvalidated},
     fingerprint,
     graph::Graph,
-    guards, library, on_compiler_threads,
+    library, on_compiler_threads,
     unit::{Unit, shader_invalid},
 };
 use crate::{
@@ -84,7 +84,7 @@ impl PassShader {
 
     fn new(graph: &Graph, pass: &Pass, contract: Contract, fingerprint: String) -> Outcome<Self> {
         let (alone, place) = (compose(graph, &graph.root.active, &[])?, graph.root.file.place(0..0));
-        guards::check_size(&alone, &place)?;
+        compile_cost::check_size(&alone, &place)?;
         let text = entries::wrapped(&graph.root, &alone, pass, contract)?;
         let text = format!(
             "{text}\nconst forgeax_vfx_loop_budget = {LOOP_BUDGET}u;\n{}",

@@ -106,6 +106,10 @@ impl Modules for Supplied<'_> {
         Ok(Some(SourceFile::new(format!("builtin/{name}"), &format!("#define_import_path {name}\n{text}"))))
     }
 
+    fn library_copy(&self, name: &'static str) -> Outcome<Option<Arc<SourceFile>>> {
+        self.project.library_copy(name)
+    }
+
     fn shared_module_names(&self) -> Vec<String> {
         [self.project.shared_module_names(), [PARAMETERS, VIEW, FOG].map(str::to_owned).into()].concat()
     }

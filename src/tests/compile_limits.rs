@@ -1,0 +1,48 @@
+//! What a driver would take minutes to compile is refused, and what is large but cheap is not.
+
+use super::kit::*;
+use crate::diagnostic::Code;
+
+#[track_caller]
+fn assert_refused(fixture: &Fixture, words: &str) {
+    let error = fixture.error();
+    assert!(error.code == Code::LimitExceeded && error.message.contains(words), "{error}");
+}
+
+fn updating(head: &str, update: &str) -> Fixture {
+    Fixture::new(&module(head, "", update), burst(1))
+}
+
+#[test]
+fn a_long_hook_is_judged_by_what_its_lines_cost() {
+    assert_refused(&updating("", &"p.velocity += sin(p.position);\n".repeat(1000)), "operations");
+    assert_eq!(updating("", &"p.velocity.x += p.age;\n".repeat(5000)).show().effects.len(), 1);
+    let half = "p.velocity += sin(p.position);\n".repeat(500);
+    assert_refused(&Fixture::new(&module("", &half, &half), burst(1)), "operations");
+}
+
+#[test]
+fn the_arrays_of_all_variables_count_together() {
+    let head = "struct History { values: array<f32, 512> }\nvar<private> history: History;";
+    assert_eq!(updating(head, "var more: array<f32, 512>;").show().effects.len(), 1);
+    assert_refused(&updating(head, "var more: array<f32, 513>;"), "bytes of arrays");
+}
+
+#[test]
+fn a_large_constant_table_is_refused_only_by_a_software_driver() {
+    for declared in ["TABLE", "TABLE: array<f32, 2000>"] {
+        let head = format!("const {declared} = array({});", "1.5, ".repeat(2000));
+        let refusal = ENGINE.prepare(updating(&head, "p.age = TABLE[p.id];").show()).err();
+        assert_eq!(refusal.map(|error| error.code), ENGINE.gpu().is_software().then_some(Code::LimitExceeded));
+    }
+}
+
+#[test]
+fn only_modules_with_different_code_count_towards_an_effects_limit() {
+    let effect = |spawn: fn(u32) -> String| {
+        (0..128).fold(updating("", ""), |fixture, at| fixture.emitter(&format!("e{at}"), &spawn(at), burst(1)))
+    };
+    assert_refused(&effect(|at| spawning(&format!("let v{at} = 1.0;"))), "different code");
+    // These are broken, so that the test need not wait for them to be compiled.
+    assert_eq!(effect(|at| format!("const n = {at};")).error().code, Code::HookMissing);
+}
