@@ -83,8 +83,9 @@ impl Marks {
             .iter()
             .enumerate()
             .flat_map(|(at, player)| (0..player.emitters.len()).map(move |emitter| (at, emitter)));
-        let shown = seats
-            .filter(|&(player, emitter)| sight.runtime.is_drawn(player, emitter) && (sight.shows)(player, emitter, 0));
+        let shown = seats.filter(|&(player, emitter)| {
+            sight.runtime.is_drawn_by(&sight.camera, player, emitter) && (sight.shows)(player, emitter, 0)
+        });
         let alive: u64 = simulation.counters().iter().flatten().map(|counters| u64::from(counters.peak_alive)).sum();
         let drawn = shown.filter_map(|(player, emitter)| {
             let (pool, at) = simulation.seat(player, emitter);
