@@ -46,3 +46,14 @@ fn only_modules_with_different_code_count_towards_an_effects_limit() {
     // These are broken, so that the test need not wait for them to be compiled.
     assert_eq!(effect(|at| format!("const n = {at};")).error().code, Code::HookMissing);
 }
+
+#[test]
+fn an_effect_of_many_emitters_is_framed_by_all_of_them() {
+    let at = |x: u32| spawning(&format!("p.position.x = {x}.0; p.lifetime = 0.3;"));
+    let shared = merged(burst(1), serde_json::json!({ "program": { "module": "e.vfx.wgsl" } }));
+    // The far one is not among those that the pilot plays to the end.
+    let fixture = Fixture::new(&at(0), burst(1)).emitter("far", &at(10), burst(1));
+    let fixture = (0..70).fold(fixture, |fixture, number| fixture.emitter(&format!("e{number}"), "", shared.clone()));
+    let session = play(&ENGINE, fixture.project("fx.vfx.json").load().show.unwrap(), 1);
+    assert_near(session.runtime().camera().target.x, 5.0, 0.1);
+}

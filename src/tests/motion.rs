@@ -47,6 +47,19 @@ fn nothing_passes_through_a_collider_at_any_speed() {
 }
 
 #[test]
+fn a_slanted_shot_from_any_side_stops_where_it_meets_the_collider() {
+    // Many start outside the picture or behind the camera, and all aim at the origin.
+    let spawn = "let way = sample::sample_cone(vec3(0.0, 1.0, 0.0), 1.0, vec2(a, b));
+        p.position = way * (1.0 + 9.0 * c); p.velocity = -way * 700.0 * pow(10.0, d * 2.0);";
+    for collider in [FLOOR, BALL, STAGE] {
+        let [particles] = hits_at_rates(&colliding(1000, spawn, "", collider, ""), 0.02, [60]);
+        for (position, hits) in particles {
+            assert!(position.length() < 0.02 && hits == 1.0, "{collider}: at {position} after {hits} hits");
+        }
+    }
+}
+
+#[test]
 fn a_collider_sees_a_particle_that_a_hook_moves_by_hand_but_not_one_that_wraps_around() {
     let by_hand = colliding(1, "p.position.y = 1.0;", "p.position.y -= 300.0 * ctx.delta;", BALL, "");
     assert_near(by_hand.field(3, "position")[0].y, 0.0, 1e-4);

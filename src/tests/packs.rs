@@ -276,6 +276,26 @@ fn a_shader_with_one_uniform_a_switch_that_is_off_and_a_namesake_of_a_value_draw
 }
 
 #[test]
+fn a_shader_can_pass_pointers_to_fields_and_elements_from_its_entry_points() {
+    let shader = "#define_import_path game::tile
+        requires unrestricted_pointer_parameters;
+        var<private> shades: array<vec4f, 2>;
+        fn fill(color: ptr<private, vec4f>) { *color = vec4(0.75); }
+        fn stretch(x: ptr<function, f32>) { *x = *x * 4.0 - 1.0; }
+        @vertex fn vs_main(@builtin(vertex_index) at: u32) -> @builtin(position) vec4f {
+            var corner = array(f32(at % 2u), f32(at == 2u));
+            stretch(&corner[0]);
+            stretch(&corner[1]);
+            return vec4(corner[0], corner[1], 0.5, 1.0) * f32(at < 3u);
+        }
+        @fragment fn fs_main() -> @location(0) vec4f { fill(&shades[1]); return shades[1]; }";
+    let files = [("shaders/tile.wgsl".to_owned(), shader.as_bytes().into())];
+    let show = staged("more.pack.json#effect/tile", &Folder::on_disk(&assets()), files.into()).unwrap();
+    assert_eq!(show.remarks().next(), None);
+    assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.0, 0.0), Vec3::splat(0.75), 0.01);
+}
+
+#[test]
 fn a_scene_reaches_a_pack_outside_the_root_and_takes_it_into_a_repro() {
     let (folder, pack) = (tempfile::tempdir().unwrap(), assets().join("vfx/plain.pack.json"));
     let root = folder.path().join("scenes");
