@@ -11,8 +11,8 @@ use super::{
     vintage,
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
-    source::{Effect, Emitter, Event, Grid, Space},
+    diagnostic::{Checked, Code, Diagnostic, Mistakes, Outcome, did_you_mean},
+    source::{Effect, EffectReferences, Emitter, Event, Grid, Space, limits},
 };
 
 /// An effect that is ready to play.
@@ -54,19 +54,26 @@ impl CookedEmitter {
         !self.source.channels.is_empty() && self.program.imports("emberscope::events")
     }
 
+    /// The materials, meshes and fields are checked even where the module is broken.
     fn cook(
         source: Emitter,
-        program: Arc<Program>,
+        program: Outcome<Arc<Program>>,
         tools: (&Cook, &dyn Resolver),
         remarks: &mut Vec<Diagnostic>,
-    ) -> Outcome<Self> {
-        let looks = source.renderers.iter().enumerate();
-        let looks = looks
-            .map(|(at, renderer)| Look::cook(renderer, &format!("renderers[{at}]"), &program.record, tools, remarks));
-        let looks = looks.collect::<Outcome<_>>()?;
-        look::check_sort_keys(&source.renderers)?;
+    ) -> Checked<Self> {
+        let mut mistakes = Mistakes::default();
+        let program = mistakes.keep(program);
+        let record = program.as_ref().map(|program| &program.record);
+        let mut looks = Vec::new();
+        for (at, renderer) in source.renderers.iter().enumerate() {
+            looks.extend(Look::cook(renderer, &format!("renderers[{at}]"), record, tools, remarks, &mut mistakes));
+        }
+        mistakes.keep(look::check_sort_keys(&source.renderers));
 
-        if source.force_fields.is_empty() == program.uses(Interface::ForceFields) {
+        if program
+            .as_ref()
+            .is_some_and(|program| source.force_fields.is_empty() == program.uses(Interface::ForceFields))
+        {
             let (message, hint) = match source.force_fields.is_empty() {
                 true => (
                     "the module imports force fields, but the emitter has none",
@@ -77,7 +84,7 @@ impl CookedEmitter {
                     "add `#import forgeax_vfx::data::force_fields`, and call `vfx_apply_force_fields` in `vfx_update`",
                 ),
             };
-            return Err(shader_invalid(message, hint).with("causeCode", "field-pairing").at(&source.module.place));
+            mistakes.push(shader_invalid(message, hint).with("causeCode", "field-pairing").at(&source.module.place));
         }
         let mut grids = Vec::new();
         for field in &source.force_fields {
@@ -85,7 +92,7 @@ impl CookedEmitter {
                 grids.push(None);
                 continue;
             };
-            let grid = tools.1.grid(name)?;
+            let Some(grid) = mistakes.keep(tools.1.grid(name)) else { continue };
             if let Some(size) = grid.resampled_from {
                 let message = format!("`{}` was resampled from {size} to {}", name.name, grid.size);
                 let expected = format!("at most {} nodes a side", Grid::MAX_SIDE);
@@ -94,13 +101,30 @@ impl CookedEmitter {
             }
             grids.push(Some(grid));
         }
-        Ok(Self { source, program, looks, grids })
+        mistakes.finish(program.map(|program| Self { source, program, looks, grids }))
     }
 }
 
 impl Cook {
-    /// Cooks `effect`. `path` is its file's, below the project root. Gives each emitter's first error.
-    pub fn effect(&self, effect: Effect, path: &str, resolver: &dyn Resolver) -> Result<CookedEffect, Vec<Diagnostic>> {
+    /// Finds the mistakes in what an effect names, for an effect that cannot be cooked itself.
+    pub fn check_references(&self, references: &EffectReferences, resolver: &dyn Resolver, mistakes: &mut Mistakes) {
+        let modules = references.modules.iter().filter(|module| module.name != library::DEFAULT_MODULE);
+        for module in modules.take(limits::MODULES.most) {
+            // The steps that upgrade a module of Program v2 depend on its emitter, so they wait for a sound one.
+            if let Some(file) = mistakes.keep(resolver.module(module)).filter(|file| !vintage::is_v2(&file.text)) {
+                mistakes.keep(super::on_compiler_threads(|| Program::cook(&file, resolver, self)));
+            }
+        }
+        for (material, kind) in &references.materials {
+            mistakes.keep(resolver.material(material, *kind, &mut Vec::new()));
+        }
+        for mesh in &references.meshes {
+            mistakes.keep(resolver.mesh(mesh));
+        }
+    }
+
+    /// Cooks `effect`. `path` is its file's, below the project root. Gives the errors of all its emitters.
+    pub fn effect(&self, effect: Effect, path: &str, resolver: &dyn Resolver) -> Checked<CookedEffect> {
         let module_name = |emitter: &Emitter| emitter.module.name.clone();
         let files = once_each(&effect.emitters, module_name, |emitter| match &*emitter.module.name {
             library::DEFAULT_MODULE => Ok(library::default_module()),
@@ -108,7 +132,7 @@ impl Cook {
         });
         let sources: Vec<_> = effect.emitters.iter().zip(files).collect();
         let found = sources.iter().filter_map(|(emitter, file)| Some((&emitter.module.place, file.as_ref().ok()?)));
-        compile_cost::check_module_count(found).map_err(|error| vec![error])?;
+        compile_cost::check_module_count(found)?;
         let programs = once_each(
             &sources,
             |(emitter, _)| module_name(emitter),
@@ -120,19 +144,22 @@ impl Cook {
                 })
             },
         );
-        let (mut emitters, mut remarks, mut errors) = (Vec::new(), Vec::new(), Vec::<Diagnostic>::new());
+        let (mut emitters, mut remarks, mut mistakes) = (Vec::new(), Vec::new(), Mistakes::default());
         for (source, program) in effect.emitters.into_iter().zip(programs) {
+            if mistakes.is_full() {
+                break;
+            }
             let (id, module) = (source.id.clone(), source.module.name.clone());
-            match program.and_then(|program| CookedEmitter::cook(source, program, (self, resolver), &mut remarks)) {
+            match CookedEmitter::cook(source, program, (self, resolver), &mut remarks) {
                 Ok(emitter) => emitters.push(emitter),
-                Err(error)
-                    if errors.iter().any(|known| (&known.message, &known.place) == (&error.message, &error.place)) => {}
-                Err(error) => errors.push(error.with("emitterId", id).with("module", module)),
+                Err(errors) => {
+                    for error in errors {
+                        mistakes.push(error.with("emitterId", &*id).with("module", &*module));
+                    }
+                }
             }
         }
-        if !errors.is_empty() {
-            return Err(errors);
-        }
+        let emitters = mistakes.finish(Some(emitters))?;
         let parts = emitters.iter().flat_map(|emitter| {
             let grids = emitter
                 .grids
@@ -149,7 +176,7 @@ impl Cook {
             guid: uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, path.as_bytes()),
             pointer: String::new(),
             fingerprint: fingerprint(parts),
-            parameters: merge_parameters(&emitters).map_err(|error| vec![error])?,
+            parameters: merge_parameters(&emitters)?,
             emitters,
             remarks,
         })

@@ -11,7 +11,7 @@ use super::{
     value::ValueType,
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, Place, did_you_mean},
+    diagnostic::{Checked, Code, Diagnostic, Mistakes, Outcome, Place, did_you_mean},
     source::{
         Blend, Mapping, Material, Mesh, MeshSize, MipLayout, Named, RenderState, Renderer, Sampler, Semantic, Shape,
         Sheet, Sorting, Texture,
@@ -115,33 +115,39 @@ impl Look {
         if self.blend == Blend::Additive { Sorting::None } else { renderer.sorting }
     }
 
-    /// `path` is the renderer's, as `renderers[j]`.
+    /// `path` is the renderer's, as `renderers[j]`. Without a `record`, which a broken module does not give,
+    /// it only checks the material and the mesh.
     pub(super) fn cook(
         renderer: &Renderer,
         path: &str,
-        record: &Record,
+        record: Option<&Record>,
         (cook, resolver): (&Cook, &dyn Resolver),
         notes: &mut Vec<Diagnostic>,
-    ) -> Outcome<Self> {
-        let mapped = renderer.attributes.iter().map(|mapping| map(mapping, path, record));
-        let mapped = mapped.collect::<Outcome<_>>()?;
-        let found =
-            renderer.material.as_ref().map(|name| resolver.material(name, renderer.kind(), notes)).transpose()?;
-        let found = found.unwrap_or_else(|| Material::builtin(true).into());
-        let (mesh, mut mesh_range) = match &renderer.shape {
-            Shape::Mesh { mesh, submesh, .. } => {
-                let (mesh, range) = find_mesh(mesh, *submesh, path, resolver)?;
-                (Some(mesh), range)
-            }
-            _ => (None, 0..0),
+        mistakes: &mut Mistakes,
+    ) -> Option<Self> {
+        let mapped = renderer.attributes.iter().filter_map(|mapping| mistakes.keep(map(mapping, path, record?)));
+        let mapped = mapped.collect();
+        let found = match &renderer.material {
+            Some(name) => mistakes.keep(resolver.material(name, renderer.kind(), notes)),
+            None => Some(Material::builtin(true).into()),
         };
+        let mesh = match &renderer.shape {
+            Shape::Mesh { mesh, submesh, .. } => {
+                mistakes.keep(find_mesh(mesh, *submesh, path, resolver)).map(|(mesh, range)| (Some(mesh), range))
+            }
+            _ => Some((None, 0..0)),
+        };
+        let found = found?;
+        let inputs = record.map(|record| link_inputs(renderer, &found.material, path, record, mistakes));
+        let hook = mistakes.keep(found.hook.map(|file| FragmentHook::cook(&file, resolver, &cook.hooks)).transpose());
+        let (inputs, hook) = (inputs?, hook?);
+        let (mesh, mut mesh_range) = mesh?;
         let mesh_size = mesh.as_ref().map(|mesh| mesh.measure(mesh_range.clone())).unwrap_or_default();
         let blend = match renderer.shape {
             Shape::Billboard { blend, .. } => blend,
             Shape::Mesh { .. } => found.material.blend.unwrap_or(Blend::OpaqueCutout),
             _ => found.material.blend.unwrap_or(Blend::Alpha),
         };
-        let inputs = link_inputs(renderer, &found.material, path, record)?;
         let contract = Contract {
             kind: renderer.kind(),
             lanes: inputs.iter().rposition(Option::is_some).map_or(0, |last| last as u32 + 1),
@@ -171,9 +177,9 @@ impl Look {
             state.cull = Some(wgpu::Face::Back);
         }
         notes.extend(unused_key(renderer, &found.material));
-        Ok(Self {
+        Some(Self {
             inputs,
-            hook: found.hook.map(|file| FragmentHook::cook(&file, resolver, &cook.hooks)).transpose()?,
+            hook,
             material: found.material,
             texture: found.texture,
             mesh: drawn,
@@ -214,7 +220,7 @@ fn find_mesh(
     submesh: Option<u32>,
     path: &str,
     resolver: &dyn Resolver,
-) -> Outcome<(Arc<Mesh>, Range<u32>)> {
+) -> Checked<(Arc<Mesh>, Range<u32>)> {
     let mesh = resolver.mesh(name)?;
     let Some(range) = mesh.drawn_range(submesh) else {
         let count = mesh.submeshes.len();
@@ -226,7 +232,8 @@ fn find_mesh(
             message,
             format!("one of its {count} submeshes"),
             hint,
-        ));
+        )
+        .into());
     };
     Ok((mesh, range))
 }
@@ -252,54 +259,72 @@ fn map(mapping: &Mapping, path: &str, record: &Record) -> Outcome<(Semantic, Col
     }
 }
 
-fn link_inputs(renderer: &Renderer, material: &Material, path: &str, record: &Record) -> Outcome<[Option<Column>; 4]> {
+/// What feeds each of the material's lanes. An input that is a mistake feeds none.
+fn link_inputs(
+    renderer: &Renderer,
+    material: &Material,
+    path: &str,
+    record: &Record,
+    mistakes: &mut Mistakes,
+) -> [Option<Column>; 4] {
     let mut lanes = [const { None }; 4];
-    for (position, Named { name, place }) in renderer.material_inputs.iter().enumerate() {
-        let path = format!("{path}.materialInputs");
-        let Some(column) = record.column(name, true).or_else(|| record.column(name, false)) else {
-            let hint = did_you_mean(name, record.columns.iter().map(|column| &*column.name));
+    for (position, input) in renderer.material_inputs.iter().enumerate() {
+        if let Some((lane, column)) = mistakes.keep(link_input(input, position, material, path, record)) {
+            lanes[lane] = Some(column);
+        }
+    }
+    lanes
+}
+
+/// The lane and the field of the item at `position` in a renderer's `materialInputs`.
+fn link_input(
+    Named { name, place }: &Named,
+    position: usize,
+    material: &Material,
+    path: &str,
+    record: &Record,
+) -> Outcome<(usize, Column)> {
+    let path = format!("{path}.materialInputs");
+    let Some(column) = record.column(name, true).or_else(|| record.column(name, false)) else {
+        let hint = did_you_mean(name, record.columns.iter().map(|column| &*column.name));
+        return Err(invalid(
+            path,
+            place,
+            format!("no particle field is named `{name}`"),
+            "a field of VfxCustom or VfxParticle".into(),
+            hint,
+        ));
+    };
+    let lane = match material.particle_inputs.as_ref().map(|inputs| inputs.iter().find(|input| input.name == *name)) {
+        None => position,
+        Some(Some(input)) if input.width as usize == column.ty.width() => input.lane as usize,
+        Some(Some(input)) => {
+            let message = format!("`{name}` is {}, but the material takes {} floats", column.ty, input.width);
             return Err(invalid(
                 path,
                 place,
-                format!("no particle field is named `{name}`"),
-                "a field of VfxCustom or VfxParticle".into(),
-                hint,
+                message,
+                "the same type on both sides".into(),
+                "change the type in the material's `particleInputs`",
             ));
-        };
-        let lane = match material.particle_inputs.as_ref().map(|inputs| inputs.iter().find(|input| input.name == *name))
-        {
-            None => position,
-            Some(Some(input)) if input.width as usize == column.ty.width() => input.lane as usize,
-            Some(Some(input)) => {
-                let message = format!("`{name}` is {}, but the material takes {} floats", column.ty, input.width);
-                return Err(invalid(
-                    path,
-                    place,
-                    message,
-                    "the same type on both sides".into(),
-                    "change the type in the material's `particleInputs`",
-                ));
+        }
+        Some(None) => {
+            let ty = if column.ty.width() == 1 { ValueType::F32 } else { column.ty };
+            let hint = format!("add {{\"name\": \"{name}\", \"type\": \"{ty}\"}} to the material's `particleInputs`");
+            let mut error = invalid(
+                path,
+                place,
+                format!("the material has no input `{name}`"),
+                "an input that the material declares".into(),
+                hint,
+            );
+            if material.particle_inputs.as_ref().is_some_and(Vec::is_empty) {
+                error.code = Code::MaterialInputMissing;
             }
-            Some(None) => {
-                let ty = if column.ty.width() == 1 { ValueType::F32 } else { column.ty };
-                let hint =
-                    format!("add {{\"name\": \"{name}\", \"type\": \"{ty}\"}} to the material's `particleInputs`");
-                let mut error = invalid(
-                    path,
-                    place,
-                    format!("the material has no input `{name}`"),
-                    "an input that the material declares".into(),
-                    hint,
-                );
-                if material.particle_inputs.as_ref().is_some_and(Vec::is_empty) {
-                    error.code = Code::MaterialInputMissing;
-                }
-                return Err(error);
-            }
-        };
-        lanes[lane] = Some(column.clone());
-    }
-    Ok(lanes)
+            return Err(error);
+        }
+    };
+    Ok((lane, column.clone()))
 }
 
 /// Every renderer of an emitter that sorts by a custom key must name one and the same Custom field.

@@ -65,7 +65,7 @@ pub use value::{Bits, ValueType};
 pub use vintage::{name_later_addition, upgrade_steps};
 
 use crate::{
-    diagnostic::{Diagnostic, Outcome, SourceFile},
+    diagnostic::{Checked, Diagnostic, Outcome, SourceFile},
     source::{Grid, Material, Mesh, Named, PackMaterial, RandomStream, RendererKind, Sampler, Texture},
 };
 
@@ -83,10 +83,10 @@ pub trait Resolver: Modules {
     /// The `.vfx.wgsl` file of an emitter.
     fn module(&self, name: &Named) -> Outcome<Arc<SourceFile>>;
     /// A missing material adds a warning to `remarks` and gives the built-in look.
-    fn material(&self, name: &Named, kind: RendererKind, remarks: &mut Vec<Diagnostic>) -> Outcome<FoundMaterial>;
+    fn material(&self, name: &Named, kind: RendererKind, remarks: &mut Vec<Diagnostic>) -> Checked<FoundMaterial>;
     fn random(&self) -> RandomStream;
-    fn mesh(&self, name: &Named) -> Outcome<Arc<Mesh>>;
-    fn grid(&self, name: &Named) -> Outcome<Arc<Grid>>;
+    fn mesh(&self, name: &Named) -> Checked<Arc<Mesh>>;
+    fn grid(&self, name: &Named) -> Checked<Arc<Grid>>;
 }
 
 /// A material and the files that it names.

@@ -37,6 +37,16 @@ impl Mistakes {
         self.0.push(Diagnostic { place: error.place, ..note.note() });
     }
 
+    /// Adds what `search` finds to the `errors` of a file, unless that file is past a limit and so is to be
+    /// refused quickly.
+    pub fn search_on(errors: Vec<Diagnostic>, search: impl FnOnce(&mut Self)) -> Vec<Diagnostic> {
+        let mut mistakes = Self(errors);
+        if mistakes.0.iter().all(|error| error.code != Code::LimitExceeded) {
+            search(&mut mistakes);
+        }
+        mistakes.0
+    }
+
     /// Gives the value of a step that succeeded, and collects the errors of one that failed.
     pub fn keep<T>(&mut self, result: Result<T, impl Into<Vec<Diagnostic>>>) -> Option<T> {
         result.map_err(|errors| errors.into().into_iter().for_each(|error| self.push(error))).ok()

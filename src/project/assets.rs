@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     cook::{Cache, FoundMaterial, Modules, Resolver, import_path},
-    diagnostic::{Code, Diagnostic, Outcome, SourceFile, closest, did_you_mean},
+    diagnostic::{Checked, Code, Diagnostic, Mistakes, Outcome, SourceFile, closest, did_you_mean},
     source::{ColorSpace, Grid, Material, Mesh, Named, RandomStream, RendererKind, Texture, is_guid, limits, shapes},
 };
 
@@ -89,8 +89,8 @@ impl Assets<'_, '_> {
         self.load.caches.decoded.textures.get_or_make(key, || Texture::decode(&bytes, name, space, premultiplied))
     }
 
-    pub(super) fn read_material(&self, path: &str) -> Outcome<FoundMaterial> {
-        let material = Material::parse(&self.folder.text(path)?).map_err(Diagnostic::first)?;
+    pub(super) fn read_material(&self, path: &str) -> Checked<FoundMaterial> {
+        let material = Material::parse(&self.folder.text(path)?)?;
         let texture = material
             .texture
             .as_ref()
@@ -99,7 +99,10 @@ impl Assets<'_, '_> {
             .hook
             .as_ref()
             .map(|name| self.folder.text(&self.required(path, name, Code::ModuleMissing, "a WGSL file")?));
-        Ok(FoundMaterial { texture: texture.transpose()?, hook: hook.transpose()?, material, with_shader: None })
+        let mut mistakes = Mistakes::default();
+        let texture = mistakes.keep(texture.transpose()).flatten();
+        let hook = mistakes.keep(hook.transpose()).flatten();
+        mistakes.finish(Some(FoundMaterial { texture, hook, material, with_shader: None }))
     }
 
     pub(super) fn mesh_from(&self, from: &str, name: &Named) -> Outcome<Arc<Mesh>> {
@@ -194,7 +197,7 @@ impl Resolver for Assets<'_, '_> {
         named @ Named { name, place }: &Named,
         kind: RendererKind,
         remarks: &mut Vec<Diagnostic>,
-    ) -> Outcome<FoundMaterial> {
+    ) -> Checked<FoundMaterial> {
         let file = if has_suffix(name, ".json") { name.clone() } else { format!("{name}{MATERIAL}") };
         let hint = match name.as_str() {
             "builtin:soft" => return Ok(Material::builtin(true).into()),
@@ -202,7 +205,11 @@ impl Resolver for Assets<'_, '_> {
             _ if name.starts_with("builtin:") => did_you_mean(name, ["builtin:soft", "builtin:flat"]),
             _ if is_guid(name) => return self.material_by_guid(named, kind, remarks),
             _ => match self.folder.find(self.path, &file, MATERIAL).map_err(|error| error.at(place))? {
-                Some(path) => return self.read_material(&path).map_err(|error| error.or_at(place)),
+                Some(path) => {
+                    let located =
+                        |errors: Vec<Diagnostic>| errors.into_iter().map(|error| error.or_at(place)).collect();
+                    return self.read_material(&path).map_err(located);
+                }
                 None if self.is_guid(name) => return self.material_by_guid(named, kind, remarks),
                 None => {
                     self.nearest(&file, MATERIAL).unwrap_or_else(|| format!("create `{file}`, or use `builtin:soft`"))
@@ -222,11 +229,11 @@ impl Resolver for Assets<'_, '_> {
         self.random
     }
 
-    fn mesh(&self, name: &Named) -> Outcome<Arc<Mesh>> {
-        if self.is_guid(&name.name) { self.mesh_by_guid(name) } else { self.mesh_from(self.path, name) }
+    fn mesh(&self, name: &Named) -> Checked<Arc<Mesh>> {
+        if self.is_guid(&name.name) { self.mesh_by_guid(name) } else { Ok(self.mesh_from(self.path, name)?) }
     }
 
-    fn grid(&self, name: &Named) -> Outcome<Arc<Grid>> {
-        if self.is_guid(&name.name) { self.grid_by_guid(name) } else { self.grid_from(self.path, name) }
+    fn grid(&self, name: &Named) -> Checked<Arc<Grid>> {
+        if self.is_guid(&name.name) { self.grid_by_guid(name) } else { Ok(self.grid_from(self.path, name)?) }
     }
 }

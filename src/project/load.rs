@@ -18,7 +18,7 @@ use super::{
 use crate::{
     cook::{Cook, CookedEffect, check_shared_module, import_path, name_later_addition, once_each, upgrade_steps},
     diagnostic::{Checked, Code, Diagnostic, Mistakes, Place, SourceFile},
-    source::{Effect, Named, Player, RandomStream, Scene, limits},
+    source::{Effect, EffectReferences, Named, Player, RandomStream, Scene, limits},
 };
 
 /// The emitter through which a module plays when no effect names it.
@@ -155,7 +155,9 @@ impl<'a> Load<'a> {
             let emitters = authored["emitters"].as_array().map_or(&[][..], Vec::as_slice);
             match authored["schemaVersion"] == 2.0 {
                 true => vec![upgrade_steps(Diagnostic::first(errors), emitters, true, &assets)],
-                false => errors,
+                false => Mistakes::search_on(errors, |mistakes| {
+                    self.caches.cook.check_references(&EffectReferences::find(source), &assets, mistakes)
+                }),
             }
         });
         let cooked = effect.and_then(|effect| self.caches.cook.effect(effect, path, &assets));

@@ -1,6 +1,6 @@
 //! Loads a scene with the effects of its players.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use super::{
     load::{Load, unavailable},
@@ -9,31 +9,46 @@ use super::{
     show::Show,
 };
 use crate::{
+    cook::CookedEffect,
     diagnostic::{Checked, Diagnostic, Mistakes, Place, did_you_mean},
-    source::{Action, HostEvent, Input, Motion, Named, Scene},
+    source::{Action, HostEvent, Input, Motion, Named, RandomStream, Scene, effects_in_scene},
 };
 
 impl Load<'_> {
     pub(super) fn scene(&self, path: &str) -> Checked<Show> {
-        let scene = Scene::parse(&self.folder.text(path)?)?;
+        let file = self.folder.text(path)?;
+        let scene = Scene::parse(&file).map_err(|errors| {
+            Mistakes::search_on(errors, |mistakes| {
+                let (paths, _) = self.cast(&effects_in_scene(&file.whole()), path, mistakes);
+                mistakes.keep(self.scene_effects(&paths, self.random.unwrap_or_default()));
+            })
+        })?;
         let mut mistakes = Mistakes::default();
-        let (paths, cast) = self.cast(&scene, path, &mut mistakes);
-        // A pack that only this scene reaches must not answer the GUIDs of other scenes.
-        let wider = Load::new(self.caches, self.folder, self.random).reaching(&paths);
-        let load = if wider.unlisted_packs.is_empty() { self } else { &wider };
+        let (paths, cast) = self.cast(scene.players.iter().map(|player| &player.effect), path, &mut mistakes);
         let random = self.random.unwrap_or(scene.random);
-        let effects = mistakes.keep(load.effects(&paths, random));
+        let effects = mistakes.keep(self.scene_effects(&paths, random));
         let effects = mistakes.finish(effects)?;
         let show = Show { effects, paths, scene: Scene { random, ..scene }, cast, ..Show::default() };
         check_names(&show)?;
         Ok(show)
     }
 
+    fn scene_effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
+        // A pack that only this scene reaches must not answer the GUIDs of other scenes.
+        let wider = Load::new(self.caches, self.folder, self.random).reaching(paths);
+        if wider.unlisted_packs.is_empty() { self.effects(paths, random) } else { wider.effects(paths, random) }
+    }
+
     /// The path of each effect of the scene at `path`, once, and for each player the index of its own.
     /// A player whose effect does not exist is a mistake, and is left out.
-    fn cast(&self, scene: &Scene, path: &str, mistakes: &mut Mistakes) -> (Vec<String>, Vec<usize>) {
+    fn cast<'n>(
+        &self,
+        effects: impl IntoIterator<Item = &'n Named>,
+        path: &str,
+        mistakes: &mut Mistakes,
+    ) -> (Vec<String>, Vec<usize>) {
         let (mut paths, mut cast, mut known) = (Vec::new(), Vec::new(), HashMap::new());
-        for Named { name, place } in scene.players.iter().map(|player| &player.effect) {
+        for Named { name, place } in effects {
             let is_preset = name.starts_with(presets::PREFIX);
             let effect = if is_preset { name.clone() } else { self.folder.locate(path, name) };
             if mistakes.is_full() {

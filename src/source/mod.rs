@@ -17,6 +17,7 @@ mod mesh;
 mod motion;
 mod pack;
 pub mod printer;
+mod references;
 mod renderer;
 mod scene;
 mod schema;
@@ -41,6 +42,7 @@ pub use pack::{
     AssetKind, GuidMap, ImageImport, MaterialValue, PROJECT_FILE, Pack, PackAsset, PackMaterial, Pass, RenderState,
     Sampler, guid_in, is_guid,
 };
+pub use references::{EffectReferences, effects_in_scene};
 pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sorting};
 pub use scene::{Lighting, Player, RandomStream, Scene, Stage, StageKind, Transform};
 pub use schema::SchemaKind;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::kit::*;
 use crate::{
     diagnostic::{Checked, Code, Diagnostic, Mistakes, Severity, SourceFile},
-    source::{Effect, Material, Pack, Scene},
+    source::{Effect, GuidMap, Material, Pack, Scene},
 };
 
 fn file(json: Value) -> std::sync::Arc<SourceFile> {
@@ -222,4 +222,43 @@ fn every_name_that_a_scenes_effects_lack_is_reported() {
     let errors = load(&Fixture::new(&spawning(""), rate(1.0)).inputs(inputs)).unwrap_err();
     let codes: Vec<_> = errors.iter().map(|error| error.code).collect();
     assert_eq!(codes, [Code::ValueUnknownField, Code::ValueUnknownField, Code::EmitterUnknown]);
+}
+
+#[test]
+fn a_project_file_lists_all_its_mistakes() {
+    let project = json!({ "projectVersion": 1, "guid": {}, "guids": { "a": 2, "b": "b.png", "c": 3 } });
+    assert_eq!(marked(GuidMap::parse(&file(project))), ["guid", "2", "3"]);
+}
+
+/// An effect whose module and two materials are broken. Two renderers share one of the materials.
+fn with_broken_files(fields: Value) -> Fixture {
+    let renderers = ["a", "b", "a"].map(|material| billboard(json!({ "material": material })));
+    Fixture::new(&spawning("nonsense();"), merged(json!({ "renderers": renderers }), fields))
+        .material("a", json!({ "lit": 1, "tint": 2 }))
+        .material("b", json!({ "texture": "none.png", "hook": "none.wgsl" }))
+}
+
+const BROKEN_FILES: [&str; 5] =
+    ["e.vfx.wgsl", "a.material.json", "a.material.json", "b.material.json", "b.material.json"];
+
+fn files_with_errors(fixture: &Fixture) -> Vec<String> {
+    load(fixture).unwrap_err().into_iter().map(|error| error.place.unwrap().file.name.clone()).collect()
+}
+
+#[test]
+fn a_broken_module_does_not_hide_broken_materials() {
+    assert_eq!(files_with_errors(&with_broken_files(json!({}))), BROKEN_FILES);
+}
+
+#[test]
+fn a_broken_scene_or_effect_does_not_hide_the_files_that_it_names() {
+    let fixture = with_broken_files(json!({ "capacity": 0 })).scene(json!({ "bloom": 5 }));
+    assert_eq!(files_with_errors(&fixture), [&["test.scene.json", "fx.vfx.json"][..], &BROKEN_FILES].concat());
+}
+
+#[test]
+fn every_missing_effect_of_a_scene_is_reported() {
+    let players = json!([{ "effect": "one.vfx.json" }, { "effect": "fx.vfx.json" }, { "effect": "two.vfx.json" }]);
+    let fixture = Fixture::new(&spawning(""), rate(1.0)).scene(json!({ "players": players }));
+    assert_eq!(marked(load(&fixture)), ["one.vfx.json", "two.vfx.json"]);
 }

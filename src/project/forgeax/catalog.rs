@@ -7,7 +7,7 @@ use std::{
 
 use super::{scripts, stock};
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
+    diagnostic::{Checked, Code, Diagnostic, Outcome, did_you_mean},
     project::{
         Folder,
         load::unavailable,
@@ -131,7 +131,7 @@ impl<'a> Catalog<'a> {
         name: &Named,
         kind: AssetKind,
         remarks: &mut Vec<Diagnostic>,
-    ) -> Outcome<Option<Home<'_>>> {
+    ) -> Checked<Option<Home<'_>>> {
         let (guid, from) = (name.name.to_lowercase(), split_asset(from).0);
         let each = self.assets.get(&guid).into_iter().flatten().map(|&(pack, at)| (&self.packs[pack], at));
         let mut packed: Vec<_> =
@@ -151,7 +151,8 @@ impl<'a> Catalog<'a> {
             }
             self.folder.usage().note_entry(&listed.path, &asset.pointer);
             self.folder.usage().note_guid(&guid);
-            return self.used(listed).map(|_| Some(Home::Packed(asset)));
+            self.used(listed)?;
+            return Ok(Some(Home::Packed(asset)));
         }
         let found = match self.mapped(from, &guid)?.or_else(|| stock::builtin_of(&guid).map(Home::Builtin)) {
             None => self.imported(&guid, name)?,
@@ -160,7 +161,7 @@ impl<'a> Catalog<'a> {
         Ok(found.inspect(|_| self.folder.usage().note_guid(&guid)))
     }
 
-    fn mapped(&self, from: &str, guid: &str) -> Outcome<Option<Home<'_>>> {
+    fn mapped(&self, from: &str, guid: &str) -> Checked<Option<Home<'_>>> {
         let mut paths: Vec<_> =
             self.folder.with_suffix(PROJECT_FILE).filter(|path| file_name(path) == PROJECT_FILE).collect();
         paths.sort_by_key(|path| (!from.starts_with(parent(path)), std::cmp::Reverse(path.len())));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::catalog::Home;
 use crate::{
     cook::{BoundTexture, FoundMaterial, fingerprint},
-    diagnostic::{Code, Diagnostic, Outcome, push_once},
+    diagnostic::{Checked, Code, Diagnostic, push_once},
     project::assets::Assets,
     source::{AssetKind, Grid, Material, MaterialValue, Mesh, Named, PackMaterial, RendererKind, Sampler, Texture},
 };
@@ -16,9 +16,9 @@ impl Assets<'_, '_> {
         name: &Named,
         kind: RendererKind,
         remarks: &mut Vec<Diagnostic>,
-    ) -> Outcome<FoundMaterial> {
+    ) -> Checked<FoundMaterial> {
         let material = match self.catalog().find(self.path, name, AssetKind::Material, remarks)? {
-            Some(Home::Packed(asset)) => PackMaterial::from_pack(asset).map_err(Diagnostic::first)?,
+            Some(Home::Packed(asset)) => PackMaterial::from_pack(asset)?,
             Some(Home::File(file, _)) => {
                 return self.read_material(&self.required("", &file, Code::MaterialInvalid, "a material file")?);
             }
@@ -42,7 +42,7 @@ impl Assets<'_, '_> {
                 }
                 MaterialValue::Numbers(_) => None,
             });
-            each.collect::<Outcome<Vec<_>>>()
+            each.collect::<Checked<Vec<_>>>()
         };
         let color = material
             .color_texture(kind)
@@ -67,19 +67,20 @@ impl Assets<'_, '_> {
         sampler: Option<&Named>,
         is_raw: bool,
         remarks: &mut Vec<Diagnostic>,
-    ) -> Outcome<BoundTexture> {
+    ) -> Checked<BoundTexture> {
         let (catalog, mut own) = (self.catalog(), Sampler::smooth(wgpu::AddressMode::Repeat));
         let texture = match catalog.find(self.path, guid, AssetKind::Texture, remarks) {
             Ok(Some(Home::File(file, import))) => {
                 own = import.as_ref().map_or(own, |import| import.sampler);
                 self.texture("", &file, import.and_then(|import| import.color_space), is_raw.then_some(true))
+                    .map_err(Vec::from)
             }
             Ok(Some(Home::Builtin(_))) => Ok(Arc::new(Texture::white())),
-            Ok(_) => Err(catalog.missing(guid, AssetKind::Texture, Code::TextureMissing, ", so it is white")),
-            Err(error) => Err(error),
+            Ok(_) => Err(catalog.missing(guid, AssetKind::Texture, Code::TextureMissing, ", so it is white").into()),
+            Err(errors) => Err(errors),
         };
-        let texture = texture.unwrap_or_else(|error| {
-            push_once(remarks, error.warning());
+        let texture = texture.unwrap_or_else(|errors| {
+            errors.into_iter().for_each(|error| push_once(remarks, error.warning()));
             Arc::new(Texture::white())
         });
         if let Some(Home::Packed(asset)) =
@@ -90,8 +91,8 @@ impl Assets<'_, '_> {
         Ok(BoundTexture { name: name.to_owned(), texture, sampler: own })
     }
 
-    pub(in crate::project) fn mesh_by_guid(&self, name: &Named) -> Outcome<Arc<Mesh>> {
-        match self.catalog().find(self.path, name, AssetKind::Mesh, &mut Vec::new())? {
+    pub(in crate::project) fn mesh_by_guid(&self, name: &Named) -> Checked<Arc<Mesh>> {
+        let mesh = match self.catalog().find(self.path, name, AssetKind::Mesh, &mut Vec::new())? {
             Some(Home::Packed(asset)) => {
                 let text = asset.payload.as_ref().map_or("", |place| place.text());
                 self.load.caches.decoded.meshes.get_or_make(fingerprint([text]), || Mesh::from_pack(asset))
@@ -99,14 +100,16 @@ impl Assets<'_, '_> {
             Some(Home::Builtin(builtin)) => self.mesh_from("", &Named { name: builtin, ..name.clone() }),
             Some(Home::File(file, _)) => self.mesh_from("", &file),
             None => Err(self.catalog().missing(name, AssetKind::Mesh, Code::MeshMissing, "")),
-        }
+        };
+        Ok(mesh?)
     }
 
-    pub(in crate::project) fn grid_by_guid(&self, name: &Named) -> Outcome<Arc<Grid>> {
-        match self.catalog().find(self.path, name, AssetKind::VectorField, &mut Vec::new())? {
+    pub(in crate::project) fn grid_by_guid(&self, name: &Named) -> Checked<Arc<Grid>> {
+        let grid = match self.catalog().find(self.path, name, AssetKind::VectorField, &mut Vec::new())? {
             Some(Home::Builtin(builtin)) => self.grid_from("", &Named { name: builtin, ..name.clone() }),
             Some(Home::File(file, _)) => self.grid_from("", &file),
             _ => Err(self.catalog().missing(name, AssetKind::VectorField, Code::FieldAssetMissing, "")),
-        }
+        };
+        Ok(grid?)
     }
 }

@@ -90,7 +90,8 @@ fn span(value: &impl Ranged, offset: usize) -> std::ops::Range<usize> {
 pub struct Node<'a> {
     value: Option<&'a Value<'a>>,
     siblings: &'a [ObjectProp<'a>],
-    key: &'a str,
+    /// Empty for the root and for an item of an array.
+    pub key: &'a str,
     /// The position of the nearest array item that holds it.
     pub index: usize,
     path: String,

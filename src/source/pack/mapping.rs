@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, SourceFile},
+    diagnostic::{Checked, Code, SourceFile},
     source::{
         format::{Format, json_object, key, map, reference},
         json::Named,
@@ -28,8 +28,8 @@ impl GuidMap {
         format!("{:#}\n", FORMAT.write(&GuidMap::keys().open().defaults("{}")))
     }
 
-    pub fn parse(file: &Arc<SourceFile>) -> Outcome<Self> {
-        FORMAT.parse(file, Code::ProjectInvalid).map_err(Diagnostic::first)
+    pub fn parse(file: &Arc<SourceFile>) -> Checked<Self> {
+        FORMAT.parse(file, Code::ProjectInvalid)
     }
 
     pub fn get(&self, guid: &str) -> Option<&Named> {
