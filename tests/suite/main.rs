@@ -3,11 +3,15 @@
 
 mod api;
 mod cli;
+mod desktop;
 mod fixture;
 mod links;
 mod overwriting;
+mod preset_references;
+mod reference;
 mod released;
 mod repros;
 mod sharing;
 mod shell;
 mod window;
+mod window_references;
