@@ -1,6 +1,9 @@
 //! Joins the unsaved edits to the session and to the journal.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    mpsc::{Receiver, Sender, TryRecvError, channel},
+};
 
 use serde_json::json;
 
@@ -8,8 +11,8 @@ use super::panels::{FitTarget, Selection};
 use crate::{
     analysis::Fit,
     diagnostic::{Diagnostic, Outcome},
-    edit::{Address, Documents, Journal, Orphan, json},
-    live::{Command, Fitting, Origin, Status},
+    edit::{Address, Documents, Journal, RecoveryFile, json},
+    live::{Command, FitRequest, OpenedProject, Status},
 };
 
 /// Seconds after a keystroke: until the text is cooked, and until the next keystroke is another step to undo.
@@ -26,7 +29,7 @@ struct Staged {
 
 /// A measurement that is under way, and where its result is to be written.
 struct PendingFit {
-    asked: Fitting,
+    reply: Receiver<Outcome<Arc<Vec<Fit>>>>,
     effect: Address,
     targets: Vec<FitTarget>,
     /// `None` is all of them.
@@ -38,23 +41,23 @@ pub struct Editing {
     pub documents: Documents,
     /// When a key last changed the code.
     pub typed_at: Option<f64>,
-    origin: Option<Arc<Origin>>,
-    saves: u64,
+    origin: Option<Arc<OpenedProject>>,
+    /// The reply channel that goes with the next edits that are sent.
+    on_shown: Option<Sender<()>>,
     /// Something else is being opened, so no edit belongs to what the session has.
     is_leaving: bool,
     journal: Option<Journal>,
     /// Edits from a window that has crashed: those to ask about, and the one whose project is being opened.
-    pub orphans: Vec<Orphan>,
-    adopted: Option<Orphan>,
+    pub recoveries: Vec<RecoveryFile>,
+    adopted: Option<RecoveryFile>,
     staged: Option<Staged>,
     fitting: Option<PendingFit>,
-    fittings: u64,
 }
 
 impl Editing {
     pub fn with_journal(folder: std::path::PathBuf) -> Self {
-        let (journal, orphans) = Journal::start(folder);
-        Self { journal: Some(journal), orphans, ..Self::default() }
+        let (journal, recoveries) = Journal::start(folder);
+        Self { journal: Some(journal), recoveries, ..Self::default() }
     }
 
     pub fn is_edited(&self) -> bool {
@@ -66,19 +69,23 @@ impl Editing {
     }
 
     /// Drops the edits, because something else is opened or the window closes.
-    pub fn leave(&mut self, adopted: Option<Orphan>) {
-        (self.documents, self.staged, self.fitting) = Default::default();
+    pub fn leave(&mut self, adopted: Option<RecoveryFile>) {
+        self.documents = Documents::default();
+        self.staged = None;
+        self.fitting = None;
+        self.on_shown = None;
         self.keep(None, None);
-        (self.is_leaving, self.adopted) = (true, adopted);
+        self.is_leaving = true;
+        self.adopted = adopted;
     }
 
-    fn keep(&self, entry: Option<String>, replaces: Option<Orphan>) {
+    fn keep(&self, entry: Option<String>, replaces: Option<RecoveryFile>) {
         if let Some((journal, origin)) = self.journal.as_ref().zip(self.origin.as_ref()) {
             let absolute = |path: &std::path::Path| {
                 if origin.folder.is_on_disk() { std::path::absolute(path).unwrap_or_default() } else { path.to_owned() }
             };
             let (path, root) = (absolute(&origin.path), origin.root.as_deref().map(absolute));
-            journal.keep(Orphan {
+            journal.keep(RecoveryFile {
                 path,
                 root,
                 entry,
@@ -91,30 +98,35 @@ impl Editing {
 
     /// Follows what the session has opened, and what has changed on disk.
     pub fn follow(&mut self, status: &Status, commands: &mut Vec<Command>) {
-        if self.origin.as_ref().map(Arc::as_ptr) != status.origin.as_ref().map(Arc::as_ptr) {
-            (self.origin, self.is_leaving) = (status.origin.clone(), false);
+        if self.origin.as_ref().map(Arc::as_ptr) != status.project.as_ref().map(Arc::as_ptr) {
+            self.origin = status.project.clone();
+            self.is_leaving = false;
             self.documents = self.origin.as_ref().map(|origin| Documents::new(&origin.folder)).unwrap_or_default();
-            if let Some(orphan) = self.adopted.take() {
+            if let Some(recovery) = self.adopted.take() {
                 // Its journal stays unless the project that has opened is the one that the edits belong to.
                 let opened = self.origin.as_ref().map(|origin| origin.folder.location());
-                if opened.is_none_or(|folder| orphan.folder.is_some() && folder != orphan.folder)
-                    || orphan.missing().is_some()
+                if opened.is_none_or(|folder| recovery.folder.is_some() && folder != recovery.folder)
+                    || recovery.missing().is_some()
                 {
-                    self.orphans.push(orphan);
+                    self.recoveries.push(recovery);
                     return;
                 }
 
-                self.documents.restore(&orphan.files);
-                commands.extend(self.documents.take_edits().map(Command::Edit));
+                self.documents.restore(&recovery.files);
+                commands.extend(self.documents.take_edits().map(Command::edit));
                 commands.extend(
-                    orphan.entry.clone().filter(|entry| status.entry.as_ref() != Some(entry)).map(Command::Choose),
+                    recovery.entry.clone().filter(|entry| status.entry.as_ref() != Some(entry)).map(Command::PlayEntry),
                 );
-                self.keep(orphan.entry.clone(), Some(orphan));
+                self.keep(recovery.entry.clone(), Some(recovery));
             }
         }
-        if std::mem::replace(&mut self.saves, status.saves) != status.saves {
-            self.documents.refresh();
-        }
+    }
+
+    /// Returns a channel that is signalled once the edits made so far are on screen.
+    pub fn notify_when_shown(&mut self) -> Receiver<()> {
+        let (sender, receiver) = channel();
+        self.on_shown = Some(sender);
+        receiver
     }
 
     /// Ends a gesture that is over, and sends what has changed.
@@ -125,7 +137,7 @@ impl Editing {
             context.request_repaint_after_secs((wait - since_typing) as f32);
         }
         if !is_held && (since_typing >= STEP_AFTER || self.documents.is_dragging()) {
-            self.documents.settle();
+            self.documents.commit_undo_step();
         }
         if since_typing < COOK_AFTER || self.is_leaving {
             return;
@@ -138,7 +150,8 @@ impl Editing {
             chosen = (was_there != *is_there).then(|| if *is_there { scene.clone() } else { effect.clone() });
             entry = chosen.clone().or(entry);
         }
-        commands.extend([Command::Edit(edits)].into_iter().chain(chosen.map(Command::Choose)));
+        commands.push(Command::Edit { edits, on_shown: self.on_shown.take() });
+        commands.extend(chosen.map(Command::PlayEntry));
         self.keep(entry, None);
         context.request_repaint();
     }
@@ -150,30 +163,36 @@ impl Editing {
     }
 
     /// Measures what the selected emitter needs, or all of the player's, and then writes that into `effect`.
-    pub fn start_fitting(&mut self, effect: Address, selection: Selection, target: FitTarget) {
+    pub fn start_fitting(
+        &mut self,
+        effect: Address,
+        selection: Selection,
+        target: FitTarget,
+        commands: &mut Vec<Command>,
+    ) {
         // One measurement gives both bounds and capacity.
         if let Some(pending) = &mut self.fitting
             && (&pending.effect, pending.emitter) == (&effect, selection.emitter)
         {
             return pending.targets.push(target);
         }
-        self.fittings += 1;
-        let asked = Fitting { player: selection.player, number: self.fittings };
-        self.fitting = Some(PendingFit { asked, effect, targets: vec![target], emitter: selection.emitter });
+        let (sender, reply) = channel();
+        commands.push(Command::Fit(FitRequest { player: selection.player, reply: sender }));
+        self.fitting = Some(PendingFit { reply, effect, targets: vec![target], emitter: selection.emitter });
     }
 
-    pub fn fitting(&self) -> Option<Fitting> {
-        self.fitting.as_ref().map(|pending| pending.asked)
-    }
-
-    pub fn finish_fitting(&mut self, status: &Status) -> Outcome<()> {
-        let Some((answered, fits)) = status.observed.fit.as_deref() else { return Ok(()) };
-        let Some(PendingFit { effect, targets, emitter, .. }) =
-            self.fitting.take_if(|pending| pending.asked == *answered)
-        else {
-            return Ok(());
+    /// Writes the measured bounds or capacities into the effect, if the session has answered.
+    pub fn finish_fitting(&mut self) -> Outcome<()> {
+        let Some(pending) = self.fitting.take() else { return Ok(()) };
+        let fits = match pending.reply.try_recv() {
+            Ok(fits) => fits?,
+            Err(TryRecvError::Disconnected) => return Ok(()),
+            Err(TryRecvError::Empty) => {
+                self.fitting = Some(pending);
+                return Ok(());
+            }
         };
-        let fits = fits.as_ref().map_err(Clone::clone)?;
+        let PendingFit { effect, targets, emitter, .. } = pending;
         let chosen = || fits.iter().enumerate().filter(|(at, _)| emitter.is_none_or(|only| only == *at));
         for (target, (at, Fit { bounds, capacity })) in
             targets.iter().flat_map(|target| chosen().map(move |fit| (target, fit)))

@@ -1,13 +1,12 @@
 //! The window. It shows a [`crate::live::Status`] and sends commands; what an edit does is up to [`crate::edit`].
 
-mod acting;
 mod actions;
-mod asking;
+
 mod bars;
-mod desk;
 mod dialogs;
 mod dock;
 mod editing;
+mod editor;
 mod panels;
 mod prompts;
 mod screen;

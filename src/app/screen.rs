@@ -5,12 +5,33 @@ use std::{collections::HashMap, sync::Arc};
 use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
 
-use super::{theme, window::unavailable};
+use super::{panels::ViewportTextures, theme};
 use crate::{
-    diagnostic::{Outcome, catch_panic},
+    diagnostic::{Code, Diagnostic, Outcome, catch_panic},
     gpu::Gpu,
+    live::Status,
     session::Picture,
 };
+
+pub(super) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
+    let hint = "run it on a desktop, with libxcursor1, libxi6 and libxkbcommon-x11-0 installed; `emberscope render` needs no display";
+    // Winit starts with the place in its own source.
+    let cause = cause.to_string();
+    let cause = cause.rsplit_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, rest)| rest);
+    Diagnostic::new(Code::WindowUnavailable, format!("no window can be opened: {cause}"), "a display", hint)
+}
+
+/// A picture of the session that is registered with egui's renderer.
+struct RegisteredPicture {
+    id: egui::TextureId,
+    view: wgpu::TextureView,
+}
+
+#[derive(Clone, Copy)]
+enum PictureSlot {
+    Live,
+    Pinned,
+}
 
 pub struct Screen {
     pub gpu: Gpu,
@@ -25,7 +46,8 @@ pub struct Screen {
     images: HashMap<egui::TextureId, egui::epaint::ImageDelta>,
     /// The renderer has been given the font atlas and those pictures.
     has_textures: bool,
-    pictures: [Option<(egui::TextureId, wgpu::TextureView)>; 2],
+    live_picture: Option<RegisteredPicture>,
+    pinned_picture: Option<RegisteredPicture>,
 }
 
 impl Screen {
@@ -55,7 +77,8 @@ impl Screen {
             is_configured: false,
             images: HashMap::new(),
             has_textures: false,
-            pictures: [None, None],
+            live_picture: None,
+            pinned_picture: None,
         })
     }
 
@@ -71,19 +94,35 @@ impl Screen {
         Ok(())
     }
 
-    /// The id under which egui shows one of the two pictures, unless that is of a lost device.
-    pub fn picture_id(&mut self, slot: usize, picture: &Picture) -> Option<egui::TextureId> {
+    /// Registers the pictures in `status` with egui's renderer.
+    pub fn viewport_textures(&mut self, status: &Status) -> ViewportTextures {
+        let live = status.playback.as_ref().and_then(|playback| playback.picture.as_ref());
+        let pinned = status.comparison.as_ref().and_then(|comparison| comparison.picture.as_ref());
+        ViewportTextures {
+            live: live.and_then(|picture| self.register(PictureSlot::Live, picture)),
+            pinned: pinned.and_then(|picture| self.register(PictureSlot::Pinned, picture)),
+        }
+    }
+
+    /// Returns the id under which egui draws `picture`, or `None` if the picture is on a lost device.
+    fn register(&mut self, slot: PictureSlot, picture: &Picture) -> Option<egui::TextureId> {
         let (device, filter, view) = (&self.gpu.device, wgpu::FilterMode::Linear, &picture.finished);
         if !picture.gpu.is(&self.gpu) {
             return None;
         }
-        let (id, known) = self.pictures[slot]
-            .get_or_insert_with(|| (self.renderer.register_native_texture(device, view, filter), view.clone()));
-        if known != view {
-            self.renderer.update_egui_texture_from_wgpu_texture(device, view, filter, *id);
-            *known = view.clone();
+        let slot = match slot {
+            PictureSlot::Live => &mut self.live_picture,
+            PictureSlot::Pinned => &mut self.pinned_picture,
+        };
+        let registered = slot.get_or_insert_with(|| RegisteredPicture {
+            id: self.renderer.register_native_texture(device, view, filter),
+            view: view.clone(),
+        });
+        if registered.view != *view {
+            self.renderer.update_egui_texture_from_wgpu_texture(device, view, filter, registered.id);
+            registered.view = view.clone();
         }
-        Some(*id)
+        Some(registered.id)
     }
 
     /// `None` means that this frame is skipped, and another has been asked for if it would help.
@@ -93,9 +132,10 @@ impl Screen {
             lost => lost.insert(self.instance.create_surface(Arc::clone(&self.window)).map_err(unavailable)?),
         };
         let (size, largest) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
-        let size = (size.width.clamp(1, largest), size.height.clamp(1, largest));
-        if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
-            (self.configuration.width, self.configuration.height) = size;
+        let (width, height) = (size.width.clamp(1, largest), size.height.clamp(1, largest));
+        if !self.is_configured || (width, height) != (self.configuration.width, self.configuration.height) {
+            self.configuration.width = width;
+            self.configuration.height = height;
             // A window that changes meanwhile makes this fail, which the next frame mends.
             self.is_configured = self.gpu.attempt(|| self.gpu.configure(surface, &self.configuration)).is_ok();
         }
@@ -108,7 +148,10 @@ impl Screen {
             Some(Acquired::Occluded) => return Ok(None),
             Some(Acquired::Timeout) => {}
             Some(Acquired::Outdated) => self.is_configured = false,
-            Some(Acquired::Lost | Acquired::Validation) | None => (self.surface, self.is_configured) = (None, false),
+            Some(Acquired::Lost | Acquired::Validation) | None => {
+                self.surface = None;
+                self.is_configured = false;
+            }
         }
         self.window.request_redraw();
         Ok(None)

@@ -69,13 +69,20 @@ pub fn install(context: &egui::Context) {
         style.interaction.tooltip_delay = 0.35;
 
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color, visuals.faint_bg_color) =
-            (PANEL, PANEL, BAR, RAISED);
-        (visuals.warn_fg_color, visuals.error_fg_color, visuals.hyperlink_color, visuals.weak_text_color) =
-            (WARNING, ERROR, COOL, Some(DIM));
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (SELECTED, Stroke::new(1.0, EMBER));
-        (visuals.window_stroke, visuals.menu_corner_radius) = (Stroke::new(1.0, HOVERED), CornerRadius::same(8));
-        (visuals.slider_trailing_fill, visuals.indent_has_left_vline) = (true, false);
+        visuals.panel_fill = PANEL;
+        visuals.window_fill = PANEL;
+        visuals.extreme_bg_color = BAR;
+        visuals.faint_bg_color = RAISED;
+        visuals.warn_fg_color = WARNING;
+        visuals.error_fg_color = ERROR;
+        visuals.hyperlink_color = COOL;
+        visuals.weak_text_color = Some(DIM);
+        visuals.selection.bg_fill = SELECTED;
+        visuals.selection.stroke = Stroke::new(1.0, EMBER);
+        visuals.window_stroke = Stroke::new(1.0, HOVERED);
+        visuals.menu_corner_radius = CornerRadius::same(8);
+        visuals.slider_trailing_fill = true;
+        visuals.indent_has_left_vline = false;
         let widgets = &mut visuals.widgets;
         let states = [
             (&mut widgets.noninteractive, PANEL, TEXT),
@@ -85,8 +92,12 @@ pub fn install(context: &egui::Context) {
             (&mut widgets.open, HOVERED, TEXT),
         ];
         for (state, fill, text) in states {
-            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color) = (fill, fill, text);
-            (state.bg_stroke, state.corner_radius, state.expansion) = (Stroke::NONE, CornerRadius::same(5), 0.0);
+            state.bg_fill = fill;
+            state.weak_bg_fill = fill;
+            state.fg_stroke.color = text;
+            state.bg_stroke = Stroke::NONE;
+            state.corner_radius = CornerRadius::same(5);
+            state.expansion = 0.0;
         }
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, RAISED);
     });

@@ -15,9 +15,15 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use super::{desk::Desk, editing::Editing, prompts::Leave, screen::Screen, settings::Settings, theme};
+use super::{
+    editing::Editing,
+    editor::Editor,
+    screen::{Screen, unavailable},
+    settings::Settings,
+    theme,
+};
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
+    diagnostic::{Diagnostic, Outcome},
     live::{Command, Live},
     source::RandomStream,
 };
@@ -28,14 +34,6 @@ const WELCOME: &str = "preset:fire";
 /// How long the window waits before it asks again for a device that it could not get.
 const DEVICE_RETRY_DELAY: Duration = Duration::from_secs(1);
 
-pub(super) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
-    let hint = "run it on a desktop, with libxcursor1, libxi6 and libxkbcommon-x11-0 installed; `emberscope render` needs no display";
-    // Winit starts with the place in its own source.
-    let cause = cause.to_string();
-    let cause = cause.rsplit_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, rest)| rest);
-    Diagnostic::new(Code::WindowUnavailable, format!("no window can be opened: {cause}"), "a display", hint)
-}
-
 /// Opens the window on `path`, and returns when it is closed.
 pub fn run(path: Option<PathBuf>, root: Option<PathBuf>, random: Option<RandomStream>) -> Outcome<()> {
     let mut builder = EventLoop::with_user_event();
@@ -43,24 +41,25 @@ pub fn run(path: Option<PathBuf>, root: Option<PathBuf>, random: Option<RandomSt
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     let event_loop = builder.build().map_err(unavailable)?;
-    let first = [Command::Random(random), Command::Open(path.unwrap_or_else(|| WELCOME.into()), root)];
-    let mut app = App { first, proxy: event_loop.create_proxy(), open: None, failure: None };
+    let startup_commands =
+        vec![Command::Random(random), Command::Open { path: path.unwrap_or_else(|| WELCOME.into()), root }];
+    let mut app = App { startup_commands, proxy: event_loop.create_proxy(), open: None, failure: None };
     event_loop.run_app(&mut app).map_err(unavailable)?;
     app.failure.map_or(Ok(()), Err)
 }
 
 struct App {
-    first: [Command; 2],
+    startup_commands: Vec<Command>,
     /// Its event is how soon to draw again.
     proxy: EventLoopProxy<Duration>,
-    open: Option<Open>,
+    open: Option<OpenWindow>,
     failure: Option<Diagnostic>,
 }
 
-struct Open {
+struct OpenWindow {
     proxy: EventLoopProxy<Duration>,
     live: Live,
-    desk: Desk,
+    editor: Editor,
     screen: Screen,
     input: egui_winit::State,
     window: Arc<Window>,
@@ -68,7 +67,7 @@ struct Open {
     is_covered: bool,
 }
 
-impl Open {
+impl OpenWindow {
     fn new(event_loop: &ActiveEventLoop, proxy: EventLoopProxy<Duration>) -> Outcome<Self> {
         let settings = Settings::load();
         let icon = image::load_from_memory(include_bytes!("../../assets/desktop/emberscope.png"))
@@ -95,12 +94,12 @@ impl Open {
         let journals = etcetera::choose_base_strategy().map(|folders| folders.data_dir().join("emberscope/unsaved"));
         let editing = journals.map(Editing::with_journal).unwrap_or_default();
         let largest = screen.gpu.device.limits().max_texture_dimension_2d as usize;
-        let mut desk = Desk::new(settings, editing, &screen.gpu.adapter.get_info());
-        desk.dialogs.parent = Some(Arc::clone(&window));
+        let mut editor = Editor::new(settings, editing, &screen.gpu.adapter.get_info());
+        editor.set_dialog_parent(&window);
         Ok(Self {
             proxy: proxy.clone(),
             live: Live::start(&screen.gpu, move || _ = proxy.send_event(Duration::ZERO)),
-            desk,
+            editor,
             input: egui_winit::State::new(
                 context,
                 egui::ViewportId::ROOT,
@@ -123,31 +122,29 @@ impl Open {
 
     fn draw(&mut self) -> Outcome<()> {
         if self.is_hidden() {
-            self.desk.show_viewport(None);
+            self.editor.show_viewport(None);
         } else if let Err(error) = self.screen.renew_if_lost() {
             // A driver takes some seconds to come back from a reset, and the edits are still here meanwhile.
             log::warn!("{}", error.message);
             self.proxy.send_event(DEVICE_RETRY_DELAY).ok();
         } else {
+            // The events are taken first, so that the status is at least as new as they are.
+            self.live.take_events().into_iter().for_each(|event| self.editor.handle_event(event));
             let status = self.live.status();
-            let pictures = [
-                status.playback.as_ref().map(|playback| &playback.picture),
-                status.compared.as_ref().map(|compared| &compared.picture),
-            ];
-            let pictures = [0, 1].map(|slot| self.screen.picture_id(slot, pictures[slot]?.as_ref()?));
+            let textures = self.screen.viewport_textures(&status);
             let context = self.input.egui_ctx().clone();
             let mut output =
-                context.run_ui(self.input.take_egui_input(&self.window), |ui| self.desk.ui(ui, &status, pictures));
+                context.run_ui(self.input.take_egui_input(&self.window), |ui| self.editor.ui(ui, &status, textures));
             self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
             self.screen.paint(&context, output)?;
 
-            let title = super::bars::window_title(&status, self.desk.editing.is_edited());
+            let title = super::bars::window_title(&status, self.editor.editing.is_edited());
             if title != self.title {
                 self.window.set_title(&title);
                 self.title = title;
             }
         }
-        self.desk.take_commands().into_iter().for_each(|command| self.live.send(command));
+        self.editor.take_commands().into_iter().for_each(|command| self.live.send(command));
         Ok(())
     }
 }
@@ -162,9 +159,9 @@ impl App {
 impl ApplicationHandler<Duration> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.open.is_none() {
-            match Open::new(event_loop, self.proxy.clone()) {
+            match OpenWindow::new(event_loop, self.proxy.clone()) {
                 Ok(open) => {
-                    self.first.iter().for_each(|command| open.live.send(command.clone()));
+                    self.startup_commands.drain(..).for_each(|command| open.live.send(command));
                     self.open = Some(open);
                 }
                 Err(error) => self.fail(event_loop, error),
@@ -197,21 +194,21 @@ impl ApplicationHandler<Duration> for App {
         match &event {
             WindowEvent::RedrawRequested => {
                 return match open.draw() {
-                    Ok(()) if open.desk.wants_to_quit => event_loop.exit(),
+                    Ok(()) if open.editor.wants_to_quit => event_loop.exit(),
                     Ok(()) => {}
                     Err(error) => self.fail(event_loop, error),
                 };
             }
-            WindowEvent::CloseRequested if open.desk.editing.is_edited() => {
-                open.desk.ask_to_leave(Leave::Quit);
+            WindowEvent::CloseRequested if open.editor.editing.is_edited() => {
+                open.editor.request_quit();
                 open.window.set_minimized(false);
                 open.window.request_redraw();
             }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => return event_loop.exit(),
-            WindowEvent::DroppedFile(path) => open.desk.open(path.clone()),
+            WindowEvent::DroppedFile(path) => open.editor.open(path.clone()),
             WindowEvent::Occluded(is_covered) => open.is_covered = *is_covered,
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
-                open.desk.settings.window_size = size.to_logical::<f32>(open.window.scale_factor()).into();
+                open.editor.settings.window_size = size.to_logical::<f32>(open.window.scale_factor()).into();
             }
             _ => {}
         }
@@ -227,7 +224,7 @@ impl ApplicationHandler<Duration> for App {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The window and its clipboard must go while the event loop is still there.
         if let Some(mut open) = self.open.take() {
-            open.desk.settings.save();
+            open.editor.settings.save();
         }
     }
 }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     analysis::analyze,
     diagnostic::{Diagnostic, Outcome},
-    live::{Command, Wanted},
+    live::{Command, LabQuery},
     project::{Project, presets},
     session::{Engine, Session},
 };
@@ -39,17 +39,18 @@ pub(super) fn measure(engine: &Engine) -> Outcome<Value> {
 /// The longest time between two frames of the slowest preset, while it plays and the Lab measures it again and again.
 fn longest_frame(engine: &Engine) -> Outcome<f64> {
     let watched = Watched::open(engine.gpu(), format!("{}embers", presets::PREFIX).into())?;
-    watched.live.send(Command::Observe(Wanted { report: true, ..Wanted::default() }));
-    let first = watched.until(|status| status.observed.report.is_some() && !status.observed.is_measuring)?;
+    watched.live.send(Command::QueryLab(LabQuery { report: true, ..LabQuery::default() }));
+    let first = watched.until(|status| status.lab.report.is_some() && !status.lab.is_measuring)?;
     let (mut last, mut longest) = ((first.timeline.playhead, Instant::now()), Duration::ZERO);
     for seed in 1..=REPEATS {
         watched.live.send(Command::Seed(seed));
         for is_measuring in [true, false] {
             watched.until(|status| {
                 if status.timeline.playhead != last.0 {
-                    (longest, last) = (longest.max(last.1.elapsed()), (status.timeline.playhead, Instant::now()));
+                    longest = longest.max(last.1.elapsed());
+                    last = (status.timeline.playhead, Instant::now());
                 }
-                status.observed.is_measuring == is_measuring
+                status.lab.is_measuring == is_measuring
             })?;
         }
     }

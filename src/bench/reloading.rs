@@ -12,6 +12,7 @@ use super::{
 use crate::{
     diagnostic::Outcome,
     gpu::Gpu,
+    live::Playback,
     project::{Project, unwritable},
 };
 
@@ -32,16 +33,14 @@ pub(super) fn measure(gpu: &Gpu, scale: f64) -> Outcome<Value> {
         plain.replace("vfx_integrate(ctx", &statement)
     };
     let code = (1..=EDITS).map(|number| time(with_statement(number))).collect::<Outcome<Vec<_>>>()?;
-    Ok(json!({
-           "reload_ms": summary(numbers.into_iter()),
-    "reload_code_ms": summary(code.into_iter()),
-       }))
+    Ok(json!({ "reload_ms": summary(numbers.into_iter()), "reload_code_ms": summary(code.into_iter()) }))
 }
 
 /// Writes the module as another editor would, and gives the milliseconds until its picture is finished.
 fn save(watched: &Watched, path: &Path, text: &str) -> Outcome<f64> {
-    let before = watched.pause_at(watched.live.status().timeline.playhead + TICKS_BETWEEN)?;
+    watched.pause_at(watched.live.status().timeline.playhead + TICKS_BETWEEN)?;
     let begin = Instant::now();
     std::fs::write(path, text).map_err(|error| unwritable(path, &error))?;
-    watched.until(|status| status.revisions > before.revisions).map(|_| milliseconds(begin.elapsed()))
+    let shows_text = |playback: &Playback| *playback.runtime.show().sources[MODULE] == *text.as_bytes();
+    watched.until(|status| status.playback.as_ref().is_some_and(shows_text)).map(|_| milliseconds(begin.elapsed()))
 }

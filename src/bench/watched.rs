@@ -30,7 +30,7 @@ impl Watched {
         let (tell, news) = mpsc::channel();
         let watched = Self { live: Live::start(gpu, move || _ = tell.send(())), news };
         watched.live.send(Command::Viewport(Some(SIZE)));
-        watched.live.send(Command::Open(path, None));
+        watched.live.send(Command::open(path));
         watched.until(|status| status.playback.is_some()).map(|_| watched)
     }
 
@@ -50,23 +50,27 @@ impl Watched {
         let folder = tempfile::tempdir().map_err(|error| unwritable(&std::env::temp_dir(), &error))?;
         create_files(folder.path(), &project.load().files)?;
         let watched = Self::open(gpu, folder.path().join(SCENE))?;
-        let documents = Documents::new(&watched.live.status().origin.clone().expect("it is open").folder);
+        let documents = Documents::new(&watched.live.status().project.clone().expect("it is open").folder);
         Ok((watched, documents, folder))
     }
 
-    pub fn send_edits(&self, documents: &mut Documents) {
-        if let Some(edits) = documents.take_edits() {
-            self.live.send(Command::Edit(edits));
-        }
+    /// Sends the unsaved edits, and waits until their picture is finished.
+    pub fn show_edits(&self, documents: &mut Documents) -> Outcome<()> {
+        let Some(edits) = documents.take_edits() else { return Ok(()) };
+        let (on_shown, shown) = mpsc::channel();
+        self.live.send(Command::Edit { edits, on_shown: Some(on_shown) });
+        let mut is_shown = false;
+        self.until(|_| {
+            is_shown |= shown.try_recv().is_ok();
+            is_shown
+        })
+        .map(drop)
     }
 
-    /// Waits until it stands at `tick`, with nothing left to do.
+    /// Pauses at `tick`, and waits until the session is there and has no work left.
     pub fn pause_at(&self, tick: u32) -> Outcome<Arc<Status>> {
-        let sent = self.live.status().commands + 2;
         self.live.send(Command::Play(false));
-        self.live.send(Command::Seek(tick));
-        self.until(|status| {
-            status.commands >= sent && status.timeline.playhead == tick && !status.observed.is_measuring
-        })
+        self.live.request(Command::Seek(tick)).recv().map_err(gpu::failed)?;
+        self.until(|status| status.timeline.playhead == tick && !status.lab.is_measuring)
     }
 }

@@ -5,9 +5,9 @@ use std::{collections::BTreeMap, io::Write, ops::Range, sync::Arc};
 use serde_json::Value;
 
 use super::{
-    Unsaved,
-    drag::Drag,
-    history::{History, Text},
+    drag::{Drag, LiteralEdit},
+    history::{History, Text, TextChange},
+    journal::UnsavedFile,
     json,
     stored::Stored,
 };
@@ -42,6 +42,12 @@ pub struct Edits {
     pub files: Files,
     /// A number is being dragged, so more edits are about to follow.
     pub is_dragging: bool,
+}
+
+/// The bytes of a file that an undo or a redo has put in.
+pub struct ChangedRange {
+    pub path: String,
+    pub bytes: Range<usize>,
 }
 
 #[derive(Default)]
@@ -83,8 +89,8 @@ pub struct Documents {
     folder: Folder,
     open: BTreeMap<String, Document>,
     history: History,
-    pub(super) drag: Option<Drag>,
-    pub(super) has_news: bool,
+    drag: Option<Drag>,
+    has_news: bool,
 }
 
 impl Default for Documents {
@@ -146,7 +152,7 @@ impl Documents {
         parsed.as_ref()?.pointer(&address.pointer).cloned()
     }
 
-    /// Changes with the same `label` are one step of the history until [`Documents::settle`].
+    /// Changes with the same `label` are one step of the history until [`Documents::commit_undo_step`].
     pub fn set(&mut self, label: &str, path: &str, text: &str) {
         self.replace(label, path, Some(text.into()));
     }
@@ -154,7 +160,7 @@ impl Documents {
     pub(super) fn replace(&mut self, label: &str, path: &str, text: Text) {
         let before = self.text(path);
         if before != text {
-            self.history.record(label, path, [before, text.clone()]);
+            self.history.record(label, path, TextChange { before, after: text.clone() });
             self.document(path).put(text);
             self.has_news = true;
         }
@@ -172,10 +178,10 @@ impl Documents {
 
     /// Makes all that `work` changes one step, or changes nothing if it fails.
     pub(super) fn transact<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
-        self.settle();
+        self.commit_undo_step();
         let steps = self.history.done.len();
         let result = work(self);
-        self.settle();
+        self.commit_undo_step();
         if result.is_err() && self.history.done.len() > steps {
             self.undo();
             self.history.undone.clear();
@@ -184,7 +190,7 @@ impl Documents {
     }
 
     /// Ends a drag, and the history's last step.
-    pub fn settle(&mut self) {
+    pub fn commit_undo_step(&mut self) {
         self.has_news |= self.drag.take().is_some();
         self.history.seal();
     }
@@ -192,43 +198,57 @@ impl Documents {
     /// Lets the next changes join the last step, and gives its label.
     pub(super) fn reopen_step(&mut self) -> String {
         self.history.is_open = true;
-        self.next_steps()[0].unwrap_or_default().to_owned()
+        self.history.done.last().map(|step| step.label.clone()).unwrap_or_default()
     }
 
-    /// What Undo and Redo would do.
-    pub fn next_steps(&self) -> [Option<&str>; 2] {
-        [&self.history.done, &self.history.undone].map(|steps| Some(&*steps.last()?.label))
+    pub fn can_undo(&self) -> bool {
+        !self.history.done.is_empty()
     }
 
-    /// Gives a file that it has changed, and the bytes of that which are new.
-    pub fn undo(&mut self) -> Option<(String, Range<usize>)> {
-        self.travel(false)
+    pub fn can_redo(&self) -> bool {
+        !self.history.undone.is_empty()
     }
 
-    pub fn redo(&mut self) -> Option<(String, Range<usize>)> {
-        self.travel(true)
-    }
-
-    fn travel(&mut self, forwards: bool) -> Option<(String, Range<usize>)> {
-        self.settle();
-        let step = if forwards { &mut self.history.undone } else { &mut self.history.done }.pop()?;
-        step.changes.iter().for_each(|(path, texts)| self.document(path).put(texts[usize::from(forwards)].clone()));
-        let changed = step.changes.iter().find_map(|(path, texts)| {
-            let (old, new) =
-                (texts[usize::from(!forwards)].as_deref().unwrap_or_default(), texts[usize::from(forwards)].as_ref()?);
-            let start = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
-            let after = old
-                .bytes()
-                .skip(start)
-                .rev()
-                .zip(new.bytes().skip(start).rev())
-                .take_while(|(old, new)| old == new)
-                .count();
-            Some((path.clone(), start..new.len() - after))
-        });
-        if forwards { &mut self.history.done } else { &mut self.history.undone }.push(step);
-        self.has_news = true;
+    /// Undoes the last step, and returns a place where that has changed the text.
+    pub fn undo(&mut self) -> Option<ChangedRange> {
+        self.commit_undo_step();
+        let step = self.history.done.pop()?;
+        let changed = self.apply(step.changes.iter().map(|(path, change)| (path, change.reversed())));
+        self.history.undone.push(step);
         changed
+    }
+
+    /// Redoes the last step that was undone, and returns a place where that has changed the text.
+    pub fn redo(&mut self) -> Option<ChangedRange> {
+        self.commit_undo_step();
+        let step = self.history.undone.pop()?;
+        let changed = self.apply(step.changes.iter().map(|(path, change)| (path, change.clone())));
+        self.history.done.push(step);
+        changed
+    }
+
+    /// Applies changes without recording them in the history.
+    fn apply<'a>(&mut self, changes: impl Iterator<Item = (&'a String, TextChange)>) -> Option<ChangedRange> {
+        let mut first = None;
+        for (path, change) in changes {
+            first = first.or_else(|| Some(ChangedRange { path: path.clone(), bytes: change.new_bytes()? }));
+            self.document(path).put(change.after);
+        }
+        self.has_news = true;
+        first
+    }
+
+    /// Gives new values to some numbers in a file, as one step of a drag. Until [`Documents::commit_undo_step`],
+    /// further calls refer to the same numbers, even if those have moved in the text.
+    pub fn set_literals(&mut self, path: &str, edits: &[LiteralEdit]) {
+        let ongoing = self.drag.take().filter(|drag| drag.is_continued_by(path, edits));
+        let Some(drag) = ongoing.or_else(|| Some(Drag::begin(path, self.text(path)?, edits))) else { return };
+        self.set("Change a number", path, &drag.text_with(edits));
+        self.drag = Some(drag);
+    }
+
+    pub fn is_dragging(&self) -> bool {
+        self.drag.is_some()
     }
 
     /// The files with unsaved edits.
@@ -259,15 +279,15 @@ impl Documents {
 
             match document.draft.clone() {
                 None if before.is_some() && document.stored.is_some() => {
-                    changes.push((path.clone(), [before, document.text()]))
+                    changes.push((path.clone(), TextChange { before, after: document.text() }))
                 }
                 _ => self.has_news |= document.draft.is_some(),
             }
             document.put(document.draft.clone());
         }
         if !changes.is_empty() {
-            self.settle();
-            changes.into_iter().for_each(|(path, texts)| self.history.record("Outside change", &path, texts));
+            self.commit_undo_step();
+            changes.into_iter().for_each(|(path, change)| self.history.record("Outside change", &path, change));
             self.history.seal();
         }
     }
@@ -280,27 +300,27 @@ impl Documents {
     /// Goes on with one of the two versions. Undo brings the other.
     pub fn resolve(&mut self, path: &str, keeps_mine: bool) {
         let (mine, theirs) = (self.text(path), self.stored_text(path));
-        self.settle();
+        self.commit_undo_step();
         self.replace("Take the outside change", path, theirs);
         if keeps_mine {
             self.replace("Keep my version", path, mine);
         }
-        self.settle();
+        self.commit_undo_step();
     }
 
     /// Goes back to the stored files, as one step.
     pub fn revert(&mut self) {
-        self.settle();
+        self.commit_undo_step();
         for path in self.drafts().into_keys() {
             let stored = self.stored_text(&path);
             self.replace("Revert", &path, stored);
         }
-        self.settle();
+        self.commit_undo_step();
     }
 
     /// Writes every edited file, or none if one cannot be written or has changed on disk meanwhile.
     pub fn save(&mut self) -> Outcome<()> {
-        self.settle();
+        self.commit_undo_step();
         self.refresh();
         if let Some(path) = self.conflict() {
             return Err(refused(
@@ -326,25 +346,27 @@ impl Documents {
         }
         for (document, file, replacement, bytes) in written {
             replacement.commit().map_err(|error| unwritable(&file, &error))?;
-            (document.stored, document.draft, self.has_news) = (Some(Stored::new(bytes.into())), None, true);
+            document.stored = Some(Stored::new(bytes.into()));
+            document.draft = None;
+            self.has_news = true;
         }
         Ok(())
     }
 
     /// The unsaved edits, for the journal.
-    pub fn unsaved(&self) -> Vec<Unsaved> {
+    pub fn unsaved(&self) -> Vec<UnsavedFile> {
         let each = self.open.iter().filter_map(|(path, document)| {
-            Some(Unsaved { path: path.clone(), text: document.draft.clone()?, base: document.base.clone() })
+            Some(UnsavedFile { path: path.clone(), text: document.draft.clone()?, base: document.base.clone() })
         });
         each.collect()
     }
 
     /// Takes up edits from the journal. A file that has changed since then is in conflict.
-    pub fn restore(&mut self, unsaved: &[Unsaved]) {
-        for Unsaved { path, text, base } in unsaved {
+    pub fn restore(&mut self, unsaved: &[UnsavedFile]) {
+        for UnsavedFile { path, text, base } in unsaved {
             self.set("Recover", path, text);
             self.document(path).base.clone_from(base);
         }
-        self.settle();
+        self.commit_undo_step();
     }
 }

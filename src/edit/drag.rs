@@ -1,36 +1,45 @@
-//! Drags numbers in a file. Each step is an ordinary edit of its text.
+//! The state of a drag of numbers in a file. Each step of the drag is an ordinary edit of the text.
 
 use std::sync::Arc;
 
-use super::Documents;
 use crate::{cook::Literal, diagnostic::spliced};
 
+/// A new value for a number that is written in a file.
+#[derive(Clone, Debug)]
+pub struct LiteralEdit {
+    pub literal: Literal,
+    pub value: f64,
+}
+
+impl LiteralEdit {
+    /// Pairs each literal with the value at the same position.
+    pub fn zip(literals: &[Literal], values: &[f64]) -> Vec<Self> {
+        literals.iter().zip(values).map(|(literal, &value)| Self { literal: literal.clone(), value }).collect()
+    }
+}
+
+/// A file's text and the dragged numbers in it, as they were when the drag began.
 pub struct Drag {
     path: String,
-    /// The file's text, and the dragged numbers in it, as they were at the press.
     text: Arc<str>,
     literals: Vec<Literal>,
 }
 
-impl Documents {
-    /// Gives some numbers new values. Until [`Documents::settle`], further calls mean the same
-    /// numbers, wherever those have moved to in the text.
-    pub fn turn(&mut self, path: &str, turns: &[(Literal, f64)]) {
-        let is_same = |drag: &Drag| drag.path == path && drag.literals.len() == turns.len();
-        let Some(drag) = self.drag.take().filter(is_same).or_else(|| self.press(path, turns)) else { return };
-        let edits = drag.literals.iter().zip(turns).map(|(literal, (_, value))| {
-            (literal.range.clone(), literal.rewritten(&drag.text, literal.nearest(*value)))
-        });
-        self.set("Change a number", path, &spliced(&drag.text, edits));
-        self.drag = Some(drag);
+impl Drag {
+    pub fn begin(path: &str, text: Arc<str>, edits: &[LiteralEdit]) -> Self {
+        Self { path: path.to_owned(), text, literals: edits.iter().map(|edit| edit.literal.clone()).collect() }
     }
 
-    fn press(&mut self, path: &str, turns: &[(Literal, f64)]) -> Option<Drag> {
-        let literals = turns.iter().map(|(literal, _)| literal.clone()).collect();
-        Some(Drag { path: path.to_owned(), text: self.text(path)?, literals })
+    pub fn is_continued_by(&self, path: &str, edits: &[LiteralEdit]) -> bool {
+        self.path == path && self.literals.len() == edits.len()
     }
 
-    pub fn is_dragging(&self) -> bool {
-        self.drag.is_some()
+    /// Returns the original text, with the dragged numbers set to the values in `edits`.
+    pub fn text_with(&self, edits: &[LiteralEdit]) -> String {
+        let replacements =
+            self.literals.iter().zip(edits).map(|(literal, edit)| {
+                (literal.range.clone(), literal.rewritten(&self.text, literal.nearest(edit.value)))
+            });
+        spliced(&self.text, replacements)
     }
 }

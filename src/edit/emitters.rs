@@ -22,7 +22,8 @@ use crate::{
     source::{RendererKind, SchemaKind},
 };
 
-const FIELDS: (&str, &str) = ("forgeax_vfx::data::force_fields", "vfx_apply_force_fields");
+const FORCE_FIELD_MODULE: &str = "forgeax_vfx::data::force_fields";
+const FORCE_FIELD_FUNCTION: &str = "vfx_apply_force_fields";
 
 /// What makes a sub-emitter's particles appear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -49,14 +50,17 @@ pub enum Change {
     DuplicateRenderer(usize),
     DeleteRenderer(usize),
     /// Gives a renderer a material of its own, which starts as this JSON.
-    NewMaterial(usize, Value),
+    NewMaterial {
+        renderer: usize,
+        material: Value,
+    },
     AddForceField,
     DeleteForceField(usize),
     PlaceInWorld,
 }
 
 /// One change under way.
-struct Surgery<'a> {
+struct EditTransaction<'a> {
     documents: &'a mut Documents,
     label: String,
     effect: &'a Address,
@@ -73,7 +77,7 @@ impl Documents {
             let emitters = all
                 .filter(|all| emitter < all.len() && all.iter().all(Value::is_object))
                 .ok_or_else(|| unreadable(&effect.path))?;
-            Surgery { documents, label: change.to_string(), effect, emitters, at: emitter }.perform(change)
+            EditTransaction { documents, label: change.to_string(), effect, emitters, at: emitter }.perform(change)
         })
     }
 }
@@ -90,7 +94,7 @@ fn items<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + 
     object[key].as_array().into_iter().flatten()
 }
 
-impl Surgery<'_> {
+impl EditTransaction<'_> {
     fn perform(mut self, change: &Change) -> Outcome<usize> {
         let (own, end) = (self.emitters[self.at].clone(), self.emitters.len());
         let renderer = |at: &usize| own["renderers"].get(at).cloned().ok_or_else(|| unreadable(&self.effect.path));
@@ -116,7 +120,7 @@ impl Surgery<'_> {
                 renderer(at)?;
                 self.emitter(self.at, |emitter| list(emitter, "renderers").remove(*at))?;
             }
-            Change::NewMaterial(at, material) => {
+            Change::NewMaterial { renderer: at, material } => {
                 renderer(at)?;
                 let name = self.create(self.id(), MATERIAL, &json::printed(material));
                 self.emitter(self.at, |emitter| emitter["renderers"][at]["material"] = stem(&name).into())?;
@@ -127,7 +131,7 @@ impl Surgery<'_> {
             }
             Change::DeleteForceField(_) => {
                 self.emitter(self.at, |emitter| emitter.as_object_mut().map(|own| own.shift_remove("forceFields")))?;
-                self.code(|text| Some(without_use(text, FIELDS.0, FIELDS.1)))?;
+                self.code(|text| Some(without_use(text, FORCE_FIELD_MODULE, FORCE_FIELD_FUNCTION)))?;
             }
             Change::PlaceInWorld => self.code(|text| {
                 let hook = Hook::find(text, "vfx_spawn")?;
@@ -327,7 +331,8 @@ impl Surgery<'_> {
             Trigger::Host => ("impact", "1.5", 16),
         };
         let id = self.add_from_template(wanted, |child, code| {
-            (child["schedule"], child["space"]) = (json!({ "rate": 0 }), parent["space"].clone());
+            child["schedule"] = json!({ "rate": 0 });
+            child["space"] = parent["space"].clone();
             child["capacity"] = (capacity * 64).into();
             code.replace("SPREAD = 0.35", &format!("SPREAD = {spread}")).replace("LIFETIME = 1.2", "LIFETIME = 0.6")
         })?;
@@ -363,8 +368,8 @@ impl Surgery<'_> {
         }
         self.code(|text| {
             let hook = Hook::find(text, "vfx_update")?;
-            let text = hook.starting_with(&format!("{}({}, {});", FIELDS.1, hook.context, hook.particle));
-            Some(with_import(&text, FIELDS.0, FIELDS.1))
+            let text = hook.starting_with(&format!("{}({}, {});", FORCE_FIELD_FUNCTION, hook.context, hook.particle));
+            Some(with_import(&text, FORCE_FIELD_MODULE, FORCE_FIELD_FUNCTION))
         })
     }
 }

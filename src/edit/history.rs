@@ -1,6 +1,6 @@
 //! The one undo history, of whole texts.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 /// The oldest steps are forgotten beyond this.
 const MOST_BYTES: usize = 128 << 20;
@@ -8,10 +8,31 @@ const MOST_BYTES: usize = 128 << 20;
 /// `None` is a file that is not there.
 pub type Text = Option<Arc<str>>;
 
+/// A file's whole text before and after a change.
+#[derive(Clone)]
+pub struct TextChange {
+    pub before: Text,
+    pub after: Text,
+}
+
+impl TextChange {
+    pub fn reversed(&self) -> Self {
+        Self { before: self.after.clone(), after: self.before.clone() }
+    }
+
+    /// The range of the new text that differs from the old, or `None` if the change deletes the file.
+    pub fn new_bytes(&self) -> Option<Range<usize>> {
+        let (old, new) = (self.before.as_deref().unwrap_or_default().as_bytes(), self.after.as_ref()?.as_bytes());
+        let prefix = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+        let ends = old[prefix..].iter().rev().zip(new[prefix..].iter().rev());
+        Some(prefix..new.len() - ends.take_while(|(old, new)| old == new).count())
+    }
+}
+
 pub struct Step {
     pub label: String,
-    /// Each file's text before and after it.
-    pub changes: BTreeMap<String, [Text; 2]>,
+    /// The change to each file, by its path.
+    pub changes: BTreeMap<String, TextChange>,
 }
 
 #[derive(Default)]
@@ -23,13 +44,13 @@ pub struct History {
 }
 
 impl History {
-    pub fn record(&mut self, label: &str, path: &str, [before, after]: [Text; 2]) {
+    pub fn record(&mut self, label: &str, path: &str, TextChange { before, after }: TextChange) {
         if !self.is_open || self.done.last().is_none_or(|last| last.label != label) {
             self.forget_oldest();
             self.done.push(Step { label: label.to_owned(), changes: BTreeMap::new() });
         }
         let last = self.done.last_mut().expect("there is a step");
-        last.changes.entry(path.to_owned()).or_insert([before, None])[1] = after;
+        last.changes.entry(path.to_owned()).or_insert(TextChange { before, after: None }).after = after;
         self.undone.clear();
         self.is_open = true;
     }
@@ -37,14 +58,14 @@ impl History {
     /// Ends the last step, and drops it if it came back to where it began.
     pub fn seal(&mut self) {
         if std::mem::take(&mut self.is_open) {
-            self.done.pop_if(|last| last.changes.values().all(|[before, after]| before == after));
+            self.done.pop_if(|last| last.changes.values().all(|change| change.before == change.after));
         }
     }
 
     fn forget_oldest(&mut self) {
         let mut bytes = 0;
         let first_too_old = self.done.iter().rposition(|step| {
-            bytes += step.changes.values().filter_map(|[before, _]| Some(before.as_ref()?.len())).sum::<usize>();
+            bytes += step.changes.values().filter_map(|change| Some(change.before.as_ref()?.len())).sum::<usize>();
             bytes > MOST_BYTES
         });
         self.done.drain(..first_too_old.map_or(0, |at| at + 1));

@@ -27,7 +27,7 @@ const PAUSE: Duration = Duration::from_millis(150);
 
 /// One edited file.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Unsaved {
+pub struct UnsavedFile {
     pub path: String,
     pub text: Arc<str>,
     /// The stored text that the edits began from.
@@ -36,7 +36,7 @@ pub struct Unsaved {
 
 /// The edits of one window.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Orphan {
+pub struct RecoveryFile {
     /// The PATH and the root that were open, and the entry that played.
     pub path: PathBuf,
     pub root: Option<PathBuf>,
@@ -44,14 +44,14 @@ pub struct Orphan {
     /// The project's folder, from which the paths of `files` lead. A preset has none.
     #[serde(default)]
     pub folder: Option<PathBuf>,
-    pub files: Vec<Unsaved>,
+    pub files: Vec<UnsavedFile>,
     /// The journal that it was read from.
     #[serde(skip)]
     pub journal: Option<PathBuf>,
 }
 
 pub struct Journal {
-    entries: Option<mpsc::Sender<Orphan>>,
+    entries: Option<mpsc::Sender<RecoveryFile>>,
     writer: Option<JoinHandle<()>>,
     failure: Arc<Mutex<Option<Diagnostic>>>,
 }
@@ -64,7 +64,7 @@ fn remove(journal: &Path) {
     [journal, &journal.with_extension("lock")].into_iter().for_each(|file| _ = fs::remove_file(file));
 }
 
-impl Orphan {
+impl RecoveryFile {
     /// The folder or the file that must be there for the edits to go back where they were made, if it is gone.
     pub fn missing(&self) -> Option<PathBuf> {
         let opened = self.path.to_str().map_or(&*self.path, |path| Path::new(split_asset(path).0));
@@ -108,13 +108,13 @@ impl Orphan {
 
 impl Journal {
     /// Starts a journal in `folder`, and gives the edits that ended windows have left there, the newest last.
-    pub fn start(folder: PathBuf) -> (Self, Vec<Orphan>) {
+    pub fn start(folder: PathBuf) -> (Self, Vec<RecoveryFile>) {
         let mut journals: Vec<_> =
             fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
         journals.retain(|path| path.extension().is_some_and(|ending| ending == "json") && lock(path).is_some());
         journals.sort();
         let read = |path: PathBuf| {
-            Some(Orphan { journal: Some(path.clone()), ..serde_json::from_slice(&fs::read(path).ok()?).ok()? })
+            Some(RecoveryFile { journal: Some(path.clone()), ..serde_json::from_slice(&fs::read(path).ok()?).ok()? })
         };
         let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
         let own = folder.join(format!("{started}-{}.json", std::process::id()));
@@ -128,7 +128,7 @@ impl Journal {
     }
 
     /// Replaces what is kept. The journal that `entry` was read from goes once this one holds it.
-    pub fn keep(&self, entry: Orphan) {
+    pub fn keep(&self, entry: RecoveryFile) {
         if let Some(entries) = &self.entries {
             _ = entries.send(entry);
         }
@@ -140,7 +140,7 @@ impl Journal {
     }
 }
 
-fn write(own: &Path, inbox: &mpsc::Receiver<Orphan>, failure: &Mutex<Option<Diagnostic>>) {
+fn write(own: &Path, inbox: &mpsc::Receiver<RecoveryFile>, failure: &Mutex<Option<Diagnostic>>) {
     let mut held = None;
     while let Ok(first) = inbox.recv() {
         let waiting: Vec<_> = std::iter::once(first).chain(inbox.try_iter()).collect();
@@ -155,7 +155,7 @@ fn write(own: &Path, inbox: &mpsc::Receiver<Orphan>, failure: &Mutex<Option<Diag
             write_file(own, &serde_json::to_vec(newest).unwrap_or_default())
         };
         if written.is_ok() {
-            waiting.iter().for_each(Orphan::discard);
+            waiting.iter().for_each(RecoveryFile::discard);
         }
         let warning =
             |error: Diagnostic| error.warning().with_hint("save soon: unsaved edits would not outlast a crash");

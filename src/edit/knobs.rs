@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
+use super::drag::LiteralEdit;
 use crate::cook::{Literal, NumberKind, Tokens};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,11 +53,11 @@ impl Slot {
     }
 
     /// The turn that would give it `value`.
-    pub fn turned(&self, value: f64) -> Option<(Literal, f64)> {
+    pub fn turned(&self, value: f64) -> Option<LiteralEdit> {
         match self {
             Self::Fixed(_) => None,
-            Self::Written(literal) => Some((literal.clone(), value)),
-            Self::Remainder(literal) => Some((literal.clone(), 1.0 - value)),
+            Self::Written(literal) => Some(LiteralEdit { literal: literal.clone(), value }),
+            Self::Remainder(literal) => Some(LiteralEdit { literal: literal.clone(), value: 1.0 - value }),
         }
     }
 }
@@ -73,6 +74,14 @@ fn names_a_color(words: &str) -> bool {
 
 fn as_floats(literals: Vec<Literal>) -> Vec<Literal> {
     literals.into_iter().map(|literal| Literal { kind: NumberKind::Float, ..literal }).collect()
+}
+
+/// A call of a vector constructor such as `vec3f`, as token indices.
+struct VectorCall {
+    is_float: bool,
+    arguments: Vec<Range<usize>>,
+    /// The closing parenthesis.
+    close: usize,
 }
 
 struct Reader<'a> {
@@ -102,16 +111,21 @@ impl<'a> Reader<'a> {
     }
 
     /// For a vector that is constructed from the token `at` on: whether it is of floats, its arguments, and its last token.
-    fn vector(&self, at: usize) -> Option<(bool, Vec<Range<usize>>, usize)> {
+    fn vector(&self, at: usize) -> Option<VectorCall> {
         let suffix = ["vec2", "vec3", "vec4"].iter().find_map(|name| self.tokens.text(at).strip_prefix(name))?;
         let is_generic = self.tokens.text(at + 1) == "<";
         let (arguments, close) = self.tokens.arguments(at + if is_generic { 4 } else { 1 })?;
-        Some((suffix == "f" || is_generic && self.tokens.text(at + 2) == "f32", arguments, close))
+        Some(VectorCall {
+            is_float: suffix == "f" || is_generic && self.tokens.text(at + 2) == "f32",
+            arguments,
+            close,
+        })
     }
 
     /// The numbers of some tokens that are one number, or a vector of numbers.
     fn written(&self, tokens: Range<usize>) -> Option<Vec<Literal>> {
-        let Some((is_float, arguments, _)) = self.vector(tokens.start).filter(|(.., close)| close + 1 == tokens.end)
+        let Some(VectorCall { is_float, arguments, .. }) =
+            self.vector(tokens.start).filter(|call| call.close + 1 == tokens.end)
         else {
             return Some(vec![self.number(Some(tokens).filter(|tokens| !tokens.is_empty())?)?]);
         };
@@ -128,7 +142,7 @@ impl<'a> Reader<'a> {
 
     /// A vector whose first three arguments are numbers, and its last token.
     fn color(&self, at: usize) -> Option<(Vec<Literal>, usize)> {
-        let (_, arguments, close) = self.vector(at)?;
+        let VectorCall { arguments, close, .. } = self.vector(at)?;
         let channels: Vec<_> = arguments.into_iter().map_while(|argument| self.number(argument)).collect();
         ((3..=4).contains(&channels.len()) && channels.iter().all(|own| own.value >= 0.0))
             .then(|| (as_floats(channels), close))
@@ -258,7 +272,7 @@ pub fn knobs(text: &str) -> Vec<Knob> {
 
 /// The channels of every colour that `knobs` hold.
 pub fn colors(knobs: &[Knob]) -> Vec<Vec<Literal>> {
-    let written = |key: &Key| key.value.iter().filter_map(|slot| Some(slot.turned(0.0)?.0)).collect::<Vec<_>>();
+    let written = |key: &Key| key.value.iter().filter_map(|slot| Some(slot.turned(0.0)?.literal)).collect::<Vec<_>>();
     let each = knobs.iter().flat_map(|knob| match &knob.control {
         Control::Color(channels) => vec![channels.clone()],
         Control::Ramp(keys) => keys.iter().map(written).filter(|channels| channels.len() >= 3).collect(),

@@ -1,100 +1,149 @@
-//! Keeps the result of some slow work current, on a thread of its own.
+//! Runs slow work on a background thread, and runs it again when its inputs change.
 
 use std::{
     sync::{
-        Arc,
+        Arc, Weak,
         atomic::{AtomicBool, Ordering},
-        mpsc::{Receiver, Sender, channel},
+        mpsc::{Receiver, channel},
     },
     thread::JoinHandle,
 };
 
-use super::Message;
-use crate::diagnostic::{Outcome, catch_panic};
+use crate::{
+    diagnostic::{Outcome, catch_panic},
+    project::Show,
+    session::Session,
+};
 
-/// Tells the work whether its result is still wanted.
+/// Wakes the worker thread, so that it collects a background task's progress or result.
+pub type Waker = Arc<dyn Fn() + Send + Sync>;
+
+/// Lets a background task see that its result is no longer needed.
 #[derive(Clone, Default)]
-pub struct Errand(Arc<AtomicBool>);
+pub struct CancelToken(Arc<AtomicBool>);
 
-impl Errand {
-    pub fn is_wanted(&self) -> bool {
-        !self.0.load(Ordering::Relaxed)
+impl CancelToken {
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
     }
 }
 
-/// One piece of work runs at a time. `K` is all that its result depends on.
-pub struct Background<K, T> {
-    key: Option<K>,
-    running: Option<(Errand, Receiver<Outcome<T>>, JoinHandle<()>)>,
-    /// The newest that has been finished, perhaps for an earlier key.
-    pub result: Option<Outcome<Arc<T>>>,
+/// Identifies the revision that a session plays and the device that it plays on.
+///
+/// Background tasks have this in their keys, so they restart after a reload or a device loss
+/// without having to detect either.
+#[derive(Clone)]
+pub struct RevisionKey {
+    show: Weak<Show>,
+    device_recoveries: u32,
 }
 
-impl<K, T> Default for Background<K, T> {
+impl RevisionKey {
+    pub fn of(session: &Session) -> Self {
+        Self { show: Arc::downgrade(session.show()), device_recoveries: session.recoveries() }
+    }
+}
+
+impl PartialEq for RevisionKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.show.ptr_eq(&other.show) && self.device_recoveries == other.device_recoveries
+    }
+}
+
+struct RunningTask<T> {
+    token: CancelToken,
+    result: Receiver<Outcome<T>>,
+    thread: JoinHandle<()>,
+}
+
+/// Computes a `T` on at most one thread at a time. The key `K` holds every input that the result depends on.
+pub struct BackgroundTask<K, T> {
+    key: Option<K>,
+    running: Option<RunningTask<T>>,
+    result: Option<Outcome<Arc<T>>>,
+}
+
+impl<K, T> Default for BackgroundTask<K, T> {
     fn default() -> Self {
         Self { key: None, running: None, result: None }
     }
 }
 
-impl<K: PartialEq, T: Send + 'static> Background<K, T> {
-    /// Takes a result that has arrived, and starts what `prepare` gives unless that has been done for `key`.
-    /// Work for an older key is asked to end first; `inbox` is woken when it has.
-    pub fn keep<W>(&mut self, key: K, inbox: &Sender<Message>, prepare: impl FnOnce() -> Outcome<W>) -> Outcome<()>
+impl<K: PartialEq, T: Send + 'static> BackgroundTask<K, T> {
+    /// Makes sure that the task has run, or is running, for `key`. `prepare` builds the closure to run.
+    ///
+    /// A run for another key is cancelled, and the new run starts in the first call after it has ended.
+    pub fn update<W>(&mut self, key: K, waker: &Waker, prepare: impl FnOnce() -> Outcome<W>) -> Outcome<()>
     where
-        W: FnOnce(&Errand) -> Outcome<T> + Send + 'static,
+        W: FnOnce(&CancelToken) -> Outcome<T> + Send + 'static,
     {
         if self.key.as_ref() != Some(&key) {
             self.cancel();
         }
-        self.collect();
-        if self.key.is_none() && !self.is_busy() {
-            let (work, errand, (answer, results), inbox) = (prepare()?, Errand::default(), channel(), inbox.clone());
-            let own = errand.clone();
+        self.poll();
+        if self.key.is_none() && !self.is_running() {
+            let work = prepare()?;
+            let token = CancelToken::default();
+            let (sender, result) = channel();
+            let (thread_token, wake) = (token.clone(), Arc::clone(waker));
             let thread = std::thread::spawn(move || {
-                _ = answer.send(catch_panic("working in the background", || work(&own)).flatten());
-                _ = inbox.send(Message::Progressed);
+                _ = sender.send(catch_panic("working in the background", || work(&thread_token)).flatten());
+                wake();
             });
-            (self.key, self.running) = (Some(key), Some((errand, results, thread)));
+            self.key = Some(key);
+            self.running = Some(RunningTask { token, result, thread });
         }
         Ok(())
     }
 
-    /// Asks the work that is under way to end.
-    pub fn cancel(&mut self) {
-        if let Some((errand, ..)) = &self.running {
-            errand.0.store(true, Ordering::Relaxed);
+    fn cancel(&mut self) {
+        if let Some(running) = &self.running {
+            running.token.cancel();
         }
         self.key = None;
     }
 
-    /// Takes a result that has arrived.
-    pub fn collect(&mut self) {
-        if let Some((errand, results, _)) = &self.running
-            && let Ok(result) = results.try_recv()
+    /// Stores the result of a run that has finished, unless that run was cancelled.
+    pub fn poll(&mut self) {
+        if let Some(running) = &self.running
+            && let Ok(result) = running.result.try_recv()
         {
-            if errand.is_wanted() {
+            if !running.token.is_cancelled() {
                 self.result = Some(result.map(Arc::new));
             }
             self.running = None;
         }
     }
 
-    /// Drops the result, and that of any work under way, so that the same key starts it afresh.
-    pub fn forget(&mut self) {
+    /// Cancels the current run and drops the result, so that even the same key starts a new run.
+    pub fn reset(&mut self) {
         self.cancel();
         self.result = None;
     }
 
-    pub fn is_busy(&self) -> bool {
+    pub fn is_running(&self) -> bool {
         self.running.is_some()
+    }
+
+    /// The newest finished result, which may be for an earlier key.
+    pub fn result(&self) -> Option<Outcome<Arc<T>>> {
+        self.result.clone()
+    }
+
+    pub fn take_result(&mut self) -> Option<Outcome<Arc<T>>> {
+        self.result.take()
     }
 }
 
-impl<K, T> Drop for Background<K, T> {
+impl<K, T> Drop for BackgroundTask<K, T> {
     fn drop(&mut self) {
-        if let Some((errand, _, thread)) = self.running.take() {
-            errand.0.store(true, Ordering::Relaxed);
-            _ = thread.join();
+        if let Some(running) = self.running.take() {
+            running.token.cancel();
+            _ = running.thread.join();
         }
     }
 }

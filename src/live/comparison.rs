@@ -1,13 +1,8 @@
-//! A pinned revision, A, kept in step with the live one, B; and the search for where they part.
-
-use std::sync::mpsc::Sender;
+//! Keeps a pinned revision, A, in step with the live revision, B, and finds where they first differ.
 
 use glam::UVec2;
 
-use super::{
-    Message,
-    background::{Background, Errand},
-};
+use super::background::{BackgroundTask, CancelToken, RevisionKey, Waker};
 use crate::{
     capture::{Difference, first_difference},
     diagnostic::Outcome,
@@ -15,45 +10,50 @@ use crate::{
     session::{Coloring, DebugView, Picture, Session},
 };
 
-/// The search looks as far as the playhead has been, within these bounds.
-const SEARCHED: (u32, u32) = (300, 3600);
+/// The search covers as many ticks as have been played, within these limits.
+const MIN_SEARCH_TICKS: u32 = 300;
+const MAX_SEARCH_TICKS: u32 = 3600;
 
-/// How the search for the first difference stands.
+/// The state of the search for the first tick at which A and B differ.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Search {
-    /// B simulates with the same JSON and WGSL as A.
+pub enum DifferenceSearch {
+    /// B simulates with the same JSON and WGSL as A, so there is nothing to search for.
     Unchanged,
     Running,
     Found(Difference),
-    /// No particle differs in this many ticks.
+    /// No particle differs within this many ticks.
     Same(u32),
     Failed(String),
 }
 
 /// What the window shows of a comparison.
 #[derive(Clone)]
-pub struct Compared {
-    /// A, at the same tick and from the same camera as B.
+pub struct ComparisonStatus {
+    /// The picture of A, at the same tick and from the same camera as B.
     pub picture: Option<Picture>,
-    pub search: Search,
+    pub search: DifferenceSearch,
 }
 
 pub struct Comparison {
     pinned: Session,
     picture: Option<Picture>,
-    /// Its key counts B's revisions and devices.
-    search: Background<(u32, u32), Search>,
+    search: BackgroundTask<RevisionKey, DifferenceSearch>,
+}
+
+fn simulates_alike(a: &Show, b: &Show) -> bool {
+    let fingerprints = |show: &Show| show.effects.iter().map(|effect| effect.fingerprint.clone()).collect::<Vec<_>>();
+    fingerprints(a) == fingerprints(b) && a.scene.to_text() == b.scene.to_text()
 }
 
 impl Comparison {
     pub fn pin(session: &Session) -> Outcome<Self> {
-        Ok(Self { pinned: session.twin()?, picture: None, search: Background::default() })
+        Ok(Self { pinned: session.twin()?, picture: None, search: BackgroundTask::default() })
     }
 
-    /// Does one piece of the way to `leader`'s playhead, and says whether A is there.
-    pub fn catch_up(&mut self, leader: &Session) -> Outcome<bool> {
+    /// Simulates A a bounded step towards the playhead of `live`. Returns true once it is there.
+    pub fn catch_up(&mut self, live: &Session) -> Outcome<bool> {
         self.pinned.recovering(|pinned| {
-            pinned.follow(leader);
+            pinned.follow(live);
             pinned.catch_up()
         })
     }
@@ -62,35 +62,33 @@ impl Comparison {
         self.pinned.progress().is_some()
     }
 
-    pub fn draw(&mut self, size: UVec2, debug: (DebugView, &Coloring)) -> Outcome<()> {
-        self.picture = Some(self.pinned.draw_as(size, debug)?);
+    pub fn draw(&mut self, size: UVec2, view: DebugView, coloring: &Coloring) -> Outcome<()> {
+        self.picture = Some(self.pinned.draw_as(size, (view, coloring))?);
         Ok(())
     }
 
-    /// Keeps looking for the first difference from `leader`, which has this `revision`.
-    pub fn search(&mut self, leader: &Session, revision: u32, inbox: &Sender<Message>) -> Outcome<()> {
-        self.search.keep((revision, leader.recoveries()), inbox, || {
-            let gist = |show: &Show| {
-                (show.effects.iter().map(|effect| effect.fingerprint.clone()).collect::<Vec<_>>(), show.scene.to_text())
+    /// Starts the search for the first difference from `live`, unless it has been done for that revision.
+    pub fn update_search(&mut self, live: &Session, waker: &Waker) -> Outcome<()> {
+        self.search.update(RevisionKey::of(live), waker, || {
+            let copies = match simulates_alike(live.show(), self.pinned.show()) {
+                true => None,
+                false => Some((self.pinned.twin()?, live.twin()?)),
             };
-            let twins = (gist(leader.show()) != gist(self.pinned.show()))
-                .then(|| Outcome::Ok((self.pinned.twin()?, leader.twin()?)))
-                .transpose()?;
-            let ticks = leader.furthest().clamp(SEARCHED.0, SEARCHED.1);
-            Ok(move |errand: &Errand| {
-                let Some((mut a, mut b)) = twins else { return Ok(Search::Unchanged) };
-                Ok(first_difference(&mut a, &mut b, ticks, |_| errand.is_wanted())?
-                    .map_or(Search::Same(ticks), Search::Found))
+            let ticks = live.furthest().clamp(MIN_SEARCH_TICKS, MAX_SEARCH_TICKS);
+            Ok(move |token: &CancelToken| {
+                let Some((mut a, mut b)) = copies else { return Ok(DifferenceSearch::Unchanged) };
+                let difference = first_difference(&mut a, &mut b, ticks, |_| !token.is_cancelled())?;
+                Ok(difference.map_or(DifferenceSearch::Same(ticks), DifferenceSearch::Found))
             })
         })
     }
 
-    pub fn status(&self) -> Compared {
-        let search = match &self.search.result {
-            Some(Ok(search)) if !self.search.is_busy() => Search::clone(search),
-            Some(Err(error)) if !self.search.is_busy() => Search::Failed(error.message.to_string()),
-            _ => Search::Running,
+    pub fn status(&self) -> ComparisonStatus {
+        let search = match self.search.result().filter(|_| !self.search.is_running()) {
+            Some(Ok(search)) => DifferenceSearch::clone(&search),
+            Some(Err(error)) => DifferenceSearch::Failed(error.message.to_string()),
+            None => DifferenceSearch::Running,
         };
-        Compared { picture: self.picture.clone(), search }
+        ComparisonStatus { picture: self.picture.clone(), search }
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps what the window shows of the Lab current, and does no work for what it does not show.
+//! Keeps the Emission Lab's results up to date, computing only those that the window asks for.
 
 use std::{
     sync::{Arc, mpsc::Sender},
@@ -8,195 +8,287 @@ use std::{
 use glam::Vec3;
 use image::RgbImage;
 
-use super::{
-    Message,
-    background::{Background, Errand},
-};
+use super::background::{BackgroundTask, CancelToken, RevisionKey, Waker};
 use crate::{
     analysis::{Fit, Order, Pick, Report, analyze, contact_sheet, fit, ordered, path},
     diagnostic::Outcome,
-    runtime::PlayerState,
     session::{InputLog, Session},
     sim::Particles,
     source::{Action, Camera, Input, TimedInput},
 };
 
-/// While playing, particles are read no more often than this, nor for more than a tenth of the time.
-const REFRESH: Duration = Duration::from_millis(200);
+/// During playback, particles are read back at most this often, and for at most a tenth of the time.
+const MIN_READBACK_INTERVAL: Duration = Duration::from_millis(200);
+/// Results are recomputed when the seed or the parameters of one of this many first players change.
+const TRACKED_PLAYERS: usize = 8;
 
-/// What the window has on show.
+/// One emitter of one player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EmitterIndex {
+    pub player: usize,
+    pub emitter: usize,
+}
+
+impl EmitterIndex {
+    /// The emitter that `particles` were read from.
+    pub fn of(particles: &Particles) -> Self {
+        Self { player: particles.player, emitter: particles.emitter }
+    }
+}
+
+/// The results that the visible panels need.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Wanted {
+pub struct LabQuery {
     pub report: bool,
-    /// The player and emitter whose living particles are looked at, and their order in a table.
-    pub alive: Option<(usize, usize)>,
+    /// The emitter whose living particles are to be read back.
+    pub alive: Option<EmitterIndex>,
+    /// How the particle table filters and sorts those particles.
     pub order: Option<Order>,
-    pub sheet: Option<Shot>,
-    pub fit: Option<Fitting>,
-    /// The entries of the library that are in view.
+    pub sheet: Option<SeedSheetQuery>,
+    /// The library's entries that are scrolled into view.
     pub thumbnails: Vec<String>,
 }
 
-/// A request for the bounds and capacities that a player's emitters need.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fitting {
+/// Asks for the bounds and the capacity that each emitter of a player needs.
+#[derive(Clone, Debug)]
+pub struct FitRequest {
     pub player: usize,
-    /// Tells it from earlier requests.
-    pub number: u64,
+    /// Receives one fit for each emitter. It is dropped unanswered if another effect is opened first.
+    pub reply: Sender<Outcome<Arc<Vec<Fit>>>>,
 }
 
-/// What a contact sheet shows.
+/// Asks for pictures of one tick under consecutive seeds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shot {
+pub struct SeedSheetQuery {
     pub first_seed: u32,
     pub tick: u32,
     pub camera: Camera,
 }
 
-/// Some particles, and the ranks of a table's rows or what is wrong with its filter.
-pub struct Table {
+/// The contents of the particle table.
+pub struct ParticleRows {
     pub particles: Arc<Particles>,
+    /// The index of each row's particle, or a message that says what is wrong with the filter.
     pub rows: Result<Vec<u32>, String>,
 }
 
-/// A request, and what each emitter needs or why that could not be measured.
-pub type Fitted = (Fitting, Outcome<Vec<Fit>>);
-pub type Sheet = Vec<(u32, RgbImage)>;
-pub type Path = Vec<(u32, Vec3)>;
+/// Each seed with its picture.
+pub type SeedSheet = Vec<(u32, RgbImage)>;
+/// Each tick of a particle's life with its position then.
+pub type ParticlePath = Vec<(u32, Vec3)>;
 
-/// The newest of each result.
+/// The newest result of each kind.
 #[derive(Clone, Default)]
-pub struct Observed {
+pub struct LabResults {
     pub report: Option<Outcome<Arc<Report>>>,
     pub is_measuring: bool,
     pub alive: Option<Arc<Particles>>,
-    pub table: Option<Arc<Table>>,
-    pub sheet: Option<Outcome<Arc<Sheet>>>,
+    pub table: Option<Arc<ParticleRows>>,
+    pub sheet: Option<Outcome<Arc<SeedSheet>>>,
     pub is_drawing_sheet: bool,
     pub pick: Option<Pick>,
-    pub path: Option<Arc<Path>>,
-    pub fit: Option<Arc<Fitted>>,
+    pub path: Option<Arc<ParticlePath>>,
 }
 
-/// Counts the revisions that have come on show and the devices that have been replaced.
-type Edition = (u32, u32);
-type Moment = (Edition, u32, InputLog);
-/// The seeds and parameters of the first few players.
-type Settings = Vec<(u32, Action)>;
+/// Everything that determines which particles are alive.
+#[derive(Clone, PartialEq)]
+struct StateKey {
+    revision: RevisionKey,
+    playhead: u32,
+    inputs: InputLog,
+}
+
+/// The living particles of one emitter, copied from the GPU.
+struct Readback {
+    particles: Arc<Particles>,
+    state: StateKey,
+    next_allowed: Instant,
+}
+
+#[derive(PartialEq)]
+struct ReportKey {
+    revision: RevisionKey,
+    seeds: Vec<u32>,
+    parameters: Vec<Action>,
+}
+
+#[derive(PartialEq)]
+struct TableKey {
+    state: StateKey,
+    emitter: EmitterIndex,
+    order: Order,
+}
+
+#[derive(PartialEq)]
+struct SheetKey {
+    revision: RevisionKey,
+    query: SeedSheetQuery,
+    parameters: Vec<Action>,
+}
+
+#[derive(PartialEq)]
+struct PathKey {
+    revision: RevisionKey,
+    pick: Pick,
+    inputs: Vec<TimedInput>,
+}
 
 #[derive(Default)]
 pub struct Lab {
-    pub wanted: Wanted,
+    query: LabQuery,
     pick: Option<Pick>,
-    report: Background<(Edition, Settings), Report>,
-    /// What they were read for, and when they may be read again.
-    alive: Option<(Arc<Particles>, Moment, Instant)>,
-    readings: u64,
-    table: Background<(u64, Order), Table>,
-    sheet: Background<(Edition, Shot, Vec<Action>), Sheet>,
-    path: Background<(Edition, Pick, Vec<TimedInput>), Path>,
-    fit: Background<(Edition, Fitting), Fitted>,
+    fit_request: Option<FitRequest>,
+    readback: Option<Readback>,
+    report: BackgroundTask<ReportKey, Report>,
+    table: BackgroundTask<TableKey, ParticleRows>,
+    sheet: BackgroundTask<SheetKey, SeedSheet>,
+    path: BackgroundTask<PathKey, ParticlePath>,
+    fit: BackgroundTask<RevisionKey, Vec<Fit>>,
+}
+
+fn tracked_parameters(session: &Session) -> Vec<Action> {
+    session.runtime().players().iter().take(TRACKED_PLAYERS).map(|player| player.patches()).collect()
 }
 
 impl Lab {
-    pub fn choose(&mut self, pick: Option<Pick>) {
+    pub fn query(&self) -> &LabQuery {
+        &self.query
+    }
+
+    pub fn set_query(&mut self, query: LabQuery) {
+        self.query = query;
+    }
+
+    pub fn follow_particle(&mut self, pick: Option<Pick>) {
         self.pick = pick;
-        self.path.forget();
+        self.path.reset();
     }
 
-    /// For another show, of which no result holds.
-    pub fn forget(&mut self) {
-        self.choose(None);
-        self.alive = None;
-        self.report.forget();
-        self.table.forget();
-        self.sheet.forget();
+    /// Replaces any earlier request that has not been answered yet.
+    pub fn request_fit(&mut self, request: FitRequest) {
+        self.fit_request = Some(request);
+        self.fit.reset();
     }
 
-    /// `session` must be at its playhead.
-    pub fn keep_up(
-        &mut self,
-        session: &mut Session,
-        revision: u32,
-        is_playing: bool,
-        inbox: &Sender<Message>,
-    ) -> Outcome<()> {
-        let edition = (revision, session.recoveries());
-        self.read_alive(session, edition, is_playing)?;
-        let first_few = || session.runtime().players().iter().take(8);
-        // A software driver has no time to spare for findings that nobody is looking at.
-        if self.wanted.report || self.report.is_busy() || !session.gpu().is_software() {
-            let settings = first_few().map(|player| (player.seed, player.patches())).collect();
-            self.report.keep((edition, settings), inbox, || {
-                let specimen = session.specimen();
-                Ok(move |errand: &Errand| analyze(&specimen, || errand.is_wanted()))
-            })?;
-        }
-        if let Some(((particles, ..), order)) = self.alive.as_ref().zip(self.wanted.order.clone()) {
-            let particles = Arc::clone(particles);
-            self.table.keep((self.readings, order.clone()), inbox, || {
-                Ok(move |_: &Errand| Ok(Table { rows: ordered(&particles, &order), particles }))
-            })?;
-        }
-        if let Some(wanted @ Shot { first_seed, tick, camera }) = self.wanted.sheet {
-            let patches: Vec<_> = first_few().map(PlayerState::patches).collect();
-            self.sheet.keep((edition, wanted, patches), inbox, || {
-                let mut fresh = session.afresh()?;
-                fresh.set_camera(camera.into());
-                Ok(move |errand: &Errand| contact_sheet(&mut fresh, (first_seed, tick), || errand.is_wanted()))
-            })?;
-        }
-        if let Some(pick) = self.pick {
-            let bears_on_it = |timed: &&TimedInput| {
-                timed.tick <= pick.last_tick()
-                    && (session.depends_on_camera() || !matches!(timed.input, Input::Camera(_)))
-            };
-            let inputs = session.inputs().entries().iter().filter(bears_on_it).cloned().collect();
-            self.path.keep((edition, pick, inputs), inbox, || {
-                let mut twin = session.twin()?;
-                Ok(move |errand: &Errand| path(&mut twin, pick, || errand.is_wanted()))
-            })?;
-        }
-        if let Some(fitting) = self.wanted.fit.filter(|fitting| fitting.player < session.counters().len()) {
-            self.fit.keep((edition, fitting), inbox, || {
-                let specimen = session.specimen();
-                Ok(move |_: &Errand| Ok((fitting, fit(&specimen, fitting.player))))
-            })?;
-        }
-        Ok(())
+    /// Drops every result, because another effect or scene has been opened.
+    pub fn reset(&mut self) {
+        self.follow_particle(None);
+        self.readback = None;
+        self.fit_request = None;
+        self.report.reset();
+        self.table.reset();
+        self.sheet.reset();
     }
 
-    fn read_alive(&mut self, session: &mut Session, edition: Edition, is_playing: bool) -> Outcome<()> {
-        let Some((player, emitter)) = self.wanted.alive else {
-            self.alive = None;
-            self.table.forget();
+    /// Collects finished results and starts the work that is due. `session` must be at its playhead.
+    pub fn update(&mut self, session: &mut Session, is_playing: bool, waker: &Waker) -> Outcome<()> {
+        self.update_readback(session, is_playing)?;
+        self.update_report(session, waker)?;
+        self.update_table(waker)?;
+        self.update_sheet(session, waker)?;
+        self.update_path(session, waker)?;
+        self.update_fit(session, waker)
+    }
+
+    fn update_readback(&mut self, session: &mut Session, is_playing: bool) -> Outcome<()> {
+        let Some(index) = self.query.alive else {
+            self.readback = None;
+            self.table.reset();
             return Ok(());
         };
-        let moment = (edition, session.playhead(), session.inputs().clone());
-        let is_current = self.alive.as_ref().is_some_and(|(own, read_for, next)| {
-            (own.player, own.emitter) == (player, emitter)
-                && (*read_for == moment || is_playing && (Instant::now() < *next || self.table.is_busy()))
+        let state = StateKey {
+            revision: RevisionKey::of(session),
+            playhead: session.playhead(),
+            inputs: session.inputs().clone(),
+        };
+        let is_recent_enough = self.readback.as_ref().is_some_and(|readback| {
+            let is_too_soon = is_playing && (Instant::now() < readback.next_allowed || self.table.is_running());
+            EmitterIndex::of(&readback.particles) == index && (readback.state == state || is_too_soon)
         });
-        if !is_current {
-            let begin = Instant::now();
-            let read = session.particles_of(player, emitter)?;
-            self.alive = read.map(|own| (Arc::new(own), moment, Instant::now() + REFRESH.max(begin.elapsed() * 9)));
-            self.readings += 1;
+        if !is_recent_enough {
+            let started = Instant::now();
+            let particles = session.particles_of(index.player, index.emitter)?;
+            let next_allowed = Instant::now() + MIN_READBACK_INTERVAL.max(started.elapsed() * 9);
+            self.readback = particles.map(|particles| Readback { particles: Arc::new(particles), state, next_allowed });
         }
         Ok(())
     }
 
-    pub fn observed(&self) -> Observed {
-        Observed {
-            report: self.report.result.clone(),
-            is_measuring: self.report.is_busy(),
-            alive: self.alive.as_ref().map(|(particles, ..)| Arc::clone(particles)),
-            table: self.table.result.clone().and_then(Result::ok),
-            sheet: self.sheet.result.clone(),
-            is_drawing_sheet: self.sheet.is_busy(),
+    fn update_report(&mut self, session: &Session, waker: &Waker) -> Outcome<()> {
+        // A software driver has no time to spare for findings that nobody is looking at.
+        if !self.query.report && !self.report.is_running() && session.gpu().is_software() {
+            return Ok(());
+        }
+        let key = ReportKey {
+            revision: RevisionKey::of(session),
+            seeds: session.runtime().players().iter().take(TRACKED_PLAYERS).map(|player| player.seed).collect(),
+            parameters: tracked_parameters(session),
+        };
+        self.report.update(key, waker, || {
+            let specimen = session.specimen();
+            Ok(move |token: &CancelToken| analyze(&specimen, || !token.is_cancelled()))
+        })
+    }
+
+    fn update_table(&mut self, waker: &Waker) -> Outcome<()> {
+        let Some((readback, order)) = self.readback.as_ref().zip(self.query.order.clone()) else { return Ok(()) };
+        let particles = Arc::clone(&readback.particles);
+        let key =
+            TableKey { state: readback.state.clone(), emitter: EmitterIndex::of(&particles), order: order.clone() };
+        self.table.update(key, waker, || {
+            Ok(move |_: &CancelToken| Ok(ParticleRows { rows: ordered(&particles, &order), particles }))
+        })
+    }
+
+    fn update_sheet(&mut self, session: &Session, waker: &Waker) -> Outcome<()> {
+        let Some(query) = self.query.sheet else { return Ok(()) };
+        let key = SheetKey { revision: RevisionKey::of(session), query, parameters: tracked_parameters(session) };
+        self.sheet.update(key, waker, || {
+            let mut copy = session.afresh()?;
+            copy.set_camera(query.camera.into());
+            Ok(move |token: &CancelToken| {
+                contact_sheet(&mut copy, (query.first_seed, query.tick), || !token.is_cancelled())
+            })
+        })
+    }
+
+    fn update_path(&mut self, session: &Session, waker: &Waker) -> Outcome<()> {
+        let Some(pick) = self.pick else { return Ok(()) };
+        let affects_path = |timed: &&TimedInput| {
+            timed.tick <= pick.last_tick() && (session.depends_on_camera() || !matches!(timed.input, Input::Camera(_)))
+        };
+        let inputs = session.inputs().entries().iter().filter(affects_path).cloned().collect();
+        self.path.update(PathKey { revision: RevisionKey::of(session), pick, inputs }, waker, || {
+            let mut copy = session.twin()?;
+            Ok(move |token: &CancelToken| path(&mut copy, pick, || !token.is_cancelled()))
+        })
+    }
+
+    fn update_fit(&mut self, session: &Session, waker: &Waker) -> Outcome<()> {
+        let request = self.fit_request.as_ref().filter(|request| request.player < session.counters().len());
+        let Some(request) = request else { return Ok(()) };
+        let player = request.player;
+        self.fit.update(RevisionKey::of(session), waker, || {
+            let specimen = session.specimen();
+            Ok(move |_: &CancelToken| fit(&specimen, player))
+        })?;
+        if let Some(fits) = self.fit.take_result() {
+            _ = request.reply.send(fits);
+            self.fit_request = None;
+        }
+        Ok(())
+    }
+
+    pub fn results(&self) -> LabResults {
+        LabResults {
+            report: self.report.result(),
+            is_measuring: self.report.is_running(),
+            alive: self.readback.as_ref().map(|readback| Arc::clone(&readback.particles)),
+            table: self.table.result().and_then(Result::ok),
+            sheet: self.sheet.result(),
+            is_drawing_sheet: self.sheet.is_running(),
             pick: self.pick,
-            path: self.path.result.clone().and_then(Result::ok),
-            fit: self.fit.result.clone().and_then(Result::ok),
+            path: self.path.result().and_then(Result::ok),
         }
     }
 }

@@ -1,7 +1,8 @@
-//! Watches a project, and cooks and prepares it after every save, while the last good revision plays on.
+//! The loader's thread. It watches a project, and cooks it and builds its pipelines after every save or edit.
 
 use std::{
     collections::BTreeSet,
+    ops::ControlFlow,
     path::PathBuf,
     sync::{
         Arc,
@@ -11,7 +12,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::Message;
 use crate::{
     diagnostic::{Diagnostic, Outcome, catch_panic},
     edit::Edits,
@@ -20,184 +20,255 @@ use crate::{
     source::RandomStream,
 };
 
-/// One save is several events. Loading starts when they have paused for this long.
-const QUIET: Duration = Duration::from_millis(12);
-/// Something that writes without end must not put loading off for ever.
-const PATIENCE: Duration = Duration::from_millis(250);
-/// An error is held back for this long, because a half-written file is usually whole by then.
-const GRACE: Duration = Duration::from_millis(120);
+/// One save causes several file events, so loading starts only when they have paused for this long.
+const DEBOUNCE: Duration = Duration::from_millis(12);
+/// Loading starts after this long even if file events never pause.
+const MAX_DELAY: Duration = Duration::from_millis(250);
+/// An error after a save is held back for this long, because a half-written file is usually complete by then.
+const ERROR_GRACE: Duration = Duration::from_millis(120);
 
-pub enum Request {
-    Open(PathBuf, Option<PathBuf>),
-    Choose(String),
-    /// Unsaved edits, to be read in place of the stored files.
-    Edit(Edits),
+pub enum LoadRequest {
+    Open {
+        path: PathBuf,
+        root: Option<PathBuf>,
+    },
+    PlayEntry(String),
+    /// Reads these unsaved edits in place of the stored files. `on_shown` comes back with the result.
+    Edit {
+        edits: Edits,
+        on_shown: Option<Sender<()>>,
+    },
     Random(Option<RandomStream>),
-    Changed,
+    FilesChanged,
     Reload,
     Quit,
 }
 
-/// What has been opened. Each opening has its own.
-pub struct Origin {
+/// Where an opened project is. Opening the same path again makes a new one, so compare them by pointer.
+pub struct OpenedProject {
     pub path: PathBuf,
     pub root: Option<PathBuf>,
     pub folder: Folder,
 }
 
-/// The outcome of one reading of the project.
-pub struct Load {
+/// What one load found out about the project's files.
+#[derive(Default)]
+pub struct ProjectListing {
     pub path: PathBuf,
-    pub origin: Option<Arc<Origin>>,
-    /// `None` if it is what was delivered last.
-    pub prepared: Option<Result<Prepared, Vec<Diagnostic>>>,
+    /// `None` if the path could not be opened.
+    pub project: Option<Arc<OpenedProject>>,
     /// The JSON and WGSL files that were read.
     pub files: Vec<String>,
-    /// Something on disk may have changed.
-    pub follows_save: bool,
-    /// It is not a revision of what was delivered before, but something else.
-    pub is_new: bool,
     pub entries: Vec<String>,
     pub entry: Option<String>,
     pub watch_problem: Option<Diagnostic>,
-    /// When the change that led to it was noticed.
-    pub started: Instant,
 }
 
-/// The loader's thread, which ends when this is dropped.
+/// The result of loading the project once.
+pub struct LoadResult {
+    pub listing: ProjectListing,
+    /// `None` if the revision is the same as the one that was delivered last.
+    pub prepared: Option<Result<Prepared, Vec<Diagnostic>>>,
+    /// True if files may have changed on disk since the last result.
+    pub files_changed: bool,
+    /// True if this is another effect or scene, rather than a new revision of the last one.
+    pub is_new_entry: bool,
+    /// When the change that caused this load was noticed.
+    pub started: Instant,
+    /// The reply channels of the edits that this load includes.
+    pub on_shown: Vec<Sender<()>>,
+}
+
+/// A handle to the loader's thread, which ends when the handle is dropped.
 pub struct Loader {
-    requests: Sender<Request>,
+    requests: Sender<LoadRequest>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Loader {
-    pub fn start(engine: Engine, outbox: Sender<Message>) -> Self {
+    /// Starts the thread, which calls `deliver` with the result of each load.
+    pub fn start(engine: Engine, deliver: impl Fn(LoadResult) + Send + 'static) -> Self {
         let (requests, inbox) = mpsc::channel();
         let on_change = requests.clone();
         let thread = std::thread::Builder::new().name("loader".to_owned()).spawn(move || {
-            let watcher = Watcher::new(move || _ = on_change.send(Request::Changed));
-            let state = State {
+            let watcher = Watcher::new(move || _ = on_change.send(LoadRequest::FilesChanged));
+            let thread = LoaderThread {
                 engine,
-                inbox,
-                outbox,
-                watcher,
-                path: PathBuf::new(),
-                project: None,
-                origin: None,
-                edits: Edits::default(),
-                disk: None,
-                random: None,
-                follows_save: false,
-                folders: BTreeSet::new(),
-                watch_problem: None,
-                is_new: true,
-                delivered: None,
+                watch: FolderWatch { watcher, folders: BTreeSet::new(), problem: None },
+                reader: ProjectReader::default(),
+                delivered: Delivered::Nothing,
+                files_changed: false,
+                on_shown: Vec::new(),
             };
-            state.run();
+            thread.run(&inbox, deliver);
         });
         Self { requests, thread: Some(thread.expect("threads can be started")) }
     }
 
-    pub fn send(&self, request: Request) {
+    pub fn send(&self, request: LoadRequest) {
         _ = self.requests.send(request);
     }
 }
 
 impl Drop for Loader {
     fn drop(&mut self) {
-        self.send(Request::Quit);
+        self.send(LoadRequest::Quit);
         _ = self.thread.take().map(JoinHandle::join);
     }
 }
 
-struct State {
-    engine: Engine,
-    inbox: Receiver<Request>,
-    outbox: Sender<Message>,
-    watcher: Outcome<Watcher>,
+/// Reads the open project, with the unsaved edits in place of the stored files.
+#[derive(Default)]
+struct ProjectReader {
     path: PathBuf,
     project: Option<Outcome<Project>>,
-    origin: Option<Arc<Origin>>,
+    opened: Option<Arc<OpenedProject>>,
     edits: Edits,
-    /// Kept during a drag, so that its steps take as long in a large project as in a small one.
-    disk: Option<Arc<DiskCache>>,
+    /// Caches the disk during a drag, so that each step is as quick in a large project as in a small one.
+    disk_cache: Option<Arc<DiskCache>>,
     random: Option<RandomStream>,
-    follows_save: bool,
-    folders: BTreeSet<PathBuf>,
-    /// Why they could not all be watched.
-    watch_problem: Option<Diagnostic>,
-    is_new: bool,
-    /// The revision of the last delivery, if that was good.
-    delivered: Option<String>,
 }
 
-impl State {
-    fn run(mut self) {
-        let mut next = self.inbox.recv().ok();
-        while let Some(first) = next {
-            let (started, mut request) = (Instant::now(), Some(first));
-            while let Some(now) = request {
-                match now {
-                    Request::Quit => return,
-                    other => self.take(other),
-                }
-                // An edit in the window comes whole, and needs no waiting.
-                let quiet = if self.follows_save { QUIET } else { Duration::ZERO };
-                request = (started.elapsed() < PATIENCE).then(|| self.inbox.recv_timeout(quiet).ok()).flatten();
-            }
-            let (load, may_have_missed) = self.load(started);
-            let is_broken = |load: &Load| matches!(load.prepared, Some(Err(_))) && load.follows_save && !load.is_new;
-            next = load.as_ref().filter(|load| is_broken(load)).and_then(|_| self.inbox.recv_timeout(GRACE).ok());
-            if next.is_none() || started.elapsed() > PATIENCE {
-                if let Some(load) = load {
-                    _ = self.outbox.send(Message::Loaded(Box::new(load)));
-                }
-                self.follows_save = false;
-            }
-            next = next.or_else(|| may_have_missed.then_some(Request::Changed)).or_else(|| self.inbox.recv().ok());
-        }
+impl ProjectReader {
+    fn open(&mut self, path: PathBuf, root: Option<PathBuf>) {
+        let project = Project::open(&path, root.as_deref());
+        let folder = project.as_ref().ok().map(|project| project.folder().again());
+        self.opened = folder.map(|folder| Arc::new(OpenedProject { path: path.clone(), root, folder }));
+        self.edits = Edits::default();
+        self.project = Some(project);
+        self.path = path;
     }
 
-    fn take(&mut self, request: Request) {
-        let is_drag = matches!(&request, Request::Edit(edits) if edits.is_dragging);
-        self.disk = is_drag.then(|| self.disk.take().unwrap_or_default());
-        match request {
-            Request::Open(path, root) => {
-                let project = Project::open(&path, root.as_deref());
-                let origin =
-                    |project: &Project| Arc::new(Origin { path: path.clone(), root, folder: project.folder().again() });
-                (self.origin, self.edits) = (project.as_ref().ok().map(origin), Edits::default());
-                (self.project, self.path, self.is_new, self.delivered) = (Some(project), path, true, None);
-            }
-            Request::Choose(entry) => {
-                if let Some(Ok(project)) = &mut self.project {
-                    project.play(entry);
-                }
-                (self.is_new, self.delivered) = (true, None);
-            }
-            Request::Edit(edits) => self.edits = edits,
-            Request::Random(random) => self.random = random,
-            Request::Reload => (self.delivered, self.follows_save) = (None, true),
-            Request::Changed | Request::Quit => self.follows_save = true,
-        }
-    }
-
-    /// Loads the project with its unsaved edits. `None` while nothing is open.
+    /// Reads and cooks the project. Returns `None` while nothing is open.
     fn read(&mut self) -> Option<Outcome<Loaded>> {
         let project = match self.project.as_mut()? {
             Ok(project) => project,
             Err(error) => return Some(Err(error.clone())),
         };
         project.random = self.random;
-        project.replace_folder(project.folder().drafted(self.edits.files.clone()).cached(self.disk.clone()));
+        project.replace_folder(project.folder().drafted(self.edits.files.clone()).cached(self.disk_cache.clone()));
         Some(catch_panic("cooking the effect", || {
             #[cfg(test)]
             crate::diagnostic::panic_if_asked("cooking", project.load_any().files.values());
             project.load_any()
         }))
     }
+}
 
-    /// Builds a revision's pipelines.
+/// The folders that are watched for saves.
+struct FolderWatch {
+    watcher: Outcome<Watcher>,
+    folders: BTreeSet<PathBuf>,
+    /// Why some of the folders could not be watched.
+    problem: Option<Diagnostic>,
+}
+
+impl FolderWatch {
+    /// Starts watching each folder that is not watched yet, and returns true if there was one.
+    fn refresh(&mut self) -> bool {
+        let added =
+            self.watcher.as_mut().map_err(|error| error.clone()).and_then(|watcher| watcher.follow(&self.folders));
+        self.problem = added.clone().err();
+        added == Ok(true)
+    }
+}
+
+/// What the worker has been given of the current effect or scene.
+#[derive(PartialEq)]
+enum Delivered {
+    /// No revision of it has loaded yet, so the first one that does starts a new session.
+    Nothing,
+    /// The revision with this hash, which need not be built again.
+    Revision(String),
+    /// A revision that an error or a forced reload has made obsolete, so the next one is delivered in any case.
+    Obsolete,
+}
+
+impl Delivered {
+    fn invalidate(&mut self) {
+        if let Self::Revision(_) = self {
+            *self = Self::Obsolete;
+        }
+    }
+}
+
+struct LoaderThread {
+    engine: Engine,
+    watch: FolderWatch,
+    reader: ProjectReader,
+    delivered: Delivered,
+    /// True if files may have changed on disk since the last delivery.
+    files_changed: bool,
+    /// The reply channels of the edits that have arrived since the last delivery.
+    on_shown: Vec<Sender<()>>,
+}
+
+impl LoaderThread {
+    fn run(mut self, inbox: &Receiver<LoadRequest>, deliver: impl Fn(LoadResult)) {
+        let mut next = inbox.recv().ok();
+        while let Some(first) = next {
+            let started = Instant::now();
+            if self.handle_burst(first, inbox, started).is_break() {
+                return;
+            }
+            let (result, may_have_missed_save) = self.load(started);
+            let may_be_half_written = result.as_ref().is_some_and(|result| {
+                matches!(result.prepared, Some(Err(_))) && result.files_changed && !result.is_new_entry
+            });
+            next = may_be_half_written.then(|| inbox.recv_timeout(ERROR_GRACE).ok()).flatten();
+            if next.is_none() || started.elapsed() > MAX_DELAY {
+                if let Some(result) = result {
+                    deliver(LoadResult { on_shown: std::mem::take(&mut self.on_shown), ..result });
+                }
+                self.files_changed = false;
+            }
+            next = next.or(may_have_missed_save.then_some(LoadRequest::FilesChanged)).or_else(|| inbox.recv().ok());
+        }
+    }
+
+    /// Handles `first` and the requests that follow it closely, so that they cause only one load.
+    fn handle_burst(&mut self, first: LoadRequest, inbox: &Receiver<LoadRequest>, started: Instant) -> ControlFlow<()> {
+        let mut next = Some(first);
+        while let Some(request) = next {
+            self.handle_request(request)?;
+            // An edit in the window arrives complete, so only changes on disk are debounced.
+            let debounce = if self.files_changed { DEBOUNCE } else { Duration::ZERO };
+            next = (started.elapsed() < MAX_DELAY).then(|| inbox.recv_timeout(debounce).ok()).flatten();
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn handle_request(&mut self, request: LoadRequest) -> ControlFlow<()> {
+        // Only the next step of a drag keeps the cache.
+        let disk_cache = self.reader.disk_cache.take();
+        match request {
+            LoadRequest::Open { path, root } => {
+                self.reader.open(path, root);
+                self.delivered = Delivered::Nothing;
+            }
+            LoadRequest::PlayEntry(entry) => {
+                if let Some(Ok(project)) = &mut self.reader.project {
+                    project.play(entry);
+                }
+                self.delivered = Delivered::Nothing;
+            }
+            LoadRequest::Edit { edits, on_shown } => {
+                self.reader.disk_cache = edits.is_dragging.then(|| disk_cache.unwrap_or_default());
+                self.reader.edits = edits;
+                self.on_shown.extend(on_shown);
+            }
+            LoadRequest::Random(random) => self.reader.random = random,
+            LoadRequest::Reload => {
+                self.delivered.invalidate();
+                self.files_changed = true;
+            }
+            LoadRequest::FilesChanged => self.files_changed = true,
+            LoadRequest::Quit => return ControlFlow::Break(()),
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Builds a revision's pipelines. This is the only place where the loader deals with a lost device.
     fn prepare(&mut self, show: Show) -> Outcome<Prepared> {
         self.engine = self.engine.current()?;
         let build = |engine: &Engine| {
@@ -213,61 +284,56 @@ impl State {
         }
     }
 
-    /// Says whether any folder is newly watched.
-    fn follow(&mut self) -> bool {
-        let followed =
-            self.watcher.as_mut().map_err(|error| error.clone()).and_then(|watcher| watcher.follow(&self.folders));
-        self.watch_problem = followed.clone().err();
-        followed == Ok(true)
-    }
-
-    /// Gives what there is to deliver, and whether a change may have come before its folder was watched.
-    fn load(&mut self, started: Instant) -> (Option<Load>, bool) {
-        // Watching first means that a save during the reading causes another reading.
-        if self.follows_save {
-            self.follow();
+    /// Returns the result to deliver, and whether a save may have happened before its folder was watched.
+    fn load(&mut self, started: Instant) -> (Option<LoadResult>, bool) {
+        // Watching starts before reading, so that a save during the read causes another load.
+        if self.files_changed {
+            self.watch.refresh();
         }
-        let mut load = Load {
-            path: self.path.clone(),
-            origin: self.origin.clone(),
+        let mut result = LoadResult {
+            listing: ProjectListing {
+                path: self.reader.path.clone(),
+                project: self.reader.opened.clone(),
+                ..ProjectListing::default()
+            },
             prepared: None,
-            files: Vec::new(),
-            follows_save: self.follows_save,
-            is_new: self.is_new,
-            entries: Vec::new(),
-            entry: None,
-            watch_problem: None,
+            files_changed: self.files_changed,
+            is_new_entry: self.delivered == Delivered::Nothing,
             started,
+            on_shown: Vec::new(),
         };
-        let loaded = match self.read() {
+        let loaded = match self.reader.read() {
             Some(Ok(loaded)) => loaded,
             Some(Err(error)) => {
-                self.delivered = None;
-                // What it reads is unknown, so at least a save in its own folder must lead to another try.
-                if let Some(Ok(project)) = &self.project {
-                    self.folders.extend(project.folder().location());
-                    self.follow();
+                self.delivered.invalidate();
+                // The files that the project reads are unknown, so at least its own folder is watched for a repair.
+                if let Some(Ok(project)) = &self.reader.project {
+                    self.watch.folders.extend(project.folder().location());
+                    self.watch.refresh();
                 }
-                return (Some(Load { prepared: Some(Err(vec![error])), ..load }), false);
+                return (Some(LoadResult { prepared: Some(Err(vec![error])), ..result }), false);
             }
             None => return (None, false),
         };
-        let is_moved = std::mem::replace(&mut self.folders, loaded.folders) != self.folders;
-        let may_have_missed = (is_moved || self.follows_save) && self.follow();
-        (load.entries, load.entry, load.watch_problem) = (loaded.entries, loaded.entry, self.watch_problem.clone());
-        load.files = loaded
-            .files
-            .keys()
-            .filter(|path| has_suffix(path, ".json") || has_suffix(path, ".wgsl"))
-            .cloned()
-            .collect();
-        let revision = Some(loaded.revision).filter(|_| loaded.show.is_ok());
-        if revision.is_none() || revision != self.delivered {
+        let folders_changed = std::mem::replace(&mut self.watch.folders, loaded.folders) != self.watch.folders;
+        let may_have_missed_save = (folders_changed || self.files_changed) && self.watch.refresh();
+        let is_text = |path: &&String| has_suffix(path, ".json") || has_suffix(path, ".wgsl");
+        result.listing = ProjectListing {
+            files: loaded.files.keys().filter(is_text).cloned().collect(),
+            entries: loaded.entries,
+            entry: loaded.entry,
+            watch_problem: self.watch.problem.clone(),
+            ..result.listing
+        };
+        let revision = Delivered::Revision(loaded.revision);
+        if loaded.show.is_err() || revision != self.delivered {
             let prepared = loaded.show.and_then(|show| self.prepare(show).map_err(|error| vec![error]));
-            self.delivered = revision.filter(|_| prepared.is_ok());
-            self.is_new &= prepared.is_err();
-            load.prepared = Some(prepared);
+            match prepared {
+                Ok(_) => self.delivered = revision,
+                Err(_) => self.delivered.invalidate(),
+            }
+            result.prepared = Some(prepared);
         }
-        (Some(load), may_have_missed)
+        (Some(result), may_have_missed_save)
     }
 }

@@ -1,16 +1,16 @@
 //! A session on its own thread, which plays in real time and reloads when files change.
 //!
-//! Whoever holds a [`Live`] never waits: it sends a [`Command`], and looks at the newest [`Status`].
+//! The owner of a [`Live`] never waits. It sends [`Command`]s, reads the newest [`Status`] and takes [`Event`]s.
+//! A command that has an answer carries the channel on which that answer is sent.
 
 mod background;
-mod commands;
+mod camera;
+mod command;
 mod comparison;
-mod exporting;
+mod export;
 mod lab;
 mod loader;
-mod orbit;
-mod pacing;
-mod resolution;
+mod mailbox;
 mod saving;
 mod status;
 mod thumbnails;
@@ -18,63 +18,72 @@ mod worker;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Mutex, PoisonError, mpsc},
+    sync::{Arc, mpsc},
     thread::JoinHandle,
 };
 
-pub use commands::Command;
-pub use comparison::{Compared, Search};
-pub use exporting::{ExportJob, Exporting};
-pub use lab::{Fitting, Observed, Sheet, Shot, Table, Wanted};
-pub use loader::Origin;
-pub use orbit::CameraMove;
-pub use saving::Refusal;
-pub use status::{Playback, Status, Timeline};
-pub use thumbnails::{THUMBNAIL, Thumbnails, thumbnail};
-pub use worker::faults::earliest as earliest_fault;
-
+pub use self::{
+    camera::CameraMove,
+    command::{Command, Event, OverwriteRefusal},
+    comparison::DifferenceSearch,
+    export::{ExportJob, ExportProgress, ExportStatus},
+    lab::{EmitterIndex, FitRequest, LabQuery, ParticleRows, SeedSheet, SeedSheetQuery},
+    loader::OpenedProject,
+    saving::SaveRequest,
+    status::{DebugSettings, Playback, Status},
+    thumbnails::{THUMBNAIL_SIZE, thumbnail},
+    worker::earliest_fault,
+};
+use self::{
+    mailbox::{Message, Outbox},
+    worker::Worker,
+};
 use crate::gpu::{self, Gpu};
 
-enum Message {
-    Command(Box<Command>),
-    Loaded(Box<loader::Load>),
-    /// Some work in the background has moved on, or ended.
-    Progressed,
-    Quit,
-}
-
+/// A handle to the session's thread, which ends when the handle is dropped.
 pub struct Live {
     inbox: mpsc::Sender<Message>,
-    status: Arc<Mutex<Arc<Status>>>,
+    outbox: Arc<Outbox>,
     worker: Option<JoinHandle<()>>,
 }
 
 impl Live {
-    /// `wake` is called, on another thread, whenever there is a new status.
-    pub fn start(gpu: &Gpu, wake: impl Fn() + Send + 'static) -> Self {
+    /// Starts the thread, which calls `on_status` whenever it has published a new status.
+    pub fn start(gpu: &Gpu, on_status: impl Fn() + Send + 'static) -> Self {
         let (inbox, messages) = mpsc::channel();
-        let status = Arc::<Mutex<Arc<Status>>>::default();
-        let (gpu, own_inbox, shared) = (gpu.clone(), inbox.clone(), Arc::clone(&status));
-        let publish = move |status| {
-            *shared.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(status);
-            wake();
-        };
+        let outbox = Arc::<Outbox>::default();
+        let (gpu, worker_inbox, worker_outbox) = (gpu.clone(), inbox.clone(), Arc::clone(&outbox));
         let worker = std::thread::Builder::new().name("session".to_owned()).spawn(move || {
-            // If the worker fails, the window must say so, not just stand still.
-            if catch_unwind(AssertUnwindSafe(|| worker::run(&gpu, &own_inbox, &messages, &publish))).is_err() {
-                publish(Status { problems: vec![gpu::failed("the session has ended")], ..Status::default() });
+            let run = || Worker::new(&gpu, &worker_inbox, Arc::clone(&worker_outbox)).run(&messages, &on_status);
+            // If the worker panics, the window must report that instead of just standing still.
+            if catch_unwind(AssertUnwindSafe(run)).is_err() {
+                let status = Status { problems: vec![gpu::failed("the session has ended")], ..Status::default() };
+                worker_outbox.publish(Arc::new(status), Vec::new());
+                on_status();
             }
         });
-        Self { inbox, status, worker: Some(worker.expect("threads can be started")) }
+        Self { inbox, outbox, worker: Some(worker.expect("threads can be started")) }
     }
 
     pub fn send(&self, command: Command) {
-        // The worker ends only when this is dropped.
-        _ = self.inbox.send(Message::Command(Box::new(command)));
+        // Sending fails only after a panic of the worker, which the status reports.
+        _ = self.inbox.send(Message::Command { command: Box::new(command), reply: None });
+    }
+
+    /// Sends a command. The channel receives the first status that is published after it has been handled.
+    pub fn request(&self, command: Command) -> mpsc::Receiver<Arc<Status>> {
+        let (reply, receiver) = mpsc::channel();
+        _ = self.inbox.send(Message::Command { command: Box::new(command), reply: Some(reply) });
+        receiver
     }
 
     pub fn status(&self) -> Arc<Status> {
-        Arc::clone(&self.status.lock().unwrap_or_else(PoisonError::into_inner))
+        self.outbox.status()
+    }
+
+    /// Returns the events since the last call, oldest first.
+    pub fn take_events(&self) -> Vec<Event> {
+        self.outbox.take_events()
     }
 }
 

@@ -1,50 +1,113 @@
-//! The files that the window writes from a session: repros, recorded scenes and tables.
+//! Writes the files that come from a session: repros, recorded scenes, tables, packs and unpacked repros.
 
-use std::{
-    path::PathBuf,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-};
+use std::{path::PathBuf, sync::Arc};
 
 use glam::UVec2;
 
-use super::{Command, Table};
+use super::lab::ParticleRows;
 use crate::{
-    capture::capture,
+    capture::{capture, unpack},
     diagnostic::{Diagnostic, Outcome},
     project::{
-        Files, Output, Overwrite, Replace, create_files, files_in_the_way, folder_and_name, free_name,
+        Files, Output, Overwrite, Replace, create_files, export_pack, files_in_the_way, folder_and_name, free_name,
         paths::{SCENE, stem},
     },
     session::{Session, write_csv},
 };
 
-/// A write that would have replaced protected files. The window asks about each refusal once.
-#[derive(Debug)]
-pub struct Refusal {
-    pub files: Vec<PathBuf>,
-    /// Writes again, and replaces those files.
-    pub retry: Command,
-    was_asked: AtomicBool,
+#[derive(Clone, Debug)]
+pub enum SaveRequest {
+    /// Captures a repro of the current moment, under a file name that is not taken yet.
+    Repro { note: String },
+    /// Writes the scene with its recorded inputs.
+    Scene(PathBuf),
+    /// Writes the rows of the particle table.
+    Csv(PathBuf),
+    /// Writes a player's effect as a ForgeaX pack.
+    Pack { player: usize, path: PathBuf },
+    /// Writes the open repro's files to this folder, and opens them.
+    Unpack(PathBuf),
 }
 
-impl Refusal {
-    /// `None` if `error` has another cause. `retry` is given what was `agreed` before, and these files.
-    pub fn of(error: &Diagnostic, agreed: &Overwrite, retry: impl FnOnce(Overwrite) -> Command) -> Option<Arc<Self>> {
-        let files = files_in_the_way(error)?;
-        Some(Arc::new(Self { retry: retry(agreed.and(&files)), files, was_asked: AtomicBool::new(false) }))
+/// What a save reads from.
+pub struct SaveSource<'a> {
+    pub session: &'a mut Session,
+    pub viewport_size: Option<UVec2>,
+    /// The name of the open preset, if a preset is open.
+    pub preset: Option<&'a str>,
+    pub table: Option<Arc<ParticleRows>>,
+}
+
+/// What remains to be done after a save.
+pub enum FollowUp {
+    Open(PathBuf),
+    /// Nothing was written, and the user must be asked whether to replace these files.
+    ConfirmOverwrite(Vec<PathBuf>),
+}
+
+/// Carries out saves, and keeps the result of the latest for the window to show.
+#[derive(Default)]
+pub struct Saver {
+    last_save: Option<Outcome<PathBuf>>,
+    pack_losses: Vec<Diagnostic>,
+}
+
+impl Saver {
+    /// A failure is only kept for the window to show, because it is no reason to stop playing.
+    pub fn save(&mut self, request: SaveRequest, overwrite: &Overwrite, source: SaveSource<'_>) -> Option<FollowUp> {
+        let SaveSource { session, viewport_size, preset, table } = source;
+        let mut follow_up = None;
+        self.last_save = match request {
+            SaveRequest::Repro { note } => Some(save_repro(session, viewport_size, &note)),
+            SaveRequest::Scene(path) => Some(save_scene(session, path, preset, overwrite)),
+            SaveRequest::Csv(path) => table.map(|table| save_csv(session, &table, path, overwrite)),
+            SaveRequest::Pack { player, path } => {
+                self.pack_losses.clear();
+                let show = session.show();
+                show.cast.get(player).map(|&effect| {
+                    let losses = export_pack(show, &show.effects[effect], &path, overwrite);
+                    self.pack_losses = losses.map_err(Diagnostic::first)?;
+                    Ok(path)
+                })
+            }
+            SaveRequest::Unpack(folder) => {
+                let scene = unpack(session.show(), &folder, overwrite);
+                follow_up = scene.clone().ok().map(FollowUp::Open);
+                Some(scene)
+            }
+        };
+        if let Some(files) = self.error().and_then(files_in_the_way) {
+            self.last_save = None;
+            return Some(FollowUp::ConfirmOverwrite(files));
+        }
+        follow_up
     }
 
-    /// True the first time that it is called.
-    pub fn take_question(&self) -> bool {
-        !self.was_asked.swap(true, Ordering::Relaxed)
+    pub fn last_save(&self) -> Option<&Outcome<PathBuf>> {
+        self.last_save.as_ref()
+    }
+
+    pub fn error(&self) -> Option<&Diagnostic> {
+        self.last_save.as_ref()?.as_ref().err()
+    }
+
+    pub fn pack_losses(&self) -> &[Diagnostic] {
+        &self.pack_losses
+    }
+
+    pub fn clear_error(&mut self) {
+        self.last_save.take_if(|saved| saved.is_err());
+    }
+
+    /// Clears the error and the pack's losses, because the user has moved on to other sources.
+    pub fn clear_problems(&mut self) {
+        self.clear_error();
+        self.pack_losses.clear();
     }
 }
 
 /// Writes to `repros` under the project's root or, for what is not on disk, under the home folder.
-pub fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) -> Outcome<PathBuf> {
+fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) -> Outcome<PathBuf> {
     let bytes = capture(session, viewport.unwrap_or(UVec2::new(960, 540)), note)?.to_bytes();
     let show = session.show();
     let folder = show
@@ -59,15 +122,10 @@ pub fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) ->
 }
 
 /// `preset` is the name of the preset that is open, if one is.
-pub fn save_scene(
-    session: &Session,
-    mut path: PathBuf,
-    preset: Option<&str>,
-    overwrite: &Overwrite,
-) -> Outcome<PathBuf> {
+fn save_scene(session: &Session, mut path: PathBuf, preset: Option<&str>, overwrite: &Overwrite) -> Outcome<PathBuf> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let is_as_chosen = name.to_lowercase().ends_with(SCENE);
-    if !is_as_chosen {
+    let has_chosen_name = name.to_lowercase().ends_with(SCENE);
+    if !has_chosen_name {
         path.set_file_name(format!("{}.scene.json", name.trim_end_matches(".json")));
     }
     let text = session.show().scene_text(session.recorded_scene(), &path, preset)?;
@@ -75,12 +133,12 @@ pub fn save_scene(
     let mut output = Output::new(folder, session.show(), overwrite);
     // In the file dialog, the user has agreed to replace only the very name that was chosen.
     let is_new = path.symlink_metadata().is_err();
-    output.add(name, if is_as_chosen || is_new { Replace::UnlessSource } else { Replace::IfOurs });
+    output.add(name, if has_chosen_name || is_new { Replace::UnlessSource } else { Replace::IfOurs });
     output.write(text.as_bytes())?;
     Ok(path)
 }
 
-pub fn save_csv(session: &Session, table: &Table, path: PathBuf, overwrite: &Overwrite) -> Outcome<PathBuf> {
+fn save_csv(session: &Session, table: &ParticleRows, path: PathBuf, overwrite: &Overwrite) -> Outcome<PathBuf> {
     let (rows, mut text) = (table.particles.only(table.rows.as_deref().unwrap_or_default()), Vec::new());
     write_csv(&mut text, session.show(), &[rows]).expect("memory can be written");
     Output::single(&path, session.show(), overwrite)?.write(&text).map(|()| path)

@@ -1,10 +1,16 @@
-//! All that a window shows, as of one frame.
+//! The snapshot of a live session that the window draws from.
 
-use std::{ops::Range, path::PathBuf, sync::Arc};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use serde_json::Value;
 
-use super::{Compared, Exporting, Observed, Origin, Refusal, Thumbnails};
+use super::{
+    comparison::ComparisonStatus, export::ExportStatus, lab::LabResults, loader::OpenedProject, thumbnails::Thumbnails,
+};
 use crate::{
     analysis::Fault,
     diagnostic::{Diagnostic, Outcome},
@@ -17,56 +23,63 @@ use crate::{
     source::Stage,
 };
 
+/// The worker builds a new one for each frame, and never reads it back.
 #[derive(Clone, Default)]
 pub struct Status {
-    /// The PATH that was opened last, whether or not it loaded.
+    /// The path that was opened last, whether or not it loaded.
     pub path: Option<PathBuf>,
-    pub origin: Option<Arc<Origin>>,
-    /// The JSON and WGSL files of what is chosen, by their paths below the root.
+    pub project: Option<Arc<OpenedProject>>,
+    /// The JSON and WGSL files of the current entry, as paths below the root.
     pub files: Vec<String>,
-    /// Counts the times that something on disk may have changed.
-    pub saves: u64,
     pub thumbnails: Arc<Thumbnails>,
-    pub export: Option<Exporting>,
-    /// The scenes and effects of an opened folder, and the one that is chosen.
+    pub export: Option<ExportStatus>,
+    /// The scenes and effects of the open project.
     pub entries: Vec<String>,
+    /// The scene or effect that is chosen to play.
     pub entry: Option<String>,
-    /// A newly opened PATH is being read and cooked.
+    /// True while a newly opened path is being read and cooked.
     pub is_opening: bool,
-    /// What plays is older than the files, which have an error.
+    /// True if the files have an error, so that an older revision is playing.
     pub is_stale: bool,
-    /// Errors first.
+    /// The problems, sorted with errors first.
     pub problems: Vec<Diagnostic>,
     pub is_playing: bool,
     pub auto_loop: bool,
-    /// How many revisions have come on show, and how long the last took from its save to its picture.
-    pub revisions: u32,
+    /// How long the last reload took, from the save to the finished picture.
     pub reload_seconds: Option<f32>,
-    /// How many commands have been carried out.
-    pub commands: u64,
-    /// What could not travel in the pack that was written last.
-    pub losses: Vec<Diagnostic>,
-    /// The file that was last written on request, or why it was not.
-    pub written: Option<Outcome<PathBuf>>,
-    /// Set instead of `written` if that file would have replaced protected ones.
-    pub refusal: Option<Arc<Refusal>>,
-    /// From 0 to 1, while a seek, a reload or a recovery is on its way to the playhead.
+    /// The features that the last exported pack could not include.
+    pub pack_losses: Vec<Diagnostic>,
+    /// The file that the last save command wrote, or the reason that it failed.
+    pub last_save: Option<Outcome<PathBuf>>,
+    /// How far a seek, a reload or a device recovery has come, from 0 to 1, while one is in progress.
     pub progress: Option<f32>,
     pub timeline: Timeline,
-    /// `None` until something has loaded. During a seek, it is the last that was whole.
+    /// `None` until something has loaded. During a seek, this is the state from before the seek.
     pub playback: Option<Playback>,
-    pub compared: Option<Compared>,
-    pub observed: Observed,
-    pub debug: (DebugView, Coloring),
+    pub comparison: Option<ComparisonStatus>,
+    pub lab: LabResults,
+    pub debug: DebugSettings,
     pub pauses_on_fault: bool,
-    /// The first NaN or infinity, while the playhead stands on it.
+    /// The first NaN or infinity, while the playhead is on its tick.
     pub fault: Option<Fault>,
+}
+
+/// The debug view that the viewport draws.
+#[derive(Clone, Debug, Default)]
+pub struct DebugSettings {
+    pub view: DebugView,
+    pub coloring: Coloring,
+}
+
+/// Returns the name of the preset that `path` refers to, if it refers to one.
+pub(super) fn preset_name(path: &Path) -> Option<&str> {
+    path.to_str()?.strip_prefix(presets::PREFIX)
 }
 
 impl Status {
     /// The name of the preset that is open, if one is.
     pub fn preset(&self) -> Option<&str> {
-        self.path.as_ref()?.to_str()?.strip_prefix(presets::PREFIX)
+        preset_name(self.path.as_ref()?)
     }
 }
 
@@ -78,19 +91,21 @@ pub struct Timeline {
     pub loop_range: Option<Range<u32>>,
     pub inputs: InputLog,
     pub history: Arc<History>,
-    /// The ticks of the checkpoints, and the bytes that they take.
-    pub checkpoints: (Vec<u32>, u64),
+    pub checkpoint_ticks: Vec<u32>,
+    pub checkpoint_bytes: u64,
 }
 
 impl Timeline {
     pub(super) fn of(session: &Session) -> Self {
+        let (checkpoint_ticks, checkpoint_bytes) = session.checkpoints();
         Self {
             playhead: session.playhead(),
             furthest: session.furthest(),
             loop_range: session.loop_range.clone(),
             inputs: session.inputs().clone(),
             history: session.history().clone(),
-            checkpoints: session.checkpoints(),
+            checkpoint_ticks,
+            checkpoint_bytes,
         }
     }
 }

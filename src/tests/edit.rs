@@ -127,7 +127,7 @@ fn every_change_to_an_emitter_cooks_and_is_one_step_back() {
         Change::DuplicateEmitter,
         Change::DeleteForceField(0),
         Change::DeleteForceField(0),
-        Change::NewMaterial(0, json!({ "stretch": 0.1 })),
+        Change::NewMaterial { renderer: 0, material: json!({ "stretch": 0.1 }) },
         Change::DuplicateRenderer(0),
         Change::DeleteRenderer(1),
         Change::RenameEmitter("a \"b\"/c".into()),

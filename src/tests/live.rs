@@ -5,9 +5,9 @@ use std::{fs, path::PathBuf, sync::Arc};
 use crate::{
     cook::Literal,
     diagnostic::Code,
-    edit::Documents,
+    edit::{Documents, LiteralEdit},
     gpu::Gpu,
-    live::{CameraMove, Command, Live, Playback, Status, Wanted},
+    live::{CameraMove, Command, EmitterIndex, Event, LabQuery, Live, Playback, SaveRequest, Status},
     project::Project,
     session::Visibility,
 };
@@ -47,7 +47,7 @@ impl Watched {
         fixture.write_to(&root);
         let live = Live::start(gpu, || ());
         live.send(Command::Viewport(Some(UVec2::new(32, 24))));
-        live.send(Command::Open(root.join(entry), None));
+        live.send(Command::open(root.join(entry)));
         let watched = Self { live, root, _folder: folder };
         watched.until("it plays", |status| status.playback.is_some() || !status.problems.is_empty());
         watched.send(Command::Step(1));
@@ -61,9 +61,8 @@ impl Watched {
 
     /// Waits until the command has been carried out.
     fn send(&self, command: Command) -> Arc<Status> {
-        let before = self.live.status().commands;
-        self.live.send(command);
-        self.until("a command is carried out", |status| status.commands > before && status.progress.is_none())
+        self.live.request(command).recv().unwrap();
+        self.until("the playhead is reached", |status| status.progress.is_none())
     }
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -159,7 +158,7 @@ fn a_click_raises_an_event_where_it_meets_the_stage() {
     let code = module("", "", "if distance(p.position, vec3(1.0, 0.0, 0.0)) > 0.3 { p.alive = 0u; }");
     let scene = json!({ "stage": "studio", "camera": { "position": [1, 4, 2], "target": [1, 2, 1] } });
     let watched = Watched::open(&Fixture::new(&code, link).scene(scene), "test.scene.json");
-    watched.send(Command::Raise("hit".to_owned(), Vec2::splat(0.5)));
+    watched.send(Command::RaiseEvent { channel: "hit".to_owned(), uv: Vec2::splat(0.5) });
     watched.send(Command::Step(1));
     assert_eq!(playback(&watched.send(Command::Step(1))).counters[0][0].alive, 1);
 }
@@ -169,13 +168,13 @@ fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
     let watched =
         Watched::open(&Fixture::new(&spawning("p.lifetime = 0.2; p.color.a = 0.0;"), rate(60.0)), "test.scene.json");
     let findings = |status: &Status| {
-        Some(status.observed.report.clone()?.ok()?.open().map(|own| own.kind.to_string()).collect::<String>())
+        Some(status.lab.report.clone()?.ok()?.open().map(|own| own.kind.to_string()).collect::<String>())
     };
-    watched.send(Command::Observe(Wanted {
+    watched.send(Command::QueryLab(LabQuery {
         report: true,
-        alive: Some((0, 0)),
+        alive: Some(EmitterIndex { player: 0, emitter: 0 }),
         order: Some(Default::default()),
-        ..Wanted::default()
+        ..LabQuery::default()
     }));
     let playhead =
         watched.until("the Lab reports", |status| findings(status).as_deref() == Some("invisible")).timeline.playhead;
@@ -188,22 +187,21 @@ fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
     watched.until("the Lab reports on the save", |status| findings(status).is_some_and(|own| own != "invisible"));
     watched.send(Command::Play(true));
     let status = watched.until("it stops", |status| {
-        status.fault.is_some()
-            && status.observed.table.as_ref().is_some_and(|table| table.particles.rank_of(id).is_some())
+        status.fault.is_some() && status.lab.table.as_ref().is_some_and(|table| table.particles.rank_of(id).is_some())
     });
     assert_eq!(
         status.fault.as_ref().unwrap().to_string(),
         format!("`position` of particle {id} is NaN at tick {}", id + 4)
     );
-    assert_eq!((status.is_playing, status.timeline.playhead, status.observed.pick.unwrap().id), (false, id + 4, id));
+    assert_eq!((status.is_playing, status.timeline.playhead, status.lab.pick.unwrap().id), (false, id + 4, id));
 
     for _ in 0..2 {
-        watched.send(Command::Follow(None));
-        watched.send(Command::Follow(status.observed.pick));
-        watched.until("the path shows, however often it is picked", |status| status.observed.path.is_some());
+        watched.send(Command::FollowParticle(None));
+        watched.send(Command::FollowParticle(status.lab.pick));
+        watched.until("the path shows, however often it is picked", |status| status.lab.path.is_some());
     }
 
-    watched.send(Command::SaveCsv(watched.root.join("rows.csv")));
+    watched.send(Command::save(SaveRequest::Csv(watched.root.join("rows.csv"))));
     assert!(
         fs::read_to_string(watched.root.join("rows.csv"))
             .unwrap()
@@ -231,7 +229,7 @@ fn a_thousand_rapid_saves_end_on_the_last_and_so_does_a_swap_of_every_file() {
 #[test]
 fn a_file_that_could_not_be_written_is_a_problem_only_until_the_user_goes_on() {
     let watched = Watched::open(&fixture(), "test.scene.json");
-    let status = watched.send(Command::SaveScene(watched.root.join("gone/a.scene.json")));
+    let status = watched.send(Command::save(SaveRequest::Scene(watched.root.join("gone/a.scene.json"))));
     assert_eq!(status.problems.len(), 1);
     assert_eq!(watched.send(Command::Reload).problems, []);
 }
@@ -239,23 +237,25 @@ fn a_file_that_could_not_be_written_is_a_problem_only_until_the_user_goes_on() {
 #[test]
 fn a_drag_a_save_and_a_fresh_run_give_the_same_bits() {
     let watched = Watched::open(&fixture(), "test.scene.json");
-    let mut documents = Documents::new(&watched.until_color(1, 1).origin.clone().unwrap().folder);
+    let mut documents = Documents::new(&watched.until_color(1, 1).project.clone().unwrap().folder);
     let at = library(1).find("1.0").unwrap();
-    documents.turn("lib/paint.wgsl", &[(Literal::parse("1.0", at..at + 3).unwrap(), 6.0)]);
-    watched.send(Command::Edit(documents.take_edits().unwrap()));
+    documents.set_literals(
+        "lib/paint.wgsl",
+        &[LiteralEdit { literal: Literal::parse("1.0", at..at + 3).unwrap(), value: 6.0 }],
+    );
+    watched.send(Command::edit(documents.take_edits().unwrap()));
     watched.until_color(6, 1);
     let captured_hash = || {
-        let path = watched.send(Command::Capture(String::new())).written.clone().unwrap().unwrap();
+        let path =
+            watched.send(Command::save(SaveRequest::Repro { note: String::new() })).last_save.clone().unwrap().unwrap();
         Project::open(&path, None).unwrap().load().show.unwrap().repro.unwrap().manifest.state_hash.clone()
     };
     let dragged = captured_hash();
 
-    let revisions = watched.live.status().revisions;
     watched.write("lib/paint.wgsl", library(6) + "\n");
-    watched.send(Command::Edit(Default::default()));
-    let status = watched.until("the save shows", |status| {
-        status.revisions > revisions && playback(status).runtime.show().sources["lib/paint.wgsl"].ends_with(b"\n")
-    });
+    watched.send(Command::edit(Default::default()));
+    let status = watched
+        .until("the save shows", |status| playback(status).runtime.show().sources["lib/paint.wgsl"].ends_with(b"\n"));
     let fresh = fixture().file("lib/paint.wgsl", library(6)).at(status.timeline.playhead).state_hash().unwrap();
     assert_eq!([dragged, captured_hash()], [fresh.clone(), fresh]);
 }
@@ -287,8 +287,12 @@ fn the_third_lost_device_in_a_minute_pauses_and_keeps_the_edits_until_play() {
     let status = watched.until("it pauses", is_halted);
     assert!(!status.is_playing && status.problems[0].message.contains("test.scene.json"));
 
+    watched.live.take_events();
     watched.write("e.vfx.wgsl", painted(5));
-    let status = watched.until("the save is read", |now| now.saves > status.saves);
+    eventually("the save is read", || {
+        watched.live.take_events().into_iter().find(|event| matches!(event, Event::FilesChanged))
+    });
+    let status = watched.live.status();
     assert!(is_halted(&status) && device(&status).is_none());
     watched.send(Command::Play(true));
     watched.until("the edit plays", |status| status.is_playing && !is_halted(status) && color(status) == Some([1, 5]));
@@ -311,4 +315,21 @@ fn a_gpu_error_reaches_only_the_thread_that_caused_it() {
     std::thread::scope(|scope| scope.spawn(|| gpu.check()).join()).unwrap().unwrap();
     assert_eq!(gpu.check().unwrap_err().code, Code::GpuFailed);
     gpu.check().unwrap();
+}
+
+#[test]
+fn an_edit_is_answered_only_once_it_is_on_screen() {
+    let watched = Watched::open(&fixture(), "test.scene.json");
+    let mut documents = Documents::new(&watched.until_color(1, 1).project.clone().unwrap().folder);
+    let (on_shown, shown) = std::sync::mpsc::channel();
+    documents.set("Type", "e.vfx.wgsl", "fn {");
+    watched.send(Command::Edit { edits: documents.take_edits().unwrap(), on_shown: Some(on_shown) });
+    watched.until("the mistake is found", |status| status.is_stale);
+    watched.send(Command::Play(false));
+    assert!(shown.try_recv().is_err());
+
+    documents.set("Type", "e.vfx.wgsl", &painted(3));
+    watched.send(Command::edit(documents.take_edits().unwrap()));
+    eventually("the edit is answered", || shown.try_recv().ok());
+    assert_eq!(color(&watched.live.status()), Some([1, 3]));
 }

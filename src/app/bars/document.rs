@@ -3,7 +3,7 @@
 use crate::app::{
     actions::Action,
     dock::Pane,
-    panels::{Request, Scope},
+    panels::{PanelContext, Request},
     theme,
     widgets::{chip, counted},
 };
@@ -30,29 +30,29 @@ pub fn window_title(status: &Status, is_edited: bool) -> String {
 }
 
 /// What is open, and whether it is current, from right to left.
-pub fn document_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
-    let status = scope.status;
-    let edited = scope.documents.edited().count();
+pub fn document_ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let status = cx.status;
+    let edited = cx.documents.edited().count();
     if edited > 0
         && Action::Save
             .explained(chip(ui, ICON_SAVE, &format!("Save {}", counted(edited, "file")), theme::EMBER))
             .clicked()
     {
-        scope.act(Action::Save);
+        cx.act(Action::Save);
     }
     if status.is_opening || status.path.is_none() {
         chip(ui, ICON_HOURGLASS_TOP, "Opening…", theme::DIM);
     } else if errors(status) > 0 {
         if chip(ui, ICON_ERROR, &counted(errors(status), "error"), theme::ERROR).clicked() {
-            scope.requests.push(Request::Reveal(Pane::Problems));
+            cx.requests.push(Request::Reveal(Pane::Problems));
         }
-    } else if scope.repro().is_some() {
+    } else if cx.repro().is_some() {
         if Action::Unpack.explained(chip(ui, ICON_UNARCHIVE, "Unpack to edit", theme::EMBER)).clicked() {
-            scope.act(Action::Unpack);
+            cx.act(Action::Unpack);
         }
     } else if status.preset().is_some() {
         if edited == 0 && Action::Save.explained(chip(ui, ICON_EDIT, "Save a copy", theme::EMBER)).clicked() {
-            scope.act(Action::Save);
+            cx.act(Action::Save);
         }
     } else if edited == 0 {
         let text = status

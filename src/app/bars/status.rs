@@ -1,20 +1,20 @@
 //! The status bar below the panels.
 
 use crate::app::{
-    panels::Scope,
+    panels::PanelContext,
     theme,
     widgets::{self, counted},
 };
 use egui::{RichText, Ui};
 use egui_material_icons::icons::*;
 
-pub fn status_ui(ui: &mut Ui, scope: &Scope<'_>, adapter: &wgpu::AdapterInfo) {
+pub fn status_ui(ui: &mut Ui, cx: &PanelContext<'_>, adapter: &wgpu::AdapterInfo) {
     let small = |text: String, color| RichText::new(text).size(11.5).color(color);
     let right = |ui: &mut Ui| {
-        let Some(playback) = &scope.status.playback else { return };
+        let Some(playback) = &cx.status.playback else { return };
         let alive: u64 = playback.counters.iter().flatten().map(|counters| u64::from(counters.alive)).sum();
         let [pools, checkpoints] =
-            [playback.pool_bytes, scope.status.timeline.checkpoints.1].map(|bytes| bytes as f64 / f64::from(1 << 20));
+            [playback.pool_bytes, cx.status.timeline.checkpoint_bytes].map(|bytes| bytes as f64 / f64::from(1 << 20));
         ui.label(small(
             format!(
                 "{}   ·   {pools:.1} MiB in pools   ·   {checkpoints:.1} MiB in checkpoints",

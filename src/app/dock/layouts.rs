@@ -4,7 +4,7 @@ use egui_tiles::{Linear, LinearDir, Tiles, Tree};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::Pane;
+use super::pane::Pane;
 
 /// An arrangement of the panels for one kind of work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
@@ -15,41 +15,66 @@ pub enum Workspace {
     Debug,
 }
 
-/// The share of the width, the tabs above and those below, and the share of the height that the upper get.
-type Column = (f32, &'static [Pane], &'static [Pane], f32);
+/// One column of a workspace's default layout, with a group of tabs above and optionally one below.
+struct Column {
+    /// The fraction of the window's width.
+    width: f32,
+    upper: &'static [Pane],
+    lower: &'static [Pane],
+    /// The fraction of the column's height that the upper group gets.
+    upper_height: f32,
+}
 
 impl Workspace {
     fn columns(self) -> &'static [Column] {
         use Pane::*;
         match self {
             Self::Design => &[
-                (0.17, &[Outliner], &[Library], 0.42),
-                (0.57, &[Viewport], &[Timeline, Problems, Parameters, Compare], 0.755),
-                (0.26, &[Tweak, Inspector, Export], &[], 1.0),
+                Column { width: 0.17, upper: &[Outliner], lower: &[Library], upper_height: 0.42 },
+                Column {
+                    width: 0.57,
+                    upper: &[Viewport],
+                    lower: &[Timeline, Problems, Parameters, Compare],
+                    upper_height: 0.755,
+                },
+                Column { width: 0.26, upper: &[Tweak, Inspector, Export], lower: &[], upper_height: 1.0 },
             ],
-            Self::Code => &[(0.42, &[Viewport], &[Problems, Timeline, Outliner], 0.68), (0.58, &[Code], &[], 1.0)],
+            Self::Code => &[
+                Column { width: 0.42, upper: &[Viewport], lower: &[Problems, Timeline, Outliner], upper_height: 0.68 },
+                Column { width: 0.58, upper: &[Code], lower: &[], upper_height: 1.0 },
+            ],
             Self::Debug => &[
-                (0.17, &[Outliner], &[Library], 0.5),
-                (0.585, &[Viewport], &[Timeline, Problems, Particles, Compare, Repro], 0.745),
-                (0.245, &[Counters, Lab], &[Parameters, Culling, Snapshot], 0.745),
+                Column { width: 0.17, upper: &[Outliner], lower: &[Library], upper_height: 0.5 },
+                Column {
+                    width: 0.585,
+                    upper: &[Viewport],
+                    lower: &[Timeline, Problems, Particles, Compare, Repro],
+                    upper_height: 0.745,
+                },
+                Column {
+                    width: 0.245,
+                    upper: &[Counters, Lab],
+                    lower: &[Parameters, Culling, Snapshot],
+                    upper_height: 0.745,
+                },
             ],
         }
     }
 
     fn panes(self) -> impl Iterator<Item = &'static Pane> {
-        self.columns().iter().flat_map(|(_, upper, lower, _)| upper.iter().chain(*lower))
+        self.columns().iter().flat_map(|column| column.upper.iter().chain(column.lower))
     }
 
     fn first_layout(self) -> Tree<Pane> {
         let (mut tiles, mut row) = (Tiles::default(), Linear::new(LinearDir::Horizontal, Vec::new()));
-        for &(width, upper, lower, height) in self.columns() {
+        for &Column { width, upper, lower, upper_height } in self.columns() {
             let mut tabs = |panes: &[Pane]| {
                 let tabs = panes.iter().map(|pane| tiles.insert_pane(*pane)).collect();
                 tiles.insert_tab_tile(tabs)
             };
             let column = match (tabs(upper), (!lower.is_empty()).then(|| tabs(lower))) {
                 (upper, Some(lower)) => {
-                    tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [upper, lower], height))
+                    tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [upper, lower], upper_height))
                 }
                 (whole, None) => whole,
             };

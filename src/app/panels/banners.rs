@@ -1,79 +1,111 @@
 //! What must not be missed, over the bottom of the picture.
 
-use super::{Request, Scope};
+use super::{PanelContext, Request};
 use crate::{
     app::{dock::Pane, theme, widgets::chip},
     diagnostic::Code,
-    live::{CameraMove, Command, Exporting, earliest_fault},
+    live::{CameraMove, Command, ExportProgress, ExportStatus, earliest_fault},
     session::{BelowFloor, StageChoice},
     source::StageKind,
 };
 use egui::{Align, Layout, Ui};
 use egui_material_icons::icons::*;
 
+struct Banner {
+    icon: egui_material_icons::MaterialIcon,
+    text: String,
+    color: egui::Color32,
+    /// The panel that a click on the banner brings to the front.
+    pane: Pane,
+}
+
 /// `is_slow` says that a seek has taken long enough to be mentioned.
-pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, is_slow: bool) {
+pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, is_slow: bool) {
     let mut banners = Vec::new();
-    if let Some(error) = scope.problems.iter().find(|problem| problem.is_error()) {
+    if let Some(error) = cx.problems.iter().find(|problem| problem.is_error()) {
         // A failed save comes before the errors in the files.
-        let is_stale = scope.status.is_stale && error.code != Code::FileUnwritable;
+        let is_stale = cx.status.is_stale && error.code != Code::FileUnwritable;
         let start = if is_stale { "Playing the last good version: " } else { "" };
-        banners.push((ICON_ERROR, format!("{start}{}", error.message), theme::ERROR, Pane::Problems));
+        banners.push(Banner {
+            icon: ICON_ERROR,
+            text: format!("{start}{}", error.message),
+            color: theme::ERROR,
+            pane: Pane::Problems,
+        });
     }
-    let refusals = scope.problems.iter().filter(|problem| problem.code == Code::EditRefused);
-    banners.extend(
-        refusals.map(|own| (ICON_WARNING, format!("{}: {}", own.message, own.hint), theme::WARNING, Pane::Problems)),
-    );
-    if let Some(Exporting::Running(done, frames)) = scope.status.export {
-        banners.push((ICON_MOVIE, format!("Exporting: {}%", done * 100 / frames.max(1)), theme::COOL, Pane::Export));
+    let refusals = cx.problems.iter().filter(|problem| problem.code == Code::EditRefused);
+    banners.extend(refusals.map(|own| Banner {
+        icon: ICON_WARNING,
+        text: format!("{}: {}", own.message, own.hint),
+        color: theme::WARNING,
+        pane: Pane::Problems,
+    }));
+    if let Some(ExportStatus::Running(ExportProgress { frames_done: done, frame_count: frames })) = cx.status.export {
+        banners.push(Banner {
+            icon: ICON_MOVIE,
+            text: format!("Exporting: {}%", done * 100 / frames.max(1)),
+            color: theme::COOL,
+            pane: Pane::Export,
+        });
     }
     let overflows =
-        scope.problems.iter().filter(|problem| matches!(problem.code, Code::CapacityOverflow | Code::ChannelOverflow));
-    banners.extend(
-        overflows.take(3).map(|problem| (ICON_WARNING, problem.message.to_string(), theme::WARNING, Pane::Counters)),
-    );
-    if let Some(playback) = &scope.status.playback {
+        cx.problems.iter().filter(|problem| matches!(problem.code, Code::CapacityOverflow | Code::ChannelOverflow));
+    banners.extend(overflows.take(3).map(|problem| Banner {
+        icon: ICON_WARNING,
+        text: problem.message.to_string(),
+        color: theme::WARNING,
+        pane: Pane::Counters,
+    }));
+    if let Some(playback) = &cx.status.playback {
         let notes = [
-            playback.is_stalling.then(|| {
-                (ICON_SPEED, "Too heavy for real time: playing slowly".to_owned(), theme::WARNING, Pane::Counters)
+            playback.is_stalling.then(|| Banner {
+                icon: ICON_SPEED,
+                text: "Too heavy for real time: playing slowly".to_owned(),
+                color: theme::WARNING,
+                pane: Pane::Counters,
             }),
             (playback.picture_scale < 1.0).then(|| {
                 let text =
                     format!("{:.0}% resolution while playing; pause for all of it", playback.picture_scale * 100.0);
-                (ICON_BLUR_ON, text, theme::DIM, Pane::Counters)
+                Banner { icon: ICON_BLUR_ON, text, color: theme::DIM, pane: Pane::Counters }
             }),
-            playback
-                .is_cull_camera_frozen
-                .then(|| (ICON_AC_UNIT, "The cull camera is frozen".to_owned(), theme::COOL, Pane::Culling)),
-            scope.status.progress.filter(|_| is_slow).map(|done| {
-                (ICON_HOURGLASS_TOP, format!("Catching up: {:.0}%", done * 100.0), theme::COOL, Pane::Viewport)
+            playback.is_cull_camera_frozen.then(|| Banner {
+                icon: ICON_AC_UNIT,
+                text: "The cull camera is frozen".to_owned(),
+                color: theme::COOL,
+                pane: Pane::Culling,
+            }),
+            cx.status.progress.filter(|_| is_slow).map(|done| Banner {
+                icon: ICON_HOURGLASS_TOP,
+                text: format!("Catching up: {:.0}%", done * 100.0),
+                color: theme::COOL,
+                pane: Pane::Viewport,
             }),
         ];
         banners.extend(notes.into_iter().flatten());
     }
-    let fault =
-        scope.status.playback.as_ref().and_then(|playback| earliest_fault(&playback.counters)).map(|(tick, ..)| {
-            scope.status.fault.as_ref().map_or_else(
-                || format!("A NaN or infinity appears at tick {}; click to go there", tick + 1),
-                ToString::to_string,
-            )
-        });
-    banners.extend(fault.map(|text| (ICON_ERROR, text, theme::ERROR, Pane::Particles)));
+    let fault = cx.status.playback.as_ref().and_then(|playback| earliest_fault(&playback.counters)).map(|location| {
+        cx.status.fault.as_ref().map_or_else(
+            || format!("A NaN or infinity appears at tick {}; click to go there", location.tick + 1),
+            ToString::to_string,
+        )
+    });
+    banners.extend(fault.map(|text| Banner { icon: ICON_ERROR, text, color: theme::ERROR, pane: Pane::Particles }));
     // This one goes first, so that it stays under the pointer while the others come and go.
-    below_floor_ui(ui, scope);
-    for (icon, text, color, pane) in banners {
+    below_floor_ui(ui, cx);
+    for Banner { icon, text, color, pane } in banners {
         if is_clicked(ui, icon, &text, color) {
-            scope.requests.push(Request::Reveal(pane));
+            cx.requests.push(Request::Reveal(pane));
             if pane == Pane::Particles {
-                scope.send(Command::GoToFault);
+                cx.send(Command::GoToFault);
             }
         }
     }
 }
 
 /// Offers to bring an effect out from under the floor.
-fn below_floor_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
-    let Some(playback) = &scope.status.playback else { return };
+fn below_floor_ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let Some(playback) = &cx.status.playback else { return };
     let Some(BelowFloor { share, lift }) = playback.below_floor else { return };
     let (offer, commands) = match lift {
         Some(lift) => (format!("click to lift the player by {lift:.1}"), vec![Command::LiftAboveFloor]),
@@ -85,7 +117,7 @@ fn below_floor_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
     };
     let text = format!("{:.0}% of the particles are under the floor; {offer}", share * 100.0);
     if is_clicked(ui, ICON_VERTICAL_ALIGN_TOP, &text, theme::WARNING) {
-        commands.into_iter().for_each(|command| scope.send(command));
+        commands.into_iter().for_each(|command| cx.send(command));
     }
 }
 

@@ -1,12 +1,15 @@
 //! How full each emitter is, now and lately; what has been dropped; and where the GPU's time goes.
 
-use std::collections::VecDeque;
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Weak},
+};
 
 use egui::{Frame, RichText, Ui};
 use egui_material_icons::icons::ICON_WARNING;
 use egui_plot::{HLine, Line, LineStyle, Plot};
 
-use super::scrolling;
+use super::common::scrolling;
 use crate::{
     app::{
         theme,
@@ -14,6 +17,7 @@ use crate::{
     },
     cook::CookedEmitter,
     live::Playback,
+    project::Show,
     runtime::Counters,
     session::capacity_that_holds,
 };
@@ -27,7 +31,9 @@ struct Tally<'a> {
     index: usize,
     name: String,
     /// The player that has dropped most or, failing that, has most alive. Capacity is for each player.
-    fullest: (usize, &'a Counters),
+    fullest_player: usize,
+    /// That player's counters.
+    fullest: &'a Counters,
     players: usize,
     dropped: u64,
     dropped_events: u64,
@@ -47,16 +53,18 @@ fn tallies(playback: &Playback) -> Vec<Tally<'_>> {
                     emitter,
                     index,
                     name,
-                    fullest: (player, counters),
+                    fullest_player: player,
+                    fullest: counters,
                     players: 0,
                     dropped: 0,
                     dropped_events: 0,
                 });
             }
             let tally = &mut own[index];
-            tally.fullest = std::cmp::max_by_key((player, counters), tally.fullest, |(_, counters)| {
-                (counters.dropped, counters.alive)
-            });
+            if (counters.dropped, counters.alive) > (tally.fullest.dropped, tally.fullest.alive) {
+                tally.fullest_player = player;
+                tally.fullest = counters;
+            }
             tally.players += 1;
             tally.dropped += counters.dropped;
             tally.dropped_events += counters.dropped_events();
@@ -73,7 +81,8 @@ impl Tally<'_> {
 
 #[derive(Default)]
 pub struct History {
-    revision: u32,
+    /// The revision that the pass times belong to.
+    revision: Weak<Show>,
     /// The seconds on the one clock, and how full each emitter was then, in percent.
     samples: VecDeque<(f64, Vec<f32>)>,
     /// Each pass's milliseconds, smoothed so that they can be read.
@@ -81,10 +90,10 @@ pub struct History {
 }
 
 impl History {
-    pub fn observe(&mut self, revision: u32, playback: &Playback) {
+    pub fn observe(&mut self, playback: &Playback) {
         let now = f64::from(playback.runtime.ticks_run()) / playback.runtime.rate().hz();
         let shares: Vec<_> =
-            tallies(playback).iter().take(MOST_LINES).map(|tally| tally.share(tally.fullest.1.alive) * 100.0).collect();
+            tallies(playback).iter().take(MOST_LINES).map(|tally| tally.share(tally.fullest.alive) * 100.0).collect();
         self.samples.retain(|(time, old)| (now - SECONDS_SHOWN..now).contains(time) && old.len() == shares.len());
         self.samples.push_back((now, shares));
 
@@ -96,7 +105,9 @@ impl History {
                 None => passes.push((pass.name.clone(), milliseconds)),
             }
         }
-        let is_same = std::mem::replace(&mut self.revision, revision) == revision;
+        let revision = Arc::downgrade(playback.runtime.show());
+        let is_same = self.revision.ptr_eq(&revision);
+        self.revision = revision;
         for (name, time) in passes.iter_mut().filter(|_| is_same) {
             *time =
                 self.passes.iter().find(|(old, _)| old == name).map_or(*time, |(_, old)| old + (*time - old) * 0.15);
@@ -173,8 +184,7 @@ impl History {
 }
 
 fn overflow_ui(ui: &mut Ui, tally: &Tally<'_>, playback: &Playback) {
-    let (player, counters) = tally.fullest;
-    let holds = capacity_that_holds(&playback.runtime.players()[player], tally.index, counters);
+    let holds = capacity_that_holds(&playback.runtime.players()[tally.fullest_player], tally.index, tally.fullest);
     Frame::new().fill(theme::WARNING.gamma_multiply(0.13)).corner_radius(6).inner_margin(8).show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.horizontal_wrapped(|ui| {
@@ -189,7 +199,7 @@ fn overflow_ui(ui: &mut Ui, tally: &Tally<'_>, playback: &Playback) {
 }
 
 fn emitter_ui(ui: &mut Ui, tally: &Tally<'_>) {
-    let (counters, source) = (tally.fullest.1, &tally.emitter.source);
+    let (counters, source) = (tally.fullest, &tally.emitter.source);
     let color = theme::emitter_color(tally.index);
     let figure = RichText::new(format!("{} / {}", grouped(counters.alive), grouped(source.capacity))).monospace();
     let shown = ui.scope(|ui| {

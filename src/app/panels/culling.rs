@@ -4,7 +4,10 @@ use egui::{ComboBox, RichText, Ui};
 use egui_material_icons::icons::*;
 use strum::VariantArray;
 
-use super::{Scope, player_name, scrolling};
+use super::{
+    PanelContext,
+    common::{player_name, scrolling},
+};
 use crate::{
     app::{actions::Action, theme, widgets},
     live::{Command, Playback},
@@ -19,13 +22,13 @@ fn explanation(policy: CullPolicy) -> &'static str {
     }
 }
 
-pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-    let index = scope.selection.player;
+pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+    let index = cx.selection.player;
     let player = &playback.runtime.players()[index];
     scrolling(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
-            scope.labelled_ui(ui, Action::FreezeCull);
-            scope.labelled_ui(ui, Action::ToggleBounds);
+            cx.labelled_ui(ui, Action::FreezeCull);
+            cx.labelled_ui(ui, Action::ToggleBounds);
         });
         widgets::section(ui, &player_name(playback, index));
         for (at, (state, emitter)) in player.emitters.iter().zip(&player.effect.emitters).enumerate() {
@@ -45,7 +48,7 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
                     .response
                     .on_hover_text(format!("{} Choosing another changes no file.", explanation(state.policy(emitter))));
                 if chosen != state.policy_override {
-                    scope.send(Command::Input(Input::Player(Some(index), source::Action::Culling(id.clone(), chosen))));
+                    cx.send(Command::Input(Input::Player(Some(index), source::Action::Culling(id.clone(), chosen))));
                 }
             };
             widgets::row(ui, policy_ui, |ui| {

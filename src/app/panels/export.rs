@@ -7,14 +7,14 @@ use egui_material_icons::icons::*;
 use glam::UVec2;
 use strum::VariantArray;
 
-use super::{Scope, scrolling};
+use super::{PanelContext, common::scrolling};
 use crate::{
     app::{
         settings, theme,
         widgets::{self, labelled},
     },
     capture::{Alpha, Backdrop, Export, Form},
-    live::{Command, ExportJob, Exporting, Playback},
+    live::{Command, ExportJob, ExportProgress, ExportStatus, Playback},
     project::{Overwrite, paths::stem},
 };
 
@@ -45,8 +45,8 @@ pub struct ExportForm {
     size: UVec2,
     fps: f64,
     stretch: Stretch,
-    /// The start and the length of a custom stretch, in seconds.
-    times: [f64; 2],
+    custom_start_seconds: f64,
+    custom_length_seconds: f64,
     grid: UVec2,
     loops: bool,
     backdrop: Backdrop,
@@ -88,7 +88,8 @@ impl ExportForm {
             size,
             fps,
             stretch: Stretch::default(),
-            times: [0.0, 2.0],
+            custom_start_seconds: 0.0,
+            custom_length_seconds: 2.0,
             grid: UVec2::splat(8),
             loops: false,
             backdrop,
@@ -116,13 +117,16 @@ impl ExportForm {
         }
     }
 
-    fn job(&self, scope: &Scope<'_>, hz: f64) -> ExportJob {
-        let (timeline, seconds, kind) = (&scope.status.timeline, |ticks: u32| f64::from(ticks) / hz, self.kind);
+    fn job(&self, cx: &PanelContext<'_>, hz: f64) -> ExportJob {
+        let (timeline, seconds, kind) = (&cx.status.timeline, |ticks: u32| f64::from(ticks) / hz, self.kind);
         let marked = timeline.loop_range.as_ref().filter(|_| self.stretch == Stretch::Marked);
         let (from, length) = match marked {
             _ if kind == Kind::Still => (Some(seconds(timeline.playhead)), None),
             Some(range) => (Some(seconds(range.start)), Some(seconds(range.end - range.start))),
-            None => Some(self.times).filter(|_| self.stretch == Stretch::Custom).map(Into::into).unzip(),
+            None if self.stretch == Stretch::Custom => {
+                (Some(self.custom_start_seconds), Some(self.custom_length_seconds))
+            }
+            None => (None, None),
         };
         let number = if kind == Kind::Sequence { ".####" } else { "" };
         let request = Export {
@@ -142,12 +146,13 @@ impl ExportForm {
         ExportJob { request, is_recorded: kind == Kind::Still || marked.is_some() }
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         let show = playback.runtime.show();
         let folder = show.location.clone().unwrap_or_else(settings::own_folder);
         let proposed = folder.join("exports").join(&*stem(&show.title)).display().to_string();
         if self.proposed != proposed {
-            (self.file, self.proposed) = (proposed.clone(), proposed);
+            self.file.clone_from(&proposed);
+            self.proposed = proposed;
         }
         scrolling(ui, |ui| {
             let mut kind = self.kind;
@@ -157,14 +162,14 @@ impl ExportForm {
             }
             ui.separator();
             self.picture_ui(ui);
-            self.time_ui(ui, scope);
+            self.time_ui(ui, cx);
             ui.separator();
-            let job = self.job(scope, playback.runtime.rate().hz());
+            let job = self.job(cx, playback.runtime.rate().hz());
             labelled(ui, "File", |ui| ui.add(TextEdit::singleline(&mut self.file).desired_width(f32::INFINITY)));
             ui.add(
                 egui::Label::new(egui::RichText::new(job.request.path.display().to_string()).size(11.5).weak()).wrap(),
             );
-            progress_ui(ui, scope, job);
+            progress_ui(ui, cx, job);
         });
     }
 
@@ -195,21 +200,21 @@ impl ExportForm {
             .on_hover_text("Otherwise it is the viewport's.");
     }
 
-    fn time_ui(&mut self, ui: &mut Ui, scope: &Scope<'_>) {
+    fn time_ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
         if self.kind == Kind::Still {
             labelled(ui, "Time", |ui| ui.weak("At the playhead"));
             return;
         }
-        let is_offered = |stretch: &Stretch| *stretch != Stretch::Marked || scope.status.timeline.loop_range.is_some();
+        let is_offered = |stretch: &Stretch| *stretch != Stretch::Marked || cx.status.timeline.loop_range.is_some();
         let offered: Vec<_> = Stretch::VARIANTS.iter().copied().filter(is_offered).collect();
         self.stretch = Some(self.stretch).filter(is_offered).unwrap_or_default();
         let help = "Automatic shows a one-shot whole, or a stream once it has filled. A loop range on the timeline plays what you recorded.";
         labelled(ui, "Time", |ui| options_ui(ui, &mut self.stretch, &offered)).1.on_hover_text(help);
         if self.stretch == Stretch::Custom {
             labelled(ui, "", |ui| {
-                for (time, (word, least)) in self.times.iter_mut().zip([("from ", 0.0), ("for ", 0.01)]) {
-                    ui.add(DragValue::new(time).range(least..=3600.0).speed(0.02).prefix(word).suffix(" s"));
-                }
+                let field = |seconds, min: f64| DragValue::new(seconds).range(min..=3600.0).speed(0.02).suffix(" s");
+                ui.add(field(&mut self.custom_start_seconds, 0.0).prefix("from "));
+                ui.add(field(&mut self.custom_length_seconds, 0.01).prefix("for "));
             });
         }
         if self.kind != Kind::Flipbook {
@@ -224,25 +229,27 @@ impl ExportForm {
     }
 }
 
-fn progress_ui(ui: &mut Ui, scope: &mut Scope<'_>, job: ExportJob) {
-    if let Some(Exporting::Running(done, frames)) = scope.status.export {
+fn progress_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, job: ExportJob) {
+    if let Some(ExportStatus::Running(ExportProgress { frames_done: done, frame_count: frames })) = cx.status.export {
         let bar = egui::ProgressBar::new(done as f32 / frames.max(1) as f32).fill(theme::EMBER.gamma_multiply(0.6));
         ui.add(bar.text(if done == 0 { "Starting…".to_owned() } else { format!("{done} of {frames} frames") }));
         if ui.button("Cancel the export").clicked() {
-            scope.send(Command::Export(None));
+            cx.send(Command::CancelExport);
         }
         return;
     }
     let label = if job.request.first_file().exists() { "Export and replace" } else { "Export now" };
     if ui.add_sized([ui.available_width(), 28.0], widgets::primary(label)).clicked() {
-        scope.send(Command::Export(Some(job)));
+        cx.send(Command::Export(job));
     }
-    let (icon, color, text) = match &scope.status.export {
-        Some(Exporting::Ended(Ok(done))) => {
+    let (icon, color, text) = match &cx.status.export {
+        Some(ExportStatus::Finished(Ok(done))) => {
             (ICON_CHECK_CIRCLE, theme::GOOD, format!("Wrote {}: {}.", done.path.display(), done.summary))
         }
-        Some(Exporting::Ended(Err(error))) => (ICON_ERROR, theme::ERROR, format!("{}: {}.", error.message, error.hint)),
-        Some(Exporting::Refused(_)) => (ICON_ERROR, theme::DIM, "Nothing was written.".to_owned()),
+        Some(ExportStatus::Finished(Err(error))) => {
+            (ICON_ERROR, theme::ERROR, format!("{}: {}.", error.message, error.hint))
+        }
+        Some(ExportStatus::Refused) => (ICON_ERROR, theme::DIM, "Nothing was written.".to_owned()),
         _ => return,
     };
     widgets::notice(ui, widgets::icon(icon, color), text);

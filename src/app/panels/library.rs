@@ -6,10 +6,10 @@ use egui::{Align2, Color32, FontId, Rect, Response, Sense, Stroke, TextureHandle
 use egui_material_icons::icons::*;
 use image::RgbImage;
 
-use super::{Request, Scope};
+use super::{PanelContext, Request, common::scrolling};
 use crate::{
     app::{actions::Action, theme, widgets},
-    live::{Command, THUMBNAIL},
+    live::{Command, THUMBNAIL_SIZE},
     project::{
         is_unplayable,
         paths::{SCENE, stem},
@@ -83,7 +83,7 @@ fn card_ui(ui: &Ui, rect: Rect, key: &str, name: &str, texture: Option<&TextureH
 fn grid_ui<T>(ui: &mut Ui, items: &[T], mut card: impl FnMut(&Ui, Rect, &T)) {
     let across = ((ui.available_width() / 92.0) as usize).max(1);
     let width = (ui.available_width() + GAP) / across as f32 - GAP;
-    let size = vec2(width, width * THUMBNAIL.y as f32 / THUMBNAIL.x as f32);
+    let size = vec2(width, width * THUMBNAIL_SIZE.y as f32 / THUMBNAIL_SIZE.x as f32);
     let (_, whole) =
         ui.allocate_space(vec2(ui.available_width(), items.len().div_ceil(across) as f32 * (size.y + GAP)));
     for (at, item) in items.iter().enumerate() {
@@ -98,14 +98,14 @@ fn grid_ui<T>(ui: &mut Ui, items: &[T], mut card: impl FnMut(&Ui, Rect, &T)) {
 }
 
 impl Library {
-    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>) {
-        let status = scope.status;
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let status = cx.status;
         let is_current = |key: &String, own: &Arc<RgbImage>| {
             status.thumbnails.get(key).is_some_and(|newest| Arc::ptr_eq(own, newest))
         };
         self.textures.retain(|key, (source, _)| source.as_ref().is_none_or(|own| is_current(key, own)));
         ui.horizontal(|ui| {
-            scope.labelled_ui(ui, Action::NewEffect);
+            cx.labelled_ui(ui, Action::NewEffect);
             match status.entries.len() >= MANY {
                 true => {
                     _ = ui.add(
@@ -121,10 +121,10 @@ impl Library {
             .iter()
             .filter(|entry| status.preset().is_none() && entry.to_lowercase().contains(&filter))
             .collect();
-        super::scrolling(ui, |ui| {
+        scrolling(ui, |ui| {
             if !entries.is_empty() {
                 widgets::section(ui, "This project");
-                grid_ui(ui, &entries, |ui, rect, entry| self.entry_ui(ui, rect, scope, entry));
+                grid_ui(ui, &entries, |ui, rect, entry| self.entry_ui(ui, rect, cx, entry));
             }
             widgets::section(ui, "Presets");
             grid_ui(ui, &presets::ALL, |ui, rect, (name, about)| {
@@ -137,26 +137,26 @@ impl Library {
                     .on_hover_text(*about)
                     .clicked()
                 {
-                    scope.requests.push(Request::open_preset(name));
+                    cx.requests.push(Request::open_preset(name));
                 }
             });
         });
     }
 
-    fn entry_ui(&mut self, ui: &Ui, rect: Rect, scope: &mut Scope<'_>, entry: &String) {
-        scope.wanted.thumbnails.push(entry.clone());
-        let texture = scope.status.thumbnails.get(entry).map(|picture| {
+    fn entry_ui(&mut self, ui: &Ui, rect: Rect, cx: &mut PanelContext<'_>, entry: &String) {
+        cx.lab_query.thumbnails.push(entry.clone());
+        let texture = cx.status.thumbnails.get(entry).map(|picture| {
             &self
                 .textures
                 .entry(entry.clone())
                 .or_insert_with(|| (Some(Arc::clone(picture)), widgets::upload(ui, picture)))
                 .1
         });
-        if card_ui(ui, rect, entry, &stem(entry), texture, scope.status.entry.as_ref() == Some(entry))
+        if card_ui(ui, rect, entry, &stem(entry), texture, cx.status.entry.as_ref() == Some(entry))
             .on_hover_text(entry)
             .clicked()
         {
-            scope.send(Command::Choose(entry.clone()));
+            cx.send(Command::PlayEntry(entry.clone()));
         }
     }
 }

@@ -1,10 +1,13 @@
-//! The contents of each panel. A panel reads a [`Scope`] and adds requests to it.
+//! The contents of each panel. A panel reads a [`PanelContext`] and adds requests to it.
 
 mod banners;
 mod code;
+mod common;
 mod compare;
+mod context;
 mod counters;
 mod culling;
+mod documents;
 mod export;
 mod gizmo;
 mod inspector;
@@ -16,11 +19,11 @@ mod overlays;
 mod parameters;
 mod problems;
 mod repro;
-mod scope;
 mod selection;
 mod snapshot;
 mod table;
 mod timeline;
+mod tool;
 mod transport;
 mod tweak;
 mod viewport;
@@ -30,10 +33,11 @@ mod wipe;
 use egui::Ui;
 
 pub use self::{
-    gizmo::Tool,
+    context::{FitTarget, PanelContext, Request, ViewportTextures},
+    documents::PanelDocuments,
     inspector::additions_ui,
-    scope::{FitTarget, Request, Scope},
     selection::{Selection, Toggle},
+    tool::Tool,
 };
 use super::{dock::Pane, widgets};
 use crate::live::Playback;
@@ -57,42 +61,31 @@ pub struct Panels {
 
 impl Panels {
     /// Lets panels that keep a history see every frame, also while they are behind another tab.
-    pub fn observe(&mut self, revision: u32, playback: &Playback) {
-        self.counters.observe(revision, playback);
+    pub fn observe(&mut self, playback: &Playback) {
+        self.counters.observe(playback);
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, pane: Pane, scope: &mut Scope<'_>) {
-        let playback = scope.status.playback.as_ref().filter(|playback| !playback.counters.is_empty());
+    pub fn ui(&mut self, ui: &mut Ui, pane: Pane, cx: &mut PanelContext<'_>) {
+        let playback = cx.status.playback.as_ref().filter(|playback| !playback.counters.is_empty());
         match (pane, playback) {
-            (Pane::Viewport, _) => self.viewport.ui(ui, scope, &self.lab),
-            (Pane::Library, _) => self.library.ui(ui, scope),
-            (Pane::Code, _) => self.code.ui(ui, scope),
-            (Pane::Problems, _) => problems::ui(ui, scope),
+            (Pane::Viewport, _) => self.viewport.ui(ui, cx, &self.lab),
+            (Pane::Library, _) => self.library.ui(ui, cx),
+            (Pane::Code, _) => self.code.ui(ui, cx),
+            (Pane::Problems, _) => problems::ui(ui, cx),
             (_, None) => widgets::nothing(ui, pane.icon(), "Nothing is playing."),
-            (Pane::Outliner, Some(playback)) => self.outliner.ui(ui, scope, playback),
+            (Pane::Outliner, Some(playback)) => self.outliner.ui(ui, cx, playback),
             (Pane::Counters, Some(playback)) => self.counters.ui(ui, playback),
-            (Pane::Parameters, Some(playback)) => parameters::ui(ui, scope, playback),
-            (Pane::Timeline, Some(playback)) => self.timeline.ui(ui, scope, playback),
-            (Pane::Lab, Some(playback)) => self.lab.ui(ui, scope, playback),
-            (Pane::Particles, Some(playback)) => self.table.ui(ui, scope, playback),
-            (Pane::Compare, Some(_)) => compare::ui(ui, scope),
-            (Pane::Repro, Some(_)) => repro::ui(ui, scope, &mut self.note),
-            (Pane::Culling, Some(playback)) => culling::ui(ui, scope, playback),
-            (Pane::Tweak, Some(playback)) => self.tweak.ui(ui, scope, playback),
-            (Pane::Inspector, Some(playback)) => inspector::ui(ui, scope, playback),
-            (Pane::Export, Some(playback)) => self.export.ui(ui, scope, playback),
-            (Pane::Snapshot, Some(playback)) => snapshot::ui(ui, scope, playback),
+            (Pane::Parameters, Some(playback)) => parameters::ui(ui, cx, playback),
+            (Pane::Timeline, Some(playback)) => self.timeline.ui(ui, cx, playback),
+            (Pane::Lab, Some(playback)) => self.lab.ui(ui, cx, playback),
+            (Pane::Particles, Some(playback)) => self.table.ui(ui, cx, playback),
+            (Pane::Compare, Some(_)) => compare::ui(ui, cx),
+            (Pane::Repro, Some(_)) => repro::ui(ui, cx, &mut self.note),
+            (Pane::Culling, Some(playback)) => culling::ui(ui, cx, playback),
+            (Pane::Tweak, Some(playback)) => self.tweak.ui(ui, cx, playback),
+            (Pane::Inspector, Some(playback)) => inspector::ui(ui, cx, playback),
+            (Pane::Export, Some(playback)) => self.export.ui(ui, cx, playback),
+            (Pane::Snapshot, Some(playback)) => snapshot::ui(ui, cx, playback),
         }
     }
-}
-
-/// A player's number and its effect's name.
-fn player_name(playback: &Playback, player: usize) -> String {
-    let players = playback.runtime.players();
-    let name = &players[player].effect.name;
-    if players.len() == 1 { name.clone() } else { format!("{player}  {name}") }
-}
-
-fn scrolling(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    egui::ScrollArea::vertical().auto_shrink(false).show(ui, contents);
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use egui::{Color32, RichText, Sense, Ui, UiBuilder, vec2};
 use egui_material_icons::{MaterialIcon, icons::*};
 
-use super::{Request, Scope, Selection, Toggle, player_name};
+use super::{PanelContext, Request, Selection, Toggle, common::player_name};
 use crate::{
     app::{actions::Action, theme, widgets},
     live::{Command, Playback},
@@ -53,13 +53,13 @@ impl Outliner {
         rows
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         let rows = self.rows(playback);
         egui::Panel::bottom("outliner's buttons").frame(egui::Frame::NONE).show_separator_line(false).show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
-                scope.labelled_ui(ui, Action::AddEmitter);
-                [Action::Duplicate, Action::Delete].into_iter().for_each(|action| scope.button_ui(ui, action));
+                cx.labelled_ui(ui, Action::AddEmitter);
+                [Action::Duplicate, Action::Delete].into_iter().for_each(|action| cx.button_ui(ui, action));
             });
         });
         ui.spacing_mut().item_spacing = vec2(2.0, 0.0);
@@ -67,22 +67,22 @@ impl Outliner {
             for &row in &rows[shown] {
                 let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
                 let response = ui.interact(rect, ui.scope_id().with(row), Sense::click());
-                if scope.selection == row || response.contains_pointer() {
+                if cx.selection == row || response.contains_pointer() {
                     ui.painter().rect_filled(rect, 5.0, theme::RAISED);
                 }
                 if response.clicked() || response.secondary_clicked() {
-                    scope.requests.push(Request::Select(row));
+                    cx.requests.push(Request::Select(row));
                 }
                 response.widget_info(|| {
-                    egui::WidgetInfo::selected(egui::Role::TreeItem, true, scope.selection == row, name(playback, row))
+                    egui::WidgetInfo::selected(egui::Role::TreeItem, true, cx.selection == row, name(playback, row))
                 });
-                response.context_menu(|ui| menu_ui(ui, scope, playback, row));
-                self.row_ui(&mut ui.new_child(UiBuilder::new().max_rect(rect).id_salt(row)), scope, playback, row);
+                response.context_menu(|ui| menu_ui(ui, cx, playback, row));
+                self.row_ui(&mut ui.new_child(UiBuilder::new().max_rect(rect).id_salt(row)), cx, playback, row);
             }
         });
     }
 
-    fn row_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, row: Selection) {
+    fn row_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, row: Selection) {
         let player = &playback.runtime.players()[row.player];
         let emitter = row.emitter.map(|at| (at, &player.effect.emitters[at].source));
         let renderer = emitter.zip(row.renderer).map(|((_, emitter), at)| &emitter.renderers[at]);
@@ -119,7 +119,7 @@ impl Outliner {
                 };
                 let label = format!("{} {name}", action.about().label);
                 if action.explained(widgets::icon_button(ui, icon, &label, is_on.then_some(tint), 21.0)).clicked() {
-                    scope.send(Command::Visibility(toggle.applied(playback, row)));
+                    cx.send(Command::Visibility(toggle.applied(playback, row)));
                 }
             }
         };
@@ -165,15 +165,15 @@ fn name(playback: &Playback, row: Selection) -> String {
     }
 }
 
-fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, row: Selection) {
+fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, row: Selection) {
     let edits: &[_] = if row.emitter.is_some() { &[Action::Duplicate, Action::Delete] } else { &[Action::AddEmitter] };
     for &action in edits {
-        if ui.add_enabled_ui(scope.is_possible(action), |ui| action.menu_ui(ui, false)).inner {
-            scope.act(action);
+        if ui.add_enabled_ui(cx.is_possible(action), |ui| action.menu_ui(ui, false)).inner {
+            cx.act(action);
         }
     }
     if row.emitter.is_some() {
-        ui.add_enabled_ui(scope.effect().is_some(), |ui| super::additions_ui(ui, scope, row));
+        ui.add_enabled_ui(cx.effect().is_some(), |ui| super::additions_ui(ui, cx, row));
         return;
     }
     ui.separator();
@@ -186,7 +186,7 @@ fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, row: Selecti
     ];
     for (label, action) in items {
         if ui.button(label).clicked() {
-            scope.send(Command::Input(Input::Player(Some(index), action)));
+            cx.send(Command::Input(Input::Player(Some(index), action)));
         }
     }
 }

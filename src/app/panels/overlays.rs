@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use egui::{Color32, Painter, Pos2, Rect, Stroke, vec2};
 use glam::{Mat4, UVec3, Vec3, Vec4, vec3};
 
-use super::Scope;
+use super::PanelContext;
 use crate::{
     app::theme,
     cook::CookedEmitter,
@@ -131,21 +131,21 @@ impl Pen<'_> {
     }
 }
 
-pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, scope: &Scope<'_>, playback: &Playback) {
+pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, cx: &PanelContext<'_>, playback: &Playback) {
     let runtime = &playback.runtime;
     let pen = Pen { painter, rect, clip_from_shape: camera.clip_from_world(), stroke: Stroke::new(1.2, theme::TEXT) };
     if playback.is_cull_camera_frozen {
         pen.frustum(runtime.camera());
     }
-    if let Some(path) = &scope.status.observed.path {
+    if let Some(path) = &cx.status.lab.path {
         pen.path(path, runtime.ticks_run());
     }
-    let selected = runtime.players().get(scope.selection.player).filter(|_| scope.tool.is_some());
+    let selected = runtime.players().get(cx.selection.player).filter(|_| cx.tool.is_some());
     if let Some((mover, home)) = selected.and_then(|player| Some((player.mover.as_ref()?, player.home))) {
         let pen = pen.placed(Mat4::IDENTITY, theme::EMBER.gamma_multiply(0.6));
         mover.path(home).zip(mover.path(home).skip(1)).for_each(|(from, to)| pen.line(from, to));
     }
-    if scope.shows_fields {
+    if cx.shows_fields {
         let emitters = runtime.show().emitters();
         for emitter in emitters.take(MOST_EMITTERS) {
             for (field, grid) in emitter.source.force_fields.iter().zip(&emitter.grids) {
@@ -153,15 +153,15 @@ pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, scope: &Scope<'_>, 
             }
         }
     }
-    if scope.shows_bounds || playback.is_cull_camera_frozen {
+    if cx.shows_bounds || playback.is_cull_camera_frozen {
         let players = runtime.players().iter().enumerate();
         // The selected player comes first, so that it is drawn however many there are.
-        let players = players.clone().skip(scope.selection.player).chain(players.take(scope.selection.player));
+        let players = players.clone().skip(cx.selection.player).chain(players.take(cx.selection.player));
         let emitters = players.flat_map(|(index, player)| {
             player.effect.emitters.iter().enumerate().map(move |emitter| (index, player, emitter))
         });
         for (index, player, (at, emitter)) in emitters.take(MOST_EMITTERS) {
-            let is_selected = scope.selection.player == index && scope.selection.emitter.is_none_or(|own| own == at);
+            let is_selected = cx.selection.player == index && cx.selection.emitter.is_none_or(|own| own == at);
             let color = if runtime.is_seen(index, at) { theme::emitter_color(at) } else { theme::DIM };
             let matrix = emitter.bounds_transform(&player.transform).affine().into();
             pen.placed(matrix, color.gamma_multiply(if is_selected { 0.85 } else { 0.2 })).bounds(emitter);

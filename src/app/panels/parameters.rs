@@ -3,7 +3,10 @@
 use egui::{DragValue, Ui};
 use egui_material_icons::icons::*;
 
-use super::{Scope, player_name, scrolling};
+use super::{
+    PanelContext,
+    common::{player_name, scrolling},
+};
 use crate::{
     app::{
         theme,
@@ -14,8 +17,8 @@ use crate::{
     source::{Action, Input},
 };
 
-pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-    let index = scope.selection.player;
+pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+    let index = cx.selection.player;
     let player = &playback.runtime.players()[index];
     if player.effect.parameters.is_empty() {
         return widgets::nothing(
@@ -45,12 +48,11 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
             });
             ui.push_id(at, |ui| ui.horizontal(|ui| value_ui(ui, field, &mut numbers)));
             if field.ty.encode(&numbers).is_some_and(|bits| bits != player.parameter(at)) {
-                scope
-                    .send(Command::Input(Input::Player(Some(index), Action::Set(vec![(field.name.clone(), numbers)]))));
+                cx.send(Command::Input(Input::Player(Some(index), Action::Set(vec![(field.name.clone(), numbers)]))));
             }
         }
         ui.add_space(4.0);
-        let when = if scope.status.is_playing { "" } else { " They reach the particles on the next tick." };
+        let when = if cx.status.is_playing { "" } else { " They reach the particles on the next tick." };
         ui.label(egui::RichText::new(format!("Changes here touch no file.{when}")).size(11.5).color(theme::DIM));
     });
 }

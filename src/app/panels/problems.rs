@@ -5,7 +5,7 @@ use egui_material_icons::icons::*;
 
 use serde_json::Value;
 
-use super::{Request, Scope, scrolling};
+use super::{PanelContext, Request, common::scrolling};
 use crate::{
     app::{theme, widgets},
     diagnostic::{Diagnostic, Place, Severity},
@@ -13,23 +13,23 @@ use crate::{
     source::{Grid, shapes},
 };
 
-pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>) {
-    if scope.problems.is_empty() {
+pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    if cx.problems.is_empty() {
         return widgets::nothing(ui, ICON_CHECK_CIRCLE, "No problems.");
     }
     scrolling(ui, |ui| {
         ui.spacing_mut().interact_size.y = 18.0;
         ui.spacing_mut().item_spacing.y = 3.0;
-        for (at, problem) in scope.problems.clone().iter().enumerate() {
+        for (at, problem) in cx.problems.clone().iter().enumerate() {
             if at > 0 {
                 ui.separator();
             }
-            ui.push_id(at, |ui| problem_ui(ui, scope, problem));
+            ui.push_id(at, |ui| problem_ui(ui, cx, problem));
         }
     });
 }
 
-fn problem_ui(ui: &mut Ui, scope: &mut Scope<'_>, problem: &Diagnostic) {
+fn problem_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, problem: &Diagnostic) {
     let color = theme::severity_color(problem.severity);
     let icon = match problem.severity {
         Severity::Error => ICON_ERROR,
@@ -48,7 +48,7 @@ fn problem_ui(ui: &mut Ui, scope: &mut Scope<'_>, problem: &Diagnostic) {
     if let Some((guid, kind)) = problem.detail("guid").and_then(Value::as_str).zip(problem.detail("assetKind")) {
         ui.horizontal(|ui| {
             ui.add_space(22.0);
-            mapping_ui(ui, scope, guid, kind.as_str().unwrap_or_default())
+            mapping_ui(ui, cx, guid, kind.as_str().unwrap_or_default())
         });
     }
     let code_ui =
@@ -56,7 +56,7 @@ fn problem_ui(ui: &mut Ui, scope: &mut Scope<'_>, problem: &Diagnostic) {
     widgets::row(ui, code_ui, |ui| {
         ui.add_space(22.0);
         if let Some(place) = &problem.place {
-            place_ui(ui, scope, place);
+            place_ui(ui, cx, place);
         }
     });
     if let Some(place) = problem.place.as_ref().filter(|place| place.is_quotable()) {
@@ -69,7 +69,7 @@ fn problem_ui(ui: &mut Ui, scope: &mut Scope<'_>, problem: &Diagnostic) {
 }
 
 /// Offers the built-ins and the project's files that could stand in for a GUID.
-fn mapping_ui(ui: &mut Ui, scope: &mut Scope<'_>, guid: &str, kind: &str) {
+fn mapping_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, guid: &str, kind: &str) {
     let (builtins, suffixes): (&[&str], &[&str]) = match kind {
         "material" => (&["builtin:soft", "builtin:flat"], &[paths::MATERIAL]),
         "mesh" => (&shapes::BUILTIN, &paths::MESHES),
@@ -78,25 +78,25 @@ fn mapping_ui(ui: &mut Ui, scope: &mut Scope<'_>, guid: &str, kind: &str) {
     };
     ui.menu_button((widgets::icon(ICON_LINK, theme::EMBER), "Map it to"), |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        let files = scope.documents.folder();
+        let files = cx.documents.folder();
         let all =
             builtins.iter().copied().chain(suffixes.iter().flat_map(|suffix| files.with_suffix(suffix))).take(500);
         let list = egui::ScrollArea::vertical()
             .max_height(320.0)
             .show(ui, |ui| all.filter(|name| ui.button(*name).clicked()).last());
-        let refusal = list.inner.and_then(|target| scope.documents.map_guid(guid, target).err());
-        scope.requests.extend(refusal.map(Request::Tell));
+        cx.requests
+            .extend(list.inner.map(|target| Request::MapGuid { guid: guid.to_owned(), target: target.to_owned() }));
     });
 }
 
 /// A place's file name and line. A click shows it in the code.
-pub fn place_ui(ui: &mut Ui, scope: &mut Scope<'_>, place: &Place) {
+pub fn place_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, place: &Place) {
     let full = place.to_string();
     let short = std::path::Path::new(&full).file_name().map_or(full.as_str().into(), |name| name.to_string_lossy());
     let link = ui
         .link(RichText::new(short).monospace().size(11.5))
         .on_hover_text(format!("Show {full}. A right-click copies it."));
-    if link.secondary_clicked() || link.clicked() && !scope.show_place(place) {
+    if link.secondary_clicked() || link.clicked() && !cx.show_place(place) {
         ui.ctx().copy_text(full);
     }
 }

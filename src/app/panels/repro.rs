@@ -3,31 +3,31 @@
 use egui::{RichText, TextEdit, Ui};
 use egui_material_icons::icons::ICON_CHECK_CIRCLE;
 
-use super::{Request, Scope, scrolling};
+use super::{PanelContext, Request, common::scrolling};
 use crate::{
     app::{actions::Action, theme, widgets},
     live::Command,
 };
 
-pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, note: &mut String) {
+pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, note: &mut String) {
     scrolling(ui, |ui| {
-        opened_ui(ui, scope);
+        opened_ui(ui, cx);
         widgets::section(ui, "Capture this moment");
         ui.add(TextEdit::multiline(note).hint_text("What looks wrong?").desired_rows(2).desired_width(f32::INFINITY));
         ui.horizontal_wrapped(|ui| {
-            scope.labelled_ui(ui, Action::Capture);
-            scope.labelled_ui(ui, Action::SaveScene);
+            cx.labelled_ui(ui, Action::Capture);
+            cx.labelled_ui(ui, Action::SaveScene);
         });
-        let Some(Ok(path)) = &scope.status.written else { return };
+        let Some(Ok(path)) = &cx.status.last_save else { return };
         widgets::notice(ui, widgets::icon(ICON_CHECK_CIRCLE, theme::GOOD), format!("Wrote {}", path.display()));
         if ui.link("Open it").clicked() {
-            scope.requests.push(Request::Open(path.clone()));
+            cx.requests.push(Request::Open(path.clone()));
         }
     });
 }
 
-fn opened_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
-    let Some(manifest) = scope.repro() else { return };
+fn opened_ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let Some(manifest) = cx.repro() else { return };
     widgets::section(ui, "This repro");
     if !manifest.note.is_empty() {
         ui.add(egui::Label::new(RichText::new(&manifest.note).size(15.0)).selectable(true));
@@ -36,9 +36,9 @@ fn opened_ui(ui: &mut Ui, scope: &mut Scope<'_>) {
     let tick = manifest.tick;
     ui.horizontal_wrapped(|ui| {
         if ui.button(format!("Back to tick {tick}")).clicked() {
-            scope.send(Command::Play(false));
-            scope.send(Command::Seek(tick));
+            cx.send(Command::Play(false));
+            cx.send(Command::Seek(tick));
         }
-        scope.labelled_ui(ui, Action::Unpack);
+        cx.labelled_ui(ui, Action::Unpack);
     });
 }

@@ -4,13 +4,16 @@ use egui::{CollapsingHeader, RichText, Ui};
 use egui_material_icons::icons::ICON_CONTENT_COPY;
 use serde_json::Value;
 
-use super::{Scope, player_name, scrolling};
+use super::{
+    PanelContext,
+    common::{player_name, scrolling},
+};
 use crate::{
     app::{theme, widgets},
     live::Playback,
 };
 
-pub fn ui(ui: &mut Ui, scope: &Scope<'_>, playback: &Playback) {
+pub fn ui(ui: &mut Ui, cx: &PanelContext<'_>, playback: &Playback) {
     let players = 0..playback.counters.len();
     let button = ui.button((ICON_CONTENT_COPY.rich_text().size(14.0), "Copy as JSON"));
     if button.on_hover_text("Copies the snapshots of all players.").clicked() {
@@ -24,7 +27,7 @@ pub fn ui(ui: &mut Ui, scope: &Scope<'_>, playback: &Playback) {
         for player in players {
             let header = CollapsingHeader::new(player_name(playback, player))
                 .id_salt(player)
-                .default_open(player == scope.selection.player);
+                .default_open(player == cx.selection.player);
             header.show(ui, |ui| members_ui(ui, &playback.snapshot(player)));
         }
     });

@@ -3,11 +3,11 @@
 use egui::{Align2, FontId, Rect, RichText, Sense, Ui, vec2};
 use egui_material_icons::icons::*;
 
-use super::{Scope, lab};
+use super::{PanelContext, lab};
 use crate::{
     analysis::{Measure, Order, Pick},
     app::{actions::Action, theme, widgets},
-    live::{Command, Playback, Table},
+    live::{Command, EmitterIndex, ParticleRows, Playback},
     sim::Particles,
 };
 
@@ -49,22 +49,17 @@ fn row_ui(
 }
 
 impl ParticleTable {
-    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-        let seat = (scope.selection.player, lab::chosen_emitter(scope, playback));
-        let table = scope
-            .status
-            .observed
-            .table
-            .as_deref()
-            .filter(|table| (table.particles.player, table.particles.emitter) == seat);
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+        let index = EmitterIndex { player: cx.selection.player, emitter: lab::chosen_emitter(cx, playback) };
+        let table = cx.status.lab.table.as_deref().filter(|table| EmitterIndex::of(&table.particles) == index);
         ui.horizontal(|ui| {
-            lab::emitter_ui(ui, scope, playback, seat.1);
+            lab::emitter_ui(ui, cx, playback, index.emitter);
             ui.add(
                 egui::TextEdit::singleline(&mut self.order.filter)
                     .hint_text("Filter, as in  age > 0.5  speed < 2")
                     .desired_width(230.0),
             );
-            scope.button_ui(ui, Action::SaveCsv);
+            cx.button_ui(ui, Action::SaveCsv);
             match table.map(|table| (&table.rows, table.particles.len())) {
                 Some((Ok(rows), all)) => {
                     _ = ui.weak(format!(
@@ -78,12 +73,13 @@ impl ParticleTable {
             }
         });
         if let Some(table) = table {
-            egui::ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| self.rows_ui(ui, scope, table));
+            egui::ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| self.rows_ui(ui, cx, table));
         }
-        (scope.wanted.alive, scope.wanted.order) = (Some(seat), Some(self.order.clone()));
+        cx.lab_query.alive = Some(index);
+        cx.lab_query.order = Some(self.order.clone());
     }
 
-    fn rows_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, table: &Table) {
+    fn rows_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, table: &ParticleRows) {
         let (particles, rows) = (&*table.particles, table.rows.as_deref().unwrap_or_default());
         let measures = Measure::of_fields(&particles.program);
         self.order.sort.take_if(|(by, _)| !measures.contains(by));
@@ -91,20 +87,20 @@ impl ParticleTable {
         ui.horizontal(|ui| measures.iter().for_each(|measure| self.heading_ui(ui, measure)));
 
         // The picked particle stays in view above the others.
-        let (player, emitter, tick) = (particles.player, particles.emitter, scope.status.timeline.playhead);
-        let picked = scope.status.observed.pick.filter(|pick| (pick.player, pick.emitter) == (player, emitter));
+        let (player, emitter, tick) = (particles.player, particles.emitter, cx.status.timeline.playhead);
+        let picked = cx.status.lab.pick.filter(|pick| (pick.player, pick.emitter) == (player, emitter));
         if let Some(rank) = picked.and_then(|pick| particles.rank_of(pick.id))
             && row_ui(ui, particles, rank, &measures, theme::SELECTED)
                 .on_hover_text("Picked. Click to let it go.")
                 .clicked()
         {
-            scope.send(Command::Follow(None));
+            cx.send(Command::FollowParticle(None));
         }
         egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, CELL.y, rows.len(), |ui, shown| {
             for at in shown {
                 let (rank, fill) = (rows[at] as usize, theme::RAISED.gamma_multiply(0.4 * (at % 2) as f32));
                 if row_ui(ui, particles, rank, &measures, fill).clicked() {
-                    scope.send(Command::Follow(Some(Pick { player, emitter, id: particles.id(rank), tick })));
+                    cx.send(Command::FollowParticle(Some(Pick { player, emitter, id: particles.id(rank), tick })));
                 }
             }
         });

@@ -3,31 +3,31 @@
 use egui::{DragValue, RichText, Slider, Ui};
 use egui_material_icons::icons::*;
 
-use super::Scope;
+use super::PanelContext;
 use crate::{
     app::{actions::Action, theme, widgets},
     live::{Command, Playback},
     source::Input,
 };
 
-pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>) {
-    let status = scope.status;
+pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let status = cx.status;
     ui.horizontal(|ui| {
         ui.set_height(30.0);
         ui.spacing_mut().item_spacing.x = 3.0;
         let Some(playback) = &status.playback else { return };
-        scope.button_ui(ui, Action::Rewind);
-        scope.button_ui(ui, Action::StepBack);
+        cx.button_ui(ui, Action::Rewind);
+        cx.button_ui(ui, Action::StepBack);
         let (icon, label) = if status.is_playing { (ICON_PAUSE, "Pause") } else { (ICON_PLAY_ARROW, "Play") };
         if Action::TogglePlay.explained(widgets::icon_button(ui, icon, label, Some(theme::EMBER), 30.0)).clicked() {
-            scope.act(Action::TogglePlay);
+            cx.act(Action::TogglePlay);
         }
         for action in [Action::Step, Action::Restart, Action::AutoLoop] {
-            scope.button_ui(ui, action);
+            cx.button_ui(ui, action);
         }
         ui.add_space(10.0);
-        let selected = scope.selection.player;
-        widgets::row(ui, |ui| settings_ui(ui, scope, playback), |ui| time_ui(ui, playback, selected));
+        let selected = cx.selection.player;
+        widgets::row(ui, |ui| settings_ui(ui, cx, playback), |ui| time_ui(ui, playback, selected));
     });
 }
 
@@ -41,14 +41,14 @@ fn time_ui(ui: &mut Ui, playback: &Playback, player: usize) {
 }
 
 /// From right to left.
-fn settings_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+fn settings_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     // Where the line is short, the tick matters more than these names.
     let has_names = ui.available_width() > 370.0;
-    scope.button_ui(ui, Action::NextSeed);
+    cx.button_ui(ui, Action::NextSeed);
     let mut seed = playback.runtime.players().first().map_or(0, |player| player.seed);
     let help = "The first player's seed; the others count on from it.";
     if ui.add(DragValue::new(&mut seed).speed(0.1).update_while_editing(false)).on_hover_text(help).changed() {
-        scope.send(Command::Seed(seed));
+        cx.send(Command::Seed(seed));
     }
     if has_names {
         ui.weak("Seed ");
@@ -76,6 +76,6 @@ fn settings_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
         ui.weak("Speed ");
     }
     if response.secondary_clicked() || response.changed() {
-        scope.send(Command::Input(Input::Speed(if response.secondary_clicked() { 1.0 } else { speed })));
+        cx.send(Command::Input(Input::Speed(if response.secondary_clicked() { 1.0 } else { speed })));
     }
 }

@@ -4,7 +4,7 @@ use egui::{Align, Color32, Frame, Layout, Panel, PointerButton, Rect, Response, 
 use egui_material_icons::icons::*;
 use glam::{UVec2, Vec2};
 
-use super::{Request, Scope, banners, gizmo, lab::Lab, overlays, transport, views, wipe};
+use super::{PanelContext, Request, banners, gizmo, lab::Lab, overlays, transport, views, wipe};
 use crate::{
     app::{
         actions::Action,
@@ -27,49 +27,49 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, lab: &Lab) {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, lab: &Lab) {
         let frame = Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(8, 6));
-        Panel::bottom("transport").frame(frame).show_separator_line(false).show(ui, |ui| transport::ui(ui, scope));
+        Panel::bottom("transport").frame(frame).show_separator_line(false).show(ui, |ui| transport::ui(ui, cx));
         let rect = ui.available_rect_before_wrap();
         // Squeezed to nothing, it has no shape to give the camera and nothing to point at.
         if rect.size().min_elem() < 2.0 {
             return;
         }
         let response = ui.allocate_rect(rect, Sense::click_and_drag());
-        let is_split = scope.is_side_by_side && scope.status.compared.is_some();
+        let is_split = cx.is_side_by_side && cx.status.comparison.is_some();
         let own = if is_split { rect.split_left_right_at_fraction(0.5).1 } else { rect };
         let pixels = (own.size() * ui.pixels_per_point()).round();
-        scope.requests.push(Request::Viewport(
+        cx.requests.push(Request::Viewport(
             UVec2::new(pixels.x as u32, pixels.y as u32).clamp(UVec2::ONE, UVec2::splat(8192)),
         ));
 
         let painter = ui.painter_at(rect);
-        let playback = scope.status.playback.as_ref();
+        let playback = cx.status.playback.as_ref();
         let floating = |ui: &mut Ui, layout| ui.new_child(UiBuilder::new().max_rect(rect.shrink(10.0)).layout(layout));
-        match playback.and_then(|playback| Some((playback, playback.picture.as_ref()?, scope.picture?))) {
+        match playback.and_then(|playback| Some((playback, playback.picture.as_ref()?, cx.textures.live?))) {
             Some((playback, picture, texture)) => {
                 painter.image(texture, own, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
-                self.wipe.ui(ui, rect, scope);
+                self.wipe.ui(ui, rect, cx);
                 lab.paint_shell(&painter, own, &picture.camera);
-                overlays::paint(&painter, own, &picture.camera, scope, playback);
-                self.pointer(ui, &response, own, scope, playback);
-                self.gizmo.ui(ui, gizmo::Lens { rect: own, camera: &picture.camera }, scope, playback);
-                self.tools_ui(&mut floating(ui, Layout::top_down(Align::Min)), scope, playback);
+                overlays::paint(&painter, own, &picture.camera, cx, playback);
+                self.pointer(ui, &response, own, cx, playback);
+                self.gizmo.ui(ui, gizmo::Lens { rect: own, camera: &picture.camera }, cx, playback);
+                self.tools_ui(&mut floating(ui, Layout::top_down(Align::Min)), cx, playback);
             }
-            None if scope.problems.is_empty() => {
+            None if cx.problems.is_empty() => {
                 _ = ui.put(rect, egui::Label::new(egui::RichText::new("Cooking…").color(theme::DIM)))
             }
-            None if scope.problems.iter().any(|problem| problem.code == Code::DeviceLost) => {
+            None if cx.problems.iter().any(|problem| problem.code == Code::DeviceLost) => {
                 _ = ui.put(rect, egui::Label::new("Paused. Press Play to try again."))
             }
             None => _ = ui.put(rect, egui::Label::new("It will play as soon as its errors are fixed.")),
         }
         // A seek that is over in a moment needs no word.
         let now = ui.input(|input| input.time);
-        self.catching_up_since = scope.status.progress.map(|_| self.catching_up_since.unwrap_or(now));
+        self.catching_up_since = cx.status.progress.map(|_| self.catching_up_since.unwrap_or(now));
         banners::ui(
             &mut floating(ui, Layout::bottom_up(Align::Min)),
-            scope,
+            cx,
             self.catching_up_since.is_some_and(|since| now - since > 0.15),
         );
     }
@@ -84,27 +84,30 @@ impl Viewport {
         Some((chosen, all))
     }
 
-    fn pointer(&self, ui: &Ui, response: &Response, rect: Rect, scope: &mut Scope<'_>, playback: &Playback) {
+    fn pointer(&self, ui: &Ui, response: &Response, rect: Rect, cx: &mut PanelContext<'_>, playback: &Playback) {
         let by = Vec2::from(<[f32; 2]>::from(response.drag_delta())) / rect.height();
         if by != Vec2::ZERO {
             let orbits = response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift);
-            scope.send(Command::Camera(if orbits { CameraMove::Orbit(by) } else { CameraMove::Pan(by) }));
+            cx.send(Command::Camera(if orbits { CameraMove::Orbit(by) } else { CameraMove::Pan(by) }));
         }
         let zoom = ui.input(|input| (-input.smooth_scroll_delta.y * 0.003).exp() / input.zoom_delta());
         if response.hovered() && zoom != 1.0 {
-            scope.send(Command::Camera(CameraMove::Zoom(zoom)));
+            cx.send(Command::Camera(CameraMove::Zoom(zoom)));
         }
         if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-            let place = Vec2::from(<[f32; 2]>::from((at - rect.min) / rect.size())).fract_gl();
-            let channel = self
-                .channel(playback)
-                .filter(|_| scope.status.is_playing && !ui.input(|input| input.modifiers.command));
-            scope
-                .send(channel.map_or(Command::PickAt(place), |(channel, _)| Command::Raise(channel.to_owned(), place)));
+            let uv = Vec2::from(<[f32; 2]>::from((at - rect.min) / rect.size())).fract_gl();
+            let channel =
+                self.channel(playback).filter(|_| cx.status.is_playing && !ui.input(|input| input.modifiers.command));
+            cx.send(
+                channel.map_or(Command::PickAt(uv), |(channel, _)| Command::RaiseEvent {
+                    channel: channel.to_owned(),
+                    uv,
+                }),
+            );
         }
     }
 
-    fn tools_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    fn tools_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         let group = |ui: &mut Ui, contents: &mut dyn FnMut(&mut Ui)| {
             Frame::new().fill(theme::GLASS).corner_radius(7).inner_margin(2).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
@@ -112,19 +115,19 @@ impl Viewport {
             });
         };
         ui.horizontal_top(|ui| {
-            group(ui, &mut |ui| lighting_ui(ui, scope, playback));
+            group(ui, &mut |ui| lighting_ui(ui, cx, playback));
             group(ui, &mut |ui| {
                 for action in
                     [Action::Frame, Action::ToggleStage, Action::ToggleBounds, Action::ToggleFields, Action::FreezeCull]
                 {
-                    scope.button_ui(ui, action);
+                    cx.button_ui(ui, action);
                 }
-                views::menu_ui(ui, scope, playback);
+                views::menu_ui(ui, cx, playback);
             });
             for actions in
                 [&[Action::MoveTool, Action::TurnTool, Action::ScaleTool][..], &[Action::Pin, Action::Capture]]
             {
-                group(ui, &mut |ui| actions.iter().for_each(|action| scope.button_ui(ui, *action)));
+                group(ui, &mut |ui| actions.iter().for_each(|action| cx.button_ui(ui, *action)));
             }
             let Some((chosen, all)) = self.channel(playback) else { return };
             group(ui, &mut |ui| {
@@ -139,12 +142,12 @@ impl Viewport {
                 menu.response.on_hover_text(help);
             });
         });
-        views::legend_ui(ui, scope, playback);
-        gizmo::left_behind_ui(ui, scope, playback);
+        views::legend_ui(ui, cx, playback);
+        gizmo::left_behind_ui(ui, cx, playback);
     }
 }
 
-fn lighting_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+fn lighting_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     let choice = playback.stage_choice;
     for (lighting, icon, label) in [
         (Lighting::Day, ICON_LIGHT_MODE, "Day"),
@@ -153,7 +156,7 @@ fn lighting_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
     ] {
         let lit = (playback.stage.lighting == lighting).then_some(theme::EMBER);
         if widgets::icon_button(ui, icon, label, lit, 26.0).on_hover_text(format!("{label} (T)")).clicked() {
-            scope.send(Command::Stage(StageChoice { lighting: Some(lighting), ..choice }));
+            cx.send(Command::Stage(StageChoice { lighting: Some(lighting), ..choice }));
         }
     }
     let button = widgets::icon_button(ui, ICON_BLUR_CIRCULAR, "Bloom", None, 26.0).on_hover_text("Bloom");
@@ -162,7 +165,7 @@ fn lighting_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
         .show(|ui| {
             let mut bloom = playback.stage.bloom;
             if ui.add(egui::Slider::new(&mut bloom, 0.0..=0.5).text("Bloom")).changed() {
-                scope.send(Command::Stage(StageChoice { bloom: Some(bloom), ..choice }));
+                cx.send(Command::Stage(StageChoice { bloom: Some(bloom), ..choice }));
             }
         });
 }

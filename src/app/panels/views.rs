@@ -4,16 +4,24 @@ use egui::{Frame, Ui};
 use egui_material_icons::icons::*;
 use strum::VariantArray;
 
-use super::Scope;
+use super::PanelContext;
 use crate::{
     analysis::Measure,
     app::{theme, widgets},
-    live::{Command, Playback},
+    live::{Command, DebugSettings, Playback},
     session::{Coloring, DebugView},
 };
 
-pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-    let view = scope.status.debug.0;
+/// A particle field, or one component of it, that a debug view can colour by.
+#[derive(PartialEq)]
+struct FieldChoice {
+    label: String,
+    field: String,
+    component: Option<usize>,
+}
+
+pub fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+    let view = cx.status.debug.view;
     let lit = (view != DebugView::Shaded).then_some(theme::EMBER);
     let button = widgets::icon_button(ui, ICON_LAYERS, "Debug views", lit, 26.0).on_hover_text("Debug views");
     egui::Popup::menu(&button).show(|ui| {
@@ -22,14 +30,17 @@ pub fn menu_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
             .filter(|own| playback.picture.as_ref().is_none_or(|picture| own.works_on(&picture.gpu)));
         for &own in offered {
             if ui.selectable_label(own == view, own.to_string()).clicked() {
-                scope.send(Command::View(own, Coloring::of(own), true));
+                cx.send(Command::DebugView {
+                    settings: DebugSettings { view: own, coloring: Coloring::of(own) },
+                    fit_range: true,
+                });
             }
         }
     });
 }
 
-pub fn legend_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-    let (view, coloring) = &scope.status.debug;
+pub fn legend_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+    let DebugSettings { view, coloring } = &cx.status.debug;
     if !matches!(view, DebugView::Overdraw | DebugView::Velocity | DebugView::Field) {
         return;
     }
@@ -47,30 +58,32 @@ pub fn legend_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
             let emitters = playback
                 .runtime
                 .players()
-                .get(scope.selection.player)
+                .get(cx.selection.player)
                 .into_iter()
                 .flat_map(|player| &player.effect.emitters);
-            let mut all: Vec<(String, String, Option<usize>)> = Vec::new();
+            let mut all: Vec<FieldChoice> = Vec::new();
             for measure in emitters.flat_map(|emitter| Measure::of_fields(&emitter.program)) {
                 let (field, component) = match &measure {
                     Measure::Component(column, at) => (column.title(), Some(*at)),
                     _ => ("velocity".to_owned(), None),
                 };
-                let choice = (measure.to_string(), field, component);
+                let choice = FieldChoice { label: measure.to_string(), field, component };
                 if !all.contains(&choice) {
                     all.push(choice);
                 }
             }
             let current =
-                all.iter().find(|(_, field, component)| (field, component) == (&coloring.field, &coloring.component));
+                all.iter().find(|choice| choice.field == coloring.field && choice.component == coloring.component);
             egui::ComboBox::from_id_salt("field")
-                .selected_text(current.map_or(&coloring.field, |(name, ..)| name))
+                .selected_text(current.map_or(&coloring.field, |choice| &choice.label))
                 .width(80.0)
                 .show_ui(ui, |ui| {
-                    if let Some((_, field, component)) =
-                        all.iter().filter(|own| ui.selectable_label(Some(*own) == current, &own.0).clicked()).last()
+                    if let Some(FieldChoice { field, component, .. }) =
+                        all.iter().filter(|own| ui.selectable_label(Some(*own) == current, &own.label).clicked()).last()
                     {
-                        (chosen.field, chosen.component, fits) = (field.clone(), *component, true);
+                        chosen.field = field.clone();
+                        chosen.component = *component;
+                        fits = true;
                     }
                 });
             let speed = (coloring.range[1] - coloring.range[0]).abs().max(0.01) / 200.0;
@@ -81,7 +94,7 @@ pub fn legend_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
         });
         widgets::legend(ui, 220.0, &[]);
         if fits || chosen != *coloring {
-            scope.send(Command::View(*view, chosen, fits));
+            cx.send(Command::DebugView { settings: DebugSettings { view: *view, coloring: chosen }, fit_range: fits });
         }
     });
 }

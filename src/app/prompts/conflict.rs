@@ -8,7 +8,7 @@ use egui::{
 };
 use similar::DiffOp;
 
-use super::{card, choices};
+use super::card::{CardResponse, card, choices};
 use crate::{app::theme, edit::Documents};
 
 const MOST_LINES: usize = 400;
@@ -68,7 +68,7 @@ pub fn conflict_ui(ui: &Ui, documents: &mut Documents, path: &str) {
     let [mine, theirs] = [documents.text(path), documents.stored_text(path)].map(Option::unwrap_or_default);
     let rows =
         ui.memory_mut(|memory| memory.caches.cache::<FrameCache<Vec<Row>, Differ>>().get([&*mine, &*theirs]).clone());
-    let (keeps_mine, _) = card(ui, "Changed in two places", 940.0, |ui| {
+    let CardResponse { answer: keeps_mine, .. } = card(ui, "Changed in two places", 940.0, |ui| {
         ui.label(format!("{path} was saved by another program, and has unsaved edits here. Undo brings back the version that you do not choose."));
         egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() * 0.55).show(ui, |ui| {
             ui.columns(2, |columns| {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::{ComboBox, TextEdit, Ui};
 
-use super::{card, choices};
+use super::card::{CardResponse, card, choices};
 use crate::{
     app::{
         dialogs::{Dialog, Dialogs},
@@ -13,6 +13,12 @@ use crate::{
     },
     project::presets::{self, Copy},
 };
+
+pub enum NewEffectAnswer {
+    /// The files have been written, and this is the one to play.
+    Created(PathBuf),
+    Cancelled,
+}
 
 pub struct NewEffect {
     copy: Copy,
@@ -71,15 +77,15 @@ impl NewEffect {
     }
 
     /// Once it is answered, gives the file that plays, or `None` if it was cancelled.
-    pub fn ui(&mut self, ui: &Ui, dialogs: &mut Dialogs) -> Option<Option<PathBuf>> {
+    pub fn ui(&mut self, ui: &Ui, dialogs: &mut Dialogs) -> Option<NewEffectAnswer> {
         let title = if self.takes_edits() { "Save as your own effect" } else { "New effect" };
-        let (creates, is_escaped) = card(ui, title, 480.0, |ui| self.form_ui(ui, dialogs));
+        let CardResponse { answer: creates, is_escaped } = card(ui, title, 480.0, |ui| self.form_ui(ui, dialogs));
         if is_escaped || !creates? {
-            return Some(None);
+            return Some(NewEffectAnswer::Cancelled);
         }
         self.copy.name = Some(self.name.trim().to_owned());
         let written = self.copy.write(&self.target());
         self.mistake = written.as_ref().err().map(|error| format!("{}: {}.", error.message, error.hint));
-        written.ok().map(Some)
+        written.ok().map(NewEffectAnswer::Created)
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     app::{
         actions::Action,
         dock::Pane,
-        panels::{Request, Scope},
+        panels::{PanelContext, Request},
         theme, widgets,
     },
     live::Command,
@@ -31,7 +31,7 @@ struct Offer {
     request: Request,
 }
 
-fn offers(ui: &Ui, scope: &Scope<'_>) -> Vec<Offer> {
+fn offers(ui: &Ui, cx: &PanelContext<'_>) -> Vec<Offer> {
     let offer = |icon, label: &str, aside: &str, request| Offer {
         icon,
         label: label.to_owned(),
@@ -40,17 +40,20 @@ fn offers(ui: &Ui, scope: &Scope<'_>) -> Vec<Offer> {
     };
     let actions = Action::VARIANTS
         .iter()
-        .filter(|action| scope.is_possible(**action) && **action != Action::Palette)
+        .filter(|action| cx.is_possible(**action) && **action != Action::Palette)
         .map(|&action| offer(action.about().icon, action.about().label, &action.keys(ui), Request::Act(action)));
     let panes =
         Pane::VARIANTS.iter().map(|&pane| offer(pane.icon(), &pane.to_string(), "panel", Request::Reveal(pane)));
-    let files =
-        scope.status.files.iter().map(|path| offer(ICON_CODE, path, "file", Request::ShowCode(path.clone(), None)));
-    let entries = scope
+    let files = cx
+        .status
+        .files
+        .iter()
+        .map(|path| offer(ICON_CODE, path, "file", Request::ShowCode { path: path.clone(), bytes: None }));
+    let entries = cx
         .status
         .entries
         .iter()
-        .map(|entry| offer(ICON_FLARE, entry, "play", Request::Send(Command::Choose(entry.clone()))));
+        .map(|entry| offer(ICON_FLARE, entry, "play", Request::Send(Command::PlayEntry(entry.clone()))));
     let presets =
         presets::ALL.iter().map(|(name, _)| offer(ICON_AUTO_AWESOME, name, "preset", Request::open_preset(name)));
     actions.chain(panes).chain(presets).chain(entries).chain(files).collect()
@@ -68,7 +71,7 @@ fn rank(label: &str, query: &str) -> Option<usize> {
 
 impl Palette {
     /// Says whether it is done with.
-    pub fn ui(&mut self, ui: &Ui, scope: &mut Scope<'_>) -> bool {
+    pub fn ui(&mut self, ui: &Ui, cx: &mut PanelContext<'_>) -> bool {
         let id = egui::Id::unique("palette");
         let modal = Modal::new(id).area(Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, 90.0)));
         let shown = modal.frame(Frame::popup(ui.style()).inner_margin(10).corner_radius(10)).show(ui.ctx(), |ui| {
@@ -83,7 +86,7 @@ impl Palette {
             let field = ui.add(field.desired_width(f32::INFINITY).font(egui::FontId::proportional(16.0)).margin(6));
 
             let mut found: Vec<_> =
-                offers(ui, scope).into_iter().filter_map(|own| Some((rank(&own.label, &self.query)?, own))).collect();
+                offers(ui, cx).into_iter().filter_map(|own| Some((rank(&own.label, &self.query)?, own))).collect();
             found.sort_by_key(|(rank, _)| *rank);
             found.truncate(SHOWN);
             self.chosen = if field.changed() {
@@ -101,7 +104,7 @@ impl Palette {
             each.last().map(|(_, (_, offer))| offer.request)
         });
         let is_done = shown.should_close() || shown.inner.is_some();
-        scope.requests.extend(shown.inner);
+        cx.requests.extend(shown.inner);
         is_done
     }
 }

@@ -13,9 +13,9 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::{Harness, kittest::Queryable};
 use tempfile::TempDir;
 
-use super::{builder, desk_showing};
+use super::{builder, editor_showing};
 use crate::{
-    app::{desk::Desk, dock::Pane, editing::Editing},
+    app::{dock::Pane, editing::Editing, editor::Editor},
     gpu::Gpu,
     live::{Command, Live, Status},
     project::presets::Copy,
@@ -27,7 +27,7 @@ const EFFECT: &str = "fx.vfx.json";
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().expect("a GPU or a software driver"));
 
 struct Studio {
-    harness: Harness<'static, (Desk, Live)>,
+    harness: Harness<'static, (Editor, Live)>,
     folder: Arc<TempDir>,
 }
 
@@ -42,17 +42,19 @@ impl Studio {
 
     fn open(folder: Arc<TempDir>, front: Pane) -> Self {
         let (live, editing) = (Live::start(&GPU, || ()), Editing::with_journal(folder.path().join(".journal")));
-        live.send(Command::Open(folder.path().join(EFFECT), None));
-        let frame = |ui: &mut egui::Ui, (desk, live): &mut (Desk, Live)| {
-            desk.ui(ui, &live.status(), [None; 2]);
+        live.send(Command::open(folder.path().join(EFFECT)));
+        let frame = |ui: &mut egui::Ui, (editor, live): &mut (Editor, Live)| {
+            live.take_events().into_iter().for_each(|event| editor.handle_event(event));
+            editor.ui(ui, &live.status(), Default::default());
             // With no viewport, time stands still and nothing is drawn.
-            desk.take_commands()
+            editor
+                .take_commands()
                 .into_iter()
                 .filter(|own| !matches!(own, Command::Viewport(_)))
                 .for_each(|own| live.send(own));
         };
         let mut studio =
-            Self { harness: builder().build_ui_state(frame, (desk_showing(front, editing), live)), folder };
+            Self { harness: builder().build_ui_state(frame, (editor_showing(front, editing), live)), folder };
         studio.until("it has loaded", |status| status.playback.is_some());
         studio
     }
@@ -208,9 +210,9 @@ fn an_outside_save_over_unsaved_edits_offers_both_versions() {
     studio.drag_slider("Speed");
     let (mine, theirs) = (studio.text(MODULE), studio.stored(MODULE).replace("DRAG = 1.0", "DRAG = 7.0"));
     assert!(mine.contains("SPEED = 12.0"));
-    let saves = studio.harness.state().1.status().saves;
+
     fs::write(studio.path(MODULE), &theirs).unwrap();
-    studio.until("the save is noticed", |status| status.saves > saves);
+    studio.until_shown("Changed in two places");
     studio.press(Key::S);
     assert_eq!(studio.stored(MODULE), theirs);
     studio.click("Keep mine");
@@ -335,4 +337,12 @@ fn a_long_number_moves_no_other_slider() {
     let before = rail(&studio);
     studio.rewrite(MODULE, "const SPEED = ", "const SPEED = -1234.5678e9; const SLOW = ");
     assert_eq!(rail(&studio).x_range(), before.x_range());
+}
+
+#[test]
+fn an_added_emitter_is_selected_once_it_plays() {
+    let mut studio = Studio::new(Pane::Inspector);
+    studio.harness.key_press_modifiers(Modifiers::SHIFT, Key::A);
+    studio.until_shown("Emitter's name");
+    assert_eq!(studio.harness.get_by_label("Emitter's name").value().as_deref(), Some("emitter"));
 }

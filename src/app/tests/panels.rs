@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use egui_kittest::{Harness, kittest::Queryable};
 
-use super::{builder, desk_showing};
+use super::{builder, editor_showing};
 use crate::{
-    app::{desk::Desk, dock::Pane},
+    app::{dock::Pane, editor::Editor},
     diagnostic::{Code, Diagnostic, SourceFile},
     live::{Command, Playback, Status},
     project::Project,
@@ -36,15 +36,15 @@ fn status_of(preset: &str) -> Status {
     Status { path: Some(preset.into()), is_playing: true, playback: Some(playback), ..Status::default() }
 }
 
-fn desk(status: Status, front: Pane) -> Harness<'static, Desk> {
-    let frame = move |ui: &mut egui::Ui, desk: &mut Desk| desk.ui(ui, &status, [None; 2]);
-    let mut harness = builder().build_ui_state(frame, desk_showing(front, Default::default()));
+fn editor(status: Status, front: Pane) -> Harness<'static, Editor> {
+    let frame = move |ui: &mut egui::Ui, editor: &mut Editor| editor.ui(ui, &status, Default::default());
+    let mut harness = builder().build_ui_state(frame, editor_showing(front, Default::default()));
     harness.run();
     harness
 }
 
 /// Clicks, and gives the last command that this sends.
-fn click(harness: &mut Harness<'_, Desk>, label: &str) -> Option<Command> {
+fn click(harness: &mut Harness<'_, Editor>, label: &str) -> Option<Command> {
     harness.state_mut().take_commands();
     harness.get_by_label(label).click();
     harness.run();
@@ -53,7 +53,7 @@ fn click(harness: &mut Harness<'_, Desk>, label: &str) -> Option<Command> {
 
 #[test]
 fn the_outliner_and_the_transport_send_their_commands() {
-    let mut harness = desk(status_of("preset:fire"), Pane::Viewport);
+    let mut harness = editor(status_of("preset:fire"), Pane::Viewport);
     let Some(Command::Visibility(muted)) = click(&mut harness, "Mute flames") else { panic!("no mask was sent") };
     assert_eq!((Vec::from_iter(muted.muted), muted.hidden.len()), (vec![(0, "flames".to_owned())], 0));
     let Some(Command::Visibility(hidden)) = click(&mut harness, "Hide fire") else { panic!("nothing was hidden") };
@@ -64,7 +64,7 @@ fn the_outliner_and_the_transport_send_their_commands() {
 
 #[test]
 fn a_policy_can_be_overridden_for_the_session() {
-    let mut harness = desk(status_of("preset:vortex"), Pane::Culling);
+    let mut harness = editor(status_of("preset:vortex"), Pane::Culling);
     harness.get_by_value("continue").click();
     harness.run();
     let Some(Command::Input(input)) = click(&mut harness, "pause") else { panic!("no input was sent") };
@@ -73,7 +73,7 @@ fn a_policy_can_be_overridden_for_the_session() {
 
 #[test]
 fn a_parameter_is_patched_only_when_its_widget_is_moved() {
-    let mut harness = desk(status_of("preset:embers"), Pane::Parameters);
+    let mut harness = editor(status_of("preset:embers"), Pane::Parameters);
     assert!(harness.state_mut().take_commands().iter().all(|command| matches!(command, Command::Viewport(_))));
     harness.get_by_role_and_label(egui::Role::Slider, "turbulence").focus();
     harness.run();
@@ -93,7 +93,7 @@ fn an_overflow_names_the_capacity_that_would_hold_and_an_error_shows_its_lines()
         Counters { alive: 16, spawned: 16, dropped: 9, ..Counters::default() };
     let place = SourceFile::new("a.vfx.wgsl", "above\nthe wrong line\nbelow").place(10..15);
     status.problems.push(Diagnostic::new(Code::ShaderInvalid, "it is wrong", "right", "mend it").at(&place));
-    let harness = desk(status, Pane::Counters);
+    let harness = editor(status, Pane::Counters);
     harness.get_by_label("dust is full: 9 spawns dropped");
     harness.get_by_label("A capacity of 17 would hold them.");
     harness.get_by_label("a.vfx.wgsl:2:5");
@@ -105,12 +105,12 @@ fn the_timeline_seeks_where_it_is_pressed_and_deletes_a_recorded_input() {
     let mut status = status_of("preset:fireworks");
     let restart = TimedInput { tick: 90, input: Input::Player(Some(0), Action::Restart), place: None };
     status.timeline.inputs = InputLog::new(vec![restart.clone()]);
-    let mut harness = desk(status, Pane::Timeline);
+    let mut harness = editor(status, Pane::Timeline);
     let Some(Command::Seek(tick)) = click(&mut harness, "Timeline lanes") else { panic!("no seek was sent") };
     assert!((170..=180).contains(&tick), "the middle of six seconds is not tick {tick}");
     assert!(matches!(click(&mut harness, "tick 90  player 0: restart "), Some(Command::Seek(90))));
     harness.get_by_label("tick 90  player 0: restart ").click_secondary();
     harness.run();
     let deleted = click(&mut harness, "Delete tick 90  player 0: restart ");
-    assert!(matches!(deleted, Some(Command::Delete(inputs)) if inputs == [restart]));
+    assert!(matches!(deleted, Some(Command::DeleteInputs(inputs)) if inputs == [restart]));
 }

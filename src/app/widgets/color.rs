@@ -2,7 +2,7 @@
 
 use egui::{Color32, Response, Rgba, Sense, Slider, SliderClamping, Ui, color_picker, ecolor::Hsva};
 
-use super::labelled;
+use super::basic::labelled;
 
 fn brightness_of(channels: &[f64]) -> f64 {
     channels[..3].iter().fold(1.0, |largest, channel| channel.max(largest))

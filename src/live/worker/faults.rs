@@ -1,45 +1,58 @@
-//! Stops at the first NaN or infinity, and names it.
+//! Seeks to the first NaN or infinity in the simulation, and identifies the particle that has it.
 
-use super::Worker;
 use crate::{
     analysis::{Fault, Pick, first_fault},
     diagnostic::Outcome,
     runtime::Counters,
+    session::Session,
 };
 
-/// The tick that left the first, and its player and emitter.
-pub fn earliest(counters: &[Vec<Counters>]) -> Option<(u32, usize, usize)> {
-    let each = counters.iter().enumerate().flat_map(|(player, emitters)| {
-        emitters
-            .iter()
-            .enumerate()
-            .filter_map(move |(emitter, counters)| Some((counters.first_fault?, player, emitter)))
-    });
-    each.min()
+/// The tick and the emitter that produced a NaN or an infinity. Earlier ticks sort first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FaultLocation {
+    pub tick: u32,
+    pub player: usize,
+    pub emitter: usize,
 }
 
-impl Worker {
-    /// Pauses, and heads for the state that first has one.
-    pub(super) fn go_to_fault(&mut self) {
-        if let Some(session) = &mut self.session
-            && let Some((tick, ..)) = earliest(session.counters())
-        {
-            session.aim(tick + 1);
-            (self.status.is_playing, self.seeks_fault) = (false, true);
-        }
+pub fn earliest_fault(counters: &[Vec<Counters>]) -> Option<FaultLocation> {
+    let faults = counters.iter().enumerate().flat_map(|(player, emitters)| {
+        let emitters = emitters.iter().enumerate();
+        emitters
+            .filter_map(move |(emitter, counters)| Some(FaultLocation { tick: counters.first_fault?, player, emitter }))
+    });
+    faults.min()
+}
+
+/// Tracks the fault that the user is being shown.
+#[derive(Default)]
+pub struct FaultTracker {
+    /// True while the seek in progress leads to a fault, which is to be identified on arrival.
+    is_seeking: bool,
+    fault: Option<Fault>,
+}
+
+impl FaultTracker {
+    pub fn fault(&self) -> Option<&Fault> {
+        self.fault.as_ref()
     }
 
-    /// Once the session is there, picks the particle.
-    pub(super) fn name_fault(&mut self) -> Outcome<()> {
-        let Some(session) = self.session.as_mut().filter(|_| std::mem::take(&mut self.seeks_fault)) else {
-            return Ok(());
-        };
-        let Some((_, player, emitter)) = earliest(session.counters()) else { return Ok(()) };
-        let tick = session.playhead();
-        self.status.fault = session.particles_of(player, emitter)?.and_then(|particles| first_fault(&particles, tick));
-        if let Some(Fault { particle: Some(id), .. }) = self.status.fault {
-            self.lab.choose(Some(Pick { player, emitter, id, tick }));
-        }
-        Ok(())
+    /// Starts a seek to the first state that has a fault. Returns false if there is none.
+    pub fn seek_to_fault(&mut self, session: &mut Session) -> bool {
+        let Some(location) = earliest_fault(session.counters()) else { return false };
+        session.aim(location.tick + 1);
+        self.is_seeking = true;
+        true
+    }
+
+    /// Identifies the fault once its seek has arrived, and forgets it once the playhead has left it.
+    /// Returns the faulty particle when it has just been identified. `session` must be at its playhead.
+    pub fn update(&mut self, session: &mut Session) -> Outcome<Option<Pick>> {
+        let (location, tick) = (earliest_fault(session.counters()), session.playhead());
+        self.fault.take_if(|fault| fault.tick != tick || location.is_none());
+        let has_arrived = std::mem::take(&mut self.is_seeking);
+        let Some(FaultLocation { player, emitter, .. }) = location.filter(|_| has_arrived) else { return Ok(None) };
+        self.fault = session.particles_of(player, emitter)?.and_then(|particles| first_fault(&particles, tick));
+        Ok(self.fault.as_ref().and_then(|fault| fault.particle).map(|id| Pick { player, emitter, id, tick }))
     }
 }

@@ -1,132 +1,123 @@
-//! One turn of the session: it moves towards its playhead, and is drawn there.
+//! One frame of the worker: it moves the session to its playhead, draws it, and updates the analyses.
 
-use crate::live::comparison::Comparison;
+use super::{Worker, faults::earliest_fault, recovery::needs_rebuild};
 use crate::{
-    diagnostic::{Outcome, catch_panic, say},
-    session::{Session, recovered},
+    diagnostic::{Outcome, catch_panic},
+    live::comparison::Comparison,
+    session::Session,
 };
-use std::time::Instant;
-
-use super::{WHILE_CATCHING_UP, Worker, faults::earliest};
 
 impl Worker {
-    /// Catches up or keeps time, and draws if anything has changed.
     pub(super) fn frame(&mut self) -> Outcome<()> {
-        self.take_edits();
+        let Some(session) = &mut self.session else { return Ok(()) };
+        self.reloader.start_pending(session);
+        if self.recovery.failure().is_some() || !self.advance()? {
+            return Ok(());
+        }
+        let is_first_picture = self.viewport.picture().is_none();
+        self.draw()?;
+        let completes_reload = self.reloader.frame_drawn();
+        if is_first_picture || completes_reload {
+            // This frame has built pipelines, and the simulation should not make up for that time.
+            self.pacer.stop();
+        }
+        self.update_analyses()
+    }
+
+    /// Continues a seek, or runs the ticks that are due. Returns true if everything is at the playhead.
+    fn advance(&mut self) -> Outcome<bool> {
         let is_running = self.is_running();
-        let Some(session) = self.session.as_mut().filter(|_| self.failure.is_none()) else { return Ok(()) };
-        if session.progress().is_some() || session.gpu().is_known_lost() {
-            self.pacing.stop();
+        let Some(session) = &mut self.session else { return Ok(false) };
+        if session.progress().is_some() || needs_rebuild(session) {
+            self.pacer.stop();
             if !self.catch_up()? {
-                // The old revision stays whole during a reload, so the camera can still answer.
-                let is_whole = self.session.as_ref().is_some_and(|session| {
-                    session.is_reloading() && session.runtime().ticks_run() == session.playhead()
-                });
-                if is_whole && self.comparison.is_none() && self.last_published.elapsed() > WHILE_CATCHING_UP {
-                    // The new revision may be the repair for what stops the old one from being drawn.
-                    _ = catch_panic("drawing the effect", || self.draw());
-                }
-                return Ok(());
+                self.draw_old_revision();
+                return Ok(false);
             }
         } else if self.comparison.as_ref().is_some_and(Comparison::is_behind) {
-            self.pacing.stop();
+            self.pacer.stop();
         } else if is_running {
-            let ticks = self.pacing.due();
-            if ticks > 0 {
-                let was_sound = earliest(session.counters()).is_none();
-                session.play_looping(ticks)?;
-                session.poll_counters()?;
-                self.needs_picture = true;
-                if was_sound && self.status.pauses_on_fault && earliest(session.counters()).is_some() {
-                    self.go_to_fault();
-                } else if self.status.auto_loop {
-                    session.loop_finished();
-                }
-            }
-        } else if self.pacing.stop() {
-            // A seek waits for exact counters, which no later frame would bring.
+            self.play_due_ticks()?;
+        } else if self.pacer.stop() {
+            // Playback has just paused. A seek waits for exact counters, which no later frame would bring.
             session.aim(session.playhead());
         }
-        let Some(session) = self.session.as_ref().filter(|session| session.progress().is_none()) else { return Ok(()) };
-        if let Some(comparison) = &mut self.comparison
-            && !comparison.catch_up(session)?
-        {
-            return Ok(());
-        }
-        let is_first = self.picture.is_none() || self.reload_started.is_some();
-        self.draw()?;
-        if is_first {
-            // This frame has built pipelines, and that time is owed to no tick.
-            self.pacing.stop();
-        }
-        if let Some(started) = self.reload_started.take() {
-            self.status.reload_seconds = Some(started.elapsed().as_secs_f32());
-        }
-        self.observe()
+        let Some(session) = self.session.as_ref().filter(|session| session.progress().is_none()) else {
+            return Ok(false);
+        };
+        self.comparison.as_mut().map_or(Ok(true), |comparison| comparison.catch_up(session))
     }
 
-    /// Does what looks at the session once it is at its playhead and drawn.
-    fn observe(&mut self) -> Outcome<()> {
-        self.name_fault()?;
-        let (is_running, revision) = (self.is_running(), self.status.revisions);
-        let Some(session) = &mut self.session else { return Ok(()) };
-        self.status.fault.take_if(|fault| fault.tick != session.playhead() || earliest(session.counters()).is_none());
-        // What is being dragged is about to be replaced, and needs the GPU to itself.
-        if self.is_dragging {
-            return Ok(());
+    fn play_due_ticks(&mut self) -> Outcome<()> {
+        let ticks = self.pacer.take_due_ticks();
+        let Some(session) = self.session.as_mut().filter(|_| ticks > 0) else { return Ok(()) };
+        let had_fault = earliest_fault(session.counters()).is_some();
+        session.play_looping(ticks)?;
+        session.poll_counters()?;
+        self.viewport.request_redraw();
+        if !had_fault && self.transport.pauses_on_fault && self.faults.seek_to_fault(session) {
+            self.transport.is_playing = false;
+        } else if self.transport.auto_loop {
+            session.loop_finished();
         }
-        if let Some(origin) = &self.status.origin {
-            self.gallery.keep_up(&self.lab.wanted.thumbnails, origin, self.status.saves, &self.engine, &self.inbox)?;
-        }
-        if let Some(comparison) = &mut self.comparison {
-            comparison.search(session, revision, &self.inbox)?;
-        }
-        self.lab.keep_up(session, revision, is_running, &self.inbox)
+        Ok(())
     }
 
-    /// Does one piece of a seek, a reload or a recovery, and says whether the playhead is reached.
+    /// Does one bounded step of a seek, a reload or a device recovery. Returns true once the playhead is reached.
     fn catch_up(&mut self) -> Outcome<bool> {
         let Some(session) = &mut self.session else { return Ok(true) };
         let was_reloading = session.is_reloading();
         let has_arrived = match session.recovering(Session::catch_up) {
             Err(error) if was_reloading && !session.is_reloading() => {
-                (self.load_problems, self.status.is_stale, self.reload_started) = (vec![error], true, None);
+                self.reloader.replay_failed(error);
                 return Ok(false);
             }
-            other => other?,
+            result => result?,
         };
-        if session.recoveries() > self.recovered_at.map_or(0, |(count, _)| count) {
-            (self.recovered_at, self.picture) = (Some((session.recoveries(), session.playhead())), None);
-            // It opens the next session, and would keep the lost device alive until then.
-            self.engine = session.engine().clone();
-            say(recovered(session.playhead()));
+        if self.recovery.notice_recovery(session) {
+            self.viewport.discard_picture();
         }
-        self.status.revisions += u32::from(has_arrived && was_reloading);
-        self.needs_picture |= has_arrived;
+        if has_arrived {
+            self.viewport.request_redraw();
+        }
         Ok(has_arrived)
     }
 
+    /// Keeps the camera responsive during a slow reload, by drawing the revision that is being replaced.
+    fn draw_old_revision(&mut self) {
+        let is_at_playhead = self
+            .session
+            .as_ref()
+            .is_some_and(|session| session.is_reloading() && session.runtime().ticks_run() == session.playhead());
+        if is_at_playhead && self.comparison.is_none() && self.publisher.is_progress_due() {
+            // A failure is ignored, because the new revision may be the repair for it.
+            _ = catch_panic("drawing the effect", || self.draw());
+        }
+    }
+
     fn draw(&mut self) -> Outcome<()> {
-        let (scale, is_running, started) = (self.scale(), self.is_running(), Instant::now());
-        let Some((session, size)) = self.session.as_mut().zip(self.viewport).filter(|_| self.needs_picture) else {
+        let is_running = self.is_running();
+        let Some(session) = &mut self.session else { return Ok(()) };
+        self.viewport.draw(session, self.comparison.as_mut(), is_running)
+    }
+
+    /// Updates everything that reads the session once it is at its playhead and has been drawn.
+    fn update_analyses(&mut self) -> Outcome<()> {
+        let is_running = self.is_running();
+        let Some(session) = &mut self.session else { return Ok(()) };
+        if let Some(faulty_particle) = self.faults.update(session)? {
+            self.lab.follow_particle(Some(faulty_particle));
+        }
+        // During a drag this revision is about to be replaced, and the next one needs the GPU to itself.
+        if self.reloader.is_dragging() {
             return Ok(());
-        };
-        let debug = (self.status.debug.0, &self.status.debug.1);
-        let size = (size.as_vec2() * scale).round().as_uvec2();
+        }
+        if let Some(project) = self.index.project() {
+            self.thumbnails.update(&self.lab.query().thumbnails, &project.folder, session.engine(), &self.waker)?;
+        }
         if let Some(comparison) = &mut self.comparison {
-            comparison.draw(size, debug)?;
+            comparison.update_search(session, &self.waker)?;
         }
-        #[cfg(test)]
-        crate::diagnostic::panic_if_asked("drawing", session.show().sources.values());
-        self.picture = Some(session.draw_as(size, debug)?);
-        let earlier = session.end_frame();
-        // Waiting here keeps frames from piling up in front of the window's own.
-        session.gpu().wait(None)?;
-        self.passes = session.pass_times().or(earlier).unwrap_or_else(|| std::mem::take(&mut self.passes));
-        if is_running {
-            self.resolution.observe(started.elapsed());
-        }
-        self.needs_picture = false;
-        Ok(())
+        self.lab.update(session, is_running, &self.waker)
     }
 }

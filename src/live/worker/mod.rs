@@ -1,190 +1,169 @@
-//! The session's thread. Each turn takes the messages, makes a frame, and publishes a status.
+//! The session's thread. Each iteration of its loop handles the messages, makes a frame and publishes a status.
+//!
+//! [`Worker`] only coordinates its parts, each of which keeps its own state private. Its methods are in `commands`,
+//! `loads`, `frame` and `snapshot`, one file for each step of the loop.
 
-pub mod faults;
+mod commands;
+mod faults;
 mod frame;
-mod obeying;
-mod publishing;
-mod revisions;
+mod loads;
+mod pacing;
+mod project_index;
+mod publisher;
+mod recovery;
+mod reloader;
+mod resolution;
+mod snapshot;
+mod viewport;
 
 use std::{
-    sync::mpsc::{Receiver, RecvTimeoutError, Sender},
-    time::{Duration, Instant},
+    sync::{
+        Arc,
+        mpsc::{Receiver, RecvTimeoutError, Sender},
+    },
+    time::Duration,
 };
 
-use glam::UVec2;
-
-use crate::live::{
-    Command, Message, Status,
+pub use self::faults::earliest_fault;
+use self::{
+    faults::FaultTracker,
+    pacing::FramePacer,
+    project_index::ProjectIndex,
+    publisher::Publisher,
+    recovery::{FailureKind, Recovery, needs_rebuild},
+    reloader::Reloader,
+    viewport::Viewport,
+};
+use super::{
+    background::Waker,
     comparison::Comparison,
-    exporting::Exporter,
+    export::Exporter,
     lab::Lab,
-    loader::{Loader, Request},
-    pacing::Pacing,
-    resolution::Resolution,
-    thumbnails::Gallery,
+    loader::Loader,
+    mailbox::{Message, Outbox},
+    saving::Saver,
+    thumbnails::ThumbnailCache,
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, catch_panic},
-    gpu::{Gpu, PassTime},
+    diagnostic::{Outcome, catch_panic},
+    gpu::Gpu,
     runtime::TickRate,
-    session::{Engine, Picture, Prepared, Session},
-    source::CameraChange,
+    session::{Engine, Session},
 };
 
-/// While something catches up, its progress is published this often.
-const WHILE_CATCHING_UP: Duration = Duration::from_millis(80);
-
-struct Worker {
-    /// Opens the next session; a session renews its own.
-    engine: Engine,
-    inbox: Sender<Message>,
-    loader: Loader,
-    session: Option<Session>,
-    comparison: Option<Comparison>,
-    lab: Lab,
-    exporter: Exporter,
-    gallery: Gallery,
-    /// A number is being dragged, so more revisions are about to follow.
-    is_dragging: bool,
-    /// A revision that waits until the one before it has been seen.
-    waiting: Option<(Prepared, Instant)>,
-    /// What was opened last has no session yet, so its next revision starts one.
-    is_opening_anew: bool,
-    /// The seek that is under way leads to a NaN, which is then to be named.
-    seeks_fault: bool,
-    /// All but the problems, the timeline, the comparison and what the Lab has observed.
-    status: Status,
-    load_problems: Vec<Diagnostic>,
-    watch_problem: Option<Diagnostic>,
-    run_problems: Vec<Diagnostic>,
-    /// What stopped the simulation or the drawing. Nothing is tried again until something changes.
-    failure: Option<Diagnostic>,
-    viewport: Option<UVec2>,
-    picture: Option<Picture>,
-    passes: Vec<PassTime>,
-    resolution: Resolution,
-    pacing: Pacing,
-    last_published: Instant,
-    /// When the save that is being brought on show was noticed.
-    reload_started: Option<Instant>,
-    /// How many recoveries there have been, and the tick of the last.
-    recovered_at: Option<(u32, u32)>,
-    needs_picture: bool,
+/// The user's playback switches.
+struct Transport {
+    is_playing: bool,
+    auto_loop: bool,
+    pauses_on_fault: bool,
 }
 
-pub fn run(gpu: &Gpu, inbox: &Sender<Message>, messages: &Receiver<Message>, publish: &dyn Fn(Status)) {
-    let engine = Engine::new(gpu);
-    let mut worker = Worker {
-        loader: Loader::start(engine.clone(), inbox.clone()),
-        engine,
-        inbox: inbox.clone(),
-        session: None,
-        comparison: None,
-        lab: Lab::default(),
-        exporter: Exporter::default(),
-        gallery: Gallery::default(),
-        is_dragging: false,
-        waiting: None,
-        is_opening_anew: false,
-        seeks_fault: false,
-        status: Status { is_playing: true, auto_loop: true, pauses_on_fault: true, ..Status::default() },
-        load_problems: Vec::new(),
-        watch_problem: None,
-        run_problems: Vec::new(),
-        failure: None,
-        viewport: None,
-        picture: None,
-        passes: Vec::new(),
-        resolution: Resolution::default(),
-        pacing: Pacing::new(TickRate::default()),
-        last_published: Instant::now(),
-        reload_started: None,
-        recovered_at: None,
-        needs_picture: false,
-    };
-    loop {
-        let first = match messages.recv_timeout(worker.idle_time()) {
-            Err(RecvTimeoutError::Disconnected) => return,
-            first => first.ok(),
-        };
-        let has_news = first.is_some();
-        for message in first.into_iter().chain(messages.try_iter()) {
-            match message {
-                Message::Quit => return,
-                Message::Command(command) => {
-                    if matches!(
-                        *command,
-                        Command::Play(true) | Command::Step(_) | Command::Open(..) | Command::Choose(_)
-                    ) {
-                        worker.try_again();
-                    }
-                    worker.attempt(|worker| worker.obey(*command));
-                }
-                Message::Loaded(load) => worker.receive(*load),
-                Message::Progressed => {}
-            }
-        }
-        worker.attempt(Worker::frame);
-        if has_news || !worker.is_catching_up() || worker.last_published.elapsed() > WHILE_CATCHING_UP {
-            worker.last_published = Instant::now();
-            publish(worker.status());
-        }
-    }
+pub struct Worker {
+    index: ProjectIndex,
+    reloader: Reloader,
+    recovery: Recovery,
+    session: Option<Session>,
+    transport: Transport,
+    pacer: FramePacer,
+    viewport: Viewport,
+    faults: FaultTracker,
+    comparison: Option<Comparison>,
+    lab: Lab,
+    thumbnails: ThumbnailCache,
+    exporter: Exporter,
+    saver: Saver,
+    publisher: Publisher,
+    waker: Waker,
 }
 
 impl Worker {
-    /// Runs `work`. If it fails because the device is lost, the next frame recovers; any other failure is kept.
-    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Outcome<()>) {
+    /// `inbox` is the sending end of the worker's own messages, which the loader and background tasks use.
+    pub fn new(gpu: &Gpu, inbox: &Sender<Message>, outbox: Arc<Outbox>) -> Self {
+        let engine = Engine::new(gpu);
+        let (loader_inbox, task_inbox) = (inbox.clone(), inbox.clone());
+        let loader = Loader::start(engine.clone(), move |load| _ = loader_inbox.send(Message::Loaded(Box::new(load))));
+        Self {
+            index: ProjectIndex::default(),
+            reloader: Reloader::new(loader),
+            recovery: Recovery::new(engine),
+            session: None,
+            transport: Transport { is_playing: true, auto_loop: true, pauses_on_fault: true },
+            pacer: FramePacer::new(TickRate::default()),
+            viewport: Viewport::default(),
+            faults: FaultTracker::default(),
+            comparison: None,
+            lab: Lab::default(),
+            thumbnails: ThumbnailCache::default(),
+            exporter: Exporter::default(),
+            saver: Saver::default(),
+            publisher: Publisher::new(outbox),
+            waker: Arc::new(move || _ = task_inbox.send(Message::Wake)),
+        }
+    }
+
+    /// Runs until it is told to quit, and calls `on_status` after publishing each status.
+    pub fn run(mut self, messages: &Receiver<Message>, on_status: &dyn Fn()) {
+        loop {
+            let first = match messages.recv_timeout(self.idle_time()) {
+                Err(RecvTimeoutError::Disconnected) => return,
+                first => first.ok(),
+            };
+            let had_messages = first.is_some();
+            for message in first.into_iter().chain(messages.try_iter()) {
+                match message {
+                    Message::Command { command, reply } => {
+                        self.guarded(|worker| worker.handle_command(*command));
+                        if let Some(reply) = reply {
+                            self.publisher.reply_with_next_status(reply);
+                        }
+                    }
+                    Message::Loaded(load) => self.handle_load(*load),
+                    Message::Wake => {}
+                    Message::Quit => return,
+                }
+            }
+            self.guarded(Self::frame);
+            if had_messages || !self.is_catching_up() || self.publisher.is_progress_due() {
+                self.publish();
+                on_status();
+            }
+        }
+    }
+
+    /// Runs `work`, and turns an error or a panic in it into a recovery or a reported failure.
+    fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Outcome<()>) {
         let Err(error) = catch_panic("playing the effect", || work(self)).flatten() else { return };
-        match error.code {
-            Code::DeviceLost => (self.failure, self.status.is_playing, self.picture) = (Some(error), false, None),
-            Code::GpuUnavailable => self.failure = Some(error),
-            _ if self.session.as_ref().is_some_and(|session| session.gpu().is_lost()) => self.needs_picture = true,
-            _ => self.failure = Some(error),
+        match self.recovery.report(error, self.session.as_ref()) {
+            FailureKind::Recoverable => self.viewport.request_redraw(),
+            FailureKind::Halted => {
+                self.transport.is_playing = false;
+                self.viewport.discard_picture();
+            }
+            FailureKind::Stopped => {}
         }
     }
 
-    /// Forgets what has stopped the effect, because the user has asked for it to run.
-    fn try_again(&mut self) {
-        self.engine.gpu().allow_retry();
-        self.failure = None;
-        if self.is_opening_anew && !self.status.is_opening {
-            self.loader.send(Request::Reload);
-        }
-    }
-
+    /// Returns true if the clock should run, which needs a visible session that is playing and has not failed.
     fn is_running(&self) -> bool {
-        self.status.is_playing && self.viewport.is_some() && self.session.is_some() && self.failure.is_none()
+        let can_run = self.viewport.size().is_some() && self.session.is_some() && self.recovery.failure().is_none();
+        self.transport.is_playing && can_run
     }
 
+    /// Returns true if the session or the pinned revision has yet to reach the playhead.
     fn is_catching_up(&self) -> bool {
         let is_behind =
-            self.session.as_ref().is_some_and(|session| session.progress().is_some() || session.gpu().is_known_lost());
-        self.failure.is_none() && (is_behind || self.comparison.as_ref().is_some_and(Comparison::is_behind))
+            self.session.as_ref().is_some_and(|session| session.progress().is_some() || needs_rebuild(session));
+        self.recovery.failure().is_none() && (is_behind || self.comparison.as_ref().is_some_and(Comparison::is_behind))
     }
 
-    fn scale(&self) -> f32 {
-        if self.is_running() { self.resolution.scale() } else { 1.0 }
-    }
-
-    /// How long there is nothing to do, unless a message comes.
+    /// How long the worker may sleep if no message arrives.
     fn idle_time(&self) -> Duration {
-        match (self.is_catching_up(), self.is_running()) {
-            (true, _) => Duration::ZERO,
-            _ if self.has_edits_waiting() => Duration::ZERO,
-            (_, true) => self.pacing.until_next_tick(),
-            _ => Duration::MAX,
-        }
-    }
-
-    /// A repro keeps the aspect that it recorded until the user moves the camera.
-    fn record_aspect(&mut self) {
-        let session = self.session.as_mut().filter(|session| session.show().repro.is_none());
-        if let Some((session, size)) = session.zip(self.viewport) {
-            session.set_camera(CameraChange {
-                aspect: Some(size.x as f32 / size.y.max(1) as f32),
-                ..CameraChange::default()
-            });
+        if self.is_catching_up() || self.recovery.failure().is_none() && self.reloader.has_pending_revision() {
+            Duration::ZERO
+        } else if self.is_running() {
+            self.pacer.until_next_tick()
+        } else {
+            Duration::MAX
         }
     }
 }

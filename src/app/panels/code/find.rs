@@ -5,6 +5,7 @@ use std::ops::Range;
 use egui::{Key, Modifiers, TextEdit, Ui, text::CCursorRange};
 use egui_material_icons::icons::*;
 
+use super::layout::Jump;
 use crate::app::{theme, widgets};
 
 #[derive(Default)]
@@ -18,7 +19,8 @@ pub struct Find {
 
 impl Find {
     pub fn open(&mut self, for_line: bool) {
-        (self.is_open, self.takes_keys) = (true, true);
+        self.is_open = true;
+        self.takes_keys = true;
         if for_line || self.query.starts_with(':') {
             self.query = if for_line { ":" } else { "" }.to_owned();
         }
@@ -38,7 +40,7 @@ impl Find {
     }
 
     /// Gives all that it finds, and sets `jump` to the one that is to be shown.
-    pub fn ui(&mut self, ui: &mut Ui, text: &str, jump: &mut Option<(Range<usize>, bool)>) -> Vec<Range<usize>> {
+    pub fn ui(&mut self, ui: &mut Ui, text: &str, jump: &mut Option<Jump>) -> Vec<Range<usize>> {
         if !self.is_open {
             return Vec::new();
         }
@@ -64,7 +66,7 @@ impl Find {
             self.current = if field.response.changed() { 0 } else { (self.current + step) % found.len().max(1) };
             self.is_open = !(closes || escape || enter && is_for_line);
             if field.response.changed() || step > 0 || !self.is_open {
-                *jump = found.get(self.current).map(|bytes| (bytes.clone(), !self.is_open));
+                *jump = found.get(self.current).map(|bytes| Jump { bytes: bytes.clone(), takes_focus: !self.is_open });
             }
             if std::mem::take(&mut self.takes_keys) {
                 let all = CCursorRange::select_all(&field.galley);

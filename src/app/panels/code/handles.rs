@@ -7,17 +7,18 @@ use egui::{CursorIcon, Rect, Sense, Stroke, Ui, vec2};
 use super::layout::{Page, Parsed, SWATCH};
 use crate::{
     app::{
+        panels::PanelDocuments,
         theme,
         widgets::{color, numbers::step_for},
     },
-    cook::{Literal, NumberKind},
-    edit::{Control, Documents, Knob, Role},
+    cook::NumberKind,
+    edit::{Control, Knob, LiteralEdit, Role},
 };
 
 #[derive(Default)]
 pub struct Handles {
     /// The number as it was at the press, and its value now before rounding.
-    held: Option<(Literal, f64)>,
+    held: Option<LiteralEdit>,
 }
 
 impl Handles {
@@ -27,12 +28,12 @@ impl Handles {
         ui: &Ui,
         page: &Page<'_>,
         parsed: &Parsed,
-        documents: &mut Documents,
+        documents: &mut PanelDocuments<'_>,
         path: &str,
     ) -> Option<Range<usize>> {
         swatches_ui(ui, page, parsed, documents, path);
         let pointer = ui.input(|input| input.pointer.press_origin().or(input.pointer.hover_pos()))?;
-        let byte = self.held.as_ref().map_or_else(|| page.byte_at(pointer), |(literal, _)| literal.range.start + 1);
+        let byte = self.held.as_ref().map_or_else(|| page.byte_at(pointer), |held| held.literal.range.start + 1);
         let first = parsed.spans.partition_point(|span| span.range.end < byte);
         let mut near = parsed.spans[first..].iter().take_while(|span| span.range.start <= byte);
         let literal = near.find_map(|span| if let Role::Number(literal) = &span.role { Some(literal) } else { None });
@@ -58,19 +59,21 @@ impl Handles {
         }
         // A channel of a colour is a float, however it is written.
         let literal = parsed.colors.iter().flatten().find(|own| own.range == literal.range).unwrap_or(literal);
-        let (pressed, value) = self.held.get_or_insert_with(|| (literal.clone(), literal.value));
+        let LiteralEdit { literal: pressed, value } =
+            self.held.get_or_insert_with(|| LiteralEdit { literal: literal.clone(), value: literal.value });
         let is_its = |knob: &&Knob| matches!(&knob.control, Control::Numbers(all) if all.iter().any(|own| own.range.start == pressed.range.start));
         let range = parsed.knobs.iter().find(is_its).and_then(|knob| knob.range);
         let step = step_for(range.map_or(pressed.value, |[low, high]| (high - low) / 2.0))
             .max(if pressed.kind == NumberKind::Float { 0.0 } else { 0.1 });
         let step = step * if ui.input(|input| input.modifiers.shift) { 0.1 } else { 1.0 };
         *value += f64::from(response.drag_delta().x) * step;
-        documents.turn(path, &[(pressed.clone(), (*value / step).round() * step)]);
+        documents
+            .set_literals(path, &[LiteralEdit { literal: pressed.clone(), value: (*value / step).round() * step }]);
         None
     }
 }
 
-fn swatches_ui(ui: &Ui, page: &Page<'_>, parsed: &Parsed, documents: &mut Documents, path: &str) {
+fn swatches_ui(ui: &Ui, page: &Page<'_>, parsed: &Parsed, documents: &mut PanelDocuments<'_>, path: &str) {
     let in_view = page.in_view(ui);
     for (at, channels) in
         parsed.colors.iter().enumerate().filter(|(_, channels)| in_view.contains(&channels[0].range.start))
@@ -85,7 +88,7 @@ fn swatches_ui(ui: &Ui, page: &Page<'_>, parsed: &Parsed, documents: &mut Docume
         let outline = Stroke::new(1.0, if response.hovered() { theme::TEXT } else { theme::FAINT });
         ui.painter().rect(rect, 2.0, color::shown(&values[..3]), outline, egui::StrokeKind::Outside);
         if color::popup_ui(&response, &mut values) {
-            documents.turn(path, &channels.iter().cloned().zip(values).collect::<Vec<_>>());
+            documents.set_literals(path, &LiteralEdit::zip(channels, &values));
         }
     }
 }

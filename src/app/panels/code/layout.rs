@@ -129,3 +129,16 @@ impl Page<'_> {
             ..self.byte_at(Pos2::new(f32::MAX, ui.clip_rect().bottom()))
     }
 }
+
+/// A request to select some bytes of the text and scroll to them.
+pub struct Jump {
+    pub bytes: Range<usize>,
+    /// Whether the text also takes the keyboard focus.
+    pub takes_focus: bool,
+}
+
+impl Jump {
+    pub fn focused(bytes: Range<usize>) -> Self {
+        Self { bytes, takes_focus: true }
+    }
+}

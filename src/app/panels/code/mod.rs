@@ -1,10 +1,10 @@
 //! The text of the project's WGSL and JSON, which is cooked as it is typed.
 
 mod buffer;
+mod completion;
 mod find;
 mod handles;
 mod layout;
-mod offers;
 
 use std::ops::Range;
 
@@ -13,11 +13,12 @@ use egui_material_icons::icons::*;
 
 use self::{
     buffer::Buffer,
-    layout::{Page, Parsed},
+    layout::{Jump, Page, Parsed},
 };
-use super::{Scope, memo::Memo};
+use super::{PanelContext, memo::Memo};
 use crate::{
     app::{theme, widgets},
+    edit::ChangedRange,
     project::paths::{EFFECT, MATERIAL, file_name, stem},
 };
 
@@ -27,13 +28,13 @@ const GUTTER: f32 = 44.0;
 pub struct Code {
     /// The path of the file in front.
     front: Option<String>,
-    /// The bytes to select and scroll to, and whether the text is to take the keyboard.
-    jump: Option<(Range<usize>, bool)>,
+
+    jump: Option<Jump>,
     /// The file in front has changed, and its tab may be out of view.
     is_turned: bool,
     parsed: Memo<Parsed>,
     pub find: find::Find,
-    offers: offers::Offers,
+    offers: completion::CompletionPopup,
     handles: handles::Handles,
 }
 
@@ -43,54 +44,50 @@ fn editor_id(path: &str) -> egui::Id {
 
 impl Code {
     pub fn show(&mut self, path: String, bytes: Option<Range<usize>>) {
-        (self.front, self.jump, self.is_turned) = (Some(path), bytes.map(|bytes| (bytes, true)), true);
+        self.front = Some(path);
+        self.jump = bytes.map(Jump::focused);
+        self.is_turned = true;
     }
 
     /// Shows what Undo or Redo has changed, and leaves the keyboard where it is.
-    pub fn follow(&mut self, path: String, bytes: Range<usize>, context: &egui::Context) {
+    pub fn follow(&mut self, ChangedRange { path, bytes }: ChangedRange, context: &egui::Context) {
         let has_focus = self.has_focus(context);
         self.show(path, None);
-        self.jump = Some((bytes.end..bytes.end, has_focus));
+        self.jump = Some(Jump { bytes: bytes.end..bytes.end, takes_focus: has_focus });
     }
 
     pub fn has_focus(&self, context: &egui::Context) -> bool {
         self.front.as_ref().is_some_and(|path| context.memory(|memory| memory.has_focus(editor_id(path))))
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>) {
-        let mut files = scope.status.files.clone();
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let mut files = cx.status.files.clone();
         files.extend(
-            scope
-                .documents
-                .edited()
-                .filter(|path| !scope.status.files.iter().any(|known| known == path))
-                .map(str::to_owned),
+            cx.documents.edited().filter(|path| !cx.status.files.iter().any(|known| known == path)).map(str::to_owned),
         );
         files.sort_by_key(|path| {
             (
-                scope.status.entry.as_deref().map(|entry| crate::project::paths::split_asset(entry).0) != Some(path),
+                cx.status.entry.as_deref().map(|entry| crate::project::paths::split_asset(entry).0) != Some(path),
                 path.ends_with(MATERIAL),
                 !path.ends_with(EFFECT),
             )
         });
         let first = files.iter().find(|path| path.ends_with(".vfx.wgsl")).or(files.first());
         self.front = self.front.take().filter(|front| files.contains(front)).or(first.cloned());
-        let Some((path, text)) = self.front.clone().and_then(|path| Some((path.clone(), scope.documents.text(&path)?)))
+        let Some((path, text)) = self.front.clone().and_then(|path| Some((path.clone(), cx.documents.text(&path)?)))
         else {
-            return widgets::nothing(ui, ICON_CODE, scope.why_read_only());
+            return widgets::nothing(ui, ICON_CODE, cx.why_read_only());
         };
-        self.tabs_ui(ui, scope, &files);
+        self.tabs_ui(ui, cx, &files);
         let found = self.find.ui(ui, &text, &mut self.jump);
         Frame::new().fill(theme::BAR).corner_radius(6).inner_margin(egui::Margin::symmetric(0, 4)).show(ui, |ui| {
             let area = ScrollArea::both().id_salt(&path).auto_shrink(false).animated(false);
-            area.show_viewport(ui, |ui, view| {
-                ui.horizontal_top(|ui| self.text_ui(ui, scope, &path, &text, view, &found))
-            });
+            area.show_viewport(ui, |ui, view| ui.horizontal_top(|ui| self.text_ui(ui, cx, &path, &text, view, &found)));
         });
     }
 
-    fn tabs_ui(&mut self, ui: &mut Ui, scope: &Scope<'_>, files: &[String]) {
-        let prefix = scope.status.entry.as_deref().map(|entry| format!("{}-", stem(entry))).unwrap_or_default();
+    fn tabs_ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>, files: &[String]) {
+        let prefix = cx.status.entry.as_deref().map(|entry| format!("{}-", stem(entry))).unwrap_or_default();
         let area = ScrollArea::horizontal()
             .id_salt("tabs")
             .scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden);
@@ -105,8 +102,8 @@ impl Code {
                     .filter(|(at, path)| *at < 64 || self.front.as_ref() == Some(path))
                     .collect::<Vec<_>>()
                 {
-                    let (name, is_front) = (scope.documents.name_of(path), self.front.as_ref() == Some(path));
-                    let is_broken = scope
+                    let (name, is_front) = (cx.documents.name_of(path), self.front.as_ref() == Some(path));
+                    let is_broken = cx
                         .problems
                         .iter()
                         .any(|own| own.is_error() && own.place.as_ref().is_some_and(|place| place.file.name == name));
@@ -117,7 +114,7 @@ impl Code {
                     } else {
                         theme::DIM
                     };
-                    let mark = if scope.documents.edited().any(|edited| edited == path) { " •" } else { "" };
+                    let mark = if cx.documents.edited().any(|edited| edited == path) { " •" } else { "" };
                     let short = file_name(path)
                         .trim_start_matches(&prefix)
                         .replace(".vfx.", ".")
@@ -141,7 +138,7 @@ impl Code {
     fn text_ui(
         &mut self,
         ui: &mut Ui,
-        scope: &mut Scope<'_>,
+        cx: &mut PanelContext<'_>,
         path: &str,
         text: &std::sync::Arc<str>,
         view: Rect,
@@ -149,14 +146,14 @@ impl Code {
     ) {
         let (id, mut buffer) = (editor_id(path), Buffer(text.to_string()));
         if let Some(byte) = self.offers.take_keys(ui, &mut buffer.0) {
-            self.jump = Some((byte..byte, true));
+            self.jump = Some(Jump::focused(byte..byte));
         }
-        if let Some((bytes, takes_keys)) = &self.jump {
+        if let Some(Jump { bytes, takes_focus }) = &self.jump {
             let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
             let [start, end] = [bytes.start, bytes.end].map(|byte| layout::cursor_at(&buffer.0, byte));
             state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
             state.store(ui.ctx(), id);
-            if *takes_keys {
+            if *takes_focus {
                 ui.memory_mut(|memory| memory.request_focus(id));
             }
         }
@@ -179,7 +176,7 @@ impl Code {
             .response
             .widget_info(|| egui::WidgetInfo::labeled(egui::Role::MultilineTextInput, true, format!("Text of {path}")));
         let page = Page { text: &buffer.0, galley: &output.galley, corner: output.galley_pos };
-        if let Some((bytes, _)) = self.jump.take() {
+        if let Some(Jump { bytes, .. }) = self.jump.take() {
             ui.scroll_to_rect(page.rect(bytes).expand2(vec2(GUTTER + 30.0, view.height() / 4.0)), None);
         }
         let caret =
@@ -190,11 +187,11 @@ impl Code {
             found.iter().filter(|bytes| in_view.contains(&bytes.start)).for_each(|bytes| {
                 ui.painter().rect_filled(page.rect(bytes.clone()), 2.0, theme::WARNING.gamma_multiply(0.2));
             });
-            problems_ui(ui, &page, scope, path);
-            self.jump = self.handles.ui(ui, &page, &parsed, scope.documents, path).map(|bytes| (bytes, true));
+            problems_ui(ui, &page, cx, path);
+            self.jump = self.handles.ui(ui, &page, &parsed, &mut cx.documents, path).map(Jump::focused);
         } else {
-            scope.documents.set(&format!("Typing in {}", file_name(path)), path, &buffer.0);
-            scope.has_typed = true;
+            cx.documents.set(&format!("Typing in {}", file_name(path)), path, &buffer.0);
+            cx.has_typed = true;
         }
         self.offers.ui(ui, &page, caret, output.response.changed() && parsed.is_wgsl);
     }
@@ -212,14 +209,14 @@ fn line_numbers(ui: &Ui, page: &Page<'_>, left: f32, view: Rect, caret: Option<u
 }
 
 /// Underlines each problem and finding that was found in this very text, and says it at the end of its line.
-fn problems_ui(ui: &mut Ui, page: &Page<'_>, scope: &Scope<'_>, path: &str) {
-    let problems = scope
+fn problems_ui(ui: &mut Ui, page: &Page<'_>, cx: &PanelContext<'_>, path: &str) {
+    let problems = cx
         .problems
         .iter()
         .filter_map(|own| Some((own.place.as_ref()?, &*own.message, &*own.hint, theme::severity_color(own.severity))));
-    let findings = scope.status.observed.report.iter().flatten().flat_map(|report| report.open());
+    let findings = cx.status.lab.report.iter().flatten().flat_map(|report| report.open());
     let findings = findings.map(|own| (&own.place, &*own.message, &*own.hint, theme::WARNING));
-    let (name, mut said) = (scope.documents.name_of(path), Vec::new());
+    let (name, mut said) = (cx.documents.name_of(path), Vec::new());
     for (place, message, hint, color) in
         problems.chain(findings).filter(|(place, ..)| place.file.name == name && place.file.text == page.text)
     {

@@ -1,14 +1,14 @@
 //! The gizmos of the selected player, force field or bounds, and what a drag of each writes.
 
-mod grip;
+mod drag;
 
 use egui::Ui;
 use glam::{Mat4, Vec3};
 use serde_json::Value;
 
-use self::grip::{Grip, Handle, tidy};
-pub use self::grip::{Lens, Tool};
-use super::{Request, Scope, Selection};
+pub use self::drag::Lens;
+use self::drag::{GizmoDrag, Handle, tidy};
+use super::{PanelContext, Request, Selection, Tool};
 use crate::{
     app::{theme, widgets},
     cook::CookedEmitter,
@@ -20,17 +20,17 @@ use crate::{
 
 #[derive(Default)]
 pub struct Gizmo {
-    pose: Grip<Transform>,
-    bounds: Grip<Bounds>,
+    pose: GizmoDrag<Transform>,
+    bounds: GizmoDrag<Bounds>,
 }
 
 impl Gizmo {
-    pub fn ui(&mut self, ui: &Ui, lens: Lens<'_>, scope: &mut Scope<'_>, playback: &Playback) {
-        let Some(player) = playback.runtime.players().get(scope.selection.player) else { return };
-        let emitter = scope.selection.emitter.zip(scope.effect());
+    pub fn ui(&mut self, ui: &Ui, lens: Lens<'_>, cx: &mut PanelContext<'_>, playback: &Playback) {
+        let Some(player) = playback.runtime.players().get(cx.selection.player) else { return };
+        let emitter = cx.selection.emitter.zip(cx.effect());
         let emitter =
             emitter.map(|(at, effect)| (&player.effect.emitters[at], effect.below(format_args!("emitters/{at}"))));
-        match (&emitter, scope.selection.field, scope.tool) {
+        match (&emitter, cx.selection.field, cx.tool) {
             (Some((emitter, address)), Some(at), tool) => {
                 let (scale, rotation, position) =
                     emitter.source.force_fields[at].world_from_field.to_scale_rotation_translation();
@@ -38,34 +38,34 @@ impl Gizmo {
                     tool.unwrap_or(Tool::Move).ui(ui, lens, &mut self.pose, Transform { position, rotation, scale })
                 {
                     let matrix = json::numbers(Mat4::from(pose.affine()).to_cols_array());
-                    scope.modify("Move a force field", &address.below(format_args!("forceFields/{at}")), |field| {
+                    cx.modify("Move a force field", &address.below(format_args!("forceFields/{at}")), |field| {
                         field["transform"] = matrix
                     });
                 }
             }
-            (_, _, Some(tool)) => self.player_ui(ui, lens, scope, tool, player.home),
-            (Some((emitter, address)), None, None) if scope.shows_bounds => {
-                self.bounds_ui(ui, lens, scope, emitter, player, address)
+            (_, _, Some(tool)) => self.player_ui(ui, lens, cx, tool, player.home),
+            (Some((emitter, address)), None, None) if cx.shows_bounds => {
+                self.bounds_ui(ui, lens, cx, emitter, player, address)
             }
             _ => {}
         }
     }
 
     /// A scene's player moves in its file. A lone one has none, so its move is recorded as an input.
-    fn player_ui(&mut self, ui: &Ui, lens: Lens<'_>, scope: &mut Scope<'_>, tool: Tool, home: Transform) {
+    fn player_ui(&mut self, ui: &Ui, lens: Lens<'_>, cx: &mut PanelContext<'_>, tool: Tool, home: Transform) {
         let Some(pose) = tool.ui(ui, lens, &mut self.pose, home) else { return };
-        let index = scope.selection.player;
+        let index = cx.selection.player;
         let (action, numbers) = match tool {
             Tool::Move => (Action::Position(pose.position), json::numbers(pose.position.to_array())),
             Tool::Turn => (Action::Rotation(pose.rotation), json::numbers(pose.rotation.to_array())),
             Tool::Scale => (Action::Scale(pose.scale), json::numbers(pose.scale.to_array())),
         };
         let input = Input::Player(Some(index), action);
-        match scope.scene() {
-            Some(scene) => scope.modify("Move a player", &scene.below(format_args!("players/{index}")), |own| {
+        match cx.scene() {
+            Some(scene) => cx.modify("Move a player", &scene.below(format_args!("players/{index}")), |own| {
                 own[input.entry().0] = numbers
             }),
-            None => scope.send(Command::Input(input)),
+            None => cx.send(Command::Input(input)),
         }
     }
 
@@ -73,14 +73,14 @@ impl Gizmo {
         &mut self,
         ui: &Ui,
         lens: Lens<'_>,
-        scope: &mut Scope<'_>,
+        cx: &mut PanelContext<'_>,
         emitter: &CookedEmitter,
         player: &PlayerState,
         address: &Address,
     ) {
         let (matrix, color) = (
             emitter.bounds_transform(&player.transform).affine(),
-            theme::emitter_color(scope.selection.emitter.unwrap_or(0)),
+            theme::emitter_color(cx.selection.emitter.unwrap_or(0)),
         );
         // The six sides, and then the middle.
         let ways = [Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z, Vec3::ZERO];
@@ -114,16 +114,16 @@ impl Gizmo {
             }
             None => return,
         };
-        scope.modify("Change the bounds", &address.below("bounds"), |bounds| {
+        cx.modify("Change the bounds", &address.below("bounds"), |bounds| {
             members.map(|(key, value)| bounds[key] = value)
         });
     }
 }
 
 /// Says why an emitter stays behind when its player is moved, and offers the repair.
-pub fn left_behind_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-    let Some(player) = playback.runtime.players().get(scope.selection.player) else { return };
-    let is_moved = player.mover.is_some() || scope.tool.is_some() && player.home != Transform::IDENTITY;
+pub fn left_behind_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+    let Some(player) = playback.runtime.players().get(cx.selection.player) else { return };
+    let is_moved = player.mover.is_some() || cx.tool.is_some() && player.home != Transform::IDENTITY;
     let spawns = |own: &CookedEmitter| own.source.schedule.rate > 0.0 || !own.source.schedule.bursts.is_empty();
     let Some(at) = player.effect.emitters.iter().position(|own| is_moved && !own.follows_player() && spawns(own))
     else {
@@ -134,9 +134,9 @@ pub fn left_behind_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
         let id = &player.effect.emitters[at].source.id;
         ui.colored_label(theme::WARNING, format!("{id} does not move with the player"));
         ui.label("Its space is `world`, where positions are used just as the code writes them. `place_in_world` at the end of `vfx_spawn` starts each particle from the player.");
-        if scope.effect().is_some() && ui.add(widgets::primary("Add place_in_world")).clicked() {
-            let selection = Selection::of_emitter(scope.selection.player, at);
-            scope.requests.push(Request::Change(selection, Change::PlaceInWorld));
+        if cx.effect().is_some() && ui.add(widgets::primary("Add place_in_world")).clicked() {
+            let selection = Selection::of_emitter(cx.selection.player, at);
+            cx.requests.push(Request::Change { selection, change: Change::PlaceInWorld });
         }
     });
 }

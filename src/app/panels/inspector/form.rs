@@ -4,7 +4,7 @@ use egui::{ComboBox, Response, RichText, TextEdit, Ui};
 use egui_material_icons::{MaterialIcon, icons::*};
 use serde_json::Value;
 
-use super::poses;
+use super::poses::{self, floats};
 use crate::{
     app::{
         theme,
@@ -65,10 +65,6 @@ pub fn choice_ui<'a>(ui: &mut Ui, label: &str, current: &str, all: impl Iterator
     shown.inner.flatten().filter(|chosen| *chosen != current)
 }
 
-pub fn floats(value: &Value) -> Vec<f64> {
-    value.as_array().into_iter().flatten().filter_map(Value::as_f64).collect()
-}
-
 impl Form<'_> {
     /// Leaves out the keys in `skipped`.
     pub fn object_ui(&mut self, ui: &mut Ui, schema: Schema, object: &mut Value, skipped: &[&str]) {
@@ -83,8 +79,8 @@ impl Form<'_> {
             });
             explain(label, schema.chosen(object));
             if let Some((kind, other)) = kinds.iter().find(|(kind, _)| Some(*kind) == chosen) {
-                (*object, self.changed) =
-                    (poses::converted_bounds(object, kind).unwrap_or_else(|| other.conformed(object)), Some("kind"));
+                *object = poses::converted_bounds(object, kind).unwrap_or_else(|| other.conformed(object));
+                self.changed = Some("kind");
             }
         }
         let schema = schema.chosen(object);

@@ -5,14 +5,18 @@ mod names;
 mod packed;
 mod player;
 mod poses;
+mod section;
 
-use egui::{CollapsingHeader, RichText, Ui};
+use egui::{RichText, Ui};
 use egui_material_icons::icons::*;
-use serde_json::{Value, json};
+use serde_json::json;
 use strum::VariantArray;
 
-use self::form::{Form, small_button, text_ui, title};
-use super::{Request, Scope, Selection};
+use self::{
+    form::{small_button, text_ui, title},
+    section::{form_ui, group},
+};
+use super::{PanelContext, Request, Selection};
 use crate::{
     app::{actions::Action, theme, widgets},
     cook::CookedEmitter,
@@ -21,18 +25,18 @@ use crate::{
     source::{Material, RendererKind, SchemaKind},
 };
 
-pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-    let Selection { player, emitter, renderer, field } = scope.selection;
+pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+    let Selection { player, emitter, renderer, field } = cx.selection;
     let effect = &playback.runtime.players()[player].effect;
     // Each selection keeps its own place.
     egui::ScrollArea::vertical().id_salt((player, emitter, renderer, field)).auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.spacing_mut().interact_size.y = 20.0;
-        let Some(at) = emitter else { return player::ui(ui, scope, playback) };
-        let Some(address) = scope.effect().map(|effect| effect.below(format_args!("emitters/{at}"))) else {
-            return widgets::nothing(ui, ICON_LOCK, scope.why_read_only());
+        let Some(at) = emitter else { return player::ui(ui, cx, playback) };
+        let Some(address) = cx.effect().map(|effect| effect.below(format_args!("emitters/{at}"))) else {
+            return widgets::nothing(ui, ICON_LOCK, cx.why_read_only());
         };
-        let mut page = Page { scope, address, cooked: &effect.emitters[at], at };
+        let mut page = Page { cx, address, cooked: &effect.emitters[at], at };
         ui.push_id((player, at), |ui| match (renderer, field) {
             (Some(renderer), _) => page.renderer_ui(ui, renderer),
             (_, Some(field)) => page.field_ui(ui, field),
@@ -41,41 +45,11 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
     });
 }
 
-/// The form for the object at `address`. `mend` is given it before and after a change, and may add to that.
-fn form_ui(
-    ui: &mut Ui,
-    scope: &mut Scope<'_>,
-    address: &Address,
-    schema: Schema,
-    skipped: &[&str],
-    mend: impl FnOnce(&Value, &mut Value),
-) {
-    let Some(before) = scope.documents.value(address) else {
-        ui.colored_label(theme::WARNING, format!("{} is not valid now; mend it in the Code panel.", address.path));
-        return;
-    };
-    let (mut value, folder) = (before.clone(), scope.documents.folder());
-    let mut form = Form { choices: &|key| names::choices(key, scope, &folder, &address.path), changed: None };
-    ui.push_id(address, |ui| form.object_ui(ui, schema, &mut value, skipped));
-    if let Some(key) = form.changed {
-        mend(&before, &mut value);
-        scope.modify(&format!("Change {}", title(key).to_lowercase()), address, |own| *own = value);
-    }
-}
-
-fn group(ui: &mut Ui, title: &str, number: usize, contents: impl FnOnce(&mut Ui)) {
-    ui.add_space(4.0);
-    CollapsingHeader::new(RichText::new(title).size(14.0))
-        .id_salt((title, number))
-        .default_open(true)
-        .show_unindented(ui, contents);
-}
-
 /// The menu of all that can be added to the selected emitter.
-pub fn additions_ui(ui: &mut Ui, scope: &mut Scope<'_>, selection: Selection) {
+pub fn additions_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, selection: Selection) {
     let mut offer = |ui: &mut Ui, label: String, change| {
         if ui.button(label).clicked() {
-            scope.requests.push(Request::Change(selection, change));
+            cx.requests.push(Request::Change { selection, change });
         }
     };
     ui.menu_button((widgets::icon(ICON_BLUR_ON, theme::DIM), "Add renderer"), |ui| {
@@ -86,13 +60,13 @@ pub fn additions_ui(ui: &mut Ui, scope: &mut Scope<'_>, selection: Selection) {
         Trigger::VARIANTS.iter().for_each(|trigger| offer(ui, trigger.to_string(), Change::AddSubEmitter(*trigger)));
     });
     if ui.button((widgets::icon(ICON_AIR, theme::DIM), "Add force field")).clicked() {
-        scope.requests.push(Request::Change(selection, Change::AddForceField));
+        cx.requests.push(Request::Change { selection, change: Change::AddForceField });
     }
 }
 
 /// One emitter's settings.
 struct Page<'a, 'b> {
-    scope: &'a mut Scope<'b>,
+    cx: &'a mut PanelContext<'b>,
     address: Address,
     cooked: &'a CookedEmitter,
     at: usize,
@@ -100,7 +74,7 @@ struct Page<'a, 'b> {
 
 impl Page<'_, '_> {
     fn change(&mut self, change: Change) {
-        self.scope.requests.push(Request::Change(self.scope.selection, change));
+        self.cx.requests.push(Request::Change { selection: self.cx.selection, change });
     }
 
     /// A title with buttons that duplicate and delete, where there is a change for that.
@@ -131,15 +105,15 @@ impl Page<'_, '_> {
         }
         ui.add_space(3.0);
         ui.horizontal_wrapped(|ui| {
-            let selection = self.scope.selection;
-            ui.menu_button((ICON_ADD.rich_text().size(15.0), "Add"), |ui| additions_ui(ui, self.scope, selection));
-            [Action::FitBounds, Action::FitCapacity].into_iter().for_each(|action| self.scope.labelled_ui(ui, action));
+            let selection = self.cx.selection;
+            ui.menu_button((ICON_ADD.rich_text().size(15.0), "Add"), |ui| additions_ui(ui, self.cx, selection));
+            [Action::FitBounds, Action::FitCapacity].into_iter().for_each(|action| self.cx.labelled_ui(ui, action));
         });
         ui.add_space(3.0);
         let schema = Schema::of(SchemaKind::Effect).definition("emitter");
         form_ui(
             ui,
-            self.scope,
+            self.cx,
             &self.address,
             schema,
             &["id", "backend", "renderers", "forceFields"],
@@ -162,23 +136,23 @@ impl Page<'_, '_> {
             _ = ui.label(RichText::new(title(renderer.kind().into())).size(15.0))
         });
         let schema = Schema::of(SchemaKind::Effect).definition("emitter").property("renderers").items();
-        form_ui(ui, self.scope, &self.address.below(format_args!("renderers/{at}")), schema, &[], |_, _| ());
+        form_ui(ui, self.cx, &self.address.below(format_args!("renderers/{at}")), schema, &[], |_, _| ());
         let address = material
             .place
             .as_ref()
-            .and_then(|place| self.scope.documents.path_of(&place.file.name))
+            .and_then(|place| self.cx.documents.path_of(&place.file.name))
             .map(|path| Address { path, pointer: material.pointer.clone() });
         group(ui, "Material", at, |ui| {
             if material.pack_values.is_some() {
                 if let Some(address) = &address {
-                    packed::material_ui(ui, self.scope, address);
+                    packed::material_ui(ui, self.cx, address);
                 }
                 return;
             }
             if let Some(address) = &address {
                 form_ui(
                     ui,
-                    self.scope,
+                    self.cx,
                     address,
                     Schema::of(SchemaKind::Material),
                     &Material::keys_unused_on(renderer.kind()),
@@ -190,11 +164,11 @@ impl Page<'_, '_> {
                 None => ("New material", "A file for a texture, a tint, stretching, lighting and more."),
             };
             if ui.button(label).on_hover_text(help).clicked() {
-                let written = address.and_then(|address| self.scope.documents.value(&address));
-                self.change(Change::NewMaterial(
-                    at,
-                    written.unwrap_or_else(|| json!({ "materialVersion": 1, "falloff": material.falloff })),
-                ));
+                let written = address.and_then(|address| self.cx.documents.value(&address));
+                self.change(Change::NewMaterial {
+                    renderer: at,
+                    material: written.unwrap_or_else(|| json!({ "materialVersion": 1, "falloff": material.falloff })),
+                });
             }
         });
     }
@@ -205,6 +179,6 @@ impl Page<'_, '_> {
             _ = ui.label(RichText::new("Force field").size(15.0))
         });
         let schema = Schema::of(SchemaKind::Effect).definition("forceField");
-        form_ui(ui, self.scope, &self.address.below(format_args!("forceFields/{at}")), schema, &[], |_, _| ());
+        form_ui(ui, self.cx, &self.address.below(format_args!("forceFields/{at}")), schema, &[], |_, _| ());
     }
 }

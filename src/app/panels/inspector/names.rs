@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::{
-    app::panels::Scope,
+    app::panels::PanelContext,
     project::{
         Folder,
         paths::{EFFECT, FIELDS, IMAGES, MATERIAL, MESHES, MODULE, PACK, file_name, has_suffix, parent, relative},
@@ -13,13 +13,13 @@ use crate::{
 };
 
 /// For a key of the file at `path`. `key` is its name, or what its schema has for `x-choices`.
-pub fn choices(key: &str, scope: &Scope<'_>, folder: &Folder, path: &str) -> Vec<String> {
-    let Some(playback) = &scope.status.playback else { return Vec::new() };
-    let emitters = &playback.runtime.players()[scope.selection.player].effect.emitters;
+pub fn choices(key: &str, cx: &PanelContext<'_>, folder: &Folder, path: &str) -> Vec<String> {
+    let Some(playback) = &cx.status.playback else { return Vec::new() };
+    let emitters = &playback.runtime.players()[cx.selection.player].effect.emitters;
     let selected = emitters
         .iter()
         .enumerate()
-        .filter(|(at, _)| scope.selection.emitter.is_none_or(|own| own == *at))
+        .filter(|(at, _)| cx.selection.emitter.is_none_or(|own| own == *at))
         .map(|(_, own)| own);
     let files = |suffixes: &[&'static str]| -> Vec<String> {
         suffixes.iter().flat_map(|suffix| folder.with_suffix(suffix)).map(|file| relative(parent(path), file)).collect()

@@ -5,15 +5,15 @@ use serde_json::json;
 
 use super::{
     form::{Form, title},
-    form_ui,
+    section::form_ui,
 };
 use crate::{
-    app::{panels::Scope, widgets},
+    app::{panels::PanelContext, widgets},
     edit::{Address, Schema},
 };
 
-pub fn material_ui(ui: &mut Ui, scope: &mut Scope<'_>, address: &Address) {
-    let Some(material) = scope.documents.value(address).filter(|own| own.is_object()) else { return };
+pub fn material_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, address: &Address) {
+    let Some(material) = cx.documents.value(address).filter(|own| own.is_object()) else { return };
     let (schema, before) = (Schema::of_pack(), material.get("values").cloned().unwrap_or(json!({})));
     let (mut values, standard, mut form) =
         (before.clone(), schema.definition("values"), Form { choices: &|_| Vec::new(), changed: None });
@@ -34,12 +34,12 @@ pub fn material_ui(ui: &mut Ui, scope: &mut Scope<'_>, address: &Address) {
         }
     });
     if values != before {
-        scope.modify("Change the material", address, |own| own["values"] = values);
+        cx.modify("Change the material", address, |own| own["values"] = values);
     }
     for (at, pass) in
         material["passes"].as_array().into_iter().flatten().enumerate().filter(|(_, pass)| pass.is_object())
     {
         widgets::section(ui, &format!("Pass {}", pass["name"].as_str().unwrap_or_default()));
-        form_ui(ui, scope, &address.below(format_args!("passes/{at}")), schema.definition("pass"), &[], |_, _| ());
+        form_ui(ui, cx, &address.below(format_args!("passes/{at}")), schema.definition("pass"), &[], |_, _| ());
     }
 }

@@ -1,35 +1,38 @@
 //! A player's page.
 
-use super::form::choice_ui;
-use crate::app::panels::{Request, Scope};
+use egui::{RichText, Ui};
+use serde_json::json;
+
+use super::{
+    form::choice_ui,
+    section::{form_ui, group},
+};
 use crate::{
-    app::{actions::Action, widgets},
+    app::{
+        actions::Action,
+        panels::{PanelContext, Request, common::player_name},
+        widgets,
+    },
     edit::{Schema, json},
     live::Playback,
     source::SchemaKind,
 };
-use egui::{RichText, Ui};
-use serde_json::json;
 
-use super::{form_ui, group};
-
-pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-    let (index, schema) = (scope.selection.player, Schema::of(SchemaKind::Scene));
+pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+    let (index, schema) = (cx.selection.player, Schema::of(SchemaKind::Scene));
     let player = &playback.runtime.players()[index];
-    ui.label(RichText::new(crate::app::panels::player_name(playback, index)).size(16.0));
+    ui.label(RichText::new(player_name(playback, index)).size(16.0));
     ui.horizontal_wrapped(|ui| {
         [Action::AddEmitter, Action::FitBounds, Action::FitCapacity]
             .into_iter()
-            .for_each(|action| scope.labelled_ui(ui, action));
+            .for_each(|action| cx.labelled_ui(ui, action));
     });
     ui.weak("Select an emitter in the outliner for its own settings.");
-    let address = scope.scene().map(|scene| scene.below(format_args!("players/{index}")));
+    let address = cx.scene().map(|scene| scene.below(format_args!("players/{index}")));
     let motions = schema.definition("player").property("motion");
     group(ui, "Motion", 0, |ui| {
-        let written = address
-            .as_ref()
-            .and_then(|address| scope.documents.value(&address.below("motion/kind")))
-            .unwrap_or_default();
+        let written =
+            address.as_ref().and_then(|address| cx.documents.value(&address.below("motion/kind"))).unwrap_or_default();
         let kinds = std::iter::once("none").chain(motions.kinds().into_iter().map(|(kind, _)| kind));
         let (chosen, label) =
             widgets::labelled(ui, "Rig", |ui| choice_ui(ui, "Rig", written.as_str().unwrap_or("none"), kinds));
@@ -42,7 +45,7 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
             None => json!({ "kind": kind }),
         });
         match (&address, motion) {
-            (Some(address), Some(motion)) => scope.modify("Change the motion", address, |own| {
+            (Some(address), Some(motion)) => cx.modify("Change the motion", address, |own| {
                 own.as_object_mut().map(|own| {
                     if chosen == Some("none") {
                         own.shift_remove("motion")
@@ -52,21 +55,21 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
                 })
             }),
             (Some(address), None) if !written.is_null() => {
-                form_ui(ui, scope, &address.below("motion"), motions, &["kind"], |_, _| ())
+                form_ui(ui, cx, &address.below("motion"), motions, &["kind"], |_, _| ())
             }
             (None, Some(motion)) => {
                 // A projectile starts up and to the left, so that its flight is centred on the stage.
                 let start = if chosen == Some("projectile") { glam::vec3(-2.5, 1.0, 0.0) } else { glam::Vec3::Y };
                 let position = if player.home.position == glam::Vec3::ZERO { start } else { player.home.position };
-                scope.requests.push(Request::Stage(
+                cx.requests.push(Request::Stage(
                     json!({ "seed": player.seed, "position": json::numbers(position.to_array()), "motion": motion }),
                 ));
             }
             _ => {}
         }
     });
-    if let Some((scene, address)) = scope.scene().zip(address) {
-        group(ui, "Player", 0, |ui| form_ui(ui, scope, &address, schema.definition("player"), &["motion"], |_, _| ()));
-        group(ui, "Stage", 0, |ui| form_ui(ui, scope, &scene, schema, &["players", "inputs", "camera"], |_, _| ()));
+    if let Some((scene, address)) = cx.scene().zip(address) {
+        group(ui, "Player", 0, |ui| form_ui(ui, cx, &address, schema.definition("player"), &["motion"], |_, _| ()));
+        group(ui, "Stage", 0, |ui| form_ui(ui, cx, &scene, schema, &["players", "inputs", "camera"], |_, _| ()));
     }
 }

@@ -4,7 +4,6 @@ use egui::Ui;
 use glam::{EulerRot, Mat4, Quat, Vec3};
 use serde_json::{Value, json};
 
-use super::form::floats;
 use crate::{
     app::widgets::{labelled, numbers},
     edit::json,
@@ -62,4 +61,8 @@ pub fn converted_bounds(old: &Value, kind: &str) -> Option<Value> {
     let (min, max) = (vector("min")?, vector("max")?);
     let radius = json::number(f64::from((min.distance(max) * 50.0).ceil().max(1.0)) / 100.0);
     Some(json!({ "kind": kind, "center": json::numbers(min.midpoint(max).to_array()), "radius": radius }))
+}
+
+pub fn floats(value: &Value) -> Vec<f64> {
+    value.as_array().into_iter().flatten().filter_map(Value::as_f64).collect()
 }

@@ -6,21 +6,21 @@ use egui_material_icons::icons::*;
 use crate::{
     analysis::{Finding, Report},
     app::{
-        panels::{Request, Scope, Selection, problems::place_ui},
+        panels::{PanelContext, Request, Selection, problems::place_ui},
         theme, widgets,
     },
     live::Playback,
 };
 
-pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, report: &Report) {
+pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, report: &Report) {
     if report.open().next().is_none() {
         widgets::chip(ui, ICON_CHECK_CIRCLE, "No findings", theme::GOOD);
     }
     for (at, (effect, finding)) in report.findings.iter().enumerate().take(50) {
         let card = Frame::new().fill(theme::RAISED.gamma_multiply(0.6)).corner_radius(7).inner_margin(8);
-        if card.show(ui, |ui| ui.push_id(at, |ui| card_ui(ui, scope, finding)).inner).inner {
+        if card.show(ui, |ui| ui.push_id(at, |ui| card_ui(ui, cx, finding)).inner).inner {
             let show = playback.runtime.show();
-            let player = Some(scope.selection.player)
+            let player = Some(cx.selection.player)
                 .filter(|own| show.cast[*own] == *effect)
                 .or(show.cast.iter().position(|own| own == effect));
             let selection = |player| Selection {
@@ -28,13 +28,13 @@ pub fn ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, report: &Repo
                 emitter: show.effect_of(player).emitter_index(&finding.emitter),
                 ..Selection::default()
             };
-            scope.requests.extend(player.map(selection).map(Request::Select));
+            cx.requests.extend(player.map(selection).map(Request::Select));
         }
     }
 }
 
 /// Says whether its emitter was clicked.
-fn card_ui(ui: &mut Ui, scope: &mut Scope<'_>, finding: &Finding) -> bool {
+fn card_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, finding: &Finding) -> bool {
     ui.set_width(ui.available_width());
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.spacing_mut().interact_size.y = 18.0;
@@ -73,6 +73,6 @@ fn card_ui(ui: &mut Ui, scope: &mut Scope<'_>, finding: &Finding) -> bool {
             }
         }
     };
-    widgets::row(ui, copies_ui, |ui| place_ui(ui, scope, &finding.place));
+    widgets::row(ui, copies_ui, |ui| place_ui(ui, cx, &finding.place));
     is_clicked
 }

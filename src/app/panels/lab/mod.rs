@@ -13,14 +13,14 @@ use glam::Vec3;
 use strum::VariantArray;
 
 use self::plots::Plots;
-use super::{Request, Scope, Selection, scrolling};
+use super::{PanelContext, Request, Selection, common::scrolling};
 use crate::{
     analysis::{
         DirectionMap, Report, Study,
         shape::{Form, Quantity},
     },
     app::{theme, widgets},
-    live::Playback,
+    live::{EmitterIndex, Playback},
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -29,6 +29,14 @@ enum Page {
     Births,
     Alive,
     Seeds,
+}
+
+/// A direction map that the viewport paints around its emitter.
+struct Shell {
+    /// The last frame in which the Lab showed the map.
+    frame: u64,
+    map: Arc<DirectionMap>,
+    world_from_map: glam::Affine3A,
 }
 
 #[derive(Default)]
@@ -40,34 +48,34 @@ pub struct Lab {
     plots: Plots,
     seeds: seeds::Seeds,
     /// For the viewport, while the Lab shows a map: the frame in which it last did, and where in the world it belongs.
-    shell: Option<(u64, Arc<DirectionMap>, glam::Affine3A)>,
+    shell: Option<Shell>,
 }
 
 /// The emitter that the selection means: itself, or else the player's first with a finding.
-pub fn chosen_emitter(scope: &Scope<'_>, playback: &Playback) -> usize {
-    let effect = &playback.runtime.players()[scope.selection.player].effect;
-    let report = scope.status.observed.report.iter().flatten();
+pub fn chosen_emitter(cx: &PanelContext<'_>, playback: &Playback) -> usize {
+    let effect = &playback.runtime.players()[cx.selection.player].effect;
+    let report = cx.status.lab.report.iter().flatten();
     let flagged = report.flat_map(|report| report.open()).find_map(|finding| effect.emitter_index(&finding.emitter));
-    scope.selection.emitter.or(flagged).unwrap_or(0)
+    cx.selection.emitter.or(flagged).unwrap_or(0)
 }
 
 /// Chooses among the selected player's emitters.
-pub fn emitter_ui(ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, chosen: usize) {
-    let emitters = &playback.runtime.players()[scope.selection.player].effect.emitters;
+pub fn emitter_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, chosen: usize) {
+    let emitters = &playback.runtime.players()[cx.selection.player].effect.emitters;
     let name = |at: usize| RichText::new(&emitters[at].source.id).color(theme::emitter_color(at));
     egui::ComboBox::from_id_salt("emitter").selected_text(name(chosen)).width(90.0).show_ui(ui, |ui| {
         let clicked = (0..emitters.len()).filter(|at| ui.selectable_label(*at == chosen, name(*at)).clicked()).last();
-        let selection = |at| Selection::of_emitter(scope.selection.player, at);
-        scope.requests.extend(clicked.map(selection).map(Request::Select));
+        let selection = |at| Selection::of_emitter(cx.selection.player, at);
+        cx.requests.extend(clicked.map(selection).map(Request::Select));
     });
 }
 
 impl Lab {
-    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
-        scope.wanted.report = true;
-        let (emitter, observed) = (chosen_emitter(scope, playback), &scope.status.observed);
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+        cx.lab_query.report = true;
+        let (emitter, observed) = (chosen_emitter(cx, playback), &cx.status.lab);
         ui.horizontal(|ui| {
-            emitter_ui(ui, scope, playback, emitter);
+            emitter_ui(ui, cx, playback, emitter);
             ui.spacing_mut().item_spacing.x = 2.0;
             Page::VARIANTS.iter().for_each(|page| _ = ui.selectable_value(&mut self.page, *page, page.to_string()));
             if observed.is_measuring {
@@ -75,24 +83,31 @@ impl Lab {
             }
         });
         match (&observed.report, self.page) {
-            (_, Page::Seeds) => scrolling(ui, |ui| self.seeds.ui(ui, scope, playback)),
+            (_, Page::Seeds) => scrolling(ui, |ui| self.seeds.ui(ui, cx, playback)),
             (None, _) => widgets::nothing(ui, ICON_SCIENCE, "Measuring…"),
             (Some(Err(error)), _) => widgets::nothing(ui, ICON_ERROR, &error.message),
-            (Some(Ok(report)), _) => scrolling(ui, |ui| self.report_ui(ui, scope, playback, report, emitter)),
+            (Some(Ok(report)), _) => scrolling(ui, |ui| self.report_ui(ui, cx, playback, report, emitter)),
         }
     }
 
-    fn report_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback, report: &Report, emitter: usize) {
-        let (player, effect) = (scope.selection.player, playback.runtime.show().cast[scope.selection.player]);
+    fn report_ui(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        playback: &Playback,
+        report: &Report,
+        emitter: usize,
+    ) {
+        let (player, effect) = (cx.selection.player, playback.runtime.show().cast[cx.selection.player]);
         if self.page == Page::Births {
-            findings::ui(ui, scope, playback, report);
+            findings::ui(ui, cx, playback, report);
         }
         let Some(study) = report.studies.iter().find(|study| (study.effect, study.emitter) == (effect, emitter)) else {
             return;
         };
         let is_alive = self.page == Page::Alive;
-        scope.wanted.alive = scope.wanted.alive.or(is_alive.then_some((player, emitter)));
-        let alive = scope.status.observed.alive.as_ref().filter(|own| (own.player, own.emitter) == (player, emitter));
+        cx.lab_query.alive = cx.lab_query.alive.or(is_alive.then_some(EmitterIndex { player, emitter }));
+        let alive = cx.status.lab.alive.as_ref().filter(|own| (own.player, own.emitter) == (player, emitter));
         let Some(particles) = if is_alive { alive } else { Some(&study.born) }.filter(|own| !own.is_empty()) else {
             return widgets::nothing(ui, ICON_GRAIN, "No particle is alive now.");
         };
@@ -125,8 +140,11 @@ impl Lab {
                 player.effect.emitters.get(emitter).map(|own| {
                     own.bounds_transform(&player.transform).affine() * glam::Affine3A::from_translation(origin)
                 });
-            self.shell =
-                placed.filter(|_| !self.hides_shell).map(|placed| (ui.ctx().cumulative_frame_nr(), map, placed));
+            self.shell = placed.filter(|_| !self.hides_shell).map(|placed| Shell {
+                frame: ui.ctx().cumulative_frame_nr(),
+                map,
+                world_from_map: placed,
+            });
         }
         self.plots.ui(ui, study, theme::emitter_color(emitter));
     }
@@ -134,8 +152,8 @@ impl Lab {
     /// Paints the map that is on show as a shell around its emitter.
     pub fn paint_shell(&self, painter: &egui::Painter, rect: egui::Rect, camera: &crate::source::Camera) {
         let is_current = |frame: u64| frame + 1 >= painter.ctx().cumulative_frame_nr();
-        if let Some((_, map, placed)) = self.shell.as_ref().filter(|(frame, ..)| is_current(*frame)) {
-            map::paint_shell(painter, rect, camera, map, *placed);
+        if let Some(shell) = self.shell.as_ref().filter(|shell| is_current(shell.frame)) {
+            map::paint_shell(painter, rect, camera, &shell.map, shell.world_from_map);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Histograms against a uniform sampler, a scatter plot of any two measures, and a measure over age.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Sense, Shape, Stroke, Ui, remap, vec2};
 
@@ -12,6 +12,14 @@ use crate::{
 
 const SCATTERED: usize = 3000;
 
+/// A plot axis whose measure the user can choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Axis {
+    ScatterX,
+    ScatterY,
+    OverAge,
+}
+
 /// What has been worked out for one set of particles.
 #[derive(Default)]
 pub struct Plots {
@@ -20,8 +28,8 @@ pub struct Plots {
     histograms: Vec<(String, Histogram)>,
     series: Vec<(Measure, Arc<Series>)>,
     over_age: Option<OverAge>,
-    /// The names of the scatter plot's two measures, and of the one over age.
-    chosen: [String; 3],
+    /// The name of the measure that the user has chosen for each axis.
+    chosen: HashMap<Axis, String>,
 }
 
 /// One measure over the lives that a study has followed.
@@ -112,14 +120,20 @@ impl Plots {
     }
 
     /// Lets the user choose one of the three measures.
-    fn choice_ui<'a>(&mut self, ui: &mut Ui, slot: usize, measures: &'a [Measure]) -> Option<&'a Measure> {
+    fn choice_ui<'a>(&mut self, ui: &mut Ui, axis: Axis, measures: &'a [Measure]) -> Option<&'a Measure> {
         let named = |name: &str| measures.iter().find(|measure| measure.to_string() == name);
-        let chosen = named(&self.chosen[slot]).or_else(|| named(["azimuth", "polar cosine", "speed"][slot]))?;
-        egui::ComboBox::from_id_salt(slot).selected_text(chosen.to_string()).width(96.0).show_ui(ui, |ui| {
+        let default = match axis {
+            Axis::ScatterX => "azimuth",
+            Axis::ScatterY => "polar cosine",
+            Axis::OverAge => "speed",
+        };
+        let chosen_name = self.chosen.entry(axis).or_default();
+        let chosen = named(chosen_name).or_else(|| named(default))?;
+        egui::ComboBox::from_id_salt(axis).selected_text(chosen.to_string()).width(96.0).show_ui(ui, |ui| {
             measures
                 .iter()
                 .map(ToString::to_string)
-                .for_each(|name| _ = ui.selectable_value(&mut self.chosen[slot], name.clone(), name));
+                .for_each(|name| _ = ui.selectable_value(chosen_name, name.clone(), name));
         });
         Some(chosen)
     }
@@ -139,7 +153,11 @@ impl Plots {
 
         widgets::section(ui, "Scatter");
         let both = ui.horizontal(|ui| {
-            Some((self.choice_ui(ui, 1, &measures)?, ui.weak("over"), self.choice_ui(ui, 0, &measures)?))
+            Some((
+                self.choice_ui(ui, Axis::ScatterY, &measures)?,
+                ui.weak("over"),
+                self.choice_ui(ui, Axis::ScatterX, &measures)?,
+            ))
         });
         let (up, _, along) = both.inner?;
         let (up, along) = (self.series(up, study)?, self.series(along, study)?);
@@ -153,7 +171,7 @@ impl Plots {
 
         let age = measures.iter().find(|measure| measure.to_string() == "age")?;
         widgets::section(ui, "Over age");
-        let measure = self.choice_ui(ui, 2, &measures)?;
+        let measure = self.choice_ui(ui, Axis::OverAge, &measures)?;
         self.over_age.take_if(|known| !Arc::ptr_eq(&known.born, &study.born) || known.measure != *measure);
         let OverAge { ranges, rows, .. } = &*self.over_age.get_or_insert_with(|| OverAge::of(study, measure, age));
         let (painter, rect) = frame(ui, 100.0, ranges[0]);

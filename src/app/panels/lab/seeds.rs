@@ -6,8 +6,8 @@ use egui::{Align2, FontId, RichText, TextureHandle, Ui, vec2};
 use egui_material_icons::icons::*;
 
 use crate::{
-    app::{panels::Scope, theme, widgets},
-    live::{Command, Playback, Sheet, Shot},
+    app::{panels::PanelContext, theme, widgets},
+    live::{Command, Playback, SeedSheet, SeedSheetQuery},
 };
 
 /// A cycle that has run longer is shown at this tick, so that twelve of them stay quick.
@@ -16,23 +16,25 @@ const LATEST: u32 = 600;
 #[derive(Default)]
 pub struct Seeds {
     /// As of when it was last taken, and the show that it was taken from.
-    moment: Option<(Shot, String)>,
+    moment: Option<(SeedSheetQuery, String)>,
     /// The pictures, and what they were uploaded from .
-    uploaded: Option<(Arc<Sheet>, Vec<TextureHandle>)>,
+    uploaded: Option<(Arc<SeedSheet>, Vec<TextureHandle>)>,
 }
 
 impl Seeds {
-    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         let (player, title) = (&playback.runtime.players()[0], &playback.runtime.show().title);
         let is_retaken = ui.button((widgets::icon(ICON_REFRESH, theme::DIM), "Use this moment and view")).clicked();
         self.moment.take_if(|(_, own)| is_retaken || own != title);
         let camera = playback.picture.as_ref().map_or(*playback.runtime.camera(), |picture| picture.camera);
         let tick = player.last.map_or(0, |last| last.phase_tick + 1).clamp(1, LATEST);
-        let moment =
-            self.moment.get_or_insert_with(|| (Shot { first_seed: player.seed, tick, camera }, title.clone())).0;
-        scope.wanted.sheet = Some(moment);
+        let moment = self
+            .moment
+            .get_or_insert_with(|| (SeedSheetQuery { first_seed: player.seed, tick, camera }, title.clone()))
+            .0;
+        cx.lab_query.sheet = Some(moment);
 
-        let observed = &scope.status.observed;
+        let observed = &cx.status.lab;
         let sheet = match &observed.sheet {
             Some(Ok(sheet)) => sheet,
             Some(Err(error)) => return widgets::nothing(ui, ICON_ERROR, &error.message),
@@ -64,7 +66,7 @@ impl Seeds {
                         color,
                     );
                     if response.clicked() {
-                        scope.send(Command::Seed(*seed));
+                        cx.send(Command::Seed(*seed));
                     }
                 }
             });

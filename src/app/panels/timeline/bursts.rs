@@ -4,7 +4,7 @@ use egui::{CursorIcon, Rect, Sense, Stroke, Ui, vec2};
 
 use crate::{
     app::{
-        panels::{Scope, Selection},
+        panels::{PanelContext, Selection},
         theme,
     },
     edit::json,
@@ -25,14 +25,14 @@ pub fn ui(
     lane: Rect,
     flags: &[(usize, f32)],
     seconds_a_point: f64,
-    scope: &mut Scope<'_>,
+    cx: &mut PanelContext<'_>,
     emitter: Selection,
 ) {
     let id = ui.scope_id().with(emitter);
     let (pressed, pointer) = ui.input(|input| (input.pointer.press_origin(), input.pointer.latest_pos()));
     let held = ui.data_mut(|data| data.get_temp::<Held>(id).inspect(|_| data.remove::<Held>(id)));
     let Some(aim) = pressed.or(pointer).filter(|aim| lane.contains(*aim)) else { return };
-    let Some((effect, at)) = emitter.effect(scope.status, scope.documents).zip(emitter.emitter) else { return };
+    let Some((effect, at)) = emitter.effect(cx.status, &cx.documents).zip(emitter.emitter) else { return };
     let address = |burst: usize| effect.below(format_args!("emitters/{at}/schedule/bursts/{burst}"));
     // Shift marks a loop range, and the middle button pans.
     let is_free =
@@ -41,7 +41,7 @@ pub fn ui(
     let nearest = near.min_by(|a, b| (aim.x - a.1).abs().total_cmp(&(aim.x - b.1).abs()));
     let take = || {
         let &(burst, x) = nearest?;
-        Some(Held { burst, seconds: scope.documents.value(&address(burst))?["time"].as_f64()?, x })
+        Some(Held { burst, seconds: cx.documents.value(&address(burst))?["time"].as_f64()?, x })
     };
     let Some(held @ Held { burst, seconds, x }) = held.or_else(take) else { return };
     let response = ui.interact(Rect::from_center_size(aim, vec2(24.0, lane.height())), id, Sense::DRAG);
@@ -60,11 +60,11 @@ pub fn ui(
     if response.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal).dragged() {
         ui.data_mut(|data| data.insert_temp(id, held));
         // The lane scrolls while time runs, which would take the burst from under the pointer.
-        if scope.status.is_playing {
-            scope.send(Command::Play(false));
+        if cx.status.is_playing {
+            cx.send(Command::Play(false));
         }
-        if scope.documents.value(&address(burst)).is_some_and(|own| own["time"].as_f64() != Some(new_time)) {
-            scope.modify("Move a burst", &address(burst), |own| own["time"] = json::number(new_time));
+        if cx.documents.value(&address(burst)).is_some_and(|own| own["time"].as_f64() != Some(new_time)) {
+            cx.modify("Move a burst", &address(burst), |own| own["time"] = json::number(new_time));
         }
     }
 }

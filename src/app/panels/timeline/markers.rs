@@ -2,9 +2,9 @@
 
 use egui::{Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::{Scale, named};
+use super::{row::named, scale::Scale};
 use crate::{
-    app::{panels::Scope, theme, widgets::counted},
+    app::{panels::PanelContext, theme, widgets::counted},
     live::{Command, Playback},
     source::{Input, TimedInput},
 };
@@ -27,9 +27,9 @@ fn in_view(inputs: &[TimedInput], scale: Scale) -> &[TimedInput] {
         ..inputs.partition_point(|timed| timed.tick <= *ticks.end())]
 }
 
-pub fn ui(ui: &Ui, row: Rect, scale: Scale, scope: &mut Scope<'_>, playback: &Playback) {
+pub fn ui(ui: &Ui, row: Rect, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playback) {
     let lane = named(ui, row, scale, "inputs", theme::DIM);
-    let (painter, status) = (ui.painter_at(lane), scope.status);
+    let (painter, status) = (ui.painter_at(lane), cx.status);
     let x = |timed: &TimedInput| scale.x(timed.tick.into());
     let sources = [(&playback.runtime.show().scene.inputs[..], false), (status.timeline.inputs.entries(), true)];
     // Camera moves are many and matter least, so they lie under the others, as bars.
@@ -65,11 +65,11 @@ pub fn ui(ui: &Ui, row: Rect, scale: Scale, scope: &mut Scope<'_>, playback: &Pl
                 ));
             }
             if response.clicked() {
-                scope.send(Command::Play(false));
-                scope.send(Command::Seek(group[0].tick));
+                cx.send(Command::Play(false));
+                cx.send(Command::Seek(group[0].tick));
             }
             if is_recorded {
-                response.context_menu(|ui| delete_ui(ui, scope, group));
+                response.context_menu(|ui| delete_ui(ui, cx, group));
             }
             response.on_hover_ui(|ui| {
                 group.iter().take(LISTED).for_each(|timed| _ = ui.monospace(described(timed)));
@@ -80,14 +80,14 @@ pub fn ui(ui: &Ui, row: Rect, scale: Scale, scope: &mut Scope<'_>, playback: &Pl
     }
 }
 
-fn delete_ui(ui: &mut Ui, scope: &mut Scope<'_>, group: &[&TimedInput]) {
+fn delete_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, group: &[&TimedInput]) {
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     for &timed in group.iter().take(LISTED) {
         if ui.button(format!("Delete {}", described(timed))).clicked() {
-            scope.send(Command::Delete(vec![timed.clone()]));
+            cx.send(Command::DeleteInputs(vec![timed.clone()]));
         }
     }
     if group.len() > 1 && ui.button(format!("Delete all {}", group.len())).clicked() {
-        scope.send(Command::Delete(group.iter().copied().cloned().collect()));
+        cx.send(Command::DeleteInputs(group.iter().copied().cloned().collect()));
     }
 }

@@ -2,13 +2,14 @@
 
 mod bursts;
 mod markers;
+mod row;
 mod scale;
 mod tracks;
 
-use egui::{Align2, FontId, Painter, Rect, Response, Sense, Shape, Stroke, Ui, UiBuilder, pos2, vec2};
+use egui::{Align2, FontId, Painter, Response, Sense, Shape, Stroke, Ui, UiBuilder, pos2, vec2};
 
-use self::scale::Scale;
-use super::Scope;
+use self::{row::ROW, scale::Scale};
+use super::PanelContext;
 use crate::{
     app::{actions::Action, theme},
     live::{Command, Playback},
@@ -17,7 +18,6 @@ use crate::{
 /// The width of the names at the left.
 const GUTTER: f32 = 150.0;
 const RULER: f32 = 24.0;
-const ROW: f32 = 20.0;
 
 pub struct Timeline {
     /// The first tick in view, and how many are.
@@ -36,16 +36,16 @@ impl Default for Timeline {
 }
 
 impl Timeline {
-    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         let whole = ui.available_rect_before_wrap();
         let (names, lanes) = whole.split_left_right_at_x(whole.left() + GUTTER.min(whole.width() / 3.0));
         let response = ui.interact(lanes, ui.scope_id().with("lanes"), Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Group, true, "Timeline lanes"));
-        self.navigate(ui, &response, scope);
+        self.navigate(ui, &response, cx);
         let scale = Scale { rect: lanes, start: self.start, span: self.span };
         let painter = ui.painter_at(lanes);
         painter.rect_filled(lanes, 5.0, theme::BAR);
-        ranges(&painter, scale, scope);
+        ranges(&painter, scale, cx);
         ruler(&painter, scale, playback.runtime.rate().hz());
 
         ui.scope_builder(UiBuilder::new().max_rect(names), |ui| {
@@ -58,21 +58,21 @@ impl Timeline {
                     Action::FollowCamera,
                     Action::SaveScene,
                 ] {
-                    scope.button_ui(ui, action);
+                    cx.button_ui(ui, action);
                 }
             });
         });
         let (inputs, rest) =
             whole.with_min_y(whole.top() + RULER + 2.0).split_top_bottom_at_y(whole.top() + RULER + 2.0 + ROW);
-        markers::ui(ui, inputs, scale, scope, playback);
-        ui.scope_builder(UiBuilder::new().max_rect(rest), |ui| tracks::ui(ui, scale, scope, playback));
-        self.scrub(ui, &response, scale, scope);
-        playhead(&painter, scale, scope.status.timeline.playhead);
+        markers::ui(ui, inputs, scale, cx, playback);
+        ui.scope_builder(UiBuilder::new().max_rect(rest), |ui| tracks::ui(ui, scale, cx, playback));
+        self.scrub(ui, &response, scale, cx);
+        playhead(&painter, scale, cx.status.timeline.playhead);
     }
 
     /// Keeps the playhead in view when it moves. Ctrl and the wheel zoom; the middle button or a sideways scroll pans.
-    fn navigate(&mut self, ui: &Ui, response: &Response, scope: &Scope<'_>) {
-        let (playhead, width) = (scope.status.timeline.playhead, f64::from(response.rect.width()));
+    fn navigate(&mut self, ui: &Ui, response: &Response, cx: &PanelContext<'_>) {
+        let (playhead, width) = (cx.status.timeline.playhead, f64::from(response.rect.width()));
         if std::mem::replace(&mut self.followed, playhead) != playhead && !response.dragged() {
             self.start =
                 self.start.clamp(f64::from(playhead) - self.span * 0.9, f64::from(playhead) - self.span * 0.02);
@@ -91,7 +91,7 @@ impl Timeline {
         self.start = self.start.max(-self.span * 0.02);
     }
 
-    fn scrub(&mut self, ui: &Ui, response: &Response, scale: Scale, scope: &mut Scope<'_>) {
+    fn scrub(&mut self, ui: &Ui, response: &Response, scale: Scale, cx: &mut PanelContext<'_>) {
         let is_held = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.primary_down());
         let Some(pointer) = response.interact_pointer_pos().filter(|_| is_held || response.clicked()) else {
             self.marking_from = None;
@@ -101,26 +101,26 @@ impl Timeline {
         if ui.input(|input| input.modifiers.shift) || self.marking_from.is_some() {
             let from = *self.marking_from.get_or_insert(tick);
             let range = Some(from.min(tick)..from.max(tick)).filter(|range| !range.is_empty());
-            if range != scope.status.timeline.loop_range {
-                scope.send(Command::LoopRange(range));
+            if range != cx.status.timeline.loop_range {
+                cx.send(Command::LoopRange(range));
             }
-        } else if tick != scope.status.timeline.playhead || scope.status.is_playing {
-            scope.send(Command::Play(false));
-            scope.send(Command::Seek(tick));
+        } else if tick != cx.status.timeline.playhead || cx.status.is_playing {
+            cx.send(Command::Play(false));
+            cx.send(Command::Seek(tick));
         }
     }
 }
 
 /// Shades what has not been played yet and the loop range, and marks the checkpoints.
-fn ranges(painter: &Painter, scale: Scale, scope: &Scope<'_>) {
-    let timeline = &scope.status.timeline;
+fn ranges(painter: &Painter, scale: Scale, cx: &PanelContext<'_>) {
+    let timeline = &cx.status.timeline;
     painter.rect_filled(scale.band(timeline.furthest..u32::MAX), 0.0, theme::GUTTER);
     if let Some(range) = &timeline.loop_range {
         let band = scale.band(range.clone());
         painter.rect_filled(band, 0.0, theme::COOL.gamma_multiply(0.07));
         painter.rect_filled(band.with_max_y(band.top() + 3.0), 0.0, theme::COOL);
     }
-    for &tick in &timeline.checkpoints.0 {
+    for &tick in &timeline.checkpoint_ticks {
         painter.circle_filled(pos2(scale.x(tick.into()), scale.rect.top() + RULER - 3.0), 1.2, theme::FAINT);
     }
 }
@@ -152,19 +152,4 @@ fn playhead(painter: &Painter, scale: Scale, tick: u32) {
     painter.vline(top.x, scale.rect.y_range(), Stroke::new(1.5, theme::EMBER));
     let corners = [vec2(-6.0, 0.0), vec2(6.0, 0.0), vec2(6.0, 6.0), vec2(0.0, 12.0), vec2(-6.0, 6.0)];
     painter.add(Shape::convex_polygon(corners.map(|corner| top + corner).to_vec(), theme::EMBER, Stroke::NONE));
-}
-
-/// Paints a row's name in the gutter, and gives the part of the row that is for time.
-fn named(ui: &Ui, row: Rect, scale: Scale, name: &str, color: egui::Color32) -> Rect {
-    let (gutter, lane) = row.split_left_right_at_x(scale.rect.left());
-    let painter = ui.painter_at(gutter.shrink2(vec2(2.0, 0.0)));
-    painter.circle_filled(gutter.left_center() + vec2(9.0, 0.0), 3.5, color);
-    painter.text(
-        gutter.left_center() + vec2(20.0, 0.0),
-        Align2::LEFT_CENTER,
-        name,
-        FontId::proportional(12.5),
-        theme::TEXT,
-    );
-    lane
 }

@@ -2,10 +2,13 @@
 
 use egui::{Align2, Color32, FontId, Painter, Rect, Shape, Stroke, Ui, pos2, vec2};
 
-use super::{ROW, Scale, named};
+use super::{
+    row::{ROW, named},
+    scale::Scale,
+};
 use crate::{
     app::{
-        panels::{Scope, Selection},
+        panels::{PanelContext, Selection},
         theme,
         widgets::{grouped, mesh},
     },
@@ -17,8 +20,8 @@ use crate::{
 /// A loop that repeats more often than this in view is not drawn.
 const MOST_REPEATS: f64 = 200.0;
 
-pub fn ui(ui: &mut Ui, scale: Scale, scope: &mut Scope<'_>, playback: &Playback) {
-    let (runtime, status) = (&playback.runtime, scope.status);
+pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playback) {
+    let (runtime, status) = (&playback.runtime, cx.status);
     let history = &*status.timeline.history;
     let show = runtime.show();
     let effects = show.effects.iter().enumerate();
@@ -60,7 +63,7 @@ pub fn ui(ui: &mut Ui, scale: Scale, scope: &mut Scope<'_>, playback: &Playback)
                 burst(&painter, lane, scale.x(f64::from(*tick)), color);
             }
             // What is to come is worked out from the selected player's clock, or else the effect's first.
-            let player = Some(scope.selection.player)
+            let player = Some(cx.selection.player)
                 .filter(|player| show.cast[*player] == effect)
                 .or_else(|| show.cast.iter().position(|own| *own == effect));
             if let Some((number, player)) = player.map(|number| (number, &runtime.players()[number])) {
@@ -72,7 +75,7 @@ pub fn ui(ui: &mut Ui, scale: Scale, scope: &mut Scope<'_>, playback: &Playback)
                 };
                 let flags = schedule(&painter, lane, scale, &source.schedule, clock, color);
                 let seconds_a_point = scale.span * seconds_a_tick / f64::from(scale.rect.width());
-                super::bursts::ui(ui, lane, &flags, seconds_a_point, scope, Selection::of_emitter(number, index));
+                super::bursts::ui(ui, lane, &flags, seconds_a_point, cx, Selection::of_emitter(number, index));
             }
         }
     });

@@ -5,14 +5,14 @@ mod ramp;
 use egui::{CollapsingHeader, RichText, Ui};
 use egui_material_icons::icons::ICON_TUNE;
 
-use super::{Request, Scope, memo::Memo, scrolling};
+use super::{PanelContext, Request, common::scrolling, memo::Memo};
 use crate::{
     app::{
         theme,
         widgets::{self, color, labelled, numbers},
     },
-    cook::{CookedEmitter, Literal, NumberKind},
-    edit::{Control, Knob, json, knobs},
+    cook::{CookedEmitter, NumberKind},
+    edit::{Control, Knob, LiteralEdit, json, knobs},
     live::Playback,
 };
 
@@ -25,15 +25,12 @@ pub struct Tweak {
     held_rate: Option<usize>,
 }
 
-/// The numbers that a widget has moved, each with its new value.
-type Turns = Vec<(Literal, f64)>;
-
 impl Tweak {
-    pub fn ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, playback: &Playback) {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         let (emitters, selected) =
-            (&playback.runtime.players()[scope.selection.player].effect.emitters, scope.selection.emitter);
-        if scope.effect().is_none() && scope.documents.path_of(&emitters[0].program.place.file.name).is_none() {
-            return widgets::nothing(ui, ICON_TUNE, scope.why_read_only());
+            (&playback.runtime.players()[cx.selection.player].effect.emitters, cx.selection.emitter);
+        if cx.effect().is_none() && cx.documents.path_of(&emitters[0].program.place.file.name).is_none() {
+            return widgets::nothing(ui, ICON_TUNE, cx.why_read_only());
         }
         let is_new = std::mem::replace(&mut self.selected, selected) != selected && selected.is_some();
         scrolling(ui, |ui| {
@@ -42,8 +39,8 @@ impl Tweak {
                 let header = CollapsingHeader::new(title).id_salt(at).default_open(emitters.len() <= 6 || at == 0);
                 header.open(is_new.then_some(selected == Some(at))).show_unindented(ui, |ui| {
                     ui.push_id(at, |ui| {
-                        self.schedule_ui(ui, scope, at);
-                        self.emitter_ui(ui, scope, emitter);
+                        self.schedule_ui(ui, cx, at);
+                        self.emitter_ui(ui, cx, emitter);
                     });
                     ui.add_space(6.0);
                 });
@@ -52,10 +49,10 @@ impl Tweak {
     }
 
     /// The rate and the first burst. An emitter that only bursts shows no rate.
-    fn schedule_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, emitter: usize) {
-        let Some(effect) = scope.effect() else { return };
+    fn schedule_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, emitter: usize) {
+        let Some(effect) = cx.effect() else { return };
         let address = effect.below(format_args!("emitters/{emitter}/schedule"));
-        let schedule = scope.documents.value(&address).unwrap_or_default();
+        let schedule = cx.documents.value(&address).unwrap_or_default();
         let count = schedule["bursts"][0]["count"].as_f64();
         self.held_rate.take_if(|_| !ui.input(|input| input.pointer.any_down()));
         if let Some(rate) = schedule["rate"].as_f64()
@@ -63,24 +60,24 @@ impl Tweak {
             && let Some(rate) = amount_ui(ui, "Rate", "Particles a second.", rate, false)
         {
             self.held_rate = Some(emitter);
-            scope.modify("Change the rate", &address, |own| own["rate"] = json::number(rate.max(0.0)));
+            cx.modify("Change the rate", &address, |own| own["rate"] = json::number(rate.max(0.0)));
         }
         if let Some(count) =
             count.and_then(|count| amount_ui(ui, "Burst", "Particles in its first burst.", count, true))
         {
-            scope.modify("Change the burst", &address.below("bursts/0"), |own| {
+            cx.modify("Change the burst", &address.below("bursts/0"), |own| {
                 own["count"] = json::number(count.round().max(1.0))
             });
         }
     }
 
-    fn emitter_ui(&mut self, ui: &mut Ui, scope: &mut Scope<'_>, emitter: &CookedEmitter) {
+    fn emitter_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, emitter: &CookedEmitter) {
         let hooks = emitter.looks.iter().filter_map(|look| Some(look.hook.as_ref()?.file()));
         let files = [&emitter.program.place.file].into_iter().chain(emitter.program.shared()).chain(hooks);
-        let mut paths: Vec<_> = files.filter_map(|file| scope.documents.path_of(&file.name)).collect();
+        let mut paths: Vec<_> = files.filter_map(|file| cx.documents.path_of(&file.name)).collect();
         paths.dedup();
         for (number, path) in paths.iter().enumerate() {
-            let knobs = self.knobs.get(path, &scope.documents.text(path).unwrap_or_default(), knobs);
+            let knobs = self.knobs.get(path, &cx.documents.text(path).unwrap_or_default(), knobs);
             match (number, knobs.len()) {
                 (0, 0) => _ = ui.weak("A line such as  const SPEED = 2.0; // 0..10  becomes a slider here."),
                 (1.., 1..) => widgets::section(ui, &crate::project::paths::stem(path)),
@@ -91,10 +88,10 @@ impl Tweak {
                     ui.push_id((path, at, &knob.label), |ui| labelled(ui, &knob.label, |ui| knob_ui(ui, knob))).inner;
                 let help = format!("{}\nDouble-click to see it in the code.", knob.help);
                 if label.on_hover_text(help.trim()).double_clicked() {
-                    scope.requests.push(Request::ShowCode(path.clone(), Some(knob.at..knob.at)));
+                    cx.requests.push(Request::ShowCode { path: path.clone(), bytes: Some(knob.at..knob.at) });
                 }
                 if !turns.is_empty() {
-                    scope.documents.turn(path, &turns);
+                    cx.documents.set_literals(path, &turns);
                 }
             }
         }
@@ -109,7 +106,7 @@ fn amount_ui(ui: &mut Ui, label: &str, help: &str, mut value: f64, is_whole: boo
     has_changed.then_some(value)
 }
 
-fn knob_ui(ui: &mut Ui, knob: &Knob) -> Turns {
+fn knob_ui(ui: &mut Ui, knob: &Knob) -> Vec<LiteralEdit> {
     let literals = match &knob.control {
         Control::Ramp(keys) if keys[0].value.len() == 1 => return ramp::curve_ui(ui, &knob.label, keys),
         Control::Ramp(keys) => return ramp::gradient_ui(ui, &knob.label, keys),
@@ -122,5 +119,5 @@ fn knob_ui(ui: &mut Ui, knob: &Knob) -> Turns {
         (_, [value]) => numbers::slider_ui(ui, &knob.label, value, knob.range, literals[0].kind != NumberKind::Float),
         (_, components) => numbers::vector_ui(ui, components, &numbers::AXES),
     };
-    literals.iter().cloned().zip(values).filter(|_| has_changed).collect()
+    if has_changed { LiteralEdit::zip(literals, &values) } else { Vec::new() }
 }

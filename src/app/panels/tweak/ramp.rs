@@ -2,13 +2,12 @@
 
 use egui::{Color32, Pos2, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::Turns;
 use crate::{
     app::{
         theme,
         widgets::{color, mesh, numbers},
     },
-    edit::{Key, Slot},
+    edit::{Key, LiteralEdit, Slot},
 };
 
 fn handle(ui: &Ui, label: &str, number: usize, center: Pos2) -> Response {
@@ -50,7 +49,7 @@ fn rounded(value: f64, span: f64) -> f64 {
     (value / numbers::step_for(span)).round() * numbers::step_for(span)
 }
 
-pub fn curve_ui(ui: &mut Ui, label: &str, keys: &[Key]) -> Turns {
+pub fn curve_ui(ui: &mut Ui, label: &str, keys: &[Key]) -> Vec<LiteralEdit> {
     let (_, whole) = ui.allocate_space(vec2(ui.available_width(), 50.0));
     let (rect, values) = (whole.shrink(7.0), keys.iter().map(|key| key.value[0].get()).collect::<Vec<_>>());
     let is_fixed = keys.iter().all(|key| matches!(key.value[0], Slot::Fixed(_)));
@@ -59,7 +58,7 @@ pub fn curve_ui(ui: &mut Ui, label: &str, keys: &[Key]) -> Turns {
     let points: Vec<_> = keys.iter().zip(&values).map(|(key, value)| pos2(x_of(rect, key), y_of(*value))).collect();
     ui.painter().rect_filled(whole, 5.0, theme::BAR);
     mesh::paint_area(ui.painter(), points.clone(), y_of(0.0), Stroke::new(1.5, theme::EMBER));
-    let mut turns = Turns::new();
+    let mut turns = Vec::new();
     for (at, key) in
         keys.iter().enumerate().filter(|(_, key)| key.time.turned(0.0).or(key.value[0].turned(0.0)).is_some())
     {
@@ -84,7 +83,7 @@ pub fn curve_ui(ui: &mut Ui, label: &str, keys: &[Key]) -> Turns {
     turns
 }
 
-pub fn gradient_ui(ui: &mut Ui, label: &str, keys: &[Key]) -> Turns {
+pub fn gradient_ui(ui: &mut Ui, label: &str, keys: &[Key]) -> Vec<LiteralEdit> {
     const STEPS: u32 = 8;
     let (_, whole) = ui.allocate_space(vec2(ui.available_width(), 40.0));
     let rect = whole.shrink2(vec2(7.0, 0.0)).with_max_y(whole.top() + 22.0);
@@ -102,7 +101,7 @@ pub fn gradient_ui(ui: &mut Ui, label: &str, keys: &[Key]) -> Turns {
         [rect.top(), rect.bottom()].map(|y| (pos2(x, y), color::shown(&mixed)))
     });
     mesh::paint_strip(ui.painter(), rungs);
-    let mut turns = Turns::new();
+    let mut turns = Vec::new();
     for (at, key) in keys.iter().enumerate() {
         let (center, mut values) = (pos2(x_of(rect, key), rect.bottom() + 9.0), channels(key));
         let response = handle(ui, label, at, center);
@@ -136,7 +135,8 @@ pub fn between_ui(ui: &mut Ui, label: &str, ends: &mut [f64]) -> bool {
         dot(ui, &response);
         if let Some(pointer) = dragged_to(&response) {
             let share = f64::from(((pointer.x - rail.left()) / rail.width()).clamp(0.0, 1.0));
-            (*end, has_changed) = (rounded(low + (high - low) * share, high), true);
+            *end = rounded(low + (high - low) * share, high);
+            has_changed = true;
         }
     }
     has_changed | numbers::vector_ui(ui, ends, &["At random, from", "At random, up to"])

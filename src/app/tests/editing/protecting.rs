@@ -8,7 +8,7 @@ impl Studio {
     }
 
     #[track_caller]
-    fn until_shown(&mut self, words: &str) {
+    pub(super) fn until_shown(&mut self, words: &str) {
         crate::tests::kit::eventually(words, || {
             self.harness.run_steps(3);
             self.harness.query_all_by_label_contains(words).next().map(drop)
@@ -21,16 +21,16 @@ impl Studio {
 fn a_pack_export_names_an_edited_file_and_replaces_it_only_on_a_yes() {
     let (mut studio, module) = (Studio::new(Pane::Tweak), "x.main.vfx.wgsl");
     fs::write(studio.path(module), "mine").unwrap();
-    studio.send(Command::SavePack(0, studio.path("x.pack.json")));
+    studio.send(Command::save(crate::live::SaveRequest::Pack { player: 0, path: studio.path("x.pack.json") }));
     studio.until_shown(module);
     studio.click("Keep them");
     assert!(studio.harness.query_by_label("Replace").is_none() && !studio.path("x.pack.json").exists());
     assert_eq!(studio.stored(module), "mine");
 
-    studio.send(Command::SavePack(0, studio.path("x.pack.json")));
+    studio.send(Command::save(crate::live::SaveRequest::Pack { player: 0, path: studio.path("x.pack.json") }));
     studio.until_shown(module);
     studio.click("Replace");
-    studio.until("it is written", |status| matches!(status.written, Some(Ok(_))));
+    studio.until("it is written", |status| matches!(status.last_save, Some(Ok(_))));
     assert!(studio.stored(module).contains("vfx_spawn"));
 }
 
@@ -45,11 +45,11 @@ fn a_sequence_asks_before_it_replaces_a_foreign_frame() {
         seconds: Some(0.03),
         ..Default::default()
     };
-    studio.send(Command::Export(Some(crate::live::ExportJob { request, is_recorded: false })));
+    studio.send(Command::Export(crate::live::ExportJob { request, is_recorded: false }));
     studio.until_shown("f0.png");
     assert_eq!(studio.stored("f0.png"), "mine");
     studio.click("Replace");
-    studio.until("it is written", |status| matches!(status.export, Some(crate::live::Exporting::Ended(Ok(_)))));
+    studio.until("it is written", |status| matches!(status.export, Some(crate::live::ExportStatus::Finished(Ok(_)))));
     assert_eq!(image::image_dimensions(studio.path("f0.png")).unwrap(), (8, 8));
 }
 
@@ -58,7 +58,7 @@ fn edits_whose_folder_is_gone_stay_kept_and_can_go_to_where_it_is_now() {
     let mut studio = Studio::new(Pane::Tweak);
     let (folder, old, new) = (Arc::clone(&studio.folder), studio.path("old"), studio.path("new"));
     Copy { preset: "empty".to_owned(), name: Some("moved".to_owned()), ..Copy::default() }.write(&old).unwrap();
-    studio.send(Command::Open(old.clone(), None));
+    studio.send(Command::open(old.clone()));
     studio.until_cooked("moved.vfx.wgsl", "SPEED");
     studio.drag_slider("Speed");
     drop(studio);
@@ -73,7 +73,7 @@ fn edits_whose_folder_is_gone_stay_kept_and_can_go_to_where_it_is_now() {
     assert!(!folder.path().join("moved.vfx.wgsl").exists() && !old.exists());
 
     let mut studio = Studio::open(folder, Pane::Tweak);
-    studio.send(Command::Open(new, None));
+    studio.send(Command::open(new));
     studio.until_shown("Apply to the open project");
     studio.click("Apply to the open project");
     studio.until_cooked("moved.vfx.wgsl", "SPEED = 12.0");
@@ -89,7 +89,7 @@ fn a_scene_starts_anew_when_its_tick_rate_is_edited() {
         r#"{ "sceneVersion": 1, "hz": 30, "players": [{ "effect": "fx.vfx.json" }] }"#,
     )
     .unwrap();
-    studio.send(Command::Open(studio.path("a.scene.json"), None));
+    studio.send(Command::open(studio.path("a.scene.json")));
     let runs_at = |hz: f64| move |status: &Status| status.playback.as_ref().unwrap().runtime.rate().hz() == hz;
     studio.until("it runs at 30 Hz", runs_at(30.0));
     studio.rewrite("a.scene.json", "30", "24");
@@ -106,7 +106,7 @@ fn a_project_behind_links_reloads_and_saves_to_the_real_files() {
     fs::rename(studio.path(MODULE), &real_module).unwrap();
     symlink(&real_module, studio.path(MODULE)).unwrap();
     symlink(studio.folder.path(), &way_in).unwrap();
-    studio.send(Command::Open(way_in.clone(), None));
+    studio.send(Command::open(way_in.clone()));
     studio.until("it is open", |status| status.path.as_ref() == Some(&way_in) && !status.is_opening);
     studio.rewrite(EFFECT, "\"rate\": 120", "\"rate\": 50");
     studio.rewrite(MODULE, "fn vfx_spawn", "// From outside.\nfn vfx_spawn");

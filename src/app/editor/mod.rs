@@ -1,18 +1,29 @@
-//! The whole window's contents, and the one place where what a panel asks for is granted.
+//! The root of the window's contents. It draws the panels, and then applies the requests that they have made.
+//!
+//! A panel changes only its own state and, through [`PanelDocuments`], the text that its widgets show.
+//! Everything else goes through [`Editor::apply_request`].
 
-use std::path::PathBuf;
+mod dispatch;
+mod modals;
+mod tabs;
 
-use egui::{CentralPanel, Frame, Margin, Panel, TextureId, Ui};
+use std::{
+    collections::VecDeque,
+    path::PathBuf,
+    sync::{Arc, mpsc::Receiver},
+};
+
+use egui::{CentralPanel, Frame, Margin, Panel, Ui};
 use glam::UVec2;
 
+use self::{modals::Prompt, tabs::Dock};
 use super::{
     actions::Action,
     bars,
     dialogs::{Dialog, Dialogs},
-    dock::{Dock, Pane, Workspace},
+    dock::{Pane, Workspace},
     editing::Editing,
-    panels::{Panels, Request, Scope, Selection, Tool},
-    prompts::Prompt,
+    panels::{PanelContext, PanelDocuments, Panels, Request, Selection, Tool, ViewportTextures},
     settings::Settings,
     theme,
 };
@@ -20,33 +31,47 @@ use crate::{
     analysis::Pick,
     diagnostic::Diagnostic,
     edit::Change,
-    live::{Command, Status, Wanted},
+    live::{Command, Event, LabQuery, OverwriteRefusal, SaveRequest, Status},
 };
 
-pub struct Desk {
+/// Something that an edit has added, which can be selected only once that edit is on screen.
+struct PendingSelection {
+    selection: Selection,
+    on_shown: Receiver<()>,
+}
+
+/// What the last frame saw and sent, so that each change is acted on only once.
+#[derive(Default)]
+struct LastFrame {
+    path: Option<PathBuf>,
+    had_error: bool,
+    pick: Option<Pick>,
+    viewport_size: Option<UVec2>,
+    lab_query: LabQuery,
+}
+
+pub struct Editor {
     pub settings: Settings,
     pub wants_to_quit: bool,
     pub editing: Editing,
-    pub(super) prompt: Option<Prompt>,
-    pub(super) tool: Option<Tool>,
-    /// What is to be selected once so many revisions have come on show.
-    pub(super) coming_selection: Option<(Selection, u32)>,
+    panels: Panels,
+    tool: Option<Tool>,
+    selection: Selection,
+    /// The selection to make at the start of the next frame.
+    next_selection: Option<Selection>,
+    pending_selection: Option<PendingSelection>,
+    prompt: Option<Prompt>,
+    /// The refused writes that the user has yet to be asked about.
+    refusals: VecDeque<OverwriteRefusal>,
+    dialogs: Dialogs,
+    /// Why the last action failed. It is shown until the next one is tried.
+    notice: Option<Diagnostic>,
+    commands: Vec<Command>,
+    last_frame: LastFrame,
     adapter: wgpu::AdapterInfo,
-    pub(super) panels: Panels,
-    pub(super) selection: Selection,
-    pub(super) dialogs: Dialogs,
-    /// What could not be done, until the next thing is tried.
-    pub(super) notice: Option<Diagnostic>,
-    pub(super) commands: Vec<Command>,
-    viewport: Option<UVec2>,
-    /// What the last frame showed, so that a change is acted on once.
-    shown_path: Option<PathBuf>,
-    had_error: bool,
-    pick: Option<Pick>,
-    wanted: Wanted,
 }
 
-impl Desk {
+impl Editor {
     pub fn new(settings: Settings, editing: Editing, adapter: &wgpu::AdapterInfo) -> Self {
         Self {
             settings,
@@ -54,18 +79,28 @@ impl Desk {
             editing,
             prompt: None,
             tool: None,
-            coming_selection: None,
+            next_selection: None,
+            pending_selection: None,
+            refusals: VecDeque::new(),
             adapter: adapter.clone(),
             panels: Panels::default(),
             selection: Selection::default(),
             dialogs: Dialogs::default(),
             notice: None,
             commands: Vec::new(),
-            viewport: None,
-            shown_path: None,
-            had_error: false,
-            pick: None,
-            wanted: Wanted::default(),
+            last_frame: LastFrame::default(),
+        }
+    }
+
+    /// Makes the system's file dialogs stay in front of `window`.
+    pub fn set_dialog_parent(&mut self, window: &Arc<winit::window::Window>) {
+        self.dialogs.parent = Some(Arc::clone(window));
+    }
+
+    pub fn handle_event(&mut self, event: Event) {
+        match event {
+            Event::FilesChanged => self.editing.documents.refresh(),
+            Event::OverwriteRefused(refusal) => self.refusals.push_back(refusal),
         }
     }
 
@@ -76,20 +111,20 @@ impl Desk {
 
     /// Tells the session the viewport's size, if that has changed.
     pub fn show_viewport(&mut self, size: Option<UVec2>) {
-        if std::mem::replace(&mut self.viewport, size) != size {
+        if std::mem::replace(&mut self.last_frame.viewport_size, size) != size {
             self.commands.push(Command::Viewport(size));
         }
     }
 
-    /// The pictures are the live one and the pinned one.
-    pub fn ui(&mut self, ui: &mut Ui, status: &Status, [picture, pinned_picture]: [Option<TextureId>; 2]) {
-        self.notice_changes(status);
+    /// Draws one frame of the window.
+    pub fn ui(&mut self, ui: &mut Ui, status: &Status, textures: ViewportTextures) {
+        self.begin_frame(status);
         let pressed =
             if self.is_asking() { Vec::new() } else { Action::pressed(ui, self.panels.code.has_focus(ui.ctx())) };
-        let (unkept, fit) = (self.editing.journal_failure(), self.editing.fitting());
-        let mut scope = Scope {
+        let journal_failure = self.editing.journal_failure();
+        let mut cx = PanelContext {
             status,
-            documents: &mut self.editing.documents,
+            documents: PanelDocuments::new(&mut self.editing.documents),
             has_typed: false,
             workspace: self.settings.layouts.current,
             tool: self.tool,
@@ -97,67 +132,82 @@ impl Desk {
                 .notice
                 .iter()
                 .chain(&status.problems)
-                .chain(&unkept)
-                .chain(&status.losses)
+                .chain(&journal_failure)
+                .chain(&status.pack_losses)
                 .cloned()
                 .collect(),
-            picture,
-            pinned_picture,
+            textures,
             is_side_by_side: self.settings.is_side_by_side,
             selection: self.selection,
             shows_bounds: self.settings.shows_bounds,
             shows_fields: self.settings.shows_fields,
             requests: pressed.into_iter().map(Request::Act).collect(),
-            wanted: Wanted { fit, ..Wanted::default() },
+            lab_query: LabQuery::default(),
         };
         let bar = |x, y| Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
-        Panel::top("menu").frame(bar(10, 5)).show(ui, |ui| bars::menu_ui(ui, &mut scope, &self.settings.recent));
-        Panel::bottom("status").frame(bar(10, 1)).show(ui, |ui| bars::status_ui(ui, &scope, &self.adapter));
+        Panel::top("menu").frame(bar(10, 5)).show(ui, |ui| bars::menu_ui(ui, &mut cx, &self.settings.recent));
+        Panel::bottom("status").frame(bar(10, 1)).show(ui, |ui| bars::status_ui(ui, &cx, &self.adapter));
         CentralPanel::no_frame().show(ui, |ui| {
-            self.settings.layouts.tree().ui(&mut Dock { panels: &mut self.panels, scope: &mut scope }, ui);
+            self.settings.layouts.tree().ui(&mut Dock { panels: &mut self.panels, cx: &mut cx }, ui);
         });
         if let Some(Prompt::Palette(palette)) = &mut self.prompt
-            && palette.ui(ui, &mut scope)
+            && palette.ui(ui, &mut cx)
         {
             self.prompt = None;
         }
-        let Scope { wanted, requests, has_typed, .. } = scope;
-        if std::mem::replace(&mut self.wanted, wanted.clone()) != wanted {
-            self.commands.push(Command::Observe(wanted));
+        let PanelContext { lab_query, requests, has_typed, .. } = cx;
+        if std::mem::replace(&mut self.last_frame.lab_query, lab_query.clone()) != lab_query {
+            self.commands.push(Command::QueryLab(lab_query));
         }
         if has_typed {
             self.editing.typed_at = Some(ui.input(|input| input.time));
         }
         self.prompts_ui(ui, status);
         for request in requests {
-            self.grant(request, status, ui.ctx());
+            self.apply_request(request, status, ui.ctx());
         }
         self.editing.finish_frame(ui.ctx(), status, &mut self.commands);
+        // The reply may be newer than this frame's status, so the selection is made in the next frame.
+        if let Some(pending) = self.pending_selection.take_if(|pending| pending.on_shown.try_recv().is_ok()) {
+            self.next_selection = Some(pending.selection);
+            ui.ctx().request_repaint();
+        }
         if ui.input(|input| input.pointer.any_released()) {
             self.settings.save();
         }
     }
 
-    fn notice_changes(&mut self, status: &Status) {
-        match (self.dialogs.answer(), &mut self.prompt) {
-            (Some(Ok((Dialog::Folder, path))), Some(Prompt::New(new, _))) => new.folder = path.display().to_string(),
-            (Some(Ok((Dialog::OpenFile | Dialog::OpenFolder, path))), _) => self.open(path),
-            (Some(Ok((Dialog::Unpack, path))), _) => self.commands.push(Command::Unpack(path)),
-            (Some(Ok((Dialog::SavePack(player), path))), _) => {
-                self.commands.push(Command::SavePack(player, path));
+    fn handle_dialog_answer(&mut self, dialog: Dialog, path: PathBuf) {
+        match dialog {
+            Dialog::OpenFile | Dialog::OpenFolder => self.open(path),
+            Dialog::Folder => {
+                if let Some(Prompt::NewEffect { form, .. }) = &mut self.prompt {
+                    form.folder = path.display().to_string();
+                }
+            }
+            Dialog::Unpack => self.commands.push(Command::save(SaveRequest::Unpack(path))),
+            Dialog::SavePack(player) => {
+                self.commands.push(Command::save(SaveRequest::Pack { player, path }));
                 self.settings.layouts.reveal(Pane::Problems);
             }
-            (Some(Ok((Dialog::SaveCsv, path))), _) => self.commands.push(Command::SaveCsv(path)),
-            (Some(Ok((Dialog::SaveScene(_), path))), _) => self.commands.push(Command::SaveScene(path)),
-            (Some(Err(problem)), _) => self.notice = Some(problem),
-            _ => {}
+            Dialog::SaveCsv => self.commands.push(Command::save(SaveRequest::Csv(path))),
+            Dialog::SaveScene(_) => self.commands.push(Command::save(SaveRequest::Scene(path))),
+        }
+    }
+
+    /// Reacts to what has changed since the last frame, before any panel is drawn.
+    fn begin_frame(&mut self, status: &Status) {
+        match self.dialogs.answer() {
+            Some(Ok((dialog, path))) => self.handle_dialog_answer(dialog, path),
+            Some(Err(problem)) => self.notice = Some(problem),
+            None => {}
         }
         self.editing.follow(status, &mut self.commands);
-        if let Err(problem) = self.editing.finish_fitting(status) {
+        if let Err(problem) = self.editing.finish_fitting() {
             self.notice = Some(problem);
         }
-        if status.path != self.shown_path {
-            self.shown_path.clone_from(&status.path);
+        if status.path != self.last_frame.path {
+            self.last_frame.path.clone_from(&status.path);
             if status.entry.as_ref().is_some_and(|entry| entry.ends_with(".vfxrepro")) {
                 self.settings.layouts.reveal(Pane::Repro);
             }
@@ -168,40 +218,45 @@ impl Desk {
             }
         }
         let has_error = status.problems.iter().chain(&self.notice).any(Diagnostic::is_error);
-        if std::mem::replace(&mut self.had_error, has_error) != has_error
+        if std::mem::replace(&mut self.last_frame.had_error, has_error) != has_error
             && (has_error || self.settings.layouts.current != Workspace::Code)
         {
             self.settings.layouts.raise(if has_error { Pane::Problems } else { Pane::Timeline });
         }
-        if std::mem::replace(&mut self.pick, status.observed.pick) != status.observed.pick
-            && let Some(Pick { player, emitter, .. }) = self.pick
+        if std::mem::replace(&mut self.last_frame.pick, status.lab.pick) != status.lab.pick
+            && let Some(Pick { player, emitter, .. }) = self.last_frame.pick
         {
             self.selection = Selection::of_emitter(player, emitter);
             self.settings.layouts.raise(Pane::Particles);
         }
-        if let Some((selection, _)) = self.coming_selection.take_if(|(_, revisions)| status.revisions >= *revisions) {
+        if let Some(selection) = self.next_selection.take() {
             self.select(selection, status);
         }
         if let Some(playback) = &status.playback {
             self.selection = self.selection.within(&playback.runtime);
-            self.panels.observe(status.revisions, playback);
+            self.panels.observe(playback);
         }
     }
 
-    fn grant(&mut self, request: Request, status: &Status, context: &egui::Context) {
+    fn apply_request(&mut self, request: Request, status: &Status, context: &egui::Context) {
         match request {
             Request::Act(action) => {
                 self.notice = None;
-                self.act(action, status, context);
+                self.handle_action(action, status, context);
             }
             Request::Send(command) => return self.commands.push(command),
             Request::Open(path) => self.open(path),
             Request::Select(selection) => self.select(selection, status),
-            Request::ShowCode(path, bytes) => {
+            Request::ShowCode { path, bytes } => {
                 self.settings.layouts.reveal(Pane::Code);
                 self.panels.code.show(path, bytes);
             }
-            Request::Change(selection, change) => self.change(selection, &change, status),
+            Request::Change { selection, change } => self.change(selection, &change, status),
+            Request::MapGuid { guid, target } => {
+                if let Err(problem) = self.editing.documents.map_guid(&guid, &target) {
+                    self.notice = Some(problem);
+                }
+            }
             Request::Stage(player) => {
                 if let Some(effect) = &status.entry {
                     self.editing.stage(effect, player);
@@ -225,7 +280,7 @@ impl Desk {
     }
 
     /// Makes a change to an emitter, or to the first if none is selected, and selects what it has made.
-    pub(super) fn change(&mut self, selection: Selection, change: &Change, status: &Status) {
+    fn change(&mut self, selection: Selection, change: &Change, status: &Status) {
         let documents = &mut self.editing.documents;
         let Some((effect, playback)) = selection.effect(status, documents).zip(status.playback.as_ref()) else {
             return;
@@ -248,8 +303,12 @@ impl Desk {
             field: (*change == Change::AddForceField).then_some(emitter.grids.len()),
             ..Selection::of_emitter(selection.player, made)
         };
-        let keeps = matches!(change, Change::NewMaterial(..) | Change::PlaceInWorld | Change::RenameEmitter(_));
-        self.coming_selection = made.as_ref().ok().filter(|_| !keeps).map(|made| (part(*made), status.revisions + 1));
+        let keeps = matches!(change, Change::NewMaterial { .. } | Change::PlaceInWorld | Change::RenameEmitter(_));
+        self.pending_selection = made
+            .as_ref()
+            .ok()
+            .filter(|_| !keeps)
+            .map(|made| PendingSelection { selection: part(*made), on_shown: self.editing.notify_when_shown() });
         self.notice = made.err();
     }
 }

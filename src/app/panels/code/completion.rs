@@ -12,22 +12,23 @@ use crate::{
 const DETAIL_HEIGHT: f32 = 130.0;
 
 #[derive(Default)]
-pub struct Offers {
-    /// What is offered, and the length of the text that it is for.
-    open: Option<(Completions, usize)>,
+pub struct CompletionPopup {
+    open: Option<Completions>,
+    /// The length of the text that the completions were computed for.
+    text_length: usize,
     chosen: usize,
     is_clicked: bool,
 }
 
-impl Offers {
+impl CompletionPopup {
     pub fn is_open(&self) -> bool {
         self.open.is_some()
     }
 
     /// Takes the keys that are meant for the list. If an offer is taken, changes `text` and gives the caret's byte.
     pub fn take_keys(&mut self, ui: &Ui, text: &mut String) -> Option<usize> {
-        self.open.take_if(|(_, length)| *length != text.len());
-        let (completions, _) = self.open.as_ref()?;
+        self.open.take_if(|_| self.text_length != text.len());
+        let completions = self.open.as_ref()?;
         let keys = [Key::ArrowUp, Key::ArrowDown, Key::Enter, Key::Tab, Key::Escape];
         // Keys that came together with more letters were pressed for a list that was never shown.
         let is_typing = ui.input(|input| input.events.iter().any(|event| matches!(event, egui::Event::Text(_))));
@@ -36,18 +37,19 @@ impl Offers {
         let count = completions.offers.len();
         self.chosen = (self.chosen + count + usize::from(down) - usize::from(up)) % count;
         let is_taken = std::mem::take(&mut self.is_clicked) || enter || tab;
-        let (completions, _) = self.open.take_if(|_| is_taken || escape).filter(|_| is_taken)?;
-        let caret;
-        (*text, caret) = completions.accepted(text, &completions.offers[self.chosen]);
+        let completions = self.open.take_if(|_| is_taken || escape).filter(|_| is_taken)?;
+        let (completed, caret) = completions.accepted(text, &completions.offers[self.chosen]);
+        *text = completed;
         Some(caret)
     }
 
     pub fn ui(&mut self, ui: &Ui, page: &Page<'_>, caret: Option<usize>, has_typed: bool) {
         if has_typed {
-            (self.open, self.chosen) =
-                (caret.and_then(|caret| complete(page.text, caret)).map(|own| (own, page.text.len())), 0);
+            self.open = caret.and_then(|caret| complete(page.text, caret));
+            self.text_length = page.text.len();
+            self.chosen = 0;
         }
-        let Some((Completions { word, offers }, _)) = &self.open else { return };
+        let Some(Completions { word, offers }) = &self.open else { return };
         let area = egui::Area::new(ui.scope_id().with("offers")).order(egui::Order::Foreground);
         // Near the bottom of the window it opens upwards, so that it never covers the line.
         let line = page.rect(word.clone()).expand2(egui::vec2(12.0, 2.0));
@@ -64,7 +66,8 @@ impl Offers {
                         (RichText::new(&offer.name).monospace(), egui::Atom::grow()),
                     );
                     if ui.add_sized([340.0, 20.0], button.sense(egui::Sense::CLICK)).clicked() {
-                        (self.chosen, self.is_clicked) = (at, true);
+                        self.chosen = at;
+                        self.is_clicked = true;
                         ui.ctx().request_repaint();
                     }
                 }

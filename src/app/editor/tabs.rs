@@ -1,30 +1,29 @@
 //! Draws the panes under their tabs.
 
 use crate::app::{
-    panels::{Panels, Scope},
+    dock::Pane,
+    panels::{PanelContext, Panels},
     theme,
 };
 use egui::{Color32, Frame, Margin, Stroke, Ui, Visuals, WidgetText, text::LayoutJob};
 use egui_tiles::{SimplificationOptions, TabState, TileId, Tiles, UiResponse};
 
-use super::Pane;
-
 pub struct Dock<'a, 'b> {
     pub panels: &'a mut Panels,
-    pub scope: &'a mut Scope<'b>,
+    pub cx: &'a mut PanelContext<'b>,
 }
 
 impl egui_tiles::Behavior<Pane> for Dock<'_, '_> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
         // The screen is cleared to the panels' colour, which spares a software driver a layer of paint.
         let margin = if *pane == Pane::Viewport { Margin::ZERO } else { Margin::symmetric(10, 8) };
-        Frame::new().inner_margin(margin).show(ui, |ui| self.panels.ui(ui, *pane, self.scope));
+        Frame::new().inner_margin(margin).show(ui, |ui| self.panels.ui(ui, *pane, self.cx));
         UiResponse::None
     }
 
     fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
-        let problems = &self.scope.problems;
-        let findings = self.scope.status.observed.report.iter().flatten().flat_map(|report| report.open()).count();
+        let problems = &self.cx.problems;
+        let findings = self.cx.status.lab.report.iter().flatten().flat_map(|report| report.open()).count();
         let (title, color) = match problems.first() {
             _ if *pane == Pane::Lab && findings > 0 => (format!("{pane}  {findings}"), theme::WARNING),
             Some(worst) if *pane == Pane::Problems => {

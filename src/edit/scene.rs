@@ -18,9 +18,9 @@ impl Documents {
         if let Some(player) = player.as_object_mut() {
             player.shift_insert(0, "effect".to_owned(), file_name(effect).into());
         }
-        self.settle();
+        self.commit_undo_step();
         self.set("Make a scene", &path, &json::printed(&json!({ "sceneVersion": 1, "players": [player] })));
-        self.settle();
+        self.commit_undo_step();
         path
     }
 

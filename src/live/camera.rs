@@ -19,19 +19,20 @@ pub enum CameraMove {
 
 const RADIANS_PER_HEIGHT: f32 = 3.6;
 /// Just short of straight up or down, where the camera would flip.
-const STEEPEST: f32 = 1.55;
+const MAX_PITCH_RADIANS: f32 = 1.55;
 
-pub fn orbit(camera: &Camera, by: Vec2) -> Camera {
-    let (away, distance) = (-camera.forward(), camera.position.distance(camera.target));
-    let yaw = away.x.atan2(away.z) - by.x * RADIANS_PER_HEIGHT;
-    let pitch = (away.y.clamp(-1.0, 1.0).asin() + by.y * RADIANS_PER_HEIGHT).clamp(-STEEPEST, STEEPEST);
-    let away = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-pitch) * Vec3::Z;
-    Camera { position: camera.target + away * distance, ..*camera }
+pub fn orbit(camera: &Camera, offset: Vec2) -> Camera {
+    let (target_to_eye, distance) = (-camera.forward(), camera.position.distance(camera.target));
+    let yaw = target_to_eye.x.atan2(target_to_eye.z) - offset.x * RADIANS_PER_HEIGHT;
+    let pitch = (target_to_eye.y.clamp(-1.0, 1.0).asin() + offset.y * RADIANS_PER_HEIGHT)
+        .clamp(-MAX_PITCH_RADIANS, MAX_PITCH_RADIANS);
+    let target_to_eye = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-pitch) * Vec3::Z;
+    Camera { position: camera.target + target_to_eye * distance, ..*camera }
 }
 
-pub fn pan(camera: &Camera, by: Vec2) -> Camera {
+pub fn pan(camera: &Camera, offset: Vec2) -> Camera {
     let ((right, up), distance) = (camera.right_and_up(), camera.position.distance(camera.target));
-    let shift = (up * by.y - right * by.x) * 2.0 * distance * camera.half_height();
+    let shift = (up * offset.y - right * offset.x) * 2.0 * distance * camera.half_height();
     Camera { position: camera.position + shift, target: camera.target + shift, ..*camera }
 }
 

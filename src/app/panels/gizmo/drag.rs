@@ -6,7 +6,10 @@ use egui::{Color32, Pos2, Rect, Sense, Shape, Stroke, Ui};
 use glam::{Quat, Vec3};
 
 use crate::{
-    app::{panels::overlays::on_screen, theme},
+    app::{
+        panels::{Tool, overlays::on_screen},
+        theme,
+    },
     source::{Camera, Transform},
 };
 
@@ -14,13 +17,6 @@ use crate::{
 const LENGTH: f32 = 84.0;
 const NEAR: f32 = 9.0;
 const COLORS: [Color32; 3] = [theme::ERROR, theme::GOOD, theme::COOL];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Move,
-    Turn,
-    Scale,
-}
 
 /// The picture, and how it shows the world.
 #[derive(Clone, Copy)]
@@ -61,9 +57,16 @@ pub struct Handle {
 }
 
 /// The handle that is held, and what it belongs to as that was at the press and as it is now.
-pub struct Grip<T>(Option<(usize, T, T)>);
+pub struct GizmoDrag<T>(Option<HeldHandle<T>>);
 
-impl<T> Default for Grip<T> {
+#[derive(Clone, Copy)]
+struct HeldHandle<T> {
+    index: usize,
+    at_press: T,
+    current: T,
+}
+
+impl<T> Default for GizmoDrag<T> {
     fn default() -> Self {
         Self(None)
     }
@@ -77,7 +80,7 @@ fn distance(point: Pos2, line: &[Pos2]) -> f32 {
     line.windows(2).map(to_segment).fold(point.distance(line[0]), f32::min)
 }
 
-impl<T: Copy + PartialEq> Grip<T> {
+impl<T: Copy + PartialEq> GizmoDrag<T> {
     /// Draws the handles of `subject`, and gives what a drag has made of it. `drag` is given the
     /// handle's index, the subject at the press, and where the pointer was then and is now.
     pub fn ui(
@@ -88,7 +91,7 @@ impl<T: Copy + PartialEq> Grip<T> {
         handles: impl FnOnce(T) -> Vec<Handle>,
         drag: impl FnOnce(usize, T, [Pos2; 2]) -> T,
     ) -> Option<T> {
-        let handles = handles(self.0.map_or(subject, |(_, _, now)| now));
+        let handles = handles(self.0.map_or(subject, |held| held.current));
         let is_ahead = |handle: &Handle| handle.places.iter().all(|place| lens.scale_at(*place) > 1e-5);
         let shown = handles.iter().enumerate().filter(|(_, handle)| is_ahead(handle));
         let lines: Vec<(usize, Vec<_>)> =
@@ -102,7 +105,7 @@ impl<T: Copy + PartialEq> Grip<T> {
                 .filter(|(_, miss)| *miss < NEAR)
                 .min_by(|a, b| a.1.total_cmp(&b.1))
         });
-        let hot = self.0.map(|(at, ..)| at).or(nearest.map(|(at, _)| at));
+        let hot = self.0.map(|held| held.index).or(nearest.map(|(at, _)| at));
         let painter = ui.painter_at(lens.rect);
         for (at, line) in lines {
             let color = if hot == Some(at) { Color32::WHITE } else { handles[at].color };
@@ -119,9 +122,9 @@ impl<T: Copy + PartialEq> Grip<T> {
             self.0 = None;
             return None;
         };
-        let (at, start, now) = self.0.get_or_insert((hot?, subject, subject));
-        let before = std::mem::replace(now, drag(*at, *start, ends.into()));
-        (before != *now).then_some(*now)
+        let held = self.0.get_or_insert(HeldHandle { index: hot?, at_press: subject, current: subject });
+        let before = std::mem::replace(&mut held.current, drag(held.index, held.at_press, ends.into()));
+        (before != held.current).then_some(held.current)
     }
 }
 
@@ -135,7 +138,7 @@ impl Tool {
         Vec3::AXES.map(|axis| if self == Self::Scale { pose.rotation * axis } else { axis })
     }
 
-    pub fn ui(self, ui: &Ui, lens: Lens<'_>, grip: &mut Grip<Transform>, pose: Transform) -> Option<Transform> {
+    pub fn ui(self, ui: &Ui, lens: Lens<'_>, grip: &mut GizmoDrag<Transform>, pose: Transform) -> Option<Transform> {
         let handles = |pose: Transform| {
             let length = lens.scale_at(pose.position) * LENGTH;
             let each = self.axes(pose).into_iter().zip(COLORS).map(|(axis, color)| {

@@ -6,7 +6,7 @@ use egui::{TextureId, Ui};
 use glam::UVec2;
 use serde_json::Value;
 
-use super::{Selection, Tool};
+use super::{documents::PanelDocuments, selection::Selection, tool::Tool};
 use crate::{
     app::{
         actions::Action,
@@ -14,14 +14,22 @@ use crate::{
         theme,
     },
     diagnostic::{Diagnostic, Place},
-    edit::{Address, Change, Documents},
-    live::{Command, Status, Wanted},
+    edit::{Address, Change},
+    live::{Command, LabQuery, Status},
     project::{
         paths::{SCENE, has_suffix},
         presets,
     },
     source::{Manifest, RandomStream, StageKind},
 };
+
+/// The textures under which egui draws the session's pictures.
+#[derive(Clone, Copy, Default)]
+pub struct ViewportTextures {
+    pub live: Option<TextureId>,
+    /// The picture of the pinned revision, during a comparison.
+    pub pinned: Option<TextureId>,
+}
 
 #[derive(Clone, Copy)]
 pub enum FitTarget {
@@ -39,8 +47,19 @@ pub enum Request {
     /// The viewport's size in pixels.
     Viewport(UVec2),
     /// Brings a file to the front of the Code panel, and selects some of its bytes.
-    ShowCode(String, Option<Range<usize>>),
-    Change(Selection, Change),
+    ShowCode {
+        path: String,
+        bytes: Option<Range<usize>>,
+    },
+    Change {
+        selection: Selection,
+        change: Change,
+    },
+    /// Records in the project file that a built-in or a file stands in for a GUID.
+    MapGuid {
+        guid: String,
+        target: String,
+    },
     /// Puts the lone effect into a scene, as this player.
     Stage(Value),
     /// Shows why something could not be done.
@@ -54,27 +73,26 @@ impl Request {
 }
 
 /// What one frame of the window shows.
-pub struct Scope<'a> {
+pub struct PanelContext<'a> {
     pub status: &'a Status,
-    pub documents: &'a mut Documents,
+    pub documents: PanelDocuments<'a>,
     /// A key has changed the code in this frame.
     pub has_typed: bool,
     pub workspace: Workspace,
     pub tool: Option<Tool>,
     /// The status's, and the window's own.
     pub problems: Vec<Diagnostic>,
-    pub picture: Option<TextureId>,
-    pub pinned_picture: Option<TextureId>,
+    pub textures: ViewportTextures,
     pub is_side_by_side: bool,
     pub selection: Selection,
     pub shows_bounds: bool,
     pub shows_fields: bool,
     pub requests: Vec<Request>,
     /// What the panels that are on show need of the Lab.
-    pub wanted: Wanted,
+    pub lab_query: LabQuery,
 }
 
-impl Scope<'_> {
+impl PanelContext<'_> {
     pub fn act(&mut self, action: Action) {
         self.requests.push(Request::Act(action));
     }
@@ -88,7 +106,7 @@ impl Scope<'_> {
         let playback = self.status.playback.as_ref();
         match action {
             Action::AutoLoop => self.status.auto_loop,
-            Action::Pin => self.status.compared.is_some(),
+            Action::Pin => self.status.comparison.is_some(),
             Action::PauseOnFault => self.status.pauses_on_fault,
             Action::Design => self.workspace == Workspace::Design,
             Action::Code => self.workspace == Workspace::Code,
@@ -112,9 +130,9 @@ impl Scope<'_> {
     pub fn is_possible(&self, action: Action) -> bool {
         match action {
             Action::Unpack => self.repro().is_some(),
-            Action::SaveCsv => self.status.observed.table.is_some(),
-            Action::Undo => self.documents.next_steps()[0].is_some(),
-            Action::Redo => self.documents.next_steps()[1].is_some(),
+            Action::SaveCsv => self.status.lab.table.is_some(),
+            Action::Undo => self.documents.can_undo(),
+            Action::Redo => self.documents.can_redo(),
             Action::Revert => self.documents.edited().next().is_some(),
             Action::AddEmitter => self.effect().is_some(),
             Action::FitBounds | Action::FitCapacity => self.effect().is_some() && !self.status.is_stale,
@@ -125,7 +143,7 @@ impl Scope<'_> {
 
     /// The selected player's effect, if it can be edited.
     pub fn effect(&self) -> Option<Address> {
-        self.selection.effect(self.status, self.documents)
+        self.selection.effect(self.status, &self.documents)
     }
 
     /// The scene that plays, if one does and it can be edited.
@@ -150,7 +168,7 @@ impl Scope<'_> {
     /// Shows a place in the Code panel. Says whether its file can be shown there.
     pub fn show_place(&mut self, place: &Place) -> bool {
         let path = self.documents.path_of(&place.file.name);
-        path.map(|path| self.requests.push(Request::ShowCode(path, Some(place.on_first_line())))).is_some()
+        path.map(|path| self.requests.push(Request::ShowCode { path, bytes: Some(place.on_first_line()) })).is_some()
     }
 
     /// The repro that is open, if one is.
@@ -158,7 +176,7 @@ impl Scope<'_> {
         Some(&self.status.playback.as_ref()?.runtime.show().repro.as_ref()?.manifest)
     }
 
-    /// Like [`Scope::button_ui`], with its label.
+    /// Like [`PanelContext::button_ui`], with its label.
     pub fn labelled_ui(&mut self, ui: &mut Ui, action: Action) {
         if ui.add_enabled_ui(self.is_possible(action), |ui| action.labelled_ui(ui, self.is_on(action))).inner {
             self.act(action);

@@ -1,0 +1,16 @@
+//! Helpers that many panels share.
+
+use egui::Ui;
+
+use crate::live::Playback;
+
+/// A player's number and its effect's name.
+pub fn player_name(playback: &Playback, player: usize) -> String {
+    let players = playback.runtime.players();
+    let name = &players[player].effect.name;
+    if players.len() == 1 { name.clone() } else { format!("{player}  {name}") }
+}
+
+pub fn scrolling(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, contents);
+}

@@ -1,0 +1,52 @@
+//! The part of the documents' interface that panels may use.
+
+use std::{ops::Deref, sync::Arc};
+
+use serde_json::Value;
+
+use crate::{
+    diagnostic::Outcome,
+    edit::{Address, Documents, LiteralEdit},
+};
+
+/// Lets a panel read any file, and change the text or the value that one of its widgets shows.
+///
+/// Those edits apply at once, because the widgets that are drawn next in the same frame must see them.
+/// Everything else is left out on purpose: only the editor saves, reverts, undoes, ends an undo step,
+/// adds or removes emitters, or sends edits to the session, and a panel asks for that with a `Request`.
+pub struct PanelDocuments<'a>(&'a mut Documents);
+
+/// Gives access to the methods that change nothing.
+impl Deref for PanelDocuments<'_> {
+    type Target = Documents;
+
+    fn deref(&self) -> &Documents {
+        self.0
+    }
+}
+
+impl<'a> PanelDocuments<'a> {
+    pub fn new(documents: &'a mut Documents) -> Self {
+        Self(documents)
+    }
+
+    pub fn text(&mut self, path: &str) -> Option<Arc<str>> {
+        self.0.text(path)
+    }
+
+    pub fn value(&mut self, address: &Address) -> Option<Value> {
+        self.0.value(address)
+    }
+
+    pub fn set(&mut self, label: &str, path: &str, text: &str) {
+        self.0.set(label, path, text);
+    }
+
+    pub fn set_literals(&mut self, path: &str, edits: &[LiteralEdit]) {
+        self.0.set_literals(path, edits);
+    }
+
+    pub fn modify<T>(&mut self, label: &str, address: &Address, change: impl FnOnce(&mut Value) -> T) -> Outcome<T> {
+        self.0.modify(label, address, change)
+    }
+}

@@ -1,0 +1,8 @@
+//! The transform tools that the viewport's gizmo offers.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Move,
+    Turn,
+    Scale,
+}

@@ -1,0 +1,69 @@
+//! Handles what the loader delivers, by reloading the session or by starting a new one.
+
+use super::{Worker, pacing::FramePacer};
+use crate::{
+    diagnostic::{Outcome, catch_panic},
+    live::{command::Event, loader::LoadResult, thumbnails::ThumbnailCache},
+    session::{Prepared, Session},
+};
+
+impl Worker {
+    pub(super) fn handle_load(&mut self, load: LoadResult) {
+        if self.index.update(load.listing, matches!(load.prepared, Some(Err(_)))) {
+            self.thumbnails = ThumbnailCache::default();
+        }
+        if load.files_changed {
+            self.thumbnails.invalidate();
+            self.publisher.emit(Event::FilesChanged);
+        }
+        self.reloader.reply_when_shown(load.on_shown);
+        // At another tick rate every recorded tick would mean another time, so the scene starts again.
+        let changes_rate = match (&load.prepared, &self.session) {
+            (Some(Ok(prepared)), Some(session)) => prepared.show().scene.hz != session.show().scene.hz,
+            _ => false,
+        };
+        if load.is_new_entry || changes_rate {
+            self.reloader.require_new_session();
+        }
+        match load.prepared {
+            None => {}
+            Some(Err(errors)) => self.reloader.load_failed(errors),
+            Some(Ok(prepared)) if self.reloader.needs_session() => {
+                if let Err(error) = catch_panic("starting the effect", || self.start_session(prepared)).flatten() {
+                    self.reloader.load_failed(vec![error]);
+                }
+            }
+            Some(Ok(prepared)) => {
+                self.reloader.queue(prepared, load.started);
+                self.recovery.clear_failure();
+            }
+        }
+    }
+
+    /// Replaces the session. A repro opens paused at the tick that it captured, and anything else plays.
+    fn start_session(&mut self, prepared: Prepared) -> Outcome<()> {
+        let repro_tick = prepared.show().repro.as_ref().map(|repro| repro.manifest.tick);
+        let mut session = Session::open(self.recovery.engine()?, prepared, None)?;
+        session.make_interactive();
+        if let Some(old) = self.session.take() {
+            if repro_tick.is_none() && old.show().repro.is_none() {
+                session.choose_stage(old.stage_choice());
+            }
+            session.inherit(old);
+        }
+        if let Some(tick) = repro_tick {
+            session.aim(tick);
+        }
+        self.viewport.apply_aspect(&mut session);
+        self.viewport.request_redraw();
+        self.pacer = FramePacer::new(session.runtime().rate());
+        self.transport.is_playing = repro_tick.is_none();
+        self.session = Some(session);
+        self.comparison = None;
+        self.lab.reset();
+        self.reloader.session_started();
+        self.recovery.start_session();
+        self.recovery.clear_failure();
+        Ok(())
+    }
+}
