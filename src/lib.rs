@@ -22,17 +22,30 @@ mod cli;
 mod cook;
 mod diagnostic;
 mod edit;
+mod engine;
 mod gpu;
 mod live;
 mod preview;
 mod project;
-mod render;
 mod runtime;
 mod session;
 mod sim;
 mod source;
+mod stage;
 #[cfg(test)]
 mod tests;
 
 pub use cli::main as run_command_line;
-pub use preview::{Error, Preview};
+pub use engine::{
+    Error,
+    draw::{
+        Coloring, DepthConvention, DrawStyle, Frame, FrameDesc, GBUFFER, Lights, PointLight, SunShadow, TargetFormats,
+        Targets, View,
+    },
+    gpu::{PassTargets, Recorder, SubmitAndWait},
+    host::{EffectId, EffectSource, EffectStatus, Engine, Pending, PlayerId, Settings, Spawn},
+};
+pub use preview::Preview;
+pub use runtime::{Counters, LinkCounters};
+pub use source::Transform;
+pub use {glam, wgpu, wgpu_profiler};

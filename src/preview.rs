@@ -1,12 +1,13 @@
 //! The library's API: one effect or scene, played without a window.
 
-use std::{fmt, path::Path};
+use std::path::Path;
 
 use image::RgbImage;
 use serde_json::Value;
 
 use crate::{
     diagnostic::Diagnostic,
+    engine::Error,
     gpu::Gpu,
     live::thumbnail,
     project::{Project, Show, presets},
@@ -20,18 +21,14 @@ pub struct Preview {
     session: Session,
 }
 
-/// One or more problems. It displays as the command line shows them, with file, place and repair.
-#[derive(Clone, Debug)]
-pub struct Error(Vec<Diagnostic>);
-
 impl Preview {
     /// Opens anything that the window opens, before its first tick: an effect, a scene, a pack,
     /// a repro, a folder or `preset:NAME`. It uses the fastest GPU, or else a software driver.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let show = Project::open(path.as_ref(), None).map_err(Error::of)?.load().show.map_err(Error)?;
-        let engine = Engine::new(&Gpu::headless().map_err(Error::of)?);
+        let show = Project::open(path.as_ref(), None).map_err(Error::from)?.load().show.map_err(Error)?;
+        let engine = Engine::new(&Gpu::headless().map_err(Error::from)?);
         let session = engine.prepare(show).and_then(|prepared| Session::open(&engine, prepared, None));
-        Ok(Self { session: session.map_err(Error::of)?, engine })
+        Ok(Self { session: session.map_err(Error::from)?, engine })
     }
 
     /// The names that may follow `preset:`.
@@ -47,7 +44,7 @@ impl Preview {
     /// Goes forwards or backwards to the state after `tick` ticks.
     /// It fails if an emitter has had to stop by then, as one with a runaway loop does.
     pub fn seek(&mut self, tick: u32) -> Result<(), Error> {
-        self.session.seek(tick).map_err(Error::of)?;
+        self.session.seek(tick).map_err(Error::from)?;
         let errors: Vec<_> = self.session.problems().into_iter().filter(Diagnostic::is_error).collect();
         if errors.is_empty() { Ok(()) } else { Err(Error(errors)) }
     }
@@ -60,7 +57,7 @@ impl Preview {
     /// Gives a field of `VfxParameters` a value from the present tick on, in every player that has it.
     pub fn set(&mut self, parameter: &str, value: &[f64]) -> Result<(), Error> {
         let input = Input::Player(None, Action::Set(vec![(parameter.to_owned(), value.to_vec())]));
-        self.session.show().check(&input).map(|()| self.session.apply(input)).map_err(Error::of)
+        self.session.show().check(&input).map(|()| self.session.apply(input)).map_err(Error::from)
     }
 
     /// The live particles of all emitters.
@@ -70,36 +67,17 @@ impl Preview {
 
     /// The tree that `emberscope inspect` prints: the state's hash, and each emitter's counters.
     pub fn snapshot(&mut self) -> Result<Value, Error> {
-        self.session.snapshot().map_err(Error::of)
+        self.session.snapshot().map_err(Error::from)
     }
 
     /// The tone-mapped picture of the present tick, in sRGB.
     pub fn render(&mut self, width: u32, height: u32) -> Result<RgbImage, Error> {
-        self.session.draw((width, height).into()).and_then(|picture| picture.read()).map_err(Error::of)
+        self.session.draw((width, height).into()).and_then(|picture| picture.read()).map_err(Error::from)
     }
 
     /// A small picture of the moment that shows the files best, as in the window's library.
     pub fn thumbnail(&self) -> Result<RgbImage, Error> {
-        let picture = thumbnail(&self.engine, Show::clone(self.session.show()), || true).map_err(Error::of)?;
+        let picture = thumbnail(&self.engine, Show::clone(self.session.show()), || true).map_err(Error::from)?;
         Ok(picture.expect("nothing cancels it"))
     }
 }
-
-impl Error {
-    fn of(problem: Diagnostic) -> Self {
-        Self(vec![problem])
-    }
-
-    /// The code of each problem, such as `vfx-limit-exceeded`. `docs/errors.md` lists them.
-    pub fn codes(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|problem| problem.code.to_string())
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|problem| writeln!(out, "{problem}"))
-    }
-}
-
-impl std::error::Error for Error {}

@@ -1,34 +1,31 @@
-// The stage's lights, and how they fall on surfaces and on smoke.
+// The host's lights, and how they fall on surfaces and on smoke.
 #define_import_path emberscope::engine::light
 
 const PI: f32 = 3.141592654;
 
-// Its Rust twin is `render::stage::lights::Lamp`.
-struct Lamp {
-    place: vec3<f32>,
+// Its Rust twin is `engine::draw::PointLight`.
+struct PointLight {
+    position: vec3<f32>,
     // Its size, which keeps it finite up close.
     radius: f32,
     color: vec3<f32>,
     // Where it has faded to nothing.
-    reach: f32,
+    range: f32,
 }
 
-// Its Rust twin is `render::stage::lights::Lights`.
+// Its Rust twin is `engine::draw::lights::GpuLights`.
 struct Lights {
     shadow_from_world: mat4x4<f32>,
     to_sun: vec3<f32>,
     // The width of a shadow texel, in world units.
     shadow_texel: f32,
     sun: vec3<f32>,
-    floor_height: f32,
     zenith: vec3<f32>,
-    stars: f32,
     horizon: vec3<f32>,
-    has_sky: u32,
     ground: vec3<f32>,
-    lamp_count: u32,
-    // The stage's own, and then those that `glow.wgsl` makes from particles.
-    lamps: array<Lamp, 34>,
+    point_light_count: u32,
+    // The host's own, and then those that `glow.wgsl` makes from particles.
+    point_lights: array<PointLight, 48>,
 }
 
 @group(3) @binding(1) var<uniform> lights: Lights;
@@ -70,11 +67,11 @@ fn ambient(normal: vec3<f32>) -> vec3<f32> {
     return mix(lights.ground, mix(lights.zenith, lights.horizon, 0.45), normal.y * 0.5 + 0.5);
 }
 
-// Inverse-square light, eased to nothing at the lamp's reach.
-fn lamp_light(lamp: Lamp, offset: vec3<f32>) -> vec3<f32> {
+// Inverse-square light, eased to nothing at the light's range.
+fn point_light_at(point_light: PointLight, offset: vec3<f32>) -> vec3<f32> {
     let squared = dot(offset, offset);
-    let window = saturate(1.0 - squared / (lamp.reach * lamp.reach));
-    return lamp.color * window * window / (squared + lamp.radius * lamp.radius);
+    let window = saturate(1.0 - squared / (point_light.range * point_light.range));
+    return point_light.color * window * window / (squared + point_light.radius * point_light.radius);
 }
 
 fn facing_reflectance(shading: Shading) -> vec3<f32> {
@@ -98,9 +95,9 @@ fn light_surface(shading: Shading, point: vec3<f32>, to_eye: vec3<f32>) -> vec3<
     // Looking a little off the surface keeps it from shadowing itself.
     let sunny = select(1.0, sunlit(point + shading.normal * lights.shadow_texel * 2.5, 1.2), shading.takes_shadow);
     var sum = lights.sun * sunny * reflected(shading, to_eye, lights.to_sun);
-    for (var at = 0u; at < lights.lamp_count; at++) {
-        let offset = lights.lamps[at].place - point;
-        sum += lamp_light(lights.lamps[at], offset) * reflected(shading, to_eye, normalize(offset + 1e-6));
+    for (var at = 0u; at < lights.point_light_count; at++) {
+        let offset = lights.point_lights[at].position - point;
+        sum += point_light_at(lights.point_lights[at], offset) * reflected(shading, to_eye, normalize(offset + 1e-6));
     }
     let grazing = pow(max(1.0 - dot(shading.normal, to_eye), 1e-6), 5.0) * (1.0 - shading.roughness) * 0.5;
     let mirrored = reflect(-to_eye, shading.normal);
@@ -112,8 +109,8 @@ fn light_surface(shading: Shading, point: vec3<f32>, to_eye: vec3<f32>) -> vec3<
 // The light at a point that comes from no one direction, for something that scatters it all ways.
 fn scattered_light(point: vec3<f32>) -> vec3<f32> {
     var sum = ambient(vec3(0.0, 0.5, 0.0));
-    for (var at = 0u; at < lights.lamp_count; at++) {
-        sum += lamp_light(lights.lamps[at], lights.lamps[at].place - point) * 0.5 / PI;
+    for (var at = 0u; at < lights.point_light_count; at++) {
+        sum += point_light_at(lights.point_lights[at], lights.point_lights[at].position - point) * 0.5 / PI;
     }
     return sum;
 }

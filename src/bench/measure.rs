@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use serde_json::{Map, Value, json};
 
 use super::{
-    accuracy, dragging, lab, listing, reloading, seeking, soaking,
+    accuracy, churn, dragging, lab, listing, reloading, seeking, soaking,
     times::{milliseconds, rounded, summary},
     workloads::{SCENE, Workload},
 };
@@ -34,7 +34,7 @@ struct Frame {
 
 impl Frame {
     fn run(session: &mut Session, workload: Workload) -> Outcome<Self> {
-        let begin = Instant::now();
+        let (begin, waited_before) = (Instant::now(), Gpu::time_waited_for_engine());
         if workload == Workload::Stage {
             let position = Vec3::new((session.runtime().ticks_run() as f32 * 0.01).sin() * 4.0, 3.0, 9.0);
             session.set_camera(CameraChange {
@@ -47,7 +47,7 @@ impl Frame {
         let picture = session.draw(SIZE)?;
         session.poll_counters()?;
         let early = session.end_frame();
-        let cpu = begin.elapsed();
+        let cpu = begin.elapsed() - (Gpu::time_waited_for_engine() - waited_before);
         session.gpu().wait(None)?;
         let wall = begin.elapsed();
         Ok(Self { picture, wall, cpu, passes: session.pass_times().or(early).unwrap_or_default() })
@@ -142,6 +142,7 @@ fn run(
         Workload::Lab => lab::measure(&Engine::new(session.gpu()))?,
         Workload::Accuracy => accuracy::measure(&Engine::new(session.gpu()), scale)?,
         Workload::Listing => listing::measure()?,
+        Workload::Churn => churn::measure(session.gpu(), scale)?,
         _ => Value::Null,
     };
     Ok(Measured { common, own: own.as_object().cloned().unwrap_or_default() })

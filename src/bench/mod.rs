@@ -2,6 +2,7 @@
 //! `docs/performance.md` gives the method.
 
 pub mod accuracy;
+mod churn;
 mod dragging;
 mod lab;
 mod listing;

@@ -17,7 +17,7 @@ const TICKS_A_FRAME: u32 = MAX_QUEUED_TICKS as u32;
 const MINUTES_A_SAMPLE: u32 = 10;
 
 /// The bytes of the process that are in RAM, where the system tells them as Linux does.
-fn resident_bytes() -> Option<u64> {
+pub(super) fn resident_bytes() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
     Some(kilobytes.trim_end_matches("kB").trim().parse::<u64>().ok()? << 10)

@@ -57,6 +57,8 @@ pub enum Workload {
     Accuracy,
     /// Opens a folder of 5,000 files with 500 effects in packs.
     Listing,
+    /// A game that spawns and despawns a thousand players a second, for ten minutes of effect time.
+    Churn,
 }
 
 /// One effect and where its players stand.
@@ -79,7 +81,7 @@ fn grid(columns: u32, rows: u32, pitch: f32) -> Vec<Vec3> {
 impl Workload {
     /// Those that run when none is named. The others time nothing, and take minutes.
     pub fn timed() -> Vec<Self> {
-        Self::VARIANTS.iter().copied().filter(|own| !matches!(own, Self::Accuracy | Self::Soak)).collect()
+        Self::VARIANTS.iter().copied().filter(|own| !matches!(own, Self::Accuracy | Self::Soak | Self::Churn)).collect()
     }
 
     fn groups(self, scale: f64, edit: u32) -> Vec<Group> {
@@ -134,7 +136,7 @@ impl Workload {
                     "vfx_apply_force_fields(ctx, p);",
                 )]
             }
-            Self::Empty | Self::Stage | Self::Lab | Self::Accuracy | Self::Listing => Vec::new(),
+            Self::Empty | Self::Stage | Self::Lab | Self::Accuracy | Self::Listing | Self::Churn => Vec::new(),
             Self::Fountain100k | Self::Reload | Self::Seek | Self::Drag => vec![plain(100_000)],
             Self::Fountain1m => vec![plain(1_000_000)],
             Self::Fountain4m => vec![plain(4_000_000)],

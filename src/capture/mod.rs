@@ -4,7 +4,6 @@ mod diff;
 mod export;
 mod replay;
 mod repro;
-mod statistics;
 mod unpack;
 
 pub use diff::{Difference, first_difference};

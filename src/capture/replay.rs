@@ -5,13 +5,12 @@ use image::{RgbImage, imageops};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{
-    repro::{adapter_of, repro_of},
-    statistics,
-};
+use super::repro::repro_of;
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
     session::Session,
+    sim::statistics,
+    source::Adapter,
 };
 
 /// A counter may be off by this share and by this many more: a particle on the edge of a
@@ -81,8 +80,12 @@ fn picture_distance(recorded: &RgbImage, found: &RgbImage) -> f64 {
 pub fn replay(session: &mut Session) -> Outcome<(Value, Verdict)> {
     let show = session.show().clone();
     let (repro, manifest) = repro_of(&show).map(|repro| (repro, &repro.manifest))?;
-    let recorded =
-        image::load_from_memory_with_format(&repro.screenshot, image::ImageFormat::Png).map_err(|error| {
+    let recorded = repro
+        .screenshot
+        .as_ref()
+        .map(|png| image::load_from_memory_with_format(png, image::ImageFormat::Png))
+        .transpose()
+        .map_err(|error| {
             Diagnostic::new(
                 Code::ReproInvalid,
                 format!("the repro's screenshot cannot be read: {error}"),
@@ -92,16 +95,20 @@ pub fn replay(session: &mut Session) -> Outcome<(Value, Verdict)> {
         })?;
     session.seek(manifest.tick)?;
     let snapshot = session.snapshot()?;
-    let picture = session.draw(UVec2::new(recorded.width(), recorded.height()))?.read()?;
+    let picture = match recorded.map(image::DynamicImage::into_rgb8) {
+        Some(recorded) => picture_distance(&recorded, &session.draw(UVec2::from(recorded.dimensions()))?.read()?),
+        None => 0.0,
+    };
 
     let (spread, field) = statistics::distance(&manifest.statistics, &statistics::of(&session.particles()?));
     let (counters, counter) = counter_distance(&manifest.snapshot, &snapshot);
-    let (statistics, picture) =
-        (spread / STATISTICS_TOLERANCE, picture_distance(&recorded.into_rgb8(), &picture) / PICTURE_TOLERANCE);
+    let (statistics, picture) = (spread / STATISTICS_TOLERANCE, picture / PICTURE_TOLERANCE);
     // Rounding differs between versions, as it does between devices.
     let is_same_version = manifest.app == env!("CARGO_PKG_VERSION");
-    let (is_same_device, hash_matches) =
-        (adapter_of(session.gpu()) == manifest.adapter, snapshot["stateHash"] == manifest.state_hash);
+    let (is_same_device, hash_matches) = (
+        Adapter::from(session.gpu().adapter.get_info()) == manifest.adapter,
+        snapshot["stateHash"] == manifest.state_hash,
+    );
     let faults = [
         (is_same_device && is_same_version && !hash_matches).then(|| "the state hash differs".to_owned()),
         (counters > 1.0).then_some(counter),

@@ -24,7 +24,8 @@ pub fn unpack(show: &Show, folder: &Path, overwrite: &Overwrite) -> Outcome<Path
     }
     let note = note(manifest);
     files.insert(name.clone(), scene.to_text().into_bytes().into());
-    for (stem, ending, bytes) in [("repro-note", "txt", note.as_bytes()), ("repro-screenshot", "png", screenshot)] {
+    let screenshot = screenshot.as_deref().map(|png| ("repro-screenshot", "png", png));
+    for (stem, ending, bytes) in std::iter::once(("repro-note", "txt", note.as_bytes())).chain(screenshot) {
         let is_taken = |stem: &str| files.keys().any(|taken| taken.eq_ignore_ascii_case(&format!("{stem}.{ending}")));
         files.insert(format!("{}.{ending}", free_name(stem, is_taken)), bytes.into());
     }

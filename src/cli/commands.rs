@@ -18,7 +18,7 @@ use crate::{
     capture::{capture, first_difference, replay, unpack},
     diagnostic::Diagnostic,
     project::{Output, Project, cooked_file, presets},
-    session::{CHECKPOINT_BUDGET, Coloring, DebugView, Session, StageChoice, recovered, write_csv},
+    session::{CHECKPOINT_BUDGET, DebugView, Session, StageChoice, recovered, write_csv},
 };
 
 pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl Write) -> Done {
@@ -58,7 +58,7 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
                 ..session.stage_choice()
             });
             play.reach(&mut session, tick)?;
-            let mut coloring = Coloring::of(view);
+            let mut coloring = view.first_coloring();
             if matches!(view, DebugView::Velocity | DebugView::Field) {
                 session.fit_range(&mut coloring)?;
             }

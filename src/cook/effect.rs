@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Checked, Code, Diagnostic, Mistakes, Outcome, did_you_mean},
-    source::{Effect, EffectReferences, Emitter, Event, Grid, Space, limits},
+    source::{CullPolicy, Effect, EffectReferences, Emitter, Event, Grid, Space, limits},
 };
 
 /// An effect that is ready to play.
@@ -205,6 +205,15 @@ impl CookedEffect {
     /// The `events` of all its emitters.
     pub fn events(&self) -> impl Iterator<Item = &Event> {
         self.emitters.iter().flat_map(|emitter| &emitter.source.events)
+    }
+
+    /// Whether moving the camera can change any of its particles.
+    pub fn depends_on_camera(&self) -> bool {
+        self.emitters.iter().any(|emitter| {
+            emitter.source.when_culled != CullPolicy::Continue
+                || emitter.program.uses(Interface::Camera)
+                || emitter.program.uses(Interface::SceneDepth)
+        })
     }
 
     pub fn is_sub_emitter(&self, emitter: usize) -> bool {

@@ -85,4 +85,5 @@ pub enum Code {
     GpuFailed,
     WindowUnavailable,
     InternalError,
+    HostInvalid,
 }

@@ -1,19 +1,24 @@
 //! Opens a device, submits to it, and turns its errors into diagnostics.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     ops::Deref,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc, PoisonError, RwLock, Weak,
         atomic::{AtomicBool, Ordering},
     },
+    time::{Duration, Instant},
 };
 
 use wgpu::Features;
 
 use super::owner::DeviceOwner;
-use crate::diagnostic::{Code, Diagnostic, Outcome, catch_panic, say};
+use super::{Timer, failed};
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome, say},
+    engine::gpu::{self as engine, Readback, Recorder, SubmitAndWait},
+};
 
 /// Used where the adapter has them; nothing needs them.
 const OPTIONAL: Features = Features::TIMESTAMP_QUERY
@@ -34,14 +39,14 @@ thread_local! {
     /// The first error that this thread has caused outside any error scope, until it is reported, and the
     /// lost flag of its device. wgpu reports an error on the thread that made the call.
     static UNCAUGHT: RefCell<Option<(Weak<AtomicBool>, String)>> = const { RefCell::new(None) };
+static WAITED_FOR_ENGINE: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
 /// One open device. Clones share it.
 #[derive(Clone)]
 pub struct Connection {
     pub adapter: wgpu::Adapter,
-    pub device: wgpu::Device,
-    pub queue: wgpu::Queue,
+    lent: engine::Gpu,
     is_lost: Arc<AtomicBool>,
     /// A surface can be configured only while no thread submits.
     submitting: Arc<RwLock<()>>,
@@ -66,13 +71,50 @@ impl Connection {
         }));
         // This may be called from inside wgpu, so it only sets a flag.
         device.set_device_lost_callback(move |_, _| on_loss.store(true, Ordering::Relaxed));
-        Ok(Self { adapter, device, queue, is_lost, submitting: Arc::default() })
+        let submitting = Arc::<RwLock<()>>::default();
+        let submit_and_wait: SubmitAndWait = {
+            let (device, queue, submitting, is_lost) =
+                (device.clone(), queue.clone(), Arc::clone(&submitting), Arc::clone(&is_lost));
+            Arc::new(move |commands| {
+                let submission_index = Some(submit(&queue, &submitting, [commands]));
+                let begin = Instant::now();
+                let polled = device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+                WAITED_FOR_ENGINE.set(WAITED_FOR_ENGINE.get() + begin.elapsed());
+                polled.map_err(|error| error.to_string())?;
+                take_failure(&is_lost).map_or(Ok(()), Err)
+            })
+        };
+        Ok(Self { lent: engine::Gpu::new(&device, &queue, Some(submit_and_wait)), adapter, is_lost, submitting })
     }
 
     /// Whether the device has said that it is lost.
     pub fn is_known_lost(&self) -> bool {
         self.is_lost.load(Ordering::Relaxed)
     }
+}
+
+impl Deref for Connection {
+    type Target = engine::Gpu;
+
+    fn deref(&self) -> &engine::Gpu {
+        &self.lent
+    }
+}
+
+fn submit(
+    queue: &wgpu::Queue,
+    submitting: &RwLock<()>,
+    commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
+) -> wgpu::SubmissionIndex {
+    let _shared = submitting.read().unwrap_or_else(PoisonError::into_inner);
+    queue.submit(commands)
+}
+
+/// The first thing that the device with this flag has refused this thread since the last call.
+fn take_failure(is_lost: &Arc<AtomicBool>) -> Option<String> {
+    let is_ours = |(device, _): &mut (Weak<AtomicBool>, String)| device.as_ptr() == Arc::as_ptr(is_lost);
+    let failure = UNCAUGHT.with_borrow_mut(|first| first.take_if(is_ours)).map(|(_, cause)| cause);
+    is_lost.load(Ordering::Relaxed).then(|| "the device was lost".to_owned()).or(failure)
 }
 
 /// An open device, and the way to the one that replaces it when it is lost.
@@ -98,11 +140,6 @@ pub fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
         "a Vulkan, Metal or DirectX 12 device",
         hint,
     )
-}
-
-pub fn failed(cause: impl std::fmt::Display) -> Diagnostic {
-    let hint = "try a smaller effect or picture; if that does not help, update the driver and start again";
-    Diagnostic::new(Code::GpuFailed, format!("the GPU refused the work: {cause}"), "a working device", hint)
 }
 
 /// Says on standard error that the shaders run on the CPU, if they do.
@@ -170,32 +207,50 @@ impl Gpu {
         Arc::ptr_eq(&self.is_lost, &other.is_lost)
     }
 
-    /// Whether the shaders run on the CPU.
-    pub fn is_software(&self) -> bool {
-        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
-    }
-
     /// Reports, once, the first thing that the device has refused this thread since the last call.
     pub fn check(&self) -> Outcome<()> {
-        let is_ours = |(device, _): &mut (Weak<AtomicBool>, String)| device.as_ptr() == Arc::as_ptr(&self.is_lost);
-        let failure = UNCAUGHT.with_borrow_mut(|first| first.take_if(is_ours)).map(|(_, cause)| cause);
-        let failure = self.is_known_lost().then(|| "the device was lost".to_owned()).or(failure);
-        failure.map_or(Ok(()), |cause| Err(failed(cause)))
+        take_failure(&self.is_lost).map_or(Ok(()), |cause| Err(failed(cause)))
     }
 
-    /// Runs `make`, and fails if the device refuses anything that it asks for, or if a shader compiler panics.
-    pub fn attempt<T>(&self, make: impl FnOnce() -> T) -> Outcome<T> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let made = catch_panic("building pipelines or buffers", make);
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(made, |error| Err(failed(error)))
+    /// Submits all that `work` records, also if it fails halfway, and does not wait for it.
+    pub fn record<T>(&self, timer: Option<&Timer>, work: impl FnOnce(&mut Recorder<'_>) -> Outcome<T>) -> Outcome<T> {
+        self.record_submission(timer, work).map(|(made, _)| made)
     }
 
-    /// The most bytes that one storage buffer can hold. Shaders address 16-byte cells in 32 bits.
-    pub fn largest_buffer(&self) -> u64 {
-        let limits = self.device.limits();
-        limits.max_buffer_size.min(limits.max_storage_buffer_binding_size).min(u32::MAX.into())
+    /// The same, and returns what to wait for.
+    pub fn record_submission<T>(
+        &self,
+        timer: Option<&Timer>,
+        work: impl FnOnce(&mut Recorder<'_>) -> Outcome<T>,
+    ) -> Outcome<(T, wgpu::SubmissionIndex)> {
+        let mut encoder = self.encoder();
+        let mut recorder = Recorder::new(self, &mut encoder);
+        recorder.profiler = timer.map(|timer| &timer.profiler);
+        let made = work(&mut recorder);
+        let submission = self.submit([encoder.finish()]);
+        self.check().and(made).map(|made| (made, submission))
+    }
+
+    /// Reads a texture's texels, row by row from the top, and waits for them.
+    pub fn read_texels(&self, texture: &wgpu::Texture) -> Outcome<Vec<u8>> {
+        let row = texture.width() * texture.format().block_copy_size(None).unwrap_or(4);
+        let padded = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded), ..Default::default() };
+        let (readback, submission) = self.record_submission(None, |recorder| {
+            Ok(Readback::record(recorder, u64::from(padded) * u64::from(texture.height()), |encoder, buffer| {
+                let target = wgpu::TexelCopyBufferInfo { buffer, layout };
+                encoder.copy_texture_to_buffer(texture.as_image_copy(), target, texture.size());
+            }))
+        })?;
+        self.wait(Some(submission))?;
+        let words = readback.take()?;
+        let rows = bytemuck::cast_slice::<u32, u8>(&words).chunks(padded as usize);
+        Ok(rows.flat_map(|padded| &padded[..row as usize]).copied().collect())
+    }
+
+    /// How long this thread has slept, all in all, because the engine asked for the GPU to catch up.
+    pub fn time_waited_for_engine() -> Duration {
+        WAITED_FOR_ENGINE.get()
     }
 
     /// The bytes of all its buffers and textures, on the backends that count them.
@@ -203,19 +258,8 @@ impl Gpu {
         self.device.generate_allocator_report().map(|report| report.total_allocated_bytes)
     }
 
-    /// Refuses a buffer that the device cannot bind. `what` starts the sentence that says so.
-    pub fn check_fits(&self, bytes: u64, what: impl FnOnce() -> String, hint: &str) -> Outcome<()> {
-        if bytes <= self.largest_buffer() {
-            return Ok(());
-        }
-        let (needed, most) = (bytes.div_ceil(1 << 20), self.largest_buffer() >> 20);
-        let message = format!("{} need {needed} MiB in one buffer, and this device gives {most} MiB", what());
-        Err(Diagnostic::limit(message, format!("{most} MiB"), hint))
-    }
-
     pub fn submit(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) -> wgpu::SubmissionIndex {
-        let _shared = self.submitting.read().unwrap_or_else(PoisonError::into_inner);
-        self.queue.submit(commands)
+        submit(&self.queue, &self.submitting, commands)
     }
 
     pub fn configure(&self, surface: &wgpu::Surface<'_>, configuration: &wgpu::SurfaceConfiguration) {

@@ -1,18 +1,10 @@
-//! The device, and the small tools with which `sim` and `render` use it.
+//! The device that the editor and the command line own, and lend to the engine.
 
-mod batch;
 mod device;
 mod owner;
-mod readback;
-mod recorder;
-mod resources;
-#[cfg(test)]
-pub mod twin;
+mod timer;
 
-pub use batch::{BLOCK, Batch, Dispatch, JobTable};
-pub use device::Gpu;
-pub use device::{failed, mention_software, unavailable};
-pub use readback::Readback;
-pub use recorder::Recorder;
-pub use recorder::{PassTime, Timer};
-pub use resources::{Growing, Slot};
+pub use device::{Gpu, mention_software, unavailable};
+pub use timer::{PassTime, Timer};
+
+pub use crate::engine::gpu::failed;

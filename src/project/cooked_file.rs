@@ -25,7 +25,11 @@ const FINGERPRINT: &str = "fingerprint";
 /// The text of the `.vfxprogram` for a loaded effect.
 pub fn cooked_file(loaded: &Loaded) -> Result<String, Vec<Diagnostic>> {
     loaded.only_effect()?;
-    let show = loaded.show.as_ref().map_err(Clone::clone)?;
+    cooked_show(loaded.show.as_ref().map_err(Clone::clone)?)
+}
+
+/// The same for a show that has one effect.
+pub fn cooked_show(show: &Show) -> Result<String, Vec<Diagnostic>> {
     // All that is written comes from the packed copy, which has no folder names and no scene.
     let packed = Packed::new(show).map_err(|error| vec![error])?;
     let Show { effects, sources: files, entry, .. } = packed.load(&packed.paths[0], show.scene.random)?;

@@ -24,7 +24,7 @@ mod usage;
 mod watch;
 mod writing;
 
-pub use cooked_file::cooked_file;
+pub use cooked_file::{cooked_file, cooked_show};
 pub use disk_cache::DiskCache;
 pub use entries::is_unplayable;
 pub use folder::{Files, Folder, RECORDED_SCENE};
@@ -36,5 +36,5 @@ pub use packing::{Packed, change_strings, last_part, without_folders};
 pub use paths::free_name;
 pub use repro::Repro;
 pub use show::Show;
-pub use watch::Watcher;
+pub use watch::{Watcher, until_quiet};
 pub use writing::{begin_file, create_files, unwritable, write_file};

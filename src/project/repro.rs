@@ -6,12 +6,14 @@ use std::{
     sync::Arc,
 };
 
+use serde_json::Value;
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::{
-    Files, Folder, Packed, Show,
+    Files, Folder, Packed, Show, add_library_copies, change_strings, last_part,
     load::{Caches, Load},
     paths::relative,
+    without_folders,
 };
 use crate::{
     diagnostic::{Checked, Code, Diagnostic, Outcome, SourceFile},
@@ -27,8 +29,8 @@ const PROJECT: &str = "project/";
 #[derive(Debug)]
 pub struct Repro {
     pub manifest: Manifest,
-    /// A PNG.
-    pub screenshot: Vec<u8>,
+    /// A PNG. A repro from a game has none.
+    pub screenshot: Option<Vec<u8>>,
     /// By their paths under `project/`, none of which leads out of it.
     pub files: Files,
     /// The file that it was read from.
@@ -40,10 +42,10 @@ pub struct Repro {
 impl Repro {
     pub fn to_bytes(&self) -> Vec<u8> {
         let manifest = self.manifest.to_text();
-        let own = [(MANIFEST.to_owned(), manifest.as_bytes()), (SCREENSHOT.to_owned(), &self.screenshot)];
+        let screenshot = self.screenshot.as_deref().map(|png| (SCREENSHOT.to_owned(), png));
+        let own = std::iter::once((MANIFEST.to_owned(), manifest.as_bytes())).chain(screenshot);
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        let entries =
-            own.into_iter().chain(self.files.iter().map(|(path, bytes)| (format!("{PROJECT}{path}"), &bytes[..])));
+        let entries = own.chain(self.files.iter().map(|(path, bytes)| (format!("{PROJECT}{path}"), &bytes[..])));
         for (name, bytes) in entries {
             zip.start_file(name, SimpleFileOptions::DEFAULT).expect("the names differ");
             zip.write_all(bytes).expect("memory can be written");
@@ -51,8 +53,13 @@ impl Repro {
         zip.finish().expect("memory can be written").into_inner()
     }
 
-    /// A repro of `packed`, which has been read back and loaded as `replay` will do it.
-    pub fn checked(manifest: Manifest, screenshot: Vec<u8>, packed: &Packed) -> Outcome<Self> {
+    /// A repro of `show` at the moment that `manifest` describes. It is read back and loaded as `replay` will do it.
+    pub fn of(show: &Show, mut manifest: Manifest, screenshot: Option<Vec<u8>>) -> Outcome<Self> {
+        let mut packed = Packed::new(show)?;
+        add_library_copies(show, &mut packed.files);
+        strip_folders(&mut manifest.snapshot);
+        let app = env!("CARGO_PKG_VERSION").to_owned();
+        let manifest = Manifest { app, entry: packed.entry.clone(), random: show.scene.random, ..manifest };
         const NAME: &str = "the new repro";
         let repro = Self { manifest, screenshot, files: packed.files.clone(), path: None, warning: None };
         let refuse = |cause: &str| {
@@ -111,7 +118,7 @@ impl Repro {
         Ok(Self {
             warning: manifest.had_gaps.then(|| gaps_warning(name, &manifest.app)),
             manifest,
-            screenshot: take(SCREENSHOT)?.to_vec(),
+            screenshot: entries.get(SCREENSHOT).map(|png| png.to_vec()),
             files: entries
                 .iter()
                 .filter_map(|(path, bytes)| Some((path.strip_prefix(PROJECT)?.to_owned(), bytes.clone())))
@@ -129,6 +136,15 @@ impl Repro {
         show.scene.hz = Some(*hz);
         Ok(show)
     }
+}
+
+/// Leaves only the last part of every path in a snapshot, so that it tells nothing of this machine.
+fn strip_folders(snapshot: &mut Value) {
+    change_strings(snapshot, "", &mut |key, text| match key {
+        "file" | "module" => *text = last_part(text).to_owned(),
+        "message" | "expected" | "hint" => *text = without_folders(text),
+        _ => {}
+    });
 }
 
 fn gaps_warning(name: &str, version: &str) -> Diagnostic {

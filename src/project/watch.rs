@@ -5,7 +5,8 @@
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError, mpsc::Receiver},
+    time::{Duration, Instant},
 };
 
 use notify::{
@@ -24,6 +25,17 @@ const SUFFIXES: [&[&str]; 4] = [&[".json", ".pack.ts", ".wgsl", ".vfxprogram", "
 /// would by default stop at 21, and Windows would let no folder above a watched one be renamed.
 const MODE: RecursiveMode =
     if cfg!(any(windows, target_os = "macos")) { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+
+/// One save is several events. It is taken to be over when they have paused for this long.
+const QUIET: Duration = Duration::from_millis(12);
+/// Something that writes without end must not put loading off for ever.
+const PATIENCE: Duration = Duration::from_millis(250);
+
+/// The messages that arrive until the save that is under way seems to be over.
+pub fn until_quiet<T>(inbox: &Receiver<T>) -> impl Iterator<Item = T> {
+    let started = Instant::now();
+    std::iter::from_fn(move || (started.elapsed() < PATIENCE).then(|| inbox.recv_timeout(QUIET).ok()).flatten())
+}
 
 pub struct Watcher {
     inner: notify::RecommendedWatcher,

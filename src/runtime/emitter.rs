@@ -23,6 +23,8 @@ pub struct EmitterState {
     pub last: Option<Commit>,
     pub(super) spawner: Spawner,
     pub(super) parameters: Arc<[Bits]>,
+    /// The tick of the one clock on which its schedule last spawned.
+    pub(super) last_birth_tick: Option<u32>,
     /// Its next tick starts a new cycle.
     pub(super) reset_pending: bool,
     /// `restart-on-visible` has frozen it.
@@ -37,6 +39,7 @@ impl EmitterState {
             last: None,
             spawner: Spawner::new(&emitter.source.schedule, rate),
             parameters: Arc::default(),
+            last_birth_tick: None,
             reset_pending: true,
             awaits_view: false,
         }

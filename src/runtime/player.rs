@@ -113,6 +113,21 @@ impl PlayerState {
         Action::Set(fields.map(|(field, bits)| (field.name.clone(), field.ty.decode(*bits))).collect())
     }
 
+    /// The actions that give a new player of the same effect this one's parameters, speed and emission.
+    pub fn settings(&self) -> impl Iterator<Item = Action> + use<> {
+        let patches = (!self.patched.is_empty()).then(|| self.patches());
+        let speed = (self.time_scale != Decimal::ONE).then(|| Action::TimeScale(self.time_scale.as_f64()));
+        [patches, speed, (!self.emitting).then_some(Action::Emitting(false))].into_iter().flatten()
+    }
+
+    /// Whether its schedules had spawned their last particle by the time that `ticks` ticks had run.
+    pub fn has_no_births_after(&self, ticks: u32) -> bool {
+        let is_over = |state: &EmitterState| {
+            (state.is_spent() || !self.emitting) && state.last_birth_tick.is_none_or(|tick| tick < ticks)
+        };
+        self.emitters.iter().all(is_over)
+    }
+
     /// Names that the effect does not have are passed over: an input may be older than a reload.
     pub(super) fn apply(&mut self, action: &Action) {
         match action {
@@ -244,6 +259,7 @@ impl PlayerState {
             let from = if starts_afresh || reset && state.last.is_some() { placed } else { settled };
             let births = state.spawner.advance(step.saturating_mul(moment.count.into()), self.rate_scale);
             let births = if emits { births } else { Births::default() };
+            state.last_birth_tick = if births.count > 0 { Some(moment.tick) } else { state.last_birth_tick };
             let continued = state.last.filter(|_| !reset);
             let commit = Commit {
                 sequence: moment.sequence,

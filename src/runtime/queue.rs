@@ -10,8 +10,9 @@ use super::{
     schedule::{TickRate, decimal},
 };
 use crate::{
+    cook::CookedEffect,
     project::Show,
-    source::{Camera, Input, TimedInput},
+    source::{Camera, Input, Player, TimedInput},
 };
 
 /// The ticks that may wait for one frame.
@@ -80,6 +81,18 @@ impl Runtime {
 
     pub fn players(&self) -> &[PlayerState] {
         &self.players
+    }
+
+    /// Puts a new player at an index that is vacant or the next free one. Its first tick is the next.
+    pub fn add_player(&mut self, index: usize, player: &Player, effect: &Arc<CookedEffect>) {
+        let state = PlayerState::new(player, effect, self.rate, None);
+        self.players.splice(index..self.players.len().min(index + 1), [state]);
+    }
+
+    /// Leaves a player's index vacant: it then has no emitters, so nothing of it ticks or draws.
+    pub fn remove_player(&mut self, index: usize) {
+        self.players[index].emitters.clear();
+        self.players[index].playing = false;
     }
 
     /// The scene's inputs that are still to come.

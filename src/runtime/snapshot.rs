@@ -12,7 +12,9 @@ use crate::{
 /// What the GPU has counted for one emitter of one player, since its last reset.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Counters {
+    /// The particles that are alive.
     pub alive: u32,
+    /// The most that have been alive at once.
     pub peak_alive: u32,
     /// Leaves out the dropped.
     pub spawned: u64,
@@ -35,6 +37,7 @@ pub struct Counters {
 /// What has happened on one of an emitter's `events`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LinkCounters {
+    /// The events that particles and the host have raised.
     pub raised: u64,
     /// Those that were past the channel's capacity, or whose sub-emitter did not tick.
     pub dropped: u64,
@@ -43,6 +46,7 @@ pub struct LinkCounters {
 }
 
 impl Counters {
+    /// The events that bore no children, for any reason.
     pub fn dropped_events(&self) -> u64 {
         u64::from(self.refused_events) + self.links.iter().map(|link| link.dropped).sum::<u64>()
     }
@@ -80,14 +84,12 @@ impl Runtime {
         self.players()[player].emitters[emitter].enabled && self.is_seen(player, emitter)
     }
 
-    /// Like [`Runtime::is_drawn`], for the picture that `camera` takes. One that is wider than the view that
-    /// culls also shows the emitters at its sides, if they run while they are culled.
-    pub fn is_drawn_by(&self, camera: &Camera, player: usize, emitter: usize) -> bool {
+    /// Whether `camera` sees an emitter that keeps running while it is culled.
+    pub fn runs_in_view_of(&self, camera: &Camera, player: usize, emitter: usize) -> bool {
         let own = &self.players()[player];
         let (state, cooked) = (&own.emitters[emitter], &own.effect.emitters[emitter]);
-        let is_same_view = *camera == Camera { aspect: camera.aspect, ..*self.camera() };
         let is_running = state.enabled && state.policy(cooked) == CullPolicy::Continue;
-        self.is_drawn(player, emitter) || is_same_view && is_running && cooked.is_seen(&own.transform, camera)
+        is_running && cooked.is_seen(&own.transform, camera)
     }
 
     /// Whether an emitter's bounds are in view now, even if no tick has run since the camera moved.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::inputs::Cursor;
 use crate::{
     diagnostic::Outcome,
+    gpu::Gpu,
     sim::{Saved, Simulation},
 };
 
@@ -60,11 +61,17 @@ impl Checkpoints {
         self.budget > 0 && tick - last.unwrap_or(0) >= target.saturating_sub(tick).clamp(INTERVAL, LONGEST_INTERVAL)
     }
 
-    pub fn take(&mut self, cursor: &Cursor, missed_resets: &[(usize, usize)], simulation: &Simulation) -> Outcome<()> {
+    pub fn take(
+        &mut self,
+        gpu: &Gpu,
+        cursor: &Cursor,
+        missed_resets: &[(usize, usize)],
+        simulation: &Simulation,
+    ) -> Outcome<()> {
         let tick = cursor.runtime.ticks_run();
         let emitters = cursor.runtime.players().iter().map(|player| player.emitters.len() as u64).sum::<u64>();
         let bytes = simulation.state_bytes() + emitters * EMITTER_BYTES;
-        if bytes > self.budget.min(simulation.gpu().largest_buffer()) {
+        if bytes > self.budget.min(gpu.largest_buffer()) {
             self.refused_at = Some(tick);
             return Ok(());
         }
@@ -77,7 +84,7 @@ impl Checkpoints {
             Checkpoint {
                 cursor: cursor.clone(),
                 missed_resets: missed_resets.to_vec(),
-                saved: simulation.save()?,
+                saved: gpu.record(None, |recorder| simulation.save(recorder))?,
                 bytes,
             },
         );

@@ -5,15 +5,17 @@ use std::sync::{Arc, Mutex};
 use crate::{
     cook::on_compiler_threads,
     diagnostic::Outcome,
+    engine::draw::{Painters, PaintersCache},
     gpu::Gpu,
     project::Show,
-    render::{Painters, PaintersCache, SceneDepth},
     sim::{Kernels, Programs},
+    stage::{FORMATS, SceneDepth},
 };
 
 /// Clones share their caches, so one thread can prepare what another plays.
 #[derive(Clone)]
 pub struct Engine {
+    gpu: Gpu,
     pub(super) kernels: Arc<Kernels>,
     pub(super) painters: Arc<PaintersCache>,
     /// Whoever holds it may draw the one `scene_depth` texture, and submit ticks that read it.
@@ -31,9 +33,9 @@ pub struct Prepared {
 
 impl Engine {
     pub fn new(gpu: &Gpu) -> Self {
-        let painters = Arc::new(PaintersCache::new(gpu));
-        let scene_depth = Arc::new(Mutex::new(SceneDepth::new(gpu, &painters)));
-        Self { kernels: Arc::new(Kernels::new(gpu)), painters, scene_depth }
+        let painters = Arc::new(PaintersCache::new(gpu, FORMATS));
+        let scene_depth = Arc::new(Mutex::new(SceneDepth::new(gpu)));
+        Self { gpu: gpu.clone(), kernels: Arc::new(Kernels::new(gpu)), painters, scene_depth }
     }
 
     /// This engine or, if its device is lost, one on the device that has replaced it.
@@ -42,7 +44,7 @@ impl Engine {
     }
 
     pub fn gpu(&self) -> &Gpu {
-        &self.kernels.gpu
+        &self.gpu
     }
 
     /// Builds what simulating `show` needs. It builds again only what no living session has.

@@ -8,7 +8,7 @@ use super::{
     history::History,
     inputs::InputLog,
     looping::Idleness,
-    picture::Viewing,
+    picture::{Renderer, Viewing},
     reload_restart::ReloadTimer,
     run::{Run, Tools},
 };
@@ -16,7 +16,6 @@ use crate::{
     diagnostic::Outcome,
     gpu::{Gpu, Timer},
     project::Show,
-    render::Renderer,
     runtime::{Counters, Runtime, TickRate},
     source::{CameraChange, Input},
 };
@@ -196,7 +195,7 @@ impl Session {
 
     /// Takes the counters that have arrived and asks for new ones, without waiting.
     pub fn poll_counters(&mut self) -> Outcome<()> {
-        self.run.simulation.poll_counters().map(|()| self.run.note_counters())
+        self.run.poll_counters()
     }
 
     /// Moves the playhead, in place of any seek that is under way. [`Session::catch_up`] does the work.

@@ -1,27 +1,23 @@
 //! Reads what a session holds at its playhead: particles, problems, the hash and the snapshot.
 
-use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::{
-    Session,
-    problems::{player_snapshot, problems_of, queue_overflow},
-};
+use super::Session;
 use crate::{
-    cook::fingerprint,
     diagnostic::{Diagnostic, Outcome},
-    sim::Particles,
+    runtime::{player_snapshot, problems_of, queue_overflow},
+    sim::{Particles, state_hash},
 };
 
 impl Session {
     /// Waits for the live particles of every emitter of every player.
     pub fn particles(&mut self) -> Outcome<Vec<Particles>> {
-        self.run.simulation.read_particles(|_, _| true)
+        self.run.read_particles(|_, _| true)
     }
 
     /// Waits for the live particles of one emitter of one player, if there is such a one.
     pub fn particles_of(&mut self, player: usize, emitter: usize) -> Outcome<Option<Particles>> {
-        Ok(self.run.simulation.read_particles(|own, at| (own, at) == (player, emitter))?.pop())
+        Ok(self.run.read_particles(|own, at| (own, at) == (player, emitter))?.pop())
     }
 
     /// What has gone wrong while simulating; of the same problem in many players, the first.
@@ -40,7 +36,7 @@ impl Session {
 
     /// Waits for the hash of every live particle's values, trail history and pending events.
     pub fn state_hash(&mut self) -> Outcome<String> {
-        Ok(fingerprint(self.particles()?.par_iter().filter_map(Particles::digest).collect::<Vec<_>>()))
+        Ok(state_hash(&self.particles()?))
     }
 
     /// What `emberscope inspect` prints.

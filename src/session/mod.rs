@@ -13,7 +13,6 @@ mod inspection;
 mod looping;
 mod picture;
 mod placement;
-mod problems;
 mod recording;
 mod recovery;
 mod reload_restart;
@@ -31,10 +30,12 @@ pub use history::History;
 pub use inputs::InputLog;
 pub use picture::{Picture, StageChoice};
 pub use placement::BelowFloor;
-pub use problems::capacity_that_holds;
-pub use problems::player_snapshot;
 pub use recovery::recovered;
 pub use trial::{Specimen, Trial};
 pub use visibility::{EmitterKey, Visibility};
 
-pub use crate::render::{Coloring, DebugView};
+pub use crate::{
+    Coloring,
+    runtime::{capacity_that_holds, player_snapshot},
+    stage::DebugView,
+};

@@ -2,12 +2,18 @@
 
 use glam::{UVec2, Vec2, Vec3};
 
-use super::{Session, Visibility, inputs::Cursor, run::Run};
+use super::{
+    Session, Visibility,
+    inputs::Cursor,
+    run::{Run, restore},
+};
 use crate::{
+    Coloring,
     diagnostic::Outcome,
-    gpu::{Gpu, PassTime, Readback, Timer},
-    render::{Coloring, DebugView, Renderer, Sight},
+    engine::draw::{ParticleRenderer, Population},
+    gpu::{Gpu, PassTime, Timer},
     source::{Camera, CameraChange, Input, Lighting, Stage, StageKind, View},
+    stage::{DebugView, StageRenderer, StageView},
 };
 
 /// What the viewer wants instead of the scene's stage. It changes the picture and no simulation.
@@ -16,6 +22,12 @@ pub struct StageChoice {
     pub kind: Option<StageKind>,
     pub lighting: Option<Lighting>,
     pub bloom: Option<f32>,
+}
+
+/// What a session draws with: the stage, and the engine's renderer for the particles on it.
+pub(super) struct Renderer {
+    stage: StageRenderer,
+    particles: ParticleRenderer,
 }
 
 /// A frame that has been submitted. The next frame of the same size overwrites it.
@@ -39,7 +51,7 @@ impl Picture {
     /// The same, with an alpha of 255.
     pub fn read_opaque(&self) -> Outcome<image::RgbaImage> {
         let texture = self.finished.texture();
-        let bytes = Readback::texels(&self.gpu, texture)?;
+        let bytes = self.gpu.read_texels(texture)?;
         Ok(image::RgbaImage::from_raw(texture.width(), texture.height(), bytes).expect("a pixel has four bytes"))
     }
 
@@ -56,9 +68,8 @@ impl Picture {
         let (texture, camera) = (self.depth.texture(), &self.camera);
         let size = UVec2::new(texture.width(), texture.height());
         let texel = (place * size.as_vec2()).as_uvec2().min(size - 1);
-        let depth = f32::from_le_bytes(
-            Readback::texels(&self.gpu, texture)?.as_chunks().0[(texel.y * size.x + texel.x) as usize],
-        );
+        let depth =
+            f32::from_le_bytes(self.gpu.read_texels(texture)?.as_chunks().0[(texel.y * size.x + texel.x) as usize]);
         let ahead = if depth > 0.0 { Camera::NEAR / depth } else { camera.position.distance(camera.target) };
         let ((right, up), slope) = (camera.right_and_up(), (place * 2.0 - 1.0) * camera.half_height());
         Ok(camera.position + (camera.forward() + right * slope.x * camera.aspect - up * slope.y) * ahead)
@@ -72,7 +83,7 @@ impl Picture {
     /// The same, with how much of each pixel is covered as its alpha. The light is premultiplied.
     pub fn read_linear(&self) -> Outcome<image::Rgba32FImage> {
         let texture = self.light.texture();
-        let bytes = Readback::texels(&self.gpu, texture)?;
+        let bytes = self.gpu.read_texels(texture)?;
         let floats = bytes.as_chunks().0.iter().map(|half| half::f16::from_le_bytes(*half).to_f32()).collect();
         Ok(image::Rgba32FImage::from_raw(texture.width(), texture.height(), floats).expect("a pixel has four floats"))
     }
@@ -190,11 +201,12 @@ impl Session {
     /// Like [`Session::draw`], at `share` of the way through the next tick. The session stays where it is.
     pub fn draw_ahead(&mut self, size: UVec2, share: f64) -> Outcome<Picture> {
         let (run, _, tools) = self.split();
-        let (saved, mut ahead) = (run.simulation.save()?, run.runtime().partial(share));
+        let (saved, mut ahead) =
+            (tools.engine.gpu().record(None, |recorder| run.simulation.save(recorder))?, run.runtime().partial(share));
         let plans = ahead.take_queued();
         let present = std::mem::replace(&mut run.cursor.runtime, ahead);
         let picture = run.simulate(&plans, tools).and_then(|()| self.draw(size));
-        self.run.simulation.restore(Some(&saved));
+        restore(self.engine.gpu(), &mut self.run.simulation, Some(&saved));
         self.run.simulation.set_clock(present.ticks_run());
         self.run.cursor.runtime = present;
         picture
@@ -231,10 +243,27 @@ impl Session {
                 renderer,
             )
         };
-        let renderer = self.renderer.get_or_insert_with(|| Renderer::new(self.engine.gpu(), &self.engine.painters));
-        let sight = Sight { runtime, simulation, camera, stage, size, debug, shows: &shows };
-        let [depth, light, finished] = renderer.draw(&sight, painters, self.timer.as_ref())?;
-        Ok(Picture { finished, light, depth, camera, gpu: self.engine.gpu().clone() })
+        let gpu = self.engine.gpu();
+        let renderer = self.renderer.get_or_insert_with(|| Renderer {
+            stage: StageRenderer::new(gpu),
+            particles: ParticleRenderer::new(gpu, &self.engine.painters),
+        });
+        // A picture that is only wider than the view which culls shows the emitters at its sides too.
+        let wider_view = (camera == Camera { aspect: camera.aspect, ..*runtime.camera() }).then_some(camera);
+        let population = Population { runtime, simulation, shows: &shows, wider_view };
+        let frame = renderer.stage.begin(StageView { camera, stage, size, debug: debug.0, coloring: debug.1 })?;
+        gpu.record(self.timer.as_ref(), |recorder| {
+            let mut particles = renderer.particles.begin(recorder, population, painters, frame.particles())?;
+            Ok(renderer.stage.draw(recorder, &frame, &mut particles)?)
+        })?;
+        let targets = frame.targets;
+        Ok(Picture {
+            finished: targets.picture,
+            light: targets.hdr,
+            depth: targets.stage_depth,
+            camera,
+            gpu: gpu.clone(),
+        })
     }
 
     /// Takes over the pipelines and targets of a session that is ending, to save making them again.

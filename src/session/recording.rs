@@ -4,9 +4,8 @@ use glam::Vec3;
 
 use super::{InputLog, Session, Visibility, picture::Viewing, run::Run};
 use crate::{
-    cook::Interface,
     diagnostic::Outcome,
-    source::{Action, CullPolicy, Input, Manifest, Scene, TimedInput},
+    source::{Action, Input, Manifest, Scene, TimedInput},
 };
 
 impl Session {
@@ -53,12 +52,8 @@ impl Session {
         let overrides = |inputs: &[TimedInput]| {
             inputs.iter().any(|timed| matches!(timed.input, Input::Player(_, Action::Culling(..))))
         };
-        let mut emitters = shows.clone().flat_map(|show| &show.effects).flat_map(|effect| &effect.emitters);
-        emitters.any(|own| {
-            own.source.when_culled != CullPolicy::Continue
-                || own.program.uses(Interface::Camera)
-                || own.program.uses(Interface::SceneDepth)
-        }) || shows.map(|show| &show.scene.inputs[..]).chain([self.log.entries()]).any(overrides)
+        shows.clone().flat_map(|show| &show.effects).any(|effect| effect.depends_on_camera())
+            || shows.map(|show| &show.scene.inputs[..]).chain([self.log.entries()]).any(overrides)
     }
 
     /// Deletes the recorded inputs that `chosen` picks, and heads for the playhead without them.

@@ -1,7 +1,10 @@
 //! One simulation of one revision. Scrubbing, reloading, recovering, replaying and framing are all
 //! the same two steps: [`Run::head_for`] a tick, and [`Run::advance`] until it is there.
 
-use std::sync::{Arc, PoisonError};
+use std::{
+    collections::VecDeque,
+    sync::{Arc, PoisonError},
+};
 
 use super::{
     checkpoints::{Checkpoints, INTERVAL},
@@ -13,10 +16,10 @@ use super::{
 use crate::{
     cook::Interface,
     diagnostic::Outcome,
-    gpu::Timer,
-    render::Painters,
+    engine::draw::Painters,
+    gpu::{Gpu, Timer},
     runtime::{QueueFull, Runtime, TickPlan, TickRate},
-    sim::{MAX_SUBMISSION_COST, Programs, Simulation},
+    sim::{MAX_SUBMISSION_COST, Particles, Programs, Saved, Simulation},
     source::Input,
 };
 
@@ -31,7 +34,13 @@ const CHUNK_SKIPPED: usize = 4096;
 /// A way shorter than this is not worth looking ahead on.
 const SHORTEST_SHORTENED: u32 = 2 * INTERVAL;
 
+/// A seek submits no further piece while the GPU has this many to do.
+const PIECES_IN_FLIGHT: usize = 2;
+
 pub struct Run {
+    gpu: Gpu,
+    /// The pieces of a seek that the GPU may not have finished.
+    in_flight: VecDeque<wgpu::SubmissionIndex>,
     pub cursor: Cursor,
     pub simulation: Simulation,
     pub painters: Option<Painters>,
@@ -61,6 +70,8 @@ impl Run {
     pub fn new(engine: &Engine, prepared: Prepared, rate: TickRate, budget: u64) -> Outcome<Self> {
         let Prepared { show, programs, painters, .. } = engine.adopt(prepared)?;
         Ok(Self {
+            gpu: engine.gpu().clone(),
+            in_flight: VecDeque::new(),
             is_short_lived: false,
             reads_depth: show.emitters().any(|emitter| emitter.program.uses(Interface::SceneDepth)),
             cursor: Cursor { runtime: Runtime::new(&show, rate), next_input: 0 },
@@ -89,7 +100,7 @@ impl Run {
             show: Arc::clone(self.runtime().show()),
             programs: self.programs.clone(),
             painters: None,
-            gpu: self.simulation.gpu().clone(),
+            gpu: self.gpu.clone(),
         }
     }
 
@@ -121,7 +132,7 @@ impl Run {
         if self.is_stale
             || checkpoint.is_some_and(|checkpoint| checkpoint.cursor.runtime.ticks_run() > now.saturating_add(2))
         {
-            self.simulation.restore(checkpoint.map(|checkpoint| &checkpoint.saved));
+            restore(&self.gpu, &mut self.simulation, checkpoint.map(|checkpoint| &checkpoint.saved));
             self.skips.missed_resets =
                 checkpoint.map(|checkpoint| checkpoint.missed_resets.clone()).unwrap_or_default();
             let (show, rate) = (Arc::clone(self.runtime().show()), self.runtime().rate());
@@ -149,7 +160,7 @@ impl Run {
 
     fn checkpoint_if_due(&mut self, target: u32) -> Outcome<()> {
         match self.is_checkpoint_due(target) {
-            true => self.checkpoints.take(&self.cursor, &self.skips.missed_resets, &self.simulation),
+            true => self.checkpoints.take(&self.gpu, &self.cursor, &self.skips.missed_resets, &self.simulation),
             false => Ok(()),
         }
     }
@@ -201,12 +212,43 @@ impl Run {
         self.simulate(&plans, tools)?;
         if self.is_at(target) {
             self.skips.finish();
-            self.simulation.read_counters()?;
+            self.gpu.record(None, |recorder| self.simulation.read_counters_now(recorder))?;
         } else {
-            self.simulation.pace()?;
+            self.pace()?;
         }
         self.note_counters();
         Ok(())
+    }
+
+    /// Keeps a long seek from running far ahead of the GPU.
+    fn pace(&mut self) -> Outcome<()> {
+        if self.in_flight.len() >= PIECES_IN_FLIGHT {
+            self.gpu.wait(self.in_flight.pop_front())?;
+        }
+        let submission = self.request_counters()?;
+        self.in_flight.push_back(submission);
+        Ok(())
+    }
+
+    /// Takes the counters that have arrived and asks for new ones, without waiting.
+    fn request_counters(&mut self) -> Outcome<wgpu::SubmissionIndex> {
+        self.gpu.poll()?;
+        self.simulation.collect_counters()?;
+        let requested = self.gpu.record_submission(None, |recorder| {
+            self.simulation.request_counters(recorder);
+            Ok(())
+        });
+        requested.map(|((), submission)| submission)
+    }
+
+    /// The same, and adds them to the history.
+    pub fn poll_counters(&mut self) -> Outcome<()> {
+        self.request_counters().map(|_| self.note_counters())
+    }
+
+    /// Waits for the particles of each player's emitter that `wanted` picks. The counters become exact too.
+    pub fn read_particles(&mut self, wanted: impl Fn(usize, usize) -> bool) -> Outcome<Vec<Particles>> {
+        self.gpu.record(None, |recorder| self.simulation.read_particles_now(recorder, wanted))
     }
 
     /// Adds the newest counters to the history, unless ticks that were left out spoil them.
@@ -227,14 +269,23 @@ impl Run {
             let (kernels, stage) = (&tools.engine.kernels, &self.cursor.runtime.show().scene.stage);
             let mut depth = tools.engine.scene_depth.lock().unwrap_or_else(PoisonError::into_inner);
             for plans in plans.chunk_by(|a, b| a.camera == b.camera) {
-                depth.draw(&kernels.gpu, kernels.scene_depth(), &plans[0].camera, stage);
-                self.simulation.run(plans, tools.timer)?;
+                self.gpu.record(tools.timer, |recorder| {
+                    depth.draw(recorder, kernels.scene_depth(), &plans[0].camera, stage)?;
+                    self.simulation.run(recorder, plans)
+                })?;
             }
-        } else {
-            self.simulation.run(plans, tools.timer)?;
+        } else if plans.iter().any(|plan| !plan.intents.is_empty()) {
+            self.gpu.record(tools.timer, |recorder| self.simulation.run(recorder, plans))?;
         }
         self.simulation.set_clock(self.cursor.runtime.ticks_run());
         self.is_stale = false;
         Ok(())
     }
+}
+
+/// Returns a simulation to a saved state or, with none, to that before its first tick.
+pub fn restore(gpu: &Gpu, simulation: &mut Simulation, saved: Option<&Saved>) {
+    let mut encoder = gpu.encoder();
+    simulation.restore(&mut encoder, saved);
+    gpu.submit([encoder.finish()]);
 }

@@ -139,6 +139,6 @@ impl Trial {
 
     /// Waits for the particles of each player's emitter that `wanted` picks.
     pub fn particles(&mut self, wanted: impl Fn(usize, usize) -> bool) -> Outcome<Vec<Particles>> {
-        self.run.simulation.read_particles(wanted)
+        self.run.read_particles(wanted)
     }
 }

@@ -5,7 +5,7 @@ use super::{
     events::Waiting,
     pool::{CELL, Segment, index_cells},
 };
-use crate::{diagnostic::Outcome, gpu::Recorder};
+use crate::{diagnostic::Outcome, engine::gpu::Recorder};
 
 /// The live ranges, counters, pending events and trail rows of one tick.
 pub struct Saved {
@@ -36,7 +36,12 @@ impl Simulation {
             .iter()
             .flat_map(|pool| pool.trails.iter().flatten())
             .flat_map(|trail| [&trail.history, &trail.free]);
-        let queues = self.queues.iter().filter(|queues| !queues.links.is_empty()).map(|queues| &queues.buffer);
+        let queues = self
+            .effects
+            .iter()
+            .map(|effect| &effect.queues)
+            .filter(|queues| !queues.links.is_empty())
+            .map(|queues| &queues.buffer);
         self.pools.iter().map(|pool| &pool.states).chain(trails).chain(queues)
     }
 
@@ -45,48 +50,48 @@ impl Simulation {
         self.state_ranges().iter().map(|(_, _, length)| length).sum()
     }
 
-    /// Submits a copy of the state, and does not wait for it.
-    pub fn save(&self) -> Outcome<Saved> {
+    /// Records a copy of the state.
+    pub fn save(&self, recorder: &mut Recorder<'_>) -> Outcome<Saved> {
         let gpu = &self.kernels.gpu;
         let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
         let buffer = gpu.attempt(|| gpu.buffer("checkpoint", self.state_bytes(), usage))?;
-        let (mut recorder, mut at) = (Recorder::new(gpu, None), 0);
+        let mut at = 0;
         for (source, offset, length) in self.state_ranges() {
             recorder.encoder.copy_buffer_to_buffer(source, offset, &buffer, at, length);
             at += length;
         }
-        recorder.submit();
         Ok(Saved {
             buffer,
             segments: self.pools.iter().map(|pool| pool.segments.clone()).collect(),
-            waiting: self.waiting.clone(),
+            waiting: self.effects.iter().map(|effect| effect.waiting.clone()).collect(),
         })
     }
 
     /// Returns to a state that this simulation saved or, with none, to that before its first tick.
     /// The counters are stale until they are read.
-    pub fn restore(&mut self, saved: Option<&Saved>) {
+    pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, saved: Option<&Saved>) {
         self.readings.clear();
         for (index, pool) in self.pools.iter_mut().enumerate() {
             for (at, segment) in pool.segments.iter_mut().enumerate() {
                 segment.hold(saved.map_or_else(Segment::default, |saved| saved.segments[index][at]));
             }
         }
-        let mut recorder = Recorder::new(&self.kernels.gpu, None);
         match saved {
             Some(saved) => {
-                self.waiting.clone_from(&saved.waiting);
+                self.effects
+                    .iter_mut()
+                    .zip(&saved.waiting)
+                    .for_each(|(effect, saved)| effect.waiting.clone_from(saved));
                 let mut at = 0;
                 for (target, offset, length) in self.state_ranges() {
-                    recorder.encoder.copy_buffer_to_buffer(&saved.buffer, at, target, offset, length);
+                    encoder.copy_buffer_to_buffer(&saved.buffer, at, target, offset, length);
                     at += length;
                 }
             }
             None => {
-                self.waiting.iter_mut().for_each(Waiting::clear);
-                self.whole_buffers().for_each(|buffer| recorder.encoder.clear_buffer(buffer, 0, None));
+                self.effects.iter_mut().for_each(|effect| effect.waiting.clear());
+                self.whole_buffers().for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
             }
         }
-        recorder.submit();
     }
 }

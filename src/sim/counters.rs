@@ -2,16 +2,16 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Simulation;
+use super::{Simulation, simulation::PlayerSlot};
 use crate::{
     diagnostic::Outcome,
-    gpu::Readback,
+    engine::gpu::{Readback, Recorder},
     runtime::{Counters, LinkCounters},
 };
 
 const RING: usize = 3;
-/// Each pool costs a copy, so where there are more than this, they are not asked on every poll.
-const POOLS_A_POLL: usize = 64;
+/// Each pool costs a copy, so where there are more than this, they are not asked on every request.
+const POOLS_A_REQUEST: usize = 64;
 
 /// The twin of `State` in `job.wgsl`.
 #[repr(C)]
@@ -36,15 +36,86 @@ pub(super) struct State {
     most_turns: u32,
 }
 
-/// Counters on their way, and how many spawns each segment had been asked for when they left.
-pub(super) struct Reading {
+/// Counters on their way from the GPU. It holds all that is needed to make sense of them.
+pub struct CounterReading {
     readback: Readback,
-    asked: Vec<u64>,
+    /// How many ticks had run.
     tick: u32,
+    /// For each pool, how many spawns each segment had been asked for.
+    asked: Vec<Vec<u64>>,
+    effects: Vec<EffectLayout>,
+}
+
+/// Where one effect's counters are in a reading.
+struct EffectLayout {
+    emitters: usize,
+    segments: usize,
+    /// The index of its first state and of its first queue's header.
+    first_state: usize,
+    first_header: usize,
+    /// The emitter that raises the events of each link.
+    link_parents: Vec<usize>,
+}
+
+/// The twin of a queue's header in `events.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct QueueHeader {
+    length: u32,
+    unused: [u32; 3],
+    raised: [u32; 2],
+    dropped: [u32; 2],
+}
+
+/// A reading that has arrived.
+pub struct CounterValues {
+    states: Vec<State>,
+    headers: Vec<QueueHeader>,
+    effects: Vec<EffectLayout>,
 }
 
 fn wide([low, high]: [u32; 2]) -> u64 {
     u64::from(high) << 32 | u64::from(low)
+}
+
+impl CounterReading {
+    /// Blocks until it has arrived; see [`Readback::take`].
+    pub fn take(self) -> Outcome<CounterValues> {
+        let words = self.readback.take()?;
+        let segments: usize = self.asked.iter().map(Vec::len).sum();
+        let (states, headers) = words.split_at(segments * size_of::<State>() / 4);
+        let (states, headers) = (bytemuck::cast_slice(states).to_vec(), bytemuck::cast_slice(headers).to_vec());
+        Ok(CounterValues { states, headers, effects: self.effects })
+    }
+}
+
+impl CounterValues {
+    /// The counters of each emitter of a player that was there when they were read.
+    pub fn of_player(&self, slot: PlayerSlot) -> impl Iterator<Item = Counters> {
+        let layout = &self.effects[slot.effect];
+        let headers = &self.headers[layout.first_header + slot.segment * layout.link_parents.len()..];
+        (0..layout.emitters).map(move |emitter| {
+            let state = &self.states[layout.first_state + emitter * layout.segments + slot.segment];
+            let links = layout.link_parents.iter().zip(headers).filter(|(parent, _)| **parent == emitter);
+            let links = links.map(|(_, header)| LinkCounters {
+                raised: wide(header.raised),
+                dropped: wide(header.dropped),
+                length: header.length,
+            });
+            Counters {
+                alive: state.alive,
+                peak_alive: state.peak_alive,
+                spawned: wide(state.spawned),
+                dropped: wide(state.dropped),
+                most_missing: state.most_missing.into(),
+                longest_life: state.longest_life,
+                loop_mark: Some(state.loop_mark).filter(|mark| *mark != 0),
+                refused_events: state.refused_events,
+                first_fault: state.first_fault.checked_sub(1),
+                links: links.collect(),
+            }
+        })
+    }
 }
 
 impl Simulation {
@@ -63,103 +134,82 @@ impl Simulation {
         self.clock = ticks;
     }
 
-    /// Takes the counters that have arrived, and asks for the present ones if the ring has room.
-    pub fn poll_counters(&mut self) -> Outcome<()> {
-        self.kernels.gpu.poll()?;
-        while self.readings.front_mut().is_some_and(|reading| reading.readback.is_ready()) {
-            self.take_oldest()?;
-        }
-        self.polls += 1;
-        if self.readings.len() < RING && self.polls.is_multiple_of(self.pools.len() / POOLS_A_POLL + 1) {
-            self.ask();
+    /// Takes the counters that have arrived.
+    pub fn collect_counters(&mut self) -> Outcome<()> {
+        while let Some(reading) = self.readings.pop_front_if(|reading| reading.readback.is_ready()) {
+            self.apply_reading(reading)?;
         }
         Ok(())
     }
 
-    /// Like [`Simulation::poll_counters`], but waits while the ring is full, which keeps a long
-    /// seek from running far ahead of the GPU.
-    pub fn pace(&mut self) -> Outcome<()> {
-        if self.readings.len() >= RING - 1 {
-            self.take_oldest()?;
+    /// Asks for the present counters, if the ring has room.
+    pub fn request_counters(&mut self, recorder: &mut Recorder<'_>) {
+        self.requests += 1;
+        if self.readings.len() < RING && self.requests.is_multiple_of(self.pools.len() / POOLS_A_REQUEST + 1) {
+            let reading = self.start_reading_counters(recorder);
+            self.readings.push_back(reading);
         }
-        self.poll_counters()
     }
 
-    /// Waits for the exact counters of the last tick.
-    pub fn read_counters(&mut self) -> Outcome<()> {
+    /// Makes the counters exact. Only for a host that can wait.
+    pub fn read_counters_now(&mut self, recorder: &mut Recorder<'_>) -> Outcome<()> {
         self.readings.clear();
-        self.ask();
-        self.take_oldest()
+        let reading = self.start_reading_counters(recorder);
+        recorder.flush()?;
+        self.apply_reading(reading)
     }
 
-    fn ask(&mut self) {
+    pub fn start_reading_counters(&self, recorder: &mut Recorder<'_>) -> CounterReading {
         let states = self.pools.iter().map(|pool| (&pool.states, 0..(pool.segments.len() * size_of::<State>()) as u64));
-        let headers = self.queues.iter().map(|queues| (&queues.buffer, queues.header_bytes()));
-        self.readings.push_back(Reading {
-            tick: self.clock,
-            readback: Readback::of_buffers(&self.kernels.gpu, &states.chain(headers).collect::<Vec<_>>()),
-            asked: self.pools.iter().flat_map(|pool| &pool.segments).map(|segment| segment.asked).collect(),
+        let headers = self.effects.iter().map(|effect| (&effect.queues.buffer, effect.queues.header_bytes()));
+        let (mut next_state, mut next_header) = (0, 0);
+        let effects = self.effects.iter().map(|effect| {
+            let layout = EffectLayout {
+                emitters: effect.pools.len(),
+                segments: effect.segments,
+                first_state: next_state,
+                first_header: next_header,
+                link_parents: effect.queues.links.iter().map(|link| link.parent).collect(),
+            };
+            next_state += layout.emitters * layout.segments;
+            next_header += layout.link_parents.len() * layout.segments;
+            layout
         });
+        CounterReading {
+            tick: self.clock,
+            readback: Readback::of_buffers(recorder, &states.chain(headers).collect::<Vec<_>>()),
+            asked: self.pools.iter().map(|pool| pool.segments.iter().map(|segment| segment.asked).collect()).collect(),
+            effects: effects.collect(),
+        }
     }
 
-    fn take_oldest(&mut self) -> Outcome<()> {
-        let Some(Reading { readback, asked, tick }) = self.readings.pop_front() else { return Ok(()) };
-        let words = readback.wait(&self.kernels.gpu)?;
+    fn apply_reading(&mut self, reading: CounterReading) -> Outcome<()> {
+        let (tick, asked) = (reading.tick, reading.asked.clone());
+        let values = reading.take()?;
         self.counted_at = tick;
-        let (states, headers) = words.split_at(asked.len() * size_of::<State>() / 4);
-        let (states, headers): (&[State], &[[[u32; 2]; 4]]) =
-            (bytemuck::cast_slice(states), bytemuck::cast_slice(headers));
-
-        let segments = self.pools.iter_mut().flat_map(|pool| &mut pool.segments);
-        for ((segment, state), asked) in segments.zip(states).zip(asked) {
-            segment.bound = u64::from(segment.bound).min(u64::from(state.slots) + segment.asked - asked) as u32;
-        }
-        let first_states = starts(self.pools.iter().map(|pool| pool.segments.len()));
-        let first_headers =
-            starts(self.queues.iter().map(|queues| queues.header_bytes().end as usize / size_of_val(&[[0_u32; 2]; 4])));
-        for (pool, first) in self.pools.iter_mut().zip(&first_states) {
-            let tried = states[*first..][..pool.segments.len()].iter().filter(|state| state.spawned != [0; 2]);
+        let mut states = &values.states[..];
+        for (pool, asked) in self.pools.iter_mut().zip(asked) {
+            let own = states.split_off(..asked.len()).unwrap_or_default();
+            for ((segment, state), asked) in pool.segments.iter_mut().zip(own).zip(asked) {
+                segment.bound = u64::from(segment.bound).min(u64::from(state.slots) + segment.asked - asked) as u32;
+            }
+            let tried = own.iter().filter(|state| state.spawned != [0; 2]);
             pool.most_turns = pool.most_turns.max(tried.map(|state| state.most_turns).max());
         }
-        for (player, &effect) in self.show.cast.iter().enumerate() {
-            let queues = &self.queues[effect];
-            for emitter in 0..self.counters[player].len() {
-                let (pool, segment) = self.seat(player, emitter);
-                let links = (0..queues.links.len()).filter(|&link| queues.links[link].parent == emitter);
-                let links = links.map(|link| headers[first_headers[effect] + queues.queue(segment, link)]);
-                let state = &states[first_states[pool] + segment];
-                self.counters[player][emitter] = Counters {
-                    alive: state.alive,
-                    peak_alive: state.peak_alive,
-                    spawned: wide(state.spawned),
-                    dropped: wide(state.dropped),
-                    most_missing: state.most_missing.into(),
-                    longest_life: state.longest_life,
-                    loop_mark: Some(state.loop_mark).filter(|mark| *mark != 0),
-                    refused_events: state.refused_events,
-                    first_fault: state.first_fault.checked_sub(1),
-                    links: links
-                        .map(|[[length, _], _, raised, dropped]| LinkCounters {
-                            raised: wide(raised),
-                            dropped: wide(dropped),
-                            length,
-                        })
-                        .collect(),
-                };
+        for (slot, counters) in self.players.iter().zip(&mut self.counters) {
+            // An older reading shows whoever held the segment before.
+            if let Some(slot) = slot.filter(|slot| slot.added_at == 0 || slot.added_at < tick) {
+                counters.clear();
+                counters.extend(values.of_player(slot));
             }
         }
         Ok(())
     }
 }
 
-/// Where each of some runs starts when they follow each other.
-fn starts(lengths: impl Iterator<Item = usize>) -> Vec<usize> {
-    lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length))).collect()
-}
-
 #[test]
 fn layout_matches_the_shader() {
-    crate::gpu::twin::assert_twins!(State, "sim/job.wgsl", "State",
+    crate::engine::gpu::twin::assert_twins!(State, "sim/job.wgsl", "State",
         spawned dropped slots alive peak_alive longest_life lately_dropped window_age most_missing children
         is_stopped loop_mark refused_events new_loop_mark new_refused_events first_fault most_turns);
 }

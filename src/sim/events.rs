@@ -10,18 +10,18 @@ use super::{
     jobs::{Source, affine_rows},
     kernels::Kernels,
     pool::{CELL, Pool},
-    simulation::{Step, Table, Ticked},
+    simulation::{Phases, Step, Table, Ticked, TickedBatch},
 };
 use crate::{
     cook::CookedEffect,
     diagnostic::Outcome,
-    gpu::{BLOCK, Dispatch, JobTable},
+    engine::gpu::{BLOCK, Dispatch, JobTable},
     runtime::Intent,
     source::{Event, Overflow},
 };
 
 const HEADER_CELLS: u64 = 2;
-const EVENT_CELLS: u64 = 3;
+pub(super) const EVENT_CELLS: u64 = 3;
 
 /// The twin of `LinkJob` in `events.wgsl`.
 #[repr(C)]
@@ -70,6 +70,11 @@ impl Waiting {
     pub fn clear(&mut self) {
         self.0.fill(0);
     }
+
+    /// Continues from the same effect's queues for fewer players.
+    pub fn take_over(&mut self, smaller: &Self) {
+        self.0[..smaller.0.len()].copy_from_slice(&smaller.0);
+    }
 }
 
 /// The queues of all players of one effect: first every header, then every event.
@@ -100,6 +105,27 @@ impl Queues {
         Ok((Self { buffer, links, players, events_each, group }, waiting))
     }
 
+    /// Continues from the same effect's queues for fewer players.
+    pub fn take_over(&self, smaller: &Self, encoder: &mut wgpu::CommandEncoder) {
+        if self.links.is_empty() {
+            return;
+        }
+        let (headers, events) =
+            (smaller.header_bytes().end, smaller.players as u64 * self.events_each * EVENT_CELLS * CELL);
+        encoder.copy_buffer_to_buffer(&smaller.buffer, 0, &self.buffer, 0, headers);
+        encoder.copy_buffer_to_buffer(&smaller.buffer, headers, &self.buffer, self.header_bytes().end, events);
+    }
+
+    /// Empties one player's queues.
+    pub fn clear_segment(&self, waiting: &mut Waiting, segment: usize, encoder: &mut wgpu::CommandEncoder) {
+        let queues = self.queue(segment, 0)..self.queue(segment + 1, 0);
+        if !queues.is_empty() {
+            let bytes = queues.len() as u64 * HEADER_CELLS * CELL;
+            encoder.clear_buffer(&self.buffer, u64::from(self.header(queues.start)) * CELL, Some(bytes));
+            waiting.0[queues].fill(0);
+        }
+    }
+
     /// Whether an emitter is the sub-emitter of any event.
     pub fn feeds(&self, emitter: usize) -> bool {
         self.links.iter().any(|link| link.event.sub_emitter == emitter)
@@ -123,10 +149,11 @@ impl Queues {
         0..u64::from(self.header(self.queue(self.players, 0))) * CELL
     }
 
-    /// The bytes of the events that wait on a link, given the length in its header.
-    pub fn waiting_bytes(&self, waiting: &Waiting, segment: usize, link: usize, length: u32) -> Range<u64> {
-        let start = u64::from(self.events(segment, link)) * CELL;
-        start..start + u64::from(length.min(waiting.0[self.queue(segment, link)])) * EVENT_CELLS * CELL
+    /// The bytes of a queue's header, and of as many events as can wait in it.
+    pub fn queue_bytes(&self, waiting: &Waiting, segment: usize, link: usize) -> [Range<u64>; 2] {
+        let queue = self.queue(segment, link);
+        let (header, events) = (u64::from(self.header(queue)) * CELL, u64::from(self.events(segment, link)) * CELL);
+        [header..header + CELL, events..events + u64::from(waiting.0[queue]) * EVENT_CELLS * CELL]
     }
 
     /// Empties the queues that feed an intent's emitter. Gives the cell that describes each to the
@@ -157,15 +184,17 @@ impl Queues {
         written.collect()
     }
 
-    /// The steps that gather the events of segments which are now on `side`: the two that index
+    /// Adds the steps that gather the events of a batch: the two that index
     /// the particles that raised them, if any can, and the one that copies.
-    pub fn steps(
+    pub fn add_steps(
         &self,
-        (kernels, effect): (&Kernels, &CookedEffect),
-        (pool, side): (&Pool, usize),
-        ticked: &[Ticked<'_>],
-        (waiting, table): (&mut Waiting, &mut JobTable<LinkJob>),
-    ) -> [Option<Step>; 3] {
+        batch: TickedBatch<'_>,
+        effect: &CookedEffect,
+        waiting: &mut Waiting,
+        table: &mut JobTable<LinkJob>,
+        phases: &mut Phases,
+    ) {
+        let TickedBatch { kernels, pool, side, ticked } = batch;
         let can_raise = pool.lanes.channels > 0;
         let mut jobs = Vec::new();
         for ticked in ticked {
@@ -178,18 +207,18 @@ impl Queues {
                 jobs.push((job, own.groups(), most.div_ceil(BLOCK).max(1)));
             }
         }
-        let Some(group) = self.group.as_ref().filter(|_| !jobs.is_empty()) else { return [None, None, None] };
+        let Some(group) = self.group.as_ref().filter(|_| !jobs.is_empty()) else { return };
         let [mark, rank, gather] = &kernels.events().pipelines;
         let by_slot = table.add_jobs(0, jobs.iter().map(|&(job, groups, _)| (job, groups)));
         let by_event = table.add_jobs(0, jobs.iter().map(|&(job, _, groups)| (job, groups)));
         let (by_slot, by_event) = (table.add_batch(by_slot), table.add_batch(by_event));
         let by_link = Dispatch { groups: jobs.len() as u32, ..by_slot };
-        [
-            can_raise.then(|| Step::writing(pool, side, mark, (Table::Links, by_slot), group)),
-            can_raise.then(|| Step::writing(pool, side, rank, (Table::Links, by_link), group)),
-            // This one only reads the side that holds the particles.
-            Some(Step::writing(pool, 1 - side, gather, (Table::Links, by_event), group)),
-        ]
+        if can_raise {
+            phases.mark_events.push(Step::writing(pool, side, mark, (Table::Links, by_slot), group));
+            phases.rank_events.push(Step::writing(pool, side, rank, (Table::Links, by_link), group));
+        }
+        // This one only reads the side that holds the particles.
+        phases.gather_events.push(Step::writing(pool, 1 - side, gather, (Table::Links, by_event), group));
     }
 
     fn job(
@@ -234,7 +263,7 @@ impl Queues {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::gpu::twin::assert_twins!(LinkJob, "sim/events.wgsl", "LinkJob",
+    crate::engine::gpu::twin::assert_twins!(LinkJob, "sim/events.wgsl", "LinkJob",
         start records lanes event_lane raisers channel recursion_depth header events capacity keeps_newest resets
         overwrites host_events host_count sources child_from_parent);
 }

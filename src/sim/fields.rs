@@ -5,7 +5,7 @@ use glam::{Mat4, UVec3};
 
 use crate::{
     cook::CookedEmitter,
-    gpu::Gpu,
+    engine::gpu::Gpu,
     source::{FieldKind, Sampling},
 };
 
@@ -50,6 +50,6 @@ pub(super) fn upload(gpu: &Gpu, emitter: &CookedEmitter) -> wgpu::Buffer {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::gpu::twin::assert_twins!(GpuField, "library/data/force_fields.wgsl", "Field",
+    crate::engine::gpu::twin::assert_twins!(GpuField, "library/data/force_fields.wgsl", "Field",
         world_from_field field_from_world nodes first_node kind is_nearest strength attenuation);
 }

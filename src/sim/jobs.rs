@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat4, Vec4};
 use super::pool::{Pool, Segment};
 use crate::{
     cook::{Column, Interface, ValueType},
-    gpu::JobTable,
+    engine::gpu::JobTable,
     runtime::Intent,
     source::{Space, Transform},
 };
@@ -149,10 +149,10 @@ impl From<&Column> for Source {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::gpu::twin::assert_twins!(TickJob, "sim/job.wgsl", "TickJob",
+    crate::engine::gpu::twin::assert_twins!(TickJob, "sim/job.wgsl", "TickJob",
         segment start records lanes capacity resets is_local spawn_count steady_count first_moment moment_step
         first_id id_step delta phase_tick seed play_cycle parameters travel camera feeds feed_count trail_lane
         event_lane channels probe_turns clock script only_spawns);
-    crate::gpu::twin::assert_twins!(Source, "sim/record.wgsl", "Source",
+    crate::engine::gpu::twin::assert_twins!(Source, "sim/record.wgsl", "Source",
         lane component scalar width initial);
 }

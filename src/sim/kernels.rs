@@ -8,9 +8,9 @@ use wgpu::{BindGroupLayout, ComputePipeline, TextureFormat, TextureUsages};
 use crate::{
     cook::{Cache, CookedEmitter, Interface, NUMBERS_BINDING, Program, on_compiler_threads, once_each},
     diagnostic::Outcome,
-    gpu::{Gpu, JobTable, Slot},
+    engine::gpu::{Gpu, JobTable, Slot},
     project::Show,
-    source::limits,
+    source::{RendererKind, limits},
 };
 
 /// `scene_depth` has one size, so that the size of the picture changes no simulation.
@@ -86,7 +86,17 @@ impl Kernels {
             self.ticks.get_or_make(program.shader.fingerprint.clone(), build)
         };
         let ticks = || once_each(&emitters, |emitter| emitter.program.shader.fingerprint.clone(), tick);
-        let (kernels, _) = on_compiler_threads(|| rayon::join(ticks, || self.scan()));
+        // The engine's own kernels are built now too, so that no tick has to wait for them.
+        let shared = || {
+            self.gpu.attempt(|| {
+                self.scan();
+                emitters.iter().any(|emitter| !emitter.source.events.is_empty()).then(|| self.events());
+                let mut renderers = emitters.iter().flat_map(|emitter| &emitter.source.renderers);
+                renderers.any(|renderer| renderer.kind() == RendererKind::Trail).then(|| self.trails());
+            })
+        };
+        let (kernels, shared) = on_compiler_threads(|| rayon::join(ticks, shared));
+        shared?;
         kernels.into_iter().collect::<Outcome<_>>().map(Programs)
     }
 

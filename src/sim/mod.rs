@@ -5,18 +5,21 @@
 
 mod checkpoint;
 mod counters;
+mod effect_pools;
 mod events;
 mod fields;
 mod jobs;
 mod kernels;
 mod particles;
 mod pool;
+mod population;
 mod simulation;
+pub mod statistics;
 mod trails;
 
 pub use checkpoint::Saved;
 pub use jobs::{Source, affine_rows};
 pub use kernels::{Kernels, Programs};
-pub use particles::Particles;
+pub use particles::{ParticleReading, Particles, state_hash};
 pub use pool::{Pool, index_cells};
-pub use simulation::{MAX_SUBMISSION_COST, Simulation};
+pub use simulation::{MAX_SUBMISSION_COST, OutOfRoom, Simulation};

@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use glam::Vec4;
+use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::{
     Simulation,
-    pool::{CELL, Pool, index_cells},
+    events::EVENT_CELLS,
+    pool::{CELL, Lanes, index_cells},
+    trails::history_row,
 };
 use crate::{
-    cook::{Bits, Column, Program},
+    cook::{Bits, Column, Program, fingerprint},
     diagnostic::Outcome,
-    gpu::{BLOCK, Readback},
+    engine::gpu::{BLOCK, Readback, Recorder},
 };
 
 /// The live particles of one emitter of one player, in birth order.
@@ -117,37 +120,116 @@ impl Particles {
     }
 }
 
-impl Simulation {
-    /// Waits for the particles of each player's emitter that `wanted` picks. The counters become exact too.
-    pub fn read_particles(&mut self, wanted: impl Fn(usize, usize) -> bool) -> Outcome<Vec<Particles>> {
-        self.read_counters()?;
-        let seats = self
-            .counters
-            .iter()
-            .enumerate()
-            .flat_map(|(player, emitters)| (0..emitters.len()).map(move |emitter| (player, emitter)));
+/// A hash of every live particle's values, trail history and pending events.
+pub fn state_hash(populations: &[Particles]) -> String {
+    fingerprint(populations.par_iter().filter_map(Particles::digest).collect::<Vec<_>>())
+}
+
+/// Many small emitters share one readback, and large ones do not share one buffer.
+const READBACK_BYTES: u64 = 32 << 20;
+
+/// Particles on their way from the GPU. It holds all that is needed to make sense of them.
+pub struct ParticleReading {
+    batches: Vec<(Readback, Vec<SegmentLayout>)>,
+}
+
+/// What is read of one emitter of one player.
+struct SegmentLayout {
+    player: usize,
+    emitter: usize,
+    program: Arc<Program>,
+    lanes: Lanes,
+    trails: Vec<TrailLayout>,
+    /// The cells of each part: the index, the records, each trail's history, and each queue's header and events.
+    part_cells: Vec<usize>,
+}
+
+struct TrailLayout {
+    points: u32,
+    row_word: u32,
+}
+
+impl ParticleReading {
+    /// Numbers the players from 0, in the order in which they are read.
+    pub fn renumbered(mut self) -> Self {
+        let mut players = 0;
+        for layout in self.batches.iter_mut().flat_map(|(_, layouts)| layouts) {
+            players += usize::from(layout.emitter == 0);
+            layout.player = players - 1;
+        }
+        self
+    }
+
+    /// Blocks until they have arrived; see [`Readback::take`].
+    pub fn take(self) -> Outcome<Vec<Particles>> {
         let mut all = Vec::new();
-        // Many small emitters share one wait, and large ones do not share one buffer.
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        for (player, emitter) in seats.filter(|(player, emitter)| wanted(*player, *emitter)) {
-            let parts = self.parts(player, emitter);
-            bytes += parts.iter().map(|(_, range)| range.end - range.start).sum::<u64>();
-            batch.push((player, emitter, parts));
-            if bytes > 32 << 20 {
-                self.read_batch(&std::mem::take(&mut batch), &mut all)?;
+        for (readback, layouts) in self.batches {
+            let words = readback.take()?;
+            let mut rest: &[[u32; 4]] = bytemuck::cast_slice(&words);
+            for layout in layouts {
+                let parts = layout.part_cells.iter().map(|cells| rest.split_off(..*cells).unwrap_or_default());
+                all.push(unpack(&layout, &parts.collect::<Vec<_>>()));
+            }
+        }
+        Ok(all)
+    }
+}
+
+impl Simulation {
+    /// Reads the particles of each player's emitter that `wanted` picks, and makes the counters exact.
+    /// Only for a host that can wait.
+    pub fn read_particles_now(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        wanted: impl Fn(usize, usize) -> bool,
+    ) -> Outcome<Vec<Particles>> {
+        // Exact counters tighten the bounds, so that only the slots in use are copied.
+        self.read_counters_now(recorder)?;
+        let players = self.counters.iter().enumerate();
+        let emitters = players.flat_map(|(player, emitters)| (0..emitters.len()).map(move |emitter| (player, emitter)));
+        let reading =
+            self.start_reading_particles(recorder, emitters.filter(|&(player, emitter)| wanted(player, emitter)));
+        recorder.flush()?;
+        reading.take()
+    }
+
+    /// `emitters` gives a player and one of its emitters at a time.
+    pub fn start_reading_particles(
+        &self,
+        recorder: &mut Recorder<'_>,
+        emitters: impl Iterator<Item = (usize, usize)>,
+    ) -> ParticleReading {
+        let mut emitters = emitters.peekable();
+        let (mut batches, mut layouts, mut parts, mut bytes) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        while let Some((player, emitter)) = emitters.next() {
+            let (pool, own) = (&self.pools[self.seat(player, emitter).0], self.parts(player, emitter));
+            let trails = pool.trails.iter().flatten();
+            bytes += own.iter().map(|(_, range)| range.end - range.start).sum::<u64>();
+            layouts.push(SegmentLayout {
+                player,
+                emitter,
+                program: Arc::clone(&pool.emitter().program),
+                lanes: pool.lanes,
+                trails: trails.map(|trail| TrailLayout { points: trail.points, row_word: trail.row_word }).collect(),
+                part_cells: own.iter().map(|(_, range)| ((range.end - range.start) / CELL) as usize).collect(),
+            });
+            parts.extend(own);
+            if bytes > READBACK_BYTES || emitters.peek().is_none() {
+                batches
+                    .push((Readback::of_buffers(recorder, &std::mem::take(&mut parts)), std::mem::take(&mut layouts)));
                 bytes = 0;
             }
         }
-        self.read_batch(&batch, &mut all)?;
-        Ok(all)
+        ParticleReading { batches }
     }
 
-    /// The index, the records, each trail's history and each queue, in that order.
-    fn parts(&self, player: usize, emitter: usize) -> Vec<Part<'_>> {
+    /// The buffers and ranges of [`SegmentLayout::part_cells`].
+    fn parts(&self, player: usize, emitter: usize) -> Vec<(&wgpu::Buffer, std::ops::Range<u64>)> {
         let (pool, at) = self.seat(player, emitter);
-        let (pool, counters) = (&self.pools[pool], &self.counters[player][emitter]);
-        let (segment, is_empty) = (&pool.segments[at], counters.alive == 0);
-        let cells = |start: u64, length: u64| if is_empty { 0..0 } else { start * CELL..(start + length) * CELL };
+        let (pool, effect) = (&self.pools[pool], &self.effects[self.slot(player).effect]);
+        let segment = &pool.segments[at];
+        let cells =
+            |start: u64, length: u64| if segment.bound == 0 { 0..0 } else { start * CELL..(start + length) * CELL };
         let side = &pool.sides[segment.side];
         let mut parts = vec![
             (side, cells(segment.start.into(), index_cells(segment.groups()))),
@@ -157,35 +239,17 @@ impl Simulation {
             let length = u64::from(trail.rows) * u64::from(trail.points + 1);
             (&trail.history, cells(at as u64 * length, length))
         }));
-        let effect = self.show.cast[player];
-        let queues = &self.queues[effect];
-        let links = (0..queues.links.len()).filter(|&link| queues.links[link].parent == emitter).zip(&counters.links);
-        parts.extend(links.map(|(link, counted)| {
-            (&queues.buffer, queues.waiting_bytes(&self.waiting[effect], at, link, counted.length))
-        }));
+        let queues = &effect.queues;
+        let links = (0..queues.links.len()).filter(|&link| queues.links[link].parent == emitter);
+        parts.extend(
+            links.flat_map(|link| queues.queue_bytes(&effect.waiting, at, link)).map(|bytes| (&queues.buffer, bytes)),
+        );
         parts
-    }
-
-    fn read_batch(&self, batch: &[(usize, usize, Vec<Part<'_>>)], all: &mut Vec<Particles>) -> Outcome<()> {
-        let gpu = &self.kernels.gpu;
-        let parts: Vec<_> = batch.iter().flat_map(|(_, _, parts)| parts.iter().cloned()).collect();
-        let words = Readback::of_buffers(gpu, &parts).wait(gpu)?;
-        let mut rest: &[[u32; 4]] = bytemuck::cast_slice(&words);
-        for (player, emitter, parts) in batch {
-            let mut next = |(_, range): &Part<'_>| {
-                rest.split_off(..((range.end - range.start) / CELL) as usize).unwrap_or_default()
-            };
-            let parts: Vec<_> = parts.iter().map(&mut next).collect();
-            all.push(unpack(&self.pools[self.seat(*player, *emitter).0], *player, *emitter, &parts));
-        }
-        Ok(())
     }
 }
 
-type Part<'a> = (&'a wgpu::Buffer, std::ops::Range<u64>);
-
-fn unpack(pool: &Pool, player: usize, emitter: usize, parts: &[&[[u32; 4]]]) -> Particles {
-    let (index, cells, block, lanes) = (parts[0], parts[1], BLOCK as usize, pool.lanes.total as usize);
+fn unpack(layout: &SegmentLayout, parts: &[&[[u32; 4]]]) -> Particles {
+    let (index, cells, block, lanes) = (parts[0], parts[1], BLOCK as usize, layout.lanes.total as usize);
     let [slots, alive, ..] = index.first().copied().unwrap_or_default();
     // The entry of block b is at cell 4 + 4 b, and starts with its 256 bits.
     let is_alive =
@@ -194,23 +258,25 @@ fn unpack(pool: &Pool, player: usize, emitter: usize, parts: &[&[[u32; 4]]]) -> 
     for slot in (0..slots as usize).filter(is_alive) {
         records.extend((0..lanes).flat_map(|lane| cells[(slot / block * lanes + lane) * block + slot % block]));
     }
-    let trails: Vec<Vec<_>> = pool
-        .trails
+    let (histories, queues) = parts[2..].split_at(layout.trails.len());
+    let trails = layout.trails.iter().zip(histories).map(|(trail, history)| {
+        let rows = records.chunks(lanes * 4).map(|record| record[trail.row_word as usize]);
+        rows.map(|row| history_row(history, trail.points, row)).collect()
+    });
+    // A queue's header starts with how many events it holds.
+    let events = queues
+        .as_chunks()
+        .0
         .iter()
-        .flatten()
-        .zip(&parts[2..])
-        .map(|(trail, history)| {
-            records.chunks(lanes * 4).map(|record| trail.row(history, record[trail.row_word as usize])).collect()
-        })
-        .collect();
+        .flat_map(|[header, events]| events.iter().take(header[0][0] as usize * EVENT_CELLS as usize));
     Particles {
-        player,
-        emitter,
-        program: Arc::clone(&pool.emitter().program),
+        player: layout.player,
+        emitter: layout.emitter,
+        program: Arc::clone(&layout.program),
         stride: lanes * 4,
-        generation: (pool.lanes.channels > 0).then_some(pool.lanes.event as usize * 4 + 1),
-        events: parts[2 + trails.len()..].concat().into_flattened(),
+        generation: (layout.lanes.channels > 0).then_some(layout.lanes.event as usize * 4 + 1),
+        events: events.flatten().copied().collect(),
+        trails: trails.collect(),
         records,
-        trails,
     }
 }

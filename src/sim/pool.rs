@@ -13,7 +13,7 @@ use super::{
 use crate::{
     cook::{CookedEffect, CookedEmitter, Interface, LOOP_BUDGET, NUMBERS_BINDING},
     diagnostic::Outcome,
-    gpu::{BLOCK, Gpu},
+    engine::gpu::{BLOCK, Gpu},
 };
 
 /// The bytes of one `vec4<u32>`, the unit in which kernels address a pool.
@@ -66,6 +66,11 @@ impl Segment {
     /// Takes on the population of `other`, and stays where it is in the pool.
     pub(super) fn hold(&mut self, other: Self) {
         *self = Self { start: self.start, records: self.records, room: self.room, ..other };
+    }
+
+    /// Forgets its particles. It keeps counting the spawns that were asked for, which readings in flight rely on.
+    pub(super) fn empty(&mut self) {
+        (self.bound, self.most) = (0, 0);
     }
 
     /// The cell at which the index of the particles that raised one of its events starts.
@@ -139,6 +144,24 @@ impl Pool {
             reading,
             writing,
         })
+    }
+
+    /// Continues from a pool of the same emitter that has fewer segments.
+    pub(super) fn take_over(&mut self, smaller: Self, kernels: &Kernels, encoder: &mut wgpu::CommandEncoder) {
+        let trails = self.trails.iter().flatten().zip(smaller.trails.iter().flatten());
+        let trails = trails.flat_map(|(new, old)| [(&new.history, &old.history), (&new.free, &old.free)]);
+        for (new, old) in trails.chain([(&self.states, &smaller.states)]) {
+            encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
+        }
+        self.segments[..smaller.segments.len()].copy_from_slice(&smaller.segments);
+        self.writing = bind_writing(kernels, &smaller.sides, &self.states);
+        (self.sides, self.reading, self.most_turns) = (smaller.sides, smaller.reading, smaller.most_turns);
+    }
+
+    /// Clears what a reset would keep of the counters of a segment's last player.
+    pub(super) fn clear_segment(&mut self, segment: usize, encoder: &mut wgpu::CommandEncoder) {
+        let bytes = size_of::<State>() as u64;
+        encoder.clear_buffer(&self.states, segment as u64 * bytes, Some(bytes));
     }
 
     pub fn emitter(&self) -> &CookedEmitter {
@@ -233,6 +256,10 @@ fn allocate(kernels: &Kernels, bytes: u64, states: &wgpu::Buffer) -> Sides {
     let gpu: &Gpu = &kernels.gpu;
     let sides = ["pool, side 0", "pool, side 1"].map(|label| gpu.storage(label, bytes));
     let reading = sides.each_ref().map(|side| gpu.bind_buffers(&kernels.reading, &[side]));
-    let writing = sides.each_ref().map(|side| gpu.bind_buffers(&kernels.writing, &[side, states]));
+    let writing = bind_writing(kernels, &sides, states);
     (sides, reading, writing)
+}
+
+fn bind_writing(kernels: &Kernels, sides: &[wgpu::Buffer; 2], states: &wgpu::Buffer) -> [wgpu::BindGroup; 2] {
+    sides.each_ref().map(|side| kernels.gpu.bind_buffers(&kernels.writing, &[side, states]))
 }

@@ -3,16 +3,17 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use super::{
-    counters::Reading,
-    events::{LinkJob, Queues, Waiting},
+    counters::CounterReading,
+    effect_pools::EffectPools,
+    events::LinkJob,
     jobs::TickJob,
     kernels::{Kernels, Programs},
     pool::{Pool, Segment},
     trails::TrailJob,
 };
 use crate::{
-    diagnostic::Outcome,
-    gpu::{BLOCK, Batch, Dispatch, Gpu, JobTable, Recorder, Timer},
+    diagnostic::{Diagnostic, Outcome},
+    engine::gpu::{BLOCK, Batch, Dispatch, JobTable, Recorder},
     project::Show,
     runtime::{Counters, Intent, TickPlan},
 };
@@ -25,23 +26,64 @@ const OWN_PASS: usize = 4;
 /// drivers are reset after two seconds.
 pub const MAX_SUBMISSION_COST: u64 = 1 << 37;
 
-/// The particles of every player of a show.
+/// The particles of every player.
 pub struct Simulation {
     pub(super) kernels: Arc<Kernels>,
-    pub(super) show: Arc<Show>,
+    pub(super) effects: Vec<EffectPools>,
     /// One for each emitter of each effect, in that order.
     pub pools: Vec<Pool>,
-    /// For each effect.
-    pub(super) queues: Vec<Queues>,
-    pub(super) waiting: Vec<Waiting>,
-    /// For each player, its effect's first pool and its own segment in each of those.
-    seats: Vec<(usize, usize)>,
+    /// `None` where a player has been removed.
+    pub(super) players: Vec<Option<PlayerSlot>>,
     pub(super) counters: Vec<Vec<Counters>>,
     pub(super) clock: u32,
     pub(super) counted_at: u32,
-    pub(super) polls: usize,
-    pub(super) readings: VecDeque<Reading>,
-    tables: (JobTable<TickJob>, JobTable<LinkJob>, JobTable<TrailJob>),
+    /// How often counters have been requested.
+    pub(super) requests: usize,
+    pub(super) readings: VecDeque<CounterReading>,
+    tick_jobs: JobTable<TickJob>,
+    link_jobs: JobTable<LinkJob>,
+    trail_jobs: JobTable<TrailJob>,
+}
+
+/// Where a player's particles are: in one segment of each of its effect's pools.
+#[derive(Clone, Copy)]
+pub struct PlayerSlot {
+    pub effect: usize,
+    pub(super) segment: usize,
+    /// How many ticks had run when it was added.
+    pub(super) added_at: u32,
+}
+
+/// The particles of an effect do not fit the device. None of the ticks that were asked for has been recorded.
+pub struct OutOfRoom {
+    pub effect: usize,
+    pub problem: Diagnostic,
+}
+
+/// The dispatches of one tick. Within a phase, they belong to different pools and do not wait for each other.
+#[derive(Default)]
+pub(super) struct Phases {
+    tick: Vec<Step>,
+    scan: Vec<Step>,
+    pub mark_events: Vec<Step>,
+    pub rank_events: Vec<Step>,
+    pub gather_events: Vec<Step>,
+    pub release_trails: Vec<Step>,
+    pub append_trails: Vec<Step>,
+}
+
+impl Phases {
+    fn in_order(self) -> [Vec<Step>; 7] {
+        [
+            self.tick,
+            self.scan,
+            self.mark_events,
+            self.rank_events,
+            self.gather_events,
+            self.release_trails,
+            self.append_trails,
+        ]
+    }
 }
 
 /// An intent, and the segment that it is for.
@@ -49,6 +91,15 @@ pub struct Simulation {
 pub(super) struct Ticked<'a> {
     pub intent: &'a Intent,
     pub segment: usize,
+}
+
+/// The segments of one pool that one dispatch has ticked, and the side that they are now on.
+#[derive(Clone, Copy)]
+pub(super) struct TickedBatch<'a> {
+    pub kernels: &'a Kernels,
+    pub pool: &'a Pool,
+    pub side: usize,
+    pub ticked: &'a [Ticked<'a>],
 }
 
 #[derive(Clone, Copy)]
@@ -84,52 +135,51 @@ impl Step {
 }
 
 impl Simulation {
-    pub fn new(kernels: &Arc<Kernels>, show: &Arc<Show>, programs: &Programs) -> Outcome<Self> {
-        let mut players = vec![0; show.effects.len()];
-        let mut segments = Vec::new();
-        for &effect in &show.cast {
-            segments.push((effect, players[effect]));
-            players[effect] += 1;
-        }
-        let (mut pools, mut first_pools, mut queues, mut waiting) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (effect, &players) in show.effects.iter().zip(&players) {
-            let (own, empty) = Queues::new(kernels, effect, players)?;
-            first_pools.push(pools.len());
-            for emitter in 0..effect.emitters.len() {
-                pools.push(Pool::new(kernels, (effect, emitter), &programs.0[pools.len()], players, &own.buffer)?);
-            }
-            queues.push(own);
-            waiting.push(empty);
-        }
+    /// A simulation without effects or players.
+    pub fn empty(kernels: &Arc<Kernels>) -> Self {
         let (gpu, jobs) = (&kernels.gpu, &kernels.jobs);
-        Ok(Self {
+        Self {
             kernels: Arc::clone(kernels),
-            show: Arc::clone(show),
-            pools,
-            queues,
-            waiting,
-            seats: segments.into_iter().map(|(effect, segment)| (first_pools[effect], segment)).collect(),
-            counters: show
-                .cast
-                .iter()
-                .map(|&effect| vec![Counters::default(); show.effects[effect].emitters.len()])
-                .collect(),
+            effects: Vec::new(),
+            pools: Vec::new(),
+            players: Vec::new(),
+            counters: Vec::new(),
             clock: 0,
             counted_at: 0,
-            polls: 0,
+            requests: 0,
             readings: VecDeque::new(),
-            tables: (JobTable::new(gpu, jobs), JobTable::new(gpu, jobs), JobTable::new(gpu, jobs)),
-        })
+            tick_jobs: JobTable::new(gpu, jobs),
+            link_jobs: JobTable::new(gpu, jobs),
+            trail_jobs: JobTable::new(gpu, jobs),
+        }
     }
 
-    pub fn gpu(&self) -> &Gpu {
-        &self.kernels.gpu
+    /// A simulation with exactly the room that the players of `show` need.
+    pub fn new(kernels: &Arc<Kernels>, show: &Show, programs: &Programs) -> Outcome<Self> {
+        let (mut simulation, mut players) = (Self::empty(kernels), vec![0; show.effects.len()]);
+        for &effect in &show.cast {
+            simulation.players.push(Some(PlayerSlot { effect, segment: players[effect], added_at: 0 }));
+            simulation.counters.push(vec![Counters::default(); show.effects[effect].emitters.len()]);
+            players[effect] += 1;
+        }
+        for (effect, players) in show.effects.iter().zip(players) {
+            let first_pool = simulation.pools.len();
+            let ticks = &programs.0[first_pool..][..effect.emitters.len()];
+            let (made, pools) = EffectPools::new(kernels, effect, ticks, players, first_pool)?;
+            simulation.effects.push(EffectPools { free_segments: Vec::new(), ..made });
+            simulation.pools.extend(pools);
+        }
+        Ok(simulation)
+    }
+
+    pub fn slot(&self, player: usize) -> PlayerSlot {
+        self.players[player].expect("a player that has been removed neither ticks nor draws")
     }
 
     /// The pool and the segment of one emitter of one player.
     pub fn seat(&self, player: usize, emitter: usize) -> (usize, usize) {
-        let (first_pool, segment) = self.seats[player];
-        (first_pool + emitter, segment)
+        let slot = self.slot(player);
+        (self.effects[slot.effect].pools.start + emitter, slot.segment)
     }
 
     /// At most how many slots the next tick handles.
@@ -153,37 +203,31 @@ impl Simulation {
         each.sum()
     }
 
-    /// Submits the work of `plans`, and does not wait for it.
-    pub fn run(&mut self, plans: &[TickPlan], timer: Option<&Timer>) -> Outcome<()> {
-        if plans.iter().all(|plan| plan.intents.is_empty()) {
-            return Ok(());
-        }
-        let kernels = Arc::clone(&self.kernels);
-        let mut recorder = Recorder::new(&kernels.gpu, timer);
-        if self.reserve(plans, &mut recorder.encoder).is_err() {
-            // The bounds may only be loose. Exact counts and one tick at a time make them tight.
-            recorder.submit();
-            self.read_counters()?;
+    /// Records the work of `plans`, for a host that can wait. If the pools seem not to fit the device,
+    /// that may be only because their bounds are loose, so it then reads the exact counts.
+    pub fn run(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Outcome<()> {
+        if self.reserve(plans, recorder.encoder).is_err() {
+            self.read_counters_now(recorder)?;
             if let [_, _, ..] = plans {
-                return plans.chunks(1).try_for_each(|plan| self.run(plan, timer));
+                return plans.chunks(1).try_for_each(|plan| self.run(recorder, plan));
             }
-            recorder = Recorder::new(&kernels.gpu, timer);
-            if let Err(error) = self.reserve(plans, &mut recorder.encoder) {
-                // Other pools may have moved.
-                recorder.submit();
-                return Err(error);
-            }
+            self.reserve(plans, recorder.encoder).map_err(|error| error.problem)?;
         }
-        let phases: Vec<_> =
-            plans.iter().flat_map(|plan| self.phases(plan)).filter(|phase| !phase.is_empty()).collect();
-        let gpu = &kernels.gpu;
-        let tables = [self.tables.0.upload(gpu), self.tables.1.upload(gpu), self.tables.2.upload(gpu)];
+        self.record_ticks(recorder, plans)
+    }
+
+    /// Records the work of `plans`, for which [`Simulation::reserve`] has made room.
+    pub fn record_ticks(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Outcome<()> {
+        let phases = plans.iter().flat_map(|plan| self.phases(plan).in_order());
+        let phases: Vec<_> = phases.filter(|phase| !phase.is_empty()).collect();
+        let tables =
+            [self.tick_jobs.upload(recorder), self.link_jobs.upload(recorder), self.trail_jobs.upload(recorder)];
         let mut cost = 0;
         for phases in phases.chunk_by(|_, next| next.len() < OWN_PASS) {
             let mut steps = phases.iter().flatten().peekable();
             while let Some(next) = steps.peek() {
                 if cost > 0 && cost + next.cost > MAX_SUBMISSION_COST {
-                    std::mem::replace(&mut recorder, Recorder::new(gpu, timer)).submit();
+                    recorder.flush()?;
                     cost = 0;
                 }
                 recorder.compute("simulate", |pass| {
@@ -198,35 +242,42 @@ impl Simulation {
                 });
             }
         }
-        recorder.submit();
-        gpu.check()
+        Ok(())
     }
 
     /// Grows each pool to the most that `plans` could make it hold.
-    fn reserve(&mut self, plans: &[TickPlan], encoder: &mut wgpu::CommandEncoder) -> Outcome<()> {
+    pub fn reserve(&mut self, plans: &[TickPlan], encoder: &mut wgpu::CommandEncoder) -> Result<(), OutOfRoom> {
+        if plans.iter().all(|plan| plan.intents.is_empty()) {
+            return Ok(());
+        }
         let mut segments: Vec<Vec<Segment>> = self.pools.iter().map(|pool| pool.segments.clone()).collect();
         let in_use = |pool: &Pool| (0..pool.segments.len()).map(|segment| pool.blocks_in_use(segment)).collect();
         let mut needed: Vec<Vec<u32>> = self.pools.iter().map(in_use).collect();
-        let mut waiting = self.waiting.clone();
+        let mut waiting: Vec<_> = self.effects.iter().map(|effect| effect.waiting.clone()).collect();
         for plan in plans {
             for intent in &plan.intents {
-                let ((pool, at), effect) = (self.seat(intent.player, intent.emitter), self.show.cast[intent.player]);
-                let (_, children) = self.queues[effect].take(&mut waiting[effect], intent, at);
+                let ((pool, at), effect) = (self.seat(intent.player, intent.emitter), self.slot(intent.player).effect);
+                let (_, children) = self.effects[effect].queues.take(&mut waiting[effect], intent, at);
                 let capacity = self.pools[pool].emitter().source.capacity;
                 segments[pool][at].allow(intent.births.count.saturating_add(children), intent.commit.reset, capacity);
                 needed[pool][at] = needed[pool][at].max(segments[pool][at].groups());
             }
             for intent in &plan.intents {
-                let ((pool, at), effect) = (self.seat(intent.player, intent.emitter), self.show.cast[intent.player]);
+                let ((pool, at), effect) = (self.seat(intent.player, intent.emitter), self.slot(intent.player).effect);
                 let raisers = segments[pool][at].bound * u32::from(self.pools[pool].lanes.channels > 0);
-                self.queues[effect].fill(&mut waiting[effect], intent, at, raisers);
+                self.effects[effect].queues.fill(&mut waiting[effect], intent, at, raisers);
             }
         }
-        self.pools.iter_mut().zip(&needed).try_for_each(|(pool, needed)| pool.reserve(&self.kernels, needed, encoder))
+        for (effect, own) in self.effects.iter().enumerate() {
+            for pool in own.pools.clone() {
+                let reserved = self.pools[pool].reserve(&self.kernels, &needed[pool], encoder);
+                reserved.map_err(|problem| OutOfRoom { effect, problem })?;
+            }
+        }
+        Ok(())
     }
 
-    /// The steps of one tick, in phases whose steps belong to different pools where they can.
-    fn phases(&mut self, plan: &TickPlan) -> [Vec<Step>; 7] {
+    fn phases(&mut self, plan: &TickPlan) -> Phases {
         let key = |intent: &Intent| {
             let (pool, segment) = self.seat(intent.player, intent.emitter);
             (pool, 1 - self.pools[pool].segments[segment].side, segment)
@@ -239,27 +290,21 @@ impl Simulation {
         });
         let batches: Vec<_> = batches.collect();
 
-        let mut phases: [Vec<Step>; 7] = Default::default();
-        let camera = self.tables.0.add_data(&[plan.camera.clip_from_world()]);
+        let mut phases = Phases::default();
+        let camera = self.tick_jobs.add_data(&[plan.camera.clip_from_world()]);
         for (pool, side, ticked) in &batches {
             let (ticks, scan) = self.tick_steps(*pool, *side, ticked, camera);
-            phases[0].extend(ticks);
-            phases[1].push(scan);
+            phases.tick.extend(ticks);
+            phases.scan.push(scan);
         }
         // Every emitter has taken last tick's events before any queue is filled again.
         for (pool, side, ticked) in &batches {
-            let (pool, effect) = (&self.pools[*pool], self.show.cast[ticked[0].intent.player]);
-            let tools = (&*self.kernels, &*self.show.effects[effect]);
-            let events = self.queues[effect].steps(
-                tools,
-                (pool, *side),
-                ticked,
-                (&mut self.waiting[effect], &mut self.tables.1),
-            );
-            phases[2..5].iter_mut().zip(events).for_each(|(phase, step)| phase.extend(step));
-            for trail in pool.trails.iter().flatten() {
-                let steps = trail.steps(&self.kernels, pool, *side, ticked, &mut self.tables.2);
-                phases[5..].iter_mut().zip(steps).for_each(|(phase, step)| phase.push(step));
+            let effect = self.slot(ticked[0].intent.player).effect;
+            let batch = TickedBatch { kernels: &self.kernels, pool: &self.pools[*pool], side: *side, ticked };
+            let EffectPools { effect, queues, waiting, .. } = &mut self.effects[effect];
+            queues.add_steps(batch, effect, waiting, &mut self.link_jobs, &mut phases);
+            for trail in batch.pool.trails.iter().flatten() {
+                trail.add_steps(batch, &mut self.trail_jobs, &mut phases);
             }
         }
         phases
@@ -267,15 +312,16 @@ impl Simulation {
 
     /// The tick, in pieces that each fit a submission, and the scan that move some of a pool's segments to `side`.
     fn tick_steps(&mut self, pool: usize, side: usize, ticked: &[Ticked<'_>], camera: u32) -> (Vec<Step>, Step) {
-        let (pool, table) = (&mut self.pools[pool], &mut self.tables.0);
+        let effect = self.slot(ticked[0].intent.player).effect;
+        let EffectPools { queues, waiting, .. } = &mut self.effects[effect];
+        let (pool, table) = (&mut self.pools[pool], &mut self.tick_jobs);
         let capacity = pool.emitter().source.capacity;
         let jobs = ticked.iter().map(|&Ticked { intent, segment }| {
-            let effect = self.show.cast[intent.player];
-            let (feeds, children) = self.queues[effect].take(&mut self.waiting[effect], intent, segment);
+            let (feeds, children) = queues.take(waiting, intent, segment);
             pool.segments[segment].allow(intent.births.count.saturating_add(children), intent.commit.reset, capacity);
             pool.segments[segment].side = side;
             // How many children may come is known only from counters, which arrive when they will.
-            if self.queues[effect].feeds(intent.emitter) {
+            if queues.feeds(intent.emitter) {
                 pool.segments[segment].most = capacity;
             }
             (TickJob::new(intent, pool, segment, camera, &feeds, table), pool.segments[segment].groups())

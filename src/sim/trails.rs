@@ -5,13 +5,13 @@ use bytemuck::{Pod, Zeroable};
 use super::{
     jobs::{Source, affine_rows},
     kernels::Kernels,
-    pool::{CELL, Pool},
-    simulation::{Step, Table, Ticked},
+    pool::CELL,
+    simulation::{Phases, Step, Table, Ticked, TickedBatch},
 };
 use crate::{
     cook::CookedEmitter,
     diagnostic::Outcome,
-    gpu::{BLOCK, JobTable},
+    engine::gpu::{BLOCK, JobTable},
     source::{Overflow, Semantic, Shape},
 };
 
@@ -83,15 +83,9 @@ impl Trail {
         trails.collect()
     }
 
-    /// The two steps that add this tick's positions, for segments that are now on `side`.
-    pub(super) fn steps(
-        &self,
-        kernels: &Kernels,
-        pool: &Pool,
-        side: usize,
-        ticked: &[Ticked<'_>],
-        table: &mut JobTable<TrailJob>,
-    ) -> [Step; 2] {
+    /// Adds the two steps that put a batch's new positions into the history.
+    pub(super) fn add_steps(&self, batch: TickedBatch<'_>, table: &mut JobTable<TrailJob>, phases: &mut Phases) {
+        let TickedBatch { kernels, pool, side, ticked } = batch;
         let emitter = pool.emitter();
         let renderer = &emitter.source.renderers[self.renderer];
         let position = emitter.looks[self.renderer].attribute(Semantic::Position, renderer, &emitter.program.record);
@@ -119,21 +113,20 @@ impl Trail {
         let jobs: Vec<_> = jobs.collect();
         let batch = table.add_jobs(0, jobs);
         let dispatch = table.add_batch(batch);
-        kernels
-            .trails()
-            .pipelines
-            .each_ref()
-            .map(|pipeline| Step::writing(pool, side, pipeline, (Table::Trails, dispatch), &self.group))
+        let step = |pipeline| Step::writing(pool, side, pipeline, (Table::Trails, dispatch), &self.group);
+        let [release, append] = &kernels.trails().pipelines;
+        phases.release_trails.push(step(release));
+        phases.append_trails.push(step(append));
     }
+}
 
-    /// The positions in one row of a player's history, oldest first. `cells` is all its rows.
-    pub(super) fn row(&self, cells: &[[u32; 4]], row: u32) -> Vec<[u32; 3]> {
-        let Some(row) = row.checked_sub(1) else { return Vec::new() };
-        let row = &cells[(row * (self.points + 1)) as usize..];
-        let [newest, count, ..] = row[0];
-        let point = |age: u32| row[1 + ((newest + self.points - age) % self.points) as usize];
-        (0..count).rev().map(point).map(|[x, y, z, _]| [x, y, z]).collect()
-    }
+/// The positions in one row of a player's history, oldest first. `cells` is all its rows, of `points` positions each.
+pub(super) fn history_row(cells: &[[u32; 4]], points: u32, row: u32) -> Vec<[u32; 3]> {
+    let Some(row) = row.checked_sub(1) else { return Vec::new() };
+    let row = &cells[(row * (points + 1)) as usize..];
+    let [newest, count, ..] = row[0];
+    let point = |age: u32| row[1 + ((newest + points - age) % points) as usize];
+    (0..count).rev().map(point).map(|[x, y, z, _]| [x, y, z]).collect()
 }
 
 /// Two counters, and a ring whose length divides 2^32 so that the counters may wrap.
@@ -143,7 +136,7 @@ fn ring_words(rows: u32) -> u32 {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::gpu::twin::assert_twins!(TrailJob, "sim/trails.wgsl", "TrailJob",
+    crate::engine::gpu::twin::assert_twins!(TrailJob, "sim/trails.wgsl", "TrailJob",
         start records lanes row_word first_row rows points keeps_newest resets ring ring_mask position
         world_from_emitter);
 }

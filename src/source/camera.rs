@@ -41,8 +41,11 @@ impl Camera {
     }
 
     pub fn clip_from_world(&self) -> Mat4 {
-        let fov = self.fov_degrees.to_radians();
-        rh::proj::directx::perspective_infinite_reverse(fov, self.aspect, Self::NEAR) * self.view_from_world()
+        self.clip_from_view() * self.view_from_world()
+    }
+
+    pub fn clip_from_view(&self) -> Mat4 {
+        rh::proj::directx::perspective_infinite_reverse(self.fov_degrees.to_radians(), self.aspect, Self::NEAR)
     }
 
     pub fn view_from_world(&self) -> Mat4 {

@@ -148,3 +148,13 @@ impl TickRange {
         Self::keys().open().convert(|range| range.from..range.to, |range| Self { from: range.start, to: range.end })
     }
 }
+
+impl From<wgpu::AdapterInfo> for Adapter {
+    fn from(info: wgpu::AdapterInfo) -> Self {
+        Self {
+            name: info.name,
+            backend: info.backend.to_string(),
+            driver: format!("{} {}", info.driver, info.driver_info),
+        }
+    }
+}

@@ -67,15 +67,20 @@ json_object! {
     /// Where a player stands: scaled, then turned, then moved.
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub struct Transform {
+        /// Where it stands, in metres.
         pub position: Vec3 = position_key().unstated_default(Self::IDENTITY.position),
+        /// How it is turned, as a unit quaternion.
         pub rotation: Quat = rotation_key().unstated_default(Self::IDENTITY.rotation),
+        /// Its size along each of its own axes.
         pub scale: Vec3 = scale_key().unstated_default(Self::IDENTITY.scale),
     }
 }
 
 impl Transform {
+    /// At the origin, unturned and unscaled.
     pub const IDENTITY: Self = Self { position: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
+    /// The same as a matrix.
     pub fn affine(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
     }

@@ -3,7 +3,10 @@
 use serde_json::json;
 
 use super::kit::*;
-use crate::render::{Coloring, DebugView, PIECES_ENDED, TEST_WORK_LIMIT};
+use crate::{
+    engine::draw::work::{PIECES_ENDED, TEST_WORK_LIMIT},
+    stage::DebugView,
+};
 
 /// The picture, and how many times its work was cut, when one submission may hold `limit` pixels of work.
 fn drawn_within(fixture: &Fixture, limit: f64) -> (Light, u32) {
@@ -52,7 +55,7 @@ fn the_debug_views_of_a_heavy_frame_are_drawn_in_pieces_too() {
     for view in [DebugView::Overdraw, DebugView::Field] {
         let [(whole, no_cuts), (in_pieces, cuts)] = [2e9, 4e4].map(|limit| {
             TEST_WORK_LIMIT.set(limit);
-            let picture = session.draw_as(SIZE, (view, &Coloring::of(view))).unwrap().read().unwrap();
+            let picture = session.draw_as(SIZE, (view, &view.first_coloring())).unwrap().read().unwrap();
             (picture, PIECES_ENDED.replace(0))
         });
         assert!(no_cuts == 0 && cuts >= 2 && whole == in_pieces, "{view}: {no_cuts} and {cuts} cuts");

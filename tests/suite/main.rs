@@ -4,6 +4,7 @@
 mod api;
 mod cli;
 mod desktop;
+mod embedding;
 mod fixture;
 mod links;
 mod overwriting;

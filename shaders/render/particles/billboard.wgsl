@@ -49,7 +49,7 @@ fn project(particle: u32) -> Sprite {
     var sprite: Sprite;
     sprite.to_right = rightward * size.x * scale;
     sprite.to_top = vec2(-rightward.y, rightward.x) * size.y * scale;
-    sprite.center = view.pixels * 0.5 + center * scale + 2.0 * (look.pivot.x * sprite.to_right + look.pivot.y * sprite.to_top);
+    sprite.center = view.center + center * scale + 2.0 * (look.pivot.x * sprite.to_right + look.pivot.y * sprite.to_top);
     sprite.ahead = seen.z;
     sprite.dimming = dimming;
 

@@ -60,7 +60,8 @@ fn fetch(instance: u32, index: u32, own: Vertex) -> bool {
 
 // In the shadow pass, the shader still projects its vertices for the camera. This carries one over to the sun's view.
 fn seen_from_sun(clip: vec4<f32>) -> vec4<f32> {
-    let sideways = clip.xy * view.pixels * 0.5 / view.zoom;
+    let off_center = (view.center - view.pixels * 0.5) * vec2(1.0, -1.0);
+    let sideways = (clip.xy * view.pixels * 0.5 - off_center * clip.w) / view.zoom;
     let point = view.eye + view.rightward * sideways.x + view.upward * sideways.y + view.ahead * clip.w;
     return view.clip_from_world * vec4(point, 1.0);
 }
@@ -81,7 +82,7 @@ fn fetch(instance: u32, index: u32) -> bool {
     let scale = vec2(2.0, -2.0) / view.pixels;
     // The shader applies the pivot itself.
     let center = sprite.center - 2.0 * (look.pivot.x * sprite.to_right + look.pivot.y * sprite.to_top);
-    given[0] = vec4((center - view.pixels * 0.5) * scale, view.near / sprite.ahead, 1.0);
+    given[0] = vec4((center - view.pixels * 0.5) * scale, emberscope::engine::view::depth_at(sprite.ahead), 1.0);
     given[1] = vec4(sprite.to_right * scale, 0.0, 1.0);
     given[2] = vec4(sprite.to_top * scale, 0.0, 1.0);
     given[3] = field(particle, COLOR);
@@ -97,7 +98,7 @@ fn fetch(instance: u32, index: u32) -> bool {
 // An end of a quad in NDC. One that is behind the near plane moves towards the other, up to that plane.
 fn clipped(own: vec4<f32>, other: vec4<f32>) -> vec4<f32> {
     let clip = select(own, mix(own, other, (view.near - own.w) / (other.w - own.w)), own.w < view.near);
-    return vec4(clip.xy / clip.w, min(clip.z / clip.w, 1.0), 1.0);
+    return vec4(clip.xy / clip.w, saturate(clip.z / clip.w), 1.0);
 }
 
 fn fetch(instance: u32, index: u32) -> bool {

@@ -1,9 +1,9 @@
-// One workgroup sums one job's particles into a lamp at their centre of light.
-// The batch's first argument is the lamp's number.
+// One workgroup sums one job's particles into a light at their centre of light.
+// The batch's first argument is the light's number.
 
 #import emberscope::engine::batch::{BLOCK, batch}
 #import emberscope::engine::index::TOTALS
-#import emberscope::engine::light::Lamp
+#import emberscope::engine::light::PointLight
 #import emberscope::engine::look::{is_offered, job, look, particle_at, take_job, world_position}
 #import emberscope::engine::numbers::{is_finite, sane}
 #import emberscope::engine::ranked::ranked
@@ -12,7 +12,7 @@
 // A sample of this many slots stands for a larger population.
 const SAMPLES = 4096u;
 
-@group(2) @binding(0) var<storage, read_write> lamps: array<Lamp>;
+@group(2) @binding(0) var<storage, read_write> point_lights: array<PointLight>;
 
 // Colour and weight, and the weighted position and its weighted square.
 var<workgroup> colors: array<vec4<f32>, 256>;
@@ -46,12 +46,12 @@ fn gather_glow(@builtin(local_invocation_index) thread: u32) {
     }
     if thread == 0u {
         let mean = places[0] / max(colors[0].a, 1e-20);
-        // The lamp is as large as the cloud, so a wide one has no hot spot in its middle.
+        // The light is as large as the cloud, so a wide one has no hot spot in its middle.
         let radius = sqrt(max(mean.w - dot(mean.xyz, mean.xyz), 0.0) + 0.04);
-        let lamp = Lamp(mean.xyz, radius, colors[0].rgb * f32(stride) * look.glow.x, look.glow.y);
-        lamps[batch.arguments.x] = lamp;
-        if !is_finite(vec4(lamp.place, radius)) {
-            lamps[batch.arguments.x] = Lamp(vec3(0.0), 1.0, vec3(0.0), 1.0);
+        let point_light = PointLight(mean.xyz, radius, colors[0].rgb * f32(stride) * look.glow.x, look.glow.y);
+        point_lights[batch.arguments.x] = point_light;
+        if !is_finite(vec4(point_light.position, radius)) {
+            point_lights[batch.arguments.x] = PointLight(vec3(0.0), 1.0, vec3(0.0), 1.0);
         }
     }
 }

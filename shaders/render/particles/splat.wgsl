@@ -10,7 +10,7 @@
 #import emberscope::engine::ranking::publish
 #import emberscope::engine::sums::{RUN, SUM_UNIT, first_word, listed_word, place_word, tile_of}
 #import emberscope::engine::surface::{Surface, depths}
-#import emberscope::engine::view::view
+#import emberscope::engine::view::{depth_at, is_nearer_or_equal, view}
 
 @group(2) @binding(2) var<storage, read_write> totals: array<atomic<u32>>;
 @group(2) @binding(3) var<storage, read_write> touched: array<atomic<u32>>;
@@ -100,7 +100,7 @@ fn next(thread: u32) -> Share {
 // Whether the sprite covers a pixel's centre, and nothing is in front of it there.
 fn covers(pixel: vec2<u32>) -> bool {
     let is_inside = all(abs(corner_at(splatted, vec2<f32>(pixel) + 0.5)) <= vec2(1.0));
-    return is_inside && view.near / splatted.center.z >= textureLoad(depths, pixel, 0);
+    return is_inside && is_nearer_or_equal(depth_at(splatted.center.z), textureLoad(depths, pixel, 0));
 }
 
 // Returns the sum before, or 1 if there is nothing to add.

@@ -5,7 +5,7 @@
 #import emberscope::engine::look::{AGE, COLOR, INPUTS, LIFETIME, RANDOM, field, look}
 #import emberscope::engine::numbers::sane
 #import emberscope::engine::texture::texel_at
-#import emberscope::engine::view::view
+#import emberscope::engine::view::{distance_at, view}
 #import emberscope::material::VfxFragment
 
 const ADDITIVE: u32 = 0u;
@@ -114,8 +114,8 @@ fn fragment_of(given: Surface, uv: vec2<f32>, corner: vec2<f32>, reach: f32, nor
 // Fades a pixel that is `ahead` of the eye as it nears what is behind it.
 fn soft_fade(pixel: vec2<f32>, ahead: f32) -> f32 {
 #ifdef SOFT
-    let depth = textureLoad(depths, vec2<u32>(pixel), 0);
-    return select(saturate((view.near / depth - ahead) / look.fade_distance), 1.0, depth == 0.0);
+    let depth = textureLoad(depths, min(vec2<u32>(pixel), textureDimensions(depths) - 1u), 0);
+    return select(saturate((distance_at(depth) - ahead) / look.fade_distance), 1.0, depth == view.far_depth);
 #else
     return 1.0;
 #endif

@@ -6,10 +6,19 @@
 #import emberscope::engine::view::{ray_through, view}
 #import forgeax_vfx::prelude::vfx_hash
 
+// Its Rust twin is `stage::sky::Backdrop`.
+struct Backdrop {
+    floor_height: f32,
+    // The brightness of the stars.
+    stars: f32,
+    has_sky: u32,
+}
+
 @group(0) @binding(0) var albedos: texture_2d<f32>;
 @group(0) @binding(1) var normals: texture_2d<f32>;
 @group(0) @binding(2) var emissives: texture_2d<f32>;
 @group(0) @binding(3) var lit: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(4) var<uniform> backdrop: Backdrop;
 @group(3) @binding(4) var depths: texture_depth_2d;
 
 fn chance(cell: vec3<u32>) -> f32 {
@@ -22,7 +31,7 @@ fn sky(direction: vec3<f32>) -> vec3<f32> {
     let cells = (direction + 1.0) * 150.0;
     let luck = saturate((chance(vec3<u32>(cells)) - 0.98) * 50.0);
     let star = luck * luck * luck * saturate(1.0 - length(fract(cells) - 0.5) * 3.0) * saturate(direction.y * 6.0);
-    return surroundings(direction) + lights.sun * disc * f32(direction.y > 0.0) + star * lights.stars;
+    return surroundings(direction) + lights.sun * disc * f32(direction.y > 0.0) + star * backdrop.stars;
 }
 
 @compute @workgroup_size(8, 8)
@@ -34,7 +43,7 @@ fn light_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
     let ray = ray_through(vec2<f32>(pixel) + 0.5);
     let direction = normalize(ray);
     let depth = textureLoad(depths, pixel, 0);
-    let has_sky = f32(lights.has_sky);
+    let has_sky = f32(backdrop.has_sky);
     var color: vec3<f32>;
     if depth > 0.0 {
         let stored = GBuffer(textureLoad(albedos, pixel, 0), textureLoad(normals, pixel, 0), textureLoad(emissives, pixel, 0));
@@ -44,7 +53,7 @@ fn light_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
             color += light_surface(unpacked_surface(stored), view.eye + offset, -direction);
         }
         // Haze melts the floor into the horizon. It starts further off for a camera that is high up.
-        let clear = 12.0 + 3.0 * abs(view.eye.y - lights.floor_height);
+        let clear = 12.0 + 3.0 * abs(view.eye.y - backdrop.floor_height);
         let haze = (1.0 - exp(-max(length(offset) - clear, 0.0) / (clear * 4.0))) * has_sky;
         color = mix(color, surroundings(normalize(vec3(direction.x, 1e-4, direction.z))), haze);
     } else {

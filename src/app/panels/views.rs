@@ -31,7 +31,7 @@ pub fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         for &own in offered {
             if ui.selectable_label(own == view, own.to_string()).clicked() {
                 cx.send(Command::DebugView {
-                    settings: DebugSettings { view: own, coloring: Coloring::of(own) },
+                    settings: DebugSettings { view: own, coloring: own.first_coloring() },
                     fit_range: true,
                 });
             }

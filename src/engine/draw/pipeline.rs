@@ -1,0 +1,183 @@
+//! The formats of a host's targets, and the one way in which render pipelines are made.
+
+use wgpu::{CompareFunction, TextureFormat, VertexBufferLayout};
+
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome},
+    engine::gpu::Gpu,
+    source::Vertex,
+};
+
+pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
+/// The formats of the G-buffer that opaque meshes can be drawn into: albedo, normal and emissive,
+/// as `shaders/render/stage/gbuffer.wgsl` packs them.
+pub const GBUFFER: [TextureFormat; 3] = [TextureFormat::Rgba8UnormSrgb, HDR, HDR];
+
+/// Which end of the depth range is near.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DepthConvention {
+    /// Near is 0 and far is 1.
+    #[default]
+    Standard,
+    /// Near is 1 and far is 0.
+    Reversed,
+}
+
+impl DepthConvention {
+    /// The depth that a buffer is cleared to.
+    pub fn far(self) -> f32 {
+        f32::from(self == Self::Standard)
+    }
+
+    /// The depth test that passes what is nearer or as near.
+    pub fn nearer_or_equal(self) -> CompareFunction {
+        self.adapt(CompareFunction::GreaterEqual)
+    }
+
+    /// Turns a test that was written for reversed depth into the one that means the same here.
+    fn adapt(self, reversed: CompareFunction) -> CompareFunction {
+        match (self, reversed) {
+            (Self::Standard, CompareFunction::Greater) => CompareFunction::Less,
+            (Self::Standard, CompareFunction::GreaterEqual) => CompareFunction::LessEqual,
+            (Self::Standard, CompareFunction::Less) => CompareFunction::Greater,
+            (Self::Standard, CompareFunction::LessEqual) => CompareFunction::GreaterEqual,
+            (_, same) => same,
+        }
+    }
+}
+
+/// What a host's targets are like. Pipelines are built for these, so they are fixed for an engine's life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TargetFormats {
+    /// The format of the colour target's view: an 8-bit sRGB one, or a float one that can be blended.
+    pub color: TextureFormat,
+    /// Any depth format, with or without stencil.
+    pub depth: TextureFormat,
+    /// Which way the depth target and the shadow map run.
+    pub depth_convention: DepthConvention,
+    /// 1, or more for multisampling.
+    pub sample_count: u32,
+    /// The host calls [`Frame::draw_gbuffer`](crate::Frame::draw_gbuffer) and lights opaque meshes itself.
+    /// Otherwise the engine lights them as it draws them.
+    pub has_gbuffer: bool,
+}
+
+impl TargetFormats {
+    /// The formats of a forward renderer without multisampling.
+    pub const fn new(color: TextureFormat, depth: TextureFormat, depth_convention: DepthConvention) -> Self {
+        Self { color, depth, depth_convention, sample_count: 1, has_gbuffer: false }
+    }
+
+    pub(crate) fn check(&self) -> Outcome<()> {
+        let is_float = matches!(
+            self.color,
+            TextureFormat::Rgba16Float | TextureFormat::Rg11b10Ufloat | TextureFormat::Rgba32Float
+        );
+        let (message, hint) = if !is_float && !self.color.is_srgb() {
+            (
+                format!("{:?} is neither an sRGB format nor a float one", self.color),
+                "draw through a view with the `Srgb` form of that format",
+            )
+        } else if !self.depth.has_depth_aspect() {
+            (format!("{:?} is no depth format", self.depth), "use `Depth32Float`")
+        } else if self.has_gbuffer && self.sample_count != 1 {
+            ("a G-buffer cannot be multisampled".to_owned(), "set `sample_count` to 1, or `has_gbuffer` to false")
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::new(Code::HostInvalid, message, "targets in which linear light can be blended", hint))
+    }
+}
+
+const MESH_VERTEX: VertexBufferLayout<'_> = VertexBufferLayout {
+    array_stride: size_of::<Vertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 4 => Float32x4],
+};
+
+/// Describes a render pipeline.
+pub struct Raster<'a> {
+    pub shader: &'a wgpu::ShaderModule,
+    pub layout: &'a wgpu::PipelineLayout,
+    pub vertex: &'a str,
+    pub fragment: Option<&'a str>,
+    pub reads_mesh: bool,
+    pub primitive: wgpu::PrimitiveState,
+    pub targets: &'a [TextureFormat],
+    /// Gives the depth target's format and convention, and the samples.
+    pub formats: TargetFormats,
+    pub blend: Option<wgpu::BlendState>,
+}
+
+impl Raster<'_> {
+    /// What is nearer or as near is drawn, and writes depth unless it is blended.
+    pub fn build(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
+        self.build_testing(gpu, wgpu::CompareFunction::GreaterEqual, self.blend.is_none())
+    }
+
+    /// `compare` is the test for reversed depth.
+    pub fn build_testing(&self, gpu: &Gpu, compare: wgpu::CompareFunction, writes_depth: bool) -> wgpu::RenderPipeline {
+        let target =
+            |&format| Some(wgpu::ColorTargetState { format, blend: self.blend, write_mask: wgpu::ColorWrites::ALL });
+        let targets: Vec<_> = self.targets.iter().map(target).collect();
+        gpu.render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(self.vertex),
+            layout: Some(self.layout),
+            vertex: wgpu::VertexState {
+                module: self.shader,
+                entry_point: Some(self.vertex),
+                compilation_options: Default::default(),
+                buffers: if self.reads_mesh { &[Some(MESH_VERTEX)] } else { &[] },
+            },
+            fragment: self.fragment.map(|entry| wgpu::FragmentState {
+                module: self.shader,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                targets: &targets,
+            }),
+            primitive: self.primitive,
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: self.formats.depth,
+                depth_write_enabled: Some(writes_depth),
+                depth_compare: Some(self.formats.depth_convention.adapt(compare)),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState { count: self.formats.sample_count, ..Default::default() },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+/// A mesh's vertices and indices on the GPU.
+pub struct MeshBuffers {
+    vertices: wgpu::Buffer,
+    indices: wgpu::Buffer,
+}
+
+impl MeshBuffers {
+    pub fn new(gpu: &Gpu, mesh: &crate::source::Mesh) -> Self {
+        Self {
+            vertices: gpu.filled("vertices", &mesh.vertices, wgpu::BufferUsages::VERTEX),
+            indices: gpu.filled("indices", &mesh.indices, wgpu::BufferUsages::INDEX),
+        }
+    }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+    }
+}
+
+/// Runs a kernel of 8 by 8 threads over every pixel of `target`.
+pub fn cover(
+    pass: &mut wgpu::ComputePass<'_>,
+    pipeline: &wgpu::ComputePipeline,
+    group: &wgpu::BindGroup,
+    target: &wgpu::TextureView,
+) {
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, group, &[]);
+    pass.dispatch_workgroups(target.texture().width().div_ceil(8), target.texture().height().div_ceil(8), 1);
+}

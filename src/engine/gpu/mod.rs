@@ -1,0 +1,15 @@
+//! The host's device, and the small tools with which the simulation and the drawing use it.
+
+mod batch;
+mod handle;
+mod readback;
+mod recorder;
+mod resources;
+#[cfg(test)]
+pub mod twin;
+
+pub use batch::{BLOCK, Batch, Dispatch, JobTable};
+pub use handle::{Gpu, SubmitAndWait, failed};
+pub use readback::Readback;
+pub use recorder::{PassTargets, Recorder};
+pub use resources::{Growing, Slot, pipelines_built_on_this_thread};

@@ -1,0 +1,113 @@
+//! Records named passes and uploads into a host's command encoder.
+
+use wgpu::{BufferUsages, LoadOp, TextureView};
+use wgpu_profiler::{GpuProfiler, GpuProfilerQuery};
+
+use super::{Gpu, Readback};
+use crate::diagnostic::Outcome;
+
+/// A host's command encoder, as the engine records into it. [`Engine::recorder`](crate::Engine::recorder) makes one.
+pub struct Recorder<'a> {
+    pub(crate) gpu: Gpu,
+    /// The host may record its own work between the engine's.
+    pub encoder: &'a mut wgpu::CommandEncoder,
+    /// Times each of the engine's passes under its name, if it is set.
+    pub profiler: Option<&'a GpuProfiler>,
+}
+
+/// What a render pass draws into, and what it starts with there.
+#[derive(Clone, Copy)]
+pub struct PassTargets<'a> {
+    /// The colour attachments.
+    pub colors: &'a [&'a TextureView],
+    /// Whether they are cleared first.
+    pub color_load: LoadOp<wgpu::Color>,
+    /// The depth attachment.
+    pub depth: &'a TextureView,
+    /// Whether that is cleared first. With `None`, depth is only tested, and may be sampled too.
+    pub depth_load: Option<LoadOp<f32>>,
+}
+
+impl<'a> Recorder<'a> {
+    pub(crate) fn new(gpu: &Gpu, encoder: &'a mut wgpu::CommandEncoder) -> Self {
+        Self { gpu: gpu.clone(), encoder, profiler: None }
+    }
+
+    fn timed(&mut self, name: &str, pass: impl FnOnce(&mut wgpu::CommandEncoder, Option<&GpuProfilerQuery>)) {
+        let query = self.profiler.map(|profiler| profiler.begin_pass_query(name, self.encoder));
+        pass(self.encoder, query.as_ref());
+        if let Some((profiler, query)) = self.profiler.zip(query) {
+            profiler.end_query(self.encoder, query);
+        }
+    }
+
+    /// Records one compute pass.
+    pub fn compute(&mut self, name: &str, record: impl FnOnce(&mut wgpu::ComputePass<'_>)) {
+        self.timed(name, |encoder, query| {
+            let timestamp_writes = query.and_then(|query| query.compute_pass_timestamp_writes());
+            record(
+                &mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes }),
+            );
+        });
+    }
+
+    /// Records one render pass.
+    pub fn render(&mut self, name: &str, targets: PassTargets<'_>, record: impl FnOnce(&mut wgpu::RenderPass<'_>)) {
+        let store = wgpu::StoreOp::Store;
+        let attach = |&view| {
+            let ops = wgpu::Operations { load: targets.color_load, store };
+            Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+        };
+        let colors: Vec<_> = targets.colors.iter().map(attach).collect();
+        let depth_ops = targets.depth_load.map(|load| wgpu::Operations { load, store });
+        let depth = wgpu::RenderPassDepthStencilAttachment { view: targets.depth, depth_ops, stencil_ops: None };
+        self.timed(name, |encoder, query| {
+            record(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                label: Some(name),
+                color_attachments: &colors,
+                depth_stencil_attachment: Some(depth),
+                timestamp_writes: query.and_then(|query| query.render_pass_timestamp_writes()),
+                ..Default::default()
+            }));
+        });
+    }
+
+    /// Copies the whole of one texture to another.
+    pub fn copy(&mut self, from: &TextureView, to: &TextureView) {
+        let (from, to) = (from.texture(), to.texture());
+        self.encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+    }
+
+    /// Fills the start of each buffer. Unlike a write through the queue, this happens at this point of
+    /// the encoder, so work that was recorded earlier still sees the old contents.
+    pub fn write(&mut self, writes: &[(&wgpu::Buffer, &[u8])]) {
+        let size = writes.iter().map(|(_, bytes)| bytes.len() as u64).sum();
+        if size == 0 {
+            return;
+        }
+        let usage = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
+        let descriptor = wgpu::BufferDescriptor { label: Some("upload"), size, usage, mapped_at_creation: true };
+        let (staging, mut offset) = (self.gpu.device.create_buffer(&descriptor), 0);
+        for (target, bytes) in writes.iter().filter(|(_, bytes)| !bytes.is_empty()) {
+            let length = bytes.len() as u64;
+            // Only a lost device refuses this, and its host learns of that by itself.
+            let Ok(mut mapped) = staging.get_mapped_range_mut(offset..offset + length) else { return };
+            mapped.copy_from_slice(bytes);
+            self.encoder.copy_buffer_to_buffer(&staging, offset, target, 0, length);
+            offset += length;
+        }
+        staging.unmap();
+    }
+
+    /// See [`Gpu::flush`].
+    pub(crate) fn flush(&mut self) -> Outcome<()> {
+        self.gpu.flush(self.encoder)
+    }
+
+    /// Reads ranges of buffers as they are at this point. Only for a host that [can wait](Gpu::can_flush).
+    pub(crate) fn read_now(&mut self, parts: &[(&wgpu::Buffer, std::ops::Range<u64>)]) -> Outcome<Vec<u32>> {
+        let readback = Readback::of_buffers(self, parts);
+        self.flush()?;
+        readback.take()
+    }
+}

@@ -1,0 +1,144 @@
+//! Writes a game's present moment as a repro, which opens in the editor.
+//!
+//! Players do not affect each other, so the repro needs only those that are alive, each from its own start.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    path::PathBuf,
+    sync::Arc,
+};
+
+use serde_json::{Value, json};
+
+use super::{EffectId, Engine, Pending, world::scene_player};
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome},
+    engine::{Error, gpu::Recorder},
+    project::{Files, Folder, Project, Repro, Show, cooked_show, create_files, free_name},
+    runtime::player_snapshot,
+    sim::{state_hash, statistics},
+    source::{Action, Camera, Input, Manifest, Scene, Stage, StageKind, TimedInput, View},
+};
+
+/// Each change of the camera that a living player has seen, with the number of ticks that had run.
+#[derive(Default)]
+pub struct CameraLog(VecDeque<(u32, Camera)>);
+
+impl Engine {
+    pub(super) fn record_camera(&mut self, camera: Camera) {
+        let (now, log) = (self.tick(), &mut self.cameras.0);
+        log.pop_back_if(|(tick, _)| *tick == now);
+        if log.back().is_none_or(|(_, last)| *last != camera) {
+            log.push_back((now, camera));
+        }
+        let watchers = self.players.values().filter(|player| {
+            self.effects[player.effect.0].ready().is_some_and(|effect| effect.show.effects[0].depends_on_camera())
+        });
+        let needed_from = watchers.filter_map(|player| Some(player.playing.as_ref()?.recording.start_tick)).min();
+        while log.get(1).is_some_and(|(tick, _)| *tick <= needed_from.unwrap_or(now)) {
+            log.pop_front();
+        }
+    }
+
+    /// Writes the moment that the last update has reached to a new `.vfxrepro` in `folder`, and gives its path.
+    ///
+    /// It holds the living players, all that was done to them, the camera and their effects' files, but
+    /// nothing of the host's own scene. The particles are read back and the file is written off the frame.
+    pub fn capture_repro(
+        &self,
+        recorder: &mut Recorder<'_>,
+        folder: impl Into<PathBuf>,
+        note: &str,
+    ) -> Result<Pending<PathBuf>, Error> {
+        let (runtime, simulation) = (&self.world.runtime, &self.world.simulation);
+        let playing = self.players.values().filter_map(|player| Some((player, player.playing.as_ref()?)));
+        let playing: Vec<_> = playing.collect();
+        let first_tick = playing.iter().map(|(_, playing)| playing.recording.start_tick).min().ok_or_else(|| {
+            Diagnostic::new(
+                Code::ReproInvalid,
+                "no effect is playing",
+                "a player that has started",
+                "capture while the fault is on screen",
+            )
+        })?;
+
+        let stage = Stage { kind: StageKind::None, floor_height: None, ..Stage::default() };
+        let (mut scene, mut effects, mut player_effects) =
+            (Scene { stage, ..Scene::default() }, BTreeMap::new(), Vec::new());
+        let timed = |tick: u32, input| TimedInput { tick: tick.saturating_sub(first_tick), input, place: None };
+        let cameras = self.cameras.0.iter().map(|(tick, camera)| timed(*tick, Input::Camera((*camera).into())));
+        let mut inputs: Vec<_> = cameras.collect();
+        for (number, (player, playing)) in playing.iter().enumerate() {
+            let (effect, recording) =
+                (self.effects[player.effect.0].ready().expect("it is playing"), &playing.recording);
+            let mut described = scene_player(effect, String::new(), player.seed, recording.start_transform);
+            described.start_tick = recording.start_tick - first_tick;
+            scene.players.push(described);
+            effects.insert(player.effect, Arc::clone(&effect.show));
+            player_effects.push(player.effect);
+            let input = |action: &Action| Input::Player(Some(number), action.clone());
+            inputs.extend(recording.actions.iter().map(|(tick, action)| timed(*tick, input(action))));
+        }
+        inputs.sort_by_key(|timed| timed.tick);
+        scene.camera = self.cameras.0.front().map(|(_, camera)| (*camera).into()).unwrap_or_default();
+
+        let manifest = Manifest {
+            adapter: self.gpu.device.adapter_info().into(),
+            note: note.to_owned(),
+            hz: runtime.rate().hz(),
+            tick: self.tick() - first_tick,
+            inputs,
+            view: View { stage, ..View::default() },
+            ..Manifest::default()
+        };
+        let (particles, counters) =
+            (self.start_reading_particles(recorder), simulation.start_reading_counters(recorder));
+        let slots: Vec<_> = self.playing_indices().map(|index| (index, simulation.slot(index))).collect();
+        let (runtime, folder) = (runtime.clone(), folder.into());
+        Ok(Pending::spawn("capturing a repro", move || {
+            let (particles, counters) = (particles.take()?, counters.take()?);
+            let players = slots.into_iter().enumerate().map(|(number, (index, slot))| {
+                let mut snapshot = player_snapshot(&runtime, index, &Vec::from_iter(counters.of_player(slot)), false);
+                snapshot["player"] = number.into();
+                snapshot
+            });
+            let state_hash = state_hash(&particles);
+            let snapshot =
+                json!({ "tick": manifest.tick, "stateHash": state_hash, "players": players.collect::<Value>() });
+            let manifest = Manifest { snapshot, state_hash, statistics: statistics::of(&particles), ..manifest };
+            let stem = format!("game-tick-{}", runtime.ticks_run());
+            let bytes = Repro::of(&one_project(scene, &player_effects, &effects)?, manifest, None)?.to_bytes();
+            let file = |name: &str| format!("{name}.vfxrepro");
+            let name = file(&free_name(&stem, |name| folder.join(file(name)).exists()));
+            create_files(&folder, &Files::from([(name.clone(), bytes.into())]))?;
+            Ok(folder.join(name))
+        }))
+    }
+}
+
+/// Loads the scene as one project. The effects that share the root of the oldest player's keep their own files.
+/// The others' names could clash with those, so each of them goes in as one cooked program.
+fn one_project(
+    mut scene: Scene,
+    player_effects: &[EffectId],
+    effects: &BTreeMap<EffectId, Arc<Show>>,
+) -> Outcome<Show> {
+    let (main, mut files, mut paths) = (&effects[&player_effects[0]], Files::new(), BTreeMap::new());
+    for (id, show) in effects {
+        if Arc::ptr_eq(show, main) || show.location.is_some() && show.location == main.location {
+            files.extend(show.sources.clone());
+            paths.insert(id, show.paths[0].clone());
+        } else {
+            let path = format!("cooked/{}-{}.vfxprogram", show.effects[0].name, id.0);
+            files.insert(path.clone(), cooked_show(show).map_err(Diagnostic::first)?.into_bytes().into());
+            paths.insert(id, path);
+        }
+    }
+    scene.players.iter_mut().zip(player_effects).for_each(|(player, id)| player.effect.name.clone_from(&paths[id]));
+    let entry = format!("{}.scene.json", free_name("game", |name| files.contains_key(&format!("{name}.scene.json"))));
+    files.insert(entry.clone(), scene.to_text().into_bytes().into());
+    let show =
+        Project::new(Folder::in_memory("", Arc::new(files)), Some(entry)).load().show.map_err(Diagnostic::first)?;
+    // Packing needs the real root, to keep the names of the folders above it out of the repro.
+    Ok(Show { location: main.location.clone(), ..show })
+}

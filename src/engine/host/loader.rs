@@ -1,0 +1,218 @@
+//! Cooks effects and builds their pipelines on a thread of its own, and again when their files change.
+
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{
+        Arc,
+        mpsc::{Receiver, Sender, channel},
+    },
+    thread::JoinHandle,
+};
+
+use crate::{
+    cook::on_compiler_threads,
+    diagnostic::{Diagnostic, catch_panic},
+    engine::draw::{Painters, PaintersCache},
+    project::{Folder, Loaded, Project, Show},
+    sim::{Kernels, Programs},
+};
+
+/// Where an effect comes from.
+#[derive(Clone, Debug)]
+pub enum EffectSource {
+    /// A `.vfx.json`, a `.vfxprogram`, `PACK.pack.json#NAME` or `preset:NAME`.
+    Path(PathBuf),
+    /// Files that the host has read itself, for example from its own archive.
+    Memory {
+        /// Each file's contents, by its path with `/` between folders. A `.vfxprogram` needs no other file.
+        files: BTreeMap<String, Arc<[u8]>>,
+        /// The path of the effect among them.
+        entry: String,
+    },
+}
+
+impl<P: Into<PathBuf>> From<P> for EffectSource {
+    fn from(path: P) -> Self {
+        Self::Path(path.into())
+    }
+}
+
+/// An effect whose pipelines are built.
+pub struct PreparedEffect {
+    /// It has this one effect.
+    pub show: Arc<Show>,
+    pub programs: Programs,
+    pub painters: Painters,
+}
+
+pub enum Request {
+    /// Loads an effect under this number.
+    Load(usize, EffectSource),
+    Unload(usize),
+    #[cfg(feature = "hot-reload")]
+    Watch,
+    #[cfg(feature = "hot-reload")]
+    FilesChanged,
+    Quit,
+}
+
+pub enum Delivery {
+    /// The first revision of the effect with this number, or a later one.
+    Effect(usize, Result<PreparedEffect, Vec<Diagnostic>>),
+    #[cfg(feature = "hot-reload")]
+    WatchFailed(Diagnostic),
+}
+
+/// The thread, which ends when this is dropped.
+pub struct Loader {
+    requests: Sender<Request>,
+    pub deliveries: Receiver<Delivery>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Loader {
+    /// `root` is the project root of every effect on disk; by default each has its own folder.
+    pub fn start(kernels: Arc<Kernels>, painters: Arc<PaintersCache>, root: Option<PathBuf>) -> Self {
+        let ((requests, inbox), (outbox, deliveries)) = (channel(), channel());
+        let state = LoaderThread {
+            kernels,
+            painters,
+            root,
+            outbox,
+            projects: BTreeMap::new(),
+            #[cfg(feature = "hot-reload")]
+            own_inbox: requests.clone(),
+            #[cfg(feature = "hot-reload")]
+            watcher: None,
+        };
+        let thread = std::thread::Builder::new().name("effect loader".to_owned()).spawn(move || state.run(&inbox));
+        Self { requests, deliveries, thread: Some(thread.expect("threads can be started")) }
+    }
+
+    pub fn send(&self, request: Request) {
+        // The thread ends only when this is dropped.
+        _ = self.requests.send(request);
+    }
+}
+
+impl Drop for Loader {
+    fn drop(&mut self) {
+        self.send(Request::Quit);
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+struct OpenProject {
+    project: Project,
+    /// Identifies the files of the last load.
+    revision: String,
+    #[cfg(feature = "hot-reload")]
+    folders: std::collections::BTreeSet<PathBuf>,
+}
+
+struct LoaderThread {
+    kernels: Arc<Kernels>,
+    painters: Arc<PaintersCache>,
+    root: Option<PathBuf>,
+    outbox: Sender<Delivery>,
+    projects: BTreeMap<usize, OpenProject>,
+    #[cfg(feature = "hot-reload")]
+    own_inbox: Sender<Request>,
+    #[cfg(feature = "hot-reload")]
+    watcher: Option<crate::project::Watcher>,
+}
+
+impl LoaderThread {
+    fn run(mut self, inbox: &Receiver<Request>) {
+        let mut requests = std::collections::VecDeque::new();
+        while let Some(request) = requests.pop_front().or_else(|| inbox.recv().ok()) {
+            match request {
+                Request::Load(effect, source) => self.open(effect, source),
+                Request::Unload(effect) => _ = self.projects.remove(&effect),
+                #[cfg(feature = "hot-reload")]
+                Request::Watch => {
+                    let own_inbox = self.own_inbox.clone();
+                    match crate::project::Watcher::new(move || _ = own_inbox.send(Request::FilesChanged)) {
+                        Ok(watcher) => self.watcher = Some(watcher),
+                        Err(problem) => _ = self.outbox.send(Delivery::WatchFailed(problem)),
+                    }
+                }
+                #[cfg(feature = "hot-reload")]
+                Request::FilesChanged => {
+                    let rest_of_save = crate::project::until_quiet(inbox);
+                    requests.extend(rest_of_save.filter(|request| !matches!(request, Request::FilesChanged)));
+                    Vec::from_iter(self.projects.keys().copied()).into_iter().for_each(|effect| self.load(effect));
+                }
+                Request::Quit => return,
+            }
+            #[cfg(feature = "hot-reload")]
+            if self.follow_folders() {
+                // A save may have come before its folder was watched.
+                requests.push_back(Request::FilesChanged);
+            }
+        }
+    }
+
+    /// Says whether any folder is newly watched.
+    #[cfg(feature = "hot-reload")]
+    fn follow_folders(&mut self) -> bool {
+        let Some(watcher) = &mut self.watcher else { return false };
+        let folders = self.projects.values().flat_map(|open| &open.folders).cloned().collect();
+        watcher.follow(&folders).map_err(|problem| self.outbox.send(Delivery::WatchFailed(problem)).is_ok()) == Ok(true)
+    }
+
+    fn open(&mut self, effect: usize, source: EffectSource) {
+        let opened = match source {
+            EffectSource::Path(path) => Project::open(&path, self.root.as_deref()),
+            EffectSource::Memory { files, entry } => {
+                Ok(Project::new(Folder::in_memory("", Arc::new(files)), Some(entry)))
+            }
+        };
+        match opened {
+            Ok(project) => {
+                let open = OpenProject {
+                    project,
+                    revision: String::new(),
+                    #[cfg(feature = "hot-reload")]
+                    folders: Default::default(),
+                };
+                self.projects.insert(effect, open);
+                self.load(effect);
+            }
+            Err(problem) => _ = self.outbox.send(Delivery::Effect(effect, Err(vec![problem]))),
+        }
+    }
+
+    /// Reads an effect's files, and delivers it unless they are the same as last time.
+    fn load(&mut self, effect: usize) {
+        let open = self.projects.get_mut(&effect).expect("it has been opened");
+        let prepared = match catch_panic("cooking the effect", || open.project.load()) {
+            Ok(loaded) => {
+                #[cfg(feature = "hot-reload")]
+                open.folders.clone_from(&loaded.folders);
+                if std::mem::replace(&mut open.revision, loaded.revision.clone()) == loaded.revision {
+                    return;
+                }
+                self.prepare(loaded)
+            }
+            Err(problem) => Err(vec![problem]),
+        };
+        _ = self.outbox.send(Delivery::Effect(effect, prepared));
+    }
+
+    fn prepare(&self, loaded: Loaded) -> Result<PreparedEffect, Vec<Diagnostic>> {
+        loaded.only_effect()?;
+        let show = loaded.show?;
+        let (kernels, painters) = (&self.kernels, &self.painters);
+        let build = || {
+            let (programs, own) =
+                on_compiler_threads(|| rayon::join(|| kernels.prepare(&show), || painters.prepare(&show)));
+            painters.prepare_for_crowds()?;
+            Ok((programs?, own?))
+        };
+        let (programs, painters) =
+            catch_panic("building the effect's pipelines", build).flatten().map_err(|problem| vec![problem])?;
+        Ok(PreparedEffect { show: Arc::new(show), programs, painters })
+    }
+}

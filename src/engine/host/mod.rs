@@ -1,0 +1,16 @@
+//! What a game calls: an [`Engine`] loads effects, and spawns, moves and despawns their players at any time.
+
+#[cfg(feature = "repro")]
+mod capture;
+mod effects;
+mod engine;
+mod loader;
+mod pending;
+mod players;
+mod world;
+
+pub use effects::{EffectId, EffectStatus};
+pub use engine::{Engine, Settings};
+pub use loader::EffectSource;
+pub use pending::Pending;
+pub use players::{PlayerId, Spawn};

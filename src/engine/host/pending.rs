@@ -1,0 +1,26 @@
+//! A result that arrives once the host has submitted its encoder and the GPU has caught up.
+
+use std::sync::mpsc::{Receiver, channel};
+
+use crate::{
+    diagnostic::{Outcome, catch_panic},
+    engine::Error,
+};
+
+/// A result that is on its way. It moves on whenever the host submits or polls its device, as any game does
+/// every frame. Dropping it does not stop the work.
+pub struct Pending<T>(Receiver<Outcome<T>>);
+
+impl<T: Send + 'static> Pending<T> {
+    /// Runs `work`, which may block on readbacks, on a thread of its own.
+    pub(super) fn spawn(activity: &'static str, work: impl FnOnce() -> Outcome<T> + Send + 'static) -> Self {
+        let (sender, receiver) = channel();
+        std::thread::spawn(move || sender.send(catch_panic(activity, work).flatten()).is_ok());
+        Self(receiver)
+    }
+
+    /// The result, once. It is `None` before that and afterwards, and never blocks.
+    pub fn try_take(&self) -> Option<Result<T, Error>> {
+        self.0.try_recv().ok().map(|result| result.map_err(Error::from))
+    }
+}

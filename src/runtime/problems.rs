@@ -1,0 +1,92 @@
+//! Turns what the counters show into diagnostics.
+
+use serde_json::Value;
+
+use crate::{
+    diagnostic::{Code, Diagnostic},
+    runtime::{Counters, MAX_QUEUED_TICKS, PlayerState, Runtime, capacity_to_hold},
+    source::limits,
+};
+
+/// A capacity that would have held all that an emitter has been asked to spawn so far.
+pub fn capacity_that_holds(player: &PlayerState, emitter: usize, counters: &Counters) -> u64 {
+    let source = &player.effect.emitters[emitter].source;
+    // A slot that is freed serves new spawns only from the next tick on.
+    let seconds = (f64::from(counters.longest_life) + player.delta) * 1.001;
+    let scheduled = capacity_to_hold(&source.schedule, player.rate_scale(), seconds);
+    let needed = match player.effect.is_sub_emitter(emitter) {
+        true => scheduled.max(u64::from(source.capacity) + counters.most_missing),
+        false => scheduled.min(counters.spawned + counters.dropped),
+    };
+    // Two significant digits, rounded up.
+    let unit = 10_u64.pow(needed.max(10).ilog10() - 1);
+    needed.max(u64::from(source.capacity) + 1).div_ceil(unit).saturating_mul(unit)
+}
+
+/// The faults and overflows of one player. `counters` has an entry for each of its emitters.
+pub fn problems_of(index: usize, player: &PlayerState, counters: &[Counters]) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    for (at, (emitter, counters)) in player.effect.emitters.iter().zip(counters).enumerate() {
+        let (source, first) = (&emitter.source, problems.len());
+        problems.extend(counters.loop_mark.map(|mark| emitter.program.loop_fault(mark)));
+        if counters.dropped > 0 {
+            let holds = capacity_that_holds(player, at, counters);
+            let message = format!(
+                "`{}` has dropped {} spawns, because its capacity of {} was full",
+                source.id, counters.dropped, source.capacity
+            );
+            let hint = match holds > limits::CAPACITY.most as u64 {
+                true => format!(
+                    "they would need {holds} slots, which no emitter can have; spawn fewer, or shorten their lives"
+                ),
+                false => format!("a capacity of {holds} would hold them; or spawn fewer, or shorten their lives"),
+            };
+            let overflow = Diagnostic::new(Code::CapacityOverflow, message, "room for every spawn", hint);
+            problems.push(overflow.warning().at(&source.capacity_place).with("capacityThatHolds", holds));
+        }
+        if counters.dropped_events() > 0 {
+            let full = source.events.iter().zip(&counters.links).find(|(_, link)| link.dropped > 0);
+            let (on, place, hint) = match full.map(|(event, _)| &source.channels[event.channel]) {
+                Some(channel) => (
+                    format!(" on the channel `{}`", channel.id),
+                    &channel.capacity_place,
+                    "raise this `capacity`, and check that the sub-emitter is not muted or culled",
+                ),
+                None if source.channels.is_empty() => (
+                    String::new(),
+                    &source.module.place,
+                    "`emit_event` needs a channel; add `channels` to this emitter",
+                ),
+                None => (
+                    String::new(),
+                    &source.module.place,
+                    "call `emit_event` at most once a channel and tick, with an index into `channels`",
+                ),
+            };
+            let message = format!("`{}` has dropped {} events{on}", source.id, counters.dropped_events());
+            problems.push(
+                Diagnostic::new(Code::ChannelOverflow, message, "room for every event", hint).warning().at(place),
+            );
+        }
+        for problem in &mut problems[first..] {
+            problem.detail.extend([("player", index.into()), ("emitterId", source.id.as_str().into())]);
+        }
+    }
+    problems
+}
+
+pub fn queue_overflow() -> Diagnostic {
+    let message =
+        format!("more than {MAX_QUEUED_TICKS} ticks fell due in one frame, so the clock waited and time ran slow");
+    let hint = "no tick was lost; for real time, make the viewport smaller or the effect lighter";
+    Diagnostic::new(Code::IntentQueueOverflow, message, format!("at most {MAX_QUEUED_TICKS} ticks a frame"), hint)
+        .warning()
+        .with("maxQueuedTicks", MAX_QUEUED_TICKS)
+}
+
+/// One player's part of the `inspectPlayers` tree.
+pub fn player_snapshot(runtime: &Runtime, player: usize, counters: &[Counters], has_stalled: bool) -> Value {
+    let mut problems = problems_of(player, &runtime.players()[player], counters);
+    problems.extend(has_stalled.then(|| queue_overflow().with("player", player)));
+    runtime.snapshot(player, counters, &problems)
+}

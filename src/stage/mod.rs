@@ -1,0 +1,19 @@
+//! The studio in which effects are previewed: G-buffer, shadows, lighting, sky, bloom and tone map.
+//!
+//! It is the engine's first host. All that it does with particles goes through the public
+//! [`Frame`](crate::Frame), as a game's renderer would.
+
+mod debug;
+mod geometry;
+mod lighting;
+mod post;
+mod props;
+mod renderer;
+mod scene_depth;
+mod sky;
+mod targets;
+
+pub use debug::DebugView;
+pub use renderer::{StageRenderer, StageView};
+pub use scene_depth::SceneDepth;
+pub use targets::FORMATS;

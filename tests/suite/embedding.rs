@@ -1,0 +1,370 @@
+//! The engine inside a bare host, which has its own device with wgpu's default limits and no optional feature.
+
+use std::{path::Path, sync::LazyLock};
+
+use emberscope::{
+    DepthConvention, DrawStyle, EffectId, EffectSource, EffectStatus, Engine, FrameDesc, Lights, PassTargets, Pending,
+    PointLight, Preview, Recorder, Settings, Spawn, TargetFormats, Targets, Transform, View,
+    glam::{Mat4, Vec3, camera::rh},
+    wgpu::{self, TextureFormat, TextureUsages},
+};
+use serde_json::json;
+
+use crate::{fixture::*, shell::Shell};
+
+const TICK: f64 = 1.0 / 60.0;
+const SIDE: u32 = 64;
+const SRGB_STANDARD: TargetFormats =
+    TargetFormats::new(TextureFormat::Rgba8UnormSrgb, TextureFormat::Depth24PlusStencil8, DepthConvention::Standard);
+const FLOAT_REVERSED: TargetFormats =
+    TargetFormats::new(TextureFormat::Rgba16Float, TextureFormat::Depth32Float, DepthConvention::Reversed);
+
+static DEVICE: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| {
+    let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
+    pollster::block_on(adapter.request_device(&Default::default())).unwrap()
+});
+
+struct Host {
+    engine: Engine,
+    formats: TargetFormats,
+    view: View,
+}
+
+impl Host {
+    /// It looks at the origin from (0, 0, 5), as a [`Fixture`] does.
+    fn new(formats: TargetFormats) -> Self {
+        let fov = 45_f32.to_radians();
+        let clip_from_view = match formats.depth_convention {
+            DepthConvention::Standard => rh::proj::directx::perspective(fov, 1.0, 0.5, 50.0),
+            DepthConvention::Reversed => rh::proj::directx::perspective_infinite_reverse(fov, 1.0, 0.1),
+        };
+        let view = View { view_from_world: Mat4::from_translation(Vec3::Z * -5.0), clip_from_view };
+        Self { engine: Engine::new(&DEVICE.0, &DEVICE.1, Settings::new(formats)).unwrap(), formats, view }
+    }
+
+    /// Submits what `work` records, and waits for it.
+    fn record<T>(&mut self, work: impl FnOnce(&mut Engine, &mut Recorder<'_>) -> T) -> T {
+        let mut encoder = DEVICE.0.create_command_encoder(&Default::default());
+        let mut recorder = self.engine.recorder(&mut encoder);
+        let made = work(&mut self.engine, &mut recorder);
+        let submission_index = Some(DEVICE.1.submit([encoder.finish()]));
+        DEVICE.0.poll(wgpu::PollType::Wait { submission_index, timeout: None }).unwrap();
+        made
+    }
+
+    fn update(&mut self, ticks: u32) {
+        let view = self.view;
+        self.record(|engine, recorder| engine.update(recorder, TICK * f64::from(ticks), &view)).unwrap();
+    }
+
+    fn play(&mut self, ticks: u32) {
+        (0..ticks).for_each(|_| self.update(1));
+    }
+
+    fn loaded(&mut self, source: impl Into<EffectSource>) -> EffectId {
+        let effect = self.engine.load(source);
+        eventually("it has loaded", || {
+            self.update(0);
+            (!matches!(self.engine.status(effect), EffectStatus::Loading)).then_some(effect)
+        })
+    }
+
+    fn state_hash(&mut self) -> String {
+        arrived(self.record(|engine, recorder| engine.state_hash(recorder)))
+    }
+
+    /// The linear red of each pixel, with a black wall across the plane z = 0 if one is asked for.
+    fn red(&mut self, has_wall: bool, lights: Lights<'_>) -> Vec<f32> {
+        let (formats, view) = (self.formats, self.view);
+        let size = wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 };
+        let texture = |format, sample_count, usage| {
+            let descriptor = wgpu::TextureDescriptor {
+                label: None,
+                size,
+                mip_level_count: 1,
+                sample_count,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage: usage | TextureUsages::RENDER_ATTACHMENT,
+                view_formats: &[],
+            };
+            DEVICE.0.create_texture(&descriptor).create_view(&Default::default())
+        };
+        let resolved = texture(formats.color, 1, TextureUsages::COPY_SRC);
+        let multisampled =
+            (formats.sample_count > 1).then(|| texture(formats.color, formats.sample_count, TextureUsages::empty()));
+        let (color, depth) = (
+            multisampled.as_ref().unwrap_or(&resolved),
+            texture(formats.depth, formats.sample_count, TextureUsages::TEXTURE_BINDING),
+        );
+        let pixel_bytes = formats.color.block_copy_size(None).unwrap();
+        let buffer = DEVICE.0.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: (SIDE * SIDE * pixel_bytes).into(),
+            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+            mapped_at_creation: false,
+        });
+        let wall_depth = view.clip_from_view.project_point3(Vec3::Z * -5.0).z;
+        let (sender, mapped) = std::sync::mpsc::channel();
+        self.record(|engine, recorder| {
+            let depth_load =
+                Some(wgpu::LoadOp::Clear(if has_wall { wall_depth } else { formats.depth_convention.far() }));
+            let color_load = wgpu::LoadOp::Clear(wgpu::Color::BLACK);
+            recorder.render("clear", PassTargets { colors: &[color], color_load, depth: &depth, depth_load }, |_| {});
+            let targets = Targets { color, depth: &depth, scratch_depth: None };
+            let frame = engine.begin_frame(recorder, FrameDesc { view, targets, lights, style: DrawStyle::Shaded });
+            frame.unwrap().draw(recorder).unwrap();
+            if multisampled.is_some() {
+                let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+                let attachment = wgpu::RenderPassColorAttachment {
+                    view: color,
+                    depth_slice: None,
+                    resolve_target: Some(&resolved),
+                    ops,
+                };
+                recorder.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                    color_attachments: &[Some(attachment)],
+                    ..Default::default()
+                });
+            }
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * pixel_bytes), ..Default::default() };
+            recorder.encoder.copy_texture_to_buffer(
+                resolved.texture().as_image_copy(),
+                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                size,
+            );
+            recorder
+                .encoder
+                .map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| sender.send(result).unwrap());
+        });
+        mapped.recv().unwrap().unwrap();
+        let red = |pixel: &[u8]| match formats.color.is_srgb() {
+            true => ((f32::from(pixel[0]) / 255.0 + 0.055) / 1.055).powf(2.4) * f32::from(pixel[0] > 0),
+            false => half::f16::from_le_bytes([pixel[0], pixel[1]]).to_f32(),
+        };
+        buffer.get_mapped_range(..).unwrap().chunks(pixel_bytes as usize).map(red).collect()
+    }
+}
+
+fn arrived<T: Send + 'static>(pending: Pending<T>) -> T {
+    eventually("the readback arrives", || pending.try_take()).unwrap()
+}
+
+fn in_memory(fixture: &Fixture) -> EffectSource {
+    let files = fixture.all_files().into_iter().map(|(name, bytes)| (name, bytes.into())).collect();
+    EffectSource::Memory { files, entry: "fx.vfx.json".to_owned() }
+}
+
+fn previewed_hash(scene: &Path, tick: u32) -> String {
+    let mut preview = Preview::open(scene).unwrap();
+    preview.seek(tick).unwrap();
+    preview.snapshot().unwrap()["stateHash"].as_str().unwrap().to_owned()
+}
+
+/// The pixel on the picture's middle row that shows a point with this x and z.
+fn pixel_at(x: f32, z: f32) -> usize {
+    let column = (0.5 + 0.5 * x / ((5.0 - z) * 22.5_f32.to_radians().tan())) * SIDE as f32;
+    (SIDE / 2 * SIDE + column as u32) as usize
+}
+
+#[test]
+fn a_bare_host_gets_the_state_hash_of_a_preview() {
+    let shell = Shell::with(&busy(0.1).players([json!({ "seed": 7, "position": [1, 0, 0] })]).inputs(json!([])));
+    shell.run("cook fx.vfx.json -o fx.vfxprogram", 0);
+    let expected = previewed_hash(&shell.path("test.scene.json"), 45);
+    for file in ["fx.vfx.json", "fx.vfxprogram"] {
+        let mut host = Host::new(SRGB_STANDARD);
+        let effect = host.loaded(shell.path(file));
+        let player = host.engine.spawn(effect, Spawn { seed: Some(7), ..Spawn::at(Vec3::X) }).unwrap();
+        // Several updates may share an encoder, and a frame may have any number of ticks.
+        let view = host.view;
+        host.record(|engine, recorder| {
+            [3.0, 0.0, 8.0, 4.0].map(|ticks| engine.update(recorder, ticks * TICK, &view).unwrap())
+        });
+        host.play(30);
+        assert_eq!(host.state_hash(), expected, "{file}");
+        assert!(host.engine.counters(player)[1].alive > 0);
+        assert_eq!(host.engine.inspect_players()[0]["emitters"][1]["id"], "child");
+    }
+}
+
+#[test]
+fn players_that_come_and_go_are_captured_in_a_repro_that_replays() {
+    let (shell, mut host) = (Shell::with(&busy(0.1)), Host::new(FLOAT_REVERSED));
+    let (own, preset) = (host.loaded(shell.path("fx.vfx.json")), host.loaded("preset:impact-sparks"));
+    let mut players = Vec::new();
+    for frame in 0..40_u16 {
+        let place = Vec3::new(f32::from(frame) * 0.05, 0.0, 0.0);
+        // The pools grow under living players, and later ones take over segments that have been used.
+        if frame % 4 == 0 {
+            players.push(host.engine.spawn(if frame == 28 { preset } else { own }, Spawn::at(-place)).unwrap());
+        }
+        match frame {
+            10 => host.engine.set_parameter(players[1], "lift", &[0.3]).unwrap(),
+            17 | 23 => host.engine.despawn(players[usize::from(frame == 23) * 2]),
+            26 => host.engine.stop(players[3]),
+            30 => host.engine.restart(players[4]),
+            33 => host.engine.set_time_scale(players[5], 0.5).unwrap(),
+            38 => host.engine.signal(players[1], "hit", place, 2.0).unwrap(),
+            _ => {}
+        }
+        host.engine
+            .set_transform(players[players.len() / 2], Transform { position: place, ..Transform::IDENTITY })
+            .unwrap();
+        // The camera turns away for a while, which restarts the emitters that are culled.
+        host.view.view_from_world =
+            Mat4::from_translation(Vec3::Z * if (12..16).contains(&frame) { 60.0 } else { -5.0 });
+        host.update([1, 2, 0, 3][usize::from(frame % 4)]);
+    }
+    let folder = shell.path("repros");
+    let path =
+        arrived(host.record(|engine, recorder| engine.capture_repro(recorder, &folder, "from the game")).unwrap());
+    let replayed = shell.json(&format!("replay repros/{}", path.file_name().unwrap().display()), 0);
+    assert_eq!(replayed["stateHash"], host.state_hash());
+    assert_eq!(replayed["players"].as_array().unwrap().len(), 8);
+    assert!(host.engine.take_problems().is_empty());
+
+    shell.run(&format!("unpack repros/{} out", path.file_name().unwrap().display()), 0);
+    assert_eq!(shell.read("out/e.vfx.wgsl"), shell.read("e.vfx.wgsl"));
+    assert_eq!(
+        replayed["stateHash"],
+        previewed_hash(&shell.path("out/repro.scene.json"), replayed["tick"].as_u64().unwrap() as u32)
+    );
+}
+
+#[test]
+fn every_kind_of_target_hides_fades_and_lights_particles_alike() {
+    // Sprites behind, just in front of and well in front of the wall, and a lit cube that hides a fourth.
+    let sprites = "p.position = array(vec3(-1.5, 0.0, -1.0), vec3(-0.5, 0.0, 0.25), vec3(0.4, 0.0, 1.0), vec3(1.4, 0.0, 0.3))[ctx.particleId];
+        p.sprite_size = vec2(0.25); p.color = vec4(0.5, 0.0, 0.0, 1.0);";
+    let cube = json!({ "kind": "mesh", "mesh": "builtin:cube", "material": "builtin:flat" });
+    let fixture =
+        Fixture::new(&spawning(sprites), drawn(4, billboard(json!({ "softParticle": { "fadeDistance": 0.5 } }))))
+            .emitter("cube", &spawning("p.position = vec3(1.2, 0.0, 1.0); p.mesh_scale = vec3(0.5);"), drawn(1, cube));
+    let dark =
+        Lights { sun: Vec3::ZERO, zenith: Vec3::ZERO, horizon: Vec3::ZERO, ground: Vec3::ZERO, ..Lights::default() };
+    let lamp = [PointLight { position: Vec3::new(1.2, 0.0, 3.0), radius: 0.1, color: Vec3::splat(4.0), range: 20.0 }];
+    let places = [pixel_at(-1.5, -1.0), pixel_at(-0.5, 0.25), pixel_at(0.4, 1.0), pixel_at(1.4, 0.3)];
+    let mut lit_cubes = Vec::new();
+    for formats in [SRGB_STANDARD, FLOAT_REVERSED, TargetFormats { sample_count: 4, ..SRGB_STANDARD }] {
+        let mut host = Host::new(formats);
+        let effect = host.loaded(in_memory(&fixture));
+        host.engine.spawn(effect, Spawn::default()).unwrap();
+        host.play(1);
+        // Multisampled depth cannot be read, so nothing fades against it.
+        let faded = if formats.sample_count == 1 { 0.25 } else { 0.5 };
+        for (has_wall, expected) in [(false, [0.5, 0.5, 0.5, 0.0]), (true, [0.0, faded, 0.5, 0.0])] {
+            let red = host.red(has_wall, dark);
+            let found = places.map(|pixel| red[pixel]);
+            assert!(
+                found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 0.01),
+                "{found:?} in {formats:?}"
+            );
+        }
+        lit_cubes.push(host.red(true, Lights { point_lights: &lamp, ..dark })[places[3]]);
+    }
+    assert!(lit_cubes[0] > 0.1 && lit_cubes.iter().all(|red| (red - lit_cubes[0]).abs() < 0.02), "{lit_cubes:?}");
+}
+
+#[test]
+fn an_off_centre_projection_moves_sprites_as_it_moves_the_scene() {
+    let mut host = Host::new(SRGB_STANDARD);
+    let effect = host.loaded(in_memory(&Fixture::new(&spawning("p.sprite_size = vec2(0.2);"), burst(1))));
+    host.engine.spawn(effect, Spawn::default()).unwrap();
+    host.play(1);
+    host.view.clip_from_view = Mat4::from_translation(Vec3::new(0.5, 0.25, 0.0)) * host.view.clip_from_view;
+    let red = host.red(false, Lights::default());
+    assert_eq!([red[pixel_at(0.0, 0.0)], red[(SIDE * 3 / 8 * SIDE + SIDE * 3 / 4) as usize]], [0.0, 1.0]);
+}
+
+#[test]
+fn a_player_goes_when_its_last_descendant_has_died() {
+    let events = json!({
+        "channels": [{ "id": "hit", "capacity": 4, "overflow": "drop-newest" }],
+        "events": [{ "id": "split", "channel": "hit", "subEmitter": "child", "fanOut": 1, "recursionDepth": 1 }],
+    });
+    let parent = module(
+        "#import emberscope::events::emit_event",
+        "",
+        "if ctx.tick == 5u { emit_event(0u, p.position, 1.0); p.alive = 0u; }",
+    );
+    let fixture =
+        Fixture::new(&parent, merged(burst(1), events)).emitter("child", &spawning("p.lifetime = 0.2;"), json!({}));
+    let mut host = Host::new(SRGB_STANDARD);
+    // These two wait for their effect to load.
+    let effect = host.engine.load(in_memory(&fixture));
+    let players = [true, false].map(|despawns_when_finished| {
+        host.engine.spawn(effect, Spawn { despawns_when_finished, ..Spawn::default() }).unwrap()
+    });
+    host.loaded("preset:empty");
+    host.play(16);
+    assert_eq!((host.engine.players().count(), host.engine.counters(players[0])[1].alive), (2, 1));
+    host.play(8);
+    assert_eq!(Vec::from_iter(host.engine.players()), [players[1]]);
+}
+
+#[test]
+fn a_save_reloads_the_effect_and_a_broken_one_leaves_it_playing() {
+    let code = |red: f32| {
+        module(
+            "struct VfxParameters { gain: f32 }",
+            "p.sprite_size = vec2(9.0);",
+            &format!("p.color.r = {red:?} * forgeax_vfx_parameters.gain;"),
+        )
+    };
+    let (shell, mut host) = (Shell::with(&Fixture::new(&code(0.25), burst(1))), Host::new(FLOAT_REVERSED));
+    host.engine.enable_hot_reload();
+    let other = host.loaded("preset:empty");
+    let effect = host.loaded(shell.path("fx.vfx.json"));
+    let player = host.engine.spawn(effect, Spawn::default()).unwrap();
+    host.engine.set_parameter(player, "gain", &[2.0]).unwrap();
+    host.play(1);
+    // The pools of the effect that plays move up.
+    host.engine.unload(other);
+    let mut until_red = |red: f32, problems: usize| {
+        let mut found = 0;
+        eventually("the save shows", || {
+            host.play(1);
+            found += host.engine.take_problems().len();
+            (found >= problems && host.red(false, Lights::default())[0] == red).then_some(())
+        });
+    };
+    until_red(0.5, 0);
+    shell.write("e.vfx.wgsl", "fn {");
+    until_red(0.5, 1);
+    shell.write("e.vfx.wgsl", code(3.0));
+    until_red(6.0, 0);
+}
+
+#[test]
+fn an_effect_that_does_not_fit_the_device_stops_no_other() {
+    let huge = Fixture::new(&spawning(""), merged(burst(16_000_000), json!({ "capacity": 16_000_000 })));
+    let mut host = Host::new(SRGB_STANDARD);
+    let effects = [host.loaded(in_memory(&huge)), host.loaded(in_memory(&runner()))];
+    let [_, small] = effects.map(|effect| host.engine.spawn(effect, Spawn::default()).unwrap());
+    host.play(3);
+    assert_eq!(Vec::from_iter(host.engine.take_problems()[0].codes()), ["vfx-limit-exceeded"]);
+    assert_eq!((Vec::from_iter(host.engine.players()), host.engine.counters(small)[0].alive), (vec![small], 1));
+}
+
+#[test]
+fn a_hosts_mistakes_are_errors() {
+    let code = |error: emberscope::Error| error.codes().collect::<String>();
+    let linear = Settings::new(TargetFormats { color: TextureFormat::Rgba8Unorm, ..SRGB_STANDARD });
+    assert_eq!(Engine::new(&DEVICE.0, &DEVICE.1, linear).err().map(code).unwrap(), "vfx-host-invalid");
+
+    let mut host = Host::new(SRGB_STANDARD);
+    let (missing, effect) = (host.loaded("preset:missing"), host.loaded(in_memory(&runner())));
+    assert_eq!(code(host.engine.spawn(missing, Spawn::default()).unwrap_err()), "vfx-effect-unavailable");
+    assert_eq!(code(host.engine.spawn(effect, Spawn::at(Vec3::NAN)).unwrap_err()), "vfx-host-invalid");
+    let player = host.engine.spawn(effect, Spawn::default()).unwrap();
+    assert_eq!(code(host.engine.set_parameter(player, "gain", &[1.0]).unwrap_err()), "vfx-value-unknown-field");
+    assert_eq!(code(host.engine.signal(player, "hit", Vec3::ZERO, 1.0).unwrap_err()), "vfx-channel-invalid");
+    for clip_from_view in [Mat4::IDENTITY, Mat4::NAN, Host::new(FLOAT_REVERSED).view.clip_from_view] {
+        let view = View { clip_from_view, ..host.view };
+        assert_eq!(
+            code(host.record(|engine, recorder| engine.update(recorder, TICK, &view)).unwrap_err()),
+            "vfx-host-invalid"
+        );
+    }
+}
