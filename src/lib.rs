@@ -14,26 +14,24 @@
 
 #![deny(missing_docs)]
 
-mod analysis;
 mod app;
-mod bench;
-mod capture;
 mod cli;
-mod cook;
-mod diagnostic;
 mod edit;
+mod effect;
 mod engine;
 mod gpu;
 mod live;
 mod preview;
 mod project;
-mod runtime;
 mod session;
-mod sim;
-mod source;
 mod stage;
 #[cfg(test)]
 mod tests;
+mod tools;
+
+use effect::{cook, diagnostic, source};
+use engine::{runtime, sim};
+use tools::{analysis, bench, capture};
 
 pub use cli::main as run_command_line;
 pub use engine::{

@@ -5,5 +5,7 @@ pub mod draw;
 mod error;
 pub mod gpu;
 pub mod host;
+pub mod runtime;
+pub mod sim;
 
 pub use error::Error;

@@ -69,7 +69,7 @@ pub struct Debugger {
 
 impl Debugger {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { show: gpu.kernel(&gpu.engine_shader("render/debug.wgsl", &[]), "show_pixel", &[]) }
+        Self { show: gpu.kernel(&gpu.engine_shader("stage/debug.wgsl", &[]), "show_pixel", &[]) }
     }
 
     /// Reads the particles, the lit stage and the G-buffer, and writes `targets.picture`.

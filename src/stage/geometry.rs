@@ -52,8 +52,7 @@ impl Geometry {
 
     fn build(&self) -> Built {
         let gpu = &self.gpu;
-        let (shader, own) =
-            (gpu.engine_shader("render/stage/geometry.wgsl", &[]), gpu.layout("floor", &[Slot::Uniform]));
+        let (shader, own) = (gpu.engine_shader("stage/geometry.wgsl", &[]), gpu.layout("floor", &[Slot::Uniform]));
         let layout = gpu.sparse_pipeline_layout(&[Some(&own), None, None, Some(&self.layouts.bare)]);
         let props = Raster {
             shader: &shader,
@@ -124,6 +123,6 @@ impl Geometry {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(Floor, "render/stage/geometry.wgsl", "Floor",
+    crate::engine::gpu::twin::assert_twins!(Floor, "stage/geometry.wgsl", "Floor",
         lamp_glow height footprints);
 }

@@ -51,8 +51,8 @@ impl Lighting {
             shadow_sampler: gpu.sampler(edge, Some(wgpu::CompareFunction::GreaterEqual)),
             bilinear: gpu.sampler(edge, None),
             layouts: layouts.clone(),
-            light: gpu.kernel_in(&gpu.engine_shader("render/stage/lighting.wgsl", &[]), "light_pixel", Some(&layout)),
-            smooth: gpu.kernel(&gpu.engine_shader("render/stage/antialias.wgsl", &[]), "smooth_pixel", &[]),
+            light: gpu.kernel_in(&gpu.engine_shader("stage/lighting.wgsl", &[]), "light_pixel", Some(&layout)),
+            smooth: gpu.kernel(&gpu.engine_shader("stage/antialias.wgsl", &[]), "smooth_pixel", &[]),
             own,
         }
     }

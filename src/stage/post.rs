@@ -28,10 +28,10 @@ pub struct PostPasses {
 
 impl Post {
     pub fn new(gpu: &Gpu) -> Self {
-        let shader = gpu.engine_shader("render/bloom.wgsl", &[]);
+        let shader = gpu.engine_shader("stage/bloom.wgsl", &[]);
         Self {
             bloom: ["start", "shrink", "spread_tail", "grow"].map(|entry| gpu.kernel(&shader, entry, &[])),
-            tonemap: gpu.kernel(&gpu.engine_shader("render/tonemap.wgsl", &[]), "map_pixel", &[]),
+            tonemap: gpu.kernel(&gpu.engine_shader("stage/tonemap.wgsl", &[]), "map_pixel", &[]),
             sampler: gpu.sampler(crate::source::Sampler::smooth(wgpu::AddressMode::ClampToEdge), None),
             share: gpu.uniform::<f32>("bloom share"),
         }

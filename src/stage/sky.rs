@@ -117,6 +117,6 @@ impl Sky {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(Backdrop, "render/stage/lighting.wgsl", "Backdrop",
+    crate::engine::gpu::twin::assert_twins!(Backdrop, "stage/lighting.wgsl", "Backdrop",
         floor_height stars has_sky);
 }

@@ -75,7 +75,7 @@ impl Frame<'_> {
     }
 
     /// A uniform buffer with the host's lights and, after its point lights, those of the particles.
-    /// `Lights` in `shaders/render/light.wgsl` is its layout. It is the same buffer in every frame.
+    /// `Lights` in `shaders/engine/draw/light.wgsl` is its layout. It is the same buffer in every frame.
     pub fn lights(&self) -> &wgpu::Buffer {
         &self.renderer.lights
     }

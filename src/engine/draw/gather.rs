@@ -126,8 +126,7 @@ impl GatherKernel {
         let sources =
             (gpu.device.limits().max_storage_buffers_per_shader_stage as usize - OTHER_BUFFERS).min(MOST_SOURCES);
         let layout = gpu.layout("gathering", &[vec![Slot::Write], vec![Slot::Read; sources]].concat());
-        let shader =
-            gpu.shader("gather", engine_shader_with("render/particles/gather.wgsl", &declarations(sources), &[]));
+        let shader = gpu.shader("gather", engine_shader_with("engine/draw/gather.wgsl", &declarations(sources), &[]));
         Self { pipeline: gpu.kernel(&shader, "gather", &[jobs, &layout]), sources, layout }
     }
 }
@@ -189,6 +188,6 @@ impl Gatherer {
 
 #[test]
 fn layout_matches_the_shader() {
-    let module = engine_shader_with("render/particles/gather.wgsl", &declarations(1), &[]);
+    let module = engine_shader_with("engine/draw/gather.wgsl", &declarations(1), &[]);
     crate::engine::gpu::twin::assert_twins!(Stretch, in &module, "Stretch", source start cells to);
 }

@@ -126,7 +126,7 @@ impl GpuLook {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(GpuLook, "render/particles/look.wgsl", "Look",
+    crate::engine::gpu::twin::assert_twins!(GpuLook, "engine/draw/look.wgsl", "Look",
         sources tint forgeax_vfx_numbers pack_values emissive falloff_start sheet frame_count frame_rate pivot fade_distance stretch tiling twist
         roughness metallic glow input_gain lanes capacity keeps_newest sorting blend facing width_units
         takes_shadow trail_points row_word frames_loop is_shaded);

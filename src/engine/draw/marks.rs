@@ -53,7 +53,7 @@ impl Marks {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
         let storage = gpu.layout("marks", &[Slot::Read]);
         let raster = Raster {
-            shader: &gpu.engine_shader("render/particles/marks.wgsl", &[]),
+            shader: &gpu.engine_shader("engine/draw/marks.wgsl", &[]),
             layout: &gpu.pipeline_layout(&[&storage, &storage, &storage, &layouts.frame.bare]),
             vertex: "place_mark",
             fragment: Some("paint_mark"),
@@ -141,6 +141,6 @@ struct MarkCall<'a> {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(MarkJob, "render/particles/marks.wgsl", "MarkJob",
+    crate::engine::gpu::twin::assert_twins!(MarkJob, "engine/draw/marks.wgsl", "MarkJob",
         world_from_emitter position velocity id value range component seconds start records lanes step);
 }

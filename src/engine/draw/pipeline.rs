@@ -10,7 +10,7 @@ use crate::{
 
 pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
 /// The formats of the G-buffer that opaque meshes can be drawn into: albedo, normal and emissive,
-/// as `shaders/render/stage/gbuffer.wgsl` packs them.
+/// as `shaders/stage/gbuffer.wgsl` packs them.
 pub const GBUFFER: [TextureFormat; 3] = [TextureFormat::Rgba8UnormSrgb, HDR, HDR];
 
 /// Which end of the depth range is near.

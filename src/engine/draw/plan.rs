@@ -173,6 +173,6 @@ fn add_items(population: &Population<'_>, painters: &Painters, player: usize, in
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(DrawJob, "render/particles/look.wgsl", "DrawJob",
+    crate::engine::gpu::twin::assert_twins!(DrawJob, "engine/draw/look.wgsl", "DrawJob",
         world_from_emitter start records first_row);
 }

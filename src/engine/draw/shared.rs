@@ -40,13 +40,13 @@ impl SharedPipelines {
     }
 
     pub fn arrange(&self) -> &ComputePipeline {
-        let shader = || self.gpu.engine_shader("render/particles/arrange_entry.wgsl", &[]);
+        let shader = || self.gpu.engine_shader("engine/draw/arrange_entry.wgsl", &[]);
         self.arrange.get_or_init(|| self.scratch_kernel(&shader(), "arrange_share"))
     }
 
     pub fn sort(&self) -> &SortKernels {
         self.sort.get_or_init(|| {
-            let shader = self.gpu.engine_shader("render/particles/sort.wgsl", &[]);
+            let shader = self.gpu.engine_shader("engine/draw/sort.wgsl", &[]);
             let kernel = |entry| self.scratch_kernel(&shader, entry);
             SortKernels { count: kernel("count_digits"), sum: kernel("sum_digits"), scatter: kernel("move_items") }
         })

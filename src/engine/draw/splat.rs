@@ -33,7 +33,7 @@ pub fn device_defines(gpu: &Gpu) -> &'static [&'static str] {
 pub fn composite_kernel(gpu: &Gpu, layouts: &Layouts) -> Option<ComputePipeline> {
     let groups = [&layouts.jobs, &layouts.two_read, &layouts.two_written, layouts.compositing.as_ref()?];
     let crew = format!("const CREW = {}u;", crew(gpu));
-    let module = engine_shader_with("render/particles/composite.wgsl", &crew, device_defines(gpu));
+    let module = engine_shader_with("engine/draw/composite.wgsl", &crew, device_defines(gpu));
     Some(gpu.kernel(&gpu.shader("composite", module), "composite", &groups))
 }
 

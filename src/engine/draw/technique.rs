@@ -99,15 +99,15 @@ impl<'a> Recipe<'a> {
         };
         // Selecting depends on the shape alone, so a driver's cache serves the other variants.
         let select = || {
-            let module = engine_shader("render/particles/select.wgsl", &self.defines);
+            let module = engine_shader("engine/draw/select.wgsl", &self.defines);
             kernel(module, "select_particles", &[&layouts.two_written, &layouts.frame.bare])
         };
         let splat = || {
             let defines = [&self.defines, device_defines(gpu)].concat();
-            let module = self.hook.shader("render/particles/splat_entry.wgsl", &defines)?;
+            let module = self.hook.shader("engine/draw/splat_entry.wgsl", &defines)?;
             kernel(module, "forgeax_vfx_splat", &[&layouts.splatting, &layouts.frame.full])
         };
-        let glow = || kernel(engine_shader("render/particles/glow.wgsl", &[]), "gather_glow", &[&layouts.glowing]);
+        let glow = || kernel(engine_shader("engine/draw/glow.wgsl", &[]), "gather_glow", &[&layouts.glowing]);
         let ((rasters, splat), (select, glow)) = rayon::join(
             || rayon::join(|| self.rasters(gpu, layouts, &layout), || self.splats.then(splat)),
             || rayon::join(select, || self.glows.then(glow)),
@@ -138,7 +138,7 @@ impl<'a> Recipe<'a> {
         painter: &BindGroupLayout,
     ) -> Outcome<(RenderPipeline, Option<RenderPipeline>, Counting)> {
         let (is_mesh, is_deferred) = (self.kind == RendererKind::Mesh, self.is_deferred());
-        let entries = if is_mesh { "render/particles/mesh_entry.wgsl" } else { "render/particles/quads_entry.wgsl" };
+        let entries = if is_mesh { "engine/draw/mesh_entry.wgsl" } else { "engine/draw/quads_entry.wgsl" };
         let built_in = || self.hook.shader(entries, &self.defines);
         let drawn = self.own.map_or_else(built_in, |own| Ok(own.module.clone()))?;
         let has_own_shadow = self.own.is_some_and(PassShader::draws_shadows);

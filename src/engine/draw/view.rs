@@ -164,6 +164,6 @@ impl BoundView {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(GpuView, "render/view.wgsl", "View",
+    crate::engine::gpu::twin::assert_twins!(GpuView, "engine/draw/view.wgsl", "View",
         clip_from_world eye near rightward depth_offset upward depth_scale ahead far_depth pixels zoom center);
 }

@@ -1,6 +1,6 @@
 //! Lets one dispatch serve many jobs, such as all players of one emitter.
 //!
-//! Each job takes a run of workgroups; `shaders/gpu/batch.wgsl` finds a workgroup's job.
+//! Each job takes a run of workgroups; `shaders/engine/gpu/batch.wgsl` finds a workgroup's job.
 
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
@@ -137,6 +137,6 @@ impl<J: Pod> JobTable<J> {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(Batch, "gpu/batch.wgsl", "Batch",
+    crate::engine::gpu::twin::assert_twins!(Batch, "engine/gpu/batch.wgsl", "Batch",
         first_job end_job first_group end_group arguments starts);
 }

@@ -10,7 +10,7 @@
 #import emberscope::engine::record::{cell_of, lane_of}
 #import forgeax_vfx::prelude::{VfxSpawnContext, VfxUpdateContext, vfx_random_words}
 
-// The events of the last tick. `shaders/sim/events.wgsl` gives the layout.
+// The events of the last tick. `shaders/engine/sim/events.wgsl` gives the layout.
 @group(3) @binding(0) var<storage, read> queues: array<vec4<u32>>;
 
 const FIRST_CHILD_ID: u32 = 0x80000000u;

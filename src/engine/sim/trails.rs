@@ -1,4 +1,4 @@
-//! The history that a trail renderer draws. `shaders/sim/trails.wgsl` gives its layout.
+//! The history that a trail renderer draws. `shaders/engine/sim/trails.wgsl` gives its layout.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -136,7 +136,7 @@ fn ring_words(rows: u32) -> u32 {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(TrailJob, "sim/trails.wgsl", "TrailJob",
+    crate::engine::gpu::twin::assert_twins!(TrailJob, "engine/sim/trails.wgsl", "TrailJob",
         start records lanes row_word first_row rows points keeps_newest resets ring ring_mask position
         world_from_emitter);
 }

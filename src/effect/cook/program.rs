@@ -160,7 +160,7 @@ impl Program {
         let library_copies = graph.library_copies.values().map(|unit| &unit.file.text);
         let shader_key = fingerprint(parts.iter().chain([&constants, &glue]).chain(library_copies));
         let shader = cook.tick_shaders.get_or_make(shader_key.clone(), || {
-            let entry = library::file("sim/tick_entry.wgsl");
+            let entry = library::file("engine/sim/tick_entry.wgsl");
             let mut module = compose(graph, &format!("{text}\n{constants}\n{glue}\n{}", entry.text), &defines)?;
             hoist_numbers(&mut module);
             let loops = budget::limit_loops(&mut module, graph, LOOP_BUDGET);

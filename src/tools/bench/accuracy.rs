@@ -77,7 +77,7 @@ pub fn open(engine: &Engine) -> Outcome<Session> {
         "schedule": { "rate": 0, "bursts": [{ "time": 0, "count": 128 }] }, "renderers": [{ "kind": "billboard" }],
     });
     let effect = json!({ "schemaVersion": 3, "emitters": [emitter] }).to_string();
-    let files = [("e.vfx.json", &*effect), ("e.vfx.wgsl", include_str!("../../assets/bench/samplers.vfx.wgsl"))];
+    let files = [("e.vfx.json", &*effect), ("e.vfx.wgsl", include_str!("../../../assets/bench/samplers.vfx.wgsl"))];
     let files = files.map(|(name, text)| (name.to_owned(), text.as_bytes().into()));
     let project = Project::new(Folder::in_memory("", Arc::new(files.into())), Some("e.vfx.json".to_owned()));
     Session::open(engine, engine.prepare(project.load().show.map_err(Diagnostic::first)?)?, None)

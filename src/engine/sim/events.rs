@@ -1,5 +1,5 @@
 //! The queues that carry events from a parent's tick to its sub-emitter's next.
-//! `shaders/sim/events.wgsl` gives their layout.
+//! `shaders/engine/sim/events.wgsl` gives their layout.
 
 use std::ops::Range;
 
@@ -263,7 +263,7 @@ impl Queues {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(LinkJob, "sim/events.wgsl", "LinkJob",
+    crate::engine::gpu::twin::assert_twins!(LinkJob, "engine/sim/events.wgsl", "LinkJob",
         start records lanes event_lane raisers channel recursion_depth header events capacity keeps_newest resets
         overwrites host_events host_count sources child_from_parent);
 }

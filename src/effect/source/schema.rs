@@ -14,7 +14,7 @@ use super::{
 };
 
 /// Program v3 is not our format, so its schema is written by hand.
-const EFFECT_SCHEMA: &str = include_str!("../../assets/schema/effect.json");
+const EFFECT_SCHEMA: &str = include_str!("../../../assets/schema/effect.json");
 
 keywords! {
     /// A kind of file that has a schema.

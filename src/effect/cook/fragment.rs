@@ -37,7 +37,7 @@ impl FragmentHook {
             fingerprint: String::new(),
             numbers: Box::new(bytemuck::Zeroable::zeroed()),
             needs_rasteriser: false,
-            graph: Graph::embedded("render/particles/unchanged.wgsl"),
+            graph: Graph::embedded("engine/draw/unchanged.wgsl"),
         });
         &UNCHANGED
     }
@@ -81,7 +81,7 @@ impl FragmentHook {
 
     /// The shader whose entry points, in the file `entries` under `shaders/`, call this hook.
     pub fn shader(&self, entries: &str, defines: &[&str]) -> Outcome<naga::Module> {
-        let files = ["render/particles/shared_entry.wgsl", "render/particles/hook.wgsl", entries]
+        let files = ["engine/draw/shared_entry.wgsl", "engine/draw/hook.wgsl", entries]
             .map(|path| library::file(path).text.clone());
         let budget = format!("const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;");
         let text = format!("{}\n{budget}\n{}", self.graph.root.active, files.join("\n"));

@@ -8,8 +8,8 @@ use strum::VariantArray;
 
 use crate::project::Folder;
 
-const FOUNTAIN: &str = include_str!("../../assets/bench/fountain.vfx.wgsl");
-const RIBBON: &str = include_str!("../../assets/bench/ribbon.vfx.wgsl");
+const FOUNTAIN: &str = include_str!("../../../assets/bench/fountain.vfx.wgsl");
+const RIBBON: &str = include_str!("../../../assets/bench/ribbon.vfx.wgsl");
 pub(super) const SCENE: &str = "bench.scene.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]

@@ -88,7 +88,7 @@ impl PassShader {
         let text = entries::wrapped(&graph.root, &alone, pass, contract)?;
         let text = format!(
             "{text}\nconst forgeax_vfx_loop_budget = {LOOP_BUDGET}u;\n{}",
-            library::file("render/particles/shared_entry.wgsl").text
+            library::file("engine/draw/shared_entry.wgsl").text
         );
         let mut module = compose_unvalidated(graph, &text, &[&contract.kind.to_string().to_uppercase(), "PLACED"])?;
         module.entry_points.retain(|entry| entry.name.starts_with("forgeax_vfx_"));

@@ -19,7 +19,7 @@ pub struct OwnShader {
 
 impl OwnShader {
     /// If it cannot be built, there is a warning that says why.
-    pub(in crate::cook) fn cook(
+    pub(in crate::effect::cook) fn cook(
         (material, textures): (PackMaterial, Vec<BoundTexture>),
         (contract, place): (Contract, &Place),
         (cook, resolver): (&Cook, &dyn Resolver),

@@ -149,10 +149,10 @@ impl From<&Column> for Source {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(TickJob, "sim/job.wgsl", "TickJob",
+    crate::engine::gpu::twin::assert_twins!(TickJob, "engine/sim/job.wgsl", "TickJob",
         segment start records lanes capacity resets is_local spawn_count steady_count first_moment moment_step
         first_id id_step delta phase_tick seed play_cycle parameters travel camera feeds feed_count trail_lane
         event_lane channels probe_turns clock script only_spawns);
-    crate::engine::gpu::twin::assert_twins!(Source, "sim/record.wgsl", "Source",
+    crate::engine::gpu::twin::assert_twins!(Source, "engine/sim/record.wgsl", "Source",
         lane component scalar width initial);
 }

@@ -209,7 +209,7 @@ impl Simulation {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(State, "sim/job.wgsl", "State",
+    crate::engine::gpu::twin::assert_twins!(State, "engine/sim/job.wgsl", "State",
         spawned dropped slots alive peak_alive longest_life lately_dropped window_age most_missing children
         is_stopped loop_mark refused_events new_loop_mark new_refused_events first_fault most_turns);
 }

@@ -120,16 +120,16 @@ impl Kernels {
     pub(super) fn scan(&self) -> &ComputePipeline {
         self.scan.get_or_init(|| {
             let layout = self.gpu.sparse_pipeline_layout(&[Some(&self.jobs), None, Some(&self.writing)]);
-            self.gpu.kernel_in(&self.gpu.engine_shader("sim/scan.wgsl", &[]), "finish_tick", Some(&layout))
+            self.gpu.kernel_in(&self.gpu.engine_shader("engine/sim/scan.wgsl", &[]), "finish_tick", Some(&layout))
         })
     }
 
     pub(super) fn events(&self) -> &Stages<3> {
-        self.events.get_or_init(|| self.stages("sim/events.wgsl", ["mark", "rank", "gather"], &[Slot::Write]))
+        self.events.get_or_init(|| self.stages("engine/sim/events.wgsl", ["mark", "rank", "gather"], &[Slot::Write]))
     }
 
     pub(super) fn trails(&self) -> &Stages<2> {
-        self.trails.get_or_init(|| self.stages("sim/trails.wgsl", ["release", "append"], &[Slot::Write; 2]))
+        self.trails.get_or_init(|| self.stages("engine/sim/trails.wgsl", ["release", "append"], &[Slot::Write; 2]))
     }
 
     /// Each byte is the top of the next state of a xorshift generator, as the format fixes it.

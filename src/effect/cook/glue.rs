@@ -1,4 +1,4 @@
-//! Generates the declarations that join one program's fields to `shaders/sim/tick_entry.wgsl`.
+//! Generates the declarations that join one program's fields to `shaders/engine/sim/tick_entry.wgsl`.
 
 use std::fmt::Write;
 

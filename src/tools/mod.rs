@@ -1,0 +1,5 @@
+//! What is built on a session: the Lab's analysis, replays and exports, and the benchmark.
+
+pub mod analysis;
+pub mod bench;
+pub mod capture;
