@@ -5,8 +5,15 @@
 // The cells that one thread copies.
 const SHARE: u32 = 4u;
 
-// Each is a source, the first cell there, how many there are, and where they go.
-@group(0) @binding(2) var<storage, read> stretches: array<vec4<u32>>;
+// A run of cells in one of the source buffers, and the cell of `gathered` where it goes.
+struct Stretch {
+    source: u32,
+    start: u32,
+    cells: u32,
+    to: u32,
+}
+
+@group(0) @binding(2) var<storage, read> stretches: array<Stretch>;
 @group(1) @binding(0) var<storage, read_write> gathered: array<vec4<u32>>;
 
 @compute @workgroup_size(256)
@@ -18,8 +25,8 @@ fn gather(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation
     let stretch = stretches[work.number];
     for (var turn = 0u; turn < SHARE; turn++) {
         let at = (work.block * SHARE + turn) * BLOCK + thread;
-        if at < stretch.z {
-            gathered[stretch.w + at] = cell(stretch.x, stretch.y + at);
+        if at < stretch.cells {
+            gathered[stretch.to + at] = cell(stretch.source, stretch.start + at);
         }
     }
 }

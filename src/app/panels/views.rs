@@ -9,7 +9,7 @@ use crate::{
     analysis::Measure,
     app::{theme, widgets},
     live::{Command, DebugSettings, Playback},
-    session::{Coloring, DebugView},
+    session::DebugView,
 };
 
 /// A particle field, or one component of it, that a debug view can colour by.
