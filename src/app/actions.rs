@@ -1,4 +1,4 @@
-//! Everything that a menu, a button or a key can ask for, with its one label, icon and shortcut.
+//! Defines every action that a menu, a button or a key can trigger, with its label, icon and shortcut.
 
 use egui::{Color32, Key, KeyboardShortcut, Modifiers, Response, RichText, Ui};
 use egui_material_icons::{MaterialIcon, icons::*};
@@ -31,7 +31,7 @@ pub enum Action {
     FitBounds,
     FitCapacity,
     MoveTool,
-    TurnTool,
+    RotateTool,
     ScaleTool,
     TogglePlay,
     Step,
@@ -69,7 +69,7 @@ pub enum Action {
     ResetLayout,
 }
 
-pub struct About {
+pub struct ActionInfo {
     pub label: &'static str,
     pub help: &'static str,
     pub icon: MaterialIcon,
@@ -77,7 +77,7 @@ pub struct About {
 }
 
 impl Action {
-    pub fn about(self) -> About {
+    pub fn info(self) -> ActionInfo {
         let key = |key| Some(KeyboardShortcut::new(Modifiers::NONE, key));
         let with = |modifiers, key| Some(KeyboardShortcut::new(modifiers, key));
         let (label, help, icon, shortcut) = match self {
@@ -175,7 +175,7 @@ impl Action {
                 None,
             ),
             Self::MoveTool => ("Move", "The selected player or force field.", ICON_OPEN_WITH, key(Key::Q)),
-            Self::TurnTool => ("Turn", "The selected player or force field.", ICON_ROTATE_RIGHT, key(Key::E)),
+            Self::RotateTool => ("Turn", "The selected player or force field.", ICON_ROTATE_RIGHT, key(Key::E)),
             Self::ScaleTool => ("Scale", "The selected player or force field.", ICON_OPEN_IN_FULL, key(Key::S)),
             Self::Design => {
                 ("Design", "The panels for tweaking and exporting.", ICON_TUNE, with(Modifiers::COMMAND, Key::Num1))
@@ -294,16 +294,16 @@ impl Action {
                 ("Reset layout", "Puts every panel of this workspace back where it began.", ICON_DASHBOARD, None)
             }
         };
-        About { label, help, icon, shortcut }
+        ActionInfo { label, help, icon, shortcut }
     }
 
-    /// Its shortcut as this platform writes it; empty if it has none.
+    /// Returns the shortcut as this platform writes it, or an empty string if there is none.
     pub fn keys(self, ui: &Ui) -> String {
-        self.about().shortcut.map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default()
+        self.info().shortcut.map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default()
     }
 
-    pub fn explained(self, response: Response) -> Response {
-        let About { label, help, .. } = self.about();
+    pub fn with_tooltip(self, response: Response) -> Response {
+        let ActionInfo { label, help, .. } = self.info();
         response.on_hover_ui(|ui| {
             ui.horizontal(|ui| {
                 ui.strong(label);
@@ -313,43 +313,44 @@ impl Action {
         })
     }
 
-    /// Its icon as a button, tinted `lit` while its state is on. Says whether it was clicked.
-    pub fn button_ui(self, ui: &mut Ui, lit: Option<Color32>) -> bool {
-        let About { label, icon, .. } = self.about();
-        self.explained(widgets::icon_button(ui, icon, label, lit, 26.0)).clicked()
+    /// Draws the action as an icon button, tinted with `tint` while its state is on. Returns true if it was clicked.
+    pub fn button_ui(self, ui: &mut Ui, tint: Option<Color32>) -> bool {
+        let ActionInfo { label, icon, .. } = self.info();
+        self.with_tooltip(widgets::icon_button(ui, icon, label, tint, 26.0)).clicked()
     }
 
-    /// A button with its icon and its label. Says whether it was clicked.
+    /// Draws the action as a button with an icon and a label. Returns true if it was clicked.
     pub fn labelled_ui(self, ui: &mut Ui, is_on: bool) -> bool {
-        let About { label, icon, .. } = self.about();
-        self.explained(ui.add(egui::Button::new((icon.rich_text().size(15.0), label)).selected(is_on))).clicked()
+        let ActionInfo { label, icon, .. } = self.info();
+        self.with_tooltip(ui.add(egui::Button::new((icon.rich_text().size(15.0), label)).selected(is_on))).clicked()
     }
 
-    /// Its line in a menu. Says whether it was clicked.
+    /// Draws the action as a menu item. Returns true if it was clicked.
     pub fn menu_ui(self, ui: &mut Ui, is_on: bool) -> bool {
-        let About { label, help, icon, .. } = self.about();
+        let ActionInfo { label, help, icon, .. } = self.info();
         let button = egui::Button::new((widgets::icon(icon, if is_on { theme::EMBER } else { theme::DIM }), label))
             .shortcut_text(self.keys(ui));
         ui.add(button).on_hover_text(help).clicked()
     }
 
-    /// The actions whose keys were pressed. A text field keeps those that type and, unless it is the code, its own undo.
+    /// Returns the actions whose shortcuts were pressed in this frame. While a text field has focus, it keeps the keys
+    /// that type text, and it keeps Undo and Redo too unless it is the code editor.
     pub fn pressed(ui: &Ui, is_in_code: bool) -> Vec<Self> {
-        let is_free = |action: &Self| {
+        let is_available = |action: &Self| {
             let is_typed =
                 |keys: KeyboardShortcut| !keys.modifiers.command && !matches!(keys.logical_key, Key::F5 | Key::F9);
-            let is_kept = action.about().shortcut.is_none_or(is_typed)
-                || matches!(action, Self::Undo | Self::Redo) && !is_in_code;
-            !(is_kept && ui.ctx().text_edit_focused())
+            let is_taken_by_text_field =
+                action.info().shortcut.is_none_or(is_typed) || matches!(action, Self::Undo | Self::Redo) && !is_in_code;
+            !(is_taken_by_text_field && ui.ctx().text_edit_focused())
         };
-        let mut all: Vec<_> = <Self as strum::VariantArray>::VARIANTS.iter().copied().filter(is_free).collect();
-        // A shortcut without Shift matches either way, so those with it come first.
-        all.sort_by_key(|action| action.about().shortcut.is_none_or(|keys| !keys.modifiers.shift));
-        let (takes_redo, all) = (is_free(&Self::Redo), all.into_iter());
+        let mut all: Vec<_> = <Self as strum::VariantArray>::VARIANTS.iter().copied().filter(is_available).collect();
+        // A shortcut without Shift also matches while Shift is held, so shortcuts with Shift are checked first.
+        all.sort_by_key(|action| action.info().shortcut.is_none_or(|keys| !keys.modifiers.shift));
+        let (takes_redo, all) = (is_available(&Self::Redo), all.into_iter());
         ui.input_mut(|input| {
             let redone = takes_redo && input.consume_key(Modifiers::COMMAND, Key::Y);
             let mut presses = |keys: KeyboardShortcut| input.count_and_consume_key(keys.modifiers, keys.logical_key);
-            all.flat_map(|action| std::iter::repeat_n(action, action.about().shortcut.map_or(0, &mut presses)))
+            all.flat_map(|action| std::iter::repeat_n(action, action.info().shortcut.map_or(0, &mut presses)))
                 .chain(redone.then_some(Self::Redo))
                 .collect()
         })

@@ -1,4 +1,4 @@
-//! The system's file dialogs, each awaited on a thread of its own, so that the effect plays on behind them.
+//! Opens the system's file dialogs. Each is awaited on its own thread, so that the effect keeps playing behind it.
 
 use std::{
     path::PathBuf,
@@ -15,32 +15,32 @@ use winit::window::Window;
 
 use crate::diagnostic::{Code, Diagnostic, Outcome};
 
-/// A dialog that closes faster than anyone could cancel it has never opened.
-const TOO_QUICK: Duration = Duration::from_millis(250);
+/// If a dialog closes within this time, nobody can have cancelled it, so it must have failed to open.
+const MIN_OPEN_TIME: Duration = Duration::from_millis(250);
 
 pub enum Dialog {
     OpenFile,
     OpenFolder,
-    /// For a new effect.
+    /// Chooses the folder for a new effect.
     Folder,
     Unpack,
     SaveCsv,
-    /// For this player's effect.
+    /// Chooses where to save the pack of the player with this index.
     SavePack(usize),
-    /// Starts in this folder.
+    /// Chooses where to save the recorded scene, starting in this folder.
     SaveScene(Option<PathBuf>),
 }
 
 #[derive(Default)]
 pub struct Dialogs {
-    /// The window that they stay in front of.
+    /// The window that the dialogs stay in front of.
     pub parent: Option<Arc<Window>>,
-    /// The dialog that is open, if any. Its answer is the path that was chosen.
+    /// Receives the chosen path from the open dialog. It is `None` while no dialog is open.
     open: Option<Receiver<Outcome<(Dialog, PathBuf)>>>,
 }
 
 impl Dialogs {
-    pub fn ask(&mut self, dialog: Dialog, context: &egui::Context) {
+    pub fn show(&mut self, dialog: Dialog, context: &egui::Context) {
         if self.open.is_some() {
             return;
         }
@@ -48,11 +48,11 @@ impl Dialogs {
         let context = context.clone();
         self.open = Some(receiver);
         // AppKit wants a dialog to be made on the main thread.
-        let (opened, choosing) = (Instant::now(), choose(&dialog, self.parent.as_deref()));
+        let (opened, choice) = (Instant::now(), choose(&dialog, self.parent.as_deref()));
         std::thread::spawn(move || {
-            match pollster::block_on(choosing) {
+            match pollster::block_on(choice) {
                 Some(file) => _ = answer.send(Ok((dialog, file.into()))),
-                None if opened.elapsed() < TOO_QUICK => _ = answer.send(Err(no_dialog())),
+                None if opened.elapsed() < MIN_OPEN_TIME => _ = answer.send(Err(no_dialog())),
                 None => {}
             }
             drop(answer);
@@ -68,19 +68,19 @@ impl Dialogs {
 }
 
 fn choose(dialog: &Dialog, parent: Option<&Window>) -> Pin<Box<dyn Future<Output = Option<FileHandle>> + Send>> {
-    let asking = parent.map_or_else(AsyncFileDialog::new, |parent| AsyncFileDialog::new().set_parent(parent));
+    let builder = parent.map_or_else(AsyncFileDialog::new, |parent| AsyncFileDialog::new().set_parent(parent));
     match dialog {
         Dialog::OpenFile => {
-            Box::pin(asking.add_filter("Effects and scenes", &["json", "wgsl", "vfxprogram", "vfxrepro"]).pick_file())
+            Box::pin(builder.add_filter("Effects and scenes", &["json", "wgsl", "vfxprogram", "vfxrepro"]).pick_file())
         }
-        Dialog::SaveCsv => Box::pin(asking.set_file_name("particles.csv").save_file()),
-        Dialog::SavePack(_) => Box::pin(asking.set_file_name("effect.pack.json").save_file()),
-        Dialog::OpenFolder => Box::pin(asking.pick_folder()),
+        Dialog::SaveCsv => Box::pin(builder.set_file_name("particles.csv").save_file()),
+        Dialog::SavePack(_) => Box::pin(builder.set_file_name("effect.pack.json").save_file()),
+        Dialog::OpenFolder => Box::pin(builder.pick_folder()),
         Dialog::SaveScene(folder) => Box::pin(
-            asking.set_directory(folder.clone().unwrap_or_default()).set_file_name("recorded.scene.json").save_file(),
+            builder.set_directory(folder.clone().unwrap_or_default()).set_file_name("recorded.scene.json").save_file(),
         ),
         Dialog::Folder | Dialog::Unpack => {
-            Box::pin(asking.set_title("Choose a folder for the files").set_can_create_directories(true).pick_folder())
+            Box::pin(builder.set_title("Choose a folder for the files").set_can_create_directories(true).pick_folder())
         }
     }
 }

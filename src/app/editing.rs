@@ -1,4 +1,4 @@
-//! Joins the unsaved edits to the session and to the journal.
+//! Sends the unsaved edits to the session, and keeps a copy of them in the crash journal.
 
 use std::sync::{
     Arc,
@@ -15,42 +15,44 @@ use crate::{
     live::{Command, FitRequest, OpenedProject, Status},
 };
 
-/// Seconds after a keystroke: until the text is cooked, and until the next keystroke is another step to undo.
-const COOK_AFTER: f64 = 0.2;
-const STEP_AFTER: f64 = 0.9;
+/// Typed text is cooked once no key has been pressed for this many seconds.
+const COOK_DELAY_SECONDS: f64 = 0.2;
+/// A keystroke after a pause of this many seconds starts a new undo step.
+const UNDO_STEP_PAUSE_SECONDS: f64 = 0.9;
 
-/// A scene that was made for a lone effect.
-struct Staged {
+/// An unsaved scene that was created around an effect that was playing on its own.
+struct WrapperScene {
     scene: String,
     effect: String,
-    /// Undo takes the scene away, and Redo brings it back.
-    is_there: bool,
+    /// Whether the scene's file exists now. Undo removes it, and Redo brings it back.
+    exists: bool,
 }
 
-/// A measurement that is under way, and where its result is to be written.
+/// A Fit bounds or Fit capacity measurement that is in progress, and where to write its result.
 struct PendingFit {
     reply: Receiver<Outcome<Arc<Vec<Fit>>>>,
     effect: Address,
     targets: Vec<FitTarget>,
-    /// `None` is all of them.
+    /// The emitter to fit, or `None` to fit all of the effect's emitters.
     emitter: Option<usize>,
 }
 
 #[derive(Default)]
 pub struct Editing {
     pub documents: Documents,
-    /// When a key last changed the code.
+    /// The egui time, in seconds, of the last keystroke that changed the code.
     pub typed_at: Option<f64>,
-    origin: Option<Arc<OpenedProject>>,
+    project: Option<Arc<OpenedProject>>,
     /// The reply channel that goes with the next edits that are sent.
     on_shown: Option<Sender<()>>,
-    /// Something else is being opened, so no edit belongs to what the session has.
+    /// True while another project is being opened, during which no edits are sent to the session.
     is_leaving: bool,
     journal: Option<Journal>,
-    /// Edits from a window that has crashed: those to ask about, and the one whose project is being opened.
+    /// The unsaved edits of crashed windows that the user has yet to be asked about.
     pub recoveries: Vec<RecoveryFile>,
-    adopted: Option<RecoveryFile>,
-    staged: Option<Staged>,
+    /// The recovered edits whose project is being opened.
+    restoring: Option<RecoveryFile>,
+    wrapper_scene: Option<WrapperScene>,
     fitting: Option<PendingFit>,
 }
 
@@ -68,45 +70,50 @@ impl Editing {
         self.journal.as_ref()?.failure()
     }
 
-    /// Drops the edits, because something else is opened or the window closes.
-    pub fn leave(&mut self, adopted: Option<RecoveryFile>) {
+    /// Drops the edits, because another project is being opened or the window is closing. `restoring` holds recovered
+    /// edits to apply once their project has opened.
+    pub fn leave(&mut self, restoring: Option<RecoveryFile>) {
         self.documents = Documents::default();
-        self.staged = None;
+        self.wrapper_scene = None;
         self.fitting = None;
         self.on_shown = None;
-        self.keep(None, None);
+        self.write_journal(None, None);
         self.is_leaving = true;
-        self.adopted = adopted;
+        self.restoring = restoring;
     }
 
-    fn keep(&self, entry: Option<String>, replaces: Option<RecoveryFile>) {
-        if let Some((journal, origin)) = self.journal.as_ref().zip(self.origin.as_ref()) {
+    fn write_journal(&self, entry: Option<String>, replaces: Option<RecoveryFile>) {
+        if let Some((journal, project)) = self.journal.as_ref().zip(self.project.as_ref()) {
             let absolute = |path: &std::path::Path| {
-                if origin.folder.is_on_disk() { std::path::absolute(path).unwrap_or_default() } else { path.to_owned() }
+                if project.folder.is_on_disk() {
+                    std::path::absolute(path).unwrap_or_default()
+                } else {
+                    path.to_owned()
+                }
             };
-            let (path, root) = (absolute(&origin.path), origin.root.as_deref().map(absolute));
-            journal.keep(RecoveryFile {
+            let (path, root) = (absolute(&project.path), project.root.as_deref().map(absolute));
+            journal.store(RecoveryFile {
                 path,
                 root,
                 entry,
-                folder: origin.folder.location(),
+                folder: project.folder.location(),
                 files: self.documents.unsaved(),
                 journal: replaces.and_then(|old| old.journal),
             });
         }
     }
 
-    /// Follows what the session has opened, and what has changed on disk.
-    pub fn follow(&mut self, status: &Status, commands: &mut Vec<Command>) {
-        if self.origin.as_ref().map(Arc::as_ptr) != status.project.as_ref().map(Arc::as_ptr) {
-            self.origin = status.project.clone();
+    /// Starts new documents when the session has opened another project, and restores recovered edits into them.
+    pub fn sync_with_session(&mut self, status: &Status, commands: &mut Vec<Command>) {
+        if self.project.as_ref().map(Arc::as_ptr) != status.project.as_ref().map(Arc::as_ptr) {
+            self.project = status.project.clone();
             self.is_leaving = false;
-            self.documents = self.origin.as_ref().map(|origin| Documents::new(&origin.folder)).unwrap_or_default();
-            if let Some(recovery) = self.adopted.take() {
-                // Its journal stays unless the project that has opened is the one that the edits belong to.
-                let opened = self.origin.as_ref().map(|origin| origin.folder.location());
+            self.documents = self.project.as_ref().map(|project| Documents::new(&project.folder)).unwrap_or_default();
+            if let Some(recovery) = self.restoring.take() {
+                // If the project that has opened is not the one that the edits belong to, they are offered again.
+                let opened = self.project.as_ref().map(|project| project.folder.location());
                 if opened.is_none_or(|folder| recovery.folder.is_some() && folder != recovery.folder)
-                    || recovery.missing().is_some()
+                    || recovery.missing_path().is_some()
                 {
                     self.recoveries.push(recovery);
                     return;
@@ -117,7 +124,7 @@ impl Editing {
                 commands.extend(
                     recovery.entry.clone().filter(|entry| status.entry.as_ref() != Some(entry)).map(Command::PlayEntry),
                 );
-                self.keep(recovery.entry.clone(), Some(recovery));
+                self.write_journal(recovery.entry.clone(), Some(recovery));
             }
         }
     }
@@ -129,40 +136,45 @@ impl Editing {
         receiver
     }
 
-    /// Ends a gesture that is over, and sends what has changed.
+    /// Ends the undo step once a drag or a run of typing is over, and sends the changed text to the session.
     pub fn finish_frame(&mut self, context: &egui::Context, status: &Status, commands: &mut Vec<Command>) {
         let (now, is_held) = context.input(|input| (input.time, input.pointer.any_down()));
         let since_typing = self.typed_at.map_or(f64::INFINITY, |typed| now - typed);
-        if let Some(wait) = [COOK_AFTER, STEP_AFTER].into_iter().find(|wait| since_typing < *wait) {
+        if let Some(wait) = [COOK_DELAY_SECONDS, UNDO_STEP_PAUSE_SECONDS].into_iter().find(|wait| since_typing < *wait)
+        {
             context.request_repaint_after_secs((wait - since_typing) as f32);
         }
-        if !is_held && (since_typing >= STEP_AFTER || self.documents.is_dragging()) {
+        if !is_held && (since_typing >= UNDO_STEP_PAUSE_SECONDS || self.documents.is_dragging()) {
             self.documents.commit_undo_step();
         }
-        if since_typing < COOK_AFTER || self.is_leaving {
+        if since_typing < COOK_DELAY_SECONDS || self.is_leaving {
             return;
         }
         let Some(edits) = self.documents.take_edits() else { return };
         let mut entry = status.entry.clone();
         let mut chosen = None;
-        if let Some(Staged { scene, effect, is_there }) = &mut self.staged {
-            let was_there = std::mem::replace(is_there, self.documents.text(scene).is_some());
-            chosen = (was_there != *is_there).then(|| if *is_there { scene.clone() } else { effect.clone() });
+        if let Some(WrapperScene { scene, effect, exists }) = &mut self.wrapper_scene {
+            let existed = std::mem::replace(exists, self.documents.text(scene).is_some());
+            chosen = (existed != *exists).then(|| if *exists { scene.clone() } else { effect.clone() });
             entry = chosen.clone().or(entry);
         }
         commands.push(Command::Edit { edits, on_shown: self.on_shown.take() });
         commands.extend(chosen.map(Command::PlayEntry));
-        self.keep(entry, None);
+        self.write_journal(entry, None);
         context.request_repaint();
     }
 
-    /// Puts the lone effect into a scene of its own, and plays that.
-    pub fn stage(&mut self, effect: &str, player: serde_json::Value) {
-        self.staged =
-            Some(Staged { scene: self.documents.stage(effect, player), effect: effect.to_owned(), is_there: false });
+    /// Creates a scene around an effect that is playing on its own, and plays that scene.
+    pub fn wrap_in_scene(&mut self, effect: &str, player: serde_json::Value) {
+        self.wrapper_scene = Some(WrapperScene {
+            scene: self.documents.wrap_in_scene(effect, player),
+            effect: effect.to_owned(),
+            exists: false,
+        });
     }
 
-    /// Measures what the selected emitter needs, or all of the player's, and then writes that into `effect`.
+    /// Asks the session to measure the selected emitter, or all emitters if a player is selected.
+    /// [`Editing::finish_fitting`] writes the result into `effect`.
     pub fn start_fitting(
         &mut self,
         effect: Address,
@@ -170,7 +182,7 @@ impl Editing {
         target: FitTarget,
         commands: &mut Vec<Command>,
     ) {
-        // One measurement gives both bounds and capacity.
+        // One measurement yields both bounds and capacity, so a second request can share the first.
         if let Some(pending) = &mut self.fitting
             && (&pending.effect, pending.emitter) == (&effect, selection.emitter)
         {
@@ -193,24 +205,24 @@ impl Editing {
             }
         };
         let PendingFit { effect, targets, emitter, .. } = pending;
-        let chosen = || fits.iter().enumerate().filter(|(at, _)| emitter.is_none_or(|only| only == *at));
-        for (target, (at, Fit { bounds, capacity })) in
+        let chosen = || fits.iter().enumerate().filter(|(index, _)| emitter.is_none_or(|only| only == *index));
+        for (target, (index, Fit { bounds, capacity })) in
             targets.iter().flat_map(|target| chosen().map(move |fit| (target, fit)))
         {
-            let outwards = |[min, max]: [glam::Vec3; 2]| {
-                [(min * 20.0).floor(), (max * 20.0).ceil()].map(|own| json::numbers((own / 20.0).to_array()))
+            let round_outwards = |[min, max]: [glam::Vec3; 2]| {
+                [(min * 20.0).floor(), (max * 20.0).ceil()].map(|corner| json::numbers((corner / 20.0).to_array()))
             };
             let (label, key, value) = match target {
                 FitTarget::Bounds => (
                     "Fit bounds",
                     "bounds",
-                    bounds.map(outwards).map(|[min, max]| json!({ "kind": "aabb", "min": min, "max": max })),
+                    bounds.map(round_outwards).map(|[min, max]| json!({ "kind": "aabb", "min": min, "max": max })),
                 ),
                 FitTarget::Capacity => ("Fit capacity", "capacity", capacity.map(Into::into)),
             };
             if let Some(value) = value {
                 self.documents
-                    .modify(label, &effect.below(format_args!("emitters/{at}")), |emitter| emitter[key] = value)?;
+                    .modify(label, &effect.below(format_args!("emitters/{index}")), |emitter| emitter[key] = value)?;
             }
         }
         Ok(())

@@ -1,4 +1,5 @@
-//! The window. It shows a [`crate::live::Status`] and sends commands; what an edit does is up to [`crate::edit`].
+//! The editor's window. It draws a [`crate::live::Status`] and sends commands, and leaves text edits to
+//! [`crate::edit`].
 
 mod actions;
 

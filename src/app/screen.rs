@@ -15,7 +15,7 @@ use crate::{
 
 pub(super) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
     let hint = "run it on a desktop, with libxcursor1, libxi6 and libxkbcommon-x11-0 installed; `emberscope render` needs no display";
-    // Winit starts with the place in its own source.
+    // Winit's messages start with a location in its own source code, which is of no use to the user.
     let cause = cause.to_string();
     let cause = cause.rsplit_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, rest)| rest);
     Diagnostic::new(Code::WindowUnavailable, format!("no window can be opened: {cause}"), "a display", hint)
@@ -37,14 +37,14 @@ pub struct Screen {
     pub gpu: Gpu,
     instance: wgpu::Instance,
     window: Arc<Window>,
-    /// `None` once lost, until the next frame makes another.
+    /// This is `None` after the surface is lost, until the next frame creates another.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     renderer: egui_wgpu::Renderer,
-    /// The panels' pictures, kept for the renderer of the next device. egui keeps the font atlas itself.
+    /// Copies of the panels' images, to upload again after a device loss. egui keeps the font atlas itself.
     images: HashMap<egui::TextureId, egui::epaint::ImageDelta>,
-    /// The renderer has been given the font atlas and those pictures.
+    /// True once this renderer has been given the font atlas and `images`.
     has_textures: bool,
     live_picture: Option<RegisteredPicture>,
     pinned_picture: Option<RegisteredPicture>,
@@ -82,10 +82,11 @@ impl Screen {
         })
     }
 
-    /// Moves to the device that has replaced a lost one, if this one is lost.
+    /// If the device is lost, rebuilds the screen on the one that the device's owner provides. This is the only place
+    /// where the window changes device.
     pub fn renew_if_lost(&mut self) -> Outcome<()> {
         if self.gpu.is_known_lost() {
-            // A window has one surface at a time.
+            // A window can have only one surface at a time, so the old one is dropped first.
             self.surface = None;
             let surface = self.instance.create_surface(Arc::clone(&self.window)).map_err(unavailable)?;
             let renewed = Self::on(self.gpu.renewed()?, self.instance.clone(), &self.window, surface)?;
@@ -125,7 +126,7 @@ impl Screen {
         Some(registered.id)
     }
 
-    /// `None` means that this frame is skipped, and another has been asked for if it would help.
+    /// Returns the next texture to draw to, or `None` to skip this frame. A redraw is requested if that would help.
     fn acquire(&mut self) -> Outcome<Option<wgpu::SurfaceTexture>> {
         let surface = match &mut self.surface {
             Some(surface) => surface,
@@ -136,7 +137,7 @@ impl Screen {
         if !self.is_configured || (width, height) != (self.configuration.width, self.configuration.height) {
             self.configuration.width = width;
             self.configuration.height = height;
-            // A window that changes meanwhile makes this fail, which the next frame mends.
+            // This fails if the window is resized meanwhile, and the next frame then tries again.
             self.is_configured = self.gpu.attempt(|| self.gpu.configure(surface, &self.configuration)).is_ok();
         }
         match self.is_configured.then(|| surface.get_current_texture()) {
@@ -157,15 +158,15 @@ impl Screen {
         Ok(None)
     }
 
-    /// If the device is lost meanwhile, the frame is dropped and another is asked for.
+    /// Paints one frame. If the device is lost meanwhile, the frame is dropped and a redraw is requested.
     pub fn paint(&mut self, context: &egui::Context, output: egui::FullOutput) -> Outcome<()> {
-        // egui's renderer unwinds when it cannot get a buffer.
+        // egui's renderer panics when it cannot get a buffer.
         match catch_panic("drawing the window", || self.try_to_paint(context, output)).flatten() {
             Ok(()) if !self.gpu.is_known_lost() => {}
             _ if self.gpu.is_lost() => self.window.request_redraw(),
             done => return done,
         }
-        // One spoilt frame of the panels is no reason to stop.
+        // A GPU error in one frame of the panels is only logged, because it is no reason to close the window.
         if let Err(refused) = self.gpu.check() {
             log::warn!("{}", refused.message);
         }

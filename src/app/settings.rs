@@ -1,4 +1,4 @@
-//! What the window remembers between runs.
+//! The preferences that the window keeps between runs.
 
 use std::path::{Path, PathBuf};
 
@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::dock::Layouts;
 use crate::project::write_file;
 
-const MOST_RECENT: usize = 10;
+const MAX_RECENT: usize = 10;
 
-/// Where files go while no project on disk is open.
-pub fn own_folder() -> PathBuf {
+/// Returns the default folder for new files while no project on disk is open.
+pub fn default_folder() -> PathBuf {
     etcetera::home_dir().unwrap_or_default().join("Emberscope")
 }
 
@@ -20,12 +20,12 @@ pub fn own_folder() -> PathBuf {
 pub struct Settings {
     pub layouts: Layouts,
     pub window_size: [f32; 2],
-    /// The newest first.
+    /// The recently opened paths, newest first.
     pub recent: Vec<PathBuf>,
     pub shows_bounds: bool,
     pub shows_fields: bool,
     pub is_side_by_side: bool,
-    /// Where they are kept; nowhere, unless they were loaded.
+    /// The file that the settings are saved to. Settings that were not loaded from a file are never saved.
     #[serde(skip)]
     file: Option<PathBuf>,
     #[serde(skip)]
@@ -48,17 +48,17 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Settings that cannot be read are only preferences, so the defaults take their place.
+    /// Loads the settings. They are only preferences, so unreadable ones are replaced by the defaults.
     pub fn load() -> Self {
         let file =
             etcetera::choose_base_strategy().ok().map(|folders| folders.config_dir().join("emberscope/window.json"));
         let bytes = file.as_ref().and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
         let mut settings: Self = serde_json::from_slice(&bytes).unwrap_or_default();
-        settings.layouts.mend();
+        settings.layouts.repair();
         Self { file, window_size: settings.window_size.map(|side| side.clamp(320.0, 8192.0)), saved: bytes, ..settings }
     }
 
-    /// Writes them if they have changed. A failure costs no work, so it is only logged.
+    /// Writes the settings if they have changed. A failure loses no work, so it is only logged.
     pub fn save(&mut self) {
         let (Some(file), Ok(bytes)) = (&self.file, serde_json::to_vec(self)) else { return };
         if bytes != self.saved {
@@ -68,11 +68,11 @@ impl Settings {
         }
     }
 
-    pub fn remember(&mut self, path: &Path) {
+    pub fn add_recent(&mut self, path: &Path) {
         if let Ok(path) = std::path::absolute(path) {
             self.recent.retain(|known| *known != path);
             self.recent.insert(0, path);
-            self.recent.truncate(MOST_RECENT);
+            self.recent.truncate(MAX_RECENT);
             self.save();
         }
     }

@@ -18,7 +18,7 @@ pub const GOOD: Color32 = Color32::from_rgb(0x6c, 0xd0, 0x95);
 pub const WARNING: Color32 = Color32::from_rgb(0xf5, 0xc2, 0x4e);
 pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x6b, 0x6f);
 pub const COOL: Color32 = Color32::from_rgb(0x6c, 0xb6, 0xff);
-/// Behind what floats over the picture.
+/// The translucent background of toolbars and banners that float over the picture.
 pub const GLASS: Color32 = Color32::from_rgba_premultiplied(0x0e, 0x0f, 0x13, 0xd0);
 
 /// The colour of an emitter, wherever it is shown.
@@ -36,7 +36,7 @@ pub fn emitter_color(index: usize) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-/// From cold at 0 to hot at 1. Its twin is `ramp.wgsl`.
+/// Maps 0 to a cold colour and 1 to a hot one. It must match `ramp.wgsl`.
 pub fn ramp(share: f32) -> Color32 {
     let stops = [[33, 41, 128], [33, 140, 204], [89, 204, 128], [250, 199, 64], [255, 77, 56]]
         .map(|[r, g, b]| Color32::from_rgb(r, g, b));

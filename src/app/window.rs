@@ -28,7 +28,7 @@ use crate::{
     source::RandomStream,
 };
 
-/// What plays when the window is opened with nothing.
+/// The effect that plays when the window is opened without a path.
 const WELCOME: &str = "preset:fire";
 
 /// How long the window waits before it asks again for a device that it could not get.
@@ -37,7 +37,7 @@ const DEVICE_RETRY_DELAY: Duration = Duration::from_secs(1);
 /// Opens the window on `path`, and returns when it is closed.
 pub fn run(path: Option<PathBuf>, root: Option<PathBuf>, random: Option<RandomStream>) -> Outcome<()> {
     let mut builder = EventLoop::with_user_event();
-    // That menu's Quit takes Cmd+Q, and ends the process without a question about unsaved edits.
+    // The default menu's Quit takes Cmd+Q, and would end the process without asking about unsaved edits.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     let event_loop = builder.build().map_err(unavailable)?;
@@ -50,7 +50,7 @@ pub fn run(path: Option<PathBuf>, root: Option<PathBuf>, random: Option<RandomSt
 
 struct App {
     startup_commands: Vec<Command>,
-    /// Its event is how soon to draw again.
+    /// Wakes the event loop. Each event is the delay after which to redraw.
     proxy: EventLoopProxy<Duration>,
     open: Option<OpenWindow>,
     failure: Option<Diagnostic>,
@@ -122,9 +122,9 @@ impl OpenWindow {
 
     fn draw(&mut self) -> Outcome<()> {
         if self.is_hidden() {
-            self.editor.show_viewport(None);
+            self.editor.set_viewport_size(None);
         } else if let Err(error) = self.screen.renew_if_lost() {
-            // A driver takes some seconds to come back from a reset, and the edits are still here meanwhile.
+            // A driver takes some seconds to come back from a reset, so keep the edits and try again later.
             log::warn!("{}", error.message);
             self.proxy.send_event(DEVICE_RETRY_DELAY).ok();
         } else {
@@ -222,7 +222,7 @@ impl ApplicationHandler<Duration> for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The window and its clipboard must go while the event loop is still there.
+        // The window and its clipboard must be dropped while the event loop still exists.
         if let Some(mut open) = self.open.take() {
             open.editor.settings.save();
         }

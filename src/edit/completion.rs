@@ -1,4 +1,4 @@
-//! Offers the names that could follow what has been typed in a module.
+//! Computes code completions for the word that is being typed in a WGSL module.
 
 use std::{collections::BTreeSet, ops::Range, sync::LazyLock};
 
@@ -11,41 +11,41 @@ use crate::{
 const BUILT_IN: &str = "abs acos all any asin atan atan2 bitcast ceil clamp cos cross degrees distance dot exp exp2 floor \
     fract inverseSqrt length log log2 max min mix normalize pow radians reflect round saturate select sign sin smoothstep \
     sqrt step tan textureLoad f32 i32 u32 vec2 vec3 vec4";
-const MOST: usize = 12;
+const MAX_COMPLETIONS: usize = 12;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Completion {
     pub name: String,
-    /// Its signature or its type, and the comment above it.
+    /// The item's signature or type. `help` is the comment above its declaration.
     pub detail: String,
     pub help: String,
-    /// The module from which it must be imported.
+    /// The library module that the item must be imported from, if any.
     module: Option<&'static str>,
 }
 
 pub struct Completions {
     /// The bytes of the word that is being typed.
     pub word: Range<usize>,
-    pub offers: Vec<Completion>,
+    pub items: Vec<Completion>,
 }
 
 impl Completions {
-    /// The text with an offer taken and imported, and the byte after it.
-    pub fn accepted(&self, text: &str, offer: &Completion) -> (String, usize) {
+    /// Inserts a completion, and adds its import if needed. Returns the new text and the byte offset after the word.
+    pub fn accepted(&self, text: &str, item: &Completion) -> (String, usize) {
         let is_in_import =
             text[..self.word.start].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('#'));
-        let import = offer.module.filter(|_| !is_in_import).and_then(|module| wgsl::import(text, module, &offer.name));
+        let import = item.module.filter(|_| !is_in_import).and_then(|module| wgsl::import(text, module, &item.name));
         let shift =
             import.iter().filter(|(at, _)| at.start <= self.word.start).map(|(_, added)| added.len()).sum::<usize>();
         (
-            spliced(text, import.into_iter().chain([(self.word.clone(), offer.name.clone())])),
-            self.word.start + shift + offer.name.len(),
+            spliced(text, import.into_iter().chain([(self.word.clone(), item.name.clone())])),
+            self.word.start + shift + item.name.len(),
         )
     }
 }
 
-/// What is declared by the token at `at`, up to one of `ends`.
-fn described(text: &str, tokens: &Tokens<'_>, at: usize, ends: &[char]) -> Completion {
+/// Builds the completion for the declaration whose name is the token `at`. Its detail runs up to any of `ends`.
+fn describe_declaration(text: &str, tokens: &Tokens<'_>, at: usize, ends: &[char]) -> Completion {
     let token = tokens.code[at];
     let declaration = text[token.at..].split(ends).next().unwrap_or_default();
     Completion {
@@ -62,20 +62,20 @@ fn declarations(text: &str, tokens: &Tokens<'_>) -> Vec<Completion> {
         .code
         .iter()
         .enumerate()
-        .filter(|(at, own)| own.text.starts_with("forgeax_vfx_") && tokens.text(at + 1) == ":");
-    named.chain(globals.map(|(at, _)| at)).map(|at| described(text, tokens, at, &['{', ';'])).collect()
+        .filter(|(at, token)| token.text.starts_with("forgeax_vfx_") && tokens.text(at + 1) == ":");
+    named.chain(globals.map(|(at, _)| at)).map(|at| describe_declaration(text, tokens, at, &['{', ';'])).collect()
 }
 
 static LIBRARY: LazyLock<Vec<Completion>> = LazyLock::new(|| {
     let each = library_modules().flat_map(|(module, text)| {
-        // The data interfaces and the collisions have helpers of their own, which are no use outside.
+        // Some library modules have internal helper functions, which are not offered.
         let is_helper = |name: &str| {
             module.ends_with("force_fields") && !name.starts_with("vfx_")
                 || name.starts_with("depth_")
                 || name == "set_camera"
         };
-        let all = declarations(text, &Tokens::of(text)).into_iter().filter(move |own| !is_helper(&own.name));
-        all.map(move |own| Completion { module: Some(module), ..own })
+        let all = declarations(text, &Tokens::of(text)).into_iter().filter(move |item| !is_helper(&item.name));
+        all.map(move |item| Completion { module: Some(module), ..item })
     });
     each.collect()
 });
@@ -85,24 +85,26 @@ fn members(text: &str, ty: &str) -> Option<Vec<Completion>> {
     let body = tokens.body(tokens.declaration("struct", ty)?);
     Some(
         body.filter(|at| tokens.text(at + 1) == ":")
-            .map(|at| described(text, &tokens, at, &[',', '\n', '}']))
+            .map(|at| describe_declaration(text, &tokens, at, &[',', '\n', '}']))
             .collect(),
     )
 }
 
-/// The struct of the value before the `.` that is the token at `dot`, from its latest declaration.
+/// Returns the type name of the value before the `.` at token `dot`, taken from that value's latest declaration.
 fn receiver<'a>(tokens: &Tokens<'a>, dot: usize) -> Option<&'a str> {
     let at = (0..dot).rfind(|at| tokens.text(*at) != ")")?;
     let name = tokens.text(at);
     if name == "forgeax_vfx_parameters" {
         return Some("VfxParameters");
     }
-    let declared =
-        (0..at).rfind(|own| tokens.text(*own).trim_start_matches("shared_") == name && tokens.text(own + 1) == ":")?;
+    let declared = (0..at).rfind(|earlier| {
+        tokens.text(*earlier).trim_start_matches("shared_") == name && tokens.text(earlier + 1) == ":"
+    })?;
     Some(tokens.text(declared + if tokens.text(declared + 2) == "ptr" { 6 } else { 2 }))
 }
 
-/// `caret` is a byte of `text`. Nothing is offered in a comment, in a number or before a letter is typed.
+/// Returns the completions at the byte offset `caret`. There are none in a comment, in a number or before a letter has
+/// been typed.
 pub fn complete(text: &str, caret: usize) -> Option<Completions> {
     let in_word = |c: char| c == '_' || c.is_alphanumeric();
     let word = text[..caret].trim_end_matches(in_word).len()..caret;
@@ -122,11 +124,11 @@ pub fn complete(text: &str, caret: usize) -> Option<Completions> {
             return None;
         }
         None => {
-            let own = tokens
+            let identifiers = tokens
                 .code
                 .iter()
                 .filter(|token| token.is_word() && token.at != word.start && !token.text.contains(':'));
-            let words = own.map(|token| token.text).chain(BUILT_IN.split_whitespace()).chain(KEYWORDS);
+            let words = identifiers.map(|token| token.text).chain(BUILT_IN.split_whitespace()).chain(KEYWORDS);
             let plain = words.map(|name| Completion { name: name.to_owned(), ..Completion::default() });
             declarations(text, &tokens).into_iter().chain(LIBRARY.iter().cloned()).chain(plain).collect()
         }
@@ -135,13 +137,13 @@ pub fn complete(text: &str, caret: usize) -> Option<Completions> {
     let starts_a_part = |name: &str| {
         name.to_lowercase().starts_with(&lower) || typed.len() > 2 && name.to_lowercase().contains(&format!("_{lower}"))
     };
-    let mut offers: Vec<_> =
-        known.into_iter().filter(|own| starts_a_part(&own.name) && seen.insert(own.name.clone())).collect();
-    offers.sort_by_key(|own| (own.name != typed, !own.name.starts_with(typed)));
-    offers.truncate(MOST + usize::from(dot.is_some()));
-    // A word that is whole and needs no import is left alone, so that Enter starts a new line.
-    let is_done = offers.first().is_none_or(|own| {
-        own.name == typed && own.module.is_none_or(|module| wgsl::import(text, module, typed).is_none())
+    let mut items: Vec<_> =
+        known.into_iter().filter(|item| starts_a_part(&item.name) && seen.insert(item.name.clone())).collect();
+    items.sort_by_key(|item| (item.name != typed, !item.name.starts_with(typed)));
+    items.truncate(MAX_COMPLETIONS + usize::from(dot.is_some()));
+    // A complete word that needs no import gets no popup, so that Enter starts a new line.
+    let is_done = items.first().is_none_or(|item| {
+        item.name == typed && item.module.is_none_or(|module| wgsl::import(text, module, typed).is_none())
     });
-    (!is_done).then_some(Completions { word, offers })
+    (!is_done).then_some(Completions { word, items })
 }

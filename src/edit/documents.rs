@@ -1,4 +1,4 @@
-//! The text of each file as the user has it, against what is stored.
+//! Holds the text of each open file, both as it is stored and with the user's unsaved edits.
 
 use std::{collections::BTreeMap, io::Write, ops::Range, sync::Arc};
 
@@ -17,11 +17,11 @@ use crate::{
     source::limits,
 };
 
-/// A value in a JSON file.
+/// The location of a value in a JSON file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub path: String,
-    /// A JSON pointer.
+    /// A JSON pointer (RFC 6901) to the value. An empty one means the whole file.
     pub pointer: String,
 }
 
@@ -30,17 +30,17 @@ impl Address {
         Self { path: path.into(), pointer: String::new() }
     }
 
-    /// `steps` are keys and indices with `/` between them.
+    /// Returns the address of a nested value. `steps` are keys and indices separated by `/`.
     pub fn below(&self, steps: impl std::fmt::Display) -> Self {
         Self { path: self.path.clone(), pointer: format!("{}/{steps}", self.pointer) }
     }
 }
 
-/// What is to be cooked in place of the stored files.
+/// The unsaved files that the loader cooks in place of the stored ones.
 #[derive(Clone, Debug, Default)]
 pub struct Edits {
     pub files: Files,
-    /// A number is being dragged, so more edits are about to follow.
+    /// True while a number is being dragged, so that more edits are about to follow.
     pub is_dragging: bool,
 }
 
@@ -54,9 +54,9 @@ pub struct ChangedRange {
 struct Document {
     stored: Option<Stored>,
     draft: Text,
-    /// The stored text that its draft began from.
+    /// The stored text at the time that the draft was started.
     base: Text,
-    /// Its text as JSON, once that has been asked for.
+    /// The cached result of parsing the text as JSON. The inner `None` means that it is not valid JSON.
     parsed: Option<Option<Arc<Value>>>,
 }
 
@@ -69,12 +69,12 @@ impl Document {
         self.draft.clone().or_else(|| self.stored_text())
     }
 
-    /// The file has changed on disk since its draft began. One that is gone has nothing to lose.
+    /// Returns true if the file has changed on disk since the draft was started. A deleted file is no conflict.
     fn has_conflict(&self) -> bool {
         self.draft.is_some() && self.stored.is_some() && self.stored_text() != self.base
     }
 
-    fn put(&mut self, text: Text) {
+    fn set_draft(&mut self, text: Text) {
         if self.draft.is_none() {
             self.base = self.stored_text();
         }
@@ -84,13 +84,14 @@ impl Document {
     }
 }
 
-/// Files are read when they are first asked for, by their paths below the root.
+/// The open files of a project and their shared undo history. A file is named by its path below the project's root, and
+/// is read when it is first asked for.
 pub struct Documents {
     folder: Folder,
     open: BTreeMap<String, Document>,
     history: History,
     drag: Option<Drag>,
-    has_news: bool,
+    has_unsent_edits: bool,
 }
 
 impl Default for Documents {
@@ -110,22 +111,23 @@ pub(super) fn unreadable(path: &str) -> Diagnostic {
 impl Documents {
     pub fn new(folder: &Folder) -> Self {
         let folder = folder.drafted(Files::new());
-        Self { folder, open: BTreeMap::new(), history: History::default(), drag: None, has_news: false }
+        Self { folder, open: BTreeMap::new(), history: History::default(), drag: None, has_unsent_edits: false }
     }
 
-    /// The project's files with the unsaved edits.
+    /// Returns a view of the project's files that includes the unsaved edits.
     pub fn folder(&self) -> Folder {
         self.folder.drafted(self.drafts())
     }
 
     /// The path of the file that diagnostics call `name`, if it can be edited.
     pub fn path_of(&self, name: &str) -> Option<String> {
-        let is_there =
-            |path: &String| self.open.get(path).map_or_else(|| self.folder.exists(path), |own| own.text().is_some());
-        self.folder.path_of(name).filter(is_there)
+        let exists = |path: &String| {
+            self.open.get(path).map_or_else(|| self.folder.exists(path), |document| document.text().is_some())
+        };
+        self.folder.path_of(name).filter(exists)
     }
 
-    /// What diagnostics call a file.
+    /// Returns the name under which diagnostics refer to a file.
     pub fn name_of(&self, path: &str) -> String {
         self.folder.display(path)
     }
@@ -144,7 +146,7 @@ impl Documents {
         self.document(path).stored_text()
     }
 
-    /// `None` while the file is no JSON, or has nothing there.
+    /// Returns the JSON value at `address`, or `None` if the file is not valid JSON or has no such value.
     pub fn value(&mut self, address: &Address) -> Option<Value> {
         let document = self.document(&address.path);
         let text = document.text()?;
@@ -161,8 +163,8 @@ impl Documents {
         let before = self.text(path);
         if before != text {
             self.history.record(label, path, TextChange { before, after: text.clone() });
-            self.document(path).put(text);
-            self.has_news = true;
+            self.document(path).set_draft(text);
+            self.has_unsent_edits = true;
         }
     }
 
@@ -176,7 +178,7 @@ impl Documents {
         Ok(result)
     }
 
-    /// Makes all that `work` changes one step, or changes nothing if it fails.
+    /// Makes all changes by `work` one undo step, and rolls them back if it fails.
     pub(super) fn transact<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         self.commit_undo_step();
         let steps = self.history.done.len();
@@ -189,13 +191,13 @@ impl Documents {
         result
     }
 
-    /// Ends a drag, and the history's last step.
+    /// Ends the current drag and the current undo step, so that the next change starts a new step.
     pub fn commit_undo_step(&mut self) {
-        self.has_news |= self.drag.take().is_some();
+        self.has_unsent_edits |= self.drag.take().is_some();
         self.history.seal();
     }
 
-    /// Lets the next changes join the last step, and gives its label.
+    /// Reopens the last undo step so that further changes join it, and returns its label.
     pub(super) fn reopen_step(&mut self) -> String {
         self.history.is_open = true;
         self.history.done.last().map(|step| step.label.clone()).unwrap_or_default()
@@ -232,9 +234,9 @@ impl Documents {
         let mut first = None;
         for (path, change) in changes {
             first = first.or_else(|| Some(ChangedRange { path: path.clone(), bytes: change.new_bytes()? }));
-            self.document(path).put(change.after);
+            self.document(path).set_draft(change.after);
         }
-        self.has_news = true;
+        self.has_unsent_edits = true;
         first
     }
 
@@ -262,12 +264,13 @@ impl Documents {
         drafts.collect()
     }
 
-    /// What is to be cooked, if that has changed since the last call.
+    /// Returns the edits to cook, if they have changed since the last call.
     pub fn take_edits(&mut self) -> Option<Edits> {
-        std::mem::take(&mut self.has_news).then(|| Edits { files: self.drafts(), is_dragging: self.is_dragging() })
+        std::mem::take(&mut self.has_unsent_edits)
+            .then(|| Edits { files: self.drafts(), is_dragging: self.is_dragging() })
     }
 
-    /// Reads the files again. One without unsaved edits takes its new text as a step of the history.
+    /// Reads the open files from disk again. For a file without unsaved edits, a change becomes an undo step.
     pub fn refresh(&mut self) {
         let mut changes = Vec::new();
         for (path, document) in &mut self.open {
@@ -281,9 +284,9 @@ impl Documents {
                 None if before.is_some() && document.stored.is_some() => {
                     changes.push((path.clone(), TextChange { before, after: document.text() }))
                 }
-                _ => self.has_news |= document.draft.is_some(),
+                _ => self.has_unsent_edits |= document.draft.is_some(),
             }
-            document.put(document.draft.clone());
+            document.set_draft(document.draft.clone());
         }
         if !changes.is_empty() {
             self.commit_undo_step();
@@ -297,7 +300,7 @@ impl Documents {
         self.open.iter().find(|(_, document)| document.has_conflict()).map(|(path, _)| &**path)
     }
 
-    /// Goes on with one of the two versions. Undo brings the other.
+    /// Resolves a conflict by choosing one of the two versions. Undo brings back the other.
     pub fn resolve(&mut self, path: &str, keeps_mine: bool) {
         let (mine, theirs) = (self.text(path), self.stored_text(path));
         self.commit_undo_step();
@@ -308,7 +311,7 @@ impl Documents {
         self.commit_undo_step();
     }
 
-    /// Goes back to the stored files, as one step.
+    /// Discards all unsaved edits, as one step that can be undone.
     pub fn revert(&mut self) {
         self.commit_undo_step();
         for path in self.drafts().into_keys() {
@@ -329,7 +332,7 @@ impl Documents {
             ));
         }
         let mut edited: Vec<_> = self.open.iter_mut().filter(|(_, document)| document.draft.is_some()).collect();
-        // New files go first, so that no stored file names one that is not there.
+        // New files are written first, so that no stored file ever refers to one that does not exist yet.
         edited.sort_by_key(|(path, document)| (document.stored.is_some(), !path.ends_with(".wgsl")));
         let mut written = Vec::new();
         for (path, document) in edited {
@@ -348,12 +351,12 @@ impl Documents {
             replacement.commit().map_err(|error| unwritable(&file, &error))?;
             document.stored = Some(Stored::new(bytes.into()));
             document.draft = None;
-            self.has_news = true;
+            self.has_unsent_edits = true;
         }
         Ok(())
     }
 
-    /// The unsaved edits, for the journal.
+    /// Returns the unsaved edits in the form that the crash journal stores.
     pub fn unsaved(&self) -> Vec<UnsavedFile> {
         let each = self.open.iter().filter_map(|(path, document)| {
             Some(UnsavedFile { path: path.clone(), text: document.draft.clone()?, base: document.base.clone() })
@@ -361,7 +364,7 @@ impl Documents {
         each.collect()
     }
 
-    /// Takes up edits from the journal. A file that has changed since then is in conflict.
+    /// Applies edits from the crash journal. A file that has changed on disk since then becomes a conflict.
     pub fn restore(&mut self, unsaved: &[UnsavedFile]) {
         for UnsavedFile { path, text, base } in unsaved {
             self.set("Recover", path, text);

@@ -1,4 +1,4 @@
-//! Changes to an effect that reach into several places or files. Each is one step of the history.
+//! Structural changes to an effect, which may touch several places or files. Each is one undo step.
 
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ use crate::{
 const FORCE_FIELD_MODULE: &str = "forgeax_vfx::data::force_fields";
 const FORCE_FIELD_FUNCTION: &str = "vfx_apply_force_fields";
 
-/// What makes a sub-emitter's particles appear.
+/// The event that spawns a sub-emitter's particles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 pub enum Trigger {
     #[strum(to_string = "When a particle dies")]
@@ -36,11 +36,11 @@ pub enum Trigger {
     Host,
 }
 
-/// Something done to one emitter. A number is the index of a renderer or a force field.
+/// A structural change to one emitter. A `usize` in a variant is the index of a renderer or a force field.
 #[derive(Clone, Debug, PartialEq, strum::Display)]
 #[strum(serialize_all = "title_case")]
 pub enum Change {
-    /// Adds another after it.
+    /// Adds a plain emitter at the end of the effect.
     AddEmitter,
     DuplicateEmitter,
     RenameEmitter(String),
@@ -49,7 +49,7 @@ pub enum Change {
     AddRenderer(RendererKind),
     DuplicateRenderer(usize),
     DeleteRenderer(usize),
-    /// Gives a renderer a material of its own, which starts as this JSON.
+    /// Gives a renderer its own material file, with `material` as the contents.
     NewMaterial {
         renderer: usize,
         material: Value,
@@ -59,30 +59,30 @@ pub enum Change {
     PlaceInWorld,
 }
 
-/// One change under way.
+/// Applies one [`Change`] to all the files that it touches.
 struct EditTransaction<'a> {
     documents: &'a mut Documents,
     label: String,
     effect: &'a Address,
-    /// As they were before it.
+    /// The effect's emitters as they were before the change.
     emitters: Vec<Value>,
-    at: usize,
+    index: usize,
 }
 
 impl Documents {
-    /// Gives the index of the emitter that is of interest afterwards.
+    /// Applies a change to an emitter, and returns the index of the emitter to select afterwards.
     pub fn change(&mut self, effect: &Address, emitter: usize, change: &Change) -> Outcome<usize> {
         self.transact(|documents| {
             let all = documents.value(&effect.below("emitters")).and_then(|all| all.as_array().cloned());
             let emitters = all
                 .filter(|all| emitter < all.len() && all.iter().all(Value::is_object))
                 .ok_or_else(|| unreadable(&effect.path))?;
-            EditTransaction { documents, label: change.to_string(), effect, emitters, at: emitter }.perform(change)
+            EditTransaction { documents, label: change.to_string(), effect, emitters, index: emitter }.apply(change)
         })
     }
 }
 
-/// The array under `key`, which is made if there is none.
+/// Returns the array under `key`, creating it if there is none.
 fn list<'a>(object: &'a mut Value, key: &str) -> &'a mut Vec<Value> {
     if !object[key].is_array() {
         object[key] = json!([]);
@@ -95,42 +95,45 @@ fn items<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + 
 }
 
 impl EditTransaction<'_> {
-    fn perform(mut self, change: &Change) -> Outcome<usize> {
-        let (own, end) = (self.emitters[self.at].clone(), self.emitters.len());
-        let renderer = |at: &usize| own["renderers"].get(at).cloned().ok_or_else(|| unreadable(&self.effect.path));
+    fn apply(mut self, change: &Change) -> Outcome<usize> {
+        let (original, end) = (self.emitters[self.index].clone(), self.emitters.len());
+        let renderer =
+            |index: &usize| original["renderers"].get(index).cloned().ok_or_else(|| unreadable(&self.effect.path));
         match change {
             Change::AddEmitter => return self.add_from_template("emitter", |_, code| code).map(|_| end),
-            Change::DuplicateEmitter => return self.duplicate(own).map(|()| self.at + 1),
+            Change::DuplicateEmitter => return self.duplicate(original).map(|()| self.index + 1),
             Change::RenameEmitter(id) => self.rename(id)?,
-            Change::DeleteEmitter => return self.delete().map(|()| self.at.saturating_sub(1)),
+            Change::DeleteEmitter => return self.delete().map(|()| self.index.saturating_sub(1)),
             Change::AddSubEmitter(trigger) => return self.add_child(*trigger).map(|()| end),
             Change::AddRenderer(kind) => {
                 let mut new = Schema::of(SchemaKind::Effect).definition(kind.into()).example();
                 new["material"] = self.first_material();
-                self.emitter(self.at, |emitter| list(emitter, "renderers").push(new))?;
+                self.emitter(self.index, |emitter| list(emitter, "renderers").push(new))?;
             }
-            Change::DuplicateRenderer(at) => {
-                let copy = renderer(at)?;
-                self.emitter(self.at, |emitter| list(emitter, "renderers").insert(at + 1, copy))?;
+            Change::DuplicateRenderer(index) => {
+                let copy = renderer(index)?;
+                self.emitter(self.index, |emitter| list(emitter, "renderers").insert(index + 1, copy))?;
             }
-            Change::DeleteRenderer(_) if items(&own, "renderers").count() < 2 => {
+            Change::DeleteRenderer(_) if items(&original, "renderers").count() < 2 => {
                 return Err(refused("an emitter needs one renderer", "switch it off with `enabled` instead"));
             }
-            Change::DeleteRenderer(at) => {
-                renderer(at)?;
-                self.emitter(self.at, |emitter| list(emitter, "renderers").remove(*at))?;
+            Change::DeleteRenderer(index) => {
+                renderer(index)?;
+                self.emitter(self.index, |emitter| list(emitter, "renderers").remove(*index))?;
             }
-            Change::NewMaterial { renderer: at, material } => {
-                renderer(at)?;
+            Change::NewMaterial { renderer: index, material } => {
+                renderer(index)?;
                 let name = self.create(self.id(), MATERIAL, &json::printed(material));
-                self.emitter(self.at, |emitter| emitter["renderers"][at]["material"] = stem(&name).into())?;
+                self.emitter(self.index, |emitter| emitter["renderers"][index]["material"] = stem(&name).into())?;
             }
-            Change::AddForceField => self.add_field(&own)?,
-            Change::DeleteForceField(at) if items(&own, "forceFields").count() > 1.max(*at) => {
-                self.emitter(self.at, |emitter| list(emitter, "forceFields").remove(*at))?;
+            Change::AddForceField => self.add_field(&original)?,
+            Change::DeleteForceField(index) if items(&original, "forceFields").count() > 1.max(*index) => {
+                self.emitter(self.index, |emitter| list(emitter, "forceFields").remove(*index))?;
             }
             Change::DeleteForceField(_) => {
-                self.emitter(self.at, |emitter| emitter.as_object_mut().map(|own| own.shift_remove("forceFields")))?;
+                self.emitter(self.index, |emitter| {
+                    emitter.as_object_mut().map(|keys| keys.shift_remove("forceFields"))
+                })?;
                 self.code(|text| Some(without_use(text, FORCE_FIELD_MODULE, FORCE_FIELD_FUNCTION)))?;
             }
             Change::PlaceInWorld => self.code(|text| {
@@ -139,17 +142,17 @@ impl EditTransaction<'_> {
                 Some(with_import(&text, "emberscope::player", "place_in_world"))
             })?,
         }
-        Ok(self.at)
+        Ok(self.index)
     }
 
     fn id(&self) -> String {
-        self.emitters[self.at]["id"].as_str().unwrap_or_default().to_owned()
+        self.emitters[self.index]["id"].as_str().unwrap_or_default().to_owned()
     }
 
-    /// The material that a new renderer starts with. In a pack it is one that ForgeaX knows too.
+    /// Returns the material for a new renderer. In a pack, an existing one is reused so that ForgeaX knows it.
     fn first_material(&self) -> Value {
-        let own = &self.emitters[self.at]["renderers"][0]["material"];
-        if !self.is_in_pack() || own.is_null() { "builtin:soft".into() } else { own.clone() }
+        let existing = &self.emitters[self.index]["renderers"][0]["material"];
+        if !self.is_in_pack() || existing.is_null() { "builtin:soft".into() } else { existing.clone() }
     }
 
     fn is_in_pack(&self) -> bool {
@@ -160,20 +163,20 @@ impl EditTransaction<'_> {
         free_name(wanted, |id| self.emitters.iter().any(|emitter| emitter["id"] == id))
     }
 
-    fn emitter<T>(&mut self, at: usize, change: impl FnOnce(&mut Value) -> T) -> Outcome<T> {
-        self.documents.modify(&self.label, &self.effect.below(format_args!("emitters/{at}")), change)
+    fn emitter<T>(&mut self, index: usize, change: impl FnOnce(&mut Value) -> T) -> Outcome<T> {
+        self.documents.modify(&self.label, &self.effect.below(format_args!("emitters/{index}")), change)
     }
 
     fn all_emitters<T>(&mut self, change: impl FnOnce(&mut Vec<Value>) -> T) -> Outcome<T> {
         self.documents.modify(&self.label, self.effect, |effect| change(list(effect, "emitters")))
     }
 
-    /// Makes a file beside the effect, named for an emitter, and gives its name.
+    /// Creates a file beside the effect, named after the emitter `id`, and returns its file name.
     fn create(&mut self, id: String, suffix: &str, text: &str) -> String {
         let (id, folder) = (plain_name(&id), self.documents.folder());
         let is_in_pack = self.is_in_pack();
         let path = |name: &str| beside(&self.effect.path, &format!("{name}{suffix}"));
-        // ForgeaX cannot tell apart two modules of one name, wherever they are.
+        // ForgeaX cannot tell apart two modules with the same name, even in different folders.
         let is_elsewhere = |name: &str| is_in_pack && folder.find("", &format!("{name}{suffix}"), suffix) != Ok(None);
         // On Windows and macOS, names that differ only in case are one file.
         let unsaved: Vec<_> = self.documents.edited().map(str::to_lowercase).collect();
@@ -186,9 +189,9 @@ impl EditTransaction<'_> {
         name + suffix
     }
 
-    /// The emitter's module: its path, unless it is the built-in one, and its text.
+    /// Returns the path and the text of the emitter's module. The built-in module has no path.
     fn module(&mut self) -> Outcome<(Option<String>, String)> {
-        let name = self.emitters[self.at]["program"]["module"].as_str().unwrap_or_default();
+        let name = self.emitters[self.index]["program"]["module"].as_str().unwrap_or_default();
         if name == DEFAULT_MODULE {
             return Ok((None, default_module().text.clone()));
         }
@@ -199,7 +202,7 @@ impl EditTransaction<'_> {
 
     /// Whether any other emitter, of this effect or another, names the emitter's module.
     fn shares_module(&self) -> bool {
-        self.documents.folder().mentions(&self.emitters[self.at]["program"]["module"].to_string()) > 1
+        self.documents.folder().mentions(&self.emitters[self.index]["program"]["module"].to_string()) > 1
     }
 
     /// Changes the emitter's module, or a copy of it if others use it too.
@@ -211,13 +214,14 @@ impl EditTransaction<'_> {
             return Ok(());
         }
         let name = self.create(self.id(), ".vfx.wgsl", &text);
-        self.emitter(self.at, |emitter| emitter["program"] = json!({ "module": name }))
+        self.emitter(self.index, |emitter| emitter["program"] = json!({ "module": name }))
     }
 
-    /// The empty effect's emitter as ForgeaX takes it: with none of our modules, and with the structs of the others.
+    /// Returns the JSON and WGSL of a plain emitter that ForgeaX can run. Our library modules are inlined, and the
+    /// parameter and custom structs match those of the effect's other emitters.
     fn portable_template(&mut self) -> Outcome<(Value, String)> {
         let (path, folder) = (&self.effect.path, self.documents.folder());
-        // An asset has a GUID written in it, or else a key in its pack.
+        // A pack's asset is identified by its GUID if it has one, and otherwise by its key.
         let asset = self.effect.pointer.trim_end_matches("/payload");
         let guid = self.documents.value(&Address { path: path.clone(), pointer: format!("{asset}/guid") });
         let key = json::keys(asset).last().unwrap_or_default();
@@ -229,16 +233,16 @@ impl EditTransaction<'_> {
         let sibling = first_program(Project::new(folder, Some(entry)))?;
         let template = first_program(Project::open(format!("{}{}", presets::PREFIX, presets::EMPTY).as_ref(), None)?)?;
         let (mut emitter, _) = presets::empty_emitter();
-        // There, only local space follows the player.
+        // In ForgeaX, only emitters in local space follow the player.
         emitter["space"] = "local".into();
         Ok((emitter, inlined(&template, &sibling.parameters, &sibling.custom).text))
     }
 
-    /// Adds an emitter at the end, and gives its id. `adapt` may change its JSON and its code.
+    /// Adds a plain emitter at the end, and returns its id. `adapt` may change its JSON and its code.
     fn add_from_template(&mut self, wanted: &str, adapt: impl FnOnce(&mut Value, String) -> String) -> Outcome<String> {
         let id = self.free_id(wanted);
         let (mut emitter, code) = if self.is_in_pack() { self.portable_template()? } else { presets::empty_emitter() };
-        // All emitters draw from one stream of randoms, so each takes keys that no other is likely to have.
+        // All emitters share one random stream, so each gets random keys that no other is likely to use.
         let first_key = 100 + salt(&[&self.emitters.len().to_string(), &id]) % 90 * 10;
         let keyed = (0..10)
             .fold(code, |code, key| code.replace(&format!("(ctx, {key}u"), &format!("(ctx, {}u", first_key + key)));
@@ -258,37 +262,38 @@ impl EditTransaction<'_> {
         let code = reseeded.ok_or_else(|| unreadable(path.as_deref().unwrap_or_default()))?;
         copy["program"] = json!({ "module": self.create(id.clone(), ".vfx.wgsl", &code) });
         copy["id"] = id.clone().into();
-        let (old, at) = (self.id(), self.at);
-        // The copy of a sub-emitter is fed as its original is, and one that feeds itself feeds the copy.
-        for parent in (0..self.emitters.len()).filter(|parent| *parent != at) {
-            let feeding: Vec<_> =
+        let (old, index) = (self.id(), self.index);
+        // Each event that spawns into the original is copied to spawn into the duplicate. The duplicate's events that
+        // target the original are redirected to the duplicate itself.
+        for parent in (0..self.emitters.len()).filter(|parent| *parent != index) {
+            let incoming_events: Vec<_> =
                 items(&self.emitters[parent], "events").filter(|event| event["subEmitter"] == old).cloned().collect();
-            for mut event in feeding {
+            for mut event in incoming_events {
                 self.emitter(parent, |emitter| {
-                    event["id"] = free_name(&id, |id| items(emitter, "events").any(|own| own["id"] == id)).into();
+                    event["id"] = free_name(&id, |id| items(emitter, "events").any(|other| other["id"] == id)).into();
                     event["subEmitter"] = id.clone().into();
                     list(emitter, "events").push(event);
                 })?;
             }
         }
         retarget(&mut copy, &old, &id);
-        self.all_emitters(|all| all.insert(at + 1, copy))
+        self.all_emitters(|all| all.insert(index + 1, copy))
     }
 
     fn rename(&mut self, id: &str) -> Outcome<()> {
-        let (old, at) = (self.id(), self.at);
+        let (old, index) = (self.id(), self.index);
         if id != old && (id.is_empty() || self.free_id(id) != id) {
             return Err(refused(format!("the id `{id}` is empty or taken"), "choose another"));
         }
         self.all_emitters(|all| {
-            all[at]["id"] = id.into();
+            all[index]["id"] = id.into();
             all.iter_mut().for_each(|emitter| retarget(emitter, &old, id));
         })?;
-        // A module that has never been saved is named for its emitter, and follows it.
+        // A module that has never been saved is renamed along with its emitter.
         if let Some((path, text)) = self.unsaved_module() {
             self.documents.replace(&self.label, &path, None);
             let name = self.create(id.to_owned(), ".vfx.wgsl", &text);
-            self.emitter(at, |emitter| emitter["program"] = json!({ "module": name }))?;
+            self.emitter(index, |emitter| emitter["program"] = json!({ "module": name }))?;
         }
         Ok(())
     }
@@ -302,29 +307,29 @@ impl EditTransaction<'_> {
         if self.emitters.len() < 2 {
             return Err(refused("an effect needs one emitter", "add another first"));
         }
-        let (id, at) = (self.id(), self.at);
+        let (id, index) = (self.id(), self.index);
         if let Some((path, _)) = self.unsaved_module() {
             self.documents.replace(&self.label, &path, None);
         }
-        self.all_emitters(|all| all.remove(at))?;
+        self.all_emitters(|all| all.remove(index))?;
         self.all_emitters(|all| {
             let lists = all.iter_mut().filter_map(|emitter| emitter.get_mut("events")?.as_array_mut());
             lists.for_each(|events| events.retain(|event| event["subEmitter"] != id));
         })
     }
 
-    /// How many events lead, at most, to an emitter.
-    fn generation(&self, at: usize, seen: &mut Vec<usize>) -> u64 {
-        seen.push(at);
+    /// Returns the length of the longest chain of events that leads to an emitter.
+    fn event_depth(&self, index: usize, seen: &mut Vec<usize>) -> u64 {
+        seen.push(index);
         let feeds = |parent: &usize| {
-            items(&self.emitters[*parent], "events").any(|event| event["subEmitter"] == self.emitters[at]["id"])
+            items(&self.emitters[*parent], "events").any(|event| event["subEmitter"] == self.emitters[index]["id"])
         };
         let parents: Vec<_> = (0..self.emitters.len()).filter(|parent| !seen.contains(parent)).filter(feeds).collect();
-        parents.into_iter().map(|parent| self.generation(parent, seen) + 1).max().unwrap_or(0)
+        parents.into_iter().map(|parent| self.event_depth(parent, seen) + 1).max().unwrap_or(0)
     }
 
     fn add_child(&mut self, trigger: Trigger) -> Outcome<()> {
-        let (parent, depth) = (self.emitters[self.at].clone(), self.generation(self.at, &mut Vec::new()) + 1);
+        let (parent, depth) = (self.emitters[self.index].clone(), self.event_depth(self.index, &mut Vec::new()) + 1);
         let (wanted, spread, capacity) = match trigger {
             Trigger::Death => ("burst", "3.14", 256),
             Trigger::Floor => ("splash", "1.2", 256),
@@ -336,8 +341,8 @@ impl EditTransaction<'_> {
             child["capacity"] = (capacity * 64).into();
             code.replace("SPREAD = 0.35", &format!("SPREAD = {spread}")).replace("LIFETIME = 1.2", "LIFETIME = 0.6")
         })?;
-        let channel = self.emitter(self.at, |emitter| {
-            let [channel, event] = ["channels", "events"].map(|key| free_name(&id, |id| items(emitter, key).any(|own| own["id"] == id)));
+        let channel = self.emitter(self.index, |emitter| {
+            let [channel, event] = ["channels", "events"].map(|key| free_name(&id, |id| items(emitter, key).any(|item| item["id"] == id)));
             let fan_out = if trigger == Trigger::Host { 16 } else { 6 };
             list(emitter, "channels").push(json!({ "id": channel, "capacity": capacity, "overflow": "drop-newest" }));
             list(emitter, "events").push(
@@ -360,10 +365,10 @@ impl EditTransaction<'_> {
         })
     }
 
-    fn add_field(&mut self, own: &Value) -> Outcome<()> {
+    fn add_field(&mut self, original: &Value) -> Outcome<()> {
         let field = Schema::of(SchemaKind::Effect).definition("forceField").example();
-        self.emitter(self.at, |emitter| list(emitter, "forceFields").push(field))?;
-        if items(own, "forceFields").next().is_some() {
+        self.emitter(self.index, |emitter| list(emitter, "forceFields").push(field))?;
+        if items(original, "forceFields").next().is_some() {
             return Ok(());
         }
         self.code(|text| {
@@ -379,7 +384,7 @@ fn retarget(emitter: &mut Value, old: &str, new: &str) {
     events.filter(|event| event["subEmitter"] == old).for_each(|event| event["subEmitter"] = new.into());
 }
 
-/// A number that differs wherever `parts` do.
+/// Hashes `parts` to a 32-bit number.
 fn salt(parts: &[&str]) -> u32 {
     u32::from_str_radix(&fingerprint(parts)["sha256:".len()..][..8], 16).unwrap_or(1)
 }

@@ -1,11 +1,11 @@
-//! The one undo history, of whole texts.
+//! The undo history, which covers all files and stores whole texts.
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
-/// The oldest steps are forgotten beyond this.
-const MOST_BYTES: usize = 128 << 20;
+/// The oldest steps are dropped once the history holds more text than this.
+const MAX_BYTES: usize = 128 << 20;
 
-/// `None` is a file that is not there.
+/// A file's text, or `None` if the file does not exist.
 pub type Text = Option<Arc<str>>;
 
 /// A file's whole text before and after a change.
@@ -39,14 +39,14 @@ pub struct Step {
 pub struct History {
     pub done: Vec<Step>,
     pub undone: Vec<Step>,
-    /// More changes with the same label join the last step.
+    /// While this is true, further changes with the same label join the last step.
     pub is_open: bool,
 }
 
 impl History {
     pub fn record(&mut self, label: &str, path: &str, TextChange { before, after }: TextChange) {
         if !self.is_open || self.done.last().is_none_or(|last| last.label != label) {
-            self.forget_oldest();
+            self.drop_oldest_steps();
             self.done.push(Step { label: label.to_owned(), changes: BTreeMap::new() });
         }
         let last = self.done.last_mut().expect("there is a step");
@@ -55,19 +55,19 @@ impl History {
         self.is_open = true;
     }
 
-    /// Ends the last step, and drops it if it came back to where it began.
+    /// Closes the last step, and drops it if its changes have cancelled each other out.
     pub fn seal(&mut self) {
         if std::mem::take(&mut self.is_open) {
             self.done.pop_if(|last| last.changes.values().all(|change| change.before == change.after));
         }
     }
 
-    fn forget_oldest(&mut self) {
+    fn drop_oldest_steps(&mut self) {
         let mut bytes = 0;
         let first_too_old = self.done.iter().rposition(|step| {
             bytes += step.changes.values().filter_map(|change| Some(change.before.as_ref()?.len())).sum::<usize>();
-            bytes > MOST_BYTES
+            bytes > MAX_BYTES
         });
-        self.done.drain(..first_too_old.map_or(0, |at| at + 1));
+        self.done.drain(..first_too_old.map_or(0, |index| index + 1));
     }
 }

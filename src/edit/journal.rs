@@ -23,9 +23,9 @@ use crate::{
 };
 
 /// While a number is dragged, the file is written no more often than this.
-const PAUSE: Duration = Duration::from_millis(150);
+const MIN_WRITE_INTERVAL: Duration = Duration::from_millis(150);
 
-/// One edited file.
+/// The unsaved text of one file.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct UnsavedFile {
     pub path: String,
@@ -34,18 +34,18 @@ pub struct UnsavedFile {
     pub base: Option<Arc<str>>,
 }
 
-/// The edits of one window.
+/// The contents of a journal file: one window's unsaved edits and the project that they belong to.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RecoveryFile {
-    /// The PATH and the root that were open, and the entry that played.
+    /// The path that was opened. With `root` and `entry`, it reopens what was playing.
     pub path: PathBuf,
     pub root: Option<PathBuf>,
     pub entry: Option<String>,
-    /// The project's folder, from which the paths of `files` lead. A preset has none.
+    /// The project's folder, which the paths in `files` are relative to. A preset has none.
     #[serde(default)]
     pub folder: Option<PathBuf>,
     pub files: Vec<UnsavedFile>,
-    /// The journal that it was read from.
+    /// The journal file that this was read from.
     #[serde(skip)]
     pub journal: Option<PathBuf>,
 }
@@ -65,8 +65,8 @@ fn remove(journal: &Path) {
 }
 
 impl RecoveryFile {
-    /// The folder or the file that must be there for the edits to go back where they were made, if it is gone.
-    pub fn missing(&self) -> Option<PathBuf> {
+    /// Returns the missing folder or file that keeps the edits from being restored where they were made, if any.
+    pub fn missing_path(&self) -> Option<PathBuf> {
         let opened = self.path.to_str().map_or(&*self.path, |path| Path::new(split_asset(path).0));
         let reopened = Project::open(&self.path, self.folder.as_deref().or(self.root.as_deref()));
         let now = match reopened.as_ref().map(Project::folder) {
@@ -76,7 +76,7 @@ impl RecoveryFile {
         if let Some(folder) = self.folder.as_ref().filter(|folder| !folder.is_dir()) {
             return Some(folder.clone());
         }
-        // A PATH that is gone would be taken for a file, and its parent for the project.
+        // A path that no longer exists would be opened as a file, with its parent mistaken for the project.
         let is_same_project = |now: &PathBuf| self.folder.as_ref().map_or(opened.exists(), |folder| folder == now);
         match now.filter(is_same_project) {
             Some(folder) => self.missing_outside(&folder),
@@ -84,7 +84,7 @@ impl RecoveryFile {
         }
     }
 
-    /// A file beyond `folder` is restored only if it was stored there and still is, so that none is ever made there.
+    /// Returns an edited file outside `folder` that does not exist on disk. Restoring must never create a file there.
     fn missing_outside(&self, folder: &Path) -> Option<PathBuf> {
         let mut outside = self.files.iter().filter(|file| is_outside(&file.path));
         outside
@@ -92,13 +92,13 @@ impl RecoveryFile {
             .map(|file| folder.join(&file.path))
     }
 
-    /// Whether `folder` may be its project under another name: it has every file that the edits began from.
+    /// Returns true if `folder` may be the same project after a move, because it has every file that was edited.
     pub fn fits(&self, folder: &Path) -> bool {
         let mut stored = self.files.iter().filter(|file| file.base.is_some());
         stored.all(|file| folder.join(&file.path).is_file()) && self.missing_outside(folder).is_none()
     }
 
-    /// Deletes the journal that it was read from.
+    /// Deletes the journal file that this was read from.
     pub fn discard(&self) {
         if let Some(journal) = &self.journal {
             remove(journal);
@@ -107,7 +107,7 @@ impl RecoveryFile {
 }
 
 impl Journal {
-    /// Starts a journal in `folder`, and gives the edits that ended windows have left there, the newest last.
+    /// Starts a journal in `folder`. Also returns the edits that crashed windows have left there, newest last.
     pub fn start(folder: PathBuf) -> (Self, Vec<RecoveryFile>) {
         let mut journals: Vec<_> =
             fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
@@ -117,42 +117,43 @@ impl Journal {
             Some(RecoveryFile { journal: Some(path.clone()), ..serde_json::from_slice(&fs::read(path).ok()?).ok()? })
         };
         let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
-        let own = folder.join(format!("{started}-{}.json", std::process::id()));
+        let path = folder.join(format!("{started}-{}.json", std::process::id()));
         let ((entries, inbox), failure) = (mpsc::channel(), Arc::<Mutex<_>>::default());
         let report = Arc::clone(&failure);
-        let writer = std::thread::spawn(move || write(&own, &inbox, &report));
+        let writer = std::thread::spawn(move || write(&path, &inbox, &report));
         (
             Self { entries: Some(entries), writer: Some(writer), failure },
             journals.into_iter().filter_map(read).collect(),
         )
     }
 
-    /// Replaces what is kept. The journal that `entry` was read from goes once this one holds it.
-    pub fn keep(&self, entry: RecoveryFile) {
+    /// Replaces the journal's contents. If `entry` came from an older journal, that is deleted once this one is
+    /// written.
+    pub fn store(&self, entry: RecoveryFile) {
         if let Some(entries) = &self.entries {
             _ = entries.send(entry);
         }
     }
 
-    /// Why the newest edits could not be kept.
+    /// Returns the error from the last attempt to write the journal, if that failed.
     pub fn failure(&self) -> Option<Diagnostic> {
         self.failure.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
-fn write(own: &Path, inbox: &mpsc::Receiver<RecoveryFile>, failure: &Mutex<Option<Diagnostic>>) {
+fn write(path: &Path, inbox: &mpsc::Receiver<RecoveryFile>, failure: &Mutex<Option<Diagnostic>>) {
     let mut held = None;
     while let Ok(first) = inbox.recv() {
         let waiting: Vec<_> = std::iter::once(first).chain(inbox.try_iter()).collect();
         let newest = &waiting[waiting.len() - 1];
         let written = if newest.files.is_empty() {
             held = None;
-            remove(own);
+            remove(path);
             Ok(())
         } else {
-            _ = own.parent().map(fs::create_dir_all);
-            held = held.or_else(|| lock(own));
-            write_file(own, &serde_json::to_vec(newest).unwrap_or_default())
+            _ = path.parent().map(fs::create_dir_all);
+            held = held.or_else(|| lock(path));
+            write_file(path, &serde_json::to_vec(newest).unwrap_or_default())
         };
         if written.is_ok() {
             waiting.iter().for_each(RecoveryFile::discard);
@@ -160,7 +161,7 @@ fn write(own: &Path, inbox: &mpsc::Receiver<RecoveryFile>, failure: &Mutex<Optio
         let warning =
             |error: Diagnostic| error.warning().with_hint("save soon: unsaved edits would not outlast a crash");
         *failure.lock().unwrap_or_else(PoisonError::into_inner) = written.err().map(warning);
-        std::thread::sleep(PAUSE);
+        std::thread::sleep(MIN_WRITE_INTERVAL);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Changes JSON text to hold a new value, and leaves every byte that need not change.
+//! Edits JSON text while keeping its formatting, by changing only the bytes that must change.
 
 use std::ops::Range;
 
@@ -14,12 +14,12 @@ use crate::{
     },
 };
 
-/// `None` unless `text` is JSON.
+/// Parses `text`, or returns `None` if it is not valid JSON.
 pub fn value(text: &str) -> Option<Value> {
     serde_json::from_str(text).ok()
 }
 
-/// A number as an author would write it: a whole one without a point, and others to six digits.
+/// Converts a number as an author would write it: a whole number without a point, and others to six digits.
 pub fn number(value: f64) -> Value {
     let rounded: f64 = format!("{value:.5e}").parse().unwrap_or_default();
     match value {
@@ -29,17 +29,17 @@ pub fn number(value: f64) -> Value {
     }
 }
 
-/// To the nearest ten thousandth, which hides what turning and dragging leave in the last digits.
+/// Converts numbers to an array, rounded to four decimals to hide the rounding errors of rotations and drags.
 pub fn numbers(values: impl IntoIterator<Item = f32>) -> Value {
     values.into_iter().map(|value| number((f64::from(value) * 1e4).round() / 1e4)).collect()
 }
 
-/// The keys and indices of a JSON pointer.
+/// Splits a JSON pointer into its unescaped keys and indices.
 pub fn keys(pointer: &str) -> impl Iterator<Item = String> {
     pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"))
 }
 
-/// `text`, with `new` where the JSON pointer leads. `None` if it is no JSON or has nothing there.
+/// Returns `text` with the value at `pointer` replaced by `new`, or `None` if it is not JSON or has no such value.
 pub fn patched(text: &str, pointer: &str, new: &Value) -> Option<String> {
     let root = parse(text).ok()??;
     let old = keys(pointer).try_fold(&root, |node, step| match node {
@@ -64,8 +64,9 @@ fn is_same(old: &ast::Value<'_>, new: &Value) -> bool {
             old.elements.len() == new.len() && old.elements.iter().zip(new).all(|(old, new)| is_same(old, new))
         }
         (ast::Value::Object(old), Value::Object(new)) => {
-            let is_kept =
-                |own: &ast::ObjectProp<'_>| new.get(own.name.as_str()).is_some_and(|new| is_same(&own.value, new));
+            let is_kept = |property: &ast::ObjectProp<'_>| {
+                new.get(property.name.as_str()).is_some_and(|new| is_same(&property.value, new))
+            };
             old.properties.len() == new.len() && old.properties.iter().all(is_kept)
         }
         (ast::Value::Array(_) | ast::Value::Object(_), _) => false,
@@ -79,22 +80,25 @@ impl<'a> Patcher<'a> {
     }
 
     fn change(&mut self, old: &ast::Value<'_>, new: &Value) {
-        // Each old item's bytes and value, and for each new item the old one that it follows from.
+        // `items` holds each old item's byte range and value. `sources` maps each new item to the old item it replaces.
         let (items, sources): (Vec<_>, Vec<Option<usize>>) = match (old, new) {
             _ if is_same(old, new) => return,
             (ast::Value::Object(old), Value::Object(new)) => (
-                old.properties.iter().map(|own| (own.start()..own.end(), &own.value)).collect(),
-                new.keys().map(|key| old.properties.iter().position(|own| own.name.as_str() == key)).collect(),
+                old.properties.iter().map(|property| (property.start()..property.end(), &property.value)).collect(),
+                new.keys()
+                    .map(|key| old.properties.iter().position(|property| property.name.as_str() == key))
+                    .collect(),
             ),
-            (ast::Value::Array(old), Value::Array(new)) => {
-                (old.elements.iter().map(|own| (own.start()..own.end(), own)).collect(), paired(&old.elements, new))
-            }
+            (ast::Value::Array(old), Value::Array(new)) => (
+                old.elements.iter().map(|element| (element.start()..element.end(), element)).collect(),
+                match_items(&old.elements, new),
+            ),
             _ => Default::default(),
         };
         let Some(last_kept) = sources.iter().flatten().copied().max() else {
             return self.edits.push((old.start()..old.end(), self.style.item("", new, self.margin_at(old.start()))));
         };
-        // A list on one line is spread once it outgrows that line.
+        // An array on one line is reformatted over several lines once it grows too long.
         let is_one_line = !self.text[old.start()..old.end()].contains('\n');
         let respread = (is_one_line && new.is_array() && sources.len() > items.len())
             .then(|| self.style.item("", new, self.margin_at(old.start())));
@@ -124,9 +128,9 @@ impl<'a> Patcher<'a> {
     }
 }
 
-/// For each new item, the old one that it follows from. Those that are the same at both ends stay
-/// together, and the rest are paired in order.
-fn paired(old: &[ast::Value<'_>], new: &[Value]) -> Vec<Option<usize>> {
+/// Maps each new item to the index of the old item that it replaces. Equal items at the start and at the end are
+/// matched first, and the rest are paired in order.
+fn match_items(old: &[ast::Value<'_>], new: &[Value]) -> Vec<Option<usize>> {
     let head = old.iter().zip(new).take_while(|(old, new)| is_same(old, new)).count();
     let tail =
         old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| is_same(old, new)).count();

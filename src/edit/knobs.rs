@@ -8,10 +8,10 @@ use crate::cook::{Literal, NumberKind, Tokens};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Knob {
     pub label: String,
-    /// Its comment, and the range that this gives as `LOW..HIGH`.
+    /// The comment beside the value. `range` is taken from a `LOW..HIGH` in that comment.
     pub help: String,
     pub range: Option<[f64; 2]>,
-    /// The byte at which it is written.
+    /// The byte offset of the knob's name in the text.
     pub at: usize,
     pub control: Control,
 }
@@ -20,30 +20,30 @@ pub struct Knob {
 pub enum Control {
     /// A number or a vector.
     Numbers(Vec<Literal>),
-    /// Three or four channels.
+    /// A colour with three or four channels.
     Color(Vec<Literal>),
     /// The ends of a random range.
     Between(Vec<Literal>),
-    /// Over time from 0 to 1, a number or a colour.
+    /// A curve or a colour gradient over a time from 0 to 1.
     Ramp(Vec<Key>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Key {
-    pub time: Slot,
-    pub value: Vec<Slot>,
+    pub time: RampNumber,
+    pub value: Vec<RampNumber>,
 }
 
-/// One number of a ramp.
+/// One number of a ramp's key, which is either implied by the function or written in the code.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Slot {
+pub enum RampNumber {
     Fixed(f64),
     Written(Literal),
-    /// One minus what is written.
+    /// The number is one minus the literal.
     Remainder(Literal),
 }
 
-impl Slot {
+impl RampNumber {
     pub fn get(&self) -> f64 {
         match self {
             Self::Fixed(value) => *value,
@@ -52,8 +52,8 @@ impl Slot {
         }
     }
 
-    /// The turn that would give it `value`.
-    pub fn turned(&self, value: f64) -> Option<LiteralEdit> {
+    /// Returns the edit that would give this number `value`, or `None` if it is not written in the code.
+    pub fn edit_to(&self, value: f64) -> Option<LiteralEdit> {
         match self {
             Self::Fixed(_) => None,
             Self::Written(literal) => Some(LiteralEdit { literal: literal.clone(), value }),
@@ -62,7 +62,7 @@ impl Slot {
     }
 }
 
-/// The comment lines just above the line of a byte.
+/// Returns the comment lines directly above the line that contains `byte`, joined into one.
 pub(super) fn comment_above(text: &str, byte: usize) -> String {
     let above = text[..byte].rsplit('\n').skip(1).map_while(|line| line.trim().strip_prefix("//"));
     above.map(str::trim).collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join(" ")
@@ -84,33 +84,33 @@ struct VectorCall {
     close: usize,
 }
 
-struct Reader<'a> {
+struct KnobParser<'a> {
     text: &'a str,
     tokens: Tokens<'a>,
-    /// The numbers of each constant that is nothing but numbers.
+    /// The literals of each constant whose value is a plain number or vector, by the constant's name.
     constants: HashMap<&'a str, Vec<Literal>>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> KnobParser<'a> {
     fn new(text: &'a str) -> Self {
-        let mut reader = Self { text, tokens: Tokens::of(text), constants: HashMap::new() };
-        for constant in reader.tokens.constants() {
+        let mut parser = Self { text, tokens: Tokens::of(text), constants: HashMap::new() };
+        for constant in parser.tokens.constants() {
             let is_float = constant
                 .ty
                 .clone()
-                .any(|at| reader.tokens.text(at).ends_with(['f']) || reader.tokens.text(at) == "f32");
+                .any(|at| parser.tokens.text(at).ends_with(['f']) || parser.tokens.text(at) == "f32");
             let numbers =
-                reader.written(constant.value).map(|numbers| if is_float { as_floats(numbers) } else { numbers });
-            reader.constants.extend(numbers.map(|numbers| (reader.tokens.text(constant.name), numbers)));
+                parser.literals(constant.value).map(|numbers| if is_float { as_floats(numbers) } else { numbers });
+            parser.constants.extend(numbers.map(|numbers| (parser.tokens.text(constant.name), numbers)));
         }
-        reader
+        parser
     }
 
     fn number(&self, tokens: Range<usize>) -> Option<Literal> {
         self.tokens.literal(tokens.end - 1).filter(|literal| literal.range.start == self.tokens.code[tokens.start].at)
     }
 
-    /// For a vector that is constructed from the token `at` on: whether it is of floats, its arguments, and its last token.
+    /// Parses the vector constructor that starts at token `at`, if there is one.
     fn vector(&self, at: usize) -> Option<VectorCall> {
         let suffix = ["vec2", "vec3", "vec4"].iter().find_map(|name| self.tokens.text(at).strip_prefix(name))?;
         let is_generic = self.tokens.text(at + 1) == "<";
@@ -122,8 +122,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// The numbers of some tokens that are one number, or a vector of numbers.
-    fn written(&self, tokens: Range<usize>) -> Option<Vec<Literal>> {
+    /// Returns the literals of a range of tokens, if it is a single number or a vector of numbers.
+    fn literals(&self, tokens: Range<usize>) -> Option<Vec<Literal>> {
         let Some(VectorCall { is_float, arguments, .. }) =
             self.vector(tokens.start).filter(|call| call.close + 1 == tokens.end)
         else {
@@ -134,44 +134,44 @@ impl<'a> Reader<'a> {
         Some(if is_float { as_floats(numbers) } else { numbers }).filter(|numbers| (1..=4).contains(&numbers.len()))
     }
 
-    /// The same, or the name of such a constant.
+    /// Like [`Self::literals`], but also accepts the name of a constant, and treats the numbers as floats.
     fn floats(&self, tokens: &Range<usize>) -> Option<Vec<Literal>> {
         let named = self.constants.get(self.tokens.text(tokens.start)).filter(|_| tokens.len() == 1);
-        named.cloned().or_else(|| self.written(tokens.clone())).map(as_floats)
+        named.cloned().or_else(|| self.literals(tokens.clone())).map(as_floats)
     }
 
-    /// A vector whose first three arguments are numbers, and its last token.
+    /// Parses a vector at token `at` whose first three arguments are numbers. Returns its channels and its last token.
     fn color(&self, at: usize) -> Option<(Vec<Literal>, usize)> {
         let VectorCall { arguments, close, .. } = self.vector(at)?;
         let channels: Vec<_> = arguments.into_iter().map_while(|argument| self.number(argument)).collect();
-        ((3..=4).contains(&channels.len()) && channels.iter().all(|own| own.value >= 0.0))
+        ((3..=4).contains(&channels.len()) && channels.iter().all(|channel| channel.value >= 0.0))
             .then(|| (as_floats(channels), close))
     }
 
-    /// What a call from the token `at` on lets one tweak, and its last token.
+    /// Parses a call of a range or ramp function at token `at`. Returns its control and its last token.
     fn call(&self, at: usize, is_color: bool) -> Option<(Control, usize)> {
         const RAMPS: [&str; 6] =
             ["random_range", "mix", "fade_in_out", "curve_through", "gradient_three", "gradient_four"];
         let name = self.tokens.text(at).rsplit("::").next().filter(|name| RAMPS.contains(name))?;
         let (arguments, close) = self.tokens.arguments(at + 1)?;
         let floats = |number: usize| self.floats(arguments.get(number)?);
-        let slots = |number: usize| Some(floats(number)?.into_iter().map(Slot::Written).collect::<Vec<_>>());
+        let slots = |number: usize| Some(floats(number)?.into_iter().map(RampNumber::Written).collect::<Vec<_>>());
         let one = |number: usize| floats(number)?.pop();
-        let key = |time: Slot, number: usize| Some(Key { time, value: slots(number)? });
-        let fixed = |time: Slot, value: f64| Key { time, value: vec![Slot::Fixed(value)] };
-        let (start, end) = (Slot::Fixed(0.0), Slot::Fixed(1.0));
+        let key = |time: RampNumber, number: usize| Some(Key { time, value: slots(number)? });
+        let fixed = |time: RampNumber, value: f64| Key { time, value: vec![RampNumber::Fixed(value)] };
+        let (start, end) = (RampNumber::Fixed(0.0), RampNumber::Fixed(1.0));
         let keys = match name {
             "random_range" => return Some((Control::Between(vec![one(2)?, one(3)?]), close)),
             "mix" if arguments.get(2)?.clone().any(|at| self.tokens.text(at).contains("random")) && !is_color => {
                 return Some((Control::Between([floats(0)?, floats(1)?].concat()), close))
-                    .filter(|_| floats(0).is_some_and(|own| own.len() == 1));
+                    .filter(|_| floats(0).is_some_and(|numbers| numbers.len() == 1));
             }
             "mix" => vec![key(start, 0)?, key(end, 1)?],
             "fade_in_out" => {
                 vec![
                     fixed(start, 0.0),
-                    fixed(Slot::Written(one(1)?), 1.0),
-                    fixed(Slot::Remainder(one(2)?), 1.0),
+                    fixed(RampNumber::Written(one(1)?), 1.0),
+                    fixed(RampNumber::Remainder(one(2)?), 1.0),
                     fixed(end, 0.0),
                 ]
             }
@@ -179,7 +179,7 @@ impl<'a> Reader<'a> {
                 let [early, late] = slots(5)?.try_into().ok()?;
                 vec![key(start, 1)?, key(early, 2)?, key(late, 3)?, key(end, 4)?]
             }
-            _ => vec![key(start, 1)?, key(Slot::Written(one(4)?), 2)?, key(end, 3)?],
+            _ => vec![key(start, 1)?, key(RampNumber::Written(one(4)?), 2)?, key(end, 3)?],
         };
         let width = keys[0].value.len();
         let is_gradient = width >= 3 && (is_color || name != "mix");
@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
             .then_some((Control::Ramp(keys), close))
     }
 
-    /// `name` is the token from which its label comes.
+    /// Builds a knob whose label and help come from the token `name` and its comment.
     fn knob(&self, name: usize, control: Control) -> Knob {
         let token = self.tokens.code[name];
         let after = self.text[token.at..].lines().next().and_then(|line| Some(line.split_once("//")?.1.to_owned()));
@@ -210,7 +210,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The knobs of one statement inside a function.
+    /// Adds the knobs of one statement in a function body to `knobs`.
     fn statement(&self, tokens: Range<usize>, knobs: &mut Vec<Knob>) {
         let text = |at: usize| self.tokens.text(at);
         let equals = tokens.clone().find(|at| text(*at) == "=");
@@ -222,9 +222,9 @@ impl<'a> Reader<'a> {
             names_a_color(text(name)) || text(tokens.start) == "return" && self.text.contains("vfx_fragment");
         let mut at = equals.map_or(tokens.start, |at| at + 1);
         if let Some(numbers) =
-            self.written(at..tokens.end).filter(|own| field.is_some() && (!is_color || own.len() < 3))
+            self.literals(at..tokens.end).filter(|numbers| field.is_some() && (!is_color || numbers.len() < 3))
         {
-            // The integers are ids and switches.
+            // Integer fields are ids and switches, which should not get sliders.
             if numbers[0].kind == NumberKind::Float {
                 knobs.push(self.knob(name, Control::Numbers(numbers)));
             }
@@ -248,21 +248,21 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The constants first, and then what its functions hold, in the order written.
+/// Returns a module's knobs: its constants first, and then the values in its functions, in source order.
 pub fn knobs(text: &str) -> Vec<Knob> {
-    let (reader, mut knobs) = (Reader::new(text), Vec::new());
-    for constant in reader.tokens.constants() {
-        let Some(numbers) = reader.constants.get(reader.tokens.text(constant.name)).cloned() else { continue };
-        let knob = reader.knob(constant.name, Control::Numbers(numbers.clone()));
+    let (parser, mut knobs) = (KnobParser::new(text), Vec::new());
+    for constant in parser.tokens.constants() {
+        let Some(numbers) = parser.constants.get(parser.tokens.text(constant.name)).cloned() else { continue };
+        let knob = parser.knob(constant.name, Control::Numbers(numbers.clone()));
         let is_color = numbers.len() >= 3 && names_a_color(&format!("{} {}", knob.label, knob.help));
         knobs.push(if is_color { Knob { control: Control::Color(as_floats(numbers)), ..knob } } else { knob });
     }
-    for function in reader.tokens.declared("fn") {
-        let body = reader.tokens.body(function);
+    for function in parser.tokens.declared("fn") {
+        let body = parser.tokens.body(function);
         let mut start = body.start;
-        for end in body.filter(|at| matches!(reader.tokens.text(*at), ";" | "{" | "}")) {
-            if reader.tokens.text(end) == ";" && start < end {
-                reader.statement(start..end, &mut knobs);
+        for end in body.filter(|at| matches!(parser.tokens.text(*at), ";" | "{" | "}")) {
+            if parser.tokens.text(end) == ";" && start < end {
+                parser.statement(start..end, &mut knobs);
             }
             start = end + 1;
         }
@@ -270,12 +270,12 @@ pub fn knobs(text: &str) -> Vec<Knob> {
     knobs
 }
 
-/// The channels of every colour that `knobs` hold.
+/// Returns the channels of every colour in `knobs`, sorted by their position in the text.
 pub fn colors(knobs: &[Knob]) -> Vec<Vec<Literal>> {
-    let written = |key: &Key| key.value.iter().filter_map(|slot| Some(slot.turned(0.0)?.literal)).collect::<Vec<_>>();
+    let literals = |key: &Key| key.value.iter().filter_map(|slot| Some(slot.edit_to(0.0)?.literal)).collect::<Vec<_>>();
     let each = knobs.iter().flat_map(|knob| match &knob.control {
         Control::Color(channels) => vec![channels.clone()],
-        Control::Ramp(keys) => keys.iter().map(written).filter(|channels| channels.len() >= 3).collect(),
+        Control::Ramp(keys) => keys.iter().map(literals).filter(|channels| channels.len() >= 3).collect(),
         _ => Vec::new(),
     });
     let mut all: Vec<_> = each.collect();

@@ -21,6 +21,6 @@ pub use documents::{Address, ChangedRange, Documents, Edits};
 pub use drag::LiteralEdit;
 pub use emitters::{Change, Trigger};
 pub use journal::{Journal, RecoveryFile};
-pub use knobs::{Control, Key, Knob, Slot, colors, knobs};
+pub use knobs::{Control, Key, Knob, RampNumber, colors, knobs};
 pub use schema::Schema;
 pub use syntax::{Language, Role, Span};

@@ -1,4 +1,4 @@
-//! Changes to the scene and the project around an effect.
+//! Edits of the scene file and the project file around an effect.
 
 use serde_json::{Value, json};
 
@@ -11,8 +11,8 @@ use crate::{
 };
 
 impl Documents {
-    /// Makes a scene beside an effect in which that plays alone, as `player` says, and gives its path.
-    pub fn stage(&mut self, effect: &str, mut player: Value) -> String {
+    /// Creates a scene beside an effect, with `player` as its only player, and returns the scene's path.
+    pub fn wrap_in_scene(&mut self, effect: &str, mut player: Value) -> String {
         let path = |name: &str| beside(effect, &format!("{name}.scene.json"));
         let path = path(&free_name(&stem(effect), |name| self.text(&path(name)).is_some()));
         if let Some(player) = player.as_object_mut() {
@@ -24,7 +24,7 @@ impl Documents {
         path
     }
 
-    /// Says in the project file that `target`, a built-in or a path below the root, stands for a GUID.
+    /// Records in the project file that `target`, a built-in or a path below the root, stands in for a GUID.
     pub fn map_guid(&mut self, guid: &str, target: &str) -> Outcome<()> {
         const LABEL: &str = "Map a GUID";
         self.transact(|documents| {
@@ -32,14 +32,14 @@ impl Documents {
                 documents.set(LABEL, PROJECT_FILE, &GuidMap::empty_file());
             }
             documents.modify(LABEL, &Address::of_file(PROJECT_FILE), |file| {
-                let guids = file.as_object_mut().map(|own| own.entry("guids").or_insert(json!({})));
+                let guids = file.as_object_mut().map(|keys| keys.entry("guids").or_insert(json!({})));
                 guids.and_then(Value::as_object_mut).map(|guids| guids.insert(guid.to_owned(), target.into()));
             })
         })
     }
 
-    /// Makes a scene's inputs follow an emitter that has been renamed or deleted, in the same step as that.
-    pub fn follow_emitter(&mut self, scene: &str, old: &str, new: Option<&str>) -> Outcome<()> {
+    /// Updates a scene's inputs after an emitter has been renamed or deleted, as part of the same undo step.
+    pub fn update_scene_inputs(&mut self, scene: &str, old: &str, new: Option<&str>) -> Outcome<()> {
         let label = self.reopen_step();
         self.modify(&label, &Address::of_file(scene), |scene| {
             let inputs = scene.get_mut("inputs").and_then(Value::as_array_mut).into_iter().flatten();

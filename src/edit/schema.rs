@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::source::SchemaKind;
 
-/// One part of a schema, with references followed.
+/// A node of a schema. References are resolved when a node is reached.
 #[derive(Clone, Copy)]
 pub struct Schema {
     root: &'static Value,
@@ -26,7 +26,7 @@ impl Schema {
         Self { root: kind.annotated(), node: kind.annotated() }
     }
 
-    /// What the inspector shows of a pack's material.
+    /// Returns the schema of the parts of a pack's material that the inspector shows.
     pub fn of_pack() -> Self {
         static PARSED: LazyLock<Value> = LazyLock::new(|| {
             serde_json::from_str(include_str!("../../assets/schema/pack-material.json")).expect("our schemas are JSON")
@@ -58,7 +58,7 @@ impl Schema {
         all.filter(move |(key, _)| !requires(left_out, key)).map(move |(key, node)| (&**key, self.at(node)))
     }
 
-    /// Whether the schema's `if` holds, if it has one.
+    /// Returns whether `value` meets the schema's `if` condition, or `None` if there is no condition.
     fn has_condition(self, value: &Value) -> Option<bool> {
         Some(self.node["if"]["properties"].as_object()?.iter().all(|(key, wanted)| value[key] == wanted["const"]))
     }
@@ -67,25 +67,25 @@ impl Schema {
         requires(self.node, key) || self.has_condition(value) == Some(true) && requires(&self.node["then"], key)
     }
 
-    /// Its alternatives, each with the `kind` that names it.
+    /// Returns the alternatives of a `oneOf`, each with the value of `kind` that selects it.
     pub fn kinds(self) -> Vec<(&'static str, Self)> {
         let all = self.node["oneOf"].as_array().into_iter().flatten().map(|node| self.at(node));
-        all.filter_map(|own| Some((own.node["properties"]["kind"]["const"].as_str()?, own))).collect()
+        all.filter_map(|variant| Some((variant.node["properties"]["kind"]["const"].as_str()?, variant))).collect()
     }
 
-    /// The alternative that `value` is, or the schema itself if it has none.
+    /// Returns the alternative that matches `value`, or this schema if none does.
     pub fn chosen(self, value: &Value) -> Self {
-        self.kinds().into_iter().find(|(kind, _)| value["kind"] == *kind).map_or(self, |(_, own)| own)
+        self.kinds().into_iter().find(|(kind, _)| value["kind"] == *kind).map_or(self, |(_, variant)| variant)
     }
 
-    /// A sound value to start from.
+    /// Returns a valid value to start from.
     pub fn example(self) -> Value {
         let given = [&self["const"], &self["default"], &self["examples"][0], &self["enum"][0]]
             .into_iter()
-            .find(|own| !own.is_null());
+            .find(|value| !value.is_null());
         match (given, self["type"].as_str()) {
             (Some(given), _) => given.clone(),
-            (_, Some("object")) => self.conformed(&json!({})),
+            (_, Some("object")) => self.conform(&json!({})),
             (_, Some("array")) => vec![self.items().example(); self["minItems"].as_u64().unwrap_or(0) as usize].into(),
             (_, Some("string")) => "".into(),
             (_, Some("boolean")) => false.into(),
@@ -95,14 +95,14 @@ impl Schema {
         }
     }
 
-    /// An object with what `old` has that still fits, and with all that is required.
-    pub fn conformed(self, old: &Value) -> Value {
-        let each = self.properties(old).filter_map(|(key, own)| {
-            let kept = old.get(key).filter(|_| own["const"].is_null());
+    /// Converts `old` to this schema, keeping the keys that still apply and adding the required ones.
+    pub fn conform(self, old: &Value) -> Value {
+        let each = self.properties(old).filter_map(|(key, property)| {
+            let kept = old.get(key).filter(|_| property["const"].is_null());
             let value = match kept {
-                Some(kept) if own["properties"].is_object() => own.conformed(kept),
+                Some(kept) if property["properties"].is_object() => property.conform(kept),
                 Some(kept) => kept.clone(),
-                None => self.requires(old, key).then(|| own.example())?,
+                None => self.requires(old, key).then(|| property.example())?,
             };
             Some((key.to_owned(), value))
         });

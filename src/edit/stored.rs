@@ -1,4 +1,4 @@
-//! A text file as it is stored, and how to store a new text in the same way.
+//! Remembers a text file's stored bytes, so that saving keeps its byte-order mark and line endings.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 #[derive(Clone)]
 pub struct Stored {
     bytes: Arc<[u8]>,
-    /// With no byte-order mark, and `\n` between its lines.
+    /// The decoded text, without a byte-order mark and with `\n` line endings.
     pub text: Arc<str>,
 }
 
@@ -20,11 +20,11 @@ impl Stored {
         Self { text: SourceFile::new("", &String::from_utf8_lossy(&bytes)).text.as_str().into(), bytes }
     }
 
-    /// The bytes for `text`. Lines that have not changed keep theirs, and new ones end as most old ones do.
+    /// Encodes `text` for saving. Unchanged lines keep their bytes, and new lines get the file's most common ending.
     pub fn encode(&self, text: &str) -> Vec<u8> {
         let body = self.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.bytes);
-        let ends_line = |own: &u8, next: &u8| *own == b'\n' || *own == b'\r' && *next != b'\n';
-        let raw: Vec<_> = body.chunk_by(|own, next| !ends_line(own, next)).collect();
+        let ends_line = |byte: &u8, next: &u8| *byte == b'\n' || *byte == b'\r' && *next != b'\n';
+        let raw: Vec<_> = body.chunk_by(|byte, next| !ends_line(byte, next)).collect();
         let endings = ["\r\n", "\r", "\n"].into_iter();
         let ending_of = |line: &[u8]| endings.clone().find(|ending| line.ends_with(ending.as_bytes()));
         let usual =

@@ -1,4 +1,4 @@
-//! Tells what each part of a text is, for highlighting and for dragging its numbers.
+//! Splits WGSL and JSON into spans, for syntax highlighting and for dragging numbers.
 
 use std::ops::Range;
 
@@ -44,7 +44,7 @@ pub enum Role {
     Keyword,
     Type,
     Function,
-    /// A member of a struct, or a key.
+    /// A struct member in WGSL, or an object key in JSON.
     Member,
     Constant,
     Number(Literal),
@@ -53,7 +53,7 @@ pub enum Role {
     Punctuation,
 }
 
-/// Plain names and white space have none.
+/// A highlighted range of bytes. Plain identifiers and white space have no span.
 #[derive(Clone, Debug)]
 pub struct Span {
     pub range: Range<usize>,
@@ -65,7 +65,7 @@ impl Language {
         if has_suffix(path, ".wgsl") { Self::Wgsl } else { Self::Json }
     }
 
-    /// In order. JSON has none after its first mistake.
+    /// Returns the spans of `text` in order. For JSON, they stop at the first syntax error.
     pub fn spans(self, text: &str) -> Vec<Span> {
         match self {
             Self::Wgsl => wgsl_spans(text),

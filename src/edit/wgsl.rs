@@ -1,4 +1,4 @@
-//! Small changes to the text of a module. Each gives `None` if the module lacks what it changes.
+//! Makes small edits to the text of a WGSL module, such as adding an import or a line in a hook.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ fn line_around(text: &str, byte: usize) -> Range<usize> {
     text[..byte].rfind('\n').map_or(0, |at| at + 1)..text[byte..].find('\n').map_or(text.len(), |at| byte + at + 1)
 }
 
-/// The indices of the tokens of each `#import`, after those two.
+/// Returns the range of tokens of each import, without the leading `#` and `import`.
 fn imports(text: &str, tokens: &Tokens<'_>) -> Vec<Range<usize>> {
     let starts = (2..tokens.code.len()).filter(|at| [at - 2, at - 1].map(|at| tokens.code[at].text) == ["#", "import"]);
     let each = starts.map(|start| {
@@ -24,7 +24,7 @@ fn imports(text: &str, tokens: &Tokens<'_>) -> Vec<Range<usize>> {
     each.collect()
 }
 
-/// The edit that makes `item` of `module` usable by its bare name, unless it is already.
+/// Returns the text replacement that imports `item` from `module`, or `None` if it is imported already.
 pub fn import(text: &str, module: &str, item: &str) -> Option<(Range<usize>, String)> {
     let tokens = Tokens::of(text);
     let (all, is_data) = (imports(text, &tokens), module.starts_with(DATA_MODULES));
@@ -33,7 +33,7 @@ pub fn import(text: &str, module: &str, item: &str) -> Option<(Range<usize>, Str
     if words.any(|word| word.text.trim_end_matches(':').rsplit("::").next() == Some(wanted)) {
         return None;
     }
-    let list = all.iter().find(|own| tokens.code[own.start].text == format!("{module}::") && own.len() > 3);
+    let list = all.iter().find(|import| tokens.code[import.start].text == format!("{module}::") && import.len() > 3);
     if let Some(list) = list.map(|list| &tokens.code[list.start + 2..list.end - 1]) {
         let last = list.iter().rfind(|token| token.is_word())?.range().end;
         return Some((last..last, format!(", {item}")));
@@ -50,7 +50,7 @@ pub fn with_import(text: &str, module: &str, item: &str) -> String {
     spliced(text, import(text, module, item))
 }
 
-/// The text without the lines that hold nothing but an import of `module` or a call of `function`.
+/// Removes the lines that consist only of an import of `module` or a call of `function`.
 pub fn without_use(text: &str, module: &str, function: &str) -> String {
     let is_use = |line: &str| {
         line == format!("#import {module}") || line.starts_with(&format!("{function}(")) && line.ends_with(");")
@@ -58,14 +58,14 @@ pub fn without_use(text: &str, module: &str, function: &str) -> String {
     text.split_inclusive('\n').filter(|line| !is_use(line.trim())).collect()
 }
 
-/// One of the two hooks.
+/// The `vfx_spawn` or `vfx_update` function of a module.
 pub struct Hook<'a> {
     text: &'a str,
-    /// The names of its first two parameters.
+    /// The name of the hook's first parameter. `particle` is the name of the second.
     pub context: &'a str,
     pub particle: &'a str,
     context_range: Range<usize>,
-    /// The bytes between its braces.
+    /// The byte range between the function's braces.
     body: Range<usize>,
 }
 
@@ -79,14 +79,14 @@ impl<'a> Hook<'a> {
         Some(Self { text, context: context.text, particle: particle.text, context_range: context.range(), body })
     }
 
-    /// `lines` on lines of their own, indented as the body is.
+    /// Puts a line break and the body's indentation before each of `lines`.
     fn indented(&self, lines: &str) -> String {
         let sample = self.text[self.body.clone()].lines().skip(1).find(|line| !line.trim().is_empty());
         let margin = sample.map_or("    ", indentation);
         lines.lines().map(|line| format!("\n{margin}{line}")).collect()
     }
 
-    /// The edit that puts `lines` first in the body, which may have been on one line.
+    /// Returns the text replacement that inserts `lines` at the start of the body, even if that is on one line.
     fn opening(&self, lines: &str) -> (Range<usize>, String) {
         let is_spread = self.text[self.body.clone()].trim_start_matches([' ', '\t']).starts_with('\n');
         (self.body.start..self.body.start, self.indented(lines) + if is_spread { "" } else { "\n" })
@@ -101,7 +101,7 @@ impl<'a> Hook<'a> {
         spliced(self.text, [(end..self.body.end, self.indented(lines) + "\n")])
     }
 
-    /// With every random that it draws changed by `salt`, wherever the keys are written.
+    /// Returns the module with `salt` added to this hook's seed, which changes every random number that it draws.
     pub fn reseeded(&self, salt: u32) -> String {
         const MARK: &str = "u; // Gives this copy randoms of its own.";
         if let Some(end) = self.text[self.body.clone()].find(MARK).map(|at| self.body.start + at) {

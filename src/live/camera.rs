@@ -1,10 +1,10 @@
-//! The ways in which a pointer moves the camera.
+//! Orbits, pans and zooms the camera.
 
 use glam::{Quat, Vec2, Vec3};
 
 use crate::source::Camera;
 
-/// Offsets are shares of the viewport's height, with y down.
+/// A camera move. Offsets are fractions of the viewport's height, with y pointing down.
 #[derive(Clone, Copy, Debug)]
 pub enum CameraMove {
     /// Circles the target.
@@ -18,7 +18,7 @@ pub enum CameraMove {
 }
 
 const RADIANS_PER_HEIGHT: f32 = 3.6;
-/// Just short of straight up or down, where the camera would flip.
+/// The pitch stops just short of straight up or down, where the camera would flip.
 const MAX_PITCH_RADIANS: f32 = 1.55;
 
 pub fn orbit(camera: &Camera, offset: Vec2) -> Camera {

@@ -106,7 +106,7 @@ impl Saver {
     }
 }
 
-/// Writes to `repros` under the project's root or, for what is not on disk, under the home folder.
+/// Writes a repro to `repros` under the project's root or, if the project is not on disk, under the home folder.
 fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) -> Outcome<PathBuf> {
     let bytes = capture(session, viewport.unwrap_or(UVec2::new(960, 540)), note)?.to_bytes();
     let show = session.show();
@@ -121,7 +121,7 @@ fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) -> Out
     Ok(folder.join(name))
 }
 
-/// `preset` is the name of the preset that is open, if one is.
+/// Writes the recorded scene, adding `.scene.json` to the name if needed. `preset` names the open preset, if any.
 fn save_scene(session: &Session, mut path: PathBuf, preset: Option<&str>, overwrite: &Overwrite) -> Outcome<PathBuf> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let has_chosen_name = name.to_lowercase().ends_with(SCENE);

@@ -83,7 +83,7 @@ impl Status {
     }
 }
 
-/// What has happened, and where in it the playhead is.
+/// The playhead, and everything that has been recorded on the timeline.
 #[derive(Clone, Default)]
 pub struct Timeline {
     pub playhead: u32,
@@ -110,14 +110,14 @@ impl Timeline {
     }
 }
 
-/// The state of what is on show.
+/// The state of the simulation that is on screen.
 #[derive(Clone)]
 pub struct Playback {
     pub runtime: Runtime,
-    /// For each emitter of each player; a frame or two old while playing.
+    /// The counters of each emitter of each player. During playback they are a frame or two old.
     pub counters: Vec<Vec<Counters>>,
     pub picture: Option<Picture>,
-    /// Below 1 while a slow GPU draws fewer pixels than the viewport has.
+    /// The fraction of the viewport's size that is drawn, which is below 1 while the GPU cannot keep up.
     pub picture_scale: f32,
     pub passes: Vec<PassTime>,
     pub stage: Stage,
@@ -127,7 +127,7 @@ pub struct Playback {
     pub is_cull_camera_frozen: bool,
     pub follows_recorded_camera: bool,
     pub queue_overflows: u32,
-    /// Time has run slow in the last few seconds.
+    /// True if the simulation has fallen behind real time in the last few seconds.
     pub is_stalling: bool,
     pub pool_bytes: u64,
 }

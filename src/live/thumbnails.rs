@@ -18,10 +18,10 @@ use crate::{
 
 pub const THUMBNAIL_SIZE: UVec2 = UVec2::new(208, 130);
 
-/// By entry. One that does not cook has none.
+/// The thumbnails by entry. An entry that does not cook has none.
 pub type Thumbnails = BTreeMap<String, Arc<RgbImage>>;
 
-/// A picture of a show at its best moment.
+/// Draws a thumbnail at the effect's most representative moment. Returns `None` if `should_continue` returns false.
 pub fn thumbnail(engine: &Engine, show: Show, mut should_continue: impl FnMut() -> bool) -> Outcome<Option<RgbImage>> {
     let mut session = Session::open(engine, engine.prepare_to_draw(show)?, None)?;
     session.set_checkpoint_budget(0);

@@ -59,7 +59,7 @@ proptest! {
             prop_assert!(language.spans(&text).is_sorted_by(|a, b| a.range.end <= b.range.start));
         }
         for found in (0..=text.len()).filter(|at| text.is_char_boundary(*at)).filter_map(|at| complete(&text, at)) {
-            prop_assert!(found.accepted(&text, &found.offers[0]).0.contains(&found.offers[0].name));
+            prop_assert!(found.accepted(&text, &found.items[0]).0.contains(&found.items[0].name));
         }
     }
 }
@@ -105,7 +105,7 @@ fn completion_knows_fields_contexts_and_the_library() {
         let text = module("struct VfxCustom { heat: f32 }", "", update);
         let caret = text.find(update).unwrap() + update.len();
         complete(&text, caret)
-            .map(|found| found.offers.into_iter().map(|offer| offer.name).collect::<Vec<_>>())
+            .map(|found| found.items.into_iter().map(|offer| offer.name).collect::<Vec<_>>())
             .unwrap_or_default()
     };
     assert_eq!(offers("(*p).sprite_"), ["sprite_size", "sprite_rotation"]);

@@ -1,17 +1,17 @@
-//! Says how the open document stands, in the title and at the end of the menu bar.
+//! Shows the open document's name and state, in the window's title and at the right end of the menu bar.
 
 use crate::app::{
     actions::Action,
     dock::Pane,
     panels::{PanelContext, Request},
     theme,
-    widgets::{chip, counted},
+    widgets::{chip, pluralized},
 };
 use crate::{live::Status, project::paths::file_name};
 use egui::Ui;
 use egui_material_icons::icons::*;
 
-/// The name of what was opened last.
+/// Returns the display name of the entry or path that was opened last.
 fn document(status: &Status) -> String {
     let name = status.entry.as_ref().map(|entry| file_name(entry).to_owned());
     name.or_else(|| status.path.as_ref().map(|path| path.display().to_string())).unwrap_or_default()
@@ -25,34 +25,34 @@ pub fn window_title(status: &Status, is_edited: bool) -> String {
     match (document(status) + if is_edited { "*" } else { "" }, errors(status)) {
         (name, _) if name.is_empty() => "Emberscope".to_owned(),
         (name, 0) => format!("{name} - Emberscope"),
-        (name, errors) => format!("{name} ({}) - Emberscope", counted(errors, "error")),
+        (name, errors) => format!("{name} ({}) - Emberscope", pluralized(errors, "error")),
     }
 }
 
-/// What is open, and whether it is current, from right to left.
+/// Draws the document's state and then its name. The layout runs from right to left.
 pub fn document_ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let status = cx.status;
     let edited = cx.documents.edited().count();
     if edited > 0
         && Action::Save
-            .explained(chip(ui, ICON_SAVE, &format!("Save {}", counted(edited, "file")), theme::EMBER))
+            .with_tooltip(chip(ui, ICON_SAVE, &format!("Save {}", pluralized(edited, "file")), theme::EMBER))
             .clicked()
     {
-        cx.act(Action::Save);
+        cx.request_action(Action::Save);
     }
     if status.is_opening || status.path.is_none() {
         chip(ui, ICON_HOURGLASS_TOP, "Opening…", theme::DIM);
     } else if errors(status) > 0 {
-        if chip(ui, ICON_ERROR, &counted(errors(status), "error"), theme::ERROR).clicked() {
+        if chip(ui, ICON_ERROR, &pluralized(errors(status), "error"), theme::ERROR).clicked() {
             cx.requests.push(Request::Reveal(Pane::Problems));
         }
     } else if cx.repro().is_some() {
-        if Action::Unpack.explained(chip(ui, ICON_UNARCHIVE, "Unpack to edit", theme::EMBER)).clicked() {
-            cx.act(Action::Unpack);
+        if Action::Unpack.with_tooltip(chip(ui, ICON_UNARCHIVE, "Unpack to edit", theme::EMBER)).clicked() {
+            cx.request_action(Action::Unpack);
         }
     } else if status.preset().is_some() {
-        if edited == 0 && Action::Save.explained(chip(ui, ICON_EDIT, "Save a copy", theme::EMBER)).clicked() {
-            cx.act(Action::Save);
+        if edited == 0 && Action::Save.with_tooltip(chip(ui, ICON_EDIT, "Save a copy", theme::EMBER)).clicked() {
+            cx.request_action(Action::Save);
         }
     } else if edited == 0 {
         let text = status

@@ -3,7 +3,7 @@
 use crate::app::{
     actions::Action,
     dock::Pane,
-    panels::{PanelContext, Request},
+    panels::{PanelContext, Request, additions_ui},
     theme,
     widgets::{self},
 };
@@ -17,13 +17,13 @@ use super::document::document_ui;
 
 /// Lists groups of actions with a line between them.
 fn actions_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, groups: &[&[Action]]) {
-    for (at, group) in groups.iter().enumerate() {
-        if at > 0 {
+    for (index, group) in groups.iter().enumerate() {
+        if index > 0 {
             ui.separator();
         }
         for &action in *group {
-            if ui.add_enabled_ui(cx.is_possible(action), |ui| action.menu_ui(ui, cx.is_on(action))).inner {
-                cx.act(action);
+            if ui.add_enabled_ui(cx.is_enabled(action), |ui| action.menu_ui(ui, cx.is_on(action))).inner {
+                cx.request_action(action);
             }
         }
     }
@@ -64,7 +64,7 @@ pub fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, recent: &[PathBuf]) {
         ui.spacing_mut().button_padding.x = 8.0;
         ui.menu_button("File", |ui| file_menu_ui(ui, cx, recent));
         ui.menu_button("Edit", |ui| {
-            actions_ui(ui, cx, &[&[Undo, Redo], &[MoveTool, TurnTool, ScaleTool], &[Find, GoToLine, Palette]]);
+            actions_ui(ui, cx, &[&[Undo, Redo], &[MoveTool, RotateTool, ScaleTool], &[Find, GoToLine, Palette]]);
         });
         ui.menu_button("Playback", |ui| {
             actions_ui(
@@ -81,7 +81,7 @@ pub fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, recent: &[PathBuf]) {
         ui.menu_button("Emitter", |ui| {
             let selection = cx.selection;
             actions_ui(ui, cx, &[&[AddEmitter, Duplicate, Delete], &[]]);
-            ui.add_enabled_ui(cx.is_possible(Duplicate), |ui| crate::app::panels::additions_ui(ui, cx, selection));
+            ui.add_enabled_ui(cx.is_enabled(Duplicate), |ui| additions_ui(ui, cx, selection));
             actions_ui(
                 ui,
                 cx,

@@ -3,7 +3,7 @@
 use crate::app::{
     panels::PanelContext,
     theme,
-    widgets::{self, counted},
+    widgets::{self, pluralized},
 };
 use egui::{RichText, Ui};
 use egui_material_icons::icons::*;
@@ -18,7 +18,7 @@ pub fn status_ui(ui: &mut Ui, cx: &PanelContext<'_>, adapter: &wgpu::AdapterInfo
         ui.label(small(
             format!(
                 "{}   ·   {pools:.1} MiB in pools   ·   {checkpoints:.1} MiB in checkpoints",
-                counted(alive as usize, "particle")
+                pluralized(alive as usize, "particle")
             ),
             theme::DIM,
         ));

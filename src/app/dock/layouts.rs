@@ -1,4 +1,4 @@
-//! Where the panes are in each workspace.
+//! Stores how the panes are arranged in each workspace.
 
 use egui_tiles::{Linear, LinearDir, Tiles, Tree};
 use serde::{Deserialize, Serialize};
@@ -65,7 +65,7 @@ impl Workspace {
         self.columns().iter().flat_map(|column| column.upper.iter().chain(column.lower))
     }
 
-    fn first_layout(self) -> Tree<Pane> {
+    fn default_layout(self) -> Tree<Pane> {
         let (mut tiles, mut row) = (Tiles::default(), Linear::new(LinearDir::Horizontal, Vec::new()));
         for &Column { width, upper, lower, upper_height } in self.columns() {
             let mut tabs = |panes: &[Pane]| {
@@ -85,7 +85,7 @@ impl Workspace {
     }
 }
 
-/// Each workspace as the user has arranged it.
+/// The layout of each workspace, as the user has arranged it.
 #[derive(Serialize, Deserialize)]
 pub struct Layouts {
     pub current: Workspace,
@@ -94,7 +94,10 @@ pub struct Layouts {
 
 impl Default for Layouts {
     fn default() -> Self {
-        Self { current: Workspace::default(), trees: [0, 1, 2].map(|at| Workspace::VARIANTS[at].first_layout()) }
+        Self {
+            current: Workspace::default(),
+            trees: [0, 1, 2].map(|index| Workspace::VARIANTS[index].default_layout()),
+        }
     }
 }
 
@@ -104,15 +107,15 @@ impl Layouts {
     }
 
     pub fn reset(&mut self) {
-        *self.tree() = self.current.first_layout();
+        *self.tree() = self.current.default_layout();
     }
 
-    /// Resets each workspace that does not have every one of its panes once, as one from another release may not.
-    pub fn mend(&mut self) {
+    /// Resets each workspace in which a pane is missing or duplicated, as in settings from another release.
+    pub fn repair(&mut self) {
         for (tree, workspace) in self.trees.iter_mut().zip(Workspace::VARIANTS) {
             let count = |pane: &Pane| tree.tiles.tile_ids().filter(|id| tree.tiles.get_pane(id) == Some(pane)).count();
             if tree.root().is_none() || workspace.panes().any(|pane| count(pane) != 1) {
-                *tree = workspace.first_layout();
+                *tree = workspace.default_layout();
             }
         }
     }
@@ -124,10 +127,10 @@ impl Layouts {
         }
     }
 
-    /// The same, in another workspace if need be.
+    /// Brings a pane to the front of its tabs, switching to another workspace if this one lacks it.
     pub fn reveal(&mut self, pane: Pane) {
         let mut all = std::iter::once(self.current).chain(Workspace::VARIANTS.iter().copied());
-        self.current = all.find(|workspace| workspace.panes().any(|own| *own == pane)).unwrap_or(self.current);
+        self.current = all.find(|workspace| workspace.panes().any(|other| *other == pane)).unwrap_or(self.current);
         self.raise(pane);
     }
 }

@@ -25,7 +25,7 @@ impl Editor {
     pub(super) fn handle_action(&mut self, action: Action, status: &Status, context: &egui::Context) {
         let (playback, timeline, selection) = (status.playback.as_ref(), &status.timeline, self.selection);
         let toggled =
-            |toggle: Toggle| playback.map(|playback| Command::Visibility(toggle.applied(playback, selection)));
+            |toggle: Toggle| playback.map(|playback| Command::Visibility(toggle.toggled(playback, selection)));
         let stepped = |forwards| playback.map(|playback| selection.stepped(&playback.runtime, forwards));
         let if_loaded = |command| playback.map(|_| command);
         match action {
@@ -33,23 +33,23 @@ impl Editor {
                 let empty = presets::Copy { preset: presets::EMPTY.to_owned(), ..Default::default() };
                 self.ask_for_new_effect(empty, status, None);
             }
-            Action::OpenFile => self.dialogs.ask(Dialog::OpenFile, context),
-            Action::OpenFolder => self.dialogs.ask(Dialog::OpenFolder, context),
+            Action::OpenFile => self.dialogs.show(Dialog::OpenFile, context),
+            Action::OpenFolder => self.dialogs.show(Dialog::OpenFolder, context),
             Action::Save => self.save(status, None),
             Action::Revert => self.editing.documents.revert(),
             Action::Export => self.settings.layouts.reveal(Pane::Export),
-            Action::ExportPack => self.dialogs.ask(Dialog::SavePack(selection.player), context),
+            Action::ExportPack => self.dialogs.show(Dialog::SavePack(selection.player), context),
             Action::Reload => self.commands.push(Command::Reload),
             Action::SaveScene => {
                 let folder = playback.and_then(|playback| playback.runtime.show().location.clone());
-                self.dialogs.ask(Dialog::SaveScene(folder), context);
+                self.dialogs.show(Dialog::SaveScene(folder), context);
             }
             Action::Capture => {
                 self.commands.push(Command::save(SaveRequest::Repro { note: self.panels.note.clone() }));
                 self.settings.layouts.reveal(Pane::Repro);
             }
-            Action::Unpack => self.dialogs.ask(Dialog::Unpack, context),
-            Action::SaveCsv => self.dialogs.ask(Dialog::SaveCsv, context),
+            Action::Unpack => self.dialogs.show(Dialog::Unpack, context),
+            Action::SaveCsv => self.dialogs.show(Dialog::SaveCsv, context),
             Action::Quit => self.request_quit(),
 
             Action::Undo => self.step_history(Documents::undo, context),
@@ -75,7 +75,7 @@ impl Editor {
             }
             Action::FitCapacity => self.fit(FitTarget::Capacity, status),
             Action::MoveTool => self.toggle_tool(Tool::Move),
-            Action::TurnTool => self.toggle_tool(Tool::Turn),
+            Action::RotateTool => self.toggle_tool(Tool::Rotate),
             Action::ScaleTool => self.toggle_tool(Tool::Scale),
 
             Action::TogglePlay => self.commands.push(Command::Play(!status.is_playing)),
@@ -135,7 +135,7 @@ impl Editor {
     /// Undoes or redoes one step, and shows the place that has changed in the Code panel.
     fn step_history(&mut self, step: fn(&mut Documents) -> Option<ChangedRange>, context: &egui::Context) {
         if let Some(changed) = step(&mut self.editing.documents) {
-            self.panels.code.follow(changed, context);
+            self.panels.code.reveal_change(changed, context);
         }
         self.editing.typed_at = None;
     }

@@ -104,13 +104,13 @@ impl Editor {
         }
     }
 
-    /// The commands for the session that have gathered since the last call.
+    /// Returns the commands for the session that have been queued since the last call.
     pub fn take_commands(&mut self) -> Vec<Command> {
         std::mem::take(&mut self.commands)
     }
 
     /// Tells the session the viewport's size, if that has changed.
-    pub fn show_viewport(&mut self, size: Option<UVec2>) {
+    pub fn set_viewport_size(&mut self, size: Option<UVec2>) {
         if std::mem::replace(&mut self.last_frame.viewport_size, size) != size {
             self.commands.push(Command::Viewport(size));
         }
@@ -120,7 +120,7 @@ impl Editor {
     pub fn ui(&mut self, ui: &mut Ui, status: &Status, textures: ViewportTextures) {
         self.begin_frame(status);
         let pressed =
-            if self.is_asking() { Vec::new() } else { Action::pressed(ui, self.panels.code.has_focus(ui.ctx())) };
+            if self.has_modal() { Vec::new() } else { Action::pressed(ui, self.panels.code.has_focus(ui.ctx())) };
         let journal_failure = self.editing.journal_failure();
         let mut cx = PanelContext {
             status,
@@ -141,7 +141,7 @@ impl Editor {
             selection: self.selection,
             shows_bounds: self.settings.shows_bounds,
             shows_fields: self.settings.shows_fields,
-            requests: pressed.into_iter().map(Request::Act).collect(),
+            requests: pressed.into_iter().map(Request::Action).collect(),
             lab_query: LabQuery::default(),
         };
         let bar = |x, y| Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
@@ -202,7 +202,7 @@ impl Editor {
             Some(Err(problem)) => self.notice = Some(problem),
             None => {}
         }
-        self.editing.follow(status, &mut self.commands);
+        self.editing.sync_with_session(status, &mut self.commands);
         if let Err(problem) = self.editing.finish_fitting() {
             self.notice = Some(problem);
         }
@@ -214,7 +214,7 @@ impl Editor {
             if let Some(path) = &status.path
                 && path.exists()
             {
-                self.settings.remember(path);
+                self.settings.add_recent(path);
             }
         }
         let has_error = status.problems.iter().chain(&self.notice).any(Diagnostic::is_error);
@@ -233,18 +233,18 @@ impl Editor {
             self.select(selection, status);
         }
         if let Some(playback) = &status.playback {
-            self.selection = self.selection.within(&playback.runtime);
+            self.selection = self.selection.clamped_to(&playback.runtime);
             self.panels.observe(playback);
         }
     }
 
     fn apply_request(&mut self, request: Request, status: &Status, context: &egui::Context) {
         match request {
-            Request::Act(action) => {
+            Request::Action(action) => {
                 self.notice = None;
                 self.handle_action(action, status, context);
             }
-            Request::Send(command) => return self.commands.push(command),
+            Request::Command(command) => return self.commands.push(command),
             Request::Open(path) => self.open(path),
             Request::Select(selection) => self.select(selection, status),
             Request::ShowCode { path, bytes } => {
@@ -257,14 +257,14 @@ impl Editor {
                     self.notice = Some(problem);
                 }
             }
-            Request::Stage(player) => {
+            Request::WrapInScene(player) => {
                 if let Some(effect) = &status.entry {
-                    self.editing.stage(effect, player);
+                    self.editing.wrap_in_scene(effect, player);
                 }
             }
-            Request::Tell(problem) => self.notice = Some(problem),
+            Request::ShowProblem(problem) => self.notice = Some(problem),
             Request::Reveal(pane) => self.settings.layouts.reveal(pane),
-            Request::Viewport(size) => return self.show_viewport(Some(size)),
+            Request::Viewport(size) => return self.set_viewport_size(Some(size)),
         }
         context.request_repaint();
     }
@@ -272,43 +272,44 @@ impl Editor {
     fn select(&mut self, selection: Selection, status: &Status) {
         self.selection = selection;
         let players = status.playback.as_ref().map_or(&[][..], |playback| playback.runtime.players());
-        let emitter = selection.emitter.and_then(|at| players.get(selection.player)?.effect.emitters.get(at));
+        let emitter = selection.emitter.and_then(|index| players.get(selection.player)?.effect.emitters.get(index));
         let module = emitter.and_then(|emitter| self.editing.documents.path_of(&emitter.program.place.file.name));
         if let Some(path) = module {
             self.panels.code.show(path, None);
         }
     }
 
-    /// Makes a change to an emitter, or to the first if none is selected, and selects what it has made.
+    /// Applies a change to the selected emitter, or to the first if none is selected. Whatever the change adds is
+    /// selected once it plays.
     fn change(&mut self, selection: Selection, change: &Change, status: &Status) {
         let documents = &mut self.editing.documents;
         let Some((effect, playback)) = selection.effect(status, documents).zip(status.playback.as_ref()) else {
             return;
         };
-        let (show, at) = (playback.runtime.show(), selection.emitter.unwrap_or(0));
-        let emitter = &show.effect_of(selection.player).emitters[at];
-        let made = documents.change(&effect, at, change).and_then(|made| {
+        let (show, index) = (playback.runtime.show(), selection.emitter.unwrap_or(0));
+        let emitter = &show.effect_of(selection.player).emitters[index];
+        let result = documents.change(&effect, index, change).and_then(|result| {
             let new = if let Change::RenameEmitter(id) = change { Some(&**id) } else { None };
-            // Another effect of the scene may have an emitter of the same id, which the scene then still means.
-            let is_named = show.emitters().filter(|own| own.source.id == emitter.source.id).count() == 1
+            // The scene's inputs name emitters by id, so they must stay if another effect has an emitter with this id.
+            let is_named_by_scene = show.emitters().filter(|other| other.source.id == emitter.source.id).count() == 1
                 && !show.scene.inputs.is_empty();
-            let follows = is_named && (new.is_some() || *change == Change::DeleteEmitter);
-            if follows {
-                documents.follow_emitter(&show.entry, &emitter.source.id, new)?;
+            let updates_scene = is_named_by_scene && (new.is_some() || *change == Change::DeleteEmitter);
+            if updates_scene {
+                documents.update_scene_inputs(&show.entry, &emitter.source.id, new)?;
             }
-            Ok(made)
+            Ok(result)
         });
-        let part = |made: usize| Selection {
+        let selection_for = |result: usize| Selection {
             renderer: matches!(change, Change::AddRenderer(_)).then_some(emitter.looks.len()),
             field: (*change == Change::AddForceField).then_some(emitter.grids.len()),
-            ..Selection::of_emitter(selection.player, made)
+            ..Selection::of_emitter(selection.player, result)
         };
-        let keeps = matches!(change, Change::NewMaterial { .. } | Change::PlaceInWorld | Change::RenameEmitter(_));
-        self.pending_selection = made
-            .as_ref()
-            .ok()
-            .filter(|_| !keeps)
-            .map(|made| PendingSelection { selection: part(*made), on_shown: self.editing.notify_when_shown() });
-        self.notice = made.err();
+        let keeps_selection =
+            matches!(change, Change::NewMaterial { .. } | Change::PlaceInWorld | Change::RenameEmitter(_));
+        self.pending_selection = result.as_ref().ok().filter(|_| !keeps_selection).map(|result| PendingSelection {
+            selection: selection_for(*result),
+            on_shown: self.editing.notify_when_shown(),
+        });
+        self.notice = result.err();
     }
 }

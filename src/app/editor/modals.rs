@@ -1,4 +1,4 @@
-//! Shows the question that is due, and acts on its answer, so that no edit is lost unasked.
+//! Shows the modal dialog that is due and acts on its answer. No edit is dropped without asking.
 
 use std::path::PathBuf;
 
@@ -66,15 +66,15 @@ impl Editor {
     }
 
     pub(super) fn ask_for_new_effect(&mut self, copy: Copy, status: &Status, then: Option<Leave>) {
-        // A lone effect has a folder of its own, so the next goes beside that.
-        let origin = status.project.as_ref();
-        let folder = origin.and_then(|origin| Some((origin.folder.location()?, origin.path.is_dir())));
+        // An effect that was opened as a file has its own folder, so the new effect goes beside that folder.
+        let project = status.project.as_ref();
+        let folder = project.and_then(|project| Some((project.folder.location()?, project.path.is_dir())));
         let folder =
             folder.and_then(|(root, is_opened)| if is_opened { Some(root) } else { root.parent().map(Into::into) });
         self.prompt = Some(Prompt::NewEffect { form: NewEffect::new(copy, folder), then });
     }
 
-    /// A preset is saved as a copy.
+    /// Saves the edits, and then does `then`. A preset cannot be changed, so the user is asked to save a copy.
     pub(super) fn save(&mut self, status: &Status, then: Option<Leave>) {
         if let Some(preset) = status.preset() {
             let copy = Copy {
@@ -93,7 +93,7 @@ impl Editor {
         }
     }
 
-    pub(super) fn is_asking(&self) -> bool {
+    pub(super) fn has_modal(&self) -> bool {
         self.prompt.is_some() || self.editing.documents.conflict().is_some() || !self.editing.recoveries.is_empty()
     }
 
@@ -117,7 +117,7 @@ impl Editor {
                 None => self.prompt = Some(Prompt::Unsaved(leave)),
             },
             Some(Prompt::NewEffect { mut form, then }) => match form.ui(ui, &mut self.dialogs) {
-                Some(NewEffectAnswer::Created(path)) if form.takes_edits() => {
+                Some(NewEffectAnswer::Created(path)) if form.includes_edits() => {
                     self.leave(then.unwrap_or(Leave::Open(path)))
                 }
                 Some(NewEffectAnswer::Created(path)) => self.show_new_effect(path, status),
@@ -129,10 +129,13 @@ impl Editor {
         }
     }
 
-    /// An opened folder that holds it stays open.
+    /// Plays a newly created effect. If it is inside the open folder, that folder stays open.
     fn show_new_effect(&mut self, path: PathBuf, status: &Status) {
-        let root =
-            status.project.as_ref().filter(|origin| origin.path.is_dir()).and_then(|origin| origin.folder.location());
+        let root = status
+            .project
+            .as_ref()
+            .filter(|project| project.path.is_dir())
+            .and_then(|project| project.folder.location());
         match root.and_then(|root| Some(path.strip_prefix(root).ok()?.to_str()?.replace('\\', "/"))) {
             Some(entry) => self.commands.push(Command::PlayEntry(entry)),
             None => self.open(path),
@@ -141,14 +144,15 @@ impl Editor {
 
     fn recovery_ui(&mut self, ui: &Ui, status: &Status) {
         let Some(recovery) = self.editing.recoveries.last_mut() else { return };
-        let answer = match recovery.missing() {
+        let answer = match recovery.missing_path() {
             None => prompts::recovery_ui(ui, recovery),
             Some(missing) => {
-                let open = status.project.as_ref().and_then(|origin| Some((origin, origin.folder.location()?)));
-                let open = open.filter(|(origin, folder)| origin.path.exists() && recovery.fits(folder));
-                let answer = prompts::gone_ui(ui, recovery, &missing, open.as_ref().map(|(_, folder)| &**folder));
-                if let Some((origin, folder)) = open.filter(|_| answer == Some(Answer::Keep)) {
-                    let (path, root) = (origin.path.clone(), origin.root.clone());
+                let open = status.project.as_ref().and_then(|project| Some((project, project.folder.location()?)));
+                let open = open.filter(|(project, folder)| project.path.exists() && recovery.fits(folder));
+                let answer =
+                    prompts::missing_project_ui(ui, recovery, &missing, open.as_ref().map(|(_, folder)| &**folder));
+                if let Some((project, folder)) = open.filter(|_| answer == Some(Answer::Keep)) {
+                    let (path, root) = (project.path.clone(), project.root.clone());
                     *recovery = RecoveryFile { path, root, folder: Some(folder), ..recovery.clone() };
                 }
                 answer
@@ -157,7 +161,7 @@ impl Editor {
         let Some(answer) = answer else { return };
         match (answer, self.editing.recoveries.pop()) {
             (Answer::Keep, Some(recovery)) => {
-                // The others would only replace it, so they wait for the next start.
+                // Restoring another window's edits would replace these, so the others wait for the next start.
                 self.editing.recoveries.clear();
                 self.ask_to_leave(Leave::Restore(recovery));
             }

@@ -1,4 +1,4 @@
-//! Draws the panes under their tabs.
+//! Tells `egui_tiles` how to draw the panes and their tabs.
 
 use crate::app::{
     dock::Pane,
@@ -15,7 +15,8 @@ pub struct Dock<'a, 'b> {
 
 impl egui_tiles::Behavior<Pane> for Dock<'_, '_> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
-        // The screen is cleared to the panels' colour, which spares a software driver a layer of paint.
+        // No background is painted, because the screen is cleared to the panel colour. That saves a software driver
+        // time.
         let margin = if *pane == Pane::Viewport { Margin::ZERO } else { Margin::symmetric(10, 8) };
         Frame::new().inner_margin(margin).show(ui, |ui| self.panels.ui(ui, *pane, self.cx));
         UiResponse::None

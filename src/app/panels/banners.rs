@@ -1,4 +1,4 @@
-//! What must not be missed, over the bottom of the picture.
+//! Shows errors, warnings and progress as banners over the bottom of the viewport.
 
 use super::{PanelContext, Request};
 use crate::{
@@ -19,11 +19,11 @@ struct Banner {
     pane: Pane,
 }
 
-/// `is_slow` says that a seek has taken long enough to be mentioned.
+/// Draws the banners. `is_slow` is true once a seek has taken long enough to show its progress.
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, is_slow: bool) {
     let mut banners = Vec::new();
     if let Some(error) = cx.problems.iter().find(|problem| problem.is_error()) {
-        // A failed save comes before the errors in the files.
+        // A failed save is listed before any error in the files, and is not the reason that an old version plays.
         let is_stale = cx.status.is_stale && error.code != Code::FileUnwritable;
         let start = if is_stale { "Playing the last good version: " } else { "" };
         banners.push(Banner {
@@ -34,9 +34,9 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, is_slow: bool) {
         });
     }
     let refusals = cx.problems.iter().filter(|problem| problem.code == Code::EditRefused);
-    banners.extend(refusals.map(|own| Banner {
+    banners.extend(refusals.map(|refusal| Banner {
         icon: ICON_WARNING,
-        text: format!("{}: {}", own.message, own.hint),
+        text: format!("{}: {}", refusal.message, refusal.hint),
         color: theme::WARNING,
         pane: Pane::Problems,
     }));
@@ -91,10 +91,10 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, is_slow: bool) {
         )
     });
     banners.extend(fault.map(|text| Banner { icon: ICON_ERROR, text, color: theme::ERROR, pane: Pane::Particles }));
-    // This one goes first, so that it stays under the pointer while the others come and go.
+    // This banner is drawn first, so that it stays under the pointer while the others come and go.
     below_floor_ui(ui, cx);
     for Banner { icon, text, color, pane } in banners {
-        if is_clicked(ui, icon, &text, color) {
+        if banner_ui(ui, icon, &text, color) {
             cx.requests.push(Request::Reveal(pane));
             if pane == Pane::Particles {
                 cx.send(Command::GoToFault);
@@ -116,13 +116,13 @@ fn below_floor_ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         }
     };
     let text = format!("{:.0}% of the particles are under the floor; {offer}", share * 100.0);
-    if is_clicked(ui, ICON_VERTICAL_ALIGN_TOP, &text, theme::WARNING) {
+    if banner_ui(ui, ICON_VERTICAL_ALIGN_TOP, &text, theme::WARNING) {
         commands.into_iter().for_each(|command| cx.send(command));
     }
 }
 
-/// Shows one banner.
-fn is_clicked(ui: &mut Ui, icon: egui_material_icons::MaterialIcon, text: &str, color: egui::Color32) -> bool {
+/// Draws one banner, and returns true if it was clicked.
+fn banner_ui(ui: &mut Ui, icon: egui_material_icons::MaterialIcon, text: &str, color: egui::Color32) -> bool {
     let size = egui::vec2(ui.available_width(), 22.0);
     ui.allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| chip(ui, icon, text, color)).inner.clicked()
 }

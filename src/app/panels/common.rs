@@ -4,7 +4,7 @@ use egui::Ui;
 
 use crate::live::Playback;
 
-/// A player's number and its effect's name.
+/// Returns the name of a player's effect, preceded by the player's index if there are several players.
 pub fn player_name(playback: &Playback, player: usize) -> String {
     let players = playback.runtime.players();
     let name = &players[player].effect.name;

@@ -1,4 +1,4 @@
-//! Says where the particles of A and B first differ.
+//! The Compare panel, which shows where the particles of revisions A and B first differ.
 
 use egui::{RichText, Ui};
 use egui_material_icons::icons::*;
@@ -17,17 +17,23 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         ui.add_enabled_ui(status.comparison.is_some(), |ui| cx.labelled_ui(ui, Action::SideBySide));
     });
     let Some(compared) = &status.comparison else {
-        return widgets::nothing(ui, ICON_COMPARE, "Pin this revision as A, then save a change, and see both in step.");
+        return widgets::empty_state(
+            ui,
+            ICON_COMPARE,
+            "Pin this revision as A, then save a change, and see both in step.",
+        );
     };
     scrolling(ui, |ui| match &compared.search {
         DifferenceSearch::Unchanged => {
-            widgets::nothing(ui, ICON_EQUAL, "B simulates with the same files as A. Save a change.")
+            widgets::empty_state(ui, ICON_EQUAL, "B simulates with the same files as A. Save a change.")
         }
-        DifferenceSearch::Running => widgets::nothing(ui, ICON_HOURGLASS_TOP, "Looking for the first difference…"),
+        DifferenceSearch::Running => widgets::empty_state(ui, ICON_HOURGLASS_TOP, "Looking for the first difference…"),
         DifferenceSearch::Same(ticks) => {
-            widgets::nothing(ui, ICON_EQUAL, &format!("Every particle is the same for the first {ticks} ticks."))
+            widgets::empty_state(ui, ICON_EQUAL, &format!("Every particle is the same for the first {ticks} ticks."))
         }
-        DifferenceSearch::Failed(cause) => widgets::nothing(ui, ICON_ERROR, &format!("The search has failed: {cause}")),
+        DifferenceSearch::Failed(cause) => {
+            widgets::empty_state(ui, ICON_ERROR, &format!("The search has failed: {cause}"))
+        }
         DifferenceSearch::Found(difference) => difference_ui(ui, cx, difference),
     });
 }

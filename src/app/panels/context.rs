@@ -1,4 +1,4 @@
-//! What a panel is given in one frame, and what it can ask for.
+//! Defines what a panel is given in each frame, and the requests that it can make.
 
 use std::{ops::Range, path::PathBuf};
 
@@ -37,14 +37,14 @@ pub enum FitTarget {
     Capacity,
 }
 
-/// Something that a panel wants done once the frame is drawn.
+/// Something that a panel asks the editor to do after the frame has been drawn.
 pub enum Request {
-    Act(Action),
-    Send(Command),
+    Action(Action),
+    Command(Command),
     Open(PathBuf),
     Select(Selection),
     Reveal(Pane),
-    /// The viewport's size in pixels.
+    /// Reports the viewport's size in pixels.
     Viewport(UVec2),
     /// Brings a file to the front of the Code panel, and selects some of its bytes.
     ShowCode {
@@ -60,10 +60,10 @@ pub enum Request {
         guid: String,
         target: String,
     },
-    /// Puts the lone effect into a scene, as this player.
-    Stage(Value),
+    /// Creates a scene around the effect that is playing on its own, with this JSON as its player.
+    WrapInScene(Value),
     /// Shows why something could not be done.
-    Tell(Diagnostic),
+    ShowProblem(Diagnostic),
 }
 
 impl Request {
@@ -72,15 +72,15 @@ impl Request {
     }
 }
 
-/// What one frame of the window shows.
+/// The state that panels read in one frame, and the requests that they add to it.
 pub struct PanelContext<'a> {
     pub status: &'a Status,
     pub documents: PanelDocuments<'a>,
-    /// A key has changed the code in this frame.
+    /// True if a keystroke has changed the code in this frame.
     pub has_typed: bool,
     pub workspace: Workspace,
     pub tool: Option<Tool>,
-    /// The status's, and the window's own.
+    /// The session's problems, together with those of the window itself.
     pub problems: Vec<Diagnostic>,
     pub textures: ViewportTextures,
     pub is_side_by_side: bool,
@@ -88,17 +88,17 @@ pub struct PanelContext<'a> {
     pub shows_bounds: bool,
     pub shows_fields: bool,
     pub requests: Vec<Request>,
-    /// What the panels that are on show need of the Lab.
+    /// The Lab results that the visible panels need. Each panel adds its needs in every frame.
     pub lab_query: LabQuery,
 }
 
 impl PanelContext<'_> {
-    pub fn act(&mut self, action: Action) {
-        self.requests.push(Request::Act(action));
+    pub fn request_action(&mut self, action: Action) {
+        self.requests.push(Request::Action(action));
     }
 
     pub fn send(&mut self, command: Command) {
-        self.requests.push(Request::Send(command));
+        self.requests.push(Request::Command(command));
     }
 
     /// Whether the state that an action toggles is on.
@@ -112,7 +112,7 @@ impl PanelContext<'_> {
             Action::Code => self.workspace == Workspace::Code,
             Action::Debug => self.workspace == Workspace::Debug,
             Action::MoveTool => self.tool == Some(Tool::Move),
-            Action::TurnTool => self.tool == Some(Tool::Turn),
+            Action::RotateTool => self.tool == Some(Tool::Rotate),
             Action::ScaleTool => self.tool == Some(Tool::Scale),
             Action::SideBySide => self.is_side_by_side,
             Action::FollowCamera => playback.is_some_and(|playback| playback.follows_recorded_camera),
@@ -127,7 +127,7 @@ impl PanelContext<'_> {
         }
     }
 
-    pub fn is_possible(&self, action: Action) -> bool {
+    pub fn is_enabled(&self, action: Action) -> bool {
         match action {
             Action::Unpack => self.repro().is_some(),
             Action::SaveCsv => self.status.lab.table.is_some(),
@@ -152,7 +152,7 @@ impl PanelContext<'_> {
         (show.repro.is_none() && has_suffix(&show.entry, SCENE)).then(|| Address::of_file(&show.entry))
     }
 
-    pub fn why_read_only(&self) -> &'static str {
+    pub fn read_only_reason(&self) -> &'static str {
         match self.repro() {
             Some(_) => "Unpack this repro to edit it.",
             None if self.status.is_stale => "Its file is gone or cannot be read.\nThe Problems panel says more.",
@@ -160,12 +160,12 @@ impl PanelContext<'_> {
         }
     }
 
-    /// Changes a value in a JSON file, as the step `label` of the history.
+    /// Changes a value in a JSON file, as an undo step named `label`. A failure is shown to the user.
     pub fn modify<T>(&mut self, label: &str, address: &Address, change: impl FnOnce(&mut Value) -> T) {
-        self.requests.extend(self.documents.modify(label, address, change).err().map(Request::Tell));
+        self.requests.extend(self.documents.modify(label, address, change).err().map(Request::ShowProblem));
     }
 
-    /// Shows a place in the Code panel. Says whether its file can be shown there.
+    /// Shows a source location in the Code panel. Returns false if its file cannot be shown there.
     pub fn show_place(&mut self, place: &Place) -> bool {
         let path = self.documents.path_of(&place.file.name);
         path.map(|path| self.requests.push(Request::ShowCode { path, bytes: Some(place.on_first_line()) })).is_some()
@@ -178,16 +178,16 @@ impl PanelContext<'_> {
 
     /// Like [`PanelContext::button_ui`], with its label.
     pub fn labelled_ui(&mut self, ui: &mut Ui, action: Action) {
-        if ui.add_enabled_ui(self.is_possible(action), |ui| action.labelled_ui(ui, self.is_on(action))).inner {
-            self.act(action);
+        if ui.add_enabled_ui(self.is_enabled(action), |ui| action.labelled_ui(ui, self.is_on(action))).inner {
+            self.request_action(action);
         }
     }
 
-    /// An action's button, which carries it out.
+    /// Draws an action's icon button, and requests the action if it is clicked.
     pub fn button_ui(&mut self, ui: &mut Ui, action: Action) {
-        let lit = self.is_on(action).then_some(theme::EMBER);
-        if ui.add_enabled_ui(self.is_possible(action), |ui| action.button_ui(ui, lit)).inner {
-            self.act(action);
+        let tint = self.is_on(action).then_some(theme::EMBER);
+        if ui.add_enabled_ui(self.is_enabled(action), |ui| action.button_ui(ui, tint)).inner {
+            self.request_action(action);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! How full each emitter is, now and lately; what has been dropped; and where the GPU's time goes.
+//! The Counters panel, which shows how full each emitter is, what has been dropped, and the GPU time of each pass.
 
 use std::{
     collections::VecDeque,
@@ -13,7 +13,7 @@ use super::common::scrolling;
 use crate::{
     app::{
         theme,
-        widgets::{self, grouped},
+        widgets::{self, with_commas},
     },
     cook::CookedEmitter,
     live::Playback,
@@ -23,14 +23,14 @@ use crate::{
 };
 
 const SECONDS_SHOWN: f64 = 8.0;
-const MOST_LINES: usize = 24;
+const MAX_PLOT_LINES: usize = 24;
 
-/// One emitter of one effect, over all its players.
-struct Tally<'a> {
+/// The counters of one emitter of one effect, combined over all players of that effect.
+struct EmitterTotals<'a> {
     emitter: &'a CookedEmitter,
     index: usize,
     name: String,
-    /// The player that has dropped most or, failing that, has most alive. Capacity is for each player.
+    /// The player that has dropped the most spawns or, in a tie, has the most particles alive.
     fullest_player: usize,
     /// That player's counters.
     fullest: &'a Counters,
@@ -39,17 +39,17 @@ struct Tally<'a> {
     dropped_events: u64,
 }
 
-fn tallies(playback: &Playback) -> Vec<Tally<'_>> {
+fn emitter_totals(playback: &Playback) -> Vec<EmitterTotals<'_>> {
     let show = playback.runtime.show();
-    let mut tallies: Vec<Vec<Tally<'_>>> = show.effects.iter().map(|_| Vec::new()).collect();
+    let mut emitter_totals: Vec<Vec<EmitterTotals<'_>>> = show.effects.iter().map(|_| Vec::new()).collect();
     for (player, (counters, &effect)) in playback.counters.iter().zip(&show.cast).enumerate() {
-        let own = &mut tallies[effect];
+        let of_effect = &mut emitter_totals[effect];
         for (index, (counters, emitter)) in counters.iter().zip(&show.effects[effect].emitters).enumerate() {
-            if own.len() == index {
+            if of_effect.len() == index {
                 let id = &emitter.source.id;
                 let name =
                     if show.effects.len() == 1 { id.clone() } else { format!("{} / {id}", show.effects[effect].name) };
-                own.push(Tally {
+                of_effect.push(EmitterTotals {
                     emitter,
                     index,
                     name,
@@ -60,40 +60,43 @@ fn tallies(playback: &Playback) -> Vec<Tally<'_>> {
                     dropped_events: 0,
                 });
             }
-            let tally = &mut own[index];
-            if (counters.dropped, counters.alive) > (tally.fullest.dropped, tally.fullest.alive) {
-                tally.fullest_player = player;
-                tally.fullest = counters;
+            let totals = &mut of_effect[index];
+            if (counters.dropped, counters.alive) > (totals.fullest.dropped, totals.fullest.alive) {
+                totals.fullest_player = player;
+                totals.fullest = counters;
             }
-            tally.players += 1;
-            tally.dropped += counters.dropped;
-            tally.dropped_events += counters.dropped_events();
+            totals.players += 1;
+            totals.dropped += counters.dropped;
+            totals.dropped_events += counters.dropped_events();
         }
     }
-    tallies.into_iter().flatten().collect()
+    emitter_totals.into_iter().flatten().collect()
 }
 
-impl Tally<'_> {
+impl EmitterTotals<'_> {
     fn share(&self, particles: u32) -> f32 {
         particles as f32 / self.emitter.source.capacity as f32
     }
 }
 
 #[derive(Default)]
-pub struct History {
+pub struct CountersPanel {
     /// The revision that the pass times belong to.
     revision: Weak<Show>,
-    /// The seconds on the one clock, and how full each emitter was then, in percent.
+    /// Each sample is a simulation time in seconds, with how full each emitter was then, in percent.
     samples: VecDeque<(f64, Vec<f32>)>,
     /// Each pass's milliseconds, smoothed so that they can be read.
     passes: Vec<(String, f64)>,
 }
 
-impl History {
-    pub fn observe(&mut self, playback: &Playback) {
+impl CountersPanel {
+    pub fn record_sample(&mut self, playback: &Playback) {
         let now = f64::from(playback.runtime.ticks_run()) / playback.runtime.rate().hz();
-        let shares: Vec<_> =
-            tallies(playback).iter().take(MOST_LINES).map(|tally| tally.share(tally.fullest.alive) * 100.0).collect();
+        let shares: Vec<_> = emitter_totals(playback)
+            .iter()
+            .take(MAX_PLOT_LINES)
+            .map(|totals| totals.share(totals.fullest.alive) * 100.0)
+            .collect();
         self.samples.retain(|(time, old)| (now - SECONDS_SHOWN..now).contains(time) && old.len() == shares.len());
         self.samples.push_back((now, shares));
 
@@ -116,30 +119,34 @@ impl History {
     }
 
     pub fn ui(&self, ui: &mut Ui, playback: &Playback) {
-        let mut tallies = tallies(playback);
+        let mut emitter_totals = emitter_totals(playback);
         scrolling(ui, |ui| {
             ui.spacing_mut().interact_size.y = 16.0;
             ui.spacing_mut().item_spacing.y = 3.0;
-            tallies.iter().filter(|tally| tally.dropped > 0).take(4).for_each(|tally| overflow_ui(ui, tally, playback));
+            emitter_totals
+                .iter()
+                .filter(|totals| totals.dropped > 0)
+                .take(4)
+                .for_each(|totals| overflow_ui(ui, totals, playback));
             widgets::section(ui, "Alive against capacity");
-            self.plot_ui(ui, &tallies);
-            tallies.sort_by_key(|tally| tally.dropped + tally.dropped_events == 0);
-            tallies.iter().for_each(|tally| emitter_ui(ui, tally));
+            self.plot_ui(ui, &emitter_totals);
+            emitter_totals.sort_by_key(|totals| totals.dropped + totals.dropped_events == 0);
+            emitter_totals.iter().for_each(|totals| emitter_ui(ui, totals));
 
             widgets::section(ui, "Lost");
             let lost = [
-                ("Dropped spawns", tallies.iter().map(|tally| tally.dropped).sum()),
-                ("Dropped events", tallies.iter().map(|tally| tally.dropped_events).sum()),
+                ("Dropped spawns", emitter_totals.iter().map(|totals| totals.dropped).sum()),
+                ("Dropped events", emitter_totals.iter().map(|totals| totals.dropped_events).sum()),
                 ("Tick queue overflows", u64::from(playback.queue_overflows)),
             ];
             for (name, count) in lost {
-                widgets::figure(ui, name, grouped(count), if count > 0 { theme::WARNING } else { theme::DIM });
+                widgets::value_row(ui, name, with_commas(count), if count > 0 { theme::WARNING } else { theme::DIM });
             }
             self.passes_ui(ui);
         });
     }
 
-    fn plot_ui(&self, ui: &mut Ui, tallies: &[Tally<'_>]) {
+    fn plot_ui(&self, ui: &mut Ui, emitter_totals: &[EmitterTotals<'_>]) {
         let now = self.samples.back().map_or(0.0, |(time, _)| *time);
         let plot = Plot::new("alive").height(92.0).show_axes(false).show_grid(false).show_x(false).show_y(false);
         let plot =
@@ -148,13 +155,13 @@ impl History {
             let shown = plot.show(ui, |plot| {
                 plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max([now - SECONDS_SHOWN, -2.0], [now, 106.0]));
                 plot.hline(HLine::new("capacity", 100.0).color(theme::FAINT).style(LineStyle::dashed_dense()));
-                for (at, tally) in tallies.iter().enumerate().take(MOST_LINES) {
+                for (at, totals) in emitter_totals.iter().enumerate().take(MAX_PLOT_LINES) {
                     let points: Vec<_> = self
                         .samples
                         .iter()
                         .filter_map(|(time, shares)| Some([*time, f64::from(*shares.get(at)?)]))
                         .collect();
-                    plot.line(Line::new(&*tally.name, points).color(theme::emitter_color(tally.index)).width(1.5));
+                    plot.line(Line::new(&*totals.name, points).color(theme::emitter_color(totals.index)).width(1.5));
                 }
             });
             shown.response.on_hover_text(format!(
@@ -177,48 +184,51 @@ impl History {
                 egui::vec2(ui.available_width() * (time / total.max(1e-9)) as f32, 16.0),
             );
             ui.painter().rect_filled(line, 3.0, theme::RAISED);
-            widgets::figure(ui, &format!(" {name}"), format!("{time:.2} ms"), theme::DIM);
+            widgets::value_row(ui, &format!(" {name}"), format!("{time:.2} ms"), theme::DIM);
         }
-        widgets::figure(ui, " all passes", format!("{total:.2} ms"), theme::TEXT);
+        widgets::value_row(ui, " all passes", format!("{total:.2} ms"), theme::TEXT);
     }
 }
 
-fn overflow_ui(ui: &mut Ui, tally: &Tally<'_>, playback: &Playback) {
-    let holds = capacity_that_holds(&playback.runtime.players()[tally.fullest_player], tally.index, tally.fullest);
+fn overflow_ui(ui: &mut Ui, totals: &EmitterTotals<'_>, playback: &Playback) {
+    let needed_capacity =
+        capacity_that_holds(&playback.runtime.players()[totals.fullest_player], totals.index, totals.fullest);
     Frame::new().fill(theme::WARNING.gamma_multiply(0.13)).corner_radius(6).inner_margin(8).show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.horizontal_wrapped(|ui| {
             ui.label(widgets::icon(ICON_WARNING, theme::WARNING));
             ui.colored_label(
                 theme::WARNING,
-                format!("{} is full: {} spawns dropped", tally.name, grouped(tally.dropped)),
+                format!("{} is full: {} spawns dropped", totals.name, with_commas(totals.dropped)),
             );
         });
-        ui.label(format!("A capacity of {} would hold them.", grouped(holds)));
+        ui.label(format!("A capacity of {} would hold them.", with_commas(needed_capacity)));
     });
 }
 
-fn emitter_ui(ui: &mut Ui, tally: &Tally<'_>) {
-    let (counters, source) = (tally.fullest, &tally.emitter.source);
-    let color = theme::emitter_color(tally.index);
-    let figure = RichText::new(format!("{} / {}", grouped(counters.alive), grouped(source.capacity))).monospace();
+fn emitter_ui(ui: &mut Ui, totals: &EmitterTotals<'_>) {
+    let (counters, source) = (totals.fullest, &totals.emitter.source);
+    let color = theme::emitter_color(totals.index);
+    let figure =
+        RichText::new(format!("{} / {}", with_commas(counters.alive), with_commas(source.capacity))).monospace();
     let shown = ui.scope(|ui| {
         widgets::row(
             ui,
-            |ui| _ = ui.label(figure.color(if tally.dropped > 0 { theme::WARNING } else { theme::DIM })),
+            |ui| _ = ui.label(figure.color(if totals.dropped > 0 { theme::WARNING } else { theme::DIM })),
             |ui| {
                 widgets::dot(ui, color);
-                ui.label(&tally.name);
+                ui.label(&totals.name);
             },
         );
-        widgets::meter(ui, tally.share(counters.alive), tally.share(counters.peak_alive), color);
+        widgets::meter(ui, totals.share(counters.alive), totals.share(counters.peak_alive), color);
     });
-    let whose = if tally.players > 1 { format!("\nThe fullest of {} players.", tally.players) } else { String::new() };
+    let player_note =
+        if totals.players > 1 { format!("\nThe fullest of {} players.", totals.players) } else { String::new() };
     shown.response.on_hover_text(format!(
-        "Peak {}, spawned {}, dropped {}.{whose}",
-        grouped(counters.peak_alive),
-        grouped(counters.spawned),
-        grouped(counters.dropped)
+        "Peak {}, spawned {}, dropped {}.{player_note}",
+        with_commas(counters.peak_alive),
+        with_commas(counters.spawned),
+        with_commas(counters.dropped)
     ));
 
     let events = source
@@ -232,7 +242,7 @@ fn emitter_ui(ui: &mut Ui, tally: &Tally<'_>) {
     });
     let refused = ("Events raised twice or on no channel".to_owned(), u64::from(counters.refused_events));
     for (name, count) in events.chain([refused]).chain(renderers).filter(|(_, count)| *count > 0) {
-        widgets::figure(ui, &name, grouped(count), theme::WARNING);
+        widgets::value_row(ui, &name, with_commas(count), theme::WARNING);
     }
     ui.add_space(2.0);
 }

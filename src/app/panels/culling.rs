@@ -1,4 +1,4 @@
-//! Each emitter's culling policy, whether the camera sees it, and a policy for this session only.
+//! The Culling panel, which shows whether the camera sees each emitter, and overrides its policy for this session.
 
 use egui::{ComboBox, RichText, Ui};
 use egui_material_icons::icons::*;
@@ -23,21 +23,21 @@ fn explanation(policy: CullPolicy) -> &'static str {
 }
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
-    let index = cx.selection.player;
-    let player = &playback.runtime.players()[index];
+    let player_index = cx.selection.player;
+    let player = &playback.runtime.players()[player_index];
     scrolling(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
             cx.labelled_ui(ui, Action::FreezeCull);
             cx.labelled_ui(ui, Action::ToggleBounds);
         });
-        widgets::section(ui, &player_name(playback, index));
-        for (at, (state, emitter)) in player.emitters.iter().zip(&player.effect.emitters).enumerate() {
+        widgets::section(ui, &player_name(playback, player_index));
+        for (emitter_index, (state, emitter)) in player.emitters.iter().zip(&player.effect.emitters).enumerate() {
             let (id, authored) = (&emitter.source.id, emitter.source.when_culled);
             let policy_ui = |ui: &mut Ui| {
                 let color = if state.policy_override.is_some() { theme::EMBER } else { theme::TEXT };
                 let mut chosen = state.policy_override;
                 let shown = RichText::new(state.policy(emitter).to_string()).size(12.5).color(color);
-                let combo = ComboBox::from_id_salt(at).selected_text(shown).width(132.0).show_ui(ui, |ui| {
+                let combo = ComboBox::from_id_salt(emitter_index).selected_text(shown).width(132.0).show_ui(ui, |ui| {
                     ui.selectable_value(&mut chosen, None, format!("As authored: {authored}"));
                     for &policy in CullPolicy::VARIANTS {
                         ui.selectable_value(&mut chosen, Some(policy), policy.to_string())
@@ -48,11 +48,14 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
                     .response
                     .on_hover_text(format!("{} Choosing another changes no file.", explanation(state.policy(emitter))));
                 if chosen != state.policy_override {
-                    cx.send(Command::Input(Input::Player(Some(index), source::Action::Culling(id.clone(), chosen))));
+                    cx.send(Command::Input(Input::Player(
+                        Some(player_index),
+                        source::Action::Culling(id.clone(), chosen),
+                    )));
                 }
             };
             widgets::row(ui, policy_ui, |ui| {
-                let is_seen = playback.runtime.is_seen(index, at);
+                let is_seen = playback.runtime.is_seen(player_index, emitter_index);
                 let (icon, color, word) = if is_seen {
                     (ICON_VIDEOCAM, theme::GOOD, "in view")
                 } else {

@@ -1,4 +1,4 @@
-//! Asks what to export, and shows how far that is.
+//! The Export panel, which holds the export options and shows an export's progress.
 
 use std::path::PathBuf;
 
@@ -19,7 +19,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
-enum Kind {
+enum ExportKind {
     #[default]
     #[strum(to_string = "GIF")]
     Gif,
@@ -31,20 +31,20 @@ enum Kind {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
-enum Stretch {
+enum TimeRange {
     #[default]
     Automatic,
     #[strum(to_string = "Loop range")]
-    Marked,
+    LoopRange,
     Custom,
 }
 
 pub struct ExportForm {
-    kind: Kind,
+    kind: ExportKind,
     is_exr: bool,
     size: UVec2,
     fps: f64,
-    stretch: Stretch,
+    time_range: TimeRange,
     custom_start_seconds: f64,
     custom_length_seconds: f64,
     grid: UVec2,
@@ -52,42 +52,43 @@ pub struct ExportForm {
     backdrop: Backdrop,
     alpha: Alpha,
     reframes: bool,
-    /// The file without its ending.
+    /// The output path without its extension.
     file: String,
-    /// The one that was proposed for what plays. When that changes, so does the file.
-    proposed: String,
+    /// The default path for the effect that is playing. When this changes, `file` is reset to it.
+    default_file: String,
 }
 
 impl Default for ExportForm {
     fn default() -> Self {
-        Self::of(Kind::default())
+        Self::of(ExportKind::default())
     }
 }
 
 fn options_ui<T: Copy + PartialEq + ToString>(ui: &mut Ui, value: &mut T, all: &[T]) {
     ui.spacing_mut().item_spacing.x = 2.0;
     ui.spacing_mut().button_padding.x = 5.0;
-    all.iter().for_each(|own| _ = ui.selectable_value(value, *own, own.to_string()));
+    all.iter().for_each(|option| _ = ui.selectable_value(value, *option, option.to_string()));
 }
 
-fn pair_ui(ui: &mut Ui, pair: &mut UVec2, most: u32) {
-    ui.add(DragValue::new(&mut pair.x).range(1..=most));
+fn pair_ui(ui: &mut Ui, pair: &mut UVec2, max: u32) {
+    ui.add(DragValue::new(&mut pair.x).range(1..=max));
     ui.weak("×");
-    ui.add(DragValue::new(&mut pair.y).range(1..=most));
+    ui.add(DragValue::new(&mut pair.y).range(1..=max));
 }
 
 impl ExportForm {
-    fn of(kind: Kind) -> Self {
+    fn of(kind: ExportKind) -> Self {
         let (defaults, is_sheet) =
-            (Export { form: Some(Self::form(kind)), ..Export::default() }, kind == Kind::Flipbook);
-        let defaults = Export { path: PathBuf::from(format!("x.{}", Self::ending(kind, false))), ..defaults }.choices();
+            (Export { form: Some(Self::form(kind)), ..Export::default() }, kind == ExportKind::Flipbook);
+        let defaults =
+            Export { path: PathBuf::from(format!("x.{}", Self::extension(kind, false))), ..defaults }.choices();
         let (size, fps, backdrop, alpha) = (defaults.size, defaults.fps, defaults.backdrop, defaults.alpha);
         Self {
             kind,
             is_exr: false,
             size,
             fps,
-            stretch: Stretch::default(),
+            time_range: TimeRange::default(),
             custom_start_seconds: 0.0,
             custom_length_seconds: 2.0,
             grid: UVec2::splat(8),
@@ -96,22 +97,22 @@ impl ExportForm {
             alpha,
             reframes: is_sheet,
             file: String::new(),
-            proposed: String::new(),
+            default_file: String::new(),
         }
     }
 
-    fn form(kind: Kind) -> Form {
+    fn form(kind: ExportKind) -> Form {
         match kind {
-            Kind::Still => Form::Still,
-            Kind::Flipbook => Form::Flipbook,
+            ExportKind::Still => Form::Still,
+            ExportKind::Flipbook => Form::Flipbook,
             _ => Form::Sequence,
         }
     }
 
-    fn ending(kind: Kind, is_exr: bool) -> &'static str {
+    fn extension(kind: ExportKind, is_exr: bool) -> &'static str {
         match kind {
-            Kind::Gif => "gif",
-            Kind::Mp4 => "mp4",
+            ExportKind::Gif => "gif",
+            ExportKind::Mp4 => "mp4",
             _ if is_exr => "exr",
             _ => "png",
         }
@@ -119,46 +120,46 @@ impl ExportForm {
 
     fn job(&self, cx: &PanelContext<'_>, hz: f64) -> ExportJob {
         let (timeline, seconds, kind) = (&cx.status.timeline, |ticks: u32| f64::from(ticks) / hz, self.kind);
-        let marked = timeline.loop_range.as_ref().filter(|_| self.stretch == Stretch::Marked);
+        let marked = timeline.loop_range.as_ref().filter(|_| self.time_range == TimeRange::LoopRange);
         let (from, length) = match marked {
-            _ if kind == Kind::Still => (Some(seconds(timeline.playhead)), None),
+            _ if kind == ExportKind::Still => (Some(seconds(timeline.playhead)), None),
             Some(range) => (Some(seconds(range.start)), Some(seconds(range.end - range.start))),
-            None if self.stretch == Stretch::Custom => {
+            None if self.time_range == TimeRange::Custom => {
                 (Some(self.custom_start_seconds), Some(self.custom_length_seconds))
             }
             None => (None, None),
         };
-        let number = if kind == Kind::Sequence { ".####" } else { "" };
+        let number = if kind == ExportKind::Sequence { ".####" } else { "" };
         let request = Export {
-            path: format!("{}{number}.{}", self.file.trim(), Self::ending(kind, self.is_exr)).into(),
+            path: format!("{}{number}.{}", self.file.trim(), Self::extension(kind, self.is_exr)).into(),
             form: Some(Self::form(kind)),
             size: Some(self.size),
-            fps: (kind != Kind::Flipbook).then_some(self.fps),
+            fps: (kind != ExportKind::Flipbook).then_some(self.fps),
             from,
             seconds: length,
-            grid: (kind == Kind::Flipbook).then_some(self.grid),
-            loops: self.loops && kind != Kind::Still,
+            grid: (kind == ExportKind::Flipbook).then_some(self.grid),
+            loops: self.loops && kind != ExportKind::Still,
             backdrop: Some(self.backdrop),
             alpha: (self.backdrop == Backdrop::Transparent && !self.is_exr).then_some(self.alpha),
             reframes: self.reframes,
             overwrite: Overwrite::Nothing,
         };
-        ExportJob { request, is_recorded: kind == Kind::Still || marked.is_some() }
+        ExportJob { request, is_recorded: kind == ExportKind::Still || marked.is_some() }
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         let show = playback.runtime.show();
-        let folder = show.location.clone().unwrap_or_else(settings::own_folder);
-        let proposed = folder.join("exports").join(&*stem(&show.title)).display().to_string();
-        if self.proposed != proposed {
-            self.file.clone_from(&proposed);
-            self.proposed = proposed;
+        let folder = show.location.clone().unwrap_or_else(settings::default_folder);
+        let default_file = folder.join("exports").join(&*stem(&show.title)).display().to_string();
+        if self.default_file != default_file {
+            self.file.clone_from(&default_file);
+            self.default_file = default_file;
         }
         scrolling(ui, |ui| {
             let mut kind = self.kind;
-            ui.horizontal_wrapped(|ui| options_ui(ui, &mut kind, Kind::VARIANTS));
+            ui.horizontal_wrapped(|ui| options_ui(ui, &mut kind, ExportKind::VARIANTS));
             if kind != self.kind {
-                *self = Self { file: self.file.clone(), proposed: self.proposed.clone(), ..Self::of(kind) };
+                *self = Self { file: self.file.clone(), default_file: self.default_file.clone(), ..Self::of(kind) };
             }
             ui.separator();
             self.picture_ui(ui);
@@ -174,7 +175,7 @@ impl ExportForm {
     }
 
     fn picture_ui(&mut self, ui: &mut Ui) {
-        let is_image = !matches!(self.kind, Kind::Gif | Kind::Mp4);
+        let is_image = !matches!(self.kind, ExportKind::Gif | ExportKind::Mp4);
         if is_image {
             let format_ui = |ui: &mut Ui| {
                 [(false, "PNG"), (true, "EXR")]
@@ -185,7 +186,7 @@ impl ExportForm {
             );
         }
         labelled(ui, "Frame", |ui| pair_ui(ui, &mut self.size, 8192)).1.on_hover_text("The pixels of one frame.");
-        if self.kind == Kind::Flipbook {
+        if self.kind == ExportKind::Flipbook {
             labelled(ui, "Grid", |ui| pair_ui(ui, &mut self.grid, 64)).1.on_hover_text("Columns and rows.");
         }
         labelled(ui, "Backdrop", |ui| {
@@ -201,26 +202,27 @@ impl ExportForm {
     }
 
     fn time_ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
-        if self.kind == Kind::Still {
+        if self.kind == ExportKind::Still {
             labelled(ui, "Time", |ui| ui.weak("At the playhead"));
             return;
         }
-        let is_offered = |stretch: &Stretch| *stretch != Stretch::Marked || cx.status.timeline.loop_range.is_some();
-        let offered: Vec<_> = Stretch::VARIANTS.iter().copied().filter(is_offered).collect();
-        self.stretch = Some(self.stretch).filter(is_offered).unwrap_or_default();
+        let is_offered =
+            |time_range: &TimeRange| *time_range != TimeRange::LoopRange || cx.status.timeline.loop_range.is_some();
+        let offered: Vec<_> = TimeRange::VARIANTS.iter().copied().filter(is_offered).collect();
+        self.time_range = Some(self.time_range).filter(is_offered).unwrap_or_default();
         let help = "Automatic shows a one-shot whole, or a stream once it has filled. A loop range on the timeline plays what you recorded.";
-        labelled(ui, "Time", |ui| options_ui(ui, &mut self.stretch, &offered)).1.on_hover_text(help);
-        if self.stretch == Stretch::Custom {
+        labelled(ui, "Time", |ui| options_ui(ui, &mut self.time_range, &offered)).1.on_hover_text(help);
+        if self.time_range == TimeRange::Custom {
             labelled(ui, "", |ui| {
                 let field = |seconds, min: f64| DragValue::new(seconds).range(min..=3600.0).speed(0.02).suffix(" s");
                 ui.add(field(&mut self.custom_start_seconds, 0.0).prefix("from "));
                 ui.add(field(&mut self.custom_length_seconds, 0.01).prefix("for "));
             });
         }
-        if self.kind != Kind::Flipbook {
-            let most = if self.kind == Kind::Gif { 50.0 } else { 1000.0 };
+        if self.kind != ExportKind::Flipbook {
+            let max = if self.kind == ExportKind::Gif { 50.0 } else { 1000.0 };
             labelled(ui, "Rate", |ui| {
-                ui.add(DragValue::new(&mut self.fps).range(1.0..=most).max_decimals(3).suffix(" a second"))
+                ui.add(DragValue::new(&mut self.fps).range(1.0..=max).max_decimals(3).suffix(" a second"))
             });
         }
         labelled(ui, "Loop", |ui| ui.checkbox(&mut self.loops, "Without a seam"))
@@ -239,7 +241,7 @@ fn progress_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, job: ExportJob) {
         return;
     }
     let label = if job.request.first_file().exists() { "Export and replace" } else { "Export now" };
-    if ui.add_sized([ui.available_width(), 28.0], widgets::primary(label)).clicked() {
+    if ui.add_sized([ui.available_width(), 28.0], widgets::primary_button(label)).clicked() {
         cx.send(Command::Export(job));
     }
     let (icon, color, text) = match &cx.status.export {

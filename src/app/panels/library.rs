@@ -1,4 +1,4 @@
-//! The project's effects and scenes, and the presets, each with a picture.
+//! The Library panel, which lists the project's effects and scenes and the presets, each with a thumbnail.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -18,13 +18,13 @@ use crate::{
 };
 
 const GAP: f32 = 5.0;
-/// From this many entries on, there is a search field.
-const MANY: usize = 12;
+/// A search field appears once the project has this many entries.
+const SEARCH_THRESHOLD: usize = 12;
 
 #[derive(Default)]
 pub struct Library {
     filter: String,
-    /// By entry or by a preset's PATH, with the picture that each was uploaded from if that can change.
+    /// The thumbnails by entry or preset path. An entry's thumbnail can change, so its source image is kept too.
     textures: HashMap<String, (Option<Arc<RgbImage>>, TextureHandle)>,
 }
 
@@ -81,14 +81,14 @@ fn card_ui(ui: &Ui, rect: Rect, key: &str, name: &str, texture: Option<&TextureH
 
 /// Lays out a grid, and calls `card` only for the items that are in view.
 fn grid_ui<T>(ui: &mut Ui, items: &[T], mut card: impl FnMut(&Ui, Rect, &T)) {
-    let across = ((ui.available_width() / 92.0) as usize).max(1);
-    let width = (ui.available_width() + GAP) / across as f32 - GAP;
+    let columns = ((ui.available_width() / 92.0) as usize).max(1);
+    let width = (ui.available_width() + GAP) / columns as f32 - GAP;
     let size = vec2(width, width * THUMBNAIL_SIZE.y as f32 / THUMBNAIL_SIZE.x as f32);
     let (_, whole) =
-        ui.allocate_space(vec2(ui.available_width(), items.len().div_ceil(across) as f32 * (size.y + GAP)));
-    for (at, item) in items.iter().enumerate() {
+        ui.allocate_space(vec2(ui.available_width(), items.len().div_ceil(columns) as f32 * (size.y + GAP)));
+    for (index, item) in items.iter().enumerate() {
         let rect = Rect::from_min_size(
-            whole.min + (size + vec2(GAP, GAP)) * vec2((at % across) as f32, (at / across) as f32),
+            whole.min + (size + vec2(GAP, GAP)) * vec2((index % columns) as f32, (index / columns) as f32),
             size,
         );
         if ui.is_rect_visible(rect) {
@@ -100,13 +100,13 @@ fn grid_ui<T>(ui: &mut Ui, items: &[T], mut card: impl FnMut(&Ui, Rect, &T)) {
 impl Library {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let status = cx.status;
-        let is_current = |key: &String, own: &Arc<RgbImage>| {
-            status.thumbnails.get(key).is_some_and(|newest| Arc::ptr_eq(own, newest))
+        let is_current = |key: &String, uploaded: &Arc<RgbImage>| {
+            status.thumbnails.get(key).is_some_and(|newest| Arc::ptr_eq(uploaded, newest))
         };
-        self.textures.retain(|key, (source, _)| source.as_ref().is_none_or(|own| is_current(key, own)));
+        self.textures.retain(|key, (source, _)| source.as_ref().is_none_or(|uploaded| is_current(key, uploaded)));
         ui.horizontal(|ui| {
             cx.labelled_ui(ui, Action::NewEffect);
-            match status.entries.len() >= MANY {
+            match status.entries.len() >= SEARCH_THRESHOLD {
                 true => {
                     _ = ui.add(
                         egui::TextEdit::singleline(&mut self.filter).hint_text("Search").desired_width(f32::INFINITY),

@@ -1,4 +1,4 @@
-//! The contents of each panel. A panel reads a [`PanelContext`] and adds requests to it.
+//! The contents of each panel. A panel reads a [`PanelContext`], and adds its requests to it.
 
 mod banners;
 mod code;
@@ -7,13 +7,13 @@ mod compare;
 mod context;
 mod counters;
 mod culling;
+mod debug_views;
 mod documents;
 mod export;
 mod gizmo;
 mod inspector;
 mod lab;
 mod library;
-mod memo;
 mod outliner;
 mod overlays;
 mod parameters;
@@ -22,12 +22,12 @@ mod repro;
 mod selection;
 mod snapshot;
 mod table;
+mod text_cache;
 mod timeline;
 mod tool;
 mod transport;
 mod tweak;
 mod viewport;
-mod views;
 mod wipe;
 
 use egui::Ui;
@@ -42,12 +42,12 @@ pub use self::{
 use super::{dock::Pane, widgets};
 use crate::live::Playback;
 
-/// What the panels keep from frame to frame.
+/// The state that the panels keep from frame to frame.
 #[derive(Default)]
 pub struct Panels {
     viewport: viewport::Viewport,
     outliner: outliner::Outliner,
-    counters: counters::History,
+    counters: counters::CountersPanel,
     timeline: timeline::Timeline,
     lab: lab::Lab,
     table: table::ParticleTable,
@@ -55,14 +55,14 @@ pub struct Panels {
     library: library::Library,
     export: export::ExportForm,
     pub code: code::Code,
-    /// What the next repro says.
+    /// The note that is saved with the next repro.
     pub note: String,
 }
 
 impl Panels {
     /// Lets panels that keep a history see every frame, also while they are behind another tab.
     pub fn observe(&mut self, playback: &Playback) {
-        self.counters.observe(playback);
+        self.counters.record_sample(playback);
     }
 
     pub fn ui(&mut self, ui: &mut Ui, pane: Pane, cx: &mut PanelContext<'_>) {
@@ -72,7 +72,7 @@ impl Panels {
             (Pane::Library, _) => self.library.ui(ui, cx),
             (Pane::Code, _) => self.code.ui(ui, cx),
             (Pane::Problems, _) => problems::ui(ui, cx),
-            (_, None) => widgets::nothing(ui, pane.icon(), "Nothing is playing."),
+            (_, None) => widgets::empty_state(ui, pane.icon(), "Nothing is playing."),
             (Pane::Outliner, Some(playback)) => self.outliner.ui(ui, cx, playback),
             (Pane::Counters, Some(playback)) => self.counters.ui(ui, playback),
             (Pane::Parameters, Some(playback)) => parameters::ui(ui, cx, playback),

@@ -1,11 +1,11 @@
-//! The tree of players, emitters and renderers, with Mute, Isolate and Hide.
+//! The Outliner panel, a tree of players, emitters and renderers with Mute, Isolate and Hide buttons.
 
 use std::collections::HashSet;
 
 use egui::{Color32, RichText, Sense, Ui, UiBuilder, vec2};
 use egui_material_icons::{MaterialIcon, icons::*};
 
-use super::{PanelContext, Request, Selection, Toggle, common::player_name};
+use super::{PanelContext, Request, Selection, Toggle, common::player_name, inspector::additions_ui};
 use crate::{
     app::{actions::Action, theme, widgets},
     live::{Command, Playback},
@@ -13,13 +13,13 @@ use crate::{
 };
 
 const ROW_HEIGHT: f32 = 24.0;
-/// Beyond this many players, each starts folded.
-const FEW_PLAYERS: usize = 4;
+/// If there are more players than this, they start collapsed.
+const MAX_EXPANDED_PLAYERS: usize = 4;
 
 #[derive(Default)]
 pub struct Outliner {
-    /// The rows that the user has folded or unfolded from how they began.
-    flipped: HashSet<Selection>,
+    /// The rows that the user has expanded or collapsed, away from their default state.
+    toggled_rows: HashSet<Selection>,
 }
 
 fn kind_icon(kind: RendererKind) -> MaterialIcon {
@@ -34,7 +34,7 @@ fn kind_icon(kind: RendererKind) -> MaterialIcon {
 
 impl Outliner {
     fn is_open(&self, row: Selection, players: usize) -> bool {
-        (row.emitter.is_some() || players <= FEW_PLAYERS) != self.flipped.contains(&row)
+        (row.emitter.is_some() || players <= MAX_EXPANDED_PLAYERS) != self.toggled_rows.contains(&row)
     }
 
     fn rows(&self, playback: &Playback) -> Vec<Selection> {
@@ -97,16 +97,16 @@ impl Outliner {
             return;
         }
         let is_running = player.playing && row.emitter.is_none_or(|at| player.emitters[at].enabled);
-        let is_lit =
+        let is_active =
             is_running && renderer.is_none_or(|renderer| renderer.enabled) && !Toggle::Hide.is_on(playback, row);
-        let color = |lit: Color32| if is_lit { lit } else { theme::FAINT };
+        let color = |tint: Color32| if is_active { tint } else { theme::FAINT };
 
         let toggles = [
             (Toggle::Hide, Action::Hide, theme::COOL),
             (Toggle::Isolate, Action::Isolate, theme::WARNING),
             (Toggle::Mute, Action::Mute, theme::ERROR),
         ];
-        // In a narrow panel, the name comes first.
+        // In a narrow panel the buttons appear only on hover, to leave room for the name.
         let has_room = ui.available_width() > 175.0 || ui.rect_contains_pointer(ui.max_rect());
         let toggles = toggles.into_iter().take(if renderer.is_some() { 1 } else { 3 });
         let buttons = |ui: &mut Ui| {
@@ -115,11 +115,11 @@ impl Outliner {
                 let icon = match toggle {
                     Toggle::Hide if !is_on => ICON_VISIBILITY,
                     Toggle::Mute if !is_on => ICON_VOLUME_UP,
-                    _ => action.about().icon,
+                    _ => action.info().icon,
                 };
-                let label = format!("{} {name}", action.about().label);
-                if action.explained(widgets::icon_button(ui, icon, &label, is_on.then_some(tint), 21.0)).clicked() {
-                    cx.send(Command::Visibility(toggle.applied(playback, row)));
+                let label = format!("{} {name}", action.info().label);
+                if action.with_tooltip(widgets::icon_button(ui, icon, &label, is_on.then_some(tint), 21.0)).clicked() {
+                    cx.send(Command::Visibility(toggle.toggled(playback, row)));
                 }
             }
         };
@@ -136,9 +136,9 @@ impl Outliner {
             ui.add_space(if emitter.is_some() { 12.0 } else { 0.0 });
             let arrow = if self.is_open(row, playback.counters.len()) { ICON_EXPAND_MORE } else { ICON_CHEVRON_RIGHT };
             if widgets::icon_button(ui, arrow, &format!("Fold {name}"), None, 18.0).clicked()
-                && !self.flipped.remove(&row)
+                && !self.toggled_rows.remove(&row)
             {
-                self.flipped.insert(row);
+                self.toggled_rows.insert(row);
             }
             match emitter {
                 Some((at, _)) => widgets::dot(ui, color(theme::emitter_color(at))),
@@ -147,7 +147,7 @@ impl Outliner {
             ui.add_space(3.0);
             ui.label(RichText::new(&name).color(color(theme::TEXT)));
             if let Some((at, _)) = emitter.filter(|(at, _)| playback.counters[row.player][*at].dropped > 0) {
-                let dropped = widgets::grouped(playback.counters[row.player][at].dropped);
+                let dropped = widgets::with_commas(playback.counters[row.player][at].dropped);
                 ui.label(widgets::icon(ICON_WARNING, theme::WARNING).size(14.0))
                     .on_hover_text(format!("{dropped} spawns dropped"));
             }
@@ -168,12 +168,12 @@ fn name(playback: &Playback, row: Selection) -> String {
 fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, row: Selection) {
     let edits: &[_] = if row.emitter.is_some() { &[Action::Duplicate, Action::Delete] } else { &[Action::AddEmitter] };
     for &action in edits {
-        if ui.add_enabled_ui(cx.is_possible(action), |ui| action.menu_ui(ui, false)).inner {
-            cx.act(action);
+        if ui.add_enabled_ui(cx.is_enabled(action), |ui| action.menu_ui(ui, false)).inner {
+            cx.request_action(action);
         }
     }
     if row.emitter.is_some() {
-        ui.add_enabled_ui(cx.effect().is_some(), |ui| super::additions_ui(ui, cx, row));
+        ui.add_enabled_ui(cx.effect().is_some(), |ui| additions_ui(ui, cx, row));
         return;
     }
     ui.separator();

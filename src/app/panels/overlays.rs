@@ -1,4 +1,4 @@
-//! Lines over the picture: bounds, force fields, the frozen cull camera and the picked particle's path.
+//! Draws lines over the viewport for bounds, force fields, the frozen cull camera and the picked particle's path.
 
 use std::f32::consts::TAU;
 
@@ -13,31 +13,31 @@ use crate::{
     source::{Bounds, Camera, FieldKind, ForceField, Grid},
 };
 
-/// More lines than this many emitters have would only hide the picture.
-const MOST_EMITTERS: usize = 200;
+/// Overlays are drawn for at most this many emitters, because more lines would only hide the picture.
+const MAX_EMITTERS: usize = 200;
 const ARROWS_ACROSS: u32 = 5;
 
-/// Where a point in clip space lies in the picture's rectangle.
+/// Converts a point in clip space to a position in the picture's rectangle.
 pub fn on_screen(rect: Rect, clip: Vec4) -> Pos2 {
     rect.center() + vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0
 }
 
-struct Pen<'a> {
+struct LinePainter<'a> {
     painter: &'a Painter,
     rect: Rect,
-    /// From the space in which shapes are given.
+    /// Transforms from the space in which shapes are given to clip space.
     clip_from_shape: Mat4,
     stroke: Stroke,
 }
 
-impl Pen<'_> {
-    fn placed(&self, world_from_shape: Mat4, color: Color32) -> Self {
+impl LinePainter<'_> {
+    fn transformed(&self, world_from_shape: Mat4, color: Color32) -> Self {
         Self { clip_from_shape: self.clip_from_shape * world_from_shape, stroke: Stroke::new(1.0, color), ..*self }
     }
 
     fn line(&self, from: Vec3, to: Vec3) {
         let mut ends = [from, to].map(|point| self.clip_from_shape * point.extend(1.0));
-        // Cutting at the sides too keeps a line that passes the camera from flying off.
+        // Clipping at the side planes as well as the near plane keeps screen coordinates from becoming huge.
         let planes = [Vec4::W - Vec4::Z, Vec4::W + Vec4::X, Vec4::W - Vec4::X, Vec4::W + Vec4::Y, Vec4::W - Vec4::Y];
         for plane in planes {
             match ends.map(|end| end.dot(plane)) {
@@ -52,7 +52,7 @@ impl Pen<'_> {
         }
     }
 
-    /// The twelve edges between eight corners, each of which is given as -1 or 1 on each axis.
+    /// Draws the twelve edges of a box. `corner` maps a corner of the cube from -1 to 1 to its position.
     fn edges(&self, corner: impl Fn(Vec3) -> Vec3) {
         let at = |index: u32| corner(UVec3::new(index & 1, index >> 1 & 1, index >> 2).as_vec3() * 2.0 - 1.0);
         for (index, bit) in
@@ -71,11 +71,11 @@ impl Pen<'_> {
         }
     }
 
-    fn arrow(&self, from: Vec3, way: Vec3) {
-        let barb = way.any_orthogonal_vector().normalize_or_zero() * way.length() * 0.14;
-        self.line(from, from + way);
-        self.line(from + way, from + way * 0.72 + barb);
-        self.line(from + way, from + way * 0.72 - barb);
+    fn arrow(&self, from: Vec3, direction: Vec3) {
+        let barb = direction.any_orthogonal_vector().normalize_or_zero() * direction.length() * 0.14;
+        self.line(from, from + direction);
+        self.line(from + direction, from + direction * 0.72 + barb);
+        self.line(from + direction, from + direction * 0.72 - barb);
     }
 
     fn field(&self, field: &ForceField, grid: Option<&Grid>) {
@@ -102,19 +102,20 @@ impl Pen<'_> {
         let (right, up) = camera.right_and_up();
         let reach = camera.position.distance(camera.target) * 2.0;
         self.edges(|corner| {
-            let way = camera.forward() + (right * corner.x * camera.aspect + up * corner.y) * camera.half_height();
-            camera.position + way * reach * if corner.z > 0.0 { 1.0 } else { 0.04 }
+            let direction =
+                camera.forward() + (right * corner.x * camera.aspect + up * corner.y) * camera.half_height();
+            camera.position + direction * reach * if corner.z > 0.0 { 1.0 } else { 0.04 }
         });
     }
 
-    /// Its past is warm and its future cool, and a ring marks where it is at `tick`.
+    /// Draws a particle's path, orange before `tick` and blue after it, with a ring at its position at `tick`.
     fn path(&self, path: &[(u32, Vec3)], tick: u32) {
         for pair in path.windows(2) {
             let stroke = Stroke::new(2.0, if pair[1].0 <= tick { theme::EMBER } else { theme::COOL });
             Self { stroke, ..*self }.line(pair[0].1, pair[1].1);
         }
         let is_alive = path.first().zip(path.last()).is_some_and(|(first, last)| (first.0..=last.0).contains(&tick));
-        let nearest = path.iter().min_by_key(|(own, _)| own.abs_diff(tick)).filter(|_| is_alive);
+        let nearest = path.iter().min_by_key(|(sample_tick, _)| sample_tick.abs_diff(tick)).filter(|_| is_alive);
         if let Some(clip) = nearest
             .map(|(_, point)| self.clip_from_shape * point.extend(1.0))
             .filter(|clip| clip.w > 0.0 && clip.is_finite())
@@ -133,23 +134,26 @@ impl Pen<'_> {
 
 pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, cx: &PanelContext<'_>, playback: &Playback) {
     let runtime = &playback.runtime;
-    let pen = Pen { painter, rect, clip_from_shape: camera.clip_from_world(), stroke: Stroke::new(1.2, theme::TEXT) };
+    let lines =
+        LinePainter { painter, rect, clip_from_shape: camera.clip_from_world(), stroke: Stroke::new(1.2, theme::TEXT) };
     if playback.is_cull_camera_frozen {
-        pen.frustum(runtime.camera());
+        lines.frustum(runtime.camera());
     }
     if let Some(path) = &cx.status.lab.path {
-        pen.path(path, runtime.ticks_run());
+        lines.path(path, runtime.ticks_run());
     }
     let selected = runtime.players().get(cx.selection.player).filter(|_| cx.tool.is_some());
     if let Some((mover, home)) = selected.and_then(|player| Some((player.mover.as_ref()?, player.home))) {
-        let pen = pen.placed(Mat4::IDENTITY, theme::EMBER.gamma_multiply(0.6));
-        mover.path(home).zip(mover.path(home).skip(1)).for_each(|(from, to)| pen.line(from, to));
+        let lines = lines.transformed(Mat4::IDENTITY, theme::EMBER.gamma_multiply(0.6));
+        mover.path(home).zip(mover.path(home).skip(1)).for_each(|(from, to)| lines.line(from, to));
     }
     if cx.shows_fields {
         let emitters = runtime.show().emitters();
-        for emitter in emitters.take(MOST_EMITTERS) {
+        for emitter in emitters.take(MAX_EMITTERS) {
             for (field, grid) in emitter.source.force_fields.iter().zip(&emitter.grids) {
-                pen.placed(field.world_from_field, theme::COOL.gamma_multiply(0.3)).field(field, grid.as_deref());
+                lines
+                    .transformed(field.world_from_field, theme::COOL.gamma_multiply(0.3))
+                    .field(field, grid.as_deref());
             }
         }
     }
@@ -160,11 +164,12 @@ pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, cx: &PanelContext<'
         let emitters = players.flat_map(|(index, player)| {
             player.effect.emitters.iter().enumerate().map(move |emitter| (index, player, emitter))
         });
-        for (index, player, (at, emitter)) in emitters.take(MOST_EMITTERS) {
-            let is_selected = cx.selection.player == index && cx.selection.emitter.is_none_or(|own| own == at);
+        for (index, player, (at, emitter)) in emitters.take(MAX_EMITTERS) {
+            let is_selected =
+                cx.selection.player == index && cx.selection.emitter.is_none_or(|selected| selected == at);
             let color = if runtime.is_seen(index, at) { theme::emitter_color(at) } else { theme::DIM };
             let matrix = emitter.bounds_transform(&player.transform).affine().into();
-            pen.placed(matrix, color.gamma_multiply(if is_selected { 0.85 } else { 0.2 })).bounds(emitter);
+            lines.transformed(matrix, color.gamma_multiply(if is_selected { 0.85 } else { 0.2 })).bounds(emitter);
         }
     }
 }

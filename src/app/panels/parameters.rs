@@ -1,4 +1,4 @@
-//! A widget for each field of the selected player's `VfxParameters`.
+//! The Parameters panel, with a widget for each field of the selected player's `VfxParameters`.
 
 use egui::{DragValue, Ui};
 use egui_material_icons::icons::*;
@@ -18,20 +18,20 @@ use crate::{
 };
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
-    let index = cx.selection.player;
-    let player = &playback.runtime.players()[index];
+    let player_index = cx.selection.player;
+    let player = &playback.runtime.players()[player_index];
     if player.effect.parameters.is_empty() {
-        return widgets::nothing(
+        return widgets::empty_state(
             ui,
             ICON_TUNE,
             "Declare struct VfxParameters in a module,\nand its fields appear here.",
         );
     }
     scrolling(ui, |ui| {
-        widgets::section(ui, &player_name(playback, index));
-        for (at, field) in player.effect.parameters.iter().enumerate() {
+        widgets::section(ui, &player_name(playback, player_index));
+        for (field_index, field) in player.effect.parameters.iter().enumerate() {
             let (before, default) =
-                (field.ty.decode(player.parameter(at)), field.ty.decode(field.default.unwrap_or_default()));
+                (field.ty.decode(player.parameter(field_index)), field.ty.decode(field.default.unwrap_or_default()));
             let mut numbers = before.clone();
             let reset_ui = |ui: &mut Ui| {
                 if before != default
@@ -46,9 +46,12 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
                 let color = if before == default { theme::TEXT } else { theme::EMBER };
                 ui.colored_label(color, &field.name).on_hover_text(format!("{}, at {}", field.ty, field.place));
             });
-            ui.push_id(at, |ui| ui.horizontal(|ui| value_ui(ui, field, &mut numbers)));
-            if field.ty.encode(&numbers).is_some_and(|bits| bits != player.parameter(at)) {
-                cx.send(Command::Input(Input::Player(Some(index), Action::Set(vec![(field.name.clone(), numbers)]))));
+            ui.push_id(field_index, |ui| ui.horizontal(|ui| value_ui(ui, field, &mut numbers)));
+            if field.ty.encode(&numbers).is_some_and(|bits| bits != player.parameter(field_index)) {
+                cx.send(Command::Input(Input::Player(
+                    Some(player_index),
+                    Action::Set(vec![(field.name.clone(), numbers)]),
+                )));
             }
         }
         ui.add_space(4.0);
@@ -57,7 +60,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     });
 }
 
-/// The widget follows the field's type and its name.
+/// Draws the widget that suits the field's type and name.
 fn value_ui(ui: &mut Ui, field: &Field, numbers: &mut [f64]) {
     let name = field.name.to_lowercase();
     match field.ty {

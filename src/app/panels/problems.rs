@@ -1,4 +1,4 @@
-//! Every diagnostic with its source lines, until it is fixed.
+//! The Problems panel, which lists every diagnostic with its source lines.
 
 use egui::{FontId, Frame, RichText, Stroke, TextFormat, Ui, text::LayoutJob};
 use egui_material_icons::icons::*;
@@ -15,16 +15,16 @@ use crate::{
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     if cx.problems.is_empty() {
-        return widgets::nothing(ui, ICON_CHECK_CIRCLE, "No problems.");
+        return widgets::empty_state(ui, ICON_CHECK_CIRCLE, "No problems.");
     }
     scrolling(ui, |ui| {
         ui.spacing_mut().interact_size.y = 18.0;
         ui.spacing_mut().item_spacing.y = 3.0;
-        for (at, problem) in cx.problems.clone().iter().enumerate() {
-            if at > 0 {
+        for (index, problem) in cx.problems.clone().iter().enumerate() {
+            if index > 0 {
                 ui.separator();
             }
-            ui.push_id(at, |ui| problem_ui(ui, cx, problem));
+            ui.push_id(index, |ui| problem_ui(ui, cx, problem));
         }
     });
 }
@@ -89,7 +89,7 @@ fn mapping_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, guid: &str, kind: &str) {
     });
 }
 
-/// A place's file name and line. A click shows it in the code.
+/// Draws a location's file name and line as a link to the Code panel.
 pub fn place_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, place: &Place) {
     let full = place.to_string();
     let short = std::path::Path::new(&full).file_name().map_or(full.as_str().into(), |name| name.to_string_lossy());
@@ -101,7 +101,7 @@ pub fn place_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, place: &Place) {
     }
 }
 
-/// The line of a place between its neighbours, with the place underlined.
+/// Lays out the source line of a location, with the location underlined and one line of context on each side.
 fn excerpt(place: &Place, color: egui::Color32) -> LayoutJob {
     let (text, (number, _), line, marked) =
         (&place.file.text, place.line_and_column(), place.line(), place.on_first_line());

@@ -1,4 +1,4 @@
-//! Captures a repro with a note, and tells of the one that is open.
+//! The Repro panel, which captures a repro with a note and describes the repro that is open.
 
 use egui::{RichText, TextEdit, Ui};
 use egui_material_icons::icons::ICON_CHECK_CIRCLE;

@@ -1,4 +1,4 @@
-//! What is selected in the outliner, and what Mute, Isolate and Hide do to it.
+//! The outliner's selection, and the effect that Mute, Isolate and Hide have on it.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use crate::{
     session::{EmitterKey, Visibility},
 };
 
-/// A player, one of its emitters, or one of that one's renderers or force fields.
+/// Identifies a player, one of its emitters, or a renderer or force field of that emitter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Selection {
     pub player: usize,
@@ -23,7 +23,7 @@ impl Selection {
         Self { player, emitter: Some(emitter), ..Self::default() }
     }
 
-    /// Its player's effect, if that can be edited.
+    /// Returns the address of the selected player's effect, if that can be edited.
     pub fn effect(self, status: &Status, documents: &Documents) -> Option<Address> {
         let effect = &status.playback.as_ref()?.runtime.players().get(self.player)?.effect;
         documents
@@ -31,8 +31,8 @@ impl Selection {
             .map(|path| Address { path, pointer: effect.pointer.clone() })
     }
 
-    /// The nearest selection that exists after a reload.
-    pub fn within(self, runtime: &Runtime) -> Self {
+    /// Drops the parts of the selection that no longer exist after a reload.
+    pub fn clamped_to(self, runtime: &Runtime) -> Self {
         let Some(player) = runtime.players().get(self.player) else { return Self::default() };
         let emitter = self.emitter.and_then(|emitter| player.effect.emitters.get(emitter));
         let renderer = self.renderer.filter(|renderer| emitter.is_some_and(|emitter| *renderer < emitter.looks.len()));
@@ -40,26 +40,31 @@ impl Selection {
         Self { player: self.player, emitter: emitter.and(self.emitter), renderer, field }
     }
 
-    /// The next or the previous emitter, going round all players.
+    /// Returns the next or the previous emitter, continuing through all players and wrapping around.
     pub fn stepped(self, runtime: &Runtime, forwards: bool) -> Self {
         let players = runtime.players().iter().enumerate();
         let all =
             players.flat_map(|(player, state)| (0..state.emitters.len()).map(move |emitter| (player, Some(emitter))));
-        let own = (self.player, self.emitter);
+        let current = (self.player, self.emitter);
         let found = match forwards {
-            true => all.clone().find(|other| *other > own).or_else(|| all.min()),
-            false => all.clone().rfind(|other| *other < own).or_else(|| all.max()),
+            true => all.clone().find(|other| *other > current).or_else(|| all.min()),
+            false => all.clone().rfind(|other| *other < current).or_else(|| all.max()),
         };
         found.map_or(self, |(player, emitter)| Self { player, emitter, ..Self::default() })
     }
 
-    /// Each emitter that it covers, with the renderers of it that it covers.
+    /// Yields each selected emitter, with the range of its renderers that are selected.
     fn covered(self, runtime: &Runtime) -> impl Iterator<Item = (EmitterKey, std::ops::Range<usize>)> {
         let emitters =
             runtime.players().get(self.player).into_iter().flat_map(|player| player.effect.emitters.iter().enumerate());
-        emitters.filter(move |(at, _)| self.emitter.is_none_or(|own| own == *at)).map(move |(_, emitter)| {
-            ((self.player, emitter.source.id.clone()), self.renderer.map_or(0..emitter.looks.len(), |own| own..own + 1))
-        })
+        emitters.filter(move |(index, _)| self.emitter.is_none_or(|selected| selected == *index)).map(
+            move |(_, emitter)| {
+                (
+                    (self.player, emitter.source.id.clone()),
+                    self.renderer.map_or(0..emitter.looks.len(), |selected| selected..selected + 1),
+                )
+            },
+        )
     }
 
     fn emitters(self, runtime: &Runtime) -> BTreeSet<EmitterKey> {
@@ -81,7 +86,7 @@ pub enum Toggle {
 }
 
 impl Toggle {
-    /// Whether it is on for all that `selection` covers.
+    /// Returns true if the toggle is on for everything in `selection`.
     pub fn is_on(self, Playback { runtime, visibility, .. }: &Playback, selection: Selection) -> bool {
         match self {
             Self::Mute => selection.emitters(runtime).is_subset(&visibility.muted),
@@ -90,8 +95,8 @@ impl Toggle {
         }
     }
 
-    /// The visibility after it is flipped for `selection`.
-    pub fn applied(self, playback: &Playback, selection: Selection) -> Visibility {
+    /// Returns the visibility that results from flipping the toggle for `selection`.
+    pub fn toggled(self, playback: &Playback, selection: Selection) -> Visibility {
         fn flip<T: Ord + Clone>(set: &mut BTreeSet<T>, members: &BTreeSet<T>) {
             *set = if members.is_subset(set) { &*set - members } else { &*set | members };
         }

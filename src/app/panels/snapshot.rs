@@ -1,4 +1,4 @@
-//! The live `inspectPlayers` tree.
+//! The Snapshot panel, which shows the live `inspectPlayers` tree.
 
 use egui::{CollapsingHeader, RichText, Ui};
 use egui_material_icons::icons::ICON_CONTENT_COPY;
@@ -23,7 +23,7 @@ pub fn ui(ui: &mut Ui, cx: &PanelContext<'_>, playback: &Playback) {
         ui.spacing_mut().interact_size.y = 17.0;
         ui.spacing_mut().item_spacing.y = 1.0;
         ui.spacing_mut().indent = 14.0;
-        // Only an unfolded player's snapshot is made.
+        // A player's snapshot is built only while its header is expanded.
         for player in players {
             let header = CollapsingHeader::new(player_name(playback, player))
                 .id_salt(player)
@@ -37,9 +37,9 @@ fn members_ui(ui: &mut Ui, value: &Value) {
     match value {
         Value::Object(members) => members.iter().for_each(|(key, value)| value_ui(ui, key, value)),
         Value::Array(items) => {
-            for (at, item) in items.iter().enumerate() {
+            for (index, item) in items.iter().enumerate() {
                 let name = ["id", "kind", "code"].iter().find_map(|key| item[key].as_str());
-                value_ui(ui, &format!("{at}  {}", name.unwrap_or_default()), item);
+                value_ui(ui, &format!("{index}  {}", name.unwrap_or_default()), item);
             }
         }
         _ => {}

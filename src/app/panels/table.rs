@@ -1,4 +1,4 @@
-//! The living particles of one emitter, as a table that only lays out the rows in view.
+//! The Particles panel, a table of one emitter's living particles that lays out only the visible rows.
 
 use egui::{Align2, FontId, Rect, RichText, Sense, Ui, vec2};
 use egui_material_icons::icons::*;
@@ -64,11 +64,11 @@ impl ParticleTable {
                 Some((Ok(rows), all)) => {
                     _ = ui.weak(format!(
                         "{} of {}",
-                        widgets::grouped(rows.len() as u64),
-                        widgets::counted(all, "particle")
+                        widgets::with_commas(rows.len() as u64),
+                        widgets::pluralized(all, "particle")
                     ))
                 }
-                Some((Err(mistake), _)) => _ = ui.label(RichText::new(mistake).color(theme::WARNING)),
+                Some((Err(filter_error), _)) => _ = ui.label(RichText::new(filter_error).color(theme::WARNING)),
                 None => {}
             }
         });
@@ -106,22 +106,24 @@ impl ParticleTable {
         });
     }
 
-    /// A click sorts upwards, the next downwards, and a third by birth again.
+    /// Draws a column heading. Clicks cycle through ascending order, descending order and birth order.
     fn heading_ui(&mut self, ui: &mut Ui, measure: &Measure) {
-        let turned = self.order.sort.as_ref().filter(|(by, _)| by == measure).map(|(_, turned)| *turned);
-        let name = RichText::new(measure.to_string()).size(11.5).color(if turned.is_some() {
+        let is_descending =
+            self.order.sort.as_ref().filter(|(by, _)| by == measure).map(|(_, is_descending)| *is_descending);
+        let name = RichText::new(measure.to_string()).size(11.5).color(if is_descending.is_some() {
             theme::EMBER
         } else {
             theme::DIM
         });
         let mut button = egui::Button::new((egui::Atom::grow(), name)).frame_when_inactive(false).truncate();
-        if let Some(turned) = turned {
+        if let Some(is_descending) = is_descending {
             button = button.right_text(
-                widgets::icon(if turned { ICON_ARROW_DOWNWARD } else { ICON_ARROW_UPWARD }, theme::EMBER).size(12.0),
+                widgets::icon(if is_descending { ICON_ARROW_DOWNWARD } else { ICON_ARROW_UPWARD }, theme::EMBER)
+                    .size(12.0),
             );
         }
         if ui.add_sized([CELL.x, 22.0], button).on_hover_text(measure.to_string()).clicked() {
-            self.order.sort = (turned != Some(true)).then(|| (measure.clone(), turned.is_some()));
+            self.order.sort = (is_descending != Some(true)).then(|| (measure.clone(), is_descending.is_some()));
         }
     }
 }

@@ -3,6 +3,6 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
     Move,
-    Turn,
+    Rotate,
     Scale,
 }

@@ -1,4 +1,4 @@
-//! Play, pause, step, restart, speed and seed.
+//! The transport bar, with the controls for play, pause, step, restart, speed and seed.
 
 use egui::{DragValue, RichText, Slider, Ui};
 use egui_material_icons::icons::*;
@@ -19,8 +19,8 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         cx.button_ui(ui, Action::Rewind);
         cx.button_ui(ui, Action::StepBack);
         let (icon, label) = if status.is_playing { (ICON_PAUSE, "Pause") } else { (ICON_PLAY_ARROW, "Play") };
-        if Action::TogglePlay.explained(widgets::icon_button(ui, icon, label, Some(theme::EMBER), 30.0)).clicked() {
-            cx.act(Action::TogglePlay);
+        if Action::TogglePlay.with_tooltip(widgets::icon_button(ui, icon, label, Some(theme::EMBER), 30.0)).clicked() {
+            cx.request_action(Action::TogglePlay);
         }
         for action in [Action::Step, Action::Restart, Action::AutoLoop] {
             cx.button_ui(ui, action);
@@ -40,9 +40,9 @@ fn time_ui(ui: &mut Ui, playback: &Playback, player: usize) {
     ui.label(RichText::new(format!("tick {}", playback.runtime.ticks_run())).monospace().color(theme::DIM));
 }
 
-/// From right to left.
+/// Draws the seed and speed controls. The layout runs from right to left.
 fn settings_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
-    // Where the line is short, the tick matters more than these names.
+    // In a narrow bar the labels are left out, so that the current tick stays visible.
     let has_names = ui.available_width() > 370.0;
     cx.button_ui(ui, Action::NextSeed);
     let mut seed = playback.runtime.players().first().map_or(0, |player| player.seed);

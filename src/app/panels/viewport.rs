@@ -1,10 +1,10 @@
-//! The picture, the pointer's hold on the camera, and what floats over both.
+//! The Viewport panel, which shows the picture, moves the camera, and holds the toolbars that float over it.
 
 use egui::{Align, Color32, Frame, Layout, Panel, PointerButton, Rect, Response, Sense, Ui, UiBuilder, pos2};
 use egui_material_icons::icons::*;
 use glam::{UVec2, Vec2};
 
-use super::{PanelContext, Request, banners, gizmo, lab::Lab, overlays, transport, views, wipe};
+use super::{PanelContext, Request, banners, debug_views, gizmo, lab::Lab, overlays, transport, wipe};
 use crate::{
     app::{
         actions::Action,
@@ -19,7 +19,7 @@ use crate::{
 
 #[derive(Default)]
 pub struct Viewport {
-    /// The channel on which a click raises an event; the first there is, unless another is chosen.
+    /// The channel on which a click raises an event. If this is `None`, the first channel is used.
     channel: Option<String>,
     wipe: wipe::Wipe,
     gizmo: gizmo::Gizmo,
@@ -31,14 +31,14 @@ impl Viewport {
         let frame = Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(8, 6));
         Panel::bottom("transport").frame(frame).show_separator_line(false).show(ui, |ui| transport::ui(ui, cx));
         let rect = ui.available_rect_before_wrap();
-        // Squeezed to nothing, it has no shape to give the camera and nothing to point at.
+        // A viewport that has been squeezed to nothing has no aspect ratio to give the camera.
         if rect.size().min_elem() < 2.0 {
             return;
         }
         let response = ui.allocate_rect(rect, Sense::click_and_drag());
         let is_split = cx.is_side_by_side && cx.status.comparison.is_some();
-        let own = if is_split { rect.split_left_right_at_fraction(0.5).1 } else { rect };
-        let pixels = (own.size() * ui.pixels_per_point()).round();
+        let live_rect = if is_split { rect.split_left_right_at_fraction(0.5).1 } else { rect };
+        let pixels = (live_rect.size() * ui.pixels_per_point()).round();
         cx.requests.push(Request::Viewport(
             UVec2::new(pixels.x as u32, pixels.y as u32).clamp(UVec2::ONE, UVec2::splat(8192)),
         ));
@@ -48,12 +48,12 @@ impl Viewport {
         let floating = |ui: &mut Ui, layout| ui.new_child(UiBuilder::new().max_rect(rect.shrink(10.0)).layout(layout));
         match playback.and_then(|playback| Some((playback, playback.picture.as_ref()?, cx.textures.live?))) {
             Some((playback, picture, texture)) => {
-                painter.image(texture, own, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+                painter.image(texture, live_rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
                 self.wipe.ui(ui, rect, cx);
-                lab.paint_shell(&painter, own, &picture.camera);
-                overlays::paint(&painter, own, &picture.camera, cx, playback);
-                self.pointer(ui, &response, own, cx, playback);
-                self.gizmo.ui(ui, gizmo::Lens { rect: own, camera: &picture.camera }, cx, playback);
+                lab.paint_shell(&painter, live_rect, &picture.camera);
+                overlays::paint(&painter, live_rect, &picture.camera, cx, playback);
+                self.pointer(ui, &response, live_rect, cx, playback);
+                self.gizmo.ui(ui, gizmo::ScreenProjection { rect: live_rect, camera: &picture.camera }, cx, playback);
                 self.tools_ui(&mut floating(ui, Layout::top_down(Align::Min)), cx, playback);
             }
             None if cx.problems.is_empty() => {
@@ -64,7 +64,7 @@ impl Viewport {
             }
             None => _ = ui.put(rect, egui::Label::new("It will play as soon as its errors are fixed.")),
         }
-        // A seek that is over in a moment needs no word.
+        // Progress is shown only for a seek that takes more than a moment.
         let now = ui.input(|input| input.time);
         self.catching_up_since = cx.status.progress.map(|_| self.catching_up_since.unwrap_or(now));
         banners::ui(
@@ -85,17 +85,17 @@ impl Viewport {
     }
 
     fn pointer(&self, ui: &Ui, response: &Response, rect: Rect, cx: &mut PanelContext<'_>, playback: &Playback) {
-        let by = Vec2::from(<[f32; 2]>::from(response.drag_delta())) / rect.height();
-        if by != Vec2::ZERO {
+        let offset = Vec2::from(<[f32; 2]>::from(response.drag_delta())) / rect.height();
+        if offset != Vec2::ZERO {
             let orbits = response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift);
-            cx.send(Command::Camera(if orbits { CameraMove::Orbit(by) } else { CameraMove::Pan(by) }));
+            cx.send(Command::Camera(if orbits { CameraMove::Orbit(offset) } else { CameraMove::Pan(offset) }));
         }
         let zoom = ui.input(|input| (-input.smooth_scroll_delta.y * 0.003).exp() / input.zoom_delta());
         if response.hovered() && zoom != 1.0 {
             cx.send(Command::Camera(CameraMove::Zoom(zoom)));
         }
-        if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-            let uv = Vec2::from(<[f32; 2]>::from((at - rect.min) / rect.size())).fract_gl();
+        if let Some(pointer_position) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+            let uv = Vec2::from(<[f32; 2]>::from((pointer_position - rect.min) / rect.size())).fract_gl();
             let channel =
                 self.channel(playback).filter(|_| cx.status.is_playing && !ui.input(|input| input.modifiers.command));
             cx.send(
@@ -122,10 +122,10 @@ impl Viewport {
                 {
                     cx.button_ui(ui, action);
                 }
-                views::menu_ui(ui, cx, playback);
+                debug_views::menu_ui(ui, cx, playback);
             });
             for actions in
-                [&[Action::MoveTool, Action::TurnTool, Action::ScaleTool][..], &[Action::Pin, Action::Capture]]
+                [&[Action::MoveTool, Action::RotateTool, Action::ScaleTool][..], &[Action::Pin, Action::Capture]]
             {
                 group(ui, &mut |ui| actions.iter().for_each(|action| cx.button_ui(ui, *action)));
             }
@@ -142,8 +142,8 @@ impl Viewport {
                 menu.response.on_hover_text(help);
             });
         });
-        views::legend_ui(ui, cx, playback);
-        gizmo::left_behind_ui(ui, cx, playback);
+        debug_views::legend_ui(ui, cx, playback);
+        gizmo::world_space_warning_ui(ui, cx, playback);
     }
 }
 
@@ -154,8 +154,8 @@ fn lighting_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         (Lighting::Dusk, ICON_WB_TWILIGHT, "Dusk"),
         (Lighting::Night, ICON_DARK_MODE, "Night"),
     ] {
-        let lit = (playback.stage.lighting == lighting).then_some(theme::EMBER);
-        if widgets::icon_button(ui, icon, label, lit, 26.0).on_hover_text(format!("{label} (T)")).clicked() {
+        let tint = (playback.stage.lighting == lighting).then_some(theme::EMBER);
+        if widgets::icon_button(ui, icon, label, tint, 26.0).on_hover_text(format!("{label} (T)")).clicked() {
             cx.send(Command::Stage(StageChoice { lighting: Some(lighting), ..choice }));
         }
     }

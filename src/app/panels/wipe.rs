@@ -4,12 +4,12 @@ use super::PanelContext;
 use crate::app::theme;
 use egui::{Align2, Color32, CursorIcon, FontId, Rect, Sense, Stroke, Ui, pos2, vec2};
 
-/// How far the line between A and B is from the viewport's middle, as a share of its width.
+/// The offset of the dividing line from the viewport's centre, as a fraction of its width.
 #[derive(Default)]
 pub struct Wipe(f32);
 
 impl Wipe {
-    /// Paints A over or beside the live picture, which is in `rect` already.
+    /// Paints the pinned picture over or beside the live picture, which has been painted in `rect` already.
     pub fn ui(&mut self, ui: &Ui, rect: Rect, cx: &PanelContext<'_>) {
         let Some(texture) = cx.textures.pinned else { return };
         let share = if cx.is_side_by_side { 0.5 } else { 0.5 + self.0 };

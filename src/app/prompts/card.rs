@@ -10,7 +10,7 @@ pub struct CardResponse<T> {
     pub is_escaped: bool,
 }
 
-/// A card in the middle of the window. Escape gives `None`, as does no answer yet; the flag tells the two apart.
+/// Shows a modal dialog in the middle of the window. `contents` returns the answer once there is one.
 pub fn card<T>(ui: &Ui, title: &str, width: f32, contents: impl FnOnce(&mut Ui) -> Option<T>) -> CardResponse<T> {
     let frame = Frame::popup(ui.style()).inner_margin(18).corner_radius(10);
     let shown = Modal::new(egui::Id::unique(title)).frame(frame).show(ui.ctx(), |ui| {
@@ -24,13 +24,13 @@ pub fn card<T>(ui: &Ui, title: &str, width: f32, contents: impl FnOnce(&mut Ui) 
     CardResponse { answer: shown.inner, is_escaped }
 }
 
-/// A row of buttons at the right, the first of which stands out. Gives the one that is clicked.
+/// Draws a right-aligned row of buttons, the first of them highlighted. Returns the value of the one clicked.
 pub fn choices<T: Copy>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T> {
     ui.add_space(4.0);
     let row = ui.horizontal(|ui| {
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            let each = choices.iter().enumerate().filter(|(at, (label, _))| {
-                let button = if *at == 0 { widgets::primary(label) } else { Button::new(*label) };
+            let each = choices.iter().enumerate().filter(|(index, (label, _))| {
+                let button = if *index == 0 { widgets::primary_button(label) } else { Button::new(*label) };
                 ui.add(button.min_size(egui::vec2(76.0, 26.0))).clicked()
             });
             each.last().map(|(_, (_, answer))| *answer)

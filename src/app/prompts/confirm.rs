@@ -6,7 +6,7 @@ use egui::{RichText, Ui};
 
 use super::card::{CardResponse, card, choices};
 use crate::{
-    app::{theme, widgets::counted},
+    app::{theme, widgets::pluralized},
     edit::RecoveryFile,
 };
 
@@ -14,7 +14,7 @@ fn files_ui<'a>(ui: &mut Ui, files: impl Iterator<Item = &'a str>) {
     let files: Vec<_> = files.collect();
     ui.label(RichText::new(files[..files.len().min(8)].join("\n")).monospace().color(theme::EMBER));
     if files.len() > 8 {
-        ui.weak(format!("and {}", counted(files.len() - 8, "other")));
+        ui.weak(format!("and {}", pluralized(files.len() - 8, "other")));
     }
 }
 
@@ -25,8 +25,8 @@ pub enum Answer {
     Cancel,
 }
 
-/// Enter keeps the edits, and Escape puts the question off.
-fn by_key(ui: &Ui, is_escaped: bool) -> Option<Answer> {
+/// Returns the answer given by keyboard: Enter keeps the edits, and Escape cancels.
+fn keyboard_answer(ui: &Ui, is_escaped: bool) -> Option<Answer> {
     is_escaped
         .then_some(Answer::Cancel)
         .or(ui.input(|input| input.key_pressed(egui::Key::Enter)).then_some(Answer::Keep))
@@ -37,10 +37,10 @@ pub fn unsaved_ui<'a>(ui: &Ui, files: impl Iterator<Item = &'a str>) -> Option<A
         files_ui(ui, files);
         choices(ui, &[("Save", Answer::Keep), ("Discard", Answer::Discard), ("Cancel", Answer::Cancel)])
     });
-    answer.or(by_key(ui, is_escaped))
+    answer.or(keyboard_answer(ui, is_escaped))
 }
 
-/// Gives whether to replace the files. No key says yes, because that cannot be undone.
+/// Asks whether to replace files, and returns the answer. No key answers yes, because replacing cannot be undone.
 pub fn overwrite_ui(ui: &Ui, files: &[PathBuf]) -> Option<bool> {
     let CardResponse { answer: replaces, is_escaped } = card(ui, "Replace these files?", 520.0, |ui| {
         ui.label("The effect uses them, or Emberscope did not write them, or they were edited since. Replacing them cannot be undone.");
@@ -48,7 +48,7 @@ pub fn overwrite_ui(ui: &Ui, files: &[PathBuf]) -> Option<bool> {
         files_ui(ui, names.iter().map(|name| &**name));
         choices(ui, &[("Keep them", false), ("Replace", true)])
     });
-    replaces.or(by_key(ui, is_escaped).map(|_| false))
+    replaces.or(keyboard_answer(ui, is_escaped).map(|_| false))
 }
 
 pub fn recovery_ui(ui: &Ui, recovery: &RecoveryFile) -> Option<Answer> {
@@ -57,11 +57,11 @@ pub fn recovery_ui(ui: &Ui, recovery: &RecoveryFile) -> Option<Answer> {
         files_ui(ui, recovery.files.iter().map(|file| &*file.path));
         choices(ui, &[("Restore", Answer::Keep), ("Discard", Answer::Discard), ("Ask next time", Answer::Cancel)])
     });
-    answer.or(by_key(ui, is_escaped))
+    answer.or(keyboard_answer(ui, is_escaped))
 }
 
-/// For edits that cannot go back where they were made. `open` is the open project's folder, if they would fit there.
-pub fn gone_ui(ui: &Ui, recovery: &RecoveryFile, missing: &Path, open: Option<&Path>) -> Option<Answer> {
+/// Asks about recovered edits whose project is gone. `open` is the open project's folder, if they would fit there.
+pub fn missing_project_ui(ui: &Ui, recovery: &RecoveryFile, missing: &Path, open: Option<&Path>) -> Option<Answer> {
     let CardResponse { answer, is_escaped } = card(ui, "Unsaved edits were kept", 520.0, |ui| {
         ui.label(format!(
             "Emberscope ended before these edits were saved, and {} is gone. They are kept until you put it back, or open the project where it is now.",
@@ -75,5 +75,5 @@ pub fn gone_ui(ui: &Ui, recovery: &RecoveryFile, missing: &Path, open: Option<&P
         }
         choices(ui, &offered)
     });
-    answer.or(by_key(ui, is_escaped).map(|_| Answer::Cancel))
+    answer.or(keyboard_answer(ui, is_escaped).map(|_| Answer::Cancel))
 }

@@ -11,17 +11,17 @@ use similar::DiffOp;
 use super::card::{CardResponse, card, choices};
 use crate::{app::theme, edit::Documents};
 
-const MOST_LINES: usize = 400;
+const MAX_DIFF_ROWS: usize = 400;
 
-/// A line of each version, with its number. Either may be empty.
+/// One row of the side-by-side diff, with a numbered line from each version. Either side may be empty.
 #[derive(Clone)]
-struct Row {
+struct DiffRow {
     sides: [String; 2],
     differs: bool,
 }
 
-/// The lines that differ, with a few around them.
-fn rows(texts: [&str; 2]) -> Vec<Row> {
+/// Returns the rows of the diff: the lines that differ, with two lines of context.
+fn rows(texts: [&str; 2]) -> Vec<DiffRow> {
     let lines = texts.map(|text| text.lines().collect::<Vec<_>>());
     let deadline = Some(Instant::now() + Duration::from_millis(200));
     let steps = similar::capture_diff_slices_deadline(similar::Algorithm::Myers, &lines[0], &lines[1], deadline);
@@ -31,16 +31,16 @@ fn rows(texts: [&str; 2]) -> Vec<Row> {
         (0..ranges[0].len().max(ranges[1].len()))
             .map(move |row| (ranges.clone().map(|mut range| range.nth(row)), differs))
     });
-    let numbered = |side: usize, at: usize| format!("{:>4}  {}", at + 1, lines[side][at]);
-    let row = |(numbers, differs): ([Option<usize>; 2], bool)| Row {
-        sides: [0, 1].map(|side| numbers[side].map(|at| numbered(side, at)).unwrap_or_default()),
+    let numbered = |side: usize, index: usize| format!("{:>4}  {}", index + 1, lines[side][index]);
+    let row = |(numbers, differs): ([Option<usize>; 2], bool)| DiffRow {
+        sides: [0, 1].map(|side| numbers[side].map(|index| numbered(side, index)).unwrap_or_default()),
         differs,
     };
-    rows.take(MOST_LINES).map(row).collect()
+    rows.take(MAX_DIFF_ROWS).map(row).collect()
 }
 
 /// Long lines wrap, because the difference may be at their ends.
-fn row_ui(ui: &mut Ui, row: &Row) {
+fn row_ui(ui: &mut Ui, row: &DiffRow) {
     ui.columns(2, |columns| {
         for ((ui, text), tint) in columns.iter_mut().zip(&row.sides).zip([theme::EMBER, theme::COOL]) {
             let text = RichText::new(text).monospace();
@@ -54,20 +54,20 @@ fn row_ui(ui: &mut Ui, row: &Row) {
     });
 }
 
-/// Works out the rows once for each pair of texts.
+/// Computes the diff for egui's frame cache, so that it is done once for each pair of texts.
 #[derive(Default)]
 struct Differ;
 
-impl ComputerMut<[&str; 2], Vec<Row>> for Differ {
-    fn compute(&mut self, texts: [&str; 2]) -> Vec<Row> {
+impl ComputerMut<[&str; 2], Vec<DiffRow>> for Differ {
+    fn compute(&mut self, texts: [&str; 2]) -> Vec<DiffRow> {
         rows(texts)
     }
 }
 
 pub fn conflict_ui(ui: &Ui, documents: &mut Documents, path: &str) {
     let [mine, theirs] = [documents.text(path), documents.stored_text(path)].map(Option::unwrap_or_default);
-    let rows =
-        ui.memory_mut(|memory| memory.caches.cache::<FrameCache<Vec<Row>, Differ>>().get([&*mine, &*theirs]).clone());
+    let rows = ui
+        .memory_mut(|memory| memory.caches.cache::<FrameCache<Vec<DiffRow>, Differ>>().get([&*mine, &*theirs]).clone());
     let CardResponse { answer: keeps_mine, .. } = card(ui, "Changed in two places", 940.0, |ui| {
         ui.label(format!("{path} was saved by another program, and has unsaved edits here. Undo brings back the version that you do not choose."));
         egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() * 0.55).show(ui, |ui| {

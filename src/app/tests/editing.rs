@@ -50,8 +50,8 @@ impl Studio {
             editor
                 .take_commands()
                 .into_iter()
-                .filter(|own| !matches!(own, Command::Viewport(_)))
-                .for_each(|own| live.send(own));
+                .filter(|command| !matches!(command, Command::Viewport(_)))
+                .for_each(|command| live.send(command));
         };
         let mut studio =
             Self { harness: builder().build_ui_state(frame, (editor_showing(front, editing), live)), folder };

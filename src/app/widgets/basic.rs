@@ -12,16 +12,16 @@ pub fn icon(icon: MaterialIcon, color: Color32) -> RichText {
     icon.rich_text().size(16.0).color(color)
 }
 
-/// A square button with an icon, tinted `lit` while its state is on. `label` is what tests and readers find it by.
-pub fn icon_button(ui: &mut Ui, icon: MaterialIcon, label: &str, lit: Option<Color32>, side: f32) -> Response {
+/// Draws a square icon button, tinted with `tint` while its state is on. Screen readers and tests find it by `label`.
+pub fn icon_button(ui: &mut Ui, icon: MaterialIcon, label: &str, tint: Option<Color32>, side: f32) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(side, side), Sense::click());
-    response.widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), lit.is_some(), label));
-    let fill = match lit {
+    response.widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), tint.is_some(), label));
+    let fill = match tint {
         Some(color) => color.gamma_multiply(if response.hovered() { 0.28 } else { 0.16 }),
         None if response.hovered() || response.has_focus() => theme::HOVERED,
         None => Color32::TRANSPARENT,
     };
-    let color = lit.unwrap_or(if response.hovered() { Color32::WHITE } else { theme::DIM });
+    let color = tint.unwrap_or(if response.hovered() { Color32::WHITE } else { theme::DIM });
     ui.painter().rect_filled(rect, 5.0, fill);
     ui.painter().text(
         rect.center(),
@@ -33,7 +33,7 @@ pub fn icon_button(ui: &mut Ui, icon: MaterialIcon, label: &str, lit: Option<Col
     response
 }
 
-/// A short message on a tinted pill.
+/// Draws an icon and a short message on a tinted pill.
 pub fn chip(ui: &mut Ui, symbol: MaterialIcon, text: &str, color: Color32) -> Response {
     let frame = Frame::new()
         .fill(theme::GLASS.blend(color.gamma_multiply(0.14)))
@@ -52,14 +52,14 @@ pub fn chip(ui: &mut Ui, symbol: MaterialIcon, text: &str, color: Color32) -> Re
     shown.response.interact(Sense::click())
 }
 
-/// The title of a part of a panel.
+/// Draws the heading of a section of a panel.
 pub fn section(ui: &mut Ui, title: &str) {
     ui.add_space(4.0);
     ui.label(RichText::new(title.to_uppercase()).size(10.5).extra_letter_spacing(1.0).color(theme::DIM));
 }
 
-/// What a panel says when it has nothing to show.
-pub fn nothing(ui: &mut Ui, symbol: MaterialIcon, text: &str) {
+/// Draws the message of a panel that has nothing to show.
+pub fn empty_state(ui: &mut Ui, symbol: MaterialIcon, text: &str) {
     ui.vertical_centered(|ui| {
         ui.add_space(((ui.available_height() - 60.0) / 2.0).clamp(0.0, 40.0));
         ui.label(icon(symbol, theme::FAINT).size(24.0));
@@ -67,7 +67,7 @@ pub fn nothing(ui: &mut Ui, symbol: MaterialIcon, text: &str) {
     });
 }
 
-/// A line with something at its right end, and whatever fits of the rest at its left.
+/// Draws a row with `right` at its right end, and `left` truncated to the remaining width.
 pub fn row(ui: &mut Ui, right: impl FnOnce(&mut Ui), left: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -78,7 +78,7 @@ pub fn row(ui: &mut Ui, right: impl FnOnce(&mut Ui), left: impl FnOnce(&mut Ui))
     });
 }
 
-/// A name in a column of its own, and a widget in the rest of the line. Gives the name's response too.
+/// Draws a form row with a label in a fixed column and `contents` beside it. Also returns the label's response.
 pub fn labelled<T>(
     ui: &mut Ui,
     name: impl Into<egui::WidgetText>,
@@ -90,7 +90,7 @@ pub fn labelled<T>(
             ui.set_width(width);
             ui.add(egui::Label::new(name).truncate().sense(Sense::CLICK))
         });
-        // What is too wide is cut off, or it would widen every line below it.
+        // The row claims no more than the available width, because a wider row would widen every row below it.
         let room = ui.available_rect_before_wrap();
         let mut rest = ui.new_child(egui::UiBuilder::new().max_rect(room));
         let made = contents(&mut rest);
@@ -100,7 +100,7 @@ pub fn labelled<T>(
     shown.inner
 }
 
-/// An icon, and beside it a message that wraps and can be copied.
+/// Draws an icon beside a message that wraps and can be copied.
 pub fn notice(ui: &mut Ui, icon: RichText, text: String) {
     ui.horizontal_top(|ui| {
         ui.label(icon);
@@ -108,19 +108,19 @@ pub fn notice(ui: &mut Ui, icon: RichText, text: String) {
     });
 }
 
-/// What belongs to the line above it.
+/// Draws `contents` indented, with a vertical line that ties it to the row above.
 pub fn indented(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     let rect = Frame::new().inner_margin(Margin { left: 10, ..Margin::ZERO }).show(ui, contents).response.rect;
     ui.painter().vline(rect.left() + 2.0, rect.y_range(), egui::Stroke::new(1.0, theme::HOVERED));
 }
 
-/// The button that a question expects.
-pub fn primary(label: &str) -> egui::Button<'static> {
+/// Returns a highlighted button, for a dialog's default choice.
+pub fn primary_button(label: &str) -> egui::Button<'static> {
     egui::Button::new(RichText::new(label).color(theme::GUTTER)).fill(theme::EMBER)
 }
 
-/// A name and a figure on one line.
-pub fn figure(ui: &mut Ui, name: &str, value: impl Into<String>, color: Color32) {
+/// Draws a name at the left of a row and its value at the right.
+pub fn value_row(ui: &mut Ui, name: &str, value: impl Into<String>, color: Color32) {
     row(ui, |ui| _ = ui.label(RichText::new(value).monospace().color(color)), |ui| _ = ui.weak(name));
 }
 
@@ -129,7 +129,7 @@ pub fn dot(ui: &mut Ui, color: Color32) {
     ui.painter().circle_filled(rect.center(), 3.5, color);
 }
 
-/// A thin bar that is filled to `share`, over a fainter one filled to `peak`.
+/// Draws a thin bar that is filled to `share`, over a fainter bar that is filled to `peak`.
 pub fn meter(ui: &mut Ui, share: f32, peak: f32, color: Color32) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 4.0), Sense::hover());
     for (share, color) in [(1.0, theme::RAISED), (peak, color.gamma_multiply(0.25)), (share, color)] {
@@ -142,7 +142,7 @@ pub fn meter(ui: &mut Ui, share: f32, peak: f32, color: Color32) -> Response {
     response
 }
 
-/// The colour ramp, with `labels` spread below it.
+/// Draws the heat colour ramp, with up to three labels spread below it.
 pub fn legend(ui: &mut Ui, width: f32, labels: &[String]) {
     let (rect, _) = ui.allocate_exact_size(vec2(width, if labels.is_empty() { 6.0 } else { 21.0 }), Sense::hover());
     let rung = |share: f32| [0.0, 6.0].map(|down| (rect.min + vec2(width * share, down), theme::ramp(share)));
@@ -152,7 +152,7 @@ pub fn legend(ui: &mut Ui, width: f32, labels: &[String]) {
     }
 }
 
-/// Gives a picture to the window's device.
+/// Uploads an image as an egui texture.
 pub fn upload(ui: &Ui, picture: &image::RgbImage) -> egui::TextureHandle {
     let size = [picture.width(), picture.height()].map(|side| side as usize);
     ui.ctx().load_texture("picture", egui::ColorImage::from_rgb(size, picture), egui::TextureOptions::LINEAR)

@@ -8,18 +8,18 @@ fn brightness_of(channels: &[f64]) -> f64 {
     channels[..3].iter().fold(1.0, |largest, channel| channel.max(largest))
 }
 
-/// Its hue and its alpha; one that is brighter than white is dimmed to fit. `channels` are three or four.
-pub fn shown(channels: &[f64]) -> Color32 {
-    let [red, green, blue] = [0, 1, 2].map(|at| (channels[at].max(0.0) / brightness_of(channels)) as f32);
+/// Converts three or four linear channels to a displayable colour. One that is brighter than white is dimmed to fit.
+pub fn display_color(channels: &[f64]) -> Color32 {
+    let [red, green, blue] = [0, 1, 2].map(|index| (channels[index].max(0.0) / brightness_of(channels)) as f32);
     let alpha = channels.get(3).map_or(1.0, |alpha| alpha.clamp(0.0, 1.0) as f32);
     Color32::from(Rgba::from_rgb(red, green, blue)).gamma_multiply(alpha)
 }
 
-/// A swatch that opens the picker. Says whether the colour has changed.
+/// Draws a swatch that opens the colour picker. Returns true if the colour has changed.
 pub fn button_ui(ui: &mut Ui, label: &str, channels: &mut [f64]) -> bool {
     let (rect, response) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 20.0), Sense::click());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ColorWell, true, label));
-    ui.painter().rect_filled(rect, 5.0, shown(&channels[..3]));
+    ui.painter().rect_filled(rect, 5.0, display_color(&channels[..3]));
     if let Some(alpha) = channels.get(3) {
         let bar = rect.shrink2(egui::vec2(4.0, 0.0)).with_min_y(rect.bottom() - 3.0);
         ui.painter().rect_filled(bar, 0.0, Color32::BLACK);
@@ -28,7 +28,7 @@ pub fn button_ui(ui: &mut Ui, label: &str, channels: &mut [f64]) -> bool {
     popup_ui(&response, channels)
 }
 
-/// The picker, while a click on `response` has it open. Says whether the colour has changed.
+/// Shows the colour picker in a popup that a click on `response` toggles. Returns true if the colour has changed.
 pub fn popup_ui(response: &Response, channels: &mut [f64]) -> bool {
     let popup = egui::Popup::from_toggle_button_response(response)
         .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
@@ -38,13 +38,13 @@ pub fn popup_ui(response: &Response, channels: &mut [f64]) -> bool {
 fn picker_ui(ui: &mut Ui, channels: &mut [f64]) -> bool {
     let composed = |(color, brightness): (Hsva, f64)| color.to_rgb().map(|channel| f64::from(channel) * brightness);
     let is_current = |state: &(Hsva, f64)| {
-        composed(*state).iter().zip(&*channels).all(|(own, other)| (own - other).abs() <= state.1 * 2e-3)
+        composed(*state).iter().zip(&*channels).all(|(channel, other)| (channel - other).abs() <= state.1 * 2e-3)
     };
-    // A grey has no hue to read back, so the picker keeps its own state while that still fits.
+    // A grey has no hue to recover from its channels, so the picker's own state is kept while it matches them.
     let (mut color, mut brightness) =
         ui.data(|data| data.get_temp(ui.scope_id())).filter(is_current).unwrap_or_else(|| {
             let brightness = brightness_of(channels);
-            (Hsva::from_rgb([0, 1, 2].map(|at| (channels[at].max(0.0) / brightness) as f32)), brightness)
+            (Hsva::from_rgb([0, 1, 2].map(|index| (channels[index].max(0.0) / brightness) as f32)), brightness)
         });
     ui.set_width(270.0);
     ui.spacing_mut().slider_width = 270.0;

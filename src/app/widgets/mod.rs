@@ -8,5 +8,5 @@ mod text;
 
 pub use self::{
     basic::*,
-    text::{counted, grouped, short},
+    text::{pluralized, short, with_commas},
 };

@@ -1,14 +1,15 @@
-//! Widgets for a number or a vector whose range nobody has stated.
+//! Widgets that edit numbers and vectors whose range is not known.
 
 use egui::{DragValue, Slider, SliderClamping, Ui};
 
-/// The round number that is about a hundredth of `value`.
+/// Returns the power of ten that is nearest to a hundredth of `value`.
 pub fn step_for(value: f64) -> f64 {
     if value == 0.0 { 0.01 } else { 10_f64.powf((value.abs() / 2.0).log10().round() - 2.0) }
 }
 
-/// A range with room to both sides of `values`. It stays as it is while they are dragged, and until they reach an end.
-pub fn roomy_range(ui: &Ui, values: &[f64]) -> [f64; 2] {
+/// Returns a slider range with room on both sides of `values`. The range is remembered, and changes only after a drag
+/// has ended with a value outside it.
+pub fn auto_range(ui: &Ui, values: &[f64]) -> [f64; 2] {
     let (id, largest) =
         (ui.scope_id().with("range"), values.iter().fold(0.0, |largest, value| value.abs().max(largest)));
     let holds = |[low, high]: &[f64; 2]| values.iter().all(|value| value >= low) && largest < *high;
@@ -21,18 +22,18 @@ pub fn roomy_range(ui: &Ui, values: &[f64]) -> [f64; 2] {
     range
 }
 
-/// A slider that fills its line. A typed value may lie beyond its ends. Says whether it has changed.
-pub fn slider_ui(ui: &mut Ui, label: &str, value: &mut f64, range: Option<[f64; 2]>, is_whole: bool) -> bool {
-    let [low, high] = range.unwrap_or_else(|| roomy_range(ui, &[*value]));
+/// Draws a slider that fills its row, and a field that accepts values beyond its ends. Returns true on a change.
+pub fn slider_ui(ui: &mut Ui, label: &str, value: &mut f64, range: Option<[f64; 2]>, is_integer: bool) -> bool {
+    let [low, high] = range.unwrap_or_else(|| auto_range(ui, &[*value]));
     ui.spacing_mut().slider_width = (ui.available_width() - 62.0).max(30.0);
     let slider = Slider::new(value, low..=high).clamping(SliderClamping::Never).show_value(false);
-    let response = ui.add(if is_whole { slider.step_by(1.0) } else { slider });
+    let response = ui.add(if is_integer { slider.step_by(1.0) } else { slider });
     response.widget_info(|| egui::WidgetInfo::slider(true, *value, label));
-    let speed = step_for(high - low).max(if is_whole { 0.1 } else { 0.0 });
+    let speed = step_for(high - low).max(if is_integer { 0.1 } else { 0.0 });
     response.changed() | ui.add_sized([56.0, 20.0], field(value, speed)).changed()
 }
 
-/// A field that is dragged or typed in, and shows as many digits as the number has.
+/// Returns a number field that can be dragged or typed in, and that shows only the digits that the number needs.
 pub fn field(value: &mut f64, speed: f64) -> DragValue<'_> {
     let shortest = |value: f64, _| {
         let (plain, scientific) = ((value as f32).to_string(), format!("{:e}", value as f32));
@@ -45,12 +46,12 @@ pub fn field(value: &mut f64, speed: f64) -> DragValue<'_> {
         .clamp_existing_to_range(false)
 }
 
-/// A field for each number, side by side. Says whether any has changed.
+/// Draws a field for each component, side by side. Returns true if any has changed.
 pub fn vector_ui(ui: &mut Ui, values: &mut [f64], names: &[&str]) -> bool {
     fields_ui(ui, values, names, step_for(values.iter().fold(0.0, |largest, value| value.abs().max(largest))))
 }
 
-/// The same, where a drag by one point changes a number by `speed`.
+/// Like [`vector_ui`], but dragging by one point changes a number by `speed`.
 pub fn fields_ui(ui: &mut Ui, values: &mut [f64], names: &[&str], speed: f64) -> bool {
     ui.spacing_mut().item_spacing.x = 3.0;
     ui.spacing_mut().button_padding.x = 2.0;
@@ -59,7 +60,7 @@ pub fn fields_ui(ui: &mut Ui, values: &mut [f64], names: &[&str], speed: f64) ->
         .iter_mut()
         .zip(names)
         .map(|(value, name)| ui.add_sized([width, 20.0], field(value, speed)).on_hover_text(*name).changed());
-    each.fold(false, |any, own| any | own)
+    each.fold(false, |any, changed| any | changed)
 }
 
 pub const AXES: [&str; 4] = ["x", "y", "z", "w"];

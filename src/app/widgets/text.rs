@@ -1,6 +1,6 @@
-//! Writes numbers for people to read.
+//! Formats numbers for display.
 
-/// A number in at most about six characters.
+/// Formats a number in about six characters or fewer.
 pub fn short(value: f32) -> String {
     match value.abs() {
         1e6.. => format!("{value:.1e}"),
@@ -11,14 +11,14 @@ pub fn short(value: f32) -> String {
     }
 }
 
-/// A number with a comma between its thousands.
-pub fn grouped(number: impl Into<u64>) -> String {
+/// Formats a number with commas between its thousands.
+pub fn with_commas(number: impl Into<u64>) -> String {
     let digits = number.into().to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     groups.join(",")
 }
 
-/// As in "1 error" and "2 errors".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+/// Formats a count with its noun, as in "1 error" and "2 errors".
+pub fn pluralized(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", with_commas(count as u64), if count == 1 { "" } else { "s" })
 }

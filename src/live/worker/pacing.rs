@@ -1,17 +1,17 @@
-//! Turns wall time into the ticks of each frame.
+//! Converts elapsed wall-clock time into the number of ticks to run in each frame.
 
 use std::time::{Duration, Instant};
 
 use crate::runtime::{FrameClock, MAX_QUEUED_TICKS, TickRate};
 
-/// The window shares the GPU's queue, so a frame takes no more ticks than fit in about this long.
+/// A frame runs no more ticks than fit in about this time, because the window shares the GPU's queue.
 const MAX_FRAME_SECONDS: f64 = 0.4;
-/// How long it is said that time runs slow, after it last did.
+/// The warning that playback is slow stays up for this long after the last slow frame.
 const STALL_NOTICE_DURATION: Duration = Duration::from_secs(3);
 
 pub struct FramePacer {
     clock: FrameClock,
-    /// When ticks were last counted; `None` while the clock stands.
+    /// When ticks were last counted, or `None` while the clock is stopped.
     last_frame: Option<Instant>,
     last_ticks: u32,
     last_stalled: Option<Instant>,
@@ -22,7 +22,7 @@ impl FramePacer {
         Self { clock: FrameClock::new(rate), last_frame: None, last_ticks: 0, last_stalled: None }
     }
 
-    /// The time from now to the next call of [`FramePacer::take_due_ticks`] is owed to no tick. Says whether the clock ran.
+    /// Stops the clock until the next call of [`FramePacer::take_due_ticks`]. Returns true if it was running.
     pub fn stop(&mut self) -> bool {
         self.last_frame.take().is_some()
     }

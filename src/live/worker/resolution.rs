@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
-/// The shares of the viewport's width and height that are drawn.
+/// The fractions of the viewport's width and height that can be drawn.
 const SCALES: [f32; 3] = [1.0, 0.75, 0.5];
-/// Slower than this for a few frames, the picture shrinks. A little slower still, the tick queue would overflow.
+/// The picture shrinks after a few frames that take longer than this. A little longer would overflow the tick queue.
 const SLOW_FRAME_SECONDS: f32 = 0.11;
 const FRAMES_BEFORE_CHANGE: u32 = 3;
 
 #[derive(Default)]
 pub struct DynamicResolution {
     level: usize,
-    /// How many frames in a row have been too slow, or fast enough for the next size up.
+    /// The number of consecutive frames that were too slow. `fast_frames` counts those fast enough for a larger size.
     slow_frames: u32,
     fast_frames: u32,
 }
@@ -21,7 +21,7 @@ impl DynamicResolution {
         SCALES[self.level]
     }
 
-    /// Takes note of how long a frame at the present scale took to draw.
+    /// Records how long a frame took to draw at the current scale, and adjusts the scale.
     pub fn record_frame(&mut self, frame_time: Duration) {
         let next_pixel_ratio = (SCALES[self.level.saturating_sub(1)] / self.scale()).powi(2);
         self.slow_frames = if frame_time.as_secs_f32() > SLOW_FRAME_SECONDS { self.slow_frames + 1 } else { 0 };

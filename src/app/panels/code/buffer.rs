@@ -1,4 +1,4 @@
-//! The text while it is typed in, which indents new lines.
+//! The code editor's text buffer, which indents new lines and normalises pasted line endings.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! The bar that finds words, or goes to a line.
+//! The code editor's bar for finding text or going to a line.
 
 use std::ops::Range;
 
@@ -11,8 +11,8 @@ use crate::app::{theme, widgets};
 #[derive(Default)]
 pub struct Find {
     is_open: bool,
-    takes_keys: bool,
-    /// After a colon, a line's number.
+    wants_focus: bool,
+    /// The text to find, or a colon followed by a line number.
     query: String,
     current: usize,
 }
@@ -20,13 +20,13 @@ pub struct Find {
 impl Find {
     pub fn open(&mut self, for_line: bool) {
         self.is_open = true;
-        self.takes_keys = true;
+        self.wants_focus = true;
         if for_line || self.query.starts_with(':') {
             self.query = if for_line { ":" } else { "" }.to_owned();
         }
     }
 
-    /// Case matters only if the query has a capital.
+    /// Returns the byte range of each match. Case matters only if the query has a capital letter.
     fn matches(&self, text: &str) -> Vec<Range<usize>> {
         if let Some(line) = self.query.strip_prefix(':') {
             let start = |line: usize| text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
@@ -39,7 +39,7 @@ impl Find {
             .collect()
     }
 
-    /// Gives all that it finds, and sets `jump` to the one that is to be shown.
+    /// Draws the bar and returns all matches. Sets `jump` when the user moves to a match.
     pub fn ui(&mut self, ui: &mut Ui, text: &str, jump: &mut Option<Jump>) -> Vec<Range<usize>> {
         if !self.is_open {
             return Vec::new();
@@ -53,7 +53,7 @@ impl Find {
                 .input(|input| (input.key_pressed(Key::Enter), input.key_pressed(Key::Escape), input.modifiers.shift));
             let [enter, escape] = [enter, escape].map(|is_pressed| is_pressed && field.response.lost_focus());
             if enter {
-                // The text may take the keyboard in this very frame, and would start a new line.
+                // The editor may take focus in this same frame, and would then insert a line break for this key.
                 ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
             }
             let [back, on, closes] = [
@@ -68,7 +68,7 @@ impl Find {
             if field.response.changed() || step > 0 || !self.is_open {
                 *jump = found.get(self.current).map(|bytes| Jump { bytes: bytes.clone(), takes_focus: !self.is_open });
             }
-            if std::mem::take(&mut self.takes_keys) {
+            if std::mem::take(&mut self.wants_focus) {
                 let all = CCursorRange::select_all(&field.galley);
                 field.state.cursor.set_char_range(Some(if is_for_line {
                     CCursorRange::one(field.galley.end())

@@ -1,4 +1,4 @@
-//! Colours a text, and finds its bytes on the screen.
+//! Lays out highlighted code, and converts between byte offsets and screen positions.
 
 use std::{ops::Range, sync::Arc};
 
@@ -14,20 +14,20 @@ use crate::{
 };
 
 const LINE_HEIGHT: f32 = 18.0;
-/// The room before a colour's first number, for its swatch.
+/// The width that is reserved for a swatch before a colour's first number, in points.
 pub const SWATCH: f32 = 15.0;
-/// Only the lines in view are coloured, in whole pieces of this many, so that a long file costs little.
-const PIECE: usize = 128;
+/// Only the visible lines are highlighted, in blocks of this many, so that long files stay fast.
+const HIGHLIGHT_BLOCK_LINES: usize = 128;
 
 pub fn font() -> FontId {
     FontId::monospace(12.5)
 }
 
-/// All that is known of one text.
-pub struct Parsed {
+/// The highlighting, colours and knobs of one version of a file.
+pub struct ParsedText {
     pub is_wgsl: bool,
     pub spans: Vec<Span>,
-    /// The channels of each colour, in order.
+    /// The channels of each colour, sorted by their position in the text.
     pub colors: Vec<Vec<Literal>>,
     pub knobs: Vec<Knob>,
     line_starts: Vec<usize>,
@@ -47,7 +47,7 @@ fn color_of(role: &Role) -> Color32 {
     }
 }
 
-impl Parsed {
+impl ParsedText {
     pub fn of(path: &str, text: &str) -> Self {
         let language = Language::of(path);
         let is_wgsl = language == Language::Wgsl;
@@ -64,7 +64,7 @@ impl Parsed {
         }
     }
 
-    /// At least that of its longest line.
+    /// Returns a width in points that is enough for the longest line.
     pub fn width(&self, ui: &Ui) -> f32 {
         let longest = self.line_starts.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
         longest as f32 * ui.fonts_mut(|fonts| fonts.glyph_width(&font(), '0')) + SWATCH * 5.0
@@ -72,7 +72,7 @@ impl Parsed {
 
     pub fn galley(&self, ui: &Ui, text: &str, view: Rangef) -> Arc<Galley> {
         let [start, end] = [(view.min, 0), (view.max, 1)].map(|(y, after)| {
-            let line = ((y / LINE_HEIGHT) as usize / PIECE + after) * PIECE;
+            let line = ((y / LINE_HEIGHT) as usize / HIGHLIGHT_BLOCK_LINES + after) * HIGHLIGHT_BLOCK_LINES;
             self.line_starts[line.min(self.line_starts.len() - 1)]
         });
         let format = |color| TextFormat {
@@ -105,22 +105,22 @@ pub fn byte_at(text: &str, cursor: CCursor) -> usize {
     text.char_indices().nth(cursor.index.0).map_or(text.len(), |(byte, _)| byte)
 }
 
-/// A text as it is on the screen.
-pub struct Page<'a> {
+/// A text together with its layout and position on the screen.
+pub struct TextLayout<'a> {
     pub text: &'a str,
     pub galley: &'a Galley,
-    pub corner: Pos2,
+    pub origin: Pos2,
 }
 
-impl Page<'_> {
-    /// Around some bytes of one line.
+impl TextLayout<'_> {
+    /// Returns the screen rectangle around a range of bytes on one line.
     pub fn rect(&self, bytes: Range<usize>) -> Rect {
         let [start, end] = [bytes.start, bytes.end].map(|byte| self.galley.pos_from_cursor(cursor_at(self.text, byte)));
-        (start | end).translate(self.corner.to_vec2())
+        (start | end).translate(self.origin.to_vec2())
     }
 
     pub fn byte_at(&self, point: Pos2) -> usize {
-        byte_at(self.text, self.galley.cursor_from_pos(point - self.corner))
+        byte_at(self.text, self.galley.cursor_from_pos(point - self.origin))
     }
 
     /// The bytes of the lines that are in view.

@@ -1,4 +1,4 @@
-//! The text of the project's WGSL and JSON, which is cooked as it is typed.
+//! The Code panel, which edits the project's WGSL and JSON files. They are cooked as the user types.
 
 mod buffer;
 mod completion;
@@ -13,9 +13,9 @@ use egui_material_icons::icons::*;
 
 use self::{
     buffer::Buffer,
-    layout::{Jump, Page, Parsed},
+    layout::{Jump, ParsedText, TextLayout},
 };
-use super::{PanelContext, memo::Memo};
+use super::{PanelContext, text_cache::TextCache};
 use crate::{
     app::{theme, widgets},
     edit::ChangedRange,
@@ -26,15 +26,15 @@ const GUTTER: f32 = 44.0;
 
 #[derive(Default)]
 pub struct Code {
-    /// The path of the file in front.
-    front: Option<String>,
+    /// The path of the file whose tab is active.
+    active_file: Option<String>,
 
     jump: Option<Jump>,
-    /// The file in front has changed, and its tab may be out of view.
-    is_turned: bool,
-    parsed: Memo<Parsed>,
+    /// True if the active file has changed, so that its tab must be scrolled into view.
+    scrolls_to_tab: bool,
+    parsed: TextCache<ParsedText>,
     pub find: find::Find,
-    offers: completion::CompletionPopup,
+    completions: completion::CompletionPopup,
     handles: handles::Handles,
 }
 
@@ -44,20 +44,20 @@ fn editor_id(path: &str) -> egui::Id {
 
 impl Code {
     pub fn show(&mut self, path: String, bytes: Option<Range<usize>>) {
-        self.front = Some(path);
+        self.active_file = Some(path);
         self.jump = bytes.map(Jump::focused);
-        self.is_turned = true;
+        self.scrolls_to_tab = true;
     }
 
-    /// Shows what Undo or Redo has changed, and leaves the keyboard where it is.
-    pub fn follow(&mut self, ChangedRange { path, bytes }: ChangedRange, context: &egui::Context) {
+    /// Shows the place that Undo or Redo has changed, without moving the keyboard focus.
+    pub fn reveal_change(&mut self, ChangedRange { path, bytes }: ChangedRange, context: &egui::Context) {
         let has_focus = self.has_focus(context);
         self.show(path, None);
         self.jump = Some(Jump { bytes: bytes.end..bytes.end, takes_focus: has_focus });
     }
 
     pub fn has_focus(&self, context: &egui::Context) -> bool {
-        self.front.as_ref().is_some_and(|path| context.memory(|memory| memory.has_focus(editor_id(path))))
+        self.active_file.as_ref().is_some_and(|path| context.memory(|memory| memory.has_focus(editor_id(path))))
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
@@ -73,10 +73,11 @@ impl Code {
             )
         });
         let first = files.iter().find(|path| path.ends_with(".vfx.wgsl")).or(files.first());
-        self.front = self.front.take().filter(|front| files.contains(front)).or(first.cloned());
-        let Some((path, text)) = self.front.clone().and_then(|path| Some((path.clone(), cx.documents.text(&path)?)))
+        self.active_file = self.active_file.take().filter(|active_file| files.contains(active_file)).or(first.cloned());
+        let Some((path, text)) =
+            self.active_file.clone().and_then(|path| Some((path.clone(), cx.documents.text(&path)?)))
         else {
-            return widgets::nothing(ui, ICON_CODE, cx.why_read_only());
+            return widgets::empty_state(ui, ICON_CODE, cx.read_only_reason());
         };
         self.tabs_ui(ui, cx, &files);
         let found = self.find.ui(ui, &text, &mut self.jump);
@@ -95,21 +96,20 @@ impl Code {
         area.show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
-                // A scene can bring thousands of files, which the palette finds better.
+                // A scene can have thousands of files, so only the first get tabs. The palette finds the others.
                 for (_, path) in files
                     .iter()
                     .enumerate()
-                    .filter(|(at, path)| *at < 64 || self.front.as_ref() == Some(path))
+                    .filter(|(at, path)| *at < 64 || self.active_file.as_ref() == Some(path))
                     .collect::<Vec<_>>()
                 {
-                    let (name, is_front) = (cx.documents.name_of(path), self.front.as_ref() == Some(path));
-                    let is_broken = cx
-                        .problems
-                        .iter()
-                        .any(|own| own.is_error() && own.place.as_ref().is_some_and(|place| place.file.name == name));
+                    let (name, is_active) = (cx.documents.name_of(path), self.active_file.as_ref() == Some(path));
+                    let is_broken = cx.problems.iter().any(|problem| {
+                        problem.is_error() && problem.place.as_ref().is_some_and(|place| place.file.name == name)
+                    });
                     let color = if is_broken {
                         theme::ERROR
-                    } else if is_front {
+                    } else if is_active {
                         theme::TEXT
                     } else {
                         theme::DIM
@@ -120,9 +120,9 @@ impl Code {
                         .replace(".vfx.", ".")
                         .replace(MATERIAL, ".material");
                     let tab = ui
-                        .add(Button::selectable(is_front, RichText::new(short + mark).size(12.5).color(color)))
+                        .add(Button::selectable(is_active, RichText::new(short + mark).size(12.5).color(color)))
                         .on_hover_text(path);
-                    if is_front && std::mem::take(&mut self.is_turned) {
+                    if is_active && std::mem::take(&mut self.scrolls_to_tab) {
                         tab.scroll_to_me(None);
                     }
                     if tab.clicked() {
@@ -134,7 +134,7 @@ impl Code {
         ui.style_mut().always_scroll_the_only_direction = false;
     }
 
-    /// `view` is the part that is scrolled into view, and `found` what the search has found.
+    /// Draws the editor. `view` is the part that is scrolled into view, and `found` holds the search's matches.
     fn text_ui(
         &mut self,
         ui: &mut Ui,
@@ -145,7 +145,7 @@ impl Code {
         found: &[Range<usize>],
     ) {
         let (id, mut buffer) = (editor_id(path), Buffer(text.to_string()));
-        if let Some(byte) = self.offers.take_keys(ui, &mut buffer.0) {
+        if let Some(byte) = self.completions.take_keys(ui, &mut buffer.0) {
             self.jump = Some(Jump::focused(byte..byte));
         }
         if let Some(Jump { bytes, takes_focus }) = &self.jump {
@@ -157,17 +157,17 @@ impl Code {
                 ui.memory_mut(|memory| memory.request_focus(id));
             }
         }
-        let (parsed, gutter) = (self.parsed.get(path, text, |text| Parsed::of(path, text)), ui.cursor().min);
+        let (parsed, gutter) = (self.parsed.get(path, text, |text| ParsedText::of(path, text)), ui.cursor().min);
         let mut layouter = |ui: &Ui, now: &dyn egui::TextBuffer, _| match now.as_str() {
             same if same == &**text => parsed.galley(ui, same, view.y_range()),
-            typed => Parsed::of(path, typed).galley(ui, typed, view.y_range()),
+            typed => ParsedText::of(path, typed).galley(ui, typed, view.y_range()),
         };
         ui.add_space(GUTTER);
         let keys = egui::EventFilter {
             tab: true,
             horizontal_arrows: true,
             vertical_arrows: true,
-            escape: self.offers.is_open(),
+            escape: self.completions.is_open(),
         };
         let editor = TextEdit::multiline(&mut buffer).id(id).font(layout::font()).frame(Frame::NONE).event_filter(keys);
         let size = vec2((view.width() - GUTTER - 8.0).max(parsed.width(ui)), view.height());
@@ -175,58 +175,61 @@ impl Code {
         output
             .response
             .widget_info(|| egui::WidgetInfo::labeled(egui::Role::MultilineTextInput, true, format!("Text of {path}")));
-        let page = Page { text: &buffer.0, galley: &output.galley, corner: output.galley_pos };
+        let text_layout = TextLayout { text: &buffer.0, galley: &output.galley, origin: output.galley_pos };
         if let Some(Jump { bytes, .. }) = self.jump.take() {
-            ui.scroll_to_rect(page.rect(bytes).expand2(vec2(GUTTER + 30.0, view.height() / 4.0)), None);
+            ui.scroll_to_rect(text_layout.rect(bytes).expand2(vec2(GUTTER + 30.0, view.height() / 4.0)), None);
         }
         let caret =
             output.cursor_range.filter(|range| range.is_empty()).map(|range| layout::byte_at(&buffer.0, range.primary));
-        line_numbers(ui, &page, gutter.x, view, caret);
+        line_numbers(ui, &text_layout, gutter.x, view, caret);
         if buffer.0 == **text {
-            let in_view = page.in_view(ui);
+            let in_view = text_layout.in_view(ui);
             found.iter().filter(|bytes| in_view.contains(&bytes.start)).for_each(|bytes| {
-                ui.painter().rect_filled(page.rect(bytes.clone()), 2.0, theme::WARNING.gamma_multiply(0.2));
+                ui.painter().rect_filled(text_layout.rect(bytes.clone()), 2.0, theme::WARNING.gamma_multiply(0.2));
             });
-            problems_ui(ui, &page, cx, path);
-            self.jump = self.handles.ui(ui, &page, &parsed, &mut cx.documents, path).map(Jump::focused);
+            problems_ui(ui, &text_layout, cx, path);
+            self.jump = self.handles.ui(ui, &text_layout, &parsed, &mut cx.documents, path).map(Jump::focused);
         } else {
             cx.documents.set(&format!("Typing in {}", file_name(path)), path, &buffer.0);
             cx.has_typed = true;
         }
-        self.offers.ui(ui, &page, caret, output.response.changed() && parsed.is_wgsl);
+        self.completions.ui(ui, &text_layout, caret, output.response.changed() && parsed.is_wgsl);
     }
 }
 
-fn line_numbers(ui: &Ui, page: &Page<'_>, left: f32, view: Rect, caret: Option<usize>) {
-    let current = caret.map(|byte| page.text[..byte].matches('\n').count());
-    let first = page.galley.rows.partition_point(|row| row.max_y() < view.top());
-    for (at, row) in page.galley.rows.iter().enumerate().skip(first).take_while(|(_, row)| row.min_y() < view.bottom())
+fn line_numbers(ui: &Ui, text_layout: &TextLayout<'_>, left: f32, view: Rect, caret: Option<usize>) {
+    let current = caret.map(|byte| text_layout.text[..byte].matches('\n').count());
+    let first = text_layout.galley.rows.partition_point(|row| row.max_y() < view.top());
+    for (at, row) in
+        text_layout.galley.rows.iter().enumerate().skip(first).take_while(|(_, row)| row.min_y() < view.bottom())
     {
-        let (y, color) =
-            (page.corner.y + row.rect().center().y, if current == Some(at) { theme::TEXT } else { theme::FAINT });
+        let (y, color) = (
+            text_layout.origin.y + row.rect().center().y,
+            if current == Some(at) { theme::TEXT } else { theme::FAINT },
+        );
         ui.painter().text(pos2(left + GUTTER - 6.0, y), Align2::RIGHT_CENTER, at + 1, FontId::monospace(11.0), color);
     }
 }
 
-/// Underlines each problem and finding that was found in this very text, and says it at the end of its line.
-fn problems_ui(ui: &mut Ui, page: &Page<'_>, cx: &PanelContext<'_>, path: &str) {
-    let problems = cx
-        .problems
-        .iter()
-        .filter_map(|own| Some((own.place.as_ref()?, &*own.message, &*own.hint, theme::severity_color(own.severity))));
+/// Underlines each problem and Lab finding that refers to this exact version of the text, and prints its message at the
+/// end of the line.
+fn problems_ui(ui: &mut Ui, text_layout: &TextLayout<'_>, cx: &PanelContext<'_>, path: &str) {
+    let problems = cx.problems.iter().filter_map(|problem| {
+        Some((problem.place.as_ref()?, &*problem.message, &*problem.hint, theme::severity_color(problem.severity)))
+    });
     let findings = cx.status.lab.report.iter().flatten().flat_map(|report| report.open());
-    let findings = findings.map(|own| (&own.place, &*own.message, &*own.hint, theme::WARNING));
-    let (name, mut said) = (cx.documents.name_of(path), Vec::new());
+    let findings = findings.map(|finding| (&finding.place, &*finding.message, &*finding.hint, theme::WARNING));
+    let (name, mut annotated_lines) = (cx.documents.name_of(path), Vec::new());
     for (place, message, hint, color) in
-        problems.chain(findings).filter(|(place, ..)| place.file.name == name && place.file.text == page.text)
+        problems.chain(findings).filter(|(place, ..)| place.file.name == name && place.file.text == text_layout.text)
     {
-        let (marked, line) = (page.rect(place.on_first_line()), page.rect(place.line()));
+        let (marked, line) = (text_layout.rect(place.on_first_line()), text_layout.rect(place.line()));
         let marked = marked.with_max_x(marked.right().max(marked.left() + 8.0));
         let wave = (0..=(marked.width() / 2.5) as u16)
             .map(|step| marked.left_bottom() + vec2(f32::from(step) * 2.5, f32::from(step % 2) * -2.0));
         ui.painter().add(egui::Shape::line(wave.collect(), egui::Stroke::new(1.2, color)));
         let mut whole = marked;
-        if !said.contains(&place.line()) {
+        if !annotated_lines.contains(&place.line()) {
             let row = Rect::from_x_y_ranges(ui.clip_rect().x_range(), line.y_range());
             ui.painter().rect_filled(row, 0.0, color.gamma_multiply(0.07));
             whole |= ui.painter().text(
@@ -236,7 +239,7 @@ fn problems_ui(ui: &mut Ui, page: &Page<'_>, cx: &PanelContext<'_>, path: &str) 
                 FontId::proportional(12.0),
                 color,
             );
-            said.push(place.line());
+            annotated_lines.push(place.line());
         }
         ui.interact(whole, ui.scope_id().with((place.range.start, message)), egui::Sense::hover())
             .on_hover_ui_at_pointer(|ui| {

@@ -1,4 +1,4 @@
-//! Handles in the viewport that move, turn and scale something.
+//! Draws the gizmo handles that move, rotate and scale something, and converts drags into transforms.
 
 use std::f32::consts::TAU;
 
@@ -13,50 +13,52 @@ use crate::{
     source::{Camera, Transform},
 };
 
-/// The length of an axis, and how near the pointer must be to a handle, in points.
-const LENGTH: f32 = 84.0;
-const NEAR: f32 = 9.0;
+/// The length of a gizmo's axis on the screen, in points.
+const AXIS_LENGTH: f32 = 84.0;
+/// The pointer grabs a handle within this many points of it.
+const GRAB_DISTANCE: f32 = 9.0;
 const COLORS: [Color32; 3] = [theme::ERROR, theme::GOOD, theme::COOL];
 
-/// The picture, and how it shows the world.
+/// Converts between world space and the picture's rectangle on the screen.
 #[derive(Clone, Copy)]
-pub struct Lens<'a> {
+pub struct ScreenProjection<'a> {
     pub rect: Rect,
     pub camera: &'a Camera,
 }
 
-impl Lens<'_> {
-    /// The world units that one point covers at a place.
-    fn scale_at(self, place: Vec3) -> f32 {
-        (place - self.camera.position).dot(self.camera.forward()) * self.camera.half_height() * 2.0 / self.rect.height()
+impl ScreenProjection<'_> {
+    /// Returns how many world units one screen point covers at the depth of `position`.
+    fn units_per_point(self, position: Vec3) -> f32 {
+        (position - self.camera.position).dot(self.camera.forward()) * self.camera.half_height() * 2.0
+            / self.rect.height()
     }
 
-    fn point(self, place: Vec3) -> Pos2 {
-        on_screen(self.rect, self.camera.clip_from_world() * place.extend(1.0))
+    fn point(self, position: Vec3) -> Pos2 {
+        on_screen(self.rect, self.camera.clip_from_world() * position.extend(1.0))
     }
 
-    /// How many times `way` a place has to move, to follow a drag by `by`.
-    pub fn along(self, place: Vec3, way: Vec3, by: egui::Vec2) -> f32 {
-        let step = self.scale_at(place) * 10.0 / way.length();
-        let shown = self.point(place + way * step) - self.point(place);
-        by.dot(shown) / shown.length_sq().max(1.0) * step
+    /// Returns the multiple of `direction` by which `position` must move to follow a pointer drag of `delta`.
+    pub fn along(self, position: Vec3, direction: Vec3, delta: egui::Vec2) -> f32 {
+        let step = self.units_per_point(position) * 10.0 / direction.length();
+        let shown = self.point(position + direction * step) - self.point(position);
+        delta.dot(shown) / shown.length_sq().max(1.0) * step
     }
 
-    /// The move that follows a drag, at the same depth.
-    pub fn across(self, place: Vec3, by: egui::Vec2) -> Vec3 {
+    /// Returns the world-space offset that follows a pointer drag while staying at the same depth.
+    pub fn across(self, position: Vec3, delta: egui::Vec2) -> Vec3 {
         let (right, up) = self.camera.right_and_up();
-        (right * by.x - up * by.y) * self.scale_at(place)
+        (right * delta.x - up * delta.y) * self.units_per_point(position)
     }
 }
 
-/// A line or a single dot, which the pointer can take.
+/// A polyline or a single point in world space that the pointer can grab.
 pub struct Handle {
-    pub places: Vec<Vec3>,
+    pub points: Vec<Vec3>,
     pub color: Color32,
     pub has_knob: bool,
 }
 
-/// The handle that is held, and what it belongs to as that was at the press and as it is now.
+/// The state of a drag that changes a `T` by one of its handles.
 pub struct GizmoDrag<T>(Option<HeldHandle<T>>);
 
 #[derive(Clone, Copy)]
@@ -74,62 +76,66 @@ impl<T> Default for GizmoDrag<T> {
 
 fn distance(point: Pos2, line: &[Pos2]) -> f32 {
     let to_segment = |ends: &[Pos2]| {
-        let way = ends[1] - ends[0];
-        point.distance(ends[0] + way * ((point - ends[0]).dot(way) / way.length_sq().max(1e-6)).clamp(0.0, 1.0))
+        let direction = ends[1] - ends[0];
+        point.distance(
+            ends[0] + direction * ((point - ends[0]).dot(direction) / direction.length_sq().max(1e-6)).clamp(0.0, 1.0),
+        )
     };
     line.windows(2).map(to_segment).fold(point.distance(line[0]), f32::min)
 }
 
 impl<T: Copy + PartialEq> GizmoDrag<T> {
-    /// Draws the handles of `subject`, and gives what a drag has made of it. `drag` is given the
-    /// handle's index, the subject at the press, and where the pointer was then and is now.
+    /// Draws the handles of `subject`, and returns its new value if a drag has changed it. `drag` receives the handle's
+    /// index, the subject at the start of the drag, and the pointer's first and current positions.
     pub fn ui(
         &mut self,
         ui: &Ui,
-        lens: Lens<'_>,
+        projection: ScreenProjection<'_>,
         subject: T,
         handles: impl FnOnce(T) -> Vec<Handle>,
         drag: impl FnOnce(usize, T, [Pos2; 2]) -> T,
     ) -> Option<T> {
         let handles = handles(self.0.map_or(subject, |held| held.current));
-        let is_ahead = |handle: &Handle| handle.places.iter().all(|place| lens.scale_at(*place) > 1e-5);
+        let is_ahead =
+            |handle: &Handle| handle.points.iter().all(|position| projection.units_per_point(*position) > 1e-5);
         let shown = handles.iter().enumerate().filter(|(_, handle)| is_ahead(handle));
-        let lines: Vec<(usize, Vec<_>)> =
-            shown.map(|(at, handle)| (at, handle.places.iter().map(|place| lens.point(*place)).collect())).collect();
+        let lines: Vec<(usize, Vec<_>)> = shown
+            .map(|(at, handle)| (at, handle.points.iter().map(|position| projection.point(*position)).collect()))
+            .collect();
         let (pressed, pointer) = ui.input(|input| (input.pointer.press_origin(), input.pointer.latest_pos()));
-        let aim = pressed.or(pointer).filter(|aim| lens.rect.contains(*aim));
-        let nearest = aim.and_then(|aim| {
+        let target = pressed.or(pointer).filter(|target| projection.rect.contains(*target));
+        let nearest = target.and_then(|target| {
             lines
                 .iter()
-                .map(|(at, line)| (*at, distance(aim, line)))
-                .filter(|(_, miss)| *miss < NEAR)
+                .map(|(at, line)| (*at, distance(target, line)))
+                .filter(|(_, distance)| *distance < GRAB_DISTANCE)
                 .min_by(|a, b| a.1.total_cmp(&b.1))
         });
-        let hot = self.0.map(|held| held.index).or(nearest.map(|(at, _)| at));
-        let painter = ui.painter_at(lens.rect);
+        let active_handle = self.0.map(|held| held.index).or(nearest.map(|(at, _)| at));
+        let painter = ui.painter_at(projection.rect);
         for (at, line) in lines {
-            let color = if hot == Some(at) { Color32::WHITE } else { handles[at].color };
+            let color = if active_handle == Some(at) { Color32::WHITE } else { handles[at].color };
             if handles[at].has_knob {
                 painter.circle(line[line.len() - 1], 5.0, color, Stroke::new(1.0, theme::GUTTER));
             }
             painter.add(Shape::line(line, Stroke::new(2.2, color)));
         }
         let id = ui.scope_id().with(std::any::type_name::<T>());
-        let response = hot
-            .zip(aim)
-            .map(|(_, aim)| ui.interact(Rect::from_center_size(aim, egui::Vec2::splat(NEAR * 4.0)), id, Sense::DRAG));
+        let response = active_handle.zip(target).map(|(_, target)| {
+            ui.interact(Rect::from_center_size(target, egui::Vec2::splat(GRAB_DISTANCE * 4.0)), id, Sense::DRAG)
+        });
         let Some(ends) = pressed.zip(pointer).filter(|_| response.is_some_and(|response| response.dragged())) else {
             self.0 = None;
             return None;
         };
-        let held = self.0.get_or_insert(HeldHandle { index: hot?, at_press: subject, current: subject });
+        let held = self.0.get_or_insert(HeldHandle { index: active_handle?, at_press: subject, current: subject });
         let before = std::mem::replace(&mut held.current, drag(held.index, held.at_press, ends.into()));
         (before != held.current).then_some(held.current)
     }
 }
 
-/// To the nearest hundredth, so that the file stays tidy.
-pub fn tidy(vector: Vec3) -> Vec3 {
+/// Rounds to the nearest hundredth, so that the numbers in the file stay short.
+pub fn round_to_hundredths(vector: Vec3) -> Vec3 {
     (vector * 100.0).round() / 100.0
 }
 
@@ -138,48 +144,69 @@ impl Tool {
         Vec3::AXES.map(|axis| if self == Self::Scale { pose.rotation * axis } else { axis })
     }
 
-    pub fn ui(self, ui: &Ui, lens: Lens<'_>, grip: &mut GizmoDrag<Transform>, pose: Transform) -> Option<Transform> {
+    pub fn ui(
+        self,
+        ui: &Ui,
+        projection: ScreenProjection<'_>,
+        drag_state: &mut GizmoDrag<Transform>,
+        pose: Transform,
+    ) -> Option<Transform> {
         let handles = |pose: Transform| {
-            let length = lens.scale_at(pose.position) * LENGTH;
+            let length = projection.units_per_point(pose.position) * AXIS_LENGTH;
             let each = self.axes(pose).into_iter().zip(COLORS).map(|(axis, color)| {
                 let ring = (0..=48)
                     .map(|step| Quat::from_axis_angle(axis, step as f32 / 48.0 * TAU) * axis.any_orthonormal_vector());
-                let offsets: Vec<_> = if self == Self::Turn { ring.collect() } else { vec![axis * 0.2, axis] };
+                let offsets: Vec<_> = if self == Self::Rotate { ring.collect() } else { vec![axis * 0.2, axis] };
                 Handle {
-                    places: offsets.into_iter().map(|offset| pose.position + offset * length).collect(),
+                    points: offsets.into_iter().map(|offset| pose.position + offset * length).collect(),
                     color,
-                    has_knob: self != Self::Turn,
+                    has_knob: self != Self::Rotate,
                 }
             });
-            each.chain((self != Self::Turn).then(|| Handle {
-                places: vec![pose.position],
+            each.chain((self != Self::Rotate).then(|| Handle {
+                points: vec![pose.position],
                 color: theme::TEXT,
                 has_knob: true,
             }))
             .collect()
         };
-        grip.ui(ui, lens, pose, handles, |handle, start, ends| self.dragged(lens, handle, start, ends))
+        drag_state
+            .ui(ui, projection, pose, handles, |handle, start, ends| self.dragged(projection, handle, start, ends))
     }
 
-    /// The fourth handle is the middle.
-    fn dragged(self, lens: Lens<'_>, handle: usize, start: Transform, [from, to]: [Pos2; 2]) -> Transform {
-        let (center, by) = (start.position, to - from);
-        let scaled = |factors: Vec3| tidy(start.scale.abs() * factors).max(Vec3::splat(0.01)).copysign(start.scale);
+    /// Returns the transform after a drag. Handles 0 to 2 are the axes, and handle 3 is the centre.
+    fn dragged(
+        self,
+        projection: ScreenProjection<'_>,
+        handle: usize,
+        start: Transform,
+        [from, to]: [Pos2; 2],
+    ) -> Transform {
+        let (center, delta) = (start.position, to - from);
+        let scaled = |factors: Vec3| {
+            round_to_hundredths(start.scale.abs() * factors).max(Vec3::splat(0.01)).copysign(start.scale)
+        };
         match (self, self.axes(start).get(handle).copied()) {
-            (Self::Move, Some(axis)) => {
-                Transform { position: center + tidy(axis * lens.along(center, axis, by)), ..start }
-            }
+            (Self::Move, Some(axis)) => Transform {
+                position: center + round_to_hundredths(axis * projection.along(center, axis, delta)),
+                ..start
+            },
             (Self::Scale, Some(axis)) => {
-                let more = lens.along(center, axis, by) / (lens.scale_at(center) * LENGTH);
+                let more = projection.along(center, axis, delta) / (projection.units_per_point(center) * AXIS_LENGTH);
                 Transform { scale: scaled(Vec3::ONE + Vec3::AXES[handle] * more), ..start }
             }
-            (Self::Turn, Some(axis)) => {
-                let [first, last] = [from, to].map(|end| (end - lens.point(center)).angle());
-                let degrees = (last - first).to_degrees().round() * axis.dot(center - lens.camera.position).signum();
+            (Self::Rotate, Some(axis)) => {
+                let [first, last] = [from, to].map(|end| (end - projection.point(center)).angle());
+                let degrees =
+                    (last - first).to_degrees().round() * axis.dot(center - projection.camera.position).signum();
                 Transform { rotation: Quat::from_axis_angle(axis, degrees.to_radians()) * start.rotation, ..start }
             }
-            (Self::Scale, None) => Transform { scale: scaled(Vec3::splat(((by.x - by.y) / LENGTH).exp2())), ..start },
-            (_, None) => Transform { position: center + tidy(lens.across(center, by)), ..start },
+            (Self::Scale, None) => {
+                Transform { scale: scaled(Vec3::splat(((delta.x - delta.y) / AXIS_LENGTH).exp2())), ..start }
+            }
+            (_, None) => {
+                Transform { position: center + round_to_hundredths(projection.across(center, delta)), ..start }
+            }
         }
     }
 }

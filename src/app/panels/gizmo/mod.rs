@@ -1,4 +1,4 @@
-//! The gizmos of the selected player, force field or bounds, and what a drag of each writes.
+//! Shows the gizmo of the selected player, force field or bounds, and writes the result of dragging it.
 
 mod drag;
 
@@ -6,8 +6,8 @@ use egui::Ui;
 use glam::{Mat4, Vec3};
 use serde_json::Value;
 
-pub use self::drag::Lens;
-use self::drag::{GizmoDrag, Handle, tidy};
+pub use self::drag::ScreenProjection;
+use self::drag::{GizmoDrag, Handle, round_to_hundredths};
 use super::{PanelContext, Request, Selection, Tool};
 use crate::{
     app::{theme, widgets},
@@ -25,7 +25,7 @@ pub struct Gizmo {
 }
 
 impl Gizmo {
-    pub fn ui(&mut self, ui: &Ui, lens: Lens<'_>, cx: &mut PanelContext<'_>, playback: &Playback) {
+    pub fn ui(&mut self, ui: &Ui, projection: ScreenProjection<'_>, cx: &mut PanelContext<'_>, playback: &Playback) {
         let Some(player) = playback.runtime.players().get(cx.selection.player) else { return };
         let emitter = cx.selection.emitter.zip(cx.effect());
         let emitter =
@@ -34,36 +34,46 @@ impl Gizmo {
             (Some((emitter, address)), Some(at), tool) => {
                 let (scale, rotation, position) =
                     emitter.source.force_fields[at].world_from_field.to_scale_rotation_translation();
-                if let Some(pose) =
-                    tool.unwrap_or(Tool::Move).ui(ui, lens, &mut self.pose, Transform { position, rotation, scale })
-                {
+                if let Some(pose) = tool.unwrap_or(Tool::Move).ui(
+                    ui,
+                    projection,
+                    &mut self.pose,
+                    Transform { position, rotation, scale },
+                ) {
                     let matrix = json::numbers(Mat4::from(pose.affine()).to_cols_array());
                     cx.modify("Move a force field", &address.below(format_args!("forceFields/{at}")), |field| {
                         field["transform"] = matrix
                     });
                 }
             }
-            (_, _, Some(tool)) => self.player_ui(ui, lens, cx, tool, player.home),
+            (_, _, Some(tool)) => self.player_ui(ui, projection, cx, tool, player.home),
             (Some((emitter, address)), None, None) if cx.shows_bounds => {
-                self.bounds_ui(ui, lens, cx, emitter, player, address)
+                self.bounds_ui(ui, projection, cx, emitter, player, address)
             }
             _ => {}
         }
     }
 
-    /// A scene's player moves in its file. A lone one has none, so its move is recorded as an input.
-    fn player_ui(&mut self, ui: &Ui, lens: Lens<'_>, cx: &mut PanelContext<'_>, tool: Tool, home: Transform) {
-        let Some(pose) = tool.ui(ui, lens, &mut self.pose, home) else { return };
+    /// Moves a player by editing its scene file or, if there is no scene, by recording an input.
+    fn player_ui(
+        &mut self,
+        ui: &Ui,
+        projection: ScreenProjection<'_>,
+        cx: &mut PanelContext<'_>,
+        tool: Tool,
+        home: Transform,
+    ) {
+        let Some(pose) = tool.ui(ui, projection, &mut self.pose, home) else { return };
         let index = cx.selection.player;
         let (action, numbers) = match tool {
             Tool::Move => (Action::Position(pose.position), json::numbers(pose.position.to_array())),
-            Tool::Turn => (Action::Rotation(pose.rotation), json::numbers(pose.rotation.to_array())),
+            Tool::Rotate => (Action::Rotation(pose.rotation), json::numbers(pose.rotation.to_array())),
             Tool::Scale => (Action::Scale(pose.scale), json::numbers(pose.scale.to_array())),
         };
         let input = Input::Player(Some(index), action);
         match cx.scene() {
-            Some(scene) => cx.modify("Move a player", &scene.below(format_args!("players/{index}")), |own| {
-                own[input.entry().0] = numbers
+            Some(scene) => cx.modify("Move a player", &scene.below(format_args!("players/{index}")), |player| {
+                player[input.entry().0] = numbers
             }),
             None => cx.send(Command::Input(input)),
         }
@@ -72,7 +82,7 @@ impl Gizmo {
     fn bounds_ui(
         &mut self,
         ui: &Ui,
-        lens: Lens<'_>,
+        projection: ScreenProjection<'_>,
         cx: &mut PanelContext<'_>,
         emitter: &CookedEmitter,
         player: &PlayerState,
@@ -82,25 +92,30 @@ impl Gizmo {
             emitter.bounds_transform(&player.transform).affine(),
             theme::emitter_color(cx.selection.emitter.unwrap_or(0)),
         );
-        // The six sides, and then the middle.
-        let ways = [Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z, Vec3::ZERO];
-        let place = |bounds: Bounds, way: Vec3| {
+        // There is a handle on each of the six sides, and one in the centre.
+        let directions = [Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z, Vec3::ZERO];
+        let place = |bounds: Bounds, direction: Vec3| {
             matrix.transform_point3(match bounds {
-                Bounds::Aabb { min, max } => min.midpoint(max) + (max - min) / 2.0 * way,
-                Bounds::Sphere { center, radius } => center + way * radius,
+                Bounds::Aabb { min, max } => min.midpoint(max) + (max - min) / 2.0 * direction,
+                Bounds::Sphere { center, radius } => center + direction * radius,
             })
         };
-        let handles =
-            |bounds| ways.map(|way| Handle { places: vec![place(bounds, way)], color, has_knob: true }).into();
-        let dragged = self.bounds.ui(ui, lens, emitter.source.bounds, handles, |handle, start, [from, to]| {
-            let (way, at) = (ways[handle], place(start, ways[handle]));
-            let shift = tidy(matrix.inverse().transform_vector3(lens.across(at, to - from)));
-            let out = tidy(Vec3::splat(lens.along(at, matrix.transform_vector3(way), to - from))).x;
+        let handles = |bounds| {
+            directions.map(|direction| Handle { points: vec![place(bounds, direction)], color, has_knob: true }).into()
+        };
+        let dragged = self.bounds.ui(ui, projection, emitter.source.bounds, handles, |handle, start, [from, to]| {
+            let (direction, at) = (directions[handle], place(start, directions[handle]));
+            let shift = round_to_hundredths(matrix.inverse().transform_vector3(projection.across(at, to - from)));
+            let out =
+                round_to_hundredths(Vec3::splat(projection.along(at, matrix.transform_vector3(direction), to - from)))
+                    .x;
             match start {
-                Bounds::Aabb { min, max } if way == Vec3::ZERO => Bounds::Aabb { min: min + shift, max: max + shift },
-                Bounds::Aabb { min, max } if handle < 3 => Bounds::Aabb { min, max: (max + way * out).max(min) },
-                Bounds::Aabb { min, max } => Bounds::Aabb { min: (min + way * out).min(max), max },
-                Bounds::Sphere { center, radius } if way == Vec3::ZERO => {
+                Bounds::Aabb { min, max } if direction == Vec3::ZERO => {
+                    Bounds::Aabb { min: min + shift, max: max + shift }
+                }
+                Bounds::Aabb { min, max } if handle < 3 => Bounds::Aabb { min, max: (max + direction * out).max(min) },
+                Bounds::Aabb { min, max } => Bounds::Aabb { min: (min + direction * out).min(max), max },
+                Bounds::Sphere { center, radius } if direction == Vec3::ZERO => {
                     Bounds::Sphere { center: center + shift, radius }
                 }
                 Bounds::Sphere { center, radius } => Bounds::Sphere { center, radius: (radius + out).max(0.01) },
@@ -121,11 +136,13 @@ impl Gizmo {
 }
 
 /// Says why an emitter stays behind when its player is moved, and offers the repair.
-pub fn left_behind_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+pub fn world_space_warning_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     let Some(player) = playback.runtime.players().get(cx.selection.player) else { return };
     let is_moved = player.mover.is_some() || cx.tool.is_some() && player.home != Transform::IDENTITY;
-    let spawns = |own: &CookedEmitter| own.source.schedule.rate > 0.0 || !own.source.schedule.bursts.is_empty();
-    let Some(at) = player.effect.emitters.iter().position(|own| is_moved && !own.follows_player() && spawns(own))
+    let spawns =
+        |emitter: &CookedEmitter| emitter.source.schedule.rate > 0.0 || !emitter.source.schedule.bursts.is_empty();
+    let Some(at) =
+        player.effect.emitters.iter().position(|emitter| is_moved && !emitter.follows_player() && spawns(emitter))
     else {
         return;
     };
@@ -134,7 +151,7 @@ pub fn left_behind_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playbac
         let id = &player.effect.emitters[at].source.id;
         ui.colored_label(theme::WARNING, format!("{id} does not move with the player"));
         ui.label("Its space is `world`, where positions are used just as the code writes them. `place_in_world` at the end of `vfx_spawn` starts each particle from the player.");
-        if cx.effect().is_some() && ui.add(widgets::primary("Add place_in_world")).clicked() {
+        if cx.effect().is_some() && ui.add(widgets::primary_button("Add place_in_world")).clicked() {
             let selection = Selection::of_emitter(cx.selection.player, at);
             cx.requests.push(Request::Change { selection, change: Change::PlaceInWorld });
         }

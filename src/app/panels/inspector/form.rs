@@ -1,10 +1,10 @@
-//! A widget for each key of a JSON object, chosen by its schema.
+//! Builds a form for a JSON object, choosing each key's widget from its schema.
 
 use egui::{ComboBox, Response, RichText, TextEdit, Ui};
 use egui_material_icons::{MaterialIcon, icons::*};
 use serde_json::Value;
 
-use super::poses::{self, floats};
+use super::transforms::{self, floats};
 use crate::{
     app::{
         theme,
@@ -13,7 +13,7 @@ use crate::{
     edit::{Schema, json},
 };
 
-/// Gives the names that a key may hold, where it names something.
+/// Returns the values to offer for a key that refers to something by name, such as a file or a channel.
 pub type Choices<'a> = &'a dyn Fn(&str) -> Vec<String>;
 
 pub struct Form<'a> {
@@ -22,9 +22,9 @@ pub struct Form<'a> {
     pub changed: Option<&'static str>,
 }
 
-/// `frameRate` as `Frame rate`.
+/// Turns a key such as `frameRate` into a label such as `Frame rate`.
 pub fn title(key: &str) -> String {
-    let letters = key.chars().enumerate().flat_map(|(at, letter)| match at {
+    let letters = key.chars().enumerate().flat_map(|(index, letter)| match index {
         0 => vec![letter.to_ascii_uppercase()],
         _ if letter.is_uppercase() => vec![' ', letter.to_ascii_lowercase()],
         _ => vec![letter],
@@ -36,13 +36,13 @@ pub fn small_button(ui: &mut Ui, icon: MaterialIcon, label: &str) -> bool {
     widgets::icon_button(ui, icon, label, None, 20.0).on_hover_text(label).clicked()
 }
 
-fn explain(response: Response, schema: Schema) {
+fn add_help_tooltip(response: Response, schema: Schema) {
     if let Some(help) = schema["description"].as_str() {
         response.on_hover_text(help);
     }
 }
 
-/// A field whose text counts only when it is left. Gives that text if it is new.
+/// Draws a text field that commits only when it loses focus. Returns the text then, if it has changed.
 pub fn text_ui(ui: &mut Ui, label: &str, text: &str, width: f32) -> Option<String> {
     let id = ui.scope_id().with(label);
     let mut typed = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.to_owned());
@@ -57,7 +57,8 @@ pub fn text_ui(ui: &mut Ui, label: &str, text: &str, width: f32) -> Option<Strin
 
 pub fn choice_ui<'a>(ui: &mut Ui, label: &str, current: &str, all: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let combo = ComboBox::from_id_salt(label).selected_text(current).width(ui.available_width()).truncate();
-    let shown = combo.show_ui(ui, |ui| all.filter(|own| ui.selectable_label(*own == current, *own).clicked()).last());
+    let shown =
+        combo.show_ui(ui, |ui| all.filter(|option| ui.selectable_label(*option == current, *option).clicked()).last());
     shown.response.widget_info(|| egui::WidgetInfo {
         current_text_value: Some(current.to_owned()),
         ..egui::WidgetInfo::labeled(egui::Role::ComboBox, true, label)
@@ -66,7 +67,7 @@ pub fn choice_ui<'a>(ui: &mut Ui, label: &str, current: &str, all: impl Iterator
 }
 
 impl Form<'_> {
-    /// Leaves out the keys in `skipped`.
+    /// Draws a row for each key of `object`, except for the keys in `skipped`.
     pub fn object_ui(&mut self, ui: &mut Ui, schema: Schema, object: &mut Value, skipped: &[&str]) {
         if !object.is_object() {
             ui.weak("This is no object; mend it in the Code panel.");
@@ -77,19 +78,19 @@ impl Form<'_> {
             let (chosen, label) = labelled(ui, "Kind", |ui| {
                 field_ui(ui, |ui| choice_ui(ui, "Kind", &current, kinds.iter().map(|(kind, _)| *kind)))
             });
-            explain(label, schema.chosen(object));
+            add_help_tooltip(label, schema.chosen(object));
             if let Some((kind, other)) = kinds.iter().find(|(kind, _)| Some(*kind) == chosen) {
-                *object = poses::converted_bounds(object, kind).unwrap_or_else(|| other.conformed(object));
+                *object = transforms::converted_bounds(object, kind).unwrap_or_else(|| other.conform(object));
                 self.changed = Some("kind");
             }
         }
         let schema = schema.chosen(object);
-        for (key, own) in
-            schema.properties(object).filter(|(key, own)| !skipped.contains(key) && own["const"].is_null())
+        for (key, property) in
+            schema.properties(object).filter(|(key, property)| !skipped.contains(key) && property["const"].is_null())
         {
             let (before, is_required) = (object.get(key).cloned(), schema.requires(object, key));
             let mut value = before.clone();
-            ui.push_id(key, |ui| self.member_ui(ui, key, own, &mut value, is_required));
+            ui.push_id(key, |ui| self.member_ui(ui, key, property, &mut value, is_required));
             if value != before {
                 self.changed = self.changed.or(Some(key));
                 match value {
@@ -97,7 +98,7 @@ impl Form<'_> {
                     None => _ = object.as_object_mut().map(|members| members.shift_remove(key)),
                 }
                 if key == "kind" {
-                    *object = schema.conformed(object);
+                    *object = schema.conform(object);
                 }
             }
         }
@@ -118,13 +119,13 @@ impl Form<'_> {
         let is_group = schema["type"] == "object" || !schema.kinds().is_empty();
         if key == "transform" {
             if let Some(matrix) = value {
-                poses::matrix_ui(ui, matrix);
+                transforms::matrix_ui(ui, matrix);
             }
             return;
         }
         let label = RichText::new(&name).color(if value.is_some() { theme::TEXT } else { theme::DIM });
         let (_, label) = labelled(ui, label, |ui| {
-            // A number that is left out and has no default means something that no number says.
+            // An absent number without a default has its own meaning, so it gets an Add button instead of a value.
             let is_unset = value.is_none()
                 && schema["default"].is_null()
                 && (schema["type"] == "number" || schema["type"] == "integer");
@@ -137,12 +138,12 @@ impl Form<'_> {
             if !is_required
                 && value.is_some()
                 && small_button(ui, ICON_CLOSE, &format!("Remove {}", name.to_lowercase()))
-                || value.as_ref().is_some_and(|own| own == "")
+                || value.as_ref().is_some_and(|value| value == "")
             {
                 value.take_if(|_| !is_required);
             }
         });
-        explain(label, schema);
+        add_help_tooltip(label, schema);
         if let Some(object) = value.as_mut().filter(|_| is_group) {
             widgets::indented(ui, |ui| self.object_ui(ui, schema, object, &[]));
         }
@@ -159,21 +160,21 @@ impl Form<'_> {
         let mut items = value.as_ref().and_then(Value::as_array).cloned().unwrap_or_default();
         let (before, name, each) = (items.clone(), title(key), schema.items());
         let noun = name.trim_end_matches('s').to_lowercase();
-        let has_room = schema["maxItems"].as_u64().is_none_or(|most| (items.len() as u64) < most);
+        let has_room = schema["maxItems"].as_u64().is_none_or(|max| (items.len() as u64) < max);
         let label = RichText::new(&name).color(if items.is_empty() { theme::DIM } else { theme::TEXT });
         let (adds, label) = labelled(ui, label, |ui| has_room && small_button(ui, ICON_ADD, &format!("Add {noun}")));
-        explain(label, schema);
+        add_help_tooltip(label, schema);
         let mut removed = None;
-        for (at, item) in items.iter_mut().enumerate().take(64) {
+        for (index, item) in items.iter_mut().enumerate().take(64) {
             let mut remove_ui = |ui: &mut Ui| {
-                if small_button(ui, ICON_DELETE, &format!("Delete {noun} {}", at + 1)) {
-                    removed = Some(at);
+                if small_button(ui, ICON_DELETE, &format!("Delete {noun} {}", index + 1)) {
+                    removed = Some(index);
                 }
             };
-            ui.push_id(at, |ui| {
+            ui.push_id(index, |ui| {
                 widgets::indented(ui, |ui| {
                     if item.is_object() {
-                        widgets::row(ui, remove_ui, |ui| widgets::section(ui, &format!("{noun} {}", at + 1)));
+                        widgets::row(ui, remove_ui, |ui| widgets::section(ui, &format!("{noun} {}", index + 1)));
                         return self.object_ui(ui, each, item, &[]);
                     }
                     ui.horizontal(|ui| {
@@ -183,8 +184,8 @@ impl Form<'_> {
                 });
             });
         }
-        if let Some(at) = removed {
-            items.remove(at);
+        if let Some(index) = removed {
+            items.remove(index);
         }
         if adds {
             items.push(self.next_item(each, &items, &noun));
@@ -194,7 +195,7 @@ impl Form<'_> {
         }
     }
 
-    /// Like the last item, with an id of its own and names that lead somewhere.
+    /// Returns a new list item, copied from the last one, with a unique id and with empty references filled in.
     fn next_item(&self, schema: Schema, items: &[Value], noun: &str) -> Value {
         let mut item = items.last().filter(|last| last.is_object()).cloned().unwrap_or_else(|| schema.example());
         for (key, value) in item.as_object_mut().into_iter().flatten() {
@@ -202,7 +203,7 @@ impl Form<'_> {
                 "id" => {
                     *value =
                         crate::project::free_name(value.as_str().filter(|id| !id.is_empty()).unwrap_or(noun), |id| {
-                            items.iter().any(|own| own["id"] == id)
+                            items.iter().any(|item| item["id"] == id)
                         })
                         .into()
                 }
@@ -214,7 +215,7 @@ impl Form<'_> {
         item
     }
 
-    /// Gives the new value, if it has been changed.
+    /// Draws the widget for one value, and returns the new value if the user has changed it.
     pub fn value_ui(&self, ui: &mut Ui, key: &str, schema: Schema, value: &Value) -> Option<Value> {
         let (name, mut components) = (title(key), floats(value));
         match value {
@@ -229,20 +230,24 @@ impl Form<'_> {
                 response.changed().then_some(is_on.into())
             }
             Value::Number(number) => number_ui(ui, &name, schema, number.as_f64()?).map(json::number),
-            Value::Array(_) if key == "rotation" => poses::rotation_ui(ui, &components),
+            Value::Array(_) if key == "rotation" => transforms::rotation_ui(ui, &components),
             Value::Array(_) if is_color(key, schema) && components.len() >= 3 => {
                 color::button_ui(ui, &name, &mut components).then(|| components.into_iter().map(json::number).collect())
             }
             Value::Array(_) if !components.is_empty() => {
                 let is_changed = numbers::vector_ui(ui, &mut components, &numbers::AXES);
-                is_changed
-                    .then(|| components.into_iter().map(|own| json::number(within(schema.items(), own))).collect())
+                is_changed.then(|| {
+                    components
+                        .into_iter()
+                        .map(|component| json::number(clamp_to_schema(schema.items(), component)))
+                        .collect()
+                })
             }
             _ => ui.weak(value.to_string()).clicked().then(|| schema.example()),
         }
     }
 
-    /// A name that can be typed, or chosen from those there are.
+    /// Draws a field in which a name can be typed, with a menu of the names that exist.
     fn name_ui(&self, ui: &mut Ui, key: &str, current: &str, schema: Schema) -> Option<String> {
         let typed = text_ui(ui, &title(key), current, ui.available_width() - if key == "id" { 8.0 } else { 32.0 });
         if key == "id" {
@@ -272,12 +277,12 @@ impl Form<'_> {
     }
 }
 
-/// Our own keys say whether they are colours. A pack's values are judged by their names.
+/// Our schemas mark colours with `x-color`. A pack's values have no such mark, so their names decide.
 fn is_color(key: &str, schema: Schema) -> bool {
     schema["x-color"] == true || ["tint", "emissive"].contains(&key) || key.to_lowercase().contains("color")
 }
 
-/// The part of a line that is left of the button that removes its key.
+/// Draws `contents` in a row's remaining width, leaving room for the button that removes the key.
 fn field_ui<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let size = egui::vec2(ui.available_width() - 24.0, 20.0);
     let shown = ui.allocate_ui_with_layout(size, *ui.layout(), |ui| {
@@ -287,19 +292,18 @@ fn field_ui<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
     shown.inner
 }
 
-fn within(schema: Schema, value: f64) -> f64 {
-    let least = schema["minimum"].as_f64().or(schema["exclusiveMinimum"].as_f64().map(|least| least + 1e-4));
-    value.clamp(least.unwrap_or(f64::MIN), schema["maximum"].as_f64().unwrap_or(f64::MAX))
+fn clamp_to_schema(schema: Schema, value: f64) -> f64 {
+    let min = schema["minimum"].as_f64().or(schema["exclusiveMinimum"].as_f64().map(|min| min + 1e-4));
+    value.clamp(min.unwrap_or(f64::MIN), schema["maximum"].as_f64().unwrap_or(f64::MAX))
 }
 
 fn number_ui(ui: &mut Ui, name: &str, schema: Schema, mut value: f64) -> Option<f64> {
-    let is_whole = schema["type"] == "integer";
-    let range =
-        schema["minimum"].as_f64().zip(schema["maximum"].as_f64()).filter(|(least, most)| most - least <= 256.0);
+    let is_integer = schema["type"] == "integer";
+    let range = schema["minimum"].as_f64().zip(schema["maximum"].as_f64()).filter(|(min, max)| max - min <= 256.0);
     let is_changed = match range {
-        Some(range) => numbers::slider_ui(ui, name, &mut value, Some(range.into()), is_whole),
+        Some(range) => numbers::slider_ui(ui, name, &mut value, Some(range.into()), is_integer),
         None => {
-            let speed = numbers::step_for(value).max(if is_whole { 0.2 } else { 0.0 });
+            let speed = numbers::step_for(value).max(if is_integer { 0.2 } else { 0.0 });
             let response = ui.add_sized([ui.available_width(), 20.0], numbers::field(&mut value, speed));
             response.widget_info(|| egui::WidgetInfo {
                 label: Some(name.to_owned()),
@@ -308,5 +312,5 @@ fn number_ui(ui: &mut Ui, name: &str, schema: Schema, mut value: f64) -> Option<
             response.changed()
         }
     };
-    is_changed.then(|| within(schema, if is_whole { value.round() } else { value }))
+    is_changed.then(|| clamp_to_schema(schema, if is_integer { value.round() } else { value }))
 }

@@ -1,11 +1,11 @@
-//! Every key of what is selected, edited in place in its JSON.
+//! The Inspector panel, which edits every JSON key of the selected object in place.
 
 mod form;
 mod names;
-mod packed;
+mod pack_material;
 mod player;
-mod poses;
 mod section;
+mod transforms;
 
 use egui::{RichText, Ui};
 use egui_material_icons::icons::*;
@@ -28,16 +28,16 @@ use crate::{
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     let Selection { player, emitter, renderer, field } = cx.selection;
     let effect = &playback.runtime.players()[player].effect;
-    // Each selection keeps its own place.
+    // Each selection keeps its own scroll position.
     egui::ScrollArea::vertical().id_salt((player, emitter, renderer, field)).auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.spacing_mut().interact_size.y = 20.0;
-        let Some(at) = emitter else { return player::ui(ui, cx, playback) };
-        let Some(address) = cx.effect().map(|effect| effect.below(format_args!("emitters/{at}"))) else {
-            return widgets::nothing(ui, ICON_LOCK, cx.why_read_only());
+        let Some(index) = emitter else { return player::ui(ui, cx, playback) };
+        let Some(address) = cx.effect().map(|effect| effect.below(format_args!("emitters/{index}"))) else {
+            return widgets::empty_state(ui, ICON_LOCK, cx.read_only_reason());
         };
-        let mut page = Page { cx, address, cooked: &effect.emitters[at], at };
-        ui.push_id((player, at), |ui| match (renderer, field) {
+        let mut page = EmitterPage { cx, address, cooked: &effect.emitters[index], index };
+        ui.push_id((player, index), |ui| match (renderer, field) {
             (Some(renderer), _) => page.renderer_ui(ui, renderer),
             (_, Some(field)) => page.field_ui(ui, field),
             _ => page.emitter_ui(ui),
@@ -45,7 +45,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     });
 }
 
-/// The menu of all that can be added to the selected emitter.
+/// Draws the menu items that add a renderer, a sub-emitter or a force field to an emitter.
 pub fn additions_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, selection: Selection) {
     let mut offer = |ui: &mut Ui, label: String, change| {
         if ui.button(label).clicked() {
@@ -64,20 +64,20 @@ pub fn additions_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, selection: Selection
     }
 }
 
-/// One emitter's settings.
-struct Page<'a, 'b> {
+/// The inspector's page for one emitter.
+struct EmitterPage<'a, 'b> {
     cx: &'a mut PanelContext<'b>,
     address: Address,
     cooked: &'a CookedEmitter,
-    at: usize,
+    index: usize,
 }
 
-impl Page<'_, '_> {
+impl EmitterPage<'_, '_> {
     fn change(&mut self, change: Change) {
         self.cx.requests.push(Request::Change { selection: self.cx.selection, change });
     }
 
-    /// A title with buttons that duplicate and delete, where there is a change for that.
+    /// Draws a heading with a Duplicate and a Delete button. A button is left out if its change is `None`.
     fn heading_ui(&mut self, ui: &mut Ui, noun: &str, changes: [Option<Change>; 2], left: impl FnOnce(&mut Ui)) {
         let buttons = |ui: &mut Ui| {
             for (change, (icon, verb)) in
@@ -94,7 +94,7 @@ impl Page<'_, '_> {
     }
 
     fn emitter_ui(&mut self, ui: &mut Ui) {
-        let (source, color, mut renamed) = (&self.cooked.source, theme::emitter_color(self.at), None);
+        let (source, color, mut renamed) = (&self.cooked.source, theme::emitter_color(self.index), None);
         self.heading_ui(ui, "this emitter", [Some(Change::DuplicateEmitter), Some(Change::DeleteEmitter)], |ui| {
             widgets::dot(ui, color);
             ui.style_mut().override_font_id = Some(egui::FontId::proportional(16.0));
@@ -117,35 +117,35 @@ impl Page<'_, '_> {
             &self.address,
             schema,
             &["id", "backend", "renderers", "forceFields"],
-            names::follow_channels,
+            names::update_event_channels,
         );
-        for at in 0..source.renderers.len() {
+        for index in 0..source.renderers.len() {
             ui.separator();
-            self.renderer_ui(ui, at);
+            self.renderer_ui(ui, index);
         }
-        for at in 0..source.force_fields.len() {
+        for index in 0..source.force_fields.len() {
             ui.separator();
-            self.field_ui(ui, at);
+            self.field_ui(ui, index);
         }
     }
 
-    fn renderer_ui(&mut self, ui: &mut Ui, at: usize) {
-        let (renderer, material) = (&self.cooked.source.renderers[at], &self.cooked.looks[at].material);
-        let changes = [Some(Change::DuplicateRenderer(at)), Some(Change::DeleteRenderer(at))];
-        self.heading_ui(ui, &format!("renderer {}", at + 1), changes, |ui| {
+    fn renderer_ui(&mut self, ui: &mut Ui, index: usize) {
+        let (renderer, material) = (&self.cooked.source.renderers[index], &self.cooked.looks[index].material);
+        let changes = [Some(Change::DuplicateRenderer(index)), Some(Change::DeleteRenderer(index))];
+        self.heading_ui(ui, &format!("renderer {}", index + 1), changes, |ui| {
             _ = ui.label(RichText::new(title(renderer.kind().into())).size(15.0))
         });
         let schema = Schema::of(SchemaKind::Effect).definition("emitter").property("renderers").items();
-        form_ui(ui, self.cx, &self.address.below(format_args!("renderers/{at}")), schema, &[], |_, _| ());
+        form_ui(ui, self.cx, &self.address.below(format_args!("renderers/{index}")), schema, &[], |_, _| ());
         let address = material
             .place
             .as_ref()
             .and_then(|place| self.cx.documents.path_of(&place.file.name))
             .map(|path| Address { path, pointer: material.pointer.clone() });
-        group(ui, "Material", at, |ui| {
+        group(ui, "Material", index, |ui| {
             if material.pack_values.is_some() {
                 if let Some(address) = &address {
-                    packed::material_ui(ui, self.cx, address);
+                    pack_material::material_ui(ui, self.cx, address);
                 }
                 return;
             }
@@ -166,19 +166,19 @@ impl Page<'_, '_> {
             if ui.button(label).on_hover_text(help).clicked() {
                 let written = address.and_then(|address| self.cx.documents.value(&address));
                 self.change(Change::NewMaterial {
-                    renderer: at,
+                    renderer: index,
                     material: written.unwrap_or_else(|| json!({ "materialVersion": 1, "falloff": material.falloff })),
                 });
             }
         });
     }
 
-    fn field_ui(&mut self, ui: &mut Ui, at: usize) {
-        let changes = [None, Some(Change::DeleteForceField(at))];
-        self.heading_ui(ui, &format!("force field {}", at + 1), changes, |ui| {
+    fn field_ui(&mut self, ui: &mut Ui, index: usize) {
+        let changes = [None, Some(Change::DeleteForceField(index))];
+        self.heading_ui(ui, &format!("force field {}", index + 1), changes, |ui| {
             _ = ui.label(RichText::new("Force field").size(15.0))
         });
         let schema = Schema::of(SchemaKind::Effect).definition("forceField");
-        form_ui(ui, self.cx, &self.address.below(format_args!("forceFields/{at}")), schema, &[], |_, _| ());
+        form_ui(ui, self.cx, &self.address.below(format_args!("forceFields/{index}")), schema, &[], |_, _| ());
     }
 }

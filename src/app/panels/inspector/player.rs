@@ -1,4 +1,4 @@
-//! A player's page.
+//! The inspector's page for a player.
 
 use egui::{RichText, Ui};
 use serde_json::json;
@@ -38,19 +38,23 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             widgets::labelled(ui, "Rig", |ui| choice_ui(ui, "Rig", written.as_str().unwrap_or("none"), kinds));
         label
             .on_hover_text("Moves the player by itself, so that you see the effect in flight. It is saved in a scene.");
-        let mut channels =
-            player.effect.emitters.iter().filter(|own| !own.raises_events()).flat_map(|own| &own.source.channels);
+        let mut channels = player
+            .effect
+            .emitters
+            .iter()
+            .filter(|emitter| !emitter.raises_events())
+            .flat_map(|emitter| &emitter.source.channels);
         let motion = chosen.map(|kind| match channels.next().filter(|_| kind == "projectile") {
             Some(channel) => json!({ "kind": kind, "channel": channel.id }),
             None => json!({ "kind": kind }),
         });
         match (&address, motion) {
-            (Some(address), Some(motion)) => cx.modify("Change the motion", address, |own| {
-                own.as_object_mut().map(|own| {
+            (Some(address), Some(motion)) => cx.modify("Change the motion", address, |player| {
+                player.as_object_mut().map(|player| {
                     if chosen == Some("none") {
-                        own.shift_remove("motion")
+                        player.shift_remove("motion")
                     } else {
-                        own.insert("motion".to_owned(), motion)
+                        player.insert("motion".to_owned(), motion)
                     }
                 })
             }),
@@ -61,7 +65,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
                 // A projectile starts up and to the left, so that its flight is centred on the stage.
                 let start = if chosen == Some("projectile") { glam::vec3(-2.5, 1.0, 0.0) } else { glam::Vec3::Y };
                 let position = if player.home.position == glam::Vec3::ZERO { start } else { player.home.position };
-                cx.requests.push(Request::Stage(
+                cx.requests.push(Request::WrapInScene(
                     json!({ "seed": player.seed, "position": json::numbers(position.to_array()), "motion": motion }),
                 ));
             }

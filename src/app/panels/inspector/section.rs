@@ -12,14 +12,15 @@ use crate::{
     edit::{Address, Schema},
 };
 
-/// The form for the object at `address`. `mend` is given it before and after a change, and may add to that.
+/// Draws the form for the JSON object at `address`. After a change, `fix_up` receives the old and the new object, and
+/// may make further changes to the new one.
 pub fn form_ui(
     ui: &mut Ui,
     cx: &mut PanelContext<'_>,
     address: &Address,
     schema: Schema,
     skipped: &[&str],
-    mend: impl FnOnce(&Value, &mut Value),
+    fix_up: impl FnOnce(&Value, &mut Value),
 ) {
     let Some(before) = cx.documents.value(address) else {
         ui.colored_label(theme::WARNING, format!("{} is not valid now; mend it in the Code panel.", address.path));
@@ -29,8 +30,8 @@ pub fn form_ui(
     let mut form = Form { choices: &|key| names::choices(key, cx, &folder, &address.path), changed: None };
     ui.push_id(address, |ui| form.object_ui(ui, schema, &mut value, skipped));
     if let Some(key) = form.changed {
-        mend(&before, &mut value);
-        cx.modify(&format!("Change {}", title(key).to_lowercase()), address, |own| *own = value);
+        fix_up(&before, &mut value);
+        cx.modify(&format!("Change {}", title(key).to_lowercase()), address, |object| *object = value);
     }
 }
 

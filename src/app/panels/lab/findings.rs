@@ -1,4 +1,4 @@
-//! A card for each finding: what is wrong, where, and the line that mends it.
+//! Shows a card for each Lab finding, with the problem, its location and the line that repairs it.
 
 use egui::{Frame, RichText, Ui};
 use egui_material_icons::icons::*;
@@ -16,13 +16,13 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, report: &
     if report.open().next().is_none() {
         widgets::chip(ui, ICON_CHECK_CIRCLE, "No findings", theme::GOOD);
     }
-    for (at, (effect, finding)) in report.findings.iter().enumerate().take(50) {
+    for (index, (effect, finding)) in report.findings.iter().enumerate().take(50) {
         let card = Frame::new().fill(theme::RAISED.gamma_multiply(0.6)).corner_radius(7).inner_margin(8);
-        if card.show(ui, |ui| ui.push_id(at, |ui| card_ui(ui, cx, finding)).inner).inner {
+        if card.show(ui, |ui| ui.push_id(index, |ui| card_ui(ui, cx, finding)).inner).inner {
             let show = playback.runtime.show();
             let player = Some(cx.selection.player)
-                .filter(|own| show.cast[*own] == *effect)
-                .or(show.cast.iter().position(|own| own == effect));
+                .filter(|player| show.cast[*player] == *effect)
+                .or(show.cast.iter().position(|played| played == effect));
             let selection = |player| Selection {
                 player,
                 emitter: show.effect_of(player).emitter_index(&finding.emitter),
@@ -33,7 +33,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, report: &
     }
 }
 
-/// Says whether its emitter was clicked.
+/// Draws one finding, and returns true if the link to its emitter was clicked.
 fn card_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, finding: &Finding) -> bool {
     ui.set_width(ui.available_width());
     ui.spacing_mut().item_spacing.y = 3.0;

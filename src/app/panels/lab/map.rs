@@ -1,4 +1,4 @@
-//! Directions as an equal-area map beside an even one, and as a shell around the emitter.
+//! Draws a distribution of directions, as an equal-area heat map and as a shell around the emitter.
 
 use std::f32::consts::{PI, SQRT_2, TAU};
 
@@ -11,30 +11,34 @@ use crate::{
     source::Camera,
 };
 
-/// The ramp runs from this many times sparser than even to as many times denser.
-const SPAN: f32 = 5.0;
+/// The colour ramp runs from this many times sparser than a uniform distribution to this many times denser.
+const DENSITY_RANGE: f32 = 5.0;
 /// Each cell is drawn as this many quads a side, so that it follows the curve.
-const PARTS: usize = 3;
+const SUBDIVISIONS: usize = 3;
 
 fn heat(density: f32) -> Color32 {
-    if density > 0.0 { theme::ramp(0.5 + 0.5 * density.log(SPAN)) } else { theme::BAR }
+    if density > 0.0 { theme::ramp(0.5 + 0.5 * density.log(DENSITY_RANGE)) } else { theme::BAR }
 }
 
-/// The corners of each quad, as [`DirectionMap::direction`] takes them, and its density.
+/// Yields the corners of each quad, in the coordinates of [`DirectionMap::direction`], with the quad's density.
 fn quads(map: &DirectionMap) -> impl Iterator<Item = ([(f32, f32); 4], f32)> {
-    let (rows, columns) = (map.rings * PARTS, map.sectors * PARTS);
+    let (rows, columns) = (map.rings * SUBDIVISIONS, map.sectors * SUBDIVISIONS);
     // Within a ring, equal steps in angle keep the poles round.
     let angle =
         move |ring: usize| (1.0 - ring as f32 / map.rings as f32 * (1.0 - map.reach.cos())).clamp(-1.0, 1.0).acos();
     let out = move |row: usize| {
-        (1.0 - egui::lerp(angle(row / PARTS)..=angle(row / PARTS + 1), (row % PARTS) as f32 / PARTS as f32).cos())
+        (1.0 - egui::lerp(
+            angle(row / SUBDIVISIONS)..=angle(row / SUBDIVISIONS + 1),
+            (row % SUBDIVISIONS) as f32 / SUBDIVISIONS as f32,
+        )
+        .cos())
             / (1.0 - map.reach.cos())
     };
-    (0..rows * columns).map(move |at| {
-        let (row, column) = (at / columns, at % columns);
+    (0..rows * columns).map(move |index| {
+        let (row, column) = (index / columns, index % columns);
         let corners =
             [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(down, on)| (out(row + down), (column + on) as f32 / columns as f32));
-        (corners, map.densities[row / PARTS * map.sectors + column / PARTS])
+        (corners, map.densities[row / SUBDIVISIONS * map.sectors + column / SUBDIVISIONS])
     })
 }
 
@@ -43,8 +47,8 @@ fn add_quad(mesh: &mut Mesh, corners: [Pos2; 4], color: Color32) {
     widgets::mesh::add_strip(mesh, [[a, b], [c, d]]);
 }
 
-/// Where a place lies, from -1 to 1. A wide spread is a globe with its axis up, by Mollweide's
-/// projection; a cone is seen along its axis, by Lambert's.
+/// Projects a map coordinate into the square from -1 to 1. A wide spread uses Mollweide's projection with the axis
+/// pointing up, and a cone uses Lambert's, seen along the axis.
 fn projected(is_globe: bool, reach: f32, (out, round): (f32, f32)) -> egui::Vec2 {
     if !is_globe {
         return egui::Vec2::angled(round * TAU) * out.sqrt();
@@ -65,31 +69,32 @@ pub fn ui(ui: &mut Ui, map: &DirectionMap) {
     let cells: Vec<_> = quads(map)
         .map(|(corners, density)| (corners.map(|corner| projected(is_globe, map.reach, corner)), density))
         .collect();
-    for (own, title, is_even) in [(measured, "measured", false), (even, "if it were even", true)] {
+    for (area, title, is_even) in [(measured, "measured", false), (even, "if it were even", true)] {
         let half = if is_globe {
-            vec2(1.0, 0.5) * (own.width() / 2.0 - 3.0)
+            vec2(1.0, 0.5) * (area.width() / 2.0 - 3.0)
         } else {
-            egui::Vec2::splat(own.size().min_elem() / 2.0 - 3.0)
+            egui::Vec2::splat(area.size().min_elem() / 2.0 - 3.0)
         };
         for &(corners, density) in &cells {
-            let corners = corners.map(|corner| own.center() + corner * half);
+            let corners = corners.map(|corner| area.center() + corner * half);
             add_quad(&mut mesh, corners, heat(if is_even { 1.0 } else { density }));
         }
-        ui.painter().text(own.center_bottom(), Align2::CENTER_TOP, title, FontId::proportional(11.0), theme::DIM);
+        ui.painter().text(area.center_bottom(), Align2::CENTER_TOP, title, FontId::proportional(11.0), theme::DIM);
     }
     ui.painter().add(mesh);
-    widgets::legend(ui, width, &[format!("1/{SPAN}"), "even".to_owned(), format!("{SPAN}×")]);
+    widgets::legend(ui, width, &[format!("1/{DENSITY_RANGE}"), "even".to_owned(), format!("{DENSITY_RANGE}×")]);
 }
 
-pub fn paint_shell(painter: &Painter, rect: Rect, camera: &Camera, map: &DirectionMap, placed: Affine3A) {
-    let (centre, clip_from_world) = (glam::Vec3::from(placed.translation), camera.clip_from_world());
+pub fn paint_shell(painter: &Painter, rect: Rect, camera: &Camera, map: &DirectionMap, world_from_map: Affine3A) {
+    let (centre, clip_from_world) = (glam::Vec3::from(world_from_map.translation), camera.clip_from_world());
     let radius = camera.position.distance(centre) * camera.half_height() * 0.27;
-    let way = |(out, round): (f32, f32)| placed.transform_vector3(map.direction(out, round)).normalize_or_zero();
+    let direction =
+        |(out, round): (f32, f32)| world_from_map.transform_vector3(map.direction(out, round)).normalize_or_zero();
     let mut faces: Vec<_> = quads(map)
         .filter(|(_, density)| *density > 0.0)
         .filter_map(|(corners, density)| {
-            let clips = corners.map(|corner| clip_from_world * (centre + way(corner) * radius).extend(1.0));
-            let facing = way(corners[0]).dot((camera.position - centre).normalize_or_zero());
+            let clips = corners.map(|corner| clip_from_world * (centre + direction(corner) * radius).extend(1.0));
+            let facing = direction(corners[0]).dot((camera.position - centre).normalize_or_zero());
             let points = clips.map(|clip| on_screen(rect, clip));
             clips
                 .iter()

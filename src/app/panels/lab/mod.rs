@@ -1,4 +1,4 @@
-//! The Emission Lab: findings, the distributions behind them, and the effect under other seeds.
+//! The Emission Lab panel, which shows findings, the distributions behind them, and the effect under other seeds.
 
 mod findings;
 mod map;
@@ -47,11 +47,11 @@ pub struct Lab {
     hides_shell: bool,
     plots: Plots,
     seeds: seeds::Seeds,
-    /// For the viewport, while the Lab shows a map: the frame in which it last did, and where in the world it belongs.
+    /// The shell for the viewport to paint while the Lab shows a direction map.
     shell: Option<Shell>,
 }
 
-/// The emitter that the selection means: itself, or else the player's first with a finding.
+/// Returns the selected emitter or, if only a player is selected, its first emitter that has a finding.
 pub fn chosen_emitter(cx: &PanelContext<'_>, playback: &Playback) -> usize {
     let effect = &playback.runtime.players()[cx.selection.player].effect;
     let report = cx.status.lab.report.iter().flatten();
@@ -59,13 +59,14 @@ pub fn chosen_emitter(cx: &PanelContext<'_>, playback: &Playback) -> usize {
     cx.selection.emitter.or(flagged).unwrap_or(0)
 }
 
-/// Chooses among the selected player's emitters.
+/// Draws a combo box that selects one of the selected player's emitters.
 pub fn emitter_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, chosen: usize) {
     let emitters = &playback.runtime.players()[cx.selection.player].effect.emitters;
-    let name = |at: usize| RichText::new(&emitters[at].source.id).color(theme::emitter_color(at));
+    let name = |index: usize| RichText::new(&emitters[index].source.id).color(theme::emitter_color(index));
     egui::ComboBox::from_id_salt("emitter").selected_text(name(chosen)).width(90.0).show_ui(ui, |ui| {
-        let clicked = (0..emitters.len()).filter(|at| ui.selectable_label(*at == chosen, name(*at)).clicked()).last();
-        let selection = |at| Selection::of_emitter(cx.selection.player, at);
+        let clicked =
+            (0..emitters.len()).filter(|index| ui.selectable_label(*index == chosen, name(*index)).clicked()).last();
+        let selection = |index| Selection::of_emitter(cx.selection.player, index);
         cx.requests.extend(clicked.map(selection).map(Request::Select));
     });
 }
@@ -84,8 +85,8 @@ impl Lab {
         });
         match (&observed.report, self.page) {
             (_, Page::Seeds) => scrolling(ui, |ui| self.seeds.ui(ui, cx, playback)),
-            (None, _) => widgets::nothing(ui, ICON_SCIENCE, "Measuring…"),
-            (Some(Err(error)), _) => widgets::nothing(ui, ICON_ERROR, &error.message),
+            (None, _) => widgets::empty_state(ui, ICON_SCIENCE, "Measuring…"),
+            (Some(Err(error)), _) => widgets::empty_state(ui, ICON_ERROR, &error.message),
             (Some(Ok(report)), _) => scrolling(ui, |ui| self.report_ui(ui, cx, playback, report, emitter)),
         }
     }
@@ -107,9 +108,12 @@ impl Lab {
         };
         let is_alive = self.page == Page::Alive;
         cx.lab_query.alive = cx.lab_query.alive.or(is_alive.then_some(EmitterIndex { player, emitter }));
-        let alive = cx.status.lab.alive.as_ref().filter(|own| (own.player, own.emitter) == (player, emitter));
-        let Some(particles) = if is_alive { alive } else { Some(&study.born) }.filter(|own| !own.is_empty()) else {
-            return widgets::nothing(ui, ICON_GRAIN, "No particle is alive now.");
+        let alive =
+            cx.status.lab.alive.as_ref().filter(|particles| (particles.player, particles.emitter) == (player, emitter));
+        let Some(particles) =
+            if is_alive { alive } else { Some(&study.born) }.filter(|particles| !particles.is_empty())
+        else {
+            return widgets::empty_state(ui, ICON_GRAIN, "No particle is alive now.");
         };
         let [velocity, position] = &study.shapes;
         let prefers_position =
@@ -121,11 +125,11 @@ impl Lab {
             ui.spacing_mut().item_spacing.x = 2.0;
             let clicked = Quantity::VARIANTS
                 .iter()
-                .filter(|own| ui.selectable_label(**own == quantity, own.to_string()).clicked())
+                .filter(|option| ui.selectable_label(**option == quantity, option.to_string()).clicked())
                 .last();
             self.quantity = clicked.copied().or(self.quantity);
-            let lit = (!self.hides_shell).then_some(theme::EMBER);
-            self.hides_shell ^= widgets::icon_button(ui, ICON_PUBLIC, "Heat shell", lit, 22.0)
+            let tint = (!self.hides_shell).then_some(theme::EMBER);
+            self.hides_shell ^= widgets::icon_button(ui, ICON_PUBLIC, "Heat shell", tint, 22.0)
                 .on_hover_text("Shows the map as a shell in the viewport")
                 .clicked();
         });
@@ -136,10 +140,9 @@ impl Lab {
             let player = &playback.runtime.players()[player];
             let origin =
                 if quantity == Quantity::Position { position.centre } else { position.min.midpoint(position.max) };
-            let placed =
-                player.effect.emitters.get(emitter).map(|own| {
-                    own.bounds_transform(&player.transform).affine() * glam::Affine3A::from_translation(origin)
-                });
+            let placed = player.effect.emitters.get(emitter).map(|emitter| {
+                emitter.bounds_transform(&player.transform).affine() * glam::Affine3A::from_translation(origin)
+            });
             self.shell = placed.filter(|_| !self.hides_shell).map(|placed| Shell {
                 frame: ui.ctx().cumulative_frame_nr(),
                 map,
@@ -149,7 +152,7 @@ impl Lab {
         self.plots.ui(ui, study, theme::emitter_color(emitter));
     }
 
-    /// Paints the map that is on show as a shell around its emitter.
+    /// Paints the current direction map as a shell around its emitter.
     pub fn paint_shell(&self, painter: &egui::Painter, rect: egui::Rect, camera: &crate::source::Camera) {
         let is_current = |frame: u64| frame + 1 >= painter.ctx().cumulative_frame_nr();
         if let Some(shell) = self.shell.as_ref().filter(|shell| is_current(shell.frame)) {
@@ -183,5 +186,5 @@ fn described(study: &Study, quantity: Quantity, count: usize) -> String {
             vector(shape.axis)
         ),
     };
-    format!("{}. At birth it is {extent}.", widgets::counted(count, "particle"))
+    format!("{}. At birth it is {extent}.", widgets::pluralized(count, "particle"))
 }

@@ -1,4 +1,4 @@
-//! Histograms against a uniform sampler, a scatter plot of any two measures, and a measure over age.
+//! Draws the Lab's histograms, a scatter plot of any two measures, and a plot of one measure over age.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -10,7 +10,7 @@ use crate::{
     sim::Particles,
 };
 
-const SCATTERED: usize = 3000;
+const MAX_SCATTER_POINTS: usize = 3000;
 
 /// A plot axis whose measure the user can choose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,7 +20,7 @@ enum Axis {
     OverAge,
 }
 
-/// What has been worked out for one set of particles.
+/// The plot data for one set of particles, cached until the particles change.
 #[derive(Default)]
 pub struct Plots {
     source: Option<(Arc<Particles>, Quantity)>,
@@ -32,19 +32,19 @@ pub struct Plots {
     chosen: HashMap<Axis, String>,
 }
 
-/// One measure over the lives that a study has followed.
+/// The data for plotting one measure against particle age.
 struct OverAge {
-    /// That study's particles, by which it is known.
+    /// The particles of the study that this was computed from, which identify that study.
     born: Arc<Particles>,
     measure: Measure,
-    /// Of the age, and of the measure.
+    /// The range of the age, followed by the range of the measure.
     ranges: [[f32; 2]; 2],
     rows: Vec<[f32; 4]>,
 }
 
 impl OverAge {
     fn of(study: &Study, measure: &Measure, age: &Measure) -> Self {
-        let [series, ages] = [measure, age].map(|own| own.of(&study.lived, &study.shapes, Quantity::Velocity));
+        let [series, ages] = [measure, age].map(|measure| measure.of(&study.lived, &study.shapes, Quantity::Velocity));
         Self {
             born: Arc::clone(&study.born),
             measure: measure.clone(),
@@ -54,7 +54,7 @@ impl OverAge {
     }
 }
 
-/// A chart's backdrop, with the ends of its horizontal range below it. Gives the part to draw in.
+/// Draws a chart's background and the labels of its horizontal range. Returns the area to plot in.
 fn frame(ui: &mut Ui, height: f32, [low, high]: [f32; 2]) -> (Painter, Rect) {
     let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), height + 14.0), Sense::hover());
     let (painter, rect) = (ui.painter_at(whole), whole.with_max_y(whole.bottom() - 14.0));
@@ -68,7 +68,7 @@ fn label(painter: &Painter, at: egui::Pos2, anchor: Align2, value: f32) {
     painter.text(at, anchor, widgets::short(value), FontId::proportional(10.5), theme::DIM);
 }
 
-/// Maps two ranges to a rectangle, and writes the ends of the vertical one in it.
+/// Labels the vertical range, and returns a function that maps data coordinates into `rect`.
 fn axes(painter: &Painter, rect: Rect, [x, y]: [[f32; 2]; 2]) -> impl Fn(f32, f32) -> egui::Pos2 + use<> {
     label(painter, rect.left_top(), Align2::LEFT_TOP, y[1]);
     label(painter, rect.left_bottom(), Align2::LEFT_BOTTOM, y[0]);
@@ -95,7 +95,11 @@ fn histogram_ui(ui: &mut Ui, title: &str, histogram: &Histogram, color: Color32)
 
 impl Plots {
     pub fn load(&mut self, particles: &Arc<Particles>, study: &Study, quantity: Quantity) {
-        if self.source.as_ref().is_some_and(|(known, own)| Arc::ptr_eq(known, particles) && *own == quantity) {
+        if self
+            .source
+            .as_ref()
+            .is_some_and(|(known, known_quantity)| Arc::ptr_eq(known, particles) && *known_quantity == quantity)
+        {
             return;
         }
         let charted = Measure::all(&particles.program).into_iter().filter(Measure::is_charted);
@@ -119,7 +123,7 @@ impl Plots {
         self.series.iter().find(|(known, _)| known == measure).map(|(_, series)| Arc::clone(series))
     }
 
-    /// Lets the user choose one of the three measures.
+    /// Draws the combo box that chooses an axis's measure, and returns the current choice.
     fn choice_ui<'a>(&mut self, ui: &mut Ui, axis: Axis, measures: &'a [Measure]) -> Option<&'a Measure> {
         let named = |name: &str| measures.iter().find(|measure| measure.to_string() == name);
         let default = match axis {
@@ -163,7 +167,7 @@ impl Plots {
         let (up, along) = (self.series(up, study)?, self.series(along, study)?);
         let (painter, rect) = frame(ui, 130.0, along.range());
         let (place, mut dots) = (axes(&painter, rect, [along.range(), up.range()]), Mesh::default());
-        let pairs = along.values.iter().zip(&up.values).step_by((along.values.len() / SCATTERED) | 1);
+        let pairs = along.values.iter().zip(&up.values).step_by((along.values.len() / MAX_SCATTER_POINTS) | 1);
         for point in pairs.map(|(x, y)| place(*x, *y)).filter(|point| point.is_finite()) {
             dots.add_colored_rect(Rect::from_center_size(point, vec2(1.6, 1.6)), color.gamma_multiply(0.6));
         }

@@ -1,4 +1,4 @@
-//! One moment under a dozen seeds, because a small burst can clump with no bias at all.
+//! Shows one moment under twelve seeds, because a small burst can clump by chance even without a bias.
 
 use std::sync::Arc;
 
@@ -10,14 +10,14 @@ use crate::{
     live::{Command, Playback, SeedSheet, SeedSheetQuery},
 };
 
-/// A cycle that has run longer is shown at this tick, so that twelve of them stay quick.
-const LATEST: u32 = 600;
+/// The sheet shows at most this tick of a cycle, so that simulating twelve seeds stays quick.
+const MAX_TICK: u32 = 600;
 
 #[derive(Default)]
 pub struct Seeds {
-    /// As of when it was last taken, and the show that it was taken from.
+    /// The moment that the sheet shows, with the title of the effect that it was taken from.
     moment: Option<(SeedSheetQuery, String)>,
-    /// The pictures, and what they were uploaded from .
+    /// The sheet that was uploaded last, with a texture for each of its pictures.
     uploaded: Option<(Arc<SeedSheet>, Vec<TextureHandle>)>,
 }
 
@@ -25,9 +25,9 @@ impl Seeds {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         let (player, title) = (&playback.runtime.players()[0], &playback.runtime.show().title);
         let is_retaken = ui.button((widgets::icon(ICON_REFRESH, theme::DIM), "Use this moment and view")).clicked();
-        self.moment.take_if(|(_, own)| is_retaken || own != title);
+        self.moment.take_if(|(_, taken_from)| is_retaken || taken_from != title);
         let camera = playback.picture.as_ref().map_or(*playback.runtime.camera(), |picture| picture.camera);
-        let tick = player.last.map_or(0, |last| last.phase_tick + 1).clamp(1, LATEST);
+        let tick = player.last.map_or(0, |last| last.phase_tick + 1).clamp(1, MAX_TICK);
         let moment = self
             .moment
             .get_or_insert_with(|| (SeedSheetQuery { first_seed: player.seed, tick, camera }, title.clone()))
@@ -37,17 +37,17 @@ impl Seeds {
         let observed = &cx.status.lab;
         let sheet = match &observed.sheet {
             Some(Ok(sheet)) => sheet,
-            Some(Err(error)) => return widgets::nothing(ui, ICON_ERROR, &error.message),
-            None => return widgets::nothing(ui, ICON_CASINO, "Drawing twelve seeds…"),
+            Some(Err(error)) => return widgets::empty_state(ui, ICON_ERROR, &error.message),
+            None => return widgets::empty_state(ui, ICON_CASINO, "Drawing twelve seeds…"),
         };
         self.uploaded.take_if(|(known, _)| !Arc::ptr_eq(known, sheet));
         let (.., textures) = self.uploaded.get_or_insert_with(|| {
             (Arc::clone(sheet), sheet.iter().map(|(_, picture)| widgets::upload(ui, picture)).collect())
         });
-        let across = ((ui.available_width() / 140.0) as usize).clamp(1, 4);
-        let width = (ui.available_width() - 3.0 * (across - 1) as f32) / across as f32;
+        let columns = ((ui.available_width() / 140.0) as usize).clamp(1, 4);
+        let width = (ui.available_width() - 3.0 * (columns - 1) as f32) / columns as f32;
         ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
-        for (seeds, textures) in sheet.chunks(across).zip(textures.chunks(across)) {
+        for (seeds, textures) in sheet.chunks(columns).zip(textures.chunks(columns)) {
             ui.horizontal(|ui| {
                 for ((seed, _), texture) in seeds.iter().zip(textures) {
                     let tint = egui::Color32::WHITE.gamma_multiply(if observed.is_drawing_sheet { 0.4 } else { 1.0 });

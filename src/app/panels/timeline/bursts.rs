@@ -11,44 +11,44 @@ use crate::{
     live::Command,
 };
 
-/// A burst as it was at the press.
+/// The state of a burst when its drag began.
 #[derive(Clone, Copy)]
-struct Held {
+struct BurstDrag {
     burst: usize,
     seconds: f64,
     x: f32,
 }
 
-/// `flags` are the index and the place of each burst in the lane of `emitter`.
+/// Handles dragging in the lane of `emitter`. `flags` holds the index and the screen x of each visible burst.
 pub fn ui(
     ui: &Ui,
     lane: Rect,
     flags: &[(usize, f32)],
-    seconds_a_point: f64,
+    seconds_per_point: f64,
     cx: &mut PanelContext<'_>,
     emitter: Selection,
 ) {
     let id = ui.scope_id().with(emitter);
     let (pressed, pointer) = ui.input(|input| (input.pointer.press_origin(), input.pointer.latest_pos()));
-    let held = ui.data_mut(|data| data.get_temp::<Held>(id).inspect(|_| data.remove::<Held>(id)));
-    let Some(aim) = pressed.or(pointer).filter(|aim| lane.contains(*aim)) else { return };
+    let held = ui.data_mut(|data| data.get_temp::<BurstDrag>(id).inspect(|_| data.remove::<BurstDrag>(id)));
+    let Some(target) = pressed.or(pointer).filter(|target| lane.contains(*target)) else { return };
     let Some((effect, at)) = emitter.effect(cx.status, &cx.documents).zip(emitter.emitter) else { return };
     let address = |burst: usize| effect.below(format_args!("emitters/{at}/schedule/bursts/{burst}"));
-    // Shift marks a loop range, and the middle button pans.
+    // Shift-dragging marks a loop range and the middle button pans, so neither may grab a burst.
     let is_free =
         ui.input(|input| !input.modifiers.shift && !input.pointer.middle_down() && !input.pointer.secondary_down());
-    let near = flags.iter().filter(|(_, x)| is_free && (-4.0..8.0).contains(&(aim.x - x)));
-    let nearest = near.min_by(|a, b| (aim.x - a.1).abs().total_cmp(&(aim.x - b.1).abs()));
+    let near = flags.iter().filter(|(_, x)| is_free && (-4.0..8.0).contains(&(target.x - x)));
+    let nearest = near.min_by(|a, b| (target.x - a.1).abs().total_cmp(&(target.x - b.1).abs()));
     let take = || {
         let &(burst, x) = nearest?;
-        Some(Held { burst, seconds: cx.documents.value(&address(burst))?["time"].as_f64()?, x })
+        Some(BurstDrag { burst, seconds: cx.documents.value(&address(burst))?["time"].as_f64()?, x })
     };
-    let Some(held @ Held { burst, seconds, x }) = held.or_else(take) else { return };
-    let response = ui.interact(Rect::from_center_size(aim, vec2(24.0, lane.height())), id, Sense::DRAG);
-    let moved = pointer.filter(|_| response.dragged()).map_or(0.0, |pointer| pointer.x - aim.x);
-    let dragged_to = ((seconds + f64::from(moved) * seconds_a_point).max(0.0) * 100.0).round() / 100.0;
+    let Some(held @ BurstDrag { burst, seconds, x }) = held.or_else(take) else { return };
+    let response = ui.interact(Rect::from_center_size(target, vec2(24.0, lane.height())), id, Sense::DRAG);
+    let moved = pointer.filter(|_| response.dragged()).map_or(0.0, |pointer| pointer.x - target.x);
+    let dragged_to = ((seconds + f64::from(moved) * seconds_per_point).max(0.0) * 100.0).round() / 100.0;
     let new_time = if moved == 0.0 { seconds } else { dragged_to };
-    let shown = x + ((new_time - seconds) / seconds_a_point) as f32;
+    let shown = x + ((new_time - seconds) / seconds_per_point) as f32;
     ui.painter().vline(shown, lane.y_range(), Stroke::new(2.0, egui::Color32::WHITE));
     ui.painter().text(
         egui::pos2(shown + 8.0, lane.center().y),
@@ -59,12 +59,12 @@ pub fn ui(
     );
     if response.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal).dragged() {
         ui.data_mut(|data| data.insert_temp(id, held));
-        // The lane scrolls while time runs, which would take the burst from under the pointer.
+        // Pause, because the lane scrolls during playback and would take the burst from under the pointer.
         if cx.status.is_playing {
             cx.send(Command::Play(false));
         }
-        if cx.documents.value(&address(burst)).is_some_and(|own| own["time"].as_f64() != Some(new_time)) {
-            cx.modify("Move a burst", &address(burst), |own| own["time"] = json::number(new_time));
+        if cx.documents.value(&address(burst)).is_some_and(|burst| burst["time"].as_f64() != Some(new_time)) {
+            cx.modify("Move a burst", &address(burst), |burst| burst["time"] = json::number(new_time));
         }
     }
 }

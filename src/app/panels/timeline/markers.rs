@@ -1,19 +1,19 @@
-//! The row of inputs: those that the user has given, which can be deleted, and the scene's own.
+//! The timeline's row of input markers. Recorded inputs can be deleted, and those from the scene's file cannot.
 
 use egui::{Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::{row::named, scale::Scale};
+use super::{row::row_lane, scale::Scale};
 use crate::{
-    app::{panels::PanelContext, theme, widgets::counted},
+    app::{panels::PanelContext, theme, widgets::pluralized},
     live::{Command, Playback},
     source::{Input, TimedInput},
 };
 
 /// Inputs closer than this many points share a marker.
-const CROWDED: f32 = 9.0;
-const LISTED: usize = 8;
+const MIN_MARKER_GAP: f32 = 9.0;
+const MAX_LISTED_INPUTS: usize = 8;
 
-fn described(timed: &TimedInput) -> String {
+fn describe(timed: &TimedInput) -> String {
     let (key, value) = timed.input.entry();
     let whose =
         if let Input::Player(Some(player), _) = timed.input { format!("player {player}: ") } else { String::new() };
@@ -28,11 +28,11 @@ fn in_view(inputs: &[TimedInput], scale: Scale) -> &[TimedInput] {
 }
 
 pub fn ui(ui: &Ui, row: Rect, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playback) {
-    let lane = named(ui, row, scale, "inputs", theme::DIM);
+    let lane = row_lane(ui, row, scale, "inputs", theme::DIM);
     let (painter, status) = (ui.painter_at(lane), cx.status);
     let x = |timed: &TimedInput| scale.x(timed.tick.into());
     let sources = [(&playback.runtime.show().scene.inputs[..], false), (status.timeline.inputs.entries(), true)];
-    // Camera moves are many and matter least, so they lie under the others, as bars.
+    // Camera moves are numerous and matter least, so they are drawn first, as plain bars under the other markers.
     for ((inputs, is_recorded), is_camera) in
         [true, false].into_iter().flat_map(|is_camera| sources.map(|source| (source, is_camera)))
     {
@@ -40,7 +40,7 @@ pub fn ui(ui: &Ui, row: Rect, scale: Scale, cx: &mut PanelContext<'_>, playback:
             .iter()
             .filter(|timed| matches!(timed.input, Input::Camera(_)) == is_camera)
             .collect();
-        for group in chosen.chunk_by(|a, b| x(b) - x(a) < CROWDED) {
+        for group in chosen.chunk_by(|a, b| x(b) - x(a) < MIN_MARKER_GAP) {
             let (left, right, y) = (x(group[0]), x(group[group.len() - 1]), lane.center().y);
             let rect = Rect::from_x_y_ranges(left - 5.0..=right + 5.0, y - 7.0..=y + 7.0);
             let response = ui.interact(
@@ -48,7 +48,7 @@ pub fn ui(ui: &Ui, row: Rect, scale: Scale, cx: &mut PanelContext<'_>, playback:
                 ui.scope_id().with((group[0].tick, is_recorded, is_camera)),
                 Sense::click(),
             );
-            response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, described(group[0])));
+            response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, describe(group[0])));
             let color = match (response.hovered(), is_camera, is_recorded) {
                 (true, ..) => egui::Color32::WHITE,
                 (_, true, _) => theme::FAINT,
@@ -72,9 +72,9 @@ pub fn ui(ui: &Ui, row: Rect, scale: Scale, cx: &mut PanelContext<'_>, playback:
                 response.context_menu(|ui| delete_ui(ui, cx, group));
             }
             response.on_hover_ui(|ui| {
-                group.iter().take(LISTED).for_each(|timed| _ = ui.monospace(described(timed)));
+                group.iter().take(MAX_LISTED_INPUTS).for_each(|timed| _ = ui.monospace(describe(timed)));
                 let origin = if is_recorded { "Right-click to delete." } else { "From the scene's file." };
-                ui.weak(format!("{}. {origin}", counted(group.len(), "input")));
+                ui.weak(format!("{}. {origin}", pluralized(group.len(), "input")));
             });
         }
     }
@@ -82,8 +82,8 @@ pub fn ui(ui: &Ui, row: Rect, scale: Scale, cx: &mut PanelContext<'_>, playback:
 
 fn delete_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, group: &[&TimedInput]) {
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-    for &timed in group.iter().take(LISTED) {
-        if ui.button(format!("Delete {}", described(timed))).clicked() {
+    for &timed in group.iter().take(MAX_LISTED_INPUTS) {
+        if ui.button(format!("Delete {}", describe(timed))).clicked() {
             cx.send(Command::DeleteInputs(vec![timed.clone()]));
         }
     }

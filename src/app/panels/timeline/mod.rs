@@ -1,4 +1,4 @@
-//! The timeline: a ruler to scrub on, the inputs, and a track for each emitter.
+//! The Timeline panel, with a ruler to scrub on, the input markers, and a track for each emitter.
 
 mod bursts;
 mod markers;
@@ -8,30 +8,30 @@ mod tracks;
 
 use egui::{Align2, FontId, Painter, Response, Sense, Shape, Stroke, Ui, UiBuilder, pos2, vec2};
 
-use self::{row::ROW, scale::Scale};
+use self::{row::ROW_HEIGHT, scale::Scale};
 use super::PanelContext;
 use crate::{
     app::{actions::Action, theme},
     live::{Command, Playback},
 };
 
-/// The width of the names at the left.
+/// The width of the column of names at the left, in points.
 const GUTTER: f32 = 150.0;
-const RULER: f32 = 24.0;
+const RULER_HEIGHT: f32 = 24.0;
 
 pub struct Timeline {
-    /// The first tick in view, and how many are.
+    /// The first visible tick. `span` is the number of visible ticks.
     start: f64,
     span: f64,
-    /// The playhead that the view was last kept on.
+    /// The playhead's tick when the view last followed it.
     followed: u32,
-    /// Where a drag that marks a loop range began.
-    marking_from: Option<u32>,
+    /// The tick at which the current drag of a loop range began.
+    loop_drag_start: Option<u32>,
 }
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { start: 0.0, span: 360.0, followed: 0, marking_from: None }
+        Self { start: 0.0, span: 360.0, followed: 0, loop_drag_start: None }
     }
 }
 
@@ -62,8 +62,9 @@ impl Timeline {
                 }
             });
         });
-        let (inputs, rest) =
-            whole.with_min_y(whole.top() + RULER + 2.0).split_top_bottom_at_y(whole.top() + RULER + 2.0 + ROW);
+        let (inputs, rest) = whole
+            .with_min_y(whole.top() + RULER_HEIGHT + 2.0)
+            .split_top_bottom_at_y(whole.top() + RULER_HEIGHT + 2.0 + ROW_HEIGHT);
         markers::ui(ui, inputs, scale, cx, playback);
         ui.scope_builder(UiBuilder::new().max_rect(rest), |ui| tracks::ui(ui, scale, cx, playback));
         self.scrub(ui, &response, scale, cx);
@@ -94,12 +95,12 @@ impl Timeline {
     fn scrub(&mut self, ui: &Ui, response: &Response, scale: Scale, cx: &mut PanelContext<'_>) {
         let is_held = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.primary_down());
         let Some(pointer) = response.interact_pointer_pos().filter(|_| is_held || response.clicked()) else {
-            self.marking_from = None;
+            self.loop_drag_start = None;
             return;
         };
         let tick = scale.tick_at(pointer.x);
-        if ui.input(|input| input.modifiers.shift) || self.marking_from.is_some() {
-            let from = *self.marking_from.get_or_insert(tick);
+        if ui.input(|input| input.modifiers.shift) || self.loop_drag_start.is_some() {
+            let from = *self.loop_drag_start.get_or_insert(tick);
             let range = Some(from.min(tick)..from.max(tick)).filter(|range| !range.is_empty());
             if range != cx.status.timeline.loop_range {
                 cx.send(Command::LoopRange(range));
@@ -121,16 +122,16 @@ fn ranges(painter: &Painter, scale: Scale, cx: &PanelContext<'_>) {
         painter.rect_filled(band.with_max_y(band.top() + 3.0), 0.0, theme::COOL);
     }
     for &tick in &timeline.checkpoint_ticks {
-        painter.circle_filled(pos2(scale.x(tick.into()), scale.rect.top() + RULER - 3.0), 1.2, theme::FAINT);
+        painter.circle_filled(pos2(scale.x(tick.into()), scale.rect.top() + RULER_HEIGHT - 3.0), 1.2, theme::FAINT);
     }
 }
 
 fn ruler(painter: &Painter, scale: Scale, hz: f64) {
-    // The roundest number of seconds that leaves room for its label.
-    let least = scale.span / hz * 70.0 / f64::from(scale.rect.width().max(1.0));
-    let decade = 10_f64.powf(least.log10().floor());
+    // The step is the smallest round number of seconds that leaves room for a label.
+    let min = scale.span / hz * 70.0 / f64::from(scale.rect.width().max(1.0));
+    let decade = 10_f64.powf(min.log10().floor());
     let step =
-        [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|step| *step >= least).unwrap_or(decade * 10.0);
+        [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|step| *step >= min).unwrap_or(decade * 10.0);
     let decimals = (-step.log10().floor()).max(0.0) as usize;
     for mark in (scale.start / hz / step).ceil().max(0.0) as u64..=((scale.start + scale.span) / hz / step) as u64 {
         let (seconds, top) = (mark as f64 * step, scale.rect.top());
@@ -144,7 +145,7 @@ fn ruler(painter: &Painter, scale: Scale, hz: f64) {
             theme::DIM,
         );
     }
-    painter.hline(scale.rect.x_range(), scale.rect.top() + RULER, Stroke::new(1.0, theme::RAISED));
+    painter.hline(scale.rect.x_range(), scale.rect.top() + RULER_HEIGHT, Stroke::new(1.0, theme::RAISED));
 }
 
 fn playhead(painter: &Painter, scale: Scale, tick: u32) {

@@ -5,10 +5,10 @@ use egui::{Align2, FontId, Rect, Ui, vec2};
 use super::scale::Scale;
 use crate::app::theme;
 
-pub const ROW: f32 = 20.0;
+pub const ROW_HEIGHT: f32 = 20.0;
 
-/// Paints a row's name in the gutter, and gives the part of the row that is for time.
-pub fn named(ui: &Ui, row: Rect, scale: Scale, name: &str, color: egui::Color32) -> Rect {
+/// Paints a row's name in the left column, and returns the rest of the row, which is its lane.
+pub fn row_lane(ui: &Ui, row: Rect, scale: Scale, name: &str, color: egui::Color32) -> Rect {
     let (gutter, lane) = row.split_left_right_at_x(scale.rect.left());
     let painter = ui.painter_at(gutter.shrink2(vec2(2.0, 0.0)));
     painter.circle_filled(gutter.left_center() + vec2(9.0, 0.0), 3.5, color);

@@ -1,24 +1,24 @@
-//! A track for each emitter: its rate, bursts and loops, its live count, and where it overflowed.
+//! Draws a track for each emitter, with its rate, bursts, loops, particle count and overflows.
 
 use egui::{Align2, Color32, FontId, Painter, Rect, Shape, Stroke, Ui, pos2, vec2};
 
 use super::{
-    row::{ROW, named},
+    row::{ROW_HEIGHT, row_lane},
     scale::Scale,
 };
 use crate::{
     app::{
         panels::{PanelContext, Selection},
         theme,
-        widgets::{grouped, mesh},
+        widgets::{mesh, with_commas},
     },
     live::Playback,
     session::History,
     source::Schedule,
 };
 
-/// A loop that repeats more often than this in view is not drawn.
-const MOST_REPEATS: f64 = 200.0;
+/// A loop's repeats are not drawn if more than this many are in view.
+const MAX_REPEATS: f64 = 200.0;
 
 pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playback) {
     let (runtime, status) = (&playback.runtime, cx.status);
@@ -27,7 +27,7 @@ pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playb
     let effects = show.effects.iter().enumerate();
     let tracks: Vec<_> =
         effects.flat_map(|(effect, cooked)| (0..cooked.emitters.len()).map(move |emitter| (effect, emitter))).collect();
-    let height = (ui.available_height() / tracks.len() as f32).clamp(ROW - 2.0, ROW * 2.0);
+    let height = (ui.available_height() / tracks.len() as f32).clamp(ROW_HEIGHT - 2.0, ROW_HEIGHT * 2.0);
     ui.spacing_mut().item_spacing.y = 0.0;
     let area =
         egui::ScrollArea::vertical().auto_shrink(false).scroll_source(egui::scroll_area::ScrollSource::MOUSE_WHEEL);
@@ -40,13 +40,16 @@ pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playb
             } else {
                 format!("{} / {}", show.effects[effect].name, source.id)
             };
-            let lane = named(ui, row, scale, &name, color).shrink2(vec2(0.0, 1.5));
+            let lane = row_lane(ui, row, scale, &name, color).shrink2(vec2(0.0, 1.5));
             let painter = ui.painter_at(lane);
             let peak = live_count(&painter, lane, scale, history, track, color);
             if peak > 0 {
-                let text =
-                    painter.layout_no_wrap(format!("peak {}", grouped(peak)), FontId::proportional(10.5), theme::TEXT);
-                // Most bursts are at the start, so this stays clear of their flags.
+                let text = painter.layout_no_wrap(
+                    format!("peak {}", with_commas(peak)),
+                    FontId::proportional(10.5),
+                    theme::TEXT,
+                );
+                // Most bursts are at time 0, so the label is moved right to stay clear of their flags.
                 let corner = lane.left_top() + vec2(lane.width() * 0.02 + 18.0, 1.0);
                 painter.rect_filled(
                     Rect::from_min_size(corner, text.size()).expand2(vec2(3.0, 0.0)),
@@ -58,24 +61,24 @@ pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playb
             for (tick, _) in history
                 .bursts
                 .range((*scale.ticks().start(), 0)..=(*scale.ticks().end(), usize::MAX))
-                .filter(|(_, own)| *own == track)
+                .filter(|(_, burst_track)| *burst_track == track)
             {
                 burst(&painter, lane, scale.x(f64::from(*tick)), color);
             }
-            // What is to come is worked out from the selected player's clock, or else the effect's first.
+            // Future bursts are predicted from the selected player's clock, or else from the effect's first player.
             let player = Some(cx.selection.player)
                 .filter(|player| show.cast[*player] == effect)
-                .or_else(|| show.cast.iter().position(|own| *own == effect));
+                .or_else(|| show.cast.iter().position(|played| *played == effect));
             if let Some((number, player)) = player.map(|number| (number, &runtime.players()[number])) {
-                let seconds_a_tick = if player.delta > 0.0 { player.delta } else { 1.0 / runtime.rate().hz() };
+                let seconds_per_tick = if player.delta > 0.0 { player.delta } else { 1.0 / runtime.rate().hz() };
                 let clock = Clock {
                     now: runtime.ticks_run().into(),
                     elapsed: player.emitters[index].elapsed(),
-                    seconds_a_tick,
+                    seconds_per_tick,
                 };
                 let flags = schedule(&painter, lane, scale, &source.schedule, clock, color);
-                let seconds_a_point = scale.span * seconds_a_tick / f64::from(scale.rect.width());
-                super::bursts::ui(ui, lane, &flags, seconds_a_point, cx, Selection::of_emitter(number, index));
+                let seconds_per_point = scale.span * seconds_per_tick / f64::from(scale.rect.width());
+                super::bursts::ui(ui, lane, &flags, seconds_per_point, cx, Selection::of_emitter(number, index));
             }
         }
     });
@@ -86,7 +89,7 @@ pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playb
 struct Clock {
     now: f64,
     elapsed: f64,
-    seconds_a_tick: f64,
+    seconds_per_tick: f64,
 }
 
 fn burst(painter: &Painter, lane: Rect, x: f32, color: Color32) {
@@ -98,7 +101,7 @@ fn burst(painter: &Painter, lane: Rect, x: f32, color: Color32) {
     ));
 }
 
-/// Gives the index and the place of each burst in view.
+/// Paints an emitter's schedule, and returns the index and the screen x of each visible burst.
 fn schedule(
     painter: &Painter,
     lane: Rect,
@@ -107,9 +110,9 @@ fn schedule(
     clock: Clock,
     color: Color32,
 ) -> Vec<(usize, f32)> {
-    let x = |seconds: f64| scale.x(clock.now + (seconds - clock.elapsed) / clock.seconds_a_tick);
+    let x = |seconds: f64| scale.x(clock.now + (seconds - clock.elapsed) / clock.seconds_per_tick);
     let [first, last] =
-        [scale.start, scale.start + scale.span].map(|tick| clock.elapsed + (tick - clock.now) * clock.seconds_a_tick);
+        [scale.start, scale.start + scale.span].map(|tick| clock.elapsed + (tick - clock.now) * clock.seconds_per_tick);
     if schedule.rate > 0.0 {
         painter.hline(x(0.0)..=lane.right(), lane.bottom() - 0.5, Stroke::new(1.0, color.gamma_multiply(0.6)));
         painter.text(
@@ -120,13 +123,13 @@ fn schedule(
             theme::DIM,
         );
     }
-    let period = schedule.loop_duration.filter(|period| (last - first) / period < MOST_REPEATS);
-    // Each time in view at which something that first happens at `time` happens.
+    let period = schedule.loop_duration.filter(|period| (last - first) / period < MAX_REPEATS);
+    // This yields each visible repeat of something that first happens at `time`.
     let repeats = |time: f64| {
         let from = period.map_or(time, |period| time + ((first - time) / period).ceil().max(0.0) * period);
         std::iter::successors(Some(from), move |time| Some(time + period?))
             .take_while(move |time| *time <= last)
-            .take(MOST_REPEATS as usize)
+            .take(MAX_REPEATS as usize)
     };
     for start in period.into_iter().flat_map(repeats) {
         painter.extend(Shape::dashed_line(
@@ -146,7 +149,7 @@ fn schedule(
     flags.collect()
 }
 
-/// Gives the highest count in view.
+/// Paints the number of living particles over time, and returns the highest number in view.
 fn live_count(painter: &Painter, lane: Rect, scale: Scale, history: &History, track: usize, color: Color32) -> u64 {
     let ticks = scale.ticks();
     let first = history.levels.range(..*ticks.start()).next_back().map_or(0, |(tick, _)| *tick);

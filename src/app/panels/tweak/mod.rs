@@ -1,11 +1,11 @@
-//! Sliders, colours, curves and gradients for the numbers in each emitter's modules.
+//! The Tweak panel, with sliders, colours, curves and gradients for the numbers in each emitter's modules.
 
 mod ramp;
 
 use egui::{CollapsingHeader, RichText, Ui};
 use egui_material_icons::icons::ICON_TUNE;
 
-use super::{PanelContext, Request, common::scrolling, memo::Memo};
+use super::{PanelContext, Request, common::scrolling, text_cache::TextCache};
 use crate::{
     app::{
         theme,
@@ -18,10 +18,10 @@ use crate::{
 
 #[derive(Default)]
 pub struct Tweak {
-    knobs: Memo<Vec<Knob>>,
+    knobs: TextCache<Vec<Knob>>,
     /// The emitter that was selected in the last frame.
     selected: Option<usize>,
-    /// The emitter whose rate is being dragged, which keeps its slider at 0.
+    /// The emitter whose rate is being dragged. Its slider stays visible even if the rate reaches 0.
     held_rate: Option<usize>,
 }
 
@@ -30,7 +30,7 @@ impl Tweak {
         let (emitters, selected) =
             (&playback.runtime.players()[cx.selection.player].effect.emitters, cx.selection.emitter);
         if cx.effect().is_none() && cx.documents.path_of(&emitters[0].program.place.file.name).is_none() {
-            return widgets::nothing(ui, ICON_TUNE, cx.why_read_only());
+            return widgets::empty_state(ui, ICON_TUNE, cx.read_only_reason());
         }
         let is_new = std::mem::replace(&mut self.selected, selected) != selected && selected.is_some();
         scrolling(ui, |ui| {
@@ -48,7 +48,7 @@ impl Tweak {
         });
     }
 
-    /// The rate and the first burst. An emitter that only bursts shows no rate.
+    /// Draws sliders for the rate and the first burst. An emitter that only bursts gets no rate slider.
     fn schedule_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, emitter: usize) {
         let Some(effect) = cx.effect() else { return };
         let address = effect.below(format_args!("emitters/{emitter}/schedule"));
@@ -60,13 +60,13 @@ impl Tweak {
             && let Some(rate) = amount_ui(ui, "Rate", "Particles a second.", rate, false)
         {
             self.held_rate = Some(emitter);
-            cx.modify("Change the rate", &address, |own| own["rate"] = json::number(rate.max(0.0)));
+            cx.modify("Change the rate", &address, |schedule| schedule["rate"] = json::number(rate.max(0.0)));
         }
         if let Some(count) =
             count.and_then(|count| amount_ui(ui, "Burst", "Particles in its first burst.", count, true))
         {
-            cx.modify("Change the burst", &address.below("bursts/0"), |own| {
-                own["count"] = json::number(count.round().max(1.0))
+            cx.modify("Change the burst", &address.below("bursts/0"), |burst| {
+                burst["count"] = json::number(count.round().max(1.0))
             });
         }
     }
@@ -84,23 +84,23 @@ impl Tweak {
                 _ => {}
             }
             for (at, knob) in knobs.iter().enumerate() {
-                let (turns, label) =
+                let (edits, label) =
                     ui.push_id((path, at, &knob.label), |ui| labelled(ui, &knob.label, |ui| knob_ui(ui, knob))).inner;
                 let help = format!("{}\nDouble-click to see it in the code.", knob.help);
                 if label.on_hover_text(help.trim()).double_clicked() {
                     cx.requests.push(Request::ShowCode { path: path.clone(), bytes: Some(knob.at..knob.at) });
                 }
-                if !turns.is_empty() {
-                    cx.documents.set_literals(path, &turns);
+                if !edits.is_empty() {
+                    cx.documents.set_literals(path, &edits);
                 }
             }
         }
     }
 }
 
-/// A slider with its name. Gives the new value, if it has been changed.
-fn amount_ui(ui: &mut Ui, label: &str, help: &str, mut value: f64, is_whole: bool) -> Option<f64> {
-    let slider_ui = |ui: &mut Ui| numbers::slider_ui(ui, label, &mut value, None, is_whole);
+/// Draws a labelled slider, and returns the new value if the user has changed it.
+fn amount_ui(ui: &mut Ui, label: &str, help: &str, mut value: f64, is_integer: bool) -> Option<f64> {
+    let slider_ui = |ui: &mut Ui| numbers::slider_ui(ui, label, &mut value, None, is_integer);
     let (has_changed, name) = ui.push_id(label, |ui| labelled(ui, label, slider_ui)).inner;
     name.on_hover_text(help);
     has_changed.then_some(value)

@@ -1,4 +1,4 @@
-//! Chooses a debug view, and explains its colours.
+//! The viewport's menu of debug views, and the legend that explains their colours.
 
 use egui::{Frame, Ui};
 use egui_material_icons::icons::*;
@@ -22,16 +22,16 @@ struct FieldChoice {
 
 pub fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     let view = cx.status.debug.view;
-    let lit = (view != DebugView::Shaded).then_some(theme::EMBER);
-    let button = widgets::icon_button(ui, ICON_LAYERS, "Debug views", lit, 26.0).on_hover_text("Debug views");
+    let tint = (view != DebugView::Shaded).then_some(theme::EMBER);
+    let button = widgets::icon_button(ui, ICON_LAYERS, "Debug views", tint, 26.0).on_hover_text("Debug views");
     egui::Popup::menu(&button).show(|ui| {
         let offered = DebugView::VARIANTS
             .iter()
-            .filter(|own| playback.picture.as_ref().is_none_or(|picture| own.works_on(&picture.gpu)));
-        for &own in offered {
-            if ui.selectable_label(own == view, own.to_string()).clicked() {
+            .filter(|option| playback.picture.as_ref().is_none_or(|picture| option.works_on(&picture.gpu)));
+        for &option in offered {
+            if ui.selectable_label(option == view, option.to_string()).clicked() {
                 cx.send(Command::DebugView {
-                    settings: DebugSettings { view: own, coloring: own.first_coloring() },
+                    settings: DebugSettings { view: option, coloring: option.first_coloring() },
                     fit_range: true,
                 });
             }
@@ -49,7 +49,7 @@ pub fn legend_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             return widgets::legend(
                 ui,
                 220.0,
-                &[0.0, 0.5, 1.0].map(|share| widgets::counted(DebugView::HOTTEST.powf(share) as usize, "layer")),
+                &[0.0, 0.5, 1.0].map(|share| widgets::pluralized(DebugView::HOTTEST.powf(share) as usize, "layer")),
             );
         }
         let mut chosen = coloring.clone();
@@ -78,8 +78,10 @@ pub fn legend_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
                 .selected_text(current.map_or(&coloring.field, |choice| &choice.label))
                 .width(80.0)
                 .show_ui(ui, |ui| {
-                    if let Some(FieldChoice { field, component, .. }) =
-                        all.iter().filter(|own| ui.selectable_label(Some(*own) == current, &own.label).clicked()).last()
+                    if let Some(FieldChoice { field, component, .. }) = all
+                        .iter()
+                        .filter(|choice| ui.selectable_label(Some(*choice) == current, &choice.label).clicked())
+                        .last()
                     {
                         chosen.field = field.clone();
                         chosen.component = *component;

@@ -1,4 +1,4 @@
-//! The values and render states of a material in a pack.
+//! The inspector's form for the values and render states of a material in a ForgeaX pack.
 
 use egui::Ui;
 use serde_json::json;
@@ -13,18 +13,18 @@ use crate::{
 };
 
 pub fn material_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, address: &Address) {
-    let Some(material) = cx.documents.value(address).filter(|own| own.is_object()) else { return };
+    let Some(material) = cx.documents.value(address).filter(|material| material.is_object()) else { return };
     let (schema, before) = (Schema::of_pack(), material.get("values").cloned().unwrap_or(json!({})));
     let (mut values, standard, mut form) =
         (before.clone(), schema.definition("values"), Form { choices: &|_| Vec::new(), changed: None });
     ui.push_id(address, |ui| {
         form.object_ui(ui, standard, &mut values, &[]);
-        // The material's own shader gives the others their meaning.
+        // The remaining values belong to the material's own shader, so they have no schema.
         for (key, value) in values
             .as_object_mut()
             .into_iter()
             .flatten()
-            .filter(|(key, own)| standard["properties"][key].is_null() && !own.is_object())
+            .filter(|(key, value)| standard["properties"][key].is_null() && !value.is_object())
         {
             let (changed, _) =
                 widgets::labelled(ui, title(key), |ui| form.value_ui(ui, key, standard.property(key), value));
@@ -34,12 +34,12 @@ pub fn material_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, address: &Address) {
         }
     });
     if values != before {
-        cx.modify("Change the material", address, |own| own["values"] = values);
+        cx.modify("Change the material", address, |material| material["values"] = values);
     }
-    for (at, pass) in
+    for (index, pass) in
         material["passes"].as_array().into_iter().flatten().enumerate().filter(|(_, pass)| pass.is_object())
     {
         widgets::section(ui, &format!("Pass {}", pass["name"].as_str().unwrap_or_default()));
-        form_ui(ui, cx, &address.below(format_args!("passes/{at}")), schema.definition("pass"), &[], |_, _| ());
+        form_ui(ui, cx, &address.below(format_args!("passes/{index}")), schema.definition("pass"), &[], |_, _| ());
     }
 }

@@ -18,8 +18,8 @@ fn vector_ui(ui: &mut Ui, vector: Vec3) -> Option<Vec3> {
     numbers::vector_ui(ui, &mut values, &numbers::AXES).then(|| vec3(&values))?
 }
 
-/// In degrees about x, y and z.
-fn turn_ui(ui: &mut Ui, rotation: Quat) -> Option<Quat> {
+/// Edits a rotation as Euler angles in degrees, and returns it if it has changed.
+fn euler_ui(ui: &mut Ui, rotation: Quat) -> Option<Quat> {
     let (y, x, z) = rotation.to_euler(EulerRot::YXZ);
     let mut degrees = [x, y, z].map(|angle| f64::from(angle.to_degrees() * 10.0).round() / 10.0 + 0.0);
     let is_changed =
@@ -30,7 +30,7 @@ fn turn_ui(ui: &mut Ui, rotation: Quat) -> Option<Quat> {
 
 pub fn rotation_ui(ui: &mut Ui, components: &[f64]) -> Option<Value> {
     let rotation = glam::DQuat::from_array(components.try_into().ok()?).as_quat().normalize();
-    turn_ui(ui, rotation).map(|rotation| json::numbers(rotation.to_array()))
+    euler_ui(ui, rotation).map(|rotation| json::numbers(rotation.to_array()))
 }
 
 pub fn matrix_ui(ui: &mut Ui, value: &mut Value) {
@@ -38,19 +38,19 @@ pub fn matrix_ui(ui: &mut Ui, value: &mut Value) {
     let (scale, rotation, position) = glam::DMat4::from_cols_array(&columns).as_mat4().to_scale_rotation_translation();
     let (moved, label) = labelled(ui, "Position", |ui| vector_ui(ui, position));
     label.on_hover_text("Its centre, in the world.");
-    let (turned, label) = labelled(ui, "Rotation", |ui| turn_ui(ui, rotation));
+    let (rotated, label) = labelled(ui, "Rotation", |ui| euler_ui(ui, rotation));
     label.on_hover_text("Degrees about x, y and z.");
     let (scaled, label) = labelled(ui, "Reach", |ui| vector_ui(ui, scale));
     label.on_hover_text("From its centre to its edge, along each of its axes.");
-    if moved.is_some() || turned.is_some() || scaled.is_some() {
+    if moved.is_some() || rotated.is_some() || scaled.is_some() {
         let scale = scaled.map_or(scale, |scale| scale.abs().max(Vec3::splat(0.01)).copysign(scale));
         let matrix =
-            Mat4::from_scale_rotation_translation(scale, turned.unwrap_or(rotation), moved.unwrap_or(position));
+            Mat4::from_scale_rotation_translation(scale, rotated.unwrap_or(rotation), moved.unwrap_or(position));
         *value = json::numbers(matrix.to_cols_array());
     }
 }
 
-/// Bounds of another `kind` that hold what these do. `None` for anything else.
+/// Converts bounds to another `kind` that encloses them. Returns `None` if `old` does not describe bounds.
 pub fn converted_bounds(old: &Value, kind: &str) -> Option<Value> {
     let vector = |key: &str| vec3(&floats(&old[key]));
     if kind == "aabb" {
