@@ -1,6 +1,7 @@
 //! Damages sound files at random, and loads them. No damage may panic.
 //!
-//! Each test runs 150 seeded cases. With `FUZZ_SECONDS` set, it goes on for that long.
+//! Each test first loads the undamaged files, because damage to a file that is refused anyway would reach
+//! little of the loader. It then runs 150 seeded cases. With `FUZZ_SECONDS` set, it goes on for that long.
 
 use std::{
     fs,
@@ -10,7 +11,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::project::{Files, Folder, Project};
+use crate::{
+    diagnostic::SourceFile,
+    project::{Files, Folder, Project},
+    source::Manifest,
+};
 use fastrand::Rng;
 use serde_json::json;
 
@@ -100,12 +105,29 @@ fn check(files: Files, entry: Option<&str>) {
     assert!(found.iter().all(|one| !one.to_string().is_empty() && !one.hint.is_empty()));
 }
 
+/// Gives the files that the load has read.
+#[track_caller]
+fn assert_loads(files: &Files, entry: &str) -> Files {
+    let project = Project::new(Folder::in_memory("", Arc::new(files.clone())), Some(entry.to_owned()));
+    let loaded = project.load();
+    assert_eq!(loaded.show.err(), None, "the undamaged {entry} does not load");
+    Files::clone(&loaded.files)
+}
+
+fn fuzz_project(files: &Files, entry: &str, endings: &[&str]) {
+    let read = assert_loads(files, entry);
+    for ending in endings {
+        assert!(read.keys().any(|path| path.ends_with(ending)), "{entry} reads no {ending} file");
+    }
+    fuzz(files, endings, |files, _| check(files, Some(entry)));
+}
+
 fn files_of(fixture: &Fixture) -> Files {
     fixture.all_files().into_iter().map(|(path, bytes)| (path, bytes.into())).collect()
 }
 
 #[test]
-fn fields_and_meshes() {
+fn damaged_geometry_files_never_panic() {
     let field = |name| json!({ "kind": "vector", "transform": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1], "strength": 1, "attenuation": 0, "texture": name, "sampling": "nearest" });
     let fields = merged(
         drawn(1, json!({ "kind": "mesh", "mesh": "a.obj" })),
@@ -115,19 +137,19 @@ fn fields_and_meshes() {
         .file("a.fga", format!("2,2,1,-1,-1,-1,1,1,1,\n{}", "0.5,1,-2,\n".repeat(4)))
         .file("a.vf", [&b"VF_V\x02\0\x01\0\x01\0"[..], &[0; 24]].concat())
         .file("a.obj", "o a\nv 0 0 0\nv 1 0 0 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 1\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1 -1/1/1\n");
-    fuzz(&files_of(&fixture), &[".fga", ".vf", ".obj"], |files, _| check(files, Some("fx.vfx.json")));
+    fuzz_project(&files_of(&fixture), "fx.vfx.json", &[".fga", ".vf", ".obj"]);
 }
 
 #[test]
-fn gltf_files() {
+fn damaged_gltf_files_never_panic() {
     let attributes = json!({ "attributes": { "POSITION": 0, "NORMAL": 1, "COLOR_0": 1 } });
     let fixture = Fixture::new(&spawning(""), drawn(1, json!({ "kind": "mesh", "mesh": "a.gltf" })))
         .file("a.gltf", super::source::gltf(attributes, json!({ "byteOffset": 0 })));
-    fuzz(&files_of(&fixture), &[".gltf"], |files, _| check(files, Some("fx.vfx.json")));
+    fuzz_project(&files_of(&fixture), "fx.vfx.json", &[".gltf"]);
 }
 
 #[test]
-fn directives() {
+fn damaged_directives_never_panic() {
     let shared = "#define_import_path own::things\n#import emberscope::noise::{curl_noise as curl}\n#ifdef FAST\nconst GAIN: f32 = 2.0;\n#else\nconst GAIN: f32 = 1.0;\n#endif
         // forgeax-vfx-default wind = vec3<f32>(1, 0, 0.5)\nstruct VfxParameters { wind: vec3<f32>, }";
     let head = "#define FAST\n#import own::things::{GAIN, VfxParameters}\n#import forgeax_vfx::data::noise
@@ -135,28 +157,32 @@ fn directives() {
         // #vfx stage again entry=slow domain=particle resources=particles:read dependsOn=damp iterationBudget=1
         fn slow(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) { p.velocity *= GAIN; }";
     let fixture = Fixture::new(&module(head, "", ""), burst(1)).file("things.wgsl", shared);
-    fuzz(&files_of(&fixture), &[".wgsl"], |files, _| check(files, Some("fx.vfx.json")));
+    fuzz_project(&files_of(&fixture), "fx.vfx.json", &[".wgsl"]);
 }
 
 fn fuzz_preset(name: &str, ending: &str) {
     let loaded = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load();
-    fuzz(&loaded.files, &[ending], |files, _| check(files, loaded.entry.as_deref()));
+    fuzz_project(&loaded.files, loaded.entry.as_deref().unwrap(), &[ending]);
 }
 
 #[test]
-fn the_cooks_front() {
+fn damaged_wgsl_never_panics() {
     fuzz_preset("embers", ".wgsl");
 }
 
 #[test]
-fn effects_scenes_and_materials() {
+fn damaged_json_never_panics() {
     fuzz_preset("fireball", ".json");
 }
 
 #[test]
-fn packs() {
+fn damaged_packs_never_panic() {
     let folder = Folder::on_disk(Path::new("tests/samples/game/assets"));
     let files = folder.with_suffix("").map(|path| (path.to_owned(), folder.bytes(path).unwrap())).collect();
+    for name in ["tile", "shell", "band"] {
+        let read = assert_loads(&files, &format!("vfx/more.pack.json#effect/{name}"));
+        assert!(read.contains_key(&format!("shaders/{name}.wgsl")) && read.contains_key("looks/looks.pack.json"));
+    }
     fuzz(&files, &[".json", "tile.wgsl", "shell.wgsl", "band.wgsl"], |files, path| {
         let shader = path
             .strip_prefix("shaders/")
@@ -166,15 +192,17 @@ fn packs() {
 }
 
 #[test]
-fn repros() {
+fn damaged_repros_never_panic() {
     let (folder, sample) = (tempfile::tempdir().unwrap(), Path::new("tests/samples/version-1.vfxrepro"));
     let (path, whole) = (folder.path().join("a.vfxrepro"), fs::read(sample).unwrap());
     let repro = Project::open(sample, None).unwrap().load().show.unwrap().repro.unwrap();
-    let files = [("a.vfxrepro", whole), ("repro.json", repro.manifest.to_text().into_bytes())];
+    let manifest = repro.manifest.to_text();
+    assert!(Manifest::parse(&SourceFile::new("repro.json", &manifest)).is_ok());
+    let files = [("a.vfxrepro", whole), ("repro.json", manifest.into_bytes())];
     fuzz(&files.map(|(name, bytes)| (name.to_owned(), bytes.into())).into(), &[""], |files, damaged| {
         if damaged == "repro.json" {
-            let file = crate::diagnostic::SourceFile::new(damaged, &String::from_utf8_lossy(&files[damaged]));
-            return drop(crate::source::Manifest::parse(&file));
+            let file = SourceFile::new(damaged, &String::from_utf8_lossy(&files[damaged]));
+            return drop(Manifest::parse(&file));
         }
         fs::write(&path, &files[damaged]).unwrap();
         Project::open(&path, None).unwrap().check(false);

@@ -18,11 +18,8 @@ pub const SIZE: UVec2 = UVec2::new(160, 120);
 /// The pixels that one unit covers at the origin, from the camera of [`Fixture`].
 pub const PIXELS_PER_UNIT: f32 = 28.970_562;
 
-/// With `MINIMAL_GPU` set, it has wgpu's default limits and no optional feature.
-pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-    let gpu = if std::env::var_os("MINIMAL_GPU").is_some() { Gpu::minimal() } else { Gpu::headless() };
-    Engine::new(&gpu.expect("a GPU or a software driver"))
-});
+pub static ENGINE: LazyLock<Engine> =
+    LazyLock::new(|| Engine::new(&Gpu::headless().expect("a GPU or a software driver")));
 
 impl Fixture {
     pub fn project(&self, entry: &str) -> Project {
@@ -72,6 +69,16 @@ pub struct Light {
 impl Light {
     pub fn of(session: &mut Session, size: UVec2) -> Self {
         Self { size, pixels: session.draw(size).unwrap().read_light().unwrap() }
+    }
+
+    /// The picture, and the names of the passes that drew it.
+    pub fn with_passes(session: &mut Session, size: UVec2) -> (Self, Vec<String>) {
+        session.end_frame();
+        let light = Self::of(session, size);
+        let early = session.end_frame();
+        session.gpu().wait(None).unwrap();
+        let passes = session.pass_times().or(early).expect("the device has timestamp queries");
+        (light, passes.iter().map(|pass| pass.name.clone()).collect())
     }
 
     /// The pixel over a point of the plane z = 0.

@@ -19,6 +19,7 @@ mod library;
 mod live;
 mod materials;
 mod meshes;
+mod minimal_gpu;
 mod mistakes;
 mod motion;
 mod numbers;

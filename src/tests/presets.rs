@@ -12,7 +12,7 @@ use glam::Vec4Swizzles;
 use super::kit::*;
 
 #[test]
-fn presets_play_in_view_and_in_bounds_without_a_problem() {
+fn every_preset_plays_without_a_fault() {
     let mut kinds = BTreeSet::new();
     for (name, _) in presets::ALL {
         let project = Project::open(format!("preset:{name}").as_ref(), None).unwrap();

@@ -24,17 +24,24 @@ fn assert_area(light: &Light, square_units: f32) {
 }
 
 #[test]
-fn a_billboard_has_its_size_turn_pivot_and_falloff() {
+fn a_turned_billboard_keeps_its_size() {
     let code = spawning("p.sprite_size = vec2(0.8, 0.2); p.sprite_rotation = 0.7853982;");
     let turned = Fixture::new(&code, burst(1)).light(1);
     assert_area(&turned, 1.6 * 0.4);
     assert!(turned.is_lit(0.5, 0.5) && !turned.is_lit(0.5, -0.5));
+}
 
+#[test]
+fn a_soft_billboard_fades_around_its_pivot() {
     let soft = billboard(json!({ "material": "builtin:soft", "pivot": [0.5, 0] }));
     let moved = Fixture::new(&spawning("p.sprite_size = vec2(1.0);"), drawn(1, soft)).light(1);
     [(1.0, 1.0), (1.4, 1.0), (1.725, 0.5), (-0.1, 0.0)]
         .into_iter()
         .for_each(|(x, alpha)| assert_near(moved.at(x, 0.0).x, alpha, 0.05));
+}
+
+#[test]
+fn a_cutout_billboard_ends_where_its_alpha_is_half() {
     let cutout = billboard(json!({ "material": "builtin:soft", "blend": "opaque-cutout" }));
     assert_area(
         &Fixture::new(&spawning("p.sprite_size = vec2(1.0);"), drawn(1, cutout)).light(1),
@@ -52,7 +59,7 @@ fn a_soft_particle_fades_in_world_units() {
 }
 
 #[test]
-fn the_compute_path_and_the_rasteriser_give_the_same_picture() {
+fn splatting_gives_the_rasterisers_picture() {
     // A derivative, though it adds nothing, keeps a hook on the rasteriser.
     let hook = |zero| {
         format!(
@@ -66,27 +73,30 @@ fn the_compute_path_and_the_rasteriser_give_the_same_picture() {
         let fixture = Fixture::new(&code, drawn(3000, billboard(json!({ "material": "m" }))))
             .scene(json!({ "stage": "studio", "floorHeight": -1 }));
         let mut session = fixture.material("m", json!({ "hook": "h.wgsl" })).file("h.wgsl", hook(zero)).at(1);
-        session.end_frame();
-        let light = Light::of(&mut session, SIZE);
-        let early = session.end_frame();
-        session.gpu().wait(None).unwrap();
-        (light, session.pass_times().or(early).unwrap().iter().any(|pass| pass.name == "splat"))
+        let (light, passes) = Light::with_passes(&mut session, SIZE);
+        (light, passes.iter().any(|pass| pass == "splat"))
     });
     assert_eq!((splatted.1, rasterised.1), (true, false));
     splatted.0.pixels.iter().zip(&rasterised.0.pixels).for_each(|(one, other)| assert_close(*one, *other, 0.02));
 }
 
+/// The light of 20,000 additive particles in one place.
+fn pile(color: &str) -> Vec3 {
+    Fixture::new(&spawning(&format!("p.color = vec4({color}, 1.0);")), burst(20_000)).light(1).at(0.0, 0.0)
+}
+
 #[test]
-fn sums_of_light_saturate_and_faint_particles_add_up() {
-    let pile = |color: &str| {
-        Fixture::new(&spawning(&format!("p.color = vec4({color}, 1.0);")), burst(20_000)).light(1).at(0.0, 0.0)
-    };
+fn sums_of_light_saturate() {
     assert_close(pile("60000.0, 1.0, 0.0") / 1e4, [6.5504, 2.0, 0.0], 0.01);
+}
+
+#[test]
+fn faint_particles_add_up() {
     assert_near(pile("vec3(0.000005)").x, 0.1, 0.005);
 }
 
 #[test]
-fn a_particle_that_is_not_finite_is_not_drawn_and_bloom_spreads_nothing() {
+fn a_particle_that_is_not_finite_is_not_drawn() {
     let nan = "bitcast<f32>(0x7fc00000u + ctx.seed)";
     let spoil = format!(
         "p.position.x = n * 0.001; p.velocity.y = 1.0; if n > 0.0 {{ if a < 0.5 {{ p.position.y = {nan}; }} else {{ p.color.g = bitcast<f32>(0x7f800000u + ctx.seed); }} }}"
@@ -106,6 +116,10 @@ fn a_particle_that_is_not_finite_is_not_drawn_and_bloom_spreads_nothing() {
         });
         assert!(spoilt == alone && alone.iter().any(|channel| *channel > 0), "{renderer}");
     }
+}
+
+#[test]
+fn infinite_light_stays_white_through_bloom() {
     // Enough bright quads overflow the half floats of the target to infinity.
     let mut glaring = Fixture::new(&spawning("p.color = vec4(6e4); p.sprite_size = vec2(0.2);"), burst(9))
         .scene(json!({ "bloom": 0.1 }))
@@ -176,7 +190,7 @@ fn a_renderer_draws_its_oldest_or_newest_from_the_fields_that_it_maps() {
 }
 
 #[test]
-fn a_ribbon_has_no_gaps_at_its_corners_and_never_joins_two_players() {
+fn each_player_has_one_unbroken_ribbon() {
     // Three particles stand on each corner of three sides of a square.
     let code = spawning("let corner = p.id / 3u; p.position = vec3(f32(corner / 2u), f32(corner % 3u != 0u), 0.0);");
     let fields = merged(drawn(12, strip("ribbon", json!({}))), json!({ "space": "local" }));
@@ -190,7 +204,7 @@ fn a_ribbon_has_no_gaps_at_its_corners_and_never_joins_two_players() {
 }
 
 #[test]
-fn a_ribbon_twists_faces_and_passes_the_camera() {
+fn a_ribbons_orientation_decides_its_visible_area() {
     let line = spawning("p.position.x = n * 0.05 - 1.5; p.velocity.y = 0.001;");
     let area = |more| {
         Fixture::new(&line, drawn(61, strip("ribbon", merged(json!({ "width": 0.3 }), more)))).light(1).lit().len()
@@ -198,7 +212,10 @@ fn a_ribbon_twists_faces_and_passes_the_camera() {
     };
     assert_near(area(json!({ "twist": std::f32::consts::PI })) / area(json!({})), 2.0 / std::f32::consts::PI, 0.06);
     assert!(area(json!({ "facing": "velocity" })) < area(json!({ "facing": "custom" })) * 0.1);
+}
 
+#[test]
+fn a_ribbon_can_pass_the_camera() {
     let passing =
         Fixture::new(&spawning("p.position = vec3(0.0, -0.5, n * 20.0);"), drawn(2, strip("ribbon", json!({}))))
             .light(1);
@@ -206,7 +223,7 @@ fn a_ribbon_twists_faces_and_passes_the_camera() {
 }
 
 #[test]
-fn a_trail_follows_its_particle_and_narrows_to_its_end() {
+fn a_trail_narrows_behind_its_particle() {
     let light = Fixture::new(
         &spawning("p.position.x = -2.0; p.velocity.x = 4.0;"),
         drawn(1, strip("trail", json!({ "width": 0.3 }))),
@@ -242,7 +259,7 @@ fn a_trail_never_jumps_to_another_particle_or_to_the_origin() {
 }
 
 #[test]
-fn a_beam_reaches_its_endpoint_and_tapers() {
+fn a_beam_tapers_to_its_endpoint() {
     let code =
         module("struct VfxCustom { way: vec3f }", "p.position.x = -1.0; custom.way.x = 0.5; p.lifetime = 4.0;", "");
     let beam = |taper: f32| {
@@ -269,7 +286,7 @@ fn a_mesh_is_scaled_then_turned_then_moved() {
 }
 
 #[test]
-fn lit_meshes_cast_and_receive_the_suns_shadow() {
+fn meshes_obey_their_shadow_settings() {
     let scene =
         json!({ "stage": "studio", "lighting": "day", "camera": { "position": [0, 5, 0], "target": [0, 0, 0] } });
     // A slab towards the sun, outside the view, shades the origin.
@@ -313,14 +330,21 @@ fn vfx_fragment(in: VfxFragment) -> vec4<f32> {{ if {condition} {{ discard; }} r
     assert!(floor("in.age < 0.0") < floor("in.age >= 0.0") * 0.5);
 }
 
+fn empty_stage(lighting: &str) -> Light {
+    let scene =
+        json!({ "stage": "studio", "lighting": lighting, "camera": { "position": [2, 2, 6], "target": [0, 2, 0] } });
+    Light::of(&mut Fixture::new(&spawning(""), json!({})).scene(scene).at(0), UVec2::new(320, 240))
+}
+
 #[test]
-fn the_stage_is_smooth_and_darkens_with_the_hour() {
-    let stage = |lighting: &str| {
-        let scene = json!({ "stage": "studio", "lighting": lighting, "camera": { "position": [2, 2, 6], "target": [0, 2, 0] } });
-        Light::of(&mut Fixture::new(&spawning(""), json!({})).scene(scene).at(0), UVec2::new(320, 240))
-    };
-    let [day, dusk, night] = ["day", "dusk", "night"].map(stage);
+fn the_stage_darkens_with_the_hour() {
+    let [day, dusk, night] = ["day", "dusk", "night"].map(empty_stage);
     assert!(day.sum().y > dusk.sum().y * 3.0 && dusk.sum().y > night.sum().y * 2.0);
+}
+
+#[test]
+fn the_stage_is_antialiased() {
+    let day = empty_stage("day");
     // Along the wall's slanting top, many columns have a pixel that is part sky and part wall.
     let has_blend = |x: &usize| {
         let column: Vec<_> = (70..110).map(|y| day.pixels[y * 320 + x].z).collect();
@@ -373,7 +397,7 @@ fn a_blended_mesh_shows_its_near_side_over_its_far_side() {
 }
 
 #[test]
-fn an_obj_may_have_concave_faces_and_colours_on_only_some_objects() {
+fn each_object_of_an_obj_is_drawn_as_modelled() {
     let obj = "o l\nv -1 1 0\nv -1 -1 0\nv 1 -1 0\nv 1 -0.5 0\nv -0.5 -0.5 0\nv -0.5 1 0\nf 3 4 5 6 1 2
         o red\nv 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nf 7 8 9";
     let [concave, colored] = [0, 1].map(|submesh| {
@@ -395,9 +419,11 @@ fn many_emitters_that_look_alike_draw_as_each_does_alone() {
     for blend in ["additive", "alpha"] {
         let fields = || drawn(1100, billboard(json!({ "blend": blend })));
         let all = (1..12)
-            .fold(Fixture::new(&code(0), fields()), |all, at| all.emitter(&format!("e{at}"), &code(at), fields()))
-            .light(2);
-        let one = Fixture::new(&code(9), fields()).light(2);
+            .fold(Fixture::new(&code(0), fields()), |all, at| all.emitter(&format!("e{at}"), &code(at), fields()));
+        let (all, passes_of_all) = Light::with_passes(&mut all.at(2), SIZE);
+        let (one, passes_of_one) = Light::with_passes(&mut Fixture::new(&code(9), fields()).at(2), SIZE);
+        assert!(passes_of_all.iter().any(|pass| pass == "gather"), "{blend}: {passes_of_all:?}");
+        assert!(passes_of_one.iter().all(|pass| pass != "gather"), "{blend}: {passes_of_one:?}");
         assert!(one.lit().len() > 300);
         for pixel in one.lit().into_iter().map(|pixel| (pixel.y * SIZE.x + pixel.x) as usize) {
             assert_close(all.pixels[pixel], one.pixels[pixel], 0.02 * one.pixels[pixel].max_element());
