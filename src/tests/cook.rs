@@ -93,7 +93,7 @@ fn each_mistake_has_its_code() {
 }
 
 #[test]
-fn any_valid_spelling_is_accepted_and_reflected() {
+fn any_valid_spelling_is_reflected() {
     let head = "/* @group /* nested */ @binding */ alias Way = vec3f;
 #ifdef NEVER
 #import nowhere::f
@@ -140,7 +140,7 @@ fn an_imported_constant_with_no_type_takes_one_where_it_is_used() {
 }
 
 #[test]
-fn a_module_beside_the_effect_wins_and_two_elsewhere_are_ambiguous() {
+fn only_a_module_beside_the_effect_wins_over_namesakes() {
     let elsewhere = Fixture::new(&spawning(""), json!({ "program": { "module": "far.vfx.wgsl" } }))
         .file("a/far.vfx.wgsl", spawning(""));
     assert_eq!(elsewhere.show().effects[0].emitters[0].program.place.file.name, "a/far.vfx.wgsl");

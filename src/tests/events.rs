@@ -48,14 +48,14 @@ proptest! {
 }
 
 #[test]
-fn recursion_stops_at_its_depth_and_a_second_event_in_a_tick_is_counted() {
+fn events_stop_at_their_limits() {
     let code = module(EVENTS, "", "emit_event(0u, p.position, 1.0); emit_event(0u, p.position, 1.0); p.alive = 0u;");
     let counters = Fixture::new(&code, merged(burst(1), link(999, "drop-newest", "e", 2, 3))).counters(9);
     assert_eq!((counters.spawned, counters.links[0].raised, counters.refused_events), (1 + 2 + 4 + 8, 7, 15));
 }
 
 #[test]
-fn a_child_knows_its_event_and_is_placed_in_its_own_space() {
+fn a_child_gets_its_event_in_its_own_space() {
     let parent = module(
         EVENTS,
         "p.velocity.y = 6.0; p.color.g = 0.5;",
@@ -83,7 +83,7 @@ fn host_fed() -> Fixture {
 }
 
 #[test]
-fn events_that_wait_are_in_the_hash_and_a_restart_throws_them_away() {
+fn waiting_events_are_part_of_the_state() {
     let hash = |x| host_fed().inputs(json!([host_event(2, x)])).at(3).state_hash();
     assert_ne!(hash(1.0), hash(2.0));
     let restarted = host_fed().inputs(json!([host_event(2, 1.0), { "tick": 3, "restart": true }])).at(6);

@@ -52,7 +52,7 @@ fn middle(image: &Rgba32FImage) -> f32 {
 }
 
 #[test]
-fn transparency_keeps_added_light_over_black_and_has_no_dark_edge_over_white() {
+fn a_transparent_export_composites_over_any_backdrop() {
     let (folder, fixture) = (TempDir::new().unwrap(), smoke_and_glow());
     let still = |name: &str, backdrop, alpha| {
         write(&fixture, &folder.path().join(name), Export { backdrop: Some(backdrop), alpha, ..Export::default() })
@@ -81,7 +81,7 @@ fn transparency_keeps_added_light_over_black_and_has_no_dark_edge_over_white() {
 }
 
 #[test]
-fn frames_fall_at_their_exact_times_and_the_same_on_every_run() {
+fn frames_fall_at_their_exact_times() {
     let folder = TempDir::new().unwrap();
     let request =
         Export { fps: Some(7.0), from: Some(0.5), seconds: Some(1.0), size: Some(SIZE * 4), ..Export::default() };
@@ -100,7 +100,7 @@ fn frames_fall_at_their_exact_times_and_the_same_on_every_run() {
 }
 
 #[test]
-fn a_flipbook_loads_back_as_a_sheet_and_can_loop_without_a_seam() {
+fn a_flipbook_plays_back_as_a_seamless_sheet() {
     let (folder, size) = (TempDir::new().unwrap(), Some(UVec2::splat(120)));
     let request = Export {
         form: Some(Form::Flipbook),
@@ -191,7 +191,7 @@ fn rigs_carry_a_player_along_their_ways() {
 }
 
 #[test]
-fn a_projectile_fires_its_channel_where_it_lands_and_flies_again() {
+fn a_projectile_fires_its_channel_at_each_landing() {
     let fixture = rigged(
         json!({ "kind": "projectile", "velocity": [3, 0, 0], "gravity": 4, "channel": "hit", "restSeconds": 0.5 }),
     );

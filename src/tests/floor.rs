@@ -29,7 +29,7 @@ fn the_floor_stays_at_zero_whatever_the_bounds() {
 }
 
 #[test]
-fn an_effect_under_the_floor_is_framed_reported_and_lifted_clear() {
+fn an_effect_under_the_floor_can_be_brought_into_view() {
     for height in [0.0, -3.0] {
         let mut session = lone_cloud(height, "local");
         assert!(red_pixels(&mut session) > 500, "{height} is not seen");

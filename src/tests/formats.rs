@@ -15,7 +15,7 @@ fn a_scene_is_written_as_it_was_read() {
 }
 
 #[test]
-fn a_published_schema_has_a_keys_help_range_and_default_and_nothing_internal() {
+fn a_published_schema_describes_keys_for_users() {
     let schema: Value = serde_json::from_str(&SchemaKind::Material.text()).unwrap();
     let help = "Repeats of the texture along a strip.";
     let expected = json!({ "type": "number", "description": help, "minimum": 0, "maximum": 1024, "default": 1 });

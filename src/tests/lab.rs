@@ -36,7 +36,7 @@ fn one_sampler_of_each_family_is_judged_rightly() {
 }
 
 #[test]
-fn each_repair_of_a_spawn_cooks_and_ends_its_finding() {
+fn each_repair_of_a_spawn_ends_its_finding() {
     let cases = [
         (Kind::PolarBias, DUMBBELL),
         (
@@ -57,7 +57,7 @@ fn each_repair_of_a_spawn_cooks_and_ends_its_finding() {
 }
 
 #[test]
-fn a_change_by_the_tick_is_found_and_integration_error_is_not() {
+fn a_change_by_the_tick_is_told_from_integration_error() {
     for update in ["p.velocity *= 0.95;", "p.sprite_rotation += 0.1;", "p.color.a -= 0.01;"] {
         let [found] = &findings(&effect("p.velocity.y = 2.0;", update, json!({})))[..] else { panic!("{update}") };
         assert_eq!((found.kind, &found.place.file.text[found.place.range.clone()]), (Kind::TickRateDependent, update));
@@ -146,7 +146,7 @@ fn only_the_biased_preset_has_a_finding() {
 }
 
 #[test]
-fn a_table_filters_and_sorts_and_says_what_is_wrong_with_a_filter() {
+fn a_table_answers_its_query() {
     let particles =
         Fixture::new(&spawning("p.velocity.x = abs(n - 4.2);"), burst(9)).at(1).particles().unwrap().swap_remove(0);
     let rows = |filter: &str, sort| ordered(&particles, &Order { filter: filter.to_owned(), sort });
@@ -159,7 +159,7 @@ fn a_table_filters_and_sorts_and_says_what_is_wrong_with_a_filter() {
 }
 
 #[test]
-fn a_click_picks_the_nearest_particle_and_its_path_covers_its_whole_life() {
+fn a_click_follows_the_nearest_particle_through_its_life() {
     let code = spawning("p.lifetime = 0.99; p.position.x = n - 2.0; p.velocity.y = 1.0;");
     let mut session = Fixture::new(&code, burst(5)).at(30);
     let camera = session.draw(SIZE).unwrap().camera;
@@ -181,7 +181,7 @@ fn a_contact_sheet_shows_what_each_seed_plays() {
 }
 
 #[test]
-fn debug_views_count_layers_colour_by_a_field_and_all_differ() {
+fn each_debug_view_shows_its_own_quantity() {
     let code =
         spawning("p.position.x = select(-1.0, 1.0, n > 2.5); p.velocity.y = n * 3.0; p.sprite_size = vec2(0.4);");
     let mut session = Fixture::new(&code, burst(4)).scene(json!({ "stage": "studio", "floorHeight": -1.5 })).at(1);

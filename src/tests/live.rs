@@ -87,7 +87,7 @@ fn playback(status: &Status) -> &Playback {
 }
 
 #[test]
-fn every_way_of_saving_reloads_and_the_last_save_wins() {
+fn every_way_of_saving_reloads() {
     let watched = Watched::open(&fixture(), "test.scene.json");
     let paused_at = playback(&watched.until_color(1, 1)).runtime.ticks_run();
     watched.write("e.vfx.wgsl", painted(2));
@@ -211,7 +211,7 @@ fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
 }
 
 #[test]
-fn a_thousand_rapid_saves_end_on_the_last_and_so_does_a_swap_of_every_file() {
+fn a_flood_of_saves_ends_on_the_last() {
     let watched = Watched::open(&fixture(), "test.scene.json");
     let before = watched.until_color(1, 1).playback.as_ref().unwrap().pool_bytes;
     for save in 1..=1000 {
@@ -261,7 +261,7 @@ fn a_drag_a_save_and_a_fresh_run_give_the_same_bits() {
 }
 
 #[test]
-fn a_panic_becomes_a_problem_and_the_next_save_works() {
+fn a_panic_is_a_problem_until_the_next_save() {
     let watched = Watched::open(&fixture(), "test.scene.json");
     for (activity, green) in [("cooking", 2), ("building", 3), ("drawing", 4)] {
         watched.write("e.vfx.wgsl", format!("{}// This test panics while {activity}.", painted(9)));
@@ -273,7 +273,7 @@ fn a_panic_becomes_a_problem_and_the_next_save_works() {
 }
 
 #[test]
-fn the_third_lost_device_in_a_minute_pauses_and_keeps_the_edits_until_play() {
+fn the_third_lost_device_in_a_minute_waits_for_play() {
     let watched = Watched::open_on(&Gpu::headless().unwrap(), &fixture(), "test.scene.json");
     let device = |status: &Status| Some(status.playback.as_ref()?.picture.as_ref()?.gpu.clone());
     for _ in 0..2 {

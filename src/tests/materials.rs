@@ -69,7 +69,7 @@ fn a_texture_is_upright_and_its_mips_take_no_colour_from_clear_texels() {
 }
 
 #[test]
-fn a_sheet_plays_by_age_without_looping_and_can_blend_its_frames() {
+fn a_sheet_plays_once_by_age() {
     let color = |tick, frame_blend: bool| {
         let sheet = json!({ "textureSheet": { "columns": 2, "rows": 2, "frameRate": 6, "frameCount": 3 } });
         sprite(SQUARE, sheet, json!({ "texture": "t.png", "frameBlend": frame_blend }))
@@ -162,7 +162,7 @@ fn a_hook_reads_its_lanes_and_cannot_hang() {
 }
 
 #[test]
-fn a_missing_material_warns_and_a_missing_or_broken_asset_is_an_error() {
+fn only_a_missing_material_is_less_than_an_error() {
     let show = sprite("", json!({ "material": "n" }), json!({})).show();
     assert_eq!(
         show.remarks().map(|remark| (remark.code, remark.severity)).collect::<Vec<_>>(),

@@ -18,7 +18,7 @@ fn unlit(mesh: &str, more: Value) -> Value {
 }
 
 #[test]
-fn a_file_is_drawn_whole_unless_a_submesh_is_named_and_its_pack_shows_the_same() {
+fn a_file_is_drawn_whole_unless_a_submesh_is_named() {
     for (more, wanted) in
         [(json!({}), [true, true]), (json!({ "submesh": 0 }), [true, false]), (json!({ "submesh": 1 }), [false, true])]
     {

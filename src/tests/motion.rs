@@ -69,7 +69,7 @@ fn a_collider_sees_a_particle_that_a_hook_moves_by_hand_but_not_one_that_wraps_a
 }
 
 #[test]
-fn a_ball_hits_once_a_bounce_at_any_tick_rate_and_then_rests() {
+fn a_ball_hits_once_a_bounce_at_any_tick_rate() {
     // From 0.5 it lands at 3.13, 1.88, 1.13, 0.68 and 0.41 units a second. The next bounce would be too low.
     for collider in [FLOOR, BALL, STAGE] {
         let fixture = colliding(1, "p.position.y = 0.5;", GRAVITY, collider, "");
@@ -81,7 +81,7 @@ fn a_ball_hits_once_a_bounce_at_any_tick_rate_and_then_rests() {
 }
 
 #[test]
-fn a_sliding_particle_raises_no_hits_and_keeps_its_speed() {
+fn sliding_is_not_a_collision() {
     let spawn = "p.velocity.x = 0.3 + a;";
     for (collider, before, after) in [(FLOOR, GRAVITY, ""), (FLOOR, "", GRAVITY), (STAGE, GRAVITY, "")] {
         let fixture = colliding(20, spawn, before, collider, after);

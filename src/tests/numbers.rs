@@ -48,7 +48,7 @@ fn program(show: &Show) -> &Program {
 }
 
 #[test]
-fn an_edited_number_keeps_the_shader_and_gives_the_bits_of_a_fresh_run() {
+fn editing_a_number_equals_a_fresh_run_without_a_new_shader() {
     let original = revision("", "");
     let mut project = original.project("test.scene.json");
     let first = reload(&mut project, &original);

@@ -44,7 +44,7 @@ fn light(effect: &str) -> Light {
 }
 
 #[test]
-fn a_folder_lists_every_effect_and_each_fault_spoils_only_its_own() {
+fn a_fault_in_a_folder_spoils_only_its_own_effect() {
     let project = Project::open(&assets(), None).unwrap();
     let entries = project.entries();
     assert_eq!(
@@ -68,7 +68,7 @@ fn a_folder_lists_every_effect_and_each_fault_spoils_only_its_own() {
 }
 
 #[test]
-fn a_pack_opens_under_its_assets_folder_and_an_effect_is_chosen_by_any_name() {
+fn an_effect_of_a_pack_opens_by_any_of_its_names() {
     let mut project = Project::open(&assets().join("vfx/more.pack.json"), None).unwrap();
     assert!(project.load().show.unwrap_err()[0].hint.contains("`effect/band`"));
     let guid = uuid::Uuid::new_v5(&"5a3b1e00-0000-7000-8000-000000000002".parse().unwrap(), b"effect/band");
@@ -92,14 +92,14 @@ fn the_built_in_billboard_takes_raw_values_and_a_texture() {
 }
 
 #[test]
-fn a_strip_is_as_wide_as_its_share_of_the_screen_and_reads_no_values() {
+fn a_packs_strip_is_drawn_as_in_forgeax() {
     let beam = light("plain.pack.json#beam");
     assert_close(beam.at(0.5, 0.0), Vec3::ONE, 0.02);
     assert_eq!(beam.lit().iter().filter(|pixel| pixel.x == 95).count(), 12);
 }
 
 #[test]
-fn meshes_are_inline_or_built_in_and_follow_the_forward_pass() {
+fn a_packs_meshes_follow_the_forward_pass() {
     let wedge = light("plain.pack.json#wedge");
     assert_close(wedge.at(0.3, 0.3), Vec3::splat(0.214), 0.01);
     assert!(!wedge.is_lit(0.7, 0.7) && !wedge.is_lit(-0.3, 0.3));
@@ -144,7 +144,7 @@ fn a_meshs_own_shader_has_its_bindings_read_from_it() {
 }
 
 #[test]
-fn a_shader_that_cannot_be_built_says_why_and_the_built_in_look_draws() {
+fn a_broken_shader_falls_back_with_a_reason() {
     let show = show("more.pack.json#effect/stale");
     let warning = show.remarks().next().unwrap();
     assert!(warning.message.contains("@location(10)") && warning.hint.contains("v2"), "{warning}");
@@ -161,7 +161,7 @@ fn a_shader_that_cannot_be_built_says_why_and_the_built_in_look_draws() {
 }
 
 #[test]
-fn an_asset_of_a_build_script_is_named_and_can_be_mapped() {
+fn an_asset_of_a_build_script_can_be_mapped() {
     let velocity = |show| play(&ENGINE, show, 1).particles().unwrap()[0].field("velocity")[0].truncate();
     assert_close(velocity(show("more.pack.json#effect/breeze")), [2.0, 1.0, -0.5], 1e-4);
     let missing = error("more.pack.json#effect/storm");
@@ -296,7 +296,7 @@ fn a_shader_can_pass_pointers_to_fields_and_elements_from_its_entry_points() {
 }
 
 #[test]
-fn a_scene_reaches_a_pack_outside_the_root_and_takes_it_into_a_repro() {
+fn a_repro_includes_a_pack_outside_the_root() {
     let (folder, pack) = (tempfile::tempdir().unwrap(), assets().join("vfx/plain.pack.json"));
     let root = folder.path().join("scenes");
     let fixture = Fixture::new(&spawning(""), burst(1)).file("still.vfx.wgsl", spawning(""));

@@ -29,7 +29,7 @@ fn exported(show: &Show, folder: &Path) -> (Vec<Diagnostic>, Project) {
 }
 
 #[test]
-fn what_forgeax_refuses_is_an_error_and_what_it_treats_differently_a_warning() {
+fn a_difference_from_forgeax_is_as_severe_as_its_effect() {
     let with = |more| drawn(1, billboard(merged(json!({ "material": GUID }), more)));
     let (plain, code) = (with(json!({})), |head: &str| module(head, "", ""));
     assert_eq!(unportable(&Fixture::new(&code(""), plain.clone())), []);
@@ -104,7 +104,7 @@ fn a_pack_moves_the_same_particles_with_nothing_of_ours_in_it() {
 }
 
 #[test]
-fn every_preset_exports_and_names_what_stays_behind() {
+fn every_presets_export_names_what_stays_behind() {
     for (name, _) in presets::ALL {
         let (folder, project) =
             (tempfile::tempdir().unwrap(), Project::open(format!("preset:{name}").as_ref(), None).unwrap());

@@ -62,7 +62,7 @@ fn every_authored_value_reaches_the_gpu() {
 }
 
 #[test]
-fn water_arcs_up_then_falls_and_smoke_rises() {
+fn presets_move_like_what_they_depict() {
     let climb = |preset: &str, id: &str, tick| {
         let show = Project::open(preset.as_ref(), None).unwrap().load().show.unwrap();
         let emitter = show.effects[0].emitter_index(id).unwrap();
@@ -161,7 +161,7 @@ fn the_gpu_writes_its_own_draw_arguments() {
 }
 
 #[test]
-fn every_failure_is_reported_until_it_is_fixed_and_wastes_no_work() {
+fn every_failure_is_reported_until_it_is_fixed() {
     let endless = module(
         "",
         "",

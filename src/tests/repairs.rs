@@ -52,7 +52,7 @@ fn fixture(head: &str, spawn: &str, update: &str, fields: Value) -> Fixture {
 }
 
 #[test]
-fn a_repair_of_a_shape_uses_the_hooks_own_names_and_needs_no_import() {
+fn a_repair_of_a_shape_fits_the_hook_as_written() {
     let cases = [
         (Kind::RadialBias, "it.position = ring.xzy * b;"),
         (Kind::RadialBias, "it.position = ring * b + vec3(0.0, c * 2.0, 0.0);"),
@@ -67,7 +67,7 @@ fn a_repair_of_a_shape_uses_the_hooks_own_names_and_needs_no_import() {
 }
 
 #[test]
-fn a_repair_follows_the_helper_that_sets_the_field_and_uses_the_names_that_are_imported() {
+fn a_repair_fits_the_helper_that_sets_the_field() {
     let head = "#import emberscope::sample::{sample_ring as disc, random_vec2}
         fn put(p: ptr<function, VfxParticle>, at: vec3f) { p.position = at; }";
     let found = assert_repaired(
@@ -102,7 +102,7 @@ fn repairs_of_the_effect_take_the_place_of_their_keys() {
 }
 
 #[test]
-fn an_overflow_too_small_for_a_sample_is_found_and_a_capacity_that_just_holds_is_not() {
+fn the_overflow_finding_is_exact_to_one_particle() {
     let with_capacity = |capacity: u32| fixture("", "", "", merged(burst(20_000), json!({ "capacity": capacity })));
     assert_repaired(&with_capacity(19_990), &[Kind::CapacityOverflow]);
     assert_repaired(&with_capacity(20_000), &[]);

@@ -117,7 +117,7 @@ fn bounds_follow_the_player_only_in_local_space_or_by_import() {
 }
 
 #[test]
-fn a_full_queue_stalls_the_one_clock_and_loses_no_tick() {
+fn a_full_queue_loses_no_tick() {
     let mut runtime = runtime(&fixture(rate(60.0)).players([json!({}), json!({})]), 60.0);
     assert_eq!((0..20).try_for_each(|_| runtime.tick()), Err(QueueFull));
     assert_eq!(runtime.snapshot(1, &[Default::default()], &[])["queuedTicks"], MAX_QUEUED_TICKS);

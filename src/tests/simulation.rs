@@ -64,7 +64,7 @@ fn the_named_capacity_would_hold() {
 }
 
 #[test]
-fn age_accumulates_in_single_precision_and_unwritten_fields_keep_their_defaults() {
+fn age_accumulates_in_single_precision() {
     let fixture = Fixture::new(&spawning("p.lifetime = 1.0;"), burst(1));
     assert_eq!([60, 61].map(|tick| fixture.counters(tick).alive), [1, 0]);
     assert_eq!(fixture.field(1, "mesh_orientation"), [Vec4::W]);
@@ -87,7 +87,7 @@ fn a_loop_may_use_its_whole_budget_but_no_more() {
 }
 
 #[test]
-fn parameters_are_patched_for_each_player_and_replay_restores_each_emitters_defaults() {
+fn parameters_belong_to_each_player_until_a_replay() {
     let code = |default: u32| {
         let head = format!("// forgeax-vfx-default gain = {default}\nstruct VfxParameters {{ gain: u32, way: vec2f }}");
         module(&head, "", "p.color = vec4(f32(forgeax_vfx_parameters.gain), forgeax_vfx_parameters.way, 0.0);")
@@ -114,7 +114,7 @@ fn parameters_are_patched_for_each_player_and_replay_restores_each_emitters_defa
 }
 
 #[test]
-fn stages_run_after_their_dependencies_and_kill_only_on_the_next_tick() {
+fn stages_keep_their_place_in_the_tick() {
     let head =
         "// #vfx stage double entry=twice domain=particle resources=particles:write dependsOn=add iterationBudget=3
 // #vfx stage add entry=more domain=particle resources=particles:write dependsOn=update iterationBudget=1
@@ -173,7 +173,7 @@ fn a_reload_shows_the_same_moment_as_a_fresh_run_of_the_new_code() {
 }
 
 #[test]
-fn a_one_shot_loops_and_a_steady_effect_does_not() {
+fn only_a_one_shot_loops() {
     let cycles = |fields| {
         let mut session = Fixture::new(&spawning("p.lifetime = 0.1;"), fields).at(0);
         for tick in 1..=80 {
@@ -186,7 +186,7 @@ fn a_one_shot_loops_and_a_steady_effect_does_not() {
 }
 
 #[test]
-fn the_smallest_device_gives_the_same_state_and_refuses_what_it_cannot_hold() {
+fn the_smallest_device_plays_what_it_can_hold() {
     let small = Engine::new(&Gpu::minimal().unwrap());
     let fixture =
         Fixture::new(&module("", "p.position = vec3(a, b, c); p.sprite_size = vec2(0.02);", MORTAL), rate(60_000.0));

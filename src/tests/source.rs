@@ -96,7 +96,7 @@ fn each_mistake_has_the_code_and_path_of_the_format() {
 }
 
 #[test]
-fn a_misspelt_key_is_pointed_at_and_its_repair_is_offered() {
+fn a_misspelt_key_gets_a_repair_at_its_place() {
     for (fields, written, meant) in
         [(json!({ "capacty": 1 }), "\"capacty\"", "capacity"), (json!({ "schedule": { "rat": 1 } }), "\"rat\"", "rate")]
     {
@@ -179,7 +179,7 @@ pub(super) fn gltf(primitive: Value, accessor: Value) -> String {
 }
 
 #[test]
-fn a_gltf_needs_only_positions_and_an_accessor_that_does_not_fit_is_refused() {
+fn a_gltf_needs_only_valid_positions() {
     let bare = with_mesh("a.gltf", &gltf(json!({}), json!({}))).show();
     assert_eq!(bare.effects[0].emitters[0].looks[0].mesh.as_ref().unwrap().indices, [0, 1, 2]);
     let using = |name: &str, at: u32| json!({ "attributes": merged(json!({ "POSITION": 0 }), json!({ name: at })) });
@@ -197,7 +197,7 @@ fn a_gltf_needs_only_positions_and_an_accessor_that_does_not_fit_is_refused() {
 }
 
 #[test]
-fn an_image_is_read_as_what_it_is_and_changes_the_revision_but_not_the_fingerprint() {
+fn an_image_counts_by_its_content() {
     let loaded = [ImageFormat::Png, ImageFormat::Jpeg].map(|format| {
         let mut bytes = std::io::Cursor::new(Vec::new());
         image::GrayImage::new(5, 3).write_to(&mut bytes, format).unwrap();

@@ -61,7 +61,7 @@ fn a_stretched_texture_stays_sharp_at_any_angle() {
 }
 
 #[test]
-fn a_stretched_texture_looks_the_same_splatted_and_rasterised() {
+fn splatting_filters_a_stretched_texture_as_the_rasteriser_does() {
     // Only one sprite is in view. With enough others, additive sprites skip the rasteriser.
     let spawn = "p.position.x = n * 100.0; p.sprite_size = vec2(0.1, 0.06); p.sprite_rotation = 0.3;";
     let [rasterised, splatted] =
@@ -71,7 +71,7 @@ fn a_stretched_texture_looks_the_same_splatted_and_rasterised() {
 }
 
 #[test]
-fn a_very_large_texture_keeps_faint_colours_and_takes_none_from_clear_texels() {
+fn a_very_large_texture_keeps_its_true_colours() {
     // Faint orange and clear green columns, in a texture just too large for half floats.
     let row: Vec<u8> = (0..4100).flat_map(|x| if x % 2 == 0 { [255, 128, 20, 2] } else { [0, 255, 0, 0] }).collect();
     let image = RgbaImage::from_raw(4100, 4100, row.repeat(4100)).unwrap();

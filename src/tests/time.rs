@@ -129,7 +129,7 @@ fn a_second_loss_during_recovery_ends_in_the_same_state_and_play_cycle() {
 }
 
 #[test]
-fn checkpoints_stay_under_their_budget_and_crowd_near_the_playhead() {
+fn checkpoints_spend_their_budget_near_the_playhead() {
     let mut session = Fixture::new(&spawning("p.lifetime = 0.5;"), rate(2000.0)).at(0);
     session.set_checkpoint_budget(2 << 20);
     for _ in 0..500 {
@@ -142,7 +142,7 @@ fn checkpoints_stay_under_their_budget_and_crowd_near_the_playhead() {
 }
 
 #[test]
-fn a_reload_after_hours_records_a_restart_and_keeps_the_population() {
+fn a_reload_after_hours_keeps_the_population() {
     let falling = |fall: f32| {
         let update = format!("p.velocity.y += forgeax_vfx_parameters.lift - {fall:?};");
         Fixture::new(&module("struct VfxParameters { lift: f32 }", "p.lifetime = 1.0 + a;", &update), rate(20.0))
@@ -173,7 +173,7 @@ fn a_reload_after_hours_records_a_restart_and_keeps_the_population() {
 }
 
 #[test]
-fn a_saved_scene_plays_what_was_recorded_and_a_deleted_input_leaves_no_trace() {
+fn a_saved_scene_plays_exactly_the_inputs_that_remain() {
     let mut session = busy(0.1).at(20);
     for (tick, input) in [(20, lift(0.3)), (45, looking_at(90.0)), (60, looking_at(0.0)), (80, Input::Speed(0.5))] {
         session.seek(tick).unwrap();

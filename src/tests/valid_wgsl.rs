@@ -30,7 +30,7 @@ fn with_shared(code: &str, shared: &str) -> Fixture {
 }
 
 #[test]
-fn a_pointer_to_a_field_or_an_element_is_passed_and_written_through() {
+fn a_pointer_to_a_field_or_an_element_is_written_through() {
     let shared = "fn double(value: ptr<function, f32>) { *value *= 2.0; }
         struct Pair { parts: array<f32, 2> }
         fn double_last(pair: ptr<function, Pair>) { double(&(*pair).parts[1]); }";

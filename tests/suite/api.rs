@@ -5,7 +5,7 @@ use emberscope::Preview;
 use crate::{fixture::*, shell::Shell};
 
 #[test]
-fn a_preview_plays_as_the_command_line_does_and_keeps_its_inputs_when_it_goes_back() {
+fn a_preview_plays_as_the_command_line_does_after_any_seeks() {
     let shell = Shell::with(&busy(0.1));
     let mut preview = Preview::open(shell.0.path().join("test.scene.json")).unwrap();
     preview.set("lift", &[0.3]).unwrap();

@@ -20,7 +20,7 @@ fn spray() -> Fixture {
 }
 
 #[test]
-fn new_writes_a_copy_that_plays_like_the_preset_and_never_overwrites() {
+fn new_writes_a_faithful_copy_only_where_none_is() {
     let shell = Shell(TempDir::new().unwrap());
     assert_eq!(shell.run("new mine --from lightning", 0).0.trim(), "mine/lightning.vfx.json");
     let hashes = ["mine", "preset:lightning"]
@@ -39,7 +39,7 @@ fn new_writes_a_copy_that_plays_like_the_preset_and_never_overwrites() {
 }
 
 #[test]
-fn check_needs_no_gpu_and_the_others_say_when_there_is_none() {
+fn without_a_gpu_only_check_succeeds() {
     let shell = Shell::with(&spray().file("lone.vfx.wgsl", spawning("p.age = oops;")));
     let without_gpu = |line| shell.command(line).env("WGPU_BACKEND", "none").output().unwrap();
     let report: Value = serde_json::from_slice(&without_gpu("check . --json").stdout).unwrap();
@@ -77,7 +77,7 @@ fn inspect_seeks_in_the_order_given_at_any_frame_rate() {
 }
 
 #[test]
-fn dump_round_trips_floats_keeps_ids_as_text_and_ends_quietly_on_a_closed_pipe() {
+fn dump_writes_csv_that_other_programs_can_rely_on() {
     let fixture = spray().emitter(
         "=SUM(1,2)",
         &spawning(&format!("p.position.x = {:e};", std::f32::consts::PI / 3e7)),
@@ -115,7 +115,7 @@ fn render_frames_a_lone_effect_wherever_it_goes() {
 }
 
 #[test]
-fn a_cooked_program_stands_alone_and_cannot_be_edited() {
+fn a_cooked_program_is_sealed() {
     let shell = Shell(TempDir::new().unwrap());
     shell.run("cook preset:embers -o a.vfxprogram", 0);
     shell.run("cook preset:embers -o b.vfxprogram", 0);
@@ -156,7 +156,7 @@ fn bench_reports_the_population_and_the_picture_that_it_timed() {
 }
 
 #[test]
-fn a_full_disk_leaves_the_old_file_whole_and_nothing_else() {
+fn a_full_disk_leaves_the_folder_as_it_was() {
     let shell = Shell::with(&spray());
     let count =
         || fs::read_dir(shell.0.path()).unwrap().filter(|entry| entry.as_ref().unwrap().path().is_file()).count();
@@ -180,7 +180,7 @@ fn a_full_disk_leaves_the_old_file_whole_and_nothing_else() {
 }
 
 #[test]
-fn export_picks_a_range_and_refuses_what_a_format_cannot_hold() {
+fn export_fits_its_range_to_the_format() {
     let shell = Shell::with(&runner());
     let probe = |name: &str| {
         let asked = "-v error -count_frames -show_entries stream=width,nb_read_frames -of csv=p=0".split(' ');
@@ -207,7 +207,7 @@ fn export_picks_a_range_and_refuses_what_a_format_cannot_hold() {
 }
 
 #[test]
-fn a_comment_accepts_a_finding_and_deny_fails_on_the_others() {
+fn deny_fails_only_on_findings_that_no_comment_accepts() {
     let dumbbell = "p.velocity = vec3(cos(a * 6.2831855), 0.0, sin(a * 6.2831855)) * sin(b * 3.1415927) + vec3(0.0, cos(b * 3.1415927), 0.0);";
     let effect = |spawn: &str| Fixture::new(&spawning(&format!("p.lifetime = 0.5;\n{spawn}")), burst(128));
     let open = Shell::with(&effect(dumbbell)).json("analyze fx.vfx.json --json --deny", 1);

@@ -23,7 +23,7 @@ fn frames(count: u32) -> String {
 }
 
 #[test]
-fn an_edited_pack_is_named_and_kept_until_overwrite_is_given() {
+fn an_edited_pack_is_kept_until_overwrite_is_given() {
     let (shell, export) = (plain(), "export fx.vfx.json -o assets/x.pack.json");
     shell.run(export, 0);
     shell.write("e.vfx.wgsl", spawning("p.lifetime = 3.0;"));
@@ -40,7 +40,7 @@ fn an_edited_pack_is_named_and_kept_until_overwrite_is_given() {
 }
 
 #[test]
-fn the_record_of_an_export_moves_with_its_folder_and_names_no_other() {
+fn the_record_of_an_export_moves_with_its_folder() {
     let shell = plain();
     shell.run(&format!("export fx.vfx.json -o {}", shell.path("assets/x.pack.json").display()), 0);
     assert!(!shell.read("assets/.emberscope-exports").contains(['/', '\\']));
@@ -51,7 +51,7 @@ fn the_record_of_an_export_moves_with_its_folder_and_names_no_other() {
 }
 
 #[test]
-fn a_sequence_replaces_no_foreign_frame_unasked_and_never_deletes_one() {
+fn a_sequence_protects_foreign_frames() {
     let shell = plain();
     (1..4).for_each(|number| shell.write(&format!("out/f.{number}.png"), "foreign"));
     assert!(shell.run(&frames(2), 1).1.contains("f.1.png"));
@@ -61,7 +61,7 @@ fn a_sequence_replaces_no_foreign_frame_unasked_and_never_deletes_one() {
 }
 
 #[test]
-fn a_shorter_sequence_deletes_only_its_own_unchanged_frames_and_says_so() {
+fn a_shorter_sequence_deletes_only_its_own_unchanged_frames() {
     let shell = plain();
     shell.run(&frames(6), 0);
     shell.write("out/f.3.png", "painted over");
@@ -112,7 +112,7 @@ fn an_edited_flipbook_material_keeps_its_sheet_too() {
 }
 
 #[test]
-fn a_pack_export_adds_to_a_project_file_and_keeps_its_entries() {
+fn a_pack_export_keeps_the_entries_of_a_project_file() {
     let shell = Shell(TempDir::new().unwrap());
     shell.write("emberscope.project.json", r#"{ "projectVersion": 1, "guids": { "mine": "builtin:flat" } }"#);
     shell.run("export preset:vortex -o v.pack.json", 0);

@@ -59,7 +59,7 @@ fn a_flipbook_material_plays_its_sheet() {
 }
 
 #[test]
-fn a_repro_with_gaps_plays_every_tick_and_says_why_it_differs() {
+fn a_repro_with_gaps_says_why_it_differs() {
     let shell = samples();
     let (table, warned) = shell.run("dump gaps.vfxrepro --tick 327", 0);
     assert_eq!(table.lines().count(), 328);

@@ -53,7 +53,7 @@ fn captured(shell: &Shell) -> Vec<u8> {
 }
 
 #[test]
-fn a_repro_replays_and_unpacks_without_the_original_files_and_names_none_of_their_folders() {
+fn a_repro_is_independent_of_the_original_folders() {
     let library = TempDir::new().unwrap();
     let texture = library.path().join("dot.png");
     image::RgbImage::from_pixel(2, 2, [255, 0, 0].into()).save(&texture).unwrap();
@@ -126,7 +126,7 @@ fn a_program_that_is_cooked_from_a_repro_has_its_files() {
 }
 
 #[test]
-fn a_cut_newer_oversized_or_escaping_repro_is_refused_and_writes_nothing() {
+fn a_bad_repro_is_refused_before_anything_is_written() {
     let with_entry = |name: &str| zipped([entries(VERSION_1), vec![(name.to_owned(), b"x".to_vec())]].concat());
     // The last entry of the zip's directory claims to unpack to 2 GiB.
     let mut oversized = VERSION_1.to_vec();
@@ -179,7 +179,7 @@ fn library_user() -> Shell {
 }
 
 #[test]
-fn a_repro_carries_the_library_modules_that_it_uses_and_plays_the_same_bits_with_them() {
+fn a_repro_plays_with_the_library_modules_that_it_carries() {
     let repro = captured(&library_user());
     let names: Vec<_> = entries(&repro).into_iter().map(|(name, _)| name).collect();
     let carried: Vec<_> = names.iter().filter_map(|name| name.strip_prefix("project/emberscope-library/")).collect();

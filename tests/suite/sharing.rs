@@ -127,7 +127,7 @@ fn meshes_and_comments_lose_their_folders() {
 }
 
 #[test]
-fn images_lose_their_metadata_and_keep_their_pixels() {
+fn images_lose_only_their_metadata() {
     use image::ImageFormat::{Jpeg, OpenExr, Tga};
     let path = b"/home/acme/a.blend";
     let inserted = |image: Vec<u8>, at: usize, parts: &[&[u8]]| [&image[..at], &parts.concat(), &image[at..]].concat();
@@ -205,7 +205,7 @@ fn a_repro_of_a_shared_module_leaves_out_the_effects_that_do_not_import_it() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn any_legal_file_name_replays_and_unpacks_under_names_that_every_system_takes() {
+fn any_legal_file_name_travels_to_every_system() {
     let names = ["12:30.png", "12_30.png", "T.png", "t.png", "nul.png", ".git/a?\u{202e}\u{1}.png", "dot./é 火.png"];
     let materials: Vec<_> = (0..names.len()).map(|at| format!("m{at}")).collect();
     let mut fixture = with_materials(&materials.iter().map(String::as_str).collect::<Vec<_>>());
@@ -235,7 +235,7 @@ fn any_legal_file_name_replays_and_unpacks_under_names_that_every_system_takes()
 }
 
 #[test]
-fn a_camera_that_stands_on_its_target_replays_and_unpacks() {
+fn a_camera_that_stands_on_its_target_survives_a_repro() {
     let fixture = Fixture::new(&spawning(""), burst(1)).scene(json!({ "camera": { "position": [0, 1, 0] } }));
     let other = sent(&Shell::with(&fixture), "test.scene.json");
     other.run("unpack a.vfxrepro out", 0);

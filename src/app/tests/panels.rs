@@ -52,7 +52,7 @@ fn click(harness: &mut Harness<'_, Editor>, label: &str) -> Option<Command> {
 }
 
 #[test]
-fn the_outliner_and_the_transport_send_their_commands() {
+fn buttons_send_their_commands() {
     let mut harness = editor(status_of("preset:fire"), Pane::Viewport);
     let Some(Command::Visibility(muted)) = click(&mut harness, "Mute flames") else { panic!("no mask was sent") };
     assert_eq!((Vec::from_iter(muted.muted), muted.hidden.len()), (vec![(0, "flames".to_owned())], 0));

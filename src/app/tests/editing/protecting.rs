@@ -18,7 +18,7 @@ impl Studio {
 }
 
 #[test]
-fn a_pack_export_names_an_edited_file_and_replaces_it_only_on_a_yes() {
+fn a_pack_export_asks_before_it_replaces_an_edited_file() {
     let (mut studio, module) = (Studio::new(Pane::Tweak), "x.main.vfx.wgsl");
     fs::write(studio.path(module), "mine").unwrap();
     studio.send(Command::save(crate::live::SaveRequest::Pack { player: 0, path: studio.path("x.pack.json") }));
@@ -54,7 +54,7 @@ fn a_sequence_asks_before_it_replaces_a_foreign_frame() {
 }
 
 #[test]
-fn edits_whose_folder_is_gone_stay_kept_and_can_go_to_where_it_is_now() {
+fn edits_can_follow_a_folder_that_has_moved() {
     let mut studio = Studio::new(Pane::Tweak);
     let (folder, old, new) = (Arc::clone(&studio.folder), studio.path("old"), studio.path("new"));
     Copy { preset: "empty".to_owned(), name: Some("moved".to_owned()), ..Copy::default() }.write(&old).unwrap();
@@ -98,7 +98,7 @@ fn a_scene_starts_anew_when_its_tick_rate_is_edited() {
 
 #[cfg(unix)]
 #[test]
-fn a_project_behind_links_reloads_and_saves_to_the_real_files() {
+fn a_project_behind_links_uses_the_real_files() {
     use std::os::unix::fs::symlink;
 
     let (mut studio, elsewhere) = (Studio::new(Pane::Tweak), TempDir::new().unwrap());
