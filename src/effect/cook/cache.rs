@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    hash::Hash,
     sync::{Arc, Mutex, PoisonError, Weak},
 };
 
@@ -19,18 +20,18 @@ pub fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String 
 }
 
 /// Holds nothing alive itself, so a thousand reloads cost the memory of the last one.
-pub struct Cache<T> {
-    entries: Mutex<HashMap<String, Weak<T>>>,
+pub struct Cache<T, K = String> {
+    entries: Mutex<HashMap<K, Weak<T>>>,
 }
 
-impl<T> Default for Cache<T> {
+impl<T, K> Default for Cache<T, K> {
     fn default() -> Self {
         Self { entries: Mutex::default() }
     }
 }
 
-impl<T> Cache<T> {
-    pub fn get_or_make<E>(&self, key: String, make: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
+impl<T, K: Eq + Hash> Cache<T, K> {
+    pub fn get_or_make<E>(&self, key: K, make: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
         let entries = || self.entries.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = entries().get(&key).and_then(Weak::upgrade) {
             return Ok(known);

@@ -53,7 +53,7 @@ fn meaning<T: Copy, const N: usize>(node: Node<'_>, table: [(&str, T); N], defau
 }
 
 /// How a renderer's pixels meet the picture.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RenderState {
     pub blend: Option<BlendState>,
     pub cull: Option<Face>,
@@ -127,7 +127,7 @@ impl RenderState {
 }
 
 /// How a texture is read.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sampler {
     /// Along u and v.
     pub address: [AddressMode; 2],

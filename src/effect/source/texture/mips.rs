@@ -13,7 +13,7 @@ use crate::diagnostic::Outcome;
 const BAND_TEXELS: u32 = 1 << 18;
 
 /// How a texture is laid out on the GPU.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MipLayout {
     /// The columns and rows of its sprite sheet. No texel of any level mixes two cells.
     pub grid: UVec2,
