@@ -68,7 +68,10 @@ impl Desktop {
     }
 
     pub fn screenshot(&self) -> RgbImage {
-        RgbImage::from_raw(self.width, self.height, self.run("import", "-silent -window root -depth 8 rgb:-")).unwrap()
+        // This fails if a window changes its size meanwhile.
+        eventually("a screenshot is taken", || {
+            RgbImage::from_raw(self.width, self.height, self.run("import", "-silent -window root -depth 8 rgb:-"))
+        })
     }
 
     #[track_caller]

@@ -19,8 +19,8 @@ static ADAPTER: LazyLock<String> = LazyLock::new(|| {
         flags: wgpu::InstanceFlags::empty(),
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     };
-    let options =
-        wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+    let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+    let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
     let adapter = pollster::block_on(wgpu::Instance::new(descriptor.with_env()).request_adapter(&options));
     let info = adapter.expect("a GPU or a software driver").get_info();
     format!("{}, {}, {}, {}", info.name, info.driver_info, info.backend, std::env::consts::ARCH)

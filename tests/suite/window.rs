@@ -1,121 +1,103 @@
-//! Drives the real window under Xvfb, with xdotool, and looks at it with ImageMagick.
+//! Whole working sessions in the real window.
+//!
+//! Widgets are reached by keys or found by their colours, and each step waits for its visible result.
 
-use std::{
-    fs,
-    io::{BufRead, BufReader},
-    process::{Child, Command, Stdio},
-    time::{Duration, Instant},
-};
+use std::fs;
 
-use crate::{fixture::*, shell::Shell};
+use image::{Rgb, RgbImage};
 
-const SETTINGS: &str = ".config/emberscope/window.json";
+use crate::{desktop::*, fixture::*, shell::Shell};
 
-/// A process that ends with the test.
-struct Running(Child);
+const WIDTH: u32 = 900;
+const HEIGHT: u32 = 600;
 
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
+#[derive(Clone, Copy, PartialEq)]
+struct Point {
+    x: u32,
+    y: u32,
 }
 
-struct Desktop {
-    display: String,
-    _server: Running,
+/// The colour of the default button, of numbers in the code, and of the first emitter's dot.
+fn is_orange(&Rgb([red, green, blue]): &Rgb<u8>) -> bool {
+    red > 200 && (110..175).contains(&green) && blue < 110
+}
+
+/// The top left corner of the first solid orange rectangle of this size, at or to the right of `min_x`.
+fn find_orange_block(screen: &RgbImage, min_x: u32, width: u32, height: u32) -> Option<Point> {
+    let is_solid = |at: &Point| (0..height).all(|y| (0..width).all(|x| is_orange(&screen[(at.x + x, at.y + y)])));
+    (0..HEIGHT - height).flat_map(|y| (min_x..WIDTH - width).map(move |x| Point { x, y })).find(is_solid)
+}
+
+/// The start of a very long number in the Code panel. No other row of pixels has as much orange text.
+fn find_long_number(screen: &RgbImage) -> Option<Point> {
+    let rows = (0..HEIGHT).map(|y| {
+        let columns: Vec<_> = (WIDTH / 2..WIDTH).filter(|x| is_orange(&screen[(*x, y)])).collect();
+        (y, columns)
+    });
+    let (y, columns) = rows.max_by_key(|(_, columns)| columns.len())?;
+    let is_long = columns.len() > 50 && columns[columns.len() - 1] - columns[0] > 200;
+    is_long.then(|| Point { x: columns[0], y })
 }
 
 impl Desktop {
-    fn start() -> Self {
-        let mut server = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-screen", "0", "900x600x24", "-nolisten", "tcp"])
-            .stdout(Stdio::piped())
-            .spawn()
-            .expect("Xvfb is installed");
-        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { display: format!(":{number}"), _server: Running(server) }
-    }
-
-    fn open(&self, shell: &Shell) -> Running {
-        let settings = shell.0.path().join(SETTINGS);
-        fs::create_dir_all(settings.parent().unwrap()).unwrap();
-        fs::write(&settings, r#"{ "windowSize": [900, 600] }"#).unwrap();
-        let mut command = shell.command("test.scene.json");
-        command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
-        command
-            .env("XDG_CONFIG_HOME", shell.0.path().join(".config"))
-            .env("XDG_DATA_HOME", shell.0.path().join(".data"));
-        Running(command.spawn().unwrap())
-    }
-
-    #[track_caller]
-    fn until_title(&self, title: &str) {
-        eventually(title, || (self.xdotool("search --name Emberscope getwindowname") == title).then_some(()));
-    }
-
-    /// The window cannot say when it has taken a step, so this waits a while for it to look different.
-    fn slowly(&self, steps: &[&str]) {
-        for step in steps {
-            let (before, started) = (self.pixels(), Instant::now());
-            self.xdotool(&format!("{step} sleep 0.5"));
-            while self.pixels() == before && started.elapsed() < Duration::from_secs(3) {
-                self.xdotool("sleep 0.3");
-            }
-        }
-    }
-
-    fn pixels(&self) -> Vec<u8> {
-        self.run("import", "-window root -depth 8 rgb:-")
-    }
-
-    /// Waits for a question, and clicks the button that stands out.
-    #[track_caller]
-    fn answer(&self) {
-        let button = || {
-            let pixels = self.pixels();
-            let is_ember: Vec<_> = pixels
-                .chunks(3)
-                .map(|pixel| pixel[0] > 240 && (120..170).contains(&pixel[1]) && pixel[2] < 100)
-                .collect();
-            (0..is_ember.len() - 900 * 20).find(|at| (0..50).all(|x| is_ember[at + x] && is_ember[at + x + 900 * 3]))
-        };
-        eventually("a question shows", button);
-        // The card may still move, as it finds its size.
-        eventually("the question is answered", || {
-            let Some(at) = button() else { return Some(()) };
-            self.slowly(&[&format!("mousemove {} {}", at % 900 + 20, at / 900 + 10), "click 1"]);
-            None
-        });
-    }
-
-    fn run(&self, program: &str, arguments: &str) -> Vec<u8> {
-        Command::new(program)
-            .args(arguments.split(' '))
-            .env("DISPLAY", &self.display)
-            .output()
-            .expect("the tool is installed")
-            .stdout
-    }
-
-    fn xdotool(&self, arguments: &str) -> String {
-        String::from_utf8(self.run("xdotool", arguments)).unwrap().trim().to_owned()
-    }
-
     /// Waits until the viewport's pure red and pure green pixels are many or few, as given.
     #[track_caller]
     fn until_colors(&self, what: &str, wanted: [bool; 2]) {
-        eventually(what, || {
-            let pixels = self.run("import", "-window root -crop 660x330+0+0 -depth 8 rgb:-");
-            let count = |own: usize| {
-                pixels
-                    .chunks(3)
-                    .filter(|pixel| (0..3).all(|at| if at == own { pixel[at] > 200 } else { pixel[at] < 30 }))
-                    .count()
-            };
-            ([count(0) > 2000, count(1) > 2000] == wanted).then_some(())
+        self.until_screen(what, |screen| shown_colors(screen) == wanted);
+    }
+
+    /// Waits for a question, and clicks its default button.
+    #[track_caller]
+    fn answer(&self) {
+        let find_button = || find_orange_block(&self.screenshot(), 0, 50, 3);
+        let mut button = Some(eventually("a question shows", find_button));
+        // The card may still move as it finds its size, and then the click is repeated.
+        while let Some(at) = button {
+            self.xdotool(&format!("mousemove {} {} click 1", at.x + 20, at.y + 10));
+            button = eventually("the question is answered", || Some(find_button()).filter(|now| *now != button));
+        }
+    }
+
+    /// Drags the long number in the Code panel to the right until the particle is green, and keeps the button down.
+    fn drag_long_number(&self) {
+        let Point { x, y } = eventually("the code shows", || find_long_number(&self.screenshot()));
+        let row = |screen: &RgbImage| Vec::from_iter((x..x + 100).map(|x| screen[(x, y)]));
+        let plain = row(&self.screenshot());
+        self.xdotool(&format!("mousemove {} {y}", x + 4));
+        self.until_screen("the number is highlighted", |screen| row(screen) != plain);
+        self.xdotool("mousedown 1");
+        eventually("the picture follows the pointer", || {
+            self.xdotool("mousemove_relative 10 0");
+            (shown_colors(&self.screenshot()) == [false, true]).then_some(())
         });
     }
+
+    /// Types a name into the field that follows the selected emitter's dot in the Inspector.
+    fn rename_emitter(&self, name: &str) {
+        self.run_from_palette("Inspector");
+        let dot = eventually("the emitter shows", || find_orange_block(&self.screenshot(), WIDTH * 2 / 3, 4, 4));
+        let outline = |screen: &RgbImage| (dot.y - 12..dot.y + 16).any(|y| is_orange(&screen[(dot.x + 80, y)]));
+        self.xdotool(&format!("mousemove {} {} click 1", dot.x + 50, dot.y + 2));
+        self.until_screen("the name has the focus", outline);
+        self.xdotool(&format!("key ctrl+a type --args 1 {name} key Return"));
+    }
+}
+
+/// Whether the viewport shows a red particle, and whether it shows a green one.
+fn shown_colors(screen: &RgbImage) -> [bool; 2] {
+    [0, 1].map(|channel| count_pure_pixels(screen, channel) > 2000)
+}
+
+/// Waits until the crash journal holds these words.
+#[track_caller]
+fn until_journaled(shell: &Shell, words: &str) {
+    eventually(&format!("the journal has `{words}`"), || {
+        let has_words = |file: &String| {
+            file.ends_with(".json")
+                && fs::read_to_string(shell.path(".data").join(file)).is_ok_and(|text| text.contains(words))
+        };
+        shell.files_in(".data").iter().any(has_words).then_some(())
+    });
 }
 
 fn colored(color: &str) -> String {
@@ -123,8 +105,9 @@ fn colored(color: &str) -> String {
 }
 
 #[test]
-fn an_artist_opens_saves_breaks_repairs_mutes_and_captures() {
-    let (desktop, shell) = (Desktop::start(), Shell::with(&Fixture::new(&colored("1.0, 0.0, 0.0"), burst(1))));
+fn the_window_keeps_playing_through_a_session_in_another_editor() {
+    let (desktop, shell) =
+        (Desktop::start(WIDTH, HEIGHT), Shell::with(&Fixture::new(&colored("1.0, 0.0, 0.0"), burst(1))));
     let (module, mut app) = (shell.0.path().join("e.vfx.wgsl"), desktop.open(&shell));
     desktop.until_colors("the effect shows", [true, false]);
     let window = desktop.xdotool("search --name Emberscope");
@@ -173,38 +156,37 @@ fn an_artist_opens_saves_breaks_repairs_mutes_and_captures() {
 }
 
 #[test]
-fn an_artist_drags_renames_undoes_saves_and_loses_nothing_to_a_conflict_or_a_crash() {
+fn edits_made_in_the_window_are_never_lost() {
     let code = format!("const GREEN = 0.{};\n{}", "0".repeat(30), colored("saturate(vec2(1.0 - GREEN, GREEN)), 0.0"));
-    let (desktop, shell) = (Desktop::start(), Shell::with(&Fixture::new(&code, burst(1))));
+    let (desktop, shell) = (Desktop::start(WIDTH, HEIGHT), Shell::with(&Fixture::new(&code, burst(1))));
     let (app, read) = (desktop.open(&shell), |name| fs::read_to_string(shell.0.path().join(name)).unwrap());
     desktop.until_colors("the effect shows", [true, false]);
-    desktop.slowly(&["search --name Emberscope windowfocus --sync", "key bracketright", "key ctrl+2"]);
-    desktop.slowly(&["mousemove 600 111", "mousedown 1", "mousemove 640 111", "mousemove 800 111"]);
-    desktop.until_colors("the picture follows the pointer", [false, true]);
-    desktop.slowly(&["mouseup 1", "key ctrl+z"]);
+    desktop.focus();
+    desktop.xdotool("key bracketright key ctrl+2");
+    desktop.drag_long_number();
+    desktop.xdotool("mouseup 1");
+    desktop.park_pointer();
+    // The palette opens only after the window has seen the end of the drag.
+    desktop.run_from_palette("Design");
+    desktop.xdotool("key ctrl+z");
     desktop.until_colors("undo brings the old number", [true, false]);
     desktop.until_title("test.scene.json - Emberscope");
-    desktop.slowly(&[
-        "key ctrl+y",
-        "key ctrl+1",
-        "mousemove 775 52",
-        "click 1",
-        "mousemove 760 85",
-        "click 1",
-        "key ctrl+a",
-        "type --args 1 spark",
-        "key Return",
-    ]);
+    desktop.xdotool("key ctrl+y");
+    desktop.until_colors("redo brings the new number", [false, true]);
+    desktop.rename_emitter("spark");
+    until_journaled(&shell, "spark");
     assert_eq!(read("e.vfx.wgsl"), code);
 
     fs::write(shell.0.path().join("e.vfx.wgsl"), format!("{code}// From outside.")).unwrap();
     desktop.answer();
     desktop.until_colors("the edit is kept", [false, true]);
+    until_journaled(&shell, "From outside");
     drop(app);
     let _app = desktop.open(&shell);
     desktop.answer();
     desktop.until_colors("the edit is recovered", [false, true]);
-    desktop.slowly(&["search --name Emberscope windowfocus --sync", "key ctrl+s"]);
+    desktop.focus();
+    desktop.xdotool("key ctrl+s");
     desktop.until_title("test.scene.json - Emberscope");
     assert!(read("fx.vfx.json").contains("\"id\": \"spark\"") && !read("e.vfx.wgsl").starts_with("const GREEN = 0."));
 }
