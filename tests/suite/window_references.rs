@@ -10,8 +10,9 @@ use crate::{desktop::*, fixture::*, reference::*, shell::Shell};
 const WIDTH: u32 = 1100;
 const HEIGHT: u32 = 700;
 
-/// One changed word is more than this.
-const TOLERANCE: Tolerance = Tolerance { outlier_threshold: 12, max_outliers: 24, max_mean_difference: 0.5 };
+/// One changed word has more outliers than this. The mean leaves room for the faint band in which the timeline
+/// shows how far the window had played before it was paused.
+const TOLERANCE: Tolerance = Tolerance { outlier_threshold: 12, max_outliers: 24, max_mean_difference: 0.8 };
 
 // These areas differ from run to run or from machine to machine, and are painted over.
 const STATUS_BAR: Rect = Rect { x: 0, y: HEIGHT - 24, width: WIDTH, height: 24 };
