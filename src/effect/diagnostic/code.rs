@@ -1,6 +1,6 @@
-//! The stable names of problems. `docs/errors.md` gives the repair for each.
+//! The stable error codes that identify each kind of diagnostic. `docs/errors.md` gives the repair for each code.
 
-/// Names a kind of problem; it prints as `vfx-` and its name in kebab case.
+/// Identifies a kind of problem. A code is printed as `vfx-` followed by the variant's name in kebab case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case", prefix = "vfx-")]
 pub enum Code {

@@ -1,11 +1,11 @@
-//! One type for every problem shown in the terminal, in JSON and in the window.
+//! Defines the one type for every problem that is shown in the terminal, in JSON output and in the window.
 //!
-//! An author's mistake is a [`Diagnostic`]: a code, a place, a cause and a repair.
+//! An author's mistake is reported as a [`Diagnostic`], which has a code, a source span, a cause and a repair.
 
 mod code;
-mod mistakes;
+mod error_list;
 mod panic;
-mod place;
+mod span;
 mod splice;
 mod suggest;
 
@@ -19,15 +19,15 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 pub use code::Code;
-pub use mistakes::{Checked, Mistakes};
+pub use error_list::{Checked, Mistakes};
 pub use panic::catch_panic;
 #[cfg(test)]
 pub use panic::panic_if_asked;
-pub use place::{Place, SourceFile};
+pub use span::{Place, SourceFile};
 pub use splice::spliced;
 pub use suggest::{closest, did_you_mean};
 
-/// Writes a line to standard error. If that is closed, there is no one left to tell.
+/// Writes a line to standard error. A failed write is ignored, because there is nowhere left to report it.
 pub fn say(message: impl fmt::Display) {
     _ = writeln!(io::stderr(), "{message}");
 }
@@ -35,10 +35,10 @@ pub fn say(message: impl fmt::Display) {
 /// The result of anything that an author's mistake can stop.
 pub type Outcome<T> = Result<T, Diagnostic>;
 
-/// Adds a problem to a list, unless one there has the same message.
-pub fn push_once(known: &mut Vec<Diagnostic>, problem: Diagnostic) {
-    if known.iter().all(|other| other.message != problem.message) {
-        known.push(problem);
+/// Adds a problem to a list, unless the list already has a problem with the same message.
+pub fn push_once(problems: &mut Vec<Diagnostic>, problem: Diagnostic) {
+    if problems.iter().all(|other| other.message != problem.message) {
+        problems.push(problem);
     }
 }
 
@@ -51,7 +51,7 @@ pub enum Severity {
     Note,
 }
 
-/// A problem, with where it is and how to repair it.
+/// An error, warning or note, with its location in the source and a way to repair it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -60,15 +60,16 @@ pub struct Diagnostic {
     pub message: Box<str>,
     /// What would have been accepted.
     pub expected: Box<str>,
-    /// What to do about it.
+    /// What the author should do to repair the problem.
     pub hint: Box<str>,
-    /// Facts for programs, such as `path` and `emitterId`.
+    /// Machine-readable facts, such as `path` and `emitterId`, which appear in the JSON output.
     pub detail: Vec<(&'static str, Value)>,
+    /// The source text that the problem points at, if there is any.
     pub place: Option<Place>,
 }
 
 impl Diagnostic {
-    /// An error that says what is wrong, what was expected and how to repair it.
+    /// Creates an error that says what is wrong, what was expected and how to repair it.
     pub fn new(
         code: Code,
         message: impl Into<Box<str>>,
@@ -86,29 +87,31 @@ impl Diagnostic {
         }
     }
 
-    /// The error for input that goes past a stated limit.
-    pub fn limit(message: impl Into<Box<str>>, most: impl fmt::Display, hint: &str) -> Self {
-        Self::new(Code::LimitExceeded, message, format!("at most {most}"), hint)
+    /// Creates the error for input that exceeds a documented limit.
+    pub fn limit(message: impl Into<Box<str>>, max: impl fmt::Display, hint: &str) -> Self {
+        Self::new(Code::LimitExceeded, message, format!("at most {max}"), hint)
     }
 
-    /// The first of some problems, of which there must be one.
+    /// Returns the first problem of a list, which must not be empty.
     pub fn first(mut problems: Vec<Self>) -> Self {
         problems.swap_remove(0)
     }
 
-    pub fn at(mut self, place: &Place) -> Self {
-        self.place = Some(place.clone());
+    /// Points the diagnostic at `span`.
+    pub fn at(mut self, span: &Place) -> Self {
+        self.place = Some(span.clone());
         self
     }
 
-    /// Points at `place` unless the diagnostic already has one.
-    pub fn or_at(mut self, place: &Place) -> Self {
-        self.place.get_or_insert_with(|| place.clone());
+    /// Points the diagnostic at `span`, unless it already has a span.
+    pub fn or_at(mut self, span: &Place) -> Self {
+        self.place.get_or_insert_with(|| span.clone());
         self
     }
 
+    /// Sets one key of `detail`, and replaces any earlier value of that key.
     pub fn with(mut self, key: &'static str, value: impl Into<Value>) -> Self {
-        self.detail.retain(|(known, _)| *known != key);
+        self.detail.retain(|(existing, _)| *existing != key);
         self.detail.push((key, value.into()));
         self
     }
@@ -118,11 +121,13 @@ impl Diagnostic {
         self
     }
 
+    /// Changes the severity to a warning.
     pub fn warning(mut self) -> Self {
         self.severity = Severity::Warning;
         self
     }
 
+    /// Changes the severity to a note.
     pub fn note(mut self) -> Self {
         self.severity = Severity::Note;
         self
@@ -132,9 +137,9 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
-    /// The value of one `detail` key.
+    /// Returns the value of one key of `detail`.
     pub fn detail(&self, key: &str) -> Option<&Value> {
-        let found = self.detail.iter().find(|(known, _)| *known == key);
+        let found = self.detail.iter().find(|(existing, _)| *existing == key);
         found.map(|(_, value)| value)
     }
 }
@@ -142,7 +147,7 @@ impl Diagnostic {
 impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let detail = self.detail.iter();
-        let detail: Map<_, _> = detail.map(|(k, v)| ((*k).to_owned(), v.clone())).collect();
+        let detail: Map<_, _> = detail.map(|(key, value)| ((*key).to_owned(), value.clone())).collect();
         let position = self.place.as_ref().map(Place::line_and_column);
         json!({
             "severity": self.severity,
@@ -151,7 +156,7 @@ impl Serialize for Diagnostic {
             "expected": self.expected,
             "hint": self.hint,
             "detail": detail,
-            "file": self.place.as_ref().map(|place| &place.file.name),
+            "file": self.place.as_ref().map(|span| &span.file.name),
             "line": position.map(|(line, _)| line),
             "column": position.map(|(_, column)| column),
         })
@@ -159,7 +164,7 @@ impl Serialize for Diagnostic {
     }
 }
 
-/// The terminal's form: the source line with the place underlined, then the repair.
+/// Formats a diagnostic for the terminal: the source line with the span underlined, followed by the repair.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let severity = match self.severity {
@@ -167,18 +172,19 @@ impl fmt::Display for Diagnostic {
             Severity::Warning => report::Severity::Warning,
             Severity::Note => report::Severity::Note,
         };
-        let mut shown = report::Diagnostic::new(severity).with_code(self.code).with_message(&self.message);
+        let mut rendered = report::Diagnostic::new(severity).with_code(self.code).with_message(&self.message);
         let mut file = SimpleFile::new("", "");
         match &self.place {
-            Some(place) if place.is_quotable() => {
-                file = SimpleFile::new(&place.file.name, &place.file.text);
-                shown = shown.with_label(report::Label::primary((), place.on_first_line()));
+            Some(span) if span.is_quotable() => {
+                file = SimpleFile::new(&span.file.name, &span.file.text);
+                rendered = rendered.with_label(report::Label::primary((), span.on_first_line()));
             }
-            Some(place) => shown = shown.with_note(format!("at {place}")),
+            Some(span) => rendered = rendered.with_note(format!("at {span}")),
             None => {}
         }
-        let shown = shown.with_note(format!("expected: {}", self.expected)).with_note(format!("hint: {}", self.hint));
-        let text = term::emit_into_string(&term::Config::default(), &file, &shown);
+        let rendered =
+            rendered.with_note(format!("expected: {}", self.expected)).with_note(format!("hint: {}", self.hint));
+        let text = term::emit_into_string(&term::Config::default(), &file, &rendered);
         out.write_str(text.map_err(|_| fmt::Error)?.trim_end())
     }
 }

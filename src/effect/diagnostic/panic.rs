@@ -1,10 +1,12 @@
-//! Turns a panic into a diagnostic, so that a fault of ours or of a library spoils one revision and not the whole app.
+//! Turns a panic into a diagnostic, so that a bug in Emberscope or in a library fails one revision of the effect
+//! instead of crashing the app.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Code, Diagnostic, Outcome};
 
-/// Runs `work`. `activity` says what it does, as in "cooking the effect".
+/// Runs `work`, and returns an internal error if it panics. `activity` describes the work for the error message, as
+/// in "cooking the effect".
 pub fn catch_panic<T>(activity: &str, work: impl FnOnce() -> T) -> Outcome<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
@@ -14,7 +16,8 @@ pub fn catch_panic<T>(activity: &str, work: impl FnOnce() -> T) -> Outcome<T> {
     })
 }
 
-/// Panics if one of the files asks for that in a comment, so that tests can see what a panic leads to.
+/// Panics if one of the files contains a comment that requests a panic during `activity`. Tests use this to check how
+/// the app recovers.
 #[cfg(test)]
 pub fn panic_if_asked<'a>(activity: &str, files: impl IntoIterator<Item = &'a std::sync::Arc<[u8]>>) {
     let request = format!("// This test panics while {activity}.");

@@ -1,17 +1,18 @@
-//! Applies many edits to a text at once.
+//! Applies many byte-range replacements to a text in one pass.
 
 use std::ops::Range;
 
-/// `text` with some ranges of its bytes replaced. Of those that overlap, only the first is.
+/// Returns `text` with each byte range replaced by its string. Where ranges overlap, only the one that starts first
+/// is replaced.
 pub fn spliced(text: &str, edits: impl IntoIterator<Item = (Range<usize>, String)>) -> String {
     let mut edits: Vec<_> = edits.into_iter().collect();
     edits.sort_by_key(|(range, _)| (range.start, range.end));
-    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
-    for (range, new) in edits {
-        if range.start >= copied {
-            result.extend([&text[copied..range.start], &new]);
-            copied = range.end;
+    let (mut result, mut copied_up_to) = (String::with_capacity(text.len()), 0);
+    for (range, replacement) in edits {
+        if range.start >= copied_up_to {
+            result.extend([&text[copied_up_to..range.start], &replacement]);
+            copied_up_to = range.end;
         }
     }
-    result + &text[copied..]
+    result + &text[copied_up_to..]
 }

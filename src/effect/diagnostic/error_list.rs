@@ -2,7 +2,7 @@
 
 use super::{Code, Diagnostic};
 
-/// The result of work that goes on after a mistake. The list of errors is never empty.
+/// The result of work that continues after an error in order to find more. The list of errors is never empty.
 pub type Checked<T> = Result<T, Vec<Diagnostic>>;
 
 impl From<Diagnostic> for Vec<Diagnostic> {
@@ -11,8 +11,8 @@ impl From<Diagnostic> for Vec<Diagnostic> {
     }
 }
 
-/// Errors in the order in which they were found, each once. After [`Mistakes::MOST_LISTED`] of
-/// them, a note says that there are more, and the rest are dropped.
+/// Collects errors in the order in which they were found, without duplicates. After [`ErrorList::MAX_LISTED`] errors,
+/// a note is added to say that there are more, and the rest are dropped.
 #[derive(Default)]
 pub struct Mistakes(Vec<Diagnostic>);
 
@@ -24,9 +24,10 @@ impl Mistakes {
         self.0.len() > Self::MOST_LISTED
     }
 
+    /// Adds an error, unless the list is full or already has the same message at the same span.
     pub fn push(&mut self, error: Diagnostic) {
-        let is_same = |known: &Diagnostic| known.message == error.message && known.place == error.place;
-        if self.is_full() || self.0.iter().any(is_same) {
+        let is_duplicate = |listed: &Diagnostic| listed.message == error.message && listed.place == error.place;
+        if self.is_full() || self.0.iter().any(is_duplicate) {
             return;
         }
         if self.0.len() < Self::MOST_LISTED {
@@ -37,22 +38,23 @@ impl Mistakes {
         self.0.push(Diagnostic { place: error.place, ..note.note() });
     }
 
-    /// Adds what `search` finds to the `errors` of a file, unless that file is past a limit and so is to be
-    /// refused quickly.
+    /// Extends the `errors` of a file with those that `search` finds. The search is skipped if the file exceeds a
+    /// limit, because such a file must be refused quickly.
     pub fn search_on(errors: Vec<Diagnostic>, search: impl FnOnce(&mut Self)) -> Vec<Diagnostic> {
-        let mut mistakes = Self(errors);
-        if mistakes.0.iter().all(|error| error.code != Code::LimitExceeded) {
-            search(&mut mistakes);
+        let mut list = Self(errors);
+        if list.0.iter().all(|error| error.code != Code::LimitExceeded) {
+            search(&mut list);
         }
-        mistakes.0
+        list.0
     }
 
-    /// Gives the value of a step that succeeded, and collects the errors of one that failed.
+    /// Returns the value of a step that succeeded. If the step failed, records its errors and returns `None`.
     pub fn keep<T>(&mut self, result: Result<T, impl Into<Vec<Diagnostic>>>) -> Option<T> {
         result.map_err(|errors| errors.into().into_iter().for_each(|error| self.push(error))).ok()
     }
 
-    /// Gives `value` if there was no mistake. It may be `None` only if there was one.
+    /// Returns `value` if no error was recorded, and the errors otherwise. `value` may be `None` only if an error was
+    /// recorded.
     pub fn finish<T>(self, value: Option<T>) -> Checked<T> {
         if self.0.is_empty() { Ok(value.expect("a step that fails reports a mistake")) } else { Err(self.0) }
     }

@@ -1,11 +1,12 @@
-//! Positions in an author's files.
+//! Source files and spans, which let a diagnostic point at a range of an author's text.
 
 use std::{fmt, ops::Range, sync::Arc};
 
-/// A line longer than this is named, not quoted: minified files would flood the terminal.
-const LONGEST_QUOTED_LINE: usize = 400;
+/// A line of more bytes than this is not quoted in a diagnostic, because a minified file would flood the terminal.
+/// Only its position is given.
+const MAX_QUOTED_LINE_BYTES: usize = 400;
 
-/// A text file, with no byte-order mark and with `\n` between its lines.
+/// A text file, normalised to have no byte-order mark and to use `\n` line endings.
 #[derive(Debug, PartialEq, Eq)]
 pub struct SourceFile {
     /// The path as the user would write it.
@@ -19,12 +20,12 @@ impl SourceFile {
         Arc::new(Self { name: name.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") })
     }
 
-    /// The place of all its text.
+    /// Returns the span that covers the whole file.
     pub fn whole(self: &Arc<Self>) -> Place {
         self.place(0..self.text.len())
     }
 
-    /// The place of a range of bytes, kept inside the text.
+    /// Returns the span of a byte range, clamped to the text and to character boundaries.
     pub fn place(self: &Arc<Self>, range: Range<usize>) -> Place {
         let start = self.text.floor_char_boundary(range.start);
         let end = self.text.floor_char_boundary(range.end).max(start);
@@ -32,7 +33,7 @@ impl SourceFile {
     }
 }
 
-/// A range of bytes in a file.
+/// A range of bytes in a source file.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Place {
     pub file: Arc<SourceFile>,
@@ -40,12 +41,12 @@ pub struct Place {
 }
 
 impl Place {
-    /// What stands there.
+    /// Returns the source text that the span covers.
     pub fn text(&self) -> &str {
         &self.file.text[self.range.clone()]
     }
 
-    /// Both count from 1; the column counts characters.
+    /// Returns the line and column at which the span starts. Both count from 1, and the column counts characters.
     pub fn line_and_column(&self) -> (usize, usize) {
         let text = &self.file.text;
         let line = text[..self.range.start].matches('\n').count();
@@ -53,21 +54,21 @@ impl Place {
         (line + 1, column + 1)
     }
 
-    /// The bytes of the line on which the place starts.
+    /// Returns the byte range of the line on which the span starts.
     pub fn line(&self) -> Range<usize> {
         let (before, after) = self.file.text.split_at(self.range.start);
-        let start = before.rfind('\n').map_or(0, |at| at + 1);
+        let start = before.rfind('\n').map_or(0, |newline| newline + 1);
         start..self.range.start + after.find('\n').unwrap_or(after.len())
     }
 
-    /// The part of the range that lies on its first line.
+    /// Returns the part of the span's byte range that lies on its first line.
     pub fn on_first_line(&self) -> Range<usize> {
         self.range.start..self.range.end.min(self.line().end)
     }
 
-    /// Whether the line is worth showing beside the message.
+    /// Whether the span's line can be shown beside a message: the file is not empty and the line is not too long.
     pub fn is_quotable(&self) -> bool {
-        !self.file.text.is_empty() && self.line().len() <= LONGEST_QUOTED_LINE
+        !self.file.text.is_empty() && self.line().len() <= MAX_QUOTED_LINE_BYTES
     }
 }
 
