@@ -1,17 +1,18 @@
-//! The camera, and the matrices that follow from it.
+//! Defines the scene camera, its view and projection matrices, and the partial changes that scenes and inputs make to
+//! it.
 
 use glam::{Mat4, Vec3, camera::rh};
 
-use super::format::{DEFINITION, Format, between, json_object, key, vec3};
+use super::format::{DEFINITION_KEYWORD, Format, between, json_object, key, vec3};
 
 /// A perspective camera with +Y up, reverse depth and no far plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub position: Vec3,
     pub target: Vec3,
-    /// From the bottom of the view to its top.
+    /// The vertical field of view.
     pub fov_degrees: f32,
-    /// Width over height, as culling and effects see it.
+    /// The ratio of width to height that culling and effects use.
     pub aspect: f32,
 }
 
@@ -22,20 +23,21 @@ impl Default for Camera {
 }
 
 impl Camera {
-    /// The distance of the near plane. Stored depth is this over the distance along the view.
+    /// The distance of the near plane. The depth buffer stores this distance divided by the view-space depth.
     pub const NEAR: f32 = 0.02;
 
     pub fn forward(&self) -> Vec3 {
         (self.target - self.position).normalize_or(Vec3::NEG_Z)
     }
 
-    /// The unit vectors that point right and up in the picture.
+    /// Returns the world-space unit vectors that point right and up in the picture.
     pub fn right_and_up(&self) -> (Vec3, Vec3) {
         let right = self.forward().cross(Vec3::Y).normalize_or(Vec3::X);
         (right, right.cross(self.forward()))
     }
 
-    /// Half the view's height, one unit in front of the camera.
+    /// Returns the tangent of half the vertical field of view, which is half the view's height at a distance of one
+    /// unit.
     pub fn half_height(&self) -> f32 {
         (self.fov_degrees.to_radians() / 2.0).tan()
     }
@@ -52,18 +54,19 @@ impl Camera {
         rh::view::look_to_mat4(self.position, self.forward(), self.right_and_up().1)
     }
 
-    /// Whether any part of a sphere lies inside all five planes of the view.
+    /// Tests a sphere against the view frustum. Returns true if the sphere reaches inside each of the five planes.
     pub fn sees(&self, center: Vec3, radius: f32) -> bool {
         let (right, up) = self.right_and_up();
         let offset = center - self.position;
         let depth = offset.dot(self.forward());
-        let within = |axis: Vec3, slope: f32| offset.dot(axis).abs() - depth * slope <= radius * slope.hypot(1.0);
+        let is_within_planes =
+            |axis: Vec3, slope: f32| offset.dot(axis).abs() - depth * slope <= radius * slope.hypot(1.0);
         depth + radius >= Self::NEAR
-            && within(up, self.half_height())
-            && within(right, self.half_height() * self.aspect)
+            && is_within_planes(up, self.half_height())
+            && is_within_planes(right, self.half_height() * self.aspect)
     }
 
-    /// The camera after `change`.
+    /// Returns the camera with `change` applied.
     pub fn changed(self, change: CameraChange) -> Self {
         Self {
             position: change.position.unwrap_or(self.position),
@@ -75,7 +78,7 @@ impl Camera {
 }
 
 json_object! {
-    /// The parts of a camera that a scene or an input sets.
+    /// A partial update of a camera, from a scene or an input. A field that is `None` is left unchanged.
     #[derive(Clone, Copy, Debug, Default, PartialEq)]
     pub struct CameraChange {
         /// Without it, the camera frames the particles.
@@ -102,26 +105,26 @@ impl From<Camera> for CameraChange {
 }
 
 impl CameraChange {
-    /// The one change that does this and then `then`.
-    pub fn followed_by(self, then: Self) -> Self {
+    /// Merges two changes into one that has the effect of this change followed by `next`.
+    pub fn followed_by(self, next: Self) -> Self {
         Self {
-            position: then.position.or(self.position),
-            target: then.target.or(self.target),
-            fov_degrees: then.fov_degrees.or(self.fov_degrees),
-            aspect: then.aspect.or(self.aspect),
+            position: next.position.or(self.position),
+            target: next.target.or(self.target),
+            fov_degrees: next.fov_degrees.or(self.fov_degrees),
+            aspect: next.aspect.or(self.aspect),
         }
     }
 
-    /// Whether it puts the camera on its own target, which a file may not do.
-    pub(super) fn stands_on_target(self) -> bool {
+    /// Whether the change puts the camera at its own target, which is not allowed in a file.
+    pub(super) fn is_at_target(self) -> bool {
         self.position.is_some() && self.position == self.target
     }
 
-    /// The nearest change that a file may hold. A camera that stands on its target looks along -Z, so its
-    /// target moves that way.
+    /// Returns the nearest change that is allowed in a file. A camera that is at its target looks along -Z, so the
+    /// target is moved in that direction.
     fn writable(&self) -> Self {
         let ahead = |point: Vec3| point - Vec3::Z * (point.z.abs() * 1e-3).max(1.0);
-        Self { target: if self.stands_on_target() { self.target.map(ahead) } else { self.target }, ..*self }
+        Self { target: if self.is_at_target() { self.target.map(ahead) } else { self.target }, ..*self }
     }
 
     pub fn to_json(self) -> serde_json::Value {
@@ -129,8 +132,11 @@ impl CameraChange {
     }
 
     pub(super) fn format() -> Format<Self> {
-        let format = Self::keys().closed().convert(|change| change, Self::writable).annotated(DEFINITION, "camera");
-        format.reading(|format, node| {
+        let format = Self::keys()
+            .closed_object()
+            .convert(|change| change, Self::writable)
+            .annotated(DEFINITION_KEYWORD, "camera");
+        format.with_reader(|format, node| {
             let (change, target) = (format.read(node), node.get("target"));
             if target.vec3().is_ok_and(|point| node.get("position").vec3() == Ok(point)) {
                 return node.report(Err(target.unexpected("a point other than the camera's position")));

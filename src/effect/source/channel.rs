@@ -1,36 +1,39 @@
-//! Channels, which carry impacts, and events, which turn them into a sub-emitter's particles.
+//! Parses an emitter's channels, which carry impacts, and its events, which spawn a sub-emitter's particles from
+//! those impacts.
 
 use std::{collections::HashSet, ops::RangeInclusive};
 
-use super::json::{ANY, Node, SOME, keywords, unique_id};
+use super::json::{ANY_LENGTH, NON_EMPTY, Node, keywords, unique_id};
 use crate::diagnostic::{Code, Place};
 
 pub(super) const CHANNEL_KEYS: &[&str] = &["id", "payload", "capacity", "overflow"];
 pub(super) const EVENT_KEYS: &[&str] = &["id", "channel", "subEmitter", "fanOut", "recursionDepth"];
 
 keywords! {
-    /// Which end of a list that is too long is left out.
+    /// Which entries are dropped when a list exceeds its capacity.
     #[derive(Default)]
     Overflow { #[default] DropNewest, DropOldest }
 }
 
+/// A bounded queue of impacts that belongs to one emitter.
 #[derive(Clone, Debug)]
 pub struct Channel {
     pub id: String,
-    /// Events taken in one tick.
+    /// The maximum number of impacts that the channel accepts in one tick.
     pub capacity: u32,
     pub capacity_place: Place,
     pub overflow: Overflow,
 }
 
+/// A rule that spawns particles in a sub-emitter for each impact on a channel.
 #[derive(Clone, Debug)]
 pub struct Event {
     pub id: String,
-    /// Indexes the emitter's channels.
+    /// An index into the emitter's channels.
     pub channel: usize,
-    /// Indexes the effect's emitters.
+    /// An index into the effect's emitters.
     pub sub_emitter: usize,
-    /// Children for each event.
+    /// The number of child particles that each impact spawns.
     pub fan_out: u32,
     /// A particle raises the event only while its generation is below this.
     pub recursion_depth: u32,
@@ -38,9 +41,9 @@ pub struct Event {
 
 pub(super) fn read_channels(emitter: &Node<'_>) -> Option<Vec<Channel>> {
     let mut ids = HashSet::new();
-    emitter.get("channels").coded(Code::SourceChannelInvalid).present()?.read_list(SOME, |node| {
-        let id = node.closed(CHANNEL_KEYS)?.get("id").read(|id| unique_id(id, &mut ids));
-        let node = node.whole();
+    emitter.get("channels").coded(Code::SourceChannelInvalid).present()?.read_list(NON_EMPTY, |node| {
+        let id = node.closed_object(CHANNEL_KEYS)?.get("id").read(|id| unique_id(id, &mut ids));
+        let node = node.pin_error_path();
         node.get("payload").read_optional(|payload| payload.word(&["impact"]));
         let capacity = node.get("capacity").read(|capacity| capacity.integer(1..=65_536));
         let overflow = node.get("overflow").read(Node::choice);
@@ -60,13 +63,14 @@ fn events_of<'a>(emitter: &Node<'a>) -> Node<'a> {
     emitter.get("events").coded(Code::SourceEventInvalid)
 }
 
-/// Checks each event by itself; the names in it are looked up once all emitters are known.
+/// Validates the keys of each event. The channel and sub-emitter names are resolved later by [`link_events`], once
+/// all emitters have been read.
 pub(super) fn check_events(emitter: &Node<'_>) {
     let mut ids = HashSet::new();
     if let Some(list) = events_of(emitter).present() {
-        list.read_list(ANY, |node| {
-            node.closed(EVENT_KEYS)?.get("id").read(|id| unique_id(id, &mut ids));
-            let node = node.whole();
+        list.read_list(ANY_LENGTH, |node| {
+            node.closed_object(EVENT_KEYS)?.get("id").read(|id| unique_id(id, &mut ids));
+            let node = node.pin_error_path();
             node.get("channel").read(Node::name);
             node.get("subEmitter").read(Node::name);
             node.get("fanOut").read(|count| count.integer(FAN_OUT));
@@ -75,14 +79,14 @@ pub(super) fn check_events(emitter: &Node<'_>) {
     }
 }
 
-/// The ids in a list of emitters or channels.
-pub(super) struct Ids<'a> {
-    /// `None` if a mistake hides one of them, so that no name can be said to be unknown.
+/// The ids in a list of emitters or channels, against which names are resolved.
+pub(super) struct IdList<'a> {
+    /// The ids, or `None` if an error makes one of them unreadable. No name can then be reported as unknown.
     names: Option<Vec<&'a str>>,
 }
 
-impl<'a> Ids<'a> {
-    pub(super) fn of(list: &Node<'a>) -> Self {
+impl<'a> IdList<'a> {
+    pub(super) fn from_list(list: &Node<'a>) -> Self {
         let is_readable = match list.array_length() {
             Some(length) => length > 0,
             None => !list.exists() && !list.is_misspelt(),
@@ -92,13 +96,14 @@ impl<'a> Ids<'a> {
     }
 }
 
-/// Looks up the names in an emitter's events. What [`check_events`] has reported is passed over.
-pub(super) fn link_events(emitter: &Node<'_>, emitters: &Ids<'_>) -> Option<Vec<Event>> {
-    let (list, channels) = (events_of(emitter), Ids::of(&emitter.get("channels")));
+/// Resolves the channel and sub-emitter names of an emitter's events to indices. Errors that [`check_events`] has
+/// reported are not reported again.
+pub(super) fn link_events(emitter: &Node<'_>, emitters: &IdList<'_>) -> Option<Vec<Event>> {
+    let (list, channels) = (events_of(emitter), IdList::from_list(&emitter.get("channels")));
     list.read_each(list.elements(), |node| {
         let id = node.get("id").name().map_or_else(|_| node.index.to_string(), str::to_owned);
-        let find = |key, ids: &Ids<'_>| {
-            let name = node.get(key).blaming(format!("{}.events.{id}.{key}", emitter.path()));
+        let resolve = |key, ids: &IdList<'_>| {
+            let name = node.get(key).with_error_path(format!("{}.events.{id}.{key}", emitter.path()));
             let names = ids.names.as_ref().filter(|_| name.name().is_ok())?;
             if names.is_empty() {
                 let message = format!("the event `{id}` names a channel, but the emitter has none");
@@ -106,7 +111,7 @@ pub(super) fn link_events(emitter: &Node<'_>, emitters: &Ids<'_>) -> Option<Vec<
             }
             name.report(name.word(names))
         };
-        let (channel, sub_emitter) = (find("channel", &channels), find("subEmitter", emitters));
+        let (channel, sub_emitter) = (resolve("channel", &channels), resolve("subEmitter", emitters));
         Some(Event {
             channel: channel?,
             sub_emitter: sub_emitter?,

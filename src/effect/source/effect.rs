@@ -1,6 +1,6 @@
-//! The Program v3 effect: emitters, their bounds and their schedules.
+//! Parses a Program v3 effect: its emitters, with their bounds and spawn schedules.
 //!
-//! Checks run in the order that the format fixes, so that the first mistake is the one that ForgeaX reports.
+//! The checks run in the order that Program v3 specifies, so that the first error is the one that ForgeaX reports.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -8,9 +8,9 @@ use glam::Vec3;
 use serde_json::Value;
 
 use super::{
-    channel::{self, Channel, Event, Ids},
+    channel::{self, Channel, Event, IdList},
     force_field::ForceField,
-    json::{self, ANY, Named, Node, SOME, keywords, unique_id, with_plain_numbers},
+    json::{self, ANY_LENGTH, NON_EMPTY, Named, Node, keywords, normalize_whole_numbers, unique_id},
     limits,
     pack::PackAsset,
     renderer::Renderer,
@@ -39,29 +39,30 @@ pub struct Effect {
     pub emitters: Vec<Emitter>,
 }
 
-/// One population of particles and the module that moves it.
+/// One population of particles, with the WGSL module that spawns and updates them.
 #[derive(Clone, Debug)]
 pub struct Emitter {
     pub id: String,
     pub force_fields: Vec<ForceField>,
-    /// The most particles alive at once, for each player.
+    /// The maximum number of live particles for each player.
     pub capacity: u32,
     pub capacity_place: Place,
     pub space: Space,
     pub bounds: Bounds,
     pub bounds_place: Place,
     pub schedule: Schedule,
+    /// The WGSL module that holds the emitter's hooks.
     pub module: Named,
     pub renderers: Vec<Renderer>,
     pub channels: Vec<Channel>,
     pub events: Vec<Event>,
     pub when_culled: CullPolicy,
-    /// The emitter's JSON as written, for snapshots and descriptors.
+    /// The emitter's JSON as it was written, for snapshots and descriptors.
     pub authored: Value,
 }
 
 keywords! {
-    /// The frame in which particles are simulated. `World` ignores the player's transform.
+    /// The coordinate space in which particles are simulated. `World` ignores the player's transform.
     Space { Local, World }
 }
 
@@ -71,7 +72,7 @@ keywords! {
     CullPolicy { #[default] Continue, Pause, RestartOnVisible }
 }
 
-/// The volume that the author promises the particles stay in.
+/// The bounding volume within which the author promises that the particles stay.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bounds {
     Aabb { min: Vec3, max: Vec3 },
@@ -79,7 +80,7 @@ pub enum Bounds {
 }
 
 impl Bounds {
-    /// The centre and radius of the sphere that culling tests.
+    /// Returns the centre and radius of the bounding sphere that frustum culling tests.
     pub fn sphere(self) -> (Vec3, f32) {
         match self {
             Self::Aabb { min, max } => (min.midpoint(max), min.distance(max) / 2.0),
@@ -88,37 +89,38 @@ impl Bounds {
     }
 
     fn read(node: &Node<'_>) -> Option<Self> {
-        let whole = node.open()?.whole();
-        let vector = |key| whole.get(key).read(Node::vec3);
-        match whole.get("kind").read(|kind| kind.word(&["aabb", "sphere"])) {
+        let pinned = node.open_object()?.pin_error_path();
+        let vector = |key| pinned.get(key).read(Node::vec3);
+        match pinned.get("kind").read(|kind| kind.word(&["aabb", "sphere"])) {
             Some(0) => {
-                node.closed(&["kind", "min", "max"]);
+                node.closed_object(&["kind", "min", "max"]);
                 let (min, max) = (vector("min"), vector("max"));
                 Some(Self::Aabb { min: min?, max: max? })
             }
             Some(_) => {
-                node.closed(&["kind", "center", "radius"]);
-                let (center, radius) = (vector("center"), whole.get("radius").read(Node::positive));
+                node.closed_object(&["kind", "center", "radius"]);
+                let (center, radius) = (vector("center"), pinned.get("radius").read(Node::positive));
                 Some(Self::Sphere { center: center?, radius: radius? as f32 })
             }
             None => {
-                node.closed(&["kind", "min", "max", "center", "radius"]);
+                node.closed_object(&["kind", "min", "max", "center", "radius"]);
                 None
             }
         }
     }
 }
 
-/// When particles are born. Times are seconds on the emitter's own clock.
+/// When an emitter spawns particles. Times are in seconds on the emitter's own clock.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Schedule {
-    /// Particles a second.
+    /// The steady spawn rate, in particles per second.
     pub rate: f64,
     pub bursts: Vec<Burst>,
-    /// Repeats the bursts; the rate never stops.
+    /// The period with which the bursts repeat. The steady rate continues whether or not there is one.
     pub loop_duration: Option<f64>,
 }
 
+/// A number of particles that are spawned together at one time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Burst {
     pub time: f64,
@@ -126,19 +128,19 @@ pub struct Burst {
 }
 
 impl Schedule {
-    /// When the last burst first fires.
+    /// Returns the time of the last burst in the first loop, or 0 if there are no bursts.
     pub fn last_burst(&self) -> f64 {
         self.bursts.iter().map(|burst| burst.time).fold(0.0, f64::max)
     }
 
-    /// Whether it stops emitting after its last burst.
+    /// Whether the emitter stops spawning for good after its last burst.
     pub fn ends(&self) -> bool {
         self.rate == 0.0 && (self.loop_duration.is_none() || self.bursts.is_empty())
     }
 
     fn read(node: &Node<'_>) -> Option<Self> {
-        let rate = node.open()?.whole().get("rate").read(Node::non_negative);
-        node.closed(&["rate", "bursts", "loopDuration"]);
+        let rate = node.open_object()?.pin_error_path().get("rate").read(Node::non_negative);
+        node.closed_object(&["rate", "bursts", "loopDuration"]);
         let bursts = node.get("bursts").present().and_then(Burst::read_list).unwrap_or_default();
         let loop_duration = node.get("loopDuration").read_optional(Node::positive);
         Some(Self { rate: rate?, bursts, loop_duration })
@@ -147,12 +149,12 @@ impl Schedule {
 
 impl Burst {
     fn read_list(list: &Node<'_>) -> Option<Vec<Self>> {
-        let bursts = list.whole().read_list(ANY, |item| {
-            let time = item.open()?.get("time").read(Node::non_negative);
+        let bursts = list.pin_error_path().read_list(ANY_LENGTH, |item| {
+            let time = item.open_object()?.get("time").read(Node::non_negative);
             let count = item.get("count").read(Node::count);
             Some(Self { time: time?, count: count? })
         });
-        list.read_each(list.elements(), |item| item.closed(&["time", "count"]).map(drop));
+        list.read_each(list.elements(), |item| item.closed_object(&["time", "count"]).map(drop));
         bursts
     }
 }
@@ -167,7 +169,7 @@ impl Effect {
     }
 
     fn read(root: &Node<'_>) -> Option<Self> {
-        let version = root.open()?.get("schemaVersion").coded(Code::SourceVersionUnsupported);
+        let version = root.open_object()?.get("schemaVersion").coded(Code::SourceVersionUnsupported);
         if let Some(scene_version) = root.get("sceneVersion").present() {
             let message = "this is a scene, where an effect is needed".to_owned();
             let hint = "name a .vfx.json file; scenes cannot be nested";
@@ -176,16 +178,16 @@ impl Effect {
         version.version(3.0, "3, for Program v3")?;
         let list = root.get("emitters");
         if !version.exists() && !list.exists() {
-            // This is some other JSON file, whose keys are not worth listing.
+            // The file is some other kind of JSON, so an error for each of its unknown keys would not help.
             return None;
         }
-        root.closed(EFFECT_KEYS);
+        root.closed_object(EFFECT_KEYS);
         list.report(limits::EMITTERS.check(list.array_length().unwrap_or(0), &list.place))?;
 
-        let mut taken = HashSet::new();
-        let emitters = list.read_list(SOME, |node| Emitter::read(node, &mut taken));
-        let nodes: Vec<_> = list.elements().map(|node| node.of_emitter(node.get("id").name().ok())).collect();
-        let ids = Ids::of(&list);
+        let mut used_ids = HashSet::new();
+        let emitters = list.read_list(NON_EMPTY, |node| Emitter::read(node, &mut used_ids));
+        let nodes: Vec<_> = list.elements().map(|node| node.with_emitter_id(node.get("id").name().ok())).collect();
+        let ids = IdList::from_list(&list);
         let events = list.read_each(&nodes, |node| channel::link_events(node, &ids));
         nodes.iter().for_each(check_limits);
         let linked = emitters?.into_iter().zip(events?).map(|(emitter, events)| Emitter { events, ..emitter });
@@ -195,19 +197,19 @@ impl Effect {
 
 impl Emitter {
     fn read<'a>(node: &Node<'a>, ids: &mut HashSet<&'a str>) -> Option<Self> {
-        let id = node.closed(EMITTER_KEYS)?.get("id").read(|id| unique_id(id, ids));
-        let node = node.of_emitter(id);
+        let id = node.closed_object(EMITTER_KEYS)?.get("id").read(|id| unique_id(id, ids));
+        let node = node.with_emitter_id(id);
         let force_fields = node.get("forceFields").present().and_then(|list| list.read_list(1..=8, ForceField::read));
         let capacity = node.get("capacity").read(Node::count);
-        if let Some(backend) = node.get("backend").open() {
-            backend.whole().get("required").read(|required| required.word(&["gpu"]));
-            backend.closed(&["required"]);
+        if let Some(backend) = node.get("backend").open_object() {
+            backend.pin_error_path().get("required").read(|required| required.word(&["gpu"]));
+            backend.closed_object(&["required"]);
         }
         let space = node.get("space").read(Node::choice);
         let bounds = Bounds::read(&node.get("bounds"));
         let schedule = Schedule::read(&node.get("schedule"));
         let module = read_module(&node.get("program"));
-        let renderers = node.get("renderers").read_list(SOME, Renderer::read);
+        let renderers = node.get("renderers").read_list(NON_EMPTY, Renderer::read);
         let channels = channel::read_channels(&node);
         channel::check_events(&node);
         let when_culled = node.get("simulationWhenCulled").read_optional(Node::choice);
@@ -225,19 +227,20 @@ impl Emitter {
             channels: channels.unwrap_or_default(),
             events: Vec::new(),
             when_culled: when_culled.unwrap_or_default(),
-            authored: with_plain_numbers(node.authored()),
+            authored: normalize_whole_numbers(node.authored()),
         })
     }
 }
 
 fn read_module(program: &Node<'_>) -> Option<Named> {
     let module = program.get("module");
-    program.blaming(module.path()).open()?;
+    program.with_error_path(module.path()).open_object()?;
     let module = module.read(Named::read);
-    program.closed(&["module"]);
+    program.closed_object(&["module"]);
     module
 }
 
+/// Reports each of Emberscope's size limits that the emitter exceeds.
 fn check_limits(emitter: &Node<'_>) {
     let checks = [
         (limits::CAPACITY, emitter.get("capacity")),
@@ -247,7 +250,7 @@ fn check_limits(emitter: &Node<'_>) {
         (limits::EVENTS, emitter.get("events")),
     ];
     for (limit, node) in checks {
-        let found = node.array_length().or_else(|| node.count().ok().map(|count| count as usize));
-        node.report(limit.check(found.unwrap_or(0), &node.place).map_err(|error| node.locate(error)));
+        let count = node.array_length().or_else(|| node.count().ok().map(|count| count as usize));
+        node.report(limit.check(count.unwrap_or(0), &node.place).map_err(|error| node.locate(error)));
     }
 }

@@ -1,4 +1,4 @@
-//! Timed inputs: the only way in which anything changes a running simulation.
+//! Timed inputs, which are the only way to change a running simulation, and their JSON form in scenes and repros.
 
 use std::sync::LazyLock;
 
@@ -9,8 +9,8 @@ use super::{
     camera::CameraChange,
     effect::CullPolicy,
     format::{
-        DEFINITION, Declaration, Format, Key, Keys, boolean, choice, double_between, float, integer, json_object, key,
-        list, map, name, nullable, vec3, vector_schema,
+        DEFINITION_KEYWORD, Declaration, Format, Key, Keys, boolean, choice, double_between, float, integer,
+        json_object, key, list, map, name, nullable, vec3, vector_schema,
     },
     json::Node,
     limits,
@@ -18,48 +18,50 @@ use super::{
 };
 use crate::diagnostic::{Code, Place};
 
-/// An input and the tick before which it applies.
+/// An input, with the tick just before which it is applied.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TimedInput {
     pub tick: u32,
     pub input: Input,
-    /// Where a scene file wrote it.
+    /// The span of the input in a scene file, if it came from one.
     pub place: Option<Place>,
 }
 
+/// A change to the camera, to the playback speed or to players.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
     Camera(CameraChange),
     /// Multiplies every player's time scale.
     Speed(f64),
-    /// Acts on the player with this index, or on all.
+    /// Applies an action to the player with this index, or to all players if there is no index.
     Player(Option<usize>, Action),
 }
 
-/// Something done to a player. Emitters are named by id, so that inputs outlive a reload.
+/// A change to one player. Emitters are identified by id rather than index, so that inputs stay valid after a reload.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    /// The player travels there during the tick.
+    /// Moves the player to this position over the course of the tick.
     Position(Vec3),
     Rotation(Quat),
     Scale(Vec3),
-    /// A different seed restarts the player.
+    /// Sets the random seed. A different seed restarts the player.
     Seed(u32),
     TimeScale(f64),
-    /// Stopping keeps the last state drawn; playing again restarts.
+    /// Starts or stops the player. A stopped player is still drawn in its last state, and restarts when it plays
+    /// again.
     Playing(bool),
-    /// False lets the live particles finish.
+    /// Turns spawning on or off. While it is off, the live particles finish their lives.
     Emitting(bool),
     RateScale(f64),
     Restart,
-    /// Restarts with default parameters, and runs one tick even when stopped.
+    /// Restarts the player with default parameters, and runs one tick even if the player is stopped.
     Replay,
-    /// Patches parameters, by name.
+    /// Sets some of the effect's parameters, by name.
     Set(Vec<(String, Vec<f64>)>),
     Event(HostEvent),
-    /// Sets an emitter's session mask.
+    /// Sets the session mask of the emitter with this id, which says whether the emitter runs.
     Mask(String, bool),
-    /// Overrides an emitter's culling policy, or returns to the authored one.
+    /// Overrides the culling policy of the emitter with this id. `None` restores the authored policy.
     Culling(String, Option<CullPolicy>),
 }
 
@@ -70,7 +72,7 @@ json_object! {
         /// A channel's id.
         pub channel: String = key("channel", name()),
         /// In the space of the channel's emitter.
-        pub position: Vec3 = key("position", vec3()).unstated_default(Vec3::ZERO).always_written(),
+        pub position: Vec3 = key("position", vec3()).hidden_default(Vec3::ZERO).always_written(),
         /// Passed to the children.
         pub strength: f32 = key("strength", float()).default(1.0).always_written(),
     }
@@ -87,16 +89,16 @@ json_object! {
     }
 }
 
-/// An input whose tick and player are given by its [`Entry`].
+/// One input of an [`Entry`]. The entry supplies the tick and the player.
 struct Change {
     input: Input,
-    place: Option<Place>,
+    span: Option<Place>,
 }
 
-/// Declares the key of an [`Action`] that holds the key's value.
+/// Declares the key for an [`Action`] variant whose only field is the key's value.
 macro_rules! action {
     ($variant:ident, $key:expr) => {
-        actions(
+        action_key(
             $key,
             |value| vec![Action::$variant(value)],
             |action| if let Action::$variant(value) = action { Some(Clone::clone(value)) } else { None },
@@ -104,15 +106,15 @@ macro_rules! action {
     };
 }
 
-/// The keys that change something. Those of one entry apply in this order.
-static CHANGES: LazyLock<Vec<Keys<Vec<Change>>>> = LazyLock::new(|| {
+/// The keys of an entry that produce inputs. The inputs of one entry are applied in this order.
+static CHANGE_KEYS: LazyLock<Vec<Keys<Vec<Change>>>> = LazyLock::new(|| {
     vec![
-        change(
+        input_key(
             key("camera", CameraChange::format()),
             |camera| vec![Input::Camera(camera)],
             |input| if let Input::Camera(camera) = input { Some(*camera) } else { None },
         ),
-        change(
+        input_key(
             key("speed", multiplier()).help("Multiplies every player's time scale."),
             |speed| vec![Input::Speed(speed)],
             |input| if let Input::Speed(speed) = input { Some(*speed) } else { None },
@@ -125,24 +127,24 @@ static CHANGES: LazyLock<Vec<Keys<Vec<Change>>>> = LazyLock::new(|| {
         action!(Playing, playing_key()),
         action!(Emitting, key("emitting", boolean()).help("False lets the live particles finish.")),
         action!(RateScale, key("rateScale", multiplier()).help("Multiplies every emitter's rate.")),
-        actions(
+        action_key(
             key("restart", boolean()).help("Starts again."),
-            |is_asked| is_asked.then_some(Action::Restart).into_iter().collect(),
+            |is_requested| is_requested.then_some(Action::Restart).into_iter().collect(),
             |action| (*action == Action::Restart).then_some(true),
         ),
-        actions(
+        action_key(
             key("replay", boolean()).help("Starts again with default parameters."),
-            |is_asked| is_asked.then_some(Action::Replay).into_iter().collect(),
+            |is_requested| is_requested.then_some(Action::Replay).into_iter().collect(),
             |action| (*action == Action::Replay).then_some(true),
         ),
         action!(Set, key("set", map(parameter_value())).help("Values for VfxParameters, by name.")),
-        action!(Event, key("event", HostEvent::keys().closed().coded(Code::ChannelInvalid))),
-        actions(
+        action!(Event, key("event", HostEvent::keys().closed_object().coded(Code::ChannelInvalid))),
+        action_key(
             key("mask", map(boolean())).help("Emitter id to whether it runs."),
             |masks| masks.into_iter().map(|(id, runs)| Action::Mask(id, runs)).collect(),
             |action| if let Action::Mask(id, runs) = action { Some(vec![(id.clone(), *runs)]) } else { None },
         ),
-        actions(
+        action_key(
             key("culling", map(nullable(choice()))).help("Emitter id to a policy; null is the authored one."),
             |policies| policies.into_iter().map(|(id, policy)| Action::Culling(id, policy)).collect(),
             |action| if let Action::Culling(id, policy) = action { Some(vec![(id.clone(), *policy)]) } else { None },
@@ -150,8 +152,9 @@ static CHANGES: LazyLock<Vec<Keys<Vec<Change>>>> = LazyLock::new(|| {
     ]
 });
 
-/// An optional key whose value stands for some inputs. `from_input` gives `None` for an input of another key.
-fn change<T: Clone + Send + Sync + 'static>(
+/// Declares an optional key whose value converts to and from inputs. `from_input` returns `None` for an input that
+/// belongs to another key.
+fn input_key<T: Clone + Send + Sync + 'static>(
     key: Key<T>,
     to_inputs: impl Fn(T) -> Vec<Input> + Send + Sync + 'static,
     from_input: impl Fn(&Input) -> Option<T> + Send + Sync + 'static,
@@ -163,7 +166,7 @@ fn change<T: Clone + Send + Sync + 'static>(
         reader.properties.clone(),
         move |entry| {
             let inputs = reader.read(entry)?.map(&to_inputs).unwrap_or_default();
-            Some(inputs.into_iter().map(|input| Change { input, place: Some(entry.get(name).place) }).collect())
+            Some(inputs.into_iter().map(|input| Change { input, span: Some(entry.get(name).place) }).collect())
         },
         move |changes: &Vec<Change>, entry| {
             changes.iter().for_each(|change| writer.write(&from_input(&change.input), entry))
@@ -171,32 +174,33 @@ fn change<T: Clone + Send + Sync + 'static>(
     )
 }
 
-/// Like [`change`], for what is done to a player.
-fn actions<T: Clone + Send + Sync + 'static>(
+/// Like [`input_key`], for a key whose value converts to and from player actions.
+fn action_key<T: Clone + Send + Sync + 'static>(
     key: Key<T>,
     to_actions: fn(T) -> Vec<Action>,
     from_action: fn(&Action) -> Option<T>,
 ) -> Keys<Vec<Change>> {
-    change(
+    input_key(
         key,
         move |value| to_actions(value).into_iter().map(|action| Input::Player(None, action)).collect(),
         move |input| if let Input::Player(_, action) = input { from_action(action) } else { None },
     )
 }
 
+/// Combines all of [`CHANGE_KEYS`] into one group of keys.
 fn all_changes() -> Keys<Vec<Change>> {
     Keys::new(
-        CHANGES.iter().flat_map(|keys| keys.properties.clone()).collect(),
-        |entry| Some(entry.read_each(&*CHANGES, |keys| keys.read(entry))?.into_iter().flatten().collect()),
-        |changes, entry| CHANGES.iter().for_each(|keys| keys.write(changes, entry)),
+        CHANGE_KEYS.iter().flat_map(|keys| keys.properties.clone()).collect(),
+        |entry| Some(entry.read_each(&*CHANGE_KEYS, |keys| keys.read(entry))?.into_iter().flatten().collect()),
+        |changes, entry| CHANGE_KEYS.iter().for_each(|keys| keys.write(changes, entry)),
     )
 }
 
 impl Input {
-    /// The key and the value with which a scene says this.
+    /// Returns the JSON key and value that represent this input in a scene file.
     pub fn entry(&self) -> (&'static str, Value) {
-        let changes = vec![Change { input: self.clone(), place: None }];
-        let written = CHANGES.iter().find_map(|keys| {
+        let changes = vec![Change { input: self.clone(), span: None }];
+        let written = CHANGE_KEYS.iter().find_map(|keys| {
             let mut entry = Map::new();
             keys.write(&changes, &mut entry);
             Some((keys.properties[0].name, entry.into_values().next()?))
@@ -206,36 +210,37 @@ impl Input {
 }
 
 impl TimedInput {
-    /// A list of entries, held in order of tick and then as authored.
+    /// The format of a list of entries. The inputs are sorted by tick, and those of one tick keep their authored
+    /// order.
     pub(super) fn list() -> Format<Vec<Self>> {
-        list(Entry::keys().closed().annotated(DEFINITION, "input")).convert(
+        list(Entry::keys().closed_object().annotated(DEFINITION_KEYWORD, "input")).convert(
             |entries| {
                 let mut inputs: Vec<_> = entries.into_iter().flat_map(Entry::into_inputs).collect();
                 inputs.sort_by_key(|input| input.tick);
                 inputs
             },
-            |inputs| inputs.iter().map(Entry::of).collect(),
+            |inputs| inputs.iter().map(Entry::from_input).collect(),
         )
     }
 }
 
 impl Entry {
-    fn of(timed: &TimedInput) -> Self {
+    fn from_input(timed: &TimedInput) -> Self {
         let player = if let Input::Player(player, _) = timed.input { player } else { None };
-        Self { tick: timed.tick, player, changes: vec![Change { input: timed.input.clone(), place: None }] }
+        Self { tick: timed.tick, player, changes: vec![Change { input: timed.input.clone(), span: None }] }
     }
 
     fn into_inputs(self) -> impl Iterator<Item = TimedInput> {
-        self.changes.into_iter().map(move |Change { mut input, place }| {
+        self.changes.into_iter().map(move |Change { mut input, span }| {
             if let Input::Player(player, _) = &mut input {
                 *player = self.player;
             }
-            TimedInput { tick: self.tick, input, place }
+            TimedInput { tick: self.tick, input, place: span }
         })
     }
 }
 
-// A player starts with these five keys, and an input changes them.
+// The next five keys appear both in a player, for its initial state, and in an input, to change that state.
 
 pub(super) fn position_key() -> Key<Vec3> {
     key("position", vec3()).unit("world units")
@@ -243,10 +248,11 @@ pub(super) fn position_key() -> Key<Vec3> {
 
 pub(super) fn rotation_key() -> Key<Quat> {
     let read = |node: &Node<'_>| {
-        // One that is of unit length already keeps its bits, so that a saved scene plays exactly as it was recorded.
-        let written = node.vec4()?;
-        let unit = if (written.length() - 1.0).abs() < 1e-6 { Some(written) } else { written.try_normalize() };
-        unit.map(Quat::from_vec4).ok_or_else(|| node.unexpected("a quaternion [x, y, z, w] that is not zero"))
+        // A quaternion that already has unit length keeps its exact bits, so that a saved scene plays exactly as it
+        // was recorded.
+        let authored = node.vec4()?;
+        let normalized = if (authored.length() - 1.0).abs() < 1e-6 { Some(authored) } else { authored.try_normalize() };
+        normalized.map(Quat::from_vec4).ok_or_else(|| node.unexpected("a quaternion [x, y, z, w] that is not zero"))
     };
     let format = Format::simple(vector_schema(4..=4), read, |rotation| numbers(*rotation));
     key("rotation", format.example([0, 0, 0, 1])).help("A quaternion: x, y, z, w.")
@@ -270,27 +276,29 @@ pub(super) fn playing_key() -> Key<bool> {
     key("playing", boolean().example(true)).help("False stops; true after false restarts.")
 }
 
-/// A tick or a seed.
+/// The format of a tick or a seed.
 pub(super) fn any_u32() -> Format<u32> {
     integer(0..=u32::MAX)
 }
 
-/// A time scale, rate scale or speed.
+/// The format of a time scale, rate scale or speed.
 fn multiplier() -> Format<f64> {
     double_between(0.0, 1e6).coded(Code::PlayerInvalid)
 }
 
-/// In a file with no list of players to count, such as a repro's manifest, any index within the limit will do.
+/// The format of an index into the scene's players. In a file without a list of players, such as a repro's manifest,
+/// any index within the player limit is accepted.
 fn player_index() -> Format<usize> {
     let read = |node: &Node<'_>| {
-        let players = node.root().get("players").array_length().unwrap_or(limits::PLAYERS.most);
-        let expected = format!("the index of one of the scene's {players} players, from 0");
-        let exists = |index: f64| index.fract() == 0.0 && (0.0..players as f64).contains(&index);
+        let player_count = node.root().get("players").array_length().unwrap_or(limits::PLAYERS.most);
+        let expected = format!("the index of one of the scene's {player_count} players, from 0");
+        let exists = |index: f64| index.fract() == 0.0 && (0.0..player_count as f64).contains(&index);
         Ok(node.number_that(&expected, exists)? as usize)
     };
     Format::simple(json!({ "type": "integer", "minimum": 0 }), read, |index| json!(index))
 }
 
+/// The format of a parameter's value, which is a number or an array of up to four numbers.
 fn parameter_value() -> Format<Vec<f64>> {
     let read = |node: &Node<'_>| {
         let items = node.items(1..=4).unwrap_or_else(|_| vec![node.clone()]);

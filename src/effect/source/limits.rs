@@ -1,31 +1,32 @@
-//! The sizes past which input is refused. `docs/errors.md` states them.
+//! The size limits above which input is refused. `docs/errors.md` documents them for users.
 
 use crate::diagnostic::{Diagnostic, Outcome, Place};
 
-/// The most of something that is accepted.
+/// An upper limit on some quantity, with the wording of the error for exceeding it.
 #[derive(Clone, Copy)]
 pub struct Limit {
     pub most: usize,
-    /// What is counted, in the plural.
-    what: &'static str,
+    /// What is counted, as a plural phrase for the error message.
+    unit: &'static str,
     hint: &'static str,
 }
 
 impl Limit {
-    const fn new(most: usize, what: &'static str, hint: &'static str) -> Self {
-        Self { most, what, hint }
+    const fn new(max: usize, unit: &'static str, hint: &'static str) -> Self {
+        Self { most: max, unit, hint }
     }
 
-    pub fn check(self, found: usize, place: &Place) -> Outcome<()> {
-        if found <= self.most {
+    /// Returns an error at `span` if `count` exceeds the limit.
+    pub fn check(self, count: usize, span: &Place) -> Outcome<()> {
+        if count <= self.most {
             return Ok(());
         }
-        let message = format!("{found} {} are more than the limit of {}", self.what, self.most);
-        Err(Diagnostic::limit(message, self.most, self.hint).at(place))
+        let message = format!("{count} {} are more than the limit of {}", self.unit, self.most);
+        Err(Diagnostic::limit(message, self.most, self.hint).at(span))
     }
 }
 
-const SPLIT: &str = "split the work between several emitters";
+const SPLIT_EMITTER_HINT: &str = "split the work between several emitters";
 
 pub const TEXT_BYTES: Limit = Limit::new(16 << 20, "bytes of JSON or WGSL", "split the file");
 pub const PACK_BYTES: Limit = Limit::new(64 << 20, "bytes in one pack", "move its large meshes to packs of their own");
@@ -36,11 +37,11 @@ pub const MODULES: Limit = Limit::new(
     "modules with different code in one effect",
     "let emitters share a module, or use copies of one that differ only in numbers",
 );
-pub const CAPACITY: Limit = Limit::new(1 << 24, "particles in one emitter", SPLIT);
+pub const CAPACITY: Limit = Limit::new(1 << 24, "particles in one emitter", SPLIT_EMITTER_HINT);
 pub const BURSTS: Limit = Limit::new(65_536, "bursts", "use `rate` or `loopDuration` for steady emission");
-pub const RENDERERS: Limit = Limit::new(64, "renderers on one emitter", SPLIT);
-pub const CHANNELS: Limit = Limit::new(32, "channels on one emitter", SPLIT);
-pub const EVENTS: Limit = Limit::new(64, "events on one emitter", SPLIT);
+pub const RENDERERS: Limit = Limit::new(64, "renderers on one emitter", SPLIT_EMITTER_HINT);
+pub const CHANNELS: Limit = Limit::new(32, "channels on one emitter", SPLIT_EMITTER_HINT);
+pub const EVENTS: Limit = Limit::new(64, "events on one emitter", SPLIT_EMITTER_HINT);
 pub const STAGES: Limit = Limit::new(64, "custom stages", "merge stages into one function");
 pub const PLAYERS: Limit = Limit::new(65_536, "players", "split the scene");
 pub const WGSL_BYTES: Limit = Limit::new(1 << 20, "bytes in one module", "move code into shared modules");

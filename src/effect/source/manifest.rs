@@ -1,4 +1,5 @@
-//! `repro.json`: all that a repro says about its moment. `docs/repros.md` gives the format.
+//! Reads and writes `repro.json`, the manifest that describes the moment that a repro captured. `docs/repros.md`
+//! documents the format.
 
 use std::{
     ops::Range,
@@ -9,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{
     CameraChange, RandomStream, Stage, TimedInput,
-    format::{Format, anything, boolean, integer, json_object, key, list, name, string},
+    format::{Format, any_json, boolean, integer, json_object, key, list, name, string},
     input::any_u32,
     json::Node,
     limits,
@@ -21,7 +22,7 @@ const VERSION_KEY: &str = "reproVersion";
 const VERSION: u64 = 1;
 
 json_object! {
-    /// The device on which a repro was made.
+    /// The GPU adapter on which a repro was captured.
     #[derive(Clone, Debug, Default, PartialEq, Eq)]
     pub struct Adapter {
         pub name: String = key("name", string()),
@@ -31,7 +32,7 @@ json_object! {
 }
 
 json_object! {
-    /// How the moment was looked at.
+    /// The viewing settings at the captured moment.
     #[derive(Clone, Debug, Default)]
     pub struct View {
         /// The picture's camera, where that is not the recorded one.
@@ -39,19 +40,21 @@ json_object! {
         pub is_cull_camera_frozen: bool = key("cullCameraFrozen", boolean()),
         pub stage: Stage = Stage::keys(),
         /// Each is a player and an emitter's id.
-        pub isolated: Vec<(usize, String)> =
-            key("isolated", list(EmitterRef::keys().open().convert(EmitterRef::into_pair, EmitterRef::from_pair))),
+        pub isolated: Vec<(usize, String)> = key(
+            "isolated",
+            list(EmitterRef::keys().open_object().convert(EmitterRef::into_pair, EmitterRef::from_pair)),
+        ),
         /// Each is a player, an emitter's id and a renderer.
         pub hidden: Vec<((usize, String), usize)> = key("hidden", list(RendererRef::format())),
     }
 }
 
 json_object! {
-    /// A validated `repro.json`. Keys that it does not know are ignored.
+    /// A validated `repro.json`. Unknown keys are ignored.
     #[derive(Clone, Debug, Default)]
     pub struct Manifest {
         pub app: String = key("app", string()),
-        pub adapter: Adapter = key("adapter", Adapter::keys().open()),
+        pub adapter: Adapter = key("adapter", Adapter::keys().open_object()),
         pub note: String = key("note", string()),
         /// The path, under `project/`, of the file that plays.
         pub entry: String = key("entry", string()),
@@ -63,18 +66,19 @@ json_object! {
         /// The ticks of interest, if they were marked.
         pub range: Option<Range<u32>> = key("range", TickRange::format()).optional(),
         /// Version 0.1.0 left out ticks after a reload, and listed them. They all play now, so the moment may differ.
-        pub had_gaps: bool = key("gaps", list(anything()).convert(|gaps| !gaps.is_empty(), |_| Vec::new())).default(false),
-        pub view: View = key("view", View::keys().open()),
+        pub had_gaps: bool =
+            key("gaps", list(any_json()).convert(|gaps| !gaps.is_empty(), |_| Vec::new())).default(false),
+        pub view: View = key("view", View::keys().open_object()),
         pub inputs: Vec<TimedInput> = key("inputs", TimedInput::list()).check_order(-1),
         pub state_hash: String = key("stateHash", string()),
-        pub statistics: Value = key("statistics", anything()).default(Value::Null).always_written(),
-        pub snapshot: Value = key("snapshot", anything()).default(Value::Null).always_written(),
+        pub statistics: Value = key("statistics", any_json()).default(Value::Null).always_written(),
+        pub snapshot: Value = key("snapshot", any_json()).default(Value::Null).always_written(),
     }
 }
 
 static FORMAT: LazyLock<Format<Manifest>> = LazyLock::new(|| {
-    Manifest::keys().tagged(VERSION_KEY, json!(VERSION), true).open().reading(|format, root| {
-        let node = root.open()?.get(VERSION_KEY);
+    Manifest::keys().tagged(VERSION_KEY, json!(VERSION), true).open_object().with_reader(|format, root| {
+        let node = root.open_object()?.get(VERSION_KEY);
         if let Some(version) = node.read(Node::count).filter(|version| *version > VERSION) {
             let message = format!("this repro is of version {version}, from a newer Emberscope");
             let error = node.coded(Code::ReproVersionUnsupported).error(message, "version 1", "update Emberscope");
@@ -96,11 +100,13 @@ impl Manifest {
     }
 }
 
+/// The format of a player's or a renderer's index.
 fn index() -> Format<usize> {
     integer(0..=limits::PLAYERS.most as u32).convert(|index| index as usize, |index| *index as u32)
 }
 
 json_object! {
+    /// The JSON form of a reference to one emitter of one player.
     struct EmitterRef {
         player: usize = key("player", index()),
         emitter: String = key("emitter", name()),
@@ -118,6 +124,7 @@ impl EmitterRef {
 }
 
 json_object! {
+    /// The JSON form of a reference to one renderer of one player's emitter.
     struct RendererRef {
         emitter: EmitterRef = EmitterRef::keys(),
         renderer: usize = key("renderer", index()),
@@ -126,17 +133,18 @@ json_object! {
 
 impl RendererRef {
     fn format() -> Format<((usize, String), usize)> {
-        Self::keys().open().convert(
-            |found| (found.emitter.into_pair(), found.renderer),
+        Self::keys().open_object().convert(
+            |reference| (reference.emitter.into_pair(), reference.renderer),
             |(emitter, renderer)| Self { emitter: EmitterRef::from_pair(emitter), renderer: *renderer },
         )
     }
 }
 
 json_object! {
+    /// The JSON form of a range of ticks, whose end may not be before its start.
     struct TickRange {
         from: u32 = key("from", any_u32()),
-        to: u32 = key("to", any_u32().reading(|_, node| {
+        to: u32 = key("to", any_u32().with_reader(|_, node| {
             let from = node.sibling("from").integer(0..=u32::MAX).unwrap_or(0);
             node.report(node.integer(from..=u32::MAX))
         })),
@@ -145,7 +153,9 @@ json_object! {
 
 impl TickRange {
     fn format() -> Format<Range<u32>> {
-        Self::keys().open().convert(|range| range.from..range.to, |range| Self { from: range.start, to: range.end })
+        Self::keys()
+            .open_object()
+            .convert(|range| range.from..range.to, |range| Self { from: range.start, to: range.end })
     }
 }
 

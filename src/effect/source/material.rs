@@ -1,4 +1,4 @@
-//! Materials: how a renderer's particles look.
+//! Parses material files, which say how a renderer's particles are textured, shaded and blended.
 
 use std::{
     collections::HashSet,
@@ -14,27 +14,27 @@ use super::{
         self, Format, Key, between, boolean, choice, image_file, integer, json_object, key, list, reference, rgb, rgba,
     },
     json::{Named, Node, keywords, unique_id},
-    pack::{RenderState, Sampler},
+    render_state::{RenderState, Sampler},
     renderer::{
         Blend,
         RendererKind::{self, Beam, Billboard, Mesh, Ribbon, Trail},
     },
-    sheet::Sheet,
+    texture_sheet::Sheet,
 };
 use crate::diagnostic::{Checked, Code, Place, SourceFile};
 
 keywords! {
-    /// How a texture's numbers encode light. Alpha is always linear.
+    /// How a texture's colour values are encoded. Alpha is always linear.
     ColorSpace { Srgb, Linear }
 }
 
 keywords! {
-    /// What lies beyond a texture's edge.
+    /// How a texture is sampled beyond its edge.
     Wrap { Clamp, Repeat }
 }
 
 keywords! {
-    /// What a strip's `width` measures. One screen unit is half the picture's height.
+    /// The unit of a strip's `width`. One screen unit is half the picture's height.
     WidthUnits { World, Screen }
 }
 
@@ -43,7 +43,8 @@ const BILLBOARDS_AND_STRIPS: &[RendererKind] = &[Billboard, Ribbon, Trail, Beam]
 const MESHES_AND_STRIPS: &[RendererKind] = &[Mesh, Ribbon, Trail, Beam];
 
 json_object! {
-    /// A validated `NAME.material.json`, or a built-in look. The inspector lists the keys in this order.
+    /// A validated `NAME.material.json`, a material from a pack, or a built-in material. The inspector lists the keys
+    /// in this order.
     #[derive(Clone, Debug)]
     pub struct Material {
         /// A PNG, TGA, JPEG or EXR file, from this file.
@@ -70,7 +71,7 @@ json_object! {
         /// Multiplies the colour: linear RGB or RGBA.
         pub tint: Vec4 = key("tint", rgba()).default(Vec4::ONE),
         /// Light added after lighting: linear RGB.
-        pub emissive: Vec3 = key("emissive", rgb()).unstated_default(Vec3::ZERO),
+        pub emissive: Vec3 = key("emissive", rgb()).hidden_default(Vec3::ZERO),
         /// For strips (alpha by default) and meshes (opaque by default).
         pub blend: Option<Blend> = key("blend", choice()).optional().only_on(MESHES_AND_STRIPS),
         /// One screen unit is half the picture's height.
@@ -84,27 +85,29 @@ json_object! {
         /// For lit meshes.
         pub metallic: f32 = key("metallic", between(0.0, 1.0)).default(0.0).only_on(&[Mesh]),
         /// The particles light the stage.
-        pub light: Option<Glow> = key("light", Glow::keys().closed()).optional().lost_in_packs(),
+        pub light: Option<ParticleLight> =
+            key("light", ParticleLight::keys().closed_object()).optional().lost_in_packs(),
         /// A WGSL file with `vfx_fragment`, from this file.
         pub hook: Option<Named> = key("hook", reference()).optional().lost_in_packs(),
         /// The fields that a renderer's `materialInputs` may name.
         pub authored_inputs: Vec<ParticleInput> =
-            key("particleInputs", ParticleInput::list(&[])).unstated_default(Vec::new()),
+            key("particleInputs", ParticleInput::list(&[])).hidden_default(Vec::new()),
     }
     derived(root) {
-        /// `None` for a built-in look.
+        /// The span of the material's JSON, or `None` for a built-in material.
         pub place: Option<Place> = Some(root.place.clone()),
-        /// The JSON pointer to it in its file.
+        /// The JSON pointer to the material within its file.
         pub pointer: String = String::new(),
-        /// For a look from a pack: `baseColor`; `emissive` and its intensity; and `metallic`, `roughness` and the
-        /// two of the clearcoat.
+        /// The standard values of a material from a pack. `[0]` is `baseColor`, `[1]` is `emissive` with
+        /// `emissiveIntensity` in `w`, and `[2]` is `metallic`, `roughness`, `clearcoat` and `clearcoatRoughness`.
         pub pack_values: Option<[Vec4; 3]> = None,
-        /// A pack's `renderState`.
+        /// The `renderState` of a material from a pack.
         pub state: Option<RenderState> = None,
         pub sampler: Sampler = Sampler::smooth(address_mode(wrap, tiling)),
-        /// Fades billboards to a disc and strips towards their edges.
+        /// Whether billboards fade to a disc, and strips fade towards their edges.
         pub falloff: bool = authored_falloff.unwrap_or(texture.is_none()),
-        /// `None` is a built-in look, which accepts any field.
+        /// The particle fields that the material accepts. This is `None` for a built-in material, which accepts any
+        /// field.
         pub particle_inputs: Option<Vec<ParticleInput>> = Some(authored_inputs.clone()),
     }
 }
@@ -112,15 +115,16 @@ json_object! {
 pub(super) static FORMAT: LazyLock<Format<Material>> =
     LazyLock::new(|| Material::keys().file("materialVersion", false));
 
+/// Chooses the sampler's address mode. Without an authored `wrap`, a texture repeats only if it is tiled.
 fn address_mode(wrap: Option<Wrap>, tiling: f32) -> AddressMode {
     let repeats = wrap.map_or(tiling > 1.0, |wrap| wrap == Wrap::Repeat);
     if repeats { AddressMode::Repeat } else { AddressMode::ClampToEdge }
 }
 
 json_object! {
-    /// The light that a renderer's particles cast on the stage.
+    /// The point light that a renderer's particles cast on the environment.
     #[derive(Clone, Copy, Debug)]
-    pub struct Glow {
+    pub struct ParticleLight {
         /// Multiplies the sum of the particles' colours.
         pub intensity: f32 = key("intensity", between(0.0, 1e6).example(0.05)),
         /// World units.
@@ -129,7 +133,7 @@ json_object! {
 }
 
 json_object! {
-    /// A particle field that a material can be given.
+    /// A particle field that a material takes as an input.
     #[derive(Clone, Debug)]
     pub struct ParticleInput {
         /// A VfxCustom or VfxParticle field.
@@ -141,7 +145,7 @@ json_object! {
     }
 }
 
-/// A WGSL type, held as its number of floats.
+/// The format of a WGSL float or vector type, which is held as its number of components.
 fn float_type() -> Format<u32> {
     const TYPES: [&str; 4] = ["f32", "vec2<f32>", "vec3<f32>", "vec4<f32>"];
     let read = |node: &Node<'_>| Ok(node.word(&TYPES)? as u32 + 1);
@@ -149,22 +153,23 @@ fn float_type() -> Format<u32> {
 }
 
 impl ParticleInput {
-    /// A list in which no name and no lane comes twice. Its items may also have the `ignored` keys.
+    /// The format of a list of inputs with unique names and lanes. An item may also have the `ignored` keys, which
+    /// are not read.
     pub(super) fn list(ignored: &[&'static str]) -> Format<Vec<Self>> {
-        const LANES: usize = 4;
+        const MAX_LANES: usize = 4;
         let keys = Self::keys();
-        let known = [&keys.names(), ignored].concat();
-        list(keys.clone().closed()).annotated("maxItems", LANES).reading(move |_, node| {
+        let allowed_keys = [&keys.names(), ignored].concat();
+        list(keys.clone().closed_object()).annotated("maxItems", MAX_LANES).with_reader(move |_, node| {
             let (mut names, mut lanes) = (HashSet::new(), HashSet::new());
-            node.coded(Code::MaterialInputWrongType).read_list(0..=LANES, |item| {
-                let repeated = item.closed(&known)?.coded(Code::MaterialInputDuplicate);
+            node.coded(Code::MaterialInputWrongType).read_list(0..=MAX_LANES, |item| {
+                let duplicate_node = item.closed_object(&allowed_keys)?.coded(Code::MaterialInputDuplicate);
                 if item.get("name").name().is_ok() {
-                    item.report(unique_id(&repeated.get("name"), &mut names));
+                    item.report(unique_id(&duplicate_node.get("name"), &mut names));
                 }
                 let input = keys.read(item).filter(|_| !item.get("lane").is_misspelt())?;
                 if !lanes.insert(input.lane) {
                     let message = format!("lane {} is used twice", input.lane);
-                    return item.report(Err(repeated.error(
+                    return item.report(Err(duplicate_node.error(
                         message,
                         "one input a lane",
                         "give this input a free lane",
@@ -176,36 +181,38 @@ impl ParticleInput {
     }
 }
 
-/// The schema keywords that [`Key::only_on`] and [`Key::lost_in_packs`] set.
-const RENDERERS: &str = "x-renderers";
-const LOST_IN_PACKS: &str = "x-lost-in-packs";
+/// The private schema keyword that [`Key::only_on`] sets.
+const RENDERERS_KEYWORD: &str = "x-renderers";
+/// The private schema keyword that [`Key::lost_in_packs`] sets.
+const LOST_IN_PACKS_KEYWORD: &str = "x-lost-in-packs";
 
 impl<T: Clone + Send + Sync + 'static> Key<T> {
-    /// The inspector shows this material key only for these kinds of renderer.
+    /// Makes the inspector show this material key only for these kinds of renderer.
     fn only_on(self, kinds: &[RendererKind]) -> Self {
-        self.annotated(RENDERERS, kinds.iter().map(ToString::to_string).collect::<Value>())
+        self.annotated(RENDERERS_KEYWORD, kinds.iter().map(ToString::to_string).collect::<Value>())
     }
 
-    /// A pack has no place for this material key, so an export warns where it is set.
+    /// Marks a material key that a pack cannot store, so that an export warns when the key is set.
     fn lost_in_packs(self) -> Self {
-        self.annotated(LOST_IN_PACKS, true)
+        self.annotated(LOST_IN_PACKS_KEYWORD, true)
     }
 }
 
-/// The material keys whose schema `accept` allows.
+/// Returns the names of the material keys whose schema `accept` allows.
 fn keys_where(accept: impl Fn(&Value) -> bool) -> Vec<&'static str> {
     let properties = FORMAT.schema["properties"].as_object().into_iter().flatten();
     properties.filter(|(_, schema)| accept(schema)).map(|(name, _)| name.as_str()).collect()
 }
 
 impl Material {
-    /// `builtin:soft`, or without `falloff`, `builtin:flat`.
+    /// Returns `builtin:soft` if `falloff` is true, and `builtin:flat` otherwise.
     pub fn builtin(falloff: bool) -> Self {
         static DEFAULTS: LazyLock<Material> = LazyLock::new(|| FORMAT.defaults("{}"));
         Self { place: None, particle_inputs: None, falloff, ..DEFAULTS.clone() }
     }
 
-    /// Whether it is one of the format's own looks.
+    /// Whether the material uses Program v3's standard shading, as built-in materials and those from packs do, rather
+    /// than coming from a material file.
     pub fn is_builtin(&self) -> bool {
         self.particle_inputs.is_none() || self.pack_values.is_some()
     }
@@ -214,15 +221,17 @@ impl Material {
         FORMAT.parse(file, Code::MaterialInvalid)
     }
 
-    /// The keys that do nothing on a kind of renderer.
+    /// Returns the material keys that have no effect on this kind of renderer.
     pub fn keys_unused_on(kind: RendererKind) -> Vec<&'static str> {
-        keys_where(|schema| schema[RENDERERS].as_array().is_some_and(|kinds| !kinds.contains(&kind.to_string().into())))
+        keys_where(|schema| {
+            schema[RENDERERS_KEYWORD].as_array().is_some_and(|kinds| !kinds.contains(&kind.to_string().into()))
+        })
     }
 
-    /// The keys that this material sets, and for which a pack has no place on any kind of renderer.
+    /// Returns the keys that this material sets and that a pack cannot store for any kind of renderer.
     pub fn keys_lost_in_packs(&self) -> Vec<&'static str> {
         let written = FORMAT.write(self);
-        let mut keys = keys_where(|schema| schema[LOST_IN_PACKS] == true);
+        let mut keys = keys_where(|schema| schema[LOST_IN_PACKS_KEYWORD] == true);
         keys.retain(|key| written.get(key).is_some());
         keys
     }

@@ -1,13 +1,13 @@
-//! Parses and validates the files that artists write, into types that cannot be wrong.
+//! Parses and validates the files that artists write (effects, scenes, materials, packs, meshes, textures and vector
+//! fields) into types that hold only valid data.
 //!
-//! Nothing here reads a disk or touches a GPU.
+//! Nothing in this module reads a disk or touches a GPU.
 
 mod camera;
 mod channel;
 mod effect;
 mod force_field;
 mod format;
-mod grid;
 mod input;
 pub mod json;
 pub mod limits;
@@ -18,20 +18,22 @@ mod motion;
 mod pack;
 pub mod printer;
 mod references;
+mod render_state;
 mod renderer;
 mod scene;
 mod schema;
 pub mod shapes;
-mod sheet;
 mod srgb;
 mod texture;
+mod texture_sheet;
+mod transform;
+mod vector_grid;
 pub mod writer;
 
 pub use camera::{Camera, CameraChange};
 pub use channel::{Event, Overflow};
 pub use effect::{Bounds, CullPolicy, Effect, Emitter, Schedule, Space};
 pub use force_field::{FieldKind, ForceField, Sampling};
-pub use grid::Grid;
 pub use input::{Action, HostEvent, Input, TimedInput};
 pub use json::Named;
 pub use manifest::{Adapter, Manifest, View};
@@ -39,13 +41,15 @@ pub use material::{ColorSpace, Material, ParticleInput, WidthUnits};
 pub use mesh::{Mesh, MeshSize, Vertex};
 pub use motion::{Flight, Motion};
 pub use pack::{
-    AssetKind, GuidMap, ImageImport, MaterialValue, PROJECT_FILE, Pack, PackAsset, PackMaterial, Pass, RenderState,
-    Sampler, guid_in, is_guid,
+    AssetKind, GuidMap, ImageImport, MaterialValue, PROJECT_FILE, Pack, PackAsset, PackMaterial, Pass, guid_in, is_guid,
 };
 pub use references::{EffectReferences, effects_in_scene};
+pub use render_state::{RenderState, Sampler};
 pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sorting};
-pub use scene::{Lighting, Player, RandomStream, Scene, Stage, StageKind, Transform};
+pub use scene::{Lighting, Player, RandomStream, Scene, Stage, StageKind};
 pub use schema::SchemaKind;
-pub use sheet::Sheet;
 pub use srgb::{linear_from_srgb, srgb_from_linear};
 pub use texture::{MipLayout, MipRows, Texture};
+pub use texture_sheet::Sheet;
+pub use transform::Transform;
+pub use vector_grid::Grid;

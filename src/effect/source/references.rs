@@ -1,4 +1,5 @@
-//! The names in a file that has mistakes, so that the files they lead to can be checked in the same pass.
+//! Extracts the file references from an effect or scene that failed validation, so that the referenced files can be
+//! checked in the same pass.
 
 use std::collections::HashSet;
 
@@ -8,43 +9,46 @@ use super::{
 };
 use crate::diagnostic::{Code, Place};
 
-/// What an effect names, as far as that can be read. Each name comes once.
+/// The modules, materials and meshes that an effect refers to, as far as they can be read. Each name is listed once.
 #[derive(Default)]
 pub struct EffectReferences {
     pub modules: Vec<Named>,
-    /// Each with the kind of the first renderer that uses it.
+    /// Each material, with the kind of the first renderer that uses it.
     pub materials: Vec<(Named, RendererKind)>,
     pub meshes: Vec<Named>,
 }
 
-/// The name at `node`, unless it has been seen before.
-fn unseen(node: &Node<'_>, seen: &mut HashSet<String>) -> Option<Named> {
-    Named::read(node).ok().filter(|named| seen.insert(format!("{} {}", node.key, named.name)))
+/// Reads the name at `node`, or returns `None` if the same name has already been read under the same key.
+fn read_new_name(node: &Node<'_>, visited: &mut HashSet<String>) -> Option<Named> {
+    Named::read(node).ok().filter(|named| visited.insert(format!("{} {}", node.key, named.name)))
 }
 
 impl EffectReferences {
-    /// There are none in a text that is no JSON, or is of another version.
+    /// Finds the references of an effect. The result is empty if the text is not JSON or has another schema version.
     pub fn find(effect: &Place) -> Self {
         let read = |root: Node<'_>| {
             root.get("schemaVersion").read(|version| version.integer(3..=3))?;
-            let (mut found, mut seen) = (Self::default(), HashSet::new());
+            let (mut references, mut visited) = (Self::default(), HashSet::new());
             for emitter in root.get("emitters").elements() {
-                found.modules.extend(unseen(&emitter.get("program").get("module"), &mut seen));
+                references.modules.extend(read_new_name(&emitter.get("program").get("module"), &mut visited));
                 for renderer in emitter.get("renderers").elements() {
                     let kind = renderer.get("kind").choice().unwrap_or(RendererKind::Billboard);
-                    found.materials.extend(unseen(&renderer.get("material"), &mut seen).map(|name| (name, kind)));
+                    references
+                        .materials
+                        .extend(read_new_name(&renderer.get("material"), &mut visited).map(|name| (name, kind)));
                     if kind == RendererKind::Mesh {
-                        found.meshes.extend(unseen(&renderer.get("mesh"), &mut seen));
+                        references.meshes.extend(read_new_name(&renderer.get("mesh"), &mut visited));
                     }
                 }
             }
-            Some(found)
+            Some(references)
         };
         json::read_all(effect, Code::SourceInvalid, read).unwrap_or_default()
     }
 }
 
-/// The effects that a scene's players name. There are none in a text that is no JSON, or is of another version.
+/// Finds the effects that a scene's players refer to. The result is empty if the text is not JSON or has another
+/// scene version.
 pub fn effects_in_scene(scene: &Place) -> Vec<Named> {
     let read = |root: Node<'_>| {
         root.get("sceneVersion").read(|version| version.integer(1..=1))?;

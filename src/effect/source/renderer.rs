@@ -1,4 +1,4 @@
-//! The five kinds of renderer as an emitter declares them.
+//! Parses the renderers that an emitter declares: billboards, meshes, ribbons, trails and beams.
 
 use std::collections::HashSet;
 
@@ -8,18 +8,20 @@ use strum::VariantArray;
 use super::{
     channel::Overflow,
     json::{Named, Node, keywords, unique_id},
-    sheet::Sheet,
+    texture_sheet::Sheet,
 };
 use crate::diagnostic::{Code, Outcome, Place};
 
-/// The most particles that one renderer can be told to draw.
+/// The largest `capacity` that a renderer may declare.
 pub(super) const MAX_CAPACITY: u32 = 1 << 20;
 
 keywords! {
+    /// The geometry that a renderer draws for its particles.
     RendererKind { Billboard, Mesh, Ribbon, Trail, Beam }
 }
 
 keywords! {
+    /// How a renderer's pixels are blended into the picture.
     #[derive(Default)]
     Blend { Additive, #[default] Alpha, OpaqueCutout }
 }
@@ -31,12 +33,12 @@ keywords! {
 }
 
 keywords! {
-    /// Which way a ribbon's flat side turns.
+    /// The direction that a ribbon's flat side faces.
     #[derive(Default)]
     Facing { #[default] Camera, Velocity, Custom }
 }
 
-/// Something a renderer reads from each particle.
+/// A particle attribute that a renderer reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "camelCase")]
 pub enum Semantic {
@@ -56,10 +58,12 @@ pub enum Semantic {
 }
 
 impl RendererKind {
+    /// Whether this kind is drawn as a strip, as ribbons, trails and beams are.
     pub fn is_strip(self) -> bool {
         !matches!(self, Self::Billboard | Self::Mesh)
     }
 
+    /// Returns the attributes that this kind of renderer reads.
     pub fn semantics(self) -> &'static [Semantic] {
         use Semantic::*;
         match self {
@@ -71,30 +75,31 @@ impl RendererKind {
         }
     }
 
+    /// Returns the JSON keys that this kind of renderer accepts.
     pub(super) fn keys(self) -> Vec<&'static str> {
         let shared = ["kind", "material", "enabled", "attributes", "materialInputs"];
-        let sized: &[&str] = if self == Self::Mesh { &[] } else { &["capacity", "overflow", "width"] };
-        let own: &[&str] = match self {
+        let non_mesh: &[&str] = if self == Self::Mesh { &[] } else { &["capacity", "overflow", "width"] };
+        let specific: &[&str] = match self {
             Self::Billboard => &["sorting", "blend", "textureSheet", "pivot", "softParticle"],
             Self::Mesh => &["sorting", "mesh", "submesh", "lighting", "castShadows", "receiveShadows"],
             Self::Ribbon => &["stripKey", "twist", "facing"],
             Self::Trail => &["historyLength", "taper"],
             Self::Beam => &["endpointField", "taper"],
         };
-        [&shared, sized, own].concat()
+        [&shared, non_mesh, specific].concat()
     }
 }
 
-/// One way of drawing an emitter's particles.
+/// A validated entry of an emitter's `renderers`, which says how the particles are drawn.
 #[derive(Clone, Debug)]
 pub struct Renderer {
     pub shape: Shape,
-    /// `None` is `builtin:soft`.
+    /// The material's name. `None` stands for `builtin:soft`.
     pub material: Option<Named>,
     pub enabled: bool,
     pub attributes: Vec<Mapping>,
     pub material_inputs: Vec<Named>,
-    /// The most particles drawn; `None` draws all.
+    /// The maximum number of particles that are drawn. `None` draws all of them.
     pub capacity: Option<u32>,
     pub overflow: Overflow,
     /// Half the width of a strip.
@@ -103,14 +108,15 @@ pub struct Renderer {
     pub place: Place,
 }
 
-/// What is particular to each kind of renderer.
+/// The settings that are specific to each kind of renderer.
 #[derive(Clone, Debug)]
 pub enum Shape {
     Billboard {
         blend: Blend,
         sheet: Option<Sheet>,
         pivot: Vec2,
-        /// World units over which it fades in front of the stage.
+        /// The soft-particle distance: the billboard fades out over this many world units in front of the
+        /// environment.
         fade_distance: Option<f32>,
     },
     Mesh {
@@ -122,12 +128,12 @@ pub enum Shape {
         receives_shadows: bool,
     },
     Ribbon {
-        /// Radians turned from one end to the other.
+        /// The rotation from one end of the ribbon to the other, in radians.
         twist: f32,
         facing: Facing,
     },
     Trail {
-        /// Positions remembered for each particle; at least 2.
+        /// The number of past positions that are kept for each particle, which is at least 2.
         history_length: u32,
         taper: f32,
     },
@@ -136,10 +142,11 @@ pub enum Shape {
     },
 }
 
-/// Feeds a semantic from a field other than its default.
+/// Makes a renderer read an attribute from a particle field other than the default one.
 #[derive(Clone, Debug)]
 pub struct Mapping {
     pub semantic: Semantic,
+    /// Whether the field belongs to `VfxCustom` rather than to the core particle.
     pub is_custom: bool,
     pub field: Named,
 }
@@ -155,46 +162,47 @@ impl Renderer {
         }
     }
 
-    /// How many of `alive` particles fit the renderer's capacity.
+    /// Returns how many of `alive` particles are drawn within the renderer's capacity.
     pub fn drawn(&self, alive: u32) -> u32 {
         alive.min(self.capacity.unwrap_or(u32::MAX))
     }
 
-    /// Where the kind is unknown, the keys that are there are still checked, but none is required.
+    /// Reads one renderer. If its kind is unknown, the keys that are present are still checked, but none is required.
     pub(super) fn read(node: &Node<'_>) -> Option<Self> {
-        // The format checks a renderer in two rounds. The first has the general code and no emitter id.
-        let first = node.of_emitter(None);
-        let kind = read_kind(first.open()?);
+        // Program v3 checks a renderer in two passes. Errors of the first pass have the general code and no emitter
+        // id.
+        let first_pass = node.with_emitter_id(None);
+        let kind = read_kind(first_pass.open_object()?);
         let possible_kinds = if kind.is_some() { kind.as_slice() } else { RendererKind::VARIANTS };
         let mut listed = HashSet::new();
         let keys = possible_kinds.iter().flat_map(|kind| kind.keys()).filter(|key| listed.insert(*key));
-        first.closed(&keys.collect::<Vec<_>>());
-        let lighting = first.get("lighting").read_optional(|n| n.word(&["unlit", "standard"]));
-        let casts_shadows = first.get("castShadows").read_optional(Node::boolean).unwrap_or(false);
-        let receives_shadows = first.get("receiveShadows").read_optional(Node::boolean).unwrap_or(true);
-        let twist = first.get("twist").read_optional(Node::float).unwrap_or(0.0);
-        let taper = first.get("taper").read_optional(Node::float).unwrap_or(1.0);
-        let facing = first.get("facing").read_optional(Node::choice).unwrap_or_default();
-        let sorting = first.get("sorting").read_optional(Node::choice).unwrap_or_default();
+        first_pass.closed_object(&keys.collect::<Vec<_>>());
+        let lighting = first_pass.get("lighting").read_optional(|value| value.word(&["unlit", "standard"]));
+        let casts_shadows = first_pass.get("castShadows").read_optional(Node::boolean).unwrap_or(false);
+        let receives_shadows = first_pass.get("receiveShadows").read_optional(Node::boolean).unwrap_or(true);
+        let twist = first_pass.get("twist").read_optional(Node::float).unwrap_or(0.0);
+        let taper = first_pass.get("taper").read_optional(Node::float).unwrap_or(1.0);
+        let facing = first_pass.get("facing").read_optional(Node::choice).unwrap_or_default();
+        let sorting = first_pass.get("sorting").read_optional(Node::choice).unwrap_or_default();
         let semantics = kind.map_or(Semantic::VARIANTS, RendererKind::semantics);
-        let attributes = first.get("attributes").present().and_then(|n| read_attributes(n, semantics));
-        let material_inputs = first.get("materialInputs").present().and_then(read_material_inputs);
+        let attributes = first_pass.get("attributes").present().and_then(|value| read_attributes(value, semantics));
+        let material_inputs = first_pass.get("materialInputs").present().and_then(read_material_inputs);
 
         let node = node.coded(Code::SourceRendererInvalid);
-        let whole = node.whole();
+        let pinned = node.pin_error_path();
         let is_mesh = kind == Some(RendererKind::Mesh);
-        let material = whole.get("material").read_optional(Named::read);
-        let mesh = if is_mesh { whole.get("mesh").read(Named::read) } else { None };
-        let submesh = whole.get("submesh").read_optional(|n| n.integer(0..=u32::MAX));
+        let material = pinned.get("material").read_optional(Named::read);
+        let mesh = if is_mesh { pinned.get("mesh").read(Named::read) } else { None };
+        let submesh = pinned.get("submesh").read_optional(|value| value.integer(0..=u32::MAX));
         let enabled = node.get("enabled");
         let enabled = if is_mesh { enabled.boolean().ok() } else { enabled.read_optional(Node::boolean) };
-        let read_capacity = |n: &Node<'_>| n.integer(1..=MAX_CAPACITY);
+        let read_capacity = |value: &Node<'_>| value.integer(1..=MAX_CAPACITY);
         let capacity = node.get("capacity").read_optional(read_capacity);
         let overflow = node.get("overflow").read_optional(Node::choice).unwrap_or_default();
         let width = node.get("width").read_optional(Node::positive).unwrap_or(0.1) as f32;
         let billboard = read_billboard(&node);
 
-        let keyword = |key, word| whole.get(key).read(|n| n.word(&[word]));
+        let keyword = |key, word| pinned.get(key).read(|value| value.word(&[word]));
         let shape = match kind? {
             RendererKind::Billboard => Some(billboard),
             RendererKind::Mesh => mesh.map(|mesh| Shape::Mesh {
@@ -206,13 +214,13 @@ impl Renderer {
             }),
             RendererKind::Ribbon => keyword("stripKey", "alive-index").map(|_| Shape::Ribbon { twist, facing }),
             RendererKind::Trail => {
-                let length = whole.get("historyLength").read(|n| n.integer(1..=256));
+                let length = pinned.get("historyLength").read(|value| value.integer(1..=256));
                 length.map(|length| Shape::Trail { history_length: length.max(2), taper })
             }
             RendererKind::Beam => keyword("endpointField", "velocity").map(|_| Shape::Beam { taper }),
         };
         if kind?.is_strip() {
-            whole.get("capacity").read(read_capacity);
+            pinned.get("capacity").read(read_capacity);
         }
         Some(Self {
             shape: shape?,
@@ -230,36 +238,36 @@ impl Renderer {
 }
 
 fn read_kind(node: &Node<'_>) -> Option<RendererKind> {
-    let whole = node.whole();
-    let is_string = whole.get("kind").read(Node::string).is_some();
-    whole.get("material").read_optional(Node::string);
-    // An unknown kind has no known keys, so the format blames its first other key.
+    let pinned = node.pin_error_path();
+    let is_string = pinned.get("kind").read(Node::string).is_some();
+    pinned.get("material").read_optional(Node::string);
+    // An unknown kind has no valid keys, so Program v3 reports the error at the path of the first key other than
+    // `kind`.
     let other = node.entries().find(|(key, _)| *key != "kind");
     let kind = is_string.then(|| node.get("kind"))?;
-    kind.blaming(other.as_ref().map_or(&kind, |(_, other)| other).path()).read(Node::choice)
+    kind.with_error_path(other.as_ref().map_or(&kind, |(_, other)| other).path()).read(Node::choice)
 }
 
 fn read_billboard(node: &Node<'_>) -> Shape {
     let blend = node.get("blend").read_optional(Node::choice).unwrap_or_default();
-    let pivot = node.get("pivot").whole().read_optional(|pivot| {
+    let pivot = node.get("pivot").pin_error_path().read_optional(|pivot| {
         let items = pivot.items(2..=2)?;
         Ok(Vec2::new(items[0].between(-1.0, 1.0)?, items[1].between(-1.0, 1.0)?))
     });
-    let sheet = node.get("textureSheet").whole().present().and_then(Sheet::read);
-    let fade_distance = node
-        .get("softParticle")
-        .whole()
-        .present()
-        .and_then(|soft| Some(soft.closed(&["fadeDistance"])?.get("fadeDistance").read(Node::positive)? as f32));
+    let sheet = node.get("textureSheet").pin_error_path().present().and_then(Sheet::read);
+    let fade_distance =
+        node.get("softParticle").pin_error_path().present().and_then(|soft| {
+            Some(soft.closed_object(&["fadeDistance"])?.get("fadeDistance").read(Node::positive)? as f32)
+        });
     Shape::Billboard { blend, sheet, pivot: pivot.unwrap_or_default(), fade_distance }
 }
 
 fn read_attributes(node: &Node<'_>, semantics: &[Semantic]) -> Option<Vec<Mapping>> {
     let names: Vec<&str> = semantics.iter().map(Into::into).collect();
-    node.closed(&names)?;
+    node.closed_object(&names)?;
     let mapped = semantics.iter().map(|&semantic| (semantic, node.get(semantic.into())));
     node.read_each(mapped.filter(|(_, source)| source.exists()), |(semantic, source)| {
-        let source = source.closed(&["source", "name"])?.whole();
+        let source = source.closed_object(&["source", "name"])?.pin_error_path();
         let origin = source.get("source").read(|origin| origin.word(&["core", "custom"]));
         let field = source.get("name").read(Named::read);
         Some(Mapping { semantic, is_custom: origin? == 1, field: field? })
@@ -267,14 +275,16 @@ fn read_attributes(node: &Node<'_>, semantics: &[Semantic]) -> Option<Vec<Mappin
 }
 
 fn read_material_inputs(node: &Node<'_>) -> Option<Vec<Named>> {
-    let mut taken = HashSet::new();
-    node.whole().read_list(0..=4, |item| item.report(unique_id(item, &mut taken).and_then(|_| read_field_name(item))))
+    let mut used_names = HashSet::new();
+    node.pin_error_path()
+        .read_list(0..=4, |item| item.report(unique_id(item, &mut used_names).and_then(|_| read_field_name(item))))
 }
 
+/// Reads a name that must be a valid identifier.
 fn read_field_name(node: &Node<'_>) -> Outcome<Named> {
-    let mut letters = node.name()?.chars();
-    let starts_well = letters.next().is_some_and(|c| c == '_' || c.is_alphabetic());
-    if !starts_well || !letters.all(|c| c == '_' || c.is_alphanumeric()) {
+    let mut characters = node.name()?.chars();
+    let has_valid_start = characters.next().is_some_and(|c| c == '_' || c.is_alphabetic());
+    if !has_valid_start || !characters.all(|c| c == '_' || c.is_alphanumeric()) {
         return Err(node.unexpected("the name of a particle field"));
     }
     Named::read(node)

@@ -1,41 +1,42 @@
-//! Scenes: players on a stage, a camera, and timed inputs.
+//! Parses and writes scene files, which hold players, an environment, a camera and timed inputs.
 
 use std::sync::{Arc, LazyLock};
-
-use glam::{Affine3A, Quat, Vec3};
 
 use super::{
     camera::CameraChange,
     format::{
-        DEFINITION, Format, Key, between, choice, double_between, float, json_object, key, list, nullable, reference,
+        DEFINITION_KEYWORD, Format, Key, between, choice, double_between, float, json_object, key, list, nullable,
+        reference,
     },
-    input::{Input, TimedInput, any_u32, playing_key, position_key, rotation_key, scale_key, time_scale_key},
+    input::{Input, TimedInput, any_u32, playing_key, time_scale_key},
     json::{Named, keywords},
     limits,
     motion::Motion,
+    transform::Transform,
     writer,
 };
 use crate::diagnostic::{Checked, Code, SourceFile};
 
 keywords! {
-    /// What stands behind the effects. `None` is empty and black.
+    /// The backdrop behind the effects. `None` is empty and black.
     StageKind { Studio, None }
 }
 
 keywords! {
-    /// The time of day on the studio stage.
+    /// The time of day in the studio environment.
     #[derive(Default)]
     Lighting { Day, #[default] Dusk, Night }
 }
 
 keywords! {
-    /// Whose numbers `vfx_random_words` gives.
+    /// Selects whose random number generator `vfx_random_words` uses.
     #[derive(Default)]
     RandomStream { #[default] Emberscope, Forgeax }
 }
 
 json_object! {
-    /// Everything in the picture that is not a particle. Its keys stand in a scene, and in a repro's view.
+    /// Everything in the picture that is not a particle; users know it as the stage. Its keys appear at the top level
+    /// of a scene, and in a repro's view.
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub struct Stage {
         /// `none` is empty and black.
@@ -51,43 +52,20 @@ json_object! {
 
 impl Default for Stage {
     fn default() -> Self {
-        static DEFAULTS: LazyLock<Stage> = LazyLock::new(|| Stage::keys().open().defaults("{}"));
+        static DEFAULTS: LazyLock<Stage> = LazyLock::new(|| Stage::keys().open_object().defaults("{}"));
         *DEFAULTS
     }
 }
 
 impl Stage {
-    /// The height of the floor, if there is one to see.
+    /// Returns the height of the floor, or `None` if no floor is shown.
     pub fn floor(&self) -> Option<f32> {
         self.floor_height.filter(|_| self.kind == StageKind::Studio)
     }
 }
 
 json_object! {
-    /// Where a player stands: scaled, then turned, then moved.
-    #[derive(Clone, Copy, Debug, PartialEq)]
-    pub struct Transform {
-        /// Where it stands, in metres.
-        pub position: Vec3 = position_key().unstated_default(Self::IDENTITY.position),
-        /// How it is turned, as a unit quaternion.
-        pub rotation: Quat = rotation_key().unstated_default(Self::IDENTITY.rotation),
-        /// Its size along each of its own axes.
-        pub scale: Vec3 = scale_key().unstated_default(Self::IDENTITY.scale),
-    }
-}
-
-impl Transform {
-    /// At the origin, unturned and unscaled.
-    pub const IDENTITY: Self = Self { position: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
-
-    /// The same as a matrix.
-    pub fn affine(&self) -> Affine3A {
-        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
-    }
-}
-
-json_object! {
-    /// One playing instance of an effect, as it starts.
+    /// The initial state of one playing instance of an effect.
     #[derive(Clone, Debug)]
     pub struct Player {
         /// A path from this file, or preset:NAME.
@@ -96,7 +74,7 @@ json_object! {
         pub seed: u32 = key("seed", any_u32()).default_from(|node| node.index as u32),
         pub transform: Transform = Transform::keys(),
         pub time_scale: f64 = time_scale_key().default(1.0),
-        pub playing: bool = playing_key().unstated_default(true),
+        pub playing: bool = playing_key().hidden_default(true),
         /// The tick on which it starts.
         pub start_tick: u32 = key("startTick", any_u32()).default(0),
         /// Moves the player by itself, from its position.
@@ -105,14 +83,16 @@ json_object! {
 }
 
 impl Player {
-    /// A player at the origin.
+    /// Creates a player at the origin, with default settings.
     pub fn new(effect: Named, seed: u32) -> Self {
-        static DEFAULTS: LazyLock<Player> = LazyLock::new(|| Player::keys().open().defaults(r#"{"effect": "any"}"#));
+        static DEFAULTS: LazyLock<Player> =
+            LazyLock::new(|| Player::keys().open_object().defaults(r#"{"effect": "any"}"#));
         Self { effect, seed, ..DEFAULTS.clone() }
     }
 
+    /// The format of a scene's list of players, which enforces the player limit.
     fn list() -> Format<Vec<Self>> {
-        list(Self::keys().closed().annotated(DEFINITION, "player")).reading(|players, node| {
+        list(Self::keys().closed_object().annotated(DEFINITION_KEYWORD, "player")).with_reader(|players, node| {
             node.report(limits::PLAYERS.check(node.array_length().unwrap_or(0), &node.place))?;
             players.read(node)
         })
@@ -124,7 +104,7 @@ json_object! {
     #[derive(Clone, Debug)]
     pub struct Scene {
         pub camera: CameraChange =
-            key("camera", CameraChange::format()).unstated_default(CameraChange::default()).always_written(),
+            key("camera", CameraChange::format()).hidden_default(CameraChange::default()).always_written(),
         pub stage: Stage = Stage::keys(),
         /// Whose random numbers the effects get. With `forgeax`, a seed looks the same in that engine.
         pub random: RandomStream = random_key(),
@@ -134,13 +114,13 @@ json_object! {
         pub players: Vec<Player> = key("players", Player::list()).check_order(-1),
         /// What happens to them, and when.
         pub inputs: Vec<TimedInput> =
-            key("inputs", TimedInput::list()).unstated_default(Vec::new()).always_written().check_order(-1),
+            key("inputs", TimedInput::list()).hidden_default(Vec::new()).always_written().check_order(-1),
     }
 }
 
 pub(super) static FORMAT: LazyLock<Format<Scene>> = LazyLock::new(|| Scene::keys().file("sceneVersion", true));
 
-// A repro's manifest has these two keys as well.
+// The next two keys are shared with a repro's manifest.
 
 pub(super) fn random_key() -> Key<RandomStream> {
     key("random", choice()).default(RandomStream::default())
@@ -157,17 +137,18 @@ impl Default for Scene {
 }
 
 impl Scene {
-    /// The same with only these players, and only the inputs that reach them.
+    /// Returns a copy of the scene with only the players at these indices. Inputs for other players are dropped, and
+    /// the remaining inputs are renumbered.
     pub fn among(&self, players: &[usize]) -> Self {
         let inputs = self.inputs.iter().filter_map(|timed| match &timed.input {
             Input::Player(Some(player), action) => {
-                let input = Input::Player(Some(players.iter().position(|own| own == player)?), action.clone());
+                let input = Input::Player(Some(players.iter().position(|kept| kept == player)?), action.clone());
                 Some(TimedInput { input, ..timed.clone() })
             }
             _ => Some(timed.clone()),
         });
         Self {
-            players: players.iter().map(|at| self.players[*at].clone()).collect(),
+            players: players.iter().map(|index| self.players[*index].clone()).collect(),
             inputs: inputs.collect(),
             ..*self
         }
@@ -177,14 +158,15 @@ impl Scene {
         FORMAT.parse(file, Code::SceneInvalid)
     }
 
-    /// The text of a `.scene.json`, which reads back to the same bits.
+    /// Returns the text of a `.scene.json` file, which parses back to bit-identical values.
     pub fn to_text(&self) -> String {
         let mut scene = self.clone();
-        // A camera that stands on its target is read only if the two are set apart, so the target becomes an input.
-        if scene.camera.stands_on_target() {
-            let aim = CameraChange { target: scene.camera.target.take(), ..CameraChange::default() };
-            scene.inputs.insert(0, TimedInput { tick: 0, input: Input::Camera(aim), place: None });
+        // The parser rejects a camera whose position equals its target, unless the two are set separately. The target
+        // is therefore written as an input on tick 0.
+        if scene.camera.is_at_target() {
+            let target_change = CameraChange { target: scene.camera.target.take(), ..CameraChange::default() };
+            scene.inputs.insert(0, TimedInput { tick: 0, input: Input::Camera(target_change), place: None });
         }
-        writer::line_per_item(&FORMAT.write(&scene))
+        writer::format_line_per_item(&FORMAT.write(&scene))
     }
 }

@@ -1,4 +1,5 @@
-//! JSON Schemas, with which an editor completes and explains our files.
+//! Builds the JSON Schemas of effects, scenes and materials, which text editors and the inspector use for completion
+//! and help.
 
 use std::sync::LazyLock;
 
@@ -6,14 +7,14 @@ use serde_json::{Map, Value, json};
 use strum::VariantArray;
 
 use super::{
-    format::DEFINITION,
-    json::{keywords, with_plain_numbers},
+    format::DEFINITION_KEYWORD,
+    json::{keywords, normalize_whole_numbers},
     material,
     printer::printed,
     scene,
 };
 
-/// Program v3 is not our format, so its schema is written by hand.
+/// Program v3 is ForgeaX's format and is not declared with `json_object!`, so its schema is written by hand.
 const EFFECT_SCHEMA: &str = include_str!("../../../assets/schema/effect.json");
 
 keywords! {
@@ -22,30 +23,30 @@ keywords! {
 }
 
 impl SchemaKind {
-    /// The schema for the inspector, with the keywords of our own that start with `x-`.
+    /// Returns the schema for the inspector, which includes Emberscope's private keywords that start with `x-`.
     pub fn annotated(self) -> &'static Value {
-        static ALL: LazyLock<Vec<Value>> = LazyLock::new(|| {
-            let each = SchemaKind::VARIANTS.iter().map(|kind| match kind {
+        static SCHEMAS: LazyLock<Vec<Value>> = LazyLock::new(|| {
+            let schemas = SchemaKind::VARIANTS.iter().map(|kind| match kind {
                 SchemaKind::Effect => serde_json::from_str(EFFECT_SCHEMA).expect("our schemas are JSON"),
                 SchemaKind::Scene => document(*kind, scene::FORMAT.schema.clone()),
                 SchemaKind::Material => document(*kind, material::FORMAT.schema.clone()),
             });
-            each.collect()
+            schemas.collect()
         });
-        &ALL[self as usize]
+        &SCHEMAS[self as usize]
     }
 
-    /// The schema for other programs.
+    /// Returns the text of the published schema, which has no private keywords.
     pub fn text(self) -> String {
         if self == Self::Effect {
             return EFFECT_SCHEMA.to_owned();
         }
         let mut schema = self.annotated().clone();
-        visit(&mut schema, &mut |part| part.retain(|keyword, _| !keyword.starts_with("x-")));
+        visit_objects(&mut schema, &mut |subschema| subschema.retain(|keyword, _| !keyword.starts_with("x-")));
         printed(&schema)
     }
 
-    /// How the names of such files end.
+    /// Returns the file name suffix of this kind of file.
     pub fn suffix(self) -> &'static str {
         match self {
             Self::Effect => ".vfx.json",
@@ -55,25 +56,26 @@ impl SchemaKind {
     }
 }
 
-/// Calls `change` for each object in `value`, after those that it holds.
-fn visit(value: &mut Value, change: &mut impl FnMut(&mut Map<String, Value>)) {
+/// Calls `change` for each object in `value`, children before their parent.
+fn visit_objects(value: &mut Value, change: &mut impl FnMut(&mut Map<String, Value>)) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| visit(item, change)),
+        Value::Array(items) => items.iter_mut().for_each(|item| visit_objects(item, change)),
         Value::Object(members) => {
-            members.values_mut().for_each(|member| visit(member, change));
+            members.values_mut().for_each(|member| visit_objects(member, change));
             change(members);
         }
         _ => {}
     }
 }
 
-/// Gives the schema of a file its heading, and moves its named parts into `definitions`.
+/// Turns a format's schema into a complete schema document: adds `$schema` and `title`, and moves each named
+/// subschema into `definitions`.
 fn document(kind: SchemaKind, mut schema: Value) -> Value {
     let mut definitions = Map::new();
-    visit(&mut schema, &mut |part| {
-        if let Some(Value::String(name)) = part.shift_remove(DEFINITION) {
+    visit_objects(&mut schema, &mut |subschema| {
+        if let Some(Value::String(name)) = subschema.shift_remove(DEFINITION_KEYWORD) {
             let reference = Map::from_iter([("$ref".to_owned(), format!("#/definitions/{name}").into())]);
-            definitions.insert(name, std::mem::replace(part, reference).into());
+            definitions.insert(name, std::mem::replace(subschema, reference).into());
         }
     });
     let mut document =
@@ -84,7 +86,7 @@ fn document(kind: SchemaKind, mut schema: Value) -> Value {
     if !definitions.is_empty() {
         document["definitions"] = definitions.into();
     }
-    with_plain_numbers(document)
+    normalize_whole_numbers(document)
 }
 
 #[cfg(test)]

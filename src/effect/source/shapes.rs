@@ -1,4 +1,4 @@
-//! Generates the built-in meshes, which the stage's props are made of too.
+//! Generates the built-in primitive meshes. The environment's props are made from them too.
 
 use std::f32::consts::{PI, TAU};
 
@@ -10,6 +10,7 @@ use super::mesh::{Mesh, Vertex};
 pub const BUILTIN: [&str; 6] =
     ["builtin:cube", "builtin:sphere", "builtin:quad", "builtin:cylinder", "builtin:grid", "builtin:triangle"];
 
+/// Generates the built-in mesh with this name, or returns `None` if there is none.
 pub fn builtin(name: &str) -> Option<Mesh> {
     match name.strip_prefix("builtin:")? {
         "cube" => Some(cube()),
@@ -22,18 +23,20 @@ pub fn builtin(name: &str) -> Option<Mesh> {
     }
 }
 
-/// Adds a sheet of quads. `at` gives the position and normal for a uv; v runs down the outside.
-fn patch(mesh: &mut Mesh, columns: u32, rows: u32, at: impl Fn(Vec2) -> (Vec3, Vec3)) {
-    let first = mesh.vertices.len() as u32;
+/// Appends a grid of quads on a parametric surface. `surface` returns the position and normal at a uv. Seen from
+/// outside the surface, v runs downwards.
+fn add_patch(mesh: &mut Mesh, columns: u32, rows: u32, surface: impl Fn(Vec2) -> (Vec3, Vec3)) {
+    let first_vertex = mesh.vertices.len() as u32;
     for row in 0..=rows {
         for column in 0..=columns {
             let uv = Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32);
-            let (position, normal) = at(uv);
-            let tangent = (at(uv + Vec2::X * 1e-3).0 - position).normalize_or(Vec3::X).extend(1.0).into();
+            let (position, normal) = surface(uv);
+            let tangent = (surface(uv + Vec2::X * 1e-3).0 - position).normalize_or(Vec3::X).extend(1.0).into();
             mesh.vertices.push(Vertex { position, normal, uv, color: Vec4::ONE.into(), tangent });
             if row < rows && column < columns {
                 let (above, below) = (row * (columns + 1) + column, (row + 1) * (columns + 1) + column);
-                mesh.indices.extend([above, below, above + 1, above + 1, below, below + 1].map(|i| first + i));
+                mesh.indices
+                    .extend([above, below, above + 1, above + 1, below, below + 1].map(|index| first_vertex + index));
             }
         }
     }
@@ -41,61 +44,63 @@ fn patch(mesh: &mut Mesh, columns: u32, rows: u32, at: impl Fn(Vec2) -> (Vec3, V
     mesh.submeshes.push(0..mesh.indices.len() as u32);
 }
 
-fn face(mesh: &mut Mesh, normal: Vec3, distance: f32) {
+/// Appends a unit square that faces along `normal`, at `distance` from the origin.
+fn add_face(mesh: &mut Mesh, normal: Vec3, distance: f32) {
     let up = if normal.y == 0.0 { Vec3::Y } else { Vec3::Z };
     let right = up.cross(normal);
-    patch(mesh, 1, 1, |uv| (normal * distance + right * (uv.x - 0.5) + up * (0.5 - uv.y), normal));
+    add_patch(mesh, 1, 1, |uv| (normal * distance + right * (uv.x - 0.5) + up * (0.5 - uv.y), normal));
 }
 
-fn around(turns: f32) -> Vec3 {
+/// Returns a point on the unit circle in the XZ plane. One turn is a full circle, which starts at +Z.
+fn circle_point(turns: f32) -> Vec3 {
     Vec3::new((turns * TAU).sin(), 0.0, (turns * TAU).cos())
 }
 
-/// One unit square, facing +Z.
+/// Generates a unit square that faces +Z.
 pub fn quad() -> Mesh {
     let mut mesh = Mesh::default();
-    face(&mut mesh, Vec3::Z, 0.0);
+    add_face(&mut mesh, Vec3::Z, 0.0);
     mesh
 }
 
-/// The quad, in three by three cells.
+/// Generates a unit square that is divided into three by three cells.
 fn grid() -> Mesh {
     let mut mesh = Mesh::default();
-    patch(&mut mesh, 3, 3, |uv| (Vec3::new(uv.x - 0.5, 0.5 - uv.y, 0.0), Vec3::Z));
+    add_patch(&mut mesh, 3, 3, |uv| (Vec3::new(uv.x - 0.5, 0.5 - uv.y, 0.0), Vec3::Z));
     mesh
 }
 
-/// The quad, with its top edge drawn together.
+/// Generates a triangle, as a unit square whose top edge is collapsed to a point.
 fn triangle() -> Mesh {
     let mut mesh = Mesh::default();
-    patch(&mut mesh, 1, 1, |uv| (Vec3::new((uv.x - 0.5) * uv.y, 0.5 - uv.y, 0.0), Vec3::Z));
+    add_patch(&mut mesh, 1, 1, |uv| (Vec3::new((uv.x - 0.5) * uv.y, 0.5 - uv.y, 0.0), Vec3::Z));
     mesh
 }
 
-/// One unit along each edge.
+/// Generates a cube whose edges are one unit long.
 pub fn cube() -> Mesh {
     let mut mesh = Mesh::default();
     for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-        face(&mut mesh, normal, 0.5);
+        add_face(&mut mesh, normal, 0.5);
     }
     mesh
 }
 
-/// Radius 1.
+/// Generates a UV sphere with radius 1.
 pub fn sphere(sides: u32, rings: u32) -> Mesh {
     let mut mesh = Mesh::default();
-    patch(&mut mesh, sides, rings, |uv| {
-        let point = around(uv.x) * (uv.y * PI).sin() + Vec3::Y * (uv.y * PI).cos();
+    add_patch(&mut mesh, sides, rings, |uv| {
+        let point = circle_point(uv.x) * (uv.y * PI).sin() + Vec3::Y * (uv.y * PI).cos();
         (point, point)
     });
     mesh
 }
 
-/// Radius 0.5 and height 1, along Y.
+/// Generates a capped cylinder along Y, with radius 0.5 and height 1.
 pub fn cylinder(sides: u32) -> Mesh {
     let mut mesh = Mesh::default();
-    patch(&mut mesh, sides, 1, |uv| (around(uv.x) * 0.5 + Vec3::Y * (0.5 - uv.y), around(uv.x)));
-    patch(&mut mesh, sides, 1, |uv| ((around(uv.x) * uv.y + Vec3::Y) * 0.5, Vec3::Y));
-    patch(&mut mesh, sides, 1, |uv| ((around(uv.x) * (1.0 - uv.y) - Vec3::Y) * 0.5, -Vec3::Y));
+    add_patch(&mut mesh, sides, 1, |uv| (circle_point(uv.x) * 0.5 + Vec3::Y * (0.5 - uv.y), circle_point(uv.x)));
+    add_patch(&mut mesh, sides, 1, |uv| ((circle_point(uv.x) * uv.y + Vec3::Y) * 0.5, Vec3::Y));
+    add_patch(&mut mesh, sides, 1, |uv| ((circle_point(uv.x) * (1.0 - uv.y) - Vec3::Y) * 0.5, -Vec3::Y));
     mesh
 }

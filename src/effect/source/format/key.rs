@@ -1,4 +1,4 @@
-//! Keys, and the objects that are made of them.
+//! Declares the keys of a JSON object, and combines them into the format of the whole object.
 
 use std::sync::Arc;
 
@@ -7,42 +7,44 @@ use serde_json::{Map, Value, json};
 use super::{Format, Reader};
 use crate::source::json::Node;
 
-/// Declares a required key. The methods of [`Key`] make it optional, and add to what is said of it.
+/// Declares a required key. The methods of [`Key`] make it optional and add to its schema.
 pub fn key<T>(name: &'static str, format: Format<T>) -> Key<T> {
-    Key { name, format, fallback: None, unwritten: None, unit: None, check_order: 0 }
+    Key { name, format, fallback: None, omitted_value: None, unit: None, check_order: 0 }
 }
 
-/// One key of an object.
+/// The declaration of one key of a JSON object: its name, the format of its value and its default.
 pub struct Key<T> {
     pub name: &'static str,
     format: Format<T>,
-    /// Gives the value where the key is left out. A key without one is required.
+    /// Produces the value when the key is missing. A key without a fallback is required.
     fallback: Option<Reader<T>>,
-    /// The writer leaves the key out where it would hold this.
-    unwritten: Option<Value>,
+    /// The writer omits the key when its JSON would equal this value.
+    omitted_value: Option<Value>,
+    /// The unit that is appended to the help text.
     unit: Option<&'static str>,
     check_order: i8,
 }
 
 impl<T: Clone + Send + Sync + 'static> Key<T> {
-    /// The value where the key is left out. The writer leaves out a key that has this value.
+    /// Makes the key optional, with `value` as its default. The writer omits the key when it has this value.
     pub fn default(self, value: T) -> Self {
         let written = self.format.write(&value);
-        self.unstated_default(value).annotated("default", written)
+        self.hidden_default(value).annotated("default", written)
     }
 
-    /// Like [`Key::default`], but the schema does not state it.
-    pub fn unstated_default(self, value: T) -> Self {
-        let unwritten = Some(self.format.write(&value));
-        Self { fallback: Some(Arc::new(move |_| Some(value.clone()))), unwritten, ..self }
+    /// Like [`Key::default`], but the default does not appear in the schema.
+    pub fn hidden_default(self, value: T) -> Self {
+        let omitted_value = Some(self.format.write(&value));
+        Self { fallback: Some(Arc::new(move |_| Some(value.clone()))), omitted_value, ..self }
     }
 
-    /// A default that depends on where the key would stand, such as on its siblings or its object's index.
+    /// Makes the key optional, with a default that is computed from its context, such as its siblings or the index of
+    /// its object.
     pub fn default_from(self, value: fn(&Node<'_>) -> T) -> Self {
         Self { fallback: Some(Arc::new(move |node| Some(value(node)))), ..self }
     }
 
-    /// The field is `None` where the key is left out.
+    /// Makes the key optional without a default: the field is `None` when the key is missing.
     pub fn optional(self) -> Key<Option<T>> {
         let Self { name, format: Format { read, write, schema }, unit, check_order, .. } = self;
         let format = Format::compound(
@@ -50,12 +52,12 @@ impl<T: Clone + Send + Sync + 'static> Key<T> {
             move |node| read(node).map(Some),
             move |value| value.as_ref().map_or(Value::Null, &*write),
         );
-        Key { name, format, fallback: None, unwritten: None, unit, check_order }.unstated_default(None)
+        Key { name, format, fallback: None, omitted_value: None, unit, check_order }.hidden_default(None)
     }
 
-    /// The writer gives the key even where it has its default.
+    /// Makes the writer emit the key even when it has its default value.
     pub fn always_written(self) -> Self {
-        Self { unwritten: None, ..self }
+        Self { omitted_value: None, ..self }
     }
 
     /// Ends the help text with "In `unit`."
@@ -63,7 +65,7 @@ impl<T: Clone + Send + Sync + 'static> Key<T> {
         Self { unit: Some(unit), ..self }
     }
 
-    /// The help text, in place of the field's doc comment.
+    /// Sets the help text, which replaces the field's doc comment.
     pub fn help(self, help: &str) -> Self {
         self.annotated("description", help)
     }
@@ -73,13 +75,15 @@ impl<T: Clone + Send + Sync + 'static> Key<T> {
         Self { format: self.format.annotated(keyword, value), ..self }
     }
 
-    /// Mistakes are listed by this number, which is 0 by default, and then in the order of declaration.
+    /// Sets when the key is validated, and so where its errors are listed. Keys are validated in ascending order of
+    /// this number, which is 0 by default, and then in the order of declaration.
     pub fn check_order(self, check_order: i8) -> Self {
         Self { check_order, ..self }
     }
 }
 
-/// What can stand for a field in [`json_object!`]: one key, or all the keys of another struct.
+/// The right-hand side of a field in [`json_object!`]: either one [`Key`], or the [`Keys`] of another struct, which
+/// are flattened into the same object.
 pub trait Declaration<T> {
     fn into_keys(self, doc_comment: &str) -> Keys<T>;
 }
@@ -92,7 +96,8 @@ impl<T> Declaration<T> for Keys<T> {
 
 impl<T: 'static> Declaration<T> for Key<T> {
     fn into_keys(self, doc_comment: &str) -> Keys<T> {
-        let Self { name, format: Format { read, write, mut schema }, fallback, unwritten, unit, check_order } = self;
+        let Self { name, format: Format { read, write, mut schema }, fallback, omitted_value, unit, check_order } =
+            self;
         let unit = unit.map(|unit| format!(" In {unit}.")).unwrap_or_default();
         let help = format!("{}{unit}", schema["description"].as_str().unwrap_or(doc_comment));
         if !help.is_empty() {
@@ -105,7 +110,7 @@ impl<T: 'static> Declaration<T> for Key<T> {
         };
         let write = move |value: &T, object: &mut Map<String, Value>| {
             let written = write(value);
-            if unwritten.as_ref() != Some(&written) {
+            if omitted_value.as_ref() != Some(&written) {
                 object.insert(name.to_owned(), written);
             }
         };
@@ -113,7 +118,7 @@ impl<T: 'static> Declaration<T> for Key<T> {
     }
 }
 
-/// What a schema says of one key.
+/// The entry for one key in an object's JSON Schema.
 #[derive(Clone)]
 pub struct Property {
     pub name: &'static str,
@@ -121,9 +126,10 @@ pub struct Property {
     is_required: bool,
 }
 
+/// A function that adds the members for a value to a JSON object.
 type MemberWriter<T> = Arc<dyn Fn(&T, &mut Map<String, Value>) + Send + Sync>;
 
-/// Keys of one object that together hold a `T`.
+/// A group of keys in one JSON object that together hold a `T`.
 #[derive(Clone)]
 pub struct Keys<T> {
     pub properties: Vec<Property>,
@@ -153,12 +159,14 @@ impl<T: 'static> Keys<T> {
         (self.write)(value, object)
     }
 
-    /// The same keys held as another type, for a value that is written back as it was authored.
+    /// Converts the value to a `U` after reading. The result writes nothing, so it suits only a value whose original
+    /// JSON is kept and written back.
     pub fn read_as<U: 'static>(self, convert: fn(T) -> U) -> Keys<U> {
         Keys::new(self.properties, move |object| (self.read)(object).map(convert), |_, _| ())
     }
 
-    /// Starts the object with a key that always holds `value`. The caller checks it, before the other keys.
+    /// Adds a first key that always holds `value`, such as a kind or a version. The reader does not check the tag;
+    /// the caller must check it before the other keys.
     pub fn tagged(mut self, name: &'static str, value: Value, is_required: bool) -> Self {
         self.properties.insert(0, Property { name, schema: json!({ "const": value }), is_required });
         let write = move |fields: &T, object: &mut Map<String, Value>| {
@@ -168,8 +176,8 @@ impl<T: 'static> Keys<T> {
         Self { write: Arc::new(write), ..self }
     }
 
-    /// An object in which other keys are ignored.
-    pub fn open(self) -> Format<T> {
+    /// Returns the format of an object with these keys, in which unknown keys are ignored.
+    pub fn open_object(self) -> Format<T> {
         let Self { properties, read, write, .. } = self;
         let mut schema = json!({ "type": "object" });
         let required: Vec<_> = properties.iter().filter(|key| key.is_required).map(|key| key.name).collect();
@@ -182,19 +190,22 @@ impl<T: 'static> Keys<T> {
             write(value, &mut object);
             object.into()
         };
-        Format::compound(schema, move |node| read(node.open()?), write)
+        Format::compound(schema, move |node| read(node.open_object()?), write)
     }
 
-    /// An object in which any other key is a mistake.
-    pub fn closed(self) -> Format<T> {
+    /// Returns the format of an object with these keys, in which an unknown key is an error.
+    pub fn closed_object(self) -> Format<T> {
         let (names, read) = (self.names(), Arc::clone(&self.read));
-        self.open().annotated("additionalProperties", false).reading(move |_, node| read(node.closed(&names)?))
+        self.open_object()
+            .annotated("additionalProperties", false)
+            .with_reader(move |_, node| read(node.closed_object(&names)?))
     }
 
-    /// A whole file, whose key `version` is 1. Nothing else is checked in a file of another version.
+    /// Returns the format of a whole file, in which the key named `version` must be 1. Nothing else is checked in a
+    /// file of another version.
     pub fn file(self, version: &'static str, is_version_required: bool) -> Format<T> {
-        self.tagged(version, 1.into(), is_version_required).closed().reading(move |format, root| {
-            let node = root.open()?.get(version);
+        self.tagged(version, 1.into(), is_version_required).closed_object().with_reader(move |format, root| {
+            let node = root.open_object()?.get(version);
             if is_version_required || node.exists() {
                 node.version(1.0, "1, the only version so far")?;
             }

@@ -17,22 +17,24 @@ pub use values::*;
 use super::json::{self, Node};
 use crate::diagnostic::{Checked, Code, Outcome, SourceFile};
 
-/// The schema keyword that moves a part of a schema into `definitions`, under the name that it holds.
-pub const DEFINITION: &str = "x-definition";
+/// A private schema keyword whose value is a name. A subschema that has it is moved into `definitions` under that
+/// name.
+pub const DEFINITION_KEYWORD: &str = "x-definition";
 
-/// Gives `None` only after it has reported a mistake.
+/// A function that reads a value from JSON. A reader returns `None` only after it has reported an error.
 type Reader<T> = Arc<dyn Fn(&Node<'_>) -> Option<T> + Send + Sync>;
 
 /// How a value of type `T` is read from JSON, written to it, and described in a JSON Schema.
 pub struct Format<T> {
     read: Reader<T>,
     write: Arc<dyn Fn(&T) -> Value + Send + Sync>,
-    /// Keywords that start with `x-` are for the inspector and the pack export, and are not published.
+    /// The value's JSON Schema. Keywords that start with `x-` are for the inspector and the pack export, and are not
+    /// published.
     pub schema: Value,
 }
 
 impl<T: 'static> Format<T> {
-    /// A value that can hold several mistakes. `read` reports them.
+    /// Creates the format of a value that can contain several errors. `read` reports the errors itself.
     pub fn compound(
         schema: Value,
         read: impl Fn(&Node<'_>) -> Option<T> + Send + Sync + 'static,
@@ -41,7 +43,7 @@ impl<T: 'static> Format<T> {
         Self { read: Arc::new(read), write: Arc::new(write), schema }
     }
 
-    /// A value that is either right or wrong as a whole.
+    /// Creates the format of a value that has at most one error, which `read` returns.
     pub fn simple(
         schema: Value,
         read: impl Fn(&Node<'_>) -> Outcome<T> + Send + Sync + 'static,
@@ -58,31 +60,33 @@ impl<T: 'static> Format<T> {
         (self.write)(value)
     }
 
-    /// Reads a whole file. Its mistakes get `code`.
+    /// Reads a whole file in this format. Errors are reported under `code`.
     pub fn parse(&self, file: &Arc<SourceFile>, code: Code) -> Checked<T> {
         json::read_all(&file.whole(), code, |root| self.read(&root))
     }
 
-    /// The value with every default. `required` is a JSON object with only the keys that have none.
+    /// Returns the value in which every optional key has its default. `required` is the text of a JSON object that
+    /// gives the required keys.
     pub fn defaults(&self, required: &str) -> T {
         self.parse(&SourceFile::new("defaults", required), Code::AssetInvalid).expect("the other keys have defaults")
     }
 
-    /// The same JSON, held as another type.
+    /// Returns a format that reads and writes the same JSON, but holds the value as a `U`.
     pub fn convert<U: 'static>(self, from_json: fn(T) -> U, to_json: fn(&U) -> T) -> Format<U> {
         let Self { read, write, schema } = self;
         Format::compound(schema, move |node| read(node).map(from_json), move |value| write(&to_json(value)))
     }
 
-    /// Replaces the reader, to add checks to it. `read` is given the format as it was.
-    pub fn reading(self, read: impl Fn(&Self, &Node<'_>) -> Option<T> + Send + Sync + 'static) -> Self {
+    /// Replaces the reader, usually to add checks. `read` receives the original format, so that it can delegate to
+    /// it.
+    pub fn with_reader(self, read: impl Fn(&Self, &Node<'_>) -> Option<T> + Send + Sync + 'static) -> Self {
         let (write, schema) = (Arc::clone(&self.write), self.schema.clone());
         Self { read: Arc::new(move |node| read(&self, node)), write, schema }
     }
 
-    /// Reports mistakes in this value under `code`.
+    /// Reports errors in this value under `code`.
     pub fn coded(self, code: Code) -> Self {
-        self.reading(move |format, node| format.read(&node.coded(code)))
+        self.with_reader(move |format, node| format.read(&node.coded(code)))
     }
 
     /// Sets a keyword of the schema.
@@ -91,7 +95,7 @@ impl<T: 'static> Format<T> {
         self
     }
 
-    /// What the inspector and editors start from where there is no default.
+    /// Sets the example value, which the inspector and text editors insert for a key that has no default.
     pub fn example(self, example: impl Into<Value>) -> Self {
         self.annotated("examples", vec![example.into()])
     }

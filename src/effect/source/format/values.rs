@@ -8,11 +8,11 @@ use strum::VariantArray;
 
 use super::Format;
 use crate::source::{
-    json::{ANY, Named, Node},
+    json::{ANY_LENGTH, Named, Node},
     writer::{number, numbers},
 };
 
-/// The schema of an array of numbers.
+/// Returns the schema of an array of numbers.
 pub fn vector_schema(length: RangeInclusive<usize>) -> Value {
     json!({ "type": "array", "items": { "type": "number" }, "minItems": length.start(), "maxItems": length.end() })
 }
@@ -21,23 +21,23 @@ pub fn boolean() -> Format<bool> {
     Format::simple(json!({ "type": "boolean" }), |node| node.boolean(), |value| json!(value))
 }
 
-/// Any finite number.
+/// The format of any finite number.
 pub fn float() -> Format<f32> {
     Format::simple(json!({ "type": "number" }), |node| node.float(), |value| number(*value))
 }
 
-/// A number in a range. One outside it is written as the nearest that can be read back.
-pub fn between(least: f32, most: f32) -> Format<f32> {
-    let schema = json!({ "type": "number", "minimum": number(least), "maximum": number(most) });
-    Format::simple(schema, move |node| node.between(least, most), move |value| number(value.clamp(least, most)))
+/// The format of a number from `min` to `max`. The writer clamps to that range, so that its output can be read back.
+pub fn between(min: f32, max: f32) -> Format<f32> {
+    let schema = json!({ "type": "number", "minimum": number(min), "maximum": number(max) });
+    Format::simple(schema, move |node| node.between(min, max), move |value| number(value.clamp(min, max)))
 }
 
-/// A number in a range that keeps double precision.
-pub fn double_between(least: f64, most: f64) -> Format<f64> {
-    let expected = format!("a number from {least} to {most}");
+/// The format of a double-precision number from `min` to `max`.
+pub fn double_between(min: f64, max: f64) -> Format<f64> {
+    let expected = format!("a number from {min} to {max}");
     Format::simple(
-        json!({ "type": "number", "minimum": least, "maximum": most }),
-        move |node| node.number_that(&expected, |number| (least..=most).contains(&number)),
+        json!({ "type": "number", "minimum": min, "maximum": max }),
+        move |node| node.number_that(&expected, |number| (min..=max).contains(&number)),
         |value| json!(value),
     )
 }
@@ -56,12 +56,12 @@ pub fn vec3() -> Format<Vec3> {
     Format::simple(vector_schema(3..=3), |node| node.vec3(), |value| numbers(*value))
 }
 
-/// A colour without alpha, for which the inspector shows a colour picker.
+/// The format of a colour without alpha, for which the inspector shows a colour picker.
 pub fn rgb() -> Format<Vec3> {
     vec3().annotated("x-color", true)
 }
 
-/// A colour whose alpha is 1 if it is left out.
+/// The format of a colour with three or four components. Alpha is 1 if it is omitted.
 pub fn rgba() -> Format<Vec4> {
     let read = |node: &Node<'_>| match node.items(3..=4)?.len() {
         3 => Ok(node.vec3()?.extend(1.0)),
@@ -70,7 +70,7 @@ pub fn rgba() -> Format<Vec4> {
     Format::simple(vector_schema(3..=4), read, |value| numbers(*value)).annotated("x-color", true)
 }
 
-/// Any string, the empty one included.
+/// The format of any string, including the empty one.
 pub fn string() -> Format<String> {
     Format::simple(json!({ "type": "string" }), |node| Ok(node.string()?.to_owned()), |value| json!(value))
 }
@@ -79,33 +79,33 @@ fn name_schema() -> Value {
     json!({ "type": "string", "minLength": 1 })
 }
 
-/// A string that is not empty.
+/// The format of a string that is not empty.
 pub fn name() -> Format<String> {
     Format::simple(name_schema(), |node| Ok(node.name()?.to_owned()), |value| json!(value))
 }
 
-/// The name of something that is looked up later, with its place.
+/// The format of a name that is looked up later, and therefore keeps its span.
 pub fn reference() -> Format<Named> {
     Format::simple(name_schema(), Named::read, |value| json!(value.name))
 }
 
-/// The path of an image, for which the inspector offers the project's images.
+/// The format of an image's path, for which the inspector offers the project's images.
 pub fn image_file() -> Format<Named> {
     reference().annotated("x-choices", "image")
 }
 
-/// A variant of an enum that `keywords!` declares.
+/// The format of an enum that `keywords!` declares.
 pub fn choice<T: VariantArray + Copy + Into<&'static str>>() -> Format<T> {
     let words: Vec<&str> = T::VARIANTS.iter().map(|&variant| variant.into()).collect();
     Format::simple(json!({ "enum": words }), |node| node.choice(), |value: &T| Value::from((*value).into()))
 }
 
-/// Any JSON, kept as it is.
-pub fn anything() -> Format<Value> {
+/// The format that accepts any JSON and keeps it unchanged.
+pub fn any_json() -> Format<Value> {
     Format::simple(json!({}), |node| Ok(node.authored()), Value::clone)
 }
 
-/// A value of `format`, or `null`.
+/// Extends `format` to accept `null`, which is read as `None`.
 pub fn nullable<T: 'static>(format: Format<T>) -> Format<Option<T>> {
     let Format { read, write, mut schema } = format;
     match schema.get_mut("enum").and_then(Value::as_array_mut) {
@@ -119,22 +119,23 @@ pub fn nullable<T: 'static>(format: Format<T>) -> Format<Option<T>> {
     )
 }
 
+/// The format of an array of any length.
 pub fn list<T: 'static>(item: Format<T>) -> Format<Vec<T>> {
     let Format { read, write, schema } = item;
     Format::compound(
         json!({ "type": "array", "items": schema }),
-        move |node| node.read_list(ANY, &*read),
+        move |node| node.read_list(ANY_LENGTH, &*read),
         move |items| items.iter().map(&*write).collect(),
     )
 }
 
-/// An object whose keys the author chooses.
+/// The format of an object whose keys the author chooses. The members keep their order.
 pub fn map<T: 'static>(value: Format<T>) -> Format<Vec<(String, T)>> {
     let (read, write) = (Arc::clone(&value.read), value.write);
     Format::compound(
         json!({ "type": "object", "additionalProperties": value.schema }),
         move |node| {
-            let members = node.open()?.entries();
+            let members = node.open_object()?.entries();
             node.read_each(members, |(name, value)| Some((name.to_owned(), read(&value)?)))
         },
         move |members| members.iter().map(|(name, value)| (name.clone(), write(value))).collect(),

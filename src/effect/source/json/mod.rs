@@ -1,6 +1,8 @@
-//! Reads strict JSON through a cursor that knows its path and place, so that every refusal names both.
+//! Reads strict JSON through a cursor, [`Node`], that tracks its JSON path and source span, so that every error can
+//! name both.
 //!
-//! Methods that give an [`Outcome`] only look at a value. Those of [`report`] also collect what is wrong with it.
+//! The methods in this file return an [`Outcome`] and have no side effects. The methods in [`report`] also record
+//! errors in the document, so that reading can continue.
 
 mod report;
 
@@ -15,7 +17,7 @@ use jsonc_parser::{
 };
 use strum::VariantArray;
 
-use self::report::Findings;
+use self::report::DocumentErrors;
 use crate::diagnostic::{Checked, Code, Diagnostic, Outcome, Place, SourceFile, did_you_mean};
 
 const STRICT: ParseOptions = ParseOptions {
@@ -31,21 +33,22 @@ const STRICT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// `None` for a text that is blank.
+/// Parses strict JSON into a syntax tree with source ranges. Returns `None` for a blank text.
 pub fn parse(text: &str) -> Result<Option<Value<'_>>, ParseError> {
     Ok(jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT)?.value)
 }
 
-/// Parses `file` and hands its root to `read`, which stops at the first mistake.
+/// Parses `file` and passes its root to `read`, which stops at the first error.
 pub fn read<T>(file: &Arc<SourceFile>, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
     read_all(&file.whole(), code, |root| root.report(read(root.clone()))).map_err(Diagnostic::first)
 }
 
-/// Parses the JSON at `part` and hands its root to `read`, which reports every mistake and goes on.
-/// What `read` gives counts only if it reported none. Mistakes get `code` until a node says otherwise.
-pub fn read_all<T>(part: &Place, code: Code, read: impl FnOnce(Node<'_>) -> Option<T>) -> Checked<T> {
-    let (file, offset) = (&part.file, part.range.start);
-    let parsed = parse(&file.text[part.range.clone()]).map_err(|error| {
+/// Parses the JSON text in `span` and passes its root to `read`, which reports each error and continues. The value
+/// that `read` returns is used only if it reported no error. Errors get `code`, unless a node overrides it with
+/// [`Node::with_code`].
+pub fn read_all<T>(span: &Place, code: Code, read: impl FnOnce(Node<'_>) -> Option<T>) -> Checked<T> {
+    let (file, offset) = (&span.file, span.range.start);
+    let parsed = parse(&file.text[span.range.clone()]).map_err(|error| {
         let hint = match error.kind() {
             ParseErrorKind::CommentsNotAllowed => "remove the comment: JSON has none",
             ParseErrorKind::TrailingCommasNotAllowed => "remove the comma after the last item",
@@ -57,73 +60,80 @@ pub fn read_all<T>(part: &Place, code: Code, read: impl FnOnce(Node<'_>) -> Opti
             .at(&file.place(offset + error.range().start..offset + error.range().end))
             .with("path", "$")
     })?;
-    let document = Document { root: parsed.as_ref(), offset, findings: RefCell::default() };
+    let document = Document { root: parsed.as_ref(), offset, errors: RefCell::default() };
     let value = read(Node {
         value: document.root,
         siblings: &[],
         key: "",
         index: 0,
         path: String::new(),
-        blamed: None,
-        place: file.place(document.root.map_or(0..0, |value| span(value, offset))),
+        error_path: None,
+        place: file.place(document.root.map_or(0..0, |value| byte_range(value, offset))),
         document: &document,
         code,
         emitter: None,
     });
-    document.findings.take().mistakes.finish(value)
+    document.errors.take().list.finish(value)
 }
 
-/// What all the nodes of one parsed text share.
+/// The state that all the nodes of one parsed text share.
 struct Document<'a> {
     root: Option<&'a Value<'a>>,
-    /// Where in the file the parsed text starts.
+    /// The byte offset in the file at which the parsed text starts.
     offset: usize,
-    findings: RefCell<Findings>,
+    errors: RefCell<DocumentErrors>,
 }
 
-fn span(value: &impl Ranged, offset: usize) -> std::ops::Range<usize> {
+/// Returns the byte range in the file of a syntax node whose document starts at `offset`.
+fn byte_range(value: &impl Ranged, offset: usize) -> std::ops::Range<usize> {
     offset + value.start()..offset + value.end()
 }
 
-/// A value in a JSON file, or the gap where one is missing.
+/// A cursor that points at a value in a JSON file, or at a key that is missing.
 #[derive(Clone)]
 pub struct Node<'a> {
+    /// The value, or `None` if the key is missing.
     value: Option<&'a Value<'a>>,
+    /// All the members of the object that holds this value.
     siblings: &'a [ObjectProp<'a>],
-    /// Empty for the root and for an item of an array.
+    /// The key that holds this value. The key is empty for the root and for an item of an array.
     pub key: &'a str,
-    /// The position of the nearest array item that holds it.
+    /// The index of the innermost array item that is, or contains, this value.
     pub index: usize,
     path: String,
-    /// Program v3 reports some mistakes at a coarser path than the one where they stand.
-    blamed: Option<String>,
+    /// Replaces `path` in an error's `detail.path`. Program v3 reports some errors at the path of an enclosing value.
+    error_path: Option<String>,
+    /// The span of the value. A missing value has the span of the object that should hold it.
     pub place: Place,
     document: &'a Document<'a>,
+    /// The code of the errors that are reported at this node.
     code: Code,
+    /// The id that errors give as `detail.emitterId`.
     emitter: Option<&'a str>,
 }
 
 impl<'a> Node<'a> {
-    /// Reports mistakes here and below under `code`.
+    /// Returns a copy of the node that reports errors in itself and its descendants under `code`.
     pub fn coded(&self, code: Code) -> Self {
         Self { code, ..self.clone() }
     }
 
-    /// Adds `detail.emitterId` to mistakes here and below, or takes it away.
-    pub fn of_emitter(&self, emitter: Option<&'a str>) -> Self {
+    /// Returns a copy of the node whose errors, and those of its descendants, have this `detail.emitterId` or none.
+    pub fn with_emitter_id(&self, emitter: Option<&'a str>) -> Self {
         Self { emitter, ..self.clone() }
     }
 
-    /// Reports mistakes here and below with `path` as their `detail.path`.
-    pub fn blaming(&self, path: impl Into<String>) -> Self {
-        Self { blamed: Some(path.into()), ..self.clone() }
+    /// Returns a copy of the node whose errors, and those of its descendants, have `path` as their `detail.path`.
+    pub fn with_error_path(&self, path: impl Into<String>) -> Self {
+        Self { error_path: Some(path.into()), ..self.clone() }
     }
 
-    /// Reports mistakes below with this node's path.
-    pub fn whole(&self) -> Self {
-        self.blaming(self.path())
+    /// Returns a copy of the node whose descendants report their errors with this node's path instead of their own.
+    pub fn pin_error_path(&self) -> Self {
+        self.with_error_path(self.path())
     }
 
+    /// Returns the JSON path, such as `emitters[0].capacity`. The path of the root is `$`.
     pub fn path(&self) -> &str {
         if self.path.is_empty() { "$" } else { &self.path }
     }
@@ -136,7 +146,7 @@ impl<'a> Node<'a> {
         matches!(self.value, Some(Value::NullKeyword(_)))
     }
 
-    /// The value as plain data, exactly as authored.
+    /// Converts the value to plain JSON data, exactly as it was written. A missing value becomes `null`.
     pub fn authored(&self) -> serde_json::Value {
         self.value.cloned().map_or(serde_json::Value::Null, Into::into)
     }
@@ -146,8 +156,8 @@ impl<'a> Node<'a> {
         object.map_or(&[], |object| &object.properties)
     }
 
-    fn place_of(&self, value: &impl Ranged) -> Place {
-        self.place.file.place(span(value, self.document.offset))
+    fn span_of(&self, value: &impl Ranged) -> Place {
+        self.place.file.place(byte_range(value, self.document.offset))
     }
 
     fn item(&self, index: usize, value: &'a Value<'a>) -> Self {
@@ -160,8 +170,8 @@ impl<'a> Node<'a> {
             siblings: self.properties(),
             key,
             path,
-            blamed: self.blamed.clone(),
-            place: value.map_or_else(|| self.place.clone(), |value| self.place_of(value)),
+            error_path: self.error_path.clone(),
+            place: value.map_or_else(|| self.place.clone(), |value| self.span_of(value)),
             index: self.index,
             document: self.document,
             code: self.code,
@@ -174,69 +184,73 @@ impl<'a> Node<'a> {
         self.child(format!("{}{dot}{key}", self.path), key, value)
     }
 
+    /// Returns the member `key` of this object. If there is none, the returned node stands for a missing value.
     pub fn get(&self, key: &'a str) -> Self {
-        let found = self.properties().iter().find(|p| p.name.as_str() == key);
+        let found = self.properties().iter().find(|property| property.name.as_str() == key);
         self.member(key, found.map(|property| &property.value))
     }
 
-    /// Another key of the object that holds this one, for a check that depends on it.
+    /// Returns another member of the object that holds this value, for a check that depends on that member.
     pub fn sibling(&self, key: &'a str) -> Self {
         let found = self.siblings.iter().find(|property| property.name.as_str() == key);
         self.child(String::new(), key, found.map(|property| &property.value))
     }
 
-    /// The top of the document, for a check that depends on a distant key.
+    /// Returns the root of the document, for a check that depends on a distant key.
     pub fn root(&self) -> Self {
         self.child(String::new(), "", self.document.root)
     }
 
-    /// The members of an object, in authored order. Anything else has none.
+    /// Iterates over the members of an object in the order in which they were written. Any other value has no
+    /// members.
     pub fn entries(&self) -> impl Iterator<Item = (&'a str, Self)> {
-        self.properties().iter().map(|p| (p.name.as_str(), self.member(p.name.as_str(), Some(&p.value))))
+        self.properties()
+            .iter()
+            .map(|property| (property.name.as_str(), self.member(property.name.as_str(), Some(&property.value))))
     }
 
-    /// Like [`Node::entries`], for what must be an object with no key twice.
+    /// Like [`Node::entries`], but fails if the value is not an object or has a duplicate key.
     pub fn members(&self) -> Outcome<Vec<(&'a str, Self)>> {
         Ok(self.object()?.entries().collect())
     }
 
-    /// The length of an array.
+    /// Returns the length of an array, or `None` for any other value.
     pub fn array_length(&self) -> Option<usize> {
         Some(self.value?.as_array()?.elements.len())
     }
 
-    /// The items of an array. Anything else has none.
+    /// Iterates over the items of an array. Any other value has no items.
     pub fn elements(&self) -> impl Iterator<Item = Self> {
         let elements = self.value.and_then(Value::as_array).map_or(&[][..], |array| &array.elements);
         elements.iter().enumerate().map(|(index, value)| self.item(index, value))
     }
 
-    /// Reads the value with `read` if it is there.
+    /// Reads the value with `read`, or returns `None` if the value is missing.
     pub fn optional<T>(&self, read: impl FnOnce(&Self) -> Outcome<T>) -> Outcome<Option<T>> {
         self.exists().then(|| read(self)).transpose()
     }
 
-    /// An error at this node.
+    /// Creates an error that points at this node.
     pub fn error(&self, message: String, expected: &str, hint: impl Into<Box<str>>) -> Diagnostic {
         self.locate(Diagnostic::new(self.code, message, expected, hint))
     }
 
-    /// Gives an error this node's place, path and emitter.
+    /// Attaches this node's span, path and emitter id to an error.
     pub fn locate(&self, error: Diagnostic) -> Diagnostic {
-        let error = error.at(&self.place).with("path", self.blamed.as_deref().unwrap_or(self.path()));
+        let error = error.at(&self.place).with("path", self.error_path.as_deref().unwrap_or(self.path()));
         match self.emitter {
             Some(id) => error.with("emitterId", id),
             None => error,
         }
     }
 
-    /// The error for a value that is missing or is not what `expected` describes.
+    /// Creates the error for a value that is missing or is not what `expected` describes.
     pub fn unexpected(&self, expected: &str) -> Diagnostic {
         let path = self.path();
         if self.value.is_none() {
             let error = |hint| self.error(format!("`{path}` is missing"), expected, hint);
             return match self.misspelling() {
-                Some(place) => error(format!("did you mean `{}`?", self.key)).at(&place),
+                Some(span) => error(format!("did you mean `{}`?", self.key)).at(&span),
                 None if self.key.is_empty() => error(format!("write {expected}")),
                 None => error(format!("add \"{}\": {expected}", self.key)),
             };
@@ -250,7 +264,7 @@ impl<'a> Node<'a> {
         self.error(format!("`{path}` is {found}"), expected, format!("use {expected}"))
     }
 
-    /// Checks that this is an object with no key twice.
+    /// Checks that the value is an object without duplicate keys.
     pub fn object(&self) -> Outcome<&Self> {
         self.object_errors().next().map_or(Ok(self), Err)
     }
@@ -259,20 +273,24 @@ impl<'a> Node<'a> {
         matches!(self.value, Some(Value::Object(_)))
     }
 
+    /// Yields an error if the value is not an object, and an error for each duplicate key.
     fn object_errors(&self) -> impl Iterator<Item = Diagnostic> {
-        let mut seen = HashSet::new();
-        let repeated = self.properties().iter().filter(move |property| !seen.insert(property.name.as_str()));
-        let repeated = repeated.map(|twice| self.key_error(twice, "appears twice", "keep one of the two".into()));
+        let mut keys = HashSet::new();
+        let repeated = self.properties().iter().filter(move |property| !keys.insert(property.name.as_str()));
+        let repeated =
+            repeated.map(|duplicate| self.key_error(duplicate, "appears twice", "keep one of the two".into()));
         (!self.is_object()).then(|| self.unexpected("an object")).into_iter().chain(repeated)
     }
 
+    /// Creates an error that points at a member's key. `fault` completes the sentence that starts with the key's
+    /// path.
     fn key_error(&self, property: &'a ObjectProp<'a>, fault: &str, hint: String) -> Diagnostic {
         let member = self.member(property.name.as_str(), None);
         let message = format!("`{}` {fault}", member.path);
-        member.error(message, "each known key at most once", hint).at(&self.place_of(&property.name))
+        member.error(message, "each known key at most once", hint).at(&self.span_of(&property.name))
     }
 
-    /// The items of an array whose length lies in `length`.
+    /// Returns the items of an array, whose length must lie in `length`.
     pub fn items(&self, length: RangeInclusive<usize>) -> Outcome<Vec<Self>> {
         self.check_length(length)?;
         Ok(self.elements().collect())
@@ -285,32 +303,34 @@ impl<'a> Node<'a> {
         Err(self.unexpected(&match length.into_inner() {
             (0, usize::MAX) => "an array".to_owned(),
             (1, usize::MAX) => "an array with at least one item".to_owned(),
-            (least, most) if least == most => format!("an array of {least} items"),
-            (least, most) => format!("an array of {least} to {most} items"),
+            (min, max) if min == max => format!("an array of {min} items"),
+            (min, max) => format!("an array of {min} to {max} items"),
         }))
     }
 
-    /// Reads each item of a long array. Only an item that is refused is given its path.
-    pub fn each<T>(&self, read: impl Fn(&Self) -> Outcome<T>) -> Outcome<Vec<T>> {
+    /// Reads every item of an array that may be very long. To save time, an item's path is built only if the item
+    /// fails, and the item is then read again to get an error with that path.
+    pub fn map_items<T>(&self, read: impl Fn(&Self) -> Outcome<T>) -> Outcome<Vec<T>> {
         let array = self.value.and_then(Value::as_array).ok_or_else(|| self.unexpected("an array"))?;
-        let item =
-            |(at, value)| read(&self.child(String::new(), "", Some(value))).or_else(|_| read(&self.item(at, value)));
+        let item = |(index, value)| {
+            read(&self.child(String::new(), "", Some(value))).or_else(|_| read(&self.item(index, value)))
+        };
         array.elements.iter().enumerate().map(item).collect()
     }
 
-    /// Any string, the empty one included.
+    /// Reads any string, including the empty one.
     pub fn string(&self) -> Outcome<&'a str> {
         let string = self.value.and_then(Value::as_string_lit);
-        string.map(|s| &*s.value).ok_or_else(|| self.unexpected("a string"))
+        string.map(|literal| &*literal.value).ok_or_else(|| self.unexpected("a string"))
     }
 
-    /// A string that is not empty.
+    /// Reads a string that is not empty.
     pub fn name(&self) -> Outcome<&'a str> {
         let name = self.string().ok().filter(|name| !name.is_empty());
         name.ok_or_else(|| self.unexpected("a non-empty string"))
     }
 
-    /// One of `words`.
+    /// Reads a string that must be one of `words`, and returns its index in `words`.
     pub fn word(&self, words: &[&str]) -> Outcome<usize> {
         let found = self.string().ok();
         words.iter().position(|word| Some(*word) == found).ok_or_else(|| {
@@ -322,7 +342,7 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// A variant of `T`, by its name.
+    /// Reads a string that must be the name of a variant of `T`.
     pub fn choice<T: VariantArray + Copy + Into<&'static str>>(&self) -> Outcome<T> {
         let words: Vec<_> = T::VARIANTS.iter().map(|&variant| variant.into()).collect();
         Ok(T::VARIANTS[self.word(&words)?])
@@ -330,51 +350,53 @@ impl<'a> Node<'a> {
 
     pub fn boolean(&self) -> Outcome<bool> {
         let boolean = self.value.and_then(Value::as_boolean_lit);
-        boolean.map(|b| b.value).ok_or_else(|| self.unexpected("true or false"))
+        boolean.map(|literal| literal.value).ok_or_else(|| self.unexpected("true or false"))
     }
 
     fn number(&self) -> Option<f64> {
         self.value?.as_number_lit()?.value.parse().ok().filter(|number: &f64| number.is_finite())
     }
 
-    /// A finite number that `accept` allows.
+    /// Reads a finite number that `accept` allows. `expected` describes such numbers for the error message.
     pub fn number_that(&self, expected: &str, accept: impl Fn(f64) -> bool) -> Outcome<f64> {
         self.number().filter(|number| accept(*number)).ok_or_else(|| self.unexpected(expected))
     }
 
     pub fn non_negative(&self) -> Outcome<f64> {
-        self.number_that("a number of 0 or more", |n| n >= 0.0)
+        self.number_that("a number of 0 or more", |number| number >= 0.0)
     }
 
     pub fn positive(&self) -> Outcome<f64> {
-        self.number_that("a number above 0", |n| n > 0.0)
+        self.number_that("a number above 0", |number| number > 0.0)
     }
 
-    pub fn between(&self, least: f32, most: f32) -> Outcome<f32> {
-        let range = f64::from(least)..=f64::from(most);
-        let expected = format!("a number from {least} to {most}");
-        Ok(self.number_that(&expected, |n| range.contains(&n))? as f32)
+    /// Reads a number from `min` to `max`, inclusive.
+    pub fn between(&self, min: f32, max: f32) -> Outcome<f32> {
+        let range = f64::from(min)..=f64::from(max);
+        let expected = format!("a number from {min} to {max}");
+        Ok(self.number_that(&expected, |number| range.contains(&number))? as f32)
     }
 
-    /// A number that stays finite in single precision.
+    /// Reads a number that stays finite in single precision.
     pub fn float(&self) -> Outcome<f32> {
-        Ok(self.number_that("a finite number", |n| (n as f32).is_finite())? as f32)
+        Ok(self.number_that("a finite number", |number| (number as f32).is_finite())? as f32)
     }
 
-    /// A whole number, however it is spelt (`50000`, `5e4`, `50000.0`).
+    /// Reads a whole number in `range`, however it is spelt (`50000`, `5e4`, `50000.0`).
     pub fn integer(&self, range: RangeInclusive<u32>) -> Outcome<u32> {
-        let (least, most) = range.into_inner();
-        let range = f64::from(least)..=f64::from(most);
-        let number = self.number().filter(|n| n.fract() == 0.0 && range.contains(n));
-        Ok(number.ok_or_else(|| self.unexpected(&format!("a whole number from {least} to {most}")))? as u32)
+        let (min, max) = range.into_inner();
+        let range = f64::from(min)..=f64::from(max);
+        let number = self.number().filter(|number| number.fract() == 0.0 && range.contains(number));
+        Ok(number.ok_or_else(|| self.unexpected(&format!("a whole number from {min} to {max}")))? as u32)
     }
 
-    /// A whole number of 1 or more, with no ceiling; it saturates.
+    /// Reads a whole number of 1 or more. There is no upper limit: a number that is too large becomes `u64::MAX`.
     pub fn count(&self) -> Outcome<u64> {
-        let whole = |n: f64| n.fract() == 0.0 && n >= 1.0;
+        let whole = |number: f64| number.fract() == 0.0 && number >= 1.0;
         Ok(self.number_that("a whole number of 1 or more", whole)? as u64)
     }
 
+    /// Reads an array of exactly `N` finite numbers.
     pub fn floats<const N: usize>(&self) -> Outcome<[f32; N]> {
         let mut floats = [0.0; N];
         for (float, item) in floats.iter_mut().zip(self.items(N..=N)?) {
@@ -392,12 +414,12 @@ impl<'a> Node<'a> {
     }
 }
 
-/// Any length of array, for [`Node::items`].
-pub const ANY: RangeInclusive<usize> = 0..=usize::MAX;
-/// At least one item, for [`Node::items`].
-pub const SOME: RangeInclusive<usize> = 1..=usize::MAX;
+/// The length range that accepts any array, for [`Node::items`] and [`Node::read_list`].
+pub const ANY_LENGTH: RangeInclusive<usize> = 0..=usize::MAX;
+/// The length range that requires at least one item, for [`Node::items`] and [`Node::read_list`].
+pub const NON_EMPTY: RangeInclusive<usize> = 1..=usize::MAX;
 
-/// Reads `node` as an id that no earlier sibling has taken.
+/// Reads `node` as an id and adds it to `taken`. Fails if the id is there already.
 pub fn unique_id<'a>(node: &Node<'a>, taken: &mut HashSet<&'a str>) -> Outcome<&'a str> {
     let id = node.name()?;
     if !taken.insert(id) {
@@ -407,12 +429,14 @@ pub fn unique_id<'a>(node: &Node<'a>, taken: &mut HashSet<&'a str>) -> Outcome<&
     Ok(id)
 }
 
-/// Spells each whole number in one way.
-pub fn with_plain_numbers(value: serde_json::Value) -> serde_json::Value {
+/// Rewrites every whole number as an integer, so that `5e4`, `50000.0` and `50000` compare and print alike.
+pub fn normalize_whole_numbers(value: serde_json::Value) -> serde_json::Value {
     use serde_json::Value;
     match value {
-        Value::Array(items) => items.into_iter().map(with_plain_numbers).collect(),
-        Value::Object(members) => members.into_iter().map(|(key, own)| (key, with_plain_numbers(own))).collect(),
+        Value::Array(items) => items.into_iter().map(normalize_whole_numbers).collect(),
+        Value::Object(members) => {
+            members.into_iter().map(|(key, member)| (key, normalize_whole_numbers(member))).collect()
+        }
         _ => value
             .as_f64()
             .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
@@ -420,7 +444,7 @@ pub fn with_plain_numbers(value: serde_json::Value) -> serde_json::Value {
     }
 }
 
-/// A string and where it was written, for names that are looked up later.
+/// A name together with the span where it was written, so that a later look-up can report an error there.
 #[derive(Clone, Debug)]
 pub struct Named {
     pub name: String,

@@ -1,71 +1,75 @@
-//! Reads on after a mistake, so that all the mistakes of a file are reported together.
+//! The methods of [`Node`] that record an error and let reading continue, so that all the errors of a file are
+//! reported together.
 //!
-//! A reader that gives `None` has reported why. It may also give a default in place of a wrong value,
-//! because nothing that is read from a file with a mistake is used.
+//! A reader that returns `None` has already reported the reason. A reader may also return a default in place of an
+//! invalid value, because nothing that is read from a file with an error is used.
 
 use std::ops::{Range, RangeInclusive};
 
-use super::{Node, span};
+use super::{Node, byte_range};
 use crate::diagnostic::{Mistakes, Outcome, Place, closest, did_you_mean};
 
-/// The mistakes of one document, and what is needed to leave out the errors that only follow from them.
+/// The errors of one document, with the state that is needed to suppress follow-on errors.
 #[derive(Default)]
-pub(super) struct Findings {
-    pub mistakes: Mistakes,
-    /// The bytes of the keys and values that have been refused. Nothing more is reported inside them.
-    refused: Vec<Range<usize>>,
+pub(super) struct DocumentErrors {
+    pub list: Mistakes,
+    /// The byte ranges of the keys and values that have been rejected. No further error is reported inside them.
+    rejected: Vec<Range<usize>>,
     misspellings: Vec<Misspelling>,
 }
 
-/// An unknown key that is close to a known one.
+/// An unknown key that is spelt almost like a known key.
 struct Misspelling {
-    /// Where the object that holds it starts.
+    /// The byte offset of the object that holds the key.
     object_start: usize,
-    meant: String,
-    place: Place,
+    /// The known key that the author probably meant.
+    intended_key: String,
+    span: Place,
 }
 
 impl Node<'_> {
-    /// Gives the value of `outcome`, or reports its error.
+    /// Returns the value of `outcome`, or records its error and returns `None`.
     pub fn report<T>(&self, outcome: Outcome<T>) -> Option<T> {
         let error = match outcome {
             Ok(value) => return Some(value),
             Err(error) => error,
         };
-        let mut findings = self.document.findings.borrow_mut();
-        if let Some(place) = error.place.as_ref().filter(|_| !findings.mistakes.is_full()) {
-            if findings.refused.iter().any(|refused| refused.contains(&place.range.start)) {
+        let mut errors = self.document.errors.borrow_mut();
+        if let Some(span) = error.place.as_ref().filter(|_| !errors.list.is_full()) {
+            if errors.rejected.iter().any(|rejected| rejected.contains(&span.range.start)) {
                 return None;
             }
-            // An object or an array may hold further mistakes.
-            if !place.text().starts_with(['{', '[']) {
-                findings.refused.push(place.range.clone());
+            // A rejected object or array may hold further errors, so only other values suppress later ones.
+            if !span.text().starts_with(['{', '[']) {
+                errors.rejected.push(span.range.clone());
             }
         }
-        findings.mistakes.push(error);
+        errors.list.push(error);
         None
     }
 
-    fn has_room(&self) -> bool {
-        !self.document.findings.borrow().mistakes.is_full()
+    /// Whether the document's error list can take more errors.
+    fn can_report_more(&self) -> bool {
+        !self.document.errors.borrow().list.is_full()
     }
 
-    /// Reads a value that must be there.
+    /// Reads a required value with `read`, and reports any error.
     pub fn read<T>(&self, read: impl FnOnce(&Self) -> Outcome<T>) -> Option<T> {
         self.report(read(self))
     }
 
-    /// Reads a value that may be left out.
+    /// Reads an optional value with `read`, and reports any error. Returns `None` if the value is missing or invalid.
     pub fn read_optional<T>(&self, read: impl FnOnce(&Self) -> Outcome<T>) -> Option<T> {
         self.present()?.read(read)
     }
 
-    /// This node, unless its value is left out.
+    /// Returns this node, or `None` if its value is missing.
     pub fn present(&self) -> Option<&Self> {
         self.exists().then_some(self)
     }
 
-    /// Reads every one of `items`, even after one has failed, until no more mistakes can be listed.
+    /// Reads all of `items`, and continues after a failure until the error list is full. Returns `None` if any item
+    /// failed.
     pub fn read_each<I, T>(
         &self,
         items: impl IntoIterator<Item = I>,
@@ -73,7 +77,7 @@ impl Node<'_> {
     ) -> Option<Vec<T>> {
         let mut values = Vec::new();
         for item in items {
-            if !self.has_room() {
+            if !self.can_report_more() {
                 return None;
             }
             values.push(read(item));
@@ -87,56 +91,68 @@ impl Node<'_> {
         length: RangeInclusive<usize>,
         mut read: impl FnMut(&Self) -> Option<T>,
     ) -> Option<Vec<T>> {
-        let fits = self.report(self.check_length(length));
-        fits.and(self.read_each(self.elements(), |item| read(&item)))
+        let length_check = self.report(self.check_length(length));
+        length_check.and(self.read_each(self.elements(), |item| read(&item)))
     }
 
-    /// Checks that this is an object, and reports each key that comes twice.
-    pub fn open(&self) -> Option<&Self> {
+    /// Checks that the value is an object, and reports each duplicate key. Unknown keys are allowed.
+    pub fn open_object(&self) -> Option<&Self> {
         self.read_each(self.object_errors(), |error| self.report::<()>(Err(error)));
         self.is_object().then_some(self)
     }
 
-    /// Like [`Node::open`], and reports each key outside `keys`. The values of those are not checked.
-    pub fn closed(&self, keys: &[&str]) -> Option<&Self> {
-        let unknown = self.open()?.properties().iter().filter(|property| !keys.contains(&property.name.as_str()));
-        for property in unknown.take_while(|_| self.has_room()) {
+    /// Like [`Node::open_object`], but also reports each key that is not in `keys`. The values of such keys are not
+    /// checked.
+    pub fn closed_object(&self, keys: &[&str]) -> Option<&Self> {
+        let unknown =
+            self.open_object()?.properties().iter().filter(|property| !keys.contains(&property.name.as_str()));
+        for property in unknown.take_while(|_| self.can_report_more()) {
             let name = property.name.as_str();
             let hint = did_you_mean(name, keys.iter().copied());
             self.report::<()>(Err(self.key_error(property, "is not a known key", hint)));
 
-            let mut findings = self.document.findings.borrow_mut();
-            findings.refused.push(span(property, self.document.offset));
-            findings.misspellings.extend(closest(name, keys.iter().copied()).map(|meant| Misspelling {
+            let mut errors = self.document.errors.borrow_mut();
+            errors.rejected.push(byte_range(property, self.document.offset));
+            errors.misspellings.extend(closest(name, keys.iter().copied()).map(|intended_key| Misspelling {
                 object_start: self.place.range.start,
-                meant: meant.to_owned(),
-                place: self.place_of(&property.name),
+                intended_key: intended_key.to_owned(),
+                span: self.span_of(&property.name),
             }));
         }
         Some(self)
     }
 
-    /// Whether this key is missing only because [`Node::closed`] has found it misspelt.
+    /// Whether this key is missing only because it is misspelt, which [`Node::closed_object`] has already reported.
     pub fn is_misspelt(&self) -> bool {
         !self.exists() && self.reported_misspelling().is_some()
     }
 
     fn reported_misspelling(&self) -> Option<Place> {
-        // A missing value has the place of its object.
-        let is_meant = |found: &&Misspelling| found.object_start == self.place.range.start && found.meant == self.key;
-        self.document.findings.borrow().misspellings.iter().find(is_meant).map(|found| found.place.clone())
+        // A missing value has the span of the object that should hold it.
+        let is_for_this_key = |misspelling: &&Misspelling| {
+            misspelling.object_start == self.place.range.start && misspelling.intended_key == self.key
+        };
+        self.document
+            .errors
+            .borrow()
+            .misspellings
+            .iter()
+            .find(is_for_this_key)
+            .map(|misspelling| misspelling.span.clone())
     }
 
-    /// For a key that is missing, the place of the key that was probably meant to be it.
+    /// For a missing key, returns the span of the key that is probably a misspelling of it.
     pub(super) fn misspelling(&self) -> Option<Place> {
         self.reported_misspelling().or_else(|| {
             let nearest = closest(self.key, self.siblings.iter().map(|property| property.name.as_str()))?;
             let property = self.siblings.iter().find(|property| property.name.as_str() == nearest)?;
-            Some(self.place_of(&property.name))
+            Some(self.span_of(&property.name))
         })
     }
 
-    /// Checks a file's version. Gives `None` if it is another number, since such a file has other rules.
+    /// Checks a file's version number. Returns `None` if the number is not `supported`, because such a file follows
+    /// other rules and should not be checked further. A missing or non-numeric version is reported, but reading
+    /// continues.
     pub fn version(&self, supported: f64, expected: &str) -> Option<()> {
         let version = self.report(self.number_that(expected, |version| version == supported));
         (version.is_some() || self.number().is_none()).then_some(())

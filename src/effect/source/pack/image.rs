@@ -1,18 +1,19 @@
-//! The `x.png.meta.json` that gives an image its GUID.
+//! Reads an image's sidecar file, such as `x.png.meta.json`, which gives the image its GUID and import settings.
 
 use std::sync::Arc;
 
-use super::Sampler;
 use crate::{
     diagnostic::{Code, Outcome, SourceFile},
     source::{
-        ColorSpace,
-        json::{self, ANY, Named, Node},
+        ColorSpace, Sampler,
+        json::{self, ANY_LENGTH, Named, Node},
     },
 };
 
+/// The import settings in an image's sidecar file.
 pub struct ImageImport {
-    /// The image, from the sidecar. Without one, it is the sidecar's name less its ending.
+    /// The image's path, relative to the sidecar. If this is `None`, the path is the sidecar's name without
+    /// [`Self::SUFFIX`].
     pub source: Option<Named>,
     pub color_space: Option<ColorSpace>,
     pub sampler: Sampler,
@@ -21,10 +22,10 @@ pub struct ImageImport {
 impl ImageImport {
     pub const SUFFIX: &str = ".meta.json";
 
-    /// The GUIDs that a sidecar gives, in lower case.
+    /// Returns the GUIDs that a sidecar declares, in lower case.
     pub fn guids(file: &Arc<SourceFile>) -> Outcome<Vec<String>> {
         json::read(file, Code::TextureInvalid, |root| {
-            let assets = root.object()?.get("subAssets").items(ANY).unwrap_or_default();
+            let assets = root.object()?.get("subAssets").items(ANY_LENGTH).unwrap_or_default();
             Ok(assets.iter().filter_map(|asset| Some(asset.get("guid").name().ok()?.to_lowercase())).collect())
         })
     }
@@ -35,7 +36,7 @@ impl ImageImport {
             Ok(Self {
                 source: root.get("source").optional(Named::read)?,
                 color_space: settings.get("colorSpace").optional(Node::choice)?,
-                sampler: Sampler::imported(&settings)?,
+                sampler: Sampler::from_import_settings(&settings)?,
             })
         })
     }

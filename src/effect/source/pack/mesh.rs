@@ -1,4 +1,4 @@
-//! Meshes that are written out in a pack.
+//! Reads and writes meshes whose vertices and indices are stored inline in a pack.
 
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
@@ -8,40 +8,45 @@ use crate::{
     diagnostic::{Code, Outcome},
     source::{
         Mesh, Vertex,
-        json::{ANY, Node},
+        json::{ANY_LENGTH, Node},
         limits,
-        mesh::unstripped,
+        mesh::strip_to_triangle_list,
     },
 };
 
-/// The floats of a vertex: its position, normal, uv and tangent.
+/// The number of floats in an interleaved vertex: its position, normal, uv and tangent.
 const STRIDE: usize = 12;
 
-fn floats(node: &Node<'_>) -> Outcome<Vec<f32>> {
-    Ok(node.optional(|node| node.each(Node::float))?.unwrap_or_default())
+/// Reads an array of floats. A missing array is read as empty.
+fn read_floats(node: &Node<'_>) -> Outcome<Vec<f32>> {
+    Ok(node.optional(|node| node.map_items(Node::float))?.unwrap_or_default())
 }
 
+/// Reads the vertices from the interleaved `vertices` array, and from the separate `attributes` arrays for whatever
+/// that does not hold. Colours are never interleaved.
 fn read_vertices(root: &Node<'_>) -> Outcome<Vec<Vertex>> {
-    let woven = floats(&root.get("vertices"))?;
-    if woven.len() % STRIDE != 0 {
+    let interleaved = read_floats(&root.get("vertices"))?;
+    if interleaved.len() % STRIDE != 0 {
         return Err(root.get("vertices").unexpected("12 numbers for each vertex"));
     }
     let [position, normal, uv, tangent, color] =
-        ["position", "normal", "uv", "tangent", "color"].map(|key| floats(&root.get("attributes").get(key)));
+        ["position", "normal", "uv", "tangent", "color"].map(|key| read_floats(&root.get("attributes").get(key)));
     let (position, normal, uv, tangent, color) = (position?, normal?, uv?, tangent?, color?);
-    let count = if woven.is_empty() { position.len() / 3 } else { woven.len() / STRIDE };
-    let vertex = |at: usize| {
-        let part = |own: &[f32], offset: usize, width: usize| {
-            let found =
-                woven.get(at * STRIDE + offset..).filter(|_| offset < STRIDE).and_then(|rest| rest.get(..width));
-            found.or(own.get(at * width..(at + 1) * width)).map(<[f32]>::to_vec)
+    let count = if interleaved.is_empty() { position.len() / 3 } else { interleaved.len() / STRIDE };
+    let vertex = |index: usize| {
+        let attribute = |values: &[f32], offset: usize, width: usize| {
+            let found = interleaved
+                .get(index * STRIDE + offset..)
+                .filter(|_| offset < STRIDE)
+                .and_then(|rest| rest.get(..width));
+            found.or(values.get(index * width..(index + 1) * width)).map(<[f32]>::to_vec)
         };
         Vertex {
-            position: part(&position, 0, 3).map_or(Vec3::ZERO, |own| Vec3::from_slice(&own)),
-            normal: part(&normal, 3, 3).map_or(Vec3::ZERO, |own| Vec3::from_slice(&own)),
-            uv: part(&uv, 6, 2).map_or(Vec2::ZERO, |own| Vec2::from_slice(&own)),
-            tangent: part(&tangent, 8, 4).map_or(Vertex::TANGENT, |own| Vec4::from_slice(&own).into()),
-            color: part(&color, STRIDE, 4).map_or([1.0; 4], |own| Vec4::from_slice(&own).into()),
+            position: attribute(&position, 0, 3).map_or(Vec3::ZERO, |values| Vec3::from_slice(&values)),
+            normal: attribute(&normal, 3, 3).map_or(Vec3::ZERO, |values| Vec3::from_slice(&values)),
+            uv: attribute(&uv, 6, 2).map_or(Vec2::ZERO, |values| Vec2::from_slice(&values)),
+            tangent: attribute(&tangent, 8, 4).map_or(Vertex::TANGENT, |values| Vec4::from_slice(&values).into()),
+            color: attribute(&color, STRIDE, 4).map_or([1.0; 4], |values| Vec4::from_slice(&values).into()),
         }
     };
     Ok((0..count).map(vertex).collect())
@@ -51,53 +56,58 @@ impl Mesh {
     pub fn from_pack(asset: &PackAsset) -> Outcome<Self> {
         asset.try_payload(Code::MeshInvalid, |root| {
             let vertices = read_vertices(root.object()?)?;
-            let last = u32::try_from(vertices.len()).ok().and_then(|count| count.checked_sub(1));
-            let last = last.ok_or_else(|| root.get("vertices").unexpected("at least one triangle"))?;
-            let order = root.get("indices").optional(|list| list.each(|index| index.integer(0..=last)))?;
-            let order = order.filter(|order| !order.is_empty()).unwrap_or_else(|| (0..=last).collect());
-            let parts = root.get("submeshes").optional(|list| list.items(ANY))?.unwrap_or_default();
+            let last_vertex = u32::try_from(vertices.len()).ok().and_then(|count| count.checked_sub(1));
+            let last_vertex = last_vertex.ok_or_else(|| root.get("vertices").unexpected("at least one triangle"))?;
+            let indices =
+                root.get("indices").optional(|list| list.map_items(|index| index.integer(0..=last_vertex)))?;
+            let indices = indices.filter(|indices| !indices.is_empty()).unwrap_or_else(|| (0..=last_vertex).collect());
+            let submeshes = root.get("submeshes").optional(|list| list.items(ANY_LENGTH))?.unwrap_or_default();
             let mut mesh = Self { vertices, ..Self::default() };
-            for part in parts.iter().chain(parts.is_empty().then_some(&root)) {
+            for submesh in submeshes.iter().chain(submeshes.is_empty().then_some(&root)) {
                 let start =
-                    part.get("indexOffset").optional(|n| n.integer(0..=order.len() as u32))?.unwrap_or(0) as usize;
-                let count = part.get("indexCount").optional(|n| n.integer(0..=(order.len() - start) as u32))?;
-                let own =
-                    &order[start..count.filter(|count| *count > 0).map_or(order.len(), |count| start + count as usize)];
-                let topology = part.get("topology").optional(|n| n.word(&["triangle-list", "triangle-strip"]))?;
-                let first = mesh.indices.len() as u32;
+                    submesh.get("indexOffset").optional(|node| node.integer(0..=indices.len() as u32))?.unwrap_or(0)
+                        as usize;
+                let count =
+                    submesh.get("indexCount").optional(|node| node.integer(0..=(indices.len() - start) as u32))?;
+                let submesh_indices = &indices
+                    [start..count.filter(|count| *count > 0).map_or(indices.len(), |count| start + count as usize)];
+                let topology =
+                    submesh.get("topology").optional(|node| node.word(&["triangle-list", "triangle-strip"]))?;
+                let first_index = mesh.indices.len() as u32;
                 mesh.indices.extend(if topology == Some(1) {
-                    unstripped(own)
+                    strip_to_triangle_list(submesh_indices)
                 } else {
-                    own[..own.len() / 3 * 3].to_vec()
+                    submesh_indices[..submesh_indices.len() / 3 * 3].to_vec()
                 });
                 limits::MESH_VERTICES.check(mesh.indices.len().max(mesh.vertices.len()), &root.place)?;
-                if mesh.indices.len() as u32 == first {
-                    return Err(part.unexpected("at least one triangle"));
+                if mesh.indices.len() as u32 == first_index {
+                    return Err(submesh.unexpected("at least one triangle"));
                 }
-                mesh.submeshes.push(first..mesh.indices.len() as u32);
+                mesh.submeshes.push(first_index..mesh.indices.len() as u32);
             }
             Ok(mesh)
         })
     }
 
-    /// The payload that [`Mesh::from_pack`] reads. It has no place for vertex colours.
-    /// With `as_one_part`, all submeshes are joined, because ForgeaX draws only one for each renderer.
-    pub fn to_payload(&self, as_one_part: bool) -> Value {
-        let mut faces = vec![Vec3::ZERO; self.vertices.len()];
+    /// Builds the payload that [`Mesh::from_pack`] reads. Vertex colours are lost, because an interleaved vertex has
+    /// no room for them. With `merge_submeshes`, all submeshes are joined into one, because ForgeaX draws only one
+    /// submesh for each renderer.
+    pub fn to_payload(&self, merge_submeshes: bool) -> Value {
+        let mut face_normals = vec![Vec3::ZERO; self.vertices.len()];
         for corners in self.indices.as_chunks::<3>().0 {
-            let [a, b, c] = corners.map(|at| self.vertices[at as usize].position);
-            corners.iter().for_each(|at| faces[*at as usize] += (b - a).cross(c - a));
+            let [a, b, c] = corners.map(|index| self.vertices[index as usize].position);
+            corners.iter().for_each(|index| face_normals[*index as usize] += (b - a).cross(c - a));
         }
-        let floats = self.vertices.iter().zip(faces).flat_map(|(own, face)| {
-            let normal = if own.normal == Vec3::ZERO { face.normalize_or(Vec3::Y) } else { own.normal };
-            [&own.position.to_array()[..], &normal.to_array(), &own.uv.to_array(), &own.tangent].concat()
+        let floats = self.vertices.iter().zip(face_normals).flat_map(|(vertex, face_normal)| {
+            let normal = if vertex.normal == Vec3::ZERO { face_normal.normalize_or(Vec3::Y) } else { vertex.normal };
+            [&vertex.position.to_array()[..], &normal.to_array(), &vertex.uv.to_array(), &vertex.tangent].concat()
         });
-        let whole = 0..self.indices.len() as u32;
-        let parts = if as_one_part { std::slice::from_ref(&whole) } else { &self.submeshes };
-        let parts = parts.iter().map(|range| {
+        let all_indices = 0..self.indices.len() as u32;
+        let submeshes = if merge_submeshes { std::slice::from_ref(&all_indices) } else { &self.submeshes };
+        let submeshes = submeshes.iter().map(|range| {
             json!({ "indexOffset": range.start, "indexCount": range.len(), "vertexCount": self.vertices.len(), "topology": "triangle-list", "materialSlot": 0 })
         });
         let vertices: Value = floats.map(crate::source::writer::number).collect();
-        json!({ "vertices": vertices, "indices": self.indices, "attributes": {}, "submeshes": parts.collect::<Value>() })
+        json!({ "vertices": vertices, "indices": self.indices, "attributes": {}, "submeshes": submeshes.collect::<Value>() })
     }
 }

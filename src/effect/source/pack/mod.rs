@@ -1,22 +1,22 @@
-//! ForgeaX's `*.pack.json` files. A pack is first only listed; a payload is read when something needs it.
+//! Reads ForgeaX's `*.pack.json` asset packs. Parsing a pack only lists its assets; an asset's payload is read when
+//! something needs it.
 //!
-//! Packs hold much that is not ours, so their objects are open, and what we do not use is not checked.
+//! Packs hold much that Emberscope does not use, so unknown keys are allowed and unused data is not validated.
 
+mod guid_map;
 mod image;
-mod mapping;
 mod material;
 mod mesh;
-mod state;
+mod sampler;
 
 use std::{collections::HashMap, sync::Arc};
 
+pub use guid_map::{GuidMap, PROJECT_FILE};
 pub use image::ImageImport;
-pub use mapping::{GuidMap, PROJECT_FILE};
 pub use material::{MaterialValue, PackMaterial, Pass};
-pub use state::{RenderState, Sampler};
 use uuid::Uuid;
 
-use super::json::{self, ANY, Node, keywords};
+use super::json::{self, ANY_LENGTH, Node, keywords};
 use crate::diagnostic::{Checked, Code, Diagnostic, Outcome, Place, SourceFile};
 
 keywords! {
@@ -24,31 +24,35 @@ keywords! {
     AssetKind { ParticleEffect, Material, Mesh, Sampler, Texture, VectorField }
 }
 
+/// The table of contents of a pack file.
 #[derive(Debug)]
 pub struct Pack {
-    /// Those of the kinds that we know, as authored.
+    /// The assets of the kinds that Emberscope supports, in the file's order.
     pub assets: Vec<PackAsset>,
 }
 
+/// One asset of a pack, whose payload has not been parsed yet.
 #[derive(Debug)]
 pub struct PackAsset {
-    /// In lower case.
+    /// The asset's GUID, in lower case.
     pub guid: String,
     pub kind: AssetKind,
-    /// The first of its `names` that no other asset of its kind in the pack has.
+    /// The name that is shown for the asset: the first of `names` that no other asset of its kind in the pack has.
     pub label: String,
-    /// Its name, key, source key and GUID, as far as it has them.
+    /// The asset's name, key, source key and GUID, as far as it has them.
     pub names: Vec<String>,
-    /// The JSON pointer to its payload, and that payload's place.
+    /// The JSON pointer to the payload within the pack.
     pub pointer: String,
+    /// The span of the payload, or the error to report if the asset is malformed and something needs it.
     pub payload: Outcome<Place>,
 }
 
-/// The GUID of the asset `key` in a pack of version 3.
+/// Derives the GUID of the asset `key` in a version 3 pack from the pack's `packageId`.
 pub fn guid_in(package: &Uuid, key: &str) -> String {
     Uuid::new_v5(package, key.as_bytes()).to_string()
 }
 
+/// Whether `name` is a GUID in the hyphenated form.
 pub fn is_guid(name: &str) -> bool {
     name.len() == 36 && Uuid::try_parse(name).is_ok()
 }
@@ -58,19 +62,19 @@ impl Pack {
         json::read(file, Code::PackInvalid, |root| {
             let (list, mut assets) = (root.object()?.get("assets"), Vec::new());
             if root.get("schemaVersion").word(&["2.0.0", "3.0.0"])? == 0 {
-                for (at, entry) in list.items(ANY)?.iter().enumerate() {
+                for (index, entry) in list.items(ANY_LENGTH)?.iter().enumerate() {
                     let guid = entry.get("guid").name().unwrap_or_default().to_lowercase();
-                    assets.extend(PackAsset::read(entry, guid, None, &at.to_string()));
+                    assets.extend(PackAsset::read(entry, guid, None, &index.to_string()));
                 }
             } else {
                 let id = root.get("packageId");
                 let package = Uuid::try_parse(id.name()?).map_err(|_| id.unexpected("a UUID"))?;
                 for (key, entry) in list.members()? {
-                    let step = key.replace('~', "~0").replace('/', "~1");
-                    assets.extend(PackAsset::read(&entry, guid_in(&package, key), Some(key), &step));
+                    let pointer_segment = key.replace('~', "~0").replace('/', "~1");
+                    assets.extend(PackAsset::read(&entry, guid_in(&package, key), Some(key), &pointer_segment));
                 }
             }
-            label(&mut assets);
+            assign_labels(&mut assets);
             Ok(Self { assets })
         })
     }
@@ -80,43 +84,55 @@ impl Pack {
     }
 }
 
-fn label(assets: &mut [PackAsset]) {
-    let mut uses = HashMap::new();
+/// Gives each asset a label that is unique among the assets of its kind. An asset without a unique name is labelled
+/// with its kind and number.
+fn assign_labels(assets: &mut [PackAsset]) {
+    let mut name_counts = HashMap::new();
     for asset in &*assets {
-        asset.names.iter().for_each(|name| *uses.entry((asset.kind, name.clone())).or_insert(0) += 1);
+        asset.names.iter().for_each(|name| *name_counts.entry((asset.kind, name.clone())).or_insert(0) += 1);
     }
-    for (at, asset) in assets.iter_mut().enumerate() {
-        let own = asset.names.iter().find(|name| uses[&(asset.kind, (*name).clone())] == 1);
-        asset.label = own.cloned().unwrap_or_else(|| format!("{}-{}", asset.kind, at + 1));
+    for (index, asset) in assets.iter_mut().enumerate() {
+        let unique_name = asset.names.iter().find(|name| name_counts[&(asset.kind, (*name).clone())] == 1);
+        asset.label = unique_name.cloned().unwrap_or_else(|| format!("{}-{}", asset.kind, index + 1));
     }
 }
 
 impl PackAsset {
-    fn read(entry: &Node<'_>, guid: String, key: Option<&str>, step: &str) -> Option<Self> {
+    /// Reads one entry of `assets`, or returns `None` if its kind is not supported. `pointer_segment` is the entry's
+    /// index or escaped key.
+    fn read(entry: &Node<'_>, guid: String, key: Option<&str>, pointer_segment: &str) -> Option<Self> {
         let (kind, payload) = (entry.get("kind").choice().ok()?, entry.get("payload"));
-        let given = [entry.get("name").name().ok(), key, entry.get("sourceKey").name().ok(), Some(&guid)];
+        let candidates = [entry.get("name").name().ok(), key, entry.get("sourceKey").name().ok(), Some(&guid)];
         let mut names: Vec<String> = Vec::new();
-        for name in given.into_iter().flatten() {
-            if !name.is_empty() && names.iter().all(|known| known != name) {
+        for name in candidates.into_iter().flatten() {
+            if !name.is_empty() && names.iter().all(|listed| listed != name) {
                 names.push(name.to_owned());
             }
         }
         let payload = entry.object().and_then(|_| {
             payload.exists().then(|| payload.place.clone()).ok_or_else(|| payload.unexpected("an object"))
         });
-        Some(Self { guid, kind, label: String::new(), names, pointer: format!("/assets/{step}/payload"), payload })
+        Some(Self {
+            guid,
+            kind,
+            label: String::new(),
+            names,
+            pointer: format!("/assets/{pointer_segment}/payload"),
+            payload,
+        })
     }
 
+    /// Whether `name` is one of the asset's names, or its GUID in any letter case.
     pub fn is_called(&self, name: &str) -> bool {
-        self.names.iter().any(|own| own == name) || self.guid.eq_ignore_ascii_case(name)
+        self.names.iter().any(|candidate| candidate == name) || self.guid.eq_ignore_ascii_case(name)
     }
 
-    /// Hands the payload to `read`, as [`json::read_all`] does. The paths of mistakes start there.
+    /// Passes the payload to `read`, as [`json::read_all`] does. The paths in errors are relative to the payload.
     pub(super) fn read_payload<T>(&self, code: Code, read: impl FnOnce(Node<'_>) -> Option<T>) -> Checked<T> {
         json::read_all(self.payload.as_ref().map_err(Clone::clone)?, code, read)
     }
 
-    /// Like [`PackAsset::read_payload`], for a reader that stops at the first mistake.
+    /// Like [`PackAsset::read_payload`], for a reader that stops at the first error.
     fn try_payload<T>(&self, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
         self.read_payload(code, |root| root.report(read(root.clone()))).map_err(Diagnostic::first)
     }

@@ -1,4 +1,4 @@
-//! Decodes an image file into linear, premultiplied texels.
+//! Decodes an image file into a texture with linear, premultiplied-alpha texels.
 
 mod mips;
 
@@ -16,10 +16,12 @@ use rayon::prelude::*;
 use super::{json::Named, limits, material::ColorSpace, srgb::linear_from_srgb};
 use crate::diagnostic::{Code, Diagnostic, Outcome};
 
-/// An 8-bit image with more texels than this is too large to be held as half floats at full size.
-const MOST_TEXELS_AS_HALVES: u32 = 4096 * 4096;
+/// An 8-bit image with more texels than this would take too much memory as half floats, so its base level stays in 8
+/// bits.
+const MAX_HALF_FLOAT_TEXELS: u32 = 4096 * 4096;
 
-/// An image that is known to decode. It keeps its file rather than its texels, which may be a hundred times larger.
+/// An image that has been decoded successfully. The texture keeps the encoded file rather than the texels, which may
+/// be a hundred times larger.
 pub struct Texture {
     pub size: UVec2,
     pub is_srgb: bool,
@@ -27,7 +29,8 @@ pub struct Texture {
     is_8_bit: bool,
     file: Arc<[u8]>,
     format: ImageFormat,
-    /// The texels from when the file was checked, until their first user takes them. Later users decode it again.
+    /// The texels from the decode that validated the file. The first user takes them, and later users decode the file
+    /// again.
     decoded: Mutex<Option<Texels>>,
 }
 
@@ -39,23 +42,25 @@ impl std::fmt::Debug for Texture {
 
 /// The texels of one mip level, row by row from the top.
 enum Texels {
-    /// As the file has them. `linear` holds the light that each value of a colour channel stands for.
+    /// 8-bit RGBA values as the file has them. `linear` is a look-up table from a colour channel's value to linear
+    /// light.
     Bytes { rgba: Vec<u8>, linear: Box<[f32; 256]>, is_premultiplied: bool },
-    /// Linear and premultiplied.
-    Halves(Vec<[f16; 4]>),
+    /// Half-float RGBA values in linear light, with premultiplied alpha.
+    HalfFloats(Vec<[f16; 4]>),
 }
 
 impl Texels {
-    /// A texel in linear light. Alpha is premultiplied, so that clear texels lend no colour to their neighbours.
+    /// Returns a texel in linear light. Alpha is premultiplied, so that transparent texels do not bleed colour into
+    /// their neighbours.
     fn get(&self, index: usize) -> Vec4 {
         match self {
             Self::Bytes { rgba, linear, is_premultiplied } => {
                 let [red, green, blue, alpha] = rgba.as_chunks().0[index];
                 let alpha = f32::from(alpha) / 255.0;
-                let light = |value: u8| linear[usize::from(value)] * if *is_premultiplied { 1.0 } else { alpha };
-                Vec4::new(light(red), light(green), light(blue), alpha)
+                let to_linear = |value: u8| linear[usize::from(value)] * if *is_premultiplied { 1.0 } else { alpha };
+                Vec4::new(to_linear(red), to_linear(green), to_linear(blue), alpha)
             }
-            Self::Halves(texels) => Vec4::from(texels[index].map(f16::to_f32)),
+            Self::HalfFloats(texels) => Vec4::from(texels[index].map(f16::to_f32)),
         }
     }
 
@@ -66,7 +71,7 @@ impl Texels {
                 rgba.truncate(count * 4);
                 rgba.shrink_to_fit();
             }
-            Self::Halves(texels) => {
+            Self::HalfFloats(texels) => {
                 texels.truncate(count);
                 texels.shrink_to_fit();
             }
@@ -75,8 +80,9 @@ impl Texels {
 }
 
 impl Texture {
+    /// Creates a texture of one opaque white texel.
     pub fn white() -> Self {
-        // A TGA header for one 24-bit pixel, and that pixel.
+        // These bytes are a TGA header for one 24-bit pixel, followed by that pixel.
         let file = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 0, 255, 255, 255];
         Self {
             size: UVec2::ONE,
@@ -89,28 +95,31 @@ impl Texture {
         }
     }
 
+    /// Decodes and validates an image file. `space` and `premultiplied` override the conventions of the file's
+    /// format.
     pub fn decode(
         bytes: &Arc<[u8]>,
         file: &Named,
         space: Option<ColorSpace>,
         premultiplied: Option<bool>,
     ) -> Outcome<Self> {
-        let refuse = |cause: &dyn std::fmt::Display| {
+        let decode_error = |cause: &dyn std::fmt::Display| {
             let message = format!("`{}` cannot be read as an image: {cause}", file.name);
             let expected = "a PNG, TGA, JPEG or EXR file";
             Diagnostic::new(Code::TextureInvalid, message, expected, "export it again in one of these formats")
                 .at(&file.place)
         };
-        // Only a TGA has nothing at its start to be told by.
+        // TGA is the only supported format without a magic number, so the file's extension is the fallback.
         let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
-        let format = format.map_or_else(|| ImageFormat::from_path(&file.name), Ok).map_err(|error| refuse(&error))?;
+        let format =
+            format.map_or_else(|| ImageFormat::from_path(&file.name), Ok).map_err(|error| decode_error(&error))?;
         let size = ImageReader::with_format(Cursor::new(bytes), format).into_dimensions();
-        let size = UVec2::from(size.map_err(|error| refuse(&error))?);
+        let size = UVec2::from(size.map_err(|error| decode_error(&error))?);
         limits::TEXTURE_SIDE.check(size.max_element() as usize, &file.place)?;
         if size.min_element() == 0 {
-            return Err(refuse(&"it has no pixels"));
+            return Err(decode_error(&"it has no pixels"));
         }
-        let image = read_image(bytes, format).map_err(|error| refuse(&error))?;
+        let image = read_image(bytes, format).map_err(|error| decode_error(&error))?;
 
         // By its own convention, EXR holds linear light that is premultiplied already.
         let color = image.color();
@@ -124,31 +133,35 @@ impl Texture {
             format,
             decoded: Mutex::default(),
         };
-        Ok(Self { decoded: Mutex::new(Some(texture.convert(image))), ..texture })
+        Ok(Self { decoded: Mutex::new(Some(texture.texels_from_image(image))), ..texture })
     }
 
-    /// Whether its base level should stay in the file's 8 bits on the GPU; see [`MipLayout::has_separate_base`].
+    /// Whether the base level should stay in the file's 8 bits on the GPU; see [`MipLayout::has_separate_base`].
     pub fn is_large_8_bit(&self) -> bool {
-        self.is_8_bit && self.size.element_product() > MOST_TEXELS_AS_HALVES
+        self.is_8_bit && self.size.element_product() > MAX_HALF_FLOAT_TEXELS
     }
 
-    /// Whether the colours in its file have yet to be multiplied by alpha.
+    /// Whether the colours in the file have not been multiplied by alpha.
     pub fn has_straight_alpha(&self) -> bool {
         !self.is_premultiplied
     }
 
-    /// Its linear, premultiplied texels, row by row from the top.
+    /// Iterates over the linear, premultiplied texels, row by row from the top.
     pub fn texels(&self) -> impl Iterator<Item = Vec4> + use<> {
         let texels = self.take_texels();
         (0..self.size.element_product() as usize).map(move |index| texels.get(index))
     }
 
+    /// Takes the cached texels, or decodes the file again if they have already been taken.
     fn take_texels(&self) -> Texels {
         let decoded = self.decoded.lock().unwrap_or_else(PoisonError::into_inner).take();
-        decoded.unwrap_or_else(|| self.convert(read_image(&self.file, self.format).expect("it has decoded before")))
+        decoded.unwrap_or_else(|| {
+            self.texels_from_image(read_image(&self.file, self.format).expect("it has decoded before"))
+        })
     }
 
-    fn convert(&self, image: DynamicImage) -> Texels {
+    /// Converts a decoded image to texels: an 8-bit image stays in bytes, and any other becomes half floats.
+    fn texels_from_image(&self, image: DynamicImage) -> Texels {
         let to_linear = |value: f32| if self.is_srgb { linear_from_srgb(value) } else { value };
         if self.is_8_bit {
             let linear = Box::new(std::array::from_fn(|value| to_linear(value as f32 / 255.0)));
@@ -162,10 +175,10 @@ impl Texture {
             for (texel, pixel) in row.iter_mut().zip(floats.pixels()) {
                 let pixel = Vec4::from(pixel.0).max(Vec4::ZERO).min(Vec4::splat(f16::MAX.to_f32()));
                 let (color, alpha) = (pixel.truncate().map(to_linear), pixel.w.min(1.0));
-                *texel = to_halves((color * if self.is_premultiplied { 1.0 } else { alpha }).extend(alpha));
+                *texel = to_half_floats((color * if self.is_premultiplied { 1.0 } else { alpha }).extend(alpha));
             }
         });
-        Texels::Halves(texels)
+        Texels::HalfFloats(texels)
     }
 }
 
@@ -175,6 +188,6 @@ fn read_image(bytes: &[u8], format: ImageFormat) -> ImageResult<DynamicImage> {
     reader.decode()
 }
 
-fn to_halves(texel: Vec4) -> [f16; 4] {
+fn to_half_floats(texel: Vec4) -> [f16; 4] {
     texel.to_array().map(f16::from_f32)
 }

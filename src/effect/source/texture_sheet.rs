@@ -1,4 +1,4 @@
-//! Texture sheets, which a billboard or its material may declare.
+//! Texture sheets (flipbooks), which a billboard renderer or its material may declare.
 
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ use super::{
     json::Node,
 };
 
-/// The most columns or rows.
+/// The maximum number of columns or rows.
 const MAX_SIDE: u32 = 64;
 
 json_object! {
@@ -27,19 +27,20 @@ json_object! {
     }
 }
 
-/// The columns times the rows that stand beside `node`.
+/// Returns the number of cells in the sheet, from the `columns` and `rows` keys beside `node`.
 fn frames_in_grid(node: &Node<'_>) -> u32 {
     let side = |key| node.sibling(key).integer(1..=MAX_SIDE).unwrap_or(MAX_SIDE);
     side("columns") * side("rows")
 }
 
+/// The format of `frameCount`, which may not exceed the number of cells.
 fn frame_count() -> Format<u32> {
-    integer(1..=MAX_SIDE * MAX_SIDE).reading(|_, node| node.report(node.integer(1..=frames_in_grid(node))))
+    integer(1..=MAX_SIDE * MAX_SIDE).with_reader(|_, node| node.report(node.integer(1..=frames_in_grid(node))))
 }
 
 impl Sheet {
     pub(super) fn format() -> Format<Self> {
-        Self::keys().closed().example(json!({ "columns": 4, "rows": 4, "frameRate": 16 }))
+        Self::keys().closed_object().example(json!({ "columns": 4, "rows": 4, "frameRate": 16 }))
     }
 
     pub(super) fn read(node: &Node<'_>) -> Option<Self> {

@@ -1,4 +1,4 @@
-//! The project file, which says what stands in for assets that only a build script makes.
+//! Reads the project file, which maps the GUIDs of assets that only a build script generates to substitutes.
 
 use std::sync::{Arc, LazyLock};
 
@@ -23,16 +23,17 @@ json_object! {
 static FORMAT: LazyLock<Format<GuidMap>> = LazyLock::new(|| GuidMap::keys().file("projectVersion", true));
 
 impl GuidMap {
-    /// The text of a new project file.
+    /// Returns the text of a new project file.
     pub fn empty_file() -> String {
-        format!("{:#}\n", FORMAT.write(&GuidMap::keys().open().defaults("{}")))
+        format!("{:#}\n", FORMAT.write(&GuidMap::keys().open_object().defaults("{}")))
     }
 
     pub fn parse(file: &Arc<SourceFile>) -> Checked<Self> {
         FORMAT.parse(file, Code::ProjectInvalid)
     }
 
+    /// Returns the substitute for a GUID. Letter case is ignored.
     pub fn get(&self, guid: &str) -> Option<&Named> {
-        self.guids.iter().find(|(known, _)| known.eq_ignore_ascii_case(guid)).map(|(_, target)| target)
+        self.guids.iter().find(|(mapped, _)| mapped.eq_ignore_ascii_case(guid)).map(|(_, target)| target)
     }
 }

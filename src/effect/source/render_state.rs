@@ -1,12 +1,9 @@
-//! Render states and samplers, which packs write with the names of WebGPU.
+//! Defines render states and samplers, and reads a render state from the WebGPU names that packs use.
 
 use wgpu::{AddressMode, BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, Face, FilterMode};
 
-use super::PackAsset;
-use crate::{
-    diagnostic::{Code, Outcome},
-    source::{Blend, json::Node},
-};
+use super::{json::Node, renderer::Blend};
+use crate::diagnostic::Outcome;
 
 const FACTORS: [(&str, BlendFactor); 11] = [
     ("zero", BlendFactor::Zero),
@@ -28,7 +25,7 @@ const OPERATIONS: [(&str, BlendOperation); 5] = [
     ("min", BlendOperation::Min),
     ("max", BlendOperation::Max),
 ];
-/// `less` means nearer, and depth is reversed.
+/// In a pack, `less` means nearer. Emberscope uses reverse depth, so each ordering comparison is flipped.
 const COMPARISONS: [(&str, CompareFunction); 8] = [
     ("less-equal", CompareFunction::GreaterEqual),
     ("less", CompareFunction::Greater),
@@ -39,20 +36,15 @@ const COMPARISONS: [(&str, CompareFunction); 8] = [
     ("always", CompareFunction::Always),
     ("never", CompareFunction::Never),
 ];
-const FACES: [(&str, Option<Face>); 3] = [("none", None), ("back", Some(Face::Back)), ("front", Some(Face::Front))];
-const ADDRESSES: [(&str, AddressMode); 3] = [
-    ("clamp-to-edge", AddressMode::ClampToEdge),
-    ("repeat", AddressMode::Repeat),
-    ("mirror-repeat", AddressMode::MirrorRepeat),
-];
-const FILTERS: [(&str, FilterMode); 2] = [("nearest", FilterMode::Nearest), ("linear", FilterMode::Linear)];
+const CULL_MODES: [(&str, Option<Face>); 3] =
+    [("none", None), ("back", Some(Face::Back)), ("front", Some(Face::Front))];
 
-/// What the word at `node` stands for, or `default` where there is none.
-fn meaning<T: Copy, const N: usize>(node: Node<'_>, table: [(&str, T); N], default: T) -> Outcome<T> {
-    Ok(node.optional(|node| node.word(&table.map(|(word, _)| word)))?.map_or(default, |at| table[at].1))
+/// Looks up the keyword at `node` in `table`. Returns `default` if the key is missing.
+pub(super) fn read_keyword<T: Copy, const N: usize>(node: Node<'_>, table: [(&str, T); N], default: T) -> Outcome<T> {
+    Ok(node.optional(|node| node.word(&table.map(|(word, _)| word)))?.map_or(default, |index| table[index].1))
 }
 
-/// How a renderer's pixels meet the picture.
+/// The blend, face-culling and depth state of a renderer's pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RenderState {
     pub blend: Option<BlendState>,
@@ -62,30 +54,32 @@ pub struct RenderState {
 }
 
 impl RenderState {
-    /// That of the built-in looks, whose colours are premultiplied.
+    /// Returns the render state of a built-in blend mode. The built-in shading outputs premultiplied colours.
     pub fn of(blend: Blend) -> Self {
         let add = BlendComponent { dst_factor: BlendFactor::One, ..BlendComponent::OVER };
-        Self::blending(match blend {
+        Self::with_blend(match blend {
             Blend::Additive => Some(BlendState { color: add, alpha: add }),
             Blend::Alpha => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
             Blend::OpaqueCutout => None,
         })
     }
 
-    fn blending(blend: Option<BlendState>) -> Self {
+    /// Returns the default state for a blend equation: no face culling, and depth writes only if there is no
+    /// blending.
+    fn with_blend(blend: Option<BlendState>) -> Self {
         let mut state =
             Self { blend, cull: None, compare: CompareFunction::GreaterEqual, writes_depth: blend.is_none() };
-        // Light covers nothing, so the picture's alpha stays what an export needs.
-        let kept =
+        // Additive light covers nothing, so it leaves the picture's alpha unchanged, as an export needs.
+        let keep_alpha =
             BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::One, ..BlendComponent::OVER };
-        let is_light = state.mode() == Blend::Additive;
-        if is_light && let Some(blend) = &mut state.blend {
-            blend.alpha = kept;
+        let is_additive = state.mode() == Blend::Additive;
+        if is_additive && let Some(blend) = &mut state.blend {
+            blend.alpha = keep_alpha;
         }
         state
     }
 
-    /// The built-in mode that is most like it.
+    /// Returns the built-in blend mode that is closest to this state.
     pub fn mode(&self) -> Blend {
         match self.blend.map(|blend| blend.color).filter(|color| *color != BlendComponent::REPLACE) {
             None => Blend::OpaqueCutout,
@@ -98,69 +92,47 @@ impl RenderState {
 
     pub(super) fn read(node: &Node<'_>) -> Outcome<Self> {
         let component = |node: &Node<'_>| {
-            let operation = meaning(node.object()?.get("operation"), OPERATIONS, BlendOperation::Add)?;
+            let operation = read_keyword(node.object()?.get("operation"), OPERATIONS, BlendOperation::Add)?;
             let factor = |key, default| match operation {
                 BlendOperation::Min | BlendOperation::Max => Ok(BlendFactor::One),
-                _ => meaning(node.get(key), FACTORS, default),
+                _ => read_keyword(node.get(key), FACTORS, default),
             };
             let (src_factor, dst_factor) =
                 (factor("srcFactor", BlendFactor::One)?, factor("dstFactor", BlendFactor::Zero)?);
             Ok(BlendComponent { src_factor, dst_factor, operation })
         };
         let blend = node.object()?.get("blend");
-        let blend = blend.exists() && !blend.is_null();
-        let blend = blend.then(|| {
+        let has_blend = blend.exists() && !blend.is_null();
+        let blend = has_blend.then(|| {
             let color = component(&node.get("blend").get("color"))?;
             Outcome::Ok(BlendState {
                 color,
                 alpha: node.get("blend").get("alpha").optional(component)?.unwrap_or(BlendComponent::OVER),
             })
         });
-        let plain = Self::blending(blend.transpose()?);
+        let defaults = Self::with_blend(blend.transpose()?);
         Ok(Self {
-            cull: meaning(node.get("cullMode"), FACES, None)?,
-            compare: meaning(node.get("depthCompare"), COMPARISONS, plain.compare)?,
-            writes_depth: node.get("depthWriteEnabled").optional(Node::boolean)?.unwrap_or(plain.writes_depth),
-            ..plain
+            cull: read_keyword(node.get("cullMode"), CULL_MODES, None)?,
+            compare: read_keyword(node.get("depthCompare"), COMPARISONS, defaults.compare)?,
+            writes_depth: node.get("depthWriteEnabled").optional(Node::boolean)?.unwrap_or(defaults.writes_depth),
+            ..defaults
         })
     }
 }
 
-/// How a texture is read.
+/// The addressing and filtering with which a texture is sampled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sampler {
-    /// Along u and v.
+    /// The address modes along u and along v.
     pub address: [AddressMode; 2],
-    /// Where it is magnified, where it is made smaller, and between mip levels.
+    /// The magnification, minification and mipmap filters, in that order.
     pub filters: [FilterMode; 3],
     pub has_mips: bool,
 }
 
 impl Sampler {
+    /// Creates a trilinear sampler with the same address mode on both axes.
     pub fn smooth(address: AddressMode) -> Self {
         Self { address: [address; 2], filters: [FilterMode::Linear; 3], has_mips: true }
-    }
-
-    /// What the payload leaves out is as in WebGPU.
-    pub fn from_pack(asset: &PackAsset) -> Outcome<Self> {
-        asset.try_payload(Code::MaterialInvalid, |root| {
-            let address = |key| meaning(root.object()?.get(key), ADDRESSES, AddressMode::ClampToEdge);
-            let filter = |key| meaning(root.get(key), FILTERS, FilterMode::Nearest);
-            Ok(Self {
-                address: [address("addressModeU")?, address("addressModeV")?],
-                filters: [filter("magFilter")?, filter("minFilter")?, filter("mipmapFilter")?],
-                has_mips: true,
-            })
-        })
-    }
-
-    /// From an image's `importSettings`.
-    pub(super) fn imported(settings: &Node<'_>) -> Outcome<Self> {
-        let mipmap = settings.get("mipmap");
-        Ok(Self {
-            address: [meaning(settings.get("addressMode"), ADDRESSES, AddressMode::Repeat)?; 2],
-            filters: [meaning(settings.get("filterMode"), FILTERS, FilterMode::Linear)?; 3],
-            has_mips: mipmap.boolean().unwrap_or_else(|_| mipmap.string().ok() != Some("none")),
-        })
     }
 }
