@@ -1,31 +1,21 @@
-//! Looks up what an effect names: beside it first, then anywhere under the root.
+//! Resolves the modules, materials, textures, meshes and vector fields that an effect refers to, on behalf of the
+//! cook. Files are looked up next to the effect first, then anywhere under the project root.
 
 use std::sync::Arc;
 
 use super::{
     folder::Folder,
     forgeax::Catalog,
-    load::Load,
+    load_context::{Load, SharedModule},
     paths::{MATERIAL, PACK, file_name, has_suffix, is_outside, split_asset},
 };
 use crate::{
-    cook::{Cache, FoundMaterial, Modules, Resolver, import_path},
+    cook::{FoundMaterial, Modules, Resolver, import_path},
     diagnostic::{Checked, Code, Diagnostic, Mistakes, Outcome, SourceFile, closest, did_you_mean},
     source::{ColorSpace, Grid, Material, Mesh, Named, RandomStream, RendererKind, Texture, is_guid, limits, shapes},
 };
 
-/// Decoded files, by their content, so that a reload decodes only what has changed.
-#[derive(Default)]
-pub struct Decoded {
-    textures: Cache<Texture>,
-    pub(super) meshes: Cache<Mesh>,
-    grids: Cache<Grid>,
-}
-
-/// The import path and the file of each shared module.
-pub type SharedModules = Vec<(String, String)>;
-
-/// Resolves names for the effect at `path`.
+/// Resolves the references of the effect at `path`.
 pub struct Assets<'a, 'b> {
     pub load: &'a Load<'b>,
     pub folder: &'a Folder,
@@ -33,22 +23,27 @@ pub struct Assets<'a, 'b> {
     pub random: RandomStream,
 }
 
-fn shared_among<'a>(folder: &Folder, paths: impl Iterator<Item = &'a str>) -> SharedModules {
-    // A module in the wrong encoding is found too, so that importing it says what is wrong with it.
-    let name = |path: &str| {
+/// Finds the files among `paths` that declare an import path.
+fn shared_among<'a>(folder: &Folder, paths: impl Iterator<Item = &'a str>) -> Vec<SharedModule> {
+    // A module in the wrong encoding is found too, so that importing it reports the encoding error.
+    let import_path_of = |path: &str| {
         let text = String::from_utf8_lossy(&folder.peek(path, limits::TEXT_BYTES).ok()?).replace('\0', "");
         import_path(&SourceFile::new(path, &text).text)
     };
-    paths.filter(|path| has_suffix(path, ".wgsl")).filter_map(|path| Some((name(path)?, path.to_owned()))).collect()
+    paths
+        .filter(|path| has_suffix(path, ".wgsl"))
+        .filter_map(|path| Some(SharedModule { import_path: import_path_of(path)?, path: path.to_owned() }))
+        .collect()
 }
 
 impl Assets<'_, '_> {
+    /// Suggests the file name with this suffix that is most similar to a misspelled `name`.
     fn nearest(&self, name: &str, suffix: &str) -> Option<String> {
         closest(name, self.folder.with_suffix(suffix).map(file_name))
             .map(|nearest| format!("did you mean `{nearest}`?"))
     }
 
-    /// The path of an asset that `name`, written in the file at `from`, must lead to.
+    /// Resolves `name`, which is written in the file `from`, to the path of an existing file, or fails with `code`.
     pub(super) fn required(&self, from: &str, name: &Named, code: Code, expected: &str) -> Outcome<String> {
         let path = self.folder.locate(from, &name.name);
         if self.folder.exists(&path) {
@@ -63,6 +58,7 @@ impl Assets<'_, '_> {
             .at(&name.place))
     }
 
+    /// Reads an asset. An error that has no location points at the reference `name`.
     fn bytes(&self, path: &str, name: &Named) -> Outcome<Arc<[u8]>> {
         self.folder.bytes(path).map_err(|error| error.or_at(&name.place))
     }
@@ -71,24 +67,27 @@ impl Assets<'_, '_> {
         self.load.catalog()
     }
 
-    /// Whether a name is a GUID. In a pack, so is any that is no built-in and no file.
+    /// Whether `name` is to be looked up as a GUID. Inside a pack, every name that is neither a built-in nor a file
+    /// name is treated as one.
     fn is_guid(&self, name: &str) -> bool {
         is_guid(name) || has_suffix(split_asset(self.path).0, PACK) && !name.contains([':', '.'])
     }
 
+    /// Loads the image that `name` refers to, relative to the file `from`.
     pub(super) fn texture(
         &self,
         from: &str,
         name: &Named,
-        space: Option<ColorSpace>,
+        color_space: Option<ColorSpace>,
         premultiplied: Option<bool>,
     ) -> Outcome<Arc<Texture>> {
         let bytes =
             self.bytes(&self.required(from, name, Code::TextureInvalid, "a PNG, TGA, JPEG or EXR file")?, name)?;
-        let key = format!("{} {space:?} {premultiplied:?}", self.folder.fingerprint_of(&bytes));
-        self.load.caches.decoded.textures.get_or_make(key, || Texture::decode(&bytes, name, space, premultiplied))
+        let key = format!("{} {color_space:?} {premultiplied:?}", self.folder.fingerprint_of(&bytes));
+        self.load.caches.decoded.textures.get_or_make(key, || Texture::decode(&bytes, name, color_space, premultiplied))
     }
 
+    /// Loads a material file together with its texture and its fragment hook.
     pub(super) fn read_material(&self, path: &str) -> Checked<FoundMaterial> {
         let material = Material::parse(&self.folder.text(path)?)?;
         let texture = material
@@ -105,6 +104,7 @@ impl Assets<'_, '_> {
         mistakes.finish(Some(FoundMaterial { texture, hook, material, with_shader: None }))
     }
 
+    /// Loads a built-in shape, or the mesh file that `name` refers to, relative to the file `from`.
     pub(super) fn mesh_from(&self, from: &str, name: &Named) -> Outcome<Arc<Mesh>> {
         if name.name.starts_with("builtin:") {
             return self.load.caches.decoded.meshes.get_or_make(name.name.clone(), || {
@@ -125,11 +125,13 @@ impl Assets<'_, '_> {
         let decode = || Mesh::decode(&bytes, name, &|buffer| self.bytes(&self.folder.locate(&path, buffer), name));
         match has_suffix(&path, ".obj") {
             true => self.load.caches.decoded.meshes.get_or_make(self.folder.fingerprint_of(&bytes), decode),
-            // A glTF depends on files that only decoding finds, and decoding it is mostly copying.
+            // A glTF is not cached, because it depends on files that only decoding discovers, and decoding it is
+            // mostly copying.
             false => decode().map(Arc::new),
         }
     }
 
+    /// Loads a built-in vector field, or the file that `name` refers to, relative to the file `from`.
     pub(super) fn grid_from(&self, from: &str, name: &Named) -> Outcome<Arc<Grid>> {
         if let Some(grid) = Grid::builtin(&name.name) {
             return Ok(Arc::new(grid));
@@ -142,14 +144,15 @@ impl Assets<'_, '_> {
             .get_or_make(self.folder.fingerprint_of(&bytes) + &name.name, || Grid::decode(&bytes, name))
     }
 
-    fn shared_modules(&self) -> SharedModules {
+    /// Lists the modules that the effect can import.
+    fn shared_modules(&self) -> Vec<SharedModule> {
         let mut modules =
             self.load.shared.get_or_init(|| shared_among(self.folder, self.folder.with_suffix(".wgsl"))).clone();
-        // The search of the root does not reach an effect that lies outside it.
+        // The search of the root does not cover the folder of an effect that is outside the root.
         if is_outside(self.path) {
             let siblings = self.folder.siblings(self.path);
-            let unseen = siblings.iter().filter(|path| modules.iter().all(|(_, known)| known != *path));
-            modules.extend(shared_among(self.folder, unseen.map(String::as_str)));
+            let unlisted = siblings.iter().filter(|path| modules.iter().all(|module| module.path != **path));
+            modules.extend(shared_among(self.folder, unlisted.map(String::as_str)));
         }
         modules
     }
@@ -157,8 +160,9 @@ impl Assets<'_, '_> {
 
 impl Modules for Assets<'_, '_> {
     fn shared_module(&self, name: &str) -> Outcome<Option<Arc<SourceFile>>> {
-        let choose = |modules: SharedModules| {
-            let candidates = modules.iter().filter(|(known, _)| known == name).map(|(_, path)| path.as_str());
+        let choose = |modules: Vec<SharedModule>| {
+            let candidates =
+                modules.iter().filter(|module| module.import_path == name).map(|module| module.path.as_str());
             self.folder.choose(self.path, name, candidates.collect())
         };
         let found = match choose(self.shared_modules())? {
@@ -171,56 +175,56 @@ impl Modules for Assets<'_, '_> {
     fn library_copy(&self, name: &'static str) -> Outcome<Option<Arc<SourceFile>>> {
         match (self.folder.library_copy(name)?, self.load.outer_folder) {
             (None, Some(outer)) => outer.library_copy(name),
-            (own, _) => Ok(own),
+            (copy, _) => Ok(copy),
         }
     }
 
     fn shared_module_names(&self) -> Vec<String> {
-        self.shared_modules().into_iter().map(|(name, _)| name).collect()
+        self.shared_modules().into_iter().map(|module| module.import_path).collect()
     }
 }
 
 impl Resolver for Assets<'_, '_> {
-    fn module(&self, Named { name, place }: &Named) -> Outcome<Arc<SourceFile>> {
-        let Some(path) = self.folder.find(self.path, name, ".wgsl").map_err(|error| error.at(place))? else {
+    fn module(&self, Named { name, place: span }: &Named) -> Outcome<Arc<SourceFile>> {
+        let Some(path) = self.folder.find(self.path, name, ".wgsl").map_err(|error| error.at(span))? else {
             let hint = self.nearest(name, ".wgsl").unwrap_or_else(|| format!("create `{name}` beside the effect"));
             let expected = "a .vfx.wgsl file beside the effect or under the project root";
             return Err(
-                Diagnostic::new(Code::ModuleMissing, format!("there is no module `{name}`"), expected, hint).at(place)
+                Diagnostic::new(Code::ModuleMissing, format!("there is no module `{name}`"), expected, hint).at(span)
             );
         };
-        self.folder.text(&path).map_err(|error| error.or_at(place))
+        self.folder.text(&path).map_err(|error| error.or_at(span))
     }
 
     fn material(
         &self,
-        named @ Named { name, place }: &Named,
+        named @ Named { name, place: span }: &Named,
         kind: RendererKind,
-        remarks: &mut Vec<Diagnostic>,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Checked<FoundMaterial> {
         let file = if has_suffix(name, ".json") { name.clone() } else { format!("{name}{MATERIAL}") };
         let hint = match name.as_str() {
             "builtin:soft" => return Ok(Material::builtin(true).into()),
             "builtin:flat" => return Ok(Material::builtin(false).into()),
             _ if name.starts_with("builtin:") => did_you_mean(name, ["builtin:soft", "builtin:flat"]),
-            _ if is_guid(name) => return self.material_by_guid(named, kind, remarks),
-            _ => match self.folder.find(self.path, &file, MATERIAL).map_err(|error| error.at(place))? {
+            _ if is_guid(name) => return self.material_by_guid(named, kind, warnings),
+            _ => match self.folder.find(self.path, &file, MATERIAL).map_err(|error| error.at(span))? {
                 Some(path) => {
-                    let located =
-                        |errors: Vec<Diagnostic>| errors.into_iter().map(|error| error.or_at(place)).collect();
-                    return self.read_material(&path).map_err(located);
+                    let add_span =
+                        |errors: Vec<Diagnostic>| errors.into_iter().map(|error| error.or_at(span)).collect();
+                    return self.read_material(&path).map_err(add_span);
                 }
-                None if self.is_guid(name) => return self.material_by_guid(named, kind, remarks),
+                None if self.is_guid(name) => return self.material_by_guid(named, kind, warnings),
                 None => {
                     self.nearest(&file, MATERIAL).unwrap_or_else(|| format!("create `{file}`, or use `builtin:soft`"))
                 }
             },
         };
         let message = format!("there is no material `{name}`, so the built-in look is drawn");
-        remarks.push(
+        warnings.push(
             Diagnostic::new(Code::MaterialMissing, message, "a built-in look or a material file", hint)
                 .warning()
-                .at(place),
+                .at(span),
         );
         Ok(Material::builtin(true).into())
     }

@@ -1,4 +1,5 @@
-//! Finds every problem of what was opened, where a load stops at those of the one file that plays.
+//! Validates a whole project for `emberscope check`. A normal load reports only the problems of the entry that is
+//! playing; this check visits every entry and every module.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,53 +14,63 @@ use crate::{
 };
 
 impl Project {
-    /// Every diagnostic of what was opened. With `for_forgeax`, also all that would not be the same there.
+    /// Returns every diagnostic of the opened file or folder. With `for_forgeax`, it also reports everything that
+    /// would behave differently in ForgeaX.
     pub fn check(&self, for_forgeax: bool) -> Vec<Diagnostic> {
         let folder = self.folder().again();
         let load = self.begin(&folder);
-        let check = |path: &String| match load.show(path) {
+        let check_entry = |path: &String| match load.show(path) {
             _ if has_suffix(path, SCRIPT) && self.entry.is_none() => vec![skipped(&folder, path).warning()],
-            Ok(show) => {
-                // A module that no effect names plays through an emitter of ours.
-                let effects =
-                    show.effects.iter().zip(&show.paths).filter(|(_, path)| for_forgeax && !has_suffix(path, MODULE));
+            Ok(compiled) => {
+                // A module that no effect refers to plays through the built-in default emitter, which is not
+                // checked for portability.
+                let effects = compiled
+                    .effects
+                    .iter()
+                    .zip(&compiled.paths)
+                    .filter(|(_, path)| for_forgeax && !has_suffix(path, MODULE));
                 let unportable = effects.flat_map(|(effect, _)| not_portable(effect));
-                show.remarks().cloned().chain(unportable).collect()
+                compiled.remarks().cloned().chain(unportable).collect()
             }
-            // A shared module that nothing imports, or a pack of other assets, cannot play, but it can be sound.
+            // A shared module that nothing imports, or a pack without effects, cannot be played but is not an
+            // error.
             Err(errors) => errors.into_iter().filter(|error| error.detail("unused").is_none()).collect(),
         };
         let paths = self.entry.clone().map_or_else(|| self.offered(&load), |entry| vec![entry]);
-        let mut found: Vec<_> = once_each(&paths, String::clone, check).concat();
+        let mut diagnostics: Vec<_> = once_each(&paths, String::clone, check_entry).concat();
         if self.entry.is_none() && self.pack.is_none() {
-            found.extend(load.catalog().broken().map(|(_, error, _)| error.clone()));
+            diagnostics.extend(load.catalog().broken().map(|pack| pack.error.clone()));
             if paths.is_empty() {
-                found.extend(entries::only(&folder.display(""), &paths).err());
+                diagnostics.extend(entries::only(&folder.display(""), &paths).err());
             }
-            // Where a build script makes effects, a module that nothing names is probably one of theirs.
-            let read = folder.files_read();
-            let is_loose =
-                |path: &&str| !read.contains_key(*path) && !paths.iter().any(|entry| has_suffix(entry, SCRIPT));
-            let modules: Vec<_> =
-                folder.distinct(folder.with_suffix(MODULE)).into_iter().filter(is_loose).map(str::to_owned).collect();
-            found.extend(once_each(&modules, String::clone, check).concat());
+            // If build scripts generate effects, an unreferenced module probably belongs to one of those effects.
+            let files_read = folder.files_read();
+            let is_unreferenced =
+                |path: &&str| !files_read.contains_key(*path) && !paths.iter().any(|entry| has_suffix(entry, SCRIPT));
+            let modules: Vec<_> = folder
+                .distinct(folder.with_suffix(MODULE))
+                .into_iter()
+                .filter(is_unreferenced)
+                .map(str::to_owned)
+                .collect();
+            diagnostics.extend(once_each(&modules, String::clone, check_entry).concat());
         }
         if for_forgeax {
-            found.extend(namesakes(&folder));
+            diagnostics.extend(namesakes(&folder));
         }
-        let mut seen = BTreeSet::new();
-        found.retain(|found| seen.insert(format!("{:?} {}", found.place, found.message)));
-        found
+        let mut reported = BTreeSet::new();
+        diagnostics.retain(|diagnostic| reported.insert(format!("{:?} {}", diagnostic.place, diagnostic.message)));
+        diagnostics
     }
 }
 
-/// ForgeaX stops at two modules of one name, wherever they are.
+/// Reports modules that share a file name. ForgeaX rejects them even if they are in different folders.
 fn namesakes(folder: &Folder) -> Vec<Diagnostic> {
-    let mut seen = BTreeMap::new();
-    let each = folder.distinct(folder.with_suffix(MODULE)).into_iter().filter_map(|path| {
-        let [first, second] = [seen.insert(file_name(path), path)?, path].map(|path| folder.display(path));
+    let mut paths_by_name = BTreeMap::new();
+    let duplicates = folder.distinct(folder.with_suffix(MODULE)).into_iter().filter_map(|path| {
+        let [first, second] = [paths_by_name.insert(file_name(path), path)?, path].map(|path| folder.display(path));
         let message = format!("ForgeaX cannot tell `{first}` from `{second}`");
         Some(Diagnostic::new(Code::NotPortable, message, "one module of each name", "rename one of the two"))
     });
-    each.collect()
+    duplicates.collect()
 }

@@ -1,89 +1,33 @@
-//! The `.vfxprogram` file: one effect, cooked and fingerprinted, with every file that it needs.
+//! The `.vfxprogram` format: one cooked and fingerprinted effect, with every file that it needs. This file reads
+//! the format, and `packing/program.rs` writes it.
 //!
-//! It plays from the files inside it, not from the generated WGSL, so later releases open it too.
+//! A program is played from the source files inside it, not from the generated WGSL, so later releases can open it
+//! too.
 
 use std::sync::Arc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use naga::{back::wgsl, valid};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{
-    Loaded, Packed, Show,
-    folder::{Files, Folder},
-};
+use super::folder::{Files, Folder};
 use crate::{
-    cook::{CookedEmitter, Field, Stage, fingerprint, on_compiler_threads},
-    diagnostic::{Code, Diagnostic, Outcome},
+    cook::fingerprint,
+    diagnostic::{Code, Outcome},
     source::json,
 };
 
 pub const SUFFIX: &str = ".vfxprogram";
-const FORMAT: &str = "emberscope-program-1";
-const FINGERPRINT: &str = "fingerprint";
+pub(super) const FORMAT: &str = "emberscope-program-1";
+pub(super) const FINGERPRINT: &str = "fingerprint";
 
-/// The text of the `.vfxprogram` for a loaded effect.
-pub fn cooked_file(loaded: &Loaded) -> Result<String, Vec<Diagnostic>> {
-    loaded.only_effect()?;
-    cooked_show(loaded.show.as_ref().map_err(Clone::clone)?)
-}
-
-/// The same for a show that has one effect.
-pub fn cooked_show(show: &Show) -> Result<String, Vec<Diagnostic>> {
-    // All that is written comes from the packed copy, which has no folder names and no scene.
-    let packed = Packed::new(show).map_err(|error| vec![error])?;
-    let Show { effects, sources: files, entry, .. } = packed.load(&packed.paths[0], show.scene.random)?;
-    let effect = &effects[0];
-    let files = files.iter().map(|(path, bytes)| {
-        let content = match str::from_utf8(bytes) {
-            Ok(text) => json!({ "text": text }),
-            Err(_) => json!({ "base64": BASE64_STANDARD.encode(bytes) }),
-        };
-        (path.clone(), content)
-    });
-    let mut file = json!({
-        "format": FORMAT,
-        "kind": "particle-effect",
-        "schemaVersion": 3,
-        "programFingerprint": effect.fingerprint,
-        "emitters": effect.emitters.iter().map(cooked_emitter).collect::<Value>(),
-        "entry": entry,
-        "files": files.collect::<Value>(),
-    });
-    file[FINGERPRINT] = digest(file.clone()).into();
-    Ok(format!("{file:#}\n"))
-}
-
-/// Covers everything but the fingerprint itself, whatever the spacing and the order of keys.
-fn digest(mut file: Value) -> String {
+/// Hashes everything in the file except the fingerprint itself, regardless of whitespace and key order.
+pub(super) fn digest(mut file: Value) -> String {
     file[FINGERPRINT] = Value::Null;
     file.sort_all_objects();
     fingerprint([file.to_string()])
 }
 
-fn cooked_emitter(emitter: &CookedEmitter) -> Value {
-    let program = &emitter.program;
-    let fields =
-        |fields: &[Field]| fields.iter().map(|field| (field.name.clone(), field.describe())).collect::<Value>();
-    let mut cooked = emitter.source.authored.clone();
-    cooked["wgsl"] = on_compiler_threads(|| {
-        let mut validator = valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all());
-        let info = validator.validate(&program.shader.module).expect("a cooked shader is valid");
-        wgsl::write_string(&program.shader.module, &info, wgsl::WriterFlags::empty()).ok().into()
-    });
-    cooked["reflection"] = json!({
-        "imports": program.imports,
-        "dataInterfaces": program.interfaces.iter().map(|interface| interface.token()).collect::<Value>(),
-        "stages": program.stages.iter().map(Stage::describe).collect::<Value>(),
-        "parameters": fields(&program.parameters),
-        "custom": fields(&program.custom),
-        "numberBits": program.numbers[..=program.numbers.iter().rposition(|cell| *cell != [0; 4]).unwrap_or(0)],
-        "bytesPerParticle": program.record.lanes * 16,
-    });
-    cooked
-}
-
-/// Checks a `.vfxprogram`, and gives the files inside it and the one that plays.
+/// Validates a `.vfxprogram`, and returns a folder of its embedded files and the path of its entry.
 pub fn open(folder: &Folder, path: &str) -> Outcome<(Folder, String)> {
     let file = folder.decode(path, &folder.bytes(path)?)?;
     json::read(&file, Code::AssetInvalid, |root| {
@@ -92,11 +36,11 @@ pub fn open(folder: &Folder, path: &str) -> Outcome<(Folder, String)> {
             .coded(Code::AssetVersionUnsupported)
             .number_that("3", |version| version == 3.0)?;
         root.get("format").coded(Code::AssetVersionUnsupported).word(&[FORMAT])?;
-        let stated = root.get(FINGERPRINT);
-        if stated.string()? != digest(root.authored()) {
+        let stored_fingerprint = root.get(FINGERPRINT);
+        if stored_fingerprint.string()? != digest(root.authored()) {
             let message = "the cooked program has been changed since it was cooked".to_owned();
             let hint = "edit the sources and run `emberscope cook` again";
-            return Err(stated.coded(Code::AssetFingerprintMismatch).error(
+            return Err(stored_fingerprint.coded(Code::AssetFingerprintMismatch).error(
                 message,
                 "content that matches its fingerprint",
                 hint,

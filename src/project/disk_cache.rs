@@ -1,26 +1,40 @@
-//! Remembers what the disk has answered, so that a stream of unsaved edits reads and hashes no file twice.
+//! Caches directory listings, file contents and hashes, so that a stream of unsaved edits does not read or hash any
+//! file twice.
 
 use std::{
     collections::HashMap,
     hash::Hash,
+    path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
 };
 
-use super::folder::Listing;
 use crate::diagnostic::Outcome;
 
-/// Whoever holds one must drop it as soon as anything on disk may have changed.
+/// The result of a directory walk.
+#[derive(Clone, Default)]
+pub(super) struct Listing {
+    /// The files that were found, as paths relative to the project root.
+    pub files: Vec<String>,
+    /// The folders that were visited.
+    pub folders: Vec<PathBuf>,
+}
+
+/// Cached results of file system calls. Nothing invalidates them, so the owner must drop the cache as soon as
+/// anything on disk may have changed.
 #[derive(Default)]
 pub struct DiskCache {
-    /// By the folder that was listed and the depth of the walk.
+    /// Directory listings, keyed by the start folder and the depth of the walk.
     pub(super) listings: Memo<(String, usize), Listing>,
-    /// By a file's path and the most bytes that were accepted.
+    /// File contents, keyed by the path and the size limit of the read.
     pub(super) contents: Memo<(String, usize), Outcome<Arc<[u8]>>>,
+    /// The results of resolving symbolic links, keyed by path.
     pub(super) real_paths: Memo<String, Option<String>>,
-    /// By the address of some contents. The entry holds them too, so that no others can get that address.
+    /// Content hashes, keyed by the address of the contents. Each entry keeps its contents alive, so that the
+    /// address cannot be reused.
     pub(super) fingerprints: Memo<usize, (Arc<[u8]>, String)>,
 }
 
+/// A thread-safe memoization table. The lock is not held while a value is computed.
 pub(super) struct Memo<K, V>(Mutex<HashMap<K, V>>);
 
 impl<K, V> Default for Memo<K, V> {
@@ -32,10 +46,10 @@ impl<K, V> Default for Memo<K, V> {
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     pub fn get_or_make(&self, key: K, make: impl FnOnce() -> V) -> V {
         let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = entries().get(&key).cloned();
-        known.unwrap_or_else(|| {
-            let made = make();
-            entries().entry(key).or_insert(made).clone()
+        let cached = entries().get(&key).cloned();
+        cached.unwrap_or_else(|| {
+            let value = make();
+            entries().entry(key).or_insert(value).clone()
         })
     }
 }

@@ -1,20 +1,20 @@
-//! Lists what can play under a root, and picks from that.
+//! Lists the entries of a project, which are the scenes and effects that can be played, and selects one of them.
 
 use super::{
     Folder,
+    errors::unavailable,
     forgeax::{Catalog, SCRIPT, builds_effects},
-    load::unavailable,
     paths::{self, EFFECT, MODULE, PACK, SCENE, file_name, has_suffix, split_asset, stem},
 };
 use crate::diagnostic::{Outcome, did_you_mean};
 
-/// Scenes, then effects, and last the packs and build scripts whose effects cannot be had.
-/// Where there is none of these, the modules.
+/// Lists the scenes, then the effects, and last the broken packs and build scripts whose effects cannot be loaded.
+/// If the project has none of these, lists its modules.
 pub fn all(folder: &Folder, catalog: &Catalog<'_>) -> Vec<String> {
-    let loose = folder.with_suffix(SCENE).chain(folder.with_suffix(EFFECT)).map(str::to_owned);
-    let broken = catalog.broken().filter(|(.., has_effects)| *has_effects).map(|(path, ..)| path);
+    let standalone = folder.with_suffix(SCENE).chain(folder.with_suffix(EFFECT)).map(str::to_owned);
+    let broken = catalog.broken().filter(|pack| pack.has_effects).map(|pack| pack.path);
     let scripts = folder.with_suffix(SCRIPT).filter(|path| builds_effects(folder, path));
-    let found: Vec<_> = loose
+    let found: Vec<_> = standalone
         .chain(catalog.effects().map(|(entry, _)| entry))
         .chain(broken.chain(scripts).map(str::to_owned))
         .collect();
@@ -25,6 +25,7 @@ pub fn all(folder: &Folder, catalog: &Catalog<'_>) -> Vec<String> {
     found.into_iter().map(str::to_owned).collect()
 }
 
+/// Lists the scenes and effects in the same folder as `entry`, with the scenes first.
 pub fn beside(folder: &Folder, entry: &str) -> Vec<String> {
     let mut siblings = folder.siblings(entry);
     siblings.retain(|path| has_suffix(path, SCENE) || has_suffix(path, EFFECT));
@@ -32,49 +33,51 @@ pub fn beside(folder: &Folder, entry: &str) -> Vec<String> {
     siblings
 }
 
-/// Whether an entry is only listed so that opening it can say what is wrong.
+/// Whether an entry cannot be played, and is listed only so that opening it can explain why.
 pub fn is_unplayable(entry: &str) -> bool {
     has_suffix(entry, SCRIPT) || has_suffix(entry, PACK)
 }
 
-/// A folder plays its only scene, or its only effect. `what` is shown as that which holds the entries.
-pub fn only(what: &str, entries: &[String]) -> Outcome<String> {
+/// Returns the entry that plays by default: the only scene, or else the only effect. `container` is the name of the
+/// folder or pack to use in messages.
+pub fn only(container: &str, entries: &[String]) -> Outcome<String> {
     let playable = entries.iter().filter(|entry| !is_unplayable(entry)).count();
     match &entries[..playable.max(1).min(entries.len())] {
-        [] => Err(unavailable(format!("`{what}` holds no effect"), "start one with `emberscope new DIR`")),
+        [] => Err(unavailable(format!("`{container}` holds no effect"), "start one with `emberscope new DIR`")),
         [only] => Ok(only.clone()),
         [first, second, ..] if has_suffix(first, SCENE) && !has_suffix(second, SCENE) => Ok(first.clone()),
         several => {
             let names = several.iter().map(|entry| split_asset(entry).1.unwrap_or(file_name(entry)));
             Err(unavailable(
-                format!("`{what}` holds {playable} effects and scenes"),
+                format!("`{container}` holds {playable} effects and scenes"),
                 format!("with `--effect NAME`, {}", did_you_mean("", names)),
             ))
         }
     }
 }
 
-/// The entry with this path or, failing that, the one that is called so in any other way.
-pub fn named(name: &str, entries: &[String], catalog: impl FnOnce(&str) -> Vec<String>) -> Outcome<String> {
-    let is_loose = |entry: &&String| split_asset(entry).1.is_none();
+/// Finds the entry whose path is `name`, or else the entry that has `name` as its file name, stem or asset name.
+/// `find_in_packs` returns the pack effects that have a given name.
+pub fn named(name: &str, entries: &[String], find_in_packs: impl FnOnce(&str) -> Vec<String>) -> Outcome<String> {
+    let is_standalone = |entry: &&String| split_asset(entry).1.is_none();
     let exact = entries.iter().find(|entry| *entry == name || **entry == paths::beside("", name));
-    if let Some(entry) =
-        exact.or_else(|| entries.iter().filter(is_loose).rfind(|entry| file_name(entry) == name || stem(entry) == name))
+    if let Some(entry) = exact
+        .or_else(|| entries.iter().filter(is_standalone).rfind(|entry| file_name(entry) == name || stem(entry) == name))
     {
         return Ok(entry.clone());
     }
-    let mut packed = catalog(name);
-    packed.retain(|entry| entries.contains(entry));
-    if packed.is_empty() {
-        let is_meant = |entry: &&String| {
+    let mut candidates = find_in_packs(name);
+    candidates.retain(|entry| entries.contains(entry));
+    if candidates.is_empty() {
+        let matches_name = |entry: &&String| {
             file_name(entry) == name
                 || stem(entry) == name
                 || entry.rsplit(['/', '#']).next() == Some(name)
                 || stem(split_asset(entry).0) == name
         };
-        packed.extend(entries.iter().filter(is_meant).cloned());
+        candidates.extend(entries.iter().filter(matches_name).cloned());
     }
-    match &packed[..] {
+    match &candidates[..] {
         [only] => Ok(only.clone()),
         [] => {
             let names: Vec<_> =

@@ -1,7 +1,8 @@
-//! The hidden file in which exports note what they wrote into a folder.
+//! The hidden file in which exports record what they wrote into a folder, so that a later export can replace those
+//! files without asking.
 //!
-//! It maps paths below that folder to fingerprints of their content, so it stays true when the folder is
-//! moved or copied. A record that is lost or damaged only makes the next export ask.
+//! The record maps relative paths to content hashes, so it stays valid when the folder is moved or copied. If the
+//! record is lost or damaged, the next export merely asks before it replaces anything.
 
 use std::{
     collections::BTreeMap,
@@ -14,9 +15,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::cook::fingerprint;
 
-/// The search for sources skips hidden files.
+/// The record's file name. It is hidden, so the search for source files skips it.
 pub const EXPORT_RECORD: &str = ".emberscope-exports";
 
+/// The content hash of each exported file, keyed by its path relative to the folder.
 #[derive(Default, Serialize, Deserialize)]
 pub struct ExportRecord {
     files: BTreeMap<String, String>,
@@ -29,16 +31,18 @@ pub struct LockedRecord {
 }
 
 impl ExportRecord {
+    /// Reads the record of `folder`. A missing or damaged record is treated as empty.
     pub fn read(folder: &Path) -> Self {
         let Ok(file) = File::open(folder.join(EXPORT_RECORD)) else { return Self::default() };
-        // Some network drives have no locks.
+        // A failure to lock is ignored, because some network drives do not support locks.
         _ = file.lock_shared();
         Self::parse(&file)
     }
 
+    /// Opens or creates the record of `folder`, and locks it for writing.
     pub fn lock(folder: &Path) -> io::Result<LockedRecord> {
         let path = folder.join(EXPORT_RECORD);
-        // It is written in place, which must not reach another file through a link.
+        // The record is written in place, so a symbolic link is removed to avoid overwriting its target.
         if path.is_symlink() {
             fs::remove_file(&path)?;
         }
@@ -55,11 +59,14 @@ impl ExportRecord {
         self.files.keys().map(String::as_str)
     }
 
-    /// Whether the file `name` below `folder` is just as an export left it. Exports make no links.
+    /// Whether the file `name` under `folder` is exactly as an export left it. A symbolic link never is, because
+    /// exports do not create links.
     pub fn is_unchanged(&self, folder: &Path, name: &str) -> bool {
         let path = folder.join(name);
-        self.files.get(name).is_some_and(|written| {
-            !path.is_symlink() && path.is_file() && fs::read(&path).is_ok_and(|now| fingerprint([now]) == *written)
+        self.files.get(name).is_some_and(|recorded_hash| {
+            !path.is_symlink()
+                && path.is_file()
+                && fs::read(&path).is_ok_and(|current| fingerprint([current]) == *recorded_hash)
         })
     }
 
@@ -69,7 +76,7 @@ impl ExportRecord {
 }
 
 impl LockedRecord {
-    /// Forgets the files that are gone from `folder`, and writes the rest.
+    /// Drops the entries of files that no longer exist in `folder`, and writes the record.
     pub fn save(mut self, folder: &Path) -> io::Result<()> {
         self.record.files.retain(|name, _| folder.join(name).exists());
         let text = serde_json::to_vec_pretty(&self.record)?;

@@ -1,4 +1,5 @@
-//! A tree of files, on disk or in memory, that remembers what was read from it.
+//! A virtual file system for a project: a tree of files on disk or in memory, with an overlay of unsaved edits. It
+//! tracks which files were read, so that a load knows its dependencies.
 
 use std::{
     borrow::Cow,
@@ -11,9 +12,9 @@ use std::{
 use walkdir::WalkDir;
 
 use super::{
-    disk_cache::DiskCache,
+    disk_cache::{DiskCache, Listing},
+    disk_paths,
     paths::{has_suffix, is_outside, parent, split_asset, with_slashes},
-    root,
     usage::Usage,
 };
 use crate::{
@@ -22,33 +23,31 @@ use crate::{
     source::limits::{self, Limit},
 };
 
-/// The scene that `unpack` adds. A folder with one is a project of its own, whose copies of the
-/// modules would clash with the originals.
+/// The name of the scene file that `unpack` adds. Searches skip a folder that contains one, because it is a
+/// separate project whose copies of the modules would clash with the originals.
 pub const RECORDED_SCENE: &str = "repro.scene.json";
-/// A search stops after this many entries, in case the root is a whole home folder.
-const MOST_ENTRIES: usize = 200_000;
+/// A directory walk stops after this many entries, in case the root is a whole home folder.
+const MAX_WALK_ENTRIES: usize = 200_000;
 
+/// File contents, keyed by path relative to the project root.
 pub type Files = BTreeMap<String, Arc<[u8]>>;
 
-/// One reading of a project's files. Each file is read once, so a load sees one version of it.
+/// A view of a project's files for one load. Each file is read only once, so the load sees a single version of it.
 pub struct Folder {
-    /// Goes before each path when it is opened or shown.
+    /// The prefix that is joined to each path when a file is opened or shown in a message.
     root: PathBuf,
+    /// The stored files, if the folder is in memory rather than on disk.
     memory: Option<Arc<Files>>,
     /// Unsaved edits, which are read in place of the stored files.
     drafts: Files,
-    /// Every file that was asked for; `None` where it was not there.
+    /// Every file that was requested, with its contents, or `None` if it was missing or unreadable.
     seen: Mutex<BTreeMap<String, Option<Arc<[u8]>>>>,
+    /// Files from other folders, such as those of presets, that count as dependencies too.
     included: Mutex<Files>,
     usage: Mutex<Usage>,
     disk: Option<Arc<DiskCache>>,
+    /// The recursive listing of the root, which is made on first use.
     listing: OnceLock<Listing>,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Listing {
-    files: Vec<String>,
-    folders: Vec<PathBuf>,
 }
 
 impl Folder {
@@ -65,33 +64,33 @@ impl Folder {
         }
     }
 
-    /// `label` stands in for the root in messages.
+    /// Creates a folder from files in memory. Messages show `label` in place of the root's path.
     pub fn in_memory(label: &str, files: Arc<Files>) -> Self {
         Self { memory: Some(files), ..Self::on_disk(Path::new(label)) }
     }
 
-    /// The same files, to be read afresh.
+    /// Returns a new view of the same files and unsaved edits, in which nothing has been read yet.
     pub fn again(&self) -> Self {
         self.drafted(self.drafts.clone())
     }
 
-    /// The same, with these unsaved edits and no others.
-    pub fn drafted(&self, drafts: Files) -> Self {
-        Self { memory: self.memory.clone(), drafts, disk: self.disk.clone(), ..Self::on_disk(&self.root) }
+    /// Returns a new view of the same stored files, with `overlay` as its only unsaved edits.
+    pub fn drafted(&self, overlay: Files) -> Self {
+        Self { memory: self.memory.clone(), drafts: overlay, disk: self.disk.clone(), ..Self::on_disk(&self.root) }
     }
 
-    /// The same, but it and the readings made from it take what `disk` knows for what is stored.
-    pub fn cached(self, disk: Option<Arc<DiskCache>>) -> Self {
-        Self { disk, ..self }
+    /// Makes this folder, and the views created from it, access the disk through `disk_cache`.
+    pub fn cached(self, disk_cache: Option<Arc<DiskCache>>) -> Self {
+        Self { disk: disk_cache, ..self }
     }
 
-    /// Identifies some bytes that were read from it.
+    /// Returns the hash of file contents that were read from this folder, using the disk cache if there is one.
     pub(super) fn fingerprint_of(&self, bytes: &Arc<[u8]>) -> String {
         let hash = || (Arc::clone(bytes), fingerprint([bytes]));
         self.disk.as_ref().map_or_else(hash, |disk| disk.fingerprints.get_or_make(bytes.as_ptr().addr(), hash)).1
     }
 
-    /// Where a file is, if the folder is on disk.
+    /// Returns the operating system's path of a file, if the folder is on disk.
     pub fn file_on_disk(&self, path: &str) -> Option<PathBuf> {
         self.is_on_disk().then(|| self.root.join(path))
     }
@@ -100,16 +99,16 @@ impl Folder {
         self.memory.is_none()
     }
 
-    /// The path as the user would write it.
+    /// Formats a path for messages, the way the user would write it.
     pub fn display(&self, path: &str) -> String {
         self.root.join(path).display().to_string()
     }
 
-    /// The path that [`Folder::display`] turns into `name`.
+    /// Converts a name that [`Folder::display`] produced back to a path relative to the root.
     pub fn path_of(&self, name: &str) -> Option<String> {
         let path = Path::new(name);
-        let below = path.strip_prefix(&self.root).ok().or(path.is_absolute().then_some(path))?;
-        with_slashes(below)
+        let relative_path = path.strip_prefix(&self.root).ok().or(path.is_absolute().then_some(path))?;
+        with_slashes(relative_path)
     }
 
     fn seen(&self) -> MutexGuard<'_, BTreeMap<String, Option<Arc<[u8]>>>> {
@@ -120,39 +119,41 @@ impl Folder {
         self.usage.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The path of a file with every symbolic link followed, if that is another one.
+    /// Resolves all symbolic links in a file's path. Returns `None` if that does not change the path.
     pub(super) fn real_path(&self, path: &str) -> Option<String> {
         let path = split_asset(path).0;
         let resolve = || {
             let real = dunce::canonicalize(self.file_on_disk(path)?).ok().filter(|real| real.is_file())?;
-            root::below(&self.location()?, &real).filter(|real| real != path)
+            disk_paths::below(&self.location()?, &real).filter(|real| real != path)
         };
         self.disk.as_ref().map_or_else(resolve, |disk| disk.real_paths.get_or_make(path.to_owned(), resolve))
     }
 
-    /// For a file that lies outside the root, or is a link to there: the files in and below its own folder,
-    /// where names would be searched for if it were opened by itself.
+    /// For a file that is outside the root, or links to outside it, lists the files in and under the file's real
+    /// folder. These are the files that would be searched if it were opened by itself.
     pub(super) fn own_tree(&self, path: &str) -> Vec<String> {
         let is_link = self.file_on_disk(split_asset(path).0).is_some_and(|file| file.is_symlink());
         let real = is_link.then(|| self.real_path(path)).flatten().unwrap_or_else(|| path.to_owned());
         if is_outside(&real) { self.list(parent(&real), usize::MAX).files } else { Vec::new() }
     }
 
-    /// Leaves one path for each file, where links give several. One without links is preferred.
+    /// Removes paths that lead to the same file through symbolic links. A path without links is preferred.
     pub(super) fn distinct<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
         let mut paths: Vec<_> = paths.into_iter().collect();
         if paths.len() > 1 {
-            let (listed, mut seen) = (BTreeSet::from_iter(paths.clone()), BTreeSet::new());
+            let all_paths = BTreeSet::from_iter(paths.clone());
+            let mut visited = BTreeSet::new();
             paths.retain(|path| {
                 let (file, asset) = split_asset(path);
                 let real =
                     self.real_path(file).map(|real| asset.map_or(real.clone(), |asset| format!("{real}#{asset}")));
-                real.is_none_or(|real| !listed.contains(&*real) && seen.insert(real))
+                real.is_none_or(|real| !all_paths.contains(&*real) && visited.insert(real))
             });
         }
         paths
     }
 
+    /// Whether a file exists. A missing file is recorded as a dependency, so that creating it triggers a reload.
     pub fn exists(&self, path: &str) -> bool {
         let exists = self.drafts.contains_key(path)
             || self.memory.as_ref().map_or_else(|| self.root.join(path).is_file(), |files| files.contains_key(path));
@@ -167,7 +168,7 @@ impl Folder {
         Diagnostic::new(Code::FileUnreadable, format!("`{name}` {fault}"), "a readable file", hint).with("file", name)
     }
 
-    /// Reads a file without counting it among those that the result depends on.
+    /// Reads a file without recording it as a dependency.
     pub fn peek(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
         match self.fetch(path, limit)? {
             bytes if bytes.starts_with(b"version https://git-lfs") => {
@@ -177,6 +178,7 @@ impl Folder {
         }
     }
 
+    /// Reads a file from the unsaved edits, from memory or from disk, in that order.
     fn fetch(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
         let failed = |error: io::Error| {
             self.unreadable(path, format!("cannot be read: {error}"), "check its name and permissions")
@@ -198,6 +200,7 @@ impl Folder {
         self.disk.as_ref().map_or_else(read, |disk| disk.contents.get_or_make((path.to_owned(), limit.most), read))
     }
 
+    /// Reads a file and records it as a dependency. Later reads return the same bytes.
     fn read(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
         if let Some(Some(bytes)) = self.seen().get(path) {
             return Ok(Arc::clone(bytes));
@@ -207,33 +210,36 @@ impl Folder {
         bytes
     }
 
-    /// Counts a file that was peeked at among those that the result depends on.
+    /// Records a file that was read with [`Folder::peek`] as a dependency.
     pub(super) fn note_read(&self, path: &str, bytes: &Arc<[u8]>) {
         self.seen().insert(path.to_owned(), Some(Arc::clone(bytes)));
     }
 
+    /// Reads a binary asset and records it as a dependency.
     pub fn bytes(&self, path: &str) -> Outcome<Arc<[u8]>> {
         self.read(path, limits::ASSET_BYTES)
     }
 
+    /// Reads a text file and records it as a dependency.
     pub fn text(&self, path: &str) -> Outcome<Arc<SourceFile>> {
         self.decode(path, &self.read(path, limits::TEXT_BYTES)?)
     }
 
+    /// Decodes a file's bytes as UTF-8. The error points at the first invalid byte or NUL.
     pub(super) fn decode(&self, path: &str, bytes: &[u8]) -> Outcome<Arc<SourceFile>> {
         let text = String::from_utf8_lossy(bytes);
         let file = SourceFile::new(self.display(path), &text);
         let is_text = matches!(text, Cow::Borrowed(_)) && !text.contains('\0');
         match file.text.find(['\u{fffd}', '\0']).filter(|_| !is_text) {
-            Some(at) => Err(self
+            Some(offset) => Err(self
                 .unreadable(path, "is not UTF-8 text, or has a NUL in it", "save it with the UTF-8 encoding")
-                .at(&file.place(at..at))),
+                .at(&file.place(offset..offset))),
             None => Ok(file),
         }
     }
 
-    /// Every file under the root whose name ends with `suffix`, in order. Hidden folders and
-    /// those of build tools are left out.
+    /// Iterates, in sorted order, over every file under the root whose name ends with `suffix`. Hidden folders and
+    /// those of build tools are skipped.
     pub fn with_suffix<'a>(&'a self, suffix: &'a str) -> impl Iterator<Item = &'a str> {
         let listing = self.listing.get_or_init(|| {
             let mut listing = self.list("", usize::MAX);
@@ -243,13 +249,15 @@ impl Folder {
         listing.files.iter().map(String::as_str).filter(move |path| has_suffix(path, suffix))
     }
 
-    /// The files in the same folder as `path`, which may lie outside the root.
+    /// Lists the files in the same folder as `path`, which may be outside the root.
     pub fn siblings(&self, path: &str) -> Vec<String> {
         let mut files = self.list(parent(path), 1).files;
         files.retain(|file| parent(file) == parent(path));
         files
     }
 
+    /// Lists the stored files under `start`, down to `depth` levels, followed by the files that exist only as
+    /// unsaved edits.
     fn list(&self, start: &str, depth: usize) -> Listing {
         let walk = || self.list_stored(start, depth);
         let mut listing =
@@ -261,53 +269,55 @@ impl Folder {
 
     fn list_stored(&self, start: &str, depth: usize) -> Listing {
         if let Some(files) = &self.memory {
-            // The order is that of a walk on disk, because it decides the seeds of effects that share a module.
+            // The order must match that of a walk on disk, because it decides the seeds of effects that share a
+            // module.
             let mut files: Vec<_> = files.keys().cloned().collect();
-            files.sort_by(|own, other| own.split('/').cmp(other.split('/')));
+            files.sort_by(|left, right| left.split('/').cmp(right.split('/')));
             return Listing { files, folders: Vec::new() };
         }
-        let top = Path::new(".").join(&self.root).join(start);
-        let walk = WalkDir::new(&top).max_depth(depth).follow_links(true).sort_by_file_name().into_iter();
+        let start_folder = Path::new(".").join(&self.root).join(start);
+        let walk = WalkDir::new(&start_folder).max_depth(depth).follow_links(true).sort_by_file_name().into_iter();
         let walk = walk.filter_entry(|entry| {
             let name = entry.file_name().to_string_lossy();
-            let is_marked = || ["CACHEDIR.TAG", RECORDED_SCENE].iter().any(|mark| entry.path().join(mark).exists());
+            let has_skip_marker =
+                || ["CACHEDIR.TAG", RECORDED_SCENE].iter().any(|marker| entry.path().join(marker).exists());
             entry.depth() == 0
-                || !(name.starts_with('.') || name == "node_modules" || entry.file_type().is_dir() && is_marked())
+                || !(name.starts_with('.') || name == "node_modules" || entry.file_type().is_dir() && has_skip_marker())
         });
         let mut listing = Listing::default();
-        for entry in walk.take(MOST_ENTRIES).flatten() {
+        for entry in walk.take(MAX_WALK_ENTRIES).flatten() {
             if entry.file_type().is_dir() {
                 listing.folders.push(entry.into_path());
-            } else if let Some(below) = entry.path().strip_prefix(&top).ok().and_then(with_slashes) {
-                listing.files.push(if start.is_empty() { below } else { format!("{start}/{below}") });
+            } else if let Some(relative_path) = entry.path().strip_prefix(&start_folder).ok().and_then(with_slashes) {
+                listing.files.push(if start.is_empty() { relative_path } else { format!("{start}/{relative_path}") });
             }
         }
         listing
     }
 
-    /// Counts files from elsewhere among those that have been read, under `prefix`.
+    /// Records files from another folder as dependencies, with `prefix` added to their paths.
     pub(super) fn include(&self, prefix: &str, files: Files) {
         let mut included = self.included.lock().unwrap_or_else(PoisonError::into_inner);
         included.extend(files.into_iter().map(|(path, bytes)| (format!("{prefix}{path}"), bytes)));
     }
 
-    /// The files in memory under `prefix`, as a folder of their own, if there are any.
+    /// Returns the in-memory files under `prefix` as a separate folder, or `None` if there are no such files.
     pub(super) fn part(&self, prefix: &str) -> Option<Self> {
-        let below = self
+        let entries = self
             .memory
             .as_ref()?
             .iter()
             .filter_map(|(path, bytes)| Some((path.strip_prefix(prefix)?.to_owned(), bytes.clone())));
-        let files: Files = below.collect();
+        let files: Files = entries.collect();
         (!files.is_empty()).then(|| Self::in_memory(&self.display(prefix), Arc::new(files)))
     }
 
-    /// Where it is on disk.
+    /// Returns the canonical path of the root, if the folder is on disk.
     pub fn location(&self) -> Option<PathBuf> {
         self.is_on_disk().then(|| dunce::canonicalize(Path::new(".").join(&self.root)).ok())?
     }
 
-    /// The files that have been read, with their bytes.
+    /// Returns the files that have been recorded as dependencies, with their contents.
     pub fn files_read(&self) -> Files {
         let mut files = self.included.lock().unwrap_or_else(PoisonError::into_inner).clone();
         files.extend(self.seen().iter().filter_map(|(path, bytes)| Some((path.clone(), bytes.clone()?))));
@@ -320,7 +330,7 @@ impl Folder {
             return BTreeSet::new();
         }
         let files: Vec<_> = self.seen().keys().map(|path| Path::new(".").join(&self.root).join(path)).collect();
-        // A link's target changes in another folder than the link's.
+        // The target of a symbolic link may be in a different folder, which must be watched too.
         let targets: Vec<_> = files.iter().filter_map(|file| dunce::canonicalize(file).ok()).collect();
         let parents = files.iter().chain(&targets).filter_map(|file| file.parent());
         let searched = self.listing.get().into_iter().flat_map(|listing| &listing.folders).map(PathBuf::as_path);

@@ -1,4 +1,5 @@
-//! The copies of library modules that a repro carries, so that a later change to the library does not change it.
+//! Copies of Emberscope's WGSL library modules inside a project. A repro carries such copies, so that later changes
+//! to the library do not affect how it plays.
 
 use std::sync::Arc;
 
@@ -9,27 +10,27 @@ use crate::{
     source::limits,
 };
 
-/// Where a project keeps its copy of the module with this import path.
+/// Returns the path at which a project keeps its copy of the library module with this import path.
 fn path_of(name: &str) -> String {
     format!("emberscope-library/{}.wgsl", name.rsplit("::").next().unwrap_or(name))
 }
 
 impl Folder {
-    /// Its copy of a library module, if it has one.
+    /// Returns the project's copy of a library module, if it has one.
     pub(super) fn library_copy(&self, name: &'static str) -> Outcome<Option<Arc<SourceFile>>> {
         self.usage().note_library_module(name);
         let path = path_of(name);
         match self.peek(&path, limits::TEXT_BYTES) {
-            // A repro's copy that equals today's module is no source, so `unpack` leaves it out.
+            // A repro's copy that equals the built-in module is not counted as a source, so `unpack` leaves it out.
             Ok(bytes) if self.is_on_disk() || *bytes != *library_text(name).as_bytes() => self.text(&path).map(Some),
             _ => Ok(None),
         }
     }
 }
 
-/// Adds today's text of each library module that the show uses, unless `files` has a copy of it.
-pub fn add_library_copies(show: &Show, files: &mut Files) {
-    for name in show.usage.library_modules() {
+/// Adds the built-in text of each library module that the scene uses, unless `files` already has a copy of it.
+pub fn add_library_copies(compiled: &Show, files: &mut Files) {
+    for name in compiled.usage.library_modules() {
         files.entry(path_of(name)).or_insert_with(|| library_text(name).as_bytes().into());
     }
 }

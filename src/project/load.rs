@@ -1,118 +1,74 @@
-//! Turns the file that plays into a show, by following and cooking all that it names.
+//! Turns an entry of any kind into a compiled scene, by resolving and cooking everything that it refers to.
 
-use std::{
-    collections::BTreeSet,
-    sync::{Arc, OnceLock},
-};
+use std::sync::Arc;
 
 use super::{
-    assets::{Assets, Decoded, SharedModules},
+    assets::Assets,
+    compiled_scene::Show,
     cooked_file,
+    errors::unavailable,
     folder::Folder,
-    forgeax::{Catalog, Packs, SCRIPT, skipped},
-    paths::{EFFECT, MATERIAL, MODULE, PACK, SCENE, file_name, has_suffix, split_asset, stem},
+    forgeax::{SCRIPT, skipped},
+    load_context::{Caches, Load},
+    paths::{EFFECT, MATERIAL, MODULE, PACK, SCENE, file_name, has_suffix, relative, split_asset, stem},
     presets,
     repro::{self, Repro},
-    show::Show,
 };
 use crate::{
-    cook::{Cook, CookedEffect, check_shared_module, import_path, name_later_addition, once_each, upgrade_steps},
-    diagnostic::{Checked, Code, Diagnostic, Mistakes, Place, SourceFile},
-    source::{Effect, EffectReferences, Named, Player, RandomStream, Scene, limits},
+    cook::{CookedEffect, check_shared_module, import_path, name_later_addition, once_each, upgrade_steps},
+    diagnostic::{Checked, Diagnostic, Mistakes, Place, SourceFile},
+    source::{Effect, EffectReferences, Manifest, Named, Player, RandomStream, Scene, limits},
 };
 
-/// The emitter through which a module plays when no effect names it.
+/// The effect through which a module is played when no effect refers to it.
 const DEFAULT_EMITTER: &str = include_str!("../../assets/default-emitter.vfx.json");
 
-/// What one load leaves for the next.
-#[derive(Default)]
-pub struct Caches {
-    cook: Cook,
-    pub(super) decoded: Decoded,
-    packs: Packs,
-}
-
-pub fn unavailable(message: String, hint: impl Into<Box<str>>) -> Diagnostic {
-    Diagnostic::new(Code::EffectUnavailable, message, "an effect, a module, a scene, a folder or preset:NAME", hint)
-}
-
-/// One pass over one folder.
-pub struct Load<'a> {
-    pub caches: &'a Caches,
-    pub folder: &'a Folder,
-    /// While a preset or a cooked program is loaded: the project that plays it, whose library it uses.
-    pub outer_folder: Option<&'a Folder>,
-    /// Takes the place of what a scene says.
-    pub random: Option<RandomStream>,
-    /// These two are made when first needed.
-    pub shared: OnceLock<SharedModules>,
-    catalog: OnceLock<Catalog<'a>>,
-    /// The packs that are named, but lie where the search of the root does not go.
-    pub unlisted_packs: Vec<String>,
+/// A cooked effect and the path that it was loaded from.
+struct LoadedEffect {
+    path: String,
+    effect: Arc<CookedEffect>,
 }
 
 impl<'a> Load<'a> {
-    pub fn new(caches: &'a Caches, folder: &'a Folder, random: Option<RandomStream>) -> Self {
-        Self {
-            caches,
-            folder,
-            outer_folder: None,
-            random,
-            shared: OnceLock::new(),
-            catalog: OnceLock::new(),
-            unlisted_packs: Vec::new(),
-        }
-    }
-
-    /// A new pass whose catalog also has the packs of these entries.
-    pub fn reaching<'b>(self, entries: impl IntoIterator<Item = &'b String>) -> Self {
-        let packs = entries.into_iter().map(|entry| split_asset(entry).0).filter(|path| has_suffix(path, PACK));
-        let mut packs: BTreeSet<_> = packs.collect();
-        packs.retain(|pack| self.folder.with_suffix(PACK).all(|listed| listed != *pack));
-        Self { unlisted_packs: packs.into_iter().map(str::to_owned).collect(), catalog: OnceLock::new(), ..self }
-    }
-
-    pub fn catalog(&self) -> &Catalog<'a> {
-        self.catalog.get_or_init(|| Catalog::new(self.folder, &self.caches.packs, &self.unlisted_packs))
-    }
-
     fn assets<'b>(&'b self, path: &'b str, random: RandomStream) -> Assets<'b, 'a> {
         Assets { load: self, folder: self.folder, path, random }
     }
 
-    /// The same pass over other files.
-    fn within<'b>(&'b self, folder: &'b Folder) -> Load<'b> {
-        Load::new(self.caches, folder, self.random)
-    }
-
-    /// The same for files that are bundled inside the project.
-    fn inside<'b>(&'b self, folder: &'b Folder) -> Load<'b> {
-        Load { outer_folder: Some(self.outer_folder.unwrap_or(self.folder)), ..self.within(folder) }
-    }
-
+    /// Loads the entry at `path`, which may be a repro, a scene, a module or an effect.
     pub fn show(&self, path: &str) -> Checked<Show> {
-        // A repro inside a repro is only a file.
+        // Only a repro on disk is opened. A repro inside another repro is treated as an ordinary file.
         if has_suffix(path, repro::SUFFIX) && self.folder.is_on_disk() {
             let read = Repro::read(&self.folder.display(path), &self.folder.bytes(path)?)?;
             let repro = Repro { path: self.folder.file_on_disk(path), ..read };
-            let mut show = repro.load(self.caches, &self.folder.display(path))?;
-            // Particles may collide with the floor, so it stands where it did when the repro was made.
-            show.scene.stage.floor_height = repro.manifest.view.stage.floor_height;
-            return Ok(Show { title: file_name(path).to_owned(), repro: Some(Arc::new(repro)), ..show });
+            let mut compiled = repro.load(self.caches, &self.folder.display(path))?;
+            // Particles may collide with the floor, so the floor must be at the height it had when the repro was
+            // captured.
+            compiled.scene.stage.floor_height = repro.manifest.view.stage.floor_height;
+            return Ok(Show { title: file_name(path).to_owned(), repro: Some(Arc::new(repro)), ..compiled });
         }
         let random = self.random.unwrap_or_default();
-        let show = if has_suffix(path, SCENE) {
+        let compiled = if has_suffix(path, SCENE) {
             self.scene(path)?
         } else if has_suffix(path, ".wgsl") {
             lone(self.module_effects(path, random)?, random)
         } else {
-            lone(vec![(path.to_owned(), self.effect(path, random)?)], random)
+            lone(vec![LoadedEffect { path: path.to_owned(), effect: self.effect(path, random)? }], random)
         };
-        let (entry, sources) = (path.to_owned(), self.folder.files_read());
+        let entry = path.to_owned();
+        let sources = self.folder.files_read();
         let usage = Arc::new(self.folder.usage().clone());
-        Ok(Show { title: file_name(path).to_owned(), entry, sources, usage, location: self.folder.location(), ..show })
+        Ok(Show {
+            title: file_name(path).to_owned(),
+            entry,
+            sources,
+            usage,
+            location: self.folder.location(),
+            ..compiled
+        })
     }
 
+    /// Cooks the effect at `path`, which may be a preset, a pack asset, a cooked program, a module or an effect
+    /// file.
     fn effect(&self, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {
         if let Some(name) = path.strip_prefix(presets::PREFIX) {
             let bundle = presets::bundle_folder(name);
@@ -122,10 +78,10 @@ impl<'a> Load<'a> {
             effect
         } else if has_suffix(split_asset(path).0, PACK) {
             let asset = self.catalog().effect(path)?;
-            let place = asset.payload.as_ref().map_err(|error| vec![error.clone()])?;
-            let cooked = self.cook(Effect::from_pack(asset), place, path, random)?;
-            let (name, guid) =
-                (stem(&format!("{PACK}#{}", asset.label)).into_owned(), asset.guid.parse().unwrap_or(cooked.guid));
+            let span = asset.payload.as_ref().map_err(|error| vec![error.clone()])?;
+            let cooked = self.cook(Effect::from_pack(asset), span, path, random)?;
+            let name = stem(&format!("{PACK}#{}", asset.label)).into_owned();
+            let guid = asset.guid.parse().unwrap_or(cooked.guid);
             Ok(Arc::new(CookedEffect { name, guid, pointer: asset.pointer.clone(), ..cooked }))
         } else if has_suffix(path, SCRIPT) {
             Err(vec![skipped(self.folder, path)])
@@ -133,7 +89,7 @@ impl<'a> Load<'a> {
             let (folder, entry) = cooked_file::open(self.folder, path)?;
             self.inside(&folder).effect(&entry, random)
         } else if has_suffix(path, ".wgsl") {
-            Ok(self.module_effects(path, random)?.swap_remove(0).1)
+            Ok(self.module_effects(path, random)?.swap_remove(0).effect)
         } else if has_suffix(path, ".json") && ![MATERIAL, SCENE].iter().any(|other| has_suffix(path, other)) {
             self.cook_file(&self.folder.text(path)?, path, random)
         } else {
@@ -147,7 +103,8 @@ impl<'a> Load<'a> {
         self.cook(Effect::parse(file), &file.whole(), path, random).map(Arc::new)
     }
 
-    /// `source` is where the effect was parsed from.
+    /// Cooks a parsed effect. `source` is the span of the JSON that it was parsed from. If parsing failed, the
+    /// errors are extended with upgrade steps or with the errors of the files that the effect refers to.
     fn cook(&self, effect: Checked<Effect>, source: &Place, path: &str, random: RandomStream) -> Checked<CookedEffect> {
         let assets = self.assets(path, random);
         let effect = effect.map_err(|errors| {
@@ -164,6 +121,7 @@ impl<'a> Load<'a> {
         cooked.map_err(|errors| errors.into_iter().map(name_later_addition).collect())
     }
 
+    /// Cooks the effects at `paths`, and collects the errors of all of them.
     pub(super) fn effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
         let cooked = once_each(paths, String::clone, |path| self.effect(path, random));
         let mut mistakes = Mistakes::default();
@@ -171,21 +129,28 @@ impl<'a> Load<'a> {
         mistakes.finish(Some(effects))
     }
 
-    /// The effects through which a WGSL file plays, each with its path; never none.
-    fn module_effects(&self, path: &str, random: RandomStream) -> Checked<Vec<(String, Arc<CookedEffect>)>> {
+    fn effects_with_paths(&self, paths: Vec<String>, random: RandomStream) -> Checked<Vec<LoadedEffect>> {
+        let effects = self.effects(&paths, random)?;
+        Ok(paths.into_iter().zip(effects).map(|(path, effect)| LoadedEffect { path, effect }).collect())
+    }
+
+    /// Cooks the effects that use the WGSL file at `path`. A successful result has at least one effect.
+    fn module_effects(&self, path: &str, random: RandomStream) -> Checked<Vec<LoadedEffect>> {
         let file = self.folder.text(path)?;
         if let Some(name) = import_path(&file.text).filter(|_| !has_suffix(path, MODULE)) {
             check_shared_module(&file, &self.assets(path, random))?;
-            // The effects are tried on a reading of their own, so that those which do not play are no sources.
+            // The effects are probed through a separate view of the folder, so that those which do not import the
+            // module are not recorded as sources.
             let scratch = self.folder.again();
-            let trial = self.within(&scratch);
+            let probe = self.within(&scratch);
             let paths = self.folder.distinct(self.folder.with_suffix(EFFECT));
             let paths: Vec<_> = paths.into_iter().map(str::to_owned).collect();
-            let tried = once_each(&paths, String::clone, |path| trial.effect(path, random).ok());
-            let imports = |effect: &Arc<CookedEffect>| effect.emitters.iter().any(|own| own.program.imports(&name));
-            let users = paths.into_iter().zip(&tried).filter(|(_, effect)| effect.as_ref().is_some_and(imports));
+            let probed = once_each(&paths, String::clone, |path| probe.effect(path, random).ok());
+            let imports =
+                |effect: &Arc<CookedEffect>| effect.emitters.iter().any(|emitter| emitter.program.imports(&name));
+            let users = paths.into_iter().zip(&probed).filter(|(_, effect)| effect.as_ref().is_some_and(imports));
             let users: Vec<_> = users.map(|(path, _)| path).collect();
-            let users: Vec<_> = users.iter().cloned().zip(self.effects(&users, random)?).collect();
+            let users = self.effects_with_paths(users, random)?;
             let unused = unavailable(
                 format!("no working effect imports `{name}`"),
                 "import it from an effect's module, and open that",
@@ -198,20 +163,21 @@ impl<'a> Load<'a> {
         let packed = self
             .catalog()
             .effects()
-            .filter(|(_, asset)| asset.payload.as_ref().is_ok_and(|place| place.text().contains(&quoted)));
+            .filter(|(_, asset)| asset.payload.as_ref().is_ok_and(|span| span.text().contains(&quoted)));
         let users: Vec<_> = users.map(str::to_owned).chain(packed.map(|(entry, _)| entry)).collect();
         if !users.is_empty() {
-            return Ok(users.iter().cloned().zip(self.effects(&users, random)?).collect());
+            return self.effects_with_paths(users, random);
         }
         let module = serde_json::Value::from(file_name(path)).to_string();
         let effect = SourceFile::new(
             "builtin/default-emitter.vfx.json",
             &DEFAULT_EMITTER.replace("\"forgeax_vfx::default\"", &module),
         );
-        Ok(vec![(path.to_owned(), self.cook_file(&effect, path, random)?)])
+        Ok(vec![LoadedEffect { path: path.to_owned(), effect: self.cook_file(&effect, path, random)? }])
     }
 
-    /// A broken effect counts if it mentions the module, so that its error is shown.
+    /// Whether the effect file uses `module`. An effect that does not parse counts if its text mentions the module,
+    /// so that its error is shown.
     fn names_module(&self, effect: &str, module: &str) -> bool {
         let Ok(file) =
             self.folder.peek(effect, limits::TEXT_BYTES).and_then(|bytes| self.folder.decode(effect, &bytes))
@@ -228,13 +194,26 @@ impl<'a> Load<'a> {
     }
 }
 
-/// Effects without a scene play at the origin, on the floor.
-fn lone(effects: Vec<(String, Arc<CookedEffect>)>, random: RandomStream) -> Show {
-    let (paths, effects): (Vec<_>, Vec<_>) = effects.into_iter().unzip();
+impl Repro {
+    /// Cooks the repro's files. Their paths are first made relative to the root that the project had when it was
+    /// captured.
+    pub(super) fn load(&self, caches: &Caches, name: &str) -> Checked<Show> {
+        let Manifest { root, entry, random, hz, .. } = &self.manifest;
+        let files = self.files.iter().map(|(path, bytes)| (relative(root, path), Arc::clone(bytes)));
+        let folder = Folder::in_memory(name, Arc::new(files.collect()));
+        let mut compiled = Load::new(caches, &folder, Some(*random)).show(&relative(root, entry))?;
+        compiled.scene.hz = Some(*hz);
+        Ok(compiled)
+    }
+}
+
+/// Builds a scene for effects that have no scene file. Each effect plays at the origin, on the floor.
+fn lone(effects: Vec<LoadedEffect>, random: RandomStream) -> Show {
+    let (paths, effects): (Vec<_>, Vec<_>) = effects.into_iter().map(|loaded| (loaded.path, loaded.effect)).unzip();
     let mut scene = Scene { random, ..Scene::default() };
     for (effect, seed) in effects.iter().zip(0..) {
-        let place = effect.emitters[0].source.module.place.file.place(0..0);
-        scene.players.push(Player::new(Named { name: effect.name.clone(), place }, seed));
+        let span = effect.emitters[0].source.module.place.file.place(0..0);
+        scene.players.push(Player::new(Named { name: effect.name.clone(), place: span }, seed));
     }
     Show { scene, cast: (0..effects.len()).collect(), effects, paths, ..Show::default() }
 }

@@ -1,10 +1,9 @@
-//! Finds the file that a name stands for: beside the file that has the name first, then anywhere under
-//! the root, and for a file outside the root last in its own tree.
+//! Resolves file references. A name is looked up first next to the file that contains it, then anywhere under the
+//! project root. For a referring file outside the root, that file's own folder tree is searched last.
 
 use super::{
     Folder,
-    packing::is_in_external_folder,
-    paths::{EFFECT, PACK, beside, file_name, has_suffix, parent, split_asset},
+    paths::{EFFECT, PACK, beside, file_name, has_suffix, is_in_external_folder, parent, split_asset},
     presets::BUNDLED,
 };
 use crate::{
@@ -13,7 +12,8 @@ use crate::{
 };
 
 impl Folder {
-    /// Picks the one candidate beside the file at `from`, or else the only one.
+    /// Picks the file that `name` refers to from `candidates`, preferring one in the same folder as `from`. Fails
+    /// if several candidates remain.
     pub(super) fn choose(&self, from: &str, name: &str, mut candidates: Vec<&str>) -> Outcome<Option<String>> {
         let mut prefer = |is_better: &dyn Fn(&str) -> bool| {
             if candidates.iter().any(|path| is_better(path)) {
@@ -21,7 +21,7 @@ impl Folder {
             }
         };
         prefer(&|path| parent(path) == parent(from));
-        // What a repro has brought in from elsewhere was out of the search's reach when the repro was made.
+        // Files that a repro copied in from elsewhere were not searchable when it was captured, so they rank last.
         prefer(&|path| !is_in_external_folder(path) && !path.starts_with(BUNDLED));
         let candidates = self.distinct(candidates);
         if let [first, second, ..] = candidates[..] {
@@ -32,8 +32,8 @@ impl Folder {
         Ok(candidates.first().map(|path| (*path).to_owned()))
     }
 
-    /// The path that `name`, written in the file at `from`, stands for. If nothing is there and `from` is
-    /// reached through a symbolic link, it is tried from where that file really is.
+    /// Resolves `name` as a path relative to the file `from`. If no file is there and `from` is reached through a
+    /// symbolic link, the name is also tried relative to the link's target.
     pub(super) fn locate(&self, from: &str, name: &str) -> String {
         let exists = |path: &String| self.exists(split_asset(path).0);
         let mut path = beside(from, name);
@@ -44,30 +44,32 @@ impl Folder {
         path
     }
 
-    /// The path of a file that is named by a path from the file at `from`, or by its bare name.
+    /// Finds the file that `name` refers to, either as a path relative to the file `from` or by searching the
+    /// project for a file of that name.
     pub fn find(&self, from: &str, name: &str, suffix: &str) -> Outcome<Option<String>> {
-        let near = self.locate(from, name);
-        if self.exists(&near) {
-            return Ok(Some(near));
+        let direct_path = self.locate(from, name);
+        if self.exists(&direct_path) {
+            return Ok(Some(direct_path));
         }
         let stem = |name: &'_ str| name.get(..name.len().saturating_sub(suffix.len())).map(str::to_owned);
-        let same = |path: &&str| has_suffix(name, suffix) && stem(file_name(path)) == stem(name);
-        let mut found = self.choose(from, name, self.with_suffix(suffix).filter(same).collect())?;
+        let has_same_stem = |path: &&str| has_suffix(name, suffix) && stem(file_name(path)) == stem(name);
+        let mut found = self.choose(from, name, self.with_suffix(suffix).filter(has_same_stem).collect())?;
         if found.is_none() && !name.contains('/') {
             let tree = self.own_tree(from);
-            let candidates = tree.iter().map(String::as_str).filter(|path| has_suffix(path, suffix)).filter(same);
+            let candidates =
+                tree.iter().map(String::as_str).filter(|path| has_suffix(path, suffix)).filter(has_same_stem);
             found = self.choose(from, name, candidates.collect())?;
         }
         found.iter().for_each(|path| self.usage().note_target(from, name, path, true));
         Ok(found)
     }
 
-    /// How often `words` stand in the project's effects.
-    pub fn mentions(&self, words: &str) -> usize {
+    /// Counts the occurrences of `text` in the project's effect files and packs.
+    pub fn mentions(&self, text: &str) -> usize {
         let effects = self
             .with_suffix(EFFECT)
             .chain(self.with_suffix(PACK))
             .filter_map(|path| self.peek(path, limits::PACK_BYTES).ok());
-        effects.map(|bytes| String::from_utf8_lossy(&bytes).matches(words).count()).sum()
+        effects.map(|bytes| String::from_utf8_lossy(&bytes).matches(text).count()).sum()
     }
 }

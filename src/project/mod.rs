@@ -1,15 +1,23 @@
 //! Finds, reads, watches and writes a project's files, and cooks them into a [`Show`].
+//!
+//! The *root* is the folder in which a project's modules and assets are searched for. An *entry* is the path,
+//! relative to the root, of something that can be played: a scene, an effect, a module, or `PACK#NAME` for one
+//! effect of a ForgeaX pack.
 
 mod assets;
 mod check;
+mod compiled_scene;
 mod cooked_file;
 mod disk_cache;
+mod disk_paths;
 mod entries;
+mod errors;
 mod export_record;
 mod folder;
 mod forgeax;
 mod library_copies;
 mod load;
+mod load_context;
 mod lookup;
 mod open;
 mod output;
@@ -17,24 +25,22 @@ mod packing;
 pub mod paths;
 pub mod presets;
 mod repro;
+mod repro_capture;
 mod root;
 mod scene;
-mod show;
 mod usage;
 mod watch;
-mod writing;
+mod write;
 
-pub use cooked_file::{cooked_file, cooked_show};
+pub use compiled_scene::Show;
 pub use disk_cache::DiskCache;
 pub use entries::is_unplayable;
 pub use folder::{Files, Folder, RECORDED_SCENE};
 pub use forgeax::export_pack;
-pub use library_copies::add_library_copies;
 pub use open::{Loaded, Project};
 pub use output::{Output, Overwrite, Replace, files_in_the_way, folder_and_name};
-pub use packing::{Packed, change_strings, last_part, without_folders};
+pub use packing::{Packed, cooked_file, cooked_show};
 pub use paths::free_name;
 pub use repro::Repro;
-pub use show::Show;
 pub use watch::{Watcher, until_quiet};
-pub use writing::{begin_file, create_files, unwritable, write_file};
+pub use write::{begin_file, create_files, unwritable, write_file};

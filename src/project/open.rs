@@ -1,4 +1,4 @@
-//! Opens a PATH of any kind, and loads it: the first time and on every reload.
+//! Opens a file, folder or preset as a [`Project`], and loads it, both the first time and on every reload.
 
 use std::{
     collections::BTreeSet,
@@ -7,12 +7,13 @@ use std::{
 };
 
 use super::{
-    entries,
+    compiled_scene::Show,
+    disk_paths, entries,
+    errors::unavailable,
     folder::{Files, Folder},
-    load::{Caches, Load, unavailable},
+    load_context::{Caches, Load},
     paths::{PACK, has_suffix, split_asset},
     presets, root,
-    show::Show,
 };
 use crate::{
     cook::{CookedEffect, fingerprint},
@@ -20,43 +21,44 @@ use crate::{
     source::RandomStream,
 };
 
-/// Something that has been opened: a root, and the file under it that plays.
+/// An opened project: its root folder, the entry that plays, and the caches that make reloads fast.
 pub struct Project {
     folder: Folder,
-    /// `None` until one of a folder's files is chosen.
+    /// The entry that plays. For an opened folder, this is `None` until one is chosen.
     pub(super) entry: Option<String>,
-    /// Whether a whole folder, or a pack, was opened.
+    /// Whether a whole folder or pack was opened, rather than a single entry.
     lists_folder: bool,
-    /// The pack that was opened.
+    /// The path of the pack, if a pack was opened.
     pub(super) pack: Option<String>,
-    /// Takes the place of the scene's.
+    /// Overrides the random stream that the scene specifies.
     pub random: Option<RandomStream>,
     caches: Caches,
 }
 
 /// The result of reading a project once.
 pub struct Loaded {
+    /// The compiled scene, or the errors that prevented compiling it.
     pub show: Checked<Show>,
-    /// Identifies the bytes of every file that was read.
+    /// A hash of the paths and contents of all files that were read, and of the random stream override.
     pub revision: String,
-    /// Those files, by their paths below the root.
+    /// The files that were read.
     pub files: Files,
-    /// Where a change calls for another load.
+    /// The folders to watch, because a change in one of them requires a reload.
     pub folders: BTreeSet<PathBuf>,
     /// The scenes and effects of an opened folder, or those beside an opened file.
     pub entries: Vec<String>,
-    /// The file that was loaded.
+    /// The entry that was loaded, or `None` if none could be chosen.
     pub entry: Option<String>,
 }
 
 impl Loaded {
-    /// The effect, if what was loaded plays only one.
+    /// Returns the loaded effect, or an error unless exactly one effect was loaded.
     pub fn only_effect(&self) -> Checked<Arc<CookedEffect>> {
-        let show = self.show.as_ref().map_err(Clone::clone)?;
-        match &show.effects[..] {
+        let compiled = self.show.as_ref().map_err(Clone::clone)?;
+        match &compiled.effects[..] {
             [effect] => Ok(Arc::clone(effect)),
             _ => Err(vec![unavailable(
-                format!("`{}` is not a single effect", show.title),
+                format!("`{}` is not a single effect", compiled.title),
                 "name a .vfx.json file, or one effect of a pack",
             )]),
         }
@@ -64,7 +66,7 @@ impl Loaded {
 }
 
 impl Project {
-    /// Opens a file, a folder or `preset:NAME`. The root is by default the file's folder.
+    /// Opens a file, a folder or `preset:NAME`. The root defaults to the file's folder.
     pub fn open(path: &Path, root: Option<&Path>) -> Outcome<Self> {
         if let Some(name) = path.to_str().and_then(|path| path.strip_prefix(presets::PREFIX)) {
             let (folder, entry) = presets::open(name)?;
@@ -76,7 +78,7 @@ impl Project {
         let (file, asset) =
             path.to_str().map(split_asset).map_or((path, None), |(file, asset)| (Path::new(file), asset));
         let root = root.map_or_else(|| root::default_for(file), Path::to_owned);
-        let entry = root::below(&root, file).ok_or_else(|| {
+        let entry = disk_paths::below(&root, file).ok_or_else(|| {
             let message = format!("`{}` cannot be found from the folder `{}`", file.display(), root.display());
             Diagnostic::new(Code::FileUnreadable, message, "a readable file", "check that both exist")
         })?;
@@ -91,12 +93,13 @@ impl Project {
         })
     }
 
-    /// A project of the files in `folder`. Without an `entry`, it offers all that can play.
+    /// Creates a project from the files in `folder`. Without an `entry`, all playable files are available to choose
+    /// from.
     pub fn new(folder: Folder, entry: Option<String>) -> Self {
         Self { folder, lists_folder: entry.is_none(), entry, pack: None, random: None, caches: Caches::default() }
     }
 
-    /// Replaces the files, and keeps what has been cooked from those that are the same.
+    /// Replaces the project's files. The caches are kept, so unchanged files are not cooked again.
     pub fn replace_folder(&mut self, folder: Folder) {
         self.folder = folder;
     }
@@ -105,50 +108,54 @@ impl Project {
         &self.folder
     }
 
+    /// Starts a load of `folder` that uses this project's caches.
     pub(super) fn begin<'a>(&'a self, folder: &'a Folder) -> Load<'a> {
         Load::new(&self.caches, folder, self.random).reaching(self.pack.iter().chain(&self.entry))
     }
 
-    /// What there is to choose from: the effects of an opened pack, or all in an opened folder.
+    /// Lists the entries that can be chosen: the effects of an opened pack, everything playable in an opened
+    /// folder, or just the opened file.
     pub(super) fn offered(&self, load: &Load<'_>) -> Vec<String> {
         match &self.pack {
             Some(pack) => {
-                let own: Vec<_> = load
+                let pack_effects: Vec<_> = load
                     .catalog()
                     .effects()
                     .map(|(entry, _)| entry)
                     .filter(|entry| split_asset(entry).0 == pack)
                     .collect();
-                if own.is_empty() { vec![pack.clone()] } else { own }
+                if pack_effects.is_empty() { vec![pack.clone()] } else { pack_effects }
             }
             None if self.lists_folder => entries::all(load.folder, load.catalog()),
             None => self.entry.iter().cloned().collect(),
         }
     }
 
-    /// The scenes and effects that were opened or, if a folder has none, its modules. Nothing is cooked.
+    /// Lists the scenes and effects that were opened, or the modules of a folder that has neither. Nothing is
+    /// cooked.
     pub fn entries(&self) -> Vec<String> {
         self.offered(&self.begin(&self.folder.again()))
     }
 
-    /// Chooses what plays: by its path below the root, the start of its file's name, or any name that a pack has for it.
+    /// Selects the entry to play by its path, by its file name with or without extensions, or by any name that a
+    /// pack has for it.
     pub fn choose(&mut self, name: &str) -> Outcome<()> {
         let folder = self.folder.again();
         let load = self.begin(&folder);
-        let packed = |name: &str| {
+        let find_in_packs = |name: &str| {
             load.catalog().effects().filter(|(_, asset)| asset.is_called(name)).map(|(entry, _)| entry).collect()
         };
-        let offered = self.offered(&load);
-        let chosen = match &offered[..] {
+        let available = self.offered(&load);
+        let chosen = match &available[..] {
             [pack] if has_suffix(pack, PACK) => pack.clone(),
-            _ => entries::named(name, &offered, packed)?,
+            _ => entries::named(name, &available, find_in_packs)?,
         };
         drop(load);
         self.entry = Some(chosen);
         Ok(())
     }
 
-    /// Chooses what plays by its path below the root, whether or not it is among the entries.
+    /// Selects the entry to play by its path relative to the root, whether or not [`Project::entries`] lists it.
     pub fn play(&mut self, entry: String) {
         self.entry = Some(entry);
     }
@@ -166,11 +173,11 @@ impl Project {
             (None, Some(pack)) => entries::only(&folder.display(pack), &self.offered(&load)),
             (None, None) => entries::only(&folder.display(""), &entries),
         };
-        let show = entry.clone().map_err(|error| vec![error]).and_then(|entry| load.show(&entry));
+        let compiled = entry.clone().map_err(|error| vec![error]).and_then(|entry| load.show(&entry));
         let files = folder.files_read();
         let contents = files.iter().flat_map(|(path, bytes)| [path.clone(), folder.fingerprint_of(bytes)]);
         Loaded {
-            show,
+            show: compiled,
             revision: fingerprint(contents.chain([format!("{:?}", self.random)])),
             folders: folder.folders_to_watch(),
             files,
@@ -179,7 +186,8 @@ impl Project {
         }
     }
 
-    /// Like [`Project::load`], but a folder in which nothing is chosen chooses its first entry for good.
+    /// Loads like [`Project::load`], but first selects the first entry if none is selected. That selection is kept
+    /// for later loads.
     pub fn load_any(&mut self) -> Loaded {
         self.entry = self.entry.take().or_else(|| self.entries().into_iter().next());
         self.load()

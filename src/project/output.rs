@@ -1,7 +1,7 @@
-//! The one way in which exports, cooked programs, repros and unpacked projects reach the disk.
+//! Transactional file output. All exports, cooked programs, repros and unpacked projects are written through it.
 //!
-//! An [`Output`] is checked before the work begins, gathers the new files in a hidden folder, is checked
-//! again, and only then moves them into place. Dropping it before that leaves everything as it was.
+//! An [`Output`] is checked for conflicts before the work begins, stages the new files in a hidden folder, is
+//! checked again, and only then moves them into place. Dropping it before the commit leaves the disk unchanged.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -16,24 +16,24 @@ use tempfile::TempDir;
 use super::{
     Show,
     export_record::{EXPORT_RECORD, ExportRecord},
-    writing::{unwritable, writable_target},
+    write::{unwritable, writable_target},
 };
 use crate::{
     cook::fingerprint,
     diagnostic::{Code, Diagnostic, Outcome},
 };
 
-/// The `detail` of a refusal that lists the files which stand in the way.
+/// The key of the diagnostic detail that lists the protected files which an output would have replaced.
 const WOULD_REPLACE: &str = "wouldReplace";
-/// A refusal's message names at most this many of them.
-const MOST_NAMED: usize = 50;
+/// The maximum number of conflicting files that an error message lists.
+const MAX_LISTED_CONFLICTS: usize = 50;
 
 /// The protected files that the user has agreed to replace.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Overwrite {
     #[default]
     Nothing,
-    /// Those that the window has asked about.
+    /// Only the listed files, which the user has confirmed in a dialog.
     Only(BTreeSet<PathBuf>),
     Anything,
 }
@@ -43,7 +43,7 @@ impl Overwrite {
         matches!(self, Self::Anything) || matches!(self, Self::Only(agreed) if agreed.contains(path))
     }
 
-    /// This, and also `files`.
+    /// Returns this permission extended to cover `files`.
     pub fn and(&self, files: &[PathBuf]) -> Self {
         match self {
             Self::Nothing => Self::Only(files.iter().cloned().collect()),
@@ -53,49 +53,50 @@ impl Overwrite {
     }
 }
 
-/// If `error` is the refusal of an [`Output`], the files that it would have replaced.
+/// If `error` says that an [`Output`] refused to replace protected files, returns their paths.
 pub fn files_in_the_way(error: &Diagnostic) -> Option<Vec<PathBuf>> {
     serde_json::from_value(error.detail(WOULD_REPLACE)?.clone()).ok()
 }
 
-/// When a file that is already there may be replaced without asking.
+/// The rule for when an existing file may be replaced without asking the user.
 #[derive(Clone)]
 pub enum Replace {
-    /// The user has named this one file, so it is replaced unless the effect reads it.
+    /// Replace the file unless the effect reads it. This is for a single file that the user has named.
     UnlessSource,
-    /// Only if an export wrote it and it is unchanged since, and the effect does not read it.
+    /// Replace the file only if an export wrote it, it has not changed since, and the effect does not read it.
     IfOurs,
-    /// The new content is an edit of these bytes, so only if the file still holds them.
+    /// Replace the file only if it still holds these bytes, from which the new content was derived.
     IfStill(Arc<[u8]>),
 }
 
-struct Entry {
-    /// Its path below the output's folder.
+/// One file that an [`Output`] will write.
+struct OutputFile {
+    /// The file's path relative to the output's folder.
     name: String,
     replace: Replace,
-    /// The fingerprint of its new content, once that is known.
+    /// The hash of the file's new content, once it has been staged from memory.
     content: Mutex<Option<String>>,
 }
 
-impl Entry {
+impl OutputFile {
     fn content(&self) -> Option<String> {
         self.content.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
-/// Files below one folder that are written all together or not at all.
+/// A set of files under one folder that are written either all together or not at all.
 pub struct Output {
     folder: PathBuf,
-    entries: Vec<Entry>,
+    entries: Vec<OutputFile>,
     /// The canonical paths of the files that the effect reads.
     sources: BTreeSet<PathBuf>,
     overwrite: Overwrite,
-    /// Hidden folders for the new files, by the folder that holds each. A file can be moved into place
-    /// only within one drive, and a link may lead to another.
+    /// The hidden staging folders, keyed by their parent folders. There can be several, because a rename works only
+    /// within one drive and a symbolic link may lead to another drive.
     staging: Mutex<BTreeMap<PathBuf, TempDir>>,
 }
 
-/// The folder of the file at `path`, and its name there.
+/// Splits `path` into its folder and its file name.
 pub fn folder_and_name(path: &Path) -> Outcome<(&Path, &str)> {
     let name = path.file_name().and_then(|name| name.to_str());
     let name = name.ok_or_else(|| unwritable(path, &"it does not end in a file name that is valid Unicode"))?;
@@ -103,62 +104,66 @@ pub fn folder_and_name(path: &Path) -> Outcome<(&Path, &str)> {
 }
 
 impl Output {
-    /// An output of `show`, whose sources it protects.
-    pub fn new(folder: &Path, show: &Show, overwrite: &Overwrite) -> Self {
-        let read = show.location.iter().flat_map(|root| show.sources.keys().map(|path| root.join(path)));
-        let repro = show.repro.as_ref().and_then(|repro| repro.path.clone());
+    /// Creates an empty output in `folder` that protects the source files of `compiled` from being replaced.
+    pub fn new(folder: &Path, compiled: &Show, overwrite: &Overwrite) -> Self {
+        let source_paths =
+            compiled.location.iter().flat_map(|root| compiled.sources.keys().map(|path| root.join(path)));
+        let repro = compiled.repro.as_ref().and_then(|repro| repro.path.clone());
         Self {
             folder: folder.to_owned(),
             entries: Vec::new(),
-            sources: read.chain(repro).filter_map(|path| dunce::canonicalize(path).ok()).collect(),
+            sources: source_paths.chain(repro).filter_map(|path| dunce::canonicalize(path).ok()).collect(),
             overwrite: overwrite.clone(),
             staging: Mutex::default(),
         }
     }
 
-    /// The one file that the user has named, already checked. [`Output::write`] finishes it.
-    pub fn single(path: &Path, show: &Show, overwrite: &Overwrite) -> Outcome<Self> {
+    /// Creates and checks an output for one file that the user has named. Finish it with [`Output::write`].
+    pub fn single(path: &Path, compiled: &Show, overwrite: &Overwrite) -> Outcome<Self> {
         let (folder, name) = folder_and_name(path)?;
-        let mut output = Self::new(folder, show, overwrite);
+        let mut output = Self::new(folder, compiled, overwrite);
         output.add(name, Replace::UnlessSource);
         output.check().map(|()| output)
     }
 
-    /// Stages the first file, and commits.
+    /// Stages `bytes` as the first file's content, and commits the output.
     pub fn write(self, bytes: &[u8]) -> Outcome<()> {
         self.stage(0, bytes)?;
         self.commit()
     }
 
-    /// Announces a file, and gives its index. Files are moved into place in this order.
+    /// Declares a file and returns its index. Files are moved into place in the order of declaration.
     pub fn add(&mut self, name: &str, replace: Replace) -> usize {
-        self.entries.push(Entry { name: name.to_owned(), replace, content: Mutex::default() });
+        self.entries.push(OutputFile { name: name.to_owned(), replace, content: Mutex::default() });
         self.entries.len() - 1
     }
 
-    /// Announces and stages a file whose content is known.
+    /// Declares a file and stages its content.
     pub fn add_bytes(&mut self, name: &str, replace: Replace, bytes: &[u8]) -> Outcome<()> {
         let index = self.add(name, replace);
         self.stage(index, bytes)
     }
 
+    /// Returns the final path of the file with this index.
     pub fn path(&self, index: usize) -> PathBuf {
         self.folder.join(&self.entries[index].name)
     }
 
-    /// Where the new content of a file is to be written. [`Output::stage`] does that for bytes in memory.
+    /// Returns the temporary path to which a file's new content must be written. For content that is in memory, use
+    /// [`Output::stage`] instead.
     pub fn staged_path(&self, index: usize) -> Outcome<PathBuf> {
         let path = self.path(index);
         let target = Path::new(".").join(dunce::canonicalize(&path).unwrap_or_else(|_| path.clone()));
-        let home = target.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+        let staging_parent = target.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
         let mut staging = self.staging.lock().unwrap_or_else(PoisonError::into_inner);
-        if !staging.contains_key(home) {
-            let hidden = tempfile::Builder::new().prefix(".emberscope-export-").tempdir_in(home);
-            staging.insert(home.to_owned(), hidden.map_err(|error| unwritable(&path, &error))?);
+        if !staging.contains_key(staging_parent) {
+            let staging_folder = tempfile::Builder::new().prefix(".emberscope-export-").tempdir_in(staging_parent);
+            staging.insert(staging_parent.to_owned(), staging_folder.map_err(|error| unwritable(&path, &error))?);
         }
-        Ok(staging[home].path().join(index.to_string()))
+        Ok(staging[staging_parent].path().join(index.to_string()))
     }
 
+    /// Writes a file's new content to the staging folder.
     pub fn stage(&self, index: usize, bytes: &[u8]) -> Outcome<()> {
         let written = fs::File::create(self.staged_path(index)?).and_then(|mut file| file.write_all(bytes));
         written.map_err(|error| unwritable(&self.path(index), &error))?;
@@ -171,48 +176,51 @@ impl Output {
     }
 
     /// Whether the file on disk already holds its new content, so that it need not be touched.
-    fn is_up_to_date(&self, entry: &Entry) -> bool {
-        let path = self.folder.join(&entry.name);
-        path.is_file() && entry.content().is_some_and(|new| fs::read(path).is_ok_and(|old| fingerprint([old]) == new))
+    fn is_up_to_date(&self, file: &OutputFile) -> bool {
+        let path = self.folder.join(&file.name);
+        path.is_file() && file.content().is_some_and(|new| fs::read(path).is_ok_and(|old| fingerprint([old]) == new))
     }
 
-    /// Refuses if a file would be replaced that must not be, or cannot be.
+    /// Fails if the output would replace a protected file, or if one of its files cannot be written.
     pub fn check(&self) -> Outcome<()> {
         let record = ExportRecord::read(&self.folder);
-        let mut in_the_way = Vec::new();
-        for entry in &self.entries {
-            let path = self.folder.join(&entry.name);
+        let mut conflicts = Vec::new();
+        for file in &self.entries {
+            let path = self.folder.join(&file.name);
             if path.symlink_metadata().is_err() || self.overwrite.allows(&path) {
                 continue;
             }
-            let is_protected = match &entry.replace {
-                Replace::IfStill(read) => fs::read(&path).is_ok_and(|now| now != **read),
+            let is_protected = match &file.replace {
+                Replace::IfStill(expected) => fs::read(&path).is_ok_and(|current| current != **expected),
                 _ if self.is_source(&path) => true,
                 Replace::UnlessSource => false,
-                Replace::IfOurs => !record.is_unchanged(&self.folder, &entry.name) && !self.is_up_to_date(entry),
+                Replace::IfOurs => !record.is_unchanged(&self.folder, &file.name) && !self.is_up_to_date(file),
             };
-            in_the_way.extend(is_protected.then_some(path));
+            conflicts.extend(is_protected.then_some(path));
         }
-        if !in_the_way.is_empty() {
-            return Err(self.refusal(&in_the_way));
+        if !conflicts.is_empty() {
+            return Err(self.refusal(&conflicts));
         }
-        for entry in &self.entries {
-            let path = self.folder.join(&entry.name);
-            // A mistyped folder is not made for the sake of one file.
-            if matches!(entry.replace, Replace::UnlessSource) && !Path::new(".").join(&self.folder).is_dir() {
+        for file in &self.entries {
+            let path = self.folder.join(&file.name);
+            // A missing folder is probably a typing mistake, so it is not created for a single named file.
+            if matches!(file.replace, Replace::UnlessSource) && !Path::new(".").join(&self.folder).is_dir() {
                 return Err(unwritable(&path, &"its folder is not there"));
             }
-            writable_target(&path).map(drop).or_else(|error| self.is_up_to_date(entry).then_some(()).ok_or(error))?;
+            writable_target(&path).map(drop).or_else(|error| self.is_up_to_date(file).then_some(()).ok_or(error))?;
         }
         Ok(())
     }
 
+    /// Builds the error which says that the protected `files` would have been replaced.
     fn refusal(&self, files: &[PathBuf]) -> Diagnostic {
-        let described = |path: &PathBuf| {
+        let describe = |path: &PathBuf| {
             format!("`{}`{}", path.display(), if self.is_source(path) { " (a source of the effect)" } else { "" })
         };
-        let mut names: Vec<_> = files.iter().take(MOST_NAMED).map(described).collect();
-        names.extend((files.len() > MOST_NAMED).then(|| format!("and {} more", files.len() - MOST_NAMED)));
+        let mut names: Vec<_> = files.iter().take(MAX_LISTED_CONFLICTS).map(describe).collect();
+        names.extend(
+            (files.len() > MAX_LISTED_CONFLICTS).then(|| format!("and {} more", files.len() - MAX_LISTED_CONFLICTS)),
+        );
         Diagnostic::new(
             Code::FileUnwritable,
             format!("nothing was written, because it would replace {}", names.join(", ")),
@@ -222,56 +230,56 @@ impl Output {
         .with(WOULD_REPLACE, files.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>())
     }
 
-    /// Checks again, and moves every staged file into place. If one cannot be moved, the old files come back.
+    /// Checks the output again and moves every staged file into place. If a move fails, the old files are restored.
     pub fn commit(&self) -> Outcome<()> {
         self.check()?;
-        let is_recorded = |entry: &&Entry| matches!(entry.replace, Replace::IfOurs);
+        let is_recorded = |file: &&OutputFile| matches!(file.replace, Replace::IfOurs);
         let mut moves = Vec::new();
-        for (index, entry) in self.entries.iter().enumerate() {
+        for (index, file) in self.entries.iter().enumerate() {
             let path = self.path(index);
-            // A named file always gets a new date, by which build tools tell that it was made.
-            if matches!(entry.replace, Replace::UnlessSource) || !self.is_up_to_date(entry) {
+            // A file that the user named is always rewritten, because build tools go by its modification time.
+            if matches!(file.replace, Replace::UnlessSource) || !self.is_up_to_date(file) {
                 let replacement = Replacement { staged: self.staged_path(index)?, target: writable_target(&path)? };
                 replacement.prepare().map_err(|error| unwritable(&path, &error))?;
                 moves.push((path, replacement));
             }
         }
         for (path, replacement) in &moves {
-            let made = replacement.target.parent().map_or(Ok(()), fs::create_dir_all);
-            made.map_err(|error| unwritable(path, &error))?;
+            let created = replacement.target.parent().map_or(Ok(()), fs::create_dir_all);
+            created.map_err(|error| unwritable(path, &error))?;
         }
-        let unrecorded = |error: io::Error| unwritable(&self.folder.join(EXPORT_RECORD), &error);
+        let record_error = |error: io::Error| unwritable(&self.folder.join(EXPORT_RECORD), &error);
         let locked = self.entries.iter().find(is_recorded).map(|_| ExportRecord::lock(&self.folder));
-        let locked = locked.transpose().map_err(unrecorded)?;
-        for (done, (path, replacement)) in moves.iter().enumerate() {
+        let locked = locked.transpose().map_err(record_error)?;
+        for (moved_count, (path, replacement)) in moves.iter().enumerate() {
             if let Err(error) = fs::rename(&replacement.staged, &replacement.target) {
-                moves[..done].iter().for_each(|(_, earlier)| earlier.undo());
+                moves[..moved_count].iter().for_each(|(_, earlier)| earlier.undo());
                 return Err(unwritable(path, &error));
             }
         }
         let Some(mut locked) = locked else { return Ok(()) };
-        for entry in self.entries.iter().filter(is_recorded) {
-            locked.record.insert(entry.name.clone(), entry.content().unwrap_or_default());
+        for file in self.entries.iter().filter(is_recorded) {
+            locked.record.insert(file.name.clone(), file.content().unwrap_or_default());
         }
         locked.save(&self.folder).map_err(|error| {
             moves.iter().for_each(|(_, replacement)| replacement.undo());
-            unrecorded(error)
+            record_error(error)
         })
     }
 
-    /// Deletes the files of earlier exports that `is_left_over` picks by name, if they are unchanged and
-    /// the effect does not read them. Gives how many it has deleted.
-    pub fn delete_left_over(&self, is_left_over: impl Fn(&str) -> bool) -> usize {
+    /// Deletes the files of earlier exports whose names `is_stale` accepts, provided that they are unchanged and
+    /// the effect does not read them. Returns the number of deleted files.
+    pub fn delete_left_over(&self, is_stale: impl Fn(&str) -> bool) -> usize {
         let record = ExportRecord::read(&self.folder);
-        let ours = record.names().filter(|name| is_left_over(name) && record.is_unchanged(&self.folder, name));
-        let paths = ours.map(|name| self.folder.join(name));
+        let stale_names = record.names().filter(|name| is_stale(name) && record.is_unchanged(&self.folder, name));
+        let paths = stale_names.map(|name| self.folder.join(name));
         paths
             .filter(|path| !self.is_source(path) && writable_target(path).is_ok() && fs::remove_file(path).is_ok())
             .count()
     }
 }
 
-/// A staged file, and the real path that it is to have.
+/// A pending move of a staged file to its target path, in which symbolic links are already resolved.
 struct Replacement {
     staged: PathBuf,
     target: PathBuf,
@@ -282,7 +290,7 @@ impl Replacement {
         self.staged.with_extension("old")
     }
 
-    /// Brings the new file safely on to the disk with the old one's permissions, and keeps the old one at hand.
+    /// Flushes the staged file to disk, gives it the old file's permissions, and backs up the old file.
     fn prepare(&self) -> io::Result<()> {
         fs::File::options().write(true).open(&self.staged)?.sync_all()?;
         if let Ok(old) = self.target.metadata() {
@@ -293,6 +301,7 @@ impl Replacement {
         Ok(())
     }
 
+    /// Restores the old file from its backup, or removes the new file if there was no old one.
     fn undo(&self) {
         _ = if self.backup().exists() {
             fs::rename(self.backup(), &self.target)

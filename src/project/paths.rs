@@ -1,4 +1,5 @@
-//! Paths inside a project: strings below its root, with `/` between their parts.
+//! File suffixes and string operations for project paths. A project path is relative to the project root and uses
+//! `/` as its separator on every platform.
 
 use std::{
     borrow::Cow,
@@ -14,15 +15,19 @@ pub const MESHES: [&str; 3] = [".gltf", ".glb", ".obj"];
 pub const IMAGES: [&str; 5] = [".png", ".tga", ".jpg", ".jpeg", ".exr"];
 pub const FIELDS: [&str; 2] = [".fga", ".vf"];
 
-/// Whether a file's name ends with `suffix`, in any case.
+/// The folder into which packing moves files from outside the project.
+pub(super) const EXTERNAL: &str = "external/";
+
+/// Whether `path` ends with `suffix`, ignoring ASCII case.
 pub fn has_suffix(path: &str, suffix: &str) -> bool {
     path.len() >= suffix.len() && path.as_bytes()[path.len() - suffix.len()..].eq_ignore_ascii_case(suffix.as_bytes())
 }
 
-/// Splits `PACK#NAME`, which stands for one effect of a pack. The name may hold any character.
+/// Splits `PACK#NAME`, which refers to one effect of a pack, into the pack's path and the name. The name may
+/// contain any character. Any other path is returned whole.
 pub fn split_asset(entry: &str) -> (&str, Option<&str>) {
-    let found = entry.match_indices('#').map(|(at, _)| at).find(|at| has_suffix(&entry[..*at], PACK));
-    found.map_or((entry, None), |at| (&entry[..at], Some(&entry[at + 1..])))
+    let found = entry.match_indices('#').map(|(offset, _)| offset).find(|offset| has_suffix(&entry[..*offset], PACK));
+    found.map_or((entry, None), |offset| (&entry[..offset], Some(&entry[offset + 1..])))
 }
 
 /// Whether a path leads out of the root.
@@ -30,12 +35,13 @@ pub fn is_outside(path: &str) -> bool {
     Path::new(path).is_absolute() || Path::new(path).components().any(|part| part == Component::ParentDir)
 }
 
-/// A path of this system with `/` between its parts. Where a name may hold a backslash, that stays.
+/// Converts a native path to one with `/` separators. On systems where a file name may contain a backslash, that
+/// backslash is kept.
 pub fn with_slashes(path: &Path) -> Option<String> {
     Some(path.to_str()?.replace(MAIN_SEPARATOR, "/"))
 }
 
-/// Windows keeps these names for devices, whatever ending a file gives them.
+/// Whether Windows reserves this name for a device, which it does whatever extension follows.
 pub fn is_device_name(stem: &str) -> bool {
     matches!(
         stem.trim_end().to_ascii_lowercase().as_bytes(),
@@ -43,41 +49,45 @@ pub fn is_device_name(stem: &str) -> bool {
     )
 }
 
+/// Returns the folder of `path`, which is empty for a file directly in the root.
 pub fn parent(path: &str) -> &str {
     split_asset(path).0.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
-/// With the name of its asset, if it has one.
+/// Returns the last component of `path`, including any `#NAME` of a pack asset.
 pub fn file_name(path: &str) -> &str {
-    &path[split_asset(path).0.rfind('/').map_or(0, |at| at + 1)..]
+    &path[split_asset(path).0.rfind('/').map_or(0, |offset| offset + 1)..]
 }
 
-/// Text that is safe in the name of a file.
+/// Shortens `text` and replaces its special characters, so that it is safe in a file name.
 pub fn plain_name(text: &str) -> String {
     text.chars().take(60).map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect()
 }
 
-/// `name`, or else the first of `name-2`, `name-3` and so on that is free. A name that is itself such a
-/// copy of a taken one counts on: after `sparks` and `sparks-2` comes `sparks-3`.
+/// Returns `name` if it is not taken, or else the first free one of `name-2`, `name-3` and so on. If `name` is
+/// already a numbered copy of a taken name, the numbering continues: after `sparks` and `sparks-2` comes
+/// `sparks-3`.
 pub fn free_name(name: &str, mut is_taken: impl FnMut(&str) -> bool) -> String {
     let base = match name.rsplit_once('-') {
         Some((base, number)) if number.parse::<u32>().is_ok() && is_taken(base) => base,
         _ => name,
     };
-    let (mut free, mut number) = (name.to_owned(), 1);
-    while is_taken(&free) {
+    let mut candidate = name.to_owned();
+    let mut number = 1;
+    while is_taken(&candidate) {
         number += 1;
-        free = format!("{base}-{number}");
+        candidate = format!("{base}-{number}");
     }
-    free
+    candidate
 }
 
-/// The path that `relative`, written in the file at `path`, stands for.
+/// Resolves `relative` against the folder of the file at `path`, and normalizes `.`, `..` and backslashes.
 pub fn beside(path: &str, relative: &str) -> String {
     if let (pack, Some(asset)) = split_asset(relative) {
         return format!("{}#{asset}", beside(path, pack));
     }
-    let (path, relative) = (split_asset(path).0, relative.replace('\\', "/"));
+    let path = split_asset(path).0;
+    let relative = relative.replace('\\', "/");
     if Path::new(&relative).is_absolute() {
         return relative;
     }
@@ -95,14 +105,15 @@ pub fn beside(path: &str, relative: &str) -> String {
     format!("{}{}", if is_rooted { "/" } else { "" }, parts.join("/"))
 }
 
-/// The way from `folder` to `path`. Both are below the same root, or both are absolute.
+/// Returns the relative path from `folder` to `path`. Both must be relative to the same root, or both absolute.
 pub fn relative(folder: &str, path: &str) -> String {
     let [from, to] = [folder, path].map(|path| path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
-    let shared = from.iter().zip(&to).take_while(|(own, other)| own == other).count();
-    "../".repeat(from.len() - shared) + &to[shared..].join("/")
+    let common_count = from.iter().zip(&to).take_while(|(left, right)| left == right).count();
+    "../".repeat(from.len() - common_count) + &to[common_count..].join("/")
 }
 
-/// A file's name without its folder and its endings, or an asset's own name made plain.
+/// Returns a file's name without its folder and extensions. For a pack asset, returns the asset's name in a form
+/// that is safe in a file name.
 pub fn stem(path: &str) -> Cow<'_, str> {
     match split_asset(path) {
         (_, Some(asset)) => plain_name(
@@ -111,4 +122,9 @@ pub fn stem(path: &str) -> Cow<'_, str> {
         .into(),
         _ => file_name(path).rsplitn(3, '.').last().unwrap_or_default().into(),
     }
+}
+
+/// Whether a file is in one of the numbered folders that packing creates under [`EXTERNAL`].
+pub(super) fn is_in_external_folder(path: &str) -> bool {
+    parent(path).strip_prefix(EXTERNAL).is_some_and(|number| number.parse::<u32>().is_ok())
 }

@@ -1,4 +1,4 @@
-//! The `.vfxrepro` file: a zip of a manifest, a screenshot and a project's files.
+//! Reads and writes the `.vfxrepro` format: a zip archive of a manifest, a screenshot and a project's files.
 
 use std::{
     io::{Cursor, Read, Write},
@@ -6,17 +6,11 @@ use std::{
     sync::Arc,
 };
 
-use serde_json::Value;
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
-use super::{
-    Files, Folder, Packed, Show, add_library_copies, change_strings, last_part,
-    load::{Caches, Load},
-    paths::relative,
-    without_folders,
-};
+use super::{Files, Folder};
 use crate::{
-    diagnostic::{Checked, Code, Diagnostic, Outcome, SourceFile},
+    diagnostic::{Checked, Code, Diagnostic, SourceFile},
     source::{Manifest, limits},
 };
 
@@ -29,23 +23,24 @@ const PROJECT: &str = "project/";
 #[derive(Debug)]
 pub struct Repro {
     pub manifest: Manifest,
-    /// A PNG. A repro from a game has none.
+    /// The screenshot as a PNG. A repro that a game captured has none.
     pub screenshot: Option<Vec<u8>>,
-    /// By their paths under `project/`, none of which leads out of it.
+    /// The project's files, keyed by their paths under `project/`. No path leads out of that folder.
     pub files: Files,
-    /// The file that it was read from.
+    /// The file that the repro was read from.
     pub path: Option<PathBuf>,
-    /// Says so if it cannot play as it was recorded.
+    /// A warning for the user if the repro cannot be replayed exactly as it was recorded.
     pub warning: Option<Diagnostic>,
 }
 
 impl Repro {
+    /// Encodes the repro as a zip archive.
     pub fn to_bytes(&self) -> Vec<u8> {
         let manifest = self.manifest.to_text();
         let screenshot = self.screenshot.as_deref().map(|png| (SCREENSHOT.to_owned(), png));
-        let own = std::iter::once((MANIFEST.to_owned(), manifest.as_bytes())).chain(screenshot);
+        let metadata = std::iter::once((MANIFEST.to_owned(), manifest.as_bytes())).chain(screenshot);
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        let entries = own.chain(self.files.iter().map(|(path, bytes)| (format!("{PROJECT}{path}"), &bytes[..])));
+        let entries = metadata.chain(self.files.iter().map(|(path, bytes)| (format!("{PROJECT}{path}"), &bytes[..])));
         for (name, bytes) in entries {
             zip.start_file(name, SimpleFileOptions::DEFAULT).expect("the names differ");
             zip.write_all(bytes).expect("memory can be written");
@@ -53,33 +48,7 @@ impl Repro {
         zip.finish().expect("memory can be written").into_inner()
     }
 
-    /// A repro of `show` at the moment that `manifest` describes. It is read back and loaded as `replay` will do it.
-    pub fn of(show: &Show, mut manifest: Manifest, screenshot: Option<Vec<u8>>) -> Outcome<Self> {
-        let mut packed = Packed::new(show)?;
-        add_library_copies(show, &mut packed.files);
-        strip_folders(&mut manifest.snapshot);
-        let app = env!("CARGO_PKG_VERSION").to_owned();
-        let manifest = Manifest { app, entry: packed.entry.clone(), random: show.scene.random, ..manifest };
-        const NAME: &str = "the new repro";
-        let repro = Self { manifest, screenshot, files: packed.files.clone(), path: None, warning: None };
-        let refuse = |cause: &str| {
-            let message = format!("no repro was written, because it would not open: {cause}");
-            let hint = "put the effect's files into one folder, under plain names, and capture again";
-            Diagnostic::new(Code::ReproInvalid, message, "a repro that can be replayed", hint)
-        };
-        let bytes = repro.to_bytes();
-        limits::ASSET_BYTES.check(bytes.len(), &SourceFile::new(NAME, "").place(0..0))?;
-        let show =
-            Self::read(NAME, &bytes).and_then(|read| read.load(&Caches::default(), NAME)).map_err(Diagnostic::first);
-        match show {
-            Ok(show) if packed.is_played_by(&show) => Ok(repro),
-            Ok(_) => Err(refuse("it would play other effects")),
-            Err(error) if error.code == Code::LimitExceeded => Err(error),
-            Err(error) => Err(refuse(&error.message)),
-        }
-    }
-
-    /// `name` is what messages call the file.
+    /// Decodes and validates a repro archive. `name` is the file name to use in messages.
     pub(super) fn read(name: &str, bytes: &[u8]) -> Checked<Self> {
         let refuse = |cause: &dyn std::fmt::Display| {
             let message = format!("`{name}` is not a whole repro: {cause}");
@@ -90,14 +59,14 @@ impl Repro {
                 "it may have been cut short; copy or capture it again",
             )
         };
-        let place = SourceFile::new(name, "").place(0..0);
+        let span = SourceFile::new(name, "").place(0..0);
         let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| refuse(&error))?;
-        limits::REPRO_ENTRIES.check(zip.len(), &place)?;
-        let sizes = (0..zip.len()).filter_map(|at| Some(zip.by_index_raw(at).ok()?.size() as usize));
-        limits::REPRO_BYTES.check(sizes.fold(0, usize::saturating_add), &place)?;
+        limits::REPRO_ENTRIES.check(zip.len(), &span)?;
+        let sizes = (0..zip.len()).filter_map(|index| Some(zip.by_index_raw(index).ok()?.size() as usize));
+        limits::REPRO_BYTES.check(sizes.fold(0, usize::saturating_add), &span)?;
         let mut entries = Files::new();
-        for at in 0..zip.len() {
-            let entry = zip.by_index(at).map_err(|error| refuse(&error))?;
+        for index in 0..zip.len() {
+            let entry = zip.by_index(index).map_err(|error| refuse(&error))?;
             let (path, size) = (entry.name().map_err(|error| refuse(&error))?.into_owned(), entry.size());
             if entry.is_dir() {
                 continue;
@@ -106,15 +75,17 @@ impl Repro {
                 return Err(refuse(&format_args!("its entry `{path}` would lie outside its folder")).into());
             }
 
-            // An entry that holds more than it says fails its checksum, or is cut off here.
+            // An entry that is longer than its declared size either fails its checksum or is cut off here.
             let mut content = Vec::new();
             if entry.take(size + 1).read_to_end(&mut content).map_err(|error| refuse(&error))? as u64 != size {
                 return Err(refuse(&format_args!("its entry `{path}` is not as long as it says")).into());
             }
             entries.insert(path, content.into());
         }
-        let take = |entry: &str| entries.get(entry).ok_or_else(|| refuse(&format_args!("it has no `{entry}`")));
-        let manifest = Manifest::parse(&Folder::in_memory(name, Arc::default()).decode(MANIFEST, take(MANIFEST)?)?)?;
+        let required_entry =
+            |entry: &str| entries.get(entry).ok_or_else(|| refuse(&format_args!("it has no `{entry}`")));
+        let manifest =
+            Manifest::parse(&Folder::in_memory(name, Arc::default()).decode(MANIFEST, required_entry(MANIFEST)?)?)?;
         Ok(Self {
             warning: manifest.had_gaps.then(|| gaps_warning(name, &manifest.app)),
             manifest,
@@ -126,27 +97,9 @@ impl Repro {
             path: None,
         })
     }
-
-    /// Cooks its files, which it takes by their paths from the root that they had.
-    pub(super) fn load(&self, caches: &Caches, name: &str) -> Checked<Show> {
-        let Manifest { root, entry, random, hz, .. } = &self.manifest;
-        let files = self.files.iter().map(|(path, bytes)| (relative(root, path), Arc::clone(bytes)));
-        let folder = Folder::in_memory(name, Arc::new(files.collect()));
-        let mut show = Load::new(caches, &folder, Some(*random)).show(&relative(root, entry))?;
-        show.scene.hz = Some(*hz);
-        Ok(show)
-    }
 }
 
-/// Leaves only the last part of every path in a snapshot, so that it tells nothing of this machine.
-fn strip_folders(snapshot: &mut Value) {
-    change_strings(snapshot, "", &mut |key, text| match key {
-        "file" | "module" => *text = last_part(text).to_owned(),
-        "message" | "expected" | "hint" => *text = without_folders(text),
-        _ => {}
-    });
-}
-
+/// Builds the warning for a repro that was captured after a seek had skipped ticks.
 fn gaps_warning(name: &str, version: &str) -> Diagnostic {
     let message = format!(
         "Emberscope {version} left out some ticks when it captured `{name}`; every tick plays now, so the particles may differ from its screenshot"

@@ -1,12 +1,13 @@
-//! Loads a scene with the effects of its players.
+//! Loads a scene file and cooks the effects of its players.
 
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    load::{Load, unavailable},
+    compiled_scene::Show,
+    errors::unavailable,
+    load_context::Load,
     paths::{EFFECT, split_asset},
     presets,
-    show::Show,
 };
 use crate::{
     cook::CookedEffect,
@@ -14,82 +15,102 @@ use crate::{
     source::{Action, HostEvent, Input, Motion, Named, RandomStream, Scene, effects_in_scene},
 };
 
+/// The effects that the players of a scene refer to.
+#[derive(Default)]
+struct PlayerEffects {
+    /// The path of each distinct effect.
+    paths: Vec<String>,
+    /// For each player, the index of its effect in `paths`.
+    indices: Vec<usize>,
+}
+
 impl Load<'_> {
+    /// Loads the scene at `path`. If it does not parse, the errors of the effects that it refers to are reported
+    /// too.
     pub(super) fn scene(&self, path: &str) -> Checked<Show> {
         let file = self.folder.text(path)?;
         let scene = Scene::parse(&file).map_err(|errors| {
             Mistakes::search_on(errors, |mistakes| {
-                let (paths, _) = self.cast(&effects_in_scene(&file.whole()), path, mistakes);
+                let PlayerEffects { paths, .. } = self.cast(&effects_in_scene(&file.whole()), path, mistakes);
                 mistakes.keep(self.scene_effects(&paths, self.random.unwrap_or_default()));
             })
         })?;
         let mut mistakes = Mistakes::default();
-        let (paths, cast) = self.cast(scene.players.iter().map(|player| &player.effect), path, &mut mistakes);
+        let PlayerEffects { paths, indices } =
+            self.cast(scene.players.iter().map(|player| &player.effect), path, &mut mistakes);
         let random = self.random.unwrap_or(scene.random);
         let effects = mistakes.keep(self.scene_effects(&paths, random));
         let effects = mistakes.finish(effects)?;
-        let show = Show { effects, paths, scene: Scene { random, ..scene }, cast, ..Show::default() };
-        check_names(&show)?;
-        Ok(show)
+        let compiled = Show { effects, paths, scene: Scene { random, ..scene }, cast: indices, ..Show::default() };
+        check_names(&compiled)?;
+        Ok(compiled)
     }
 
+    /// Cooks the effects of a scene, including those in packs that the search of the root does not find.
     fn scene_effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
-        // A pack that only this scene reaches must not answer the GUIDs of other scenes.
-        let wider = Load::new(self.caches, self.folder, self.random).reaching(paths);
-        if wider.unlisted_packs.is_empty() { self.effects(paths, random) } else { wider.effects(paths, random) }
+        // A pack that only this scene refers to gets a separate catalog, so that it does not resolve the GUIDs of
+        // other scenes.
+        let with_scene_packs = Load::new(self.caches, self.folder, self.random).reaching(paths);
+        if with_scene_packs.unlisted_packs.is_empty() {
+            self.effects(paths, random)
+        } else {
+            with_scene_packs.effects(paths, random)
+        }
     }
 
-    /// The path of each effect of the scene at `path`, once, and for each player the index of its own.
-    /// A player whose effect does not exist is a mistake, and is left out.
+    /// Resolves the effect of each player of the scene at `path`. A player whose effect does not exist is reported
+    /// as an error and left out.
     fn cast<'n>(
         &self,
         effects: impl IntoIterator<Item = &'n Named>,
         path: &str,
         mistakes: &mut Mistakes,
-    ) -> (Vec<String>, Vec<usize>) {
-        let (mut paths, mut cast, mut known) = (Vec::new(), Vec::new(), HashMap::new());
-        for Named { name, place } in effects {
+    ) -> PlayerEffects {
+        let mut resolved = PlayerEffects::default();
+        let mut index_by_path = HashMap::new();
+        for Named { name, place: span } in effects {
             let is_preset = name.starts_with(presets::PREFIX);
             let effect = if is_preset { name.clone() } else { self.folder.locate(path, name) };
             if mistakes.is_full() {
                 break;
             }
-            if !known.contains_key(&effect) && !is_preset && !self.folder.exists(split_asset(&effect).0) {
+            if !index_by_path.contains_key(&effect) && !is_preset && !self.folder.exists(split_asset(&effect).0) {
                 let others: Vec<_> = self.folder.with_suffix(EFFECT).collect();
                 let hint = match others.is_empty() {
                     true => "give its path from the scene".to_owned(),
                     false => did_you_mean(name, others),
                 };
-                mistakes.push(
-                    unavailable(format!("there is no effect `{}`", self.folder.display(&effect)), hint).at(place),
-                );
+                mistakes
+                    .push(unavailable(format!("there is no effect `{}`", self.folder.display(&effect)), hint).at(span));
                 continue;
             }
-            cast.push(*known.entry(effect.clone()).or_insert_with(|| {
-                paths.push(effect);
-                paths.len() - 1
-            }));
+            let index = *index_by_path.entry(effect.clone()).or_insert_with(|| {
+                resolved.paths.push(effect);
+                resolved.paths.len() - 1
+            });
+            resolved.indices.push(index);
         }
-        (paths, cast)
+        resolved
     }
 }
 
-/// Checks that the effects have all that the scene's rigs and inputs name.
-fn check_names(show: &Show) -> Checked<()> {
+/// Checks that the effects declare every parameter, channel and emitter that the scene's motion rigs and inputs
+/// refer to.
+fn check_names(compiled: &Show) -> Checked<()> {
     let mut mistakes = Mistakes::default();
-    let mut check = |input: &Input, place: Option<&Place>| {
+    let mut check = |input: &Input, span: Option<&Place>| {
         if !mistakes.is_full() {
-            mistakes.keep(show.check(input).map_err(|error| Diagnostic { place: place.cloned(), ..error }));
+            mistakes.keep(compiled.check(input).map_err(|error| Diagnostic { place: span.cloned(), ..error }));
         }
     };
-    for (at, player) in show.scene.players.iter().enumerate() {
-        let Some(Named { name, place }) = player.motion.as_ref().and_then(Motion::channel) else { continue };
-        let hit = HostEvent { channel: name.clone(), position: Default::default(), strength: 1.0 };
-        check(&Input::Player(Some(at), Action::Event(hit)), Some(place));
+    for (index, player) in compiled.scene.players.iter().enumerate() {
+        let Some(Named { name, place: span }) = player.motion.as_ref().and_then(Motion::channel) else { continue };
+        let event = HostEvent { channel: name.clone(), position: Default::default(), strength: 1.0 };
+        check(&Input::Player(Some(index), Action::Event(event)), Some(span));
     }
-    for timed in &show.scene.inputs {
+    for timed in &compiled.scene.inputs {
         match &timed.input {
-            // Each parameter is checked by itself, so that every wrong one is named.
+            // Each parameter is checked separately, so that every wrong one is reported.
             Input::Player(player, Action::Set(patch)) => {
                 for value in patch {
                     check(&Input::Player(*player, Action::Set(vec![value.clone()])), timed.place.as_ref());

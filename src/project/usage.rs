@@ -1,26 +1,29 @@
-//! What a load has made of the files that it read, from which a repro knows what to keep and what to rewrite.
+//! Records how a load resolved the references in its files. Packing a repro uses this record to decide which assets
+//! to keep and which paths to rewrite.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::paths::split_asset;
 
-/// The file that a name was taken for.
+/// The file that a reference resolved to.
 #[derive(Clone, Debug)]
 pub(super) struct Target {
     pub path: String,
-    /// The name is no path to it; a search of the project has found it.
+    /// Whether the file was found by searching the project, rather than by following the name as a path.
     pub was_searched: bool,
 }
 
+/// The references, pack assets, library modules and GUIDs that one load used.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
-    /// For each file, the path that each name in it was taken for, whether or not a file is there.
+    /// For each file, the path that each reference in it resolved to, whether or not a file exists there.
     targets: BTreeMap<String, BTreeMap<String, Target>>,
-    /// For each pack the JSON pointers of the payloads that were used, and for each project file the GUIDs.
+    /// For each pack, the JSON pointers of the payloads that were used. For each project file, the GUIDs that were
+    /// looked up in it.
     entries: BTreeMap<String, BTreeSet<String>>,
-    /// The import paths of the library modules that were used, of those that a repro can carry.
+    /// The import paths of the library modules that were used and that a repro can carry a copy of.
     library_modules: BTreeSet<&'static str>,
-    /// The GUIDs that led to something. Those of a pack may be any text, even one that looks like a path.
+    /// The GUIDs that resolved to an asset. A GUID in a pack may be any text, even text that looks like a path.
     guids: BTreeSet<String>,
 }
 
@@ -38,6 +41,7 @@ impl Usage {
         self.guids.insert(guid.to_lowercase());
     }
 
+    /// Whether the load resolved `name` as a GUID.
     pub(super) fn is_guid(&self, name: &str) -> bool {
         self.guids.contains(&name.to_lowercase())
     }
@@ -50,10 +54,12 @@ impl Usage {
         self.library_modules.iter().copied()
     }
 
+    /// Returns what the reference `name` in the file `from` resolved to.
     pub(super) fn target_of(&self, from: &str, name: &str) -> Option<&Target> {
         self.targets.get(from)?.get(name)
     }
 
+    /// Whether the load used this JSON pointer of a pack, or this GUID of a project file.
     pub(super) fn uses_entry(&self, file: &str, entry: &str) -> bool {
         self.entries.get(file).is_some_and(|used| used.contains(entry))
     }

@@ -1,4 +1,4 @@
-//! Every pack under a root, and where each GUID leads.
+//! An index of the ForgeaX packs under a project root, which resolves GUIDs to assets.
 
 use std::{
     collections::HashMap,
@@ -10,16 +10,17 @@ use crate::{
     diagnostic::{Checked, Code, Diagnostic, Outcome, did_you_mean},
     project::{
         Folder,
-        load::unavailable,
+        errors::unavailable,
         paths::{PACK, file_name, parent, split_asset},
     },
     source::{AssetKind, GuidMap, ImageImport, Named, PROJECT_FILE, Pack, PackAsset, limits},
 };
 
-/// The last parse of each pack, so that a reload parses only those that have changed.
+/// Caches the last parse of each pack, so that a reload parses only the packs that have changed.
 #[derive(Default)]
 pub struct Packs(Mutex<HashMap<String, Listed>>);
 
+/// A pack file with the result of parsing it.
 #[derive(Clone)]
 struct Listed {
     path: String,
@@ -27,131 +28,171 @@ struct Listed {
     pack: Outcome<Arc<Pack>>,
 }
 
+/// Locates an asset in the catalog.
+#[derive(Clone, Copy)]
+struct AssetIndex {
+    /// The index into the catalog's packs.
+    pack: usize,
+    /// The index into that pack's assets.
+    asset: usize,
+}
+
+/// An index of the import sidecars of the project's images.
+#[derive(Default)]
+struct Sidecars {
+    /// The path of the sidecar that declares each GUID.
+    paths: HashMap<String, String>,
+    /// The errors of the sidecars that cannot be read.
+    errors: Vec<Diagnostic>,
+}
+
+/// A pack that cannot be read or parsed.
+pub struct BrokenPack<'a> {
+    pub path: &'a str,
+    pub error: &'a Diagnostic,
+    /// Whether the pack's text suggests that it contains effects.
+    pub has_effects: bool,
+}
+
+/// The packs and image sidecars of a project, indexed by GUID.
 pub struct Catalog<'a> {
     folder: &'a Folder,
     packs: Vec<Listed>,
-    /// The indices of a pack and of its asset.
-    assets: HashMap<String, Vec<(usize, usize)>>,
-    /// The sidecar of each image's GUID, and the errors of those that cannot be read.
-    sidecars: OnceLock<(HashMap<String, String>, Vec<Diagnostic>)>,
+    /// The assets that have each GUID. Several packs may use the same GUID.
+    assets: HashMap<String, Vec<AssetIndex>>,
+    /// The image sidecars, which are indexed on first use.
+    sidecars: OnceLock<Sidecars>,
 }
 
-/// What a GUID stands for.
+/// The source of the asset that a GUID resolves to.
 pub(super) enum Home<'a> {
     Packed(&'a PackAsset),
     Builtin(String),
-    /// By its path below the root.
+    /// A file, by its path relative to the root, with the import settings of its sidecar if it has one.
     File(Named, Option<ImageImport>),
 }
 
 impl<'a> Catalog<'a> {
-    /// `unlisted` are packs that the search of the root does not reach.
-    pub fn new(folder: &'a Folder, known: &Packs, unlisted: &[String]) -> Self {
-        let mut known = known.0.lock().unwrap_or_else(PoisonError::into_inner);
+    /// Indexes the packs under the root, and also the `unlisted` packs, which the search of the root does not find.
+    pub fn new(folder: &'a Folder, cache: &Packs, unlisted: &[String]) -> Self {
+        let mut cache = cache.0.lock().unwrap_or_else(PoisonError::into_inner);
         let packs = folder.with_suffix(PACK).chain(unlisted.iter().map(String::as_str)).map(|path| {
             let bytes = match folder.peek(path, limits::PACK_BYTES) {
                 Ok(bytes) => bytes,
                 Err(error) => return Listed { path: path.to_owned(), bytes: Arc::default(), pack: Err(error) },
             };
-            let pack = match known.get(&folder.display(path)) {
+            let pack = match cache.get(&folder.display(path)) {
                 Some(old) if old.bytes == bytes => old.pack.clone(),
                 _ => folder.decode(path, &bytes).and_then(|file| Pack::parse(&file)).map(Arc::new),
             };
-            let listed = Listed { path: path.to_owned(), bytes, pack };
-            known.insert(folder.display(path), listed.clone());
-            listed
+            let pack_file = Listed { path: path.to_owned(), bytes, pack };
+            cache.insert(folder.display(path), pack_file.clone());
+            pack_file
         });
-        let (packs, mut assets): (Vec<_>, HashMap<_, Vec<_>>) = (packs.collect(), HashMap::new());
-        for (number, listed) in packs.iter().enumerate() {
-            for (at, asset) in listed.pack.iter().flat_map(|pack| &pack.assets).enumerate() {
-                assets.entry(asset.guid.clone()).or_default().push((number, at));
+        let packs: Vec<_> = packs.collect();
+        let mut assets: HashMap<_, Vec<_>> = HashMap::new();
+        for (pack_index, pack_file) in packs.iter().enumerate() {
+            for (asset_index, asset) in pack_file.pack.iter().flat_map(|pack| &pack.assets).enumerate() {
+                assets.entry(asset.guid.clone()).or_default().push(AssetIndex { pack: pack_index, asset: asset_index });
             }
         }
         Self { folder, packs, assets, sidecars: OnceLock::new() }
     }
 
-    /// Each effect as `PACK#LABEL`, with its asset.
+    /// Iterates over all effects in the packs, each with its entry name `PACK#LABEL`.
     pub fn effects(&self) -> impl Iterator<Item = (String, &PackAsset)> {
-        let packs = self.packs.iter().filter_map(|listed| Some((&listed.path, listed.pack.as_ref().ok()?)));
+        let packs = self.packs.iter().filter_map(|pack_file| Some((&pack_file.path, pack_file.pack.as_ref().ok()?)));
         packs.flat_map(|(path, pack)| pack.effects().map(move |asset| (format!("{path}#{}", asset.label), asset)))
     }
 
-    /// Each pack that cannot be read, why, and whether it seems to hold effects.
-    pub fn broken(&self) -> impl Iterator<Item = (&str, &Diagnostic, bool)> {
-        let has_effects = |listed: &Listed| String::from_utf8_lossy(&listed.bytes).contains("particle-effect");
-        self.packs
-            .iter()
-            .filter_map(move |listed| Some((&*listed.path, listed.pack.as_ref().err()?, has_effects(listed))))
+    /// Iterates over the packs that cannot be read or parsed.
+    pub fn broken(&self) -> impl Iterator<Item = BrokenPack<'_>> {
+        let has_effects = |pack_file: &Listed| String::from_utf8_lossy(&pack_file.bytes).contains("particle-effect");
+        self.packs.iter().filter_map(move |pack_file| {
+            Some(BrokenPack {
+                path: &pack_file.path,
+                error: pack_file.pack.as_ref().err()?,
+                has_effects: has_effects(pack_file),
+            })
+        })
     }
 
-    /// Counts a pack among the files that the result depends on.
-    fn used<'b>(&self, listed: &'b Listed) -> Outcome<&'b Pack> {
-        self.folder.note_read(&listed.path, &listed.bytes);
-        listed.pack.as_deref().map_err(Clone::clone)
+    /// Records a pack as a dependency of the load, and returns its contents.
+    fn used<'b>(&self, pack_file: &'b Listed) -> Outcome<&'b Pack> {
+        self.folder.note_read(&pack_file.path, &pack_file.bytes);
+        pack_file.pack.as_deref().map_err(Clone::clone)
     }
 
-    /// The effect that `PACK#NAME` names, or a pack's only one.
+    /// Finds the effect that `PACK#NAME` refers to, or the pack's only effect if `entry` has no name.
     pub fn effect(&self, entry: &str) -> Outcome<&PackAsset> {
         let (path, name) = split_asset(entry);
-        let listed = self.packs.iter().find(|listed| listed.path == path);
-        let listed = listed.ok_or_else(|| {
+        let pack_file = self.packs.iter().find(|pack_file| pack_file.path == path);
+        let pack_file = pack_file.ok_or_else(|| {
             unavailable(format!("there is no pack `{}`", self.folder.display(path)), "check its name")
         })?;
-        let (effects, shown): (Vec<_>, _) = (self.used(listed)?.effects().collect(), self.folder.display(path));
+        let effects: Vec<_> = self.used(pack_file)?.effects().collect();
+        let pack_name = self.folder.display(path);
         let labels = effects.iter().map(|asset| &*asset.label);
         let found = match (name, &effects[..]) {
             (None, [only]) => Ok(*only),
             (_, []) => Err(unavailable(
-                format!("`{shown}` holds no particle effect"),
+                format!("`{pack_name}` holds no particle effect"),
                 "open its folder to see the effects that use it",
             )
             .with("unused", true)),
             (None, [first, ..]) => {
                 let hint = format!("name one, as in `{}#{}`", file_name(path), first.label);
-                Err(unavailable(format!("`{shown}` holds {} effects", effects.len()), hint))
+                Err(unavailable(format!("`{pack_name}` holds {} effects", effects.len()), hint))
             }
             (Some(name), _) => {
                 let found = effects
                     .iter()
                     .find(|asset| asset.label == name)
                     .or_else(|| effects.iter().find(|asset| asset.is_called(name)));
-                found
-                    .copied()
-                    .ok_or_else(|| unavailable(format!("`{shown}` has no effect `{name}`"), did_you_mean(name, labels)))
+                found.copied().ok_or_else(|| {
+                    unavailable(format!("`{pack_name}` has no effect `{name}`"), did_you_mean(name, labels))
+                })
             }
         };
         found.inspect(|asset| self.folder.usage().note_entry(path, &asset.pointer))
     }
 
-    /// Where a GUID leads from the file at `from`: to the nearest pack with it, to what the user has mapped
-    /// it to, to one of ForgeaX's own assets, or to an image.
+    /// Resolves a GUID that is written in the file `from`. The sources are tried in this order: the nearest pack
+    /// that has the GUID, the user's mappings, ForgeaX's stock assets, and image sidecars.
     pub(super) fn find(
         &self,
         from: &str,
         name: &Named,
         kind: AssetKind,
-        remarks: &mut Vec<Diagnostic>,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Checked<Option<Home<'_>>> {
-        let (guid, from) = (name.name.to_lowercase(), split_asset(from).0);
-        let each = self.assets.get(&guid).into_iter().flatten().map(|&(pack, at)| (&self.packs[pack], at));
-        let mut packed: Vec<_> =
-            each.filter_map(|(listed, at)| Some((listed, &listed.pack.as_ref().ok()?.assets[at]))).collect();
+        let guid = name.name.to_lowercase();
+        let from = split_asset(from).0;
+        let candidates =
+            self.assets.get(&guid).into_iter().flatten().map(|index| (&self.packs[index.pack], index.asset));
+        let mut packed: Vec<_> = candidates
+            .filter_map(|(pack_file, asset_index)| {
+                Some((pack_file, &pack_file.pack.as_ref().ok()?.assets[asset_index]))
+            })
+            .collect();
         packed.retain(|(_, asset)| asset.kind == kind);
-        packed.sort_by_key(|(listed, _)| (listed.path != from, parent(&listed.path) != parent(from)));
-        if let [(listed, asset), others @ ..] = &packed[..] {
+        packed.sort_by_key(|(pack_file, _)| (pack_file.path != from, parent(&pack_file.path) != parent(from)));
+        if let [(pack_file, asset), others @ ..] = &packed[..] {
             let text = |asset: &PackAsset| {
-                asset.payload.as_ref().ok().map(|place| place.text().split_whitespace().collect::<String>())
+                asset.payload.as_ref().ok().map(|span| span.text().split_whitespace().collect::<String>())
             };
-            if let Some((other, _)) = others.iter().find(|(_, other)| listed.path != from && text(other) != text(asset))
+            if let Some((other, _)) =
+                others.iter().find(|(_, other)| pack_file.path != from && text(other) != text(asset))
             {
-                let [used, other] = [listed, other].map(|own| self.folder.display(&own.path));
+                let [used, other] = [pack_file, other].map(|file| self.folder.display(&file.path));
                 let message = format!("`{used}` and `{other}` have different assets with this GUID; the first is used");
-                let found = Diagnostic::new(Code::GuidAmbiguous, message, "one asset for each GUID", "remove the copy");
-                remarks.push(found.warning().at(&name.place));
+                let ambiguity =
+                    Diagnostic::new(Code::GuidAmbiguous, message, "one asset for each GUID", "remove the copy");
+                warnings.push(ambiguity.warning().at(&name.place));
             }
-            self.folder.usage().note_entry(&listed.path, &asset.pointer);
+            self.folder.usage().note_entry(&pack_file.path, &asset.pointer);
             self.folder.usage().note_guid(&guid);
-            self.used(listed)?;
+            self.used(pack_file)?;
             return Ok(Some(Home::Packed(asset)));
         }
         let found = match self.mapped(from, &guid)?.or_else(|| stock::builtin_of(&guid).map(Home::Builtin)) {
@@ -161,6 +202,7 @@ impl<'a> Catalog<'a> {
         Ok(found.inspect(|_| self.folder.usage().note_guid(&guid)))
     }
 
+    /// Looks a GUID up in the mappings of the project files, starting with the file nearest above `from`.
     fn mapped(&self, from: &str, guid: &str) -> Checked<Option<Home<'_>>> {
         let mut paths: Vec<_> =
             self.folder.with_suffix(PROJECT_FILE).filter(|path| file_name(path) == PROJECT_FILE).collect();
@@ -183,62 +225,71 @@ impl<'a> Catalog<'a> {
         Ok(None)
     }
 
+    /// Looks a GUID up in the import sidecars of the project's images.
     fn imported(&self, guid: &str, name: &Named) -> Outcome<Option<Home<'_>>> {
-        let (sidecars, _) = self.sidecars.get_or_init(|| {
+        let sidecars = self.sidecars.get_or_init(|| {
             let guids =
                 |path| ImageImport::guids(&self.folder.decode(path, &self.folder.peek(path, limits::TEXT_BYTES)?)?);
-            let (mut found, mut broken) = (HashMap::new(), Vec::new());
+            let mut sidecars = Sidecars::default();
             for path in self.folder.with_suffix(ImageImport::SUFFIX) {
                 match guids(path) {
-                    Ok(guids) => found.extend(guids.into_iter().map(|guid| (guid, path.to_owned()))),
-                    Err(error) => broken.push(error),
+                    Ok(guids) => sidecars.paths.extend(guids.into_iter().map(|guid| (guid, path.to_owned()))),
+                    Err(error) => sidecars.errors.push(error),
                 }
             }
-            (found, broken)
+            sidecars
         });
-        let Some(path) = sidecars.get(guid) else { return Ok(None) };
-        let (import, own) =
-            (ImageImport::parse(&self.folder.text(path)?)?, &path[..path.len() - ImageImport::SUFFIX.len()]);
+        let Some(path) = sidecars.paths.get(guid) else { return Ok(None) };
+        let import = ImageImport::parse(&self.folder.text(path)?)?;
+        let default_image = &path[..path.len() - ImageImport::SUFFIX.len()];
         let source = import
             .source
             .as_ref()
             .map(|source| self.folder.locate(path, &source.name))
-            .filter(|source| self.folder.exists(source) || !self.folder.exists(own));
+            .filter(|source| self.folder.exists(source) || !self.folder.exists(default_image));
         if source.is_none() {
-            self.folder.usage().note_target(path, file_name(own), own, false);
+            self.folder.usage().note_target(path, file_name(default_image), default_image, false);
         }
-        Ok(Some(Home::File(Named { name: source.unwrap_or(own.to_owned()), place: name.place.clone() }, Some(import))))
+        Ok(Some(Home::File(
+            Named { name: source.unwrap_or(default_image.to_owned()), place: name.place.clone() },
+            Some(import),
+        )))
     }
 
-    /// For a GUID that leads nowhere. `instead` says what is done about it.
+    /// Builds the error for a GUID that does not resolve, with its most likely cause. `fallback` is a clause that
+    /// says what is used instead.
     pub(super) fn missing(
         &self,
-        Named { name, place }: &Named,
+        Named { name, place: span }: &Named,
         kind: AssetKind,
         code: Code,
-        instead: &str,
+        fallback: &str,
     ) -> Diagnostic {
         let guid = name.to_lowercase();
-        let other = self
+        let other_kind = self
             .assets
             .get(&guid)
-            .and_then(|found| Some(self.packs[found[0].0].pack.as_ref().ok()?.assets[found[0].1].kind));
-        let sidecars =
-            self.sidecars.get().into_iter().flat_map(|(_, broken)| broken).filter(|_| kind == AssetKind::Texture);
-        let broken = sidecars.chain(self.broken().map(|(_, error, _)| error)).next().map(|error| {
-            let place = error.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
-            format!("it may be in a file that cannot be read ({place}{}; {})", error.message, error.hint)
+            .and_then(|found| Some(self.packs[found[0].pack].pack.as_ref().ok()?.assets[found[0].asset].kind));
+        let sidecar_errors = self
+            .sidecars
+            .get()
+            .into_iter()
+            .flat_map(|sidecars| &sidecars.errors)
+            .filter(|_| kind == AssetKind::Texture);
+        let broken = sidecar_errors.chain(self.broken().map(|pack| pack.error)).next().map(|error| {
+            let location = error.place.as_ref().map(|span| format!("{span}: ")).unwrap_or_default();
+            format!("it may be in a file that cannot be read ({location}{}; {})", error.message, error.hint)
         });
-        let other = other.map(|other| format!("that is the GUID of a {other}"));
-        let cause = other
+        let other_kind = other_kind.map(|other_kind| format!("that is the GUID of a {other_kind}"));
+        let cause = other_kind
             .or_else(|| scripts::maker_of(self.folder, &guid))
             .or(broken)
             .or_else(|| scripts::suspects(self.folder));
         let causes = cause.map(|cause| format!("; {cause}")).unwrap_or_default();
-        let message = format!("no pack has the {} `{name}`{instead}{causes}", kind.to_string().replace('-', " "));
+        let message = format!("no pack has the {} `{name}`{fallback}{causes}", kind.to_string().replace('-', " "));
         let hint = format!("map it to a file or a built-in, in the Problems panel or in `{PROJECT_FILE}`");
         Diagnostic::new(code, message, "a GUID of this project", hint)
-            .at(place)
+            .at(span)
             .with("guid", guid)
             .with("assetKind", kind.to_string())
     }

@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
-use super::packed::Packer;
+use super::pack_builder::Packer;
 use crate::{
     cook::{CookedEffect, CookedEmitter, DEFAULT_MODULE, Field, Inlined, inlined, not_portable},
     diagnostic::{Checked, Diagnostic, push_once},
@@ -17,34 +17,35 @@ use crate::{
     source::{GuidMap, PROJECT_FILE, Space, is_guid, printer::printed},
 };
 
-/// Starts each module that is written.
+/// The first line of every exported module.
 const HEADER: &str = "// Written by `emberscope export`.";
 
-/// The Custom fields of all emitters, if one struct can hold them.
+/// Returns the union of the custom fields of all emitters, if their types agree and they fit in one struct.
 fn shared_custom(effect: &CookedEffect) -> Option<Vec<Field>> {
-    let mut all: Vec<Field> = Vec::new();
+    let mut fields: Vec<Field> = Vec::new();
     for field in effect.emitters.iter().flat_map(|emitter| &emitter.program.custom) {
-        match all.iter().find(|known| known.name == field.name) {
-            Some(known) if known.ty != field.ty => return None,
+        match fields.iter().find(|existing| existing.name == field.name) {
+            Some(existing) if existing.ty != field.ty => return None,
             Some(_) => {}
-            None => all.push(field.clone()),
+            None => fields.push(field.clone()),
         }
     }
     let words =
-        all.iter().fold(0, |words: usize, field| words.next_multiple_of(field.ty.alignment()) + field.ty.width());
-    (words <= 16).then_some(all)
+        fields.iter().fold(0, |words: usize, field| words.next_multiple_of(field.ty.alignment()) + field.ty.width());
+    (words <= 16).then_some(fields)
 }
 
-/// `custom` are the fields that its `VfxCustom` is to have.
+/// Exports an emitter's module and assets, and returns its JSON for the pack. `custom` lists the fields that the
+/// module's `VfxCustom` struct must have.
 fn emitter_json(packer: &mut Packer, effect: &CookedEffect, emitter: &CookedEmitter, custom: &[Field]) -> Value {
-    let CookedEmitter { source, program, looks, grids } = emitter;
+    let CookedEmitter { source, program, looks: renderers, grids } = emitter;
     let mut authored = source.authored.clone();
     if source.module.name != DEFAULT_MODULE || !(custom.is_empty() && effect.parameters.is_empty()) {
         let Inlined { text, stand_ins } = inlined(program, &effect.parameters, custom);
         let bytes: Arc<[u8]> = format!("{HEADER}\n{text}").into_bytes().into();
-        let known = packer.files.iter().find(|(_, own)| **own == bytes).map(|(name, _)| name.clone());
-        let name = known.unwrap_or_else(|| {
-            // Windows and macOS take names that differ only in case for one file.
+        let existing_name = packer.files.iter().find(|(_, content)| **content == bytes).map(|(name, _)| name.clone());
+        let name = existing_name.unwrap_or_else(|| {
+            // Windows and macOS treat names that differ only in case as the same file.
             let is_taken = |name: &str| {
                 let file = format!("{name}{MODULE}").to_lowercase();
                 packer.files.keys().any(|taken| taken.to_lowercase() == file)
@@ -60,31 +61,31 @@ fn emitter_json(packer: &mut Packer, effect: &CookedEffect, emitter: &CookedEmit
             packer.lose(&program.place, format!("`{path}` cannot travel. {meaning}"), "judge the effect in ForgeaX");
         }
     }
-    for own in program.parameters.iter().filter(|own| {
-        effect
-            .parameters
-            .iter()
-            .any(|first| first.name == own.name && first.default.unwrap_or_default() != own.default.unwrap_or_default())
+    for parameter in program.parameters.iter().filter(|parameter| {
+        effect.parameters.iter().any(|first| {
+            first.name == parameter.name && first.default.unwrap_or_default() != parameter.default.unwrap_or_default()
+        })
     }) {
         let message = format!(
             "ForgeaX has one default for `{}`, so `{}` now starts with that of an earlier emitter",
-            own.name, source.id
+            parameter.name, source.id
         );
-        packer.lose(&own.place, message, "rename one of the two parameters");
+        packer.lose(&parameter.place, message, "rename one of the two parameters");
     }
-    for (at, (renderer, look)) in source.renderers.iter().zip(looks).enumerate() {
-        packer.renderer(&mut authored["renderers"][at], renderer, look);
+    for (index, (renderer, cooked)) in source.renderers.iter().zip(renderers).enumerate() {
+        packer.renderer(&mut authored["renderers"][index], renderer, cooked);
     }
-    for (at, (field, grid)) in source.force_fields.iter().zip(grids).enumerate() {
+    for (index, (field, grid)) in source.force_fields.iter().zip(grids).enumerate() {
         if let Some(((name, _), grid)) = field.grid.as_ref().filter(|(name, _)| !is_guid(&name.name)).zip(grid.as_ref())
         {
-            authored["forceFields"][at]["texture"] = packer.field(name, grid).into();
+            authored["forceFields"][index]["texture"] = packer.field(name, grid).into();
         }
     }
     authored
 }
 
-/// The project file of `folder` with these GUIDs added, and when it may replace the one that is there.
+/// Returns the content of the project file of `folder` with `guids` added, and the rule for replacing the existing
+/// file.
 fn project_file(folder: &Folder, guids: Map<String, Value>) -> Checked<(Arc<[u8]>, Replace)> {
     let old = folder.exists(PROJECT_FILE).then(|| folder.text(PROJECT_FILE)).transpose()?;
     old.as_ref().map(GuidMap::parse).transpose()?;
@@ -100,11 +101,16 @@ fn project_file(folder: &Folder, guids: Map<String, Value>) -> Checked<(Arc<[u8]
     Ok((bytes, stored.filter(|_| only_adds).map_or(Replace::IfOurs, Replace::IfStill)))
 }
 
-/// Writes one of a show's effects, and gives warnings about all that cannot travel. It writes
-/// nothing unless the result cooks.
-pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path, overwrite: &Overwrite) -> Checked<Vec<Diagnostic>> {
-    let (folder, name) =
-        (path.parent().unwrap_or(Path::new("")), path.file_name().unwrap_or_default().to_string_lossy());
+/// Exports one of a scene's effects as a pack, and returns warnings about everything that ForgeaX cannot reproduce.
+/// Nothing is written unless the exported pack cooks.
+pub fn export_pack(
+    compiled: &Show,
+    effect: &CookedEffect,
+    path: &Path,
+    overwrite: &Overwrite,
+) -> Checked<Vec<Diagnostic>> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
     if !has_suffix(&name, PACK) {
         return Err(vec![
             unwritable(path, &format_args!("ForgeaX finds only packs that end in {PACK}"))
@@ -129,7 +135,8 @@ pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path, overwrite: &
     let key = format!("effect/{}", effect.name);
     packer.assets.shift_insert(0, key, json!({ "kind": "particle-effect", "name": effect.name, "payload": { "schemaVersion": 3, "emitters": emitters } }));
     let pack = json!({ "schemaVersion": "3.0.0", "packageId": package.to_string(), "assets": packer.assets });
-    let (mut files, mut project_rule) = (packer.files, Replace::IfOurs);
+    let mut files = packer.files;
+    let mut project_rule = Replace::IfOurs;
     if !packer.fields.is_empty() {
         let (bytes, replace) = project_file(&Folder::on_disk(folder), packer.fields)?;
         files.insert(PROJECT_FILE.to_owned(), bytes);
@@ -137,21 +144,22 @@ pub fn export_pack(show: &Show, effect: &CookedEffect, path: &Path, overwrite: &
     }
     files.insert(name.to_string(), printed(&pack).into_bytes().into());
 
-    // The sources are at hand for the GUIDs that the effect had already.
-    let sources = show.sources.iter().map(|(path, bytes)| (format!("sources/{path}"), Arc::clone(bytes)));
-    let trial = Folder::in_memory(&folder.to_string_lossy(), Arc::new(sources.chain(files.clone()).collect()));
-    let written = Project::new(trial, Some(name.to_string())).load().only_effect()?;
+    // Verify that the pack cooks. The original sources are included, so that the GUIDs which the effect already
+    // used still resolve.
+    let sources = compiled.sources.iter().map(|(path, bytes)| (format!("sources/{path}"), Arc::clone(bytes)));
+    let staged = Folder::in_memory(&folder.to_string_lossy(), Arc::new(sources.chain(files.clone()).collect()));
+    let exported = Project::new(staged, Some(name.to_string())).load().only_effect()?;
 
-    let mut output = Output::new(folder, show, overwrite);
-    // The pack goes last, so that it never names a file that is not there.
+    let mut output = Output::new(folder, compiled, overwrite);
+    // The pack is written last, so that it never refers to a file that does not exist yet.
     for (file, bytes) in files.iter().filter(|(file, _)| **file != name).chain(files.get_key_value(&*name)) {
         let replace = if file == PROJECT_FILE { project_rule.clone() } else { Replace::IfOurs };
         output.add_bytes(file, replace, bytes)?;
     }
     output.commit()?;
-    let mut losses = packer.losses;
-    for found in not_portable(&written) {
-        push_once(&mut losses, found.warning());
+    let mut warnings = packer.losses;
+    for diagnostic in not_portable(&exported) {
+        push_once(&mut warnings, diagnostic.warning());
     }
-    Ok(losses)
+    Ok(warnings)
 }

@@ -1,8 +1,8 @@
-//! ForgeaX projects: finding assets by GUID, and writing an effect as a pack.
+//! Interoperation with ForgeaX projects: resolving assets by GUID, and exporting an effect as a pack.
 
 mod catalog;
 mod export;
-mod packed;
+mod pack_builder;
 mod resolve;
 mod scripts;
 mod stock;

@@ -1,4 +1,4 @@
-//! Follows GUIDs to materials, textures, meshes and vector fields.
+//! Loads the materials, textures, meshes and vector fields that an effect refers to by GUID.
 
 use std::sync::Arc;
 
@@ -11,13 +11,15 @@ use crate::{
 };
 
 impl Assets<'_, '_> {
+    /// Loads a material with its textures. If the GUID is unknown, the default material is used and a warning is
+    /// added.
     pub(in crate::project) fn material_by_guid(
         &self,
         name: &Named,
         kind: RendererKind,
-        remarks: &mut Vec<Diagnostic>,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Checked<FoundMaterial> {
-        let material = match self.catalog().find(self.path, name, AssetKind::Material, remarks)? {
+        let material = match self.catalog().find(self.path, name, AssetKind::Material, warnings)? {
             Some(Home::Packed(asset)) => PackMaterial::from_pack(asset)?,
             Some(Home::File(file, _)) => {
                 return self.read_material(&self.required("", &file, Code::MaterialInvalid, "a material file")?);
@@ -26,7 +28,7 @@ impl Assets<'_, '_> {
                 return Ok(Material { falloff: builtin != "builtin:flat", ..PackMaterial::default().look(kind) }.into());
             }
             None => {
-                remarks.push(
+                warnings.push(
                     self.catalog()
                         .missing(name, AssetKind::Material, Code::MaterialMissing, ", so the built-in look is drawn")
                         .warning(),
@@ -36,42 +38,47 @@ impl Assets<'_, '_> {
         };
         let mut textures = |only: Option<&str>| {
             let wanted = material.values.iter().filter(|(name, _)| only.is_none_or(|only| only == name));
-            let each = wanted.filter_map(|(name, value)| match value {
+            let loaded = wanted.filter_map(|(name, value)| match value {
                 MaterialValue::Texture { texture, sampler } => {
-                    Some(self.bound_texture(name, texture, sampler.as_ref(), only.is_none(), remarks))
+                    Some(self.bound_texture(name, texture, sampler.as_ref(), only.is_none(), warnings))
                 }
                 MaterialValue::Numbers(_) => None,
             });
-            each.collect::<Checked<Vec<_>>>()
+            loaded.collect::<Checked<Vec<_>>>()
         };
-        let color = material
+        let color_texture = material
             .color_texture(kind)
             .map(|name| textures(Some(name)))
             .transpose()?
             .and_then(|mut found| found.pop());
-        let own = material.own_pass(kind).map(|_| textures(None)).transpose()?;
-        let look = material.look(kind);
+        let shader_textures = material.own_pass(kind).map(|_| textures(None)).transpose()?;
+        let converted = material.look(kind);
         Ok(FoundMaterial {
-            material: Material { sampler: color.as_ref().map_or(look.sampler, |own| own.sampler), ..look },
-            texture: color.map(|own| own.texture),
+            material: Material {
+                sampler: color_texture.as_ref().map_or(converted.sampler, |bound| bound.sampler),
+                ..converted
+            },
+            texture: color_texture.map(|bound| bound.texture),
             hook: None,
-            with_shader: own.map(|textures| (material, textures)),
+            with_shader: shader_textures.map(|textures| (material, textures)),
         })
     }
 
-    /// A texture that cannot be had is white, with a warning. With `is_raw`, its colours are not multiplied by its alpha.
+    /// Loads a texture and its sampler. A texture that cannot be loaded is replaced by white, with a warning. With
+    /// `is_raw`, the colours are not multiplied by alpha.
     fn bound_texture(
         &self,
         name: &str,
         guid: &Named,
         sampler: Option<&Named>,
         is_raw: bool,
-        remarks: &mut Vec<Diagnostic>,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Checked<BoundTexture> {
-        let (catalog, mut own) = (self.catalog(), Sampler::smooth(wgpu::AddressMode::Repeat));
-        let texture = match catalog.find(self.path, guid, AssetKind::Texture, remarks) {
+        let catalog = self.catalog();
+        let mut resolved_sampler = Sampler::smooth(wgpu::AddressMode::Repeat);
+        let texture = match catalog.find(self.path, guid, AssetKind::Texture, warnings) {
             Ok(Some(Home::File(file, import))) => {
-                own = import.as_ref().map_or(own, |import| import.sampler);
+                resolved_sampler = import.as_ref().map_or(resolved_sampler, |import| import.sampler);
                 self.texture("", &file, import.and_then(|import| import.color_space), is_raw.then_some(true))
                     .map_err(Vec::from)
             }
@@ -80,21 +87,21 @@ impl Assets<'_, '_> {
             Err(errors) => Err(errors),
         };
         let texture = texture.unwrap_or_else(|errors| {
-            errors.into_iter().for_each(|error| push_once(remarks, error.warning()));
+            errors.into_iter().for_each(|error| push_once(warnings, error.warning()));
             Arc::new(Texture::white())
         });
         if let Some(Home::Packed(asset)) =
-            sampler.map(|guid| catalog.find(self.path, guid, AssetKind::Sampler, remarks)).transpose()?.flatten()
+            sampler.map(|guid| catalog.find(self.path, guid, AssetKind::Sampler, warnings)).transpose()?.flatten()
         {
-            own = Sampler { has_mips: own.has_mips, ..Sampler::from_pack(asset)? };
+            resolved_sampler = Sampler { has_mips: resolved_sampler.has_mips, ..Sampler::from_pack(asset)? };
         }
-        Ok(BoundTexture { name: name.to_owned(), texture, sampler: own })
+        Ok(BoundTexture { name: name.to_owned(), texture, sampler: resolved_sampler })
     }
 
     pub(in crate::project) fn mesh_by_guid(&self, name: &Named) -> Checked<Arc<Mesh>> {
         let mesh = match self.catalog().find(self.path, name, AssetKind::Mesh, &mut Vec::new())? {
             Some(Home::Packed(asset)) => {
-                let text = asset.payload.as_ref().map_or("", |place| place.text());
+                let text = asset.payload.as_ref().map_or("", |span| span.text());
                 self.load.caches.decoded.meshes.get_or_make(fingerprint([text]), || Mesh::from_pack(asset))
             }
             Some(Home::Builtin(builtin)) => self.mesh_from("", &Named { name: builtin, ..name.clone() }),

@@ -1,9 +1,10 @@
-//! The assets that ForgeaX itself provides, by their GUIDs.
+//! Maps the GUIDs of the assets that ship with ForgeaX to Emberscope's equivalent built-ins.
 
 use uuid::{Uuid, uuid};
 
 use crate::source::{Grid, guid_in};
 
+/// The GUID of each ForgeaX primitive mesh, and the name of the equivalent built-in.
 const MESHES: [(&str, &str); 6] = [
     ("cbe42beb-8975-5096-b3a1-3dda4cb4c077", "builtin:cube"),
     ("95730fd2-9846-5f84-8658-0b3c971eb263", "builtin:sphere"),
@@ -12,21 +13,24 @@ const MESHES: [(&str, &str); 6] = [
     ("ab20af21-0764-55be-a7f2-b80ab3d46a0a", "builtin:cylinder"),
     ("22592f07-d967-5116-b29c-fa9781929ba8", "builtin:triangle"),
 ];
-/// The build script of its force-field examples.
+/// The package id of the build script of ForgeaX's force-field examples.
 const FIELD_EXAMPLES: Uuid = uuid!("01a11250-0021-7000-8000-000000000001");
 
-/// Each GUID, and the built-in of ours that is the same.
+/// Iterates over each stock asset's GUID and the name of the equivalent built-in.
 fn all() -> impl Iterator<Item = (String, String)> {
-    let fields = Grid::BUILTIN.into_iter().flat_map(|name| [8, 16, 32].map(|side| format!("{name}/{side}")));
+    let fields =
+        Grid::BUILTIN.into_iter().flat_map(|name| [8, 16, 32].map(|resolution| format!("{name}/{resolution}")));
     let fields = fields.map(|name| (guid_in(&FIELD_EXAMPLES, &name.replace("builtin:", "field/")), name));
     let material = (guid_in(&FIELD_EXAMPLES, "material/particle"), "builtin:soft".to_owned());
     MESHES.into_iter().map(|(guid, name)| (guid.to_owned(), name.to_owned())).chain([material]).chain(fields)
 }
 
+/// Returns the name of the built-in that is equivalent to the stock asset with this GUID.
 pub fn builtin_of(guid: &str) -> Option<String> {
-    all().find(|(known, _)| known == guid).map(|(_, name)| name)
+    all().find(|(stock_guid, _)| stock_guid == guid).map(|(_, name)| name)
 }
 
+/// Returns the GUID of the stock mesh that is equivalent to a built-in shape.
 pub fn mesh_guid(builtin: &str) -> Option<&'static str> {
     MESHES.iter().find(|(_, name)| *name == builtin).map(|(guid, _)| *guid)
 }

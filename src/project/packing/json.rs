@@ -1,4 +1,5 @@
-//! Points the paths in packed JSON files at their new places, and leaves out what the load did not read.
+//! Rewrites the paths in packed JSON files to point at the files' new locations, and removes the data that the load
+//! did not use.
 
 use jsonc_parser::ast;
 use serde_json::{Value, json};
@@ -10,14 +11,15 @@ use crate::{
     source::{self, GuidMap, ImageImport, PROJECT_FILE, Pack, PackAsset, printer::printed},
 };
 
-/// The values of these keys are never paths, even if a file has the same name.
-const NAMING_KEYS: [&str; 4] = ["id", "name", "channel", "subEmitter"];
+/// The values of these keys are never paths, even if a file happens to have the same name.
+const NON_PATH_KEYS: [&str; 4] = ["id", "name", "channel", "subEmitter"];
 
-/// The new bytes of the JSON file at `path`, or `None` if it stays as it is.
+/// Returns the sanitized bytes of the JSON file at `path`, or `None` if the file needs no change.
 pub fn cleaned(layout: &Layout<'_>, path: &str, bytes: &[u8]) -> Option<Vec<u8>> {
     let file = SourceFile::new(path, &String::from_utf8_lossy(bytes));
     let is_valid = |_: &ast::Value<'_>| file_name(path) != PROJECT_FILE || GuidMap::parse(&file).is_ok();
-    // An effect plays on past a project file that is broken. The paths in it cannot be found, so it is emptied.
+    // An effect still plays when the project file is broken. The paths in a broken file cannot be found, so the
+    // file is emptied.
     let Some(parsed) = source::json::parse(&file.text).ok().flatten().filter(is_valid) else { return Some(Vec::new()) };
     let pruned = if has_suffix(path, PACK) {
         pruned_pack(layout, path, &Pack::parse(&file).ok()?, &parsed.into())
@@ -35,9 +37,10 @@ pub fn cleaned(layout: &Layout<'_>, path: &str, bytes: &[u8]) -> Option<Vec<u8>>
     Some(redirected(layout, path, &text).unwrap_or(text).into_bytes())
 }
 
-/// The text with only its paths changed, or `None` if none has to be.
+/// Returns `text` with only its paths rewritten, or `None` if no path needs to change.
 fn redirected(layout: &Layout<'_>, path: &str, text: &str) -> Option<String> {
-    let (root, mut changes) = (source::json::parse(text).ok()??, Vec::new());
+    let root = source::json::parse(text).ok()??;
+    let mut changes = Vec::new();
     let mut pending = vec![("", &root)];
     while let Some((key, value)) = pending.pop() {
         match value {
@@ -46,17 +49,19 @@ fn redirected(layout: &Layout<'_>, path: &str, text: &str) -> Option<String> {
             }
             ast::Value::Array(array) => pending.extend(array.elements.iter().map(|item| (key, item))),
             ast::Value::StringLit(string)
-                if !NAMING_KEYS.contains(&key) && !layout.show.usage.is_guid(&string.value) =>
+                if !NON_PATH_KEYS.contains(&key) && !layout.show.usage.is_guid(&string.value) =>
             {
-                let new = match key {
+                let new_path = match key {
                     "material" if !has_suffix(&string.value, ".json") => {
                         let file = layout.renamed(path, &format!("{}{MATERIAL}", string.value));
                         file.map(|file| file.strip_suffix(MATERIAL).unwrap_or(&file).to_owned())
                     }
                     _ => layout.renamed(path, &string.value),
                 };
-                let changed = new.filter(|new| *new != string.value);
-                changes.extend(changed.map(|new| (string.range.start..string.range.end, Value::from(new).to_string())));
+                let changed = new_path.filter(|new_path| *new_path != string.value);
+                changes.extend(
+                    changed.map(|new_path| (string.range.start..string.range.end, Value::from(new_path).to_string())),
+                );
             }
             _ => {}
         }
@@ -64,7 +69,7 @@ fn redirected(layout: &Layout<'_>, path: &str, text: &str) -> Option<String> {
     (!changes.is_empty()).then(|| spliced(text, changes))
 }
 
-/// Calls `change` on every string in `value`, with the key that it stands under.
+/// Calls `change` on every string in `value`, together with the nearest object key above that string.
 pub fn change_strings(value: &mut Value, key: &str, change: &mut impl FnMut(&str, &mut String)) {
     match value {
         Value::String(text) => change(key, text),
@@ -74,7 +79,8 @@ pub fn change_strings(value: &mut Value, key: &str, change: &mut impl FnMut(&str
     }
 }
 
-/// Other programs write what they like into packs and sidecars, and none of it leads to a file here.
+/// Reduces every string other than a GUID to its last path component. Other programs write arbitrary data into
+/// packs and sidecars, and Emberscope follows none of it to a file.
 fn strip_folders(layout: &Layout<'_>, value: &mut Value) {
     change_strings(value, "", &mut |_, text| {
         if !layout.show.usage.is_guid(text) {
@@ -83,25 +89,36 @@ fn strip_folders(layout: &Layout<'_>, value: &mut Value) {
     });
 }
 
+/// Copies the members of `object` that have one of the given keys.
 fn only_keys(object: &Value, keys: &[&str]) -> Value {
     keys.iter().filter_map(|key| Some((*key, object.get(key)?.clone()))).collect()
 }
 
-/// A pack of only the assets that were used. It lists them with their GUIDs if a key is a path on this machine.
+/// An asset of a pack that the load used.
+struct UsedAsset<'a> {
+    /// The asset's key or index in the pack's `assets`.
+    key: String,
+    asset: &'a PackAsset,
+    /// The sanitized JSON of the asset.
+    json: Value,
+}
+
+/// Returns a pack with only the assets that were used. If an asset's key contains a path of this machine, the
+/// assets are written as a list with explicit GUIDs instead.
 fn pruned_pack(layout: &Layout<'_>, path: &str, pack: &Pack, authored: &Value) -> Value {
     let used = pack.assets.iter().filter(|asset| layout.show.usage.uses_entry(path, &asset.pointer));
     let entries = used.filter_map(|asset| {
         let pointer = asset.pointer.strip_suffix("/payload")?;
         let key = pointer.strip_prefix("/assets/")?.replace("~1", "/").replace("~0", "~");
-        Some((key, asset, pruned_asset(layout, asset, authored.pointer(pointer)?)))
+        Some(UsedAsset { key, asset, json: pruned_asset(layout, asset, authored.pointer(pointer)?) })
     });
     let entries: Vec<_> = entries.collect();
-    if authored["assets"].is_object() && entries.iter().all(|(key, ..)| without_folders(key) == *key) {
+    if authored["assets"].is_object() && entries.iter().all(|used| without_folders(&used.key) == used.key) {
         let mut pruned = only_keys(authored, &["schemaVersion", "packageId"]);
-        pruned["assets"] = Value::Object(entries.into_iter().map(|(key, _, entry)| (key, entry)).collect());
+        pruned["assets"] = Value::Object(entries.into_iter().map(|used| (used.key, used.json)).collect());
         return pruned;
     }
-    let listed = entries.into_iter().map(|(key, asset, mut entry)| {
+    let listed = entries.into_iter().map(|UsedAsset { key, asset, json: mut entry }| {
         entry["guid"] = asset.guid.clone().into();
         if authored["assets"].is_object() {
             entry["sourceKey"] = without_folders(&key).into();
@@ -111,11 +128,12 @@ fn pruned_pack(layout: &Layout<'_>, path: &str, pack: &Pack, authored: &Value) -
     json!({ "schemaVersion": "2.0.0", "assets": listed.collect::<Value>() })
 }
 
+/// Returns a pack asset's JSON without unused keys and without folder names.
 fn pruned_asset(layout: &Layout<'_>, asset: &PackAsset, authored: &Value) -> Value {
     let mut entry = only_keys(authored, &["kind", "name", "sourceKey", "payload"]);
     for key in ["name", "sourceKey"] {
         if let Some(Value::String(name)) = entry.get_mut(key) {
-            let names_effect = layout.show.paths.iter().any(|played| split_asset(played).1 == Some(name));
+            let names_effect = layout.show.paths.iter().any(|effect_path| split_asset(effect_path).1 == Some(name));
             *name = if names_effect { without_folders(name) } else { last_part(name).to_owned() };
         }
     }
@@ -125,12 +143,14 @@ fn pruned_asset(layout: &Layout<'_>, asset: &PackAsset, authored: &Value) -> Val
     entry
 }
 
+/// Returns an image's import sidecar without unused keys and without folder names.
 fn pruned_sidecar(layout: &Layout<'_>, path: &str, authored: Value) -> Value {
     let mut sidecar = only_keys(&authored, &["kind", "importer", "importSettings"]);
     let assets = authored["subAssets"].as_array().into_iter().flatten();
     sidecar["subAssets"] = assets.map(|asset| only_keys(asset, &["guid", "kind"])).collect();
     strip_folders(layout, &mut sidecar);
-    // The image may get another name than the sidecar's, so the sidecar always says which it is.
+    // Packing may rename the image so that it no longer matches the sidecar's name, so the sidecar always names it
+    // explicitly.
     let names = [authored["source"].as_str(), file_name(path).get(..file_name(path).len() - ImageImport::SUFFIX.len())];
     let mut names = names.into_iter().flatten();
     if let Some(name) = names.rfind(|name| layout.show.usage.target_of(path, name).is_some()) {

@@ -1,4 +1,4 @@
-//! Takes folder names out of mesh files, where exporters leave the paths of textures and of the scene.
+//! Removes folder names from mesh files, in which exporters leave the paths of textures and of the source scene.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -9,7 +9,7 @@ use crate::diagnostic::SourceFile;
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-/// The new bytes of a `.gltf` or `.glb`, or `None` if they cannot be parsed.
+/// Returns the sanitized bytes of a `.gltf` or `.glb` file, or `None` if it cannot be parsed.
 pub fn cleaned_gltf(layout: &Layout<'_>, path: &str, bytes: &[u8]) -> Option<Vec<u8>> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     if !bytes.starts_with(b"glTF") {
@@ -21,7 +21,8 @@ pub fn cleaned_gltf(layout: &Layout<'_>, path: &str, bytes: &[u8]) -> Option<Vec
     gltf::Glb { header: glb.header, json: json.into(), bin: binary.map(Into::into) }.to_vec().ok()
 }
 
-/// `binary` is a GLB's own buffer.
+/// Sanitizes the JSON document of a glTF. `binary` is the binary chunk of a GLB, whose images are sanitized in
+/// place.
 fn cleaned_document(layout: &Layout<'_>, path: &str, json: &[u8], binary: &mut [u8]) -> Option<Vec<u8>> {
     let mut document: Value = serde_json::from_slice(json).ok()?;
     remove_extras(&mut document);
@@ -32,15 +33,15 @@ fn cleaned_document(layout: &Layout<'_>, path: &str, json: &[u8], binary: &mut [
         "uri" if text.starts_with("data:") => {}
         "uri" => {
             let name = percent_decode_str(text).decode_utf8_lossy();
-            let new = layout.renamed(path, &name).unwrap_or_else(|| last_part(&name).to_owned());
-            *text = utf8_percent_encode(&new, ESCAPED_IN_URI).to_string();
+            let new_path = layout.renamed(path, &name).unwrap_or_else(|| last_part(&name).to_owned());
+            *text = utf8_percent_encode(&new_path, ESCAPED_IN_URI).to_string();
         }
         _ => *text = without_folders(text),
     });
     serde_json::to_vec(&document).ok()
 }
 
-/// Takes the metadata out of an image that is a data URI or lies in `binary`, and does nothing for any other.
+/// Removes the metadata from an image that is stored as a data URI or in `binary`. Other images are left alone.
 fn clean_embedded_image(document: &mut Value, index: usize, binary: &mut [u8]) -> Option<()> {
     let image = document["images"].get_mut(index)?;
     if let Some((head, data)) = image["uri"].as_str().and_then(|uri| uri.split_once(";base64,")) {
@@ -50,7 +51,8 @@ fn clean_embedded_image(document: &mut Value, index: usize, binary: &mut [u8]) -
     }
     let view = image["bufferView"].as_u64()? as usize;
     let view = document.get_mut("bufferViews")?.get_mut(view).filter(|view| view["buffer"] == 0)?;
-    let (start, length) = (view["byteOffset"].as_u64().unwrap_or(0) as usize, view["byteLength"].as_u64()? as usize);
+    let start = view["byteOffset"].as_u64().unwrap_or(0) as usize;
+    let length = view["byteLength"].as_u64()? as usize;
     let stored = binary.get_mut(start..)?.get_mut(..length)?;
     let cleaned = without_metadata("", stored)?;
     stored.fill(0);
@@ -59,7 +61,7 @@ fn clean_embedded_image(document: &mut Value, index: usize, binary: &mut [u8]) -
     Some(())
 }
 
-/// `extras` hold whatever the exporting program likes, and nothing here reads them.
+/// Removes all `extras`, which hold arbitrary data of the exporting program and which Emberscope never reads.
 fn remove_extras(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(remove_extras),
@@ -71,7 +73,8 @@ fn remove_extras(value: &mut Value) {
     }
 }
 
-/// An OBJ without its comments, and with only the file names of its material libraries and maps.
+/// Returns an OBJ without its comments, and with the paths of its material libraries and maps reduced to file
+/// names.
 pub fn cleaned_obj(bytes: &[u8]) -> Vec<u8> {
     let text = SourceFile::new("", &String::from_utf8_lossy(bytes)).text.replace("\\\n", " ");
     let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim()).filter(|line| !line.is_empty());

@@ -1,52 +1,48 @@
-//! Copies a show's sources into a form that is safe to send, for a repro or a `.vfxprogram`.
+//! Packs the sources of a compiled scene into a form that is safe to share, for a repro or a `.vfxprogram`.
 //!
-//! The copy plays the same, has only what the load read, names no folder outside the project, and can be
-//! written on any operating system.
+//! The packed copy plays identically, contains only what the load read, mentions no folder outside the project, and
+//! can be written on any operating system.
 
 mod images;
 mod json;
 mod layout;
 mod meshes;
+mod program;
 mod text;
 
 use std::sync::Arc;
 
 pub use self::{
     json::change_strings,
+    program::{cooked_file, cooked_show},
     text::{last_part, without_folders},
 };
 
 use self::layout::Layout;
 use super::{
-    Files, Folder, Project, Show, cooked_file,
-    paths::{IMAGES, has_suffix, parent, split_asset},
+    Files, Folder, Project, Show,
+    cooked_file::{SUFFIX as PROGRAM_SUFFIX, open as open_program},
+    paths::{IMAGES, has_suffix, split_asset},
 };
 use crate::{
     diagnostic::{Checked, Diagnostic, Outcome},
     source::RandomStream,
 };
 
-/// The folder to which files from outside the project move.
-const EXTERNAL: &str = "external/";
-
-/// Whether a file is in one of the numbered folders that packing makes there.
-pub(super) fn is_in_external_folder(path: &str) -> bool {
-    parent(path).strip_prefix(EXTERNAL).is_some_and(|number| number.parse::<u32>().is_ok())
-}
-
-/// The sources of a show, all below one root.
+/// The sanitized source files of a compiled scene, all under one root.
 pub struct Packed {
     pub files: Files,
-    /// The new path of the file that plays, and of each of the show's effects.
+    /// The path of the entry among the packed files.
     pub entry: String,
+    /// The path of each of the scene's effects among the packed files.
     pub paths: Vec<String>,
 }
 
 impl Packed {
-    pub fn new(show: &Show) -> Outcome<Self> {
-        let layout = Layout::new(show);
+    pub fn new(compiled: &Show) -> Outcome<Self> {
+        let layout = Layout::new(compiled);
         let mut files = Files::new();
-        for (path, bytes) in &show.sources {
+        for (path, bytes) in &compiled.sources {
             let cleaned = if has_suffix(path, ".json") {
                 json::cleaned(&layout, path, bytes)
             } else if has_suffix(path, ".gltf") || has_suffix(path, ".glb") {
@@ -57,15 +53,15 @@ impl Packed {
                 str::from_utf8(bytes).ok().map(|code| text::cleaned_wgsl(code).into_bytes())
             } else if IMAGES.iter().any(|suffix| has_suffix(path, suffix)) {
                 images::without_metadata(path, bytes)
-            } else if has_suffix(path, cooked_file::SUFFIX) {
-                Some(cooked_again(show, path)?.into_bytes())
+            } else if has_suffix(path, PROGRAM_SUFFIX) {
+                Some(cooked_again(compiled, path)?.into_bytes())
             } else {
                 None
             };
             files.insert(layout.moved(path), cleaned.map_or_else(|| Arc::clone(bytes), Into::into));
         }
-        let paths = show.paths.iter().map(|path| layout.moved(path)).collect();
-        Ok(Self { files, entry: layout.moved(&show.entry), paths })
+        let paths = compiled.paths.iter().map(|path| layout.moved(path)).collect();
+        Ok(Self { files, entry: layout.moved(&compiled.entry), paths })
     }
 
     /// Loads `entry` from these files alone.
@@ -75,14 +71,14 @@ impl Packed {
         project.load().show
     }
 
-    /// Whether `show`, loaded from these files, plays the effects that were packed, in their order.
-    pub fn is_played_by(&self, show: &Show) -> bool {
-        show.paths.iter().map(|path| split_asset(path).0).eq(self.paths.iter().map(|path| split_asset(path).0))
+    /// Whether `compiled`, which was loaded from these files, plays the packed effects in their original order.
+    pub fn is_played_by(&self, compiled: &Show) -> bool {
+        compiled.paths.iter().map(|path| split_asset(path).0).eq(self.paths.iter().map(|path| split_asset(path).0))
     }
 }
 
-/// A cooked program holds files of its own, which whoever cooked it may not have cleaned.
-fn cooked_again(show: &Show, path: &str) -> Outcome<String> {
-    let (folder, entry) = cooked_file::open(&Folder::in_memory("", Arc::new(show.sources.clone())), path)?;
-    cooked_file::cooked_file(&Project::new(folder, Some(entry)).load()).map_err(Diagnostic::first)
+/// Cooks a `.vfxprogram` again, because whoever cooked it may not have sanitized the files embedded in it.
+fn cooked_again(compiled: &Show, path: &str) -> Outcome<String> {
+    let (folder, entry) = open_program(&Folder::in_memory("", Arc::new(compiled.sources.clone())), path)?;
+    cooked_file(&Project::new(folder, Some(entry)).load()).map_err(Diagnostic::first)
 }

@@ -1,16 +1,16 @@
-//! Takes folder names out of free text.
+//! Removes folder names from free text, such as messages and comments.
 
-/// What follows the last slash or backslash.
+/// Returns the text after the last slash or backslash.
 pub fn last_part(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
-/// Whether `text` begins with a path that is absolute or leads upwards, as any system spells it.
+/// Whether `text` begins with a path that is absolute or starts with `..`, in the syntax of any operating system.
 fn starts_with_path(text: &str) -> bool {
     match text.as_bytes() {
         [b'~', b'/' | b'\\', ..] | [b'.', b'.', b'/' | b'\\', ..] | [b'\\', b'\\', ..] => true,
         [drive, b':', b'/' | b'\\', ..] => drive.is_ascii_alphabetic(),
-        // One slash alone, as in `metres /second`, is no path.
+        // A single slash, as in `metres /second`, does not make a path.
         [b'/' | b'\\', ..] => {
             let word = text[1..].split_whitespace().next().unwrap_or_default();
             text[1..].starts_with(char::is_alphabetic) && word.contains(['/', '\\'])
@@ -19,11 +19,18 @@ fn starts_with_path(text: &str) -> bool {
     }
 }
 
-/// Cuts each line from where such a path begins up to its last slash, because a folder's name may have spaces.
+/// Removes, from each line, everything from the start of the first absolute or `..` path to the line's last slash.
+/// The cut does not stop at whitespace, because folder names may contain spaces.
 pub fn without_folders(text: &str) -> String {
     let cleaned = text.split_inclusive('\n').map(|line| {
-        let begins_word = |at: &usize| line[..*at].chars().next_back().is_none_or(|c| " \t\"'`(<[=".contains(c));
-        match line.char_indices().map(|(at, _)| at).filter(begins_word).find(|at| starts_with_path(&line[*at..])) {
+        let begins_word =
+            |offset: &usize| line[..*offset].chars().next_back().is_none_or(|c| " \t\"'`(<[=".contains(c));
+        match line
+            .char_indices()
+            .map(|(offset, _)| offset)
+            .filter(begins_word)
+            .find(|offset| starts_with_path(&line[*offset..]))
+        {
             Some(start) => format!("{}{}", &line[..start], last_part(line)),
             None => line.to_owned(),
         }
@@ -31,25 +38,27 @@ pub fn without_folders(text: &str) -> String {
     cleaned.collect()
 }
 
-/// WGSL with no folders in its comments. Every line keeps its number.
+/// Removes folder names from the comments of WGSL code. Line numbers are preserved.
 pub fn cleaned_wgsl(code: &str) -> String {
-    let (mut cleaned, mut rest, mut depth) = (String::new(), code, 0_u32);
+    let mut cleaned = String::new();
+    let mut rest = code;
+    let mut depth = 0_u32;
     loop {
         // Block comments nest, and a line comment begins only outside them.
-        let marks: [&[u8]; 2] = [b"/*", if depth == 0 { b"//" } else { b"*/" }];
-        let Some(at) = rest.as_bytes().windows(2).position(|pair| marks.contains(&pair)) else {
+        let delimiters: [&[u8]; 2] = [b"/*", if depth == 0 { b"//" } else { b"*/" }];
+        let Some(offset) = rest.as_bytes().windows(2).position(|pair| delimiters.contains(&pair)) else {
             return cleaned + rest;
         };
-        let (before, mark) = (&rest[..at], &rest[at..at + 2]);
+        let (before, delimiter) = (&rest[..offset], &rest[offset..offset + 2]);
         cleaned += &if depth == 0 { before.to_owned() } else { without_folders(before) };
-        cleaned += mark;
-        rest = &rest[at + 2..];
-        match mark {
+        cleaned += delimiter;
+        rest = &rest[offset + 2..];
+        match delimiter {
             "/*" => depth += 1,
             "*/" => depth -= 1,
             _ => {
-                let comment;
-                (comment, rest) = rest.split_at(rest.find(['\n', '\r']).unwrap_or(rest.len()));
+                let (comment, after) = rest.split_at(rest.find(['\n', '\r']).unwrap_or(rest.len()));
+                rest = after;
                 cleaned += &without_folders(comment);
             }
         }

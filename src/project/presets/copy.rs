@@ -16,20 +16,29 @@ use crate::{
     source::SchemaKind,
 };
 
-/// What a copy of a preset is to be.
+/// Describes an editable copy of a preset that is to be written to disk.
 #[derive(Clone, Default)]
 pub struct Copy {
     pub preset: String,
-    /// Takes the place of the preset's name in those of its files.
+    /// Replaces the preset's name in the names of the copied files.
     pub name: Option<String>,
-    /// Edits of the preset, and the file that plays if that is not its effect.
+    /// The user's unsaved edits of the preset's files.
     pub drafts: Files,
+    /// The file that plays, if it is not the preset's default entry.
     pub entry: Option<String>,
 }
 
+/// Replaces the preset's name in a file's text wherever it stands between `before` and `after`.
+#[derive(Clone, Copy)]
+struct NameReplacement<'a> {
+    before: &'a str,
+    after: &'a str,
+    new_name: &'a str,
+}
+
 impl Copy {
-    /// Writes the files into `folder`, and gives the path of the one that plays.
-    /// If any of them is there already, it writes nothing.
+    /// Writes the files into `folder` and returns the path of the entry. If any of the files already exists,
+    /// nothing is written.
     pub fn write(&self, folder: &Path) -> Outcome<PathBuf> {
         let preset = self.preset.strip_prefix(PREFIX).unwrap_or(&self.preset);
         let name = self.name.as_deref().unwrap_or(preset);
@@ -37,25 +46,30 @@ impl Copy {
         let (stored, effect) = open(preset)?;
         let entry = self.entry.clone().unwrap_or(effect.clone());
         let edited = stored.drafted(self.drafts.clone());
-        // Edits that do not cook hide some of the files that they use.
+        // Edits that fail to cook hide some of their dependencies, so the files of the unedited preset are included
+        // too.
         let mut files = Project::new(stored, Some(effect)).load().files;
         files.extend(Project::new(edited, Some(entry.clone())).load().files.into_iter().chain(self.drafts.clone()));
-        // Presets share assets, so an earlier copy may have brought the very same one.
+        // Presets share assets, so an earlier copy may already have written an identical file.
         files.retain(|path, bytes| {
-            !(path.starts_with("assets/") && fs::read(folder.join(path)).is_ok_and(|there| there == **bytes))
+            !(path.starts_with("assets/") && fs::read(folder.join(path)).is_ok_and(|existing| existing == **bytes))
         });
         let renamed = |path: &str| path.strip_prefix(preset).map_or(path.to_owned(), |rest| format!("{name}{rest}"));
         let module: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
         let module = if module.starts_with(char::is_alphabetic) { module } else { format!("fx{module}") };
-        let mentions = [("\"", "-", name), ("\"", ".", name), (" ", "::", &module)];
+        let replacements = [
+            NameReplacement { before: "\"", after: "-", new_name: name },
+            NameReplacement { before: "\"", after: ".", new_name: name },
+            NameReplacement { before: " ", after: "::", new_name: &module },
+        ];
         let mut files: Files = files
             .iter()
             .map(|(path, bytes)| match str::from_utf8(bytes).ok().filter(|_| !path.starts_with("assets/")) {
                 Some(text) => {
-                    let swap = |text: String, (before, after, new)| {
-                        text.replace(&format!("{before}{preset}{after}"), &format!("{before}{new}{after}"))
+                    let replace_name = |text: String, NameReplacement { before, after, new_name }| {
+                        text.replace(&format!("{before}{preset}{after}"), &format!("{before}{new_name}{after}"))
                     };
-                    (renamed(path), mentions.into_iter().fold(text.to_owned(), swap).into_bytes().into())
+                    (renamed(path), replacements.into_iter().fold(text.to_owned(), replace_name).into_bytes().into())
                 }
                 None => (path.clone(), Arc::clone(bytes)),
             })
@@ -66,6 +80,7 @@ impl Copy {
     }
 }
 
+/// Checks that `name` can be used in file names on every platform.
 fn check_name(name: &str) -> Outcome<()> {
     let hint = if is_device_name(name) {
         "choose another: Windows keeps this one for a device, whatever its ending"
@@ -77,7 +92,8 @@ fn check_name(name: &str) -> Outcome<()> {
     Err(Diagnostic::new(Code::FileUnwritable, format!("`{name}` cannot name an effect's files"), "a plain name", hint))
 }
 
-/// Tells an editor which schema each file has. The formats are closed, so a `$schema` key cannot.
+/// Returns the JSON schemas, and the VS Code settings that associate them with the files. The file formats reject
+/// unknown keys, so a `$schema` key cannot be used for this.
 fn editor_files() -> Files {
     let path = |kind: &SchemaKind| format!(".vscode/{kind}.schema.json");
     let rules = SchemaKind::VARIANTS

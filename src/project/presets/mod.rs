@@ -1,4 +1,4 @@
-//! The effects that come with the app.
+//! The presets: example effects that are embedded in the executable.
 
 mod copy;
 
@@ -12,21 +12,22 @@ use super::{
 };
 use crate::diagnostic::{Code, Diagnostic, Outcome, did_you_mean};
 
-/// What a PATH starts with to name a preset.
+/// The prefix that marks a path as the name of a preset.
 pub const PREFIX: &str = "preset:";
 
-/// Where the files of the presets that a scene plays are counted among its own. A repro keeps them
-/// there, so that it does not change when a later release changes a preset.
+/// The folder under which the files of the presets that a scene plays are listed among the scene's sources. A repro
+/// stores them there, so that it does not change when a later release changes a preset.
 pub(super) const BUNDLED: &str = "bundled-presets/";
 
+/// Returns the folder under [`BUNDLED`] for the files of one preset.
 pub(super) fn bundle_folder(name: &str) -> String {
     format!("{BUNDLED}{name}/")
 }
 
-/// One plain emitter, from which a new effect starts.
+/// The name of the preset with one plain emitter, from which a new effect starts.
 pub const EMPTY: &str = "empty";
 
-/// Each preset's name and what it shows.
+/// The name and description of each preset.
 pub const ALL: [(&str, &str); 14] = [
     ("muzzle-flash", "A hot core, side jets, sparks and a wisp of smoke"),
     ("impact-sparks", "Streaks that bounce off the floor and cool"),
@@ -44,6 +45,7 @@ pub const ALL: [(&str, &str); 14] = [
     ("biased-burst", "A sphere that comes out as a dumbbell, beside its repair; open the Lab"),
 ];
 
+/// The source files of the presets, in one folder for each.
 #[derive(rust_embed::Embed)]
 #[folder = "presets"]
 struct Presets;
@@ -57,15 +59,15 @@ struct Generated;
 #[folder = "assets/thumbnails"]
 struct Thumbnails;
 
-/// A preset's picture, as `generate_assets` has drawn it; for any other name, an empty one.
+/// Returns the thumbnail that `generate_assets` rendered for a preset, or a blank image for any other name.
 pub fn thumbnail(name: &str) -> image::RgbImage {
     let decoded = Thumbnails::get(&format!("{name}.jpg")).and_then(|file| image::load_from_memory(&file.data).ok());
     decoded.map_or_else(|| image::RgbImage::new(1, 1), image::DynamicImage::into_rgb8)
 }
 
-/// The preset's files, and the one that plays: its scene if it has one, and else its effect.
+/// Returns a preset's files and its entry, which is its scene if it has one and otherwise its effect.
 pub(super) fn open(name: &str) -> Outcome<(Folder, String)> {
-    if name != EMPTY && !ALL.iter().any(|(known, _)| *known == name) {
+    if name != EMPTY && !ALL.iter().any(|(preset, _)| *preset == name) {
         let hint = did_you_mean(name, ALL.map(|(name, _)| name));
         return Err(Diagnostic::new(
             Code::EffectUnavailable,
@@ -74,16 +76,16 @@ pub(super) fn open(name: &str) -> Outcome<(Folder, String)> {
             hint,
         ));
     }
-    let own = Presets::iter()
+    let preset_files = Presets::iter()
         .filter_map(|path| Some((path.strip_prefix(name)?.strip_prefix('/')?.to_owned(), Presets::get(&path)?)));
-    let shared = Generated::iter().filter_map(|path| Some((format!("assets/{path}"), Generated::get(&path)?)));
-    let files: Files = own.chain(shared).map(|(path, file)| (path, Arc::from(file.data))).collect();
+    let shared_assets = Generated::iter().filter_map(|path| Some((format!("assets/{path}"), Generated::get(&path)?)));
+    let files: Files = preset_files.chain(shared_assets).map(|(path, file)| (path, Arc::from(file.data))).collect();
     let entry =
         Some(format!("{name}{SCENE}")).filter(|scene| files.contains_key(scene)).unwrap_or(format!("{name}{EFFECT}"));
     Ok((Folder::in_memory(&format!("{PREFIX}{name}"), Arc::new(files)), entry))
 }
 
-/// The JSON and the code of the empty effect's emitter.
+/// Returns the JSON and the WGSL of the empty preset's emitter.
 pub fn empty_emitter() -> (serde_json::Value, String) {
     let effect: serde_json::Value =
         serde_json::from_str(include_str!("../../../presets/empty/empty.vfx.json")).expect("it is JSON");

@@ -1,4 +1,5 @@
-//! A scene together with the cooked effects of its players.
+//! The compiled scene: a scene together with the cooked effects of its players. This is what loading a project
+//! produces, and what the simulation and the renderer consume.
 
 use std::{
     path::{Path, PathBuf},
@@ -6,9 +7,9 @@ use std::{
 };
 
 use super::{
-    Files, Repro,
+    Files, Repro, disk_paths,
     paths::{EFFECT, SCENE, beside, has_suffix},
-    presets, root,
+    presets,
     usage::Usage,
 };
 use crate::{
@@ -17,56 +18,59 @@ use crate::{
     source::{Action, Camera, Input, Scene, Stage, TimedInput},
 };
 
-/// Everything that is needed to play, and nothing that refers to a GPU.
+/// Everything that is needed to play a scene. It holds no GPU resources.
 #[derive(Clone, Debug, Default)]
 pub struct Show {
     pub title: String,
     pub scene: Scene,
-    /// Each effect once, however many players it has.
+    /// The cooked effects. Each appears once, however many players use it.
     pub effects: Vec<Arc<CookedEffect>>,
-    /// For each player, the index of its effect.
+    /// For each player, the index of its effect in `effects`.
     pub cast: Vec<usize>,
-    /// For each effect, its path below the root, or `preset:NAME`.
+    /// For each effect, its path relative to the project root, or `preset:NAME`.
     pub paths: Vec<String>,
-    /// The file that plays, and every file that it needs, by their paths below the root.
+    /// The path of the file that was opened for playing, relative to the project root.
     pub entry: String,
+    /// The entry file and every file that it depends on.
     pub sources: Files,
-    /// Which names in those files led where, and which entries of packs were used.
+    /// Records which file each reference in the sources resolved to, and which assets of packs were used.
     pub usage: Arc<Usage>,
-    /// The root, if it is on disk.
+    /// The canonical path of the project root, if the project is on disk.
     pub location: Option<PathBuf>,
-    /// The repro that it was opened from.
+    /// The repro that the scene was opened from, if any.
     pub repro: Option<Arc<Repro>>,
 }
 
 impl Show {
+    /// Returns the effect that the player with this index plays.
     pub fn effect_of(&self, player: usize) -> &Arc<CookedEffect> {
         &self.effects[self.cast[player]]
     }
 
-    /// Whether it is an effect or a module that plays by itself, with no scene or repro to place it.
+    /// Whether an effect or a module was opened directly, with no scene file or repro to position it.
     pub fn is_lone_effect(&self) -> bool {
         self.repro.is_none() && !has_suffix(&self.entry, SCENE)
     }
 
+    /// Iterates over the emitters of all effects.
     pub fn emitters(&self) -> impl Iterator<Item = &CookedEmitter> + Clone {
         self.effects.iter().flat_map(|effect| &effect.emitters)
     }
 
-    /// The warnings and notes of all its effects, and of the repro that it was opened from.
+    /// Iterates over the warnings and notes of all effects, and of the repro that the scene was opened from.
     pub fn remarks(&self) -> impl Iterator<Item = &Diagnostic> {
-        let of_repro = self.repro.iter().flat_map(|repro| &repro.warning);
-        self.effects.iter().flat_map(|effect| &effect.remarks).chain(of_repro)
+        let repro_warning = self.repro.iter().flat_map(|repro| &repro.warning);
+        self.effects.iter().flat_map(|effect| &effect.remarks).chain(repro_warning)
     }
 
-    /// The scene that plays as this one does with `recorded` inputs added, on `stage`.
-    /// Inputs that name what a reload has taken away are left out.
-    pub fn recorded(&self, recorded: &[TimedInput], stage: Stage) -> Scene {
-        let exists = |input: &Input| {
+    /// Returns a copy of the scene with the `recorded` inputs merged in and with the given environment. Inputs that
+    /// refer to something that a reload has removed are left out.
+    pub fn recorded(&self, recorded: &[TimedInput], environment: Stage) -> Scene {
+        let is_valid = |input: &Input| {
             !matches!(input, Input::Player(Some(player), _) if *player >= self.cast.len()) && self.check(input).is_ok()
         };
         let mut inputs: Vec<_> =
-            recorded.iter().filter(|timed| exists(&timed.input)).chain(&self.scene.inputs).cloned().collect();
+            recorded.iter().filter(|timed| is_valid(&timed.input)).chain(&self.scene.inputs).cloned().collect();
         inputs.sort_by_key(|timed| timed.tick);
         let mut camera = Camera::default().changed(self.scene.camera);
         for timed in inputs.extract_if(.., |timed| timed.tick == 0 && matches!(timed.input, Input::Camera(_))) {
@@ -74,13 +78,15 @@ impl Show {
                 camera = camera.changed(change);
             }
         }
-        // Effects that collide with the stage must find it there, even if it was only hidden from view.
-        let stage = Stage { kind: self.scene.stage.kind, floor_height: self.scene.stage.floor_height, ..stage };
-        Scene { camera: camera.into(), stage, inputs, ..self.scene.clone() }
+        // Effects that collide with the environment must still find it, even if the user has hidden it from view.
+        let environment =
+            Stage { kind: self.scene.stage.kind, floor_height: self.scene.stage.floor_height, ..environment };
+        Scene { camera: camera.into(), stage: environment, inputs, ..self.scene.clone() }
     }
 
-    /// Names each player's effect as a scene file must, from which `root` leads to the project's root.
-    /// With `bundled`, presets are named by their copies among the sources.
+    /// Sets each player's effect path in `scene` to what a saved scene file must contain. `root` is the relative
+    /// path from that file's folder to the project root. With `bundled`, a preset is referred to by the path of its
+    /// copy among the sources instead of by `preset:NAME`.
     pub fn name_effects(&self, scene: &mut Scene, root: &str, bundled: bool) {
         for (player, &effect) in scene.players.iter_mut().zip(&self.cast) {
             let path = &self.paths[effect];
@@ -92,14 +98,15 @@ impl Show {
         }
     }
 
-    /// The text of `scene` for a file at `path`. `preset` is the name of the preset that this show is, if it is one.
+    /// Serializes `scene` for saving at `path`, with effect paths that are relative to that file. `preset` is the
+    /// name of the preset that is open, if one is.
     pub fn scene_text(&self, mut scene: Scene, path: &Path, preset: Option<&str>) -> Outcome<String> {
-        let way = self.location.as_ref().and_then(|root| root::way(path.parent()?, root));
-        match (way, preset) {
+        let path_to_root = self.location.as_ref().and_then(|root| disk_paths::way(path.parent()?, root));
+        match (path_to_root, preset) {
             (_, Some(name)) => {
                 scene.players.iter_mut().for_each(|player| player.effect.name = format!("{}{name}", presets::PREFIX))
             }
-            (Some(way), _) => self.name_effects(&mut scene, &way, false),
+            (Some(path_to_root), _) => self.name_effects(&mut scene, &path_to_root, false),
             _ => {
                 let message = format!("a scene at `{}` could not name the effects of `{}`", path.display(), self.title);
                 return Err(Diagnostic::new(
@@ -113,37 +120,37 @@ impl Show {
         Ok(scene.to_text())
     }
 
-    /// Checks that the parameters, channel or emitter that an input names exist. An input for
-    /// all players needs each name in at least one of them.
+    /// Checks that the parameters, channel or emitter that an input refers to exist. An input for all players needs
+    /// each name in at least one of their effects.
     pub fn check(&self, input: &Input) -> Outcome<()> {
         let Input::Player(player, action) = input else { return Ok(()) };
         let effects = player.map_or(&self.effects[..], |player| std::slice::from_ref(self.effect_of(player)));
         let emitters = || effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| &emitter.source);
-        let known = |name: &str, names: Vec<&str>, code, what: &str| match names.contains(&name) {
+        let require_declared = |name: &str, names: Vec<&str>, code, noun: &str| match names.contains(&name) {
             true => Ok(()),
             false => Err(Diagnostic::new(
                 code,
-                format!("there is no {what} `{name}`"),
-                format!("the id of a declared {what}"),
+                format!("there is no {noun} `{name}`"),
+                format!("the id of a declared {noun}"),
                 did_you_mean(name, names),
             )),
         };
         match action {
             Action::Set(patch) => patch.iter().try_for_each(|(name, numbers)| {
                 let declares = |effect: &&Arc<CookedEffect>| effect.parameters.iter().any(|field| field.name == *name);
-                let mut checked: Vec<_> = effects.iter().filter(declares).collect();
-                if checked.is_empty() {
-                    // It gives the error for an unknown name.
-                    checked.extend(effects.first());
+                let mut declaring_effects: Vec<_> = effects.iter().filter(declares).collect();
+                if declaring_effects.is_empty() {
+                    // No effect declares the parameter, so let the first effect report the unknown name.
+                    declaring_effects.extend(effects.first());
                 }
-                checked.iter().try_for_each(|effect| effect.encode(name, numbers).map(drop))
+                declaring_effects.iter().try_for_each(|effect| effect.encode(name, numbers).map(drop))
             }),
             Action::Event(event) => {
                 let channels = emitters().flat_map(|emitter| &emitter.channels).map(|channel| &*channel.id);
-                known(&event.channel, channels.collect(), Code::ChannelInvalid, "channel")
+                require_declared(&event.channel, channels.collect(), Code::ChannelInvalid, "channel")
             }
             Action::Mask(id, _) | Action::Culling(id, _) => {
-                known(id, emitters().map(|emitter| &*emitter.id).collect(), Code::EmitterUnknown, "emitter")
+                require_declared(id, emitters().map(|emitter| &*emitter.id).collect(), Code::EmitterUnknown, "emitter")
             }
             _ => Ok(()),
         }

@@ -1,4 +1,4 @@
-//! The assets of a pack that is being written.
+//! Builds the assets of an exported ForgeaX pack, by converting materials, textures, meshes and vector fields.
 
 use std::{fmt::Write, io::Cursor};
 
@@ -17,15 +17,18 @@ use crate::{
     },
 };
 
+/// Collects the assets, side files and warnings of a pack during an export.
 pub struct Packer {
-    /// Every file's name starts with it.
+    /// The prefix of the name of every exported file.
     pub stem: String,
+    /// The pack's package id, from which the GUIDs of its assets are derived.
     pub package: Uuid,
     pub assets: Map<String, Value>,
-    /// What goes beside the pack.
+    /// The files to write next to the pack.
     pub files: Files,
-    /// The GUIDs of the vector fields, and their files.
+    /// The file name of each exported vector field, keyed by its GUID.
     pub fields: Map<String, Value>,
+    /// Warnings about features that the pack cannot represent.
     pub losses: Vec<Diagnostic>,
 }
 
@@ -33,32 +36,35 @@ fn numbers(values: &[f32]) -> Value {
     values.iter().copied().map(number).collect()
 }
 
-/// A few letters that differ wherever `content` does.
+/// Returns a short hash of `content` for use in a file name.
 fn mark(content: &[u8]) -> String {
     fingerprint([content])["sha256:".len()..][..8].to_owned()
 }
 
 impl Packer {
-    pub fn lose(&mut self, place: &Place, message: String, hint: &str) {
-        let loss = Diagnostic::new(Code::NotPortable, message, "what ForgeaX can do", hint).warning().at(place);
-        push_once(&mut self.losses, loss);
+    /// Records a warning that a feature cannot be exported faithfully.
+    pub fn lose(&mut self, span: &Place, message: String, hint: &str) {
+        let warning = Diagnostic::new(Code::NotPortable, message, "what ForgeaX can do", hint).warning().at(span);
+        push_once(&mut self.losses, warning);
     }
 
-    /// Adds an asset, unless the same is there already, and gives its GUID.
+    /// Adds an asset, unless an identical one was already added, and returns its GUID.
     pub fn add(&mut self, kind: &str, name: &str, payload: Value) -> String {
         let entry = json!({ "kind": kind, "payload": payload });
-        let key = free_name(&format!("{kind}/{name}"), |key| self.assets.get(key).is_some_and(|known| *known != entry));
+        let key =
+            free_name(&format!("{kind}/{name}"), |key| self.assets.get(key).is_some_and(|existing| *existing != entry));
         self.assets.insert(key.clone(), entry);
         guid_in(&self.package, &key)
     }
 
+    /// Exports a texture as a straight-alpha sRGB PNG with an import sidecar, and returns its GUID.
     fn texture(&mut self, texture: &Texture, repeats: bool) -> String {
         let texels = texture.texels().flat_map(|texel| {
             (texel.truncate() / texel.w.max(1e-6))
                 .map(srgb_from_linear)
                 .extend(texel.w)
                 .to_array()
-                .map(|own| (own * 255.0).round() as u8)
+                .map(|channel| (channel * 255.0).round() as u8)
         });
         let mut png = Cursor::new(Vec::new());
         let image = image::RgbaImage::from_vec(texture.size.x, texture.size.y, texels.collect())
@@ -73,48 +79,57 @@ impl Packer {
         guid
     }
 
-    fn material(&mut self, renderer: &Renderer, look: &Look) -> String {
-        let (own, kind) = (&look.material, renderer.kind());
+    /// Exports a renderer's material, warns about the settings that ForgeaX lacks, and returns its GUID.
+    fn material(&mut self, renderer: &Renderer, cooked: &Look) -> String {
+        let material = &cooked.material;
+        let kind = renderer.kind();
         let name = renderer
             .material
             .as_ref()
             .map_or("soft".into(), |Named { name, .. }| stem(name.rsplit([':', '\\']).next().unwrap_or(name)));
-        let lost_on_this_kind = [
-            ("falloff: false", !own.falloff && kind != RendererKind::Mesh),
-            ("texture", own.texture.is_some() && kind.is_strip()),
-            ("tint", own.tint != Vec4::ONE && kind.is_strip()),
-            ("blend", look.blend != Blend::Alpha && kind.is_strip() || kind == RendererKind::Mesh && look.cuts_out()),
+        let unsupported_on_this_kind = [
+            ("falloff: false", !material.falloff && kind != RendererKind::Mesh),
+            ("texture", material.texture.is_some() && kind.is_strip()),
+            ("tint", material.tint != Vec4::ONE && kind.is_strip()),
+            (
+                "blend",
+                cooked.blend != Blend::Alpha && kind.is_strip() || kind == RendererKind::Mesh && cooked.cuts_out(),
+            ),
         ];
-        let lost_on_this_kind = lost_on_this_kind.into_iter().filter(|(_, is_used)| *is_used).map(|(key, _)| key);
-        let lost = own.keys_lost_in_packs().into_iter().chain(lost_on_this_kind);
-        let lost: Vec<_> = lost.map(|key| format!("`{key}`")).collect();
-        if !lost.is_empty() {
-            let message =
-                format!("ForgeaX's built-in {kind} has nothing for {} of the material `{name}`", lost.join(", "));
+        let unsupported_on_this_kind =
+            unsupported_on_this_kind.into_iter().filter(|(_, is_used)| *is_used).map(|(key, _)| key);
+        let unsupported = material.keys_lost_in_packs().into_iter().chain(unsupported_on_this_kind);
+        let unsupported: Vec<_> = unsupported.map(|key| format!("`{key}`")).collect();
+        if !unsupported.is_empty() {
+            let message = format!(
+                "ForgeaX's built-in {kind} has nothing for {} of the material `{name}`",
+                unsupported.join(", ")
+            );
             self.lose(&renderer.place, message, &format!("give the material a `particle-{kind}` shader there"));
         }
-        let encoded = |color: glam::Vec3| if kind == RendererKind::Mesh { color.map(srgb_from_linear) } else { color };
-        let strength = own.emissive.max_element();
+        let encode_color =
+            |color: glam::Vec3| if kind == RendererKind::Mesh { color.map(srgb_from_linear) } else { color };
+        let strength = material.emissive.max_element();
         let mut values = json!({
-            "baseColor": numbers(&encoded(own.tint.truncate()).extend(own.tint.w).to_array()),
-            "emissive": numbers(&encoded(own.emissive / strength.max(1e-6)).to_array()),
+            "baseColor": numbers(&encode_color(material.tint.truncate()).extend(material.tint.w).to_array()),
+            "emissive": numbers(&encode_color(material.emissive / strength.max(1e-6)).to_array()),
             "emissiveIntensity": number(strength),
-            "metallic": number(own.metallic),
-            "roughness": number(own.roughness),
+            "metallic": number(material.metallic),
+            "roughness": number(material.roughness),
         });
-        if let Some(texture) = &look.texture
+        if let Some(texture) = &cooked.texture
             && !kind.is_strip()
         {
             values["baseColorTexture"] =
-                self.texture(texture, own.sampler.address[0] == wgpu::AddressMode::Repeat).into();
+                self.texture(texture, material.sampler.address[0] == wgpu::AddressMode::Repeat).into();
         }
         let mut pass = json!({ "name": "Forward", "program": { "module": "forgeax::default-unlit" } });
-        if kind == RendererKind::Mesh && look.blend != Blend::OpaqueCutout {
+        if kind == RendererKind::Mesh && cooked.blend != Blend::OpaqueCutout {
             let factors = |target| json!({ "srcFactor": "one", "dstFactor": target, "operation": "add" });
-            let color = factors(if look.blend == Blend::Additive { "one" } else { "one-minus-src-alpha" });
+            let color = factors(if cooked.blend == Blend::Additive { "one" } else { "one-minus-src-alpha" });
             pass["renderState"] = json!({ "depthWriteEnabled": false, "blend": { "color": color, "alpha": factors("one-minus-src-alpha") } });
         }
-        let inputs = look.inputs.iter().enumerate().filter_map(|(lane, column)| {
+        let inputs = cooked.inputs.iter().enumerate().filter_map(|(lane, column)| {
             let (name, width) = column.as_ref().map(|column| (&column.name, column.ty.width()))?;
             let ty = if width == 1 { "f32".to_owned() } else { format!("vec{width}<f32>") };
             Some(json!({ "name": name, "type": ty, "visibility": "vertex-fragment", "lane": lane }))
@@ -127,26 +142,25 @@ impl Packer {
         self.add("material", &name, payload)
     }
 
-    /// Makes a renderer's JSON name its assets by GUID, and keep to what ForgeaX takes.
-    pub fn renderer(&mut self, authored: &mut Value, renderer: &Renderer, look: &Look) {
+    /// Rewrites a renderer's JSON so that it refers to its assets by GUID and stays within ForgeaX's limits.
+    pub fn renderer(&mut self, authored: &mut Value, renderer: &Renderer, cooked: &Look) {
         let mesh = if let Shape::Mesh { mesh, .. } = &renderer.shape { Some(mesh) } else { None };
-        for Named { name, place } in renderer
-            .material
-            .iter()
-            .chain(mesh)
-            .filter(|own| is_guid(&own.name) && stock::builtin_of(&own.name.to_lowercase()).is_none())
+        for Named { name, place: span } in
+            renderer.material.iter().chain(mesh).filter(|reference| {
+                is_guid(&reference.name) && stock::builtin_of(&reference.name.to_lowercase()).is_none()
+            })
         {
             self.lose(
-                place,
+                span,
                 format!("the asset `{name}` is not copied"),
                 "keep the pack that has it under the same root",
             );
         }
-        if !renderer.material.as_ref().is_some_and(|own| is_guid(&own.name)) {
-            authored["material"] = self.material(renderer, look).into();
+        if !renderer.material.as_ref().is_some_and(|reference| is_guid(&reference.name)) {
+            authored["material"] = self.material(renderer, cooked).into();
         }
         if let (Shape::Mesh { mesh: Named { name, .. }, submesh, .. }, Some(mesh)) =
-            (&renderer.shape, &look.authored_mesh)
+            (&renderer.shape, &cooked.authored_mesh)
             && !is_guid(name)
         {
             let stock = stock::mesh_guid(name).map(str::to_owned);
@@ -163,16 +177,16 @@ impl Packer {
                 );
             }
         }
-        // ForgeaX reads a sheet only from the renderer, so that is where a material's goes.
-        if let Some(Sheet { columns, rows, frame_count, frame_rate }) = look.sheet(renderer)
+        // ForgeaX reads a texture sheet only from the renderer, so a material's sheet is moved there.
+        if let Some(Sheet { columns, rows, frame_count, frame_rate }) = cooked.sheet(renderer)
             && authored.get("textureSheet").is_none()
         {
             authored["textureSheet"] =
                 json!({ "columns": columns, "rows": rows, "frameRate": number(frame_rate), "frameCount": frame_count });
         }
         if renderer.kind().is_strip()
-            && look.material.pack_values.is_none()
-            && look.material.width_units == WidthUnits::World
+            && cooked.material.pack_values.is_none()
+            && cooked.material.width_units == WidthUnits::World
         {
             let camera = Camera::default();
             authored["width"] =
@@ -191,7 +205,8 @@ impl Packer {
         }
     }
 
-    /// Gives a vector field a GUID, and a file through which the pack still plays here.
+    /// Exports a vector field as an `.fga` file, with which the pack still plays in Emberscope, and returns its
+    /// GUID.
     pub fn field(&mut self, name: &Named, grid: &Grid) -> String {
         let mut text = format!("{},{},{},\n-1,-1,-1,\n1,1,1,\n", grid.size.x, grid.size.y, grid.size.z);
         grid.vectors.iter().for_each(|vector| _ = writeln!(text, "{},{},{},", vector.x, vector.y, vector.z));

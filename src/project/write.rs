@@ -1,4 +1,4 @@
-//! Writes files so that a failure loses nothing.
+//! Helpers for writing files safely: a failed write neither damages an existing file nor leaves partial results.
 
 use std::{
     fs,
@@ -11,10 +11,10 @@ use atomic_write_file::AtomicWriteFile;
 use super::Files;
 use crate::diagnostic::{Code, Diagnostic, Outcome};
 
-/// Writes new files under `folder`. If any of them is there already or cannot be written, it leaves none.
+/// Creates new files under `folder`. If any of them already exists or cannot be written, none is left behind.
 pub fn create_files(folder: &Path, files: &Files) -> Outcome<()> {
-    if let Some(taken) = files.keys().map(|path| folder.join(path)).find(|path| path.symlink_metadata().is_ok()) {
-        let message = format!("`{}` is there already, so nothing was written", taken.display());
+    if let Some(existing) = files.keys().map(|path| folder.join(path)).find(|path| path.symlink_metadata().is_ok()) {
+        let message = format!("`{}` is there already, so nothing was written", existing.display());
         return Err(Diagnostic::new(
             Code::FileUnwritable,
             message,
@@ -22,37 +22,38 @@ pub fn create_files(folder: &Path, files: &Files) -> Outcome<()> {
             "choose another folder",
         ));
     }
-    let mut made = Vec::new();
-    let written = files.iter().try_for_each(|(path, bytes)| {
+    let mut created = Vec::new();
+    let result = files.iter().try_for_each(|(path, bytes)| {
         let path = folder.join(path);
         let mut write = || {
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
             let mut file = fs::File::create_new(&path)?;
-            made.push(path.clone());
+            created.push(path.clone());
             file.write_all(bytes)
         };
         write().map_err(|error| unwritable(&path, &error))
     });
-    if written.is_err() {
-        // They would stand in the way of the next try.
-        made.iter().for_each(|path| _ = fs::remove_file(path));
+    if result.is_err() {
+        // Remove the files created so far, because they would make the next attempt fail.
+        created.iter().for_each(|path| _ = fs::remove_file(path));
     }
-    written
+    result
 }
 
-/// Replaces a file all at once, so that a failure leaves the old one whole.
+/// Replaces a file atomically, so that a failure leaves the old file intact.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Outcome<()> {
     let mut file = begin_file(path)?;
     file.write_all(bytes).and_then(|()| file.commit()).map_err(|error| unwritable(path, &error))
 }
 
-/// A file that takes the place of the one at `path` when it is committed. That one's permissions
-/// are kept, and a link to it stays a link.
+/// Opens a file that atomically replaces the one at `path` when it is committed. The old file's permissions are
+/// kept, and a symbolic link to it stays a link.
 pub fn begin_file(path: &Path) -> Outcome<AtomicWriteFile> {
     AtomicWriteFile::open(writable_target(path)?).map_err(|error| unwritable(path, &error))
 }
 
-/// The file that writing to `path` replaces, which for a link is its target. It must be an ordinary, writable one.
+/// Returns the file that writing to `path` would replace, which for a symbolic link is its target. Fails if that
+/// file exists but is not a regular, writable file.
 pub(super) fn writable_target(path: &Path) -> Outcome<PathBuf> {
     let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     match target.metadata() {
@@ -64,6 +65,7 @@ pub(super) fn writable_target(path: &Path) -> Outcome<PathBuf> {
     }
 }
 
+/// Builds the error for a file that cannot be written.
 pub fn unwritable(path: &Path, error: &dyn std::fmt::Display) -> Diagnostic {
     let message = format!("`{}` cannot be written: {error}", path.display());
     let hint = "check that its folder exists, can be written to and has room";

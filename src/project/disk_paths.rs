@@ -1,0 +1,31 @@
+//! Computes relative paths between real folders on disk, taking symbolic links into account.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::paths::with_slashes;
+
+/// Returns the path of the file `path` relative to the folder `root`. If `path` is spelled as a path under `root`,
+/// that spelling is kept and its symbolic links are not resolved.
+pub fn below(root: &Path, path: &Path) -> Option<String> {
+    let folder = way(root, path.parent()?)?;
+    match path.strip_prefix(root) {
+        Ok(as_written) if as_written.components().all(|part| matches!(part, Component::Normal(_))) => {
+            with_slashes(as_written)
+        }
+        _ => Some(format!("{}{}", &folder["./".len()..], path.file_name()?.to_str()?)),
+    }
+}
+
+/// Returns the relative path from one folder to another, starting with `./` and ending in `/`. No such path exists
+/// between two Windows drives.
+pub fn way(from: &Path, to: &Path) -> Option<String> {
+    let (from, to) = (resolved(from)?, resolved(to)?);
+    let (levels_up, common_ancestor) = from.ancestors().enumerate().find(|(_, ancestor)| to.starts_with(ancestor))?;
+    let parts_down = to.strip_prefix(common_ancestor).ok()?.iter().map(|part| Some(format!("{}/", part.to_str()?)));
+    Some(format!("./{}{}", "../".repeat(levels_up), parts_down.collect::<Option<String>>()?))
+}
+
+/// Canonicalizes a folder's path. An empty path means the current directory.
+pub fn resolved(folder: &Path) -> Option<PathBuf> {
+    dunce::canonicalize(Path::new(".").join(folder)).ok()
+}

@@ -1,0 +1,92 @@
+//! The state that all steps of one load share, and the caches that carry over from one load to the next.
+
+use std::{collections::BTreeSet, sync::OnceLock};
+
+use super::{
+    folder::Folder,
+    forgeax::{Catalog, Packs},
+    paths::{PACK, has_suffix, split_asset},
+};
+use crate::{
+    cook::{Cache, Cook},
+    source::{Grid, Mesh, RandomStream, Texture},
+};
+
+/// The results that one load keeps for the next: cooked shaders, decoded assets and parsed packs.
+#[derive(Default)]
+pub struct Caches {
+    pub(super) cook: Cook,
+    pub(super) decoded: Decoded,
+    packs: Packs,
+}
+
+/// Caches of decoded assets, keyed by content hash, so that a reload decodes only the files that have changed.
+#[derive(Default)]
+pub struct Decoded {
+    pub(super) textures: Cache<Texture>,
+    pub(super) meshes: Cache<Mesh>,
+    pub(super) grids: Cache<Grid>,
+}
+
+/// A WGSL file that other modules can import.
+#[derive(Clone)]
+pub struct SharedModule {
+    /// The name by which other modules import the file.
+    pub import_path: String,
+    /// The file's path relative to the project root.
+    pub path: String,
+}
+
+/// The state of one load of one folder.
+pub struct Load<'a> {
+    pub caches: &'a Caches,
+    pub folder: &'a Folder,
+    /// While a preset or a cooked program is being loaded, this is the project that plays it, whose library copies
+    /// are used.
+    pub outer_folder: Option<&'a Folder>,
+    /// Overrides the random stream that a scene specifies.
+    pub random: Option<RandomStream>,
+    /// The importable modules under the root, which are listed on first use.
+    pub shared: OnceLock<Vec<SharedModule>>,
+    /// The index of packs, which is built on first use.
+    catalog: OnceLock<Catalog<'a>>,
+    /// Packs that are referred to explicitly, but that the search of the root does not find.
+    pub unlisted_packs: Vec<String>,
+}
+
+impl<'a> Load<'a> {
+    pub fn new(caches: &'a Caches, folder: &'a Folder, random: Option<RandomStream>) -> Self {
+        Self {
+            caches,
+            folder,
+            outer_folder: None,
+            random,
+            shared: OnceLock::new(),
+            catalog: OnceLock::new(),
+            unlisted_packs: Vec::new(),
+        }
+    }
+
+    /// Returns a load whose catalog also includes the packs of `entries`, even if the search of the root does not
+    /// find them.
+    pub fn reaching<'b>(self, entries: impl IntoIterator<Item = &'b String>) -> Self {
+        let packs = entries.into_iter().map(|entry| split_asset(entry).0).filter(|path| has_suffix(path, PACK));
+        let mut packs: BTreeSet<_> = packs.collect();
+        packs.retain(|pack| self.folder.with_suffix(PACK).all(|listed| listed != *pack));
+        Self { unlisted_packs: packs.into_iter().map(str::to_owned).collect(), catalog: OnceLock::new(), ..self }
+    }
+
+    pub fn catalog(&self) -> &Catalog<'a> {
+        self.catalog.get_or_init(|| Catalog::new(self.folder, &self.caches.packs, &self.unlisted_packs))
+    }
+
+    /// Starts a load of another folder with the same caches and settings.
+    pub(super) fn within<'b>(&'b self, folder: &'b Folder) -> Load<'b> {
+        Load::new(self.caches, folder, self.random)
+    }
+
+    /// Starts a load of files that are embedded in this project, such as those of a preset or a cooked program.
+    pub(super) fn inside<'b>(&'b self, folder: &'b Folder) -> Load<'b> {
+        Load { outer_folder: Some(self.outer_folder.unwrap_or(self.folder)), ..self.within(folder) }
+    }
+}

@@ -1,0 +1,70 @@
+//! Writes the `.vfxprogram` format from the packed sources of one effect.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use naga::{back::wgsl, valid};
+use serde_json::{Value, json};
+
+use super::Packed;
+use crate::{
+    cook::{CookedEmitter, Field, Stage, on_compiler_threads},
+    diagnostic::Diagnostic,
+    project::{
+        Loaded, Show,
+        cooked_file::{FINGERPRINT, FORMAT, digest},
+    },
+};
+
+/// Returns the text of the `.vfxprogram` for a loaded project, which must consist of one effect.
+pub fn cooked_file(loaded: &Loaded) -> Result<String, Vec<Diagnostic>> {
+    loaded.only_effect()?;
+    cooked_show(loaded.show.as_ref().map_err(Clone::clone)?)
+}
+
+/// Returns the text of the `.vfxprogram` for a compiled scene that has one effect.
+pub fn cooked_show(compiled: &Show) -> Result<String, Vec<Diagnostic>> {
+    // Everything is written from the packed copy, which contains no folder names and no scene.
+    let packed = Packed::new(compiled).map_err(|error| vec![error])?;
+    let Show { effects, sources: files, entry, .. } = packed.load(&packed.paths[0], compiled.scene.random)?;
+    let effect = &effects[0];
+    let files = files.iter().map(|(path, bytes)| {
+        let content = match str::from_utf8(bytes) {
+            Ok(text) => json!({ "text": text }),
+            Err(_) => json!({ "base64": BASE64_STANDARD.encode(bytes) }),
+        };
+        (path.clone(), content)
+    });
+    let mut file = json!({
+        "format": FORMAT,
+        "kind": "particle-effect",
+        "schemaVersion": 3,
+        "programFingerprint": effect.fingerprint,
+        "emitters": effect.emitters.iter().map(cooked_emitter).collect::<Value>(),
+        "entry": entry,
+        "files": files.collect::<Value>(),
+    });
+    file[FINGERPRINT] = digest(file.clone()).into();
+    Ok(format!("{file:#}\n"))
+}
+
+/// Returns an emitter's authored JSON with its generated WGSL and reflection data added.
+fn cooked_emitter(emitter: &CookedEmitter) -> Value {
+    let program = &emitter.program;
+    let fields =
+        |fields: &[Field]| fields.iter().map(|field| (field.name.clone(), field.describe())).collect::<Value>();
+    let mut cooked = emitter.source.authored.clone();
+    cooked["wgsl"] = on_compiler_threads(|| {
+        let mut validator = valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all());
+        let info = validator.validate(&program.shader.module).expect("a cooked shader is valid");
+        wgsl::write_string(&program.shader.module, &info, wgsl::WriterFlags::empty()).ok().into()
+    });
+    cooked["reflection"] = json!({
+        "imports": program.imports,
+        "dataInterfaces": program.interfaces.iter().map(|interface| interface.token()).collect::<Value>(),
+        "stages": program.stages.iter().map(Stage::describe).collect::<Value>(),
+        "parameters": fields(&program.parameters),
+        "custom": fields(&program.custom),
+        "numberBits": program.numbers[..=program.numbers.iter().rposition(|cell| *cell != [0; 4]).unwrap_or(0)],
+        "bytesPerParticle": program.record.lanes * 16,
+    });
+    cooked
+}
