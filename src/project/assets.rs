@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{
     folder::Folder,
     forgeax::Catalog,
-    load_context::{Load, SharedModule},
+    load_context::{LoadContext, SharedModule},
     paths::{MATERIAL, PACK, file_name, has_suffix, is_outside, split_asset},
 };
 use crate::{
@@ -17,14 +17,14 @@ use crate::{
 
 /// Resolves the references of the effect at `path`.
 pub struct Assets<'a, 'b> {
-    pub load: &'a Load<'b>,
+    pub load: &'a LoadContext<'b>,
     pub folder: &'a Folder,
     pub path: &'a str,
     pub random: RandomStream,
 }
 
 /// Finds the files among `paths` that declare an import path.
-fn shared_among<'a>(folder: &Folder, paths: impl Iterator<Item = &'a str>) -> Vec<SharedModule> {
+fn find_shared_modules<'a>(folder: &Folder, paths: impl Iterator<Item = &'a str>) -> Vec<SharedModule> {
     // A module in the wrong encoding is found too, so that importing it reports the encoding error.
     let import_path_of = |path: &str| {
         let text = String::from_utf8_lossy(&folder.peek(path, limits::TEXT_BYTES).ok()?).replace('\0', "");
@@ -38,14 +38,14 @@ fn shared_among<'a>(folder: &Folder, paths: impl Iterator<Item = &'a str>) -> Ve
 
 impl Assets<'_, '_> {
     /// Suggests the file name with this suffix that is most similar to a misspelled `name`.
-    fn nearest(&self, name: &str, suffix: &str) -> Option<String> {
+    fn suggest_file(&self, name: &str, suffix: &str) -> Option<String> {
         closest(name, self.folder.with_suffix(suffix).map(file_name))
             .map(|nearest| format!("did you mean `{nearest}`?"))
     }
 
     /// Resolves `name`, which is written in the file `from`, to the path of an existing file, or fails with `code`.
-    pub(super) fn required(&self, from: &str, name: &Named, code: Code, expected: &str) -> Outcome<String> {
-        let path = self.folder.locate(from, &name.name);
+    pub(super) fn require_file(&self, from: &str, name: &Named, code: Code, expected: &str) -> Outcome<String> {
+        let path = self.folder.resolve_path(from, &name.name);
         if self.folder.exists(&path) {
             return Ok(path);
         }
@@ -82,9 +82,9 @@ impl Assets<'_, '_> {
         premultiplied: Option<bool>,
     ) -> Outcome<Arc<Texture>> {
         let bytes =
-            self.bytes(&self.required(from, name, Code::TextureInvalid, "a PNG, TGA, JPEG or EXR file")?, name)?;
+            self.bytes(&self.require_file(from, name, Code::TextureInvalid, "a PNG, TGA, JPEG or EXR file")?, name)?;
         let key = format!("{} {color_space:?} {premultiplied:?}", self.folder.fingerprint_of(&bytes));
-        self.load.caches.decoded.textures.get_or_make(key, || Texture::decode(&bytes, name, color_space, premultiplied))
+        self.load.caches.assets.textures.get_or_make(key, || Texture::decode(&bytes, name, color_space, premultiplied))
     }
 
     /// Loads a material file together with its texture and its fragment hook.
@@ -97,7 +97,7 @@ impl Assets<'_, '_> {
         let hook = material
             .hook
             .as_ref()
-            .map(|name| self.folder.text(&self.required(path, name, Code::ModuleMissing, "a WGSL file")?));
+            .map(|name| self.folder.text(&self.require_file(path, name, Code::ModuleMissing, "a WGSL file")?));
         let mut mistakes = Mistakes::default();
         let texture = mistakes.keep(texture.transpose()).flatten();
         let hook = mistakes.keep(hook.transpose()).flatten();
@@ -105,9 +105,9 @@ impl Assets<'_, '_> {
     }
 
     /// Loads a built-in shape, or the mesh file that `name` refers to, relative to the file `from`.
-    pub(super) fn mesh_from(&self, from: &str, name: &Named) -> Outcome<Arc<Mesh>> {
+    pub(super) fn load_mesh(&self, from: &str, name: &Named) -> Outcome<Arc<Mesh>> {
         if name.name.starts_with("builtin:") {
-            return self.load.caches.decoded.meshes.get_or_make(name.name.clone(), || {
+            return self.load.caches.assets.meshes.get_or_make(name.name.clone(), || {
                 shapes::builtin(&name.name).ok_or_else(|| {
                     let message = format!("there is no mesh `{}`", name.name);
                     Diagnostic::new(
@@ -120,11 +120,12 @@ impl Assets<'_, '_> {
                 })
             });
         }
-        let path = self.required(from, name, Code::MeshMissing, "a glTF, GLB or OBJ file")?;
+        let path = self.require_file(from, name, Code::MeshMissing, "a glTF, GLB or OBJ file")?;
         let bytes = self.bytes(&path, name)?;
-        let decode = || Mesh::decode(&bytes, name, &|buffer| self.bytes(&self.folder.locate(&path, buffer), name));
+        let decode =
+            || Mesh::decode(&bytes, name, &|buffer| self.bytes(&self.folder.resolve_path(&path, buffer), name));
         match has_suffix(&path, ".obj") {
-            true => self.load.caches.decoded.meshes.get_or_make(self.folder.fingerprint_of(&bytes), decode),
+            true => self.load.caches.assets.meshes.get_or_make(self.folder.fingerprint_of(&bytes), decode),
             // A glTF is not cached, because it depends on files that only decoding discovers, and decoding it is
             // mostly copying.
             false => decode().map(Arc::new),
@@ -132,27 +133,30 @@ impl Assets<'_, '_> {
     }
 
     /// Loads a built-in vector field, or the file that `name` refers to, relative to the file `from`.
-    pub(super) fn grid_from(&self, from: &str, name: &Named) -> Outcome<Arc<Grid>> {
+    pub(super) fn load_grid(&self, from: &str, name: &Named) -> Outcome<Arc<Grid>> {
         if let Some(grid) = Grid::builtin(&name.name) {
             return Ok(Arc::new(grid));
         }
-        let bytes = self.bytes(&self.required(from, name, Code::FieldAssetMissing, "a .fga or .vf file")?, name)?;
+        let bytes = self.bytes(&self.require_file(from, name, Code::FieldAssetMissing, "a .fga or .vf file")?, name)?;
         self.load
             .caches
-            .decoded
+            .assets
             .grids
             .get_or_make(self.folder.fingerprint_of(&bytes) + &name.name, || Grid::decode(&bytes, name))
     }
 
     /// Lists the modules that the effect can import.
     fn shared_modules(&self) -> Vec<SharedModule> {
-        let mut modules =
-            self.load.shared.get_or_init(|| shared_among(self.folder, self.folder.with_suffix(".wgsl"))).clone();
+        let mut modules = self
+            .load
+            .shared_modules
+            .get_or_init(|| find_shared_modules(self.folder, self.folder.with_suffix(".wgsl")))
+            .clone();
         // The search of the root does not cover the folder of an effect that is outside the root.
         if is_outside(self.path) {
             let siblings = self.folder.siblings(self.path);
             let unlisted = siblings.iter().filter(|path| modules.iter().all(|module| module.path != **path));
-            modules.extend(shared_among(self.folder, unlisted.map(String::as_str)));
+            modules.extend(find_shared_modules(self.folder, unlisted.map(String::as_str)));
         }
         modules
     }
@@ -163,10 +167,13 @@ impl Modules for Assets<'_, '_> {
         let choose = |modules: Vec<SharedModule>| {
             let candidates =
                 modules.iter().filter(|module| module.import_path == name).map(|module| module.path.as_str());
-            self.folder.choose(self.path, name, candidates.collect())
+            self.folder.choose_candidate(self.path, name, candidates.collect())
         };
         let found = match choose(self.shared_modules())? {
-            None => choose(shared_among(self.folder, self.folder.own_tree(self.path).iter().map(String::as_str)))?,
+            None => choose(find_shared_modules(
+                self.folder,
+                self.folder.external_tree(self.path).iter().map(String::as_str),
+            ))?,
             found => found,
         };
         found.map(|path| self.folder.text(&path)).transpose()
@@ -187,7 +194,7 @@ impl Modules for Assets<'_, '_> {
 impl Resolver for Assets<'_, '_> {
     fn module(&self, Named { name, place: span }: &Named) -> Outcome<Arc<SourceFile>> {
         let Some(path) = self.folder.find(self.path, name, ".wgsl").map_err(|error| error.at(span))? else {
-            let hint = self.nearest(name, ".wgsl").unwrap_or_else(|| format!("create `{name}` beside the effect"));
+            let hint = self.suggest_file(name, ".wgsl").unwrap_or_else(|| format!("create `{name}` beside the effect"));
             let expected = "a .vfx.wgsl file beside the effect or under the project root";
             return Err(
                 Diagnostic::new(Code::ModuleMissing, format!("there is no module `{name}`"), expected, hint).at(span)
@@ -215,9 +222,9 @@ impl Resolver for Assets<'_, '_> {
                     return self.read_material(&path).map_err(add_span);
                 }
                 None if self.is_guid(name) => return self.material_by_guid(named, kind, warnings),
-                None => {
-                    self.nearest(&file, MATERIAL).unwrap_or_else(|| format!("create `{file}`, or use `builtin:soft`"))
-                }
+                None => self
+                    .suggest_file(&file, MATERIAL)
+                    .unwrap_or_else(|| format!("create `{file}`, or use `builtin:soft`")),
             },
         };
         let message = format!("there is no material `{name}`, so the built-in look is drawn");
@@ -234,10 +241,10 @@ impl Resolver for Assets<'_, '_> {
     }
 
     fn mesh(&self, name: &Named) -> Checked<Arc<Mesh>> {
-        if self.is_guid(&name.name) { self.mesh_by_guid(name) } else { Ok(self.mesh_from(self.path, name)?) }
+        if self.is_guid(&name.name) { self.mesh_by_guid(name) } else { Ok(self.load_mesh(self.path, name)?) }
     }
 
     fn grid(&self, name: &Named) -> Checked<Arc<Grid>> {
-        if self.is_guid(&name.name) { self.grid_by_guid(name) } else { Ok(self.grid_from(self.path, name)?) }
+        if self.is_guid(&name.name) { self.grid_by_guid(name) } else { Ok(self.load_grid(self.path, name)?) }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Folder, Project, entries,
-    forgeax::{SCRIPT, skipped},
+    forgeax::{SCRIPT, script_skipped},
     paths::{MODULE, file_name, has_suffix},
 };
 use crate::{
@@ -18,9 +18,9 @@ impl Project {
     /// would behave differently in ForgeaX.
     pub fn check(&self, for_forgeax: bool) -> Vec<Diagnostic> {
         let folder = self.folder().again();
-        let load = self.begin(&folder);
-        let check_entry = |path: &String| match load.show(path) {
-            _ if has_suffix(path, SCRIPT) && self.entry.is_none() => vec![skipped(&folder, path).warning()],
+        let load = self.begin_load(&folder);
+        let check_entry = |path: &String| match load.load_entry(path) {
+            _ if has_suffix(path, SCRIPT) && self.entry.is_none() => vec![script_skipped(&folder, path).warning()],
             Ok(compiled) => {
                 // A module that no effect refers to plays through the built-in default emitter, which is not
                 // checked for portability.
@@ -36,19 +36,19 @@ impl Project {
             // error.
             Err(errors) => errors.into_iter().filter(|error| error.detail("unused").is_none()).collect(),
         };
-        let paths = self.entry.clone().map_or_else(|| self.offered(&load), |entry| vec![entry]);
+        let paths = self.entry.clone().map_or_else(|| self.available_entries(&load), |entry| vec![entry]);
         let mut diagnostics: Vec<_> = once_each(&paths, String::clone, check_entry).concat();
         if self.entry.is_none() && self.pack.is_none() {
-            diagnostics.extend(load.catalog().broken().map(|pack| pack.error.clone()));
+            diagnostics.extend(load.catalog().broken_packs().map(|pack| pack.error.clone()));
             if paths.is_empty() {
-                diagnostics.extend(entries::only(&folder.display(""), &paths).err());
+                diagnostics.extend(entries::default_entry(&folder.display(""), &paths).err());
             }
             // If build scripts generate effects, an unreferenced module probably belongs to one of those effects.
             let files_read = folder.files_read();
             let is_unreferenced =
                 |path: &&str| !files_read.contains_key(*path) && !paths.iter().any(|entry| has_suffix(entry, SCRIPT));
             let modules: Vec<_> = folder
-                .distinct(folder.with_suffix(MODULE))
+                .dedup_links(folder.with_suffix(MODULE))
                 .into_iter()
                 .filter(is_unreferenced)
                 .map(str::to_owned)
@@ -56,7 +56,7 @@ impl Project {
             diagnostics.extend(once_each(&modules, String::clone, check_entry).concat());
         }
         if for_forgeax {
-            diagnostics.extend(namesakes(&folder));
+            diagnostics.extend(duplicate_module_names(&folder));
         }
         let mut reported = BTreeSet::new();
         diagnostics.retain(|diagnostic| reported.insert(format!("{:?} {}", diagnostic.place, diagnostic.message)));
@@ -65,9 +65,9 @@ impl Project {
 }
 
 /// Reports modules that share a file name. ForgeaX rejects them even if they are in different folders.
-fn namesakes(folder: &Folder) -> Vec<Diagnostic> {
+fn duplicate_module_names(folder: &Folder) -> Vec<Diagnostic> {
     let mut paths_by_name = BTreeMap::new();
-    let duplicates = folder.distinct(folder.with_suffix(MODULE)).into_iter().filter_map(|path| {
+    let duplicates = folder.dedup_links(folder.with_suffix(MODULE)).into_iter().filter_map(|path| {
         let [first, second] = [paths_by_name.insert(file_name(path), path)?, path].map(|path| folder.display(path));
         let message = format!("ForgeaX cannot tell `{first}` from `{second}`");
         Some(Diagnostic::new(Code::NotPortable, message, "one module of each name", "rename one of the two"))

@@ -25,7 +25,7 @@ pub struct Show {
     pub scene: Scene,
     /// The cooked effects. Each appears once, however many players use it.
     pub effects: Vec<Arc<CookedEffect>>,
-    /// For each player, the index of its effect in `effects`.
+    /// For each player, the index of its effect in [`Self::effects`].
     pub cast: Vec<usize>,
     /// For each effect, its path relative to the project root, or `preset:NAME`.
     pub paths: Vec<String>,
@@ -101,7 +101,8 @@ impl Show {
     /// Serializes `scene` for saving at `path`, with effect paths that are relative to that file. `preset` is the
     /// name of the preset that is open, if one is.
     pub fn scene_text(&self, mut scene: Scene, path: &Path, preset: Option<&str>) -> Outcome<String> {
-        let path_to_root = self.location.as_ref().and_then(|root| disk_paths::way(path.parent()?, root));
+        let path_to_root =
+            self.location.as_ref().and_then(|root| disk_paths::relative_folder_path(path.parent()?, root));
         match (path_to_root, preset) {
             (_, Some(name)) => {
                 scene.players.iter_mut().for_each(|player| player.effect.name = format!("{}{name}", presets::PREFIX))

@@ -44,7 +44,7 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    pub fn get_or_make(&self, key: K, make: impl FnOnce() -> V) -> V {
+    pub fn get_or_insert_with(&self, key: K, make: impl FnOnce() -> V) -> V {
         let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let cached = entries().get(&key).cloned();
         cached.unwrap_or_else(|| {

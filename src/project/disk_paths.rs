@@ -6,8 +6,8 @@ use super::paths::with_slashes;
 
 /// Returns the path of the file `path` relative to the folder `root`. If `path` is spelled as a path under `root`,
 /// that spelling is kept and its symbolic links are not resolved.
-pub fn below(root: &Path, path: &Path) -> Option<String> {
-    let folder = way(root, path.parent()?)?;
+pub fn relative_file_path(root: &Path, path: &Path) -> Option<String> {
+    let folder = relative_folder_path(root, path.parent()?)?;
     match path.strip_prefix(root) {
         Ok(as_written) if as_written.components().all(|part| matches!(part, Component::Normal(_))) => {
             with_slashes(as_written)
@@ -18,14 +18,15 @@ pub fn below(root: &Path, path: &Path) -> Option<String> {
 
 /// Returns the relative path from one folder to another, starting with `./` and ending in `/`. No such path exists
 /// between two Windows drives.
-pub fn way(from: &Path, to: &Path) -> Option<String> {
-    let (from, to) = (resolved(from)?, resolved(to)?);
+pub fn relative_folder_path(from: &Path, to: &Path) -> Option<String> {
+    let from = canonical_folder(from)?;
+    let to = canonical_folder(to)?;
     let (levels_up, common_ancestor) = from.ancestors().enumerate().find(|(_, ancestor)| to.starts_with(ancestor))?;
     let parts_down = to.strip_prefix(common_ancestor).ok()?.iter().map(|part| Some(format!("{}/", part.to_str()?)));
     Some(format!("./{}{}", "../".repeat(levels_up), parts_down.collect::<Option<String>>()?))
 }
 
 /// Canonicalizes a folder's path. An empty path means the current directory.
-pub fn resolved(folder: &Path) -> Option<PathBuf> {
+pub fn canonical_folder(folder: &Path) -> Option<PathBuf> {
     dunce::canonicalize(Path::new(".").join(folder)).ok()
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Folder,
-    errors::unavailable,
+    errors::effect_unavailable,
     forgeax::{Catalog, SCRIPT, builds_effects},
     paths::{self, EFFECT, MODULE, PACK, SCENE, file_name, has_suffix, split_asset, stem},
 };
@@ -10,23 +10,23 @@ use crate::diagnostic::{Outcome, did_you_mean};
 
 /// Lists the scenes, then the effects, and last the broken packs and build scripts whose effects cannot be loaded.
 /// If the project has none of these, lists its modules.
-pub fn all(folder: &Folder, catalog: &Catalog<'_>) -> Vec<String> {
+pub fn list_all(folder: &Folder, catalog: &Catalog<'_>) -> Vec<String> {
     let standalone = folder.with_suffix(SCENE).chain(folder.with_suffix(EFFECT)).map(str::to_owned);
-    let broken = catalog.broken().filter(|pack| pack.has_effects).map(|pack| pack.path);
+    let broken = catalog.broken_packs().filter(|pack| pack.has_effects).map(|pack| pack.path);
     let scripts = folder.with_suffix(SCRIPT).filter(|path| builds_effects(folder, path));
     let found: Vec<_> = standalone
         .chain(catalog.effects().map(|(entry, _)| entry))
         .chain(broken.chain(scripts).map(str::to_owned))
         .collect();
     let found = match found.is_empty() {
-        true => folder.distinct(folder.with_suffix(MODULE)),
-        false => folder.distinct(found.iter().map(String::as_str)),
+        true => folder.dedup_links(folder.with_suffix(MODULE)),
+        false => folder.dedup_links(found.iter().map(String::as_str)),
     };
     found.into_iter().map(str::to_owned).collect()
 }
 
 /// Lists the scenes and effects in the same folder as `entry`, with the scenes first.
-pub fn beside(folder: &Folder, entry: &str) -> Vec<String> {
+pub fn list_siblings(folder: &Folder, entry: &str) -> Vec<String> {
     let mut siblings = folder.siblings(entry);
     siblings.retain(|path| has_suffix(path, SCENE) || has_suffix(path, EFFECT));
     siblings.sort_by_key(|path| !has_suffix(path, SCENE));
@@ -40,15 +40,15 @@ pub fn is_unplayable(entry: &str) -> bool {
 
 /// Returns the entry that plays by default: the only scene, or else the only effect. `container` is the name of the
 /// folder or pack to use in messages.
-pub fn only(container: &str, entries: &[String]) -> Outcome<String> {
+pub fn default_entry(container: &str, entries: &[String]) -> Outcome<String> {
     let playable = entries.iter().filter(|entry| !is_unplayable(entry)).count();
     match &entries[..playable.max(1).min(entries.len())] {
-        [] => Err(unavailable(format!("`{container}` holds no effect"), "start one with `emberscope new DIR`")),
+        [] => Err(effect_unavailable(format!("`{container}` holds no effect"), "start one with `emberscope new DIR`")),
         [only] => Ok(only.clone()),
         [first, second, ..] if has_suffix(first, SCENE) && !has_suffix(second, SCENE) => Ok(first.clone()),
         several => {
             let names = several.iter().map(|entry| split_asset(entry).1.unwrap_or(file_name(entry)));
-            Err(unavailable(
+            Err(effect_unavailable(
                 format!("`{container}` holds {playable} effects and scenes"),
                 format!("with `--effect NAME`, {}", did_you_mean("", names)),
             ))
@@ -58,7 +58,11 @@ pub fn only(container: &str, entries: &[String]) -> Outcome<String> {
 
 /// Finds the entry whose path is `name`, or else the entry that has `name` as its file name, stem or asset name.
 /// `find_in_packs` returns the pack effects that have a given name.
-pub fn named(name: &str, entries: &[String], find_in_packs: impl FnOnce(&str) -> Vec<String>) -> Outcome<String> {
+pub fn find_by_name(
+    name: &str,
+    entries: &[String],
+    find_in_packs: impl FnOnce(&str) -> Vec<String>,
+) -> Outcome<String> {
     let is_standalone = |entry: &&String| split_asset(entry).1.is_none();
     let exact = entries.iter().find(|entry| *entry == name || **entry == paths::beside("", name));
     if let Some(entry) = exact
@@ -82,12 +86,12 @@ pub fn named(name: &str, entries: &[String], find_in_packs: impl FnOnce(&str) ->
         [] => {
             let names: Vec<_> =
                 entries.iter().map(|entry| split_asset(entry).1.map_or(stem(entry), Into::into)).collect();
-            Err(unavailable(
+            Err(effect_unavailable(
                 format!("there is no effect `{name}` here"),
                 did_you_mean(name, names.iter().map(|name| &**name)),
             ))
         }
-        several => Err(unavailable(
+        several => Err(effect_unavailable(
             format!("{} effects are called `{name}`", several.len()),
             did_you_mean("", several.iter().map(String::as_str)),
         )),

@@ -39,13 +39,13 @@ pub struct Folder {
     /// The stored files, if the folder is in memory rather than on disk.
     memory: Option<Arc<Files>>,
     /// Unsaved edits, which are read in place of the stored files.
-    drafts: Files,
+    overlay: Files,
     /// Every file that was requested, with its contents, or `None` if it was missing or unreadable.
-    seen: Mutex<BTreeMap<String, Option<Arc<[u8]>>>>,
+    dependencies: Mutex<BTreeMap<String, Option<Arc<[u8]>>>>,
     /// Files from other folders, such as those of presets, that count as dependencies too.
     included: Mutex<Files>,
     usage: Mutex<Usage>,
-    disk: Option<Arc<DiskCache>>,
+    disk_cache: Option<Arc<DiskCache>>,
     /// The recursive listing of the root, which is made on first use.
     listing: OnceLock<Listing>,
 }
@@ -55,11 +55,11 @@ impl Folder {
         Self {
             root: root.to_owned(),
             memory: None,
-            drafts: Files::default(),
-            seen: Mutex::default(),
+            overlay: Files::default(),
+            dependencies: Mutex::default(),
             included: Mutex::default(),
             usage: Mutex::default(),
-            disk: None,
+            disk_cache: None,
             listing: OnceLock::new(),
         }
     }
@@ -71,23 +71,26 @@ impl Folder {
 
     /// Returns a new view of the same files and unsaved edits, in which nothing has been read yet.
     pub fn again(&self) -> Self {
-        self.drafted(self.drafts.clone())
+        self.drafted(self.overlay.clone())
     }
 
     /// Returns a new view of the same stored files, with `overlay` as its only unsaved edits.
     pub fn drafted(&self, overlay: Files) -> Self {
-        Self { memory: self.memory.clone(), drafts: overlay, disk: self.disk.clone(), ..Self::on_disk(&self.root) }
+        Self { memory: self.memory.clone(), overlay, disk_cache: self.disk_cache.clone(), ..Self::on_disk(&self.root) }
     }
 
     /// Makes this folder, and the views created from it, access the disk through `disk_cache`.
     pub fn cached(self, disk_cache: Option<Arc<DiskCache>>) -> Self {
-        Self { disk: disk_cache, ..self }
+        Self { disk_cache, ..self }
     }
 
     /// Returns the hash of file contents that were read from this folder, using the disk cache if there is one.
     pub(super) fn fingerprint_of(&self, bytes: &Arc<[u8]>) -> String {
         let hash = || (Arc::clone(bytes), fingerprint([bytes]));
-        self.disk.as_ref().map_or_else(hash, |disk| disk.fingerprints.get_or_make(bytes.as_ptr().addr(), hash)).1
+        self.disk_cache
+            .as_ref()
+            .map_or_else(hash, |cache| cache.fingerprints.get_or_insert_with(bytes.as_ptr().addr(), hash))
+            .1
     }
 
     /// Returns the operating system's path of a file, if the folder is on disk.
@@ -111,8 +114,8 @@ impl Folder {
         with_slashes(relative_path)
     }
 
-    fn seen(&self) -> MutexGuard<'_, BTreeMap<String, Option<Arc<[u8]>>>> {
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    fn dependencies(&self) -> MutexGuard<'_, BTreeMap<String, Option<Arc<[u8]>>>> {
+        self.dependencies.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn usage(&self) -> MutexGuard<'_, Usage> {
@@ -124,21 +127,23 @@ impl Folder {
         let path = split_asset(path).0;
         let resolve = || {
             let real = dunce::canonicalize(self.file_on_disk(path)?).ok().filter(|real| real.is_file())?;
-            disk_paths::below(&self.location()?, &real).filter(|real| real != path)
+            disk_paths::relative_file_path(&self.location()?, &real).filter(|real| real != path)
         };
-        self.disk.as_ref().map_or_else(resolve, |disk| disk.real_paths.get_or_make(path.to_owned(), resolve))
+        self.disk_cache
+            .as_ref()
+            .map_or_else(resolve, |cache| cache.real_paths.get_or_insert_with(path.to_owned(), resolve))
     }
 
     /// For a file that is outside the root, or links to outside it, lists the files in and under the file's real
     /// folder. These are the files that would be searched if it were opened by itself.
-    pub(super) fn own_tree(&self, path: &str) -> Vec<String> {
+    pub(super) fn external_tree(&self, path: &str) -> Vec<String> {
         let is_link = self.file_on_disk(split_asset(path).0).is_some_and(|file| file.is_symlink());
         let real = is_link.then(|| self.real_path(path)).flatten().unwrap_or_else(|| path.to_owned());
         if is_outside(&real) { self.list(parent(&real), usize::MAX).files } else { Vec::new() }
     }
 
     /// Removes paths that lead to the same file through symbolic links. A path without links is preferred.
-    pub(super) fn distinct<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    pub(super) fn dedup_links<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
         let mut paths: Vec<_> = paths.into_iter().collect();
         if paths.len() > 1 {
             let all_paths = BTreeSet::from_iter(paths.clone());
@@ -155,15 +160,15 @@ impl Folder {
 
     /// Whether a file exists. A missing file is recorded as a dependency, so that creating it triggers a reload.
     pub fn exists(&self, path: &str) -> bool {
-        let exists = self.drafts.contains_key(path)
+        let exists = self.overlay.contains_key(path)
             || self.memory.as_ref().map_or_else(|| self.root.join(path).is_file(), |files| files.contains_key(path));
         if !exists {
-            self.seen().entry(path.to_owned()).or_default();
+            self.dependencies().entry(path.to_owned()).or_default();
         }
         exists
     }
 
-    fn unreadable(&self, path: &str, fault: impl std::fmt::Display, hint: &str) -> Diagnostic {
+    fn unreadable_error(&self, path: &str, fault: impl std::fmt::Display, hint: &str) -> Diagnostic {
         let name = self.display(path);
         Diagnostic::new(Code::FileUnreadable, format!("`{name}` {fault}"), "a readable file", hint).with("file", name)
     }
@@ -172,7 +177,7 @@ impl Folder {
     pub fn peek(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
         match self.fetch(path, limit)? {
             bytes if bytes.starts_with(b"version https://git-lfs") => {
-                Err(self.unreadable(path, "is a Git LFS pointer, not the file itself", "run `git lfs pull`"))
+                Err(self.unreadable_error(path, "is a Git LFS pointer, not the file itself", "run `git lfs pull`"))
             }
             bytes => Ok(bytes),
         }
@@ -181,9 +186,9 @@ impl Folder {
     /// Reads a file from the unsaved edits, from memory or from disk, in that order.
     fn fetch(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
         let failed = |error: io::Error| {
-            self.unreadable(path, format!("cannot be read: {error}"), "check its name and permissions")
+            self.unreadable_error(path, format!("cannot be read: {error}"), "check its name and permissions")
         };
-        if let Some(draft) = self.drafts.get(path) {
+        if let Some(draft) = self.overlay.get(path) {
             return Ok(Arc::clone(draft));
         }
         if let Some(files) = &self.memory {
@@ -192,27 +197,29 @@ impl Folder {
         let read = || {
             let metadata = fs::metadata(self.root.join(path)).map_err(failed)?;
             if !metadata.is_file() {
-                return Err(self.unreadable(path, "is not a file", "name a file"));
+                return Err(self.unreadable_error(path, "is not a file", "name a file"));
             }
             limit.check(metadata.len() as usize, &SourceFile::new(self.display(path), "").place(0..0))?;
             fs::read(self.root.join(path)).map(Arc::from).map_err(failed)
         };
-        self.disk.as_ref().map_or_else(read, |disk| disk.contents.get_or_make((path.to_owned(), limit.most), read))
+        self.disk_cache
+            .as_ref()
+            .map_or_else(read, |cache| cache.contents.get_or_insert_with((path.to_owned(), limit.most), read))
     }
 
     /// Reads a file and records it as a dependency. Later reads return the same bytes.
     fn read(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
-        if let Some(Some(bytes)) = self.seen().get(path) {
+        if let Some(Some(bytes)) = self.dependencies().get(path) {
             return Ok(Arc::clone(bytes));
         }
         let bytes = self.peek(path, limit);
-        self.seen().insert(path.to_owned(), bytes.as_ref().ok().cloned());
+        self.dependencies().insert(path.to_owned(), bytes.as_ref().ok().cloned());
         bytes
     }
 
     /// Records a file that was read with [`Folder::peek`] as a dependency.
-    pub(super) fn note_read(&self, path: &str, bytes: &Arc<[u8]>) {
-        self.seen().insert(path.to_owned(), Some(Arc::clone(bytes)));
+    pub(super) fn record_dependency(&self, path: &str, bytes: &Arc<[u8]>) {
+        self.dependencies().insert(path.to_owned(), Some(Arc::clone(bytes)));
     }
 
     /// Reads a binary asset and records it as a dependency.
@@ -232,7 +239,7 @@ impl Folder {
         let is_text = matches!(text, Cow::Borrowed(_)) && !text.contains('\0');
         match file.text.find(['\u{fffd}', '\0']).filter(|_| !is_text) {
             Some(offset) => Err(self
-                .unreadable(path, "is not UTF-8 text, or has a NUL in it", "save it with the UTF-8 encoding")
+                .unreadable_error(path, "is not UTF-8 text, or has a NUL in it", "save it with the UTF-8 encoding")
                 .at(&file.place(offset..offset))),
             None => Ok(file),
         }
@@ -260,9 +267,11 @@ impl Folder {
     /// unsaved edits.
     fn list(&self, start: &str, depth: usize) -> Listing {
         let walk = || self.list_stored(start, depth);
-        let mut listing =
-            self.disk.as_ref().map_or_else(walk, |disk| disk.listings.get_or_make((start.to_owned(), depth), walk));
-        let unsaved: Vec<_> = self.drafts.keys().filter(|path| !listing.files.contains(path)).cloned().collect();
+        let mut listing = self
+            .disk_cache
+            .as_ref()
+            .map_or_else(walk, |cache| cache.listings.get_or_insert_with((start.to_owned(), depth), walk));
+        let unsaved: Vec<_> = self.overlay.keys().filter(|path| !listing.files.contains(path)).cloned().collect();
         listing.files.extend(unsaved);
         listing
     }
@@ -302,7 +311,7 @@ impl Folder {
     }
 
     /// Returns the in-memory files under `prefix` as a separate folder, or `None` if there are no such files.
-    pub(super) fn part(&self, prefix: &str) -> Option<Self> {
+    pub(super) fn subfolder(&self, prefix: &str) -> Option<Self> {
         let entries = self
             .memory
             .as_ref()?
@@ -320,7 +329,7 @@ impl Folder {
     /// Returns the files that have been recorded as dependencies, with their contents.
     pub fn files_read(&self) -> Files {
         let mut files = self.included.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        files.extend(self.seen().iter().filter_map(|(path, bytes)| Some((path.clone(), bytes.clone()?))));
+        files.extend(self.dependencies().iter().filter_map(|(path, bytes)| Some((path.clone(), bytes.clone()?))));
         files
     }
 
@@ -329,7 +338,7 @@ impl Folder {
         if !self.is_on_disk() {
             return BTreeSet::new();
         }
-        let files: Vec<_> = self.seen().keys().map(|path| Path::new(".").join(&self.root).join(path)).collect();
+        let files: Vec<_> = self.dependencies().keys().map(|path| Path::new(".").join(&self.root).join(path)).collect();
         // The target of a symbolic link may be in a different folder, which must be watched too.
         let targets: Vec<_> = files.iter().filter_map(|file| dunce::canonicalize(file).ok()).collect();
         let parents = files.iter().chain(&targets).filter_map(|file| file.parent());

@@ -18,7 +18,7 @@ fn path_of(name: &str) -> String {
 impl Folder {
     /// Returns the project's copy of a library module, if it has one.
     pub(super) fn library_copy(&self, name: &'static str) -> Outcome<Option<Arc<SourceFile>>> {
-        self.usage().note_library_module(name);
+        self.usage().record_library_module(name);
         let path = path_of(name);
         match self.peek(&path, limits::TEXT_BYTES) {
             // A repro's copy that equals the built-in module is not counted as a source, so `unpack` leaves it out.

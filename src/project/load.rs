@@ -6,10 +6,10 @@ use super::{
     assets::Assets,
     compiled_scene::Show,
     cooked_file,
-    errors::unavailable,
+    errors::effect_unavailable,
     folder::Folder,
-    forgeax::{SCRIPT, skipped},
-    load_context::{Caches, Load},
+    forgeax::{SCRIPT, script_skipped},
+    load_context::{Caches, LoadContext},
     paths::{EFFECT, MATERIAL, MODULE, PACK, SCENE, file_name, has_suffix, relative, split_asset, stem},
     presets,
     repro::{self, Repro},
@@ -29,13 +29,13 @@ struct LoadedEffect {
     effect: Arc<CookedEffect>,
 }
 
-impl<'a> Load<'a> {
+impl<'a> LoadContext<'a> {
     fn assets<'b>(&'b self, path: &'b str, random: RandomStream) -> Assets<'b, 'a> {
         Assets { load: self, folder: self.folder, path, random }
     }
 
     /// Loads the entry at `path`, which may be a repro, a scene, a module or an effect.
-    pub fn show(&self, path: &str) -> Checked<Show> {
+    pub fn load_entry(&self, path: &str) -> Checked<Show> {
         // Only a repro on disk is opened. A repro inside another repro is treated as an ordinary file.
         if has_suffix(path, repro::SUFFIX) && self.folder.is_on_disk() {
             let read = Repro::read(&self.folder.display(path), &self.folder.bytes(path)?)?;
@@ -48,11 +48,11 @@ impl<'a> Load<'a> {
         }
         let random = self.random.unwrap_or_default();
         let compiled = if has_suffix(path, SCENE) {
-            self.scene(path)?
+            self.load_scene(path)?
         } else if has_suffix(path, ".wgsl") {
-            lone(self.module_effects(path, random)?, random)
+            default_scene(self.module_effects(path, random)?, random)
         } else {
-            lone(vec![LoadedEffect { path: path.to_owned(), effect: self.effect(path, random)? }], random)
+            default_scene(vec![LoadedEffect { path: path.to_owned(), effect: self.load_effect(path, random)? }], random)
         };
         let entry = path.to_owned();
         let sources = self.folder.files_read();
@@ -69,11 +69,12 @@ impl<'a> Load<'a> {
 
     /// Cooks the effect at `path`, which may be a preset, a pack asset, a cooked program, a module or an effect
     /// file.
-    fn effect(&self, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {
+    fn load_effect(&self, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {
         if let Some(name) = path.strip_prefix(presets::PREFIX) {
             let bundle = presets::bundle_folder(name);
-            let folder = self.folder.part(&bundle).map_or_else(|| presets::open(name).map(|(folder, _)| folder), Ok)?;
-            let effect = self.inside(&folder).effect(&format!("{name}{EFFECT}"), random);
+            let folder =
+                self.folder.subfolder(&bundle).map_or_else(|| presets::open(name).map(|(folder, _)| folder), Ok)?;
+            let effect = self.for_embedded_folder(&folder).load_effect(&format!("{name}{EFFECT}"), random);
             self.folder.include(&bundle, folder.files_read());
             effect
         } else if has_suffix(split_asset(path).0, PACK) {
@@ -84,10 +85,10 @@ impl<'a> Load<'a> {
             let guid = asset.guid.parse().unwrap_or(cooked.guid);
             Ok(Arc::new(CookedEffect { name, guid, pointer: asset.pointer.clone(), ..cooked }))
         } else if has_suffix(path, SCRIPT) {
-            Err(vec![skipped(self.folder, path)])
+            Err(vec![script_skipped(self.folder, path)])
         } else if has_suffix(path, cooked_file::SUFFIX) {
             let (folder, entry) = cooked_file::open(self.folder, path)?;
-            self.inside(&folder).effect(&entry, random)
+            self.for_embedded_folder(&folder).load_effect(&entry, random)
         } else if has_suffix(path, ".wgsl") {
             Ok(self.module_effects(path, random)?.swap_remove(0).effect)
         } else if has_suffix(path, ".json") && ![MATERIAL, SCENE].iter().any(|other| has_suffix(path, other)) {
@@ -95,7 +96,7 @@ impl<'a> Load<'a> {
         } else {
             let hint =
                 "name a .vfx.json, .pack.json, .vfx.wgsl or .vfxprogram file; a scene or a repro opens only by itself";
-            Err(vec![unavailable(format!("`{}` is not an effect", self.folder.display(path)), hint)])
+            Err(vec![effect_unavailable(format!("`{}` is not an effect", self.folder.display(path)), hint)])
         }
     }
 
@@ -122,15 +123,15 @@ impl<'a> Load<'a> {
     }
 
     /// Cooks the effects at `paths`, and collects the errors of all of them.
-    pub(super) fn effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
-        let cooked = once_each(paths, String::clone, |path| self.effect(path, random));
+    pub(super) fn load_effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
+        let cooked = once_each(paths, String::clone, |path| self.load_effect(path, random));
         let mut mistakes = Mistakes::default();
         let effects = cooked.into_iter().filter_map(|effect| mistakes.keep(effect)).collect();
         mistakes.finish(Some(effects))
     }
 
     fn effects_with_paths(&self, paths: Vec<String>, random: RandomStream) -> Checked<Vec<LoadedEffect>> {
-        let effects = self.effects(&paths, random)?;
+        let effects = self.load_effects(&paths, random)?;
         Ok(paths.into_iter().zip(effects).map(|(path, effect)| LoadedEffect { path, effect }).collect())
     }
 
@@ -142,23 +143,23 @@ impl<'a> Load<'a> {
             // The effects are probed through a separate view of the folder, so that those which do not import the
             // module are not recorded as sources.
             let scratch = self.folder.again();
-            let probe = self.within(&scratch);
-            let paths = self.folder.distinct(self.folder.with_suffix(EFFECT));
+            let probe = self.for_folder(&scratch);
+            let paths = self.folder.dedup_links(self.folder.with_suffix(EFFECT));
             let paths: Vec<_> = paths.into_iter().map(str::to_owned).collect();
-            let probed = once_each(&paths, String::clone, |path| probe.effect(path, random).ok());
+            let probed = once_each(&paths, String::clone, |path| probe.load_effect(path, random).ok());
             let imports =
                 |effect: &Arc<CookedEffect>| effect.emitters.iter().any(|emitter| emitter.program.imports(&name));
             let users = paths.into_iter().zip(&probed).filter(|(_, effect)| effect.as_ref().is_some_and(imports));
             let users: Vec<_> = users.map(|(path, _)| path).collect();
             let users = self.effects_with_paths(users, random)?;
-            let unused = unavailable(
+            let unused = effect_unavailable(
                 format!("no working effect imports `{name}`"),
                 "import it from an effect's module, and open that",
             );
             return if users.is_empty() { Err(vec![unused.with("unused", true)]) } else { Ok(users) };
         }
-        let users = self.folder.with_suffix(EFFECT).filter(|effect| self.names_module(effect, path));
-        let users = self.folder.distinct(users).into_iter();
+        let users = self.folder.with_suffix(EFFECT).filter(|effect| self.uses_module(effect, path));
+        let users = self.folder.dedup_links(users).into_iter();
         let quoted = format!("\"{}\"", file_name(path));
         let packed = self
             .catalog()
@@ -178,7 +179,7 @@ impl<'a> Load<'a> {
 
     /// Whether the effect file uses `module`. An effect that does not parse counts if its text mentions the module,
     /// so that its error is shown.
-    fn names_module(&self, effect: &str, module: &str) -> bool {
+    fn uses_module(&self, effect: &str, module: &str) -> bool {
         let Ok(file) =
             self.folder.peek(effect, limits::TEXT_BYTES).and_then(|bytes| self.folder.decode(effect, &bytes))
         else {
@@ -189,7 +190,7 @@ impl<'a> Load<'a> {
         };
         let mut names =
             parsed.emitters.iter().map(|emitter| &emitter.module.name).filter(|name| name.ends_with(file_name(module)));
-        let is_module = |found: String| self.folder.distinct([&*found, module]).len() == 1 || found == module;
+        let is_module = |found: String| self.folder.dedup_links([&*found, module]).len() == 1 || found == module;
         names.any(|name| self.folder.find(effect, name, ".wgsl").is_ok_and(|found| found.is_some_and(is_module)))
     }
 }
@@ -201,14 +202,14 @@ impl Repro {
         let Manifest { root, entry, random, hz, .. } = &self.manifest;
         let files = self.files.iter().map(|(path, bytes)| (relative(root, path), Arc::clone(bytes)));
         let folder = Folder::in_memory(name, Arc::new(files.collect()));
-        let mut compiled = Load::new(caches, &folder, Some(*random)).show(&relative(root, entry))?;
+        let mut compiled = LoadContext::new(caches, &folder, Some(*random)).load_entry(&relative(root, entry))?;
         compiled.scene.hz = Some(*hz);
         Ok(compiled)
     }
 }
 
 /// Builds a scene for effects that have no scene file. Each effect plays at the origin, on the floor.
-fn lone(effects: Vec<LoadedEffect>, random: RandomStream) -> Show {
+fn default_scene(effects: Vec<LoadedEffect>, random: RandomStream) -> Show {
     let (paths, effects): (Vec<_>, Vec<_>) = effects.into_iter().map(|loaded| (loaded.path, loaded.effect)).unzip();
     let mut scene = Scene { random, ..Scene::default() };
     for (effect, seed) in effects.iter().zip(0..) {

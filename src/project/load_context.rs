@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::OnceLock};
 
 use super::{
     folder::Folder,
-    forgeax::{Catalog, Packs},
+    forgeax::{Catalog, PackCache},
     paths::{PACK, has_suffix, split_asset},
 };
 use crate::{
@@ -16,13 +16,13 @@ use crate::{
 #[derive(Default)]
 pub struct Caches {
     pub(super) cook: Cook,
-    pub(super) decoded: Decoded,
-    packs: Packs,
+    pub(super) assets: AssetCaches,
+    packs: PackCache,
 }
 
 /// Caches of decoded assets, keyed by content hash, so that a reload decodes only the files that have changed.
 #[derive(Default)]
-pub struct Decoded {
+pub struct AssetCaches {
     pub(super) textures: Cache<Texture>,
     pub(super) meshes: Cache<Mesh>,
     pub(super) grids: Cache<Grid>,
@@ -38,7 +38,7 @@ pub struct SharedModule {
 }
 
 /// The state of one load of one folder.
-pub struct Load<'a> {
+pub struct LoadContext<'a> {
     pub caches: &'a Caches,
     pub folder: &'a Folder,
     /// While a preset or a cooked program is being loaded, this is the project that plays it, whose library copies
@@ -47,21 +47,21 @@ pub struct Load<'a> {
     /// Overrides the random stream that a scene specifies.
     pub random: Option<RandomStream>,
     /// The importable modules under the root, which are listed on first use.
-    pub shared: OnceLock<Vec<SharedModule>>,
+    pub shared_modules: OnceLock<Vec<SharedModule>>,
     /// The index of packs, which is built on first use.
     catalog: OnceLock<Catalog<'a>>,
     /// Packs that are referred to explicitly, but that the search of the root does not find.
     pub unlisted_packs: Vec<String>,
 }
 
-impl<'a> Load<'a> {
+impl<'a> LoadContext<'a> {
     pub fn new(caches: &'a Caches, folder: &'a Folder, random: Option<RandomStream>) -> Self {
         Self {
             caches,
             folder,
             outer_folder: None,
             random,
-            shared: OnceLock::new(),
+            shared_modules: OnceLock::new(),
             catalog: OnceLock::new(),
             unlisted_packs: Vec::new(),
         }
@@ -69,7 +69,7 @@ impl<'a> Load<'a> {
 
     /// Returns a load whose catalog also includes the packs of `entries`, even if the search of the root does not
     /// find them.
-    pub fn reaching<'b>(self, entries: impl IntoIterator<Item = &'b String>) -> Self {
+    pub fn with_packs_of<'b>(self, entries: impl IntoIterator<Item = &'b String>) -> Self {
         let packs = entries.into_iter().map(|entry| split_asset(entry).0).filter(|path| has_suffix(path, PACK));
         let mut packs: BTreeSet<_> = packs.collect();
         packs.retain(|pack| self.folder.with_suffix(PACK).all(|listed| listed != *pack));
@@ -81,12 +81,12 @@ impl<'a> Load<'a> {
     }
 
     /// Starts a load of another folder with the same caches and settings.
-    pub(super) fn within<'b>(&'b self, folder: &'b Folder) -> Load<'b> {
-        Load::new(self.caches, folder, self.random)
+    pub(super) fn for_folder<'b>(&'b self, folder: &'b Folder) -> LoadContext<'b> {
+        LoadContext::new(self.caches, folder, self.random)
     }
 
     /// Starts a load of files that are embedded in this project, such as those of a preset or a cooked program.
-    pub(super) fn inside<'b>(&'b self, folder: &'b Folder) -> Load<'b> {
-        Load { outer_folder: Some(self.outer_folder.unwrap_or(self.folder)), ..self.within(folder) }
+    pub(super) fn for_embedded_folder<'b>(&'b self, folder: &'b Folder) -> LoadContext<'b> {
+        LoadContext { outer_folder: Some(self.outer_folder.unwrap_or(self.folder)), ..self.for_folder(folder) }
     }
 }

@@ -14,7 +14,12 @@ use crate::{
 impl Folder {
     /// Picks the file that `name` refers to from `candidates`, preferring one in the same folder as `from`. Fails
     /// if several candidates remain.
-    pub(super) fn choose(&self, from: &str, name: &str, mut candidates: Vec<&str>) -> Outcome<Option<String>> {
+    pub(super) fn choose_candidate(
+        &self,
+        from: &str,
+        name: &str,
+        mut candidates: Vec<&str>,
+    ) -> Outcome<Option<String>> {
         let mut prefer = |is_better: &dyn Fn(&str) -> bool| {
             if candidates.iter().any(|path| is_better(path)) {
                 candidates.retain(|path| is_better(path));
@@ -23,7 +28,7 @@ impl Folder {
         prefer(&|path| parent(path) == parent(from));
         // Files that a repro copied in from elsewhere were not searchable when it was captured, so they rank last.
         prefer(&|path| !is_in_external_folder(path) && !path.starts_with(BUNDLED));
-        let candidates = self.distinct(candidates);
+        let candidates = self.dedup_links(candidates);
         if let [first, second, ..] = candidates[..] {
             let message = format!("`{name}` could be `{}` or `{}`", self.display(first), self.display(second));
             let hint = "rename or remove one, or keep only the right one beside the effect";
@@ -34,33 +39,33 @@ impl Folder {
 
     /// Resolves `name` as a path relative to the file `from`. If no file is there and `from` is reached through a
     /// symbolic link, the name is also tried relative to the link's target.
-    pub(super) fn locate(&self, from: &str, name: &str) -> String {
+    pub(super) fn resolve_path(&self, from: &str, name: &str) -> String {
         let exists = |path: &String| self.exists(split_asset(path).0);
         let mut path = beside(from, name);
         if !exists(&path) {
             path = self.real_path(from).map(|real| beside(&real, name)).filter(exists).unwrap_or(path);
         }
-        self.usage().note_target(from, name, &path, false);
+        self.usage().record_reference(from, name, &path, false);
         path
     }
 
     /// Finds the file that `name` refers to, either as a path relative to the file `from` or by searching the
     /// project for a file of that name.
     pub fn find(&self, from: &str, name: &str, suffix: &str) -> Outcome<Option<String>> {
-        let direct_path = self.locate(from, name);
+        let direct_path = self.resolve_path(from, name);
         if self.exists(&direct_path) {
             return Ok(Some(direct_path));
         }
         let stem = |name: &'_ str| name.get(..name.len().saturating_sub(suffix.len())).map(str::to_owned);
         let has_same_stem = |path: &&str| has_suffix(name, suffix) && stem(file_name(path)) == stem(name);
-        let mut found = self.choose(from, name, self.with_suffix(suffix).filter(has_same_stem).collect())?;
+        let mut found = self.choose_candidate(from, name, self.with_suffix(suffix).filter(has_same_stem).collect())?;
         if found.is_none() && !name.contains('/') {
-            let tree = self.own_tree(from);
+            let tree = self.external_tree(from);
             let candidates =
                 tree.iter().map(String::as_str).filter(|path| has_suffix(path, suffix)).filter(has_same_stem);
-            found = self.choose(from, name, candidates.collect())?;
+            found = self.choose_candidate(from, name, candidates.collect())?;
         }
-        found.iter().for_each(|path| self.usage().note_target(from, name, path, true));
+        found.iter().for_each(|path| self.usage().record_reference(from, name, path, true));
         Ok(found)
     }
 

@@ -1,4 +1,4 @@
-//! Finds, reads, watches and writes a project's files, and cooks them into a [`Show`].
+//! Finds, reads, watches and writes a project's files, and cooks them into a [`CompiledScene`].
 //!
 //! The *root* is the folder in which a project's modules and assets are searched for. An *entry* is the path,
 //! relative to the root, of something that can be played: a scene, an effect, a module, or `PACK#NAME` for one

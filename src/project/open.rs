@@ -9,9 +9,9 @@ use std::{
 use super::{
     compiled_scene::Show,
     disk_paths, entries,
-    errors::unavailable,
+    errors::effect_unavailable,
     folder::{Files, Folder},
-    load_context::{Caches, Load},
+    load_context::{Caches, LoadContext},
     paths::{PACK, has_suffix, split_asset},
     presets, root,
 };
@@ -57,7 +57,7 @@ impl Loaded {
         let compiled = self.show.as_ref().map_err(Clone::clone)?;
         match &compiled.effects[..] {
             [effect] => Ok(Arc::clone(effect)),
-            _ => Err(vec![unavailable(
+            _ => Err(vec![effect_unavailable(
                 format!("`{}` is not a single effect", compiled.title),
                 "name a .vfx.json file, or one effect of a pack",
             )]),
@@ -78,7 +78,7 @@ impl Project {
         let (file, asset) =
             path.to_str().map(split_asset).map_or((path, None), |(file, asset)| (Path::new(file), asset));
         let root = root.map_or_else(|| root::default_for(file), Path::to_owned);
-        let entry = disk_paths::below(&root, file).ok_or_else(|| {
+        let entry = disk_paths::relative_file_path(&root, file).ok_or_else(|| {
             let message = format!("`{}` cannot be found from the folder `{}`", file.display(), root.display());
             Diagnostic::new(Code::FileUnreadable, message, "a readable file", "check that both exist")
         })?;
@@ -109,13 +109,13 @@ impl Project {
     }
 
     /// Starts a load of `folder` that uses this project's caches.
-    pub(super) fn begin<'a>(&'a self, folder: &'a Folder) -> Load<'a> {
-        Load::new(&self.caches, folder, self.random).reaching(self.pack.iter().chain(&self.entry))
+    pub(super) fn begin_load<'a>(&'a self, folder: &'a Folder) -> LoadContext<'a> {
+        LoadContext::new(&self.caches, folder, self.random).with_packs_of(self.pack.iter().chain(&self.entry))
     }
 
     /// Lists the entries that can be chosen: the effects of an opened pack, everything playable in an opened
     /// folder, or just the opened file.
-    pub(super) fn offered(&self, load: &Load<'_>) -> Vec<String> {
+    pub(super) fn available_entries(&self, load: &LoadContext<'_>) -> Vec<String> {
         match &self.pack {
             Some(pack) => {
                 let pack_effects: Vec<_> = load
@@ -126,7 +126,7 @@ impl Project {
                     .collect();
                 if pack_effects.is_empty() { vec![pack.clone()] } else { pack_effects }
             }
-            None if self.lists_folder => entries::all(load.folder, load.catalog()),
+            None if self.lists_folder => entries::list_all(load.folder, load.catalog()),
             None => self.entry.iter().cloned().collect(),
         }
     }
@@ -134,21 +134,21 @@ impl Project {
     /// Lists the scenes and effects that were opened, or the modules of a folder that has neither. Nothing is
     /// cooked.
     pub fn entries(&self) -> Vec<String> {
-        self.offered(&self.begin(&self.folder.again()))
+        self.available_entries(&self.begin_load(&self.folder.again()))
     }
 
     /// Selects the entry to play by its path, by its file name with or without extensions, or by any name that a
     /// pack has for it.
     pub fn choose(&mut self, name: &str) -> Outcome<()> {
         let folder = self.folder.again();
-        let load = self.begin(&folder);
+        let load = self.begin_load(&folder);
         let find_in_packs = |name: &str| {
             load.catalog().effects().filter(|(_, asset)| asset.is_called(name)).map(|(entry, _)| entry).collect()
         };
-        let available = self.offered(&load);
+        let available = self.available_entries(&load);
         let chosen = match &available[..] {
             [pack] if has_suffix(pack, PACK) => pack.clone(),
-            _ => entries::named(name, &available, find_in_packs)?,
+            _ => entries::find_by_name(name, &available, find_in_packs)?,
         };
         drop(load);
         self.entry = Some(chosen);
@@ -163,17 +163,19 @@ impl Project {
     /// Reads and cooks the files as they are now.
     pub fn load(&self) -> Loaded {
         let folder = self.folder.again();
-        let load = self.begin(&folder);
+        let load = self.begin_load(&folder);
         let entries = match &self.entry {
-            Some(entry) if !self.lists_folder && split_asset(entry).1.is_none() => entries::beside(&folder, entry),
-            _ => entries::all(&folder, load.catalog()),
+            Some(entry) if !self.lists_folder && split_asset(entry).1.is_none() => {
+                entries::list_siblings(&folder, entry)
+            }
+            _ => entries::list_all(&folder, load.catalog()),
         };
         let entry = match (&self.entry, &self.pack) {
             (Some(entry), _) => Ok(entry.clone()),
-            (None, Some(pack)) => entries::only(&folder.display(pack), &self.offered(&load)),
-            (None, None) => entries::only(&folder.display(""), &entries),
+            (None, Some(pack)) => entries::default_entry(&folder.display(pack), &self.available_entries(&load)),
+            (None, None) => entries::default_entry(&folder.display(""), &entries),
         };
-        let compiled = entry.clone().map_err(|error| vec![error]).and_then(|entry| load.show(&entry));
+        let compiled = entry.clone().map_err(|error| vec![error]).and_then(|entry| load.load_entry(&entry));
         let files = folder.files_read();
         let contents = files.iter().flat_map(|(path, bytes)| [path.clone(), folder.fingerprint_of(bytes)]);
         Loaded {

@@ -66,7 +66,7 @@ pub enum Replace {
     /// Replace the file only if an export wrote it, it has not changed since, and the effect does not read it.
     IfOurs,
     /// Replace the file only if it still holds these bytes, from which the new content was derived.
-    IfStill(Arc<[u8]>),
+    IfContentEquals(Arc<[u8]>),
 }
 
 /// One file that an [`Output`] will write.
@@ -75,19 +75,19 @@ struct OutputFile {
     name: String,
     replace: Replace,
     /// The hash of the file's new content, once it has been staged from memory.
-    content: Mutex<Option<String>>,
+    content_hash: Mutex<Option<String>>,
 }
 
 impl OutputFile {
-    fn content(&self) -> Option<String> {
-        self.content.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    fn content_hash(&self) -> Option<String> {
+        self.content_hash.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
 /// A set of files under one folder that are written either all together or not at all.
 pub struct Output {
     folder: PathBuf,
-    entries: Vec<OutputFile>,
+    files: Vec<OutputFile>,
     /// The canonical paths of the files that the effect reads.
     sources: BTreeSet<PathBuf>,
     overwrite: Overwrite,
@@ -111,7 +111,7 @@ impl Output {
         let repro = compiled.repro.as_ref().and_then(|repro| repro.path.clone());
         Self {
             folder: folder.to_owned(),
-            entries: Vec::new(),
+            files: Vec::new(),
             sources: source_paths.chain(repro).filter_map(|path| dunce::canonicalize(path).ok()).collect(),
             overwrite: overwrite.clone(),
             staging: Mutex::default(),
@@ -134,8 +134,8 @@ impl Output {
 
     /// Declares a file and returns its index. Files are moved into place in the order of declaration.
     pub fn add(&mut self, name: &str, replace: Replace) -> usize {
-        self.entries.push(OutputFile { name: name.to_owned(), replace, content: Mutex::default() });
-        self.entries.len() - 1
+        self.files.push(OutputFile { name: name.to_owned(), replace, content_hash: Mutex::default() });
+        self.files.len() - 1
     }
 
     /// Declares a file and stages its content.
@@ -146,7 +146,7 @@ impl Output {
 
     /// Returns the final path of the file with this index.
     pub fn path(&self, index: usize) -> PathBuf {
-        self.folder.join(&self.entries[index].name)
+        self.folder.join(&self.files[index].name)
     }
 
     /// Returns the temporary path to which a file's new content must be written. For content that is in memory, use
@@ -167,7 +167,7 @@ impl Output {
     pub fn stage(&self, index: usize, bytes: &[u8]) -> Outcome<()> {
         let written = fs::File::create(self.staged_path(index)?).and_then(|mut file| file.write_all(bytes));
         written.map_err(|error| unwritable(&self.path(index), &error))?;
-        *self.entries[index].content.lock().unwrap_or_else(PoisonError::into_inner) = Some(fingerprint([bytes]));
+        *self.files[index].content_hash.lock().unwrap_or_else(PoisonError::into_inner) = Some(fingerprint([bytes]));
         Ok(())
     }
 
@@ -178,20 +178,21 @@ impl Output {
     /// Whether the file on disk already holds its new content, so that it need not be touched.
     fn is_up_to_date(&self, file: &OutputFile) -> bool {
         let path = self.folder.join(&file.name);
-        path.is_file() && file.content().is_some_and(|new| fs::read(path).is_ok_and(|old| fingerprint([old]) == new))
+        path.is_file()
+            && file.content_hash().is_some_and(|new| fs::read(path).is_ok_and(|old| fingerprint([old]) == new))
     }
 
     /// Fails if the output would replace a protected file, or if one of its files cannot be written.
     pub fn check(&self) -> Outcome<()> {
         let record = ExportRecord::read(&self.folder);
         let mut conflicts = Vec::new();
-        for file in &self.entries {
+        for file in &self.files {
             let path = self.folder.join(&file.name);
             if path.symlink_metadata().is_err() || self.overwrite.allows(&path) {
                 continue;
             }
             let is_protected = match &file.replace {
-                Replace::IfStill(expected) => fs::read(&path).is_ok_and(|current| current != **expected),
+                Replace::IfContentEquals(expected) => fs::read(&path).is_ok_and(|current| current != **expected),
                 _ if self.is_source(&path) => true,
                 Replace::UnlessSource => false,
                 Replace::IfOurs => !record.is_unchanged(&self.folder, &file.name) && !self.is_up_to_date(file),
@@ -199,9 +200,9 @@ impl Output {
             conflicts.extend(is_protected.then_some(path));
         }
         if !conflicts.is_empty() {
-            return Err(self.refusal(&conflicts));
+            return Err(self.conflict_error(&conflicts));
         }
-        for file in &self.entries {
+        for file in &self.files {
             let path = self.folder.join(&file.name);
             // A missing folder is probably a typing mistake, so it is not created for a single named file.
             if matches!(file.replace, Replace::UnlessSource) && !Path::new(".").join(&self.folder).is_dir() {
@@ -213,7 +214,7 @@ impl Output {
     }
 
     /// Builds the error which says that the protected `files` would have been replaced.
-    fn refusal(&self, files: &[PathBuf]) -> Diagnostic {
+    fn conflict_error(&self, files: &[PathBuf]) -> Diagnostic {
         let describe = |path: &PathBuf| {
             format!("`{}`{}", path.display(), if self.is_source(path) { " (a source of the effect)" } else { "" })
         };
@@ -235,7 +236,7 @@ impl Output {
         self.check()?;
         let is_recorded = |file: &&OutputFile| matches!(file.replace, Replace::IfOurs);
         let mut moves = Vec::new();
-        for (index, file) in self.entries.iter().enumerate() {
+        for (index, file) in self.files.iter().enumerate() {
             let path = self.path(index);
             // A file that the user named is always rewritten, because build tools go by its modification time.
             if matches!(file.replace, Replace::UnlessSource) || !self.is_up_to_date(file) {
@@ -249,7 +250,7 @@ impl Output {
             created.map_err(|error| unwritable(path, &error))?;
         }
         let record_error = |error: io::Error| unwritable(&self.folder.join(EXPORT_RECORD), &error);
-        let locked = self.entries.iter().find(is_recorded).map(|_| ExportRecord::lock(&self.folder));
+        let locked = self.files.iter().find(is_recorded).map(|_| ExportRecord::lock(&self.folder));
         let locked = locked.transpose().map_err(record_error)?;
         for (moved_count, (path, replacement)) in moves.iter().enumerate() {
             if let Err(error) = fs::rename(&replacement.staged, &replacement.target) {
@@ -258,8 +259,8 @@ impl Output {
             }
         }
         let Some(mut locked) = locked else { return Ok(()) };
-        for file in self.entries.iter().filter(is_recorded) {
-            locked.record.insert(file.name.clone(), file.content().unwrap_or_default());
+        for file in self.files.iter().filter(is_recorded) {
+            locked.record.insert(file.name.clone(), file.content_hash().unwrap_or_default());
         }
         locked.save(&self.folder).map_err(|error| {
             moves.iter().for_each(|(_, replacement)| replacement.undo());

@@ -67,7 +67,8 @@ impl Repro {
         let mut entries = Files::new();
         for index in 0..zip.len() {
             let entry = zip.by_index(index).map_err(|error| refuse(&error))?;
-            let (path, size) = (entry.name().map_err(|error| refuse(&error))?.into_owned(), entry.size());
+            let path = entry.name().map_err(|error| refuse(&error))?.into_owned();
+            let size = entry.size();
             if entry.is_dir() {
                 continue;
             }

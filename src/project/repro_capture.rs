@@ -6,7 +6,7 @@ use super::{
     Repro, Show,
     library_copies::add_library_copies,
     load_context::Caches,
-    packing::{Packed, change_strings, last_part, without_folders},
+    packing::{Packed, for_each_string, last_component, without_folders},
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome, SourceFile},
@@ -34,7 +34,7 @@ impl Repro {
         let replayed =
             Self::read(NAME, &bytes).and_then(|read| read.load(&Caches::default(), NAME)).map_err(Diagnostic::first);
         match replayed {
-            Ok(replayed) if packed.is_played_by(&replayed) => Ok(repro),
+            Ok(replayed) if packed.has_same_effects(&replayed) => Ok(repro),
             Ok(_) => Err(refuse("it would play other effects")),
             Err(error) if error.code == Code::LimitExceeded => Err(error),
             Err(error) => Err(refuse(&error.message)),
@@ -44,8 +44,8 @@ impl Repro {
 
 /// Reduces every path in a snapshot to its file name, so that the repro reveals nothing about this machine.
 fn strip_folders(snapshot: &mut Value) {
-    change_strings(snapshot, "", &mut |key, text| match key {
-        "file" | "module" => *text = last_part(text).to_owned(),
+    for_each_string(snapshot, "", &mut |key, text| match key {
+        "file" | "module" => *text = last_component(text).to_owned(),
         "message" | "expected" | "hint" => *text = without_folders(text),
         _ => {}
     });

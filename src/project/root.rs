@@ -4,7 +4,7 @@ use std::path::{self, Path, PathBuf};
 
 use super::{
     Folder, RECORDED_SCENE,
-    disk_paths::resolved,
+    disk_paths::canonical_folder,
     paths::{PACK, SCENE, beside, has_suffix, split_asset},
 };
 use crate::source::Scene;
@@ -12,7 +12,7 @@ use crate::source::Scene;
 /// Finds the nearest ancestor folder of a pack that is named `assets`.
 fn assets_above(pack: &Path) -> Option<PathBuf> {
     let as_written = pack.parent()?;
-    let real = resolved(as_written)?;
+    let real = canonical_folder(as_written)?;
     let is_assets = |folder: &&Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("assets"));
     let Some(found) = real.ancestors().find(is_assets) else {
         // `assets` may be a link to a folder of another name, or hold a link to the pack's folder.
@@ -21,7 +21,13 @@ fn assets_above(pack: &Path) -> Option<PathBuf> {
         return ancestors.find(is_assets).map(Path::to_owned);
     };
     // Messages are shorter with the path as it was written.
-    Some(as_written.ancestors().find(|folder| resolved(folder).as_deref() == Some(found)).unwrap_or(found).to_owned())
+    Some(
+        as_written
+            .ancestors()
+            .find(|folder| canonical_folder(folder).as_deref() == Some(found))
+            .unwrap_or(found)
+            .to_owned(),
+    )
 }
 
 /// Returns the default root for the file at `path`, which is normally the file's folder. For a pack, or a scene
@@ -37,8 +43,8 @@ pub fn default_for(path: &Path) -> PathBuf {
             .map(|player| split_asset(&player.effect.name).0)
             .find(|name| has_suffix(name, PACK))?;
         assets_above(&folder.join(beside("", pack))).filter(|assets| {
-            resolved(assets)
-                .zip(resolved(folder))
+            canonical_folder(assets)
+                .zip(canonical_folder(folder))
                 .is_some_and(|(assets, scene_folder)| !assets.starts_with(scene_folder))
         })
     };

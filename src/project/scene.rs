@@ -4,8 +4,8 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{
     compiled_scene::Show,
-    errors::unavailable,
-    load_context::Load,
+    errors::effect_unavailable,
+    load_context::LoadContext,
     paths::{EFFECT, split_asset},
     presets,
 };
@@ -24,20 +24,21 @@ struct PlayerEffects {
     indices: Vec<usize>,
 }
 
-impl Load<'_> {
+impl LoadContext<'_> {
     /// Loads the scene at `path`. If it does not parse, the errors of the effects that it refers to are reported
     /// too.
-    pub(super) fn scene(&self, path: &str) -> Checked<Show> {
+    pub(super) fn load_scene(&self, path: &str) -> Checked<Show> {
         let file = self.folder.text(path)?;
         let scene = Scene::parse(&file).map_err(|errors| {
             Mistakes::search_on(errors, |mistakes| {
-                let PlayerEffects { paths, .. } = self.cast(&effects_in_scene(&file.whole()), path, mistakes);
+                let PlayerEffects { paths, .. } =
+                    self.resolve_player_effects(&effects_in_scene(&file.whole()), path, mistakes);
                 mistakes.keep(self.scene_effects(&paths, self.random.unwrap_or_default()));
             })
         })?;
         let mut mistakes = Mistakes::default();
         let PlayerEffects { paths, indices } =
-            self.cast(scene.players.iter().map(|player| &player.effect), path, &mut mistakes);
+            self.resolve_player_effects(scene.players.iter().map(|player| &player.effect), path, &mut mistakes);
         let random = self.random.unwrap_or(scene.random);
         let effects = mistakes.keep(self.scene_effects(&paths, random));
         let effects = mistakes.finish(effects)?;
@@ -50,17 +51,17 @@ impl Load<'_> {
     fn scene_effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
         // A pack that only this scene refers to gets a separate catalog, so that it does not resolve the GUIDs of
         // other scenes.
-        let with_scene_packs = Load::new(self.caches, self.folder, self.random).reaching(paths);
+        let with_scene_packs = LoadContext::new(self.caches, self.folder, self.random).with_packs_of(paths);
         if with_scene_packs.unlisted_packs.is_empty() {
-            self.effects(paths, random)
+            self.load_effects(paths, random)
         } else {
-            with_scene_packs.effects(paths, random)
+            with_scene_packs.load_effects(paths, random)
         }
     }
 
     /// Resolves the effect of each player of the scene at `path`. A player whose effect does not exist is reported
     /// as an error and left out.
-    fn cast<'n>(
+    fn resolve_player_effects<'n>(
         &self,
         effects: impl IntoIterator<Item = &'n Named>,
         path: &str,
@@ -70,7 +71,7 @@ impl Load<'_> {
         let mut index_by_path = HashMap::new();
         for Named { name, place: span } in effects {
             let is_preset = name.starts_with(presets::PREFIX);
-            let effect = if is_preset { name.clone() } else { self.folder.locate(path, name) };
+            let effect = if is_preset { name.clone() } else { self.folder.resolve_path(path, name) };
             if mistakes.is_full() {
                 break;
             }
@@ -80,8 +81,9 @@ impl Load<'_> {
                     true => "give its path from the scene".to_owned(),
                     false => did_you_mean(name, others),
                 };
-                mistakes
-                    .push(unavailable(format!("there is no effect `{}`", self.folder.display(&effect)), hint).at(span));
+                mistakes.push(
+                    effect_unavailable(format!("there is no effect `{}`", self.folder.display(&effect)), hint).at(span),
+                );
                 continue;
             }
             let index = *index_by_path.entry(effect.clone()).or_insert_with(|| {

@@ -7,7 +7,7 @@ use super::paths::split_asset;
 
 /// The file that a reference resolved to.
 #[derive(Clone, Debug)]
-pub(super) struct Target {
+pub(super) struct ResolvedReference {
     pub path: String,
     /// Whether the file was found by searching the project, rather than by following the name as a path.
     pub was_searched: bool,
@@ -17,7 +17,7 @@ pub(super) struct Target {
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
     /// For each file, the path that each reference in it resolved to, whether or not a file exists there.
-    targets: BTreeMap<String, BTreeMap<String, Target>>,
+    targets: BTreeMap<String, BTreeMap<String, ResolvedReference>>,
     /// For each pack, the JSON pointers of the payloads that were used. For each project file, the GUIDs that were
     /// looked up in it.
     entries: BTreeMap<String, BTreeSet<String>>,
@@ -28,16 +28,16 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub(super) fn note_target(&mut self, from: &str, name: &str, path: &str, was_searched: bool) {
+    pub(super) fn record_reference(&mut self, from: &str, name: &str, path: &str, was_searched: bool) {
         let [from, name, path] = [from, name, path].map(|path| split_asset(path).0.to_owned());
-        self.targets.entry(from).or_default().insert(name, Target { path, was_searched });
+        self.targets.entry(from).or_default().insert(name, ResolvedReference { path, was_searched });
     }
 
-    pub(super) fn note_entry(&mut self, file: &str, entry: &str) {
+    pub(super) fn record_entry(&mut self, file: &str, entry: &str) {
         self.entries.entry(file.to_owned()).or_default().insert(entry.to_owned());
     }
 
-    pub(super) fn note_guid(&mut self, guid: &str) {
+    pub(super) fn record_guid(&mut self, guid: &str) {
         self.guids.insert(guid.to_lowercase());
     }
 
@@ -46,7 +46,7 @@ impl Usage {
         self.guids.contains(&name.to_lowercase())
     }
 
-    pub(super) fn note_library_module(&mut self, name: &'static str) {
+    pub(super) fn record_library_module(&mut self, name: &'static str) {
         self.library_modules.insert(name);
     }
 
@@ -55,7 +55,7 @@ impl Usage {
     }
 
     /// Returns what the reference `name` in the file `from` resolved to.
-    pub(super) fn target_of(&self, from: &str, name: &str) -> Option<&Target> {
+    pub(super) fn target_of(&self, from: &str, name: &str) -> Option<&ResolvedReference> {
         self.targets.get(from)?.get(name)
     }
 

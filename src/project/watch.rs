@@ -52,14 +52,14 @@ pub struct Watcher {
     watched: BTreeSet<PathBuf>,
 }
 
-fn failed(error: &notify::Error) -> Diagnostic {
+fn watch_failed(error: &notify::Error) -> Diagnostic {
     let message = format!("changes to files will not be noticed: {error}");
     let hint = "close other programs that watch files, or reload by hand with F5";
     Diagnostic::new(Code::WatchFailed, message, "a folder that can be watched", hint).warning()
 }
 
 /// Whether a file system event may affect a project whose files are in the `followed` folders.
-fn matters(event: &notify::Event, followed: &BTreeSet<PathBuf>) -> bool {
+fn is_relevant(event: &notify::Event, followed: &BTreeSet<PathBuf>) -> bool {
     // Reading a file causes events too, and Emberscope's own reads must not trigger a reload.
     let is_read = matches!(event.kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write));
     let may_be_project_file = |path: &PathBuf| {
@@ -79,18 +79,18 @@ fn matters(event: &notify::Event, followed: &BTreeSet<PathBuf>) -> bool {
 impl Watcher {
     /// Creates a watcher. `on_change` is called on another thread, possibly several times for one save.
     pub fn new(on_change: impl Fn() + Send + 'static) -> Outcome<Self> {
-        Self::in_mode(WATCH_MODE, on_change)
+        Self::with_mode(WATCH_MODE, on_change)
     }
 
-    fn in_mode(mode: RecursiveMode, on_change: impl Fn() + Send + 'static) -> Outcome<Self> {
+    fn with_mode(mode: RecursiveMode, on_change: impl Fn() + Send + 'static) -> Outcome<Self> {
         let followed = Arc::<Mutex<BTreeSet<PathBuf>>>::default();
         let shared = Arc::clone(&followed);
         let inner = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            if event.map_or(true, |event| matters(&event, &shared.lock().unwrap_or_else(PoisonError::into_inner))) {
+            if event.map_or(true, |event| is_relevant(&event, &shared.lock().unwrap_or_else(PoisonError::into_inner))) {
                 on_change();
             }
         });
-        Ok(Self { inner: inner.map_err(|error| failed(&error))?, mode, followed, watched: BTreeSet::new() })
+        Ok(Self { inner: inner.map_err(|error| watch_failed(&error))?, mode, followed, watched: BTreeSet::new() })
     }
 
     /// Replaces the set of watched folders. For a folder that no longer exists, its nearest existing ancestor is
@@ -121,7 +121,7 @@ impl Watcher {
         // A folder that was deleted and re-created has lost its watch, so all watches are renewed.
         for folder in &self.watched {
             match self.inner.watch(folder, self.mode) {
-                Err(error) if folder.is_dir() => return Err(failed(&error)),
+                Err(error) if folder.is_dir() => return Err(watch_failed(&error)),
                 _ => {}
             }
         }
@@ -144,7 +144,7 @@ mod tests {
             fs::create_dir_all(folder).unwrap();
         }
         let (sender, changes) = mpsc::channel();
-        let mut watcher = Watcher::in_mode(RecursiveMode::Recursive, move || _ = sender.send(())).unwrap();
+        let mut watcher = Watcher::with_mode(RecursiveMode::Recursive, move || _ = sender.send(())).unwrap();
         watcher.follow(&folders).unwrap();
         assert_eq!(watcher.watched.len(), 1);
         fs::write(root.path().join("fx/39/a.wgsl"), "").unwrap();
@@ -152,6 +152,6 @@ mod tests {
 
         let followed = watcher.followed.lock().unwrap();
         let unfollowed_file = dunce::canonicalize(root.path()).unwrap().join("target/a.json");
-        assert!(!matters(&notify::Event::new(EventKind::Any).add_path(unfollowed_file), &followed));
+        assert!(!is_relevant(&notify::Event::new(EventKind::Any).add_path(unfollowed_file), &followed));
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     diagnostic::{Checked, Code, Diagnostic, Outcome, did_you_mean},
     project::{
         Folder,
-        errors::unavailable,
+        errors::effect_unavailable,
         paths::{PACK, file_name, parent, split_asset},
     },
     source::{AssetKind, GuidMap, ImageImport, Named, PROJECT_FILE, Pack, PackAsset, limits},
@@ -18,11 +18,11 @@ use crate::{
 
 /// Caches the last parse of each pack, so that a reload parses only the packs that have changed.
 #[derive(Default)]
-pub struct Packs(Mutex<HashMap<String, Listed>>);
+pub struct PackCache(Mutex<HashMap<String, PackFile>>);
 
 /// A pack file with the result of parsing it.
 #[derive(Clone)]
-struct Listed {
+struct PackFile {
     path: String,
     bytes: Arc<[u8]>,
     pack: Outcome<Arc<Pack>>,
@@ -57,7 +57,7 @@ pub struct BrokenPack<'a> {
 /// The packs and image sidecars of a project, indexed by GUID.
 pub struct Catalog<'a> {
     folder: &'a Folder,
-    packs: Vec<Listed>,
+    packs: Vec<PackFile>,
     /// The assets that have each GUID. Several packs may use the same GUID.
     assets: HashMap<String, Vec<AssetIndex>>,
     /// The image sidecars, which are indexed on first use.
@@ -65,7 +65,7 @@ pub struct Catalog<'a> {
 }
 
 /// The source of the asset that a GUID resolves to.
-pub(super) enum Home<'a> {
+pub(super) enum AssetSource<'a> {
     Packed(&'a PackAsset),
     Builtin(String),
     /// A file, by its path relative to the root, with the import settings of its sidecar if it has one.
@@ -74,18 +74,18 @@ pub(super) enum Home<'a> {
 
 impl<'a> Catalog<'a> {
     /// Indexes the packs under the root, and also the `unlisted` packs, which the search of the root does not find.
-    pub fn new(folder: &'a Folder, cache: &Packs, unlisted: &[String]) -> Self {
+    pub fn new(folder: &'a Folder, cache: &PackCache, unlisted: &[String]) -> Self {
         let mut cache = cache.0.lock().unwrap_or_else(PoisonError::into_inner);
         let packs = folder.with_suffix(PACK).chain(unlisted.iter().map(String::as_str)).map(|path| {
             let bytes = match folder.peek(path, limits::PACK_BYTES) {
                 Ok(bytes) => bytes,
-                Err(error) => return Listed { path: path.to_owned(), bytes: Arc::default(), pack: Err(error) },
+                Err(error) => return PackFile { path: path.to_owned(), bytes: Arc::default(), pack: Err(error) },
             };
             let pack = match cache.get(&folder.display(path)) {
                 Some(old) if old.bytes == bytes => old.pack.clone(),
                 _ => folder.decode(path, &bytes).and_then(|file| Pack::parse(&file)).map(Arc::new),
             };
-            let pack_file = Listed { path: path.to_owned(), bytes, pack };
+            let pack_file = PackFile { path: path.to_owned(), bytes, pack };
             cache.insert(folder.display(path), pack_file.clone());
             pack_file
         });
@@ -106,8 +106,8 @@ impl<'a> Catalog<'a> {
     }
 
     /// Iterates over the packs that cannot be read or parsed.
-    pub fn broken(&self) -> impl Iterator<Item = BrokenPack<'_>> {
-        let has_effects = |pack_file: &Listed| String::from_utf8_lossy(&pack_file.bytes).contains("particle-effect");
+    pub fn broken_packs(&self) -> impl Iterator<Item = BrokenPack<'_>> {
+        let has_effects = |pack_file: &PackFile| String::from_utf8_lossy(&pack_file.bytes).contains("particle-effect");
         self.packs.iter().filter_map(move |pack_file| {
             Some(BrokenPack {
                 path: &pack_file.path,
@@ -118,8 +118,8 @@ impl<'a> Catalog<'a> {
     }
 
     /// Records a pack as a dependency of the load, and returns its contents.
-    fn used<'b>(&self, pack_file: &'b Listed) -> Outcome<&'b Pack> {
-        self.folder.note_read(&pack_file.path, &pack_file.bytes);
+    fn use_pack<'b>(&self, pack_file: &'b PackFile) -> Outcome<&'b Pack> {
+        self.folder.record_dependency(&pack_file.path, &pack_file.bytes);
         pack_file.pack.as_deref().map_err(Clone::clone)
     }
 
@@ -128,21 +128,21 @@ impl<'a> Catalog<'a> {
         let (path, name) = split_asset(entry);
         let pack_file = self.packs.iter().find(|pack_file| pack_file.path == path);
         let pack_file = pack_file.ok_or_else(|| {
-            unavailable(format!("there is no pack `{}`", self.folder.display(path)), "check its name")
+            effect_unavailable(format!("there is no pack `{}`", self.folder.display(path)), "check its name")
         })?;
-        let effects: Vec<_> = self.used(pack_file)?.effects().collect();
+        let effects: Vec<_> = self.use_pack(pack_file)?.effects().collect();
         let pack_name = self.folder.display(path);
         let labels = effects.iter().map(|asset| &*asset.label);
         let found = match (name, &effects[..]) {
             (None, [only]) => Ok(*only),
-            (_, []) => Err(unavailable(
+            (_, []) => Err(effect_unavailable(
                 format!("`{pack_name}` holds no particle effect"),
                 "open its folder to see the effects that use it",
             )
             .with("unused", true)),
             (None, [first, ..]) => {
                 let hint = format!("name one, as in `{}#{}`", file_name(path), first.label);
-                Err(unavailable(format!("`{pack_name}` holds {} effects", effects.len()), hint))
+                Err(effect_unavailable(format!("`{pack_name}` holds {} effects", effects.len()), hint))
             }
             (Some(name), _) => {
                 let found = effects
@@ -150,11 +150,11 @@ impl<'a> Catalog<'a> {
                     .find(|asset| asset.label == name)
                     .or_else(|| effects.iter().find(|asset| asset.is_called(name)));
                 found.copied().ok_or_else(|| {
-                    unavailable(format!("`{pack_name}` has no effect `{name}`"), did_you_mean(name, labels))
+                    effect_unavailable(format!("`{pack_name}` has no effect `{name}`"), did_you_mean(name, labels))
                 })
             }
         };
-        found.inspect(|asset| self.folder.usage().note_entry(path, &asset.pointer))
+        found.inspect(|asset| self.folder.usage().record_entry(path, &asset.pointer))
     }
 
     /// Resolves a GUID that is written in the file `from`. The sources are tried in this order: the nearest pack
@@ -165,7 +165,7 @@ impl<'a> Catalog<'a> {
         name: &Named,
         kind: AssetKind,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Checked<Option<Home<'_>>> {
+    ) -> Checked<Option<AssetSource<'_>>> {
         let guid = name.name.to_lowercase();
         let from = split_asset(from).0;
         let candidates =
@@ -190,32 +190,33 @@ impl<'a> Catalog<'a> {
                     Diagnostic::new(Code::GuidAmbiguous, message, "one asset for each GUID", "remove the copy");
                 warnings.push(ambiguity.warning().at(&name.place));
             }
-            self.folder.usage().note_entry(&pack_file.path, &asset.pointer);
-            self.folder.usage().note_guid(&guid);
-            self.used(pack_file)?;
-            return Ok(Some(Home::Packed(asset)));
+            self.folder.usage().record_entry(&pack_file.path, &asset.pointer);
+            self.folder.usage().record_guid(&guid);
+            self.use_pack(pack_file)?;
+            return Ok(Some(AssetSource::Packed(asset)));
         }
-        let found = match self.mapped(from, &guid)?.or_else(|| stock::builtin_of(&guid).map(Home::Builtin)) {
-            None => self.imported(&guid, name)?,
-            found => found,
-        };
-        Ok(found.inspect(|_| self.folder.usage().note_guid(&guid)))
+        let found =
+            match self.find_in_guid_maps(from, &guid)?.or_else(|| stock::builtin_of(&guid).map(AssetSource::Builtin)) {
+                None => self.find_in_sidecars(&guid, name)?,
+                found => found,
+            };
+        Ok(found.inspect(|_| self.folder.usage().record_guid(&guid)))
     }
 
     /// Looks a GUID up in the mappings of the project files, starting with the file nearest above `from`.
-    fn mapped(&self, from: &str, guid: &str) -> Checked<Option<Home<'_>>> {
+    fn find_in_guid_maps(&self, from: &str, guid: &str) -> Checked<Option<AssetSource<'_>>> {
         let mut paths: Vec<_> =
             self.folder.with_suffix(PROJECT_FILE).filter(|path| file_name(path) == PROJECT_FILE).collect();
         paths.sort_by_key(|path| (!from.starts_with(parent(path)), std::cmp::Reverse(path.len())));
         for path in paths {
-            self.folder.usage().note_entry(path, guid);
+            self.folder.usage().record_entry(path, guid);
             match GuidMap::parse(&self.folder.text(path)?)?.get(guid) {
                 Some(target) if target.name.starts_with("builtin:") => {
-                    return Ok(Some(Home::Builtin(target.name.clone())));
+                    return Ok(Some(AssetSource::Builtin(target.name.clone())));
                 }
                 Some(target) => {
-                    return Ok(Some(Home::File(
-                        Named { name: self.folder.locate(path, &target.name), ..target.clone() },
+                    return Ok(Some(AssetSource::File(
+                        Named { name: self.folder.resolve_path(path, &target.name), ..target.clone() },
                         None,
                     )));
                 }
@@ -226,7 +227,7 @@ impl<'a> Catalog<'a> {
     }
 
     /// Looks a GUID up in the import sidecars of the project's images.
-    fn imported(&self, guid: &str, name: &Named) -> Outcome<Option<Home<'_>>> {
+    fn find_in_sidecars(&self, guid: &str, name: &Named) -> Outcome<Option<AssetSource<'_>>> {
         let sidecars = self.sidecars.get_or_init(|| {
             let guids =
                 |path| ImageImport::guids(&self.folder.decode(path, &self.folder.peek(path, limits::TEXT_BYTES)?)?);
@@ -245,12 +246,12 @@ impl<'a> Catalog<'a> {
         let source = import
             .source
             .as_ref()
-            .map(|source| self.folder.locate(path, &source.name))
+            .map(|source| self.folder.resolve_path(path, &source.name))
             .filter(|source| self.folder.exists(source) || !self.folder.exists(default_image));
         if source.is_none() {
-            self.folder.usage().note_target(path, file_name(default_image), default_image, false);
+            self.folder.usage().record_reference(path, file_name(default_image), default_image, false);
         }
-        Ok(Some(Home::File(
+        Ok(Some(AssetSource::File(
             Named { name: source.unwrap_or(default_image.to_owned()), place: name.place.clone() },
             Some(import),
         )))
@@ -258,7 +259,7 @@ impl<'a> Catalog<'a> {
 
     /// Builds the error for a GUID that does not resolve, with its most likely cause. `fallback` is a clause that
     /// says what is used instead.
-    pub(super) fn missing(
+    pub(super) fn missing_asset_error(
         &self,
         Named { name, place: span }: &Named,
         kind: AssetKind,
@@ -276,15 +277,15 @@ impl<'a> Catalog<'a> {
             .into_iter()
             .flat_map(|sidecars| &sidecars.errors)
             .filter(|_| kind == AssetKind::Texture);
-        let broken = sidecar_errors.chain(self.broken().map(|pack| pack.error)).next().map(|error| {
+        let broken = sidecar_errors.chain(self.broken_packs().map(|pack| pack.error)).next().map(|error| {
             let location = error.place.as_ref().map(|span| format!("{span}: ")).unwrap_or_default();
             format!("it may be in a file that cannot be read ({location}{}; {})", error.message, error.hint)
         });
         let other_kind = other_kind.map(|other_kind| format!("that is the GUID of a {other_kind}"));
         let cause = other_kind
-            .or_else(|| scripts::maker_of(self.folder, &guid))
+            .or_else(|| scripts::describe_generating_script(self.folder, &guid))
             .or(broken)
-            .or_else(|| scripts::suspects(self.folder));
+            .or_else(|| scripts::describe_candidate_scripts(self.folder));
         let causes = cause.map(|cause| format!("; {cause}")).unwrap_or_default();
         let message = format!("no pack has the {} `{name}`{fallback}{causes}", kind.to_string().replace('-', " "));
         let hint = format!("map it to a file or a built-in, in the Problems panel or in `{PROJECT_FILE}`");

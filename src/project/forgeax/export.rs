@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
-use super::pack_builder::Packer;
+use super::pack_builder::PackBuilder;
 use crate::{
     cook::{CookedEffect, CookedEmitter, DEFAULT_MODULE, Field, Inlined, inlined, not_portable},
     diagnostic::{Checked, Diagnostic, push_once},
@@ -37,28 +37,32 @@ fn shared_custom(effect: &CookedEffect) -> Option<Vec<Field>> {
 
 /// Exports an emitter's module and assets, and returns its JSON for the pack. `custom` lists the fields that the
 /// module's `VfxCustom` struct must have.
-fn emitter_json(packer: &mut Packer, effect: &CookedEffect, emitter: &CookedEmitter, custom: &[Field]) -> Value {
+fn emitter_json(builder: &mut PackBuilder, effect: &CookedEffect, emitter: &CookedEmitter, custom: &[Field]) -> Value {
     let CookedEmitter { source, program, looks: renderers, grids } = emitter;
     let mut authored = source.authored.clone();
     if source.module.name != DEFAULT_MODULE || !(custom.is_empty() && effect.parameters.is_empty()) {
         let Inlined { text, stand_ins } = inlined(program, &effect.parameters, custom);
         let bytes: Arc<[u8]> = format!("{HEADER}\n{text}").into_bytes().into();
-        let existing_name = packer.files.iter().find(|(_, content)| **content == bytes).map(|(name, _)| name.clone());
+        let existing_name = builder.files.iter().find(|(_, content)| **content == bytes).map(|(name, _)| name.clone());
         let name = existing_name.unwrap_or_else(|| {
             // Windows and macOS treat names that differ only in case as the same file.
             let is_taken = |name: &str| {
                 let file = format!("{name}{MODULE}").to_lowercase();
-                packer.files.keys().any(|taken| taken.to_lowercase() == file)
+                builder.files.keys().any(|taken| taken.to_lowercase() == file)
             };
-            free_name(&format!("{}.{}", packer.stem, plain_name(&source.id)), is_taken) + MODULE
+            free_name(&format!("{}.{}", builder.stem, plain_name(&source.id)), is_taken) + MODULE
         });
         authored["program"]["module"] = name.clone().into();
-        packer.files.insert(name, bytes);
+        builder.files.insert(name, bytes);
         for (path, meaning) in stand_ins {
             if path.ends_with("::place_in_world") && source.space == Space::World {
                 authored["space"] = "local".into();
             }
-            packer.lose(&program.place, format!("`{path}` cannot travel. {meaning}"), "judge the effect in ForgeaX");
+            builder.warn_not_portable(
+                &program.place,
+                format!("`{path}` cannot travel. {meaning}"),
+                "judge the effect in ForgeaX",
+            );
         }
     }
     for parameter in program.parameters.iter().filter(|parameter| {
@@ -70,15 +74,15 @@ fn emitter_json(packer: &mut Packer, effect: &CookedEffect, emitter: &CookedEmit
             "ForgeaX has one default for `{}`, so `{}` now starts with that of an earlier emitter",
             parameter.name, source.id
         );
-        packer.lose(&parameter.place, message, "rename one of the two parameters");
+        builder.warn_not_portable(&parameter.place, message, "rename one of the two parameters");
     }
     for (index, (renderer, cooked)) in source.renderers.iter().zip(renderers).enumerate() {
-        packer.renderer(&mut authored["renderers"][index], renderer, cooked);
+        builder.convert_renderer(&mut authored["renderers"][index], renderer, cooked);
     }
     for (index, (field, grid)) in source.force_fields.iter().zip(grids).enumerate() {
         if let Some(((name, _), grid)) = field.grid.as_ref().filter(|(name, _)| !is_guid(&name.name)).zip(grid.as_ref())
         {
-            authored["forceFields"][index]["texture"] = packer.field(name, grid).into();
+            authored["forceFields"][index]["texture"] = builder.add_vector_field(name, grid).into();
         }
     }
     authored
@@ -98,7 +102,7 @@ fn project_file(folder: &Folder, guids: Map<String, Value>) -> Checked<(Arc<[u8]
     guids.into_iter().for_each(|(guid, target)| after["guids"][guid] = target);
     let bytes =
         stored.clone().filter(|_| after == before).unwrap_or_else(|| format!("{after:#}\n").into_bytes().into());
-    Ok((bytes, stored.filter(|_| only_adds).map_or(Replace::IfOurs, Replace::IfStill)))
+    Ok((bytes, stored.filter(|_| only_adds).map_or(Replace::IfOurs, Replace::IfContentEquals)))
 }
 
 /// Exports one of a scene's effects as a pack, and returns warnings about everything that ForgeaX cannot reproduce.
@@ -118,27 +122,27 @@ pub fn export_pack(
         ]);
     }
     let package = Uuid::new_v5(&Uuid::NAMESPACE_URL, format!("emberscope:{name}:{}", effect.name).as_bytes());
-    let mut packer = Packer {
+    let mut builder = PackBuilder {
         stem: plain_name(&stem(&name)),
         package,
         assets: Map::new(),
         files: Files::new(),
         fields: Map::new(),
-        losses: Vec::new(),
+        warnings: Vec::new(),
     };
     let shared = shared_custom(effect);
     let emitters = effect
         .emitters
         .iter()
-        .map(|emitter| emitter_json(&mut packer, effect, emitter, shared.as_ref().unwrap_or(&emitter.program.custom)));
+        .map(|emitter| emitter_json(&mut builder, effect, emitter, shared.as_ref().unwrap_or(&emitter.program.custom)));
     let emitters: Value = emitters.collect();
     let key = format!("effect/{}", effect.name);
-    packer.assets.shift_insert(0, key, json!({ "kind": "particle-effect", "name": effect.name, "payload": { "schemaVersion": 3, "emitters": emitters } }));
-    let pack = json!({ "schemaVersion": "3.0.0", "packageId": package.to_string(), "assets": packer.assets });
-    let mut files = packer.files;
+    builder.assets.shift_insert(0, key, json!({ "kind": "particle-effect", "name": effect.name, "payload": { "schemaVersion": 3, "emitters": emitters } }));
+    let pack = json!({ "schemaVersion": "3.0.0", "packageId": package.to_string(), "assets": builder.assets });
+    let mut files = builder.files;
     let mut project_rule = Replace::IfOurs;
-    if !packer.fields.is_empty() {
-        let (bytes, replace) = project_file(&Folder::on_disk(folder), packer.fields)?;
+    if !builder.fields.is_empty() {
+        let (bytes, replace) = project_file(&Folder::on_disk(folder), builder.fields)?;
         files.insert(PROJECT_FILE.to_owned(), bytes);
         project_rule = replace;
     }
@@ -157,7 +161,7 @@ pub fn export_pack(
         output.add_bytes(file, replace, bytes)?;
     }
     output.commit()?;
-    let mut warnings = packer.losses;
+    let mut warnings = builder.warnings;
     for diagnostic in not_portable(&exported) {
         push_once(&mut warnings, diagnostic.warning());
     }

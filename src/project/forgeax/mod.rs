@@ -7,7 +7,7 @@ mod resolve;
 mod scripts;
 mod stock;
 
-pub use catalog::{Catalog, Packs};
+pub use catalog::{Catalog, PackCache};
 pub use export::export_pack;
 pub use scripts::SCRIPT;
-pub(super) use scripts::{builds_effects, skipped};
+pub(super) use scripts::{builds_effects, script_skipped};

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Collects the assets, side files and warnings of a pack during an export.
-pub struct Packer {
+pub struct PackBuilder {
     /// The prefix of the name of every exported file.
     pub stem: String,
     /// The pack's package id, from which the GUIDs of its assets are derived.
@@ -29,7 +29,7 @@ pub struct Packer {
     /// The file name of each exported vector field, keyed by its GUID.
     pub fields: Map<String, Value>,
     /// Warnings about features that the pack cannot represent.
-    pub losses: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 fn numbers(values: &[f32]) -> Value {
@@ -37,15 +37,15 @@ fn numbers(values: &[f32]) -> Value {
 }
 
 /// Returns a short hash of `content` for use in a file name.
-fn mark(content: &[u8]) -> String {
+fn short_hash(content: &[u8]) -> String {
     fingerprint([content])["sha256:".len()..][..8].to_owned()
 }
 
-impl Packer {
+impl PackBuilder {
     /// Records a warning that a feature cannot be exported faithfully.
-    pub fn lose(&mut self, span: &Place, message: String, hint: &str) {
+    pub fn warn_not_portable(&mut self, span: &Place, message: String, hint: &str) {
         let warning = Diagnostic::new(Code::NotPortable, message, "what ForgeaX can do", hint).warning().at(span);
-        push_once(&mut self.losses, warning);
+        push_once(&mut self.warnings, warning);
     }
 
     /// Adds an asset, unless an identical one was already added, and returns its GUID.
@@ -58,7 +58,7 @@ impl Packer {
     }
 
     /// Exports a texture as a straight-alpha sRGB PNG with an import sidecar, and returns its GUID.
-    fn texture(&mut self, texture: &Texture, repeats: bool) -> String {
+    fn add_texture(&mut self, texture: &Texture, repeats: bool) -> String {
         let texels = texture.texels().flat_map(|texel| {
             (texel.truncate() / texel.w.max(1e-6))
                 .map(srgb_from_linear)
@@ -70,7 +70,7 @@ impl Packer {
         let image = image::RgbaImage::from_vec(texture.size.x, texture.size.y, texels.collect())
             .expect("a texture has all its texels");
         image.write_to(&mut png, image::ImageFormat::Png).expect("memory can be written");
-        let name = format!("{}-{}.png", self.stem, mark(png.get_ref()));
+        let name = format!("{}-{}.png", self.stem, short_hash(png.get_ref()));
         let guid = guid_in(&self.package, &name);
         let settings = json!({ "colorSpace": "srgb", "mipmap": true, "addressMode": if repeats { "repeat" } else { "clamp-to-edge" }, "filterMode": "linear" });
         let sidecar = json!({ "kind": "external-asset-package", "importer": "image", "source": name, "importSettings": settings, "subAssets": [{ "guid": guid, "kind": "texture" }] });
@@ -80,7 +80,7 @@ impl Packer {
     }
 
     /// Exports a renderer's material, warns about the settings that ForgeaX lacks, and returns its GUID.
-    fn material(&mut self, renderer: &Renderer, cooked: &Look) -> String {
+    fn add_material(&mut self, renderer: &Renderer, cooked: &Look) -> String {
         let material = &cooked.material;
         let kind = renderer.kind();
         let name = renderer
@@ -105,7 +105,11 @@ impl Packer {
                 "ForgeaX's built-in {kind} has nothing for {} of the material `{name}`",
                 unsupported.join(", ")
             );
-            self.lose(&renderer.place, message, &format!("give the material a `particle-{kind}` shader there"));
+            self.warn_not_portable(
+                &renderer.place,
+                message,
+                &format!("give the material a `particle-{kind}` shader there"),
+            );
         }
         let encode_color =
             |color: glam::Vec3| if kind == RendererKind::Mesh { color.map(srgb_from_linear) } else { color };
@@ -121,7 +125,7 @@ impl Packer {
             && !kind.is_strip()
         {
             values["baseColorTexture"] =
-                self.texture(texture, material.sampler.address[0] == wgpu::AddressMode::Repeat).into();
+                self.add_texture(texture, material.sampler.address[0] == wgpu::AddressMode::Repeat).into();
         }
         let mut pass = json!({ "name": "Forward", "program": { "module": "forgeax::default-unlit" } });
         if kind == RendererKind::Mesh && cooked.blend != Blend::OpaqueCutout {
@@ -143,21 +147,21 @@ impl Packer {
     }
 
     /// Rewrites a renderer's JSON so that it refers to its assets by GUID and stays within ForgeaX's limits.
-    pub fn renderer(&mut self, authored: &mut Value, renderer: &Renderer, cooked: &Look) {
+    pub fn convert_renderer(&mut self, authored: &mut Value, renderer: &Renderer, cooked: &Look) {
         let mesh = if let Shape::Mesh { mesh, .. } = &renderer.shape { Some(mesh) } else { None };
         for Named { name, place: span } in
             renderer.material.iter().chain(mesh).filter(|reference| {
                 is_guid(&reference.name) && stock::builtin_of(&reference.name.to_lowercase()).is_none()
             })
         {
-            self.lose(
+            self.warn_not_portable(
                 span,
                 format!("the asset `{name}` is not copied"),
                 "keep the pack that has it under the same root",
             );
         }
         if !renderer.material.as_ref().is_some_and(|reference| is_guid(&reference.name)) {
-            authored["material"] = self.material(renderer, cooked).into();
+            authored["material"] = self.add_material(renderer, cooked).into();
         }
         if let (Shape::Mesh { mesh: Named { name, .. }, submesh, .. }, Some(mesh)) =
             (&renderer.shape, &cooked.authored_mesh)
@@ -170,7 +174,7 @@ impl Packer {
                 })
                 .into();
             if mesh.vertices.iter().any(|vertex| vertex.color != [1.0; 4]) {
-                self.lose(
+                self.warn_not_portable(
                     &renderer.place,
                     format!("a pack has no place for the vertex colours of `{name}`"),
                     "paint them into a texture",
@@ -193,11 +197,15 @@ impl Packer {
                 number(renderer.width / (camera.position.distance(camera.target) * camera.half_height()));
             let message =
                 "a strip's width is in NDC in ForgeaX, so `width` is now as it looked from 6 units away".to_owned();
-            self.lose(&renderer.place, message, "adjust it for your camera, and any field that feeds `width`");
+            self.warn_not_portable(
+                &renderer.place,
+                message,
+                "adjust it for your camera, and any field that feeds `width`",
+            );
         }
         if renderer.capacity.is_some_and(|capacity| capacity > 65_536) {
             authored["capacity"] = 65_536.into();
-            self.lose(
+            self.warn_not_portable(
                 &renderer.place,
                 "a renderer's `capacity` was lowered to ForgeaX's 65,536".to_owned(),
                 "spawn fewer particles",
@@ -207,13 +215,13 @@ impl Packer {
 
     /// Exports a vector field as an `.fga` file, with which the pack still plays in Emberscope, and returns its
     /// GUID.
-    pub fn field(&mut self, name: &Named, grid: &Grid) -> String {
+    pub fn add_vector_field(&mut self, name: &Named, grid: &Grid) -> String {
         let mut text = format!("{},{},{},\n-1,-1,-1,\n1,1,1,\n", grid.size.x, grid.size.y, grid.size.z);
         grid.vectors.iter().for_each(|vector| _ = writeln!(text, "{},{},{},", vector.x, vector.y, vector.z));
-        let file = format!("{}-{}.fga", self.stem, mark(text.as_bytes()));
+        let file = format!("{}-{}.fga", self.stem, short_hash(text.as_bytes()));
         let guid = guid_in(&self.package, &file);
         let hint = format!("make a texture with the GUID {guid} in a .pack.ts, from the numbers in `{file}`");
-        self.lose(
+        self.warn_not_portable(
             &name.place,
             format!("ForgeaX takes the vector field `{}` only from a build script", name.name),
             &hint,

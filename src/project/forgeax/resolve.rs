@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::catalog::Home;
+use super::catalog::AssetSource;
 use crate::{
     cook::{BoundTexture, FoundMaterial, fingerprint},
     diagnostic::{Checked, Code, Diagnostic, push_once},
@@ -20,17 +20,22 @@ impl Assets<'_, '_> {
         warnings: &mut Vec<Diagnostic>,
     ) -> Checked<FoundMaterial> {
         let material = match self.catalog().find(self.path, name, AssetKind::Material, warnings)? {
-            Some(Home::Packed(asset)) => PackMaterial::from_pack(asset)?,
-            Some(Home::File(file, _)) => {
-                return self.read_material(&self.required("", &file, Code::MaterialInvalid, "a material file")?);
+            Some(AssetSource::Packed(asset)) => PackMaterial::from_pack(asset)?,
+            Some(AssetSource::File(file, _)) => {
+                return self.read_material(&self.require_file("", &file, Code::MaterialInvalid, "a material file")?);
             }
-            Some(Home::Builtin(builtin)) => {
+            Some(AssetSource::Builtin(builtin)) => {
                 return Ok(Material { falloff: builtin != "builtin:flat", ..PackMaterial::default().look(kind) }.into());
             }
             None => {
                 warnings.push(
                     self.catalog()
-                        .missing(name, AssetKind::Material, Code::MaterialMissing, ", so the built-in look is drawn")
+                        .missing_asset_error(
+                            name,
+                            AssetKind::Material,
+                            Code::MaterialMissing,
+                            ", so the built-in look is drawn",
+                        )
                         .warning(),
                 );
                 PackMaterial::default()
@@ -77,20 +82,22 @@ impl Assets<'_, '_> {
         let catalog = self.catalog();
         let mut resolved_sampler = Sampler::smooth(wgpu::AddressMode::Repeat);
         let texture = match catalog.find(self.path, guid, AssetKind::Texture, warnings) {
-            Ok(Some(Home::File(file, import))) => {
+            Ok(Some(AssetSource::File(file, import))) => {
                 resolved_sampler = import.as_ref().map_or(resolved_sampler, |import| import.sampler);
                 self.texture("", &file, import.and_then(|import| import.color_space), is_raw.then_some(true))
                     .map_err(Vec::from)
             }
-            Ok(Some(Home::Builtin(_))) => Ok(Arc::new(Texture::white())),
-            Ok(_) => Err(catalog.missing(guid, AssetKind::Texture, Code::TextureMissing, ", so it is white").into()),
+            Ok(Some(AssetSource::Builtin(_))) => Ok(Arc::new(Texture::white())),
+            Ok(_) => Err(catalog
+                .missing_asset_error(guid, AssetKind::Texture, Code::TextureMissing, ", so it is white")
+                .into()),
             Err(errors) => Err(errors),
         };
         let texture = texture.unwrap_or_else(|errors| {
             errors.into_iter().for_each(|error| push_once(warnings, error.warning()));
             Arc::new(Texture::white())
         });
-        if let Some(Home::Packed(asset)) =
+        if let Some(AssetSource::Packed(asset)) =
             sampler.map(|guid| catalog.find(self.path, guid, AssetKind::Sampler, warnings)).transpose()?.flatten()
         {
             resolved_sampler = Sampler { has_mips: resolved_sampler.has_mips, ..Sampler::from_pack(asset)? };
@@ -100,22 +107,22 @@ impl Assets<'_, '_> {
 
     pub(in crate::project) fn mesh_by_guid(&self, name: &Named) -> Checked<Arc<Mesh>> {
         let mesh = match self.catalog().find(self.path, name, AssetKind::Mesh, &mut Vec::new())? {
-            Some(Home::Packed(asset)) => {
+            Some(AssetSource::Packed(asset)) => {
                 let text = asset.payload.as_ref().map_or("", |span| span.text());
-                self.load.caches.decoded.meshes.get_or_make(fingerprint([text]), || Mesh::from_pack(asset))
+                self.load.caches.assets.meshes.get_or_make(fingerprint([text]), || Mesh::from_pack(asset))
             }
-            Some(Home::Builtin(builtin)) => self.mesh_from("", &Named { name: builtin, ..name.clone() }),
-            Some(Home::File(file, _)) => self.mesh_from("", &file),
-            None => Err(self.catalog().missing(name, AssetKind::Mesh, Code::MeshMissing, "")),
+            Some(AssetSource::Builtin(builtin)) => self.load_mesh("", &Named { name: builtin, ..name.clone() }),
+            Some(AssetSource::File(file, _)) => self.load_mesh("", &file),
+            None => Err(self.catalog().missing_asset_error(name, AssetKind::Mesh, Code::MeshMissing, "")),
         };
         Ok(mesh?)
     }
 
     pub(in crate::project) fn grid_by_guid(&self, name: &Named) -> Checked<Arc<Grid>> {
         let grid = match self.catalog().find(self.path, name, AssetKind::VectorField, &mut Vec::new())? {
-            Some(Home::Builtin(builtin)) => self.grid_from("", &Named { name: builtin, ..name.clone() }),
-            Some(Home::File(file, _)) => self.grid_from("", &file),
-            _ => Err(self.catalog().missing(name, AssetKind::VectorField, Code::FieldAssetMissing, "")),
+            Some(AssetSource::Builtin(builtin)) => self.load_grid("", &Named { name: builtin, ..name.clone() }),
+            Some(AssetSource::File(file, _)) => self.load_grid("", &file),
+            _ => Err(self.catalog().missing_asset_error(name, AssetKind::VectorField, Code::FieldAssetMissing, "")),
         };
         Ok(grid?)
     }

@@ -23,14 +23,14 @@ pub fn builds_effects(folder: &Folder, path: &str) -> bool {
 }
 
 /// Builds the diagnostic which says that a script's effects cannot be previewed.
-pub fn skipped(folder: &Folder, path: &str) -> Diagnostic {
+pub fn script_skipped(folder: &Folder, path: &str) -> Diagnostic {
     let message = format!("`{}` makes its effects in TypeScript, which Emberscope does not run", folder.display(path));
     let hint = "to preview one, write its source into a .pack.json or a .vfx.json file";
     Diagnostic::new(Code::BuildScriptSkipped, message, "effects in JSON", hint).with("file", folder.display(path))
 }
 
 /// Looks for the build script that generates `guid`, and returns a clause about it for an error message.
-pub(super) fn maker_of(folder: &Folder, guid: &str) -> Option<String> {
+pub(super) fn describe_generating_script(folder: &Folder, guid: &str) -> Option<String> {
     folder.with_suffix(SCRIPT).find_map(|path| {
         let text = text(folder, path);
         let literals: Vec<_> =
@@ -42,7 +42,7 @@ pub(super) fn maker_of(folder: &Folder, guid: &str) -> Option<String> {
 }
 
 /// Returns a clause for an error message that lists build scripts from which a missing asset may come.
-pub(super) fn suspects(folder: &Folder) -> Option<String> {
+pub(super) fn describe_candidate_scripts(folder: &Folder) -> Option<String> {
     let script_names: Vec<_> =
         folder.with_suffix(SCRIPT).take(6).map(|path| format!("`{}`", folder.display(path))).collect();
     (!script_names.is_empty()).then(|| {

@@ -4,7 +4,7 @@
 use jsonc_parser::ast;
 use serde_json::{Value, json};
 
-use super::{last_part, layout::Layout, without_folders};
+use super::{last_component, path_map::PathMap, without_folders};
 use crate::{
     diagnostic::{SourceFile, spliced},
     project::paths::{MATERIAL, PACK, file_name, has_suffix, split_asset},
@@ -15,30 +15,30 @@ use crate::{
 const NON_PATH_KEYS: [&str; 4] = ["id", "name", "channel", "subEmitter"];
 
 /// Returns the sanitized bytes of the JSON file at `path`, or `None` if the file needs no change.
-pub fn cleaned(layout: &Layout<'_>, path: &str, bytes: &[u8]) -> Option<Vec<u8>> {
+pub fn sanitize(path_map: &PathMap<'_>, path: &str, bytes: &[u8]) -> Option<Vec<u8>> {
     let file = SourceFile::new(path, &String::from_utf8_lossy(bytes));
     let is_valid = |_: &ast::Value<'_>| file_name(path) != PROJECT_FILE || GuidMap::parse(&file).is_ok();
     // An effect still plays when the project file is broken. The paths in a broken file cannot be found, so the
     // file is emptied.
     let Some(parsed) = source::json::parse(&file.text).ok().flatten().filter(is_valid) else { return Some(Vec::new()) };
     let pruned = if has_suffix(path, PACK) {
-        pruned_pack(layout, path, &Pack::parse(&file).ok()?, &parsed.into())
+        pruned_pack(path_map, path, &Pack::parse(&file).ok()?, &parsed.into())
     } else if has_suffix(path, ImageImport::SUFFIX) {
-        pruned_sidecar(layout, path, parsed.into())
+        pruned_sidecar(path_map, path, parsed.into())
     } else if file_name(path) == PROJECT_FILE {
         let mut project = Value::from(parsed);
         let guids = project["guids"].as_object_mut()?;
-        guids.retain(|guid, _| layout.show.usage.uses_entry(path, &guid.to_lowercase()));
+        guids.retain(|guid, _| path_map.compiled.usage.uses_entry(path, &guid.to_lowercase()));
         project
     } else {
-        return redirected(layout, path, &file.text).map(String::into_bytes);
+        return rewrite_paths(path_map, path, &file.text).map(String::into_bytes);
     };
     let text = printed(&pruned);
-    Some(redirected(layout, path, &text).unwrap_or(text).into_bytes())
+    Some(rewrite_paths(path_map, path, &text).unwrap_or(text).into_bytes())
 }
 
 /// Returns `text` with only its paths rewritten, or `None` if no path needs to change.
-fn redirected(layout: &Layout<'_>, path: &str, text: &str) -> Option<String> {
+fn rewrite_paths(path_map: &PathMap<'_>, path: &str, text: &str) -> Option<String> {
     let root = source::json::parse(text).ok()??;
     let mut changes = Vec::new();
     let mut pending = vec![("", &root)];
@@ -49,14 +49,14 @@ fn redirected(layout: &Layout<'_>, path: &str, text: &str) -> Option<String> {
             }
             ast::Value::Array(array) => pending.extend(array.elements.iter().map(|item| (key, item))),
             ast::Value::StringLit(string)
-                if !NON_PATH_KEYS.contains(&key) && !layout.show.usage.is_guid(&string.value) =>
+                if !NON_PATH_KEYS.contains(&key) && !path_map.compiled.usage.is_guid(&string.value) =>
             {
                 let new_path = match key {
                     "material" if !has_suffix(&string.value, ".json") => {
-                        let file = layout.renamed(path, &format!("{}{MATERIAL}", string.value));
+                        let file = path_map.new_reference(path, &format!("{}{MATERIAL}", string.value));
                         file.map(|file| file.strip_suffix(MATERIAL).unwrap_or(&file).to_owned())
                     }
-                    _ => layout.renamed(path, &string.value),
+                    _ => path_map.new_reference(path, &string.value),
                 };
                 let changed = new_path.filter(|new_path| *new_path != string.value);
                 changes.extend(
@@ -70,21 +70,21 @@ fn redirected(layout: &Layout<'_>, path: &str, text: &str) -> Option<String> {
 }
 
 /// Calls `change` on every string in `value`, together with the nearest object key above that string.
-pub fn change_strings(value: &mut Value, key: &str, change: &mut impl FnMut(&str, &mut String)) {
+pub fn for_each_string(value: &mut Value, key: &str, change: &mut impl FnMut(&str, &mut String)) {
     match value {
         Value::String(text) => change(key, text),
-        Value::Array(items) => items.iter_mut().for_each(|item| change_strings(item, key, change)),
-        Value::Object(members) => members.iter_mut().for_each(|(key, member)| change_strings(member, key, change)),
+        Value::Array(items) => items.iter_mut().for_each(|item| for_each_string(item, key, change)),
+        Value::Object(members) => members.iter_mut().for_each(|(key, member)| for_each_string(member, key, change)),
         _ => {}
     }
 }
 
 /// Reduces every string other than a GUID to its last path component. Other programs write arbitrary data into
 /// packs and sidecars, and Emberscope follows none of it to a file.
-fn strip_folders(layout: &Layout<'_>, value: &mut Value) {
-    change_strings(value, "", &mut |_, text| {
-        if !layout.show.usage.is_guid(text) {
-            *text = last_part(text).to_owned();
+fn strip_folders(path_map: &PathMap<'_>, value: &mut Value) {
+    for_each_string(value, "", &mut |_, text| {
+        if !path_map.compiled.usage.is_guid(text) {
+            *text = last_component(text).to_owned();
         }
     });
 }
@@ -105,12 +105,12 @@ struct UsedAsset<'a> {
 
 /// Returns a pack with only the assets that were used. If an asset's key contains a path of this machine, the
 /// assets are written as a list with explicit GUIDs instead.
-fn pruned_pack(layout: &Layout<'_>, path: &str, pack: &Pack, authored: &Value) -> Value {
-    let used = pack.assets.iter().filter(|asset| layout.show.usage.uses_entry(path, &asset.pointer));
+fn pruned_pack(path_map: &PathMap<'_>, path: &str, pack: &Pack, authored: &Value) -> Value {
+    let used = pack.assets.iter().filter(|asset| path_map.compiled.usage.uses_entry(path, &asset.pointer));
     let entries = used.filter_map(|asset| {
         let pointer = asset.pointer.strip_suffix("/payload")?;
         let key = pointer.strip_prefix("/assets/")?.replace("~1", "/").replace("~0", "~");
-        Some(UsedAsset { key, asset, json: pruned_asset(layout, asset, authored.pointer(pointer)?) })
+        Some(UsedAsset { key, asset, json: pruned_asset(path_map, asset, authored.pointer(pointer)?) })
     });
     let entries: Vec<_> = entries.collect();
     if authored["assets"].is_object() && entries.iter().all(|used| without_folders(&used.key) == used.key) {
@@ -129,31 +129,32 @@ fn pruned_pack(layout: &Layout<'_>, path: &str, pack: &Pack, authored: &Value) -
 }
 
 /// Returns a pack asset's JSON without unused keys and without folder names.
-fn pruned_asset(layout: &Layout<'_>, asset: &PackAsset, authored: &Value) -> Value {
+fn pruned_asset(path_map: &PathMap<'_>, asset: &PackAsset, authored: &Value) -> Value {
     let mut entry = only_keys(authored, &["kind", "name", "sourceKey", "payload"]);
     for key in ["name", "sourceKey"] {
         if let Some(Value::String(name)) = entry.get_mut(key) {
-            let names_effect = layout.show.paths.iter().any(|effect_path| split_asset(effect_path).1 == Some(name));
-            *name = if names_effect { without_folders(name) } else { last_part(name).to_owned() };
+            let names_effect =
+                path_map.compiled.paths.iter().any(|effect_path| split_asset(effect_path).1 == Some(name));
+            *name = if names_effect { without_folders(name) } else { last_component(name).to_owned() };
         }
     }
     if asset.kind != source::AssetKind::ParticleEffect {
-        entry.get_mut("payload").into_iter().for_each(|payload| strip_folders(layout, payload));
+        entry.get_mut("payload").into_iter().for_each(|payload| strip_folders(path_map, payload));
     }
     entry
 }
 
 /// Returns an image's import sidecar without unused keys and without folder names.
-fn pruned_sidecar(layout: &Layout<'_>, path: &str, authored: Value) -> Value {
+fn pruned_sidecar(path_map: &PathMap<'_>, path: &str, authored: Value) -> Value {
     let mut sidecar = only_keys(&authored, &["kind", "importer", "importSettings"]);
     let assets = authored["subAssets"].as_array().into_iter().flatten();
     sidecar["subAssets"] = assets.map(|asset| only_keys(asset, &["guid", "kind"])).collect();
-    strip_folders(layout, &mut sidecar);
+    strip_folders(path_map, &mut sidecar);
     // Packing may rename the image so that it no longer matches the sidecar's name, so the sidecar always names it
     // explicitly.
     let names = [authored["source"].as_str(), file_name(path).get(..file_name(path).len() - ImageImport::SUFFIX.len())];
     let mut names = names.into_iter().flatten();
-    if let Some(name) = names.rfind(|name| layout.show.usage.target_of(path, name).is_some()) {
+    if let Some(name) = names.rfind(|name| path_map.compiled.usage.target_of(path, name).is_some()) {
         sidecar["source"] = name.into();
     }
     sidecar

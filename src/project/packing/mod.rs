@@ -5,20 +5,20 @@
 
 mod images;
 mod json;
-mod layout;
 mod meshes;
+mod path_map;
 mod program;
 mod text;
 
 use std::sync::Arc;
 
 pub use self::{
-    json::change_strings,
+    json::for_each_string,
     program::{cooked_file, cooked_show},
-    text::{last_part, without_folders},
+    text::{last_component, without_folders},
 };
 
-use self::layout::Layout;
+use self::path_map::PathMap;
 use super::{
     Files, Folder, Project, Show,
     cooked_file::{SUFFIX as PROGRAM_SUFFIX, open as open_program},
@@ -40,28 +40,28 @@ pub struct Packed {
 
 impl Packed {
     pub fn new(compiled: &Show) -> Outcome<Self> {
-        let layout = Layout::new(compiled);
+        let path_map = PathMap::new(compiled);
         let mut files = Files::new();
         for (path, bytes) in &compiled.sources {
-            let cleaned = if has_suffix(path, ".json") {
-                json::cleaned(&layout, path, bytes)
+            let sanitized = if has_suffix(path, ".json") {
+                json::sanitize(&path_map, path, bytes)
             } else if has_suffix(path, ".gltf") || has_suffix(path, ".glb") {
-                meshes::cleaned_gltf(&layout, path, bytes)
+                meshes::sanitize_gltf(&path_map, path, bytes)
             } else if has_suffix(path, ".obj") {
-                Some(meshes::cleaned_obj(bytes))
+                Some(meshes::sanitize_obj(bytes))
             } else if has_suffix(path, ".wgsl") {
-                str::from_utf8(bytes).ok().map(|code| text::cleaned_wgsl(code).into_bytes())
+                str::from_utf8(bytes).ok().map(|code| text::sanitize_wgsl(code).into_bytes())
             } else if IMAGES.iter().any(|suffix| has_suffix(path, suffix)) {
                 images::without_metadata(path, bytes)
             } else if has_suffix(path, PROGRAM_SUFFIX) {
-                Some(cooked_again(compiled, path)?.into_bytes())
+                Some(recook_program(compiled, path)?.into_bytes())
             } else {
                 None
             };
-            files.insert(layout.moved(path), cleaned.map_or_else(|| Arc::clone(bytes), Into::into));
+            files.insert(path_map.new_path(path), sanitized.map_or_else(|| Arc::clone(bytes), Into::into));
         }
-        let paths = compiled.paths.iter().map(|path| layout.moved(path)).collect();
-        Ok(Self { files, entry: layout.moved(&compiled.entry), paths })
+        let paths = compiled.paths.iter().map(|path| path_map.new_path(path)).collect();
+        Ok(Self { files, entry: path_map.new_path(&compiled.entry), paths })
     }
 
     /// Loads `entry` from these files alone.
@@ -72,13 +72,13 @@ impl Packed {
     }
 
     /// Whether `compiled`, which was loaded from these files, plays the packed effects in their original order.
-    pub fn is_played_by(&self, compiled: &Show) -> bool {
+    pub fn has_same_effects(&self, compiled: &Show) -> bool {
         compiled.paths.iter().map(|path| split_asset(path).0).eq(self.paths.iter().map(|path| split_asset(path).0))
     }
 }
 
 /// Cooks a `.vfxprogram` again, because whoever cooked it may not have sanitized the files embedded in it.
-fn cooked_again(compiled: &Show, path: &str) -> Outcome<String> {
+fn recook_program(compiled: &Show, path: &str) -> Outcome<String> {
     let (folder, entry) = open_program(&Folder::in_memory("", Arc::new(compiled.sources.clone())), path)?;
     cooked_file(&Project::new(folder, Some(entry)).load()).map_err(Diagnostic::first)
 }

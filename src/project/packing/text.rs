@@ -1,7 +1,7 @@
 //! Removes folder names from free text, such as messages and comments.
 
 /// Returns the text after the last slash or backslash.
-pub fn last_part(path: &str) -> &str {
+pub fn last_component(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
@@ -31,7 +31,7 @@ pub fn without_folders(text: &str) -> String {
             .filter(begins_word)
             .find(|offset| starts_with_path(&line[*offset..]))
         {
-            Some(start) => format!("{}{}", &line[..start], last_part(line)),
+            Some(start) => format!("{}{}", &line[..start], last_component(line)),
             None => line.to_owned(),
         }
     });
@@ -39,7 +39,7 @@ pub fn without_folders(text: &str) -> String {
 }
 
 /// Removes folder names from the comments of WGSL code. Line numbers are preserved.
-pub fn cleaned_wgsl(code: &str) -> String {
+pub fn sanitize_wgsl(code: &str) -> String {
     let mut cleaned = String::new();
     let mut rest = code;
     let mut depth = 0_u32;
@@ -49,7 +49,8 @@ pub fn cleaned_wgsl(code: &str) -> String {
         let Some(offset) = rest.as_bytes().windows(2).position(|pair| delimiters.contains(&pair)) else {
             return cleaned + rest;
         };
-        let (before, delimiter) = (&rest[..offset], &rest[offset..offset + 2]);
+        let before = &rest[..offset];
+        let delimiter = &rest[offset..offset + 2];
         cleaned += &if depth == 0 { before.to_owned() } else { without_folders(before) };
         cleaned += delimiter;
         rest = &rest[offset + 2..];
