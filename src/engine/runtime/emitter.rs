@@ -9,7 +9,7 @@ use super::{
     schedule::{Spawner, TickRate},
 };
 use crate::{
-    cook::{Bits, CookedEmitter},
+    cook::{Bits, CookedEmitter, Interface},
     source::{Camera, CullPolicy, Space, Transform},
 };
 
@@ -72,6 +72,15 @@ impl EmitterState {
 }
 
 impl CookedEmitter {
+    /// Returns whether the emitter's shader calls `player_pose`, so that each tick must upload the player's transforms.
+    /// The player library, scene depth collisions and force fields all do.
+    pub fn reads_player_pose(&self) -> bool {
+        const PLAYER_LIBRARY: &str = "emberscope::player";
+        self.program.imports(PLAYER_LIBRARY)
+            || self.program.uses(Interface::SceneDepth)
+            || !self.source.force_fields.is_empty()
+    }
+
     /// What takes its particles' positions into the world.
     pub fn world_from_emitter(&self, player: &Transform) -> Affine3A {
         match self.source.space {

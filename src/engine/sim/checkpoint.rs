@@ -1,41 +1,55 @@
-//! Copies a simulation's state aside on the GPU, and back.
+//! Saves a simulation's state to a GPU buffer and restores it, so that a seek need not start from tick 0.
 
 use super::{
-    Simulation,
-    events::Waiting,
-    pool::{CELL, Segment, index_cells},
+    events::QueueBounds,
+    layout::{CELL_BYTES, index_cells},
+    pool::Segment,
+    simulation::Simulation,
 };
 use crate::{diagnostic::Outcome, engine::gpu::Recorder};
 
-/// The live ranges, counters, pending events and trail rows of one tick.
+/// A copy of the particles, counters, pending events and trail histories after one tick.
 pub struct Saved {
     buffer: wgpu::Buffer,
     segments: Vec<Vec<Segment>>,
-    waiting: Vec<Waiting>,
+    queue_bounds: Vec<QueueBounds>,
+}
+
+/// A range of bytes in a buffer.
+struct BufferRange<'a> {
+    buffer: &'a wgpu::Buffer,
+    offset: u64,
+    length: u64,
 }
 
 impl Simulation {
-    /// Each buffer, offset and length that holds state. A pool may have moved between a save and
-    /// its restore, but it never shrinks, so the same segments give the same lengths.
-    fn state_ranges(&self) -> Vec<(&wgpu::Buffer, u64, u64)> {
+    /// Lists the buffer ranges that hold state. A pool may have been reallocated between a save and its restore, but it
+    /// never shrinks, so the same segments give the same lengths.
+    fn state_ranges(&self) -> Vec<BufferRange<'_>> {
         let mut ranges = Vec::new();
         for pool in &self.pools {
             for segment in pool.segments.iter().filter(|segment| segment.most > 0) {
-                let (side, blocks) = (&pool.sides[segment.side], segment.groups());
-                ranges.push((side, u64::from(segment.start) * CELL, index_cells(blocks) * CELL));
-                ranges.push((side, u64::from(segment.records) * CELL, pool.record_cells(blocks) * CELL));
+                let buffer = &pool.sides[segment.side];
+                let cells = |first: u32, count: u64| BufferRange {
+                    buffer,
+                    offset: u64::from(first) * CELL_BYTES,
+                    length: count * CELL_BYTES,
+                };
+                ranges.push(cells(segment.start, index_cells(segment.groups())));
+                ranges.push(cells(segment.records, pool.record_cells(segment.groups())));
             }
         }
-        ranges.extend(self.whole_buffers().map(|buffer| (buffer, 0, buffer.size())));
+        ranges.extend(self.whole_buffers().map(|buffer| BufferRange { buffer, offset: 0, length: buffer.size() }));
         ranges
     }
 
+    /// Lists the buffers that are saved in full: the counters, the trail histories and the event queues.
     fn whole_buffers(&self) -> impl Iterator<Item = &wgpu::Buffer> {
         let trails = self
             .pools
             .iter()
             .flat_map(|pool| pool.trails.iter().flatten())
-            .flat_map(|trail| [&trail.history, &trail.free]);
+            .flat_map(|trail| [&trail.history, &trail.free_rows]);
         let queues = self
             .effects
             .iter()
@@ -45,51 +59,53 @@ impl Simulation {
         self.pools.iter().map(|pool| &pool.states).chain(trails).chain(queues)
     }
 
-    /// What [`Simulation::save`] would take now.
+    /// Returns the size of the checkpoint that [`Simulation::save`] would create now.
     pub fn state_bytes(&self) -> u64 {
-        self.state_ranges().iter().map(|(_, _, length)| length).sum()
+        self.state_ranges().iter().map(|range| range.length).sum()
     }
 
-    /// Records a copy of the state.
+    /// Records the copies that save the current state.
     pub fn save(&self, recorder: &mut Recorder<'_>) -> Outcome<Saved> {
         let gpu = &self.kernels.gpu;
         let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
         let buffer = gpu.attempt(|| gpu.buffer("checkpoint", self.state_bytes(), usage))?;
-        let mut at = 0;
-        for (source, offset, length) in self.state_ranges() {
-            recorder.encoder.copy_buffer_to_buffer(source, offset, &buffer, at, length);
-            at += length;
+        let mut saved_offset = 0;
+        for BufferRange { buffer: source, offset, length } in self.state_ranges() {
+            recorder.encoder.copy_buffer_to_buffer(source, offset, &buffer, saved_offset, length);
+            saved_offset += length;
         }
         Ok(Saved {
             buffer,
             segments: self.pools.iter().map(|pool| pool.segments.clone()).collect(),
-            waiting: self.effects.iter().map(|effect| effect.waiting.clone()).collect(),
+            queue_bounds: self.effects.iter().map(|effect| effect.queue_bounds.clone()).collect(),
         })
     }
 
-    /// Returns to a state that this simulation saved or, with none, to that before its first tick.
-    /// The counters are stale until they are read.
+    /// Restores a checkpoint that this simulation saved or, given `None`, the state before the first tick. The counters
+    /// are stale until they are read again.
     pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, saved: Option<&Saved>) {
-        self.readings.clear();
-        for (index, pool) in self.pools.iter_mut().enumerate() {
-            for (at, segment) in pool.segments.iter_mut().enumerate() {
-                segment.hold(saved.map_or_else(Segment::default, |saved| saved.segments[index][at]));
+        self.counter_readbacks.clear();
+        for (pool_index, pool) in self.pools.iter_mut().enumerate() {
+            for (segment_index, segment) in pool.segments.iter_mut().enumerate() {
+                segment.copy_state_from(
+                    saved.map_or_else(Segment::default, |saved| saved.segments[pool_index][segment_index]),
+                );
             }
         }
         match saved {
             Some(saved) => {
                 self.effects
                     .iter_mut()
-                    .zip(&saved.waiting)
-                    .for_each(|(effect, saved)| effect.waiting.clone_from(saved));
-                let mut at = 0;
-                for (target, offset, length) in self.state_ranges() {
-                    encoder.copy_buffer_to_buffer(&saved.buffer, at, target, offset, length);
-                    at += length;
+                    .zip(&saved.queue_bounds)
+                    .for_each(|(effect, saved)| effect.queue_bounds.clone_from(saved));
+                let mut saved_offset = 0;
+                for BufferRange { buffer: target, offset, length } in self.state_ranges() {
+                    encoder.copy_buffer_to_buffer(&saved.buffer, saved_offset, target, offset, length);
+                    saved_offset += length;
                 }
             }
             None => {
-                self.effects.iter_mut().for_each(|effect| effect.waiting.clear());
+                self.effects.iter_mut().for_each(|effect| effect.queue_bounds.clear());
                 self.whole_buffers().for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
             }
         }

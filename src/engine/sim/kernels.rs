@@ -1,4 +1,4 @@
-//! The simulation's pipelines: those of the engine, and one for each program.
+//! The compute pipelines of the simulation: the engine's own kernels, and a tick kernel for each cooked program.
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,10 +13,11 @@ use crate::{
     source::{RendererKind, limits},
 };
 
-/// `scene_depth` has one size, so that the size of the picture changes no simulation.
+/// The scene depth texture has a fixed size, so that the size of the viewport cannot change a simulation.
 const SCENE_DEPTH_SIZE: UVec2 = UVec2::new(1024, 576);
 
-/// Where the modules of `shaders/library/data` expect each interface. The camera has no binding.
+/// Returns the binding number and type at which the modules in `shaders/library/data` expect a data interface. The
+/// camera has no binding.
 pub(super) fn interface_binding(interface: Interface) -> Option<(u32, Slot)> {
     match interface {
         Interface::Camera => None,
@@ -26,35 +27,45 @@ pub(super) fn interface_binding(interface: Interface) -> Option<(u32, Slot)> {
     }
 }
 
-/// What all simulations on one device share. Parts that few effects need are made on first use.
+/// The pipelines, layouts and textures that all simulations on one device share. Those that few effects need are
+/// created on first use.
 pub struct Kernels {
     pub gpu: Gpu,
-    pub(super) jobs: BindGroupLayout,
-    /// The side of a pool that is read.
-    pub(super) reading: BindGroupLayout,
-    /// The side that is written, and the counters.
-    pub(super) writing: BindGroupLayout,
+    pub(super) job_layout: BindGroupLayout,
+    /// The layout of the group that binds the pool buffer to read.
+    pub(super) read_layout: BindGroupLayout,
+    /// The layout of the group that binds the pool buffer to write, and the segment states.
+    pub(super) write_layout: BindGroupLayout,
     scan: OnceLock<ComputePipeline>,
-    events: OnceLock<Stages<3>>,
-    trails: OnceLock<Stages<2>>,
+    events: OnceLock<EventKernels>,
+    trails: OnceLock<TrailKernels>,
     noise: OnceLock<wgpu::TextureView>,
     scene_depth: OnceLock<wgpu::TextureView>,
-    ticks: Cache<TickKernel>,
+    tick_kernels: Cache<TickKernel>,
 }
 
-/// Kernels that run one after the other, and the layout of their own buffers.
-pub(super) struct Stages<const N: usize> {
-    pub pipelines: [ComputePipeline; N],
+/// The pipelines of `events.wgsl`, and the layout of the group that binds the event queues.
+pub(super) struct EventKernels {
+    pub mark: ComputePipeline,
+    pub rank: ComputePipeline,
+    pub gather: ComputePipeline,
     pub layout: BindGroupLayout,
 }
 
-/// The pipeline of one program, and the layout of what it has declared.
+/// The pipelines of `trails.wgsl`, and the layout of the group that binds a trail's buffers.
+pub(super) struct TrailKernels {
+    pub release: ComputePipeline,
+    pub append: ComputePipeline,
+    pub layout: BindGroupLayout,
+}
+
+/// The tick pipeline of one program, and the layout of the group that binds its data interfaces.
 pub(super) struct TickKernel {
     pub pipeline: ComputePipeline,
     pub layout: BindGroupLayout,
 }
 
-/// A kernel for each emitter of each effect of a show, in that order.
+/// The tick kernel of each emitter of a scene, ordered by effect and then by emitter.
 #[derive(Clone)]
 pub struct Programs(pub(super) Vec<Arc<TickKernel>>);
 
@@ -62,30 +73,30 @@ impl Kernels {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
-            jobs: JobTable::layout(gpu),
-            reading: gpu.layout("pool, read", &[Slot::Read]),
-            writing: gpu.layout("pool, written", &[Slot::Write, Slot::Write]),
+            job_layout: JobTable::layout(gpu),
+            read_layout: gpu.layout("pool, read", &[Slot::Read]),
+            write_layout: gpu.layout("pool, written", &[Slot::Write, Slot::Write]),
             scan: OnceLock::new(),
             events: OnceLock::new(),
             trails: OnceLock::new(),
             noise: OnceLock::new(),
             scene_depth: OnceLock::new(),
-            ticks: Cache::default(),
+            tick_kernels: Cache::default(),
         }
     }
 
-    /// Builds the pipelines that `show` needs and that no living simulation has.
-    pub fn prepare(&self, show: &Show) -> Outcome<Programs> {
-        let emitters: Vec<&CookedEmitter> = show.emitters().collect();
+    /// Builds the pipelines that `scene` needs, reusing those that an existing simulation still holds.
+    pub fn prepare(&self, scene: &Show) -> Outcome<Programs> {
+        let emitters: Vec<&CookedEmitter> = scene.emitters().collect();
         let tick = |emitter: &&CookedEmitter| {
             let program = &emitter.program;
             if self.gpu.is_software() {
                 limits::SOFTWARE_TABLE_BYTES.check(program.table_bytes, &program.place)?;
             }
             let build = || self.gpu.attempt(|| self.tick_kernel(program)).map_err(|error| error.at(&program.place));
-            self.ticks.get_or_make(program.shader.fingerprint.clone(), build)
+            self.tick_kernels.get_or_make(program.shader.fingerprint.clone(), build)
         };
-        let ticks = || once_each(&emitters, |emitter| emitter.program.shader.fingerprint.clone(), tick);
+        let tick_kernels = || once_each(&emitters, |emitter| emitter.program.shader.fingerprint.clone(), tick);
         // The engine's own kernels are built now too, so that no tick has to wait for them.
         let shared = || {
             self.gpu.attempt(|| {
@@ -95,44 +106,61 @@ impl Kernels {
                 renderers.any(|renderer| renderer.kind() == RendererKind::Trail).then(|| self.trails());
             })
         };
-        let (kernels, shared) = on_compiler_threads(|| rayon::join(ticks, shared));
+        let (kernels, shared) = on_compiler_threads(|| rayon::join(tick_kernels, shared));
         shared?;
         kernels.into_iter().collect::<Outcome<_>>().map(Programs)
     }
 
     fn tick_kernel(&self, program: &Program) -> TickKernel {
-        let declared = program.interfaces.iter().filter_map(|&interface| interface_binding(interface));
-        let layout = self
-            .gpu
-            .sparse_layout("program", [(0, Slot::Read), (NUMBERS_BINDING, Slot::Uniform)].into_iter().chain(declared));
+        let interfaces = program.interfaces.iter().filter_map(|&interface| interface_binding(interface));
+        let layout = self.gpu.sparse_layout(
+            "program",
+            [(0, Slot::Read), (NUMBERS_BINDING, Slot::Uniform)].into_iter().chain(interfaces),
+        );
         let shader = self.gpu.shader(&program.place.file.name, program.shader.module.clone());
-        let pipeline =
-            self.gpu.kernel(&shader, "forgeax_vfx_tick", &[&self.jobs, &self.reading, &self.writing, &layout]);
+        let pipeline = self.pool_kernel(&shader, "forgeax_vfx_tick", &layout);
         TickKernel { pipeline, layout }
     }
 
-    fn stages<const N: usize>(&self, path: &str, entries: [&str; N], slots: &[Slot]) -> Stages<N> {
-        let (shader, layout) = (self.gpu.engine_shader(path, &[]), self.gpu.layout(path, slots));
-        let groups = [&self.jobs, &self.reading, &self.writing, &layout];
-        Stages { pipelines: entries.map(|entry| self.gpu.kernel(&shader, entry, &groups)), layout }
+    /// Builds a pipeline that binds a job table, both buffers of a pool, and a last group with the given layout.
+    fn pool_kernel(&self, shader: &wgpu::ShaderModule, entry: &str, layout: &BindGroupLayout) -> ComputePipeline {
+        self.gpu.kernel(shader, entry, &[&self.job_layout, &self.read_layout, &self.write_layout, layout])
     }
 
     pub(super) fn scan(&self) -> &ComputePipeline {
         self.scan.get_or_init(|| {
-            let layout = self.gpu.sparse_pipeline_layout(&[Some(&self.jobs), None, Some(&self.writing)]);
+            let layout = self.gpu.sparse_pipeline_layout(&[Some(&self.job_layout), None, Some(&self.write_layout)]);
             self.gpu.kernel_in(&self.gpu.engine_shader("engine/sim/scan.wgsl", &[]), "finish_tick", Some(&layout))
         })
     }
 
-    pub(super) fn events(&self) -> &Stages<3> {
-        self.events.get_or_init(|| self.stages("engine/sim/events.wgsl", ["mark", "rank", "gather"], &[Slot::Write]))
+    pub(super) fn events(&self) -> &EventKernels {
+        self.events.get_or_init(|| {
+            let shader = self.gpu.engine_shader("engine/sim/events.wgsl", &[]);
+            let layout = self.gpu.layout("events", &[Slot::Write]);
+            EventKernels {
+                mark: self.pool_kernel(&shader, "mark", &layout),
+                rank: self.pool_kernel(&shader, "rank", &layout),
+                gather: self.pool_kernel(&shader, "gather", &layout),
+                layout,
+            }
+        })
     }
 
-    pub(super) fn trails(&self) -> &Stages<2> {
-        self.trails.get_or_init(|| self.stages("engine/sim/trails.wgsl", ["release", "append"], &[Slot::Write; 2]))
+    pub(super) fn trails(&self) -> &TrailKernels {
+        self.trails.get_or_init(|| {
+            let shader = self.gpu.engine_shader("engine/sim/trails.wgsl", &[]);
+            let layout = self.gpu.layout("trails", &[Slot::Write; 2]);
+            TrailKernels {
+                release: self.pool_kernel(&shader, "release", &layout),
+                append: self.pool_kernel(&shader, "append", &layout),
+                layout,
+            }
+        })
     }
 
-    /// Each byte is the top of the next state of a xorshift generator, as the format fixes it.
+    /// Returns the 64 by 64 noise texture. The effect format fixes its contents: each byte is the top byte of the next
+    /// state of a xorshift generator.
     pub(super) fn noise(&self) -> &wgpu::TextureView {
         self.noise.get_or_init(|| {
             let next = |&state: &u32| {
@@ -146,9 +174,9 @@ impl Kernels {
         })
     }
 
-    /// The texture that effects read as `scene_depth`. The stage is drawn into it before they tick.
+    /// Returns the texture that effects read as `scene_depth`. The environment is drawn into it before they tick.
     pub fn scene_depth(&self) -> &wgpu::TextureView {
-        let make = || {
+        let create = || {
             self.gpu.texture(
                 "scene depth",
                 SCENE_DEPTH_SIZE,
@@ -156,6 +184,6 @@ impl Kernels {
                 TextureUsages::RENDER_ATTACHMENT,
             )
         };
-        self.scene_depth.get_or_init(make)
+        self.scene_depth.get_or_init(create)
     }
 }

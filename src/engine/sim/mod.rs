@@ -1,25 +1,32 @@
-//! Carries out tick plans on the GPU, in pools that are dense and in birth order.
+//! The GPU particle simulation. It executes the runtime's tick plans in particle pools, which stay densely packed and
+//! in birth order.
 //!
-//! The same plans on the same device give the same bits. The CPU keeps only an upper bound on each
-//! population, which decides how much is dispatched and allocated and never what is computed.
+//! Running the same plans on the same device gives bit-identical results. The CPU knows only an upper bound on each
+//! particle count. That bound decides how much is dispatched and allocated, and never affects what is computed.
+//!
+//! The `layout` module defines the terms that describe a pool's memory: cell, lane, block, index and segment.
 
 mod checkpoint;
+mod counter_polling;
 mod counters;
 mod effect_pools;
 mod events;
-mod fields;
-mod jobs;
+mod force_fields;
 mod kernels;
+mod layout;
+mod membership;
 mod particles;
 mod pool;
-mod population;
 mod simulation;
 pub mod statistics;
+mod steps;
+mod tick_job;
+mod trail_job;
 mod trails;
 
 pub use checkpoint::Saved;
-pub use jobs::{Source, affine_rows};
 pub use kernels::{Kernels, Programs};
+pub use layout::{Source, affine_rows, index_cells};
 pub use particles::{ParticleReading, Particles, state_hash};
-pub use pool::{Pool, index_cells};
+pub use pool::Pool;
 pub use simulation::{MAX_SUBMISSION_COST, OutOfRoom, Simulation};

@@ -1,4 +1,4 @@
-//! Reads live particles back from the GPU, for dumps, hashes and framing.
+//! Reads live particles back from the GPU, for dumps, state hashes and camera framing.
 
 use std::sync::Arc;
 
@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::{
-    Simulation,
     events::EVENT_CELLS,
-    pool::{CELL, Lanes, index_cells},
+    layout::{CELL_BYTES, Lanes, index_cells},
+    simulation::Simulation,
     trails::history_row,
 };
 use crate::{
@@ -24,14 +24,14 @@ pub struct Particles {
     pub player: usize,
     pub emitter: usize,
     pub program: Arc<Program>,
-    /// The words of one record.
+    /// The number of words in one particle record.
     stride: usize,
     records: Vec<u32>,
-    /// The word that holds a particle's generation, where that matters.
+    /// The word of a record that holds the particle's event generation, if the emitter can raise events.
     generation: Option<usize>,
-    /// For each trail renderer and particle, its positions from the oldest.
+    /// For each trail renderer and each particle, the bits of the recorded positions, oldest first.
     trails: Vec<Vec<Vec<[u32; 3]>>>,
-    /// The events that it has raised and that no child has been born from yet.
+    /// The words of the events that the emitter has raised, and from which no child has been spawned yet.
     events: Vec<u32>,
 }
 
@@ -44,7 +44,7 @@ impl Particles {
         self.records.is_empty()
     }
 
-    /// One field of the particle with this rank.
+    /// Returns the bits of one field of the particle with this rank, which is its position in birth order.
     pub fn bits(&self, rank: usize, column: &Column) -> Bits {
         column.read(&self.records[rank * self.stride..])
     }
@@ -53,12 +53,13 @@ impl Particles {
         self.bits(rank, self.program.record.core("id"))[0]
     }
 
+    /// Returns the position in birth order of the particle with this id, if it is alive.
     pub fn rank_of(&self, id: u32) -> Option<usize> {
         let word = self.program.record.core("id").word?;
         self.records.chunks(self.stride).position(|record| record[word] == id)
     }
 
-    /// The particles with these ranks, in this order, without their trails and events.
+    /// Returns a copy of the particles with these ranks, in this order, without their trails and events.
     pub fn only(&self, ranks: &[u32]) -> Self {
         let records = ranks
             .iter()
@@ -68,35 +69,36 @@ impl Particles {
         Self { program: Arc::clone(&self.program), records, trails: Vec::new(), events: Vec::new(), ..*self }
     }
 
-    /// Adds at most `most` of `other`, spread evenly. Both must be of one emitter.
-    pub fn add_some(&mut self, other: &Self, most: usize) {
-        self.records.extend(other.records.chunks(self.stride).step_by(other.len().div_ceil(most).max(1)).flatten());
+    /// Appends at most `max_count` particles of `other`, at an even stride. Both sets must come from the same emitter.
+    pub fn add_some(&mut self, other: &Self, max_count: usize) {
+        self.records
+            .extend(other.records.chunks(self.stride).step_by(other.len().div_ceil(max_count).max(1)).flatten());
     }
 
-    /// One field of every particle, as floats and then zeros.
+    /// Returns one field of every particle, converted to floats and padded with zeros.
     pub fn values<'a>(&'a self, column: &'a Column) -> impl Iterator<Item = Vec4> + 'a {
         (0..self.len()).map(|rank| Vec4::from(self.bits(rank, column).map(|word| column.ty.number(word) as f32)))
     }
 
-    /// A field of `VfxParticle` for every particle.
+    /// Returns the named field of `VfxParticle` for every particle.
     pub fn field(&self, name: &str) -> Vec<Vec4> {
         self.values(self.program.record.core(name)).collect()
     }
 
-    /// The history of a particle in the emitter's `trail`th trail, oldest first.
+    /// Returns a particle's recorded positions in the emitter's trail with index `trail`, oldest first.
     #[cfg(test)]
     pub fn trail(&self, trail: usize, rank: usize) -> Vec<glam::Vec3> {
         self.trails[trail][rank].iter().map(|point| glam::Vec3::from(point.map(f32::from_bits))).collect()
     }
 
-    /// Like [`Particles::contents`], and covers whose they are too.
+    /// Returns the content hash, prefixed with the indices of the player and the emitter.
     pub fn digest(&self) -> Option<Vec<u8>> {
         let owner = [self.player as u32, self.emitter as u32];
         self.contents().map(|contents| [bytemuck::cast_slice(&owner), &contents[..]].concat())
     }
 
-    /// A hash of every value, whether stored or not, so the layout of a pool makes no difference.
-    /// `None` where there is neither a particle nor an event.
+    /// Hashes the value of every field, whether it is stored or not, so that the pool's layout makes no difference.
+    /// Returns `None` if there is neither a particle nor an event.
     pub fn contents(&self) -> Option<[u8; 32]> {
         if self.is_empty() && self.events.is_empty() {
             return None;
@@ -120,27 +122,30 @@ impl Particles {
     }
 }
 
-/// A hash of every live particle's values, trail history and pending events.
+/// Hashes the fields and trail histories of all live particles, and the pending events.
 pub fn state_hash(populations: &[Particles]) -> String {
     fingerprint(populations.par_iter().filter_map(Particles::digest).collect::<Vec<_>>())
 }
 
-/// Many small emitters share one readback, and large ones do not share one buffer.
-const READBACK_BYTES: u64 = 32 << 20;
+/// A readback is closed once it is larger than this. Many small emitters then share one readback, while large ones do
+/// not have to fit in one buffer together.
+const READBACK_SPLIT_BYTES: u64 = 32 << 20;
 
-/// Particles on their way from the GPU. It holds all that is needed to make sense of them.
+/// A readback of particles that may still be in flight. It carries its own layout, so it can be decoded even after the
+/// simulation has changed.
 pub struct ParticleReading {
     batches: Vec<(Readback, Vec<SegmentLayout>)>,
 }
 
-/// What is read of one emitter of one player.
+/// Describes the part of a readback that belongs to one emitter of one player.
 struct SegmentLayout {
     player: usize,
     emitter: usize,
     program: Arc<Program>,
     lanes: Lanes,
     trails: Vec<TrailLayout>,
-    /// The cells of each part: the index, the records, each trail's history, and each queue's header and events.
+    /// The length in cells of each copied range, in order: the index, the records, each trail's history, and each
+    /// queue's header and events.
     part_cells: Vec<usize>,
 }
 
@@ -150,7 +155,7 @@ struct TrailLayout {
 }
 
 impl ParticleReading {
-    /// Numbers the players from 0, in the order in which they are read.
+    /// Renumbers the players from 0, in the order in which they are read.
     pub fn renumbered(mut self) -> Self {
         let mut players = 0;
         for layout in self.batches.iter_mut().flat_map(|(_, layouts)| layouts) {
@@ -160,24 +165,24 @@ impl ParticleReading {
         self
     }
 
-    /// Blocks until they have arrived; see [`Readback::take`].
+    /// Blocks until the readback has finished, and decodes it; see [`Readback::take`].
     pub fn take(self) -> Outcome<Vec<Particles>> {
-        let mut all = Vec::new();
+        let mut populations = Vec::new();
         for (readback, layouts) in self.batches {
             let words = readback.take()?;
             let mut rest: &[[u32; 4]] = bytemuck::cast_slice(&words);
             for layout in layouts {
                 let parts = layout.part_cells.iter().map(|cells| rest.split_off(..*cells).unwrap_or_default());
-                all.push(unpack(&layout, &parts.collect::<Vec<_>>()));
+                populations.push(unpack(&layout, &parts.collect::<Vec<_>>()));
             }
         }
-        Ok(all)
+        Ok(populations)
     }
 }
 
 impl Simulation {
-    /// Reads the particles of each player's emitter that `wanted` picks, and makes the counters exact.
-    /// Only for a host that can wait.
+    /// Reads the particles of every emitter for which `wanted(player, emitter)` is true, and makes the counters exact.
+    /// This blocks on the GPU, so it is only for a host that can wait.
     pub fn read_particles_now(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -193,28 +198,32 @@ impl Simulation {
         reading.take()
     }
 
-    /// `emitters` gives a player and one of its emitters at a time.
+    /// Records copies of the particles of `emitters`, which yields pairs of a player index and an emitter index.
     pub fn start_reading_particles(
         &self,
         recorder: &mut Recorder<'_>,
         emitters: impl Iterator<Item = (usize, usize)>,
     ) -> ParticleReading {
         let mut emitters = emitters.peekable();
-        let (mut batches, mut layouts, mut parts, mut bytes) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut batches = Vec::new();
+        let mut layouts = Vec::new();
+        let mut parts = Vec::new();
+        let mut bytes = 0;
         while let Some((player, emitter)) = emitters.next() {
-            let (pool, own) = (&self.pools[self.seat(player, emitter).0], self.parts(player, emitter));
+            let pool = &self.pools[self.seat(player, emitter).0];
+            let ranges = self.copy_ranges(player, emitter);
             let trails = pool.trails.iter().flatten();
-            bytes += own.iter().map(|(_, range)| range.end - range.start).sum::<u64>();
+            bytes += ranges.iter().map(|(_, range)| range.end - range.start).sum::<u64>();
             layouts.push(SegmentLayout {
                 player,
                 emitter,
                 program: Arc::clone(&pool.emitter().program),
                 lanes: pool.lanes,
                 trails: trails.map(|trail| TrailLayout { points: trail.points, row_word: trail.row_word }).collect(),
-                part_cells: own.iter().map(|(_, range)| ((range.end - range.start) / CELL) as usize).collect(),
+                part_cells: ranges.iter().map(|(_, range)| ((range.end - range.start) / CELL_BYTES) as usize).collect(),
             });
-            parts.extend(own);
-            if bytes > READBACK_BYTES || emitters.peek().is_none() {
+            parts.extend(ranges);
+            if bytes > READBACK_SPLIT_BYTES || emitters.peek().is_none() {
                 batches
                     .push((Readback::of_buffers(recorder, &std::mem::take(&mut parts)), std::mem::take(&mut layouts)));
                 bytes = 0;
@@ -223,47 +232,53 @@ impl Simulation {
         ParticleReading { batches }
     }
 
-    /// The buffers and ranges of [`SegmentLayout::part_cells`].
-    fn parts(&self, player: usize, emitter: usize) -> Vec<(&wgpu::Buffer, std::ops::Range<u64>)> {
-        let (pool, at) = self.seat(player, emitter);
-        let (pool, effect) = (&self.pools[pool], &self.effects[self.slot(player).effect]);
-        let segment = &pool.segments[at];
-        let cells =
-            |start: u64, length: u64| if segment.bound == 0 { 0..0 } else { start * CELL..(start + length) * CELL };
-        let side = &pool.sides[segment.side];
+    /// Returns the buffer ranges to copy for one emitter of one player, in the order of [`SegmentLayout::part_cells`].
+    fn copy_ranges(&self, player: usize, emitter: usize) -> Vec<(&wgpu::Buffer, std::ops::Range<u64>)> {
+        let (pool, segment_index) = self.seat(player, emitter);
+        let pool = &self.pools[pool];
+        let effect = &self.effects[self.slot(player).effect];
+        let segment = &pool.segments[segment_index];
+        let cells = |start: u64, length: u64| {
+            if segment.bound == 0 { 0..0 } else { start * CELL_BYTES..(start + length) * CELL_BYTES }
+        };
+        let buffer = &pool.sides[segment.side];
         let mut parts = vec![
-            (side, cells(segment.start.into(), index_cells(segment.groups()))),
-            (side, cells(segment.records.into(), pool.record_cells(segment.groups()))),
+            (buffer, cells(segment.start.into(), index_cells(segment.groups()))),
+            (buffer, cells(segment.records.into(), pool.record_cells(segment.groups()))),
         ];
         parts.extend(pool.trails.iter().flatten().map(|trail| {
             let length = u64::from(trail.rows) * u64::from(trail.points + 1);
-            (&trail.history, cells(at as u64 * length, length))
+            (&trail.history, cells(segment_index as u64 * length, length))
         }));
         let queues = &effect.queues;
         let links = (0..queues.links.len()).filter(|&link| queues.links[link].parent == emitter);
-        parts.extend(
-            links.flat_map(|link| queues.queue_bytes(&effect.waiting, at, link)).map(|bytes| (&queues.buffer, bytes)),
-        );
+        for link in links {
+            let bytes = queues.queue_bytes(&effect.queue_bounds, segment_index, link);
+            parts.extend([(&queues.buffer, bytes.header), (&queues.buffer, bytes.events)]);
+        }
         parts
     }
 }
 
+/// Decodes the copied ranges of one segment into a dense list of its live particles.
 fn unpack(layout: &SegmentLayout, parts: &[&[[u32; 4]]]) -> Particles {
-    let (index, cells, block, lanes) = (parts[0], parts[1], BLOCK as usize, layout.lanes.total as usize);
+    let [index, cells, rest @ ..] = parts else { unreachable!("every segment has an index and records") };
+    let block = BLOCK as usize;
+    let lanes = layout.lanes.total as usize;
     let [slots, alive, ..] = index.first().copied().unwrap_or_default();
-    // The entry of block b is at cell 4 + 4 b, and starts with its 256 bits.
+    // The index entry of block `b` is at cell `4 + 4 * b`, and starts with one bit for each of the block's 256 slots.
     let is_alive =
         |slot: &usize| index[4 + slot / block * 4..].as_flattened()[slot % block / 32] >> (slot % 32) & 1 == 1;
     let mut records = Vec::with_capacity(alive as usize * lanes * 4);
     for slot in (0..slots as usize).filter(is_alive) {
         records.extend((0..lanes).flat_map(|lane| cells[(slot / block * lanes + lane) * block + slot % block]));
     }
-    let (histories, queues) = parts[2..].split_at(layout.trails.len());
+    let (histories, queues) = rest.split_at(layout.trails.len());
     let trails = layout.trails.iter().zip(histories).map(|(trail, history)| {
         let rows = records.chunks(lanes * 4).map(|record| record[trail.row_word as usize]);
         rows.map(|row| history_row(history, trail.points, row)).collect()
     });
-    // A queue's header starts with how many events it holds.
+    // The first word of a queue's header is the number of events in the queue.
     let events = queues
         .as_chunks()
         .0

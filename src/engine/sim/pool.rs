@@ -1,13 +1,14 @@
-//! The memory of one emitter, for all its players. It grows with the population, not the capacity.
+//! The particle pool of one emitter: the GPU buffers that hold the particles of all its players. A pool grows with the
+//! number of live particles, and not with the emitter's capacity.
 
 use std::sync::Arc;
 
 use wgpu::BindingResource;
 
 use super::{
-    counters::State,
-    fields,
+    force_fields,
     kernels::{Kernels, TickKernel, interface_binding},
+    layout::{CELL_BYTES, Lanes, SegmentState, index_cells},
     trails::Trail,
 };
 use crate::{
@@ -16,109 +17,97 @@ use crate::{
     engine::gpu::{BLOCK, Gpu},
 };
 
-/// The bytes of one `vec4<u32>`, the unit in which kernels address a pool.
-pub(super) const CELL: u64 = 16;
-
-/// How the lanes of a record are shared between the program and the engine.
-#[derive(Clone, Copy)]
-pub struct Lanes {
-    /// The first of those that hold a word for each trail.
-    pub trail: u32,
-    /// The first of those that hold raised events.
-    pub event: u32,
-    /// The channels on which particles can raise events.
-    pub channels: u32,
-    pub total: u32,
-}
-
-/// One player's part of a pool: its indexes, and then its records.
+/// One player's part of a pool. It holds the index of live particles, an index for each event that they can raise, and
+/// then the particle records.
 #[derive(Clone, Copy, Default)]
 pub struct Segment {
-    /// The cell at which its index of the living starts.
+    /// The offset, in cells, of the index of live particles.
     pub start: u32,
-    /// The cell at which its records start.
+    /// The offset, in cells, of the particle records.
     pub records: u32,
-    /// The blocks for which it has room.
-    room: u32,
-    /// Which of the pool's two buffers holds its particles.
+    /// The number of blocks that are allocated to the segment.
+    allocated_blocks: u32,
+    /// Which of the pool's two ping-pong buffers holds the segment's current particles.
     pub side: usize,
-    /// No more slots than this are in use. It tightens when counters arrive.
+    /// An upper bound on the slots in use. It is tightened whenever counters arrive from the GPU.
     pub bound: u32,
-    /// Like `bound` but never tightened, so it does not depend on timing.
+    /// An upper bound like `alive_bound`, but never tightened, so that it does not depend on the timing of readbacks.
     pub most: u32,
-    /// All spawns ever asked for, which tells how many came after a reading of the counters.
-    pub(super) asked: u64,
+    /// The running total of spawns that have been requested. It tells how many came after a counter readback began.
+    pub(super) requested_spawns: u64,
 }
 
 impl Segment {
-    /// The workgroups that cover its slots; at least one.
+    /// Returns the number of workgroups that cover the segment's slots, which is at least one.
     pub fn groups(&self) -> u32 {
         self.bound.div_ceil(BLOCK).max(1)
     }
 
-    /// Allows for a tick that spawns up to `spawns` particles.
-    pub(super) fn allow(&mut self, spawns: u32, resets: bool, capacity: u32) {
+    /// Raises the bounds to allow for a tick that spawns up to `spawns` particles.
+    pub(super) fn add_spawns(&mut self, spawns: u32, resets: bool, capacity: u32) {
         let after = |before: u32| if resets { spawns } else { before.saturating_add(spawns) }.min(capacity);
-        (self.bound, self.most) = (after(self.bound), after(self.most));
-        self.asked += u64::from(spawns);
+        self.bound = after(self.bound);
+        self.most = after(self.most);
+        self.requested_spawns += u64::from(spawns);
     }
 
-    /// Takes on the population of `other`, and stays where it is in the pool.
-    pub(super) fn hold(&mut self, other: Self) {
-        *self = Self { start: self.start, records: self.records, room: self.room, ..other };
+    /// Copies the bounds and the buffer index of `other`, and keeps this segment's location in the pool.
+    pub(super) fn copy_state_from(&mut self, other: Self) {
+        *self = Self { start: self.start, records: self.records, allocated_blocks: self.allocated_blocks, ..other };
     }
 
-    /// Forgets its particles. It keeps counting the spawns that were asked for, which readings in flight rely on.
-    pub(super) fn empty(&mut self) {
-        (self.bound, self.most) = (0, 0);
+    /// Marks the segment as empty. `requested_spawns` is kept, because readbacks in flight rely on it.
+    pub(super) fn clear(&mut self) {
+        self.bound = 0;
+        self.most = 0;
     }
 
-    /// The cell at which the index of the particles that raised one of its events starts.
-    pub(super) fn raisers(&self, link: usize) -> u32 {
-        self.start + index_cells(self.room) as u32 * (link as u32 + 1)
+    /// Returns the offset, in cells, of the index of the particles that raised one of the emitter's events.
+    pub(super) fn event_index_offset(&self, event: usize) -> u32 {
+        self.start + index_cells(self.allocated_blocks) as u32 * (event as u32 + 1)
     }
 }
 
-/// The length of an index, as `index.wgsl` lays it out, kept to whole cache lines.
-pub fn index_cells(blocks: u32) -> u64 {
-    (4 * (u64::from(blocks) + 2)).next_multiple_of(8)
-}
-
+/// The particles of one emitter for all its players, with the bind groups through which kernels reach them.
 pub struct Pool {
     effect: Arc<CookedEffect>,
-    index: usize,
+    emitter_index: usize,
     pub lanes: Lanes,
     pub segments: Vec<Segment>,
-    /// A tick reads a segment from one and writes it to the other.
+    /// The ping-pong buffers. A tick reads a segment from one and writes it to the other.
     pub sides: [wgpu::Buffer; 2],
-    /// One for each renderer; only an enabled trail has any.
+    /// The trail history of each renderer. It is `None` unless the renderer is an enabled trail.
     pub trails: Vec<Option<Trail>>,
-    /// The most turns that one particle's loops have made in a tick, once counters have shown any particle.
-    pub(super) most_turns: Option<u32>,
+    /// The highest number of loop iterations that one particle has run in a tick. It is `None` until the counters have
+    /// shown a particle.
+    pub(super) max_loop_iterations: Option<u32>,
+    /// A `SegmentState` for each segment.
     pub(super) states: wgpu::Buffer,
     pub(super) kernel: Arc<TickKernel>,
-    pub(super) reading: [wgpu::BindGroup; 2],
-    pub(super) writing: [wgpu::BindGroup; 2],
-    /// The event queues, the program's numbers, and what the program has declared.
-    pub(super) declared: wgpu::BindGroup,
+    /// For each ping-pong buffer, the bind group that reads it and the one that writes it.
+    pub(super) read_groups: [wgpu::BindGroup; 2],
+    pub(super) write_groups: [wgpu::BindGroup; 2],
+    /// Binds the event queues, the program's numeric constants, and the data interfaces that the program imports.
+    pub(super) program_group: wgpu::BindGroup,
 }
 
 impl Pool {
     pub(super) fn new(
         kernels: &Kernels,
-        (effect, index): (&Arc<CookedEffect>, usize),
+        effect: &Arc<CookedEffect>,
+        emitter_index: usize,
         kernel: &Arc<TickKernel>,
         players: usize,
         queues: &wgpu::Buffer,
     ) -> Outcome<Self> {
-        let (gpu, emitter) = (&kernels.gpu, &effect.emitters[index]);
+        let (gpu, emitter) = (&kernels.gpu, &effect.emitters[emitter_index]);
         let trails = Trail::for_renderers(kernels, emitter, players)?;
         let trail = emitter.program.record.lanes;
         let event = trail + trails.iter().flatten().count().div_ceil(4) as u32;
         let channels = if emitter.raises_events() { emitter.source.channels.len() as u32 } else { 0 };
 
-        let fields = emitter.program.uses(Interface::ForceFields).then(|| fields::upload(gpu, emitter));
-        let declared = emitter.program.interfaces.iter().filter_map(|&interface| {
+        let fields = emitter.program.uses(Interface::ForceFields).then(|| force_fields::upload(gpu, emitter));
+        let interfaces = emitter.program.interfaces.iter().filter_map(|&interface| {
             let resource = match interface {
                 Interface::SceneDepth => BindingResource::TextureView(kernels.scene_depth()),
                 Interface::Noise => BindingResource::TextureView(kernels.noise()),
@@ -127,139 +116,179 @@ impl Pool {
             Some((interface_binding(interface)?.0, resource))
         });
         let numbers = gpu.filled("numbers", &*emitter.program.numbers, wgpu::BufferUsages::UNIFORM);
-        let own = [(0, queues.as_entire_binding()), (NUMBERS_BINDING, numbers.as_entire_binding())];
-        let states = gpu.storage("emitter states", (players * size_of::<State>()) as u64);
-        let (sides, reading, writing) = allocate(kernels, 0, &states);
+        let engine_bindings = [(0, queues.as_entire_binding()), (NUMBERS_BINDING, numbers.as_entire_binding())];
+        let states = gpu.storage("emitter states", (players * size_of::<SegmentState>()) as u64);
+        let PingPong { buffers, read_groups, write_groups } = allocate(kernels, 0, &states);
         Ok(Self {
             effect: Arc::clone(effect),
-            index,
+            emitter_index,
             lanes: Lanes { trail, event, channels, total: event + channels + u32::from(channels > 0) },
             segments: vec![Segment::default(); players],
-            declared: gpu.sparse_bind(&kernel.layout, own.into_iter().chain(declared)),
+            program_group: gpu.sparse_bind(&kernel.layout, engine_bindings.into_iter().chain(interfaces)),
             kernel: Arc::clone(kernel),
-            sides,
+            sides: buffers,
             trails,
-            most_turns: None,
+            max_loop_iterations: None,
             states,
-            reading,
-            writing,
+            read_groups,
+            write_groups,
         })
     }
 
-    /// Continues from a pool of the same emitter that has fewer segments.
-    pub(super) fn take_over(&mut self, smaller: Self, kernels: &Kernels, encoder: &mut wgpu::CommandEncoder) {
+    /// Takes over the particles and counters of a pool of the same emitter that has fewer segments.
+    pub(super) fn migrate_from(&mut self, smaller: Self, kernels: &Kernels, encoder: &mut wgpu::CommandEncoder) {
         let trails = self.trails.iter().flatten().zip(smaller.trails.iter().flatten());
-        let trails = trails.flat_map(|(new, old)| [(&new.history, &old.history), (&new.free, &old.free)]);
+        let trails = trails.flat_map(|(new, old)| [(&new.history, &old.history), (&new.free_rows, &old.free_rows)]);
         for (new, old) in trails.chain([(&self.states, &smaller.states)]) {
             encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
         }
         self.segments[..smaller.segments.len()].copy_from_slice(&smaller.segments);
-        self.writing = bind_writing(kernels, &smaller.sides, &self.states);
-        (self.sides, self.reading, self.most_turns) = (smaller.sides, smaller.reading, smaller.most_turns);
+        self.write_groups = bind_for_writing(kernels, &smaller.sides, &self.states);
+        self.sides = smaller.sides;
+        self.read_groups = smaller.read_groups;
+        self.max_loop_iterations = smaller.max_loop_iterations;
     }
 
-    /// Clears what a reset would keep of the counters of a segment's last player.
+    /// Zeroes a segment's counters for a new player. A reset alone would keep some of the previous player's.
     pub(super) fn clear_segment(&mut self, segment: usize, encoder: &mut wgpu::CommandEncoder) {
-        let bytes = size_of::<State>() as u64;
+        let bytes = size_of::<SegmentState>() as u64;
         encoder.clear_buffer(&self.states, segment as u64 * bytes, Some(bytes));
     }
 
     pub fn emitter(&self) -> &CookedEmitter {
-        &self.effect.emitters[self.index]
+        &self.effect.emitters[self.emitter_index]
     }
 
-    /// About the most operations that one particle's tick takes. Until its loops have been seen to run,
-    /// they are taken to use their whole budget.
+    /// Estimates an upper bound on the operations in one particle's tick. Until the program's loops have been measured,
+    /// they are assumed to use their whole budget.
     pub(super) fn particle_cost(&self) -> u64 {
-        let turns = self.most_turns.map_or(LOOP_BUDGET, |seen| seen.saturating_mul(2).min(LOOP_BUDGET));
-        self.emitter().program.shader.cost.with_turns(turns)
+        let iterations =
+            self.max_loop_iterations.map_or(LOOP_BUDGET, |measured| measured.saturating_mul(2).min(LOOP_BUDGET));
+        self.emitter().program.shader.cost.with_turns(iterations)
     }
 
-    /// The bytes that it holds on the GPU.
+    /// Returns the GPU memory that the pool's particles and trails take.
     pub fn bytes(&self) -> u64 {
         2 * self.sides[0].size() + self.trails.iter().flatten().map(|trail| trail.history.size()).sum::<u64>()
     }
 
-    /// The indexes that each segment has.
+    /// Returns the number of indexes in each segment: one for the live particles, and one for each event that they can
+    /// raise.
     pub fn index_count(&self) -> u64 {
         1 + if self.lanes.channels > 0 { self.emitter().source.events.len() as u64 } else { 0 }
     }
 
+    /// Returns the cells that the particle records of `blocks` blocks take.
     pub(super) fn record_cells(&self, blocks: u32) -> u64 {
         u64::from(blocks) * u64::from(BLOCK * self.lanes.total)
     }
 
-    fn cells(&self, rooms: &[u32]) -> u64 {
-        let used = rooms.iter().filter(|room| **room > 0);
-        used.map(|&room| index_cells(room) * self.index_count() + self.record_cells(room)).sum()
+    /// Returns the cells that segments with these numbers of blocks take together.
+    fn total_cells(&self, block_counts: &[u32]) -> u64 {
+        let used = block_counts.iter().filter(|allocated_blocks| **allocated_blocks > 0);
+        used.map(|&allocated_blocks| {
+            index_cells(allocated_blocks) * self.index_count() + self.record_cells(allocated_blocks)
+        })
+        .sum()
     }
 
-    /// Makes room for `needed` blocks in each segment, and moves the particles if it must.
+    /// Makes sure that each segment has at least its `needed` blocks, and moves the particles to larger buffers if not.
     pub(super) fn reserve(
         &mut self,
         kernels: &Kernels,
         needed: &[u32],
         encoder: &mut wgpu::CommandEncoder,
     ) -> Outcome<()> {
-        if self.segments.iter().zip(needed).all(|(segment, needed)| *needed <= segment.room) {
+        if self.segments.iter().zip(needed).all(|(segment, needed)| *needed <= segment.allocated_blocks) {
             return Ok(());
         }
         let (gpu, source) = (&kernels.gpu, &self.emitter().source);
-        // Segments that are nearly full grow too, so that many players move together and seldom.
-        let roomy = |(segment, &needed): (&Segment, &u32)| match needed * 3 > segment.room * 2 {
+        // Segments that are nearly full grow too, so that many players share one reallocation and reallocations are
+        // rare.
+        let with_headroom = |(segment, &needed): (&Segment, &u32)| match needed * 3 > segment.allocated_blocks * 2 {
             true => (needed * 2).min(source.capacity.div_ceil(BLOCK)),
-            false => segment.room,
+            false => segment.allocated_blocks,
         };
-        let mut rooms: Vec<_> = self.segments.iter().zip(needed).map(roomy).collect();
-        if self.cells(&rooms) * CELL > gpu.largest_buffer() {
-            let what = || format!("the particles of `{}`", source.id);
-            let fits =
-                gpu.check_fits(self.cells(needed) * CELL, what, "lower its capacity or rate, or use fewer players");
+        let mut block_counts: Vec<_> = self.segments.iter().zip(needed).map(with_headroom).collect();
+        if self.total_cells(&block_counts) * CELL_BYTES > gpu.largest_buffer() {
+            let describe = || format!("the particles of `{}`", source.id);
+            let fits = gpu.check_fits(
+                self.total_cells(needed) * CELL_BYTES,
+                describe,
+                "lower its capacity or rate, or use fewer players",
+            );
             fits.map_err(|error| error.at(&source.capacity_place).with("emitterId", &*source.id))?;
-            // Share what is left evenly, so that the next tick need not move everything again.
-            let spare = (gpu.largest_buffer() / CELL - self.cells(needed)) / self.cells(&[1]) / needed.len() as u64;
-            rooms = needed.iter().zip(&rooms).map(|(needed, roomy)| (needed + spare as u32).min(*roomy)).collect();
+            // Share the remaining space evenly, so that the next tick need not move everything again.
+            let spare = (gpu.largest_buffer() / CELL_BYTES - self.total_cells(needed))
+                / self.total_cells(&[1])
+                / needed.len() as u64;
+            block_counts = needed
+                .iter()
+                .zip(&block_counts)
+                .map(|(needed, with_headroom)| (needed + spare as u32).min(*with_headroom))
+                .collect();
         }
-        self.relocate(kernels, &rooms, encoder)
+        self.relocate(kernels, &block_counts, encoder)
     }
 
-    fn relocate(&mut self, kernels: &Kernels, rooms: &[u32], encoder: &mut wgpu::CommandEncoder) -> Outcome<()> {
-        let (sides, reading, writing) =
-            kernels.gpu.attempt(|| allocate(kernels, self.cells(rooms) * CELL, &self.states))?;
+    /// Allocates new buffers with these numbers of blocks for the segments, and copies the particles over.
+    fn relocate(&mut self, kernels: &Kernels, block_counts: &[u32], encoder: &mut wgpu::CommandEncoder) -> Outcome<()> {
+        let PingPong { buffers, read_groups, write_groups } =
+            kernels.gpu.attempt(|| allocate(kernels, self.total_cells(block_counts) * CELL_BYTES, &self.states))?;
         let mut start = 0;
-        for (at, &room) in rooms.iter().enumerate() {
-            let old = self.segments[at];
-            let new = Segment { start, records: start + (index_cells(room) * self.index_count()) as u32, room, ..old };
-            let blocks = old.groups().min(old.room);
-            let parts =
-                [(old.start, new.start, index_cells(blocks)), (old.records, new.records, self.record_cells(blocks))];
-            for (from, to, cells) in parts.into_iter().filter(|_| blocks > 0) {
-                let (from, to) = (u64::from(from) * CELL, u64::from(to) * CELL);
-                encoder.copy_buffer_to_buffer(&self.sides[old.side], from, &sides[old.side], to, cells * CELL);
+        for (index, &allocated_blocks) in block_counts.iter().enumerate() {
+            let old = self.segments[index];
+            let new = Segment {
+                start,
+                records: start + (index_cells(allocated_blocks) * self.index_count()) as u32,
+                allocated_blocks,
+                ..old
+            };
+            let blocks = old.groups().min(old.allocated_blocks);
+            if blocks > 0 {
+                let mut copy = |from: u32, to: u32, cells: u64| {
+                    let (from, to) = (u64::from(from) * CELL_BYTES, u64::from(to) * CELL_BYTES);
+                    encoder.copy_buffer_to_buffer(
+                        &self.sides[old.side],
+                        from,
+                        &buffers[old.side],
+                        to,
+                        cells * CELL_BYTES,
+                    );
+                };
+                copy(old.start, new.start, index_cells(blocks));
+                copy(old.records, new.records, self.record_cells(blocks));
             }
-            self.segments[at] = new;
-            start += self.cells(&[room]) as u32;
+            self.segments[index] = new;
+            start += self.total_cells(&[allocated_blocks]) as u32;
         }
-        (self.sides, self.reading, self.writing) = (sides, reading, writing);
+        self.sides = buffers;
+        self.read_groups = read_groups;
+        self.write_groups = write_groups;
         Ok(())
     }
 
-    /// The blocks that a segment's particles take now; none before its first tick.
+    /// Returns the blocks that a segment's particles take now, which is 0 before its first tick.
     pub(super) fn blocks_in_use(&self, segment: usize) -> u32 {
-        self.segments[segment].groups().min(self.segments[segment].room)
+        self.segments[segment].groups().min(self.segments[segment].allocated_blocks)
     }
 }
 
-type Sides = ([wgpu::Buffer; 2], [wgpu::BindGroup; 2], [wgpu::BindGroup; 2]);
-
-fn allocate(kernels: &Kernels, bytes: u64, states: &wgpu::Buffer) -> Sides {
-    let gpu: &Gpu = &kernels.gpu;
-    let sides = ["pool, side 0", "pool, side 1"].map(|label| gpu.storage(label, bytes));
-    let reading = sides.each_ref().map(|side| gpu.bind_buffers(&kernels.reading, &[side]));
-    let writing = bind_writing(kernels, &sides, states);
-    (sides, reading, writing)
+/// The two particle buffers of a pool, with the bind groups that read and write each.
+struct PingPong {
+    buffers: [wgpu::Buffer; 2],
+    read_groups: [wgpu::BindGroup; 2],
+    write_groups: [wgpu::BindGroup; 2],
 }
 
-fn bind_writing(kernels: &Kernels, sides: &[wgpu::Buffer; 2], states: &wgpu::Buffer) -> [wgpu::BindGroup; 2] {
-    sides.each_ref().map(|side| kernels.gpu.bind_buffers(&kernels.writing, &[side, states]))
+fn allocate(kernels: &Kernels, bytes: u64, states: &wgpu::Buffer) -> PingPong {
+    let gpu: &Gpu = &kernels.gpu;
+    let buffers = ["pool, buffer 0", "pool, buffer 1"].map(|label| gpu.storage(label, bytes));
+    let read_groups = buffers.each_ref().map(|buffer| gpu.bind_buffers(&kernels.read_layout, &[buffer]));
+    let write_groups = bind_for_writing(kernels, &buffers, states);
+    PingPong { buffers, read_groups, write_groups }
+}
+
+fn bind_for_writing(kernels: &Kernels, buffers: &[wgpu::Buffer; 2], states: &wgpu::Buffer) -> [wgpu::BindGroup; 2] {
+    buffers.each_ref().map(|buffer| kernels.gpu.bind_buffers(&kernels.write_layout, &[buffer, states]))
 }

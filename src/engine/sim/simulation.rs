@@ -1,210 +1,147 @@
-//! Runs tick plans: makes room, lists the dispatches, and submits them.
+//! Executes tick plans on the GPU: grows the pools, builds the compute dispatches, and records them.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+};
 
 use super::{
-    counters::CounterReading,
-    effect_pools::EffectPools,
+    counters::CounterReadback,
+    effect_pools::{EffectPools, PlayerSlot},
     events::LinkJob,
-    jobs::TickJob,
     kernels::{Kernels, Programs},
     pool::{Pool, Segment},
-    trails::TrailJob,
+    steps::{JobKind, Phases, SegmentIntent, Step, TickBatch},
+    tick_job::TickJob,
+    trail_job::TrailJob,
 };
 use crate::{
     diagnostic::{Diagnostic, Outcome},
     engine::gpu::{BLOCK, Batch, Dispatch, JobTable, Recorder},
     project::Show,
-    runtime::{Counters, Intent, TickPlan},
+    runtime::{Counters, TickPlan},
 };
 
-/// wgpu puts a barrier before each dispatch that uses what the pass has written, but only one
-/// before a new pass. From this many dispatches on, a phase is cheaper in a pass of its own.
-const OWN_PASS: usize = 4;
+/// wgpu puts a barrier before each dispatch that uses what its pass has written, but only one barrier before a new
+/// pass. A phase with at least this many dispatches is therefore cheaper in a compute pass of its own.
+const MIN_DISPATCHES_FOR_SEPARATE_PASS: usize = 4;
 
-/// The most operations in one submission. That is a fraction of a second on an integrated GPU, and
-/// drivers are reset after two seconds.
+/// The limit on the estimated shader operations in one queue submission. This many take a fraction of a second on an
+/// integrated GPU, and the system resets a driver that is busy for two seconds.
 pub const MAX_SUBMISSION_COST: u64 = 1 << 37;
 
-/// The particles of every player.
+/// The GPU state of the particles of every player.
 pub struct Simulation {
     pub(super) kernels: Arc<Kernels>,
     pub(super) effects: Vec<EffectPools>,
-    /// One for each emitter of each effect, in that order.
+    /// A pool for each emitter, ordered by effect and then by emitter.
     pub pools: Vec<Pool>,
-    /// `None` where a player has been removed.
+    /// The location of each player's particles, or `None` where a player has been removed.
     pub(super) players: Vec<Option<PlayerSlot>>,
+    /// The newest counters that have arrived, by player and then by emitter.
     pub(super) counters: Vec<Vec<Counters>>,
-    pub(super) clock: u32,
+    /// The number of ticks that have run.
+    pub(super) ticks_run: u32,
+    /// The number of ticks that had run when `counters` were copied.
     pub(super) counted_at: u32,
-    /// How often counters have been requested.
-    pub(super) requests: usize,
-    pub(super) readings: VecDeque<CounterReading>,
+    /// The number of times that counters have been requested.
+    pub(super) counter_requests: usize,
+    /// The counter readbacks in flight, oldest first.
+    pub(super) counter_readbacks: VecDeque<CounterReadback>,
     tick_jobs: JobTable<TickJob>,
     link_jobs: JobTable<LinkJob>,
     trail_jobs: JobTable<TrailJob>,
 }
 
-/// Where a player's particles are: in one segment of each of its effect's pools.
-#[derive(Clone, Copy)]
-pub struct PlayerSlot {
-    pub effect: usize,
-    pub(super) segment: usize,
-    /// How many ticks had run when it was added.
-    pub(super) added_at: u32,
-}
-
-/// The particles of an effect do not fit the device. None of the ticks that were asked for has been recorded.
+/// The error for an effect whose particles do not fit in the device's buffers. None of the requested ticks has been
+/// recorded.
 pub struct OutOfRoom {
     pub effect: usize,
     pub problem: Diagnostic,
 }
 
-/// The dispatches of one tick. Within a phase, they belong to different pools and do not wait for each other.
-#[derive(Default)]
-pub(super) struct Phases {
-    tick: Vec<Step>,
-    scan: Vec<Step>,
-    pub mark_events: Vec<Step>,
-    pub rank_events: Vec<Step>,
-    pub gather_events: Vec<Step>,
-    pub release_trails: Vec<Step>,
-    pub append_trails: Vec<Step>,
-}
-
-impl Phases {
-    fn in_order(self) -> [Vec<Step>; 7] {
-        [
-            self.tick,
-            self.scan,
-            self.mark_events,
-            self.rank_events,
-            self.gather_events,
-            self.release_trails,
-            self.append_trails,
-        ]
-    }
-}
-
-/// An intent, and the segment that it is for.
-#[derive(Clone, Copy)]
-pub(super) struct Ticked<'a> {
-    pub intent: &'a Intent,
-    pub segment: usize,
-}
-
-/// The segments of one pool that one dispatch has ticked, and the side that they are now on.
-#[derive(Clone, Copy)]
-pub(super) struct TickedBatch<'a> {
-    pub kernels: &'a Kernels,
-    pub pool: &'a Pool,
-    pub side: usize,
-    pub ticked: &'a [Ticked<'a>],
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Table {
-    Ticks,
-    Links,
-    Trails,
-}
-
-/// One dispatch.
-pub(super) struct Step {
-    pipeline: wgpu::ComputePipeline,
-    table: Table,
-    dispatch: Dispatch,
-    /// Those after the table's.
-    groups: [Option<wgpu::BindGroup>; 3],
-    /// The operations of the author's code in it. The engine's own kernels count as nothing beside those.
-    cost: u64,
-}
-
-impl Step {
-    /// A step that can write `side` of a pool and read the other. `own` is its last bind group.
-    pub fn writing(
-        pool: &Pool,
-        side: usize,
-        pipeline: &wgpu::ComputePipeline,
-        (table, dispatch): (Table, Dispatch),
-        own: &wgpu::BindGroup,
-    ) -> Self {
-        let groups = [&pool.reading[1 - side], &pool.writing[side], own].map(|group| Some(group.clone()));
-        Self { pipeline: pipeline.clone(), table, dispatch, groups, cost: 0 }
-    }
+/// The intents of one tick that write the same buffer of the same pool.
+struct IntentGroup<'a> {
+    effect: usize,
+    pool_index: usize,
+    buffer_index: usize,
+    intents: Vec<SegmentIntent<'a>>,
 }
 
 impl Simulation {
-    /// A simulation without effects or players.
+    /// Creates a simulation without effects or players.
     pub fn empty(kernels: &Arc<Kernels>) -> Self {
-        let (gpu, jobs) = (&kernels.gpu, &kernels.jobs);
+        let (gpu, jobs) = (&kernels.gpu, &kernels.job_layout);
         Self {
             kernels: Arc::clone(kernels),
             effects: Vec::new(),
             pools: Vec::new(),
             players: Vec::new(),
             counters: Vec::new(),
-            clock: 0,
+            ticks_run: 0,
             counted_at: 0,
-            requests: 0,
-            readings: VecDeque::new(),
+            counter_requests: 0,
+            counter_readbacks: VecDeque::new(),
             tick_jobs: JobTable::new(gpu, jobs),
             link_jobs: JobTable::new(gpu, jobs),
             trail_jobs: JobTable::new(gpu, jobs),
         }
     }
 
-    /// A simulation with exactly the room that the players of `show` need.
-    pub fn new(kernels: &Arc<Kernels>, show: &Show, programs: &Programs) -> Outcome<Self> {
-        let (mut simulation, mut players) = (Self::empty(kernels), vec![0; show.effects.len()]);
-        for &effect in &show.cast {
-            simulation.players.push(Some(PlayerSlot { effect, segment: players[effect], added_at: 0 }));
-            simulation.counters.push(vec![Counters::default(); show.effects[effect].emitters.len()]);
-            players[effect] += 1;
+    /// Creates a simulation with exactly one segment for each player of `scene`.
+    pub fn new(kernels: &Arc<Kernels>, scene: &Show, programs: &Programs) -> Outcome<Self> {
+        let mut simulation = Self::empty(kernels);
+        let mut player_counts = vec![0; scene.effects.len()];
+        for &effect in &scene.cast {
+            simulation.players.push(Some(PlayerSlot { effect, segment: player_counts[effect], added_at_tick: 0 }));
+            simulation.counters.push(vec![Counters::default(); scene.effects[effect].emitters.len()]);
+            player_counts[effect] += 1;
         }
-        for (effect, players) in show.effects.iter().zip(players) {
+        for (effect, players) in scene.effects.iter().zip(player_counts) {
             let first_pool = simulation.pools.len();
-            let ticks = &programs.0[first_pool..][..effect.emitters.len()];
-            let (made, pools) = EffectPools::new(kernels, effect, ticks, players, first_pool)?;
-            simulation.effects.push(EffectPools { free_segments: Vec::new(), ..made });
+            let tick_kernels = &programs.0[first_pool..][..effect.emitters.len()];
+            let (effect_pools, pools) = EffectPools::new(kernels, effect, tick_kernels, players, first_pool)?;
+            simulation.effects.push(EffectPools { free_segments: Vec::new(), ..effect_pools });
             simulation.pools.extend(pools);
         }
         Ok(simulation)
     }
 
+    /// Returns the location of a player's particles. The player must not have been removed.
     pub fn slot(&self, player: usize) -> PlayerSlot {
         self.players[player].expect("a player that has been removed neither ticks nor draws")
     }
 
-    /// The pool and the segment of one emitter of one player.
+    /// Returns the index of the pool and the index of the segment that hold one emitter of one player.
     pub fn seat(&self, player: usize, emitter: usize) -> (usize, usize) {
         let slot = self.slot(player);
         (self.effects[slot.effect].pools.start + emitter, slot.segment)
     }
 
-    /// At most how many slots the next tick handles.
+    /// Returns an upper bound on the slots that the next tick processes.
     #[cfg(test)]
     pub fn slots_bound(&self) -> u64 {
         self.pools.iter().flat_map(|pool| &pool.segments).map(|segment| u64::from(segment.bound)).sum()
     }
 
-    /// About the most operations that a tick takes for the particles that are alive now.
+    /// Estimates an upper bound on the operations that a tick takes for the particles that are alive now.
     pub fn population_cost(&self) -> u64 {
         let slots = |pool: &Pool| pool.segments.iter().map(|segment| u64::from(segment.bound)).sum::<u64>();
         self.pools.iter().map(|pool| slots(pool) * pool.particle_cost()).sum()
     }
 
-    /// What the births of `plan` add to the cost of that tick, and of each one after it.
+    /// Estimates the operations that the particles spawned by `plan` add to that tick, and to each tick after it.
     pub fn births_cost(&self, plan: &TickPlan) -> u64 {
-        let each = plan.intents.iter().map(|intent| {
+        let costs = plan.intents.iter().map(|intent| {
             let pool = &self.pools[self.seat(intent.player, intent.emitter).0];
             u64::from(intent.births.count.min(pool.emitter().source.capacity)) * pool.particle_cost()
         });
-        each.sum()
+        costs.sum()
     }
 
-    /// Records the work of `plans`, for a host that can wait. If the pools seem not to fit the device,
-    /// that may be only because their bounds are loose, so it then reads the exact counts.
+    /// Grows the pools and records the dispatches of `plans`. If the pools seem not to fit the device, the cause may
+    /// only be that their bounds are loose, so this reads the exact counts and tries again. That blocks on the GPU, so
+    /// this is only for a host that can wait.
     pub fn run(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Outcome<()> {
         if self.reserve(plans, recorder.encoder).is_err() {
             self.read_counters_now(recorder)?;
@@ -216,14 +153,15 @@ impl Simulation {
         self.record_ticks(recorder, plans)
     }
 
-    /// Records the work of `plans`, for which [`Simulation::reserve`] has made room.
+    /// Records the dispatches of `plans`, for which [`Simulation::reserve`] must have grown the pools.
     pub fn record_ticks(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Outcome<()> {
-        let phases = plans.iter().flat_map(|plan| self.phases(plan).in_order());
+        let phases = plans.iter().flat_map(|plan| self.build_phases(plan).into_ordered());
         let phases: Vec<_> = phases.filter(|phase| !phase.is_empty()).collect();
-        let tables =
-            [self.tick_jobs.upload(recorder), self.link_jobs.upload(recorder), self.trail_jobs.upload(recorder)];
+        let tick_jobs = self.tick_jobs.upload(recorder);
+        let link_jobs = self.link_jobs.upload(recorder);
+        let trail_jobs = self.trail_jobs.upload(recorder);
         let mut cost = 0;
-        for phases in phases.chunk_by(|_, next| next.len() < OWN_PASS) {
+        for phases in phases.chunk_by(|_, next| next.len() < MIN_DISPATCHES_FOR_SEPARATE_PASS) {
             let mut steps = phases.iter().flatten().peekable();
             while let Some(next) = steps.peek() {
                 if cost > 0 && cost + next.cost > MAX_SUBMISSION_COST {
@@ -233,11 +171,13 @@ impl Simulation {
                 recorder.compute("simulate", |pass| {
                     while let Some(step) = steps.next_if(|step| cost == 0 || cost + step.cost <= MAX_SUBMISSION_COST) {
                         cost += step.cost;
-                        pass.set_pipeline(&step.pipeline);
-                        for (at, group) in (1..).zip(&step.groups).filter(|(_, group)| group.is_some()) {
-                            pass.set_bind_group(at, group.as_ref(), &[]);
-                        }
-                        step.dispatch.run(pass, &tables[step.table as usize]);
+                        let jobs = match step.job_kind {
+                            JobKind::Tick => &tick_jobs,
+                            JobKind::Link => &link_jobs,
+                            JobKind::Trail => &trail_jobs,
+                        };
+                        step.bind(pass);
+                        step.dispatch.run(pass, jobs);
                     }
                 });
             }
@@ -245,7 +185,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Grows each pool to the most that `plans` could make it hold.
+    /// Grows each pool to hold the most particles that `plans` could leave in it. The bounds are found by a dry run on
+    /// copies of the segments and the queue bounds.
     pub fn reserve(&mut self, plans: &[TickPlan], encoder: &mut wgpu::CommandEncoder) -> Result<(), OutOfRoom> {
         if plans.iter().all(|plan| plan.intents.is_empty()) {
             return Ok(());
@@ -253,23 +194,29 @@ impl Simulation {
         let mut segments: Vec<Vec<Segment>> = self.pools.iter().map(|pool| pool.segments.clone()).collect();
         let in_use = |pool: &Pool| (0..pool.segments.len()).map(|segment| pool.blocks_in_use(segment)).collect();
         let mut needed: Vec<Vec<u32>> = self.pools.iter().map(in_use).collect();
-        let mut waiting: Vec<_> = self.effects.iter().map(|effect| effect.waiting.clone()).collect();
+        let mut queue_bounds: Vec<_> = self.effects.iter().map(|effect| effect.queue_bounds.clone()).collect();
         for plan in plans {
             for intent in &plan.intents {
-                let ((pool, at), effect) = (self.seat(intent.player, intent.emitter), self.slot(intent.player).effect);
-                let (_, children) = self.effects[effect].queues.take(&mut waiting[effect], intent, at);
+                let (pool, segment) = self.seat(intent.player, intent.emitter);
+                let effect = self.slot(intent.player).effect;
+                let (_, max_children) = self.effects[effect].queues.take(&mut queue_bounds[effect], intent, segment);
                 let capacity = self.pools[pool].emitter().source.capacity;
-                segments[pool][at].allow(intent.births.count.saturating_add(children), intent.commit.reset, capacity);
-                needed[pool][at] = needed[pool][at].max(segments[pool][at].groups());
+                segments[pool][segment].add_spawns(
+                    intent.births.count.saturating_add(max_children),
+                    intent.commit.reset,
+                    capacity,
+                );
+                needed[pool][segment] = needed[pool][segment].max(segments[pool][segment].groups());
             }
             for intent in &plan.intents {
-                let ((pool, at), effect) = (self.seat(intent.player, intent.emitter), self.slot(intent.player).effect);
-                let raisers = segments[pool][at].bound * u32::from(self.pools[pool].lanes.channels > 0);
-                self.effects[effect].queues.fill(&mut waiting[effect], intent, at, raisers);
+                let (pool, segment) = self.seat(intent.player, intent.emitter);
+                let effect = self.slot(intent.player).effect;
+                let max_raising = segments[pool][segment].bound * u32::from(self.pools[pool].lanes.channels > 0);
+                self.effects[effect].queues.fill(&mut queue_bounds[effect], intent, segment, max_raising);
             }
         }
-        for (effect, own) in self.effects.iter().enumerate() {
-            for pool in own.pools.clone() {
+        for (effect, effect_pools) in self.effects.iter().enumerate() {
+            for pool in effect_pools.pools.clone() {
                 let reserved = self.pools[pool].reserve(&self.kernels, &needed[pool], encoder);
                 reserved.map_err(|problem| OutOfRoom { effect, problem })?;
             }
@@ -277,32 +224,36 @@ impl Simulation {
         Ok(())
     }
 
-    fn phases(&mut self, plan: &TickPlan) -> Phases {
-        let key = |intent: &Intent| {
-            let (pool, segment) = self.seat(intent.player, intent.emitter);
-            (pool, 1 - self.pools[pool].segments[segment].side, segment)
-        };
-        let mut order: Vec<_> = plan.intents.iter().map(|intent| (key(intent), intent)).collect();
-        order.sort_by_key(|(key, _)| *key);
-        let batches = order.chunk_by(|(a, _), (b, _)| (a.0, a.1) == (b.0, b.1)).map(|batch| {
-            let ticked: Vec<_> = batch.iter().map(|&((_, _, segment), intent)| Ticked { intent, segment }).collect();
-            (batch[0].0.0, batch[0].0.1, ticked)
+    /// Builds the dispatches of one tick. Intents that write the same buffer of the same pool share their dispatches.
+    fn build_phases(&mut self, plan: &TickPlan) -> Phases {
+        let mut by_target: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for intent in &plan.intents {
+            let (pool_index, segment) = self.seat(intent.player, intent.emitter);
+            let buffer_index = 1 - self.pools[pool_index].segments[segment].side;
+            by_target.entry((pool_index, buffer_index)).or_default().push(SegmentIntent { intent, segment });
+        }
+        let groups = by_target.into_iter().map(|((pool_index, buffer_index), mut intents)| {
+            intents.sort_by_key(|intent| intent.segment);
+            IntentGroup { effect: self.slot(intents[0].intent.player).effect, pool_index, buffer_index, intents }
         });
-        let batches: Vec<_> = batches.collect();
+        let groups: Vec<_> = groups.collect();
 
         let mut phases = Phases::default();
         let camera = self.tick_jobs.add_data(&[plan.camera.clip_from_world()]);
-        for (pool, side, ticked) in &batches {
-            let (ticks, scan) = self.tick_steps(*pool, *side, ticked, camera);
-            phases.tick.extend(ticks);
-            phases.scan.push(scan);
+        for group in &groups {
+            self.add_tick_steps(group, camera, &mut phases);
         }
-        // Every emitter has taken last tick's events before any queue is filled again.
-        for (pool, side, ticked) in &batches {
-            let effect = self.slot(ticked[0].intent.player).effect;
-            let batch = TickedBatch { kernels: &self.kernels, pool: &self.pools[*pool], side: *side, ticked };
-            let EffectPools { effect, queues, waiting, .. } = &mut self.effects[effect];
-            queues.add_steps(batch, effect, waiting, &mut self.link_jobs, &mut phases);
+        // Every emitter must consume the previous tick's events before any queue is filled again, so this is a second
+        // loop.
+        for group in &groups {
+            let batch = TickBatch {
+                kernels: &self.kernels,
+                pool: &self.pools[group.pool_index],
+                buffer_index: group.buffer_index,
+                intents: &group.intents,
+            };
+            let EffectPools { effect, queues, queue_bounds, .. } = &mut self.effects[group.effect];
+            queues.add_steps(batch, effect, queue_bounds, &mut self.link_jobs, &mut phases);
             for trail in batch.pool.trails.iter().flatten() {
                 trail.add_steps(batch, &mut self.trail_jobs, &mut phases);
             }
@@ -310,41 +261,43 @@ impl Simulation {
         phases
     }
 
-    /// The tick, in pieces that each fit a submission, and the scan that move some of a pool's segments to `side`.
-    fn tick_steps(&mut self, pool: usize, side: usize, ticked: &[Ticked<'_>], camera: u32) -> (Vec<Step>, Step) {
-        let effect = self.slot(ticked[0].intent.player).effect;
-        let EffectPools { queues, waiting, .. } = &mut self.effects[effect];
-        let (pool, table) = (&mut self.pools[pool], &mut self.tick_jobs);
+    /// Adds the tick and scan dispatches of one batch, which move its segments to the pool's other buffer. The tick is
+    /// split into pieces that each fit in one submission.
+    fn add_tick_steps(&mut self, group: &IntentGroup<'_>, camera: u32, phases: &mut Phases) {
+        let IntentGroup { effect, pool_index, buffer_index, ref intents } = *group;
+        let EffectPools { queues, queue_bounds, .. } = &mut self.effects[effect];
+        let pool = &mut self.pools[pool_index];
+        let table = &mut self.tick_jobs;
         let capacity = pool.emitter().source.capacity;
-        let jobs = ticked.iter().map(|&Ticked { intent, segment }| {
-            let (feeds, children) = queues.take(waiting, intent, segment);
-            pool.segments[segment].allow(intent.births.count.saturating_add(children), intent.commit.reset, capacity);
-            pool.segments[segment].side = side;
-            // How many children may come is known only from counters, which arrive when they will.
-            if queues.feeds(intent.emitter) {
+        let jobs = intents.iter().map(|&SegmentIntent { intent, segment }| {
+            let (feeds, max_children) = queues.take(queue_bounds, intent, segment);
+            pool.segments[segment].add_spawns(
+                intent.births.count.saturating_add(max_children),
+                intent.commit.reset,
+                capacity,
+            );
+            pool.segments[segment].side = buffer_index;
+            // The bound on the children depends on counters, whose timing varies. Only the capacity is a deterministic
+            // bound.
+            if queues.has_sub_emitter(intent.emitter) {
                 pool.segments[segment].most = capacity;
             }
             (TickJob::new(intent, pool, segment, camera, &feeds, table), pool.segments[segment].groups())
         });
         let jobs: Vec<_> = jobs.collect();
-        let batch = table.add_jobs(0, jobs);
+        let all_jobs = table.add_jobs(0, jobs);
+        let batch = TickBatch { kernels: &self.kernels, pool, buffer_index, intents };
         let group_cost = pool.particle_cost() * u64::from(BLOCK);
         let piece_groups = (MAX_SUBMISSION_COST / group_cost).clamp(1, u32::MAX.into()) as u32;
-        let pieces = (0..batch.end_group).step_by(piece_groups as usize).map(|first_group| {
-            let end_group = first_group.saturating_add(piece_groups).min(batch.end_group);
-            let dispatch = table.add_batch(Batch { first_group, end_group, ..batch });
-            let step = Step::writing(pool, side, &pool.kernel.pipeline, (Table::Ticks, dispatch), &pool.declared);
+        let pieces = (0..all_jobs.end_group).step_by(piece_groups as usize).map(|first_group| {
+            let end_group = first_group.saturating_add(piece_groups).min(all_jobs.end_group);
+            let dispatch = table.add_batch(Batch { first_group, end_group, ..all_jobs });
+            let step = batch.writing_step(&pool.kernel.pipeline, JobKind::Tick, dispatch, &pool.program_group);
             Step { cost: group_cost * u64::from(dispatch.groups), ..step }
         });
         let pieces: Vec<_> = pieces.collect();
-        let by_job = Dispatch { groups: ticked.len() as u32, ..pieces[0].dispatch };
-        let scan = Step {
-            pipeline: self.kernels.scan().clone(),
-            table: Table::Ticks,
-            dispatch: by_job,
-            groups: [None, Some(pool.writing[side].clone()), None],
-            cost: 0,
-        };
-        (pieces, scan)
+        let one_group_per_job = Dispatch { groups: intents.len() as u32, ..pieces[0].dispatch };
+        phases.tick.extend(pieces);
+        phases.scan.push(batch.scan_step(one_group_per_job));
     }
 }

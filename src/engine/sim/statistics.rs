@@ -1,14 +1,14 @@
-//! Sums particles up in numbers that survive the rounding of another GPU.
+//! Summarizes particles as means and standard deviations, which can be compared between GPUs that round differently.
 
 use glam::DVec4;
 use serde_json::{Value, json};
 
-use crate::sim::Particles;
+use super::particles::Particles;
 
 const FIELDS: [&str; 5] = ["position", "velocity", "age", "color", "sprite_size"];
 
-/// For each emitter of each player: the mean and the standard deviation of some fields, over the
-/// particles in which they are finite.
+/// Computes, for each emitter of each player, the mean and the standard deviation of a few fields. Values that are not
+/// finite are left out.
 pub fn of(populations: &[Particles]) -> Value {
     let summary = |particles: &Particles, name: &str| {
         let column = particles.program.record.core(name);
@@ -19,29 +19,45 @@ pub fn of(populations: &[Particles]) -> Value {
         let width = column.ty.width();
         (name.to_owned(), json!({ "mean": mean.to_array()[..width], "deviation": deviation.to_array()[..width] }))
     };
-    let each = populations.iter().map(|particles| {
+    let summaries = populations.iter().map(|particles| {
         json!({ "player": particles.player, "emitter": particles.emitter, "fields": FIELDS.iter().map(|name| summary(particles, name)).collect::<Value>() })
     });
-    each.collect()
+    summaries.collect()
 }
 
-/// The largest difference between two sets of statistics, as a share of the field's spread, and where it is.
+/// The mean and the standard deviation of each component of one field.
+struct Moments {
+    mean: Vec<f64>,
+    deviation: Vec<f64>,
+}
+
+impl Moments {
+    fn read(summary: &Value, field: &str) -> Self {
+        let numbers = |key: &str| {
+            summary["fields"][field][key].as_array().into_iter().flatten().filter_map(Value::as_f64).collect()
+        };
+        Self { mean: numbers("mean"), deviation: numbers("deviation") }
+    }
+}
+
+/// Returns the largest difference between two summaries, as a fraction of the field's spread, and a description of the
+/// field in which it occurs.
 pub fn distance(recorded: &Value, found: &Value) -> (f64, String) {
     let mut worst = (0.0, String::new());
-    for (at, own) in found.as_array().into_iter().flatten().enumerate() {
+    for (index, summary) in found.as_array().into_iter().flatten().enumerate() {
         for name in FIELDS {
-            let numbers = |side: &Value, kind: &str| -> Vec<f64> {
-                side["fields"][name][kind].as_array().into_iter().flatten().filter_map(Value::as_f64).collect()
-            };
-            let [old, new] = [&recorded[at], own].map(|side| [numbers(side, "mean"), numbers(side, "deviation")]);
-            // A field that hardly varies is measured against its size instead.
+            let old = Moments::read(&recorded[index], name);
+            let new = Moments::read(summary, name);
+            // A field that hardly varies is measured against its magnitude instead.
             let largest = |values: &[f64]| values.iter().fold(0.0, |largest, value| value.abs().max(largest));
-            let spread = largest(&old[1]).max(largest(&old[0]) * 0.02).max(1e-4);
-            let (old, new) = (old.concat(), new.concat());
-            let gaps = old.iter().zip(&new).map(|(old, new)| (old - new).abs() / spread);
-            let gap = if old.len() == new.len() { gaps.fold(0.0, f64::max) } else { f64::MAX };
-            if gap > worst.0 {
-                worst = (gap, format!("`{name}` of emitter {} of player {}", own["emitter"], own["player"]));
+            let spread = largest(&old.deviation).max(largest(&old.mean) * 0.02).max(1e-4);
+            let old = [old.mean, old.deviation].concat();
+            let new = [new.mean, new.deviation].concat();
+            let differences = old.iter().zip(&new).map(|(old, new)| (old - new).abs() / spread);
+            let difference = if old.len() == new.len() { differences.fold(0.0, f64::max) } else { f64::MAX };
+            if difference > worst.0 {
+                worst =
+                    (difference, format!("`{name}` of emitter {} of player {}", summary["emitter"], summary["player"]));
             }
         }
     }

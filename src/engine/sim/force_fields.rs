@@ -9,6 +9,7 @@ use crate::{
     source::{FieldKind, Sampling},
 };
 
+/// One force field. The layout matches `Field` in `force_fields.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct GpuField {
@@ -22,12 +23,13 @@ pub(super) struct GpuField {
     attenuation: f32,
 }
 
-/// Eight fields, of which the unused have kind 0, and then the nodes of all grids.
+/// Uploads an emitter's force fields. The buffer holds eight fields, of which the unused ones have kind 0, followed by
+/// the vectors of all their grids.
 pub(super) fn upload(gpu: &Gpu, emitter: &CookedEmitter) -> wgpu::Buffer {
-    let mut list = [GpuField::zeroed(); 8];
-    // A binding cannot end in an empty array.
+    let mut fields = [GpuField::zeroed(); 8];
+    // A storage binding cannot end in an empty array, so the vectors start with an unused one.
     let mut vectors = vec![[0.0_f32; 4]];
-    for ((packed, field), grid) in list.iter_mut().zip(&emitter.source.force_fields).zip(&emitter.grids) {
+    for ((packed, field), grid) in fields.iter_mut().zip(&emitter.source.force_fields).zip(&emitter.grids) {
         *packed = GpuField {
             world_from_field: field.world_from_field,
             field_from_world: field.field_from_world,
@@ -44,7 +46,7 @@ pub(super) fn upload(gpu: &Gpu, emitter: &CookedEmitter) -> wgpu::Buffer {
         };
         vectors.extend(grid.iter().flat_map(|grid| &grid.vectors).map(|vector| vector.extend(0.0).to_array()));
     }
-    let bytes: Vec<u8> = [bytemuck::cast_slice(&list), bytemuck::cast_slice(&vectors)].concat();
+    let bytes: Vec<u8> = [bytemuck::cast_slice(&fields), bytemuck::cast_slice(&vectors)].concat();
     gpu.filled("force fields", &bytes, wgpu::BufferUsages::STORAGE)
 }
 

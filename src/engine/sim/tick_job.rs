@@ -1,0 +1,129 @@
+//! Packs an intent into a `TickJob`, the GPU struct from which the tick and scan kernels read their inputs.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec4;
+
+use super::{layout::EventFeed, pool::Pool};
+use crate::{
+    engine::gpu::JobTable,
+    runtime::Intent,
+    source::{Space, Transform},
+};
+
+/// The inputs of one tick of one emitter of one player. The layout matches `TickJob` in `job.wgsl`. Offsets into a pool
+/// or into the job data are counted in 16-byte cells.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct TickJob {
+    /// The index of the player's segment in the pool.
+    segment: u32,
+    /// The offsets in the pool of the segment's index of live particles, and of its particle records.
+    index_offset: u32,
+    records_offset: u32,
+    lane_count: u32,
+    capacity: u32,
+    resets: u32,
+    is_local: u32,
+    /// The fields from here to `subtick_step` are copied from `runtime::Births`.
+    spawn_count: u32,
+    rate_spawn_count: u32,
+    first_subtick: f32,
+    subtick_step: f32,
+    first_id: u32,
+    id_step: u32,
+    delta: f32,
+    phase_tick: u32,
+    seed: u32,
+    play_cycle: u32,
+    /// The offset of the parameter values in the job data, one cell for each.
+    parameters: u32,
+    /// The offset of the player's position, rotation and scale at the start of the tick, followed by those at its end.
+    /// It is 0 if the emitter does not read them.
+    poses: u32,
+    /// The offset of the camera's view-projection matrix.
+    camera: u32,
+    /// The offset of the `EventFeed`s, one for each event queue that this emitter spawns children from.
+    feeds: u32,
+    feed_count: u32,
+    /// The lanes from this one up to `event_lane` hold the particle's row in each trail history.
+    trail_lane: u32,
+    /// If `channels` is not 0, this lane holds the mask of raised events and the particle's generation. It is followed
+    /// by one lane for each channel, which holds the event's position and strength.
+    event_lane: u32,
+    channels: u32,
+    /// The length of a test loop. It is always 2, but the shader compiler must not know that; see `check_loops` in
+    /// `tick.wgsl`.
+    probe_iterations: u32,
+    /// The tick number on the clock that all players share.
+    global_tick: u32,
+    /// The offset of the births of a `runtime::SpawnScript`, or 0 if there is none.
+    script: u32,
+    only_spawns: u32,
+}
+
+impl TickJob {
+    /// Builds the job and adds its variable-length inputs to `table`. `camera` is the offset of the tick's camera
+    /// matrix.
+    pub fn new(
+        intent: &Intent,
+        pool: &Pool,
+        segment: usize,
+        camera: u32,
+        feeds: &[EventFeed],
+        table: &mut JobTable<Self>,
+    ) -> Self {
+        let emitter = pool.emitter();
+        Self {
+            segment: segment as u32,
+            index_offset: pool.segments[segment].start,
+            records_offset: pool.segments[segment].records,
+            lane_count: pool.lanes.total,
+            capacity: emitter.source.capacity,
+            resets: intent.commit.reset.into(),
+            is_local: (emitter.source.space == Space::Local).into(),
+            spawn_count: intent.births.count,
+            rate_spawn_count: intent.births.steady,
+            first_subtick: intent.births.first_moment,
+            subtick_step: intent.births.moment_step,
+            first_id: intent.commit.first_particle_id,
+            id_step: intent.id_step,
+            delta: intent.delta,
+            phase_tick: intent.commit.phase_tick,
+            seed: intent.seed,
+            play_cycle: intent.commit.play_cycle,
+            parameters: table.add_data(&intent.parameters),
+            poses: if emitter.reads_player_pose() {
+                table.add_data(&pose_cells(intent.travel[0], intent.travel[1]))
+            } else {
+                0
+            },
+            camera,
+            feeds: table.add_data(feeds),
+            feed_count: feeds.len() as u32,
+            trail_lane: pool.lanes.trail,
+            event_lane: pool.lanes.event,
+            channels: pool.lanes.channels,
+            probe_iterations: 2,
+            global_tick: intent.commit.tick,
+            script: intent.script.as_ref().map_or(0, |script| table.add_data(&script.births)),
+            only_spawns: intent.script.as_ref().is_some_and(|script| script.only_spawns).into(),
+        }
+    }
+}
+
+/// Packs the player's transforms at the start and the end of a tick, as `player_pose` in `job.wgsl` reads them.
+fn pose_cells(mut from: Transform, to: Transform) -> [[Vec4; 3]; 2] {
+    // A quaternion and its negative are the same rotation. Choose the sign that interpolates along the shorter arc.
+    if from.rotation.dot(to.rotation) < 0.0 {
+        from.rotation = -from.rotation;
+    }
+    [from, to].map(|pose| [pose.position.extend(0.0), pose.rotation.into(), pose.scale.extend(0.0)])
+}
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::engine::gpu::twin::assert_twins!(TickJob, "engine/sim/job.wgsl", "TickJob",
+        segment index_offset records_offset lane_count capacity resets is_local spawn_count rate_spawn_count first_subtick subtick_step
+        first_id id_step delta phase_tick seed play_cycle parameters poses camera feeds feed_count trail_lane
+        event_lane channels probe_iterations global_tick script only_spawns);
+}
