@@ -1,8 +1,8 @@
-//! Turns the time between frames into whole ticks.
+//! Converts the time between frames into a whole number of fixed-length ticks.
 
 use super::schedule::TickRate;
 
-/// Carries the fraction of a tick from frame to frame.
+/// A fixed-timestep accumulator, which carries the leftover fraction of a tick from one frame to the next.
 #[derive(Clone, Debug)]
 pub struct FrameClock {
     rate: TickRate,
@@ -14,9 +14,9 @@ impl FrameClock {
         Self { rate, fraction: 0.0 }
     }
 
-    /// The ticks that fall due in the next `seconds`.
+    /// Advances the clock by `seconds`, and returns the number of ticks that fall due.
     pub fn advance(&mut self, seconds: f64) -> u32 {
-        // The nudge keeps a display at the tick rate from alternating between none and two.
+        // The epsilon keeps a display that refreshes at the tick rate from alternating between no tick and two.
         let due = self.fraction + seconds * self.rate.hz();
         let whole = (due + 1e-9).floor();
         self.fraction = due - whole;

@@ -13,22 +13,23 @@ use crate::{
     source::{Camera, CullPolicy, Space, Transform},
 };
 
+/// The CPU state of one emitter of one player.
 #[derive(Clone, Debug)]
 pub struct EmitterState {
-    /// The session mask. A masked emitter neither ticks nor draws, and its clock stops.
+    /// Is false while the session masks the emitter. A masked emitter neither ticks nor draws, and its clock stops.
     pub enabled: bool,
     /// Replaces the authored culling policy for this session.
     pub policy_override: Option<CullPolicy>,
-    /// Its newest intent.
+    /// The commit of the emitter's latest intent.
     pub last: Option<Commit>,
     pub(super) spawner: Spawner,
     pub(super) parameters: Arc<[Bits]>,
-    /// The tick of the one clock on which its schedule last spawned.
+    /// The global tick on which the emitter's schedule last spawned a particle.
     pub(super) last_birth_tick: Option<u32>,
-    /// Its next tick starts a new cycle.
+    /// Whether the emitter's next tick starts a new play cycle.
     pub(super) reset_pending: bool,
-    /// `restart-on-visible` has frozen it.
-    pub(super) awaits_view: bool,
+    /// Whether the `restart-on-visible` policy has frozen the emitter until it comes into view.
+    pub(super) restarts_when_visible: bool,
 }
 
 impl EmitterState {
@@ -41,32 +42,33 @@ impl EmitterState {
             parameters: Arc::default(),
             last_birth_tick: None,
             reset_pending: true,
-            awaits_view: false,
+            restarts_when_visible: false,
         }
     }
 
+    /// Returns the culling policy in force: the session's override if there is one, and otherwise the authored policy.
     pub fn policy(&self, emitter: &CookedEmitter) -> CullPolicy {
         self.policy_override.unwrap_or(emitter.source.when_culled)
     }
 
-    /// Seconds on its own clock.
+    /// Returns the seconds that have passed on the emitter's clock in this play cycle.
     pub fn elapsed(&self) -> f64 {
         self.spawner.elapsed_seconds()
     }
 
-    /// Whether its schedule has nothing more to spawn in this cycle.
+    /// Returns whether the emitter's schedule has nothing more to spawn in this play cycle.
     pub fn is_spent(&self) -> bool {
         !self.reset_pending && self.spawner.is_spent()
     }
 
-    /// Applies the culling policy, and says whether the emitter may tick.
+    /// Applies the culling policy, and returns whether the emitter may tick.
     pub(super) fn may_tick(&mut self, emitter: &CookedEmitter, player: &Transform, camera: &Camera) -> bool {
         let policy = self.policy(emitter);
         if policy != CullPolicy::Continue && !emitter.is_seen(player, camera) {
-            self.awaits_view = policy == CullPolicy::RestartOnVisible;
+            self.restarts_when_visible = policy == CullPolicy::RestartOnVisible;
             return false;
         }
-        self.reset_pending |= std::mem::take(&mut self.awaits_view) && policy == CullPolicy::RestartOnVisible;
+        self.reset_pending |= std::mem::take(&mut self.restarts_when_visible) && policy == CullPolicy::RestartOnVisible;
         self.enabled
     }
 }
@@ -81,7 +83,7 @@ impl CookedEmitter {
             || !self.source.force_fields.is_empty()
     }
 
-    /// What takes its particles' positions into the world.
+    /// Returns the matrix from the emitter's simulation space to world space.
     pub fn world_from_emitter(&self, player: &Transform) -> Affine3A {
         match self.source.space {
             Space::Local => player.affine(),
@@ -89,19 +91,19 @@ impl CookedEmitter {
         }
     }
 
-    /// The transform that places its bounds in the world.
+    /// Returns the transform from the space of the emitter's bounds to world space.
     pub fn bounds_transform(&self, player: &Transform) -> Transform {
         if self.follows_player() { *player } else { Transform::IDENTITY }
     }
 
-    /// The centre and radius, in the world, of the sphere around its bounds.
+    /// Returns the world-space centre and radius of the sphere around the emitter's bounds.
     pub fn bounding_sphere(&self, player: &Transform) -> (Vec3, f32) {
         let (center, radius) = self.source.bounds.sphere();
         let Transform { position, rotation, scale } = self.bounds_transform(player);
         (position + rotation * (center * scale), radius * scale.abs().max_element())
     }
 
-    /// Whether that sphere reaches into the view.
+    /// Returns whether the emitter's bounding sphere intersects the camera's frustum.
     pub fn is_seen(&self, player: &Transform, camera: &Camera) -> bool {
         let (center, radius) = self.bounding_sphere(player);
         camera.sees(center, radius)

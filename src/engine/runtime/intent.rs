@@ -1,4 +1,4 @@
-//! What the runtime asks of the GPU for one tick, as plain data.
+//! The plain data through which the runtime tells the GPU simulation what to do in one tick.
 
 use std::sync::Arc;
 
@@ -11,43 +11,45 @@ use crate::{
     source::{Camera, Transform},
 };
 
-/// One tick of the one clock.
+/// The work of one tick for all players.
 #[derive(Clone, Debug)]
 pub struct TickPlan {
-    /// The camera that culling and effects see.
+    /// The camera that is used for culling, and that effects read.
     pub camera: Camera,
-    /// One for each emitter that ticks, by player and then in authored order.
+    /// An intent for each emitter that ticks, ordered by player and then as the emitters are authored.
     pub intents: Vec<Intent>,
 }
 
-/// One tick of one emitter of one player.
+/// The inputs of one tick of one emitter of one player.
 #[derive(Clone, Debug)]
 pub struct Intent {
     pub player: usize,
     pub emitter: usize,
     pub commit: Commit,
     pub births: Births,
-    /// From one newborn's id to the next. It is 1, except in a run that spawns only a sample.
+    /// The difference between the ids of consecutive spawns. It is 1, except in a run that spawns only a sample.
     pub id_step: u32,
-    /// Only in the Lab's experiments.
+    /// Overrides the inputs of each spawn. Only the Lab's experiments use this.
     pub script: Option<Arc<Script>>,
-    /// Seconds, after the time scale.
+    /// The length of the tick in seconds, with the time scale applied.
     pub delta: f32,
     pub seed: u32,
     /// One value for each field of the emitter's `VfxParameters`.
     pub parameters: Arc<[Bits]>,
-    /// Where the player is when the tick starts and when it ends.
+    /// The player's transforms at the start and at the end of the tick.
     pub travel: [Transform; 2],
-    /// The host's events: the index of the channel, and position with strength.
+    /// The events that the host has sent. Each has the index of its channel, and a vector with the position in `xyz`
+    /// and the strength in `w`.
     pub events: Vec<(usize, Vec4)>,
 }
 
-/// Dictates each birth of a tick.
+/// Specifies the inputs of each particle that a tick spawns, in place of those that the schedule would give.
 #[derive(Debug)]
 pub struct Script {
-    /// The id, the tick and the seed that each newborn sees, and the bits of its moment in the tick.
+    /// One GPU cell for each particle: its id, the tick and the seed that it sees, and the bits of the fraction of the
+    /// tick at which it is born.
     pub births: Vec<[u32; 4]>,
-    /// They stay as `vfx_spawn` leaves them.
+    /// Skips `vfx_update`, so that the particles stay as `vfx_spawn` leaves them.
     pub only_spawns: bool,
 }
 
@@ -55,16 +57,16 @@ pub struct Script {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Commit {
-    /// Counts all intents of the run.
+    /// The number of intents that came before this one in the run.
     pub sequence: u64,
-    /// The tick of the one clock.
+    /// The tick number on the clock that all players share.
     pub tick: u32,
-    /// The emitter's own ticks since its last reset.
+    /// The number of ticks that the emitter has run since its last reset.
     pub phase_tick: u32,
     pub play_cycle: u32,
     pub spawn_count: u32,
     pub first_particle_id: u32,
-    /// Its particles and counters are cleared first.
+    /// Whether the emitter's particles and counters are cleared before this tick.
     pub reset: bool,
     pub instance_generation: u32,
     pub instance_patch_count: u32,

@@ -1,21 +1,23 @@
-//! Players, schedules, masks and culling: timed inputs go in, and tick intents come out.
+//! The CPU side of playback: players, spawn schedules, emitter masks and culling. The runtime takes timed inputs, and
+//! produces for each tick a plan of intents that the GPU simulation executes.
 //!
-//! It is plain data with no GPU, so running it again from tick 0 gives the same intents.
+//! The runtime is plain data and never touches the GPU, so running it again from tick 0 gives the same intents.
 
 mod clock;
+mod counters;
+mod diagnostics;
 mod emitter;
 mod intent;
-mod mover;
+mod motion_rig;
 mod player;
-mod problems;
-mod queue;
 mod schedule;
 mod snapshot;
+mod tick_loop;
 
 pub use clock::FrameClock;
+pub use counters::{Counters, LinkCounters};
+pub use diagnostics::{capacity_that_holds, player_snapshot, problems_of, queue_overflow};
 pub use intent::{Commit, Intent, Script, TickPlan};
 pub use player::PlayerState;
-pub use problems::{capacity_that_holds, player_snapshot, problems_of, queue_overflow};
-pub use queue::{MAX_QUEUED_TICKS, QueueFull, Runtime};
 pub use schedule::{Births, TickRate, capacity_to_hold};
-pub use snapshot::{Counters, LinkCounters};
+pub use tick_loop::{MAX_QUEUED_TICKS, QueueFull, Runtime};

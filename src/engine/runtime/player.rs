@@ -1,4 +1,4 @@
-//! One playing instance of an effect: what its inputs do, and the intents of its ticks.
+//! A player is one playing instance of an effect. This module applies inputs to a player and produces its intents.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -6,29 +6,30 @@ use glam::Vec3;
 use rust_decimal::Decimal;
 
 use super::{
+    counters::ChannelCounters,
     emitter::EmitterState,
     intent::{Commit, Intent},
-    mover::Mover,
+    motion_rig::MotionRig,
     schedule::{Births, Spawner, TickRate, decimal},
-    snapshot::ChannelCounters,
 };
 use crate::{
     cook::{Bits, CookedEffect, CookedEmitter},
     source::{Action, Camera, HostEvent, Player, Transform},
 };
 
-/// What all players share in one tick.
-pub(super) struct Moment<'a> {
+/// The values that all players share during one tick.
+pub(super) struct TickContext<'a> {
     pub tick: u32,
-    /// How many alike ticks are run as one; more than 1 only where their intents are thrown away.
+    /// The number of identical ticks that are run as one step. It is more than 1 only when the intents are discarded.
     pub count: u32,
     pub rate: TickRate,
     pub speed: Decimal,
     pub camera: &'a Camera,
-    /// The number of the next intent.
-    pub sequence: u64,
+    /// The sequence number of the next intent.
+    pub next_sequence: u64,
 }
 
+/// The CPU state of one player.
 #[derive(Clone, Debug)]
 pub struct PlayerState {
     pub effect: Arc<CookedEffect>,
@@ -36,25 +37,28 @@ pub struct PlayerState {
     pub seed: u32,
     pub playing: bool,
     pub emitting: bool,
-    /// Where it has been placed, and where it is; those differ only while a motion rig carries it.
+    /// The transform at which the player was placed.
     pub home: Transform,
+    /// The player's current transform. It differs from `home` only if the player has a motion rig.
     pub transform: Transform,
-    pub mover: Option<Mover>,
-    /// The seconds of its latest tick.
+    pub mover: Option<MotionRig>,
+    /// The length in seconds of the player's latest tick.
     pub delta: f64,
-    /// Its newest intent.
+    /// The commit of the latest intent of any of the player's emitters.
     pub last: Option<Commit>,
+    /// The number of ticks in which parameter patches have been applied.
     pub(super) generation: u32,
     pub(super) channels: ChannelCounters,
     pub(super) pending_patches: u32,
     pub(super) pending_events: Vec<HostEvent>,
-    /// Patched values, by the index of the effect's parameter.
+    /// The parameter values that have been set, by their index in the effect's parameters.
     patched: BTreeMap<usize, Bits>,
-    /// Where the last tick left it.
-    settled: Transform,
-    /// It has restarted or begun to emit since the last tick, so a new place is where it starts and not
-    /// somewhere to travel to. This is read in the tick, so the order of the inputs does not matter.
-    starts_afresh: bool,
+    /// The player's transform at the end of the previous tick.
+    previous_transform: Transform,
+    /// Whether the player has restarted or begun to emit since the previous tick. If so, a new position is a teleport,
+    /// and spawns are not spread along the way to it. The flag is read in the tick, so that the order of the inputs
+    /// does not matter.
+    teleports: bool,
     time_scale: Decimal,
     rate_scale: Decimal,
     pub(super) start_tick: u32,
@@ -63,8 +67,8 @@ pub struct PlayerState {
 
 impl PlayerState {
     pub(super) fn new(player: &Player, effect: &Arc<CookedEffect>, rate: TickRate, floor: Option<f32>) -> Self {
-        let mover = player.motion.as_ref().map(|motion| Mover::new(motion, floor));
-        let transform = mover.as_ref().map_or(player.transform, |mover| mover.pose(player.transform));
+        let rig = player.motion.as_ref().map(|motion| MotionRig::new(motion, floor));
+        let transform = rig.as_ref().map_or(player.transform, |rig| rig.pose(player.transform));
         let mut state = Self {
             effect: Arc::clone(effect),
             emitters: effect.emitters.iter().map(|emitter| EmitterState::new(emitter, rate)).collect(),
@@ -73,7 +77,7 @@ impl PlayerState {
             emitting: true,
             home: player.transform,
             transform,
-            mover,
+            mover: rig,
             delta: 0.0,
             last: None,
             generation: 0,
@@ -81,8 +85,8 @@ impl PlayerState {
             pending_patches: 0,
             pending_events: Vec::new(),
             patched: BTreeMap::new(),
-            settled: transform,
-            starts_afresh: false,
+            previous_transform: transform,
+            teleports: false,
             time_scale: decimal(player.time_scale),
             rate_scale: Decimal::ONE,
             start_tick: player.start_tick,
@@ -92,7 +96,8 @@ impl PlayerState {
         state
     }
 
-    /// About the tick on which it last started. Ticks in which it was frozen or culled make it later.
+    /// Estimates the tick on which the player last started. Ticks in which it was frozen or culled make the estimate
+    /// later than the truth.
     pub fn cycle_start(&self) -> u32 {
         self.last.map_or(0, |last| last.tick.saturating_sub(last.phase_tick))
     }
@@ -101,39 +106,40 @@ impl PlayerState {
         self.rate_scale.as_f64()
     }
 
-    /// The value of the effect's parameter with this index, pending patches included.
+    /// Returns the value of the effect's parameter with this index, including pending patches.
     pub fn parameter(&self, index: usize) -> Bits {
         let default = self.effect.parameters[index].default;
         self.patched.get(&index).copied().or(default).unwrap_or_default()
     }
 
-    /// The action that gives another player this one's parameters.
+    /// Returns the action that gives another player this player's parameter values.
     pub fn patches(&self) -> Action {
-        let fields = self.patched.iter().map(|(at, bits)| (&self.effect.parameters[*at], bits));
+        let fields = self.patched.iter().map(|(index, bits)| (&self.effect.parameters[*index], bits));
         Action::Set(fields.map(|(field, bits)| (field.name.clone(), field.ty.decode(*bits))).collect())
     }
 
-    /// The actions that give a new player of the same effect this one's parameters, speed and emission.
+    /// Returns the actions that give a new player of the same effect this player's parameters, time scale and emission
+    /// state.
     pub fn settings(&self) -> impl Iterator<Item = Action> + use<> {
         let patches = (!self.patched.is_empty()).then(|| self.patches());
         let speed = (self.time_scale != Decimal::ONE).then(|| Action::TimeScale(self.time_scale.as_f64()));
         [patches, speed, (!self.emitting).then_some(Action::Emitting(false))].into_iter().flatten()
     }
 
-    /// Whether its schedules had spawned their last particle by the time that `ticks` ticks had run.
+    /// Returns whether every emitter's schedule had spawned its last particle by the time that `ticks` ticks had run.
     pub fn has_no_births_after(&self, ticks: u32) -> bool {
-        let is_over = |state: &EmitterState| {
+        let is_finished = |state: &EmitterState| {
             (state.is_spent() || !self.emitting) && state.last_birth_tick.is_none_or(|tick| tick < ticks)
         };
-        self.emitters.iter().all(is_over)
+        self.emitters.iter().all(is_finished)
     }
 
-    /// Names that the effect does not have are passed over: an input may be older than a reload.
+    /// Applies an action. Names that the effect does not have are ignored, because an input may be older than a reload.
     pub(super) fn apply(&mut self, action: &Action) {
         match action {
-            Action::Position(position) => self.place(Transform { position: *position, ..self.home }),
-            Action::Rotation(rotation) => self.place(Transform { rotation: *rotation, ..self.home }),
-            Action::Scale(scale) => self.place(Transform { scale: *scale, ..self.home }),
+            Action::Position(position) => self.set_home(Transform { position: *position, ..self.home }),
+            Action::Rotation(rotation) => self.set_home(Transform { rotation: *rotation, ..self.home }),
+            Action::Scale(scale) => self.set_home(Transform { scale: *scale, ..self.home }),
             Action::Seed(seed) => {
                 if std::mem::replace(&mut self.seed, *seed) != *seed {
                     self.restart();
@@ -146,7 +152,7 @@ impl PlayerState {
                 }
             }
             Action::Emitting(emitting) => {
-                self.starts_afresh |= *emitting && !self.emitting;
+                self.teleports |= *emitting && !self.emitting;
                 self.emitting = *emitting;
             }
             Action::RateScale(scale) => self.rate_scale = decimal(*scale),
@@ -175,43 +181,47 @@ impl PlayerState {
     }
 
     fn emitter_mut(&mut self, id: &str) -> impl Iterator<Item = &mut EmitterState> {
-        self.effect.emitter_index(id).map(|at| &mut self.emitters[at]).into_iter()
+        self.effect.emitter_index(id).map(|index| &mut self.emitters[index]).into_iter()
     }
 
     fn restart(&mut self) {
         self.emitters.iter_mut().for_each(|emitter| emitter.reset_pending = true);
-        self.starts_afresh = true;
-        if let Some(mover) = &mut self.mover {
-            mover.rewind();
-            self.place(self.home);
+        self.teleports = true;
+        if let Some(rig) = &mut self.mover {
+            rig.rewind();
+            self.set_home(self.home);
         }
     }
 
-    fn place(&mut self, home: Transform) {
-        (self.home, self.transform) = (home, self.mover.as_ref().map_or(home, |mover| mover.pose(home)));
+    fn set_home(&mut self, home: Transform) {
+        self.home = home;
+        self.transform = self.mover.as_ref().map_or(home, |rig| rig.pose(home));
     }
 
-    /// The event that an impact at a point of the world is on a channel, if the effect has that channel.
+    /// Builds the event for an impact at a world-space point. Returns `None` if the effect has no such channel, or if
+    /// the point has no finite position in the emitter's space.
     pub fn event_at(&self, channel: &str, point: Vec3) -> Option<HostEvent> {
-        let declares = |emitter: &&CookedEmitter| emitter.source.channels.iter().any(|own| own.id == channel);
+        let declares = |emitter: &&CookedEmitter| emitter.source.channels.iter().any(|declared| declared.id == channel);
         let matrix = self.effect.emitters.iter().find(declares)?.world_from_emitter(&self.transform);
         let position = matrix.inverse().transform_point3(point);
         position.is_finite().then(|| HostEvent { channel: channel.to_owned(), position, strength: 1.0 })
     }
 
-    /// Lets its motion rig carry it for a tick. Says whether it may emit, which a projectile that lies still may not.
-    fn travel(&mut self, seconds: f64) -> bool {
-        let Some(mover) = &mut self.mover else { return true };
-        let (is_moving, hit) = (!mover.has_landed(self.home), mover.advance(self.home, seconds));
-        self.place(self.home);
-        self.pending_events.extend(hit.and_then(|channel| self.event_at(&channel, self.transform.position)));
+    /// Advances the motion rig by one tick. Returns whether the player may emit, which a projectile that has landed may
+    /// not.
+    fn advance_motion(&mut self, seconds: f64) -> bool {
+        let Some(rig) = &mut self.mover else { return true };
+        let is_moving = !rig.has_landed(self.home);
+        let impact_channel = rig.advance(self.home, seconds);
+        self.set_home(self.home);
+        self.pending_events.extend(impact_channel.and_then(|channel| self.event_at(&channel, self.transform.position)));
         is_moving
     }
 
-    /// Gives each emitter the patched values, and its own defaults for the rest.
+    /// Rebuilds each emitter's parameter values from the patched ones, with the emitter's defaults for the rest.
     fn pack_parameters(&mut self) {
         let patched: BTreeMap<_, _> =
-            self.patched.iter().map(|(at, bits)| (&self.effect.parameters[*at].name, *bits)).collect();
+            self.patched.iter().map(|(index, bits)| (&self.effect.parameters[*index].name, *bits)).collect();
         for (state, emitter) in self.emitters.iter_mut().zip(&self.effect.emitters) {
             let fields = emitter.program.parameters.iter();
             state.parameters =
@@ -220,19 +230,19 @@ impl PlayerState {
     }
 
     /// Appends the intents of one tick. `player` is this player's index.
-    pub(super) fn tick(&mut self, player: usize, moment: &mut Moment<'_>, intents: &mut Vec<Intent>) {
-        let runs = moment.tick >= self.start_tick && (std::mem::take(&mut self.replay_pending) || self.playing);
-        let step = self.time_scale.saturating_mul(moment.speed);
-        let delta = step.as_f64() / moment.rate.hz();
-        if runs && self.mover.as_ref().is_some_and(|mover| mover.has_rested(self.home)) {
+    pub(super) fn tick(&mut self, player: usize, context: &mut TickContext<'_>, intents: &mut Vec<Intent>) {
+        let runs = context.tick >= self.start_tick && (std::mem::take(&mut self.replay_pending) || self.playing);
+        let step = self.time_scale.saturating_mul(context.speed);
+        let delta = step.as_f64() / context.rate.hz();
+        if runs && self.mover.as_ref().is_some_and(|rig| rig.has_rested(self.home)) {
             self.restart();
         }
-        // Where the inputs have put it, before its motion rig carries it on.
+        // This is where the inputs have put the player, before its motion rig moves it.
         let placed = self.transform;
-        let emits = runs && self.travel(delta) && self.emitting;
-        let settled = std::mem::replace(&mut self.settled, self.transform);
-        let has_late_start = self.start_tick > 0 && moment.tick == self.start_tick;
-        let starts_afresh = std::mem::take(&mut self.starts_afresh) || has_late_start;
+        let emits = runs && self.advance_motion(delta) && self.emitting;
+        let previous_transform = std::mem::replace(&mut self.previous_transform, self.transform);
+        let has_late_start = self.start_tick > 0 && context.tick == self.start_tick;
+        let teleports = std::mem::take(&mut self.teleports) || has_late_start;
         if !runs {
             return;
         }
@@ -245,26 +255,27 @@ impl PlayerState {
         self.channels.count(&events, &self.effect);
 
         for (index, (state, emitter)) in self.emitters.iter_mut().zip(&self.effect.emitters).enumerate() {
-            let may_tick = state.may_tick(emitter, &self.transform, moment.camera);
-            // Frozen time still runs one tick of no length for whatever must reach the particles.
-            let has_news = state.reset_pending || patches > 0 || !events.is_empty();
-            if !may_tick || step.is_zero() && !has_news {
+            let may_tick = state.may_tick(emitter, &self.transform, context.camera);
+            // While time is frozen, a reset, a patch or an event still reaches the particles through a tick of zero
+            // length.
+            let has_changes = state.reset_pending || patches > 0 || !events.is_empty();
+            if !may_tick || step.is_zero() && !has_changes {
                 continue;
             }
             let reset = std::mem::take(&mut state.reset_pending);
             if reset && state.last.is_some() {
-                state.spawner = Spawner::new(&emitter.source.schedule, moment.rate);
+                state.spawner = Spawner::new(&emitter.source.schedule, context.rate);
             }
-            // Culling can restart one emitter by itself.
-            let from = if starts_afresh || reset && state.last.is_some() { placed } else { settled };
-            let births = state.spawner.advance(step.saturating_mul(moment.count.into()), self.rate_scale);
+            // Culling can restart a single emitter, which then teleports just as a restarted player does.
+            let from = if teleports || reset && state.last.is_some() { placed } else { previous_transform };
+            let births = state.spawner.advance(step.saturating_mul(context.count.into()), self.rate_scale);
             let births = if emits { births } else { Births::default() };
-            state.last_birth_tick = if births.count > 0 { Some(moment.tick) } else { state.last_birth_tick };
+            state.last_birth_tick = if births.count > 0 { Some(context.tick) } else { state.last_birth_tick };
             let continued = state.last.filter(|_| !reset);
             let commit = Commit {
-                sequence: moment.sequence,
-                tick: moment.tick,
-                phase_tick: continued.map_or(0, |last| last.phase_tick.wrapping_add(moment.count)),
+                sequence: context.next_sequence,
+                tick: context.tick,
+                phase_tick: continued.map_or(0, |last| last.phase_tick.wrapping_add(context.count)),
                 play_cycle: state.last.map_or(0, |last| last.play_cycle + u32::from(reset)),
                 spawn_count: births.count,
                 first_particle_id: continued.map_or(0, |last| last.first_particle_id.wrapping_add(last.spawn_count)),
@@ -272,8 +283,10 @@ impl PlayerState {
                 instance_generation: self.generation,
                 instance_patch_count: patches,
             };
-            moment.sequence += u64::from(moment.count);
-            (state.last, self.last, self.delta) = (Some(commit), Some(commit), delta);
+            context.next_sequence += u64::from(context.count);
+            state.last = Some(commit);
+            self.last = Some(commit);
+            self.delta = delta;
             let channel =
                 |event: &HostEvent| emitter.source.channels.iter().position(|channel| channel.id == event.channel);
             intents.push(Intent {

@@ -1,19 +1,20 @@
-//! Counts the particles that a schedule owes, in decimal arithmetic.
+//! Computes how many particles an emitter's schedule spawns in each tick, in decimal arithmetic.
 //!
-//! Rates and times count as the decimals that were written. In binary floats, 12 ticks of 1/60 s
-//! fall short of 0.2 s, and a rate of 60 skips a particle now and then.
+//! Rates and times are taken as the decimals that the author wrote. In binary floats, 12 ticks of 1/60 s fall short of
+//! 0.2 s, and a rate of 60 skips a particle now and then.
 
 use rust_decimal::{Decimal, prelude::ToPrimitive};
 
 use crate::source::Schedule;
 
-/// The decimal that `value` was read from. One too large to hold is as good as endless.
+/// Recovers the decimal that `value` was parsed from. A value too large for a `Decimal` is clamped to one that is
+/// effectively infinite.
 pub fn decimal(value: f64) -> Decimal {
-    const ENDLESS: f64 = 1e18;
-    value.clamp(0.0, ENDLESS).to_string().parse().unwrap_or_default()
+    const MAX_VALUE: f64 = 1e18;
+    value.clamp(0.0, MAX_VALUE).to_string().parse().unwrap_or_default()
 }
 
-/// Ticks a second.
+/// The number of simulation ticks in one second.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TickRate(f64);
 
@@ -24,7 +25,7 @@ impl Default for TickRate {
 }
 
 impl TickRate {
-    /// `None` outside 0.001 to 100,000.
+    /// Returns `None` unless `hz` is between 0.001 and 100,000.
     pub fn new(hz: f64) -> Option<Self> {
         (0.001..=1e5).contains(&hz).then_some(Self(hz))
     }
@@ -34,46 +35,59 @@ impl TickRate {
     }
 }
 
-/// What one tick spawns: the rate's particles, then the bursts'.
+/// The particles that one tick spawns. Those from the continuous rate come first, and those from bursts follow.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Births {
     pub count: u32,
-    /// How many of them come from the rate.
+    /// The number of particles that come from the continuous rate.
     pub steady: u32,
-    /// When in the tick, from 0 to 1, the first of those is due, and the time between two.
+    /// The fraction of the tick, from 0 to 1, at which the first particle from the continuous rate is due.
     pub first_moment: f32,
+    /// The fraction of the tick between two consecutive particles from the continuous rate.
     pub moment_step: f32,
 }
 
-/// One emitter's clock. Its unit is the tick at time scale 1.
+/// The next firing of a burst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct PendingBurst {
+    /// The time of the firing, in ticks.
+    time: Decimal,
+    count: u64,
+}
+
+/// The clock and spawn accumulator of one emitter. Its unit of time is one tick at time scale 1.
 #[derive(Clone, Debug)]
 pub struct Spawner {
     hz: Decimal,
-    /// The same as a float, to which a decimal is slow to convert.
+    /// A copy of `hz` as a float, because converting a decimal is slow.
     float_hz: f64,
     rate: Decimal,
-    /// Each burst's next firing and count, the soonest last.
-    due: Vec<(Decimal, u64)>,
+    /// The next firing of each burst, with the soonest last.
+    pending_bursts: Vec<PendingBurst>,
     loop_ticks: Option<Decimal>,
     elapsed: Decimal,
-    /// The fraction of a particle that is carried over, times `hz`.
-    owed: Decimal,
+    /// The fraction of a particle that is carried over to the next tick, multiplied by `hz`.
+    remainder: Decimal,
 }
 
 impl Spawner {
     pub fn new(schedule: &Schedule, rate: TickRate) -> Self {
         let hz = decimal(rate.hz());
-        let mut due: Vec<_> = schedule.bursts.iter().map(|burst| (decimal(burst.time) * hz, burst.count)).collect();
-        due.sort_by(|a, b| b.cmp(a));
+        let mut pending_bursts: Vec<_> = schedule
+            .bursts
+            .iter()
+            .map(|burst| PendingBurst { time: decimal(burst.time) * hz, count: burst.count })
+            .collect();
+        pending_bursts.sort_by(|a, b| b.cmp(a));
         let shortest_loop = Decimal::new(1, 12);
         Self {
             hz,
             float_hz: hz.as_f64(),
             rate: decimal(schedule.rate),
-            due,
+            pending_bursts,
             loop_ticks: schedule.loop_duration.map(|seconds| (decimal(seconds) * hz).max(shortest_loop)),
             elapsed: Decimal::ZERO,
-            owed: Decimal::ZERO,
+            remainder: Decimal::ZERO,
         }
     }
 
@@ -81,67 +95,76 @@ impl Spawner {
         self.elapsed.as_f64() / self.float_hz
     }
 
-    /// Whether it will never spawn again.
+    /// Returns whether the schedule will never spawn again.
     pub fn is_spent(&self) -> bool {
-        self.rate.is_zero() && self.due.is_empty()
+        self.rate.is_zero() && self.pending_bursts.is_empty()
     }
 
-    /// Moves the clock on by `step` ticks.
+    /// Advances the clock by `step` ticks, and returns the particles that fall due.
     pub fn advance(&mut self, step: Decimal, rate_scale: Decimal) -> Births {
-        let carried = self.owed;
+        let carried = self.remainder;
         let added = self.rate.saturating_mul(step).saturating_mul(rate_scale);
-        let (steady, owed) = whole_and_rest(carried.saturating_add(added), self.hz);
-        self.owed = owed;
+        let (steady, remainder) = div_rem(carried.saturating_add(added), self.hz);
+        self.remainder = remainder;
         self.elapsed = self.elapsed.saturating_add(step);
 
-        let fired = self.due.iter().rev().take_while(|(time, _)| *time <= self.elapsed).count();
+        let fired = self.pending_bursts.iter().rev().take_while(|burst| burst.time <= self.elapsed).count();
         let mut count = steady;
-        for (time, each) in self.due.split_off(self.due.len() - fired) {
+        for PendingBurst { time, count: per_firing } in self.pending_bursts.split_off(self.pending_bursts.len() - fired)
+        {
             let mut firings = 1;
             if let Some(period) = self.loop_ticks {
-                let (more, since_last) = whole_and_rest(self.elapsed - time, period);
-                firings = more.saturating_add(1);
+                let (repeats, since_last) = div_rem(self.elapsed - time, period);
+                firings = repeats.saturating_add(1);
                 let next = (self.elapsed - since_last).saturating_add(period);
-                self.due.insert(self.due.partition_point(|(time, _)| *time > next), (next, each));
+                self.pending_bursts.insert(
+                    self.pending_bursts.partition_point(|burst| burst.time > next),
+                    PendingBurst { time: next, count: per_firing },
+                );
             }
-            count = count.saturating_add(firings.saturating_mul(each));
+            count = count.saturating_add(firings.saturating_mul(per_firing));
         }
-        // Children of events are counted on top of this, in 32 bits.
+        // Leave headroom in 32 bits, because the children of events are added to this count.
         let clamp = |count: u64| count.min(1 << 31) as u32;
         let added = added.as_f64();
-        let share = |part: f64| if steady == 0 { 0.0 } else { (part / added) as f32 };
+        let tick_fraction = |part: f64| if steady == 0 { 0.0 } else { (part / added) as f32 };
         Births {
             count: clamp(count),
             steady: clamp(steady),
-            first_moment: share((self.hz - carried).as_f64()),
-            moment_step: share(self.float_hz),
+            first_moment: tick_fraction((self.hz - carried).as_f64()),
+            moment_step: tick_fraction(self.float_hz),
         }
     }
 }
 
-fn whole_and_rest(amount: Decimal, unit: Decimal) -> (u64, Decimal) {
+/// Returns the whole quotient, saturated to 64 bits, and the remainder.
+fn div_rem(amount: Decimal, unit: Decimal) -> (u64, Decimal) {
     let rest = amount % unit;
     let whole = (amount - rest).checked_div(unit).and_then(|whole| whole.round().to_u64());
     (whole.unwrap_or(u64::MAX), rest)
 }
 
-/// A capacity that holds all that `schedule` spawns, if no particle lives longer than `seconds`.
+/// Returns a capacity that holds all that `schedule` spawns, if no particle lives longer than `seconds`.
 pub fn capacity_to_hold(schedule: &Schedule, rate_scale: f64, seconds: f64) -> u64 {
-    // The fullest window of that length is one that starts with a burst.
+    // Among all time windows of that length, the one with the most spawns starts at a burst.
     let period = schedule.loop_duration;
-    let mut bursts: Vec<_> =
-        schedule.bursts.iter().map(|b| (period.map_or(b.time, |period| b.time % period), b.count as f64)).collect();
+    let mut bursts: Vec<_> = schedule
+        .bursts
+        .iter()
+        .map(|burst| (period.map_or(burst.time, |period| burst.time % period), burst.count as f64))
+        .collect();
     bursts.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let totals: Vec<f64> = std::iter::once(0.0)
+    let running_totals: Vec<f64> = std::iter::once(0.0)
         .chain(bursts.iter().scan(0.0, |sum, burst| {
             *sum += burst.1;
             Some(*sum)
         }))
         .collect();
-    let before = |time: f64| {
+    let spawns_before = |time: f64| {
         let (loops, time) = period.map_or((0.0, time), |period| ((time / period).floor(), time % period));
-        loops * totals[bursts.len()] + totals[bursts.partition_point(|burst| burst.0 < time)]
+        loops * running_totals[bursts.len()] + running_totals[bursts.partition_point(|burst| burst.0 < time)]
     };
-    let fullest = bursts.iter().map(|(start, _)| before(start + seconds) - before(*start)).fold(0.0, f64::max);
-    ((schedule.rate * rate_scale * seconds).ceil() + fullest) as u64
+    let max_burst_spawns =
+        bursts.iter().map(|(start, _)| spawns_before(start + seconds) - spawns_before(*start)).fold(0.0, f64::max);
+    ((schedule.rate * rate_scale * seconds).ceil() + max_burst_spawns) as u64
 }

@@ -1,52 +1,58 @@
-//! Turns what the counters show into diagnostics.
+//! Turns the runtime's counters into diagnostics: dropped spawns, dropped events, runaway loops and a stalled clock.
 
 use serde_json::Value;
 
+use super::{
+    counters::Counters,
+    player::PlayerState,
+    schedule::capacity_to_hold,
+    tick_loop::{MAX_QUEUED_TICKS, Runtime},
+};
 use crate::{
     diagnostic::{Code, Diagnostic},
-    runtime::{Counters, MAX_QUEUED_TICKS, PlayerState, Runtime, capacity_to_hold},
     source::limits,
 };
 
-/// A capacity that would have held all that an emitter has been asked to spawn so far.
+/// Suggests a capacity that would have held every particle that an emitter has been asked to spawn so far.
 pub fn capacity_that_holds(player: &PlayerState, emitter: usize, counters: &Counters) -> u64 {
     let source = &player.effect.emitters[emitter].source;
-    // A slot that is freed serves new spawns only from the next tick on.
+    // A slot that is freed can be reused only from the next tick on, so each particle occupies it for one more tick.
     let seconds = (f64::from(counters.longest_life) + player.delta) * 1.001;
     let scheduled = capacity_to_hold(&source.schedule, player.rate_scale(), seconds);
     let needed = match player.effect.is_sub_emitter(emitter) {
         true => scheduled.max(u64::from(source.capacity) + counters.most_missing),
         false => scheduled.min(counters.spawned + counters.dropped),
     };
-    // Two significant digits, rounded up.
+    // Round up to two significant digits.
     let unit = 10_u64.pow(needed.max(10).ilog10() - 1);
     needed.max(u64::from(source.capacity) + 1).div_ceil(unit).saturating_mul(unit)
 }
 
-/// The faults and overflows of one player. `counters` has an entry for each of its emitters.
+/// Lists the faults and overflows of the player with this index. `counters` has an entry for each of its emitters.
 pub fn problems_of(index: usize, player: &PlayerState, counters: &[Counters]) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
-    for (at, (emitter, counters)) in player.effect.emitters.iter().zip(counters).enumerate() {
-        let (source, first) = (&emitter.source, problems.len());
+    for (emitter_index, (emitter, counters)) in player.effect.emitters.iter().zip(counters).enumerate() {
+        let source = &emitter.source;
+        let first_problem = problems.len();
         problems.extend(counters.loop_mark.map(|mark| emitter.program.loop_fault(mark)));
         if counters.dropped > 0 {
-            let holds = capacity_that_holds(player, at, counters);
+            let suggested = capacity_that_holds(player, emitter_index, counters);
             let message = format!(
                 "`{}` has dropped {} spawns, because its capacity of {} was full",
                 source.id, counters.dropped, source.capacity
             );
-            let hint = match holds > limits::CAPACITY.most as u64 {
+            let hint = match suggested > limits::CAPACITY.most as u64 {
                 true => format!(
-                    "they would need {holds} slots, which no emitter can have; spawn fewer, or shorten their lives"
+                    "they would need {suggested} slots, which no emitter can have; spawn fewer, or shorten their lives"
                 ),
-                false => format!("a capacity of {holds} would hold them; or spawn fewer, or shorten their lives"),
+                false => format!("a capacity of {suggested} would hold them; or spawn fewer, or shorten their lives"),
             };
             let overflow = Diagnostic::new(Code::CapacityOverflow, message, "room for every spawn", hint);
-            problems.push(overflow.warning().at(&source.capacity_place).with("capacityThatHolds", holds));
+            problems.push(overflow.warning().at(&source.capacity_place).with("capacityThatHolds", suggested));
         }
         if counters.dropped_events() > 0 {
-            let full = source.events.iter().zip(&counters.links).find(|(_, link)| link.dropped > 0);
-            let (on, place, hint) = match full.map(|(event, _)| &source.channels[event.channel]) {
+            let overflowed = source.events.iter().zip(&counters.links).find(|(_, link)| link.dropped > 0);
+            let (on_channel, span, hint) = match overflowed.map(|(event, _)| &source.channels[event.channel]) {
                 Some(channel) => (
                     format!(" on the channel `{}`", channel.id),
                     &channel.capacity_place,
@@ -63,18 +69,18 @@ pub fn problems_of(index: usize, player: &PlayerState, counters: &[Counters]) ->
                     "call `emit_event` at most once a channel and tick, with an index into `channels`",
                 ),
             };
-            let message = format!("`{}` has dropped {} events{on}", source.id, counters.dropped_events());
-            problems.push(
-                Diagnostic::new(Code::ChannelOverflow, message, "room for every event", hint).warning().at(place),
-            );
+            let message = format!("`{}` has dropped {} events{on_channel}", source.id, counters.dropped_events());
+            problems
+                .push(Diagnostic::new(Code::ChannelOverflow, message, "room for every event", hint).warning().at(span));
         }
-        for problem in &mut problems[first..] {
+        for problem in &mut problems[first_problem..] {
             problem.detail.extend([("player", index.into()), ("emitterId", source.id.as_str().into())]);
         }
     }
     problems
 }
 
+/// Builds the warning that more ticks fell due in one frame than may be queued.
 pub fn queue_overflow() -> Diagnostic {
     let message =
         format!("more than {MAX_QUEUED_TICKS} ticks fell due in one frame, so the clock waited and time ran slow");
@@ -84,7 +90,7 @@ pub fn queue_overflow() -> Diagnostic {
         .with("maxQueuedTicks", MAX_QUEUED_TICKS)
 }
 
-/// One player's part of the `inspectPlayers` tree.
+/// Builds one player's part of the `inspectPlayers` tree, including its diagnostics.
 pub fn player_snapshot(runtime: &Runtime, player: usize, counters: &[Counters], has_stalled: bool) -> Value {
     let mut problems = problems_of(player, &runtime.players()[player], counters);
     problems.extend(has_stalled.then(|| queue_overflow().with("player", player)));

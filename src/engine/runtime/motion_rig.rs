@@ -1,35 +1,40 @@
-//! Carries a player along its motion rig.
+//! Moves a player along the path of its motion rig.
+//!
+//! In this module, `home` is the transform at which the player was placed. The path is relative to it.
 
 use crate::source::{Flight, Motion, Transform};
 
+/// A player's motion rig, and how far along its path the player is.
 #[derive(Clone, Debug)]
-pub struct Mover {
+pub struct MotionRig {
     motion: Motion,
+    /// The height of the floor on which a projectile lands, if the environment has one.
     floor: Option<f32>,
-    /// Since the player last started.
+    /// The seconds since the player last started.
     seconds: f64,
 }
 
-impl Mover {
+impl MotionRig {
     pub fn new(motion: &Motion, floor: Option<f32>) -> Self {
         Self { motion: motion.clone(), floor, seconds: 0.0 }
     }
 
-    /// `None` unless it is a projectile.
+    /// Returns the timing of a projectile's flight, or `None` if the motion is not a projectile.
     pub fn flight(&self, home: Transform) -> Option<Flight> {
         self.motion.flight(self.floor.map(|floor| home.position.y - floor))
     }
 
-    /// The seconds after which all of it repeats.
+    /// Returns the seconds after which the motion repeats.
     pub fn period(&self, home: Transform) -> f64 {
         self.flight(home).map_or(self.motion.seconds(), |flight| flight.again)
     }
 
+    /// Returns the player's current transform. A projectile stays where it has landed.
     pub fn pose(&self, home: Transform) -> Transform {
         self.motion.pose(home, self.flight(home).map_or(self.seconds, |flight| flight.hit.min(self.seconds)))
     }
 
-    /// Its way through one round, as points in the world.
+    /// Samples one period of the path as points in world space.
     pub fn path(&self, home: Transform) -> impl Iterator<Item = glam::Vec3> {
         let end = self.flight(home).map_or(self.motion.seconds(), |flight| flight.hit);
         (0..=64).map(move |step| self.motion.pose(home, end * f64::from(step) / 64.0).position)
@@ -39,7 +44,7 @@ impl Mover {
         self.flight(home).is_some_and(|flight| self.seconds >= flight.hit)
     }
 
-    /// Whether a projectile has rested long enough to be fired again.
+    /// Returns whether a projectile has rested long enough to be fired again.
     pub fn has_rested(&self, home: Transform) -> bool {
         self.flight(home).is_some_and(|flight| self.seconds >= flight.again)
     }
@@ -48,7 +53,8 @@ impl Mover {
         self.seconds = 0.0;
     }
 
-    /// Moves on, and gives the channel to fire if that brings a projectile down.
+    /// Advances the motion by `seconds`. If a projectile lands in that time, returns the channel on which to send its
+    /// impact event.
     pub(super) fn advance(&mut self, home: Transform, seconds: f64) -> Option<String> {
         let was_flying = !self.has_landed(home);
         self.seconds += seconds;

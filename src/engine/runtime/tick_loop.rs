@@ -1,0 +1,186 @@
+//! The fixed-step loop that all players share: it applies timed inputs, ticks every player, and queues the resulting
+//! plans until a frame takes them.
+
+use std::sync::Arc;
+
+use rust_decimal::Decimal;
+
+use super::{
+    intent::TickPlan,
+    player::{PlayerState, TickContext},
+    schedule::{TickRate, decimal},
+};
+use crate::{
+    cook::CookedEffect,
+    project::Show,
+    source::{Camera, Input, Player, TimedInput},
+};
+
+/// The limit on the ticks that can be queued for one frame.
+pub const MAX_QUEUED_TICKS: usize = 8;
+
+/// The error for a full tick queue. The clock stalls until a frame takes the queued ticks, and no tick is lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct QueueFull;
+
+/// The whole CPU state of a playing scene: its clock, its camera and its players.
+#[derive(Clone, Debug)]
+pub struct Runtime {
+    compiled: Arc<Show>,
+    rate: TickRate,
+    /// The number of ticks that have run.
+    tick: u32,
+    camera: Camera,
+    speed: Decimal,
+    players: Vec<PlayerState>,
+    /// The index of the first of the scene's inputs that has not been applied.
+    next_input: usize,
+    /// The sequence number of the next intent.
+    next_sequence: u64,
+    /// The plans of the ticks that no frame has taken yet, oldest first.
+    pub(super) queue: Vec<TickPlan>,
+}
+
+impl Runtime {
+    /// Creates the state before tick 0.
+    pub fn new(compiled: &Arc<Show>, rate: TickRate) -> Self {
+        let players = compiled.scene.players.iter().enumerate();
+        Self {
+            compiled: Arc::clone(compiled),
+            rate,
+            tick: 0,
+            camera: Camera::default().changed(compiled.scene.camera),
+            speed: Decimal::ONE,
+            players: players
+                .map(|(index, player)| {
+                    PlayerState::new(player, compiled.effect_of(index), rate, compiled.scene.stage.floor())
+                })
+                .collect(),
+            next_input: 0,
+            next_sequence: 0,
+            queue: Vec::new(),
+        }
+    }
+
+    pub fn show(&self) -> &Arc<Show> {
+        &self.compiled
+    }
+
+    pub fn rate(&self) -> TickRate {
+        self.rate
+    }
+
+    /// Returns the number of ticks that have run.
+    pub fn ticks_run(&self) -> u32 {
+        self.tick
+    }
+
+    /// Returns the camera that is used for culling, and that effects read.
+    pub fn camera(&self) -> &Camera {
+        &self.camera
+    }
+
+    pub fn speed(&self) -> f64 {
+        self.speed.as_f64()
+    }
+
+    pub fn players(&self) -> &[PlayerState] {
+        &self.players
+    }
+
+    /// Adds a player at `index`, which must be vacant or the next unused index. The player starts on the next tick.
+    pub fn add_player(&mut self, index: usize, player: &Player, effect: &Arc<CookedEffect>) {
+        let state = PlayerState::new(player, effect, self.rate, None);
+        self.players.splice(index..self.players.len().min(index + 1), [state]);
+    }
+
+    /// Removes a player and leaves its index vacant. A vacant player has no emitters, so it neither ticks nor draws.
+    pub fn remove_player(&mut self, index: usize) {
+        self.players[index].emitters.clear();
+        self.players[index].playing = false;
+    }
+
+    /// Returns the scene's inputs that have not been applied yet.
+    pub fn future_inputs(&self) -> &[TimedInput] {
+        &self.compiled.scene.inputs[self.next_input..]
+    }
+
+    /// Applies an input now, which is before any that the scene has for the next tick.
+    pub fn apply(&mut self, input: &Input) {
+        match input {
+            Input::Camera(change) => self.camera = self.camera.changed(*change),
+            Input::Speed(speed) => self.speed = decimal(*speed),
+            Input::Player(Some(player), action) => {
+                if let Some(player) = self.players.get_mut(*player) {
+                    player.apply(action);
+                }
+            }
+            Input::Player(None, action) => self.players.iter_mut().for_each(|player| player.apply(action)),
+        }
+    }
+
+    /// Runs one tick and queues its plan.
+    pub fn tick(&mut self) -> Result<(), QueueFull> {
+        self.tick_fraction(Decimal::ONE)
+    }
+
+    /// Returns a copy that has run the next tick for only `fraction` of its length, with that tick's plan queued.
+    pub fn partial(&self, fraction: f64) -> Self {
+        let mut copy = Self { queue: Vec::new(), ..self.clone() };
+        copy.tick_fraction(decimal(fraction)).expect("the queue is empty");
+        copy
+    }
+
+    fn tick_fraction(&mut self, fraction: Decimal) -> Result<(), QueueFull> {
+        if self.queue.len() >= MAX_QUEUED_TICKS {
+            return Err(QueueFull);
+        }
+        let compiled = Arc::clone(&self.compiled);
+        while let Some(due) = compiled.scene.inputs.get(self.next_input).filter(|input| input.tick <= self.tick) {
+            self.apply(&due.input);
+            self.next_input += 1;
+        }
+        let plan = self.advance_players(1, fraction);
+        self.queue.push(plan);
+        Ok(())
+    }
+
+    /// Advances every player by `count` ticks in one step, each shortened to `fraction` of its length.
+    fn advance_players(&mut self, count: u32, fraction: Decimal) -> TickPlan {
+        let mut context = TickContext {
+            tick: self.tick,
+            count,
+            rate: self.rate,
+            speed: self.speed * fraction,
+            camera: &self.camera,
+            next_sequence: self.next_sequence,
+        };
+        let mut intents = Vec::with_capacity(self.players.len());
+        for (index, player) in self.players.iter_mut().enumerate() {
+            player.tick(index, &mut context, &mut intents);
+        }
+        self.next_sequence = context.next_sequence;
+        self.tick = self.tick.saturating_add(count);
+        TickPlan { camera: self.camera, intents }
+    }
+
+    /// Advances every clock by up to `max_ticks` without producing plans. Call this right after a tick. It relies on
+    /// ticks without inputs being identical. It stops at least one tick before `limit`, the scene's next input and any
+    /// player's start, so that each emitter's latest commit is again that of a real tick.
+    pub fn leap(&mut self, max_ticks: u32, limit: u32) {
+        /// The limit on the ticks in one step, whose spawns must be countable in 31 bits.
+        const MAX_SKIPPED_TICKS: u32 = 1024;
+        let starts = self.players.iter().map(|player| player.start_tick).filter(|start| *start >= self.tick);
+        let limit = starts.chain(self.future_inputs().first().map(|next| next.tick)).fold(limit, u32::min);
+        let count = limit.saturating_sub(self.tick).saturating_sub(1).min(max_ticks).min(MAX_SKIPPED_TICKS);
+        // A motion rig makes each tick differ from the last.
+        if count > 0 && self.players.iter().all(|player| player.mover.is_none()) {
+            self.advance_players(count, Decimal::ONE);
+        }
+    }
+
+    /// Hands the queued ticks to a frame, oldest first.
+    pub fn take_queued(&mut self) -> Vec<TickPlan> {
+        std::mem::take(&mut self.queue)
+    }
+}
