@@ -1,5 +1,5 @@
-// Gathers one tick's events into queues, from which sub-emitters spawn on the next.
-// `mark` and `rank` index the particles that raised each event, and `gather` copies in that order.
+// The kernels that collect one tick's events into queues, from which sub-emitters spawn in the next tick. `mark` and
+// `rank` build an index of the particles that raised each event, and `gather` copies the events in that order.
 //
 // A queue's header is two cells. The first has its length in x; the second has two 64-bit
 // counters, of the events raised and of those dropped. An event is three cells: position and
@@ -10,15 +10,15 @@
 #import emberscope::engine::numbers::add_wide
 #import emberscope::engine::ranked::{ranked, slot_of}
 #import emberscope::engine::ranking::{publish, ranking, scan}
-#import emberscope::engine::record::{cell_of, decode, field_cell, lane_of, source_at, transformed}
+#import emberscope::engine::record::{cell_of, decode, field_cell, lane_of, load_accessor, transform_affine}
 
-// Its Rust twin, which explains each field, is `sim::events::LinkJob`.
+// The layout matches `LinkJob` in `src/engine/sim/events.rs`, which explains each field.
 struct LinkJob {
-    start: u32,
-    records: u32,
-    lanes: u32,
+    index_offset: u32,
+    records_offset: u32,
+    lane_count: u32,
     event_lane: u32,
-    raisers: u32,
+    event_index_offset: u32,
     channel: u32,
     recursion_depth: u32,
     header: u32,
@@ -29,7 +29,7 @@ struct LinkJob {
     overwrites: u32,
     host_events: u32,
     host_count: u32,
-    sources: u32,
+    accessors: u32,
     child_from_parent: u32,
 }
 
@@ -37,6 +37,7 @@ struct LinkJob {
 @group(3) @binding(0) var<storage, read_write> queues: array<vec4<u32>>;
 
 @compute @workgroup_size(256)
+// Flags the particles that have raised the link's event and are within its recursion depth. Runs one thread per slot.
 fn mark(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     if group_of(workgroup) >= batch.end_group {
         return;
@@ -45,62 +46,65 @@ fn mark(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
     let link = links[work.number];
     let slot = work.block * BLOCK + thread;
     var raises = false;
-    if slot < ranking[link.start + TOTALS].x {
-        let own = ranking[lane_of(cell_of(link.records, link.lanes, slot), link.event_lane)];
-        raises = ((own.x >> link.channel) & 1u) != 0u && own.y < link.recursion_depth;
+    if slot < ranking[link.index_offset + TOTALS].x {
+        let event_state = ranking[lane_of(cell_of(link.records_offset, link.lane_count, slot), link.event_lane)];
+        raises = ((event_state.x >> link.channel) & 1u) != 0u && event_state.y < link.recursion_depth;
     }
-    publish(link.raisers, work.block, thread, 0u, raises);
+    publish(link.event_index_offset, work.block, thread, 0u, raises);
 }
 
 @compute @workgroup_size(256)
+// Finishes the index of the flagged particles. Runs one workgroup per link.
 fn rank(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let number = batch.first_job + dispatch_index(workgroup);
-    if number < batch.end_job {
-        scan(links[number].raisers, ranking[links[number].start + TOTALS].x, thread);
+    let job_index = batch.first_job + dispatch_index(workgroup);
+    if job_index < batch.end_job {
+        scan(links[job_index].event_index_offset, ranking[links[job_index].index_offset + TOTALS].x, thread);
     }
 }
 
 @compute @workgroup_size(256)
+// Fills the queue with the host's events and then the particles', and updates its counters. Runs one thread per event.
 fn gather(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     if group_of(workgroup) >= batch.end_group {
         return;
     }
     let work = find_work(group_of(workgroup));
     let link = links[work.number];
-    let place = work.block * BLOCK + thread;
-    let total = link.host_count + select(ranked[link.raisers + TOTALS].y, 0u, link.raisers == 0u);
+    let queue_position = work.block * BLOCK + thread;
+    let total = link.host_count + select(ranked[link.event_index_offset + TOTALS].y, 0u, link.event_index_offset == 0u);
     let kept = min(total, link.capacity);
-    if place == 0u {
+    if queue_position == 0u {
         let counters = queues[link.header + 1u] * (1u - link.resets);
         let unread = queues[link.header].x * link.overwrites;
         queues[link.header] = vec4(kept, 0u, 0u, 0u);
         queues[link.header + 1u] = vec4(add_wide(counters.xy, total), add_wide(counters.zw, total - kept + unread));
     }
-    if place >= kept {
+    if queue_position >= kept {
         return;
     }
 
-    let number = place + (total - kept) * link.keeps_newest;
+    let event_index = queue_position + (total - kept) * link.keeps_newest;
     var cause: vec4<f32>;
     var velocity = vec3(0.0);
     var color = vec4(1.0);
     var generation = 0u;
-    if number < link.host_count {
-        cause = floats(link.host_events + number);
+    if event_index < link.host_count {
+        cause = floats(link.host_events + event_index);
     } else {
-        let cell = cell_of(link.records, link.lanes, slot_of(link.raisers, number - link.host_count));
+        let cell = cell_of(link.records_offset, link.lane_count, slot_of(link.event_index_offset, event_index - link.host_count));
         cause = bitcast<vec4<f32>>(ranked[lane_of(cell, link.event_lane + 1u + link.channel)]);
-        velocity = field(cell, link.sources).xyz;
-        color = field(cell, link.sources + 2u);
+        velocity = read_field(cell, link.accessors).xyz;
+        color = read_field(cell, link.accessors + 2u);
         generation = ranked[lane_of(cell, link.event_lane)].y;
     }
-    let event = link.events + place * 3u;
-    queues[event] = bitcast<vec4<u32>>(vec4(transformed(link.child_from_parent, vec4(cause.xyz, 1.0)), cause.w));
-    queues[event + 1u] = vec4(bitcast<vec3<u32>>(transformed(link.child_from_parent, vec4(velocity, 0.0))), generation + 1u);
+    let event = link.events + queue_position * 3u;
+    queues[event] = bitcast<vec4<u32>>(vec4(transform_affine(link.child_from_parent, vec4(cause.xyz, 1.0)), cause.w));
+    queues[event + 1u] = vec4(bitcast<vec3<u32>>(transform_affine(link.child_from_parent, vec4(velocity, 0.0))), generation + 1u);
     queues[event + 2u] = bitcast<vec4<u32>>(color);
 }
 
-fn field(cell: u32, described_at: u32) -> vec4<f32> {
-    let source = source_at(described_at);
-    return decode(source, ranked[field_cell(cell, source)]);
+// Reads a field of the record at `cell`. `accessor_offset` is the cell of the field's description in the job data.
+fn read_field(cell: u32, accessor_offset: u32) -> vec4<f32> {
+    let accessor = load_accessor(accessor_offset);
+    return decode(accessor, ranked[field_cell(cell, accessor)]);
 }

@@ -1,21 +1,22 @@
-// One tick of one emitter of one player, as the tick, the scan and the WGSL library see it.
+// The inputs and the counters of one tick of one emitter of one player. The tick kernel, the scan kernel and the WGSL
+// library share them. `src/engine/sim/layout.rs` defines cell, lane, block, index and segment.
 #define_import_path emberscope::engine::job
 
 #import emberscope::engine::batch::{data, floats}
 
-// Its Rust twin, which explains each field, is `sim::jobs::TickJob`.
+// The layout matches `TickJob` in `src/engine/sim/tick_job.rs`, which explains each field.
 struct TickJob {
     segment: u32,
-    start: u32,
-    records: u32,
-    lanes: u32,
+    index_offset: u32,
+    records_offset: u32,
+    lane_count: u32,
     capacity: u32,
     resets: u32,
     is_local: u32,
     spawn_count: u32,
-    steady_count: u32,
-    first_moment: f32,
-    moment_step: f32,
+    rate_spawn_count: u32,
+    first_subtick: f32,
+    subtick_step: f32,
     first_id: u32,
     id_step: u32,
     delta: f32,
@@ -23,62 +24,68 @@ struct TickJob {
     seed: u32,
     play_cycle: u32,
     parameters: u32,
-    travel: u32,
+    poses: u32,
     camera: u32,
     feeds: u32,
     feed_count: u32,
     trail_lane: u32,
     event_lane: u32,
     channels: u32,
-    probe_turns: u32,
-    clock: u32,
+    probe_iterations: u32,
+    global_tick: u32,
     script: u32,
     only_spawns: u32,
 }
 
-// Its Rust twin is `sim::counters::State`.
-struct State {
+// The counters of one segment of a pool. The layout matches `SegmentState` in `src/engine/sim/layout.rs`.
+struct SegmentState {
+    // These two are 64-bit counters, with the low word first.
     spawned: vec2<u32>,
     dropped: vec2<u32>,
+    // The slots in use. They include the particles that died in the latest tick.
     slots: u32,
     alive: u32,
     peak_alive: u32,
     longest_life: f32,
-    // The spawns dropped in the last span of one longest life, and in this one so far.
-    lately_dropped: vec2<u32>,
+    // The spawns dropped in the previous time window and so far in the current one. A window lasts `longest_life`.
+    recent_drops: vec2<u32>,
     window_age: f32,
-    most_missing: u32,
+    // An upper bound on how many of the dropped particles would have been alive at once.
+    peak_shortfall: u32,
+    // The children that events have requested so far, from which their ids are derived.
     children: u32,
+    // Is 1 once a loop has exceeded its budget. The emitter then spawns nothing until it is reset.
     is_stopped: u32,
     loop_mark: u32,
     refused_events: u32,
-    // The tick adds to these two, and the scan takes them.
+    // The tick kernel writes these two, and the scan kernel moves them into the two fields above.
     new_loop_mark: atomic<u32>,
     new_refused_events: atomic<u32>,
-    // One more than the first tick that left a NaN or an infinity; 0 if none has.
+    // One more than the first tick that left a NaN or an infinity in a particle, or 0 if none has.
     first_fault: atomic<u32>,
-    // The most turns that one particle's loops have made in one tick.
-    most_turns: atomic<u32>,
+    // The highest number of loop iterations that one particle has run in one tick.
+    max_loop_iterations: atomic<u32>,
 }
 
-// What the tick leaves for the scan, in the header of the index that it writes.
-// x: slots in use. y: particles born. z: spawns dropped. w: children asked for.
-const ADMITTED: u32 = 1u;
+// The tick kernel passes results to the scan kernel in two cells of the header of the index that it writes.
+// x: slots in use. y: particles spawned. z: spawns dropped. w: children requested.
+const SPAWN_TOTALS: u32 = 1u;
 // x: the age of the oldest particle.
-const OLDEST: u32 = 2u;
+const OLDEST_AGE: u32 = 2u;
 
 @group(0) @binding(2) var<storage, read> jobs: array<TickJob>;
-@group(2) @binding(1) var<storage, read_write> states: array<State>;
+@group(2) @binding(1) var<storage, read_write> states: array<SegmentState>;
 
-// What this thread knows of the particle that it holds.
-struct Holding {
-    // Its first cell in the pool that is being written.
+// The engine's data about the particle that this thread is processing.
+struct ParticleContext {
+    // The first cell of the particle's record in the destination pool.
     cell: u32,
-    // 0 if a schedule spawned it, and otherwise one more than its parent's.
+    // Is 0 if a schedule spawned the particle, and otherwise one more than its parent's generation.
     generation: u32,
-    // A bit for each channel on which it has raised an event in this tick.
+    // A bit for each channel on which the particle has raised an event in this tick.
     raised: u32,
-    // While it is born: when in the tick, from 0 to 1, and the event that caused it.
+    // The remaining fields are set only while the particle is being spawned. They hold the fraction of the tick, from 0
+    // to 1, at which it is born, and the event that caused it, with the position in xyz and the strength in w.
     moment: f32,
     cause: vec4<f32>,
     parent_velocity: vec3<f32>,
@@ -86,7 +93,7 @@ struct Holding {
 }
 
 var<private> job: TickJob;
-var<private> held: Holding;
+var<private> held: ParticleContext;
 
 struct Pose {
     position: vec3<f32>,
@@ -94,9 +101,9 @@ struct Pose {
     scale: vec3<f32>,
 }
 
-// Where the player is at a moment of the tick, from 0 to 1.
-fn player_pose(moment: f32) -> Pose {
-    let position = mix(floats(job.travel), floats(job.travel + 3u), moment).xyz;
-    let rotation = normalize(mix(floats(job.travel + 1u), floats(job.travel + 4u), moment));
-    return Pose(position, rotation, mix(floats(job.travel + 2u), floats(job.travel + 5u), moment).xyz);
+// Interpolates the player's transform at a fraction of the tick, from 0 to 1.
+fn player_pose(fraction: f32) -> Pose {
+    let position = mix(floats(job.poses), floats(job.poses + 3u), fraction).xyz;
+    let rotation = normalize(mix(floats(job.poses + 1u), floats(job.poses + 4u), fraction));
+    return Pose(position, rotation, mix(floats(job.poses + 2u), floats(job.poses + 5u), fraction).xyz);
 }

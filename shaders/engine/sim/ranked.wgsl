@@ -1,54 +1,56 @@
-// Reads a finished index.
+// Binds the source pool, which is the buffer of indexes and particle records that a kernel only reads, and answers rank
+// and select queries on its finished indexes.
 #define_import_path emberscope::engine::ranked
 
-#import emberscope::engine::index::{COUNTS, HIGH_BITS, LOW_BITS, PAGE, Standing, entry_of, standing_in, sum_of}
+#import emberscope::engine::index::{COUNTS, HIGH_BITS, LOW_BITS, PAGE, Standing, entry_of, rank_in_block, sum_components}
 
 @group(1) @binding(0) var<storage, read> ranked: array<vec4<u32>>;
 
-// Where a slot that is in use stands.
-fn standing_of(start: u32, slot: u32) -> Standing {
-    let entry = entry_of(start, slot >> 8u);
-    return standing_in(ranked[entry + LOW_BITS], ranked[entry + HIGH_BITS], ranked[entry + COUNTS].y, slot & 255u);
+// Returns whether a slot is set, and its rank. The slot must be in use.
+fn standing_of(index_offset: u32, slot: u32) -> Standing {
+    let entry = entry_of(index_offset, slot >> 8u);
+    return rank_in_block(ranked[entry + LOW_BITS], ranked[entry + HIGH_BITS], ranked[entry + COUNTS].y, slot & 255u);
 }
 
-// The slot with this rank among those that are set.
-fn slot_of(start: u32, rank: u32) -> u32 {
-    var low = ranked[entry_of(start, rank >> 8u) + PAGE].x;
-    var high = ranked[entry_of(start, (rank >> 8u) + 1u) + PAGE].x;
+// Returns the set slot that has this rank. A binary search over the blocks is followed by one over the block's bits.
+fn slot_of(index_offset: u32, rank: u32) -> u32 {
+    var low = ranked[entry_of(index_offset, rank >> 8u) + PAGE].x;
+    var high = ranked[entry_of(index_offset, (rank >> 8u) + 1u) + PAGE].x;
     while low < high {
         let middle = (low + high + 1u) / 2u;
-        if ranked[entry_of(start, middle) + COUNTS].y <= rank {
+        if ranked[entry_of(index_offset, middle) + COUNTS].y <= rank {
             low = middle;
         } else {
             high = middle - 1u;
         }
     }
-    let entry = entry_of(start, low);
-    var found = vec2(low << 8u, rank - ranked[entry + COUNTS].y);
+    let entry = entry_of(index_offset, low);
+    var cursor = vec2(low << 8u, rank - ranked[entry + COUNTS].y);
 
     // Halve the block's 256 bits eight times, keeping the half that holds the wanted one.
     var quad = ranked[entry + LOW_BITS];
-    if skips(&found, sum_of(countOneBits(quad)), 128u) {
+    if skip_slots(&cursor, sum_components(countOneBits(quad)), 128u) {
         quad = ranked[entry + HIGH_BITS];
     }
-    let pair = select(quad.xy, quad.zw, skips(&found, countOneBits(quad.x) + countOneBits(quad.y), 64u));
-    var word = select(pair.x, pair.y, skips(&found, countOneBits(pair.x), 32u));
-    word = halved(&found, word, 16u);
-    word = halved(&found, word, 8u);
-    word = halved(&found, word, 4u);
-    word = halved(&found, word, 2u);
-    word = halved(&found, word, 1u);
-    return found.x;
+    let pair = select(quad.xy, quad.zw, skip_slots(&cursor, countOneBits(quad.x) + countOneBits(quad.y), 64u));
+    var word = select(pair.x, pair.y, skip_slots(&cursor, countOneBits(pair.x), 32u));
+    word = select_half(&cursor, word, 16u);
+    word = select_half(&cursor, word, 8u);
+    word = select_half(&cursor, word, 4u);
+    word = select_half(&cursor, word, 2u);
+    word = select_half(&cursor, word, 1u);
+    return cursor.x;
 }
 
-// `found` is a slot and how many set bits from there on are to be passed. Moves it past `width`
-// slots, of which `count` are set, unless the wanted one is among them.
-fn skips(found: ptr<function, vec2<u32>>, count: u32, width: u32) -> bool {
-    let is_beyond = (*found).y >= count;
-    *found = select(*found, vec2((*found).x + width, (*found).y - count), is_beyond);
+// `cursor` holds a slot in x, and in y the number of set bits still to skip from there. This moves it past `width`
+// slots, of which `count` are set, unless the wanted slot is among them. Returns whether the cursor has moved.
+fn skip_slots(cursor: ptr<function, vec2<u32>>, count: u32, width: u32) -> bool {
+    let is_beyond = (*cursor).y >= count;
+    *cursor = select(*cursor, vec2((*cursor).x + width, (*cursor).y - count), is_beyond);
     return is_beyond;
 }
 
-fn halved(found: ptr<function, vec2<u32>>, word: u32, width: u32) -> u32 {
-    return select(word, word >> width, skips(found, countOneBits(word & ((1u << width) - 1u)), width));
+// Runs one step of the search within a word, and returns the word shifted so that the wanted half is lowest.
+fn select_half(cursor: ptr<function, vec2<u32>>, word: u32, width: u32) -> u32 {
+    return select(word, word >> width, skip_slots(cursor, countOneBits(word & ((1u << width) - 1u)), width));
 }

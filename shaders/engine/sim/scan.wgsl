@@ -1,57 +1,59 @@
-// One workgroup finishes one job's tick: it ranks the survivors and brings the counters up to date.
+// The scan kernel, which runs after the tick kernel with one workgroup for each job. It finishes the index of the
+// surviving particles and updates the segment's counters.
 
 #import emberscope::engine::batch::{batch, dispatch_index}
-#import emberscope::engine::job::{ADMITTED, OLDEST, jobs, states}
+#import emberscope::engine::job::{OLDEST_AGE, SPAWN_TOTALS, jobs, states}
 #import emberscope::engine::numbers::add_wide
 #import emberscope::engine::ranking::{ranking, scan}
 
-// How many slots the tick has filled. Thread 0 decides it for all, because it also clears the mark that it depends on.
+// The number of slots that the tick has filled. Thread 0 computes it for the whole workgroup, because that thread also
+// clears the loop mark on which the number depends.
 var<workgroup> shared_slots: u32;
 
 @compute @workgroup_size(256)
 fn finish_tick(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let number = batch.first_job + dispatch_index(workgroup);
-    if number >= batch.end_job {
+    let job_index = batch.first_job + dispatch_index(workgroup);
+    if job_index >= batch.end_job {
         return;
     }
-    let start = jobs[number].start;
-    let state = &states[jobs[number].segment];
-    let admitted = ranking[start + ADMITTED];
-    var mark = 0u;
+    let index_offset = jobs[job_index].index_offset;
+    let state = &states[jobs[job_index].segment];
+    let spawn_totals = ranking[index_offset + SPAWN_TOTALS];
+    var loop_mark = 0u;
     if thread == 0u {
-        mark = atomicExchange(&(*state).new_loop_mark, 0u);
-        shared_slots = select(admitted.x, 0u, mark != 0u);
+        loop_mark = atomicExchange(&(*state).new_loop_mark, 0u);
+        shared_slots = select(spawn_totals.x, 0u, loop_mark != 0u);
     }
     let slots = workgroupUniformLoad(&shared_slots);
-    let alive = scan(start, slots, thread);
+    let alive = scan(index_offset, slots, thread);
     if thread != 0u {
         return;
     }
 
-    // After a reset, this leaves nothing of the old cycle's counts.
-    let kept = 1u - jobs[number].resets;
-    (*state).spawned = add_wide((*state).spawned * kept, admitted.y);
-    (*state).dropped = add_wide((*state).dropped * kept, admitted.z);
-    (*state).children = (*state).children * kept + admitted.w;
-    (*state).refused_events = (*state).refused_events * kept + atomicExchange(&(*state).new_refused_events, 0u);
+    // `keep` is 0 after a reset, so that multiplying by it clears the previous cycle's counts.
+    let keep = 1u - jobs[job_index].resets;
+    (*state).spawned = add_wide((*state).spawned * keep, spawn_totals.y);
+    (*state).dropped = add_wide((*state).dropped * keep, spawn_totals.z);
+    (*state).children = (*state).children * keep + spawn_totals.w;
+    (*state).refused_events = (*state).refused_events * keep + atomicExchange(&(*state).new_refused_events, 0u);
     (*state).slots = slots;
     (*state).alive = alive;
-    (*state).peak_alive = max((*state).peak_alive * kept, alive);
-    (*state).is_stopped = max((*state).is_stopped * kept, u32(mark != 0u));
-    (*state).loop_mark = select((*state).loop_mark, mark, mark != 0u);
-    let oldest = bitcast<f32>(ranking[start + OLDEST].x);
-    (*state).longest_life = select(0.0, (*state).longest_life, kept != 0u);
+    (*state).peak_alive = max((*state).peak_alive * keep, alive);
+    (*state).is_stopped = max((*state).is_stopped * keep, u32(loop_mark != 0u));
+    (*state).loop_mark = select((*state).loop_mark, loop_mark, loop_mark != 0u);
+    let oldest = bitcast<f32>(ranking[index_offset + OLDEST_AGE].x);
+    (*state).longest_life = select(0.0, (*state).longest_life, keep != 0u);
     if oldest > (*state).longest_life {
         (*state).longest_life = oldest;
     }
 
-    // Whatever was dropped and would still be alive was dropped in these two spans.
-    var lately = (*state).lately_dropped * kept + vec2(0u, min(admitted.z, 1u << 24u));
-    (*state).most_missing = max((*state).most_missing * kept, lately.x + lately.y);
-    (*state).window_age = (*state).window_age * f32(kept) + jobs[number].delta;
+    // Any dropped particle that would still be alive was dropped in the current time window or in the previous one.
+    var recent = (*state).recent_drops * keep + vec2(0u, min(spawn_totals.z, 1u << 24u));
+    (*state).peak_shortfall = max((*state).peak_shortfall * keep, recent.x + recent.y);
+    (*state).window_age = (*state).window_age * f32(keep) + jobs[job_index].delta;
     if (*state).window_age > (*state).longest_life {
-        lately = vec2(lately.y, 0u);
+        recent = vec2(recent.y, 0u);
         (*state).window_age = 0.0;
     }
-    (*state).lately_dropped = min(lately, vec2(1u << 30u));
+    (*state).recent_drops = min(recent, vec2(1u << 30u));
 }

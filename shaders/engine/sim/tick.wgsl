@@ -1,29 +1,33 @@
-// The engine's half of a tick. One thread fills one slot of the new pool: with the survivor of
-// that rank, or after the survivors with a newborn. So the pool stays dense and in birth order.
+// The engine's part of the tick kernel, which `tick_entry.wgsl` calls around the author's hooks. Each thread fills one
+// slot of the destination pool. The first slots get the previous tick's survivors in order of rank, and the following
+// ones get new particles. This keeps the pool densely packed and in birth order.
 #define_import_path emberscope::engine::tick
 
 #import emberscope::engine::batch::{BLOCK, batch, data, find_work, floats, group_of}
-#import emberscope::engine::job::{ADMITTED, OLDEST, held, job, jobs, states}
+#import emberscope::engine::job::{OLDEST_AGE, SPAWN_TOTALS, held, job, jobs, states}
 #import emberscope::engine::numbers::is_finite
 #import emberscope::engine::ranked::{ranked, slot_of}
 #import emberscope::engine::ranking::{publish, ranking}
 #import emberscope::engine::record::{cell_of, lane_of}
 #import forgeax_vfx::prelude::{VfxSpawnContext, VfxUpdateContext, vfx_random_words}
 
-// The events of the last tick. `shaders/engine/sim/events.wgsl` gives the layout.
+// The event queues that the previous tick filled. `shaders/engine/sim/events.wgsl` describes their layout.
 @group(3) @binding(0) var<storage, read> queues: array<vec4<u32>>;
 
+// Particles that events spawn have ids from this one on, so that they do not collide with scheduled particles.
 const FIRST_CHILD_ID: u32 = 0x80000000u;
 
-var<private> own_slot: u32;
+var<private> thread_slot: u32;
 var<private> slots_in_use: u32;
 var<private> survivors: u32;
 var<private> children_before: u32;
-// A survivor's first cell in the pool that is being read.
-var<private> old_cell: u32;
-var<private> is_broken: bool;
+// The first cell of a survivor's record in the source pool.
+var<private> src_cell: u32;
+// Whether a field of this thread's particle is NaN or infinite.
+var<private> has_non_finite: bool;
 
-// Returns false, for all threads alike, if the workgroup has nothing to do.
+// Finds this thread's job and slot, and decides how many particles are spawned. Returns false, in all threads of the
+// workgroup alike, if the workgroup has nothing to do.
 fn begin(workgroup: vec3<u32>, thread: u32) -> bool {
     if group_of(workgroup) >= batch.end_group {
         return false;
@@ -34,52 +38,54 @@ fn begin(workgroup: vec3<u32>, thread: u32) -> bool {
     for (var feed = job.feeds; feed < job.feeds + job.feed_count; feed++) {
         children += queues[data[feed].x].x * data[feed].z;
     }
-    var wanted = job.spawn_count + children;
+    var requested = job.spawn_count + children;
     if job.resets == 0u {
         survivors = states[job.segment].alive;
         children_before = states[job.segment].children;
-        wanted = select(wanted, 0u, states[job.segment].is_stopped != 0u);
+        requested = select(requested, 0u, states[job.segment].is_stopped != 0u);
     }
-    let born = min(wanted, job.capacity - survivors);
-    slots_in_use = survivors + born;
-    own_slot = work.block * BLOCK + thread;
-    held.cell = cell_of(job.records, job.lanes, own_slot);
-    if own_slot == 0u {
-        ranking[job.start + ADMITTED] = vec4(slots_in_use, born, wanted - born, children);
-        ranking[job.start + OLDEST] = vec4(0u);
+    let spawned = min(requested, job.capacity - survivors);
+    slots_in_use = survivors + spawned;
+    thread_slot = work.block * BLOCK + thread;
+    held.cell = cell_of(job.records_offset, job.lane_count, thread_slot);
+    if thread_slot == 0u {
+        ranking[job.index_offset + SPAWN_TOTALS] = vec4(slots_in_use, spawned, requested - spawned, children);
+        ranking[job.index_offset + OLDEST_AGE] = vec4(0u);
     }
     return work.block * BLOCK < slots_in_use;
 }
 
 fn has_particle() -> bool {
-    return own_slot < slots_in_use;
+    return thread_slot < slots_in_use;
 }
 
 fn is_newborn() -> bool {
-    return own_slot >= survivors;
+    return thread_slot >= survivors;
 }
 
-// Readies the birth of this thread's particle, and returns its id.
-fn conceive() -> u32 {
-    let number = own_slot - survivors;
-    held.moment = select(1.0, min(job.first_moment + f32(number) * job.moment_step, 1.0), number < job.steady_count);
+// Prepares the spawn of this thread's particle, and returns the particle's id.
+fn init_spawn() -> u32 {
+    let spawn_index = thread_slot - survivors;
+    let due = min(job.first_subtick + f32(spawn_index) * job.subtick_step, 1.0);
+    held.moment = select(1.0, due, spawn_index < job.rate_spawn_count);
     held.parent_color = vec4(1.0);
     for (var lane = job.trail_lane; lane < job.event_lane; lane++) {
         store(lane, vec4(0u));
     }
     if job.script != 0u {
-        let birth = data[job.script + number];
+        let birth = data[job.script + spawn_index];
         job.phase_tick = birth.y;
         job.seed = birth.z;
         held.moment = bitcast<f32>(birth.w);
         held.cause.w = f32(birth.x >= FIRST_CHILD_ID);
         return birth.x;
     }
-    if number < job.spawn_count {
-        return job.first_id + number * job.id_step;
+    if spawn_index < job.spawn_count {
+        return job.first_id + spawn_index * job.id_step;
     }
-    // A feed is a queue's header, its first event, and the children of each event.
-    var child = number - job.spawn_count;
+    // The particle is the child of an event. Each feed is a cell with the offset of a queue's header in x, the offset
+    // of its first event in y, and the number of children for each event in z.
+    var child = spawn_index - job.spawn_count;
     var feed = job.feeds;
     while child >= queues[data[feed].x].x * data[feed].z && feed + 1u < job.feeds + job.feed_count {
         child -= queues[data[feed].x].x * data[feed].z;
@@ -90,7 +96,7 @@ fn conceive() -> u32 {
     held.parent_velocity = bitcast<vec3<f32>>(queues[event + 1u].xyz);
     held.generation = queues[event + 1u].w;
     held.parent_color = bitcast<vec4<f32>>(queues[event + 2u]);
-    return FIRST_CHILD_ID | (children_before + number - job.spawn_count);
+    return FIRST_CHILD_ID | (children_before + spawn_index - job.spawn_count);
 }
 
 fn only_spawns() -> bool {
@@ -98,12 +104,12 @@ fn only_spawns() -> bool {
 }
 
 fn check_finite(value: vec4<f32>) {
-    is_broken |= !is_finite(value);
+    has_non_finite |= !is_finite(value);
 }
 
-// Finds this thread's survivor, and carries over what the engine keeps with it.
+// Finds this thread's survivor in the source pool, and carries over its trail rows and its generation.
 fn find_survivor() {
-    old_cell = cell_of(job.records, job.lanes, slot_of(job.start, own_slot));
+    src_cell = cell_of(job.records_offset, job.lane_count, slot_of(job.index_offset, thread_slot));
     for (var lane = job.trail_lane; lane < job.event_lane; lane++) {
         store(lane, load(lane));
     }
@@ -112,9 +118,9 @@ fn find_survivor() {
     }
 }
 
-// Adds the position of the event that caused a birth.
-fn birth_position(own: vec3<f32>) -> vec3<f32> {
-    return select(own, own + held.cause.xyz, held.generation != 0u);
+// Offsets a child's spawn position by the position of the event that caused it.
+fn birth_position(position: vec3<f32>) -> vec3<f32> {
+    return select(position, position + held.cause.xyz, held.generation != 0u);
 }
 
 fn material_random(id: u32) -> f32 {
@@ -129,12 +135,13 @@ fn update_context(id: u32) -> VfxUpdateContext {
     return VfxUpdateContext(job.delta, job.phase_tick, job.seed, job.play_cycle, id);
 }
 
-fn aged(age: f32) -> f32 {
-    let older = age + job.delta;
-    if own_slot == 0u {
-        ranking[job.start + OLDEST] = vec4(bitcast<u32>(older));
+// Returns the age after this tick. Slot 0 holds the oldest particle, so its thread records the age for the scan kernel.
+fn advance_age(age: f32) -> f32 {
+    let new_age = age + job.delta;
+    if thread_slot == 0u {
+        ranking[job.index_offset + OLDEST_AGE] = vec4(bitcast<u32>(new_age));
     }
-    return older;
+    return new_age;
 }
 
 fn parameter(field: u32) -> vec4<u32> {
@@ -146,40 +153,44 @@ fn camera_matrix() -> mat4x4<f32> {
 }
 
 fn load(lane: u32) -> vec4<u32> {
-    return ranked[lane_of(old_cell, lane)];
+    return ranked[lane_of(src_cell, lane)];
 }
 
 fn store(lane: u32, value: vec4<u32>) {
     ranking[lane_of(held.cell, lane)] = value;
 }
 
-// Once a loop has run away, the emitter is going to be emptied, and no other thread need try.
-fn is_doomed() -> bool {
+// Returns whether a loop has exceeded its budget in this tick. The emitter is then going to be emptied, so the
+// remaining threads need not run their particles.
+fn loop_budget_exceeded() -> bool {
     return atomicLoad(&states[job.segment].new_loop_mark) != 0u;
 }
 
-fn check_loops(turns_made: u32, budget: u32, mark: u32) {
-    if turns_made > atomicLoad(&states[job.segment].most_turns) {
-        atomicMax(&states[job.segment].most_turns, turns_made);
+// Records how many loop iterations this thread has run, and reports the loop `mark` if they exceed the budget.
+fn check_loops(iterations: u32, budget: u32, mark: u32) {
+    if iterations > atomicLoad(&states[job.segment].max_loop_iterations) {
+        atomicMax(&states[job.segment].max_loop_iterations, iterations);
     }
-    // The software driver ends loops by itself, silently, and then gives each later one one turn.
-    var turns = 0u;
-    for (var turn = 0u; turn < job.probe_turns; turn++) {
-        turns = turns * 3u + 1u;
+    // The software driver silently ends long loops by itself, and then runs each later loop only once. This test loop
+    // of two iterations detects that.
+    var probe = 0u;
+    for (var iteration = 0u; iteration < job.probe_iterations; iteration++) {
+        probe = probe * 3u + 1u;
     }
-    if turns_made > budget || turns < 4u {
+    if iterations > budget || probe < 4u {
         atomicMax(&states[job.segment].new_loop_mark, max(mark, 1u));
     }
 }
 
-// Every thread of the workgroup must call this.
+// Records faults and raised events, and writes the block's bits of live particles. Every thread of the workgroup must
+// call this.
 fn finish(has_died: bool) {
-    if is_broken && atomicLoad(&states[job.segment].first_fault) == 0u {
-        atomicMax(&states[job.segment].first_fault, job.clock + 1u);
+    if has_non_finite && atomicLoad(&states[job.segment].first_fault) == 0u {
+        atomicMax(&states[job.segment].first_fault, job.global_tick + 1u);
     }
     if job.channels != 0u && has_particle() {
         store(job.event_lane, vec4(held.raised, held.generation, 0u, 0u));
     }
-    let first = own_slot & ~(BLOCK - 1u);
-    publish(job.start, first / BLOCK, own_slot - first, min(slots_in_use - first, BLOCK), has_died);
+    let first = thread_slot & ~(BLOCK - 1u);
+    publish(job.index_offset, first / BLOCK, thread_slot - first, min(slots_in_use - first, BLOCK), has_died);
 }

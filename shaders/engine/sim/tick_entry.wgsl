@@ -1,10 +1,11 @@
-// One thread takes one particle through one tick. This text follows the author's module and the
-// declarations of `cook::glue`, so every name in it is reserved or a full path.
+// The entry point of the tick kernel, in which each thread spawns or updates one particle. This text is appended to the
+// author's module and to the declarations that the cook generates, so every name in it is either reserved or a full
+// path.
 
 var<private> forgeax_vfx_turns: u32;
 var<private> forgeax_vfx_heaviest_loop: u32;
 
-// Returns whether the particle has died.
+// Spawns or loads this thread's particle, updates it and stores it. Returns whether the particle has died.
 fn forgeax_vfx_advance() -> bool {
     var forgeax_vfx_p: forgeax_vfx::prelude::VfxParticle;
     var forgeax_vfx_c: forgeax_vfx_Custom;
@@ -14,7 +15,7 @@ fn forgeax_vfx_advance() -> bool {
 #endif
 
     if emberscope::engine::tick::is_newborn() {
-        forgeax_vfx_p.id = emberscope::engine::tick::conceive();
+        forgeax_vfx_p.id = emberscope::engine::tick::init_spawn();
         forgeax_vfx_p.material_random = emberscope::engine::tick::material_random(forgeax_vfx_p.id);
         vfx_spawn(
             emberscope::engine::tick::spawn_context(forgeax_vfx_p.id),
@@ -43,13 +44,13 @@ fn forgeax_vfx_advance() -> bool {
         &forgeax_vfx_c,
 #endif
     );
-    forgeax_vfx_p.age = emberscope::engine::tick::aged(forgeax_vfx_p.age);
+    forgeax_vfx_p.age = emberscope::engine::tick::advance_age(forgeax_vfx_p.age);
     let forgeax_vfx_has_died = forgeax_vfx_p.age >= forgeax_vfx_p.lifetime || forgeax_vfx_p.alive == 0u;
     if !forgeax_vfx_has_died {
         forgeax_vfx_stages(&forgeax_vfx_p, &forgeax_vfx_c);
         forgeax_vfx_check(&forgeax_vfx_p, &forgeax_vfx_c);
     }
-    // The dead are stored too: the events that they have just raised read them.
+    // Dead particles are stored too, because the events that they have just raised read their fields.
     forgeax_vfx_store(&forgeax_vfx_p, &forgeax_vfx_c);
     return forgeax_vfx_has_died;
 }
@@ -65,7 +66,7 @@ fn forgeax_vfx_tick(
     forgeax_vfx_turns = 0u;
     forgeax_vfx_heaviest_loop = 0u;
     var forgeax_vfx_has_died = false;
-    if emberscope::engine::tick::has_particle() && !(forgeax_vfx_has_loops && emberscope::engine::tick::is_doomed()) {
+    if emberscope::engine::tick::has_particle() && !(forgeax_vfx_has_loops && emberscope::engine::tick::loop_budget_exceeded()) {
         forgeax_vfx_has_died = forgeax_vfx_advance();
         if forgeax_vfx_has_loops {
             emberscope::engine::tick::check_loops(forgeax_vfx_turns, forgeax_vfx_loop_budget, forgeax_vfx_heaviest_loop);
