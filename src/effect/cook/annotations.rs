@@ -1,37 +1,39 @@
-//! Finds the comments that mean something: a parameter's default and a custom stage.
+//! Finds annotations: the WGSL comments that declare a parameter's default value or a custom stage.
 
 use std::ops::Range;
 
-use super::{tokens::Token, unit::Unit};
+use super::{tokens::Token, unit::SourceUnit};
 use crate::diagnostic::Place;
 
 pub const DEFAULT: &str = "forgeax-vfx-default";
 pub const STAGE: &str = "#vfx stage";
 
+/// One annotation comment in a WGSL file.
 pub struct Annotation {
-    /// What follows its keyword, with no remark after it and no spaces around its punctuation.
+    /// The text after the keyword, without a trailing `//` remark and without spaces around punctuation.
     pub text: String,
-    pub place: Place,
+    pub span: Place,
 }
 
 impl Annotation {
-    /// The bytes of its line, if that holds nothing but `//` and the annotation. ForgeaX reads no other.
-    pub fn own_line(&self) -> Option<Range<usize>> {
-        let line = self.place.line();
-        let comment = self.place.file.text[line.clone()].trim().strip_prefix("//")?;
-        (comment.trim_start() == self.place.text()).then_some(line)
+    /// Returns the byte range of the annotation's line, if the line holds nothing but `//` and the annotation.
+    /// ForgeaX reads annotations only in that form.
+    pub fn standalone_line(&self) -> Option<Range<usize>> {
+        let line = self.span.line();
+        let comment = self.span.file.text[line.clone()].trim().strip_prefix("//")?;
+        (comment.trim_start() == self.span.text()).then_some(line)
     }
 }
 
-/// The annotations with this keyword, [`DEFAULT`] or [`STAGE`], in comments of any kind.
-pub fn find(unit: &Unit, keyword: &str) -> Vec<Annotation> {
-    let read = |comment: Token<'_>| {
-        let said = comment.text.split("//").next()?.trim_end().trim_end_matches(';');
-        let said = without_spaces_around_punctuation(said);
-        let rest = said.strip_prefix(keyword).filter(|rest| !rest.starts_with(char::is_alphanumeric))?;
-        Some(Annotation { text: rest.trim().to_owned(), place: unit.place(comment) })
+/// Finds the annotations that start with `keyword` ([`DEFAULT`] or [`STAGE`]), in line and block comments alike.
+pub fn find(unit: &SourceUnit, keyword: &str) -> Vec<Annotation> {
+    let parse = |comment: Token<'_>| {
+        let content = comment.text.split("//").next()?.trim_end().trim_end_matches(';');
+        let content = without_spaces_around_punctuation(content);
+        let rest = content.strip_prefix(keyword).filter(|rest| !rest.starts_with(char::is_alphanumeric))?;
+        Some(Annotation { text: rest.trim().to_owned(), span: unit.span(comment) })
     };
-    unit.tokens().comments.into_iter().filter_map(read).collect()
+    unit.tokens().comments.into_iter().filter_map(parse).collect()
 }
 
 fn without_spaces_around_punctuation(text: &str) -> String {

@@ -1,4 +1,5 @@
-//! Shares the results of slow work for as long as anything still uses them.
+//! Content hashes, and a cache of weak references that shares the results of slow work while anything still uses
+//! them.
 
 use std::{
     collections::HashMap,
@@ -8,7 +9,7 @@ use std::{
 
 use sha2::{Digest, Sha256};
 
-/// `sha256:` and the digest of `parts`, in hexadecimal.
+/// Hashes `parts` with SHA-256, and returns `sha256:` followed by the digest in hexadecimal.
 pub fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     let mut hasher = Sha256::new();
     for part in parts {
@@ -19,7 +20,8 @@ pub fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String 
     std::iter::once("sha256:".to_owned()).chain(digits).collect()
 }
 
-/// Holds nothing alive itself, so a thousand reloads cost the memory of the last one.
+/// A thread-safe cache of weak references. The cache keeps no value alive, so a thousand reloads cost only the
+/// memory of the last one.
 pub struct Cache<T, K = String> {
     entries: Mutex<HashMap<K, Weak<T>>>,
 }
@@ -31,16 +33,17 @@ impl<T, K> Default for Cache<T, K> {
 }
 
 impl<T, K: Eq + Hash> Cache<T, K> {
-    pub fn get_or_make<E>(&self, key: K, make: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
+    /// Returns the value that is cached under `key` if it is still alive, and otherwise creates and caches it.
+    pub fn get_or_make<E>(&self, key: K, create: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
         let entries = || self.entries.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = entries().get(&key).and_then(Weak::upgrade) {
-            return Ok(known);
+        if let Some(cached) = entries().get(&key).and_then(Weak::upgrade) {
+            return Ok(cached);
         }
-        let made = Arc::new(make()?);
+        let created = Arc::new(create()?);
         let mut entries = entries();
         entries.retain(|_, entry| entry.strong_count() > 0);
-        // Another thread may have made the same thing meanwhile.
-        let entry = entries.entry(key).or_insert_with(|| Arc::downgrade(&made));
-        Ok(entry.upgrade().unwrap_or(made))
+        // Another thread may have created a value for the same key in the meantime.
+        let entry = entries.entry(key).or_insert_with(|| Arc::downgrade(&created));
+        Ok(entry.upgrade().unwrap_or(created))
     }
 }

@@ -1,7 +1,7 @@
-//! Refuses WGSL that a driver would take minutes to compile.
+//! Refuses WGSL that a GPU driver would take minutes to compile.
 //!
-//! The limits and the weights come from Mesa 22.3's software driver, which is the slowest. It takes
-//! about half a minute for a module that reaches one of them.
+//! The limits and the weights were measured on Mesa 22.3's software driver, which is the slowest. That driver takes
+//! about half a minute for a module that reaches one of the limits.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -17,53 +17,56 @@ use crate::{
 };
 
 /// How many plain operations `sin`, `pow`, a texture read and their like count as.
-const COSTLY_OPERATION: usize = 12;
-/// The same for a branch or a loop.
-const BRANCH: usize = 6;
+const EXPENSIVE_OPERATION_COST: usize = 12;
+/// How many plain operations a branch or a loop counts as.
+const BRANCH_COST: usize = 6;
 
-/// The driver compiles each module of an effect, except that modules which differ only in numbers
-/// share the result. Each module comes with the place that names it.
+/// Checks that an effect does not have too many distinct modules. The driver compiles each module, except that
+/// modules which differ only in numbers share one result. Each module comes with the span that names it.
 pub fn check_module_count<'a>(modules: impl Iterator<Item = (&'a Place, &'a Arc<SourceFile>)>) -> Outcome<()> {
-    let (mut files, mut distinct) = (HashSet::new(), HashSet::new());
-    for (place, file) in modules.filter(|(_, file)| files.insert(&file.name)) {
+    let mut files = HashSet::new();
+    let mut distinct = HashSet::new();
+    for (span, file) in modules.filter(|(_, file)| files.insert(&file.name)) {
         let code = Tokens::of(&file.text).code.into_iter().filter(|token| !token.is_number());
         distinct.insert(code.map(|token| token.text).collect::<Vec<_>>());
-        limits::MODULES.check(distinct.len(), place)?;
+        limits::MODULES.check(distinct.len(), span)?;
     }
     Ok(())
 }
 
-/// Drivers expand every call and give every thread its own arrays, so a short text can be vast.
-pub fn check_size(module: &Module, place: &Place) -> Outcome<()> {
-    // Callees come before their callers.
-    let (mut sizes, mut called) = (Vec::<usize>::new(), HashSet::new());
+/// Checks a module's size after inlining, and the size of its array variables. Drivers inline every call and give
+/// every invocation its own arrays, so a short source can become a huge shader.
+pub fn check_size(module: &Module, span: &Place) -> Outcome<()> {
+    // naga lists a function before its callers, so each callee's size is known in time.
+    let mut sizes = Vec::<usize>::new();
+    let mut called = HashSet::new();
     for function in all_functions(module) {
         let mut size = operations(module, function) + 1;
-        ir::each_statement(&function.body, &mut |statement| match statement {
+        ir::visit_statements(&function.body, &mut |statement| match statement {
             Statement::Call { function, .. } => {
                 size += sizes[function.index()];
                 called.insert(function.index());
             }
             Statement::Store { .. } => size += 1,
-            Statement::If { .. } | Statement::Loop { .. } => size += BRANCH,
-            Statement::Switch { cases, .. } => size += BRANCH * cases.len(),
+            Statement::If { .. } | Statement::Loop { .. } => size += BRANCH_COST,
+            Statement::Switch { cases, .. } => size += BRANCH_COST * cases.len(),
             _ => {}
         });
-        limits::INLINED.check(size, place)?;
+        limits::INLINED.check(size, span)?;
         sizes.push(size);
     }
-    let outermost = sizes.iter().enumerate().filter(|(at, _)| !called.contains(at));
-    limits::INLINED.check(outermost.map(|(_, size)| size).sum(), place)?;
+    let outermost = sizes.iter().enumerate().filter(|(index, _)| !called.contains(index));
+    limits::INLINED.check(outermost.map(|(_, size)| size).sum(), span)?;
 
-    // A variable without a name is the engine's copy of a part of another.
+    // Unnamed variables are the engine's temporary copies of parts of other variables, and are not counted.
     let globals = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
     let globals = globals.map(|(_, global)| (&global.name, global.ty));
     let locals = all_functions(module).flat_map(|function| function.local_variables.iter());
     let variables = globals.chain(locals.map(|(_, local)| (&local.name, local.ty))).filter(|(name, _)| name.is_some());
-    limits::ARRAY_BYTES.check(variables.map(|(_, ty)| array_bytes(module, ty)).sum(), place)
+    limits::ARRAY_BYTES.check(variables.map(|(_, ty)| array_bytes(module, ty)).sum(), span)
 }
 
-/// The bytes of the constant arrays that a module reads at an index which is only known when it runs.
+/// Returns the size in bytes of the look-up tables: the constant arrays that a module indexes dynamically.
 pub fn table_bytes(module: &Module) -> usize {
     let mut tables = HashSet::new();
     for function in all_functions(module) {
@@ -71,7 +74,7 @@ pub fn table_bytes(module: &Module) -> usize {
             if let Expression::Access { base, .. } = expression {
                 tables.extend(match function.expressions[*base] {
                     Expression::Constant(constant) => Some((module.constants[constant].ty, Some(constant))),
-                    // A constant without a type is written out where it is used.
+                    // naga expands a constant that has no declared type at each use.
                     Expression::Compose { ty, .. } => Some((ty, None)),
                     _ => None,
                 });
@@ -86,7 +89,7 @@ fn all_functions(module: &Module) -> impl Iterator<Item = &Function> {
     functions.chain(module.entry_points.iter().map(|entry| &entry.function))
 }
 
-/// The bytes of a value that lie in arrays. A driver keeps the rest in registers.
+/// Returns how many bytes of a type are in arrays. A driver keeps the rest in registers.
 fn array_bytes(module: &Module, ty: Handle<Type>) -> usize {
     match &module.types[ty].inner {
         array @ TypeInner::Array { .. } => array.size(module.to_ctx()) as usize,
@@ -95,12 +98,12 @@ fn array_bytes(module: &Module, ty: Handle<Type>) -> usize {
     }
 }
 
-/// The operations that a function's expressions make, one for each component of a vector.
+/// Estimates the scalar operations in a function's expressions. A vector operation counts once for each component.
 fn operations(module: &Module, function: &Function) -> usize {
     use MathFunction::*;
     let context = ResolveContext::with_locals(module, &function.local_variables, &function.arguments);
     let mut typifier = Typifier::new();
-    let each = function.expressions.iter().map(|(handle, expression)| {
+    let costs = function.expressions.iter().map(|(handle, expression)| {
         let weight = match expression {
             Expression::Math {
                 fun: Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Pow | Exp | Exp2 | Log | Log2,
@@ -108,11 +111,11 @@ fn operations(module: &Module, function: &Function) -> usize {
             }
             | Expression::Math { fun: Sinh | Cosh | Tanh | Asinh | Acosh | Atanh, .. }
             | Expression::ImageSample { .. }
-            | Expression::ImageLoad { .. } => COSTLY_OPERATION,
+            | Expression::ImageLoad { .. } => EXPENSIVE_OPERATION_COST,
             Expression::Math { .. } => 2,
             Expression::Binary { .. } | Expression::Unary { .. } | Expression::Select { .. } => 1,
             Expression::Access { .. } | Expression::As { .. } | Expression::Compose { .. } => return 1,
-            // These only name a value.
+            // The remaining expressions refer to a value and compute nothing.
             _ => return 0,
         };
         let resolved = typifier.grow(handle, &function.expressions, &context);
@@ -122,5 +125,5 @@ fn operations(module: &Module, function: &Function) -> usize {
             _ => weight,
         }
     });
-    each.sum()
+    costs.sum()
 }

@@ -1,4 +1,5 @@
-//! Runs naga_oil, on threads with stacks deep enough for any text that the guards let through.
+//! Composes WGSL modules into one naga module with naga_oil. The work runs on threads whose stacks are deep enough
+//! for any source that passes the nesting limits.
 
 use std::{
     cell::RefCell,
@@ -10,16 +11,17 @@ use naga::valid::Capabilities;
 use naga_oil::compose::{ComposableModuleDescriptor, Composer, NagaModuleDescriptor, ShaderDefValue};
 
 use super::{
-    explain::explain,
-    graph::{Graph, builtin_module},
+    compile_errors::explain,
+    errors::shader_invalid,
+    import_graph::{ImportGraph, builtin_module},
     library,
     link::Linker,
     pointer_arguments::pass_whole_variables,
-    unit::{Unit, shader_invalid},
+    unit::SourceUnit,
 };
 use crate::diagnostic::Outcome;
 
-/// Only the pages that a compile touches are ever backed by memory.
+/// The stack size of a compiler thread. Only the pages that a compile touches are ever backed by memory.
 const STACK_BYTES: usize = 256 << 20;
 
 /// Runs `work` on the compiler threads; parallel iterators inside it stay on them.
@@ -27,35 +29,37 @@ pub fn on_compiler_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
         let threads = std::thread::available_parallelism().map_or(2, usize::from).min(32);
         let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-        builder.thread_name(|at| format!("compiler-{at}")).build().expect("threads can be started")
+        builder.thread_name(|index| format!("compiler-{index}")).build().expect("threads can be started")
     });
     POOL.install(work)
 }
 
 thread_local! {
-    /// Keeps the embedded modules parsed between compiles. It never keeps a project's modules.
+    /// Each thread's composer, which keeps the embedded modules parsed between compiles. A project's modules are
+    /// removed from it after each compile.
     static COMPOSER: RefCell<Option<Composer>> = const { RefCell::new(None) };
 }
 
-/// Composes and validates `text`, which is the active text of the graph's root with whatever the
-/// engine adds to it. Additions go after the last line, so that lines keep their numbers.
-pub fn compose(graph: &Graph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
+/// Composes and validates `text`, which is the preprocessed text of the graph's root plus whatever the engine adds.
+/// Additions must go after the last line, so that the author's lines keep their numbers.
+pub fn compose(graph: &ImportGraph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
     run_composer(graph, text, defines, true)
 }
 
-/// For a module that is valid only once its IR has been changed.
-pub fn compose_unvalidated(graph: &Graph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
+/// Like [`compose`], but skips validation, for a module that becomes valid only after its IR has been changed.
+pub fn compose_unvalidated(graph: &ImportGraph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
     run_composer(graph, text, defines, false)
 }
 
-fn run_composer(graph: &Graph, text: &str, defines: &[&str], validates: bool) -> Outcome<naga::Module> {
+fn run_composer(graph: &ImportGraph, text: &str, defines: &[&str], validates: bool) -> Outcome<naga::Module> {
     on_compiler_threads(|| {
-        // The kept composer holds today's library, so a graph with copies of its own gets a new one.
-        let has_todays_library = graph.library_copies.is_empty();
-        let kept = if has_todays_library { COMPOSER.take() } else { None };
-        let mut composer = kept.unwrap_or_else(|| Composer::default().with_capabilities(capabilities()));
+        // The cached composer holds the embedded library, so a graph that brings library copies needs a new
+        // composer.
+        let uses_embedded_library = graph.library_copies.is_empty();
+        let cached = if uses_embedded_library { COMPOSER.take() } else { None };
+        let mut composer = cached.unwrap_or_else(|| Composer::default().with_capabilities(capabilities()));
         composer.validate = validates;
-        // naga_oil unwraps in places that odd input can reach.
+        // naga_oil calls `unwrap` in code that odd input can reach, so a panic is turned into a diagnostic.
         let composed = catch_unwind(AssertUnwindSafe(|| compose_with(&mut composer, graph, text, defines)));
         let composed = composed.map_err(|_| {
             shader_invalid(
@@ -67,15 +71,15 @@ fn run_composer(graph: &Graph, text: &str, defines: &[&str], validates: bool) ->
         for name in graph.shared.iter().filter_map(|unit| unit.name.as_ref()) {
             composer.remove_composable_module(name);
         }
-        if has_todays_library {
+        if uses_embedded_library {
             COMPOSER.set(Some(composer));
         }
         composed
     })
 }
 
-fn compose_with(composer: &mut Composer, graph: &Graph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
-    // Embedded modules go in first: naga_oil numbers modules by how many it holds.
+fn compose_with(composer: &mut Composer, graph: &ImportGraph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
+    // Embedded modules are added first, because naga_oil numbers a new module by how many modules it already holds.
     for name in library::MODULES.keys() {
         if text.contains(name.as_str()) || graph.builtin.contains(&name.as_str()) {
             add_builtin(composer, graph, name)?;
@@ -86,7 +90,7 @@ fn compose_with(composer: &mut Composer, graph: &Graph, text: &str, defines: &[&
     }
     let linker = Linker::new(graph);
     for unit in &graph.shared {
-        add(composer, graph, unit, &linker.linked(unit, &unit.active)?)?;
+        add_module(composer, graph, unit, &linker.linked(unit, &unit.preprocessed)?)?;
     }
     let text = &if graph.root.is_authored { linker.linked(&graph.root, text)? } else { text.to_owned() };
     let descriptor = NagaModuleDescriptor {
@@ -101,33 +105,34 @@ fn compose_with(composer: &mut Composer, graph: &Graph, text: &str, defines: &[&
     Ok(module)
 }
 
-fn add_builtin(composer: &mut Composer, graph: &Graph, name: &str) -> Outcome<()> {
+/// Adds an embedded module and its imports to the composer, unless the composer already has it.
+fn add_builtin(composer: &mut Composer, graph: &ImportGraph, name: &str) -> Outcome<()> {
     let Some(unit) = graph.library_module(name).filter(|_| !composer.contains_module(name)) else { return Ok(()) };
     for name in unit.imports.iter().filter_map(|import| builtin_module(&import.path)) {
         add_builtin(composer, graph, name)?;
     }
-    add(composer, graph, unit, &unit.file.text)
+    add_module(composer, graph, unit, &unit.file.text)
 }
 
-fn add(composer: &mut Composer, graph: &Graph, unit: &Unit, source: &str) -> Outcome<()> {
+fn add_module(composer: &mut Composer, graph: &ImportGraph, unit: &SourceUnit, source: &str) -> Outcome<()> {
     let descriptor = ComposableModuleDescriptor { source, file_path: &unit.file.name, ..Default::default() };
     let added = composer.add_composable_module(descriptor).map(|_| ());
     added.map_err(|error| explain(&error, composer, graph, source))
 }
 
-/// Composes one of our own shaders, by its path under `shaders/`.
+/// Composes one of the engine's shaders, given its path under `shaders/`.
 pub fn engine_shader(path: &str, defines: &[&str]) -> naga::Module {
     engine_shader_with(path, "", defines)
 }
 
-/// The same, followed by generated declarations.
-pub fn engine_shader_with(path: &str, more: &str, defines: &[&str]) -> naga::Module {
-    let graph = Graph::embedded(path);
-    compose(&graph, &format!("{}\n{more}", graph.root.file.text), defines)
+/// Like [`engine_shader`], but appends generated declarations to the shader's source.
+pub fn engine_shader_with(path: &str, declarations: &str, defines: &[&str]) -> naga::Module {
+    let graph = ImportGraph::embedded(path);
+    compose(&graph, &format!("{}\n{declarations}", graph.root.file.text), defines)
         .unwrap_or_else(|error| panic!("{path}: {error}"))
 }
 
-/// What a shader may use.
+/// The optional WGSL features that a shader may use.
 pub fn capabilities() -> Capabilities {
     Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32
 }

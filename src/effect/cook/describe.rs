@@ -1,4 +1,4 @@
-//! The descriptor: an effect as a tree of labelled fields, for tools.
+//! Builds the effect descriptor: a JSON tree of labelled fields that tools can show.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::{CookedEffect, CookedEmitter, Field, Stage};
 use crate::source::Shape;
 
-const EXECUTABLE: [&str; 9] = [
+/// The capabilities that the descriptor reports as fully supported.
+const EXECUTABLE_CAPABILITIES: [&str; 9] = [
     "wgsl-behavior",
     "multi-emitter",
     "deterministic-replay",
@@ -20,17 +21,22 @@ const EXECUTABLE: [&str; 9] = [
 ];
 
 impl CookedEffect {
-    /// What `emberscope describe` prints.
+    /// Returns the descriptor that `emberscope describe` prints.
     pub fn describe(&self) -> Value {
-        let emitters = || self.emitters.iter().enumerate().map(|(at, emitter)| (format!("emitters[{at}]"), emitter));
-        let (mut dependencies, mut seen) = (Vec::new(), HashSet::new());
-        for (kind, identity, path) in emitters().flat_map(|(path, emitter)| dependencies_of(&path, emitter)) {
-            if seen.insert((kind, identity.clone())) {
+        let emitters =
+            || self.emitters.iter().enumerate().map(|(index, emitter)| (format!("emitters[{index}]"), emitter));
+        let mut dependencies = Vec::new();
+        let mut listed = HashSet::new();
+        for Dependency { kind, identity, path } in
+            emitters().flat_map(|(path, emitter)| dependencies_of(&path, emitter))
+        {
+            if listed.insert((kind, identity.clone())) {
                 dependencies.push(json!({ "kind": kind, "identity": identity, "sourcePath": path }));
             }
         }
         let partial = json!({ "id": "data-interfaces", "state": "partial", "reason": "the host must provide each declared interface" });
-        let capabilities = EXECUTABLE.iter().map(|id| json!({ "id": id, "state": "executable" })).chain([partial]);
+        let capabilities =
+            EXECUTABLE_CAPABILITIES.iter().map(|id| json!({ "id": id, "state": "executable" })).chain([partial]);
         json!({
             "version": 1,
             "assetGuid": self.guid.to_string(),
@@ -44,6 +50,7 @@ impl CookedEffect {
     }
 }
 
+/// Describes an emitter's spawn schedule as one track of the timeline.
 fn timeline(emitter: &CookedEmitter) -> Value {
     let mut track = json!({ "emitterId": emitter.source.id, "rate": 0, "bursts": [] });
     for (key, value) in emitter.source.authored["schedule"].as_object().into_iter().flatten() {
@@ -52,35 +59,44 @@ fn timeline(emitter: &CookedEmitter) -> Value {
     track
 }
 
-fn dependencies_of(path: &str, emitter: &CookedEmitter) -> Vec<(&'static str, String, String)> {
-    let CookedEmitter { source, program, .. } = emitter;
-    let mut found = vec![("module", source.module.name.clone(), format!("{path}.program.module"))];
-    found.extend(program.imports.iter().map(|name| ("module", name.clone(), format!("{path}.program.imports"))));
-    for (at, field) in source.force_fields.iter().enumerate() {
-        found.extend(
-            field
-                .grid
-                .iter()
-                .map(|(file, _)| ("asset", file.name.clone(), format!("{path}.forceFields[{at}].texture"))),
-        );
-    }
-    for (at, renderer) in source.renderers.iter().enumerate() {
-        found.extend(
-            renderer
-                .material
-                .iter()
-                .map(|file| ("asset", file.name.clone(), format!("{path}.renderers[{at}].material"))),
-        );
-        if let Shape::Mesh { mesh, .. } = &renderer.shape {
-            found.push(("asset", mesh.name.clone(), format!("{path}.renderers[{at}].mesh")));
-        }
-    }
-    found.extend(
-        program.interfaces.iter().map(|interface| ("data-interface", interface.token(), format!("{path}.program"))),
-    );
-    found
+/// A module, an asset or a data interface that an emitter needs.
+struct Dependency {
+    kind: &'static str,
+    identity: String,
+    /// The JSON path at which the effect refers to the dependency.
+    path: String,
 }
 
+fn dependencies_of(emitter_path: &str, emitter: &CookedEmitter) -> Vec<Dependency> {
+    let CookedEmitter { source, program, .. } = emitter;
+    let mut dependencies = Vec::new();
+    let mut add = |kind, identity: &str, key: &str| {
+        dependencies.push(Dependency { kind, identity: identity.to_owned(), path: format!("{emitter_path}.{key}") });
+    };
+    add("module", &source.module.name, "program.module");
+    for name in &program.imports {
+        add("module", name, "program.imports");
+    }
+    for (index, field) in source.force_fields.iter().enumerate() {
+        if let Some((file, _)) = &field.grid {
+            add("asset", &file.name, &format!("forceFields[{index}].texture"));
+        }
+    }
+    for (index, renderer) in source.renderers.iter().enumerate() {
+        if let Some(material) = &renderer.material {
+            add("asset", &material.name, &format!("renderers[{index}].material"));
+        }
+        if let Shape::Mesh { mesh, .. } = &renderer.shape {
+            add("asset", &mesh.name, &format!("renderers[{index}].mesh"));
+        }
+    }
+    for interface in &program.interfaces {
+        add("data-interface", &interface.token(), "program");
+    }
+    dependencies
+}
+
+/// Describes one value. The label is the last key of `path`, changed from camel case to separate words.
 fn field(path: String, value: Value) -> Value {
     let mut label = String::new();
     for letter in path.rsplit('.').next().unwrap_or_default().chars() {
@@ -100,6 +116,7 @@ fn field(path: String, value: Value) -> Value {
     json!({ "path": path, "label": label, "value": value, "valueType": value_type })
 }
 
+/// Describes one node of the tree. The node's role is the part of `id` before the first colon.
 fn node(id: String, label: &str, path: &str, fields: impl IntoIterator<Item = Value>) -> Value {
     let role = id.split(':').next();
     json!({ "id": id, "role": role, "label": label, "sourcePath": path, "fields": fields.into_iter().collect::<Value>(), "children": [] })
@@ -107,7 +124,9 @@ fn node(id: String, label: &str, path: &str, fields: impl IntoIterator<Item = Va
 
 fn emitter_node(path: &str, emitter: &CookedEmitter) -> Value {
     let CookedEmitter { source, program, .. } = emitter;
-    let (id, module, program_path) = (&source.id, &source.module.name, format!("{path}.program"));
+    let id = &source.id;
+    let module = &source.module.name;
+    let program_path = format!("{path}.program");
     let mut children = vec![node(
         format!("program:{id}"),
         module,
@@ -126,17 +145,18 @@ fn emitter_node(path: &str, emitter: &CookedEmitter) -> Value {
         }
     }
     for stage in &program.stages {
-        let fields = keys_but(&format!("stages.{}", stage.id), &stage.describe(), "id");
+        let fields = fields_except(&format!("stages.{}", stage.id), &stage.describe(), "id");
         children.push(node(format!("stage:{id}:{}", stage.id), &stage.id, &program_path, fields));
     }
     for (role, naming_key) in [("channel", "id"), ("event", "id"), ("renderer", "kind")] {
-        for (at, item) in source.authored[format!("{role}s")].as_array().into_iter().flatten().enumerate() {
-            let (path, name) = (format!("{path}.{role}s[{at}]"), item[naming_key].as_str().unwrap_or_default());
+        for (index, item) in source.authored[format!("{role}s")].as_array().into_iter().flatten().enumerate() {
+            let path = format!("{path}.{role}s[{index}]");
+            let name = item[naming_key].as_str().unwrap_or_default();
             let (key, label) = match role {
-                "renderer" => (at.to_string(), format!("{name} renderer")),
+                "renderer" => (index.to_string(), format!("{name} renderer")),
                 _ => (name.to_owned(), name.to_owned()),
             };
-            children.push(node(format!("{role}:{id}:{key}"), &label, &path, keys_but(&path, item, naming_key)));
+            children.push(node(format!("{role}:{id}:{key}"), &label, &path, fields_except(&path, item, naming_key)));
         }
     }
     let mut authored = source.authored.clone();
@@ -149,8 +169,9 @@ fn emitter_node(path: &str, emitter: &CookedEmitter) -> Value {
     described
 }
 
-fn keys_but(path: &str, object: &Value, left_out: &str) -> Vec<Value> {
-    let members = object.as_object().into_iter().flatten().filter(|(key, _)| *key != left_out);
+/// Describes each member of a JSON object as a field, except the member `excluded_key`.
+fn fields_except(path: &str, object: &Value, excluded_key: &str) -> Vec<Value> {
+    let members = object.as_object().into_iter().flatten().filter(|(key, _)| *key != excluded_key);
     members.map(|(key, value)| field(format!("{path}.{key}"), value.clone())).collect()
 }
 
@@ -172,7 +193,7 @@ impl Stage {
             "id": self.id,
             "entry": self.entry,
             "domain": "particle",
-            "resources": self.resources.iter().map(|(name, access)| json!({ "name": name, "access": access })).collect::<Value>(),
+            "resources": self.resources.iter().map(|resource| json!({ "name": resource.name, "access": resource.access })).collect::<Value>(),
             "dependsOn": self.depends_on,
             "iterationBudget": self.iterations,
         })

@@ -1,14 +1,17 @@
-//! Cooks a whole effect: every emitter's program, looks and fields.
+//! Cooks a whole effect: the program, the renderers and the vector fields of every emitter.
 
 use std::sync::Arc;
 
 use super::{
-    Cook, Field, Interface, Program, Resolver, compile_cost, fingerprint, library,
-    look::{self, Look},
-    once_each,
-    unit::shader_invalid,
+    compile_cost,
+    errors::shader_invalid,
+    fingerprint, library, once_each,
+    program::{Interface, Program, ProgramCaches},
+    renderer::{self, Look, MaterialCaches},
+    resolver::Resolver,
+    structs::Field,
     value::Bits,
-    vintage,
+    version_hints,
 };
 use crate::{
     diagnostic::{Checked, Code, Diagnostic, Mistakes, Outcome, did_you_mean},
@@ -18,57 +21,67 @@ use crate::{
 /// An effect that is ready to play.
 #[derive(Debug)]
 pub struct CookedEffect {
-    /// Its file's name without the folder and the endings.
+    /// The name of the effect's file, without its folder and extensions.
     pub name: String,
     pub guid: uuid::Uuid,
-    /// The JSON pointer to it in its file, which is not empty in a pack.
+    /// The JSON pointer to the effect inside its file. The pointer is empty unless the file is a pack.
     pub pointer: String,
-    /// Covers all that decides the particles: the JSON, the WGSL and the vector fields. Materials,
-    /// textures and meshes only draw them; a load's revision covers those.
+    /// A hash of everything that affects the simulation: the JSON, the WGSL and the vector fields. Materials,
+    /// textures and meshes affect only drawing, and the revision of a load covers them.
     pub fingerprint: String,
     pub emitters: Vec<CookedEmitter>,
-    /// The parameters of all its emitters; of two with one name, the first.
+    /// The parameters of all emitters. Where several emitters declare the same name, the first declaration is kept.
     pub parameters: Vec<Field>,
-    /// Warnings and notes.
+    /// The warnings and notes that cooking produced.
     pub remarks: Vec<Diagnostic>,
 }
 
+/// An emitter with its compiled program and the assets that it refers to.
 #[derive(Debug)]
 pub struct CookedEmitter {
     pub source: Emitter,
     pub program: Arc<Program>,
-    /// One for each renderer.
+    /// One entry for each of `source.renderers`, in the same order.
     pub looks: Vec<Look>,
-    /// One for each force field; only a vector field has a grid.
+    /// One entry for each of `source.force_fields`. Only a vector field has a grid.
     pub grids: Vec<Option<Arc<Grid>>>,
 }
 
 impl CookedEmitter {
-    /// Whether its bounds move with the player.
+    /// Whether the emitter's bounds move with the player.
     pub fn follows_player(&self) -> bool {
         self.source.space == Space::Local || self.program.imports("emberscope::player")
     }
 
-    /// Whether its particles can raise events themselves.
+    /// Whether the emitter's particles can raise events from WGSL.
     pub fn raises_events(&self) -> bool {
         !self.source.channels.is_empty() && self.program.imports("emberscope::events")
     }
 
-    /// The materials, meshes and fields are checked even where the module is broken.
+    /// Cooks one emitter. Materials, meshes and fields are checked even if the program failed to compile.
     fn cook(
         source: Emitter,
         program: Outcome<Arc<Program>>,
-        tools: (&Cook, &dyn Resolver),
-        remarks: &mut Vec<Diagnostic>,
+        resolver: &dyn Resolver,
+        caches: &MaterialCaches,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Checked<Self> {
         let mut mistakes = Mistakes::default();
         let program = mistakes.keep(program);
-        let record = program.as_ref().map(|program| &program.record);
-        let mut looks = Vec::new();
-        for (at, renderer) in source.renderers.iter().enumerate() {
-            looks.extend(Look::cook(renderer, &format!("renderers[{at}]"), record, tools, remarks, &mut mistakes));
+        let layout = program.as_ref().map(|program| &program.record);
+        let mut renderers = Vec::new();
+        for (index, renderer) in source.renderers.iter().enumerate() {
+            renderers.extend(Look::cook(
+                renderer,
+                &format!("renderers[{index}]"),
+                layout,
+                resolver,
+                caches,
+                warnings,
+                &mut mistakes,
+            ));
         }
-        mistakes.keep(look::check_sort_keys(&source.renderers));
+        mistakes.keep(renderer::check_sort_keys(&source.renderers));
 
         if program
             .as_ref()
@@ -92,27 +105,36 @@ impl CookedEmitter {
                 grids.push(None);
                 continue;
             };
-            let Some(grid) = mistakes.keep(tools.1.grid(name)) else { continue };
+            let Some(grid) = mistakes.keep(resolver.grid(name)) else { continue };
             if let Some(size) = grid.resampled_from {
                 let message = format!("`{}` was resampled from {size} to {}", name.name, grid.size);
                 let expected = format!("at most {} nodes a side", Grid::MAX_SIDE);
                 let hint = "export it at that size to choose the filter yourself";
-                remarks.push(Diagnostic::new(Code::FieldResampled, message, expected, hint).note().at(&name.place));
+                warnings.push(Diagnostic::new(Code::FieldResampled, message, expected, hint).note().at(&name.place));
             }
             grids.push(Some(grid));
         }
-        mistakes.finish(program.map(|program| Self { source, program, looks, grids }))
+        mistakes.finish(program.map(|program| Self { source, program, looks: renderers, grids }))
     }
 }
 
+/// Cooks effects. A module is not compiled again while its previous result is still in use.
+#[derive(Default)]
+pub struct Cook {
+    programs: ProgramCaches,
+    materials: MaterialCaches,
+}
+
 impl Cook {
-    /// Finds the mistakes in what an effect names, for an effect that cannot be cooked itself.
+    /// Checks the modules, materials and meshes that an effect refers to, when the effect itself cannot be cooked.
     pub fn check_references(&self, references: &EffectReferences, resolver: &dyn Resolver, mistakes: &mut Mistakes) {
         let modules = references.modules.iter().filter(|module| module.name != library::DEFAULT_MODULE);
         for module in modules.take(limits::MODULES.most) {
-            // The steps that upgrade a module of Program v2 depend on its emitter, so they wait for a sound one.
-            if let Some(file) = mistakes.keep(resolver.module(module)).filter(|file| !vintage::is_v2(&file.text)) {
-                mistakes.keep(super::on_compiler_threads(|| Program::cook(&file, resolver, self)));
+            // The upgrade steps for a Program v2 module depend on its emitter, so such a module is reported only
+            // once the emitter is valid.
+            if let Some(file) = mistakes.keep(resolver.module(module)).filter(|file| !version_hints::is_v2(&file.text))
+            {
+                mistakes.keep(super::on_compiler_threads(|| Program::cook(&file, resolver, &self.programs)));
             }
         }
         for (material, kind) in &references.materials {
@@ -123,7 +145,8 @@ impl Cook {
         }
     }
 
-    /// Cooks `effect`. `path` is its file's, below the project root. Gives the errors of all its emitters.
+    /// Cooks `effect`, whose file is at `path` relative to the project root. On failure, returns the errors of all
+    /// emitters.
     pub fn effect(&self, effect: Effect, path: &str, resolver: &dyn Resolver) -> Checked<CookedEffect> {
         let module_name = |emitter: &Emitter| emitter.module.name.clone();
         let files = once_each(&effect.emitters, module_name, |emitter| match &*emitter.module.name {
@@ -138,19 +161,24 @@ impl Cook {
             |(emitter, _)| module_name(emitter),
             |(emitter, file)| {
                 let file = file.clone()?;
-                Program::cook(&file, resolver, self).map_err(|error| match vintage::is_v2(&file.text) {
-                    true => vintage::upgrade_steps(error, std::slice::from_ref(&emitter.authored), false, resolver),
+                Program::cook(&file, resolver, &self.programs).map_err(|error| match version_hints::is_v2(&file.text) {
+                    true => {
+                        version_hints::upgrade_steps(error, std::slice::from_ref(&emitter.authored), false, resolver)
+                    }
                     false => error,
                 })
             },
         );
-        let (mut emitters, mut remarks, mut mistakes) = (Vec::new(), Vec::new(), Mistakes::default());
+        let mut emitters = Vec::new();
+        let mut warnings = Vec::new();
+        let mut mistakes = Mistakes::default();
         for (source, program) in effect.emitters.into_iter().zip(programs) {
             if mistakes.is_full() {
                 break;
             }
-            let (id, module) = (source.id.clone(), source.module.name.clone());
-            match CookedEmitter::cook(source, program, (self, resolver), &mut remarks) {
+            let id = source.id.clone();
+            let module = source.module.name.clone();
+            match CookedEmitter::cook(source, program, resolver, &self.materials, &mut warnings) {
                 Ok(emitter) => emitters.push(emitter),
                 Err(errors) => {
                     for error in errors {
@@ -178,20 +206,23 @@ impl Cook {
             fingerprint: fingerprint(parts),
             parameters: merge_parameters(&emitters)?,
             emitters,
-            remarks,
+            remarks: warnings,
         })
     }
 }
 
+/// Collects the parameters of all emitters, and checks that parameters with the same name have the same type.
 fn merge_parameters(emitters: &[CookedEmitter]) -> Outcome<Vec<Field>> {
     let mut merged: Vec<Field> = Vec::new();
     for field in emitters.iter().flat_map(|emitter| &emitter.program.parameters) {
-        match merged.iter().find(|known| known.name == field.name) {
+        match merged.iter().find(|existing| existing.name == field.name) {
             None => merged.push(field.clone()),
-            Some(known) if known.ty == field.ty => {}
-            Some(known) => {
-                let message =
-                    format!("the parameter `{}` is {} here and {} at {}", field.name, field.ty, known.ty, known.place);
+            Some(existing) if existing.ty == field.ty => {}
+            Some(existing) => {
+                let message = format!(
+                    "the parameter `{}` is {} here and {} at {}",
+                    field.name, field.ty, existing.ty, existing.place
+                );
                 let hint = "give both the same type, or rename one";
                 return Err(Diagnostic::new(Code::AssetInvalid, message, "one type for each parameter name", hint)
                     .at(&field.place));
@@ -202,12 +233,12 @@ fn merge_parameters(emitters: &[CookedEmitter]) -> Outcome<Vec<Field>> {
 }
 
 impl CookedEffect {
-    /// The `events` of all its emitters.
+    /// Iterates over the `events` of all emitters.
     pub fn events(&self) -> impl Iterator<Item = &Event> {
         self.emitters.iter().flat_map(|emitter| &emitter.source.events)
     }
 
-    /// Whether moving the camera can change any of its particles.
+    /// Whether moving the camera can change the simulation of any particle.
     pub fn depends_on_camera(&self) -> bool {
         self.emitters.iter().any(|emitter| {
             emitter.source.when_culled != CullPolicy::Continue
@@ -216,6 +247,7 @@ impl CookedEffect {
         })
     }
 
+    /// Whether an event spawns particles in the emitter with this index.
     pub fn is_sub_emitter(&self, emitter: usize) -> bool {
         self.events().any(|event| event.sub_emitter == emitter)
     }
@@ -224,36 +256,37 @@ impl CookedEffect {
         self.emitters.iter().position(|emitter| emitter.source.id == id)
     }
 
-    /// Checks one entry of a patch, and gives the parameter's index and its new bits.
+    /// Checks a new value for the parameter `name`, and returns the parameter's index and the encoded value.
     pub fn encode(&self, name: &str, numbers: &[f64]) -> Outcome<(usize, Bits)> {
-        let Some(at) = self.parameters.iter().position(|field| field.name == name) else {
+        let Some(index) = self.parameters.iter().position(|field| field.name == name) else {
             let hint = did_you_mean(name, self.parameters.iter().map(|field| &*field.name));
             let message = format!("`{}` has no parameter `{name}`", self.name);
             return Err(
                 Diagnostic::new(Code::ValueUnknownField, message, "a field of VfxParameters", hint).with("field", name)
             );
         };
-        let ty = self.parameters[at].ty;
+        let ty = self.parameters[index].ty;
         let bits = ty.encode(numbers).ok_or_else(|| {
             let message = format!("{numbers:?} does not fit the parameter `{name}`");
             let hint = format!("give {} finite number(s) that a {ty} can hold", ty.width());
             Diagnostic::new(Code::ValueTypeMismatch, message, ty.to_string(), hint).with("field", name)
         })?;
-        Ok((at, bits))
+        Ok((index, bits))
     }
 
-    /// Identifies the names and types of the parameters.
+    /// Hashes the names and types of the parameters.
     pub fn layout_fingerprint(&self) -> String {
         fingerprint(self.parameters.iter().map(|field| format!("{}: {}", field.name, field.ty)))
     }
 
-    /// The emitters whose events lead, directly or not, to one of `children`.
+    /// Returns the emitters whose events spawn particles in one of `children`, directly or through other emitters.
     pub fn ancestors(&self, children: &[usize]) -> Vec<usize> {
-        let (mut family, mut next) = (children.to_vec(), 0);
+        let mut family = children.to_vec();
+        let mut next = 0;
         while let Some(&child) = family.get(next) {
-            for (at, emitter) in self.emitters.iter().enumerate() {
-                if emitter.source.events.iter().any(|event| event.sub_emitter == child) && !family.contains(&at) {
-                    family.push(at);
+            for (index, emitter) in self.emitters.iter().enumerate() {
+                if emitter.source.events.iter().any(|event| event.sub_emitter == child) && !family.contains(&index) {
+                    family.push(index);
                 }
             }
             next += 1;

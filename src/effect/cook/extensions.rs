@@ -1,11 +1,11 @@
-//! Rewrites the parts of WGSL that need a device feature or a pipeline's help as plain WGSL.
+//! Lowers the parts of WGSL that need a device feature or pipeline constants to plain WGSL.
 //!
-//! The composer takes `enable`, `requires` and `diagnostic` only in some spellings and places, and
-//! cannot import an `override`. Every edit keeps the length of the text, so all offsets still hold.
+//! The composer accepts `enable`, `requires` and `diagnostic` only in some spellings and positions, and cannot
+//! import an `override`. Every edit keeps the length of the text, so all byte offsets stay valid.
 
 use std::{ops::Range, sync::Arc};
 
-use super::{tokens::Tokens, unit::shader_invalid};
+use super::{errors::shader_invalid, tokens::Tokens};
 use crate::diagnostic::{Outcome, SourceFile, did_you_mean, spliced};
 
 const ENABLE_EXTENSIONS: [&str; 5] = ["f16", "clip_distances", "dual_source_blending", "subgroups", "primitive_index"];
@@ -17,50 +17,52 @@ const LANGUAGE_EXTENSIONS: [&str; 4] = [
 ];
 const SEVERITIES: [&str; 4] = ["error", "warning", "info", "off"];
 
-/// The edit that turns a range of `text` into spaces and keeps its line breaks.
+/// Returns the edit that replaces a range of `text` with spaces and keeps its line breaks.
 pub fn blank(text: &str, range: Range<usize>) -> (Range<usize>, String) {
     let spaces = text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
     (range, spaces)
 }
 
-/// `text`, which has the offsets of `file`, without directives, with each `override` as a `const`,
-/// and with `f16` as `f32`. What is malformed is left for the compiler to report.
-pub fn lowered(file: &Arc<SourceFile>, text: &str) -> Outcome<String> {
+/// Returns `text` without directives, with each `override` as a `const`, and with `f16` as `f32`. `text` must have
+/// the same byte offsets as `file`. Malformed code is left for the compiler to report.
+pub fn lower_to_plain_wgsl(file: &Arc<SourceFile>, text: &str) -> Outcome<String> {
     let tokens = Tokens::of(text);
     let bytes = |first: usize, last: usize| tokens.code[first].at..tokens.code[last].range().end;
-    let check_name = |at: usize, known: &[&'static str]| match tokens.text(at) {
-        name if known.contains(&name) => Ok(()),
+    let check_name = |index: usize, supported: &[&'static str]| match tokens.text(index) {
+        name if supported.contains(&name) => Ok(()),
         name => {
-            let hint = did_you_mean(name, known.iter().copied());
-            Err(shader_invalid(format!("`{name}` is not supported here"), hint).at(&file.place(bytes(at, at))))
+            let hint = did_you_mean(name, supported.iter().copied());
+            Err(shader_invalid(format!("`{name}` is not supported here"), hint).at(&file.place(bytes(index, index))))
         }
     };
-    let (mut edits, mut enables_f16) = (Vec::new(), false);
-    for (at, token) in tokens.code.iter().enumerate() {
-        let semicolon = || (at..tokens.code.len()).find(|&next| tokens.text(next) == ";");
-        let closing_bracket = || tokens.arguments(at + 1).map(|(_, close)| close);
-        match (tokens.text(at.wrapping_sub(1)), token.text) {
-            (_, keyword @ ("enable" | "requires")) if tokens.code.get(at + 1).is_some_and(|next| next.is_word()) => {
+    let mut edits = Vec::new();
+    let mut enables_f16 = false;
+    for (index, token) in tokens.code.iter().enumerate() {
+        let semicolon = || (index..tokens.code.len()).find(|&next| tokens.text(next) == ";");
+        let closing_bracket = || tokens.arguments(index + 1).map(|(_, close)| close);
+        match (tokens.text(index.wrapping_sub(1)), token.text) {
+            (_, keyword @ ("enable" | "requires")) if tokens.code.get(index + 1).is_some_and(|next| next.is_word()) => {
                 let Some(end) = semicolon() else { break };
-                for name in (at + 1..end).filter(|&name| tokens.text(name) != ",") {
+                for name in (index + 1..end).filter(|&name| tokens.text(name) != ",") {
                     check_name(name, if keyword == "enable" { &ENABLE_EXTENSIONS } else { &LANGUAGE_EXTENSIONS })?;
                     enables_f16 |= tokens.text(name) == "f16";
                 }
-                edits.push(blank(text, bytes(at, end)));
+                edits.push(blank(text, bytes(index, end)));
             }
-            // The compiler raises none of the warnings that these would filter.
+            // The compiler raises none of the warnings that `@diagnostic` would filter, and an `@id` has no use
+            // once its override is a constant.
             ("@", "diagnostic") | ("@", "id") => {
-                edits.extend(closing_bracket().map(|close| blank(text, bytes(at - 1, close))));
+                edits.extend(closing_bracket().map(|close| blank(text, bytes(index - 1, close))));
             }
             (_, "diagnostic") => {
                 let Some(close) = closing_bracket().filter(|close| tokens.text(close + 1) == ";") else { continue };
-                check_name(at + 2, &SEVERITIES)?;
-                edits.push(blank(text, bytes(at, close + 1)));
+                check_name(index + 2, &SEVERITIES)?;
+                edits.push(blank(text, bytes(index, close + 1)));
             }
             // Nothing sets an override, so it always has the value that it is declared with.
-            (_, "override") if tokens.text(at + 1) != "fn" && matches!(tokens.text(at + 2), ":" | "=" | ";") => {
+            (_, "override") if tokens.text(index + 1) != "fn" && matches!(tokens.text(index + 2), ":" | "=" | ";") => {
                 let Some(end) = semicolon() else { break };
-                if (at..end).all(|next| tokens.text(next) != "=") {
+                if (index..end).all(|next| tokens.text(next) != "=") {
                     let message = "this `override` has no value, and nothing gives it one";
                     let hint = "add `= VALUE`, or make it a field of `struct VfxParameters`";
                     return Err(shader_invalid(message, hint).at(&file.place(token.range())));
@@ -76,7 +78,7 @@ pub fn lowered(file: &Arc<SourceFile>, text: &str) -> Outcome<String> {
     Ok(spliced(text, edits))
 }
 
-/// The `f32` spelling of a half-precision type or literal. Not every device has `f16`.
+/// Returns the `f32` spelling of a half-precision type or literal, because not every device supports `f16`.
 fn single_precision(word: &str, is_number: bool) -> Option<String> {
     let is_shorthand = matches!(
         word.as_bytes(),

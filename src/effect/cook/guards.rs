@@ -1,48 +1,10 @@
-//! Refuses WGSL that would overflow the compiler's stack or reach past its hooks.
+//! Refuses WGSL that declares what only the engine may declare: bindings, entry points and workgroup memory.
 
-use std::sync::Arc;
+use super::{errors::shader_invalid, unit::SourceUnit};
+use crate::diagnostic::{Code, Diagnostic, Outcome};
 
-use super::{
-    tokens::Tokens,
-    unit::{Unit, shader_invalid},
-};
-use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, SourceFile},
-    source::limits,
-};
-
-/// The compiler recurses once for each open bracket and each operator of a chain.
-pub fn check_depth(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<()> {
-    // The length of the chain so far inside each open bracket, and their sum.
-    let (mut chains, mut total) = (vec![0], 0);
-    for (at, token) in tokens.code.iter().enumerate() {
-        if matches!(token.text, ")" | "]" | "}") && chains.len() > 1 {
-            total -= chains.pop().unwrap_or(0);
-        }
-        let top = chains.len() - 1;
-        let continues = tokens.code.get(at + 1).is_some_and(|next| next.text == "else");
-        match token.text {
-            ";" | "," | "}" if !continues => total -= std::mem::take(&mut chains[top]),
-            "else" | "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "<" | ">" | "=" | "." | "[" => {
-                chains[top] += 1;
-                total += 1;
-            }
-            _ => {}
-        }
-        if matches!(token.text, "(" | "[" | "{") {
-            chains.push(0);
-        }
-        if chains.len() > limits::NESTING.most || total > limits::CHAIN.most {
-            let place = file.place(token.range());
-            limits::NESTING.check(chains.len() - 1, &place)?;
-            limits::CHAIN.check(total, &place)?;
-        }
-    }
-    Ok(())
-}
-
-/// Bindings, entry points and `forgeax_vfx_` functions belong to the engine.
-pub fn check_reserved(unit: &Unit) -> Outcome<()> {
+/// Refuses bindings, entry points and functions named `forgeax_vfx_*`, which all belong to the engine.
+pub fn check_reserved(unit: &SourceUnit) -> Outcome<()> {
     for pair in unit.tokens().code.windows(2) {
         let (gap, hint) = match (pair[0].text, pair[1].text) {
             ("@", "group" | "binding") => ("", "remove it; pass values in through `struct VfxParameters`"),
@@ -60,12 +22,12 @@ pub fn check_reserved(unit: &Unit) -> Outcome<()> {
     Ok(())
 }
 
-/// Refuses valid WGSL that has no meaning for one particle by itself.
-pub fn check_globals(unit: &Unit) -> Outcome<()> {
+/// Refuses `var<workgroup>`, which is valid WGSL but has no meaning for a particle that is simulated on its own.
+pub fn check_globals(unit: &SourceUnit) -> Outcome<()> {
     let code = unit.tokens().code;
-    let shared = code.windows(3).find(|three| three.iter().map(|token| token.text).eq(["var", "<", "workgroup"]));
-    shared.map_or(Ok(()), |three| {
+    let shared = code.windows(3).find(|window| window.iter().map(|token| token.text).eq(["var", "<", "workgroup"]));
+    shared.map_or(Ok(()), |window| {
         let message = "particles cannot share memory, because the result would differ from run to run";
-        Err(shader_invalid(message, "use `var<private>`").at(&unit.place(three[0])))
+        Err(shader_invalid(message, "use `var<private>`").at(&unit.span(window[0])))
     })
 }

@@ -1,4 +1,4 @@
-//! Writes a module as one file that imports only what ForgeaX has.
+//! Flattens a module and its imports into one WGSL file for export. The file imports only modules that ForgeaX has.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
@@ -11,42 +11,58 @@ use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 use super::{
     Field, Program, annotations,
     library::{self, COLLIDE, DATA, PRELUDE},
-    pointing::HookNames,
     scopes::{Role, roles},
+    source_queries::HookNames,
     structs::{CUSTOM, PARAMETERS},
     tokens::Tokens,
-    unit::Unit,
+    unit::SourceUnit,
 };
 use crate::diagnostic::spliced;
 
-/// Stands for the constructor of `VfxCustom`, which may have gained fields.
-const MAKE_CUSTOM: &str = "make_own_custom";
+/// The generated function that replaces the constructor of `VfxCustom`, because export may add fields to the
+/// struct.
+const CUSTOM_CONSTRUCTOR: &str = "make_own_custom";
 
+/// A module that has been flattened into one file.
 pub struct Inlined {
     pub text: String,
-    /// Each function of ours that only has a stand-in: its full path, and what that means.
+    /// The library functions that were replaced by an approximation: each one's full path, and a description of the
+    /// difference.
     pub stand_ins: Vec<(String, String)>,
 }
 
+/// An imported item that still has to be copied into the output.
+struct PendingItem<'a> {
+    unit: &'a SourceUnit,
+    item: String,
+    /// The name that the item has in the output.
+    name: String,
+}
+
+/// Collects the imported items that a program uses, and gives each a name that is free in the output.
 struct Inliner<'a> {
     program: &'a Program,
-    stand_ins: &'a Unit,
+    stand_ins: &'a SourceUnit,
     /// The items of ForgeaX's modules that are used, by module.
     imports: BTreeMap<String, BTreeSet<String>>,
     /// The name that each copied item has been given, by its path.
     names: BTreeMap<String, String>,
     /// The local names in the author's files, which would hide a copied item of the same name.
     locals: HashSet<&'a str>,
-    waiting: Vec<(&'a Unit, String, String)>,
-    lost: Vec<(String, String)>,
-    makes_custom: bool,
+    pending: Vec<PendingItem<'a>>,
+    /// Becomes [`Inlined::stand_ins`].
+    used_stand_ins: Vec<(String, String)>,
+    /// Whether the code calls the constructor of `VfxCustom` with arguments.
+    constructs_custom: bool,
 }
 
 impl<'a> Inliner<'a> {
-    /// What a word of `unit` is called in the one file, if that may differ from the word.
-    fn rename(&mut self, unit: &'a Unit, items: &[&str], word: &str) -> Option<String> {
+    /// Returns the name that a word of `unit` has in the output, or `None` if it needs no change. An imported item
+    /// is queued for copying when it is first met.
+    fn rename(&mut self, unit: &'a SourceUnit, items: &[&str], word: &str) -> Option<String> {
         if items.contains(&word) && std::ptr::eq(unit, &*self.program.graph.root) {
-            // The author's own `saturate` would take the place of WGSL's in the copied functions too.
+            // An author's function named like a built-in, such as `saturate`, would also shadow the built-in in the
+            // copied functions.
             let is_stage = self.program.stages.iter().any(|stage| stage.entry == word);
             return (BUILTIN_IDENTIFIERS.contains(&word) && !is_stage).then(|| format!("own_{word}"));
         }
@@ -61,66 +77,81 @@ impl<'a> Inliner<'a> {
             let is_kept = self.imports.contains_key(module) || [PARAMETERS, CUSTOM].contains(&item);
             return is_kept.then(|| item.to_owned());
         }
-        if let Some(known) = self.names.get(&path) {
-            return Some(known.clone());
+        if let Some(name) = self.names.get(&path) {
+            return Some(name.clone());
         }
         let shared = self.program.graph.shared.iter().find(|unit| unit.name.as_deref() == Some(module));
-        let mut home: &Unit = shared.or_else(|| self.program.graph.library_module(module))?;
+        let mut defining_unit: &SourceUnit = shared.or_else(|| self.program.graph.library_module(module))?;
         if let Some(range) = self.stand_ins.item_range(item).filter(|_| shared.is_none()) {
-            home = self.stand_ins;
-            self.lost.push((path.clone(), home.active[range].lines().next()?.trim_start_matches("// ").to_owned()));
+            defining_unit = self.stand_ins;
+            self.used_stand_ins.push((
+                path.clone(),
+                defining_unit.preprocessed[range].lines().next()?.trim_start_matches("// ").to_owned(),
+            ));
         }
         let root = &self.program.graph.root;
-        let means_it = root.imports.iter().any(|import| import.path == path && import.alias.as_deref() == Some(item));
+        let is_imported_as_item =
+            root.imports.iter().any(|import| import.path == path && import.alias.as_deref() == Some(item));
         let is_taken = self.names.values().any(|name| name == item)
             || self.locals.contains(item)
             || BUILTIN_IDENTIFIERS.contains(&item)
-            || !means_it && root.tokens().code.iter().any(|token| token.text == item);
+            || !is_imported_as_item && root.tokens().code.iter().any(|token| token.text == item);
         let name = if is_taken { path.replace("::", "_") } else { item.to_owned() };
-        self.waiting.push((home, item.to_owned(), name.clone()));
+        self.pending.push(PendingItem { unit: defining_unit, item: item.to_owned(), name: name.clone() });
         self.names.insert(path, name.clone());
         Some(name)
     }
 
-    /// The edits that rename all that `range` of a unit uses.
-    fn renames(&mut self, unit: &'a Unit, range: &Range<usize>) -> Vec<(Range<usize>, String)> {
-        let (tokens, items) = (unit.tokens(), unit.items());
-        let roles = roles(&unit.active, &tokens);
+    /// Returns the edits that rename every global name which is used within `range` of a unit.
+    fn rename_edits(&mut self, unit: &'a SourceUnit, range: &Range<usize>) -> Vec<(Range<usize>, String)> {
+        let tokens = unit.tokens();
+        let items = unit.items();
+        let roles = roles(&unit.preprocessed, &tokens);
         let words = tokens.code.iter().enumerate();
-        let words = words.filter(|(at, token)| roles[*at] == Role::Global && range.contains(&token.at));
-        let renamed = words.filter_map(|(at, token)| {
-            let is_made = token.text.rsplit("::").next() == Some(CUSTOM)
-                && tokens.text(at + 1) == "("
-                && tokens.text(at + 2) != ")";
-            self.makes_custom |= is_made;
-            Some((token.range(), if is_made { MAKE_CUSTOM.to_owned() } else { self.rename(unit, &items, token.text)? }))
+        let words = words.filter(|(index, token)| roles[*index] == Role::Global && range.contains(&token.at));
+        let renamed = words.filter_map(|(index, token)| {
+            let is_constructor_call = token.text.rsplit("::").next() == Some(CUSTOM)
+                && tokens.text(index + 1) == "("
+                && tokens.text(index + 2) != ")";
+            self.constructs_custom |= is_constructor_call;
+            Some((
+                token.range(),
+                if is_constructor_call {
+                    CUSTOM_CONSTRUCTOR.to_owned()
+                } else {
+                    self.rename(unit, &items, token.text)?
+                },
+            ))
         });
         renamed.collect()
     }
 
-    /// The edit that makes `vfx_update` tell the copied colliders where the tick began, as our engine does.
+    /// Returns the edit that makes `vfx_update` tell the copied colliders where the particle began the tick, as
+    /// Emberscope's engine does.
     fn tick_start_call(&mut self) -> Option<(Range<usize>, String)> {
         let root = &*self.program.graph.root;
-        let (tokens, HookNames { context, particle }) = (root.tokens(), HookNames::of(root, "vfx_update"));
+        let tokens = root.tokens();
+        let HookNames { context, particle } = HookNames::of(root, "vfx_update");
         let body = tokens.code[tokens.body(tokens.declaration("fn", "vfx_update")?).start - 1].range().end;
         let function = self.rename(root, &[], "emberscope::engine::contact::record_tick_start")?;
         Some((body..body, format!("\n    {function}({particle}, {context}.delta);")))
     }
 }
 
-/// The edits that take the annotations out of `range` of a unit. The file's head declares them again.
-fn annotation_removals(unit: &Unit, range: &Range<usize>) -> Vec<(Range<usize>, String)> {
+/// Returns the edits that remove the annotations within `range` of a unit. The output declares them again at its
+/// top.
+fn annotation_removals(unit: &SourceUnit, range: &Range<usize>) -> Vec<(Range<usize>, String)> {
     let found = [annotations::DEFAULT, annotations::STAGE].map(|keyword| annotations::find(unit, keyword));
-    let found = found.into_iter().flatten().filter(|annotation| range.contains(&annotation.place.range.start));
-    let removed = found.map(|annotation| match annotation.own_line() {
+    let found = found.into_iter().flatten().filter(|annotation| range.contains(&annotation.span.range.start));
+    let removed = found.map(|annotation| match annotation.standalone_line() {
         Some(line) => line.start..(line.end + 1).min(range.end),
-        None => annotation.place.range,
+        None => annotation.span.range,
     });
     removed.map(|range| (range, String::new())).collect()
 }
 
-/// A struct as ForgeaX can read it; nothing if it has no fields.
-fn declaration(name: &str, fields: &[Field]) -> String {
+/// Writes a struct and its defaults in the form that ForgeaX reads. The text is empty if there are no fields.
+fn struct_declaration(name: &str, fields: &[Field]) -> String {
     let mut text = String::new();
     for (field, bits) in fields.iter().filter(|_| name == PARAMETERS).filter_map(|field| Some((field, field.default?)))
     {
@@ -132,12 +163,14 @@ fn declaration(name: &str, fields: &[Field]) -> String {
     if fields.is_empty() { text } else { format!("\n{text}struct {name} {{\n{members}}}\n") }
 }
 
-/// Takes out the root's directives and structs, and gives its hooks the parameters that ForgeaX expects.
-fn tidyings(root: &Unit, tokens: &Tokens<'_>, adds_custom: bool) -> Vec<(Range<usize>, String)> {
+/// Returns the edits that remove the root's directives and structs, and give its hooks the parameters that ForgeaX
+/// expects.
+fn root_cleanup_edits(root: &SourceUnit, tokens: &Tokens<'_>, adds_custom: bool) -> Vec<(Range<usize>, String)> {
     let whole_lines = |range: Range<usize>| {
-        range.start..root.active[range.end..].find('\n').map_or(root.active.len(), |at| range.end + at + 1)
+        range.start
+            ..root.preprocessed[range.end..].find('\n').map_or(root.preprocessed.len(), |offset| range.end + offset + 1)
     };
-    let imports = root.imports.iter().filter(|import| import.alias.is_some()).map(|import| import.place.range.clone());
+    let imports = root.imports.iter().filter(|import| import.alias.is_some()).map(|import| import.span.range.clone());
     let defines = tokens
         .code
         .windows(2)
@@ -146,32 +179,35 @@ fn tidyings(root: &Unit, tokens: &Tokens<'_>, adds_custom: bool) -> Vec<(Range<u
     let structs = [PARAMETERS, CUSTOM].into_iter().filter_map(|name| root.item_range(name));
     let removed = structs.chain(imports.chain(defines).map(whole_lines));
     let mut edits: Vec<_> = removed.map(|range| (range, String::new())).collect();
-    // One that stands at the start of a removed struct would keep the struct's own removal from applying.
-    let annotations = annotation_removals(root, &(0..root.active.len())).into_iter();
+    // An annotation at the start of a removed struct is skipped, because its edit would overlap the struct's
+    // removal and keep that from applying.
+    let annotations = annotation_removals(root, &(0..root.preprocessed.len())).into_iter();
     let annotations: Vec<_> =
-        annotations.filter(|(own, _)| edits.iter().all(|(range, _)| !range.contains(&own.start))).collect();
+        annotations.filter(|(edited, _)| edits.iter().all(|(range, _)| !range.contains(&edited.start))).collect();
     edits.extend(annotations);
     for hook in ["vfx_spawn", "vfx_update"].into_iter().filter_map(|name| tokens.declaration("fn", name)) {
         let Some((_, close)) = tokens.arguments(hook + 1) else { continue };
         let last = if tokens.text(close - 1) == "," { close - 2 } else { close - 1 };
-        let third = if adds_custom { ", unused_custom: ptr<function, VfxCustom>" } else { "" };
-        edits.push((tokens.code[last].range().end..tokens.code[close].at, third.to_owned()));
+        let custom_parameter = if adds_custom { ", unused_custom: ptr<function, VfxCustom>" } else { "" };
+        edits.push((tokens.code[last].range().end..tokens.code[close].at, custom_parameter.to_owned()));
     }
     edits
 }
 
-/// The program's module with all that it imports, and with these fields in its two structs.
+/// Flattens the program's module and all its imports into one file. `parameters` and `custom` are the fields that
+/// `VfxParameters` and `VfxCustom` get.
 pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inlined {
-    let (root, stand_ins) = (&*program.graph.root, Unit::embedded(&library::file("forgeax/stand_ins.wgsl")));
+    let root = &*program.graph.root;
+    let stand_ins = SourceUnit::embedded(&library::file("forgeax/stand_ins.wgsl"));
     // Importing an interface by its struct leaves names such as `camera` free for variables.
-    let marker = |module: &str| {
+    let interface_structs = |module: &str| {
         library::MODULES[module].items().into_iter().filter(|item| item.starts_with("Vfx")).map(str::to_owned).collect()
     };
     let mut imports: BTreeMap<_, _> = program
         .interfaces
         .iter()
         .map(|interface| format!("{DATA}{interface}"))
-        .map(|module| (module.clone(), marker(&module)))
+        .map(|module| (module.clone(), interface_structs(&module)))
         .collect();
     imports
         .insert(PRELUDE.to_owned(), ["VfxParticle", "VfxSpawnContext", "VfxUpdateContext"].map(str::to_owned).into());
@@ -181,32 +217,32 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
         imports,
         names: BTreeMap::new(),
         locals: program.graph.authored().flat_map(|unit| unit.words(Role::Local)).collect(),
-        waiting: Vec::new(),
-        lost: Vec::new(),
-        makes_custom: false,
+        pending: Vec::new(),
+        used_stand_ins: Vec::new(),
+        constructs_custom: false,
     };
-    let mut edits = tidyings(root, &root.tokens(), program.custom.is_empty() && !custom.is_empty());
-    edits.extend(inliner.renames(root, &(0..root.active.len())));
+    let mut edits = root_cleanup_edits(root, &root.tokens(), program.custom.is_empty() && !custom.is_empty());
+    edits.extend(inliner.rename_edits(root, &(0..root.preprocessed.len())));
     if program.imports(COLLIDE) {
         edits.extend(inliner.tick_start_call());
     }
-    let mut body = spliced(&root.active, edits).trim().to_owned() + "\n";
-    while let Some((unit, item, name)) = inliner.waiting.pop() {
+    let mut body = spliced(&root.preprocessed, edits).trim().to_owned() + "\n";
+    while let Some(PendingItem { unit, item, name }) = inliner.pending.pop() {
         let Some(range) = unit.item_range(&item) else { continue };
-        let mut edits = inliner.renames(unit, &range);
+        let mut edits = inliner.rename_edits(unit, &range);
         edits.extend(annotation_removals(unit, &range));
-        // A stand-in belongs to no module, so its own name is not among those.
-        edits.extend(unit.declaration("fn", &item).map(|place| (place.range, name)));
-        let edits = edits.into_iter().map(|(own, new)| (own.start - range.start..own.end - range.start, new));
-        _ = writeln!(body, "\n{}", spliced(&unit.active[range.clone()], edits));
+        // A stand-in belongs to no module, so the edits above do not cover the name in its own declaration.
+        edits.extend(unit.declaration("fn", &item).map(|span| (span.range, name)));
+        let edits = edits.into_iter().map(|(edited, new)| (edited.start - range.start..edited.end - range.start, new));
+        _ = writeln!(body, "\n{}", spliced(&unit.preprocessed[range.clone()], edits));
     }
-    if inliner.makes_custom {
-        let each = |line: fn(&Field) -> String| program.custom.iter().map(line).collect::<Vec<_>>();
-        let parameters = each(|field| format!("own_{}: {}", field.name, field.ty)).join(", ");
-        let lines = each(|field| format!("    made.{0} = own_{0};\n", field.name)).concat();
+    if inliner.constructs_custom {
+        let map_fields = |line: fn(&Field) -> String| program.custom.iter().map(line).collect::<Vec<_>>();
+        let parameters = map_fields(|field| format!("own_{}: {}", field.name, field.ty)).join(", ");
+        let lines = map_fields(|field| format!("    made.{0} = own_{0};\n", field.name)).concat();
         _ = writeln!(
             body,
-            "\nfn {MAKE_CUSTOM}({parameters}) -> {CUSTOM} {{\n    var made: {CUSTOM};\n{lines}    return made;\n}}"
+            "\nfn {CUSTOM_CONSTRUCTOR}({parameters}) -> {CUSTOM} {{\n    var made: {CUSTOM};\n{lines}    return made;\n}}"
         );
     }
     let imports = inliner.imports.iter().rev().map(|(module, items)| match items.is_empty() {
@@ -219,8 +255,8 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
     let text = format!(
         "{}{}{}\n{stages}{body}",
         imports.collect::<String>(),
-        declaration(PARAMETERS, parameters),
-        declaration(CUSTOM, custom)
+        struct_declaration(PARAMETERS, parameters),
+        struct_declaration(CUSTOM, custom)
     );
-    Inlined { text, stand_ins: inliner.lost }
+    Inlined { text, stand_ins: inliner.used_stand_ins }
 }

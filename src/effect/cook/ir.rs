@@ -1,29 +1,29 @@
-//! Small walks over naga's IR that several checks share.
+//! Helpers for walking and extending naga's IR, and for the mangled names that naga_oil gives to imported items.
 
-use naga::{Arena, Block, Expression, Function, Handle, Module, Span, Statement, Type};
+use naga::{Arena, Block, Expression, Function, Handle, Module, Statement, Type};
 use naga_oil::compose::Composer;
 
 /// Calls `visit` on every statement, outer before inner.
-pub fn each_statement(block: &Block, visit: &mut impl FnMut(&Statement)) {
+pub fn visit_statements(block: &Block, visit: &mut impl FnMut(&Statement)) {
     for statement in block {
         visit(statement);
         match statement {
-            Statement::Block(inner) => each_statement(inner, visit),
+            Statement::Block(inner) => visit_statements(inner, visit),
             Statement::If { accept: first, reject: second, .. }
             | Statement::Loop { body: first, continuing: second, .. } => {
-                each_statement(first, visit);
-                each_statement(second, visit);
+                visit_statements(first, visit);
+                visit_statements(second, visit);
             }
-            Statement::Switch { cases, .. } => cases.iter().for_each(|case| each_statement(&case.body, visit)),
+            Statement::Switch { cases, .. } => cases.iter().for_each(|case| visit_statements(&case.body, visit)),
             _ => {}
         }
     }
 }
 
-/// The operations in a block, given the sizes of the functions that it may call.
+/// Counts the operations in a block. `function_sizes` has the size of each function that the block may call.
 pub fn block_size(block: &Block, function_sizes: &[usize]) -> usize {
     let mut size = 0_usize;
-    each_statement(block, &mut |statement| {
+    visit_statements(block, &mut |statement| {
         size = size.saturating_add(match statement {
             Statement::Emit(range) => range.clone().count(),
             Statement::Call { function, .. } => function_sizes[function.index()],
@@ -33,9 +33,9 @@ pub fn block_size(block: &Block, function_sizes: &[usize]) -> usize {
     size
 }
 
-/// For each function, its operations once a driver has expanded every call.
+/// Counts the operations of each function after a driver has inlined every call.
 pub fn inlined_sizes(module: &Module) -> Vec<usize> {
-    // Callees come before their callers.
+    // naga lists a function before its callers, so each callee's size is known in time.
     let mut sizes = Vec::new();
     for (_, function) in module.functions.iter() {
         sizes.push(block_size(&function.body, &sizes).saturating_add(1));
@@ -44,23 +44,26 @@ pub fn inlined_sizes(module: &Module) -> Vec<usize> {
 }
 
 /// Calls `visit` on a block and on every block inside it, outer before inner.
-pub fn each_block_mut(block: &mut Block, visit: &mut impl FnMut(&mut Block)) {
+pub fn visit_blocks_mut(block: &mut Block, visit: &mut impl FnMut(&mut Block)) {
     visit(block);
     for statement in block.iter_mut() {
         match statement {
-            Statement::Block(inner) => each_block_mut(inner, visit),
+            Statement::Block(inner) => visit_blocks_mut(inner, visit),
             Statement::If { accept: first, reject: second, .. }
             | Statement::Loop { body: first, continuing: second, .. } => {
-                each_block_mut(first, visit);
-                each_block_mut(second, visit);
+                visit_blocks_mut(first, visit);
+                visit_blocks_mut(second, visit);
             }
-            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| each_block_mut(&mut case.body, visit)),
+            Statement::Switch { cases, .. } => {
+                cases.iter_mut().for_each(|case| visit_blocks_mut(&mut case.body, visit))
+            }
             _ => {}
         }
     }
 }
 
-/// The operands of an expression that computes a value from other values. Loads and texture reads have none.
+/// Returns the operands of an expression that computes a value from other values. Loads and texture reads give
+/// none.
 pub fn operands(expression: &mut Expression) -> Vec<&mut Handle<Expression>> {
     match expression {
         Expression::Compose { components, .. } => components.iter_mut().collect(),
@@ -81,40 +84,41 @@ pub fn operands(expression: &mut Expression) -> Vec<&mut Handle<Expression>> {
 
 /// Adds an expression to a function, and evaluates it at the end of `block`.
 pub fn append(expressions: &mut Arena<Expression>, block: &mut Block, expression: Expression) -> Handle<Expression> {
-    let is_always_there = expression.needs_pre_emit();
-    let handle = expressions.append(expression, Span::UNDEFINED);
-    if !is_always_there {
-        block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), Span::UNDEFINED);
+    let needs_no_emit = expression.needs_pre_emit();
+    let handle = expressions.append(expression, naga::Span::UNDEFINED);
+    if !needs_no_emit {
+        block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), naga::Span::UNDEFINED);
     }
     handle
 }
 
-/// The name that an item of `module` has after composition.
+/// Returns the mangled name that an item of `module` has after composition.
 pub fn composed_name(module: Option<&str>, item: &str) -> String {
     Composer::decorated_name(module, item)
 }
 
-/// Stands before and after the digits of an escaped name.
+/// The marker before and after the hexadecimal digits of an escaped name.
 const ESCAPE_MARK: &str = "XescapedX";
 
-/// A spelling of `name` that naga_oil passes on unchanged: its bytes in hexadecimal, between two marks.
+/// Encodes `name` so that naga_oil passes it on unchanged: as its bytes in hexadecimal, between two markers.
 pub fn escaped(name: &str) -> String {
     let digits: String = name.bytes().map(|byte| format!("{byte:02x}")).collect();
     format!("{ESCAPE_MARK}{digits}{ESCAPE_MARK}")
 }
 
-/// `text` with each escaped name as its author wrote it.
+/// Decodes every name in `text` that [`escaped`] has encoded.
 pub fn unescaped(text: &str) -> String {
     let decoded = |digits: &str| {
-        let bytes = (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok());
+        let bytes =
+            (0..digits.len()).step_by(2).map(|index| u8::from_str_radix(digits.get(index..index + 2)?, 16).ok());
         String::from_utf8(bytes.collect::<Option<_>>()?).ok()
     };
     let parts = text.split(ESCAPE_MARK).enumerate();
-    parts.map(|(at, part)| decoded(part).filter(|_| at % 2 == 1).unwrap_or_else(|| part.to_owned())).collect()
+    parts.map(|(index, part)| decoded(part).filter(|_| index % 2 == 1).unwrap_or_else(|| part.to_owned())).collect()
 }
 
-/// Removes the suffixes that composition gives to imported names.
-pub fn plain(text: &str) -> String {
+/// Restores the names in `text` to what the author wrote, by removing escapes and naga_oil's module suffixes.
+pub fn demangle(text: &str) -> String {
     let text = unescaped(text);
     let mut parts = text.split("X_naga_oil_mod_X");
     let first = parts.next().unwrap_or_default();

@@ -1,68 +1,70 @@
-//! The WGSL that is embedded in the binary.
+//! Gives access to the WGSL that is embedded in the binary: the engine's shaders and the library that authors
+//! import.
 
 use std::{
     collections::BTreeMap,
     sync::{Arc, LazyLock},
 };
 
-use super::unit::{self, Unit};
+use super::unit::{self, SourceUnit};
 use crate::diagnostic::SourceFile;
 
 pub const PRELUDE: &str = "forgeax_vfx::prelude";
 pub const COLLIDE: &str = "emberscope::collide";
+/// The prefix of the import paths of the data interfaces.
 pub const DATA: &str = "forgeax_vfx::data::";
 /// Modules under this path hold the engine's bindings, and authors cannot import them.
 pub const ENGINE: &str = "emberscope::engine::";
-/// The module name that needs no file.
+/// The name of the built-in emitter module, which an effect can use without having a file for it.
 pub const DEFAULT_MODULE: &str = "forgeax_vfx::default";
 
 #[derive(rust_embed::Embed)]
 #[folder = "shaders"]
 struct Shaders;
 
-/// An embedded shader, by its path under `shaders/`.
+/// Returns an embedded shader, given its path under `shaders/`.
 pub fn file(path: &str) -> Arc<SourceFile> {
     let embedded = Shaders::get(path).unwrap_or_else(|| panic!("no shader is embedded as {path}"));
     SourceFile::new(format!("builtin/{path}"), &String::from_utf8_lossy(&embedded.data))
 }
 
 /// Every embedded module that can be imported, by its import path.
-pub static MODULES: LazyLock<BTreeMap<String, Arc<Unit>>> = LazyLock::new(|| {
+pub static MODULES: LazyLock<BTreeMap<String, Arc<SourceUnit>>> = LazyLock::new(|| {
     let modules = Shaders::iter().map(|path| file(&path)).filter_map(|file| {
         let name = unit::import_path(&file.text)?;
-        let unit = Unit::embedded(&file);
+        let unit = SourceUnit::embedded(&file);
         Some((name, Arc::new(unit)))
     });
     modules.collect()
 });
 
 /// The modules that an author may import.
-pub fn public() -> impl Iterator<Item = (&'static str, &'static Arc<Unit>)> {
+pub fn public() -> impl Iterator<Item = (&'static str, &'static Arc<SourceUnit>)> {
     let modules = MODULES.iter().map(|(name, unit)| (name.as_str(), unit));
     modules.filter(|(name, _)| !name.starts_with(ENGINE))
 }
 
-/// The import paths of the modules that an author may import, and of the private ones that serve only those.
-pub fn with_helpers() -> impl Iterator<Item = &'static str> {
+/// The import paths of the public library modules, and of the private helper modules that only they use.
+pub fn library_module_names() -> impl Iterator<Item = &'static str> {
     let modules = MODULES.iter().filter(|(_, unit)| unit.file.name.starts_with("builtin/library/"));
     modules.map(|(name, _)| name.as_str())
 }
 
-/// Whether a repro can carry a copy of this module. One that uses the engine's private WGSL, or
-/// holds one of its bindings, only fits the version of the engine that it came with.
+/// Whether a repro can carry a copy of this module. A module that uses the engine's private WGSL, or holds one of
+/// its bindings, works only with the version of the engine that it came with.
 pub fn can_be_copied(name: &str) -> bool {
     let is_private = |path: &str| path.starts_with(ENGINE) || path.starts_with(DATA);
     !is_private(name)
         && MODULES.get(name).is_some_and(|unit| unit.imports.iter().all(|import| !is_private(&import.path)))
 }
 
-/// Today's text of the library module with this import path.
+/// Returns the embedded source of the library module with this import path.
 pub fn library_text(name: &str) -> &'static str {
     &MODULES[name].file.text
 }
 
-/// The public module that declares `item`.
-pub fn home_of(item: &str) -> Option<&'static str> {
+/// Returns the import path of the public module that declares `item`.
+pub fn module_declaring(item: &str) -> Option<&'static str> {
     public().find(|(_, unit)| unit.items().contains(&item)).map(|(name, _)| name)
 }
 

@@ -1,9 +1,9 @@
 //! Resolves the imports of an author's files, so that the composer is given only full paths.
 //!
-//! naga_oil replaces every word that is spelled like an import, even a field or a local variable. It
-//! also cannot share an `alias`, a constant without a type, or certain names of items and fields. So each
-//! `#import` is taken out here, and each use of one is written in a form that survives composition.
-//! Lines keep their numbers.
+//! naga_oil replaces every word that is spelled like an import, even a field or a local variable. naga_oil also
+//! cannot share an `alias`, a constant without a type, or certain names of items and fields. So the linker removes
+//! each `#import`, and rewrites each use of an imported item in a form that survives composition. Lines keep their
+//! numbers.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -13,88 +13,97 @@ use std::{
 use naga::{Module, Type, TypeInner, keywords::wgsl::BUILTIN_IDENTIFIERS};
 
 use super::{
+    errors::shader_invalid,
     extensions::blank,
-    graph::{Graph, builtin_module},
+    import_graph::{ImportGraph, builtin_module},
     ir, library,
     scopes::{Role, roles},
-    tokens::Tokens,
-    unit::{Unit, directive_tokens, shader_invalid},
+    tokens::{Tokens, directive_tokens},
+    unit::SourceUnit,
 };
 use crate::{
     diagnostic::{Outcome, Place, spliced},
     source::limits,
 };
 
-/// An item of a shared module that its users have to repeat.
-struct Repeated<'a> {
-    /// An alias is written out wherever it is used. A constant is declared again after the user's last line.
+/// An alias or an untyped constant of a shared module. naga_oil cannot import these, so each file that uses one
+/// gets a copy.
+struct CopiedItem<'a> {
+    /// An alias is expanded wherever it is used. A constant is declared again after the last line of the file that
+    /// uses it.
     is_alias: bool,
-    home: &'a Unit,
-    /// What follows its `=`, on one line.
+    defining_unit: &'a SourceUnit,
+    /// The text after the item's `=`, joined into one line.
     value: String,
-    place: Place,
+    span: Place,
 }
 
+/// Rewrites the files of one import graph for the composer.
 pub struct Linker<'a> {
-    graph: &'a Graph,
-    /// By full path.
-    repeated: HashMap<String, Repeated<'a>>,
+    graph: &'a ImportGraph,
+    /// The items that have to be copied, by full path.
+    copied: HashMap<String, CopiedItem<'a>>,
     /// The items of each shared module, by its import path.
     items: HashMap<&'a str, HashSet<&'a str>>,
     /// The fields of shared structs that are escaped while they are composed.
     escaped_members: HashSet<&'a str>,
 }
 
-/// The file that is being written for the composer.
+/// The state of the file that is being rewritten for the composer.
 struct Output<'a> {
-    unit: &'a Unit,
-    /// The full path of each constant that it declares again, by the number of the copy.
+    unit: &'a SourceUnit,
+    /// The full paths of the constants that this file declares again. A constant's index here is part of the name
+    /// of its copy.
     copies: Vec<String>,
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(graph: &'a Graph) -> Self {
-        let mut linker =
-            Self { graph, repeated: HashMap::new(), items: HashMap::new(), escaped_members: HashSet::new() };
+    pub fn new(graph: &'a ImportGraph) -> Self {
+        let mut linker = Self { graph, copied: HashMap::new(), items: HashMap::new(), escaped_members: HashSet::new() };
         for unit in &graph.shared {
-            let (tokens, module) = (unit.tokens(), unit.name.as_deref().unwrap_or_default());
+            let tokens = unit.tokens();
+            let module = unit.name.as_deref().unwrap_or_default();
             for item in tokens.items() {
-                let (keyword, name) = (tokens.text(item.keyword), tokens.code[item.name]);
+                let keyword = tokens.text(item.keyword);
+                let name = tokens.code[item.name];
                 linker.items.entry(module).or_default().insert(name.text);
                 if keyword == "struct" {
-                    let members = (item.name..item.last).filter(|at| tokens.text(at + 1) == ":");
-                    linker.escaped_members.extend(members.map(|at| tokens.text(at)).filter(|name| naga_renames(name)));
+                    let members = (item.name..item.last).filter(|index| tokens.text(index + 1) == ":");
+                    linker
+                        .escaped_members
+                        .extend(members.map(|index| tokens.text(index)).filter(|name| naga_renames(name)));
                 } else if matches!(keyword, "alias" | "const") && tokens.text(item.name + 1) == "=" {
                     let value = on_one_line(&tokens, item.name + 2..item.last);
-                    let repeated =
-                        Repeated { is_alias: keyword == "alias", home: unit, value, place: unit.place(name) };
-                    linker.repeated.insert(format!("{module}::{}", name.text), repeated);
+                    let copied =
+                        CopiedItem { is_alias: keyword == "alias", defining_unit: unit, value, span: unit.span(name) };
+                    linker.copied.insert(format!("{module}::{}", name.text), copied);
                 }
             }
         }
         linker
     }
 
-    /// `text` is the active text of `unit`, with whatever the engine adds to it.
-    pub fn linked(&self, unit: &Unit, text: &str) -> Outcome<String> {
+    /// Rewrites `text` for the composer. `text` is the preprocessed text of `unit`, plus whatever the engine adds.
+    pub fn linked(&self, unit: &SourceUnit, text: &str) -> Outcome<String> {
         let tokens = Tokens::of(text);
         let bytes = |first: usize, last: usize| tokens.code[first].at..tokens.code[last].range().end;
-        let imports = (0..tokens.code.len()).filter(|&at| tokens.text(at) == "#" && tokens.text(at + 1) == "import");
+        let imports =
+            (0..tokens.code.len()).filter(|&index| tokens.text(index) == "#" && tokens.text(index + 1) == "import");
         let mut removed: Vec<_> =
-            imports.map(|at| bytes(at, at + directive_tokens(text, &tokens, at).len() - 1)).collect();
+            imports.map(|index| bytes(index, index + directive_tokens(text, &tokens, index).len() - 1)).collect();
         if self.shared_name(unit).is_some() {
             let aliases = tokens.items().into_iter().filter(|item| tokens.text(item.keyword) == "alias");
             removed.extend(aliases.map(|item| bytes(item.keyword, item.last)));
         }
         let mut output = Output { unit, copies: Vec::new() };
         let text = spliced(text, removed.into_iter().map(|range| blank(text, range)));
-        let mut linked = self.rewritten(&text, unit, &mut output, 0)?;
-        let mut number = 0;
-        while let Some(path) = output.copies.get(number) {
-            let constant = &self.repeated[path];
-            let value = self.rewritten(&constant.value, constant.home, &mut output, 0)?;
-            linked += &format!("\nconst {} = {value};", copy_name(number));
-            number += 1;
+        let mut linked = self.rewrite(&text, unit, &mut output, 0)?;
+        let mut index = 0;
+        while let Some(path) = output.copies.get(index) {
+            let constant = &self.copied[path];
+            let value = self.rewrite(&constant.value, constant.defining_unit, &mut output, 0)?;
+            linked += &format!("\nconst {} = {value};", copy_name(index));
+            index += 1;
         }
         Ok(linked)
     }
@@ -118,21 +127,29 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// The import path of a shared module. The root has none, whatever it calls itself.
-    fn shared_name<'u>(&self, unit: &'u Unit) -> Option<&'u str> {
+    /// Returns the import path of a shared module. The root has none, even if it has a `#define_import_path`.
+    fn shared_name<'u>(&self, unit: &'u SourceUnit) -> Option<&'u str> {
         unit.name.as_deref().filter(|_| !std::ptr::eq(unit, &*self.graph.root))
     }
 
-    /// Text that was written in `home`, as it must be spelled in `output`. `depth` counts the aliases around it.
-    fn rewritten(&self, text: &str, home: &Unit, output: &mut Output<'_>, depth: usize) -> Outcome<String> {
-        let (tokens, mut edits) = (Tokens::of(text), Vec::new());
+    /// Rewrites text from `defining_unit` as it must be spelled in `output`. `depth` counts the aliases that are
+    /// being expanded.
+    fn rewrite(
+        &self,
+        text: &str,
+        defining_unit: &SourceUnit,
+        output: &mut Output<'_>,
+        depth: usize,
+    ) -> Outcome<String> {
+        let tokens = Tokens::of(text);
+        let mut edits = Vec::new();
         let mut spellings: HashMap<&str, Option<String>> = HashMap::new();
         for (token, role) in tokens.code.iter().zip(roles(text, &tokens)) {
             if role == Role::Member && self.escaped_members.contains(token.text) {
                 edits.push((token.range(), ir::escaped(token.text)));
             } else if role == Role::Global {
                 if !spellings.contains_key(token.text) {
-                    let path = self.full_path(home, token.text)?;
+                    let path = self.full_path(defining_unit, token.text)?;
                     spellings.insert(token.text, path.map(|path| self.spelling(path, output, depth)).transpose()?);
                 }
                 edits.extend(spellings[token.text].clone().map(|spelling| (token.range(), spelling)));
@@ -141,40 +158,42 @@ impl<'a> Linker<'a> {
         Ok(spliced(text, edits))
     }
 
-    /// The item of a module that a word in `home` names, if it names one.
-    fn full_path(&self, home: &Unit, word: &str) -> Outcome<Option<String>> {
+    /// Returns the full path of the module item that a word in `defining_unit` refers to, if it refers to one.
+    fn full_path(&self, defining_unit: &SourceUnit, word: &str) -> Outcome<Option<String>> {
         let first = word.split("::").next().unwrap_or(word);
         let is_module = |path: &str| library::MODULES.contains_key(path) || self.items.contains_key(path);
-        // A module's name says nothing by itself, so it stays free for the author's own use.
-        let mut imports = home
+        // A module's name without `::item` refers to nothing, so the author may use that word for something else.
+        let mut imports = defining_unit
             .imports
             .iter()
             .filter(|import| import.alias.as_deref() == Some(first) && (first != word || !is_module(&import.path)));
         if let Some(import) = imports.next() {
             if let Some(other) = imports.find(|other| other.path != import.path) {
                 let message = format!("`{first}` is imported both as `{}` and as `{}`", import.path, other.path);
-                return Err(shader_invalid(message, "give one of them another name with `as`").at(&other.place));
+                return Err(shader_invalid(message, "give one of them another name with `as`").at(&other.span));
             }
             return Ok(Some(format!("{}{}", import.path, &word[first.len()..])));
         }
-        let own = self.shared_name(home).filter(|name| self.items.get(name).is_some_and(|own| own.contains(word)));
-        let module = own.or_else(|| data_interface_with(home, word));
+        let declaring_module = self
+            .shared_name(defining_unit)
+            .filter(|name| self.items.get(name).is_some_and(|items| items.contains(word)));
+        let module = declaring_module.or_else(|| data_interface_with(defining_unit, word));
         Ok(module.map(|module| format!("{module}::{word}")).or_else(|| (first != word).then(|| word.to_owned())))
     }
 
-    /// How `output` writes the item with this full path.
+    /// Returns the text that refers, in `output`, to the item with this full path.
     fn spelling(&self, path: String, output: &mut Output<'_>, depth: usize) -> Outcome<String> {
-        let own_item = path.rsplit_once("::").filter(|(module, _)| self.shared_name(output.unit) == Some(module));
-        Ok(match (self.repeated.get(&path), own_item) {
+        let local_item = path.rsplit_once("::").filter(|(module, _)| self.shared_name(output.unit) == Some(module));
+        Ok(match (self.copied.get(&path), local_item) {
             (Some(alias), _) if alias.is_alias => {
                 if depth > limits::NESTING.most {
-                    return Err(shader_invalid("this alias is made of itself", "give it a real type").at(&alias.place));
+                    return Err(shader_invalid("this alias is made of itself", "give it a real type").at(&alias.span));
                 }
                 // The space keeps a closing `>` apart from a following `=`.
-                self.rewritten(&alias.value, alias.home, output, depth + 1)? + " "
+                self.rewrite(&alias.value, alias.defining_unit, output, depth + 1)? + " "
             }
             (_, Some((_, item))) => item_spelling(item),
-            (Some(_), None) => copy_name(output.copies.iter().position(|known| *known == path).unwrap_or_else(|| {
+            (Some(_), None) => copy_name(output.copies.iter().position(|copy| *copy == path).unwrap_or_else(|| {
                 output.copies.push(path);
                 output.copies.len() - 1
             })),
@@ -186,8 +205,9 @@ impl<'a> Linker<'a> {
     }
 }
 
-/// Importing a data interface makes its globals visible without naming them.
-fn data_interface_with(unit: &Unit, word: &str) -> Option<&'static str> {
+/// Finds the imported data interface that declares `word`. Importing a data interface makes its globals visible
+/// without listing them.
+fn data_interface_with(unit: &SourceUnit, word: &str) -> Option<&'static str> {
     if !word.starts_with("forgeax_vfx_") && !word.starts_with("vfx_") {
         return None;
     }
@@ -201,7 +221,8 @@ fn has_plain_characters(name: &str) -> bool {
     name.is_ascii() && !name.contains("__")
 }
 
-/// How an item of a shared module is written. naga_oil adds a suffix, so its ending does not matter.
+/// Returns the spelling of a shared module's item for the composer. naga_oil adds a suffix, so the name's ending
+/// does not matter.
 fn item_spelling(item: &str) -> String {
     if has_plain_characters(item) { item.to_owned() } else { ir::escaped(item) }
 }
@@ -213,12 +234,13 @@ fn naga_renames(member: &str) -> bool {
         || BUILTIN_IDENTIFIERS.contains(&member)
 }
 
-/// These tokens, with one space for each run of spaces, line breaks and comments between them.
+/// Joins a range of tokens into one line, with one space for each run of spaces, line breaks and comments between
+/// them.
 fn on_one_line(tokens: &Tokens<'_>, range: Range<usize>) -> String {
-    let gap = |at: usize| if tokens.code[at - 1].range().end < tokens.code[at].at { " " } else { "" };
-    range.flat_map(|at| [gap(at), tokens.text(at)]).collect()
+    let gap = |index: usize| if tokens.code[index - 1].range().end < tokens.code[index].at { " " } else { "" };
+    range.flat_map(|index| [gap(index), tokens.text(index)]).collect()
 }
 
-fn copy_name(number: usize) -> String {
-    format!("forgeax_vfx_{number}_copy")
+fn copy_name(index: usize) -> String {
+    format!("forgeax_vfx_{index}_copy")
 }

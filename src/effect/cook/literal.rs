@@ -1,28 +1,30 @@
-//! Numbers as they are written in a file, and how to write them again with another value.
+//! Parses numeric literals in source text, and formats them again with a new value.
 
 use std::ops::Range;
 
 use super::tokens::Tokens;
 
+/// The type of a numeric literal, as its spelling shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberKind {
     Float,
     Signed,
     Unsigned,
-    /// An integer with no suffix, which takes its type from where it stands.
+    /// An integer without a suffix, which takes its type from its context.
     Whole,
 }
 
+/// A numeric literal in a source file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Literal {
-    /// Its bytes, with its sign and its suffix.
+    /// The literal's byte range, including its sign and its suffix.
     pub range: Range<usize>,
     pub value: f64,
     pub kind: NumberKind,
 }
 
 impl Literal {
-    /// Reads a decimal number. Hexadecimal ones are patterns of bits and no amounts, so they give `None`.
+    /// Parses a decimal number. A hexadecimal number is a bit pattern and not an amount, so it gives `None`.
     pub fn parse(text: &str, range: Range<usize>) -> Option<Self> {
         let kind = match text.chars().next_back()? {
             'i' => NumberKind::Signed,
@@ -34,7 +36,8 @@ impl Literal {
         Some(Self { range, value, kind })
     }
 
-    /// The nearest value that it can be written with: at most four significant digits or, for an integer, a whole one.
+    /// Rounds `value` to what this literal can be rewritten with: four significant digits for a float, or a whole
+    /// number for an integer.
     pub fn nearest(&self, value: f64) -> f64 {
         let rounded = match self.kind {
             _ if value == self.value => value,
@@ -45,7 +48,7 @@ impl Literal {
         if rounded.abs() < 1e30 { rounded + 0.0 } else { self.value }
     }
 
-    /// What takes its place in `file` to give it `value`.
+    /// Returns the text that replaces this literal in `file` to give it `value`.
     pub fn rewritten(&self, file: &str, value: f64) -> String {
         let old = &file[self.range.clone()];
         let suffix = &old[old.trim_end_matches(['f', 'i', 'u']).len()..];
@@ -60,12 +63,15 @@ impl Literal {
 }
 
 impl Tokens<'_> {
-    /// The number that is the token at `at`, with the minus before it if that is its sign.
-    pub fn literal(&self, at: usize) -> Option<Literal> {
-        let token = self.code.get(at).filter(|token| token.is_number())?;
-        let before = |back: usize| at.checked_sub(back).map(|at| self.code[at]);
-        let follows_value = before(2).is_some_and(|own| {
-            own.is_number() || own.is_word() && own.text != "return" || matches!(own.text, ")" | "]")
+    /// Parses the token at `index` as a literal. A minus before the token is included if it is a sign and not a
+    /// subtraction.
+    pub fn literal(&self, index: usize) -> Option<Literal> {
+        let token = self.code.get(index).filter(|token| token.is_number())?;
+        let before = |distance: usize| index.checked_sub(distance).map(|index| self.code[index]);
+        let follows_value = before(2).is_some_and(|previous| {
+            previous.is_number()
+                || previous.is_word() && previous.text != "return"
+                || matches!(previous.text, ")" | "]")
         });
         match before(1).filter(|sign| sign.text == "-" && sign.range().end == token.at && !follows_value) {
             Some(sign) => Literal::parse(&format!("-{}", token.text), sign.at..token.range().end),

@@ -1,14 +1,14 @@
-//! Lets a function be given a pointer to a field or an element, such as `&(*p).velocity`.
+//! Rewrites calls that pass a pointer to a field or an array element, such as `&(*p).velocity`.
 //!
-//! That is valid WGSL, but naga's SPIR-V back end can only pass a pointer to a whole variable. So the
-//! caller copies the part into a variable of its own, passes that, and copies it back afterwards.
-//! WGSL forbids a function to reach memory that it writes by two routes, so it cannot tell the difference.
+//! Such a call is valid WGSL, but naga's SPIR-V back end can only pass a pointer to a whole variable. So the caller
+//! copies the part into a temporary variable, passes that, and copies it back afterwards. WGSL forbids aliased
+//! pointers to memory that a function writes, so the callee cannot tell the difference.
 
 use std::collections::HashSet;
 
 use naga::{
-    AddressSpace, Arena, Block, Expression, Function, GlobalVariable, Handle, LocalVariable, Module, Span, Statement,
-    Type, TypeInner,
+    AddressSpace, Arena, Block, Expression, Function, GlobalVariable, Handle, LocalVariable, Module, Statement, Type,
+    TypeInner,
 };
 
 use super::ir;
@@ -21,7 +21,7 @@ struct PointerParameter {
     is_written: bool,
 }
 
-/// For each parameter of one function, what is known of it if it is such a pointer.
+/// The parameters of one function. A parameter that is not a [`PointerParameter`] is `None`.
 type Parameters = Vec<Option<PointerParameter>>;
 
 /// Changes every call in the module so that its pointer arguments are whole variables.
@@ -32,9 +32,9 @@ pub fn pass_whole_variables(module: &mut Module) {
     for function in functions.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function)) {
         let written = written_parameters(function, &callees);
         let parameters =
-            function.arguments.iter().zip(0..).map(|(argument, at)| match module.types[argument.ty].inner {
+            function.arguments.iter().zip(0..).map(|(argument, index)| match module.types[argument.ty].inner {
                 TypeInner::Pointer { base, space: space @ (AddressSpace::Function | AddressSpace::Private) } => {
-                    Some(PointerParameter { pointee: base, space, is_written: written.contains(&at) })
+                    Some(PointerParameter { pointee: base, space, is_written: written.contains(&index) })
                 }
                 _ => None,
             });
@@ -45,12 +45,12 @@ pub fn pass_whole_variables(module: &mut Module) {
             globals: &mut module.global_variables,
             callees: &callees,
         };
-        ir::each_block_mut(&mut function.body, &mut |block| caller.rewrite_calls(block));
+        ir::visit_blocks_mut(&mut function.body, &mut |block| caller.rewrite_calls(block));
         callees.push(parameters);
     }
 }
 
-/// The variable or parameter of which `pointer` is a part.
+/// Returns the variable or parameter that `pointer` points into.
 fn root_of(expressions: &Arena<Expression>, pointer: Handle<Expression>) -> Handle<Expression> {
     match expressions[pointer] {
         Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => root_of(expressions, base),
@@ -61,7 +61,7 @@ fn root_of(expressions: &Arena<Expression>, pointer: Handle<Expression>) -> Hand
 /// The indices of the parameters through which a function may write.
 fn written_parameters(function: &Function, callees: &[Parameters]) -> HashSet<u32> {
     let mut pointers = Vec::new();
-    ir::each_statement(&function.body, &mut |statement| match statement {
+    ir::visit_statements(&function.body, &mut |statement| match statement {
         Statement::Store { pointer, .. } => pointers.push(*pointer),
         Statement::Call { function: callee, arguments, .. } => {
             let pairs = arguments.iter().zip(&callees[callee.index()]);
@@ -71,9 +71,10 @@ fn written_parameters(function: &Function, callees: &[Parameters]) -> HashSet<u3
         _ => {}
     });
     let roots = pointers.into_iter().map(|pointer| &function.expressions[root_of(&function.expressions, pointer)]);
-    roots.filter_map(|root| if let Expression::FunctionArgument(at) = root { Some(*at) } else { None }).collect()
+    roots.filter_map(|root| if let Expression::FunctionArgument(index) = root { Some(*index) } else { None }).collect()
 }
 
+/// The function whose calls are being rewritten.
 struct Caller<'a> {
     expressions: &'a mut Arena<Expression>,
     locals: &'a mut Arena<LocalVariable>,
@@ -102,9 +103,11 @@ impl Caller<'_> {
         }
     }
 
-    /// WGSL has no recursion, so one variable for each argument of each call is enough.
+    /// Declares a temporary for one pointer argument. WGSL has no recursion, so one variable for each argument of
+    /// each call is enough.
     fn new_variable(&mut self, PointerParameter { pointee: ty, space, .. }: PointerParameter) -> Handle<Expression> {
-        let (name, span) = (None, Span::UNDEFINED);
+        let name = None;
+        let span = naga::Span::UNDEFINED;
         let variable = if space == AddressSpace::Function {
             Expression::LocalVariable(self.locals.append(LocalVariable { name, ty, init: None }, span))
         } else {
@@ -117,6 +120,6 @@ impl Caller<'_> {
 
     fn copy(&mut self, block: &mut Block, from: Handle<Expression>, to: Handle<Expression>) {
         let value = ir::append(self.expressions, block, Expression::Load { pointer: from });
-        block.push(Statement::Store { pointer: to, value }, Span::UNDEFINED);
+        block.push(Statement::Store { pointer: to, value }, naga::Span::UNDEFINED);
     }
 }

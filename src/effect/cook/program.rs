@@ -1,31 +1,31 @@
-//! Cooks one `.vfx.wgsl` module into the compute shader that ticks its particles.
+//! Cooks one `.vfx.wgsl` module into the compute shader that simulates its particles for one tick.
 
 use std::sync::Arc;
 
 use super::{
-    Cook, Resolver,
-    budget::{self, AuthoredLoop},
-    compile_cost,
+    Cache, Resolver, compile_cost,
     compose::compose,
-    cost::TickCost,
-    fingerprint, glue,
-    graph::{Graph, builtin_module},
+    fingerprint,
     hooks::{self, Signature},
+    import_graph::{ImportGraph, builtin_module},
     library,
-    numbers::{self, Numbers, code_fingerprint, hoist_numbers},
-    record::Record,
+    loop_budget::{self, AuthoredLoop},
+    particle_layout::Record,
     stages::{self, Stage},
-    structs::{self, CUSTOM, Declared, Field, PARAMETERS},
+    structs::{self, CUSTOM, Field, PARAMETERS, StructDeclaration},
+    tick_cost::TickCost,
+    tick_glue,
+    uniform_literals::{self, Numbers, code_fingerprint, hoist_numbers},
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile},
     source::RandomStream,
 };
 
-/// The turns that one particle's loops may make in one tick, over all hooks and stages.
+/// The loop iterations that one particle may run in one tick, summed over all hooks and custom stages.
 pub const LOOP_BUDGET: u32 = 16_384;
 
-/// Something from outside the particle that a module can import.
+/// A data interface: input from outside the particle that a module can import.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Interface {
@@ -36,7 +36,7 @@ pub enum Interface {
 }
 
 impl Interface {
-    /// Its name in snapshots and descriptors.
+    /// The interface's name in snapshots and descriptors, such as `vfx:scene-depth`.
     pub fn token(self) -> String {
         format!("vfx:{self}").replace('_', "-")
     }
@@ -47,40 +47,48 @@ impl Interface {
     }
 }
 
-/// The compute shader that ticks a program's particles. Programs that differ only in numbers share one.
+/// The compute shader that simulates a program's particles for one tick. Programs that differ only in numbers share
+/// one.
 #[derive(Debug)]
 pub struct TickShader {
     pub fingerprint: String,
-    /// Its entry point is `forgeax_vfx_tick`.
+    /// The complete shader, whose entry point is `forgeax_vfx_tick`.
     pub module: naga::Module,
     pub cost: TickCost,
     loops: Vec<AuthoredLoop>,
 }
 
-/// A validated module, with all that is known about it.
+/// The caches for simulation code. Several programs can share one tick shader.
+#[derive(Default)]
+pub(super) struct ProgramCaches {
+    programs: Cache<Program>,
+    tick_shaders: Cache<TickShader>,
+}
+
+/// An emitter's validated WGSL module, with its compiled shader and its reflection data.
 #[derive(Debug)]
 pub struct Program {
     pub fingerprint: String,
     pub shader: Arc<TickShader>,
-    /// The numbers that are written in its code, which the shader reads from a uniform.
+    /// The numeric literals of the author's code, which the shader reads from a uniform.
     pub numbers: Box<Numbers>,
-    /// The size of the constant arrays in which it looks values up.
+    /// The size in bytes of the constant arrays that the code uses as look-up tables.
     pub table_bytes: usize,
     pub record: Record,
     pub parameters: Vec<Field>,
     pub custom: Vec<Field>,
-    /// In the order in which they run.
+    /// The custom stages, in the order in which they run.
     pub stages: Vec<Stage>,
     pub interfaces: Vec<Interface>,
-    /// The import paths of the modules that it uses.
+    /// The import paths of the modules that the program uses.
     pub imports: Vec<String>,
-    /// The start of the module with the hooks.
+    /// An empty span at the start of the file that has the hooks.
     pub place: Place,
-    pub(super) graph: Graph,
+    pub(super) graph: ImportGraph,
 }
 
 impl Program {
-    /// The project's shared modules that it uses.
+    /// The files of the project's shared modules that the program uses.
     pub fn shared(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
         self.graph.shared.iter().map(|unit| &unit.file)
     }
@@ -93,80 +101,92 @@ impl Program {
         self.imports.iter().any(|name| name == module)
     }
 
-    /// The diagnostic for a spent loop budget, from the mark that the GPU left.
-    pub fn loop_fault(&self, mark: u32) -> Diagnostic {
+    /// Builds the diagnostic for an exhausted loop budget, from the loop marker that the GPU wrote.
+    pub fn loop_fault(&self, marker: u32) -> Diagnostic {
         let message = format!(
             "this loop ran past the budget of {LOOP_BUDGET} turns for one particle in one tick, so its emitter was emptied and stopped"
         );
         let expected = format!("at most {LOOP_BUDGET} turns over all hooks and stages");
         let hint = "make sure that the loop changes what its condition tests, or make it shorter";
-        let place = self.shader.loops.get(budget::marked_loop(mark)).and_then(|found| found.place(&self.graph));
-        Diagnostic::new(Code::LoopBudgetExceeded, message, expected, hint).at(place.as_ref().unwrap_or(&self.place))
+        let span = self.shader.loops.get(loop_budget::marked_loop(marker)).and_then(|found| found.span(&self.graph));
+        Diagnostic::new(Code::LoopBudgetExceeded, message, expected, hint).at(span.as_ref().unwrap_or(&self.place))
     }
 
-    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, cook: &Cook) -> Outcome<Arc<Self>> {
+    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, caches: &ProgramCaches) -> Outcome<Arc<Self>> {
         let mut unresolved = None;
-        let graph = Graph::resolve(file, resolver, &mut unresolved)?;
+        let graph = ImportGraph::resolve(file, resolver, &mut unresolved)?;
         let random = resolver.random();
         match unresolved {
-            None => cook
+            None => caches
                 .programs
-                .get_or_make(format!("{} {random}", graph.cache_key()), || Self::new(&graph, random, None, cook)),
-            unresolved => Self::new(&graph, random, unresolved, cook).map(Arc::new),
+                .get_or_make(format!("{} {random}", graph.cache_key()), || Self::new(&graph, random, None, caches)),
+            unresolved => Self::new(&graph, random, unresolved, caches).map(Arc::new),
         }
     }
 
-    fn new(graph: &Graph, random: RandomStream, unresolved: Option<Diagnostic>, cook: &Cook) -> Outcome<Self> {
+    fn new(
+        graph: &ImportGraph,
+        random: RandomStream,
+        unresolved: Option<Diagnostic>,
+        caches: &ProgramCaches,
+    ) -> Outcome<Self> {
         let root = &graph.root;
-        let surface = Surface::read(graph)?;
+        let module_interface = ModuleInterface::read(graph)?;
         let interfaces = read_interfaces(graph)?;
         if let Some(error) = unresolved {
             return Err(error);
         }
 
-        let switches = [
-            ("FORGEAX_VFX_CUSTOM", surface.custom.is_some()),
+        let optional_defines = [
+            ("FORGEAX_VFX_CUSTOM", module_interface.custom.is_some()),
             ("FORGEAX_VFX_STREAM", random == RandomStream::Forgeax),
             ("FORGEAX_VFX_COLLIDES", graph.builtin.contains(&library::COLLIDE)),
             ("FORGEAX_VFX_CAMERA", interfaces.contains(&Interface::Camera)),
         ];
-        let defines: Vec<_> = switches.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect();
+        let defines: Vec<_> =
+            optional_defines.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect();
 
-        // The author's text is compiled alone first, so that its errors never involve ours.
-        let text = format!("{}\n{}", &root.active, numbers::declaration());
-        let alone = compose(graph, &format!("{text}\n{}", surface.declarations(true)), &defines);
-        let mut alone = alone.map_err(|error| surface.earlier_error(graph).unwrap_or(error))?;
-        let (parameters, custom) = surface.reflect(graph, &alone)?;
-        let place = root.file.place(0..0);
-        compile_cost::check_size(&alone, &place)?;
+        // The author's code is first compiled by itself, so that its errors never involve the engine's code.
+        let text = format!("{}\n{}", &root.preprocessed, uniform_literals::declaration());
+        let authored_module = compose(graph, &format!("{text}\n{}", module_interface.declarations(true)), &defines);
+        let mut authored_module =
+            authored_module.map_err(|error| module_interface.root_cause(graph).unwrap_or(error))?;
+        let (parameters, custom) = module_interface.reflect(graph, &authored_module)?;
+        let span = root.file.place(0..0);
+        compile_cost::check_size(&authored_module, &span)?;
 
-        let (record, table_bytes) = (Record::new(&alone, &custom), compile_cost::table_bytes(&alone));
-        let paths = [&surface.parameters, &surface.custom].map(|declared| declared.as_ref().map(Declared::path));
-        let glue = glue::declarations(
-            &record,
-            &surface.stages,
-            paths[0].as_deref().map(|path| (path, &parameters[..])),
-            paths[1].as_deref(),
+        let layout = Record::new(&authored_module, &custom);
+        let table_bytes = compile_cost::table_bytes(&authored_module);
+        let parameters_path = module_interface.parameters.as_ref().map(StructDeclaration::path);
+        let custom_path = module_interface.custom.as_ref().map(StructDeclaration::path);
+        let glue = tick_glue::declarations(
+            &layout,
+            &module_interface.stages,
+            parameters_path.as_deref(),
+            &parameters,
+            custom_path.as_deref(),
         );
         let constants = format!(
             "const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;\nconst forgeax_vfx_has_loops = {};",
-            budget::has_loops(&alone, graph)
+            loop_budget::has_loops(&authored_module, graph)
         );
 
-        // The author's code decides the whole shader, so an edit of numbers finds it here without composing it.
-        let numbers = hoist_numbers(&mut alone);
-        let parts = [code_fingerprint(alone), defines.join(" "), format!("{interfaces:?}")];
-        // The engine's half calls functions of the library that the author's code may not.
+        // The author's code determines the whole shader. So after an edit that changes only numbers, this key finds
+        // the cached shader and nothing more is composed.
+        let numbers = hoist_numbers(&mut authored_module);
+        let parts = [code_fingerprint(authored_module), defines.join(" "), format!("{interfaces:?}")];
+        // Library copies are part of the key, because the engine's code calls library functions that the author's
+        // code may not call.
         let library_copies = graph.library_copies.values().map(|unit| &unit.file.text);
         let shader_key = fingerprint(parts.iter().chain([&constants, &glue]).chain(library_copies));
-        let shader = cook.tick_shaders.get_or_make(shader_key.clone(), || {
+        let shader = caches.tick_shaders.get_or_make(shader_key.clone(), || {
             let entry = library::file("engine/sim/tick_entry.wgsl");
             let mut module = compose(graph, &format!("{text}\n{constants}\n{glue}\n{}", entry.text), &defines)?;
             hoist_numbers(&mut module);
-            let loops = budget::limit_loops(&mut module, graph, LOOP_BUDGET);
+            let loops = loop_budget::limit_loops(&mut module, graph, LOOP_BUDGET);
             Outcome::Ok(TickShader {
                 fingerprint: shader_key,
-                cost: TickCost::of(&module, graph, &surface.stages),
+                cost: TickCost::of(&module, graph, &module_interface.stages),
                 module,
                 loops,
             })
@@ -180,33 +200,33 @@ impl Program {
             shader,
             numbers,
             table_bytes,
-            record,
+            record: layout,
             parameters,
             custom,
-            stages: surface.stages,
+            stages: module_interface.stages,
             interfaces,
             imports: graph.module_names(),
             graph: graph.clone(),
-            place,
+            place: span,
         })
     }
 }
 
-/// What a module offers to the engine, as far as its tokens tell.
-struct Surface<'a> {
-    /// Each function that the engine calls, and the code for a wrong signature.
+/// The hooks, custom stages and structs that a module declares for the engine, as read from its tokens.
+struct ModuleInterface<'a> {
+    /// Each function that the engine calls, with the diagnostic code to report if its signature is wrong.
     signatures: Vec<(Signature, Code)>,
     stages: Vec<Stage>,
-    parameters: Option<Declared<'a>>,
-    custom: Option<Declared<'a>>,
+    parameters: Option<StructDeclaration<'a>>,
+    custom: Option<StructDeclaration<'a>>,
 }
 
-impl<'a> Surface<'a> {
-    fn read(graph: &'a Graph) -> Outcome<Self> {
+impl<'a> ModuleInterface<'a> {
+    fn read(graph: &'a ImportGraph) -> Outcome<Self> {
         let custom = structs::find(graph, CUSTOM);
         let mut signatures = Vec::new();
         for (name, context) in [("vfx_spawn", "VfxSpawnContext"), ("vfx_update", "VfxUpdateContext")] {
-            let hook = Signature::of_particle(name, context, custom.as_ref().map(Declared::composed_name));
+            let hook = Signature::of_particle(name, context, custom.as_ref().map(StructDeclaration::composed_name));
             hook.check_present(&graph.root, Code::HookMissing)?;
             signatures.push((hook, Code::HookInvalid));
         }
@@ -220,8 +240,8 @@ impl<'a> Surface<'a> {
         Ok(Self { signatures, stages, parameters: structs::find(graph, PARAMETERS), custom })
     }
 
-    /// Names both structs, which keeps imported ones in the composed module.
-    /// As a uniform, the parameters can be read but not written.
+    /// Returns WGSL that declares a variable of each of the two structs, which keeps an imported struct in the
+    /// composed module. With `as_uniform`, the parameters can be read but not written.
     fn declarations(&self, as_uniform: bool) -> String {
         let space = if as_uniform { "@group(3) @binding(0) var<uniform>" } else { "var<private>" };
         let parameters =
@@ -232,16 +252,17 @@ impl<'a> Surface<'a> {
     }
 
     /// Checks the signatures, and gives the fields of `VfxParameters` and `VfxCustom`.
-    fn reflect(&self, graph: &Graph, module: &naga::Module) -> Outcome<(Vec<Field>, Vec<Field>)> {
+    fn reflect(&self, graph: &ImportGraph, module: &naga::Module) -> Outcome<(Vec<Field>, Vec<Field>)> {
         self.signatures.iter().try_for_each(|(signature, code)| signature.check(module, &graph.root, *code))?;
-        let fields = |declared: &Option<Declared<'_>>| {
+        let fields = |declared: &Option<StructDeclaration<'_>>| {
             declared.as_ref().map_or(Ok(Vec::new()), |declared| declared.reflect(module))
         };
         Ok((fields(&self.parameters)?, fields(&self.custom)?))
     }
 
-    /// For a module that does not compile: a fault in a signature or struct, which may be the cause.
-    fn earlier_error(&self, graph: &Graph) -> Option<Diagnostic> {
+    /// Looks for an error in a signature or a struct of a module that does not compile, since that may be the root
+    /// cause.
+    fn root_cause(&self, graph: &ImportGraph) -> Option<Diagnostic> {
         let names: Vec<_> = self.signatures.iter().map(|(signature, _)| &*signature.name).collect();
         let outline = hooks::outline(&graph.root, &names);
         match compose(graph, &format!("{outline}\n{}", self.declarations(false)), &[]) {
@@ -255,11 +276,12 @@ impl<'a> Surface<'a> {
     }
 }
 
-fn read_interfaces(graph: &Graph) -> Outcome<Vec<Interface>> {
-    let mut seen: Vec<(Interface, &Place)> = Vec::new();
+/// Lists the data interfaces that the graph imports, and checks that the root imports each only once.
+fn read_interfaces(graph: &ImportGraph) -> Outcome<Vec<Interface>> {
+    let mut imported: Vec<(Interface, &Place)> = Vec::new();
     for import in graph.root.imports.iter().filter(|import| import.alias.is_some()) {
         let Some(interface) = builtin_module(&import.path).and_then(Interface::of) else { continue };
-        if seen.iter().any(|(known, place)| *known == interface && **place != import.place) {
+        if imported.iter().any(|(other, span)| *other == interface && **span != import.span) {
             let message = format!("the data interface `{interface}` is imported twice");
             return Err(Diagnostic::new(
                 Code::ReflectionDuplicateDataInterface,
@@ -267,23 +289,24 @@ fn read_interfaces(graph: &Graph) -> Outcome<Vec<Interface>> {
                 "one import of each",
                 "remove this one",
             )
-            .at(&import.place));
+            .at(&import.span));
         }
-        seen.push((interface, &import.place));
+        imported.push((interface, &import.span));
     }
     Ok(graph.builtin.iter().filter_map(|module| Interface::of(module)).collect())
 }
 
-/// Whether the author's text compiles, without the engine's half of the shader.
-pub(super) fn compiles(graph: &Graph) -> bool {
-    let text = Surface::read(graph).map(|surface| format!("{}\n{}", graph.root.active, surface.declarations(true)));
+/// Whether the author's code compiles by itself, without the engine's part of the shader.
+pub(super) fn compiles(graph: &ImportGraph) -> bool {
+    let text = ModuleInterface::read(graph)
+        .map(|module_interface| format!("{}\n{}", graph.root.preprocessed, module_interface.declarations(true)));
     text.and_then(|text| compose(graph, &text, &[])).is_ok()
 }
 
 /// Checks a shared module by itself, for when no effect imports it yet.
 pub fn check_shared_module(file: &Arc<SourceFile>, resolver: &dyn Resolver) -> Outcome<()> {
     let mut unresolved = None;
-    let graph = Graph::resolve(file, resolver, &mut unresolved)?;
+    let graph = ImportGraph::resolve(file, resolver, &mut unresolved)?;
     unresolved.map_or(Ok(()), Err)?;
-    compose(&graph, &graph.root.active, &[]).map(drop)
+    compose(&graph, &graph.root.preprocessed, &[]).map(drop)
 }

@@ -1,10 +1,10 @@
-//! Custom stages: `// #vfx stage` comments that run a function after `vfx_update`.
+//! Parses and orders custom stages: the `// #vfx stage` annotations that run a function after `vfx_update`.
 
 use std::collections::BTreeMap;
 
 use super::{
     annotations::{self, Annotation},
-    unit::Unit,
+    unit::SourceUnit,
 };
 use crate::diagnostic::{Code, Diagnostic, Outcome, Place, did_you_mean};
 
@@ -26,23 +26,33 @@ const STEPS: [&str; 4] = ["spawn", "update", "scan", "compact"];
 const EXAMPLE: &str =
     "// #vfx stage damp entry=slow domain=particle resources=particles:read-write dependsOn=update iterationBudget=1";
 
+/// One entry of a stage's `resources=` list.
+#[derive(Clone, Debug)]
+pub struct ResourceAccess {
+    pub name: String,
+    /// `read`, `write` or `read-write`.
+    pub access: String,
+}
+
+/// A custom stage: a function that runs on every particle after `vfx_update`.
 #[derive(Clone, Debug)]
 pub struct Stage {
     pub id: String,
+    /// The name of the WGSL function that the stage runs.
     pub entry: String,
-    /// Each resource's name and access.
-    pub resources: Vec<(String, String)>,
+    pub resources: Vec<ResourceAccess>,
     pub depends_on: Vec<String>,
-    /// The entry runs exactly this often in a tick.
+    /// How many times the function runs in each tick.
     pub iterations: u32,
     pub place: Place,
 }
 
 impl Stage {
-    /// The comment that declares it, in the one spelling that ForgeaX reads.
+    /// Formats the annotation that declares the stage, in the only spelling that ForgeaX reads.
     pub(super) fn annotation(&self) -> String {
         let Self { id, entry, iterations, .. } = self;
-        let resources: Vec<_> = self.resources.iter().map(|(name, access)| format!("{name}:{access}")).collect();
+        let resources: Vec<_> =
+            self.resources.iter().map(|ResourceAccess { name, access }| format!("{name}:{access}")).collect();
         let depends_on = if self.depends_on.is_empty() { "none".to_owned() } else { self.depends_on.join(",") };
         format!(
             "// #vfx stage {id} entry={entry} domain=particle resources={} dependsOn={depends_on} iterationBudget={iterations}",
@@ -51,34 +61,34 @@ impl Stage {
     }
 }
 
-fn refuse(code: Code, place: &Place, message: String, hint: impl Into<Box<str>>) -> Diagnostic {
-    Diagnostic::new(code, message, format!("a directive like `{EXAMPLE}`"), hint).at(place)
+fn stage_error(code: Code, span: &Place, message: String, hint: impl Into<Box<str>>) -> Diagnostic {
+    Diagnostic::new(code, message, format!("a directive like `{EXAMPLE}`"), hint).at(span)
 }
 
-/// The unit's stages in the order in which they run: as declared, but dependencies first.
-pub fn read(unit: &Unit) -> Outcome<Vec<Stage>> {
+/// Reads the unit's stages and returns them in execution order: as declared, except that dependencies come first.
+pub fn read(unit: &SourceUnit) -> Outcome<Vec<Stage>> {
     let mut stages: Vec<Stage> = Vec::new();
-    for Annotation { text, place } in annotations::find(unit, annotations::STAGE) {
-        crate::source::limits::STAGES.check(stages.len() + 1, &place)?;
-        let stage = parse(&text.split_whitespace().collect::<Vec<_>>(), place)?;
-        if stages.iter().any(|known| known.id == stage.id) {
+    for Annotation { text, span } in annotations::find(unit, annotations::STAGE) {
+        crate::source::limits::STAGES.check(stages.len() + 1, &span)?;
+        let stage = parse(&text.split_whitespace().collect::<Vec<_>>(), span)?;
+        if stages.iter().any(|other| other.id == stage.id) {
             let message = format!("two stages are named `{}`", stage.id);
-            return Err(refuse(Code::StageEntryInvalid, &stage.place, message, "rename one of the two"));
+            return Err(stage_error(Code::StageEntryInvalid, &stage.place, message, "rename one of the two"));
         }
         stages.push(stage);
     }
-    let needs = dependencies(&stages)?;
-    check_hazards(&stages, &needs)?;
+    let prerequisites = dependencies(&stages)?;
+    check_hazards(&stages, &prerequisites)?;
     let mut order = Vec::new();
-    for at in 0..stages.len() {
-        schedule(at, &needs, &mut order);
+    for index in 0..stages.len() {
+        schedule(index, &prerequisites, &mut order);
     }
-    Ok(order.into_iter().map(|at| stages[at].clone()).collect())
+    Ok(order.into_iter().map(|index| stages[index].clone()).collect())
 }
 
-fn parse(words: &[&str], place: Place) -> Outcome<Stage> {
+fn parse(words: &[&str], span: Place) -> Outcome<Stage> {
     let malformed =
-        |message: String| refuse(Code::StageEntryInvalid, &place, message, format!("write it like `{EXAMPLE}`"));
+        |message: String| stage_error(Code::StageEntryInvalid, &span, message, format!("write it like `{EXAMPLE}`"));
     let is_name = |word: &str| {
         word.starts_with(|c: char| c == '_' || c.is_alphabetic())
             && word.chars().all(|c| c == '_' || c.is_alphanumeric())
@@ -103,56 +113,56 @@ fn parse(words: &[&str], place: Place) -> Outcome<Stage> {
     Ok(Stage {
         id: (*id).to_owned(),
         entry: values["entry"].to_owned(),
-        resources: parse_resources(values["resources"], &place)?,
+        resources: parse_resources(values["resources"], &span)?,
         depends_on: values["dependsOn"].split(',').filter(|id| *id != "none").map(str::to_owned).collect(),
         iterations: iterations.ok_or_else(|| {
             let message = format!("the iteration budget is {}", values["iterationBudget"]);
-            refuse(Code::StageBudgetInvalid, &place, message, "use a whole number from 1 to 64")
+            stage_error(Code::StageBudgetInvalid, &span, message, "use a whole number from 1 to 64")
         })?,
-        place,
+        place: span,
     })
 }
 
-fn parse_resources(list: &str, place: &Place) -> Outcome<Vec<(String, String)>> {
-    let mut resources: Vec<(String, String)> = Vec::new();
+fn parse_resources(list: &str, span: &Place) -> Outcome<Vec<ResourceAccess>> {
+    let mut resources: Vec<ResourceAccess> = Vec::new();
     for item in list.split(',') {
         let (name, access) = item.split_once(':').unwrap_or((item, ""));
         if !RESOURCES.contains(&name) {
-            return Err(refuse(
+            return Err(stage_error(
                 Code::StageResourceUnknown,
-                place,
+                span,
                 format!("there is no resource `{name}`"),
                 did_you_mean(name, RESOURCES),
             ));
         }
         if !["read", "write", "read-write"].contains(&access) {
             let hint = format!("write `{name}:read`, `{name}:write` or `{name}:read-write`");
-            return Err(refuse(Code::StageResourceUnknown, place, format!("`{item}` has no known access"), hint));
+            return Err(stage_error(Code::StageResourceUnknown, span, format!("`{item}` has no known access"), hint));
         }
-        if resources.iter().any(|(known, _)| known == name) {
-            return Err(refuse(
+        if resources.iter().any(|other| other.name == name) {
+            return Err(stage_error(
                 Code::StageResourceHazard,
-                place,
+                span,
                 format!("`{name}` is listed twice"),
                 "list it once, as `read-write`",
             ));
         }
-        resources.push((name.to_owned(), access.to_owned()));
+        resources.push(ResourceAccess { name: name.to_owned(), access: access.to_owned() });
     }
     Ok(resources)
 }
 
-/// For each stage, a bit for every stage that must run before it.
+/// Returns a bit mask for each stage, with a bit for every stage that must run before it, directly or indirectly.
 fn dependencies(stages: &[Stage]) -> Outcome<Vec<u64>> {
-    let mut needs = vec![0_u64; stages.len()];
-    for (stage, needs) in stages.iter().zip(&mut needs) {
+    let mut prerequisites = vec![0_u64; stages.len()];
+    for (stage, prerequisites) in stages.iter().zip(&mut prerequisites) {
         for id in &stage.depends_on {
             match stages.iter().position(|other| other.id == *id) {
-                Some(at) => *needs |= 1 << at,
+                Some(index) => *prerequisites |= 1 << index,
                 None if STEPS.contains(&id.as_str()) => {}
                 None => {
                     let hint = did_you_mean(id, stages.iter().map(|other| &*other.id).chain(STEPS));
-                    return Err(refuse(
+                    return Err(stage_error(
                         Code::StageDependencyUnknown,
                         &stage.place,
                         format!("there is no stage `{id}`"),
@@ -163,26 +173,38 @@ fn dependencies(stages: &[Stage]) -> Outcome<Vec<u64>> {
         }
     }
     for via in 0..stages.len() {
-        let inherited = needs[via];
-        needs.iter_mut().filter(|needs| **needs >> via & 1 == 1).for_each(|needs| *needs |= inherited);
+        let inherited = prerequisites[via];
+        prerequisites
+            .iter_mut()
+            .filter(|prerequisites| **prerequisites >> via & 1 == 1)
+            .for_each(|prerequisites| *prerequisites |= inherited);
     }
-    match (0..stages.len()).find(|&at| needs[at] >> at & 1 == 1) {
-        Some(at) => {
-            let message = format!("the stage `{}` depends on itself", stages[at].id);
-            Err(refuse(Code::StageDependencyCycle, &stages[at].place, message, "remove one `dependsOn` of the cycle"))
+    match (0..stages.len()).find(|&index| prerequisites[index] >> index & 1 == 1) {
+        Some(index) => {
+            let message = format!("the stage `{}` depends on itself", stages[index].id);
+            Err(stage_error(
+                Code::StageDependencyCycle,
+                &stages[index].place,
+                message,
+                "remove one `dependsOn` of the cycle",
+            ))
         }
-        None => Ok(needs),
+        None => Ok(prerequisites),
     }
 }
 
-fn check_hazards(stages: &[Stage], needs: &[u64]) -> Outcome<()> {
-    for (late, second) in stages.iter().enumerate() {
-        let unordered = (0..late).filter(|&early| (needs[late] >> early | needs[early] >> late) & 1 == 0);
-        for first in unordered.map(|early| &stages[early]) {
-            let mut written = first.resources.iter().filter(|(_, access)| access != "read");
-            if let Some((name, _)) = written.find(|(name, _)| second.resources.iter().any(|(other, _)| other == name)) {
+/// Checks that no stage writes a resource which a later-declared stage uses, unless a dependency orders the two.
+fn check_hazards(stages: &[Stage], prerequisites: &[u64]) -> Outcome<()> {
+    for (later, second) in stages.iter().enumerate() {
+        let unordered =
+            (0..later).filter(|&earlier| (prerequisites[later] >> earlier | prerequisites[earlier] >> later) & 1 == 0);
+        for first in unordered.map(|earlier| &stages[earlier]) {
+            let mut written = first.resources.iter().filter(|resource| resource.access != "read");
+            if let Some(ResourceAccess { name, .. }) =
+                written.find(|ResourceAccess { name, .. }| second.resources.iter().any(|other| other.name == *name))
+            {
                 let message = format!("`{}` writes `{name}`, which `{}` uses in no set order", first.id, second.id);
-                return Err(refuse(
+                return Err(stage_error(
                     Code::StageResourceHazard,
                     &second.place,
                     message,
@@ -194,10 +216,11 @@ fn check_hazards(stages: &[Stage], needs: &[u64]) -> Outcome<()> {
     Ok(())
 }
 
-fn schedule(stage: usize, needs: &[u64], order: &mut Vec<usize>) {
+/// Appends `stage` to `order`, after its prerequisites.
+fn schedule(stage: usize, prerequisites: &[u64], order: &mut Vec<usize>) {
     if !order.contains(&stage) {
-        for before in (0..needs.len()).filter(|before| needs[stage] >> before & 1 == 1) {
-            schedule(before, needs, order);
+        for before in (0..prerequisites.len()).filter(|before| prerequisites[stage] >> before & 1 == 1) {
+            schedule(before, prerequisites, order);
         }
         order.push(stage);
     }

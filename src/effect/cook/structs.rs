@@ -1,4 +1,4 @@
-//! Reflects the author's `VfxParameters` and `VfxCustom`.
+//! Reflects the author's `VfxParameters` and `VfxCustom` structs: their fields, offsets and default values.
 
 use std::collections::HashSet;
 
@@ -6,10 +6,10 @@ use naga::{Module, TypeInner};
 
 use super::{
     annotations::{self, Annotation},
-    graph::Graph,
+    import_graph::ImportGraph,
     ir,
     tokens::Token,
-    unit::Unit,
+    unit::SourceUnit,
     value::{Bits, ValueType},
 };
 use crate::diagnostic::{Code, Diagnostic, Outcome, Place, did_you_mean};
@@ -22,41 +22,41 @@ pub const CUSTOM: &str = "VfxCustom";
 pub struct Field {
     pub name: String,
     pub ty: ValueType,
-    /// Bytes from the start of the struct.
+    /// The field's offset in bytes from the start of the struct.
     pub offset: u32,
-    /// From a `forgeax-vfx-default` comment. A parameter without one starts at zero.
+    /// The value from a `forgeax-vfx-default` annotation. A parameter without one starts at zero.
     pub default: Option<Bits>,
     pub place: Place,
 }
 
-/// Where one of the two structs is written.
-pub struct Declared<'a> {
+/// The declaration of `VfxParameters` or `VfxCustom` in one of the author's files.
+pub struct StructDeclaration<'a> {
     name: &'static str,
-    graph: &'a Graph,
-    unit: &'a Unit,
-    /// The import path of its module, unless that is the root.
+    graph: &'a ImportGraph,
+    unit: &'a SourceUnit,
+    /// The import path of the module that declares the struct, or `None` for the root.
     module: Option<&'a str>,
-    place: Place,
+    span: Place,
     members: Vec<Token<'a>>,
 }
 
-/// The first declaration of the struct `name` in the author's files.
-pub fn find<'a>(graph: &'a Graph, name: &'static str) -> Option<Declared<'a>> {
+/// Finds the first declaration of the struct `name` in the author's files.
+pub fn find<'a>(graph: &'a ImportGraph, name: &'static str) -> Option<StructDeclaration<'a>> {
     declarations(graph, name).into_iter().next()
 }
 
-fn declarations<'a>(graph: &'a Graph, name: &'static str) -> Vec<Declared<'a>> {
+fn declarations<'a>(graph: &'a ImportGraph, name: &'static str) -> Vec<StructDeclaration<'a>> {
     let mut found = Vec::new();
-    for (index, unit) in graph.authored().enumerate() {
+    for (unit_index, unit) in graph.authored().enumerate() {
         let tokens = unit.tokens();
-        for at in tokens.declared("struct").filter(|&at| tokens.code[at].text == name) {
-            let members = tokens.code[tokens.body(at)].windows(2).filter(|pair| pair[1].text == ":");
-            found.push(Declared {
+        for index in tokens.declared("struct").filter(|&index| tokens.code[index].text == name) {
+            let members = tokens.code[tokens.body(index)].windows(2).filter(|pair| pair[1].text == ":");
+            found.push(StructDeclaration {
                 name,
                 graph,
                 unit,
-                module: unit.name.as_deref().filter(|_| index > 0),
-                place: unit.place(tokens.code[at]),
+                module: unit.name.as_deref().filter(|_| unit_index > 0),
+                span: unit.span(tokens.code[index]),
                 members: members.map(|pair| pair[0]).collect(),
             });
         }
@@ -64,19 +64,20 @@ fn declarations<'a>(graph: &'a Graph, name: &'static str) -> Vec<Declared<'a>> {
     found
 }
 
-/// The checks that WGSL would otherwise report in its own words.
-pub fn check_declarations(graph: &Graph) -> Outcome<()> {
+/// Checks for duplicate structs, empty structs and duplicate fields, which the compiler would otherwise report in
+/// its own words.
+pub fn check_declarations(graph: &ImportGraph) -> Outcome<()> {
     for name in [PARAMETERS, CUSTOM] {
         let found = declarations(graph, name);
         if let Some(second) = found.get(1) {
-            let message = format!("`{name}` is declared twice; the other is at {}", found[0].place);
+            let message = format!("`{name}` is declared twice; the other is at {}", found[0].span);
             return Err(Diagnostic::new(
                 Code::ReflectionDuplicateStruct,
                 message,
                 "one declaration",
                 "remove one of the two",
             )
-            .at(&second.place));
+            .at(&second.span));
         }
         let Some(declared) = found.first() else { continue };
         if declared.members.is_empty() {
@@ -87,36 +88,38 @@ pub fn check_declarations(graph: &Graph) -> Outcome<()> {
                 "at least one field",
                 "add a field or remove the struct",
             )
-            .at(&declared.place));
+            .at(&declared.span));
         }
-        let mut seen = HashSet::new();
-        if let Some(twice) = declared.members.iter().find(|member| !seen.insert(member.text)) {
-            let message = format!("`{name}` has two fields named `{}`", twice.text);
+        let mut names = HashSet::new();
+        if let Some(duplicate) = declared.members.iter().find(|member| !names.insert(member.text)) {
+            let message = format!("`{name}` has two fields named `{}`", duplicate.text);
             return Err(Diagnostic::new(
                 Code::ReflectionDuplicateField,
                 message,
                 "unique field names",
                 "rename one of the two",
             )
-            .at(&declared.unit.place(*twice)));
+            .at(&declared.unit.span(*duplicate)));
         }
     }
     for unit in graph.authored() {
-        if let Some(comment) = unit.tokens().comments.iter().find(|c| c.text.starts_with("forgeax-vfx-unknown")) {
+        if let Some(comment) =
+            unit.tokens().comments.iter().find(|comment| comment.text.starts_with("forgeax-vfx-unknown"))
+        {
             let error = Diagnostic::new(
                 Code::ReflectionUnknownField,
                 "this comment marks a field as unknown",
                 "only declared fields",
                 "declare the field and remove the comment",
             );
-            return Err(error.at(&unit.place(*comment)));
+            return Err(error.at(&unit.span(*comment)));
         }
     }
     Ok(())
 }
 
-impl Declared<'_> {
-    /// How the root module names the struct.
+impl StructDeclaration<'_> {
+    /// Returns the path by which the root module refers to the struct.
     pub fn path(&self) -> String {
         self.module.map_or(self.name.to_owned(), |module| format!("{module}::{}", self.name))
     }
@@ -125,50 +128,52 @@ impl Declared<'_> {
         ir::composed_name(self.module, self.name)
     }
 
+    /// Reads the struct's fields from the compiled module, and checks their types and total size.
     pub fn reflect(&self, module: &Module) -> Outcome<Vec<Field>> {
         let inner = ir::named_type(module, &self.composed_name()).map(|ty| &module.types[ty].inner);
-        let Some(TypeInner::Struct { members, span }) = inner else {
+        let Some(TypeInner::Struct { members, span: size }) = inner else {
             return Ok(Vec::new());
         };
         let fields = members.iter().zip(&self.members).map(|(member, token)| {
-            let (inner, place) = (&module.types[member.ty].inner, self.unit.place(*token));
+            let inner = &module.types[member.ty].inner;
+            let span = self.unit.span(*token);
             let Some(ty) = ValueType::of(inner) else {
-                return Err(unsupported(matches!(inner, TypeInner::Array { .. }), token.text).at(&place));
+                return Err(unsupported(matches!(inner, TypeInner::Array { .. }), token.text).at(&span));
             };
-            Ok(Field { name: token.text.to_owned(), ty, offset: member.offset, default: None, place })
+            Ok(Field { name: token.text.to_owned(), ty, offset: member.offset, default: None, place: span })
         });
         let mut fields = fields.collect::<Outcome<Vec<_>>>()?;
-        let (most, code) = match self.name {
+        let (max_size, code) = match self.name {
             CUSTOM => (64, Code::ReflectionCustomBudget),
             _ => (64 << 10, Code::ReflectionLayoutOverflow),
         };
-        if *span > most {
-            let message = format!("`{}` takes {span} bytes", self.name);
+        if *size > max_size {
+            let message = format!("`{}` takes {size} bytes", self.name);
             let hint = "remove a field, or put a scalar after each vec3, where it takes no room";
-            return Err(Diagnostic::new(code, message, format!("at most {most} bytes"), hint).at(&self.place));
+            return Err(Diagnostic::new(code, message, format!("at most {max_size} bytes"), hint).at(&self.span));
         }
         self.read_defaults(&mut fields)?;
         Ok(fields)
     }
 
-    /// Reads comments such as `// forgeax-vfx-default wind = vec3<f32>(1, 0, 0.5)`. The last for a name
-    /// wins, and the module with the hooks has the last word on a struct that it imports.
+    /// Reads annotations such as `// forgeax-vfx-default wind = vec3<f32>(1, 0, 0.5)`. The last annotation for a
+    /// name wins, and the module with the hooks overrides the defaults of a struct that it imports.
     fn read_defaults(&self, fields: &mut [Field]) -> Outcome<()> {
         let importer = self.module.map(|_| &*self.graph.root);
         std::iter::once(self.unit).chain(importer).try_for_each(|unit| self.read_defaults_in(unit, fields))
     }
 
-    fn read_defaults_in(&self, unit: &Unit, fields: &mut [Field]) -> Outcome<()> {
+    fn read_defaults_in(&self, unit: &SourceUnit, fields: &mut [Field]) -> Outcome<()> {
         let other = find(self.graph, if self.name == CUSTOM { PARAMETERS } else { CUSTOM });
         let other_has = |name: &str| other.iter().flat_map(|other| &other.members).any(|member| member.text == name);
-        for Annotation { text, place } in &annotations::find(unit, annotations::DEFAULT) {
+        for Annotation { text, span } in &annotations::find(unit, annotations::DEFAULT) {
             let (name, value) = text.split_once('=').unwrap_or((text, ""));
             let refuse = |message: String, hint: String| {
                 Diagnostic::new(Code::ReflectionInvalidDefault, message, "`NAME = VALUE` for a declared field", hint)
-                    .at(place)
+                    .at(span)
             };
             let Some(field) = fields.iter_mut().find(|field| field.name == name) else {
-                // It may be meant for the other struct.
+                // The annotation may be meant for a field of another struct.
                 if unit.tokens().code.windows(2).any(|pair| pair[0].text == name && pair[1].text == ":")
                     || other_has(name)
                 {
@@ -189,12 +194,13 @@ impl Declared<'_> {
         Ok(())
     }
 
-    /// The error for the first member whose type is a name that WGSL does not know.
-    pub fn unknown_type_at(&self, place: &Place) -> Option<Diagnostic> {
+    /// Returns an "unsupported type" error if `span`, where the compiler reported an error, is the type of one of
+    /// the struct's members.
+    pub fn unknown_type_at(&self, span: &Place) -> Option<Diagnostic> {
         let tokens = self.unit.tokens();
         let body = &tokens.code[tokens.body(tokens.declaration("struct", self.name)?)];
-        let member = body.windows(3).find(|three| three[1].text == ":" && self.unit.place(three[2]) == *place)?;
-        Some(unsupported(false, member[0].text).at(place))
+        let member = body.windows(3).find(|window| window[1].text == ":" && self.unit.span(window[2]) == *span)?;
+        Some(unsupported(false, member[0].text).at(span))
     }
 }
 
@@ -207,6 +213,7 @@ fn unsupported(is_array: bool, field: &str) -> Diagnostic {
     Diagnostic::new(code, message, "f32, i32, u32, vec2<f32>, vec3<f32> or vec4<f32>", hint)
 }
 
+/// Parses the value of a default annotation, such as `0.5` or `vec2<f32>(1, 2)`.
 fn parse_value(text: &str, ty: ValueType) -> Option<Bits> {
     let list = match ty.width() {
         1 => text,

@@ -1,11 +1,12 @@
-//! Splits WGSL into tokens and comments, for the checks that must come before a compiler sees it.
+//! A WGSL tokenizer, for the checks and edits that must happen before a compiler sees the source.
 
 use std::ops::Range;
 
-/// A word (with any `::` in it), a number or one other character.
+/// A word (including any `::` in it), a number, or one other character.
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
     pub text: &'a str,
+    /// The byte offset of the token in the source.
     pub at: usize,
 }
 
@@ -23,47 +24,48 @@ impl Token<'_> {
     }
 }
 
-/// A declaration outside any function, by the indices of its tokens.
+/// A module-scope declaration. Each field is the index of a token.
 pub struct Item {
     pub keyword: usize,
     pub name: usize,
-    /// Its closing `;` or `}`.
+    /// The declaration's closing `;` or `}`.
     pub last: usize,
 }
 
-/// A `const` outside any function, by the indices of its tokens.
+/// A module-scope `const`. Each field is a token index or a range of them.
 pub struct Constant {
     pub name: usize,
-    /// Empty where the type is left out.
+    /// The tokens of the type, which are empty if the type is inferred.
     pub ty: Range<usize>,
     pub value: Range<usize>,
 }
 
+/// The tokens of one source text, with code and comments in separate lists.
 #[derive(Default)]
 pub struct Tokens<'a> {
     pub code: Vec<Token<'a>>,
-    /// What each line of each comment says, without the marks and spaces around it.
+    /// The text of each comment line, without the comment marks and the spaces around it.
     pub comments: Vec<Token<'a>>,
-    /// Where a block comment opens and never closes.
-    pub open_comment: Option<usize>,
+    /// The byte offset of a block comment that is never closed.
+    pub unclosed_comment: Option<usize>,
 }
 
 impl<'a> Tokens<'a> {
     pub fn of(text: &'a str) -> Self {
         let mut tokens = Self::default();
-        let mut at = 0;
-        while let Some(first) = text[at..].chars().next() {
-            let rest = &text[at..];
+        let mut offset = 0;
+        while let Some(first) = text[offset..].chars().next() {
+            let rest = &text[offset..];
             let length = if first.is_whitespace() {
                 first.len_utf8()
             } else if rest.starts_with("//") {
                 let line = rest.split('\n').next().unwrap_or(rest);
-                tokens.add_comment(line, at, &['/', '!']);
+                tokens.add_comment(line, offset, &['/', '!']);
                 line.len()
             } else if rest.starts_with("/*") {
                 let length = block_comment_length(rest);
-                tokens.open_comment = length.is_none().then_some(at);
-                let mut line_start = at + 2;
+                tokens.unclosed_comment = length.is_none().then_some(offset);
+                let mut line_start = offset + 2;
                 for line in length.map_or("", |length| &rest[2..length - 2]).split_inclusive('\n') {
                     tokens.add_comment(line, line_start, &['*', '!']);
                     line_start += line.len();
@@ -71,52 +73,57 @@ impl<'a> Tokens<'a> {
                 length.unwrap_or(rest.len())
             } else {
                 let length = token_length(rest, first);
-                tokens.code.push(Token { text: &rest[..length], at });
+                tokens.code.push(Token { text: &rest[..length], at: offset });
                 length
             };
-            at += length;
+            offset += length;
         }
         tokens
     }
 
-    /// `line` starts at the byte `at`, and may be decorated with a run of `marks`.
-    fn add_comment(&mut self, line: &'a str, at: usize, marks: &[char]) {
-        let said = line.trim_start().trim_start_matches(marks).trim_start();
-        let text = said.trim_end().trim_end_matches('*').trim_end();
-        self.comments.push(Token { text, at: at + line.len() - said.len() });
+    /// Records one comment line, which starts at the byte `offset` and may begin with a run of `marks`.
+    fn add_comment(&mut self, line: &'a str, offset: usize, marks: &[char]) {
+        let content = line.trim_start().trim_start_matches(marks).trim_start();
+        let text = content.trim_end().trim_end_matches('*').trim_end();
+        self.comments.push(Token { text, at: offset + line.len() - content.len() });
     }
 
-    /// The index of the name that the keyword at `keyword` declares. An address space may stand between them.
+    /// Returns the index of the name that the keyword at index `keyword` declares. An address space may stand
+    /// between them.
     pub fn declared_name(&self, keyword: usize) -> usize {
-        let has_space = self.text(keyword + 1) == "<";
-        (keyword..self.code.len()).take(8).find(|&next| has_space && self.text(next) == ">").unwrap_or(keyword) + 1
+        let has_address_space = self.text(keyword + 1) == "<";
+        (keyword..self.code.len()).take(8).find(|&next| has_address_space && self.text(next) == ">").unwrap_or(keyword)
+            + 1
     }
 
-    /// The text of a token; empty past the end.
-    pub fn text(&self, at: usize) -> &'a str {
-        self.code.get(at).map_or("", |token| token.text)
+    /// Returns the text of a token, or an empty string if `index` is past the end.
+    pub fn text(&self, index: usize) -> &'a str {
+        self.code.get(index).map_or("", |token| token.text)
     }
 
     /// The indices of the names that follow `keyword`, as in `fn NAME` or `struct NAME`.
     pub fn declared(&self, keyword: &'a str) -> impl Iterator<Item = usize> {
-        (1..self.code.len()).filter(move |&at| self.code[at - 1].text == keyword && self.code[at].is_word())
+        (1..self.code.len()).filter(move |&index| self.code[index - 1].text == keyword && self.code[index].is_word())
     }
 
     /// The index of the name of the first `keyword NAME`.
     pub fn declaration(&self, keyword: &'a str, name: &str) -> Option<usize> {
-        self.declared(keyword).find(|&at| self.code[at].text == name)
+        self.declared(keyword).find(|&index| self.code[index].text == name)
     }
 
+    /// Lists the module-scope declarations.
     pub fn items(&self) -> Vec<Item> {
-        let (mut depth, mut open, mut items) = (0, None, Vec::new());
-        for (at, token) in self.code.iter().enumerate() {
+        let mut depth = 0;
+        let mut open = None;
+        let mut items = Vec::new();
+        for (index, token) in self.code.iter().enumerate() {
             depth += i32::from(token.text == "{") - i32::from(token.text == "}");
             match token.text {
-                "fn" | "struct" | "const" | "var" | "alias" if depth == 0 => open = Some(at),
+                "fn" | "struct" | "const" | "var" | "alias" if depth == 0 => open = Some(index),
                 ";" | "}" if depth == 0 => {
                     let Some(keyword) = open.take() else { continue };
                     let name = self.declared_name(keyword);
-                    items.extend((name < at).then_some(Item { keyword, name, last: at }));
+                    items.extend((name < index).then_some(Item { keyword, name, last: index }));
                 }
                 _ => {}
             }
@@ -127,16 +134,19 @@ impl<'a> Tokens<'a> {
     pub fn constants(&self) -> Vec<Constant> {
         let items = self.items().into_iter().filter(|item| self.text(item.keyword) == "const");
         let constants = items.filter_map(|Item { name, last, .. }| {
-            let equals = (name + 1..last).find(|&at| self.text(at) == "=")?;
+            let equals = (name + 1..last).find(|&index| self.text(index) == "=")?;
             Some(Constant { name, ty: equals.min(name + 2)..equals, value: equals + 1..last })
         });
         constants.collect()
     }
 
-    /// The tokens of each argument in the brackets that open at `open`, and the index of the closing one.
+    /// Splits the argument list whose bracket is at index `open`. Returns each argument's token range, and the
+    /// index of the closing bracket.
     pub fn arguments(&self, open: usize) -> Option<(Vec<Range<usize>>, usize)> {
-        let (mut depth, mut start, mut arguments) = (0, open + 1, Vec::new());
-        for (at, token) in self.code.iter().enumerate().skip(open) {
+        let mut depth = 0;
+        let mut start = open + 1;
+        let mut arguments = Vec::new();
+        for (index, token) in self.code.iter().enumerate().skip(open) {
             match token.text {
                 "(" | "[" => depth += 1,
                 ")" | "]" => depth -= 1,
@@ -144,23 +154,23 @@ impl<'a> Tokens<'a> {
                 _ => {}
             }
             if depth == 0 || depth == 1 && token.text == "," {
-                arguments.extend((start < at).then_some(start..at));
-                start = at + 1;
+                arguments.extend((start < index).then_some(start..index));
+                start = index + 1;
             }
             if depth == 0 {
-                return (token.text == ")" && at > open).then_some((arguments, at));
+                return (token.text == ")" && index > open).then_some((arguments, index));
             }
         }
         None
     }
 
-    /// The indices of the tokens between the first `{` from `start` on and its `}`.
+    /// Returns the range of the tokens between the first `{` at or after `start` and its matching `}`.
     pub fn body(&self, start: usize) -> Range<usize> {
         let end = self.code.len();
-        let open = (start..end).find(|&at| self.code[at].text == "{").map_or(end, |at| at + 1);
+        let open = (start..end).find(|&index| self.code[index].text == "{").map_or(end, |index| index + 1);
         let mut depth = 1;
-        let close = (open..end).find(|&at| {
-            depth += i32::from(self.code[at].text == "{") - i32::from(self.code[at].text == "}");
+        let close = (open..end).find(|&index| {
+            depth += i32::from(self.code[index].text == "{") - i32::from(self.code[index].text == "}");
             depth == 0
         });
         open..close.unwrap_or(end)
@@ -190,15 +200,35 @@ fn starts_number(text: &str) -> bool {
     text.strip_prefix('.').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// Block comments nest in WGSL.
+/// Returns the length of the block comment that `rest` starts with, or `None` if it never ends. Block comments nest
+/// in WGSL.
 fn block_comment_length(rest: &str) -> Option<usize> {
-    let (mut at, mut depth) = (2, 1);
+    let mut offset = 2;
+    let mut depth = 1;
     while depth > 0 {
-        match rest.as_bytes().get(at..at + 2)? {
-            b"/*" => (at, depth) = (at + 2, depth + 1),
-            b"*/" => (at, depth) = (at + 2, depth - 1),
-            _ => at += 1,
+        match rest.as_bytes().get(offset..offset + 2)? {
+            b"/*" => {
+                offset += 2;
+                depth += 1;
+            }
+            b"*/" => {
+                offset += 2;
+                depth -= 1;
+            }
+            _ => offset += 1,
         }
     }
-    Some(at)
+    Some(offset)
+}
+
+/// Returns the tokens of the directive whose `#` is at `start`. A directive ends with the line on which its braces
+/// close.
+pub fn directive_tokens<'a>(text: &str, tokens: &'a Tokens<'a>, start: usize) -> &'a [Token<'a>] {
+    let mut depth = 0;
+    let rest = &tokens.code[start..];
+    let last = rest.windows(2).position(|pair| {
+        depth += i32::from(pair[0].text == "{") - i32::from(pair[0].text == "}");
+        depth <= 0 && text[pair[0].at..pair[1].at].contains('\n')
+    });
+    last.map_or(rest, |last| &rest[..=last])
 }

@@ -1,4 +1,4 @@
-//! One WGSL file and what its directives say.
+//! Reads one WGSL file: preprocesses it, and parses its `#import` and `#define` directives.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -9,80 +9,76 @@ use std::{
 use naga_oil::compose::{ShaderDefValue, parse_imports::parse_imports, preprocess::Preprocessor};
 
 use super::{
-    extensions, guards, ir,
+    errors::shader_invalid,
+    extensions, ir, nesting,
     scopes::{Role, roles},
-    tokens::{Token, Tokens},
+    tokens::{Token, Tokens, directive_tokens},
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile},
+    diagnostic::{Outcome, Place, SourceFile},
     source::limits,
 };
 
 /// The names that `#define` has set.
 pub type Defines = HashMap<String, ShaderDefValue>;
 
-/// A file that is ready for composition.
+/// A preprocessed WGSL file that is ready for composition.
 #[derive(Debug)]
-pub struct Unit {
+pub struct SourceUnit {
     pub file: Arc<SourceFile>,
-    /// Its `#define_import_path`.
+    /// The module's `#define_import_path`, if it has one.
     pub name: Option<String>,
-    /// The text that is compiled. The lines that `#ifdef` leaves out are blank in it, and its
-    /// extensions are lowered to plain WGSL. Offsets are those of the file.
-    pub active: String,
+    /// The text that is compiled: lines that `#ifdef` excludes are blank, and extensions are lowered to plain WGSL.
+    /// Byte offsets are the same as in the file.
+    pub preprocessed: String,
     pub defines: Defines,
     pub imports: Vec<Import>,
-    /// An author wrote it. Our own shaders go to the composer as they are.
+    /// Whether an author wrote the file. The engine's shaders skip the linker and go to the composer as they are.
     pub is_authored: bool,
 }
 
-/// One module or item that a file asks for.
+/// One module or item that a file imports.
 #[derive(Debug)]
 pub struct Import {
     /// The name under which the file uses it; `None` for a full path written in the code.
     pub alias: Option<String>,
     pub path: String,
-    /// The whole directive, which tells two directives apart.
-    pub place: Place,
+    /// The span of the whole directive. Items that one directive imports have the same span.
+    pub span: Place,
 }
 
-pub fn shader_invalid(message: impl Into<String>, hint: impl Into<Box<str>>) -> Diagnostic {
-    let message = message.into();
-    Diagnostic::new(Code::ShaderInvalid, &*message, "valid WGSL", hint)
-        .with("causeCode", "shader-compile-failed")
-        .with("cause", message)
-}
-
-/// What follows `#define_import_path` in `text`.
+/// Returns the path that follows `#define_import_path` in `text`.
 pub fn import_path(text: &str) -> Option<String> {
     let tokens = text.contains("define_import_path").then(|| Tokens::of(text))?;
     let found = directives(&tokens, "define_import_path").next()?;
     Some(tokens.code.get(found + 2)?.text.to_owned())
 }
 
-/// The indices of the `#` of each `#word`.
+/// Finds each `#word` directive, and gives the index of its `#` token.
 fn directives<'a>(tokens: &'a Tokens<'_>, word: &'a str) -> impl Iterator<Item = usize> + 'a {
     let pairs = tokens.code.windows(2).enumerate();
-    pairs.filter(move |(_, pair)| pair[0].text == "#" && pair[1].text == word).map(|(at, _)| at)
+    pairs.filter(move |(_, pair)| pair[0].text == "#" && pair[1].text == word).map(|(index, _)| index)
 }
 
-impl Unit {
-    /// The edit that turns a range into spaces and keeps its line breaks.
+impl SourceUnit {
+    /// Returns the edit that replaces a range with spaces and keeps its line breaks.
     pub fn blank(&self, range: &Range<usize>) -> (Range<usize>, String) {
-        extensions::blank(&self.active, range.clone())
+        extensions::blank(&self.preprocessed, range.clone())
     }
 
     /// Reads an author's file, which sees the `inherited` defines of the module that imports it.
     pub fn read(file: &Arc<SourceFile>, inherited: &Defines) -> Outcome<Self> {
         limits::WGSL_BYTES.check(file.text.len(), &file.place(0..0))?;
         let tokens = Tokens::of(&file.text);
-        guards::check_depth(file, &tokens)?;
-        if let Some(at) = tokens.open_comment {
-            return Err(shader_invalid("this comment never ends", "close it with `*/`").at(&file.place(at..at + 2)));
+        nesting::check_depth(file, &tokens)?;
+        if let Some(offset) = tokens.unclosed_comment {
+            return Err(
+                shader_invalid("this comment never ends", "close it with `*/`").at(&file.place(offset..offset + 2))
+            );
         }
         let mut defines = inherited.clone();
-        for at in directives(&tokens, "define") {
-            let words = directive_tokens(&file.text, &tokens, at);
+        for index in directives(&tokens, "define") {
+            let words = directive_tokens(&file.text, &tokens, index);
             let [_, _, name] = words else {
                 let error = shader_invalid("`#define` takes a name and no value", "use a `const` for a value");
                 return Err(error.at(&file.place(extent(words))));
@@ -90,69 +86,77 @@ impl Unit {
             defines.insert(name.text.to_owned(), ShaderDefValue::Bool(true));
         }
         let is_conditional = ["ifdef", "ifndef", "if"].iter().any(|word| directives(&tokens, word).next().is_some());
-        let active = is_conditional.then(|| active_text(&file.text, &defines)).flatten();
-        let active = extensions::lowered(file, active.as_deref().unwrap_or(&file.text))?;
-        Ok(Self { is_authored: true, ..Self::new(file, active, defines)? })
+        let preprocessed = is_conditional.then(|| preprocess_conditionals(&file.text, &defines)).flatten();
+        let preprocessed = extensions::lower_to_plain_wgsl(file, preprocessed.as_deref().unwrap_or(&file.text))?;
+        Ok(Self { is_authored: true, ..Self::new(file, preprocessed, defines)? })
     }
 
-    /// Reads one of our own shaders.
+    /// Reads one of the engine's embedded shaders.
     pub fn embedded(file: &Arc<SourceFile>) -> Self {
         Self::new(file, file.text.clone(), Defines::new()).unwrap_or_else(|error| panic!("{error}"))
     }
 
-    fn new(file: &Arc<SourceFile>, active: String, defines: Defines) -> Outcome<Self> {
-        let imports = read_imports(file, &Tokens::of(&active))?;
-        Ok(Self { file: Arc::clone(file), name: import_path(&file.text), active, defines, imports, is_authored: false })
+    fn new(file: &Arc<SourceFile>, preprocessed: String, defines: Defines) -> Outcome<Self> {
+        let imports = read_imports(file, &Tokens::of(&preprocessed))?;
+        Ok(Self {
+            file: Arc::clone(file),
+            name: import_path(&file.text),
+            preprocessed,
+            defines,
+            imports,
+            is_authored: false,
+        })
     }
 
     pub fn tokens(&self) -> Tokens<'_> {
-        Tokens::of(&self.active)
+        Tokens::of(&self.preprocessed)
     }
 
-    /// The words that have this role anywhere in it.
+    /// Collects the words that have this role anywhere in the file.
     pub fn words(&self, role: Role) -> HashSet<&str> {
         let tokens = self.tokens();
-        let words = tokens.code.iter().zip(roles(&self.active, &tokens));
-        words.filter(|(_, own)| *own == role).map(|(token, _)| token.text).collect()
+        let words = tokens.code.iter().zip(roles(&self.preprocessed, &tokens));
+        words.filter(|(_, word_role)| *word_role == role).map(|(token, _)| token.text).collect()
     }
 
-    pub fn place(&self, token: Token<'_>) -> Place {
+    pub fn span(&self, token: Token<'_>) -> Place {
         self.file.place(token.range())
     }
 
-    /// The full path that a word stands for, if it starts with a name that is imported; or else the word.
+    /// Expands an imported name at the start of `word` to its full path. Any other word is returned unchanged.
     pub fn imported_path(&self, word: &str) -> String {
         let (first, rest) = word.split_at(word.find("::").unwrap_or(word.len()));
         let import = self.imports.iter().find(|import| import.alias.as_deref() == Some(first));
         format!("{}{rest}", import.map_or(first, |import| &import.path))
     }
 
-    /// Where `keyword NAME` stands.
+    /// Returns the span of the name in the declaration `keyword NAME`.
     pub fn declaration(&self, keyword: &str, name: &str) -> Option<Place> {
-        let tokens = Tokens::of(&self.active);
-        tokens.declaration(keyword, name).map(|at| self.place(tokens.code[at]))
+        let tokens = Tokens::of(&self.preprocessed);
+        tokens.declaration(keyword, name).map(|index| self.span(tokens.code[index]))
     }
 
-    /// The names that it declares outside any function.
+    /// Lists the names that the file declares at module scope.
     pub fn items(&self) -> Vec<&str> {
         let tokens = self.tokens();
         tokens.items().iter().map(|item| tokens.text(item.name)).collect()
     }
 
-    /// The bytes of one of those, from the comment above it.
+    /// Returns the byte range of the module-scope declaration `name`, including the comment above it.
     pub fn item_range(&self, name: &str) -> Option<Range<usize>> {
         let tokens = self.tokens();
         let item = tokens.items().into_iter().find(|item| tokens.text(item.name) == name)?;
         let start = tokens.code[item.keyword].at;
-        let above = self.active[..start].split_inclusive('\n').rev().take_while(|line| line.starts_with("//"));
+        let above = self.preprocessed[..start].split_inclusive('\n').rev().take_while(|line| line.starts_with("//"));
         Some(start - above.map(str::len).sum::<usize>()..tokens.code[item.last].range().end)
     }
 }
 
-/// Asks the composer's own preprocessor which lines count. Its errors come again in composition.
-fn active_text(text: &str, defines: &Defines) -> Option<String> {
+/// Blanks the lines that conditional directives exclude, using naga_oil's preprocessor. Errors are ignored here,
+/// because composition reports them again.
+fn preprocess_conditionals(text: &str, defines: &Defines) -> Option<String> {
     static PREPROCESSOR: LazyLock<Preprocessor> = LazyLock::new(Preprocessor::default);
-    // It blanks imports as well, unless they do not look like imports.
+    // The preprocessor also blanks `#import` lines, so they are disguised first.
     let output = PREPROCESSOR.preprocess(&text.replace("import", "IMPORT"), defines).ok()?;
     let lines = text.lines().zip(output.preprocessed_source.lines());
     let kept = lines.map(|(line, kept)| match kept.trim() {
@@ -162,17 +166,7 @@ fn active_text(text: &str, defines: &Defines) -> Option<String> {
     Some(kept.collect())
 }
 
-/// The tokens of the directive at `start`: to the end of the line on which its braces close.
-pub fn directive_tokens<'a>(text: &str, tokens: &'a Tokens<'a>, start: usize) -> &'a [Token<'a>] {
-    let mut depth = 0;
-    let rest = &tokens.code[start..];
-    let last = rest.windows(2).position(|pair| {
-        depth += i32::from(pair[0].text == "{") - i32::from(pair[0].text == "}");
-        depth <= 0 && text[pair[0].at..pair[1].at].contains('\n')
-    });
-    last.map_or(rest, |last| &rest[..=last])
-}
-
+/// Returns the byte range that a non-empty run of tokens covers.
 fn extent(tokens: &[Token<'_>]) -> Range<usize> {
     tokens[0].at..tokens[tokens.len() - 1].range().end
 }
@@ -180,13 +174,13 @@ fn extent(tokens: &[Token<'_>]) -> Range<usize> {
 fn read_imports(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<Vec<Import>> {
     let mut imports = Vec::new();
     let mut in_code = vec![true; tokens.code.len()];
-    for at in directives(tokens, "define_import_path").chain(directives(tokens, "import")) {
-        let words = directive_tokens(&file.text, tokens, at);
-        in_code[at..at + words.len()].fill(false);
+    for index in directives(tokens, "define_import_path").chain(directives(tokens, "import")) {
+        let words = directive_tokens(&file.text, tokens, index);
+        in_code[index..index + words.len()].fill(false);
         if words.get(1).is_none_or(|word| word.text != "import") {
             continue;
         }
-        let place = file.place(extent(words));
+        let span = file.place(extent(words));
         // naga_oil's parser takes no name that starts with an underscore.
         let spelling = |word: &Token<'_>| match word.text.strip_prefix('_') {
             Some(rest) => ir::escaped("_") + rest,
@@ -196,23 +190,23 @@ fn read_imports(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<Vec<Impo
         let mut found = Default::default();
         parse_imports(&text, &mut found).map_err(|(fault, _)| {
             shader_invalid(format!("this import is malformed: {fault}"), "write `#import a::b::{first, second}`")
-                .at(&place)
+                .at(&span)
         })?;
         for (alias, paths) in found {
             imports.extend(paths.into_iter().map(|path| Import {
                 alias: Some(ir::unescaped(&alias)),
                 path: ir::unescaped(&path),
-                place: place.clone(),
+                span: span.clone(),
             }));
         }
     }
-    // A full path needs no import.
+    // A full path in the code counts as an import, although it has no directive.
     let declared = imports.len();
     for (token, _) in tokens.code.iter().zip(in_code).filter(|(_, in_code)| *in_code) {
         let Some((first, rest)) = token.text.split_once("::") else { continue };
-        let known = imports[..declared].iter().find(|import| import.alias.as_deref() == Some(first));
-        let path = format!("{}::{rest}", known.map_or(first, |import| &import.path));
-        imports.push(Import { alias: None, path, place: file.place(token.range()) });
+        let aliased = imports[..declared].iter().find(|import| import.alias.as_deref() == Some(first));
+        let path = format!("{}::{rest}", aliased.map_or(first, |import| &import.path));
+        imports.push(Import { alias: None, path, span: file.place(token.range()) });
     }
     Ok(imports)
 }

@@ -1,4 +1,4 @@
-//! The six types that a particle field or a parameter can have, and their values.
+//! The six types that a particle field or a parameter can have, and the encoding of their values.
 
 use std::fmt::Display;
 
@@ -36,7 +36,7 @@ impl ValueType {
         }
     }
 
-    /// The number of components.
+    /// The number of components in a value of this type.
     pub fn width(self) -> usize {
         match self {
             Self::F32 | Self::I32 | Self::U32 => 1,
@@ -46,12 +46,12 @@ impl ValueType {
         }
     }
 
-    /// The components at whose multiples WGSL places it.
+    /// The type's alignment in WGSL, in 32-bit words.
     pub fn alignment(self) -> usize {
         self.width().next_power_of_two()
     }
 
-    /// The bits of `numbers`, if they are as many as the type has and each fits it.
+    /// Encodes `numbers`, or returns `None` if their count is wrong or one of them does not fit the type.
     pub fn encode(self, numbers: &[f64]) -> Option<Bits> {
         let mut bits = Bits::default();
         for (word, &number) in bits.iter_mut().zip(numbers) {
@@ -64,7 +64,7 @@ impl ValueType {
         (numbers.len() == self.width()).then_some(bits)
     }
 
-    /// The value of one component.
+    /// Decodes one component.
     pub fn number(self, word: u32) -> f64 {
         match self {
             Self::I32 => word.cast_signed().into(),
@@ -77,7 +77,7 @@ impl ValueType {
         bits[..self.width()].iter().map(|&word| self.number(word)).collect()
     }
 
-    /// The shortest text that reads back as the same component.
+    /// Formats one component as the shortest text that parses back to the same bits.
     pub fn text(self, word: u32) -> impl Display {
         std::fmt::from_fn(move |out| match self {
             Self::I32 => word.cast_signed().fmt(out),
@@ -86,7 +86,8 @@ impl ValueType {
         })
     }
 
-    /// A number, or an array for a vector, with the decimals that the author would write.
+    /// Converts a value to a JSON number, or to an array for a vector, with the decimals that an author would
+    /// write.
     pub fn json(self, bits: Bits) -> serde_json::Value {
         let mut numbers =
             bits[..self.width()].iter().map(|&word| self.text(word).to_string().parse().unwrap_or_default());

@@ -1,19 +1,21 @@
-//! Reads from a shader what each of its bindings is for, and moves it to where we can bind it.
+//! Reflects the bindings of a custom shader, and moves them to the slots at which the engine binds them.
 
 use std::collections::HashSet;
 
 use naga::{AddressSpace, ImageClass, ImageDimension, Module, ResourceBinding, ScalarKind, StorageAccess, TypeInner};
 
 use crate::{
-    cook::{ValueType, ir, unit::shader_invalid},
+    cook::{ValueType, errors::shader_invalid, ir},
     diagnostic::Outcome,
 };
 
-/// The painter's own bindings come before.
+/// The first binding index that a custom shader's resources get. Lower indices hold the renderer's built-in
+/// bindings.
 pub const FIRST_BINDING: u32 = 6;
 pub(super) const SCENE_DEPTH: ResourceBinding = ResourceBinding { group: 3, binding: 4 };
 
-/// Something about the frame. The layout of ForgeaX's view is not published, so its members are told by name.
+/// A per-frame value that a member of the view uniform can hold. The layout of ForgeaX's view is not published, so
+/// members are recognised by name.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ViewValue {
     ClipFromWorld,
@@ -26,14 +28,14 @@ pub enum ViewValue {
     Right,
     Up,
     Forward,
-    /// The width and height in pixels, and one over each.
+    /// The viewport's width and height in pixels, followed by their reciprocals.
     Size,
     Near,
     Time,
 }
 
 impl ViewValue {
-    /// What a member of this name holds, and its usual type.
+    /// Guesses from a member's name which value it holds, and returns that value with its usual WGSL type.
     pub(super) fn named(name: &str) -> Option<(Self, &'static str)> {
         let name = name.to_lowercase().replace('_', "");
         let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
@@ -57,43 +59,41 @@ impl ViewValue {
     }
 }
 
+/// The source of the value of a uniform member.
 #[derive(Clone, Debug)]
 pub enum Feed {
     View(ViewValue),
-    /// The material's value of this name; zero if it has none.
+    /// The material's value with this name, or zero if the material has none.
     Material(String),
 }
 
+/// One member of a custom shader's uniform.
 #[derive(Clone, Debug)]
 pub struct Member {
-    /// The indices of its words in the uniform.
+    /// The range of 32-bit words that the member occupies in the uniform.
     pub words: std::ops::Range<usize>,
     pub scalar: ValueType,
     pub feed: Feed,
 }
 
+/// A resource that a custom shader needs.
 #[derive(Clone, Debug)]
 pub enum Binding {
     Uniform {
         words: usize,
         members: Vec<Member>,
     },
-    /// Each with the name of the texture.
+    /// The material's texture with this name.
     Texture(String),
+    /// The sampler of the material's texture with this name.
     Sampler(String),
 }
 
-fn uniform(module: &Module, name: &str, ty: &TypeInner, is_view: bool) -> Binding {
-    let parts: Vec<_> = match ty {
-        TypeInner::Struct { members, .. } => members
-            .iter()
-            .map(|own| (own.name.as_deref().unwrap_or_default(), own.offset, &module.types[own.ty].inner))
-            .collect(),
-        _ => vec![(name, 0, ty)],
-    };
-    let members = parts.into_iter().map(|(name, offset, ty)| {
+/// Reflects a uniform's members. With `is_view`, members with a recognised name are filled from the view.
+fn reflect_uniform(module: &Module, name: &str, ty: &TypeInner, is_view: bool) -> Binding {
+    let reflect_member = |name: &str, offset: u32, ty: &TypeInner| {
         let named = ViewValue::named(name).map(|(value, _)| value);
-        // Whatever a shader calls it, the matrix that starts the view takes the world to clip space.
+        // A matrix at the start of the view is the world-to-clip transform, whatever the shader calls it.
         let first = (offset == 0 && matches!(ty, TypeInner::Matrix { .. })).then_some(ViewValue::ClipFromWorld);
         let scalar = match ty.scalar_kind() {
             Some(ScalarKind::Sint) => ValueType::I32,
@@ -102,27 +102,46 @@ fn uniform(module: &Module, name: &str, ty: &TypeInner, is_view: bool) -> Bindin
         };
         let feed = first.or(named).filter(|_| is_view).map_or_else(|| Feed::Material(name.to_owned()), Feed::View);
         Member { words: offset as usize / 4..(offset + ty.size(module.to_ctx())) as usize / 4, scalar, feed }
-    });
-    Binding::Uniform { words: ty.size(module.to_ctx()) as usize / 4, members: members.collect() }
+    };
+    let members = match ty {
+        TypeInner::Struct { members, .. } => members
+            .iter()
+            .map(|member| {
+                reflect_member(
+                    member.name.as_deref().unwrap_or_default(),
+                    member.offset,
+                    &module.types[member.ty].inner,
+                )
+            })
+            .collect(),
+        _ => vec![reflect_member(name, 0, ty)],
+    };
+    Binding::Uniform { words: ty.size(module.to_ctx()) as usize / 4, members }
 }
 
-/// `authored` are the names of the globals that are not the engine's.
+/// Moves the shader's bindings to the engine's slots, and returns what each slot needs. `authored` holds the names
+/// of the globals that are not the engine's.
 pub fn rebind(module: &mut Module, authored: &HashSet<&str>) -> Outcome<Vec<Binding>> {
-    let (mut bindings, mut moves) = (Vec::new(), Vec::new());
+    let mut bindings = Vec::new();
+    let mut moves = Vec::new();
     for (handle, global) in module.global_variables.iter() {
-        let Some((name, written)) = global.name.as_deref().filter(|name| authored.contains(name)).zip(global.binding)
+        let Some((name, authored_binding)) =
+            global.name.as_deref().filter(|name| authored.contains(name)).zip(global.binding)
         else {
             continue;
         };
-        let (name, ty) = (ir::plain(name), &module.types[global.ty].inner);
-        let flat = |class| *ty == TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class };
+        let name = ir::demangle(name);
+        let ty = &module.types[global.ty].inner;
+        let is_2d_image = |class| *ty == TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class };
         bindings.push(match ty {
-            _ if flat(ImageClass::Depth { multi: false }) => {
+            _ if is_2d_image(ImageClass::Depth { multi: false }) => {
                 moves.push((handle, SCENE_DEPTH));
                 continue;
             }
-            _ if global.space == AddressSpace::Uniform => uniform(module, &name, ty, written.group == 0),
-            _ if flat(ImageClass::Sampled { kind: ScalarKind::Float, multi: false }) => Binding::Texture(name),
+            _ if global.space == AddressSpace::Uniform => {
+                reflect_uniform(module, &name, ty, authored_binding.group == 0)
+            }
+            _ if is_2d_image(ImageClass::Sampled { kind: ScalarKind::Float, multi: false }) => Binding::Texture(name),
             TypeInner::Sampler { comparison: false } => {
                 Binding::Sampler(name.trim_end_matches("Sampler").trim_end_matches("_sampler").to_owned())
             }
@@ -136,7 +155,8 @@ pub fn rebind(module: &mut Module, authored: &HashSet<&str>) -> Outcome<Vec<Bind
     for (handle, binding) in moves {
         let global = &mut module.global_variables[handle];
         global.binding = Some(binding);
-        // Mesa 22.3's software driver crashes on some numbers of uniform buffers.
+        // Uniforms become read-only storage buffers, because Mesa 22.3's software driver crashes on some counts of
+        // uniform buffers.
         if global.space == AddressSpace::Uniform {
             global.space = AddressSpace::Storage { access: StorageAccess::LOAD };
         }

@@ -1,13 +1,15 @@
-//! Joins a renderer to the particle fields, the material and the mesh that it draws with.
+//! Cooks a renderer: links it to the particle fields, the material and the mesh that it draws with.
 
 use std::{ops::Range, sync::Arc};
 
 use glam::UVec2;
 
 use super::{
-    Cook, FragmentHook, OwnShader, Resolver,
-    pass::Contract,
-    record::{Column, Record},
+    Cache,
+    fragment::FragmentHook,
+    particle_layout::{Column, Record},
+    pass::{OwnShader, PassShader, VertexContract},
+    resolver::Resolver,
     value::ValueType,
 };
 use crate::{
@@ -18,32 +20,43 @@ use crate::{
     },
 };
 
-/// All that one renderer needs beyond its own JSON.
+/// The caches for the shader code of materials.
+#[derive(Default)]
+pub(super) struct MaterialCaches {
+    hooks: Cache<FragmentHook>,
+    passes: Cache<PassShader>,
+}
+
+/// The assets, shaders and render state that one renderer draws with, beyond what its own JSON says.
 #[derive(Debug)]
 pub struct Look {
     pub material: Material,
     pub texture: Option<Arc<Texture>>,
     pub hook: Option<Arc<FragmentHook>>,
-    /// The mesh as it is drawn, and as its file has it.
+    /// The mesh that is drawn, which differs from `authored_mesh` if `draws_back_faces_first` is set.
     pub mesh: Option<Arc<Mesh>>,
+    /// The mesh as it was loaded from its file.
     pub authored_mesh: Option<Arc<Mesh>>,
-    /// The indices of `mesh` that are drawn, and the size of their triangles.
+    /// The range of the indices of `mesh` that is drawn.
     pub mesh_range: Range<u32>,
+    /// The size of the triangles in `mesh_range`.
     pub mesh_size: MeshSize,
-    /// The one that is drawn has been through [`Mesh::insides_first`].
+    /// Whether `mesh` was reordered by [`Mesh::insides_first`], so that a transparent mesh shows its inside.
     pub shows_insides: bool,
-    /// The nearest built-in mode, which decides the order of drawing, and the exact state.
+    /// The built-in blend mode that is closest to `state`. This mode decides the draw order.
     pub blend: Blend,
+    /// The exact blend, depth and cull state.
     pub state: RenderState,
-    /// Takes the place of the built-in look.
+    /// The material's custom shader, which replaces the built-in shading.
     pub shader: Option<OwnShader>,
-    /// What feeds each of the material's four lanes.
+    /// The particle field that feeds each of the material's four input lanes.
     pub inputs: [Option<Column>; 4],
-    mapped: Vec<(Semantic, Column)>,
+    /// The particle fields that the renderer's `attributes` map to semantics.
+    attributes: Vec<(Semantic, Column)>,
 }
 
-/// The types that can feed a semantic.
-fn accepted(semantic: Semantic) -> &'static [ValueType] {
+/// Returns the field types that can feed a semantic.
+fn accepted_types(semantic: Semantic) -> &'static [ValueType] {
     use ValueType::*;
     match semantic {
         Semantic::Position | Semantic::Scale | Semantic::Endpoint => &[Vec3],
@@ -54,14 +67,21 @@ fn accepted(semantic: Semantic) -> &'static [ValueType] {
     }
 }
 
-fn invalid(path: String, place: &Place, message: String, expected: String, hint: impl Into<Box<str>>) -> Diagnostic {
-    Diagnostic::new(Code::RendererInvalid, message, expected, hint).at(place).with("path", path)
+fn renderer_invalid(
+    path: String,
+    span: &Place,
+    message: String,
+    expected: String,
+    hint: impl Into<Box<str>>,
+) -> Diagnostic {
+    Diagnostic::new(Code::RendererInvalid, message, expected, hint).at(span).with("path", path)
 }
 
 impl Look {
-    /// The field that feeds `semantic`: the one that the renderer maps, or the default.
-    pub fn attribute(&self, semantic: Semantic, renderer: &Renderer, record: &Record) -> Column {
-        if let Some((_, column)) = self.mapped.iter().find(|(mapped, _)| *mapped == semantic) {
+    /// Returns the particle field that feeds `semantic`: the field that the renderer maps to it, or else the
+    /// default.
+    pub fn attribute(&self, semantic: Semantic, renderer: &Renderer, layout: &Record) -> Column {
+        if let Some((_, column)) = self.attributes.iter().find(|(mapped, _)| *mapped == semantic) {
             return column.clone();
         }
         let constant = |value: f32| Column::constant(ValueType::F32, &[value.into()]);
@@ -80,7 +100,7 @@ impl Look {
             (Semantic::Taper, Shape::Trail { taper, .. } | Shape::Beam { taper }) => return constant(*taper),
             (Semantic::Taper | Semantic::Sort | Semantic::Visibility, _) => return constant(1.0),
         };
-        record.core(core).clone()
+        layout.core(core).clone()
     }
 
     /// Whether pixels of low alpha are discarded. A mesh that is opaque only by default ignores its alpha.
@@ -90,7 +110,7 @@ impl Look {
             && (self.mesh.is_none() || self.material.blend.is_some())
     }
 
-    /// The grid of frames that the built-in look plays, if it has one.
+    /// Returns the flipbook sheet that the built-in shading plays, if there is one.
     pub fn sheet(&self, renderer: &Renderer) -> Option<Sheet> {
         match renderer.shape {
             Shape::Billboard { sheet, .. } => sheet.or(self.material.sheet),
@@ -98,37 +118,40 @@ impl Look {
         }
     }
 
-    /// How the built-in look needs its texture on the GPU.
+    /// Returns the mip layout in which the built-in shading needs the texture on the GPU.
     pub fn mip_layout(&self, renderer: &Renderer) -> MipLayout {
-        let Sampler { has_mips, filters: [magnifying, ..], .. } = self.material.sampler;
+        let Sampler { has_mips, filters: [mag_filter, ..], .. } = self.material.sampler;
         let is_compact = self.texture.as_ref().is_some_and(|texture| texture.is_large_8_bit());
         MipLayout {
             grid: self.sheet(renderer).map_or(UVec2::ONE, |sheet| UVec2::new(sheet.columns, sheet.rows)),
             has_mips,
             // The shader filters a separate base level itself, and knows only linear filtering.
-            has_separate_base: is_compact && has_mips && magnifying == wgpu::FilterMode::Linear,
+            has_separate_base: is_compact && has_mips && mag_filter == wgpu::FilterMode::Linear,
         }
     }
 
-    /// The order that has to be made. Light adds up to the same sum in any.
+    /// Returns the sorting that is really needed. Additive blending gives the same result in any order, so it needs
+    /// none.
     pub fn sorting(&self, renderer: &Renderer) -> Sorting {
         if self.blend == Blend::Additive { Sorting::None } else { renderer.sorting }
     }
 
-    /// `path` is the renderer's, as `renderers[j]`. Without a `record`, which a broken module does not give,
-    /// it only checks the material and the mesh.
+    /// Cooks one renderer. `path` is its JSON path, such as `renderers[0]`. `layout` is `None` if the emitter's
+    /// module failed to compile, and then only the material and the mesh are checked.
     pub(super) fn cook(
         renderer: &Renderer,
         path: &str,
-        record: Option<&Record>,
-        (cook, resolver): (&Cook, &dyn Resolver),
-        notes: &mut Vec<Diagnostic>,
+        layout: Option<&Record>,
+        resolver: &dyn Resolver,
+        caches: &MaterialCaches,
+        warnings: &mut Vec<Diagnostic>,
         mistakes: &mut Mistakes,
     ) -> Option<Self> {
-        let mapped = renderer.attributes.iter().filter_map(|mapping| mistakes.keep(map(mapping, path, record?)));
-        let mapped = mapped.collect();
+        let attributes =
+            renderer.attributes.iter().filter_map(|mapping| mistakes.keep(resolve_mapping(mapping, path, layout?)));
+        let attributes = attributes.collect();
         let found = match &renderer.material {
-            Some(name) => mistakes.keep(resolver.material(name, renderer.kind(), notes)),
+            Some(name) => mistakes.keep(resolver.material(name, renderer.kind(), warnings)),
             None => Some(Material::builtin(true).into()),
         };
         let mesh = match &renderer.shape {
@@ -138,9 +161,10 @@ impl Look {
             _ => Some((None, 0..0)),
         };
         let found = found?;
-        let inputs = record.map(|record| link_inputs(renderer, &found.material, path, record, mistakes));
-        let hook = mistakes.keep(found.hook.map(|file| FragmentHook::cook(&file, resolver, &cook.hooks)).transpose());
-        let (inputs, hook) = (inputs?, hook?);
+        let inputs = layout.map(|layout| link_inputs(renderer, &found.material, path, layout, mistakes));
+        let hook = mistakes.keep(found.hook.map(|file| FragmentHook::cook(&file, resolver, &caches.hooks)).transpose());
+        let inputs = inputs?;
+        let hook = hook?;
         let (mesh, mut mesh_range) = mesh?;
         let mesh_size = mesh.as_ref().map(|mesh| mesh.measure(mesh_range.clone())).unwrap_or_default();
         let blend = match renderer.shape {
@@ -148,41 +172,42 @@ impl Look {
             Shape::Mesh { .. } => found.material.blend.unwrap_or(Blend::OpaqueCutout),
             _ => found.material.blend.unwrap_or(Blend::Alpha),
         };
-        let contract = Contract {
+        let contract = VertexContract {
             kind: renderer.kind(),
             lanes: inputs.iter().rposition(Option::is_some).map_or(0, |last| last as u32 + 1),
         };
-        let shader = found
-            .with_shader
-            .and_then(|own| OwnShader::cook(own, (contract, &renderer.place), (cook, resolver), notes));
+        let shader = found.with_shader.and_then(|(material, textures)| {
+            OwnShader::cook(material, textures, contract, &renderer.place, resolver, &caches.passes, warnings)
+        });
         let mut state = match (&shader, found.material.state) {
-            (Some(own), _) => own.material.own_pass(contract.kind).and_then(|pass| pass.state),
-            // The built-in mesh makes premultiplied colours, and is lit through its depth where it is opaque.
-            (None, Some(asked)) => {
-                let plain = RenderState::of(blend);
+            (Some(custom), _) => custom.material.own_pass(contract.kind).and_then(|pass| pass.state),
+            // The built-in mesh shader outputs premultiplied colours, and an opaque mesh is lit through its depth.
+            // So the blend equation stays built in, and an opaque mesh always writes depth.
+            (None, Some(requested)) => {
+                let built_in = RenderState::of(blend);
                 Some(RenderState {
-                    blend: plain.blend,
-                    writes_depth: asked.writes_depth || plain.writes_depth,
-                    ..asked
+                    blend: built_in.blend,
+                    writes_depth: requested.writes_depth || built_in.writes_depth,
+                    ..requested
                 })
             }
             (None, None) => None,
         }
         .unwrap_or(RenderState::of(blend));
         let shows_insides = mesh.is_some() && blend == Blend::Alpha && state.cull.is_none() && shader.is_none();
-        let mut drawn = mesh.clone();
+        let mut drawn_mesh = mesh.clone();
         if shows_insides {
-            drawn = drawn.map(|mesh| Arc::new(mesh.insides_first(mesh_range.clone())));
+            drawn_mesh = drawn_mesh.map(|mesh| Arc::new(mesh.insides_first(mesh_range.clone())));
             mesh_range = 0..mesh_range.len() as u32 * 3;
             state.cull = Some(wgpu::Face::Back);
         }
-        notes.extend(unused_key(renderer, &found.material));
+        warnings.extend(unused_key(renderer, &found.material));
         Some(Self {
             inputs,
             hook,
             material: found.material,
             texture: found.texture,
-            mesh: drawn,
+            mesh: drawn_mesh,
             mesh_range,
             mesh_size,
             shows_insides,
@@ -190,15 +215,15 @@ impl Look {
             blend: state.mode(),
             state,
             shader,
-            mapped,
+            attributes,
         })
     }
 }
 
-/// A warning about the first key of a material that does nothing on this kind of renderer.
+/// Returns a warning about the first key of a material that has no effect on this kind of renderer.
 fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
     let (key, hint) = match renderer.shape {
-        Shape::Billboard { blend, .. } if material.blend.is_some_and(|own| own != blend) => {
+        Shape::Billboard { blend, .. } if material.blend.is_some_and(|material_blend| material_blend != blend) => {
             ("blend", "a billboard has a `blend` of its own; set it on this renderer")
         }
         _ if material.tiling != 1.0 && !renderer.kind().is_strip() => {
@@ -209,12 +234,12 @@ fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
         _ if material.stretch > 0.0 => ("stretch", "only billboards stretch; remove it"),
         _ => return None,
     };
-    let Named { name, place } = renderer.material.as_ref()?;
+    let Named { name, place: span } = renderer.material.as_ref()?;
     let message = format!("`{key}` in the material `{name}` does nothing on a {}", renderer.kind());
-    Some(Diagnostic::new(Code::MaterialKeyUnused, message, "keys that this renderer uses", hint).warning().at(place))
+    Some(Diagnostic::new(Code::MaterialKeyUnused, message, "keys that this renderer uses", hint).warning().at(span))
 }
 
-/// The mesh, and the range of its indices that is drawn.
+/// Loads a mesh, and returns it with the range of its indices that is drawn.
 fn find_mesh(
     name: &Named,
     submesh: Option<u32>,
@@ -226,7 +251,7 @@ fn find_mesh(
         let count = mesh.submeshes.len();
         let message = format!("`{}` has no submesh {}", name.name, submesh.unwrap_or(0));
         let hint = format!("use a `submesh` from 0 to {}", count - 1);
-        return Err(invalid(
+        return Err(renderer_invalid(
             format!("{path}.submesh"),
             &name.place,
             message,
@@ -238,20 +263,21 @@ fn find_mesh(
     Ok((mesh, range))
 }
 
-fn map(mapping: &Mapping, path: &str, record: &Record) -> Outcome<(Semantic, Column)> {
+/// Finds the particle field that one entry of a renderer's `attributes` names, and checks its type.
+fn resolve_mapping(mapping: &Mapping, path: &str, layout: &Record) -> Outcome<(Semantic, Column)> {
     let Mapping { semantic, is_custom, field } = mapping;
-    let types: Vec<_> = accepted(*semantic).iter().map(ToString::to_string).collect();
+    let types: Vec<_> = accepted_types(*semantic).iter().map(ToString::to_string).collect();
     let refuse = |message| {
-        let fitting = record
+        let candidates = layout
             .columns
             .iter()
-            .filter(|column| column.is_custom == *is_custom && accepted(*semantic).contains(&column.ty));
-        let hint = did_you_mean(&field.name, fitting.map(|column| &*column.name));
+            .filter(|column| column.is_custom == *is_custom && accepted_types(*semantic).contains(&column.ty));
+        let hint = did_you_mean(&field.name, candidates.map(|column| &*column.name));
         let expected = format!("a field of type {}", types.join(" or "));
-        Err(invalid(format!("{path}.attributes.{semantic}"), &field.place, message, expected, hint))
+        Err(renderer_invalid(format!("{path}.attributes.{semantic}"), &field.place, message, expected, hint))
     };
-    match record.column(&field.name, *is_custom) {
-        Some(column) if accepted(*semantic).contains(&column.ty) => Ok((*semantic, column.clone())),
+    match layout.column(&field.name, *is_custom) {
+        Some(column) if accepted_types(*semantic).contains(&column.ty) => Ok((*semantic, column.clone())),
         Some(column) => refuse(format!("`{}` is {}, which cannot feed `{semantic}`", field.name, column.ty)),
         None => {
             refuse(format!("`{}` has no field `{}`", if *is_custom { "VfxCustom" } else { "VfxParticle" }, field.name))
@@ -259,50 +285,50 @@ fn map(mapping: &Mapping, path: &str, record: &Record) -> Outcome<(Semantic, Col
     }
 }
 
-/// What feeds each of the material's lanes. An input that is a mistake feeds none.
+/// Finds the particle field for each of the material's input lanes. An invalid input is reported and feeds no lane.
 fn link_inputs(
     renderer: &Renderer,
     material: &Material,
     path: &str,
-    record: &Record,
+    layout: &Record,
     mistakes: &mut Mistakes,
 ) -> [Option<Column>; 4] {
     let mut lanes = [const { None }; 4];
-    for (position, input) in renderer.material_inputs.iter().enumerate() {
-        if let Some((lane, column)) = mistakes.keep(link_input(input, position, material, path, record)) {
+    for (index, input) in renderer.material_inputs.iter().enumerate() {
+        if let Some((lane, column)) = mistakes.keep(link_input(input, index, material, path, layout)) {
             lanes[lane] = Some(column);
         }
     }
     lanes
 }
 
-/// The lane and the field of the item at `position` in a renderer's `materialInputs`.
+/// Returns the lane and the particle field for the entry at `index` in a renderer's `materialInputs`.
 fn link_input(
-    Named { name, place }: &Named,
-    position: usize,
+    Named { name, place: span }: &Named,
+    index: usize,
     material: &Material,
     path: &str,
-    record: &Record,
+    layout: &Record,
 ) -> Outcome<(usize, Column)> {
     let path = format!("{path}.materialInputs");
-    let Some(column) = record.column(name, true).or_else(|| record.column(name, false)) else {
-        let hint = did_you_mean(name, record.columns.iter().map(|column| &*column.name));
-        return Err(invalid(
+    let Some(column) = layout.column(name, true).or_else(|| layout.column(name, false)) else {
+        let hint = did_you_mean(name, layout.columns.iter().map(|column| &*column.name));
+        return Err(renderer_invalid(
             path,
-            place,
+            span,
             format!("no particle field is named `{name}`"),
             "a field of VfxCustom or VfxParticle".into(),
             hint,
         ));
     };
     let lane = match material.particle_inputs.as_ref().map(|inputs| inputs.iter().find(|input| input.name == *name)) {
-        None => position,
+        None => index,
         Some(Some(input)) if input.width as usize == column.ty.width() => input.lane as usize,
         Some(Some(input)) => {
             let message = format!("`{name}` is {}, but the material takes {} floats", column.ty, input.width);
-            return Err(invalid(
+            return Err(renderer_invalid(
                 path,
-                place,
+                span,
                 message,
                 "the same type on both sides".into(),
                 "change the type in the material's `particleInputs`",
@@ -311,9 +337,9 @@ fn link_input(
         Some(None) => {
             let ty = if column.ty.width() == 1 { ValueType::F32 } else { column.ty };
             let hint = format!("add {{\"name\": \"{name}\", \"type\": \"{ty}\"}} to the material's `particleInputs`");
-            let mut error = invalid(
+            let mut error = renderer_invalid(
                 path,
-                place,
+                span,
                 format!("the material has no input `{name}`"),
                 "an input that the material declares".into(),
                 hint,
@@ -327,27 +353,29 @@ fn link_input(
     Ok((lane, column.clone()))
 }
 
-/// Every renderer of an emitter that sorts by a custom key must name one and the same Custom field.
+/// Checks that all renderers of an emitter that sort by a custom key use the same field of `VfxCustom`.
 pub(super) fn check_sort_keys(renderers: &[Renderer]) -> Outcome<()> {
-    let mut agreed: Option<&str> = None;
-    for (at, renderer) in renderers.iter().enumerate() {
+    let mut shared_key: Option<&str> = None;
+    for (index, renderer) in renderers.iter().enumerate() {
         if !matches!(renderer.sorting, Sorting::CustomAscending | Sorting::CustomDescending) {
             continue;
         }
-        let refuse = |place, message, hint: &str| {
-            Err(invalid(
-                format!("renderers[{at}].attributes.sort"),
-                place,
+        let refuse = |span, message, hint: &str| {
+            Err(renderer_invalid(
+                format!("renderers[{index}].attributes.sort"),
+                span,
                 message,
                 "one Custom field as the sort key".into(),
                 hint,
             ))
         };
-        let Some(key) = renderer.attributes.iter().find(|m| m.semantic == Semantic::Sort && m.is_custom) else {
+        let Some(key) =
+            renderer.attributes.iter().find(|mapping| mapping.semantic == Semantic::Sort && mapping.is_custom)
+        else {
             let hint = r#"add "attributes": {"sort": {"source": "custom", "name": "FIELD"}}"#;
             return refuse(&renderer.place, format!("`{}` has no Custom field to sort by", renderer.sorting), hint);
         };
-        let first = *agreed.get_or_insert(&key.field.name);
+        let first = *shared_key.get_or_insert(&key.field.name);
         if first != key.field.name {
             let message = format!("one renderer sorts by `{first}` and another by `{}`", key.field.name);
             return refuse(&key.field.place, message, "sort both by the same field");

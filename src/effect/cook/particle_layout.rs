@@ -1,6 +1,6 @@
-//! Decides which fields of a particle are kept in memory, and where.
+//! Computes the memory layout of a particle: which fields are stored on the GPU, and at which offsets.
 //!
-//! A record is a few lanes of four words. A field that no hook writes takes no room.
+//! A stored particle is a few lanes, each a `vec4` of 32-bit words. A field that no hook writes takes no memory.
 
 use std::collections::BTreeSet;
 
@@ -16,71 +16,79 @@ use super::{
 pub struct CoreField {
     pub name: &'static str,
     pub ty: ValueType,
-    /// Its value before `vfx_spawn`.
+    /// The field's value before `vfx_spawn` runs.
     pub initial: &'static [f64],
-    /// The engine writes it, or reads it on every tick.
+    /// Whether the field is stored even if no hook writes it, because the engine writes it or reads it on every
+    /// tick.
     always_stored: bool,
 }
 
-const fn core(name: &'static str, ty: ValueType, initial: &'static [f64], always_stored: bool) -> CoreField {
-    CoreField { name, ty, initial, always_stored }
+impl CoreField {
+    const fn always_stored(name: &'static str, ty: ValueType, initial: &'static [f64]) -> Self {
+        Self { name, ty, initial, always_stored: true }
+    }
+
+    const fn stored_if_written(name: &'static str, ty: ValueType, initial: &'static [f64]) -> Self {
+        Self { name, ty, initial, always_stored: false }
+    }
 }
 
-/// In the order of the prelude's struct.
+/// The fields of `VfxParticle`, in the order in which the prelude declares them.
 pub const CORE_FIELDS: [CoreField; 13] = [
-    core("position", ValueType::Vec3, &[0.0; 3], true),
-    core("age", ValueType::F32, &[0.0], true),
-    core("velocity", ValueType::Vec3, &[0.0; 3], false),
-    core("lifetime", ValueType::F32, &[1.0], false),
-    core("color", ValueType::Vec4, &[1.0; 4], false),
-    core("sprite_size", ValueType::Vec2, &[1.0; 2], false),
-    core("sprite_rotation", ValueType::F32, &[0.0], false),
-    core("sub_image", ValueType::F32, &[0.0], false),
-    core("mesh_orientation", ValueType::Vec4, &[0.0, 0.0, 0.0, 1.0], false),
-    core("mesh_scale", ValueType::Vec3, &[1.0; 3], false),
-    core("material_random", ValueType::F32, &[0.0], true),
-    core("id", ValueType::U32, &[0.0], true),
-    core("alive", ValueType::U32, &[1.0], false),
+    CoreField::always_stored("position", ValueType::Vec3, &[0.0; 3]),
+    CoreField::always_stored("age", ValueType::F32, &[0.0]),
+    CoreField::stored_if_written("velocity", ValueType::Vec3, &[0.0; 3]),
+    CoreField::stored_if_written("lifetime", ValueType::F32, &[1.0]),
+    CoreField::stored_if_written("color", ValueType::Vec4, &[1.0; 4]),
+    CoreField::stored_if_written("sprite_size", ValueType::Vec2, &[1.0; 2]),
+    CoreField::stored_if_written("sprite_rotation", ValueType::F32, &[0.0]),
+    CoreField::stored_if_written("sub_image", ValueType::F32, &[0.0]),
+    CoreField::stored_if_written("mesh_orientation", ValueType::Vec4, &[0.0, 0.0, 0.0, 1.0]),
+    CoreField::stored_if_written("mesh_scale", ValueType::Vec3, &[1.0; 3]),
+    CoreField::always_stored("material_random", ValueType::F32, &[0.0]),
+    CoreField::always_stored("id", ValueType::U32, &[0.0]),
+    CoreField::stored_if_written("alive", ValueType::U32, &[1.0]),
 ];
 
-/// Where one field's value is found.
+/// One particle field, and where its value is found in a stored particle.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub name: String,
     pub is_custom: bool,
     pub ty: ValueType,
-    /// The index of its first word in the record; `None` where it always has its initial value.
+    /// The offset of the field in 32-bit words, or `None` if the field is not stored and always has its initial
+    /// value.
     pub word: Option<usize>,
     pub initial: Bits,
 }
 
 impl Column {
-    /// A column that is the same for every particle.
+    /// Creates a column that has the same value for every particle.
     pub fn constant(ty: ValueType, numbers: &[f64]) -> Self {
         let initial = ty.encode(numbers).unwrap_or_default();
         Self { name: String::new(), is_custom: false, ty, word: None, initial }
     }
 
-    /// Its name in tables and messages.
+    /// The field's name in tables and messages.
     pub fn title(&self) -> String {
         format!("{}{}", if self.is_custom { "custom." } else { "" }, self.name)
     }
 
-    /// The same for one of its components.
-    pub fn component_title(&self, at: usize) -> String {
-        self.title() + if self.ty.width() == 1 { "" } else { [".x", ".y", ".z", ".w"][at] }
+    /// The name of one component of the field in tables and messages, such as `position.x`.
+    pub fn component_title(&self, index: usize) -> String {
+        self.title() + if self.ty.width() == 1 { "" } else { [".x", ".y", ".z", ".w"][index] }
     }
 
-    /// Whether NaN or infinity in it is a fault. An endless lifetime is not.
+    /// Whether NaN or infinity in this field is a fault. An infinite lifetime is allowed.
     pub fn must_be_finite(&self) -> bool {
         self.word.is_some() && !matches!(self.ty, ValueType::I32 | ValueType::U32) && self.title() != "lifetime"
     }
 
-    /// The field's value in one record.
-    pub fn read(&self, record: &[u32]) -> Bits {
+    /// Reads the field's value from the words of one stored particle.
+    pub fn read(&self, particle_words: &[u32]) -> Bits {
         let mut bits = self.initial;
         if let Some(word) = self.word {
-            bits[..self.ty.width()].copy_from_slice(&record[word..word + self.ty.width()]);
+            bits[..self.ty.width()].copy_from_slice(&particle_words[word..word + self.ty.width()]);
         }
         bits
     }
@@ -89,34 +97,35 @@ impl Column {
 /// The layout of one particle in a pool.
 #[derive(Clone, Debug)]
 pub struct Record {
-    /// The core fields, then the Custom ones.
+    /// The fields of `VfxParticle`, followed by those of `VfxCustom`.
     pub columns: Vec<Column>,
+    /// The size of one particle, in lanes of four words.
     pub lanes: u32,
 }
 
 impl Record {
     pub(super) fn new(module: &Module, custom: &[Field]) -> Self {
         let written = written_fields(module);
-        let core = CORE_FIELDS.iter().enumerate().map(|(at, field)| {
+        let core = CORE_FIELDS.iter().enumerate().map(|(index, field)| {
             let column = Column { name: field.name.to_owned(), ..Column::constant(field.ty, field.initial) };
-            (column, field.always_stored || written.contains(&at))
+            (column, field.always_stored || written.contains(&index))
         });
         let custom = custom.iter().map(|field| {
             (Column { name: field.name.clone(), is_custom: true, ..Column::constant(field.ty, &[]) }, true)
         });
         let (mut columns, stored): (Vec<_>, Vec<_>) = core.chain(custom).unzip();
 
-        // Wide fields go first, each into the first lane with room, so none straddles two.
-        let mut order: Vec<_> = (0..columns.len()).filter(|&at| stored[at]).collect();
-        order.sort_by_key(|&at| std::cmp::Reverse(columns[at].ty.width()));
+        // Wide fields are packed first, each into the first lane with room, so that no field straddles two lanes.
+        let mut order: Vec<_> = (0..columns.len()).filter(|&index| stored[index]).collect();
+        order.sort_by_key(|&index| std::cmp::Reverse(columns[index].ty.width()));
         let mut used: Vec<usize> = Vec::new();
-        for at in order {
-            let width = columns[at].ty.width();
+        for index in order {
+            let width = columns[index].ty.width();
             let lane = used.iter().position(|used| used + width <= 4).unwrap_or_else(|| {
                 used.push(0);
                 used.len() - 1
             });
-            columns[at].word = Some(lane * 4 + used[lane]);
+            columns[index].word = Some(lane * 4 + used[lane]);
             used[lane] += width;
         }
         Self { columns, lanes: used.len() as u32 }
@@ -126,7 +135,7 @@ impl Record {
         self.columns.iter().find(|column| column.name == name && column.is_custom == is_custom)
     }
 
-    /// A field of `VfxParticle`.
+    /// Returns the column of a field of `VfxParticle`, which must exist.
     pub fn core(&self, name: &str) -> &Column {
         self.column(name, false).unwrap_or_else(|| unreachable!("`{name}` is not a core field"))
     }
@@ -145,18 +154,20 @@ fn written_fields(module: &Module) -> BTreeSet<usize> {
                 _ => return None,
             }
         };
-        ir::each_statement(&function.body, &mut |statement| match statement {
+        ir::visit_statements(&function.body, &mut |statement| match statement {
             // A particle can only be changed through a pointer, so copies inside other values do not matter.
             Statement::Store { pointer, .. } if is_particle(*pointer) => written.extend(0..CORE_FIELDS.len()),
             Statement::Store { pointer, .. } => written.extend(field_behind(*pointer)),
-            Statement::Call { arguments, .. } => written.extend(arguments.iter().filter_map(|&a| field_behind(a))),
+            Statement::Call { arguments, .. } => {
+                written.extend(arguments.iter().filter_map(|&argument| field_behind(argument)))
+            }
             _ => {}
         });
     }
     written
 }
 
-/// The type behind a parameter that is a pointer.
+/// Returns the type that `pointer` points to, if it is a pointer parameter of the function.
 fn pointee(module: &Module, function: &Function, pointer: Handle<Expression>) -> Option<Handle<Type>> {
     let Expression::FunctionArgument(index) = function.expressions[pointer] else {
         return None;

@@ -1,29 +1,31 @@
-//! Reads a program's own module for the Lab: the places that findings point at, and the names that repairs must use.
+//! Answers the Lab's questions about a program's source: the spans that findings point at, and the names that
+//! suggested repairs must use.
 
 use std::sync::Arc;
 
-use super::{Program, graph::Graph, program, scopes::Role, tokens::Token, unit::Unit};
+use super::{Program, import_graph::ImportGraph, program, scopes::Role, tokens::Token, unit::SourceUnit};
 use crate::diagnostic::{Place, SourceFile, spliced};
 
-/// What the author has called the parameters of a hook.
+/// The names that the author gave to the first two parameters of a hook.
 pub struct HookNames {
     pub context: String,
     pub particle: String,
 }
 
 impl HookNames {
-    /// `hook` must be a function of `unit` whose signature has been checked.
-    pub(super) fn of(unit: &Unit, hook: &str) -> Self {
+    /// Reads the parameter names of `hook`, which must be a function of `unit` whose signature has been checked.
+    pub(super) fn of(unit: &SourceUnit, hook: &str) -> Self {
         let tokens = unit.tokens();
         let name = tokens.declaration("fn", hook).unwrap_or(tokens.code.len());
-        let mut parameters = (name..tokens.code.len()).filter(|at| tokens.text(at + 1) == ":");
-        let mut next = || parameters.next().map_or("", |at| tokens.text(at)).to_owned();
+        let mut parameters = (name..tokens.code.len()).filter(|index| tokens.text(index + 1) == ":");
+        let mut next = || parameters.next().map_or("", |index| tokens.text(index)).to_owned();
         Self { context: next(), particle: next() }
     }
 }
 
 impl Program {
-    /// The name of one of its functions.
+    /// Returns the span of the name of a function in the program's module, or the module's start if there is no
+    /// such function.
     pub fn hook_place(&self, name: &str) -> Place {
         self.graph.root.declaration("fn", name).unwrap_or_else(|| self.place.clone())
     }
@@ -32,7 +34,7 @@ impl Program {
         HookNames::of(&self.graph.root, hook)
     }
 
-    /// Each statement of the function `hook` that assigns to a field with this name, or to a part of it.
+    /// Finds the statements of the function `hook` that assign to a field with this name, or to a component of it.
     pub fn assignments(&self, hook: &str, field: &str) -> Vec<Place> {
         self.statements(hook, |statement| {
             let target = statement.split(|token| token.text == "=").next().unwrap_or_default();
@@ -46,33 +48,35 @@ impl Program {
         })
     }
 
-    /// Each statement of `hook` that hands the particle, or this field of it, to one of the author's functions.
+    /// Finds the statements of `hook` that pass the particle, or a pointer to this field of it, to one of the
+    /// author's functions.
     pub fn calls_with_particle(&self, hook: &str, field: &str) -> Vec<Place> {
-        let (root, particle) = (&self.graph.root, self.hook_names(hook).particle);
+        let root = &self.graph.root;
+        let particle = self.hook_names(hook).particle;
         self.statements(hook, |statement| {
             let has = |text: &str| statement.iter().any(|token| token.text == text);
-            let passes_whole = statement.windows(3).any(|three| {
-                matches!(three[0].text, "(" | ",") && three[1].text == particle && matches!(three[2].text, ")" | ",")
+            let passes_whole = statement.windows(3).any(|window| {
+                matches!(window[0].text, "(" | ",") && window[1].text == particle && matches!(window[2].text, ")" | ",")
             });
             let is_library = root.imported_path(statement[0].text).starts_with("emberscope::");
             !is_library && (passes_whole || has("&") && has(&particle) && has(field))
         })
     }
 
-    /// The statements of `hook` that end in a semicolon and pass a test.
+    /// Finds the statements of `hook` that end in a semicolon and satisfy `is_wanted`.
     fn statements(&self, hook: &str, is_wanted: impl Fn(&[Token<'_>]) -> bool) -> Vec<Place> {
         let tokens = self.graph.root.tokens();
-        let body = tokens.declaration("fn", hook).map_or(&[][..], |at| &tokens.code[tokens.body(at)]);
+        let body = tokens.declaration("fn", hook).map_or(&[][..], |index| &tokens.code[tokens.body(index)]);
         let statements = body.split_inclusive(|token| matches!(token.text, ";" | "{" | "}"));
-        let places = statements.filter_map(|statement| {
+        let spans = statements.filter_map(|statement| {
             let last = statement.last().filter(|last| last.text == ";" && is_wanted(statement))?;
             Some(self.place.file.place(statement[0].at..last.range().end))
         });
-        places.collect()
+        spans.collect()
     }
 
-    /// How its module can name an item of the library: by the name that it imports, or else by
-    /// the full path, which needs no import.
+    /// Returns how the program's module can refer to a library item: by the name that it imports, or else by the
+    /// full path, which needs no import.
     pub fn spelling_of(&self, path: &str) -> String {
         let root = &self.graph.root;
         let locals = root.words(Role::Local);
@@ -81,7 +85,8 @@ impl Program {
         aliases.find(|alias| !locals.contains(alias)).unwrap_or(path).to_owned()
     }
 
-    /// The greatest whole number below `limit` that its files spell out, such as the key of a random.
+    /// Returns the greatest integer literal below `limit` in the author's files, such as the key of a random
+    /// number.
     pub fn greatest_integer_below(&self, limit: u32) -> u32 {
         let numbers = self.graph.authored().flat_map(|unit| unit.tokens().code).filter(Token::is_number);
         let integers = numbers.filter_map(|token| match token.text.trim_end_matches(['u', 'i']) {
@@ -91,14 +96,14 @@ impl Program {
         integers.filter(|integer| *integer < limit).max().unwrap_or(0)
     }
 
-    /// Whether its module still compiles with `replacement` in the place of a part of it.
-    pub fn compiles_with(&self, place: &Place, replacement: &str) -> bool {
-        let text = spliced(&self.place.file.text, [(place.range.clone(), replacement.to_owned())]);
-        let root = Unit::read(&SourceFile::new(&*self.place.file.name, &text), &Default::default());
-        root.is_ok_and(|root| program::compiles(&Graph { root: Arc::new(root), ..self.graph.clone() }))
+    /// Whether the program's module still compiles when the text at `span` is replaced by `replacement`.
+    pub fn compiles_with(&self, span: &Place, replacement: &str) -> bool {
+        let text = spliced(&self.place.file.text, [(span.range.clone(), replacement.to_owned())]);
+        let root = SourceUnit::read(&SourceFile::new(&*self.place.file.name, &text), &Default::default());
+        root.is_ok_and(|root| program::compiles(&ImportGraph { root: Arc::new(root), ..self.graph.clone() }))
     }
 
-    /// What each line of each comment in its module says.
+    /// Returns the text of each comment line in the program's module.
     pub fn comments(&self) -> Vec<&str> {
         self.graph.root.tokens().comments.into_iter().map(|comment| comment.text).collect()
     }

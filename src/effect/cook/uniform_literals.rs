@@ -1,22 +1,22 @@
-//! Moves the numbers that an author has written out of a shader and into a uniform buffer.
+//! Hoists the numeric literals that an author has written out of a shader and into a uniform buffer.
 //!
-//! Two revisions that differ only in numbers are then the same shader, and share one pipeline. A
-//! drag, a save and a command-line render all run that pipeline, so they give the same bits, and
-//! none of them waits for the driver's compiler. This works on naga's IR after constant folding, so
-//! a number that WGSL needs at compile time, such as the length of an array, is no longer among them.
+//! Two revisions that differ only in numbers are then the same shader, and share one pipeline. A drag, a save and a
+//! command-line render all run that pipeline, so they give bit-identical results, and none of them waits for the
+//! driver's compiler. Hoisting works on naga's IR after constant folding, so a number that WGSL needs at compile
+//! time, such as the length of an array, is no longer a literal and is left alone.
 
 use std::{collections::HashSet, fmt::Write};
 
 use naga::{
     Arena, BinaryOperator, Block, Expression, Function, FunctionResult, GlobalVariable, Handle, Literal, MathFunction,
-    Module, Span, Statement, Type, TypeInner,
+    Module, Statement, Type, TypeInner,
 };
 
 use super::{fingerprint, ir, library};
 
-/// The length of [`Numbers`]. Numbers that do not fit stay in the code.
-const CELLS: usize = 256;
-const MAX_NUMBERS: usize = (CELLS - 1) * 4;
+/// The number of `vec4<u32>` cells in the uniform. Literals that do not fit stay in the code.
+const CELL_COUNT: usize = 256;
+const MAX_NUMBERS: usize = (CELL_COUNT - 1) * 4;
 /// A constant with more numbers than this is a look-up table, which each thread would have to copy.
 const MAX_CONSTANT_NUMBERS: usize = 64;
 
@@ -25,56 +25,58 @@ const MAX_CONSTANT_NUMBERS: usize = 64;
 /// The header holds the index of the first cell of numbers. Shaders add it to every index, because
 /// Mesa's software driver otherwise compiles a shader again for each value of a uniform that is read
 /// at a fixed offset.
-pub type Numbers = [[u32; 4]; CELLS];
+pub type Numbers = [[u32; 4]; CELL_COUNT];
 
-/// The name of the struct member from which a shader reads them.
-const MEMBER: &str = "forgeax_vfx_numbers";
+/// The name of the struct member from which a shader reads the hoisted literals.
+const MEMBER_NAME: &str = "forgeax_vfx_numbers";
 /// The binding, in group 3, of the uniform that [`declaration`] declares.
 pub const NUMBERS_BINDING: u32 = 1;
 
-/// WGSL that declares the uniform, for a module that does not have it as a part of a larger one.
+/// Returns WGSL that declares the uniform, for a module that does not already have it as part of a larger uniform.
 pub fn declaration() -> String {
     format!(
-        "struct forgeax_vfx_Numbers {{ {MEMBER}: array<vec4<u32>, {CELLS}> }}
+        "struct forgeax_vfx_Numbers {{ {MEMBER_NAME}: array<vec4<u32>, {CELL_COUNT}> }}
 @group(3) @binding({NUMBERS_BINDING}) var<uniform> forgeax_vfx_author: forgeax_vfx_Numbers;"
     )
 }
 
-/// Makes the author's functions read their numbers from the uniform, and returns what it must hold.
-/// Their order depends only on those functions, not on the rest of the module.
+/// Makes the author's functions read their literals from the uniform, and returns the uniform's contents. The order
+/// of the literals depends only on those functions, not on the rest of the module.
 pub fn hoist_numbers(module: &mut Module) -> Box<Numbers> {
-    let (sites, uniform) = (find_sites(module), Uniform::of(module));
-    let mut cells = Box::new([[0; 4]; CELLS]);
+    let sites = find_sites(module);
+    let uniform = Uniform::of(module);
+    let mut cells = Box::new([[0; 4]; CELL_COUNT]);
     cells[0][0] = 1;
     let words = sites.iter().flat_map(|site| &site.words);
-    cells[1..].as_flattened_mut().iter_mut().zip(words).for_each(|(place, word)| *place = *word);
+    cells[1..].as_flattened_mut().iter_mut().zip(words).for_each(|(slot, word)| *slot = *word);
 
     // naga lists a function before its callers, so the getters go first and all others move back.
     let mut next_word = 0;
     let getters: Vec<_> = sites.iter().map(|site| getter(module, site, uniform, &mut next_word)).collect();
-    let others: Vec<_> = module.functions.drain().collect();
-    let getters: Vec<_> = getters.into_iter().map(|getter| module.functions.append(getter, Span::UNDEFINED)).collect();
-    let mut moved = Vec::new();
-    for (old_handle, mut function, span) in others {
-        renumber_calls(&mut function, &moved);
-        let own = sites.iter().zip(&getters).filter(|(site, _)| site.function == old_handle);
-        call_getters(&mut function, own.map(|(site, getter)| (site.expression, *getter)));
-        moved.push(module.functions.append(function, span));
+    let old_functions: Vec<_> = module.functions.drain().collect();
+    let getters: Vec<_> =
+        getters.into_iter().map(|getter| module.functions.append(getter, naga::Span::UNDEFINED)).collect();
+    let mut new_handles = Vec::new();
+    for (old_handle, mut function, span) in old_functions {
+        renumber_calls(&mut function, &new_handles);
+        let function_sites = sites.iter().zip(&getters).filter(|(site, _)| site.function == old_handle);
+        call_getters(&mut function, function_sites.map(|(site, getter)| (site.expression, *getter)));
+        new_handles.push(module.functions.append(function, span));
     }
-    module.entry_points.iter_mut().for_each(|entry| renumber_calls(&mut entry.function, &moved));
+    module.entry_points.iter_mut().for_each(|entry| renumber_calls(&mut entry.function, &new_handles));
     cells
 }
 
-/// Identifies what a module without entry points computes, whatever its comments, its spacing and
-/// the values of constants that it no longer reads.
+/// Hashes what a module without entry points computes. Comments, spacing and the values of constants that are no
+/// longer read do not affect the hash.
 pub fn code_fingerprint(mut module: Module) -> String {
     let mut text = format!("{:?}", module.types);
     for (_, function) in module.functions.iter_mut() {
-        ir::each_block_mut(&mut function.body, &mut |block| {
-            block.span_iter_mut().filter_map(|(_, span)| span).for_each(|span| *span = Span::UNDEFINED);
+        ir::visit_blocks_mut(&mut function.body, &mut |block| {
+            block.span_iter_mut().filter_map(|(_, span)| span).for_each(|span| *span = naga::Span::UNDEFINED);
         });
     }
-    let value = |init: Option<Handle<Expression>>| init.map(|init| describe(&module.global_expressions, init));
+    let value = |init: Option<Handle<Expression>>| init.map(|init| expression_text(&module.global_expressions, init));
     for (_, global) in module.global_variables.iter() {
         _ = write!(text, "{:?}{:?}{:?}{:?}", global.name, global.space, global.ty, value(global.init));
     }
@@ -92,23 +94,23 @@ pub fn code_fingerprint(mut module: Module) -> String {
     fingerprint([text])
 }
 
-/// A constant expression written out in full. The handles of its operands are left out, because
-/// equal constants share them and so they depend on the values of other constants.
-fn describe(expressions: &Arena<Expression>, handle: Handle<Expression>) -> String {
+/// Writes out a constant expression in full. The handles of its operands are left out, because equal constants
+/// share handles, which makes them depend on the values of other constants.
+fn expression_text(expressions: &Arena<Expression>, handle: Handle<Expression>) -> String {
     let mut expression = expressions[handle].clone();
     let (first, _) = expressions.iter().next().expect("the arena holds `handle`");
     let operands: Vec<_> = ir::operands(&mut expression)
         .into_iter()
-        .map(|operand| describe(expressions, std::mem::replace(operand, first)))
+        .map(|operand| expression_text(expressions, std::mem::replace(operand, first)))
         .collect();
     format!("{expression:?}({})", operands.join(","))
 }
 
 /// A literal, or a use of a constant, in one of the author's functions.
-struct Site {
+struct LiteralSite {
     function: Handle<Function>,
     expression: Handle<Expression>,
-    /// The bits of each number in it.
+    /// The bits of each scalar in the literal or constant.
     words: Vec<u32>,
 }
 
@@ -133,18 +135,20 @@ fn literals_of(module: &Module, expression: &Expression) -> Vec<Literal> {
 
 /// Whether a function is the author's, rather than the engine's or the library's.
 fn is_authored(name: &str) -> bool {
-    let plain = ir::plain(name);
-    let is_in = |module: &String| ir::composed_name(Some(module), &plain) == name;
-    !name.starts_with("forgeax_vfx_") && (plain == name || !library::MODULES.keys().any(is_in))
+    let demangled = ir::demangle(name);
+    let is_in = |module: &String| ir::composed_name(Some(module), &demangled) == name;
+    !name.starts_with("forgeax_vfx_") && (demangled == name || !library::MODULES.keys().any(is_in))
 }
 
-fn find_sites(module: &Module) -> Vec<Site> {
+/// Finds the literals and constants that can be hoisted, in the order in which the uniform holds them.
+fn find_sites(module: &Module) -> Vec<LiteralSite> {
     let exponents = exponent_inputs(module);
     let mut authored: Vec<_> =
         module.functions.iter().filter(|(_, function)| function.name.as_deref().is_some_and(is_authored)).collect();
     authored.sort_by_key(|(_, function)| &function.name);
 
-    let (mut sites, mut count) = (Vec::new(), 0);
+    let mut sites = Vec::new();
+    let mut count = 0;
     for (handle, function) in authored {
         // WGSL needs a texel offset to be a constant.
         let offsets = function.expressions.iter().filter_map(|(_, expression)| match expression {
@@ -152,68 +156,75 @@ fn find_sites(module: &Module) -> Vec<Site> {
             _ => None,
         });
         let offsets = inputs_of(function, offsets.collect());
-        for (at, expression) in function.expressions.iter() {
-            if !matches!(expression, Expression::Literal(_) | Expression::Constant(_)) || offsets.contains(&at) {
+        for (expression_handle, expression) in function.expressions.iter() {
+            if !matches!(expression, Expression::Literal(_) | Expression::Constant(_))
+                || offsets.contains(&expression_handle)
+            {
                 continue;
             }
             let literals = literals_of(module, expression);
-            // Drivers multiply out a whole exponent that they can see, which gives a result for a negative base.
+            // A whole exponent stays in the code. Drivers turn a constant whole exponent into multiplications,
+            // which also gives a result for a negative base.
             let is_whole = |literal: &Literal| !matches!(literal, Literal::F32(value) if value.fract() != 0.0);
-            let is_whole_exponent = exponents[handle.index()].contains(&at) && literals.iter().any(is_whole);
+            let is_whole_exponent =
+                exponents[handle.index()].contains(&expression_handle) && literals.iter().any(is_whole);
             let words: Vec<_> = literals.into_iter().filter_map(literal_bits).collect();
             if !is_whole_exponent
                 && (1..=MAX_CONSTANT_NUMBERS).contains(&words.len())
                 && count + words.len() <= MAX_NUMBERS
             {
                 count += words.len();
-                sites.push(Site { function: handle, expression: at, words });
+                sites.push(LiteralSite { function: handle, expression: expression_handle, words });
             }
         }
     }
     sites
 }
 
-/// For each function, the expressions that go into the exponent of a `pow`, there or in a function that it calls.
+/// Finds, for each function, the expressions that flow into the exponent of a `pow` in that function or in one that
+/// it calls.
 fn exponent_inputs(module: &Module) -> Vec<HashSet<Handle<Expression>>> {
-    let (mut inputs, mut exponent_arguments) = (Vec::new(), Vec::<Vec<usize>>::new());
+    let mut inputs = Vec::new();
+    let mut exponent_arguments = Vec::<Vec<usize>>::new();
     for (_, function) in module.functions.iter() {
         let exponents = function.expressions.iter().filter_map(|(_, expression)| match expression {
             Expression::Math { fun: MathFunction::Pow, arg1, .. } => *arg1,
             _ => None,
         });
         let mut exponents: Vec<_> = exponents.collect();
-        ir::each_statement(&function.body, &mut |statement| {
+        ir::visit_statements(&function.body, &mut |statement| {
             if let Statement::Call { function: callee, arguments, .. } = statement {
-                exponents.extend(exponent_arguments[callee.index()].iter().map(|at| arguments[*at]));
+                exponents.extend(exponent_arguments[callee.index()].iter().map(|index| arguments[*index]));
             }
         });
-        let own = inputs_of(function, exponents);
-        let arguments = own.iter().filter_map(|input| match function.expressions[*input] {
-            Expression::FunctionArgument(at) => Some(at as usize),
+        let function_inputs = inputs_of(function, exponents);
+        let arguments = function_inputs.iter().filter_map(|input| match function.expressions[*input] {
+            Expression::FunctionArgument(index) => Some(index as usize),
             _ => None,
         });
         exponent_arguments.push(arguments.collect());
-        inputs.push(own);
+        inputs.push(function_inputs);
     }
     inputs
 }
 
-/// The expressions in `open`, and all that they are computed from by arithmetic or as a variable's first value.
-fn inputs_of(function: &Function, mut open: Vec<Handle<Expression>>) -> HashSet<Handle<Expression>> {
+/// Returns the expressions in `pending`, and all that they are computed from by arithmetic or through a variable's
+/// initialiser.
+fn inputs_of(function: &Function, mut pending: Vec<Handle<Expression>>) -> HashSet<Handle<Expression>> {
     let mut inputs = HashSet::new();
-    while let Some(handle) = open.pop() {
+    while let Some(handle) = pending.pop() {
         if inputs.insert(handle) {
             match function.expressions[handle].clone() {
-                Expression::Load { pointer } => open.push(pointer),
-                Expression::LocalVariable(local) => open.extend(function.local_variables[local].init),
-                mut other => open.extend(ir::operands(&mut other).into_iter().map(|operand| *operand)),
+                Expression::Load { pointer } => pending.push(pointer),
+                Expression::LocalVariable(local) => pending.extend(function.local_variables[local].init),
+                mut other => pending.extend(ir::operands(&mut other).into_iter().map(|operand| *operand)),
             }
         }
     }
     inputs
 }
 
-/// Where a module has the numbers: a global struct, and the index of its member.
+/// Locates the hoisted literals in a module: a global struct, and the index of its member that holds them.
 #[derive(Clone, Copy)]
 struct Uniform {
     global: Handle<GlobalVariable>,
@@ -224,19 +235,20 @@ impl Uniform {
     fn of(module: &Module) -> Self {
         let found = module.global_variables.iter().find_map(|(global, variable)| {
             let TypeInner::Struct { members, .. } = &module.types[variable.ty].inner else { return None };
-            let member = members.iter().position(|member| member.name.as_deref() == Some(MEMBER))?;
+            let member = members.iter().position(|member| member.name.as_deref() == Some(MEMBER_NAME))?;
             variable.binding.is_some().then_some(Self { global, member: member as u32 })
         });
         found.expect("every shader with an author's code declares the numbers")
     }
 }
 
-/// A function that returns the value of a site, which it reads from the uniform at `next_word`.
-fn getter(module: &mut Module, site: &Site, uniform: Uniform, next_word: &mut u32) -> Function {
+/// Builds a function that returns the value of a site by reading the uniform at `next_word`, and advances
+/// `next_word`.
+fn getter(module: &mut Module, site: &LiteralSite, uniform: Uniform, next_word: &mut u32) -> Function {
     let expression = module.functions[site.function].expressions[site.expression].clone();
     let ty = match expression {
         Expression::Literal(literal) => {
-            module.types.insert(Type { name: None, inner: literal.ty_inner() }, Span::UNDEFINED)
+            module.types.insert(Type { name: None, inner: literal.ty_inner() }, naga::Span::UNDEFINED)
         }
         Expression::Constant(constant) => module.constants[constant].ty,
         _ => unreachable!("a site is a literal or a constant"),
@@ -247,7 +259,7 @@ fn getter(module: &mut Module, site: &Site, uniform: Uniform, next_word: &mut u3
         ..Function::default()
     };
     let value = read_value(module, &expression, &mut function, uniform, next_word);
-    function.body.push(Statement::Return { value: Some(value) }, Span::UNDEFINED);
+    function.body.push(Statement::Return { value: Some(value) }, naga::Span::UNDEFINED);
     function
 }
 
@@ -292,17 +304,18 @@ fn read_value(
     ir::append(&mut function.expressions, &mut function.body, copy)
 }
 
-/// `moved` has the new handle of each function, by the index of its old one.
-fn renumber_calls(function: &mut Function, moved: &[Handle<Function>]) {
+/// Updates a function's calls after functions were reordered. `new_handles` is indexed by each function's old
+/// handle.
+fn renumber_calls(function: &mut Function, new_handles: &[Handle<Function>]) {
     for (_, expression) in function.expressions.iter_mut() {
         if let Expression::CallResult(callee) = expression {
-            *callee = moved[callee.index()];
+            *callee = new_handles[callee.index()];
         }
     }
-    ir::each_block_mut(&mut function.body, &mut |block| {
+    ir::visit_blocks_mut(&mut function.body, &mut |block| {
         for statement in block.iter_mut() {
             if let Statement::Call { function: callee, .. } = statement {
-                *callee = moved[callee.index()];
+                *callee = new_handles[callee.index()];
             }
         }
     });
@@ -310,30 +323,31 @@ fn renumber_calls(function: &mut Function, moved: &[Handle<Function>]) {
 
 /// Turns each expression into the result of its getter, which is called when the function starts.
 fn call_getters(function: &mut Function, sites: impl Iterator<Item = (Handle<Expression>, Handle<Function>)>) {
-    let mut start = Block::new();
+    let mut prologue = Block::new();
     for (expression, getter) in sites {
         function.expressions[expression] = Expression::CallResult(getter);
-        start.push(
+        prologue.push(
             Statement::Call { function: getter, arguments: Vec::new(), result: Some(expression) },
-            Span::UNDEFINED,
+            naga::Span::UNDEFINED,
         );
     }
-    if start.is_empty() {
+    if prologue.is_empty() {
         return;
     }
-    // The first value of a variable must be a constant, so it is now stored instead.
+    // A variable's initialiser must be a constant expression, so it becomes a store in the prologue instead.
     for (local, variable) in function.local_variables.iter_mut() {
         if let Some(init) = variable.init.take() {
-            let value = evaluate_again(&mut function.expressions, &mut start, init);
-            let pointer = ir::append(&mut function.expressions, &mut start, Expression::LocalVariable(local));
-            start.push(Statement::Store { pointer, value }, Span::UNDEFINED);
+            let value = evaluate_again(&mut function.expressions, &mut prologue, init);
+            let pointer = ir::append(&mut function.expressions, &mut prologue, Expression::LocalVariable(local));
+            prologue.push(Statement::Store { pointer, value }, naga::Span::UNDEFINED);
         }
     }
-    start.append(&mut function.body);
-    function.body = start;
+    prologue.append(&mut function.body);
+    function.body = prologue;
 }
 
-/// Evaluates an expression at the end of `block`, which comes before the place where it was written.
+/// Evaluates a copy of an expression at the end of `block`, which runs before the point where the expression was
+/// written.
 fn evaluate_again(
     expressions: &mut Arena<Expression>,
     block: &mut Block,

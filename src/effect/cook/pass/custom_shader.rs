@@ -1,15 +1,15 @@
-//! Gives a renderer its material's own shader, or a warning that says why not.
+//! Cooks a material's custom shader for one renderer, or warns why the built-in shading is used instead.
 
 use std::sync::Arc;
 
-use super::{Contract, PassShader};
+use super::{entry_points::VertexContract, shader::PassShader};
 use crate::{
-    cook::{BoundTexture, Cook, Resolver},
+    cook::{BoundTexture, Cache, Resolver},
     diagnostic::{Code, Diagnostic, Place},
     source::{PackMaterial, RendererKind},
 };
 
-/// A pack material's own shader, and what fills its bindings.
+/// A pack material's custom shader, with the values and textures that fill its bindings.
 #[derive(Debug)]
 pub struct OwnShader {
     pub code: Arc<PassShader>,
@@ -18,20 +18,23 @@ pub struct OwnShader {
 }
 
 impl OwnShader {
-    /// If it cannot be built, there is a warning that says why.
+    /// Cooks the shader. If it cannot be built, adds the reason to `warnings` and returns `None`.
     pub(in crate::effect::cook) fn cook(
-        (material, textures): (PackMaterial, Vec<BoundTexture>),
-        (contract, place): (Contract, &Place),
-        (cook, resolver): (&Cook, &dyn Resolver),
-        notes: &mut Vec<Diagnostic>,
+        material: PackMaterial,
+        textures: Vec<BoundTexture>,
+        contract: VertexContract,
+        span: &Place,
+        resolver: &dyn Resolver,
+        cache: &Cache<PassShader>,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Option<Self> {
         let kind = contract.kind;
         let warning = |message: String, cause: Diagnostic| {
             Diagnostic { code: Code::MaterialShaderUnusable, message: message.into(), ..cause }.warning()
         };
-        let code = PassShader::cook((&material, material.own_pass(kind)?, place), contract, resolver, &cook.passes);
+        let code = PassShader::cook(&material, material.own_pass(kind)?, span, contract, resolver, cache);
         let code = code.map_err(|cause| {
-            notes.push(warning(
+            warnings.push(warning(
                 format!(
                     "the `particle-{kind}` shader cannot be built, so the built-in look is drawn: {}",
                     cause.message
@@ -43,7 +46,7 @@ impl OwnShader {
         if kind == RendererKind::Mesh && !code.reads_view() {
             let hint = "since v3, locations 4 to 7 are in world space; multiply by `view.worldViewProj`";
             let message = "the `particle-mesh` shader reads no view, so its meshes do not stand in the world";
-            notes.push(
+            warnings.push(
                 Diagnostic::new(Code::MaterialShaderUnusable, message, "a shader that projects its vertices", hint)
                     .warning()
                     .at(&code.place),

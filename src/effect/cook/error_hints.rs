@@ -1,15 +1,15 @@
-//! Says in an artist's words what a WGSL error means, and how to repair it.
+//! Explains WGSL errors in an artist's words, and suggests how to repair them.
 
 use std::sync::Arc;
 
 use naga::valid::{CallError, EntryPointError, FunctionError, ValidationError};
 
-use super::{graph::Graph, library, record::CORE_FIELDS, tokens::Tokens, unit::shader_invalid};
+use super::{errors::shader_invalid, import_graph::ImportGraph, library, particle_layout::CORE_FIELDS, tokens::Tokens};
 use crate::diagnostic::{Diagnostic, Place, closest};
 
-const CONVERT: &str = "check the types here; WGSL converts none by itself, so write `f32(i)` or `vec3f(x)`";
-/// The first whose words are in the compiler's message applies.
-const REPAIRS: [(&str, &str); 12] = [
+const CONVERSION_HINT: &str = "check the types here; WGSL converts none by itself, so write `f32(i)` or `vec3f(x)`";
+/// Pairs of a phrase in the compiler's message and the hint for it. The first pair that matches is used.
+const HINTS_BY_PHRASE: [(&str, &str); 12] = [
     (
         "left-hand side",
         "declare it with `var` rather than `let`; to set several components, assign the whole vector, as in `p.color = vec4f(rgb, p.color.a)`",
@@ -19,18 +19,24 @@ const REPAIRS: [(&str, &str); 12] = [
     ("redefinition", "rename or remove one of the two"),
     ("number of arguments", "count the arguments against the function's declaration"),
     ("found", "look here and at the end of the line before"),
-    ("type", CONVERT),
-    ("conver", CONVERT),
-    ("operation", CONVERT),
-    ("compos", CONVERT),
-    ("argument", CONVERT),
+    ("type", CONVERSION_HINT),
+    ("conver", CONVERSION_HINT),
+    ("operation", CONVERSION_HINT),
+    ("compos", CONVERSION_HINT),
+    ("argument", CONVERSION_HINT),
     ("expected", "look here and at the end of the line before"),
 ];
-const ONLY_FOR_PIXELS: [&str; 6] = ["discard", "dpdx", "dpdy", "fwidth", "textureSample", "textureSampleBias"];
+/// The keywords and built-in functions that work only in a fragment shader.
+const FRAGMENT_ONLY_WORDS: [&str; 6] = ["discard", "dpdx", "dpdy", "fwidth", "textureSample", "textureSampleBias"];
 
-/// The validator's errors whose own words or place would mislead. `spans` are its labelled places.
-pub fn reworded(error: &ValidationError, spans: &[(Place, &str)], graph: &Graph) -> Option<Diagnostic> {
-    let labelled = |wanted: &str| spans.iter().find(|(_, label)| label.contains(wanted)).map(|(place, _)| place);
+/// Rewrites the validation errors whose own message or span would mislead an author. `spans` are the error's spans
+/// with their labels.
+pub fn reword_validation_error(
+    error: &ValidationError,
+    spans: &[(Place, &str)],
+    graph: &ImportGraph,
+) -> Option<Diagnostic> {
+    let labelled = |wanted: &str| spans.iter().find(|(_, label)| label.contains(wanted)).map(|(span, _)| span);
     match error {
         ValidationError::Function { source: FunctionError::InvalidCall { error, .. }, .. } => {
             let call = labelled("function call")?;
@@ -39,12 +45,13 @@ pub fn reworded(error: &ValidationError, spans: &[(Place, &str)], graph: &Graph)
                 CallError::ArgumentType { index, .. } => {
                     format!("argument {} of `{name}` has the wrong type", index + 1)
                 }
-                CallError::ArgumentCount { required, seen } => {
-                    format!("`{name}` takes {required} arguments, not {seen}")
+                CallError::ArgumentCount { required, seen: given } => {
+                    format!("`{name}` takes {required} arguments, not {given}")
                 }
                 _ => return None,
             };
-            let hint = signature(name, graph).map_or(CONVERT.to_owned(), |text| format!("it is declared as `{text}`"));
+            let hint =
+                signature(name, graph).map_or(CONVERSION_HINT.to_owned(), |text| format!("it is declared as `{text}`"));
             Some(shader_invalid(message, hint).at(call))
         }
         ValidationError::Function { source: FunctionError::InvalidReturnType { expression: None, .. }, .. } => {
@@ -53,9 +60,10 @@ pub fn reworded(error: &ValidationError, spans: &[(Place, &str)], graph: &Graph)
         }
         ValidationError::EntryPoint { source: EntryPointError::ForbiddenStageOperations, .. } => {
             graph.authored().find_map(|unit| {
-                let is_it =
-                    |text: &str| ONLY_FOR_PIXELS.contains(&text.trim_end_matches("Fine").trim_end_matches("Coarse"));
-                let token = unit.tokens().code.into_iter().find(|token| is_it(token.text))?;
+                let is_fragment_only = |text: &str| {
+                    FRAGMENT_ONLY_WORDS.contains(&text.trim_end_matches("Fine").trim_end_matches("Coarse"))
+                };
+                let token = unit.tokens().code.into_iter().find(|token| is_fragment_only(token.text))?;
                 let hint = "set `p.alive = 0u` to end a particle, and read textures with `textureSampleLevel`";
                 let message = format!("`{}` works only in a material's hook", token.text);
                 Some(shader_invalid(message, hint).at(&unit.file.place(token.range())))
@@ -65,21 +73,22 @@ pub fn reworded(error: &ValidationError, spans: &[(Place, &str)], graph: &Graph)
     }
 }
 
-/// A function's declaration without its body, on one line.
-fn signature(name: &str, graph: &Graph) -> Option<String> {
+/// Returns the declaration of the function `name` on one line, without its body.
+fn signature(name: &str, graph: &ImportGraph) -> Option<String> {
     graph.authored().chain(library::MODULES.values().map(Arc::as_ref)).find_map(|unit| {
         let head = unit.file.text[unit.declaration("fn", name)?.range.start..].split('{').next()?;
         Some(head.split_whitespace().collect::<Vec<_>>().join(" "))
     })
 }
 
-pub fn hint(message: &str, place: &Place, graph: &Graph) -> String {
+/// Chooses a repair hint for a compiler message, such as a similar name or a missing import.
+pub fn hint(message: &str, span: &Place, graph: &ImportGraph) -> String {
     let name = message.split('`').nth(1).unwrap_or_default();
-    let tokens = Tokens::of(&place.file.text);
+    let tokens = Tokens::of(&span.file.text);
     let words = || tokens.code.iter().filter(|token| token.is_word() && token.text != name).map(|token| token.text);
-    let offer = |nearest: Option<&str>| nearest.map(|nearest| format!("did you mean `{nearest}`?"));
+    let suggest = |nearest: Option<&str>| nearest.map(|nearest| format!("did you mean `{nearest}`?"));
     let hint = if message.contains("field accessor") {
-        offer(closest(name, CORE_FIELDS.iter().map(|field| field.name).chain(words())))
+        suggest(closest(name, CORE_FIELDS.iter().map(|field| field.name).chain(words())))
     } else if !message.contains("no definition in scope") && !message.starts_with("unknown") {
         None
     } else if name == "VfxCustom" {
@@ -88,18 +97,18 @@ pub fn hint(message: &str, place: &Place, graph: &Graph) -> String {
         graph.shared.iter().find(|unit| unit.items().contains(&name)).and_then(|unit| unit.name.as_ref())
     {
         Some(format!("add `#import {module}::{{{name}}}` at the top"))
-    } else if let Some(home) = library::home_of(name) {
-        Some(match home.starts_with(library::DATA) {
-            true => format!("add `#import {home}` at the top"),
-            false => format!("add `#import {home}::{{{name}}}` at the top"),
+    } else if let Some(module) = library::module_declaring(name) {
+        Some(match module.starts_with(library::DATA) {
+            true => format!("add `#import {module}` at the top"),
+            false => format!("add `#import {module}::{{{name}}}` at the top"),
         })
     } else if name == "forgeax_vfx_parameters" {
         Some("declare `struct VfxParameters`; only the module with the hooks can read it".to_owned())
     } else {
         let built_in = library::public().flat_map(|(_, unit)| unit.items());
-        offer(closest(name, words().chain(built_in.map(|item| -> &str { item }))))
+        suggest(closest(name, words().chain(built_in.map(|item| -> &str { item }))))
             .or(Some(format!("declare `{name}` before it is used, or import it")))
     };
-    let repair = REPAIRS.iter().find(|(words, _)| message.to_lowercase().contains(words));
+    let repair = HINTS_BY_PHRASE.iter().find(|(words, _)| message.to_lowercase().contains(words));
     hint.unwrap_or_else(|| repair.map_or("change the marked code as the message says", |(_, repair)| repair).to_owned())
 }

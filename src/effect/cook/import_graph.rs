@@ -1,59 +1,62 @@
-//! Finds every module that a file imports, directly or not.
+//! Builds the import graph of a WGSL file: every module that the file imports, directly or indirectly.
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
-    Modules, fingerprint, guards, library,
-    unit::{Import, Unit, shader_invalid},
+    Modules,
+    errors::shader_invalid,
+    fingerprint, guards, library,
+    unit::{Import, SourceUnit},
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome, SourceFile, did_you_mean},
     source::limits,
 };
 
-/// A root file and the modules beneath it.
+/// A root file and all the modules that it imports.
 #[derive(Clone, Debug)]
-pub struct Graph {
-    pub root: Arc<Unit>,
-    /// The project's own modules, each after those that it imports.
-    pub shared: Vec<Arc<Unit>>,
+pub struct ImportGraph {
+    pub root: Arc<SourceUnit>,
+    /// The project's shared modules, sorted so that each comes after the modules that it imports.
+    pub shared: Vec<Arc<SourceUnit>>,
     /// The embedded modules that the author's files import by name.
     pub builtin: Vec<&'static str>,
-    /// The project's copies of library modules that differ from today's, and take their place.
-    pub library_copies: BTreeMap<&'static str, Arc<Unit>>,
+    /// The project's copies of library modules that differ from the embedded versions, and are used instead of
+    /// them.
+    pub library_copies: BTreeMap<&'static str, Arc<SourceUnit>>,
 }
 
-/// The paths that could name the module of an import, longest first.
+/// Iterates over the prefixes of an import path, longest first. Any of them could be the module's name.
 fn prefixes(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.rsplit_once("::")?.0))
 }
 
-/// The embedded module to which an import binds.
+/// Returns the name of the embedded module that an import path refers to, if there is one.
 pub fn builtin_module(path: &str) -> Option<&'static str> {
     prefixes(path).find_map(|name| Some(library::MODULES.get_key_value(name)?.0.as_str()))
 }
 
-impl Graph {
-    /// A graph of one of our own shaders, which imports only embedded modules.
+impl ImportGraph {
+    /// Builds the graph of one of the engine's shaders, which imports only embedded modules.
     pub fn embedded(path: &str) -> Self {
-        let root = Arc::new(Unit::embedded(&library::file(path)));
+        let root = Arc::new(SourceUnit::embedded(&library::file(path)));
         Self { root, shared: Vec::new(), builtin: Vec::new(), library_copies: BTreeMap::new() }
     }
 
-    /// Follows the imports of an author's file. A missing one is kept for `deferred`, because
-    /// the format reports it with the WGSL errors, after the hooks and structs.
+    /// Follows the imports of an author's file. A missing or cyclic import is stored in `deferred` instead of being
+    /// returned, because Program v3 reports it with the WGSL errors, after the errors in hooks and structs.
     pub fn resolve(file: &Arc<SourceFile>, resolver: &dyn Modules, deferred: &mut Option<Diagnostic>) -> Outcome<Self> {
-        let graph = Self::below(Unit::read(file, &Default::default())?, resolver, deferred)?;
+        let graph = Self::from_root(SourceUnit::read(file, &Default::default())?, resolver, deferred)?;
         graph.authored().try_for_each(guards::check_reserved)?;
         graph.authored().try_for_each(guards::check_globals)?;
         Ok(graph)
     }
 
-    fn below(root: Unit, resolver: &dyn Modules, deferred: &mut Option<Diagnostic>) -> Outcome<Self> {
+    fn from_root(root: SourceUnit, resolver: &dyn Modules, deferred: &mut Option<Diagnostic>) -> Outcome<Self> {
         let root = Arc::new(root);
         let mut graph =
             Self { root: Arc::clone(&root), shared: Vec::new(), builtin: Vec::new(), library_copies: BTreeMap::new() };
-        graph.follow(&root, resolver, &mut Vec::new(), deferred)?;
+        graph.follow_imports(&root, resolver, &mut Vec::new(), deferred)?;
         let mut visited = Vec::new();
         for name in graph.builtin.clone() {
             graph.find_library_copies(name, resolver, &mut Vec::new(), &mut visited)?;
@@ -61,18 +64,19 @@ impl Graph {
         Ok(graph)
     }
 
-    /// The library module with this import path, as this graph has it.
-    pub fn library_module(&self, name: &str) -> Option<&Arc<Unit>> {
+    /// Returns the library module with this import path: the project's copy if there is one, or else the embedded
+    /// module.
+    pub fn library_module(&self, name: &str) -> Option<&Arc<SourceUnit>> {
         self.library_copies.get(name).or_else(|| library::MODULES.get(name))
     }
 
-    /// Asks the project for its copy of a library module and of each that this imports, directly or not.
-    /// `trail` holds the modules through which it was reached.
+    /// Asks the project for its copy of a library module, and of each module that it imports directly or
+    /// indirectly. `import_stack` holds the modules through which `name` was reached.
     fn find_library_copies(
         &mut self,
         name: &'static str,
         resolver: &dyn Modules,
-        trail: &mut Vec<&'static str>,
+        import_stack: &mut Vec<&'static str>,
         visited: &mut Vec<&'static str>,
     ) -> Outcome<()> {
         if visited.contains(&name) {
@@ -85,31 +89,34 @@ impl Graph {
             unit = Arc::new(read_library_copy(name, &file)?);
             self.library_copies.insert(name, Arc::clone(&unit));
         }
-        trail.push(name);
+        import_stack.push(name);
         for import in &unit.imports {
             let Some(imported) = builtin_module(&import.path) else { continue };
-            if trail.contains(&imported) {
-                return Err(import_cycle(&trail.join(" -> "), imported, import));
+            if import_stack.contains(&imported) {
+                return Err(import_cycle(&import_stack.join(" -> "), imported, import));
             }
-            self.find_library_copies(imported, resolver, trail, visited)?;
+            self.find_library_copies(imported, resolver, import_stack, visited)?;
         }
-        trail.pop();
+        import_stack.pop();
         Ok(())
     }
 
-    /// The graph of a whole shader, which has bindings of its own. The lines that its switches leave out
-    /// are blanked, so that the switches and ours cannot meet.
-    pub fn of_switched(root: Unit, resolver: &dyn Modules) -> Outcome<Self> {
+    /// Builds the graph of a complete shader, which may have bindings and preprocessor defines of its own. The
+    /// lines that its defines exclude are blanked, so that its defines and the engine's cannot affect each other.
+    pub fn of_custom_shader(root: SourceUnit, resolver: &dyn Modules) -> Outcome<Self> {
         let mut unresolved = None;
-        let mut graph = Self::below(root, resolver, &mut unresolved)?;
+        let mut graph = Self::from_root(root, resolver, &mut unresolved)?;
         for unit in &mut graph.shared {
-            *unit = Arc::new(Unit::read(&SourceFile::new(&*unit.file.name, &unit.active), &Default::default())?);
+            *unit = Arc::new(SourceUnit::read(
+                &SourceFile::new(&*unit.file.name, &unit.preprocessed),
+                &Default::default(),
+            )?);
         }
         unresolved.map_or(Ok(graph), Err)
     }
 
-    /// The files that the author wrote, the root first.
-    pub fn authored(&self) -> impl Iterator<Item = &Unit> {
+    /// Iterates over the files that the author wrote, starting with the root.
+    pub fn authored(&self) -> impl Iterator<Item = &SourceUnit> {
         std::iter::once(&self.root).chain(&self.shared).map(Arc::as_ref)
     }
 
@@ -119,26 +126,27 @@ impl Graph {
         self.builtin.iter().map(|name| (*name).to_owned()).chain(shared).collect()
     }
 
-    /// Every file that is not embedded.
-    fn project_units(&self) -> impl Iterator<Item = &Unit> {
+    /// Iterates over every file that comes from the project and is not embedded.
+    fn project_units(&self) -> impl Iterator<Item = &SourceUnit> {
         self.authored().chain(self.library_copies.values().map(Arc::as_ref))
     }
 
-    /// Identifies the code, whatever its files are called.
+    /// Hashes the source text, without the names of the files.
     pub fn fingerprint(&self) -> String {
         fingerprint(self.project_units().map(|unit| &unit.file.text))
     }
 
-    /// Identifies the code and the files' names, which its places hold.
+    /// Hashes the source text and the file names. A cached result holds spans, which include file names.
     pub fn cache_key(&self) -> String {
         fingerprint(self.project_units().flat_map(|unit| [&unit.file.name, &unit.file.text]))
     }
 
-    fn follow(
+    /// Adds the modules that `unit` imports to the graph, depth first.
+    fn follow_imports(
         &mut self,
-        unit: &Unit,
+        unit: &SourceUnit,
         resolver: &dyn Modules,
-        trail: &mut Vec<String>,
+        import_stack: &mut Vec<String>,
         deferred: &mut Option<Diagnostic>,
     ) -> Outcome<()> {
         for import in &unit.imports {
@@ -152,14 +160,14 @@ impl Graph {
                 deferred.get_or_insert_with(|| unknown_module(import, resolver));
                 continue;
             };
-            if trail.iter().any(|open| open == name) {
-                deferred.get_or_insert(import_cycle(&trail.join(" -> "), name, import));
-            } else if self.shared.iter().all(|known| known.name.as_deref() != Some(name)) {
-                limits::IMPORTS.check(self.shared.len() + trail.len() + 1, &import.place)?;
-                let module = Arc::new(Unit::read(&file, &self.root.defines)?);
-                trail.push(name.to_owned());
-                self.follow(&module, resolver, trail, deferred)?;
-                trail.pop();
+            if import_stack.iter().any(|importer| importer == name) {
+                deferred.get_or_insert(import_cycle(&import_stack.join(" -> "), name, import));
+            } else if self.shared.iter().all(|module| module.name.as_deref() != Some(name)) {
+                limits::IMPORTS.check(self.shared.len() + import_stack.len() + 1, &import.span)?;
+                let module = Arc::new(SourceUnit::read(&file, &self.root.defines)?);
+                import_stack.push(name.to_owned());
+                self.follow_imports(&module, resolver, import_stack, deferred)?;
+                import_stack.pop();
                 self.shared.push(module);
             }
         }
@@ -167,14 +175,15 @@ impl Graph {
     }
 }
 
-fn import_cycle(trail: &str, name: &str, import: &Import) -> Diagnostic {
-    let message = format!("these modules import each other: {trail} -> {name}");
-    shader_invalid(message, "move what they share into a third module").at(&import.place)
+fn import_cycle(import_stack: &str, name: &str, import: &Import) -> Diagnostic {
+    let message = format!("these modules import each other: {import_stack} -> {name}");
+    shader_invalid(message, "move what they share into a third module").at(&import.span)
 }
 
-/// A copy comes from a file that anyone may have written, so it is checked as an author's module is.
-fn read_library_copy(name: &str, file: &Arc<SourceFile>) -> Outcome<Unit> {
-    let unit = Unit::read(file, &Default::default())?;
+/// Reads a project's copy of a library module. Anyone may have written the copy, so it gets the same checks as an
+/// author's module.
+fn read_library_copy(name: &str, file: &Arc<SourceFile>) -> Outcome<SourceUnit> {
+    let unit = SourceUnit::read(file, &Default::default())?;
     guards::check_reserved(&unit)?;
     guards::check_globals(&unit)?;
     let refuse = |message: String| shader_invalid(message, "delete this file to use today's library");
@@ -183,18 +192,19 @@ fn read_library_copy(name: &str, file: &Arc<SourceFile>) -> Outcome<Unit> {
     }
     match unit.imports.iter().find(|import| !builtin_module(&import.path).is_some_and(library::can_be_copied)) {
         Some(import) => {
-            Err(refuse(format!("a copy of a library module cannot import `{}`", import.path)).at(&import.place))
+            Err(refuse(format!("a copy of a library module cannot import `{}`", import.path)).at(&import.span))
         }
         None => Ok(unit),
     }
 }
 
+/// Finds the project's shared module that an import refers to, and returns its name and its file.
 fn find_shared<'a>(import: &'a Import, resolver: &dyn Modules) -> Outcome<Option<(&'a str, Arc<SourceFile>)>> {
     if import.path.starts_with(library::ENGINE) {
         return Ok(None);
     }
     for name in prefixes(&import.path) {
-        if let Some(file) = resolver.shared_module(name).map_err(|error| error.or_at(&import.place))? {
+        if let Some(file) = resolver.shared_module(name).map_err(|error| error.or_at(&import.span))? {
             return Ok(Some((name, file)));
         }
     }
@@ -203,17 +213,17 @@ fn find_shared<'a>(import: &'a Import, resolver: &dyn Modules) -> Outcome<Option
 
 fn unknown_module(import: &Import, resolver: &dyn Modules) -> Diagnostic {
     let shared = resolver.shared_module_names();
-    let known: Vec<&str> =
+    let available: Vec<&str> =
         shared.iter().map(String::as_str).chain(library::public().map(|(name, _)| -> &str { name })).collect();
     if let Some(rest) = import.path.strip_prefix(library::DATA) {
         let name = rest.split("::").next().unwrap_or(rest);
-        let hint = did_you_mean(name, known.iter().filter_map(|known| known.strip_prefix(library::DATA)));
+        let hint = did_you_mean(name, available.iter().filter_map(|module| module.strip_prefix(library::DATA)));
         let message = format!("there is no data interface `{name}`");
         return Diagnostic::new(Code::ReflectionUnknownDataInterface, message, "a known data interface", hint)
-            .at(&import.place);
+            .at(&import.span);
     }
     let nearest =
-        prefixes(&import.path).take(2).find_map(|name| crate::diagnostic::closest(name, known.iter().copied()));
+        prefixes(&import.path).take(2).find_map(|name| crate::diagnostic::closest(name, available.iter().copied()));
     let hint = match nearest {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None => "add a .wgsl file under the project root that starts with `#define_import_path` and the module's name"
@@ -221,5 +231,5 @@ fn unknown_module(import: &Import, resolver: &dyn Modules) -> Diagnostic {
     };
     shader_invalid(format!("no module provides `{}`", import.path), hint)
         .with("causeCode", "shader-import-not-found")
-        .at(&import.place)
+        .at(&import.span)
 }

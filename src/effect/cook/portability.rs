@@ -1,0 +1,211 @@
+//! Checks an effect's portability to ForgeaX. What ForgeaX would refuse is an error, and what it would treat
+//! differently is a warning.
+
+use super::{
+    CookedEffect, CookedEmitter, Field, Interface, Look, Program, annotations,
+    structs::{CUSTOM, PARAMETERS},
+};
+use crate::{
+    diagnostic::{Code, Diagnostic, Place, push_once},
+    source::{Blend, Facing, Named, Overflow, Renderer, RendererKind, Shape, is_guid},
+};
+
+const EXPORT_HINT: &str = "`emberscope export PATH -o NAME.pack.json` mends this";
+
+/// Builds the error for something that ForgeaX refuses.
+fn refused(span: &Place, what: impl std::fmt::Display, hint: &str) -> Diagnostic {
+    Diagnostic::new(Code::NotPortable, what.to_string(), "what ForgeaX takes and treats alike", hint).at(span)
+}
+
+/// Builds the warning for something that behaves differently in ForgeaX.
+fn differs(span: &Place, what: &str) -> Diagnostic {
+    refused(span, format_args!("in ForgeaX, {what}"), "judge the effect there too").warning()
+}
+
+/// Returns an error if an asset is referred to by anything but a GUID.
+fn not_a_guid(Named { name, place: span }: &Named, what: &str) -> Option<Diagnostic> {
+    (!is_guid(name))
+        .then(|| refused(span, format_args!("ForgeaX finds a {what} only by its GUID, not as `{name}`"), EXPORT_HINT))
+}
+
+/// Lists everything in `effect` that ForgeaX would refuse or treat differently.
+pub fn not_portable(effect: &CookedEffect) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    let struct_layouts = |program: &Program| {
+        let fields = |fields: &[Field], has_defaults: bool| -> Vec<_> {
+            fields.iter().map(|field| (field.name.clone(), field.ty, field.default.filter(|_| has_defaults))).collect()
+        };
+        [fields(&program.parameters, true), fields(&program.custom, false)]
+    };
+    let first = &effect.emitters[0];
+    for emitter in &effect.emitters {
+        let mut emitter_problems = [check_emitter(emitter), check_program(&emitter.program)].concat();
+        for (renderer, cooked) in emitter.source.renderers.iter().zip(&emitter.looks) {
+            emitter_problems.extend(check_renderer(renderer, cooked));
+        }
+        if struct_layouts(&emitter.program) != struct_layouts(&first.program) {
+            let message = format!(
+                "ForgeaX needs the same `{PARAMETERS}`, `{CUSTOM}` and defaults in `{}` as in `{}`",
+                emitter.source.id, first.source.id
+            );
+            emitter_problems.push(refused(&emitter.source.module.place, message, EXPORT_HINT));
+        }
+        problems.extend(emitter_problems.into_iter().map(|problem| problem.with("emitterId", &*emitter.source.id)));
+    }
+    problems
+}
+
+/// Checks an emitter's module name, force fields and channels.
+fn check_emitter(CookedEmitter { source, program, grids, .. }: &CookedEmitter) -> Vec<Diagnostic> {
+    let Named { name, place: span } = &source.module;
+    let mut problems: Vec<_> =
+        source.force_fields.iter().filter_map(|field| not_a_guid(&field.grid.as_ref()?.0, "vector field")).collect();
+    if name != super::DEFAULT_MODULE && (name.contains(['/', '\\']) || !name.ends_with(".vfx.wgsl")) {
+        problems.push(refused(
+            span,
+            format_args!("ForgeaX finds a module only by a bare NAME.vfx.wgsl, not as `{name}`"),
+            EXPORT_HINT,
+        ));
+    }
+    if program.uses(Interface::ForceFields) && !program.custom.is_empty() && !source.channels.is_empty() {
+        let message = "ForgeaX has too few storage buffers for force fields, `VfxCustom` and channels on one emitter";
+        problems.push(refused(span, message, "do without one of the three"));
+    }
+    let nodes: usize = grids.iter().flatten().map(|grid| grid.vectors.len()).sum();
+    if 16 * (1 + 10 * grids.len() + nodes) > 16 << 20 {
+        problems.push(refused(
+            span,
+            "ForgeaX holds at most 16 MiB of vector fields for one emitter",
+            "use coarser grids",
+        ));
+    }
+    for channel in &source.channels {
+        let message = "children are orange embers in the emitter that has the channel: `subEmitter`, `recursionDepth` and its `vfx_spawn` do nothing";
+        problems.push(differs(&channel.capacity_place, message));
+        if channel.overflow == Overflow::DropOldest {
+            problems.push(differs(&channel.capacity_place, "a full channel always drops the newest"));
+        }
+    }
+    problems
+}
+
+/// Checks a module's imports, structs and annotations against what ForgeaX's parser accepts.
+fn check_program(program: &Program) -> Vec<Diagnostic> {
+    let root = &program.graph.root;
+    let mut problems = Vec::new();
+    for import in root.imports.iter().filter(|import| !import.path.starts_with("forgeax_vfx::")) {
+        let message = match program
+            .imports
+            .iter()
+            .filter(|module| import.path.starts_with(*module))
+            .max_by_key(|module| module.len())
+        {
+            Some(module) if module.starts_with("emberscope::") => format!("ForgeaX has no module `{module}`"),
+            module => {
+                format!("ForgeaX does not find the shared module `{}` in a folder", module.unwrap_or(&import.path))
+            }
+        };
+        push_once(&mut problems, refused(&import.span, message, EXPORT_HINT));
+    }
+    let is_imported = |name: &&str| root.imports.iter().any(|import| import.alias.as_deref() == Some(name));
+    let missing = ["VfxParticle", "VfxSpawnContext", "VfxUpdateContext"].into_iter().filter(|name| !is_imported(name));
+    problems.extend(missing.map(|name| {
+        refused(&program.place, format_args!("ForgeaX needs `{name}` imported by that name"), EXPORT_HINT)
+    }));
+
+    let tokens = root.tokens();
+    for hook in ["vfx_spawn", "vfx_update"].map(|name| tokens.declaration("fn", name)).into_iter().flatten() {
+        let last = tokens.arguments(hook + 1).map(|(_, close)| tokens.code[close - 1]).filter(|last| last.text == ",");
+        problems.extend(last.map(|comma| {
+            refused(&root.span(comma), "ForgeaX refuses a comma after a hook's last parameter", "remove it")
+        }));
+    }
+    for body in [PARAMETERS, CUSTOM]
+        .into_iter()
+        .filter_map(|name| Some(&tokens.code[tokens.body(tokens.declaration("struct", name)?)]))
+    {
+        let shorthand_types = body.windows(2).filter(|pair| {
+            pair[0].text == ":" && !["f32", "i32", "u32", "vec2", "vec3", "vec4"].contains(&pair[1].text)
+        });
+        problems.extend(shorthand_types.map(|pair| {
+            refused(
+                &root.span(pair[1]),
+                format_args!("ForgeaX does not know the type `{}` here", pair[1].text),
+                "write it out, as in `vec3<f32>`",
+            )
+        }));
+        let last = body.last().filter(|last| last.text != ",");
+        problems.extend(last.map(|last| {
+            refused(&root.span(*last), "ForgeaX drops a last field that has no comma after it", "add the comma")
+        }));
+    }
+    for keyword in [annotations::DEFAULT, annotations::STAGE] {
+        let unread =
+            annotations::find(root, keyword).into_iter().filter(|annotation| annotation.standalone_line().is_none());
+        let message = format!("ForgeaX reads `{keyword}` only in a `//` comment on a line of its own");
+        problems.extend(unread.map(|annotation| refused(&annotation.span, &message, EXPORT_HINT)));
+    }
+    for stage in &program.stages {
+        let is_plain = stage.id.len() <= 32
+            && stage.id.starts_with(char::is_lowercase)
+            && stage.id.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+        if !is_plain {
+            let hint = "use at most 32 small letters and digits";
+            problems.push(refused(
+                &stage.place,
+                format_args!("ForgeaX cannot draw a stage named `{}`", stage.id),
+                hint,
+            ));
+        }
+    }
+    let uses_material_random =
+        |index: &usize| tokens.text(*index) == "material_random" && tokens.text(index - 1) == ".";
+    let first = (1..tokens.code.len())
+        .find(uses_material_random)
+        .filter(|index| tokens.text(index + 1) != "=" || tokens.text(index + 2) == "=");
+    problems.extend(
+        first.map(|index| differs(&root.span(tokens.code[index]), "`material_random` starts at 0, and is not random")),
+    );
+    problems
+}
+
+/// Checks a renderer's asset references, and lists the settings that ForgeaX draws differently.
+fn check_renderer(renderer: &Renderer, cooked: &Look) -> Vec<Diagnostic> {
+    let span = &renderer.place;
+    let is_built_in = cooked.shader.is_none();
+    let mut problems = match &renderer.material {
+        Some(name) => Vec::from_iter(not_a_guid(name, "material")),
+        None => vec![refused(span, "ForgeaX needs a `material` on every renderer", EXPORT_HINT)],
+    };
+    if renderer.capacity.is_some_and(|capacity| capacity > 65_536) {
+        problems.push(refused(span, "ForgeaX takes a renderer's `capacity` only up to 65,536", "lower it"));
+    }
+    let mut differences = vec![(renderer.overflow == Overflow::DropOldest, "a full renderer always drops the newest")];
+    differences.extend(match &renderer.shape {
+        Shape::Mesh { mesh, .. } => {
+            problems.extend(not_a_guid(mesh, "mesh"));
+            Vec::new()
+        }
+        Shape::Billboard { blend, pivot, fade_distance, .. } => vec![
+            (renderer.capacity.is_some(), "a billboard's `capacity` does nothing"),
+            (fade_distance.is_some(), "`fadeDistance` is in raw depth units, so this one may hide the particles"),
+            (is_built_in && *blend == Blend::OpaqueCutout, "`opaque-cutout` cuts nothing out, and has black corners"),
+            (is_built_in && *pivot != glam::Vec2::ZERO, "`pivot` moves the quad but not the disc, and so crops it"),
+            (is_built_in && cooked.texture.is_some(), "the built-in billboard samples no texture"),
+        ],
+        Shape::Ribbon { twist, facing } => vec![
+            (true, "a ribbon joins particles by slot, and scrambles once slots are used again"),
+            (*twist != 0.0 || *facing != Facing::Camera, "`twist` and `facing` do nothing"),
+        ],
+        Shape::Trail { taper, .. } | Shape::Beam { taper } => {
+            vec![(*taper != 1.0, "the renderer's `taper` does nothing")]
+        }
+    });
+    let is_tinted = renderer.kind() == RendererKind::Ribbon && cooked.material.pack_values.is_none();
+    differences.extend([
+        (is_tinted, "the built-in ribbon is blue"),
+        (renderer.kind().is_strip() && cooked.material.pack_values.is_none(), "a strip's `width` is in NDC"),
+    ]);
+    problems.extend(differences.into_iter().filter(|(applies, _)| *applies).map(|(_, message)| differs(span, message)));
+    problems
+}

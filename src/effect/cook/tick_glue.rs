@@ -1,0 +1,95 @@
+//! Generates the WGSL that connects one program's particle fields, parameters and custom stages to
+//! `shaders/engine/sim/tick_entry.wgsl`.
+
+use std::fmt::Write;
+
+use super::{
+    particle_layout::{Column, Record},
+    stages::Stage,
+    structs::Field,
+};
+
+const TICK: &str = "emberscope::engine::tick";
+
+/// Returns the swizzle that selects `width` components of a lane, starting at this word of the particle.
+fn swizzle(word: usize, width: usize) -> &'static str {
+    &"xyzw"[word % 4..word % 4 + width]
+}
+
+/// Returns the WGSL expression for a particle field inside a generated function.
+fn field_access(column: &Column) -> String {
+    format!("(*{}).{}", if column.is_custom { "forgeax_vfx_c" } else { "forgeax_vfx_p" }, column.name)
+}
+
+/// Writes a function `forgeax_vfx_NAME` that takes pointers to the particle and to its `VfxCustom`.
+fn write_function(out: &mut String, name: &str, body: impl IntoIterator<Item = String>) {
+    let pointers = "forgeax_vfx_p: ptr<function, forgeax_vfx::prelude::VfxParticle>, forgeax_vfx_c: ptr<function, forgeax_vfx_Custom>";
+    let body: String = body.into_iter().map(|line| format!("    {line}\n")).collect();
+    _ = writeln!(out, "fn forgeax_vfx_{name}({pointers}) {{\n{body}}}");
+}
+
+/// Generates the functions that initialise, load, store and check a particle, and that run its custom stages.
+/// `parameters_path` and `custom_path` are the paths of the author's two structs, if they are declared.
+pub fn declarations(
+    layout: &Record,
+    stages: &[Stage],
+    parameters_path: Option<&str>,
+    parameters: &[Field],
+    custom_path: Option<&str>,
+) -> String {
+    let mut out = format!("alias forgeax_vfx_Custom = {};\n", custom_path.unwrap_or("u32"));
+    let mut start = Vec::new();
+    if let Some(path) = parameters_path {
+        _ = writeln!(out, "var<private> forgeax_vfx_parameters: {path};");
+        start.extend(parameters.iter().enumerate().map(|(index, field)| {
+            let components = swizzle(0, field.ty.width());
+            format!(
+                "forgeax_vfx_parameters.{} = bitcast<{}>({TICK}::parameter({index}u).{components});",
+                field.name, field.ty
+            )
+        }));
+    }
+    start.extend(layout.columns.iter().filter(|column| column.initial != [0; 4]).map(|column| {
+        let numbers: Vec<_> =
+            column.initial[..column.ty.width()].iter().map(|&word| column.ty.text(word).to_string()).collect();
+        format!("{} = {}({});", field_access(column), column.ty, numbers.join(", "))
+    }));
+    write_function(&mut out, "start", start);
+
+    let stored = || layout.columns.iter().filter_map(|column| Some((column, column.word?)));
+    let lanes = (0..layout.lanes).map(|lane| format!("let forgeax_vfx_lane_{lane} = {TICK}::load({lane}u);"));
+    let fields = stored().map(|(column, word)| {
+        let components = swizzle(word, column.ty.width());
+        format!("{} = bitcast<{}>(forgeax_vfx_lane_{}.{components});", field_access(column), column.ty, word / 4)
+    });
+    write_function(&mut out, "load", lanes.chain(fields));
+
+    let mut words = vec!["0u".to_owned(); layout.lanes as usize * 4];
+    for (column, first) in stored() {
+        for index in 0..column.ty.width() {
+            let components = if column.ty.width() == 1 { String::new() } else { format!(".{}", swizzle(index, 1)) };
+            words[first + index] = format!("bitcast<u32>({}{components})", field_access(column));
+        }
+    }
+    let lanes = words
+        .chunks(4)
+        .enumerate()
+        .map(|(lane, words)| format!("{TICK}::store({lane}u, vec4<u32>({}));", words.join(", ")));
+    write_function(&mut out, "store", lanes);
+
+    let checks = layout.columns.iter().filter(|column| column.must_be_finite()).map(|column| {
+        let padding = ", 0.0".repeat(4 - column.ty.width());
+        format!("{TICK}::check_finite(vec4<f32>({}{padding}));", field_access(column))
+    });
+    write_function(&mut out, "check", checks);
+
+    let calls = stages.iter().map(|stage| {
+        let call = format!("{}({TICK}::update_context((*forgeax_vfx_p).id), forgeax_vfx_p);", stage.entry);
+        match stage.iterations {
+            1 => call,
+            count => format!("for (var forgeax_vfx_i = 0u; forgeax_vfx_i < {count}u; forgeax_vfx_i++) {{ {call} }}"),
+        }
+    });
+    write_function(&mut out, "stages", calls);
+    out
+}
