@@ -1,32 +1,34 @@
-//! Turns particles into the numbers of the Lab's charts.
+//! Computes the data of the Lab's charts from particles: series of measures, histograms and percentiles by age.
 
-use std::{f32::consts::TAU, fmt};
+use std::fmt;
 
 use glam::{DVec3, Vec3, Vec4};
 
 use super::shape::{
     Form, Quantity, Shape,
-    directions::{around, axis_of, polar_angles, seen_from},
-    moments::{quantile, sorted},
+    directions::{azimuth_around, directions_from, symmetry_axis},
+    statistics::{quantile, sorted},
 };
 use crate::{
     cook::{Column, Program},
     sim::Particles,
 };
 
-const BINS: usize = 32;
-/// No chart looks at more particles than this.
-const MOST: usize = 65_536;
+const BIN_COUNT: usize = 32;
+/// A chart subsamples its particles down to this number.
+const MAX_CHART_SAMPLES: usize = 65_536;
 
-/// One number of each particle.
+/// A scalar variable that can be measured on each particle.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Measure {
-    /// These two are of the emission's direction, about its own axis.
+    /// The cosine of the angle between the particle's direction and the axis of the emission.
     PolarCosine,
+    /// The angle of the particle's direction around the axis of the emission, in degrees.
     Azimuth,
-    /// From the centre of the positions; for a cylinder, from its axis.
+    /// The distance from the centre of the positions or, for a cylinder, from its axis.
     Radius,
     Speed,
+    /// One component of a particle field.
     Component(Column, usize),
 }
 
@@ -37,41 +39,50 @@ impl fmt::Display for Measure {
             Self::Azimuth => out.write_str("azimuth"),
             Self::Radius => out.write_str("radius"),
             Self::Speed => out.write_str("speed"),
-            Self::Component(column, at) => out.write_str(&column.component_title(*at)),
+            Self::Component(column, index) => out.write_str(&column.component_title(*index)),
         }
     }
 }
 
-fn vector(particles: &Particles, rank: usize, column: &Column) -> Vec3 {
+fn read_vec3(particles: &Particles, rank: usize, column: &Column) -> Vec3 {
     Vec4::from(particles.bits(rank, column).map(f32::from_bits)).truncate()
 }
 
-fn ranks(particles: &Particles) -> impl Iterator<Item = usize> {
-    (0..particles.len()).step_by(particles.len().div_ceil(MOST).max(1))
+/// Returns the ranks of an evenly spaced subsample of the particles.
+fn sampled_ranks(particles: &Particles) -> impl Iterator<Item = usize> {
+    (0..particles.len()).step_by(particles.len().div_ceil(MAX_CHART_SAMPLES).max(1))
 }
 
-/// The directions of the particles, and the axis that they gather on.
-fn directions(particles: &Particles, shapes: &[Shape; 2], quantity: Quantity) -> (Vec<DVec3>, DVec3) {
-    let (shape, column) = (&shapes[quantity as usize], particles.program.record.core(&quantity.to_string()));
-    let points: Vec<_> = ranks(particles).map(|rank| vector(particles, rank, column).as_dvec3()).collect();
+/// Returns the direction of each sampled particle, which is NaN if it has none, and the directions' axis of
+/// symmetry.
+pub(super) fn directions_and_axis(
+    particles: &Particles,
+    shapes: &[Shape; 2],
+    quantity: Quantity,
+) -> (Vec<DVec3>, DVec3) {
+    let shape = &shapes[quantity as usize];
+    let column = particles.program.record.core(&quantity.to_string());
+    let points: Vec<_> = sampled_ranks(particles).map(|rank| read_vec3(particles, rank, column).as_dvec3()).collect();
     let apex = shape.apex(quantity);
     let axis = if apex == shape.centre {
         shape.axis.as_dvec3().normalize()
     } else {
-        axis_of(&seen_from(apex.as_dvec3(), &points))
+        symmetry_axis(&directions_from(apex.as_dvec3(), &points))
     };
     (points.iter().map(|point| (point - apex.as_dvec3()).try_normalize().unwrap_or(DVec3::NAN)).collect(), axis)
 }
 
 impl Measure {
-    /// Those that need no shape: the speed, and each component of each field that the program uses.
+    /// Lists the measures that need no fitted shape: the speed, and each component of each field that the program
+    /// uses.
     pub fn of_fields(program: &Program) -> Vec<Self> {
         let mut columns: Vec<_> = program.record.columns.iter().filter(|column| column.word.is_some()).collect();
         columns.sort_by_key(|column| {
             ["id", "age", "lifetime"].iter().position(|name| *name == column.title()).unwrap_or(3)
         });
-        let components =
-            columns.into_iter().flat_map(|column| (0..column.ty.width()).map(|at| Self::Component(column.clone(), at)));
+        let components = columns
+            .into_iter()
+            .flat_map(|column| (0..column.ty.width()).map(|index| Self::Component(column.clone(), index)));
         let mut all: Vec<_> = components.collect();
         all.insert(2, Self::Speed);
         all
@@ -81,147 +92,119 @@ impl Measure {
         [vec![Self::PolarCosine, Self::Azimuth, Self::Radius], Self::of_fields(program)].concat()
     }
 
-    /// Whether it gets a histogram without being asked for.
+    /// Whether the measure gets a histogram by default.
     pub fn is_charted(&self) -> bool {
         match self {
-            Self::Component(column, at) => {
-                column.is_custom || *at == 0 && ["lifetime", "sprite_size", "mesh_scale"].contains(&&*column.name)
+            Self::Component(column, index) => {
+                column.is_custom || *index == 0 && ["lifetime", "sprite_size", "mesh_scale"].contains(&&*column.name)
             }
             _ => true,
         }
     }
 
-    /// Its value for one particle; NaN for those that need a shape.
+    /// Returns the measure's value for one particle, or NaN if the measure needs a fitted shape.
     pub fn value(&self, particles: &Particles, rank: usize) -> f64 {
         match self {
-            Self::Speed => vector(particles, rank, particles.program.record.core("velocity")).length().into(),
-            Self::Component(column, at) => column.ty.number(particles.bits(rank, column)[*at]),
+            Self::Speed => read_vec3(particles, rank, particles.program.record.core("velocity")).length().into(),
+            Self::Component(column, index) => column.ty.number(particles.bits(rank, column)[*index]),
             _ => f64::NAN,
         }
     }
 
-    /// `quantity` is the vector whose direction is meant.
+    /// Evaluates the measure on a subsample of the particles. `quantity` selects the vector whose direction the
+    /// angular measures describe.
     pub fn of(&self, particles: &Particles, shapes: &[Shape; 2], quantity: Quantity) -> Series {
-        let (shape, mut power) = (&shapes[Quantity::Position as usize], 1);
+        let shape = &shapes[Quantity::Position as usize];
+        let mut uniform_power = 1;
         let values = match self {
             Self::PolarCosine | Self::Azimuth => {
-                let (ways, axis) = directions(particles, shapes, quantity);
-                let around = around(axis);
-                let value = |way: DVec3| {
+                let (directions, axis) = directions_and_axis(particles, shapes, quantity);
+                let azimuth_of = azimuth_around(axis);
+                let value = |direction: DVec3| {
                     if *self == Self::Azimuth {
-                        around(way).to_angle().to_degrees() + way.x * 0.0
+                        // Adding `x * 0.0` keeps the result NaN for a particle that has no direction.
+                        azimuth_of(direction).to_angle().to_degrees() + direction.x * 0.0
                     } else {
-                        way.dot(axis)
+                        direction.dot(axis)
                     }
                 };
-                ways.into_iter().map(|way| value(way) as f32).collect()
+                directions.into_iter().map(|direction| value(direction) as f32).collect()
             }
             Self::Radius => {
-                power = shape.form.dimensions().unwrap_or(1);
-                let offsets = ranks(particles)
-                    .map(|rank| vector(particles, rank, particles.program.record.core("position")) - shape.centre);
+                uniform_power = shape.form.dimensions().unwrap_or(1);
+                let offsets = sampled_ranks(particles)
+                    .map(|rank| read_vec3(particles, rank, particles.program.record.core("position")) - shape.centre);
                 offsets
                     .map(|offset| {
                         if shape.form == Form::Cylinder { offset.reject_from(shape.axis) } else { offset }.length()
                     })
                     .collect()
             }
-            _ => ranks(particles).map(|rank| self.value(particles, rank) as f32).collect(),
+            _ => sampled_ranks(particles).map(|rank| self.value(particles, rank) as f32).collect(),
         };
-        Series { values, power }
+        Series { values, uniform_power }
     }
 }
 
-/// One measure of many particles, always of the same ones and in the same order.
+/// The values of one measure for many particles. All series of one set of particles use the same subsample in the
+/// same order, so they can be paired.
 pub struct Series {
     pub values: Vec<f32>,
-    /// A uniform sampler makes this power of the value uniform.
-    power: i32,
+    /// If the shape is sampled uniformly, the values raised to this power have a uniform distribution.
+    uniform_power: i32,
 }
 
+/// The distribution of a series over bins of equal width. A constant series has no bins.
 pub struct Histogram {
+    /// The minimum and maximum value.
     pub range: [f32; 2],
-    /// The share of the particles in each bin, and what a uniform sampler would give. A constant has no bins.
+    /// The fraction of the particles in each bin.
     pub shares: Vec<f32>,
+    /// The fraction that a uniform sampler would put in each bin.
     pub expected: Vec<f32>,
 }
 
 impl Series {
-    /// The least and the greatest finite value.
+    /// Returns the minimum and maximum of the finite values.
     pub fn range(&self) -> [f32; 2] {
         let finite = || self.values.iter().copied().filter(|value| value.is_finite());
-        [f32::min, f32::max].map(|pick| finite().reduce(pick).unwrap_or(0.0))
+        [f32::min, f32::max].map(|extreme| finite().reduce(extreme).unwrap_or(0.0))
     }
 
     pub fn histogram(&self) -> Histogram {
         let range @ [low, high] = self.range();
-        let bins = if high - low > high.abs().max(low.abs()) * 1e-5 { BINS } else { 0 };
+        let bins = if high - low > high.abs().max(low.abs()) * 1e-5 { BIN_COUNT } else { 0 };
         let mut shares = vec![0.0; bins];
         for value in self.values.iter().filter(|value| bins > 0 && value.is_finite()) {
-            shares[(((value - low) / (high - low) * BINS as f32) as usize).min(BINS - 1)] +=
+            shares[(((value - low) / (high - low) * BIN_COUNT as f32) as usize).min(BIN_COUNT - 1)] +=
                 1.0 / self.values.len() as f32;
         }
-        let edge = |at: usize| f64::from(low + (high - low) * at as f32 / BINS as f32).powi(self.power);
-        let even = |at: usize| {
-            if self.power == 1 {
-                1.0 / BINS as f32
+        let edge =
+            |index: usize| f64::from(low + (high - low) * index as f32 / BIN_COUNT as f32).powi(self.uniform_power);
+        let uniform_frequency = |index: usize| {
+            if self.uniform_power == 1 {
+                1.0 / BIN_COUNT as f32
             } else {
-                ((edge(at + 1) - edge(at)) / (edge(BINS) - edge(0))) as f32
+                ((edge(index + 1) - edge(index)) / (edge(BIN_COUNT) - edge(0))) as f32
             }
         };
-        Histogram { range, shares, expected: (0..bins).map(even).collect() }
+        Histogram { range, shares, expected: (0..bins).map(uniform_frequency).collect() }
     }
 }
 
-/// For each of some spans of age: the age, and the 10th, 50th and 90th percentile of `series`.
+/// Bins the particles by age. Each row holds the central age of a non-empty bin, and then the 10th, 50th and 90th
+/// percentiles of `series` in that bin.
 pub fn over_age(ages: &Series, series: &Series) -> Vec<[f32; 4]> {
-    let ([_, oldest], mut bins) = (ages.range(), vec![Vec::new(); BINS]);
+    let [_, max_age] = ages.range();
+    let mut bins = vec![Vec::new(); BIN_COUNT];
     for (age, value) in ages.values.iter().zip(&series.values).filter(|(_, value)| value.is_finite()) {
-        bins[((age / oldest * BINS as f32) as usize).min(BINS - 1)].push(f64::from(*value));
+        bins[((age / max_age * BIN_COUNT as f32) as usize).min(BIN_COUNT - 1)].push(f64::from(*value));
     }
     let filled = bins.into_iter().map(sorted).enumerate().filter(|(_, values)| !values.is_empty());
     filled
-        .map(|(at, values)| {
-            let [low, middle, high] = [0.1, 0.5, 0.9].map(|share| quantile(&values, share) as f32);
-            [(at as f32 + 0.5) / BINS as f32 * oldest, low, middle, high]
+        .map(|(index, values)| {
+            let [low, median, high] = [0.1, 0.5, 0.9].map(|probability| quantile(&values, probability) as f32);
+            [(index as f32 + 0.5) / BIN_COUNT as f32 * max_age, low, median, high]
         })
         .collect()
-}
-
-/// Directions counted in cells of equal area, in rings from the axis outwards.
-pub struct DirectionMap {
-    pub axis: Vec3,
-    /// The greatest angle from the axis.
-    pub reach: f32,
-    pub rings: usize,
-    pub sectors: usize,
-    /// Ring by ring; an even spread has 1 in every cell.
-    pub densities: Vec<f32>,
-}
-
-impl DirectionMap {
-    /// `None` where all particles have one direction, or none.
-    pub fn of(particles: &Particles, shapes: &[Shape; 2], quantity: Quantity) -> Option<Self> {
-        let (mut ways, axis) = directions(particles, shapes, quantity);
-        ways.retain(|way| way.is_finite());
-        let reach = *polar_angles(&ways, axis).last().filter(|reach| **reach > 1e-3)?;
-        let reach = if reach > 3.0 { std::f64::consts::PI } else { reach };
-        // Each cell should get enough particles for its colour to mean something.
-        let rings = ((ways.len() as f64 / 60.0).sqrt() as usize).clamp(3, 24);
-        let (sectors, around) = (rings.max(6), around(axis));
-        let mut densities = vec![0.0; rings * sectors];
-        for way in &ways {
-            let ring = (((1.0 - way.dot(axis)) / (1.0 - reach.cos()) * rings as f64) as usize).min(rings - 1);
-            let sector = ((around(*way).to_angle() as f32 / TAU + 0.5) * sectors as f32) as usize % sectors;
-            densities[ring * sectors + sector] += (rings * sectors) as f32 / ways.len() as f32;
-        }
-        Some(Self { axis: axis.as_vec3(), reach: reach as f32, rings, sectors, densities })
-    }
-
-    /// The direction at a place of the map: `out` and `round` run from 0 to 1 over the rings and the sectors.
-    pub fn direction(&self, out: f32, round: f32) -> Vec3 {
-        let (cosine, (sine, turn)) = (1.0 - out * (1.0 - self.reach.cos()), ((round - 0.5) * TAU).sin_cos());
-        let (x, y) = self.axis.any_orthonormal_pair();
-        self.axis * cosine + (x * turn + y * sine) * (1.0 - cosine * cosine).max(0.0).sqrt()
-    }
 }

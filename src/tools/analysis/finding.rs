@@ -1,4 +1,4 @@
-//! One thing that the Lab has found.
+//! A finding is one problem that the Lab has detected in an emitter, with its source location and its repair.
 
 use std::fmt;
 
@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 
 use crate::{cook::CookedEmitter, diagnostic::Place};
 
-/// What follows `//` in a module, before a finding's code, to accept that finding.
-pub const ACCEPT: &str = "emberscope-accept";
+/// A WGSL comment that starts with this marker and a finding's code accepts that finding as intended.
+pub const ACCEPT_MARKER: &str = "emberscope-accept";
 
+/// The category of a finding. Its kebab-case name is the code that users see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Kind {
@@ -25,17 +26,20 @@ pub enum Kind {
     OffCentre,
 }
 
+/// One problem in one emitter.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub kind: Kind,
+    /// The id of the emitter.
     pub emitter: String,
-    /// What is wrong, and how much.
+    /// Says what is wrong, and by how much.
     pub message: String,
-    /// The repair in words, and the line to write if there is one.
+    /// Describes the repair in words.
     pub hint: String,
+    /// The text that repairs the problem when it replaces `span`, if there is such a text.
     pub replacement: Option<String>,
     pub place: Place,
-    /// The reason, if a comment in the emitter's module accepts it.
+    /// The author's reason, if a comment in the emitter's module accepts the finding.
     pub accepted: Option<String>,
 }
 
@@ -43,12 +47,12 @@ impl Finding {
     pub(super) fn new(
         kind: Kind,
         emitter: &CookedEmitter,
-        place: Place,
+        span: Place,
         message: String,
         hint: impl Into<String>,
     ) -> Self {
         let accepted = emitter.program.comments().into_iter().find_map(|comment| {
-            let rest = comment.strip_prefix(ACCEPT)?.trim_start().strip_prefix(&kind.to_string())?;
+            let rest = comment.strip_prefix(ACCEPT_MARKER)?.trim_start().strip_prefix(&kind.to_string())?;
             Some(rest.trim_start_matches([':', ' ']).to_owned())
         });
         Self {
@@ -57,39 +61,40 @@ impl Finding {
             message,
             hint: hint.into(),
             replacement: None,
-            place,
+            place: span,
             accepted,
         }
     }
 
-    pub(super) fn replaced_by(self, line: String) -> Self {
+    /// Attaches replacement text without checking it.
+    pub(super) fn with_replacement(self, line: String) -> Self {
         Self { replacement: Some(line), ..self }
     }
 
-    /// The same for WGSL. A repair that would not compile where it is pasted is not offered.
-    pub(super) fn with_repair(self, emitter: &CookedEmitter, code: Option<String>) -> Self {
+    /// Attaches replacement WGSL. A repair that would not compile where it is pasted is not offered.
+    pub(super) fn with_wgsl_repair(self, emitter: &CookedEmitter, code: Option<String>) -> Self {
         Self { replacement: code.filter(|code| emitter.program.compiles_with(&self.place, code)), ..self }
     }
 
-    /// The comment that would accept it.
+    /// Returns the WGSL comment that would accept this finding.
     pub fn acceptance(&self) -> String {
-        format!("// {ACCEPT} {}: REASON", self.kind)
+        format!("// {ACCEPT_MARKER} {}: REASON", self.kind)
     }
 
-    fn whole_hint(&self) -> String {
+    fn hint_with_replacement(&self) -> String {
         self.replacement.as_ref().map_or(self.hint.clone(), |line| format!("{}: {line}", self.hint))
     }
 
     pub fn to_json(&self) -> Value {
         let (line, column) = self.place.line_and_column();
-        let mut own = json!({
-            "code": self.kind.to_string(), "emitter": self.emitter, "message": self.message, "hint": self.whole_hint(),
+        let mut object = json!({
+            "code": self.kind.to_string(), "emitter": self.emitter, "message": self.message, "hint": self.hint_with_replacement(),
             "replacement": self.replacement, "file": self.place.file.name, "line": line, "column": column,
         });
         if let Some(reason) = &self.accepted {
-            own["reason"] = reason.as_str().into();
+            object["reason"] = reason.as_str().into();
         }
-        own
+        object
     }
 }
 
@@ -98,13 +103,13 @@ impl fmt::Display for Finding {
         write!(out, "{} in `{}`, at {}\n  {}\n  ", self.kind, self.emitter, self.place, self.message)?;
         match &self.accepted {
             Some(reason) => write!(out, "accepted: {reason}"),
-            None => write!(out, "hint: {}", self.whole_hint()),
+            None => write!(out, "hint: {}", self.hint_with_replacement()),
         }
     }
 }
 
-/// A number with about three significant digits, as WGSL and JSON both read it.
-pub(super) fn brief(value: f32) -> String {
+/// Formats a number with about three significant digits, in a syntax that is valid in both WGSL and JSON.
+pub(super) fn format_number(value: f32) -> String {
     let unit = 10_f64.powi(2 - f64::from(value.abs().max(1e-4)).log10().floor() as i32);
     format!("{:?}", ((f64::from(value) * unit).round() / unit) as f32 + 0.0)
 }

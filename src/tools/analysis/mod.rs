@@ -1,23 +1,34 @@
-//! The Emission Lab: measures what emitters really do, and explains what is wrong with it.
+//! The Emission Lab: samples the particles that emitters really produce, and reports faults such as biased
+//! sampling, dependence on the tick rate and overflowing capacity.
 //!
-//! Every experiment runs the effect's own shaders in a trial of its own, apart from what plays.
+//! Every experiment runs the effect's real shaders in a separate off-screen probe run, so it never disturbs
+//! playback.
 
 mod bias;
 mod charts;
+mod contact_sheet;
+mod direction_map;
+mod duplicate_streams;
+mod emitter_analysis;
+mod emitter_stats;
 mod finding;
-mod follow;
-mod lives;
-mod rates;
+mod non_finite;
+mod particle_table;
+mod picking;
+mod playthrough;
 mod report;
-mod rig;
-mod rows;
-mod seen;
+mod sampler;
+mod sampling_plan;
 pub mod shape;
-mod twins;
+mod tick_rate;
 
-pub use charts::{DirectionMap, Histogram, Measure, Series, over_age};
+pub use charts::{Histogram, Measure, Series, over_age};
+pub use contact_sheet::contact_sheet;
+pub use direction_map::DirectionMap;
+pub use emitter_analysis::Study;
 pub use finding::{Finding, Kind};
-pub use follow::{Pick, contact_sheet, path, pick};
-pub use lives::Fit;
-pub use report::{Report, Study, analyze, fit};
-pub use rows::{Fault, Order, first_fault, ordered};
+pub use non_finite::{Fault, first_fault};
+pub use particle_table::{Order, ordered};
+pub use picking::{Pick, path, pick};
+pub use playthrough::Fit;
+pub use report::{Report, analyze, fit};

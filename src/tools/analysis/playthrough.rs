@@ -1,0 +1,176 @@
+//! The play-through analysis: plays an effect as its scene sets it up, for long enough to cover its particles'
+//! lifetimes, and observes the particles at intervals. This finds overflows, wrong bounds, non-finite values and
+//! invisible emitters, and estimates the bounds and capacity that each emitter needs.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::Vec3;
+
+use super::{
+    emitter_stats::{EmitterStats, capacity_overflow},
+    finding::Finding,
+    sampling_plan::{SamplingPlan, observation_ticks, sampling_plans},
+};
+use crate::{
+    cook::CookedEffect,
+    diagnostic::{Diagnostic, Outcome},
+    project::Show,
+    runtime::{Counters, PlayerState, capacity_to_hold},
+    session::{Specimen, Trial, capacity_that_holds},
+    sim::Particles,
+    source::{Action, HostEvent, Input, Motion, TimedInput},
+};
+
+/// The budget, in particles times ticks, for the exact run that decides whether a nearly full emitter overflows.
+const MAX_RECOUNT_WORK: u64 = 1 << 28;
+
+/// The results of playing one effect through.
+pub struct Playthrough {
+    pub findings: Vec<Finding>,
+    /// The runtime errors that stopped an emitter.
+    pub errors: Vec<Diagnostic>,
+    /// For each emitter, a sample of particles of every age.
+    pub lifetime_samples: Vec<Particles>,
+    pub fits: Vec<Fit>,
+}
+
+/// The bounds and capacity that one emitter needs, with a safety margin. Each is `None` if the emitter produced no
+/// particles to estimate it from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fit {
+    /// The minimum and maximum corners of an axis-aligned box.
+    pub bounds: Option<[Vec3; 2]>,
+    pub capacity: Option<u64>,
+}
+
+/// Sends one event at `tick` on each channel that only the host can trigger, so that its sub-emitters run too. A
+/// scene that already sends events is left as it is.
+fn add_host_events(compiled: &mut Show, effect: &CookedEffect, tick: u32) {
+    let scene = &mut compiled.scene;
+    if scene.inputs.iter().any(|timed| matches!(timed.input, Input::Player(_, Action::Event(_))))
+        || scene.players.iter().any(|player| player.motion.as_ref().is_some_and(|motion| motion.channel().is_some()))
+    {
+        return;
+    }
+    let listeners = effect.emitters.iter().filter(|emitter| !emitter.raises_events());
+    let events = listeners.flat_map(|emitter| {
+        emitter.source.events.iter().map(|event| {
+            let (center, radius) = effect.emitters[event.sub_emitter].source.bounds.sphere();
+            let position = if center.length() < radius { Vec3::ZERO } else { center };
+            HostEvent { channel: emitter.source.channels[event.channel].id.clone(), position, strength: 1.0 }
+        })
+    });
+    let mut channels = HashSet::new();
+    let one_per_channel = events.filter(|event| channels.insert(event.channel.clone()));
+    let inputs = one_per_channel.map(|event| Input::Player(None, Action::Event(event)));
+    scene.inputs.extend(inputs.map(|input| TimedInput { tick, input, place: None }));
+    scene.inputs.sort_by_key(|timed| timed.tick);
+}
+
+/// Estimates the capacity that an emitter needs from its schedule and from the counters of the sampled run.
+fn capacity_needed(player: &PlayerState, index: usize, counters: &Counters, plan: &SamplingPlan) -> Option<u64> {
+    let estimated = counters.scaled(plan.stride);
+    let scheduled =
+        capacity_to_hold(&player.effect.emitters[index].source.schedule, 1.0, plan.lifetimes.max + player.delta);
+    match (counters.dropped > 0, player.effect.is_sub_emitter(index)) {
+        _ if counters.spawned == 0 => None,
+        (true, _) => Some(capacity_that_holds(player, index, &estimated)),
+        // Another seed may bring more events at once.
+        (_, true) => Some((u64::from(counters.peak_alive) * u64::from(plan.stride) * 3).div_ceil(2).max(scheduled)),
+        _ => Some(scheduled),
+    }
+}
+
+/// Returns an emitter's counters from the player in which it dropped the most spawns, or else spawned the most.
+fn busiest_counters(probe: &Trial, emitter: usize) -> &Counters {
+    let player_counters = probe.counters().iter().map(|counters| &counters[emitter]);
+    player_counters.max_by_key(|counters| (counters.dropped, counters.spawned)).expect("there is a player")
+}
+
+/// Replays nearly full emitters with all of their particles, because a sample cannot tell whether they overflow.
+/// Returns their exact counters by emitter index, or nothing if the replay would be too much work.
+fn recount_nearly_full(
+    snapshot: &Specimen,
+    players: &[usize],
+    plans: &[SamplingPlan],
+    sampled_run: &Trial,
+    start_tick: u32,
+) -> Outcome<HashMap<usize, Counters>> {
+    let effect = &*snapshot.runtime.players()[players[0]].effect;
+    let peak =
+        |index: usize| u64::from(busiest_counters(sampled_run, index).peak_alive) * u64::from(plans[index].stride);
+    let is_uncertain = |&index: &usize| {
+        let is_nearly_full = peak(index) * 100 >= u64::from(effect.emitters[index].source.capacity) * 97;
+        plans[index].stride > 1 && busiest_counters(sampled_run, index).dropped == 0 && is_nearly_full
+    };
+    let uncertain: Vec<_> = (0..plans.len()).filter(is_uncertain).collect();
+    // Sub-emitters need their parents, so every emitter plays in an effect that has events.
+    let must_play = |index: &usize| effect.events().next().is_some() || uncertain.contains(index);
+    let ticks = uncertain.iter().map(|index| plans[*index].ticks).max().unwrap_or(0);
+    let work = (0..plans.len()).filter(must_play).map(peak).sum::<u64>() * u64::from(ticks) * players.len() as u64;
+    if uncertain.is_empty() || work > MAX_RECOUNT_WORK {
+        return Ok(HashMap::new());
+    }
+    let mut compiled = snapshot.part(players, |_, _| {});
+    add_host_events(&mut compiled, effect, start_tick);
+    let mut probe = snapshot.trial(compiled, players)?;
+    probe.play_to(start_tick + ticks, |intent| must_play(&intent.emitter).then_some(1))?;
+    // This reads no particles, but waits until the counters have arrived.
+    probe.particles(|_, _| false)?;
+    Ok(uncertain.iter().map(|&index| (index, busiest_counters(&probe, index).clone())).collect())
+}
+
+/// Plays one effect through. `players` all play that effect, and `spawn_samples` has a sample of newly spawned
+/// particles for each of its emitters.
+pub fn play_through(snapshot: &Specimen, players: &[usize], spawn_samples: &[Particles]) -> Outcome<Playthrough> {
+    let original = &snapshot.runtime.players()[players[0]];
+    let hz = snapshot.runtime.rate().hz();
+    let effect = &*original.effect;
+    let scene_players = players.iter().map(|player| &snapshot.runtime.show().scene.players[*player]);
+    let motion_seconds =
+        scene_players.clone().filter_map(|player| player.motion.as_ref().map(Motion::seconds)).fold(0.0, f64::max);
+    let start_tick = scene_players.map(|player| player.start_tick).min().unwrap_or(0).min(36_000);
+    let plans = sampling_plans(effect, spawn_samples, motion_seconds, hz);
+    // The size of a sample fluctuates, so it gets a little more than its proportion of the capacity.
+    let mut compiled = snapshot.part(players, |index, source| {
+        let stride = plans[index].stride;
+        source.capacity = if stride == 1 { source.capacity } else { source.capacity / stride * 103 / 100 + 2 };
+    });
+    add_host_events(&mut compiled, effect, start_tick);
+
+    let mut probe = snapshot.trial(compiled, players)?;
+    let mut stats = vec![EmitterStats::default(); plans.len()];
+    let mut lifetime_samples: Vec<_> = spawn_samples.iter().map(|sample| sample.only(&[])).collect();
+    for elapsed_ticks in observation_ticks(effect, &plans, hz) {
+        let tick = start_tick + elapsed_ticks;
+        let is_observed = |emitter: usize| elapsed_ticks <= plans[emitter].ticks;
+        probe.play_to(tick, |intent| is_observed(intent.emitter).then_some(plans[intent.emitter].stride))?;
+        for particles in probe.particles(|_, emitter| is_observed(emitter))? {
+            let index = particles.emitter;
+            let player = &probe.runtime().players()[particles.player];
+            lifetime_samples[index].add_some(&particles, 256);
+            stats[index].observe(&effect.emitters[index], player, &particles, tick, f64::from(tick) / hz);
+        }
+    }
+
+    let recounted = recount_nearly_full(snapshot, players, &plans, &probe, start_tick)?;
+    let mut playthrough = Playthrough { findings: Vec::new(), errors: Vec::new(), lifetime_samples, fits: Vec::new() };
+    for (index, ((emitter, stats), plan)) in effect.emitters.iter().zip(&stats).zip(&plans).enumerate() {
+        let player_counters: Vec<_> = probe.counters().iter().map(|counters| &counters[index]).collect();
+        let busiest_counters = busiest_counters(&probe, index);
+        let (best_counters, stride) = recounted.get(&index).map_or((busiest_counters, plan.stride), |exact| (exact, 1));
+        let findings = [
+            stats.non_finite_finding(emitter, &spawn_samples[index], &player_counters),
+            capacity_overflow(original, index, best_counters, stride, plan),
+            stats.out_of_bounds_finding(emitter, busiest_counters),
+            stats
+                .invisible_finding(emitter, busiest_counters, effect.is_sub_emitter(index))
+                .filter(|_| busiest_counters.loop_mark.is_none()),
+        ];
+        playthrough.findings.extend(findings.into_iter().flatten());
+        playthrough.errors.extend(busiest_counters.loop_mark.map(|mark| emitter.program.loop_fault(mark)));
+        let capacity = capacity_needed(original, index, busiest_counters, plan);
+        playthrough.fits.push(Fit { bounds: stats.fitted_bounds(busiest_counters), capacity });
+    }
+    Ok(playthrough)
+}
