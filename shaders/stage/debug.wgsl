@@ -1,8 +1,8 @@
-// One thread writes one pixel of a debug view, in place of the tone map.
+// Draws a debug view in place of the tone-mapped picture. One thread writes one pixel.
 
 #import emberscope::engine::ramp::ramp
 
-// These number the variants of `render::DebugView`.
+// These constants are the indices of the variants of `stage::DebugView`.
 const OVERDRAW: u32 = 1u;
 const WIREFRAME: u32 = 2u;
 const ALBEDO: u32 = 5u;
@@ -12,51 +12,52 @@ const METALLIC: u32 = 8u;
 const EMISSIVE: u32 = 9u;
 const DEPTH: u32 = 10u;
 
-struct Choice {
+// The layout matches `stage::debug::DebugParams` in Rust.
+struct DebugParams {
     view: u32,
     near: f32,
-    // The distance that is shown as mid grey.
-    middle: f32,
-    // The layers at which overdraw is hottest, as a power of two.
-    doublings: f32,
+    // The distance that the depth view shows as mid grey.
+    mid_grey_distance: f32,
+    // The base-2 logarithm of the number of layers at which the overdraw view is hottest.
+    log2_max_layers: f32,
 }
 
-@group(0) @binding(0) var<uniform> choice: Choice;
-// How many layers cover a pixel, or a mark's colour and coverage.
-@group(0) @binding(1) var drawn: texture_2d<f32>;
-@group(0) @binding(2) var stage: texture_2d<f32>;
+@group(0) @binding(0) var<uniform> params: DebugParams;
+// What the particles drew: the number of layers on a pixel, or the colour and coverage of a dot or an arrow.
+@group(0) @binding(1) var particle_layer: texture_2d<f32>;
+@group(0) @binding(2) var lit_stage: texture_2d<f32>;
 @group(0) @binding(3) var albedos: texture_2d<f32>;
 @group(0) @binding(4) var normals: texture_2d<f32>;
 @group(0) @binding(5) var emissives: texture_2d<f32>;
 @group(0) @binding(6) var depths: texture_depth_2d;
 @group(0) @binding(7) var picture: texture_storage_2d<rgba8unorm, write>;
 
-fn encoded(light: vec3<f32>) -> vec3<f32> {
+fn gamma_encode(light: vec3<f32>) -> vec3<f32> {
     return pow(clamp(light, vec3(1e-6), vec3(1.0)), vec3(1.0 / 2.2));
 }
 
-fn shown(pixel: vec2<u32>) -> vec3<f32> {
-    let own = textureLoad(drawn, pixel, 0);
+fn debug_color(pixel: vec2<u32>) -> vec3<f32> {
+    let particles = textureLoad(particle_layer, pixel, 0);
     let normal = textureLoad(normals, pixel, 0);
     let emissive = textureLoad(emissives, pixel, 0);
     let depth = textureLoad(depths, pixel, 0);
-    let backdrop = encoded(vec3(dot(textureLoad(stage, pixel, 0).rgb, vec3(0.3, 0.6, 0.1)))) * 0.45;
-    switch choice.view {
-        case OVERDRAW: { return select(backdrop, ramp(log2(max(own.r, 1.0)) / choice.doublings), own.r > 0.0); }
-        case WIREFRAME: { return mix(backdrop, vec3(0.55, 0.85, 1.0), 1.0 - exp2(-own.r)); }
-        case ALBEDO: { return encoded(textureLoad(albedos, pixel, 0).rgb); }
+    let backdrop = gamma_encode(vec3(dot(textureLoad(lit_stage, pixel, 0).rgb, vec3(0.3, 0.6, 0.1)))) * 0.45;
+    switch params.view {
+        case OVERDRAW: { return select(backdrop, ramp(log2(max(particles.r, 1.0)) / params.log2_max_layers), particles.r > 0.0); }
+        case WIREFRAME: { return mix(backdrop, vec3(0.55, 0.85, 1.0), 1.0 - exp2(-particles.r)); }
+        case ALBEDO: { return gamma_encode(textureLoad(albedos, pixel, 0).rgb); }
         case NORMAL: { return (normal.xyz * 0.5 + 0.5) * f32(depth > 0.0); }
         case ROUGHNESS: { return vec3(normal.a); }
         case METALLIC: { return vec3(emissive.a); }
-        case EMISSIVE: { return encoded(emissive.rgb); }
-        case DEPTH: { return vec3(depth * choice.middle / (depth * choice.middle + choice.near)); }
-        default: { return mix(backdrop, own.rgb, own.a); }
+        case EMISSIVE: { return gamma_encode(emissive.rgb); }
+        case DEPTH: { return vec3(depth * params.mid_grey_distance / (depth * params.mid_grey_distance + params.near)); }
+        default: { return mix(backdrop, particles.rgb, particles.a); }
     }
 }
 
 @compute @workgroup_size(8, 8)
-fn show_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
+fn debug_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
     if all(thread.xy < textureDimensions(picture)) {
-        textureStore(picture, thread.xy, vec4(shown(thread.xy), 1.0));
+        textureStore(picture, thread.xy, vec4(debug_color(thread.xy), 1.0));
     }
 }

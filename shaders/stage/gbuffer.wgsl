@@ -1,12 +1,12 @@
-// What the stage and opaque meshes write for the lighting pass to read.
+// The layout of the G-buffer, which the stage and opaque mesh particles write and the lighting pass reads.
 #define_import_path emberscope::engine::gbuffer
 
 #import emberscope::engine::light::Shading
 
 struct GBuffer {
-    // Alpha is 1 where the sun's shadow falls on it.
+    // Alpha is 1 if the surface receives the sun's shadow.
     @location(0) albedo: vec4<f32>,
-    // Zero where it is unlit. Alpha is roughness.
+    // The normal is zero for an unlit surface. Alpha is roughness.
     @location(1) normal: vec4<f32>,
     // Alpha is metallic.
     @location(2) emissive: vec4<f32>,
@@ -20,6 +20,6 @@ fn packed_surface(shading: Shading, emissive: vec3<f32>) -> GBuffer {
     );
 }
 
-fn unpacked_surface(stored: GBuffer) -> Shading {
-    return Shading(stored.albedo.rgb, stored.normal.xyz, stored.normal.a, stored.emissive.a, stored.albedo.a > 0.5);
+fn unpacked_surface(gbuffer: GBuffer) -> Shading {
+    return Shading(gbuffer.albedo.rgb, gbuffer.normal.xyz, gbuffer.normal.a, gbuffer.emissive.a, gbuffer.albedo.a > 0.5);
 }

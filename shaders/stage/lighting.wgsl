@@ -1,4 +1,4 @@
-// One thread lights one pixel of the G-buffer, or paints the sky where that is empty.
+// The deferred lighting pass. One thread shades one pixel of the G-buffer, or draws the sky if the pixel is empty.
 
 #import emberscope::engine::gbuffer::{GBuffer, unpacked_surface}
 #import emberscope::engine::light::{light_surface, lights, surroundings}
@@ -6,11 +6,10 @@
 #import emberscope::engine::view::{ray_through, view}
 #import forgeax_vfx::prelude::vfx_hash
 
-// Its Rust twin is `stage::sky::Backdrop`.
+// The layout matches `stage::sky::Backdrop` in Rust.
 struct Backdrop {
     floor_height: f32,
-    // The brightness of the stars.
-    stars: f32,
+    star_brightness: f32,
     has_sky: u32,
 }
 
@@ -21,17 +20,18 @@ struct Backdrop {
 @group(0) @binding(4) var<uniform> backdrop: Backdrop;
 @group(3) @binding(4) var depths: texture_depth_2d;
 
-fn chance(cell: vec3<u32>) -> f32 {
+// Hashes a grid cell to a pseudo-random number from 0 to 1.
+fn hash_to_unit(cell: vec3<u32>) -> f32 {
     return f32(vfx_hash(vfx_hash(vfx_hash(cell.x + 1u) + cell.y) + cell.z) >> 8u) / 16777216.0;
 }
 
-fn sky(direction: vec3<f32>) -> vec3<f32> {
-    let disc = smoothstep(0.99975, 0.99985, dot(direction, lights.to_sun)) * 12.0;
+fn sky_color(direction: vec3<f32>) -> vec3<f32> {
+    let sun_disc = smoothstep(0.99975, 0.99985, dot(direction, lights.to_sun)) * 12.0;
     // One cell in fifty holds a star, at its middle.
     let cells = (direction + 1.0) * 150.0;
-    let luck = saturate((chance(vec3<u32>(cells)) - 0.98) * 50.0);
-    let star = luck * luck * luck * saturate(1.0 - length(fract(cells) - 0.5) * 3.0) * saturate(direction.y * 6.0);
-    return surroundings(direction) + lights.sun * disc * f32(direction.y > 0.0) + star * backdrop.stars;
+    let star_intensity = saturate((hash_to_unit(vec3<u32>(cells)) - 0.98) * 50.0);
+    let star = star_intensity * star_intensity * star_intensity * saturate(1.0 - length(fract(cells) - 0.5) * 3.0) * saturate(direction.y * 6.0);
+    return surroundings(direction) + lights.sun * sun_disc * f32(direction.y > 0.0) + star * backdrop.star_brightness;
 }
 
 @compute @workgroup_size(8, 8)
@@ -46,20 +46,20 @@ fn light_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
     let has_sky = f32(backdrop.has_sky);
     var color: vec3<f32>;
     if depth > 0.0 {
-        let stored = GBuffer(textureLoad(albedos, pixel, 0), textureLoad(normals, pixel, 0), textureLoad(emissives, pixel, 0));
+        let surface = GBuffer(textureLoad(albedos, pixel, 0), textureLoad(normals, pixel, 0), textureLoad(emissives, pixel, 0));
         let offset = ray * view.near / depth;
-        color = stored.emissive.rgb;
-        if any(stored.normal.xyz != vec3(0.0)) {
-            color += light_surface(unpacked_surface(stored), view.eye + offset, -direction);
+        color = surface.emissive.rgb;
+        if any(surface.normal.xyz != vec3(0.0)) {
+            color += light_surface(unpacked_surface(surface), view.eye + offset, -direction);
         }
-        // Haze melts the floor into the horizon. It starts further off for a camera that is high up.
-        let clear = 12.0 + 3.0 * abs(view.eye.y - backdrop.floor_height);
-        let haze = (1.0 - exp(-max(length(offset) - clear, 0.0) / (clear * 4.0))) * has_sky;
+        // Haze blends the floor into the horizon. The haze starts further away for a camera that is high up.
+        let haze_start = 12.0 + 3.0 * abs(view.eye.y - backdrop.floor_height);
+        let haze = (1.0 - exp(-max(length(offset) - haze_start, 0.0) / (haze_start * 4.0))) * has_sky;
         color = mix(color, surroundings(normalize(vec3(direction.x, 1e-4, direction.z))), haze);
     } else {
-        color = sky(direction) * has_sky;
+        color = sky_color(direction) * has_sky;
     }
-    // Grain of about one 8-bit step keeps the smooth gradients from banding.
-    color += (chance(thread) - 0.5) * 0.007 * sqrt(max(color, vec3(0.0))) * has_sky;
+    // Dithering by about one 8-bit step keeps smooth gradients from banding.
+    color += (hash_to_unit(thread) - 0.5) * 0.007 * sqrt(max(color, vec3(0.0))) * has_sky;
     textureStore(lit, pixel, sane(vec4(color, max(has_sky, f32(depth > 0.0)))));
 }

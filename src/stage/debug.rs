@@ -1,8 +1,10 @@
-//! The views that show how a picture is made, in place of the picture.
+//! The debug views, which replace the finished picture with overdraw, wireframes, particle data or a G-buffer
+//! channel.
 
+use bytemuck::{Pod, Zeroable};
 use wgpu::{BindingResource::TextureView as Texture, BufferUsages, ComputePipeline};
 
-use super::{renderer::StageView, targets::StageTargets};
+use super::targets::StageTargets;
 use crate::{
     Coloring, DrawStyle,
     engine::{
@@ -12,6 +14,7 @@ use crate::{
     source::Camera,
 };
 
+/// Selects what the viewport shows. `debug.wgsl` depends on the order of the variants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum DebugView {
@@ -31,15 +34,15 @@ pub enum DebugView {
 }
 
 impl DebugView {
-    /// The layers at which the overdraw view is hottest.
+    /// The number of layers at which the overdraw view reaches its hottest colour.
     pub const HOTTEST: f32 = 256.0;
 
-    /// Whether a device can draw it.
+    /// Whether the device has the features that this view needs.
     pub fn works_on(self, gpu: &Gpu) -> bool {
         self != Self::Wireframe || gpu.device.features().contains(wgpu::Features::POLYGON_MODE_LINE)
     }
 
-    /// What a view is coloured by at first: dots by age, and arrows by speed.
+    /// The default colouring of the view: dots are coloured by age, and arrows by speed.
     pub fn first_coloring(self) -> Coloring {
         match self {
             Self::Field => Coloring { field: "age".to_owned(), component: Some(0), ..Coloring::default() },
@@ -47,7 +50,7 @@ impl DebugView {
         }
     }
 
-    /// Whether it shows particles rather than one of the stage's buffers.
+    /// Whether the view shows particles rather than one of the stage's buffers.
     pub(super) fn shows_particles(self) -> bool {
         matches!(self, Self::Shaded | Self::Overdraw | Self::Wireframe | Self::Velocity | Self::Field)
     }
@@ -63,35 +66,44 @@ impl DebugView {
     }
 }
 
-pub struct Debugger {
-    show: ComputePipeline,
+/// The uniform of the debug pass. Its layout matches `DebugParams` in `debug.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct DebugParams {
+    view: u32,
+    near: f32,
+    mid_grey_distance: f32,
+    log2_max_layers: f32,
 }
 
-impl Debugger {
+/// The compute pass that writes a debug view in place of post-processing.
+pub struct DebugPass {
+    pipeline: ComputePipeline,
+}
+
+impl DebugPass {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { show: gpu.kernel(&gpu.engine_shader("stage/debug.wgsl", &[]), "show_pixel", &[]) }
+        Self { pipeline: gpu.kernel(&gpu.engine_shader("stage/debug.wgsl", &[]), "debug_pixel", &[]) }
     }
 
     /// Reads the particles, the lit stage and the G-buffer, and writes `targets.picture`.
-    pub fn draw(
-        &self,
-        recorder: &mut Recorder<'_>,
-        StageView { camera, debug: view, .. }: &StageView<'_>,
-        targets: &StageTargets,
-    ) {
+    pub fn draw(&self, recorder: &mut Recorder<'_>, view: DebugView, camera: &Camera, targets: &StageTargets) {
         let gpu = &recorder.gpu;
-        let numbers =
-            [Camera::NEAR, camera.position.distance(camera.target), DebugView::HOTTEST.log2()].map(f32::to_bits);
-        let choice =
-            gpu.filled("debug view", &[[*view as u32, numbers[0], numbers[1], numbers[2]]], BufferUsages::UNIFORM);
-        let textures = [&targets.hdr, &targets.stage]
+        let params = DebugParams {
+            view: view as u32,
+            near: Camera::NEAR,
+            mid_grey_distance: camera.position.distance(camera.target),
+            log2_max_layers: DebugView::HOTTEST.log2(),
+        };
+        let uniform = gpu.filled("debug view", &[params], BufferUsages::UNIFORM);
+        let textures = [&targets.hdr, &targets.antialiased]
             .into_iter()
             .chain(&targets.gbuffer)
             .chain([&targets.stage_depth, &targets.picture]);
         let group = gpu.bind(
-            &self.show.get_bind_group_layout(0),
-            std::iter::once(choice.as_entire_binding()).chain(textures.map(Texture)),
+            &self.pipeline.get_bind_group_layout(0),
+            std::iter::once(uniform.as_entire_binding()).chain(textures.map(Texture)),
         );
-        recorder.compute("debug view", |pass| cover(pass, &self.show, &group, &targets.picture));
+        recorder.compute("debug view", |pass| cover(pass, &self.pipeline, &group, &targets.picture));
     }
 }

@@ -1,4 +1,4 @@
-//! Draws the floor and the props: into the G-buffer, the shadow map, or a bare depth texture.
+//! Draws the floor and the props into the G-buffer, the shadow map or a depth-only target.
 
 use std::sync::OnceLock;
 
@@ -6,7 +6,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use wgpu::{BindGroup, RenderPass, RenderPipeline};
 
-use super::{props, sky::Sky, targets::FORMATS};
+use super::{
+    props::{self, Footprint},
+    sky::Sky,
+    targets::FORMATS,
+};
 use crate::{
     GBUFFER, Recorder,
     engine::{
@@ -19,45 +23,60 @@ use crate::{
     source::Stage,
 };
 
-/// The twin of `Floor` in `geometry.wgsl`.
+/// The uniform of the floor and the props. Its layout matches `Floor` in `geometry.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Floor {
-    lamp_glow: Vec3,
+    lamp_emissive: Vec3,
     height: f32,
-    footprints: [[f32; 8]; 8],
+    footprints: [Footprint; 8],
 }
 
-pub struct Geometry {
+/// The renderer of the floor and the props.
+pub struct StageGeometry {
     gpu: Gpu,
     layouts: FrameLayouts,
-    /// An empty stage never needs it.
-    built: OnceLock<Built>,
+    /// The resources are created on first use, because an environment without a floor never needs them.
+    resources: OnceLock<GeometryResources>,
 }
 
-struct Built {
+struct GeometryResources {
     props: MeshBuffers,
     index_count: u32,
     floor: wgpu::Buffer,
-    group: BindGroup,
-    /// For the props and for the floor.
-    painted: [RenderPipeline; 2],
-    depth_only: [RenderPipeline; 2],
+    bind_group: BindGroup,
+    gbuffer: Pipelines,
+    depth_only: Pipelines,
 }
 
-impl Geometry {
+/// The two pipelines that draw the stage in one kind of pass.
+struct Pipelines {
+    props: RenderPipeline,
+    floor: RenderPipeline,
+}
+
+/// The kinds of pass that the stage is drawn in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PassKind {
+    GBuffer,
+    Depth,
+    Shadow,
+}
+
+impl StageGeometry {
     pub fn new(gpu: &Gpu, layouts: &FrameLayouts) -> Self {
-        Self { gpu: gpu.clone(), layouts: layouts.clone(), built: OnceLock::new() }
+        Self { gpu: gpu.clone(), layouts: layouts.clone(), resources: OnceLock::new() }
     }
 
-    fn build(&self) -> Built {
+    fn build(&self) -> GeometryResources {
         let gpu = &self.gpu;
-        let (shader, own) = (gpu.engine_shader("stage/geometry.wgsl", &[]), gpu.layout("floor", &[Slot::Uniform]));
-        let layout = gpu.sparse_pipeline_layout(&[Some(&own), None, None, Some(&self.layouts.bare)]);
+        let shader = gpu.engine_shader("stage/geometry.wgsl", &[]);
+        let floor_layout = gpu.layout("floor", &[Slot::Uniform]);
+        let layout = gpu.sparse_pipeline_layout(&[Some(&floor_layout), None, None, Some(&self.layouts.bare)]);
         let props = Raster {
             shader: &shader,
             layout: &layout,
-            vertex: "place_prop",
+            vertex: "prop_vertex",
             fragment: None,
             reads_mesh: true,
             primitive: Default::default(),
@@ -65,64 +84,60 @@ impl Geometry {
             formats: FORMATS,
             blend: None,
         };
-        let floor = Raster { vertex: "cover_view", fragment: Some("floor_depth"), reads_mesh: false, ..props };
-        let painted = [
-            Raster { fragment: Some("paint_prop"), targets: &GBUFFER, ..props },
-            Raster { fragment: Some("paint_floor"), targets: &GBUFFER, ..floor },
-        ];
-        let (mesh, buffer) = (props::build(), gpu.uniform::<Floor>("floor"));
-        Built {
+        let floor = Raster { vertex: "fullscreen_vertex", fragment: Some("floor_depth"), reads_mesh: false, ..props };
+        let mesh = props::build();
+        let buffer = gpu.uniform::<Floor>("floor");
+        GeometryResources {
             props: MeshBuffers::new(gpu, &mesh),
             index_count: mesh.indices.len() as u32,
-            group: gpu.bind_buffers(&own, &[&buffer]),
+            bind_group: gpu.bind_buffers(&floor_layout, &[&buffer]),
             floor: buffer,
-            painted: painted.map(|raster| raster.build(gpu)),
-            depth_only: [props, floor].map(|raster| raster.build(gpu)),
+            gbuffer: Pipelines {
+                props: Raster { fragment: Some("prop_gbuffer"), targets: &GBUFFER, ..props }.build(gpu),
+                floor: Raster { fragment: Some("floor_gbuffer"), targets: &GBUFFER, ..floor }.build(gpu),
+            },
+            depth_only: Pipelines { props: props.build(gpu), floor: floor.build(gpu) },
         }
     }
 
-    /// Uploads what the next pass needs to know of the stage.
-    pub fn prepare(&self, recorder: &mut Recorder<'_>, stage: &Stage) {
-        let Some(height) = stage.floor() else { return };
-        let floor = Floor { lamp_glow: Sky::globe(stage.lighting), height, footprints: props::FOOTPRINTS };
-        recorder.write(&[(&self.built.get_or_init(|| self.build()).floor, bytemuck::bytes_of(&floor))]);
+    /// Uploads the environment's floor uniform. Call this before recording a pass that draws the geometry.
+    pub fn prepare(&self, recorder: &mut Recorder<'_>, environment: &Stage) {
+        let Some(height) = environment.floor() else { return };
+        let floor =
+            Floor { lamp_emissive: Sky::lamp_color(environment.lighting), height, footprints: props::FOOTPRINTS };
+        recorder.write(&[(&self.resources.get_or_init(|| self.build()).floor, bytemuck::bytes_of(&floor))]);
     }
 
-    fn draw(
-        &self,
-        pass: &mut RenderPass<'_>,
-        stage: &Stage,
-        view: &BindGroup,
-        pipelines: impl Fn(&Built) -> &[RenderPipeline],
-    ) {
-        let Some(built) = stage.floor().and(self.built.get()) else { return };
-        pass.set_bind_group(0, &built.group, &[]);
+    fn draw(&self, pass: &mut RenderPass<'_>, environment: &Stage, view: &BindGroup, kind: PassKind) {
+        let Some(resources) = environment.floor().and(self.resources.get()) else { return };
+        let pipelines = if kind == PassKind::GBuffer { &resources.gbuffer } else { &resources.depth_only };
+        pass.set_bind_group(0, &resources.bind_group, &[]);
         pass.set_bind_group(3, view, &[]);
-        pass.set_pipeline(&pipelines(built)[0]);
-        built.props.bind(pass);
-        pass.draw_indexed(0..built.index_count, 0, 0..1);
-        if let Some(floor) = pipelines(built).get(1) {
-            pass.set_pipeline(floor);
+        pass.set_pipeline(&pipelines.props);
+        resources.props.bind(pass);
+        pass.draw_indexed(0..resources.index_count, 0, 0..1);
+        // The floor is left out of the shadow map, because it shadows nothing that can be seen from above it.
+        if kind != PassKind::Shadow {
+            pass.set_pipeline(&pipelines.floor);
             pass.draw(0..3, 0..1);
         }
     }
 
-    pub fn draw_gbuffer(&self, pass: &mut RenderPass<'_>, stage: &Stage, view: &BindGroup) {
-        self.draw(pass, stage, view, |built| &built.painted);
+    pub fn draw_gbuffer(&self, pass: &mut RenderPass<'_>, environment: &Stage, view: &BindGroup) {
+        self.draw(pass, environment, view, PassKind::GBuffer);
     }
 
-    pub fn draw_depth(&self, pass: &mut RenderPass<'_>, stage: &Stage, view: &BindGroup) {
-        self.draw(pass, stage, view, |built| &built.depth_only);
+    pub fn draw_depth(&self, pass: &mut RenderPass<'_>, environment: &Stage, view: &BindGroup) {
+        self.draw(pass, environment, view, PassKind::Depth);
     }
 
-    /// The floor shadows nothing that can be seen from above it.
-    pub fn draw_shadow(&self, pass: &mut RenderPass<'_>, stage: &Stage, view: &BindGroup) {
-        self.draw(pass, stage, view, |built| &built.depth_only[..1]);
+    pub fn draw_shadow(&self, pass: &mut RenderPass<'_>, environment: &Stage, view: &BindGroup) {
+        self.draw(pass, environment, view, PassKind::Shadow);
     }
 }
 
 #[test]
 fn layout_matches_the_shader() {
     crate::engine::gpu::twin::assert_twins!(Floor, "stage/geometry.wgsl", "Floor",
-        lamp_glow height footprints);
+        lamp_emissive height footprints);
 }

@@ -1,4 +1,4 @@
-//! Lights the G-buffer and smooths the edges of the result.
+//! The deferred lighting pass, which shades the G-buffer, and the anti-aliasing pass that follows it.
 
 use glam::UVec2;
 use wgpu::{
@@ -8,85 +8,96 @@ use wgpu::{
 };
 
 use super::{
-    sky::{Backdrop, SHADOW_SIDE, Sky},
-    targets::{DEPTH, StageTargets},
+    sky::{Backdrop, SHADOW_MAP_SIZE, Sky},
+    targets::{DEPTH_FORMAT, StageTargets},
 };
 use crate::engine::{
     draw::{pipeline::cover, view::FrameLayouts},
     gpu::{Gpu, Recorder, Slot},
 };
 
-pub struct Lighting {
+/// The pipelines and resources of the two passes that do not depend on the picture's size.
+pub struct LightingPass {
     backdrop: wgpu::Buffer,
     pub shadow_map: wgpu::TextureView,
     shadow_sampler: wgpu::Sampler,
     bilinear: wgpu::Sampler,
     layouts: FrameLayouts,
-    own: wgpu::BindGroupLayout,
+    gbuffer_layout: wgpu::BindGroupLayout,
     light: ComputePipeline,
-    smooth: ComputePipeline,
+    antialias: ComputePipeline,
 }
 
 /// The bind groups for one size of picture.
-pub struct LightingPasses {
-    /// The view, the lights, the shadow map and the depth.
+pub struct LightingBindGroups {
+    /// Binds the view, the lights, the shadow map and the depth texture.
     frame: BindGroup,
     light: BindGroup,
-    smooth: BindGroup,
+    antialias: BindGroup,
 }
 
-impl Lighting {
+impl LightingPass {
     pub fn new(gpu: &Gpu, layouts: &FrameLayouts) -> Self {
-        let own = gpu.layout("lighting", &[Slot::Texture, Slot::Texture, Slot::Texture, Slot::Target, Slot::Uniform]);
-        let layout = gpu.sparse_pipeline_layout(&[Some(&own), None, None, Some(&layouts.full)]);
-        let edge = crate::source::Sampler::smooth(wgpu::AddressMode::ClampToEdge);
+        let gbuffer_layout =
+            gpu.layout("lighting", &[Slot::Texture, Slot::Texture, Slot::Texture, Slot::Target, Slot::Uniform]);
+        let layout = gpu.sparse_pipeline_layout(&[Some(&gbuffer_layout), None, None, Some(&layouts.full)]);
+        let clamp_to_edge = crate::source::Sampler::smooth(wgpu::AddressMode::ClampToEdge);
         Self {
             backdrop: gpu.uniform::<Backdrop>("backdrop"),
             shadow_map: gpu.texture(
                 "shadow map",
-                UVec2::splat(SHADOW_SIDE),
-                DEPTH,
+                UVec2::splat(SHADOW_MAP_SIZE),
+                DEPTH_FORMAT,
                 wgpu::TextureUsages::RENDER_ATTACHMENT,
             ),
-            shadow_sampler: gpu.sampler(edge, Some(wgpu::CompareFunction::GreaterEqual)),
-            bilinear: gpu.sampler(edge, None),
+            shadow_sampler: gpu.sampler(clamp_to_edge, Some(wgpu::CompareFunction::GreaterEqual)),
+            bilinear: gpu.sampler(clamp_to_edge, None),
             layouts: layouts.clone(),
             light: gpu.kernel_in(&gpu.engine_shader("stage/lighting.wgsl", &[]), "light_pixel", Some(&layout)),
-            smooth: gpu.kernel(&gpu.engine_shader("stage/antialias.wgsl", &[]), "smooth_pixel", &[]),
-            own,
+            antialias: gpu.kernel(&gpu.engine_shader("stage/antialias.wgsl", &[]), "antialias_pixel", &[]),
+            gbuffer_layout,
         }
     }
 
-    /// `lights` is the engine's buffer, which has the particles' lights too.
-    pub fn passes(
+    /// Creates the bind groups for `targets`. `lights` is the engine's light buffer, which includes the particles'
+    /// lights.
+    pub fn bind_groups(
         &self,
         gpu: &Gpu,
         targets: &StageTargets,
         view: &wgpu::Buffer,
         lights: &wgpu::Buffer,
-    ) -> LightingPasses {
-        let (view, lights) = (view.as_entire_binding(), lights.as_entire_binding());
+    ) -> LightingBindGroups {
+        let view = view.as_entire_binding();
+        let lights = lights.as_entire_binding();
         let textures = targets.gbuffer.iter().chain([&targets.lit]).map(Texture);
-        LightingPasses {
+        LightingBindGroups {
             frame: gpu.bind(
                 &self.layouts.full,
                 [view, lights, Texture(&self.shadow_map), Sampler(&self.shadow_sampler), Texture(&targets.stage_depth)],
             ),
-            light: gpu.bind(&self.own, textures.chain([self.backdrop.as_entire_binding()])),
-            smooth: gpu.bind(
-                &self.smooth.get_bind_group_layout(0),
-                [Texture(&targets.lit), Sampler(&self.bilinear), Texture(&targets.stage)],
+            light: gpu.bind(&self.gbuffer_layout, textures.chain([self.backdrop.as_entire_binding()])),
+            antialias: gpu.bind(
+                &self.antialias.get_bind_group_layout(0),
+                [Texture(&targets.lit), Sampler(&self.bilinear), Texture(&targets.antialiased)],
             ),
         }
     }
 
-    /// Reads the G-buffer and the shadow map, and writes `targets.stage`.
-    pub fn draw(&self, recorder: &mut Recorder<'_>, passes: &LightingPasses, targets: &StageTargets, sky: &Sky) {
+    /// Reads the G-buffer and the shadow map, and writes `targets.antialiased`.
+    pub fn draw(
+        &self,
+        recorder: &mut Recorder<'_>,
+        bind_groups: &LightingBindGroups,
+        targets: &StageTargets,
+        sky: &Sky,
+    ) {
         recorder.write(&[(&self.backdrop, bytemuck::bytes_of(&sky.backdrop))]);
         recorder.compute("lighting", |pass| {
-            pass.set_bind_group(3, &passes.frame, &[]);
-            cover(pass, &self.light, &passes.light, &targets.lit);
+            pass.set_bind_group(3, &bind_groups.frame, &[]);
+            cover(pass, &self.light, &bind_groups.light, &targets.lit);
         });
-        recorder.compute("anti-alias", |pass| cover(pass, &self.smooth, &passes.smooth, &targets.stage));
+        recorder
+            .compute("anti-alias", |pass| cover(pass, &self.antialias, &bind_groups.antialias, &targets.antialiased));
     }
 }

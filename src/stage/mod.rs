@@ -1,7 +1,8 @@
-//! The studio in which effects are previewed: G-buffer, shadows, lighting, sky, bloom and tone map.
+//! The studio in which effects are previewed: a deferred renderer with a G-buffer, shadows, lighting, sky, bloom
+//! and tone mapping.
 //!
-//! It is the engine's first host. All that it does with particles goes through the public
-//! [`Frame`](crate::Frame), as a game's renderer would.
+//! The stage is a host of the particle engine. It draws particles only through the public [`Frame`](crate::Frame),
+//! as a game's renderer would.
 
 mod debug;
 mod geometry;

@@ -1,4 +1,4 @@
-//! Turns linear light into the finished picture: bloom, then the tone map.
+//! Post-processing: applies bloom and tone mapping to turn linear light into the finished picture.
 
 use wgpu::{
     BindGroup,
@@ -12,68 +12,98 @@ use crate::engine::{
     gpu::{Gpu, Recorder},
 };
 
-pub struct Post {
-    /// Halves the picture, halves a level, blurs the smallest, and adds a level to the next larger.
-    bloom: [ComputePipeline; 4],
+/// The pipelines and resources of post-processing that do not depend on the picture's size.
+pub struct PostProcessor {
+    bloom: BloomPipelines,
     tonemap: ComputePipeline,
     sampler: wgpu::Sampler,
-    share: wgpu::Buffer,
+    /// A uniform with the fraction of the picture that is replaced by its blurred copy.
+    bloom_strength: wgpu::Buffer,
 }
 
-/// The passes for one size of picture.
+/// One pipeline for each entry point of `bloom.wgsl`.
+struct BloomPipelines {
+    /// Halves the picture into the first level of the pyramid.
+    prefilter: ComputePipeline,
+    /// Halves a level into the next smaller one.
+    downsample: ComputePipeline,
+    /// Blurs the smallest level with a wide, round kernel.
+    blur_smallest: ComputePipeline,
+    /// Blends a level into the next larger one.
+    upsample: ComputePipeline,
+}
+
+/// One dispatch of the bloom chain.
+struct BloomPass {
+    pipeline: ComputePipeline,
+    bind_group: BindGroup,
+    output: TextureView,
+}
+
+/// The bloom chain and the tone map's bind group for one size of picture.
 pub struct PostPasses {
-    bloom: Vec<(ComputePipeline, BindGroup, TextureView)>,
+    bloom: Vec<BloomPass>,
     tonemap: BindGroup,
 }
 
-impl Post {
+impl PostProcessor {
     pub fn new(gpu: &Gpu) -> Self {
         let shader = gpu.engine_shader("stage/bloom.wgsl", &[]);
         Self {
-            bloom: ["start", "shrink", "spread_tail", "grow"].map(|entry| gpu.kernel(&shader, entry, &[])),
-            tonemap: gpu.kernel(&gpu.engine_shader("stage/tonemap.wgsl", &[]), "map_pixel", &[]),
+            bloom: BloomPipelines {
+                prefilter: gpu.kernel(&shader, "prefilter", &[]),
+                downsample: gpu.kernel(&shader, "downsample", &[]),
+                blur_smallest: gpu.kernel(&shader, "blur_smallest", &[]),
+                upsample: gpu.kernel(&shader, "upsample", &[]),
+            },
+            tonemap: gpu.kernel(&gpu.engine_shader("stage/tonemap.wgsl", &[]), "tonemap_pixel", &[]),
             sampler: gpu.sampler(crate::source::Sampler::smooth(wgpu::AddressMode::ClampToEdge), None),
-            share: gpu.uniform::<f32>("bloom share"),
+            bloom_strength: gpu.uniform::<f32>("bloom share"),
         }
     }
 
+    /// Creates the bloom pyramid and the bind groups for `targets`.
     pub fn passes(&self, gpu: &Gpu, targets: &StageTargets) -> PostPasses {
-        let [start, shrink, spread_tail, grow] = &self.bloom;
+        let BloomPipelines { prefilter, downsample, blur_smallest, upsample } = &self.bloom;
         let mut passes = Vec::new();
-        let mut add = |pipeline: &ComputePipeline, source: &TextureView, size, more: &[wgpu::BindingResource<'_>]| {
-            let written = gpu.texture("bloom", size, HDR, wgpu::TextureUsages::STORAGE_BINDING);
-            let resources = [Texture(source), Texture(&written)].into_iter().chain(more.iter().cloned());
-            passes.push((pipeline.clone(), gpu.bind(&pipeline.get_bind_group_layout(0), resources), written.clone()));
-            written
-        };
-        // The smallest level is a fixed share of the picture, so the glow looks alike at any size.
+        let mut add_pass =
+            |pipeline: &ComputePipeline, source: &TextureView, size, extra_resources: &[wgpu::BindingResource<'_>]| {
+                let output = gpu.texture("bloom", size, HDR, wgpu::TextureUsages::STORAGE_BINDING);
+                let resources = [Texture(source), Texture(&output)].into_iter().chain(extra_resources.iter().cloned());
+                let bind_group = gpu.bind(&pipeline.get_bind_group_layout(0), resources);
+                passes.push(BloomPass { pipeline: pipeline.clone(), bind_group, output: output.clone() });
+                output
+            };
+        // The pyramid always ends at about the same number of texels, so the bloom looks alike at any picture size.
         let mut size = (targets.size + 1) / 2;
-        let mut levels = vec![(add(start, &targets.hdr, size, &[]), size)];
+        let mut levels = vec![(add_pass(prefilter, &targets.hdr, size, &[]), size)];
         while size.min_element() > 12 {
             size = (size + 1) / 2;
-            levels.push((add(shrink, &levels[levels.len() - 1].0, size, &[Sampler(&self.sampler)]), size));
+            levels.push((add_pass(downsample, &levels[levels.len() - 1].0, size, &[Sampler(&self.sampler)]), size));
         }
         let (smallest, _) = levels.remove(levels.len() - 1);
-        let mut glow = add(spread_tail, &smallest, size, &[Texture(&targets.hdr)]);
+        let mut blurred = add_pass(blur_smallest, &smallest, size, &[Texture(&targets.hdr)]);
         for (level, size) in levels.iter().rev() {
-            glow = add(grow, &glow, *size, &[Sampler(&self.sampler), Texture(level)]);
+            blurred = add_pass(upsample, &blurred, *size, &[Sampler(&self.sampler), Texture(level)]);
         }
         let resources = [
             Texture(&targets.hdr),
             Texture(&targets.picture),
             Sampler(&self.sampler),
-            Texture(&glow),
-            self.share.as_entire_binding(),
+            Texture(&blurred),
+            self.bloom_strength.as_entire_binding(),
         ];
         PostPasses { bloom: passes, tonemap: gpu.bind(&self.tonemap.get_bind_group_layout(0), resources) }
     }
 
     /// Reads `targets.hdr` and writes `targets.picture`.
-    pub fn draw(&self, recorder: &mut Recorder<'_>, passes: &PostPasses, targets: &StageTargets, bloom_share: f32) {
-        recorder.write(&[(&self.share, bytemuck::bytes_of(&bloom_share))]);
-        if bloom_share > 0.0 {
+    pub fn draw(&self, recorder: &mut Recorder<'_>, passes: &PostPasses, targets: &StageTargets, bloom_strength: f32) {
+        recorder.write(&[(&self.bloom_strength, bytemuck::bytes_of(&bloom_strength))]);
+        if bloom_strength > 0.0 {
             recorder.compute("bloom", |pass| {
-                passes.bloom.iter().for_each(|(pipeline, group, level)| cover(pass, pipeline, group, level))
+                for BloomPass { pipeline, bind_group, output } in &passes.bloom {
+                    cover(pass, pipeline, bind_group, output);
+                }
             });
         }
         recorder.compute("tone map", |pass| cover(pass, &self.tonemap, &passes.tonemap, &targets.picture));

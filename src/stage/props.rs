@@ -1,130 +1,183 @@
-//! The things of known size that stand on the studio floor, all further than 2 units from the origin.
+//! Builds the mesh of the props: objects of known size that stand on the studio floor to give a sense of scale. All
+//! are more than 2 units from the origin.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
 use crate::source::{Mesh, Vertex, shapes};
 
-/// The centres of the globes on the two pillars, above the floor.
-pub const LAMPS: [Vec3; 2] = [vec3(-5.0, 3.22, -3.0), vec3(5.0, 3.22, -3.0)];
+/// The centres of the globes on the two pillars, relative to the floor.
+pub const LAMP_POSITIONS: [Vec3; 2] = [vec3(-5.0, 3.22, -3.0), vec3(5.0, 3.22, -3.0)];
 
-const FIGURE: Vec2 = vec2(-3.0, -1.0);
+// These are the props' positions on the floor, as x and z.
+const MANNEQUIN: Vec2 = vec2(-3.0, -1.0);
 const WALL: Vec2 = vec2(0.0, -5.0);
 const CUBE: Vec2 = vec2(3.5, -1.5);
 const BALL: Vec2 = vec2(2.5, -3.4);
 
-/// Where props darken the floor: centre and half size, then corner radius and how far it spreads.
-pub const FOOTPRINTS: [[f32; 8]; 8] = [
-    [FIGURE.x, FIGURE.y, 0.1, 0.02, 0.02, 0.12, 0.0, 0.0],
-    [WALL.x, WALL.y, 3.0, 0.15, 0.0, 0.5, 0.0, 0.0],
-    [CUBE.x, CUBE.y, 0.5, 0.5, 0.0, 0.22, 0.0, 0.0],
-    [BALL.x, BALL.y, 0.0, 0.0, 0.15, 0.25, 0.0, 0.0],
-    [LAMPS[0].x, LAMPS[0].z, 0.3, 0.3, 0.0, 0.16, 0.0, 0.0],
-    [LAMPS[1].x, LAMPS[1].z, 0.3, 0.3, 0.0, 0.16, 0.0, 0.0],
-    [0.0; 8],
-    [0.0; 8],
+/// A prop's outline on the floor, a box with rounded corners, around which the floor gets a contact shadow.
+/// `geometry.wgsl` reads each footprint as two `vec4`s.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Footprint {
+    center: Vec2,
+    half_size: Vec2,
+    corner_radius: f32,
+    /// The distance over which the contact shadow fades. A footprint with 0 casts none.
+    falloff: f32,
+    padding: Vec2,
+}
+
+const NO_FOOTPRINT: Footprint =
+    Footprint { center: Vec2::ZERO, half_size: Vec2::ZERO, corner_radius: 0.0, falloff: 0.0, padding: Vec2::ZERO };
+
+pub const FOOTPRINTS: [Footprint; 8] = [
+    Footprint { center: MANNEQUIN, half_size: vec2(0.1, 0.02), corner_radius: 0.02, falloff: 0.12, ..NO_FOOTPRINT },
+    Footprint { center: WALL, half_size: vec2(3.0, 0.15), falloff: 0.5, ..NO_FOOTPRINT },
+    Footprint { center: CUBE, half_size: vec2(0.5, 0.5), falloff: 0.22, ..NO_FOOTPRINT },
+    Footprint { center: BALL, corner_radius: 0.15, falloff: 0.25, ..NO_FOOTPRINT },
+    pillar_footprint(LAMP_POSITIONS[0]),
+    pillar_footprint(LAMP_POSITIONS[1]),
+    NO_FOOTPRINT,
+    NO_FOOTPRINT,
 ];
 
-/// Albedo and kind, as `geometry.wgsl` reads them, then roughness and metallic.
-type Finish = ([f32; 4], Vec2);
+const fn pillar_footprint(lamp: Vec3) -> Footprint {
+    Footprint { center: vec2(lamp.x, lamp.z), half_size: vec2(0.3, 0.3), falloff: 0.16, ..NO_FOOTPRINT }
+}
 
-const CLAY: Finish = ([0.55, 0.52, 0.48, 1.0], vec2(0.55, 0.0));
-const STONE: Finish = ([0.24, 0.26, 0.29, 1.0], vec2(0.8, 0.0));
-const RULED: Finish = ([0.115, 0.14, 0.18, 2.0], vec2(0.9, 0.0));
-const STEEL: Finish = ([0.75, 0.76, 0.78, 1.0], vec2(0.28, 1.0));
-const GLOBE: Finish = ([0.8, 0.8, 0.8, 0.0], vec2(0.4, 0.0));
+/// Selects how `geometry.wgsl` shades a prop. The number is stored in the alpha of the vertex colour.
+#[derive(Clone, Copy)]
+enum SurfaceKind {
+    Lamp = 0,
+    Plain = 1,
+    /// The surface has a grid line at every metre.
+    Gridded = 2,
+}
 
-struct Builder {
+#[derive(Clone, Copy)]
+struct PropMaterial {
+    albedo: Vec3,
+    kind: SurfaceKind,
+    roughness: f32,
+    metallic: f32,
+}
+
+const CLAY: PropMaterial =
+    PropMaterial { albedo: vec3(0.55, 0.52, 0.48), kind: SurfaceKind::Plain, roughness: 0.55, metallic: 0.0 };
+const STONE: PropMaterial =
+    PropMaterial { albedo: vec3(0.24, 0.26, 0.29), kind: SurfaceKind::Plain, roughness: 0.8, metallic: 0.0 };
+const GRIDDED: PropMaterial =
+    PropMaterial { albedo: vec3(0.115, 0.14, 0.18), kind: SurfaceKind::Gridded, roughness: 0.9, metallic: 0.0 };
+const STEEL: PropMaterial =
+    PropMaterial { albedo: vec3(0.75, 0.76, 0.78), kind: SurfaceKind::Plain, roughness: 0.28, metallic: 1.0 };
+const GLOBE: PropMaterial =
+    PropMaterial { albedo: vec3(0.8, 0.8, 0.8), kind: SurfaceKind::Lamp, roughness: 0.4, metallic: 0.0 };
+
+/// Assembles props from transformed copies of three primitive meshes.
+struct PropBuilder {
     mesh: Mesh,
-    /// Where the prop that is being built stands.
+    /// The transform of the prop that is being built.
     base: Affine3A,
     cube: Mesh,
     cylinder: Mesh,
     sphere: Mesh,
 }
 
-fn add(mesh: &mut Mesh, shape: &Mesh, matrix: Affine3A, (color, uv): Finish) {
-    let (first, normals) = (mesh.vertices.len() as u32, matrix.matrix3.inverse().transpose());
-    mesh.indices.extend(shape.indices.iter().map(|index| first + index));
+/// Appends a transformed copy of `shape` to `mesh`. The material is stored in each vertex's colour and UV.
+fn append_shape(mesh: &mut Mesh, shape: &Mesh, matrix: Affine3A, material: PropMaterial) {
+    let base_vertex = mesh.vertices.len() as u32;
+    let normal_matrix = matrix.matrix3.inverse().transpose();
+    let color = material.albedo.extend(f32::from(material.kind as u8)).to_array();
+    let uv = vec2(material.roughness, material.metallic);
+    mesh.indices.extend(shape.indices.iter().map(|index| base_vertex + index));
     mesh.vertices.extend(shape.vertices.iter().map(|vertex| Vertex {
         position: matrix.transform_point3(vertex.position),
-        normal: (normals * vertex.normal).normalize(),
+        normal: (normal_matrix * vertex.normal).normalize(),
         uv,
         color,
         ..*vertex
     }));
 }
 
-impl Builder {
-    fn stand(&mut self, at: Vec2, turn: f32) {
-        self.base = Affine3A::from_rotation_translation(Quat::from_rotation_y(turn), vec3(at.x, 0.0, at.y));
+impl PropBuilder {
+    /// Sets where on the floor the following parts stand, and their rotation about the vertical axis.
+    fn begin_prop(&mut self, position: Vec2, yaw: f32) {
+        self.base = Affine3A::from_rotation_translation(Quat::from_rotation_y(yaw), vec3(position.x, 0.0, position.y));
     }
 
-    fn placed(&self, center: Vec3, size: Vec3, rotation: Quat) -> Affine3A {
+    fn part_transform(&self, center: Vec3, size: Vec3, rotation: Quat) -> Affine3A {
         self.base * Affine3A::from_scale_rotation_translation(size, rotation, center)
     }
 
-    fn block(&mut self, bottom: f32, size: Vec3, finish: Finish) {
-        let matrix = self.placed(Vec3::Y * (bottom + size.y / 2.0), size, Quat::IDENTITY);
-        add(&mut self.mesh, &self.cube, matrix, finish);
+    fn add_box(&mut self, bottom: f32, size: Vec3, material: PropMaterial) {
+        let matrix = self.part_transform(Vec3::Y * (bottom + size.y / 2.0), size, Quat::IDENTITY);
+        append_shape(&mut self.mesh, &self.cube, matrix, material);
     }
 
-    fn ball(&mut self, center: Vec3, radii: Vec3, finish: Finish) {
-        let matrix = self.placed(center, radii, Quat::IDENTITY);
-        add(&mut self.mesh, &self.sphere, matrix, finish);
+    fn add_ellipsoid(&mut self, center: Vec3, radii: Vec3, material: PropMaterial) {
+        let matrix = self.part_transform(center, radii, Quat::IDENTITY);
+        append_shape(&mut self.mesh, &self.sphere, matrix, material);
     }
 
-    fn rod(&mut self, from: Vec3, to: Vec3, radius: f32, finish: Finish) {
+    fn add_cylinder(&mut self, from: Vec3, to: Vec3, radius: f32, material: PropMaterial) {
         let size = vec3(radius * 2.0, from.distance(to), radius * 2.0);
-        let matrix = self.placed(from.midpoint(to), size, Quat::from_rotation_arc(Vec3::Y, (to - from).normalize()));
-        add(&mut self.mesh, &self.cylinder, matrix, finish);
+        let matrix =
+            self.part_transform(from.midpoint(to), size, Quat::from_rotation_arc(Vec3::Y, (to - from).normalize()));
+        append_shape(&mut self.mesh, &self.cylinder, matrix, material);
     }
 
-    /// A rod with round ends.
-    fn limb(&mut self, from: Vec3, to: Vec3, radius: f32) {
-        self.rod(from, to, radius, CLAY);
-        self.ball(from, Vec3::splat(radius), CLAY);
-        self.ball(to, Vec3::splat(radius), CLAY);
+    /// Adds a capsule, which is a rod with round ends.
+    fn add_capsule(&mut self, from: Vec3, to: Vec3, radius: f32) {
+        self.add_cylinder(from, to, radius, CLAY);
+        self.add_ellipsoid(from, Vec3::splat(radius), CLAY);
+        self.add_ellipsoid(to, Vec3::splat(radius), CLAY);
     }
 
-    /// A mannequin, 1.8 units tall.
-    fn figure(&mut self) {
-        self.ball(vec3(0.0, 1.68, 0.01), vec3(0.088, 0.12, 0.1), CLAY);
-        self.limb(vec3(0.0, 1.48, 0.0), vec3(0.0, 1.6, 0.0), 0.046);
-        self.limb(vec3(-0.17, 1.44, 0.0), vec3(0.17, 1.44, 0.0), 0.062);
-        self.ball(vec3(0.0, 1.31, 0.005), vec3(0.175, 0.21, 0.115), CLAY);
-        self.ball(vec3(0.0, 1.12, 0.0), vec3(0.135, 0.19, 0.095), CLAY);
-        self.ball(vec3(0.0, 0.97, 0.0), vec3(0.165, 0.125, 0.11), CLAY);
+    /// Adds a mannequin that is 1.8 units tall.
+    fn add_mannequin(&mut self) {
+        self.add_ellipsoid(vec3(0.0, 1.68, 0.01), vec3(0.088, 0.12, 0.1), CLAY);
+        self.add_capsule(vec3(0.0, 1.48, 0.0), vec3(0.0, 1.6, 0.0), 0.046);
+        self.add_capsule(vec3(-0.17, 1.44, 0.0), vec3(0.17, 1.44, 0.0), 0.062);
+        self.add_ellipsoid(vec3(0.0, 1.31, 0.005), vec3(0.175, 0.21, 0.115), CLAY);
+        self.add_ellipsoid(vec3(0.0, 1.12, 0.0), vec3(0.135, 0.19, 0.095), CLAY);
+        self.add_ellipsoid(vec3(0.0, 0.97, 0.0), vec3(0.165, 0.125, 0.11), CLAY);
         for side in [-1.0, 1.0] {
-            let at = |x: f32, y, z| vec3(x * side, y, z);
-            self.limb(at(0.2, 1.43, 0.0), at(0.255, 1.15, -0.02), 0.047);
-            self.limb(at(0.255, 1.15, -0.02), at(0.28, 0.9, 0.04), 0.037);
-            self.ball(at(0.285, 0.81, 0.055), vec3(0.026, 0.08, 0.044), CLAY);
-            self.limb(at(0.088, 0.92, 0.0), at(0.105, 0.53, 0.015), 0.072);
-            self.limb(at(0.105, 0.5, 0.015), at(0.115, 0.09, -0.01), 0.052);
-            self.ball(at(0.12, 0.04, 0.05), vec3(0.052, 0.04, 0.125), CLAY);
+            let mirrored = |x: f32, y, z| vec3(x * side, y, z);
+            self.add_capsule(mirrored(0.2, 1.43, 0.0), mirrored(0.255, 1.15, -0.02), 0.047);
+            self.add_capsule(mirrored(0.255, 1.15, -0.02), mirrored(0.28, 0.9, 0.04), 0.037);
+            self.add_ellipsoid(mirrored(0.285, 0.81, 0.055), vec3(0.026, 0.08, 0.044), CLAY);
+            self.add_capsule(mirrored(0.088, 0.92, 0.0), mirrored(0.105, 0.53, 0.015), 0.072);
+            self.add_capsule(mirrored(0.105, 0.5, 0.015), mirrored(0.115, 0.09, -0.01), 0.052);
+            self.add_ellipsoid(mirrored(0.12, 0.04, 0.05), vec3(0.052, 0.04, 0.125), CLAY);
         }
     }
 }
 
-/// Every prop in one mesh, with the floor at height 0.
+/// Builds one mesh that holds every prop, with the floor at height 0.
 pub fn build() -> Mesh {
-    let (cube, cylinder, sphere) = (shapes::cube(), shapes::cylinder(24), shapes::sphere(24, 14));
-    let mut builder = Builder { mesh: Mesh::default(), base: Affine3A::IDENTITY, cube, cylinder, sphere };
-    builder.stand(FIGURE, 0.7);
-    builder.figure();
-    builder.stand(WALL, 0.0);
-    builder.block(0.0, vec3(6.0, 3.0, 0.3), RULED);
-    builder.stand(CUBE, 0.0);
-    builder.block(0.0, Vec3::ONE, STONE);
-    builder.stand(BALL, 0.0);
-    builder.ball(Vec3::Y * 0.5, Vec3::splat(0.5), STEEL);
-    for lamp in LAMPS {
-        builder.stand(vec2(lamp.x, lamp.z), 0.0);
-        builder.block(0.0, vec3(0.6, 0.15, 0.6), STONE);
-        builder.rod(Vec3::ZERO, Vec3::Y * 2.9, 0.2, STONE);
-        builder.block(2.9, vec3(0.52, 0.1, 0.52), STONE);
-        builder.rod(Vec3::Y * 3.0, Vec3::Y * 3.12, 0.04, STEEL);
-        builder.ball(Vec3::Y * lamp.y, Vec3::splat(0.12), GLOBE);
+    let mut builder = PropBuilder {
+        mesh: Mesh::default(),
+        base: Affine3A::IDENTITY,
+        cube: shapes::cube(),
+        cylinder: shapes::cylinder(24),
+        sphere: shapes::sphere(24, 14),
+    };
+    builder.begin_prop(MANNEQUIN, 0.7);
+    builder.add_mannequin();
+    builder.begin_prop(WALL, 0.0);
+    builder.add_box(0.0, vec3(6.0, 3.0, 0.3), GRIDDED);
+    builder.begin_prop(CUBE, 0.0);
+    builder.add_box(0.0, Vec3::ONE, STONE);
+    builder.begin_prop(BALL, 0.0);
+    builder.add_ellipsoid(Vec3::Y * 0.5, Vec3::splat(0.5), STEEL);
+    for lamp in LAMP_POSITIONS {
+        builder.begin_prop(vec2(lamp.x, lamp.z), 0.0);
+        builder.add_box(0.0, vec3(0.6, 0.15, 0.6), STONE);
+        builder.add_cylinder(Vec3::ZERO, Vec3::Y * 2.9, 0.2, STONE);
+        builder.add_box(2.9, vec3(0.52, 0.1, 0.52), STONE);
+        builder.add_cylinder(Vec3::Y * 3.0, Vec3::Y * 3.12, 0.04, STEEL);
+        builder.add_ellipsoid(Vec3::Y * lamp.y, Vec3::splat(0.12), GLOBE);
     }
     builder.mesh
 }

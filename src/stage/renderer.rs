@@ -1,13 +1,14 @@
-//! Shows one frame: lists its passes in order, and hands each what it reads and writes.
+//! Renders one frame of the stage: records the shadow, G-buffer, lighting, particle and post-processing passes in
+//! order, and skips those whose output from the previous frame is still valid.
 
 use glam::{Mat4, UVec2};
 use wgpu::{Color, LoadOp, TextureView};
 
 use super::{
-    debug::{DebugView, Debugger},
-    geometry::Geometry,
-    lighting::{Lighting, LightingPasses},
-    post::{Post, PostPasses},
+    debug::{DebugPass, DebugView},
+    geometry::StageGeometry,
+    lighting::{LightingBindGroups, LightingPass},
+    post::{PostPasses, PostProcessor},
     sky::Sky,
     targets::{FORMATS, StageTargets},
 };
@@ -22,10 +23,10 @@ use crate::{
     source::{Camera, Stage},
 };
 
-/// How the stage is looked at.
+/// The settings of one frame.
 #[derive(Clone, Copy)]
 pub struct StageView<'a> {
-    /// Its aspect is the picture's.
+    /// The camera's aspect ratio must be that of `size`.
     pub camera: Camera,
     pub stage: Stage,
     pub size: UVec2,
@@ -43,72 +44,80 @@ pub struct StageFrame<'a> {
 }
 
 impl StageFrame<'_> {
-    /// What the engine needs to begin the frame's particles.
+    /// Describes the frame to the particle engine.
     pub fn particles(&self) -> FrameDesc<'_> {
         let targets = &self.targets;
         FrameDesc {
             view: View::from(&self.view.camera),
-            targets: Targets { color: &targets.hdr, depth: &targets.stage_depth, scratch_depth: Some(&targets.depth) },
+            targets: Targets {
+                color: &targets.hdr,
+                depth: &targets.stage_depth,
+                scratch_depth: Some(&targets.scratch_depth),
+            },
             lights: self.sky.lights(&self.shadow_map),
             style: self.view.debug.particle_style(self.view.coloring, self.can_draw_lines),
         }
     }
 }
 
+/// Owns the stage's passes and the textures that they keep between frames.
 pub struct StageRenderer {
     gpu: Gpu,
-    geometry: Geometry,
-    lighting: Lighting,
-    post: Post,
-    debugger: Option<Debugger>,
+    geometry: StageGeometry,
+    lighting: LightingPass,
+    post: PostProcessor,
+    debug_pass: Option<DebugPass>,
     view: BoundView,
-    sun: BoundView,
+    sun_view: BoundView,
     view_resources: Option<ViewResources>,
-    shadow_map: Kept<Mat4>,
+    shadow_map: PassCache<Mat4>,
 }
 
-/// All that a resize replaces.
+/// The resources that depend on the picture's size, which a resize replaces.
 struct ViewResources {
     targets: StageTargets,
-    lighting: Option<LightingPasses>,
+    lighting: Option<LightingBindGroups>,
     post: PostPasses,
-    gbuffer: Kept<Camera>,
-    lit: Kept<Camera>,
+    gbuffer: PassCache<Camera>,
+    lit: PassCache<Camera>,
 }
 
-/// What a texture shows, from which viewpoint, if that is the stage alone and so can serve the next frame too.
-struct Kept<Viewpoint>(Option<(Viewpoint, Stage)>);
+/// Remembers the viewpoint and environment that a texture was drawn with, so that the next frame can reuse it. It
+/// holds `None` if particles contributed to the texture, because they change from frame to frame.
+struct PassCache<Viewpoint>(Option<(Viewpoint, Stage)>);
 
-impl<Viewpoint: Copy + PartialEq> Kept<Viewpoint> {
-    /// Notes what the texture is to show, and says whether it must be drawn for that.
-    fn must_draw(&mut self, viewpoint: Viewpoint, stage: &Stage, has_particles: bool) -> bool {
-        let wanted = Some((viewpoint, *stage));
-        std::mem::replace(&mut self.0, wanted.filter(|_| !has_particles)) != wanted || has_particles
+impl<Viewpoint: Copy + PartialEq> PassCache<Viewpoint> {
+    /// Returns whether the texture must be redrawn for these inputs, and records them as its new contents.
+    fn needs_redraw(&mut self, viewpoint: Viewpoint, environment: &Stage, has_particles: bool) -> bool {
+        let key = Some((viewpoint, *environment));
+        std::mem::replace(&mut self.0, key.filter(|_| !has_particles)) != key || has_particles
     }
 }
 
 impl StageRenderer {
     pub fn new(gpu: &Gpu) -> Self {
         let layouts = FrameLayouts::new(gpu);
-        let (lighting, post) = on_compiler_threads(|| rayon::join(|| Lighting::new(gpu, &layouts), || Post::new(gpu)));
+        let (lighting, post) =
+            on_compiler_threads(|| rayon::join(|| LightingPass::new(gpu, &layouts), || PostProcessor::new(gpu)));
         Self {
             gpu: gpu.clone(),
-            geometry: Geometry::new(gpu, &layouts),
+            geometry: StageGeometry::new(gpu, &layouts),
             lighting,
             post,
-            debugger: None,
+            debug_pass: None,
             view: BoundView::new(gpu, &layouts, "stage view"),
-            sun: BoundView::new(gpu, &layouts, "stage sun's view"),
+            sun_view: BoundView::new(gpu, &layouts, "stage sun's view"),
             view_resources: None,
-            shadow_map: Kept(None),
+            shadow_map: PassCache(None),
         }
     }
 
-    fn resized(&self, size: UVec2) -> Outcome<ViewResources> {
-        let (gpu, most) = (&self.gpu, self.gpu.device.limits().max_texture_dimension_2d.min(8192));
-        if size.max_element() > most {
+    fn create_view_resources(&self, size: UVec2) -> Outcome<ViewResources> {
+        let gpu = &self.gpu;
+        let max_size = gpu.device.limits().max_texture_dimension_2d.min(8192);
+        if size.max_element() > max_size {
             let message = format!("a picture of {} by {} pixels is too large", size.x, size.y);
-            return Err(Diagnostic::limit(message, format!("{most} pixels a side"), "ask for a smaller size"));
+            return Err(Diagnostic::limit(message, format!("{max_size} pixels a side"), "ask for a smaller size"));
         }
         gpu.attempt(|| {
             let targets = StageTargets::new(gpu, size);
@@ -116,17 +125,17 @@ impl StageRenderer {
                 post: self.post.passes(gpu, &targets),
                 lighting: None,
                 targets,
-                gbuffer: Kept(None),
-                lit: Kept(None),
+                gbuffer: PassCache(None),
+                lit: PassCache(None),
             }
         })
     }
 
-    /// Makes the textures and the lights for a frame.
+    /// Prepares the render targets and the lights for a frame.
     pub fn begin<'a>(&mut self, view: StageView<'a>) -> Outcome<StageFrame<'a>> {
         let resources = match self.view_resources.take().filter(|resources| resources.targets.size == view.size) {
             Some(resources) => resources,
-            None => self.resized(view.size)?,
+            None => self.create_view_resources(view.size)?,
         };
         Ok(StageFrame {
             view,
@@ -137,7 +146,8 @@ impl StageRenderer {
         })
     }
 
-    /// Records the frame that was begun last. It waits for one that has enough particles to be too heavy for one submission.
+    /// Records the frame that was begun last. If the frame has so many particles that it could be too heavy for one
+    /// submission, this waits for the GPU.
     pub fn draw(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -145,8 +155,11 @@ impl StageRenderer {
         particles: &mut Frame<'_>,
     ) -> Result<(), crate::Error> {
         let view = GpuView::new(&View::from(&frame.view.camera), frame.view.size, FORMATS.depth_convention)?;
-        let sun = view.with_light(frame.sky.shadow_from_world);
-        recorder.write(&[(&self.view.buffer, bytemuck::bytes_of(&view)), (&self.sun.buffer, bytemuck::bytes_of(&sun))]);
+        let sun_view = view.with_light(frame.sky.shadow_from_world);
+        recorder.write(&[
+            (&self.view.buffer, bytemuck::bytes_of(&view)),
+            (&self.sun_view.buffer, bytemuck::bytes_of(&sun_view)),
+        ]);
         self.record_passes(recorder, frame, particles)?;
         if particles.must_be_redrawn(recorder)? {
             self.record_passes(recorder, frame, particles)?;
@@ -162,16 +175,19 @@ impl StageRenderer {
     ) -> Result<(), crate::Error> {
         let ViewResources { targets, lighting, post, gbuffer, lit } =
             self.view_resources.as_mut().expect("a frame has been begun");
-        let StageView { camera, stage, debug, .. } = &frame.view;
-        let (has_meshes, has_casters) = (particles.has_gbuffer_meshes(), particles.casts_shadows());
+        let StageView { camera, stage: environment, debug, .. } = &frame.view;
+        let has_meshes = particles.has_gbuffer_meshes();
+        let has_casters = particles.casts_shadows();
         let far = LoadOp::Clear(FORMATS.depth_convention.far());
 
-        if self.shadow_map.must_draw(frame.sky.shadow_from_world, stage, has_casters) {
-            self.geometry.prepare(recorder, stage);
-            particles.draw_shadows(recorder, far, |pass| self.geometry.draw_shadow(pass, stage, &self.sun.group))?;
+        if self.shadow_map.needs_redraw(frame.sky.shadow_from_world, environment, has_casters) {
+            self.geometry.prepare(recorder, environment);
+            particles.draw_shadows(recorder, far, |pass| {
+                self.geometry.draw_shadow(pass, environment, &self.sun_view.group)
+            })?;
         }
-        if gbuffer.must_draw(*camera, stage, has_meshes) {
-            self.geometry.prepare(recorder, stage);
+        if gbuffer.needs_redraw(*camera, environment, has_meshes) {
+            self.geometry.prepare(recorder, environment);
             let colors = &targets.gbuffer.each_ref();
             let cleared = PassTargets {
                 colors,
@@ -179,23 +195,25 @@ impl StageRenderer {
                 depth: &targets.stage_depth,
                 depth_load: Some(far),
             };
-            particles
-                .draw_gbuffer(recorder, cleared, |pass| self.geometry.draw_gbuffer(pass, stage, &self.view.group))?;
+            particles.draw_gbuffer(recorder, cleared, |pass| {
+                self.geometry.draw_gbuffer(pass, environment, &self.view.group)
+            })?;
         }
-        if lit.must_draw(*camera, stage, has_meshes || has_casters || particles.light_count() > 0) {
-            let passes = lighting
-                .get_or_insert_with(|| self.lighting.passes(&self.gpu, targets, &self.view.buffer, particles.lights()));
-            self.lighting.draw(recorder, passes, targets, &frame.sky);
+        if lit.needs_redraw(*camera, environment, has_meshes || has_casters || particles.light_count() > 0) {
+            let bind_groups = lighting.get_or_insert_with(|| {
+                self.lighting.bind_groups(&self.gpu, targets, &self.view.buffer, particles.lights())
+            });
+            self.lighting.draw(recorder, bind_groups, targets, &frame.sky);
         }
         if *debug == DebugView::Shaded {
-            recorder.copy(&targets.stage, &targets.hdr);
+            recorder.copy(&targets.antialiased, &targets.hdr);
             particles.draw(recorder)?;
-            self.post.draw(recorder, post, targets, stage.bloom);
+            self.post.draw(recorder, post, targets, environment.bloom);
         } else {
             if debug.shows_particles() {
                 particles.draw(recorder)?;
             }
-            self.debugger.get_or_insert_with(|| Debugger::new(&self.gpu)).draw(recorder, &frame.view, targets);
+            self.debug_pass.get_or_insert_with(|| DebugPass::new(&self.gpu)).draw(recorder, *debug, camera, targets);
         }
         Ok(())
     }

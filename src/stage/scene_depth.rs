@@ -1,9 +1,9 @@
-//! Draws the stage alone into the depth texture that effects read as `scene_depth`.
+//! Draws the floor and the props, without particles, into the depth texture that effects read as `scene_depth`.
 
 use glam::UVec2;
 use wgpu::{LoadOp, TextureView};
 
-use super::{geometry::Geometry, targets::FORMATS};
+use super::{geometry::StageGeometry, targets::FORMATS};
 use crate::{
     PassTargets, Recorder, View,
     diagnostic::Outcome,
@@ -14,41 +14,42 @@ use crate::{
     source::{Camera, Stage},
 };
 
+/// The depth-only pass that lets particles collide with the stage.
 pub struct SceneDepth {
-    geometry: Geometry,
+    geometry: StageGeometry,
     view: BoundView,
-    /// What the texture holds.
-    drawn: Option<(Camera, Stage)>,
+    /// The camera and environment that the texture was last drawn with.
+    last_drawn: Option<(Camera, Stage)>,
 }
 
 impl SceneDepth {
     pub fn new(gpu: &Gpu) -> Self {
         let layouts = FrameLayouts::new(gpu);
         Self {
-            geometry: Geometry::new(gpu, &layouts),
+            geometry: StageGeometry::new(gpu, &layouts),
             view: BoundView::new(gpu, &layouts, "scene depth view"),
-            drawn: None,
+            last_drawn: None,
         }
     }
 
-    /// Does nothing if `depth` shows this already.
+    /// Draws the environment into `depth`, unless neither it nor the camera has changed since the last call.
     pub fn draw(
         &mut self,
         recorder: &mut Recorder<'_>,
         depth: &TextureView,
         camera: &Camera,
-        stage: &Stage,
+        environment: &Stage,
     ) -> Outcome<()> {
-        if self.drawn.replace((*camera, *stage)) == Some((*camera, *stage)) {
+        if self.last_drawn.replace((*camera, *environment)) == Some((*camera, *environment)) {
             return Ok(());
         }
         let size = UVec2::new(depth.texture().width(), depth.texture().height());
         let view = GpuView::new(&View::from(camera), size, FORMATS.depth_convention)?;
         recorder.write(&[(&self.view.buffer, bytemuck::bytes_of(&view))]);
-        self.geometry.prepare(recorder, stage);
+        self.geometry.prepare(recorder, environment);
         let targets =
             PassTargets { colors: &[], color_load: LoadOp::Load, depth, depth_load: Some(LoadOp::Clear(0.0)) };
-        recorder.render("scene depth", targets, |pass| self.geometry.draw_depth(pass, stage, &self.view.group));
+        recorder.render("scene depth", targets, |pass| self.geometry.draw_depth(pass, environment, &self.view.group));
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! The textures whose size is the picture's. A resize replaces all of them, and all that binds them.
+//! The render targets that have the size of the picture. A resize replaces all of them, and every bind group that
+//! uses them.
 
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages as Usage, TextureView};
@@ -8,23 +9,25 @@ use crate::{
     engine::{draw::pipeline::HDR, gpu::Gpu},
 };
 
-pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
-/// What the stage tells the engine about these textures.
+pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+/// The formats of the stage's render targets, as the particle engine needs to know them.
 pub const FORMATS: TargetFormats =
-    TargetFormats { has_gbuffer: true, ..TargetFormats::new(HDR, DEPTH, DepthConvention::Reversed) };
+    TargetFormats { has_gbuffer: true, ..TargetFormats::new(HDR, DEPTH_FORMAT, DepthConvention::Reversed) };
 
+/// The textures that the passes of one frame read and write.
 #[derive(Clone)]
 pub struct StageTargets {
     pub size: UVec2,
     pub gbuffer: [TextureView; 3],
-    /// The depth of the stage and of opaque meshes.
+    /// The depth of the floor, the props and opaque mesh particles.
     pub stage_depth: TextureView,
-    /// The stage when lit, and again when its edges are smoothed. Both are kept while nothing moves.
+    /// The output of the lighting pass. It is reused while nothing moves.
     pub lit: TextureView,
-    pub stage: TextureView,
+    /// The lit image after anti-aliasing. It is also reused while nothing moves.
+    pub antialiased: TextureView,
     /// A copy of `stage_depth` for cutout particles to write to.
-    pub depth: TextureView,
-    /// Linear light: the stage, and the particles over it.
+    pub scratch_depth: TextureView,
+    /// The stage with the particles drawn over it, in linear light.
     pub hdr: TextureView,
     /// The finished picture, in 8-bit sRGB.
     pub picture: TextureView,
@@ -32,16 +35,17 @@ pub struct StageTargets {
 
 impl StageTargets {
     pub fn new(gpu: &Gpu, size: UVec2) -> Self {
-        let (drawn, stored) = (Usage::RENDER_ATTACHMENT, Usage::STORAGE_BINDING);
+        let attachment = Usage::RENDER_ATTACHMENT;
+        let storage = Usage::STORAGE_BINDING;
         Self {
             size,
-            gbuffer: GBUFFER.map(|format| gpu.texture("G-buffer", size, format, drawn)),
-            stage_depth: gpu.texture("stage depth", size, DEPTH, drawn | Usage::COPY_SRC),
-            lit: gpu.texture("lit stage", size, HDR, stored),
-            stage: gpu.texture("stage", size, HDR, stored | Usage::COPY_SRC),
-            depth: gpu.texture("depth", size, DEPTH, drawn | Usage::COPY_DST),
-            hdr: gpu.texture("light", size, HDR, drawn | stored | Usage::COPY_SRC | Usage::COPY_DST),
-            picture: gpu.texture("picture", size, TextureFormat::Rgba8Unorm, stored | Usage::COPY_SRC),
+            gbuffer: GBUFFER.map(|format| gpu.texture("G-buffer", size, format, attachment)),
+            stage_depth: gpu.texture("stage depth", size, DEPTH_FORMAT, attachment | Usage::COPY_SRC),
+            lit: gpu.texture("lit stage", size, HDR, storage),
+            antialiased: gpu.texture("stage", size, HDR, storage | Usage::COPY_SRC),
+            scratch_depth: gpu.texture("depth", size, DEPTH_FORMAT, attachment | Usage::COPY_DST),
+            hdr: gpu.texture("light", size, HDR, attachment | storage | Usage::COPY_SRC | Usage::COPY_DST),
+            picture: gpu.texture("picture", size, TextureFormat::Rgba8Unorm, storage | Usage::COPY_SRC),
         }
     }
 }
