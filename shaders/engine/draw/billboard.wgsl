@@ -1,104 +1,116 @@
-// Projects a particle to a parallelogram of pixels, and maps those pixels back to its corners.
+// Projects a billboard particle to a parallelogram on screen, and maps each pixel of the parallelogram back to the
+// sprite's own coordinates. The rasterised path and the splatting path both use this module.
 #define_import_path emberscope::engine::billboard
 
-#import emberscope::engine::look::{AGE, COLOR, ROTATION, SIZE, SUB_IMAGE, VELOCITY, field, look, world_direction, world_position}
+#import emberscope::engine::renderer_params::{
+    AGE, COLOR, ROTATION, SIZE, SUB_IMAGE, VELOCITY, read_field, renderer, world_direction, world_position,
+}
 #import emberscope::engine::numbers::is_finite
-#import emberscope::engine::surface::{Surface, fragment_of, surface_of}
-#import emberscope::engine::view::{in_view, ray_through, view}
+#import emberscope::engine::surface::{Surface, base_fragment, base_surface}
+#import emberscope::engine::view::{to_view_space, ray_through, view}
 #import emberscope::material::VfxFragment
 #ifdef TEXTURED
 #import emberscope::engine::texture::choose_sampling
 #endif
 
+// A billboard after projection to the screen.
 struct Sprite {
-    // In pixels, with y down: the centre, and the ways from it to the right and the top edge.
+    // The centre, and the vectors from the centre to the right edge and to the top edge, in pixels with y down.
     center: vec2<f32>,
     to_right: vec2<f32>,
     to_top: vec2<f32>,
-    ahead: f32,
-    // Makes up for the width that a streak was given to keep it from breaking up.
-    dimming: f32,
+    // The distance from the eye along the view direction.
+    view_depth: f32,
+    // A thin streak is widened so that it does not break up, and this factor lowers its alpha to make up for that.
+    alpha_scale: f32,
     is_visible: bool,
 }
 
-// Half the width and height of its bounding box.
-fn extent(sprite: Sprite) -> vec2<f32> {
+// Returns half the width and height of the sprite's bounding box.
+fn half_extent(sprite: Sprite) -> vec2<f32> {
     return abs(sprite.to_right) + abs(sprite.to_top);
 }
 
-fn project(particle: u32) -> Sprite {
-    let seen = in_view(world_position(particle) - view.eye);
-    var size = field(particle, SIZE).xy;
-    let angle = field(particle, ROTATION).x;
-    var rightward = vec2(cos(angle), sin(angle));
-    var center = seen.xy;
-    var dimming = 1.0;
+fn project_sprite(particle: u32) -> Sprite {
+    let view_position = to_view_space(world_position(particle) - view.eye);
+    var size = read_field(particle, SIZE).xy;
+    let angle = read_field(particle, ROTATION).x;
+    var x_axis = vec2(cos(angle), sin(angle));
+    var center = view_position.xy;
+    var alpha_scale = 1.0;
 #ifdef STRETCH
-    let velocity = in_view(world_direction(field(particle, VELOCITY).xyz));
-    let streak = (velocity.xy - seen.xy * velocity.z / seen.z) * look.stretch * 0.5;
+    let velocity = to_view_space(world_direction(read_field(particle, VELOCITY).xyz));
+    let streak = (velocity.xy - view_position.xy * velocity.z / view_position.z) * renderer.stretch * 0.5;
     if dot(streak, streak) > 1e-12 {
-        rightward = normalize(vec2(streak.y, -streak.x));
+        x_axis = normalize(vec2(streak.y, -streak.x));
     }
-    // It trails behind, so that its head stays on the particle.
+    // The streak trails behind the particle, so that its head stays at the particle's position.
     center -= streak;
-    let widened = max(abs(size.x), 0.9 * seen.z / view.zoom.y);
-    dimming = abs(size.x) / widened;
+    let widened = max(abs(size.x), 0.9 * view_position.z / view.focal_length.y);
+    alpha_scale = abs(size.x) / widened;
     size = vec2(widened, abs(size.y) + length(streak));
 #endif
-    let scale = view.zoom * vec2(1.0, -1.0) / seen.z;
+    let scale = view.focal_length * vec2(1.0, -1.0) / view_position.z;
     var sprite: Sprite;
-    sprite.to_right = rightward * size.x * scale;
-    sprite.to_top = vec2(-rightward.y, rightward.x) * size.y * scale;
-    sprite.center = view.center + center * scale + 2.0 * (look.pivot.x * sprite.to_right + look.pivot.y * sprite.to_top);
-    sprite.ahead = seen.z;
-    sprite.dimming = dimming;
+    sprite.to_right = x_axis * size.x * scale;
+    sprite.to_top = vec2(-x_axis.y, x_axis.x) * size.y * scale;
+    sprite.center = view.center + center * scale
+        + 2.0 * (renderer.pivot.x * sprite.to_right + renderer.pivot.y * sprite.to_top);
+    sprite.view_depth = view_position.z;
+    sprite.alpha_scale = alpha_scale;
 
-    let reach = extent(sprite);
-    let is_sound = is_finite(vec4(sprite.center, reach)) && is_finite(vec4(size, angle, seen.z)) && is_finite(field(particle, COLOR));
+    let bounds = half_extent(sprite);
+    let is_valid = is_finite(vec4(sprite.center, bounds)) && is_finite(vec4(size, angle, view_position.z))
+        && is_finite(read_field(particle, COLOR));
     // Beyond 100 million pixels, single precision can no longer place an edge.
-    let has_area = min(length(sprite.to_right), length(sprite.to_top)) > 1e-15 && max(reach.x, reach.y) < 1e8;
-    let is_in_view = seen.z >= view.near && all(abs(sprite.center - view.pixels * 0.5) < view.pixels * 0.5 + reach);
-    sprite.is_visible = is_sound && has_area && is_in_view;
+    let has_area = min(length(sprite.to_right), length(sprite.to_top)) > 1e-15 && max(bounds.x, bounds.y) < 1e8;
+    let is_in_view = view_position.z >= view.near
+        && all(abs(sprite.center - view.size * 0.5) < view.size * 0.5 + bounds);
+    sprite.is_visible = is_valid && has_area && is_in_view;
     return sprite;
 }
 
-fn frame_of(particle: u32) -> f32 {
-    let chosen = field(particle, SUB_IMAGE).x;
-    let frame = max(select(field(particle, AGE).x * look.frame_rate, chosen, chosen >= 0.0), 0.0);
-    return select(min(frame, look.frame_count - 1.0), frame % look.frame_count, look.frames_loop != 0u);
+// Returns the particle's frame in the sprite sheet. The fraction is the progress towards the next frame.
+fn sheet_frame(particle: u32) -> f32 {
+    let sub_image = read_field(particle, SUB_IMAGE).x;
+    let frame = max(select(read_field(particle, AGE).x * renderer.frame_rate, sub_image, sub_image >= 0.0), 0.0);
+    return select(min(frame, renderer.frame_count - 1.0), frame % renderer.frame_count, renderer.frames_loop != 0u);
 }
 
+// Returns the values that all pixels of a sprite share.
 fn sprite_surface(particle: u32, sprite: Sprite) -> Surface {
-    var made = surface_of(particle, world_position(particle));
+    var result = base_surface(particle, world_position(particle));
     let area = sprite.to_right.x * sprite.to_top.y - sprite.to_right.y * sprite.to_top.x;
-    made.color.a *= sprite.dimming;
-    made.center = vec4(sprite.center, sprite.ahead, 0.0);
+    result.color.a *= sprite.alpha_scale;
+    result.center = vec4(sprite.center, sprite.view_depth, 0.0);
 #ifdef TEXTURED
-    made.center.w = frame_of(particle);
+    result.center.w = sheet_frame(particle);
 #endif
-    made.unfolding = vec4(sprite.to_top.y, -sprite.to_top.x, -sprite.to_right.y, sprite.to_right.x) / area;
-    return made;
+    result.corner_from_pixel = vec4(sprite.to_top.y, -sprite.to_top.x, -sprite.to_right.y, sprite.to_right.x) / area;
+    return result;
 }
 
-// Where a pixel's centre lies in the sprite, from -1 to 1.
-fn corner_at(given: Surface, pixel: vec2<f32>) -> vec2<f32> {
-    let offset = pixel - given.center.xy;
-    return vec2(dot(given.unfolding.xy, offset), dot(given.unfolding.zw, offset));
+// Returns the position of a pixel's centre within the sprite, from -1 to 1 on both axes.
+fn corner_at(surface: Surface, pixel: vec2<f32>) -> vec2<f32> {
+    let offset = pixel - surface.center.xy;
+    return vec2(dot(surface.corner_from_pixel.xy, offset), dot(surface.corner_from_pixel.zw, offset));
 }
 
-fn sprite_fragment(given: Surface, pixel: vec2<f32>) -> VfxFragment {
-    let corner = corner_at(given, pixel);
+// Builds the fragment hook's input for one pixel of a sprite.
+fn sprite_fragment(surface: Surface, pixel: vec2<f32>) -> VfxFragment {
+    let corner = corner_at(surface, pixel);
 #ifdef TEXTURED
-    choose_sampling(given.center.w, given.unfolding.xz * vec2(0.5, -0.5), given.unfolding.yw * vec2(0.5, -0.5));
+    choose_sampling(surface.center.w, surface.corner_from_pixel.xz * vec2(0.5, -0.5),
+        surface.corner_from_pixel.yw * vec2(0.5, -0.5));
 #endif
     var normal = vec3(0.0);
 #ifdef LIT
-    // It is lit as a ball, whichever way it is turned.
-    let offset = pixel - given.center.xy;
+    // A lit sprite gets the normals of a sphere, which do not depend on the sprite's rotation.
+    let offset = pixel - surface.center.xy;
     let outward = offset / max(length(offset), 1e-6) * min(length(corner), 1.0);
-    normal = view.rightward * outward.x - view.upward * outward.y - view.ahead * sqrt(saturate(1.0 - dot(outward, outward)));
+    normal = view.right * outward.x - view.up * outward.y - view.forward * sqrt(saturate(1.0 - dot(outward, outward)));
 #endif
-    var made = fragment_of(given, corner * vec2(0.5, -0.5) + 0.5, corner, length(corner), normal);
-    made.world_position = view.eye + ray_through(pixel) * given.center.z;
-    return made;
+    var result = base_fragment(surface, corner * vec2(0.5, -0.5) + 0.5, corner, length(corner), normal);
+    result.world_position = view.eye + ray_through(pixel) * surface.center.z;
+    return result;
 }

@@ -1,41 +1,50 @@
-// Ends a splatted run. The first workgroups arrange what was too large to splat, which saves a dispatch.
-// The others take turns down the list of touched tiles, add each to the picture, and clear it.
-// Their number, `CREW`, follows this text.
-#import emberscope::engine::arrange::{arrange, parts}
+// Ends a splat batch. The first workgroups build the draw list of the sprites that were too large to splat, which saves
+// a dispatch. The other workgroups stride through the list of touched tiles, add each tile of the accumulation buffer
+// to the colour target, and clear the tile.
+//
+// The Rust side appends the constant `COMPOSITE_WORKGROUPS`, which is the number of those other workgroups.
+#import emberscope::engine::draw_list::{build_draw_list, list_workgroup_count}
 #import emberscope::engine::numbers::{HALF_MAX, sane}
-#import emberscope::engine::sums::{RUN, SUM_UNIT, TILE_ROWS, columns_of, first_word, listed_word, place_word}
+#import emberscope::engine::accumulation::{
+    RUN_WIDTH, FIXED_POINT_SCALE, TILE_ROWS, tile_columns, red_word, tile_flag_word, tile_list_word,
+}
 
-@group(3) @binding(0) var<storage, read_write> totals: array<u32>;
-@group(3) @binding(1) var<storage, read_write> touched: array<u32>;
-@group(3) @binding(2) var picture: texture_storage_2d<rgba16float, read_write>;
+@group(3) @binding(0) var<storage, read_write> accumulators: array<u32>;
+@group(3) @binding(1) var<storage, read_write> touched_tiles: array<u32>;
+@group(3) @binding(2) var color_target: texture_storage_2d<rgba16float, read_write>;
 
-fn add_pixel(pixel: vec2<u32>) {
-    let words = first_word(pixel, textureDimensions(picture).x) + vec4(0u, 1u, 2u, 3u) * RUN;
-    let total = vec4(totals[words.r], totals[words.g], totals[words.b], totals[words.a]);
-    let under = textureLoad(picture, pixel);
+// Adds one pixel's accumulated light to the colour target, and clears the pixel's accumulators. A channel that has
+// overflowed adds the largest value that the target can hold.
+fn composite_pixel(pixel: vec2<u32>) {
+    let words = red_word(pixel, textureDimensions(color_target).x) + vec4(0u, 1u, 2u, 3u) * RUN_WIDTH;
+    let total = vec4(accumulators[words.r], accumulators[words.g], accumulators[words.b], accumulators[words.a]);
+    let background = textureLoad(color_target, pixel);
     if any(total != vec4(0u)) {
-        totals[words.r] = 0u;
-        totals[words.g] = 0u;
-        totals[words.b] = 0u;
-        totals[words.a] = 0u;
-        let light = select(vec3<f32>(total.rgb) / SUM_UNIT, vec3(HALF_MAX), (vec3(total.a) & vec3(1u, 2u, 4u)) != vec3(0u));
-        textureStore(picture, pixel, sane(under + vec4(light, 0.0)));
+        accumulators[words.r] = 0u;
+        accumulators[words.g] = 0u;
+        accumulators[words.b] = 0u;
+        accumulators[words.a] = 0u;
+        let light = select(vec3<f32>(total.rgb) / FIXED_POINT_SCALE, vec3(HALF_MAX),
+            (vec3(total.a) & vec3(1u, 2u, 4u)) != vec3(0u));
+        textureStore(color_target, pixel, sane(background + vec4(light, 0.0)));
     }
 }
 
 @compute @workgroup_size(256)
 fn composite(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    if workgroup.x < parts() {
-        arrange(workgroup.x, thread);
+    if workgroup.x < list_workgroup_count() {
+        build_draw_list(workgroup.x, thread);
         return;
     }
-    let columns = columns_of(textureDimensions(picture).x);
-    let area = RUN * TILE_ROWS;
-    for (var at = (workgroup.x - parts()) * 256u + thread; at < touched[0] * area; at += CREW * 256u) {
-        let tile = touched[place_word(at / area)];
-        add_pixel(vec2(tile % columns * RUN + at % RUN, tile / columns * TILE_ROWS + at % area / RUN));
-        if at % area == 0u {
-            touched[listed_word(tile)] = 0u;
+    let columns = tile_columns(textureDimensions(color_target).x);
+    let tile_pixels = RUN_WIDTH * TILE_ROWS;
+    for (var index = (workgroup.x - list_workgroup_count()) * 256u + thread; index < touched_tiles[0] * tile_pixels;
+        index += COMPOSITE_WORKGROUPS * 256u) {
+        let tile = touched_tiles[tile_list_word(index / tile_pixels)];
+        composite_pixel(vec2(tile % columns * RUN_WIDTH + index % RUN_WIDTH,
+            tile / columns * TILE_ROWS + index % tile_pixels / RUN_WIDTH));
+        if index % tile_pixels == 0u {
+            touched_tiles[tile_flag_word(tile)] = 0u;
         }
     }
 }

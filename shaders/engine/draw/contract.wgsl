@@ -1,121 +1,130 @@
-// Gives a pack material's own shader the vertex inputs that ForgeaX would, by their locations.
+// Supplies a pack material's custom shader with the vertex inputs that ForgeaX would give it, at the same locations.
+// The entry points that `cook::pass` generates fetch one vertex's inputs, and then read them one at a time.
 #define_import_path emberscope::engine::contract
 
-#import emberscope::engine::listed::{item_count, listed}
-#import emberscope::engine::look::{COLOR, INPUTS, field, look, world_position}
+#import emberscope::engine::draw_items::{item_count, load_item}
+#import emberscope::engine::renderer_params::{COLOR, INPUTS, read_field, renderer, world_position}
 #import emberscope::engine::view::view
 #ifdef BILLBOARD
-#import emberscope::engine::billboard::{frame_of, project}
+#import emberscope::engine::billboard::{sheet_frame, project_sprite}
 #else ifdef MESH
 #import emberscope::engine::mesh::{Vertex, mesh_axes, passes_dither}
 #import emberscope::engine::surface::{ADDITIVE, CUTOUT}
 #else
-#import emberscope::engine::strip::{joint_of, tapered}
+#import emberscope::engine::strip::{strip_joint, tapered_half_width}
 #endif
 
-var<private> given: array<vec4<f32>, 16>;
-// Of the instance, and of the vertex in it.
-var<private> numbers: vec2<u32>;
+// The inputs of the current vertex, indexed by `@location`.
+var<private> locations: array<vec4<f32>, 16>;
+// The instance index and the vertex index that the custom shader sees.
+var<private> current_instance: u32;
+var<private> current_vertex: u32;
 
-fn input(at: u32) -> vec4<f32> {
-    return given[at];
+fn input(location: u32) -> vec4<f32> {
+    return locations[location];
 }
 
 fn instance_number() -> u32 {
-    return numbers.x;
+    return current_instance;
 }
 
 fn vertex_number() -> u32 {
-    return numbers.y;
+    return current_vertex;
 }
 
-fn give_lanes(particle: u32, first: u32) {
-    given[first] = field(particle, INPUTS);
-    given[first + 1u] = field(particle, INPUTS + 1u);
-    given[first + 2u] = field(particle, INPUTS + 2u);
-    given[first + 3u] = field(particle, INPUTS + 3u);
+// Stores the particle's four material inputs at consecutive locations.
+fn store_material_inputs(particle: u32, first: u32) {
+    locations[first] = read_field(particle, INPUTS);
+    locations[first + 1u] = read_field(particle, INPUTS + 1u);
+    locations[first + 2u] = read_field(particle, INPUTS + 2u);
+    locations[first + 3u] = read_field(particle, INPUTS + 3u);
 }
 
-// Each `fetch` returns whether there is anything to draw.
+// Each kind of renderer has a version of the next function. The function fills `locations` for one vertex, and returns
+// whether there is anything to draw.
 #ifdef MESH
-fn fetch(instance: u32, index: u32, own: Vertex) -> bool {
-    numbers = vec2(instance, index);
-    let particle = listed(instance).particle;
+fn fetch(instance: u32, index: u32, vertex: Vertex) -> bool {
+    current_instance = instance;
+    current_vertex = index;
+    let particle = load_item(instance).particle;
     let axes = mesh_axes(particle);
-    given[0] = vec4(own.point, 1.0);
-    given[1] = vec4(own.normal, 1.0);
-    given[2] = vec4(own.uv, 0.0, 1.0);
-    given[3] = own.tangent;
-    given[4] = vec4(world_position(particle), 1.0);
-    given[5] = vec4(axes[0], 1.0);
-    given[6] = vec4(axes[1], 1.0);
-    given[7] = vec4(axes[2], 1.0);
-    given[8] = field(particle, COLOR);
-    given[9] = vec4(f32(look.is_shaded), f32(look.takes_shadow), 0.0, 1.0);
-    give_lanes(particle, 10u);
-    given[14] = own.color;
-    given[15] = given[2];
+    locations[0] = vec4(vertex.position, 1.0);
+    locations[1] = vec4(vertex.normal, 1.0);
+    locations[2] = vec4(vertex.uv, 0.0, 1.0);
+    locations[3] = vertex.tangent;
+    locations[4] = vec4(world_position(particle), 1.0);
+    locations[5] = vec4(axes[0], 1.0);
+    locations[6] = vec4(axes[1], 1.0);
+    locations[7] = vec4(axes[2], 1.0);
+    locations[8] = read_field(particle, COLOR);
+    locations[9] = vec4(f32(renderer.is_shaded), f32(renderer.receives_shadows), 0.0, 1.0);
+    store_material_inputs(particle, 10u);
+    locations[14] = vertex.color;
+    locations[15] = locations[2];
     return true;
 }
 
-// In the shadow pass, the shader still projects its vertices for the camera. This carries one over to the sun's view.
+// In the shadow pass, the custom shader still projects its vertices for the camera. This function converts such a clip
+// position to the sun's clip space.
 fn seen_from_sun(clip: vec4<f32>) -> vec4<f32> {
-    let off_center = (view.center - view.pixels * 0.5) * vec2(1.0, -1.0);
-    let sideways = (clip.xy * view.pixels * 0.5 - off_center * clip.w) / view.zoom;
-    let point = view.eye + view.rightward * sideways.x + view.upward * sideways.y + view.ahead * clip.w;
+    let off_center = (view.center - view.size * 0.5) * vec2(1.0, -1.0);
+    let sideways = (clip.xy * view.size * 0.5 - off_center * clip.w) / view.focal_length;
+    let point = view.eye + view.right * sideways.x + view.up * sideways.y + view.forward * clip.w;
     return view.clip_from_world * vec4(point, 1.0);
 }
 
-// Whether a pixel of the shadow map is shaded where the shader returns this colour.
+// Returns whether a pixel of the shadow map is in shadow, given the colour that the custom shader returns there.
 fn output_blocks_sun(color: vec4<f32>, pixel: vec2<f32>) -> bool {
-    let coverage = select(color.a, max(color.r, max(color.g, color.b)), look.blend == ADDITIVE);
-    return look.blend == CUTOUT || passes_dither(coverage, pixel);
+    let coverage = select(color.a, max(color.r, max(color.g, color.b)), renderer.blend == ADDITIVE);
+    return renderer.blend == CUTOUT || passes_dither(coverage, pixel);
 }
 #else ifdef BILLBOARD
 fn fetch(instance: u32, index: u32) -> bool {
-    numbers = vec2(instance * 256u + index / 6u, index % 6u);
-    if numbers.x >= item_count() {
+    current_instance = instance * 256u + index / 6u;
+    current_vertex = index % 6u;
+    if current_instance >= item_count() {
         return false;
     }
-    let particle = listed(numbers.x).particle;
-    let sprite = project(particle);
-    let scale = vec2(2.0, -2.0) / view.pixels;
+    let particle = load_item(current_instance).particle;
+    let sprite = project_sprite(particle);
+    let scale = vec2(2.0, -2.0) / view.size;
     // The shader applies the pivot itself.
-    let center = sprite.center - 2.0 * (look.pivot.x * sprite.to_right + look.pivot.y * sprite.to_top);
-    given[0] = vec4((center - view.pixels * 0.5) * scale, emberscope::engine::view::depth_at(sprite.ahead), 1.0);
-    given[1] = vec4(sprite.to_right * scale, 0.0, 1.0);
-    given[2] = vec4(sprite.to_top * scale, 0.0, 1.0);
-    given[3] = field(particle, COLOR);
-    given[4] = look.pack_values[0];
-    given[5] = look.pack_values[1];
-    given[6] = look.pack_values[2];
-    given[7] = vec4(look.pivot, floor(frame_of(particle)), look.frame_count);
-    given[8] = vec4(look.sheet, look.fade_distance, 0.0);
-    give_lanes(particle, 9u);
+    let center = sprite.center - 2.0 * (renderer.pivot.x * sprite.to_right + renderer.pivot.y * sprite.to_top);
+    locations[0] = vec4((center - view.size * 0.5) * scale, emberscope::engine::view::depth_at(sprite.view_depth), 1.0);
+    locations[1] = vec4(sprite.to_right * scale, 0.0, 1.0);
+    locations[2] = vec4(sprite.to_top * scale, 0.0, 1.0);
+    locations[3] = read_field(particle, COLOR);
+    locations[4] = renderer.pack_values[0];
+    locations[5] = renderer.pack_values[1];
+    locations[6] = renderer.pack_values[2];
+    locations[7] = vec4(renderer.pivot, floor(sheet_frame(particle)), renderer.frame_count);
+    locations[8] = vec4(renderer.sheet, renderer.fade_distance, 0.0);
+    store_material_inputs(particle, 9u);
     return true;
 }
 #else
-// An end of a quad in NDC. One that is behind the near plane moves towards the other, up to that plane.
-fn clipped(own: vec4<f32>, other: vec4<f32>) -> vec4<f32> {
-    let clip = select(own, mix(own, other, (view.near - own.w) / (other.w - own.w)), own.w < view.near);
+// Returns one end of a quad in NDC. An end behind the near plane is moved towards the other end, up to that plane.
+fn clip_to_near_plane(end: vec4<f32>, other: vec4<f32>) -> vec4<f32> {
+    let clip = select(end, mix(end, other, (view.near - end.w) / (other.w - end.w)), end.w < view.near);
     return vec4(clip.xy / clip.w, saturate(clip.z / clip.w), 1.0);
 }
 
 fn fetch(instance: u32, index: u32) -> bool {
-    numbers = vec2(instance * 256u + index / 6u, index % 6u);
-    let last = joint_of(numbers.x, 1u);
-    let first = joint_of(numbers.x, 0u);
-    let start = view.clip_from_world * vec4(first.here, 1.0);
-    let end = view.clip_from_world * vec4(last.here, 1.0);
-    given[0] = clipped(start, end);
-    given[1] = clipped(end, start);
-    given[2] = field(first.particle, COLOR);
+    current_instance = instance * 256u + index / 6u;
+    current_vertex = index % 6u;
+    let last = strip_joint(current_instance, 1u);
+    let first = strip_joint(current_instance, 0u);
+    let start = view.clip_from_world * vec4(first.position, 1.0);
+    let end = view.clip_from_world * vec4(last.position, 1.0);
+    locations[0] = clip_to_near_plane(start, end);
+    locations[1] = clip_to_near_plane(end, start);
+    locations[2] = read_field(first.particle, COLOR);
 #ifdef TRAIL
-    given[3] = vec4(tapered(first.particle, first.along), first.along, 0.0, 1.0);
+    locations[3] = vec4(tapered_half_width(first.particle, first.along), first.along, 0.0, 1.0);
 #else
-    given[3] = vec4(first.half_width, 0.0, 0.0, 1.0);
+    locations[3] = vec4(first.half_width, 0.0, 0.0, 1.0);
 #endif
-    give_lanes(first.particle, 4u);
+    store_material_inputs(first.particle, 4u);
     return first.is_drawn && max(start.w, end.w) > view.near;
 }
 #endif

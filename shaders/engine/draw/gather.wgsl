@@ -1,19 +1,20 @@
-// Copies stretches of a few pools into one buffer. The sources, and `cell`, which reads them, follow this text.
+// Copies regions of several particle pools into one buffer, so that the pools can be drawn together. The Rust side
+// appends the bindings of the source buffers and the function `load_source_cell`, which reads them.
 
 #import emberscope::engine::batch::{BLOCK, batch, find_work, group_of}
 
-// The cells that one thread copies.
-const SHARE: u32 = 4u;
+// The number of 16-byte cells that one thread copies.
+const CELLS_PER_THREAD: u32 = 4u;
 
-// A run of cells in one of the source buffers, and the cell of `gathered` where it goes.
-struct Stretch {
+// A range of cells in one of the source buffers, and the cell of `gathered` to which the range is copied.
+struct CopyRegion {
     source: u32,
     start: u32,
-    cells: u32,
-    to: u32,
+    cell_count: u32,
+    destination: u32,
 }
 
-@group(0) @binding(2) var<storage, read> stretches: array<Stretch>;
+@group(0) @binding(2) var<storage, read> regions: array<CopyRegion>;
 @group(1) @binding(0) var<storage, read_write> gathered: array<vec4<u32>>;
 
 @compute @workgroup_size(256)
@@ -22,11 +23,11 @@ fn gather(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation
         return;
     }
     let work = find_work(group_of(workgroup));
-    let stretch = stretches[work.number];
-    for (var turn = 0u; turn < SHARE; turn++) {
-        let at = (work.block * SHARE + turn) * BLOCK + thread;
-        if at < stretch.cells {
-            gathered[stretch.to + at] = cell(stretch.source, stretch.start + at);
+    let region = regions[work.number];
+    for (var iteration = 0u; iteration < CELLS_PER_THREAD; iteration++) {
+        let offset = (work.block * CELLS_PER_THREAD + iteration) * BLOCK + thread;
+        if offset < region.cell_count {
+            gathered[region.destination + offset] = load_source_cell(region.source, region.start + offset);
         }
     }
 }

@@ -1,9 +1,11 @@
-// Calls the material's `vfx_fragment`. This text follows the author's module, and an entry file
-// follows it, so every name in them is reserved or a full path.
+// Calls the material's `vfx_fragment` hook, and returns magenta if the hook exceeds its loop budget.
+//
+// This file is appended to the author's module, and a file of entry points is appended after it. Both therefore use
+// only reserved names and full import paths, which cannot collide with the author's names.
 
-fn forgeax_vfx_color(forgeax_vfx_given: emberscope::material::VfxFragment) -> vec4<f32> {
+fn forgeax_vfx_color(forgeax_vfx_fragment: emberscope::material::VfxFragment) -> vec4<f32> {
     forgeax_vfx_turns = 0u;
     forgeax_vfx_heaviest_loop = 0u;
-    let forgeax_vfx_made = vfx_fragment(forgeax_vfx_given);
-    return select(forgeax_vfx_made, vec4(1.0, 0.0, 1.0, 1.0), forgeax_vfx_turns > forgeax_vfx_loop_budget);
+    let forgeax_vfx_result = vfx_fragment(forgeax_vfx_fragment);
+    return select(forgeax_vfx_result, vec4(1.0, 0.0, 1.0, 1.0), forgeax_vfx_turns > forgeax_vfx_loop_budget);
 }

@@ -1,19 +1,19 @@
-// The host's lights, and how they fall on surfaces and on smoke.
+// Declares the host's lights, and computes how they light solid surfaces and smoke.
 #define_import_path emberscope::engine::light
 
 const PI: f32 = 3.141592654;
 
-// Its Rust twin is `engine::draw::PointLight`.
+// The Rust side is `engine::draw::PointLight`.
 struct PointLight {
     position: vec3<f32>,
-    // Its size, which keeps it finite up close.
+    // The radius of the light source, which keeps its brightness finite up close.
     radius: f32,
     color: vec3<f32>,
-    // Where it has faded to nothing.
+    // The distance at which the light has faded to nothing.
     range: f32,
 }
 
-// Its Rust twin is `engine::draw::lights::GpuLights`.
+// The Rust side is `engine::draw::lights::GpuLights`.
 struct Lights {
     shadow_from_world: mat4x4<f32>,
     to_sun: vec3<f32>,
@@ -24,7 +24,7 @@ struct Lights {
     horizon: vec3<f32>,
     ground: vec3<f32>,
     point_light_count: u32,
-    // The host's own, and then those that `glow.wgsl` makes from particles.
+    // The host's point lights come first, followed by those that `particle_light.wgsl` makes from particles.
     point_lights: array<PointLight, 48>,
 }
 
@@ -32,6 +32,7 @@ struct Lights {
 @group(3) @binding(2) var shadow_map: texture_depth_2d;
 @group(3) @binding(3) var shadow_sampler: sampler_comparison;
 
+// The material properties of one point on a surface.
 struct Shading {
     albedo: vec3<f32>,
     normal: vec3<f32>,
@@ -40,82 +41,88 @@ struct Shading {
     takes_shadow: bool,
 }
 
-// The share of the sun that reaches a point, averaged over `spread` texels to each side.
-fn sunlit(point: vec3<f32>, spread: f32) -> f32 {
-    let seen = (lights.shadow_from_world * vec4(point, 1.0)).xyz;
-    let uv = seen.xy * vec2(0.5, -0.5) + 0.5;
+// Returns the fraction of the sun's light that reaches a point, from four shadow map taps `spread` texels away.
+fn sun_visibility(position: vec3<f32>, spread: f32) -> f32 {
+    let shadow_position = (lights.shadow_from_world * vec4(position, 1.0)).xyz;
+    let uv = shadow_position.xy * vec2(0.5, -0.5) + 0.5;
     let offset = spread / f32(textureDimensions(shadow_map).x) * vec2(0.9, 0.35);
-    let depth = saturate(seen.z);
+    let depth = saturate(shadow_position.z);
     let sum = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + offset, depth)
         + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - offset, depth)
         + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + vec2(-offset.y, offset.x), depth)
         + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + vec2(offset.y, -offset.x), depth);
-    return select(1.0, sum * 0.25, all(abs(seen.xy) < vec2(0.99)));
+    return select(1.0, sum * 0.25, all(abs(shadow_position.xy) < vec2(0.99)));
 }
 
-// The sky and the ground in one direction, without the sun's disc.
+// Returns the light of the sky or the ground in one direction, without the sun's disc.
 fn surroundings(direction: vec3<f32>) -> vec3<f32> {
     let sky = mix(lights.zenith, lights.horizon, exp(-5.0 * max(direction.y, 0.0)));
     // Haze scatters forwards, so the sky is brighter around the sun.
-    let towards = dot(direction, lights.to_sun) * 0.5 + 0.5;
-    let haze = lights.sun * 0.07 * pow(max(towards, 1e-6), 10.0) * exp(-3.0 * max(direction.y, 0.0));
+    let sun_alignment = dot(direction, lights.to_sun) * 0.5 + 0.5;
+    let haze = lights.sun * 0.07 * pow(max(sun_alignment, 1e-6), 10.0) * exp(-3.0 * max(direction.y, 0.0));
     return mix(lights.ground, sky + haze, exp(8.0 * min(direction.y, 0.0)));
 }
 
-// The average of the surroundings over the half that faces `normal`.
+// Approximates the average light of the sky and the ground over the hemisphere around `normal`.
 fn ambient(normal: vec3<f32>) -> vec3<f32> {
     return mix(lights.ground, mix(lights.zenith, lights.horizon, 0.45), normal.y * 0.5 + 0.5);
 }
 
-// Inverse-square light, eased to nothing at the light's range.
+// Returns a point light's inverse-square falloff, windowed so that it reaches zero at the light's range.
 fn point_light_at(point_light: PointLight, offset: vec3<f32>) -> vec3<f32> {
-    let squared = dot(offset, offset);
-    let window = saturate(1.0 - squared / (point_light.range * point_light.range));
-    return point_light.color * window * window / (squared + point_light.radius * point_light.radius);
+    let distance_squared = dot(offset, offset);
+    let window = saturate(1.0 - distance_squared / (point_light.range * point_light.range));
+    return point_light.color * window * window / (distance_squared + point_light.radius * point_light.radius);
 }
 
-fn facing_reflectance(shading: Shading) -> vec3<f32> {
+// Returns F0, the specular reflectance at normal incidence.
+fn specular_color(shading: Shading) -> vec3<f32> {
     return mix(vec3(0.04), shading.albedo, shading.metallic);
 }
 
-// Lambert plus GGX, with Smith's visibility in its linear approximation and Schlick's Fresnel term.
-fn reflected(shading: Shading, to_eye: vec3<f32>, to_light: vec3<f32>) -> vec3<f32> {
-    let halfway = normalize(to_eye + to_light + 1e-6);
-    let lit = saturate(dot(shading.normal, to_light));
-    let seen = max(dot(shading.normal, to_eye), 1e-3);
-    let aligned = saturate(dot(shading.normal, halfway));
-    let width = shading.roughness * shading.roughness;
-    let lobe = width / (aligned * aligned * (width * width - 1.0) + 1.0);
-    let visibility = 0.5 / mix(2.0 * lit * seen, lit + seen, width);
-    let fresnel = mix(facing_reflectance(shading), vec3(1.0), pow(max(1.0 - dot(halfway, to_eye), 1e-6), 5.0));
-    return (shading.albedo * (1.0 - shading.metallic) + fresnel * lobe * lobe * visibility) * lit / PI;
+// Evaluates the BRDF times the cosine of the light's angle. The BRDF is Lambert plus GGX, with the linear approximation
+// of Smith's visibility term and Schlick's Fresnel term.
+fn reflectance(shading: Shading, to_eye: vec3<f32>, to_light: vec3<f32>) -> vec3<f32> {
+    let half_vector = normalize(to_eye + to_light + 1e-6);
+    let n_dot_l = saturate(dot(shading.normal, to_light));
+    let n_dot_v = max(dot(shading.normal, to_eye), 1e-3);
+    let n_dot_h = saturate(dot(shading.normal, half_vector));
+    let alpha = shading.roughness * shading.roughness;
+    let sqrt_distribution = alpha / (n_dot_h * n_dot_h * (alpha * alpha - 1.0) + 1.0);
+    let visibility = 0.5 / mix(2.0 * n_dot_l * n_dot_v, n_dot_l + n_dot_v, alpha);
+    let fresnel = mix(specular_color(shading), vec3(1.0), pow(max(1.0 - dot(half_vector, to_eye), 1e-6), 5.0));
+    return (shading.albedo * (1.0 - shading.metallic) + fresnel * sqrt_distribution * sqrt_distribution * visibility)
+        * n_dot_l / PI;
 }
 
-fn light_surface(shading: Shading, point: vec3<f32>, to_eye: vec3<f32>) -> vec3<f32> {
-    // Looking a little off the surface keeps it from shadowing itself.
-    let sunny = select(1.0, sunlit(point + shading.normal * lights.shadow_texel * 2.5, 1.2), shading.takes_shadow);
-    var sum = lights.sun * sunny * reflected(shading, to_eye, lights.to_sun);
-    for (var at = 0u; at < lights.point_light_count; at++) {
-        let offset = lights.point_lights[at].position - point;
-        sum += point_light_at(lights.point_lights[at], offset) * reflected(shading, to_eye, normalize(offset + 1e-6));
+// Returns the light that a surface reflects towards the eye from the sun, the point lights and the sky.
+fn light_surface(shading: Shading, position: vec3<f32>, to_eye: vec3<f32>) -> vec3<f32> {
+    // The shadow map is sampled a little off the surface, along the normal, to avoid shadow acne.
+    let shadow_factor =
+        select(1.0, sun_visibility(position + shading.normal * lights.shadow_texel * 2.5, 1.2), shading.takes_shadow);
+    var sum = lights.sun * shadow_factor * reflectance(shading, to_eye, lights.to_sun);
+    for (var index = 0u; index < lights.point_light_count; index++) {
+        let offset = lights.point_lights[index].position - position;
+        sum += point_light_at(lights.point_lights[index], offset)
+            * reflectance(shading, to_eye, normalize(offset + 1e-6));
     }
     let grazing = pow(max(1.0 - dot(shading.normal, to_eye), 1e-6), 5.0) * (1.0 - shading.roughness) * 0.5;
-    let mirrored = reflect(-to_eye, shading.normal);
-    let shine = mix(surroundings(mirrored), ambient(mirrored), shading.roughness);
+    let reflection = reflect(-to_eye, shading.normal);
+    let environment = mix(surroundings(reflection), ambient(reflection), shading.roughness);
     return sum + shading.albedo * (1.0 - shading.metallic) * ambient(shading.normal)
-        + shine * mix(facing_reflectance(shading), vec3(1.0), grazing);
+        + environment * mix(specular_color(shading), vec3(1.0), grazing);
 }
 
-// The light at a point that comes from no one direction, for something that scatters it all ways.
-fn scattered_light(point: vec3<f32>) -> vec3<f32> {
+// Returns the ambient light and the point lights' light at a point, for smoke that scatters equally in all directions.
+fn scattered_light(position: vec3<f32>) -> vec3<f32> {
     var sum = ambient(vec3(0.0, 0.5, 0.0));
-    for (var at = 0u; at < lights.point_light_count; at++) {
-        sum += point_light_at(lights.point_lights[at], lights.point_lights[at].position - point) * 0.5 / PI;
+    for (var index = 0u; index < lights.point_light_count; index++) {
+        sum += point_light_at(lights.point_lights[index], lights.point_lights[index].position - position) * 0.5 / PI;
     }
     return sum;
 }
 
-// The sun on something that it shines through as well as on.
+// Returns the sun's light with wrap lighting, for smoke that the sun shines through as well as on.
 fn wrapped_sun(normal: vec3<f32>) -> vec3<f32> {
     let wrapped = dot(normal, lights.to_sun) * 0.4 + 0.6;
     return lights.sun * wrapped * wrapped / PI;

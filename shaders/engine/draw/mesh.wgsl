@@ -1,10 +1,10 @@
-// Places a mesh on a particle, and prepares its pixels for lighting.
+// Transforms a mesh's vertices by a particle's position, orientation and scale, and prepares its pixels for lighting.
 #define_import_path emberscope::engine::mesh
 
 #import emberscope::engine::light::Shading
-#import emberscope::engine::look::{ORIENTATION, SCALE, field, look, world_direction, world_position}
+#import emberscope::engine::renderer_params::{ORIENTATION, SCALE, read_field, renderer, world_direction, world_position}
 #import emberscope::engine::numbers::{direction_or, sane}
-#import emberscope::engine::surface::{ADDITIVE, Surface, fragment_of, nowhere, surface_of}
+#import emberscope::engine::surface::{ADDITIVE, Surface, base_fragment, culled_vertex, base_surface}
 #import emberscope::engine::view::view
 #import emberscope::forces::rotate
 #import emberscope::material::VfxFragment
@@ -12,87 +12,92 @@
 #import emberscope::engine::texture::choose_sampling
 #endif
 
-// Its Rust twin is `source::Vertex`.
+// The Rust side is `source::Vertex`.
 struct Vertex {
-    @location(0) point: vec3<f32>,
+    @location(0) position: vec3<f32>,
     @location(1) normal: vec3<f32>,
     @location(2) uv: vec2<f32>,
     @location(3) color: vec4<f32>,
     @location(4) tangent: vec4<f32>,
 }
 
-// The particle's scaled axes in the world.
+// Returns the particle's rotated and scaled axes in world space.
 fn mesh_axes(particle: u32) -> mat3x3<f32> {
-    let rotation = normalize(field(particle, ORIENTATION));
-    let scale = field(particle, SCALE).xyz;
+    let rotation = normalize(read_field(particle, ORIENTATION));
+    let scale = read_field(particle, SCALE).xyz;
     let x = world_direction(rotate(rotation, vec3(scale.x, 0.0, 0.0)));
     let y = world_direction(rotate(rotation, vec3(0.0, scale.y, 0.0)));
     let z = world_direction(rotate(rotation, vec3(0.0, 0.0, scale.z)));
     return mat3x3(x, y, z);
 }
 
-fn mesh_surface(particle: u32, given: Vertex) -> Surface {
+// Transforms one vertex of the mesh for one particle.
+fn mesh_surface(particle: u32, vertex: Vertex) -> Surface {
     let axes = mesh_axes(particle);
-#ifdef INSIDES
-    // See `source::Mesh::insides_first`.
-    // A mesh that is scaled flat counts as not mirrored, so that each of its triangles is still drawn once.
-    if given.tangent.w * select(1.0, -1.0, determinant(axes) < 0.0) > 0.0 {
-        return nowhere();
+#ifdef BACK_FACES_FIRST
+    // The mesh holds each triangle twice, so that back faces are drawn first (see `source::Mesh::insides_first`), and
+    // the copy that faces the wrong way is culled here. A mesh that is scaled flat counts as not mirrored, so that each
+    // of its triangles is still drawn once.
+    if vertex.tangent.w * select(1.0, -1.0, determinant(axes) < 0.0) > 0.0 {
+        return culled_vertex();
     }
 #endif
-    let point = world_position(particle) + axes * given.point;
-    var made = surface_of(particle, point);
-    made.clip = view.clip_from_world * vec4(point, 1.0);
-    made.color *= given.color;
-    made.mapping = vec3(given.uv, 0.0);
-    // The cofactors keep normals upright under a scale that differs by axis.
+    let position = world_position(particle) + axes * vertex.position;
+    var result = base_surface(particle, position);
+    result.clip = view.clip_from_world * vec4(position, 1.0);
+    result.color *= vertex.color;
+    result.mapping = vec3(vertex.uv, 0.0);
+    // The cofactor matrix keeps normals perpendicular to the surface under a non-uniform scale.
     let cofactors = mat3x3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     let largest = max(max(length(cofactors[0]), length(cofactors[1])), max(length(cofactors[2]), 1e-18));
-    made.normal = direction_or(cofactors * given.normal / largest, vec3(0.0));
-    return made;
+    result.normal = direction_or(cofactors * vertex.normal / largest, vec3(0.0));
+    return result;
 }
 
-fn mesh_fragment(given: Surface) -> VfxFragment {
-    let uv = given.mapping.xy;
+// Builds the fragment hook's input for one pixel of a mesh.
+fn mesh_fragment(surface: Surface) -> VfxFragment {
+    let uv = surface.mapping.xy;
 #ifdef TEXTURED
     choose_sampling(0.0, dpdx(uv), dpdy(uv));
 #endif
-    return fragment_of(given, uv, (uv - 0.5) * vec2(2.0, -2.0), 0.0, given.normal);
+    return base_fragment(surface, uv, (uv - 0.5) * vec2(2.0, -2.0), 0.0, surface.normal);
 }
 
-// Both sides of a triangle are lit as its front, and one without normals is lit as flat.
-fn mesh_shading(given: Surface, albedo: vec3<f32>) -> Shading {
-    let down = direction_or(dpdy(given.point), -view.upward);
-    let across = direction_or(dpdx(given.point), view.rightward);
-    let face = direction_or(cross(down, across), -view.ahead);
-    let normal = direction_or(given.normal, face);
-    let outward = select(normal, -normal, dot(normal, face) < 0.0);
-    return Shading(saturate(albedo), outward, max(look.roughness, 0.04), look.metallic, look.takes_shadow != 0u);
+// Returns a pixel's material for lighting. Both sides of a triangle are lit as its front, and a triangle without
+// normals is shaded flat.
+fn mesh_shading(surface: Surface, albedo: vec3<f32>) -> Shading {
+    let down = direction_or(dpdy(surface.position), -view.up);
+    let across = direction_or(dpdx(surface.position), view.right);
+    let face_normal = direction_or(cross(down, across), -view.forward);
+    let normal = direction_or(surface.normal, face_normal);
+    let outward = select(normal, -normal, dot(normal, face_normal) < 0.0);
+    return Shading(saturate(albedo), outward, max(renderer.roughness, 0.04), renderer.metallic,
+        renderer.receives_shadows != 0u);
 }
 
-// A blended surface shades the same share of the shadow map's pixels as it covers, in a 4 by 4 ordered dither that
-// the shadow's filter smooths.
+// Tests a coverage against a 4 by 4 ordered dither. A blended surface thereby writes the same fraction of the shadow
+// map's pixels as it covers, and the shadow filter smooths the pattern.
 fn passes_dither(coverage: f32, pixel: vec2<f32>) -> bool {
-    let at = vec2<u32>(pixel);
-    let mixed = at.x ^ at.y;
-    let order = (mixed & 1u) * 8u + (at.y & 1u) * 4u + (mixed & 2u) + (at.y & 2u) / 2u;
-    return coverage > (f32(order) + 0.5) / 16.0;
+    let texel = vec2<u32>(pixel);
+    let mixed = texel.x ^ texel.y;
+    let threshold = (mixed & 1u) * 8u + (texel.y & 1u) * 4u + (mixed & 2u) + (texel.y & 2u) / 2u;
+    return coverage > (f32(threshold) + 0.5) / 16.0;
 }
 
-// Whether a pixel of the shadow map is shaded by a surface of this colour.
-fn blocks_sun(color: vec4<f32>, pixel: vec2<f32>) -> bool {
-#ifdef CUTS_OUT
+// Returns whether a surface of this colour writes this pixel of the shadow map.
+fn casts_shadow_at(color: vec4<f32>, pixel: vec2<f32>) -> bool {
+#ifdef ALPHA_TEST
     return color.a >= 0.5;
 #else ifdef BLENDED
-    // Black is clear where light is added.
+    // With additive blending, black is transparent.
     let brightness = saturate(max(color.r, max(color.g, color.b)));
-    return passes_dither(color.a * select(1.0, brightness, look.blend == ADDITIVE), pixel);
+    return passes_dither(color.a * select(1.0, brightness, renderer.blend == ADDITIVE), pixel);
 #else
     return true;
 #endif
 }
 
-// An albedo cannot go above 1, so what a colour has beyond that glows.
-fn mesh_glow(shaded: VfxFragment, color: vec3<f32>) -> vec3<f32> {
-    return sane(vec4(look.emissive * shaded.texel.rgb + max(color - 1.0, vec3(0.0)), 0.0)).rgb;
+// Returns the light that a pixel emits. An albedo cannot exceed 1, so the part of a colour above 1 is emitted too.
+fn mesh_emissive(shaded: VfxFragment, color: vec3<f32>) -> vec3<f32> {
+    return sane(vec4(renderer.emissive * shaded.texel.rgb + max(color - 1.0, vec3(0.0)), 0.0)).rgb;
 }

@@ -1,40 +1,43 @@
-// Draws a mesh for each listed particle: into the G-buffer if it is opaque, and else lit in place.
+// The entry points that draw one mesh instance for each particle in the draw list. With DEFERRED, the mesh is written
+// to the G-buffer. Otherwise the fragment shader lights it.
 
 @vertex
 fn forgeax_vfx_vertex(
     @builtin(instance_index) forgeax_vfx_instance: u32,
-    forgeax_vfx_v: emberscope::engine::mesh::Vertex,
+    forgeax_vfx_mesh_vertex: emberscope::engine::mesh::Vertex,
 ) -> emberscope::engine::surface::Surface {
-    return emberscope::engine::mesh::mesh_surface(emberscope::engine::listed::listed(forgeax_vfx_instance).particle, forgeax_vfx_v);
+    return emberscope::engine::mesh::mesh_surface(emberscope::engine::draw_items::load_item(forgeax_vfx_instance).particle, forgeax_vfx_mesh_vertex);
 }
 
-// What the material discards or makes clear casts no shadow.
+// The fragment shader of the shadow pass. A pixel that the material discards or makes transparent casts no shadow.
 @fragment
-fn forgeax_vfx_shadow(forgeax_vfx_s: emberscope::engine::surface::Surface) {
-    let forgeax_vfx_made = emberscope::engine::numbers::sane(forgeax_vfx_color(emberscope::engine::mesh::mesh_fragment(forgeax_vfx_s)));
-    if !emberscope::engine::mesh::blocks_sun(forgeax_vfx_made, forgeax_vfx_s.clip.xy) {
+fn forgeax_vfx_shadow(forgeax_vfx_surface: emberscope::engine::surface::Surface) {
+    let forgeax_vfx_result = emberscope::engine::numbers::sane(forgeax_vfx_color(emberscope::engine::mesh::mesh_fragment(forgeax_vfx_surface)));
+    if !emberscope::engine::mesh::casts_shadow_at(forgeax_vfx_result, forgeax_vfx_surface.clip.xy) {
         discard;
     }
 }
 
 @fragment
 #ifdef DEFERRED
-fn forgeax_vfx_pixel(forgeax_vfx_s: emberscope::engine::surface::Surface) -> emberscope::engine::gbuffer::GBuffer {
+fn forgeax_vfx_pixel(
+    forgeax_vfx_surface: emberscope::engine::surface::Surface,
+) -> emberscope::engine::gbuffer::GBuffer {
 #else
-fn forgeax_vfx_pixel(forgeax_vfx_s: emberscope::engine::surface::Surface) -> @location(0) vec4<f32> {
+fn forgeax_vfx_pixel(forgeax_vfx_surface: emberscope::engine::surface::Surface) -> @location(0) vec4<f32> {
 #endif
-    let forgeax_vfx_given = emberscope::engine::mesh::mesh_fragment(forgeax_vfx_s);
-    let forgeax_vfx_made = emberscope::engine::numbers::sane(forgeax_vfx_color(forgeax_vfx_given));
+    let forgeax_vfx_fragment = emberscope::engine::mesh::mesh_fragment(forgeax_vfx_surface);
+    let forgeax_vfx_result = emberscope::engine::numbers::sane(forgeax_vfx_color(forgeax_vfx_fragment));
 #ifdef SHADED
-    let forgeax_vfx_shading = emberscope::engine::mesh::mesh_shading(forgeax_vfx_s, forgeax_vfx_made.rgb);
-    var forgeax_vfx_light = emberscope::engine::mesh::mesh_glow(forgeax_vfx_given, forgeax_vfx_made.rgb);
+    let forgeax_vfx_shading = emberscope::engine::mesh::mesh_shading(forgeax_vfx_surface, forgeax_vfx_result.rgb);
+    var forgeax_vfx_light = emberscope::engine::mesh::mesh_emissive(forgeax_vfx_fragment, forgeax_vfx_result.rgb);
 #else
-    // With no normal, the lighting pass shows only the glow.
+    // The normal is zero, so the lighting pass shows only the emitted light.
     let forgeax_vfx_shading = emberscope::engine::light::Shading();
-    var forgeax_vfx_light = forgeax_vfx_made.rgb;
+    var forgeax_vfx_light = forgeax_vfx_result.rgb;
 #endif
-#ifdef CUTS_OUT
-    if forgeax_vfx_made.a < 0.5 {
+#ifdef ALPHA_TEST
+    if forgeax_vfx_result.a < 0.5 {
         discard;
     }
 #endif
@@ -42,9 +45,10 @@ fn forgeax_vfx_pixel(forgeax_vfx_s: emberscope::engine::surface::Surface) -> @lo
     return emberscope::engine::gbuffer::packed_surface(forgeax_vfx_shading, forgeax_vfx_light);
 #else
 #ifdef SHADED
-    let forgeax_vfx_to_eye = normalize(emberscope::engine::view::view.eye - forgeax_vfx_s.point);
-    forgeax_vfx_light += emberscope::engine::light::light_surface(forgeax_vfx_shading, forgeax_vfx_s.point, forgeax_vfx_to_eye);
+    let forgeax_vfx_to_eye = normalize(emberscope::engine::view::view.eye - forgeax_vfx_surface.position);
+    forgeax_vfx_light +=
+        emberscope::engine::light::light_surface(forgeax_vfx_shading, forgeax_vfx_surface.position, forgeax_vfx_to_eye);
 #endif
-    return emberscope::engine::surface::blended(vec4(forgeax_vfx_light, forgeax_vfx_made.a), 1.0);
+    return emberscope::engine::surface::blend_source(vec4(forgeax_vfx_light, forgeax_vfx_result.a), 1.0);
 #endif
 }

@@ -1,4 +1,4 @@
-// Draws billboards and strips with the rasteriser. An instance is 256 quads of four vertices.
+// The entry points that rasterise billboards, ribbons, trails and beams. Each instance is 256 quads of four vertices.
 
 @vertex
 fn forgeax_vfx_vertex(
@@ -9,26 +9,30 @@ fn forgeax_vfx_vertex(
     let forgeax_vfx_end = forgeax_vfx_index & 1u;
     let forgeax_vfx_side = f32(forgeax_vfx_index & 2u) - 1.0;
 #ifdef BILLBOARD
-    return emberscope::engine::quad::sprite_corner(forgeax_vfx_quad, vec2(f32(forgeax_vfx_end) * 2.0 - 1.0, forgeax_vfx_side));
+    return emberscope::engine::billboard_quad::sprite_vertex(forgeax_vfx_quad,
+        vec2(f32(forgeax_vfx_end) * 2.0 - 1.0, forgeax_vfx_side));
 #else
     return emberscope::engine::strip::strip_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
 #endif
 }
 
 @fragment
-fn forgeax_vfx_pixel(forgeax_vfx_s: emberscope::engine::surface::Surface) -> @location(0) vec4<f32> {
+fn forgeax_vfx_pixel(forgeax_vfx_surface: emberscope::engine::surface::Surface) -> @location(0) vec4<f32> {
 #ifdef BILLBOARD
-    let forgeax_vfx_given = emberscope::engine::billboard::sprite_fragment(forgeax_vfx_s, forgeax_vfx_s.clip.xy);
-    let forgeax_vfx_fade = emberscope::engine::surface::soft_fade(forgeax_vfx_s.clip.xy, forgeax_vfx_s.center.z);
+    let forgeax_vfx_fragment =
+        emberscope::engine::billboard::sprite_fragment(forgeax_vfx_surface, forgeax_vfx_surface.clip.xy);
+    let forgeax_vfx_fade =
+        emberscope::engine::surface::soft_fade(forgeax_vfx_surface.clip.xy, forgeax_vfx_surface.center.z);
 #else
-    let forgeax_vfx_given = emberscope::engine::strip::strip_fragment(forgeax_vfx_s);
+    let forgeax_vfx_fragment = emberscope::engine::strip::strip_fragment(forgeax_vfx_surface);
     let forgeax_vfx_fade = 1.0;
 #endif
-    let forgeax_vfx_made = emberscope::engine::surface::blended(forgeax_vfx_color(forgeax_vfx_given), forgeax_vfx_fade);
-#ifdef CUTS_OUT
-    if forgeax_vfx_made.a < 0.5 {
+    let forgeax_vfx_result =
+        emberscope::engine::surface::blend_source(forgeax_vfx_color(forgeax_vfx_fragment), forgeax_vfx_fade);
+#ifdef ALPHA_TEST
+    if forgeax_vfx_result.a < 0.5 {
         discard;
     }
 #endif
-    return forgeax_vfx_made;
+    return forgeax_vfx_result;
 }

@@ -1,130 +1,142 @@
-// Draws a small additive billboard from a compute thread, and selects a large one for the rasteriser.
-// The batch's arguments are where the index of the selected starts, and the largest half size to splat.
-// `cost.wgsl` reads the others.
+// Splats small additive billboards: a compute thread adds their pixels to the accumulation buffer, which bypasses the
+// rasteriser. A billboard that is too large for that is selected for the rasteriser instead.
 #define_import_path emberscope::engine::splat
 
+#import emberscope::engine::arguments::select_arguments
 #import emberscope::engine::batch::{BLOCK, batch, find_work, group_of}
-#import emberscope::engine::billboard::{Sprite, corner_at, extent, project, sprite_surface}
+#import emberscope::engine::billboard::{Sprite, corner_at, half_extent, project_sprite, sprite_surface}
 #import emberscope::engine::cost::{add_cost, sprite_pixels, store_cost}
-#import emberscope::engine::look::{is_offered, particle_at, take_job}
+#import emberscope::engine::renderer_params::{is_slot_eligible, particle_cell, load_job}
 #import emberscope::engine::ranking::publish
-#import emberscope::engine::sums::{RUN, SUM_UNIT, first_word, listed_word, place_word, tile_of}
-#import emberscope::engine::surface::{Surface, depths}
+#import emberscope::engine::accumulation::{
+    RUN_WIDTH, FIXED_POINT_SCALE, red_word, tile_flag_word, tile_list_word, tile_index,
+}
+#import emberscope::engine::surface::{Surface, scene_depth_texture}
 #import emberscope::engine::view::{depth_at, is_nearer_or_equal, view}
 
-@group(2) @binding(2) var<storage, read_write> totals: array<atomic<u32>>;
-@group(2) @binding(3) var<storage, read_write> touched: array<atomic<u32>>;
+@group(2) @binding(2) var<storage, read_write> accumulators: array<atomic<u32>>;
+@group(2) @binding(3) var<storage, read_write> touched_tiles: array<atomic<u32>>;
 
-var<private> splatted: Surface;
-// Rounds up or down by chance, so that many faint particles add up to their true sum.
-var<private> rounding: f32;
-// The `listed_word` of the last tile that this thread has seen to.
-var<private> last_listed: u32;
+// The sprite that this thread is drawing.
+var<private> current_surface: Surface;
+// A pseudo-random offset that is added before rounding down, so that many faint particles add up to their true sum.
+var<private> rounding_offset: f32;
+// The `tile_flag_word` of the tile that this thread marked last, which saves marking the same tile again.
+var<private> last_marked_tile: u32;
 
-// A sprite with more pixels than this is drawn by a team of threads, which cover `RUN` by 2 at a time.
-const MOST_ALONE: u32 = 64u;
-const TEAM: u32 = 16u;
+// A sprite with more pixels than this is drawn by a team of threads, which covers `RUN_WIDTH` by 2 pixels at a time.
+const MAX_PIXELS_PER_THREAD: u32 = 64u;
+const TEAM_SIZE: u32 = 16u;
 
+// The slots of the sprites that teams must draw, and their number.
 var<workgroup> team_slots: array<u32, 256>;
-var<workgroup> team_count: atomic<u32>;
-// The next of `team_slots` for this thread's team.
-var<private> next_shared: u32;
+var<workgroup> team_sprite_count: atomic<u32>;
+// The index in `team_slots` of the next sprite for this thread's team.
+var<private> next_team_index: u32;
 
-// The pixels of one sprite that one thread covers.
-struct Share {
+// The pixels of one sprite that one thread draws.
+struct PixelRange {
     first: vec2<u32>,
     end: vec2<u32>,
     step: vec2<u32>,
 }
 
-fn box_of(sprite: Sprite) -> Share {
-    let corners = clamp(ceil(sprite.center.xyxy + extent(sprite).xyxy * vec4(-1.0, -1.0, 1.0, 1.0) - 0.5), vec4(0.0), view.pixels.xyxy);
-    return Share(vec2<u32>(corners.xy), vec2<u32>(corners.zw), vec2(1u));
+// Returns the pixels whose centres lie in the sprite's bounding box and on screen.
+fn bounding_pixels(sprite: Sprite) -> PixelRange {
+    let corners = clamp(ceil(sprite.center.xyxy + half_extent(sprite).xyxy * vec4(-1.0, -1.0, 1.0, 1.0) - 0.5),
+        vec4(0.0), view.size.xyxy);
+    return PixelRange(vec2<u32>(corners.xy), vec2<u32>(corners.zw), vec2(1u));
 }
 
-fn hold(slot: u32, sprite: Sprite) {
-    splatted = sprite_surface(particle_at(slot), sprite);
-    rounding = f32((slot * 0x9e3779b9u) >> 16u) / 65536.0;
+// Makes a sprite the one that this thread is drawing.
+fn set_current_sprite(slot: u32, sprite: Sprite) {
+    current_surface = sprite_surface(particle_cell(slot), sprite);
+    rounding_offset = f32((slot * 0x9e3779b9u) >> 16u) / 65536.0;
 }
 
-// Returns what this thread covers of its own particle. Every thread of the workgroup must call it.
-fn begin(workgroup: vec3<u32>, thread: u32) -> Share {
+// Decides whether this thread's particle is splatted by this thread, splatted by a team, or rasterised. Returns the
+// pixels that this thread must draw by itself. Every thread of the workgroup must call this function.
+fn begin_sprite(workgroup: vec3<u32>, thread: u32) -> PixelRange {
     let group = group_of(workgroup);
     if group >= batch.end_group {
-        return Share();
+        return PixelRange();
     }
     let work = find_work(group);
-    take_job(work.number);
+    load_job(work.number);
     let slot = work.block * BLOCK + thread;
     var sprite: Sprite;
-    if is_offered(slot) {
-        sprite = project(particle_at(slot));
+    if is_slot_eligible(slot) {
+        sprite = project_sprite(particle_cell(slot));
     }
-    let box = box_of(sprite);
-    let is_large = any(extent(sprite) > vec2(f32(batch.arguments.y)));
+    let box = bounding_pixels(sprite);
+    let is_large = any(half_extent(sprite) > vec2(f32(select_arguments().max_splat_half_size)));
     let is_splatted = sprite.is_visible && !is_large && all(box.first < box.end);
-    let is_shared = is_splatted && (box.end.x - box.first.x) * (box.end.y - box.first.y) > MOST_ALONE;
-    if is_shared {
-        team_slots[atomicAdd(&team_count, 1u)] = slot;
+    let needs_team = is_splatted && (box.end.x - box.first.x) * (box.end.y - box.first.y) > MAX_PIXELS_PER_THREAD;
+    if needs_team {
+        team_slots[atomicAdd(&team_sprite_count, 1u)] = slot;
     }
     if sprite.is_visible && is_large {
         add_cost(thread, sprite_pixels(sprite));
     }
-    // This holds the barrier after which the teams' slots and the block's cost are whole.
-    publish(batch.arguments.x, group, thread, 0u, sprite.is_visible && is_large);
-    store_cost(batch.arguments.x, group, thread);
-    next_shared = thread / TEAM;
-    if !is_splatted || is_shared {
-        return Share();
+    // The next call contains the workgroup barrier after which `team_slots` and the block's cost are complete.
+    publish(select_arguments().index_start, group, thread, 0u, sprite.is_visible && is_large);
+    store_cost(select_arguments().index_start, group, thread);
+    next_team_index = thread / TEAM_SIZE;
+    if !is_splatted || needs_team {
+        return PixelRange();
     }
-    hold(slot, sprite);
+    set_current_sprite(slot, sprite);
     return box;
 }
 
-fn has_more() -> bool {
-    return next_shared < atomicLoad(&team_count);
+fn has_team_sprite() -> bool {
+    return next_team_index < atomicLoad(&team_sprite_count);
 }
 
-// Returns what this thread covers of its team's next sprite.
-fn next(thread: u32) -> Share {
-    let slot = team_slots[next_shared];
-    let sprite = project(particle_at(slot));
-    let box = box_of(sprite);
-    next_shared += BLOCK / TEAM;
-    hold(slot, sprite);
-    // Each thread keeps to one column of every run.
-    let first = box.first + vec2((thread - box.first.x) % RUN, thread % TEAM / RUN);
-    return Share(first, select(vec2(0u), box.end, first.x < box.end.x), vec2(RUN, TEAM / RUN));
+// Moves on to the team's next sprite, and returns the pixels of it that this thread must draw.
+fn next_team_sprite(thread: u32) -> PixelRange {
+    let slot = team_slots[next_team_index];
+    let sprite = project_sprite(particle_cell(slot));
+    let box = bounding_pixels(sprite);
+    next_team_index += BLOCK / TEAM_SIZE;
+    set_current_sprite(slot, sprite);
+    // Each thread always draws the same column of a run of pixels.
+    let first = box.first + vec2((thread - box.first.x) % RUN_WIDTH, thread % TEAM_SIZE / RUN_WIDTH);
+    return PixelRange(first, select(vec2(0u), box.end, first.x < box.end.x), vec2(RUN_WIDTH, TEAM_SIZE / RUN_WIDTH));
 }
 
-// Whether the sprite covers a pixel's centre, and nothing is in front of it there.
-fn covers(pixel: vec2<u32>) -> bool {
-    let is_inside = all(abs(corner_at(splatted, vec2<f32>(pixel) + 0.5)) <= vec2(1.0));
-    return is_inside && is_nearer_or_equal(depth_at(splatted.center.z), textureLoad(depths, pixel, 0));
+// Returns whether the current sprite covers a pixel's centre and passes the depth test there.
+fn covers_pixel(pixel: vec2<u32>) -> bool {
+    let is_inside = all(abs(corner_at(current_surface, vec2<f32>(pixel) + 0.5)) <= vec2(1.0));
+    return is_inside
+        && is_nearer_or_equal(depth_at(current_surface.center.z), textureLoad(scene_depth_texture, pixel, 0));
 }
 
-// Returns the sum before, or 1 if there is nothing to add.
+// Adds to one accumulator and returns its previous value. If there is nothing to add, it returns 1, so that the caller
+// does not take this for the first write to the pixel.
 fn add_channel(word: u32, amount: u32) -> u32 {
     if amount == 0u {
         return 1u;
     }
-    return atomicAdd(&totals[word], amount);
+    return atomicAdd(&accumulators[word], amount);
 }
 
-fn add(pixel: vec2<u32>, light: vec3<f32>) {
-    let width = u32(view.pixels.x);
-    let amounts = vec3<u32>(light * SUM_UNIT + rounding);
-    let first = first_word(pixel, width);
-    // All three are under way before any result is waited for.
-    let before = vec3(add_channel(first, amounts.r), add_channel(first + RUN, amounts.g), add_channel(first + 2u * RUN, amounts.b));
-    let tile = tile_of(pixel, width);
-    if any(before == vec3(0u)) && listed_word(tile) != last_listed {
-        last_listed = listed_word(tile);
-        if atomicExchange(&touched[last_listed], 1u) == 0u {
-            atomicStore(&touched[place_word(atomicAdd(&touched[0], 1u))], tile);
+// Adds light to one pixel of the accumulation buffer, lists the pixel's tile as touched, and records any overflow.
+fn accumulate(pixel: vec2<u32>, light: vec3<f32>) {
+    let width = u32(view.size.x);
+    let amounts = vec3<u32>(light * FIXED_POINT_SCALE + rounding_offset);
+    let first = red_word(pixel, width);
+    // All three atomic additions are issued before the thread waits for any of their results.
+    let previous = vec3(add_channel(first, amounts.r), add_channel(first + RUN_WIDTH, amounts.g),
+        add_channel(first + 2u * RUN_WIDTH, amounts.b));
+    let tile = tile_index(pixel, width);
+    if any(previous == vec3(0u)) && tile_flag_word(tile) != last_marked_tile {
+        last_marked_tile = tile_flag_word(tile);
+        if atomicExchange(&touched_tiles[last_marked_tile], 1u) == 0u {
+            atomicStore(&touched_tiles[tile_list_word(atomicAdd(&touched_tiles[0], 1u))], tile);
         }
     }
-    if any(before > ~amounts) {
-        atomicOr(&totals[first + 3u * RUN], dot(vec3<u32>(before > ~amounts), vec3(1u, 2u, 4u)));
+    if any(previous > ~amounts) {
+        atomicOr(&accumulators[first + 3u * RUN_WIDTH], dot(vec3<u32>(previous > ~amounts), vec3(1u, 2u, 4u)));
     }
 }

@@ -1,103 +1,110 @@
-// Builds ribbons, trails and beams. The two quads that meet at a point compute its pair of vertices
-// alike, so strips have no gaps; at a sharp corner they overlap instead. They are placed in the
-// world, and the rasteriser clips them at the near plane.
+// Builds the quads of ribbons, trails and beams. Two quads that meet at a joint compute the joint's pair of vertices in
+// the same way, so a strip has no gaps. At a sharp corner the quads overlap instead. The vertices are computed in world
+// space, and the rasteriser clips them at the near plane.
 #define_import_path emberscope::engine::strip
 
 #import emberscope::engine::index::TOTALS
-#import emberscope::engine::listed::{Item, item_count, listed}
-#import emberscope::engine::look::{
-    ENDPOINT, LIFETIME, ORIENTATION, TAPER, VELOCITY, WIDTH, field, job, look, particle_at, take_job,
+#import emberscope::engine::draw_items::{DrawItem, item_count, load_item}
+#import emberscope::engine::renderer_params::{
+    ENDPOINT, LIFETIME, ORIENTATION, TAPER, VELOCITY, WIDTH, read_field, job, renderer, particle_cell, load_job,
     world_direction, world_position,
 }
 #import emberscope::engine::numbers::{direction_or, is_finite}
 #import emberscope::engine::ranked::{ranked, standing_of}
 #import emberscope::engine::record::lane_of
-#import emberscope::engine::surface::{Surface, fragment_of, nowhere, surface_of}
-#import emberscope::engine::view::{in_view, view}
+#import emberscope::engine::surface::{Surface, base_fragment, culled_vertex, base_surface}
+#import emberscope::engine::view::{to_view_space, view}
 #import emberscope::forces::{rotate, rotation_about}
 #import emberscope::material::VfxFragment
 #ifdef TEXTURED
 #import emberscope::engine::texture::choose_sampling
 #endif
 
+// The trail history. Each row is a header cell, with the ring's newest index in x and its length in y, followed by a
+// ring of points.
 @group(1) @binding(4) var<storage, read> history: array<vec4<u32>>;
 
+// A point on a strip's centre line, at which a quad starts or ends.
 struct Joint {
     is_drawn: bool,
     particle: u32,
-    // The point, and its neighbours; at an end of the strip, the point again.
-    before: vec3<f32>,
-    here: vec3<f32>,
-    after: vec3<f32>,
-    // From 0 at the oldest particle, the head of a trail or the start of a beam, to 1.
+    // The joint's position and the positions of its neighbours. At an end of the strip, the missing neighbour repeats
+    // the joint's position.
+    previous: vec3<f32>,
+    position: vec3<f32>,
+    next: vec3<f32>,
+    // The position along the strip, up to 1. It is 0 at a ribbon's oldest particle, a trail's head or a beam's start.
     along: f32,
     half_width: f32,
-    // The way that its flat side should face; zero for the camera.
+    // The direction that the strip's flat side should face, or zero to face the camera.
     facing: vec3<f32>,
 }
 
-// `end` is 0 for the quad that leaves the joint, and 1 for the one that arrives. `side` is -1 or 1.
+// Returns one vertex of a quad. `end` is 0 at the quad's first joint and 1 at its second, and `side` is -1 or 1.
 fn strip_surface(quad: u32, end: u32, side: f32) -> Surface {
-    let joint = joint_of(quad, end);
+    let joint = strip_joint(quad, end);
     if !joint.is_drawn {
-        return nowhere();
+        return culled_vertex();
     }
-    let arriving = direction_or(joint.here - joint.before, vec3(0.0));
-    let leaving = direction_or(joint.after - joint.here, arriving);
-    let own = select(leaving, direction_or(arriving, leaving), end == 1u);
+    let incoming = direction_or(joint.position - joint.previous, vec3(0.0));
+    let outgoing = direction_or(joint.next - joint.position, incoming);
+    let quad_direction = select(outgoing, direction_or(incoming, outgoing), end == 1u);
     // A mitre keeps the width around a bend. At a sharp corner it would be a spike, so each quad ends squarely.
-    let is_sharp = dot(arriving, leaving) < -0.3;
-    let tangent = select(direction_or(arriving + leaving, leaving), own, is_sharp);
-    let mitre = 1.0 / max(dot(tangent, own), 0.5);
-    let to_eye = view.eye - joint.here;
+    let is_sharp = dot(incoming, outgoing) < -0.3;
+    let tangent = select(direction_or(incoming + outgoing, outgoing), quad_direction, is_sharp);
+    let mitre = 1.0 / max(dot(tangent, quad_direction), 0.5);
+    let to_eye = view.eye - joint.position;
     var across = direction_or(cross(joint.facing, tangent), direction_or(cross(to_eye, tangent), vec3(0.0)));
-    if look.twist != 0.0 && any(tangent != vec3(0.0)) {
-        across = rotate(rotation_about(tangent, look.twist * joint.along), across);
+    if renderer.twist != 0.0 && any(tangent != vec3(0.0)) {
+        across = rotate(rotation_about(tangent, renderer.twist * joint.along), across);
     }
-    let pixel = max(-dot(to_eye, view.ahead), view.near) / view.zoom.y;
-    let sideways = direction_or(in_view(across) * vec3(1.0, 1.0, 0.0), vec3(0.0, 1.0, 0.0)).xy;
-    let screen = select(view.pixels.y, length(sideways * view.pixels), look.width_units == 2u);
-    let wanted = abs(joint.half_width) * select(1.0, pixel * screen * 0.5, look.width_units != 0u);
+    let pixel_size = max(-dot(to_eye, view.forward), view.near) / view.focal_length.y;
+    let sideways = direction_or(to_view_space(across) * vec3(1.0, 1.0, 0.0), vec3(0.0, 1.0, 0.0)).xy;
+    let screen = select(view.size.y, length(sideways * view.size), renderer.width_units == 2u);
+    let requested_half_width = abs(joint.half_width)
+        * select(1.0, pixel_size * screen * 0.5, renderer.width_units != 0u);
     // A strip thinner than a pixel would break up, so it is drawn a pixel wide and fainter.
-    let half_width = max(wanted, pixel * select(0.5, 0.9, look.falloff_start < 1.0));
-    let point = joint.here + across * side * half_width * mitre;
+    let half_width = max(requested_half_width, pixel_size * select(0.5, 0.9, renderer.falloff_start < 1.0));
+    let vertex_position = joint.position + across * side * half_width * mitre;
 
-    var made = surface_of(joint.particle, point);
-    made.clip = view.clip_from_world * vec4(point, 1.0);
-    made.color.a *= wanted / half_width;
-    // Dividing these in the pixel keeps the middle of a tapered quad straight.
-    made.mapping = vec3(joint.along, side * half_width, half_width);
-    made.normal = cross(tangent, across);
-    return made;
+    var result = base_surface(joint.particle, vertex_position);
+    result.clip = view.clip_from_world * vec4(vertex_position, 1.0);
+    result.color.a *= requested_half_width / half_width;
+    // The fragment shader divides y by z, which keeps the centre line of a tapered quad straight.
+    result.mapping = vec3(joint.along, side * half_width, half_width);
+    result.normal = cross(tangent, across);
+    return result;
 }
 
-fn ribbon_neighbour(own: Item, number: u32) -> vec3<f32> {
-    let other = listed(min(number, item_count() - 1u));
-    take_job(own.job_number);
-    return world_position(particle_at(select(own.slot, other.slot, other.job_number == own.job_number)));
+// Returns the position of the draw item with this index, or the position of `item` if the two are in different ribbons.
+fn ribbon_neighbour(item: DrawItem, index: u32) -> vec3<f32> {
+    let other = load_item(min(index, item_count() - 1u));
+    load_job(item.job_index);
+    return world_position(particle_cell(select(item.slot, other.slot, other.job_index == item.job_index)));
 }
 
-// Quad k joins listed particles k and k + 1. `end` is 0 or 1.
+// Returns one end of a ribbon's quad. Quad k joins the draw's items k and k + 1.
 fn ribbon_joint(quad: u32, end: u32) -> Joint {
-    if quad + 1u >= item_count() || listed(quad).job_number != listed(quad + 1u).job_number {
+    if quad + 1u >= item_count() || load_item(quad).job_index != load_item(quad + 1u).job_index {
         return Joint();
     }
-    let number = quad + end;
-    let own = listed(number);
+    let index = quad + end;
+    let item = load_item(index);
     var joint: Joint;
-    joint.particle = own.particle;
-    joint.before = ribbon_neighbour(own, max(number, 1u) - 1u);
-    joint.here = world_position(own.particle);
-    joint.after = ribbon_neighbour(own, number + 1u);
-    let living = ranked[job.start + TOTALS].y;
-    let drawn = min(living, look.capacity);
-    joint.along = f32(standing_of(job.start, own.slot).rank - (living - drawn) * look.keeps_newest) / f32(drawn - 1u);
-    joint.half_width = field(own.particle, WIDTH).x;
-    if look.facing == 1u {
-        joint.facing = world_direction(field(own.particle, VELOCITY).xyz);
-    } else if look.facing == 2u {
+    joint.particle = item.particle;
+    joint.previous = ribbon_neighbour(item, max(index, 1u) - 1u);
+    joint.position = world_position(item.particle);
+    joint.next = ribbon_neighbour(item, index + 1u);
+    let alive_count = ranked[job.index_offset + TOTALS].y;
+    let drawn_count = min(alive_count, renderer.capacity);
+    let first_drawn_rank = (alive_count - drawn_count) * renderer.keeps_newest;
+    joint.along = f32(standing_of(job.index_offset, item.slot).rank - first_drawn_rank) / f32(drawn_count - 1u);
+    joint.half_width = read_field(item.particle, WIDTH).x;
+    if renderer.facing == 1u {
+        joint.facing = world_direction(read_field(item.particle, VELOCITY).xyz);
+    } else if renderer.facing == 2u {
         // A particle without a usable orientation faces the camera.
-        let rotation = field(own.particle, ORIENTATION);
+        let rotation = read_field(item.particle, ORIENTATION);
         if is_finite(rotation) && length(rotation) > 1e-6 {
             joint.facing = world_direction(rotate(normalize(rotation), vec3(0.0, 0.0, 1.0)));
         }
@@ -106,52 +113,56 @@ fn ribbon_joint(quad: u32, end: u32) -> Joint {
     return joint;
 }
 
-// The number of a particle's row of history, from 1, or 0 if it has none.
+// Returns the particle's row of the trail history, counting from 1, or 0 if the particle has no row.
 fn trail_row(particle: u32) -> u32 {
-    return ranked[lane_of(particle, look.row_word / 4u)][look.row_word % 4u];
+    return ranked[lane_of(particle, renderer.row_word / 4u)][renderer.row_word % 4u];
 }
 
+// Returns the cell of `history` at which a row starts.
 fn trail_header(row: u32) -> u32 {
-    return (job.first_row + max(row, 1u) - 1u) * (look.trail_points + 1u);
+    return (job.first_row + max(row, 1u) - 1u) * (renderer.trail_points + 1u);
 }
 
-// The point of a row that is `age` ticks old, or its oldest.
+// Returns the point of a row that is `age` ticks old, or the oldest point if the row is shorter than that.
 fn trail_point(header: u32, age: u32) -> vec3<f32> {
     let ring = history[header];
-    return bitcast<vec3<f32>>(history[header + 1u + (ring.x + look.trail_points - min(age, ring.y - 1u)) % look.trail_points].xyz);
+    return bitcast<vec3<f32>>(history[header + 1u
+        + (ring.x + renderer.trail_points - min(age, ring.y - 1u)) % renderer.trail_points].xyz);
 }
 
-fn trail_neighbour(header: u32, age: u32, here: vec3<f32>) -> vec3<f32> {
-    let point = trail_point(header, age);
-    return select(here, point, is_finite(vec4(point, 0.0)));
+fn trail_neighbour(header: u32, age: u32, position: vec3<f32>) -> vec3<f32> {
+    let neighbour = trail_point(header, age);
+    return select(position, neighbour, is_finite(vec4(neighbour, 0.0)));
 }
 
-fn tapered(particle: u32, along: f32) -> f32 {
-    return field(particle, WIDTH).x * mix(1.0, saturate(field(particle, TAPER).x), along);
+// Returns the particle's half width at a position along its strip, with the taper applied.
+fn tapered_half_width(particle: u32, along: f32) -> f32 {
+    return read_field(particle, WIDTH).x * mix(1.0, saturate(read_field(particle, TAPER).x), along);
 }
 
-// Each listed particle has a quad between each two points of its history.
+// Returns one end of a trail's quad. Each particle has a quad between every two consecutive points of its history.
 fn trail_joint(quad: u32, end: u32) -> Joint {
-    let spans = look.trail_points - 1u;
-    if quad / spans >= item_count() {
+    let segment_count = renderer.trail_points - 1u;
+    if quad / segment_count >= item_count() {
         return Joint();
     }
-    let particle = listed(quad / spans).particle;
+    let particle = load_item(quad / segment_count).particle;
     let row = trail_row(particle);
     let header = trail_header(row);
-    let span = quad % spans;
-    let is_sound = is_finite(vec4(trail_point(header, span), 0.0)) && is_finite(vec4(trail_point(header, span + 1u), 0.0));
-    if row == 0u || span + 1u >= history[header].y || !is_sound {
+    let segment = quad % segment_count;
+    let is_valid = is_finite(vec4(trail_point(header, segment), 0.0))
+        && is_finite(vec4(trail_point(header, segment + 1u), 0.0));
+    if row == 0u || segment + 1u >= history[header].y || !is_valid {
         return Joint();
     }
-    let age = span + end;
+    let age = segment + end;
     var joint: Joint;
     joint.particle = particle;
-    joint.here = trail_point(header, age);
-    joint.before = trail_neighbour(header, max(age, 1u) - 1u, joint.here);
-    joint.after = trail_neighbour(header, age + 1u, joint.here);
-    joint.along = f32(age) / f32(spans);
-    joint.half_width = tapered(particle, joint.along) * (1.0 - joint.along);
+    joint.position = trail_point(header, age);
+    joint.previous = trail_neighbour(header, max(age, 1u) - 1u, joint.position);
+    joint.next = trail_neighbour(header, age + 1u, joint.position);
+    joint.along = f32(age) / f32(segment_count);
+    joint.half_width = tapered_half_width(particle, joint.along) * (1.0 - joint.along);
     joint.is_drawn = true;
     return joint;
 }
@@ -161,17 +172,18 @@ fn beam_joint(quad: u32, end: u32) -> Joint {
         return Joint();
     }
     var joint: Joint;
-    joint.particle = listed(quad).particle;
-    joint.before = world_position(joint.particle);
-    joint.after = joint.before + world_direction(field(joint.particle, ENDPOINT).xyz * field(joint.particle, LIFETIME).x);
-    joint.here = select(joint.before, joint.after, end == 1u);
+    joint.particle = load_item(quad).particle;
+    joint.previous = world_position(joint.particle);
+    joint.next = joint.previous
+        + world_direction(read_field(joint.particle, ENDPOINT).xyz * read_field(joint.particle, LIFETIME).x);
+    joint.position = select(joint.previous, joint.next, end == 1u);
     joint.along = f32(end);
-    joint.half_width = tapered(joint.particle, joint.along);
+    joint.half_width = tapered_half_width(joint.particle, joint.along);
     joint.is_drawn = true;
     return joint;
 }
 
-fn joint_of(quad: u32, end: u32) -> Joint {
+fn strip_joint(quad: u32, end: u32) -> Joint {
 #ifdef RIBBON
     return ribbon_joint(quad, end);
 #else ifdef TRAIL
@@ -181,11 +193,12 @@ fn joint_of(quad: u32, end: u32) -> Joint {
 #endif
 }
 
-fn strip_fragment(given: Surface) -> VfxFragment {
-    let side = given.mapping.y / given.mapping.z;
-    let uv = vec2(given.mapping.x * look.tiling, 0.5 - 0.5 * side);
+// Builds the fragment hook's input for one pixel of a strip.
+fn strip_fragment(surface: Surface) -> VfxFragment {
+    let side = surface.mapping.y / surface.mapping.z;
+    let uv = vec2(surface.mapping.x * renderer.tiling, 0.5 - 0.5 * side);
 #ifdef TEXTURED
     choose_sampling(0.0, dpdx(uv), dpdy(uv));
 #endif
-    return fragment_of(given, uv, vec2(given.mapping.x * 2.0 - 1.0, side), abs(side), given.normal);
+    return base_fragment(surface, uv, vec2(surface.mapping.x * 2.0 - 1.0, side), abs(side), surface.normal);
 }

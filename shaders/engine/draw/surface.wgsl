@@ -1,40 +1,44 @@
-// The one shading path of every particle, whether a rasteriser or a compute shader covers its pixels.
+// Shades a particle's pixels. Every kind of renderer uses this module, whether the rasteriser or the splatting compute
+// shader covers the pixels.
 #define_import_path emberscope::engine::surface
 
-#import emberscope::engine::light::{scattered_light, sunlit, wrapped_sun}
-#import emberscope::engine::look::{AGE, COLOR, INPUTS, LIFETIME, RANDOM, field, look}
+#import emberscope::engine::light::{scattered_light, sun_visibility, wrapped_sun}
+#import emberscope::engine::renderer_params::{AGE, COLOR, INPUTS, LIFETIME, RANDOM, read_field, renderer}
 #import emberscope::engine::numbers::sane
 #import emberscope::engine::texture::texel_at
 #import emberscope::engine::view::{distance_at, view}
 #import emberscope::material::VfxFragment
 
+// These constants are the indices of variants of `source::Blend`.
 const ADDITIVE: u32 = 0u;
 const CUTOUT: u32 = 2u;
 
-@group(3) @binding(4) var depths: texture_depth_2d;
+@group(3) @binding(4) var scene_depth_texture: texture_depth_2d;
 
-// What a particle hands to its pixels.
+// The values that the vertex stage passes to the fragment stage.
 struct Surface {
     @builtin(position) clip: vec4<f32>,
     @location(0) color: vec4<f32>,
 #ifdef BILLBOARD
-    // Its centre in pixels, its distance ahead, and its frame.
+    // xy is the sprite's centre in pixels, z is its view depth, and w is its frame in the sprite sheet.
     @location(1) @interpolate(flat) center: vec4<f32>,
-    // The two rows that take pixels from the centre to corners.
-    @location(2) @interpolate(flat) unfolding: vec4<f32>,
+    // The two rows of the matrix that maps a pixel's offset from the centre to sprite coordinates, from -1 to 1.
+    @location(2) @interpolate(flat) corner_from_pixel: vec4<f32>,
 #else
-    // A strip: how far along, its side times its half width, and its half width. A mesh: its uv.
+    // For a strip, x is the position along it, y is the side times the half width, and z is the half width. For a mesh,
+    // xy is the uv.
     @location(1) mapping: vec3<f32>,
     @location(2) normal: vec3<f32>,
 #endif
 #ifdef LIT
-    // The scattered light, and the share of the sun.
+    // rgb is the scattered light, and a is the fraction of the sun's light that arrives.
     @location(3) light: vec4<f32>,
 #endif
 #ifdef PLACED
-    @location(4) point: vec3<f32>,
+    @location(4) position: vec3<f32>,
 #endif
 #ifdef HOOK
+    // The particle's age, its lifetime and its material random number.
     @location(5) life: vec3<f32>,
     @location(6) first_input: vec4<f32>,
     @location(7) second_input: vec4<f32>,
@@ -44,90 +48,95 @@ struct Surface {
 }
 
 fn particle_color(particle: u32) -> vec4<f32> {
-    var color = field(particle, COLOR) * look.tint;
-    if look.input_gain != 0.0 {
-        color *= 0.35 + 0.65 * saturate(field(particle, INPUTS).x);
+    var color = read_field(particle, COLOR) * renderer.tint;
+    if renderer.input_gain != 0.0 {
+        color *= 0.35 + 0.65 * saturate(read_field(particle, INPUTS).x);
     }
     return color;
 }
 
-// All of a surface that does not depend on the kind of renderer.
-fn surface_of(particle: u32, point: vec3<f32>) -> Surface {
-    var made: Surface;
-    made.color = particle_color(particle);
+// Fills the parts of a `Surface` that do not depend on the kind of renderer.
+fn base_surface(particle: u32, position: vec3<f32>) -> Surface {
+    var result: Surface;
+    result.color = particle_color(particle);
 #ifdef LIT
-    // A wide look at the shadow map lets a puff pass into shade gradually.
-    made.light = vec4(scattered_light(point), sunlit(point, 24.0));
+    // A wide shadow filter lets a puff of smoke pass into shade gradually.
+    result.light = vec4(scattered_light(position), sun_visibility(position, 24.0));
 #endif
 #ifdef PLACED
-    made.point = point;
+    result.position = position;
 #endif
 #ifdef HOOK
-    made.life = vec3(field(particle, AGE).x, field(particle, LIFETIME).x, field(particle, RANDOM).x);
-    made.first_input = field(particle, INPUTS);
-    made.second_input = field(particle, INPUTS + 1u);
-    made.third_input = field(particle, INPUTS + 2u);
-    made.fourth_input = field(particle, INPUTS + 3u);
+    result.life = vec3(read_field(particle, AGE).x, read_field(particle, LIFETIME).x, read_field(particle, RANDOM).x);
+    result.first_input = read_field(particle, INPUTS);
+    result.second_input = read_field(particle, INPUTS + 1u);
+    result.third_input = read_field(particle, INPUTS + 2u);
+    result.fourth_input = read_field(particle, INPUTS + 3u);
 #endif
-    return made;
+    return result;
 }
 
-// A vertex of a quad that is not drawn.
-fn nowhere() -> Surface {
-    var made: Surface;
-    made.clip = vec4(2.0, 2.0, 2.0, 1.0);
-    return made;
+// Returns a vertex outside the clip volume, for a primitive that must not be drawn.
+fn culled_vertex() -> Surface {
+    var result: Surface;
+    result.clip = vec4(2.0, 2.0, 2.0, 1.0);
+    return result;
 }
 
-// One pixel, before the hook. `reach` runs from 0 at the middle to 1 where the falloff ends.
-fn fragment_of(given: Surface, uv: vec2<f32>, corner: vec2<f32>, reach: f32, normal: vec3<f32>) -> VfxFragment {
-    var made: VfxFragment;
-    made.particle_color = given.color;
-    made.texel = texel_at(uv);
-    made.uv = uv;
-    made.corner = corner;
-    var color = given.color.rgb;
+// Builds the fragment hook's input for one pixel. `edge_distance` runs from 0 at the centre to 1 where the falloff
+// ends.
+fn base_fragment(
+    surface: Surface, uv: vec2<f32>, corner: vec2<f32>, edge_distance: f32, normal: vec3<f32>,
+) -> VfxFragment {
+    var result: VfxFragment;
+    result.particle_color = surface.color;
+    result.texel = texel_at(uv);
+    result.uv = uv;
+    result.corner = corner;
+    var color = surface.color.rgb;
 #ifdef LIT
-    color *= given.light.rgb + given.light.a * wrapped_sun(normal);
+    color *= surface.light.rgb + surface.light.a * wrapped_sun(normal);
 #endif
 #ifndef SHADED
-    color += look.emissive;
+    color += renderer.emissive;
 #endif
-#ifdef CORE
+#ifdef PACK_CORE_GLOW
     // A pack's billboard glows most at its middle, where its clearcoat shines too.
-    let core = 1.0 - smoothstep(0.0, 0.42, reach);
-    color += look.pack_values[1].rgb * look.pack_values[1].w * (0.35 + 0.65 * core);
-    color += core * saturate(look.pack_values[2].z) * (1.0 - 0.65 * clamp(look.pack_values[2].y, 0.04, 1.0));
+    let core = 1.0 - smoothstep(0.0, 0.42, edge_distance);
+    color += renderer.pack_values[1].rgb * renderer.pack_values[1].w * (0.35 + 0.65 * core);
+    color += core * saturate(renderer.pack_values[2].z) * (1.0 - 0.65 * clamp(renderer.pack_values[2].y, 0.04, 1.0));
 #endif
-    let falloff = 1.0 - smoothstep(look.falloff_start, look.falloff_start + abs(1.0 - look.falloff_start), reach);
-    made.color = vec4(color, given.color.a * falloff) * made.texel;
+    let falloff = 1.0 - smoothstep(renderer.falloff_start, renderer.falloff_start + abs(1.0 - renderer.falloff_start),
+        edge_distance);
+    result.color = vec4(color, surface.color.a * falloff) * result.texel;
 #ifdef HOOK
-    made.world_position = given.point;
-    made.age = given.life.x;
-    made.lifetime = given.life.y;
-    made.random = given.life.z;
-    made.inputs = array(given.first_input, given.second_input, given.third_input, given.fourth_input);
+    result.world_position = surface.position;
+    result.age = surface.life.x;
+    result.lifetime = surface.life.y;
+    result.random = surface.life.z;
+    result.inputs = array(surface.first_input, surface.second_input, surface.third_input, surface.fourth_input);
 #endif
-    return made;
+    return result;
 }
 
-// Fades a pixel that is `ahead` of the eye as it nears what is behind it.
-fn soft_fade(pixel: vec2<f32>, ahead: f32) -> f32 {
+// Returns the soft-particle factor, which fades a pixel as it nears the scene's surface behind it.
+fn soft_fade(pixel: vec2<f32>, view_depth: f32) -> f32 {
 #ifdef SOFT
-    let depth = textureLoad(depths, min(vec2<u32>(pixel), textureDimensions(depths) - 1u), 0);
-    return select(saturate((distance_at(depth) - ahead) / look.fade_distance), 1.0, depth == view.far_depth);
+    let depth = textureLoad(scene_depth_texture, min(vec2<u32>(pixel), textureDimensions(scene_depth_texture) - 1u), 0);
+    return select(saturate((distance_at(depth) - view_depth) / renderer.fade_distance), 1.0, depth == view.far_depth);
 #else
     return 1.0;
 #endif
 }
 
-// What is blended into the picture: finite, and premultiplied unless it is a cutout.
-fn blended(color: vec4<f32>, fade: f32) -> vec4<f32> {
-    // A texel of light without coverage arrives as a huge colour with a tiny alpha, so colours get room to be larger
-    // than the picture can hold until the two are multiplied.
-    let room = vec4(vec3(1024.0), 1.0);
-    let kept = sane(color / room) * room;
-    let alpha = select(min(kept.a, 1.0), kept.a, look.blend == ADDITIVE) * fade;
-    let cover = select(alpha, 1.0, look.blend == CUTOUT);
-    return sane(vec4(kept.rgb * cover, select(min(alpha, 1.0), step(0.5, alpha), look.blend == CUTOUT)));
+// Returns the colour that is blended into the target. The colour is finite, and is premultiplied unless the material is
+// a cutout.
+fn blend_source(color: vec4<f32>, fade: f32) -> vec4<f32> {
+    // A texel that adds light without coverage arrives as a huge colour with a tiny alpha. Colours therefore get
+    // headroom above what the target can hold, until the two have been multiplied.
+    let headroom = vec4(vec3(1024.0), 1.0);
+    let clamped = sane(color / headroom) * headroom;
+    let alpha = select(min(clamped.a, 1.0), clamped.a, renderer.blend == ADDITIVE) * fade;
+    let premultiplier = select(alpha, 1.0, renderer.blend == CUTOUT);
+    return sane(vec4(clamped.rgb * premultiplier, select(min(alpha, 1.0), step(0.5, alpha), renderer.blend == CUTOUT)));
 }

@@ -1,4 +1,5 @@
-// The camera of a pass. Its Rust twin is `engine::draw::view::GpuView`.
+// Declares the camera of a pass, and converts between world space, pixels and depth. The Rust side is
+// `engine::draw::view::GpuView`.
 #define_import_path emberscope::engine::view
 
 struct View {
@@ -6,45 +7,46 @@ struct View {
     eye: vec3<f32>,
     // The distance of the near plane.
     near: f32,
-    rightward: vec3<f32>,
-    // The depth buffer holds `depth_offset + depth_scale / distance`, where the distance is along `ahead`.
+    right: vec3<f32>,
+    // The depth buffer holds `depth_offset + depth_scale / distance`, where the distance is measured along `forward`.
     depth_offset: f32,
-    upward: vec3<f32>,
+    up: vec3<f32>,
     depth_scale: f32,
-    ahead: vec3<f32>,
-    // What the depth buffer holds where it is empty: 0 if depth is reversed, and otherwise 1.
+    forward: vec3<f32>,
+    // The depth of an empty pixel, which is 0 with reversed depth and 1 otherwise.
     far_depth: f32,
-    pixels: vec2<f32>,
-    // The pixels that one world unit covers, one unit ahead.
-    zoom: vec2<f32>,
-    // The pixel that lies straight ahead.
+    // The size of the target in pixels.
+    size: vec2<f32>,
+    // The focal length in pixels, which is the number of pixels that one world unit covers at a distance of one unit.
+    focal_length: vec2<f32>,
+    // The principal point, which is the pixel that lies straight ahead of the camera.
     center: vec2<f32>,
 }
 
 @group(3) @binding(0) var<uniform> view: View;
 
-// A vector as its parts right, up and ahead.
-fn in_view(vector: vec3<f32>) -> vec3<f32> {
-    return vec3(dot(vector, view.rightward), dot(vector, view.upward), dot(vector, view.ahead));
+// Returns a world-space vector's components along the camera's right, up and forward axes.
+fn to_view_space(vector: vec3<f32>) -> vec3<f32> {
+    return vec3(dot(vector, view.right), dot(vector, view.up), dot(vector, view.forward));
 }
 
-// The vector from the eye through a pixel, long enough to reach one unit ahead.
+// Returns the vector from the eye through a pixel, scaled so that its forward component is 1.
 fn ray_through(pixel: vec2<f32>) -> vec3<f32> {
-    let slope = (pixel - view.center) / view.zoom;
-    return view.ahead + view.rightward * slope.x - view.upward * slope.y;
+    let slope = (pixel - view.center) / view.focal_length;
+    return view.forward + view.right * slope.x - view.up * slope.y;
 }
 
-// What the depth buffer holds for a point that is this far ahead of the eye.
+// Returns the depth buffer's value for a point at this distance along the view direction.
 fn depth_at(distance: f32) -> f32 {
     return view.depth_offset + view.depth_scale / distance;
 }
 
-// The inverse of `depth_at`.
+// Returns the distance along the view direction that a value of the depth buffer stands for.
 fn distance_at(depth: f32) -> f32 {
     return view.depth_scale / (depth - view.depth_offset);
 }
 
-// The depth test, in either convention.
+// Performs the depth test, for standard and for reversed depth.
 fn is_nearer_or_equal(depth: f32, stored: f32) -> bool {
     return (depth - stored) * (1.0 - 2.0 * view.far_depth) >= 0.0;
 }

@@ -1,56 +1,67 @@
-// Finds which of a dispatch's jobs a workgroup serves. Its Rust twin is `gpu::batch`.
+// Lets one dispatch serve many jobs. Each job owns a run of consecutive workgroups, and `find_work` tells a workgroup
+// which job it belongs to. The Rust side is `engine::gpu::batch`.
 #define_import_path emberscope::engine::batch
 
+// The number of threads in a workgroup, which is also the number of particle slots in a block.
 const BLOCK: u32 = 256u;
-const ROW: u32 = 1024u;
+// A dispatch is at most this many workgroups wide, and has as many rows as it needs.
+const DISPATCH_WIDTH: u32 = 1024u;
 
+// The ranges of jobs and of workgroups that one dispatch or draw covers.
 struct Batch {
     first_job: u32,
     end_job: u32,
     first_group: u32,
     end_group: u32,
+    // These seven words hold a struct that each kernel defines for itself; see `draw/arguments.wgsl`.
     arguments: vec4<u32>,
     more_arguments: vec3<u32>,
-    starts: u32,
+    // The cell of `data` at which the list of each job's first workgroup begins.
+    first_groups_cell: u32,
 }
 
 @group(0) @binding(0) var<uniform> batch: Batch;
+// Data of varying length that jobs refer to, in 16-byte cells.
 @group(0) @binding(1) var<storage, read> data: array<vec4<u32>>;
 
-// A job, and one of its blocks.
+// The index of a job, and the index of one block of slots within that job.
 struct Work {
     number: u32,
     block: u32,
 }
 
-// The workgroup's place in its dispatch, counting from 0.
+// Returns the workgroup's linear index within its dispatch.
 fn dispatch_index(workgroup: vec3<u32>) -> u32 {
-    return workgroup.y * ROW + workgroup.x;
+    return workgroup.y * DISPATCH_WIDTH + workgroup.x;
 }
 
-// The workgroup's group, or `batch.end_group` and beyond for the spare end of the last row.
+// Returns the workgroup's index within the job table's numbering. The spare workgroups that fill the dispatch's last
+// row get `batch.end_group` or more, and must do nothing.
 fn group_of(workgroup: vec3<u32>) -> u32 {
     return batch.first_group + dispatch_index(workgroup);
 }
 
+// Finds the job that owns a workgroup, by binary search.
 fn find_work(group: u32) -> Work {
     var low = batch.first_job;
     var high = batch.end_job - 1u;
     while low < high {
         let middle = (low + high + 1u) / 2u;
-        if data[batch.starts + middle].x <= group {
+        if data[batch.first_groups_cell + middle].x <= group {
             low = middle;
         } else {
             high = middle - 1u;
         }
     }
-    return Work(low, group - data[batch.starts + low].x);
+    return Work(low, group - data[batch.first_groups_cell + low].x);
 }
 
+// Reads one cell of `data` as floats.
 fn floats(cell: u32) -> vec4<f32> {
     return bitcast<vec4<f32>>(data[cell]);
 }
 
+// Returns the number of blocks that are needed to hold `count` slots.
 fn blocks_for(count: u32) -> u32 {
     return (count + BLOCK - 1u) / BLOCK;
 }

@@ -1,8 +1,11 @@
-//! What a host says about one frame.
+//! The description of one frame that a host passes to the engine: the camera, the targets, the lights and the style.
 
 use wgpu::TextureView;
 
-use super::{Lights, View, view::GpuView};
+use super::{
+    lights::Lights,
+    view::{GpuView, View},
+};
 use crate::{
     cook::{Column, Record},
     runtime::Runtime,
@@ -10,33 +13,35 @@ use crate::{
     source::Camera,
 };
 
-/// One picture of the particles: from where, into what, and under which lights.
+/// Describes one frame of particles: its camera, its render targets and its lights.
 #[derive(Clone, Copy)]
 pub struct FrameDesc<'a> {
     /// The camera.
     pub view: View,
     /// The textures that are drawn into.
     pub targets: Targets<'a>,
-    /// What falls on lit smoke and on meshes.
+    /// The lights that fall on lit smoke and on meshes.
     pub lights: Lights<'a>,
-    /// [`DrawStyle::Shaded`], except in a debugger.
+    /// What is drawn. Use [`DrawStyle::Shaded`] unless you want a debug view.
     pub style: DrawStyle<'a>,
 }
 
-/// The host's own textures, all of one size and with the [`TargetFormats`](super::TargetFormats) that the engine was given.
+/// The host's render targets. They must all have one size, and the [`TargetFormats`](crate::TargetFormats) that the
+/// engine was created with.
 #[derive(Clone, Copy)]
 pub struct Targets<'a> {
-    /// Holds the host's scene. If it is `Rgba16Float` with `STORAGE_BINDING`, and the device has
-    /// `TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES`, tiny additive sprites take a faster path.
+    /// The colour target, which holds the host's scene. If it is `Rgba16Float` with `STORAGE_BINDING`, and the device
+    /// has `TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES`, tiny additive sprites take a faster path.
     pub color: &'a TextureView,
-    /// Holds the depth of that scene. Sprites fade softly against it if it has `TEXTURE_BINDING` and one sample.
+    /// The depth of the host's scene. Sprites fade softly against it if it has `TEXTURE_BINDING` and one sample.
     pub depth: &'a TextureView,
-    /// With this, `depth` is only read: it is copied here before opaque particles write to it.
-    /// Both then need the usages for that copy. Without it, opaque particles write to `depth`.
+    /// A second depth texture that keeps `depth` unchanged. If it is given, `depth` is copied into it and opaque
+    /// particles write to the copy, so both textures need the usages for that copy. Otherwise opaque particles write to
+    /// `depth`.
     pub scratch_depth: Option<&'a TextureView>,
 }
 
-/// What is drawn of the particles. All but `Shaded` clear the colour target first.
+/// How particles are drawn. Every style except `Shaded` clears the colour target first.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum DrawStyle<'a> {
     /// The effect as its author made it.
@@ -44,7 +49,7 @@ pub enum DrawStyle<'a> {
     Shaded,
     /// Adds 1 to the red channel for each layer on a pixel.
     Overdraw,
-    /// The same for the edges of triangles. It needs the device feature `POLYGON_MODE_LINE`.
+    /// Adds 1 to the red channel for each triangle edge on a pixel. This needs the device feature `POLYGON_MODE_LINE`.
     Wireframe,
     /// A dot for each particle.
     Dots(&'a Coloring),
@@ -52,14 +57,14 @@ pub enum DrawStyle<'a> {
     Arrows(&'a Coloring),
 }
 
-/// What dots and arrows are coloured by.
+/// Chooses the particle field that gives dots and arrows their colour.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Coloring {
     /// A field of the particle, such as `velocity` or `custom.heat`.
     pub field: String,
-    /// One of its components; `None` is its length.
+    /// The component of the field to show, or `None` to show the field's length.
     pub component: Option<usize>,
-    /// The values at the cold and the hot end.
+    /// The values at the cold end and at the hot end of the colour ramp.
     pub range: [f32; 2],
 }
 
@@ -70,8 +75,9 @@ impl Default for Coloring {
 }
 
 impl Coloring {
-    pub(crate) fn column<'a>(&self, record: &'a Record) -> Option<&'a Column> {
-        record.columns.iter().find(|column| column.title() == self.field)
+    /// Finds the chosen field in a particle layout, if the layout has that field.
+    pub(crate) fn column<'a>(&self, layout: &'a Record) -> Option<&'a Column> {
+        layout.columns.iter().find(|column| column.title() == self.field)
     }
 }
 
@@ -80,20 +86,21 @@ impl Coloring {
 pub struct Population<'a> {
     pub runtime: &'a Runtime,
     pub simulation: &'a Simulation,
-    /// Whether a renderer is to be drawn, given the indices of its player, its emitter and itself.
+    /// Returns whether a renderer is visible, given the indices of the player, the emitter and the renderer.
     pub shows: &'a dyn Fn(usize, usize, usize) -> bool,
-    /// The picture's camera, if it may see emitters that the camera which culls does not.
+    /// The frame's camera, if it may see emitters that the culling camera does not. Such emitters are drawn too.
     pub wider_view: Option<Camera>,
 }
 
 impl Population<'_> {
-    pub(super) fn draws(&self, player: usize, emitter: usize) -> bool {
+    /// Returns whether one emitter of one player is drawn in this frame.
+    pub(super) fn is_emitter_drawn(&self, player: usize, emitter: usize) -> bool {
         self.runtime.is_drawn(player, emitter)
             || self.wider_view.is_some_and(|camera| self.runtime.runs_in_view_of(&camera, player, emitter))
     }
 }
 
-/// All that planning a frame needs.
+/// The inputs from which a frame is planned.
 #[derive(Clone, Copy)]
 pub(super) struct FrameParams<'a> {
     pub population: Population<'a>,

@@ -1,17 +1,19 @@
-//! Records the particle passes of one frame.
+//! Records the compute and render passes that draw one frame of particles.
 
 use std::ops::Range;
 
 use wgpu::{BindGroup, Color, ComputePass, ComputePipeline, LoadOp, RenderPass, RenderPipeline};
 
 use super::{
-    DrawStyle, PointLight,
-    arrange::{Arranger, Draw, Groups, Select, Selection},
-    desc::FrameParams,
-    painter::{Painter, Painters},
-    plan::{Brush, Layer, Plan},
-    renderer::ParticleRenderer,
-    technique::Technique,
+    desc::{DrawStyle, FrameParams},
+    draw_list::{DrawListBuilder, ScratchGroups},
+    gpu_renderer::{GpuRenderer, Painters},
+    item::{BatchKey, Layer},
+    lights::PointLight,
+    plan::Plan,
+    renderer::{FrameGroups, ParticleRenderer},
+    renderer_pipelines::RendererPipelines,
+    selection::{Draw, Selection},
     work::{DrawSlice, MeasuredDraw, WorkMeter},
 };
 use crate::{
@@ -20,39 +22,35 @@ use crate::{
     engine::gpu::{Dispatch, PassTargets, Recorder},
 };
 
-/// The particles of one frame, chosen and sorted, for a host that puts their passes between its own.
+/// One frame's particles, selected and sorted, for a host that records their passes between its own.
 ///
-/// Call [`Frame::draw_shadows`] and [`Frame::draw_gbuffer`] where the host has such passes, then light
-/// the scene, and then call [`Frame::draw`].
+/// Call [`Frame::draw_shadows`] and [`Frame::draw_gbuffer`] where the host has such passes, then light the scene, and
+/// then call [`Frame::draw`].
 pub struct Frame<'a> {
     pub(super) renderer: &'a ParticleRenderer,
-    pub(super) painters: &'a Painters,
+    pub(super) gpu_renderers: &'a Painters,
     pub(super) params: FrameParams<'a>,
     pub(super) plan: Plan,
-    /// The first lists all that is only rasterised. The others list one splatted run each.
+    /// `[0]` holds the items that are only rasterised, and `[1..]` has one selection for each splat batch.
     pub(super) selections: Vec<Selection>,
-    pub(super) glows: Vec<(Brush, Dispatch)>,
+    pub(super) light_dispatches: Vec<LightDispatch>,
     pub(super) table: BindGroup,
-    pub(super) scratch: Groups,
+    pub(super) scratch: ScratchGroups,
     pub(super) groups: FrameGroups,
-    /// Whether its particles could cost more than one submission may, if they were large enough on screen.
+    /// Whether the particles could cost more than one submission allows, if they were large enough on screen.
     pub(super) may_be_heavy: bool,
-    /// For each draw of each selection, once the frame is known to be heavy.
+    /// The measured cost of each draw of each selection. It is set once the frame has turned out to be too heavy.
     pub(super) measured: Option<Vec<Vec<MeasuredDraw>>>,
     pub(super) meter: WorkMeter,
 }
 
-/// The view, the lights and the shadow map, with each of the depth textures that a pass may read.
-#[derive(Clone)]
-pub(super) struct FrameGroups {
-    /// For a frame in which no particle writes depth.
-    pub reading_depth: BindGroup,
-    /// For the pass in which opaque particles write it, and for the passes after that.
-    pub writing_depth: BindGroup,
-    pub reading_written_depth: BindGroup,
+/// The dispatch that turns one draw item's particles into a point light.
+pub(super) struct LightDispatch {
+    pub batch_key: BatchKey,
+    pub dispatch: Dispatch,
 }
 
-/// One draw call. Without a slice, it takes the arguments that the GPU has written.
+/// One draw call. If it has no slice, it is an indirect draw with the arguments that the GPU has written.
 struct DrawCall<'a> {
     draw: &'a Draw,
     pipeline: &'a RenderPipeline,
@@ -60,22 +58,23 @@ struct DrawCall<'a> {
 }
 
 impl Frame<'_> {
-    fn painter(&self, brush: Brush) -> &Painter {
-        self.painters.get(brush.pool, brush.renderer)
+    fn gpu_renderer(&self, batch_key: BatchKey) -> &GpuRenderer {
+        self.gpu_renderers.get(batch_key)
     }
 
+    /// Returns the range of the plan's items that are in a layer.
     fn layer(&self, layer: Layer) -> Range<usize> {
         let items = &self.plan.items;
         items.partition_point(|item| item.layer < layer)..items.partition_point(|item| item.layer <= layer)
     }
 
-    /// How many point lights the particles give off.
+    /// Returns the number of point lights that the particles give off.
     pub fn light_count(&self) -> usize {
-        self.glows.len()
+        self.light_dispatches.len()
     }
 
-    /// A uniform buffer with the host's lights and, after its point lights, those of the particles.
-    /// `Lights` in `shaders/engine/draw/light.wgsl` is its layout. It is the same buffer in every frame.
+    /// Returns the uniform buffer that holds the host's lights, with the particles' point lights after the host's. Its
+    /// layout is `Lights` in `shaders/engine/draw/light.wgsl`. Every frame returns the same buffer.
     pub fn lights(&self) -> &wgpu::Buffer {
         &self.renderer.lights
     }
@@ -87,22 +86,22 @@ impl Frame<'_> {
 
     /// Whether [`Frame::draw_shadows`] has any particles to draw.
     pub fn casts_shadows(&self) -> bool {
-        self.plan.items.iter().any(|item| self.painter(item.brush).technique.shadow.is_some())
+        self.plan.items.iter().any(|item| self.gpu_renderer(item.batch_key).pipelines.shadow.is_some())
     }
 
+    /// Runs one of a renderer's compute pipelines, which `kernel` picks, if the renderer has that pipeline.
     fn dispatch(
         &self,
         pass: &mut ComputePass<'_>,
-        batches: impl Iterator<Item = (Brush, Dispatch)>,
-        kernel: impl Fn(&Technique) -> Option<&ComputePipeline>,
+        batch_key: BatchKey,
+        dispatch: Dispatch,
+        kernel: impl Fn(&RendererPipelines) -> Option<&ComputePipeline>,
     ) {
-        for (brush, dispatch) in batches {
-            let painter = self.painter(brush);
-            if let Some(pipeline) = kernel(&painter.technique) {
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(1, painter.group(brush.side), &[]);
-                dispatch.run(pass, &self.table);
-            }
+        let gpu_renderer = self.gpu_renderer(batch_key);
+        if let Some(pipeline) = kernel(&gpu_renderer.pipelines) {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(1, gpu_renderer.group(batch_key.buffer), &[]);
+            dispatch.run(pass, &self.table);
         }
     }
 
@@ -110,42 +109,45 @@ impl Frame<'_> {
     /// If it returns true, the particles were too heavy for one submission and have been left out. The host
     /// then records the same passes once more, which draws them in as many submissions as they need.
     pub fn must_be_redrawn(&mut self, recorder: &mut Recorder<'_>) -> Result<bool, Error> {
-        let arranger = &self.renderer.arranger;
-        if !self.may_be_heavy || self.measured.is_some() || !arranger.is_too_heavy(recorder, &self.selections)? {
+        let draw_lists = &self.renderer.draw_lists;
+        if !self.may_be_heavy || self.measured.is_some() || !draw_lists.is_too_heavy(recorder, &self.selections)? {
             return Ok(false);
         }
-        let measured = self.selections.iter().map(|selection| arranger.measure(recorder, selection));
+        let measured = self.selections.iter().map(|selection| draw_lists.measure(recorder, selection));
         self.measured = Some(measured.collect::<Outcome<_>>()?);
         self.meter = WorkMeter::default();
-        self.select(recorder)?;
+        self.record_compute_passes(recorder)?;
         Ok(true)
     }
 
-    /// Records all that comes before drawing.
-    pub(super) fn select(&self, recorder: &mut Recorder<'_>) -> Outcome<()> {
+    /// Records the compute passes that must run before any particle is drawn.
+    pub(super) fn record_compute_passes(&self, recorder: &mut Recorder<'_>) -> Outcome<()> {
         self.renderer.gatherer.record(recorder, &self.renderer.cache.shared);
         self.select_rasterised(recorder)?;
-        self.gather_lights(recorder);
+        self.compute_particle_lights(recorder);
         Ok(())
     }
 
-    /// Selects and sorts all that is only rasterised.
+    /// Selects, lists and sorts the particles of the items that are only rasterised.
     fn select_rasterised(&self, recorder: &mut Recorder<'_>) -> Outcome<()> {
-        let (selection, shared, view) = (&self.selections[0], &self.renderer.cache.shared, &self.renderer.view.group);
+        let selection = &self.selections[0];
+        let shared = &self.renderer.cache.shared;
         if selection.draws.is_empty() {
             return Ok(());
         }
         self.meter.record(
             recorder,
-            &selection.selects,
+            &selection.select_dispatches,
             |select| select.cost,
-            |recorder, piece| {
+            |recorder, chunk| {
                 recorder.compute("select", |pass| {
-                    pass.set_bind_group(2, &self.scratch.selecting, &[]);
-                    pass.set_bind_group(3, view, &[]);
-                    self.dispatch(pass, batches(piece.steps), |technique| Some(&technique.select));
-                    if piece.is_last {
-                        Arranger::arrange(shared, pass, selection, &self.table, &self.scratch);
+                    pass.set_bind_group(2, &self.scratch.select, &[]);
+                    pass.set_bind_group(3, &self.renderer.view.group, &[]);
+                    for select in chunk.steps {
+                        self.dispatch(pass, select.batch_key, select.dispatch, |pipelines| Some(&pipelines.select));
+                    }
+                    if chunk.is_last {
+                        DrawListBuilder::build(shared, pass, selection, &self.table, &self.scratch);
                     }
                 });
             },
@@ -153,22 +155,25 @@ impl Frame<'_> {
         if selection.sort_passes.is_empty() {
             return Ok(());
         }
-        self.meter.record(recorder, &selection.sort_passes, Selection::sort_pass_cost, |recorder, piece| {
-            recorder.compute("sort", |pass| Arranger::sort(shared, pass, piece.steps, &self.table, &self.scratch));
+        self.meter.record(recorder, &selection.sort_passes, Selection::sort_pass_cost, |recorder, chunk| {
+            recorder
+                .compute("sort", |pass| DrawListBuilder::sort(shared, pass, chunk.steps, &self.table, &self.scratch));
         })
     }
 
-    /// Adds the lights that particles give off to the host's.
-    fn gather_lights(&self, recorder: &mut Recorder<'_>) {
-        if self.glows.is_empty() {
+    /// Computes the point lights that particles give off, and appends them to the host's.
+    fn compute_particle_lights(&self, recorder: &mut Recorder<'_>) {
+        if self.light_dispatches.is_empty() {
             return;
         }
         recorder.compute("particle lights", |pass| {
             pass.set_bind_group(2, &self.renderer.particle_lights_group, &[]);
-            self.dispatch(pass, self.glows.iter().copied(), |technique| technique.glow.as_ref());
+            for light in &self.light_dispatches {
+                self.dispatch(pass, light.batch_key, light.dispatch, |pipelines| pipelines.light.as_ref());
+            }
         });
-        let (offset, bytes) =
-            (self.params.desc.lights.particle_lights_offset(), self.glows.len() * size_of::<PointLight>());
+        let offset = self.params.desc.lights.particle_lights_offset();
+        let bytes = self.light_dispatches.len() * size_of::<PointLight>();
         recorder.encoder.copy_buffer_to_buffer(
             &self.renderer.particle_lights,
             0,
@@ -178,46 +183,51 @@ impl Frame<'_> {
         );
     }
 
-    /// The calls that draw some items, in order. Items for which there is no `pipeline` are left out.
+    /// Returns the draw calls for a range of the plan's items, in drawing order. An item for which `pipeline` returns
+    /// `None` is left out.
     fn calls(
         &self,
         items: Range<usize>,
-        pipeline: impl Fn(&Technique) -> Option<&RenderPipeline>,
+        pipeline: impl Fn(&RendererPipelines) -> Option<&RenderPipeline>,
     ) -> Vec<DrawCall<'_>> {
         let mut calls = Vec::new();
-        for (selection_number, selection) in self.selections.iter().enumerate() {
-            for (number, draw) in selection.draws.iter().enumerate().filter(|(_, draw)| items.contains(&draw.item)) {
-                let Some(pipeline) = pipeline(&self.painter(draw.brush).technique) else { continue };
+        for (selection_index, selection) in self.selections.iter().enumerate() {
+            for (draw_index, draw) in
+                selection.draws.iter().enumerate().filter(|(_, draw)| items.contains(&draw.first_item))
+            {
+                let Some(pipeline) = pipeline(&self.gpu_renderer(draw.batch_key).pipelines) else { continue };
                 match &self.measured {
                     None => calls.push(DrawCall { draw, pipeline, slice: None }),
                     Some(measured) => {
-                        let slices = measured[selection_number][number].slices(self.plan.items[draw.item].geometry);
+                        let slices =
+                            measured[selection_index][draw_index].slices(self.plan.items[draw.first_item].geometry);
                         calls.extend(slices.into_iter().map(|slice| DrawCall { draw, pipeline, slice: Some(slice) }));
                     }
                 }
             }
         }
-        calls.sort_by_key(|call| call.draw.item);
+        calls.sort_by_key(|call| call.draw.first_item);
         calls
     }
 
-    /// Records `calls` as one render pass or, if they are heavy, as several. `draw_after` ends the last of them.
+    /// Records `calls` as one render pass, or as several if they are too heavy for one submission. `draw_after` is
+    /// called at the end of the last pass.
     fn rasterise(
         &self,
         recorder: &mut Recorder<'_>,
         name: &str,
         target: PassTargets<'_>,
         calls: &[DrawCall<'_>],
-        frame: &BindGroup,
+        frame_group: &BindGroup,
         mut draw_after: impl FnMut(&mut RenderPass<'_>),
     ) -> Outcome<()> {
         let cost = |call: &DrawCall<'_>| call.slice.as_ref().map_or(0.0, |slice| slice.cost);
-        self.meter.record(recorder, calls, cost, |recorder, piece| {
-            recorder.render(name, piece.targets(target), |pass| {
-                pass.set_bind_group(2, &self.scratch.drawing, &[]);
-                pass.set_bind_group(3, frame, &[]);
-                piece.steps.iter().for_each(|call| self.draw_call(pass, call));
-                if piece.is_last {
+        self.meter.record(recorder, calls, cost, |recorder, chunk| {
+            recorder.render(name, chunk.targets(target), |pass| {
+                pass.set_bind_group(2, &self.scratch.draw, &[]);
+                pass.set_bind_group(3, frame_group, &[]);
+                chunk.steps.iter().for_each(|call| self.draw_call(pass, call));
+                if chunk.is_last {
                     draw_after(pass);
                 }
             });
@@ -225,14 +235,14 @@ impl Frame<'_> {
     }
 
     fn draw_call(&self, pass: &mut RenderPass<'_>, DrawCall { draw, pipeline, slice }: &DrawCall<'_>) {
-        let painter = self.painter(draw.brush);
+        let gpu_renderer = self.gpu_renderer(draw.batch_key);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.table, &[draw.batch.offset]);
-        pass.set_bind_group(1, painter.group(draw.brush.side), &[]);
-        match painter.mesh() {
+        pass.set_bind_group(1, gpu_renderer.group(draw.batch_key.buffer), &[]);
+        match gpu_renderer.mesh() {
             Some(mesh) => mesh.bind(pass),
             None => {
-                let indices = match painter.technique.has_own_shader {
+                let indices = match gpu_renderer.pipelines.has_custom_shader {
                     true => &self.renderer.separate_corner_indices,
                     false => &self.renderer.shared_corner_indices,
                 };
@@ -241,7 +251,7 @@ impl Frame<'_> {
         }
         match slice {
             Some(slice) => pass.draw_indexed(slice.indices.clone(), 0, slice.instances.clone()),
-            None => pass.draw_indexed_indirect(&self.renderer.arranger.records.buffer, draw.offset),
+            None => pass.draw_indexed_indirect(&self.renderer.draw_lists.records.buffer, draw.indirect_offset),
         }
     }
 
@@ -255,8 +265,8 @@ impl Frame<'_> {
     ) -> Result<(), Error> {
         let Some(shadow) = self.params.desc.lights.shadow else { return Ok(()) };
         let target = PassTargets { colors: &[], color_load: LoadOp::Load, depth: shadow.map, depth_load: Some(load) };
-        let calls = self.calls(0..self.plan.items.len(), |technique| technique.shadow.as_ref());
-        Ok(self.rasterise(recorder, "shadows", target, &calls, &self.renderer.sun.group, draw_host)?)
+        let calls = self.calls(0..self.plan.items.len(), |pipelines| pipelines.shadow.as_ref());
+        Ok(self.rasterise(recorder, "shadows", target, &calls, &self.renderer.shadow_view.group, draw_host)?)
     }
 
     /// Draws the opaque meshes into targets with the formats of [`GBUFFER`](crate::GBUFFER).
@@ -267,88 +277,96 @@ impl Frame<'_> {
         target: PassTargets<'_>,
         draw_host: impl FnMut(&mut RenderPass<'_>),
     ) -> Result<(), Error> {
-        let calls = self.calls(self.layer(Layer::GBuffer), |technique| Some(&technique.draw));
+        let calls = self.calls(self.layer(Layer::GBuffer), |pipelines| Some(&pipelines.draw));
         Ok(self.rasterise(recorder, "G-buffer", target, &calls, &self.renderer.view.group, draw_host)?)
     }
 
-    /// Draws all that is not in the G-buffer over the colour target, in the frame's style.
+    /// Draws all particles that are not in the G-buffer over the colour target, in the frame's style.
     pub fn draw(&self, recorder: &mut Recorder<'_>) -> Result<(), Error> {
         let targets = self.params.desc.targets;
-        let loaded =
+        let load_targets =
             PassTargets { colors: &[targets.color], color_load: LoadOp::Load, depth: targets.depth, depth_load: None };
-        let cleared = PassTargets { color_load: LoadOp::Clear(Color::TRANSPARENT), ..loaded };
+        let clear_targets = PassTargets { color_load: LoadOp::Clear(Color::TRANSPARENT), ..load_targets };
         match self.params.desc.style {
-            DrawStyle::Shaded => self.draw_shaded(recorder, loaded)?,
+            DrawStyle::Shaded => self.draw_shaded(recorder, load_targets)?,
             style @ (DrawStyle::Overdraw | DrawStyle::Wireframe) => {
-                let calls = self.calls(0..self.plan.items.len(), |technique| {
-                    Some(technique.counting.pipeline(&self.renderer.gpu, style == DrawStyle::Wireframe))
+                let calls = self.calls(0..self.plan.items.len(), |pipelines| {
+                    Some(pipelines.overdraw.pipeline(&self.renderer.gpu, style == DrawStyle::Wireframe))
                 });
-                self.rasterise(recorder, "particles", cleared, &calls, &self.groups.reading_depth, |_| {})?;
+                self.rasterise(recorder, "particles", clear_targets, &calls, &self.groups.reading_depth, |_| {})?;
             }
             style @ (DrawStyle::Dots(coloring) | DrawStyle::Arrows(coloring)) => {
-                let ParticleRenderer { marks, view, .. } = self.renderer;
-                let (marks, as_arrows) =
-                    (marks.as_ref().expect("it was built for this style"), matches!(style, DrawStyle::Arrows(_)));
-                let target = self.with_writable_depth(recorder, cleared);
-                marks.draw(recorder, target, &view.group, &self.params.population, coloring, as_arrows)?;
+                let ParticleRenderer { markers, view, .. } = self.renderer;
+                let markers = markers.as_ref().expect("the marker renderer is created when a frame has this style");
+                let as_arrows = matches!(style, DrawStyle::Arrows(_));
+                let target = self.with_writable_depth(recorder, clear_targets);
+                markers.draw(recorder, target, &view.group, &self.params.population, coloring, as_arrows)?;
             }
         }
         Ok(())
     }
 
-    /// The same targets for a pass that writes depth: to a copy, if the host wants its own depth left alone.
+    /// Returns `target` with depth writes allowed. If the host gave a scratch depth texture, the depth is copied there
+    /// first, and the returned targets use the copy.
     fn with_writable_depth<'t>(&'t self, recorder: &mut Recorder<'_>, target: PassTargets<'t>) -> PassTargets<'t> {
         let scratch = self.params.desc.targets.scratch_depth.inspect(|scratch| recorder.copy(target.depth, scratch));
         PassTargets { depth: scratch.unwrap_or(target.depth), depth_load: Some(LoadOp::Load), ..target }
     }
 
+    /// Draws the cutout layer, and then the blended layer with its splat batches.
     fn draw_shaded<'t>(&'t self, recorder: &mut Recorder<'_>, mut target: PassTargets<'t>) -> Outcome<()> {
-        let draw_items = |recorder: &mut Recorder<'_>, items: Range<usize>, target, frame| {
+        let draw_items = |recorder: &mut Recorder<'_>, items: Range<usize>, target, frame_group| {
             if items.is_empty() {
                 return Ok(());
             }
-            let calls = self.calls(items, |technique| Some(&technique.draw));
-            self.rasterise(recorder, "particles", target, &calls, frame, |_| {})
+            let calls = self.calls(items, |pipelines| Some(&pipelines.draw));
+            self.rasterise(recorder, "particles", target, &calls, frame_group, |_| {})
         };
-        let mut frame = &self.groups.reading_depth;
+        let mut frame_group = &self.groups.reading_depth;
         if !self.layer(Layer::Cutout).is_empty() {
-            let writing = self.with_writable_depth(recorder, target);
-            draw_items(recorder, self.layer(Layer::Cutout), writing, &self.groups.writing_depth)?;
-            (target.depth, frame) = (writing.depth, &self.groups.reading_written_depth);
+            let writable_targets = self.with_writable_depth(recorder, target);
+            draw_items(recorder, self.layer(Layer::Cutout), writable_targets, &self.groups.writing_depth)?;
+            target.depth = writable_targets.depth;
+            frame_group = &self.groups.reading_written_depth;
         }
         let Range { mut start, end } = self.layer(Layer::Blended);
-        for (run, selection) in self.plan.runs.iter().zip(&self.selections[1..]) {
-            draw_items(recorder, start..run.start, target, frame)?;
-            self.splat(recorder, selection, frame)?;
-            // What was too large to splat is drawn with all that follows.
-            start = run.start;
+        for (batch, selection) in self.plan.splat_batches.iter().zip(&self.selections[1..]) {
+            draw_items(recorder, start..batch.start, target, frame_group)?;
+            self.splat(recorder, selection, frame_group)?;
+            // The batch's sprites that were too large to splat are rasterised together with the items that follow.
+            start = batch.start;
         }
-        draw_items(recorder, start..end, target, frame)
+        draw_items(recorder, start..end, target, frame_group)
     }
 
-    fn splat(&self, recorder: &mut Recorder<'_>, selection: &Selection, frame: &BindGroup) -> Outcome<()> {
-        let (Some(sums), arranger) = (&self.renderer.sums, &self.renderer.arranger) else { return Ok(()) };
-        let buffers = [&arranger.index.buffer, &arranger.keys.buffer, &sums.totals, &sums.touched];
-        let splatting = recorder.gpu.bind_buffers(&self.renderer.cache.shared.layouts.splatting, &buffers);
-        sums.begin(recorder.encoder);
+    /// Splats one batch into the accumulation buffer, and composites the buffer into the colour target.
+    fn splat(&self, recorder: &mut Recorder<'_>, selection: &Selection, frame_group: &BindGroup) -> Outcome<()> {
+        let Some(accumulation) = &self.renderer.accumulation else { return Ok(()) };
+        let draw_lists = &self.renderer.draw_lists;
+        let buffers = [
+            &draw_lists.index.buffer,
+            &draw_lists.keys.buffer,
+            &accumulation.accumulators,
+            &accumulation.touched_tiles,
+        ];
+        let splat_group = recorder.gpu.bind_buffers(&self.renderer.cache.shared.layouts.splat, &buffers);
+        accumulation.begin(recorder.encoder);
         self.meter.record(
             recorder,
-            &selection.selects,
+            &selection.select_dispatches,
             |select| select.cost,
-            |recorder, piece| {
+            |recorder, chunk| {
                 recorder.compute("splat", |pass| {
-                    pass.set_bind_group(2, &splatting, &[]);
-                    pass.set_bind_group(3, frame, &[]);
-                    self.dispatch(pass, batches(piece.steps), |technique| technique.splat.as_ref());
-                    if piece.is_last {
-                        sums.composite(pass, selection, &self.table, &self.scratch);
+                    pass.set_bind_group(2, &splat_group, &[]);
+                    pass.set_bind_group(3, frame_group, &[]);
+                    for select in chunk.steps {
+                        self.dispatch(pass, select.batch_key, select.dispatch, |pipelines| pipelines.splat.as_ref());
+                    }
+                    if chunk.is_last {
+                        accumulation.composite(pass, selection, &self.table, &self.scratch);
                     }
                 });
             },
         )
     }
-}
-
-fn batches(selects: &[Select]) -> impl Iterator<Item = (Brush, Dispatch)> {
-    selects.iter().map(|select| (select.brush, select.dispatch))
 }

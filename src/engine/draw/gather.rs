@@ -1,134 +1,116 @@
-//! Lets many small emitters that look alike be drawn as one.
+//! Batches many small emitters that have identical renderers, so that they are drawn as one.
 //!
-//! Dispatches that write one buffer run one after the other, so a hundred small pools would leave
-//! the GPU idle. Their particles are copied into one buffer, which then counts as a side of a pool.
+//! Dispatches that write the same buffer run one after the other, so a hundred small pools would leave the GPU mostly
+//! idle. The particles of such pools are copied into one buffer, which the shaders then read as if it were a pool.
 
 use std::collections::HashMap;
 
-use bytemuck::{Pod, Zeroable};
-use wgpu::{BindGroup, BindGroupLayout, BufferUsages, ComputePipeline};
+use wgpu::{BindGroup, BindGroupLayout, BufferUsages};
 
 use super::{
-    painter::Painters,
-    plan::{Brush, Item},
-    shared::SharedPipelines,
+    gather_kernel::{CELLS_PER_WORKGROUP, CopyRegion},
+    gpu_renderer::Painters,
+    item::{BatchKey, DrawItem, ParticleBuffer},
+    shared_pipelines::SharedPipelines,
 };
 use crate::{
-    cook::engine_shader_with,
-    engine::gpu::{BLOCK, Dispatch, Gpu, Growing, JobTable, Recorder, Slot},
+    engine::gpu::{BLOCK, Dispatch, Gpu, Growing, JobTable, Recorder},
     sim::Simulation,
 };
 
-/// The buffer from which some particles are drawn.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Side {
-    /// One of the two buffers of their pool.
-    Pool(usize),
-    Gathered,
-}
-/// The storage buffers of the job table and the target, and the most sources beside them.
-const OTHER_BUFFERS: usize = 3;
-const MOST_SOURCES: usize = 25;
-/// The cells that one workgroup copies.
-const GROUP_CELLS: u32 = 4 * BLOCK;
-/// Gathering pays from this many pools on, for those of at most this many particles.
-const FEWEST_POOLS: usize = 8;
-const MOST_PARTICLES: u32 = 16_384;
-const MOST_CELLS: u64 = (120 << 20) / 16;
+/// Gathering only pays off when at least this many pools can be drawn together.
+const MIN_POOLS: usize = 8;
+/// An item that may have more particles than this is not gathered.
+const MAX_PARTICLES: u32 = 16_384;
+/// The largest size of the gathered buffer, in 16-byte cells.
+const MAX_CELLS: u64 = (120 << 20) / 16;
 
-/// A job of `gather.wgsl`. Places count cells.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Stretch {
-    source: u32,
-    start: u32,
-    cells: u32,
-    to: u32,
-}
-
-/// A region of one of a pool's buffers, and where it goes in the gathered buffer.
+/// A region of one of a pool's buffers, and its destination in the gathered buffer.
 pub struct PoolCopy {
     source: wgpu::Buffer,
-    region: Stretch,
+    region: CopyRegion,
 }
 
-/// Points items at the gathered buffer, and gives what must be copied there from which side of which pool.
-/// Nothing that it decides depends on when counters arrive.
-pub fn merge(items: &mut [Item], painters: &Painters, simulation: &Simulation) -> Vec<PoolCopy> {
-    let mut kinds = HashMap::new();
-    let mut alike: Vec<Vec<usize>> = Vec::new();
-    for (at, item) in items
-        .iter()
-        .enumerate()
-        .filter(|(_, item)| simulation.pools.len() >= FEWEST_POOLS && item.most <= MOST_PARTICLES)
-    {
-        let Some(likeness) = painters.get(item.brush.pool, item.brush.renderer).likeness() else { continue };
-        let kind = *kinds.entry(likeness).or_insert(alike.len());
-        alike.resize(alike.len().max(kind + 1), Vec::new());
-        alike[kind].push(at);
+/// Chooses the items to gather, points them at the gathered buffer, and returns the copies that must fill that buffer.
+/// No choice depends on when counters are read back, so the picture does not depend on timing.
+pub fn merge_small_pools(items: &mut [DrawItem], renderers: &Painters, simulation: &Simulation) -> Vec<PoolCopy> {
+    if simulation.pools.len() < MIN_POOLS {
+        return Vec::new();
     }
-    let (mut copies, mut end, mut most) = (Vec::new(), 0, 0);
-    for members in alike {
-        let mut pools: Vec<_> = members.iter().map(|&at| items[at].brush.pool).collect();
+    let mut copies = Vec::new();
+    let mut next_cell = 0;
+    let mut worst_case_cells = 0;
+    for members in mergeable_sets(items, renderers) {
+        let mut pools: Vec<_> = members.iter().map(|&index| items[index].batch_key.pool).collect();
         pools.sort_unstable();
         pools.dedup();
-        // The players of one pool share their dispatches already.
-        if pools.len() < FEWEST_POOLS.max(members.len() / 4) {
+        // The players of one pool already share their dispatches, so a set with few distinct pools gains little.
+        if pools.len() < MIN_POOLS.max(members.len() / 4) {
             continue;
         }
-        let brush = Brush { side: Side::Gathered, ..items[members[0]].brush };
-        for at in members {
-            let item = &mut items[at];
-            let pool = &simulation.pools[item.brush.pool];
-            let (index, records) = (item.job.records - item.job.start, |blocks| blocks * BLOCK * pool.lanes.total);
-            let (cells, blocks) = (index + records(item.groups), item.most.div_ceil(BLOCK));
-            most += u64::from(records(blocks)) + pool.index_count() * crate::sim::index_cells(2 * blocks);
-            if most > MOST_CELLS {
+        let batch_key = BatchKey { buffer: ParticleBuffer::Gathered, ..items[members[0]].batch_key };
+        for index in members {
+            let item = &mut items[index];
+            let pool = &simulation.pools[item.batch_key.pool];
+            let index_cells = item.job.records_offset - item.job.index_offset;
+            let particle_cells = |blocks| blocks * BLOCK * pool.lanes.total;
+            let cell_count = index_cells + particle_cells(item.workgroups);
+            let max_blocks = item.max_particles.div_ceil(BLOCK);
+            worst_case_cells +=
+                u64::from(particle_cells(max_blocks)) + pool.index_count() * crate::sim::index_cells(2 * max_blocks);
+            if worst_case_cells > MAX_CELLS {
                 return copies;
             }
-            let Side::Pool(side) = item.brush.side else { unreachable!("an item is gathered once") };
-            let region = Stretch { source: 0, start: item.job.start, cells, to: end };
-            copies.push(PoolCopy { source: pool.sides[side].clone(), region });
-            (item.brush, item.job.start, item.job.records) = (brush, end, end + index);
-            end += cells;
+            let ParticleBuffer::Pool(buffer_index) = item.batch_key.buffer else {
+                unreachable!("an item is gathered only once")
+            };
+            let region = CopyRegion { source: 0, start: item.job.index_offset, cell_count, destination: next_cell };
+            copies.push(PoolCopy { source: pool.sides[buffer_index].clone(), region });
+            item.batch_key = batch_key;
+            item.job.index_offset = next_cell;
+            item.job.records_offset = next_cell + index_cells;
+            next_cell += cell_count;
         }
     }
     copies
 }
 
+/// Groups the indices of the small items by their renderers' batch hash, in the order of first appearance.
+fn mergeable_sets(items: &[DrawItem], renderers: &Painters) -> Vec<Vec<usize>> {
+    let mut set_of_hash = HashMap::new();
+    let mut sets: Vec<Vec<usize>> = Vec::new();
+    for (index, item) in items.iter().enumerate().filter(|(_, item)| item.max_particles <= MAX_PARTICLES) {
+        let Some(batch_hash) = renderers.get(item.batch_key).batch_hash() else { continue };
+        let set = *set_of_hash.entry(batch_hash).or_insert_with(|| {
+            sets.push(Vec::new());
+            sets.len() - 1
+        });
+        sets[set].push(index);
+    }
+    sets
+}
+
+/// Owns the gathered buffer, and records the copies into it.
 pub struct Gatherer {
     pub gathered: Growing,
-    table: JobTable<Stretch>,
-    /// The groups of this frame and the one before, since pools swap their sides.
-    groups: [Vec<(Vec<wgpu::Buffer>, BindGroup)>; 2],
-    steps: Option<(BindGroup, Vec<(BindGroup, Dispatch)>)>,
+    table: JobTable<CopyRegion>,
+    /// The bind groups of the latest frame and of the frame before it. Both are kept because pools swap their two
+    /// buffers on every tick, so a frame often binds the same buffers as the frame before last.
+    latest_groups: Vec<CachedBindGroup>,
+    previous_groups: Vec<CachedBindGroup>,
+    /// The current frame's copies, or `None` if the frame gathers nothing.
+    pass: Option<GatherPass>,
 }
 
-fn declarations(sources: usize) -> String {
-    let each = |line: fn(usize) -> String| (0..sources).map(line).collect::<String>();
-    let bindings =
-        each(|at| format!("@group(1) @binding({}) var<storage, read> pool_{at}: array<vec4<u32>>;\n", at + 1));
-    let cases = each(|at| format!("case {at}u: {{ return pool_{at}[at]; }}\n"));
-    format!(
-        "{bindings}fn cell(source: u32, at: u32) -> vec4<u32> {{ switch source {{ {cases} default: {{ return vec4(0u); }} }} }}"
-    )
+struct CachedBindGroup {
+    buffers: Vec<wgpu::Buffer>,
+    group: BindGroup,
 }
 
-pub struct GatherKernel {
-    /// How many pools one dispatch can read.
-    sources: usize,
-    layout: BindGroupLayout,
-    pipeline: ComputePipeline,
-}
-
-impl GatherKernel {
-    pub fn new(gpu: &Gpu, jobs: &BindGroupLayout) -> Self {
-        let sources =
-            (gpu.device.limits().max_storage_buffers_per_shader_stage as usize - OTHER_BUFFERS).min(MOST_SOURCES);
-        let layout = gpu.layout("gathering", &[vec![Slot::Write], vec![Slot::Read; sources]].concat());
-        let shader = gpu.shader("gather", engine_shader_with("engine/draw/gather.wgsl", &declarations(sources), &[]));
-        Self { pipeline: gpu.kernel(&shader, "gather", &[jobs, &layout]), sources, layout }
-    }
+struct GatherPass {
+    table: BindGroup,
+    /// One dispatch for each of the latest bind groups.
+    dispatches: Vec<Dispatch>,
 }
 
 impl Gatherer {
@@ -136,58 +118,57 @@ impl Gatherer {
         Self {
             gathered: Growing::new(gpu, "gathered pools", BufferUsages::STORAGE),
             table: JobTable::new(gpu, jobs),
-            groups: Default::default(),
-            steps: None,
+            latest_groups: Vec::new(),
+            previous_groups: Vec::new(),
+            pass: None,
         }
     }
 
+    /// Grows the gathered buffer as needed, and uploads the jobs that make this frame's copies.
     pub fn prepare(&mut self, recorder: &mut Recorder<'_>, shared: &SharedPipelines, copies: &[PoolCopy]) {
         let Some(PoolCopy { region: last, .. }) = copies.last() else {
-            // The bind groups would keep pools alive that may be gone by now.
-            (self.groups, self.steps) = Default::default();
+            // The cached bind groups would keep the buffers of removed pools alive.
+            self.latest_groups.clear();
+            self.previous_groups.clear();
+            self.pass = None;
             return;
         };
-        let (gpu, kernel) = (&recorder.gpu, shared.gather());
-        self.gathered.reserve(gpu, u64::from(last.to + last.cells) * 16);
-        self.groups.swap(0, 1);
-        let older = std::mem::take(&mut self.groups[0]);
-        let steps = copies.chunks(kernel.sources).enumerate().map(|(step, chunk)| {
-            let source = |at: usize| &chunk.get(at).unwrap_or(&chunk[0]).source;
-            let buffers: Vec<_> =
-                [&self.gathered.buffer].into_iter().chain((0..kernel.sources).map(source)).cloned().collect();
-            let known = [&older, &self.groups[1]]
+        let gpu = &recorder.gpu;
+        let kernel = shared.gather();
+        self.gathered.reserve(gpu, u64::from(last.destination + last.cell_count) * 16);
+        let oldest_groups = std::mem::replace(&mut self.previous_groups, std::mem::take(&mut self.latest_groups));
+        let mut dispatches = Vec::new();
+        for (chunk_index, chunk) in copies.chunks(kernel.source_count).enumerate() {
+            // Every source binding must be filled, so those that a short chunk does not need repeat its first source.
+            let sources = (0..kernel.source_count).map(|index| &chunk.get(index).unwrap_or(&chunk[0]).source);
+            let buffers: Vec<_> = std::iter::once(&self.gathered.buffer).chain(sources).cloned().collect();
+            let cached = [&oldest_groups, &self.previous_groups]
                 .into_iter()
-                .filter_map(|groups| groups.get(step))
-                .find(|(own, _)| *own == buffers);
-            let group = known.map_or_else(
-                || gpu.bind_buffers(&kernel.layout, &Vec::from_iter(&buffers)),
-                |(_, group)| group.clone(),
-            );
-            self.groups[0].push((buffers, group.clone()));
-            let jobs = chunk.iter().zip(0..).map(|(PoolCopy { region: own, .. }, source)| {
-                (Stretch { source, ..*own }, own.cells.div_ceil(GROUP_CELLS))
+                .filter_map(|groups| groups.get(chunk_index))
+                .find(|cached| cached.buffers == buffers);
+            let group = match cached {
+                Some(cached) => cached.group.clone(),
+                None => gpu.bind_buffers(&kernel.layout, &Vec::from_iter(&buffers)),
+            };
+            self.latest_groups.push(CachedBindGroup { buffers, group });
+            let jobs = chunk.iter().zip(0..).map(|(copy, source)| {
+                (CopyRegion { source, ..copy.region }, copy.region.cell_count.div_ceil(CELLS_PER_WORKGROUP))
             });
             let batch = self.table.add_jobs(0, jobs);
-            (group, self.table.add_batch(batch))
-        });
-        let steps = steps.collect();
-        self.steps = Some((self.table.upload(recorder), steps));
+            dispatches.push(self.table.add_batch(batch));
+        }
+        self.pass = Some(GatherPass { table: self.table.upload(recorder), dispatches });
     }
 
+    /// Records the copies that [`Gatherer::prepare`] has set up.
     pub fn record(&self, recorder: &mut Recorder<'_>, shared: &SharedPipelines) {
-        let Some((table, steps)) = &self.steps else { return };
+        let Some(GatherPass { table, dispatches }) = &self.pass else { return };
         recorder.compute("gather", |pass| {
             pass.set_pipeline(&shared.gather().pipeline);
-            for (group, dispatch) in steps {
-                pass.set_bind_group(1, group, &[]);
+            for (cached, dispatch) in self.latest_groups.iter().zip(dispatches) {
+                pass.set_bind_group(1, &cached.group, &[]);
                 dispatch.run(pass, table);
             }
         });
     }
-}
-
-#[test]
-fn layout_matches_the_shader() {
-    let module = engine_shader_with("engine/draw/gather.wgsl", &declarations(1), &[]);
-    crate::engine::gpu::twin::assert_twins!(Stretch, in &module, "Stretch", source start cells to);
 }

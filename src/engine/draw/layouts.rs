@@ -2,42 +2,49 @@
 
 use wgpu::BindGroupLayout;
 
-use super::{TargetFormats, pipeline::HDR, view::FrameLayouts};
+use super::{
+    pipeline::{HDR, TargetFormats},
+    view::FrameLayouts,
+};
 use crate::engine::gpu::{Gpu, JobTable, Slot};
 
-/// A side of a pool, a look, its texture and sampler, trail history, and the texture's base level.
-pub const PAINTER: [Slot; crate::cook::FIRST_BINDING as usize] =
+/// The bindings that every renderer's bind group starts with: the particle buffer, the renderer's parameters, the
+/// texture, its sampler, the trail history, and the texture's base level.
+pub const RENDERER_BINDINGS: [Slot; crate::cook::FIRST_BINDING as usize] =
     [Slot::Read, Slot::Uniform, Slot::Texture, Slot::Sampler, Slot::Read, Slot::Texture];
 
+/// The layouts for one device and one set of target formats.
 #[derive(Clone)]
 pub struct Layouts {
     pub jobs: BindGroupLayout,
-    pub painter: BindGroupLayout,
-    /// Two of the scratch buffers.
-    pub two_read: BindGroupLayout,
-    pub two_written: BindGroupLayout,
-    /// The index of the selected and the sort keys, then the sums and their touched tiles.
-    pub splatting: BindGroupLayout,
-    /// The sums, their touched tiles and the picture; `None` on the few devices that cannot add to it in place.
-    pub compositing: Option<BindGroupLayout>,
-    /// The lamps that particles make.
-    pub glowing: BindGroupLayout,
+    /// The layout of a renderer that has no custom shader.
+    pub renderer: BindGroupLayout,
+    /// Any two scratch buffers, bound read-only or writable.
+    pub scratch_read: BindGroupLayout,
+    pub scratch_write: BindGroupLayout,
+    /// The index of selected particles, the sort keys, the accumulation buffer, and the list of its touched tiles.
+    pub splat: BindGroupLayout,
+    /// The accumulation buffer, the list of its touched tiles, and the colour target. This is `None` where the device
+    /// or the target's format does not allow a kernel to add to the target in place.
+    pub composite: Option<BindGroupLayout>,
+    /// The buffer of the point lights that particles give off.
+    pub particle_lights: BindGroupLayout,
     pub frame: FrameLayouts,
     pub formats: TargetFormats,
 }
 
 impl Layouts {
     pub fn new(gpu: &Gpu, formats: TargetFormats) -> Self {
-        // The device refuses this layout if it cannot read and write such a texture in one kernel.
-        let compositing = || gpu.attempt(|| gpu.layout("compositing", &[Slot::Write, Slot::Write, Slot::Changed])).ok();
+        // A device refuses this layout if one kernel cannot both read and write such a texture.
+        let composite = || gpu.attempt(|| gpu.layout("compositing", &[Slot::Write, Slot::Write, Slot::Changed])).ok();
         Self {
             jobs: JobTable::layout(gpu),
-            painter: gpu.layout("painter", &PAINTER),
-            two_read: gpu.layout("scratch, read", &[Slot::Read; 2]),
-            two_written: gpu.layout("scratch, written", &[Slot::Write; 2]),
-            splatting: gpu.layout("splatting", &[Slot::Write; 4]),
-            compositing: (formats.color == HDR && formats.sample_count == 1).then(compositing).flatten(),
-            glowing: gpu.layout("glowing", &[Slot::Write]),
+            renderer: gpu.layout("renderer", &RENDERER_BINDINGS),
+            scratch_read: gpu.layout("scratch, read", &[Slot::Read; 2]),
+            scratch_write: gpu.layout("scratch, written", &[Slot::Write; 2]),
+            splat: gpu.layout("splatting", &[Slot::Write; 4]),
+            composite: (formats.color == HDR && formats.sample_count == 1).then(composite).flatten(),
+            particle_lights: gpu.layout("particle lights", &[Slot::Write]),
             frame: FrameLayouts::new(gpu),
             formats,
         }

@@ -1,33 +1,33 @@
-//! The lights that a host hands to the engine, and their form on the GPU.
+//! The lights that a host passes to the engine, and their layout in the uniform buffer.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
-/// The most point lights of the host's that a frame takes. Later ones are left out.
+/// The largest number of the host's point lights that a frame uses. Further lights are ignored.
 pub const MAX_HOST_LIGHTS: usize = 16;
-/// The most renderers, over all players, whose particles give off light at once.
+/// The largest number of renderers, over all players, whose particles give off light in one frame.
 pub const MAX_PARTICLE_LIGHTS: usize = 32;
 
-/// All colours are linear, in the units of the colour target.
+/// The lights of a host's scene. All colours are linear, in the units of the colour target.
 #[derive(Clone, Copy)]
 pub struct Lights<'a> {
     /// A unit vector that points at the sun.
     pub to_sun: Vec3,
     /// The sun's light on a surface that faces it.
     pub sun: Vec3,
-    /// The sky straight above.
+    /// The colour of the sky straight above.
     pub zenith: Vec3,
-    /// The sky at the horizon.
+    /// The colour of the sky at the horizon.
     pub horizon: Vec3,
     /// The light that comes from below.
     pub ground: Vec3,
-    /// The first 16 of these count.
+    /// The host's point lights. Only the first 16 are used.
     pub point_lights: &'a [PointLight],
-    /// Without this, the sun reaches everything.
+    /// The sun's shadow map. Without one, the sun reaches everything.
     pub shadow: Option<SunShadow<'a>>,
 }
 
-/// Plain daylight.
+/// The default lights are plain daylight.
 impl Default for Lights<'_> {
     fn default() -> Self {
         Self {
@@ -45,29 +45,29 @@ impl Default for Lights<'_> {
 /// The sun's shadow map.
 #[derive(Clone, Copy)]
 pub struct SunShadow<'a> {
-    /// It has the format and the convention of the depth target, no stencil and one sample.
+    /// The depth texture. It must have the depth target's format and convention, no stencil, and one sample.
     pub map: &'a wgpu::TextureView,
-    /// An orthographic projection, with its view.
+    /// The sun's view matrix, followed by an orthographic projection.
     pub clip_from_world: Mat4,
-    /// The width of one of its texels, in world units.
+    /// The width of one texel of the shadow map, in world units.
     pub texel_size: f32,
 }
 
-/// A light that falls off with the square of the distance. The twin of `PointLight` in `light.wgsl`.
+/// A light that falls off with the square of the distance. The WGSL side is `PointLight` in `light.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct PointLight {
-    /// Its centre in the world.
+    /// The light's position in world space.
     pub position: Vec3,
-    /// Its size, which keeps it finite up close.
+    /// The radius of the light source, which keeps its brightness finite up close.
     pub radius: f32,
-    /// Its light at a distance of one unit.
+    /// The light's colour and intensity at a distance of one unit.
     pub color: Vec3,
-    /// The distance at which it has faded to nothing.
+    /// The distance at which the light has faded to nothing.
     pub range: f32,
 }
 
-/// The twin of `Lights` in `light.wgsl`.
+/// The contents of the lights' uniform buffer. The WGSL side is `Lights` in `light.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct GpuLights {
@@ -79,33 +79,37 @@ pub(super) struct GpuLights {
     horizon: Vec4,
     ground: Vec3,
     point_light_count: u32,
-    /// The host's, and then those that the GPU makes from particles.
+    /// The host's point lights come first, followed by those that the GPU computes from particles.
     point_lights: [PointLight; MAX_HOST_LIGHTS + MAX_PARTICLE_LIGHTS],
 }
 
 impl Lights<'_> {
-    fn counted(&self) -> &[PointLight] {
+    fn used_point_lights(&self) -> &[PointLight] {
         &self.point_lights[..self.point_lights.len().min(MAX_HOST_LIGHTS)]
     }
 
-    /// Where the particles' lights start in [`GpuLights`], in bytes.
+    /// Returns the byte offset in [`GpuLights`] at which the particles' lights start.
     pub(super) fn particle_lights_offset(&self) -> u64 {
-        (std::mem::offset_of!(GpuLights, point_lights) + size_of_val(self.counted())) as u64
+        (std::mem::offset_of!(GpuLights, point_lights) + size_of_val(self.used_point_lights())) as u64
     }
 
-    pub(super) fn packed(&self, particle_lights: usize) -> GpuLights {
-        // Shaders take whatever lies beside the shadow map to be in the sun.
-        let beside_the_map = Mat4::from_cols(Vec4::ZERO, Vec4::ZERO, Vec4::ZERO, Vec4::new(2.0, 2.0, 0.0, 1.0));
+    /// Packs the lights for the GPU, and leaves room for this number of particle lights.
+    pub(super) fn pack(&self, particle_light_count: usize) -> GpuLights {
+        // The shaders treat every point outside the shadow map as sunlit, and this matrix maps all points to outside
+        // it.
+        let outside_the_map = Mat4::from_cols(Vec4::ZERO, Vec4::ZERO, Vec4::ZERO, Vec4::new(2.0, 2.0, 0.0, 1.0));
         GpuLights {
-            shadow_from_world: self.shadow.map_or(beside_the_map, |shadow| shadow.clip_from_world),
+            shadow_from_world: self.shadow.map_or(outside_the_map, |shadow| shadow.clip_from_world),
             to_sun: self.to_sun,
             shadow_texel: self.shadow.map_or(0.0, |shadow| shadow.texel_size),
             sun: self.sun.extend(0.0),
             zenith: self.zenith.extend(0.0),
             horizon: self.horizon.extend(0.0),
             ground: self.ground,
-            point_light_count: (self.counted().len() + particle_lights) as u32,
-            point_lights: std::array::from_fn(|at| self.counted().get(at).copied().unwrap_or(PointLight::zeroed())),
+            point_light_count: (self.used_point_lights().len() + particle_light_count) as u32,
+            point_lights: std::array::from_fn(|index| {
+                self.used_point_lights().get(index).copied().unwrap_or(PointLight::zeroed())
+            }),
         }
     }
 }

@@ -1,29 +1,43 @@
-//! Draws particles into a host's targets. Compute passes list and sort them; the GPU writes its own draw arguments.
+//! Draws particles into a host's render targets.
+//!
+//! Drawing is GPU-driven. In each frame, the CPU orders and batches one draw item for each renderer of each player
+//! (`plan`), and lays out their dispatches (`selection`). Compute passes then cull the particles, compact the visible
+//! ones into a draw list, sort that list, and write the indirect draw arguments (`draw_list`). Finally `frame` records
+//! the render passes. Small additive sprites bypass the rasteriser, and are splatted by a compute pass (`splat`).
 
-mod arrange;
+mod arguments;
+mod begin_frame;
+mod custom_shader;
 mod desc;
+mod draw_list;
 mod frame;
 mod gather;
+mod gather_kernel;
+mod gpu_renderer;
+mod gpu_renderer_cache;
+mod item;
 mod layouts;
 pub mod lights;
-mod look;
-mod marks;
-mod own;
-mod painter;
+mod markers;
 pub mod pipeline;
 mod plan;
 mod renderer;
-mod shared;
+mod renderer_params;
+mod renderer_pipelines;
+mod selection;
+mod shader_features;
+mod shared_pipelines;
 mod splat;
-mod technique;
 mod texture;
+mod tuning;
 pub mod view;
 pub mod work;
 
 pub use desc::{Coloring, DrawStyle, FrameDesc, Population, Targets};
 pub use frame::Frame;
+pub use gpu_renderer::Painters;
+pub use gpu_renderer_cache::PaintersCache;
 pub use lights::{Lights, PointLight, SunShadow};
-pub use painter::{Painters, PaintersCache};
 pub use pipeline::{DepthConvention, GBUFFER, TargetFormats};
 pub use renderer::ParticleRenderer;
 pub use view::View;

@@ -1,4 +1,4 @@
-//! The formats of a host's targets, and the one way in which render pipelines are made.
+//! Describes the formats of a host's render targets, and builds render pipelines for them.
 
 use wgpu::{CompareFunction, TextureFormat, VertexBufferLayout};
 
@@ -8,6 +8,7 @@ use crate::{
     source::Vertex,
 };
 
+/// The format of linear, high-dynamic-range colour.
 pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
 /// The formats of the G-buffer that opaque meshes can be drawn into: albedo, normal and emissive,
 /// as `shaders/stage/gbuffer.wgsl` packs them.
@@ -24,40 +25,40 @@ pub enum DepthConvention {
 }
 
 impl DepthConvention {
-    /// The depth that a buffer is cleared to.
+    /// Returns the depth of the far plane, which is the value to clear a depth buffer to.
     pub fn far(self) -> f32 {
         f32::from(self == Self::Standard)
     }
 
-    /// The depth test that passes what is nearer or as near.
+    /// Returns the depth test that passes fragments which are nearer than the stored depth, or equally near.
     pub fn nearer_or_equal(self) -> CompareFunction {
-        self.adapt(CompareFunction::GreaterEqual)
+        self.convert_from_reversed(CompareFunction::GreaterEqual)
     }
 
-    /// Turns a test that was written for reversed depth into the one that means the same here.
-    fn adapt(self, reversed: CompareFunction) -> CompareFunction {
+    /// Converts a depth test that was written for reversed depth into the equivalent test in this convention.
+    fn convert_from_reversed(self, reversed: CompareFunction) -> CompareFunction {
         match (self, reversed) {
             (Self::Standard, CompareFunction::Greater) => CompareFunction::Less,
             (Self::Standard, CompareFunction::GreaterEqual) => CompareFunction::LessEqual,
             (Self::Standard, CompareFunction::Less) => CompareFunction::Greater,
             (Self::Standard, CompareFunction::LessEqual) => CompareFunction::GreaterEqual,
-            (_, same) => same,
+            (_, unchanged) => unchanged,
         }
     }
 }
 
-/// What a host's targets are like. Pipelines are built for these, so they are fixed for an engine's life.
+/// The formats of a host's render targets. Pipelines are built for them, so they cannot change during an engine's life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TargetFormats {
     /// The format of the colour target's view: an 8-bit sRGB one, or a float one that can be blended.
     pub color: TextureFormat,
     /// Any depth format, with or without stencil.
     pub depth: TextureFormat,
-    /// Which way the depth target and the shadow map run.
+    /// The depth convention of both the depth target and the shadow map.
     pub depth_convention: DepthConvention,
-    /// 1, or more for multisampling.
+    /// The number of samples in each pixel, which is 1 without multisampling.
     pub sample_count: u32,
-    /// The host calls [`Frame::draw_gbuffer`](crate::Frame::draw_gbuffer) and lights opaque meshes itself.
+    /// Whether the host calls [`Frame::draw_gbuffer`](crate::Frame::draw_gbuffer) and lights opaque meshes itself.
     /// Otherwise the engine lights them as it draws them.
     pub has_gbuffer: bool,
 }
@@ -68,6 +69,7 @@ impl TargetFormats {
         Self { color, depth, depth_convention, sample_count: 1, has_gbuffer: false }
     }
 
+    /// Refuses formats that the engine cannot draw into.
     pub(crate) fn check(&self) -> Outcome<()> {
         let is_float = matches!(
             self.color,
@@ -95,28 +97,35 @@ const MESH_VERTEX: VertexBufferLayout<'_> = VertexBufferLayout {
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 4 => Float32x4],
 };
 
-/// Describes a render pipeline.
+/// Describes a render pipeline, with fewer choices than wgpu's descriptor has.
 pub struct Raster<'a> {
     pub shader: &'a wgpu::ShaderModule,
     pub layout: &'a wgpu::PipelineLayout,
+    /// The names of the entry points.
     pub vertex: &'a str,
     pub fragment: Option<&'a str>,
+    /// Whether the vertex shader reads a vertex buffer of [`Vertex`].
     pub reads_mesh: bool,
     pub primitive: wgpu::PrimitiveState,
     pub targets: &'a [TextureFormat],
-    /// Gives the depth target's format and convention, and the samples.
+    /// Supplies the depth format, the depth convention and the sample count.
     pub formats: TargetFormats,
     pub blend: Option<wgpu::BlendState>,
 }
 
 impl Raster<'_> {
-    /// What is nearer or as near is drawn, and writes depth unless it is blended.
+    /// Builds the pipeline with the nearer-or-equal depth test. It writes depth unless it blends.
     pub fn build(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
-        self.build_testing(gpu, wgpu::CompareFunction::GreaterEqual, self.blend.is_none())
+        self.build_with_depth(gpu, wgpu::CompareFunction::GreaterEqual, self.blend.is_none())
     }
 
-    /// `compare` is the test for reversed depth.
-    pub fn build_testing(&self, gpu: &Gpu, compare: wgpu::CompareFunction, writes_depth: bool) -> wgpu::RenderPipeline {
+    /// Builds the pipeline with the given depth state. `compare` must be the test for reversed depth.
+    pub fn build_with_depth(
+        &self,
+        gpu: &Gpu,
+        compare: wgpu::CompareFunction,
+        writes_depth: bool,
+    ) -> wgpu::RenderPipeline {
         let target =
             |&format| Some(wgpu::ColorTargetState { format, blend: self.blend, write_mask: wgpu::ColorWrites::ALL });
         let targets: Vec<_> = self.targets.iter().map(target).collect();
@@ -139,7 +148,7 @@ impl Raster<'_> {
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: self.formats.depth,
                 depth_write_enabled: Some(writes_depth),
-                depth_compare: Some(self.formats.depth_convention.adapt(compare)),
+                depth_compare: Some(self.formats.depth_convention.convert_from_reversed(compare)),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
@@ -170,7 +179,7 @@ impl MeshBuffers {
     }
 }
 
-/// Runs a kernel of 8 by 8 threads over every pixel of `target`.
+/// Dispatches a kernel with workgroups of 8 by 8 threads, so that there is one thread for each pixel of `target`.
 pub fn cover(
     pass: &mut wgpu::ComputePass<'_>,
     pipeline: &wgpu::ComputePipeline,

@@ -1,4 +1,4 @@
-//! Puts a material's texture on the GPU.
+//! Uploads a material's texture and its mip levels to the GPU.
 
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
@@ -9,15 +9,15 @@ use crate::{
     source::{MipLayout, MipRows, Texture},
 };
 
-/// A level with more texels than this waits for the GPU after each band.
-const MOST_QUEUED_TEXELS: u32 = 1024 * 1024;
+/// The upload of a level with more texels than this waits for the GPU after each band of rows.
+const MAX_QUEUED_TEXELS: u32 = 1024 * 1024;
 
-/// The two textures that `texture.wgsl` binds. They are the same one unless the layout has a separate base.
+/// The two textures that `texture.wgsl` binds. They are the same texture unless the mip layout has a separate base.
 #[derive(Clone)]
 pub struct GpuTexture {
-    /// Mip level 0.
+    /// The texture that holds mip level 0.
     pub base: TextureView,
-    /// The levels that are half floats.
+    /// The texture that holds all levels which are stored as half floats.
     pub mips: TextureView,
 }
 
@@ -44,7 +44,8 @@ impl GpuTexture {
         })?;
         texture.write_levels(layout, |MipRows { level, rows, bytes }| {
             let (target, mip_level) = if level < first_mip { (&base, 0) } else { (&mips, level - first_mip) };
-            let (size, height) = (texture.level_size(level), rows.len() as u32);
+            let size = texture.level_size(level);
+            let height = rows.len() as u32;
             let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
             gpu.attempt(|| {
                 gpu.queue.write_texture(
@@ -57,8 +58,9 @@ impl GpuTexture {
                     wgpu::Extent3d { width: size.x, height, depth_or_array_layers: 1 },
                 );
             })?;
-            // The queue keeps a copy of what is written until the GPU has taken it, so large levels must not pile up.
-            if size.element_product() > MOST_QUEUED_TEXELS { gpu.flush(&mut gpu.encoder()) } else { Ok(()) }
+            // The queue keeps a copy of the written bytes until the GPU has taken them, so large levels must not pile
+            // up.
+            if size.element_product() > MAX_QUEUED_TEXELS { gpu.flush(&mut gpu.encoder()) } else { Ok(()) }
         })?;
         Ok(Self { base: base.create_view(&Default::default()), mips: mips.create_view(&Default::default()) })
     }

@@ -1,22 +1,22 @@
-//! What every pass knows of its frame: the camera and, where it shades, the lights and the depth.
+//! The camera of a frame, its layout in a uniform buffer, and the bind group layouts through which passes read it.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec2, Vec3};
 use wgpu::{BindGroup, BindGroupLayout};
 
-use super::DepthConvention;
+use super::pipeline::DepthConvention;
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
     engine::gpu::{Gpu, Slot},
     source::Camera,
 };
 
-/// A perspective camera, as a host's renderer has it.
+/// A perspective camera, given as the two matrices that a host's renderer has.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
-    /// Turns and moves the world, and does not scale it.
+    /// The view matrix. It must only rotate and translate, and must not scale.
     pub view_from_world: Mat4,
-    /// It may be off-centre or jittered, with or without a far plane, and gives depths from 0 to 1.
+    /// The projection matrix, with depths from 0 to 1. It may be off-centre or jittered, and needs no far plane.
     pub clip_from_view: Mat4,
 }
 
@@ -27,12 +27,12 @@ impl From<&Camera> for View {
 }
 
 impl View {
-    /// Whether z in view space rises (1) or falls (-1) in front of the camera.
+    /// Returns 1 if the camera looks along +z in view space, and -1 if it looks along -z.
     fn handedness(&self) -> f32 {
         self.clip_from_view.z_axis.w
     }
 
-    fn ahead(&self) -> Vec3 {
+    fn forward(&self) -> Vec3 {
         self.view_from_world.row(2).truncate() * self.handedness()
     }
 
@@ -40,7 +40,7 @@ impl View {
         self.view_from_world.inverse().w_axis.truncate()
     }
 
-    /// Refuses all but a finite perspective view with this depth convention.
+    /// Refuses a view that is not a finite perspective view with the given depth convention.
     pub(crate) fn check(&self, convention: DepthConvention) -> Outcome<()> {
         let Self { view_from_world, clip_from_view: projection } = self;
         let is_perspective = self.handedness().abs() == 1.0 && projection.w_axis.w == 0.0;
@@ -60,45 +60,48 @@ impl View {
         Err(Diagnostic::new(Code::HostInvalid, message, format!("a perspective view with {convention:?} depth"), hint))
     }
 
-    /// The camera that culling and effects see, which a scene can store. It has +Y up and is centred,
-    /// so where this view is rolled or off-centre, it is wider, and holds all of it.
+    /// Converts the view to the camera that culling and effects use, and that a scene can store. That camera has +Y up
+    /// and is centred. If this view is rolled or off-centre, the camera's field of view is widened to contain all of
+    /// it.
     pub(crate) fn upright_camera(&self) -> Camera {
-        let (position, ahead) = (self.eye(), self.ahead());
+        let position = self.eye();
+        let forward = self.forward();
         // The target is far enough away that rounding does not turn the camera.
-        let aimed = Camera { position, target: position + ahead * position.length().max(1.0), ..Camera::default() };
-        let ((right, up), projection) = (aimed.right_and_up(), &self.clip_from_view);
+        let camera = Camera { position, target: position + forward * position.length().max(1.0), ..Camera::default() };
+        let (right, up) = camera.right_and_up();
+        let projection = &self.clip_from_view;
         let corners = [Vec2::new(-1.0, -1.0), Vec2::new(-1.0, 1.0), Vec2::new(1.0, -1.0), Vec2::ONE].map(|corner| {
             let slope = (corner - self.center()) / Vec2::new(projection.x_axis.x, projection.y_axis.y);
             let sideways =
                 self.view_from_world.row(0).truncate() * slope.x + self.view_from_world.row(1).truncate() * slope.y;
             Vec2::new(sideways.dot(right), sideways.dot(up)).abs()
         });
-        let half = corners.into_iter().fold(Vec2::ZERO, Vec2::max);
-        let fov_degrees = (half.y.atan() * 2.0).to_degrees().clamp(0.125, 179.0);
-        Camera { fov_degrees, aspect: (half.x / half.y).clamp(0.0001, 10_000.0), ..aimed }
+        let half_extent = corners.into_iter().fold(Vec2::ZERO, Vec2::max);
+        let fov_degrees = (half_extent.y.atan() * 2.0).to_degrees().clamp(0.125, 179.0);
+        Camera { fov_degrees, aspect: (half_extent.x / half_extent.y).clamp(0.0001, 10_000.0), ..camera }
     }
 
-    /// Where straight ahead is, in normalised device coordinates.
+    /// Returns the principal point, which lies straight ahead, in normalised device coordinates.
     fn center(&self) -> Vec2 {
         self.clip_from_view.z_axis.truncate().truncate() * self.handedness()
     }
 }
 
-/// The twin of `View` in `view.wgsl`, which explains each field.
+/// The contents of the view's uniform buffer. The WGSL side, which explains each field, is `View` in `view.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub struct GpuView {
     pub clip_from_world: Mat4,
     pub eye: Vec3,
     pub near: f32,
-    pub rightward: Vec3,
+    pub right: Vec3,
     depth_offset: f32,
-    pub upward: Vec3,
+    pub up: Vec3,
     depth_scale: f32,
-    pub ahead: Vec3,
+    pub forward: Vec3,
     far_depth: f32,
-    pub pixels: Vec2,
-    zoom: Vec2,
+    pub size: Vec2,
+    focal_length: Vec2,
     center: Vec2,
     padding: Vec2,
 }
@@ -106,37 +109,39 @@ pub struct GpuView {
 impl GpuView {
     pub fn new(view: &View, size: UVec2, convention: DepthConvention) -> Outcome<Self> {
         view.check(convention)?;
-        let (projection, half_size) = (&view.clip_from_view, size.as_vec2() / 2.0);
-        let (depth_offset, depth_scale) = (projection.z_axis.z * view.handedness(), projection.w_axis.z);
+        let projection = &view.clip_from_view;
+        let half_size = size.as_vec2() / 2.0;
+        let depth_offset = projection.z_axis.z * view.handedness();
+        let depth_scale = projection.w_axis.z;
         Ok(Self {
             clip_from_world: *projection * view.view_from_world,
             eye: view.eye(),
             near: depth_scale / (1.0 - convention.far() - depth_offset),
-            rightward: view.view_from_world.row(0).truncate(),
+            right: view.view_from_world.row(0).truncate(),
             depth_offset,
-            upward: view.view_from_world.row(1).truncate(),
+            up: view.view_from_world.row(1).truncate(),
             depth_scale,
-            ahead: view.ahead(),
+            forward: view.forward(),
             far_depth: convention.far(),
-            pixels: size.as_vec2(),
-            zoom: half_size * Vec2::new(projection.x_axis.x, projection.y_axis.y),
+            size: size.as_vec2(),
+            focal_length: half_size * Vec2::new(projection.x_axis.x, projection.y_axis.y),
             center: half_size * (view.center() * Vec2::new(1.0, -1.0) + 1.0),
             padding: Vec2::ZERO,
         })
     }
 
-    /// The view of a shadow pass: the light's matrix, with all else as this camera has it.
+    /// Returns the view for a shadow pass, which has the light's matrix and is otherwise the same as this camera.
     pub fn with_light(self, clip_from_world: Mat4) -> Self {
         Self { clip_from_world, ..self }
     }
 }
 
-/// The layouts of the last bind group of every pass.
+/// The two layouts that bind group 3 of a pass can have.
 #[derive(Clone)]
 pub struct FrameLayouts {
-    /// The view alone, for passes that write the shadow map or the depth.
+    /// Only the view, for passes that write the shadow map or the depth and so cannot read them.
     pub bare: BindGroupLayout,
-    /// The view, the lights, the shadow map and its sampler, and the depth.
+    /// The view, the lights, the shadow map, the shadow sampler and the scene's depth.
     pub full: BindGroupLayout,
 }
 
@@ -149,7 +154,7 @@ impl FrameLayouts {
     }
 }
 
-/// A view's buffer, bound by itself.
+/// A view's uniform buffer, and a bind group that holds only that buffer.
 pub struct BoundView {
     pub buffer: wgpu::Buffer,
     pub group: BindGroup,
@@ -165,5 +170,5 @@ impl BoundView {
 #[test]
 fn layout_matches_the_shader() {
     crate::engine::gpu::twin::assert_twins!(GpuView, "engine/draw/view.wgsl", "View",
-        clip_from_world eye near rightward depth_offset upward depth_scale ahead far_depth pixels zoom center);
+        clip_from_world eye near right depth_offset up depth_scale forward far_depth size focal_length center);
 }

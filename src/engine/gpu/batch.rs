@@ -1,20 +1,21 @@
 //! Lets one dispatch serve many jobs, such as all players of one emitter.
 //!
-//! Each job takes a run of workgroups; `shaders/engine/gpu/batch.wgsl` finds a workgroup's job.
+//! Each job owns a run of consecutive workgroups, and `shaders/engine/gpu/batch.wgsl` finds the job of a workgroup.
 
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use super::{Gpu, Growing, Recorder, Slot};
 
-/// The threads in a workgroup, and the particles in a block.
+/// The number of threads in a workgroup, which is also the number of particle slots in a block.
 pub const BLOCK: u32 = 256;
-/// Dispatches are this wide and as high as needed, because one dimension stops at 65,535.
-const ROW: u32 = 1024;
-/// Offsets of uniforms are multiples of this on every device.
-const STRIDE: usize = 256;
+/// A dispatch is at most this many workgroups wide and has as many rows as it needs, because a single dimension is
+/// limited to 65,535.
+const DISPATCH_WIDTH: u32 = 1024;
+/// The distance between batches in their uniform buffer. Every device accepts dynamic offsets that are multiples of it.
+const BATCH_STRIDE: usize = 256;
 
-/// The twin of `Batch` in `batch.wgsl`.
+/// The ranges of jobs and of workgroups that one dispatch or draw covers. The WGSL side is `Batch` in `batch.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Batch {
@@ -22,16 +23,30 @@ pub struct Batch {
     pub end_job: u32,
     pub first_group: u32,
     pub end_group: u32,
-    /// For each kernel to use as it says.
-    pub arguments: [u32; 7],
-    /// Where, in the table's data, the jobs' first groups are listed.
-    pub starts: u32,
+    pub arguments: KernelArguments,
+    /// The cell of the table's data at which the list of each job's first workgroup begins. [`JobTable::upload`] sets
+    /// it.
+    pub first_groups_cell: u32,
 }
 
-/// A batch in a table.
+/// The bytes of a struct that each kernel defines for itself. [`Batch::with_arguments`] fills them.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct KernelArguments([u32; 7]);
+
+impl Batch {
+    /// Returns the batch with a kernel's arguments. A struct that is too large for them does not compile.
+    pub fn with_arguments<T: Pod>(mut self, arguments: T) -> Self {
+        const { assert!(size_of::<T>() <= size_of::<KernelArguments>()) };
+        bytemuck::bytes_of_mut(&mut self.arguments)[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&arguments));
+        self
+    }
+}
+
+/// A batch that has been added to a job table, and the number of workgroups to run for it.
 #[derive(Clone, Copy, Debug)]
 pub struct Dispatch {
-    /// The dynamic offset at which the table is bound.
+    /// The dynamic offset that selects the batch when the table is bound.
     pub offset: u32,
     pub groups: u32,
 }
@@ -40,24 +55,26 @@ impl Dispatch {
     /// Runs the pass's current pipeline over the batch.
     pub fn run(self, pass: &mut wgpu::ComputePass<'_>, table: &wgpu::BindGroup) {
         pass.set_bind_group(0, table, &[self.offset]);
-        pass.dispatch_workgroups(self.groups.min(ROW), self.groups.div_ceil(ROW), 1);
+        pass.dispatch_workgroups(self.groups.min(DISPATCH_WIDTH), self.groups.div_ceil(DISPATCH_WIDTH), 1);
     }
 }
 
-/// The batches, jobs and loose data of one submission.
+/// Collects the batches, the jobs and the variable-length job data of one submission, and uploads them together.
 pub struct JobTable<J> {
     batches: Vec<Batch>,
     jobs: Vec<J>,
-    /// The first group of each job.
-    starts: Vec<u32>,
+    /// The first workgroup of each job.
+    first_groups: Vec<u32>,
     data: Vec<[u32; 4]>,
-    buffers: [Growing; 3],
+    batch_buffer: Growing,
+    data_buffer: Growing,
+    job_buffer: Growing,
     layout: wgpu::BindGroupLayout,
     group: Option<wgpu::BindGroup>,
 }
 
 impl JobTable<()> {
-    /// The layout of every table: the batch, the data and the jobs.
+    /// Returns the bind group layout of every job table: the current batch, the job data and the jobs.
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
         gpu.layout("jobs", &[Slot::Moving, Slot::Read, Slot::Read])
     }
@@ -65,71 +82,79 @@ impl JobTable<()> {
 
 impl<J: Pod> JobTable<J> {
     pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> Self {
-        let buffers =
-            [("batches", BufferUsages::UNIFORM), ("job data", BufferUsages::STORAGE), ("jobs", BufferUsages::STORAGE)];
         Self {
             batches: Vec::new(),
             jobs: Vec::new(),
-            starts: Vec::new(),
+            first_groups: Vec::new(),
             data: Vec::new(),
-            buffers: buffers.map(|(label, usage)| Growing::new(gpu, label, usage)),
+            batch_buffer: Growing::new(gpu, "batches", BufferUsages::UNIFORM),
+            data_buffer: Growing::new(gpu, "job data", BufferUsages::STORAGE),
+            job_buffer: Growing::new(gpu, "jobs", BufferUsages::STORAGE),
             layout: layout.clone(),
             group: None,
         }
     }
 
-    /// Appends values made of 16-byte cells, and gives the index of the first cell.
+    /// Appends values that consist of whole 16-byte cells to the job data, and returns the index of their first cell.
     pub fn add_data<T: Pod>(&mut self, values: &[T]) -> u32 {
         let first = self.data.len() as u32;
         self.data.extend_from_slice(bytemuck::cast_slice(values));
         first
     }
 
-    /// Appends jobs, each with its number of workgroups, which count on from `first_group`.
+    /// Appends jobs, each with its number of workgroups, and returns the batch that covers them. The workgroups are
+    /// numbered from `first_group` on.
     pub fn add_jobs(&mut self, first_group: u32, jobs: impl IntoIterator<Item = (J, u32)>) -> Batch {
-        let (first_job, mut end_group) = (self.jobs.len() as u32, first_group);
+        let first_job = self.jobs.len() as u32;
+        let mut end_group = first_group;
         for (job, groups) in jobs {
             self.jobs.push(job);
-            self.starts.push(end_group);
+            self.first_groups.push(end_group);
             end_group += groups;
         }
         Batch { first_job, end_job: self.jobs.len() as u32, first_group, end_group, ..Batch::default() }
     }
 
-    /// A dispatch with each job's own number of workgroups.
+    /// Appends a batch, and returns the dispatch that runs all of its workgroups.
     pub fn add_batch(&mut self, batch: Batch) -> Dispatch {
         self.batches.push(batch);
-        Dispatch { offset: ((self.batches.len() - 1) * STRIDE) as u32, groups: batch.end_group - batch.first_group }
+        Dispatch {
+            offset: ((self.batches.len() - 1) * BATCH_STRIDE) as u32,
+            groups: batch.end_group - batch.first_group,
+        }
     }
 
-    /// Sends everything to the GPU for the passes that are recorded next, and starts an empty table.
+    /// Uploads the table for the passes that are recorded next, returns its bind group, and leaves the table empty.
     pub fn upload(&mut self, recorder: &mut Recorder<'_>) -> wgpu::BindGroup {
-        let starts = self.data.len() as u32;
-        self.data.extend(self.starts.drain(..).map(|start| [start, 0, 0, 0]));
-        let mut spaced = vec![0_u8; self.batches.len() * STRIDE];
-        for (place, batch) in spaced.chunks_mut(STRIDE).zip(self.batches.drain(..)) {
-            place[..size_of::<Batch>()].copy_from_slice(bytemuck::bytes_of(&Batch { starts, ..batch }));
+        let first_groups_cell = self.data.len() as u32;
+        self.data.extend(self.first_groups.drain(..).map(|first_group| [first_group, 0, 0, 0]));
+        let mut batch_bytes = vec![0_u8; self.batches.len() * BATCH_STRIDE];
+        for (bytes, batch) in batch_bytes.chunks_mut(BATCH_STRIDE).zip(self.batches.drain(..)) {
+            bytes[..size_of::<Batch>()].copy_from_slice(bytemuck::bytes_of(&Batch { first_groups_cell, ..batch }));
         }
-        let contents: [&[u8]; 3] = [&spaced, bytemuck::cast_slice(&self.data), bytemuck::cast_slice(&self.jobs)];
-        for (buffer, bytes) in self.buffers.iter_mut().zip(contents) {
-            if buffer.reserve(&recorder.gpu, bytes.len() as u64) {
+        let uploads: [(&mut Growing, &[u8]); 3] = [
+            (&mut self.batch_buffer, &batch_bytes),
+            (&mut self.data_buffer, bytemuck::cast_slice(&self.data)),
+            (&mut self.job_buffer, bytemuck::cast_slice(&self.jobs)),
+        ];
+        let writes = uploads.map(|(destination, bytes)| {
+            if destination.reserve(&recorder.gpu, bytes.len() as u64) {
                 self.group = None;
             }
-        }
-        recorder.write(&[0, 1, 2].map(|at| (&self.buffers[at].buffer, contents[at])));
-        let [batches, data, jobs] = &self.buffers;
+            (&destination.buffer, bytes)
+        });
+        recorder.write(&writes);
         self.data.clear();
         self.jobs.clear();
         let group = self.group.get_or_insert_with(|| {
-            let one = wgpu::BufferBinding {
-                buffer: &batches.buffer,
+            let one_batch = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: &self.batch_buffer.buffer,
                 offset: 0,
                 size: wgpu::BufferSize::new(size_of::<Batch>() as u64),
-            };
-            recorder.gpu.bind(
-                &self.layout,
-                [wgpu::BindingResource::Buffer(one), data.buffer.as_entire_binding(), jobs.buffer.as_entire_binding()],
-            )
+            });
+            let data = self.data_buffer.buffer.as_entire_binding();
+            let jobs = self.job_buffer.buffer.as_entire_binding();
+            recorder.gpu.bind(&self.layout, [one_batch, data, jobs])
         });
         group.clone()
     }
@@ -138,5 +163,5 @@ impl<J: Pod> JobTable<J> {
 #[test]
 fn layout_matches_the_shader() {
     crate::engine::gpu::twin::assert_twins!(Batch, "engine/gpu/batch.wgsl", "Batch",
-        first_job end_job first_group end_group arguments starts);
+        first_job end_job first_group end_group arguments first_groups_cell);
 }

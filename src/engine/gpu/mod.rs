@@ -1,4 +1,5 @@
-//! The host's device, and the small tools with which the simulation and the drawing use it.
+//! Thin helpers over wgpu that the simulation and the drawing share: resource creation, command recording, batched
+//! dispatches and readbacks.
 
 mod batch;
 mod handle;

@@ -1,4 +1,5 @@
-//! Copies results back to the CPU. They arrive once the host has submitted the copy and the GPU has made it.
+//! Reads data back from the GPU without blocking. The data arrives after the host has submitted the copy and the GPU
+//! has run it.
 
 use std::{
     ops::Range,
@@ -7,19 +8,19 @@ use std::{
 
 use wgpu::BufferUsages;
 
-use super::{Recorder, failed};
+use super::{handle::failed, recorder::Recorder};
 use crate::diagnostic::Outcome;
 
-/// A copy that is on its way.
+/// A copy from the GPU to the CPU that has been recorded, and may not have finished yet.
 pub struct Readback {
     staging: wgpu::Buffer,
     bytes: u64,
-    mapping: Receiver<Result<(), wgpu::BufferAsyncError>>,
-    mapped: Option<Result<(), wgpu::BufferAsyncError>>,
+    map_receiver: Receiver<Result<(), wgpu::BufferAsyncError>>,
+    map_result: Option<Result<(), wgpu::BufferAsyncError>>,
 }
 
 impl Readback {
-    /// `copy` fills a buffer of so many bytes.
+    /// Records a readback of `bytes` bytes. `copy` must record the commands that fill the staging buffer.
     pub fn record(
         recorder: &mut Recorder<'_>,
         bytes: u64,
@@ -27,33 +28,43 @@ impl Readback {
     ) -> Self {
         let staging = recorder.gpu.buffer("readback", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         copy(recorder.encoder, &staging);
-        let (report, mapping) = channel();
-        recorder.encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| _ = report.send(result));
-        Self { staging, bytes, mapping, mapped: None }
+        let (sender, map_receiver) = channel();
+        recorder.encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
+        Self { staging, bytes, map_receiver, map_result: None }
     }
 
-    /// Starts to read ranges of bytes, which arrive one after the other.
-    pub fn of_buffers(recorder: &mut Recorder<'_>, parts: &[(&wgpu::Buffer, Range<u64>)]) -> Self {
-        let bytes = parts.iter().map(|(_, range)| range.end - range.start).sum();
+    /// Records a readback of byte ranges of several buffers. The result holds the ranges one after the other.
+    pub fn of_buffers(recorder: &mut Recorder<'_>, ranges: &[(&wgpu::Buffer, Range<u64>)]) -> Self {
+        let bytes = ranges.iter().map(|(_, range)| range.end - range.start).sum();
         Self::record(recorder, bytes, |encoder, staging| {
-            let mut at = 0;
-            for (buffer, range) in parts.iter().filter(|(_, range)| !range.is_empty()) {
-                encoder.copy_buffer_to_buffer(buffer, range.start, staging, at, range.end - range.start);
-                at += range.end - range.start;
+            let mut offset = 0;
+            for (buffer, range) in ranges.iter().filter(|(_, range)| !range.is_empty()) {
+                encoder.copy_buffer_to_buffer(buffer, range.start, staging, offset, range.end - range.start);
+                offset += range.end - range.start;
             }
         })
     }
 
-    /// Whether [`Readback::take`] would return at once, as of the host's last submit or poll.
+    /// Returns whether [`Readback::take`] would return at once. The answer changes only when the host submits or polls.
     pub fn is_ready(&mut self) -> bool {
-        self.mapped = self.mapped.take().or_else(|| self.mapping.try_recv().ok());
-        self.mapped.is_some()
+        self.map_result = self.map_result.take().or_else(|| self.map_receiver.try_recv().ok());
+        self.map_result.is_some()
     }
 
-    /// The words that were copied. Until it is ready, this blocks while some other thread submits or polls.
+    /// Returns the copied words. If they are not ready, this blocks until another thread has submitted or polled.
     pub fn take(self) -> Outcome<Vec<u32>> {
-        self.mapped.map_or_else(|| self.mapping.recv(), Ok).map_err(failed)?.map_err(failed)?;
+        self.map_result.map_or_else(|| self.map_receiver.recv(), Ok).map_err(failed)?.map_err(failed)?;
         let view = self.staging.get_mapped_range(..).map_err(failed)?;
         Ok(bytemuck::cast_slice(&view[..self.bytes as usize]).to_vec())
+    }
+}
+
+impl Recorder<'_> {
+    /// Reads byte ranges of buffers as they are at this point of the recording, and waits for the result. The host
+    /// must [be able to wait](super::Gpu::can_flush).
+    pub(crate) fn read_now(&mut self, ranges: &[(&wgpu::Buffer, Range<u64>)]) -> Outcome<Vec<u32>> {
+        let readback = Readback::of_buffers(self, ranges);
+        self.flush()?;
+        readback.take()
     }
 }

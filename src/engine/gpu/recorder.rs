@@ -3,28 +3,29 @@
 use wgpu::{BufferUsages, LoadOp, TextureView};
 use wgpu_profiler::{GpuProfiler, GpuProfilerQuery};
 
-use super::{Gpu, Readback};
+use super::Gpu;
 use crate::diagnostic::Outcome;
 
-/// A host's command encoder, as the engine records into it. [`Engine::recorder`](crate::Engine::recorder) makes one.
+/// Wraps a host's command encoder while the engine records into it. [`Engine::recorder`](crate::Engine::recorder)
+/// creates one.
 pub struct Recorder<'a> {
     pub(crate) gpu: Gpu,
-    /// The host may record its own work between the engine's.
+    /// The host's encoder. The host may record its own commands into it between the engine's passes.
     pub encoder: &'a mut wgpu::CommandEncoder,
-    /// Times each of the engine's passes under its name, if it is set.
+    /// If this is set, the profiler times each of the engine's passes under the pass's name.
     pub profiler: Option<&'a GpuProfiler>,
 }
 
-/// What a render pass draws into, and what it starts with there.
+/// The attachments of a render pass, and their load operations.
 #[derive(Clone, Copy)]
 pub struct PassTargets<'a> {
     /// The colour attachments.
     pub colors: &'a [&'a TextureView],
-    /// Whether they are cleared first.
+    /// Whether the colour attachments are cleared or loaded.
     pub color_load: LoadOp<wgpu::Color>,
     /// The depth attachment.
     pub depth: &'a TextureView,
-    /// Whether that is cleared first. With `None`, depth is only tested, and may be sampled too.
+    /// Whether the depth attachment is cleared or loaded. With `None` it is read-only, so the pass may also sample it.
     pub depth_load: Option<LoadOp<f32>>,
 }
 
@@ -33,7 +34,8 @@ impl<'a> Recorder<'a> {
         Self { gpu: gpu.clone(), encoder, profiler: None }
     }
 
-    fn timed(&mut self, name: &str, pass: impl FnOnce(&mut wgpu::CommandEncoder, Option<&GpuProfilerQuery>)) {
+    /// Records a pass inside a profiler query, if there is a profiler.
+    fn with_timing(&mut self, name: &str, pass: impl FnOnce(&mut wgpu::CommandEncoder, Option<&GpuProfilerQuery>)) {
         let query = self.profiler.map(|profiler| profiler.begin_pass_query(name, self.encoder));
         pass(self.encoder, query.as_ref());
         if let Some((profiler, query)) = self.profiler.zip(query) {
@@ -43,7 +45,7 @@ impl<'a> Recorder<'a> {
 
     /// Records one compute pass.
     pub fn compute(&mut self, name: &str, record: impl FnOnce(&mut wgpu::ComputePass<'_>)) {
-        self.timed(name, |encoder, query| {
+        self.with_timing(name, |encoder, query| {
             let timestamp_writes = query.and_then(|query| query.compute_pass_timestamp_writes());
             record(
                 &mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes }),
@@ -61,7 +63,7 @@ impl<'a> Recorder<'a> {
         let colors: Vec<_> = targets.colors.iter().map(attach).collect();
         let depth_ops = targets.depth_load.map(|load| wgpu::Operations { load, store });
         let depth = wgpu::RenderPassDepthStencilAttachment { view: targets.depth, depth_ops, stencil_ops: None };
-        self.timed(name, |encoder, query| {
+        self.with_timing(name, |encoder, query| {
             record(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 label: Some(name),
                 color_attachments: &colors,
@@ -78,8 +80,8 @@ impl<'a> Recorder<'a> {
         self.encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
     }
 
-    /// Fills the start of each buffer. Unlike a write through the queue, this happens at this point of
-    /// the encoder, so work that was recorded earlier still sees the old contents.
+    /// Writes bytes to the start of each buffer. Unlike a write through the queue, this write happens at the current
+    /// point of the encoder, so commands that were recorded earlier still see the old contents.
     pub fn write(&mut self, writes: &[(&wgpu::Buffer, &[u8])]) {
         let size = writes.iter().map(|(_, bytes)| bytes.len() as u64).sum();
         if size == 0 {
@@ -87,10 +89,11 @@ impl<'a> Recorder<'a> {
         }
         let usage = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
         let descriptor = wgpu::BufferDescriptor { label: Some("upload"), size, usage, mapped_at_creation: true };
-        let (staging, mut offset) = (self.gpu.device.create_buffer(&descriptor), 0);
+        let staging = self.gpu.device.create_buffer(&descriptor);
+        let mut offset = 0;
         for (target, bytes) in writes.iter().filter(|(_, bytes)| !bytes.is_empty()) {
             let length = bytes.len() as u64;
-            // Only a lost device refuses this, and its host learns of that by itself.
+            // Mapping fails only if the device is lost, and the host learns of that from wgpu.
             let Ok(mut mapped) = staging.get_mapped_range_mut(offset..offset + length) else { return };
             mapped.copy_from_slice(bytes);
             self.encoder.copy_buffer_to_buffer(&staging, offset, target, 0, length);
@@ -102,12 +105,5 @@ impl<'a> Recorder<'a> {
     /// See [`Gpu::flush`].
     pub(crate) fn flush(&mut self) -> Outcome<()> {
         self.gpu.flush(self.encoder)
-    }
-
-    /// Reads ranges of buffers as they are at this point. Only for a host that [can wait](Gpu::can_flush).
-    pub(crate) fn read_now(&mut self, parts: &[(&wgpu::Buffer, std::ops::Range<u64>)]) -> Outcome<Vec<u32>> {
-        let readback = Readback::of_buffers(self, parts);
-        self.flush()?;
-        readback.take()
     }
 }

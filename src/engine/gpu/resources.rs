@@ -1,4 +1,4 @@
-//! Short ways to make buffers, textures, bind groups and compute pipelines.
+//! Helpers that create buffers, textures, samplers, bind groups and pipelines with the engine's usual settings.
 
 use std::{borrow::Cow, cell::Cell};
 
@@ -15,25 +15,27 @@ thread_local! {
     static PIPELINES_BUILT: Cell<u64> = const { Cell::new(0) };
 }
 
-/// How many pipelines this thread has waited for, which for a host's own thread must stay 0.
+/// Returns the number of pipelines that the current thread has built. For a host's render thread this must stay 0,
+/// because building a pipeline stalls the thread.
 pub fn pipelines_built_on_this_thread() -> u64 {
     PIPELINES_BUILT.get()
 }
 
-/// What one binding of a layout holds.
+/// The type of one binding in a bind group layout.
 #[derive(Clone, Copy)]
 pub enum Slot {
     Uniform,
-    /// A uniform whose offset is given when it is bound.
+    /// A uniform buffer with a dynamic offset.
     Moving,
+    /// A read-only storage buffer.
     Read,
-    /// Only compute shaders write.
+    /// A read-write storage buffer, which only compute shaders can use.
     Write,
     Texture,
     Depth,
-    /// A half-float texture that a compute shader writes.
+    /// A write-only `Rgba16Float` storage texture, for compute shaders.
     Target,
-    /// One that it reads too.
+    /// A read-write `Rgba16Float` storage texture, for compute shaders.
     Changed,
     Sampler,
     Comparison,
@@ -47,7 +49,7 @@ impl Slot {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let target = |access| BindingType::StorageTexture {
+        let storage_texture = |access| BindingType::StorageTexture {
             access,
             format: wgpu::TextureFormat::Rgba16Float,
             view_dimension: wgpu::TextureViewDimension::D2,
@@ -59,8 +61,8 @@ impl Slot {
             Self::Write => buffer(BufferBindingType::Storage { read_only: false }, false),
             Self::Texture => texture(TextureSampleType::Float { filterable: true }),
             Self::Depth => texture(TextureSampleType::Depth),
-            Self::Target => target(wgpu::StorageTextureAccess::WriteOnly),
-            Self::Changed => target(wgpu::StorageTextureAccess::ReadWrite),
+            Self::Target => storage_texture(wgpu::StorageTextureAccess::WriteOnly),
+            Self::Changed => storage_texture(wgpu::StorageTextureAccess::ReadWrite),
             Self::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             Self::Comparison => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         };
@@ -73,7 +75,7 @@ impl Slot {
 }
 
 impl Gpu {
-    /// A buffer of zeros; never empty, because an empty one cannot be bound.
+    /// Creates a zeroed buffer. The buffer is never empty, because an empty buffer cannot be bound.
     pub fn buffer(&self, label: &str, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
         let size = bytes.next_multiple_of(4).max(256);
         self.device.create_buffer(&wgpu::BufferDescriptor {
@@ -84,21 +86,23 @@ impl Gpu {
         })
     }
 
-    /// A storage buffer that can be copied to and from.
+    /// Creates a storage buffer that can be the source and the destination of copies.
     pub fn storage(&self, label: &str, bytes: u64) -> wgpu::Buffer {
         self.buffer(label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
     }
 
+    /// Creates a uniform buffer that can hold one `T`.
     pub fn uniform<T>(&self, label: &str) -> wgpu::Buffer {
         self.buffer(label, size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)
     }
 
+    /// Creates a buffer that holds `items`.
     pub fn filled<T: Pod>(&self, label: &str, items: &[T], usage: BufferUsages) -> wgpu::Buffer {
         let contents = bytemuck::cast_slice(items);
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
     }
 
-    /// A texture that can be sampled, and used as `usage` says.
+    /// Creates a 2D texture that can be sampled, and that also has the given usages.
     pub fn texture(
         &self,
         label: &str,
@@ -110,7 +114,7 @@ impl Gpu {
         texture.create_view(&Default::default())
     }
 
-    /// A texture filled with `levels` mips, which follow each other in `texels`.
+    /// Creates a 2D texture with `levels` mip levels, whose bytes follow each other in `texels`.
     pub fn image(
         &self,
         label: &str,
@@ -144,17 +148,18 @@ impl Gpu {
         })
     }
 
-    /// A layout whose bindings count from 0.
-    pub fn layout(&self, label: &str, slots: &[Slot]) -> wgpu::BindGroupLayout {
-        self.sparse_layout(label, (0..).zip(slots.iter().copied()))
+    /// Creates a bind group layout whose bindings are numbered from 0.
+    pub fn layout(&self, label: &str, kinds: &[Slot]) -> wgpu::BindGroupLayout {
+        self.sparse_layout(label, (0..).zip(kinds.iter().copied()))
     }
 
-    pub fn sparse_layout(&self, label: &str, slots: impl IntoIterator<Item = (u32, Slot)>) -> wgpu::BindGroupLayout {
-        let entries: Vec<_> = slots.into_iter().map(|(binding, slot)| slot.entry(binding)).collect();
+    /// Creates a bind group layout with explicit binding numbers.
+    pub fn sparse_layout(&self, label: &str, kinds: impl IntoIterator<Item = (u32, Slot)>) -> wgpu::BindGroupLayout {
+        let entries: Vec<_> = kinds.into_iter().map(|(binding, kind)| kind.entry(binding)).collect();
         self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
     }
 
-    /// A bind group whose bindings count from 0.
+    /// Creates a bind group whose bindings are numbered from 0.
     pub fn bind<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
@@ -163,10 +168,12 @@ impl Gpu {
         self.sparse_bind(layout, (0..).zip(resources))
     }
 
+    /// Creates a bind group of whole buffers, whose bindings are numbered from 0.
     pub fn bind_buffers(&self, layout: &wgpu::BindGroupLayout, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
         self.bind(layout, buffers.iter().map(|buffer| buffer.as_entire_binding()))
     }
 
+    /// Creates a bind group with explicit binding numbers.
     pub fn sparse_bind<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
@@ -182,7 +189,7 @@ impl Gpu {
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }
 
-    /// One of our own shaders, by its path under `shaders/`.
+    /// Compiles one of the engine's embedded shaders, given its path under `shaders/`.
     pub fn engine_shader(&self, path: &str, defines: &[&str]) -> wgpu::ShaderModule {
         self.shader(path, crate::cook::engine_shader(path, defines))
     }
@@ -191,6 +198,7 @@ impl Gpu {
         self.sparse_pipeline_layout(&Vec::from_iter(groups.iter().copied().map(Some)))
     }
 
+    /// Creates a pipeline layout in which some bind groups may be unused.
     pub fn sparse_pipeline_layout(&self, groups: &[Option<&wgpu::BindGroupLayout>]) -> wgpu::PipelineLayout {
         self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: groups,
@@ -203,7 +211,7 @@ impl Gpu {
         self.device.create_render_pipeline(descriptor)
     }
 
-    /// With no `groups`, the layout is read from the shader.
+    /// Creates a compute pipeline. If `groups` is empty, the layout is derived from the shader.
     pub fn kernel(
         &self,
         module: &wgpu::ShaderModule,
@@ -213,6 +221,7 @@ impl Gpu {
         self.kernel_in(module, entry, (!groups.is_empty()).then(|| self.pipeline_layout(groups)).as_ref())
     }
 
+    /// Creates a compute pipeline with an existing pipeline layout, or with a derived layout if there is none.
     pub fn kernel_in(
         &self,
         module: &wgpu::ShaderModule,
@@ -250,7 +259,7 @@ fn texture_descriptor(
     }
 }
 
-/// A buffer that is replaced by a larger one when needed. Its contents do not survive that.
+/// A buffer that is replaced by a larger one when it is too small. Its contents are lost when that happens.
 pub struct Growing {
     label: &'static str,
     pub buffer: wgpu::Buffer,
@@ -261,13 +270,13 @@ impl Growing {
         Self { label, buffer: gpu.buffer(label, 0, usage | BufferUsages::COPY_DST) }
     }
 
-    /// Makes room for `bytes`, and says whether the buffer was replaced.
+    /// Makes sure that the buffer holds at least `bytes` bytes, and returns whether it had to be replaced.
     pub fn reserve(&mut self, gpu: &Gpu, bytes: u64) -> bool {
-        let is_short = self.buffer.size() < bytes;
-        if is_short {
-            let roomy = (bytes + bytes / 2).min(gpu.largest_buffer() & !255).max(bytes);
-            self.buffer = gpu.buffer(self.label, roomy.next_multiple_of(256), self.buffer.usage());
+        let is_too_small = self.buffer.size() < bytes;
+        if is_too_small {
+            let size_with_slack = (bytes + bytes / 2).min(gpu.largest_buffer() & !255).max(bytes);
+            self.buffer = gpu.buffer(self.label, size_with_slack.next_multiple_of(256), self.buffer.usage());
         }
-        is_short
+        is_too_small
     }
 }

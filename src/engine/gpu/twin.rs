@@ -1,4 +1,4 @@
-//! Checks that a Rust struct and its WGSL twin lay their fields out alike.
+//! A test helper that checks that a Rust struct and the WGSL struct that mirrors it have the same memory layout.
 
 use naga::TypeInner;
 
@@ -15,6 +15,7 @@ macro_rules! assert_twins {
 }
 pub(crate) use assert_twins;
 
+/// Asserts that the WGSL struct `name` has this size, and has each of `fields` at its given offset.
 pub fn compare(module: &naga::Module, name: &str, size: usize, fields: &[(&str, usize)]) {
     let (_, ty) =
         module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).expect("the shader has the struct");

@@ -1,11 +1,11 @@
-// One renderer's settings, and the fields of the particles that it draws.
-#define_import_path emberscope::engine::look
+// Declares one renderer's settings, and reads the fields of the particles that the renderer draws.
+#define_import_path emberscope::engine::renderer_params
 
 #import emberscope::engine::index::{TOTALS, is_within}
 #import emberscope::engine::ranked::{ranked, standing_of}
 #import emberscope::engine::record::{Source, UNSTORED, cell_of, decode, lane_of}
 
-// Indices into `Look::sources`: the semantics of `source::Semantic`, then what else is needed.
+// These constants index `RendererParams::sources`. The first ones follow the order of `source::Semantic`.
 const POSITION: u32 = 0u;
 const COLOR: u32 = 1u;
 const SIZE: u32 = 2u;
@@ -24,8 +24,8 @@ const LIFETIME: u32 = 14u;
 const RANDOM: u32 = 15u;
 const INPUTS: u32 = 16u;
 
-// Its Rust twin, which explains each field, is `render::particles::look::GpuLook`.
-struct Look {
+// The Rust side, which explains each field, is `engine::draw::renderer_params::RendererParams`.
+struct RendererParams {
     sources: array<Source, 20>,
     tint: vec4<f32>,
     forgeax_vfx_numbers: array<vec4<u32>, 256>,
@@ -42,7 +42,8 @@ struct Look {
     twist: f32,
     roughness: f32,
     metallic: f32,
-    glow: vec2<f32>,
+    light_intensity: f32,
+    light_range: f32,
     input_gain: f32,
     lanes: u32,
     capacity: u32,
@@ -51,38 +52,40 @@ struct Look {
     blend: u32,
     facing: u32,
     width_units: u32,
-    takes_shadow: u32,
+    receives_shadows: u32,
     trail_points: u32,
     row_word: u32,
     frames_loop: u32,
     is_shaded: u32,
 }
 
-// One renderer of one player. Its Rust twin is `render::particles::plan::DrawJob`.
+// One renderer of one player. The Rust side is `engine::draw::item::DrawJob`.
 struct DrawJob {
     world_from_emitter: mat3x4<f32>,
-    start: u32,
-    records: u32,
+    index_offset: u32,
+    records_offset: u32,
     first_row: u32,
 }
 
 @group(0) @binding(2) var<storage, read> jobs: array<DrawJob>;
-@group(1) @binding(1) var<uniform> look: Look;
+@group(1) @binding(1) var<uniform> renderer: RendererParams;
 
-// The job that this thread works for.
+// The job that this thread is working on. `load_job` sets it.
 var<private> job: DrawJob;
 
-fn take_job(number: u32) {
-    job = jobs[number];
+fn load_job(job_index: u32) {
+    job = jobs[job_index];
 }
 
-// A particle is known by its first cell.
-fn particle_at(slot: u32) -> u32 {
-    return cell_of(job.records, look.lanes, slot);
+// Returns the first cell of the particle in a slot. Other functions take that cell as their `particle` parameter.
+fn particle_cell(slot: u32) -> u32 {
+    return cell_of(job.records_offset, renderer.lanes, slot);
 }
 
-fn field(particle: u32, which: u32) -> vec4<f32> {
-    let source = look.sources[which];
+// Reads one of the particle's fields, given an index such as POSITION. A field that the effect does not store has its
+// initial value.
+fn read_field(particle: u32, source_index: u32) -> vec4<f32> {
+    let source = renderer.sources[source_index];
     if source.lane == UNSTORED {
         return source.initial;
     }
@@ -94,16 +97,16 @@ fn world_direction(vector: vec3<f32>) -> vec3<f32> {
 }
 
 fn world_position(particle: u32) -> vec3<f32> {
-    return vec4(field(particle, POSITION).xyz, 1.0) * job.world_from_emitter;
+    return vec4(read_field(particle, POSITION).xyz, 1.0) * job.world_from_emitter;
 }
 
-// Whether a slot holds a living particle that fits the renderer's capacity and is not hidden.
-fn is_offered(slot: u32) -> bool {
-    let totals = ranked[job.start + TOTALS];
+// Returns whether a slot holds a living particle that fits the renderer's capacity and is not hidden.
+fn is_slot_eligible(slot: u32) -> bool {
+    let totals = ranked[job.index_offset + TOTALS];
     if slot >= totals.x {
         return false;
     }
-    let standing = standing_of(job.start, slot);
-    return standing.is_set && is_within(standing.rank, totals.y, look.capacity, look.keeps_newest != 0u)
-        && field(particle_at(slot), VISIBILITY).x != 0.0;
+    let standing = standing_of(job.index_offset, slot);
+    return standing.is_set && is_within(standing.rank, totals.y, renderer.capacity, renderer.keeps_newest != 0u)
+        && read_field(particle_cell(slot), VISIBILITY).x != 0.0;
 }

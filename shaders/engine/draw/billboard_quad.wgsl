@@ -1,0 +1,20 @@
+// Computes the vertices of a billboard that the rasteriser draws.
+#define_import_path emberscope::engine::billboard_quad
+
+#import emberscope::engine::billboard::{project_sprite, sprite_surface}
+#import emberscope::engine::draw_items::{item_count, load_item}
+#import emberscope::engine::surface::{Surface, culled_vertex}
+#import emberscope::engine::view::{depth_at, view}
+
+// Returns one vertex of the draw's sprite with this index. Each component of `corner` is -1 or 1.
+fn sprite_vertex(index: u32, corner: vec2<f32>) -> Surface {
+    if index >= item_count() {
+        return culled_vertex();
+    }
+    let particle = load_item(index).particle;
+    let sprite = project_sprite(particle);
+    let pixel = sprite.center + corner.x * sprite.to_right + corner.y * sprite.to_top;
+    var result = sprite_surface(particle, sprite);
+    result.clip = vec4((pixel / view.size - 0.5) * vec2(2.0, -2.0), depth_at(sprite.view_depth), 1.0);
+    return result;
+}

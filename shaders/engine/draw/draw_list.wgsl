@@ -1,0 +1,127 @@
+// Compacts the selected particles into a draw list, in order of job and then of birth, and writes the indirect
+// arguments of every draw.
+//
+// The blocks of slots are divided between at most 256 workgroups. Every workgroup computes the prefix sum over all
+// blocks for itself, which costs less than an extra dispatch that would compute it once.
+#define_import_path emberscope::engine::draw_list
+
+#import emberscope::engine::arguments::draw_list_arguments
+#import emberscope::engine::batch::{BLOCK, batch, blocks_for, data}
+#import emberscope::engine::index::{COUNTS, PAGE, entry_of}
+#import emberscope::engine::prefix::prefix_sum
+#import emberscope::engine::ranked::{ranked, standing_of}
+
+@group(1) @binding(1) var<storage, read> keys: array<u32>;
+// The draw records, of two cells each. A selection's first record is a header: x is the number of particles to sort,
+// and y is 1 if the draws cost too much for one submission and were therefore left empty. Every other record holds the
+// arguments of an indexed indirect draw, followed by the draw's offset in the list and its number of items.
+@group(2) @binding(0) var<storage, read_write> draws: array<vec4<u32>>;
+@group(2) @binding(1) var<storage, read_write> list: array<vec2<u32>>;
+
+// For each workgroup, the number of selected particles in the blocks of all earlier workgroups.
+var<workgroup> workgroup_offsets: array<u32, 256>;
+
+// The cost of all selected particles, in the units of `cost.wgsl`. Each thread adds at most MAX_COST_UNITS, so that the
+// sum fits 32 bits.
+var<workgroup> total_units: atomic<u32>;
+const MAX_COST_UNITS = 0xffffffu;
+
+// Returns the number of blocks that each workgroup compacts.
+fn blocks_per_workgroup() -> u32 {
+    return max(blocks_for(batch.end_group), 4u);
+}
+
+// Returns the number of workgroups that build the list. `Selection::new` in Rust must compute the same number.
+fn list_workgroup_count() -> u32 {
+    return (batch.end_group + blocks_per_workgroup() - 1u) / blocks_per_workgroup();
+}
+
+// Counts the selected particles in a range of blocks.
+fn selected_in(first: u32, end: u32) -> u32 {
+    var sum = 0u;
+    for (var block = first; block < min(end, batch.end_group); block++) {
+        sum += ranked[entry_of(draw_list_arguments().index_start, block) + COUNTS].x;
+    }
+    return sum;
+}
+
+// Adds up the cost of the selected particles in a range of blocks.
+fn cost_units_in(first: u32, end: u32) -> u32 {
+    var sum = 0u;
+    for (var block = first; block < min(end, batch.end_group); block++) {
+        sum = min(sum + min(ranked[entry_of(draw_list_arguments().index_start, block) + PAGE].x, MAX_COST_UNITS),
+            MAX_COST_UNITS);
+    }
+    return sum;
+}
+
+// Counts the selected particles in all blocks before this one.
+fn selected_before(block: u32) -> u32 {
+    let workgroup_index = min(block / blocks_per_workgroup(), BLOCK - 1u);
+    return workgroup_offsets[workgroup_index] + selected_in(workgroup_index * blocks_per_workgroup(), block);
+}
+
+// Describes one draw to this kernel. The Rust side is `engine::draw::arguments::DrawDescription`.
+struct DrawDescription {
+    first_block: u32,
+    end_block: u32,
+    // The number of quads of each particle or, for a mesh, the mesh's first index.
+    quads_or_first_index: u32,
+    // The number of a mesh's indices, or 0 if the particles are drawn as quads.
+    index_count: u32,
+}
+
+fn load_description(cell: u32) -> DrawDescription {
+    return DrawDescription(data[cell].x, data[cell].y, data[cell].z, data[cell].w);
+}
+
+// Writes the selection's header record, and one record for each of its draws.
+fn write_draws(thread: u32) {
+    let args = draw_list_arguments();
+    let is_too_heavy = atomicLoad(&total_units) > data[args.cost_limit_cell].x;
+    if thread == 0u {
+        draws[args.header_record * 2u] = vec4(selected_before(args.sorted_blocks), u32(is_too_heavy), 0u, 0u);
+    }
+    for (var draw = thread; draw < args.draw_count; draw += BLOCK) {
+        let description = load_description(args.cost_limit_cell + 1u + draw);
+        let first = selected_before(description.first_block);
+        let items = selected_before(description.end_block) - first;
+        let quads = items * description.quads_or_first_index;
+        let record = (args.header_record + 1u + draw) * 2u;
+        let quad_draw = vec4(min(quads, BLOCK) * 6u, blocks_for(quads), 0u, 0u);
+        let mesh_draw = vec4(description.index_count, items, description.quads_or_first_index, 0u);
+        let indirect = select(mesh_draw, quad_draw, description.index_count == 0u);
+        draws[record] = select(indirect, vec4(0u), is_too_heavy);
+        draws[record + 1u] = vec4(0u, args.list_start + first, items, 0u);
+    }
+}
+
+// Writes one workgroup's part of the list. Every thread of the workgroup must call this function.
+fn build_draw_list(workgroup_index: u32, thread: u32) {
+    let args = draw_list_arguments();
+    let first = workgroup_index * blocks_per_workgroup();
+    if workgroup_index != 0u && selected_in(first, first + blocks_per_workgroup()) == 0u {
+        return;
+    }
+    if workgroup_index == 0u && thread < list_workgroup_count() {
+        atomicAdd(&total_units, cost_units_in(thread * blocks_per_workgroup(), (thread + 1u) * blocks_per_workgroup()));
+    }
+    workgroup_offsets[thread] =
+        prefix_sum(thread, selected_in(thread * blocks_per_workgroup(), (thread + 1u) * blocks_per_workgroup())).x;
+    workgroupBarrier();
+    var list_offset = workgroup_offsets[workgroup_index];
+    for (var block = first; block < min(first + blocks_per_workgroup(), batch.end_group); block++) {
+        let slot = block * BLOCK + thread;
+        // The selection's index is never scanned, so a rank counts from the start of its block.
+        let standing = standing_of(args.index_start, slot);
+        if standing.is_set && block < args.sorted_blocks {
+            list[args.sort_input_start + list_offset + standing.rank] = vec2(slot, keys[slot]);
+        } else if standing.is_set {
+            list[args.list_start + list_offset + standing.rank] = vec2(slot, 0u);
+        }
+        list_offset += ranked[entry_of(args.index_start, block) + COUNTS].x;
+    }
+    if workgroup_index == 0u {
+        write_draws(thread);
+    }
+}

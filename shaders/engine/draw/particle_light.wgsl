@@ -1,0 +1,60 @@
+// Turns the particles of one renderer of one player into a single point light. One workgroup adds up their light, and
+// puts the point light at their centroid, weighted by brightness.
+
+#import emberscope::engine::arguments::light_arguments
+#import emberscope::engine::batch::{BLOCK, batch}
+#import emberscope::engine::index::TOTALS
+#import emberscope::engine::light::PointLight
+#import emberscope::engine::renderer_params::{is_slot_eligible, job, renderer, particle_cell, load_job, world_position}
+#import emberscope::engine::numbers::{is_finite, sane}
+#import emberscope::engine::ranked::ranked
+#import emberscope::engine::surface::particle_color
+
+// A population with more slots than this is sampled at regular intervals.
+const MAX_SAMPLES = 4096u;
+
+@group(2) @binding(0) var<storage, read_write> point_lights: array<PointLight>;
+
+// Each thread's sum of light in rgb, and its sum of weights in a.
+var<workgroup> colors: array<vec4<f32>, 256>;
+// Each thread's weighted sum of positions in xyz, and of their squared lengths in w.
+var<workgroup> moments: array<vec4<f32>, 256>;
+
+@compute @workgroup_size(256)
+fn reduce_to_light(@builtin(local_invocation_index) thread: u32) {
+    load_job(batch.first_job);
+    let slots = ranked[job.index_offset + TOTALS].x;
+    let stride = slots / MAX_SAMPLES + 1u;
+    var color = vec4(0.0);
+    var moment = vec4(0.0);
+    for (var slot = thread * stride; slot < slots; slot += BLOCK * stride) {
+        let sample_color = particle_color(particle_cell(slot));
+        let position = world_position(particle_cell(slot));
+        if is_slot_eligible(slot) && is_finite(sample_color) && is_finite(vec4(position, dot(position, position))) {
+            let light = sane(vec4(sample_color.rgb + renderer.emissive, 0.0)).rgb * saturate(sample_color.a);
+            let weight = light.r + light.g + light.b;
+            color += vec4(light, weight);
+            moment += vec4(position, dot(position, position)) * weight;
+        }
+    }
+    colors[thread] = color;
+    moments[thread] = moment;
+    for (var offset = BLOCK / 2u; offset > 0u; offset /= 2u) {
+        workgroupBarrier();
+        if thread < offset {
+            colors[thread] += colors[thread + offset];
+            moments[thread] += moments[thread + offset];
+        }
+    }
+    if thread == 0u {
+        let mean = moments[0] / max(colors[0].a, 1e-20);
+        // The light is as large as the cloud, so a wide one has no hot spot in its middle.
+        let radius = sqrt(max(mean.w - dot(mean.xyz, mean.xyz), 0.0) + 0.04);
+        let point_light =
+            PointLight(mean.xyz, radius, colors[0].rgb * f32(stride) * renderer.light_intensity, renderer.light_range);
+        point_lights[light_arguments().light_index] = point_light;
+        if !is_finite(vec4(point_light.position, radius)) {
+            point_lights[light_arguments().light_index] = PointLight(vec3(0.0), 1.0, vec3(0.0), 1.0);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Begins a frame: checks the host's targets, plans the draws, uploads their data, and records culling and sorting.
+
+use glam::{Mat4, UVec2};
+use wgpu::TextureView;
+
+use super::{
+    arguments::LightArguments,
+    desc::{DrawStyle, FrameDesc, FrameParams, Population, Targets},
+    frame::{Frame, LightDispatch},
+    gpu_renderer::Painters,
+    item::ParticleBuffer,
+    markers::MarkerRenderer,
+    pipeline::TargetFormats,
+    plan::Plan,
+    renderer::ParticleRenderer,
+    selection::{PlannedItem, ScratchUsage, Selection},
+    view::GpuView,
+    work::work_limit,
+};
+use crate::{
+    diagnostic::{Code, Diagnostic, Outcome},
+    engine::gpu::{BLOCK, Recorder},
+};
+
+impl ParticleRenderer {
+    /// Plans a frame, and records the passes that select and sort its particles.
+    pub fn begin<'a>(
+        &'a mut self,
+        recorder: &mut Recorder<'_>,
+        population: Population<'a>,
+        renderers: &'a mut Painters,
+        desc: FrameDesc<'a>,
+    ) -> Outcome<Frame<'a>> {
+        let formats = self.cache.shared.layouts.formats;
+        let size = target_size(desc.targets.color);
+        check_targets(&desc.targets, &formats)?;
+        let params = FrameParams { population, desc, view: GpuView::new(&desc.view, size, formats.depth_convention)? };
+        for (pool_renderers, pool) in renderers.0.iter_mut().zip(&population.simulation.pools) {
+            for (index, renderer) in pool_renderers.iter_mut().enumerate() {
+                if let Some(renderer) = renderer {
+                    renderer.bind(recorder, pool, index, &params);
+                }
+            }
+        }
+        if matches!(desc.style, DrawStyle::Dots(_) | DrawStyle::Arrows(_)) && self.markers.is_none() {
+            self.markers = Some(MarkerRenderer::new(&self.gpu, &self.cache.shared.layouts));
+        }
+        let may_splat = desc.style == DrawStyle::Shaded && self.prepare_accumulation(&desc.targets)?;
+        let plan = Plan::new(&params, renderers, may_splat);
+        self.gatherer.prepare(recorder, &self.cache.shared, &plan.copies);
+        for key in plan.items.iter().map(|item| item.batch_key).filter(|key| key.buffer == ParticleBuffer::Gathered) {
+            if let Some(renderer) = &mut renderers.0[key.pool][key.renderer] {
+                renderer.bind_gathered(&self.gpu, &self.gatherer.gathered.buffer);
+            }
+        }
+
+        let shadow_pixels = desc.lights.shadow.map_or(0, |shadow| target_size(shadow.map).element_product());
+        let worst_costs = plan.items.iter().map(|item| {
+            let particles = item.max_particles.min(item.workgroups * BLOCK);
+            f64::from(particles) * item.cost.worst_case(size.element_product(), shadow_pixels)
+        });
+        // A frame can be split only for a host that can wait for the GPU to report the frame's cost.
+        let may_be_heavy = self.gpu.can_flush() && worst_costs.sum::<f64>() > work_limit();
+        let selection_count = plan.splat_batches.len() + 1;
+        let draw_cost_limit = if may_be_heavy { work_limit() / selection_count as f64 } else { f64::INFINITY };
+        let mut usage = ScratchUsage::default();
+        let selections = (0..selection_count).map(|selection| {
+            let items = plan.items.iter().enumerate().map(|(plan_index, item)| PlannedItem { plan_index, item });
+            let items: Vec<_> = items.filter(|planned| planned.item.selection == selection).collect();
+            Selection::new(&items, self.max_splat_half_size, draw_cost_limit, &mut self.table, &mut usage)
+        });
+        let selections = selections.collect();
+        let light_dispatches = plan.light_items.iter().zip(0..).map(|(item, light_index)| {
+            let batch = self.table.add_jobs(0, [(item.job, 1)]).with_arguments(LightArguments { light_index });
+            LightDispatch { batch_key: item.batch_key, dispatch: self.table.add_batch(batch) }
+        });
+        let light_dispatches: Vec<_> = light_dispatches.collect();
+        let table = self.table.upload(recorder);
+        let scratch = self.draw_lists.reserve(&usage)?;
+
+        let shadow_from_world = desc.lights.shadow.map_or(Mat4::IDENTITY, |shadow| shadow.clip_from_world);
+        recorder.write(&[
+            (&self.view.buffer, bytemuck::bytes_of(&params.view)),
+            (&self.shadow_view.buffer, bytemuck::bytes_of(&params.view.with_light(shadow_from_world))),
+            (&self.lights, bytemuck::bytes_of(&desc.lights.pack(light_dispatches.len()))),
+        ]);
+        let groups = self.bind_targets(recorder, &desc);
+        let frame = Frame {
+            renderer: self,
+            gpu_renderers: renderers,
+            params,
+            plan,
+            selections,
+            light_dispatches,
+            table,
+            scratch,
+            groups,
+            may_be_heavy,
+            measured: None,
+            meter: Default::default(),
+        };
+        frame.record_compute_passes(recorder)?;
+        Ok(frame)
+    }
+}
+
+fn target_size(view: &TextureView) -> UVec2 {
+    UVec2::new(view.texture().width(), view.texture().height())
+}
+
+/// Refuses targets that the pipelines were not built for. wgpu would report that only when the host submits.
+fn check_targets(targets: &Targets<'_>, formats: &TargetFormats) -> Outcome<()> {
+    let color = targets.color.texture();
+    let is_depth_valid = |depth: &TextureView| {
+        let depth = depth.texture();
+        depth.format() == formats.depth && depth.size() == color.size() && depth.sample_count() == formats.sample_count
+    };
+    let is_color_valid = color.format().remove_srgb_suffix() == formats.color.remove_srgb_suffix()
+        && color.sample_count() == formats.sample_count;
+    if is_color_valid && is_depth_valid(targets.depth) && targets.scratch_depth.is_none_or(is_depth_valid) {
+        return Ok(());
+    }
+    let expected = format!(
+        "a {:?} and a {:?} texture of one size, with {} sample(s)",
+        formats.color, formats.depth, formats.sample_count
+    );
+    let hint = "make the targets and the engine's `TargetFormats` agree";
+    Err(Diagnostic::new(Code::HostInvalid, "the targets are not those that the engine was made for", expected, hint))
+}

@@ -1,0 +1,171 @@
+//! Creates the GPU renderers of a scene, and shares pipelines, textures, meshes and samplers between them.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use wgpu::BufferUsages;
+
+use super::{
+    custom_shader::Resource,
+    gpu_renderer::{ArcId, GpuRenderer, Painters, Uploaded},
+    layouts::Layouts,
+    pipeline::{MeshBuffers, TargetFormats},
+    renderer_pipelines::{PipelineBuilder, PipelineKey, RendererPipelines},
+    shared_pipelines::SharedPipelines,
+    texture::GpuTexture,
+};
+use crate::{
+    cook::{Binding, Cache, Look, OwnShader, once_each},
+    diagnostic::Outcome,
+    engine::gpu::Gpu,
+    project::Show,
+    source::{Mesh, MipLayout, Renderer, Sampler, Sorting, Texture},
+};
+
+/// Creates GPU renderers on any thread. A new renderer reuses every resource that an existing one still holds.
+pub struct PaintersCache {
+    gpu: Gpu,
+    pub(super) shared: SharedPipelines,
+    pipelines: Cache<RendererPipelines, PipelineKey>,
+    textures: Cache<Uploaded<Texture, GpuTexture>, TextureKey>,
+    meshes: Cache<Uploaded<Mesh, MeshBuffers>, ArcId>,
+    /// The texture that is bound for a material that has none.
+    white: Arc<Texture>,
+    samplers: Mutex<HashMap<Sampler, wgpu::Sampler>>,
+}
+
+/// A texture is uploaded once for each mip layout that it is used with.
+#[derive(PartialEq, Eq, Hash)]
+struct TextureKey {
+    texture: ArcId,
+    layout: MipLayout,
+}
+
+/// An enabled renderer of the scene that is being prepared.
+struct PendingRenderer<'a> {
+    source: &'a Renderer,
+    cooked: &'a Look,
+    builder: PipelineBuilder<'a>,
+}
+
+impl PaintersCache {
+    pub fn new(gpu: &Gpu, formats: TargetFormats) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            shared: SharedPipelines::new(gpu, Layouts::new(gpu, formats)),
+            pipelines: Cache::default(),
+            textures: Cache::default(),
+            meshes: Cache::default(),
+            white: Arc::new(Texture::white()),
+            samplers: Mutex::default(),
+        }
+    }
+
+    /// Builds the pipelines and uploads the assets of every enabled renderer of a scene.
+    pub fn prepare(&self, scene: &Show) -> Outcome<Painters> {
+        let layouts = &self.shared.layouts;
+        let pending: Vec<_> = scene
+            .emitters()
+            .flat_map(|emitter| emitter.source.renderers.iter().zip(&emitter.looks))
+            .filter(|(source, _)| source.enabled)
+            .map(|(source, cooked)| PendingRenderer {
+                source,
+                cooked,
+                builder: PipelineBuilder::new(source, cooked, layouts),
+            })
+            .collect();
+        let build_pipelines = |PendingRenderer { source, builder, .. }: &PendingRenderer<'_>| {
+            let build = || builder.build(&self.gpu, layouts).map_err(|error| error.or_at(&source.place));
+            self.pipelines.get_or_make(builder.key.clone(), build)
+        };
+        let build_shared_pipelines = || {
+            self.shared.draw_list();
+            self.shared.composite();
+            if pending.iter().any(|renderer| renderer.cooked.sorting(renderer.source) != Sorting::None) {
+                self.shared.sort();
+            }
+        };
+        let (pipelines, shared_result) = rayon::join(
+            || once_each(&pending, |renderer| renderer.builder.key.clone(), build_pipelines),
+            || self.gpu.attempt(build_shared_pipelines),
+        );
+        shared_result?;
+        let mut enabled = pending.iter().zip(pipelines).map(|(PendingRenderer { source, cooked, .. }, pipelines)| {
+            self.create_renderer(source, cooked, pipelines?).map_err(|error| error.at(&source.place))
+        });
+        let pools = scene.emitters().map(|emitter| {
+            let sources = emitter.source.renderers.iter();
+            sources.map(|source| if source.enabled { enabled.next().transpose() } else { Ok(None) }).collect()
+        });
+        pools.collect::<Outcome<_>>().map(Painters)
+    }
+
+    /// Builds the gather pipeline, which is needed only when many effects play together, so that no frame has to
+    /// wait for it.
+    pub fn prepare_for_crowds(&self) -> Outcome<()> {
+        self.gpu.attempt(|| _ = self.shared.gather())
+    }
+
+    fn create_renderer(
+        &self,
+        source: &Renderer,
+        cooked: &Look,
+        pipelines: Arc<RendererPipelines>,
+    ) -> Outcome<GpuRenderer> {
+        let mut textures = Vec::new();
+        let mut use_texture = |texture: Option<&Arc<Texture>>, layout: MipLayout| {
+            let uploaded = match texture {
+                Some(texture) => self.upload_texture(texture, layout)?,
+                None => self.upload_texture(&self.white, MipLayout::PLAIN)?,
+            };
+            textures.push(Arc::clone(&uploaded));
+            Outcome::Ok(uploaded.on_gpu.clone())
+        };
+        let texture = use_texture(cooked.texture.as_ref(), cooked.mip_layout(source))?;
+        let mut custom_resources = Vec::new();
+        if let Some(OwnShader { code, textures, .. }) = &cooked.shader {
+            // If the material has only one texture, the shader gets that texture under whatever name it declares.
+            let only_texture = textures.first().filter(|_| textures.len() == 1);
+            let find_texture = |name: &String| textures.iter().find(|entry| entry.name == *name).or(only_texture);
+            for binding in &code.bindings {
+                custom_resources.push(match binding {
+                    Binding::Uniform { words, .. } => {
+                        let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
+                        Resource::Uniform(self.gpu.buffer("material", *words as u64 * 4, usage))
+                    }
+                    Binding::Texture(name) => {
+                        let texture = find_texture(name).map(|entry| &entry.texture);
+                        Resource::Texture(use_texture(texture, MipLayout::PLAIN)?.mips)
+                    }
+                    Binding::Sampler(name) => {
+                        let settings = find_texture(name).map_or(cooked.material.sampler, |entry| entry.sampler);
+                        Resource::Sampler(self.sampler(settings))
+                    }
+                });
+            }
+        }
+        let mesh = cooked.mesh.as_ref().map(|mesh| self.upload_mesh(mesh)).transpose()?;
+        let sampler = self.sampler(cooked.material.sampler);
+        Ok(GpuRenderer { pipelines, texture, sampler, custom_resources, _textures: textures, mesh, bindings: None })
+    }
+
+    fn upload_texture(&self, texture: &Arc<Texture>, layout: MipLayout) -> Outcome<Arc<Uploaded<Texture, GpuTexture>>> {
+        self.textures.get_or_make(TextureKey { texture: ArcId::of(texture), layout }, || {
+            Ok(Uploaded { _original: Arc::clone(texture), on_gpu: GpuTexture::upload(&self.gpu, texture, layout)? })
+        })
+    }
+
+    fn upload_mesh(&self, mesh: &Arc<Mesh>) -> Outcome<Arc<Uploaded<Mesh, MeshBuffers>>> {
+        self.meshes.get_or_make(ArcId::of(mesh), || {
+            let on_gpu = self.gpu.attempt(|| MeshBuffers::new(&self.gpu, mesh))?;
+            Ok(Uploaded { _original: Arc::clone(mesh), on_gpu })
+        })
+    }
+
+    fn sampler(&self, settings: Sampler) -> wgpu::Sampler {
+        let mut samplers = self.samplers.lock().unwrap_or_else(PoisonError::into_inner);
+        samplers.entry(settings).or_insert_with(|| self.gpu.sampler(settings, None)).clone()
+    }
+}

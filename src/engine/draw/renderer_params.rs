@@ -1,0 +1,148 @@
+//! Packs one renderer's settings into the uniform that `renderer_params.wgsl` declares.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use strum::VariantArray;
+
+use crate::{
+    cook::{Column, FragmentHook, Numbers, ValueType},
+    sim::{Pool, Source},
+    source::{Overflow, RendererKind, Semantic, Shape, WidthUnits},
+};
+
+/// The settings of one renderer and its material. The WGSL side is `RendererParams` in `renderer_params.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct RendererParams {
+    /// Where the shaders find each particle field. `renderer_params.wgsl` names the indices.
+    sources: [Source; 20],
+    tint: [f32; 4],
+    /// The numeric literals of the material's fragment hook, which the cook has moved out of the code.
+    forgeax_vfx_numbers: Numbers,
+    /// See [`crate::source::Material::pack_values`].
+    pack_values: [[f32; 4]; 3],
+    emissive: Vec3,
+    /// The distance from the centre, from 0 to 1, at which alpha starts to fall off. A value of 2 turns the falloff
+    /// off.
+    falloff_start: f32,
+    /// The number of columns and rows in the sprite sheet.
+    sheet: Vec2,
+    frame_count: f32,
+    frame_rate: f32,
+    pivot: Vec2,
+    fade_distance: f32,
+    stretch: f32,
+    tiling: f32,
+    twist: f32,
+    roughness: f32,
+    metallic: f32,
+    /// The intensity and the range of the point light that the particles give off.
+    light_intensity: f32,
+    light_range: f32,
+    /// 1 if the first material input scales the colour, which it does only when the material has no hook.
+    input_gain: f32,
+    /// The number of 16-byte lanes that each particle takes in the pool.
+    lanes: u32,
+    /// The largest number of particles that the renderer draws.
+    capacity: u32,
+    /// 1 if the oldest particles are left out when there are more than `capacity`, and 0 if the newest are.
+    keeps_newest: u32,
+    /// `sorting`, `blend` and `facing` are the indices of variants of their enums in [`crate::source`].
+    sorting: u32,
+    blend: u32,
+    facing: u32,
+    /// The unit of a strip's width: 0 for world units, 1 for half the picture's height, and 2 for NDC.
+    width_units: u32,
+    receives_shadows: u32,
+    trail_points: u32,
+    /// The word of a particle that holds its row in the trail history.
+    row_word: u32,
+    frames_loop: u32,
+    is_shaded: u32,
+    padding: u32,
+}
+
+impl RendererParams {
+    pub fn new(pool: &Pool, renderer_index: usize) -> Self {
+        let emitter = pool.emitter();
+        let renderer = &emitter.source.renderers[renderer_index];
+        let cooked = &emitter.looks[renderer_index];
+        let layout = &emitter.program.record;
+        let material = &cooked.material;
+        let semantics = Semantic::VARIANTS.iter().map(|&semantic| cooked.attribute(semantic, renderer, layout));
+        let core_fields = ["velocity", "lifetime", "material_random"].map(|name| layout.core(name).clone());
+        let inputs =
+            cooked.inputs.iter().map(|input| input.clone().unwrap_or_else(|| Column::constant(ValueType::F32, &[0.0])));
+        let columns: Vec<_> = semantics.chain(core_fields).chain(inputs).collect();
+
+        // The built-in ribbon material has a hard edge, and is 90% opaque.
+        let is_builtin_ribbon = material.is_builtin() && renderer.kind() == RendererKind::Ribbon;
+        let mut params = Self {
+            sources: std::array::from_fn(|index| Source::from(&columns[index])),
+            tint: material.tint.with_w(material.tint.w * if is_builtin_ribbon { 0.9 } else { 1.0 }).into(),
+            forgeax_vfx_numbers: *cooked.hook.as_deref().unwrap_or(FragmentHook::unchanged()).numbers,
+            pack_values: material.pack_values.unwrap_or_default().map(Into::into),
+            emissive: material.emissive,
+            frames_loop: material.loops.into(),
+            falloff_start: match renderer.kind() {
+                _ if !material.falloff || is_builtin_ribbon => 2.0,
+                RendererKind::Billboard => 0.45,
+                RendererKind::Beam => 0.15,
+                _ => 0.58,
+            },
+            sheet: Vec2::ONE,
+            frame_count: 1.0,
+            stretch: material.stretch,
+            tiling: material.tiling,
+            roughness: material.roughness,
+            metallic: material.metallic,
+            light_intensity: material.light.map_or(0.0, |light| light.intensity),
+            light_range: material.light.map_or(0.0, |light| light.range),
+            input_gain: (cooked.inputs[0].is_some() && cooked.hook.is_none()).into(),
+            lanes: pool.lanes.total,
+            capacity: renderer.drawn(u32::MAX),
+            keeps_newest: (renderer.overflow == Overflow::DropOldest).into(),
+            sorting: cooked.sorting(renderer) as u32,
+            blend: cooked.blend as u32,
+            width_units: if material.pack_values.is_some() {
+                2
+            } else {
+                (material.width_units == WidthUnits::Screen).into()
+            },
+            ..Self::zeroed()
+        };
+        match renderer.shape {
+            Shape::Billboard { pivot, fade_distance, .. } => {
+                params.pivot = pivot;
+                params.fade_distance = fade_distance.unwrap_or(0.0);
+                if let Some(sheet) = cooked.sheet(renderer) {
+                    params.sheet = Vec2::new(sheet.columns as f32, sheet.rows as f32);
+                    params.frame_count = sheet.frame_count as f32;
+                    params.frame_rate = sheet.frame_rate;
+                }
+            }
+            Shape::Mesh { receives_shadows, lit, .. } => {
+                params.receives_shadows = receives_shadows.into();
+                params.is_shaded = lit.into();
+            }
+            Shape::Ribbon { twist, facing } => {
+                params.twist = twist;
+                params.facing = facing as u32;
+            }
+            Shape::Trail { .. } | Shape::Beam { .. } => {}
+        }
+        if let Some(trail) = &pool.trails[renderer_index] {
+            params.trail_points = trail.points;
+            params.row_word = trail.row_word;
+        }
+        params
+    }
+}
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::engine::gpu::twin::assert_twins!(RendererParams, "engine/draw/renderer_params.wgsl", "RendererParams",
+        sources tint forgeax_vfx_numbers pack_values emissive falloff_start sheet frame_count frame_rate pivot
+        fade_distance stretch tiling twist roughness metallic light_intensity light_range input_gain lanes capacity
+        keeps_newest sorting blend facing width_units receives_shadows trail_points row_word frames_loop is_shaded);
+}

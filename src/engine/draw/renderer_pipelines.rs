@@ -1,0 +1,223 @@
+//! Builds the compute and render pipelines for one combination of renderer kind, material features and fragment hook.
+
+use std::sync::OnceLock;
+
+use wgpu::{BindGroupLayout, ComputePipeline, RenderPipeline};
+
+use super::{
+    custom_shader,
+    layouts::{Layouts, RENDERER_BINDINGS},
+    pipeline::{GBUFFER, Raster, TargetFormats},
+    shader_features::ShaderFeatures,
+    tuning::device_defines,
+};
+use crate::{
+    cook::{FragmentHook, Look, PassShader, engine_shader},
+    diagnostic::Outcome,
+    engine::gpu::Gpu,
+    source::{Blend, RenderState, Renderer, RendererKind, Shape},
+};
+
+/// Everything that determines a renderer's pipelines. Renderers with equal keys share their pipelines.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct PipelineKey {
+    features: ShaderFeatures,
+    state: RenderState,
+    hook_fingerprint: String,
+    custom_shader_fingerprint: Option<String>,
+    can_splat: bool,
+    casts_shadows: bool,
+    emits_light: bool,
+}
+
+/// A pipeline key, together with the shader code that is needed to build its pipelines.
+pub struct PipelineBuilder<'a> {
+    pub key: PipelineKey,
+    hook: &'a FragmentHook,
+    custom_shader: Option<&'a PassShader>,
+}
+
+/// All pipelines of one renderer.
+pub struct RendererPipelines {
+    /// Culls the particles, and computes their sort keys.
+    pub select: ComputePipeline,
+    /// Replaces `select` in a splat batch: it draws the small sprites itself, and selects only the large ones.
+    pub splat: Option<ComputePipeline>,
+    /// Turns the particles into one point light.
+    pub light: Option<ComputePipeline>,
+    pub draw: RenderPipeline,
+    pub shadow: Option<RenderPipeline>,
+    pub overdraw: OverdrawPipelines,
+    /// Whether `draw` writes the G-buffer instead of the colour target.
+    pub is_deferred: bool,
+    pub has_custom_shader: bool,
+    /// The layout of the renderer's bind group.
+    pub layout: BindGroupLayout,
+}
+
+struct RenderPipelines {
+    draw: RenderPipeline,
+    shadow: Option<RenderPipeline>,
+    overdraw: OverdrawPipelines,
+}
+
+impl<'a> PipelineBuilder<'a> {
+    pub fn new(renderer: &Renderer, cooked: &'a Look, layouts: &Layouts) -> Self {
+        let hook = cooked.hook.as_deref().unwrap_or(FragmentHook::unchanged());
+        let custom_shader = cooked.shader.as_ref().map(|shader| &*shader.code);
+        let key = PipelineKey {
+            features: ShaderFeatures::new(renderer, cooked, layouts.formats.has_gbuffer),
+            state: cooked.state,
+            hook_fingerprint: hook.fingerprint.clone(),
+            custom_shader_fingerprint: custom_shader.map(|shader| shader.fingerprint.clone()),
+            can_splat: layouts.composite.is_some()
+                && renderer.kind() == RendererKind::Billboard
+                && cooked.blend == Blend::Additive
+                && !hook.needs_rasteriser
+                && custom_shader.is_none(),
+            casts_shadows: matches!(renderer.shape, Shape::Mesh { casts_shadows: true, .. }),
+            emits_light: cooked.material.light.is_some(),
+        };
+        Self { key, hook, custom_shader }
+    }
+
+    /// Builds the pipelines in parallel, because the driver takes a long time to compile each one.
+    pub fn build(&self, gpu: &Gpu, layouts: &Layouts) -> Outcome<RendererPipelines> {
+        let layout = gpu.attempt(|| match self.custom_shader {
+            None => layouts.renderer.clone(),
+            Some(shader) => {
+                let custom_bindings = shader.bindings.iter().map(custom_shader::binding_kind);
+                gpu.layout("renderer", &Vec::from_iter(RENDERER_BINDINGS.into_iter().chain(custom_bindings)))
+            }
+        })?;
+        let defines = self.key.features.defines();
+        let kernel = |module, entry, groups: &[&BindGroupLayout]| {
+            gpu.attempt(|| gpu.kernel(&gpu.shader(entry, module), entry, &[&[&layouts.jobs, &layout], groups].concat()))
+        };
+        // The select kernel's code depends only on the renderer's shape, so the driver's cache serves all materials.
+        let select = || {
+            let module = engine_shader("engine/draw/select.wgsl", &defines);
+            kernel(module, "select_particles", &[&layouts.scratch_write, &layouts.frame.bare])
+        };
+        let splat = || {
+            let module = self.hook.shader("engine/draw/splat_entry.wgsl", &[&defines, device_defines(gpu)].concat())?;
+            kernel(module, "forgeax_vfx_splat", &[&layouts.splat, &layouts.frame.full])
+        };
+        let light = || {
+            kernel(
+                engine_shader("engine/draw/particle_light.wgsl", &[]),
+                "reduce_to_light",
+                &[&layouts.particle_lights],
+            )
+        };
+        let ((render, splat), (select, light)) = rayon::join(
+            || rayon::join(|| self.build_render_pipelines(gpu, layouts, &layout), || self.key.can_splat.then(splat)),
+            || rayon::join(select, || self.key.emits_light.then(light)),
+        );
+        let RenderPipelines { draw, shadow, overdraw } = render?;
+        Ok(RendererPipelines {
+            select: select?,
+            splat: splat.transpose()?,
+            light: light.transpose()?,
+            draw,
+            shadow,
+            overdraw,
+            is_deferred: self.key.features.is_deferred,
+            has_custom_shader: self.custom_shader.is_some(),
+            layout,
+        })
+    }
+
+    fn build_render_pipelines(
+        &self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        renderer_layout: &BindGroupLayout,
+    ) -> Outcome<RenderPipelines> {
+        let PipelineKey { features, state, casts_shadows, .. } = self.key;
+        let is_mesh = features.kind == RendererKind::Mesh;
+        let entry_file = if is_mesh { "engine/draw/mesh_entry.wgsl" } else { "engine/draw/quads_entry.wgsl" };
+        let built_in_module = || self.hook.shader(entry_file, &features.defines());
+        let draw_module = self.custom_shader.map_or_else(built_in_module, |shader| Ok(shader.module.clone()))?;
+        let has_custom_shadow = self.custom_shader.is_some_and(PassShader::draws_shadows);
+        // If a custom shader cannot run in the shadow pass, the built-in shader draws the shadow instead.
+        let needs_shadow_module = self.custom_shader.is_some() && !has_custom_shadow && casts_shadows;
+        let shadow_module = needs_shadow_module.then(built_in_module).transpose()?;
+        gpu.attempt(|| {
+            let shader = gpu.shader(entry_file, draw_module);
+            let shadow_shader = shadow_module.map(|module| gpu.shader(entry_file, module));
+            let layout_with =
+                |frame| gpu.pipeline_layout(&[&layouts.jobs, renderer_layout, &layouts.scratch_read, frame]);
+            let view_only_layout = layout_with(&layouts.frame.bare);
+            let shading_layout = layout_with(&layouts.frame.full);
+            let draw = Raster {
+                shader: &shader,
+                layout: if features.is_deferred { &view_only_layout } else { &shading_layout },
+                vertex: "forgeax_vfx_vertex",
+                fragment: Some("forgeax_vfx_pixel"),
+                reads_mesh: is_mesh,
+                primitive: wgpu::PrimitiveState { cull_mode: state.cull, ..Default::default() },
+                targets: if features.is_deferred { &GBUFFER } else { std::slice::from_ref(&layouts.formats.color) },
+                formats: layouts.formats,
+                blend: state.blend.filter(|_| !features.is_deferred),
+            };
+            // A pixel that the material discards or makes transparent casts no shadow, so the shadow pass of such a
+            // material needs a fragment shader.
+            let has_holes = features.has_alpha_test || features.is_blended_mesh || self.hook.needs_rasteriser;
+            let shadow = Raster {
+                shader: shadow_shader.as_ref().unwrap_or(&shader),
+                layout: &view_only_layout,
+                vertex: if has_custom_shadow { "forgeax_vfx_shadow_vertex" } else { draw.vertex },
+                fragment: (has_holes || has_custom_shadow).then_some("forgeax_vfx_shadow"),
+                targets: &[],
+                formats: TargetFormats { sample_count: 1, ..layouts.formats },
+                blend: None,
+                ..draw
+            };
+            RenderPipelines {
+                shadow: casts_shadows.then(|| shadow.build(gpu)),
+                draw: draw.build_with_depth(gpu, state.compare, state.writes_depth),
+                overdraw: OverdrawPipelines {
+                    shader: shader.clone(),
+                    layout: shading_layout.clone(),
+                    reads_mesh: is_mesh,
+                    primitive: draw.primitive,
+                    formats: layouts.formats,
+                    solid: OnceLock::new(),
+                    wireframe: OnceLock::new(),
+                },
+            }
+        })
+    }
+}
+
+/// The pipelines of the overdraw and wireframe views. They draw the renderer's triangles, and add 1 to each pixel that
+/// a triangle covers. Each pipeline is built when it is first needed.
+pub struct OverdrawPipelines {
+    shader: wgpu::ShaderModule,
+    layout: wgpu::PipelineLayout,
+    reads_mesh: bool,
+    primitive: wgpu::PrimitiveState,
+    formats: TargetFormats,
+    solid: OnceLock<RenderPipeline>,
+    wireframe: OnceLock<RenderPipeline>,
+}
+
+impl OverdrawPipelines {
+    pub fn pipeline(&self, gpu: &Gpu, is_wireframe: bool) -> &RenderPipeline {
+        let polygon_mode = if is_wireframe { wgpu::PolygonMode::Line } else { wgpu::PolygonMode::Fill };
+        let desc = Raster {
+            shader: &self.shader,
+            layout: &self.layout,
+            vertex: "forgeax_vfx_vertex",
+            fragment: Some("forgeax_vfx_count"),
+            reads_mesh: self.reads_mesh,
+            primitive: wgpu::PrimitiveState { polygon_mode, ..self.primitive },
+            targets: &[self.formats.color],
+            formats: self.formats,
+            blend: RenderState::of(Blend::Additive).blend,
+        };
+        let pipeline = if is_wireframe { &self.wireframe } else { &self.solid };
+        pipeline.get_or_init(|| desc.build(gpu))
+    }
+}

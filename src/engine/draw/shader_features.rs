@@ -1,0 +1,96 @@
+//! Decides which variant of the particle shaders a renderer needs.
+
+use crate::{
+    cook::Look,
+    source::{Blend, Renderer, RendererKind, Shape},
+};
+
+/// The compile-time switches of the particle shaders. [`ShaderFeatures::defines`] gives their names in WGSL.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ShaderFeatures {
+    pub kind: RendererKind,
+    /// Billboards are stretched along their velocity.
+    is_stretched: bool,
+    is_textured: bool,
+    has_sprite_sheet: bool,
+    /// The texture's base level is a texture of its own. See [`crate::source::MipLayout`].
+    has_separate_base: bool,
+    /// The separate base level has straight alpha, so the shader must premultiply it before filtering.
+    has_straight_base: bool,
+    /// The texture holds display colours, so the shader applies the inverse of the tone curve.
+    is_tone_mapped: bool,
+    pub is_blended_mesh: bool,
+    blends_frames: bool,
+    /// Billboards fade where they come close to the scene's depth.
+    is_soft: bool,
+    /// Billboards or strips are lit as smoke.
+    is_lit_smoke: bool,
+    is_shaded_mesh: bool,
+    /// An opaque mesh is drawn into the host's G-buffer.
+    pub is_deferred: bool,
+    draws_back_faces_first: bool,
+    /// Billboards have the bright core of a pack material.
+    has_pack_core_glow: bool,
+    pub has_alpha_test: bool,
+    has_hook: bool,
+}
+
+impl ShaderFeatures {
+    pub fn new(renderer: &Renderer, cooked: &Look, host_has_gbuffer: bool) -> Self {
+        let kind = renderer.kind();
+        let is_billboard = kind == RendererKind::Billboard;
+        let is_mesh = kind == RendererKind::Mesh;
+        let is_opaque = cooked.blend == Blend::OpaqueCutout;
+        let material = &cooked.material;
+        let mips = cooked.mip_layout(renderer);
+        let has_straight_alpha = || cooked.texture.as_ref().is_some_and(|texture| texture.has_straight_alpha());
+        Self {
+            kind,
+            is_stretched: is_billboard && material.stretch > 0.0,
+            is_textured: cooked.texture.is_some(),
+            has_sprite_sheet: cooked.texture.is_some() && mips.grid != glam::UVec2::ONE,
+            has_separate_base: mips.has_separate_base,
+            has_straight_base: mips.has_separate_base && has_straight_alpha(),
+            is_tone_mapped: material.is_tone_mapped,
+            is_blended_mesh: is_mesh && !is_opaque,
+            blends_frames: material.frame_blend,
+            is_soft: matches!(renderer.shape, Shape::Billboard { fade_distance: Some(_), .. }),
+            is_lit_smoke: !is_mesh && material.lit,
+            is_shaded_mesh: matches!(renderer.shape, Shape::Mesh { lit: true, .. }),
+            is_deferred: is_mesh && is_opaque && cooked.shader.is_none() && host_has_gbuffer,
+            draws_back_faces_first: cooked.shows_insides,
+            has_pack_core_glow: is_billboard && material.pack_values.is_some(),
+            has_alpha_test: cooked.cuts_out(),
+            has_hook: cooked.hook.is_some(),
+        }
+    }
+
+    /// Returns the names that the shaders test with `#ifdef`, for the features that are on.
+    pub fn defines(&self) -> Vec<&'static str> {
+        let switches = [
+            ("BILLBOARD", self.kind == RendererKind::Billboard),
+            ("MESH", self.kind == RendererKind::Mesh),
+            ("RIBBON", self.kind == RendererKind::Ribbon),
+            ("TRAIL", self.kind == RendererKind::Trail),
+            ("BEAM", self.kind == RendererKind::Beam),
+            ("STRETCH", self.is_stretched),
+            ("TEXTURED", self.is_textured),
+            ("SHEET", self.has_sprite_sheet),
+            ("SEPARATE_BASE", self.has_separate_base),
+            ("STRAIGHT_BASE", self.has_straight_base),
+            ("TONE_MAPPED", self.is_tone_mapped),
+            ("BLENDED", self.is_blended_mesh),
+            ("FRAME_BLEND", self.blends_frames),
+            ("SOFT", self.is_soft),
+            ("LIT", self.is_lit_smoke),
+            ("SHADED", self.is_shaded_mesh),
+            ("DEFERRED", self.is_deferred),
+            ("BACK_FACES_FIRST", self.draws_back_faces_first),
+            ("PACK_CORE_GLOW", self.has_pack_core_glow),
+            ("ALPHA_TEST", self.has_alpha_test),
+            ("HOOK", self.has_hook),
+            ("PLACED", self.has_hook || self.kind == RendererKind::Mesh),
+        ];
+        switches.into_iter().filter_map(|(name, is_on)| is_on.then_some(name)).collect()
+    }
+}
