@@ -17,7 +17,7 @@ use super::{
     texture::GpuTexture,
 };
 use crate::{
-    cook::{Binding, Cache, Look, OwnShader, once_each},
+    cook::{Binding, Cache, Look, OwnShader, on_compiler_threads, once_each},
     diagnostic::Outcome,
     engine::gpu::Gpu,
     project::Show,
@@ -87,10 +87,14 @@ impl PaintersCache {
                 self.shared.sort();
             }
         };
-        let (pipelines, shared_result) = rayon::join(
-            || once_each(&pending, |renderer| renderer.builder.key.clone(), build_pipelines),
-            || self.gpu.attempt(build_shared_pipelines),
-        );
+        // The join must run on the compiler threads. A thread of any other rayon pool takes on other jobs while it
+        // waits for the compiler, and would deadlock if such a job asked for the shared pipeline that it is building.
+        let (pipelines, shared_result) = on_compiler_threads(|| {
+            rayon::join(
+                || once_each(&pending, |renderer| renderer.builder.key.clone(), build_pipelines),
+                || self.gpu.attempt(build_shared_pipelines),
+            )
+        });
         shared_result?;
         let mut enabled = pending.iter().zip(pipelines).map(|(PendingRenderer { source, cooked, .. }, pipelines)| {
             self.create_renderer(source, cooked, pipelines?).map_err(|error| error.at(&source.place))
