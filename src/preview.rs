@@ -38,14 +38,14 @@ impl Preview {
 
     /// The ticks that have run.
     pub fn tick(&self) -> u32 {
-        self.session.playhead()
+        self.session.timeline().playhead()
     }
 
     /// Goes forwards or backwards to the state after `tick` ticks.
     /// It fails if an emitter has had to stop by then, as one with a runaway loop does.
     pub fn seek(&mut self, tick: u32) -> Result<(), Error> {
         self.session.seek(tick).map_err(Error::from)?;
-        let errors: Vec<_> = self.session.problems().into_iter().filter(Diagnostic::is_error).collect();
+        let errors: Vec<_> = self.session.timeline().problems().into_iter().filter(Diagnostic::is_error).collect();
         if errors.is_empty() { Ok(()) } else { Err(Error(errors)) }
     }
 
@@ -62,12 +62,12 @@ impl Preview {
 
     /// The live particles of all emitters.
     pub fn alive(&self) -> u64 {
-        self.session.alive()
+        self.session.timeline().run().alive()
     }
 
     /// The tree that `emberscope inspect` prints: the state's hash, and each emitter's counters.
     pub fn snapshot(&mut self) -> Result<Value, Error> {
-        self.session.snapshot().map_err(Error::from)
+        self.session.timeline_mut().snapshot().map_err(Error::from)
     }
 
     /// The tone-mapped picture of the present tick, in sRGB.

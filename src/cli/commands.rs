@@ -18,7 +18,7 @@ use crate::{
     capture::{capture, first_difference, replay, unpack},
     diagnostic::Diagnostic,
     project::{Output, Project, cooked_file, presets},
-    session::{CHECKPOINT_BUDGET, DebugView, Session, StageChoice, recovered, write_csv},
+    session::{CHECKPOINT_BUDGET, DebugView, Session, StageChoice, fit_color_range, recovered, write_csv},
 };
 
 pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl Write) -> Done {
@@ -48,22 +48,20 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
                 emitter.as_ref().is_none_or(|id| show.effect_of(own.player).emitters[own.emitter].source.id == *id)
             });
             write_csv(out, show, &populations)?;
-            return conclude(session.problems());
+            return conclude(session.timeline().problems());
         }
         Command::Render { target, play, tick, output, size, lighting, view, replacing } => {
             let [mut session] = play.open([&target], root, true)?;
             let output = Output::single(&output, session.show(), &replacing.overwrite())?;
-            session.choose_stage(StageChoice {
-                lighting: lighting.or(session.stage_choice().lighting),
-                ..session.stage_choice()
-            });
+            let choice = session.view().stage_choice();
+            session.view_mut().choose_stage(StageChoice { lighting: lighting.or(choice.lighting), ..choice });
             play.reach(&mut session, tick)?;
             let mut coloring = view.first_coloring();
             if matches!(view, DebugView::Velocity | DebugView::Field) {
-                session.fit_range(&mut coloring)?;
+                fit_color_range(&mut coloring, &session.particles()?);
             }
-            output.write(&session.draw_as(size, (view, &coloring))?.read_png()?)?;
-            return conclude(session.problems());
+            output.write(&session.draw_as(size, view, &coloring)?.read_png()?)?;
+            return conclude(session.timeline().problems());
         }
         Command::Analyze { target, play, json, deny } => {
             let [session] = play.open([&target], root, false)?;
@@ -76,7 +74,7 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             let kept =
                 session.show().repro.as_ref().map(|repro| repro.manifest.note.clone()).filter(|_| note.is_empty());
             output.write(&capture(&mut session, size, &kept.unwrap_or(note))?.to_bytes())?;
-            return conclude(session.problems());
+            return conclude(session.timeline().problems());
         }
         Command::Replay { path, play } => {
             let [mut session] = play.open([&Target { path, effect: None }], root, true)?;
@@ -86,7 +84,7 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             snapshot["replay"] = json!(verdict);
             writeln!(out, "{snapshot}")?;
             // A repro is often of a fault, and showing that fault again is a success.
-            report(&session.problems());
+            report(&session.timeline().problems());
             verdict.failure().map_or(Ok(()), Err)?;
             say(&verdict.summary);
         }
@@ -109,12 +107,12 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
 fn inspect(target: &Target, play: &Play, ticks: &[u32], root: Option<&Path>, out: &mut impl Write) -> Done {
     let ([mut session], mut problems) = (play.open([target], root, false)?, Vec::<Diagnostic>::new());
     if !ticks.is_sorted() {
-        session.set_checkpoint_budget(CHECKPOINT_BUDGET);
+        session.timeline_mut().run_mut().set_checkpoint_budget(CHECKPOINT_BUDGET);
     }
     for &tick in ticks {
         play.reach(&mut session, tick)?;
-        writeln!(out, "{}", session.snapshot()?)?;
-        let found = session.problems();
+        writeln!(out, "{}", session.timeline_mut().snapshot()?)?;
+        let found = session.timeline().problems();
         problems.retain(|old| found.iter().all(|new| (new.code, &new.place) != (old.code, &old.place)));
         problems.extend(found);
     }
@@ -129,14 +127,14 @@ fn diff([mut a, mut b]: [Session; 2], play: &Play, ticks: u32, as_json: bool, ou
         }
         true
     })?;
-    (0..a.recoveries()).for_each(|_| report([&recovered(a.playhead())]));
+    (0..a.timeline().recoveries()).for_each(|_| report([&recovered(a.timeline().playhead())]));
     match (&found, as_json) {
         (Some(found), true) => writeln!(out, "{}", json!(found)),
         (None, true) => writeln!(out, "{}", json!({ "firstDifferentTick": null, "ticks": ticks })),
         (Some(found), false) => writeln!(out, "They differ, {found}"),
         (None, false) => writeln!(out, "They are the same for {ticks} ticks"),
     }?;
-    conclude([a.problems(), b.problems()].concat())?;
+    conclude([a.timeline().problems(), b.timeline().problems()].concat())?;
     found.map_or(Ok(()), |_| Err(Failure::Problems(Vec::new())))
 }
 

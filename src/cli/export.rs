@@ -50,9 +50,9 @@ pub fn run(target: &Target, play: &Play, options: Exporting, root: Option<&Path>
     };
     request.check()?;
     let [mut session] = play.open([target], root, true)?;
-    let (show, own) = (session.show(), session.stage_choice());
+    let (show, own) = (session.show(), session.view().stage_choice());
     let request = Export { reframes: show.scene.camera.position.is_none() && show.repro.is_none(), ..request };
-    session.choose_stage(StageChoice { lighting: lighting.or(own.lighting), ..own });
+    session.view_mut().choose_stage(StageChoice { lighting: lighting.or(own.lighting), ..own });
 
     // Without a handler, Ctrl+C still ends the process, and only leaves a hidden file behind.
     _ = ctrlc::set_handler(|| IS_CANCELLED.store(true, Ordering::Relaxed));
@@ -71,8 +71,8 @@ pub fn run(target: &Target, play: &Play, options: Exporting, root: Option<&Path>
         say("Cancelled; nothing was written.");
         return Err(Failure::Problems(Vec::new()));
     };
-    (0..session.recoveries()).for_each(|_| report([&recovered(session.playhead())]));
+    (0..session.timeline().recoveries()).for_each(|_| report([&recovered(session.timeline().playhead())]));
     writeln!(out, "{}", exported.path.display())?;
     say(&exported.summary);
-    conclude(session.problems())
+    conclude(session.timeline().problems())
 }

@@ -52,9 +52,9 @@ impl Play {
         for (muted, isolated, show) in shows {
             let prepared = if draws { engine.prepare_to_draw(show) } else { engine.prepare(show) }?;
             let mut session = Session::open(&engine, prepared, self.hz)?;
-            session.set_checkpoint_budget(0);
+            session.timeline_mut().run_mut().set_checkpoint_budget(0);
             if let Some(seed) = self.seed {
-                session.set_seeds(seed);
+                session.timeline_mut().set_seeds(seed);
             }
             if !self.set.is_empty() {
                 session.apply(patch.clone());
@@ -72,26 +72,26 @@ impl Play {
 
     /// Brings the session to `tick`, and loses the device on the way if that is asked for.
     pub fn reach(&self, session: &mut Session, tick: u32) -> Done {
-        let recoveries = session.recoveries();
+        let recoveries = session.timeline().recoveries();
         if let Some(loss) = self.lose_device_at.filter(|loss| *loss <= tick && recoveries == 0) {
             self.play_to(session, loss)?;
             session.gpu().lose();
         }
         self.play_to(session, tick)?;
-        (recoveries..session.recoveries()).for_each(|_| report([&recovered(tick)]));
+        (recoveries..session.timeline().recoveries()).for_each(|_| report([&recovered(tick)]));
         Ok(())
     }
 
     /// At once or, with `--fps`, frame by frame.
     fn play_to(&self, session: &mut Session, tick: u32) -> Outcome<()> {
         if let Some(fps) = self.fps {
-            session.seek(if tick < session.playhead() { 0 } else { session.playhead() })?;
+            session.seek(if tick < session.timeline().playhead() { 0 } else { session.timeline().playhead() })?;
             let mut clock = FrameClock::new(session.runtime().rate());
-            while session.playhead() < tick {
-                let due = clock.advance(1.0 / fps).min(tick - session.playhead());
+            while session.timeline().playhead() < tick {
+                let due = clock.advance(1.0 / fps).min(tick - session.timeline().playhead());
                 if due > 0 {
                     session.play(due)?;
-                    session.poll_counters()?;
+                    session.timeline_mut().run_mut().poll_counters()?;
                 }
             }
         }

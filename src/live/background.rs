@@ -44,7 +44,7 @@ pub struct RevisionKey {
 
 impl RevisionKey {
     pub fn of(session: &Session) -> Self {
-        Self { show: Arc::downgrade(session.show()), device_recoveries: session.recoveries() }
+        Self { show: Arc::downgrade(session.show()), device_recoveries: session.timeline().recoveries() }
     }
 }
 

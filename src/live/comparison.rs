@@ -7,7 +7,7 @@ use crate::{
     capture::{Difference, first_difference},
     diagnostic::Outcome,
     project::Show,
-    session::{Coloring, DebugView, Picture, Session},
+    session::{Coloring, DebugView, Fork, Picture, Session},
 };
 
 /// The search covers as many ticks as have been played, within these limits.
@@ -47,7 +47,7 @@ fn simulates_alike(a: &Show, b: &Show) -> bool {
 
 impl Comparison {
     pub fn pin(session: &Session) -> Outcome<Self> {
-        Ok(Self { pinned: session.twin()?, picture: None, search: BackgroundTask::default() })
+        Ok(Self { pinned: session.fork(Fork::Alongside)?, picture: None, search: BackgroundTask::default() })
     }
 
     /// Simulates A a bounded step towards the playhead of `live`. Returns true once it is there.
@@ -59,11 +59,11 @@ impl Comparison {
     }
 
     pub fn is_behind(&self) -> bool {
-        self.pinned.progress().is_some()
+        self.pinned.timeline().progress().is_some()
     }
 
     pub fn draw(&mut self, size: UVec2, view: DebugView, coloring: &Coloring) -> Outcome<()> {
-        self.picture = Some(self.pinned.draw_as(size, (view, coloring))?);
+        self.picture = Some(self.pinned.draw_as(size, view, coloring)?);
         Ok(())
     }
 
@@ -72,9 +72,9 @@ impl Comparison {
         self.search.update(RevisionKey::of(live), waker, || {
             let copies = match simulates_alike(live.show(), self.pinned.show()) {
                 true => None,
-                false => Some((self.pinned.twin()?, live.twin()?)),
+                false => Some((self.pinned.fork(Fork::Alongside)?, live.fork(Fork::Alongside)?)),
             };
-            let ticks = live.furthest().clamp(MIN_SEARCH_TICKS, MAX_SEARCH_TICKS);
+            let ticks = live.timeline().furthest().clamp(MIN_SEARCH_TICKS, MAX_SEARCH_TICKS);
             Ok(move |token: &CancelToken| {
                 let Some((mut a, mut b)) = copies else { return Ok(DifferenceSearch::Unchanged) };
                 let difference = first_difference(&mut a, &mut b, ticks, |_| !token.is_cancelled())?;

@@ -10,7 +10,7 @@ use crate::{
     capture::{Export, Exported, export},
     diagnostic::Outcome,
     project::files_in_the_way,
-    session::Session,
+    session::{Fork, Session},
 };
 
 #[derive(Clone, Debug)]
@@ -62,7 +62,8 @@ impl Exporter {
         self.progress = Arc::default();
         let (shared_progress, wake) = (Arc::clone(&self.progress), Arc::clone(waker));
         self.task.update((), waker, || {
-            let mut copy = if job.is_recorded { session.double() } else { session.afresh() }?;
+            let mut copy =
+                if job.is_recorded { session.fork(Fork::Offline) } else { session.fork(Fork::PresentSettings) }?;
             Ok(move |token: &CancelToken| {
                 // If the folder cannot be created, the export fails too and reports the reason.
                 _ = job.request.path.parent().map(std::fs::create_dir_all);

@@ -12,7 +12,7 @@ use super::background::{BackgroundTask, CancelToken, RevisionKey, Waker};
 use crate::{
     analysis::{Fit, Order, Pick, Report, analyze, contact_sheet, fit, ordered, path},
     diagnostic::Outcome,
-    session::{InputLog, Session},
+    session::{Fork, InputLog, Session},
     sim::Particles,
     source::{Action, Camera, Input, TimedInput},
 };
@@ -198,8 +198,8 @@ impl Lab {
         };
         let state = StateKey {
             revision: RevisionKey::of(session),
-            playhead: session.playhead(),
-            inputs: session.inputs().clone(),
+            playhead: session.timeline().playhead(),
+            inputs: session.timeline().inputs().clone(),
         };
         let is_recent_enough = self.readback.as_ref().is_some_and(|readback| {
             let is_too_soon = is_playing && (Instant::now() < readback.next_allowed || self.table.is_running());
@@ -207,7 +207,7 @@ impl Lab {
         });
         if !is_recent_enough {
             let started = Instant::now();
-            let particles = session.particles_of(index.player, index.emitter)?;
+            let particles = session.timeline_mut().run_mut().particles_of(index.player, index.emitter)?;
             let next_allowed = Instant::now() + MIN_READBACK_INTERVAL.max(started.elapsed() * 9);
             self.readback = particles.map(|particles| Readback { particles: Arc::new(particles), state, next_allowed });
         }
@@ -244,7 +244,7 @@ impl Lab {
         let Some(query) = self.query.sheet else { return Ok(()) };
         let key = SheetKey { revision: RevisionKey::of(session), query, parameters: tracked_parameters(session) };
         self.sheet.update(key, waker, || {
-            let mut copy = session.afresh()?;
+            let mut copy = session.fork(Fork::PresentSettings)?;
             copy.set_camera(query.camera.into());
             Ok(move |token: &CancelToken| {
                 contact_sheet(&mut copy, (query.first_seed, query.tick), || !token.is_cancelled())
@@ -255,11 +255,12 @@ impl Lab {
     fn update_path(&mut self, session: &Session, waker: &Waker) -> Outcome<()> {
         let Some(pick) = self.pick else { return Ok(()) };
         let affects_path = |timed: &&TimedInput| {
-            timed.tick <= pick.last_tick() && (session.depends_on_camera() || !matches!(timed.input, Input::Camera(_)))
+            timed.tick <= pick.last_tick()
+                && (session.timeline().depends_on_camera() || !matches!(timed.input, Input::Camera(_)))
         };
-        let inputs = session.inputs().entries().iter().filter(affects_path).cloned().collect();
+        let inputs = session.timeline().inputs().entries().iter().filter(affects_path).cloned().collect();
         self.path.update(PathKey { revision: RevisionKey::of(session), pick, inputs }, waker, || {
-            let mut copy = session.twin()?;
+            let mut copy = session.fork(Fork::Alongside)?;
             Ok(move |token: &CancelToken| path(&mut copy, pick, || !token.is_cancelled()))
         })
     }

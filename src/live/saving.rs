@@ -114,7 +114,7 @@ fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) -> Out
         .location
         .as_ref()
         .map_or_else(|| etcetera::home_dir().unwrap_or_default().join("Emberscope repros"), |root| root.join("repros"));
-    let stem = format!("{}-tick-{}", stem(&show.title), session.playhead());
+    let stem = format!("{}-tick-{}", stem(&show.title), session.timeline().playhead());
     let file = |name: &str| format!("{name}.vfxrepro");
     let name = file(&free_name(&stem, |name| folder.join(file(name)).exists()));
     create_files(&folder, &Files::from([(name.clone(), bytes.into())]))?;

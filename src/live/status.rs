@@ -97,13 +97,14 @@ pub struct Timeline {
 
 impl Timeline {
     pub(super) fn of(session: &Session) -> Self {
-        let (checkpoint_ticks, checkpoint_bytes) = session.checkpoints();
+        let checkpoint_ticks = session.timeline().run().checkpoint_ticks();
+        let checkpoint_bytes = session.timeline().run().checkpoint_bytes();
         Self {
-            playhead: session.playhead(),
-            furthest: session.furthest(),
-            loop_range: session.loop_range.clone(),
-            inputs: session.inputs().clone(),
-            history: session.history().clone(),
+            playhead: session.timeline().playhead(),
+            furthest: session.timeline().furthest(),
+            loop_range: session.loop_range(),
+            inputs: session.timeline().inputs().clone(),
+            history: session.timeline().run().history().clone(),
             checkpoint_ticks,
             checkpoint_bytes,
         }

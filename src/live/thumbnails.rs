@@ -13,7 +13,7 @@ use crate::{
     diagnostic::Outcome,
     project::{Folder, Project, Show},
     runtime::capacity_to_hold,
-    session::{Engine, Session},
+    session::{Engine, Session, Timing},
 };
 
 pub const THUMBNAIL_SIZE: UVec2 = UVec2::new(208, 130);
@@ -24,8 +24,9 @@ pub type Thumbnails = BTreeMap<String, Arc<RgbImage>>;
 /// Draws a thumbnail at the effect's most representative moment. Returns `None` if `should_continue` returns false.
 pub fn thumbnail(engine: &Engine, show: Show, mut should_continue: impl FnMut() -> bool) -> Outcome<Option<RgbImage>> {
     let mut session = Session::open(engine, engine.prepare_to_draw(show)?, None)?;
-    session.set_checkpoint_budget(0);
-    session.aim((session.timing()?.still.min(10.0) * session.runtime().rate().hz()).round() as u32);
+    session.timeline_mut().run_mut().set_checkpoint_budget(0);
+    let still = (Timing::of(session.timeline())?.still.min(10.0) * session.runtime().rate().hz()).round() as u32;
+    session.timeline_mut().request_seek(still);
     while !session.catch_up()? {
         if !should_continue() {
             return Ok(None);

@@ -1,128 +1,129 @@
-//! The session: one show, the log of its inputs, and its simulation at the playhead.
+//! The session, which joins a timeline, view settings and a renderer.
+//!
+//! It has a method only where several of its parts take part, and for the reads that every caller makes.
+//! Everything else is asked of the part itself.
 
 use std::{ops::Range, sync::Arc};
 
+use glam::{UVec2, Vec3};
+
 use super::{
-    engine::{Engine, Prepared},
-    framing::FIRST_VIEW,
-    history::History,
+    context::{Engine, Prepared},
+    extent::FIRST_VIEW,
+    floor_check::{BelowFloor, FloorCheck},
+    fork::{Fork, present_settings},
     inputs::InputLog,
-    looping::Idleness,
-    picture::{Renderer, Viewing},
-    reload_restart::ReloadTimer,
-    run::{Run, Tools},
+    looping::Looping,
+    picture::Picture,
+    probe::Specimen,
+    renderer::{PictureRequest, SessionRenderer},
+    timeline::Timeline,
+    view_settings::ViewSettings,
+    visibility::Visibility,
 };
 use crate::{
-    diagnostic::Outcome,
-    gpu::{Gpu, Timer},
+    Coloring,
+    diagnostic::{Code, Outcome, catch_panic},
+    gpu::Gpu,
     project::Show,
     runtime::{Counters, Runtime, TickRate},
-    source::{CameraChange, Input},
+    sim::Particles,
+    source::{Action, Camera, CameraChange, Input, Scene, Stage},
+    stage::DebugView,
 };
 
-/// The bytes that checkpoints may take, unless a session is given another budget.
-pub const CHECKPOINT_BUDGET: u64 = 512 << 20;
-
-/// Plays one show. Its methods say which of them wait for the GPU.
+/// Plays one scene. Its methods say which of them wait for the GPU.
 pub struct Session {
-    pub(super) engine: Engine,
-    /// What is shown.
-    pub(super) run: Run,
-    /// Another revision on its way to the playhead, which replaces the shown one when it arrives.
-    pub(super) coming: Option<Run>,
-    /// Times that revision's way, until it has been decided whether players must restart.
-    pub(super) reload_timer: Option<ReloadTimer>,
-    pub(super) is_dragging: bool,
-    /// The ticks that are to have run, and the most that ever have.
-    pub(super) playhead: u32,
-    pub(super) furthest: u32,
-    /// The shown run is not at the playhead, or its counters are not.
-    pub(super) is_seeking: bool,
-    pub(super) log: InputLog,
-    /// The ticks that play again and again.
-    pub loop_range: Option<Range<u32>>,
-    pub(super) viewing: Viewing,
-    pub(super) floor_survey: Option<super::placement::FloorSurvey>,
-    pub(super) queue_overflows: u32,
-    pub(super) idleness: Idleness,
-    pub(super) recoveries: u32,
-    pub(super) is_interactive: bool,
-    pub(super) renderer: Option<Renderer>,
-    pub(super) timer: Option<Timer>,
+    timeline: Timeline,
+    view: ViewSettings,
+    looping: Looping,
+    floor_check: FloorCheck,
+    renderer: SessionRenderer,
 }
 
 impl Session {
-    /// Opens a show before its first tick. Where it places no camera, one frames its particles.
-    /// A repro brings its inputs and its view. Without a `rate`, it is the repro's or the scene's.
-    pub fn open(engine: &Engine, prepared: Prepared, rate: Option<TickRate>) -> Outcome<Self> {
-        let (placed, repro) = (prepared.show.scene.camera, prepared.show.repro.clone());
-        let rate = rate.or_else(|| TickRate::new(prepared.show.scene.hz?)).unwrap_or_default();
-        let mut session = Self::around(engine, Run::new(engine, prepared, rate, CHECKPOINT_BUDGET)?);
-        if let Some(repro) = repro {
-            session.resume(&repro.manifest);
-        } else if placed.position.is_none() {
+    /// Opens a scene before its first tick. If the scene places no camera, one is placed to frame its particles.
+    /// A repro brings its own inputs and view. Without a `rate`, the scene's tick rate is used.
+    pub fn open(context: &Engine, prepared: Prepared, rate: Option<TickRate>) -> Outcome<Self> {
+        let scene_camera = prepared.show().scene.camera;
+        let repro = prepared.show().repro.clone();
+        let rate = rate.or_else(|| TickRate::new(prepared.show().scene.hz?)).unwrap_or_default();
+        let mut session = Self::new(Timeline::new(context, prepared, rate)?, ViewSettings::default());
+        if let Some(manifest) = repro.as_ref().map(|repro| &repro.manifest) {
+            session.timeline.resume(manifest);
+            session.view = ViewSettings::from_saved(&manifest.view);
+            session.looping.set_range(manifest.range.clone().filter(|range| !range.is_empty()));
+        } else if scene_camera.position.is_none() {
             let framed = session.framed(FIRST_VIEW)?;
-            let target = placed.target.or(Some(framed.target));
             session.apply(Input::Camera(CameraChange {
                 position: Some(framed.position),
-                target,
+                target: scene_camera.target.or(Some(framed.target)),
                 ..CameraChange::default()
             }));
         }
         Ok(session)
     }
 
-    pub(super) fn around(engine: &Engine, run: Run) -> Self {
+    fn new(timeline: Timeline, view: ViewSettings) -> Self {
         Self {
-            engine: engine.clone(),
-            run,
-            coming: None,
-            reload_timer: None,
-            is_dragging: false,
-            playhead: 0,
-            furthest: 0,
-            is_seeking: false,
-            log: InputLog::default(),
-            loop_range: None,
-            viewing: Viewing::default(),
-            floor_survey: None,
-            queue_overflows: 0,
-            idleness: Idleness::default(),
-            recoveries: 0,
-            is_interactive: false,
-            renderer: None,
-            timer: None,
+            timeline,
+            view,
+            looping: Looping::default(),
+            floor_check: FloorCheck::default(),
+            renderer: SessionRenderer::default(),
         }
     }
 
-    pub(super) fn split(&mut self) -> (&mut Run, Option<&mut Run>, Tools<'_>) {
-        let tools = Tools {
-            engine: &self.engine,
-            log: &self.log,
-            timer: self.timer.as_ref(),
-            is_interactive: self.is_interactive,
-        };
-        (&mut self.run, self.coming.as_mut(), tools)
+    /// Makes another session of the revision that is shown now. The copy stands before its first tick.
+    pub fn fork(&self, kind: Fork) -> Outcome<Self> {
+        let log = self.timeline.inputs().clone();
+        Ok(match kind {
+            Fork::Alongside => Self::new(self.timeline.fork_alongside()?, ViewSettings::default()),
+            Fork::Offline => Self::new(self.timeline.fork_offline(log)?, self.view.clone()),
+            Fork::PresentSettings => {
+                let mut fork = Self::new(self.timeline.fork_offline(InputLog::default())?, self.view.clone());
+                present_settings(&self.timeline, self.camera()).into_iter().for_each(|input| fork.apply(input));
+                fork.set_visibility(self.visibility());
+                fork
+            }
+        })
     }
 
-    /// Makes seeks leave out the cycles before a restart, and fill the history finely. The
-    /// particles are the same; a runaway loop in such a cycle goes unreported.
-    pub fn make_interactive(&mut self) {
-        self.is_interactive = true;
+    /// A copy of what plays now, from which another thread can start probe runs.
+    pub fn specimen(&self) -> Specimen {
+        Specimen::new(self.timeline.context(), self.runtime())
     }
 
-    /// With a budget of 0, every seek backwards starts from tick 0.
-    pub fn set_checkpoint_budget(&mut self, bytes: u64) {
-        self.run.checkpoints.forget_from(0);
-        self.run.checkpoints.budget = bytes;
+    /// The scene that plays as this session has, with the environment as it is drawn. Its players' effects
+    /// are named by their paths below the project's root.
+    pub fn recorded_scene(&self) -> Scene {
+        self.show().recorded(self.timeline.inputs().entries(), self.stage())
     }
 
-    pub fn engine(&self) -> &Engine {
-        &self.engine
+    /// Takes the inputs and the view settings of `leader`, and starts a seek to its playhead.
+    pub fn follow(&mut self, leader: &Self) {
+        self.view = leader.view.clone();
+        self.timeline.follow(&leader.timeline);
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
+    }
+
+    pub fn timeline_mut(&mut self) -> &mut Timeline {
+        &mut self.timeline
+    }
+
+    pub fn view(&self) -> &ViewSettings {
+        &self.view
+    }
+
+    pub fn view_mut(&mut self) -> &mut ViewSettings {
+        &mut self.view
     }
 
     pub fn gpu(&self) -> &Gpu {
-        self.engine.gpu()
+        self.timeline.context().gpu()
     }
 
     pub fn show(&self) -> &Arc<Show> {
@@ -130,123 +131,197 @@ impl Session {
     }
 
     pub fn runtime(&self) -> &Runtime {
-        self.run.runtime()
-    }
-
-    /// The ticks that have run, or will have once a seek arrives.
-    pub fn playhead(&self) -> u32 {
-        self.playhead
-    }
-
-    /// The latest that the playhead has been.
-    pub fn furthest(&self) -> u32 {
-        self.furthest
+        self.timeline.runtime()
     }
 
     /// The newest counters that have arrived, for each emitter of each player. A seek makes them exact.
     pub fn counters(&self) -> &[Vec<Counters>] {
-        self.run.simulation.counters()
+        self.timeline.run().counters()
     }
 
-    /// The live particles of all emitters, by those counters.
-    pub fn alive(&self) -> u64 {
-        self.counters().iter().flatten().map(|counters| u64::from(counters.alive)).sum()
+    /// Waits for the live particles of every emitter of every player.
+    pub fn particles(&mut self) -> Outcome<Vec<Particles>> {
+        self.timeline.run_mut().read_particles(|_, _| true)
     }
 
-    pub fn history(&self) -> &Arc<History> {
-        &self.run.history
+    /// Records an input at the playhead. It takes effect before the next tick.
+    pub fn apply(&mut self, input: Input) {
+        self.timeline.apply(input);
     }
 
-    /// The bytes that particles and their trails take on the GPU.
-    pub fn pool_bytes(&self) -> u64 {
-        self.run.simulation.pools.iter().map(|pool| pool.bytes()).sum()
-    }
-
-    /// The ticks of the checkpoints, and the bytes that they take.
-    pub fn checkpoints(&self) -> (Vec<u32>, u64) {
-        (self.run.checkpoints.ticks().collect(), self.run.checkpoints.bytes())
-    }
-
-    /// At most how many slots the next tick works on, whatever the capacities are.
-    #[cfg(test)]
-    pub fn slots_bound(&self) -> u64 {
-        self.run.simulation.slots_bound()
-    }
-
-    /// How often more ticks fell due than a frame can take.
-    pub fn queue_overflows(&self) -> u32 {
-        self.queue_overflows
-    }
-
-    /// Runs the ticks of one frame, without waiting for the GPU. Those past the queue's length are not run.
+    /// Runs the ticks of one frame, without waiting for the GPU. Ticks that overflow the queue are not run.
     pub fn play(&mut self, ticks: u32) -> Outcome<()> {
         while !self.catch_up()? {}
-        let before = *self.runtime().camera();
-        let (run, _, tools) = self.split();
-        self.queue_overflows += u32::from(run.frame(ticks, tools)?.is_err());
-        self.playhead = self.runtime().ticks_run();
-        // New ticks move the camera only by a scene's script, which then takes the view back.
-        if self.playhead > self.furthest && before != *self.runtime().camera() {
-            self.follow_recorded_camera();
+        let camera_before = *self.runtime().camera();
+        let furthest_before = self.timeline.furthest();
+        self.timeline.play(ticks)?;
+        // On ticks that have never run, only a scene's script can move the camera. The script then takes the view back.
+        if self.timeline.playhead() > furthest_before && camera_before != *self.runtime().camera() {
+            self.view.follow_recorded_camera();
         }
-        self.furthest = self.furthest.max(self.playhead);
         Ok(())
     }
 
-    /// Takes the counters that have arrived and asks for new ones, without waiting.
-    pub fn poll_counters(&mut self) -> Outcome<()> {
-        self.run.poll_counters()
+    /// The ticks that play again and again.
+    pub fn loop_range(&self) -> Option<Range<u32>> {
+        self.looping.range()
     }
 
-    /// Moves the playhead, in place of any seek that is under way. [`Session::catch_up`] does the work.
-    pub fn aim(&mut self, tick: u32) {
-        (self.playhead, self.furthest, self.is_seeking) = (tick, self.furthest.max(tick), true);
-        let (shown, coming, tools) = self.split();
-        coming.unwrap_or(shown).head_for(tick, tools);
+    pub fn set_loop_range(&mut self, range: Option<Range<u32>>) {
+        self.looping.set_range(range);
     }
 
-    /// Brings the simulation to the state after `tick` ticks, and waits for it. It outlasts a lost device.
+    /// Plays up to `ticks` ticks, but not past the end of the loop range. At the end, it seeks to the start.
+    pub fn play_looping(&mut self, ticks: u32) -> Outcome<()> {
+        let playhead = self.timeline.playhead();
+        match self.looping.range() {
+            Some(range) if playhead >= range.end => self.timeline.request_seek(range.start),
+            range => self.play(ticks.min(range.map_or(u32::MAX, |range| range.end - playhead)))?,
+        }
+        Ok(())
+    }
+
+    /// Starts one-shot effects again once they have played out.
+    pub fn loop_finished(&mut self) {
+        self.looping.restart_finished(&mut self.timeline);
+    }
+
+    /// Brings the simulation to its state after `tick` ticks, and waits for it. It survives a lost device.
     pub fn seek(&mut self, tick: u32) -> Outcome<()> {
         self.recovering(|session| {
-            if !(session.is_seeking && session.playhead == tick) {
-                session.aim(tick);
+            if !(session.timeline.is_seeking() && session.timeline.playhead() == tick) {
+                session.timeline.request_seek(tick);
             }
             while !session.catch_up()? {}
             Ok(())
         })
     }
 
-    /// How far a seek or a reload has come, from 0 to 1, while one is under way.
-    pub fn progress(&self) -> Option<f32> {
-        let at = self.coming.as_ref().unwrap_or(&self.run).runtime().ticks_run();
-        self.is_seeking.then(|| at as f32 / self.playhead.max(1) as f32)
-    }
-
     /// Does one bounded piece of a seek or a reload, and says whether the playhead is reached.
     pub fn catch_up(&mut self) -> Outcome<bool> {
-        if !self.is_seeking {
-            return Ok(true);
-        }
-        let playhead = self.playhead;
-        let (shown, coming, tools) = self.split();
-        let run = coming.unwrap_or(shown);
-        let advanced = run.advance(playhead, tools, |_| ());
-        self.is_seeking = !run.is_at(playhead) || advanced.is_err();
-        if advanced.is_err() && !self.gpu().is_lost() {
-            // The last good revision goes on. If it is the one that failed, nothing is left to do.
-            self.is_seeking = false;
-            if self.coming.take().is_some() {
-                self.aim(playhead);
-            }
-        }
-        advanced?;
-        if self.is_seeking {
-            self.restart_if_reload_is_slow();
-        }
-        if let Some(run) = self.coming.take_if(|_| !self.is_seeking) {
-            self.run = run;
+        let was_reloading = self.timeline.is_reloading();
+        self.timeline.catch_up(self.looping.start())?;
+        if was_reloading && !self.timeline.is_reloading() {
+            // The new revision may have other emitters, which isolation must mask too.
             self.set_visibility(self.visibility());
         }
-        Ok(!self.is_seeking)
+        Ok(!self.timeline.is_seeking())
+    }
+
+    /// Runs `work`, and runs it again on a new device if the device is lost before or during it, for as
+    /// long as the device's owner allows. After a loss the session is seeking to its playhead, so `work`
+    /// must catch up before it reads anything.
+    pub fn recovering<T>(&mut self, mut work: impl FnMut(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        loop {
+            let attempt = || {
+                self.timeline.rebuild_if_lost()?;
+                self.renderer.release_unless_on(self.timeline.context().gpu());
+                work(self)
+            };
+            // wgpu unwinds from some calls when the driver goes away.
+            match catch_panic("playing the effect", attempt).flatten() {
+                Err(error)
+                    if !matches!(error.code, Code::GpuUnavailable | Code::DeviceLost) && self.gpu().is_lost() => {}
+                done => return done,
+            }
+        }
+    }
+
+    /// Replaces the sources for every tick. The old revision stays on show until [`Session::catch_up`]
+    /// has brought the new one to the playhead, and for good if that fails.
+    pub fn reload(&mut self, prepared: Prepared) -> Outcome<()> {
+        let moved_camera = Some(prepared.show().scene.camera).filter(|camera| *camera != self.show().scene.camera);
+        self.timeline.reload(prepared, moved_camera.map(Input::Camera))?;
+        if moved_camera.is_some() {
+            self.view.follow_recorded_camera();
+        }
+        Ok(())
+    }
+
+    /// The camera of the picture.
+    pub fn camera(&self) -> Camera {
+        self.view.camera(self.runtime())
+    }
+
+    /// Moves the camera of the picture and, unless the cull camera is frozen, records the move as an input.
+    /// A change that would leave the camera without a position or a direction is ignored.
+    pub fn set_camera(&mut self, change: CameraChange) {
+        if let Some(input) = self.view.move_camera(change, self.timeline.runtime()) {
+            self.apply(input);
+        }
+    }
+
+    /// While the cull camera is frozen, culling and effects keep their camera, and only the picture's moves.
+    pub fn freeze_cull_camera(&mut self, frozen: bool) {
+        self.view.set_cull_camera_frozen(frozen);
+        self.set_camera(self.camera().into());
+    }
+
+    /// The environment as it is drawn: the scene's, with the viewer's choices on top.
+    pub fn stage(&self) -> Stage {
+        self.view.environment(self.runtime())
+    }
+
+    /// What is muted at the playhead, and what is isolated and hidden.
+    pub fn visibility(&self) -> Visibility {
+        self.view.visibility().as_of(self.runtime())
+    }
+
+    /// Masks change at the playhead or, inside a loop, at its start, so that they hold all the way round.
+    pub fn set_visibility(&mut self, mut visibility: Visibility) {
+        visibility.prune(self.runtime());
+        let playhead = self.timeline.playhead();
+        let tick = self.looping.start().unwrap_or(playhead).min(playhead);
+        for input in visibility.mask_inputs(self.runtime()) {
+            self.timeline.apply_at(tick, input);
+        }
+        self.view.set_visibility(visibility);
+    }
+
+    /// A camera that sees, from `direction`, where the particles go. It waits for a pilot run.
+    pub fn framed(&mut self, direction: Vec3) -> Outcome<Camera> {
+        self.floor_check.frame(&self.timeline, &self.view, direction)
+    }
+
+    /// What the last framing found under the floor, unless the effect, its position or the stage has changed since.
+    pub fn below_floor(&self) -> Option<BelowFloor> {
+        self.floor_check.finding(self.runtime()).filter(|_| self.stage().floor().is_some())
+    }
+
+    /// Raises a lone effect's player clear of the floor, starts it again there and frames it.
+    pub fn lift_above_floor(&mut self) -> Outcome<()> {
+        let Some(lift) = self.below_floor().and_then(|finding| finding.lift) else { return Ok(()) };
+        let position = self.runtime().players()[0].home.position + Vec3::Y * lift;
+        self.apply(Input::Player(None, Action::Position(position)));
+        self.apply(Input::Player(None, Action::Restart));
+        let direction = -self.camera().forward();
+        let camera = self.framed(direction.with_y(direction.y.max(FIRST_VIEW.y)).normalize())?;
+        self.set_camera(camera.into());
+        Ok(())
+    }
+
+    /// Submits a picture of the present state, without waiting for it.
+    pub fn draw(&mut self, size: UVec2) -> Outcome<Picture> {
+        self.draw_as(size, DebugView::Shaded, &Coloring::default())
+    }
+
+    /// Like [`Session::draw`], with a debug view.
+    pub fn draw_as(&mut self, size: UVec2, debug: DebugView, coloring: &Coloring) -> Outcome<Picture> {
+        let (run, context) = self.timeline.run_with_context();
+        self.renderer.draw(run, context, PictureRequest { size, view: &self.view, debug, coloring })
+    }
+
+    /// Like [`Session::draw`], at `fraction` of the way through the next tick. The playhead stays where it is.
+    pub fn draw_ahead(&mut self, size: UVec2, fraction: f64) -> Outcome<Picture> {
+        let (run, context) = self.timeline.run_with_context();
+        let request =
+            PictureRequest { size, view: &self.view, debug: DebugView::Shaded, coloring: &Coloring::default() };
+        run.with_partial_tick(fraction, context, |run| self.renderer.draw(run, context, request))
+    }
+
+    /// Takes over the pipelines and targets of a session that is ending, to save making them again.
+    pub fn inherit(&mut self, old: Self) {
+        self.renderer = old.renderer;
+        self.renderer.release_unless_on(self.timeline.context().gpu());
     }
 }

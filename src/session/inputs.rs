@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::{
-    runtime::{Runtime, TickPlan},
+    project::Show,
+    runtime::{Runtime, TickPlan, TickRate},
     source::{Action, Camera, CameraChange, Input, Scene, TimedInput},
 };
 
@@ -11,19 +12,19 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct InputLog(Arc<Vec<TimedInput>>);
 
-/// Whether a new input makes a later one stale. The camera and the masks are how the user looks at
-/// the effect, so what was done to them in a future that has been left does not come back.
+/// Whether recording `new` deletes `later`. After the user has scrubbed back and moved the camera or
+/// changed a mask, the camera moves and masks that were recorded at later ticks must not undo that.
 fn supersedes(new: &Input, later: &Input) -> bool {
     match (new, later) {
         (Input::Camera(new), Input::Camera(later)) => new.position.is_some() && later.position.is_some(),
-        (Input::Player(own, Action::Mask(id, _)), Input::Player(other, Action::Mask(later, _))) => {
-            (own, id) == (other, later)
+        (Input::Player(player, Action::Mask(id, _)), Input::Player(other, Action::Mask(later, _))) => {
+            player == other && id == later
         }
         _ => false,
     }
 }
 
-/// The one input that does what two in a row do, if there is one. A drag sends many between two ticks.
+/// Merges two consecutive inputs into one, if they are of a kind that allows it. A drag sends many between two ticks.
 fn combined(first: &Input, then: &Input) -> Option<Input> {
     match (first, then) {
         (Input::Camera(first), Input::Camera(then)) => Some(Input::Camera(first.followed_by(*then))),
@@ -48,17 +49,17 @@ impl InputLog {
 
     /// Adds an input, and gives its index.
     pub(super) fn record(&mut self, tick: u32, input: Input) -> usize {
-        let at = self.due_by(tick);
+        let first_later = self.due_by(tick);
         let entries = Arc::make_mut(&mut self.0);
-        let later: Vec<_> = entries.drain(at..).filter(|later| !supersedes(&input, &later.input)).collect();
-        let both = entries.last().filter(|last| last.tick == tick).and_then(|last| combined(&last.input, &input));
-        if both.is_some() {
+        let later: Vec<_> = entries.drain(first_later..).filter(|later| !supersedes(&input, &later.input)).collect();
+        let merged = entries.last().filter(|last| last.tick == tick).and_then(|last| combined(&last.input, &input));
+        if merged.is_some() {
             entries.pop();
         }
-        entries.push(TimedInput { tick, input: both.unwrap_or(input), place: None });
-        let at = entries.len() - 1;
+        entries.push(TimedInput { tick, input: merged.unwrap_or(input), place: None });
+        let index = entries.len() - 1;
         entries.extend(later);
-        at
+        index
     }
 
     /// Removes the inputs that `chosen` picks, and gives the earliest of their ticks.
@@ -69,11 +70,11 @@ impl InputLog {
     }
 
     /// The earliest tick from which two logs differ.
-    pub(super) fn differs_from(&self, other: &Self) -> Option<u32> {
+    pub(super) fn first_difference(&self, other: &Self) -> Option<u32> {
         if Arc::ptr_eq(&self.0, &other.0) {
             return None;
         }
-        let same = self.0.iter().zip(other.entries()).take_while(|(own, other)| own == other).count();
+        let same = self.0.iter().zip(other.entries()).take_while(|(ours, theirs)| ours == theirs).count();
         self.0.get(same).into_iter().chain(other.0.get(same)).map(|timed| timed.tick).min()
     }
 
@@ -89,7 +90,7 @@ impl InputLog {
     }
 }
 
-/// A runtime, and its place in a log.
+/// A runtime, and how far it has read an input log.
 #[derive(Clone)]
 pub struct Cursor {
     pub runtime: Runtime,
@@ -98,8 +99,13 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    /// A cursor before the first tick and the first input.
+    pub fn start(scene: &Arc<Show>, rate: TickRate) -> Self {
+        Self { runtime: Runtime::new(scene, rate), next_input: 0 }
+    }
+
     /// Applies the inputs that are due.
-    pub fn feed(&mut self, log: &InputLog) {
+    pub fn apply_due(&mut self, log: &InputLog) {
         while let Some(due) = log.0.get(self.next_input).filter(|timed| timed.tick <= self.runtime.ticks_run()) {
             self.runtime.apply(&due.input);
             self.next_input += 1;
@@ -108,15 +114,15 @@ impl Cursor {
 
     /// Runs one tick on the CPU, and gives its plan at once.
     pub fn tick(&mut self, log: &InputLog) -> TickPlan {
-        self.feed(log);
+        self.apply_due(log);
         self.runtime.tick().expect("the queue is emptied after every tick");
         self.runtime.take_queued().swap_remove(0)
     }
 
-    /// Right after a tick, runs up to `most` more at a stroke and gives no plans for them.
-    /// It stops short of `target` and of the next input.
-    pub fn leap(&mut self, log: &InputLog, most: u32, target: u32) {
+    /// Right after a tick, skips up to `max_ticks` more in one step, without making their plans.
+    /// It stops before `target` and before the next input.
+    pub fn skip(&mut self, log: &InputLog, max_ticks: u32, target: u32) {
         let limit = log.0.get(self.next_input).map_or(target, |next| next.tick.min(target));
-        self.runtime.leap(most, limit);
+        self.runtime.leap(max_ticks, limit);
     }
 }

@@ -1,37 +1,40 @@
-//! The one facade: commands go in, and snapshots and pictures come out.
+//! Plays a scene for the window, the command line and the tools.
 //!
-//! Everything that moves a [`Session`] through time is one operation: bring a run to a tick.
+//! A [`Session`] joins a [`Timeline`], which brings a simulation to the playhead, with the view settings
+//! and the renderer that make pictures of it. Seeking, reloading, recovering from a lost device and
+//! replaying are all one operation: bring a run to a tick.
 
-mod checkpoints;
-mod dump;
-mod engine;
+mod context;
+mod csv_dump;
+mod extent;
 mod facade;
-mod framing;
-mod history;
+mod floor_check;
+mod fork;
 mod inputs;
-mod inspection;
 mod looping;
 mod picture;
-mod placement;
-mod recording;
-mod recovery;
-mod reload_restart;
-mod revisions;
+mod pilot;
+mod probe;
+mod renderer;
 mod run;
-mod skipping;
+mod timeline;
 mod timing;
-mod trial;
+mod view_settings;
 mod visibility;
 
-pub use dump::write_csv;
-pub use engine::{Engine, Prepared};
-pub use facade::{CHECKPOINT_BUDGET, Session};
-pub use history::History;
+pub use context::{Engine, Prepared};
+pub use csv_dump::write_csv;
+pub use facade::Session;
+pub use floor_check::BelowFloor;
+pub use fork::Fork;
 pub use inputs::InputLog;
-pub use picture::{Picture, StageChoice};
-pub use placement::BelowFloor;
-pub use recovery::recovered;
-pub use trial::{Specimen, Trial};
+pub use picture::Picture;
+pub use probe::{Specimen, Trial};
+pub use renderer::fit_color_range;
+pub use run::{CHECKPOINT_BUDGET, History};
+pub use timeline::recovered;
+pub use timing::Timing;
+pub use view_settings::StageChoice;
 pub use visibility::{EmitterKey, Visibility};
 
 pub use crate::{

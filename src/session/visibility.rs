@@ -10,9 +10,10 @@ use crate::{
 /// A player's index and an emitter's id, which outlives a reload.
 pub type EmitterKey = (usize, String);
 
+/// The emitters and renderers that the user has left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Visibility {
-    /// These neither tick nor draw.
+    /// The emitters that neither tick nor draw.
     pub muted: BTreeSet<EmitterKey>,
     /// If there are any, only these draw, and only they and their parents tick.
     pub isolated: BTreeSet<EmitterKey>,
@@ -61,8 +62,8 @@ impl Visibility {
         outside
     }
 
-    /// The same, but muting what is masked in `runtime`, which a seek or a scene may have changed.
-    /// Behind isolation, what was muted is remembered.
+    /// A copy whose muted emitters are those masked in `runtime`, which a seek or a scene may have changed.
+    /// An emitter that isolation masks keeps the mute state that it had.
     pub(super) fn as_of(&self, runtime: &Runtime) -> Self {
         let outside = self.outside(runtime);
         let masked = masks(runtime).filter(|(_, _, is_off)| *is_off).map(|(player, id, _)| (player, id.to_owned()));

@@ -84,7 +84,7 @@ fn host_fed() -> Fixture {
 
 #[test]
 fn waiting_events_are_part_of_the_state() {
-    let hash = |x| host_fed().inputs(json!([host_event(2, x)])).at(3).state_hash();
+    let hash = |x| host_fed().inputs(json!([host_event(2, x)])).at(3).timeline_mut().run_mut().state_hash();
     assert_ne!(hash(1.0), hash(2.0));
     let restarted = host_fed().inputs(json!([host_event(2, 1.0), { "tick": 3, "restart": true }])).at(6);
     assert_eq!(restarted.counters()[0][1].spawned, 0);

@@ -200,9 +200,12 @@ fn a_projectile_fires_its_channel_at_each_landing() {
     assert!((60..=61).contains(&all[0].len()), "it emitted {} times", all[0].len());
     assert_eq!(all[1].len(), 2);
     assert_close(all[1].field("position")[0].xyz(), [3.0, 0.0, 0.0], 1e-4);
-    session.make_interactive();
+    session.timeline_mut().make_interactive();
     session.seek(400).unwrap();
-    assert_eq!(session.state_hash().unwrap(), fixture.at(400).state_hash().unwrap());
+    assert_eq!(
+        session.timeline_mut().run_mut().state_hash().unwrap(),
+        fixture.at(400).timeline_mut().run_mut().state_hash().unwrap()
+    );
     assert!(session.particles().unwrap()[0].field("position").iter().all(|place| place.x < 2.2 && place.y > 0.5));
 }
 

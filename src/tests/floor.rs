@@ -39,7 +39,7 @@ fn an_effect_under_the_floor_can_be_brought_into_view() {
         session.seek(4).unwrap();
         assert_eq!(session.below_floor(), None);
         let seen = red_pixels(&mut session);
-        session.choose_stage(StageChoice { kind: Some(StageKind::None), ..StageChoice::default() });
+        session.view_mut().choose_stage(StageChoice { kind: Some(StageKind::None), ..StageChoice::default() });
         assert!(seen > 500 && seen.abs_diff(red_pixels(&mut session)) < 20, "{height} is still hidden");
     }
 }

@@ -55,7 +55,7 @@ fn the_debug_views_of_a_heavy_frame_are_drawn_in_pieces_too() {
     for view in [DebugView::Overdraw, DebugView::Field] {
         let [(whole, no_cuts), (in_pieces, cuts)] = [2e9, 4e4].map(|limit| {
             TEST_WORK_LIMIT.set(limit);
-            let picture = session.draw_as(SIZE, (view, &view.first_coloring())).unwrap().read().unwrap();
+            let picture = session.draw_as(SIZE, view, &view.first_coloring()).unwrap().read().unwrap();
             (picture, PIECES_ENDED.replace(0))
         });
         assert!(no_cuts == 0 && cuts >= 2 && whole == in_pieces, "{view}: {no_cuts} and {cuts} cuts");

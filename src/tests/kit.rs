@@ -73,11 +73,11 @@ impl Light {
 
     /// The picture, and the names of the passes that drew it.
     pub fn with_passes(session: &mut Session, size: UVec2) -> (Self, Vec<String>) {
-        session.end_frame();
+        session.timeline_mut().end_frame();
         let light = Self::of(session, size);
-        let early = session.end_frame();
+        let early = session.timeline_mut().end_frame();
         session.gpu().wait(None).unwrap();
-        let passes = session.pass_times().or(early).expect("the device has timestamp queries");
+        let passes = session.timeline_mut().pass_times().or(early).expect("the device has timestamp queries");
         (light, passes.iter().map(|pass| pass.name.clone()).collect())
     }
 

@@ -4,7 +4,7 @@ use crate::{
     analysis::{self, Finding, Kind, Measure, Order, analyze, ordered},
     bench::accuracy,
     project::{Project, presets},
-    session::{Coloring, DebugView},
+    session::{Coloring, DebugView, Fork, fit_color_range},
 };
 use glam::{Vec2, Vec4Swizzles};
 use serde_json::{Value, json};
@@ -166,7 +166,7 @@ fn a_click_follows_the_nearest_particle_through_its_life() {
     let place = |x: f32, y: f32| Vec2::new(80.0 + x * PIXELS_PER_UNIT, 60.0 - y * PIXELS_PER_UNIT) / SIZE.as_vec2();
     assert_eq!(analysis::pick(&mut session, &camera, place(0.5, -1.0)).unwrap(), None);
     let pick = analysis::pick(&mut session, &camera, place(1.05, 0.5)).unwrap().unwrap();
-    let path = analysis::path(&mut session.twin().unwrap(), pick, || true).unwrap();
+    let path = analysis::path(&mut session.fork(Fork::Alongside).unwrap(), pick, || true).unwrap();
     assert_eq!((pick.id, path[0].0, path.len()), (3, 1, 59));
     path.iter().for_each(|(tick, point)| assert_close(*point, [1.0, *tick as f32 * DT, 0.0], 1e-4));
 }
@@ -186,11 +186,11 @@ fn each_debug_view_shows_its_own_quantity() {
         spawning("p.position.x = select(-1.0, 1.0, n > 2.5); p.velocity.y = n * 3.0; p.sprite_size = vec2(0.4);");
     let mut session = Fixture::new(&code, burst(4)).scene(json!({ "stage": "studio", "floorHeight": -1.5 })).at(1);
     let mut coloring = Coloring::default();
-    session.fit_range(&mut coloring).unwrap();
+    fit_color_range(&mut coloring, &session.particles().unwrap());
     assert_eq!(coloring.range, [0.0, 9.0]);
     let mut pictures = Vec::new();
     for &view in DebugView::VARIANTS {
-        let picture = session.draw_as(SIZE, (view, &coloring)).unwrap();
+        let picture = session.draw_as(SIZE, view, &coloring).unwrap();
         let light = Light { size: SIZE, pixels: picture.read_light().unwrap() };
         match view {
             DebugView::Overdraw => assert_eq!([-1.0, 0.0, 1.0].map(|x| light.at(x, 0.1).x), [3.0, 0.0, 1.0]),

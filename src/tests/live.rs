@@ -256,7 +256,13 @@ fn a_drag_a_save_and_a_fresh_run_give_the_same_bits() {
     watched.send(Command::edit(Default::default()));
     let status = watched
         .until("the save shows", |status| playback(status).runtime.show().sources["lib/paint.wgsl"].ends_with(b"\n"));
-    let fresh = fixture().file("lib/paint.wgsl", library(6)).at(status.timeline.playhead).state_hash().unwrap();
+    let fresh = fixture()
+        .file("lib/paint.wgsl", library(6))
+        .at(status.timeline.playhead)
+        .timeline_mut()
+        .run_mut()
+        .state_hash()
+        .unwrap();
     assert_eq!([dragged, captured_hash()], [fresh.clone(), fresh]);
 }
 

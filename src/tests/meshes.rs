@@ -30,7 +30,7 @@ fn a_file_is_drawn_whole_unless_a_submesh_is_named() {
         let path = folder.path().join("x.pack.json");
         export_pack(&show, &show.effects[0], &path, &Overwrite::default()).unwrap();
         let mut session = play(&ENGINE, Project::open(&path, None).unwrap().load().show.unwrap(), 1);
-        session.choose_stage(StageChoice { kind: Some(StageKind::None), ..StageChoice::default() });
+        session.view_mut().choose_stage(StageChoice { kind: Some(StageKind::None), ..StageChoice::default() });
         session.set_camera(Camera::default().changed(show.scene.camera).into());
         assert_eq!(sides(Light::of(&mut session, SIZE)), wanted, "the pack of {more}");
     }

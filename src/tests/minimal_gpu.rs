@@ -19,8 +19,12 @@ static MINIMAL_ENGINE: LazyLock<Engine> =
 #[track_caller]
 fn assert_same_on_both_devices(name: &str, show: Show, tick: u32) -> Vec<String> {
     let (mut minimal, mut full) = (play(&MINIMAL_ENGINE, show.clone(), tick), play(&ENGINE, show, tick));
-    assert!(full.alive() > 0, "{name} has no particles");
-    assert_eq!(minimal.state_hash().unwrap(), full.state_hash().unwrap(), "{name}");
+    assert!(full.timeline().run().alive() > 0, "{name} has no particles");
+    assert_eq!(
+        minimal.timeline_mut().run_mut().state_hash().unwrap(),
+        full.timeline_mut().run_mut().state_hash().unwrap(),
+        "{name}"
+    );
     let (expected, passes) = Light::with_passes(&mut full, SIZE);
     assert!(expected.lit().len() > 300, "{name} does not show");
     // The rasteriser rounds to half floats after each particle, and splatting only at the end.

@@ -73,7 +73,11 @@ fn editing_a_number_equals_a_fresh_run_without_a_new_shader() {
         session.reload(ENGINE.prepare(show).unwrap()).unwrap();
         session.seek(3).unwrap();
         let (mut fresh, light) = (revision(old, new).at(3), Light::of(&mut session, SIZE));
-        assert_eq!(session.state_hash(), fresh.state_hash(), "`{new}`");
+        assert_eq!(
+            session.timeline_mut().run_mut().state_hash(),
+            fresh.timeline_mut().run_mut().state_hash(),
+            "`{new}`"
+        );
         assert!(light != before && light == Light::of(&mut fresh, SIZE), "`{new}`");
     }
 }

@@ -25,7 +25,7 @@ fn every_preset_plays_without_a_fault() {
         for &tick in ticks {
             session.seek(tick).unwrap();
             if tick == 15 {
-                session.choose_stage(StageChoice { kind: Some(StageKind::None), ..StageChoice::default() });
+                session.view_mut().choose_stage(StageChoice { kind: Some(StageKind::None), ..StageChoice::default() });
                 assert!(Light::of(&mut session, SIZE * 2).lit().len() > 12, "{name} does not show");
             }
             let player = session.runtime().players()[0].transform.position;
@@ -41,7 +41,7 @@ fn every_preset_plays_without_a_fault() {
                 assert_eq!(stray, None, "{name}/{} on tick {tick}", emitter.source.id);
             }
         }
-        assert_eq!(session.problems(), [], "{name}");
+        assert_eq!(session.timeline().problems(), [], "{name}");
         for (emitter, counters) in effect.emitters.iter().zip(&session.counters()[0]) {
             assert!(counters.spawned > 0 && emitter.follows_player(), "{name}/{}", emitter.source.id);
             kinds.extend(emitter.source.renderers.iter().map(|renderer| renderer.kind()));

@@ -21,8 +21,16 @@ fn emission_runs_for_ever_in_a_small_pool() {
 fn cost_follows_the_live_count() {
     let fixture = Fixture::new(&spawning("p.lifetime = 0.1;"), merged(rate(6000.0), json!({ "capacity": 16_777_216 })));
     let session = fixture.at(1200);
-    assert!(session.slots_bound() < 1000, "{} slots are worked on", session.slots_bound());
-    assert!(session.pool_bytes() < 8 << 20, "{} bytes are held", session.pool_bytes());
+    assert!(
+        session.timeline().run().slots_bound() < 1000,
+        "{} slots are worked on",
+        session.timeline().run().slots_bound()
+    );
+    assert!(
+        session.timeline().run().pool_bytes() < 8 << 20,
+        "{} bytes are held",
+        session.timeline().run().pool_bytes()
+    );
 }
 
 #[test]
@@ -96,8 +104,8 @@ fn ramps_start_from_the_emitted_value_and_the_frame_rate_changes_nothing() {
         while framed.runtime().ticks_run() < 61 {
             framed.play(ticks_a_frame.min(61 - framed.runtime().ticks_run())).unwrap();
         }
-        assert_eq!(framed.state_hash(), session.state_hash());
-        assert_eq!(framed.queue_overflows() > 0, ticks_a_frame > 8);
+        assert_eq!(framed.timeline_mut().run_mut().state_hash(), session.timeline_mut().run_mut().state_hash());
+        assert_eq!(framed.timeline().queue_overflows() > 0, ticks_a_frame > 8);
     }
 }
 
@@ -168,7 +176,7 @@ fn every_failure_is_reported_until_it_is_fixed() {
         "for (var i = 0; i < 3; i++) { p.color.r += 1.0; }\nwhile ctx.tick == 2u && p.position.x < 1.0 { for (var i = 0; i < 9; i++) { p.position.y += 1.0; } }",
     );
     let mut session = Fixture::new(&endless, rate(600.0)).emitter("sound", &spawning(""), rate(600.0)).at(2);
-    assert_eq!((session.counters()[0][0].alive, session.problems().len()), (20, 0));
+    assert_eq!((session.counters()[0][0].alive, session.timeline().problems().len()), (20, 0));
     session.seek(50).unwrap();
     assert_eq!(
         session.counters()[0].iter().map(|counters| (counters.alive, counters.spawned)).collect::<Vec<_>>(),
@@ -176,12 +184,12 @@ fn every_failure_is_reported_until_it_is_fixed() {
     );
     session.apply(Input::Player(None, Action::Restart));
     session.seek(51).unwrap();
-    let problem = &session.problems()[0];
+    let problem = &session.timeline().problems()[0];
     let place = problem.place.as_ref().unwrap();
     assert_eq!((problem.code, &place.file.text[place.range.clone()]), (Code::LoopBudgetExceeded, "while"));
 
     session.reload(ENGINE.prepare(Fixture::new(&spawning(""), rate(600.0)).show()).unwrap()).unwrap();
     session.seek(51).unwrap();
-    assert_eq!(session.problems(), []);
+    assert_eq!(session.timeline().problems(), []);
     assert_eq!(session.particles().unwrap()[0].field("position")[0].xyz(), glam::Vec3::ZERO);
 }

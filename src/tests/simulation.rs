@@ -58,7 +58,7 @@ fn the_named_capacity_would_hold() {
     };
     let session = fixture(100).at(200);
     let holds = capacity_that_holds(&session.runtime().players()[0], 0, &session.counters()[0][0]);
-    assert_eq!(session.problems()[0].code, Code::CapacityOverflow);
+    assert_eq!(session.timeline().problems()[0].code, Code::CapacityOverflow);
     let roomy = fixture(holds).counters(400);
     assert!(roomy.dropped == 0 && holds < u64::from(roomy.peak_alive) * 3 / 2, "{holds} for {roomy:?}");
 }
@@ -76,13 +76,13 @@ fn a_loop_may_use_its_whole_budget_but_no_more() {
     let problems = |turns: u32| {
         let code =
             module("", "", &format!("for (var i = 0u; i < {turns}u + ctx.seed; i++) {{ p.position.x += 1.0; }}"));
-        Fixture::new(&code, burst(1)).at(1).problems().len()
+        Fixture::new(&code, burst(1)).at(1).timeline().problems().len()
     };
     assert_eq!([problems(16_384), problems(16_385)], [0, 1]);
 
     let shared = "#define_import_path spin\nfn spin(x: f32) -> f32 { var y = x; loop { y += 1.0; } return y; }";
     let code = module("#import spin::spin", "for (var i = 0; i < 4; i++) { p.age = spin(a); }", "");
-    let problems = Fixture::new(&code, burst(500)).file("spin.wgsl", shared).at(1).problems();
+    let problems = Fixture::new(&code, burst(500)).file("spin.wgsl", shared).at(1).timeline().problems();
     assert_eq!(problems[0].place.as_ref().unwrap().to_string(), "spin.wgsl:2:37");
 }
 
@@ -105,7 +105,7 @@ fn parameters_belong_to_each_player_until_a_replay() {
     };
     let mut session = fixture.at(2);
     assert_eq!(colors(&mut session), [[2.0, 0.0, 0.0], [3.0, 0.0, 0.0], [9.0, 1.0, 2.0], [9.0, 1.0, 2.0]]);
-    let player = &session.snapshot().unwrap()["players"][1];
+    let player = &session.timeline_mut().snapshot().unwrap()["players"][1];
     assert_eq!(
         (&player["values"]["generation"], &player["lastCommitted"]["instancePatchCount"]),
         (&json!(1), &json!(2))
@@ -166,9 +166,13 @@ fn a_reload_shows_the_same_moment_as_a_fresh_run_of_the_new_code() {
         live(&mut edited, ticks);
         live(&mut fresh, ticks);
         edited.reload(ENGINE.prepare(fixture(2.0).show()).unwrap()).unwrap();
-        assert_ne!(edited.state_hash(), fresh.state_hash(), "the old revision stays until the new one has caught up");
+        assert_ne!(
+            edited.timeline_mut().run_mut().state_hash(),
+            fresh.timeline_mut().run_mut().state_hash(),
+            "the old revision stays until the new one has caught up"
+        );
         while !edited.catch_up().unwrap() {}
-        assert_eq!(edited.state_hash(), fresh.state_hash());
+        assert_eq!(edited.timeline_mut().run_mut().state_hash(), fresh.timeline_mut().run_mut().state_hash());
     }
 }
 
@@ -191,14 +195,18 @@ fn the_smallest_device_plays_what_it_can_hold() {
     let fixture =
         Fixture::new(&module("", "p.position = vec3(a, b, c); p.sprite_size = vec2(0.02);", MORTAL), rate(60_000.0));
     let (mut there, mut here) = (play(&small, fixture.show(), 9), fixture.at(9));
-    assert_eq!(there.state_hash(), here.state_hash());
+    assert_eq!(there.timeline_mut().run_mut().state_hash(), here.timeline_mut().run_mut().state_hash());
     let sums = [&mut there, &mut here].map(|session| Light::of(session, SIZE).sum().x);
     assert_near(sums[0], sums[1], sums[1] * 0.02);
 
     let vast = Fixture::new(&spawning(""), merged(burst(16_000_000), json!({ "capacity": 16_000_000 })));
     there.reload(small.prepare(vast.show()).unwrap()).unwrap();
     assert_eq!(there.seek(9).unwrap_err().code, Code::LimitExceeded);
-    assert_eq!(there.state_hash(), here.state_hash(), "the last good effect is still there");
+    assert_eq!(
+        there.timeline_mut().run_mut().state_hash(),
+        here.timeline_mut().run_mut().state_hash(),
+        "the last good effect is still there"
+    );
 }
 
 #[test]
@@ -206,7 +214,7 @@ fn the_first_view_shows_particles_that_have_left_their_bounds() {
     let bounds = json!({ "bounds": { "kind": "sphere", "center": [0, 0, 0], "radius": 1 } });
     let fixture = Fixture::new(&spawning("p.position = vec3(a, b + 8.0, c);"), merged(burst(100), bounds));
     let mut session = play(&ENGINE, fixture.project("fx.vfx.json").load().show.unwrap(), 2);
-    assert_eq!(session.snapshot().unwrap()["players"][0]["emitters"][0]["cameraVisible"], true);
+    assert_eq!(session.timeline_mut().snapshot().unwrap()["players"][0]["emitters"][0]["cameraVisible"], true);
 }
 
 #[test]
@@ -220,7 +228,7 @@ fn a_tick_that_is_split_between_submissions_gives_the_same_particles() {
     assert!(cost.with_turns(4) * 50_000 < crate::sim::MAX_SUBMISSION_COST);
     let mut first_tick = || {
         session.seek(0).and_then(|()| session.seek(1)).unwrap();
-        (session.alive(), session.state_hash().unwrap())
+        (session.timeline().run().alive(), session.timeline_mut().run_mut().state_hash().unwrap())
     };
     let (split, whole) = (first_tick(), first_tick());
     assert_eq!((split.0, split), (50_000, whole));

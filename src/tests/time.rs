@@ -13,7 +13,7 @@ use super::kit::*;
 
 /// The hash, and the counters of every emitter.
 pub fn state(session: &mut Session) -> (String, String) {
-    (session.state_hash().unwrap(), format!("{:?}", session.counters()))
+    (session.timeline_mut().run_mut().state_hash().unwrap(), format!("{:?}", session.counters()))
 }
 
 fn lift(value: f64) -> Input {
@@ -65,7 +65,7 @@ proptest! {
         let engine = Engine::new(&Gpu::headless().unwrap());
         let mut session = play(&engine, revisions[0].show(), 0);
         if is_interactive {
-            session.make_interactive();
+            session.timeline_mut().make_interactive();
         }
         for step in steps {
             // Otherwise the third loss would wait for the user.
@@ -76,7 +76,7 @@ proptest! {
                     Step::Play(frames) => return (0..*frames).try_for_each(|_| session.play(3)),
                     Step::Seek(tick) => return session.seek(*tick),
                     Step::Aim(tick) => {
-                        session.aim(*tick);
+                        session.timeline_mut().request_seek(*tick);
                         session.catch_up()?;
                     }
                     Step::Reload(chosen) => {
@@ -85,19 +85,19 @@ proptest! {
                     }
                     Step::LoseDevice => session.gpu().lose(),
                     Step::Give(input) => session.apply(input.clone()),
-                    Step::DeleteFrom(tick) => session.delete_inputs(|timed| timed.tick >= *tick),
+                    Step::DeleteFrom(tick) => session.timeline_mut().delete_inputs(|timed| timed.tick >= *tick),
                 }
                 Ok(())
             }).unwrap();
         }
-        let end = session.playhead() + 10;
+        let end = session.timeline().playhead() + 10;
         _ = session.gpu().is_lost();
         session.gpu().allow_retry();
         session.seek(end).unwrap();
 
         let mut straight = revisions[revision].at(0);
         for tick in 0..end {
-            let due = session.inputs().entries().iter().filter(|timed| timed.tick == tick);
+            let due = session.timeline().inputs().entries().iter().filter(|timed| timed.tick == tick);
             due.for_each(|timed| straight.apply(timed.input.clone()));
             straight.play(1).unwrap();
         }
@@ -109,21 +109,21 @@ proptest! {
 #[test]
 fn a_second_loss_during_recovery_ends_in_the_same_state_and_play_cycle() {
     let mut session = play(&Engine::new(&Gpu::headless().unwrap()), busy(0.1).show(), 150);
-    let before = session.snapshot().unwrap();
+    let before = session.timeline_mut().snapshot().unwrap();
     session.gpu().lose();
     assert!(session.gpu().is_lost());
     session
         .recovering(|session| {
-            if session.recoveries() == 1 {
+            if session.timeline().recoveries() == 1 {
                 session.catch_up()?;
                 session.gpu().lose();
             }
             session.seek(150)
         })
         .unwrap();
-    let after = session.snapshot().unwrap();
+    let after = session.timeline_mut().snapshot().unwrap();
     assert_eq!(
-        (session.recoveries(), &after["stateHash"], &after["players"]),
+        (session.timeline().recoveries(), &after["stateHash"], &after["players"]),
         (2, &before["stateHash"], &before["players"])
     );
 }
@@ -131,13 +131,13 @@ fn a_second_loss_during_recovery_ends_in_the_same_state_and_play_cycle() {
 #[test]
 fn checkpoints_spend_their_budget_near_the_playhead() {
     let mut session = Fixture::new(&spawning("p.lifetime = 0.5;"), rate(2000.0)).at(0);
-    session.set_checkpoint_budget(2 << 20);
+    session.timeline_mut().run_mut().set_checkpoint_budget(2 << 20);
     for _ in 0..500 {
         session.play(8).unwrap();
-        session.seek(session.playhead()).unwrap();
-        assert!(session.checkpoints().1 <= 2 << 20);
+        session.seek(session.timeline().playhead()).unwrap();
+        assert!(session.timeline().run().checkpoint_bytes() <= 2 << 20);
     }
-    let (ticks, _) = session.checkpoints();
+    let ticks = session.timeline().run().checkpoint_ticks();
     assert!(ticks.len() >= 4 && ticks[0] < 2000 && ticks[ticks.len() - 2] >= 4000 - 128, "{ticks:?}");
 }
 
@@ -149,12 +149,12 @@ fn a_reload_after_hours_keeps_the_population() {
     };
     let mut session = falling(0.1).at(3000);
     session.apply(lift(0.5));
-    session.make_interactive();
+    session.timeline_mut().make_interactive();
     const HOURS: u32 = 2_160_000;
-    session.aim(HOURS);
+    session.timeline_mut().request_seek(HOURS);
     session.reload(ENGINE.prepare(falling(0.2).show()).unwrap()).unwrap();
     session.seek(HOURS).unwrap();
-    let restart = session.inputs().entries().last().unwrap();
+    let restart = session.timeline().inputs().entries().last().unwrap();
     assert_eq!((restart.tick, &restart.input), (HOURS - 300, &Input::Player(Some(0), Action::Restart)));
 
     let particles = session.particles().unwrap().swap_remove(0);
@@ -165,7 +165,7 @@ fn a_reload_after_hours_keeps_the_population() {
 
     // The restart is an ordinary input: a saved scene plays it, and the ticks before it are as they always were.
     let mut saved = falling(0.2).scene(serde_json::from_str(&session.recorded_scene().to_text()).unwrap()).at(0);
-    saved.make_interactive();
+    saved.timeline_mut().make_interactive();
     saved.seek(HOURS).unwrap();
     assert_eq!(state(&mut session), state(&mut saved));
     session.seek(1500).unwrap();
@@ -179,15 +179,15 @@ fn a_saved_scene_plays_exactly_the_inputs_that_remain() {
         session.seek(tick).unwrap();
         session.apply(input);
     }
-    session.raise("hit", Vec3::X);
-    session.set_seeds(11);
+    session.timeline_mut().raise("hit", Vec3::X);
+    session.timeline_mut().set_seeds(11);
     session.seek(120).unwrap();
     let saved: Value = serde_json::from_str(&session.recorded_scene().to_text()).unwrap();
     assert_eq!(state(&mut busy(0.1).scene(saved).at(120)), state(&mut session));
 
     let plain = state(&mut busy(0.1).at(120));
     assert_ne!(state(&mut session), plain);
-    session.delete_inputs(|_| true);
+    session.timeline_mut().delete_inputs(|_| true);
     session.seek(120).unwrap();
     assert_eq!(state(&mut session), plain);
 }
@@ -199,7 +199,7 @@ fn auto_loop_restarts_once_although_counters_arrive_late() {
         session.play(8).unwrap();
         session.loop_finished();
     }
-    assert_eq!(session.inputs().entries().iter().map(|timed| timed.tick).collect::<Vec<_>>(), [52]);
+    assert_eq!(session.timeline().inputs().entries().iter().map(|timed| timed.tick).collect::<Vec<_>>(), [52]);
 }
 
 #[test]

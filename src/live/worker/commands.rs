@@ -17,7 +17,7 @@ use crate::{
         status::DebugSettings,
     },
     project::Overwrite,
-    session::Session,
+    session::{Session, fit_color_range},
     source::{Action, Input, TimedInput},
 };
 
@@ -67,27 +67,27 @@ impl Worker {
             Command::Step(ticks) => {
                 self.retry();
                 if let Some(session) = &mut self.session {
-                    session.aim(session.playhead().saturating_add_signed(ticks));
+                    session.timeline_mut().request_seek_by(ticks);
                     self.transport.is_playing = false;
                 }
             }
             Command::Seek(tick) => {
                 if let Some(session) = &mut self.session {
-                    session.aim(tick);
+                    session.timeline_mut().request_seek(tick);
                     self.recovery.clear_failure();
                 }
             }
             Command::LoopRange(range) => {
-                self.with_session(|session| session.loop_range = range.filter(|range| !range.is_empty()));
+                self.with_session(|session| session.set_loop_range(range.filter(|range| !range.is_empty())));
             }
             Command::Seed(seed) => {
-                self.with_session(|session| session.set_seeds(seed));
+                self.with_session(|session| session.timeline_mut().set_seeds(seed));
                 self.step_if_paused();
             }
             Command::Input(input) => self.apply_input(input),
             Command::RaiseEvent { channel, uv } => {
                 if let Some((session, picture)) = self.session.as_mut().zip(self.viewport.picture()) {
-                    session.raise(&channel, picture.point_at(uv)?);
+                    session.timeline_mut().raise(&channel, picture.point_at(uv)?);
                 }
             }
             Command::DeleteInputs(inputs) => self.with_session(|session| delete_inputs(session, inputs)),
@@ -98,9 +98,9 @@ impl Worker {
                 self.session.as_mut().map(Session::lift_above_floor).transpose()?;
                 self.step_if_paused();
             }
-            Command::FollowRecordedCamera => self.with_session(Session::follow_recorded_camera),
+            Command::FollowRecordedCamera => self.with_session(|session| session.view_mut().follow_recorded_camera()),
             Command::FreezeCullCamera(is_frozen) => self.with_session(|session| session.freeze_cull_camera(is_frozen)),
-            Command::Stage(choice) => self.with_session(|session| session.choose_stage(choice)),
+            Command::Stage(choice) => self.with_session(|session| session.view_mut().choose_stage(choice)),
             Command::Pin(is_pinned) => {
                 self.comparison = self.session.as_ref().filter(|_| is_pinned).map(Comparison::pin).transpose()?;
             }
@@ -138,7 +138,7 @@ impl Worker {
     /// Runs one tick while paused, for changes that show only once a tick has run.
     fn step_if_paused(&mut self) {
         if !self.transport.is_playing {
-            self.with_session(|session| session.aim(session.playhead().saturating_add(1)));
+            self.with_session(|session| session.timeline_mut().request_seek_by(1));
         }
     }
 
@@ -192,7 +192,8 @@ impl Worker {
 
     fn pick_particle(&mut self, uv: Vec2) -> Outcome<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
-        let camera = self.viewport.picture().filter(|_| session.progress().is_none()).map(|picture| picture.camera);
+        let camera =
+            self.viewport.picture().filter(|_| session.timeline().progress().is_none()).map(|picture| picture.camera);
         let picked = camera.map(|camera| pick(session, &camera, uv)).transpose()?.flatten();
         self.transport.is_playing &= picked.is_none();
         self.lab.follow_particle(picked);
@@ -202,7 +203,7 @@ impl Worker {
     fn set_debug_view(&mut self, mut settings: DebugSettings, fit_range: bool) -> Outcome<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
         if fit_range {
-            session.fit_range(&mut settings.coloring)?;
+            fit_color_range(&mut settings.coloring, &session.particles()?);
         }
         self.viewport.set_debug(settings);
         Ok(())
@@ -211,7 +212,7 @@ impl Worker {
 
 fn delete_inputs(session: &mut Session, mut inputs: Vec<TimedInput>) {
     inputs.sort_by_key(|input| input.tick);
-    session.delete_inputs(|recorded| {
+    session.timeline_mut().delete_inputs(|recorded| {
         let first = inputs.partition_point(|input| input.tick < recorded.tick);
         inputs[first..].iter().take_while(|input| input.tick == recorded.tick).any(|input| input == recorded)
     });

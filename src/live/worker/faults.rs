@@ -40,7 +40,7 @@ impl FaultTracker {
     /// Starts a seek to the first state that has a fault. Returns false if there is none.
     pub fn seek_to_fault(&mut self, session: &mut Session) -> bool {
         let Some(location) = earliest_fault(session.counters()) else { return false };
-        session.aim(location.tick + 1);
+        session.timeline_mut().request_seek(location.tick + 1);
         self.is_seeking = true;
         true
     }
@@ -48,11 +48,15 @@ impl FaultTracker {
     /// Identifies the fault once its seek has arrived, and forgets it once the playhead has left it.
     /// Returns the faulty particle when it has just been identified. `session` must be at its playhead.
     pub fn update(&mut self, session: &mut Session) -> Outcome<Option<Pick>> {
-        let (location, tick) = (earliest_fault(session.counters()), session.playhead());
+        let (location, tick) = (earliest_fault(session.counters()), session.timeline().playhead());
         self.fault.take_if(|fault| fault.tick != tick || location.is_none());
         let has_arrived = std::mem::take(&mut self.is_seeking);
         let Some(FaultLocation { player, emitter, .. }) = location.filter(|_| has_arrived) else { return Ok(None) };
-        self.fault = session.particles_of(player, emitter)?.and_then(|particles| first_fault(&particles, tick));
+        self.fault = session
+            .timeline_mut()
+            .run_mut()
+            .particles_of(player, emitter)?
+            .and_then(|particles| first_fault(&particles, tick));
         Ok(self.fault.as_ref().and_then(|fault| fault.particle).map(|id| Pick { player, emitter, id, tick }))
     }
 }

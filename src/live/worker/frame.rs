@@ -28,7 +28,7 @@ impl Worker {
     fn advance(&mut self) -> Outcome<bool> {
         let is_running = self.is_running();
         let Some(session) = &mut self.session else { return Ok(false) };
-        if session.progress().is_some() || needs_rebuild(session) {
+        if session.timeline().progress().is_some() || needs_rebuild(session) {
             self.pacer.stop();
             if !self.catch_up()? {
                 self.draw_old_revision();
@@ -40,9 +40,9 @@ impl Worker {
             self.play_due_ticks()?;
         } else if self.pacer.stop() {
             // Playback has just paused. A seek waits for exact counters, which no later frame would bring.
-            session.aim(session.playhead());
+            session.timeline_mut().request_seek_by(0);
         }
-        let Some(session) = self.session.as_ref().filter(|session| session.progress().is_none()) else {
+        let Some(session) = self.session.as_ref().filter(|session| session.timeline().progress().is_none()) else {
             return Ok(false);
         };
         self.comparison.as_mut().map_or(Ok(true), |comparison| comparison.catch_up(session))
@@ -53,7 +53,7 @@ impl Worker {
         let Some(session) = self.session.as_mut().filter(|_| ticks > 0) else { return Ok(()) };
         let had_fault = earliest_fault(session.counters()).is_some();
         session.play_looping(ticks)?;
-        session.poll_counters()?;
+        session.timeline_mut().run_mut().poll_counters()?;
         self.viewport.request_redraw();
         if !had_fault && self.transport.pauses_on_fault && self.faults.seek_to_fault(session) {
             self.transport.is_playing = false;
@@ -66,9 +66,9 @@ impl Worker {
     /// Does one bounded step of a seek, a reload or a device recovery. Returns true once the playhead is reached.
     fn catch_up(&mut self) -> Outcome<bool> {
         let Some(session) = &mut self.session else { return Ok(true) };
-        let was_reloading = session.is_reloading();
+        let was_reloading = session.timeline().is_reloading();
         let has_arrived = match session.recovering(Session::catch_up) {
-            Err(error) if was_reloading && !session.is_reloading() => {
+            Err(error) if was_reloading && !session.timeline().is_reloading() => {
                 self.reloader.replay_failed(error);
                 return Ok(false);
             }
@@ -85,10 +85,9 @@ impl Worker {
 
     /// Keeps the camera responsive during a slow reload, by drawing the revision that is being replaced.
     fn draw_old_revision(&mut self) {
-        let is_at_playhead = self
-            .session
-            .as_ref()
-            .is_some_and(|session| session.is_reloading() && session.runtime().ticks_run() == session.playhead());
+        let is_at_playhead = self.session.as_ref().is_some_and(|session| {
+            session.timeline().is_reloading() && session.runtime().ticks_run() == session.timeline().playhead()
+        });
         if is_at_playhead && self.comparison.is_none() && self.publisher.is_progress_due() {
             // A failure is ignored, because the new revision may be the repair for it.
             _ = catch_panic("drawing the effect", || self.draw());
@@ -113,7 +112,12 @@ impl Worker {
             return Ok(());
         }
         if let Some(project) = self.index.project() {
-            self.thumbnails.update(&self.lab.query().thumbnails, &project.folder, session.engine(), &self.waker)?;
+            self.thumbnails.update(
+                &self.lab.query().thumbnails,
+                &project.folder,
+                session.timeline().context(),
+                &self.waker,
+            )?;
         }
         if let Some(comparison) = &mut self.comparison {
             comparison.update_search(session, &self.waker)?;

@@ -44,15 +44,15 @@ impl Worker {
     fn start_session(&mut self, prepared: Prepared) -> Outcome<()> {
         let repro_tick = prepared.show().repro.as_ref().map(|repro| repro.manifest.tick);
         let mut session = Session::open(self.recovery.engine()?, prepared, None)?;
-        session.make_interactive();
+        session.timeline_mut().make_interactive();
         if let Some(old) = self.session.take() {
             if repro_tick.is_none() && old.show().repro.is_none() {
-                session.choose_stage(old.stage_choice());
+                session.view_mut().choose_stage(old.view().stage_choice());
             }
             session.inherit(old);
         }
         if let Some(tick) = repro_tick {
-            session.aim(tick);
+            session.timeline_mut().request_seek(tick);
         }
         self.viewport.apply_aspect(&mut session);
         self.viewport.request_redraw();

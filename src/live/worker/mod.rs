@@ -151,8 +151,10 @@ impl Worker {
 
     /// Returns true if the session or the pinned revision has yet to reach the playhead.
     fn is_catching_up(&self) -> bool {
-        let is_behind =
-            self.session.as_ref().is_some_and(|session| session.progress().is_some() || needs_rebuild(session));
+        let is_behind = self
+            .session
+            .as_ref()
+            .is_some_and(|session| session.timeline().progress().is_some() || needs_rebuild(session));
         self.recovery.failure().is_none() && (is_behind || self.comparison.as_ref().is_some_and(Comparison::is_behind))
     }
 

@@ -86,12 +86,13 @@ impl Recovery {
 
     /// Returns true, and tells the user, if the session has moved to a new device since the last call.
     pub fn notice_recovery(&mut self, session: &Session) -> bool {
-        let is_new = session.recoveries() > self.last_recovery.map_or(0, |last| last.count);
+        let is_new = session.timeline().recoveries() > self.last_recovery.map_or(0, |last| last.count);
         if is_new {
-            self.last_recovery = Some(LastRecovery { count: session.recoveries(), tick: session.playhead() });
+            self.last_recovery =
+                Some(LastRecovery { count: session.timeline().recoveries(), tick: session.timeline().playhead() });
             // The old engine would keep the lost device alive until the next session is opened.
-            self.engine = session.engine().clone();
-            say(recovered(session.playhead()));
+            self.engine = session.timeline().context().clone();
+            say(recovered(session.timeline().playhead()));
         }
         is_new
     }

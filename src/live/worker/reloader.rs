@@ -121,11 +121,11 @@ impl Reloader {
         if needs_rebuild(session) {
             return;
         }
-        session.set_dragging(self.is_dragging);
+        session.timeline_mut().set_dragging(self.is_dragging);
         let PendingRevision { prepared, started } = match std::mem::take(&mut self.state) {
             ReloadState::Queued(revision) => revision,
             ReloadState::Replaying { started, next: Some(revision) }
-                if !session.is_reloading() || started.elapsed() > ABANDON_AFTER =>
+                if !session.timeline().is_reloading() || started.elapsed() > ABANDON_AFTER =>
             {
                 self.state = ReloadState::Replaying { started, next: None };
                 revision

@@ -20,7 +20,7 @@ impl Worker {
         }
         // During a reload the old revision stays at the playhead, so only a seek makes the session unfit to show.
         if let Some(session) = &self.session
-            && (self.progress().is_none() || session.is_reloading() || self.publisher.snapshot().is_none())
+            && (self.progress().is_none() || session.timeline().is_reloading() || self.publisher.snapshot().is_none())
         {
             self.publisher.set_snapshot(self.playback_snapshot(session));
         }
@@ -29,12 +29,12 @@ impl Worker {
     }
 
     fn progress(&self) -> Option<f32> {
-        self.session.as_ref()?.progress().filter(|_| self.recovery.failure().is_none())
+        self.session.as_ref()?.timeline().progress().filter(|_| self.recovery.failure().is_none())
     }
 
     fn playback_snapshot(&self, session: &Session) -> PlaybackSnapshot {
         let is_stalling = self.is_running() && self.pacer.is_stalling();
-        let mut problems = session.problems();
+        let mut problems = session.timeline().problems();
         problems.retain(|problem| is_stalling || problem.code != Code::IntentQueueOverflow);
         problems.extend(session.show().remarks().cloned().chain(self.recovery.note()));
         let playback = Playback {
@@ -44,14 +44,14 @@ impl Worker {
             picture_scale: self.viewport.scale(self.is_running()),
             passes: self.viewport.pass_times().to_vec(),
             stage: session.stage(),
-            stage_choice: session.stage_choice(),
+            stage_choice: session.view().stage_choice(),
             below_floor: session.below_floor(),
             visibility: session.visibility(),
-            is_cull_camera_frozen: session.is_cull_camera_frozen(),
-            follows_recorded_camera: session.follows_recorded_camera(),
-            queue_overflows: session.queue_overflows(),
+            is_cull_camera_frozen: session.view().is_cull_camera_frozen(),
+            follows_recorded_camera: session.view().follows_recorded_camera(),
+            queue_overflows: session.timeline().queue_overflows(),
             is_stalling,
-            pool_bytes: session.pool_bytes(),
+            pool_bytes: session.timeline().run().pool_bytes(),
         };
         PlaybackSnapshot { playback, problems }
     }

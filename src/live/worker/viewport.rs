@@ -82,11 +82,11 @@ impl Viewport {
         }
         #[cfg(test)]
         crate::diagnostic::panic_if_asked("drawing", session.show().sources.values());
-        self.picture = Some(session.draw_as(size, (*view, coloring))?);
-        let earlier_times = session.end_frame();
+        self.picture = Some(session.draw_as(size, *view, coloring)?);
+        let earlier_times = session.timeline_mut().end_frame();
         // The window shares this queue, and waiting here keeps frames from piling up in front of its own.
         session.gpu().wait(None)?;
-        if let Some(times) = session.pass_times().or(earlier_times) {
+        if let Some(times) = session.timeline_mut().pass_times().or(earlier_times) {
             self.pass_times = times;
         }
         if is_playing {

@@ -19,7 +19,7 @@ pub fn contact_sheet(
     seeds
         .map(|seed| {
             session.seek(0)?;
-            session.set_seeds(seed);
+            session.timeline_mut().set_seeds(seed);
             session.seek(tick)?;
             Ok((seed, session.draw(THUMBNAIL_SIZE)?.read()?))
         })

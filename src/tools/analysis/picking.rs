@@ -68,7 +68,9 @@ struct Observation {
 /// Seeks to `tick` and reads back the particle with the picked id, if one is alive.
 fn observe(session: &mut Session, pick: Pick, tick: u32) -> Outcome<Option<Observation>> {
     session.seek(tick)?;
-    let Some(particles) = session.particles_of(pick.player, pick.emitter)? else { return Ok(None) };
+    let Some(particles) = session.timeline_mut().run_mut().particles_of(pick.player, pick.emitter)? else {
+        return Ok(None);
+    };
     let player = &session.runtime().players()[pick.player];
     let play_cycle = player.emitters[pick.emitter].last.map(|last| last.play_cycle);
     Ok(particles.rank_of(pick.id).map(|rank| {

@@ -105,7 +105,7 @@ pub fn judge(session: &mut Session, seed: u64) -> Outcome<(bool, Option<String>)
         names.into_iter().zip(numbers).map(|(name, number)| (name.to_owned(), vec![number])).collect();
     patch.extend([("turn".to_owned(), turn.to_array().to_vec()), ("centre".to_owned(), centre.to_array().to_vec())]);
     session.apply(Input::Player(None, Action::Set(patch.clone())));
-    session.set_seeds(seed as u32);
+    session.timeline_mut().set_seeds(seed as u32);
 
     let report = analyze(&session.specimen(), || true)?;
     let biases = [Kind::PolarBias, Kind::CubeBias, Kind::RadialBias, Kind::CorrelatedSamples];

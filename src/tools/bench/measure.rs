@@ -45,12 +45,12 @@ impl Frame {
         }
         session.play(1)?;
         let picture = session.draw(SIZE)?;
-        session.poll_counters()?;
-        let early = session.end_frame();
+        session.timeline_mut().run_mut().poll_counters()?;
+        let early = session.timeline_mut().end_frame();
         let cpu = begin.elapsed() - (Gpu::time_waited_for_engine() - waited_before);
         session.gpu().wait(None)?;
         let wall = begin.elapsed();
-        Ok(Self { picture, wall, cpu, passes: session.pass_times().or(early).unwrap_or_default() })
+        Ok(Self { picture, wall, cpu, passes: session.timeline_mut().pass_times().or(early).unwrap_or_default() })
     }
 
     /// The GPU's milliseconds in the chosen passes, and in the gaps between those that follow each other.
@@ -124,11 +124,11 @@ fn run(
         "gpu_total_ms": column(&|frame| frame.gpu_ms(|name| name == "simulate") + frame.gpu_ms(|name| name != "simulate")),
         "first_frame_ms": first_frame,
         "all_ready_ms": first_frame,
-        "alive": session.alive(),
+        "alive": session.timeline().run().alive(),
         "target_alive": target_alive,
         "capacity": capacity,
         "particle_bytes": session.show().effects.first().map_or(0, |effect| effect.emitters[0].program.record.lanes * 16),
-        "pool_bytes": session.pool_bytes(),
+        "pool_bytes": session.timeline().run().pool_bytes(),
         "lit_pixels": light.iter().filter(|pixel| pixel.max_element() > 1.0 / 255.0).count(),
         "mean_red": rounded(light.iter().map(|pixel| f64::from(pixel.x)).sum::<f64>() / light.len() as f64, 6),
     });

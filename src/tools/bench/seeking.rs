@@ -8,7 +8,7 @@ use super::times::{milliseconds, summary};
 use crate::{
     diagnostic::Outcome,
     runtime::MAX_QUEUED_TICKS,
-    session::{CHECKPOINT_BUDGET, Session},
+    session::{CHECKPOINT_BUDGET, Fork, Session},
 };
 
 const COLD_SEEKS: u32 = 10;
@@ -25,17 +25,20 @@ fn timed_seek(session: &mut Session, tick: u32) -> Outcome<f64> {
 
 /// The fields that `bench seek` adds. `reload` gives a session an edited revision.
 pub(super) fn measure(session: &mut Session, reload: impl FnOnce(&mut Session) -> Outcome<()>) -> Outcome<Value> {
-    let cold = (0..COLD_SEEKS).map(|_| timed_seek(&mut session.twin()?, TEN_SECONDS)).collect::<Outcome<Vec<_>>>()?;
+    let cold = (0..COLD_SEEKS)
+        .map(|_| timed_seek(&mut session.fork(Fork::Alongside)?, TEN_SECONDS))
+        .collect::<Outcome<Vec<_>>>()?;
     let mut most_bytes = 0;
-    while session.playhead() < AN_HOUR {
+    while session.timeline().playhead() < AN_HOUR {
         session.play(TICKS_A_FRAME)?;
-        session.poll_counters()?;
+        session.timeline_mut().run_mut().poll_counters()?;
         session.gpu().wait(None)?;
-        most_bytes = most_bytes.max(session.checkpoints().1);
+        most_bytes = most_bytes.max(session.timeline().run().checkpoint_bytes());
     }
-    let back = (0..STEPS_BACK).map(|_| timed_seek(session, session.playhead() - 1)).collect::<Outcome<Vec<_>>>()?;
+    let back =
+        (0..STEPS_BACK).map(|_| timed_seek(session, session.timeline().playhead() - 1)).collect::<Outcome<Vec<_>>>()?;
     let begin = Instant::now();
-    reload(session).and_then(|()| session.seek(session.playhead()))?;
+    reload(session).and_then(|()| session.seek(session.timeline().playhead()))?;
     Ok(json!({
         "reload_after_an_hour_ms": summary([milliseconds(begin.elapsed())].into_iter()),
         "cold_seek_ms": summary(cold.into_iter()),

@@ -25,19 +25,19 @@ pub(super) fn resident_bytes() -> Option<u64> {
 
 /// The fields that `bench soak` adds. `edit` gives the revision after some number of edits.
 pub(super) fn measure(session: &mut Session, mut edit: impl FnMut(u32) -> Outcome<Prepared>) -> Outcome<Value> {
-    session.make_interactive();
+    session.timeline_mut().make_interactive();
     let (mut random, mut samples) = (fastrand::Rng::with_seed(1), Vec::new());
     for minute in 1..=MINUTES {
         let (end, size) = (minute * TICKS_A_MINUTE, UVec2::new(320 + minute % 5, 180));
-        while session.playhead() < end {
+        while session.timeline().playhead() < end {
             session.play(TICKS_A_FRAME)?;
-            session.poll_counters()?;
+            session.timeline_mut().run_mut().poll_counters()?;
             if random.u32(..60) == 0 {
                 let position = Some(Vec3::new(random.f32(), 6.0, 24.0));
                 session.set_camera(CameraChange { position, ..CameraChange::default() });
                 session.draw(size)?;
             }
-            session.end_frame();
+            session.timeline_mut().end_frame();
             session.gpu().wait(None)?;
         }
         for tick in [end - random.u32(..TICKS_A_MINUTE), end - 1, end] {
@@ -52,7 +52,7 @@ pub(super) fn measure(session: &mut Session, mut edit: impl FnMut(u32) -> Outcom
                 "minute": minute,
                 "resident_bytes": resident_bytes(),
                 "gpu_bytes": session.gpu().allocated_bytes(),
-                "checkpoint_bytes": session.checkpoints().1,
+                "checkpoint_bytes": session.timeline().run().checkpoint_bytes(),
             }));
         }
     }

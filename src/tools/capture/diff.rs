@@ -113,8 +113,8 @@ pub fn first_difference(
     ticks: u32,
     mut goes_on: impl FnMut(u32) -> bool,
 ) -> Outcome<Option<Difference>> {
-    a.set_checkpoint_budget(0);
-    b.set_checkpoint_budget(0);
+    a.timeline_mut().run_mut().set_checkpoint_budget(0);
+    b.timeline_mut().run_mut().set_checkpoint_budget(0);
     for tick in (0..=ticks).take_while(|tick| goes_on(*tick)) {
         let [first, second] = [&mut *a, &mut *b].map(|session| session.seek(tick).and_then(|()| session.particles()));
         if let Some(found) = difference(tick, [a, b], [&first?, &second?]) {

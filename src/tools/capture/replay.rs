@@ -94,7 +94,7 @@ pub fn replay(session: &mut Session) -> Outcome<(Value, Verdict)> {
             )
         })?;
     session.seek(manifest.tick)?;
-    let snapshot = session.snapshot()?;
+    let snapshot = session.timeline_mut().snapshot()?;
     let picture = match recorded.map(image::DynamicImage::into_rgb8) {
         Some(recorded) => picture_distance(&recorded, &session.draw(UVec2::from(recorded.dimensions()))?.read()?),
         None => 0.0,

@@ -12,16 +12,16 @@ use crate::{
 
 /// Waits for all that the moment at the playhead needs. `size` is the screenshot's.
 pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro> {
-    session.seek(session.playhead())?;
-    let (snapshot, screenshot) = (session.snapshot()?, session.draw(size)?.read_png()?);
+    session.seek(session.timeline().playhead())?;
+    let (snapshot, screenshot) = (session.timeline_mut().snapshot()?, session.draw(size)?.read_png()?);
     let manifest = Manifest {
         adapter: session.gpu().adapter.get_info().into(),
         note: note.to_owned(),
         hz: session.runtime().rate().hz(),
-        tick: session.playhead(),
-        range: session.loop_range.clone(),
-        inputs: session.inputs().entries().to_vec(),
-        view: session.view(),
+        tick: session.timeline().playhead(),
+        range: session.loop_range(),
+        inputs: session.timeline().inputs().entries().to_vec(),
+        view: session.view().to_saved(session.runtime()),
         state_hash: snapshot["stateHash"].as_str().unwrap_or_default().to_owned(),
         statistics: statistics::of(&session.particles()?),
         snapshot,

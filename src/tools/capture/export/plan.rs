@@ -7,7 +7,7 @@ use glam::UVec2;
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
     project::Overwrite,
-    session::Session,
+    session::{Session, Timing},
     source::json::keywords,
 };
 
@@ -190,7 +190,7 @@ impl Plan {
 
     pub fn new(request: &Export, session: &Session) -> Outcome<Self> {
         request.check()?;
-        let ((format, form), timing) = (request.format_and_form()?, session.timing()?);
+        let ((format, form), timing) = (request.format_and_form()?, Timing::of(session.timeline())?);
         let Choices { size, fps, backdrop, alpha } = request.choices();
         let from = request.from.unwrap_or(if form == Form::Still { timing.still } else { timing.start });
         let seconds = request.seconds.unwrap_or(timing.length);

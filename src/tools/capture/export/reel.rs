@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     diagnostic::Outcome,
-    session::{Session, StageChoice},
+    session::{Fork, Session, StageChoice},
     source::{CameraChange, StageKind},
 };
 
@@ -24,8 +24,8 @@ pub struct Reel<'a> {
 
 impl<'a> Reel<'a> {
     pub fn new<'b: 'a>(session: &'a mut Session, plan: &'a Plan, progress: Progress<'b>) -> Outcome<Self> {
-        let own = session.stage_choice();
-        session.choose_stage(StageChoice {
+        let own = session.view().stage_choice();
+        session.view_mut().choose_stage(StageChoice {
             kind: if plan.backdrop == Backdrop::Stage { own.kind } else { Some(StageKind::None) },
             // A game adds its own glow, and this one would be cut off at the frame's edge.
             bloom: if plan.form == Form::Flipbook { Some(0.0) } else { own.bloom },
@@ -37,7 +37,7 @@ impl<'a> Reel<'a> {
             let framed = session.framed(-session.camera().forward())?;
             session.set_camera(framed.into());
         }
-        Ok(Self { plan, sequel: plan.loops.then(|| session.double()).transpose()?, session, progress })
+        Ok(Self { plan, sequel: plan.loops.then(|| session.fork(Fork::Offline)).transpose()?, session, progress })
     }
 
     /// `None` if it is cancelled on the way there.
@@ -70,7 +70,7 @@ fn shoot(session: &mut Session, plan: &Plan, number: u32, goes_on: &mut dyn FnMu
     let ticks = (plan.from + f64::from(number) / plan.fps) * session.runtime().rate().hz();
     // A time that is a whole tick but for rounding is that tick.
     let ticks = (ticks * 1e4).round() / 1e4;
-    session.aim(ticks as u32);
+    session.timeline_mut().request_seek(ticks as u32);
     session.recovering(|session| {
         loop {
             if !goes_on() {

@@ -8,12 +8,14 @@ use crate::{cook::Column, project::Show, sim::Particles};
 
 const LEADING: [&str; 3] = ["id", "age", "lifetime"];
 /// The rows that one thread formats at a time.
-const PIECE: usize = 4096;
+const CHUNK_ROWS: usize = 4096;
 
 /// The title, the field and the component of each column of the file that these particles fill.
 fn headings(particles: &Particles) -> impl Iterator<Item = (String, &Column, usize)> {
     let columns = particles.program.record.columns.iter();
-    columns.flat_map(|column| (0..column.ty.width()).map(move |at| (column.component_title(at), column, at)))
+    columns.flat_map(|column| {
+        (0..column.ty.width()).map(move |component| (column.component_title(component), column, component))
+    })
 }
 
 /// A spreadsheet would run a cell that starts like a formula, unless an apostrophe marks it as text.
@@ -28,8 +30,8 @@ fn record<'a>(cells: impl IntoIterator<Item = &'a String>) -> io::Result<Vec<u8>
     writer.into_inner().map_err(|error| error.into_error())
 }
 
-/// A header, then a row for each particle. A cell is empty where its emitter has no such Custom field.
-pub fn write_csv(out: &mut impl io::Write, show: &Show, populations: &[Particles]) -> io::Result<()> {
+/// Writes a header, and then a row for each particle. A cell is empty where its emitter has no such Custom field.
+pub fn write_csv(out: &mut impl io::Write, scene: &Show, populations: &[Particles]) -> io::Result<()> {
     let mut titles = LEADING.map(str::to_owned).to_vec();
     for (title, ..) in populations.iter().flat_map(headings) {
         if !titles.contains(&title) {
@@ -39,14 +41,14 @@ pub fn write_csv(out: &mut impl io::Write, show: &Show, populations: &[Particles
     out.write_all(&record(["player".to_owned(), "emitter".to_owned()].iter().chain(&titles))?)?;
 
     for particles in populations {
-        let id = &show.effect_of(particles.player).emitters[particles.emitter].source.id;
+        let id = &scene.effect_of(particles.player).emitters[particles.emitter].source.id;
         let start = record(&[particles.player.to_string(), as_text(id)])?;
         let start = String::from_utf8_lossy(&start[..start.len() - 1]);
-        let own: Vec<_> = headings(particles).collect();
-        let cells: Vec<_> = titles.iter().map(|title| own.iter().find(|(known, ..)| known == title)).collect();
-        let piece = |first: &usize| {
+        let columns: Vec<_> = headings(particles).collect();
+        let cells: Vec<_> = titles.iter().map(|title| columns.iter().find(|(heading, ..)| heading == title)).collect();
+        let format_chunk = |first: &usize| {
             let mut text = String::new();
-            for rank in *first..particles.len().min(first + PIECE) {
+            for rank in *first..particles.len().min(first + CHUNK_ROWS) {
                 text.push_str(&start);
                 for cell in &cells {
                     text.push(',');
@@ -58,10 +60,10 @@ pub fn write_csv(out: &mut impl io::Write, show: &Show, populations: &[Particles
             }
             text
         };
-        for firsts in (0..particles.len()).step_by(PIECE).collect::<Vec<_>>().chunks(32) {
+        for firsts in (0..particles.len()).step_by(CHUNK_ROWS).collect::<Vec<_>>().chunks(32) {
             firsts
                 .par_iter()
-                .map(piece)
+                .map(format_chunk)
                 .collect::<Vec<_>>()
                 .iter()
                 .try_for_each(|text| out.write_all(text.as_bytes()))?;

@@ -1,8 +1,10 @@
 //! Speeds up a long seek by leaving out the ticks before a player's last restart. A restart clears
 //! all that those ticks made, so the state at the end of the seek is exactly the same.
 
-use super::inputs::{Cursor, InputLog};
-use crate::runtime::{Intent, TickPlan};
+use crate::{
+    runtime::{Intent, TickPlan},
+    session::inputs::{Cursor, InputLog},
+};
 
 /// Which ticks the seek that is under way need not simulate.
 #[derive(Default)]
@@ -33,7 +35,7 @@ impl SkipPlan {
                 let reset = resets[player][emitter].get_or_insert(0);
                 *reset = if commit.reset { commit.tick } else { *reset };
             }
-            ahead.leap(log, u32::MAX, target);
+            ahead.skip(log, u32::MAX, target);
         }
         let players = ahead.runtime.players().iter().zip(resets).map(|(player, resets)| {
             let resets = resets.into_iter().flatten();
@@ -67,9 +69,9 @@ impl SkipPlan {
             let ticks_to_first = self.first_simulated(intent.player).saturating_sub(intent.commit.tick);
             let emitter = (intent.player, intent.emitter);
             match (ticks_to_first > 0, self.missed_resets.binary_search(&emitter)) {
-                (true, Err(at)) if intent.commit.reset => self.missed_resets.insert(at, emitter),
-                (false, Ok(at)) => {
-                    self.missed_resets.remove(at);
+                (true, Err(index)) if intent.commit.reset => self.missed_resets.insert(index, emitter),
+                (false, Ok(index)) => {
+                    self.missed_resets.remove(index);
                     intent.commit.reset = true;
                 }
                 _ => {}

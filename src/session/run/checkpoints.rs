@@ -2,21 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::inputs::Cursor;
 use crate::{
     diagnostic::Outcome,
     gpu::Gpu,
+    session::inputs::Cursor,
     sim::{Saved, Simulation},
 };
 
-/// The least that checkpoints are apart, which is the most that a step back has to simulate.
-pub const INTERVAL: u32 = 32;
-/// A long seek leaves one at least this often on its way.
-const LONGEST_INTERVAL: u32 = 2048;
-const MOST: usize = 256;
+/// The fewest ticks between two checkpoints. Near the playhead, a step back simulates at most this many.
+pub const MIN_INTERVAL: u32 = 32;
+/// A long seek takes a checkpoint at least every so many ticks.
+const MAX_INTERVAL: u32 = 2048;
+const MAX_CHECKPOINTS: usize = 256;
 /// About what the CPU's part of a checkpoint takes for each emitter.
 const EMITTER_BYTES: u64 = 512;
 
+/// All that is needed to go on simulating from one tick.
 pub struct Checkpoint {
     pub cursor: Cursor,
     pub missed_resets: Vec<(usize, usize)>,
@@ -26,15 +27,19 @@ pub struct Checkpoint {
 
 pub struct Checkpoints {
     /// Bytes, on the GPU and the CPU together. With none, no checkpoint is taken.
-    pub budget: u64,
+    budget: u64,
     by_tick: BTreeMap<u32, Checkpoint>,
-    /// When the state was last too large, so that this is not found out again on every tick.
+    /// The tick on which the state was last too large, so that this is not found out again on every tick.
     refused_at: Option<u32>,
 }
 
 impl Checkpoints {
     pub fn new(budget: u64) -> Self {
         Self { budget, by_tick: BTreeMap::new(), refused_at: None }
+    }
+
+    pub fn budget(&self) -> u64 {
+        self.budget
     }
 
     pub fn bytes(&self) -> u64 {
@@ -45,7 +50,7 @@ impl Checkpoints {
         self.by_tick.keys().copied()
     }
 
-    /// The latest one that is not after `tick`.
+    /// The latest checkpoint that is not after `tick`.
     pub fn before(&self, tick: u32) -> Option<&Checkpoint> {
         self.by_tick.range(..=tick).next_back().map(|(_, checkpoint)| checkpoint)
     }
@@ -54,11 +59,15 @@ impl Checkpoints {
         self.by_tick.split_off(&tick);
     }
 
-    /// Whether one should be taken at `tick` on the way to `target`. They come closer as it nears.
+    /// Whether a checkpoint should be taken at `tick` during a seek to `target`. They get denser towards the target.
     pub fn is_due(&self, tick: u32, target: u32) -> bool {
-        let last =
-            self.by_tick.range(..=tick).next_back().map(|(at, _)| *at).max(self.refused_at.filter(|at| *at <= tick));
-        self.budget > 0 && tick - last.unwrap_or(0) >= target.saturating_sub(tick).clamp(INTERVAL, LONGEST_INTERVAL)
+        let last = self
+            .by_tick
+            .range(..=tick)
+            .next_back()
+            .map(|(taken, _)| *taken)
+            .max(self.refused_at.filter(|refused| *refused <= tick));
+        self.budget > 0 && tick - last.unwrap_or(0) >= target.saturating_sub(tick).clamp(MIN_INTERVAL, MAX_INTERVAL)
     }
 
     pub fn take(
@@ -76,8 +85,8 @@ impl Checkpoints {
             return Ok(());
         }
         // Room is made first, so that the budget holds at every moment.
-        while self.bytes() + bytes > self.budget || self.by_tick.len() >= MOST {
-            self.by_tick.remove(&self.least_missed(tick));
+        while self.bytes() + bytes > self.budget || self.by_tick.len() >= MAX_CHECKPOINTS {
+            self.by_tick.remove(&self.eviction_candidate(tick));
         }
         self.by_tick.insert(
             tick,
@@ -91,13 +100,13 @@ impl Checkpoints {
         Ok(())
     }
 
-    /// The one whose going leaves the smallest hole for its distance from `playhead`.
-    fn least_missed(&self, playhead: u32) -> u32 {
+    /// The tick of the checkpoint whose removal leaves the smallest gap, relative to its distance from `playhead`.
+    fn eviction_candidate(&self, playhead: u32) -> u32 {
         let ticks: Vec<_> = std::iter::once(0).chain(self.ticks()).collect();
-        let loss = |at: &usize| {
-            let hole = ticks.get(at + 1).copied().unwrap_or(ticks[*at].max(playhead)) - ticks[at - 1];
-            f64::from(hole) / f64::from(ticks[*at].abs_diff(playhead) + INTERVAL)
+        let loss = |index: &usize| {
+            let gap = ticks.get(index + 1).copied().unwrap_or(ticks[*index].max(playhead)) - ticks[index - 1];
+            f64::from(gap) / f64::from(ticks[*index].abs_diff(playhead) + MIN_INTERVAL)
         };
-        (1..ticks.len()).min_by(|a, b| loss(a).total_cmp(&loss(b))).map_or(0, |at| ticks[at])
+        (1..ticks.len()).min_by(|a, b| loss(a).total_cmp(&loss(b))).map_or(0, |index| ticks[index])
     }
 }

@@ -7,21 +7,21 @@ use std::{
 
 use crate::{runtime::TickPlan, sim::Simulation};
 
-/// Past this many, half of the entries go: every other one of those furthest from the newest.
-const MOST: usize = 4096;
+/// When there are more samples than this, every other one is dropped, except near the newest.
+const MAX_SAMPLES: usize = 4096;
 
 /// One emitter's counters, summed over its players.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Level {
     pub alive: u64,
-    /// Spawns and events, since the players' last resets.
+    /// The spawns and events that were dropped since the players' last resets.
     pub dropped: u64,
 }
 
 /// A track is an emitter of an effect; tracks are numbered through all effects in order.
 #[derive(Clone, Debug, Default)]
 pub struct History {
-    /// By the ticks that had run, a level for each track.
+    /// For each tick on which counters were read, one level for each track.
     pub levels: BTreeMap<u32, Arc<[Level]>>,
     /// The tick and the track of each burst.
     pub bursts: BTreeSet<(u32, usize)>,
@@ -39,11 +39,11 @@ impl History {
         }
         let tick = simulation.counted_at();
         self.levels.insert(tick, levels.into());
-        if self.levels.len() > MOST {
+        if self.levels.len() > MAX_SAMPLES {
             let mut keeps = false;
-            self.levels.retain(|at, _| {
+            self.levels.retain(|sampled, _| {
                 keeps = !keeps;
-                keeps || at.abs_diff(tick) < MOST as u32 / 4
+                keeps || sampled.abs_diff(tick) < MAX_SAMPLES as u32 / 4
             });
         }
     }
@@ -52,7 +52,7 @@ impl History {
         for intent in plan.intents.iter().filter(|intent| intent.births.count > intent.births.steady) {
             self.bursts.insert((intent.commit.tick, simulation.seat(intent.player, intent.emitter).0));
         }
-        while self.bursts.len() > MOST {
+        while self.bursts.len() > MAX_SAMPLES {
             self.bursts.pop_first();
         }
     }

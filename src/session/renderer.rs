@@ -1,0 +1,93 @@
+//! Draws a run: the stage, with the engine's particles on it.
+
+use glam::UVec2;
+
+use super::{
+    picture::Picture,
+    run::{Drawable, Run, SimContext},
+    view_settings::ViewSettings,
+};
+use crate::{
+    Coloring,
+    diagnostic::Outcome,
+    engine::draw::{ParticleRenderer, Population},
+    gpu::Gpu,
+    sim::Particles,
+    source::Camera,
+    stage::{DebugView, StageRenderer, StageView},
+};
+
+/// How one picture is to look.
+#[derive(Clone, Copy)]
+pub(super) struct PictureRequest<'a> {
+    pub size: UVec2,
+    pub view: &'a ViewSettings,
+    pub debug: DebugView,
+    pub coloring: &'a Coloring,
+}
+
+/// Owns the pipelines and targets that a session draws with. They are made for the first picture.
+#[derive(Default)]
+pub(super) struct SessionRenderer(Option<Resources>);
+
+struct Resources {
+    gpu: Gpu,
+    stage: StageRenderer,
+    particles: ParticleRenderer,
+}
+
+impl SessionRenderer {
+    /// Frees the resources if they belong to another device, which has been lost.
+    pub fn release_unless_on(&mut self, gpu: &Gpu) {
+        self.0.take_if(|resources| !resources.gpu.is(gpu));
+    }
+
+    /// Submits a picture of `run`, without waiting for it.
+    pub fn draw(&mut self, run: &mut Run, context: SimContext<'_>, request: PictureRequest<'_>) -> Outcome<Picture> {
+        let PictureRequest { size, view, debug, coloring } = request;
+        let Drawable { runtime, simulation, renderers } = run.drawable(context.shared)?;
+        let size = size.max(UVec2::ONE);
+        let camera = Camera { aspect: size.x as f32 / size.y as f32, ..view.camera(runtime) };
+        let shows = |player: usize, emitter: usize, renderer| {
+            view.visibility().shows(player, &runtime.players()[player].effect.emitters[emitter].source.id, renderer)
+        };
+        let gpu = context.shared.gpu();
+        let resources = self.0.get_or_insert_with(|| Resources {
+            gpu: gpu.clone(),
+            stage: StageRenderer::new(gpu),
+            particles: ParticleRenderer::new(gpu, context.shared.renderer_cache()),
+        });
+        // A picture that differs from the cull camera's view only in width also shows the emitters at its sides.
+        let wider_view = (camera == Camera { aspect: camera.aspect, ..*runtime.camera() }).then_some(camera);
+        let population = Population { runtime, simulation, shows: &shows, wider_view };
+        let frame =
+            resources.stage.begin(StageView { camera, stage: view.environment(runtime), size, debug, coloring })?;
+        gpu.record(context.timer, |recorder| {
+            let mut particles = resources.particles.begin(recorder, population, renderers, frame.particles())?;
+            Ok(resources.stage.draw(recorder, &frame, &mut particles)?)
+        })?;
+        let targets = frame.targets;
+        Ok(Picture {
+            finished: targets.picture,
+            light: targets.hdr,
+            depth: targets.stage_depth,
+            camera,
+            gpu: gpu.clone(),
+        })
+    }
+}
+
+/// Sets the range of `coloring` to that of the values in `populations`.
+pub fn fit_color_range(coloring: &mut Coloring, populations: &[Particles]) {
+    let values = populations
+        .iter()
+        .filter_map(|particles| Some(particles.values(coloring.column(&particles.program.record)?)))
+        .flatten()
+        .map(|value| coloring.component.map_or(value.length(), |component| value[component]))
+        .filter(|value| value.is_finite());
+    let range = values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    // The particles of a burst may all have one value for the moment, which would give an empty range.
+    coloring.range = range.map_or([0.0, 1.0], |[low, high]| {
+        if high - low > high.abs() * 1e-3 { [low, high] } else { [low.min(0.0), (high * 2.0).max(1e-3)] }
+    });
+}

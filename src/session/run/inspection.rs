@@ -1,0 +1,73 @@
+//! Reads what a run holds: its counters, particles, problems and memory.
+
+use std::sync::Arc;
+
+use super::{History, Run};
+use crate::{
+    diagnostic::{Diagnostic, Outcome},
+    runtime::{Counters, problems_of},
+    sim::{Particles, state_hash},
+};
+
+impl Run {
+    /// The newest counters that have arrived, for each emitter of each player. A seek makes them exact.
+    pub fn counters(&self) -> &[Vec<Counters>] {
+        self.simulation.counters()
+    }
+
+    /// The number of live particles in all emitters, by the newest counters.
+    pub fn alive(&self) -> u64 {
+        self.counters().iter().flatten().map(|counters| u64::from(counters.alive)).sum()
+    }
+
+    pub fn history(&self) -> &Arc<History> {
+        &self.history
+    }
+
+    /// The bytes that particles and their trails take on the GPU.
+    pub fn pool_bytes(&self) -> u64 {
+        self.simulation.pools.iter().map(|pool| pool.bytes()).sum()
+    }
+
+    pub fn checkpoint_ticks(&self) -> Vec<u32> {
+        self.checkpoints.ticks().collect()
+    }
+
+    pub fn checkpoint_bytes(&self) -> u64 {
+        self.checkpoints.bytes()
+    }
+
+    /// An upper bound on the slots that the next tick works on, whatever the capacities are.
+    #[cfg(test)]
+    pub fn slots_bound(&self) -> u64 {
+        self.simulation.slots_bound()
+    }
+
+    /// Waits for the particles of each player and emitter that `is_wanted` picks. The counters become exact too.
+    pub fn read_particles(&mut self, is_wanted: impl Fn(usize, usize) -> bool) -> Outcome<Vec<Particles>> {
+        self.gpu.record(None, |recorder| self.simulation.read_particles_now(recorder, is_wanted))
+    }
+
+    /// Waits for the live particles of one emitter of one player, if both exist.
+    pub fn particles_of(&mut self, player: usize, emitter: usize) -> Outcome<Option<Particles>> {
+        Ok(self.read_particles(|other_player, other_emitter| other_player == player && other_emitter == emitter)?.pop())
+    }
+
+    /// Waits for the hash of every live particle's values, trail history and pending events.
+    pub fn state_hash(&mut self) -> Outcome<String> {
+        Ok(state_hash(&self.read_particles(|_, _| true)?))
+    }
+
+    /// What the counters say has gone wrong. A problem that many players share is listed once.
+    pub(in crate::session) fn problems(&self) -> Vec<Diagnostic> {
+        let mut problems: Vec<Diagnostic> = Vec::new();
+        for (index, (player, counters)) in self.runtime().players().iter().zip(self.counters()).enumerate() {
+            for problem in problems_of(index, player, counters) {
+                if !problems.iter().any(|listed| listed.code == problem.code && listed.place == problem.place) {
+                    problems.push(problem);
+                }
+            }
+        }
+        problems
+    }
+}

@@ -1,0 +1,122 @@
+//! The settings that change a session's picture and none of its particles.
+
+use super::visibility::Visibility;
+use crate::{
+    runtime::Runtime,
+    source::{Camera, CameraChange, Input, Lighting, Stage, StageKind, View},
+};
+
+/// What the viewer wants in place of the scene's environment. `None` keeps the scene's value.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct StageChoice {
+    pub kind: Option<StageKind>,
+    pub lighting: Option<Lighting>,
+    pub bloom: Option<f32>,
+}
+
+/// The viewer's camera, environment and choice of emitters.
+#[derive(Clone, Default)]
+pub struct ViewSettings {
+    /// Where the user has put the camera. It stays there while the playhead moves. Without it,
+    /// the picture follows the recorded camera.
+    held_camera: Option<Camera>,
+    is_cull_camera_frozen: bool,
+    stage_choice: StageChoice,
+    visibility: Visibility,
+}
+
+impl ViewSettings {
+    /// The settings that a repro has stored.
+    pub(super) fn from_saved(view: &View) -> Self {
+        Self {
+            held_camera: view.camera.map(|camera| Camera::default().changed(camera)),
+            is_cull_camera_frozen: view.is_cull_camera_frozen,
+            stage_choice: StageChoice {
+                kind: Some(view.stage.kind),
+                lighting: Some(view.stage.lighting),
+                bloom: Some(view.stage.bloom),
+            },
+            visibility: Visibility {
+                isolated: view.isolated.iter().cloned().collect(),
+                hidden: view.hidden.iter().cloned().collect(),
+                ..Visibility::default()
+            },
+        }
+    }
+
+    /// The settings as a repro stores them.
+    pub fn to_saved(&self, runtime: &Runtime) -> View {
+        let differs = |held: &Camera| self.is_cull_camera_frozen || held != runtime.camera();
+        View {
+            camera: self.held_camera.filter(differs).map(Into::into),
+            is_cull_camera_frozen: self.is_cull_camera_frozen,
+            stage: self.environment(runtime),
+            isolated: self.visibility.isolated.iter().cloned().collect(),
+            hidden: self.visibility.hidden.iter().cloned().collect(),
+        }
+    }
+
+    pub(super) fn camera(&self, runtime: &Runtime) -> Camera {
+        self.held_camera.unwrap_or(*runtime.camera())
+    }
+
+    /// Moves the picture's camera. Returns the input to record, if the cull camera must move too.
+    pub(super) fn move_camera(&mut self, change: CameraChange, runtime: &Runtime) -> Option<Input> {
+        let moved = self.camera(runtime).changed(change);
+        if !moved.clip_from_world().is_finite() || !moved.position.distance(moved.target).is_normal() {
+            return None;
+        }
+        if change.position.is_some() || self.held_camera.is_some() {
+            self.held_camera = Some(moved);
+        }
+        let moves_cull_camera = !self.is_cull_camera_frozen && runtime.camera().changed(change) != *runtime.camera();
+        moves_cull_camera.then_some(Input::Camera(change))
+    }
+
+    /// Whether the picture's camera moves as it was recorded or scripted.
+    pub fn follows_recorded_camera(&self) -> bool {
+        self.held_camera.is_none()
+    }
+
+    /// Lets the picture follow the recorded camera again, unless the cull camera is frozen.
+    pub fn follow_recorded_camera(&mut self) {
+        if !self.is_cull_camera_frozen {
+            self.held_camera = None;
+        }
+    }
+
+    pub fn is_cull_camera_frozen(&self) -> bool {
+        self.is_cull_camera_frozen
+    }
+
+    pub(super) fn set_cull_camera_frozen(&mut self, frozen: bool) {
+        self.is_cull_camera_frozen = frozen;
+    }
+
+    pub fn stage_choice(&self) -> StageChoice {
+        self.stage_choice
+    }
+
+    pub fn choose_stage(&mut self, choice: StageChoice) {
+        self.stage_choice = choice;
+    }
+
+    /// The scene's environment, with the viewer's choices on top.
+    pub(super) fn environment(&self, runtime: &Runtime) -> Stage {
+        let authored = runtime.show().scene.stage;
+        Stage {
+            kind: self.stage_choice.kind.unwrap_or(authored.kind),
+            lighting: self.stage_choice.lighting.unwrap_or(authored.lighting),
+            bloom: self.stage_choice.bloom.unwrap_or(authored.bloom),
+            ..authored
+        }
+    }
+
+    pub(super) fn visibility(&self) -> &Visibility {
+        &self.visibility
+    }
+
+    pub(super) fn set_visibility(&mut self, visibility: Visibility) {
+        self.visibility = visibility;
+    }
+}
