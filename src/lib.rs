@@ -1,4 +1,7 @@
-//! Emberscope previews and debugs code-first GPU particle effects.
+//! Emberscope plays, previews and debugs code-first GPU particle effects.
+//!
+//! An [`Engine`] plays effects inside a game's own wgpu renderer, and needs none of this crate's default features.
+//! `docs/embedding.md` and `examples/game.rs` show how.
 //!
 //! A [`Preview`] loads an effect, steps it and renders it, with the same cook, engine and passes as
 //! the window. What it shows is a pure function of the files, the inputs and the tick.
@@ -13,26 +16,39 @@
 //! ```
 
 #![deny(missing_docs)]
+// Parts of the engine serve only the editor. Unused code is still reported in the default build, which has both.
+#![cfg_attr(not(feature = "editor"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "editor")]
 mod app;
+#[cfg(feature = "editor")]
 mod cli;
+#[cfg(feature = "editor")]
 mod edit;
 mod effect;
 mod engine;
+#[cfg(feature = "editor")]
 mod gpu;
+#[cfg(feature = "editor")]
 mod live;
+#[cfg(feature = "editor")]
 mod preview;
 mod project;
+#[cfg(feature = "editor")]
 mod session;
+#[cfg(feature = "editor")]
 mod stage;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "editor")]
 mod tools;
 
 use effect::{cook, diagnostic, source};
 use engine::{runtime, sim};
+#[cfg(feature = "editor")]
 use tools::{analysis, bench, capture};
 
+#[cfg(feature = "editor")]
 pub use cli::main as run_command_line;
 pub use engine::{
     Error,
@@ -43,6 +59,7 @@ pub use engine::{
     gpu::{PassTargets, Recorder, SubmitAndWait},
     host::{EffectId, EffectSource, EffectStatus, Engine, Pending, PlayerId, Settings, Spawn},
 };
+#[cfg(feature = "editor")]
 pub use preview::Preview;
 pub use runtime::{Counters, LinkCounters};
 pub use source::Transform;

@@ -15,15 +15,13 @@ use std::{
 use crate::{
     diagnostic::{Diagnostic, Outcome, catch_panic},
     edit::Edits,
-    project::{DiskCache, Folder, Loaded, Project, Show, Watcher, paths::has_suffix},
+    project::{
+        DEBOUNCE_INTERVAL, DiskCache, Folder, Loaded, MAX_DEBOUNCE_TIME, Project, Show, Watcher, paths::has_suffix,
+    },
     session::{Engine, Prepared},
     source::RandomStream,
 };
 
-/// One save causes several file events, so loading starts only when they have paused for this long.
-const DEBOUNCE: Duration = Duration::from_millis(12);
-/// Loading starts after this long even if file events never pause.
-const MAX_DELAY: Duration = Duration::from_millis(250);
 /// An error after a save is held back for this long, because a half-written file is usually complete by then.
 const ERROR_GRACE: Duration = Duration::from_millis(120);
 
@@ -216,7 +214,7 @@ impl LoaderThread {
                 matches!(result.prepared, Some(Err(_))) && result.files_changed && !result.is_new_entry
             });
             next = may_be_half_written.then(|| inbox.recv_timeout(ERROR_GRACE).ok()).flatten();
-            if next.is_none() || started.elapsed() > MAX_DELAY {
+            if next.is_none() || started.elapsed() > MAX_DEBOUNCE_TIME {
                 if let Some(result) = result {
                     deliver(LoadResult { on_shown: std::mem::take(&mut self.on_shown), ..result });
                 }
@@ -232,8 +230,8 @@ impl LoaderThread {
         while let Some(request) = next {
             self.handle_request(request)?;
             // An edit in the window arrives complete, so only changes on disk are debounced.
-            let debounce = if self.files_changed { DEBOUNCE } else { Duration::ZERO };
-            next = (started.elapsed() < MAX_DELAY).then(|| inbox.recv_timeout(debounce).ok()).flatten();
+            let debounce = if self.files_changed { DEBOUNCE_INTERVAL } else { Duration::ZERO };
+            next = (started.elapsed() < MAX_DEBOUNCE_TIME).then(|| inbox.recv_timeout(debounce).ok()).flatten();
         }
         ControlFlow::Continue(())
     }

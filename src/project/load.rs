@@ -37,6 +37,7 @@ impl<'a> LoadContext<'a> {
     /// Loads the entry at `path`, which may be a repro, a scene, a module or an effect.
     pub fn load_entry(&self, path: &str) -> Checked<Show> {
         // Only a repro on disk is opened. A repro inside another repro is treated as an ordinary file.
+        #[cfg(feature = "repro")]
         if has_suffix(path, repro::SUFFIX) && self.folder.is_on_disk() {
             let read = Repro::read(&self.folder.display(path), &self.folder.bytes(path)?)?;
             let repro = Repro { path: self.folder.file_on_disk(path), ..read };

@@ -25,10 +25,14 @@ mod packing;
 pub mod paths;
 pub mod presets;
 mod repro;
+#[cfg(feature = "repro")]
+mod repro_archive;
+#[cfg(feature = "repro")]
 mod repro_capture;
 mod root;
 mod scene;
 mod usage;
+#[cfg(feature = "hot-reload")]
 mod watch;
 mod write;
 
@@ -42,5 +46,6 @@ pub use output::{Output, Overwrite, Replace, files_in_the_way, folder_and_name};
 pub use packing::{Packed, cooked_file, cooked_show};
 pub use paths::free_name;
 pub use repro::Repro;
-pub use watch::{Watcher, until_quiet};
+#[cfg(feature = "hot-reload")]
+pub use watch::{DEBOUNCE_INTERVAL, MAX_DEBOUNCE_TIME, Watcher, until_quiet};
 pub use write::{begin_file, create_files, unwritable, write_file};

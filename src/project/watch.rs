@@ -30,9 +30,9 @@ const WATCH_MODE: RecursiveMode =
     if cfg!(any(windows, target_os = "macos")) { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
 
 /// One save causes several events. The save counts as finished when no event has arrived for this long.
-const DEBOUNCE_INTERVAL: Duration = Duration::from_millis(12);
+pub const DEBOUNCE_INTERVAL: Duration = Duration::from_millis(12);
 /// Debouncing ends after this long, so that a program that writes continuously cannot postpone the reload for ever.
-const MAX_DEBOUNCE_TIME: Duration = Duration::from_millis(250);
+pub const MAX_DEBOUNCE_TIME: Duration = Duration::from_millis(250);
 
 /// Debounces a save: yields the messages that arrive until the save in progress appears to be finished.
 pub fn until_quiet<T>(inbox: &Receiver<T>) -> impl Iterator<Item = T> {
