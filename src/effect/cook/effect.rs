@@ -50,12 +50,12 @@ pub struct CookedEmitter {
 impl CookedEmitter {
     /// Whether the emitter's bounds move with the player.
     pub fn follows_player(&self) -> bool {
-        self.source.space == Space::Local || self.program.imports("emberscope::player")
+        self.source.space == Space::Local || self.program.uses_player_library()
     }
 
     /// Whether the emitter's particles can raise events from WGSL.
     pub fn raises_events(&self) -> bool {
-        !self.source.channels.is_empty() && self.program.imports("emberscope::events")
+        !self.source.channels.is_empty() && self.program.uses_event_library()
     }
 
     /// Cooks one emitter. Materials, meshes and fields are checked even if the program failed to compile.

@@ -10,6 +10,8 @@ use super::unit::{self, SourceUnit};
 use crate::diagnostic::SourceFile;
 
 pub const PRELUDE: &str = "forgeax_vfx::prelude";
+pub const PLAYER: &str = "emberscope::player";
+pub const EVENTS: &str = "emberscope::events";
 pub const COLLIDE: &str = "emberscope::collide";
 /// The prefix of the import paths of the data interfaces.
 pub const DATA: &str = "forgeax_vfx::data::";

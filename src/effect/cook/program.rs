@@ -97,6 +97,16 @@ impl Program {
         self.interfaces.contains(&interface)
     }
 
+    /// Whether the program imports the library that gives it the player's position and motion.
+    pub fn uses_player_library(&self) -> bool {
+        self.imports(library::PLAYER)
+    }
+
+    /// Whether the program imports the library with which a hook raises events.
+    pub fn uses_event_library(&self) -> bool {
+        self.imports(library::EVENTS)
+    }
+
     pub fn imports(&self, module: &str) -> bool {
         self.imports.iter().any(|name| name == module)
     }

@@ -86,11 +86,10 @@ pub fn name_later_addition(error: Diagnostic) -> Diagnostic {
     let marked_text = span.text();
     let line = &span.file.text[span.line()];
     let path = error.detail("path").and_then(Value::as_str).unwrap_or_default();
-    // A diagnostic has no field for the name that it is about, so this takes the first name that its message quotes.
-    let quoted_name = error.message.split('`').nth(1).unwrap_or_default();
-    let is_named = |word: &str| [quoted_name, marked_text].iter().any(|text| text.split("::").any(|part| part == word));
-    let is_time = ["time", "elapsed", "phase"].iter().any(|word| quoted_name.to_lowercase().contains(word))
-        && !quoted_name.contains("life");
+    let marked_words = || marked_text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let is_named = |word: &str| marked_words().any(|marked| marked == word);
+    let is_time = ["time", "elapsed", "phase"].iter().any(|word| marked_text.to_lowercase().contains(word))
+        && !marked_text.contains("life");
     let addition = match path.rsplit('.').next() {
         _ if path == "parameters" => "an effect's own `parameters`",
         Some("waterGridEmission") => "`waterGridEmission`",
@@ -98,7 +97,7 @@ pub fn name_later_addition(error: Diagnostic) -> Diagnostic {
         _ if path.contains("renderers") && marked_text.contains("\"source\"") && marked_text.contains("\"player\"") => {
             "the player's own mesh (`\"source\": \"player\"`)"
         }
-        _ if error.message.contains("field accessor") && is_time && line.contains(&format!("ctx.{quoted_name}")) => {
+        _ if is_time && marked_words().count() == 1 && line.contains(&format!("ctx.{marked_text}")) => {
             "the time in a hook's context"
         }
         _ => match LATER_WGSL_NAMES.iter().find(|(word, _)| is_named(word)) {

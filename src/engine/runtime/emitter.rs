@@ -77,8 +77,7 @@ impl CookedEmitter {
     /// Returns whether the emitter's shader calls `player_pose`, so that each tick must upload the player's transforms.
     /// The player library, scene depth collisions and force fields all do.
     pub fn reads_player_pose(&self) -> bool {
-        const PLAYER_LIBRARY: &str = "emberscope::player";
-        self.program.imports(PLAYER_LIBRARY)
+        self.program.uses_player_library()
             || self.program.uses(Interface::SceneDepth)
             || !self.source.force_fields.is_empty()
     }
