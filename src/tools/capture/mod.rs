@@ -1,4 +1,5 @@
-//! What is taken out of a session: a repro, a verdict on one, a difference or an export.
+//! Tools that take results out of a session: capturing, replaying and unpacking repros, comparing two sessions, and
+//! exporting images and video.
 
 mod diff;
 mod export;

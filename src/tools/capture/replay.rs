@@ -1,4 +1,4 @@
-//! Runs a repro, and judges whether its moment has come again.
+//! Replays a repro, and checks that the result matches the recorded state hash, counters, statistics and screenshot.
 
 use glam::UVec2;
 use image::{RgbImage, imageops};
@@ -13,49 +13,54 @@ use crate::{
     source::Adapter,
 };
 
-/// A counter may be off by this share and by this many more: a particle on the edge of a
-/// threshold may fall on either side of it.
-const COUNTER_TOLERANCE: (f64, f64) = (0.02, 2.0);
-/// A share of each field's standard deviation.
+/// A counter may be off by this fraction plus [`COUNTER_ABSOLUTE_TOLERANCE`], because rounding can put a particle
+/// that is close to a threshold on either side of it.
+const COUNTER_RELATIVE_TOLERANCE: f64 = 0.02;
+const COUNTER_ABSOLUTE_TOLERANCE: f64 = 2.0;
+/// How far a particle field's statistics may be off, as a fraction of the field's standard deviation.
 const STATISTICS_TOLERANCE: f64 = 0.1;
-/// Out of 255: the mean difference in the worst twelfth by twelfth of the picture.
+/// The allowed mean pixel difference, out of 255, in the worst tile of a 12 by 12 grid over the screenshot.
 const PICTURE_TOLERANCE: f64 = 8.0;
 
-/// What `replay` has found.
+/// The result of comparing a replay with its recording.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Verdict {
-    /// `hash` with the same version, adapter and driver, and else `tolerances`.
+    /// The kind of check: `hash` if the app version, adapter and driver match the recording, and otherwise
+    /// `tolerances`.
     pub check: &'static str,
     pub reproduced: bool,
     pub hash_matches: bool,
-    /// Each as a share of its tolerance, so that above 1 fails.
+    /// This error and the next two are each divided by their tolerance, so a value above 1 fails.
     pub counters: f64,
     pub statistics: f64,
     pub picture: f64,
+    /// The verdict as a sentence for the user.
     #[serde(skip)]
     pub summary: String,
 }
 
 impl Verdict {
-    /// The error that a failed replay ends with.
+    /// Returns the error to report if the repro did not reproduce.
     pub fn failure(&self) -> Option<Diagnostic> {
         let hint = "the files in it or the app have changed, or the effect depends on rounding; `emberscope unpack` gives its sources";
         (!self.reproduced).then(|| Diagnostic::new(Code::ReproMismatch, &*self.summary, "the recorded moment", hint))
     }
 }
 
-fn counter_distance(recorded: &Value, found: &Value) -> (f64, String) {
+/// Compares the emitter counters of two snapshots. Returns the largest error, divided by its tolerance, and a
+/// description of that counter.
+fn counter_distance(recorded: &Value, replayed: &Value) -> (f64, String) {
     let mut worst = (0.0, String::new());
-    for (player, own) in found["players"].as_array().into_iter().flatten().enumerate() {
-        for (at, emitter) in own["emitters"].as_array().into_iter().flatten().enumerate() {
+    for (player, player_snapshot) in replayed["players"].as_array().into_iter().flatten().enumerate() {
+        for (index, emitter) in player_snapshot["emitters"].as_array().into_iter().flatten().enumerate() {
             for (name, new) in emitter["counters"].as_object().into_iter().flatten() {
-                let old = &recorded["players"][player]["emitters"][at]["counters"][name];
-                let gap = old.as_f64().zip(new.as_f64()).map_or(f64::MAX, |(old, new)| {
-                    (old - new).abs() / (old * COUNTER_TOLERANCE.0 + COUNTER_TOLERANCE.1)
+                let old = &recorded["players"][player]["emitters"][index]["counters"][name];
+                let error = old.as_f64().zip(new.as_f64()).map_or(f64::MAX, |(old, new)| {
+                    (old - new).abs() / (old * COUNTER_RELATIVE_TOLERANCE + COUNTER_ABSOLUTE_TOLERANCE)
                 });
-                if gap > worst.0 {
-                    worst = (gap, format!("`{name}` of {} is {new}, not {old}", emitter["id"]));
+                if error > worst.0 {
+                    worst = (error, format!("`{name}` of {} is {new}, not {old}", emitter["id"]));
                 }
             }
         }
@@ -63,23 +68,26 @@ fn counter_distance(recorded: &Value, found: &Value) -> (f64, String) {
     worst
 }
 
-/// Both are shrunk first, so that a spark which lands one pixel over does not count.
-fn picture_distance(recorded: &RgbImage, found: &RgbImage) -> f64 {
-    const SIDE: u32 = 96;
-    const REGION: u32 = SIDE / 12;
-    let [old, new] = [recorded, found].map(|picture| imageops::resize(picture, SIDE, SIDE, imageops::Triangle));
-    let mut sums = [0_u32; 144];
+/// Returns the mean pixel difference in the tile where two images differ most. Both images are downsampled first, so
+/// that a spark which lands one pixel away does not count.
+fn picture_distance(recorded: &RgbImage, replayed: &RgbImage) -> f64 {
+    const DOWNSAMPLED_SIZE: u32 = 96;
+    const TILE_SIZE: u32 = DOWNSAMPLED_SIZE / 12;
+    let [old, new] = [recorded, replayed]
+        .map(|picture| imageops::resize(picture, DOWNSAMPLED_SIZE, DOWNSAMPLED_SIZE, imageops::Triangle));
+    let mut tile_sums = [0_u32; 144];
     for ((x, y, old), new) in old.enumerate_pixels().zip(new.pixels()) {
-        sums[(y / REGION * 12 + x / REGION) as usize] +=
-            (0..3).map(|at| u32::from(old[at].abs_diff(new[at]))).max().unwrap_or(0);
+        tile_sums[(y / TILE_SIZE * 12 + x / TILE_SIZE) as usize] +=
+            (0..3).map(|index| u32::from(old[index].abs_diff(new[index]))).max().unwrap_or(0);
     }
-    f64::from(sums.into_iter().max().unwrap_or(0)) / f64::from(REGION * REGION)
+    f64::from(tile_sums.into_iter().max().unwrap_or(0)) / f64::from(TILE_SIZE * TILE_SIZE)
 }
 
-/// Brings a session that was opened on a repro to its moment. Gives the snapshot and the verdict.
+/// Seeks a session that was opened on a repro to the recorded tick, and returns the snapshot there and the verdict.
 pub fn replay(session: &mut Session) -> Outcome<(Value, Verdict)> {
-    let show = session.show().clone();
-    let (repro, manifest) = repro_of(&show).map(|repro| (repro, &repro.manifest))?;
+    let compiled = session.show().clone();
+    let repro = repro_of(&compiled)?;
+    let manifest = &repro.manifest;
     let recorded = repro
         .screenshot
         .as_ref()
@@ -100,26 +108,25 @@ pub fn replay(session: &mut Session) -> Outcome<(Value, Verdict)> {
         None => 0.0,
     };
 
-    let (spread, field) = statistics::distance(&manifest.statistics, &statistics::of(&session.particles()?));
+    let (statistics_error, field) = statistics::distance(&manifest.statistics, &statistics::of(&session.particles()?));
     let (counters, counter) = counter_distance(&manifest.snapshot, &snapshot);
-    let (statistics, picture) = (spread / STATISTICS_TOLERANCE, picture / PICTURE_TOLERANCE);
+    let statistics = statistics_error / STATISTICS_TOLERANCE;
+    let picture = picture / PICTURE_TOLERANCE;
     // Rounding differs between versions, as it does between devices.
     let is_same_version = manifest.app == env!("CARGO_PKG_VERSION");
-    let (is_same_device, hash_matches) = (
-        Adapter::from(session.gpu().adapter.get_info()) == manifest.adapter,
-        snapshot["stateHash"] == manifest.state_hash,
-    );
-    let faults = [
+    let is_same_device = Adapter::from(session.gpu().adapter.get_info()) == manifest.adapter;
+    let hash_matches = snapshot["stateHash"] == manifest.state_hash;
+    let mismatches = [
         (is_same_device && is_same_version && !hash_matches).then(|| "the state hash differs".to_owned()),
         (counters > 1.0).then_some(counter),
         (statistics > 1.0).then(|| format!("{field} is distributed differently")),
         (picture > 1.0).then(|| "the picture differs".to_owned()),
     ];
-    let mut faults: Vec<_> = faults.into_iter().flatten().collect();
-    if manifest.had_gaps && !faults.is_empty() {
-        faults.push("it was captured with ticks left out, which all play now".to_owned());
+    let mut mismatches: Vec<_> = mismatches.into_iter().flatten().collect();
+    if manifest.had_gaps && !mismatches.is_empty() {
+        mismatches.push("it was captured with ticks left out, which all play now".to_owned());
     }
-    let (check, how) = match is_same_device && is_same_version {
+    let (check, method) = match is_same_device && is_same_version {
         true => ("hash", "by its state hash, on the same adapter and driver".to_owned()),
         false => (
             "tolerances",
@@ -129,12 +136,14 @@ pub fn replay(session: &mut Session) -> Outcome<(Value, Verdict)> {
             ),
         ),
     };
-    let summary = match faults.is_empty() {
-        true => format!("tick {} reproduces; it was checked {how}", manifest.tick),
-        false => format!("tick {} does not reproduce: {}; it was checked {how}", manifest.tick, faults.join(", ")),
+    let summary = match mismatches.is_empty() {
+        true => format!("tick {} reproduces; it was checked {method}", manifest.tick),
+        false => {
+            format!("tick {} does not reproduce: {}; it was checked {method}", manifest.tick, mismatches.join(", "))
+        }
     };
     Ok((
         snapshot,
-        Verdict { check, reproduced: faults.is_empty(), hash_matches, counters, statistics, picture, summary },
+        Verdict { check, reproduced: mismatches.is_empty(), hash_matches, counters, statistics, picture, summary },
     ))
 }

@@ -1,4 +1,4 @@
-//! Writes a session's present moment as a repro.
+//! Captures a session's state at the playhead as a repro, which lets someone else replay that moment.
 
 use glam::UVec2;
 
@@ -10,10 +10,12 @@ use crate::{
     source::Manifest,
 };
 
-/// Waits for all that the moment at the playhead needs. `size` is the screenshot's.
+/// Captures the moment at the playhead, and blocks until the simulation and the readbacks have finished. `size` is the
+/// size of the screenshot.
 pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro> {
     session.seek(session.timeline().playhead())?;
-    let (snapshot, screenshot) = (session.timeline_mut().snapshot()?, session.draw(size)?.read_png()?);
+    let snapshot = session.timeline_mut().snapshot()?;
+    let screenshot = session.draw(size)?.read_png()?;
     let manifest = Manifest {
         adapter: session.gpu().adapter.get_info().into(),
         note: note.to_owned(),
@@ -30,11 +32,12 @@ pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro>
     Repro::of(session.show(), manifest, Some(screenshot))
 }
 
-pub(super) fn repro_of(show: &Show) -> Outcome<&Repro> {
-    show.repro.as_deref().ok_or_else(|| {
+/// Returns the repro that the scene was opened from, or an error if it was opened from another kind of file.
+pub(super) fn repro_of(compiled: &Show) -> Outcome<&Repro> {
+    compiled.repro.as_deref().ok_or_else(|| {
         Diagnostic::new(
             Code::ReproInvalid,
-            format!("`{}` is not a repro", show.title),
+            format!("`{}` is not a repro", compiled.title),
             "a .vfxrepro file",
             "write one with `emberscope capture`",
         )

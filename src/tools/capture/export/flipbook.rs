@@ -1,4 +1,4 @@
-//! Writes all frames to one sheet, beside a material that plays it.
+//! Writes a flipbook: a texture atlas of all frames, and a material that plays it.
 
 use glam::{UVec2, Vec2};
 use image::imageops::replace;
@@ -6,50 +6,51 @@ use serde_json::json;
 
 use super::{
     Alpha, Backdrop,
-    frame::{Blending, Frame},
+    frame::{BlendSpace, Frame},
+    frame_renderer::FrameRenderer,
     images::encode,
-    plan::{Format, Plan},
-    reel::Reel,
+    plan::{ExportPlan, Format},
 };
 use crate::{diagnostic::Outcome, project::Output};
 
-/// The share of a frame, at each side, over which it fades out, so that no sprite shows its square.
+/// Each frame fades out over this fraction of its size at every edge, so that no sprite shows the outline of its quad.
 const FEATHER: f32 = 0.04;
 
-/// Stages the sheet as the first file. Says whether it got to the end.
-pub fn write(mut reel: Reel<'_>, output: &Output) -> Outcome<bool> {
-    let (plan, whole) = (reel.plan, reel.plan.grid * reel.plan.size);
+/// Renders the sheet and stages it as the first output file. Returns false if the export was cancelled.
+pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Outcome<bool> {
+    let plan = renderer.plan;
+    let sheet_size = plan.grid * plan.size;
     let mut sheet = match plan.format {
-        Format::Exr => Frame::Linear(image::ImageBuffer::new(whole.x, whole.y)),
-        _ => Frame::Shown(image::ImageBuffer::new(whole.x, whole.y)),
+        Format::Exr => Frame::Linear(image::ImageBuffer::new(sheet_size.x, sheet_size.y)),
+        _ => Frame::Srgb(image::ImageBuffer::new(sheet_size.x, sheet_size.y)),
     };
-    let feather = |at: usize| {
-        let pixel = UVec2::new(at as u32 % plan.size.x, at as u32 / plan.size.x);
-        let inside: Vec2 = pixel.min(plan.size - 1 - pixel).as_vec2() / (plan.size.as_vec2() * FEATHER);
-        inside.min(Vec2::ONE).element_product()
+    let feather = |index: usize| {
+        let pixel = UVec2::new(index as u32 % plan.size.x, index as u32 / plan.size.x);
+        let edge_distance: Vec2 = pixel.min(plan.size - 1 - pixel).as_vec2() / (plan.size.as_vec2() * FEATHER);
+        edge_distance.min(Vec2::ONE).element_product()
     };
-    let is_whole = reel.play(|first, frames| {
+    let is_complete = renderer.render_all(|first, frames| {
         for (mut frame, number) in frames.into_iter().zip(first..) {
             if plan.backdrop != Backdrop::Stage {
-                frame.change(|at, color| color * feather(at));
+                frame.map_pixels(|index, color| color * feather(index));
             }
             let corner = (UVec2::new(number % plan.grid.x, number / plan.grid.x) * plan.size).as_i64vec2();
             match (&mut sheet, &frame) {
-                (Frame::Shown(sheet), Frame::Shown(frame)) => replace(sheet, frame, corner.x, corner.y),
+                (Frame::Srgb(sheet), Frame::Srgb(frame)) => replace(sheet, frame, corner.x, corner.y),
                 (Frame::Linear(sheet), Frame::Linear(frame)) => replace(sheet, frame, corner.x, corner.y),
                 _ => unreachable!("the format decides both"),
             }
         }
         Ok(())
     })?;
-    if is_whole {
-        output.stage(0, &encode(sheet, plan, Blending::Linear))?;
+    if is_complete {
+        output.stage(0, &encode(sheet, plan, BlendSpace::Linear))?;
     }
-    Ok(is_whole)
+    Ok(is_complete)
 }
 
-/// The text of the material that plays the sheet.
-pub fn material(plan: &Plan) -> String {
+/// Returns the JSON text of the material that plays the sheet.
+pub fn material(plan: &ExportPlan) -> String {
     let frame_rate = (plan.fps * 1e4).round() / 1e4;
     let sidecar = json!({
         "materialVersion": 1,

@@ -1,4 +1,4 @@
-//! One frame's pixels, and the arithmetic of their alpha.
+//! Holds the pixels of one exported frame, and converts their colour space and alpha.
 
 use std::sync::LazyLock;
 
@@ -12,95 +12,100 @@ use crate::{
     source::{linear_from_srgb, srgb_from_linear},
 };
 
-/// Light is premultiplied, and alpha is how much of the backdrop is covered.
+/// The pixels of one frame. Colour is premultiplied, and alpha is the fraction of the backdrop that is covered.
 pub enum Frame {
-    /// Tone-mapped, in sRGB.
-    Shown(RgbaImage),
+    /// Tone-mapped 8-bit sRGB pixels.
+    Srgb(RgbaImage),
+    /// Linear HDR pixels.
     Linear(Rgba32FImage),
 }
 
-/// The numbers in which a straight image is going to be blended.
+/// The colour space in which an image with straight alpha will later be blended.
 #[derive(Clone, Copy)]
-pub enum Blending {
-    /// As browsers and image viewers do.
+pub enum BlendSpace {
+    /// Browsers and image viewers blend sRGB values.
     Srgb,
-    /// As game engines do.
+    /// Game engines blend linear values.
     Linear,
 }
 
-fn byte(share: f32) -> u8 {
-    (share * 255.0).round() as u8
+fn to_unorm8(value: f32) -> u8 {
+    (value * 255.0).round() as u8
 }
 
-fn decoded(pixel: &[u8]) -> Vec4 {
+fn decode_srgb(pixel: &[u8]) -> Vec4 {
     static LINEAR: LazyLock<[f32; 256]> =
-        LazyLock::new(|| std::array::from_fn(|at| linear_from_srgb(at as f32 / 255.0)));
-    let [red, green, blue] = [0, 1, 2].map(|at| LINEAR[usize::from(pixel[at])]);
+        LazyLock::new(|| std::array::from_fn(|index| linear_from_srgb(index as f32 / 255.0)));
+    let [red, green, blue] = [0, 1, 2].map(|index| LINEAR[usize::from(pixel[index])]);
     Vec4::new(red, green, blue, f32::from(pixel[3]) / 255.0)
 }
 
-fn encoded(color: Vec4) -> [u8; 4] {
-    color.truncate().map(srgb_from_linear).extend(color.w).to_array().map(byte)
+fn encode_srgb(color: Vec4) -> [u8; 4] {
+    color.truncate().map(srgb_from_linear).extend(color.w).to_array().map(to_unorm8)
 }
 
 impl Frame {
-    pub fn read(picture: &Picture, is_linear: bool, is_clear: bool) -> Outcome<Self> {
+    /// Reads a rendered picture back from the GPU. Alpha is 1 everywhere unless `is_transparent` is set.
+    pub fn read(picture: &Picture, is_linear: bool, is_transparent: bool) -> Outcome<Self> {
         if is_linear {
-            let mut light = picture.read_linear()?;
-            light.pixels_mut().for_each(|pixel| pixel[3] = if is_clear { pixel[3].min(1.0) } else { 1.0 });
-            return Ok(Self::Linear(light));
+            let mut linear = picture.read_linear()?;
+            linear.pixels_mut().for_each(|pixel| pixel[3] = if is_transparent { pixel[3].min(1.0) } else { 1.0 });
+            return Ok(Self::Linear(linear));
         }
-        let mut shown = picture.read_opaque()?;
-        if is_clear {
-            shown.pixels_mut().zip(picture.read_linear()?.pixels()).for_each(|(own, light)| own[3] = byte(light[3]));
+        let mut srgb = picture.read_opaque()?;
+        if is_transparent {
+            srgb.pixels_mut()
+                .zip(picture.read_linear()?.pixels())
+                .for_each(|(pixel, linear)| pixel[3] = to_unorm8(linear[3]));
         }
-        Ok(Self::Shown(shown))
+        Ok(Self::Srgb(srgb))
     }
 
     fn color(&self, index: usize) -> Vec4 {
         match self {
-            Self::Shown(image) => decoded(&image.as_raw()[index * 4..]),
+            Self::Srgb(image) => decode_srgb(&image.as_raw()[index * 4..]),
             Self::Linear(image) => Vec4::from_slice(&image.as_raw()[index * 4..]),
         }
     }
 
-    /// Replaces each pixel, given its index and its linear colour.
-    pub fn change(&mut self, change: impl Fn(usize, Vec4) -> Vec4 + Sync) {
+    /// Replaces each pixel with the result of `map`, which receives the pixel's index and linear colour.
+    pub fn map_pixels(&mut self, map: impl Fn(usize, Vec4) -> Vec4 + Sync) {
         match self {
-            Self::Shown(image) => image.par_chunks_exact_mut(4).enumerate().for_each(|(at, pixel)| {
-                let color = change(at, decoded(pixel));
-                pixel.copy_from_slice(&encoded(color));
+            Self::Srgb(image) => image.par_chunks_exact_mut(4).enumerate().for_each(|(index, pixel)| {
+                let color = map(index, decode_srgb(pixel));
+                pixel.copy_from_slice(&encode_srgb(color));
             }),
             Self::Linear(image) => image
                 .par_chunks_exact_mut(4)
                 .enumerate()
-                .for_each(|(at, pixel)| change(at, Vec4::from_slice(pixel)).write_to_slice(pixel)),
+                .for_each(|(index, pixel)| map(index, Vec4::from_slice(pixel)).write_to_slice(pixel)),
         }
     }
 
-    pub fn fade_to(&mut self, other: &Self, share: f32) {
-        self.change(|at, own| own.lerp(other.color(at), share));
+    /// Cross-fades this frame towards `other`. A `weight` of 1 gives `other`.
+    pub fn fade_to(&mut self, other: &Self, weight: f32) {
+        self.map_pixels(|index, color| color.lerp(other.color(index), weight));
     }
 
-    /// Divides the colours by alpha. Light that covers nothing gets the least alpha that can carry it,
-    /// so the result over black is what it was.
-    pub fn straighten(&mut self, blending: Blending) {
+    /// Converts premultiplied alpha to straight alpha. Additive light, which covers nothing, gets the smallest alpha
+    /// that can carry it, so the frame looks the same over black.
+    pub fn unpremultiply(&mut self, blend_space: BlendSpace) {
         let straight = |color: Vec4| {
             let alpha = (color.max_element() * 255.0).ceil().min(255.0) / 255.0;
             if alpha > 0.0 { (color.truncate() / alpha).extend(alpha) } else { Vec4::ZERO }
         };
-        match (blending, &mut *self) {
-            (Blending::Srgb, Self::Shown(image)) => image.par_chunks_exact_mut(4).for_each(|pixel| {
-                let color = straight(Vec4::from([0, 1, 2, 3].map(|at| f32::from(pixel[at]) / 255.0)));
-                pixel.copy_from_slice(&color.to_array().map(byte));
+        match (blend_space, &mut *self) {
+            (BlendSpace::Srgb, Self::Srgb(image)) => image.par_chunks_exact_mut(4).for_each(|pixel| {
+                let color = straight(Vec4::from([0, 1, 2, 3].map(|index| f32::from(pixel[index]) / 255.0)));
+                pixel.copy_from_slice(&color.to_array().map(to_unorm8));
             }),
-            _ => self.change(|_, color| straight(color)),
+            _ => self.map_pixels(|_, color| straight(color)),
         }
     }
 
     pub fn into_image(self) -> DynamicImage {
         match self {
-            Self::Shown(image) => image.into(),
+            Self::Srgb(image) => image.into(),
             Self::Linear(image) => image.into(),
         }
     }

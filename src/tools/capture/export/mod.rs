@@ -3,19 +3,20 @@
 
 mod flipbook;
 mod frame;
+mod frame_renderer;
 mod gif;
 mod images;
-mod movie;
+mod mp4;
+mod numbering;
 mod plan;
-mod reel;
 
 use std::path::{Path, PathBuf};
 
 pub use plan::{Alpha, Backdrop, Export, Form};
 
 use self::{
-    plan::{Format, Plan},
-    reel::Reel,
+    frame_renderer::{FrameRenderer, Progress},
+    plan::{ExportPlan, Format},
 };
 use crate::{
     diagnostic::Outcome,
@@ -26,40 +27,38 @@ use crate::{
 /// What an export has written.
 #[derive(Clone, Debug)]
 pub struct Exported {
-    /// The file, or the first of a sequence.
+    /// The path of the file, or of the first file of a sequence.
     pub path: PathBuf,
-    /// Its frames, size and times, in words.
+    /// A description of the export's frame count, size and times, for the user.
     pub summary: String,
 }
 
-/// Tells how many frames are done and how many there are, and is told whether to go on.
-pub type Progress<'a> = &'a mut dyn FnMut(u32, u32) -> bool;
-
-/// Gives `None` if `progress` has cancelled it.
+/// Renders and writes the export that `request` describes. Returns `None` if `progress` cancelled it.
 pub fn export(session: &mut Session, request: &Export, progress: Progress<'_>) -> Outcome<Option<Exported>> {
-    let plan = Plan::new(request, session)?;
+    let plan = ExportPlan::new(request, session)?;
     let output = output_for(&plan, session.show(), &request.overwrite)?;
-    let reel = Reel::new(session, &plan, progress)?;
-    let is_whole = match (plan.format, plan.form) {
-        (Format::Gif, _) => gif::write(reel, &output),
-        (Format::Mp4, _) => movie::write(reel, &output),
-        (_, Form::Flipbook) => flipbook::write(reel, &output),
-        _ => images::write(reel, &output),
+    let renderer = FrameRenderer::new(session, &plan, progress)?;
+    let is_complete = match (plan.format, plan.form) {
+        (Format::Gif, _) => gif::write(renderer, &output),
+        (Format::Mp4, _) => mp4::write(renderer, &output),
+        (_, Form::Flipbook) => flipbook::write(renderer, &output),
+        _ => images::write(renderer, &output),
     }?;
-    if !is_whole {
+    if !is_complete {
         return Ok(None);
     }
     output.commit()?;
-    let remarks = if plan.is_numbered() { images::delete_later_frames(&plan, &output)? } else { String::new() };
-    Ok(Some(Exported { path: output.path(0), summary: format!("{plan}{remarks}") }))
+    let notes = if plan.is_numbered() { images::delete_later_frames(&plan, &output)? } else { String::new() };
+    Ok(Some(Exported { path: output.path(0), summary: format!("{plan}{notes}") }))
 }
 
-/// Announces every file of the export, pictures first, and refuses before a frame is drawn if one is in the way.
-fn output_for(plan: &Plan, show: &Show, overwrite: &Overwrite) -> Outcome<Output> {
+/// Registers every file of the export, images first. Fails before any frame is drawn if an existing file may not be
+/// replaced.
+fn output_for(plan: &ExportPlan, compiled: &Show, overwrite: &Overwrite) -> Outcome<Output> {
     let (folder, name) = folder_and_name(&plan.path)?;
-    let mut output = Output::new(folder, show, overwrite);
+    let mut output = Output::new(folder, compiled, overwrite);
     if plan.is_numbered() {
-        (0..plan.frames).for_each(|number| _ = output.add(&images::numbered(name, number), Replace::IfOurs));
+        (0..plan.frames).for_each(|number| _ = output.add(&numbering::frame_file_name(name, number), Replace::IfOurs));
     } else {
         output.add(name, Replace::UnlessSource);
     }

@@ -1,9 +1,10 @@
-//! What the user asks of an export, and the choices that fill in the rest.
+//! Validates the options of an export, and fills in defaults for those that the user left out.
 
 use std::{fmt, path::PathBuf};
 
 use glam::UVec2;
 
+use super::numbering::frame_file_name;
 use crate::{
     diagnostic::{Code, Diagnostic, Outcome},
     project::Overwrite,
@@ -11,23 +12,24 @@ use crate::{
     source::json::keywords,
 };
 
-const MOST_FRAMES: f64 = 100_000.0;
-const LATEST_SECONDS: f64 = 86_400.0;
-/// A GIF counts in hundredths of a second, and viewers slow down any frame shorter than two.
-const FASTEST_GIF: f64 = 50.0;
-const LARGEST_SHEET: u32 = 8192;
+const MAX_FRAMES: f64 = 100_000.0;
+const MAX_END_SECONDS: f64 = 86_400.0;
+/// A GIF stores delays in hundredths of a second, and viewers slow down any frame shorter than two hundredths.
+const MAX_GIF_FPS: f64 = 50.0;
+const MAX_SHEET_SIZE: u32 = 8192;
 
 keywords! {
-    /// A GIF or an MP4 is always a sequence.
+    /// Whether an export is one image, a series of frames or a sheet of frames. A GIF or an MP4 is always a sequence.
     Form { Still, Sequence, Flipbook }
 }
 
 keywords! {
+    /// What is drawn behind the particles.
     Backdrop { Stage, Black, Transparent }
 }
 
 keywords! {
-    /// Only premultiplied colours can hold light that covers nothing.
+    /// How a transparent image stores colour. Only premultiplied colours can hold additive light, which covers nothing.
     Alpha { Straight, Premultiplied }
 }
 
@@ -40,17 +42,18 @@ pub(super) enum Format {
     Mp4,
 }
 
-/// All that is left out is chosen to suit the effect and the format.
+/// The options of an export. Options that are `None` get defaults that suit the effect and the format.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Export {
-    /// Its ending decides the format. In a sequence, the frame's number replaces a run of `#`.
+    /// The output file, whose extension decides the format. In a sequence, the frame's number replaces a run of `#`.
     pub path: PathBuf,
     pub form: Option<Form>,
-    /// Of one frame.
+    /// The size of one frame in pixels.
     pub size: Option<UVec2>,
     pub fps: Option<f64>,
-    /// Seconds.
+    /// The start time in seconds.
     pub from: Option<f64>,
+    /// The duration in seconds.
     pub seconds: Option<f64>,
     /// A flipbook's columns and rows.
     pub grid: Option<UVec2>,
@@ -63,14 +66,16 @@ pub struct Export {
     pub overwrite: Overwrite,
 }
 
-pub struct Choices {
+/// The options whose defaults depend only on the format, with those defaults filled in.
+pub struct ResolvedOptions {
     pub size: UVec2,
     pub fps: f64,
     pub backdrop: Backdrop,
     pub alpha: Alpha,
 }
 
-pub(super) struct Plan {
+/// A validated export with every option decided. The fields mean the same as those of [`ExportRequest`].
+pub(super) struct ExportPlan {
     pub path: PathBuf,
     pub format: Format,
     pub form: Form,
@@ -85,15 +90,16 @@ pub(super) struct Plan {
     pub reframes: bool,
 }
 
-fn refuse(message: impl Into<Box<str>>, hint: &str) -> Diagnostic {
+fn invalid_options(message: impl Into<Box<str>>, hint: &str) -> Diagnostic {
     Diagnostic::new(Code::ExportInvalid, message, "options that fit the format", hint)
 }
 
 impl Export {
+    /// Takes the format from the file's extension, and infers the form from the other options if it is not given.
     fn format_and_form(&self) -> Outcome<(Format, Form)> {
-        let ending = self.path.extension().and_then(|ending| ending.to_str()?.parse().ok());
-        let format = ending.ok_or_else(|| {
-            refuse(
+        let extension = self.path.extension().and_then(|extension| extension.to_str()?.parse().ok());
+        let format = extension.ok_or_else(|| {
+            invalid_options(
                 format!("`{}` has no known ending", self.path.display()),
                 "end it in .png, .exr, .gif, .mp4 or .pack.json",
             )
@@ -105,39 +111,38 @@ impl Export {
         Ok((format, self.form.or(self.grid.map(|_| Form::Flipbook)).unwrap_or(implied)))
     }
 
-    /// What it asks for, or else what suits its format.
-    pub fn choices(&self) -> Choices {
+    /// Returns the requested options, or the format's defaults for those that were left out.
+    pub fn choices(&self) -> ResolvedOptions {
         let (format, form) = self.format_and_form().unwrap_or((Format::Png, Form::Still));
-        let is_clear = form == Form::Flipbook || self.alpha.is_some();
+        let is_transparent = form == Form::Flipbook || self.alpha.is_some();
         let is_premultiplied = form == Form::Flipbook || format == Format::Exr;
-        Choices {
+        ResolvedOptions {
             size: self.size.unwrap_or(match (form, format) {
                 (Form::Flipbook, _) => UVec2::splat(256),
                 (_, Format::Gif) => UVec2::new(640, 360),
                 _ => UVec2::new(1920, 1080),
             }),
             fps: self.fps.unwrap_or(if format == Format::Mp4 { 60.0 } else { 30.0 }),
-            backdrop: self.backdrop.unwrap_or(if is_clear { Backdrop::Transparent } else { Backdrop::Stage }),
+            backdrop: self.backdrop.unwrap_or(if is_transparent { Backdrop::Transparent } else { Backdrop::Stage }),
             alpha: self.alpha.unwrap_or(if is_premultiplied { Alpha::Premultiplied } else { Alpha::Straight }),
         }
     }
 
-    /// The file that it writes, or the first of them.
+    /// Returns the path of the file that the export writes, or of the first file of a sequence.
     pub fn first_file(&self) -> PathBuf {
         match self.format_and_form() {
-            Ok((Format::Png | Format::Exr, Form::Sequence)) => self.path.with_file_name(super::images::numbered(
-                &self.path.file_name().unwrap_or_default().to_string_lossy(),
-                0,
-            )),
+            Ok((Format::Png | Format::Exr, Form::Sequence)) => self
+                .path
+                .with_file_name(frame_file_name(&self.path.file_name().unwrap_or_default().to_string_lossy(), 0)),
             _ => self.path.clone(),
         }
     }
 
-    /// Refuses what no effect could make right, which needs no GPU.
+    /// Rejects combinations of options that are invalid for any effect. This check needs no GPU.
     pub fn check(&self) -> Outcome<()> {
         let (format, form) = self.format_and_form()?;
         let is_movie = matches!(format, Format::Gif | Format::Mp4);
-        let mistakes = [
+        let rules = [
             (
                 is_movie && form != Form::Sequence,
                 "a still or a flipbook must be an image",
@@ -159,7 +164,7 @@ impl Export {
                 "leave out one of the two",
             ),
             (
-                format == Format::Gif && self.fps.is_some_and(|fps| fps > FASTEST_GIF),
+                format == Format::Gif && self.fps.is_some_and(|fps| fps > MAX_GIF_FPS),
                 "a GIF shows at most 50 frames a second",
                 "lower the rate, or write MP4",
             ),
@@ -175,23 +180,25 @@ impl Export {
                 "write a sequence, or give only the moment",
             ),
         ];
-        mistakes
+        rules
             .into_iter()
-            .find(|(is_made, ..)| *is_made)
-            .map_or(Ok(()), |(_, message, hint)| Err(refuse(message, hint)))
+            .find(|(is_broken, ..)| *is_broken)
+            .map_or(Ok(()), |(_, message, hint)| Err(invalid_options(message, hint)))
     }
 }
 
-impl Plan {
+impl ExportPlan {
     /// Whether each frame is a file of its own.
     pub fn is_numbered(&self) -> bool {
         self.form == Form::Sequence && matches!(self.format, Format::Png | Format::Exr)
     }
 
+    /// Validates the request, and takes any missing times from a pilot run of the session's effect.
     pub fn new(request: &Export, session: &Session) -> Outcome<Self> {
         request.check()?;
-        let ((format, form), timing) = (request.format_and_form()?, Timing::of(session.timeline())?);
-        let Choices { size, fps, backdrop, alpha } = request.choices();
+        let (format, form) = request.format_and_form()?;
+        let timing = Timing::of(session.timeline())?;
+        let ResolvedOptions { size, fps, backdrop, alpha } = request.choices();
         let from = request.from.unwrap_or(if form == Form::Still { timing.still } else { timing.start });
         let seconds = request.seconds.unwrap_or(timing.length);
         let (fps, frames) = match (form, request.fps, request.grid.map(|grid| f64::from(grid.element_product()))) {
@@ -200,11 +207,11 @@ impl Plan {
             (Form::Flipbook, None, cells) => (cells.unwrap_or(64.0) / seconds, cells.unwrap_or(64.0)),
             _ => (fps, (seconds * fps).round().max(1.0)),
         };
-        if frames > MOST_FRAMES || from + frames / fps > LATEST_SECONDS {
+        if frames > MAX_FRAMES || from + frames / fps > MAX_END_SECONDS {
             let message = format!("{frames} frames from {from:.2} s on are too many, or too late");
             return Err(Diagnostic::limit(
                 message,
-                format!("{MOST_FRAMES} frames, within a day"),
+                format!("{MAX_FRAMES} frames, within a day"),
                 "export a shorter stretch",
             ));
         }
@@ -230,22 +237,23 @@ impl Plan {
     }
 }
 
+/// Checks that the frames fit a flipbook's grid and that the sheet is within the size limits.
 fn check_sheet(grid: UVec2, size: UVec2, frames: u32) -> Outcome<()> {
     if frames > grid.element_product() {
         let message = format!("{frames} frames do not fit a grid of {} by {}", grid.x, grid.y);
-        return Err(refuse(message, "leave out one of the grid, the rate and the length"));
+        return Err(invalid_options(message, "leave out one of the grid, the rate and the length"));
     }
     let sheet = grid.saturating_mul(size);
-    if sheet.max_element() > LARGEST_SHEET || grid.max_element() > 64 {
+    if sheet.max_element() > MAX_SHEET_SIZE || grid.max_element() > 64 {
         let message =
             format!("a sheet of {} by {} frames would have {} by {} pixels", grid.x, grid.y, sheet.x, sheet.y);
-        let most = format!("64 frames and {LARGEST_SHEET} pixels a side");
-        return Err(Diagnostic::limit(message, most, "use fewer or smaller frames; the size is that of one"));
+        let limit = format!("64 frames and {MAX_SHEET_SIZE} pixels a side");
+        return Err(Diagnostic::limit(message, limit, "use fewer or smaller frames; the size is that of one"));
     }
     Ok(())
 }
 
-impl fmt::Display for Plan {
+impl fmt::Display for ExportPlan {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { frames, fps, from, size: UVec2 { x, y }, .. } = self;
         match self.form {
