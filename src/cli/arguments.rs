@@ -1,4 +1,4 @@
-//! The commands and their options.
+//! Declares the commands and their options for clap. The doc comments on them are the user's help text.
 
 use std::path::PathBuf;
 
@@ -39,18 +39,19 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// Ends the process if they are wrong. A first word that is nearly a command is not taken for a PATH.
-    pub fn of_process() -> Self {
-        let (mut all, first) =
-            (<Self as clap::CommandFactory>::command(), std::env::args_os().nth(1).unwrap_or_default());
+    /// Parses the process's arguments, and exits if they are invalid. A first word that looks like a misspelt command
+    /// gets a suggestion instead of being opened as a PATH.
+    pub fn from_process() -> Self {
+        let mut command = <Self as clap::CommandFactory>::command();
+        let first = std::env::args_os().nth(1).unwrap_or_default();
         let word =
             first.to_str().filter(|word| word.chars().all(char::is_alphabetic) && !std::path::Path::new(word).exists());
-        let nearest = word.and_then(|word| closest(word, all.get_subcommands().map(clap::Command::get_name)));
+        let nearest = word.and_then(|word| closest(word, command.get_subcommands().map(clap::Command::get_name)));
         match nearest
             .filter(|name| first != **name && first != "help")
             .map(|name| format!("{} is no command; did you mean `{name}`?", first.display()))
         {
-            Some(message) => all.error(clap::error::ErrorKind::InvalidSubcommand, message).exit(),
+            Some(message) => command.error(clap::error::ErrorKind::InvalidSubcommand, message).exit(),
             None => Self::parse(),
         }
     }
@@ -86,7 +87,7 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE.vfxprogram", value_parser = ending_in("vfxprogram"))]
         output: PathBuf,
         #[command(flatten)]
-        replacing: Replacing,
+        replacing: OverwriteOption,
     },
     /// Prints an effect's descriptor
     Describe {
@@ -103,7 +104,7 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
         #[command(flatten)]
-        play: Play,
+        play: PlayOptions,
         /// The state after this many ticks
         #[arg(long, required = true, value_delimiter = ',', value_name = "N[,N...]")]
         tick: Vec<u32>,
@@ -113,7 +114,7 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
         #[command(flatten)]
-        play: Play,
+        play: PlayOptions,
         /// The state after this many ticks
         #[arg(long, value_name = "N")]
         tick: u32,
@@ -126,13 +127,13 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
         #[command(flatten)]
-        play: Play,
+        play: PlayOptions,
         /// The state after this many ticks
         #[arg(long, value_name = "N")]
         tick: u32,
         #[arg(short, long, value_name = "FILE.png", value_parser = ending_in("png"))]
         output: PathBuf,
-        #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+        #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
         size: UVec2,
         /// The time of day, instead of the scene's
         #[arg(long, value_parser = one_of::<Lighting>())]
@@ -141,14 +142,14 @@ pub enum Command {
         #[arg(long, default_value = "shaded", value_parser = one_of::<DebugView>())]
         view: DebugView,
         #[command(flatten)]
-        replacing: Replacing,
+        replacing: OverwriteOption,
     },
     /// Measures each emitter, and explains bias and other faults
     Analyze {
         #[command(flatten)]
         target: Target,
         #[command(flatten)]
-        play: Play,
+        play: PlayOptions,
         /// Prints the findings and the measurements as JSON
         #[arg(long)]
         json: bool,
@@ -161,27 +162,27 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
         #[command(flatten)]
-        play: Play,
+        play: PlayOptions,
         /// The state after this many ticks
         #[arg(long, value_name = "N")]
         tick: u32,
         #[arg(short, long, value_name = "FILE.vfxrepro", value_parser = ending_in("vfxrepro"))]
         output: PathBuf,
         /// The size of its screenshot
-        #[arg(long, value_name = "WxH", default_value = "960x540", value_parser = size)]
+        #[arg(long, value_name = "WxH", default_value = "960x540", value_parser = parse_size)]
         size: UVec2,
         /// What to look at, for whoever opens it
         #[arg(long, value_name = "TEXT", default_value = "")]
         note: String,
         #[command(flatten)]
-        replacing: Replacing,
+        replacing: OverwriteOption,
     },
     /// Runs a repro, prints the snapshot, and fails if the moment does not come again
     Replay {
         #[arg(value_name = "FILE.vfxrepro")]
         path: PathBuf,
         #[command(flatten)]
-        play: Play,
+        play: PlayOptions,
     },
     /// Writes a repro's files as an editable project
     Unpack {
@@ -189,14 +190,14 @@ pub enum Command {
         path: PathBuf,
         dir: PathBuf,
         #[command(flatten)]
-        replacing: Replacing,
+        replacing: OverwriteOption,
     },
     /// Finds the first tick at which two effects differ, and fails if they do
     Diff {
         a: PathBuf,
         b: PathBuf,
         #[command(flatten)]
-        play: Play,
+        play: PlayOptions,
         /// Which effect or scene of each folder
         #[arg(long, value_name = "NAME")]
         effect: Option<String>,
@@ -212,9 +213,9 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
         #[command(flatten)]
-        play: Play,
+        play: PlayOptions,
         #[command(flatten)]
-        options: Exporting,
+        options: ExportOptions,
     },
     /// Times fixed workloads
     Bench {
@@ -222,7 +223,7 @@ pub enum Command {
         #[arg(value_name = "WORKLOAD", value_parser = one_of::<Workload>())]
         workloads: Vec<Workload>,
         /// Multiplies each emitter's particles
-        #[arg(long, value_name = "F", default_value = "1", value_parser = between(1e-6, 1e3))]
+        #[arg(long, value_name = "F", default_value = "1", value_parser = number_between(1e-6, 1e3))]
         scale: f64,
         /// The frames that are measured
         #[arg(long, value_name = "N", default_value = "120", value_parser = clap::value_parser!(u32).range(1..=100_000))]
@@ -242,7 +243,7 @@ pub struct Target {
 }
 
 #[derive(Args)]
-pub struct Exporting {
+pub struct ExportOptions {
     /// Ends in .png, .exr, .gif, .mp4 or .pack.json. In a sequence, each frame's number replaces a run of #
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
@@ -250,16 +251,16 @@ pub struct Exporting {
     #[arg(long = "as", value_name = "FORM", value_parser = one_of::<Form>())]
     pub form: Option<Form>,
     /// Of one frame [default: 1920x1080; 640x360 for a GIF; 256x256 in a flipbook]
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
     pub size: Option<UVec2>,
     /// The seconds at which it starts, or the moment of a still
-    #[arg(long, value_name = "S", value_parser = between(0.0, 86_400.0))]
+    #[arg(long, value_name = "S", value_parser = number_between(0.0, 86_400.0))]
     pub from: Option<f64>,
     /// Its length
-    #[arg(long, value_name = "S", value_parser = between(0.001, 86_400.0))]
+    #[arg(long, value_name = "S", value_parser = number_between(0.001, 86_400.0))]
     pub seconds: Option<f64>,
     /// A flipbook's columns and rows [default: 8x8]
-    #[arg(long, value_name = "CxR", value_parser = size)]
+    #[arg(long, value_name = "CxR", value_parser = parse_size)]
     pub grid: Option<UVec2>,
     /// Fades the end into the start, so that it loops without a seam
     #[arg(long = "loop")]
@@ -274,18 +275,18 @@ pub struct Exporting {
     #[arg(long, value_parser = one_of::<Lighting>())]
     pub lighting: Option<Lighting>,
     #[command(flatten)]
-    pub replacing: Replacing,
+    pub replacing: OverwriteOption,
 }
 
 /// The option of every command that writes files.
 #[derive(Args)]
-pub struct Replacing {
+pub struct OverwriteOption {
     /// Also replaces the effect's own sources, and files that Emberscope did not write or that were edited since
     #[arg(long)]
     overwrite: bool,
 }
 
-impl Replacing {
+impl OverwriteOption {
     pub fn overwrite(&self) -> Overwrite {
         if self.overwrite { Overwrite::Anything } else { Overwrite::Nothing }
     }
@@ -293,7 +294,7 @@ impl Replacing {
 
 /// The options of every command that simulates.
 #[derive(Args)]
-pub struct Play {
+pub struct PlayOptions {
     /// The first player's seed; the others count on from it
     #[arg(long, value_name = "S")]
     pub seed: Option<u32>,
@@ -301,13 +302,13 @@ pub struct Play {
     #[arg(long, value_name = "STREAM", value_parser = one_of::<RandomStream>())]
     pub random: Option<RandomStream>,
     /// Ticks a second [default: the scene's or the repro's, or 60]
-    #[arg(long, value_name = "H", value_parser = tick_rate)]
+    #[arg(long, value_name = "H", value_parser = parse_tick_rate)]
     pub hz: Option<TickRate>,
     /// Frames a second: of an export, or of a display that the ticks are grouped for
-    #[arg(long, value_name = "F", value_parser = between(0.001, 1e4))]
+    #[arg(long, value_name = "F", value_parser = number_between(0.001, 1e4))]
     pub fps: Option<f64>,
     /// Sets a parameter before the first tick
-    #[arg(long, value_name = "NAME=V[,V...]", value_parser = patch)]
+    #[arg(long, value_name = "NAME=V[,V...]", value_parser = parse_assignment)]
     pub set: Vec<(String, Vec<f64>)>,
     /// Stops an emitter from ticking and drawing
     #[arg(long, value_name = "ID")]
@@ -320,6 +321,7 @@ pub struct Play {
     pub lose_device_at: Option<u32>,
 }
 
+/// Returns a parser that accepts the name of any variant of the enum `T`.
 fn one_of<T: VariantArray + ToString + Copy + Send + Sync>() -> impl TypedValueParser<Value = T> {
     let names = T::VARIANTS.iter().map(|variant| &*variant.to_string().leak());
     let find =
@@ -327,37 +329,40 @@ fn one_of<T: VariantArray + ToString + Copy + Send + Sync>() -> impl TypedValueP
     PossibleValuesParser::new(names).try_map(find)
 }
 
-fn between(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+/// Returns a parser for a number in an inclusive range.
+fn number_between(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
         text.parse()
             .ok()
-            .filter(|number| (least..=most).contains(number))
-            .ok_or(format!("use a number from {least} to {most}"))
+            .filter(|number| (min..=max).contains(number))
+            .ok_or(format!("use a number from {min} to {max}"))
     }
 }
 
-/// Also keeps a slip of the hand from writing over a source file.
+/// Returns a parser for a path with the given extension. The check also keeps a typo from overwriting a source file.
 fn ending_in(extension: &'static str) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
     move |text| {
-        let fits = |path: &PathBuf| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
+        let fits = |path: &PathBuf| path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension));
         Some(PathBuf::from(text)).filter(fits).ok_or(format!("use a name that ends in .{extension}"))
     }
 }
 
-fn tick_rate(text: &str) -> Result<TickRate, &'static str> {
+fn parse_tick_rate(text: &str) -> Result<TickRate, &'static str> {
     text.parse().ok().and_then(TickRate::new).ok_or("use a number from 0.001 to 100000")
 }
 
-fn size(text: &str) -> Result<UVec2, &'static str> {
+/// Parses a size such as `1280x720`.
+fn parse_size(text: &str) -> Result<UVec2, &'static str> {
     let sides = text
         .split_once(['x', 'X'])
         .and_then(|(width, height)| Some(UVec2::new(width.parse().ok()?, height.parse().ok()?)));
     sides.filter(|size| size.min_element() > 0).ok_or("write it like 1280x720")
 }
 
-fn patch(text: &str) -> Result<(String, Vec<f64>), &'static str> {
-    const FORM: &str = "write it like wind=1,0,0.5";
-    let (name, values) = text.split_once('=').ok_or(FORM)?;
-    let numbers = values.split(',').map(|number| number.trim().parse().map_err(|_| FORM));
+/// Parses a parameter assignment such as `wind=1,0,0.5`.
+fn parse_assignment(text: &str) -> Result<(String, Vec<f64>), &'static str> {
+    const HINT: &str = "write it like wind=1,0,0.5";
+    let (name, values) = text.split_once('=').ok_or(HINT)?;
+    let numbers = values.split(',').map(|number| number.trim().parse().map_err(|_| HINT));
     Ok((name.trim().to_owned(), numbers.collect::<Result<_, _>>()?))
 }

@@ -1,4 +1,4 @@
-//! Carries out each command.
+//! Dispatches the parsed command line, and implements the commands that have no file of their own.
 
 use std::{
     io::Write,
@@ -8,10 +8,10 @@ use std::{
 use serde_json::json;
 
 use super::{
-    Done, Failure,
-    arguments::{Arguments, Command, Play, Target},
+    CommandResult, Failure,
+    arguments::{Arguments, Command, PlayOptions, Target},
     report, say,
-    simulate::{conclude, emitters_named},
+    simulate::{emitters_named, finish_with_problems},
 };
 use crate::{
     analysis::analyze,
@@ -21,7 +21,8 @@ use crate::{
     session::{CHECKPOINT_BUDGET, DebugView, Session, StageChoice, fit_color_range, recovered, write_csv},
 };
 
-pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl Write) -> Done {
+/// Runs the command, or opens the window if there is none. Data is written to `out`.
+pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl Write) -> CommandResult {
     let Some(command) = command else { return Ok(crate::app::run(path, root, random)?) };
     let root = root.as_deref();
     match command {
@@ -30,7 +31,7 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             writeln!(out, "{}", effect.display())?;
             say("Open that file with `emberscope`; it reloads whenever you save.");
         }
-        Command::Check { paths, json, portable } => return check(&paths, root, (json, portable), out),
+        Command::Check { paths, json, portable } => return check(&paths, root, json, portable, out),
         Command::Cook { target, output, replacing } => {
             let loaded = target.load(root, None)?;
             let output = Output::single(&output, loaded.show.as_ref().map_err(Clone::clone)?, &replacing.overwrite())?;
@@ -42,55 +43,58 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
         Command::Dump { target, play, tick, emitter } => {
             let [mut session] = play.open([&target], root, false)?;
             emitters_named(session.show(), emitter.as_slice())?;
-            play.reach(&mut session, tick)?;
-            let (mut populations, show) = (session.particles()?, session.show());
-            populations.retain(|own| {
-                emitter.as_ref().is_none_or(|id| show.effect_of(own.player).emitters[own.emitter].source.id == *id)
+            play.advance_to(&mut session, tick)?;
+            let mut populations = session.particles()?;
+            let compiled = session.show();
+            populations.retain(|particles| {
+                emitter
+                    .as_ref()
+                    .is_none_or(|id| compiled.effect_of(particles.player).emitters[particles.emitter].source.id == *id)
             });
-            write_csv(out, show, &populations)?;
-            return conclude(session.timeline().problems());
+            write_csv(out, compiled, &populations)?;
+            return finish_with_problems(session.timeline().problems());
         }
         Command::Render { target, play, tick, output, size, lighting, view, replacing } => {
             let [mut session] = play.open([&target], root, true)?;
             let output = Output::single(&output, session.show(), &replacing.overwrite())?;
             let choice = session.view().stage_choice();
             session.view_mut().choose_stage(StageChoice { lighting: lighting.or(choice.lighting), ..choice });
-            play.reach(&mut session, tick)?;
+            play.advance_to(&mut session, tick)?;
             let mut coloring = view.first_coloring();
             if matches!(view, DebugView::Velocity | DebugView::Field) {
                 fit_color_range(&mut coloring, &session.particles()?);
             }
             output.write(&session.draw_as(size, view, &coloring)?.read_png()?)?;
-            return conclude(session.timeline().problems());
+            return finish_with_problems(session.timeline().problems());
         }
         Command::Analyze { target, play, json, deny } => {
             let [session] = play.open([&target], root, false)?;
-            return findings(&session, json, deny, out);
+            return print_findings(&session, json, deny, out);
         }
         Command::Capture { target, play, tick, output, size, note, replacing } => {
             let [mut session] = play.open([&target], root, true)?;
             let output = Output::single(&output, session.show(), &replacing.overwrite())?;
-            play.reach(&mut session, tick)?;
-            let kept =
+            play.advance_to(&mut session, tick)?;
+            let existing_note =
                 session.show().repro.as_ref().map(|repro| repro.manifest.note.clone()).filter(|_| note.is_empty());
-            output.write(&capture(&mut session, size, &kept.unwrap_or(note))?.to_bytes())?;
-            return conclude(session.timeline().problems());
+            output.write(&capture(&mut session, size, &existing_note.unwrap_or(note))?.to_bytes())?;
+            return finish_with_problems(session.timeline().problems());
         }
         Command::Replay { path, play } => {
             let [mut session] = play.open([&Target { path, effect: None }], root, true)?;
             let tick = session.show().repro.as_ref().map_or(0, |repro| repro.manifest.tick);
-            play.reach(&mut session, tick)?;
+            play.advance_to(&mut session, tick)?;
             let (mut snapshot, verdict) = replay(&mut session)?;
             snapshot["replay"] = json!(verdict);
             writeln!(out, "{snapshot}")?;
-            // A repro is often of a fault, and showing that fault again is a success.
+            // A repro often records a fault, so problems during the replay are printed but do not fail the command.
             report(&session.timeline().problems());
             verdict.failure().map_or(Ok(()), Err)?;
             say(&verdict.summary);
         }
         Command::Unpack { path, dir, replacing } => {
-            let show = Target { path, effect: None }.load(root, None)?.show?;
-            writeln!(out, "{}", unpack(&show, &dir, &replacing.overwrite())?.display())?;
+            let compiled = Target { path, effect: None }.load(root, None)?.show?;
+            writeln!(out, "{}", unpack(&compiled, &dir, &replacing.overwrite())?.display())?;
         }
         Command::Diff { a, b, play, effect, ticks, json } => {
             let targets = [a, b].map(|path| Target { path, effect: effect.clone() });
@@ -104,22 +108,37 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
     Ok(())
 }
 
-fn inspect(target: &Target, play: &Play, ticks: &[u32], root: Option<&Path>, out: &mut impl Write) -> Done {
-    let ([mut session], mut problems) = (play.open([target], root, false)?, Vec::<Diagnostic>::new());
+/// Prints a snapshot for each of `ticks`, and then each problem once, in its latest form.
+fn inspect(
+    target: &Target,
+    play: &PlayOptions,
+    ticks: &[u32],
+    root: Option<&Path>,
+    out: &mut impl Write,
+) -> CommandResult {
+    let [mut session] = play.open([target], root, false)?;
+    let mut problems = Vec::<Diagnostic>::new();
     if !ticks.is_sorted() {
         session.timeline_mut().run_mut().set_checkpoint_budget(CHECKPOINT_BUDGET);
     }
     for &tick in ticks {
-        play.reach(&mut session, tick)?;
+        play.advance_to(&mut session, tick)?;
         writeln!(out, "{}", session.timeline_mut().snapshot()?)?;
         let found = session.timeline().problems();
         problems.retain(|old| found.iter().all(|new| (new.code, &new.place) != (old.code, &old.place)));
         problems.extend(found);
     }
-    conclude(problems)
+    finish_with_problems(problems)
 }
 
-fn diff([mut a, mut b]: [Session; 2], play: &Play, ticks: u32, as_json: bool, out: &mut impl Write) -> Done {
+/// Prints the first difference between two sessions, and fails if there is one.
+fn diff(
+    [mut a, mut b]: [Session; 2],
+    play: &PlayOptions,
+    ticks: u32,
+    as_json: bool,
+    out: &mut impl Write,
+) -> CommandResult {
     let gpu = a.gpu().clone();
     let found = first_difference(&mut a, &mut b, ticks, |tick| {
         if play.lose_device_at == Some(tick) {
@@ -134,11 +153,13 @@ fn diff([mut a, mut b]: [Session; 2], play: &Play, ticks: u32, as_json: bool, ou
         (Some(found), false) => writeln!(out, "They differ, {found}"),
         (None, false) => writeln!(out, "They are the same for {ticks} ticks"),
     }?;
-    conclude([a.timeline().problems(), b.timeline().problems()].concat())?;
+    finish_with_problems([a.timeline().problems(), b.timeline().problems()].concat())?;
     found.map_or(Ok(()), |_| Err(Failure::Problems(Vec::new())))
 }
 
-fn findings(session: &Session, as_json: bool, denies: bool, out: &mut impl Write) -> Done {
+/// Runs the Lab's analysis and prints its findings. With `deny_findings`, any finding that is not accepted fails the
+/// command.
+fn print_findings(session: &Session, as_json: bool, deny_findings: bool, out: &mut impl Write) -> CommandResult {
     let report = analyze(&session.specimen(), || true)?;
     let count = report.open().count();
     if as_json {
@@ -147,11 +168,12 @@ fn findings(session: &Session, as_json: bool, denies: bool, out: &mut impl Write
         report.findings.iter().try_for_each(|(_, finding)| writeln!(out, "{finding}\n"))?;
         writeln!(out, "Emitters measured: {}. Findings: {count}.", report.studies.len())?;
     }
-    conclude(report.errors)?;
-    if denies && count > 0 { Err(Failure::Problems(Vec::new())) } else { Ok(()) }
+    finish_with_problems(report.errors)?;
+    if deny_findings && count > 0 { Err(Failure::Problems(Vec::new())) } else { Ok(()) }
 }
 
-fn check(paths: &[PathBuf], root: Option<&Path>, (as_json, portable): (bool, bool), out: &mut impl Write) -> Done {
+/// Validates and cooks each path without a GPU, and prints the diagnostics.
+fn check(paths: &[PathBuf], root: Option<&Path>, as_json: bool, portable: bool, out: &mut impl Write) -> CommandResult {
     let check =
         |path: &PathBuf| Project::open(path, root).map_or_else(|error| vec![error], |project| project.check(portable));
     let diagnostics: Vec<_> = paths.iter().flat_map(check).collect();
@@ -160,5 +182,5 @@ fn check(paths: &[PathBuf], root: Option<&Path>, (as_json, portable): (bool, boo
         writeln!(out, "{}", json!({ "ok": ok, "diagnostics": diagnostics }))?;
         return if ok { Ok(()) } else { Err(Failure::Problems(Vec::new())) };
     }
-    conclude(diagnostics).map(|()| say("ok"))
+    finish_with_problems(diagnostics).map(|()| say("ok"))
 }

@@ -1,4 +1,4 @@
-//! The `export` command: its progress bar, and cancelling with Ctrl+C.
+//! Implements the `export` command, with its progress bar and cancellation by Ctrl+C.
 
 use std::{
     io::Write,
@@ -9,10 +9,10 @@ use std::{
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{
-    Done, Failure,
-    arguments::{Exporting, Play, Target},
+    CommandResult, Failure,
+    arguments::{ExportOptions, PlayOptions, Target},
     report, say,
-    simulate::conclude,
+    simulate::finish_with_problems,
 };
 use crate::{
     capture::{Export, export},
@@ -23,7 +23,13 @@ use crate::{
     session::{StageChoice, recovered},
 };
 
-pub fn run(target: &Target, play: &Play, options: Exporting, root: Option<&Path>, out: &mut impl Write) -> Done {
+pub fn run(
+    target: &Target,
+    play: &PlayOptions,
+    options: ExportOptions,
+    root: Option<&Path>,
+    out: &mut impl Write,
+) -> CommandResult {
     static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
 
     let overwrite = options.replacing.overwrite();
@@ -33,7 +39,7 @@ pub fn run(target: &Target, play: &Play, options: Exporting, root: Option<&Path>
         report(&export_pack(&loaded.show?, &effect, &options.output, &overwrite)?);
         return Ok(writeln!(out, "{}", options.output.display())?);
     }
-    let Exporting { output: path, form, size, from, seconds, grid, loops, backdrop, alpha, lighting, .. } = options;
+    let ExportOptions { output: path, form, size, from, seconds, grid, loops, backdrop, alpha, lighting, .. } = options;
     let request = Export {
         path,
         form,
@@ -50,16 +56,19 @@ pub fn run(target: &Target, play: &Play, options: Exporting, root: Option<&Path>
     };
     request.check()?;
     let [mut session] = play.open([target], root, true)?;
-    let (show, own) = (session.show(), session.view().stage_choice());
-    let request = Export { reframes: show.scene.camera.position.is_none() && show.repro.is_none(), ..request };
-    session.view_mut().choose_stage(StageChoice { lighting: lighting.or(own.lighting), ..own });
+    let compiled = session.show();
+    let current = session.view().stage_choice();
+    let request = Export { reframes: compiled.scene.camera.position.is_none() && compiled.repro.is_none(), ..request };
+    session.view_mut().choose_stage(StageChoice { lighting: lighting.or(current.lighting), ..current });
 
-    // Without a handler, Ctrl+C still ends the process, and only leaves a hidden file behind.
+    // If the handler cannot be installed, Ctrl+C still ends the process, and only leaves a hidden staging file behind.
     _ = ctrlc::set_handler(|| IS_CANCELLED.store(true, Ordering::Relaxed));
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left").expect("the template is valid");
-    let (bar, gpu, mut loss) = (ProgressBar::new(1).with_style(style), session.gpu().clone(), play.lose_device_at);
+    let bar = ProgressBar::new(1).with_style(style);
+    let gpu = session.gpu().clone();
+    let mut lose_device_at = play.lose_device_at;
     let exported = export(&mut session, &request, &mut |done, frames| {
-        if loss.take_if(|frame| done >= *frame).is_some() {
+        if lose_device_at.take_if(|frame| done >= *frame).is_some() {
             gpu.lose();
         }
         bar.set_length(frames.into());
@@ -74,5 +83,5 @@ pub fn run(target: &Target, play: &Play, options: Exporting, root: Option<&Path>
     (0..session.timeline().recoveries()).for_each(|_| report([&recovered(session.timeline().playhead())]));
     writeln!(out, "{}", exported.path.display())?;
     say(&exported.summary);
-    conclude(session.timeline().problems())
+    finish_with_problems(session.timeline().problems())
 }

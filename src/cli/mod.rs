@@ -15,7 +15,7 @@ use crate::diagnostic::{Code, Diagnostic, say};
 
 /// Why a command did not succeed.
 enum Failure {
-    /// Problems that have yet to be shown; none where the command has shown them itself.
+    /// Diagnostics that still have to be printed. The list is empty if the command has already printed them.
     Problems(Vec<Diagnostic>),
     /// Standard output could not be written.
     Output(io::Error),
@@ -39,19 +39,21 @@ impl From<io::Error> for Failure {
     }
 }
 
-type Done<T = ()> = Result<T, Failure>;
+/// The result of a command, or of one of its steps.
+type CommandResult<T = ()> = Result<T, Failure>;
 
+/// Prints diagnostics to standard error.
 fn report<'a>(problems: impl IntoIterator<Item = &'a Diagnostic>) {
     problems.into_iter().for_each(|problem| say(format_args!("{problem}\n")));
 }
 
-/// Runs the command in the process's arguments.
+/// Runs the command that the process's arguments name, and returns the exit code.
 pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).init();
-    let arguments = arguments::Arguments::of_process();
+    let arguments = arguments::Arguments::from_process();
     let mut out = io::BufWriter::new(io::stdout().lock());
-    let done = commands::run(arguments, &mut out);
-    match out.flush().map_err(Failure::from).and(done) {
+    let result = commands::run(arguments, &mut out);
+    match out.flush().map_err(Failure::from).and(result) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(Failure::Output(error)) => {

@@ -1,10 +1,10 @@
-//! What the commands that simulate have in common.
+//! Shared steps of the commands that simulate: loading a target, opening its session, and playing to a tick.
 
 use std::path::Path;
 
 use super::{
-    Done, Failure,
-    arguments::{Play, Target},
+    CommandResult, Failure,
+    arguments::{PlayOptions, Target},
     report,
 };
 use crate::{
@@ -17,7 +17,8 @@ use crate::{
 };
 
 impl Target {
-    pub fn load(&self, root: Option<&Path>, random: Option<RandomStream>) -> Done<Loaded> {
+    /// Opens and cooks the target, and prints its warnings.
+    pub fn load(&self, root: Option<&Path>, random: Option<RandomStream>) -> CommandResult<Loaded> {
         let mut project = Project::open(&self.path, root)?;
         project.random = random;
         if let Some(name) = &self.effect {
@@ -29,35 +30,50 @@ impl Target {
     }
 }
 
-/// The emitters with these ids, in every player.
-pub fn emitters_named(show: &Show, ids: &[String]) -> Done<Vec<EmitterKey>> {
-    ids.iter().try_for_each(|id| show.check(&Input::Player(None, Action::Mask(id.clone(), false))))?;
-    Ok((0..show.cast.len()).flat_map(|player| ids.iter().map(move |id| (player, id.clone()))).collect())
+/// Returns the keys of the emitters with these ids in every player. Fails if an id is unknown.
+pub fn emitters_named(compiled: &Show, ids: &[String]) -> CommandResult<Vec<EmitterKey>> {
+    ids.iter().try_for_each(|id| compiled.check(&Input::Player(None, Action::Mask(id.clone(), false))))?;
+    Ok((0..compiled.cast.len()).flat_map(|player| ids.iter().map(move |id| (player, id.clone()))).collect())
 }
 
-impl Play {
-    /// Opens a session for each target, before its first tick and without checkpoints.
-    /// Mistakes in the files and options come before the GPU.
-    pub fn open<const N: usize>(&self, targets: [&Target; N], root: Option<&Path>, draws: bool) -> Done<[Session; N]> {
-        let patch = Input::Player(None, Action::Set(self.set.clone()));
-        let mut shows = Vec::new();
+/// A cooked target, with the emitters that `--mute` and `--isolate` name in it.
+struct CheckedTarget {
+    compiled: Show,
+    muted: Vec<EmitterKey>,
+    isolated: Vec<EmitterKey>,
+}
+
+impl PlayOptions {
+    /// Opens a session for each target, before its first tick and without checkpoints. Mistakes in the files and
+    /// options are reported before the GPU is opened. `will_draw` also builds the render pipelines.
+    pub fn open<const N: usize>(
+        &self,
+        targets: [&Target; N],
+        root: Option<&Path>,
+        will_draw: bool,
+    ) -> CommandResult<[Session; N]> {
+        let set_parameters = Input::Player(None, Action::Set(self.set.clone()));
+        let mut checked_targets = Vec::new();
         for target in targets {
-            let show = target.load(root, self.random)?.show?;
-            show.check(&patch)?;
-            shows.push((emitters_named(&show, &self.mute)?, emitters_named(&show, &self.isolate)?, show));
+            let compiled = target.load(root, self.random)?.show?;
+            compiled.check(&set_parameters)?;
+            let muted = emitters_named(&compiled, &self.mute)?;
+            let isolated = emitters_named(&compiled, &self.isolate)?;
+            checked_targets.push(CheckedTarget { compiled, muted, isolated });
         }
         let gpu = Gpu::headless()?;
         mention_software(&gpu);
-        let (engine, mut sessions) = (Engine::new(&gpu), Vec::new());
-        for (muted, isolated, show) in shows {
-            let prepared = if draws { engine.prepare_to_draw(show) } else { engine.prepare(show) }?;
+        let engine = Engine::new(&gpu);
+        let mut sessions = Vec::new();
+        for CheckedTarget { compiled, muted, isolated } in checked_targets {
+            let prepared = if will_draw { engine.prepare_to_draw(compiled) } else { engine.prepare(compiled) }?;
             let mut session = Session::open(&engine, prepared, self.hz)?;
             session.timeline_mut().run_mut().set_checkpoint_budget(0);
             if let Some(seed) = self.seed {
                 session.timeline_mut().set_seeds(seed);
             }
             if !self.set.is_empty() {
-                session.apply(patch.clone());
+                session.apply(set_parameters.clone());
             }
             if !muted.is_empty() || !isolated.is_empty() {
                 let mut visibility = session.visibility();
@@ -70,11 +86,11 @@ impl Play {
         Ok(sessions.try_into().unwrap_or_else(|_| unreachable!("there is a session for each target")))
     }
 
-    /// Brings the session to `tick`, and loses the device on the way if that is asked for.
-    pub fn reach(&self, session: &mut Session, tick: u32) -> Done {
+    /// Plays the session to `tick`, and destroys the device on the way if `--lose-device-at` asks for that.
+    pub fn advance_to(&self, session: &mut Session, tick: u32) -> CommandResult {
         let recoveries = session.timeline().recoveries();
-        if let Some(loss) = self.lose_device_at.filter(|loss| *loss <= tick && recoveries == 0) {
-            self.play_to(session, loss)?;
+        if let Some(loss_tick) = self.lose_device_at.filter(|loss_tick| *loss_tick <= tick && recoveries == 0) {
+            self.play_to(session, loss_tick)?;
             session.gpu().lose();
         }
         self.play_to(session, tick)?;
@@ -82,15 +98,15 @@ impl Play {
         Ok(())
     }
 
-    /// At once or, with `--fps`, frame by frame.
+    /// Seeks directly to `tick` or, with `--fps`, plays there frame by frame.
     fn play_to(&self, session: &mut Session, tick: u32) -> Outcome<()> {
         if let Some(fps) = self.fps {
             session.seek(if tick < session.timeline().playhead() { 0 } else { session.timeline().playhead() })?;
             let mut clock = FrameClock::new(session.runtime().rate());
             while session.timeline().playhead() < tick {
-                let due = clock.advance(1.0 / fps).min(tick - session.timeline().playhead());
-                if due > 0 {
-                    session.play(due)?;
+                let due_ticks = clock.advance(1.0 / fps).min(tick - session.timeline().playhead());
+                if due_ticks > 0 {
+                    session.play(due_ticks)?;
                     session.timeline_mut().run_mut().poll_counters()?;
                 }
             }
@@ -99,8 +115,8 @@ impl Play {
     }
 }
 
-/// Reports what went wrong while simulating, and fails if any of it is an error.
-pub fn conclude(problems: Vec<Diagnostic>) -> Done {
+/// Prints the problems that arose while simulating, and fails if any of them is an error.
+pub fn finish_with_problems(problems: Vec<Diagnostic>) -> CommandResult {
     if problems.iter().any(Diagnostic::is_error) {
         return Err(Failure::Problems(problems));
     }

@@ -1,5 +1,5 @@
-//! Counts how often the Lab names a bias rightly, and how often it blames a sound sampler.
-//! The samplers are seeded, and stand on random axes, centres and scales.
+//! The `accuracy` workload: counts how often the Lab identifies a sampling bias correctly, and how often it blames an
+//! unbiased sampler. The samplers are generated from seeds, with random axes, centres and scales.
 
 use std::{f64::consts::PI, sync::Arc};
 
@@ -13,12 +13,12 @@ use crate::{
 use glam::{DVec3, DVec4};
 use serde_json::{Value, json};
 
-/// The Lab was tuned on lower seeds than this.
+/// The Lab was tuned on seeds below this one, so the benchmark uses only samplers that it was not tuned on.
 const FIRST_SEED: u64 = 100_000;
 
-/// Index the two arrays of `samplers.vfx.wgsl`.
+/// How a sampler draws its direction. The variants are in the order of the first array in `samplers.vfx.wgsl`.
 #[derive(Clone, Copy)]
-enum Way {
+enum DirectionSampler {
     Cone,
     Round,
     Box,
@@ -31,45 +31,84 @@ enum Way {
     FlatSpiral,
 }
 
+/// How a sampler draws its distance. The variants are in the order of the second array in `samplers.vfx.wgsl`.
 #[derive(Clone, Copy, PartialEq)]
-enum Reach {
+enum DistanceSampler {
     Fixed,
     Linear,
     Area,
     Volume,
 }
 
-/// A name, the two parts, whether it has a height, and what is wrong with it as a position and as a velocity.
-type Family = (&'static str, Way, Reach, bool, [Option<Kind>; 2]);
+/// The finding that the Lab should report for a sampler, which depends on what the samples are used as.
+#[derive(Clone, Copy)]
+struct ExpectedBias {
+    as_position: Option<Kind>,
+    as_velocity: Option<Kind>,
+}
 
-const SOUND: [Option<Kind>; 2] = [None; 2];
-const RADIAL: [Option<Kind>; 2] = [Some(Kind::RadialBias), None];
-const POLAR: [Option<Kind>; 2] = [Some(Kind::PolarBias); 2];
-const CUBE: [Option<Kind>; 2] = [Some(Kind::CubeBias); 2];
-const FAMILIES: [Family; 21] = [
-    ("sphere or cap", Way::Cone, Reach::Fixed, false, SOUND),
-    ("ball or solid cone", Way::Cone, Reach::Volume, false, SOUND),
-    ("circle", Way::Round, Reach::Fixed, false, SOUND),
-    ("disc or ring", Way::Round, Reach::Area, false, SOUND),
-    ("cylinder", Way::Round, Reach::Area, true, SOUND),
-    ("tube", Way::Round, Reach::Fixed, true, SOUND),
-    ("box", Way::Box, Reach::Fixed, true, SOUND),
-    ("line", Way::Line, Reach::Fixed, false, SOUND),
-    ("ball by radius", Way::Cone, Reach::Linear, false, RADIAL),
-    ("ball by area", Way::Cone, Reach::Area, false, RADIAL),
-    ("disc by radius", Way::Round, Reach::Linear, false, RADIAL),
-    ("cylinder by radius", Way::Round, Reach::Linear, true, RADIAL),
-    ("cap by angle", Way::EvenAngle, Reach::Fixed, false, POLAR),
-    ("solid cone by angle", Way::EvenAngle, Reach::Volume, false, POLAR),
-    ("normalised cube", Way::Cube, Reach::Fixed, false, CUBE),
-    ("ball from a cube", Way::Cube, Reach::Volume, false, CUBE),
-    ("normalised half cube", Way::HalfCube, Reach::Fixed, false, CUBE),
-    ("normalised square", Way::Square, Reach::Fixed, false, CUBE),
-    ("cap from one random", Way::Spiral, Reach::Fixed, false, [Some(Kind::CorrelatedSamples); 2]),
-    ("disc from one random", Way::FlatSpiral, Reach::Fixed, false, [Some(Kind::CorrelatedSamples), None]),
-    ("cone at any speed by angle", Way::EvenAngle, Reach::Linear, false, POLAR),
+/// A kind of sampler, from which seeds generate variations.
+#[derive(Clone, Copy)]
+struct SamplerFamily {
+    name: &'static str,
+    direction: DirectionSampler,
+    distance: DistanceSampler,
+    has_height: bool,
+    expected: ExpectedBias,
+}
+
+impl SamplerFamily {
+    const fn new(
+        name: &'static str,
+        direction: DirectionSampler,
+        distance: DistanceSampler,
+        expected: ExpectedBias,
+    ) -> Self {
+        Self { name, direction, distance, has_height: false, expected }
+    }
+
+    const fn with_height(self) -> Self {
+        Self { has_height: true, ..self }
+    }
+}
+
+const UNBIASED: ExpectedBias = ExpectedBias { as_position: None, as_velocity: None };
+const RADIAL: ExpectedBias = ExpectedBias { as_position: Some(Kind::RadialBias), as_velocity: None };
+const POLAR: ExpectedBias = ExpectedBias { as_position: Some(Kind::PolarBias), as_velocity: Some(Kind::PolarBias) };
+const CUBE: ExpectedBias = ExpectedBias { as_position: Some(Kind::CubeBias), as_velocity: Some(Kind::CubeBias) };
+const CORRELATED: ExpectedBias =
+    ExpectedBias { as_position: Some(Kind::CorrelatedSamples), as_velocity: Some(Kind::CorrelatedSamples) };
+const CORRELATED_POSITION: ExpectedBias = ExpectedBias { as_velocity: None, ..CORRELATED };
+const FAMILIES: [SamplerFamily; 21] = [
+    SamplerFamily::new("sphere or cap", DirectionSampler::Cone, DistanceSampler::Fixed, UNBIASED),
+    SamplerFamily::new("ball or solid cone", DirectionSampler::Cone, DistanceSampler::Volume, UNBIASED),
+    SamplerFamily::new("circle", DirectionSampler::Round, DistanceSampler::Fixed, UNBIASED),
+    SamplerFamily::new("disc or ring", DirectionSampler::Round, DistanceSampler::Area, UNBIASED),
+    SamplerFamily::new("cylinder", DirectionSampler::Round, DistanceSampler::Area, UNBIASED).with_height(),
+    SamplerFamily::new("tube", DirectionSampler::Round, DistanceSampler::Fixed, UNBIASED).with_height(),
+    SamplerFamily::new("box", DirectionSampler::Box, DistanceSampler::Fixed, UNBIASED).with_height(),
+    SamplerFamily::new("line", DirectionSampler::Line, DistanceSampler::Fixed, UNBIASED),
+    SamplerFamily::new("ball by radius", DirectionSampler::Cone, DistanceSampler::Linear, RADIAL),
+    SamplerFamily::new("ball by area", DirectionSampler::Cone, DistanceSampler::Area, RADIAL),
+    SamplerFamily::new("disc by radius", DirectionSampler::Round, DistanceSampler::Linear, RADIAL),
+    SamplerFamily::new("cylinder by radius", DirectionSampler::Round, DistanceSampler::Linear, RADIAL).with_height(),
+    SamplerFamily::new("cap by angle", DirectionSampler::EvenAngle, DistanceSampler::Fixed, POLAR),
+    SamplerFamily::new("solid cone by angle", DirectionSampler::EvenAngle, DistanceSampler::Volume, POLAR),
+    SamplerFamily::new("normalised cube", DirectionSampler::Cube, DistanceSampler::Fixed, CUBE),
+    SamplerFamily::new("ball from a cube", DirectionSampler::Cube, DistanceSampler::Volume, CUBE),
+    SamplerFamily::new("normalised half cube", DirectionSampler::HalfCube, DistanceSampler::Fixed, CUBE),
+    SamplerFamily::new("normalised square", DirectionSampler::Square, DistanceSampler::Fixed, CUBE),
+    SamplerFamily::new("cap from one random", DirectionSampler::Spiral, DistanceSampler::Fixed, CORRELATED),
+    SamplerFamily::new(
+        "disc from one random",
+        DirectionSampler::FlatSpiral,
+        DistanceSampler::Fixed,
+        CORRELATED_POSITION,
+    ),
+    SamplerFamily::new("cone at any speed by angle", DirectionSampler::EvenAngle, DistanceSampler::Linear, POLAR),
 ];
 
+/// Opens a session on the effect whose parameters select and place any of the samplers.
 pub fn open(engine: &Engine) -> Outcome<Session> {
     let emitter = json!({
         "id": "e", "capacity": 128, "backend": { "required": "gpu" }, "space": "world",
@@ -83,50 +122,57 @@ pub fn open(engine: &Engine) -> Outcome<Session> {
     Session::open(engine, engine.prepare(project.load().show.map_err(Diagnostic::first)?)?, None)
 }
 
-/// Analyses the sampler with this seed. Says whether it is biased, and what the Lab got wrong.
+/// Runs the Lab on the sampler that `seed` generates. Returns whether the sampler is biased, and a description of the
+/// Lab's mistake if it made one.
 pub fn judge(session: &mut Session, seed: u64) -> Outcome<(bool, Option<String>)> {
-    let (name, way, reach, has_height, expected) = FAMILIES[seed as usize % FAMILIES.len()];
+    let SamplerFamily { name, direction, distance, has_height, expected } = FAMILIES[seed as usize % FAMILIES.len()];
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut between = |low: f64, high: f64| low + (high - low) * random.f64();
-    let is_velocity = between(0.0, 1.0) < 0.5;
-    let scale = 10_f64.powf(between(-1.3, 1.3));
-    let angle = [PI, PI / 2.0, between(0.1, 1.2), between(1.2, 2.8)][between(0.0, 4.0) as usize];
-    // A thin shell looks alike however its radius is drawn.
-    let inner = between(-0.4, if reach == Reach::Area && matches!(way, Way::Cone) { 0.2 } else { 0.45 }).max(0.0);
-    let height = if has_height { 10_f64.powf(between(-1.0, 0.7)) } else { 0.0 };
-    let turn = DVec4::from([(); 4].map(|()| between(-1.0, 1.0))).normalize();
+    let mut uniform = |low: f64, high: f64| low + (high - low) * random.f64();
+    let is_velocity = uniform(0.0, 1.0) < 0.5;
+    let scale = 10_f64.powf(uniform(-1.3, 1.3));
+    let angle = [PI, PI / 2.0, uniform(0.1, 1.2), uniform(1.2, 2.8)][uniform(0.0, 4.0) as usize];
+    // Limit the inner radius, because a thin shell looks the same however its radius is sampled.
+    let is_ball_by_area = distance == DistanceSampler::Area && matches!(direction, DirectionSampler::Cone);
+    let inner = uniform(-0.4, if is_ball_by_area { 0.2 } else { 0.45 }).max(0.0);
+    let height = if has_height { 10_f64.powf(uniform(-1.0, 0.7)) } else { 0.0 };
+    let rotation = DVec4::from([(); 4].map(|()| uniform(-1.0, 1.0))).normalize();
     // A spiral that does not lie flat around zero velocity is a curve of directions too.
-    let is_centred = between(0.0, 1.0) < 0.3 || is_velocity && matches!(way, Way::FlatSpiral);
-    let centre = DVec3::from([(); 3].map(|()| between(-3.0, 3.0))) * if is_centred { 0.0 } else { scale };
-    let numbers =
-        [way as u8, reach as u8, is_velocity.into()].map(f64::from).into_iter().chain([angle, inner, height, scale]);
+    let is_centred = uniform(0.0, 1.0) < 0.3 || is_velocity && matches!(direction, DirectionSampler::FlatSpiral);
+    let centre = DVec3::from([(); 3].map(|()| uniform(-3.0, 3.0))) * if is_centred { 0.0 } else { scale };
+    let numbers = [direction as u8, distance as u8, is_velocity.into()]
+        .map(f64::from)
+        .into_iter()
+        .chain([angle, inner, height, scale]);
     let names = ["way", "reach", "is_velocity", "angle", "inner", "height", "scale"];
     let mut patch: Vec<_> =
         names.into_iter().zip(numbers).map(|(name, number)| (name.to_owned(), vec![number])).collect();
-    patch.extend([("turn".to_owned(), turn.to_array().to_vec()), ("centre".to_owned(), centre.to_array().to_vec())]);
+    patch
+        .extend([("turn".to_owned(), rotation.to_array().to_vec()), ("centre".to_owned(), centre.to_array().to_vec())]);
     session.apply(Input::Player(None, Action::Set(patch.clone())));
     session.timeline_mut().set_seeds(seed as u32);
 
     let report = analyze(&session.specimen(), || true)?;
     let biases = [Kind::PolarBias, Kind::CubeBias, Kind::RadialBias, Kind::CorrelatedSamples];
     let found: Vec<_> = report.open().map(|finding| finding.kind).filter(|kind| biases.contains(kind)).collect();
-    let mut expected = Vec::from_iter(expected[usize::from(is_velocity)]);
-    expected
-        .extend((!is_velocity && reach == Reach::Linear && matches!(way, Way::EvenAngle)).then_some(Kind::RadialBias));
+    let mut expected = Vec::from_iter(if is_velocity { expected.as_velocity } else { expected.as_position });
+    expected.extend(
+        (!is_velocity && distance == DistanceSampler::Linear && matches!(direction, DirectionSampler::EvenAngle))
+            .then_some(Kind::RadialBias),
+    );
     let form = report.studies[0].shapes[usize::from(!is_velocity)].form;
     let mistake = (found != expected)
         .then(|| format!("seed {seed}, {name}: {found:?} in a {form}, not {expected:?}; {patch:.2?}"));
     Ok((!expected.is_empty(), mistake))
 }
 
-/// The fields that `bench accuracy` adds. At a scale of 1, it tries 30 samplers of each family.
+/// Runs the workload and returns its extra JSON fields. At a scale of 1, it tries 30 samplers of each family.
 pub(super) fn measure(engine: &Engine, scale: f64) -> Outcome<Value> {
     let (mut session, count) = (open(engine)?, (30.0 * scale).ceil() as u64 * FAMILIES.len() as u64);
     let verdicts =
         (FIRST_SEED..FIRST_SEED + count).map(|seed| judge(&mut session, seed)).collect::<Outcome<Vec<_>>>()?;
-    let [sound, biased] = [false, true].map(|wanted| {
-        let own = verdicts.iter().filter(|(is_biased, _)| *is_biased == wanted);
-        json!({ "samplers": own.clone().count(), "mistakes": own.filter_map(|(_, mistake)| mistake.clone()).collect::<Value>() })
+    let [unbiased, biased] = [false, true].map(|wanted| {
+        let matching = verdicts.iter().filter(|(is_biased, _)| *is_biased == wanted);
+        json!({ "samplers": matching.clone().count(), "mistakes": matching.filter_map(|(_, mistake)| mistake.clone()).collect::<Value>() })
     });
-    Ok(json!({ "sound": sound, "biased": biased }))
+    Ok(json!({ "sound": unbiased, "biased": biased }))
 }

@@ -1,12 +1,12 @@
-//! Times the Lab on every preset.
+//! The `lab` workload: times the Lab's analysis of every preset.
 
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
 
 use super::{
-    times::{milliseconds, summary},
-    watched::Watched,
+    live_driver::LiveDriver,
+    metrics::{milliseconds, summary},
 };
 use crate::{
     analysis::analyze,
@@ -18,15 +18,15 @@ use crate::{
 
 const REPEATS: u32 = 5;
 
-/// The fields that `bench lab` adds.
+/// Runs the workload and returns its extra JSON fields.
 pub(super) fn measure(engine: &Engine) -> Outcome<Value> {
     let mut medians = Map::new();
     for (name, _) in presets::ALL {
-        let show = Project::open(format!("{}{name}", presets::PREFIX).as_ref(), None)?.load().show;
-        let session = Session::open(engine, engine.prepare(show.map_err(Diagnostic::first)?)?, None)?;
+        let compiled = Project::open(format!("{}{name}", presets::PREFIX).as_ref(), None)?.load().show;
+        let session = Session::open(engine, engine.prepare(compiled.map_err(Diagnostic::first)?)?, None)?;
         let times = (0..REPEATS).map(|_| {
-            let begin = Instant::now();
-            analyze(&session.specimen(), || true).map(|_| milliseconds(begin.elapsed()))
+            let started = Instant::now();
+            analyze(&session.specimen(), || true).map(|_| milliseconds(started.elapsed()))
         });
         medians.insert(name.to_owned(), summary(times.collect::<Outcome<Vec<_>>>()?.into_iter())["median"].take());
     }
@@ -36,19 +36,23 @@ pub(super) fn measure(engine: &Engine) -> Outcome<Value> {
     )
 }
 
-/// The longest time between two frames of the slowest preset, while it plays and the Lab measures it again and again.
+/// Returns the longest gap between two frames, in milliseconds, while the slowest preset plays and the Lab analyses it
+/// repeatedly.
 fn longest_frame(engine: &Engine) -> Outcome<f64> {
-    let watched = Watched::open(engine.gpu(), format!("{}embers", presets::PREFIX).into())?;
-    watched.live.send(Command::QueryLab(LabQuery { report: true, ..LabQuery::default() }));
-    let first = watched.until(|status| status.lab.report.is_some() && !status.lab.is_measuring)?;
-    let (mut last, mut longest) = ((first.timeline.playhead, Instant::now()), Duration::ZERO);
+    let driver = LiveDriver::open(engine.gpu(), format!("{}embers", presets::PREFIX).into())?;
+    driver.live.send(Command::QueryLab(LabQuery { report: true, ..LabQuery::default() }));
+    let first = driver.wait_until(|status| status.lab.report.is_some() && !status.lab.is_measuring)?;
+    let mut last_tick = first.timeline.playhead;
+    let mut last_frame_time = Instant::now();
+    let mut longest = Duration::ZERO;
     for seed in 1..=REPEATS {
-        watched.live.send(Command::Seed(seed));
+        driver.live.send(Command::Seed(seed));
         for is_measuring in [true, false] {
-            watched.until(|status| {
-                if status.timeline.playhead != last.0 {
-                    longest = longest.max(last.1.elapsed());
-                    last = (status.timeline.playhead, Instant::now());
+            driver.wait_until(|status| {
+                if status.timeline.playhead != last_tick {
+                    longest = longest.max(last_frame_time.elapsed());
+                    last_tick = status.timeline.playhead;
+                    last_frame_time = Instant::now();
                 }
                 status.lab.is_measuring == is_measuring
             })?;

@@ -3,15 +3,15 @@
 
 pub mod accuracy;
 mod churn;
-mod dragging;
+mod drag;
 mod lab;
 mod listing;
+mod live_driver;
 mod measure;
-mod reloading;
-mod seeking;
-mod soaking;
-mod times;
-mod watched;
+mod metrics;
+mod reload;
+mod seek;
+mod soak;
 mod workloads;
 
 pub use measure::{Measured, measure};

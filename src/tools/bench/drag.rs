@@ -1,12 +1,13 @@
-//! Times drags and edits of JSON, from the text in memory to their finished picture, through the thread that the window uses.
+//! The `drag` workload: times slider drags and JSON edits through the live worker, from the change of the text in
+//! memory to the finished frame.
 
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use super::{
-    times::{milliseconds, summary},
-    watched::{MODULE, Watched},
+    live_driver::{LiveDriver, MODULE},
+    metrics::{milliseconds, summary},
 };
 use crate::{
     diagnostic::Outcome,
@@ -16,19 +17,19 @@ use crate::{
     project::Project,
 };
 
-const TWO_SECONDS: u32 = 120;
-const MOVES: u32 = 60;
+const TWO_SECONDS_IN_TICKS: u32 = 120;
+const DRAG_STEPS: u32 = 60;
 
 /// Returns the milliseconds from sending the edits until their picture is finished.
-fn time_edits(watched: &Watched, documents: &mut Documents) -> Outcome<f64> {
-    let begin = Instant::now();
-    watched.show_edits(documents).map(|()| milliseconds(begin.elapsed()))
+fn time_edits(driver: &LiveDriver, documents: &mut Documents) -> Outcome<f64> {
+    let started = Instant::now();
+    driver.show_edits(documents).map(|()| milliseconds(started.elapsed()))
 }
 
-/// The fields that `bench drag` adds.
+/// Runs the workload and returns its extra JSON fields.
 pub(super) fn measure(gpu: &Gpu, project: &Project) -> Outcome<Value> {
-    let (watched, mut documents, _folder) = Watched::copy_of(gpu, project)?;
-    watched.pause_at(TWO_SECONDS)?;
+    let (driver, mut documents, _folder) = LiveDriver::open_copy(gpu, project)?;
+    driver.pause_at(TWO_SECONDS_IN_TICKS)?;
 
     let gravity = knobs(&documents.text(MODULE).unwrap_or_default()).into_iter().find_map(|knob| match knob.control {
         Control::Numbers(numbers) if knob.label == "Gravity" => numbers.into_iter().nth(1),
@@ -36,34 +37,34 @@ pub(super) fn measure(gpu: &Gpu, project: &Project) -> Outcome<Value> {
     });
     let gravity = gravity.expect("the fountain has a gravity");
     documents.set_literals(MODULE, &[LiteralEdit { literal: gravity.clone(), value: gravity.value - 0.1 }]);
-    let press = time_edits(&watched, &mut documents)?;
-    let moves = (1..=MOVES).map(|step| {
+    let press_ms = time_edits(&driver, &mut documents)?;
+    let moves = (1..=DRAG_STEPS).map(|step| {
         documents.set_literals(
             MODULE,
             &[LiteralEdit { literal: gravity.clone(), value: gravity.value + f64::from(step) * 0.1 }],
         );
-        time_edits(&watched, &mut documents)
+        time_edits(&driver, &mut documents)
     });
     let moves = moves.collect::<Outcome<Vec<_>>>()?;
     documents.commit_undo_step();
     // Releasing brings no new revision, so it is over when the session has caught up after the command.
     let released = Instant::now();
     let edits = documents.take_edits().expect("the end of a drag is sent");
-    watched.live.request(Command::edit(edits)).recv().map_err(gpu::failed)?;
-    let release = watched.until(|_| true).map(|_| milliseconds(released.elapsed()))?;
+    driver.live.request(Command::edit(edits)).recv().map_err(gpu::failed)?;
+    let release_ms = driver.wait_until(|_| true).map(|_| milliseconds(released.elapsed()))?;
 
     let schedule = Address::of_file("0.vfx.json").below("emitters/0/schedule");
-    let rates = (0..MOVES / 3).map(|_| {
-        watched.pause_at(TWO_SECONDS)?;
+    let rate_edit_times = (0..DRAG_STEPS / 3).map(|_| {
+        driver.pause_at(TWO_SECONDS_IN_TICKS)?;
         documents.modify("Rate", &schedule, |schedule| {
             schedule["rate"] = (schedule["rate"].as_f64().unwrap_or_default() * 0.999).into()
         })?;
-        time_edits(&watched, &mut documents)
+        time_edits(&driver, &mut documents)
     });
     Ok(json!({
-        "rate_edit_ms": summary(rates.collect::<Outcome<Vec<_>>>()?.into_iter()),
+        "rate_edit_ms": summary(rate_edit_times.collect::<Outcome<Vec<_>>>()?.into_iter()),
         "drag_ms": summary(moves.into_iter()),
-        "press_ms": summary([press].into_iter()),
-        "release_ms": summary([release].into_iter()),
+        "press_ms": summary([press_ms].into_iter()),
+        "release_ms": summary([release_ms].into_iter()),
     }))
 }
