@@ -15,7 +15,8 @@ use crate::{
     source::{Action, Input},
 };
 
-/// An effect or a scene at one tick. Ticks are 1/60 s, unless a repro has another rate.
+/// A loaded effect or scene that can be stepped, inspected and rendered. Ticks are 1/60 s, unless a repro has another
+/// rate.
 pub struct Preview {
     engine: Engine,
     session: Session,
@@ -25,24 +26,24 @@ impl Preview {
     /// Opens anything that the window opens, before its first tick: an effect, a scene, a pack,
     /// a repro, a folder or `preset:NAME`. It uses the fastest GPU, or else a software driver.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let show = Project::open(path.as_ref(), None).map_err(Error::from)?.load().show.map_err(Error)?;
+        let compiled = Project::open(path.as_ref(), None).map_err(Error::from)?.load().show.map_err(Error)?;
         let engine = Engine::new(&Gpu::headless().map_err(Error::from)?);
-        let session = engine.prepare(show).and_then(|prepared| Session::open(&engine, prepared, None));
+        let session = engine.prepare(compiled).and_then(|prepared| Session::open(&engine, prepared, None));
         Ok(Self { session: session.map_err(Error::from)?, engine })
     }
 
-    /// The names that may follow `preset:`.
+    /// Returns the names of the built-in presets, which may follow `preset:` in a path.
     pub fn presets() -> impl Iterator<Item = &'static str> {
         presets::ALL.into_iter().map(|(name, _)| name)
     }
 
-    /// The ticks that have run.
+    /// Returns the number of ticks that have run.
     pub fn tick(&self) -> u32 {
         self.session.timeline().playhead()
     }
 
-    /// Goes forwards or backwards to the state after `tick` ticks.
-    /// It fails if an emitter has had to stop by then, as one with a runaway loop does.
+    /// Seeks forwards or backwards to the state after `tick` ticks. Fails if an emitter has been stopped by then, for
+    /// example because of a runaway loop.
     pub fn seek(&mut self, tick: u32) -> Result<(), Error> {
         self.session.seek(tick).map_err(Error::from)?;
         let errors: Vec<_> = self.session.timeline().problems().into_iter().filter(Diagnostic::is_error).collect();
@@ -54,28 +55,28 @@ impl Preview {
         self.seek(self.tick().saturating_add(1))
     }
 
-    /// Gives a field of `VfxParameters` a value from the present tick on, in every player that has it.
+    /// Sets a field of `VfxParameters` from the current tick on, in every player that has the field.
     pub fn set(&mut self, parameter: &str, value: &[f64]) -> Result<(), Error> {
         let input = Input::Player(None, Action::Set(vec![(parameter.to_owned(), value.to_vec())]));
         self.session.show().check(&input).map(|()| self.session.apply(input)).map_err(Error::from)
     }
 
-    /// The live particles of all emitters.
+    /// Returns the number of live particles in all emitters.
     pub fn alive(&self) -> u64 {
         self.session.timeline().run().alive()
     }
 
-    /// The tree that `emberscope inspect` prints: the state's hash, and each emitter's counters.
+    /// Returns the JSON that `emberscope inspect` prints, which holds the state hash and each emitter's counters.
     pub fn snapshot(&mut self) -> Result<Value, Error> {
         self.session.timeline_mut().snapshot().map_err(Error::from)
     }
 
-    /// The tone-mapped picture of the present tick, in sRGB.
+    /// Renders the current tick as a tone-mapped sRGB image.
     pub fn render(&mut self, width: u32, height: u32) -> Result<RgbImage, Error> {
         self.session.draw((width, height).into()).and_then(|picture| picture.read()).map_err(Error::from)
     }
 
-    /// A small picture of the moment that shows the files best, as in the window's library.
+    /// Renders a thumbnail of the moment that shows the effect best, as the window's library does.
     pub fn thumbnail(&self) -> Result<RgbImage, Error> {
         let picture = thumbnail(&self.engine, Show::clone(self.session.show()), || true).map_err(Error::from)?;
         Ok(picture.expect("nothing cancels it"))

@@ -1,21 +1,22 @@
-//! The one owner of the device: it opens the first, replaces one that is lost, and decides whether
-//! an effect may run again after a loss.
+//! Handles device loss: opens the first device, replaces a lost one, and decides whether effects may run again after a
+//! loss.
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
-use super::device::{Connection, DeviceLimits, Gpu, unavailable};
+use super::connection::{Connection, DeviceLimits, unavailable};
 use crate::diagnostic::Outcome;
 
 /// An effect that is too heavy resets the driver every time it runs, and Windows stops the whole
-/// machine after a few resets in a row. So only this many losses within [`RETRY_WINDOW`] are retried unasked.
+/// machine after a few resets in a row. So only this many losses within [`RETRY_WINDOW`] are retried
+/// automatically.
 const AUTOMATIC_RETRIES: usize = 2;
 const RETRY_WINDOW: Duration = Duration::from_secs(60);
 
-/// Every [`Gpu`] refers to its owner, and the owner keeps only the newest device alive.
+/// The state that all [`Gpu`](super::Gpu) handles share. The owner keeps only the newest device alive.
 pub(super) struct DeviceOwner {
     instance: wgpu::Instance,
     limits: DeviceLimits,
@@ -29,11 +30,12 @@ struct State {
     is_halted: bool,
 }
 
+/// The times of the device losses within the last [`RETRY_WINDOW`].
 #[derive(Default)]
 struct RecentLosses(VecDeque<Instant>);
 
 impl RecentLosses {
-    /// Counts a loss, and says whether it may be retried unasked.
+    /// Records a loss, and returns whether effects may be retried without asking the user.
     fn add(&mut self, now: Instant) -> bool {
         self.0.retain(|earlier| now.duration_since(*earlier) < RETRY_WINDOW);
         self.0.push_back(now);
@@ -51,43 +53,46 @@ fn fastest_adapter(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>
 }
 
 impl DeviceOwner {
-    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>, limits: DeviceLimits) -> Outcome<Gpu> {
+    /// Opens the first device on the fastest adapter, and returns it with its owner.
+    pub fn open(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+        limits: DeviceLimits,
+    ) -> Outcome<(Self, Connection)> {
         let first = Connection::open(fastest_adapter(instance, surface)?, limits)?;
         let state = State { newest: first.clone(), losses: RecentLosses::default(), is_halted: false };
-        Ok(Gpu::new(first, Arc::new(Self { instance: instance.clone(), limits, state: Mutex::new(state) })))
+        Ok((Self { instance: instance.clone(), limits, state: Mutex::new(state) }, first))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
 
-impl Gpu {
-    /// The device that works now: the same for every caller, and on the same adapter if that is still there.
-    pub fn renewed(&self) -> Outcome<Self> {
-        let (owner, mut state) = (&self.owner, self.owner.state());
+    /// Returns the newest device. If that one is lost, it is replaced first, preferably on the same adapter.
+    pub fn working_connection(&self) -> Outcome<Connection> {
+        let mut state = self.state();
         if state.newest.is_known_lost() {
             let info = state.newest.adapter.get_info();
-            let adapters = pollster::block_on(owner.instance.enumerate_adapters(info.backend.into()));
-            let same = adapters.into_iter().find(|adapter| adapter.get_info() == info);
-            let adapter = same.map_or_else(|| fastest_adapter(&owner.instance, None), Ok)?;
-            state.newest = Connection::open(adapter, owner.limits)?;
+            let adapters = pollster::block_on(self.instance.enumerate_adapters(info.backend.into()));
+            let same_adapter = adapters.into_iter().find(|adapter| adapter.get_info() == info);
+            let adapter = same_adapter.map_or_else(|| fastest_adapter(&self.instance, None), Ok)?;
+            state.newest = Connection::open(adapter, self.limits)?;
             state.is_halted |= !state.losses.add(Instant::now());
         }
-        Ok(Self::new(state.newest.clone(), Arc::clone(owner)))
+        Ok(state.newest.clone())
     }
 
-    /// Whether devices have been lost so often that effects must wait for [`Gpu::allow_retry`].
-    /// The window still gets a device, so that it can say so.
+    /// Whether too many recent losses have stopped effects from running.
     pub fn is_halted(&self) -> bool {
-        self.owner.state().is_halted
+        self.state().is_halted
     }
 
-    /// Lets effects run again, because the user has asked for that.
+    /// Ends a halt, so that effects may run again.
     pub fn allow_retry(&self) {
-        // A loss that has not been counted yet must not use up this try. If no device opens, the try itself says so.
-        _ = self.renewed();
-        self.owner.state().is_halted = false;
+        // Count any pending loss now, so that it does not use up this retry. If no device opens, the retry itself
+        // reports that.
+        _ = self.working_connection();
+        self.state().is_halted = false;
     }
 }
 

@@ -1,17 +1,17 @@
-//! Times named passes on the GPU, a frame at a time.
+//! Measures how long named passes take on the GPU, frame by frame, with timestamp queries.
 
 use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
 
-use super::Gpu;
+use super::device::Gpu;
 
-/// When the GPU ran one pass, in seconds from an arbitrary start.
+/// The interval in which the GPU ran one pass, in seconds from an arbitrary origin.
 #[derive(Clone, Debug)]
 pub struct PassTime {
     pub name: String,
     pub seconds: std::ops::Range<f64>,
 }
 
-/// Collects the times of passes. Without timestamps on the device, it has none.
+/// Collects the GPU times of passes. It reports none if the device lacks timestamp queries.
 pub struct Timer {
     pub(super) profiler: GpuProfiler,
 }
@@ -22,7 +22,7 @@ impl Timer {
         Self { profiler: GpuProfiler::new(&gpu.device, settings).expect("the default settings are valid") }
     }
 
-    /// Ends the frame that the passes since the last call belong to.
+    /// Closes the current frame, which holds all passes since the last call, and submits the resolve of its queries.
     pub fn end_frame(&mut self, gpu: &Gpu) {
         let mut encoder = gpu.encoder();
         self.profiler.resolve_queries(&mut encoder);
@@ -30,7 +30,7 @@ impl Timer {
         self.profiler.end_frame().expect("every pass closes its own query");
     }
 
-    /// The passes of the newest frame that the GPU has finished since the last call.
+    /// Returns the pass times of the newest frame that the GPU has finished since the last call.
     pub fn finished(&mut self, gpu: &Gpu) -> Option<Vec<PassTime>> {
         let frames = std::iter::from_fn(|| self.profiler.process_finished_frame(gpu.queue.get_timestamp_period()));
         let passes = frames.last()?.into_iter();

@@ -2,11 +2,7 @@
 //!
 //! Players do not affect each other, so the repro needs only those that are alive, each from its own start.
 
-use std::{
-    collections::{BTreeMap, VecDeque},
-    path::PathBuf,
-    sync::Arc,
-};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use serde_json::{Value, json};
 
@@ -20,30 +16,23 @@ use crate::{
     source::{Action, Camera, Input, Manifest, Scene, Stage, StageKind, TimedInput, View},
 };
 
-/// Each change of the camera that a living player has seen, with the number of ticks that had run.
-#[derive(Default)]
-pub struct CameraLog(VecDeque<(u32, Camera)>);
-
 impl Engine {
+    /// Logs the camera for the current tick, and drops the history that no living player depends on.
     pub(super) fn record_camera(&mut self, camera: Camera) {
-        let (now, log) = (self.tick(), &mut self.cameras.0);
-        log.pop_back_if(|(tick, _)| *tick == now);
-        if log.back().is_none_or(|(_, last)| *last != camera) {
-            log.push_back((now, camera));
-        }
-        let watchers = self.players.values().filter(|player| {
-            self.effects[player.effect.0].ready().is_some_and(|effect| effect.show.effects[0].depends_on_camera())
+        let now = self.tick();
+        self.cameras.record(now, camera);
+        let camera_dependent = self.players.values().filter(|player| {
+            self.effects[player.effect.0].ready().is_some_and(|effect| effect.compiled.effects[0].depends_on_camera())
         });
-        let needed_from = watchers.filter_map(|player| Some(player.playing.as_ref()?.recording.start_tick)).min();
-        while log.get(1).is_some_and(|(tick, _)| *tick <= needed_from.unwrap_or(now)) {
-            log.pop_front();
-        }
+        let needed_from =
+            camera_dependent.filter_map(|player| Some(player.playing.as_ref()?.recording.start_tick)).min();
+        self.cameras.discard_before(needed_from.unwrap_or(now));
     }
 
-    /// Writes the moment that the last update has reached to a new `.vfxrepro` in `folder`, and gives its path.
+    /// Writes the moment that the last update reached to a new `.vfxrepro` in `folder`. The result is the file's path.
     ///
-    /// It holds the living players, all that was done to them, the camera and their effects' files, but
-    /// nothing of the host's own scene. The particles are read back and the file is written off the frame.
+    /// The repro holds the living players, all their inputs, the camera and their effects' files, but nothing of the
+    /// host's own scene. The particles are read back and the file is written on a background thread.
     pub fn capture_repro(
         &self,
         recorder: &mut Recorder<'_>,
@@ -63,24 +52,25 @@ impl Engine {
         })?;
 
         let stage = Stage { kind: StageKind::None, floor_height: None, ..Stage::default() };
-        let (mut scene, mut effects, mut player_effects) =
-            (Scene { stage, ..Scene::default() }, BTreeMap::new(), Vec::new());
+        let mut scene = Scene { stage, ..Scene::default() };
+        let mut effects = BTreeMap::new();
+        let mut player_effects = Vec::new();
         let timed = |tick: u32, input| TimedInput { tick: tick.saturating_sub(first_tick), input, place: None };
-        let cameras = self.cameras.0.iter().map(|(tick, camera)| timed(*tick, Input::Camera((*camera).into())));
+        let cameras = self.cameras.iter().map(|(tick, camera)| timed(*tick, Input::Camera((*camera).into())));
         let mut inputs: Vec<_> = cameras.collect();
-        for (number, (player, playing)) in playing.iter().enumerate() {
-            let (effect, recording) =
-                (self.effects[player.effect.0].ready().expect("it is playing"), &playing.recording);
+        for (scene_index, (player, playing)) in playing.iter().enumerate() {
+            let effect = self.effects[player.effect.0].ready().expect("it is playing");
+            let recording = &playing.recording;
             let mut described = scene_player(effect, String::new(), player.seed, recording.start_transform);
             described.start_tick = recording.start_tick - first_tick;
             scene.players.push(described);
-            effects.insert(player.effect, Arc::clone(&effect.show));
+            effects.insert(player.effect, Arc::clone(&effect.compiled));
             player_effects.push(player.effect);
-            let input = |action: &Action| Input::Player(Some(number), action.clone());
+            let input = |action: &Action| Input::Player(Some(scene_index), action.clone());
             inputs.extend(recording.actions.iter().map(|(tick, action)| timed(*tick, input(action))));
         }
         inputs.sort_by_key(|timed| timed.tick);
-        scene.camera = self.cameras.0.front().map(|(_, camera)| (*camera).into()).unwrap_or_default();
+        scene.camera = self.cameras.iter().next().map(|(_, camera)| (*camera).into()).unwrap_or_default();
 
         let manifest = Manifest {
             adapter: self.gpu.device.adapter_info().into(),
@@ -91,15 +81,15 @@ impl Engine {
             view: View { stage, ..View::default() },
             ..Manifest::default()
         };
-        let (particles, counters) =
-            (self.start_reading_particles(recorder), simulation.start_reading_counters(recorder));
+        let particles = self.start_reading_particles(recorder);
+        let counters = simulation.start_reading_counters(recorder);
         let slots: Vec<_> = self.playing_indices().map(|index| (index, simulation.slot(index))).collect();
         let (runtime, folder) = (runtime.clone(), folder.into());
         Ok(Pending::spawn("capturing a repro", move || {
             let (particles, counters) = (particles.take()?, counters.take()?);
-            let players = slots.into_iter().enumerate().map(|(number, (index, slot))| {
+            let players = slots.into_iter().enumerate().map(|(scene_index, (index, slot))| {
                 let mut snapshot = player_snapshot(&runtime, index, &Vec::from_iter(counters.of_player(slot)), false);
-                snapshot["player"] = number.into();
+                snapshot["player"] = scene_index.into();
                 snapshot
             });
             let state_hash = state_hash(&particles);
@@ -107,7 +97,7 @@ impl Engine {
                 json!({ "tick": manifest.tick, "stateHash": state_hash, "players": players.collect::<Value>() });
             let manifest = Manifest { snapshot, state_hash, statistics: statistics::of(&particles), ..manifest };
             let stem = format!("game-tick-{}", runtime.ticks_run());
-            let bytes = Repro::of(&one_project(scene, &player_effects, &effects)?, manifest, None)?.to_bytes();
+            let bytes = Repro::of(&merge_into_project(scene, &player_effects, &effects)?, manifest, None)?.to_bytes();
             let file = |name: &str| format!("{name}.vfxrepro");
             let name = file(&free_name(&stem, |name| folder.join(file(name)).exists()));
             create_files(&folder, &Files::from([(name.clone(), bytes.into())]))?;
@@ -116,29 +106,32 @@ impl Engine {
     }
 }
 
-/// Loads the scene as one project. The effects that share the root of the oldest player's keep their own files.
-/// The others' names could clash with those, so each of them goes in as one cooked program.
-fn one_project(
+/// Merges the players' effects into one project and loads the scene from it. Effects that have the same root as the
+/// oldest player's effect keep their source files. The file names of the others could clash with those, so each of them
+/// is stored as one cooked program.
+fn merge_into_project(
     mut scene: Scene,
     player_effects: &[EffectId],
     effects: &BTreeMap<EffectId, Arc<Show>>,
 ) -> Outcome<Show> {
-    let (main, mut files, mut paths) = (&effects[&player_effects[0]], Files::new(), BTreeMap::new());
-    for (id, show) in effects {
-        if Arc::ptr_eq(show, main) || show.location.is_some() && show.location == main.location {
-            files.extend(show.sources.clone());
-            paths.insert(id, show.paths[0].clone());
+    let main = &effects[&player_effects[0]];
+    let mut files = Files::new();
+    let mut paths = BTreeMap::new();
+    for (id, compiled) in effects {
+        if Arc::ptr_eq(compiled, main) || compiled.location.is_some() && compiled.location == main.location {
+            files.extend(compiled.sources.clone());
+            paths.insert(id, compiled.paths[0].clone());
         } else {
-            let path = format!("cooked/{}-{}.vfxprogram", show.effects[0].name, id.0);
-            files.insert(path.clone(), cooked_show(show).map_err(Diagnostic::first)?.into_bytes().into());
+            let path = format!("cooked/{}-{}.vfxprogram", compiled.effects[0].name, id.0);
+            files.insert(path.clone(), cooked_show(compiled).map_err(Diagnostic::first)?.into_bytes().into());
             paths.insert(id, path);
         }
     }
     scene.players.iter_mut().zip(player_effects).for_each(|(player, id)| player.effect.name.clone_from(&paths[id]));
     let entry = format!("{}.scene.json", free_name("game", |name| files.contains_key(&format!("{name}.scene.json"))));
     files.insert(entry.clone(), scene.to_text().into_bytes().into());
-    let show =
+    let compiled =
         Project::new(Folder::in_memory("", Arc::new(files)), Some(entry)).load().show.map_err(Diagnostic::first)?;
     // Packing needs the real root, to keep the names of the folders above it out of the repro.
-    Ok(Show { location: main.location.clone(), ..show })
+    Ok(Show { location: main.location.clone(), ..compiled })
 }

@@ -1,26 +1,27 @@
-//! The effects that a host has asked for, and how each of them stands.
+//! Tracks the loading state of each effect that a host has asked for.
 
 use std::sync::Arc;
 
 use crate::{engine::Error, project::Show};
 
-/// Names an effect of one [`Engine`](crate::Engine).
+/// Identifies an effect within one [`Engine`](crate::Engine).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EffectId(pub(super) usize);
 
-/// How an effect stands.
+/// The loading state of an effect.
 #[derive(Clone, Debug)]
 pub enum EffectStatus {
-    /// It is being cooked and its pipelines built. Its players start when it is ready.
+    /// The effect is being cooked and its pipelines are being built. Its players start when it is ready.
     Loading,
-    /// It plays. If a later save has errors, it keeps its last good revision and stays ready.
+    /// The effect can play. If a later save has errors, the effect keeps its last good revision and stays ready.
     Ready,
-    /// It has never loaded. With hot reload, a save that repairs it makes it ready.
+    /// The effect has never loaded successfully. With hot reload, a save that repairs it makes it ready.
     Failed(Error),
-    /// The host has unloaded it.
+    /// The host has unloaded the effect.
     Unloaded,
 }
 
+/// The engine's internal form of [`EffectStatus`], which also holds the loaded effect.
 pub(super) enum EffectState {
     Loading,
     Ready(ReadyEffect),
@@ -28,11 +29,12 @@ pub(super) enum EffectState {
     Unloaded,
 }
 
+/// An effect that has been added to the world.
 #[derive(Clone)]
 pub(super) struct ReadyEffect {
     /// Holds the cooked effect and its files.
-    pub show: Arc<Show>,
-    /// Its index among the simulation's effects.
+    pub compiled: Arc<Show>,
+    /// The effect's index in the simulation.
     pub index: usize,
 }
 

@@ -1,4 +1,4 @@
-//! The engine's front: loading, players, the clock and frames.
+//! Defines [`Engine`], through which a host loads effects, controls players, advances time and draws frames.
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
@@ -24,21 +24,21 @@ use crate::{
     source::{Action, HostEvent, Input, Transform},
 };
 
-/// What is fixed for an [`Engine`]'s life.
+/// The settings that stay fixed for the lifetime of an [`Engine`].
 #[derive(Clone)]
 pub struct Settings {
-    /// What the host's targets are like.
+    /// The formats of the host's render targets.
     pub formats: TargetFormats,
-    /// Ticks a second; 60 by default.
+    /// The number of simulation ticks per second, which is 60 by default.
     pub tick_rate: f64,
     /// The folder under which effects on disk look for shared modules and materials. By default, each effect's own.
     pub root: Option<PathBuf>,
-    /// `None` by default, as a game wants it.
+    /// A callback that lets the engine submit its work and wait for the GPU. The default is `None`, which suits a game.
     pub submit_and_wait: Option<SubmitAndWait>,
 }
 
 impl Settings {
-    /// The defaults, for these targets.
+    /// Returns the default settings for render targets of these formats.
     pub fn new(formats: TargetFormats) -> Self {
         Self { formats, tick_rate: TickRate::default().hz(), root: None, submit_and_wait: None }
     }
@@ -46,9 +46,9 @@ impl Settings {
 
 /// Plays effects inside a host's renderer. `docs/embedding.md` walks through it.
 ///
-/// It records into the host's encoder and never submits, waits for the GPU or takes the device's callbacks.
-/// Every encoder that it has recorded into must be submitted, in order. Calls that name a player which
-/// has gone do nothing.
+/// The engine records into the host's encoder. It never submits, waits for the GPU or takes over the device's
+/// callbacks. Every encoder that it has recorded into must be submitted, in order. Calls that name a player which no
+/// longer exists do nothing.
 pub struct Engine {
     pub(super) gpu: Gpu,
     formats: TargetFormats,
@@ -57,43 +57,46 @@ pub struct Engine {
     renderer: ParticleRenderer,
     pub(super) world: World,
     clock: FrameClock,
-    /// By the number in an [`EffectId`].
+    /// The state of each effect, indexed by its [`EffectId`].
     pub(super) effects: Vec<EffectState>,
-    /// In the order in which they were spawned.
+    /// All players, in the order in which they were spawned.
     pub(super) players: BTreeMap<PlayerId, HostPlayer>,
     players_spawned: u64,
     problems: Vec<Error>,
     #[cfg(feature = "repro")]
-    pub(super) cameras: super::capture::CameraLog,
+    pub(super) cameras: super::camera_log::CameraLog,
 }
 
-fn invalid(message: &str, expected: &str) -> Diagnostic {
+/// Builds the error for an invalid argument from the host.
+fn invalid_argument(message: &str, expected: &str) -> Diagnostic {
     Diagnostic::new(Code::HostInvalid, message, expected, "check the values that the game passes in")
 }
 
-/// The transform with a rotation of unit length, as a scene would store it.
-fn checked(transform: Transform) -> Outcome<Transform> {
+/// Normalises the rotation, as a scene file would, and fails if the transform is not finite.
+fn validated_transform(transform: Transform) -> Outcome<Transform> {
     let transform = Transform { rotation: transform.rotation.normalize(), ..transform };
     let is_finite = transform.position.is_finite() && transform.rotation.is_finite() && transform.scale.is_finite();
     is_finite
         .then_some(transform)
-        .ok_or_else(|| invalid("a player's transform is not finite", "finite numbers and a rotation"))
+        .ok_or_else(|| invalid_argument("a player's transform is not finite", "finite numbers and a rotation"))
 }
 
 impl Engine {
-    /// It builds no pipeline, and works within wgpu's default limits and without optional features.
+    /// Creates an engine on the host's device, without building any pipeline. The engine works within wgpu's default
+    /// limits and needs no optional features.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Result<Self, Error> {
         let Settings { formats, tick_rate, root, submit_and_wait } = settings;
         formats.check()?;
-        let rate =
-            TickRate::new(tick_rate).ok_or_else(|| invalid("the tick rate is out of range", "0.001 to 100000"))?;
+        let rate = TickRate::new(tick_rate)
+            .ok_or_else(|| invalid_argument("the tick rate is out of range", "0.001 to 100000"))?;
         let gpu = Gpu::new(device, queue, submit_and_wait);
-        let (kernels, painters) = (Arc::new(Kernels::new(&gpu)), Arc::new(PaintersCache::new(&gpu, formats)));
+        let kernels = Arc::new(Kernels::new(&gpu));
+        let renderer_cache = Arc::new(PaintersCache::new(&gpu, formats));
         Ok(Self {
             formats,
-            renderer: ParticleRenderer::new(&gpu, &painters),
+            renderer: ParticleRenderer::new(&gpu, &renderer_cache),
             world: World::new(&kernels, rate),
-            loader: Loader::start(Arc::clone(&kernels), painters, root),
+            loader: Loader::start(Arc::clone(&kernels), renderer_cache, root),
             kernels,
             clock: FrameClock::new(rate),
             effects: Vec::new(),
@@ -118,7 +121,7 @@ impl Engine {
         EffectId(self.effects.len() - 1)
     }
 
-    /// How an effect stands, as of the last update.
+    /// Returns an effect's loading state as of the last update.
     pub fn status(&self, effect: EffectId) -> EffectStatus {
         self.effects[effect.0].status()
     }
@@ -137,8 +140,8 @@ impl Engine {
         self.loader.send(Request::Watch);
     }
 
-    /// What has gone wrong away from any call since this was last asked: errors and warnings in files,
-    /// and players that did not fit the device.
+    /// Takes the problems that arose in the background since the last call: errors and warnings in files, and players
+    /// that did not fit on the device.
     pub fn take_problems(&mut self) -> Vec<Error> {
         std::mem::take(&mut self.problems)
     }
@@ -147,13 +150,15 @@ impl Engine {
     pub fn spawn(&mut self, effect: EffectId, spawn: Spawn) -> Result<PlayerId, Error> {
         match &self.effects[effect.0] {
             EffectState::Failed(error) => return Err(error.clone()),
-            EffectState::Unloaded => return Err(invalid("this effect has been unloaded", "a loaded effect").into()),
+            EffectState::Unloaded => {
+                return Err(invalid_argument("this effect has been unloaded", "a loaded effect").into());
+            }
             EffectState::Loading | EffectState::Ready(_) => {}
         }
         let player = HostPlayer {
             effect,
             seed: spawn.seed.unwrap_or(self.players_spawned as u32),
-            transform: checked(spawn.transform)?,
+            transform: validated_transform(spawn.transform)?,
             despawns_when_finished: spawn.despawns_when_finished,
             commands: Vec::new(),
             playing: None,
@@ -166,41 +171,41 @@ impl Engine {
 
     /// Moves a player. It travels there during the next update, and emits along the way.
     pub fn set_transform(&mut self, player: PlayerId, transform: Transform) -> Result<(), Error> {
-        let transform = checked(transform)?;
+        let transform = validated_transform(transform)?;
         self.players.get_mut(&player).into_iter().for_each(|player| player.transform = transform);
         Ok(())
     }
 
-    /// Gives a field of the effect's `VfxParameters` a value for one player.
+    /// Sets a field of the effect's `VfxParameters` for one player.
     pub fn set_parameter(&mut self, player: PlayerId, name: &str, value: &[f64]) -> Result<(), Error> {
-        self.command(player, Command::Action(Action::Set(vec![(name.to_owned(), value.to_vec())])))
+        self.queue_command(player, Command::Action(Action::Set(vec![(name.to_owned(), value.to_vec())])))
     }
 
-    /// Raises an event on one of the effect's channels, at a point of the world.
+    /// Raises an event on one of the effect's channels, at a position in world space.
     pub fn signal(&mut self, player: PlayerId, channel: &str, position: Vec3, strength: f32) -> Result<(), Error> {
         if !position.extend(strength).is_finite() {
-            return Err(invalid("a signal is not finite", "finite numbers").into());
+            return Err(invalid_argument("a signal is not finite", "finite numbers").into());
         }
-        self.command(player, Command::Signal(HostEvent { channel: channel.to_owned(), position, strength }))
+        self.queue_command(player, Command::Signal(HostEvent { channel: channel.to_owned(), position, strength }))
     }
 
     /// Makes a player's time run this many times as fast. At 0 it stands still.
     pub fn set_time_scale(&mut self, player: PlayerId, scale: f64) -> Result<(), Error> {
         if !(0.0..=1e6).contains(&scale) {
-            return Err(invalid("a time scale is out of range", "0 to 1000000").into());
+            return Err(invalid_argument("a time scale is out of range", "0 to 1000000").into());
         }
-        self.command(player, Command::Action(Action::TimeScale(scale)))
+        self.queue_command(player, Command::Action(Action::TimeScale(scale)))
     }
 
     /// Ends a player's emission, and lets its particles live out their lives.
     pub fn stop(&mut self, player: PlayerId) {
-        self.commands_of(player).into_iter().for_each(|queue| queue.push(Command::Action(Action::Emitting(false))));
+        self.command_queue(player).into_iter().for_each(|queue| queue.push(Command::Action(Action::Emitting(false))));
     }
 
-    /// Clears a player's particles, and plays it from its start at the place where it has last been put.
+    /// Clears a player's particles, and plays it from the start at its latest transform.
     pub fn restart(&mut self, player: PlayerId) {
         let actions = [Action::Emitting(true), Action::Restart].map(Command::Action);
-        if let Some(queue) = self.commands_of(player) {
+        if let Some(queue) = self.command_queue(player) {
             queue.extend(actions);
         }
     }
@@ -210,29 +215,30 @@ impl Engine {
         self.players.remove(&player).into_iter().for_each(|mut player| player.remove(&mut self.world));
     }
 
-    /// Every player that has neither been despawned nor finished, the oldest first.
+    /// Returns every player that has neither been despawned nor finished, oldest first.
     pub fn players(&self) -> impl Iterator<Item = PlayerId> {
         self.players.keys().copied()
     }
 
-    fn commands_of(&mut self, player: PlayerId) -> Option<&mut Vec<Command>> {
+    fn command_queue(&mut self, player: PlayerId) -> Option<&mut Vec<Command>> {
         self.players.get_mut(&player).map(|player| &mut player.commands)
     }
 
-    /// A name that the effect lacks is an error here if it is ready, and otherwise a problem when it becomes so.
-    fn command(&mut self, player: PlayerId, command: Command) -> Result<(), Error> {
+    /// Queues a command for a player. A name that the effect lacks is an error here if the effect is ready, and
+    /// otherwise is reported as a problem when the player starts.
+    fn queue_command(&mut self, player: PlayerId, command: Command) -> Result<(), Error> {
         let Some(player) = self.players.get_mut(&player) else { return Ok(()) };
-        self.effects[player.effect.0].ready().map_or(Ok(()), |effect| effect.show.check(&command.names()))?;
+        self.effects[player.effect.0].ready().map_or(Ok(()), |effect| effect.compiled.check(&command.to_input()))?;
         player.commands.push(command);
         Ok(())
     }
 
-    /// Records the ticks that fall due in `seconds`. Past 8 in one call, time runs slow and no tick is skipped.
-    /// `view` is the camera that culling and effects see.
+    /// Advances time by `seconds`, and records the ticks that fall due. One call runs at most 8 ticks; beyond that,
+    /// time slows down and no tick is skipped. `view` is the camera that culling and effects see.
     pub fn update(&mut self, recorder: &mut Recorder<'_>, seconds: f64, view: &View) -> Result<(), Error> {
         view.check(self.formats.depth_convention)?;
         if !(0.0..f64::INFINITY).contains(&seconds) {
-            return Err(invalid("the frame's time is negative or not finite", "0 or more seconds").into());
+            return Err(invalid_argument("the frame's time is negative or not finite", "0 or more seconds").into());
         }
         self.take_deliveries();
         self.world.simulation.collect_counters()?;
@@ -249,7 +255,7 @@ impl Engine {
         // Without a tick, players still move, so that they are drawn where the game has them.
         for steps_left in (1..=ticks.max(1)).rev() {
             for player in self.players.values_mut() {
-                player.travel(&mut self.world, steps_left);
+                player.step_towards_target(&mut self.world, steps_left);
                 if steps_left == 1 {
                     player.apply_commands(&mut self.world);
                 }
@@ -264,18 +270,19 @@ impl Engine {
         Ok(())
     }
 
+    /// Installs the effects that the loader thread has finished, and collects its problems.
     fn take_deliveries(&mut self) {
         while let Ok(delivery) = self.loader.deliveries.try_recv() {
             match delivery {
-                Delivery::Effect(number, _) if matches!(self.effects[number], EffectState::Unloaded) => {}
-                Delivery::Effect(number, prepared) => {
+                Delivery::Effect(effect_index, _) if matches!(self.effects[effect_index], EffectState::Unloaded) => {}
+                Delivery::Effect(effect_index, prepared) => {
                     match prepared.and_then(|prepared| self.world.add_effect(prepared).map_err(|problem| vec![problem]))
                     {
                         Ok(ready) => {
-                            self.problems.extend(ready.show.remarks().cloned().map(Error::from));
-                            self.set_effect_state(EffectId(number), EffectState::Ready(ready));
+                            self.problems.extend(ready.compiled.remarks().cloned().map(Error::from));
+                            self.set_effect_state(EffectId(effect_index), EffectState::Ready(ready));
                         }
-                        Err(problems) => self.refuse_revision(EffectId(number), problems.into()),
+                        Err(problems) => self.refuse_revision(EffectId(effect_index), problems.into()),
                     }
                 }
                 #[cfg(feature = "hot-reload")]
@@ -284,6 +291,7 @@ impl Engine {
         }
     }
 
+    /// Reports a load that failed. An effect that is already ready keeps its last good revision.
     fn refuse_revision(&mut self, effect: EffectId, error: Error) {
         self.problems.push(error.clone());
         if self.effects[effect.0].ready().is_none() {
@@ -291,7 +299,8 @@ impl Engine {
         }
     }
 
-    /// The effect's players leave the world with its old revision, and wait for the next tick.
+    /// Replaces an effect's state. Its players are removed from the world with the old revision, and wait for the next
+    /// tick to start again.
     fn set_effect_state(&mut self, effect: EffectId, state: EffectState) {
         let players = self.players.values_mut().filter(|player| player.effect == effect);
         players.for_each(|player| player.remove(&mut self.world));
@@ -310,13 +319,15 @@ impl Engine {
         });
     }
 
+    /// Starts the players whose effects are ready. A player that cannot start is reported and dropped.
     fn start_waiting_players(&mut self, recorder: &mut Recorder<'_>) {
         self.players.retain(|_, player| {
             let Some(effect) = self.effects[player.effect.0].ready().filter(|_| player.playing.is_none()) else {
                 return true;
             };
-            let unknown = player.commands.iter().filter_map(|command| effect.show.check(&command.names()).err());
-            self.problems.extend(unknown.map(Error::from));
+            let unknown_names =
+                player.commands.iter().filter_map(|command| effect.compiled.check(&command.to_input()).err());
+            self.problems.extend(unknown_names.map(Error::from));
             player
                 .start(&mut self.world, recorder, effect)
                 .map_err(|problem| self.problems.push(problem.into()))
@@ -324,18 +335,19 @@ impl Engine {
         });
     }
 
+    /// Records the GPU work of the ticks that the runtime has queued.
     fn record_ticks(&mut self, recorder: &mut Recorder<'_>) -> Outcome<()> {
         let mut plans = self.world.runtime.take_queued();
         while let Err(OutOfRoom { effect, problem }) = self.world.simulation.reserve(&plans, recorder.encoder) {
-            // That effect's players go, so that all others can play on.
+            // Despawn the players of the effect that ran out of memory, so that all others can play on.
             self.problems.push(problem.into());
             for plan in &mut plans {
                 plan.intents.retain(|intent| self.world.simulation.slot(intent.player).effect != effect);
             }
-            let is_it =
+            let plays_effect =
                 |player: &HostPlayer| self.effects[player.effect.0].ready().is_some_and(|ready| ready.index == effect);
             self.players
-                .extract_if(.., |_, player| is_it(player))
+                .extract_if(.., |_, player| plays_effect(player))
                 .for_each(|(_, mut player)| player.remove(&mut self.world));
         }
         let simulation = &mut self.world.simulation;
@@ -345,50 +357,53 @@ impl Engine {
         Ok(())
     }
 
-    /// Plans a picture of the particles as the last update has left them, and records the passes that choose
-    /// and sort them. It may be called for several views, one after the other.
+    /// Begins a frame of the particles as the last update left them, and records the passes that select and sort them.
+    /// This may be called for several views, one after the other.
     pub fn begin_frame<'a>(&'a mut self, recorder: &mut Recorder<'_>, desc: FrameDesc<'a>) -> Result<Frame<'a>, Error> {
-        let World { runtime, simulation, painters, .. } = &mut self.world;
+        let World { runtime, simulation, renderers, .. } = &mut self.world;
         let population =
             Population { runtime, simulation, shows: &|_, _, _| true, wider_view: Some(desc.view.upright_camera()) };
-        Ok(self.renderer.begin(recorder, population, painters, desc)?)
+        Ok(self.renderer.begin(recorder, population, renderers, desc)?)
     }
 
-    /// The `Depth32Float` texture that effects read as `scene_depth`, and the matrix to draw the host's scene
-    /// into it with, before an update with the same view. Its depth is reversed, and it starts empty.
+    /// Returns the `Depth32Float` texture that effects read as `scene_depth`, and the matrix with which the host must
+    /// draw its scene into that texture before an update with the same view. The texture uses reversed depth, and
+    /// starts empty.
     pub fn scene_depth(&self, view: &View) -> (&wgpu::TextureView, Mat4) {
         (self.kernels.scene_depth(), view.upright_camera().clip_from_world())
     }
 
-    /// How many ticks have run.
+    /// Returns the number of ticks that have run.
     pub fn tick(&self) -> u32 {
         self.world.runtime.ticks_run()
     }
 
-    /// The counters of each of a player's emitters, a frame or two old. It has none until it has started.
+    /// Returns the counters of each of a player's emitters, which are a frame or two old. The slice is empty until the
+    /// player has started.
     pub fn counters(&self, player: PlayerId) -> &[Counters] {
         let playing = self.players.get(&player).and_then(|player| player.playing.as_ref());
         playing.map_or(&[], |playing| &self.world.simulation.counters()[playing.index])
     }
 
-    /// ForgeaX's `inspectPlayers` tree, as `emberscope inspect` prints it, for each player that has started.
+    /// Returns ForgeaX's `inspectPlayers` tree, as `emberscope inspect` prints it, for each player that has started.
     pub fn inspect_players(&self) -> Value {
         let (runtime, counters) = (&self.world.runtime, self.world.simulation.counters());
         self.playing_indices().map(|index| player_snapshot(runtime, index, &counters[index], false)).collect()
     }
 
-    /// The hash of every live particle, as `emberscope inspect` gives it for a scene with the same players.
+    /// Starts to compute the hash of all live particles. It equals the hash that `emberscope inspect` prints for a
+    /// scene with the same players.
     pub fn state_hash(&self, recorder: &mut Recorder<'_>) -> Pending<String> {
-        let reading = self.start_reading_particles(recorder);
-        Pending::spawn("hashing the particles", move || Ok(state_hash(&reading.take()?)))
+        let readback = self.start_reading_particles(recorder);
+        Pending::spawn("hashing the particles", move || Ok(state_hash(&readback.take()?)))
     }
 
-    /// The world's index of each player that has started, the oldest first.
+    /// Returns the world index of each player that has started, oldest first.
     pub(super) fn playing_indices(&self) -> impl Iterator<Item = usize> {
         self.players.values().filter_map(|player| Some(player.playing.as_ref()?.index))
     }
 
-    /// The particles come numbered as a scene would number their players.
+    /// Starts a readback of all live particles, with the players numbered as a scene would number them.
     pub(super) fn start_reading_particles(&self, recorder: &mut Recorder<'_>) -> ParticleReading {
         let simulation = &self.world.simulation;
         let emitters = self

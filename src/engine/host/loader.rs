@@ -1,4 +1,4 @@
-//! Cooks effects and builds their pipelines on a thread of its own, and again when their files change.
+//! Cooks effects and builds their pipelines on a background thread, and does so again when their files change.
 
 use std::{
     collections::BTreeMap,
@@ -40,14 +40,15 @@ impl<P: Into<PathBuf>> From<P> for EffectSource {
 
 /// An effect whose pipelines are built.
 pub struct PreparedEffect {
-    /// It has this one effect.
-    pub show: Arc<Show>,
-    pub programs: Programs,
-    pub painters: Painters,
+    /// A scene that holds only this effect.
+    pub compiled: Arc<Show>,
+    pub tick_kernels: Programs,
+    pub renderers: Painters,
 }
 
+/// A message to the loader thread.
 pub enum Request {
-    /// Loads an effect under this number.
+    /// Loads an effect. The number is the index in its [`EffectId`](super::EffectId).
     Load(usize, EffectSource),
     Unload(usize),
     #[cfg(feature = "hot-reload")]
@@ -57,14 +58,15 @@ pub enum Request {
     Quit,
 }
 
+/// A message from the loader thread to the engine.
 pub enum Delivery {
-    /// The first revision of the effect with this number, or a later one.
+    /// The result of loading or reloading the effect with this index.
     Effect(usize, Result<PreparedEffect, Vec<Diagnostic>>),
     #[cfg(feature = "hot-reload")]
     WatchFailed(Diagnostic),
 }
 
-/// The thread, which ends when this is dropped.
+/// A handle to the loader thread. Dropping the handle stops the thread and waits for it.
 pub struct Loader {
     requests: Sender<Request>,
     pub deliveries: Receiver<Delivery>,
@@ -72,17 +74,19 @@ pub struct Loader {
 }
 
 impl Loader {
-    /// `root` is the project root of every effect on disk; by default each has its own folder.
-    pub fn start(kernels: Arc<Kernels>, painters: Arc<PaintersCache>, root: Option<PathBuf>) -> Self {
-        let ((requests, inbox), (outbox, deliveries)) = (channel(), channel());
+    /// Starts the thread. `root` is the project root of every effect on disk; by default each effect's root is its
+    /// folder.
+    pub fn start(kernels: Arc<Kernels>, renderer_cache: Arc<PaintersCache>, root: Option<PathBuf>) -> Self {
+        let (requests, inbox) = channel();
+        let (outbox, deliveries) = channel();
         let state = LoaderThread {
             kernels,
-            painters,
+            renderer_cache,
             root,
             outbox,
             projects: BTreeMap::new(),
             #[cfg(feature = "hot-reload")]
-            own_inbox: requests.clone(),
+            inbox_sender: requests.clone(),
             #[cfg(feature = "hot-reload")]
             watcher: None,
         };
@@ -91,7 +95,7 @@ impl Loader {
     }
 
     pub fn send(&self, request: Request) {
-        // The thread ends only when this is dropped.
+        // Sending cannot fail, because the thread ends only when the loader is dropped.
         _ = self.requests.send(request);
     }
 }
@@ -103,6 +107,7 @@ impl Drop for Loader {
     }
 }
 
+/// The project of one loaded effect, which is kept for reloads.
 struct OpenProject {
     project: Project,
     /// Identifies the files of the last load.
@@ -111,14 +116,16 @@ struct OpenProject {
     folders: std::collections::BTreeSet<PathBuf>,
 }
 
+/// The state that the loader thread owns.
 struct LoaderThread {
     kernels: Arc<Kernels>,
-    painters: Arc<PaintersCache>,
+    renderer_cache: Arc<PaintersCache>,
     root: Option<PathBuf>,
     outbox: Sender<Delivery>,
     projects: BTreeMap<usize, OpenProject>,
+    /// A sender to the thread's own inbox, through which the file watcher reports changes.
     #[cfg(feature = "hot-reload")]
-    own_inbox: Sender<Request>,
+    inbox_sender: Sender<Request>,
     #[cfg(feature = "hot-reload")]
     watcher: Option<crate::project::Watcher>,
 }
@@ -132,8 +139,8 @@ impl LoaderThread {
                 Request::Unload(effect) => _ = self.projects.remove(&effect),
                 #[cfg(feature = "hot-reload")]
                 Request::Watch => {
-                    let own_inbox = self.own_inbox.clone();
-                    match crate::project::Watcher::new(move || _ = own_inbox.send(Request::FilesChanged)) {
+                    let inbox_sender = self.inbox_sender.clone();
+                    match crate::project::Watcher::new(move || _ = inbox_sender.send(Request::FilesChanged)) {
                         Ok(watcher) => self.watcher = Some(watcher),
                         Err(problem) => _ = self.outbox.send(Delivery::WatchFailed(problem)),
                     }
@@ -147,16 +154,16 @@ impl LoaderThread {
                 Request::Quit => return,
             }
             #[cfg(feature = "hot-reload")]
-            if self.follow_folders() {
+            if self.update_watched_folders() {
                 // A save may have come before its folder was watched.
                 requests.push_back(Request::FilesChanged);
             }
         }
     }
 
-    /// Says whether any folder is newly watched.
+    /// Watches the folders of all open projects, and returns whether any folder was not watched before.
     #[cfg(feature = "hot-reload")]
-    fn follow_folders(&mut self) -> bool {
+    fn update_watched_folders(&mut self) -> bool {
         let Some(watcher) = &mut self.watcher else { return false };
         let folders = self.projects.values().flat_map(|open| &open.folders).cloned().collect();
         watcher.follow(&folders).map_err(|problem| self.outbox.send(Delivery::WatchFailed(problem)).is_ok()) == Ok(true)
@@ -184,7 +191,7 @@ impl LoaderThread {
         }
     }
 
-    /// Reads an effect's files, and delivers it unless they are the same as last time.
+    /// Reads and cooks an effect's files, and delivers the result unless the files are unchanged since the last load.
     fn load(&mut self, effect: usize) {
         let open = self.projects.get_mut(&effect).expect("it has been opened");
         let prepared = match catch_panic("cooking the effect", || open.project.load()) {
@@ -201,18 +208,20 @@ impl LoaderThread {
         _ = self.outbox.send(Delivery::Effect(effect, prepared));
     }
 
+    /// Builds the simulation and render pipelines of a cooked effect in parallel.
     fn prepare(&self, loaded: Loaded) -> Result<PreparedEffect, Vec<Diagnostic>> {
         loaded.only_effect()?;
-        let show = loaded.show?;
-        let (kernels, painters) = (&self.kernels, &self.painters);
+        let compiled = loaded.show?;
+        let Self { kernels, renderer_cache, .. } = self;
         let build = || {
-            let (programs, own) =
-                on_compiler_threads(|| rayon::join(|| kernels.prepare(&show), || painters.prepare(&show)));
-            painters.prepare_for_crowds()?;
-            Ok((programs?, own?))
+            let (tick_kernels, renderers) = on_compiler_threads(|| {
+                rayon::join(|| kernels.prepare(&compiled), || renderer_cache.prepare(&compiled))
+            });
+            renderer_cache.prepare_for_crowds()?;
+            Ok((tick_kernels?, renderers?))
         };
-        let (programs, painters) =
+        let (tick_kernels, renderers) =
             catch_panic("building the effect's pipelines", build).flatten().map_err(|problem| vec![problem])?;
-        Ok(PreparedEffect { show: Arc::new(show), programs, painters })
+        Ok(PreparedEffect { compiled: Arc::new(compiled), tick_kernels, renderers })
     }
 }

@@ -1,5 +1,8 @@
-//! What a game calls: an [`Engine`] loads effects, and spawns, moves and despawns their players at any time.
+//! The API for a game or other host: an [`Engine`] loads effects, and spawns, moves and despawns their players at any
+//! time.
 
+#[cfg(feature = "repro")]
+mod camera_log;
 #[cfg(feature = "repro")]
 mod capture;
 mod effects;

@@ -1,4 +1,4 @@
-//! A result that arrives once the host has submitted its encoder and the GPU has caught up.
+//! A handle to an asynchronous result, which arrives once the host has submitted its encoder and the GPU has caught up.
 
 use std::sync::mpsc::{Receiver, channel};
 
@@ -7,8 +7,8 @@ use crate::{
     engine::Error,
 };
 
-/// A result that is on its way. It moves on whenever the host submits or polls its device, as any game does
-/// every frame. Dropping it does not stop the work.
+/// An asynchronous result. The work makes progress whenever the host submits or polls its device, as any game does
+/// every frame. Dropping the handle does not stop the work.
 pub struct Pending<T>(Receiver<Outcome<T>>);
 
 impl<T: Send + 'static> Pending<T> {
@@ -19,7 +19,7 @@ impl<T: Send + 'static> Pending<T> {
         Self(receiver)
     }
 
-    /// The result, once. It is `None` before that and afterwards, and never blocks.
+    /// Takes the result without blocking. Returns `None` until the result is ready, and again after it has been taken.
     pub fn try_take(&self) -> Option<Result<T, Error>> {
         self.0.try_recv().ok().map(|result| result.map_err(Error::from))
     }

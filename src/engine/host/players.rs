@@ -1,4 +1,4 @@
-//! One player of a host: what has been asked of it, and how that becomes the runtime's timed inputs.
+//! Holds the state of one host player, and turns the host's calls into timed inputs for the runtime.
 
 use glam::Vec3;
 
@@ -9,19 +9,19 @@ use crate::{
     source::{Action, HostEvent, Input, Transform},
 };
 
-/// Names a player of one [`Engine`](crate::Engine). No later player gets the same id.
+/// Identifies a player within one [`Engine`](crate::Engine). Ids are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PlayerId(pub(super) u64);
 
-/// How a player starts.
+/// The initial settings of a player.
 #[derive(Clone, Copy, Debug)]
 pub struct Spawn {
-    /// Where it stands.
+    /// The player's position, rotation and scale in the world.
     pub transform: Transform,
-    /// Decides its randoms. By default, each player gets a seed of its own.
+    /// The seed of the player's random numbers. By default, each player gets a different seed.
     pub seed: Option<u32>,
-    /// It goes by itself once it has nothing more to emit and its last particle has died.
-    /// Turn this off for a player that waits for signals. It is on by default.
+    /// Whether the player despawns by itself once it has nothing more to emit and its last particle has died. Turn this
+    /// off for a player that waits for signals. It is on by default.
     pub despawns_when_finished: bool,
 }
 
@@ -32,22 +32,23 @@ impl Default for Spawn {
 }
 
 impl Spawn {
-    /// An upright player of the effect's own size.
+    /// Returns the default settings at `position`, with no rotation or scaling.
     pub fn at(position: Vec3) -> Self {
         Self { transform: Transform { position, ..Transform::IDENTITY }, ..Self::default() }
     }
 }
 
-/// Something that the host has asked for since the last update.
+/// A request from the host that is queued until the next update.
 pub(super) enum Command {
     Action(Action),
-    /// An event at a point of the world. It is put into the emitter's space once the player has moved.
+    /// An event at a position in world space. The position is converted to the emitter's space after the player has
+    /// moved.
     Signal(HostEvent),
 }
 
 impl Command {
-    /// The input whose names must exist in the effect.
-    pub fn names(&self) -> Input {
+    /// Converts the command to an input, so that the names in it can be checked against the effect.
+    pub fn to_input(&self) -> Input {
         Input::Player(
             None,
             match self {
@@ -58,30 +59,38 @@ impl Command {
     }
 }
 
+/// A player that the host has spawned, whether or not it has started.
 pub(super) struct HostPlayer {
     pub effect: EffectId,
     pub seed: u32,
-    /// Where the host has last put it.
+    /// The transform that the host set last.
     pub transform: Transform,
     pub despawns_when_finished: bool,
     pub commands: Vec<Command>,
-    /// `None` until its effect is ready and a tick is due.
+    /// This is `None` until the player's effect is ready and a tick is due.
     pub playing: Option<Playing>,
 }
 
-/// A player that is in the world.
+/// The state of a player that has started and is in the world.
 pub(super) struct Playing {
-    /// Its index in the runtime and the simulation.
+    /// The player's index in the runtime and the simulation.
     pub index: usize,
-    /// Counters from before this tick do not show all that it has been told.
+    /// The tick of the latest command. Counters that were read earlier do not reflect that command.
     last_command_tick: u32,
-    /// A reading of the counters that found it empty: its tick, and how many particles had been spawned.
-    found_empty: Option<(u32, u64)>,
+    /// The previous reading of the counters, if it found no live particles.
+    last_empty_reading: Option<EmptyReading>,
     #[cfg(feature = "repro")]
     pub recording: Recording,
 }
 
-/// All that is needed to play one player again.
+/// A reading of a player's counters that found no live particles.
+struct EmptyReading {
+    tick: u32,
+    /// The total number of particles that the player had spawned by then.
+    spawned: u64,
+}
+
+/// Everything that a repro needs to replay one player.
 #[cfg(feature = "repro")]
 pub(super) struct Recording {
     pub start_tick: u32,
@@ -99,42 +108,48 @@ impl Playing {
 }
 
 impl HostPlayer {
+    /// Adds the player to the world.
     pub fn start(&mut self, world: &mut World, recorder: &mut Recorder<'_>, effect: &ReadyEffect) -> Outcome<()> {
         let start_tick = world.runtime.ticks_run();
         self.playing = Some(Playing {
             index: world.add_player(recorder, effect, self.seed, self.transform)?,
             last_command_tick: start_tick,
-            found_empty: None,
+            last_empty_reading: None,
             #[cfg(feature = "repro")]
             recording: Recording { start_tick, start_transform: self.transform, actions: Vec::new() },
         });
-        // What it was told while it waited holds from its first tick.
+        // Commands that were queued while the player waited take effect from its first tick.
         self.apply_commands(world);
         Ok(())
     }
 
-    /// Takes it out of the world. If it starts again, it has the settings that it had.
+    /// Removes the player from the world. Its settings are queued as commands, so that it has them again if it
+    /// restarts.
     pub fn remove(&mut self, world: &mut World) {
         let Some(Playing { index, .. }) = self.playing.take() else { return };
         self.commands.splice(0..0, world.runtime.players()[index].settings().map(Command::Action));
         world.remove_player(index);
     }
 
-    /// Moves it one of `steps` equal parts of what is left of its way, so that a frame of several ticks leaves an even trail.
-    pub fn travel(&mut self, world: &mut World, steps: u32) {
+    /// Moves the player towards the host's transform by one of `steps` equal parts of the remaining distance, so that a
+    /// frame of several ticks leaves an even trail.
+    pub fn step_towards_target(&mut self, world: &mut World, steps: u32) {
         let Some(playing) = &mut self.playing else { return };
-        let (from, to, share) =
-            (world.runtime.players()[playing.index].transform, self.transform, (steps as f32).recip());
+        let from = world.runtime.players()[playing.index].transform;
+        let to = self.transform;
+        let fraction = (steps as f32).recip();
         if from.position != to.position {
-            let position = if steps == 1 { to.position } else { from.position.lerp(to.position, share) };
+            let position = if steps == 1 { to.position } else { from.position.lerp(to.position, fraction) };
             playing.apply(world, Action::Position(position));
         }
         if from.rotation != to.rotation {
-            let rotation = if steps == 1 { to.rotation } else { from.rotation.slerp(to.rotation, share).normalize() };
+            let rotation =
+                if steps == 1 { to.rotation } else { from.rotation.slerp(to.rotation, fraction).normalize() };
             playing.apply(world, Action::Rotation(rotation));
         }
         if from.scale != to.scale {
-            playing.apply(world, Action::Scale(if steps == 1 { to.scale } else { from.scale.lerp(to.scale, share) }));
+            playing
+                .apply(world, Action::Scale(if steps == 1 { to.scale } else { from.scale.lerp(to.scale, fraction) }));
         }
     }
 
@@ -153,19 +168,23 @@ impl HostPlayer {
         }
     }
 
-    /// Whether it will never show a particle again. Events bear their children a tick later, so that
-    /// takes two readings of the counters, with no birth between them.
+    /// Whether the player will never show a particle again. Events spawn their particles one tick later, so this takes
+    /// two empty readings of the counters with no spawn between them.
     pub fn has_finished(&mut self, world: &World) -> bool {
         let Some(playing) = &mut self.playing else { return false };
-        let (state, counters) = (&world.runtime.players()[playing.index], &world.simulation.counters()[playing.index]);
-        let counted_at = world.simulation.counted_at();
-        let is_told = counted_at > playing.last_command_tick && self.commands.is_empty();
-        if !(is_told && state.has_no_births_after(counted_at) && counters.iter().all(|counters| counters.alive == 0)) {
-            playing.found_empty = None;
+        let state = &world.runtime.players()[playing.index];
+        let counters = &world.simulation.counters()[playing.index];
+        let counters_tick = world.simulation.counted_at();
+        let reflects_all_commands = counters_tick > playing.last_command_tick && self.commands.is_empty();
+        if !(reflects_all_commands
+            && state.has_no_births_after(counters_tick)
+            && counters.iter().all(|counters| counters.alive == 0))
+        {
+            playing.last_empty_reading = None;
             return false;
         }
         let spawned = counters.iter().map(|counters| counters.spawned).sum();
-        let earlier = playing.found_empty.replace((counted_at, spawned));
-        earlier.is_some_and(|(tick, then)| tick < counted_at && then == spawned)
+        let earlier = playing.last_empty_reading.replace(EmptyReading { tick: counters_tick, spawned });
+        earlier.is_some_and(|earlier| earlier.tick < counters_tick && earlier.spawned == spawned)
     }
 }

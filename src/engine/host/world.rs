@@ -11,20 +11,22 @@ use crate::{
     source::{Named, Player, Transform},
 };
 
+/// The CPU runtime, the GPU simulation and the GPU renderers, which all use the same player and effect indices.
 pub(super) struct World {
     pub runtime: Runtime,
     pub simulation: Simulation,
-    pub painters: Painters,
-    /// The indices that removed players and effects have left for the next ones.
-    vacant_players: Vec<usize>,
-    vacant_effects: Vec<usize>,
+    pub renderers: Painters,
+    /// This list and the next are free lists of the indices of removed players and effects.
+    free_player_indices: Vec<usize>,
+    free_effect_indices: Vec<usize>,
+    /// The number of effect indices that have been handed out, including those that are free again.
     effect_count: usize,
 }
 
-/// A player as a scene would describe it.
+/// Describes a host's player in the form that a scene file uses.
 pub(super) fn scene_player(effect: &ReadyEffect, name: String, seed: u32, transform: Transform) -> Player {
-    let place = effect.show.effects[0].emitters[0].source.module.place.clone();
-    Player { transform, ..Player::new(Named { name, place }, seed) }
+    let span = effect.compiled.effects[0].emitters[0].source.module.place.clone();
+    Player { transform, ..Player::new(Named { name, place: span }, seed) }
 }
 
 impl World {
@@ -32,30 +34,34 @@ impl World {
         Self {
             runtime: Runtime::new(&Arc::default(), rate),
             simulation: Simulation::empty(kernels),
-            painters: Painters::default(),
-            vacant_players: Vec::new(),
-            vacant_effects: Vec::new(),
+            renderers: Painters::default(),
+            free_player_indices: Vec::new(),
+            free_effect_indices: Vec::new(),
             effect_count: 0,
         }
     }
 
-    pub fn add_effect(&mut self, PreparedEffect { show, programs, painters }: PreparedEffect) -> Outcome<ReadyEffect> {
-        let index = self.vacant_effects.last().copied().unwrap_or(self.effect_count);
+    /// Adds an effect to the simulation and the renderers, and reuses a free index if there is one.
+    pub fn add_effect(
+        &mut self,
+        PreparedEffect { compiled, tick_kernels, renderers }: PreparedEffect,
+    ) -> Outcome<ReadyEffect> {
+        let index = self.free_effect_indices.last().copied().unwrap_or(self.effect_count);
         let pools = self.simulation.pools_of(index);
-        self.simulation.set_effect(index, &show.effects[0], &programs)?;
-        self.painters.replace(pools, painters);
-        self.effect_count += usize::from(self.vacant_effects.pop().is_none());
-        Ok(ReadyEffect { show, index })
+        self.simulation.set_effect(index, &compiled.effects[0], &tick_kernels)?;
+        self.renderers.replace(pools, renderers);
+        self.effect_count += usize::from(self.free_effect_indices.pop().is_none());
+        Ok(ReadyEffect { compiled, index })
     }
 
-    /// The effect must have no players.
+    /// Removes an effect, which must have no players left.
     pub fn remove_effect(&mut self, effect: &ReadyEffect) {
-        self.painters.replace(self.simulation.pools_of(effect.index), Painters::default());
+        self.renderers.replace(self.simulation.pools_of(effect.index), Painters::default());
         self.simulation.remove_effect(effect.index);
-        self.vacant_effects.push(effect.index);
+        self.free_effect_indices.push(effect.index);
     }
 
-    /// Returns the new player's index. Its first tick is the next.
+    /// Adds a player that starts on the next tick, and returns its index.
     pub fn add_player(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -63,16 +69,20 @@ impl World {
         seed: u32,
         transform: Transform,
     ) -> Outcome<usize> {
-        let index = self.vacant_players.last().copied().unwrap_or(self.runtime.players().len());
+        let index = self.free_player_indices.last().copied().unwrap_or(self.runtime.players().len());
         self.simulation.add_player(index, effect.index, recorder)?;
-        self.vacant_players.pop();
-        self.runtime.add_player(index, &scene_player(effect, String::new(), seed, transform), &effect.show.effects[0]);
+        self.free_player_indices.pop();
+        self.runtime.add_player(
+            index,
+            &scene_player(effect, String::new(), seed, transform),
+            &effect.compiled.effects[0],
+        );
         Ok(index)
     }
 
     pub fn remove_player(&mut self, index: usize) {
         self.runtime.remove_player(index);
         self.simulation.remove_player(index);
-        self.vacant_players.push(index);
+        self.free_player_indices.push(index);
     }
 }
