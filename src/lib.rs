@@ -1,6 +1,6 @@
 //! Emberscope plays, previews and debugs code-first GPU particle effects.
 //!
-//! An [`Engine`] plays effects inside a game's own wgpu renderer, and needs none of this crate's default features.
+//! An [`GpuContext`] plays effects inside a game's own wgpu renderer, and needs none of this crate's default features.
 //! `docs/embedding.md` and `examples/game.rs` show how.
 //!
 //! A [`Preview`] loads an effect, steps it and renders it, with the same cook, engine and passes as
@@ -24,11 +24,11 @@ mod app;
 #[cfg(feature = "editor")]
 mod cli;
 #[cfg(feature = "editor")]
+mod device;
+#[cfg(feature = "editor")]
 mod edit;
 mod effect;
 mod engine;
-#[cfg(feature = "editor")]
-mod gpu;
 #[cfg(feature = "editor")]
 mod live;
 #[cfg(feature = "editor")]
@@ -43,13 +43,10 @@ mod tests;
 #[cfg(feature = "editor")]
 mod tools;
 
-use effect::{cook, diagnostic, source};
-use engine::{runtime, sim};
-#[cfg(feature = "editor")]
-use tools::{analysis, bench, capture};
-
 #[cfg(feature = "editor")]
 pub use cli::main as run_command_line;
+pub use effect::source::Transform;
+pub use engine::runtime::{Counters, LinkCounters};
 pub use engine::{
     Error,
     draw::{
@@ -61,6 +58,4 @@ pub use engine::{
 };
 #[cfg(feature = "editor")]
 pub use preview::Preview;
-pub use runtime::{Counters, LinkCounters};
-pub use source::Transform;
 pub use {glam, wgpu, wgpu_profiler};

@@ -6,19 +6,21 @@ use image::RgbImage;
 use serde_json::Value;
 
 use crate::{
-    diagnostic::Diagnostic,
+    device::Device,
+    effect::{
+        diagnostic::Diagnostic,
+        source::{Action, Input},
+    },
     engine::Error,
-    gpu::Gpu,
     live::thumbnail,
-    project::{Project, Show, presets},
-    session::{Engine, Session},
-    source::{Action, Input},
+    project::{CompiledScene, Project, presets},
+    session::{GpuContext, Session},
 };
 
 /// A loaded effect or scene that can be stepped, inspected and rendered. Ticks are 1/60 s, unless a repro has another
 /// rate.
 pub struct Preview {
-    engine: Engine,
+    engine: GpuContext,
     session: Session,
 }
 
@@ -26,8 +28,8 @@ impl Preview {
     /// Opens anything that the window opens, before its first tick: an effect, a scene, a pack,
     /// a repro, a folder or `preset:NAME`. It uses the fastest GPU, or else a software driver.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let compiled = Project::open(path.as_ref(), None).map_err(Error::from)?.load().show.map_err(Error)?;
-        let engine = Engine::new(&Gpu::headless().map_err(Error::from)?);
+        let compiled = Project::open(path.as_ref(), None).map_err(Error::from)?.load().compiled.map_err(Error)?;
+        let engine = GpuContext::new(&Device::headless().map_err(Error::from)?);
         let session = engine.prepare(compiled).and_then(|prepared| Session::open(&engine, prepared, None));
         Ok(Self { session: session.map_err(Error::from)?, engine })
     }
@@ -58,7 +60,7 @@ impl Preview {
     /// Sets a field of `VfxParameters` from the current tick on, in every player that has the field.
     pub fn set(&mut self, parameter: &str, value: &[f64]) -> Result<(), Error> {
         let input = Input::Player(None, Action::Set(vec![(parameter.to_owned(), value.to_vec())]));
-        self.session.show().check(&input).map(|()| self.session.apply(input)).map_err(Error::from)
+        self.session.compiled_scene().check_input(&input).map(|()| self.session.apply(input)).map_err(Error::from)
     }
 
     /// Returns the number of live particles in all emitters.
@@ -78,7 +80,8 @@ impl Preview {
 
     /// Renders a thumbnail of the moment that shows the effect best, as the window's library does.
     pub fn thumbnail(&self) -> Result<RgbImage, Error> {
-        let picture = thumbnail(&self.engine, Show::clone(self.session.show()), || true).map_err(Error::from)?;
+        let picture = thumbnail(&self.engine, CompiledScene::clone(self.session.compiled_scene()), || true)
+            .map_err(Error::from)?;
         Ok(picture.expect("nothing cancels it"))
     }
 }

@@ -1,43 +1,43 @@
 // Raises events from a particle, and tells a child about the event that caused it.
 #define_import_path emberscope::events
 
-#import emberscope::engine::job::{held, job, states}
-#import emberscope::engine::ranking::ranking
-#import emberscope::engine::record::lane_of
+#import emberscope::engine::job::{current_particle, job, states}
+#import emberscope::engine::dst_pool::dst_pool
+#import emberscope::engine::record::lane_cell
 
 // `channel` indexes the emitter's `channels`. A particle raises one event a channel and tick;
 // more count as dropped.
 fn emit_event(channel: u32, position: vec3<f32>, strength: f32) {
-    if channel >= job.channels || ((held.raised >> channel) & 1u) != 0u {
+    if channel >= job.channels || ((current_particle.raised >> channel) & 1u) != 0u {
         atomicAdd(&states[job.segment].new_refused_events, 1u);
         return;
     }
-    held.raised |= 1u << channel;
-    ranking[lane_of(held.cell, job.event_lane + 1u + channel)] = bitcast<vec4<u32>>(vec4(position, strength));
+    current_particle.raised |= 1u << channel;
+    dst_pool[lane_cell(current_particle.cell, job.event_lane + 1u + channel)] = bitcast<vec4<u32>>(vec4(position, strength));
 }
 
 // The rest are for `vfx_spawn`. A particle that a schedule spawns gets zeros, and white.
 
 // Where the event was. The engine adds this to the child's position after `vfx_spawn`.
 fn event_position() -> vec3<f32> {
-    return held.cause.xyz;
+    return current_particle.cause.xyz;
 }
 
 fn event_strength() -> f32 {
-    return held.cause.w;
+    return current_particle.cause.w;
 }
 
 // The parent's velocity at the end of the tick in which it raised the event.
 fn parent_velocity() -> vec3<f32> {
-    return held.parent_velocity;
+    return current_particle.parent_velocity;
 }
 
 // The parent's colour at the end of that tick.
 fn parent_color() -> vec4<f32> {
-    return held.parent_color;
+    return current_particle.parent_color;
 }
 
 // 0 for a scheduled particle, 1 for its child, and so on.
 fn event_generation() -> u32 {
-    return held.generation;
+    return current_particle.generation;
 }

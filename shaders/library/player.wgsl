@@ -1,7 +1,7 @@
 // Lets a world-space emitter follow its player. Importing this makes its bounds follow too.
 #define_import_path emberscope::player
 
-#import emberscope::engine::job::{held, job, player_pose}
+#import emberscope::engine::job::{current_particle, job, player_pose}
 #import emberscope::forces::rotate
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext}
 
@@ -10,8 +10,8 @@
 // because its event's position is added to it. A local-space emitter is left as it is.
 fn place_in_world(ctx: VfxSpawnContext, particle: ptr<function, VfxParticle>) {
     if job.is_local == 0u {
-        let pose = player_pose(held.moment);
-        let origin = select(pose.position, vec3(0.0), held.generation != 0u);
+        let pose = player_pose(current_particle.moment);
+        let origin = select(pose.position, vec3(0.0), current_particle.generation != 0u);
         (*particle).position = origin + rotate(pose.rotation, (*particle).position * pose.scale);
         (*particle).velocity = rotate(pose.rotation, (*particle).velocity * pose.scale);
     }

@@ -1,7 +1,7 @@
 // The layout of the G-buffer, which the stage and opaque mesh particles write and the lighting pass reads.
 #define_import_path emberscope::engine::gbuffer
 
-#import emberscope::engine::light::Shading
+#import emberscope::engine::light::SurfaceMaterial
 
 struct GBuffer {
     // Alpha is 1 if the surface receives the sun's shadow.
@@ -12,14 +12,14 @@ struct GBuffer {
     @location(2) emissive: vec4<f32>,
 }
 
-fn packed_surface(shading: Shading, emissive: vec3<f32>) -> GBuffer {
+fn packed_surface(shading: SurfaceMaterial, emissive: vec3<f32>) -> GBuffer {
     return GBuffer(
-        vec4(shading.albedo, f32(shading.takes_shadow)),
+        vec4(shading.albedo, f32(shading.receives_shadows)),
         vec4(shading.normal, shading.roughness),
         vec4(emissive, shading.metallic),
     );
 }
 
-fn unpacked_surface(gbuffer: GBuffer) -> Shading {
-    return Shading(gbuffer.albedo.rgb, gbuffer.normal.xyz, gbuffer.normal.a, gbuffer.emissive.a, gbuffer.albedo.a > 0.5);
+fn unpacked_surface(gbuffer: GBuffer) -> SurfaceMaterial {
+    return SurfaceMaterial(gbuffer.albedo.rgb, gbuffer.normal.xyz, gbuffer.normal.a, gbuffer.emissive.a, gbuffer.albedo.a > 0.5);
 }

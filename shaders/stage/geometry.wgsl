@@ -2,7 +2,7 @@
 // full-screen triangle whose pixels intersect their view rays with a plane.
 
 #import emberscope::engine::gbuffer::{GBuffer, packed_surface}
-#import emberscope::engine::light::Shading
+#import emberscope::engine::light::SurfaceMaterial
 #import emberscope::engine::view::{ray_through, view}
 
 // A prop's outline on the floor: a box with rounded corners.
@@ -62,7 +62,7 @@ fn prop_gbuffer(prop: PropVaryings) -> GBuffer {
     let lines = grid_coverage(prop.point.xy + vec2(0.0, 1e-3), 0.014) * f32(prop.color.a > 1.5 && abs(prop.normal.z) > 0.5);
     let ground_occlusion = 1.0 - 0.4 * exp(-prop.point.y * 5.0);
     let albedo = prop.color.rgb * ground_occlusion * (1.0 - 0.45 * lines);
-    let shading = Shading(albedo, normalize(prop.normal), prop.roughness_metallic.x, prop.roughness_metallic.y, true);
+    let shading = SurfaceMaterial(albedo, normalize(prop.normal), prop.roughness_metallic.x, prop.roughness_metallic.y, true);
     return packed_surface(shading, stage.lamp_emissive * f32(prop.color.a < 0.5));
 }
 
@@ -114,6 +114,6 @@ fn floor_gbuffer(@builtin(position) pixel: vec4<f32>) -> FloorPixel {
         discard;
     }
     let albedo = mix(vec3(0.15, 0.157, 0.165), vec3(0.42, 0.43, 0.46), lines) * contact_shadow(point);
-    let surface = packed_surface(Shading(albedo, vec3(0.0, -sign(ray.y), 0.0), 0.62, 0.0, true), vec3(0.0));
+    let surface = packed_surface(SurfaceMaterial(albedo, vec3(0.0, -sign(ray.y), 0.0), 0.62, 0.0, true), vec3(0.0));
     return FloorPixel(surface.albedo, surface.normal, surface.emissive, view.near / view_depth);
 }

@@ -1,8 +1,8 @@
 // The deferred lighting pass. One thread shades one pixel of the G-buffer, or draws the sky if the pixel is empty.
 
 #import emberscope::engine::gbuffer::{GBuffer, unpacked_surface}
-#import emberscope::engine::light::{light_surface, lights, surroundings}
-#import emberscope::engine::numbers::sane
+#import emberscope::engine::light::{shade_surface, lights, environment_light}
+#import emberscope::engine::numbers::clamp_to_half
 #import emberscope::engine::view::{ray_through, view}
 #import forgeax_vfx::prelude::vfx_hash
 
@@ -31,7 +31,7 @@ fn sky_color(direction: vec3<f32>) -> vec3<f32> {
     let cells = (direction + 1.0) * 150.0;
     let star_intensity = saturate((hash_to_unit(vec3<u32>(cells)) - 0.98) * 50.0);
     let star = star_intensity * star_intensity * star_intensity * saturate(1.0 - length(fract(cells) - 0.5) * 3.0) * saturate(direction.y * 6.0);
-    return surroundings(direction) + lights.sun * sun_disc * f32(direction.y > 0.0) + star * backdrop.star_brightness;
+    return environment_light(direction) + lights.sun * sun_disc * f32(direction.y > 0.0) + star * backdrop.star_brightness;
 }
 
 @compute @workgroup_size(8, 8)
@@ -50,16 +50,16 @@ fn light_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
         let offset = ray * view.near / depth;
         color = surface.emissive.rgb;
         if any(surface.normal.xyz != vec3(0.0)) {
-            color += light_surface(unpacked_surface(surface), view.eye + offset, -direction);
+            color += shade_surface(unpacked_surface(surface), view.eye + offset, -direction);
         }
         // Haze blends the floor into the horizon. The haze starts further away for a camera that is high up.
         let haze_start = 12.0 + 3.0 * abs(view.eye.y - backdrop.floor_height);
         let haze = (1.0 - exp(-max(length(offset) - haze_start, 0.0) / (haze_start * 4.0))) * has_sky;
-        color = mix(color, surroundings(normalize(vec3(direction.x, 1e-4, direction.z))), haze);
+        color = mix(color, environment_light(normalize(vec3(direction.x, 1e-4, direction.z))), haze);
     } else {
         color = sky_color(direction) * has_sky;
     }
     // Dithering by about one 8-bit step keeps smooth gradients from banding.
     color += (hash_to_unit(thread) - 0.5) * 0.007 * sqrt(max(color, vec3(0.0))) * has_sky;
-    textureStore(lit, pixel, sane(vec4(color, max(has_sky, f32(depth > 0.0)))));
+    textureStore(lit, pixel, clamp_to_half(vec4(color, max(has_sky, f32(depth > 0.0)))));
 }

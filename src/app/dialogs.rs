@@ -13,7 +13,7 @@ use std::{
 use rfd::{AsyncFileDialog, FileHandle};
 use winit::window::Window;
 
-use crate::diagnostic::{Code, Diagnostic, Outcome};
+use crate::effect::diagnostic::{Code, Diagnostic, Result};
 
 /// If a dialog closes within this time, nobody can have cancelled it, so it must have failed to open.
 const MIN_OPEN_TIME: Duration = Duration::from_millis(250);
@@ -36,7 +36,7 @@ pub struct Dialogs {
     /// The window that the dialogs stay in front of.
     pub parent: Option<Arc<Window>>,
     /// Receives the chosen path from the open dialog. It is `None` while no dialog is open.
-    open: Option<Receiver<Outcome<(Dialog, PathBuf)>>>,
+    open: Option<Receiver<Result<(Dialog, PathBuf)>>>,
 }
 
 impl Dialogs {
@@ -60,7 +60,7 @@ impl Dialogs {
         });
     }
 
-    pub fn answer(&mut self) -> Option<Outcome<(Dialog, PathBuf)>> {
+    pub fn answer(&mut self) -> Option<Result<(Dialog, PathBuf)>> {
         let answer = self.open.as_ref()?.try_recv();
         self.open.take_if(|_| !matches!(answer, Err(TryRecvError::Empty)));
         answer.ok()

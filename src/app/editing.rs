@@ -9,10 +9,10 @@ use serde_json::json;
 
 use super::panels::{FitTarget, Selection};
 use crate::{
-    analysis::Fit,
-    diagnostic::{Diagnostic, Outcome},
     edit::{Address, Documents, Journal, RecoveryFile, json},
+    effect::diagnostic::{Diagnostic, Result},
     live::{Command, FitRequest, OpenedProject, Status},
+    tools::analysis::EmitterFit,
 };
 
 /// Typed text is cooked once no key has been pressed for this many seconds.
@@ -30,7 +30,7 @@ struct WrapperScene {
 
 /// A Fit bounds or Fit capacity measurement that is in progress, and where to write its result.
 struct PendingFit {
-    reply: Receiver<Outcome<Arc<Vec<Fit>>>>,
+    reply: Receiver<Result<Arc<Vec<EmitterFit>>>>,
     effect: Address,
     targets: Vec<FitTarget>,
     /// The emitter to fit, or `None` to fit all of the effect's emitters.
@@ -194,7 +194,7 @@ impl Editing {
     }
 
     /// Writes the measured bounds or capacities into the effect, if the session has answered.
-    pub fn finish_fitting(&mut self) -> Outcome<()> {
+    pub fn finish_fitting(&mut self) -> Result<()> {
         let Some(pending) = self.fitting.take() else { return Ok(()) };
         let fits = match pending.reply.try_recv() {
             Ok(fits) => fits?,
@@ -206,7 +206,7 @@ impl Editing {
         };
         let PendingFit { effect, targets, emitter, .. } = pending;
         let chosen = || fits.iter().enumerate().filter(|(index, _)| emitter.is_none_or(|only| only == *index));
-        for (target, (index, Fit { bounds, capacity })) in
+        for (target, (index, EmitterFit { bounds, capacity })) in
             targets.iter().flat_map(|target| chosen().map(move |fit| (target, fit)))
         {
             let round_outwards = |[min, max]: [glam::Vec3; 2]| {

@@ -7,8 +7,8 @@ use winit::window::Window;
 
 use super::{panels::ViewportTextures, theme};
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, catch_panic},
-    gpu::Gpu,
+    device::Device,
+    effect::diagnostic::{Code, Diagnostic, Result, catch_panic},
     live::Status,
     session::Picture,
 };
@@ -34,7 +34,7 @@ enum PictureSlot {
 }
 
 pub struct Screen {
-    pub gpu: Gpu,
+    pub gpu: Device,
     instance: wgpu::Instance,
     window: Arc<Window>,
     /// This is `None` after the surface is lost, until the next frame creates another.
@@ -51,13 +51,18 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(window: &Arc<Window>) -> Outcome<Self> {
-        let instance = Gpu::instance();
-        let surface = instance.create_surface(Arc::clone(window)).map_err(crate::gpu::unavailable)?;
-        Self::on(Gpu::for_surface(&instance, &surface)?, instance, window, surface)
+    pub fn new(window: &Arc<Window>) -> Result<Self> {
+        let instance = Device::instance();
+        let surface = instance.create_surface(Arc::clone(window)).map_err(crate::device::unavailable)?;
+        Self::on(Device::for_surface(&instance, &surface)?, instance, window, surface)
     }
 
-    fn on(gpu: Gpu, instance: wgpu::Instance, window: &Arc<Window>, surface: wgpu::Surface<'static>) -> Outcome<Self> {
+    fn on(
+        gpu: Device,
+        instance: wgpu::Instance,
+        window: &Arc<Window>,
+        surface: wgpu::Surface<'static>,
+    ) -> Result<Self> {
         let format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)
             .map_err(unavailable)?;
         let default = surface
@@ -84,7 +89,7 @@ impl Screen {
 
     /// If the device is lost, rebuilds the screen on the one that the device's owner provides. This is the only place
     /// where the window changes device.
-    pub fn renew_if_lost(&mut self) -> Outcome<()> {
+    pub fn renew_if_lost(&mut self) -> Result<()> {
         if self.gpu.is_known_lost() {
             // A window can have only one surface at a time, so the old one is dropped first.
             self.surface = None;
@@ -108,7 +113,7 @@ impl Screen {
     /// Returns the id under which egui draws `picture`, or `None` if the picture is on a lost device.
     fn register(&mut self, slot: PictureSlot, picture: &Picture) -> Option<egui::TextureId> {
         let (device, filter, view) = (&self.gpu.device, wgpu::FilterMode::Linear, &picture.finished);
-        if !picture.gpu.is(&self.gpu) {
+        if !picture.gpu.is_same_device(&self.gpu) {
             return None;
         }
         let slot = match slot {
@@ -127,7 +132,7 @@ impl Screen {
     }
 
     /// Returns the next texture to draw to, or `None` to skip this frame. A redraw is requested if that would help.
-    fn acquire(&mut self) -> Outcome<Option<wgpu::SurfaceTexture>> {
+    fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         let surface = match &mut self.surface {
             Some(surface) => surface,
             lost => lost.insert(self.instance.create_surface(Arc::clone(&self.window)).map_err(unavailable)?),
@@ -138,7 +143,7 @@ impl Screen {
             self.configuration.width = width;
             self.configuration.height = height;
             // This fails if the window is resized meanwhile, and the next frame then tries again.
-            self.is_configured = self.gpu.attempt(|| self.gpu.configure(surface, &self.configuration)).is_ok();
+            self.is_configured = self.gpu.catch_errors(|| self.gpu.configure(surface, &self.configuration)).is_ok();
         }
         match self.is_configured.then(|| surface.get_current_texture()) {
             Some(Acquired::Success(texture)) => return Ok(Some(texture)),
@@ -159,7 +164,7 @@ impl Screen {
     }
 
     /// Paints one frame. If the device is lost meanwhile, the frame is dropped and a redraw is requested.
-    pub fn paint(&mut self, context: &egui::Context, output: egui::FullOutput) -> Outcome<()> {
+    pub fn paint(&mut self, context: &egui::Context, output: egui::FullOutput) -> Result<()> {
         // egui's renderer panics when it cannot get a buffer.
         match catch_panic("drawing the window", || self.try_to_paint(context, output)).flatten() {
             Ok(()) if !self.gpu.is_known_lost() => {}
@@ -173,7 +178,7 @@ impl Screen {
         Ok(())
     }
 
-    fn try_to_paint(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> Outcome<()> {
+    fn try_to_paint(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> Result<()> {
         let gpu = self.gpu.clone();
         let mut changes = std::mem::take(&mut output.textures_delta.set);
         let freed = std::mem::take(&mut output.textures_delta.free);

@@ -2,7 +2,7 @@
 
 use egui::{Color32, CornerRadius, FontFamily, FontId, Stroke, TextStyle, Theme, vec2};
 
-use crate::diagnostic::Severity;
+use crate::effect::diagnostic::Severity;
 
 pub const GUTTER: Color32 = Color32::from_rgb(0x0c, 0x0d, 0x10);
 pub const BAR: Color32 = Color32::from_rgb(0x12, 0x14, 0x18);

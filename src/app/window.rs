@@ -23,9 +23,11 @@ use super::{
     theme,
 };
 use crate::{
-    diagnostic::{Diagnostic, Outcome},
+    effect::{
+        diagnostic::{Diagnostic, Result},
+        source::RandomStream,
+    },
     live::{Command, Live},
-    source::RandomStream,
 };
 
 /// The effect that plays when the window is opened without a path.
@@ -35,7 +37,7 @@ const WELCOME: &str = "preset:fire";
 const DEVICE_RETRY_DELAY: Duration = Duration::from_secs(1);
 
 /// Opens the window on `path`, and returns when it is closed.
-pub fn run(path: Option<PathBuf>, root: Option<PathBuf>, random: Option<RandomStream>) -> Outcome<()> {
+pub fn run(path: Option<PathBuf>, root: Option<PathBuf>, random: Option<RandomStream>) -> Result<()> {
     let mut builder = EventLoop::with_user_event();
     // The default menu's Quit takes Cmd+Q, and would end the process without asking about unsaved edits.
     #[cfg(target_os = "macos")]
@@ -68,7 +70,7 @@ struct OpenWindow {
 }
 
 impl OpenWindow {
-    fn new(event_loop: &ActiveEventLoop, proxy: EventLoopProxy<Duration>) -> Outcome<Self> {
+    fn new(event_loop: &ActiveEventLoop, proxy: EventLoopProxy<Duration>) -> Result<Self> {
         let settings = Settings::load();
         let icon = image::load_from_memory(include_bytes!("../../assets/desktop/emberscope.png"))
             .expect("it is a PNG")
@@ -85,7 +87,7 @@ impl OpenWindow {
             winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "emberscope", "emberscope");
         let window = Arc::new(event_loop.create_window(attributes).map_err(unavailable)?);
         let screen = Screen::new(&window)?;
-        crate::gpu::mention_software(&screen.gpu);
+        crate::device::warn_if_software(&screen.gpu);
 
         let context = egui::Context::default();
         theme::install(&context);
@@ -120,7 +122,7 @@ impl OpenWindow {
         self.is_covered || size.width == 0 || size.height == 0 || self.window.is_minimized() == Some(true)
     }
 
-    fn draw(&mut self) -> Outcome<()> {
+    fn draw(&mut self) -> Result<()> {
         if self.is_hidden() {
             self.editor.set_viewport_size(None);
         } else if let Err(error) = self.screen.renew_if_lost() {

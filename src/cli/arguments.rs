@@ -10,13 +10,17 @@ use glam::UVec2;
 use strum::VariantArray;
 
 use crate::{
-    bench::Workload,
-    capture::{Alpha, Backdrop, Form},
-    diagnostic::closest,
+    effect::{
+        diagnostic::closest,
+        source::{Lighting, RandomStream, SchemaKind},
+    },
+    engine::runtime::TickRate,
     project::Overwrite,
-    runtime::TickRate,
     session::DebugView,
-    source::{Lighting, RandomStream, SchemaKind},
+    tools::{
+        bench::Workload,
+        capture::{Alpha, Backdrop, Form},
+    },
 };
 
 /// Previews and debugs code-first GPU particle effects.

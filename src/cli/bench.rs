@@ -4,8 +4,8 @@ use std::io::Write;
 
 use super::CommandResult;
 use crate::{
-    bench::{Measured, Workload, measure},
-    gpu::{Gpu, mention_software},
+    device::{Device, warn_if_software},
+    tools::bench::{Measured, Workload, measure},
 };
 
 /// The heading and the JSON key of each timing column in the table.
@@ -13,7 +13,7 @@ const TIME_COLUMNS: [(&str, &str); 4] =
     [("GPU sim", "gpu_sim_ms"), ("GPU draw", "gpu_draw_ms"), ("CPU", "cpu_ms"), ("frame", "frame_ms")];
 
 pub fn run(requested: Vec<Workload>, scale: f64, frames: u32, as_json: bool, out: &mut impl Write) -> CommandResult {
-    mention_software(&Gpu::headless()?);
+    warn_if_software(&Device::headless()?);
     if !as_json {
         let titles = TIME_COLUMNS.map(|(title, _)| format!(" {title:>9}")).concat();
         writeln!(out, "{:<14} {:>9}{titles}  (median milliseconds)", "workload", "alive")?;

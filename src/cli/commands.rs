@@ -10,15 +10,17 @@ use serde_json::json;
 use super::{
     CommandResult, Failure,
     arguments::{Arguments, Command, PlayOptions, Target},
-    report, say,
+    print_to_stderr, report,
     simulate::{emitters_named, finish_with_problems},
 };
 use crate::{
-    analysis::analyze,
-    capture::{capture, first_difference, replay, unpack},
-    diagnostic::Diagnostic,
-    project::{Output, Project, cooked_file, presets},
+    effect::diagnostic::Diagnostic,
+    project::{Output, Project, presets, program_from_loaded},
     session::{CHECKPOINT_BUDGET, DebugView, Session, StageChoice, fit_color_range, recovered, write_csv},
+    tools::{
+        analysis::analyze,
+        capture::{capture, first_difference, replay, unpack},
+    },
 };
 
 /// Runs the command, or opens the window if there is none. Data is written to `out`.
@@ -27,25 +29,26 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
     let root = root.as_deref();
     match command {
         Command::New { dir, from, name } => {
-            let effect = presets::Copy { preset: from, name, ..Default::default() }.write(&dir)?;
+            let effect = presets::PresetCopy { preset: from, name, ..Default::default() }.write(&dir)?;
             writeln!(out, "{}", effect.display())?;
-            say("Open that file with `emberscope`; it reloads whenever you save.");
+            print_to_stderr("Open that file with `emberscope`; it reloads whenever you save.");
         }
         Command::Check { paths, json, portable } => return check(&paths, root, json, portable, out),
         Command::Cook { target, output, replacing } => {
             let loaded = target.load(root, None)?;
-            let output = Output::single(&output, loaded.show.as_ref().map_err(Clone::clone)?, &replacing.overwrite())?;
-            output.write(cooked_file(&loaded)?.as_bytes())?;
+            let output =
+                Output::single(&output, loaded.compiled.as_ref().map_err(Clone::clone)?, &replacing.overwrite())?;
+            output.write(program_from_loaded(&loaded)?.as_bytes())?;
         }
         Command::Describe { target } => writeln!(out, "{:#}", target.load(root, None)?.only_effect()?.describe())?,
         Command::Schema { kind } => write!(out, "{}", kind.text())?,
         Command::Inspect { target, play, tick } => return inspect(&target, &play, &tick, root, out),
         Command::Dump { target, play, tick, emitter } => {
             let [mut session] = play.open([&target], root, false)?;
-            emitters_named(session.show(), emitter.as_slice())?;
+            emitters_named(session.compiled_scene(), emitter.as_slice())?;
             play.advance_to(&mut session, tick)?;
             let mut populations = session.particles()?;
-            let compiled = session.show();
+            let compiled = session.compiled_scene();
             populations.retain(|particles| {
                 emitter
                     .as_ref()
@@ -56,11 +59,11 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
         }
         Command::Render { target, play, tick, output, size, lighting, view, replacing } => {
             let [mut session] = play.open([&target], root, true)?;
-            let output = Output::single(&output, session.show(), &replacing.overwrite())?;
+            let output = Output::single(&output, session.compiled_scene(), &replacing.overwrite())?;
             let choice = session.view().stage_choice();
             session.view_mut().choose_stage(StageChoice { lighting: lighting.or(choice.lighting), ..choice });
             play.advance_to(&mut session, tick)?;
-            let mut coloring = view.first_coloring();
+            let mut coloring = view.default_coloring();
             if matches!(view, DebugView::Velocity | DebugView::Field) {
                 fit_color_range(&mut coloring, &session.particles()?);
             }
@@ -73,16 +76,20 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
         }
         Command::Capture { target, play, tick, output, size, note, replacing } => {
             let [mut session] = play.open([&target], root, true)?;
-            let output = Output::single(&output, session.show(), &replacing.overwrite())?;
+            let output = Output::single(&output, session.compiled_scene(), &replacing.overwrite())?;
             play.advance_to(&mut session, tick)?;
-            let existing_note =
-                session.show().repro.as_ref().map(|repro| repro.manifest.note.clone()).filter(|_| note.is_empty());
+            let existing_note = session
+                .compiled_scene()
+                .repro
+                .as_ref()
+                .map(|repro| repro.manifest.note.clone())
+                .filter(|_| note.is_empty());
             output.write(&capture(&mut session, size, &existing_note.unwrap_or(note))?.to_bytes())?;
             return finish_with_problems(session.timeline().problems());
         }
         Command::Replay { path, play } => {
             let [mut session] = play.open([&Target { path, effect: None }], root, true)?;
-            let tick = session.show().repro.as_ref().map_or(0, |repro| repro.manifest.tick);
+            let tick = session.compiled_scene().repro.as_ref().map_or(0, |repro| repro.manifest.tick);
             play.advance_to(&mut session, tick)?;
             let (mut snapshot, verdict) = replay(&mut session)?;
             snapshot["replay"] = json!(verdict);
@@ -90,10 +97,10 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             // A repro often records a fault, so problems during the replay are printed but do not fail the command.
             report(&session.timeline().problems());
             verdict.failure().map_or(Ok(()), Err)?;
-            say(&verdict.summary);
+            print_to_stderr(&verdict.summary);
         }
         Command::Unpack { path, dir, replacing } => {
-            let compiled = Target { path, effect: None }.load(root, None)?.show?;
+            let compiled = Target { path, effect: None }.load(root, None)?.compiled?;
             writeln!(out, "{}", unpack(&compiled, &dir, &replacing.overwrite())?.display())?;
         }
         Command::Diff { a, b, play, effect, ticks, json } => {
@@ -125,7 +132,7 @@ fn inspect(
         play.advance_to(&mut session, tick)?;
         writeln!(out, "{}", session.timeline_mut().snapshot()?)?;
         let found = session.timeline().problems();
-        problems.retain(|old| found.iter().all(|new| (new.code, &new.place) != (old.code, &old.place)));
+        problems.retain(|old| found.iter().all(|new| (new.code, &new.span) != (old.code, &old.span)));
         problems.extend(found);
     }
     finish_with_problems(problems)
@@ -142,7 +149,7 @@ fn diff(
     let gpu = a.gpu().clone();
     let found = first_difference(&mut a, &mut b, ticks, |tick| {
         if play.lose_device_at == Some(tick) {
-            gpu.lose();
+            gpu.simulate_device_loss();
         }
         true
     })?;
@@ -160,13 +167,13 @@ fn diff(
 /// Runs the Lab's analysis and prints its findings. With `deny_findings`, any finding that is not accepted fails the
 /// command.
 fn print_findings(session: &Session, as_json: bool, deny_findings: bool, out: &mut impl Write) -> CommandResult {
-    let report = analyze(&session.specimen(), || true)?;
-    let count = report.open().count();
+    let report = analyze(&session.scene_snapshot(), || true)?;
+    let count = report.open_findings().count();
     if as_json {
-        writeln!(out, "{}", report.to_json(&session.show().paths))?;
+        writeln!(out, "{}", report.to_json(&session.compiled_scene().effect_paths))?;
     } else {
         report.findings.iter().try_for_each(|(_, finding)| writeln!(out, "{finding}\n"))?;
-        writeln!(out, "Emitters measured: {}. Findings: {count}.", report.studies.len())?;
+        writeln!(out, "Emitters measured: {}. Findings: {count}.", report.analyses.len())?;
     }
     finish_with_problems(report.errors)?;
     if deny_findings && count > 0 { Err(Failure::Problems(Vec::new())) } else { Ok(()) }
@@ -182,5 +189,5 @@ fn check(paths: &[PathBuf], root: Option<&Path>, as_json: bool, portable: bool, 
         writeln!(out, "{}", json!({ "ok": ok, "diagnostics": diagnostics }))?;
         return if ok { Ok(()) } else { Err(Failure::Problems(Vec::new())) };
     }
-    finish_with_problems(diagnostics).map(|()| say("ok"))
+    finish_with_problems(diagnostics).map(|()| print_to_stderr("ok"))
 }

@@ -11,16 +11,16 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{
     CommandResult, Failure,
     arguments::{ExportOptions, PlayOptions, Target},
-    report, say,
+    print_to_stderr, report,
     simulate::finish_with_problems,
 };
 use crate::{
-    capture::{Export, export},
     project::{
         export_pack,
         paths::{PACK, has_suffix},
     },
     session::{StageChoice, recovered},
+    tools::capture::{ExportRequest, export},
 };
 
 pub fn run(
@@ -36,11 +36,11 @@ pub fn run(
     if has_suffix(&options.output.to_string_lossy(), PACK) {
         let loaded = target.load(root, None)?;
         let effect = loaded.only_effect()?;
-        report(&export_pack(&loaded.show?, &effect, &options.output, &overwrite)?);
+        report(&export_pack(&loaded.compiled?, &effect, &options.output, &overwrite)?);
         return Ok(writeln!(out, "{}", options.output.display())?);
     }
     let ExportOptions { output: path, form, size, from, seconds, grid, loops, backdrop, alpha, lighting, .. } = options;
-    let request = Export {
+    let request = ExportRequest {
         path,
         form,
         size,
@@ -51,14 +51,15 @@ pub fn run(
         loops,
         backdrop,
         alpha,
-        reframes: false,
+        fits_camera: false,
         overwrite,
     };
     request.check()?;
     let [mut session] = play.open([target], root, true)?;
-    let compiled = session.show();
+    let compiled = session.compiled_scene();
     let current = session.view().stage_choice();
-    let request = Export { reframes: compiled.scene.camera.position.is_none() && compiled.repro.is_none(), ..request };
+    let request =
+        ExportRequest { fits_camera: compiled.scene.camera.position.is_none() && compiled.repro.is_none(), ..request };
     session.view_mut().choose_stage(StageChoice { lighting: lighting.or(current.lighting), ..current });
 
     // If the handler cannot be installed, Ctrl+C still ends the process, and only leaves a hidden staging file behind.
@@ -69,7 +70,7 @@ pub fn run(
     let mut lose_device_at = play.lose_device_at;
     let exported = export(&mut session, &request, &mut |done, frames| {
         if lose_device_at.take_if(|frame| done >= *frame).is_some() {
-            gpu.lose();
+            gpu.simulate_device_loss();
         }
         bar.set_length(frames.into());
         bar.set_position(done.into());
@@ -77,11 +78,11 @@ pub fn run(
     });
     bar.finish_and_clear();
     let Some(exported) = exported? else {
-        say("Cancelled; nothing was written.");
+        print_to_stderr("Cancelled; nothing was written.");
         return Err(Failure::Problems(Vec::new()));
     };
     (0..session.timeline().recoveries()).for_each(|_| report([&recovered(session.timeline().playhead())]));
     writeln!(out, "{}", exported.path.display())?;
-    say(&exported.summary);
+    print_to_stderr(&exported.summary);
     finish_with_problems(session.timeline().problems())
 }

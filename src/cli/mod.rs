@@ -11,7 +11,7 @@ use std::{
     process::ExitCode,
 };
 
-use crate::diagnostic::{Code, Diagnostic, say};
+use crate::effect::diagnostic::{Code, Diagnostic, print_to_stderr};
 
 /// Why a command did not succeed.
 enum Failure {
@@ -44,7 +44,7 @@ type CommandResult<T = ()> = Result<T, Failure>;
 
 /// Prints diagnostics to standard error.
 fn report<'a>(problems: impl IntoIterator<Item = &'a Diagnostic>) {
-    problems.into_iter().for_each(|problem| say(format_args!("{problem}\n")));
+    problems.into_iter().for_each(|problem| print_to_stderr(format_args!("{problem}\n")));
 }
 
 /// Runs the command that the process's arguments name, and returns the exit code.
@@ -58,7 +58,7 @@ pub fn main() -> ExitCode {
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(Failure::Output(error)) => {
             let message = format!("standard output cannot be written: {error}");
-            say(Diagnostic::new(
+            print_to_stderr(Diagnostic::new(
                 Code::FileUnwritable,
                 message,
                 "a place that can be written",

@@ -8,12 +8,14 @@ use super::{
     report,
 };
 use crate::{
-    diagnostic::{Diagnostic, Outcome},
-    gpu::{Gpu, mention_software},
-    project::{Loaded, Project, Show},
-    runtime::FrameClock,
-    session::{EmitterKey, Engine, Session, recovered},
-    source::{Action, Input, RandomStream},
+    device::{Device, warn_if_software},
+    effect::{
+        diagnostic::{Diagnostic, Result},
+        source::{Action, Input, RandomStream},
+    },
+    engine::runtime::FrameClock,
+    project::{CompiledScene, Loaded, Project},
+    session::{EmitterKey, GpuContext, Session, recovered},
 };
 
 impl Target {
@@ -25,20 +27,20 @@ impl Target {
             project.choose(name)?;
         }
         let loaded = project.load();
-        report(loaded.show.iter().flat_map(Show::remarks));
+        report(loaded.compiled.iter().flat_map(CompiledScene::warnings));
         Ok(loaded)
     }
 }
 
 /// Returns the keys of the emitters with these ids in every player. Fails if an id is unknown.
-pub fn emitters_named(compiled: &Show, ids: &[String]) -> CommandResult<Vec<EmitterKey>> {
-    ids.iter().try_for_each(|id| compiled.check(&Input::Player(None, Action::Mask(id.clone(), false))))?;
-    Ok((0..compiled.cast.len()).flat_map(|player| ids.iter().map(move |id| (player, id.clone()))).collect())
+pub fn emitters_named(compiled: &CompiledScene, ids: &[String]) -> CommandResult<Vec<EmitterKey>> {
+    ids.iter().try_for_each(|id| compiled.check_input(&Input::Player(None, Action::Mask(id.clone(), false))))?;
+    Ok((0..compiled.player_effects.len()).flat_map(|player| ids.iter().map(move |id| (player, id.clone()))).collect())
 }
 
 /// A cooked target, with the emitters that `--mute` and `--isolate` name in it.
 struct CheckedTarget {
-    compiled: Show,
+    compiled: CompiledScene,
     muted: Vec<EmitterKey>,
     isolated: Vec<EmitterKey>,
 }
@@ -55,15 +57,15 @@ impl PlayOptions {
         let set_parameters = Input::Player(None, Action::Set(self.set.clone()));
         let mut checked_targets = Vec::new();
         for target in targets {
-            let compiled = target.load(root, self.random)?.show?;
-            compiled.check(&set_parameters)?;
+            let compiled = target.load(root, self.random)?.compiled?;
+            compiled.check_input(&set_parameters)?;
             let muted = emitters_named(&compiled, &self.mute)?;
             let isolated = emitters_named(&compiled, &self.isolate)?;
             checked_targets.push(CheckedTarget { compiled, muted, isolated });
         }
-        let gpu = Gpu::headless()?;
-        mention_software(&gpu);
-        let engine = Engine::new(&gpu);
+        let gpu = Device::headless()?;
+        warn_if_software(&gpu);
+        let engine = GpuContext::new(&gpu);
         let mut sessions = Vec::new();
         for CheckedTarget { compiled, muted, isolated } in checked_targets {
             let prepared = if will_draw { engine.prepare_to_draw(compiled) } else { engine.prepare(compiled) }?;
@@ -91,7 +93,7 @@ impl PlayOptions {
         let recoveries = session.timeline().recoveries();
         if let Some(loss_tick) = self.lose_device_at.filter(|loss_tick| *loss_tick <= tick && recoveries == 0) {
             self.play_to(session, loss_tick)?;
-            session.gpu().lose();
+            session.gpu().simulate_device_loss();
         }
         self.play_to(session, tick)?;
         (recoveries..session.timeline().recoveries()).for_each(|_| report([&recovered(tick)]));
@@ -99,7 +101,7 @@ impl PlayOptions {
     }
 
     /// Seeks directly to `tick` or, with `--fps`, plays there frame by frame.
-    fn play_to(&self, session: &mut Session, tick: u32) -> Outcome<()> {
+    fn play_to(&self, session: &mut Session, tick: u32) -> Result<()> {
         if let Some(fps) = self.fps {
             session.seek(if tick < session.timeline().playhead() { 0 } else { session.timeline().playhead() })?;
             let mut clock = FrameClock::new(session.runtime().rate());

@@ -3,9 +3,9 @@
 use std::{collections::BTreeSet, ops::Range, sync::LazyLock};
 
 use super::{syntax::KEYWORDS, wgsl};
-use crate::{
+use crate::effect::{
     cook::{Tokens, library_modules},
-    diagnostic::spliced,
+    diagnostic::replace_ranges,
 };
 
 const BUILT_IN: &str = "abs acos all any asin atan atan2 bitcast ceil clamp cos cross degrees distance dot exp exp2 floor \
@@ -38,7 +38,7 @@ impl Completions {
         let shift =
             import.iter().filter(|(at, _)| at.start <= self.word.start).map(|(_, added)| added.len()).sum::<usize>();
         (
-            spliced(text, import.into_iter().chain([(self.word.clone(), item.name.clone())])),
+            replace_ranges(text, import.into_iter().chain([(self.word.clone(), item.name.clone())])),
             self.word.start + shift + item.name.len(),
         )
     }
@@ -47,11 +47,11 @@ impl Completions {
 /// Builds the completion for the declaration whose name is the token `at`. Its detail runs up to any of `ends`.
 fn describe_declaration(text: &str, tokens: &Tokens<'_>, at: usize, ends: &[char]) -> Completion {
     let token = tokens.code[at];
-    let declaration = text[token.at..].split(ends).next().unwrap_or_default();
+    let declaration = text[token.offset..].split(ends).next().unwrap_or_default();
     Completion {
         name: token.text.to_owned(),
         detail: declaration.split_whitespace().collect::<Vec<_>>().join(" "),
-        help: super::knobs::comment_above(text, token.at),
+        help: super::knobs::comment_above(text, token.offset),
         module: None,
     }
 }
@@ -127,7 +127,7 @@ pub fn complete(text: &str, caret: usize) -> Option<Completions> {
             let identifiers = tokens
                 .code
                 .iter()
-                .filter(|token| token.is_word() && token.at != word.start && !token.text.contains(':'));
+                .filter(|token| token.is_word() && token.offset != word.start && !token.text.contains(':'));
             let words = identifiers.map(|token| token.text).chain(BUILT_IN.split_whitespace()).chain(KEYWORDS);
             let plain = words.map(|name| Completion { name: name.to_owned(), ..Completion::default() });
             declarations(text, &tokens).into_iter().chain(LIBRARY.iter().cloned()).chain(plain).collect()

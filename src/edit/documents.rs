@@ -12,9 +12,11 @@ use super::{
     stored::Stored,
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
-    project::{Files, Folder, begin_file, unwritable},
-    source::limits,
+    effect::{
+        diagnostic::{Code, Diagnostic, Result},
+        source::limits,
+    },
+    project::{Files, Folder, begin_atomic_write, unwritable},
 };
 
 /// The location of a value in a JSON file.
@@ -110,13 +112,13 @@ pub(super) fn unreadable(path: &str) -> Diagnostic {
 
 impl Documents {
     pub fn new(folder: &Folder) -> Self {
-        let folder = folder.drafted(Files::new());
+        let folder = folder.with_overlay(Files::new());
         Self { folder, open: BTreeMap::new(), history: History::default(), drag: None, has_unsent_edits: false }
     }
 
     /// Returns a view of the project's files that includes the unsaved edits.
     pub fn folder(&self) -> Folder {
-        self.folder.drafted(self.drafts())
+        self.folder.with_overlay(self.drafts())
     }
 
     /// The path of the file that diagnostics call `name`, if it can be edited.
@@ -169,7 +171,7 @@ impl Documents {
     }
 
     /// Changes a value in a JSON file, and keeps the file's formatting.
-    pub fn modify<T>(&mut self, label: &str, address: &Address, change: impl FnOnce(&mut Value) -> T) -> Outcome<T> {
+    pub fn modify<T>(&mut self, label: &str, address: &Address, change: impl FnOnce(&mut Value) -> T) -> Result<T> {
         let broken = || unreadable(&address.path);
         let mut value = self.value(address).filter(|value| value.is_object() || value.is_array()).ok_or_else(broken)?;
         let result = change(&mut value);
@@ -179,7 +181,7 @@ impl Documents {
     }
 
     /// Makes all changes by `work` one undo step, and rolls them back if it fails.
-    pub(super) fn transact<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    pub(super) fn transact<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.commit_undo_step();
         let steps = self.history.done.len();
         let result = work(self);
@@ -322,7 +324,7 @@ impl Documents {
     }
 
     /// Writes every edited file, or none if one cannot be written or has changed on disk meanwhile.
-    pub fn save(&mut self) -> Outcome<()> {
+    pub fn save(&mut self) -> Result<()> {
         self.commit_undo_step();
         self.refresh();
         if let Some(path) = self.conflict() {
@@ -343,7 +345,7 @@ impl Documents {
             let text = document.draft.clone().unwrap_or_default();
             let bytes =
                 document.stored.as_ref().map_or_else(|| text.as_bytes().to_vec(), |stored| stored.encode(&text));
-            let mut replacement = begin_file(&file)?;
+            let mut replacement = begin_atomic_write(&file)?;
             replacement.write_all(&bytes).map_err(|error| unwritable(&file, &error))?;
             written.push((document, file, replacement, bytes));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{cook::Literal, diagnostic::spliced};
+use crate::effect::{cook::Literal, diagnostic::replace_ranges};
 
 /// A new value for a number that is written in a file.
 #[derive(Clone, Debug)]
@@ -40,6 +40,6 @@ impl Drag {
             self.literals.iter().zip(edits).map(|(literal, edit)| {
                 (literal.range.clone(), literal.rewritten(&self.text, literal.nearest(edit.value)))
             });
-        spliced(&self.text, replacements)
+        replace_ranges(&self.text, replacements)
     }
 }

@@ -12,14 +12,16 @@ use super::{
 };
 use crate::project::free_name;
 use crate::{
-    cook::{DEFAULT_MODULE, default_module, fingerprint, inlined},
-    diagnostic::Outcome,
+    effect::{
+        cook::{DEFAULT_MODULE, default_module, fingerprint, inlined},
+        diagnostic::Result,
+        source::{RendererKind, SchemaKind},
+    },
     project::{
         Project,
-        paths::{MATERIAL, beside, plain_name, stem},
+        paths::{MATERIAL, resolve_relative, safe_file_name, stem},
         presets,
     },
-    source::{RendererKind, SchemaKind},
 };
 
 const FORCE_FIELD_MODULE: &str = "forgeax_vfx::data::force_fields";
@@ -71,7 +73,7 @@ struct EditTransaction<'a> {
 
 impl Documents {
     /// Applies a change to an emitter, and returns the index of the emitter to select afterwards.
-    pub fn change(&mut self, effect: &Address, emitter: usize, change: &Change) -> Outcome<usize> {
+    pub fn change(&mut self, effect: &Address, emitter: usize, change: &Change) -> Result<usize> {
         self.transact(|documents| {
             let all = documents.value(&effect.below("emitters")).and_then(|all| all.as_array().cloned());
             let emitters = all
@@ -95,7 +97,7 @@ fn items<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + 
 }
 
 impl EditTransaction<'_> {
-    fn apply(mut self, change: &Change) -> Outcome<usize> {
+    fn apply(mut self, change: &Change) -> Result<usize> {
         let (original, end) = (self.emitters[self.index].clone(), self.emitters.len());
         let renderer =
             |index: &usize| original["renderers"].get(index).cloned().ok_or_else(|| unreadable(&self.effect.path));
@@ -123,7 +125,7 @@ impl EditTransaction<'_> {
             }
             Change::NewMaterial { renderer: index, material } => {
                 renderer(index)?;
-                let name = self.create(self.id(), MATERIAL, &json::printed(material));
+                let name = self.create(self.id(), MATERIAL, &json::pretty_print(material));
                 self.emitter(self.index, |emitter| emitter["renderers"][index]["material"] = stem(&name).into())?;
             }
             Change::AddForceField => self.add_field(&original)?,
@@ -163,19 +165,19 @@ impl EditTransaction<'_> {
         free_name(wanted, |id| self.emitters.iter().any(|emitter| emitter["id"] == id))
     }
 
-    fn emitter<T>(&mut self, index: usize, change: impl FnOnce(&mut Value) -> T) -> Outcome<T> {
+    fn emitter<T>(&mut self, index: usize, change: impl FnOnce(&mut Value) -> T) -> Result<T> {
         self.documents.modify(&self.label, &self.effect.below(format_args!("emitters/{index}")), change)
     }
 
-    fn all_emitters<T>(&mut self, change: impl FnOnce(&mut Vec<Value>) -> T) -> Outcome<T> {
+    fn all_emitters<T>(&mut self, change: impl FnOnce(&mut Vec<Value>) -> T) -> Result<T> {
         self.documents.modify(&self.label, self.effect, |effect| change(list(effect, "emitters")))
     }
 
     /// Creates a file beside the effect, named after the emitter `id`, and returns its file name.
     fn create(&mut self, id: String, suffix: &str, text: &str) -> String {
-        let (id, folder) = (plain_name(&id), self.documents.folder());
+        let (id, folder) = (safe_file_name(&id), self.documents.folder());
         let is_in_pack = self.is_in_pack();
-        let path = |name: &str| beside(&self.effect.path, &format!("{name}{suffix}"));
+        let path = |name: &str| resolve_relative(&self.effect.path, &format!("{name}{suffix}"));
         // ForgeaX cannot tell apart two modules with the same name, even in different folders.
         let is_elsewhere = |name: &str| is_in_pack && folder.find("", &format!("{name}{suffix}"), suffix) != Ok(None);
         // On Windows and macOS, names that differ only in case are one file.
@@ -190,7 +192,7 @@ impl EditTransaction<'_> {
     }
 
     /// Returns the path and the text of the emitter's module. The built-in module has no path.
-    fn module(&mut self) -> Outcome<(Option<String>, String)> {
+    fn module(&mut self) -> Result<(Option<String>, String)> {
         let name = self.emitters[self.index]["program"]["module"].as_str().unwrap_or_default();
         if name == DEFAULT_MODULE {
             return Ok((None, default_module().text.clone()));
@@ -202,11 +204,11 @@ impl EditTransaction<'_> {
 
     /// Whether any other emitter, of this effect or another, names the emitter's module.
     fn shares_module(&self) -> bool {
-        self.documents.folder().mentions(&self.emitters[self.index]["program"]["module"].to_string()) > 1
+        self.documents.folder().count_mentions(&self.emitters[self.index]["program"]["module"].to_string()) > 1
     }
 
     /// Changes the emitter's module, or a copy of it if others use it too.
-    fn code(&mut self, change: impl FnOnce(&str) -> Option<String>) -> Outcome<()> {
+    fn code(&mut self, change: impl FnOnce(&str) -> Option<String>) -> Result<()> {
         let (path, text) = self.module()?;
         let text = change(&text).ok_or_else(|| unreadable(path.as_deref().unwrap_or_default()))?;
         if let Some(path) = path.filter(|_| !self.shares_module()) {
@@ -219,7 +221,7 @@ impl EditTransaction<'_> {
 
     /// Returns the JSON and WGSL of a plain emitter that ForgeaX can run. Our library modules are inlined, and the
     /// parameter and custom structs match those of the effect's other emitters.
-    fn portable_template(&mut self) -> Outcome<(Value, String)> {
+    fn portable_template(&mut self) -> Result<(Value, String)> {
         let (path, folder) = (&self.effect.path, self.documents.folder());
         // A pack's asset is identified by its GUID if it has one, and otherwise by its key.
         let asset = self.effect.pointer.trim_end_matches("/payload");
@@ -228,7 +230,7 @@ impl EditTransaction<'_> {
         let entry = format!("{path}#{}", guid.as_ref().and_then(Value::as_str).unwrap_or(&key));
         let first_program = |project: Project| {
             let effect = project.load().only_effect().map_err(|_| unreadable(path))?;
-            Outcome::Ok(Arc::clone(&effect.emitters[0].program))
+            Result::<_>::Ok(Arc::clone(&effect.emitters[0].program))
         };
         let sibling = first_program(Project::new(folder, Some(entry)))?;
         let template = first_program(Project::open(format!("{}{}", presets::PREFIX, presets::EMPTY).as_ref(), None)?)?;
@@ -239,7 +241,7 @@ impl EditTransaction<'_> {
     }
 
     /// Adds a plain emitter at the end, and returns its id. `adapt` may change its JSON and its code.
-    fn add_from_template(&mut self, wanted: &str, adapt: impl FnOnce(&mut Value, String) -> String) -> Outcome<String> {
+    fn add_from_template(&mut self, wanted: &str, adapt: impl FnOnce(&mut Value, String) -> String) -> Result<String> {
         let id = self.free_id(wanted);
         let (mut emitter, code) = if self.is_in_pack() { self.portable_template()? } else { presets::empty_emitter() };
         // All emitters share one random stream, so each gets random keys that no other is likely to use.
@@ -253,7 +255,7 @@ impl EditTransaction<'_> {
         self.all_emitters(|all| all.push(emitter)).map(|()| id)
     }
 
-    fn duplicate(&mut self, mut copy: Value) -> Outcome<()> {
+    fn duplicate(&mut self, mut copy: Value) -> Result<()> {
         let (id, (path, text)) = (self.free_id(&self.id()), self.module()?);
         let salt = salt(&[&text, &id]);
         let reseeded = ["vfx_spawn", "vfx_update"]
@@ -280,7 +282,7 @@ impl EditTransaction<'_> {
         self.all_emitters(|all| all.insert(index + 1, copy))
     }
 
-    fn rename(&mut self, id: &str) -> Outcome<()> {
+    fn rename(&mut self, id: &str) -> Result<()> {
         let (old, index) = (self.id(), self.index);
         if id != old && (id.is_empty() || self.free_id(id) != id) {
             return Err(refused(format!("the id `{id}` is empty or taken"), "choose another"));
@@ -303,7 +305,7 @@ impl EditTransaction<'_> {
         path.filter(|path| self.documents.stored_text(path).is_none() && !self.shares_module()).map(|path| (path, text))
     }
 
-    fn delete(&mut self) -> Outcome<()> {
+    fn delete(&mut self) -> Result<()> {
         if self.emitters.len() < 2 {
             return Err(refused("an effect needs one emitter", "add another first"));
         }
@@ -328,7 +330,7 @@ impl EditTransaction<'_> {
         parents.into_iter().map(|parent| self.event_depth(parent, seen) + 1).max().unwrap_or(0)
     }
 
-    fn add_child(&mut self, trigger: Trigger) -> Outcome<()> {
+    fn add_child(&mut self, trigger: Trigger) -> Result<()> {
         let (parent, depth) = (self.emitters[self.index].clone(), self.event_depth(self.index, &mut Vec::new()) + 1);
         let (wanted, spread, capacity) = match trigger {
             Trigger::Death => ("burst", "3.14", 256),
@@ -365,7 +367,7 @@ impl EditTransaction<'_> {
         })
     }
 
-    fn add_field(&mut self, original: &Value) -> Outcome<()> {
+    fn add_field(&mut self, original: &Value) -> Result<()> {
         let field = Schema::of(SchemaKind::Effect).definition("forceField").example();
         self.emitter(self.index, |emitter| list(emitter, "forceFields").push(field))?;
         if items(original, "forceFields").next().is_some() {

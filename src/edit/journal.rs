@@ -14,7 +14,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    diagnostic::Diagnostic,
+    effect::diagnostic::Diagnostic,
     project::{
         Project,
         paths::{is_outside, split_asset},

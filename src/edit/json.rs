@@ -5,9 +5,9 @@ use std::ops::Range;
 use jsonc_parser::{ast, common::Ranged};
 use serde_json::Value;
 
-pub use crate::source::printer::printed;
-use crate::{
-    diagnostic::spliced,
+pub use crate::effect::source::printer::pretty_print;
+use crate::effect::{
+    diagnostic::replace_ranges,
     source::{
         json::parse,
         printer::{Style, indentation},
@@ -46,9 +46,9 @@ pub fn patched(text: &str, pointer: &str, new: &Value) -> Option<String> {
         ast::Value::Array(array) => array.elements.get(step.parse::<usize>().ok()?),
         _ => Some(&node.as_object()?.get(&step)?.value),
     })?;
-    let mut patcher = Patcher { style: Style::of(text), text, edits: Vec::new() };
+    let mut patcher = Patcher { style: Style::detect(text), text, edits: Vec::new() };
     patcher.change(old, new);
-    Some(spliced(text, patcher.edits))
+    Some(replace_ranges(text, patcher.edits))
 }
 
 struct Patcher<'a> {
@@ -96,12 +96,14 @@ impl<'a> Patcher<'a> {
             _ => Default::default(),
         };
         let Some(last_kept) = sources.iter().flatten().copied().max() else {
-            return self.edits.push((old.start()..old.end(), self.style.item("", new, self.margin_at(old.start()))));
+            return self
+                .edits
+                .push((old.start()..old.end(), self.style.format_item("", new, self.margin_at(old.start()))));
         };
         // An array on one line is reformatted over several lines once it grows too long.
         let is_one_line = !self.text[old.start()..old.end()].contains('\n');
         let respread = (is_one_line && new.is_array() && sources.len() > items.len())
-            .then(|| self.style.item("", new, self.margin_at(old.start())));
+            .then(|| self.style.format_item("", new, self.margin_at(old.start())));
         if let Some(text) = respread.filter(|text| text.contains('\n')) {
             return self.edits.push((old.start()..old.end(), text));
         }
@@ -114,7 +116,7 @@ impl<'a> Patcher<'a> {
                 previous = Some(source);
                 continue;
             }
-            let item = self.style.item(&key, value, self.margin_at(sample));
+            let item = self.style.format_item(&key, value, self.margin_at(sample));
             let gap = gap.unwrap_or(self.style.space);
             self.edits.push(match previous.map(|at| items[at].0.end) {
                 Some(end) => (end..end, format!(",{gap}{item}")),

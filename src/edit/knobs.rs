@@ -3,7 +3,7 @@
 use std::{collections::HashMap, ops::Range};
 
 use super::drag::LiteralEdit;
-use crate::cook::{Literal, NumberKind, Tokens};
+use crate::effect::cook::{Literal, NumberKind, Tokens};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Knob {
@@ -107,7 +107,9 @@ impl<'a> KnobParser<'a> {
     }
 
     fn number(&self, tokens: Range<usize>) -> Option<Literal> {
-        self.tokens.literal(tokens.end - 1).filter(|literal| literal.range.start == self.tokens.code[tokens.start].at)
+        self.tokens
+            .literal(tokens.end - 1)
+            .filter(|literal| literal.range.start == self.tokens.code[tokens.start].offset)
     }
 
     /// Parses the vector constructor that starts at token `at`, if there is one.
@@ -190,8 +192,8 @@ impl<'a> KnobParser<'a> {
     /// Builds a knob whose label and help come from the token `name` and its comment.
     fn knob(&self, name: usize, control: Control) -> Knob {
         let token = self.tokens.code[name];
-        let after = self.text[token.at..].lines().next().and_then(|line| Some(line.split_once("//")?.1.to_owned()));
-        let comment = after.unwrap_or_else(|| comment_above(self.text, token.at));
+        let after = self.text[token.offset..].lines().next().and_then(|line| Some(line.split_once("//")?.1.to_owned()));
+        let comment = after.unwrap_or_else(|| comment_above(self.text, token.offset));
         let bounds = |word: &str| {
             let (low, high) = word.trim_end_matches([':', ',', ';']).split_once("..")?;
             Some([low.parse().ok()?, high.parse().ok()?])
@@ -205,7 +207,7 @@ impl<'a> KnobParser<'a> {
             label: letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect(),
             help: comment.split_whitespace().filter(|word| bounds(word).is_none()).collect::<Vec<_>>().join(" "),
             range: comment.split_whitespace().find_map(bounds),
-            at: token.at,
+            at: token.offset,
             control,
         }
     }

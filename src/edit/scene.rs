@@ -5,27 +5,29 @@ use serde_json::{Value, json};
 use super::{Address, Documents, json};
 use crate::project::free_name;
 use crate::{
-    diagnostic::Outcome,
-    project::paths::{beside, file_name, stem},
-    source::{GuidMap, PROJECT_FILE},
+    effect::{
+        diagnostic::Result,
+        source::{GuidMap, PROJECT_FILE},
+    },
+    project::paths::{file_name, resolve_relative, stem},
 };
 
 impl Documents {
     /// Creates a scene beside an effect, with `player` as its only player, and returns the scene's path.
     pub fn wrap_in_scene(&mut self, effect: &str, mut player: Value) -> String {
-        let path = |name: &str| beside(effect, &format!("{name}.scene.json"));
+        let path = |name: &str| resolve_relative(effect, &format!("{name}.scene.json"));
         let path = path(&free_name(&stem(effect), |name| self.text(&path(name)).is_some()));
         if let Some(player) = player.as_object_mut() {
             player.shift_insert(0, "effect".to_owned(), file_name(effect).into());
         }
         self.commit_undo_step();
-        self.set("Make a scene", &path, &json::printed(&json!({ "sceneVersion": 1, "players": [player] })));
+        self.set("Make a scene", &path, &json::pretty_print(&json!({ "sceneVersion": 1, "players": [player] })));
         self.commit_undo_step();
         path
     }
 
     /// Records in the project file that `target`, a built-in or a path below the root, stands in for a GUID.
-    pub fn map_guid(&mut self, guid: &str, target: &str) -> Outcome<()> {
+    pub fn map_guid(&mut self, guid: &str, target: &str) -> Result<()> {
         const LABEL: &str = "Map a GUID";
         self.transact(|documents| {
             if documents.text(PROJECT_FILE).is_none() {
@@ -39,7 +41,7 @@ impl Documents {
     }
 
     /// Updates a scene's inputs after an emitter has been renamed or deleted, as part of the same undo step.
-    pub fn update_scene_inputs(&mut self, scene: &str, old: &str, new: Option<&str>) -> Outcome<()> {
+    pub fn update_scene_inputs(&mut self, scene: &str, old: &str, new: Option<&str>) -> Result<()> {
         let label = self.reopen_step();
         self.modify(&label, &Address::of_file(scene), |scene| {
             let inputs = scene.get_mut("inputs").and_then(Value::as_array_mut).into_iter().flatten();

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value, json};
 
-use crate::source::SchemaKind;
+use crate::effect::source::SchemaKind;
 
 /// A node of a schema. References are resolved when a node is reached.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use similar::{Algorithm, DiffOp};
 
-use crate::diagnostic::SourceFile;
+use crate::effect::diagnostic::SourceFile;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 

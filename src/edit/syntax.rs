@@ -5,7 +5,7 @@ use std::ops::Range;
 use jsonc_parser::{Scanner, ScannerOptions, tokens::Token as JsonToken};
 
 use crate::{
-    cook::{Literal, NumberKind, Tokens},
+    effect::cook::{Literal, NumberKind, Tokens},
     project::paths::has_suffix,
 };
 
@@ -88,7 +88,7 @@ fn wgsl_spans(text: &str) -> Vec<Span> {
     let comment =
         |gap: Range<usize>| (!text[gap.clone()].trim().is_empty()).then_some(Span { range: gap, role: Role::Comment });
     for (at, token) in tokens.code.iter().enumerate() {
-        spans.extend(comment(end..token.at));
+        spans.extend(comment(end..token.offset));
         end = token.range().end;
         let role = match token.text {
             _ if let Some(literal) = tokens.literal(at) => {
@@ -120,7 +120,7 @@ fn json_spans(text: &str) -> Vec<Span> {
             JsonToken::Number(number) => Literal::parse(number, range.clone()).map_or(Role::Constant, |literal| {
                 // In a list, a whole number is a coordinate and not a count.
                 let is_count = spans.iter().rev().nth(1).is_some_and(|key| key.role == Role::Member)
-                    && literal.kind == NumberKind::Whole;
+                    && literal.kind == NumberKind::AbstractInt;
                 Role::Number(Literal { kind: if is_count { literal.kind } else { NumberKind::Float }, ..literal })
             }),
             JsonToken::Boolean(_) | JsonToken::Null => Role::Keyword,

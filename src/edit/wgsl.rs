@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{
+use crate::effect::{
     cook::{DATA_MODULES, Tokens},
-    diagnostic::spliced,
+    diagnostic::replace_ranges,
     source::printer::indentation,
 };
 
@@ -16,8 +16,8 @@ fn line_around(text: &str, byte: usize) -> Range<usize> {
 fn imports(text: &str, tokens: &Tokens<'_>) -> Vec<Range<usize>> {
     let starts = (2..tokens.code.len()).filter(|at| [at - 2, at - 1].map(|at| tokens.code[at].text) == ["#", "import"]);
     let each = starts.map(|start| {
-        let line_end = line_around(text, tokens.code[start].at).end;
-        let end = start + tokens.code[start..].partition_point(|token| token.at < line_end);
+        let line_end = line_around(text, tokens.code[start].offset).end;
+        let end = start + tokens.code[start..].partition_point(|token| token.offset < line_end);
         let has_list = tokens.code[start..end].iter().any(|token| token.text == "{");
         start..if has_list { (tokens.body(start).end + 1).min(tokens.code.len()) } else { end }
     });
@@ -38,7 +38,7 @@ pub fn import(text: &str, module: &str, item: &str) -> Option<(Range<usize>, Str
         let last = list.iter().rfind(|token| token.is_word())?.range().end;
         return Some((last..last, format!(", {item}")));
     }
-    let at = all.last().map_or(0, |last| line_around(text, tokens.code[last.end - 1].at).end);
+    let at = all.last().map_or(0, |last| line_around(text, tokens.code[last.end - 1].offset).end);
     let items = if is_data { String::new() } else { format!("::{{{item}}}") };
     Some((
         at..at,
@@ -47,7 +47,7 @@ pub fn import(text: &str, module: &str, item: &str) -> Option<(Range<usize>, Str
 }
 
 pub fn with_import(text: &str, module: &str, item: &str) -> String {
-    spliced(text, import(text, module, item))
+    replace_ranges(text, import(text, module, item))
 }
 
 /// Removes the lines that consist only of an import of `module` or a call of `function`.
@@ -75,7 +75,7 @@ impl<'a> Hook<'a> {
         let at = tokens.declaration("fn", name)?;
         let (parameters, body) = (tokens.arguments(at + 1)?.0, tokens.body(at));
         let [context, particle] = [parameters.first()?, parameters.get(1)?].map(|range| tokens.code[range.start]);
-        let body = tokens.code[body.start - 1].range().end..tokens.code.get(body.end)?.at;
+        let body = tokens.code[body.start - 1].range().end..tokens.code.get(body.end)?.offset;
         Some(Self { text, context: context.text, particle: particle.text, context_range: context.range(), body })
     }
 
@@ -93,12 +93,12 @@ impl<'a> Hook<'a> {
     }
 
     pub fn starting_with(&self, lines: &str) -> String {
-        spliced(self.text, [self.opening(lines)])
+        replace_ranges(self.text, [self.opening(lines)])
     }
 
     pub fn ending_with(&self, lines: &str) -> String {
         let end = self.text[..self.body.end].trim_end().len();
-        spliced(self.text, [(end..self.body.end, self.indented(lines) + "\n")])
+        replace_ranges(self.text, [(end..self.body.end, self.indented(lines) + "\n")])
     }
 
     /// Returns the module with `salt` added to this hook's seed, which changes every random number that it draws.
@@ -106,10 +106,10 @@ impl<'a> Hook<'a> {
         const MARK: &str = "u; // Gives this copy randoms of its own.";
         if let Some(end) = self.text[self.body.clone()].find(MARK).map(|at| self.body.start + at) {
             let start = self.text[..end].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
-            return spliced(self.text, [(start..end, format!("{salt:#x}"))]);
+            return replace_ranges(self.text, [(start..end, format!("{salt:#x}"))]);
         }
         let name = self.context;
         let opening = self.opening(&format!("var {name} = shared_{name};\n{name}.seed += {salt:#x}{MARK}"));
-        spliced(self.text, [(self.context_range.clone(), format!("shared_{name}")), opening])
+        replace_ranges(self.text, [(self.context_range.clone(), format!("shared_{name}")), opening])
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::diagnostic::Diagnostic;
+use crate::effect::diagnostic::Diagnostic;
 
 /// One or more problems. It displays as the command line shows them, with file, place and repair.
 #[derive(Clone, Debug)]

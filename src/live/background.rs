@@ -10,8 +10,8 @@ use std::{
 };
 
 use crate::{
-    diagnostic::{Outcome, catch_panic},
-    project::Show,
+    effect::diagnostic::{Result, catch_panic},
+    project::CompiledScene,
     session::Session,
 };
 
@@ -38,13 +38,13 @@ impl CancelToken {
 /// without having to detect either.
 #[derive(Clone)]
 pub struct RevisionKey {
-    show: Weak<Show>,
+    show: Weak<CompiledScene>,
     device_recoveries: u32,
 }
 
 impl RevisionKey {
     pub fn of(session: &Session) -> Self {
-        Self { show: Arc::downgrade(session.show()), device_recoveries: session.timeline().recoveries() }
+        Self { show: Arc::downgrade(session.compiled_scene()), device_recoveries: session.timeline().recoveries() }
     }
 }
 
@@ -56,7 +56,7 @@ impl PartialEq for RevisionKey {
 
 struct RunningTask<T> {
     token: CancelToken,
-    result: Receiver<Outcome<T>>,
+    result: Receiver<Result<T>>,
     thread: JoinHandle<()>,
 }
 
@@ -64,7 +64,7 @@ struct RunningTask<T> {
 pub struct BackgroundTask<K, T> {
     key: Option<K>,
     running: Option<RunningTask<T>>,
-    result: Option<Outcome<Arc<T>>>,
+    result: Option<Result<Arc<T>>>,
 }
 
 impl<K, T> Default for BackgroundTask<K, T> {
@@ -77,9 +77,9 @@ impl<K: PartialEq, T: Send + 'static> BackgroundTask<K, T> {
     /// Makes sure that the task has run, or is running, for `key`. `prepare` builds the closure to run.
     ///
     /// A run for another key is cancelled, and the new run starts in the first call after it has ended.
-    pub fn update<W>(&mut self, key: K, waker: &Waker, prepare: impl FnOnce() -> Outcome<W>) -> Outcome<()>
+    pub fn update<W>(&mut self, key: K, waker: &Waker, prepare: impl FnOnce() -> Result<W>) -> Result<()>
     where
-        W: FnOnce(&CancelToken) -> Outcome<T> + Send + 'static,
+        W: FnOnce(&CancelToken) -> Result<T> + Send + 'static,
     {
         if self.key.as_ref() != Some(&key) {
             self.cancel();
@@ -130,11 +130,11 @@ impl<K: PartialEq, T: Send + 'static> BackgroundTask<K, T> {
     }
 
     /// The newest finished result, which may be for an earlier key.
-    pub fn result(&self) -> Option<Outcome<Arc<T>>> {
+    pub fn result(&self) -> Option<Result<Arc<T>>> {
         self.result.clone()
     }
 
-    pub fn take_result(&mut self) -> Option<Outcome<Arc<T>>> {
+    pub fn take_result(&mut self) -> Option<Result<Arc<T>>> {
         self.result.take()
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec2, Vec3};
 
-use crate::source::Camera;
+use crate::effect::source::Camera;
 
 /// A camera move. Offsets are fractions of the viewport's height, with y pointing down.
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +32,7 @@ pub fn orbit(camera: &Camera, offset: Vec2) -> Camera {
 
 pub fn pan(camera: &Camera, offset: Vec2) -> Camera {
     let ((right, up), distance) = (camera.right_and_up(), camera.position.distance(camera.target));
-    let shift = (up * offset.y - right * offset.x) * 2.0 * distance * camera.half_height();
+    let shift = (up * offset.y - right * offset.x) * 2.0 * distance * camera.tan_half_fov();
     Camera { position: camera.position + shift, target: camera.target + shift, ..*camera }
 }
 

@@ -12,11 +12,11 @@ use super::{
     status::DebugSettings,
 };
 use crate::{
-    analysis::Pick,
     edit::Edits,
+    effect::source::{Input, RandomStream, TimedInput},
     project::Overwrite,
     session::{StageChoice, Visibility},
-    source::{Input, RandomStream, TimedInput},
+    tools::analysis::PickedParticle,
 };
 
 /// A request to the session's thread. `Worker::handle_command` is the only place that matches on it.
@@ -83,7 +83,7 @@ pub enum Command {
     Fit(FitRequest),
     /// Pauses and follows the particle at this position, which runs from 0 to 1 over the picture.
     PickAt(Vec2),
-    FollowParticle(Option<Pick>),
+    FollowParticle(Option<PickedParticle>),
     /// Chooses the debug view. With `fit_range`, its colour range is fitted to the living particles.
     DebugView {
         settings: DebugSettings,

@@ -4,10 +4,10 @@ use glam::UVec2;
 
 use super::background::{BackgroundTask, CancelToken, RevisionKey, Waker};
 use crate::{
-    capture::{Difference, first_difference},
-    diagnostic::Outcome,
-    project::Show,
+    effect::diagnostic::Result,
+    project::CompiledScene,
     session::{Coloring, DebugView, Fork, Picture, Session},
+    tools::capture::{Difference, first_difference},
 };
 
 /// The search covers as many ticks as have been played, within these limits.
@@ -40,18 +40,19 @@ pub struct Comparison {
     search: BackgroundTask<RevisionKey, DifferenceSearch>,
 }
 
-fn simulates_alike(a: &Show, b: &Show) -> bool {
-    let fingerprints = |show: &Show| show.effects.iter().map(|effect| effect.fingerprint.clone()).collect::<Vec<_>>();
+fn simulates_alike(a: &CompiledScene, b: &CompiledScene) -> bool {
+    let fingerprints =
+        |show: &CompiledScene| show.effects.iter().map(|effect| effect.fingerprint.clone()).collect::<Vec<_>>();
     fingerprints(a) == fingerprints(b) && a.scene.to_text() == b.scene.to_text()
 }
 
 impl Comparison {
-    pub fn pin(session: &Session) -> Outcome<Self> {
+    pub fn pin(session: &Session) -> Result<Self> {
         Ok(Self { pinned: session.fork(Fork::Alongside)?, picture: None, search: BackgroundTask::default() })
     }
 
     /// Simulates A a bounded step towards the playhead of `live`. Returns true once it is there.
-    pub fn catch_up(&mut self, live: &Session) -> Outcome<bool> {
+    pub fn catch_up(&mut self, live: &Session) -> Result<bool> {
         self.pinned.recovering(|pinned| {
             pinned.follow(live);
             pinned.catch_up()
@@ -62,15 +63,15 @@ impl Comparison {
         self.pinned.timeline().progress().is_some()
     }
 
-    pub fn draw(&mut self, size: UVec2, view: DebugView, coloring: &Coloring) -> Outcome<()> {
+    pub fn draw(&mut self, size: UVec2, view: DebugView, coloring: &Coloring) -> Result<()> {
         self.picture = Some(self.pinned.draw_as(size, view, coloring)?);
         Ok(())
     }
 
     /// Starts the search for the first difference from `live`, unless it has been done for that revision.
-    pub fn update_search(&mut self, live: &Session, waker: &Waker) -> Outcome<()> {
+    pub fn update_search(&mut self, live: &Session, waker: &Waker) -> Result<()> {
         self.search.update(RevisionKey::of(live), waker, || {
-            let copies = match simulates_alike(live.show(), self.pinned.show()) {
+            let copies = match simulates_alike(live.compiled_scene(), self.pinned.compiled_scene()) {
                 true => None,
                 false => Some((self.pinned.fork(Fork::Alongside)?, live.fork(Fork::Alongside)?)),
             };

@@ -7,15 +7,15 @@ use std::{
 
 use super::background::{BackgroundTask, CancelToken, Waker};
 use crate::{
-    capture::{Export, Exported, export},
-    diagnostic::Outcome,
-    project::files_in_the_way,
+    effect::diagnostic::Result,
+    project::conflicting_files,
     session::{Fork, Session},
+    tools::capture::{ExportRequest, Exported, export},
 };
 
 #[derive(Clone, Debug)]
 pub struct ExportJob {
-    pub request: Export,
+    pub request: ExportRequest,
     /// If true, the request's times refer to the recording. Otherwise the effect restarts with its current settings.
     pub is_recorded: bool,
 }
@@ -30,7 +30,7 @@ pub struct ExportProgress {
 #[derive(Clone, Debug)]
 pub enum ExportStatus {
     Running(ExportProgress),
-    Finished(Outcome<Exported>),
+    Finished(Result<Exported>),
     /// Nothing was written, because protected files would have been replaced.
     Refused,
 }
@@ -53,7 +53,7 @@ pub struct Exporter {
 
 impl Exporter {
     /// Starts `job`. This does nothing while another export is running.
-    pub fn start(&mut self, session: &Session, job: ExportJob, waker: &Waker) -> Outcome<()> {
+    pub fn start(&mut self, session: &Session, job: ExportJob, waker: &Waker) -> Result<()> {
         if self.task.is_running() {
             return Ok(());
         }
@@ -89,12 +89,12 @@ impl Exporter {
         self.task.poll();
         let result = self.task.take_result()?.map(Arc::unwrap_or_clone);
         let mut retry = self.job.take()?;
-        let Some(files) = result.as_ref().err().and_then(files_in_the_way) else {
+        let Some(files) = result.as_ref().err().and_then(conflicting_files) else {
             self.last_result = result.transpose().map(ExportStatus::Finished);
             return None;
         };
         self.last_result = Some(ExportStatus::Refused);
-        retry.request.overwrite = retry.request.overwrite.and(&files);
+        retry.request.overwrite = retry.request.overwrite.extended_with(&files);
         Some(RefusedExport { files, retry })
     }
 

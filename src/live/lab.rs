@@ -10,11 +10,15 @@ use image::RgbImage;
 
 use super::background::{BackgroundTask, CancelToken, RevisionKey, Waker};
 use crate::{
-    analysis::{Fit, Order, Pick, Report, analyze, contact_sheet, fit, ordered, path},
-    diagnostic::Outcome,
+    effect::{
+        diagnostic::Result,
+        source::{Action, Camera, Input, TimedInput},
+    },
+    engine::sim::Particles,
     session::{Fork, InputLog, Session},
-    sim::Particles,
-    source::{Action, Camera, Input, TimedInput},
+    tools::analysis::{
+        EmitterFit, PickedParticle, Report, TableQuery, analyze, contact_sheet, fit_emitters, query_rows, trajectory,
+    },
 };
 
 /// During playback, particles are read back at most this often, and for at most a tenth of the time.
@@ -43,7 +47,7 @@ pub struct LabQuery {
     /// The emitter whose living particles are to be read back.
     pub alive: Option<EmitterIndex>,
     /// How the particle table filters and sorts those particles.
-    pub order: Option<Order>,
+    pub order: Option<TableQuery>,
     pub sheet: Option<SeedSheetQuery>,
     /// The library's entries that are scrolled into view.
     pub thumbnails: Vec<String>,
@@ -54,7 +58,7 @@ pub struct LabQuery {
 pub struct FitRequest {
     pub player: usize,
     /// Receives one fit for each emitter. It is dropped unanswered if another effect is opened first.
-    pub reply: Sender<Outcome<Arc<Vec<Fit>>>>,
+    pub reply: Sender<Result<Arc<Vec<EmitterFit>>>>,
 }
 
 /// Asks for pictures of one tick under consecutive seeds.
@@ -80,13 +84,13 @@ pub type ParticlePath = Vec<(u32, Vec3)>;
 /// The newest result of each kind.
 #[derive(Clone, Default)]
 pub struct LabResults {
-    pub report: Option<Outcome<Arc<Report>>>,
+    pub report: Option<Result<Arc<Report>>>,
     pub is_measuring: bool,
     pub alive: Option<Arc<Particles>>,
     pub table: Option<Arc<ParticleRows>>,
-    pub sheet: Option<Outcome<Arc<SeedSheet>>>,
+    pub sheet: Option<Result<Arc<SeedSheet>>>,
     pub is_drawing_sheet: bool,
-    pub pick: Option<Pick>,
+    pub pick: Option<PickedParticle>,
     pub path: Option<Arc<ParticlePath>>,
 }
 
@@ -116,7 +120,7 @@ struct ReportKey {
 struct TableKey {
     state: StateKey,
     emitter: EmitterIndex,
-    order: Order,
+    order: TableQuery,
 }
 
 #[derive(PartialEq)]
@@ -129,21 +133,21 @@ struct SheetKey {
 #[derive(PartialEq)]
 struct PathKey {
     revision: RevisionKey,
-    pick: Pick,
+    pick: PickedParticle,
     inputs: Vec<TimedInput>,
 }
 
 #[derive(Default)]
 pub struct Lab {
     query: LabQuery,
-    pick: Option<Pick>,
+    pick: Option<PickedParticle>,
     fit_request: Option<FitRequest>,
     readback: Option<Readback>,
     report: BackgroundTask<ReportKey, Report>,
     table: BackgroundTask<TableKey, ParticleRows>,
     sheet: BackgroundTask<SheetKey, SeedSheet>,
     path: BackgroundTask<PathKey, ParticlePath>,
-    fit: BackgroundTask<RevisionKey, Vec<Fit>>,
+    fit: BackgroundTask<RevisionKey, Vec<EmitterFit>>,
 }
 
 fn tracked_parameters(session: &Session) -> Vec<Action> {
@@ -159,7 +163,7 @@ impl Lab {
         self.query = query;
     }
 
-    pub fn follow_particle(&mut self, pick: Option<Pick>) {
+    pub fn follow_particle(&mut self, pick: Option<PickedParticle>) {
         self.pick = pick;
         self.path.reset();
     }
@@ -181,7 +185,7 @@ impl Lab {
     }
 
     /// Collects finished results and starts the work that is due. `session` must be at its playhead.
-    pub fn update(&mut self, session: &mut Session, is_playing: bool, waker: &Waker) -> Outcome<()> {
+    pub fn update(&mut self, session: &mut Session, is_playing: bool, waker: &Waker) -> Result<()> {
         self.update_readback(session, is_playing)?;
         self.update_report(session, waker)?;
         self.update_table(waker)?;
@@ -190,7 +194,7 @@ impl Lab {
         self.update_fit(session, waker)
     }
 
-    fn update_readback(&mut self, session: &mut Session, is_playing: bool) -> Outcome<()> {
+    fn update_readback(&mut self, session: &mut Session, is_playing: bool) -> Result<()> {
         let Some(index) = self.query.alive else {
             self.readback = None;
             self.table.reset();
@@ -214,7 +218,7 @@ impl Lab {
         Ok(())
     }
 
-    fn update_report(&mut self, session: &Session, waker: &Waker) -> Outcome<()> {
+    fn update_report(&mut self, session: &Session, waker: &Waker) -> Result<()> {
         // A software driver has no time to spare for findings that nobody is looking at.
         if !self.query.report && !self.report.is_running() && session.gpu().is_software() {
             return Ok(());
@@ -225,22 +229,22 @@ impl Lab {
             parameters: tracked_parameters(session),
         };
         self.report.update(key, waker, || {
-            let specimen = session.specimen();
+            let specimen = session.scene_snapshot();
             Ok(move |token: &CancelToken| analyze(&specimen, || !token.is_cancelled()))
         })
     }
 
-    fn update_table(&mut self, waker: &Waker) -> Outcome<()> {
+    fn update_table(&mut self, waker: &Waker) -> Result<()> {
         let Some((readback, order)) = self.readback.as_ref().zip(self.query.order.clone()) else { return Ok(()) };
         let particles = Arc::clone(&readback.particles);
         let key =
             TableKey { state: readback.state.clone(), emitter: EmitterIndex::of(&particles), order: order.clone() };
         self.table.update(key, waker, || {
-            Ok(move |_: &CancelToken| Ok(ParticleRows { rows: ordered(&particles, &order), particles }))
+            Ok(move |_: &CancelToken| Ok(ParticleRows { rows: query_rows(&particles, &order), particles }))
         })
     }
 
-    fn update_sheet(&mut self, session: &Session, waker: &Waker) -> Outcome<()> {
+    fn update_sheet(&mut self, session: &Session, waker: &Waker) -> Result<()> {
         let Some(query) = self.query.sheet else { return Ok(()) };
         let key = SheetKey { revision: RevisionKey::of(session), query, parameters: tracked_parameters(session) };
         self.sheet.update(key, waker, || {
@@ -252,7 +256,7 @@ impl Lab {
         })
     }
 
-    fn update_path(&mut self, session: &Session, waker: &Waker) -> Outcome<()> {
+    fn update_path(&mut self, session: &Session, waker: &Waker) -> Result<()> {
         let Some(pick) = self.pick else { return Ok(()) };
         let affects_path = |timed: &&TimedInput| {
             timed.tick <= pick.last_tick()
@@ -261,17 +265,17 @@ impl Lab {
         let inputs = session.timeline().inputs().entries().iter().filter(affects_path).cloned().collect();
         self.path.update(PathKey { revision: RevisionKey::of(session), pick, inputs }, waker, || {
             let mut copy = session.fork(Fork::Alongside)?;
-            Ok(move |token: &CancelToken| path(&mut copy, pick, || !token.is_cancelled()))
+            Ok(move |token: &CancelToken| trajectory(&mut copy, pick, || !token.is_cancelled()))
         })
     }
 
-    fn update_fit(&mut self, session: &Session, waker: &Waker) -> Outcome<()> {
+    fn update_fit(&mut self, session: &Session, waker: &Waker) -> Result<()> {
         let request = self.fit_request.as_ref().filter(|request| request.player < session.counters().len());
         let Some(request) = request else { return Ok(()) };
         let player = request.player;
         self.fit.update(RevisionKey::of(session), waker, || {
-            let specimen = session.specimen();
-            Ok(move |_: &CancelToken| fit(&specimen, player))
+            let specimen = session.scene_snapshot();
+            Ok(move |_: &CancelToken| fit_emitters(&specimen, player))
         })?;
         if let Some(fits) = self.fit.take_result() {
             _ = request.reply.send(fits);

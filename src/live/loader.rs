@@ -13,13 +13,16 @@ use std::{
 };
 
 use crate::{
-    diagnostic::{Diagnostic, Outcome, catch_panic},
     edit::Edits,
-    project::{
-        DEBOUNCE_INTERVAL, DiskCache, Folder, Loaded, MAX_DEBOUNCE_TIME, Project, Show, Watcher, paths::has_suffix,
+    effect::{
+        diagnostic::{Diagnostic, Result, catch_panic},
+        source::RandomStream,
     },
-    session::{Engine, Prepared},
-    source::RandomStream,
+    project::{
+        CompiledScene, DEBOUNCE_INTERVAL, DiskCache, Folder, Loaded, MAX_DEBOUNCE_TIME, Project, Watcher,
+        paths::has_suffix,
+    },
+    session::{GpuContext, PreparedScene},
 };
 
 /// An error after a save is held back for this long, because a half-written file is usually complete by then.
@@ -66,7 +69,7 @@ pub struct ProjectListing {
 pub struct LoadResult {
     pub listing: ProjectListing,
     /// `None` if the revision is the same as the one that was delivered last.
-    pub prepared: Option<Result<Prepared, Vec<Diagnostic>>>,
+    pub prepared: Option<Result<PreparedScene, Vec<Diagnostic>>>,
     /// True if files may have changed on disk since the last result.
     pub files_changed: bool,
     /// True if this is another effect or scene, rather than a new revision of the last one.
@@ -85,7 +88,7 @@ pub struct Loader {
 
 impl Loader {
     /// Starts the thread, which calls `deliver` with the result of each load.
-    pub fn start(engine: Engine, deliver: impl Fn(LoadResult) + Send + 'static) -> Self {
+    pub fn start(engine: GpuContext, deliver: impl Fn(LoadResult) + Send + 'static) -> Self {
         let (requests, inbox) = mpsc::channel();
         let on_change = requests.clone();
         let thread = std::thread::Builder::new().name("loader".to_owned()).spawn(move || {
@@ -119,7 +122,7 @@ impl Drop for Loader {
 #[derive(Default)]
 struct ProjectReader {
     path: PathBuf,
-    project: Option<Outcome<Project>>,
+    project: Option<Result<Project>>,
     opened: Option<Arc<OpenedProject>>,
     edits: Edits,
     /// Caches the disk during a drag, so that each step is as quick in a large project as in a small one.
@@ -130,7 +133,7 @@ struct ProjectReader {
 impl ProjectReader {
     fn open(&mut self, path: PathBuf, root: Option<PathBuf>) {
         let project = Project::open(&path, root.as_deref());
-        let folder = project.as_ref().ok().map(|project| project.folder().again());
+        let folder = project.as_ref().ok().map(|project| project.folder().fresh_view());
         self.opened = folder.map(|folder| Arc::new(OpenedProject { path: path.clone(), root, folder }));
         self.edits = Edits::default();
         self.project = Some(project);
@@ -138,16 +141,18 @@ impl ProjectReader {
     }
 
     /// Reads and cooks the project. Returns `None` while nothing is open.
-    fn read(&mut self) -> Option<Outcome<Loaded>> {
+    fn read(&mut self) -> Option<Result<Loaded>> {
         let project = match self.project.as_mut()? {
             Ok(project) => project,
             Err(error) => return Some(Err(error.clone())),
         };
         project.random = self.random;
-        project.replace_folder(project.folder().drafted(self.edits.files.clone()).cached(self.disk_cache.clone()));
+        project.replace_folder(
+            project.folder().with_overlay(self.edits.files.clone()).with_disk_cache(self.disk_cache.clone()),
+        );
         Some(catch_panic("cooking the effect", || {
             #[cfg(test)]
-            crate::diagnostic::panic_if_asked("cooking", project.load_any().files.values());
+            crate::effect::diagnostic::panic_if_asked("cooking", project.load_any().files.values());
             project.load_any()
         }))
     }
@@ -155,7 +160,7 @@ impl ProjectReader {
 
 /// The folders that are watched for saves.
 struct FolderWatch {
-    watcher: Outcome<Watcher>,
+    watcher: Result<Watcher>,
     folders: BTreeSet<PathBuf>,
     /// Why some of the folders could not be watched.
     problem: Option<Diagnostic>,
@@ -165,7 +170,7 @@ impl FolderWatch {
     /// Starts watching each folder that is not watched yet, and returns true if there was one.
     fn refresh(&mut self) -> bool {
         let added =
-            self.watcher.as_mut().map_err(|error| error.clone()).and_then(|watcher| watcher.follow(&self.folders));
+            self.watcher.as_mut().map_err(|error| error.clone()).and_then(|watcher| watcher.set_folders(&self.folders));
         self.problem = added.clone().err();
         added == Ok(true)
     }
@@ -191,7 +196,7 @@ impl Delivered {
 }
 
 struct LoaderThread {
-    engine: Engine,
+    engine: GpuContext,
     watch: FolderWatch,
     reader: ProjectReader,
     delivered: Delivered,
@@ -267,12 +272,12 @@ impl LoaderThread {
     }
 
     /// Builds a revision's pipelines. This is the only place where the loader deals with a lost device.
-    fn prepare(&mut self, show: Show) -> Outcome<Prepared> {
+    fn prepare(&mut self, show: CompiledScene) -> Result<PreparedScene> {
         self.engine = self.engine.current()?;
-        let build = |engine: &Engine| {
+        let build = |engine: &GpuContext| {
             catch_panic("building the effect's pipelines", || {
                 #[cfg(test)]
-                crate::diagnostic::panic_if_asked("building", show.sources.values());
+                crate::effect::diagnostic::panic_if_asked("building", show.sources.values());
                 engine.prepare_to_draw(show.clone())
             })?
         };
@@ -324,8 +329,8 @@ impl LoaderThread {
             ..result.listing
         };
         let revision = Delivered::Revision(loaded.revision);
-        if loaded.show.is_err() || revision != self.delivered {
-            let prepared = loaded.show.and_then(|show| self.prepare(show).map_err(|error| vec![error]));
+        if loaded.compiled.is_err() || revision != self.delivered {
+            let prepared = loaded.compiled.and_then(|show| self.prepare(show).map_err(|error| vec![error]));
             match prepared {
                 Ok(_) => self.delivered = revision,
                 Err(_) => self.delivered.invalidate(),

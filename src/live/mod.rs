@@ -38,7 +38,7 @@ use self::{
     mailbox::{Message, Outbox},
     worker::Worker,
 };
-use crate::gpu::{self, Gpu};
+use crate::device::{self, Device};
 
 /// A handle to the session's thread, which ends when the handle is dropped.
 pub struct Live {
@@ -49,7 +49,7 @@ pub struct Live {
 
 impl Live {
     /// Starts the thread, which calls `on_status` whenever it has published a new status.
-    pub fn start(gpu: &Gpu, on_status: impl Fn() + Send + 'static) -> Self {
+    pub fn start(gpu: &Device, on_status: impl Fn() + Send + 'static) -> Self {
         let (inbox, messages) = mpsc::channel();
         let outbox = Arc::<Outbox>::default();
         let (gpu, worker_inbox, worker_outbox) = (gpu.clone(), inbox.clone(), Arc::clone(&outbox));
@@ -57,7 +57,7 @@ impl Live {
             let run = || Worker::new(&gpu, &worker_inbox, Arc::clone(&worker_outbox)).run(&messages, &on_status);
             // If the worker panics, the window must report that instead of just standing still.
             if catch_unwind(AssertUnwindSafe(run)).is_err() {
-                let status = Status { problems: vec![gpu::failed("the session has ended")], ..Status::default() };
+                let status = Status { problems: vec![device::gpu_failure("the session has ended")], ..Status::default() };
                 worker_outbox.publish(Arc::new(status), Vec::new());
                 on_status();
             }

@@ -6,13 +6,13 @@ use glam::UVec2;
 
 use super::lab::ParticleRows;
 use crate::{
-    capture::{capture, unpack},
-    diagnostic::{Diagnostic, Outcome},
+    effect::diagnostic::{Diagnostic, Result},
     project::{
-        Files, Output, Overwrite, Replace, create_files, export_pack, files_in_the_way, folder_and_name, free_name,
+        Files, Output, Overwrite, Replace, conflicting_files, create_files, export_pack, folder_and_name, free_name,
         paths::{SCENE, stem},
     },
     session::{Session, write_csv},
+    tools::capture::{capture, unpack},
 };
 
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ pub enum FollowUp {
 /// Carries out saves, and keeps the result of the latest for the window to show.
 #[derive(Default)]
 pub struct Saver {
-    last_save: Option<Outcome<PathBuf>>,
+    last_save: Option<Result<PathBuf>>,
     pack_losses: Vec<Diagnostic>,
 }
 
@@ -63,27 +63,27 @@ impl Saver {
             SaveRequest::Csv(path) => table.map(|table| save_csv(session, &table, path, overwrite)),
             SaveRequest::Pack { player, path } => {
                 self.pack_losses.clear();
-                let show = session.show();
-                show.cast.get(player).map(|&effect| {
+                let show = session.compiled_scene();
+                show.player_effects.get(player).map(|&effect| {
                     let losses = export_pack(show, &show.effects[effect], &path, overwrite);
                     self.pack_losses = losses.map_err(Diagnostic::first)?;
                     Ok(path)
                 })
             }
             SaveRequest::Unpack(folder) => {
-                let scene = unpack(session.show(), &folder, overwrite);
+                let scene = unpack(session.compiled_scene(), &folder, overwrite);
                 follow_up = scene.clone().ok().map(FollowUp::Open);
                 Some(scene)
             }
         };
-        if let Some(files) = self.error().and_then(files_in_the_way) {
+        if let Some(files) = self.error().and_then(conflicting_files) {
             self.last_save = None;
             return Some(FollowUp::ConfirmOverwrite(files));
         }
         follow_up
     }
 
-    pub fn last_save(&self) -> Option<&Outcome<PathBuf>> {
+    pub fn last_save(&self) -> Option<&Result<PathBuf>> {
         self.last_save.as_ref()
     }
 
@@ -107,9 +107,9 @@ impl Saver {
 }
 
 /// Writes a repro to `repros` under the project's root or, if the project is not on disk, under the home folder.
-fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) -> Outcome<PathBuf> {
+fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) -> Result<PathBuf> {
     let bytes = capture(session, viewport.unwrap_or(UVec2::new(960, 540)), note)?.to_bytes();
-    let show = session.show();
+    let show = session.compiled_scene();
     let folder = show
         .location
         .as_ref()
@@ -122,24 +122,24 @@ fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) -> Out
 }
 
 /// Writes the recorded scene, adding `.scene.json` to the name if needed. `preset` names the open preset, if any.
-fn save_scene(session: &Session, mut path: PathBuf, preset: Option<&str>, overwrite: &Overwrite) -> Outcome<PathBuf> {
+fn save_scene(session: &Session, mut path: PathBuf, preset: Option<&str>, overwrite: &Overwrite) -> Result<PathBuf> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let has_chosen_name = name.to_lowercase().ends_with(SCENE);
     if !has_chosen_name {
         path.set_file_name(format!("{}.scene.json", name.trim_end_matches(".json")));
     }
-    let text = session.show().scene_text(session.recorded_scene(), &path, preset)?;
+    let text = session.compiled_scene().scene_text(session.recorded_scene(), &path, preset)?;
     let (folder, name) = folder_and_name(&path)?;
-    let mut output = Output::new(folder, session.show(), overwrite);
+    let mut output = Output::new(folder, session.compiled_scene(), overwrite);
     // In the file dialog, the user has agreed to replace only the very name that was chosen.
     let is_new = path.symlink_metadata().is_err();
-    output.add(name, if has_chosen_name || is_new { Replace::UnlessSource } else { Replace::IfOurs });
+    output.add(name, if has_chosen_name || is_new { Replace::UnlessSource } else { Replace::IfUnchangedExport });
     output.write(text.as_bytes())?;
     Ok(path)
 }
 
-fn save_csv(session: &Session, table: &ParticleRows, path: PathBuf, overwrite: &Overwrite) -> Outcome<PathBuf> {
-    let (rows, mut text) = (table.particles.only(table.rows.as_deref().unwrap_or_default()), Vec::new());
-    write_csv(&mut text, session.show(), &[rows]).expect("memory can be written");
-    Output::single(&path, session.show(), overwrite)?.write(&text).map(|()| path)
+fn save_csv(session: &Session, table: &ParticleRows, path: PathBuf, overwrite: &Overwrite) -> Result<PathBuf> {
+    let (rows, mut text) = (table.particles.subset(table.rows.as_deref().unwrap_or_default()), Vec::new());
+    write_csv(&mut text, session.compiled_scene(), &[rows]).expect("memory can be written");
+    Output::single(&path, session.compiled_scene(), overwrite)?.write(&text).map(|()| path)
 }

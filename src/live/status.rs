@@ -12,15 +12,17 @@ use super::{
     comparison::ComparisonStatus, export::ExportStatus, lab::LabResults, loader::OpenedProject, thumbnails::Thumbnails,
 };
 use crate::{
-    analysis::Fault,
-    diagnostic::{Diagnostic, Outcome},
-    gpu::PassTime,
+    device::PassTime,
+    effect::{
+        diagnostic::{Diagnostic, Result},
+        source::Environment,
+    },
+    engine::runtime::{Counters, Runtime},
     project::presets,
-    runtime::{Counters, Runtime},
     session::{
         BelowFloor, Coloring, DebugView, History, InputLog, Picture, Session, StageChoice, Visibility, player_snapshot,
     },
-    source::Stage,
+    tools::analysis::NonFiniteValue,
 };
 
 /// The worker builds a new one for each frame, and never reads it back.
@@ -50,7 +52,7 @@ pub struct Status {
     /// The features that the last exported pack could not include.
     pub pack_losses: Vec<Diagnostic>,
     /// The file that the last save command wrote, or the reason that it failed.
-    pub last_save: Option<Outcome<PathBuf>>,
+    pub last_save: Option<Result<PathBuf>>,
     /// How far a seek, a reload or a device recovery has come, from 0 to 1, while one is in progress.
     pub progress: Option<f32>,
     pub timeline: Timeline,
@@ -61,7 +63,7 @@ pub struct Status {
     pub debug: DebugSettings,
     pub pauses_on_fault: bool,
     /// The first NaN or infinity, while the playhead is on its tick.
-    pub fault: Option<Fault>,
+    pub fault: Option<NonFiniteValue>,
 }
 
 /// The debug view that the viewport draws.
@@ -121,7 +123,7 @@ pub struct Playback {
     /// The fraction of the viewport's size that is drawn, which is below 1 while the GPU cannot keep up.
     pub picture_scale: f32,
     pub passes: Vec<PassTime>,
-    pub stage: Stage,
+    pub stage: Environment,
     pub stage_choice: StageChoice,
     pub below_floor: Option<BelowFloor>,
     pub visibility: Visibility,

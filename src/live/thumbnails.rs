@@ -10,10 +10,10 @@ use image::{RgbImage, imageops};
 
 use super::background::{BackgroundTask, CancelToken, Waker};
 use crate::{
-    diagnostic::Outcome,
-    project::{Folder, Project, Show},
-    runtime::capacity_to_hold,
-    session::{Engine, Session, Timing},
+    effect::diagnostic::Result,
+    engine::runtime::required_capacity,
+    project::{CompiledScene, Folder, Project},
+    session::{GpuContext, Session, Timing},
 };
 
 pub const THUMBNAIL_SIZE: UVec2 = UVec2::new(208, 130);
@@ -22,7 +22,11 @@ pub const THUMBNAIL_SIZE: UVec2 = UVec2::new(208, 130);
 pub type Thumbnails = BTreeMap<String, Arc<RgbImage>>;
 
 /// Draws a thumbnail at the effect's most representative moment. Returns `None` if `should_continue` returns false.
-pub fn thumbnail(engine: &Engine, show: Show, mut should_continue: impl FnMut() -> bool) -> Outcome<Option<RgbImage>> {
+pub fn thumbnail(
+    engine: &GpuContext,
+    show: CompiledScene,
+    mut should_continue: impl FnMut() -> bool,
+) -> Result<Option<RgbImage>> {
     let mut session = Session::open(engine, engine.prepare_to_draw(show)?, None)?;
     session.timeline_mut().run_mut().set_checkpoint_budget(0);
     let still = (Timing::of(session.timeline())?.still.min(10.0) * session.runtime().rate().hz()).round() as u32;
@@ -37,10 +41,10 @@ pub fn thumbnail(engine: &Engine, show: Show, mut should_continue: impl FnMut() 
 }
 
 /// On a software driver, a picture of a very large effect would keep the viewport waiting for minutes.
-fn is_too_heavy(engine: &Engine, show: &Show) -> bool {
-    let emitters = (0..show.cast.len()).flat_map(|player| &show.effect_of(player).emitters);
+fn is_too_heavy(engine: &GpuContext, show: &CompiledScene) -> bool {
+    let emitters = (0..show.player_effects.len()).flat_map(|player| &show.effect_of(player).emitters);
     let counts = emitters
-        .map(|emitter| capacity_to_hold(&emitter.source.schedule, 1.0, 3.0).min(emitter.source.capacity.into()));
+        .map(|emitter| required_capacity(&emitter.source.schedule, 1.0, 3.0).min(emitter.source.capacity.into()));
     engine.gpu().is_software() && counts.sum::<u64>() > 100_000
 }
 
@@ -75,7 +79,7 @@ impl ThumbnailCache {
     }
 
     /// Collects a finished thumbnail, and starts on the next of the `visible` entries that is due.
-    pub fn update(&mut self, visible: &[String], folder: &Folder, engine: &Engine, waker: &Waker) -> Outcome<()> {
+    pub fn update(&mut self, visible: &[String], folder: &Folder, engine: &GpuContext, waker: &Waker) -> Result<()> {
         self.task.poll();
         if let Some(result) = self.task.take_result()
             && let Some(entry) = self.current_entry.take()
@@ -87,7 +91,7 @@ impl ThumbnailCache {
         let due = visible.iter().find(|entry| !self.checked.contains(*entry));
         let Some(entry) = due.filter(|_| !self.task.is_running()) else { return Ok(()) };
         let known_revision = self.revisions.get(entry).cloned();
-        let (project, engine) = (Project::new(folder.again(), Some(entry.clone())), engine.clone());
+        let (project, engine) = (Project::new(folder.fresh_view(), Some(entry.clone())), engine.clone());
         self.checked.insert(entry.clone());
         self.current_entry = Some(entry.clone());
         self.task.reset();
@@ -95,7 +99,7 @@ impl ThumbnailCache {
             Ok(move |token: &CancelToken| {
                 let loaded = project.load();
                 let has_changed = known_revision.as_ref() != Some(&loaded.revision);
-                let show = loaded.show.ok().filter(|show| has_changed && !is_too_heavy(&engine, show));
+                let show = loaded.compiled.ok().filter(|show| has_changed && !is_too_heavy(&engine, show));
                 let picture = show.map(|show| thumbnail(&engine, show, || !token.is_cancelled())).transpose()?;
                 Ok(ThumbnailUpdate { revision: loaded.revision, picture: picture.flatten().map(Arc::new) })
             })

@@ -9,10 +9,13 @@ use super::{
     load_context::{LoadContext, SharedModule},
     paths::{MATERIAL, PACK, file_name, has_suffix, is_outside, split_asset},
 };
-use crate::{
-    cook::{FoundMaterial, Modules, Resolver, import_path},
-    diagnostic::{Checked, Code, Diagnostic, Mistakes, Outcome, SourceFile, closest, did_you_mean},
-    source::{ColorSpace, Grid, Material, Mesh, Named, RandomStream, RendererKind, Texture, is_guid, limits, shapes},
+use crate::effect::{
+    cook::{ModuleResolver, ResolvedMaterial, Resolver, import_path},
+    diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, SourceFile, closest, did_you_mean},
+    source::{
+        ColorSpace, Material, Mesh, RandomStream, RendererKind, SpannedName, Texture, VectorGrid, is_guid, limits,
+        shapes,
+    },
 };
 
 /// Resolves the references of the effect at `path`.
@@ -44,7 +47,7 @@ impl Assets<'_, '_> {
     }
 
     /// Resolves `name`, which is written in the file `from`, to the path of an existing file, or fails with `code`.
-    pub(super) fn require_file(&self, from: &str, name: &Named, code: Code, expected: &str) -> Outcome<String> {
+    pub(super) fn require_file(&self, from: &str, name: &SpannedName, code: Code, expected: &str) -> Result<String> {
         let path = self.folder.resolve_path(from, &name.name);
         if self.folder.exists(&path) {
             return Ok(path);
@@ -55,12 +58,12 @@ impl Assets<'_, '_> {
             None => format!("give its path from `{}`", self.folder.display(from)),
         };
         Err(Diagnostic::new(code, format!("there is no file `{}`", self.folder.display(&path)), expected, hint)
-            .at(&name.place))
+            .at(&name.span))
     }
 
     /// Reads an asset. An error that has no location points at the reference `name`.
-    fn bytes(&self, path: &str, name: &Named) -> Outcome<Arc<[u8]>> {
-        self.folder.bytes(path).map_err(|error| error.or_at(&name.place))
+    fn bytes(&self, path: &str, name: &SpannedName) -> Result<Arc<[u8]>> {
+        self.folder.bytes(path).map_err(|error| error.or_at(&name.span))
     }
 
     pub(super) fn catalog(&self) -> &Catalog<'_> {
@@ -77,18 +80,22 @@ impl Assets<'_, '_> {
     pub(super) fn texture(
         &self,
         from: &str,
-        name: &Named,
+        name: &SpannedName,
         color_space: Option<ColorSpace>,
         premultiplied: Option<bool>,
-    ) -> Outcome<Arc<Texture>> {
+    ) -> Result<Arc<Texture>> {
         let bytes =
             self.bytes(&self.require_file(from, name, Code::TextureInvalid, "a PNG, TGA, JPEG or EXR file")?, name)?;
         let key = format!("{} {color_space:?} {premultiplied:?}", self.folder.fingerprint_of(&bytes));
-        self.load.caches.assets.textures.get_or_make(key, || Texture::decode(&bytes, name, color_space, premultiplied))
+        self.load
+            .caches
+            .assets
+            .textures
+            .get_or_create(key, || Texture::decode(&bytes, name, color_space, premultiplied))
     }
 
     /// Loads a material file together with its texture and its fragment hook.
-    pub(super) fn read_material(&self, path: &str) -> Checked<FoundMaterial> {
+    pub(super) fn read_material(&self, path: &str) -> Checked<ResolvedMaterial> {
         let material = Material::parse(&self.folder.text(path)?)?;
         let texture = material
             .texture
@@ -98,16 +105,16 @@ impl Assets<'_, '_> {
             .hook
             .as_ref()
             .map(|name| self.folder.text(&self.require_file(path, name, Code::ModuleMissing, "a WGSL file")?));
-        let mut mistakes = Mistakes::default();
-        let texture = mistakes.keep(texture.transpose()).flatten();
-        let hook = mistakes.keep(hook.transpose()).flatten();
-        mistakes.finish(Some(FoundMaterial { texture, hook, material, with_shader: None }))
+        let mut mistakes = ErrorList::default();
+        let texture = mistakes.ok_or_record(texture.transpose()).flatten();
+        let hook = mistakes.ok_or_record(hook.transpose()).flatten();
+        mistakes.finish(Some(ResolvedMaterial { texture, hook, material, custom_shader: None }))
     }
 
     /// Loads a built-in shape, or the mesh file that `name` refers to, relative to the file `from`.
-    pub(super) fn load_mesh(&self, from: &str, name: &Named) -> Outcome<Arc<Mesh>> {
+    pub(super) fn load_mesh(&self, from: &str, name: &SpannedName) -> Result<Arc<Mesh>> {
         if name.name.starts_with("builtin:") {
-            return self.load.caches.assets.meshes.get_or_make(name.name.clone(), || {
+            return self.load.caches.assets.meshes.get_or_create(name.name.clone(), || {
                 shapes::builtin(&name.name).ok_or_else(|| {
                     let message = format!("there is no mesh `{}`", name.name);
                     Diagnostic::new(
@@ -116,7 +123,7 @@ impl Assets<'_, '_> {
                         "a built-in shape",
                         did_you_mean(&name.name, shapes::BUILTIN),
                     )
-                    .at(&name.place)
+                    .at(&name.span)
                 })
             });
         }
@@ -125,7 +132,7 @@ impl Assets<'_, '_> {
         let decode =
             || Mesh::decode(&bytes, name, &|buffer| self.bytes(&self.folder.resolve_path(&path, buffer), name));
         match has_suffix(&path, ".obj") {
-            true => self.load.caches.assets.meshes.get_or_make(self.folder.fingerprint_of(&bytes), decode),
+            true => self.load.caches.assets.meshes.get_or_create(self.folder.fingerprint_of(&bytes), decode),
             // A glTF is not cached, because it depends on files that only decoding discovers, and decoding it is
             // mostly copying.
             false => decode().map(Arc::new),
@@ -133,8 +140,8 @@ impl Assets<'_, '_> {
     }
 
     /// Loads a built-in vector field, or the file that `name` refers to, relative to the file `from`.
-    pub(super) fn load_grid(&self, from: &str, name: &Named) -> Outcome<Arc<Grid>> {
-        if let Some(grid) = Grid::builtin(&name.name) {
+    pub(super) fn load_grid(&self, from: &str, name: &SpannedName) -> Result<Arc<VectorGrid>> {
+        if let Some(grid) = VectorGrid::builtin(&name.name) {
             return Ok(Arc::new(grid));
         }
         let bytes = self.bytes(&self.require_file(from, name, Code::FieldAssetMissing, "a .fga or .vf file")?, name)?;
@@ -142,7 +149,7 @@ impl Assets<'_, '_> {
             .caches
             .assets
             .grids
-            .get_or_make(self.folder.fingerprint_of(&bytes) + &name.name, || Grid::decode(&bytes, name))
+            .get_or_create(self.folder.fingerprint_of(&bytes) + &name.name, || VectorGrid::decode(&bytes, name))
     }
 
     /// Lists the modules that the effect can import.
@@ -162,8 +169,8 @@ impl Assets<'_, '_> {
     }
 }
 
-impl Modules for Assets<'_, '_> {
-    fn shared_module(&self, name: &str) -> Outcome<Option<Arc<SourceFile>>> {
+impl ModuleResolver for Assets<'_, '_> {
+    fn shared_module(&self, name: &str) -> Result<Option<Arc<SourceFile>>> {
         let choose = |modules: Vec<SharedModule>| {
             let candidates =
                 modules.iter().filter(|module| module.import_path == name).map(|module| module.path.as_str());
@@ -179,7 +186,7 @@ impl Modules for Assets<'_, '_> {
         found.map(|path| self.folder.text(&path)).transpose()
     }
 
-    fn library_copy(&self, name: &'static str) -> Outcome<Option<Arc<SourceFile>>> {
+    fn library_copy(&self, name: &'static str) -> Result<Option<Arc<SourceFile>>> {
         match (self.folder.library_copy(name)?, self.load.outer_folder) {
             (None, Some(outer)) => outer.library_copy(name),
             (copy, _) => Ok(copy),
@@ -192,7 +199,7 @@ impl Modules for Assets<'_, '_> {
 }
 
 impl Resolver for Assets<'_, '_> {
-    fn module(&self, Named { name, place: span }: &Named) -> Outcome<Arc<SourceFile>> {
+    fn module(&self, SpannedName { name, span }: &SpannedName) -> Result<Arc<SourceFile>> {
         let Some(path) = self.folder.find(self.path, name, ".wgsl").map_err(|error| error.at(span))? else {
             let hint = self.suggest_file(name, ".wgsl").unwrap_or_else(|| format!("create `{name}` beside the effect"));
             let expected = "a .vfx.wgsl file beside the effect or under the project root";
@@ -205,10 +212,10 @@ impl Resolver for Assets<'_, '_> {
 
     fn material(
         &self,
-        named @ Named { name, place: span }: &Named,
+        named @ SpannedName { name, span }: &SpannedName,
         kind: RendererKind,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Checked<FoundMaterial> {
+    ) -> Checked<ResolvedMaterial> {
         let file = if has_suffix(name, ".json") { name.clone() } else { format!("{name}{MATERIAL}") };
         let hint = match name.as_str() {
             "builtin:soft" => return Ok(Material::builtin(true).into()),
@@ -240,11 +247,11 @@ impl Resolver for Assets<'_, '_> {
         self.random
     }
 
-    fn mesh(&self, name: &Named) -> Checked<Arc<Mesh>> {
+    fn mesh(&self, name: &SpannedName) -> Checked<Arc<Mesh>> {
         if self.is_guid(&name.name) { self.mesh_by_guid(name) } else { Ok(self.load_mesh(self.path, name)?) }
     }
 
-    fn grid(&self, name: &Named) -> Checked<Arc<Grid>> {
+    fn grid(&self, name: &SpannedName) -> Checked<Arc<VectorGrid>> {
         if self.is_guid(&name.name) { self.grid_by_guid(name) } else { Ok(self.load_grid(self.path, name)?) }
     }
 }

@@ -8,8 +8,8 @@ use super::{
     forgeax::{SCRIPT, script_skipped},
     paths::{MODULE, file_name, has_suffix},
 };
-use crate::{
-    cook::{not_portable, once_each},
+use crate::effect::{
+    cook::{par_map_deduplicated, portability_problems},
     diagnostic::{Code, Diagnostic},
 };
 
@@ -17,7 +17,7 @@ impl Project {
     /// Returns every diagnostic of the opened file or folder. With `for_forgeax`, it also reports everything that
     /// would behave differently in ForgeaX.
     pub fn check(&self, for_forgeax: bool) -> Vec<Diagnostic> {
-        let folder = self.folder().again();
+        let folder = self.folder().fresh_view();
         let load = self.begin_load(&folder);
         let check_entry = |path: &String| match load.load_entry(path) {
             _ if has_suffix(path, SCRIPT) && self.entry.is_none() => vec![script_skipped(&folder, path).warning()],
@@ -27,17 +27,17 @@ impl Project {
                 let effects = compiled
                     .effects
                     .iter()
-                    .zip(&compiled.paths)
+                    .zip(&compiled.effect_paths)
                     .filter(|(_, path)| for_forgeax && !has_suffix(path, MODULE));
-                let unportable = effects.flat_map(|(effect, _)| not_portable(effect));
-                compiled.remarks().cloned().chain(unportable).collect()
+                let unportable = effects.flat_map(|(effect, _)| portability_problems(effect));
+                compiled.warnings().cloned().chain(unportable).collect()
             }
             // A shared module that nothing imports, or a pack without effects, cannot be played but is not an
             // error.
             Err(errors) => errors.into_iter().filter(|error| error.detail("unused").is_none()).collect(),
         };
         let paths = self.entry.clone().map_or_else(|| self.available_entries(&load), |entry| vec![entry]);
-        let mut diagnostics: Vec<_> = once_each(&paths, String::clone, check_entry).concat();
+        let mut diagnostics: Vec<_> = par_map_deduplicated(&paths, String::clone, check_entry).concat();
         if self.entry.is_none() && self.pack.is_none() {
             diagnostics.extend(load.catalog().broken_packs().map(|pack| pack.error.clone()));
             if paths.is_empty() {
@@ -53,13 +53,13 @@ impl Project {
                 .filter(is_unreferenced)
                 .map(str::to_owned)
                 .collect();
-            diagnostics.extend(once_each(&modules, String::clone, check_entry).concat());
+            diagnostics.extend(par_map_deduplicated(&modules, String::clone, check_entry).concat());
         }
         if for_forgeax {
             diagnostics.extend(duplicate_module_names(&folder));
         }
         let mut reported = BTreeSet::new();
-        diagnostics.retain(|diagnostic| reported.insert(format!("{:?} {}", diagnostic.place, diagnostic.message)));
+        diagnostics.retain(|diagnostic| reported.insert(format!("{:?} {}", diagnostic.span, diagnostic.message)));
         diagnostics
     }
 }

@@ -8,27 +8,27 @@ use std::{
 
 use super::{
     Files, Repro, disk_paths,
-    paths::{EFFECT, SCENE, beside, has_suffix},
+    paths::{EFFECT, SCENE, has_suffix, resolve_relative},
     presets,
     usage::Usage,
 };
-use crate::{
+use crate::effect::{
     cook::{CookedEffect, CookedEmitter},
-    diagnostic::{Code, Diagnostic, Outcome, did_you_mean},
-    source::{Action, Camera, Input, Scene, Stage, TimedInput},
+    diagnostic::{Code, Diagnostic, Result, did_you_mean},
+    source::{Action, Camera, Environment, Input, Scene, TimedInput},
 };
 
 /// Everything that is needed to play a scene. It holds no GPU resources.
 #[derive(Clone, Debug, Default)]
-pub struct Show {
+pub struct CompiledScene {
     pub title: String,
     pub scene: Scene,
     /// The cooked effects. Each appears once, however many players use it.
     pub effects: Vec<Arc<CookedEffect>>,
     /// For each player, the index of its effect in [`Self::effects`].
-    pub cast: Vec<usize>,
+    pub player_effects: Vec<usize>,
     /// For each effect, its path relative to the project root, or `preset:NAME`.
-    pub paths: Vec<String>,
+    pub effect_paths: Vec<String>,
     /// The path of the file that was opened for playing, relative to the project root.
     pub entry: String,
     /// The entry file and every file that it depends on.
@@ -41,10 +41,10 @@ pub struct Show {
     pub repro: Option<Arc<Repro>>,
 }
 
-impl Show {
+impl CompiledScene {
     /// Returns the effect that the player with this index plays.
     pub fn effect_of(&self, player: usize) -> &Arc<CookedEffect> {
-        &self.effects[self.cast[player]]
+        &self.effects[self.player_effects[player]]
     }
 
     /// Whether an effect or a module was opened directly, with no scene file or repro to position it.
@@ -58,56 +58,57 @@ impl Show {
     }
 
     /// Iterates over the warnings and notes of all effects, and of the repro that the scene was opened from.
-    pub fn remarks(&self) -> impl Iterator<Item = &Diagnostic> {
+    pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
         let repro_warning = self.repro.iter().flat_map(|repro| &repro.warning);
-        self.effects.iter().flat_map(|effect| &effect.remarks).chain(repro_warning)
+        self.effects.iter().flat_map(|effect| &effect.warnings).chain(repro_warning)
     }
 
     /// Returns a copy of the scene with the `recorded` inputs merged in and with the given environment. Inputs that
     /// refer to something that a reload has removed are left out.
-    pub fn recorded(&self, recorded: &[TimedInput], environment: Stage) -> Scene {
+    pub fn with_recorded_inputs(&self, recorded: &[TimedInput], environment: Environment) -> Scene {
         let is_valid = |input: &Input| {
-            !matches!(input, Input::Player(Some(player), _) if *player >= self.cast.len()) && self.check(input).is_ok()
+            !matches!(input, Input::Player(Some(player), _) if *player >= self.player_effects.len())
+                && self.check_input(input).is_ok()
         };
         let mut inputs: Vec<_> =
             recorded.iter().filter(|timed| is_valid(&timed.input)).chain(&self.scene.inputs).cloned().collect();
         inputs.sort_by_key(|timed| timed.tick);
-        let mut camera = Camera::default().changed(self.scene.camera);
+        let mut camera = Camera::default().with_change(self.scene.camera);
         for timed in inputs.extract_if(.., |timed| timed.tick == 0 && matches!(timed.input, Input::Camera(_))) {
             if let Input::Camera(change) = timed.input {
-                camera = camera.changed(change);
+                camera = camera.with_change(change);
             }
         }
         // Effects that collide with the environment must still find it, even if the user has hidden it from view.
         let environment =
-            Stage { kind: self.scene.stage.kind, floor_height: self.scene.stage.floor_height, ..environment };
+            Environment { kind: self.scene.stage.kind, floor_height: self.scene.stage.floor_height, ..environment };
         Scene { camera: camera.into(), stage: environment, inputs, ..self.scene.clone() }
     }
 
     /// Sets each player's effect path in `scene` to what a saved scene file must contain. `root` is the relative
     /// path from that file's folder to the project root. With `bundled`, a preset is referred to by the path of its
     /// copy among the sources instead of by `preset:NAME`.
-    pub fn name_effects(&self, scene: &mut Scene, root: &str, bundled: bool) {
-        for (player, &effect) in scene.players.iter_mut().zip(&self.cast) {
-            let path = &self.paths[effect];
+    pub fn set_effect_paths(&self, scene: &mut Scene, root: &str, bundled: bool) {
+        for (player, &effect) in scene.players.iter_mut().zip(&self.player_effects) {
+            let path = &self.effect_paths[effect];
             player.effect.name = match path.strip_prefix(presets::PREFIX) {
                 Some(_) if !bundled => path.clone(),
-                Some(name) => beside(root, &format!("{}{name}{EFFECT}", presets::bundle_folder(name))),
-                None => beside(root, path),
+                Some(name) => resolve_relative(root, &format!("{}{name}{EFFECT}", presets::bundle_folder(name))),
+                None => resolve_relative(root, path),
             };
         }
     }
 
     /// Serializes `scene` for saving at `path`, with effect paths that are relative to that file. `preset` is the
     /// name of the preset that is open, if one is.
-    pub fn scene_text(&self, mut scene: Scene, path: &Path, preset: Option<&str>) -> Outcome<String> {
+    pub fn scene_text(&self, mut scene: Scene, path: &Path, preset: Option<&str>) -> Result<String> {
         let path_to_root =
             self.location.as_ref().and_then(|root| disk_paths::relative_folder_path(path.parent()?, root));
         match (path_to_root, preset) {
             (_, Some(name)) => {
                 scene.players.iter_mut().for_each(|player| player.effect.name = format!("{}{name}", presets::PREFIX))
             }
-            (Some(path_to_root), _) => self.name_effects(&mut scene, &path_to_root, false),
+            (Some(path_to_root), _) => self.set_effect_paths(&mut scene, &path_to_root, false),
             _ => {
                 let message = format!("a scene at `{}` could not name the effects of `{}`", path.display(), self.title);
                 return Err(Diagnostic::new(
@@ -123,7 +124,7 @@ impl Show {
 
     /// Checks that the parameters, channel or emitter that an input refers to exist. An input for all players needs
     /// each name in at least one of their effects.
-    pub fn check(&self, input: &Input) -> Outcome<()> {
+    pub fn check_input(&self, input: &Input) -> Result<()> {
         let Input::Player(player, action) = input else { return Ok(()) };
         let effects = player.map_or(&self.effects[..], |player| std::slice::from_ref(self.effect_of(player)));
         let emitters = || effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| &emitter.source);

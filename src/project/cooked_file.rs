@@ -10,9 +10,9 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 
 use super::folder::{Files, Folder};
-use crate::{
+use crate::effect::{
     cook::fingerprint,
-    diagnostic::{Code, Outcome},
+    diagnostic::{Code, Result},
     source::json,
 };
 
@@ -28,19 +28,19 @@ pub(super) fn digest(mut file: Value) -> String {
 }
 
 /// Validates a `.vfxprogram`, and returns a folder of its embedded files and the path of its entry.
-pub fn open(folder: &Folder, path: &str) -> Outcome<(Folder, String)> {
+pub fn open(folder: &Folder, path: &str) -> Result<(Folder, String)> {
     let file = folder.decode(path, &folder.bytes(path)?)?;
     json::read(&file, Code::AssetInvalid, |root| {
         root.object()?
             .get("schemaVersion")
-            .coded(Code::AssetVersionUnsupported)
-            .number_that("3", |version| version == 3.0)?;
-        root.get("format").coded(Code::AssetVersionUnsupported).word(&[FORMAT])?;
+            .with_code(Code::AssetVersionUnsupported)
+            .number_where("3", |version| version == 3.0)?;
+        root.get("format").with_code(Code::AssetVersionUnsupported).one_of(&[FORMAT])?;
         let stored_fingerprint = root.get(FINGERPRINT);
-        if stored_fingerprint.string()? != digest(root.authored()) {
+        if stored_fingerprint.string()? != digest(root.to_value()) {
             let message = "the cooked program has been changed since it was cooked".to_owned();
             let hint = "edit the sources and run `emberscope cook` again";
-            return Err(stored_fingerprint.coded(Code::AssetFingerprintMismatch).error(
+            return Err(stored_fingerprint.with_code(Code::AssetFingerprintMismatch).error(
                 message,
                 "content that matches its fingerprint",
                 hint,

@@ -8,7 +8,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use crate::diagnostic::Outcome;
+use crate::effect::diagnostic::Result;
 
 /// The result of a directory walk.
 #[derive(Clone, Default)]
@@ -26,7 +26,7 @@ pub struct DiskCache {
     /// Directory listings, keyed by the start folder and the depth of the walk.
     pub(super) listings: Memo<(String, usize), Listing>,
     /// File contents, keyed by the path and the size limit of the read.
-    pub(super) contents: Memo<(String, usize), Outcome<Arc<[u8]>>>,
+    pub(super) contents: Memo<(String, usize), Result<Arc<[u8]>>>,
     /// The results of resolving symbolic links, keyed by path.
     pub(super) real_paths: Memo<String, Option<String>>,
     /// Content hashes, keyed by the address of the contents. Each entry keeps its contents alive, so that the

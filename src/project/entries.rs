@@ -6,7 +6,7 @@ use super::{
     forgeax::{Catalog, SCRIPT, builds_effects},
     paths::{self, EFFECT, MODULE, PACK, SCENE, file_name, has_suffix, split_asset, stem},
 };
-use crate::diagnostic::{Outcome, did_you_mean};
+use crate::effect::diagnostic::{Result, did_you_mean};
 
 /// Lists the scenes, then the effects, and last the broken packs and build scripts whose effects cannot be loaded.
 /// If the project has none of these, lists its modules.
@@ -40,7 +40,7 @@ pub fn is_unplayable(entry: &str) -> bool {
 
 /// Returns the entry that plays by default: the only scene, or else the only effect. `container` is the name of the
 /// folder or pack to use in messages.
-pub fn default_entry(container: &str, entries: &[String]) -> Outcome<String> {
+pub fn default_entry(container: &str, entries: &[String]) -> Result<String> {
     let playable = entries.iter().filter(|entry| !is_unplayable(entry)).count();
     match &entries[..playable.max(1).min(entries.len())] {
         [] => Err(effect_unavailable(format!("`{container}` holds no effect"), "start one with `emberscope new DIR`")),
@@ -58,13 +58,9 @@ pub fn default_entry(container: &str, entries: &[String]) -> Outcome<String> {
 
 /// Finds the entry whose path is `name`, or else the entry that has `name` as its file name, stem or asset name.
 /// `find_in_packs` returns the pack effects that have a given name.
-pub fn find_by_name(
-    name: &str,
-    entries: &[String],
-    find_in_packs: impl FnOnce(&str) -> Vec<String>,
-) -> Outcome<String> {
+pub fn find_by_name(name: &str, entries: &[String], find_in_packs: impl FnOnce(&str) -> Vec<String>) -> Result<String> {
     let is_standalone = |entry: &&String| split_asset(entry).1.is_none();
-    let exact = entries.iter().find(|entry| *entry == name || **entry == paths::beside("", name));
+    let exact = entries.iter().find(|entry| *entry == name || **entry == paths::resolve_relative("", name));
     if let Some(entry) = exact
         .or_else(|| entries.iter().filter(is_standalone).rfind(|entry| file_name(entry) == name || stem(entry) == name))
     {

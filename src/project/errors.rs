@@ -1,6 +1,6 @@
 //! Diagnostics that several parts of project loading report.
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::effect::diagnostic::{Code, Diagnostic};
 
 /// Builds the error for a path or name that does not lead to anything playable.
 pub fn effect_unavailable(message: String, hint: impl Into<Box<str>>) -> Diagnostic {

@@ -13,7 +13,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::cook::fingerprint;
+use crate::effect::cook::fingerprint;
 
 /// The record's file name. It is hidden, so the search for source files skips it.
 pub const EXPORT_RECORD: &str = ".emberscope-exports";

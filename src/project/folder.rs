@@ -17,9 +17,9 @@ use super::{
     paths::{has_suffix, is_outside, parent, split_asset, with_slashes},
     usage::Usage,
 };
-use crate::{
+use crate::effect::{
     cook::fingerprint,
-    diagnostic::{Code, Diagnostic, Outcome, SourceFile},
+    diagnostic::{Code, Diagnostic, Result, SourceFile},
     source::limits::{self, Limit},
 };
 
@@ -70,17 +70,17 @@ impl Folder {
     }
 
     /// Returns a new view of the same files and unsaved edits, in which nothing has been read yet.
-    pub fn again(&self) -> Self {
-        self.drafted(self.overlay.clone())
+    pub fn fresh_view(&self) -> Self {
+        self.with_overlay(self.overlay.clone())
     }
 
     /// Returns a new view of the same stored files, with `overlay` as its only unsaved edits.
-    pub fn drafted(&self, overlay: Files) -> Self {
+    pub fn with_overlay(&self, overlay: Files) -> Self {
         Self { memory: self.memory.clone(), overlay, disk_cache: self.disk_cache.clone(), ..Self::on_disk(&self.root) }
     }
 
     /// Makes this folder, and the views created from it, access the disk through `disk_cache`.
-    pub fn cached(self, disk_cache: Option<Arc<DiskCache>>) -> Self {
+    pub fn with_disk_cache(self, disk_cache: Option<Arc<DiskCache>>) -> Self {
         Self { disk_cache, ..self }
     }
 
@@ -174,7 +174,7 @@ impl Folder {
     }
 
     /// Reads a file without recording it as a dependency.
-    pub fn peek(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
+    pub fn peek(&self, path: &str, limit: Limit) -> Result<Arc<[u8]>> {
         match self.fetch(path, limit)? {
             bytes if bytes.starts_with(b"version https://git-lfs") => {
                 Err(self.unreadable_error(path, "is a Git LFS pointer, not the file itself", "run `git lfs pull`"))
@@ -184,7 +184,7 @@ impl Folder {
     }
 
     /// Reads a file from the unsaved edits, from memory or from disk, in that order.
-    fn fetch(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
+    fn fetch(&self, path: &str, limit: Limit) -> Result<Arc<[u8]>> {
         let failed = |error: io::Error| {
             self.unreadable_error(path, format!("cannot be read: {error}"), "check its name and permissions")
         };
@@ -199,16 +199,16 @@ impl Folder {
             if !metadata.is_file() {
                 return Err(self.unreadable_error(path, "is not a file", "name a file"));
             }
-            limit.check(metadata.len() as usize, &SourceFile::new(self.display(path), "").place(0..0))?;
+            limit.check(metadata.len() as usize, &SourceFile::new(self.display(path), "").span(0..0))?;
             fs::read(self.root.join(path)).map(Arc::from).map_err(failed)
         };
         self.disk_cache
             .as_ref()
-            .map_or_else(read, |cache| cache.contents.get_or_insert_with((path.to_owned(), limit.most), read))
+            .map_or_else(read, |cache| cache.contents.get_or_insert_with((path.to_owned(), limit.max), read))
     }
 
     /// Reads a file and records it as a dependency. Later reads return the same bytes.
-    fn read(&self, path: &str, limit: Limit) -> Outcome<Arc<[u8]>> {
+    fn read(&self, path: &str, limit: Limit) -> Result<Arc<[u8]>> {
         if let Some(Some(bytes)) = self.dependencies().get(path) {
             return Ok(Arc::clone(bytes));
         }
@@ -223,24 +223,24 @@ impl Folder {
     }
 
     /// Reads a binary asset and records it as a dependency.
-    pub fn bytes(&self, path: &str) -> Outcome<Arc<[u8]>> {
+    pub fn bytes(&self, path: &str) -> Result<Arc<[u8]>> {
         self.read(path, limits::ASSET_BYTES)
     }
 
     /// Reads a text file and records it as a dependency.
-    pub fn text(&self, path: &str) -> Outcome<Arc<SourceFile>> {
+    pub fn text(&self, path: &str) -> Result<Arc<SourceFile>> {
         self.decode(path, &self.read(path, limits::TEXT_BYTES)?)
     }
 
     /// Decodes a file's bytes as UTF-8. The error points at the first invalid byte or NUL.
-    pub(super) fn decode(&self, path: &str, bytes: &[u8]) -> Outcome<Arc<SourceFile>> {
+    pub(super) fn decode(&self, path: &str, bytes: &[u8]) -> Result<Arc<SourceFile>> {
         let text = String::from_utf8_lossy(bytes);
         let file = SourceFile::new(self.display(path), &text);
         let is_text = matches!(text, Cow::Borrowed(_)) && !text.contains('\0');
         match file.text.find(['\u{fffd}', '\0']).filter(|_| !is_text) {
             Some(offset) => Err(self
                 .unreadable_error(path, "is not UTF-8 text, or has a NUL in it", "save it with the UTF-8 encoding")
-                .at(&file.place(offset..offset))),
+                .at(&file.span(offset..offset))),
             None => Ok(file),
         }
     }

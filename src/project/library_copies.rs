@@ -3,10 +3,10 @@
 
 use std::sync::Arc;
 
-use super::{Files, Folder, Show};
-use crate::{
+use super::{CompiledScene, Files, Folder};
+use crate::effect::{
     cook::library_text,
-    diagnostic::{Outcome, SourceFile},
+    diagnostic::{Result, SourceFile},
     source::limits,
 };
 
@@ -17,7 +17,7 @@ fn path_of(name: &str) -> String {
 
 impl Folder {
     /// Returns the project's copy of a library module, if it has one.
-    pub(super) fn library_copy(&self, name: &'static str) -> Outcome<Option<Arc<SourceFile>>> {
+    pub(super) fn library_copy(&self, name: &'static str) -> Result<Option<Arc<SourceFile>>> {
         self.usage().record_library_module(name);
         let path = path_of(name);
         match self.peek(&path, limits::TEXT_BYTES) {
@@ -29,7 +29,7 @@ impl Folder {
 }
 
 /// Adds the built-in text of each library module that the scene uses, unless `files` already has a copy of it.
-pub fn add_library_copies(compiled: &Show, files: &mut Files) {
+pub fn add_library_copies(compiled: &CompiledScene, files: &mut Files) {
     for name in compiled.usage.library_modules() {
         files.entry(path_of(name)).or_insert_with(|| library_text(name).as_bytes().into());
     }

@@ -4,20 +4,21 @@ use std::sync::Arc;
 
 use super::{
     assets::Assets,
-    compiled_scene::Show,
-    cooked_file,
+    compiled_scene::CompiledScene,
     errors::effect_unavailable,
     folder::Folder,
     forgeax::{SCRIPT, script_skipped},
     load_context::{Caches, LoadContext},
     paths::{EFFECT, MATERIAL, MODULE, PACK, SCENE, file_name, has_suffix, relative, split_asset, stem},
-    presets,
+    presets, cooked_file,
     repro::{self, Repro},
 };
-use crate::{
-    cook::{CookedEffect, check_shared_module, import_path, name_later_addition, once_each, upgrade_steps},
-    diagnostic::{Checked, Diagnostic, Mistakes, Place, SourceFile},
-    source::{Effect, EffectReferences, Manifest, Named, Player, RandomStream, Scene, limits},
+use crate::effect::{
+    cook::{
+        CookedEffect, check_shared_module, explain_newer_feature, import_path, par_map_deduplicated, upgrade_steps,
+    },
+    diagnostic::{Checked, Diagnostic, ErrorList, SourceFile, Span},
+    source::{Effect, EffectReferences, Manifest, Player, RandomStream, Scene, SpannedName, limits},
 };
 
 /// The effect through which a module is played when no effect refers to it.
@@ -35,7 +36,7 @@ impl<'a> LoadContext<'a> {
     }
 
     /// Loads the entry at `path`, which may be a repro, a scene, a module or an effect.
-    pub fn load_entry(&self, path: &str) -> Checked<Show> {
+    pub fn load_entry(&self, path: &str) -> Checked<CompiledScene> {
         // Only a repro on disk is opened. A repro inside another repro is treated as an ordinary file.
         #[cfg(feature = "repro")]
         if has_suffix(path, repro::SUFFIX) && self.folder.is_on_disk() {
@@ -45,7 +46,7 @@ impl<'a> LoadContext<'a> {
             // Particles may collide with the floor, so the floor must be at the height it had when the repro was
             // captured.
             compiled.scene.stage.floor_height = repro.manifest.view.stage.floor_height;
-            return Ok(Show { title: file_name(path).to_owned(), repro: Some(Arc::new(repro)), ..compiled });
+            return Ok(CompiledScene { title: file_name(path).to_owned(), repro: Some(Arc::new(repro)), ..compiled });
         }
         let random = self.random.unwrap_or_default();
         let compiled = if has_suffix(path, SCENE) {
@@ -58,7 +59,7 @@ impl<'a> LoadContext<'a> {
         let entry = path.to_owned();
         let sources = self.folder.files_read();
         let usage = Arc::new(self.folder.usage().clone());
-        Ok(Show {
+        Ok(CompiledScene {
             title: file_name(path).to_owned(),
             entry,
             sources,
@@ -102,32 +103,32 @@ impl<'a> LoadContext<'a> {
     }
 
     fn cook_file(&self, file: &Arc<SourceFile>, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {
-        self.cook(Effect::parse(file), &file.whole(), path, random).map(Arc::new)
+        self.cook(Effect::parse(file), &file.full_span(), path, random).map(Arc::new)
     }
 
     /// Cooks a parsed effect. `source` is the span of the JSON that it was parsed from. If parsing failed, the
     /// errors are extended with upgrade steps or with the errors of the files that the effect refers to.
-    fn cook(&self, effect: Checked<Effect>, source: &Place, path: &str, random: RandomStream) -> Checked<CookedEffect> {
+    fn cook(&self, effect: Checked<Effect>, source: &Span, path: &str, random: RandomStream) -> Checked<CookedEffect> {
         let assets = self.assets(path, random);
         let effect = effect.map_err(|errors| {
             let authored: serde_json::Value = serde_json::from_str(source.text()).unwrap_or_default();
             let emitters = authored["emitters"].as_array().map_or(&[][..], Vec::as_slice);
             match authored["schemaVersion"] == 2.0 {
                 true => vec![upgrade_steps(Diagnostic::first(errors), emitters, true, &assets)],
-                false => Mistakes::search_on(errors, |mistakes| {
+                false => ErrorList::extend_with_search(errors, |mistakes| {
                     self.caches.cook.check_references(&EffectReferences::find(source), &assets, mistakes)
                 }),
             }
         });
         let cooked = effect.and_then(|effect| self.caches.cook.effect(effect, path, &assets));
-        cooked.map_err(|errors| errors.into_iter().map(name_later_addition).collect())
+        cooked.map_err(|errors| errors.into_iter().map(explain_newer_feature).collect())
     }
 
     /// Cooks the effects at `paths`, and collects the errors of all of them.
     pub(super) fn load_effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
-        let cooked = once_each(paths, String::clone, |path| self.load_effect(path, random));
-        let mut mistakes = Mistakes::default();
-        let effects = cooked.into_iter().filter_map(|effect| mistakes.keep(effect)).collect();
+        let cooked = par_map_deduplicated(paths, String::clone, |path| self.load_effect(path, random));
+        let mut mistakes = ErrorList::default();
+        let effects = cooked.into_iter().filter_map(|effect| mistakes.ok_or_record(effect)).collect();
         mistakes.finish(Some(effects))
     }
 
@@ -143,11 +144,11 @@ impl<'a> LoadContext<'a> {
             check_shared_module(&file, &self.assets(path, random))?;
             // The effects are probed through a separate view of the folder, so that those which do not import the
             // module are not recorded as sources.
-            let scratch = self.folder.again();
+            let scratch = self.folder.fresh_view();
             let probe = self.for_folder(&scratch);
             let paths = self.folder.dedup_links(self.folder.with_suffix(EFFECT));
             let paths: Vec<_> = paths.into_iter().map(str::to_owned).collect();
-            let probed = once_each(&paths, String::clone, |path| probe.load_effect(path, random).ok());
+            let probed = par_map_deduplicated(&paths, String::clone, |path| probe.load_effect(path, random).ok());
             let imports =
                 |effect: &Arc<CookedEffect>| effect.emitters.iter().any(|emitter| emitter.program.imports(&name));
             let users = paths.into_iter().zip(&probed).filter(|(_, effect)| effect.as_ref().is_some_and(imports));
@@ -199,7 +200,7 @@ impl<'a> LoadContext<'a> {
 impl Repro {
     /// Cooks the repro's files. Their paths are first made relative to the root that the project had when it was
     /// captured.
-    pub(super) fn load(&self, caches: &Caches, name: &str) -> Checked<Show> {
+    pub(super) fn load(&self, caches: &Caches, name: &str) -> Checked<CompiledScene> {
         let Manifest { root, entry, random, hz, .. } = &self.manifest;
         let files = self.files.iter().map(|(path, bytes)| (relative(root, path), Arc::clone(bytes)));
         let folder = Folder::in_memory(name, Arc::new(files.collect()));
@@ -210,12 +211,18 @@ impl Repro {
 }
 
 /// Builds a scene for effects that have no scene file. Each effect plays at the origin, on the floor.
-fn default_scene(effects: Vec<LoadedEffect>, random: RandomStream) -> Show {
+fn default_scene(effects: Vec<LoadedEffect>, random: RandomStream) -> CompiledScene {
     let (paths, effects): (Vec<_>, Vec<_>) = effects.into_iter().map(|loaded| (loaded.path, loaded.effect)).unzip();
     let mut scene = Scene { random, ..Scene::default() };
     for (effect, seed) in effects.iter().zip(0..) {
-        let span = effect.emitters[0].source.module.place.file.place(0..0);
-        scene.players.push(Player::new(Named { name: effect.name.clone(), place: span }, seed));
+        let span = effect.emitters[0].source.module.span.file.span(0..0);
+        scene.players.push(Player::new(SpannedName { name: effect.name.clone(), span }, seed));
     }
-    Show { scene, cast: (0..effects.len()).collect(), effects, paths, ..Show::default() }
+    CompiledScene {
+        scene,
+        player_effects: (0..effects.len()).collect(),
+        effects,
+        effect_paths: paths,
+        ..CompiledScene::default()
+    }
 }

@@ -7,9 +7,9 @@ use super::{
     forgeax::{Catalog, PackCache},
     paths::{PACK, has_suffix, split_asset},
 };
-use crate::{
+use crate::effect::{
     cook::{Cache, Cook},
-    source::{Grid, Mesh, RandomStream, Texture},
+    source::{Mesh, RandomStream, Texture, VectorGrid},
 };
 
 /// The results that one load keeps for the next: cooked shaders, decoded assets and parsed packs.
@@ -25,7 +25,7 @@ pub struct Caches {
 pub struct AssetCaches {
     pub(super) textures: Cache<Texture>,
     pub(super) meshes: Cache<Mesh>,
-    pub(super) grids: Cache<Grid>,
+    pub(super) grids: Cache<VectorGrid>,
 }
 
 /// A WGSL file that other modules can import.

@@ -3,23 +3,18 @@
 
 use super::{
     Folder,
-    paths::{EFFECT, PACK, beside, file_name, has_suffix, is_in_external_folder, parent, split_asset},
+    paths::{EFFECT, PACK, file_name, has_suffix, is_in_external_folder, parent, resolve_relative, split_asset},
     presets::BUNDLED,
 };
-use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
+use crate::effect::{
+    diagnostic::{Code, Diagnostic, Result},
     source::limits,
 };
 
 impl Folder {
     /// Picks the file that `name` refers to from `candidates`, preferring one in the same folder as `from`. Fails
     /// if several candidates remain.
-    pub(super) fn choose_candidate(
-        &self,
-        from: &str,
-        name: &str,
-        mut candidates: Vec<&str>,
-    ) -> Outcome<Option<String>> {
+    pub(super) fn choose_candidate(&self, from: &str, name: &str, mut candidates: Vec<&str>) -> Result<Option<String>> {
         let mut prefer = |is_better: &dyn Fn(&str) -> bool| {
             if candidates.iter().any(|path| is_better(path)) {
                 candidates.retain(|path| is_better(path));
@@ -41,9 +36,9 @@ impl Folder {
     /// symbolic link, the name is also tried relative to the link's target.
     pub(super) fn resolve_path(&self, from: &str, name: &str) -> String {
         let exists = |path: &String| self.exists(split_asset(path).0);
-        let mut path = beside(from, name);
+        let mut path = resolve_relative(from, name);
         if !exists(&path) {
-            path = self.real_path(from).map(|real| beside(&real, name)).filter(exists).unwrap_or(path);
+            path = self.real_path(from).map(|real| resolve_relative(&real, name)).filter(exists).unwrap_or(path);
         }
         self.usage().record_reference(from, name, &path, false);
         path
@@ -51,7 +46,7 @@ impl Folder {
 
     /// Finds the file that `name` refers to, either as a path relative to the file `from` or by searching the
     /// project for a file of that name.
-    pub fn find(&self, from: &str, name: &str, suffix: &str) -> Outcome<Option<String>> {
+    pub fn find(&self, from: &str, name: &str, suffix: &str) -> Result<Option<String>> {
         let direct_path = self.resolve_path(from, name);
         if self.exists(&direct_path) {
             return Ok(Some(direct_path));
@@ -70,7 +65,7 @@ impl Folder {
     }
 
     /// Counts the occurrences of `text` in the project's effect files and packs.
-    pub fn mentions(&self, text: &str) -> usize {
+    pub fn count_mentions(&self, text: &str) -> usize {
         let effects = self
             .with_suffix(EFFECT)
             .chain(self.with_suffix(PACK))

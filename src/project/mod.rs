@@ -36,16 +36,16 @@ mod usage;
 mod watch;
 mod write;
 
-pub use compiled_scene::Show;
+pub use compiled_scene::CompiledScene;
 pub use disk_cache::DiskCache;
 pub use entries::is_unplayable;
 pub use folder::{Files, Folder, RECORDED_SCENE};
 pub use forgeax::export_pack;
 pub use open::{Loaded, Project};
-pub use output::{Output, Overwrite, Replace, files_in_the_way, folder_and_name};
-pub use packing::{Packed, cooked_file, cooked_show};
+pub use output::{Output, Overwrite, Replace, conflicting_files, folder_and_name};
+pub use packing::{PackedSources, program_from_loaded, program_from_scene};
 pub use paths::free_name;
 pub use repro::Repro;
 #[cfg(feature = "hot-reload")]
-pub use watch::{DEBOUNCE_INTERVAL, MAX_DEBOUNCE_TIME, Watcher, until_quiet};
-pub use write::{begin_file, create_files, unwritable, write_file};
+pub use watch::{DEBOUNCE_INTERVAL, MAX_DEBOUNCE_TIME, Watcher, debounce};
+pub use write::{begin_atomic_write, create_files, unwritable, write_file};

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    compiled_scene::Show,
+    compiled_scene::CompiledScene,
     disk_paths, entries,
     errors::effect_unavailable,
     folder::{Files, Folder},
@@ -15,9 +15,9 @@ use super::{
     paths::{PACK, has_suffix, split_asset},
     presets, root,
 };
-use crate::{
+use crate::effect::{
     cook::{CookedEffect, fingerprint},
-    diagnostic::{Checked, Code, Diagnostic, Outcome},
+    diagnostic::{Checked, Code, Diagnostic, Result},
     source::RandomStream,
 };
 
@@ -38,7 +38,7 @@ pub struct Project {
 /// The result of reading a project once.
 pub struct Loaded {
     /// The compiled scene, or the errors that prevented compiling it.
-    pub show: Checked<Show>,
+    pub compiled: Checked<CompiledScene>,
     /// A hash of the paths and contents of all files that were read, and of the random stream override.
     pub revision: String,
     /// The files that were read.
@@ -54,7 +54,7 @@ pub struct Loaded {
 impl Loaded {
     /// Returns the loaded effect, or an error unless exactly one effect was loaded.
     pub fn only_effect(&self) -> Checked<Arc<CookedEffect>> {
-        let compiled = self.show.as_ref().map_err(Clone::clone)?;
+        let compiled = self.compiled.as_ref().map_err(Clone::clone)?;
         match &compiled.effects[..] {
             [effect] => Ok(Arc::clone(effect)),
             _ => Err(vec![effect_unavailable(
@@ -67,7 +67,7 @@ impl Loaded {
 
 impl Project {
     /// Opens a file, a folder or `preset:NAME`. The root defaults to the file's folder.
-    pub fn open(path: &Path, root: Option<&Path>) -> Outcome<Self> {
+    pub fn open(path: &Path, root: Option<&Path>) -> Result<Self> {
         if let Some(name) = path.to_str().and_then(|path| path.strip_prefix(presets::PREFIX)) {
             let (folder, entry) = presets::open(name)?;
             return Ok(Self::new(folder, Some(entry)));
@@ -134,16 +134,16 @@ impl Project {
     /// Lists the scenes and effects that were opened, or the modules of a folder that has neither. Nothing is
     /// cooked.
     pub fn entries(&self) -> Vec<String> {
-        self.available_entries(&self.begin_load(&self.folder.again()))
+        self.available_entries(&self.begin_load(&self.folder.fresh_view()))
     }
 
     /// Selects the entry to play by its path, by its file name with or without extensions, or by any name that a
     /// pack has for it.
-    pub fn choose(&mut self, name: &str) -> Outcome<()> {
-        let folder = self.folder.again();
+    pub fn choose(&mut self, name: &str) -> Result<()> {
+        let folder = self.folder.fresh_view();
         let load = self.begin_load(&folder);
         let find_in_packs = |name: &str| {
-            load.catalog().effects().filter(|(_, asset)| asset.is_called(name)).map(|(entry, _)| entry).collect()
+            load.catalog().effects().filter(|(_, asset)| asset.has_name(name)).map(|(entry, _)| entry).collect()
         };
         let available = self.available_entries(&load);
         let chosen = match &available[..] {
@@ -162,7 +162,7 @@ impl Project {
 
     /// Reads and cooks the files as they are now.
     pub fn load(&self) -> Loaded {
-        let folder = self.folder.again();
+        let folder = self.folder.fresh_view();
         let load = self.begin_load(&folder);
         let entries = match &self.entry {
             Some(entry) if !self.lists_folder && split_asset(entry).1.is_none() => {
@@ -179,7 +179,7 @@ impl Project {
         let files = folder.files_read();
         let contents = files.iter().flat_map(|(path, bytes)| [path.clone(), folder.fingerprint_of(bytes)]);
         Loaded {
-            show: compiled,
+            compiled,
             revision: fingerprint(contents.chain([format!("{:?}", self.random)])),
             folders: folder.folders_to_watch(),
             files,

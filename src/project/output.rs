@@ -14,13 +14,13 @@ use std::{
 use tempfile::TempDir;
 
 use super::{
-    Show,
+    CompiledScene,
     export_record::{EXPORT_RECORD, ExportRecord},
     write::{unwritable, writable_target},
 };
-use crate::{
+use crate::effect::{
     cook::fingerprint,
-    diagnostic::{Code, Diagnostic, Outcome},
+    diagnostic::{Code, Diagnostic, Result},
 };
 
 /// The key of the diagnostic detail that lists the protected files which an output would have replaced.
@@ -44,7 +44,7 @@ impl Overwrite {
     }
 
     /// Returns this permission extended to cover `files`.
-    pub fn and(&self, files: &[PathBuf]) -> Self {
+    pub fn extended_with(&self, files: &[PathBuf]) -> Self {
         match self {
             Self::Nothing => Self::Only(files.iter().cloned().collect()),
             Self::Only(agreed) => Self::Only(agreed.iter().chain(files).cloned().collect()),
@@ -54,7 +54,7 @@ impl Overwrite {
 }
 
 /// If `error` says that an [`Output`] refused to replace protected files, returns their paths.
-pub fn files_in_the_way(error: &Diagnostic) -> Option<Vec<PathBuf>> {
+pub fn conflicting_files(error: &Diagnostic) -> Option<Vec<PathBuf>> {
     serde_json::from_value(error.detail(WOULD_REPLACE)?.clone()).ok()
 }
 
@@ -64,7 +64,7 @@ pub enum Replace {
     /// Replace the file unless the effect reads it. This is for a single file that the user has named.
     UnlessSource,
     /// Replace the file only if an export wrote it, it has not changed since, and the effect does not read it.
-    IfOurs,
+    IfUnchangedExport,
     /// Replace the file only if it still holds these bytes, from which the new content was derived.
     IfContentEquals(Arc<[u8]>),
 }
@@ -97,7 +97,7 @@ pub struct Output {
 }
 
 /// Splits `path` into its folder and its file name.
-pub fn folder_and_name(path: &Path) -> Outcome<(&Path, &str)> {
+pub fn folder_and_name(path: &Path) -> Result<(&Path, &str)> {
     let name = path.file_name().and_then(|name| name.to_str());
     let name = name.ok_or_else(|| unwritable(path, &"it does not end in a file name that is valid Unicode"))?;
     Ok((path.parent().unwrap_or(Path::new("")), name))
@@ -105,7 +105,7 @@ pub fn folder_and_name(path: &Path) -> Outcome<(&Path, &str)> {
 
 impl Output {
     /// Creates an empty output in `folder` that protects the source files of `compiled` from being replaced.
-    pub fn new(folder: &Path, compiled: &Show, overwrite: &Overwrite) -> Self {
+    pub fn new(folder: &Path, compiled: &CompiledScene, overwrite: &Overwrite) -> Self {
         let source_paths =
             compiled.location.iter().flat_map(|root| compiled.sources.keys().map(|path| root.join(path)));
         let repro = compiled.repro.as_ref().and_then(|repro| repro.path.clone());
@@ -119,7 +119,7 @@ impl Output {
     }
 
     /// Creates and checks an output for one file that the user has named. Finish it with [`Output::write`].
-    pub fn single(path: &Path, compiled: &Show, overwrite: &Overwrite) -> Outcome<Self> {
+    pub fn single(path: &Path, compiled: &CompiledScene, overwrite: &Overwrite) -> Result<Self> {
         let (folder, name) = folder_and_name(path)?;
         let mut output = Self::new(folder, compiled, overwrite);
         output.add(name, Replace::UnlessSource);
@@ -127,7 +127,7 @@ impl Output {
     }
 
     /// Stages `bytes` as the first file's content, and commits the output.
-    pub fn write(self, bytes: &[u8]) -> Outcome<()> {
+    pub fn write(self, bytes: &[u8]) -> Result<()> {
         self.stage(0, bytes)?;
         self.commit()
     }
@@ -139,7 +139,7 @@ impl Output {
     }
 
     /// Declares a file and stages its content.
-    pub fn add_bytes(&mut self, name: &str, replace: Replace, bytes: &[u8]) -> Outcome<()> {
+    pub fn add_bytes(&mut self, name: &str, replace: Replace, bytes: &[u8]) -> Result<()> {
         let index = self.add(name, replace);
         self.stage(index, bytes)
     }
@@ -151,7 +151,7 @@ impl Output {
 
     /// Returns the temporary path to which a file's new content must be written. For content that is in memory, use
     /// [`Output::stage`] instead.
-    pub fn staged_path(&self, index: usize) -> Outcome<PathBuf> {
+    pub fn staged_path(&self, index: usize) -> Result<PathBuf> {
         let path = self.path(index);
         let target = Path::new(".").join(dunce::canonicalize(&path).unwrap_or_else(|_| path.clone()));
         let staging_parent = target.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
@@ -164,7 +164,7 @@ impl Output {
     }
 
     /// Writes a file's new content to the staging folder.
-    pub fn stage(&self, index: usize, bytes: &[u8]) -> Outcome<()> {
+    pub fn stage(&self, index: usize, bytes: &[u8]) -> Result<()> {
         let written = fs::File::create(self.staged_path(index)?).and_then(|mut file| file.write_all(bytes));
         written.map_err(|error| unwritable(&self.path(index), &error))?;
         *self.files[index].content_hash.lock().unwrap_or_else(PoisonError::into_inner) = Some(fingerprint([bytes]));
@@ -183,7 +183,7 @@ impl Output {
     }
 
     /// Fails if the output would replace a protected file, or if one of its files cannot be written.
-    pub fn check(&self) -> Outcome<()> {
+    pub fn check(&self) -> Result<()> {
         let record = ExportRecord::read(&self.folder);
         let mut conflicts = Vec::new();
         for file in &self.files {
@@ -195,7 +195,9 @@ impl Output {
                 Replace::IfContentEquals(expected) => fs::read(&path).is_ok_and(|current| current != **expected),
                 _ if self.is_source(&path) => true,
                 Replace::UnlessSource => false,
-                Replace::IfOurs => !record.is_unchanged(&self.folder, &file.name) && !self.is_up_to_date(file),
+                Replace::IfUnchangedExport => {
+                    !record.is_unchanged(&self.folder, &file.name) && !self.is_up_to_date(file)
+                }
             };
             conflicts.extend(is_protected.then_some(path));
         }
@@ -232,9 +234,9 @@ impl Output {
     }
 
     /// Checks the output again and moves every staged file into place. If a move fails, the old files are restored.
-    pub fn commit(&self) -> Outcome<()> {
+    pub fn commit(&self) -> Result<()> {
         self.check()?;
-        let is_recorded = |file: &&OutputFile| matches!(file.replace, Replace::IfOurs);
+        let is_recorded = |file: &&OutputFile| matches!(file.replace, Replace::IfUnchangedExport);
         let mut moves = Vec::new();
         for (index, file) in self.files.iter().enumerate() {
             let path = self.path(index);
@@ -270,7 +272,7 @@ impl Output {
 
     /// Deletes the files of earlier exports whose names `is_stale` accepts, provided that they are unchanged and
     /// the effect does not read them. Returns the number of deleted files.
-    pub fn delete_left_over(&self, is_stale: impl Fn(&str) -> bool) -> usize {
+    pub fn delete_stale_files(&self, is_stale: impl Fn(&str) -> bool) -> usize {
         let record = ExportRecord::read(&self.folder);
         let stale_names = record.names().filter(|name| is_stale(name) && record.is_unchanged(&self.folder, name));
         let paths = stale_names.map(|name| self.folder.join(name));

@@ -60,7 +60,7 @@ pub fn file_name(path: &str) -> &str {
 }
 
 /// Shortens `text` and replaces its special characters, so that it is safe in a file name.
-pub fn plain_name(text: &str) -> String {
+pub fn safe_file_name(text: &str) -> String {
     text.chars().take(60).map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect()
 }
 
@@ -82,9 +82,9 @@ pub fn free_name(name: &str, mut is_taken: impl FnMut(&str) -> bool) -> String {
 }
 
 /// Resolves `relative` against the folder of the file at `path`, and normalizes `.`, `..` and backslashes.
-pub fn beside(path: &str, relative: &str) -> String {
+pub fn resolve_relative(path: &str, relative: &str) -> String {
     if let (pack, Some(asset)) = split_asset(relative) {
-        return format!("{}#{asset}", beside(path, pack));
+        return format!("{}#{asset}", resolve_relative(path, pack));
     }
     let path = split_asset(path).0;
     let relative = relative.replace('\\', "/");
@@ -116,7 +116,7 @@ pub fn relative(folder: &str, path: &str) -> String {
 /// that is safe in a file name.
 pub fn stem(path: &str) -> Cow<'_, str> {
     match split_asset(path) {
-        (_, Some(asset)) => plain_name(
+        (_, Some(asset)) => safe_file_name(
             ["effect/", "effects/", "vfx/"].iter().find_map(|kind| asset.strip_prefix(kind)).unwrap_or(asset),
         )
         .into(),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Files;
-use crate::{diagnostic::Diagnostic, source::Manifest};
+use crate::effect::{diagnostic::Diagnostic, source::Manifest};
 
 pub const SUFFIX: &str = ".vfxrepro";
 

@@ -8,7 +8,7 @@ use std::{
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::{Files, Folder, Repro};
-use crate::{
+use crate::effect::{
     diagnostic::{Checked, Code, Diagnostic, SourceFile},
     source::{Manifest, limits},
 };
@@ -43,7 +43,7 @@ impl Repro {
                 "it may have been cut short; copy or capture it again",
             )
         };
-        let span = SourceFile::new(name, "").place(0..0);
+        let span = SourceFile::new(name, "").span(0..0);
         let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| refuse(&error))?;
         limits::REPRO_ENTRIES.check(zip.len(), &span)?;
         let sizes = (0..zip.len()).filter_map(|index| Some(zip.by_index_raw(index).ok()?.size() as usize));

@@ -3,21 +3,21 @@
 use serde_json::Value;
 
 use super::{
-    Repro, Show,
+    CompiledScene, Repro,
     library_copies::add_library_copies,
     load_context::Caches,
-    packing::{Packed, for_each_string, last_component, without_folders},
+    packing::{PackedSources, for_each_string, last_component, without_folders},
 };
-use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, SourceFile},
+use crate::effect::{
+    diagnostic::{Code, Diagnostic, Result, SourceFile},
     source::{Manifest, limits},
 };
 
 impl Repro {
     /// Captures a repro of `compiled` at the moment that `manifest` describes. The result is verified by reading it
     /// back and loading it as `replay` will.
-    pub fn of(compiled: &Show, mut manifest: Manifest, screenshot: Option<Vec<u8>>) -> Outcome<Self> {
-        let mut packed = Packed::new(compiled)?;
+    pub fn capture(compiled: &CompiledScene, mut manifest: Manifest, screenshot: Option<Vec<u8>>) -> Result<Self> {
+        let mut packed = PackedSources::new(compiled)?;
         add_library_copies(compiled, &mut packed.files);
         strip_folders(&mut manifest.snapshot);
         let app = env!("CARGO_PKG_VERSION").to_owned();
@@ -30,7 +30,7 @@ impl Repro {
             Diagnostic::new(Code::ReproInvalid, message, "a repro that can be replayed", hint)
         };
         let bytes = repro.to_bytes();
-        limits::ASSET_BYTES.check(bytes.len(), &SourceFile::new(NAME, "").place(0..0))?;
+        limits::ASSET_BYTES.check(bytes.len(), &SourceFile::new(NAME, "").span(0..0))?;
         let replayed =
             Self::read(NAME, &bytes).and_then(|read| read.load(&Caches::default(), NAME)).map_err(Diagnostic::first);
         match replayed {

@@ -5,9 +5,9 @@ use std::path::{self, Path, PathBuf};
 use super::{
     Folder, RECORDED_SCENE,
     disk_paths::canonical_folder,
-    paths::{PACK, SCENE, beside, has_suffix, split_asset},
+    paths::{PACK, SCENE, has_suffix, resolve_relative, split_asset},
 };
-use crate::source::Scene;
+use crate::effect::source::Scene;
 
 /// Finds the nearest ancestor folder of a pack that is named `assets`.
 fn assets_above(pack: &Path) -> Option<PathBuf> {
@@ -42,7 +42,7 @@ pub fn default_for(path: &Path) -> PathBuf {
             .iter()
             .map(|player| split_asset(&player.effect.name).0)
             .find(|name| has_suffix(name, PACK))?;
-        assets_above(&folder.join(beside("", pack))).filter(|assets| {
+        assets_above(&folder.join(resolve_relative("", pack))).filter(|assets| {
             canonical_folder(assets)
                 .zip(canonical_folder(folder))
                 .is_some_and(|(assets, scene_folder)| !assets.starts_with(scene_folder))

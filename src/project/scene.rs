@@ -3,16 +3,16 @@
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    compiled_scene::Show,
+    compiled_scene::CompiledScene,
     errors::effect_unavailable,
     load_context::LoadContext,
     paths::{EFFECT, split_asset},
     presets,
 };
-use crate::{
+use crate::effect::{
     cook::CookedEffect,
-    diagnostic::{Checked, Diagnostic, Mistakes, Place, did_you_mean},
-    source::{Action, HostEvent, Input, Motion, Named, RandomStream, Scene, effects_in_scene},
+    diagnostic::{Checked, Diagnostic, ErrorList, Span, did_you_mean},
+    source::{Action, HostEvent, Input, Motion, RandomStream, Scene, SpannedName, effects_in_scene},
 };
 
 /// The effects that the players of a scene refer to.
@@ -27,22 +27,28 @@ struct PlayerEffects {
 impl LoadContext<'_> {
     /// Loads the scene at `path`. If it does not parse, the errors of the effects that it refers to are reported
     /// too.
-    pub(super) fn load_scene(&self, path: &str) -> Checked<Show> {
+    pub(super) fn load_scene(&self, path: &str) -> Checked<CompiledScene> {
         let file = self.folder.text(path)?;
         let scene = Scene::parse(&file).map_err(|errors| {
-            Mistakes::search_on(errors, |mistakes| {
+            ErrorList::extend_with_search(errors, |mistakes| {
                 let PlayerEffects { paths, .. } =
-                    self.resolve_player_effects(&effects_in_scene(&file.whole()), path, mistakes);
-                mistakes.keep(self.scene_effects(&paths, self.random.unwrap_or_default()));
+                    self.resolve_player_effects(&effects_in_scene(&file.full_span()), path, mistakes);
+                mistakes.ok_or_record(self.scene_effects(&paths, self.random.unwrap_or_default()));
             })
         })?;
-        let mut mistakes = Mistakes::default();
+        let mut mistakes = ErrorList::default();
         let PlayerEffects { paths, indices } =
             self.resolve_player_effects(scene.players.iter().map(|player| &player.effect), path, &mut mistakes);
         let random = self.random.unwrap_or(scene.random);
-        let effects = mistakes.keep(self.scene_effects(&paths, random));
+        let effects = mistakes.ok_or_record(self.scene_effects(&paths, random));
         let effects = mistakes.finish(effects)?;
-        let compiled = Show { effects, paths, scene: Scene { random, ..scene }, cast: indices, ..Show::default() };
+        let compiled = CompiledScene {
+            effects,
+            effect_paths: paths,
+            scene: Scene { random, ..scene },
+            player_effects: indices,
+            ..CompiledScene::default()
+        };
         check_names(&compiled)?;
         Ok(compiled)
     }
@@ -63,13 +69,13 @@ impl LoadContext<'_> {
     /// as an error and left out.
     fn resolve_player_effects<'n>(
         &self,
-        effects: impl IntoIterator<Item = &'n Named>,
+        effects: impl IntoIterator<Item = &'n SpannedName>,
         path: &str,
-        mistakes: &mut Mistakes,
+        mistakes: &mut ErrorList,
     ) -> PlayerEffects {
         let mut resolved = PlayerEffects::default();
         let mut index_by_path = HashMap::new();
-        for Named { name, place: span } in effects {
+        for SpannedName { name, span } in effects {
             let is_preset = name.starts_with(presets::PREFIX);
             let effect = if is_preset { name.clone() } else { self.folder.resolve_path(path, name) };
             if mistakes.is_full() {
@@ -98,15 +104,16 @@ impl LoadContext<'_> {
 
 /// Checks that the effects declare every parameter, channel and emitter that the scene's motion rigs and inputs
 /// refer to.
-fn check_names(compiled: &Show) -> Checked<()> {
-    let mut mistakes = Mistakes::default();
-    let mut check = |input: &Input, span: Option<&Place>| {
+fn check_names(compiled: &CompiledScene) -> Checked<()> {
+    let mut mistakes = ErrorList::default();
+    let mut check = |input: &Input, span: Option<&Span>| {
         if !mistakes.is_full() {
-            mistakes.keep(compiled.check(input).map_err(|error| Diagnostic { place: span.cloned(), ..error }));
+            mistakes
+                .ok_or_record(compiled.check_input(input).map_err(|error| Diagnostic { span: span.cloned(), ..error }));
         }
     };
     for (index, player) in compiled.scene.players.iter().enumerate() {
-        let Some(Named { name, place: span }) = player.motion.as_ref().and_then(Motion::channel) else { continue };
+        let Some(SpannedName { name, span }) = player.motion.as_ref().and_then(Motion::channel) else { continue };
         let event = HostEvent { channel: name.clone(), position: Default::default(), strength: 1.0 };
         check(&Input::Player(Some(index), Action::Event(event)), Some(span));
     }
@@ -115,10 +122,10 @@ fn check_names(compiled: &Show) -> Checked<()> {
             // Each parameter is checked separately, so that every wrong one is reported.
             Input::Player(player, Action::Set(patch)) => {
                 for value in patch {
-                    check(&Input::Player(*player, Action::Set(vec![value.clone()])), timed.place.as_ref());
+                    check(&Input::Player(*player, Action::Set(vec![value.clone()])), timed.span.as_ref());
                 }
             }
-            input => check(input, timed.place.as_ref()),
+            input => check(input, timed.span.as_ref()),
         }
     }
     mistakes.finish(Some(()))

@@ -15,7 +15,7 @@ use notify::{
 };
 
 use super::paths::{FIELDS, IMAGES, MESHES, has_suffix};
-use crate::diagnostic::{Code, Diagnostic, Outcome};
+use crate::effect::diagnostic::{Code, Diagnostic, Result};
 
 /// The number of watched folders is limited, because operating systems limit watches and the root may be a whole
 /// home folder.
@@ -35,7 +35,7 @@ pub const DEBOUNCE_INTERVAL: Duration = Duration::from_millis(12);
 pub const MAX_DEBOUNCE_TIME: Duration = Duration::from_millis(250);
 
 /// Debounces a save: yields the messages that arrive until the save in progress appears to be finished.
-pub fn until_quiet<T>(inbox: &Receiver<T>) -> impl Iterator<Item = T> {
+pub fn debounce<T>(inbox: &Receiver<T>) -> impl Iterator<Item = T> {
     let started = Instant::now();
     std::iter::from_fn(move || {
         (started.elapsed() < MAX_DEBOUNCE_TIME).then(|| inbox.recv_timeout(DEBOUNCE_INTERVAL).ok()).flatten()
@@ -78,11 +78,11 @@ fn is_relevant(event: &notify::Event, followed: &BTreeSet<PathBuf>) -> bool {
 
 impl Watcher {
     /// Creates a watcher. `on_change` is called on another thread, possibly several times for one save.
-    pub fn new(on_change: impl Fn() + Send + 'static) -> Outcome<Self> {
+    pub fn new(on_change: impl Fn() + Send + 'static) -> Result<Self> {
         Self::with_mode(WATCH_MODE, on_change)
     }
 
-    fn with_mode(mode: RecursiveMode, on_change: impl Fn() + Send + 'static) -> Outcome<Self> {
+    fn with_mode(mode: RecursiveMode, on_change: impl Fn() + Send + 'static) -> Result<Self> {
         let followed = Arc::<Mutex<BTreeSet<PathBuf>>>::default();
         let shared = Arc::clone(&followed);
         let inner = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
@@ -95,7 +95,7 @@ impl Watcher {
 
     /// Replaces the set of watched folders. For a folder that no longer exists, its nearest existing ancestor is
     /// watched. Returns whether any folder is new, in which case a change in it may have been missed.
-    pub fn follow(&mut self, folders: &BTreeSet<PathBuf>) -> Outcome<bool> {
+    pub fn set_folders(&mut self, folders: &BTreeSet<PathBuf>) -> Result<bool> {
         let mut wanted: Vec<&Path> =
             folders.iter().filter_map(|folder| folder.ancestors().find(|path| path.is_dir())).collect();
         wanted.sort_by_key(|folder| folder.components().count());
@@ -145,7 +145,7 @@ mod tests {
         }
         let (sender, changes) = mpsc::channel();
         let mut watcher = Watcher::with_mode(RecursiveMode::Recursive, move || _ = sender.send(())).unwrap();
-        watcher.follow(&folders).unwrap();
+        watcher.set_folders(&folders).unwrap();
         assert_eq!(watcher.watched.len(), 1);
         fs::write(root.path().join("fx/39/a.wgsl"), "").unwrap();
         changes.recv_timeout(Duration::from_secs(60)).expect("the save is noticed");

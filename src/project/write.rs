@@ -9,10 +9,10 @@ use std::{
 use atomic_write_file::AtomicWriteFile;
 
 use super::Files;
-use crate::diagnostic::{Code, Diagnostic, Outcome};
+use crate::effect::diagnostic::{Code, Diagnostic, Result};
 
 /// Creates new files under `folder`. If any of them already exists or cannot be written, none is left behind.
-pub fn create_files(folder: &Path, files: &Files) -> Outcome<()> {
+pub fn create_files(folder: &Path, files: &Files) -> Result<()> {
     if let Some(existing) = files.keys().map(|path| folder.join(path)).find(|path| path.symlink_metadata().is_ok()) {
         let message = format!("`{}` is there already, so nothing was written", existing.display());
         return Err(Diagnostic::new(
@@ -41,20 +41,20 @@ pub fn create_files(folder: &Path, files: &Files) -> Outcome<()> {
 }
 
 /// Replaces a file atomically, so that a failure leaves the old file intact.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Outcome<()> {
-    let mut file = begin_file(path)?;
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut file = begin_atomic_write(path)?;
     file.write_all(bytes).and_then(|()| file.commit()).map_err(|error| unwritable(path, &error))
 }
 
 /// Opens a file that atomically replaces the one at `path` when it is committed. The old file's permissions are
 /// kept, and a symbolic link to it stays a link.
-pub fn begin_file(path: &Path) -> Outcome<AtomicWriteFile> {
+pub fn begin_atomic_write(path: &Path) -> Result<AtomicWriteFile> {
     AtomicWriteFile::open(writable_target(path)?).map_err(|error| unwritable(path, &error))
 }
 
 /// Returns the file that writing to `path` would replace, which for a symbolic link is its target. Fails if that
 /// file exists but is not a regular, writable file.
-pub(super) fn writable_target(path: &Path) -> Outcome<PathBuf> {
+pub(super) fn writable_target(path: &Path) -> Result<PathBuf> {
     let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     match target.metadata() {
         Ok(old) if !old.is_file() => Err(unwritable(path, &"it is not a file").with_hint("choose another name")),

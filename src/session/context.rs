@@ -3,78 +3,88 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{
-    cook::on_compiler_threads,
-    diagnostic::Outcome,
-    engine::draw::{Painters, PaintersCache},
-    gpu::Gpu,
-    project::Show,
-    sim::{Kernels, Programs, Simulation},
+    device::Device,
+    effect::{cook::on_compiler_threads, diagnostic::Result},
+    engine::{
+        draw::{GpuRendererCache, GpuRenderers},
+        sim::{Kernels, Simulation, TickKernels},
+    },
+    project::CompiledScene,
     stage::{FORMATS, SceneDepth},
 };
 
 /// A device and its pipeline caches. Clones share the caches, so one thread can prepare what another plays.
 #[derive(Clone)]
-pub struct Engine {
-    gpu: Gpu,
+pub struct GpuContext {
+    gpu: Device,
     kernels: Arc<Kernels>,
-    renderer_cache: Arc<PaintersCache>,
+    renderer_cache: Arc<GpuRendererCache>,
     scene_depth: Arc<Mutex<SceneDepth>>,
 }
 
 /// A compiled scene whose pipelines are built.
-pub struct Prepared {
-    scene: Arc<Show>,
-    programs: Programs,
+pub struct PreparedScene {
+    scene: Arc<CompiledScene>,
+    programs: TickKernels,
     /// `None` until a picture is asked for.
-    renderers: Option<Painters>,
+    renderers: Option<GpuRenderers>,
     /// The device that the pipelines belong to.
-    gpu: Gpu,
+    gpu: Device,
 }
 
-impl Engine {
-    pub fn new(gpu: &Gpu) -> Self {
+impl GpuContext {
+    pub fn new(gpu: &Device) -> Self {
         Self {
             gpu: gpu.clone(),
             kernels: Arc::new(Kernels::new(gpu)),
-            renderer_cache: Arc::new(PaintersCache::new(gpu, FORMATS)),
+            renderer_cache: Arc::new(GpuRendererCache::new(gpu, FORMATS)),
             scene_depth: Arc::new(Mutex::new(SceneDepth::new(gpu))),
         }
     }
 
     /// This context or, if its device is lost, a new one on the device that has replaced it.
-    pub fn current(&self) -> Outcome<Self> {
+    pub fn current(&self) -> Result<Self> {
         Ok(if self.gpu.is_known_lost() { Self::new(&self.gpu.renewed()?) } else { self.clone() })
     }
 
-    pub fn gpu(&self) -> &Gpu {
+    pub fn gpu(&self) -> &Device {
         &self.gpu
     }
 
     /// Builds the pipelines that simulate `scene`. Pipelines that a living session already has are reused.
-    pub fn prepare(&self, scene: Show) -> Outcome<Prepared> {
+    pub fn prepare(&self, scene: CompiledScene) -> Result<PreparedScene> {
         let programs = self.kernels.prepare(&scene)?;
-        Ok(Prepared { scene: Arc::new(scene), programs, renderers: None, gpu: self.gpu.clone() })
+        Ok(PreparedScene { scene: Arc::new(scene), programs, renderers: None, gpu: self.gpu.clone() })
     }
 
     /// Builds the pipelines that simulate `scene`, and those that draw it.
-    pub fn prepare_to_draw(&self, scene: Show) -> Outcome<Prepared> {
+    pub fn prepare_to_draw(&self, scene: CompiledScene) -> Result<PreparedScene> {
         let (programs, renderers) = on_compiler_threads(|| {
             rayon::join(|| self.kernels.prepare(&scene), || self.renderer_cache.prepare(&scene))
         });
-        Ok(Prepared { programs: programs?, renderers: Some(renderers?), scene: Arc::new(scene), gpu: self.gpu.clone() })
+        Ok(PreparedScene {
+            programs: programs?,
+            renderers: Some(renderers?),
+            scene: Arc::new(scene),
+            gpu: self.gpu.clone(),
+        })
     }
 
     /// Prepares a scene again if its pipelines belong to a device that has been lost.
-    pub(super) fn adopt(&self, prepared: Prepared) -> Outcome<Prepared> {
-        if prepared.gpu.is(&self.gpu) { Ok(prepared) } else { self.prepare(Arc::unwrap_or_clone(prepared.scene)) }
+    pub(super) fn adopt(&self, prepared: PreparedScene) -> Result<PreparedScene> {
+        if prepared.gpu.is_same_device(&self.gpu) {
+            Ok(prepared)
+        } else {
+            self.prepare(Arc::unwrap_or_clone(prepared.scene))
+        }
     }
 
     /// Allocates the particle pools of a scene.
-    pub(super) fn new_simulation(&self, prepared: &Prepared) -> Outcome<Simulation> {
+    pub(super) fn new_simulation(&self, prepared: &PreparedScene) -> Result<Simulation> {
         Simulation::new(&self.kernels, &prepared.scene, &prepared.programs)
     }
 
-    pub(super) fn renderer_cache(&self) -> &Arc<PaintersCache> {
+    pub(super) fn renderer_cache(&self) -> &Arc<GpuRendererCache> {
         &self.renderer_cache
     }
 
@@ -85,12 +95,12 @@ impl Engine {
     }
 }
 
-impl Prepared {
-    pub fn show(&self) -> &Show {
+impl PreparedScene {
+    pub fn compiled_scene(&self) -> &CompiledScene {
         &self.scene
     }
 
-    pub(super) fn shared_scene(&self) -> &Arc<Show> {
+    pub(super) fn shared_scene(&self) -> &Arc<CompiledScene> {
         &self.scene
     }
 
@@ -100,7 +110,7 @@ impl Prepared {
     }
 
     /// The GPU resources of the scene's renderers, which the first call builds.
-    pub(super) fn renderers(&mut self, context: &Engine) -> Outcome<&mut Painters> {
+    pub(super) fn renderers(&mut self, context: &GpuContext) -> Result<&mut GpuRenderers> {
         Ok(match &mut self.renderers {
             Some(renderers) => renderers,
             unbuilt => unbuilt.insert(context.renderer_cache.prepare(&self.scene)?),

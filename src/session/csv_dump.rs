@@ -4,7 +4,7 @@ use std::{fmt::Write as _, io};
 
 use rayon::prelude::*;
 
-use crate::{cook::Column, project::Show, sim::Particles};
+use crate::{effect::cook::Column, engine::sim::Particles, project::CompiledScene};
 
 const LEADING: [&str; 3] = ["id", "age", "lifetime"];
 /// The rows that one thread formats at a time.
@@ -12,7 +12,7 @@ const CHUNK_ROWS: usize = 4096;
 
 /// The title, the field and the component of each column of the file that these particles fill.
 fn headings(particles: &Particles) -> impl Iterator<Item = (String, &Column, usize)> {
-    let columns = particles.program.record.columns.iter();
+    let columns = particles.program.layout.columns.iter();
     columns.flat_map(|column| {
         (0..column.ty.width()).map(move |component| (column.component_title(component), column, component))
     })
@@ -31,7 +31,7 @@ fn record<'a>(cells: impl IntoIterator<Item = &'a String>) -> io::Result<Vec<u8>
 }
 
 /// Writes a header, and then a row for each particle. A cell is empty where its emitter has no such Custom field.
-pub fn write_csv(out: &mut impl io::Write, scene: &Show, populations: &[Particles]) -> io::Result<()> {
+pub fn write_csv(out: &mut impl io::Write, scene: &CompiledScene, populations: &[Particles]) -> io::Result<()> {
     let mut titles = LEADING.map(str::to_owned).to_vec();
     for (title, ..) in populations.iter().flat_map(headings) {
         if !titles.contains(&title) {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{runtime::Runtime, source::Camera};
+use crate::{effect::source::Camera, engine::runtime::Runtime};
 
 /// The direction from the target to a camera that nobody has placed: in front, to the right and above.
 pub const FIRST_VIEW: Vec3 = Vec3::new(0.26, 0.17, 0.95);
@@ -56,7 +56,7 @@ impl Extent {
     /// player, this adds the centre of all bounds that `camera` does not see.
     pub fn with_culled_bounds(self, runtime: &Runtime, camera: &Camera) -> Self {
         let [player] = runtime.players() else { return self };
-        let culled = player.effect.emitters.iter().filter(|emitter| !emitter.is_seen(&player.transform, camera));
+        let culled = player.effect.emitters.iter().filter(|emitter| !emitter.is_in_view(&player.transform, camera));
         let centers =
             culled.map(|emitter| emitter.bounding_sphere(&player.transform).0).filter(|center| center.is_finite());
         centers.fold(self, |extent, center| extent.union(Self { min: center, max: center }))
@@ -75,7 +75,8 @@ impl Extent {
             let slope = slope / 1.3;
             [1.0, -1.0].map(|sign| ((side * sign / slope - ahead) * half).length()).into_iter().fold(0.0, f32::max)
         };
-        let distance = distance(up, lens.half_height()).max(distance(right, lens.half_height() * lens.aspect.min(1.5)));
+        let distance =
+            distance(up, lens.tan_half_fov()).max(distance(right, lens.tan_half_fov() * lens.aspect.min(1.5)));
         let mut position = target - ahead * distance;
         if let Some(floor) = floor {
             position.y = position.y.max(floor + 0.05 * distance);

@@ -8,14 +8,14 @@ use std::{ops::Range, sync::Arc};
 use glam::{UVec2, Vec3};
 
 use super::{
-    context::{Engine, Prepared},
+    context::{GpuContext, PreparedScene},
     extent::FIRST_VIEW,
     floor_check::{BelowFloor, FloorCheck},
     fork::{Fork, present_settings},
     inputs::InputLog,
     looping::Looping,
     picture::Picture,
-    probe::Specimen,
+    probe::SceneSnapshot,
     renderer::{PictureRequest, SessionRenderer},
     timeline::Timeline,
     view_settings::ViewSettings,
@@ -23,12 +23,16 @@ use super::{
 };
 use crate::{
     Coloring,
-    diagnostic::{Code, Outcome, catch_panic},
-    gpu::Gpu,
-    project::Show,
-    runtime::{Counters, Runtime, TickRate},
-    sim::Particles,
-    source::{Action, Camera, CameraChange, Input, Scene, Stage},
+    device::Device,
+    effect::{
+        diagnostic::{Code, Result, catch_panic},
+        source::{Action, Camera, CameraChange, Environment, Input, Scene},
+    },
+    engine::{
+        runtime::{Counters, Runtime, TickRate},
+        sim::Particles,
+    },
+    project::CompiledScene,
     stage::DebugView,
 };
 
@@ -44,17 +48,17 @@ pub struct Session {
 impl Session {
     /// Opens a scene before its first tick. If the scene places no camera, one is placed to frame its particles.
     /// A repro brings its own inputs and view. Without a `rate`, the scene's tick rate is used.
-    pub fn open(context: &Engine, prepared: Prepared, rate: Option<TickRate>) -> Outcome<Self> {
-        let scene_camera = prepared.show().scene.camera;
-        let repro = prepared.show().repro.clone();
-        let rate = rate.or_else(|| TickRate::new(prepared.show().scene.hz?)).unwrap_or_default();
+    pub fn open(context: &GpuContext, prepared: PreparedScene, rate: Option<TickRate>) -> Result<Self> {
+        let scene_camera = prepared.compiled_scene().scene.camera;
+        let repro = prepared.compiled_scene().repro.clone();
+        let rate = rate.or_else(|| TickRate::new(prepared.compiled_scene().scene.hz?)).unwrap_or_default();
         let mut session = Self::new(Timeline::new(context, prepared, rate)?, ViewSettings::default());
         if let Some(manifest) = repro.as_ref().map(|repro| &repro.manifest) {
             session.timeline.resume(manifest);
             session.view = ViewSettings::from_saved(&manifest.view);
             session.looping.set_range(manifest.range.clone().filter(|range| !range.is_empty()));
         } else if scene_camera.position.is_none() {
-            let framed = session.framed(FIRST_VIEW)?;
+            let framed = session.framing_camera(FIRST_VIEW)?;
             session.apply(Input::Camera(CameraChange {
                 position: Some(framed.position),
                 target: scene_camera.target.or(Some(framed.target)),
@@ -75,7 +79,7 @@ impl Session {
     }
 
     /// Makes another session of the revision that is shown now. The copy stands before its first tick.
-    pub fn fork(&self, kind: Fork) -> Outcome<Self> {
+    pub fn fork(&self, kind: Fork) -> Result<Self> {
         let log = self.timeline.inputs().clone();
         Ok(match kind {
             Fork::Alongside => Self::new(self.timeline.fork_alongside()?, ViewSettings::default()),
@@ -90,14 +94,14 @@ impl Session {
     }
 
     /// A copy of what plays now, from which another thread can start probe runs.
-    pub fn specimen(&self) -> Specimen {
-        Specimen::new(self.timeline.context(), self.runtime())
+    pub fn scene_snapshot(&self) -> SceneSnapshot {
+        SceneSnapshot::new(self.timeline.context(), self.runtime())
     }
 
     /// The scene that plays as this session has, with the environment as it is drawn. Its players' effects
     /// are named by their paths below the project's root.
     pub fn recorded_scene(&self) -> Scene {
-        self.show().recorded(self.timeline.inputs().entries(), self.stage())
+        self.compiled_scene().with_recorded_inputs(self.timeline.inputs().entries(), self.environment())
     }
 
     /// Takes the inputs and the view settings of `leader`, and starts a seek to its playhead.
@@ -122,12 +126,12 @@ impl Session {
         &mut self.view
     }
 
-    pub fn gpu(&self) -> &Gpu {
+    pub fn gpu(&self) -> &Device {
         self.timeline.context().gpu()
     }
 
-    pub fn show(&self) -> &Arc<Show> {
-        self.runtime().show()
+    pub fn compiled_scene(&self) -> &Arc<CompiledScene> {
+        self.runtime().compiled_scene()
     }
 
     pub fn runtime(&self) -> &Runtime {
@@ -140,7 +144,7 @@ impl Session {
     }
 
     /// Waits for the live particles of every emitter of every player.
-    pub fn particles(&mut self) -> Outcome<Vec<Particles>> {
+    pub fn particles(&mut self) -> Result<Vec<Particles>> {
         self.timeline.run_mut().read_particles(|_, _| true)
     }
 
@@ -150,7 +154,7 @@ impl Session {
     }
 
     /// Runs the ticks of one frame, without waiting for the GPU. Ticks that overflow the queue are not run.
-    pub fn play(&mut self, ticks: u32) -> Outcome<()> {
+    pub fn play(&mut self, ticks: u32) -> Result<()> {
         while !self.catch_up()? {}
         let camera_before = *self.runtime().camera();
         let furthest_before = self.timeline.furthest();
@@ -172,7 +176,7 @@ impl Session {
     }
 
     /// Plays up to `ticks` ticks, but not past the end of the loop range. At the end, it seeks to the start.
-    pub fn play_looping(&mut self, ticks: u32) -> Outcome<()> {
+    pub fn play_looping(&mut self, ticks: u32) -> Result<()> {
         let playhead = self.timeline.playhead();
         match self.looping.range() {
             Some(range) if playhead >= range.end => self.timeline.request_seek(range.start),
@@ -187,7 +191,7 @@ impl Session {
     }
 
     /// Brings the simulation to its state after `tick` ticks, and waits for it. It survives a lost device.
-    pub fn seek(&mut self, tick: u32) -> Outcome<()> {
+    pub fn seek(&mut self, tick: u32) -> Result<()> {
         self.recovering(|session| {
             if !(session.timeline.is_seeking() && session.timeline.playhead() == tick) {
                 session.timeline.request_seek(tick);
@@ -198,7 +202,7 @@ impl Session {
     }
 
     /// Does one bounded piece of a seek or a reload, and says whether the playhead is reached.
-    pub fn catch_up(&mut self) -> Outcome<bool> {
+    pub fn catch_up(&mut self) -> Result<bool> {
         let was_reloading = self.timeline.is_reloading();
         self.timeline.catch_up(self.looping.start())?;
         if was_reloading && !self.timeline.is_reloading() {
@@ -211,7 +215,7 @@ impl Session {
     /// Runs `work`, and runs it again on a new device if the device is lost before or during it, for as
     /// long as the device's owner allows. After a loss the session is seeking to its playhead, so `work`
     /// must catch up before it reads anything.
-    pub fn recovering<T>(&mut self, mut work: impl FnMut(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    pub fn recovering<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         loop {
             let attempt = || {
                 self.timeline.rebuild_if_lost()?;
@@ -229,8 +233,9 @@ impl Session {
 
     /// Replaces the sources for every tick. The old revision stays on show until [`Session::catch_up`]
     /// has brought the new one to the playhead, and for good if that fails.
-    pub fn reload(&mut self, prepared: Prepared) -> Outcome<()> {
-        let moved_camera = Some(prepared.show().scene.camera).filter(|camera| *camera != self.show().scene.camera);
+    pub fn reload(&mut self, prepared: PreparedScene) -> Result<()> {
+        let moved_camera =
+            Some(prepared.compiled_scene().scene.camera).filter(|camera| *camera != self.compiled_scene().scene.camera);
         self.timeline.reload(prepared, moved_camera.map(Input::Camera))?;
         if moved_camera.is_some() {
             self.view.follow_recorded_camera();
@@ -258,7 +263,7 @@ impl Session {
     }
 
     /// The environment as it is drawn: the scene's, with the viewer's choices on top.
-    pub fn stage(&self) -> Stage {
+    pub fn environment(&self) -> Environment {
         self.view.environment(self.runtime())
     }
 
@@ -279,40 +284,40 @@ impl Session {
     }
 
     /// A camera that sees, from `direction`, where the particles go. It waits for a pilot run.
-    pub fn framed(&mut self, direction: Vec3) -> Outcome<Camera> {
+    pub fn framing_camera(&mut self, direction: Vec3) -> Result<Camera> {
         self.floor_check.frame(&self.timeline, &self.view, direction)
     }
 
     /// What the last framing found under the floor, unless the effect, its position or the stage has changed since.
     pub fn below_floor(&self) -> Option<BelowFloor> {
-        self.floor_check.finding(self.runtime()).filter(|_| self.stage().floor().is_some())
+        self.floor_check.finding(self.runtime()).filter(|_| self.environment().floor().is_some())
     }
 
     /// Raises a lone effect's player clear of the floor, starts it again there and frames it.
-    pub fn lift_above_floor(&mut self) -> Outcome<()> {
+    pub fn lift_above_floor(&mut self) -> Result<()> {
         let Some(lift) = self.below_floor().and_then(|finding| finding.lift) else { return Ok(()) };
         let position = self.runtime().players()[0].home.position + Vec3::Y * lift;
         self.apply(Input::Player(None, Action::Position(position)));
         self.apply(Input::Player(None, Action::Restart));
         let direction = -self.camera().forward();
-        let camera = self.framed(direction.with_y(direction.y.max(FIRST_VIEW.y)).normalize())?;
+        let camera = self.framing_camera(direction.with_y(direction.y.max(FIRST_VIEW.y)).normalize())?;
         self.set_camera(camera.into());
         Ok(())
     }
 
     /// Submits a picture of the present state, without waiting for it.
-    pub fn draw(&mut self, size: UVec2) -> Outcome<Picture> {
+    pub fn draw(&mut self, size: UVec2) -> Result<Picture> {
         self.draw_as(size, DebugView::Shaded, &Coloring::default())
     }
 
     /// Like [`Session::draw`], with a debug view.
-    pub fn draw_as(&mut self, size: UVec2, debug: DebugView, coloring: &Coloring) -> Outcome<Picture> {
+    pub fn draw_as(&mut self, size: UVec2, debug: DebugView, coloring: &Coloring) -> Result<Picture> {
         let (run, context) = self.timeline.run_with_context();
         self.renderer.draw(run, context, PictureRequest { size, view: &self.view, debug, coloring })
     }
 
     /// Like [`Session::draw`], at `fraction` of the way through the next tick. The playhead stays where it is.
-    pub fn draw_ahead(&mut self, size: UVec2, fraction: f64) -> Outcome<Picture> {
+    pub fn draw_ahead(&mut self, size: UVec2, fraction: f64) -> Result<Picture> {
         let (run, context) = self.timeline.run_with_context();
         let request =
             PictureRequest { size, view: &self.view, debug: DebugView::Shaded, coloring: &Coloring::default() };
@@ -320,7 +325,7 @@ impl Session {
     }
 
     /// Takes over the pipelines and targets of a session that is ending, to save making them again.
-    pub fn inherit(&mut self, old: Self) {
+    pub fn reuse_renderer_of(&mut self, old: Self) {
         self.renderer = old.renderer;
         self.renderer.release_unless_on(self.timeline.context().gpu());
     }

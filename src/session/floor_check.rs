@@ -6,10 +6,12 @@ use glam::Vec3;
 
 use super::{pilot::pilot, timeline::Timeline, view_settings::ViewSettings};
 use crate::{
-    diagnostic::Outcome,
-    project::Show,
-    runtime::Runtime,
-    source::{Action, Camera, Input},
+    effect::{
+        diagnostic::Result,
+        source::{Action, Camera, Input},
+    },
+    engine::runtime::Runtime,
+    project::CompiledScene,
 };
 
 /// An effect is reported when at least this share of its particles is under the floor. A burst around the
@@ -32,13 +34,13 @@ pub(super) struct FloorCheck(Option<Finding>);
 /// A finding holds for as long as the revision and the player's position are those that were surveyed.
 struct Finding {
     below_floor: BelowFloor,
-    scene: Weak<Show>,
+    scene: Weak<CompiledScene>,
     position: Vec3,
 }
 
 impl FloorCheck {
     /// Waits for a pilot run, and returns a camera that sees its particles from `direction`.
-    pub fn frame(&mut self, timeline: &Timeline, view: &ViewSettings, direction: Vec3) -> Outcome<Camera> {
+    pub fn frame(&mut self, timeline: &Timeline, view: &ViewSettings, direction: Vec3) -> Result<Camera> {
         let runtime = timeline.runtime();
         let placed = scene_as_placed(timeline);
         let survey = pilot(timeline.context(), &placed, runtime.rate())?;
@@ -48,7 +50,7 @@ impl FloorCheck {
             let lift = ((floor - survey.extent.bottom()) * 10.0).ceil().max(1.0) / 10.0;
             Finding {
                 below_floor: BelowFloor { share: survey.share_below_floor, lift: follows.then_some(lift) },
-                scene: Arc::downgrade(runtime.show()),
+                scene: Arc::downgrade(runtime.compiled_scene()),
                 position: placed.scene.players[0].transform.position,
             }
         });
@@ -62,19 +64,19 @@ impl FloorCheck {
     /// The last finding, unless the revision or the player's position has changed since.
     pub fn finding(&self, runtime: &Runtime) -> Option<BelowFloor> {
         let finding = self.0.as_ref()?;
-        let is_current = finding.scene.as_ptr() == Arc::as_ptr(runtime.show())
+        let is_current = finding.scene.as_ptr() == Arc::as_ptr(runtime.compiled_scene())
             && runtime.players()[0].home.position == finding.position;
         is_current.then_some(finding.below_floor)
     }
 }
 
 /// The scene, with the players of a lone effect starting where the user has put them by the playhead.
-fn scene_as_placed(timeline: &Timeline) -> Arc<Show> {
-    let authored = timeline.runtime().show();
+fn scene_as_placed(timeline: &Timeline) -> Arc<CompiledScene> {
+    let authored = timeline.runtime().compiled_scene();
     if !authored.is_lone_effect() {
         return Arc::clone(authored);
     }
-    let mut placed = Show::clone(authored);
+    let mut placed = CompiledScene::clone(authored);
     for timed in timeline.inputs().entries().iter().filter(|timed| timed.tick <= timeline.playhead()) {
         let Input::Player(target, action) = &timed.input else { continue };
         let players = placed.scene.players.iter_mut().enumerate();

@@ -1,7 +1,7 @@
 //! The kinds of copy that can be made of a session.
 
 use super::timeline::Timeline;
-use crate::source::{Action, Camera, Input};
+use crate::effect::source::{Action, Camera, Input};
 
 /// What a copy of a session is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::{
-    project::Show,
-    runtime::{Runtime, TickPlan, TickRate},
-    source::{Action, Camera, CameraChange, Input, Scene, TimedInput},
+    effect::source::{Action, Camera, CameraChange, Input, Scene, TimedInput},
+    engine::runtime::{Runtime, TickPlan, TickRate},
+    project::CompiledScene,
 };
 
 /// The inputs in order. Each has as its tick the number of ticks that had run when it was given.
@@ -56,7 +56,7 @@ impl InputLog {
         if merged.is_some() {
             entries.pop();
         }
-        entries.push(TimedInput { tick, input: merged.unwrap_or(input), place: None });
+        entries.push(TimedInput { tick, input: merged.unwrap_or(input), span: None });
         let index = entries.len() - 1;
         entries.extend(later);
         index
@@ -86,7 +86,9 @@ impl InputLog {
             .filter_map(|timed| if let Input::Camera(change) = timed.input { Some((timed.tick, change)) } else { None })
             .collect();
         changes.sort_by_key(|(tick, _)| *tick);
-        changes.into_iter().fold(Camera::default().changed(scene.camera), |camera, (_, change)| camera.changed(change))
+        changes
+            .into_iter()
+            .fold(Camera::default().with_change(scene.camera), |camera, (_, change)| camera.with_change(change))
     }
 }
 
@@ -100,7 +102,7 @@ pub struct Cursor {
 
 impl Cursor {
     /// A cursor before the first tick and the first input.
-    pub fn start(scene: &Arc<Show>, rate: TickRate) -> Self {
+    pub fn start(scene: &Arc<CompiledScene>, rate: TickRate) -> Self {
         Self { runtime: Runtime::new(scene, rate), next_input: 0 }
     }
 
@@ -123,6 +125,6 @@ impl Cursor {
     /// It stops before `target` and before the next input.
     pub fn skip(&mut self, log: &InputLog, max_ticks: u32, target: u32) {
         let limit = log.0.get(self.next_input).map_or(target, |next| next.tick.min(target));
-        self.runtime.leap(max_ticks, limit);
+        self.runtime.fast_forward(max_ticks, limit);
     }
 }

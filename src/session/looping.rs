@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::timeline::Timeline;
 use crate::{
-    runtime::{Counters, Runtime},
-    source::{Action, Input},
+    effect::source::{Action, Input},
+    engine::runtime::{Counters, Runtime},
 };
 
 /// The pause, in ticks, between the last particle and the next start. It is also longer than the time
@@ -43,7 +43,7 @@ impl Looping {
         if finished.is_empty() || self.range.is_some() || timeline.is_seeking() {
             return;
         }
-        let scene = &timeline.runtime().show().scene;
+        let scene = &timeline.runtime().compiled_scene().scene;
         if scene.inputs.is_empty() && scene.players.iter().all(|player| player.start_tick == 0) {
             // Over ticks that have been played before, the log has its restarts already.
             let later = &timeline.inputs().entries()[timeline.inputs().due_by(timeline.playhead())..];
@@ -65,8 +65,8 @@ impl Looping {
             let running = || player.emitters.iter().zip(counters).filter(|(state, _)| state.enabled);
             // A motion rig restarts its player by itself.
             let is_idle = player.playing
-                && player.mover.is_none()
-                && running().all(|(state, counters)| state.is_spent() && counters.alive == 0)
+                && player.motion_rig.is_none()
+                && running().all(|(state, counters)| state.has_finished_spawning() && counters.alive == 0)
                 && running().any(|(_, counters)| counters.spawned > 0 && counters.loop_mark.is_none());
             // Just after a restart, the counters are still those of the cycle before.
             let since =

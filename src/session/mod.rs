@@ -22,14 +22,14 @@ mod timing;
 mod view_settings;
 mod visibility;
 
-pub use context::{Engine, Prepared};
+pub use context::{GpuContext, PreparedScene};
 pub use csv_dump::write_csv;
 pub use facade::Session;
 pub use floor_check::BelowFloor;
 pub use fork::Fork;
 pub use inputs::InputLog;
 pub use picture::Picture;
-pub use probe::{Specimen, Trial};
+pub use probe::{ProbeRun, SceneSnapshot};
 pub use renderer::fit_color_range;
 pub use run::{CHECKPOINT_BUDGET, History};
 pub use timeline::recovered;
@@ -39,6 +39,6 @@ pub use visibility::{EmitterKey, Visibility};
 
 pub use crate::{
     Coloring,
-    runtime::{capacity_that_holds, player_snapshot},
+    engine::runtime::{player_snapshot, suggested_capacity},
     stage::DebugView,
 };

@@ -8,18 +8,22 @@ use std::{
 use glam::{Mat3, Quat, Vec3, Vec4, Vec4Swizzles};
 
 use super::{
-    context::Engine,
+    context::GpuContext,
     extent::{Extent, FIRST_VIEW},
-    probe::Trial,
+    probe::ProbeRun,
     timeline::longest_life,
 };
 use crate::{
-    cook::CookedEmitter,
-    diagnostic::Outcome,
-    project::Show,
-    runtime::{Runtime, TickRate, capacity_to_hold},
-    sim::Particles,
-    source::{Blend, Input, Semantic, Shape},
+    effect::{
+        cook::CookedEmitter,
+        diagnostic::Result,
+        source::{Blend, Input, Semantic, Shape},
+    },
+    engine::{
+        runtime::{Runtime, TickRate, required_capacity},
+        sim::Particles,
+    },
+    project::CompiledScene,
 };
 
 /// The pilot spawns about this many particles over all emitters, however many the effect has.
@@ -46,14 +50,14 @@ pub struct Survey {
 }
 
 /// The scene with only the players that represent a crowd: each effect's outermost and latest, and an even sample.
-fn representative_players(compiled: &Show) -> Show {
-    let (players, stride) = (&compiled.scene.players, compiled.cast.len().div_ceil(MAX_PLAYERS).max(1));
+fn representative_players(compiled: &CompiledScene) -> CompiledScene {
+    let (players, stride) = (&compiled.scene.players, compiled.player_effects.len().div_ceil(MAX_PLAYERS).max(1));
     let mut extremes = HashMap::new();
     for (index, player) in players.iter().enumerate() {
         let sides =
             [player.transform.position, -player.transform.position].map(|position| position.to_array()).concat();
         for (side, reach) in sides.into_iter().chain([player.start_tick as f32]).enumerate() {
-            let best = extremes.entry((compiled.cast[index], side)).or_insert((reach, index));
+            let best = extremes.entry((compiled.player_effects[index], side)).or_insert((reach, index));
             *best = if reach > best.0 { (reach, index) } else { *best };
         }
     }
@@ -63,22 +67,22 @@ fn representative_players(compiled: &Show) -> Show {
             .chain(extremes.into_values().map(|(_, index)| index))
             .collect::<BTreeSet<_>>(),
     );
-    Show {
-        scene: compiled.scene.among(&chosen),
-        cast: chosen.iter().map(|index| compiled.cast[*index]).collect(),
+    CompiledScene {
+        scene: compiled.scene.with_only_players(&chosen),
+        player_effects: chosen.iter().map(|index| compiled.player_effects[*index]).collect(),
         ..compiled.clone()
     }
 }
 
 /// Runs a sample of the scene's particles, with no culling and no mask.
-pub fn pilot(context: &Engine, compiled: &Arc<Show>, rate: TickRate) -> Outcome<Survey> {
+pub fn pilot(context: &GpuContext, compiled: &Arc<CompiledScene>, rate: TickRate) -> Result<Survey> {
     let compiled = &Arc::new(representative_players(compiled));
     let start = Runtime::new(compiled, rate);
     let fallback = Extent::of_bounds(&start);
     let camera = Input::Camera(fallback.camera(start.camera(), FIRST_VIEW, compiled.scene.stage.floor()).into());
-    let mut pilot = Trial::new(
+    let mut pilot = ProbeRun::new(
         context,
-        Show::clone(compiled),
+        CompiledScene::clone(compiled),
         rate,
         compiled.scene.camera.position.is_none().then_some(camera).into_iter(),
     )?;
@@ -86,14 +90,15 @@ pub fn pilot(context: &Engine, compiled: &Arc<Show>, rate: TickRate) -> Outcome<
     let schedules = || compiled.emitters().map(|emitter| &emitter.source.schedule);
     let last_start =
         compiled.scene.players.iter().map(|player| f64::from(player.start_tick) / rate.hz()).fold(0.0, f64::max);
-    let seconds = (schedules().map(|schedule| schedule.last_burst()).fold(0.0, f64::max) + last_start + 5.0).min(10.0);
+    let seconds =
+        (schedules().map(|schedule| schedule.last_burst_time()).fold(0.0, f64::max) + last_start + 5.0).min(10.0);
     let last = ((seconds * rate.hz()) as u32).clamp(1, 600);
     let emitter_count = pilot.runtime().players().iter().map(|player| player.emitters.len()).sum::<usize>();
     let particles_per_emitter = (SAMPLE_SIZE / emitter_count.max(1) as f64).max(16.0);
     let step = |emitter: &CookedEmitter| {
         let expected =
-            capacity_to_hold(&emitter.source.schedule, 1.0, seconds).min(u64::from(emitter.source.capacity) * 8);
-        Trial::fair_step(expected as f64 / particles_per_emitter)
+            required_capacity(&emitter.source.schedule, 1.0, seconds).min(u64::from(emitter.source.capacity) * 8);
+        ProbeRun::fair_step(expected as f64 / particles_per_emitter)
     };
     let steps: Vec<Vec<_>> = compiled.effects.iter().map(|effect| effect.emitters.iter().map(step).collect()).collect();
 
@@ -109,7 +114,7 @@ pub fn pilot(context: &Engine, compiled: &Arc<Show>, rate: TickRate) -> Outcome<
                 || emitter.is_multiple_of(compiled.effect_of(player).emitters.len().div_ceil(MAX_EMITTERS))
         };
         pilot.play_to(readback_tick, |intent| {
-            plays(intent.player, intent.emitter).then(|| steps[compiled.cast[intent.player]][intent.emitter])
+            plays(intent.player, intent.emitter).then(|| steps[compiled.player_effects[intent.player]][intent.emitter])
         })?;
         let all = pilot.particles(plays)?;
         alive.push((f64::from(readback_tick) / rate.hz(), all.iter().map(Particles::len).sum()));
@@ -147,16 +152,16 @@ fn particle_boxes(particles: &Particles, runtime: &Runtime) -> Vec<Extent> {
     let matrix = emitter.world_from_emitter(&player.transform);
     let mut extents = Vec::new();
     for (renderer, cooked) in
-        emitter.source.renderers.iter().zip(&emitter.looks).filter(|(renderer, _)| renderer.enabled)
+        emitter.source.renderers.iter().zip(&emitter.renderers).filter(|(renderer, _)| renderer.enabled)
     {
         let values = |semantic| -> Vec<Vec4> {
-            particles.values(&cooked.attribute(semantic, renderer, &emitter.program.record)).collect()
+            particles.values(&cooked.attribute(semantic, renderer, &emitter.program.layout)).collect()
         };
         let (positions, colors) = (values(Semantic::Position), values(Semantic::Color));
         // For each particle, the offset from its position to the centre of its box, and the box's half size.
         let boxes: Vec<(Vec3, Vec3)> = match (&renderer.shape, &cooked.mesh) {
             (_, Some(_)) => {
-                let half = cooked.mesh_size.reach;
+                let half = cooked.mesh_size.half_extents;
                 let rotated_box = |(scale, rotation): (Vec4, Vec4)| {
                     Mat3::from_quat(Quat::from_vec4(rotation.normalize_or(Vec4::W))).abs() * (scale.xyz().abs() * half)
                 };

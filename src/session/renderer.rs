@@ -9,11 +9,12 @@ use super::{
 };
 use crate::{
     Coloring,
-    diagnostic::Outcome,
-    engine::draw::{ParticleRenderer, Population},
-    gpu::Gpu,
-    sim::Particles,
-    source::Camera,
+    device::Device,
+    effect::{diagnostic::Result, source::Camera},
+    engine::{
+        draw::{ParticleRenderer, Population},
+        sim::Particles,
+    },
     stage::{DebugView, StageRenderer, StageView},
 };
 
@@ -31,19 +32,19 @@ pub(super) struct PictureRequest<'a> {
 pub(super) struct SessionRenderer(Option<Resources>);
 
 struct Resources {
-    gpu: Gpu,
+    gpu: Device,
     stage: StageRenderer,
     particles: ParticleRenderer,
 }
 
 impl SessionRenderer {
     /// Frees the resources if they belong to another device, which has been lost.
-    pub fn release_unless_on(&mut self, gpu: &Gpu) {
-        self.0.take_if(|resources| !resources.gpu.is(gpu));
+    pub fn release_unless_on(&mut self, gpu: &Device) {
+        self.0.take_if(|resources| !resources.gpu.is_same_device(gpu));
     }
 
     /// Submits a picture of `run`, without waiting for it.
-    pub fn draw(&mut self, run: &mut Run, context: SimContext<'_>, request: PictureRequest<'_>) -> Outcome<Picture> {
+    pub fn draw(&mut self, run: &mut Run, context: SimContext<'_>, request: PictureRequest<'_>) -> Result<Picture> {
         let PictureRequest { size, view, debug, coloring } = request;
         let Drawable { runtime, simulation, renderers } = run.drawable(context.shared)?;
         let size = size.max(UVec2::ONE);
@@ -59,9 +60,14 @@ impl SessionRenderer {
         });
         // A picture that differs from the cull camera's view only in width also shows the emitters at its sides.
         let wider_view = (camera == Camera { aspect: camera.aspect, ..*runtime.camera() }).then_some(camera);
-        let population = Population { runtime, simulation, shows: &shows, wider_view };
-        let frame =
-            resources.stage.begin(StageView { camera, stage: view.environment(runtime), size, debug, coloring })?;
+        let population = Population { runtime, simulation, is_renderer_visible: &shows, render_camera: wider_view };
+        let frame = resources.stage.begin(StageView {
+            camera,
+            environment: view.environment(runtime),
+            size,
+            debug,
+            coloring,
+        })?;
         gpu.record(context.timer, |recorder| {
             let mut particles = resources.particles.begin(recorder, population, renderers, frame.particles())?;
             Ok(resources.stage.draw(recorder, &frame, &mut particles)?)
@@ -81,7 +87,7 @@ impl SessionRenderer {
 pub fn fit_color_range(coloring: &mut Coloring, populations: &[Particles]) {
     let values = populations
         .iter()
-        .filter_map(|particles| Some(particles.values(coloring.column(&particles.program.record)?)))
+        .filter_map(|particles| Some(particles.values(coloring.column(&particles.program.layout)?)))
         .flatten()
         .map(|value| coloring.component.map_or(value.length(), |component| value[component]))
         .filter(|value| value.is_finite());

@@ -4,7 +4,7 @@ use super::{
     pilot::{Survey, pilot},
     timeline::Timeline,
 };
-use crate::diagnostic::Outcome;
+use crate::effect::diagnostic::Result;
 
 /// The seconds that are shown of a steady effect, and the most that are shown of any effect.
 const STEADY_SECONDS: f64 = 3.0;
@@ -42,9 +42,9 @@ impl Survey {
 impl Timing {
     /// Waits for a pilot run, and chooses a one-shot from its start to its end, whole rounds of a loop, or a few
     /// seconds of a stream once it has filled.
-    pub fn of(timeline: &Timeline) -> Outcome<Self> {
+    pub fn of(timeline: &Timeline) -> Result<Self> {
         let runtime = timeline.runtime();
-        let compiled = runtime.show();
+        let compiled = runtime.compiled_scene();
         let hz = runtime.rate().hz();
         let seconds = |tick: u32| f64::from(tick) / hz;
         if let Some(manifest) = compiled.repro.as_ref().map(|repro| &repro.manifest) {
@@ -58,7 +58,7 @@ impl Timing {
         let schedules = || compiled.emitters().map(|emitter| &emitter.source.schedule);
         let starts = compiled.scene.players.iter().map(|player| player.start_tick);
         let script = seconds(starts.chain(compiled.scene.inputs.last().map(|timed| timed.tick)).max().unwrap_or(0));
-        let moving = runtime.players().iter().find_map(|player| Some((player.mover.as_ref()?, player.home)));
+        let moving = runtime.players().iter().find_map(|player| Some((player.motion_rig.as_ref()?, player.home)));
         let period = schedules()
             .filter(|schedule| !schedule.bursts.is_empty())
             .filter_map(|schedule| schedule.loop_duration)
@@ -68,10 +68,12 @@ impl Timing {
                 (first, survey.end().min(STEADY_SECONDS).max(script + life.max(1.0)), script + life / 4.0)
             }
             (Some((mover, home)), _) => match mover.flight(home) {
-                Some(flight) => (first, flight.again, flight.hit * 0.75),
+                Some(flight) => (first, flight.relaunch_time, flight.impact_time * 0.75),
                 None => (mover.period(home), mover.period(home), mover.period(home) * 1.25),
             },
-            _ if schedules().all(|schedule| schedule.ends()) => (first, survey.end(), survey.best_moment(survey.end())),
+            _ if schedules().all(|schedule| schedule.stops_spawning()) => {
+                (first, survey.end(), survey.best_moment(survey.end()))
+            }
             (_, Some(period)) => {
                 let start = (life / period).floor() * period;
                 (start + first, period * (2.0 / period).ceil(), start + survey.best_moment(period))

@@ -2,14 +2,14 @@
 
 use super::visibility::Visibility;
 use crate::{
-    runtime::Runtime,
-    source::{Camera, CameraChange, Input, Lighting, Stage, StageKind, View},
+    effect::source::{Camera, CameraChange, Environment, EnvironmentKind, Input, Lighting, View},
+    engine::runtime::Runtime,
 };
 
 /// What the viewer wants in place of the scene's environment. `None` keeps the scene's value.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct StageChoice {
-    pub kind: Option<StageKind>,
+    pub kind: Option<EnvironmentKind>,
     pub lighting: Option<Lighting>,
     pub bloom: Option<f32>,
 }
@@ -29,7 +29,7 @@ impl ViewSettings {
     /// The settings that a repro has stored.
     pub(super) fn from_saved(view: &View) -> Self {
         Self {
-            held_camera: view.camera.map(|camera| Camera::default().changed(camera)),
+            held_camera: view.camera.map(|camera| Camera::default().with_change(camera)),
             is_cull_camera_frozen: view.is_cull_camera_frozen,
             stage_choice: StageChoice {
                 kind: Some(view.stage.kind),
@@ -62,14 +62,15 @@ impl ViewSettings {
 
     /// Moves the picture's camera. Returns the input to record, if the cull camera must move too.
     pub(super) fn move_camera(&mut self, change: CameraChange, runtime: &Runtime) -> Option<Input> {
-        let moved = self.camera(runtime).changed(change);
+        let moved = self.camera(runtime).with_change(change);
         if !moved.clip_from_world().is_finite() || !moved.position.distance(moved.target).is_normal() {
             return None;
         }
         if change.position.is_some() || self.held_camera.is_some() {
             self.held_camera = Some(moved);
         }
-        let moves_cull_camera = !self.is_cull_camera_frozen && runtime.camera().changed(change) != *runtime.camera();
+        let moves_cull_camera =
+            !self.is_cull_camera_frozen && runtime.camera().with_change(change) != *runtime.camera();
         moves_cull_camera.then_some(Input::Camera(change))
     }
 
@@ -102,9 +103,9 @@ impl ViewSettings {
     }
 
     /// The scene's environment, with the viewer's choices on top.
-    pub(super) fn environment(&self, runtime: &Runtime) -> Stage {
-        let authored = runtime.show().scene.stage;
-        Stage {
+    pub(super) fn environment(&self, runtime: &Runtime) -> Environment {
+        let authored = runtime.compiled_scene().scene.stage;
+        Environment {
             kind: self.stage_choice.kind.unwrap_or(authored.kind),
             lighting: self.stage_choice.lighting.unwrap_or(authored.lighting),
             bloom: self.stage_choice.bloom.unwrap_or(authored.bloom),

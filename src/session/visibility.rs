@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    runtime::Runtime,
-    source::{Action, Input},
+    effect::source::{Action, Input},
+    engine::runtime::Runtime,
 };
 
 /// A player's index and an emitter's id, which outlives a reload.

@@ -7,11 +7,11 @@ use wgpu::{BindingResource::TextureView as Texture, BufferUsages, ComputePipelin
 use super::targets::StageTargets;
 use crate::{
     Coloring, DrawStyle,
+    effect::source::Camera,
     engine::{
-        draw::pipeline::cover,
+        draw::pipeline::dispatch_per_pixel,
         gpu::{Gpu, Recorder},
     },
-    source::Camera,
 };
 
 /// Selects what the viewport shows. `debug.wgsl` depends on the order of the variants.
@@ -35,15 +35,15 @@ pub enum DebugView {
 
 impl DebugView {
     /// The number of layers at which the overdraw view reaches its hottest colour.
-    pub const HOTTEST: f32 = 256.0;
+    pub const MAX_OVERDRAW_LAYERS: f32 = 256.0;
 
     /// Whether the device has the features that this view needs.
-    pub fn works_on(self, gpu: &Gpu) -> bool {
+    pub fn is_supported_by(self, gpu: &Gpu) -> bool {
         self != Self::Wireframe || gpu.device.features().contains(wgpu::Features::POLYGON_MODE_LINE)
     }
 
     /// The default colouring of the view: dots are coloured by age, and arrows by speed.
-    pub fn first_coloring(self) -> Coloring {
+    pub fn default_coloring(self) -> Coloring {
         match self {
             Self::Field => Coloring { field: "age".to_owned(), component: Some(0), ..Coloring::default() },
             _ => Coloring::default(),
@@ -83,7 +83,7 @@ pub struct DebugPass {
 
 impl DebugPass {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { pipeline: gpu.kernel(&gpu.engine_shader("stage/debug.wgsl", &[]), "debug_pixel", &[]) }
+        Self { pipeline: gpu.compute_pipeline(&gpu.engine_shader("stage/debug.wgsl", &[]), "debug_pixel", &[]) }
     }
 
     /// Reads the particles, the lit stage and the G-buffer, and writes `targets.picture`.
@@ -93,17 +93,17 @@ impl DebugPass {
             view: view as u32,
             near: Camera::NEAR,
             mid_grey_distance: camera.position.distance(camera.target),
-            log2_max_layers: DebugView::HOTTEST.log2(),
+            log2_max_layers: DebugView::MAX_OVERDRAW_LAYERS.log2(),
         };
-        let uniform = gpu.filled("debug view", &[params], BufferUsages::UNIFORM);
+        let uniform = gpu.buffer_with_data("debug view", &[params], BufferUsages::UNIFORM);
         let textures = [&targets.hdr, &targets.antialiased]
             .into_iter()
             .chain(&targets.gbuffer)
             .chain([&targets.stage_depth, &targets.picture]);
-        let group = gpu.bind(
+        let group = gpu.bind_group(
             &self.pipeline.get_bind_group_layout(0),
             std::iter::once(uniform.as_entire_binding()).chain(textures.map(Texture)),
         );
-        recorder.compute("debug view", |pass| cover(pass, &self.pipeline, &group, &targets.picture));
+        recorder.compute("debug view", |pass| dispatch_per_pixel(pass, &self.pipeline, &group, &targets.picture));
     }
 }

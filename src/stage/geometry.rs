@@ -13,14 +13,14 @@ use super::{
 };
 use crate::{
     GBUFFER, Recorder,
+    effect::source::Environment,
     engine::{
         draw::{
-            pipeline::{MeshBuffers, Raster},
+            pipeline::{MeshBuffers, RenderPipelineDesc},
             view::FrameLayouts,
         },
-        gpu::{Gpu, Slot},
+        gpu::{BindingKind, Gpu},
     },
-    source::Stage,
 };
 
 /// The uniform of the floor and the props. Its layout matches `Floor` in `geometry.wgsl`.
@@ -71,9 +71,9 @@ impl StageGeometry {
     fn build(&self) -> GeometryResources {
         let gpu = &self.gpu;
         let shader = gpu.engine_shader("stage/geometry.wgsl", &[]);
-        let floor_layout = gpu.layout("floor", &[Slot::Uniform]);
-        let layout = gpu.sparse_pipeline_layout(&[Some(&floor_layout), None, None, Some(&self.layouts.bare)]);
-        let props = Raster {
+        let floor_layout = gpu.bind_group_layout("floor", &[BindingKind::Uniform]);
+        let layout = gpu.sparse_pipeline_layout(&[Some(&floor_layout), None, None, Some(&self.layouts.view_only)]);
+        let props = RenderPipelineDesc {
             shader: &shader,
             layout: &layout,
             vertex: "prop_vertex",
@@ -84,31 +84,36 @@ impl StageGeometry {
             formats: FORMATS,
             blend: None,
         };
-        let floor = Raster { vertex: "fullscreen_vertex", fragment: Some("floor_depth"), reads_mesh: false, ..props };
+        let floor = RenderPipelineDesc {
+            vertex: "fullscreen_vertex",
+            fragment: Some("floor_depth"),
+            reads_mesh: false,
+            ..props
+        };
         let mesh = props::build();
-        let buffer = gpu.uniform::<Floor>("floor");
+        let buffer = gpu.uniform_buffer::<Floor>("floor");
         GeometryResources {
             props: MeshBuffers::new(gpu, &mesh),
             index_count: mesh.indices.len() as u32,
             bind_group: gpu.bind_buffers(&floor_layout, &[&buffer]),
             floor: buffer,
             gbuffer: Pipelines {
-                props: Raster { fragment: Some("prop_gbuffer"), targets: &GBUFFER, ..props }.build(gpu),
-                floor: Raster { fragment: Some("floor_gbuffer"), targets: &GBUFFER, ..floor }.build(gpu),
+                props: RenderPipelineDesc { fragment: Some("prop_gbuffer"), targets: &GBUFFER, ..props }.build(gpu),
+                floor: RenderPipelineDesc { fragment: Some("floor_gbuffer"), targets: &GBUFFER, ..floor }.build(gpu),
             },
             depth_only: Pipelines { props: props.build(gpu), floor: floor.build(gpu) },
         }
     }
 
     /// Uploads the environment's floor uniform. Call this before recording a pass that draws the geometry.
-    pub fn prepare(&self, recorder: &mut Recorder<'_>, environment: &Stage) {
+    pub fn prepare(&self, recorder: &mut Recorder<'_>, environment: &Environment) {
         let Some(height) = environment.floor() else { return };
         let floor =
             Floor { lamp_emissive: Sky::lamp_color(environment.lighting), height, footprints: props::FOOTPRINTS };
         recorder.write(&[(&self.resources.get_or_init(|| self.build()).floor, bytemuck::bytes_of(&floor))]);
     }
 
-    fn draw(&self, pass: &mut RenderPass<'_>, environment: &Stage, view: &BindGroup, kind: PassKind) {
+    fn draw(&self, pass: &mut RenderPass<'_>, environment: &Environment, view: &BindGroup, kind: PassKind) {
         let Some(resources) = environment.floor().and(self.resources.get()) else { return };
         let pipelines = if kind == PassKind::GBuffer { &resources.gbuffer } else { &resources.depth_only };
         pass.set_bind_group(0, &resources.bind_group, &[]);
@@ -123,21 +128,21 @@ impl StageGeometry {
         }
     }
 
-    pub fn draw_gbuffer(&self, pass: &mut RenderPass<'_>, environment: &Stage, view: &BindGroup) {
+    pub fn draw_gbuffer(&self, pass: &mut RenderPass<'_>, environment: &Environment, view: &BindGroup) {
         self.draw(pass, environment, view, PassKind::GBuffer);
     }
 
-    pub fn draw_depth(&self, pass: &mut RenderPass<'_>, environment: &Stage, view: &BindGroup) {
+    pub fn draw_depth(&self, pass: &mut RenderPass<'_>, environment: &Environment, view: &BindGroup) {
         self.draw(pass, environment, view, PassKind::Depth);
     }
 
-    pub fn draw_shadow(&self, pass: &mut RenderPass<'_>, environment: &Stage, view: &BindGroup) {
+    pub fn draw_shadow(&self, pass: &mut RenderPass<'_>, environment: &Environment, view: &BindGroup) {
         self.draw(pass, environment, view, PassKind::Shadow);
     }
 }
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(Floor, "stage/geometry.wgsl", "Floor",
+    crate::engine::gpu::layout_test::assert_same_layout!(Floor, "stage/geometry.wgsl", "Floor",
         lamp_emissive height footprints);
 }

@@ -12,8 +12,8 @@ use super::{
     targets::{DEPTH_FORMAT, StageTargets},
 };
 use crate::engine::{
-    draw::{pipeline::cover, view::FrameLayouts},
-    gpu::{Gpu, Recorder, Slot},
+    draw::{pipeline::dispatch_per_pixel, view::FrameLayouts},
+    gpu::{BindingKind, Gpu, Recorder},
 };
 
 /// The pipelines and resources of the two passes that do not depend on the picture's size.
@@ -38,12 +38,20 @@ pub struct LightingBindGroups {
 
 impl LightingPass {
     pub fn new(gpu: &Gpu, layouts: &FrameLayouts) -> Self {
-        let gbuffer_layout =
-            gpu.layout("lighting", &[Slot::Texture, Slot::Texture, Slot::Texture, Slot::Target, Slot::Uniform]);
-        let layout = gpu.sparse_pipeline_layout(&[Some(&gbuffer_layout), None, None, Some(&layouts.full)]);
-        let clamp_to_edge = crate::source::Sampler::smooth(wgpu::AddressMode::ClampToEdge);
+        let gbuffer_layout = gpu.bind_group_layout(
+            "lighting",
+            &[
+                BindingKind::Texture,
+                BindingKind::Texture,
+                BindingKind::Texture,
+                BindingKind::WriteOnlyStorageTexture,
+                BindingKind::Uniform,
+            ],
+        );
+        let layout = gpu.sparse_pipeline_layout(&[Some(&gbuffer_layout), None, None, Some(&layouts.shading)]);
+        let clamp_to_edge = crate::effect::source::Sampler::trilinear(wgpu::AddressMode::ClampToEdge);
         Self {
-            backdrop: gpu.uniform::<Backdrop>("backdrop"),
+            backdrop: gpu.uniform_buffer::<Backdrop>("backdrop"),
             shadow_map: gpu.texture(
                 "shadow map",
                 UVec2::splat(SHADOW_MAP_SIZE),
@@ -53,8 +61,12 @@ impl LightingPass {
             shadow_sampler: gpu.sampler(clamp_to_edge, Some(wgpu::CompareFunction::GreaterEqual)),
             bilinear: gpu.sampler(clamp_to_edge, None),
             layouts: layouts.clone(),
-            light: gpu.kernel_in(&gpu.engine_shader("stage/lighting.wgsl", &[]), "light_pixel", Some(&layout)),
-            antialias: gpu.kernel(&gpu.engine_shader("stage/antialias.wgsl", &[]), "antialias_pixel", &[]),
+            light: gpu.compute_pipeline_with_layout(
+                &gpu.engine_shader("stage/lighting.wgsl", &[]),
+                "light_pixel",
+                Some(&layout),
+            ),
+            antialias: gpu.compute_pipeline(&gpu.engine_shader("stage/antialias.wgsl", &[]), "antialias_pixel", &[]),
             gbuffer_layout,
         }
     }
@@ -72,12 +84,12 @@ impl LightingPass {
         let lights = lights.as_entire_binding();
         let textures = targets.gbuffer.iter().chain([&targets.lit]).map(Texture);
         LightingBindGroups {
-            frame: gpu.bind(
-                &self.layouts.full,
+            frame: gpu.bind_group(
+                &self.layouts.shading,
                 [view, lights, Texture(&self.shadow_map), Sampler(&self.shadow_sampler), Texture(&targets.stage_depth)],
             ),
-            light: gpu.bind(&self.gbuffer_layout, textures.chain([self.backdrop.as_entire_binding()])),
-            antialias: gpu.bind(
+            light: gpu.bind_group(&self.gbuffer_layout, textures.chain([self.backdrop.as_entire_binding()])),
+            antialias: gpu.bind_group(
                 &self.antialias.get_bind_group_layout(0),
                 [Texture(&targets.lit), Sampler(&self.bilinear), Texture(&targets.antialiased)],
             ),
@@ -95,9 +107,10 @@ impl LightingPass {
         recorder.write(&[(&self.backdrop, bytemuck::bytes_of(&sky.backdrop))]);
         recorder.compute("lighting", |pass| {
             pass.set_bind_group(3, &bind_groups.frame, &[]);
-            cover(pass, &self.light, &bind_groups.light, &targets.lit);
+            dispatch_per_pixel(pass, &self.light, &bind_groups.light, &targets.lit);
         });
-        recorder
-            .compute("anti-alias", |pass| cover(pass, &self.antialias, &bind_groups.antialias, &targets.antialiased));
+        recorder.compute("anti-alias", |pass| {
+            dispatch_per_pixel(pass, &self.antialias, &bind_groups.antialias, &targets.antialiased)
+        });
     }
 }

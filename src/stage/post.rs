@@ -8,7 +8,7 @@ use wgpu::{
 
 use super::targets::StageTargets;
 use crate::engine::{
-    draw::pipeline::{HDR, cover},
+    draw::pipeline::{HDR, dispatch_per_pixel},
     gpu::{Gpu, Recorder},
 };
 
@@ -51,14 +51,14 @@ impl PostProcessor {
         let shader = gpu.engine_shader("stage/bloom.wgsl", &[]);
         Self {
             bloom: BloomPipelines {
-                prefilter: gpu.kernel(&shader, "prefilter", &[]),
-                downsample: gpu.kernel(&shader, "downsample", &[]),
-                blur_smallest: gpu.kernel(&shader, "blur_smallest", &[]),
-                upsample: gpu.kernel(&shader, "upsample", &[]),
+                prefilter: gpu.compute_pipeline(&shader, "prefilter", &[]),
+                downsample: gpu.compute_pipeline(&shader, "downsample", &[]),
+                blur_smallest: gpu.compute_pipeline(&shader, "blur_smallest", &[]),
+                upsample: gpu.compute_pipeline(&shader, "upsample", &[]),
             },
-            tonemap: gpu.kernel(&gpu.engine_shader("stage/tonemap.wgsl", &[]), "tonemap_pixel", &[]),
-            sampler: gpu.sampler(crate::source::Sampler::smooth(wgpu::AddressMode::ClampToEdge), None),
-            bloom_strength: gpu.uniform::<f32>("bloom share"),
+            tonemap: gpu.compute_pipeline(&gpu.engine_shader("stage/tonemap.wgsl", &[]), "tonemap_pixel", &[]),
+            sampler: gpu.sampler(crate::effect::source::Sampler::trilinear(wgpu::AddressMode::ClampToEdge), None),
+            bloom_strength: gpu.uniform_buffer::<f32>("bloom share"),
         }
     }
 
@@ -70,7 +70,7 @@ impl PostProcessor {
             |pipeline: &ComputePipeline, source: &TextureView, size, extra_resources: &[wgpu::BindingResource<'_>]| {
                 let output = gpu.texture("bloom", size, HDR, wgpu::TextureUsages::STORAGE_BINDING);
                 let resources = [Texture(source), Texture(&output)].into_iter().chain(extra_resources.iter().cloned());
-                let bind_group = gpu.bind(&pipeline.get_bind_group_layout(0), resources);
+                let bind_group = gpu.bind_group(&pipeline.get_bind_group_layout(0), resources);
                 passes.push(BloomPass { pipeline: pipeline.clone(), bind_group, output: output.clone() });
                 output
             };
@@ -93,7 +93,7 @@ impl PostProcessor {
             Texture(&blurred),
             self.bloom_strength.as_entire_binding(),
         ];
-        PostPasses { bloom: passes, tonemap: gpu.bind(&self.tonemap.get_bind_group_layout(0), resources) }
+        PostPasses { bloom: passes, tonemap: gpu.bind_group(&self.tonemap.get_bind_group_layout(0), resources) }
     }
 
     /// Reads `targets.hdr` and writes `targets.picture`.
@@ -102,10 +102,10 @@ impl PostProcessor {
         if bloom_strength > 0.0 {
             recorder.compute("bloom", |pass| {
                 for BloomPass { pipeline, bind_group, output } in &passes.bloom {
-                    cover(pass, pipeline, bind_group, output);
+                    dispatch_per_pixel(pass, pipeline, bind_group, output);
                 }
             });
         }
-        recorder.compute("tone map", |pass| cover(pass, &self.tonemap, &passes.tonemap, &targets.picture));
+        recorder.compute("tone map", |pass| dispatch_per_pixel(pass, &self.tonemap, &passes.tonemap, &targets.picture));
     }
 }

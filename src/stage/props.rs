@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
-use crate::source::{Mesh, Vertex, shapes};
+use crate::effect::source::{Mesh, Vertex, shapes};
 
 /// The centres of the globes on the two pillars, relative to the floor.
 pub const LAMP_POSITIONS: [Vec3; 2] = [vec3(-5.0, 3.22, -3.0), vec3(5.0, 3.22, -3.0)];

@@ -14,13 +14,15 @@ use super::{
 };
 use crate::{
     Coloring, Frame, FrameDesc, PassTargets, Recorder, Targets, View,
-    cook::on_compiler_threads,
-    diagnostic::{Diagnostic, Outcome},
+    effect::{
+        cook::on_compiler_threads,
+        diagnostic::{Diagnostic, Result},
+        source::{Camera, Environment},
+    },
     engine::{
         draw::view::{BoundView, FrameLayouts, GpuView},
         gpu::Gpu,
     },
-    source::{Camera, Stage},
 };
 
 /// The settings of one frame.
@@ -28,7 +30,7 @@ use crate::{
 pub struct StageView<'a> {
     /// The camera's aspect ratio must be that of `size`.
     pub camera: Camera,
-    pub stage: Stage,
+    pub environment: Environment,
     pub size: UVec2,
     pub debug: DebugView,
     pub coloring: &'a Coloring,
@@ -84,11 +86,11 @@ struct ViewResources {
 
 /// Remembers the viewpoint and environment that a texture was drawn with, so that the next frame can reuse it. It
 /// holds `None` if particles contributed to the texture, because they change from frame to frame.
-struct PassCache<Viewpoint>(Option<(Viewpoint, Stage)>);
+struct PassCache<Viewpoint>(Option<(Viewpoint, Environment)>);
 
 impl<Viewpoint: Copy + PartialEq> PassCache<Viewpoint> {
     /// Returns whether the texture must be redrawn for these inputs, and records them as its new contents.
-    fn needs_redraw(&mut self, viewpoint: Viewpoint, environment: &Stage, has_particles: bool) -> bool {
+    fn needs_redraw(&mut self, viewpoint: Viewpoint, environment: &Environment, has_particles: bool) -> bool {
         let key = Some((viewpoint, *environment));
         std::mem::replace(&mut self.0, key.filter(|_| !has_particles)) != key || has_particles
     }
@@ -112,14 +114,14 @@ impl StageRenderer {
         }
     }
 
-    fn create_view_resources(&self, size: UVec2) -> Outcome<ViewResources> {
+    fn create_view_resources(&self, size: UVec2) -> Result<ViewResources> {
         let gpu = &self.gpu;
         let max_size = gpu.device.limits().max_texture_dimension_2d.min(8192);
         if size.max_element() > max_size {
             let message = format!("a picture of {} by {} pixels is too large", size.x, size.y);
             return Err(Diagnostic::limit(message, format!("{max_size} pixels a side"), "ask for a smaller size"));
         }
-        gpu.attempt(|| {
+        gpu.catch_errors(|| {
             let targets = StageTargets::new(gpu, size);
             ViewResources {
                 post: self.post.passes(gpu, &targets),
@@ -132,17 +134,17 @@ impl StageRenderer {
     }
 
     /// Prepares the render targets and the lights for a frame.
-    pub fn begin<'a>(&mut self, view: StageView<'a>) -> Outcome<StageFrame<'a>> {
+    pub fn begin<'a>(&mut self, view: StageView<'a>) -> Result<StageFrame<'a>> {
         let resources = match self.view_resources.take().filter(|resources| resources.targets.size == view.size) {
             Some(resources) => resources,
             None => self.create_view_resources(view.size)?,
         };
         Ok(StageFrame {
             view,
-            sky: Sky::new(&view.stage, &view.camera),
+            sky: Sky::new(&view.environment, &view.camera),
             shadow_map: self.lighting.shadow_map.clone(),
             targets: self.view_resources.insert(resources).targets.clone(),
-            can_draw_lines: DebugView::Wireframe.works_on(&self.gpu),
+            can_draw_lines: DebugView::Wireframe.is_supported_by(&self.gpu),
         })
     }
 
@@ -155,7 +157,7 @@ impl StageRenderer {
         particles: &mut Frame<'_>,
     ) -> Result<(), crate::Error> {
         let view = GpuView::new(&View::from(&frame.view.camera), frame.view.size, FORMATS.depth_convention)?;
-        let sun_view = view.with_light(frame.sky.shadow_from_world);
+        let sun_view = view.for_shadow_pass(frame.sky.shadow_from_world);
         recorder.write(&[
             (&self.view.buffer, bytemuck::bytes_of(&view)),
             (&self.sun_view.buffer, bytemuck::bytes_of(&sun_view)),
@@ -175,7 +177,7 @@ impl StageRenderer {
     ) -> Result<(), crate::Error> {
         let ViewResources { targets, lighting, post, gbuffer, lit } =
             self.view_resources.as_mut().expect("a frame has been begun");
-        let StageView { camera, stage: environment, debug, .. } = &frame.view;
+        let StageView { camera, environment, debug, .. } = &frame.view;
         let has_meshes = particles.has_gbuffer_meshes();
         let has_casters = particles.casts_shadows();
         let far = LoadOp::Clear(FORMATS.depth_convention.far());

@@ -6,12 +6,14 @@ use wgpu::{LoadOp, TextureView};
 use super::{geometry::StageGeometry, targets::FORMATS};
 use crate::{
     PassTargets, Recorder, View,
-    diagnostic::Outcome,
+    effect::{
+        diagnostic::Result,
+        source::{Camera, Environment},
+    },
     engine::{
         draw::view::{BoundView, FrameLayouts, GpuView},
         gpu::Gpu,
     },
-    source::{Camera, Stage},
 };
 
 /// The depth-only pass that lets particles collide with the stage.
@@ -19,7 +21,7 @@ pub struct SceneDepth {
     geometry: StageGeometry,
     view: BoundView,
     /// The camera and environment that the texture was last drawn with.
-    last_drawn: Option<(Camera, Stage)>,
+    last_drawn: Option<(Camera, Environment)>,
 }
 
 impl SceneDepth {
@@ -38,8 +40,8 @@ impl SceneDepth {
         recorder: &mut Recorder<'_>,
         depth: &TextureView,
         camera: &Camera,
-        environment: &Stage,
-    ) -> Outcome<()> {
+        environment: &Environment,
+    ) -> Result<()> {
         if self.last_drawn.replace((*camera, *environment)) == Some((*camera, *environment)) {
             return Ok(());
         }

@@ -7,7 +7,7 @@ use glam::{Mat4, Vec3, camera::rh, vec3};
 use super::props::LAMP_POSITIONS;
 use crate::{
     Lights, PointLight, SunShadow,
-    source::{Camera, Lighting, Stage, StageKind},
+    effect::source::{Camera, Environment, EnvironmentKind, Lighting},
 };
 
 /// The width and height of the sun's shadow map, in texels.
@@ -77,7 +77,7 @@ impl Sky {
         vec3(1.0, 0.72, 0.42) * sky_preset(lighting).lamp_intensity * 2.5
     }
 
-    pub fn new(environment: &Stage, camera: &Camera) -> Self {
+    pub fn new(environment: &Environment, camera: &Camera) -> Self {
         let preset = sky_preset(environment.lighting);
         let to_sun = preset.to_sun.normalize();
         let floor_height = environment.floor().unwrap_or(0.0);
@@ -108,7 +108,7 @@ impl Sky {
             backdrop: Backdrop {
                 floor_height,
                 star_brightness: preset.star_brightness,
-                has_sky: (environment.kind == StageKind::Studio).into(),
+                has_sky: (environment.kind == EnvironmentKind::Studio).into(),
             },
             preset: SkyPreset { to_sun, ..preset },
         }
@@ -136,6 +136,6 @@ impl Sky {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(Backdrop, "stage/lighting.wgsl", "Backdrop",
+    crate::engine::gpu::layout_test::assert_same_layout!(Backdrop, "stage/lighting.wgsl", "Backdrop",
         floor_height star_brightness has_sky);
 }

@@ -1,7 +1,7 @@
 //! What a driver would take minutes to compile is refused, and what is large but cheap is not.
 
 use super::kit::*;
-use crate::diagnostic::Code;
+use crate::effect::diagnostic::Code;
 
 #[track_caller]
 fn assert_refused(fixture: &Fixture, words: &str) {
@@ -54,6 +54,6 @@ fn an_effect_of_many_emitters_is_framed_by_all_of_them() {
     // The far one is not among those that the pilot plays to the end.
     let fixture = Fixture::new(&at(0), burst(1)).emitter("far", &at(10), burst(1));
     let fixture = (0..70).fold(fixture, |fixture, number| fixture.emitter(&format!("e{number}"), "", shared.clone()));
-    let session = play(&ENGINE, fixture.project("fx.vfx.json").load().show.unwrap(), 1);
+    let session = play(&ENGINE, fixture.project("fx.vfx.json").load().compiled.unwrap(), 1);
     assert_near(session.runtime().camera().target.x, 5.0, 0.1);
 }

@@ -1,6 +1,6 @@
 //! Composing, checking and reflecting WGSL, with no GPU.
 
-use crate::{cook::ValueType, diagnostic::Code};
+use crate::effect::{cook::ValueType, diagnostic::Code};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -12,7 +12,7 @@ fn with_head(head: &str) -> Fixture {
 
 /// The file that an error points into, and the text that it underlines.
 fn marked(fixture: &Fixture) -> (String, String) {
-    let place = fixture.error().place.unwrap();
+    let place = fixture.error().span.unwrap();
     (place.file.name.clone(), place.file.text[place.range].to_owned())
 }
 
@@ -48,7 +48,7 @@ fn each_mistake_has_its_code() {
         ("@group(0) @binding(9) var<uniform> mine: f32;".to_owned(), Code::ReservedSurfaceConflict),
         ("fn forgeax_vfx_mine() {}".to_owned(), Code::ReservedSurfaceConflict),
         ("#import nowhere::f".to_owned(), Code::ShaderInvalid),
-        ("#import emberscope::engine::ranking::ranking".to_owned(), Code::ShaderInvalid),
+        ("#import emberscope::engine::dst_pool::dst_pool".to_owned(), Code::ShaderInvalid),
         ("#define LEVEL 3".to_owned(), Code::ShaderInvalid),
         ("#import forgeax_vfx::data::force_fields".to_owned(), Code::ShaderInvalid),
         ("#import forgeax_vfx::data::wind".to_owned(), Code::ReflectionUnknownDataInterface),
@@ -134,7 +134,7 @@ fn an_imported_constant_with_no_type_takes_one_where_it_is_used() {
                 fn vfx_fragment(in: VfxFragment) -> vec4f { return in.color * COUNT; }",
             )
     };
-    assert_eq!(with(spawn).show().remarks().next(), None);
+    assert_eq!(with(spawn).show().warnings().next(), None);
     assert_eq!(marked(&with("p.age = TWICE * lifetme;")).1, "lifetme");
     assert_eq!(&*with("p.age = STEP;").error().hint, "add `#import own::base::{STEP}` at the top");
 }
@@ -143,11 +143,11 @@ fn an_imported_constant_with_no_type_takes_one_where_it_is_used() {
 fn only_a_module_beside_the_effect_wins_over_namesakes() {
     let elsewhere = Fixture::new(&spawning(""), json!({ "program": { "module": "far.vfx.wgsl" } }))
         .file("a/far.vfx.wgsl", spawning(""));
-    assert_eq!(elsewhere.show().effects[0].emitters[0].program.place.file.name, "a/far.vfx.wgsl");
+    assert_eq!(elsewhere.show().effects[0].emitters[0].program.span.file.name, "a/far.vfx.wgsl");
     let twice = elsewhere.file("b/far.vfx.wgsl", spawning(""));
     assert_eq!(twice.error().code, Code::ModuleAmbiguous);
     assert_eq!(
-        twice.file("far.vfx.wgsl", spawning("")).show().effects[0].emitters[0].program.place.file.name,
+        twice.file("far.vfx.wgsl", spawning("")).show().effects[0].emitters[0].program.span.file.name,
         "far.vfx.wgsl"
     );
 }
@@ -156,7 +156,7 @@ fn only_a_module_beside_the_effect_wins_over_namesakes() {
 fn only_the_fields_that_a_program_writes_are_stored() {
     let is_stored = |head, update, field| {
         let show = Fixture::new(&module(head, "", update), rate(1.0)).show();
-        show.effects[0].emitters[0].program.record.core(field).word.is_some()
+        show.effects[0].emitters[0].program.layout.core(field).word_offset.is_some()
     };
     assert!(!is_stored("", "p.age += p.mesh_scale.x;", "mesh_scale"));
     assert!(is_stored("", "p.mesh_scale[ctx.tick % 3u] = 2.0;", "mesh_scale"));

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::diagnostic::Code;
+use crate::effect::diagnostic::Code;
 use strum::VariantArray;
 
 use super::kit::*;

@@ -3,10 +3,10 @@
 use std::{fs, sync::Arc};
 
 use crate::{
-    analysis::analyze,
     edit::{Address, Change, Control, Documents, Language, Trigger, complete, json::patched, knobs},
-    project::{Files, Folder, Project, Show, export_pack, presets},
-    source::RendererKind,
+    effect::source::RendererKind,
+    project::{CompiledScene, Files, Folder, Project, export_pack, presets},
+    tools::analysis::analyze,
 };
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -19,8 +19,8 @@ fn documents(fixture: &Fixture) -> Documents {
     Documents::new(fixture.project("").folder())
 }
 
-fn load(folder: Folder, entry: &str) -> Show {
-    Project::new(folder, Some(entry.to_owned())).load().show.unwrap_or_else(|errors| panic!("{}", errors[0]))
+fn load(folder: Folder, entry: &str) -> CompiledScene {
+    Project::new(folder, Some(entry.to_owned())).load().compiled.unwrap_or_else(|errors| panic!("{}", errors[0]))
 }
 
 fn any_json() -> impl Strategy<Value = Value> {
@@ -90,10 +90,10 @@ fn knobs_are_found_with_their_ranges_and_every_preset_has_some() {
     );
     assert_eq!((found[1].range, &*found[1].help), (Some([-4.0, 4.0]), "Units a second."));
     for (name, _) in presets::ALL {
-        let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().show.unwrap();
+        let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
         let ranged = show
             .emitters()
-            .flat_map(|emitter| knobs(&emitter.program.place.file.text))
+            .flat_map(|emitter| knobs(&emitter.program.span.file.text))
             .filter(|knob| knob.range.is_some());
         assert!(ranged.count() >= 3, "`{name}` has too few sliders");
     }
@@ -137,7 +137,7 @@ fn every_change_to_an_emitter_cooks_and_is_one_step_back() {
     let mut states = vec![documents.drafts()];
     for change in changes {
         documents.change(&effect, 0, &change).unwrap();
-        assert!(load(documents.folder(), &effect.path).remarks().next().is_none(), "{change}");
+        assert!(load(documents.folder(), &effect.path).warnings().next().is_none(), "{change}");
         states.push(documents.drafts());
     }
     documents.change(&effect, 1, &Change::RenameEmitter("pop".into())).unwrap();
@@ -165,8 +165,8 @@ fn new_and_duplicated_emitters_do_not_stack_and_sub_emitters_get_children() {
     }
     let session = play(&ENGINE, load(documents.folder(), &effect.path), 80);
     assert!(session.counters()[0].iter().all(|counters| counters.alive > 50));
-    let report = analyze(&session.specimen(), || true).unwrap();
-    assert_eq!(report.open().map(|finding| finding.to_string()).collect::<Vec<_>>(), [""; 0]);
+    let report = analyze(&session.scene_snapshot(), || true).unwrap();
+    assert_eq!(report.open_findings().map(|finding| finding.to_string()).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
@@ -229,10 +229,10 @@ fn a_renamed_copy_of_each_preset_cooks_beside_the_others_with_its_edits() {
     for (preset, _) in presets::ALL {
         let drafts = [(format!("{preset}-note.wgsl"), Arc::from(&b"// mine"[..]))].into();
         for name in [format!("1 {preset}"), format!("other {preset}")] {
-            let copy = presets::Copy {
+            let copy = presets::PresetCopy {
                 preset: preset.to_owned(),
                 name: Some(name.clone()),
-                drafts: Clone::clone(&drafts),
+                overlay: Clone::clone(&drafts),
                 entry: None,
             };
             assert!(
@@ -241,7 +241,7 @@ fn a_renamed_copy_of_each_preset_cooks_beside_the_others_with_its_edits() {
             );
         }
     }
-    let project = Project::new(Folder::on_disk(folder.path()).drafted(Files::new()), None);
+    let project = Project::new(Folder::on_disk(folder.path()).with_overlay(Files::new()), None);
     assert_eq!(project.check(false).iter().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
 }
 
@@ -300,7 +300,7 @@ fn an_emitter_that_is_added_to_a_pack_is_portable() {
     documents.change(&Address { path: "out.pack.json".to_owned(), pointer }, 0, &Change::AddEmitter).unwrap();
     project.replace_folder(documents.folder());
     assert_eq!(project.check(true), []);
-    assert!(play(&ENGINE, project.load().show.unwrap(), 10).counters()[0][1].alive > 10);
+    assert!(play(&ENGINE, project.load().compiled.unwrap(), 10).counters()[0][1].alive > 10);
     let found = knobs(&documents.text("out-emitter.vfx.wgsl").unwrap());
     assert_eq!(found.iter().filter(|knob| knob.range.is_some()).count(), 8);
 }

@@ -41,7 +41,7 @@ proptest! {
         let mut session = fixture.at(3);
         let born = &session.particles().unwrap()[1];
         prop_assert_eq!(born.field("position").iter().map(|place| place.x).collect::<Vec<_>>(), wanted);
-        prop_assert_eq!(born.bits(2, born.program.record.core("id"))[0], 1 << 31);
+        prop_assert_eq!(born.bits(2, born.program.layout.core("id"))[0], 1 << 31);
         let counted = session.counters()[0][0].links[0];
         prop_assert_eq!((counted.raised, counted.dropped), (raised.len() as u64, dropped as u64));
     }

@@ -3,9 +3,9 @@
 use std::{fs, path::Path};
 
 use crate::{
-    capture::{Alpha, Backdrop, Export, Form, export},
-    diagnostic::Code,
+    effect::diagnostic::Code,
     project::{Overwrite, create_files},
+    tools::capture::{Alpha, Backdrop, ExportRequest, Form, export},
 };
 use glam::{UVec2, Vec3, Vec4, Vec4Swizzles};
 use image::Rgba32FImage;
@@ -27,8 +27,8 @@ fn smoke_and_glow() -> Fixture {
     )
 }
 
-fn write(fixture: &Fixture, path: &Path, request: Export) -> Rgba32FImage {
-    let request = Export { path: path.to_owned(), size: request.size.or(Some(SIZE)), ..request };
+fn write(fixture: &Fixture, path: &Path, request: ExportRequest) -> Rgba32FImage {
+    let request = ExportRequest { path: path.to_owned(), size: request.size.or(Some(SIZE)), ..request };
     read(&export(&mut fixture.at(0), &request, &mut |_, _| true).unwrap().unwrap().path)
 }
 
@@ -55,7 +55,11 @@ fn middle(image: &Rgba32FImage) -> f32 {
 fn a_transparent_export_composites_over_any_backdrop() {
     let (folder, fixture) = (TempDir::new().unwrap(), smoke_and_glow());
     let still = |name: &str, backdrop, alpha| {
-        write(&fixture, &folder.path().join(name), Export { backdrop: Some(backdrop), alpha, ..Export::default() })
+        write(
+            &fixture,
+            &folder.path().join(name),
+            ExportRequest { backdrop: Some(backdrop), alpha, ..ExportRequest::default() },
+        )
     };
     let black = still("black.png", Backdrop::Black, None);
     let [premultiplied, straight] =
@@ -83,9 +87,14 @@ fn a_transparent_export_composites_over_any_backdrop() {
 #[test]
 fn frames_fall_at_their_exact_times() {
     let folder = TempDir::new().unwrap();
-    let request =
-        Export { fps: Some(7.0), from: Some(0.5), seconds: Some(1.0), size: Some(SIZE * 4), ..Export::default() };
-    write(&runner(), &folder.path().join("a-##.png"), Export { seconds: Some(1.4), ..request.clone() });
+    let request = ExportRequest {
+        fps: Some(7.0),
+        from: Some(0.5),
+        seconds: Some(1.0),
+        size: Some(SIZE * 4),
+        ..ExportRequest::default()
+    };
+    write(&runner(), &folder.path().join("a-##.png"), ExportRequest { seconds: Some(1.4), ..request.clone() });
     for name in ["a-##.png", "b.png"] {
         write(&runner(), &folder.path().join(name), request.clone());
     }
@@ -102,13 +111,13 @@ fn frames_fall_at_their_exact_times() {
 #[test]
 fn a_flipbook_plays_back_as_a_seamless_sheet() {
     let (folder, size) = (TempDir::new().unwrap(), Some(UVec2::splat(120)));
-    let request = Export {
+    let request = ExportRequest {
         form: Some(Form::Flipbook),
         grid: Some(UVec2::new(4, 2)),
         from: Some(0.5),
         seconds: Some(1.0),
         size,
-        ..Export::default()
+        ..ExportRequest::default()
     };
     write(&runner(), &folder.path().join("run.png"), request.clone());
     let file = |name: &str| fs::read(folder.path().join(name)).unwrap();
@@ -126,8 +135,11 @@ fn a_flipbook_plays_back_as_a_seamless_sheet() {
 
     let fading =
         Fixture::new(&module("", "p.sprite_size = vec2(9.0);", "p.color = vec4(vec3(p.age * 0.2), 1.0);"), burst(1));
-    let sheet =
-        write(&fading, &folder.path().join("loop.exr"), Export { loops: true, grid: Some(UVec2::splat(4)), ..request });
+    let sheet = write(
+        &fading,
+        &folder.path().join("loop.exr"),
+        ExportRequest { loops: true, grid: Some(UVec2::splat(4)), ..request },
+    );
     let levels: Vec<_> =
         (0..17).map(|frame| sheet.get_pixel(frame % 4 * 120 + 60, frame / 4 % 4 * 120 + 60)[0]).collect();
     assert!(levels.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 0.03), "a step is too large in {levels:?}");
@@ -138,11 +150,11 @@ fn a_cancelled_export_leaves_what_was_there() {
     let folder = TempDir::new().unwrap();
     for (name, first) in [("x.gif", "x.gif"), ("x.mp4", "x.mp4"), ("x.#.png", "x.0.png")] {
         fs::write(folder.path().join(first), "old").unwrap();
-        let request = Export {
+        let request = ExportRequest {
             path: folder.path().join(name),
             size: Some(SIZE),
             overwrite: Overwrite::Anything,
-            ..Export::default()
+            ..ExportRequest::default()
         };
         assert!(export(&mut runner().at(0), &request, &mut |done, _| done < 5).unwrap().is_none());
         assert_eq!(fs::read(folder.path().join(first)).unwrap(), b"old");
@@ -160,7 +172,8 @@ fn files_that_belong_together_are_written_all_or_not_at_all() {
     let mut permissions = sidecar.metadata().unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(&sidecar, permissions).unwrap();
-    let request = Export { path: sheet.clone(), size: Some(SIZE), grid: Some(UVec2::ONE), ..Export::default() };
+    let request =
+        ExportRequest { path: sheet.clone(), size: Some(SIZE), grid: Some(UVec2::ONE), ..ExportRequest::default() };
     assert_eq!(export(&mut runner().at(0), &request, &mut |_, _| true).unwrap_err().code, Code::FileUnwritable);
     assert_eq!(fs::read(sheet).unwrap(), b"old");
 
@@ -213,7 +226,8 @@ fn a_projectile_fires_its_channel_at_each_landing() {
 fn a_file_that_appears_during_an_export_is_kept() {
     let folder = TempDir::new().unwrap();
     let (path, frame) = (folder.path().join("x#.png"), folder.path().join("x1.png"));
-    let request = Export { path, size: Some(SIZE), from: Some(0.0), seconds: Some(0.1), ..Export::default() };
+    let request =
+        ExportRequest { path, size: Some(SIZE), from: Some(0.0), seconds: Some(0.1), ..ExportRequest::default() };
     let refusal = export(&mut runner().at(0), &request, &mut |_, _| fs::write(&frame, "mine").is_ok()).unwrap_err();
     assert!(refusal.message.contains("x1.png"));
     assert_eq!((fs::read(&frame).unwrap(), fs::read_dir(folder.path()).unwrap().count()), (b"mine".to_vec(), 1));

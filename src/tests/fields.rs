@@ -1,6 +1,6 @@
 //! Force fields against their closed forms, and the files of vector fields.
 
-use crate::diagnostic::{Code, Severity};
+use crate::effect::diagnostic::{Code, Severity};
 use glam::{Affine3A, Mat4, Quat, UVec3, Vec3, Vec4Swizzles, vec3};
 use serde_json::{Value, json};
 
@@ -60,7 +60,7 @@ fn fields_add_up_as_the_format_says_in_any_frame() {
             .file("wind.fga", fga(UVec3::new(3, 4, 5)))
             .file("wind.vf", vf(UVec3::new(70, 2, 3)));
         assert_eq!(
-            fixture.show().remarks().map(|note| (note.code, note.severity)).collect::<Vec<_>>(),
+            fixture.show().warnings().map(|note| (note.code, note.severity)).collect::<Vec<_>>(),
             [(Code::FieldResampled, Severity::Note)]
         );
         for (point, got) in fixture.field(1, "position").iter().zip(fixture.field(1, "mesh_scale")) {

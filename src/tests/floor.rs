@@ -4,10 +4,10 @@ use serde_json::json;
 
 use super::kit::*;
 use crate::{
-    capture::capture,
+    effect::source::EnvironmentKind,
     project::Project,
     session::{BelowFloor, Session, StageChoice},
-    source::StageKind,
+    tools::capture::capture,
 };
 
 /// A cloud of one unit around this height, opened without its scene.
@@ -15,7 +15,7 @@ fn lone_cloud(height: f32, space: &str) -> Session {
     let code =
         spawning(&format!("p.position = vec3(a, b + {height:?}, c) - 0.5; p.color = vec4(20.0, 0.0, 0.0, 1.0);"));
     let fixture = Fixture::new(&code, merged(burst(300), json!({ "space": space })));
-    play(&ENGINE, fixture.project("fx.vfx.json").load().show.unwrap(), 2)
+    play(&ENGINE, fixture.project("fx.vfx.json").load().compiled.unwrap(), 2)
 }
 
 fn red_pixels(session: &mut Session) -> usize {
@@ -25,7 +25,7 @@ fn red_pixels(session: &mut Session) -> usize {
 #[test]
 fn the_floor_stays_at_zero_whatever_the_bounds() {
     let session = lone_cloud(0.6, "local");
-    assert_eq!((session.stage().floor(), session.below_floor()), (Some(0.0), None));
+    assert_eq!((session.environment().floor(), session.below_floor()), (Some(0.0), None));
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn an_effect_under_the_floor_can_be_brought_into_view() {
         session.seek(4).unwrap();
         assert_eq!(session.below_floor(), None);
         let seen = red_pixels(&mut session);
-        session.view_mut().choose_stage(StageChoice { kind: Some(StageKind::None), ..StageChoice::default() });
+        session.view_mut().choose_stage(StageChoice { kind: Some(EnvironmentKind::None), ..StageChoice::default() });
         assert!(seen > 500 && seen.abs_diff(red_pixels(&mut session)) < 20, "{height} is still hidden");
     }
 }
@@ -56,5 +56,5 @@ fn a_repro_keeps_the_floor_that_it_was_made_with() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("old.vfxrepro");
     std::fs::write(&path, repro.to_bytes()).unwrap();
-    assert_eq!(Project::open(&path, None).unwrap().load().show.unwrap().scene.stage.floor(), Some(-20.0));
+    assert_eq!(Project::open(&path, None).unwrap().load().compiled.unwrap().scene.stage.floor(), Some(-20.0));
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::mistakes::full_scene;
-use crate::{
+use crate::effect::{
     diagnostic::SourceFile,
     source::{Material, RendererKind, Scene, SchemaKind},
 };

@@ -12,9 +12,8 @@ use std::{
 };
 
 use crate::{
-    diagnostic::SourceFile,
+    effect::{diagnostic::SourceFile, source::Manifest},
     project::{Files, Folder, Project},
-    source::Manifest,
 };
 use fastrand::Rng;
 use serde_json::json;
@@ -110,7 +109,7 @@ fn check(files: Files, entry: Option<&str>) {
 fn assert_loads(files: &Files, entry: &str) -> Files {
     let project = Project::new(Folder::in_memory("", Arc::new(files.clone())), Some(entry.to_owned()));
     let loaded = project.load();
-    assert_eq!(loaded.show.err(), None, "the undamaged {entry} does not load");
+    assert_eq!(loaded.compiled.err(), None, "the undamaged {entry} does not load");
     Files::clone(&loaded.files)
 }
 
@@ -195,7 +194,7 @@ fn damaged_packs_never_panic() {
 fn damaged_repros_never_panic() {
     let (folder, sample) = (tempfile::tempdir().unwrap(), Path::new("tests/samples/version-1.vfxrepro"));
     let (path, whole) = (folder.path().join("a.vfxrepro"), fs::read(sample).unwrap());
-    let repro = Project::open(sample, None).unwrap().load().show.unwrap().repro.unwrap();
+    let repro = Project::open(sample, None).unwrap().load().compiled.unwrap().repro.unwrap();
     let manifest = repro.manifest.to_text();
     assert!(Manifest::parse(&SourceFile::new("repro.json", &manifest)).is_ok());
     let files = [("a.vfxrepro", whole), ("repro.json", manifest.into_bytes())];

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::kit::*;
 use crate::{
-    engine::draw::work::{PIECES_ENDED, TEST_WORK_LIMIT},
+    engine::draw::work::{SUBMISSIONS_SPLIT, TEST_WORK_LIMIT},
     stage::DebugView,
 };
 
@@ -12,10 +12,10 @@ use crate::{
 fn drawn_within(fixture: &Fixture, limit: f64) -> (Light, u32) {
     let mut session = fixture.at(6);
     let usual = TEST_WORK_LIMIT.replace(limit);
-    PIECES_ENDED.set(0);
+    SUBMISSIONS_SPLIT.set(0);
     let light = Light::of(&mut session, SIZE);
     TEST_WORK_LIMIT.set(usual);
-    (light, PIECES_ENDED.get())
+    (light, SUBMISSIONS_SPLIT.get())
 }
 
 #[test]
@@ -55,8 +55,8 @@ fn the_debug_views_of_a_heavy_frame_are_drawn_in_pieces_too() {
     for view in [DebugView::Overdraw, DebugView::Field] {
         let [(whole, no_cuts), (in_pieces, cuts)] = [2e9, 4e4].map(|limit| {
             TEST_WORK_LIMIT.set(limit);
-            let picture = session.draw_as(SIZE, view, &view.first_coloring()).unwrap().read().unwrap();
-            (picture, PIECES_ENDED.replace(0))
+            let picture = session.draw_as(SIZE, view, &view.default_coloring()).unwrap().read().unwrap();
+            (picture, SUBMISSIONS_SPLIT.replace(0))
         });
         assert!(no_cuts == 0 && cuts >= 2 && whole == in_pieces, "{view}: {no_cuts} and {cuts} cuts");
     }

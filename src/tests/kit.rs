@@ -3,11 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::{
-    diagnostic::Diagnostic,
-    gpu::Gpu,
-    project::{Folder, Project, Show},
-    runtime::Counters,
-    session::{Engine, Session},
+    device::Device,
+    effect::diagnostic::Diagnostic,
+    engine::runtime::Counters,
+    project::{CompiledScene, Folder, Project},
+    session::{GpuContext, Session},
 };
 use glam::{UVec2, Vec3, Vec4};
 
@@ -18,8 +18,8 @@ pub const SIZE: UVec2 = UVec2::new(160, 120);
 /// The pixels that one unit covers at the origin, from the camera of [`Fixture`].
 pub const PIXELS_PER_UNIT: f32 = 28.970_562;
 
-pub static ENGINE: LazyLock<Engine> =
-    LazyLock::new(|| Engine::new(&Gpu::headless().expect("a GPU or a software driver")));
+pub static ENGINE: LazyLock<GpuContext> =
+    LazyLock::new(|| GpuContext::new(&Device::headless().expect("a GPU or a software driver")));
 
 impl Fixture {
     pub fn project(&self, entry: &str) -> Project {
@@ -27,12 +27,12 @@ impl Fixture {
         Project::new(Folder::in_memory("", Arc::new(files)), Some(entry.to_owned()))
     }
 
-    pub fn show(&self) -> Show {
-        self.project("test.scene.json").load().show.unwrap_or_else(|errors| panic!("{}", errors[0]))
+    pub fn show(&self) -> CompiledScene {
+        self.project("test.scene.json").load().compiled.unwrap_or_else(|errors| panic!("{}", errors[0]))
     }
 
     pub fn error(&self) -> Diagnostic {
-        self.project("test.scene.json").load().show.expect_err("it should be refused").swap_remove(0)
+        self.project("test.scene.json").load().compiled.expect_err("it should be refused").swap_remove(0)
     }
 
     pub fn at(&self, tick: u32) -> Session {
@@ -53,7 +53,7 @@ impl Fixture {
     }
 }
 
-pub fn play(engine: &Engine, show: Show, tick: u32) -> Session {
+pub fn play(engine: &GpuContext, show: CompiledScene, tick: u32) -> Session {
     let mut session = Session::open(engine, engine.prepare(show).unwrap(), None).unwrap();
     session.seek(tick).unwrap();
     session
@@ -77,7 +77,18 @@ impl Light {
         let light = Self::of(session, size);
         let early = session.timeline_mut().end_frame();
         session.gpu().wait(None).unwrap();
-        let passes = session.timeline_mut().pass_times().or(early).expect("the device has timestamp queries");
+        // Tests share a device, so another test's poll may have taken this frame's callback and not yet called it.
+        let newest = session.timeline_mut().pass_times().or(early);
+let pause = || std::thread::sleep(std::time::Duration::from_millis(10));
+        let late = || {
+            (0..1000).find_map(|_| {
+                session.timeline_mut().pass_times().or_else(|| {
+                    pause();
+                    None
+                })
+            })
+        };
+        let passes = newest.or_else(late).expect("the device has timestamp queries");
         (light, passes.iter().map(|pass| pass.name.clone()).collect())
     }
 

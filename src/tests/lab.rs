@@ -1,10 +1,12 @@
 //! The Lab: each finding, its repair, and the tools for looking inside.
 
 use crate::{
-    analysis::{self, Finding, Kind, Measure, Order, analyze, ordered},
-    bench::accuracy,
     project::{Project, presets},
     session::{Coloring, DebugView, Fork, fit_color_range},
+    tools::{
+        analysis::{self, Finding, FindingKind, Measure, TableQuery, analyze, query_rows},
+        bench::accuracy,
+    },
 };
 use glam::{Vec2, Vec4Swizzles};
 use serde_json::{Value, json};
@@ -20,10 +22,10 @@ fn effect(spawn: &str, update: &str, fields: Value) -> Fixture {
 }
 
 fn findings(fixture: &Fixture) -> Vec<Finding> {
-    analyze(&fixture.at(0).specimen(), || true).unwrap().open().cloned().collect()
+    analyze(&fixture.at(0).scene_snapshot(), || true).unwrap().open_findings().cloned().collect()
 }
 
-fn kinds(fixture: &Fixture) -> Vec<Kind> {
+fn kinds(fixture: &Fixture) -> Vec<FindingKind> {
     findings(fixture).iter().map(|finding| finding.kind).collect()
 }
 
@@ -38,20 +40,20 @@ fn one_sampler_of_each_family_is_judged_rightly() {
 #[test]
 fn each_repair_of_a_spawn_ends_its_finding() {
     let cases = [
-        (Kind::PolarBias, DUMBBELL),
+        (FindingKind::PolarBias, DUMBBELL),
         (
-            Kind::PolarBias,
+            FindingKind::PolarBias,
             "p.velocity = (sample_circle(a).xzy * sin(b * 0.4) + vec3(0.0, 0.0, cos(b * 0.4))) * (1.0 + c);",
         ),
-        (Kind::CubeBias, "p.position = normalize(vec3(a, b, c) - 0.5) * 2.0 + 1.0;"),
-        (Kind::RadialBias, "p.position = sample_circle(a).xzy * b;"),
-        (Kind::RadialBias, "p.position = sample_sphere(vec2(a, b)) * c;"),
-        (Kind::OffCentre, "p.velocity = vec3(a, 3.0, -b);"),
-        (Kind::RadialBias, "p.position = sample_circle(a) * b * 0.1 + vec3(1.0, 1.0, 0.0);"),
+        (FindingKind::CubeBias, "p.position = normalize(vec3(a, b, c) - 0.5) * 2.0 + 1.0;"),
+        (FindingKind::RadialBias, "p.position = sample_circle(a).xzy * b;"),
+        (FindingKind::RadialBias, "p.position = sample_sphere(vec2(a, b)) * c;"),
+        (FindingKind::OffCentre, "p.velocity = vec3(a, 3.0, -b);"),
+        (FindingKind::RadialBias, "p.position = sample_circle(a) * b * 0.1 + vec3(1.0, 1.0, 0.0);"),
     ];
     for (kind, spawn) in cases {
         let [found] = &findings(&effect(spawn, "", json!({})))[..] else { panic!("{spawn} has not one finding") };
-        assert_eq!((found.kind, &found.place.file.text[found.place.range.clone()]), (kind, spawn));
+        assert_eq!((found.kind, &found.span.file.text[found.span.range.clone()]), (kind, spawn));
         assert_eq!(kinds(&effect(found.replacement.as_ref().unwrap(), "", json!({}))), [], "{found}");
     }
 }
@@ -60,7 +62,10 @@ fn each_repair_of_a_spawn_ends_its_finding() {
 fn a_change_by_the_tick_is_told_from_integration_error() {
     for update in ["p.velocity *= 0.95;", "p.sprite_rotation += 0.1;", "p.color.a -= 0.01;"] {
         let [found] = &findings(&effect("p.velocity.y = 2.0;", update, json!({})))[..] else { panic!("{update}") };
-        assert_eq!((found.kind, &found.place.file.text[found.place.range.clone()]), (Kind::TickRateDependent, update));
+        assert_eq!(
+            (found.kind, &found.span.file.text[found.span.range.clone()]),
+            (FindingKind::TickRateDependent, update)
+        );
         assert_eq!(
             kinds(&effect("p.velocity.y = 2.0;", found.replacement.as_ref().unwrap(), json!({}))),
             [],
@@ -69,7 +74,7 @@ fn a_change_by_the_tick_is_told_from_integration_error() {
     }
     assert_eq!(
         kinds(&effect("", "if vfx_hash(p.id * 999u + ctx.tick) % 50u == 0u { p.alive = 0u; }", json!({}))),
-        [Kind::TickRateDependent]
+        [FindingKind::TickRateDependent]
     );
     let spring = "p.velocity -= (p.position * 300.0 + p.velocity * 8.0) * ctx.delta; p.sprite_size = vec2(0.1 + pow(p.age, 3.0));";
     assert_eq!(kinds(&effect("p.velocity.y = 2.0;", spring, json!({}))), []);
@@ -81,7 +86,10 @@ fn the_suggested_bounds_and_capacity_hold() {
         let fields = merged(rate(stream), json!({ "capacity": stream / 4.0 }));
         let spawn = "p.velocity = vec3(90.0, a - 0.5, 0.0);";
         let found = findings(&effect(spawn, "", fields.clone()));
-        assert_eq!(found.iter().map(|own| own.kind).collect::<Vec<_>>(), [Kind::CapacityOverflow, Kind::OutOfBounds]);
+        assert_eq!(
+            found.iter().map(|own| own.kind).collect::<Vec<_>>(),
+            [FindingKind::CapacityOverflow, FindingKind::OutOfBounds]
+        );
         let repairs: Vec<_> = found.into_iter().filter_map(|finding| finding.replacement).collect();
         let repaired =
             effect(spawn, "", merged(fields, serde_json::from_str(&format!("{{{}}}", repairs.join(","))).unwrap()));
@@ -95,13 +103,13 @@ fn broken_unseen_and_doubled_particles_are_explained() {
     assert!(findings(&late)[0].message.starts_with("`color` of particle 7 is NaN at tick 13"));
     assert_eq!((late.counters(12).first_fault, late.counters(20).first_fault), (None, Some(12)));
     for spawn in ["p.lifetime = 0.01;", "p.sprite_size.x = 0.0;", "p.color = vec4(0.0, 0.0, 0.0, 1.0);"] {
-        assert_eq!(kinds(&effect(spawn, "", json!({}))), [Kind::Invisible], "{spawn}");
+        assert_eq!(kinds(&effect(spawn, "", json!({}))), [FindingKind::Invisible], "{spawn}");
     }
     let code = spawning("p.lifetime = 0.2; p.velocity = vec3(a, b, c) - 0.5;");
-    assert_eq!(kinds(&Fixture::new(&code, burst(9)).emitter("copy", &code, burst(9))), [Kind::DuplicateStream]);
+    assert_eq!(kinds(&Fixture::new(&code, burst(9)).emitter("copy", &code, burst(9))), [FindingKind::DuplicateStream]);
     assert_eq!(
         kinds(&Fixture::new(&code, burst(9)).players([json!({ "seed": 1 }), json!({})])),
-        [Kind::DuplicateStream]
+        [FindingKind::DuplicateStream]
     );
     assert_eq!(kinds(&Fixture::new(&code, burst(9)).players([json!({}), json!({})])), []);
 }
@@ -121,7 +129,7 @@ fn patterns_are_left_alone_and_sub_emitters_are_measured() {
     ));
     assert_eq!(
         found.iter().map(|own| (own.kind, &*own.emitter)).collect::<Vec<_>>(),
-        [(Kind::PolarBias, "child"), (Kind::Invisible, "child")]
+        [(FindingKind::PolarBias, "child"), (FindingKind::Invisible, "child")]
     );
 }
 
@@ -138,9 +146,9 @@ fn a_stratified_burst_is_even_under_every_seed() {
 #[test]
 fn only_the_biased_preset_has_a_finding() {
     for (name, _) in presets::ALL {
-        let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().show.unwrap();
-        let report = analyze(&play(&ENGINE, show, 0).specimen(), || true).unwrap();
-        let open: Vec<_> = report.open().map(ToString::to_string).collect();
+        let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
+        let report = analyze(&play(&ENGINE, show, 0).scene_snapshot(), || true).unwrap();
+        let open: Vec<_> = report.open_findings().map(ToString::to_string).collect();
         assert_eq!(open.len(), usize::from(name == "biased-burst"), "{name}: {open:#?}");
     }
 }
@@ -149,7 +157,7 @@ fn only_the_biased_preset_has_a_finding() {
 fn a_table_answers_its_query() {
     let particles =
         Fixture::new(&spawning("p.velocity.x = abs(n - 4.2);"), burst(9)).at(1).particles().unwrap().swap_remove(0);
-    let rows = |filter: &str, sort| ordered(&particles, &Order { filter: filter.to_owned(), sort });
+    let rows = |filter: &str, sort| query_rows(&particles, &TableQuery { filter: filter.to_owned(), sort });
     assert_eq!(rows("id >= 2, speed<3", Some((Measure::Speed, true))), Ok(vec![7, 2, 6, 3, 5, 4]));
     assert_eq!(rows("id = 3", None), Ok(vec![3]));
     let counts = ["=", "<=", "!=", ">"].map(|is| rows(&format!("sprite_size.x {is} 0.05"), None).unwrap().len());
@@ -164,9 +172,9 @@ fn a_click_follows_the_nearest_particle_through_its_life() {
     let mut session = Fixture::new(&code, burst(5)).at(30);
     let camera = session.draw(SIZE).unwrap().camera;
     let place = |x: f32, y: f32| Vec2::new(80.0 + x * PIXELS_PER_UNIT, 60.0 - y * PIXELS_PER_UNIT) / SIZE.as_vec2();
-    assert_eq!(analysis::pick(&mut session, &camera, place(0.5, -1.0)).unwrap(), None);
-    let pick = analysis::pick(&mut session, &camera, place(1.05, 0.5)).unwrap().unwrap();
-    let path = analysis::path(&mut session.fork(Fork::Alongside).unwrap(), pick, || true).unwrap();
+    assert_eq!(analysis::pick_particle(&mut session, &camera, place(0.5, -1.0)).unwrap(), None);
+    let pick = analysis::pick_particle(&mut session, &camera, place(1.05, 0.5)).unwrap().unwrap();
+    let path = analysis::trajectory(&mut session.fork(Fork::Alongside).unwrap(), pick, || true).unwrap();
     assert_eq!((pick.id, path[0].0, path.len()), (3, 1, 59));
     path.iter().for_each(|(tick, point)| assert_close(*point, [1.0, *tick as f32 * DT, 0.0], 1e-4));
 }

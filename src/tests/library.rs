@@ -1,6 +1,6 @@
 //! The WGSL library, against closed forms.
 
-use crate::{runtime::TickRate, session::Session};
+use crate::{engine::runtime::TickRate, session::Session};
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use serde_json::json;
 

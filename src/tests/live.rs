@@ -3,10 +3,9 @@
 use std::{fs, path::PathBuf, sync::Arc};
 
 use crate::{
-    cook::Literal,
-    diagnostic::Code,
+    device::Device,
     edit::{Documents, LiteralEdit},
-    gpu::Gpu,
+    effect::{cook::Literal, diagnostic::Code},
     live::{CameraMove, Command, EmitterIndex, Event, LabQuery, Live, Playback, SaveRequest, Status},
     project::Project,
     session::Visibility,
@@ -41,7 +40,7 @@ impl Watched {
         Self::open_on(ENGINE.gpu(), fixture, entry)
     }
 
-    fn open_on(gpu: &Gpu, fixture: &Fixture, entry: &str) -> Self {
+    fn open_on(gpu: &Device, fixture: &Fixture, entry: &str) -> Self {
         let folder = TempDir::new().unwrap();
         let root = folder.path().join("project");
         fixture.write_to(&root);
@@ -168,7 +167,7 @@ fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
     let watched =
         Watched::open(&Fixture::new(&spawning("p.lifetime = 0.2; p.color.a = 0.0;"), rate(60.0)), "test.scene.json");
     let findings = |status: &Status| {
-        Some(status.lab.report.clone()?.ok()?.open().map(|own| own.kind.to_string()).collect::<String>())
+        Some(status.lab.report.clone()?.ok()?.open_findings().map(|own| own.kind.to_string()).collect::<String>())
     };
     watched.send(Command::QueryLab(LabQuery {
         report: true,
@@ -248,14 +247,15 @@ fn a_drag_a_save_and_a_fresh_run_give_the_same_bits() {
     let captured_hash = || {
         let path =
             watched.send(Command::save(SaveRequest::Repro { note: String::new() })).last_save.clone().unwrap().unwrap();
-        Project::open(&path, None).unwrap().load().show.unwrap().repro.unwrap().manifest.state_hash.clone()
+        Project::open(&path, None).unwrap().load().compiled.unwrap().repro.unwrap().manifest.state_hash.clone()
     };
     let dragged = captured_hash();
 
     watched.write("lib/paint.wgsl", library(6) + "\n");
     watched.send(Command::edit(Default::default()));
-    let status = watched
-        .until("the save shows", |status| playback(status).runtime.show().sources["lib/paint.wgsl"].ends_with(b"\n"));
+    let status = watched.until("the save shows", |status| {
+        playback(status).runtime.compiled_scene().sources["lib/paint.wgsl"].ends_with(b"\n")
+    });
     let fresh = fixture()
         .file("lib/paint.wgsl", library(6))
         .at(status.timeline.playhead)
@@ -280,12 +280,12 @@ fn a_panic_is_a_problem_until_the_next_save() {
 
 #[test]
 fn the_third_lost_device_in_a_minute_waits_for_play() {
-    let watched = Watched::open_on(&Gpu::headless().unwrap(), &fixture(), "test.scene.json");
+    let watched = Watched::open_on(&Device::headless().unwrap(), &fixture(), "test.scene.json");
     let device = |status: &Status| Some(status.playback.as_ref()?.picture.as_ref()?.gpu.clone());
     for _ in 0..2 {
         let lost = device(&watched.live.status()).unwrap();
         watched.send(Command::LoseDevice);
-        watched.until("it recovers", |status| device(status).is_some_and(|now| !now.is(&lost)));
+        watched.until("it recovers", |status| device(status).is_some_and(|now| !now.is_same_device(&lost)));
     }
     watched.send(Command::Play(true));
     watched.send(Command::LoseDevice);

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use crate::diagnostic::{Code, Severity};
+use crate::effect::diagnostic::{Code, Severity};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 use serde_json::{Value, json};
@@ -153,7 +153,7 @@ fn a_hook_reads_its_lanes_and_cannot_hang() {
         [1.0, 0.0, 1.0],
         0.0,
     );
-    assert_eq!(hooked("return in.colour;").error().place.unwrap().to_string(), "looks/h.wgsl:2:55");
+    assert_eq!(hooked("return in.colour;").error().span.unwrap().to_string(), "looks/h.wgsl:2:55");
     assert_eq!(hooked("").material("looks/m", json!({})).error().code, Code::MaterialInputMissing);
 
     // Without a hook, the first input dims the colour and the alpha.
@@ -165,7 +165,7 @@ fn a_hook_reads_its_lanes_and_cannot_hang() {
 fn only_a_missing_material_is_less_than_an_error() {
     let show = sprite("", json!({ "material": "n" }), json!({})).show();
     assert_eq!(
-        show.remarks().map(|remark| (remark.code, remark.severity)).collect::<Vec<_>>(),
+        show.warnings().map(|remark| (remark.code, remark.severity)).collect::<Vec<_>>(),
         [(Code::MaterialMissing, Severity::Warning)]
     );
     let textured = sprite("", json!({}), json!({ "texture": "t.png" }));
@@ -232,7 +232,7 @@ fn a_key_that_does_nothing_on_a_renderer_gets_a_warning() {
     let remarks = |material| {
         let fixture =
             Fixture::new(&spawning(""), drawn(1, billboard(json!({ "material": "m" })))).material("m", material);
-        fixture.show().remarks().map(|remark| remark.message.to_string()).collect::<String>()
+        fixture.show().warnings().map(|remark| remark.message.to_string()).collect::<String>()
     };
     assert_eq!(remarks(json!({ "blend": "alpha" })), "`blend` in the material `m` does nothing on a billboard");
     assert_eq!(remarks(json!({ "blend": "additive", "stretch": 1 })), "");

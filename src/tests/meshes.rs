@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::kit::*;
 use crate::{
+    effect::source::{Camera, EnvironmentKind, derive_guid},
     project::{Overwrite, Project, export_pack},
     session::StageChoice,
-    source::{Camera, StageKind, guid_in},
 };
 
 /// Two objects: a triangle on the left, and one on the right.
@@ -29,9 +29,9 @@ fn a_file_is_drawn_whole_unless_a_submesh_is_named() {
         let (folder, show) = (tempfile::tempdir().unwrap(), fixture.show());
         let path = folder.path().join("x.pack.json");
         export_pack(&show, &show.effects[0], &path, &Overwrite::default()).unwrap();
-        let mut session = play(&ENGINE, Project::open(&path, None).unwrap().load().show.unwrap(), 1);
-        session.view_mut().choose_stage(StageChoice { kind: Some(StageKind::None), ..StageChoice::default() });
-        session.set_camera(Camera::default().changed(show.scene.camera).into());
+        let mut session = play(&ENGINE, Project::open(&path, None).unwrap().load().compiled.unwrap(), 1);
+        session.view_mut().choose_stage(StageChoice { kind: Some(EnvironmentKind::None), ..StageChoice::default() });
+        session.set_camera(Camera::default().with_change(show.scene.camera).into());
         assert_eq!(sides(Light::of(&mut session, SIZE)), wanted, "the pack of {more}");
     }
 }
@@ -115,13 +115,13 @@ struct Varyings {{ @builtin(position) clip: vec4<f32>, @location(0) side: f32 }}
         let payload =
             json!({ "passes": [{ "name": "particle-mesh", "program": program, "renderState": { "blend": blend } }] });
         let pack = json!({ "schemaVersion": "3.0.0", "packageId": guid, "assets": { "m": { "kind": "material", "payload": payload } } });
-        let renderer = json!({ "material": guid_in(&guid.parse().unwrap(), "m"), "castShadows": true });
+        let renderer = json!({ "material": derive_guid(&guid.parse().unwrap(), "m"), "castShadows": true });
         let camera = json!({ "position": [0, 1, 0], "target": [0, 0, 0] });
         let fixture = Fixture::new(&spawning("p.position.x = 9.0;"), unlit("builtin:cube", renderer))
             .file("m.pack.json", pack.to_string())
             .file("slab.wgsl", shader)
             .scene(json!({ "stage": "studio", "lighting": "day", "camera": camera }));
-        assert_eq!(fixture.show().remarks().next(), None);
+        assert_eq!(fixture.show().warnings().next(), None);
         fixture.light(1).sum().x
     };
     let sunny = floor("return vec4(0.0);");

@@ -7,17 +7,17 @@ use serde_json::json;
 
 use super::kit::*;
 use crate::{
-    gpu::Gpu,
-    project::{Project, Show},
-    session::Engine,
+    device::Device,
+    project::{CompiledScene, Project},
+    session::GpuContext,
 };
 
-static MINIMAL_ENGINE: LazyLock<Engine> =
-    LazyLock::new(|| Engine::new(&Gpu::minimal().expect("a GPU or a software driver")));
+static MINIMAL_ENGINE: LazyLock<GpuContext> =
+    LazyLock::new(|| GpuContext::new(&Device::minimal().expect("a GPU or a software driver")));
 
 /// Gives the passes that the full device ran.
 #[track_caller]
-fn assert_same_on_both_devices(name: &str, show: Show, tick: u32) -> Vec<String> {
+fn assert_same_on_both_devices(name: &str, show: CompiledScene, tick: u32) -> Vec<String> {
     let (mut minimal, mut full) = (play(&MINIMAL_ENGINE, show.clone(), tick), play(&ENGINE, show, tick));
     assert!(full.timeline().run().alive() > 0, "{name} has no particles");
     assert_eq!(
@@ -39,7 +39,7 @@ fn assert_same_on_both_devices(name: &str, show: Show, tick: u32) -> Vec<String>
 #[test]
 fn presets_play_the_same_on_a_minimal_device() {
     for (name, tick) in [("embers", 30), ("lightning", 8), ("fireworks", 130)] {
-        let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().show.unwrap();
+        let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
         assert_same_on_both_devices(name, show, tick);
     }
 }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::kit::*;
-use crate::{
-    diagnostic::{Checked, Code, Diagnostic, Mistakes, Severity, SourceFile},
+use crate::effect::{
+    diagnostic::{Checked, Code, Diagnostic, ErrorList, Severity, SourceFile},
     source::{Effect, GuidMap, Material, Pack, Scene},
 };
 
@@ -14,7 +14,7 @@ fn file(json: Value) -> std::sync::Arc<SourceFile> {
 
 /// The text that each error points at, or `{` for a whole object.
 fn marked<T>(result: Checked<T>) -> Vec<String> {
-    let text = |error: &Diagnostic| error.place.as_ref().unwrap().text().lines().next().unwrap().replace('"', "");
+    let text = |error: &Diagnostic| error.span.as_ref().unwrap().text().lines().next().unwrap().replace('"', "");
     result.err().expect("it should be refused").iter().map(text).collect()
 }
 
@@ -209,11 +209,11 @@ fn a_flood_of_mistakes_is_cut_off_with_a_note() {
     let keys: Value = (0..100_000).map(|number| (format!("key{number}"), json!(0))).collect();
     let errors = Material::parse(&SourceFile::new("flood", &keys.to_string())).unwrap_err();
     let (note, listed) = errors.split_last().unwrap();
-    assert_eq!((listed.len(), note.code, note.severity), (Mistakes::MOST_LISTED, Code::LimitExceeded, Severity::Note));
+    assert_eq!((listed.len(), note.code, note.severity), (ErrorList::MAX_LISTED, Code::LimitExceeded, Severity::Note));
 }
 
 fn load(fixture: &Fixture) -> Checked<()> {
-    fixture.project("test.scene.json").load().show.map(drop)
+    fixture.project("test.scene.json").load().compiled.map(drop)
 }
 
 #[test]
@@ -242,7 +242,7 @@ const BROKEN_FILES: [&str; 5] =
     ["e.vfx.wgsl", "a.material.json", "a.material.json", "b.material.json", "b.material.json"];
 
 fn files_with_errors(fixture: &Fixture) -> Vec<String> {
-    load(fixture).unwrap_err().into_iter().map(|error| error.place.unwrap().file.name.clone()).collect()
+    load(fixture).unwrap_err().into_iter().map(|error| error.span.unwrap().file.name.clone()).collect()
 }
 
 #[test]

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 use serde_json::json;
 
 use super::{kit::*, valid_wgsl::packed_and_loose};
-use crate::{runtime::TickRate, session::Session};
+use crate::{engine::runtime::TickRate, session::Session};
 
 const HEAD: &str =
     "#import emberscope::{sample, forces, collide, player}\n#import forgeax_vfx::data::{camera, scene_depth}";

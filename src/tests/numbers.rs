@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::kit::*;
 use crate::{
-    cook::Program,
-    project::{Project, Show},
+    effect::cook::Program,
+    project::{CompiledScene, Project},
 };
 
 const HEAD: &str = "#import shapes::{WIDE, bend}
@@ -38,12 +38,12 @@ fn revision(old: &str, new: &str) -> Fixture {
 }
 
 /// Loads another revision with the caches of `project`, as the window does.
-fn reload(project: &mut Project, fixture: &Fixture) -> Show {
-    project.replace_folder(fixture.project("test.scene.json").folder().again());
-    project.load().show.unwrap()
+fn reload(project: &mut Project, fixture: &Fixture) -> CompiledScene {
+    project.replace_folder(fixture.project("test.scene.json").folder().fresh_view());
+    project.load().compiled.unwrap()
 }
 
-fn program(show: &Show) -> &Program {
+fn program(show: &CompiledScene) -> &Program {
     &show.effects[0].emitters[0].program
 }
 
@@ -54,7 +54,8 @@ fn editing_a_number_equals_a_fresh_run_without_a_new_shader() {
     let first = reload(&mut project, &original);
     let mut session = play(&ENGINE, first.clone(), 3);
     let before = Light::of(&mut session, SIZE);
-    let hook = |show: &Show| show.effects[0].emitters[0].looks[0].hook.as_ref().unwrap().fingerprint.clone();
+    let hook =
+        |show: &CompiledScene| show.effects[0].emitters[0].renderers[0].hook.as_ref().unwrap().fingerprint.clone();
     for (old, new) in [
         ("LIFT = 0.5", "LIFT = -0.75"),
         ("0.75, 0.5", "1.0, 1.0"),

@@ -6,11 +6,13 @@ use std::{
 };
 
 use crate::{
-    capture::capture,
-    diagnostic::{Code, Diagnostic},
     edit::{Address, Change, Documents},
-    project::{Files, Folder, Packed, Project, Show},
-    source::RandomStream,
+    effect::{
+        diagnostic::{Code, Diagnostic},
+        source::RandomStream,
+    },
+    project::{CompiledScene, Files, Folder, PackedSources, Project},
+    tools::capture::capture,
 };
 use glam::Vec3;
 use serde_json::json;
@@ -22,14 +24,14 @@ fn assets() -> PathBuf {
 }
 
 /// The effect in the black scene of [`Fixture`], under these unsaved files.
-fn staged(effect: &str, folder: &Folder, mut drafts: Files) -> Result<Show, Vec<Diagnostic>> {
+fn staged(effect: &str, folder: &Folder, mut drafts: Files) -> Result<CompiledScene, Vec<Diagnostic>> {
     let scene =
         Fixture::new("", json!({})).players([json!({ "effect": format!("vfx/{effect}") })]).all_files().swap_remove(1);
     drafts.insert(scene.0.clone(), scene.1.into());
-    Project::new(folder.drafted(drafts), Some(scene.0)).load().show
+    Project::new(folder.with_overlay(drafts), Some(scene.0)).load().compiled
 }
 
-fn show(effect: &str) -> Show {
+fn show(effect: &str) -> CompiledScene {
     staged(effect, &Folder::on_disk(&assets()), Files::new()).unwrap_or_else(|errors| panic!("{}", errors[0]))
 }
 
@@ -39,7 +41,7 @@ fn error(effect: &str) -> Diagnostic {
 
 fn light(effect: &str) -> Light {
     let show = show(effect);
-    assert_eq!(show.remarks().next(), None);
+    assert_eq!(show.warnings().next(), None);
     Light::of(&mut play(&ENGINE, show, 1), SIZE)
 }
 
@@ -64,13 +66,13 @@ fn a_fault_in_a_folder_spoils_only_its_own_effect() {
     assert_eq!(codes, faults.map(|fault| format!("vfx-{fault}")));
     let broken = error("plain.pack.json#broken");
     assert_eq!(broken.detail("path").unwrap(), "emitters[0].capacity");
-    assert!(broken.place.is_some_and(|place| place.file.text[place.line()].contains("\"capacity\": 0")));
+    assert!(broken.span.is_some_and(|place| place.file.text[place.line_range()].contains("\"capacity\": 0")));
 }
 
 #[test]
 fn an_effect_of_a_pack_opens_by_any_of_its_names() {
     let mut project = Project::open(&assets().join("vfx/more.pack.json"), None).unwrap();
-    assert!(project.load().show.unwrap_err()[0].hint.contains("`effect/band`"));
+    assert!(project.load().compiled.unwrap_err()[0].hint.contains("`effect/band`"));
     let guid = uuid::Uuid::new_v5(&"5a3b1e00-0000-7000-8000-000000000002".parse().unwrap(), b"effect/band");
     for name in ["band", "effect/band", &guid.to_string().to_uppercase()] {
         project.choose(name).unwrap();
@@ -105,7 +107,7 @@ fn a_packs_meshes_follow_the_forward_pass() {
     assert!(!wedge.is_lit(0.7, 0.7) && !wedge.is_lit(-0.3, 0.3));
     assert_close(light("plain.pack.json#pane").at(0.3, -0.3), Vec3::Z, 0.01);
     let mut behind = play(&ENGINE, show("plain.pack.json#pane"), 1);
-    behind.set_camera(crate::source::CameraChange { position: Some(Vec3::NEG_Z * 5.0), ..Default::default() });
+    behind.set_camera(crate::effect::source::CameraChange { position: Some(Vec3::NEG_Z * 5.0), ..Default::default() });
     assert_eq!(Light::of(&mut behind, SIZE).sum(), Vec3::ZERO, "its back is culled");
 }
 
@@ -146,9 +148,9 @@ fn a_meshs_own_shader_has_its_bindings_read_from_it() {
 #[test]
 fn a_broken_shader_falls_back_with_a_reason() {
     let show = show("more.pack.json#effect/stale");
-    let warning = show.remarks().next().unwrap();
+    let warning = show.warnings().next().unwrap();
     assert!(warning.message.contains("@location(10)") && warning.hint.contains("v2"), "{warning}");
-    assert!(warning.place.as_ref().unwrap().file.name.ends_with("stale.wgsl"));
+    assert!(warning.span.as_ref().unwrap().file.name.ends_with("stale.wgsl"));
     assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.3, 0.3), Vec3::X, 0.01);
 
     let band = fs::read_to_string(assets().join("shaders/band.wgsl"))
@@ -156,7 +158,7 @@ fn a_broken_shader_falls_back_with_a_reason() {
         .replace("fs_main()", "fs_main(@location(2) uv: vec2f)");
     let drafts = [("shaders/band.wgsl".to_owned(), band.into_bytes().into())].into();
     let show = staged("more.pack.json#effect/band", &Folder::on_disk(&assets()), drafts).unwrap();
-    assert!(show.remarks().any(|warning| warning.message.contains("@location(2)")));
+    assert!(show.warnings().any(|warning| warning.message.contains("@location(2)")));
     assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.5, 0.0), Vec3::ONE, 0.02);
 }
 
@@ -225,14 +227,14 @@ fn an_edit_changes_only_its_own_bytes_of_a_pack() {
 fn a_repro_holds_all_that_a_packs_effect_needs() {
     let mut project = Project::open(&assets().join("vfx/more.pack.json#effect/tile"), None).unwrap();
     project.random = Some(RandomStream::Forgeax);
-    let (mut session, folder) = (play(&ENGINE, project.load().show.unwrap(), 3), tempfile::tempdir().unwrap());
+    let (mut session, folder) = (play(&ENGINE, project.load().compiled.unwrap(), 3), tempfile::tempdir().unwrap());
     let path = folder.path().join("tile.vfxrepro");
     fs::write(&path, capture(&mut session, SIZE, "").unwrap().to_bytes()).unwrap();
-    let again = Project::open(&path, None).unwrap().load().show.unwrap();
-    assert_eq!((again.remarks().count(), again.scene.random), (0, RandomStream::Forgeax));
-    let unpacked = crate::capture::unpack(&again, &folder.path().join("files"), &Default::default()).unwrap();
-    let scene = Project::open(&unpacked, None).unwrap().load().show.unwrap();
-    assert_eq!(scene.effects[0].fingerprint, session.show().effects[0].fingerprint);
+    let again = Project::open(&path, None).unwrap().load().compiled.unwrap();
+    assert_eq!((again.warnings().count(), again.scene.random), (0, RandomStream::Forgeax));
+    let unpacked = crate::tools::capture::unpack(&again, &folder.path().join("files"), &Default::default()).unwrap();
+    let scene = Project::open(&unpacked, None).unwrap().load().compiled.unwrap();
+    assert_eq!(scene.effects[0].fingerprint, session.compiled_scene().effects[0].fingerprint);
     assert!(Light::of(&mut play(&ENGINE, again, 3), SIZE) == Light::of(&mut session, SIZE));
 }
 
@@ -271,7 +273,7 @@ fn a_shader_with_one_uniform_a_switch_that_is_off_and_a_namesake_of_a_value_draw
     ];
     let files = files.map(|(path, text)| (path.to_owned(), text.as_bytes().into()));
     let show = staged("more.pack.json#effect/tile", &Folder::on_disk(&assets()), files.into()).unwrap();
-    assert_eq!(show.remarks().next(), None);
+    assert_eq!(show.warnings().next(), None);
     assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.0, 0.0), Vec3::splat(1.5), 0.01);
 }
 
@@ -291,7 +293,7 @@ fn a_shader_can_pass_pointers_to_fields_and_elements_from_its_entry_points() {
         @fragment fn fs_main() -> @location(0) vec4f { fill(&shades[1]); return shades[1]; }";
     let files = [("shaders/tile.wgsl".to_owned(), shader.as_bytes().into())];
     let show = staged("more.pack.json#effect/tile", &Folder::on_disk(&assets()), files.into()).unwrap();
-    assert_eq!(show.remarks().next(), None);
+    assert_eq!(show.warnings().next(), None);
     assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.0, 0.0), Vec3::splat(0.75), 0.01);
 }
 
@@ -305,8 +307,8 @@ fn a_repro_includes_a_pack_outside_the_root() {
         fixture.clone().players([json!({ "effect": format!("{named}#beam") })]).write_to(&root);
         let project = Project::open(&root, None).unwrap();
         assert_eq!(project.check(false).iter().find(|found| found.is_error()), None);
-        let show = project.load().show.unwrap();
-        let packed = Packed::new(&show).unwrap();
+        let show = project.load().compiled.unwrap();
+        let packed = PackedSources::new(&show).unwrap();
         let alone = Project::new(Folder::in_memory("", packed.files.into()), Some(packed.entry)).load();
         assert_eq!(alone.only_effect().unwrap().fingerprint, show.effects[0].fingerprint);
     }

@@ -3,8 +3,8 @@
 use std::{fs, path::Path};
 
 use crate::{
-    diagnostic::Diagnostic,
-    project::{Project, Show, export_pack, presets},
+    effect::diagnostic::Diagnostic,
+    project::{CompiledScene, Project, export_pack, presets},
 };
 use serde_json::json;
 
@@ -21,7 +21,7 @@ fn unportable(fixture: &Fixture) -> Vec<(bool, String)> {
     found.map(|found| (found.is_error(), found.message.into())).collect()
 }
 
-fn exported(show: &Show, folder: &Path) -> (Vec<Diagnostic>, Project) {
+fn exported(show: &CompiledScene, folder: &Path) -> (Vec<Diagnostic>, Project) {
     let path = folder.join("out.pack.json");
     let losses = export_pack(show, &show.effects[0], &path, &Default::default())
         .unwrap_or_else(|errors| panic!("{}", errors[0]));
@@ -93,7 +93,7 @@ fn a_pack_moves_the_same_particles_with_nothing_of_ours_in_it() {
     let (folder, show) = (tempfile::tempdir().unwrap(), fixture.show());
     let (losses, project) = exported(&show, folder.path());
     assert_eq!((losses, project.check(true)), (Vec::new(), Vec::new()));
-    let mut sessions = [Show { effects: project.load().show.unwrap().effects, ..show.clone() }, show]
+    let mut sessions = [CompiledScene { effects: project.load().compiled.unwrap().effects, ..show.clone() }, show]
         .map(|show| play(&ENGINE, show, 20));
     let [packed, loose] = sessions
         .each_mut()
@@ -108,7 +108,7 @@ fn every_presets_export_names_what_stays_behind() {
     for (name, _) in presets::ALL {
         let (folder, project) =
             (tempfile::tempdir().unwrap(), Project::open(format!("preset:{name}").as_ref(), None).unwrap());
-        let show = project.load().show.unwrap();
+        let show = project.load().compiled.unwrap();
         let (losses, written) = exported(&show, folder.path());
         written.check(true).iter().for_each(|found| assert!(!found.is_error(), "{name}: {found}"));
         let names = |words: &str| losses.iter().any(|loss| loss.message.contains(words));

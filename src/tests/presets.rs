@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::{
+    effect::source::{Bounds, EnvironmentKind},
     project::{Project, presets},
     session::StageChoice,
-    source::{Bounds, StageKind},
 };
 use glam::Vec4Swizzles;
 
@@ -17,15 +17,17 @@ fn every_preset_plays_without_a_fault() {
     for (name, _) in presets::ALL {
         let project = Project::open(format!("preset:{name}").as_ref(), None).unwrap();
         assert_eq!(project.check(false), [], "{name}");
-        let mut session = play(&ENGINE, project.load().show.unwrap(), 0);
-        assert_eq!((session.stage().floor(), session.below_floor()), (Some(0.0), None), "{name}");
-        let effect = session.show().effects[0].clone();
+        let mut session = play(&ENGINE, project.load().compiled.unwrap(), 0);
+        assert_eq!((session.environment().floor(), session.below_floor()), (Some(0.0), None), "{name}");
+        let effect = session.compiled_scene().effects[0].clone();
         // A million particles take a software driver long.
         let ticks: &[u32] = if name == "vortex" { &[15, 30] } else { &[15, 45, 110, 240, 420] };
         for &tick in ticks {
             session.seek(tick).unwrap();
             if tick == 15 {
-                session.view_mut().choose_stage(StageChoice { kind: Some(StageKind::None), ..StageChoice::default() });
+                session
+                    .view_mut()
+                    .choose_stage(StageChoice { kind: Some(EnvironmentKind::None), ..StageChoice::default() });
                 assert!(Light::of(&mut session, SIZE * 2).lit().len() > 12, "{name} does not show");
             }
             let player = session.runtime().players()[0].transform.position;

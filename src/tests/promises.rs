@@ -1,9 +1,11 @@
 //! One test for each fault that the design rules out, named for the promise.
 
 use crate::{
-    diagnostic::Code,
+    effect::{
+        diagnostic::Code,
+        source::{Action, Input},
+    },
     project::Project,
-    source::{Action, Input},
 };
 use glam::{UVec2, Vec4Swizzles};
 use serde_json::json;
@@ -22,9 +24,9 @@ fn cost_follows_the_live_count() {
     let fixture = Fixture::new(&spawning("p.lifetime = 0.1;"), merged(rate(6000.0), json!({ "capacity": 16_777_216 })));
     let session = fixture.at(1200);
     assert!(
-        session.timeline().run().slots_bound() < 1000,
+        session.timeline().run().max_slots_in_use() < 1000,
         "{} slots are worked on",
-        session.timeline().run().slots_bound()
+        session.timeline().run().max_slots_in_use()
     );
     assert!(
         session.timeline().run().pool_bytes() < 8 << 20,
@@ -72,7 +74,7 @@ fn every_authored_value_reaches_the_gpu() {
 #[test]
 fn presets_move_like_what_they_depict() {
     let climb = |preset: &str, id: &str, tick| {
-        let show = Project::open(preset.as_ref(), None).unwrap().load().show.unwrap();
+        let show = Project::open(preset.as_ref(), None).unwrap().load().compiled.unwrap();
         let emitter = show.effects[0].emitter_index(id).unwrap();
         let speeds = play(&ENGINE, show, tick).particles().unwrap()[emitter].field("velocity");
         speeds.iter().map(|velocity| velocity.y).sum::<f32>() / speeds.len() as f32
@@ -95,7 +97,7 @@ fn ramps_start_from_the_emitted_value_and_the_frame_rate_changes_nothing() {
     for (size, emitted) in particles
         .field("sprite_size")
         .iter()
-        .zip(particles.values(particles.program.record.column("size", true).unwrap()))
+        .zip(particles.values(particles.program.layout.column("size", true).unwrap()))
     {
         assert_near(size.x, emitted.x * 0.5, 1e-4);
     }
@@ -185,7 +187,7 @@ fn every_failure_is_reported_until_it_is_fixed() {
     session.apply(Input::Player(None, Action::Restart));
     session.seek(51).unwrap();
     let problem = &session.timeline().problems()[0];
-    let place = problem.place.as_ref().unwrap();
+    let place = problem.span.as_ref().unwrap();
     assert_eq!((problem.code, &place.file.text[place.range.clone()]), (Code::LoopBudgetExceeded, "while"));
 
     session.reload(ENGINE.prepare(Fixture::new(&spawning(""), rate(600.0)).show()).unwrap()).unwrap();

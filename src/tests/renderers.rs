@@ -147,7 +147,7 @@ fn every_sort_matches_a_stable_sort_on_the_cpu() {
             "none" => vec![0.0; 9000],
             "view-depth" | "view-distance" => particles.field("position").iter().map(|place| place.z).collect(),
             _ => particles
-                .values(particles.program.record.column("key", true).unwrap())
+                .values(particles.program.layout.column("key", true).unwrap())
                 .map(|key| if sorting == "custom-ascending" { key.x } else { -key.x })
                 .collect(),
         };

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::kit::*;
 use crate::{
-    analysis::{Finding, Kind, analyze},
-    diagnostic::spliced,
+    effect::diagnostic::replace_ranges,
+    tools::analysis::{Finding, FindingKind, analyze},
 };
 
 /// A module that imports none of the library, and has names of its own for the hooks' parameters.
@@ -28,20 +28,20 @@ fn vfx_update(now: VfxUpdateContext, own: ptr<function, VfxParticle>) {{
 }
 
 fn findings(fixture: &Fixture) -> Vec<Finding> {
-    analyze(&fixture.at(0).specimen(), || true).unwrap().open().cloned().collect()
+    analyze(&fixture.at(0).scene_snapshot(), || true).unwrap().open_findings().cloned().collect()
 }
 
 /// Pastes the repair of every finding, and checks that they were of these kinds and that none is left.
 #[track_caller]
-fn assert_repaired(fixture: &Fixture, kinds: &[Kind]) -> Vec<Finding> {
+fn assert_repaired(fixture: &Fixture, kinds: &[FindingKind]) -> Vec<Finding> {
     let found = findings(fixture);
     assert_eq!(found.iter().map(|finding| finding.kind).collect::<Vec<_>>(), kinds);
     let mut repaired = fixture.clone();
-    for file in found.iter().map(|finding| &finding.place.file) {
-        let edits = found.iter().filter(|finding| finding.place.file.name == file.name).map(|finding| {
-            (finding.place.range.clone(), finding.replacement.clone().unwrap_or_else(|| panic!("{finding}")))
+    for file in found.iter().map(|finding| &finding.span.file) {
+        let edits = found.iter().filter(|finding| finding.span.file.name == file.name).map(|finding| {
+            (finding.span.range.clone(), finding.replacement.clone().unwrap_or_else(|| panic!("{finding}")))
         });
-        repaired = repaired.file(&file.name, spliced(&file.text, edits));
+        repaired = repaired.file(&file.name, replace_ranges(&file.text, edits));
     }
     assert_eq!(findings(&repaired).iter().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
     found
@@ -54,12 +54,12 @@ fn fixture(head: &str, spawn: &str, update: &str, fields: Value) -> Fixture {
 #[test]
 fn a_repair_of_a_shape_fits_the_hook_as_written() {
     let cases = [
-        (Kind::RadialBias, "it.position = ring.xzy * b;"),
-        (Kind::RadialBias, "it.position = ring * b + vec3(0.0, c * 2.0, 0.0);"),
-        (Kind::RadialBias, "(*it).position = ball * b;"),
-        (Kind::PolarBias, "it.velocity = (ring * sin(b * 0.4) + vec3(0.0, cos(b * 0.4), 0.0)) * (1.0 + c);"),
-        (Kind::CubeBias, "it.position = normalize(vec3(turn / 6.2832, b, c) - 0.5);"),
-        (Kind::OffCentre, "it.velocity = vec3(c, 3.0, -b);"),
+        (FindingKind::RadialBias, "it.position = ring.xzy * b;"),
+        (FindingKind::RadialBias, "it.position = ring * b + vec3(0.0, c * 2.0, 0.0);"),
+        (FindingKind::RadialBias, "(*it).position = ball * b;"),
+        (FindingKind::PolarBias, "it.velocity = (ring * sin(b * 0.4) + vec3(0.0, cos(b * 0.4), 0.0)) * (1.0 + c);"),
+        (FindingKind::CubeBias, "it.position = normalize(vec3(turn / 6.2832, b, c) - 0.5);"),
+        (FindingKind::OffCentre, "it.velocity = vec3(c, 3.0, -b);"),
     ];
     for (kind, spawn) in cases {
         assert_repaired(&fixture("", spawn, "", json!({})), &[kind]);
@@ -72,7 +72,7 @@ fn a_repair_fits_the_helper_that_sets_the_field() {
         fn put(p: ptr<function, VfxParticle>, at: vec3f) { p.position = at; }";
     let found = assert_repaired(
         &fixture(head, "let random_vec2 = ring * b; put(it, random_vec2);", "", json!({})),
-        &[Kind::RadialBias],
+        &[FindingKind::RadialBias],
     );
     let repair = found[0].replacement.as_ref().unwrap();
     assert!(repair.starts_with("put(it, random_vec2);\n(*it).position = disc(0.0, "), "{repair}");
@@ -83,14 +83,14 @@ fn a_repair_fits_the_helper_that_sets_the_field() {
 fn two_emitters_are_not_repaired_with_the_same_keys() {
     let second = foreign_module("", "it.position = ring * c;", "");
     let both = fixture("", "it.position = ring * b;", "", json!({})).emitter("f", &second, burst(128));
-    assert_repaired(&both, &[Kind::RadialBias; 2]);
+    assert_repaired(&both, &[FindingKind::RadialBias; 2]);
 }
 
 #[test]
 fn a_repair_of_a_change_by_the_tick_fits_numbers_and_vectors() {
     for update in ["own.velocity *= DAMP;", "own.velocity.y /= 1.05;", "(*own).sprite_rotation += 0.1;"] {
         let fixture = fixture("const DAMP = vec3(0.9, 0.95, 0.9);", "it.velocity.y = 2.0;", update, json!({}));
-        assert_repaired(&fixture, &[Kind::TickRateDependent]);
+        assert_repaired(&fixture, &[FindingKind::TickRateDependent]);
     }
 }
 
@@ -98,12 +98,12 @@ fn a_repair_of_a_change_by_the_tick_fits_numbers_and_vectors() {
 fn repairs_of_the_effect_take_the_place_of_their_keys() {
     let fields = merged(rate(300.0), json!({ "capacity": 40 }));
     let fixture = fixture("", "it.velocity = vec3(200.0, b - 0.5, 0.0);", "", fields);
-    assert_repaired(&fixture, &[Kind::CapacityOverflow, Kind::OutOfBounds]);
+    assert_repaired(&fixture, &[FindingKind::CapacityOverflow, FindingKind::OutOfBounds]);
 }
 
 #[test]
 fn the_overflow_finding_is_exact_to_one_particle() {
     let with_capacity = |capacity: u32| fixture("", "", "", merged(burst(20_000), json!({ "capacity": capacity })));
-    assert_repaired(&with_capacity(19_990), &[Kind::CapacityOverflow]);
+    assert_repaired(&with_capacity(19_990), &[FindingKind::CapacityOverflow]);
     assert_repaired(&with_capacity(20_000), &[]);
 }

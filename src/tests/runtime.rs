@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::{
-    runtime::{Intent, MAX_QUEUED_TICKS, QueueFull, Runtime, TickRate, capacity_to_hold},
-    source::{Action, Input},
+    effect::source::{Action, Input},
+    engine::runtime::{Intent, MAX_QUEUED_TICKS, QueueFull, Runtime, TickRate, required_capacity},
 };
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -97,7 +97,7 @@ fn each_culling_policy_acts_apart_from_the_mask() {
     let mut overridden = runtime(&under("pause"), 60.0);
     overridden.apply(&Input::Player(None, Action::Culling("e".to_owned(), Some(Default::default()))));
     assert_eq!(intents(&mut overridden, 2).len(), 2);
-    assert!(!overridden.is_seen(0, 0) && overridden.players()[0].emitters[0].enabled);
+    assert!(!overridden.is_in_view(0, 0) && overridden.players()[0].emitters[0].enabled);
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn bounds_follow_the_player_only_in_local_space_or_by_import() {
                 .players([json!({ "position": [500, 0, 0] })]),
             60.0,
         )
-        .is_seen(0, 0)
+        .is_in_view(0, 0)
     };
     assert_eq!(
         [is_seen("", "world"), is_seen("", "local"), is_seen("#import emberscope::player", "world")],
@@ -145,7 +145,7 @@ proptest! {
             prop_assert_eq!(counts[..ticks as usize].iter().sum::<u64>(), rate * ticks * scale / (hz * 1_000_000) + bursts * 7);
         }
         let seconds = (life as f64 + 0.01) * thousandths(scale) / hz as f64;
-        let holds = capacity_to_hold(&runtime.show().effects[0].emitters[0].source.schedule, 1.0, seconds);
+        let holds = required_capacity(&runtime.compiled_scene().effects[0].emitters[0].source.schedule, 1.0, seconds);
         prop_assert!(counts.windows(life).all(|window| window.iter().sum::<u64>() <= holds));
     }
 }

@@ -1,10 +1,12 @@
 //! The tick on the GPU: pools, the data plane, seeking and reloading.
 
 use crate::{
-    diagnostic::Code,
-    gpu::Gpu,
-    session::{Engine, Session, capacity_that_holds},
-    source::{Action, Input},
+    device::Device,
+    effect::{
+        diagnostic::Code,
+        source::{Action, Input},
+    },
+    session::{GpuContext, Session, suggested_capacity},
 };
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use proptest::prelude::*;
@@ -14,7 +16,7 @@ use super::kit::*;
 
 fn ids(session: &mut Session, population: usize) -> Vec<u32> {
     let particles = &session.particles().unwrap()[population];
-    (0..particles.len()).map(|rank| particles.bits(rank, particles.program.record.core("id"))[0]).collect()
+    (0..particles.len()).map(|rank| particles.bits(rank, particles.program.layout.core("id"))[0]).collect()
 }
 
 /// Dies at an age that the CPU can work out too; whole runs of ids die together.
@@ -57,7 +59,7 @@ fn the_named_capacity_would_hold() {
         Fixture::new(&spawning("p.lifetime = 0.6 + 0.1 * a;"), json!({ "capacity": capacity, "schedule": schedule }))
     };
     let session = fixture(100).at(200);
-    let holds = capacity_that_holds(&session.runtime().players()[0], 0, &session.counters()[0][0]);
+    let holds = suggested_capacity(&session.runtime().players()[0], 0, &session.counters()[0][0]);
     assert_eq!(session.timeline().problems()[0].code, Code::CapacityOverflow);
     let roomy = fixture(holds).counters(400);
     assert!(roomy.dropped == 0 && holds < u64::from(roomy.peak_alive) * 3 / 2, "{holds} for {roomy:?}");
@@ -83,7 +85,7 @@ fn a_loop_may_use_its_whole_budget_but_no_more() {
     let shared = "#define_import_path spin\nfn spin(x: f32) -> f32 { var y = x; loop { y += 1.0; } return y; }";
     let code = module("#import spin::spin", "for (var i = 0; i < 4; i++) { p.age = spin(a); }", "");
     let problems = Fixture::new(&code, burst(500)).file("spin.wgsl", shared).at(1).timeline().problems();
-    assert_eq!(problems[0].place.as_ref().unwrap().to_string(), "spin.wgsl:2:37");
+    assert_eq!(problems[0].span.as_ref().unwrap().to_string(), "spin.wgsl:2:37");
 }
 
 #[test]
@@ -184,14 +186,14 @@ fn only_a_one_shot_loops() {
             session.seek(tick).unwrap();
             session.loop_finished();
         }
-        session.runtime().players()[0].last.unwrap().play_cycle
+        session.runtime().players()[0].last_commit.unwrap().play_cycle
     };
     assert_eq!([cycles(burst(3)), cycles(rate(1.0))], [2, 0]);
 }
 
 #[test]
 fn the_smallest_device_plays_what_it_can_hold() {
-    let small = Engine::new(&Gpu::minimal().unwrap());
+    let small = GpuContext::new(&Device::minimal().unwrap());
     let fixture =
         Fixture::new(&module("", "p.position = vec3(a, b, c); p.sprite_size = vec2(0.02);", MORTAL), rate(60_000.0));
     let (mut there, mut here) = (play(&small, fixture.show(), 9), fixture.at(9));
@@ -213,7 +215,7 @@ fn the_smallest_device_plays_what_it_can_hold() {
 fn the_first_view_shows_particles_that_have_left_their_bounds() {
     let bounds = json!({ "bounds": { "kind": "sphere", "center": [0, 0, 0], "radius": 1 } });
     let fixture = Fixture::new(&spawning("p.position = vec3(a, b + 8.0, c);"), merged(burst(100), bounds));
-    let mut session = play(&ENGINE, fixture.project("fx.vfx.json").load().show.unwrap(), 2);
+    let mut session = play(&ENGINE, fixture.project("fx.vfx.json").load().compiled.unwrap(), 2);
     assert_eq!(session.timeline_mut().snapshot().unwrap()["players"][0]["emitters"][0]["cameraVisible"], true);
 }
 
@@ -223,9 +225,11 @@ fn a_tick_that_is_split_between_submissions_gives_the_same_particles() {
     let sums = "p.position.x = sin(p.position.x) * 0.5 + a;".repeat(40);
     let fixture = Fixture::new(&spawning(&format!("for (var turn = 0; turn < 2; turn++) {{ {sums} }}")), burst(50_000));
     let mut session = fixture.at(0);
-    let cost = session.show().effects[0].emitters[0].program.shader.cost;
-    assert!(cost.with_turns(crate::cook::LOOP_BUDGET) * 50_000 > 2 * crate::sim::MAX_SUBMISSION_COST);
-    assert!(cost.with_turns(4) * 50_000 < crate::sim::MAX_SUBMISSION_COST);
+    let cost = session.compiled_scene().effects[0].emitters[0].program.shader.cost;
+    assert!(
+        cost.with_iterations(crate::effect::cook::LOOP_BUDGET) * 50_000 > 2 * crate::engine::sim::MAX_SUBMISSION_COST
+    );
+    assert!(cost.with_iterations(4) * 50_000 < crate::engine::sim::MAX_SUBMISSION_COST);
     let mut first_tick = || {
         session.seek(0).and_then(|()| session.seek(1)).unwrap();
         (session.timeline().run().alive(), session.timeline_mut().run_mut().state_hash().unwrap())

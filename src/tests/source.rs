@@ -1,9 +1,11 @@
 //! The files that artists write: what is read from them, and how each mistake is reported.
 
 use crate::{
-    diagnostic::{Code, SourceFile},
+    effect::{
+        diagnostic::{Code, SourceFile},
+        source::{Effect, Material, Scene, SpannedName, VectorGrid},
+    },
     project::free_name,
-    source::{Effect, Grid, Material, Named, Scene},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use glam::Vec3;
@@ -101,7 +103,7 @@ fn a_misspelt_key_gets_a_repair_at_its_place() {
         [(json!({ "capacty": 1 }), "\"capacty\"", "capacity"), (json!({ "schedule": { "rat": 1 } }), "\"rat\"", "rate")]
     {
         let error = Fixture::new(&spawning(""), fields).error();
-        let place = error.place.unwrap();
+        let place = error.span.unwrap();
         assert_eq!((&*place.file.name, &place.file.text[place.range]), ("fx.vfx.json", written));
         assert_eq!(&*error.hint, format!("did you mean `{meant}`?"));
     }
@@ -117,7 +119,7 @@ fn what_json_does_not_allow_is_named_with_its_place() {
     for (text, cause, place) in cases {
         let error = Effect::parse(&SourceFile::new("a.vfx.json", text)).unwrap_err().remove(0);
         assert!(error.hint.contains(cause), "{error}");
-        assert_eq!(error.place.unwrap().line_and_column(), place);
+        assert_eq!(error.span.unwrap().line_and_column(), place);
     }
     assert_eq!(
         Effect::parse(&SourceFile::new("old", "{\"schemaVersion\": 2}")).unwrap_err()[0].code,
@@ -148,7 +150,7 @@ fn a_scene_is_checked_against_its_effects() {
     ];
     for (input, code) in cases {
         let error = fixture.clone().inputs(json!([merged(json!({ "tick": 1 }), input)])).error();
-        assert_eq!((error.code, &*error.place.unwrap().file.name), (code, "test.scene.json"));
+        assert_eq!((error.code, &*error.span.unwrap().file.name), (code, "test.scene.json"));
     }
 }
 
@@ -159,7 +161,7 @@ fn with_mesh(name: &str, content: &str) -> Fixture {
 #[test]
 fn an_obj_may_have_comments_tabs_weights_and_short_uvs() {
     let show = with_mesh("a.obj", "v\t0 0 0 # tip\n v 1 0 0 1\nv 0 1 0\nvt 0.5\nf 1/1 2/1 3/1 # 9\n").show();
-    let vertices = &show.effects[0].emitters[0].looks[0].mesh.as_ref().unwrap().vertices;
+    let vertices = &show.effects[0].emitters[0].renderers[0].mesh.as_ref().unwrap().vertices;
     assert_eq!(vertices.iter().map(|own| own.position).collect::<Vec<_>>(), [Vec3::ZERO, Vec3::X, Vec3::Y]);
     assert!(vertices.iter().all(|own| own.uv.x == 0.5 && own.color == [1.0; 4]));
 }
@@ -181,7 +183,7 @@ pub(super) fn gltf(primitive: Value, accessor: Value) -> String {
 #[test]
 fn a_gltf_needs_only_valid_positions() {
     let bare = with_mesh("a.gltf", &gltf(json!({}), json!({}))).show();
-    assert_eq!(bare.effects[0].emitters[0].looks[0].mesh.as_ref().unwrap().indices, [0, 1, 2]);
+    assert_eq!(bare.effects[0].emitters[0].renderers[0].mesh.as_ref().unwrap().indices, [0, 1, 2]);
     let using = |name: &str, at: u32| json!({ "attributes": merged(json!({ "POSITION": 0 }), json!({ name: at })) });
     for (primitive, accessor) in [
         (using("POSITION", 7), json!({})),
@@ -209,7 +211,7 @@ fn an_image_counts_by_its_content() {
             .load()
     });
     let [png, jpeg] = loaded.each_ref().map(|loaded| loaded.only_effect().unwrap());
-    assert_eq!(jpeg.emitters[0].looks[0].texture.as_ref().unwrap().size.x, 5);
+    assert_eq!(jpeg.emitters[0].renderers[0].texture.as_ref().unwrap().size.x, 5);
     assert!(png.fingerprint == jpeg.fingerprint && loaded[0].revision != loaded[1].revision);
 }
 
@@ -219,8 +221,8 @@ fn a_shared_module_or_a_field_in_utf_16_is_said_to_be_so() {
     let importing = Fixture::new(&module("#import own::f", "f();", ""), burst(1));
     let error = importing.file("own.wgsl", wide("\u{feff}#define_import_path own\nfn f() {}")).error();
     assert!(error.message.contains("`own.wgsl` is not UTF-8"), "{error}");
-    let name = Named { name: "a.fga".to_owned(), place: error.place.unwrap() };
-    assert!(Grid::decode(&wide("1,1,1,0,0,0,1,1,1,0,0,0"), &name).unwrap_err().message.contains("not UTF-8"));
+    let name = SpannedName { name: "a.fga".to_owned(), span: error.span.unwrap() };
+    assert!(VectorGrid::decode(&wide("1,1,1,0,0,0,1,1,1,0,0,0"), &name).unwrap_err().message.contains("not UTF-8"));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use image::{ImageFormat, Rgba, RgbaImage};
 use serde_json::{Value, json};
 
 use super::kit::*;
-use crate::capture::{Export, Form, export};
+use crate::tools::capture::{ExportRequest, Form, export};
 
 fn png(image: &RgbaImage) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
@@ -101,12 +101,12 @@ fn a_baked_flipbook_plays_back_in_the_colours_of_the_live_effect() {
         let live =
             Fixture::new(&spawning(&format!("p.sprite_size = vec2(1.0); p.color = vec4({color}, 1.0);")), burst(1));
         let (folder, sheet) = (tempfile::tempdir().unwrap(), format!("baked.{ending}"));
-        let request = Export {
+        let request = ExportRequest {
             path: folder.path().join(&sheet),
             form: Some(Form::Flipbook),
             grid: Some(UVec2::new(2, 1)),
             size: Some(UVec2::splat(32)),
-            ..Export::default()
+            ..ExportRequest::default()
         };
         export(&mut live.at(0), &request, &mut |_, _| true).unwrap();
         let renderer = json!({ "kind": "billboard", "material": "baked.flipbook" });

@@ -1,9 +1,9 @@
 //! Seeks, reloads, recorded inputs and lost devices all arrive where straight play does.
 
 use crate::{
-    gpu::Gpu,
-    session::{Engine, Session},
-    source::{Action, CameraChange, Input},
+    device::Device,
+    effect::source::{Action, CameraChange, Input},
+    session::{GpuContext, Session},
 };
 use glam::Vec3;
 use proptest::prelude::*;
@@ -62,7 +62,7 @@ proptest! {
     #[test]
     fn any_order_of_seeks_reloads_inputs_and_device_losses_equals_straight_play(steps in steps(), is_interactive: bool) {
         let (revisions, mut revision) = ([busy(0.1), busy(0.2)], 0);
-        let engine = Engine::new(&Gpu::headless().unwrap());
+        let engine = GpuContext::new(&Device::headless().unwrap());
         let mut session = play(&engine, revisions[0].show(), 0);
         if is_interactive {
             session.timeline_mut().make_interactive();
@@ -83,7 +83,7 @@ proptest! {
                         revision = *chosen;
                         session.reload(engine.current()?.prepare(revisions[revision].show())?)?;
                     }
-                    Step::LoseDevice => session.gpu().lose(),
+                    Step::LoseDevice => session.gpu().simulate_device_loss(),
                     Step::Give(input) => session.apply(input.clone()),
                     Step::DeleteFrom(tick) => session.timeline_mut().delete_inputs(|timed| timed.tick >= *tick),
                 }
@@ -108,15 +108,15 @@ proptest! {
 
 #[test]
 fn a_second_loss_during_recovery_ends_in_the_same_state_and_play_cycle() {
-    let mut session = play(&Engine::new(&Gpu::headless().unwrap()), busy(0.1).show(), 150);
+    let mut session = play(&GpuContext::new(&Device::headless().unwrap()), busy(0.1).show(), 150);
     let before = session.timeline_mut().snapshot().unwrap();
-    session.gpu().lose();
+    session.gpu().simulate_device_loss();
     assert!(session.gpu().is_lost());
     session
         .recovering(|session| {
             if session.timeline().recoveries() == 1 {
                 session.catch_up()?;
-                session.gpu().lose();
+                session.gpu().simulate_device_loss();
             }
             session.seek(150)
         })
@@ -205,7 +205,7 @@ fn auto_loop_restarts_once_although_counters_arrive_late() {
 #[test]
 fn reloads_seeks_and_resizes_leave_nothing_behind_on_the_gpu() {
     // Other tests allocate on the shared device meanwhile.
-    let engine = Engine::new(&Gpu::headless().unwrap());
+    let engine = GpuContext::new(&Device::headless().unwrap());
     let mut session = play(&engine, busy(0.0).show(), 0);
     let mut round = |number: u16| {
         session.reload(engine.prepare_to_draw(busy(f32::from(number % 2)).show()).unwrap()).unwrap();

@@ -4,17 +4,17 @@ use glam::Vec4Swizzles;
 use serde_json::json;
 
 use super::kit::*;
-use crate::project::{Project, Show, export_pack};
+use crate::project::{CompiledScene, Project, export_pack};
 
 /// The fixture's scene with the pack that is exported from its effect, and with the effect itself.
 #[track_caller]
-pub fn packed_and_loose(fixture: &Fixture) -> [Show; 2] {
+pub fn packed_and_loose(fixture: &Fixture) -> [CompiledScene; 2] {
     let (folder, show) = (tempfile::tempdir().unwrap(), fixture.show());
     let path = folder.path().join("out.pack.json");
     export_pack(&show, &show.effects[0], &path, &Default::default()).unwrap_or_else(|errors| panic!("{}", errors[0]));
     let pack = Project::open(&path, None).unwrap();
     pack.check(true).iter().for_each(|found| assert!(!found.is_error(), "{found}"));
-    [Show { effects: pack.load().show.unwrap().effects, ..show.clone() }, show]
+    [CompiledScene { effects: pack.load().compiled.unwrap().effects, ..show.clone() }, show]
 }
 
 /// Checks the position of the first particle after one tick, in the effect and in its exported pack.
@@ -172,5 +172,5 @@ fn directives_and_overrides_play_and_export() {
     let spawn = "let half: vec2<f16> = vec2h(0.5h); p.position = vec3(scaled(f32(half.x)), twice, f32(lift));";
     assert_plays(&with_shared(&format!("enable f16;\n{}", module(head, spawn, "")), shared), [1.0, 4.0, 3.0]);
     let unknown = Fixture::new(&format!("enable f61;\n{}", spawning("")), burst(1)).error();
-    assert_eq!(unknown.place.unwrap().text(), "f61");
+    assert_eq!(unknown.span.unwrap().text(), "f61");
 }

@@ -3,12 +3,12 @@
 #define_import_path emberscope::engine::cost
 
 #import emberscope::engine::arguments::select_arguments
-#import emberscope::engine::index::{PAGE, entry_of}
+#import emberscope::engine::index::{SEARCH_HINT, block_entry}
 #import emberscope::engine::renderer_params::{
     ENDPOINT, LIFETIME, WIDTH, read_field, renderer, world_direction, world_position,
 }
 #import emberscope::engine::numbers::is_finite
-#import emberscope::engine::ranking::ranking
+#import emberscope::engine::dst_pool::dst_pool
 #import emberscope::engine::view::{to_view_space, view}
 #ifdef BILLBOARD
 #import emberscope::engine::billboard::{Sprite, half_extent}
@@ -44,11 +44,11 @@ fn add_cost(thread: u32, pixels: f32) {
     }
 }
 
-// Stores the block's total cost and its largest single cost. The selection's index is never scanned, so the PAGE cell
+// Stores the block's total cost and its largest single cost. The selection's index is never scanned, so the SEARCH_HINT cell
 // of each block is free to hold them.
 fn store_cost(start: u32, block: u32, thread: u32) {
     if thread == 0u {
-        ranking[entry_of(start, block) + PAGE] = vec4(atomicLoad(&block_units), atomicLoad(&largest_cost_bits), 0u, 0u);
+        dst_pool[block_entry(start, block) + SEARCH_HINT] = vec4(atomicLoad(&block_units), atomicLoad(&largest_cost_bits), 0u, 0u);
     }
 }
 

@@ -2,7 +2,7 @@
 #define_import_path emberscope::engine::draw_items
 
 #import emberscope::engine::arguments::draw_arguments
-#import emberscope::engine::batch::{BLOCK, find_work}
+#import emberscope::engine::batch::{BLOCK_SIZE, find_job_block}
 #import emberscope::engine::renderer_params::{particle_cell, load_job}
 
 // The draw records that `draw_list.wgsl` writes, of two cells each.
@@ -25,8 +25,8 @@ fn item_count() -> u32 {
 // Returns one particle of the current draw, and makes that particle's job the current job.
 fn load_item(index: u32) -> DrawItem {
     let thread = list[draws[draw_arguments().record * 2u + 1u].y + index].x;
-    let work = find_work(thread / BLOCK);
-    load_job(work.number);
-    let slot = work.block * BLOCK + thread % BLOCK;
-    return DrawItem(work.number, slot, particle_cell(slot));
+    let work = find_job_block(thread / BLOCK_SIZE);
+    load_job(work.job_index);
+    let slot = work.block * BLOCK_SIZE + thread % BLOCK_SIZE;
+    return DrawItem(work.job_index, slot, particle_cell(slot));
 }

@@ -6,10 +6,10 @@
 #define_import_path emberscope::engine::draw_list
 
 #import emberscope::engine::arguments::draw_list_arguments
-#import emberscope::engine::batch::{BLOCK, batch, blocks_for, data}
-#import emberscope::engine::index::{COUNTS, PAGE, entry_of}
+#import emberscope::engine::batch::{BLOCK_SIZE, batch, blocks_for, data}
+#import emberscope::engine::index::{COUNTS, SEARCH_HINT, block_entry}
 #import emberscope::engine::prefix::prefix_sum
-#import emberscope::engine::ranked::{ranked, standing_of}
+#import emberscope::engine::src_pool::{src_pool, rank_of_slot}
 
 @group(1) @binding(1) var<storage, read> keys: array<u32>;
 // The draw records, of two cells each. A selection's first record is a header: x is the number of particles to sort,
@@ -40,7 +40,7 @@ fn list_workgroup_count() -> u32 {
 fn selected_in(first: u32, end: u32) -> u32 {
     var sum = 0u;
     for (var block = first; block < min(end, batch.end_group); block++) {
-        sum += ranked[entry_of(draw_list_arguments().index_start, block) + COUNTS].x;
+        sum += src_pool[block_entry(draw_list_arguments().index_start, block) + COUNTS].x;
     }
     return sum;
 }
@@ -49,7 +49,7 @@ fn selected_in(first: u32, end: u32) -> u32 {
 fn cost_units_in(first: u32, end: u32) -> u32 {
     var sum = 0u;
     for (var block = first; block < min(end, batch.end_group); block++) {
-        sum = min(sum + min(ranked[entry_of(draw_list_arguments().index_start, block) + PAGE].x, MAX_COST_UNITS),
+        sum = min(sum + min(src_pool[block_entry(draw_list_arguments().index_start, block) + SEARCH_HINT].x, MAX_COST_UNITS),
             MAX_COST_UNITS);
     }
     return sum;
@@ -57,7 +57,7 @@ fn cost_units_in(first: u32, end: u32) -> u32 {
 
 // Counts the selected particles in all blocks before this one.
 fn selected_before(block: u32) -> u32 {
-    let workgroup_index = min(block / blocks_per_workgroup(), BLOCK - 1u);
+    let workgroup_index = min(block / blocks_per_workgroup(), BLOCK_SIZE - 1u);
     return workgroup_offsets[workgroup_index] + selected_in(workgroup_index * blocks_per_workgroup(), block);
 }
 
@@ -82,13 +82,13 @@ fn write_draws(thread: u32) {
     if thread == 0u {
         draws[args.header_record * 2u] = vec4(selected_before(args.sorted_blocks), u32(is_too_heavy), 0u, 0u);
     }
-    for (var draw = thread; draw < args.draw_count; draw += BLOCK) {
+    for (var draw = thread; draw < args.draw_count; draw += BLOCK_SIZE) {
         let description = load_description(args.cost_limit_cell + 1u + draw);
         let first = selected_before(description.first_block);
         let items = selected_before(description.end_block) - first;
         let quads = items * description.quads_or_first_index;
         let record = (args.header_record + 1u + draw) * 2u;
-        let quad_draw = vec4(min(quads, BLOCK) * 6u, blocks_for(quads), 0u, 0u);
+        let quad_draw = vec4(min(quads, BLOCK_SIZE) * 6u, blocks_for(quads), 0u, 0u);
         let mesh_draw = vec4(description.index_count, items, description.quads_or_first_index, 0u);
         let indirect = select(mesh_draw, quad_draw, description.index_count == 0u);
         draws[record] = select(indirect, vec4(0u), is_too_heavy);
@@ -111,15 +111,15 @@ fn build_draw_list(workgroup_index: u32, thread: u32) {
     workgroupBarrier();
     var list_offset = workgroup_offsets[workgroup_index];
     for (var block = first; block < min(first + blocks_per_workgroup(), batch.end_group); block++) {
-        let slot = block * BLOCK + thread;
+        let slot = block * BLOCK_SIZE + thread;
         // The selection's index is never scanned, so a rank counts from the start of its block.
-        let standing = standing_of(args.index_start, slot);
+        let standing = rank_of_slot(args.index_start, slot);
         if standing.is_set && block < args.sorted_blocks {
             list[args.sort_input_start + list_offset + standing.rank] = vec2(slot, keys[slot]);
         } else if standing.is_set {
             list[args.list_start + list_offset + standing.rank] = vec2(slot, 0u);
         }
-        list_offset += ranked[entry_of(args.index_start, block) + COUNTS].x;
+        list_offset += src_pool[block_entry(args.index_start, block) + COUNTS].x;
     }
     if workgroup_index == 0u {
         write_draws(thread);

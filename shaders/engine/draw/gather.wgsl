@@ -1,7 +1,7 @@
 // Copies regions of several particle pools into one buffer, so that the pools can be drawn together. The Rust side
 // appends the bindings of the source buffers and the function `load_source_cell`, which reads them.
 
-#import emberscope::engine::batch::{BLOCK, batch, find_work, group_of}
+#import emberscope::engine::batch::{BLOCK_SIZE, batch, find_job_block, batch_group_index}
 
 // The number of 16-byte cells that one thread copies.
 const CELLS_PER_THREAD: u32 = 4u;
@@ -19,13 +19,13 @@ struct CopyRegion {
 
 @compute @workgroup_size(256)
 fn gather(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    if group_of(workgroup) >= batch.end_group {
+    if batch_group_index(workgroup) >= batch.end_group {
         return;
     }
-    let work = find_work(group_of(workgroup));
-    let region = regions[work.number];
+    let work = find_job_block(batch_group_index(workgroup));
+    let region = regions[work.job_index];
     for (var iteration = 0u; iteration < CELLS_PER_THREAD; iteration++) {
-        let offset = (work.block * CELLS_PER_THREAD + iteration) * BLOCK + thread;
+        let offset = (work.block * CELLS_PER_THREAD + iteration) * BLOCK_SIZE + thread;
         if offset < region.cell_count {
             gathered[region.destination + offset] = load_source_cell(region.source, region.start + offset);
         }

@@ -33,12 +33,12 @@ struct Lights {
 @group(3) @binding(3) var shadow_sampler: sampler_comparison;
 
 // The material properties of one point on a surface.
-struct Shading {
+struct SurfaceMaterial {
     albedo: vec3<f32>,
     normal: vec3<f32>,
     roughness: f32,
     metallic: f32,
-    takes_shadow: bool,
+    receives_shadows: bool,
 }
 
 // Returns the fraction of the sun's light that reaches a point, from four shadow map taps `spread` texels away.
@@ -55,7 +55,7 @@ fn sun_visibility(position: vec3<f32>, spread: f32) -> f32 {
 }
 
 // Returns the light of the sky or the ground in one direction, without the sun's disc.
-fn surroundings(direction: vec3<f32>) -> vec3<f32> {
+fn environment_light(direction: vec3<f32>) -> vec3<f32> {
     let sky = mix(lights.zenith, lights.horizon, exp(-5.0 * max(direction.y, 0.0)));
     // Haze scatters forwards, so the sky is brighter around the sun.
     let sun_alignment = dot(direction, lights.to_sun) * 0.5 + 0.5;
@@ -76,13 +76,13 @@ fn point_light_at(point_light: PointLight, offset: vec3<f32>) -> vec3<f32> {
 }
 
 // Returns F0, the specular reflectance at normal incidence.
-fn specular_color(shading: Shading) -> vec3<f32> {
+fn specular_color(shading: SurfaceMaterial) -> vec3<f32> {
     return mix(vec3(0.04), shading.albedo, shading.metallic);
 }
 
 // Evaluates the BRDF times the cosine of the light's angle. The BRDF is Lambert plus GGX, with the linear approximation
 // of Smith's visibility term and Schlick's Fresnel term.
-fn reflectance(shading: Shading, to_eye: vec3<f32>, to_light: vec3<f32>) -> vec3<f32> {
+fn reflectance(shading: SurfaceMaterial, to_eye: vec3<f32>, to_light: vec3<f32>) -> vec3<f32> {
     let half_vector = normalize(to_eye + to_light + 1e-6);
     let n_dot_l = saturate(dot(shading.normal, to_light));
     let n_dot_v = max(dot(shading.normal, to_eye), 1e-3);
@@ -96,10 +96,10 @@ fn reflectance(shading: Shading, to_eye: vec3<f32>, to_light: vec3<f32>) -> vec3
 }
 
 // Returns the light that a surface reflects towards the eye from the sun, the point lights and the sky.
-fn light_surface(shading: Shading, position: vec3<f32>, to_eye: vec3<f32>) -> vec3<f32> {
+fn shade_surface(shading: SurfaceMaterial, position: vec3<f32>, to_eye: vec3<f32>) -> vec3<f32> {
     // The shadow map is sampled a little off the surface, along the normal, to avoid shadow acne.
     let shadow_factor =
-        select(1.0, sun_visibility(position + shading.normal * lights.shadow_texel * 2.5, 1.2), shading.takes_shadow);
+        select(1.0, sun_visibility(position + shading.normal * lights.shadow_texel * 2.5, 1.2), shading.receives_shadows);
     var sum = lights.sun * shadow_factor * reflectance(shading, to_eye, lights.to_sun);
     for (var index = 0u; index < lights.point_light_count; index++) {
         let offset = lights.point_lights[index].position - position;
@@ -108,7 +108,7 @@ fn light_surface(shading: Shading, position: vec3<f32>, to_eye: vec3<f32>) -> ve
     }
     let grazing = pow(max(1.0 - dot(shading.normal, to_eye), 1e-6), 5.0) * (1.0 - shading.roughness) * 0.5;
     let reflection = reflect(-to_eye, shading.normal);
-    let environment = mix(surroundings(reflection), ambient(reflection), shading.roughness);
+    let environment = mix(environment_light(reflection), ambient(reflection), shading.roughness);
     return sum + shading.albedo * (1.0 - shading.metallic) * ambient(shading.normal)
         + environment * mix(specular_color(shading), vec3(1.0), grazing);
 }

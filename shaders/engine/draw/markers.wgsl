@@ -4,17 +4,17 @@
 #import emberscope::engine::index::TOTALS
 #import emberscope::engine::numbers::is_finite
 #import emberscope::engine::ramp::ramp
-#import emberscope::engine::ranked::{ranked, slot_of}
-#import emberscope::engine::record::{Source, cell_of, decode, field_cell}
+#import emberscope::engine::src_pool::{src_pool, slot_with_rank}
+#import emberscope::engine::record::{FieldAccessor, record_cell, decode_field, field_cell}
 #import emberscope::engine::view::view
 
 // The Rust side, which explains each field, is `engine::draw::markers::MarkerJob`.
 struct MarkerJob {
     world_from_emitter: mat3x4<f32>,
-    position: Source,
-    velocity: Source,
-    id: Source,
-    value: Source,
+    position: FieldAccessor,
+    velocity: FieldAccessor,
+    id: FieldAccessor,
+    value: FieldAccessor,
     range: vec2<f32>,
     component: u32,
     arrow_seconds: f32,
@@ -31,22 +31,22 @@ struct Marker {
     @location(0) color: vec3<f32>,
 }
 
-fn field_at(cell: u32, source: Source) -> vec4<f32> {
-    return decode(source, ranked[field_cell(cell, source)]);
+fn field_at(cell: u32, source: FieldAccessor) -> vec4<f32> {
+    return decode_field(source, src_pool[field_cell(cell, source)]);
 }
 
 @vertex
 fn marker_vertex(@builtin(instance_index) job_index: u32, @builtin(vertex_index) index: u32) -> Marker {
     let job = jobs[job_index];
     let culled = Marker(vec4(2.0, 2.0, 2.0, 1.0), vec3(0.0));
-    if index / 9u >= ranked[job.index_offset + TOTALS].y {
+    if index / 9u >= src_pool[job.index_offset + TOTALS].y {
         return culled;
     }
-    let cell = cell_of(job.records_offset, job.lanes, slot_of(job.index_offset, index / 9u));
+    let cell = record_cell(job.records_offset, job.lanes, slot_with_rank(job.index_offset, index / 9u));
     let tail = vec4(field_at(cell, job.position).xyz, 1.0) * job.world_from_emitter;
     let tip = tail + vec4(field_at(cell, job.velocity).xyz * job.arrow_seconds, 0.0) * job.world_from_emitter;
     let ends = array(view.clip_from_world * vec4(tail, 1.0), view.clip_from_world * vec4(tip, 1.0));
-    let is_chosen = ranked[field_cell(cell, job.id)][job.id.component] % job.id_stride == 0u;
+    let is_chosen = src_pool[field_cell(cell, job.id)][job.id.component] % job.id_stride == 0u;
     if !is_chosen || !is_finite(ends[0] + ends[1]) || min(ends[0].w, ends[1].w) < view.near {
         return culled;
     }

@@ -1,9 +1,9 @@
 // Transforms a mesh's vertices by a particle's position, orientation and scale, and prepares its pixels for lighting.
 #define_import_path emberscope::engine::mesh
 
-#import emberscope::engine::light::Shading
+#import emberscope::engine::light::SurfaceMaterial
 #import emberscope::engine::renderer_params::{ORIENTATION, SCALE, read_field, renderer, world_direction, world_position}
-#import emberscope::engine::numbers::{direction_or, sane}
+#import emberscope::engine::numbers::{normalize_or, clamp_to_half}
 #import emberscope::engine::surface::{ADDITIVE, Surface, base_fragment, culled_vertex, base_surface}
 #import emberscope::engine::view::view
 #import emberscope::forces::rotate
@@ -50,7 +50,7 @@ fn mesh_surface(particle: u32, vertex: Vertex) -> Surface {
     // The cofactor matrix keeps normals perpendicular to the surface under a non-uniform scale.
     let cofactors = mat3x3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     let largest = max(max(length(cofactors[0]), length(cofactors[1])), max(length(cofactors[2]), 1e-18));
-    result.normal = direction_or(cofactors * vertex.normal / largest, vec3(0.0));
+    result.normal = normalize_or(cofactors * vertex.normal / largest, vec3(0.0));
     return result;
 }
 
@@ -65,13 +65,13 @@ fn mesh_fragment(surface: Surface) -> VfxFragment {
 
 // Returns a pixel's material for lighting. Both sides of a triangle are lit as its front, and a triangle without
 // normals is shaded flat.
-fn mesh_shading(surface: Surface, albedo: vec3<f32>) -> Shading {
-    let down = direction_or(dpdy(surface.position), -view.up);
-    let across = direction_or(dpdx(surface.position), view.right);
-    let face_normal = direction_or(cross(down, across), -view.forward);
-    let normal = direction_or(surface.normal, face_normal);
+fn mesh_shading(surface: Surface, albedo: vec3<f32>) -> SurfaceMaterial {
+    let down = normalize_or(dpdy(surface.position), -view.up);
+    let across = normalize_or(dpdx(surface.position), view.right);
+    let face_normal = normalize_or(cross(down, across), -view.forward);
+    let normal = normalize_or(surface.normal, face_normal);
     let outward = select(normal, -normal, dot(normal, face_normal) < 0.0);
-    return Shading(saturate(albedo), outward, max(renderer.roughness, 0.04), renderer.metallic,
+    return SurfaceMaterial(saturate(albedo), outward, max(renderer.roughness, 0.04), renderer.metallic,
         renderer.receives_shadows != 0u);
 }
 
@@ -99,5 +99,5 @@ fn casts_shadow_at(color: vec4<f32>, pixel: vec2<f32>) -> bool {
 
 // Returns the light that a pixel emits. An albedo cannot exceed 1, so the part of a colour above 1 is emitted too.
 fn mesh_emissive(shaded: VfxFragment, color: vec3<f32>) -> vec3<f32> {
-    return sane(vec4(renderer.emissive * shaded.texel.rgb + max(color - 1.0, vec3(0.0)), 0.0)).rgb;
+    return clamp_to_half(vec4(renderer.emissive * shaded.texel.rgb + max(color - 1.0, vec3(0.0)), 0.0)).rgb;
 }

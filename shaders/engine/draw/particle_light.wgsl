@@ -2,12 +2,12 @@
 // puts the point light at their centroid, weighted by brightness.
 
 #import emberscope::engine::arguments::light_arguments
-#import emberscope::engine::batch::{BLOCK, batch}
+#import emberscope::engine::batch::{BLOCK_SIZE, batch}
 #import emberscope::engine::index::TOTALS
 #import emberscope::engine::light::PointLight
 #import emberscope::engine::renderer_params::{is_slot_eligible, job, renderer, particle_cell, load_job, world_position}
-#import emberscope::engine::numbers::{is_finite, sane}
-#import emberscope::engine::ranked::ranked
+#import emberscope::engine::numbers::{is_finite, clamp_to_half}
+#import emberscope::engine::src_pool::src_pool
 #import emberscope::engine::surface::particle_color
 
 // A population with more slots than this is sampled at regular intervals.
@@ -23,15 +23,15 @@ var<workgroup> moments: array<vec4<f32>, 256>;
 @compute @workgroup_size(256)
 fn reduce_to_light(@builtin(local_invocation_index) thread: u32) {
     load_job(batch.first_job);
-    let slots = ranked[job.index_offset + TOTALS].x;
+    let slots = src_pool[job.index_offset + TOTALS].x;
     let stride = slots / MAX_SAMPLES + 1u;
     var color = vec4(0.0);
     var moment = vec4(0.0);
-    for (var slot = thread * stride; slot < slots; slot += BLOCK * stride) {
+    for (var slot = thread * stride; slot < slots; slot += BLOCK_SIZE * stride) {
         let sample_color = particle_color(particle_cell(slot));
         let position = world_position(particle_cell(slot));
         if is_slot_eligible(slot) && is_finite(sample_color) && is_finite(vec4(position, dot(position, position))) {
-            let light = sane(vec4(sample_color.rgb + renderer.emissive, 0.0)).rgb * saturate(sample_color.a);
+            let light = clamp_to_half(vec4(sample_color.rgb + renderer.emissive, 0.0)).rgb * saturate(sample_color.a);
             let weight = light.r + light.g + light.b;
             color += vec4(light, weight);
             moment += vec4(position, dot(position, position)) * weight;
@@ -39,7 +39,7 @@ fn reduce_to_light(@builtin(local_invocation_index) thread: u32) {
     }
     colors[thread] = color;
     moments[thread] = moment;
-    for (var offset = BLOCK / 2u; offset > 0u; offset /= 2u) {
+    for (var offset = BLOCK_SIZE / 2u; offset > 0u; offset /= 2u) {
         workgroupBarrier();
         if thread < offset {
             colors[thread] += colors[thread + offset];

@@ -1,9 +1,9 @@
 // Declares one renderer's settings, and reads the fields of the particles that the renderer draws.
 #define_import_path emberscope::engine::renderer_params
 
-#import emberscope::engine::index::{TOTALS, is_within}
-#import emberscope::engine::ranked::{ranked, standing_of}
-#import emberscope::engine::record::{Source, UNSTORED, cell_of, decode, lane_of}
+#import emberscope::engine::index::{TOTALS, is_within_capacity}
+#import emberscope::engine::src_pool::{src_pool, rank_of_slot}
+#import emberscope::engine::record::{FieldAccessor, UNSTORED, record_cell, decode_field, lane_cell}
 
 // These constants index `RendererParams::sources`. The first ones follow the order of `source::Semantic`.
 const POSITION: u32 = 0u;
@@ -26,7 +26,7 @@ const INPUTS: u32 = 16u;
 
 // The Rust side, which explains each field, is `engine::draw::renderer_params::RendererParams`.
 struct RendererParams {
-    sources: array<Source, 20>,
+    sources: array<FieldAccessor, 20>,
     tint: vec4<f32>,
     forgeax_vfx_numbers: array<vec4<u32>, 256>,
     pack_values: array<vec4<f32>, 3>,
@@ -79,7 +79,7 @@ fn load_job(job_index: u32) {
 
 // Returns the first cell of the particle in a slot. Other functions take that cell as their `particle` parameter.
 fn particle_cell(slot: u32) -> u32 {
-    return cell_of(job.records_offset, renderer.lanes, slot);
+    return record_cell(job.records_offset, renderer.lanes, slot);
 }
 
 // Reads one of the particle's fields, given an index such as POSITION. A field that the effect does not store has its
@@ -89,7 +89,7 @@ fn read_field(particle: u32, source_index: u32) -> vec4<f32> {
     if source.lane == UNSTORED {
         return source.initial;
     }
-    return decode(source, ranked[lane_of(particle, source.lane)]);
+    return decode_field(source, src_pool[lane_cell(particle, source.lane)]);
 }
 
 fn world_direction(vector: vec3<f32>) -> vec3<f32> {
@@ -102,11 +102,11 @@ fn world_position(particle: u32) -> vec3<f32> {
 
 // Returns whether a slot holds a living particle that fits the renderer's capacity and is not hidden.
 fn is_slot_eligible(slot: u32) -> bool {
-    let totals = ranked[job.index_offset + TOTALS];
+    let totals = src_pool[job.index_offset + TOTALS];
     if slot >= totals.x {
         return false;
     }
-    let standing = standing_of(job.index_offset, slot);
-    return standing.is_set && is_within(standing.rank, totals.y, renderer.capacity, renderer.keeps_newest != 0u)
+    let standing = rank_of_slot(job.index_offset, slot);
+    return standing.is_set && is_within_capacity(standing.rank, totals.y, renderer.capacity, renderer.keeps_newest != 0u)
         && read_field(particle_cell(slot), VISIBILITY).x != 0.0;
 }

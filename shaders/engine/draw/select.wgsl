@@ -2,15 +2,15 @@
 // sort key, and adds its cost to its block's total.
 
 #import emberscope::engine::arguments::select_arguments
-#import emberscope::engine::batch::{BLOCK, batch, find_work, group_of}
+#import emberscope::engine::batch::{BLOCK_SIZE, batch, find_job_block, batch_group_index}
 #import emberscope::engine::cost::{add_cost, store_cost}
 #import emberscope::engine::renderer_params::{
     COLOR, ENDPOINT, LIFETIME, ORIENTATION, POSITION, SCALE, SORT, WIDTH, read_field, is_slot_eligible, job, renderer,
     particle_cell, load_job, world_position,
 }
 #import emberscope::engine::numbers::is_finite
-#import emberscope::engine::ranked::{ranked, slot_of, standing_of}
-#import emberscope::engine::ranking::publish
+#import emberscope::engine::src_pool::{src_pool, slot_with_rank, rank_of_slot}
+#import emberscope::engine::dst_pool::write_block_bits
 #import emberscope::engine::record::{UNSTORED, field_cell}
 #import emberscope::engine::view::view
 #ifdef BILLBOARD
@@ -45,8 +45,8 @@ fn is_drawable(slot: u32) -> bool {
     is_valid &= is_finite(read_field(particle, ENDPOINT) * read_field(particle, LIFETIME).x);
 #else ifdef RIBBON
     // A particle at the same position as its predecessor has no direction, and would pinch the ribbon.
-    let rank = standing_of(job.index_offset, slot).rank;
-    let previous_slot = slot_of(job.index_offset, max(rank, 1u) - 1u);
+    let rank = rank_of_slot(job.index_offset, slot).rank;
+    let previous_slot = slot_with_rank(job.index_offset, max(rank, 1u) - 1u);
     is_valid &= rank == 0u || !is_slot_eligible(previous_slot)
         || any(read_field(particle_cell(previous_slot), POSITION) != read_field(particle, POSITION));
 #endif
@@ -64,7 +64,7 @@ fn covered_pixels(slot: u32) -> f32 {
 #else ifdef TRAIL
     return trail_pixels(particle, slot);
 #else ifdef RIBBON
-    let previous_slot = slot_of(job.index_offset, max(standing_of(job.index_offset, slot).rank, 1u) - 1u);
+    let previous_slot = slot_with_rank(job.index_offset, max(rank_of_slot(job.index_offset, slot).rank, 1u) - 1u);
     return segment_pixels(particle, world_position(particle_cell(previous_slot)), world_position(particle));
 #else
     return beam_pixels(particle);
@@ -77,7 +77,7 @@ fn sort_key(particle: u32) -> u32 {
     let source = renderer.sources[SORT];
     if renderer.sorting >= 3u && source.scalar != 0u {
         // An integer field is used as it is, because converting it to a float would make large values tie.
-        let integer_key = ranked[field_cell(particle, source)][source.component]
+        let integer_key = src_pool[field_cell(particle, source)][source.component]
             ^ select(0u, 0x80000000u, source.scalar == 1u);
         return select(select(integer_key, ~integer_key, renderer.sorting == 4u), 0u, source.lane == UNSTORED);
     }
@@ -93,21 +93,21 @@ fn sort_key(particle: u32) -> u32 {
 
 @compute @workgroup_size(256)
 fn select_particles(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let group = group_of(workgroup);
+    let group = batch_group_index(workgroup);
     if group >= batch.end_group {
         return;
     }
-    let work = find_work(group);
-    load_job(work.number);
-    let slot = work.block * BLOCK + thread;
+    let work = find_job_block(group);
+    load_job(work.job_index);
+    let slot = work.block * BLOCK_SIZE + thread;
     let is_drawn = is_slot_eligible(slot) && is_drawable(slot);
     if is_drawn && renderer.sorting != 0u {
-        keys[group * BLOCK + thread] = sort_key(particle_cell(slot));
+        keys[group * BLOCK_SIZE + thread] = sort_key(particle_cell(slot));
     }
     if is_drawn {
         add_cost(thread, covered_pixels(slot));
     }
     // The next call contains the workgroup barrier after which the block's cost is complete.
-    publish(select_arguments().index_start, group, thread, BLOCK, !is_drawn);
+    write_block_bits(select_arguments().index_start, group, thread, BLOCK_SIZE, !is_drawn);
     store_cost(select_arguments().index_start, group, thread);
 }

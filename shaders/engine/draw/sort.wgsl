@@ -4,7 +4,7 @@
 // the job's index, which brings each job's particles together again. Each pass is three dispatches: `count_digits`,
 // `scan_digits` and `scatter_items`.
 #import emberscope::engine::arguments::sort_arguments
-#import emberscope::engine::batch::{BLOCK, batch, dispatch_index, find_work}
+#import emberscope::engine::batch::{BLOCK_SIZE, batch, dispatch_index, find_job_block}
 #import emberscope::engine::prefix::prefix_sum
 
 // The number of items that one workgroup handles in a pass.
@@ -28,7 +28,7 @@ fn load_input(index: u32) -> vec2<u32> {
 fn digit_of(item: vec2<u32>) -> u32 {
     var word = item.y;
     if sort_arguments().pass_index >= 4u {
-        word = find_work(item.x / BLOCK).number - batch.first_job;
+        word = find_job_block(item.x / BLOCK_SIZE).job_index - batch.first_job;
     }
     return (word >> (sort_arguments().pass_index % 4u * 8u)) & 255u;
 }
@@ -46,7 +46,7 @@ fn count_digits(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invo
     if tile * TILE_SIZE >= sorted_count() {
         return;
     }
-    for (var index = tile * TILE_SIZE + thread; index < min((tile + 1u) * TILE_SIZE, sorted_count()); index += BLOCK) {
+    for (var index = tile * TILE_SIZE + thread; index < min((tile + 1u) * TILE_SIZE, sorted_count()); index += BLOCK_SIZE) {
         atomicAdd(&histogram[digit_of(load_input(index))], 1u);
     }
     workgroupBarrier();
@@ -61,7 +61,7 @@ fn scan_digits(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoc
     if tiles <= 1u {
         return;
     }
-    let tiles_per_thread = (tiles + BLOCK - 1u) / BLOCK;
+    let tiles_per_thread = (tiles + BLOCK_SIZE - 1u) / BLOCK_SIZE;
     let first = count_index(workgroup.x, min(thread * tiles_per_thread, tiles));
     let end = count_index(workgroup.x, min(thread * tiles_per_thread + tiles_per_thread, tiles));
     var thread_total = 0u;
@@ -99,7 +99,7 @@ fn scatter_items(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_inv
     next_position[thread] = prefix_sum(thread, digit_total).x
         + select(counts[count_index(thread, tile)], 0u, is_single_tile);
 
-    for (var first = tile * TILE_SIZE; first < min((tile + 1u) * TILE_SIZE, count); first += BLOCK) {
+    for (var first = tile * TILE_SIZE; first < min((tile + 1u) * TILE_SIZE, count); first += BLOCK_SIZE) {
         let has_item = first + thread < count;
         let item = load_input(min(first + thread, count - 1u));
         let digit = digit_of(item);

@@ -3,11 +3,11 @@
 #define_import_path emberscope::engine::splat
 
 #import emberscope::engine::arguments::select_arguments
-#import emberscope::engine::batch::{BLOCK, batch, find_work, group_of}
+#import emberscope::engine::batch::{BLOCK_SIZE, batch, find_job_block, batch_group_index}
 #import emberscope::engine::billboard::{Sprite, corner_at, half_extent, project_sprite, sprite_surface}
 #import emberscope::engine::cost::{add_cost, sprite_pixels, store_cost}
 #import emberscope::engine::renderer_params::{is_slot_eligible, particle_cell, load_job}
-#import emberscope::engine::ranking::publish
+#import emberscope::engine::dst_pool::write_block_bits
 #import emberscope::engine::accumulation::{
     RUN_WIDTH, FIXED_POINT_SCALE, red_word, tile_flag_word, tile_list_word, tile_index,
 }
@@ -57,13 +57,13 @@ fn set_current_sprite(slot: u32, sprite: Sprite) {
 // Decides whether this thread's particle is splatted by this thread, splatted by a team, or rasterised. Returns the
 // pixels that this thread must draw by itself. Every thread of the workgroup must call this function.
 fn begin_sprite(workgroup: vec3<u32>, thread: u32) -> PixelRange {
-    let group = group_of(workgroup);
+    let group = batch_group_index(workgroup);
     if group >= batch.end_group {
         return PixelRange();
     }
-    let work = find_work(group);
-    load_job(work.number);
-    let slot = work.block * BLOCK + thread;
+    let work = find_job_block(group);
+    load_job(work.job_index);
+    let slot = work.block * BLOCK_SIZE + thread;
     var sprite: Sprite;
     if is_slot_eligible(slot) {
         sprite = project_sprite(particle_cell(slot));
@@ -79,7 +79,7 @@ fn begin_sprite(workgroup: vec3<u32>, thread: u32) -> PixelRange {
         add_cost(thread, sprite_pixels(sprite));
     }
     // The next call contains the workgroup barrier after which `team_slots` and the block's cost are complete.
-    publish(select_arguments().index_start, group, thread, 0u, sprite.is_visible && is_large);
+    write_block_bits(select_arguments().index_start, group, thread, 0u, sprite.is_visible && is_large);
     store_cost(select_arguments().index_start, group, thread);
     next_team_index = thread / TEAM_SIZE;
     if !is_splatted || needs_team {
@@ -98,7 +98,7 @@ fn next_team_sprite(thread: u32) -> PixelRange {
     let slot = team_slots[next_team_index];
     let sprite = project_sprite(particle_cell(slot));
     let box = bounding_pixels(sprite);
-    next_team_index += BLOCK / TEAM_SIZE;
+    next_team_index += BLOCK_SIZE / TEAM_SIZE;
     set_current_sprite(slot, sprite);
     // Each thread always draws the same column of a run of pixels.
     let first = box.first + vec2((thread - box.first.x) % RUN_WIDTH, thread % TEAM_SIZE / RUN_WIDTH);

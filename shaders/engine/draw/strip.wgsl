@@ -9,9 +9,9 @@
     ENDPOINT, LIFETIME, ORIENTATION, TAPER, VELOCITY, WIDTH, read_field, job, renderer, particle_cell, load_job,
     world_direction, world_position,
 }
-#import emberscope::engine::numbers::{direction_or, is_finite}
-#import emberscope::engine::ranked::{ranked, standing_of}
-#import emberscope::engine::record::lane_of
+#import emberscope::engine::numbers::{normalize_or, is_finite}
+#import emberscope::engine::src_pool::{src_pool, rank_of_slot}
+#import emberscope::engine::record::lane_cell
 #import emberscope::engine::surface::{Surface, base_fragment, culled_vertex, base_surface}
 #import emberscope::engine::view::{to_view_space, view}
 #import emberscope::forces::{rotate, rotation_about}
@@ -46,20 +46,20 @@ fn strip_surface(quad: u32, end: u32, side: f32) -> Surface {
     if !joint.is_drawn {
         return culled_vertex();
     }
-    let incoming = direction_or(joint.position - joint.previous, vec3(0.0));
-    let outgoing = direction_or(joint.next - joint.position, incoming);
-    let quad_direction = select(outgoing, direction_or(incoming, outgoing), end == 1u);
+    let incoming = normalize_or(joint.position - joint.previous, vec3(0.0));
+    let outgoing = normalize_or(joint.next - joint.position, incoming);
+    let quad_direction = select(outgoing, normalize_or(incoming, outgoing), end == 1u);
     // A mitre keeps the width around a bend. At a sharp corner it would be a spike, so each quad ends squarely.
     let is_sharp = dot(incoming, outgoing) < -0.3;
-    let tangent = select(direction_or(incoming + outgoing, outgoing), quad_direction, is_sharp);
+    let tangent = select(normalize_or(incoming + outgoing, outgoing), quad_direction, is_sharp);
     let mitre = 1.0 / max(dot(tangent, quad_direction), 0.5);
     let to_eye = view.eye - joint.position;
-    var across = direction_or(cross(joint.facing, tangent), direction_or(cross(to_eye, tangent), vec3(0.0)));
+    var across = normalize_or(cross(joint.facing, tangent), normalize_or(cross(to_eye, tangent), vec3(0.0)));
     if renderer.twist != 0.0 && any(tangent != vec3(0.0)) {
         across = rotate(rotation_about(tangent, renderer.twist * joint.along), across);
     }
     let pixel_size = max(-dot(to_eye, view.forward), view.near) / view.focal_length.y;
-    let sideways = direction_or(to_view_space(across) * vec3(1.0, 1.0, 0.0), vec3(0.0, 1.0, 0.0)).xy;
+    let sideways = normalize_or(to_view_space(across) * vec3(1.0, 1.0, 0.0), vec3(0.0, 1.0, 0.0)).xy;
     let screen = select(view.size.y, length(sideways * view.size), renderer.width_units == 2u);
     let requested_half_width = abs(joint.half_width)
         * select(1.0, pixel_size * screen * 0.5, renderer.width_units != 0u);
@@ -95,10 +95,10 @@ fn ribbon_joint(quad: u32, end: u32) -> Joint {
     joint.previous = ribbon_neighbour(item, max(index, 1u) - 1u);
     joint.position = world_position(item.particle);
     joint.next = ribbon_neighbour(item, index + 1u);
-    let alive_count = ranked[job.index_offset + TOTALS].y;
+    let alive_count = src_pool[job.index_offset + TOTALS].y;
     let drawn_count = min(alive_count, renderer.capacity);
     let first_drawn_rank = (alive_count - drawn_count) * renderer.keeps_newest;
-    joint.along = f32(standing_of(job.index_offset, item.slot).rank - first_drawn_rank) / f32(drawn_count - 1u);
+    joint.along = f32(rank_of_slot(job.index_offset, item.slot).rank - first_drawn_rank) / f32(drawn_count - 1u);
     joint.half_width = read_field(item.particle, WIDTH).x;
     if renderer.facing == 1u {
         joint.facing = world_direction(read_field(item.particle, VELOCITY).xyz);
@@ -115,7 +115,7 @@ fn ribbon_joint(quad: u32, end: u32) -> Joint {
 
 // Returns the particle's row of the trail history, counting from 1, or 0 if the particle has no row.
 fn trail_row(particle: u32) -> u32 {
-    return ranked[lane_of(particle, renderer.row_word / 4u)][renderer.row_word % 4u];
+    return src_pool[lane_cell(particle, renderer.row_word / 4u)][renderer.row_word % 4u];
 }
 
 // Returns the cell of `history` at which a row starts.

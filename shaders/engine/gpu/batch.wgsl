@@ -1,9 +1,9 @@
-// Lets one dispatch serve many jobs. Each job owns a run of consecutive workgroups, and `find_work` tells a workgroup
+// Lets one dispatch serve many jobs. Each job owns a run of consecutive workgroups, and `find_job_block` tells a workgroup
 // which job it belongs to. The Rust side is `engine::gpu::batch`.
 #define_import_path emberscope::engine::batch
 
 // The number of threads in a workgroup, which is also the number of particle slots in a block.
-const BLOCK: u32 = 256u;
+const BLOCK_SIZE: u32 = 256u;
 // A dispatch is at most this many workgroups wide, and has as many rows as it needs.
 const DISPATCH_WIDTH: u32 = 1024u;
 
@@ -25,8 +25,8 @@ struct Batch {
 @group(0) @binding(1) var<storage, read> data: array<vec4<u32>>;
 
 // The index of a job, and the index of one block of slots within that job.
-struct Work {
-    number: u32,
+struct JobBlock {
+    job_index: u32,
     block: u32,
 }
 
@@ -37,12 +37,12 @@ fn dispatch_index(workgroup: vec3<u32>) -> u32 {
 
 // Returns the workgroup's index within the job table's numbering. The spare workgroups that fill the dispatch's last
 // row get `batch.end_group` or more, and must do nothing.
-fn group_of(workgroup: vec3<u32>) -> u32 {
+fn batch_group_index(workgroup: vec3<u32>) -> u32 {
     return batch.first_group + dispatch_index(workgroup);
 }
 
 // Finds the job that owns a workgroup, by binary search.
-fn find_work(group: u32) -> Work {
+fn find_job_block(group: u32) -> JobBlock {
     var low = batch.first_job;
     var high = batch.end_job - 1u;
     while low < high {
@@ -53,15 +53,15 @@ fn find_work(group: u32) -> Work {
             high = middle - 1u;
         }
     }
-    return Work(low, group - data[batch.first_groups_cell + low].x);
+    return JobBlock(low, group - data[batch.first_groups_cell + low].x);
 }
 
 // Reads one cell of `data` as floats.
-fn floats(cell: u32) -> vec4<f32> {
+fn load_floats(cell: u32) -> vec4<f32> {
     return bitcast<vec4<f32>>(data[cell]);
 }
 
 // Returns the number of blocks that are needed to hold `count` slots.
 fn blocks_for(count: u32) -> u32 {
-    return (count + BLOCK - 1u) / BLOCK;
+    return (count + BLOCK_SIZE - 1u) / BLOCK_SIZE;
 }

@@ -12,7 +12,7 @@ fn is_finite(value: vec4<f32>) -> bool {
 }
 
 // Clamps each component to the range from 0 to `HALF_MAX`, and turns NaN into 0.
-fn sane(value: vec4<f32>) -> vec4<f32> {
+fn clamp_to_half(value: vec4<f32>) -> vec4<f32> {
     let bits = bitcast<vec4<u32>>(value);
     // As unsigned integers, the bits of NaNs and of all negative numbers are greater than those of positive infinity.
     let non_negative = select(bits, vec4(0u), bits > vec4(0x7f800000u));
@@ -26,7 +26,7 @@ fn add_wide(counter: vec2<u32>, amount: u32) -> vec2<u32> {
 }
 
 // Normalizes `vector`, or returns `fallback` if the vector is too short to have a direction.
-fn direction_or(vector: vec3<f32>, fallback: vec3<f32>) -> vec3<f32> {
+fn normalize_or(vector: vec3<f32>, fallback: vec3<f32>) -> vec3<f32> {
     let length_squared = dot(vector, vector);
     return select(fallback, vector * inverseSqrt(max(length_squared, 1e-24)), length_squared > 1e-24);
 }

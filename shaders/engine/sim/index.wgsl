@@ -14,16 +14,16 @@ const HIGH_BITS: u32 = 1u;
 // The cell of an entry that holds its counts. x: slots set in the block. y: slots set before the block.
 const COUNTS: u32 = 2u;
 // The cell of an entry that narrows the search for a rank. In entry k, x is the block that contains rank 256 * k.
-const PAGE: u32 = 3u;
+const SEARCH_HINT: u32 = 3u;
 
 // Whether a slot is set, and the number of set slots before it.
-struct Standing {
+struct SlotRank {
     is_set: bool,
     rank: u32,
 }
 
 // Returns the first cell of a block's entry, in the index that begins at cell `index_offset`.
-fn entry_of(index_offset: u32, block: u32) -> u32 {
+fn block_entry(index_offset: u32, block: u32) -> u32 {
     return index_offset + 4u + block * 4u;
 }
 
@@ -39,13 +39,13 @@ fn low_bits_mask(count: i32) -> vec4<u32> {
 
 // Computes the rank of slot `thread` of a block from the block's bits. `before` is the number of slots set before the
 // block.
-fn rank_in_block(low: vec4<u32>, high: vec4<u32>, before: u32, thread: u32) -> Standing {
+fn rank_in_block(low: vec4<u32>, high: vec4<u32>, before: u32, thread: u32) -> SlotRank {
     let below = countOneBits(low & low_bits_mask(i32(thread))) + countOneBits(high & low_bits_mask(i32(thread) - 128));
     let word = select(low, high, thread >= 128u)[(thread >> 5u) & 3u];
-    return Standing(((word >> (thread & 31u)) & 1u) != 0u, before + sum_components(below));
+    return SlotRank(((word >> (thread & 31u)) & 1u) != 0u, before + sum_components(below));
 }
 
 // Returns whether a renderer that draws at most `capacity` of `alive_count` particles draws the one with this rank.
-fn is_within(rank: u32, alive_count: u32, capacity: u32, keeps_newest: bool) -> bool {
+fn is_within_capacity(rank: u32, alive_count: u32, capacity: u32, keeps_newest: bool) -> bool {
     return select(rank, alive_count - 1u - rank, keeps_newest) < capacity;
 }

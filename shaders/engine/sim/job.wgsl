@@ -2,7 +2,7 @@
 // library share them. `src/engine/sim/layout.rs` defines cell, lane, block, index and segment.
 #define_import_path emberscope::engine::job
 
-#import emberscope::engine::batch::{data, floats}
+#import emberscope::engine::batch::{data, load_floats}
 
 // The layout matches `TickJob` in `src/engine/sim/tick_job.rs`, which explains each field.
 struct TickJob {
@@ -93,7 +93,7 @@ struct ParticleContext {
 }
 
 var<private> job: TickJob;
-var<private> held: ParticleContext;
+var<private> current_particle: ParticleContext;
 
 struct Pose {
     position: vec3<f32>,
@@ -103,7 +103,7 @@ struct Pose {
 
 // Interpolates the player's transform at a fraction of the tick, from 0 to 1.
 fn player_pose(fraction: f32) -> Pose {
-    let position = mix(floats(job.poses), floats(job.poses + 3u), fraction).xyz;
-    let rotation = normalize(mix(floats(job.poses + 1u), floats(job.poses + 4u), fraction));
-    return Pose(position, rotation, mix(floats(job.poses + 2u), floats(job.poses + 5u), fraction).xyz);
+    let position = mix(load_floats(job.poses), load_floats(job.poses + 3u), fraction).xyz;
+    let rotation = normalize(mix(load_floats(job.poses + 1u), load_floats(job.poses + 4u), fraction));
+    return Pose(position, rotation, mix(load_floats(job.poses + 2u), load_floats(job.poses + 5u), fraction).xyz);
 }

@@ -4,7 +4,7 @@
 #import emberscope::engine::batch::{batch, dispatch_index}
 #import emberscope::engine::job::{OLDEST_AGE, SPAWN_TOTALS, jobs, states}
 #import emberscope::engine::numbers::add_wide
-#import emberscope::engine::ranking::{ranking, scan}
+#import emberscope::engine::dst_pool::{dst_pool, scan}
 
 // The number of slots that the tick has filled. Thread 0 computes it for the whole workgroup, because that thread also
 // clears the loop mark on which the number depends.
@@ -18,7 +18,7 @@ fn finish_tick(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoc
     }
     let index_offset = jobs[job_index].index_offset;
     let state = &states[jobs[job_index].segment];
-    let spawn_totals = ranking[index_offset + SPAWN_TOTALS];
+    let spawn_totals = dst_pool[index_offset + SPAWN_TOTALS];
     var loop_mark = 0u;
     if thread == 0u {
         loop_mark = atomicExchange(&(*state).new_loop_mark, 0u);
@@ -41,7 +41,7 @@ fn finish_tick(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoc
     (*state).peak_alive = max((*state).peak_alive * keep, alive);
     (*state).is_stopped = max((*state).is_stopped * keep, u32(loop_mark != 0u));
     (*state).loop_mark = select((*state).loop_mark, loop_mark, loop_mark != 0u);
-    let oldest = bitcast<f32>(ranking[index_offset + OLDEST_AGE].x);
+    let oldest = bitcast<f32>(dst_pool[index_offset + OLDEST_AGE].x);
     (*state).longest_life = select(0.0, (*state).longest_life, keep != 0u);
     if oldest > (*state).longest_life {
         (*state).longest_life = oldest;

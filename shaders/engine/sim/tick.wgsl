@@ -3,12 +3,12 @@
 // ones get new particles. This keeps the pool densely packed and in birth order.
 #define_import_path emberscope::engine::tick
 
-#import emberscope::engine::batch::{BLOCK, batch, data, find_work, floats, group_of}
-#import emberscope::engine::job::{OLDEST_AGE, SPAWN_TOTALS, held, job, jobs, states}
+#import emberscope::engine::batch::{BLOCK_SIZE, batch, data, find_job_block, load_floats, batch_group_index}
+#import emberscope::engine::job::{OLDEST_AGE, SPAWN_TOTALS, current_particle, job, jobs, states}
 #import emberscope::engine::numbers::is_finite
-#import emberscope::engine::ranked::{ranked, slot_of}
-#import emberscope::engine::ranking::{publish, ranking}
-#import emberscope::engine::record::{cell_of, lane_of}
+#import emberscope::engine::src_pool::{src_pool, slot_with_rank}
+#import emberscope::engine::dst_pool::{write_block_bits, dst_pool}
+#import emberscope::engine::record::{record_cell, lane_cell}
 #import forgeax_vfx::prelude::{VfxSpawnContext, VfxUpdateContext, vfx_random_words}
 
 // The event queues that the previous tick filled. `shaders/engine/sim/events.wgsl` describes their layout.
@@ -29,11 +29,11 @@ var<private> has_non_finite: bool;
 // Finds this thread's job and slot, and decides how many particles are spawned. Returns false, in all threads of the
 // workgroup alike, if the workgroup has nothing to do.
 fn begin(workgroup: vec3<u32>, thread: u32) -> bool {
-    if group_of(workgroup) >= batch.end_group {
+    if batch_group_index(workgroup) >= batch.end_group {
         return false;
     }
-    let work = find_work(group_of(workgroup));
-    job = jobs[work.number];
+    let work = find_job_block(batch_group_index(workgroup));
+    job = jobs[work.job_index];
     var children = 0u;
     for (var feed = job.feeds; feed < job.feeds + job.feed_count; feed++) {
         children += queues[data[feed].x].x * data[feed].z;
@@ -46,13 +46,13 @@ fn begin(workgroup: vec3<u32>, thread: u32) -> bool {
     }
     let spawned = min(requested, job.capacity - survivors);
     slots_in_use = survivors + spawned;
-    thread_slot = work.block * BLOCK + thread;
-    held.cell = cell_of(job.records_offset, job.lane_count, thread_slot);
+    thread_slot = work.block * BLOCK_SIZE + thread;
+    current_particle.cell = record_cell(job.records_offset, job.lane_count, thread_slot);
     if thread_slot == 0u {
-        ranking[job.index_offset + SPAWN_TOTALS] = vec4(slots_in_use, spawned, requested - spawned, children);
-        ranking[job.index_offset + OLDEST_AGE] = vec4(0u);
+        dst_pool[job.index_offset + SPAWN_TOTALS] = vec4(slots_in_use, spawned, requested - spawned, children);
+        dst_pool[job.index_offset + OLDEST_AGE] = vec4(0u);
     }
-    return work.block * BLOCK < slots_in_use;
+    return work.block * BLOCK_SIZE < slots_in_use;
 }
 
 fn has_particle() -> bool {
@@ -67,8 +67,8 @@ fn is_newborn() -> bool {
 fn init_spawn() -> u32 {
     let spawn_index = thread_slot - survivors;
     let due = min(job.first_subtick + f32(spawn_index) * job.subtick_step, 1.0);
-    held.moment = select(1.0, due, spawn_index < job.rate_spawn_count);
-    held.parent_color = vec4(1.0);
+    current_particle.moment = select(1.0, due, spawn_index < job.rate_spawn_count);
+    current_particle.parent_color = vec4(1.0);
     for (var lane = job.trail_lane; lane < job.event_lane; lane++) {
         store(lane, vec4(0u));
     }
@@ -76,8 +76,8 @@ fn init_spawn() -> u32 {
         let birth = data[job.script + spawn_index];
         job.phase_tick = birth.y;
         job.seed = birth.z;
-        held.moment = bitcast<f32>(birth.w);
-        held.cause.w = f32(birth.x >= FIRST_CHILD_ID);
+        current_particle.moment = bitcast<f32>(birth.w);
+        current_particle.cause.w = f32(birth.x >= FIRST_CHILD_ID);
         return birth.x;
     }
     if spawn_index < job.spawn_count {
@@ -92,10 +92,10 @@ fn init_spawn() -> u32 {
         feed++;
     }
     let event = data[feed].y + child / data[feed].z * 3u;
-    held.cause = bitcast<vec4<f32>>(queues[event]);
-    held.parent_velocity = bitcast<vec3<f32>>(queues[event + 1u].xyz);
-    held.generation = queues[event + 1u].w;
-    held.parent_color = bitcast<vec4<f32>>(queues[event + 2u]);
+    current_particle.cause = bitcast<vec4<f32>>(queues[event]);
+    current_particle.parent_velocity = bitcast<vec3<f32>>(queues[event + 1u].xyz);
+    current_particle.generation = queues[event + 1u].w;
+    current_particle.parent_color = bitcast<vec4<f32>>(queues[event + 2u]);
     return FIRST_CHILD_ID | (children_before + spawn_index - job.spawn_count);
 }
 
@@ -109,18 +109,18 @@ fn check_finite(value: vec4<f32>) {
 
 // Finds this thread's survivor in the source pool, and carries over its trail rows and its generation.
 fn find_survivor() {
-    src_cell = cell_of(job.records_offset, job.lane_count, slot_of(job.index_offset, thread_slot));
+    src_cell = record_cell(job.records_offset, job.lane_count, slot_with_rank(job.index_offset, thread_slot));
     for (var lane = job.trail_lane; lane < job.event_lane; lane++) {
         store(lane, load(lane));
     }
     if job.channels != 0u {
-        held.generation = load(job.event_lane).y;
+        current_particle.generation = load(job.event_lane).y;
     }
 }
 
 // Offsets a child's spawn position by the position of the event that caused it.
 fn birth_position(position: vec3<f32>) -> vec3<f32> {
-    return select(position, position + held.cause.xyz, held.generation != 0u);
+    return select(position, position + current_particle.cause.xyz, current_particle.generation != 0u);
 }
 
 fn material_random(id: u32) -> f32 {
@@ -139,7 +139,7 @@ fn update_context(id: u32) -> VfxUpdateContext {
 fn advance_age(age: f32) -> f32 {
     let new_age = age + job.delta;
     if thread_slot == 0u {
-        ranking[job.index_offset + OLDEST_AGE] = vec4(bitcast<u32>(new_age));
+        dst_pool[job.index_offset + OLDEST_AGE] = vec4(bitcast<u32>(new_age));
     }
     return new_age;
 }
@@ -149,15 +149,15 @@ fn parameter(field: u32) -> vec4<u32> {
 }
 
 fn camera_matrix() -> mat4x4<f32> {
-    return mat4x4(floats(job.camera), floats(job.camera + 1u), floats(job.camera + 2u), floats(job.camera + 3u));
+    return mat4x4(load_floats(job.camera), load_floats(job.camera + 1u), load_floats(job.camera + 2u), load_floats(job.camera + 3u));
 }
 
 fn load(lane: u32) -> vec4<u32> {
-    return ranked[lane_of(src_cell, lane)];
+    return src_pool[lane_cell(src_cell, lane)];
 }
 
 fn store(lane: u32, value: vec4<u32>) {
-    ranking[lane_of(held.cell, lane)] = value;
+    dst_pool[lane_cell(current_particle.cell, lane)] = value;
 }
 
 // Returns whether a loop has exceeded its budget in this tick. The emitter is then going to be emptied, so the
@@ -189,8 +189,8 @@ fn finish(has_died: bool) {
         atomicMax(&states[job.segment].first_fault, job.global_tick + 1u);
     }
     if job.channels != 0u && has_particle() {
-        store(job.event_lane, vec4(held.raised, held.generation, 0u, 0u));
+        store(job.event_lane, vec4(current_particle.raised, current_particle.generation, 0u, 0u));
     }
-    let first = thread_slot & ~(BLOCK - 1u);
-    publish(job.index_offset, first / BLOCK, thread_slot - first, min(slots_in_use - first, BLOCK), has_died);
+    let first = thread_slot & ~(BLOCK_SIZE - 1u);
+    write_block_bits(job.index_offset, first / BLOCK_SIZE, thread_slot - first, min(slots_in_use - first, BLOCK_SIZE), has_died);
 }

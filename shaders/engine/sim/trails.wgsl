@@ -5,10 +5,10 @@
 // points. A particle stores its row's number plus one. Free rows wait in a separate ring buffer. Which row a particle
 // gets depends on thread timing, but that cannot be observed, because all rows are alike and start empty.
 
-#import emberscope::engine::batch::{BLOCK, batch, find_work, group_of}
-#import emberscope::engine::index::{COUNTS, HIGH_BITS, LOW_BITS, TOTALS, entry_of, is_within, rank_in_block}
-#import emberscope::engine::ranking::ranking
-#import emberscope::engine::record::{cell_of, decode, field_cell, lane_of, load_accessor, transform_affine}
+#import emberscope::engine::batch::{BLOCK_SIZE, batch, find_job_block, batch_group_index}
+#import emberscope::engine::index::{COUNTS, HIGH_BITS, LOW_BITS, TOTALS, block_entry, is_within_capacity, rank_in_block}
+#import emberscope::engine::dst_pool::dst_pool
+#import emberscope::engine::record::{record_cell, decode_field, field_cell, lane_cell, load_accessor, transform_affine}
 
 // The layout matches `TrailJob` in `src/engine/sim/trail_job.rs`, which explains each field.
 struct TrailJob {
@@ -36,25 +36,25 @@ var<private> trail: TrailJob;
 var<private> slot: u32;
 
 fn begin(workgroup: vec3<u32>, thread: u32) -> bool {
-    let work = find_work(group_of(workgroup));
-    trail = trails[work.number];
-    slot = work.block * BLOCK + thread;
-    return group_of(workgroup) < batch.end_group;
+    let work = find_job_block(batch_group_index(workgroup));
+    trail = trails[work.job_index];
+    slot = work.block * BLOCK_SIZE + thread;
+    return batch_group_index(workgroup) < batch.end_group;
 }
 
 fn is_in_use() -> bool {
-    return slot < ranking[trail.index_offset + TOTALS].x;
+    return slot < dst_pool[trail.index_offset + TOTALS].x;
 }
 
 fn is_drawn() -> bool {
-    let entry = entry_of(trail.index_offset, slot / BLOCK);
-    let slot_rank = rank_in_block(ranking[entry + LOW_BITS], ranking[entry + HIGH_BITS], ranking[entry + COUNTS].y, slot % BLOCK);
-    return slot_rank.is_set && is_within(slot_rank.rank, ranking[trail.index_offset + TOTALS].y, trail.rows, trail.keeps_newest != 0u);
+    let entry = block_entry(trail.index_offset, slot / BLOCK_SIZE);
+    let slot_rank = rank_in_block(dst_pool[entry + LOW_BITS], dst_pool[entry + HIGH_BITS], dst_pool[entry + COUNTS].y, slot % BLOCK_SIZE);
+    return slot_rank.is_set && is_within_capacity(slot_rank.rank, dst_pool[trail.index_offset + TOTALS].y, trail.rows, trail.keeps_newest != 0u);
 }
 
 // Returns the cell of this thread's particle record that holds the particle's row.
 fn row_cell() -> u32 {
-    return lane_of(cell_of(trail.records_offset, trail.lane_count, slot), trail.row_word / 4u);
+    return lane_cell(record_cell(trail.records_offset, trail.lane_count, slot), trail.row_word / 4u);
 }
 
 @compute @workgroup_size(256)
@@ -73,11 +73,11 @@ fn release(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocatio
             atomicStore(&free_rows[trail.ring + 2u + slot], slot + 1u);
         }
     } else if is_in_use() {
-        let row = ranking[row_cell()][trail.row_word % 4u];
+        let row = dst_pool[row_cell()][trail.row_word % 4u];
         if row != 0u && !is_drawn() {
             let ring_index = atomicAdd(&free_rows[trail.ring + 1u], 1u) & trail.ring_mask;
             atomicStore(&free_rows[trail.ring + 2u + ring_index], row);
-            ranking[row_cell()][trail.row_word % 4u] = 0u;
+            dst_pool[row_cell()][trail.row_word % 4u] = 0u;
         }
     }
 }
@@ -88,17 +88,17 @@ fn append(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation
     if !begin(workgroup, thread) || !is_in_use() || !is_drawn() {
         return;
     }
-    var row = ranking[row_cell()][trail.row_word % 4u];
+    var row = dst_pool[row_cell()][trail.row_word % 4u];
     let is_new = row == 0u;
     if is_new {
         row = atomicLoad(&free_rows[trail.ring + 2u + (atomicAdd(&free_rows[trail.ring], 1u) & trail.ring_mask)]);
-        ranking[row_cell()][trail.row_word % 4u] = row;
+        dst_pool[row_cell()][trail.row_word % 4u] = row;
     }
     let header = (trail.first_row + row - 1u) * (trail.points + 1u);
     let previous = select(history[header].xy, vec2(0u), is_new);
     let newest = (previous.x + 1u) % trail.points;
     let accessor = load_accessor(trail.position);
-    let point = decode(accessor, ranking[field_cell(cell_of(trail.records_offset, trail.lane_count, slot), accessor)]).xyz;
+    let point = decode_field(accessor, dst_pool[field_cell(record_cell(trail.records_offset, trail.lane_count, slot), accessor)]).xyz;
     history[header] = vec4(newest, min(previous.y + 1u, trail.points), 0u, 0u);
     history[header + 1u + newest] = vec4(bitcast<vec3<u32>>(transform_affine(trail.world_from_emitter, vec4(point, 1.0))), 0u);
 }

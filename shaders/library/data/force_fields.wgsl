@@ -2,7 +2,7 @@
 #define_import_path forgeax_vfx::data::force_fields
 
 #import emberscope::engine::job::{job, player_pose}
-#import emberscope::engine::numbers::direction_or
+#import emberscope::engine::numbers::normalize_or
 #import emberscope::forces::rotate
 #import forgeax_vfx::prelude::{VfxParticle, VfxUpdateContext}
 
@@ -59,7 +59,7 @@ fn field_acceleration(at: u32, world: vec3<f32>) -> vec3<f32> {
     let attenuation = fields.list[at].attenuation;
     let fade = select(select(0.0, pow(1.0 - reach, attenuation), reach < 1.0), 1.0, attenuation == 0.0);
     let world_from_field = fields.list[at].world_from_field;
-    var push = direction_or(world_from_field[3].xyz - world, vec3(0.0));
+    var push = normalize_or(world_from_field[3].xyz - world, vec3(0.0));
     if kind == 3u {
         push = (world_from_field * vec4(grid_vector(at, point), 0.0)).xyz;
     }

@@ -12,10 +12,10 @@ use crate::{
         prompts::Palette,
     },
     edit::{Change, ChangedRange, Documents},
+    effect::source::{self, EnvironmentKind, Input, Lighting, RandomStream},
     live::{CameraMove, Command, Playback, SaveRequest, Status},
     project::presets,
     session::{StageChoice, Visibility},
-    source::{self, Input, Lighting, RandomStream, StageKind},
 };
 
 /// A loop that starts at the playhead is at least this long, unless it has an end already.
@@ -30,7 +30,7 @@ impl Editor {
         let if_loaded = |command| playback.map(|_| command);
         match action {
             Action::NewEffect => {
-                let empty = presets::Copy { preset: presets::EMPTY.to_owned(), ..Default::default() };
+                let empty = presets::PresetCopy { preset: presets::EMPTY.to_owned(), ..Default::default() };
                 self.ask_for_new_effect(empty, status, None);
             }
             Action::OpenFile => self.dialogs.show(Dialog::OpenFile, context),
@@ -41,7 +41,7 @@ impl Editor {
             Action::ExportPack => self.dialogs.show(Dialog::SavePack(selection.player), context),
             Action::Reload => self.commands.push(Command::Reload),
             Action::SaveScene => {
-                let folder = playback.and_then(|playback| playback.runtime.show().location.clone());
+                let folder = playback.and_then(|playback| playback.runtime.compiled_scene().location.clone());
                 self.dialogs.show(Dialog::SaveScene(folder), context);
             }
             Action::Capture => {
@@ -172,7 +172,7 @@ fn next_seed(playback: &Playback) -> Option<Command> {
 }
 
 fn toggle_random_stream(playback: &Playback) -> Command {
-    Command::Random(Some(match playback.runtime.show().scene.random {
+    Command::Random(Some(match playback.runtime.compiled_scene().scene.random {
         RandomStream::Forgeax => RandomStream::Emberscope,
         RandomStream::Emberscope => RandomStream::Forgeax,
     }))
@@ -184,7 +184,8 @@ fn next_lighting(playback: &Playback) -> Command {
 }
 
 fn toggle_stage(playback: &Playback) -> Command {
-    let other = if playback.stage.kind == StageKind::Studio { StageKind::None } else { StageKind::Studio };
+    let other =
+        if playback.stage.kind == EnvironmentKind::Studio { EnvironmentKind::None } else { EnvironmentKind::Studio };
     Command::Stage(StageChoice { kind: Some(other), ..playback.stage_choice })
 }
 

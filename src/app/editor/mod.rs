@@ -28,10 +28,10 @@ use super::{
     theme,
 };
 use crate::{
-    analysis::Pick,
-    diagnostic::Diagnostic,
     edit::Change,
+    effect::diagnostic::Diagnostic,
     live::{Command, Event, LabQuery, OverwriteRefusal, SaveRequest, Status},
+    tools::analysis::PickedParticle,
 };
 
 /// Something that an edit has added, which can be selected only once that edit is on screen.
@@ -45,7 +45,7 @@ struct PendingSelection {
 struct LastFrame {
     path: Option<PathBuf>,
     had_error: bool,
-    pick: Option<Pick>,
+    pick: Option<PickedParticle>,
     viewport_size: Option<UVec2>,
     lab_query: LabQuery,
 }
@@ -224,7 +224,7 @@ impl Editor {
             self.settings.layouts.raise(if has_error { Pane::Problems } else { Pane::Timeline });
         }
         if std::mem::replace(&mut self.last_frame.pick, status.lab.pick) != status.lab.pick
-            && let Some(Pick { player, emitter, .. }) = self.last_frame.pick
+            && let Some(PickedParticle { player, emitter, .. }) = self.last_frame.pick
         {
             self.selection = Selection::of_emitter(player, emitter);
             self.settings.layouts.raise(Pane::Particles);
@@ -273,7 +273,7 @@ impl Editor {
         self.selection = selection;
         let players = status.playback.as_ref().map_or(&[][..], |playback| playback.runtime.players());
         let emitter = selection.emitter.and_then(|index| players.get(selection.player)?.effect.emitters.get(index));
-        let module = emitter.and_then(|emitter| self.editing.documents.path_of(&emitter.program.place.file.name));
+        let module = emitter.and_then(|emitter| self.editing.documents.path_of(&emitter.program.span.file.name));
         if let Some(path) = module {
             self.panels.code.show(path, None);
         }
@@ -286,7 +286,7 @@ impl Editor {
         let Some((effect, playback)) = selection.effect(status, documents).zip(status.playback.as_ref()) else {
             return;
         };
-        let (show, index) = (playback.runtime.show(), selection.emitter.unwrap_or(0));
+        let (show, index) = (playback.runtime.compiled_scene(), selection.emitter.unwrap_or(0));
         let emitter = &show.effect_of(selection.player).emitters[index];
         let result = documents.change(&effect, index, change).and_then(|result| {
             let new = if let Change::RenameEmitter(id) = change { Some(&**id) } else { None };
@@ -300,7 +300,7 @@ impl Editor {
             Ok(result)
         });
         let selection_for = |result: usize| Selection {
-            renderer: matches!(change, Change::AddRenderer(_)).then_some(emitter.looks.len()),
+            renderer: matches!(change, Change::AddRenderer(_)).then_some(emitter.renderers.len()),
             field: (*change == Change::AddForceField).then_some(emitter.grids.len()),
             ..Selection::of_emitter(selection.player, result)
         };

@@ -12,7 +12,7 @@ use crate::{
     },
     edit::RecoveryFile,
     live::{Command, OverwriteRefusal, Status},
-    project::presets::Copy,
+    project::presets::PresetCopy,
 };
 
 /// A way of leaving the open project, which drops its unsaved edits.
@@ -65,7 +65,7 @@ impl Editor {
         }
     }
 
-    pub(super) fn ask_for_new_effect(&mut self, copy: Copy, status: &Status, then: Option<Leave>) {
+    pub(super) fn ask_for_new_effect(&mut self, copy: PresetCopy, status: &Status, then: Option<Leave>) {
         // An effect that was opened as a file has its own folder, so the new effect goes beside that folder.
         let project = status.project.as_ref();
         let folder = project.and_then(|project| Some((project.folder.location()?, project.path.is_dir())));
@@ -77,10 +77,10 @@ impl Editor {
     /// Saves the edits, and then does `then`. A preset cannot be changed, so the user is asked to save a copy.
     pub(super) fn save(&mut self, status: &Status, then: Option<Leave>) {
         if let Some(preset) = status.preset() {
-            let copy = Copy {
+            let copy = PresetCopy {
                 preset: preset.to_owned(),
                 name: None,
-                drafts: self.editing.documents.drafts(),
+                overlay: self.editing.documents.drafts(),
                 entry: status.entry.clone(),
             };
             return self.ask_for_new_effect(copy, status, then);

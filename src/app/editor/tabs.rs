@@ -24,7 +24,7 @@ impl egui_tiles::Behavior<Pane> for Dock<'_, '_> {
 
     fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
         let problems = &self.cx.problems;
-        let findings = self.cx.status.lab.report.iter().flatten().flat_map(|report| report.open()).count();
+        let findings = self.cx.status.lab.report.iter().flatten().flat_map(|report| report.open_findings()).count();
         let (title, color) = match problems.first() {
             _ if *pane == Pane::Lab && findings > 0 => (format!("{pane}  {findings}"), theme::WARNING),
             Some(worst) if *pane == Pane::Problems => {

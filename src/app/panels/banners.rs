@@ -3,10 +3,9 @@
 use super::{PanelContext, Request};
 use crate::{
     app::{dock::Pane, theme, widgets::chip},
-    diagnostic::Code,
+    effect::{diagnostic::Code, source::EnvironmentKind},
     live::{CameraMove, Command, ExportProgress, ExportStatus, earliest_fault},
     session::{BelowFloor, StageChoice},
-    source::StageKind,
 };
 use egui::{Align, Layout, Ui};
 use egui_material_icons::icons::*;
@@ -110,7 +109,7 @@ fn below_floor_ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (offer, commands) = match lift {
         Some(lift) => (format!("click to lift the player by {lift:.1}"), vec![Command::LiftAboveFloor]),
         None => {
-            let hidden = StageChoice { kind: Some(StageKind::None), ..playback.stage_choice };
+            let hidden = StageChoice { kind: Some(EnvironmentKind::None), ..playback.stage_choice };
             let offer = "they do not follow the player, so click to hide the stage".to_owned();
             (offer, vec![Command::Stage(hidden), Command::Camera(CameraMove::Frame)])
         }

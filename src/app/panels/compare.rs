@@ -6,8 +6,8 @@ use egui_material_icons::icons::*;
 use super::{PanelContext, common::scrolling};
 use crate::{
     app::{actions::Action, theme, widgets},
-    capture::Difference,
     live::{Command, DifferenceSearch},
+    tools::capture::Difference,
 };
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {

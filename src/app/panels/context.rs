@@ -13,14 +13,16 @@ use crate::{
         dock::{Pane, Workspace},
         theme,
     },
-    diagnostic::{Diagnostic, Place},
     edit::{Address, Change},
+    effect::{
+        diagnostic::{Diagnostic, Span},
+        source::{EnvironmentKind, Manifest, RandomStream},
+    },
     live::{Command, LabQuery, Status},
     project::{
         paths::{SCENE, has_suffix},
         presets,
     },
-    source::{Manifest, RandomStream, StageKind},
 };
 
 /// The textures under which egui draws the session's pictures.
@@ -117,11 +119,11 @@ impl PanelContext<'_> {
             Action::SideBySide => self.is_side_by_side,
             Action::FollowCamera => playback.is_some_and(|playback| playback.follows_recorded_camera),
             Action::ForgeaxRandoms => {
-                playback.is_some_and(|playback| playback.runtime.show().scene.random == RandomStream::Forgeax)
+                playback.is_some_and(|playback| playback.runtime.compiled_scene().scene.random == RandomStream::Forgeax)
             }
             Action::ToggleBounds => self.shows_bounds,
             Action::ToggleFields => self.shows_fields,
-            Action::ToggleStage => playback.is_some_and(|playback| playback.stage.kind == StageKind::Studio),
+            Action::ToggleStage => playback.is_some_and(|playback| playback.stage.kind == EnvironmentKind::Studio),
             Action::FreezeCull => playback.is_some_and(|playback| playback.is_cull_camera_frozen),
             _ => false,
         }
@@ -148,7 +150,7 @@ impl PanelContext<'_> {
 
     /// The scene that plays, if one does and it can be edited.
     pub fn scene(&self) -> Option<Address> {
-        let show = self.status.playback.as_ref()?.runtime.show();
+        let show = self.status.playback.as_ref()?.runtime.compiled_scene();
         (show.repro.is_none() && has_suffix(&show.entry, SCENE)).then(|| Address::of_file(&show.entry))
     }
 
@@ -166,14 +168,15 @@ impl PanelContext<'_> {
     }
 
     /// Shows a source location in the Code panel. Returns false if its file cannot be shown there.
-    pub fn show_place(&mut self, place: &Place) -> bool {
+    pub fn show_place(&mut self, place: &Span) -> bool {
         let path = self.documents.path_of(&place.file.name);
-        path.map(|path| self.requests.push(Request::ShowCode { path, bytes: Some(place.on_first_line()) })).is_some()
+        path.map(|path| self.requests.push(Request::ShowCode { path, bytes: Some(place.range_on_first_line()) }))
+            .is_some()
     }
 
     /// The repro that is open, if one is.
     pub fn repro(&self) -> Option<&Manifest> {
-        Some(&self.status.playback.as_ref()?.runtime.show().repro.as_ref()?.manifest)
+        Some(&self.status.playback.as_ref()?.runtime.compiled_scene().repro.as_ref()?.manifest)
     }
 
     /// Like [`PanelContext::button_ui`], with its label.

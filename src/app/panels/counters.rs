@@ -15,11 +15,11 @@ use crate::{
         theme,
         widgets::{self, with_commas},
     },
-    cook::CookedEmitter,
+    effect::cook::CookedEmitter,
+    engine::runtime::Counters,
     live::Playback,
-    project::Show,
-    runtime::Counters,
-    session::capacity_that_holds,
+    project::CompiledScene,
+    session::suggested_capacity,
 };
 
 const SECONDS_SHOWN: f64 = 8.0;
@@ -40,9 +40,9 @@ struct EmitterTotals<'a> {
 }
 
 fn emitter_totals(playback: &Playback) -> Vec<EmitterTotals<'_>> {
-    let show = playback.runtime.show();
+    let show = playback.runtime.compiled_scene();
     let mut emitter_totals: Vec<Vec<EmitterTotals<'_>>> = show.effects.iter().map(|_| Vec::new()).collect();
-    for (player, (counters, &effect)) in playback.counters.iter().zip(&show.cast).enumerate() {
+    for (player, (counters, &effect)) in playback.counters.iter().zip(&show.player_effects).enumerate() {
         let of_effect = &mut emitter_totals[effect];
         for (index, (counters, emitter)) in counters.iter().zip(&show.effects[effect].emitters).enumerate() {
             if of_effect.len() == index {
@@ -82,7 +82,7 @@ impl EmitterTotals<'_> {
 #[derive(Default)]
 pub struct CountersPanel {
     /// The revision that the pass times belong to.
-    revision: Weak<Show>,
+    revision: Weak<CompiledScene>,
     /// Each sample is a simulation time in seconds, with how full each emitter was then, in percent.
     samples: VecDeque<(f64, Vec<f32>)>,
     /// Each pass's milliseconds, smoothed so that they can be read.
@@ -108,7 +108,7 @@ impl CountersPanel {
                 None => passes.push((pass.name.clone(), milliseconds)),
             }
         }
-        let revision = Arc::downgrade(playback.runtime.show());
+        let revision = Arc::downgrade(playback.runtime.compiled_scene());
         let is_same = self.revision.ptr_eq(&revision);
         self.revision = revision;
         for (name, time) in passes.iter_mut().filter(|_| is_same) {
@@ -192,7 +192,7 @@ impl CountersPanel {
 
 fn overflow_ui(ui: &mut Ui, totals: &EmitterTotals<'_>, playback: &Playback) {
     let needed_capacity =
-        capacity_that_holds(&playback.runtime.players()[totals.fullest_player], totals.index, totals.fullest);
+        suggested_capacity(&playback.runtime.players()[totals.fullest_player], totals.index, totals.fullest);
     Frame::new().fill(theme::WARNING.gamma_multiply(0.13)).corner_radius(6).inner_margin(8).show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.horizontal_wrapped(|ui| {
@@ -238,7 +238,10 @@ fn emitter_ui(ui: &mut Ui, totals: &EmitterTotals<'_>) {
         .map(|(event, link)| (format!("Event {}: dropped", event.id), link.dropped));
     let renderers = source.renderers.iter().filter(|renderer| renderer.enabled);
     let renderers = renderers.map(|renderer| {
-        (format!("Past the {}'s capacity", renderer.kind()), u64::from(counters.alive - renderer.drawn(counters.alive)))
+        (
+            format!("Past the {}'s capacity", renderer.kind()),
+            u64::from(counters.alive - renderer.drawn_count(counters.alive)),
+        )
     });
     let refused = ("Events raised twice or on no channel".to_owned(), u64::from(counters.refused_events));
     for (name, count) in events.chain([refused]).chain(renderers).filter(|(_, count)| *count > 0) {

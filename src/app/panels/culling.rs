@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     app::{actions::Action, theme, widgets},
+    effect::source::{self, CullPolicy, Input},
     live::{Command, Playback},
-    source::{self, CullPolicy, Input},
 };
 
 fn explanation(policy: CullPolicy) -> &'static str {
@@ -32,7 +32,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         });
         widgets::section(ui, &player_name(playback, player_index));
         for (emitter_index, (state, emitter)) in player.emitters.iter().zip(&player.effect.emitters).enumerate() {
-            let (id, authored) = (&emitter.source.id, emitter.source.when_culled);
+            let (id, authored) = (&emitter.source.id, emitter.source.cull_policy);
             let policy_ui = |ui: &mut Ui| {
                 let color = if state.policy_override.is_some() { theme::EMBER } else { theme::TEXT };
                 let mut chosen = state.policy_override;
@@ -55,7 +55,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
                 }
             };
             widgets::row(ui, policy_ui, |ui| {
-                let is_seen = playback.runtime.is_seen(player_index, emitter_index);
+                let is_seen = playback.runtime.is_in_view(player_index, emitter_index);
                 let (icon, color, word) = if is_seen {
                     (ICON_VIDEOCAM, theme::GOOD, "in view")
                 } else {

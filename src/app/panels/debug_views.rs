@@ -6,10 +6,10 @@ use strum::VariantArray;
 
 use super::PanelContext;
 use crate::{
-    analysis::Measure,
     app::{theme, widgets},
     live::{Command, DebugSettings, Playback},
     session::DebugView,
+    tools::analysis::Measure,
 };
 
 /// A particle field, or one component of it, that a debug view can colour by.
@@ -27,11 +27,11 @@ pub fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     egui::Popup::menu(&button).show(|ui| {
         let offered = DebugView::VARIANTS
             .iter()
-            .filter(|option| playback.picture.as_ref().is_none_or(|picture| option.works_on(&picture.gpu)));
+            .filter(|option| playback.picture.as_ref().is_none_or(|picture| option.is_supported_by(&picture.gpu)));
         for &option in offered {
             if ui.selectable_label(option == view, option.to_string()).clicked() {
                 cx.send(Command::DebugView {
-                    settings: DebugSettings { view: option, coloring: option.first_coloring() },
+                    settings: DebugSettings { view: option, coloring: option.default_coloring() },
                     fit_range: true,
                 });
             }
@@ -49,7 +49,8 @@ pub fn legend_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             return widgets::legend(
                 ui,
                 220.0,
-                &[0.0, 0.5, 1.0].map(|share| widgets::pluralized(DebugView::HOTTEST.powf(share) as usize, "layer")),
+                &[0.0, 0.5, 1.0]
+                    .map(|share| widgets::pluralized(DebugView::MAX_OVERDRAW_LAYERS.powf(share) as usize, "layer")),
             );
         }
         let mut chosen = coloring.clone();
@@ -62,7 +63,7 @@ pub fn legend_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
                 .into_iter()
                 .flat_map(|player| &player.effect.emitters);
             let mut all: Vec<FieldChoice> = Vec::new();
-            for measure in emitters.flat_map(|emitter| Measure::of_fields(&emitter.program)) {
+            for measure in emitters.flat_map(|emitter| Measure::field_measures(&emitter.program)) {
                 let (field, component) = match &measure {
                     Measure::Component(column, at) => (column.title(), Some(*at)),
                     _ => ("velocity".to_owned(), None),

@@ -5,8 +5,8 @@ use std::{ops::Deref, sync::Arc};
 use serde_json::Value;
 
 use crate::{
-    diagnostic::Outcome,
     edit::{Address, Documents, LiteralEdit},
+    effect::diagnostic::Result,
 };
 
 /// Lets a panel read any file, and change the text or the value that one of its widgets shows.
@@ -46,7 +46,7 @@ impl<'a> PanelDocuments<'a> {
         self.0.set_literals(path, edits);
     }
 
-    pub fn modify<T>(&mut self, label: &str, address: &Address, change: impl FnOnce(&mut Value) -> T) -> Outcome<T> {
+    pub fn modify<T>(&mut self, label: &str, address: &Address, change: impl FnOnce(&mut Value) -> T) -> Result<T> {
         self.0.modify(label, address, change)
     }
 }

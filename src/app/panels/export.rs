@@ -13,9 +13,9 @@ use crate::{
         settings, theme,
         widgets::{self, labelled},
     },
-    capture::{Alpha, Backdrop, Export, Form},
     live::{Command, ExportJob, ExportProgress, ExportStatus, Playback},
     project::{Overwrite, paths::stem},
+    tools::capture::{Alpha, Backdrop, ExportRequest, Form},
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -79,9 +79,9 @@ fn pair_ui(ui: &mut Ui, pair: &mut UVec2, max: u32) {
 impl ExportForm {
     fn of(kind: ExportKind) -> Self {
         let (defaults, is_sheet) =
-            (Export { form: Some(Self::form(kind)), ..Export::default() }, kind == ExportKind::Flipbook);
-        let defaults =
-            Export { path: PathBuf::from(format!("x.{}", Self::extension(kind, false))), ..defaults }.choices();
+            (ExportRequest { form: Some(Self::form(kind)), ..ExportRequest::default() }, kind == ExportKind::Flipbook);
+        let defaults = ExportRequest { path: PathBuf::from(format!("x.{}", Self::extension(kind, false))), ..defaults }
+            .resolved_options();
         let (size, fps, backdrop, alpha) = (defaults.size, defaults.fps, defaults.backdrop, defaults.alpha);
         Self {
             kind,
@@ -130,7 +130,7 @@ impl ExportForm {
             None => (None, None),
         };
         let number = if kind == ExportKind::Sequence { ".####" } else { "" };
-        let request = Export {
+        let request = ExportRequest {
             path: format!("{}{number}.{}", self.file.trim(), Self::extension(kind, self.is_exr)).into(),
             form: Some(Self::form(kind)),
             size: Some(self.size),
@@ -141,14 +141,14 @@ impl ExportForm {
             loops: self.loops && kind != ExportKind::Still,
             backdrop: Some(self.backdrop),
             alpha: (self.backdrop == Backdrop::Transparent && !self.is_exr).then_some(self.alpha),
-            reframes: self.reframes,
+            fits_camera: self.reframes,
             overwrite: Overwrite::Nothing,
         };
         ExportJob { request, is_recorded: kind == ExportKind::Still || marked.is_some() }
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
-        let show = playback.runtime.show();
+        let show = playback.runtime.compiled_scene();
         let folder = show.location.clone().unwrap_or_else(settings::default_folder);
         let default_file = folder.join("exports").join(&*stem(&show.title)).display().to_string();
         if self.default_file != default_file {

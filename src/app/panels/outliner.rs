@@ -8,8 +8,8 @@ use egui_material_icons::{MaterialIcon, icons::*};
 use super::{PanelContext, Request, Selection, Toggle, common::player_name, inspector::additions_ui};
 use crate::{
     app::{actions::Action, theme, widgets},
+    effect::source::{self, Input, RendererKind},
     live::{Command, Playback},
-    source::{self, Input, RendererKind},
 };
 
 const ROW_HEIGHT: f32 = 24.0;
@@ -44,7 +44,7 @@ impl Outliner {
             rows.push(top);
             for (at, emitter) in state.effect.emitters.iter().enumerate().filter(|_| self.is_open(top, players.len())) {
                 let row = Selection { emitter: Some(at), ..top };
-                let renderers = (0..emitter.looks.len()).filter(|_| self.is_open(row, players.len()));
+                let renderers = (0..emitter.renderers.len()).filter(|_| self.is_open(row, players.len()));
                 let fields = (0..emitter.grids.len()).filter(|_| self.is_open(row, players.len()));
                 rows.extend(std::iter::once(row).chain(renderers.map(|at| Selection { renderer: Some(at), ..row })));
                 rows.extend(fields.map(|at| Selection { field: Some(at), ..row }));

@@ -8,9 +8,11 @@ use glam::{Mat4, UVec3, Vec3, Vec4, vec3};
 use super::PanelContext;
 use crate::{
     app::theme,
-    cook::CookedEmitter,
+    effect::{
+        cook::CookedEmitter,
+        source::{Bounds, Camera, FieldKind, ForceField, VectorGrid},
+    },
     live::Playback,
-    source::{Bounds, Camera, FieldKind, ForceField, Grid},
 };
 
 /// Overlays are drawn for at most this many emitters, because more lines would only hide the picture.
@@ -78,7 +80,7 @@ impl LinePainter<'_> {
         self.line(from + direction, from + direction * 0.72 - barb);
     }
 
-    fn field(&self, field: &ForceField, grid: Option<&Grid>) {
+    fn field(&self, field: &ForceField, grid: Option<&VectorGrid>) {
         match field.kind {
             FieldKind::Sphere => self.sphere(Vec3::ZERO, 1.0),
             FieldKind::Box | FieldKind::Vector => self.edges(|corner| corner),
@@ -103,7 +105,7 @@ impl LinePainter<'_> {
         let reach = camera.position.distance(camera.target) * 2.0;
         self.edges(|corner| {
             let direction =
-                camera.forward() + (right * corner.x * camera.aspect + up * corner.y) * camera.half_height();
+                camera.forward() + (right * corner.x * camera.aspect + up * corner.y) * camera.tan_half_fov();
             camera.position + direction * reach * if corner.z > 0.0 { 1.0 } else { 0.04 }
         });
     }
@@ -143,12 +145,12 @@ pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, cx: &PanelContext<'
         lines.path(path, runtime.ticks_run());
     }
     let selected = runtime.players().get(cx.selection.player).filter(|_| cx.tool.is_some());
-    if let Some((mover, home)) = selected.and_then(|player| Some((player.mover.as_ref()?, player.home))) {
+    if let Some((mover, home)) = selected.and_then(|player| Some((player.motion_rig.as_ref()?, player.home))) {
         let lines = lines.transformed(Mat4::IDENTITY, theme::EMBER.gamma_multiply(0.6));
         mover.path(home).zip(mover.path(home).skip(1)).for_each(|(from, to)| lines.line(from, to));
     }
     if cx.shows_fields {
-        let emitters = runtime.show().emitters();
+        let emitters = runtime.compiled_scene().emitters();
         for emitter in emitters.take(MAX_EMITTERS) {
             for (field, grid) in emitter.source.force_fields.iter().zip(&emitter.grids) {
                 lines
@@ -167,7 +169,7 @@ pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, cx: &PanelContext<'
         for (index, player, (at, emitter)) in emitters.take(MAX_EMITTERS) {
             let is_selected =
                 cx.selection.player == index && cx.selection.emitter.is_none_or(|selected| selected == at);
-            let color = if runtime.is_seen(index, at) { theme::emitter_color(at) } else { theme::DIM };
+            let color = if runtime.is_in_view(index, at) { theme::emitter_color(at) } else { theme::DIM };
             let matrix = emitter.bounds_transform(&player.transform).affine().into();
             lines.transformed(matrix, color.gamma_multiply(if is_selected { 0.85 } else { 0.2 })).bounds(emitter);
         }

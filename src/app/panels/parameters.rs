@@ -12,9 +12,11 @@ use crate::{
         theme,
         widgets::{self, color, numbers},
     },
-    cook::{Field, ValueType},
+    effect::{
+        cook::{Field, ValueType},
+        source::{Action, Input},
+    },
     live::{Command, Playback},
-    source::{Action, Input},
 };
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
@@ -44,7 +46,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             };
             widgets::row(ui, reset_ui, |ui| {
                 let color = if before == default { theme::TEXT } else { theme::EMBER };
-                ui.colored_label(color, &field.name).on_hover_text(format!("{}, at {}", field.ty, field.place));
+                ui.colored_label(color, &field.name).on_hover_text(format!("{}, at {}", field.ty, field.span));
             });
             ui.push_id(field_index, |ui| ui.horizontal(|ui| value_ui(ui, field, &mut numbers)));
             if field.ty.encode(&numbers).is_some_and(|bits| bits != player.parameter(field_index)) {

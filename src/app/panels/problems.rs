@@ -8,9 +8,11 @@ use serde_json::Value;
 use super::{PanelContext, Request, common::scrolling};
 use crate::{
     app::{theme, widgets},
-    diagnostic::{Diagnostic, Place, Severity},
+    effect::{
+        diagnostic::{Diagnostic, Severity, Span},
+        source::{VectorGrid, shapes},
+    },
     project::paths,
-    source::{Grid, shapes},
 };
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
@@ -55,11 +57,11 @@ fn problem_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, problem: &Diagnostic) {
         |ui: &mut Ui| _ = ui.label(RichText::new(problem.code.to_string()).monospace().size(11.0).color(theme::DIM));
     widgets::row(ui, code_ui, |ui| {
         ui.add_space(22.0);
-        if let Some(place) = &problem.place {
+        if let Some(place) = &problem.span {
             place_ui(ui, cx, place);
         }
     });
-    if let Some(place) = problem.place.as_ref().filter(|place| place.is_quotable()) {
+    if let Some(place) = problem.span.as_ref().filter(|place| place.is_quotable()) {
         Frame::new().fill(theme::BAR).corner_radius(5).inner_margin(6).show(ui, |ui| {
             ui.set_width(ui.available_width());
             egui::ScrollArea::horizontal()
@@ -74,7 +76,7 @@ fn mapping_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, guid: &str, kind: &str) {
         "material" => (&["builtin:soft", "builtin:flat"], &[paths::MATERIAL]),
         "mesh" => (&shapes::BUILTIN, &paths::MESHES),
         "texture" => (&["builtin:white"], &paths::IMAGES),
-        _ => (&Grid::BUILTIN, &paths::FIELDS),
+        _ => (&VectorGrid::BUILTIN, &paths::FIELDS),
     };
     ui.menu_button((widgets::icon(ICON_LINK, theme::EMBER), "Map it to"), |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
@@ -90,7 +92,7 @@ fn mapping_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, guid: &str, kind: &str) {
 }
 
 /// Draws a location's file name and line as a link to the Code panel.
-pub fn place_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, place: &Place) {
+pub fn place_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, place: &Span) {
     let full = place.to_string();
     let short = std::path::Path::new(&full).file_name().map_or(full.as_str().into(), |name| name.to_string_lossy());
     let link = ui
@@ -102,9 +104,9 @@ pub fn place_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, place: &Place) {
 }
 
 /// Lays out the source line of a location, with the location underlined and one line of context on each side.
-fn excerpt(place: &Place, color: egui::Color32) -> LayoutJob {
+fn excerpt(place: &Span, color: egui::Color32) -> LayoutJob {
     let (text, (number, _), line, marked) =
-        (&place.file.text, place.line_and_column(), place.line(), place.on_first_line());
+        (&place.file.text, place.line_and_column(), place.line_range(), place.range_on_first_line());
     let format = |color| TextFormat { font_id: FontId::monospace(12.0), color, ..Default::default() };
     let mut job = LayoutJob::default();
     let neighbour = |job: &mut LayoutJob, number: usize, text: &str, ending: [&str; 2]| {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::{
     edit::{Address, Documents},
+    engine::runtime::Runtime,
     live::{Playback, Status},
-    runtime::Runtime,
     session::{EmitterKey, Visibility},
 };
 
@@ -27,7 +27,7 @@ impl Selection {
     pub fn effect(self, status: &Status, documents: &Documents) -> Option<Address> {
         let effect = &status.playback.as_ref()?.runtime.players().get(self.player)?.effect;
         documents
-            .path_of(&effect.emitters[0].source.module.place.file.name)
+            .path_of(&effect.emitters[0].source.module.span.file.name)
             .map(|path| Address { path, pointer: effect.pointer.clone() })
     }
 
@@ -35,7 +35,8 @@ impl Selection {
     pub fn clamped_to(self, runtime: &Runtime) -> Self {
         let Some(player) = runtime.players().get(self.player) else { return Self::default() };
         let emitter = self.emitter.and_then(|emitter| player.effect.emitters.get(emitter));
-        let renderer = self.renderer.filter(|renderer| emitter.is_some_and(|emitter| *renderer < emitter.looks.len()));
+        let renderer =
+            self.renderer.filter(|renderer| emitter.is_some_and(|emitter| *renderer < emitter.renderers.len()));
         let field = self.field.filter(|field| emitter.is_some_and(|emitter| *field < emitter.grids.len()));
         Self { player: self.player, emitter: emitter.and(self.emitter), renderer, field }
     }
@@ -61,7 +62,7 @@ impl Selection {
             move |(_, emitter)| {
                 (
                     (self.player, emitter.source.id.clone()),
-                    self.renderer.map_or(0..emitter.looks.len(), |selected| selected..selected + 1),
+                    self.renderer.map_or(0..emitter.renderers.len(), |selected| selected..selected + 1),
                 )
             },
         )

@@ -5,17 +5,17 @@ use egui_material_icons::icons::*;
 
 use super::{PanelContext, lab};
 use crate::{
-    analysis::{Measure, Order, Pick},
     app::{actions::Action, theme, widgets},
+    engine::sim::Particles,
     live::{Command, EmitterIndex, ParticleRows, Playback},
-    sim::Particles,
+    tools::analysis::{Measure, PickedParticle, TableQuery},
 };
 
 const CELL: egui::Vec2 = vec2(96.0, 18.0);
 
 #[derive(Default)]
 pub struct ParticleTable {
-    order: Order,
+    order: TableQuery,
 }
 
 fn row_ui(
@@ -81,7 +81,7 @@ impl ParticleTable {
 
     fn rows_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, table: &ParticleRows) {
         let (particles, rows) = (&*table.particles, table.rows.as_deref().unwrap_or_default());
-        let measures = Measure::of_fields(&particles.program);
+        let measures = Measure::field_measures(&particles.program);
         self.order.sort.take_if(|(by, _)| !measures.contains(by));
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
         ui.horizontal(|ui| measures.iter().for_each(|measure| self.heading_ui(ui, measure)));
@@ -100,7 +100,12 @@ impl ParticleTable {
             for at in shown {
                 let (rank, fill) = (rows[at] as usize, theme::RAISED.gamma_multiply(0.4 * (at % 2) as f32));
                 if row_ui(ui, particles, rank, &measures, fill).clicked() {
-                    cx.send(Command::FollowParticle(Some(Pick { player, emitter, id: particles.id(rank), tick })));
+                    cx.send(Command::FollowParticle(Some(PickedParticle {
+                        player,
+                        emitter,
+                        id: particles.id(rank),
+                        tick,
+                    })));
                 }
             }
         });

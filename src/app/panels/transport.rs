@@ -6,8 +6,8 @@ use egui_material_icons::icons::*;
 use super::PanelContext;
 use crate::{
     app::{actions::Action, theme, widgets},
+    effect::source::Input,
     live::{Command, Playback},
-    source::Input,
 };
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {

@@ -11,10 +11,9 @@ use crate::{
         theme,
         widgets::{self},
     },
-    diagnostic::Code,
+    effect::{diagnostic::Code, source::Lighting},
     live::{CameraMove, Command, Playback},
     session::StageChoice,
-    source::Lighting,
 };
 
 #[derive(Default)]
@@ -75,7 +74,7 @@ impl Viewport {
     }
 
     fn channel<'a>(&self, playback: &'a Playback) -> Option<(&'a str, Vec<&'a str>)> {
-        let emitters = playback.runtime.show().emitters();
+        let emitters = playback.runtime.compiled_scene().emitters();
         let mut all: Vec<&str> =
             emitters.flat_map(|emitter| &emitter.source.channels).map(|channel| &*channel.id).collect();
         all.sort_unstable();

@@ -11,7 +11,7 @@ use crate::{
         settings, theme,
         widgets::labelled,
     },
-    project::presets::{self, Copy},
+    project::presets::{self, PresetCopy},
 };
 
 pub enum NewEffectAnswer {
@@ -21,7 +21,7 @@ pub enum NewEffectAnswer {
 }
 
 pub struct NewEffect {
-    copy: Copy,
+    copy: PresetCopy,
     name: String,
     /// The parent folder, in which the effect gets a folder of its own.
     pub folder: String,
@@ -30,7 +30,7 @@ pub struct NewEffect {
 }
 
 impl NewEffect {
-    pub fn new(copy: Copy, folder: Option<PathBuf>) -> Self {
+    pub fn new(copy: PresetCopy, folder: Option<PathBuf>) -> Self {
         let folder = folder.unwrap_or_else(settings::default_folder);
         let name = if copy.preset == presets::EMPTY { "untitled".to_owned() } else { format!("my-{}", copy.preset) };
         Self { copy, name, folder: folder.display().to_string(), error: None, is_first_frame: true }
@@ -38,7 +38,7 @@ impl NewEffect {
 
     /// Returns true if the new files will contain the unsaved edits, as when an edited preset is saved.
     pub fn includes_edits(&self) -> bool {
-        !self.copy.drafts.is_empty()
+        !self.copy.overlay.is_empty()
     }
 
     fn form_ui(&mut self, ui: &mut Ui, dialogs: &mut Dialogs) -> Option<bool> {

@@ -16,15 +16,15 @@ use tempfile::TempDir;
 use super::{builder, editor_showing};
 use crate::{
     app::{dock::Pane, editing::Editing, editor::Editor},
-    gpu::Gpu,
+    device::Device,
     live::{Command, Live, Status},
-    project::presets::Copy,
+    project::presets::PresetCopy,
 };
 
 const MODULE: &str = "fx.vfx.wgsl";
 const EFFECT: &str = "fx.vfx.json";
 
-static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().expect("a GPU or a software driver"));
+static GPU: LazyLock<Device> = LazyLock::new(|| Device::headless().expect("a GPU or a software driver"));
 
 struct Studio {
     harness: Harness<'static, (Editor, Live)>,
@@ -34,7 +34,7 @@ struct Studio {
 impl Studio {
     fn new(front: Pane) -> Self {
         let folder = Arc::new(TempDir::new().unwrap());
-        Copy { preset: "empty".to_owned(), name: Some("fx".to_owned()), ..Copy::default() }
+        PresetCopy { preset: "empty".to_owned(), name: Some("fx".to_owned()), ..PresetCopy::default() }
             .write(folder.path())
             .unwrap();
         Self::open(folder, front)
@@ -74,7 +74,7 @@ impl Studio {
     #[track_caller]
     fn until_cooked(&mut self, file: &str, words: &str) {
         self.until(words, |status| {
-            let show = status.playback.as_ref().unwrap().runtime.show();
+            let show = status.playback.as_ref().unwrap().runtime.compiled_scene();
             show.sources.get(file).is_some_and(|bytes| String::from_utf8_lossy(bytes).contains(words))
         });
     }
@@ -150,7 +150,9 @@ fn a_number_in_the_code_is_dragged_without_another_shader() {
         (studio.text(MODULE), studio.harness.get_by_label("Colour 1").rect().center() + vec2(16.0, 0.0));
     let shader = |studio: &Studio| {
         let status = studio.harness.state().1.status();
-        std::sync::Arc::clone(&status.playback.as_ref().unwrap().runtime.show().effects[0].emitters[0].program.shader)
+        std::sync::Arc::clone(
+            &status.playback.as_ref().unwrap().runtime.compiled_scene().effects[0].emitters[0].program.shader,
+        )
     };
     let first = shader(&studio);
     studio.pointer(red, Some(true));
@@ -177,7 +179,7 @@ fn typing_completes_imports_and_cooks_without_saving() {
     studio.harness.get_by_label("apply_vortex");
     studio.enter();
     studio.write("(ctx, p, vec3(0.0), vec3(0.0, 1.0, 0.0), 2.0)");
-    studio.until("the mistake is found", |status| status.is_stale && status.problems[0].place.is_some());
+    studio.until("the mistake is found", |status| status.is_stale && status.problems[0].span.is_some());
     studio.write(";");
     studio.until_cooked(MODULE, "2.0);    (*p).sprite_size");
     assert!(studio.text(MODULE).contains("{apply_acceleration, apply_wind, apply_vortex}"));

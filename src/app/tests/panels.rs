@@ -7,16 +7,18 @@ use egui_kittest::{Harness, kittest::Queryable};
 use super::{builder, editor_showing};
 use crate::{
     app::{dock::Pane, editor::Editor},
-    diagnostic::{Code, Diagnostic, SourceFile},
+    effect::{
+        diagnostic::{Code, Diagnostic, SourceFile},
+        source::{Action, CullPolicy, Input, TimedInput},
+    },
+    engine::runtime::{Counters, Runtime, TickRate},
     live::{Command, Playback, Status},
     project::Project,
-    runtime::{Counters, Runtime, TickRate},
     session::InputLog,
-    source::{Action, CullPolicy, Input, TimedInput},
 };
 
 fn status_of(preset: &str) -> Status {
-    let show = Arc::new(Project::open(preset.as_ref(), None).unwrap().load().show.unwrap());
+    let show = Arc::new(Project::open(preset.as_ref(), None).unwrap().load().compiled.unwrap());
     let playback = Playback {
         below_floor: None,
         runtime: Runtime::new(&show, TickRate::default()),
@@ -91,7 +93,7 @@ fn an_overflow_names_the_capacity_that_would_hold_and_an_error_shows_its_lines()
     let mut status = status_of("preset:impact-sparks");
     status.playback.as_mut().unwrap().counters[0][0] =
         Counters { alive: 16, spawned: 16, dropped: 9, ..Counters::default() };
-    let place = SourceFile::new("a.vfx.wgsl", "above\nthe wrong line\nbelow").place(10..15);
+    let place = SourceFile::new("a.vfx.wgsl", "above\nthe wrong line\nbelow").span(10..15);
     status.problems.push(Diagnostic::new(Code::ShaderInvalid, "it is wrong", "right", "mend it").at(&place));
     let harness = editor(status, Pane::Counters);
     harness.get_by_label("dust is full: 9 spawns dropped");
@@ -103,7 +105,7 @@ fn an_overflow_names_the_capacity_that_would_hold_and_an_error_shows_its_lines()
 #[test]
 fn the_timeline_seeks_where_it_is_pressed_and_deletes_a_recorded_input() {
     let mut status = status_of("preset:fireworks");
-    let restart = TimedInput { tick: 90, input: Input::Player(Some(0), Action::Restart), place: None };
+    let restart = TimedInput { tick: 90, input: Input::Player(Some(0), Action::Restart), span: None };
     status.timeline.inputs = InputLog::new(vec![restart.clone()]);
     let mut harness = editor(status, Pane::Timeline);
     let Some(Command::Seek(tick)) = click(&mut harness, "Timeline lanes") else { panic!("no seek was sent") };

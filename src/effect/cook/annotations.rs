@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{tokens::Token, unit::SourceUnit};
-use crate::diagnostic::Place;
+use crate::effect::diagnostic::Span;
 
 pub const DEFAULT: &str = "forgeax-vfx-default";
 pub const STAGE: &str = "#vfx stage";
@@ -12,14 +12,14 @@ pub const STAGE: &str = "#vfx stage";
 pub struct Annotation {
     /// The text after the keyword, without a trailing `//` remark and without spaces around punctuation.
     pub text: String,
-    pub span: Place,
+    pub span: Span,
 }
 
 impl Annotation {
     /// Returns the byte range of the annotation's line, if the line holds nothing but `//` and the annotation.
     /// ForgeaX reads annotations only in that form.
     pub fn standalone_line(&self) -> Option<Range<usize>> {
-        let line = self.span.line();
+        let line = self.span.line_range();
         let comment = self.span.file.text[line.clone()].trim().strip_prefix("//")?;
         (comment.trim_start() == self.span.text()).then_some(line)
     }

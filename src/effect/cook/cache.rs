@@ -34,7 +34,7 @@ impl<T, K> Default for Cache<T, K> {
 
 impl<T, K: Eq + Hash> Cache<T, K> {
     /// Returns the value that is cached under `key` if it is still alive, and otherwise creates and caches it.
-    pub fn get_or_make<E>(&self, key: K, create: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
+    pub fn get_or_create<E>(&self, key: K, create: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
         let entries = || self.entries.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(cached) = entries().get(&key).and_then(Weak::upgrade) {
             return Ok(cached);

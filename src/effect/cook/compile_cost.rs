@@ -11,8 +11,8 @@ use naga::{
 };
 
 use super::{ir, tokens::Tokens};
-use crate::{
-    diagnostic::{Outcome, Place, SourceFile},
+use crate::effect::{
+    diagnostic::{Result, SourceFile, Span},
     source::limits,
 };
 
@@ -23,7 +23,7 @@ const BRANCH_COST: usize = 6;
 
 /// Checks that an effect does not have too many distinct modules. The driver compiles each module, except that
 /// modules which differ only in numbers share one result. Each module comes with the span that names it.
-pub fn check_module_count<'a>(modules: impl Iterator<Item = (&'a Place, &'a Arc<SourceFile>)>) -> Outcome<()> {
+pub fn check_module_count<'a>(modules: impl Iterator<Item = (&'a Span, &'a Arc<SourceFile>)>) -> Result<()> {
     let mut files = HashSet::new();
     let mut distinct = HashSet::new();
     for (span, file) in modules.filter(|(_, file)| files.insert(&file.name)) {
@@ -36,7 +36,7 @@ pub fn check_module_count<'a>(modules: impl Iterator<Item = (&'a Place, &'a Arc<
 
 /// Checks a module's size after inlining, and the size of its array variables. Drivers inline every call and give
 /// every invocation its own arrays, so a short source can become a huge shader.
-pub fn check_size(module: &Module, span: &Place) -> Outcome<()> {
+pub fn check_size(module: &Module, span: &Span) -> Result<()> {
     // naga lists a function before its callers, so each callee's size is known in time.
     let mut sizes = Vec::<usize>::new();
     let mut called = HashSet::new();
@@ -52,11 +52,11 @@ pub fn check_size(module: &Module, span: &Place) -> Outcome<()> {
             Statement::Switch { cases, .. } => size += BRANCH_COST * cases.len(),
             _ => {}
         });
-        limits::INLINED.check(size, span)?;
+        limits::INLINED_OPERATIONS.check(size, span)?;
         sizes.push(size);
     }
     let outermost = sizes.iter().enumerate().filter(|(index, _)| !called.contains(index));
-    limits::INLINED.check(outermost.map(|(_, size)| size).sum(), span)?;
+    limits::INLINED_OPERATIONS.check(outermost.map(|(_, size)| size).sum(), span)?;
 
     // Unnamed variables are the engine's temporary copies of parts of other variables, and are not counted.
     let globals = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);

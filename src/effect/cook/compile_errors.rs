@@ -11,7 +11,7 @@ use super::{
     ir, library,
     tokens::Tokens,
 };
-use crate::diagnostic::{Diagnostic, Place, SourceFile};
+use crate::effect::diagnostic::{Diagnostic, SourceFile, Span};
 
 /// Extracts the byte offset from a naga_oil span, whose higher bits hold the index of the module.
 const OFFSET_MASK: usize = (1 << 21) - 1;
@@ -51,7 +51,7 @@ pub fn explain(error: &ComposerError, composer: &Composer, graph: &ImportGraph, 
         }
         Inner::InvalidIdentifier { original, at: naga_span } => {
             let message = format!("a shared module cannot use the name `{original}`");
-            let span = to_source_span(*naga_span).unwrap_or_else(|| file.place(0..0));
+            let span = to_source_span(*naga_span).unwrap_or_else(|| file.span(0..0));
             return shader_invalid(message, "rename it").at(&span);
         }
         Inner::ImportParseError(_, offset)
@@ -73,7 +73,7 @@ pub fn explain(error: &ComposerError, composer: &Composer, graph: &ImportGraph, 
         }
         other => (other.to_string(), None),
     };
-    let span = span.unwrap_or_else(|| file.place(0..0));
+    let span = span.unwrap_or_else(|| file.span(0..0));
     if let (Some((open, end)), Inner::WgslParseError(_)) = (unclosed_brace(file), &error.inner)
         && span.range.start >= end
     {
@@ -86,7 +86,7 @@ pub fn explain(error: &ComposerError, composer: &Composer, graph: &ImportGraph, 
 
 /// Maps a byte range of the composed text back to the author's file. Composition keeps line numbers but lengthens
 /// imported names, so the column is found by counting tokens.
-fn original_span(file: &Arc<SourceFile>, composed: &str, range: Range<usize>) -> Place {
+fn original_span(file: &Arc<SourceFile>, composed: &str, range: Range<usize>) -> Span {
     let start = composed.floor_char_boundary(range.start);
     let line_index = composed[..start].matches('\n').count();
     let line_start: usize = file.text.split_inclusive('\n').take(line_index).map(str::len).sum();
@@ -94,16 +94,16 @@ fn original_span(file: &Arc<SourceFile>, composed: &str, range: Range<usize>) ->
     let composed_start = composed[..start].rfind('\n').map_or(0, |newline| newline + 1);
     let composed_tokens = Tokens::of(composed[composed_start..].lines().next().unwrap_or_default()).code;
     let first = composed_tokens.iter().take_while(|token| composed_start + token.range().end <= start).count();
-    let count = composed_tokens[first..].iter().take_while(|token| composed_start + token.at < range.end).count();
+    let count = composed_tokens[first..].iter().take_while(|token| composed_start + token.offset < range.end).count();
     let tokens = Tokens::of(line).code;
-    let start_column = tokens.get(first).map_or(line.len(), |token| token.at);
+    let start_column = tokens.get(first).map_or(line.len(), |token| token.offset);
     let end_column = tokens.get(first + count.max(1) - 1).map_or(line.len(), |token| token.range().end);
-    file.place(line_start + start_column..line_start + end_column)
+    file.span(line_start + start_column..line_start + end_column)
 }
 
 /// Finds the innermost `{` that is still open when the next function starts or the file ends. Returns the brace,
 /// and the byte offset by which it should have been closed.
-fn unclosed_brace(file: &Arc<SourceFile>) -> Option<(Place, usize)> {
+fn unclosed_brace(file: &Arc<SourceFile>) -> Option<(Span, usize)> {
     let mut open = Vec::new();
     let mut end = 0;
     for token in Tokens::of(&file.text).code {
@@ -115,7 +115,7 @@ fn unclosed_brace(file: &Arc<SourceFile>) -> Option<(Place, usize)> {
         }
         end = token.range().end;
     }
-    open.last().map(|token| (file.place(token.range()), end))
+    open.last().map(|token| (file.span(token.range()), end))
 }
 
 /// Replaces IR handles such as `[12]` in a naga message with "this value", because the author cannot see the IR.

@@ -19,7 +19,7 @@ use super::{
     pointer_arguments::pass_whole_variables,
     unit::SourceUnit,
 };
-use crate::diagnostic::Outcome;
+use crate::effect::diagnostic::Result;
 
 /// The stack size of a compiler thread. Only the pages that a compile touches are ever backed by memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -31,7 +31,27 @@ pub fn on_compiler_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
         builder.thread_name(|index| format!("compiler-{index}")).build().expect("threads can be started")
     });
-    POOL.install(work)
+    if rayon::current_thread_index().is_none() || POOL.current_thread_index().is_some() {
+        return POOL.install(work);
+    }
+    // A worker of another pool would run that pool's other jobs while it waits. If one of those needed a lock that the
+    // caller holds, it would deadlock. Waiting for a plain thread runs nothing else.
+    std::thread::scope(|scope| scope.spawn(|| POOL.install(work)).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+#[test]
+fn a_worker_that_waits_for_the_compiler_runs_no_other_job() {
+    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+    let is_waiting = AtomicBool::new(false);
+    let compile = || {
+        is_waiting.store(true, SeqCst);
+        on_compiler_threads(|| std::thread::sleep(std::time::Duration::from_millis(50)));
+        is_waiting.store(false, SeqCst);
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let ((), ran_meanwhile) = pool.join(compile, || is_waiting.load(SeqCst));
+    assert!(!ran_meanwhile);
 }
 
 thread_local! {
@@ -42,16 +62,16 @@ thread_local! {
 
 /// Composes and validates `text`, which is the preprocessed text of the graph's root plus whatever the engine adds.
 /// Additions must go after the last line, so that the author's lines keep their numbers.
-pub fn compose(graph: &ImportGraph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
+pub fn compose(graph: &ImportGraph, text: &str, defines: &[&str]) -> Result<naga::Module> {
     run_composer(graph, text, defines, true)
 }
 
 /// Like [`compose`], but skips validation, for a module that becomes valid only after its IR has been changed.
-pub fn compose_unvalidated(graph: &ImportGraph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
+pub fn compose_unvalidated(graph: &ImportGraph, text: &str, defines: &[&str]) -> Result<naga::Module> {
     run_composer(graph, text, defines, false)
 }
 
-fn run_composer(graph: &ImportGraph, text: &str, defines: &[&str], validates: bool) -> Outcome<naga::Module> {
+fn run_composer(graph: &ImportGraph, text: &str, defines: &[&str], validates: bool) -> Result<naga::Module> {
     on_compiler_threads(|| {
         // The cached composer holds the embedded library, so a graph that brings library copies needs a new
         // composer.
@@ -66,7 +86,7 @@ fn run_composer(graph: &ImportGraph, text: &str, defines: &[&str], validates: bo
                 "the WGSL composer cannot handle this module",
                 "undo the last change, and check its `#` lines",
             )
-            .at(&graph.root.file.place(0..0))
+            .at(&graph.root.file.span(0..0))
         })?;
         for name in graph.shared.iter().filter_map(|unit| unit.name.as_ref()) {
             composer.remove_composable_module(name);
@@ -78,7 +98,7 @@ fn run_composer(graph: &ImportGraph, text: &str, defines: &[&str], validates: bo
     })
 }
 
-fn compose_with(composer: &mut Composer, graph: &ImportGraph, text: &str, defines: &[&str]) -> Outcome<naga::Module> {
+fn compose_with(composer: &mut Composer, graph: &ImportGraph, text: &str, defines: &[&str]) -> Result<naga::Module> {
     // Embedded modules are added first, because naga_oil numbers a new module by how many modules it already holds.
     for name in library::MODULES.keys() {
         if text.contains(name.as_str()) || graph.builtin.contains(&name.as_str()) {
@@ -106,7 +126,7 @@ fn compose_with(composer: &mut Composer, graph: &ImportGraph, text: &str, define
 }
 
 /// Adds an embedded module and its imports to the composer, unless the composer already has it.
-fn add_builtin(composer: &mut Composer, graph: &ImportGraph, name: &str) -> Outcome<()> {
+fn add_builtin(composer: &mut Composer, graph: &ImportGraph, name: &str) -> Result<()> {
     let Some(unit) = graph.library_module(name).filter(|_| !composer.contains_module(name)) else { return Ok(()) };
     for name in unit.imports.iter().filter_map(|import| builtin_module(&import.path)) {
         add_builtin(composer, graph, name)?;
@@ -114,7 +134,7 @@ fn add_builtin(composer: &mut Composer, graph: &ImportGraph, name: &str) -> Outc
     add_module(composer, graph, unit, &unit.file.text)
 }
 
-fn add_module(composer: &mut Composer, graph: &ImportGraph, unit: &SourceUnit, source: &str) -> Outcome<()> {
+fn add_module(composer: &mut Composer, graph: &ImportGraph, unit: &SourceUnit, source: &str) -> Result<()> {
     let descriptor = ComposableModuleDescriptor { source, file_path: &unit.file.name, ..Default::default() };
     let added = composer.add_composable_module(descriptor).map(|_| ());
     added.map_err(|error| explain(&error, composer, graph, source))

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::{CookedEffect, CookedEmitter, Field, Stage};
-use crate::source::Shape;
+use super::{CookedEffect, CookedEmitter, CustomStage, Field};
+use crate::effect::source::Shape;
 
 /// The capabilities that the descriptor reports as fully supported.
 const EXECUTABLE_CAPABILITIES: [&str; 9] = [
@@ -160,7 +160,7 @@ fn emitter_node(path: &str, emitter: &CookedEmitter) -> Value {
         }
     }
     let mut authored = source.authored.clone();
-    authored["simulationWhenCulled"] = json!(source.when_culled.to_string());
+    authored["simulationWhenCulled"] = json!(source.cull_policy.to_string());
     let keys = ["capacity", "space", "bounds", "simulationWhenCulled", "forceFields"];
     let fields = keys.iter().filter_map(|key| Some(field(format!("{path}.{key}"), authored.get(key)?.clone())));
     let mut described = node(format!("emitter:{id}"), id, path, fields);
@@ -187,7 +187,7 @@ impl Field {
     }
 }
 
-impl Stage {
+impl CustomStage {
     pub fn describe(&self) -> Value {
         json!({
             "id": self.id,

@@ -5,17 +5,17 @@ use std::sync::Arc;
 use super::{
     compile_cost,
     errors::shader_invalid,
-    fingerprint, library, once_each,
-    program::{Interface, Program, ProgramCaches},
-    renderer::{self, Look, MaterialCaches},
+    fingerprint, library, par_map_deduplicated,
+    program::{DataInterface, Program, ProgramCaches},
+    renderer::{self, CookedRenderer, MaterialCaches},
     resolver::Resolver,
     structs::Field,
     value::Bits,
     version_hints,
 };
-use crate::{
-    diagnostic::{Checked, Code, Diagnostic, Mistakes, Outcome, did_you_mean},
-    source::{CullPolicy, Effect, EffectReferences, Emitter, Event, Grid, Space, limits},
+use crate::effect::{
+    diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, did_you_mean},
+    source::{CullPolicy, Effect, EffectReferences, Emitter, Event, Space, VectorGrid, limits},
 };
 
 /// An effect that is ready to play.
@@ -33,7 +33,7 @@ pub struct CookedEffect {
     /// The parameters of all emitters. Where several emitters declare the same name, the first declaration is kept.
     pub parameters: Vec<Field>,
     /// The warnings and notes that cooking produced.
-    pub remarks: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// An emitter with its compiled program and the assets that it refers to.
@@ -42,9 +42,9 @@ pub struct CookedEmitter {
     pub source: Emitter,
     pub program: Arc<Program>,
     /// One entry for each of `source.renderers`, in the same order.
-    pub looks: Vec<Look>,
+    pub renderers: Vec<CookedRenderer>,
     /// One entry for each of `source.force_fields`. Only a vector field has a grid.
-    pub grids: Vec<Option<Arc<Grid>>>,
+    pub grids: Vec<Option<Arc<VectorGrid>>>,
 }
 
 impl CookedEmitter {
@@ -61,17 +61,17 @@ impl CookedEmitter {
     /// Cooks one emitter. Materials, meshes and fields are checked even if the program failed to compile.
     fn cook(
         source: Emitter,
-        program: Outcome<Arc<Program>>,
+        program: Result<Arc<Program>>,
         resolver: &dyn Resolver,
         caches: &MaterialCaches,
         warnings: &mut Vec<Diagnostic>,
     ) -> Checked<Self> {
-        let mut mistakes = Mistakes::default();
-        let program = mistakes.keep(program);
-        let layout = program.as_ref().map(|program| &program.record);
+        let mut mistakes = ErrorList::default();
+        let program = mistakes.ok_or_record(program);
+        let layout = program.as_ref().map(|program| &program.layout);
         let mut renderers = Vec::new();
         for (index, renderer) in source.renderers.iter().enumerate() {
-            renderers.extend(Look::cook(
+            renderers.extend(CookedRenderer::cook(
                 renderer,
                 &format!("renderers[{index}]"),
                 layout,
@@ -81,11 +81,11 @@ impl CookedEmitter {
                 &mut mistakes,
             ));
         }
-        mistakes.keep(renderer::check_sort_keys(&source.renderers));
+        mistakes.ok_or_record(renderer::check_sort_keys(&source.renderers));
 
         if program
             .as_ref()
-            .is_some_and(|program| source.force_fields.is_empty() == program.uses(Interface::ForceFields))
+            .is_some_and(|program| source.force_fields.is_empty() == program.uses(DataInterface::ForceFields))
         {
             let (message, hint) = match source.force_fields.is_empty() {
                 true => (
@@ -97,7 +97,7 @@ impl CookedEmitter {
                     "add `#import forgeax_vfx::data::force_fields`, and call `vfx_apply_force_fields` in `vfx_update`",
                 ),
             };
-            mistakes.push(shader_invalid(message, hint).with("causeCode", "field-pairing").at(&source.module.place));
+            mistakes.push(shader_invalid(message, hint).with("causeCode", "field-pairing").at(&source.module.span));
         }
         let mut grids = Vec::new();
         for field in &source.force_fields {
@@ -105,16 +105,16 @@ impl CookedEmitter {
                 grids.push(None);
                 continue;
             };
-            let Some(grid) = mistakes.keep(resolver.grid(name)) else { continue };
+            let Some(grid) = mistakes.ok_or_record(resolver.grid(name)) else { continue };
             if let Some(size) = grid.resampled_from {
                 let message = format!("`{}` was resampled from {size} to {}", name.name, grid.size);
-                let expected = format!("at most {} nodes a side", Grid::MAX_SIDE);
+                let expected = format!("at most {} nodes a side", VectorGrid::MAX_SIDE);
                 let hint = "export it at that size to choose the filter yourself";
-                warnings.push(Diagnostic::new(Code::FieldResampled, message, expected, hint).note().at(&name.place));
+                warnings.push(Diagnostic::new(Code::FieldResampled, message, expected, hint).note().at(&name.span));
             }
             grids.push(Some(grid));
         }
-        mistakes.finish(program.map(|program| Self { source, program, looks: renderers, grids }))
+        mistakes.finish(program.map(|program| Self { source, program, renderers, grids }))
     }
 }
 
@@ -127,21 +127,22 @@ pub struct Cook {
 
 impl Cook {
     /// Checks the modules, materials and meshes that an effect refers to, when the effect itself cannot be cooked.
-    pub fn check_references(&self, references: &EffectReferences, resolver: &dyn Resolver, mistakes: &mut Mistakes) {
+    pub fn check_references(&self, references: &EffectReferences, resolver: &dyn Resolver, mistakes: &mut ErrorList) {
         let modules = references.modules.iter().filter(|module| module.name != library::DEFAULT_MODULE);
-        for module in modules.take(limits::MODULES.most) {
+        for module in modules.take(limits::MODULES.max) {
             // The upgrade steps for a Program v2 module depend on its emitter, so such a module is reported only
             // once the emitter is valid.
-            if let Some(file) = mistakes.keep(resolver.module(module)).filter(|file| !version_hints::is_v2(&file.text))
+            if let Some(file) =
+                mistakes.ok_or_record(resolver.module(module)).filter(|file| !version_hints::is_v2(&file.text))
             {
-                mistakes.keep(super::on_compiler_threads(|| Program::cook(&file, resolver, &self.programs)));
+                mistakes.ok_or_record(super::on_compiler_threads(|| Program::cook(&file, resolver, &self.programs)));
             }
         }
         for (material, kind) in &references.materials {
-            mistakes.keep(resolver.material(material, *kind, &mut Vec::new()));
+            mistakes.ok_or_record(resolver.material(material, *kind, &mut Vec::new()));
         }
         for mesh in &references.meshes {
-            mistakes.keep(resolver.mesh(mesh));
+            mistakes.ok_or_record(resolver.mesh(mesh));
         }
     }
 
@@ -149,14 +150,14 @@ impl Cook {
     /// emitters.
     pub fn effect(&self, effect: Effect, path: &str, resolver: &dyn Resolver) -> Checked<CookedEffect> {
         let module_name = |emitter: &Emitter| emitter.module.name.clone();
-        let files = once_each(&effect.emitters, module_name, |emitter| match &*emitter.module.name {
+        let files = par_map_deduplicated(&effect.emitters, module_name, |emitter| match &*emitter.module.name {
             library::DEFAULT_MODULE => Ok(library::default_module()),
             _ => resolver.module(&emitter.module),
         });
         let sources: Vec<_> = effect.emitters.iter().zip(files).collect();
-        let found = sources.iter().filter_map(|(emitter, file)| Some((&emitter.module.place, file.as_ref().ok()?)));
+        let found = sources.iter().filter_map(|(emitter, file)| Some((&emitter.module.span, file.as_ref().ok()?)));
         compile_cost::check_module_count(found)?;
-        let programs = once_each(
+        let programs = par_map_deduplicated(
             &sources,
             |(emitter, _)| module_name(emitter),
             |(emitter, file)| {
@@ -171,7 +172,7 @@ impl Cook {
         );
         let mut emitters = Vec::new();
         let mut warnings = Vec::new();
-        let mut mistakes = Mistakes::default();
+        let mut mistakes = ErrorList::default();
         for (source, program) in effect.emitters.into_iter().zip(programs) {
             if mistakes.is_full() {
                 break;
@@ -206,13 +207,13 @@ impl Cook {
             fingerprint: fingerprint(parts),
             parameters: merge_parameters(&emitters)?,
             emitters,
-            remarks: warnings,
+            warnings,
         })
     }
 }
 
 /// Collects the parameters of all emitters, and checks that parameters with the same name have the same type.
-fn merge_parameters(emitters: &[CookedEmitter]) -> Outcome<Vec<Field>> {
+fn merge_parameters(emitters: &[CookedEmitter]) -> Result<Vec<Field>> {
     let mut merged: Vec<Field> = Vec::new();
     for field in emitters.iter().flat_map(|emitter| &emitter.program.parameters) {
         match merged.iter().find(|existing| existing.name == field.name) {
@@ -221,11 +222,11 @@ fn merge_parameters(emitters: &[CookedEmitter]) -> Outcome<Vec<Field>> {
             Some(existing) => {
                 let message = format!(
                     "the parameter `{}` is {} here and {} at {}",
-                    field.name, field.ty, existing.ty, existing.place
+                    field.name, field.ty, existing.ty, existing.span
                 );
                 let hint = "give both the same type, or rename one";
                 return Err(Diagnostic::new(Code::AssetInvalid, message, "one type for each parameter name", hint)
-                    .at(&field.place));
+                    .at(&field.span));
             }
         }
     }
@@ -241,9 +242,9 @@ impl CookedEffect {
     /// Whether moving the camera can change the simulation of any particle.
     pub fn depends_on_camera(&self) -> bool {
         self.emitters.iter().any(|emitter| {
-            emitter.source.when_culled != CullPolicy::Continue
-                || emitter.program.uses(Interface::Camera)
-                || emitter.program.uses(Interface::SceneDepth)
+            emitter.source.cull_policy != CullPolicy::Continue
+                || emitter.program.uses(DataInterface::Camera)
+                || emitter.program.uses(DataInterface::SceneDepth)
         })
     }
 
@@ -257,7 +258,7 @@ impl CookedEffect {
     }
 
     /// Checks a new value for the parameter `name`, and returns the parameter's index and the encoded value.
-    pub fn encode(&self, name: &str, numbers: &[f64]) -> Outcome<(usize, Bits)> {
+    pub fn encode(&self, name: &str, numbers: &[f64]) -> Result<(usize, Bits)> {
         let Some(index) = self.parameters.iter().position(|field| field.name == name) else {
             let hint = did_you_mean(name, self.parameters.iter().map(|field| &*field.name));
             let message = format!("`{}` has no parameter `{name}`", self.name);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use naga::valid::{CallError, EntryPointError, FunctionError, ValidationError};
 
 use super::{errors::shader_invalid, import_graph::ImportGraph, library, particle_layout::CORE_FIELDS, tokens::Tokens};
-use crate::diagnostic::{Diagnostic, Place, closest};
+use crate::effect::diagnostic::{Diagnostic, Span, closest};
 
 const CONVERSION_HINT: &str = "check the types here; WGSL converts none by itself, so write `f32(i)` or `vec3f(x)`";
 /// Pairs of a phrase in the compiler's message and the hint for it. The first pair that matches is used.
@@ -33,7 +33,7 @@ const FRAGMENT_ONLY_WORDS: [&str; 6] = ["discard", "dpdx", "dpdy", "fwidth", "te
 /// with their labels.
 pub fn reword_validation_error(
     error: &ValidationError,
-    spans: &[(Place, &str)],
+    spans: &[(Span, &str)],
     graph: &ImportGraph,
 ) -> Option<Diagnostic> {
     let labelled = |wanted: &str| spans.iter().find(|(_, label)| label.contains(wanted)).map(|(span, _)| span);
@@ -66,7 +66,7 @@ pub fn reword_validation_error(
                 let token = unit.tokens().code.into_iter().find(|token| is_fragment_only(token.text))?;
                 let hint = "set `p.alive = 0u` to end a particle, and read textures with `textureSampleLevel`";
                 let message = format!("`{}` works only in a material's hook", token.text);
-                Some(shader_invalid(message, hint).at(&unit.file.place(token.range())))
+                Some(shader_invalid(message, hint).at(&unit.file.span(token.range())))
             })
         }
         _ => None,
@@ -82,7 +82,7 @@ fn signature(name: &str, graph: &ImportGraph) -> Option<String> {
 }
 
 /// Chooses a repair hint for a compiler message, such as a similar name or a missing import.
-pub fn hint(message: &str, span: &Place, graph: &ImportGraph) -> String {
+pub fn hint(message: &str, span: &Span, graph: &ImportGraph) -> String {
     let name = message.split('`').nth(1).unwrap_or_default();
     let tokens = Tokens::of(&span.file.text);
     let words = || tokens.code.iter().filter(|token| token.is_word() && token.text != name).map(|token| token.text);

@@ -1,6 +1,6 @@
 //! Builds the diagnostic that all parts of the cook report for invalid WGSL.
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::effect::diagnostic::{Code, Diagnostic};
 
 /// Builds the diagnostic for WGSL that does not compile.
 pub fn shader_invalid(message: impl Into<String>, hint: impl Into<Box<str>>) -> Diagnostic {

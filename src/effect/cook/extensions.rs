@@ -6,7 +6,7 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{errors::shader_invalid, tokens::Tokens};
-use crate::diagnostic::{Outcome, SourceFile, did_you_mean, spliced};
+use crate::effect::diagnostic::{Result, SourceFile, did_you_mean, replace_ranges};
 
 const ENABLE_EXTENSIONS: [&str; 5] = ["f16", "clip_distances", "dual_source_blending", "subgroups", "primitive_index"];
 const LANGUAGE_EXTENSIONS: [&str; 4] = [
@@ -25,14 +25,14 @@ pub fn blank(text: &str, range: Range<usize>) -> (Range<usize>, String) {
 
 /// Returns `text` without directives, with each `override` as a `const`, and with `f16` as `f32`. `text` must have
 /// the same byte offsets as `file`. Malformed code is left for the compiler to report.
-pub fn lower_to_plain_wgsl(file: &Arc<SourceFile>, text: &str) -> Outcome<String> {
+pub fn lower_to_plain_wgsl(file: &Arc<SourceFile>, text: &str) -> Result<String> {
     let tokens = Tokens::of(text);
-    let bytes = |first: usize, last: usize| tokens.code[first].at..tokens.code[last].range().end;
+    let bytes = |first: usize, last: usize| tokens.code[first].offset..tokens.code[last].range().end;
     let check_name = |index: usize, supported: &[&'static str]| match tokens.text(index) {
         name if supported.contains(&name) => Ok(()),
         name => {
             let hint = did_you_mean(name, supported.iter().copied());
-            Err(shader_invalid(format!("`{name}` is not supported here"), hint).at(&file.place(bytes(index, index))))
+            Err(shader_invalid(format!("`{name}` is not supported here"), hint).at(&file.span(bytes(index, index))))
         }
     };
     let mut edits = Vec::new();
@@ -65,7 +65,7 @@ pub fn lower_to_plain_wgsl(file: &Arc<SourceFile>, text: &str) -> Outcome<String
                 if (index..end).all(|next| tokens.text(next) != "=") {
                     let message = "this `override` has no value, and nothing gives it one";
                     let hint = "add `= VALUE`, or make it a field of `struct VfxParameters`";
-                    return Err(shader_invalid(message, hint).at(&file.place(token.range())));
+                    return Err(shader_invalid(message, hint).at(&file.span(token.range())));
                 }
                 edits.push((token.range(), "const   ".to_owned()));
             }
@@ -75,7 +75,7 @@ pub fn lower_to_plain_wgsl(file: &Arc<SourceFile>, text: &str) -> Outcome<String
             _ => {}
         }
     }
-    Ok(spliced(text, edits))
+    Ok(replace_ranges(text, edits))
 }
 
 /// Returns the `f32` spelling of a half-precision type or literal, because not every device supports `f16`.

@@ -11,9 +11,9 @@ use super::{
     hooks::{Parameter, Signature},
     import_graph::ImportGraph,
     ir, library, loop_budget,
-    uniform_literals::{self, Numbers, code_fingerprint, hoist_numbers},
+    uniform_literals::{self, HoistedLiterals, code_fingerprint, hoist_numbers},
 };
-use crate::diagnostic::{Code, Outcome, SourceFile};
+use crate::effect::diagnostic::{Code, Result, SourceFile};
 
 /// The loop iterations that a hook may run for one pixel. A pixel that needs more is drawn magenta.
 const LOOP_BUDGET: u32 = 256;
@@ -24,7 +24,7 @@ pub struct FragmentHook {
     /// A hash of the hook's code. Hooks that differ only in numbers have the same hash.
     pub fingerprint: String,
     /// The numeric literals of the hook's code, which its shaders read from the renderer's uniform.
-    pub numbers: Box<Numbers>,
+    pub numbers: Box<HoistedLiterals>,
     /// Whether the hook takes derivatives or discards, which only a fragment shader can do.
     pub needs_rasteriser: bool,
     graph: ImportGraph,
@@ -32,17 +32,17 @@ pub struct FragmentHook {
 
 impl FragmentHook {
     /// The default for a material without a hook, which returns its input colour unchanged.
-    pub fn unchanged() -> &'static Self {
+    pub fn passthrough() -> &'static Self {
         static UNCHANGED: LazyLock<FragmentHook> = LazyLock::new(|| FragmentHook {
             fingerprint: String::new(),
             numbers: Box::new(bytemuck::Zeroable::zeroed()),
             needs_rasteriser: false,
-            graph: ImportGraph::embedded("engine/draw/unchanged.wgsl"),
+            graph: ImportGraph::embedded("engine/draw/default_hook.wgsl"),
         });
         &UNCHANGED
     }
 
-    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, cache: &Cache<Self>) -> Outcome<Arc<Self>> {
+    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, cache: &Cache<Self>) -> Result<Arc<Self>> {
         let mut unresolved = None;
         let graph = ImportGraph::resolve(file, resolver, &mut unresolved)?;
         let signature = Signature {
@@ -61,13 +61,13 @@ impl FragmentHook {
                 message,
                 "read it in `vfx_update`, and pass the result through `particleInputs`",
             )
-            .at(&file.place(0..0)));
+            .at(&file.span(0..0)));
         }
-        cache.get_or_make(graph.cache_key(), || {
+        cache.get_or_create(graph.cache_key(), || {
             let text = format!("{}\n{}", graph.root.preprocessed, uniform_literals::declaration());
             let mut hook_module = compose(&graph, &text, &["HOOK"])?;
             signature.check(&hook_module, &graph.root, Code::HookInvalid)?;
-            compile_cost::check_size(&hook_module, &file.place(0..0))?;
+            compile_cost::check_size(&hook_module, &file.span(0..0))?;
             let needs_rasteriser = needs_rasteriser(&hook_module);
             let numbers = hoist_numbers(&mut hook_module);
             Ok(Self { fingerprint: code_fingerprint(hook_module), numbers, needs_rasteriser, graph: graph.clone() })
@@ -81,7 +81,7 @@ impl FragmentHook {
 
     /// Builds a shader whose entry points call this hook. `entry_points_path` is the path of their file under
     /// `shaders/`.
-    pub fn shader(&self, entry_points_path: &str, defines: &[&str]) -> Outcome<naga::Module> {
+    pub fn shader(&self, entry_points_path: &str, defines: &[&str]) -> Result<naga::Module> {
         let files = ["engine/draw/shared_entry.wgsl", "engine/draw/hook.wgsl", entry_points_path]
             .map(|path| library::file(path).text.clone());
         let budget = format!("const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;");

@@ -1,10 +1,10 @@
 //! Refuses WGSL that declares what only the engine may declare: bindings, entry points and workgroup memory.
 
 use super::{errors::shader_invalid, unit::SourceUnit};
-use crate::diagnostic::{Code, Diagnostic, Outcome};
+use crate::effect::diagnostic::{Code, Diagnostic, Result};
 
 /// Refuses bindings, entry points and functions named `forgeax_vfx_*`, which all belong to the engine.
-pub fn check_reserved(unit: &SourceUnit) -> Outcome<()> {
+pub fn check_reserved(unit: &SourceUnit) -> Result<()> {
     for pair in unit.tokens().code.windows(2) {
         let (gap, hint) = match (pair[0].text, pair[1].text) {
             ("@", "group" | "binding") => ("", "remove it; pass values in through `struct VfxParameters`"),
@@ -16,14 +16,14 @@ pub fn check_reserved(unit: &SourceUnit) -> Outcome<()> {
         let message = format!("`{found}` is reserved for the engine");
         let expected = "only helper functions, constants and structs beside the hooks";
         return Err(Diagnostic::new(Code::ReservedSurfaceConflict, message, expected, hint)
-            .at(&unit.file.place(pair[0].at..pair[1].range().end))
+            .at(&unit.file.span(pair[0].offset..pair[1].range().end))
             .with("token", found));
     }
     Ok(())
 }
 
 /// Refuses `var<workgroup>`, which is valid WGSL but has no meaning for a particle that is simulated on its own.
-pub fn check_globals(unit: &SourceUnit) -> Outcome<()> {
+pub fn check_globals(unit: &SourceUnit) -> Result<()> {
     let code = unit.tokens().code;
     let shared = code.windows(3).find(|window| window.iter().map(|token| token.text).eq(["var", "<", "workgroup"]));
     shared.map_or(Ok(()), |window| {

@@ -3,7 +3,7 @@
 use naga::{AddressSpace, Module, TypeInner};
 
 use super::{ir, library::PRELUDE, unit::SourceUnit};
-use crate::diagnostic::{Code, Diagnostic, Outcome, closest};
+use crate::effect::diagnostic::{Code, Diagnostic, Result, closest};
 
 /// The type of one parameter of a hook.
 pub struct Parameter {
@@ -49,7 +49,7 @@ impl Signature {
     }
 
     /// Checks that `unit` has a function of this name.
-    pub fn check_present(&self, unit: &SourceUnit, code: Code) -> Outcome<()> {
+    pub fn check_present(&self, unit: &SourceUnit, code: Code) -> Result<()> {
         if unit.declaration("fn", &self.name).is_some() {
             return Ok(());
         }
@@ -62,12 +62,12 @@ impl Signature {
         };
         let span = misspelt.and_then(|name| unit.declaration("fn", name));
         Err(Diagnostic::new(code, format!("there is no function `{}`", self.name), &*self.source_text, hint)
-            .at(&span.unwrap_or_else(|| unit.file.place(0..0)))
+            .at(&span.unwrap_or_else(|| unit.file.span(0..0)))
             .with("hook", &*self.name))
     }
 
     /// Checks that the function in the compiled `module` has this signature.
-    pub fn check(&self, module: &Module, unit: &SourceUnit, code: Code) -> Outcome<()> {
+    pub fn check(&self, module: &Module, unit: &SourceUnit, code: Code) -> Result<()> {
         let fits = ir::function(module, &self.name).is_some_and(|function| {
             let found = function.arguments.iter().map(|argument| match module.types[argument.ty].inner {
                 TypeInner::Pointer { base, space: AddressSpace::Function } => (module.types[base].name.as_ref(), true),
@@ -82,7 +82,7 @@ impl Signature {
         }
         let message = format!("`{}` has the wrong signature", self.name);
         Err(Diagnostic::new(code, message, &*self.source_text, format!("write `{}`", self.source_text))
-            .at(&unit.declaration("fn", &self.name).unwrap_or_else(|| unit.file.place(0..0)))
+            .at(&unit.declaration("fn", &self.name).unwrap_or_else(|| unit.file.span(0..0)))
             .with("hook", &*self.name))
     }
 }
@@ -96,8 +96,8 @@ pub fn outline(unit: &SourceUnit, keep: &[&str]) -> String {
         let body = tokens.body(name);
         let Some(close) = tokens.code.get(body.end) else { break };
         let blanked = match keep.contains(&tokens.code[name].text) {
-            true => tokens.code[body.start].at..close.at,
-            false => tokens.code[name - 1].at..close.range().end,
+            true => tokens.code[body.start].offset..close.offset,
+            false => tokens.code[name - 1].offset..close.range().end,
         };
         text.replace_range(blanked.clone(), &unit.blank(&blanked).1);
     }

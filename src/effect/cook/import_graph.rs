@@ -3,13 +3,13 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
-    Modules,
+    ModuleResolver,
     errors::shader_invalid,
     fingerprint, guards, library,
     unit::{Import, SourceUnit},
 };
-use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, SourceFile, did_you_mean},
+use crate::effect::{
+    diagnostic::{Code, Diagnostic, Result, SourceFile, did_you_mean},
     source::limits,
 };
 
@@ -45,14 +45,18 @@ impl ImportGraph {
 
     /// Follows the imports of an author's file. A missing or cyclic import is stored in `deferred` instead of being
     /// returned, because Program v3 reports it with the WGSL errors, after the errors in hooks and structs.
-    pub fn resolve(file: &Arc<SourceFile>, resolver: &dyn Modules, deferred: &mut Option<Diagnostic>) -> Outcome<Self> {
+    pub fn resolve(
+        file: &Arc<SourceFile>,
+        resolver: &dyn ModuleResolver,
+        deferred: &mut Option<Diagnostic>,
+    ) -> Result<Self> {
         let graph = Self::from_root(SourceUnit::read(file, &Default::default())?, resolver, deferred)?;
         graph.authored().try_for_each(guards::check_reserved)?;
         graph.authored().try_for_each(guards::check_globals)?;
         Ok(graph)
     }
 
-    fn from_root(root: SourceUnit, resolver: &dyn Modules, deferred: &mut Option<Diagnostic>) -> Outcome<Self> {
+    fn from_root(root: SourceUnit, resolver: &dyn ModuleResolver, deferred: &mut Option<Diagnostic>) -> Result<Self> {
         let root = Arc::new(root);
         let mut graph =
             Self { root: Arc::clone(&root), shared: Vec::new(), builtin: Vec::new(), library_copies: BTreeMap::new() };
@@ -75,10 +79,10 @@ impl ImportGraph {
     fn find_library_copies(
         &mut self,
         name: &'static str,
-        resolver: &dyn Modules,
+        resolver: &dyn ModuleResolver,
         import_stack: &mut Vec<&'static str>,
         visited: &mut Vec<&'static str>,
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         if visited.contains(&name) {
             return Ok(());
         }
@@ -103,7 +107,7 @@ impl ImportGraph {
 
     /// Builds the graph of a complete shader, which may have bindings and preprocessor defines of its own. The
     /// lines that its defines exclude are blanked, so that its defines and the engine's cannot affect each other.
-    pub fn of_custom_shader(root: SourceUnit, resolver: &dyn Modules) -> Outcome<Self> {
+    pub fn of_custom_shader(root: SourceUnit, resolver: &dyn ModuleResolver) -> Result<Self> {
         let mut unresolved = None;
         let mut graph = Self::from_root(root, resolver, &mut unresolved)?;
         for unit in &mut graph.shared {
@@ -145,10 +149,10 @@ impl ImportGraph {
     fn follow_imports(
         &mut self,
         unit: &SourceUnit,
-        resolver: &dyn Modules,
+        resolver: &dyn ModuleResolver,
         import_stack: &mut Vec<String>,
         deferred: &mut Option<Diagnostic>,
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         for import in &unit.imports {
             if let Some(name) = builtin_module(&import.path).filter(|name| !name.starts_with(library::ENGINE)) {
                 if !self.builtin.contains(&name) {
@@ -182,13 +186,13 @@ fn import_cycle(import_stack: &str, name: &str, import: &Import) -> Diagnostic {
 
 /// Reads a project's copy of a library module. Anyone may have written the copy, so it gets the same checks as an
 /// author's module.
-fn read_library_copy(name: &str, file: &Arc<SourceFile>) -> Outcome<SourceUnit> {
+fn read_library_copy(name: &str, file: &Arc<SourceFile>) -> Result<SourceUnit> {
     let unit = SourceUnit::read(file, &Default::default())?;
     guards::check_reserved(&unit)?;
     guards::check_globals(&unit)?;
     let refuse = |message: String| shader_invalid(message, "delete this file to use today's library");
     if unit.name.as_deref() != Some(name) {
-        return Err(refuse(format!("this copy lacks `#define_import_path {name}`")).at(&file.place(0..0)));
+        return Err(refuse(format!("this copy lacks `#define_import_path {name}`")).at(&file.span(0..0)));
     }
     match unit.imports.iter().find(|import| !builtin_module(&import.path).is_some_and(library::can_be_copied)) {
         Some(import) => {
@@ -199,7 +203,7 @@ fn read_library_copy(name: &str, file: &Arc<SourceFile>) -> Outcome<SourceUnit> 
 }
 
 /// Finds the project's shared module that an import refers to, and returns its name and its file.
-fn find_shared<'a>(import: &'a Import, resolver: &dyn Modules) -> Outcome<Option<(&'a str, Arc<SourceFile>)>> {
+fn find_shared<'a>(import: &'a Import, resolver: &dyn ModuleResolver) -> Result<Option<(&'a str, Arc<SourceFile>)>> {
     if import.path.starts_with(library::ENGINE) {
         return Ok(None);
     }
@@ -211,7 +215,7 @@ fn find_shared<'a>(import: &'a Import, resolver: &dyn Modules) -> Outcome<Option
     Ok(None)
 }
 
-fn unknown_module(import: &Import, resolver: &dyn Modules) -> Diagnostic {
+fn unknown_module(import: &Import, resolver: &dyn ModuleResolver) -> Diagnostic {
     let shared = resolver.shared_module_names();
     let available: Vec<&str> =
         shared.iter().map(String::as_str).chain(library::public().map(|(name, _)| -> &str { name })).collect();
@@ -222,8 +226,9 @@ fn unknown_module(import: &Import, resolver: &dyn Modules) -> Diagnostic {
         return Diagnostic::new(Code::ReflectionUnknownDataInterface, message, "a known data interface", hint)
             .at(&import.span);
     }
-    let nearest =
-        prefixes(&import.path).take(2).find_map(|name| crate::diagnostic::closest(name, available.iter().copied()));
+    let nearest = prefixes(&import.path)
+        .take(2)
+        .find_map(|name| crate::effect::diagnostic::closest(name, available.iter().copied()));
     let hint = match nearest {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None => "add a .wgsl file under the project root that starts with `#define_import_path` and the module's name"

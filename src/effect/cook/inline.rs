@@ -17,7 +17,7 @@ use super::{
     tokens::Tokens,
     unit::SourceUnit,
 };
-use crate::diagnostic::spliced;
+use crate::effect::diagnostic::replace_ranges;
 
 /// The generated function that replaces the constructor of `VfxCustom`, because export may add fields to the
 /// struct.
@@ -108,7 +108,7 @@ impl<'a> Inliner<'a> {
         let items = unit.items();
         let roles = roles(&unit.preprocessed, &tokens);
         let words = tokens.code.iter().enumerate();
-        let words = words.filter(|(index, token)| roles[*index] == Role::Global && range.contains(&token.at));
+        let words = words.filter(|(index, token)| roles[*index] == Role::Global && range.contains(&token.offset));
         let renamed = words.filter_map(|(index, token)| {
             let is_constructor_call = token.text.rsplit("::").next() == Some(CUSTOM)
                 && tokens.text(index + 1) == "("
@@ -189,7 +189,7 @@ fn root_cleanup_edits(root: &SourceUnit, tokens: &Tokens<'_>, adds_custom: bool)
         let Some((_, close)) = tokens.arguments(hook + 1) else { continue };
         let last = if tokens.text(close - 1) == "," { close - 2 } else { close - 1 };
         let custom_parameter = if adds_custom { ", unused_custom: ptr<function, VfxCustom>" } else { "" };
-        edits.push((tokens.code[last].range().end..tokens.code[close].at, custom_parameter.to_owned()));
+        edits.push((tokens.code[last].range().end..tokens.code[close].offset, custom_parameter.to_owned()));
     }
     edits
 }
@@ -226,7 +226,7 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
     if program.imports(COLLIDE) {
         edits.extend(inliner.tick_start_call());
     }
-    let mut body = spliced(&root.preprocessed, edits).trim().to_owned() + "\n";
+    let mut body = replace_ranges(&root.preprocessed, edits).trim().to_owned() + "\n";
     while let Some(PendingItem { unit, item, name }) = inliner.pending.pop() {
         let Some(range) = unit.item_range(&item) else { continue };
         let mut edits = inliner.rename_edits(unit, &range);
@@ -234,7 +234,7 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
         // A stand-in belongs to no module, so the edits above do not cover the name in its own declaration.
         edits.extend(unit.declaration("fn", &item).map(|span| (span.range, name)));
         let edits = edits.into_iter().map(|(edited, new)| (edited.start - range.start..edited.end - range.start, new));
-        _ = writeln!(body, "\n{}", spliced(&unit.preprocessed[range.clone()], edits));
+        _ = writeln!(body, "\n{}", replace_ranges(&unit.preprocessed[range.clone()], edits));
     }
     if inliner.constructs_custom {
         let map_fields = |line: fn(&Field) -> String| program.custom.iter().map(line).collect::<Vec<_>>();
@@ -250,7 +250,7 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
         false => format!("#import {module}::{{{}}}\n", Vec::from_iter(items.iter().map(String::as_str)).join(", ")),
     });
     let mut stages: Vec<_> = program.stages.iter().collect();
-    stages.sort_by_key(|stage| stage.place.range.start);
+    stages.sort_by_key(|stage| stage.span.range.start);
     let stages: String = stages.iter().map(|stage| stage.annotation() + "\n").collect();
     let text = format!(
         "{}{}{}\n{stages}{body}",

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::unit::{self, SourceUnit};
-use crate::diagnostic::SourceFile;
+use crate::effect::diagnostic::SourceFile;
 
 pub const PRELUDE: &str = "forgeax_vfx::prelude";
 pub const PLAYER: &str = "emberscope::player";

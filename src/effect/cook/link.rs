@@ -21,8 +21,8 @@ use super::{
     tokens::{Tokens, directive_tokens},
     unit::SourceUnit,
 };
-use crate::{
-    diagnostic::{Outcome, Place, spliced},
+use crate::effect::{
+    diagnostic::{Result, Span, replace_ranges},
     source::limits,
 };
 
@@ -35,7 +35,7 @@ struct CopiedItem<'a> {
     defining_unit: &'a SourceUnit,
     /// The text after the item's `=`, joined into one line.
     value: String,
-    span: Place,
+    span: Span,
 }
 
 /// Rewrites the files of one import graph for the composer.
@@ -84,9 +84,9 @@ impl<'a> Linker<'a> {
     }
 
     /// Rewrites `text` for the composer. `text` is the preprocessed text of `unit`, plus whatever the engine adds.
-    pub fn linked(&self, unit: &SourceUnit, text: &str) -> Outcome<String> {
+    pub fn linked(&self, unit: &SourceUnit, text: &str) -> Result<String> {
         let tokens = Tokens::of(text);
-        let bytes = |first: usize, last: usize| tokens.code[first].at..tokens.code[last].range().end;
+        let bytes = |first: usize, last: usize| tokens.code[first].offset..tokens.code[last].range().end;
         let imports =
             (0..tokens.code.len()).filter(|&index| tokens.text(index) == "#" && tokens.text(index + 1) == "import");
         let mut removed: Vec<_> =
@@ -96,7 +96,7 @@ impl<'a> Linker<'a> {
             removed.extend(aliases.map(|item| bytes(item.keyword, item.last)));
         }
         let mut output = Output { unit, copies: Vec::new() };
-        let text = spliced(text, removed.into_iter().map(|range| blank(text, range)));
+        let text = replace_ranges(text, removed.into_iter().map(|range| blank(text, range)));
         let mut linked = self.rewrite(&text, unit, &mut output, 0)?;
         let mut index = 0;
         while let Some(path) = output.copies.get(index) {
@@ -134,13 +134,7 @@ impl<'a> Linker<'a> {
 
     /// Rewrites text from `defining_unit` as it must be spelled in `output`. `depth` counts the aliases that are
     /// being expanded.
-    fn rewrite(
-        &self,
-        text: &str,
-        defining_unit: &SourceUnit,
-        output: &mut Output<'_>,
-        depth: usize,
-    ) -> Outcome<String> {
+    fn rewrite(&self, text: &str, defining_unit: &SourceUnit, output: &mut Output<'_>, depth: usize) -> Result<String> {
         let tokens = Tokens::of(text);
         let mut edits = Vec::new();
         let mut spellings: HashMap<&str, Option<String>> = HashMap::new();
@@ -155,11 +149,11 @@ impl<'a> Linker<'a> {
                 edits.extend(spellings[token.text].clone().map(|spelling| (token.range(), spelling)));
             }
         }
-        Ok(spliced(text, edits))
+        Ok(replace_ranges(text, edits))
     }
 
     /// Returns the full path of the module item that a word in `defining_unit` refers to, if it refers to one.
-    fn full_path(&self, defining_unit: &SourceUnit, word: &str) -> Outcome<Option<String>> {
+    fn full_path(&self, defining_unit: &SourceUnit, word: &str) -> Result<Option<String>> {
         let first = word.split("::").next().unwrap_or(word);
         let is_module = |path: &str| library::MODULES.contains_key(path) || self.items.contains_key(path);
         // A module's name without `::item` refers to nothing, so the author may use that word for something else.
@@ -182,11 +176,11 @@ impl<'a> Linker<'a> {
     }
 
     /// Returns the text that refers, in `output`, to the item with this full path.
-    fn spelling(&self, path: String, output: &mut Output<'_>, depth: usize) -> Outcome<String> {
+    fn spelling(&self, path: String, output: &mut Output<'_>, depth: usize) -> Result<String> {
         let local_item = path.rsplit_once("::").filter(|(module, _)| self.shared_name(output.unit) == Some(module));
         Ok(match (self.copied.get(&path), local_item) {
             (Some(alias), _) if alias.is_alias => {
-                if depth > limits::NESTING.most {
+                if depth > limits::NESTING_DEPTH.max {
                     return Err(shader_invalid("this alias is made of itself", "give it a real type").at(&alias.span));
                 }
                 // The space keeps a closing `>` apart from a following `=`.
@@ -237,7 +231,7 @@ fn naga_renames(member: &str) -> bool {
 /// Joins a range of tokens into one line, with one space for each run of spaces, line breaks and comments between
 /// them.
 fn on_one_line(tokens: &Tokens<'_>, range: Range<usize>) -> String {
-    let gap = |index: usize| if tokens.code[index - 1].range().end < tokens.code[index].at { " " } else { "" };
+    let gap = |index: usize| if tokens.code[index - 1].range().end < tokens.code[index].offset { " " } else { "" };
     range.flat_map(|index| [gap(index), tokens.text(index)]).collect()
 }
 

@@ -11,7 +11,7 @@ pub enum NumberKind {
     Signed,
     Unsigned,
     /// An integer without a suffix, which takes its type from its context.
-    Whole,
+    AbstractInt,
 }
 
 /// A numeric literal in a source file.
@@ -30,7 +30,7 @@ impl Literal {
             'i' => NumberKind::Signed,
             'u' => NumberKind::Unsigned,
             _ if text.contains(['.', 'e', 'E', 'f']) => NumberKind::Float,
-            _ => NumberKind::Whole,
+            _ => NumberKind::AbstractInt,
         };
         let value = text.trim_end_matches(['f', 'i', 'u']).parse().ok().filter(|value: &f64| value.is_finite())?;
         Some(Self { range, value, kind })
@@ -43,7 +43,7 @@ impl Literal {
             _ if value == self.value => value,
             NumberKind::Float => format!("{value:.3e}").parse().unwrap_or(self.value),
             NumberKind::Unsigned => value.round().max(0.0),
-            NumberKind::Signed | NumberKind::Whole => value.round(),
+            NumberKind::Signed | NumberKind::AbstractInt => value.round(),
         };
         if rounded.abs() < 1e30 { rounded + 0.0 } else { self.value }
     }
@@ -73,8 +73,8 @@ impl Tokens<'_> {
                 || previous.is_word() && previous.text != "return"
                 || matches!(previous.text, ")" | "]")
         });
-        match before(1).filter(|sign| sign.text == "-" && sign.range().end == token.at && !follows_value) {
-            Some(sign) => Literal::parse(&format!("-{}", token.text), sign.at..token.range().end),
+        match before(1).filter(|sign| sign.text == "-" && sign.range().end == token.offset && !follows_value) {
+            Some(sign) => Literal::parse(&format!("-{}", token.text), sign.offset..token.range().end),
             None => Literal::parse(token.text, token.range()),
         }
     }

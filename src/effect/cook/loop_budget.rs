@@ -10,7 +10,7 @@ use naga::{
 };
 
 use super::{import_graph::ImportGraph, ir, library, unit::SourceUnit};
-use crate::diagnostic::Place;
+use crate::effect::diagnostic::Span;
 
 /// The names of two private WGSL variables that the engine's entry points declare and read: the iteration counter,
 /// and the marker of the loop that has used the most iterations.
@@ -67,7 +67,7 @@ pub struct AuthoredLoop {
 
 impl AuthoredLoop {
     /// Finds the loop's `for`, `while` or `loop` keyword in this revision of the files.
-    pub fn span(&self, graph: &ImportGraph) -> Option<Place> {
+    pub fn span(&self, graph: &ImportGraph) -> Option<Span> {
         let unit = defining_unit(graph, &self.function)?;
         let tokens = unit.tokens();
         let name = ir::demangle(&self.function);

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::tokens::Tokens;
-use crate::{
-    diagnostic::{Outcome, SourceFile},
+use crate::effect::{
+    diagnostic::{Result, SourceFile},
     source::limits,
 };
 
 /// Checks the depth of brackets and the length of operator chains. The compiler recurses once for each open bracket
 /// and once for each operator of a chain.
-pub fn check_depth(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<()> {
+pub fn check_depth(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Result<()> {
     // `chains` has the length of the current operator chain inside each open bracket, and `total` is their sum.
     let mut chains = vec![0];
     let mut total = 0;
@@ -31,10 +31,10 @@ pub fn check_depth(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<()> {
         if matches!(token.text, "(" | "[" | "{") {
             chains.push(0);
         }
-        if chains.len() > limits::NESTING.most || total > limits::CHAIN.most {
-            let span = file.place(token.range());
-            limits::NESTING.check(chains.len() - 1, &span)?;
-            limits::CHAIN.check(total, &span)?;
+        if chains.len() > limits::NESTING_DEPTH.max || total > limits::CHAIN_LENGTH.max {
+            let span = file.span(token.range());
+            limits::NESTING_DEPTH.check(chains.len() - 1, &span)?;
+            limits::CHAIN_LENGTH.check(total, &span)?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::{collections::HashMap, hash::Hash};
 use rayon::prelude::*;
 
 /// Runs `compute` in parallel, once for each distinct key, and returns for every item the result of its key.
-pub fn once_each<I: Sync, K: Eq + Hash, T: Clone + Send>(
+pub fn par_map_deduplicated<I: Sync, K: Eq + Hash, T: Clone + Send>(
     items: &[I],
     key: impl Fn(&I) -> K,
     compute: impl Fn(&I) -> T + Sync,

@@ -58,7 +58,7 @@ pub struct Column {
     pub ty: ValueType,
     /// The offset of the field in 32-bit words, or `None` if the field is not stored and always has its initial
     /// value.
-    pub word: Option<usize>,
+    pub word_offset: Option<usize>,
     pub initial: Bits,
 }
 
@@ -66,7 +66,7 @@ impl Column {
     /// Creates a column that has the same value for every particle.
     pub fn constant(ty: ValueType, numbers: &[f64]) -> Self {
         let initial = ty.encode(numbers).unwrap_or_default();
-        Self { name: String::new(), is_custom: false, ty, word: None, initial }
+        Self { name: String::new(), is_custom: false, ty, word_offset: None, initial }
     }
 
     /// The field's name in tables and messages.
@@ -81,13 +81,13 @@ impl Column {
 
     /// Whether NaN or infinity in this field is a fault. An infinite lifetime is allowed.
     pub fn must_be_finite(&self) -> bool {
-        self.word.is_some() && !matches!(self.ty, ValueType::I32 | ValueType::U32) && self.title() != "lifetime"
+        self.word_offset.is_some() && !matches!(self.ty, ValueType::I32 | ValueType::U32) && self.title() != "lifetime"
     }
 
     /// Reads the field's value from the words of one stored particle.
     pub fn read(&self, particle_words: &[u32]) -> Bits {
         let mut bits = self.initial;
-        if let Some(word) = self.word {
+        if let Some(word) = self.word_offset {
             bits[..self.ty.width()].copy_from_slice(&particle_words[word..word + self.ty.width()]);
         }
         bits
@@ -96,14 +96,14 @@ impl Column {
 
 /// The layout of one particle in a pool.
 #[derive(Clone, Debug)]
-pub struct Record {
+pub struct ParticleLayout {
     /// The fields of `VfxParticle`, followed by those of `VfxCustom`.
     pub columns: Vec<Column>,
     /// The size of one particle, in lanes of four words.
     pub lanes: u32,
 }
 
-impl Record {
+impl ParticleLayout {
     pub(super) fn new(module: &Module, custom: &[Field]) -> Self {
         let written = written_fields(module);
         let core = CORE_FIELDS.iter().enumerate().map(|(index, field)| {
@@ -125,7 +125,7 @@ impl Record {
                 used.push(0);
                 used.len() - 1
             });
-            columns[index].word = Some(lane * 4 + used[lane]);
+            columns[index].word_offset = Some(lane * 4 + used[lane]);
             used[lane] += width;
         }
         Self { columns, lanes: used.len() as u32 }

@@ -2,34 +2,34 @@
 //! differently is a warning.
 
 use super::{
-    CookedEffect, CookedEmitter, Field, Interface, Look, Program, annotations,
+    CookedEffect, CookedEmitter, CookedRenderer, DataInterface, Field, Program, annotations,
     structs::{CUSTOM, PARAMETERS},
 };
-use crate::{
-    diagnostic::{Code, Diagnostic, Place, push_once},
-    source::{Blend, Facing, Named, Overflow, Renderer, RendererKind, Shape, is_guid},
+use crate::effect::{
+    diagnostic::{Code, Diagnostic, Span, push_once},
+    source::{Blend, Facing, Overflow, Renderer, RendererKind, Shape, SpannedName, is_guid},
 };
 
 const EXPORT_HINT: &str = "`emberscope export PATH -o NAME.pack.json` mends this";
 
 /// Builds the error for something that ForgeaX refuses.
-fn refused(span: &Place, what: impl std::fmt::Display, hint: &str) -> Diagnostic {
+fn refused(span: &Span, what: impl std::fmt::Display, hint: &str) -> Diagnostic {
     Diagnostic::new(Code::NotPortable, what.to_string(), "what ForgeaX takes and treats alike", hint).at(span)
 }
 
 /// Builds the warning for something that behaves differently in ForgeaX.
-fn differs(span: &Place, what: &str) -> Diagnostic {
+fn differs(span: &Span, what: &str) -> Diagnostic {
     refused(span, format_args!("in ForgeaX, {what}"), "judge the effect there too").warning()
 }
 
 /// Returns an error if an asset is referred to by anything but a GUID.
-fn not_a_guid(Named { name, place: span }: &Named, what: &str) -> Option<Diagnostic> {
+fn not_a_guid(SpannedName { name, span }: &SpannedName, what: &str) -> Option<Diagnostic> {
     (!is_guid(name))
         .then(|| refused(span, format_args!("ForgeaX finds a {what} only by its GUID, not as `{name}`"), EXPORT_HINT))
 }
 
 /// Lists everything in `effect` that ForgeaX would refuse or treat differently.
-pub fn not_portable(effect: &CookedEffect) -> Vec<Diagnostic> {
+pub fn portability_problems(effect: &CookedEffect) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     let struct_layouts = |program: &Program| {
         let fields = |fields: &[Field], has_defaults: bool| -> Vec<_> {
@@ -40,7 +40,7 @@ pub fn not_portable(effect: &CookedEffect) -> Vec<Diagnostic> {
     let first = &effect.emitters[0];
     for emitter in &effect.emitters {
         let mut emitter_problems = [check_emitter(emitter), check_program(&emitter.program)].concat();
-        for (renderer, cooked) in emitter.source.renderers.iter().zip(&emitter.looks) {
+        for (renderer, cooked) in emitter.source.renderers.iter().zip(&emitter.renderers) {
             emitter_problems.extend(check_renderer(renderer, cooked));
         }
         if struct_layouts(&emitter.program) != struct_layouts(&first.program) {
@@ -48,7 +48,7 @@ pub fn not_portable(effect: &CookedEffect) -> Vec<Diagnostic> {
                 "ForgeaX needs the same `{PARAMETERS}`, `{CUSTOM}` and defaults in `{}` as in `{}`",
                 emitter.source.id, first.source.id
             );
-            emitter_problems.push(refused(&emitter.source.module.place, message, EXPORT_HINT));
+            emitter_problems.push(refused(&emitter.source.module.span, message, EXPORT_HINT));
         }
         problems.extend(emitter_problems.into_iter().map(|problem| problem.with("emitterId", &*emitter.source.id)));
     }
@@ -57,7 +57,7 @@ pub fn not_portable(effect: &CookedEffect) -> Vec<Diagnostic> {
 
 /// Checks an emitter's module name, force fields and channels.
 fn check_emitter(CookedEmitter { source, program, grids, .. }: &CookedEmitter) -> Vec<Diagnostic> {
-    let Named { name, place: span } = &source.module;
+    let SpannedName { name, span } = &source.module;
     let mut problems: Vec<_> =
         source.force_fields.iter().filter_map(|field| not_a_guid(&field.grid.as_ref()?.0, "vector field")).collect();
     if name != super::DEFAULT_MODULE && (name.contains(['/', '\\']) || !name.ends_with(".vfx.wgsl")) {
@@ -67,7 +67,7 @@ fn check_emitter(CookedEmitter { source, program, grids, .. }: &CookedEmitter) -
             EXPORT_HINT,
         ));
     }
-    if program.uses(Interface::ForceFields) && !program.custom.is_empty() && !source.channels.is_empty() {
+    if program.uses(DataInterface::ForceFields) && !program.custom.is_empty() && !source.channels.is_empty() {
         let message = "ForgeaX has too few storage buffers for force fields, `VfxCustom` and channels on one emitter";
         problems.push(refused(span, message, "do without one of the three"));
     }
@@ -81,9 +81,9 @@ fn check_emitter(CookedEmitter { source, program, grids, .. }: &CookedEmitter) -
     }
     for channel in &source.channels {
         let message = "children are orange embers in the emitter that has the channel: `subEmitter`, `recursionDepth` and its `vfx_spawn` do nothing";
-        problems.push(differs(&channel.capacity_place, message));
+        problems.push(differs(&channel.capacity_span, message));
         if channel.overflow == Overflow::DropOldest {
-            problems.push(differs(&channel.capacity_place, "a full channel always drops the newest"));
+            problems.push(differs(&channel.capacity_span, "a full channel always drops the newest"));
         }
     }
     problems
@@ -109,9 +109,11 @@ fn check_program(program: &Program) -> Vec<Diagnostic> {
     }
     let is_imported = |name: &&str| root.imports.iter().any(|import| import.alias.as_deref() == Some(name));
     let missing = ["VfxParticle", "VfxSpawnContext", "VfxUpdateContext"].into_iter().filter(|name| !is_imported(name));
-    problems.extend(missing.map(|name| {
-        refused(&program.place, format_args!("ForgeaX needs `{name}` imported by that name"), EXPORT_HINT)
-    }));
+    problems.extend(
+        missing.map(|name| {
+            refused(&program.span, format_args!("ForgeaX needs `{name}` imported by that name"), EXPORT_HINT)
+        }),
+    );
 
     let tokens = root.tokens();
     for hook in ["vfx_spawn", "vfx_update"].map(|name| tokens.declaration("fn", name)).into_iter().flatten() {
@@ -151,11 +153,7 @@ fn check_program(program: &Program) -> Vec<Diagnostic> {
             && stage.id.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
         if !is_plain {
             let hint = "use at most 32 small letters and digits";
-            problems.push(refused(
-                &stage.place,
-                format_args!("ForgeaX cannot draw a stage named `{}`", stage.id),
-                hint,
-            ));
+            problems.push(refused(&stage.span, format_args!("ForgeaX cannot draw a stage named `{}`", stage.id), hint));
         }
     }
     let uses_material_random =
@@ -170,8 +168,8 @@ fn check_program(program: &Program) -> Vec<Diagnostic> {
 }
 
 /// Checks a renderer's asset references, and lists the settings that ForgeaX draws differently.
-fn check_renderer(renderer: &Renderer, cooked: &Look) -> Vec<Diagnostic> {
-    let span = &renderer.place;
+fn check_renderer(renderer: &Renderer, cooked: &CookedRenderer) -> Vec<Diagnostic> {
+    let span = &renderer.span;
     let is_built_in = cooked.shader.is_none();
     let mut problems = match &renderer.material {
         Some(name) => Vec::from_iter(not_a_guid(name, "material")),

@@ -10,15 +10,15 @@ use super::{
     import_graph::{ImportGraph, builtin_module},
     library,
     loop_budget::{self, AuthoredLoop},
-    particle_layout::Record,
-    stages::{self, Stage},
+    particle_layout::ParticleLayout,
+    stages::{self, CustomStage},
     structs::{self, CUSTOM, Field, PARAMETERS, StructDeclaration},
     tick_cost::TickCost,
     tick_glue,
-    uniform_literals::{self, Numbers, code_fingerprint, hoist_numbers},
+    uniform_literals::{self, HoistedLiterals, code_fingerprint, hoist_numbers},
 };
-use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, Place, SourceFile},
+use crate::effect::{
+    diagnostic::{Code, Diagnostic, Result, SourceFile, Span},
     source::RandomStream,
 };
 
@@ -28,14 +28,14 @@ pub const LOOP_BUDGET: u32 = 16_384;
 /// A data interface: input from outside the particle that a module can import.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
-pub enum Interface {
+pub enum DataInterface {
     Camera,
     SceneDepth,
     Noise,
     ForceFields,
 }
 
-impl Interface {
+impl DataInterface {
     /// The interface's name in snapshots and descriptors, such as `vfx:scene-depth`.
     pub fn token(self) -> String {
         format!("vfx:{self}").replace('_', "-")
@@ -71,29 +71,29 @@ pub struct Program {
     pub fingerprint: String,
     pub shader: Arc<TickShader>,
     /// The numeric literals of the author's code, which the shader reads from a uniform.
-    pub numbers: Box<Numbers>,
+    pub numbers: Box<HoistedLiterals>,
     /// The size in bytes of the constant arrays that the code uses as look-up tables.
     pub table_bytes: usize,
-    pub record: Record,
+    pub layout: ParticleLayout,
     pub parameters: Vec<Field>,
     pub custom: Vec<Field>,
     /// The custom stages, in the order in which they run.
-    pub stages: Vec<Stage>,
-    pub interfaces: Vec<Interface>,
+    pub stages: Vec<CustomStage>,
+    pub interfaces: Vec<DataInterface>,
     /// The import paths of the modules that the program uses.
     pub imports: Vec<String>,
     /// An empty span at the start of the file that has the hooks.
-    pub place: Place,
+    pub span: Span,
     pub(super) graph: ImportGraph,
 }
 
 impl Program {
     /// The files of the project's shared modules that the program uses.
-    pub fn shared(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+    pub fn shared_modules(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
         self.graph.shared.iter().map(|unit| &unit.file)
     }
 
-    pub fn uses(&self, interface: Interface) -> bool {
+    pub fn uses(&self, interface: DataInterface) -> bool {
         self.interfaces.contains(&interface)
     }
 
@@ -119,17 +119,17 @@ impl Program {
         let expected = format!("at most {LOOP_BUDGET} turns over all hooks and stages");
         let hint = "make sure that the loop changes what its condition tests, or make it shorter";
         let span = self.shader.loops.get(loop_budget::marked_loop(marker)).and_then(|found| found.span(&self.graph));
-        Diagnostic::new(Code::LoopBudgetExceeded, message, expected, hint).at(span.as_ref().unwrap_or(&self.place))
+        Diagnostic::new(Code::LoopBudgetExceeded, message, expected, hint).at(span.as_ref().unwrap_or(&self.span))
     }
 
-    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, caches: &ProgramCaches) -> Outcome<Arc<Self>> {
+    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, caches: &ProgramCaches) -> Result<Arc<Self>> {
         let mut unresolved = None;
         let graph = ImportGraph::resolve(file, resolver, &mut unresolved)?;
         let random = resolver.random();
         match unresolved {
             None => caches
                 .programs
-                .get_or_make(format!("{} {random}", graph.cache_key()), || Self::new(&graph, random, None, caches)),
+                .get_or_create(format!("{} {random}", graph.cache_key()), || Self::new(&graph, random, None, caches)),
             unresolved => Self::new(&graph, random, unresolved, caches).map(Arc::new),
         }
     }
@@ -139,7 +139,7 @@ impl Program {
         random: RandomStream,
         unresolved: Option<Diagnostic>,
         caches: &ProgramCaches,
-    ) -> Outcome<Self> {
+    ) -> Result<Self> {
         let root = &graph.root;
         let module_interface = ModuleInterface::read(graph)?;
         let interfaces = read_interfaces(graph)?;
@@ -151,7 +151,7 @@ impl Program {
             ("FORGEAX_VFX_CUSTOM", module_interface.custom.is_some()),
             ("FORGEAX_VFX_STREAM", random == RandomStream::Forgeax),
             ("FORGEAX_VFX_COLLIDES", graph.builtin.contains(&library::COLLIDE)),
-            ("FORGEAX_VFX_CAMERA", interfaces.contains(&Interface::Camera)),
+            ("FORGEAX_VFX_CAMERA", interfaces.contains(&DataInterface::Camera)),
         ];
         let defines: Vec<_> =
             optional_defines.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect();
@@ -162,10 +162,10 @@ impl Program {
         let mut authored_module =
             authored_module.map_err(|error| module_interface.root_cause(graph).unwrap_or(error))?;
         let (parameters, custom) = module_interface.reflect(graph, &authored_module)?;
-        let span = root.file.place(0..0);
+        let span = root.file.span(0..0);
         compile_cost::check_size(&authored_module, &span)?;
 
-        let layout = Record::new(&authored_module, &custom);
+        let layout = ParticleLayout::new(&authored_module, &custom);
         let table_bytes = compile_cost::table_bytes(&authored_module);
         let parameters_path = module_interface.parameters.as_ref().map(StructDeclaration::path);
         let custom_path = module_interface.custom.as_ref().map(StructDeclaration::path);
@@ -189,12 +189,12 @@ impl Program {
         // code may not call.
         let library_copies = graph.library_copies.values().map(|unit| &unit.file.text);
         let shader_key = fingerprint(parts.iter().chain([&constants, &glue]).chain(library_copies));
-        let shader = caches.tick_shaders.get_or_make(shader_key.clone(), || {
+        let shader = caches.tick_shaders.get_or_create(shader_key.clone(), || {
             let entry = library::file("engine/sim/tick_entry.wgsl");
             let mut module = compose(graph, &format!("{text}\n{constants}\n{glue}\n{}", entry.text), &defines)?;
             hoist_numbers(&mut module);
             let loops = loop_budget::limit_loops(&mut module, graph, LOOP_BUDGET);
-            Outcome::Ok(TickShader {
+            Result::<_>::Ok(TickShader {
                 fingerprint: shader_key,
                 cost: TickCost::of(&module, graph, &module_interface.stages),
                 module,
@@ -210,14 +210,14 @@ impl Program {
             shader,
             numbers,
             table_bytes,
-            record: layout,
+            layout,
             parameters,
             custom,
             stages: module_interface.stages,
             interfaces,
             imports: graph.module_names(),
             graph: graph.clone(),
-            place: span,
+            span,
         })
     }
 }
@@ -226,13 +226,13 @@ impl Program {
 struct ModuleInterface<'a> {
     /// Each function that the engine calls, with the diagnostic code to report if its signature is wrong.
     signatures: Vec<(Signature, Code)>,
-    stages: Vec<Stage>,
+    stages: Vec<CustomStage>,
     parameters: Option<StructDeclaration<'a>>,
     custom: Option<StructDeclaration<'a>>,
 }
 
 impl<'a> ModuleInterface<'a> {
-    fn read(graph: &'a ImportGraph) -> Outcome<Self> {
+    fn read(graph: &'a ImportGraph) -> Result<Self> {
         let custom = structs::find(graph, CUSTOM);
         let mut signatures = Vec::new();
         for (name, context) in [("vfx_spawn", "VfxSpawnContext"), ("vfx_update", "VfxUpdateContext")] {
@@ -243,7 +243,7 @@ impl<'a> ModuleInterface<'a> {
         let stages = stages::read(&graph.root)?;
         for stage in &stages {
             let entry = Signature::of_particle(&stage.entry, "VfxUpdateContext", None);
-            entry.check_present(&graph.root, Code::StageEntryMissing).map_err(|error| error.at(&stage.place))?;
+            entry.check_present(&graph.root, Code::StageEntryMissing).map_err(|error| error.at(&stage.span))?;
             signatures.push((entry, Code::StageEntryInvalid));
         }
         structs::check_declarations(graph)?;
@@ -262,7 +262,7 @@ impl<'a> ModuleInterface<'a> {
     }
 
     /// Checks the signatures, and gives the fields of `VfxParameters` and `VfxCustom`.
-    fn reflect(&self, graph: &ImportGraph, module: &naga::Module) -> Outcome<(Vec<Field>, Vec<Field>)> {
+    fn reflect(&self, graph: &ImportGraph, module: &naga::Module) -> Result<(Vec<Field>, Vec<Field>)> {
         self.signatures.iter().try_for_each(|(signature, code)| signature.check(module, &graph.root, *code))?;
         let fields = |declared: &Option<StructDeclaration<'_>>| {
             declared.as_ref().map_or(Ok(Vec::new()), |declared| declared.reflect(module))
@@ -281,16 +281,16 @@ impl<'a> ModuleInterface<'a> {
                 .parameters
                 .iter()
                 .chain(&self.custom)
-                .find_map(|declared| declared.unknown_type_at(error.place.as_ref()?)),
+                .find_map(|declared| declared.unknown_type_at(error.span.as_ref()?)),
         }
     }
 }
 
 /// Lists the data interfaces that the graph imports, and checks that the root imports each only once.
-fn read_interfaces(graph: &ImportGraph) -> Outcome<Vec<Interface>> {
-    let mut imported: Vec<(Interface, &Place)> = Vec::new();
+fn read_interfaces(graph: &ImportGraph) -> Result<Vec<DataInterface>> {
+    let mut imported: Vec<(DataInterface, &Span)> = Vec::new();
     for import in graph.root.imports.iter().filter(|import| import.alias.is_some()) {
-        let Some(interface) = builtin_module(&import.path).and_then(Interface::of) else { continue };
+        let Some(interface) = builtin_module(&import.path).and_then(DataInterface::of) else { continue };
         if imported.iter().any(|(other, span)| *other == interface && **span != import.span) {
             let message = format!("the data interface `{interface}` is imported twice");
             return Err(Diagnostic::new(
@@ -303,7 +303,7 @@ fn read_interfaces(graph: &ImportGraph) -> Outcome<Vec<Interface>> {
         }
         imported.push((interface, &import.span));
     }
-    Ok(graph.builtin.iter().filter_map(|module| Interface::of(module)).collect())
+    Ok(graph.builtin.iter().filter_map(|module| DataInterface::of(module)).collect())
 }
 
 /// Whether the author's code compiles by itself, without the engine's part of the shader.
@@ -314,7 +314,7 @@ pub(super) fn compiles(graph: &ImportGraph) -> bool {
 }
 
 /// Checks a shared module by itself, for when no effect imports it yet.
-pub fn check_shared_module(file: &Arc<SourceFile>, resolver: &dyn Resolver) -> Outcome<()> {
+pub fn check_shared_module(file: &Arc<SourceFile>, resolver: &dyn Resolver) -> Result<()> {
     let mut unresolved = None;
     let graph = ImportGraph::resolve(file, resolver, &mut unresolved)?;
     unresolved.map_or(Ok(()), Err)?;

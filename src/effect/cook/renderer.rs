@@ -7,16 +7,16 @@ use glam::UVec2;
 use super::{
     Cache,
     fragment::FragmentHook,
-    particle_layout::{Column, Record},
-    pass::{OwnShader, PassShader, VertexContract},
+    particle_layout::{Column, ParticleLayout},
+    pass::{CustomShader, PassShader, VertexContract},
     resolver::Resolver,
     value::ValueType,
 };
-use crate::{
-    diagnostic::{Checked, Code, Diagnostic, Mistakes, Outcome, Place, did_you_mean},
+use crate::effect::{
+    diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, Span, did_you_mean},
     source::{
-        Blend, Mapping, Material, Mesh, MeshSize, MipLayout, Named, RenderState, Renderer, Sampler, Semantic, Shape,
-        Sheet, Sorting, Texture,
+        AttributeMapping, Blend, Material, Mesh, MeshSize, MipLayout, RenderState, Renderer, Sampler, Semantic, Shape,
+        Sorting, SpannedName, Texture, TextureSheet,
     },
 };
 
@@ -29,7 +29,7 @@ pub(super) struct MaterialCaches {
 
 /// The assets, shaders and render state that one renderer draws with, beyond what its own JSON says.
 #[derive(Debug)]
-pub struct Look {
+pub struct CookedRenderer {
     pub material: Material,
     pub texture: Option<Arc<Texture>>,
     pub hook: Option<Arc<FragmentHook>>,
@@ -42,13 +42,13 @@ pub struct Look {
     /// The size of the triangles in `mesh_range`.
     pub mesh_size: MeshSize,
     /// Whether `mesh` was reordered by [`Mesh::insides_first`], so that a transparent mesh shows its inside.
-    pub shows_insides: bool,
+    pub draws_back_faces_first: bool,
     /// The built-in blend mode that is closest to `state`. This mode decides the draw order.
     pub blend: Blend,
     /// The exact blend, depth and cull state.
     pub state: RenderState,
     /// The material's custom shader, which replaces the built-in shading.
-    pub shader: Option<OwnShader>,
+    pub shader: Option<CustomShader>,
     /// The particle field that feeds each of the material's four input lanes.
     pub inputs: [Option<Column>; 4],
     /// The particle fields that the renderer's `attributes` map to semantics.
@@ -69,7 +69,7 @@ fn accepted_types(semantic: Semantic) -> &'static [ValueType] {
 
 fn renderer_invalid(
     path: String,
-    span: &Place,
+    span: &Span,
     message: String,
     expected: String,
     hint: impl Into<Box<str>>,
@@ -77,10 +77,10 @@ fn renderer_invalid(
     Diagnostic::new(Code::RendererInvalid, message, expected, hint).at(span).with("path", path)
 }
 
-impl Look {
+impl CookedRenderer {
     /// Returns the particle field that feeds `semantic`: the field that the renderer maps to it, or else the
     /// default.
-    pub fn attribute(&self, semantic: Semantic, renderer: &Renderer, layout: &Record) -> Column {
+    pub fn attribute(&self, semantic: Semantic, renderer: &Renderer, layout: &ParticleLayout) -> Column {
         if let Some((_, column)) = self.attributes.iter().find(|(mapped, _)| *mapped == semantic) {
             return column.clone();
         }
@@ -104,14 +104,14 @@ impl Look {
     }
 
     /// Whether pixels of low alpha are discarded. A mesh that is opaque only by default ignores its alpha.
-    pub fn cuts_out(&self) -> bool {
+    pub fn uses_alpha_test(&self) -> bool {
         self.blend == Blend::OpaqueCutout
             && self.shader.is_none()
             && (self.mesh.is_none() || self.material.blend.is_some())
     }
 
     /// Returns the flipbook sheet that the built-in shading plays, if there is one.
-    pub fn sheet(&self, renderer: &Renderer) -> Option<Sheet> {
+    pub fn sheet(&self, renderer: &Renderer) -> Option<TextureSheet> {
         match renderer.shape {
             Shape::Billboard { sheet, .. } => sheet.or(self.material.sheet),
             _ => None,
@@ -141,28 +141,31 @@ impl Look {
     pub(super) fn cook(
         renderer: &Renderer,
         path: &str,
-        layout: Option<&Record>,
+        layout: Option<&ParticleLayout>,
         resolver: &dyn Resolver,
         caches: &MaterialCaches,
         warnings: &mut Vec<Diagnostic>,
-        mistakes: &mut Mistakes,
+        mistakes: &mut ErrorList,
     ) -> Option<Self> {
-        let attributes =
-            renderer.attributes.iter().filter_map(|mapping| mistakes.keep(resolve_mapping(mapping, path, layout?)));
+        let attributes = renderer
+            .attributes
+            .iter()
+            .filter_map(|mapping| mistakes.ok_or_record(resolve_mapping(mapping, path, layout?)));
         let attributes = attributes.collect();
         let found = match &renderer.material {
-            Some(name) => mistakes.keep(resolver.material(name, renderer.kind(), warnings)),
+            Some(name) => mistakes.ok_or_record(resolver.material(name, renderer.kind(), warnings)),
             None => Some(Material::builtin(true).into()),
         };
         let mesh = match &renderer.shape {
-            Shape::Mesh { mesh, submesh, .. } => {
-                mistakes.keep(find_mesh(mesh, *submesh, path, resolver)).map(|(mesh, range)| (Some(mesh), range))
-            }
+            Shape::Mesh { mesh, submesh, .. } => mistakes
+                .ok_or_record(find_mesh(mesh, *submesh, path, resolver))
+                .map(|(mesh, range)| (Some(mesh), range)),
             _ => Some((None, 0..0)),
         };
         let found = found?;
         let inputs = layout.map(|layout| link_inputs(renderer, &found.material, path, layout, mistakes));
-        let hook = mistakes.keep(found.hook.map(|file| FragmentHook::cook(&file, resolver, &caches.hooks)).transpose());
+        let hook = mistakes
+            .ok_or_record(found.hook.map(|file| FragmentHook::cook(&file, resolver, &caches.hooks)).transpose());
         let inputs = inputs?;
         let hook = hook?;
         let (mesh, mut mesh_range) = mesh?;
@@ -176,15 +179,15 @@ impl Look {
             kind: renderer.kind(),
             lanes: inputs.iter().rposition(Option::is_some).map_or(0, |last| last as u32 + 1),
         };
-        let shader = found.with_shader.and_then(|(material, textures)| {
-            OwnShader::cook(material, textures, contract, &renderer.place, resolver, &caches.passes, warnings)
+        let shader = found.custom_shader.and_then(|(material, textures)| {
+            CustomShader::cook(material, textures, contract, &renderer.span, resolver, &caches.passes, warnings)
         });
         let mut state = match (&shader, found.material.state) {
-            (Some(custom), _) => custom.material.own_pass(contract.kind).and_then(|pass| pass.state),
+            (Some(custom), _) => custom.material.custom_pass(contract.kind).and_then(|pass| pass.state),
             // The built-in mesh shader outputs premultiplied colours, and an opaque mesh is lit through its depth.
             // So the blend equation stays built in, and an opaque mesh always writes depth.
             (None, Some(requested)) => {
-                let built_in = RenderState::of(blend);
+                let built_in = RenderState::from_blend(blend);
                 Some(RenderState {
                     blend: built_in.blend,
                     writes_depth: requested.writes_depth || built_in.writes_depth,
@@ -193,11 +196,11 @@ impl Look {
             }
             (None, None) => None,
         }
-        .unwrap_or(RenderState::of(blend));
+        .unwrap_or(RenderState::from_blend(blend));
         let shows_insides = mesh.is_some() && blend == Blend::Alpha && state.cull.is_none() && shader.is_none();
         let mut drawn_mesh = mesh.clone();
         if shows_insides {
-            drawn_mesh = drawn_mesh.map(|mesh| Arc::new(mesh.insides_first(mesh_range.clone())));
+            drawn_mesh = drawn_mesh.map(|mesh| Arc::new(mesh.back_faces_first(mesh_range.clone())));
             mesh_range = 0..mesh_range.len() as u32 * 3;
             state.cull = Some(wgpu::Face::Back);
         }
@@ -210,9 +213,9 @@ impl Look {
             mesh: drawn_mesh,
             mesh_range,
             mesh_size,
-            shows_insides,
+            draws_back_faces_first: shows_insides,
             authored_mesh: mesh,
-            blend: state.mode(),
+            blend: state.blend_mode(),
             state,
             shader,
             attributes,
@@ -234,14 +237,14 @@ fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
         _ if material.stretch > 0.0 => ("stretch", "only billboards stretch; remove it"),
         _ => return None,
     };
-    let Named { name, place: span } = renderer.material.as_ref()?;
+    let SpannedName { name, span } = renderer.material.as_ref()?;
     let message = format!("`{key}` in the material `{name}` does nothing on a {}", renderer.kind());
     Some(Diagnostic::new(Code::MaterialKeyUnused, message, "keys that this renderer uses", hint).warning().at(span))
 }
 
 /// Loads a mesh, and returns it with the range of its indices that is drawn.
 fn find_mesh(
-    name: &Named,
+    name: &SpannedName,
     submesh: Option<u32>,
     path: &str,
     resolver: &dyn Resolver,
@@ -253,7 +256,7 @@ fn find_mesh(
         let hint = format!("use a `submesh` from 0 to {}", count - 1);
         return Err(renderer_invalid(
             format!("{path}.submesh"),
-            &name.place,
+            &name.span,
             message,
             format!("one of its {count} submeshes"),
             hint,
@@ -264,8 +267,8 @@ fn find_mesh(
 }
 
 /// Finds the particle field that one entry of a renderer's `attributes` names, and checks its type.
-fn resolve_mapping(mapping: &Mapping, path: &str, layout: &Record) -> Outcome<(Semantic, Column)> {
-    let Mapping { semantic, is_custom, field } = mapping;
+fn resolve_mapping(mapping: &AttributeMapping, path: &str, layout: &ParticleLayout) -> Result<(Semantic, Column)> {
+    let AttributeMapping { semantic, is_custom, field } = mapping;
     let types: Vec<_> = accepted_types(*semantic).iter().map(ToString::to_string).collect();
     let refuse = |message| {
         let candidates = layout
@@ -274,7 +277,7 @@ fn resolve_mapping(mapping: &Mapping, path: &str, layout: &Record) -> Outcome<(S
             .filter(|column| column.is_custom == *is_custom && accepted_types(*semantic).contains(&column.ty));
         let hint = did_you_mean(&field.name, candidates.map(|column| &*column.name));
         let expected = format!("a field of type {}", types.join(" or "));
-        Err(renderer_invalid(format!("{path}.attributes.{semantic}"), &field.place, message, expected, hint))
+        Err(renderer_invalid(format!("{path}.attributes.{semantic}"), &field.span, message, expected, hint))
     };
     match layout.column(&field.name, *is_custom) {
         Some(column) if accepted_types(*semantic).contains(&column.ty) => Ok((*semantic, column.clone())),
@@ -290,12 +293,12 @@ fn link_inputs(
     renderer: &Renderer,
     material: &Material,
     path: &str,
-    layout: &Record,
-    mistakes: &mut Mistakes,
+    layout: &ParticleLayout,
+    mistakes: &mut ErrorList,
 ) -> [Option<Column>; 4] {
     let mut lanes = [const { None }; 4];
     for (index, input) in renderer.material_inputs.iter().enumerate() {
-        if let Some((lane, column)) = mistakes.keep(link_input(input, index, material, path, layout)) {
+        if let Some((lane, column)) = mistakes.ok_or_record(link_input(input, index, material, path, layout)) {
             lanes[lane] = Some(column);
         }
     }
@@ -304,12 +307,12 @@ fn link_inputs(
 
 /// Returns the lane and the particle field for the entry at `index` in a renderer's `materialInputs`.
 fn link_input(
-    Named { name, place: span }: &Named,
+    SpannedName { name, span }: &SpannedName,
     index: usize,
     material: &Material,
     path: &str,
-    layout: &Record,
-) -> Outcome<(usize, Column)> {
+    layout: &ParticleLayout,
+) -> Result<(usize, Column)> {
     let path = format!("{path}.materialInputs");
     let Some(column) = layout.column(name, true).or_else(|| layout.column(name, false)) else {
         let hint = did_you_mean(name, layout.columns.iter().map(|column| &*column.name));
@@ -354,7 +357,7 @@ fn link_input(
 }
 
 /// Checks that all renderers of an emitter that sort by a custom key use the same field of `VfxCustom`.
-pub(super) fn check_sort_keys(renderers: &[Renderer]) -> Outcome<()> {
+pub(super) fn check_sort_keys(renderers: &[Renderer]) -> Result<()> {
     let mut shared_key: Option<&str> = None;
     for (index, renderer) in renderers.iter().enumerate() {
         if !matches!(renderer.sorting, Sorting::CustomAscending | Sorting::CustomDescending) {
@@ -373,12 +376,12 @@ pub(super) fn check_sort_keys(renderers: &[Renderer]) -> Outcome<()> {
             renderer.attributes.iter().find(|mapping| mapping.semantic == Semantic::Sort && mapping.is_custom)
         else {
             let hint = r#"add "attributes": {"sort": {"source": "custom", "name": "FIELD"}}"#;
-            return refuse(&renderer.place, format!("`{}` has no Custom field to sort by", renderer.sorting), hint);
+            return refuse(&renderer.span, format!("`{}` has no Custom field to sort by", renderer.sorting), hint);
         };
         let first = *shared_key.get_or_insert(&key.field.name);
         if first != key.field.name {
             let message = format!("one renderer sorts by `{first}` and another by `{}`", key.field.name);
-            return refuse(&key.field.place, message, "sort both by the same field");
+            return refuse(&key.field.span, message, "sort both by the same field");
         }
     }
     Ok(())

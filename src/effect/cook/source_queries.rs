@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::{Program, import_graph::ImportGraph, program, scopes::Role, tokens::Token, unit::SourceUnit};
-use crate::diagnostic::{Place, SourceFile, spliced};
+use crate::effect::diagnostic::{SourceFile, Span, replace_ranges};
 
 /// The names that the author gave to the first two parameters of a hook.
 pub struct HookNames {
@@ -26,8 +26,8 @@ impl HookNames {
 impl Program {
     /// Returns the span of the name of a function in the program's module, or the module's start if there is no
     /// such function.
-    pub fn hook_place(&self, name: &str) -> Place {
-        self.graph.root.declaration("fn", name).unwrap_or_else(|| self.place.clone())
+    pub fn hook_span(&self, name: &str) -> Span {
+        self.graph.root.declaration("fn", name).unwrap_or_else(|| self.span.clone())
     }
 
     pub fn hook_names(&self, hook: &str) -> HookNames {
@@ -35,7 +35,7 @@ impl Program {
     }
 
     /// Finds the statements of the function `hook` that assign to a field with this name, or to a component of it.
-    pub fn assignments(&self, hook: &str, field: &str) -> Vec<Place> {
+    pub fn assignments(&self, hook: &str, field: &str) -> Vec<Span> {
         self.statements(hook, |statement| {
             let target = statement.split(|token| token.text == "=").next().unwrap_or_default();
             let target: String = target.iter().map(|token| token.text).collect();
@@ -50,7 +50,7 @@ impl Program {
 
     /// Finds the statements of `hook` that pass the particle, or a pointer to this field of it, to one of the
     /// author's functions.
-    pub fn calls_with_particle(&self, hook: &str, field: &str) -> Vec<Place> {
+    pub fn calls_with_particle(&self, hook: &str, field: &str) -> Vec<Span> {
         let root = &self.graph.root;
         let particle = self.hook_names(hook).particle;
         self.statements(hook, |statement| {
@@ -64,13 +64,13 @@ impl Program {
     }
 
     /// Finds the statements of `hook` that end in a semicolon and satisfy `is_wanted`.
-    fn statements(&self, hook: &str, is_wanted: impl Fn(&[Token<'_>]) -> bool) -> Vec<Place> {
+    fn statements(&self, hook: &str, is_wanted: impl Fn(&[Token<'_>]) -> bool) -> Vec<Span> {
         let tokens = self.graph.root.tokens();
         let body = tokens.declaration("fn", hook).map_or(&[][..], |index| &tokens.code[tokens.body(index)]);
         let statements = body.split_inclusive(|token| matches!(token.text, ";" | "{" | "}"));
         let spans = statements.filter_map(|statement| {
             let last = statement.last().filter(|last| last.text == ";" && is_wanted(statement))?;
-            Some(self.place.file.place(statement[0].at..last.range().end))
+            Some(self.span.file.span(statement[0].offset..last.range().end))
         });
         spans.collect()
     }
@@ -97,9 +97,9 @@ impl Program {
     }
 
     /// Whether the program's module still compiles when the text at `span` is replaced by `replacement`.
-    pub fn compiles_with(&self, span: &Place, replacement: &str) -> bool {
-        let text = spliced(&self.place.file.text, [(span.range.clone(), replacement.to_owned())]);
-        let root = SourceUnit::read(&SourceFile::new(&*self.place.file.name, &text), &Default::default());
+    pub fn compiles_with(&self, span: &Span, replacement: &str) -> bool {
+        let text = replace_ranges(&self.span.file.text, [(span.range.clone(), replacement.to_owned())]);
+        let root = SourceUnit::read(&SourceFile::new(&*self.span.file.name, &text), &Default::default());
         root.is_ok_and(|root| program::compiles(&ImportGraph { root: Arc::new(root), ..self.graph.clone() }))
     }
 

@@ -6,7 +6,7 @@ use super::{
     annotations::{self, Annotation},
     unit::SourceUnit,
 };
-use crate::diagnostic::{Code, Diagnostic, Outcome, Place, did_you_mean};
+use crate::effect::diagnostic::{Code, Diagnostic, Result, Span, did_you_mean};
 
 const KEYS: [&str; 5] = ["entry", "domain", "resources", "dependsOn", "iterationBudget"];
 const RESOURCES: [&str; 10] = [
@@ -36,7 +36,7 @@ pub struct ResourceAccess {
 
 /// A custom stage: a function that runs on every particle after `vfx_update`.
 #[derive(Clone, Debug)]
-pub struct Stage {
+pub struct CustomStage {
     pub id: String,
     /// The name of the WGSL function that the stage runs.
     pub entry: String,
@@ -44,10 +44,10 @@ pub struct Stage {
     pub depends_on: Vec<String>,
     /// How many times the function runs in each tick.
     pub iterations: u32,
-    pub place: Place,
+    pub span: Span,
 }
 
-impl Stage {
+impl CustomStage {
     /// Formats the annotation that declares the stage, in the only spelling that ForgeaX reads.
     pub(super) fn annotation(&self) -> String {
         let Self { id, entry, iterations, .. } = self;
@@ -61,19 +61,19 @@ impl Stage {
     }
 }
 
-fn stage_error(code: Code, span: &Place, message: String, hint: impl Into<Box<str>>) -> Diagnostic {
+fn stage_error(code: Code, span: &Span, message: String, hint: impl Into<Box<str>>) -> Diagnostic {
     Diagnostic::new(code, message, format!("a directive like `{EXAMPLE}`"), hint).at(span)
 }
 
 /// Reads the unit's stages and returns them in execution order: as declared, except that dependencies come first.
-pub fn read(unit: &SourceUnit) -> Outcome<Vec<Stage>> {
-    let mut stages: Vec<Stage> = Vec::new();
+pub fn read(unit: &SourceUnit) -> Result<Vec<CustomStage>> {
+    let mut stages: Vec<CustomStage> = Vec::new();
     for Annotation { text, span } in annotations::find(unit, annotations::STAGE) {
-        crate::source::limits::STAGES.check(stages.len() + 1, &span)?;
+        crate::effect::source::limits::STAGES.check(stages.len() + 1, &span)?;
         let stage = parse(&text.split_whitespace().collect::<Vec<_>>(), span)?;
         if stages.iter().any(|other| other.id == stage.id) {
             let message = format!("two stages are named `{}`", stage.id);
-            return Err(stage_error(Code::StageEntryInvalid, &stage.place, message, "rename one of the two"));
+            return Err(stage_error(Code::StageEntryInvalid, &stage.span, message, "rename one of the two"));
         }
         stages.push(stage);
     }
@@ -86,7 +86,7 @@ pub fn read(unit: &SourceUnit) -> Outcome<Vec<Stage>> {
     Ok(order.into_iter().map(|index| stages[index].clone()).collect())
 }
 
-fn parse(words: &[&str], span: Place) -> Outcome<Stage> {
+fn parse(words: &[&str], span: Span) -> Result<CustomStage> {
     let malformed =
         |message: String| stage_error(Code::StageEntryInvalid, &span, message, format!("write it like `{EXAMPLE}`"));
     let is_name = |word: &str| {
@@ -110,7 +110,7 @@ fn parse(words: &[&str], span: Place) -> Outcome<Stage> {
         return Err(malformed(format!("the stage `{id}` needs `domain=particle` and a function's name as its entry")));
     }
     let iterations = values["iterationBudget"].parse().ok().filter(|count| (1..=64).contains(count));
-    Ok(Stage {
+    Ok(CustomStage {
         id: (*id).to_owned(),
         entry: values["entry"].to_owned(),
         resources: parse_resources(values["resources"], &span)?,
@@ -119,11 +119,11 @@ fn parse(words: &[&str], span: Place) -> Outcome<Stage> {
             let message = format!("the iteration budget is {}", values["iterationBudget"]);
             stage_error(Code::StageBudgetInvalid, &span, message, "use a whole number from 1 to 64")
         })?,
-        place: span,
+        span,
     })
 }
 
-fn parse_resources(list: &str, span: &Place) -> Outcome<Vec<ResourceAccess>> {
+fn parse_resources(list: &str, span: &Span) -> Result<Vec<ResourceAccess>> {
     let mut resources: Vec<ResourceAccess> = Vec::new();
     for item in list.split(',') {
         let (name, access) = item.split_once(':').unwrap_or((item, ""));
@@ -153,7 +153,7 @@ fn parse_resources(list: &str, span: &Place) -> Outcome<Vec<ResourceAccess>> {
 }
 
 /// Returns a bit mask for each stage, with a bit for every stage that must run before it, directly or indirectly.
-fn dependencies(stages: &[Stage]) -> Outcome<Vec<u64>> {
+fn dependencies(stages: &[CustomStage]) -> Result<Vec<u64>> {
     let mut prerequisites = vec![0_u64; stages.len()];
     for (stage, prerequisites) in stages.iter().zip(&mut prerequisites) {
         for id in &stage.depends_on {
@@ -164,7 +164,7 @@ fn dependencies(stages: &[Stage]) -> Outcome<Vec<u64>> {
                     let hint = did_you_mean(id, stages.iter().map(|other| &*other.id).chain(STEPS));
                     return Err(stage_error(
                         Code::StageDependencyUnknown,
-                        &stage.place,
+                        &stage.span,
                         format!("there is no stage `{id}`"),
                         hint,
                     ));
@@ -184,7 +184,7 @@ fn dependencies(stages: &[Stage]) -> Outcome<Vec<u64>> {
             let message = format!("the stage `{}` depends on itself", stages[index].id);
             Err(stage_error(
                 Code::StageDependencyCycle,
-                &stages[index].place,
+                &stages[index].span,
                 message,
                 "remove one `dependsOn` of the cycle",
             ))
@@ -194,7 +194,7 @@ fn dependencies(stages: &[Stage]) -> Outcome<Vec<u64>> {
 }
 
 /// Checks that no stage writes a resource which a later-declared stage uses, unless a dependency orders the two.
-fn check_hazards(stages: &[Stage], prerequisites: &[u64]) -> Outcome<()> {
+fn check_hazards(stages: &[CustomStage], prerequisites: &[u64]) -> Result<()> {
     for (later, second) in stages.iter().enumerate() {
         let unordered =
             (0..later).filter(|&earlier| (prerequisites[later] >> earlier | prerequisites[earlier] >> later) & 1 == 0);
@@ -206,7 +206,7 @@ fn check_hazards(stages: &[Stage], prerequisites: &[u64]) -> Outcome<()> {
                 let message = format!("`{}` writes `{name}`, which `{}` uses in no set order", first.id, second.id);
                 return Err(stage_error(
                     Code::StageResourceHazard,
-                    &second.place,
+                    &second.span,
                     message,
                     format!("add `{}` to its `dependsOn`", first.id),
                 ));

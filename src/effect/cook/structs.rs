@@ -12,7 +12,7 @@ use super::{
     unit::SourceUnit,
     value::{Bits, ValueType},
 };
-use crate::diagnostic::{Code, Diagnostic, Outcome, Place, did_you_mean};
+use crate::effect::diagnostic::{Code, Diagnostic, Result, Span, did_you_mean};
 
 pub const PARAMETERS: &str = "VfxParameters";
 pub const CUSTOM: &str = "VfxCustom";
@@ -26,7 +26,7 @@ pub struct Field {
     pub offset: u32,
     /// The value from a `forgeax-vfx-default` annotation. A parameter without one starts at zero.
     pub default: Option<Bits>,
-    pub place: Place,
+    pub span: Span,
 }
 
 /// The declaration of `VfxParameters` or `VfxCustom` in one of the author's files.
@@ -36,7 +36,7 @@ pub struct StructDeclaration<'a> {
     unit: &'a SourceUnit,
     /// The import path of the module that declares the struct, or `None` for the root.
     module: Option<&'a str>,
-    span: Place,
+    span: Span,
     members: Vec<Token<'a>>,
 }
 
@@ -66,7 +66,7 @@ fn declarations<'a>(graph: &'a ImportGraph, name: &'static str) -> Vec<StructDec
 
 /// Checks for duplicate structs, empty structs and duplicate fields, which the compiler would otherwise report in
 /// its own words.
-pub fn check_declarations(graph: &ImportGraph) -> Outcome<()> {
+pub fn check_declarations(graph: &ImportGraph) -> Result<()> {
     for name in [PARAMETERS, CUSTOM] {
         let found = declarations(graph, name);
         if let Some(second) = found.get(1) {
@@ -129,7 +129,7 @@ impl StructDeclaration<'_> {
     }
 
     /// Reads the struct's fields from the compiled module, and checks their types and total size.
-    pub fn reflect(&self, module: &Module) -> Outcome<Vec<Field>> {
+    pub fn reflect(&self, module: &Module) -> Result<Vec<Field>> {
         let inner = ir::named_type(module, &self.composed_name()).map(|ty| &module.types[ty].inner);
         let Some(TypeInner::Struct { members, span: size }) = inner else {
             return Ok(Vec::new());
@@ -140,9 +140,9 @@ impl StructDeclaration<'_> {
             let Some(ty) = ValueType::of(inner) else {
                 return Err(unsupported(matches!(inner, TypeInner::Array { .. }), token.text).at(&span));
             };
-            Ok(Field { name: token.text.to_owned(), ty, offset: member.offset, default: None, place: span })
+            Ok(Field { name: token.text.to_owned(), ty, offset: member.offset, default: None, span })
         });
-        let mut fields = fields.collect::<Outcome<Vec<_>>>()?;
+        let mut fields = fields.collect::<Result<Vec<_>>>()?;
         let (max_size, code) = match self.name {
             CUSTOM => (64, Code::ReflectionCustomBudget),
             _ => (64 << 10, Code::ReflectionLayoutOverflow),
@@ -158,12 +158,12 @@ impl StructDeclaration<'_> {
 
     /// Reads annotations such as `// forgeax-vfx-default wind = vec3<f32>(1, 0, 0.5)`. The last annotation for a
     /// name wins, and the module with the hooks overrides the defaults of a struct that it imports.
-    fn read_defaults(&self, fields: &mut [Field]) -> Outcome<()> {
+    fn read_defaults(&self, fields: &mut [Field]) -> Result<()> {
         let importer = self.module.map(|_| &*self.graph.root);
         std::iter::once(self.unit).chain(importer).try_for_each(|unit| self.read_defaults_in(unit, fields))
     }
 
-    fn read_defaults_in(&self, unit: &SourceUnit, fields: &mut [Field]) -> Outcome<()> {
+    fn read_defaults_in(&self, unit: &SourceUnit, fields: &mut [Field]) -> Result<()> {
         let other = find(self.graph, if self.name == CUSTOM { PARAMETERS } else { CUSTOM });
         let other_has = |name: &str| other.iter().flat_map(|other| &other.members).any(|member| member.text == name);
         for Annotation { text, span } in &annotations::find(unit, annotations::DEFAULT) {
@@ -196,7 +196,7 @@ impl StructDeclaration<'_> {
 
     /// Returns an "unsupported type" error if `span`, where the compiler reported an error, is the type of one of
     /// the struct's members.
-    pub fn unknown_type_at(&self, span: &Place) -> Option<Diagnostic> {
+    pub fn unknown_type_at(&self, span: &Span) -> Option<Diagnostic> {
         let tokens = self.unit.tokens();
         let body = &tokens.code[tokens.body(tokens.declaration("struct", self.name)?)];
         let member = body.windows(3).find(|window| window[1].text == ":" && self.unit.span(window[2]) == *span)?;

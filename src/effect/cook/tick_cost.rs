@@ -3,7 +3,7 @@
 
 use naga::{Module, Statement};
 
-use super::{import_graph::ImportGraph, ir, loop_budget, stages::Stage};
+use super::{import_graph::ImportGraph, ir, loop_budget, stages::CustomStage};
 
 /// Upper bounds on the cost of one particle's tick, counted in operations of naga's IR.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ pub struct TickCost {
 
 impl TickCost {
     /// Estimates the cost of `module`, which must be the complete tick shader.
-    pub(super) fn of(module: &Module, graph: &ImportGraph, stages: &[Stage]) -> Self {
+    pub(super) fn of(module: &Module, graph: &ImportGraph, stages: &[CustomStage]) -> Self {
         let sizes = ir::inlined_sizes(module);
         let mut per_iteration = 0;
         for (_, function) in module.functions.iter().filter(|(_, function)| loop_budget::is_limited(graph, function)) {
@@ -34,7 +34,7 @@ impl TickCost {
     }
 
     /// Returns the cost for a particle whose loops run this many iterations in total.
-    pub fn with_turns(self, iterations: u32) -> u64 {
+    pub fn with_iterations(self, iterations: u32) -> u64 {
         self.without_loops + self.per_iteration * u64::from(iterations)
     }
 }

@@ -4,8 +4,8 @@
 use std::fmt::Write;
 
 use super::{
-    particle_layout::{Column, Record},
-    stages::Stage,
+    particle_layout::{Column, ParticleLayout},
+    stages::CustomStage,
     structs::Field,
 };
 
@@ -31,8 +31,8 @@ fn write_function(out: &mut String, name: &str, body: impl IntoIterator<Item = S
 /// Generates the functions that initialise, load, store and check a particle, and that run its custom stages.
 /// `parameters_path` and `custom_path` are the paths of the author's two structs, if they are declared.
 pub fn declarations(
-    layout: &Record,
-    stages: &[Stage],
+    layout: &ParticleLayout,
+    stages: &[CustomStage],
     parameters_path: Option<&str>,
     parameters: &[Field],
     custom_path: Option<&str>,
@@ -56,7 +56,7 @@ pub fn declarations(
     }));
     write_function(&mut out, "start", start);
 
-    let stored = || layout.columns.iter().filter_map(|column| Some((column, column.word?)));
+    let stored = || layout.columns.iter().filter_map(|column| Some((column, column.word_offset?)));
     let lanes = (0..layout.lanes).map(|lane| format!("let forgeax_vfx_lane_{lane} = {TICK}::load({lane}u);"));
     let fields = stored().map(|(column, word)| {
         let components = swizzle(word, column.ty.width());

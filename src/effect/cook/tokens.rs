@@ -7,12 +7,12 @@ use std::ops::Range;
 pub struct Token<'a> {
     pub text: &'a str,
     /// The byte offset of the token in the source.
-    pub at: usize,
+    pub offset: usize,
 }
 
 impl Token<'_> {
     pub fn range(&self) -> Range<usize> {
-        self.at..self.at + self.text.len()
+        self.offset..self.offset + self.text.len()
     }
 
     pub fn is_word(&self) -> bool {
@@ -73,7 +73,7 @@ impl<'a> Tokens<'a> {
                 length.unwrap_or(rest.len())
             } else {
                 let length = token_length(rest, first);
-                tokens.code.push(Token { text: &rest[..length], at: offset });
+                tokens.code.push(Token { text: &rest[..length], offset });
                 length
             };
             offset += length;
@@ -85,7 +85,7 @@ impl<'a> Tokens<'a> {
     fn add_comment(&mut self, line: &'a str, offset: usize, marks: &[char]) {
         let content = line.trim_start().trim_start_matches(marks).trim_start();
         let text = content.trim_end().trim_end_matches('*').trim_end();
-        self.comments.push(Token { text, at: offset + line.len() - content.len() });
+        self.comments.push(Token { text, offset: offset + line.len() - content.len() });
     }
 
     /// Returns the index of the name that the keyword at index `keyword` declares. An address space may stand
@@ -228,7 +228,7 @@ pub fn directive_tokens<'a>(text: &str, tokens: &'a Tokens<'a>, start: usize) ->
     let rest = &tokens.code[start..];
     let last = rest.windows(2).position(|pair| {
         depth += i32::from(pair[0].text == "{") - i32::from(pair[0].text == "}");
-        depth <= 0 && text[pair[0].at..pair[1].at].contains('\n')
+        depth <= 0 && text[pair[0].offset..pair[1].offset].contains('\n')
     });
     last.map_or(rest, |last| &rest[..=last])
 }

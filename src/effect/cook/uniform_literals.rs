@@ -25,24 +25,24 @@ const MAX_CONSTANT_NUMBERS: usize = 64;
 /// The header holds the index of the first cell of numbers. Shaders add it to every index, because
 /// Mesa's software driver otherwise compiles a shader again for each value of a uniform that is read
 /// at a fixed offset.
-pub type Numbers = [[u32; 4]; CELL_COUNT];
+pub type HoistedLiterals = [[u32; 4]; CELL_COUNT];
 
 /// The name of the struct member from which a shader reads the hoisted literals.
 const MEMBER_NAME: &str = "forgeax_vfx_numbers";
 /// The binding, in group 3, of the uniform that [`declaration`] declares.
-pub const NUMBERS_BINDING: u32 = 1;
+pub const LITERALS_BINDING: u32 = 1;
 
 /// Returns WGSL that declares the uniform, for a module that does not already have it as part of a larger uniform.
 pub fn declaration() -> String {
     format!(
         "struct forgeax_vfx_Numbers {{ {MEMBER_NAME}: array<vec4<u32>, {CELL_COUNT}> }}
-@group(3) @binding({NUMBERS_BINDING}) var<uniform> forgeax_vfx_author: forgeax_vfx_Numbers;"
+@group(3) @binding({LITERALS_BINDING}) var<uniform> forgeax_vfx_author: forgeax_vfx_Numbers;"
     )
 }
 
 /// Makes the author's functions read their literals from the uniform, and returns the uniform's contents. The order
 /// of the literals depends only on those functions, not on the rest of the module.
-pub fn hoist_numbers(module: &mut Module) -> Box<Numbers> {
+pub fn hoist_numbers(module: &mut Module) -> Box<HoistedLiterals> {
     let sites = find_sites(module);
     let uniform = Uniform::of(module);
     let mut cells = Box::new([[0; 4]; CELL_COUNT]);

@@ -14,8 +14,8 @@ use super::{
     scopes::{Role, roles},
     tokens::{Token, Tokens, directive_tokens},
 };
-use crate::{
-    diagnostic::{Outcome, Place, SourceFile},
+use crate::effect::{
+    diagnostic::{Result, SourceFile, Span},
     source::limits,
 };
 
@@ -44,7 +44,7 @@ pub struct Import {
     pub alias: Option<String>,
     pub path: String,
     /// The span of the whole directive. Items that one directive imports have the same span.
-    pub span: Place,
+    pub span: Span,
 }
 
 /// Returns the path that follows `#define_import_path` in `text`.
@@ -67,13 +67,13 @@ impl SourceUnit {
     }
 
     /// Reads an author's file, which sees the `inherited` defines of the module that imports it.
-    pub fn read(file: &Arc<SourceFile>, inherited: &Defines) -> Outcome<Self> {
-        limits::WGSL_BYTES.check(file.text.len(), &file.place(0..0))?;
+    pub fn read(file: &Arc<SourceFile>, inherited: &Defines) -> Result<Self> {
+        limits::WGSL_BYTES.check(file.text.len(), &file.span(0..0))?;
         let tokens = Tokens::of(&file.text);
         nesting::check_depth(file, &tokens)?;
         if let Some(offset) = tokens.unclosed_comment {
             return Err(
-                shader_invalid("this comment never ends", "close it with `*/`").at(&file.place(offset..offset + 2))
+                shader_invalid("this comment never ends", "close it with `*/`").at(&file.span(offset..offset + 2))
             );
         }
         let mut defines = inherited.clone();
@@ -81,7 +81,7 @@ impl SourceUnit {
             let words = directive_tokens(&file.text, &tokens, index);
             let [_, _, name] = words else {
                 let error = shader_invalid("`#define` takes a name and no value", "use a `const` for a value");
-                return Err(error.at(&file.place(extent(words))));
+                return Err(error.at(&file.span(extent(words))));
             };
             defines.insert(name.text.to_owned(), ShaderDefValue::Bool(true));
         }
@@ -96,7 +96,7 @@ impl SourceUnit {
         Self::new(file, file.text.clone(), Defines::new()).unwrap_or_else(|error| panic!("{error}"))
     }
 
-    fn new(file: &Arc<SourceFile>, preprocessed: String, defines: Defines) -> Outcome<Self> {
+    fn new(file: &Arc<SourceFile>, preprocessed: String, defines: Defines) -> Result<Self> {
         let imports = read_imports(file, &Tokens::of(&preprocessed))?;
         Ok(Self {
             file: Arc::clone(file),
@@ -119,8 +119,8 @@ impl SourceUnit {
         words.filter(|(_, word_role)| *word_role == role).map(|(token, _)| token.text).collect()
     }
 
-    pub fn span(&self, token: Token<'_>) -> Place {
-        self.file.place(token.range())
+    pub fn span(&self, token: Token<'_>) -> Span {
+        self.file.span(token.range())
     }
 
     /// Expands an imported name at the start of `word` to its full path. Any other word is returned unchanged.
@@ -131,7 +131,7 @@ impl SourceUnit {
     }
 
     /// Returns the span of the name in the declaration `keyword NAME`.
-    pub fn declaration(&self, keyword: &str, name: &str) -> Option<Place> {
+    pub fn declaration(&self, keyword: &str, name: &str) -> Option<Span> {
         let tokens = Tokens::of(&self.preprocessed);
         tokens.declaration(keyword, name).map(|index| self.span(tokens.code[index]))
     }
@@ -146,7 +146,7 @@ impl SourceUnit {
     pub fn item_range(&self, name: &str) -> Option<Range<usize>> {
         let tokens = self.tokens();
         let item = tokens.items().into_iter().find(|item| tokens.text(item.name) == name)?;
-        let start = tokens.code[item.keyword].at;
+        let start = tokens.code[item.keyword].offset;
         let above = self.preprocessed[..start].split_inclusive('\n').rev().take_while(|line| line.starts_with("//"));
         Some(start - above.map(str::len).sum::<usize>()..tokens.code[item.last].range().end)
     }
@@ -168,10 +168,10 @@ fn preprocess_conditionals(text: &str, defines: &Defines) -> Option<String> {
 
 /// Returns the byte range that a non-empty run of tokens covers.
 fn extent(tokens: &[Token<'_>]) -> Range<usize> {
-    tokens[0].at..tokens[tokens.len() - 1].range().end
+    tokens[0].offset..tokens[tokens.len() - 1].range().end
 }
 
-fn read_imports(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<Vec<Import>> {
+fn read_imports(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Result<Vec<Import>> {
     let mut imports = Vec::new();
     let mut in_code = vec![true; tokens.code.len()];
     for index in directives(tokens, "define_import_path").chain(directives(tokens, "import")) {
@@ -180,7 +180,7 @@ fn read_imports(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<Vec<Impo
         if words.get(1).is_none_or(|word| word.text != "import") {
             continue;
         }
-        let span = file.place(extent(words));
+        let span = file.span(extent(words));
         // naga_oil's parser takes no name that starts with an underscore.
         let spelling = |word: &Token<'_>| match word.text.strip_prefix('_') {
             Some(rest) => ir::escaped("_") + rest,
@@ -206,7 +206,7 @@ fn read_imports(file: &Arc<SourceFile>, tokens: &Tokens<'_>) -> Outcome<Vec<Impo
         let Some((first, rest)) = token.text.split_once("::") else { continue };
         let aliased = imports[..declared].iter().find(|import| import.alias.as_deref() == Some(first));
         let path = format!("{}::{rest}", aliased.map_or(first, |import| &import.path));
-        imports.push(Import { alias: None, path, span: file.place(token.range()) });
+        imports.push(Import { alias: None, path, span: file.span(token.range()) });
     }
     Ok(imports)
 }

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::{Resolver, tokens::Tokens};
-use crate::{
+use crate::effect::{
     diagnostic::{Code, Diagnostic},
-    source::Named,
+    source::SpannedName,
 };
 
 /// WGSL names that ForgeaX has added since Program v3, each with a description of its feature.
@@ -32,7 +32,7 @@ pub fn upgrade_steps(
     resolver: &dyn Resolver,
 ) -> Diagnostic {
     let modules = emitters.iter().filter_map(|emitter| {
-        let name = Named { name: emitter["program"]["module"].as_str()?.to_owned(), place: error.place.clone()? };
+        let name = SpannedName { name: emitter["program"]["module"].as_str()?.to_owned(), span: error.span.clone()? };
         resolver.module(&name).ok()
     });
     let modules: Vec<_> = modules.collect();
@@ -81,10 +81,10 @@ pub fn upgrade_steps(
 }
 
 /// Extends the message of `error` if it is about a feature that ForgeaX has added since Program v3.
-pub fn name_later_addition(error: Diagnostic) -> Diagnostic {
-    let Some(span) = &error.place else { return error };
+pub fn explain_newer_feature(error: Diagnostic) -> Diagnostic {
+    let Some(span) = &error.span else { return error };
     let marked_text = span.text();
-    let line = &span.file.text[span.line()];
+    let line = &span.file.text[span.line_range()];
     let path = error.detail("path").and_then(Value::as_str).unwrap_or_default();
     let marked_words = || marked_text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let is_named = |word: &str| marked_words().any(|marked| marked == word);

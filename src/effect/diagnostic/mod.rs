@@ -19,21 +19,21 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 pub use code::Code;
-pub use error_list::{Checked, Mistakes};
+pub use error_list::{Checked, ErrorList};
 pub use panic::catch_panic;
 #[cfg(test)]
 pub use panic::panic_if_asked;
-pub use span::{Place, SourceFile};
-pub use splice::spliced;
+pub use span::{SourceFile, Span};
+pub use splice::replace_ranges;
 pub use suggest::{closest, did_you_mean};
 
 /// Writes a line to standard error. A failed write is ignored, because there is nowhere left to report it.
-pub fn say(message: impl fmt::Display) {
+pub fn print_to_stderr(message: impl fmt::Display) {
     _ = writeln!(io::stderr(), "{message}");
 }
 
 /// The result of anything that an author's mistake can stop.
-pub type Outcome<T> = Result<T, Diagnostic>;
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// Adds a problem to a list, unless the list already has a problem with the same message.
 pub fn push_once(problems: &mut Vec<Diagnostic>, problem: Diagnostic) {
@@ -65,7 +65,7 @@ pub struct Diagnostic {
     /// Machine-readable facts, such as `path` and `emitterId`, which appear in the JSON output.
     pub detail: Vec<(&'static str, Value)>,
     /// The source text that the problem points at, if there is any.
-    pub place: Option<Place>,
+    pub span: Option<Span>,
 }
 
 impl Diagnostic {
@@ -83,7 +83,7 @@ impl Diagnostic {
             expected: expected.into(),
             hint: hint.into(),
             detail: Vec::new(),
-            place: None,
+            span: None,
         }
     }
 
@@ -98,14 +98,14 @@ impl Diagnostic {
     }
 
     /// Points the diagnostic at `span`.
-    pub fn at(mut self, span: &Place) -> Self {
-        self.place = Some(span.clone());
+    pub fn at(mut self, span: &Span) -> Self {
+        self.span = Some(span.clone());
         self
     }
 
     /// Points the diagnostic at `span`, unless it already has a span.
-    pub fn or_at(mut self, span: &Place) -> Self {
-        self.place.get_or_insert_with(|| span.clone());
+    pub fn or_at(mut self, span: &Span) -> Self {
+        self.span.get_or_insert_with(|| span.clone());
         self
     }
 
@@ -148,7 +148,7 @@ impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let detail = self.detail.iter();
         let detail: Map<_, _> = detail.map(|(key, value)| ((*key).to_owned(), value.clone())).collect();
-        let position = self.place.as_ref().map(Place::line_and_column);
+        let position = self.span.as_ref().map(Span::line_and_column);
         json!({
             "severity": self.severity,
             "code": self.code.to_string(),
@@ -156,7 +156,7 @@ impl Serialize for Diagnostic {
             "expected": self.expected,
             "hint": self.hint,
             "detail": detail,
-            "file": self.place.as_ref().map(|span| &span.file.name),
+            "file": self.span.as_ref().map(|span| &span.file.name),
             "line": position.map(|(line, _)| line),
             "column": position.map(|(_, column)| column),
         })
@@ -174,10 +174,10 @@ impl fmt::Display for Diagnostic {
         };
         let mut rendered = report::Diagnostic::new(severity).with_code(self.code).with_message(&self.message);
         let mut file = SimpleFile::new("", "");
-        match &self.place {
+        match &self.span {
             Some(span) if span.is_quotable() => {
                 file = SimpleFile::new(&span.file.name, &span.file.text);
-                rendered = rendered.with_label(report::Label::primary((), span.on_first_line()));
+                rendered = rendered.with_label(report::Label::primary((), span.range_on_first_line()));
             }
             Some(span) => rendered = rendered.with_note(format!("at {span}")),
             None => {}

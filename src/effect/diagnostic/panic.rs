@@ -3,11 +3,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Code, Diagnostic, Outcome};
+use super::{Code, Diagnostic, Result};
 
 /// Runs `work`, and returns an internal error if it panics. `activity` describes the work for the error message, as
 /// in "cooking the effect".
-pub fn catch_panic<T>(activity: &str, work: impl FnOnce() -> T) -> Outcome<T> {
+pub fn catch_panic<T>(activity: &str, work: impl FnOnce() -> T) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
         let message = format!("Emberscope failed while {activity}: {}", cause.unwrap_or("the cause is unknown"));

@@ -21,26 +21,26 @@ impl SourceFile {
     }
 
     /// Returns the span that covers the whole file.
-    pub fn whole(self: &Arc<Self>) -> Place {
-        self.place(0..self.text.len())
+    pub fn full_span(self: &Arc<Self>) -> Span {
+        self.span(0..self.text.len())
     }
 
     /// Returns the span of a byte range, clamped to the text and to character boundaries.
-    pub fn place(self: &Arc<Self>, range: Range<usize>) -> Place {
+    pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
         let start = self.text.floor_char_boundary(range.start);
         let end = self.text.floor_char_boundary(range.end).max(start);
-        Place { file: Arc::clone(self), range: start..end }
+        Span { file: Arc::clone(self), range: start..end }
     }
 }
 
 /// A range of bytes in a source file.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Place {
+pub struct Span {
     pub file: Arc<SourceFile>,
     pub range: Range<usize>,
 }
 
-impl Place {
+impl Span {
     /// Returns the source text that the span covers.
     pub fn text(&self) -> &str {
         &self.file.text[self.range.clone()]
@@ -50,36 +50,36 @@ impl Place {
     pub fn line_and_column(&self) -> (usize, usize) {
         let text = &self.file.text;
         let line = text[..self.range.start].matches('\n').count();
-        let column = text[self.line().start..self.range.start].chars().count();
+        let column = text[self.line_range().start..self.range.start].chars().count();
         (line + 1, column + 1)
     }
 
     /// Returns the byte range of the line on which the span starts.
-    pub fn line(&self) -> Range<usize> {
+    pub fn line_range(&self) -> Range<usize> {
         let (before, after) = self.file.text.split_at(self.range.start);
         let start = before.rfind('\n').map_or(0, |newline| newline + 1);
         start..self.range.start + after.find('\n').unwrap_or(after.len())
     }
 
     /// Returns the part of the span's byte range that lies on its first line.
-    pub fn on_first_line(&self) -> Range<usize> {
-        self.range.start..self.range.end.min(self.line().end)
+    pub fn range_on_first_line(&self) -> Range<usize> {
+        self.range.start..self.range.end.min(self.line_range().end)
     }
 
     /// Whether the span's line can be shown beside a message: the file is not empty and the line is not too long.
     pub fn is_quotable(&self) -> bool {
-        !self.file.text.is_empty() && self.line().len() <= MAX_QUOTED_LINE_BYTES
+        !self.file.text.is_empty() && self.line_range().len() <= MAX_QUOTED_LINE_BYTES
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Span {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (line, column) = self.line_and_column();
         write!(out, "{}:{line}:{column}", self.file.name)
     }
 }
 
-impl fmt::Debug for Place {
+impl fmt::Debug for Span {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, out)
     }

@@ -38,7 +38,7 @@ impl Camera {
 
     /// Returns the tangent of half the vertical field of view, which is half the view's height at a distance of one
     /// unit.
-    pub fn half_height(&self) -> f32 {
+    pub fn tan_half_fov(&self) -> f32 {
         (self.fov_degrees.to_radians() / 2.0).tan()
     }
 
@@ -55,19 +55,19 @@ impl Camera {
     }
 
     /// Tests a sphere against the view frustum. Returns true if the sphere reaches inside each of the five planes.
-    pub fn sees(&self, center: Vec3, radius: f32) -> bool {
+    pub fn intersects_sphere(&self, center: Vec3, radius: f32) -> bool {
         let (right, up) = self.right_and_up();
         let offset = center - self.position;
         let depth = offset.dot(self.forward());
         let is_within_planes =
             |axis: Vec3, slope: f32| offset.dot(axis).abs() - depth * slope <= radius * slope.hypot(1.0);
         depth + radius >= Self::NEAR
-            && is_within_planes(up, self.half_height())
-            && is_within_planes(right, self.half_height() * self.aspect)
+            && is_within_planes(up, self.tan_half_fov())
+            && is_within_planes(right, self.tan_half_fov() * self.aspect)
     }
 
     /// Returns the camera with `change` applied.
-    pub fn changed(self, change: CameraChange) -> Self {
+    pub fn with_change(self, change: CameraChange) -> Self {
         Self {
             position: change.position.unwrap_or(self.position),
             target: change.target.unwrap_or(self.target),

@@ -4,7 +4,7 @@
 use std::{collections::HashSet, ops::RangeInclusive};
 
 use super::json::{ANY_LENGTH, NON_EMPTY, Node, keywords, unique_id};
-use crate::diagnostic::{Code, Place};
+use crate::effect::diagnostic::{Code, Span};
 
 pub(super) const CHANNEL_KEYS: &[&str] = &["id", "payload", "capacity", "overflow"];
 pub(super) const EVENT_KEYS: &[&str] = &["id", "channel", "subEmitter", "fanOut", "recursionDepth"];
@@ -21,7 +21,7 @@ pub struct Channel {
     pub id: String,
     /// The maximum number of impacts that the channel accepts in one tick.
     pub capacity: u32,
-    pub capacity_place: Place,
+    pub capacity_span: Span,
     pub overflow: Overflow,
 }
 
@@ -41,16 +41,16 @@ pub struct Event {
 
 pub(super) fn read_channels(emitter: &Node<'_>) -> Option<Vec<Channel>> {
     let mut ids = HashSet::new();
-    emitter.get("channels").coded(Code::SourceChannelInvalid).present()?.read_list(NON_EMPTY, |node| {
+    emitter.get("channels").with_code(Code::SourceChannelInvalid).present()?.read_list(NON_EMPTY, |node| {
         let id = node.closed_object(CHANNEL_KEYS)?.get("id").read(|id| unique_id(id, &mut ids));
         let node = node.pin_error_path();
-        node.get("payload").read_optional(|payload| payload.word(&["impact"]));
+        node.get("payload").read_optional(|payload| payload.one_of(&["impact"]));
         let capacity = node.get("capacity").read(|capacity| capacity.integer(1..=65_536));
         let overflow = node.get("overflow").read(Node::choice);
         Some(Channel {
             id: id?.to_owned(),
             capacity: capacity?,
-            capacity_place: node.get("capacity").place,
+            capacity_span: node.get("capacity").span,
             overflow: overflow?,
         })
     })
@@ -60,7 +60,7 @@ const FAN_OUT: RangeInclusive<u32> = 1..=16;
 const RECURSION_DEPTH: RangeInclusive<u32> = 1..=8;
 
 fn events_of<'a>(emitter: &Node<'a>) -> Node<'a> {
-    emitter.get("events").coded(Code::SourceEventInvalid)
+    emitter.get("events").with_code(Code::SourceEventInvalid)
 }
 
 /// Validates the keys of each event. The channel and sub-emitter names are resolved later by [`link_events`], once
@@ -109,7 +109,7 @@ pub(super) fn link_events(emitter: &Node<'_>, emitters: &IdList<'_>) -> Option<V
                 let message = format!("the event `{id}` names a channel, but the emitter has none");
                 return name.report(Err(name.error(message, "a channel of this emitter", "declare it in `channels`")));
             }
-            name.report(name.word(names))
+            name.report(name.one_of(names))
         };
         let (channel, sub_emitter) = (resolve("channel", &channels), resolve("subEmitter", emitters));
         Some(Event {

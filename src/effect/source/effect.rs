@@ -10,12 +10,12 @@ use serde_json::Value;
 use super::{
     channel::{self, Channel, Event, IdList},
     force_field::ForceField,
-    json::{self, ANY_LENGTH, NON_EMPTY, Named, Node, keywords, normalize_whole_numbers, unique_id},
+    json::{self, ANY_LENGTH, NON_EMPTY, Node, SpannedName, keywords, normalize_whole_numbers, unique_id},
     limits,
     pack::PackAsset,
     renderer::Renderer,
 };
-use crate::diagnostic::{Checked, Code, Place, SourceFile};
+use crate::effect::diagnostic::{Checked, Code, SourceFile, Span};
 
 pub(super) const EFFECT_KEYS: &[&str] = &["schemaVersion", "emitters"];
 pub(super) const EMITTER_KEYS: &[&str] = &[
@@ -46,17 +46,17 @@ pub struct Emitter {
     pub force_fields: Vec<ForceField>,
     /// The maximum number of live particles for each player.
     pub capacity: u32,
-    pub capacity_place: Place,
+    pub capacity_span: Span,
     pub space: Space,
     pub bounds: Bounds,
-    pub bounds_place: Place,
+    pub bounds_span: Span,
     pub schedule: Schedule,
     /// The WGSL module that holds the emitter's hooks.
-    pub module: Named,
+    pub module: SpannedName,
     pub renderers: Vec<Renderer>,
     pub channels: Vec<Channel>,
     pub events: Vec<Event>,
-    pub when_culled: CullPolicy,
+    pub cull_policy: CullPolicy,
     /// The emitter's JSON as it was written, for snapshots and descriptors.
     pub authored: Value,
 }
@@ -91,7 +91,7 @@ impl Bounds {
     fn read(node: &Node<'_>) -> Option<Self> {
         let pinned = node.open_object()?.pin_error_path();
         let vector = |key| pinned.get(key).read(Node::vec3);
-        match pinned.get("kind").read(|kind| kind.word(&["aabb", "sphere"])) {
+        match pinned.get("kind").read(|kind| kind.one_of(&["aabb", "sphere"])) {
             Some(0) => {
                 node.closed_object(&["kind", "min", "max"]);
                 let (min, max) = (vector("min"), vector("max"));
@@ -129,12 +129,12 @@ pub struct Burst {
 
 impl Schedule {
     /// Returns the time of the last burst in the first loop, or 0 if there are no bursts.
-    pub fn last_burst(&self) -> f64 {
+    pub fn last_burst_time(&self) -> f64 {
         self.bursts.iter().map(|burst| burst.time).fold(0.0, f64::max)
     }
 
     /// Whether the emitter stops spawning for good after its last burst.
-    pub fn ends(&self) -> bool {
+    pub fn stops_spawning(&self) -> bool {
         self.rate == 0.0 && (self.loop_duration.is_none() || self.bursts.is_empty())
     }
 
@@ -161,7 +161,7 @@ impl Burst {
 
 impl Effect {
     pub fn parse(file: &Arc<SourceFile>) -> Checked<Self> {
-        json::read_all(&file.whole(), Code::SourceInvalid, |root| Self::read(&root))
+        json::read_all(&file.full_span(), Code::SourceInvalid, |root| Self::read(&root))
     }
 
     pub fn from_pack(asset: &PackAsset) -> Checked<Self> {
@@ -169,7 +169,7 @@ impl Effect {
     }
 
     fn read(root: &Node<'_>) -> Option<Self> {
-        let version = root.open_object()?.get("schemaVersion").coded(Code::SourceVersionUnsupported);
+        let version = root.open_object()?.get("schemaVersion").with_code(Code::SourceVersionUnsupported);
         if let Some(scene_version) = root.get("sceneVersion").present() {
             let message = "this is a scene, where an effect is needed".to_owned();
             let hint = "name a .vfx.json file; scenes cannot be nested";
@@ -182,7 +182,7 @@ impl Effect {
             return None;
         }
         root.closed_object(EFFECT_KEYS);
-        list.report(limits::EMITTERS.check(list.array_length().unwrap_or(0), &list.place))?;
+        list.report(limits::EMITTERS.check(list.array_length().unwrap_or(0), &list.span))?;
 
         let mut used_ids = HashSet::new();
         let emitters = list.read_list(NON_EMPTY, |node| Emitter::read(node, &mut used_ids));
@@ -202,7 +202,7 @@ impl Emitter {
         let force_fields = node.get("forceFields").present().and_then(|list| list.read_list(1..=8, ForceField::read));
         let capacity = node.get("capacity").read(Node::count);
         if let Some(backend) = node.get("backend").open_object() {
-            backend.pin_error_path().get("required").read(|required| required.word(&["gpu"]));
+            backend.pin_error_path().get("required").read(|required| required.one_of(&["gpu"]));
             backend.closed_object(&["required"]);
         }
         let space = node.get("space").read(Node::choice);
@@ -217,8 +217,8 @@ impl Emitter {
             id: id?.to_owned(),
             force_fields: force_fields.unwrap_or_default(),
             capacity: u32::try_from(capacity?).unwrap_or(u32::MAX),
-            capacity_place: node.get("capacity").place,
-            bounds_place: node.get("bounds").place,
+            capacity_span: node.get("capacity").span,
+            bounds_span: node.get("bounds").span,
             space: space?,
             bounds: bounds?,
             schedule: schedule?,
@@ -226,16 +226,16 @@ impl Emitter {
             renderers: renderers?,
             channels: channels.unwrap_or_default(),
             events: Vec::new(),
-            when_culled: when_culled.unwrap_or_default(),
-            authored: normalize_whole_numbers(node.authored()),
+            cull_policy: when_culled.unwrap_or_default(),
+            authored: normalize_whole_numbers(node.to_value()),
         })
     }
 }
 
-fn read_module(program: &Node<'_>) -> Option<Named> {
+fn read_module(program: &Node<'_>) -> Option<SpannedName> {
     let module = program.get("module");
     program.with_error_path(module.path()).open_object()?;
-    let module = module.read(Named::read);
+    let module = module.read(SpannedName::read);
     program.closed_object(&["module"]);
     module
 }
@@ -251,6 +251,6 @@ fn check_limits(emitter: &Node<'_>) {
     ];
     for (limit, node) in checks {
         let count = node.array_length().or_else(|| node.count().ok().map(|count| count as usize));
-        node.report(limit.check(count.unwrap_or(0), &node.place).map_err(|error| node.locate(error)));
+        node.report(limit.check(count.unwrap_or(0), &node.span).map_err(|error| node.locate(error)));
     }
 }

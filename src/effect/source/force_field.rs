@@ -2,8 +2,8 @@
 
 use glam::{DMat4, Mat4, Vec4};
 
-use super::json::{Named, Node, keywords};
-use crate::diagnostic::Outcome;
+use super::json::{Node, SpannedName, keywords};
+use crate::effect::diagnostic::Result;
 
 pub(super) const FIELD_KEYS: &[&str] = &["kind", "transform", "strength", "attenuation", "texture", "sampling"];
 
@@ -28,7 +28,7 @@ pub struct ForceField {
     /// The exponent with which the force fades towards the edge.
     pub attenuation: f32,
     /// The grid file and sampling mode of a vector field. Other kinds of field have none.
-    pub grid: Option<(Named, Sampling)>,
+    pub grid: Option<(SpannedName, Sampling)>,
 }
 
 impl ForceField {
@@ -45,7 +45,9 @@ impl ForceField {
         let strength = pinned.get("strength").read(Node::float);
         let attenuation = pinned.get("attenuation").read(|exponent| exponent.between(0.0, 8.0));
         let grid = match kind? {
-            FieldKind::Vector => pinned.get("texture").read(Named::read).zip(pinned.get("sampling").read(Node::choice)),
+            FieldKind::Vector => {
+                pinned.get("texture").read(SpannedName::read).zip(pinned.get("sampling").read(Node::choice))
+            }
             _ => None,
         };
         let (world_from_field, field_from_world) = matrices?;
@@ -61,7 +63,7 @@ impl ForceField {
 }
 
 /// Reads an affine matrix that is invertible in single precision, and returns the matrix and its inverse.
-fn read_transform(node: &Node<'_>) -> Outcome<(Mat4, Mat4)> {
+fn read_transform(node: &Node<'_>) -> Result<(Mat4, Mat4)> {
     let matrix = Mat4::from_cols_array(&node.floats()?);
     let precise: DMat4 = matrix.as_dmat4();
     let fail = |fault: &str, hint| {

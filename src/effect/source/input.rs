@@ -16,7 +16,7 @@ use super::{
     limits,
     writer::numbers,
 };
-use crate::diagnostic::{Code, Place};
+use crate::effect::diagnostic::{Code, Span};
 
 /// An input, with the tick just before which it is applied.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +24,7 @@ pub struct TimedInput {
     pub tick: u32,
     pub input: Input,
     /// The span of the input in a scene file, if it came from one.
-    pub place: Option<Place>,
+    pub span: Option<Span>,
 }
 
 /// A change to the camera, to the playback speed or to players.
@@ -92,7 +92,7 @@ json_object! {
 /// One input of an [`Entry`]. The entry supplies the tick and the player.
 struct Change {
     input: Input,
-    span: Option<Place>,
+    span: Option<Span>,
 }
 
 /// Declares the key for an [`Action`] variant whose only field is the key's value.
@@ -138,7 +138,7 @@ static CHANGE_KEYS: LazyLock<Vec<Keys<Vec<Change>>>> = LazyLock::new(|| {
             |action| (*action == Action::Replay).then_some(true),
         ),
         action!(Set, key("set", map(parameter_value())).help("Values for VfxParameters, by name.")),
-        action!(Event, key("event", HostEvent::keys().closed_object().coded(Code::ChannelInvalid))),
+        action!(Event, key("event", HostEvent::keys().closed_object().with_code(Code::ChannelInvalid))),
         action_key(
             key("mask", map(boolean())).help("Emitter id to whether it runs."),
             |masks| masks.into_iter().map(|(id, runs)| Action::Mask(id, runs)).collect(),
@@ -166,7 +166,7 @@ fn input_key<T: Clone + Send + Sync + 'static>(
         reader.properties.clone(),
         move |entry| {
             let inputs = reader.read(entry)?.map(&to_inputs).unwrap_or_default();
-            Some(inputs.into_iter().map(|input| Change { input, span: Some(entry.get(name).place) }).collect())
+            Some(inputs.into_iter().map(|input| Change { input, span: Some(entry.get(name).span) }).collect())
         },
         move |changes: &Vec<Change>, entry| {
             changes.iter().for_each(|change| writer.write(&from_input(&change.input), entry))
@@ -198,7 +198,7 @@ fn all_changes() -> Keys<Vec<Change>> {
 
 impl Input {
     /// Returns the JSON key and value that represent this input in a scene file.
-    pub fn entry(&self) -> (&'static str, Value) {
+    pub fn to_json_member(&self) -> (&'static str, Value) {
         let changes = vec![Change { input: self.clone(), span: None }];
         let written = CHANGE_KEYS.iter().find_map(|keys| {
             let mut entry = Map::new();
@@ -235,7 +235,7 @@ impl Entry {
             if let Input::Player(player, _) = &mut input {
                 *player = self.player;
             }
-            TimedInput { tick: self.tick, input, place: span }
+            TimedInput { tick: self.tick, input, span }
         })
     }
 }
@@ -283,17 +283,17 @@ pub(super) fn any_u32() -> Format<u32> {
 
 /// The format of a time scale, rate scale or speed.
 fn multiplier() -> Format<f64> {
-    double_between(0.0, 1e6).coded(Code::PlayerInvalid)
+    double_between(0.0, 1e6).with_code(Code::PlayerInvalid)
 }
 
 /// The format of an index into the scene's players. In a file without a list of players, such as a repro's manifest,
 /// any index within the player limit is accepted.
 fn player_index() -> Format<usize> {
     let read = |node: &Node<'_>| {
-        let player_count = node.root().get("players").array_length().unwrap_or(limits::PLAYERS.most);
+        let player_count = node.root().get("players").array_length().unwrap_or(limits::PLAYERS.max);
         let expected = format!("the index of one of the scene's {player_count} players, from 0");
         let exists = |index: f64| index.fract() == 0.0 && (0.0..player_count as f64).contains(&index);
-        Ok(node.number_that(&expected, exists)? as usize)
+        Ok(node.number_where(&expected, exists)? as usize)
     };
     Format::simple(json!({ "type": "integer", "minimum": 0 }), read, |index| json!(index))
 }
@@ -302,8 +302,8 @@ fn player_index() -> Format<usize> {
 fn parameter_value() -> Format<Vec<f64>> {
     let read = |node: &Node<'_>| {
         let items = node.items(1..=4).unwrap_or_else(|_| vec![node.clone()]);
-        items.iter().map(|item| item.number_that("a number, or an array of up to 4", |_| true)).collect()
+        items.iter().map(|item| item.number_where("a number, or an array of up to 4", |_| true)).collect()
     };
     Format::simple(json!({ "type": ["number", "array"] }), read, |numbers| json!(numbers))
-        .coded(Code::ValueTypeMismatch)
+        .with_code(Code::ValueTypeMismatch)
 }

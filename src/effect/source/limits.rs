@@ -1,11 +1,11 @@
 //! The size limits above which input is refused. `docs/errors.md` documents them for users.
 
-use crate::diagnostic::{Diagnostic, Outcome, Place};
+use crate::effect::diagnostic::{Diagnostic, Result, Span};
 
 /// An upper limit on some quantity, with the wording of the error for exceeding it.
 #[derive(Clone, Copy)]
 pub struct Limit {
-    pub most: usize,
+    pub max: usize,
     /// What is counted, as a plural phrase for the error message.
     unit: &'static str,
     hint: &'static str,
@@ -13,16 +13,16 @@ pub struct Limit {
 
 impl Limit {
     const fn new(max: usize, unit: &'static str, hint: &'static str) -> Self {
-        Self { most: max, unit, hint }
+        Self { max, unit, hint }
     }
 
     /// Returns an error at `span` if `count` exceeds the limit.
-    pub fn check(self, count: usize, span: &Place) -> Outcome<()> {
-        if count <= self.most {
+    pub fn check(self, count: usize, span: &Span) -> Result<()> {
+        if count <= self.max {
             return Ok(());
         }
-        let message = format!("{count} {} are more than the limit of {}", self.unit, self.most);
-        Err(Diagnostic::limit(message, self.most, self.hint).at(span))
+        let message = format!("{count} {} are more than the limit of {}", self.unit, self.max);
+        Err(Diagnostic::limit(message, self.max, self.hint).at(span))
     }
 }
 
@@ -45,11 +45,11 @@ pub const EVENTS: Limit = Limit::new(64, "events on one emitter", SPLIT_EMITTER_
 pub const STAGES: Limit = Limit::new(64, "custom stages", "merge stages into one function");
 pub const PLAYERS: Limit = Limit::new(65_536, "players", "split the scene");
 pub const WGSL_BYTES: Limit = Limit::new(1 << 20, "bytes in one module", "move code into shared modules");
-pub const NESTING: Limit = Limit::new(64, "open brackets", "name inner parts with `let` or a function");
-pub const CHAIN: Limit =
+pub const NESTING_DEPTH: Limit = Limit::new(64, "open brackets", "name inner parts with `let` or a function");
+pub const CHAIN_LENGTH: Limit =
     Limit::new(4096, "operators or `else` branches in one chain", "split it with `let` or `switch`");
 pub const IMPORTS: Limit = Limit::new(256, "imported modules", "merge small modules");
-pub const INLINED: Limit =
+pub const INLINED_OPERATIONS: Limit =
     Limit::new(1 << 15, "operations, once calls are expanded,", "use a loop instead of repeating lines or calls");
 pub const ARRAY_BYTES: Limit = Limit::new(
     4 << 10,

@@ -9,14 +9,14 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{
-    CameraChange, RandomStream, Stage, TimedInput,
+    CameraChange, Environment, RandomStream, TimedInput,
     format::{Format, any_json, boolean, integer, json_object, key, list, name, string},
     input::any_u32,
     json::Node,
     limits,
     scene::{hz_key, random_key},
 };
-use crate::diagnostic::{Checked, Code, SourceFile};
+use crate::effect::diagnostic::{Checked, Code, SourceFile};
 
 const VERSION_KEY: &str = "reproVersion";
 const VERSION: u64 = 1;
@@ -38,7 +38,7 @@ json_object! {
         /// The picture's camera, where that is not the recorded one.
         pub camera: Option<CameraChange> = key("camera", CameraChange::format()).optional(),
         pub is_cull_camera_frozen: bool = key("cullCameraFrozen", boolean()),
-        pub stage: Stage = Stage::keys(),
+        pub stage: Environment = Environment::keys(),
         /// Each is a player and an emitter's id.
         pub isolated: Vec<(usize, String)> = key(
             "isolated",
@@ -81,7 +81,7 @@ static FORMAT: LazyLock<Format<Manifest>> = LazyLock::new(|| {
         let node = root.open_object()?.get(VERSION_KEY);
         if let Some(version) = node.read(Node::count).filter(|version| *version > VERSION) {
             let message = format!("this repro is of version {version}, from a newer Emberscope");
-            let error = node.coded(Code::ReproVersionUnsupported).error(message, "version 1", "update Emberscope");
+            let error = node.with_code(Code::ReproVersionUnsupported).error(message, "version 1", "update Emberscope");
             return root.report(Err(error));
         }
         format.read(root)
@@ -91,7 +91,7 @@ static FORMAT: LazyLock<Format<Manifest>> = LazyLock::new(|| {
 impl Manifest {
     pub fn parse(file: &Arc<SourceFile>) -> Checked<Self> {
         let mut manifest = FORMAT.parse(file, Code::ReproInvalid)?;
-        manifest.inputs.iter_mut().for_each(|timed| timed.place = None);
+        manifest.inputs.iter_mut().for_each(|timed| timed.span = None);
         Ok(manifest)
     }
 
@@ -102,7 +102,7 @@ impl Manifest {
 
 /// The format of a player's or a renderer's index.
 fn index() -> Format<usize> {
-    integer(0..=limits::PLAYERS.most as u32).convert(|index| index as usize, |index| *index as u32)
+    integer(0..=limits::PLAYERS.max as u32).convert(|index| index as usize, |index| *index as u32)
 }
 
 json_object! {

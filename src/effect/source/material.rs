@@ -13,15 +13,15 @@ use super::{
     format::{
         self, Format, Key, between, boolean, choice, image_file, integer, json_object, key, list, reference, rgb, rgba,
     },
-    json::{Named, Node, keywords, unique_id},
+    json::{Node, SpannedName, keywords, unique_id},
     render_state::{RenderState, Sampler},
     renderer::{
         Blend,
         RendererKind::{self, Beam, Billboard, Mesh, Ribbon, Trail},
     },
-    texture_sheet::Sheet,
+    texture_sheet::TextureSheet,
 };
-use crate::diagnostic::{Checked, Code, Place, SourceFile};
+use crate::effect::diagnostic::{Checked, Code, SourceFile, Span};
 
 keywords! {
     /// How a texture's colour values are encoded. Alpha is always linear.
@@ -48,7 +48,7 @@ json_object! {
     #[derive(Clone, Debug)]
     pub struct Material {
         /// A PNG, TGA, JPEG or EXR file, from this file.
-        pub texture: Option<Named> = key("texture", image_file()).optional().check_order(-2),
+        pub texture: Option<SpannedName> = key("texture", image_file()).optional().check_order(-2),
         /// sRGB by default; linear for EXR.
         pub color_space: Option<ColorSpace> = key("colorSpace", choice()).optional(),
         /// The texture's colours are multiplied by its alpha already. True by default for EXR.
@@ -57,7 +57,7 @@ json_object! {
         /// light that made them.
         pub is_tone_mapped: bool = key("toneMapped", boolean()).default(false).lost_in_packs(),
         /// The texture's grid of frames, for billboards that give none.
-        pub sheet: Option<Sheet> = key("textureSheet", Sheet::format()).optional().only_on(&[Billboard]),
+        pub sheet: Option<TextureSheet> = key("textureSheet", TextureSheet::format()).optional().only_on(&[Billboard]),
         /// After the last frame of a sheet comes the first.
         pub loops: bool = key("loops", boolean()).default(false).only_on(&[Billboard]).lost_in_packs(),
         /// Beyond the texture's edge. `repeat` by default where `tiling` is above 1.
@@ -88,14 +88,14 @@ json_object! {
         pub light: Option<ParticleLight> =
             key("light", ParticleLight::keys().closed_object()).optional().lost_in_packs(),
         /// A WGSL file with `vfx_fragment`, from this file.
-        pub hook: Option<Named> = key("hook", reference()).optional().lost_in_packs(),
+        pub hook: Option<SpannedName> = key("hook", reference()).optional().lost_in_packs(),
         /// The fields that a renderer's `materialInputs` may name.
         pub authored_inputs: Vec<ParticleInput> =
             key("particleInputs", ParticleInput::list(&[])).hidden_default(Vec::new()),
     }
     derived(root) {
         /// The span of the material's JSON, or `None` for a built-in material.
-        pub place: Option<Place> = Some(root.place.clone()),
+        pub place: Option<Span> = Some(root.span.clone()),
         /// The JSON pointer to the material within its file.
         pub pointer: String = String::new(),
         /// The standard values of a material from a pack. `[0]` is `baseColor`, `[1]` is `emissive` with
@@ -103,7 +103,7 @@ json_object! {
         pub pack_values: Option<[Vec4; 3]> = None,
         /// The `renderState` of a material from a pack.
         pub state: Option<RenderState> = None,
-        pub sampler: Sampler = Sampler::smooth(address_mode(wrap, tiling)),
+        pub sampler: Sampler = Sampler::trilinear(address_mode(wrap, tiling)),
         /// Whether billboards fade to a disc, and strips fade towards their edges.
         pub falloff: bool = authored_falloff.unwrap_or(texture.is_none()),
         /// The particle fields that the material accepts. This is `None` for a built-in material, which accepts any
@@ -148,7 +148,7 @@ json_object! {
 /// The format of a WGSL float or vector type, which is held as its number of components.
 fn float_type() -> Format<u32> {
     const TYPES: [&str; 4] = ["f32", "vec2<f32>", "vec3<f32>", "vec4<f32>"];
-    let read = |node: &Node<'_>| Ok(node.word(&TYPES)? as u32 + 1);
+    let read = |node: &Node<'_>| Ok(node.one_of(&TYPES)? as u32 + 1);
     Format::simple(json!({ "enum": TYPES }), read, |width| TYPES[*width as usize - 1].into())
 }
 
@@ -161,8 +161,8 @@ impl ParticleInput {
         let allowed_keys = [&keys.names(), ignored].concat();
         list(keys.clone().closed_object()).annotated("maxItems", MAX_LANES).with_reader(move |_, node| {
             let (mut names, mut lanes) = (HashSet::new(), HashSet::new());
-            node.coded(Code::MaterialInputWrongType).read_list(0..=MAX_LANES, |item| {
-                let duplicate_node = item.closed_object(&allowed_keys)?.coded(Code::MaterialInputDuplicate);
+            node.with_code(Code::MaterialInputWrongType).read_list(0..=MAX_LANES, |item| {
+                let duplicate_node = item.closed_object(&allowed_keys)?.with_code(Code::MaterialInputDuplicate);
                 if item.get("name").name().is_ok() {
                     item.report(unique_id(&duplicate_node.get("name"), &mut names));
                 }

@@ -35,21 +35,22 @@ pub use channel::{Event, Overflow};
 pub use effect::{Bounds, CullPolicy, Effect, Emitter, Schedule, Space};
 pub use force_field::{FieldKind, ForceField, Sampling};
 pub use input::{Action, HostEvent, Input, TimedInput};
-pub use json::Named;
+pub use json::SpannedName;
 pub use manifest::{Adapter, Manifest, View};
 pub use material::{ColorSpace, Material, ParticleInput, WidthUnits};
 pub use mesh::{Mesh, MeshSize, Vertex};
 pub use motion::{Flight, Motion};
 pub use pack::{
-    AssetKind, GuidMap, ImageImport, MaterialValue, PROJECT_FILE, Pack, PackAsset, PackMaterial, Pass, guid_in, is_guid,
+    AssetKind, GuidMap, ImageImport, MaterialValue, PROJECT_FILE, Pack, PackAsset, PackMaterial, Pass, derive_guid,
+    is_guid,
 };
 pub use references::{EffectReferences, effects_in_scene};
 pub use render_state::{RenderState, Sampler};
-pub use renderer::{Blend, Facing, Mapping, Renderer, RendererKind, Semantic, Shape, Sorting};
-pub use scene::{Lighting, Player, RandomStream, Scene, Stage, StageKind};
+pub use renderer::{AttributeMapping, Blend, Facing, Renderer, RendererKind, Semantic, Shape, Sorting};
+pub use scene::{Environment, EnvironmentKind, Lighting, Player, RandomStream, Scene};
 pub use schema::SchemaKind;
 pub use srgb::{linear_from_srgb, srgb_from_linear};
 pub use texture::{MipLayout, MipRows, Texture};
-pub use texture_sheet::Sheet;
+pub use texture_sheet::TextureSheet;
 pub use transform::Transform;
-pub use vector_grid::Grid;
+pub use vector_grid::VectorGrid;

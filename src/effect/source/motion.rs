@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 use super::{
     format::{DEFINITION_KEYWORD, Declaration, Format, Keys, between, boolean, json_object, key, reference, vec3},
-    json::{Named, Node, keywords},
+    json::{Node, SpannedName, keywords},
     transform::Transform,
 };
 
@@ -33,7 +33,7 @@ json_object! {
     }
     derived(node) {
         /// The motion's JSON as it was written, which is written back when the scene is saved.
-        authored: Value = node.authored(),
+        authored: Value = node.to_value(),
     }
 }
 
@@ -58,7 +58,7 @@ json_object! {
         /// Units a second squared, downwards.
         gravity: f32 = key("gravity", between(0.0, MAX_VALUE)).default(9.8),
         /// The channel that is fired where it hits.
-        channel: Option<Named> = key("channel", reference()).optional(),
+        channel: Option<SpannedName> = key("channel", reference()).optional(),
         /// From the hit to the next shot.
         rest_seconds: f32 = key("restSeconds", between(0.0, MAX_VALUE)).default(1.5),
     }
@@ -94,9 +94,9 @@ impl MotionKind {
 #[derive(Clone, Copy)]
 pub struct Flight {
     /// The time of the impact.
-    pub hit: f64,
+    pub impact_time: f64,
     /// The time of the next launch.
-    pub again: f64,
+    pub relaunch_time: f64,
 }
 
 impl Motion {
@@ -127,7 +127,7 @@ impl Motion {
     }
 
     /// Returns the channel that a projectile fires on impact.
-    pub fn channel(&self) -> Option<&Named> {
+    pub fn channel(&self) -> Option<&SpannedName> {
         if let MotionPath::Projectile(projectile) = &self.path { projectile.channel.as_ref() } else { None }
     }
 
@@ -144,7 +144,7 @@ impl Motion {
             }
         });
         let hit = landing_time.filter(|time| *time > 0.0).unwrap_or(f64::INFINITY).min(self.seconds());
-        Some(Flight { hit, again: hit + f64::from(rest_seconds) })
+        Some(Flight { impact_time: hit, relaunch_time: hit + f64::from(rest_seconds) })
     }
 
     /// Returns the displacement from the player's own position after `time` seconds.

@@ -7,7 +7,7 @@ use serde_json::Value;
 const MAX_LINE_WIDTH: usize = 118;
 
 /// Formats `value` as the text of a new file, in the default style.
-pub fn printed(value: &Value) -> String {
+pub fn pretty_print(value: &Value) -> String {
     Style { indent: "  ", space: " " }.format_multiline(value, "") + "\n"
 }
 
@@ -27,7 +27,7 @@ pub fn indentation(line: &str) -> &str {
 
 impl<'a> Style<'a> {
     /// Detects the style of an existing JSON text.
-    pub fn of(text: &'a str) -> Self {
+    pub fn detect(text: &'a str) -> Self {
         let indent = text.lines().map(indentation).find(|indent| !indent.is_empty()).unwrap_or_default();
         Self { indent, space: if text.contains("\":") && !text.contains("\": ") { "" } else { " " } }
     }
@@ -61,14 +61,14 @@ impl<'a> Style<'a> {
         let items = self
             .items(value)
             .into_iter()
-            .map(|(key, child)| format!("\n{inner_margin}{}", self.item(&key, child, &inner_margin)));
+            .map(|(key, child)| format!("\n{inner_margin}{}", self.format_item(&key, child, &inner_margin)));
         let [open, close] = if value.is_object() { ['{', '}'] } else { ['[', ']'] };
         format!("{open}{}\n{margin}{close}", items.collect::<Vec<_>>().join(","))
     }
 
     /// Formats one value after its prefix `key`, on one line if it fits. `margin` is the indentation of the line on
     /// which the value starts.
-    pub fn item(self, key: &str, value: &Value, margin: &str) -> String {
+    pub fn format_item(self, key: &str, value: &Value, margin: &str) -> String {
         let line = format!("{key}{}", self.format_inline(value));
         let is_flat = self.items(value).iter().all(|(key, child)| key.is_empty() && !child.is_object());
         if is_flat || self.indent.is_empty() || margin.len() + line.len() <= MAX_LINE_WIDTH {

@@ -5,27 +5,27 @@ use std::collections::HashSet;
 
 use super::{
     RendererKind,
-    json::{self, Named, Node},
+    json::{self, Node, SpannedName},
 };
-use crate::diagnostic::{Code, Place};
+use crate::effect::diagnostic::{Code, Span};
 
 /// The modules, materials and meshes that an effect refers to, as far as they can be read. Each name is listed once.
 #[derive(Default)]
 pub struct EffectReferences {
-    pub modules: Vec<Named>,
+    pub modules: Vec<SpannedName>,
     /// Each material, with the kind of the first renderer that uses it.
-    pub materials: Vec<(Named, RendererKind)>,
-    pub meshes: Vec<Named>,
+    pub materials: Vec<(SpannedName, RendererKind)>,
+    pub meshes: Vec<SpannedName>,
 }
 
 /// Reads the name at `node`, or returns `None` if the same name has already been read under the same key.
-fn read_new_name(node: &Node<'_>, visited: &mut HashSet<String>) -> Option<Named> {
-    Named::read(node).ok().filter(|named| visited.insert(format!("{} {}", node.key, named.name)))
+fn read_new_name(node: &Node<'_>, visited: &mut HashSet<String>) -> Option<SpannedName> {
+    SpannedName::read(node).ok().filter(|named| visited.insert(format!("{} {}", node.key, named.name)))
 }
 
 impl EffectReferences {
     /// Finds the references of an effect. The result is empty if the text is not JSON or has another schema version.
-    pub fn find(effect: &Place) -> Self {
+    pub fn find(effect: &Span) -> Self {
         let read = |root: Node<'_>| {
             root.get("schemaVersion").read(|version| version.integer(3..=3))?;
             let (mut references, mut visited) = (Self::default(), HashSet::new());
@@ -49,10 +49,12 @@ impl EffectReferences {
 
 /// Finds the effects that a scene's players refer to. The result is empty if the text is not JSON or has another
 /// scene version.
-pub fn effects_in_scene(scene: &Place) -> Vec<Named> {
+pub fn effects_in_scene(scene: &Span) -> Vec<SpannedName> {
     let read = |root: Node<'_>| {
         root.get("sceneVersion").read(|version| version.integer(1..=1))?;
-        Some(root.get("players").elements().filter_map(|player| Named::read(&player.get("effect")).ok()).collect())
+        Some(
+            root.get("players").elements().filter_map(|player| SpannedName::read(&player.get("effect")).ok()).collect(),
+        )
     };
     json::read_all(scene, Code::SceneInvalid, read).unwrap_or_default()
 }

@@ -3,7 +3,7 @@
 use wgpu::{AddressMode, BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, Face, FilterMode};
 
 use super::{json::Node, renderer::Blend};
-use crate::diagnostic::Outcome;
+use crate::effect::diagnostic::Result;
 
 const FACTORS: [(&str, BlendFactor); 11] = [
     ("zero", BlendFactor::Zero),
@@ -40,8 +40,8 @@ const CULL_MODES: [(&str, Option<Face>); 3] =
     [("none", None), ("back", Some(Face::Back)), ("front", Some(Face::Front))];
 
 /// Looks up the keyword at `node` in `table`. Returns `default` if the key is missing.
-pub(super) fn read_keyword<T: Copy, const N: usize>(node: Node<'_>, table: [(&str, T); N], default: T) -> Outcome<T> {
-    Ok(node.optional(|node| node.word(&table.map(|(word, _)| word)))?.map_or(default, |index| table[index].1))
+pub(super) fn read_keyword<T: Copy, const N: usize>(node: Node<'_>, table: [(&str, T); N], default: T) -> Result<T> {
+    Ok(node.optional(|node| node.one_of(&table.map(|(word, _)| word)))?.map_or(default, |index| table[index].1))
 }
 
 /// The blend, face-culling and depth state of a renderer's pipeline.
@@ -55,7 +55,7 @@ pub struct RenderState {
 
 impl RenderState {
     /// Returns the render state of a built-in blend mode. The built-in shading outputs premultiplied colours.
-    pub fn of(blend: Blend) -> Self {
+    pub fn from_blend(blend: Blend) -> Self {
         let add = BlendComponent { dst_factor: BlendFactor::One, ..BlendComponent::OVER };
         Self::with_blend(match blend {
             Blend::Additive => Some(BlendState { color: add, alpha: add }),
@@ -72,7 +72,7 @@ impl RenderState {
         // Additive light covers nothing, so it leaves the picture's alpha unchanged, as an export needs.
         let keep_alpha =
             BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::One, ..BlendComponent::OVER };
-        let is_additive = state.mode() == Blend::Additive;
+        let is_additive = state.blend_mode() == Blend::Additive;
         if is_additive && let Some(blend) = &mut state.blend {
             blend.alpha = keep_alpha;
         }
@@ -80,7 +80,7 @@ impl RenderState {
     }
 
     /// Returns the built-in blend mode that is closest to this state.
-    pub fn mode(&self) -> Blend {
+    pub fn blend_mode(&self) -> Blend {
         match self.blend.map(|blend| blend.color).filter(|color| *color != BlendComponent::REPLACE) {
             None => Blend::OpaqueCutout,
             Some(BlendComponent { dst_factor: BlendFactor::One, operation: BlendOperation::Add, .. }) => {
@@ -90,7 +90,7 @@ impl RenderState {
         }
     }
 
-    pub(super) fn read(node: &Node<'_>) -> Outcome<Self> {
+    pub(super) fn read(node: &Node<'_>) -> Result<Self> {
         let component = |node: &Node<'_>| {
             let operation = read_keyword(node.object()?.get("operation"), OPERATIONS, BlendOperation::Add)?;
             let factor = |key, default| match operation {
@@ -105,7 +105,7 @@ impl RenderState {
         let has_blend = blend.exists() && !blend.is_null();
         let blend = has_blend.then(|| {
             let color = component(&node.get("blend").get("color"))?;
-            Outcome::Ok(BlendState {
+            Result::<_>::Ok(BlendState {
                 color,
                 alpha: node.get("blend").get("alpha").optional(component)?.unwrap_or(BlendComponent::OVER),
             })
@@ -132,7 +132,7 @@ pub struct Sampler {
 
 impl Sampler {
     /// Creates a trilinear sampler with the same address mode on both axes.
-    pub fn smooth(address: AddressMode) -> Self {
+    pub fn trilinear(address: AddressMode) -> Self {
         Self { address: [address; 2], filters: [FilterMode::Linear; 3], has_mips: true }
     }
 }

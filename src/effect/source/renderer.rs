@@ -7,10 +7,10 @@ use strum::VariantArray;
 
 use super::{
     channel::Overflow,
-    json::{Named, Node, keywords, unique_id},
-    texture_sheet::Sheet,
+    json::{Node, SpannedName, keywords, unique_id},
+    texture_sheet::TextureSheet,
 };
-use crate::diagnostic::{Code, Outcome, Place};
+use crate::effect::diagnostic::{Code, Result, Span};
 
 /// The largest `capacity` that a renderer may declare.
 pub(super) const MAX_CAPACITY: u32 = 1 << 20;
@@ -95,17 +95,17 @@ impl RendererKind {
 pub struct Renderer {
     pub shape: Shape,
     /// The material's name. `None` stands for `builtin:soft`.
-    pub material: Option<Named>,
+    pub material: Option<SpannedName>,
     pub enabled: bool,
-    pub attributes: Vec<Mapping>,
-    pub material_inputs: Vec<Named>,
+    pub attributes: Vec<AttributeMapping>,
+    pub material_inputs: Vec<SpannedName>,
     /// The maximum number of particles that are drawn. `None` draws all of them.
     pub capacity: Option<u32>,
     pub overflow: Overflow,
     /// Half the width of a strip.
     pub width: f32,
     pub sorting: Sorting,
-    pub place: Place,
+    pub span: Span,
 }
 
 /// The settings that are specific to each kind of renderer.
@@ -113,14 +113,14 @@ pub struct Renderer {
 pub enum Shape {
     Billboard {
         blend: Blend,
-        sheet: Option<Sheet>,
+        sheet: Option<TextureSheet>,
         pivot: Vec2,
         /// The soft-particle distance: the billboard fades out over this many world units in front of the
         /// environment.
         fade_distance: Option<f32>,
     },
     Mesh {
-        mesh: Named,
+        mesh: SpannedName,
         /// `None` draws a whole glTF or OBJ file, or the first part of a pack's mesh.
         submesh: Option<u32>,
         lit: bool,
@@ -144,11 +144,11 @@ pub enum Shape {
 
 /// Makes a renderer read an attribute from a particle field other than the default one.
 #[derive(Clone, Debug)]
-pub struct Mapping {
+pub struct AttributeMapping {
     pub semantic: Semantic,
     /// Whether the field belongs to `VfxCustom` rather than to the core particle.
     pub is_custom: bool,
-    pub field: Named,
+    pub field: SpannedName,
 }
 
 impl Renderer {
@@ -163,7 +163,7 @@ impl Renderer {
     }
 
     /// Returns how many of `alive` particles are drawn within the renderer's capacity.
-    pub fn drawn(&self, alive: u32) -> u32 {
+    pub fn drawn_count(&self, alive: u32) -> u32 {
         alive.min(self.capacity.unwrap_or(u32::MAX))
     }
 
@@ -177,7 +177,7 @@ impl Renderer {
         let mut listed = HashSet::new();
         let keys = possible_kinds.iter().flat_map(|kind| kind.keys()).filter(|key| listed.insert(*key));
         first_pass.closed_object(&keys.collect::<Vec<_>>());
-        let lighting = first_pass.get("lighting").read_optional(|value| value.word(&["unlit", "standard"]));
+        let lighting = first_pass.get("lighting").read_optional(|value| value.one_of(&["unlit", "standard"]));
         let casts_shadows = first_pass.get("castShadows").read_optional(Node::boolean).unwrap_or(false);
         let receives_shadows = first_pass.get("receiveShadows").read_optional(Node::boolean).unwrap_or(true);
         let twist = first_pass.get("twist").read_optional(Node::float).unwrap_or(0.0);
@@ -188,11 +188,11 @@ impl Renderer {
         let attributes = first_pass.get("attributes").present().and_then(|value| read_attributes(value, semantics));
         let material_inputs = first_pass.get("materialInputs").present().and_then(read_material_inputs);
 
-        let node = node.coded(Code::SourceRendererInvalid);
+        let node = node.with_code(Code::SourceRendererInvalid);
         let pinned = node.pin_error_path();
         let is_mesh = kind == Some(RendererKind::Mesh);
-        let material = pinned.get("material").read_optional(Named::read);
-        let mesh = if is_mesh { pinned.get("mesh").read(Named::read) } else { None };
+        let material = pinned.get("material").read_optional(SpannedName::read);
+        let mesh = if is_mesh { pinned.get("mesh").read(SpannedName::read) } else { None };
         let submesh = pinned.get("submesh").read_optional(|value| value.integer(0..=u32::MAX));
         let enabled = node.get("enabled");
         let enabled = if is_mesh { enabled.boolean().ok() } else { enabled.read_optional(Node::boolean) };
@@ -202,7 +202,7 @@ impl Renderer {
         let width = node.get("width").read_optional(Node::positive).unwrap_or(0.1) as f32;
         let billboard = read_billboard(&node);
 
-        let keyword = |key, word| pinned.get(key).read(|value| value.word(&[word]));
+        let keyword = |key, word| pinned.get(key).read(|value| value.one_of(&[word]));
         let shape = match kind? {
             RendererKind::Billboard => Some(billboard),
             RendererKind::Mesh => mesh.map(|mesh| Shape::Mesh {
@@ -232,7 +232,7 @@ impl Renderer {
             overflow,
             width,
             sorting,
-            place: node.place,
+            span: node.span,
         })
     }
 }
@@ -254,7 +254,7 @@ fn read_billboard(node: &Node<'_>) -> Shape {
         let items = pivot.items(2..=2)?;
         Ok(Vec2::new(items[0].between(-1.0, 1.0)?, items[1].between(-1.0, 1.0)?))
     });
-    let sheet = node.get("textureSheet").pin_error_path().present().and_then(Sheet::read);
+    let sheet = node.get("textureSheet").pin_error_path().present().and_then(TextureSheet::read);
     let fade_distance =
         node.get("softParticle").pin_error_path().present().and_then(|soft| {
             Some(soft.closed_object(&["fadeDistance"])?.get("fadeDistance").read(Node::positive)? as f32)
@@ -262,30 +262,30 @@ fn read_billboard(node: &Node<'_>) -> Shape {
     Shape::Billboard { blend, sheet, pivot: pivot.unwrap_or_default(), fade_distance }
 }
 
-fn read_attributes(node: &Node<'_>, semantics: &[Semantic]) -> Option<Vec<Mapping>> {
+fn read_attributes(node: &Node<'_>, semantics: &[Semantic]) -> Option<Vec<AttributeMapping>> {
     let names: Vec<&str> = semantics.iter().map(Into::into).collect();
     node.closed_object(&names)?;
     let mapped = semantics.iter().map(|&semantic| (semantic, node.get(semantic.into())));
     node.read_each(mapped.filter(|(_, source)| source.exists()), |(semantic, source)| {
         let source = source.closed_object(&["source", "name"])?.pin_error_path();
-        let origin = source.get("source").read(|origin| origin.word(&["core", "custom"]));
-        let field = source.get("name").read(Named::read);
-        Some(Mapping { semantic, is_custom: origin? == 1, field: field? })
+        let origin = source.get("source").read(|origin| origin.one_of(&["core", "custom"]));
+        let field = source.get("name").read(SpannedName::read);
+        Some(AttributeMapping { semantic, is_custom: origin? == 1, field: field? })
     })
 }
 
-fn read_material_inputs(node: &Node<'_>) -> Option<Vec<Named>> {
+fn read_material_inputs(node: &Node<'_>) -> Option<Vec<SpannedName>> {
     let mut used_names = HashSet::new();
     node.pin_error_path()
         .read_list(0..=4, |item| item.report(unique_id(item, &mut used_names).and_then(|_| read_field_name(item))))
 }
 
 /// Reads a name that must be a valid identifier.
-fn read_field_name(node: &Node<'_>) -> Outcome<Named> {
+fn read_field_name(node: &Node<'_>) -> Result<SpannedName> {
     let mut characters = node.name()?.chars();
     let has_valid_start = characters.next().is_some_and(|c| c == '_' || c.is_alphabetic());
     if !has_valid_start || !characters.all(|c| c == '_' || c.is_alphanumeric()) {
         return Err(node.unexpected("the name of a particle field"));
     }
-    Named::read(node)
+    SpannedName::read(node)
 }

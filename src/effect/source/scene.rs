@@ -9,17 +9,17 @@ use super::{
         reference,
     },
     input::{Input, TimedInput, any_u32, playing_key, time_scale_key},
-    json::{Named, keywords},
+    json::{SpannedName, keywords},
     limits,
     motion::Motion,
     transform::Transform,
     writer,
 };
-use crate::diagnostic::{Checked, Code, SourceFile};
+use crate::effect::diagnostic::{Checked, Code, SourceFile};
 
 keywords! {
     /// The backdrop behind the effects. `None` is empty and black.
-    StageKind { Studio, None }
+    EnvironmentKind { Studio, None }
 }
 
 keywords! {
@@ -38,9 +38,9 @@ json_object! {
     /// Everything in the picture that is not a particle; users know it as the stage. Its keys appear at the top level
     /// of a scene, and in a repro's view.
     #[derive(Clone, Copy, Debug, PartialEq)]
-    pub struct Stage {
+    pub struct Environment {
         /// `none` is empty and black.
-        pub kind: StageKind = key("stage", choice()).default(StageKind::Studio).always_written(),
+        pub kind: EnvironmentKind = key("stage", choice()).default(EnvironmentKind::Studio).always_written(),
         /// null leaves out the floor and its props.
         pub floor_height: Option<f32> = key("floorHeight", nullable(float())).default(Some(0.0)).always_written(),
         /// The time of day.
@@ -50,17 +50,17 @@ json_object! {
     }
 }
 
-impl Default for Stage {
+impl Default for Environment {
     fn default() -> Self {
-        static DEFAULTS: LazyLock<Stage> = LazyLock::new(|| Stage::keys().open_object().defaults("{}"));
+        static DEFAULTS: LazyLock<Environment> = LazyLock::new(|| Environment::keys().open_object().defaults("{}"));
         *DEFAULTS
     }
 }
 
-impl Stage {
+impl Environment {
     /// Returns the height of the floor, or `None` if no floor is shown.
     pub fn floor(&self) -> Option<f32> {
-        self.floor_height.filter(|_| self.kind == StageKind::Studio)
+        self.floor_height.filter(|_| self.kind == EnvironmentKind::Studio)
     }
 }
 
@@ -69,7 +69,7 @@ json_object! {
     #[derive(Clone, Debug)]
     pub struct Player {
         /// A path from this file, or preset:NAME.
-        pub effect: Named = key("effect", reference()),
+        pub effect: SpannedName = key("effect", reference()),
         /// By default the player's index.
         pub seed: u32 = key("seed", any_u32()).default_from(|node| node.index as u32),
         pub transform: Transform = Transform::keys(),
@@ -84,7 +84,7 @@ json_object! {
 
 impl Player {
     /// Creates a player at the origin, with default settings.
-    pub fn new(effect: Named, seed: u32) -> Self {
+    pub fn new(effect: SpannedName, seed: u32) -> Self {
         static DEFAULTS: LazyLock<Player> =
             LazyLock::new(|| Player::keys().open_object().defaults(r#"{"effect": "any"}"#));
         Self { effect, seed, ..DEFAULTS.clone() }
@@ -93,7 +93,7 @@ impl Player {
     /// The format of a scene's list of players, which enforces the player limit.
     fn list() -> Format<Vec<Self>> {
         list(Self::keys().closed_object().annotated(DEFINITION_KEYWORD, "player")).with_reader(|players, node| {
-            node.report(limits::PLAYERS.check(node.array_length().unwrap_or(0), &node.place))?;
+            node.report(limits::PLAYERS.check(node.array_length().unwrap_or(0), &node.span))?;
             players.read(node)
         })
     }
@@ -105,7 +105,7 @@ json_object! {
     pub struct Scene {
         pub camera: CameraChange =
             key("camera", CameraChange::format()).hidden_default(CameraChange::default()).always_written(),
-        pub stage: Stage = Stage::keys(),
+        pub stage: Environment = Environment::keys(),
         /// Whose random numbers the effects get. With `forgeax`, a seed looks the same in that engine.
         pub random: RandomStream = random_key(),
         /// Ticks a second.
@@ -139,7 +139,7 @@ impl Default for Scene {
 impl Scene {
     /// Returns a copy of the scene with only the players at these indices. Inputs for other players are dropped, and
     /// the remaining inputs are renumbered.
-    pub fn among(&self, players: &[usize]) -> Self {
+    pub fn with_only_players(&self, players: &[usize]) -> Self {
         let inputs = self.inputs.iter().filter_map(|timed| match &timed.input {
             Input::Player(Some(player), action) => {
                 let input = Input::Player(Some(players.iter().position(|kept| kept == player)?), action.clone());
@@ -165,7 +165,7 @@ impl Scene {
         // is therefore written as an input on tick 0.
         if scene.camera.is_at_target() {
             let target_change = CameraChange { target: scene.camera.target.take(), ..CameraChange::default() };
-            scene.inputs.insert(0, TimedInput { tick: 0, input: Input::Camera(target_change), place: None });
+            scene.inputs.insert(0, TimedInput { tick: 0, input: Input::Camera(target_change), span: None });
         }
         writer::format_line_per_item(&FORMAT.write(&scene))
     }

@@ -10,7 +10,7 @@ use super::{
     format::DEFINITION_KEYWORD,
     json::{keywords, normalize_whole_numbers},
     material,
-    printer::printed,
+    printer::pretty_print,
     scene,
 };
 
@@ -43,7 +43,7 @@ impl SchemaKind {
         }
         let mut schema = self.annotated().clone();
         visit_objects(&mut schema, &mut |subschema| subschema.retain(|keyword, _| !keyword.starts_with("x-")));
-        printed(&schema)
+        pretty_print(&schema)
     }
 
     /// Returns the file name suffix of this kind of file.
@@ -96,7 +96,7 @@ mod tests {
     use strum::VariantArray;
 
     use super::SchemaKind;
-    use crate::source::{RendererKind, channel, effect, force_field};
+    use crate::effect::source::{RendererKind, channel, effect, force_field};
 
     fn assert_keys(pointer: &str, keys: &[&str]) {
         let object = SchemaKind::Effect.annotated().pointer(pointer).unwrap();

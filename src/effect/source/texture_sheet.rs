@@ -15,7 +15,7 @@ const MAX_SIDE: u32 = 64;
 json_object! {
     /// A grid of animation frames in one texture.
     #[derive(Clone, Copy, Debug)]
-    pub struct Sheet {
+    pub struct TextureSheet {
         /// Frames across.
         pub columns: u32 = key("columns", integer(1..=MAX_SIDE)),
         /// Frames down.
@@ -38,13 +38,13 @@ fn frame_count() -> Format<u32> {
     integer(1..=MAX_SIDE * MAX_SIDE).with_reader(|_, node| node.report(node.integer(1..=frames_in_grid(node))))
 }
 
-impl Sheet {
+impl TextureSheet {
     pub(super) fn format() -> Format<Self> {
         Self::keys().closed_object().example(json!({ "columns": 4, "rows": 4, "frameRate": 16 }))
     }
 
     pub(super) fn read(node: &Node<'_>) -> Option<Self> {
-        static FORMAT: LazyLock<Format<Sheet>> = LazyLock::new(Sheet::format);
+        static FORMAT: LazyLock<Format<TextureSheet>> = LazyLock::new(TextureSheet::format);
         FORMAT.read(node)
     }
 }

@@ -2,12 +2,12 @@
 
 use glam::{UVec3, Vec3};
 
-use super::{json::Named, limits};
-use crate::diagnostic::{Code, Diagnostic, Outcome, SourceFile};
+use super::{json::SpannedName, limits};
+use crate::effect::diagnostic::{Code, Diagnostic, Result, SourceFile};
 
 /// The vectors at the nodes of a regular grid that spans a force field's cube.
 #[derive(Debug)]
-pub struct Grid {
+pub struct VectorGrid {
     /// The number of nodes along each axis, from 2 to [`VectorGrid::MAX_SIDE`].
     pub size: UVec3,
     /// One vector for each node. The x coordinate varies fastest, then y, then z.
@@ -16,7 +16,7 @@ pub struct Grid {
     pub resampled_from: Option<UVec3>,
 }
 
-impl Grid {
+impl VectorGrid {
     pub const MAX_SIDE: u32 = 64;
 
     /// The names that a field's `texture` can have without a file. A name may end in `/N` to get N nodes along each
@@ -45,7 +45,7 @@ impl Grid {
     }
 
     /// Decodes a vector field file. The extension of the file's name selects the format.
-    pub fn decode(bytes: &[u8], file: &Named) -> Outcome<Self> {
+    pub fn decode(bytes: &[u8], file: &SpannedName) -> Result<Self> {
         let (size, floats) = match file.name.to_lowercase().rsplit('.').next() {
             Some("fga") => read_fga(bytes, file)?,
             Some("vf") => read_vf(bytes, file)?,
@@ -100,24 +100,24 @@ impl Grid {
     }
 }
 
-fn grid_error(file: &Named, fault: &str, hint: &str) -> Diagnostic {
+fn grid_error(file: &SpannedName, fault: &str, hint: &str) -> Diagnostic {
     let message = format!("`{}` {fault}", file.name);
-    Diagnostic::new(Code::FieldPayloadInvalid, message, "a grid of finite vectors", hint).at(&file.place)
+    Diagnostic::new(Code::FieldPayloadInvalid, message, "a grid of finite vectors", hint).at(&file.span)
 }
 
 /// Validates the grid size from a file's header.
-fn checked_size(sides: [f32; 3], file: &Named) -> Outcome<UVec3> {
+fn checked_size(sides: [f32; 3], file: &SpannedName) -> Result<UVec3> {
     if sides.iter().any(|side| side.fract() != 0.0 || *side < 1.0) {
         let fault = format!("gives its size as {sides:?}");
         return Err(grid_error(file, &fault, "start the file with three whole numbers of 1 or more"));
     }
-    limits::FIELD_VOXELS.check(sides.map(f64::from).iter().product::<f64>() as usize, &file.place)?;
+    limits::FIELD_VOXELS.check(sides.map(f64::from).iter().product::<f64>() as usize, &file.span)?;
     Ok(Vec3::from(sides).as_uvec3())
 }
 
 /// Returns the grid size and vector components of an `.fga` file. The text holds three sizes, six bounds and then the
 /// vectors. The bounds are ignored, because the field's transform replaces them.
-fn read_fga(bytes: &[u8], file: &Named) -> Outcome<(UVec3, Vec<f32>)> {
+fn read_fga(bytes: &[u8], file: &SpannedName) -> Result<(UVec3, Vec<f32>)> {
     let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     let text = text.ok_or_else(|| grid_error(file, "is not UTF-8 text", "save it with the UTF-8 encoding"))?;
     let source = SourceFile::new(&*file.name, text);
@@ -126,10 +126,10 @@ fn read_fga(bytes: &[u8], file: &Named) -> Outcome<(UVec3, Vec<f32>)> {
         word.parse::<f32>().map_err(|_| {
             let start = word.as_ptr().addr() - source.text.as_ptr().addr();
             grid_error(file, "holds something that is not a number", "write numbers with a point, separated by commas")
-                .at(&source.place(start..start + word.len()))
+                .at(&source.span(start..start + word.len()))
         })
     });
-    let mut floats = floats.collect::<Outcome<Vec<_>>>()?;
+    let mut floats = floats.collect::<Result<Vec<_>>>()?;
     if floats.len() < 9 {
         return Err(grid_error(
             file,
@@ -144,7 +144,7 @@ fn read_fga(bytes: &[u8], file: &Named) -> Outcome<(UVec3, Vec<f32>)> {
 
 /// Returns the grid size and vector components of a `.vf` file, which holds `VF_V`, three 16-bit sizes and then
 /// 32-bit floats, all little-endian.
-fn read_vf(bytes: &[u8], file: &Named) -> Outcome<(UVec3, Vec<f32>)> {
+fn read_vf(bytes: &[u8], file: &SpannedName) -> Result<(UVec3, Vec<f32>)> {
     if bytes.starts_with(b"VF_F") {
         return Err(grid_error(
             file,

@@ -85,15 +85,15 @@ pub struct LightArguments {
 
 #[test]
 fn layout_matches_the_shader() {
-    use crate::engine::gpu::twin::assert_twins;
-    assert_twins!(SelectArguments, "engine/draw/arguments.wgsl", "SelectArguments",
+    use crate::engine::gpu::layout_test::assert_same_layout;
+    assert_same_layout!(SelectArguments, "engine/draw/arguments.wgsl", "SelectArguments",
         index_start max_splat_half_size geometry_cost pixel_cost mesh_radius mesh_area casts_shadow);
-    assert_twins!(DrawListArguments, "engine/draw/arguments.wgsl", "DrawListArguments",
+    assert_same_layout!(DrawListArguments, "engine/draw/arguments.wgsl", "DrawListArguments",
         index_start list_start header_record draw_count cost_limit_cell sorted_blocks sort_input_start);
-    assert_twins!(DrawDescription, "engine/draw/draw_list.wgsl", "DrawDescription",
+    assert_same_layout!(DrawDescription, "engine/draw/draw_list.wgsl", "DrawDescription",
         first_block end_block quads_or_first_index index_count);
-    assert_twins!(SortArguments, "engine/draw/arguments.wgsl", "SortArguments",
+    assert_same_layout!(SortArguments, "engine/draw/arguments.wgsl", "SortArguments",
         source_start destination_start header_record pass_index tile_count);
-    assert_twins!(DrawArguments, "engine/draw/arguments.wgsl", "DrawArguments", record);
-    assert_twins!(LightArguments, "engine/draw/arguments.wgsl", "LightArguments", light_index);
+    assert_same_layout!(DrawArguments, "engine/draw/arguments.wgsl", "DrawArguments", record);
+    assert_same_layout!(LightArguments, "engine/draw/arguments.wgsl", "LightArguments", light_index);
 }

@@ -7,7 +7,7 @@ use super::{
     arguments::LightArguments,
     desc::{DrawStyle, FrameDesc, FrameParams, Population, Targets},
     frame::{Frame, LightDispatch},
-    gpu_renderer::Painters,
+    gpu_renderer::GpuRenderers,
     item::ParticleBuffer,
     markers::MarkerRenderer,
     pipeline::TargetFormats,
@@ -18,8 +18,8 @@ use super::{
     work::work_limit,
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
-    engine::gpu::{BLOCK, Recorder},
+    effect::diagnostic::{Code, Diagnostic, Result},
+    engine::gpu::{BLOCK_SIZE, Recorder},
 };
 
 impl ParticleRenderer {
@@ -28,9 +28,9 @@ impl ParticleRenderer {
         &'a mut self,
         recorder: &mut Recorder<'_>,
         population: Population<'a>,
-        renderers: &'a mut Painters,
+        renderers: &'a mut GpuRenderers,
         desc: FrameDesc<'a>,
-    ) -> Outcome<Frame<'a>> {
+    ) -> Result<Frame<'a>> {
         let formats = self.cache.shared.layouts.formats;
         let size = target_size(desc.targets.color);
         check_targets(&desc.targets, &formats)?;
@@ -56,7 +56,7 @@ impl ParticleRenderer {
 
         let shadow_pixels = desc.lights.shadow.map_or(0, |shadow| target_size(shadow.map).element_product());
         let worst_costs = plan.items.iter().map(|item| {
-            let particles = item.max_particles.min(item.workgroups * BLOCK);
+            let particles = item.max_particles.min(item.workgroups * BLOCK_SIZE);
             f64::from(particles) * item.cost.worst_case(size.element_product(), shadow_pixels)
         });
         // A frame can be split only for a host that can wait for the GPU to report the frame's cost.
@@ -81,7 +81,7 @@ impl ParticleRenderer {
         let shadow_from_world = desc.lights.shadow.map_or(Mat4::IDENTITY, |shadow| shadow.clip_from_world);
         recorder.write(&[
             (&self.view.buffer, bytemuck::bytes_of(&params.view)),
-            (&self.shadow_view.buffer, bytemuck::bytes_of(&params.view.with_light(shadow_from_world))),
+            (&self.shadow_view.buffer, bytemuck::bytes_of(&params.view.for_shadow_pass(shadow_from_world))),
             (&self.lights, bytemuck::bytes_of(&desc.lights.pack(light_dispatches.len()))),
         ]);
         let groups = self.bind_targets(recorder, &desc);
@@ -109,7 +109,7 @@ fn target_size(view: &TextureView) -> UVec2 {
 }
 
 /// Refuses targets that the pipelines were not built for. wgpu would report that only when the host submits.
-fn check_targets(targets: &Targets<'_>, formats: &TargetFormats) -> Outcome<()> {
+fn check_targets(targets: &Targets<'_>, formats: &TargetFormats) -> Result<()> {
     let color = targets.color.texture();
     let is_depth_valid = |depth: &TextureView| {
         let depth = depth.texture();

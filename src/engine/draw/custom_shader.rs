@@ -5,8 +5,8 @@ use wgpu::BindingResource;
 
 use super::{desc::FrameParams, view::GpuView};
 use crate::{
-    cook::{Binding, Feed, OwnShader, ValueType, ViewValue},
-    engine::gpu::{Recorder, Slot},
+    effect::cook::{Binding, CustomShader, UniformSource, ValueType, ViewValue},
+    engine::gpu::{BindingKind, Recorder},
 };
 
 /// The GPU resource behind one binding of a custom shader.
@@ -27,11 +27,11 @@ impl Resource {
 }
 
 /// Returns the kind of binding that the layout needs. The shader's uniforms are bound as read-only storage buffers.
-pub fn binding_kind(binding: &Binding) -> Slot {
+pub fn binding_kind(binding: &Binding) -> BindingKind {
     match binding {
-        Binding::Uniform { .. } => Slot::Read,
-        Binding::Texture(_) => Slot::Texture,
-        Binding::Sampler(_) => Slot::Sampler,
+        Binding::Uniform { .. } => BindingKind::ReadOnlyStorage,
+        Binding::Texture(_) => BindingKind::Texture,
+        Binding::Sampler(_) => BindingKind::Sampler,
     }
 }
 
@@ -62,7 +62,7 @@ fn view_components(value: ViewValue, params: &FrameParams<'_>) -> Vec<f32> {
 /// Writes a custom shader's uniforms for one frame.
 pub fn write_uniforms(
     recorder: &mut Recorder<'_>,
-    shader: &OwnShader,
+    shader: &CustomShader,
     resources: &[Resource],
     params: &FrameParams<'_>,
 ) {
@@ -70,9 +70,9 @@ pub fn write_uniforms(
         let (Binding::Uniform { words, members }, Resource::Uniform(buffer)) = pair else { continue };
         let mut contents = vec![0; *words];
         for member in members {
-            let components = match &member.feed {
-                Feed::View(value) => view_components(*value, params),
-                Feed::Material(name) => shader.material.linear(name, false),
+            let components = match &member.source {
+                UniformSource::View(value) => view_components(*value, params),
+                UniformSource::Material(name) => shader.material.linear_value(name, false),
             };
             for (word, component) in contents[member.words.clone()].iter_mut().zip(components) {
                 *word = if member.scalar == ValueType::F32 { component.to_bits() } else { component as i64 as u32 };

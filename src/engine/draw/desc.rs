@@ -7,10 +7,11 @@ use super::{
     view::{GpuView, View},
 };
 use crate::{
-    cook::{Column, Record},
-    runtime::Runtime,
-    sim::Simulation,
-    source::Camera,
+    effect::{
+        cook::{Column, ParticleLayout},
+        source::Camera,
+    },
+    engine::{runtime::Runtime, sim::Simulation},
 };
 
 /// Describes one frame of particles: its camera, its render targets and its lights.
@@ -76,7 +77,7 @@ impl Default for Coloring {
 
 impl Coloring {
     /// Finds the chosen field in a particle layout, if the layout has that field.
-    pub(crate) fn column<'a>(&self, layout: &'a Record) -> Option<&'a Column> {
+    pub(crate) fn column<'a>(&self, layout: &'a ParticleLayout) -> Option<&'a Column> {
         layout.columns.iter().find(|column| column.title() == self.field)
     }
 }
@@ -87,16 +88,16 @@ pub struct Population<'a> {
     pub runtime: &'a Runtime,
     pub simulation: &'a Simulation,
     /// Returns whether a renderer is visible, given the indices of the player, the emitter and the renderer.
-    pub shows: &'a dyn Fn(usize, usize, usize) -> bool,
+    pub is_renderer_visible: &'a dyn Fn(usize, usize, usize) -> bool,
     /// The frame's camera, if it may see emitters that the culling camera does not. Such emitters are drawn too.
-    pub wider_view: Option<Camera>,
+    pub render_camera: Option<Camera>,
 }
 
 impl Population<'_> {
     /// Returns whether one emitter of one player is drawn in this frame.
     pub(super) fn is_emitter_drawn(&self, player: usize, emitter: usize) -> bool {
         self.runtime.is_drawn(player, emitter)
-            || self.wider_view.is_some_and(|camera| self.runtime.runs_in_view_of(&camera, player, emitter))
+            || self.render_camera.is_some_and(|camera| self.runtime.runs_in_view_of(&camera, player, emitter))
     }
 }
 

@@ -10,8 +10,8 @@ use super::{
     work::{MeasuredDraw, WORK_UNIT},
 };
 use crate::{
-    diagnostic::Outcome,
-    engine::gpu::{Dispatch, Gpu, Growing, Recorder},
+    effect::diagnostic::Result,
+    engine::gpu::{Dispatch, Gpu, GrowableBuffer, Recorder},
 };
 
 /// Owns the scratch buffers in which particles are selected, listed and sorted.
@@ -19,12 +19,12 @@ pub struct DrawListBuilder {
     gpu: Gpu,
     layouts: Layouts,
     /// A bit for each particle slot that says whether it is selected, with counts and costs for each block.
-    pub index: Growing,
-    pub keys: Growing,
+    pub index: GrowableBuffer,
+    pub keys: GrowableBuffer,
     /// A header for each selection, and the indirect arguments of each draw.
-    pub records: Growing,
-    list: Growing,
-    digit_counts: Growing,
+    pub records: GrowableBuffer,
+    list: GrowableBuffer,
+    digit_counts: GrowableBuffer,
     groups: Option<ScratchGroups>,
 }
 
@@ -60,13 +60,13 @@ impl ScratchGroups {
 
 impl DrawListBuilder {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let storage = |label| Growing::new(gpu, label, BufferUsages::STORAGE);
+        let storage = |label| GrowableBuffer::new(gpu, label, BufferUsages::STORAGE);
         Self {
             gpu: gpu.clone(),
             layouts: layouts.clone(),
-            index: Growing::new(gpu, "selected", BufferUsages::STORAGE | BufferUsages::COPY_SRC),
+            index: GrowableBuffer::new(gpu, "selected", BufferUsages::STORAGE | BufferUsages::COPY_SRC),
             keys: storage("sort keys"),
-            records: Growing::new(
+            records: GrowableBuffer::new(
                 gpu,
                 "draw records",
                 BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_SRC,
@@ -78,7 +78,7 @@ impl DrawListBuilder {
     }
 
     /// Grows the scratch buffers to fit a frame, and returns their bind groups.
-    pub fn reserve(&mut self, usage: &ScratchUsage) -> Outcome<ScratchGroups> {
+    pub fn reserve(&mut self, usage: &ScratchUsage) -> Result<ScratchGroups> {
         let gpu = &self.gpu;
         let Layouts { scratch_read, scratch_write, .. } = &self.layouts;
         gpu.check_fits(
@@ -127,7 +127,7 @@ impl DrawListBuilder {
     }
 
     /// Waits for the GPU, and returns whether it has left any selection's draws empty because they cost too much.
-    pub fn is_too_heavy(&self, recorder: &mut Recorder<'_>, selections: &[Selection]) -> Outcome<bool> {
+    pub fn is_too_heavy(&self, recorder: &mut Recorder<'_>, selections: &[Selection]) -> Result<bool> {
         let flags = selections.iter().filter(|selection| !selection.draws.is_empty()).map(|selection| {
             let flag = u64::from(selection.header_record) * RECORD_BYTES + 4;
             (&self.records.buffer, flag..flag + 4)
@@ -136,7 +136,7 @@ impl DrawListBuilder {
     }
 
     /// Waits for the GPU, and returns the particle count and the cost of each draw of a selection.
-    pub fn measure(&self, recorder: &mut Recorder<'_>, selection: &Selection) -> Outcome<Vec<MeasuredDraw>> {
+    pub fn measure(&self, recorder: &mut Recorder<'_>, selection: &Selection) -> Result<Vec<MeasuredDraw>> {
         /// One block's entry in the index. `index.wgsl` defines the layout, and `cost.wgsl` fills the last cell.
         #[repr(C)]
         #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -183,9 +183,9 @@ impl DrawListBuilder {
             pass.set_pipeline(count);
             per_tile.run(pass, table);
             // The scan has one workgroup for each digit, and a single tile does not need it.
-            if per_tile.groups > 1 {
+            if per_tile.workgroups > 1 {
                 pass.set_pipeline(scan);
-                Dispatch { groups: 256, ..per_tile }.run(pass, table);
+                Dispatch { workgroups: 256, ..per_tile }.run(pass, table);
             }
             pass.set_pipeline(scatter);
             per_tile.run(pass, table);

@@ -7,7 +7,7 @@ use wgpu::{BindGroup, Color, ComputePass, ComputePipeline, LoadOp, RenderPass, R
 use super::{
     desc::{DrawStyle, FrameParams},
     draw_list::{DrawListBuilder, ScratchGroups},
-    gpu_renderer::{GpuRenderer, Painters},
+    gpu_renderer::{GpuRenderer, GpuRenderers},
     item::{BatchKey, Layer},
     lights::PointLight,
     plan::Plan,
@@ -17,9 +17,11 @@ use super::{
     work::{DrawSlice, MeasuredDraw, WorkMeter},
 };
 use crate::{
-    diagnostic::Outcome,
-    engine::Error,
-    engine::gpu::{Dispatch, PassTargets, Recorder},
+    effect::diagnostic::Result,
+    engine::{
+        Error,
+        gpu::{Dispatch, PassTargets, Recorder},
+    },
 };
 
 /// One frame's particles, selected and sorted, for a host that records their passes between its own.
@@ -28,7 +30,7 @@ use crate::{
 /// then call [`Frame::draw`].
 pub struct Frame<'a> {
     pub(super) renderer: &'a ParticleRenderer,
-    pub(super) gpu_renderers: &'a Painters,
+    pub(super) gpu_renderers: &'a GpuRenderers,
     pub(super) params: FrameParams<'a>,
     pub(super) plan: Plan,
     /// `[0]` holds the items that are only rasterised, and `[1..]` has one selection for each splat batch.
@@ -114,14 +116,14 @@ impl Frame<'_> {
             return Ok(false);
         }
         let measured = self.selections.iter().map(|selection| draw_lists.measure(recorder, selection));
-        self.measured = Some(measured.collect::<Outcome<_>>()?);
+        self.measured = Some(measured.collect::<Result<_>>()?);
         self.meter = WorkMeter::default();
         self.record_compute_passes(recorder)?;
         Ok(true)
     }
 
     /// Records the compute passes that must run before any particle is drawn.
-    pub(super) fn record_compute_passes(&self, recorder: &mut Recorder<'_>) -> Outcome<()> {
+    pub(super) fn record_compute_passes(&self, recorder: &mut Recorder<'_>) -> Result<()> {
         self.renderer.gatherer.record(recorder, &self.renderer.cache.shared);
         self.select_rasterised(recorder)?;
         self.compute_particle_lights(recorder);
@@ -129,7 +131,7 @@ impl Frame<'_> {
     }
 
     /// Selects, lists and sorts the particles of the items that are only rasterised.
-    fn select_rasterised(&self, recorder: &mut Recorder<'_>) -> Outcome<()> {
+    fn select_rasterised(&self, recorder: &mut Recorder<'_>) -> Result<()> {
         let selection = &self.selections[0];
         let shared = &self.renderer.cache.shared;
         if selection.draws.is_empty() {
@@ -220,7 +222,7 @@ impl Frame<'_> {
         calls: &[DrawCall<'_>],
         frame_group: &BindGroup,
         mut draw_after: impl FnMut(&mut RenderPass<'_>),
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         let cost = |call: &DrawCall<'_>| call.slice.as_ref().map_or(0.0, |slice| slice.cost);
         self.meter.record(recorder, calls, cost, |recorder, chunk| {
             recorder.render(name, chunk.targets(target), |pass| {
@@ -314,7 +316,7 @@ impl Frame<'_> {
     }
 
     /// Draws the cutout layer, and then the blended layer with its splat batches.
-    fn draw_shaded<'t>(&'t self, recorder: &mut Recorder<'_>, mut target: PassTargets<'t>) -> Outcome<()> {
+    fn draw_shaded<'t>(&'t self, recorder: &mut Recorder<'_>, mut target: PassTargets<'t>) -> Result<()> {
         let draw_items = |recorder: &mut Recorder<'_>, items: Range<usize>, target, frame_group| {
             if items.is_empty() {
                 return Ok(());
@@ -340,7 +342,7 @@ impl Frame<'_> {
     }
 
     /// Splats one batch into the accumulation buffer, and composites the buffer into the colour target.
-    fn splat(&self, recorder: &mut Recorder<'_>, selection: &Selection, frame_group: &BindGroup) -> Outcome<()> {
+    fn splat(&self, recorder: &mut Recorder<'_>, selection: &Selection, frame_group: &BindGroup) -> Result<()> {
         let Some(accumulation) = &self.renderer.accumulation else { return Ok(()) };
         let draw_lists = &self.renderer.draw_lists;
         let buffers = [

@@ -9,12 +9,12 @@ use wgpu::{BindGroup, BindGroupLayout, BufferUsages};
 
 use super::{
     gather_kernel::{CELLS_PER_WORKGROUP, CopyRegion},
-    gpu_renderer::Painters,
+    gpu_renderer::GpuRenderers,
     item::{BatchKey, DrawItem, ParticleBuffer},
     shared_pipelines::SharedPipelines,
 };
-use crate::{
-    engine::gpu::{BLOCK, Dispatch, Gpu, Growing, JobTable, Recorder},
+use crate::engine::{
+    gpu::{BLOCK_SIZE, Dispatch, Gpu, GrowableBuffer, JobTable, Recorder},
     sim::Simulation,
 };
 
@@ -33,7 +33,7 @@ pub struct PoolCopy {
 
 /// Chooses the items to gather, points them at the gathered buffer, and returns the copies that must fill that buffer.
 /// No choice depends on when counters are read back, so the picture does not depend on timing.
-pub fn merge_small_pools(items: &mut [DrawItem], renderers: &Painters, simulation: &Simulation) -> Vec<PoolCopy> {
+pub fn merge_small_pools(items: &mut [DrawItem], renderers: &GpuRenderers, simulation: &Simulation) -> Vec<PoolCopy> {
     if simulation.pools.len() < MIN_POOLS {
         return Vec::new();
     }
@@ -53,11 +53,11 @@ pub fn merge_small_pools(items: &mut [DrawItem], renderers: &Painters, simulatio
             let item = &mut items[index];
             let pool = &simulation.pools[item.batch_key.pool];
             let index_cells = item.job.records_offset - item.job.index_offset;
-            let particle_cells = |blocks| blocks * BLOCK * pool.lanes.total;
+            let particle_cells = |blocks| blocks * BLOCK_SIZE * pool.lanes.total;
             let cell_count = index_cells + particle_cells(item.workgroups);
-            let max_blocks = item.max_particles.div_ceil(BLOCK);
-            worst_case_cells +=
-                u64::from(particle_cells(max_blocks)) + pool.index_count() * crate::sim::index_cells(2 * max_blocks);
+            let max_blocks = item.max_particles.div_ceil(BLOCK_SIZE);
+            worst_case_cells += u64::from(particle_cells(max_blocks))
+                + pool.index_count() * crate::engine::sim::index_cells(2 * max_blocks);
             if worst_case_cells > MAX_CELLS {
                 return copies;
             }
@@ -65,7 +65,7 @@ pub fn merge_small_pools(items: &mut [DrawItem], renderers: &Painters, simulatio
                 unreachable!("an item is gathered only once")
             };
             let region = CopyRegion { source: 0, start: item.job.index_offset, cell_count, destination: next_cell };
-            copies.push(PoolCopy { source: pool.sides[buffer_index].clone(), region });
+            copies.push(PoolCopy { source: pool.buffers[buffer_index].clone(), region });
             item.batch_key = batch_key;
             item.job.index_offset = next_cell;
             item.job.records_offset = next_cell + index_cells;
@@ -76,7 +76,7 @@ pub fn merge_small_pools(items: &mut [DrawItem], renderers: &Painters, simulatio
 }
 
 /// Groups the indices of the small items by their renderers' batch hash, in the order of first appearance.
-fn mergeable_sets(items: &[DrawItem], renderers: &Painters) -> Vec<Vec<usize>> {
+fn mergeable_sets(items: &[DrawItem], renderers: &GpuRenderers) -> Vec<Vec<usize>> {
     let mut set_of_hash = HashMap::new();
     let mut sets: Vec<Vec<usize>> = Vec::new();
     for (index, item) in items.iter().enumerate().filter(|(_, item)| item.max_particles <= MAX_PARTICLES) {
@@ -92,7 +92,7 @@ fn mergeable_sets(items: &[DrawItem], renderers: &Painters) -> Vec<Vec<usize>> {
 
 /// Owns the gathered buffer, and records the copies into it.
 pub struct Gatherer {
-    pub gathered: Growing,
+    pub gathered: GrowableBuffer,
     table: JobTable<CopyRegion>,
     /// The bind groups of the latest frame and of the frame before it. Both are kept because pools swap their two
     /// buffers on every tick, so a frame often binds the same buffers as the frame before last.
@@ -116,7 +116,7 @@ struct GatherPass {
 impl Gatherer {
     pub fn new(gpu: &Gpu, jobs: &BindGroupLayout) -> Self {
         Self {
-            gathered: Growing::new(gpu, "gathered pools", BufferUsages::STORAGE),
+            gathered: GrowableBuffer::new(gpu, "gathered pools", BufferUsages::STORAGE),
             table: JobTable::new(gpu, jobs),
             latest_groups: Vec::new(),
             previous_groups: Vec::new(),

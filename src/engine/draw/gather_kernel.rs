@@ -4,12 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::{BindGroupLayout, ComputePipeline};
 
 use crate::{
-    cook::engine_shader_with,
-    engine::gpu::{BLOCK, Gpu, Slot},
+    effect::cook::engine_shader_with,
+    engine::gpu::{BLOCK_SIZE, BindingKind, Gpu},
 };
 
 /// The number of cells that one workgroup copies.
-pub const CELLS_PER_WORKGROUP: u32 = 4 * BLOCK;
+pub const CELLS_PER_WORKGROUP: u32 = 4 * BLOCK_SIZE;
 /// The number of storage buffers that the kernel binds besides its sources: two of the job table, and the destination.
 const OTHER_BUFFERS: usize = 3;
 const MAX_SOURCES: usize = 25;
@@ -37,9 +37,12 @@ impl GatherKernel {
     pub fn new(gpu: &Gpu, jobs: &BindGroupLayout) -> Self {
         let max_buffers = gpu.device.limits().max_storage_buffers_per_shader_stage as usize;
         let source_count = (max_buffers - OTHER_BUFFERS).min(MAX_SOURCES);
-        let layout = gpu.layout("gathering", &[vec![Slot::Write], vec![Slot::Read; source_count]].concat());
+        let layout = gpu.bind_group_layout(
+            "gathering",
+            &[vec![BindingKind::ReadWriteStorage], vec![BindingKind::ReadOnlyStorage; source_count]].concat(),
+        );
         let module = engine_shader_with("engine/draw/gather.wgsl", &source_declarations(source_count), &[]);
-        let pipeline = gpu.kernel(&gpu.shader("gather", module), "gather", &[jobs, &layout]);
+        let pipeline = gpu.compute_pipeline(&gpu.shader("gather", module), "gather", &[jobs, &layout]);
         Self { source_count, layout, pipeline }
     }
 }
@@ -63,5 +66,5 @@ fn source_declarations(source_count: usize) -> String {
 #[test]
 fn layout_matches_the_shader() {
     let module = engine_shader_with("engine/draw/gather.wgsl", &source_declarations(1), &[]);
-    crate::engine::gpu::twin::assert_twins!(CopyRegion, in &module, "CopyRegion", source start cell_count destination);
+    crate::engine::gpu::layout_test::assert_same_layout!(CopyRegion, in &module, "CopyRegion", source start cell_count destination);
 }

@@ -14,10 +14,14 @@ use super::{
     texture::GpuTexture,
 };
 use crate::{
-    cook::fingerprint,
-    engine::gpu::{Gpu, Recorder},
-    sim::Pool,
-    source::{Mesh, Sampler, Texture},
+    effect::{
+        cook::fingerprint,
+        source::{Mesh, Sampler, Texture},
+    },
+    engine::{
+        gpu::{Gpu, Recorder},
+        sim::Pool,
+    },
 };
 
 /// Identifies a shared value by its address. The identity is unique only for as long as the value is kept alive.
@@ -83,7 +87,7 @@ pub struct BatchHash {
 
 /// The GPU renderers of a whole simulation, indexed by pool and then by renderer. A disabled renderer has `None`.
 #[derive(Default)]
-pub struct Painters(pub(super) Vec<Vec<Option<GpuRenderer>>>);
+pub struct GpuRenderers(pub(super) Vec<Vec<Option<GpuRenderer>>>);
 
 impl GpuRenderer {
     pub(super) fn mesh(&self) -> Option<&MeshBuffers> {
@@ -98,13 +102,13 @@ impl GpuRenderer {
         renderer_index: usize,
         frame: &FrameParams<'_>,
     ) {
-        let cooked = &pool.emitter().looks[renderer_index];
+        let cooked = &pool.emitter().renderers[renderer_index];
         if let Some(shader) = &cooked.shader {
             custom_shader::write_uniforms(recorder, shader, &self.custom_resources, frame);
         }
         let history = pool.trails[renderer_index].as_ref().map(|trail| &trail.history);
         let is_current = |bindings: &PoolBindings| {
-            bindings.pool_buffer == pool.sides[0] && bindings.trail_history.as_ref() == history
+            bindings.pool_buffer == pool.buffers[0] && bindings.trail_history.as_ref() == history
         };
         if self.bindings.as_ref().is_some_and(is_current) {
             return;
@@ -118,10 +122,10 @@ impl GpuRenderer {
             mesh: cooked.mesh.as_ref().map(ArcId::of),
             mesh_range: cooked.mesh_range.clone(),
         });
-        let params = recorder.gpu.filled("renderer parameters", &[params], BufferUsages::UNIFORM);
-        let groups = pool.sides.each_ref().map(|buffer| self.create_group(&recorder.gpu, buffer, &params, history));
+        let params = recorder.gpu.buffer_with_data("renderer parameters", &[params], BufferUsages::UNIFORM);
+        let groups = pool.buffers.each_ref().map(|buffer| self.create_group(&recorder.gpu, buffer, &params, history));
         self.bindings = Some(PoolBindings {
-            pool_buffer: pool.sides[0].clone(),
+            pool_buffer: pool.buffers[0].clone(),
             trail_history: history.cloned(),
             params,
             groups,
@@ -147,7 +151,7 @@ impl GpuRenderer {
             BindingResource::TextureView(&self.texture.base),
         ];
         let custom = self.custom_resources.iter().map(Resource::binding);
-        gpu.bind(&self.pipelines.layout, built_in.into_iter().chain(custom))
+        gpu.bind_group(&self.pipelines.layout, built_in.into_iter().chain(custom))
     }
 
     /// Makes the bind group that reads particles from the gathered buffer, unless the renderer has it already.
@@ -175,7 +179,7 @@ impl GpuRenderer {
     }
 }
 
-impl Painters {
+impl GpuRenderers {
     /// Replaces the renderers of a range of pools by the renderers of one effect.
     pub fn replace(&mut self, pools: Range<usize>, replacement: Self) {
         self.0.splice(pools, replacement.0);

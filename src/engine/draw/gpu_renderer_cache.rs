@@ -9,7 +9,7 @@ use wgpu::BufferUsages;
 
 use super::{
     custom_shader::Resource,
-    gpu_renderer::{ArcId, GpuRenderer, Painters, Uploaded},
+    gpu_renderer::{ArcId, GpuRenderer, GpuRenderers, Uploaded},
     layouts::Layouts,
     pipeline::{MeshBuffers, TargetFormats},
     renderer_pipelines::{PipelineBuilder, PipelineKey, RendererPipelines},
@@ -17,15 +17,17 @@ use super::{
     texture::GpuTexture,
 };
 use crate::{
-    cook::{Binding, Cache, Look, OwnShader, on_compiler_threads, once_each},
-    diagnostic::Outcome,
+    effect::{
+        cook::{Binding, Cache, CookedRenderer, CustomShader, on_compiler_threads, par_map_deduplicated},
+        diagnostic::Result,
+        source::{Mesh, MipLayout, Renderer, Sampler, Sorting, Texture},
+    },
     engine::gpu::Gpu,
-    project::Show,
-    source::{Mesh, MipLayout, Renderer, Sampler, Sorting, Texture},
+    project::CompiledScene,
 };
 
 /// Creates GPU renderers on any thread. A new renderer reuses every resource that an existing one still holds.
-pub struct PaintersCache {
+pub struct GpuRendererCache {
     gpu: Gpu,
     pub(super) shared: SharedPipelines,
     pipelines: Cache<RendererPipelines, PipelineKey>,
@@ -46,11 +48,11 @@ struct TextureKey {
 /// An enabled renderer of the scene that is being prepared.
 struct PendingRenderer<'a> {
     source: &'a Renderer,
-    cooked: &'a Look,
+    cooked: &'a CookedRenderer,
     builder: PipelineBuilder<'a>,
 }
 
-impl PaintersCache {
+impl GpuRendererCache {
     pub fn new(gpu: &Gpu, formats: TargetFormats) -> Self {
         Self {
             gpu: gpu.clone(),
@@ -64,11 +66,11 @@ impl PaintersCache {
     }
 
     /// Builds the pipelines and uploads the assets of every enabled renderer of a scene.
-    pub fn prepare(&self, scene: &Show) -> Outcome<Painters> {
+    pub fn prepare(&self, scene: &CompiledScene) -> Result<GpuRenderers> {
         let layouts = &self.shared.layouts;
         let pending: Vec<_> = scene
             .emitters()
-            .flat_map(|emitter| emitter.source.renderers.iter().zip(&emitter.looks))
+            .flat_map(|emitter| emitter.source.renderers.iter().zip(&emitter.renderers))
             .filter(|(source, _)| source.enabled)
             .map(|(source, cooked)| PendingRenderer {
                 source,
@@ -77,8 +79,8 @@ impl PaintersCache {
             })
             .collect();
         let build_pipelines = |PendingRenderer { source, builder, .. }: &PendingRenderer<'_>| {
-            let build = || builder.build(&self.gpu, layouts).map_err(|error| error.or_at(&source.place));
-            self.pipelines.get_or_make(builder.key.clone(), build)
+            let build = || builder.build(&self.gpu, layouts).map_err(|error| error.or_at(&source.span));
+            self.pipelines.get_or_create(builder.key.clone(), build)
         };
         let build_shared_pipelines = || {
             self.shared.draw_list();
@@ -91,33 +93,33 @@ impl PaintersCache {
         // waits for the compiler, and would deadlock if such a job asked for the shared pipeline that it is building.
         let (pipelines, shared_result) = on_compiler_threads(|| {
             rayon::join(
-                || once_each(&pending, |renderer| renderer.builder.key.clone(), build_pipelines),
-                || self.gpu.attempt(build_shared_pipelines),
+                || par_map_deduplicated(&pending, |renderer| renderer.builder.key.clone(), build_pipelines),
+                || self.gpu.catch_errors(build_shared_pipelines),
             )
         });
         shared_result?;
         let mut enabled = pending.iter().zip(pipelines).map(|(PendingRenderer { source, cooked, .. }, pipelines)| {
-            self.create_renderer(source, cooked, pipelines?).map_err(|error| error.at(&source.place))
+            self.create_renderer(source, cooked, pipelines?).map_err(|error| error.at(&source.span))
         });
         let pools = scene.emitters().map(|emitter| {
             let sources = emitter.source.renderers.iter();
             sources.map(|source| if source.enabled { enabled.next().transpose() } else { Ok(None) }).collect()
         });
-        pools.collect::<Outcome<_>>().map(Painters)
+        pools.collect::<Result<_>>().map(GpuRenderers)
     }
 
     /// Builds the gather pipeline, which is needed only when many effects play together, so that no frame has to
     /// wait for it.
-    pub fn prepare_for_crowds(&self) -> Outcome<()> {
-        self.gpu.attempt(|| _ = self.shared.gather())
+    pub fn prepare_gather_pipeline(&self) -> Result<()> {
+        self.gpu.catch_errors(|| _ = self.shared.gather())
     }
 
     fn create_renderer(
         &self,
         source: &Renderer,
-        cooked: &Look,
+        cooked: &CookedRenderer,
         pipelines: Arc<RendererPipelines>,
-    ) -> Outcome<GpuRenderer> {
+    ) -> Result<GpuRenderer> {
         let mut textures = Vec::new();
         let mut use_texture = |texture: Option<&Arc<Texture>>, layout: MipLayout| {
             let uploaded = match texture {
@@ -125,11 +127,11 @@ impl PaintersCache {
                 None => self.upload_texture(&self.white, MipLayout::PLAIN)?,
             };
             textures.push(Arc::clone(&uploaded));
-            Outcome::Ok(uploaded.on_gpu.clone())
+            Result::<_>::Ok(uploaded.on_gpu.clone())
         };
         let texture = use_texture(cooked.texture.as_ref(), cooked.mip_layout(source))?;
         let mut custom_resources = Vec::new();
-        if let Some(OwnShader { code, textures, .. }) = &cooked.shader {
+        if let Some(CustomShader { code, textures, .. }) = &cooked.shader {
             // If the material has only one texture, the shader gets that texture under whatever name it declares.
             let only_texture = textures.first().filter(|_| textures.len() == 1);
             let find_texture = |name: &String| textures.iter().find(|entry| entry.name == *name).or(only_texture);
@@ -155,15 +157,15 @@ impl PaintersCache {
         Ok(GpuRenderer { pipelines, texture, sampler, custom_resources, _textures: textures, mesh, bindings: None })
     }
 
-    fn upload_texture(&self, texture: &Arc<Texture>, layout: MipLayout) -> Outcome<Arc<Uploaded<Texture, GpuTexture>>> {
-        self.textures.get_or_make(TextureKey { texture: ArcId::of(texture), layout }, || {
+    fn upload_texture(&self, texture: &Arc<Texture>, layout: MipLayout) -> Result<Arc<Uploaded<Texture, GpuTexture>>> {
+        self.textures.get_or_create(TextureKey { texture: ArcId::of(texture), layout }, || {
             Ok(Uploaded { _original: Arc::clone(texture), on_gpu: GpuTexture::upload(&self.gpu, texture, layout)? })
         })
     }
 
-    fn upload_mesh(&self, mesh: &Arc<Mesh>) -> Outcome<Arc<Uploaded<Mesh, MeshBuffers>>> {
-        self.meshes.get_or_make(ArcId::of(mesh), || {
-            let on_gpu = self.gpu.attempt(|| MeshBuffers::new(&self.gpu, mesh))?;
+    fn upload_mesh(&self, mesh: &Arc<Mesh>) -> Result<Arc<Uploaded<Mesh, MeshBuffers>>> {
+        self.meshes.get_or_create(ArcId::of(mesh), || {
+            let on_gpu = self.gpu.catch_errors(|| MeshBuffers::new(&self.gpu, mesh))?;
             Ok(Uploaded { _original: Arc::clone(mesh), on_gpu })
         })
     }

@@ -65,6 +65,6 @@ pub struct DrawItem {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(DrawJob, "engine/draw/renderer_params.wgsl", "DrawJob",
+    crate::engine::gpu::layout_test::assert_same_layout!(DrawJob, "engine/draw/renderer_params.wgsl", "DrawJob",
         world_from_emitter index_offset records_offset first_row);
 }

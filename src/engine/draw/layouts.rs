@@ -6,12 +6,18 @@ use super::{
     pipeline::{HDR, TargetFormats},
     view::FrameLayouts,
 };
-use crate::engine::gpu::{Gpu, JobTable, Slot};
+use crate::engine::gpu::{BindingKind, Gpu, JobTable};
 
 /// The bindings that every renderer's bind group starts with: the particle buffer, the renderer's parameters, the
 /// texture, its sampler, the trail history, and the texture's base level.
-pub const RENDERER_BINDINGS: [Slot; crate::cook::FIRST_BINDING as usize] =
-    [Slot::Read, Slot::Uniform, Slot::Texture, Slot::Sampler, Slot::Read, Slot::Texture];
+pub const RENDERER_BINDINGS: [BindingKind; crate::effect::cook::FIRST_BINDING as usize] = [
+    BindingKind::ReadOnlyStorage,
+    BindingKind::Uniform,
+    BindingKind::Texture,
+    BindingKind::Sampler,
+    BindingKind::ReadOnlyStorage,
+    BindingKind::Texture,
+];
 
 /// The layouts for one device and one set of target formats.
 #[derive(Clone)]
@@ -36,15 +42,27 @@ pub struct Layouts {
 impl Layouts {
     pub fn new(gpu: &Gpu, formats: TargetFormats) -> Self {
         // A device refuses this layout if one kernel cannot both read and write such a texture.
-        let composite = || gpu.attempt(|| gpu.layout("compositing", &[Slot::Write, Slot::Write, Slot::Changed])).ok();
+        let composite = || {
+            gpu.catch_errors(|| {
+                gpu.bind_group_layout(
+                    "compositing",
+                    &[
+                        BindingKind::ReadWriteStorage,
+                        BindingKind::ReadWriteStorage,
+                        BindingKind::ReadWriteStorageTexture,
+                    ],
+                )
+            })
+            .ok()
+        };
         Self {
             jobs: JobTable::layout(gpu),
-            renderer: gpu.layout("renderer", &RENDERER_BINDINGS),
-            scratch_read: gpu.layout("scratch, read", &[Slot::Read; 2]),
-            scratch_write: gpu.layout("scratch, written", &[Slot::Write; 2]),
-            splat: gpu.layout("splatting", &[Slot::Write; 4]),
+            renderer: gpu.bind_group_layout("renderer", &RENDERER_BINDINGS),
+            scratch_read: gpu.bind_group_layout("scratch, read", &[BindingKind::ReadOnlyStorage; 2]),
+            scratch_write: gpu.bind_group_layout("scratch, written", &[BindingKind::ReadWriteStorage; 2]),
+            splat: gpu.bind_group_layout("splatting", &[BindingKind::ReadWriteStorage; 4]),
             composite: (formats.color == HDR && formats.sample_count == 1).then(composite).flatten(),
-            particle_lights: gpu.layout("particle lights", &[Slot::Write]),
+            particle_lights: gpu.bind_group_layout("particle lights", &[BindingKind::ReadWriteStorage]),
             frame: FrameLayouts::new(gpu),
             formats,
         }

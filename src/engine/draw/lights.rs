@@ -116,8 +116,8 @@ impl Lights<'_> {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(PointLight, "engine/draw/light.wgsl", "PointLight",
+    crate::engine::gpu::layout_test::assert_same_layout!(PointLight, "engine/draw/light.wgsl", "PointLight",
         position radius color range);
-    crate::engine::gpu::twin::assert_twins!(GpuLights, "engine/draw/light.wgsl", "Lights",
+    crate::engine::gpu::layout_test::assert_same_layout!(GpuLights, "engine/draw/light.wgsl", "Lights",
         shadow_from_world to_sun shadow_texel sun zenith horizon ground point_light_count point_lights);
 }

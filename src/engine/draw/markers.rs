@@ -7,13 +7,15 @@ use wgpu::{BindGroup, BindGroupLayout, BufferUsages, RenderPipeline};
 use super::{
     desc::{Coloring, Population},
     layouts::Layouts,
-    pipeline::Raster,
+    pipeline::RenderPipelineDesc,
     work::{WorkMeter, work_limit},
 };
 use crate::{
-    diagnostic::Outcome,
-    engine::gpu::{Gpu, PassTargets, Recorder, Slot},
-    sim::{Source, affine_rows},
+    effect::diagnostic::Result,
+    engine::{
+        gpu::{BindingKind, Gpu, PassTargets, Recorder},
+        sim::{FieldAccessor, affine_rows},
+    },
 };
 
 /// Arrows are thinned out to about this many over all emitters, because more would only hide each other.
@@ -29,11 +31,11 @@ const MARKER_COST: f64 = 128.0;
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct MarkerJob {
     world_from_emitter: [[f32; 4]; 3],
-    position: Source,
-    velocity: Source,
-    id: Source,
+    position: FieldAccessor,
+    velocity: FieldAccessor,
+    id: FieldAccessor,
     /// The field that gives the colour.
-    value: Source,
+    value: FieldAccessor,
     /// The values at the two ends of the colour ramp.
     range: [f32; 2],
     /// The component of `value` to show. 4 stands for the length of the whole vector.
@@ -55,10 +57,15 @@ pub struct MarkerRenderer {
 
 impl MarkerRenderer {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let storage_layout = gpu.layout("marks", &[Slot::Read]);
-        let desc = Raster {
+        let storage_layout = gpu.bind_group_layout("marks", &[BindingKind::ReadOnlyStorage]);
+        let desc = RenderPipelineDesc {
             shader: &gpu.engine_shader("engine/draw/markers.wgsl", &[]),
-            layout: &gpu.pipeline_layout(&[&storage_layout, &storage_layout, &storage_layout, &layouts.frame.bare]),
+            layout: &gpu.pipeline_layout(&[
+                &storage_layout,
+                &storage_layout,
+                &storage_layout,
+                &layouts.frame.view_only,
+            ]),
             vertex: "marker_vertex",
             fragment: Some("marker_fragment"),
             reads_mesh: false,
@@ -79,7 +86,7 @@ impl MarkerRenderer {
         population: &Population<'_>,
         coloring: &Coloring,
         as_arrows: bool,
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         let gpu = recorder.gpu.clone();
         let simulation = population.simulation;
         let players = population.runtime.players();
@@ -88,18 +95,18 @@ impl MarkerRenderer {
             .enumerate()
             .flat_map(|(index, player)| (0..player.emitters.len()).map(move |emitter| (index, emitter)));
         let visible = emitters.filter(|&(player, emitter)| {
-            population.is_emitter_drawn(player, emitter) && (population.shows)(player, emitter, 0)
+            population.is_emitter_drawn(player, emitter) && (population.is_renderer_visible)(player, emitter, 0)
         });
         let alive: u64 = simulation.counters().iter().flatten().map(|counters| u64::from(counters.peak_alive)).sum();
         let max_per_call = (work_limit() / MARKER_COST) as u32;
         let mut jobs = Vec::new();
         let mut calls = Vec::new();
         for (player, emitter) in visible {
-            let (pool_index, segment_index) = simulation.seat(player, emitter);
+            let (pool_index, segment_index) = simulation.locate(player, emitter);
             let pool = &simulation.pools[pool_index];
             let segment = &pool.segments[segment_index];
-            let layout = &pool.emitter().program.record;
-            let Some(column) = coloring.column(layout).filter(|_| segment.bound > 0) else { continue };
+            let layout = &pool.emitter().program.layout;
+            let Some(column) = coloring.column(layout).filter(|_| segment.alive_bound > 0) else { continue };
             let job = MarkerJob {
                 world_from_emitter: affine_rows(pool.emitter().world_from_emitter(&players[player].transform)),
                 position: layout.core("position").into(),
@@ -109,20 +116,21 @@ impl MarkerRenderer {
                 range: coloring.range,
                 component: coloring.component.unwrap_or(4) as u32,
                 arrow_seconds: if as_arrows { ARROW_SECONDS } else { 0.0 },
-                index_offset: segment.start,
-                records_offset: segment.records,
+                index_offset: segment.index_offset,
+                records_offset: segment.records_offset,
                 lanes: pool.lanes.total,
                 id_stride: if as_arrows { (alive / MAX_ARROWS).next_power_of_two() as u32 | 1 } else { 1 },
             };
-            calls.extend((0..segment.bound).step_by(max_per_call as usize).map(|first| MarkerDraw {
-                pool: &pool.sides[segment.side],
+            calls.extend((0..segment.alive_bound).step_by(max_per_call as usize).map(|first| MarkerDraw {
+                pool: &pool.buffers[segment.buffer_index],
                 job: jobs.len() as u32,
-                markers: first..segment.bound.min(first + max_per_call),
+                markers: first..segment.alive_bound.min(first + max_per_call),
             }));
             jobs.push(job);
         }
-        let jobs = (!jobs.is_empty())
-            .then(|| gpu.bind_buffers(&self.storage_layout, &[&gpu.filled("mark jobs", &jobs, BufferUsages::STORAGE)]));
+        let jobs = (!jobs.is_empty()).then(|| {
+            gpu.bind_buffers(&self.storage_layout, &[&gpu.buffer_with_data("mark jobs", &jobs, BufferUsages::STORAGE)])
+        });
         let cost = |call: &MarkerDraw<'_>| call.markers.len() as f64 * MARKER_COST;
         WorkMeter::default().record(recorder, &calls, cost, |recorder, chunk| {
             recorder.render("particles", chunk.targets(target), |pass| {
@@ -150,7 +158,7 @@ struct MarkerDraw<'a> {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(MarkerJob, "engine/draw/markers.wgsl", "MarkerJob",
+    crate::engine::gpu::layout_test::assert_same_layout!(MarkerJob, "engine/draw/markers.wgsl", "MarkerJob",
         world_from_emitter position velocity id value range component arrow_seconds
         index_offset records_offset lanes id_stride);
 }

@@ -35,8 +35,8 @@ pub mod work;
 
 pub use desc::{Coloring, DrawStyle, FrameDesc, Population, Targets};
 pub use frame::Frame;
-pub use gpu_renderer::Painters;
-pub use gpu_renderer_cache::PaintersCache;
+pub use gpu_renderer::GpuRenderers;
+pub use gpu_renderer_cache::GpuRendererCache;
 pub use lights::{Lights, PointLight, SunShadow};
 pub use pipeline::{DepthConvention, GBUFFER, TargetFormats};
 pub use renderer::ParticleRenderer;

@@ -3,9 +3,11 @@
 use wgpu::{CompareFunction, TextureFormat, VertexBufferLayout};
 
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
+    effect::{
+        diagnostic::{Code, Diagnostic, Result},
+        source::Vertex,
+    },
     engine::gpu::Gpu,
-    source::Vertex,
 };
 
 /// The format of linear, high-dynamic-range colour.
@@ -70,7 +72,7 @@ impl TargetFormats {
     }
 
     /// Refuses formats that the engine cannot draw into.
-    pub(crate) fn check(&self) -> Outcome<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let is_float = matches!(
             self.color,
             TextureFormat::Rgba16Float | TextureFormat::Rg11b10Ufloat | TextureFormat::Rgba32Float
@@ -98,7 +100,7 @@ const MESH_VERTEX: VertexBufferLayout<'_> = VertexBufferLayout {
 };
 
 /// Describes a render pipeline, with fewer choices than wgpu's descriptor has.
-pub struct Raster<'a> {
+pub struct RenderPipelineDesc<'a> {
     pub shader: &'a wgpu::ShaderModule,
     pub layout: &'a wgpu::PipelineLayout,
     /// The names of the entry points.
@@ -113,7 +115,7 @@ pub struct Raster<'a> {
     pub blend: Option<wgpu::BlendState>,
 }
 
-impl Raster<'_> {
+impl RenderPipelineDesc<'_> {
     /// Builds the pipeline with the nearer-or-equal depth test. It writes depth unless it blends.
     pub fn build(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
         self.build_with_depth(gpu, wgpu::CompareFunction::GreaterEqual, self.blend.is_none())
@@ -166,10 +168,10 @@ pub struct MeshBuffers {
 }
 
 impl MeshBuffers {
-    pub fn new(gpu: &Gpu, mesh: &crate::source::Mesh) -> Self {
+    pub fn new(gpu: &Gpu, mesh: &crate::effect::source::Mesh) -> Self {
         Self {
-            vertices: gpu.filled("vertices", &mesh.vertices, wgpu::BufferUsages::VERTEX),
-            indices: gpu.filled("indices", &mesh.indices, wgpu::BufferUsages::INDEX),
+            vertices: gpu.buffer_with_data("vertices", &mesh.vertices, wgpu::BufferUsages::VERTEX),
+            indices: gpu.buffer_with_data("indices", &mesh.indices, wgpu::BufferUsages::INDEX),
         }
     }
 
@@ -180,7 +182,7 @@ impl MeshBuffers {
 }
 
 /// Dispatches a kernel with workgroups of 8 by 8 threads, so that there is one thread for each pixel of `target`.
-pub fn cover(
+pub fn dispatch_per_pixel(
     pass: &mut wgpu::ComputePass<'_>,
     pipeline: &wgpu::ComputePipeline,
     group: &wgpu::BindGroup,

@@ -5,14 +5,14 @@ use std::{cmp::Reverse, ops::Range};
 use super::{
     desc::{DrawStyle, FrameParams, Population},
     gather::{PoolCopy, merge_small_pools},
-    gpu_renderer::Painters,
+    gpu_renderer::GpuRenderers,
     item::{BatchKey, DrawItem, DrawJob, Layer, ParticleBuffer},
     lights::MAX_PARTICLE_LIGHTS,
     work::{DrawGeometry, ParticleCost},
 };
 use crate::{
-    sim::affine_rows,
-    source::{Blend, Shape, Sorting},
+    effect::source::{Blend, Shape, Sorting},
+    engine::sim::affine_rows,
 };
 
 /// A batch with fewer particles than this is not splatted, because the two extra passes would cost more than
@@ -40,7 +40,7 @@ struct SplatCandidate {
 }
 
 impl Plan {
-    pub fn new(params: &FrameParams<'_>, renderers: &Painters, may_splat: bool) -> Self {
+    pub fn new(params: &FrameParams<'_>, renderers: &GpuRenderers, may_splat: bool) -> Self {
         let population = &params.population;
         let players = population.runtime.players();
         // Non-negative floats sort in the order of their bit patterns.
@@ -94,22 +94,23 @@ impl Plan {
 /// Adds a draw item for each visible renderer of one emitter of one player.
 fn add_items(
     population: &Population<'_>,
-    renderers: &Painters,
+    renderers: &GpuRenderers,
     player: usize,
     emitter_index: usize,
     items: &mut Vec<DrawItem>,
 ) {
-    let (pool_index, segment_index) = population.simulation.seat(player, emitter_index);
+    let (pool_index, segment_index) = population.simulation.locate(player, emitter_index);
     let pool = &population.simulation.pools[pool_index];
     let segment = &pool.segments[segment_index];
     let emitter = pool.emitter();
     for (renderer_index, gpu_renderer) in renderers.0[pool_index].iter().enumerate() {
         let Some(gpu_renderer) = gpu_renderer else { continue };
-        if segment.most == 0 || !(population.shows)(player, emitter_index, renderer_index) {
+        if segment.deterministic_bound == 0 || !(population.is_renderer_visible)(player, emitter_index, renderer_index)
+        {
             continue;
         }
         let renderer = &emitter.source.renderers[renderer_index];
-        let cooked = &emitter.looks[renderer_index];
+        let cooked = &emitter.renderers[renderer_index];
         let geometry = match (&renderer.shape, &cooked.mesh) {
             (_, Some(_)) => {
                 DrawGeometry::Mesh { first_index: cooked.mesh_range.start, index_count: cooked.mesh_range.len() as u32 }
@@ -121,19 +122,19 @@ fn add_items(
             batch_key: BatchKey {
                 pool: pool_index,
                 renderer: renderer_index,
-                buffer: ParticleBuffer::Pool(segment.side),
+                buffer: ParticleBuffer::Pool(segment.buffer_index),
             },
             job: DrawJob {
                 world_from_emitter: affine_rows(
                     emitter.world_from_emitter(&population.runtime.players()[player].transform),
                 ),
-                index_offset: segment.start,
-                records_offset: segment.records,
+                index_offset: segment.index_offset,
+                records_offset: segment.records_offset,
                 first_row: pool.trails[renderer_index].as_ref().map_or(0, |trail| trail.rows * segment_index as u32),
                 padding: 0,
             },
-            workgroups: segment.groups(),
-            max_particles: segment.most,
+            workgroups: segment.workgroup_count(),
+            max_particles: segment.deterministic_bound,
             layer: match cooked.state.writes_depth {
                 _ if gpu_renderer.pipelines.is_deferred => Layer::GBuffer,
                 true => Layer::Cutout,
@@ -144,7 +145,11 @@ fn add_items(
             cost: ParticleCost::new(renderer, cooked),
             selection: 0,
             is_additive: cooked.blend == Blend::Additive,
-            max_splatted: if gpu_renderer.pipelines.splat.is_some() { renderer.drawn(segment.most) } else { 0 },
+            max_splatted: if gpu_renderer.pipelines.splat.is_some() {
+                renderer.drawn_count(segment.deterministic_bound)
+            } else {
+                0
+            },
         });
     }
 }

@@ -9,7 +9,7 @@ use super::{
     desc::{FrameDesc, Targets},
     draw_list::DrawListBuilder,
     gather::Gatherer,
-    gpu_renderer_cache::PaintersCache,
+    gpu_renderer_cache::GpuRendererCache,
     item::DrawJob,
     lights::{GpuLights, MAX_PARTICLE_LIGHTS, PointLight},
     markers::MarkerRenderer,
@@ -18,14 +18,14 @@ use super::{
     view::BoundView,
 };
 use crate::{
-    diagnostic::Outcome,
-    engine::gpu::{BLOCK, Gpu, JobTable, PassTargets, Recorder},
+    effect::diagnostic::Result,
+    engine::gpu::{BLOCK_SIZE, Gpu, JobTable, PassTargets, Recorder},
 };
 
 /// Draws the particles of a simulation. [`ParticleRenderer::begin`] starts each frame.
 pub struct ParticleRenderer {
     pub(super) gpu: Gpu,
-    pub(super) cache: Arc<PaintersCache>,
+    pub(super) cache: Arc<GpuRendererCache>,
     pub(super) table: JobTable<DrawJob>,
     pub(super) draw_lists: DrawListBuilder,
     pub(super) gatherer: Gatherer,
@@ -82,13 +82,14 @@ fn can_sample(depth: &TextureView) -> bool {
 
 impl ParticleRenderer {
     /// Creates the renderer's buffers. This builds no pipeline, so it does not wait for the shader compiler.
-    pub fn new(gpu: &Gpu, cache: &Arc<PaintersCache>) -> Self {
+    pub fn new(gpu: &Gpu, cache: &Arc<GpuRendererCache>) -> Self {
         let layouts = &cache.shared.layouts;
         let shared_corners: Vec<_> =
-            (0..BLOCK as u16).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner)).collect();
-        let separate_corners: Vec<_> = (0..BLOCK as u16 * 6).collect();
-        let particle_lights = gpu.storage("particle lights", (MAX_PARTICLE_LIGHTS * size_of::<PointLight>()) as u64);
-        let clamp_to_edge = crate::source::Sampler::smooth(wgpu::AddressMode::ClampToEdge);
+            (0..BLOCK_SIZE as u16).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner)).collect();
+        let separate_corners: Vec<_> = (0..BLOCK_SIZE as u16 * 6).collect();
+        let particle_lights =
+            gpu.storage_buffer("particle lights", (MAX_PARTICLE_LIGHTS * size_of::<PointLight>()) as u64);
+        let clamp_to_edge = crate::effect::source::Sampler::trilinear(wgpu::AddressMode::ClampToEdge);
         Self {
             gpu: gpu.clone(),
             cache: Arc::clone(cache),
@@ -96,11 +97,11 @@ impl ParticleRenderer {
             draw_lists: DrawListBuilder::new(gpu, layouts),
             gatherer: Gatherer::new(gpu, &layouts.jobs),
             max_splat_half_size: max_splat_half_size(gpu),
-            shared_corner_indices: gpu.filled("quad indices", &shared_corners, BufferUsages::INDEX),
-            separate_corner_indices: gpu.filled("quad indices", &separate_corners, BufferUsages::INDEX),
+            shared_corner_indices: gpu.buffer_with_data("quad indices", &shared_corners, BufferUsages::INDEX),
+            separate_corner_indices: gpu.buffer_with_data("quad indices", &separate_corners, BufferUsages::INDEX),
             view: BoundView::new(gpu, &layouts.frame, "view"),
             shadow_view: BoundView::new(gpu, &layouts.frame, "sun's view"),
-            lights: gpu.uniform::<GpuLights>("lights"),
+            lights: gpu.uniform_buffer::<GpuLights>("lights"),
             particle_lights_group: gpu.bind_buffers(&layouts.particle_lights, &[&particle_lights]),
             particle_lights,
             shadow_sampler: gpu.sampler(clamp_to_edge, Some(layouts.formats.depth_convention.nearer_or_equal())),
@@ -112,14 +113,15 @@ impl ParticleRenderer {
     }
 
     /// Makes sure that there is an accumulation buffer for these targets, and returns whether they allow splatting.
-    pub(super) fn prepare_accumulation(&mut self, targets: &Targets<'_>) -> Outcome<bool> {
+    pub(super) fn prepare_accumulation(&mut self, targets: &Targets<'_>) -> Result<bool> {
         let is_writable = targets.color.texture().usage().contains(TextureUsages::STORAGE_BINDING);
         let composite = self.cache.shared.composite().filter(|_| is_writable && can_sample(targets.depth));
         let Some(composite) = composite else { return Ok(false) };
         if !self.accumulation.as_mut().is_some_and(|accumulation| accumulation.rebind(&self.gpu, targets.color)) {
             // The old buffer is freed first, so that the two never take memory at the same time.
             self.accumulation = None;
-            self.accumulation = self.gpu.attempt(|| AccumulationBuffer::new(&self.gpu, composite, targets.color))?;
+            self.accumulation =
+                self.gpu.catch_errors(|| AccumulationBuffer::new(&self.gpu, composite, targets.color))?;
         }
         Ok(self.accumulation.is_some())
     }
@@ -161,7 +163,7 @@ impl ParticleRenderer {
                 BindingResource::Sampler(&self.shadow_sampler),
                 BindingResource::TextureView(depth.as_ref().unwrap_or(empty)),
             ];
-            gpu.bind(&layouts.frame.full, resources)
+            gpu.bind_group(&layouts.frame.shading, resources)
         };
         let groups = FrameGroups {
             reading_depth: group_with_depth(Some(depth)),

@@ -5,9 +5,11 @@ use glam::{Vec2, Vec3};
 use strum::VariantArray;
 
 use crate::{
-    cook::{Column, FragmentHook, Numbers, ValueType},
-    sim::{Pool, Source},
-    source::{Overflow, RendererKind, Semantic, Shape, WidthUnits},
+    effect::{
+        cook::{Column, FragmentHook, HoistedLiterals, ValueType},
+        source::{Overflow, RendererKind, Semantic, Shape, WidthUnits},
+    },
+    engine::sim::{FieldAccessor, Pool},
 };
 
 /// The settings of one renderer and its material. The WGSL side is `RendererParams` in `renderer_params.wgsl`.
@@ -15,11 +17,11 @@ use crate::{
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct RendererParams {
     /// Where the shaders find each particle field. `renderer_params.wgsl` names the indices.
-    sources: [Source; 20],
+    sources: [FieldAccessor; 20],
     tint: [f32; 4],
     /// The numeric literals of the material's fragment hook, which the cook has moved out of the code.
-    forgeax_vfx_numbers: Numbers,
-    /// See [`crate::source::Material::pack_values`].
+    forgeax_vfx_numbers: HoistedLiterals,
+    /// See [`crate::effect::source::Material::pack_values`].
     pack_values: [[f32; 4]; 3],
     emissive: Vec3,
     /// The distance from the centre, from 0 to 1, at which alpha starts to fall off. A value of 2 turns the falloff
@@ -47,7 +49,7 @@ pub struct RendererParams {
     capacity: u32,
     /// 1 if the oldest particles are left out when there are more than `capacity`, and 0 if the newest are.
     keeps_newest: u32,
-    /// `sorting`, `blend` and `facing` are the indices of variants of their enums in [`crate::source`].
+    /// `sorting`, `blend` and `facing` are the indices of variants of their enums in [`crate::effect::source`].
     sorting: u32,
     blend: u32,
     facing: u32,
@@ -66,8 +68,8 @@ impl RendererParams {
     pub fn new(pool: &Pool, renderer_index: usize) -> Self {
         let emitter = pool.emitter();
         let renderer = &emitter.source.renderers[renderer_index];
-        let cooked = &emitter.looks[renderer_index];
-        let layout = &emitter.program.record;
+        let cooked = &emitter.renderers[renderer_index];
+        let layout = &emitter.program.layout;
         let material = &cooked.material;
         let semantics = Semantic::VARIANTS.iter().map(|&semantic| cooked.attribute(semantic, renderer, layout));
         let core_fields = ["velocity", "lifetime", "material_random"].map(|name| layout.core(name).clone());
@@ -78,9 +80,9 @@ impl RendererParams {
         // The built-in ribbon material has a hard edge, and is 90% opaque.
         let is_builtin_ribbon = material.is_builtin() && renderer.kind() == RendererKind::Ribbon;
         let mut params = Self {
-            sources: std::array::from_fn(|index| Source::from(&columns[index])),
+            sources: std::array::from_fn(|index| FieldAccessor::from(&columns[index])),
             tint: material.tint.with_w(material.tint.w * if is_builtin_ribbon { 0.9 } else { 1.0 }).into(),
-            forgeax_vfx_numbers: *cooked.hook.as_deref().unwrap_or(FragmentHook::unchanged()).numbers,
+            forgeax_vfx_numbers: *cooked.hook.as_deref().unwrap_or(FragmentHook::passthrough()).numbers,
             pack_values: material.pack_values.unwrap_or_default().map(Into::into),
             emissive: material.emissive,
             frames_loop: material.loops.into(),
@@ -100,7 +102,7 @@ impl RendererParams {
             light_range: material.light.map_or(0.0, |light| light.range),
             input_gain: (cooked.inputs[0].is_some() && cooked.hook.is_none()).into(),
             lanes: pool.lanes.total,
-            capacity: renderer.drawn(u32::MAX),
+            capacity: renderer.drawn_count(u32::MAX),
             keeps_newest: (renderer.overflow == Overflow::DropOldest).into(),
             sorting: cooked.sorting(renderer) as u32,
             blend: cooked.blend as u32,
@@ -141,7 +143,7 @@ impl RendererParams {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(RendererParams, "engine/draw/renderer_params.wgsl", "RendererParams",
+    crate::engine::gpu::layout_test::assert_same_layout!(RendererParams, "engine/draw/renderer_params.wgsl", "RendererParams",
         sources tint forgeax_vfx_numbers pack_values emissive falloff_start sheet frame_count frame_rate pivot
         fade_distance stretch tiling twist roughness metallic light_intensity light_range input_gain lanes capacity
         keeps_newest sorting blend facing width_units receives_shadows trail_points row_word frames_loop is_shaded);

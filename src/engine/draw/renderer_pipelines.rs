@@ -7,15 +7,17 @@ use wgpu::{BindGroupLayout, ComputePipeline, RenderPipeline};
 use super::{
     custom_shader,
     layouts::{Layouts, RENDERER_BINDINGS},
-    pipeline::{GBUFFER, Raster, TargetFormats},
+    pipeline::{GBUFFER, RenderPipelineDesc, TargetFormats},
     shader_features::ShaderFeatures,
     tuning::device_defines,
 };
 use crate::{
-    cook::{FragmentHook, Look, PassShader, engine_shader},
-    diagnostic::Outcome,
+    effect::{
+        cook::{CookedRenderer, FragmentHook, PassShader, engine_shader},
+        diagnostic::Result,
+        source::{Blend, RenderState, Renderer, RendererKind, Shape},
+    },
     engine::gpu::Gpu,
-    source::{Blend, RenderState, Renderer, RendererKind, Shape},
 };
 
 /// Everything that determines a renderer's pipelines. Renderers with equal keys share their pipelines.
@@ -62,8 +64,8 @@ struct RenderPipelines {
 }
 
 impl<'a> PipelineBuilder<'a> {
-    pub fn new(renderer: &Renderer, cooked: &'a Look, layouts: &Layouts) -> Self {
-        let hook = cooked.hook.as_deref().unwrap_or(FragmentHook::unchanged());
+    pub fn new(renderer: &Renderer, cooked: &'a CookedRenderer, layouts: &Layouts) -> Self {
+        let hook = cooked.hook.as_deref().unwrap_or(FragmentHook::passthrough());
         let custom_shader = cooked.shader.as_ref().map(|shader| &*shader.code);
         let key = PipelineKey {
             features: ShaderFeatures::new(renderer, cooked, layouts.formats.has_gbuffer),
@@ -82,26 +84,28 @@ impl<'a> PipelineBuilder<'a> {
     }
 
     /// Builds the pipelines in parallel, because the driver takes a long time to compile each one.
-    pub fn build(&self, gpu: &Gpu, layouts: &Layouts) -> Outcome<RendererPipelines> {
-        let layout = gpu.attempt(|| match self.custom_shader {
+    pub fn build(&self, gpu: &Gpu, layouts: &Layouts) -> Result<RendererPipelines> {
+        let layout = gpu.catch_errors(|| match self.custom_shader {
             None => layouts.renderer.clone(),
             Some(shader) => {
                 let custom_bindings = shader.bindings.iter().map(custom_shader::binding_kind);
-                gpu.layout("renderer", &Vec::from_iter(RENDERER_BINDINGS.into_iter().chain(custom_bindings)))
+                gpu.bind_group_layout("renderer", &Vec::from_iter(RENDERER_BINDINGS.into_iter().chain(custom_bindings)))
             }
         })?;
         let defines = self.key.features.defines();
         let kernel = |module, entry, groups: &[&BindGroupLayout]| {
-            gpu.attempt(|| gpu.kernel(&gpu.shader(entry, module), entry, &[&[&layouts.jobs, &layout], groups].concat()))
+            gpu.catch_errors(|| {
+                gpu.compute_pipeline(&gpu.shader(entry, module), entry, &[&[&layouts.jobs, &layout], groups].concat())
+            })
         };
         // The select kernel's code depends only on the renderer's shape, so the driver's cache serves all materials.
         let select = || {
             let module = engine_shader("engine/draw/select.wgsl", &defines);
-            kernel(module, "select_particles", &[&layouts.scratch_write, &layouts.frame.bare])
+            kernel(module, "select_particles", &[&layouts.scratch_write, &layouts.frame.view_only])
         };
         let splat = || {
             let module = self.hook.shader("engine/draw/splat_entry.wgsl", &[&defines, device_defines(gpu)].concat())?;
-            kernel(module, "forgeax_vfx_splat", &[&layouts.splat, &layouts.frame.full])
+            kernel(module, "forgeax_vfx_splat", &[&layouts.splat, &layouts.frame.shading])
         };
         let light = || {
             kernel(
@@ -133,7 +137,7 @@ impl<'a> PipelineBuilder<'a> {
         gpu: &Gpu,
         layouts: &Layouts,
         renderer_layout: &BindGroupLayout,
-    ) -> Outcome<RenderPipelines> {
+    ) -> Result<RenderPipelines> {
         let PipelineKey { features, state, casts_shadows, .. } = self.key;
         let is_mesh = features.kind == RendererKind::Mesh;
         let entry_file = if is_mesh { "engine/draw/mesh_entry.wgsl" } else { "engine/draw/quads_entry.wgsl" };
@@ -143,14 +147,14 @@ impl<'a> PipelineBuilder<'a> {
         // If a custom shader cannot run in the shadow pass, the built-in shader draws the shadow instead.
         let needs_shadow_module = self.custom_shader.is_some() && !has_custom_shadow && casts_shadows;
         let shadow_module = needs_shadow_module.then(built_in_module).transpose()?;
-        gpu.attempt(|| {
+        gpu.catch_errors(|| {
             let shader = gpu.shader(entry_file, draw_module);
             let shadow_shader = shadow_module.map(|module| gpu.shader(entry_file, module));
             let layout_with =
                 |frame| gpu.pipeline_layout(&[&layouts.jobs, renderer_layout, &layouts.scratch_read, frame]);
-            let view_only_layout = layout_with(&layouts.frame.bare);
-            let shading_layout = layout_with(&layouts.frame.full);
-            let draw = Raster {
+            let view_only_layout = layout_with(&layouts.frame.view_only);
+            let shading_layout = layout_with(&layouts.frame.shading);
+            let draw = RenderPipelineDesc {
                 shader: &shader,
                 layout: if features.is_deferred { &view_only_layout } else { &shading_layout },
                 vertex: "forgeax_vfx_vertex",
@@ -164,7 +168,7 @@ impl<'a> PipelineBuilder<'a> {
             // A pixel that the material discards or makes transparent casts no shadow, so the shadow pass of such a
             // material needs a fragment shader.
             let has_holes = features.has_alpha_test || features.is_blended_mesh || self.hook.needs_rasteriser;
-            let shadow = Raster {
+            let shadow = RenderPipelineDesc {
                 shader: shadow_shader.as_ref().unwrap_or(&shader),
                 layout: &view_only_layout,
                 vertex: if has_custom_shadow { "forgeax_vfx_shadow_vertex" } else { draw.vertex },
@@ -206,7 +210,7 @@ pub struct OverdrawPipelines {
 impl OverdrawPipelines {
     pub fn pipeline(&self, gpu: &Gpu, is_wireframe: bool) -> &RenderPipeline {
         let polygon_mode = if is_wireframe { wgpu::PolygonMode::Line } else { wgpu::PolygonMode::Fill };
-        let desc = Raster {
+        let desc = RenderPipelineDesc {
             shader: &self.shader,
             layout: &self.layout,
             vertex: "forgeax_vfx_vertex",
@@ -215,7 +219,7 @@ impl OverdrawPipelines {
             primitive: wgpu::PrimitiveState { polygon_mode, ..self.primitive },
             targets: &[self.formats.color],
             formats: self.formats,
-            blend: RenderState::of(Blend::Additive).blend,
+            blend: RenderState::from_blend(Blend::Additive).blend,
         };
         let pipeline = if is_wireframe { &self.wireframe } else { &self.solid };
         pipeline.get_or_init(|| desc.build(gpu))

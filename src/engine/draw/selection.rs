@@ -7,8 +7,8 @@ use super::{
     item::{BatchKey, DrawItem, DrawJob},
     work::{DrawGeometry, SLOT_COST, WORK_UNIT, work_limit},
 };
-use crate::{
-    engine::gpu::{BLOCK, Batch, Dispatch, JobTable},
+use crate::engine::{
+    gpu::{BLOCK_SIZE, Batch, Dispatch, JobTable},
     sim::index_cells,
 };
 
@@ -126,12 +126,12 @@ impl<'a> JobOrder<'a> {
             // side and not with its area.
             let splat_cost =
                 if item.selection == 0 { 0.0 } else { 16.0 * max_splat_half_size as f32 * item.cost.per_pixel };
-            let workgroup_cost = f64::from(BLOCK) * (SLOT_COST + f64::from(splat_cost));
+            let workgroup_cost = f64::from(BLOCK_SIZE) * (SLOT_COST + f64::from(splat_cost));
             let max_workgroups = ((work_limit() / workgroup_cost) as u32).max(1);
             for first_group in (batch.first_group..batch.end_group).step_by(max_workgroups as usize) {
                 let end_group = batch.end_group.min(first_group + max_workgroups);
                 let dispatch = table.add_batch(Batch { first_group, end_group, ..batch });
-                let cost = f64::from(dispatch.groups) * workgroup_cost;
+                let cost = f64::from(dispatch.workgroups) * workgroup_cost;
                 dispatches.push(SelectDispatch { batch_key: item.batch_key, dispatch, cost });
             }
             first_job += items.len();
@@ -179,12 +179,12 @@ impl Selection {
 
         let sorted_jobs = jobs.items.partition_point(|item| item.is_sorted);
         let sorted_blocks = jobs.first_blocks[sorted_jobs];
-        let tile_count = sorted_blocks.div_ceil(SORT_TILE_SIZE / BLOCK);
+        let tile_count = sorted_blocks.div_ceil(SORT_TILE_SIZE / BLOCK_SIZE);
         // Four passes sort by the key, and one more is needed for each byte of the last job's index.
         let pass_count =
             sorted_jobs.checked_sub(1).map_or(0, |last| 4 + (usize::BITS - last.leading_zeros()).div_ceil(8));
         // The passes ping-pong between the list and a spare range after it, so that the last pass writes the list.
-        let spare_start = list_start + total_blocks * BLOCK;
+        let spare_start = list_start + total_blocks * BLOCK_SIZE;
         let input_of_pass = |pass: u32| if (pass_count - pass).is_multiple_of(2) { list_start } else { spare_start };
         let sort_pass = |pass_index| {
             let batch = jobs.batch(0..sorted_jobs).with_arguments(SortArguments {
@@ -194,7 +194,7 @@ impl Selection {
                 pass_index,
                 tile_count,
             });
-            Dispatch { groups: tile_count, ..table.add_batch(batch) }
+            Dispatch { workgroups: tile_count, ..table.add_batch(batch) }
         };
         let sort_passes = (0..pass_count).map(sort_pass).collect();
 
@@ -209,12 +209,12 @@ impl Selection {
             sorted_blocks,
             sort_input_start: input_of_pass(0),
         });
-        let blocks_per_workgroup = total_blocks.div_ceil(BLOCK).max(MIN_BLOCKS_PER_WORKGROUP);
+        let blocks_per_workgroup = total_blocks.div_ceil(BLOCK_SIZE).max(MIN_BLOCKS_PER_WORKGROUP);
         let list_dispatch =
-            Dispatch { groups: total_blocks.div_ceil(blocks_per_workgroup), ..table.add_batch(list_batch) };
+            Dispatch { workgroups: total_blocks.div_ceil(blocks_per_workgroup), ..table.add_batch(list_batch) };
 
         usage.index_cells += index_cells(total_blocks);
-        usage.list_entries += u64::from(total_blocks + sorted_blocks) * u64::from(BLOCK);
+        usage.list_entries += u64::from(total_blocks + sorted_blocks) * u64::from(BLOCK_SIZE);
         usage.records += 1 + draws.len() as u32;
         usage.sort_keys = usage.sort_keys.max(u64::from(tile_count) * u64::from(SORT_TILE_SIZE));
         Self { select_dispatches, draws, list_dispatch, sort_passes, index_start, header_record }
@@ -222,7 +222,7 @@ impl Selection {
 
     /// Returns the cost of one sort pass, in the units of [`super::work`].
     pub fn sort_pass_cost(pass: &Dispatch) -> f64 {
-        f64::from(pass.groups) * f64::from(SORT_TILE_SIZE) * SLOT_COST
+        f64::from(pass.workgroups) * f64::from(SORT_TILE_SIZE) * SLOT_COST
     }
 }
 

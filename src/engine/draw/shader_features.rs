@@ -1,7 +1,7 @@
 //! Decides which variant of the particle shaders a renderer needs.
 
-use crate::{
-    cook::Look,
+use crate::effect::{
+    cook::CookedRenderer,
     source::{Blend, Renderer, RendererKind, Shape},
 };
 
@@ -13,7 +13,7 @@ pub struct ShaderFeatures {
     is_stretched: bool,
     is_textured: bool,
     has_sprite_sheet: bool,
-    /// The texture's base level is a texture of its own. See [`crate::source::MipLayout`].
+    /// The texture's base level is a texture of its own. See [`crate::effect::source::MipLayout`].
     has_separate_base: bool,
     /// The separate base level has straight alpha, so the shader must premultiply it before filtering.
     has_straight_base: bool,
@@ -36,7 +36,7 @@ pub struct ShaderFeatures {
 }
 
 impl ShaderFeatures {
-    pub fn new(renderer: &Renderer, cooked: &Look, host_has_gbuffer: bool) -> Self {
+    pub fn new(renderer: &Renderer, cooked: &CookedRenderer, host_has_gbuffer: bool) -> Self {
         let kind = renderer.kind();
         let is_billboard = kind == RendererKind::Billboard;
         let is_mesh = kind == RendererKind::Mesh;
@@ -58,9 +58,9 @@ impl ShaderFeatures {
             is_lit_smoke: !is_mesh && material.lit,
             is_shaded_mesh: matches!(renderer.shape, Shape::Mesh { lit: true, .. }),
             is_deferred: is_mesh && is_opaque && cooked.shader.is_none() && host_has_gbuffer,
-            draws_back_faces_first: cooked.shows_insides,
+            draws_back_faces_first: cooked.draws_back_faces_first,
             has_pack_core_glow: is_billboard && material.pack_values.is_some(),
-            has_alpha_test: cooked.cuts_out(),
+            has_alpha_test: cooked.uses_alpha_test(),
             has_hook: cooked.hook.is_some(),
         }
     }
@@ -89,7 +89,7 @@ impl ShaderFeatures {
             ("PACK_CORE_GLOW", self.has_pack_core_glow),
             ("ALPHA_TEST", self.has_alpha_test),
             ("HOOK", self.has_hook),
-            ("PLACED", self.has_hook || self.kind == RendererKind::Mesh),
+            ("NEEDS_WORLD_POSITION", self.has_hook || self.kind == RendererKind::Mesh),
         ];
         switches.into_iter().filter_map(|(name, is_on)| is_on.then_some(name)).collect()
     }

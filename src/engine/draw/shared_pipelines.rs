@@ -9,7 +9,7 @@ use super::{
     layouts::Layouts,
     tuning::{composite_workgroups, device_defines},
 };
-use crate::{cook::engine_shader_with, engine::gpu::Gpu};
+use crate::{effect::cook::engine_shader_with, engine::gpu::Gpu};
 
 pub struct SharedPipelines {
     gpu: Gpu,
@@ -41,7 +41,11 @@ impl SharedPipelines {
 
     /// Builds a kernel that reads two scratch buffers and writes two others.
     fn scratch_kernel(&self, shader: &wgpu::ShaderModule, entry: &str) -> ComputePipeline {
-        self.gpu.kernel(shader, entry, &[&self.layouts.jobs, &self.layouts.scratch_read, &self.layouts.scratch_write])
+        self.gpu.compute_pipeline(
+            shader,
+            entry,
+            &[&self.layouts.jobs, &self.layouts.scratch_read, &self.layouts.scratch_write],
+        )
     }
 
     /// Returns the kernel that compacts a selection into the draw list.
@@ -68,7 +72,7 @@ impl SharedPipelines {
         let groups = [&layouts.jobs, &layouts.scratch_read, &layouts.scratch_write, layouts.composite.as_ref()?];
         let constants = format!("const COMPOSITE_WORKGROUPS = {}u;", composite_workgroups(gpu));
         let module = engine_shader_with("engine/draw/composite.wgsl", &constants, device_defines(gpu));
-        Some(gpu.kernel(&gpu.shader("composite", module), "composite", &groups))
+        Some(gpu.compute_pipeline(&gpu.shader("composite", module), "composite", &groups))
     }
 
     pub fn gather(&self) -> &GatherKernel {

@@ -30,7 +30,7 @@ fn create_group(
 ) -> BindGroup {
     let resources =
         [accumulators.as_entire_binding(), touched_tiles.as_entire_binding(), BindingResource::TextureView(color)];
-    gpu.bind(&composite.get_bind_group_layout(3), resources)
+    gpu.bind_group(&composite.get_bind_group_layout(3), resources)
 }
 
 impl AccumulationBuffer {
@@ -38,9 +38,9 @@ impl AccumulationBuffer {
     pub(super) fn new(gpu: &Gpu, composite: &ComputePipeline, color: &TextureView) -> Option<Self> {
         let size = glam::UVec2::new(color.texture().width(), color.texture().height());
         let pixels = u64::from(size.map(|length| length.next_multiple_of(RUN_WIDTH)).element_product());
-        let bytes = Some(pixels * 16).filter(|bytes| *bytes <= gpu.largest_buffer())?;
-        let accumulators = gpu.storage("splat accumulators", bytes);
-        let touched_tiles = gpu.storage("touched tiles", (1 + pixels / u64::from(RUN_WIDTH) * 2) * 4);
+        let bytes = Some(pixels * 16).filter(|bytes| *bytes <= gpu.max_buffer_size())?;
+        let accumulators = gpu.storage_buffer("splat accumulators", bytes);
+        let touched_tiles = gpu.storage_buffer("touched tiles", (1 + pixels / u64::from(RUN_WIDTH) * 2) * 4);
         let group = create_group(gpu, composite, &accumulators, &touched_tiles, color);
         Some(Self {
             accumulators,
@@ -80,6 +80,6 @@ impl AccumulationBuffer {
         pass.set_bind_group(0, table, &[selection.list_dispatch.offset]);
         groups.bind_for_draw_list(pass);
         pass.set_bind_group(3, &self.group, &[]);
-        pass.dispatch_workgroups(selection.list_dispatch.groups + self.composite_workgroups, 1, 1);
+        pass.dispatch_workgroups(selection.list_dispatch.workgroups + self.composite_workgroups, 1, 1);
     }
 }

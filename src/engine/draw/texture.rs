@@ -4,9 +4,11 @@ use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use super::pipeline::HDR;
 use crate::{
-    diagnostic::Outcome,
+    effect::{
+        diagnostic::Result,
+        source::{MipLayout, MipRows, Texture},
+    },
     engine::gpu::Gpu,
-    source::{MipLayout, MipRows, Texture},
 };
 
 /// The upload of a level with more texels than this waits for the GPU after each band of rows.
@@ -22,7 +24,7 @@ pub struct GpuTexture {
 }
 
 impl GpuTexture {
-    pub fn upload(gpu: &Gpu, texture: &Texture, layout: MipLayout) -> Outcome<Self> {
+    pub fn upload(gpu: &Gpu, texture: &Texture, layout: MipLayout) -> Result<Self> {
         let create = |first_level: u32, mip_level_count, format| {
             let size = texture.level_size(first_level);
             gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -37,7 +39,7 @@ impl GpuTexture {
             })
         };
         let first_mip = u32::from(layout.has_separate_base);
-        let (base, mips) = gpu.attempt(|| {
+        let (base, mips) = gpu.catch_errors(|| {
             let mips = create(first_mip, texture.level_count(layout) - first_mip, HDR);
             let format = if texture.is_srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
             (if layout.has_separate_base { create(0, 1, format) } else { mips.clone() }, mips)
@@ -47,7 +49,7 @@ impl GpuTexture {
             let size = texture.level_size(level);
             let height = rows.len() as u32;
             let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
-            gpu.attempt(|| {
+            gpu.catch_errors(|| {
                 gpu.queue.write_texture(
                     wgpu::TexelCopyTextureInfo { mip_level, origin, ..target.as_image_copy() },
                     bytes,

@@ -6,9 +6,11 @@ use wgpu::{BindGroup, BindGroupLayout};
 
 use super::pipeline::DepthConvention;
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
-    engine::gpu::{Gpu, Slot},
-    source::Camera,
+    effect::{
+        diagnostic::{Code, Diagnostic, Result},
+        source::Camera,
+    },
+    engine::gpu::{BindingKind, Gpu},
 };
 
 /// A perspective camera, given as the two matrices that a host's renderer has.
@@ -41,7 +43,7 @@ impl View {
     }
 
     /// Refuses a view that is not a finite perspective view with the given depth convention.
-    pub(crate) fn check(&self, convention: DepthConvention) -> Outcome<()> {
+    pub(crate) fn check(&self, convention: DepthConvention) -> Result<()> {
         let Self { view_from_world, clip_from_view: projection } = self;
         let is_perspective = self.handedness().abs() == 1.0 && projection.w_axis.w == 0.0;
         let is_reversed = projection.w_axis.z > 0.0;
@@ -107,7 +109,7 @@ pub struct GpuView {
 }
 
 impl GpuView {
-    pub fn new(view: &View, size: UVec2, convention: DepthConvention) -> Outcome<Self> {
+    pub fn new(view: &View, size: UVec2, convention: DepthConvention) -> Result<Self> {
         view.check(convention)?;
         let projection = &view.clip_from_view;
         let half_size = size.as_vec2() / 2.0;
@@ -131,7 +133,7 @@ impl GpuView {
     }
 
     /// Returns the view for a shadow pass, which has the light's matrix and is otherwise the same as this camera.
-    pub fn with_light(self, clip_from_world: Mat4) -> Self {
+    pub fn for_shadow_pass(self, clip_from_world: Mat4) -> Self {
         Self { clip_from_world, ..self }
     }
 }
@@ -140,16 +142,25 @@ impl GpuView {
 #[derive(Clone)]
 pub struct FrameLayouts {
     /// Only the view, for passes that write the shadow map or the depth and so cannot read them.
-    pub bare: BindGroupLayout,
+    pub view_only: BindGroupLayout,
     /// The view, the lights, the shadow map, the shadow sampler and the scene's depth.
-    pub full: BindGroupLayout,
+    pub shading: BindGroupLayout,
 }
 
 impl FrameLayouts {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            bare: gpu.layout("view", &[Slot::Uniform]),
-            full: gpu.layout("frame", &[Slot::Uniform, Slot::Uniform, Slot::Depth, Slot::Comparison, Slot::Depth]),
+            view_only: gpu.bind_group_layout("view", &[BindingKind::Uniform]),
+            shading: gpu.bind_group_layout(
+                "frame",
+                &[
+                    BindingKind::Uniform,
+                    BindingKind::Uniform,
+                    BindingKind::DepthTexture,
+                    BindingKind::ComparisonSampler,
+                    BindingKind::DepthTexture,
+                ],
+            ),
         }
     }
 }
@@ -162,13 +173,13 @@ pub struct BoundView {
 
 impl BoundView {
     pub fn new(gpu: &Gpu, layouts: &FrameLayouts, label: &str) -> Self {
-        let buffer = gpu.uniform::<GpuView>(label);
-        Self { group: gpu.bind_buffers(&layouts.bare, &[&buffer]), buffer }
+        let buffer = gpu.uniform_buffer::<GpuView>(label);
+        Self { group: gpu.bind_buffers(&layouts.view_only, &[&buffer]), buffer }
     }
 }
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(GpuView, "engine/draw/view.wgsl", "View",
+    crate::engine::gpu::layout_test::assert_same_layout!(GpuView, "engine/draw/view.wgsl", "View",
         clip_from_world eye near right depth_offset up depth_scale forward far_depth size focal_length center);
 }

@@ -11,10 +11,12 @@ use wgpu::LoadOp;
 
 use super::arguments::SelectArguments;
 use crate::{
-    cook::Look,
-    diagnostic::Outcome,
-    engine::gpu::{BLOCK, PassTargets, Recorder},
-    source::{Renderer, Shape},
+    effect::{
+        cook::CookedRenderer,
+        diagnostic::Result,
+        source::{Renderer, Shape},
+    },
+    engine::gpu::{BLOCK_SIZE, PassTargets, Recorder},
 };
 
 /// The GPU sums costs as integer multiples of this unit. It must equal `WORK_UNIT` in `cost.wgsl`.
@@ -32,7 +34,7 @@ thread_local! {
     /// Lets a test make a small frame count as a heavy one.
     pub static TEST_WORK_LIMIT: Cell<f64> = const { Cell::new(WORK_LIMIT) };
     /// The number of times that this thread has split a frame by ending a submission early.
-    pub static PIECES_ENDED: Cell<u32> = const { Cell::new(0) };
+    pub static SUBMISSIONS_SPLIT: Cell<u32> = const { Cell::new(0) };
 }
 
 /// Returns the largest amount of work that one submission may hold.
@@ -59,8 +61,8 @@ pub struct ParticleCost {
 }
 
 impl ParticleCost {
-    pub fn new(renderer: &Renderer, cooked: &Look) -> Self {
-        let radius = cooked.mesh_size.reach.length();
+    pub fn new(renderer: &Renderer, cooked: &CookedRenderer) -> Self {
+        let radius = cooked.mesh_size.half_extents.length();
         let area = cooked.mesh_size.area;
         let (triangles, layers) = match renderer.shape {
             Shape::Mesh { .. } => (cooked.mesh_range.len() as f32 / 3.0, (area / (radius * radius)).max(2.0)),
@@ -127,7 +129,7 @@ impl WorkMeter {
         steps: &[T],
         cost: impl Fn(&T) -> f64,
         mut record: impl FnMut(&mut Recorder<'_>, PassChunk<'_, T>),
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         let mut start = 0;
         for (index, step) in steps.iter().enumerate() {
             if self.0.get() > 0.0 && self.0.get() + cost(step) > work_limit() {
@@ -136,7 +138,7 @@ impl WorkMeter {
                 }
                 recorder.flush()?;
                 #[cfg(test)]
-                PIECES_ENDED.set(PIECES_ENDED.get() + 1);
+                SUBMISSIONS_SPLIT.set(SUBMISSIONS_SPLIT.get() + 1);
                 self.0.set(0.0);
                 start = index;
             }
@@ -182,9 +184,9 @@ impl MeasuredDraw {
         match geometry {
             DrawGeometry::Quads { per_particle } => {
                 let quads = self.particles * per_particle;
-                let per_instance = quads.min(BLOCK);
+                let per_instance = quads.min(BLOCK_SIZE);
                 indices = 0..per_instance * 6;
-                instances = quads.div_ceil(BLOCK);
+                instances = quads.div_ceil(BLOCK_SIZE);
                 instance_cost = self.max_particle_cost * f64::from(per_instance) / f64::from(per_particle);
             }
             DrawGeometry::Mesh { first_index, index_count } => {

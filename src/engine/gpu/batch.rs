@@ -5,10 +5,10 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
-use super::{Gpu, Growing, Recorder, Slot};
+use super::{BindingKind, Gpu, GrowableBuffer, Recorder};
 
 /// The number of threads in a workgroup, which is also the number of particle slots in a block.
-pub const BLOCK: u32 = 256;
+pub const BLOCK_SIZE: u32 = 256;
 /// A dispatch is at most this many workgroups wide and has as many rows as it needs, because a single dimension is
 /// limited to 65,535.
 const DISPATCH_WIDTH: u32 = 1024;
@@ -48,14 +48,14 @@ impl Batch {
 pub struct Dispatch {
     /// The dynamic offset that selects the batch when the table is bound.
     pub offset: u32,
-    pub groups: u32,
+    pub workgroups: u32,
 }
 
 impl Dispatch {
     /// Runs the pass's current pipeline over the batch.
     pub fn run(self, pass: &mut wgpu::ComputePass<'_>, table: &wgpu::BindGroup) {
         pass.set_bind_group(0, table, &[self.offset]);
-        pass.dispatch_workgroups(self.groups.min(DISPATCH_WIDTH), self.groups.div_ceil(DISPATCH_WIDTH), 1);
+        pass.dispatch_workgroups(self.workgroups.min(DISPATCH_WIDTH), self.workgroups.div_ceil(DISPATCH_WIDTH), 1);
     }
 }
 
@@ -66,9 +66,9 @@ pub struct JobTable<J> {
     /// The first workgroup of each job.
     first_groups: Vec<u32>,
     data: Vec<[u32; 4]>,
-    batch_buffer: Growing,
-    data_buffer: Growing,
-    job_buffer: Growing,
+    batch_buffer: GrowableBuffer,
+    data_buffer: GrowableBuffer,
+    job_buffer: GrowableBuffer,
     layout: wgpu::BindGroupLayout,
     group: Option<wgpu::BindGroup>,
 }
@@ -76,7 +76,7 @@ pub struct JobTable<J> {
 impl JobTable<()> {
     /// Returns the bind group layout of every job table: the current batch, the job data and the jobs.
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        gpu.layout("jobs", &[Slot::Moving, Slot::Read, Slot::Read])
+        gpu.bind_group_layout("jobs", &[BindingKind::DynamicUniform, BindingKind::ReadOnlyStorage, BindingKind::ReadOnlyStorage])
     }
 }
 
@@ -87,9 +87,9 @@ impl<J: Pod> JobTable<J> {
             jobs: Vec::new(),
             first_groups: Vec::new(),
             data: Vec::new(),
-            batch_buffer: Growing::new(gpu, "batches", BufferUsages::UNIFORM),
-            data_buffer: Growing::new(gpu, "job data", BufferUsages::STORAGE),
-            job_buffer: Growing::new(gpu, "jobs", BufferUsages::STORAGE),
+            batch_buffer: GrowableBuffer::new(gpu, "batches", BufferUsages::UNIFORM),
+            data_buffer: GrowableBuffer::new(gpu, "job data", BufferUsages::STORAGE),
+            job_buffer: GrowableBuffer::new(gpu, "jobs", BufferUsages::STORAGE),
             layout: layout.clone(),
             group: None,
         }
@@ -120,7 +120,7 @@ impl<J: Pod> JobTable<J> {
         self.batches.push(batch);
         Dispatch {
             offset: ((self.batches.len() - 1) * BATCH_STRIDE) as u32,
-            groups: batch.end_group - batch.first_group,
+            workgroups: batch.end_group - batch.first_group,
         }
     }
 
@@ -132,7 +132,7 @@ impl<J: Pod> JobTable<J> {
         for (bytes, batch) in batch_bytes.chunks_mut(BATCH_STRIDE).zip(self.batches.drain(..)) {
             bytes[..size_of::<Batch>()].copy_from_slice(bytemuck::bytes_of(&Batch { first_groups_cell, ..batch }));
         }
-        let uploads: [(&mut Growing, &[u8]); 3] = [
+        let uploads: [(&mut GrowableBuffer, &[u8]); 3] = [
             (&mut self.batch_buffer, &batch_bytes),
             (&mut self.data_buffer, bytemuck::cast_slice(&self.data)),
             (&mut self.job_buffer, bytemuck::cast_slice(&self.jobs)),
@@ -154,7 +154,7 @@ impl<J: Pod> JobTable<J> {
             });
             let data = self.data_buffer.buffer.as_entire_binding();
             let jobs = self.job_buffer.buffer.as_entire_binding();
-            recorder.gpu.bind(&self.layout, [one_batch, data, jobs])
+            recorder.gpu.bind_group(&self.layout, [one_batch, data, jobs])
         });
         group.clone()
     }
@@ -162,6 +162,6 @@ impl<J: Pod> JobTable<J> {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(Batch, "engine/gpu/batch.wgsl", "Batch",
+    crate::engine::gpu::layout_test::assert_same_layout!(Batch, "engine/gpu/batch.wgsl", "Batch",
         first_job end_job first_group end_group arguments first_groups_cell);
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::{Code, Diagnostic, Outcome, catch_panic};
+use crate::effect::diagnostic::{Code, Diagnostic, Result, catch_panic};
 
 /// A host's function that submits a command buffer and returns when the GPU has finished it, or returns why it failed.
 ///
@@ -19,7 +19,7 @@ pub struct Gpu {
 }
 
 /// Returns the diagnostic for work that the device has refused.
-pub fn failed(cause: impl std::fmt::Display) -> Diagnostic {
+pub fn gpu_failure(cause: impl std::fmt::Display) -> Diagnostic {
     let hint = "try a smaller effect or picture; if that does not help, update the driver and start again";
     Diagnostic::new(Code::GpuFailed, format!("the GPU refused the work: {cause}"), "a working device", hint)
 }
@@ -45,34 +45,34 @@ impl Gpu {
 
     /// Has the host submit the encoder's commands and all queued uploads, waits for them, and leaves the encoder empty.
     /// This does nothing for a host that cannot wait.
-    pub fn flush(&self, encoder: &mut wgpu::CommandEncoder) -> Outcome<()> {
+    pub fn flush(&self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         let Some(submit_and_wait) = &self.submit_and_wait else { return Ok(()) };
-        submit_and_wait(std::mem::replace(encoder, self.encoder()).finish()).map_err(failed)
+        submit_and_wait(std::mem::replace(encoder, self.encoder()).finish()).map_err(gpu_failure)
     }
 
     /// Runs `create` inside error scopes, and fails if the device reports an error or a shader compiler panics.
-    pub fn attempt<T>(&self, create: impl FnOnce() -> T) -> Outcome<T> {
+    pub fn catch_errors<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let result = catch_panic("building pipelines or buffers", create);
         // On native back ends, an error scope's result is ready as soon as the scope is popped, so this does not wait.
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(result, |error| Err(failed(error)))
+        errors.first().map_or(result, |error| Err(gpu_failure(error)))
     }
 
     /// Returns the largest size of a storage buffer in bytes. It is capped because shaders use 32-bit offsets.
-    pub fn largest_buffer(&self) -> u64 {
+    pub fn max_buffer_size(&self) -> u64 {
         let limits = self.device.limits();
         limits.max_buffer_size.min(limits.max_storage_buffer_binding_size).min(u32::MAX.into())
     }
 
     /// Refuses a buffer that is too large for the device to bind. `subject` names the contents for the error message.
-    pub fn check_fits(&self, bytes: u64, subject: impl FnOnce() -> String, hint: &str) -> Outcome<()> {
-        if bytes <= self.largest_buffer() {
+    pub fn check_fits(&self, bytes: u64, subject: impl FnOnce() -> String, hint: &str) -> Result<()> {
+        if bytes <= self.max_buffer_size() {
             return Ok(());
         }
         let needed_mib = bytes.div_ceil(1 << 20);
-        let max_mib = self.largest_buffer() >> 20;
+        let max_mib = self.max_buffer_size() >> 20;
         let message = format!("{} need {needed_mib} MiB in one buffer, and this device gives {max_mib} MiB", subject());
         Err(Diagnostic::limit(message, format!("{max_mib} MiB"), hint))
     }

@@ -3,14 +3,14 @@
 
 mod batch;
 mod handle;
+#[cfg(test)]
+pub mod layout_test;
 mod readback;
 mod recorder;
 mod resources;
-#[cfg(test)]
-pub mod twin;
 
-pub use batch::{BLOCK, Batch, Dispatch, JobTable};
-pub use handle::{Gpu, SubmitAndWait, failed};
+pub use batch::{BLOCK_SIZE, Batch, Dispatch, JobTable};
+pub use handle::{Gpu, SubmitAndWait, gpu_failure};
 pub use readback::Readback;
 pub use recorder::{PassTargets, Recorder};
-pub use resources::{Growing, Slot, pipelines_built_on_this_thread};
+pub use resources::{BindingKind, GrowableBuffer, pipelines_built_on_this_thread};

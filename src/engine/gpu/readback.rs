@@ -8,8 +8,8 @@ use std::{
 
 use wgpu::BufferUsages;
 
-use super::{handle::failed, recorder::Recorder};
-use crate::diagnostic::Outcome;
+use super::{handle::gpu_failure, recorder::Recorder};
+use crate::effect::diagnostic::Result;
 
 /// A copy from the GPU to the CPU that has been recorded, and may not have finished yet.
 pub struct Readback {
@@ -52,9 +52,9 @@ impl Readback {
     }
 
     /// Returns the copied words. If they are not ready, this blocks until another thread has submitted or polled.
-    pub fn take(self) -> Outcome<Vec<u32>> {
-        self.map_result.map_or_else(|| self.map_receiver.recv(), Ok).map_err(failed)?.map_err(failed)?;
-        let view = self.staging.get_mapped_range(..).map_err(failed)?;
+    pub fn take(self) -> Result<Vec<u32>> {
+        self.map_result.map_or_else(|| self.map_receiver.recv(), Ok).map_err(gpu_failure)?.map_err(gpu_failure)?;
+        let view = self.staging.get_mapped_range(..).map_err(gpu_failure)?;
         Ok(bytemuck::cast_slice(&view[..self.bytes as usize]).to_vec())
     }
 }
@@ -62,7 +62,7 @@ impl Readback {
 impl Recorder<'_> {
     /// Reads byte ranges of buffers as they are at this point of the recording, and waits for the result. The host
     /// must [be able to wait](super::Gpu::can_flush).
-    pub(crate) fn read_now(&mut self, ranges: &[(&wgpu::Buffer, Range<u64>)]) -> Outcome<Vec<u32>> {
+    pub(crate) fn read_now(&mut self, ranges: &[(&wgpu::Buffer, Range<u64>)]) -> Result<Vec<u32>> {
         let readback = Readback::of_buffers(self, ranges);
         self.flush()?;
         readback.take()

@@ -9,7 +9,7 @@ use wgpu::{
 };
 
 use super::Gpu;
-use crate::source::Sampler;
+use crate::effect::source::Sampler;
 
 thread_local! {
     static PIPELINES_BUILT: Cell<u64> = const { Cell::new(0) };
@@ -23,25 +23,25 @@ pub fn pipelines_built_on_this_thread() -> u64 {
 
 /// The type of one binding in a bind group layout.
 #[derive(Clone, Copy)]
-pub enum Slot {
+pub enum BindingKind {
     Uniform,
     /// A uniform buffer with a dynamic offset.
-    Moving,
+    DynamicUniform,
     /// A read-only storage buffer.
-    Read,
+    ReadOnlyStorage,
     /// A read-write storage buffer, which only compute shaders can use.
-    Write,
+    ReadWriteStorage,
     Texture,
-    Depth,
+    DepthTexture,
     /// A write-only `Rgba16Float` storage texture, for compute shaders.
-    Target,
+    WriteOnlyStorageTexture,
     /// A read-write `Rgba16Float` storage texture, for compute shaders.
-    Changed,
+    ReadWriteStorageTexture,
     Sampler,
-    Comparison,
+    ComparisonSampler,
 }
 
-impl Slot {
+impl BindingKind {
     fn entry(self, binding: u32) -> wgpu::BindGroupLayoutEntry {
         let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
         let texture = |sample_type| BindingType::Texture {
@@ -56,18 +56,20 @@ impl Slot {
         };
         let ty = match self {
             Self::Uniform => buffer(BufferBindingType::Uniform, false),
-            Self::Moving => buffer(BufferBindingType::Uniform, true),
-            Self::Read => buffer(BufferBindingType::Storage { read_only: true }, false),
-            Self::Write => buffer(BufferBindingType::Storage { read_only: false }, false),
+            Self::DynamicUniform => buffer(BufferBindingType::Uniform, true),
+            Self::ReadOnlyStorage => buffer(BufferBindingType::Storage { read_only: true }, false),
+            Self::ReadWriteStorage => buffer(BufferBindingType::Storage { read_only: false }, false),
             Self::Texture => texture(TextureSampleType::Float { filterable: true }),
-            Self::Depth => texture(TextureSampleType::Depth),
-            Self::Target => storage_texture(wgpu::StorageTextureAccess::WriteOnly),
-            Self::Changed => storage_texture(wgpu::StorageTextureAccess::ReadWrite),
+            Self::DepthTexture => texture(TextureSampleType::Depth),
+            Self::WriteOnlyStorageTexture => storage_texture(wgpu::StorageTextureAccess::WriteOnly),
+            Self::ReadWriteStorageTexture => storage_texture(wgpu::StorageTextureAccess::ReadWrite),
             Self::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-            Self::Comparison => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
+            Self::ComparisonSampler => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         };
         let visibility = match self {
-            Self::Write | Self::Target | Self::Changed => ShaderStages::COMPUTE,
+            Self::ReadWriteStorage | Self::WriteOnlyStorageTexture | Self::ReadWriteStorageTexture => {
+                ShaderStages::COMPUTE
+            }
             _ => ShaderStages::COMPUTE | ShaderStages::VERTEX_FRAGMENT,
         };
         wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
@@ -87,17 +89,17 @@ impl Gpu {
     }
 
     /// Creates a storage buffer that can be the source and the destination of copies.
-    pub fn storage(&self, label: &str, bytes: u64) -> wgpu::Buffer {
+    pub fn storage_buffer(&self, label: &str, bytes: u64) -> wgpu::Buffer {
         self.buffer(label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
     }
 
     /// Creates a uniform buffer that can hold one `T`.
-    pub fn uniform<T>(&self, label: &str) -> wgpu::Buffer {
+    pub fn uniform_buffer<T>(&self, label: &str) -> wgpu::Buffer {
         self.buffer(label, size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)
     }
 
     /// Creates a buffer that holds `items`.
-    pub fn filled<T: Pod>(&self, label: &str, items: &[T], usage: BufferUsages) -> wgpu::Buffer {
+    pub fn buffer_with_data<T: Pod>(&self, label: &str, items: &[T], usage: BufferUsages) -> wgpu::Buffer {
         let contents = bytemuck::cast_slice(items);
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
     }
@@ -115,7 +117,7 @@ impl Gpu {
     }
 
     /// Creates a 2D texture with `levels` mip levels, whose bytes follow each other in `texels`.
-    pub fn image(
+    pub fn texture_with_data(
         &self,
         label: &str,
         size: UVec2,
@@ -149,32 +151,36 @@ impl Gpu {
     }
 
     /// Creates a bind group layout whose bindings are numbered from 0.
-    pub fn layout(&self, label: &str, kinds: &[Slot]) -> wgpu::BindGroupLayout {
-        self.sparse_layout(label, (0..).zip(kinds.iter().copied()))
+    pub fn bind_group_layout(&self, label: &str, kinds: &[BindingKind]) -> wgpu::BindGroupLayout {
+        self.sparse_bind_group_layout(label, (0..).zip(kinds.iter().copied()))
     }
 
     /// Creates a bind group layout with explicit binding numbers.
-    pub fn sparse_layout(&self, label: &str, kinds: impl IntoIterator<Item = (u32, Slot)>) -> wgpu::BindGroupLayout {
+    pub fn sparse_bind_group_layout(
+        &self,
+        label: &str,
+        kinds: impl IntoIterator<Item = (u32, BindingKind)>,
+    ) -> wgpu::BindGroupLayout {
         let entries: Vec<_> = kinds.into_iter().map(|(binding, kind)| kind.entry(binding)).collect();
         self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
     }
 
     /// Creates a bind group whose bindings are numbered from 0.
-    pub fn bind<'a>(
+    pub fn bind_group<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
         resources: impl IntoIterator<Item = BindingResource<'a>>,
     ) -> wgpu::BindGroup {
-        self.sparse_bind(layout, (0..).zip(resources))
+        self.sparse_bind_group(layout, (0..).zip(resources))
     }
 
     /// Creates a bind group of whole buffers, whose bindings are numbered from 0.
     pub fn bind_buffers(&self, layout: &wgpu::BindGroupLayout, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
-        self.bind(layout, buffers.iter().map(|buffer| buffer.as_entire_binding()))
+        self.bind_group(layout, buffers.iter().map(|buffer| buffer.as_entire_binding()))
     }
 
     /// Creates a bind group with explicit binding numbers.
-    pub fn sparse_bind<'a>(
+    pub fn sparse_bind_group<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
         resources: impl IntoIterator<Item = (u32, BindingResource<'a>)>,
@@ -191,7 +197,7 @@ impl Gpu {
 
     /// Compiles one of the engine's embedded shaders, given its path under `shaders/`.
     pub fn engine_shader(&self, path: &str, defines: &[&str]) -> wgpu::ShaderModule {
-        self.shader(path, crate::cook::engine_shader(path, defines))
+        self.shader(path, crate::effect::cook::engine_shader(path, defines))
     }
 
     pub fn pipeline_layout(&self, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
@@ -212,17 +218,21 @@ impl Gpu {
     }
 
     /// Creates a compute pipeline. If `groups` is empty, the layout is derived from the shader.
-    pub fn kernel(
+    pub fn compute_pipeline(
         &self,
         module: &wgpu::ShaderModule,
         entry: &str,
         groups: &[&wgpu::BindGroupLayout],
     ) -> wgpu::ComputePipeline {
-        self.kernel_in(module, entry, (!groups.is_empty()).then(|| self.pipeline_layout(groups)).as_ref())
+        self.compute_pipeline_with_layout(
+            module,
+            entry,
+            (!groups.is_empty()).then(|| self.pipeline_layout(groups)).as_ref(),
+        )
     }
 
     /// Creates a compute pipeline with an existing pipeline layout, or with a derived layout if there is none.
-    pub fn kernel_in(
+    pub fn compute_pipeline_with_layout(
         &self,
         module: &wgpu::ShaderModule,
         entry: &str,
@@ -260,12 +270,12 @@ fn texture_descriptor(
 }
 
 /// A buffer that is replaced by a larger one when it is too small. Its contents are lost when that happens.
-pub struct Growing {
+pub struct GrowableBuffer {
     label: &'static str,
     pub buffer: wgpu::Buffer,
 }
 
-impl Growing {
+impl GrowableBuffer {
     pub fn new(gpu: &Gpu, label: &'static str, usage: BufferUsages) -> Self {
         Self { label, buffer: gpu.buffer(label, 0, usage | BufferUsages::COPY_DST) }
     }
@@ -274,7 +284,7 @@ impl Growing {
     pub fn reserve(&mut self, gpu: &Gpu, bytes: u64) -> bool {
         let is_too_small = self.buffer.size() < bytes;
         if is_too_small {
-            let size_with_slack = (bytes + bytes / 2).min(gpu.largest_buffer() & !255).max(bytes);
+            let size_with_slack = (bytes + bytes / 2).min(gpu.max_buffer_size() & !255).max(bytes);
             self.buffer = gpu.buffer(self.label, size_with_slack.next_multiple_of(256), self.buffer.usage());
         }
         is_too_small

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::source::Camera;
+use crate::effect::source::Camera;
 
 /// Each camera change that a living player has seen, oldest first, with the number of ticks that had run before it.
 #[derive(Default)]

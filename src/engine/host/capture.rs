@@ -8,12 +8,17 @@ use serde_json::{Value, json};
 
 use super::{EffectId, Engine, Pending, world::scene_player};
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
-    engine::{Error, gpu::Recorder},
-    project::{Files, Folder, Project, Repro, Show, cooked_show, create_files, free_name},
-    runtime::player_snapshot,
-    sim::{state_hash, statistics},
-    source::{Action, Camera, Input, Manifest, Scene, Stage, StageKind, TimedInput, View},
+    effect::{
+        diagnostic::{Code, Diagnostic, Result},
+        source::{Action, Camera, Environment, EnvironmentKind, Input, Manifest, Scene, TimedInput, View},
+    },
+    engine::{
+        Error,
+        gpu::Recorder,
+        runtime::player_snapshot,
+        sim::{state_hash, statistics},
+    },
+    project::{CompiledScene, Files, Folder, Project, Repro, create_files, free_name, program_from_scene},
 };
 
 impl Engine {
@@ -51,11 +56,11 @@ impl Engine {
             )
         })?;
 
-        let stage = Stage { kind: StageKind::None, floor_height: None, ..Stage::default() };
+        let stage = Environment { kind: EnvironmentKind::None, floor_height: None, ..Environment::default() };
         let mut scene = Scene { stage, ..Scene::default() };
         let mut effects = BTreeMap::new();
         let mut player_effects = Vec::new();
-        let timed = |tick: u32, input| TimedInput { tick: tick.saturating_sub(first_tick), input, place: None };
+        let timed = |tick: u32, input| TimedInput { tick: tick.saturating_sub(first_tick), input, span: None };
         let cameras = self.cameras.iter().map(|(tick, camera)| timed(*tick, Input::Camera((*camera).into())));
         let mut inputs: Vec<_> = cameras.collect();
         for (scene_index, (player, playing)) in playing.iter().enumerate() {
@@ -83,7 +88,7 @@ impl Engine {
         };
         let particles = self.start_reading_particles(recorder);
         let counters = simulation.start_reading_counters(recorder);
-        let slots: Vec<_> = self.playing_indices().map(|index| (index, simulation.slot(index))).collect();
+        let slots: Vec<_> = self.playing_indices().map(|index| (index, simulation.player_slot(index))).collect();
         let (runtime, folder) = (runtime.clone(), folder.into());
         Ok(Pending::spawn("capturing a repro", move || {
             let (particles, counters) = (particles.take()?, counters.take()?);
@@ -97,7 +102,8 @@ impl Engine {
                 json!({ "tick": manifest.tick, "stateHash": state_hash, "players": players.collect::<Value>() });
             let manifest = Manifest { snapshot, state_hash, statistics: statistics::of(&particles), ..manifest };
             let stem = format!("game-tick-{}", runtime.ticks_run());
-            let bytes = Repro::of(&merge_into_project(scene, &player_effects, &effects)?, manifest, None)?.to_bytes();
+            let bytes =
+                Repro::capture(&merge_into_project(scene, &player_effects, &effects)?, manifest, None)?.to_bytes();
             let file = |name: &str| format!("{name}.vfxrepro");
             let name = file(&free_name(&stem, |name| folder.join(file(name)).exists()));
             create_files(&folder, &Files::from([(name.clone(), bytes.into())]))?;
@@ -112,18 +118,18 @@ impl Engine {
 fn merge_into_project(
     mut scene: Scene,
     player_effects: &[EffectId],
-    effects: &BTreeMap<EffectId, Arc<Show>>,
-) -> Outcome<Show> {
+    effects: &BTreeMap<EffectId, Arc<CompiledScene>>,
+) -> Result<CompiledScene> {
     let main = &effects[&player_effects[0]];
     let mut files = Files::new();
     let mut paths = BTreeMap::new();
     for (id, compiled) in effects {
         if Arc::ptr_eq(compiled, main) || compiled.location.is_some() && compiled.location == main.location {
             files.extend(compiled.sources.clone());
-            paths.insert(id, compiled.paths[0].clone());
+            paths.insert(id, compiled.effect_paths[0].clone());
         } else {
             let path = format!("cooked/{}-{}.vfxprogram", compiled.effects[0].name, id.0);
-            files.insert(path.clone(), cooked_show(compiled).map_err(Diagnostic::first)?.into_bytes().into());
+            files.insert(path.clone(), program_from_scene(compiled).map_err(Diagnostic::first)?.into_bytes().into());
             paths.insert(id, path);
         }
     }
@@ -131,7 +137,7 @@ fn merge_into_project(
     let entry = format!("{}.scene.json", free_name("game", |name| files.contains_key(&format!("{name}.scene.json"))));
     files.insert(entry.clone(), scene.to_text().into_bytes().into());
     let compiled =
-        Project::new(Folder::in_memory("", Arc::new(files)), Some(entry)).load().show.map_err(Diagnostic::first)?;
+        Project::new(Folder::in_memory("", Arc::new(files)), Some(entry)).load().compiled.map_err(Diagnostic::first)?;
     // Packing needs the real root, to keep the names of the folders above it out of the repro.
-    Ok(Show { location: main.location.clone(), ..compiled })
+    Ok(CompiledScene { location: main.location.clone(), ..compiled })
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{engine::Error, project::Show};
+use crate::{engine::Error, project::CompiledScene};
 
-/// Identifies an effect within one [`Engine`](crate::Engine).
+/// Identifies an effect within one [`GpuContext`](crate::Engine).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EffectId(pub(super) usize);
 
@@ -33,7 +33,7 @@ pub(super) enum EffectState {
 #[derive(Clone)]
 pub(super) struct ReadyEffect {
     /// Holds the cooked effect and its files.
-    pub compiled: Arc<Show>,
+    pub compiled: Arc<CompiledScene>,
     /// The effect's index in the simulation.
     pub index: usize,
 }

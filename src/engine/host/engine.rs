@@ -1,4 +1,4 @@
-//! Defines [`Engine`], through which a host loads effects, controls players, advances time and draws frames.
+//! Defines [`GpuContext`], through which a host loads effects, controls players, advances time and draws frames.
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
@@ -13,18 +13,20 @@ use super::{
     world::World,
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
+    effect::{
+        diagnostic::{Code, Diagnostic, Result},
+        source::{Action, HostEvent, Input, Transform},
+    },
     engine::{
         Error,
-        draw::{Frame, FrameDesc, PaintersCache, ParticleRenderer, Population, TargetFormats, View},
+        draw::{Frame, FrameDesc, GpuRendererCache, ParticleRenderer, Population, TargetFormats, View},
         gpu::{Gpu, Recorder, SubmitAndWait},
+        runtime::{Counters, FrameClock, MAX_QUEUED_TICKS, TickRate, player_snapshot},
+        sim::{Kernels, ParticleReadback, PoolAllocationError, state_hash},
     },
-    runtime::{Counters, FrameClock, MAX_QUEUED_TICKS, TickRate, player_snapshot},
-    sim::{Kernels, OutOfRoom, ParticleReading, state_hash},
-    source::{Action, HostEvent, Input, Transform},
 };
 
-/// The settings that stay fixed for the lifetime of an [`Engine`].
+/// The settings that stay fixed for the lifetime of an [`GpuContext`].
 #[derive(Clone)]
 pub struct Settings {
     /// The formats of the host's render targets.
@@ -73,7 +75,7 @@ fn invalid_argument(message: &str, expected: &str) -> Diagnostic {
 }
 
 /// Normalises the rotation, as a scene file would, and fails if the transform is not finite.
-fn validated_transform(transform: Transform) -> Outcome<Transform> {
+fn validated_transform(transform: Transform) -> Result<Transform> {
     let transform = Transform { rotation: transform.rotation.normalize(), ..transform };
     let is_finite = transform.position.is_finite() && transform.rotation.is_finite() && transform.scale.is_finite();
     is_finite
@@ -91,7 +93,7 @@ impl Engine {
             .ok_or_else(|| invalid_argument("the tick rate is out of range", "0.001 to 100000"))?;
         let gpu = Gpu::new(device, queue, submit_and_wait);
         let kernels = Arc::new(Kernels::new(&gpu));
-        let renderer_cache = Arc::new(PaintersCache::new(&gpu, formats));
+        let renderer_cache = Arc::new(GpuRendererCache::new(&gpu, formats));
         Ok(Self {
             formats,
             renderer: ParticleRenderer::new(&gpu, &renderer_cache),
@@ -228,7 +230,9 @@ impl Engine {
     /// otherwise is reported as a problem when the player starts.
     fn queue_command(&mut self, player: PlayerId, command: Command) -> Result<(), Error> {
         let Some(player) = self.players.get_mut(&player) else { return Ok(()) };
-        self.effects[player.effect.0].ready().map_or(Ok(()), |effect| effect.compiled.check(&command.to_input()))?;
+        self.effects[player.effect.0]
+            .ready()
+            .map_or(Ok(()), |effect| effect.compiled.check_input(&command.to_input()))?;
         player.commands.push(command);
         Ok(())
     }
@@ -279,7 +283,7 @@ impl Engine {
                     match prepared.and_then(|prepared| self.world.add_effect(prepared).map_err(|problem| vec![problem]))
                     {
                         Ok(ready) => {
-                            self.problems.extend(ready.compiled.remarks().cloned().map(Error::from));
+                            self.problems.extend(ready.compiled.warnings().cloned().map(Error::from));
                             self.set_effect_state(EffectId(effect_index), EffectState::Ready(ready));
                         }
                         Err(problems) => self.refuse_revision(EffectId(effect_index), problems.into()),
@@ -326,7 +330,7 @@ impl Engine {
                 return true;
             };
             let unknown_names =
-                player.commands.iter().filter_map(|command| effect.compiled.check(&command.to_input()).err());
+                player.commands.iter().filter_map(|command| effect.compiled.check_input(&command.to_input()).err());
             self.problems.extend(unknown_names.map(Error::from));
             player
                 .start(&mut self.world, recorder, effect)
@@ -336,13 +340,15 @@ impl Engine {
     }
 
     /// Records the GPU work of the ticks that the runtime has queued.
-    fn record_ticks(&mut self, recorder: &mut Recorder<'_>) -> Outcome<()> {
+    fn record_ticks(&mut self, recorder: &mut Recorder<'_>) -> Result<()> {
         let mut plans = self.world.runtime.take_queued();
-        while let Err(OutOfRoom { effect, problem }) = self.world.simulation.reserve(&plans, recorder.encoder) {
+        while let Err(PoolAllocationError { effect, diagnostic: problem }) =
+            self.world.simulation.reserve(&plans, recorder.encoder)
+        {
             // Despawn the players of the effect that ran out of memory, so that all others can play on.
             self.problems.push(problem.into());
             for plan in &mut plans {
-                plan.intents.retain(|intent| self.world.simulation.slot(intent.player).effect != effect);
+                plan.intents.retain(|intent| self.world.simulation.player_slot(intent.player).effect != effect);
             }
             let plays_effect =
                 |player: &HostPlayer| self.effects[player.effect.0].ready().is_some_and(|ready| ready.index == effect);
@@ -352,7 +358,7 @@ impl Engine {
         }
         let simulation = &mut self.world.simulation;
         simulation.record_ticks(recorder, &plans)?;
-        simulation.set_clock(self.world.runtime.ticks_run());
+        simulation.set_ticks_run(self.world.runtime.ticks_run());
         simulation.request_counters(recorder);
         Ok(())
     }
@@ -361,8 +367,12 @@ impl Engine {
     /// This may be called for several views, one after the other.
     pub fn begin_frame<'a>(&'a mut self, recorder: &mut Recorder<'_>, desc: FrameDesc<'a>) -> Result<Frame<'a>, Error> {
         let World { runtime, simulation, renderers, .. } = &mut self.world;
-        let population =
-            Population { runtime, simulation, shows: &|_, _, _| true, wider_view: Some(desc.view.upright_camera()) };
+        let population = Population {
+            runtime,
+            simulation,
+            is_renderer_visible: &|_, _, _| true,
+            render_camera: Some(desc.view.upright_camera()),
+        };
         Ok(self.renderer.begin(recorder, population, renderers, desc)?)
     }
 
@@ -404,7 +414,7 @@ impl Engine {
     }
 
     /// Starts a readback of all live particles, with the players numbered as a scene would number them.
-    pub(super) fn start_reading_particles(&self, recorder: &mut Recorder<'_>) -> ParticleReading {
+    pub(super) fn start_reading_particles(&self, recorder: &mut Recorder<'_>) -> ParticleReadback {
         let simulation = &self.world.simulation;
         let emitters = self
             .playing_indices()

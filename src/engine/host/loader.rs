@@ -11,11 +11,15 @@ use std::{
 };
 
 use crate::{
-    cook::on_compiler_threads,
-    diagnostic::{Diagnostic, catch_panic},
-    engine::draw::{Painters, PaintersCache},
-    project::{Folder, Loaded, Project, Show},
-    sim::{Kernels, Programs},
+    effect::{
+        cook::on_compiler_threads,
+        diagnostic::{Diagnostic, catch_panic},
+    },
+    engine::{
+        draw::{GpuRendererCache, GpuRenderers},
+        sim::{Kernels, TickKernels},
+    },
+    project::{CompiledScene, Folder, Loaded, Project},
 };
 
 /// Where an effect comes from.
@@ -41,9 +45,9 @@ impl<P: Into<PathBuf>> From<P> for EffectSource {
 /// An effect whose pipelines are built.
 pub struct PreparedEffect {
     /// A scene that holds only this effect.
-    pub compiled: Arc<Show>,
-    pub tick_kernels: Programs,
-    pub renderers: Painters,
+    pub compiled: Arc<CompiledScene>,
+    pub tick_kernels: TickKernels,
+    pub renderers: GpuRenderers,
 }
 
 /// A message to the loader thread.
@@ -76,7 +80,7 @@ pub struct Loader {
 impl Loader {
     /// Starts the thread. `root` is the project root of every effect on disk; by default each effect's root is its
     /// folder.
-    pub fn start(kernels: Arc<Kernels>, renderer_cache: Arc<PaintersCache>, root: Option<PathBuf>) -> Self {
+    pub fn start(kernels: Arc<Kernels>, renderer_cache: Arc<GpuRendererCache>, root: Option<PathBuf>) -> Self {
         let (requests, inbox) = channel();
         let (outbox, deliveries) = channel();
         let state = LoaderThread {
@@ -119,7 +123,7 @@ struct OpenProject {
 /// The state that the loader thread owns.
 struct LoaderThread {
     kernels: Arc<Kernels>,
-    renderer_cache: Arc<PaintersCache>,
+    renderer_cache: Arc<GpuRendererCache>,
     root: Option<PathBuf>,
     outbox: Sender<Delivery>,
     projects: BTreeMap<usize, OpenProject>,
@@ -147,7 +151,7 @@ impl LoaderThread {
                 }
                 #[cfg(feature = "hot-reload")]
                 Request::FilesChanged => {
-                    let rest_of_save = crate::project::until_quiet(inbox);
+                    let rest_of_save = crate::project::debounce(inbox);
                     requests.extend(rest_of_save.filter(|request| !matches!(request, Request::FilesChanged)));
                     Vec::from_iter(self.projects.keys().copied()).into_iter().for_each(|effect| self.load(effect));
                 }
@@ -166,7 +170,8 @@ impl LoaderThread {
     fn update_watched_folders(&mut self) -> bool {
         let Some(watcher) = &mut self.watcher else { return false };
         let folders = self.projects.values().flat_map(|open| &open.folders).cloned().collect();
-        watcher.follow(&folders).map_err(|problem| self.outbox.send(Delivery::WatchFailed(problem)).is_ok()) == Ok(true)
+        watcher.set_folders(&folders).map_err(|problem| self.outbox.send(Delivery::WatchFailed(problem)).is_ok())
+            == Ok(true)
     }
 
     fn open(&mut self, effect: usize, source: EffectSource) {
@@ -211,13 +216,13 @@ impl LoaderThread {
     /// Builds the simulation and render pipelines of a cooked effect in parallel.
     fn prepare(&self, loaded: Loaded) -> Result<PreparedEffect, Vec<Diagnostic>> {
         loaded.only_effect()?;
-        let compiled = loaded.show?;
+        let compiled = loaded.compiled?;
         let Self { kernels, renderer_cache, .. } = self;
         let build = || {
             let (tick_kernels, renderers) = on_compiler_threads(|| {
                 rayon::join(|| kernels.prepare(&compiled), || renderer_cache.prepare(&compiled))
             });
-            renderer_cache.prepare_for_crowds()?;
+            renderer_cache.prepare_gather_pipeline()?;
             Ok((tick_kernels?, renderers?))
         };
         let (tick_kernels, renderers) =

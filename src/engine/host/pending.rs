@@ -3,17 +3,17 @@
 use std::sync::mpsc::{Receiver, channel};
 
 use crate::{
-    diagnostic::{Outcome, catch_panic},
+    effect::diagnostic::{Result, catch_panic},
     engine::Error,
 };
 
 /// An asynchronous result. The work makes progress whenever the host submits or polls its device, as any game does
 /// every frame. Dropping the handle does not stop the work.
-pub struct Pending<T>(Receiver<Outcome<T>>);
+pub struct Pending<T>(Receiver<Result<T>>);
 
 impl<T: Send + 'static> Pending<T> {
     /// Runs `work`, which may block on readbacks, on a thread of its own.
-    pub(super) fn spawn(activity: &'static str, work: impl FnOnce() -> Outcome<T> + Send + 'static) -> Self {
+    pub(super) fn spawn(activity: &'static str, work: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
         let (sender, receiver) = channel();
         std::thread::spawn(move || sender.send(catch_panic(activity, work).flatten()).is_ok());
         Self(receiver)

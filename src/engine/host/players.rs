@@ -4,12 +4,14 @@ use glam::Vec3;
 
 use super::{EffectId, effects::ReadyEffect, world::World};
 use crate::{
-    diagnostic::Outcome,
+    effect::{
+        diagnostic::Result,
+        source::{Action, HostEvent, Input, Transform},
+    },
     engine::gpu::Recorder,
-    source::{Action, HostEvent, Input, Transform},
 };
 
-/// Identifies a player within one [`Engine`](crate::Engine). Ids are never reused.
+/// Identifies a player within one [`GpuContext`](crate::Engine). Ids are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PlayerId(pub(super) u64);
 
@@ -109,7 +111,7 @@ impl Playing {
 
 impl HostPlayer {
     /// Adds the player to the world.
-    pub fn start(&mut self, world: &mut World, recorder: &mut Recorder<'_>, effect: &ReadyEffect) -> Outcome<()> {
+    pub fn start(&mut self, world: &mut World, recorder: &mut Recorder<'_>, effect: &ReadyEffect) -> Result<()> {
         let start_tick = world.runtime.ticks_run();
         self.playing = Some(Playing {
             index: world.add_player(recorder, effect, self.seed, self.transform)?,
@@ -174,7 +176,7 @@ impl HostPlayer {
         let Some(playing) = &mut self.playing else { return false };
         let state = &world.runtime.players()[playing.index];
         let counters = &world.simulation.counters()[playing.index];
-        let counters_tick = world.simulation.counted_at();
+        let counters_tick = world.simulation.counters_tick();
         let reflects_all_commands = counters_tick > playing.last_command_tick && self.commands.is_empty();
         if !(reflects_all_commands
             && state.has_no_births_after(counters_tick)

@@ -4,18 +4,23 @@ use std::sync::Arc;
 
 use super::{effects::ReadyEffect, loader::PreparedEffect};
 use crate::{
-    diagnostic::Outcome,
-    engine::{draw::Painters, gpu::Recorder},
-    runtime::{Runtime, TickRate},
-    sim::{Kernels, Simulation},
-    source::{Named, Player, Transform},
+    effect::{
+        diagnostic::Result,
+        source::{Player, SpannedName, Transform},
+    },
+    engine::{
+        draw::GpuRenderers,
+        gpu::Recorder,
+        runtime::{Runtime, TickRate},
+        sim::{Kernels, Simulation},
+    },
 };
 
 /// The CPU runtime, the GPU simulation and the GPU renderers, which all use the same player and effect indices.
 pub(super) struct World {
     pub runtime: Runtime,
     pub simulation: Simulation,
-    pub renderers: Painters,
+    pub renderers: GpuRenderers,
     /// This list and the next are free lists of the indices of removed players and effects.
     free_player_indices: Vec<usize>,
     free_effect_indices: Vec<usize>,
@@ -25,8 +30,8 @@ pub(super) struct World {
 
 /// Describes a host's player in the form that a scene file uses.
 pub(super) fn scene_player(effect: &ReadyEffect, name: String, seed: u32, transform: Transform) -> Player {
-    let span = effect.compiled.effects[0].emitters[0].source.module.place.clone();
-    Player { transform, ..Player::new(Named { name, place: span }, seed) }
+    let span = effect.compiled.effects[0].emitters[0].source.module.span.clone();
+    Player { transform, ..Player::new(SpannedName { name, span }, seed) }
 }
 
 impl World {
@@ -34,7 +39,7 @@ impl World {
         Self {
             runtime: Runtime::new(&Arc::default(), rate),
             simulation: Simulation::empty(kernels),
-            renderers: Painters::default(),
+            renderers: GpuRenderers::default(),
             free_player_indices: Vec::new(),
             free_effect_indices: Vec::new(),
             effect_count: 0,
@@ -45,7 +50,7 @@ impl World {
     pub fn add_effect(
         &mut self,
         PreparedEffect { compiled, tick_kernels, renderers }: PreparedEffect,
-    ) -> Outcome<ReadyEffect> {
+    ) -> Result<ReadyEffect> {
         let index = self.free_effect_indices.last().copied().unwrap_or(self.effect_count);
         let pools = self.simulation.pools_of(index);
         self.simulation.set_effect(index, &compiled.effects[0], &tick_kernels)?;
@@ -56,7 +61,7 @@ impl World {
 
     /// Removes an effect, which must have no players left.
     pub fn remove_effect(&mut self, effect: &ReadyEffect) {
-        self.renderers.replace(self.simulation.pools_of(effect.index), Painters::default());
+        self.renderers.replace(self.simulation.pools_of(effect.index), GpuRenderers::default());
         self.simulation.remove_effect(effect.index);
         self.free_effect_indices.push(effect.index);
     }
@@ -68,7 +73,7 @@ impl World {
         effect: &ReadyEffect,
         seed: u32,
         transform: Transform,
-    ) -> Outcome<usize> {
+    ) -> Result<usize> {
         let index = self.free_player_indices.last().copied().unwrap_or(self.runtime.players().len());
         self.simulation.add_player(index, effect.index, recorder)?;
         self.free_player_indices.pop();

@@ -1,6 +1,6 @@
 //! The particle and event counters that the runtime reports for each emitter and player.
 
-use crate::{cook::CookedEffect, source::HostEvent};
+use crate::effect::{cook::CookedEffect, source::HostEvent};
 
 /// What the GPU has counted for one emitter of one player, since its last reset.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -5,20 +5,20 @@ use serde_json::Value;
 use super::{
     counters::Counters,
     player::PlayerState,
-    schedule::capacity_to_hold,
+    schedule::required_capacity,
     tick_loop::{MAX_QUEUED_TICKS, Runtime},
 };
-use crate::{
+use crate::effect::{
     diagnostic::{Code, Diagnostic},
     source::limits,
 };
 
 /// Suggests a capacity that would have held every particle that an emitter has been asked to spawn so far.
-pub fn capacity_that_holds(player: &PlayerState, emitter: usize, counters: &Counters) -> u64 {
+pub fn suggested_capacity(player: &PlayerState, emitter: usize, counters: &Counters) -> u64 {
     let source = &player.effect.emitters[emitter].source;
     // A slot that is freed can be reused only from the next tick on, so each particle occupies it for one more tick.
     let seconds = (f64::from(counters.longest_life) + player.delta) * 1.001;
-    let scheduled = capacity_to_hold(&source.schedule, player.rate_scale(), seconds);
+    let scheduled = required_capacity(&source.schedule, player.rate_scale(), seconds);
     let needed = match player.effect.is_sub_emitter(emitter) {
         true => scheduled.max(u64::from(source.capacity) + counters.most_missing),
         false => scheduled.min(counters.spawned + counters.dropped),
@@ -29,43 +29,41 @@ pub fn capacity_that_holds(player: &PlayerState, emitter: usize, counters: &Coun
 }
 
 /// Lists the faults and overflows of the player with this index. `counters` has an entry for each of its emitters.
-pub fn problems_of(index: usize, player: &PlayerState, counters: &[Counters]) -> Vec<Diagnostic> {
+pub fn player_diagnostics(index: usize, player: &PlayerState, counters: &[Counters]) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     for (emitter_index, (emitter, counters)) in player.effect.emitters.iter().zip(counters).enumerate() {
         let source = &emitter.source;
         let first_problem = problems.len();
         problems.extend(counters.loop_mark.map(|mark| emitter.program.loop_fault(mark)));
         if counters.dropped > 0 {
-            let suggested = capacity_that_holds(player, emitter_index, counters);
+            let suggested = suggested_capacity(player, emitter_index, counters);
             let message = format!(
                 "`{}` has dropped {} spawns, because its capacity of {} was full",
                 source.id, counters.dropped, source.capacity
             );
-            let hint = match suggested > limits::CAPACITY.most as u64 {
+            let hint = match suggested > limits::CAPACITY.max as u64 {
                 true => format!(
                     "they would need {suggested} slots, which no emitter can have; spawn fewer, or shorten their lives"
                 ),
                 false => format!("a capacity of {suggested} would hold them; or spawn fewer, or shorten their lives"),
             };
             let overflow = Diagnostic::new(Code::CapacityOverflow, message, "room for every spawn", hint);
-            problems.push(overflow.warning().at(&source.capacity_place).with("capacityThatHolds", suggested));
+            problems.push(overflow.warning().at(&source.capacity_span).with("capacityThatHolds", suggested));
         }
         if counters.dropped_events() > 0 {
             let overflowed = source.events.iter().zip(&counters.links).find(|(_, link)| link.dropped > 0);
             let (on_channel, span, hint) = match overflowed.map(|(event, _)| &source.channels[event.channel]) {
                 Some(channel) => (
                     format!(" on the channel `{}`", channel.id),
-                    &channel.capacity_place,
+                    &channel.capacity_span,
                     "raise this `capacity`, and check that the sub-emitter is not muted or culled",
                 ),
-                None if source.channels.is_empty() => (
-                    String::new(),
-                    &source.module.place,
-                    "`emit_event` needs a channel; add `channels` to this emitter",
-                ),
+                None if source.channels.is_empty() => {
+                    (String::new(), &source.module.span, "`emit_event` needs a channel; add `channels` to this emitter")
+                }
                 None => (
                     String::new(),
-                    &source.module.place,
+                    &source.module.span,
                     "call `emit_event` at most once a channel and tick, with an index into `channels`",
                 ),
             };
@@ -92,7 +90,7 @@ pub fn queue_overflow() -> Diagnostic {
 
 /// Builds one player's part of the `inspectPlayers` tree, including its diagnostics.
 pub fn player_snapshot(runtime: &Runtime, player: usize, counters: &[Counters], has_stalled: bool) -> Value {
-    let mut problems = problems_of(player, &runtime.players()[player], counters);
+    let mut problems = player_diagnostics(player, &runtime.players()[player], counters);
     problems.extend(has_stalled.then(|| queue_overflow().with("player", player)));
     runtime.snapshot(player, counters, &problems)
 }

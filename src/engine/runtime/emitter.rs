@@ -8,8 +8,8 @@ use super::{
     intent::Commit,
     schedule::{Spawner, TickRate},
 };
-use crate::{
-    cook::{Bits, CookedEmitter, Interface},
+use crate::effect::{
+    cook::{Bits, CookedEmitter, DataInterface},
     source::{Camera, CullPolicy, Space, Transform},
 };
 
@@ -21,7 +21,7 @@ pub struct EmitterState {
     /// Replaces the authored culling policy for this session.
     pub policy_override: Option<CullPolicy>,
     /// The commit of the emitter's latest intent.
-    pub last: Option<Commit>,
+    pub last_commit: Option<Commit>,
     pub(super) spawner: Spawner,
     pub(super) parameters: Arc<[Bits]>,
     /// The global tick on which the emitter's schedule last spawned a particle.
@@ -37,7 +37,7 @@ impl EmitterState {
         Self {
             enabled: true,
             policy_override: None,
-            last: None,
+            last_commit: None,
             spawner: Spawner::new(&emitter.source.schedule, rate),
             parameters: Arc::default(),
             last_birth_tick: None,
@@ -48,7 +48,7 @@ impl EmitterState {
 
     /// Returns the culling policy in force: the session's override if there is one, and otherwise the authored policy.
     pub fn policy(&self, emitter: &CookedEmitter) -> CullPolicy {
-        self.policy_override.unwrap_or(emitter.source.when_culled)
+        self.policy_override.unwrap_or(emitter.source.cull_policy)
     }
 
     /// Returns the seconds that have passed on the emitter's clock in this play cycle.
@@ -57,14 +57,14 @@ impl EmitterState {
     }
 
     /// Returns whether the emitter's schedule has nothing more to spawn in this play cycle.
-    pub fn is_spent(&self) -> bool {
-        !self.reset_pending && self.spawner.is_spent()
+    pub fn has_finished_spawning(&self) -> bool {
+        !self.reset_pending && self.spawner.has_finished_spawning()
     }
 
     /// Applies the culling policy, and returns whether the emitter may tick.
     pub(super) fn may_tick(&mut self, emitter: &CookedEmitter, player: &Transform, camera: &Camera) -> bool {
         let policy = self.policy(emitter);
-        if policy != CullPolicy::Continue && !emitter.is_seen(player, camera) {
+        if policy != CullPolicy::Continue && !emitter.is_in_view(player, camera) {
             self.restarts_when_visible = policy == CullPolicy::RestartOnVisible;
             return false;
         }
@@ -78,7 +78,7 @@ impl CookedEmitter {
     /// The player library, scene depth collisions and force fields all do.
     pub fn reads_player_pose(&self) -> bool {
         self.program.uses_player_library()
-            || self.program.uses(Interface::SceneDepth)
+            || self.program.uses(DataInterface::SceneDepth)
             || !self.source.force_fields.is_empty()
     }
 
@@ -103,8 +103,8 @@ impl CookedEmitter {
     }
 
     /// Returns whether the emitter's bounding sphere intersects the camera's frustum.
-    pub fn is_seen(&self, player: &Transform, camera: &Camera) -> bool {
+    pub fn is_in_view(&self, player: &Transform, camera: &Camera) -> bool {
         let (center, radius) = self.bounding_sphere(player);
-        camera.sees(center, radius)
+        camera.intersects_sphere(center, radius)
     }
 }

@@ -6,7 +6,7 @@ use glam::Vec4;
 use serde::Serialize;
 
 use super::schedule::Births;
-use crate::{
+use crate::effect::{
     cook::Bits,
     source::{Camera, Transform},
 };
@@ -30,14 +30,14 @@ pub struct Intent {
     /// The difference between the ids of consecutive spawns. It is 1, except in a run that spawns only a sample.
     pub id_step: u32,
     /// Overrides the inputs of each spawn. Only the Lab's experiments use this.
-    pub script: Option<Arc<Script>>,
+    pub script: Option<Arc<SpawnScript>>,
     /// The length of the tick in seconds, with the time scale applied.
     pub delta: f32,
     pub seed: u32,
     /// One value for each field of the emitter's `VfxParameters`.
     pub parameters: Arc<[Bits]>,
     /// The player's transforms at the start and at the end of the tick.
-    pub travel: [Transform; 2],
+    pub poses: [Transform; 2],
     /// The events that the host has sent. Each has the index of its channel, and a vector with the position in `xyz`
     /// and the strength in `w`.
     pub events: Vec<(usize, Vec4)>,
@@ -45,7 +45,7 @@ pub struct Intent {
 
 /// Specifies the inputs of each particle that a tick spawns, in place of those that the schedule would give.
 #[derive(Debug)]
-pub struct Script {
+pub struct SpawnScript {
     /// One GPU cell for each particle: its id, the tick and the seed that it sees, and the bits of the fraction of the
     /// tick at which it is born.
     pub births: Vec<[u32; 4]>,

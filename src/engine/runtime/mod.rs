@@ -16,8 +16,8 @@ mod tick_loop;
 
 pub use clock::FrameClock;
 pub use counters::{Counters, LinkCounters};
-pub use diagnostics::{capacity_that_holds, player_snapshot, problems_of, queue_overflow};
-pub use intent::{Commit, Intent, Script, TickPlan};
+pub use diagnostics::{player_diagnostics, player_snapshot, queue_overflow, suggested_capacity};
+pub use intent::{Commit, Intent, SpawnScript, TickPlan};
 pub use player::PlayerState;
-pub use schedule::{Births, TickRate, capacity_to_hold};
+pub use schedule::{Births, TickRate, required_capacity};
 pub use tick_loop::{MAX_QUEUED_TICKS, QueueFull, Runtime};

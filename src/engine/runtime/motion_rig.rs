@@ -2,7 +2,7 @@
 //!
 //! In this module, `home` is the transform at which the player was placed. The path is relative to it.
 
-use crate::source::{Flight, Motion, Transform};
+use crate::effect::source::{Flight, Motion, Transform};
 
 /// A player's motion rig, and how far along its path the player is.
 #[derive(Clone, Debug)]
@@ -26,27 +26,27 @@ impl MotionRig {
 
     /// Returns the seconds after which the motion repeats.
     pub fn period(&self, home: Transform) -> f64 {
-        self.flight(home).map_or(self.motion.seconds(), |flight| flight.again)
+        self.flight(home).map_or(self.motion.seconds(), |flight| flight.relaunch_time)
     }
 
     /// Returns the player's current transform. A projectile stays where it has landed.
     pub fn pose(&self, home: Transform) -> Transform {
-        self.motion.pose(home, self.flight(home).map_or(self.seconds, |flight| flight.hit.min(self.seconds)))
+        self.motion.pose(home, self.flight(home).map_or(self.seconds, |flight| flight.impact_time.min(self.seconds)))
     }
 
     /// Samples one period of the path as points in world space.
     pub fn path(&self, home: Transform) -> impl Iterator<Item = glam::Vec3> {
-        let end = self.flight(home).map_or(self.motion.seconds(), |flight| flight.hit);
+        let end = self.flight(home).map_or(self.motion.seconds(), |flight| flight.impact_time);
         (0..=64).map(move |step| self.motion.pose(home, end * f64::from(step) / 64.0).position)
     }
 
     pub fn has_landed(&self, home: Transform) -> bool {
-        self.flight(home).is_some_and(|flight| self.seconds >= flight.hit)
+        self.flight(home).is_some_and(|flight| self.seconds >= flight.impact_time)
     }
 
     /// Returns whether a projectile has rested long enough to be fired again.
     pub fn has_rested(&self, home: Transform) -> bool {
-        self.flight(home).is_some_and(|flight| self.seconds >= flight.again)
+        self.flight(home).is_some_and(|flight| self.seconds >= flight.relaunch_time)
     }
 
     pub(super) fn rewind(&mut self) {

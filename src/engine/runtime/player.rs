@@ -12,7 +12,7 @@ use super::{
     motion_rig::MotionRig,
     schedule::{Births, Spawner, TickRate, decimal},
 };
-use crate::{
+use crate::effect::{
     cook::{Bits, CookedEffect, CookedEmitter},
     source::{Action, Camera, HostEvent, Player, Transform},
 };
@@ -41,11 +41,11 @@ pub struct PlayerState {
     pub home: Transform,
     /// The player's current transform. It differs from `home` only if the player has a motion rig.
     pub transform: Transform,
-    pub mover: Option<MotionRig>,
+    pub motion_rig: Option<MotionRig>,
     /// The length in seconds of the player's latest tick.
     pub delta: f64,
     /// The commit of the latest intent of any of the player's emitters.
-    pub last: Option<Commit>,
+    pub last_commit: Option<Commit>,
     /// The number of ticks in which parameter patches have been applied.
     pub(super) generation: u32,
     pub(super) channels: ChannelCounters,
@@ -77,9 +77,9 @@ impl PlayerState {
             emitting: true,
             home: player.transform,
             transform,
-            mover: rig,
+            motion_rig: rig,
             delta: 0.0,
-            last: None,
+            last_commit: None,
             generation: 0,
             channels: ChannelCounters::default(),
             pending_patches: 0,
@@ -99,7 +99,7 @@ impl PlayerState {
     /// Estimates the tick on which the player last started. Ticks in which it was frozen or culled make the estimate
     /// later than the truth.
     pub fn cycle_start(&self) -> u32 {
-        self.last.map_or(0, |last| last.tick.saturating_sub(last.phase_tick))
+        self.last_commit.map_or(0, |last| last.tick.saturating_sub(last.phase_tick))
     }
 
     pub fn rate_scale(&self) -> f64 {
@@ -129,7 +129,7 @@ impl PlayerState {
     /// Returns whether every emitter's schedule had spawned its last particle by the time that `ticks` ticks had run.
     pub fn has_no_births_after(&self, ticks: u32) -> bool {
         let is_finished = |state: &EmitterState| {
-            (state.is_spent() || !self.emitting) && state.last_birth_tick.is_none_or(|tick| tick < ticks)
+            (state.has_finished_spawning() || !self.emitting) && state.last_birth_tick.is_none_or(|tick| tick < ticks)
         };
         self.emitters.iter().all(is_finished)
     }
@@ -187,7 +187,7 @@ impl PlayerState {
     fn restart(&mut self) {
         self.emitters.iter_mut().for_each(|emitter| emitter.reset_pending = true);
         self.teleports = true;
-        if let Some(rig) = &mut self.mover {
+        if let Some(rig) = &mut self.motion_rig {
             rig.rewind();
             self.set_home(self.home);
         }
@@ -195,7 +195,7 @@ impl PlayerState {
 
     fn set_home(&mut self, home: Transform) {
         self.home = home;
-        self.transform = self.mover.as_ref().map_or(home, |rig| rig.pose(home));
+        self.transform = self.motion_rig.as_ref().map_or(home, |rig| rig.pose(home));
     }
 
     /// Builds the event for an impact at a world-space point. Returns `None` if the effect has no such channel, or if
@@ -210,7 +210,7 @@ impl PlayerState {
     /// Advances the motion rig by one tick. Returns whether the player may emit, which a projectile that has landed may
     /// not.
     fn advance_motion(&mut self, seconds: f64) -> bool {
-        let Some(rig) = &mut self.mover else { return true };
+        let Some(rig) = &mut self.motion_rig else { return true };
         let is_moving = !rig.has_landed(self.home);
         let impact_channel = rig.advance(self.home, seconds);
         self.set_home(self.home);
@@ -234,7 +234,7 @@ impl PlayerState {
         let runs = context.tick >= self.start_tick && (std::mem::take(&mut self.replay_pending) || self.playing);
         let step = self.time_scale.saturating_mul(context.speed);
         let delta = step.as_f64() / context.rate.hz();
-        if runs && self.mover.as_ref().is_some_and(|rig| rig.has_rested(self.home)) {
+        if runs && self.motion_rig.as_ref().is_some_and(|rig| rig.has_rested(self.home)) {
             self.restart();
         }
         // This is where the inputs have put the player, before its motion rig moves it.
@@ -263,20 +263,20 @@ impl PlayerState {
                 continue;
             }
             let reset = std::mem::take(&mut state.reset_pending);
-            if reset && state.last.is_some() {
+            if reset && state.last_commit.is_some() {
                 state.spawner = Spawner::new(&emitter.source.schedule, context.rate);
             }
             // Culling can restart a single emitter, which then teleports just as a restarted player does.
-            let from = if teleports || reset && state.last.is_some() { placed } else { previous_transform };
+            let from = if teleports || reset && state.last_commit.is_some() { placed } else { previous_transform };
             let births = state.spawner.advance(step.saturating_mul(context.count.into()), self.rate_scale);
             let births = if emits { births } else { Births::default() };
             state.last_birth_tick = if births.count > 0 { Some(context.tick) } else { state.last_birth_tick };
-            let continued = state.last.filter(|_| !reset);
+            let continued = state.last_commit.filter(|_| !reset);
             let commit = Commit {
                 sequence: context.next_sequence,
                 tick: context.tick,
                 phase_tick: continued.map_or(0, |last| last.phase_tick.wrapping_add(context.count)),
-                play_cycle: state.last.map_or(0, |last| last.play_cycle + u32::from(reset)),
+                play_cycle: state.last_commit.map_or(0, |last| last.play_cycle + u32::from(reset)),
                 spawn_count: births.count,
                 first_particle_id: continued.map_or(0, |last| last.first_particle_id.wrapping_add(last.spawn_count)),
                 reset,
@@ -284,8 +284,8 @@ impl PlayerState {
                 instance_patch_count: patches,
             };
             context.next_sequence += u64::from(context.count);
-            state.last = Some(commit);
-            self.last = Some(commit);
+            state.last_commit = Some(commit);
+            self.last_commit = Some(commit);
             self.delta = delta;
             let channel =
                 |event: &HostEvent| emitter.source.channels.iter().position(|channel| channel.id == event.channel);
@@ -299,7 +299,7 @@ impl PlayerState {
                 delta: delta as f32,
                 seed: self.seed,
                 parameters: Arc::clone(&state.parameters),
-                travel: [from, self.transform],
+                poses: [from, self.transform],
                 events: events
                     .iter()
                     .filter_map(|event| Some((channel(event)?, event.position.extend(event.strength))))

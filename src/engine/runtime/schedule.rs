@@ -5,7 +5,7 @@
 
 use rust_decimal::{Decimal, prelude::ToPrimitive};
 
-use crate::source::Schedule;
+use crate::effect::source::Schedule;
 
 /// Recovers the decimal that `value` was parsed from. A value too large for a `Decimal` is clamped to one that is
 /// effectively infinite.
@@ -40,11 +40,11 @@ impl TickRate {
 pub struct Births {
     pub count: u32,
     /// The number of particles that come from the continuous rate.
-    pub steady: u32,
+    pub from_rate: u32,
     /// The fraction of the tick, from 0 to 1, at which the first particle from the continuous rate is due.
-    pub first_moment: f32,
+    pub first_subtick: f32,
     /// The fraction of the tick between two consecutive particles from the continuous rate.
-    pub moment_step: f32,
+    pub subtick_step: f32,
 }
 
 /// The next firing of a burst.
@@ -96,7 +96,7 @@ impl Spawner {
     }
 
     /// Returns whether the schedule will never spawn again.
-    pub fn is_spent(&self) -> bool {
+    pub fn has_finished_spawning(&self) -> bool {
         self.rate.is_zero() && self.pending_bursts.is_empty()
     }
 
@@ -130,9 +130,9 @@ impl Spawner {
         let tick_fraction = |part: f64| if steady == 0 { 0.0 } else { (part / added) as f32 };
         Births {
             count: clamp(count),
-            steady: clamp(steady),
-            first_moment: tick_fraction((self.hz - carried).as_f64()),
-            moment_step: tick_fraction(self.float_hz),
+            from_rate: clamp(steady),
+            first_subtick: tick_fraction((self.hz - carried).as_f64()),
+            subtick_step: tick_fraction(self.float_hz),
         }
     }
 }
@@ -145,7 +145,7 @@ fn div_rem(amount: Decimal, unit: Decimal) -> (u64, Decimal) {
 }
 
 /// Returns a capacity that holds all that `schedule` spawns, if no particle lives longer than `seconds`.
-pub fn capacity_to_hold(schedule: &Schedule, rate_scale: f64, seconds: f64) -> u64 {
+pub fn required_capacity(schedule: &Schedule, rate_scale: f64, seconds: f64) -> u64 {
     // Among all time windows of that length, the one with the most spawns starts at a burst.
     let period = schedule.loop_duration;
     let mut bursts: Vec<_> = schedule

@@ -7,7 +7,7 @@ use super::{
     player::PlayerState,
     tick_loop::Runtime,
 };
-use crate::{
+use crate::effect::{
     diagnostic::Diagnostic,
     source::{Camera, CullPolicy},
 };
@@ -15,7 +15,7 @@ use crate::{
 impl Runtime {
     /// Returns whether an emitter is drawn, as far as its mask and its bounds decide.
     pub fn is_drawn(&self, player: usize, emitter: usize) -> bool {
-        self.players()[player].emitters[emitter].enabled && self.is_seen(player, emitter)
+        self.players()[player].emitters[emitter].enabled && self.is_in_view(player, emitter)
     }
 
     /// Returns whether an emitter keeps running while it is culled and is inside the frustum of `camera`.
@@ -24,13 +24,13 @@ impl Runtime {
         let state = &player.emitters[emitter];
         let cooked = &player.effect.emitters[emitter];
         let is_running = state.enabled && state.policy(cooked) == CullPolicy::Continue;
-        is_running && cooked.is_seen(&player.transform, camera)
+        is_running && cooked.is_in_view(&player.transform, camera)
     }
 
     /// Returns whether an emitter's bounds are in view now, even if no tick has run since the camera moved.
-    pub fn is_seen(&self, player: usize, emitter: usize) -> bool {
+    pub fn is_in_view(&self, player: usize, emitter: usize) -> bool {
         let player = &self.players()[player];
-        player.effect.emitters[emitter].is_seen(&player.transform, self.camera())
+        player.effect.emitters[emitter].is_in_view(&player.transform, self.camera())
     }
 
     /// Builds the JSON snapshot of the player with this index. `counters` has an entry for each of its emitters.
@@ -55,7 +55,7 @@ impl Runtime {
             },
             "queuedIntents": queued.clone().sum::<usize>(),
             "queuedTicks": queued.filter(|intents| *intents > 0).count(),
-            "lastCommitted": player.last,
+            "lastCommitted": player.last_commit,
             "channels": {
                 "queued": player.pending_events.len(),
                 "produced": produced,
@@ -81,10 +81,10 @@ impl Runtime {
         let state = &player.emitters[emitter_index];
         let emitter = &player.effect.emitters[emitter_index];
         let source = &emitter.source;
-        let last = state.last;
+        let last = state.last_commit;
         let renderers = source.renderers.iter().enumerate().map(|(renderer_index, renderer)| {
             let candidates = if renderer.enabled && self.is_drawn(player_index, emitter_index) { counters.alive } else { 0 };
-            let drawn = renderer.drawn(candidates);
+            let drawn = renderer.drawn_count(candidates);
             json!({ "index": renderer_index, "kind": renderer.kind().to_string(), "enabled": renderer.enabled, "drawn": drawn, "overflow": candidates - drawn })
         });
         let events = source.events.iter().zip(&counters.links);
@@ -92,7 +92,7 @@ impl Runtime {
             "id": source.id,
             "module": source.module.name,
             "capacity": source.capacity,
-            "cameraVisible": self.is_seen(player_index, emitter_index),
+            "cameraVisible": self.is_in_view(player_index, emitter_index),
             "sessionEnabled": state.enabled,
             "phaseTick": last.map(|last| last.phase_tick),
             "tick": last.map(|last| last.tick),

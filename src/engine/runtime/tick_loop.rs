@@ -11,9 +11,11 @@ use super::{
     schedule::{TickRate, decimal},
 };
 use crate::{
-    cook::CookedEffect,
-    project::Show,
-    source::{Camera, Input, Player, TimedInput},
+    effect::{
+        cook::CookedEffect,
+        source::{Camera, Input, Player, TimedInput},
+    },
+    project::CompiledScene,
 };
 
 /// The limit on the ticks that can be queued for one frame.
@@ -26,7 +28,7 @@ pub struct QueueFull;
 /// The whole CPU state of a playing scene: its clock, its camera and its players.
 #[derive(Clone, Debug)]
 pub struct Runtime {
-    compiled: Arc<Show>,
+    compiled: Arc<CompiledScene>,
     rate: TickRate,
     /// The number of ticks that have run.
     tick: u32,
@@ -43,13 +45,13 @@ pub struct Runtime {
 
 impl Runtime {
     /// Creates the state before tick 0.
-    pub fn new(compiled: &Arc<Show>, rate: TickRate) -> Self {
+    pub fn new(compiled: &Arc<CompiledScene>, rate: TickRate) -> Self {
         let players = compiled.scene.players.iter().enumerate();
         Self {
             compiled: Arc::clone(compiled),
             rate,
             tick: 0,
-            camera: Camera::default().changed(compiled.scene.camera),
+            camera: Camera::default().with_change(compiled.scene.camera),
             speed: Decimal::ONE,
             players: players
                 .map(|(index, player)| {
@@ -62,7 +64,7 @@ impl Runtime {
         }
     }
 
-    pub fn show(&self) -> &Arc<Show> {
+    pub fn compiled_scene(&self) -> &Arc<CompiledScene> {
         &self.compiled
     }
 
@@ -108,7 +110,7 @@ impl Runtime {
     /// Applies an input now, which is before any that the scene has for the next tick.
     pub fn apply(&mut self, input: &Input) {
         match input {
-            Input::Camera(change) => self.camera = self.camera.changed(*change),
+            Input::Camera(change) => self.camera = self.camera.with_change(*change),
             Input::Speed(speed) => self.speed = decimal(*speed),
             Input::Player(Some(player), action) => {
                 if let Some(player) = self.players.get_mut(*player) {
@@ -125,7 +127,7 @@ impl Runtime {
     }
 
     /// Returns a copy that has run the next tick for only `fraction` of its length, with that tick's plan queued.
-    pub fn partial(&self, fraction: f64) -> Self {
+    pub fn with_partial_tick(&self, fraction: f64) -> Self {
         let mut copy = Self { queue: Vec::new(), ..self.clone() };
         copy.tick_fraction(decimal(fraction)).expect("the queue is empty");
         copy
@@ -167,14 +169,14 @@ impl Runtime {
     /// Advances every clock by up to `max_ticks` without producing plans. Call this right after a tick. It relies on
     /// ticks without inputs being identical. It stops at least one tick before `limit`, the scene's next input and any
     /// player's start, so that each emitter's latest commit is again that of a real tick.
-    pub fn leap(&mut self, max_ticks: u32, limit: u32) {
+    pub fn fast_forward(&mut self, max_ticks: u32, limit: u32) {
         /// The limit on the ticks in one step, whose spawns must be countable in 31 bits.
         const MAX_SKIPPED_TICKS: u32 = 1024;
         let starts = self.players.iter().map(|player| player.start_tick).filter(|start| *start >= self.tick);
         let limit = starts.chain(self.future_inputs().first().map(|next| next.tick)).fold(limit, u32::min);
         let count = limit.saturating_sub(self.tick).saturating_sub(1).min(max_ticks).min(MAX_SKIPPED_TICKS);
         // A motion rig makes each tick differ from the last.
-        if count > 0 && self.players.iter().all(|player| player.mover.is_none()) {
+        if count > 0 && self.players.iter().all(|player| player.motion_rig.is_none()) {
             self.advance_players(count, Decimal::ONE);
         }
     }

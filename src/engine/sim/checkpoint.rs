@@ -6,10 +6,10 @@ use super::{
     pool::Segment,
     simulation::Simulation,
 };
-use crate::{diagnostic::Outcome, engine::gpu::Recorder};
+use crate::{effect::diagnostic::Result, engine::gpu::Recorder};
 
 /// A copy of the particles, counters, pending events and trail histories after one tick.
-pub struct Saved {
+pub struct SimulationCheckpoint {
     buffer: wgpu::Buffer,
     segments: Vec<Vec<Segment>>,
     queue_bounds: Vec<QueueBounds>,
@@ -28,15 +28,15 @@ impl Simulation {
     fn state_ranges(&self) -> Vec<BufferRange<'_>> {
         let mut ranges = Vec::new();
         for pool in &self.pools {
-            for segment in pool.segments.iter().filter(|segment| segment.most > 0) {
-                let buffer = &pool.sides[segment.side];
+            for segment in pool.segments.iter().filter(|segment| segment.deterministic_bound > 0) {
+                let buffer = &pool.buffers[segment.buffer_index];
                 let cells = |first: u32, count: u64| BufferRange {
                     buffer,
                     offset: u64::from(first) * CELL_BYTES,
                     length: count * CELL_BYTES,
                 };
-                ranges.push(cells(segment.start, index_cells(segment.groups())));
-                ranges.push(cells(segment.records, pool.record_cells(segment.groups())));
+                ranges.push(cells(segment.index_offset, index_cells(segment.workgroup_count())));
+                ranges.push(cells(segment.records_offset, pool.record_cells(segment.workgroup_count())));
             }
         }
         ranges.extend(self.whole_buffers().map(|buffer| BufferRange { buffer, offset: 0, length: buffer.size() }));
@@ -65,16 +65,16 @@ impl Simulation {
     }
 
     /// Records the copies that save the current state.
-    pub fn save(&self, recorder: &mut Recorder<'_>) -> Outcome<Saved> {
+    pub fn save(&self, recorder: &mut Recorder<'_>) -> Result<SimulationCheckpoint> {
         let gpu = &self.kernels.gpu;
         let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
-        let buffer = gpu.attempt(|| gpu.buffer("checkpoint", self.state_bytes(), usage))?;
+        let buffer = gpu.catch_errors(|| gpu.buffer("checkpoint", self.state_bytes(), usage))?;
         let mut saved_offset = 0;
         for BufferRange { buffer: source, offset, length } in self.state_ranges() {
             recorder.encoder.copy_buffer_to_buffer(source, offset, &buffer, saved_offset, length);
             saved_offset += length;
         }
-        Ok(Saved {
+        Ok(SimulationCheckpoint {
             buffer,
             segments: self.pools.iter().map(|pool| pool.segments.clone()).collect(),
             queue_bounds: self.effects.iter().map(|effect| effect.queue_bounds.clone()).collect(),
@@ -83,7 +83,7 @@ impl Simulation {
 
     /// Restores a checkpoint that this simulation saved or, given `None`, the state before the first tick. The counters
     /// are stale until they are read again.
-    pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, saved: Option<&Saved>) {
+    pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, saved: Option<&SimulationCheckpoint>) {
         self.counter_readbacks.clear();
         for (pool_index, pool) in self.pools.iter_mut().enumerate() {
             for (segment_index, segment) in pool.segments.iter_mut().enumerate() {

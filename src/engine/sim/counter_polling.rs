@@ -7,9 +7,11 @@ use super::{
     simulation::Simulation,
 };
 use crate::{
-    diagnostic::Outcome,
-    engine::gpu::{Readback, Recorder},
-    runtime::Counters,
+    effect::diagnostic::Result,
+    engine::{
+        gpu::{Readback, Recorder},
+        runtime::Counters,
+    },
 };
 
 const MAX_READBACKS_IN_FLIGHT: usize = 3;
@@ -25,17 +27,17 @@ impl Simulation {
     }
 
     /// Returns how many ticks had run when the newest counters were copied.
-    pub fn counted_at(&self) -> u32 {
-        self.counted_at
+    pub fn counters_tick(&self) -> u32 {
+        self.counters_tick
     }
 
     /// Tells the simulation how many ticks have run, including those in which no emitter did anything.
-    pub fn set_clock(&mut self, ticks: u32) {
+    pub fn set_ticks_run(&mut self, ticks: u32) {
         self.ticks_run = ticks;
     }
 
     /// Applies the counter readbacks that have finished, without waiting for the others.
-    pub fn collect_counters(&mut self) -> Outcome<()> {
+    pub fn collect_counters(&mut self) -> Result<()> {
         while let Some(reading) = self.counter_readbacks.pop_front_if(|reading| reading.readback.is_ready()) {
             self.apply_readback(reading)?;
         }
@@ -54,7 +56,7 @@ impl Simulation {
     }
 
     /// Reads the exact current counters. This blocks on the GPU, so it is only for a host that can wait.
-    pub fn read_counters_now(&mut self, recorder: &mut Recorder<'_>) -> Outcome<()> {
+    pub fn read_counters_now(&mut self, recorder: &mut Recorder<'_>) -> Result<()> {
         self.counter_readbacks.clear();
         let reading = self.start_reading_counters(recorder);
         recorder.flush()?;
@@ -93,17 +95,17 @@ impl Simulation {
     }
 
     /// Stores the counters of a readback, and uses them to tighten each segment's bound and each pool's cost estimate.
-    fn apply_readback(&mut self, reading: CounterReadback) -> Outcome<()> {
+    fn apply_readback(&mut self, reading: CounterReadback) -> Result<()> {
         let tick = reading.tick;
         let requested_spawns = reading.requested_spawns.clone();
         let values = reading.take()?;
-        self.counted_at = tick;
+        self.counters_tick = tick;
         let mut states = &values.states[..];
         for (pool, requested_spawns) in self.pools.iter_mut().zip(requested_spawns) {
             let pool_states = states.split_off(..requested_spawns.len()).unwrap_or_default();
             for ((segment, state), requested_spawns) in pool.segments.iter_mut().zip(pool_states).zip(requested_spawns)
             {
-                segment.bound = u64::from(segment.bound)
+                segment.alive_bound = u64::from(segment.alive_bound)
                     .min(u64::from(state.slots) + segment.requested_spawns - requested_spawns)
                     as u32;
             }

@@ -4,9 +4,11 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{effect_pools::PlayerSlot, layout::SegmentState};
 use crate::{
-    diagnostic::Outcome,
-    engine::gpu::Readback,
-    runtime::{Counters, LinkCounters},
+    effect::diagnostic::Result,
+    engine::{
+        gpu::Readback,
+        runtime::{Counters, LinkCounters},
+    },
 };
 
 /// A readback of all counters that may still be in flight. It carries its own layout, so it can be decoded even after
@@ -55,7 +57,7 @@ fn join_words([low, high]: [u32; 2]) -> u64 {
 
 impl CounterReadback {
     /// Blocks until the readback has finished, and decodes it; see [`Readback::take`].
-    pub fn take(self) -> Outcome<CounterValues> {
+    pub fn take(self) -> Result<CounterValues> {
         let words = self.readback.take()?;
         let segments: usize = self.requested_spawns.iter().map(Vec::len).sum();
         let (states, headers) = words.split_at(segments * size_of::<SegmentState>() / 4);

@@ -7,7 +7,10 @@ use super::{
     kernels::{Kernels, TickKernel},
     pool::Pool,
 };
-use crate::{cook::CookedEffect, diagnostic::Outcome, engine::gpu::Recorder};
+use crate::{
+    effect::{cook::CookedEffect, diagnostic::Result},
+    engine::gpu::Recorder,
+};
 
 /// The location of a player's particles, which are in the same segment of each of its effect's pools.
 #[derive(Clone, Copy)]
@@ -39,12 +42,12 @@ impl EffectPools {
         tick_kernels: &[Arc<TickKernel>],
         segments: usize,
         first_pool: usize,
-    ) -> Outcome<(Self, Vec<Pool>)> {
+    ) -> Result<(Self, Vec<Pool>)> {
         let (queues, queue_bounds) = EventQueues::new(kernels, effect, segments)?;
         let pools = tick_kernels.iter().enumerate();
         let pools =
             pools.map(|(emitter, kernel)| Pool::new(kernels, effect, emitter, kernel, segments, &queues.buffer));
-        let pools = pools.collect::<Outcome<Vec<_>>>()?;
+        let pools = pools.collect::<Result<Vec<_>>>()?;
         let effect_pools = Self {
             effect: Arc::clone(effect),
             pools: first_pool..first_pool + pools.len(),
@@ -57,7 +60,7 @@ impl EffectPools {
     }
 
     /// Doubles the number of segments, and keeps the state of the existing players.
-    pub fn grow(&mut self, kernels: &Kernels, pools: &mut [Pool], recorder: &mut Recorder<'_>) -> Outcome<()> {
+    pub fn grow(&mut self, kernels: &Kernels, pools: &mut [Pool], recorder: &mut Recorder<'_>) -> Result<()> {
         let tick_kernels: Vec<_> = pools.iter().map(|pool| Arc::clone(&pool.kernel)).collect();
         let (mut larger, larger_pools) =
             Self::new(kernels, &self.effect, &tick_kernels, (self.segments * 2).max(1), self.pools.start)?;

@@ -11,16 +11,20 @@ use glam::{Affine3A, Vec4};
 
 use super::{
     kernels::Kernels,
-    layout::{CELL_BYTES, EventFeed, Source, affine_rows},
+    layout::{CELL_BYTES, EventFeed, FieldAccessor, affine_rows},
     pool::Pool,
     steps::{JobKind, Phases, SegmentIntent, TickBatch},
 };
 use crate::{
-    cook::CookedEffect,
-    diagnostic::Outcome,
-    engine::gpu::{BLOCK, Dispatch, JobTable},
-    runtime::Intent,
-    source::{Event, Overflow},
+    effect::{
+        cook::CookedEffect,
+        diagnostic::Result,
+        source::{Event, Overflow},
+    },
+    engine::{
+        gpu::{BLOCK_SIZE, Dispatch, JobTable},
+        runtime::Intent,
+    },
 };
 
 const HEADER_CELLS: u64 = 2;
@@ -113,7 +117,7 @@ pub(super) struct EventQueues {
 }
 
 impl EventQueues {
-    pub fn new(kernels: &Kernels, effect: &CookedEffect, players: usize) -> Outcome<(Self, QueueBounds)> {
+    pub fn new(kernels: &Kernels, effect: &CookedEffect, players: usize) -> Result<(Self, QueueBounds)> {
         let (mut links, mut events_per_player) = (Vec::new(), 0);
         for (parent, emitter) in effect.emitters.iter().enumerate() {
             for (event_index, event) in emitter.source.events.iter().enumerate() {
@@ -131,7 +135,7 @@ impl EventQueues {
         let gpu = &kernels.gpu;
         let bytes = players as u64 * (links.len() as u64 * HEADER_CELLS + events_per_player * EVENT_CELLS) * CELL_BYTES;
         gpu.check_fits(bytes, || format!("the events of `{}`", effect.name), "lower the channels' `capacity`")?;
-        let buffer = gpu.attempt(|| gpu.storage("event queues", bytes))?;
+        let buffer = gpu.catch_errors(|| gpu.storage_buffer("event queues", bytes))?;
         let group = (!links.is_empty()).then(|| gpu.bind_buffers(&kernels.events().layout, &[&buffer]));
         let queue_bounds = QueueBounds(vec![0; players * links.len()]);
         Ok((Self { buffer, links, players, events_per_player, group }, queue_bounds))
@@ -254,15 +258,15 @@ impl EventQueues {
         let mut jobs = Vec::new();
         for target in intents {
             let segment = &pool.segments[target.segment];
-            let max_raising = segment.bound * u32::from(can_raise);
+            let max_raising = segment.alive_bound * u32::from(can_raise);
             for QueueWrite { link_index, overwrites } in
                 self.fill(queue_bounds, target.intent, target.segment, max_raising)
             {
                 let max_events = queue_bounds.0[self.queue_index(target.segment, link_index)];
                 jobs.push(SizedJob {
                     job: LinkJob { overwrites: overwrites.into(), ..self.job(effect, pool, target, link_index, table) },
-                    slot_groups: segment.groups(),
-                    event_groups: max_events.div_ceil(BLOCK).max(1),
+                    slot_groups: segment.workgroup_count(),
+                    event_groups: max_events.div_ceil(BLOCK_SIZE).max(1),
                 });
             }
         }
@@ -272,7 +276,7 @@ impl EventQueues {
         let by_event = table.add_jobs(0, jobs.iter().map(|sized| (sized.job, sized.event_groups)));
         let by_slot = table.add_batch(by_slot);
         let by_event = table.add_batch(by_event);
-        let by_link = Dispatch { groups: jobs.len() as u32, ..by_slot };
+        let by_link = Dispatch { workgroups: jobs.len() as u32, ..by_slot };
         if can_raise {
             phases.mark_events.push(batch.writing_step(&pipelines.mark, JobKind::Link, by_slot, group));
             phases.rank_events.push(batch.writing_step(&pipelines.rank, JobKind::Link, by_link, group));
@@ -294,11 +298,11 @@ impl EventQueues {
         let host: Vec<Vec4> =
             intent.events.iter().filter(|(channel, _)| *channel == event.channel).map(|(_, cause)| *cause).collect();
         let [world_from_parent, world_from_child] =
-            [parent, &effect.emitters[event.sub_emitter]].map(|emitter| emitter.world_from_emitter(&intent.travel[1]));
+            [parent, &effect.emitters[event.sub_emitter]].map(|emitter| emitter.world_from_emitter(&intent.poses[1]));
         let parent_segment = &pool.segments[segment];
         LinkJob {
-            index_offset: parent_segment.start,
-            records_offset: parent_segment.records,
+            index_offset: parent_segment.index_offset,
+            records_offset: parent_segment.records_offset,
             lane_count: pool.lanes.total,
             event_lane: pool.lanes.event,
             event_index_offset: if pool.lanes.channels > 0 {
@@ -317,7 +321,7 @@ impl EventQueues {
             host_events: table.add_data(&host),
             host_count: host.len() as u32,
             accessors: table
-                .add_data(&["velocity", "color"].map(|name| Source::from(parent.program.record.core(name)))),
+                .add_data(&["velocity", "color"].map(|name| FieldAccessor::from(parent.program.layout.core(name)))),
             child_from_parent: table.add_data(&affine_rows(if world_from_parent == world_from_child {
                 Affine3A::IDENTITY
             } else {
@@ -329,7 +333,7 @@ impl EventQueues {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(LinkJob, "engine/sim/events.wgsl", "LinkJob",
+    crate::engine::gpu::layout_test::assert_same_layout!(LinkJob, "engine/sim/events.wgsl", "LinkJob",
         index_offset records_offset lane_count event_lane event_index_offset channel recursion_depth header events capacity keeps_newest resets
         overwrites host_events host_count accessors child_from_parent);
 }

@@ -4,9 +4,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec3};
 
 use crate::{
-    cook::CookedEmitter,
+    effect::{
+        cook::CookedEmitter,
+        source::{FieldKind, Sampling},
+    },
     engine::gpu::Gpu,
-    source::{FieldKind, Sampling},
 };
 
 /// One force field. The layout matches `Field` in `force_fields.wgsl`.
@@ -47,11 +49,11 @@ pub(super) fn upload(gpu: &Gpu, emitter: &CookedEmitter) -> wgpu::Buffer {
         vectors.extend(grid.iter().flat_map(|grid| &grid.vectors).map(|vector| vector.extend(0.0).to_array()));
     }
     let bytes: Vec<u8> = [bytemuck::cast_slice(&fields), bytemuck::cast_slice(&vectors)].concat();
-    gpu.filled("force fields", &bytes, wgpu::BufferUsages::STORAGE)
+    gpu.buffer_with_data("force fields", &bytes, wgpu::BufferUsages::STORAGE)
 }
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(GpuField, "library/data/force_fields.wgsl", "Field",
+    crate::engine::gpu::layout_test::assert_same_layout!(GpuField, "library/data/force_fields.wgsl", "Field",
         world_from_field field_from_world nodes first_node kind is_nearest strength attenuation);
 }

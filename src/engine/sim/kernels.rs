@@ -6,11 +6,15 @@ use glam::UVec2;
 use wgpu::{BindGroupLayout, ComputePipeline, TextureFormat, TextureUsages};
 
 use crate::{
-    cook::{Cache, CookedEmitter, Interface, NUMBERS_BINDING, Program, on_compiler_threads, once_each},
-    diagnostic::Outcome,
-    engine::gpu::{Gpu, JobTable, Slot},
-    project::Show,
-    source::{RendererKind, limits},
+    effect::{
+        cook::{
+            Cache, CookedEmitter, DataInterface, LITERALS_BINDING, Program, on_compiler_threads, par_map_deduplicated,
+        },
+        diagnostic::Result,
+        source::{RendererKind, limits},
+    },
+    engine::gpu::{BindingKind, Gpu, JobTable},
+    project::CompiledScene,
 };
 
 /// The scene depth texture has a fixed size, so that the size of the viewport cannot change a simulation.
@@ -18,12 +22,12 @@ const SCENE_DEPTH_SIZE: UVec2 = UVec2::new(1024, 576);
 
 /// Returns the binding number and type at which the modules in `shaders/library/data` expect a data interface. The
 /// camera has no binding.
-pub(super) fn interface_binding(interface: Interface) -> Option<(u32, Slot)> {
+pub(super) fn interface_binding(interface: DataInterface) -> Option<(u32, BindingKind)> {
     match interface {
-        Interface::Camera => None,
-        Interface::SceneDepth => Some((13, Slot::Depth)),
-        Interface::Noise => Some((14, Slot::Texture)),
-        Interface::ForceFields => Some((17, Slot::Read)),
+        DataInterface::Camera => None,
+        DataInterface::SceneDepth => Some((13, BindingKind::DepthTexture)),
+        DataInterface::Noise => Some((14, BindingKind::Texture)),
+        DataInterface::ForceFields => Some((17, BindingKind::ReadOnlyStorage)),
     }
 }
 
@@ -67,15 +71,16 @@ pub(super) struct TickKernel {
 
 /// The tick kernel of each emitter of a scene, ordered by effect and then by emitter.
 #[derive(Clone)]
-pub struct Programs(pub(super) Vec<Arc<TickKernel>>);
+pub struct TickKernels(pub(super) Vec<Arc<TickKernel>>);
 
 impl Kernels {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
             job_layout: JobTable::layout(gpu),
-            read_layout: gpu.layout("pool, read", &[Slot::Read]),
-            write_layout: gpu.layout("pool, written", &[Slot::Write, Slot::Write]),
+            read_layout: gpu.bind_group_layout("pool, read", &[BindingKind::ReadOnlyStorage]),
+            write_layout: gpu
+                .bind_group_layout("pool, written", &[BindingKind::ReadWriteStorage, BindingKind::ReadWriteStorage]),
             scan: OnceLock::new(),
             events: OnceLock::new(),
             trails: OnceLock::new(),
@@ -86,20 +91,21 @@ impl Kernels {
     }
 
     /// Builds the pipelines that `scene` needs, reusing those that an existing simulation still holds.
-    pub fn prepare(&self, scene: &Show) -> Outcome<Programs> {
+    pub fn prepare(&self, scene: &CompiledScene) -> Result<TickKernels> {
         let emitters: Vec<&CookedEmitter> = scene.emitters().collect();
         let tick = |emitter: &&CookedEmitter| {
             let program = &emitter.program;
             if self.gpu.is_software() {
-                limits::SOFTWARE_TABLE_BYTES.check(program.table_bytes, &program.place)?;
+                limits::SOFTWARE_TABLE_BYTES.check(program.table_bytes, &program.span)?;
             }
-            let build = || self.gpu.attempt(|| self.tick_kernel(program)).map_err(|error| error.at(&program.place));
-            self.tick_kernels.get_or_make(program.shader.fingerprint.clone(), build)
+            let build = || self.gpu.catch_errors(|| self.tick_kernel(program)).map_err(|error| error.at(&program.span));
+            self.tick_kernels.get_or_create(program.shader.fingerprint.clone(), build)
         };
-        let tick_kernels = || once_each(&emitters, |emitter| emitter.program.shader.fingerprint.clone(), tick);
+        let tick_kernels =
+            || par_map_deduplicated(&emitters, |emitter| emitter.program.shader.fingerprint.clone(), tick);
         // The engine's own kernels are built now too, so that no tick has to wait for them.
         let shared = || {
-            self.gpu.attempt(|| {
+            self.gpu.catch_errors(|| {
                 self.scan();
                 emitters.iter().any(|emitter| !emitter.source.events.is_empty()).then(|| self.events());
                 let mut renderers = emitters.iter().flat_map(|emitter| &emitter.source.renderers);
@@ -108,36 +114,40 @@ impl Kernels {
         };
         let (kernels, shared) = on_compiler_threads(|| rayon::join(tick_kernels, shared));
         shared?;
-        kernels.into_iter().collect::<Outcome<_>>().map(Programs)
+        kernels.into_iter().collect::<Result<_>>().map(TickKernels)
     }
 
     fn tick_kernel(&self, program: &Program) -> TickKernel {
         let interfaces = program.interfaces.iter().filter_map(|&interface| interface_binding(interface));
-        let layout = self.gpu.sparse_layout(
+        let layout = self.gpu.sparse_bind_group_layout(
             "program",
-            [(0, Slot::Read), (NUMBERS_BINDING, Slot::Uniform)].into_iter().chain(interfaces),
+            [(0, BindingKind::ReadOnlyStorage), (LITERALS_BINDING, BindingKind::Uniform)].into_iter().chain(interfaces),
         );
-        let shader = self.gpu.shader(&program.place.file.name, program.shader.module.clone());
+        let shader = self.gpu.shader(&program.span.file.name, program.shader.module.clone());
         let pipeline = self.pool_kernel(&shader, "forgeax_vfx_tick", &layout);
         TickKernel { pipeline, layout }
     }
 
     /// Builds a pipeline that binds a job table, both buffers of a pool, and a last group with the given layout.
     fn pool_kernel(&self, shader: &wgpu::ShaderModule, entry: &str, layout: &BindGroupLayout) -> ComputePipeline {
-        self.gpu.kernel(shader, entry, &[&self.job_layout, &self.read_layout, &self.write_layout, layout])
+        self.gpu.compute_pipeline(shader, entry, &[&self.job_layout, &self.read_layout, &self.write_layout, layout])
     }
 
     pub(super) fn scan(&self) -> &ComputePipeline {
         self.scan.get_or_init(|| {
             let layout = self.gpu.sparse_pipeline_layout(&[Some(&self.job_layout), None, Some(&self.write_layout)]);
-            self.gpu.kernel_in(&self.gpu.engine_shader("engine/sim/scan.wgsl", &[]), "finish_tick", Some(&layout))
+            self.gpu.compute_pipeline_with_layout(
+                &self.gpu.engine_shader("engine/sim/scan.wgsl", &[]),
+                "finish_tick",
+                Some(&layout),
+            )
         })
     }
 
     pub(super) fn events(&self) -> &EventKernels {
         self.events.get_or_init(|| {
             let shader = self.gpu.engine_shader("engine/sim/events.wgsl", &[]);
-            let layout = self.gpu.layout("events", &[Slot::Write]);
+            let layout = self.gpu.bind_group_layout("events", &[BindingKind::ReadWriteStorage]);
             EventKernels {
                 mark: self.pool_kernel(&shader, "mark", &layout),
                 rank: self.pool_kernel(&shader, "rank", &layout),
@@ -150,7 +160,7 @@ impl Kernels {
     pub(super) fn trails(&self) -> &TrailKernels {
         self.trails.get_or_init(|| {
             let shader = self.gpu.engine_shader("engine/sim/trails.wgsl", &[]);
-            let layout = self.gpu.layout("trails", &[Slot::Write; 2]);
+            let layout = self.gpu.bind_group_layout("trails", &[BindingKind::ReadWriteStorage; 2]);
             TrailKernels {
                 release: self.pool_kernel(&shader, "release", &layout),
                 append: self.pool_kernel(&shader, "append", &layout),
@@ -170,7 +180,7 @@ impl Kernels {
             };
             let states = std::iter::successors(Some(0x6D2B_79F5), next).skip(1);
             let bytes: Vec<_> = states.map(|state| (state >> 24) as u8).take(64 * 64 * 4).collect();
-            self.gpu.image("noise", UVec2::splat(64), 1, TextureFormat::Rgba8Unorm, &bytes)
+            self.gpu.texture_with_data("noise", UVec2::splat(64), 1, TextureFormat::Rgba8Unorm, &bytes)
         })
     }
 

@@ -11,7 +11,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4};
 
-use crate::cook::{Column, ValueType};
+use crate::effect::cook::{Column, ValueType};
 
 /// The size of a cell.
 pub(super) const CELL_BYTES: u64 = 16;
@@ -79,7 +79,7 @@ pub fn affine_rows(matrix: Affine3A) -> [[f32; 4]; 3] {
 /// of the same name in `record.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Source {
+pub struct FieldAccessor {
     /// The lane that holds the field, or `u32::MAX` if the field is not stored.
     lane: u32,
     component: u32,
@@ -90,11 +90,11 @@ pub struct Source {
     initial: [f32; 4],
 }
 
-impl From<&Column> for Source {
+impl From<&Column> for FieldAccessor {
     fn from(column: &Column) -> Self {
         Self {
-            lane: column.word.map_or(u32::MAX, |word| word as u32 / 4),
-            component: column.word.unwrap_or(0) as u32 % 4,
+            lane: column.word_offset.map_or(u32::MAX, |word| word as u32 / 4),
+            component: column.word_offset.unwrap_or(0) as u32 % 4,
             scalar: match column.ty {
                 ValueType::I32 => 1,
                 ValueType::U32 => 2,
@@ -108,9 +108,9 @@ impl From<&Column> for Source {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(SegmentState, "engine/sim/job.wgsl", "SegmentState",
+    crate::engine::gpu::layout_test::assert_same_layout!(SegmentState, "engine/sim/job.wgsl", "SegmentState",
         spawned dropped slots alive peak_alive longest_life recent_drops window_age peak_shortfall children
         is_stopped loop_mark refused_events new_loop_mark new_refused_events first_fault max_loop_iterations);
-    crate::engine::gpu::twin::assert_twins!(Source, "engine/sim/record.wgsl", "Source",
+    crate::engine::gpu::layout_test::assert_same_layout!(FieldAccessor, "engine/sim/record.wgsl", "FieldAccessor",
         lane component scalar width initial);
 }

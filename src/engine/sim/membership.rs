@@ -4,10 +4,13 @@ use std::{ops::Range, sync::Arc};
 
 use super::{
     effect_pools::{EffectPools, PlayerSlot},
-    kernels::Programs,
+    kernels::TickKernels,
     simulation::Simulation,
 };
-use crate::{cook::CookedEffect, diagnostic::Outcome, engine::gpu::Recorder, runtime::Counters};
+use crate::{
+    effect::{cook::CookedEffect, diagnostic::Result},
+    engine::{gpu::Recorder, runtime::Counters},
+};
 
 impl Simulation {
     /// Returns the range of an effect's pools. For the index after the last effect, it returns the empty range where a
@@ -18,7 +21,7 @@ impl Simulation {
 
     /// Adds an effect at `index`, which must be the next unused index or that of a removed effect. `programs` holds the
     /// kernels of this effect's emitters only.
-    pub fn set_effect(&mut self, index: usize, effect: &Arc<CookedEffect>, programs: &Programs) -> Outcome<()> {
+    pub fn set_effect(&mut self, index: usize, effect: &Arc<CookedEffect>, programs: &TickKernels) -> Result<()> {
         let first_pool = self.pools_of(index).start;
         let (effect_pools, pools) = EffectPools::new(&self.kernels, effect, &programs.0, 1, first_pool)?;
         self.pools.splice(first_pool..first_pool, pools);
@@ -45,7 +48,7 @@ impl Simulation {
 
     /// Gives a new player an empty segment of an effect's pools. `player` must be a vacant index or the next unused
     /// one.
-    pub fn add_player(&mut self, player: usize, effect: usize, recorder: &mut Recorder<'_>) -> Outcome<()> {
+    pub fn add_player(&mut self, player: usize, effect: usize, recorder: &mut Recorder<'_>) -> Result<()> {
         let effect_pools = &mut self.effects[effect];
         let pools = &mut self.pools[effect_pools.pools.clone()];
         if effect_pools.free_segments.is_empty() {

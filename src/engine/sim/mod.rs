@@ -24,9 +24,9 @@ mod tick_job;
 mod trail_job;
 mod trails;
 
-pub use checkpoint::Saved;
-pub use kernels::{Kernels, Programs};
-pub use layout::{Source, affine_rows, index_cells};
-pub use particles::{ParticleReading, Particles, state_hash};
+pub use checkpoint::SimulationCheckpoint;
+pub use kernels::{Kernels, TickKernels};
+pub use layout::{FieldAccessor, affine_rows, index_cells};
+pub use particles::{ParticleReadback, Particles, state_hash};
 pub use pool::Pool;
-pub use simulation::{MAX_SUBMISSION_COST, OutOfRoom, Simulation};
+pub use simulation::{MAX_SUBMISSION_COST, PoolAllocationError, Simulation};

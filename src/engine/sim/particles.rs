@@ -13,9 +13,11 @@ use super::{
     trails::history_row,
 };
 use crate::{
-    cook::{Bits, Column, Program, fingerprint},
-    diagnostic::Outcome,
-    engine::gpu::{BLOCK, Readback, Recorder},
+    effect::{
+        cook::{Bits, Column, Program, fingerprint},
+        diagnostic::Result,
+    },
+    engine::gpu::{BLOCK_SIZE, Readback, Recorder},
 };
 
 /// The live particles of one emitter of one player, in birth order.
@@ -50,17 +52,17 @@ impl Particles {
     }
 
     pub fn id(&self, rank: usize) -> u32 {
-        self.bits(rank, self.program.record.core("id"))[0]
+        self.bits(rank, self.program.layout.core("id"))[0]
     }
 
     /// Returns the position in birth order of the particle with this id, if it is alive.
     pub fn rank_of(&self, id: u32) -> Option<usize> {
-        let word = self.program.record.core("id").word?;
+        let word = self.program.layout.core("id").word_offset?;
         self.records.chunks(self.stride).position(|record| record[word] == id)
     }
 
     /// Returns a copy of the particles with these ranks, in this order, without their trails and events.
-    pub fn only(&self, ranks: &[u32]) -> Self {
+    pub fn subset(&self, ranks: &[u32]) -> Self {
         let records = ranks
             .iter()
             .flat_map(|rank| &self.records[*rank as usize * self.stride..][..self.stride])
@@ -70,7 +72,7 @@ impl Particles {
     }
 
     /// Appends at most `max_count` particles of `other`, at an even stride. Both sets must come from the same emitter.
-    pub fn add_some(&mut self, other: &Self, max_count: usize) {
+    pub fn append_sample(&mut self, other: &Self, max_count: usize) {
         self.records
             .extend(other.records.chunks(self.stride).step_by(other.len().div_ceil(max_count).max(1)).flatten());
     }
@@ -82,7 +84,7 @@ impl Particles {
 
     /// Returns the named field of `VfxParticle` for every particle.
     pub fn field(&self, name: &str) -> Vec<Vec4> {
-        self.values(self.program.record.core(name)).collect()
+        self.values(self.program.layout.core(name)).collect()
     }
 
     /// Returns a particle's recorded positions in the emitter's trail with index `trail`, oldest first.
@@ -94,19 +96,19 @@ impl Particles {
     /// Returns the content hash, prefixed with the indices of the player and the emitter.
     pub fn digest(&self) -> Option<Vec<u8>> {
         let owner = [self.player as u32, self.emitter as u32];
-        self.contents().map(|contents| [bytemuck::cast_slice(&owner), &contents[..]].concat())
+        self.content_hash().map(|contents| [bytemuck::cast_slice(&owner), &contents[..]].concat())
     }
 
     /// Hashes the value of every field, whether it is stored or not, so that the pool's layout makes no difference.
     /// Returns `None` if there is neither a particle nor an event.
-    pub fn contents(&self) -> Option<[u8; 32]> {
+    pub fn content_hash(&self) -> Option<[u8; 32]> {
         if self.is_empty() && self.events.is_empty() {
             return None;
         }
         let mut hasher = Sha256::new();
         let mut words = vec![self.len() as u32];
         for rank in 0..self.len() {
-            for column in &self.program.record.columns {
+            for column in &self.program.layout.columns {
                 words.extend_from_slice(&self.bits(rank, column)[..column.ty.width()]);
             }
             words.push(self.generation.map_or(0, |word| self.records[rank * self.stride + word]));
@@ -133,7 +135,7 @@ const READBACK_SPLIT_BYTES: u64 = 32 << 20;
 
 /// A readback of particles that may still be in flight. It carries its own layout, so it can be decoded even after the
 /// simulation has changed.
-pub struct ParticleReading {
+pub struct ParticleReadback {
     batches: Vec<(Readback, Vec<SegmentLayout>)>,
 }
 
@@ -154,7 +156,7 @@ struct TrailLayout {
     row_word: u32,
 }
 
-impl ParticleReading {
+impl ParticleReadback {
     /// Renumbers the players from 0, in the order in which they are read.
     pub fn renumbered(mut self) -> Self {
         let mut players = 0;
@@ -166,7 +168,7 @@ impl ParticleReading {
     }
 
     /// Blocks until the readback has finished, and decodes it; see [`Readback::take`].
-    pub fn take(self) -> Outcome<Vec<Particles>> {
+    pub fn take(self) -> Result<Vec<Particles>> {
         let mut populations = Vec::new();
         for (readback, layouts) in self.batches {
             let words = readback.take()?;
@@ -187,7 +189,7 @@ impl Simulation {
         &mut self,
         recorder: &mut Recorder<'_>,
         wanted: impl Fn(usize, usize) -> bool,
-    ) -> Outcome<Vec<Particles>> {
+    ) -> Result<Vec<Particles>> {
         // Exact counters tighten the bounds, so that only the slots in use are copied.
         self.read_counters_now(recorder)?;
         let players = self.counters.iter().enumerate();
@@ -203,14 +205,14 @@ impl Simulation {
         &self,
         recorder: &mut Recorder<'_>,
         emitters: impl Iterator<Item = (usize, usize)>,
-    ) -> ParticleReading {
+    ) -> ParticleReadback {
         let mut emitters = emitters.peekable();
         let mut batches = Vec::new();
         let mut layouts = Vec::new();
         let mut parts = Vec::new();
         let mut bytes = 0;
         while let Some((player, emitter)) = emitters.next() {
-            let pool = &self.pools[self.seat(player, emitter).0];
+            let pool = &self.pools[self.locate(player, emitter).0];
             let ranges = self.copy_ranges(player, emitter);
             let trails = pool.trails.iter().flatten();
             bytes += ranges.iter().map(|(_, range)| range.end - range.start).sum::<u64>();
@@ -229,22 +231,22 @@ impl Simulation {
                 bytes = 0;
             }
         }
-        ParticleReading { batches }
+        ParticleReadback { batches }
     }
 
     /// Returns the buffer ranges to copy for one emitter of one player, in the order of [`SegmentLayout::part_cells`].
     fn copy_ranges(&self, player: usize, emitter: usize) -> Vec<(&wgpu::Buffer, std::ops::Range<u64>)> {
-        let (pool, segment_index) = self.seat(player, emitter);
+        let (pool, segment_index) = self.locate(player, emitter);
         let pool = &self.pools[pool];
-        let effect = &self.effects[self.slot(player).effect];
+        let effect = &self.effects[self.player_slot(player).effect];
         let segment = &pool.segments[segment_index];
         let cells = |start: u64, length: u64| {
-            if segment.bound == 0 { 0..0 } else { start * CELL_BYTES..(start + length) * CELL_BYTES }
+            if segment.alive_bound == 0 { 0..0 } else { start * CELL_BYTES..(start + length) * CELL_BYTES }
         };
-        let buffer = &pool.sides[segment.side];
+        let buffer = &pool.buffers[segment.buffer_index];
         let mut parts = vec![
-            (buffer, cells(segment.start.into(), index_cells(segment.groups()))),
-            (buffer, cells(segment.records.into(), pool.record_cells(segment.groups()))),
+            (buffer, cells(segment.index_offset.into(), index_cells(segment.workgroup_count()))),
+            (buffer, cells(segment.records_offset.into(), pool.record_cells(segment.workgroup_count()))),
         ];
         parts.extend(pool.trails.iter().flatten().map(|trail| {
             let length = u64::from(trail.rows) * u64::from(trail.points + 1);
@@ -263,7 +265,7 @@ impl Simulation {
 /// Decodes the copied ranges of one segment into a dense list of its live particles.
 fn unpack(layout: &SegmentLayout, parts: &[&[[u32; 4]]]) -> Particles {
     let [index, cells, rest @ ..] = parts else { unreachable!("every segment has an index and records") };
-    let block = BLOCK as usize;
+    let block = BLOCK_SIZE as usize;
     let lanes = layout.lanes.total as usize;
     let [slots, alive, ..] = index.first().copied().unwrap_or_default();
     // The index entry of block `b` is at cell `4 + 4 * b`, and starts with one bit for each of the block's 256 slots.

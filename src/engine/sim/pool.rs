@@ -12,9 +12,11 @@ use super::{
     trails::Trail,
 };
 use crate::{
-    cook::{CookedEffect, CookedEmitter, Interface, LOOP_BUDGET, NUMBERS_BINDING},
-    diagnostic::Outcome,
-    engine::gpu::{BLOCK, Gpu},
+    effect::{
+        cook::{CookedEffect, CookedEmitter, DataInterface, LITERALS_BINDING, LOOP_BUDGET},
+        diagnostic::Result,
+    },
+    engine::gpu::{BLOCK_SIZE, Gpu},
 };
 
 /// One player's part of a pool. It holds the index of live particles, an index for each event that they can raise, and
@@ -22,49 +24,54 @@ use crate::{
 #[derive(Clone, Copy, Default)]
 pub struct Segment {
     /// The offset, in cells, of the index of live particles.
-    pub start: u32,
+    pub index_offset: u32,
     /// The offset, in cells, of the particle records.
-    pub records: u32,
+    pub records_offset: u32,
     /// The number of blocks that are allocated to the segment.
     allocated_blocks: u32,
     /// Which of the pool's two ping-pong buffers holds the segment's current particles.
-    pub side: usize,
+    pub buffer_index: usize,
     /// An upper bound on the slots in use. It is tightened whenever counters arrive from the GPU.
-    pub bound: u32,
+    pub alive_bound: u32,
     /// An upper bound like `alive_bound`, but never tightened, so that it does not depend on the timing of readbacks.
-    pub most: u32,
+    pub deterministic_bound: u32,
     /// The running total of spawns that have been requested. It tells how many came after a counter readback began.
     pub(super) requested_spawns: u64,
 }
 
 impl Segment {
     /// Returns the number of workgroups that cover the segment's slots, which is at least one.
-    pub fn groups(&self) -> u32 {
-        self.bound.div_ceil(BLOCK).max(1)
+    pub fn workgroup_count(&self) -> u32 {
+        self.alive_bound.div_ceil(BLOCK_SIZE).max(1)
     }
 
     /// Raises the bounds to allow for a tick that spawns up to `spawns` particles.
     pub(super) fn add_spawns(&mut self, spawns: u32, resets: bool, capacity: u32) {
         let after = |before: u32| if resets { spawns } else { before.saturating_add(spawns) }.min(capacity);
-        self.bound = after(self.bound);
-        self.most = after(self.most);
+        self.alive_bound = after(self.alive_bound);
+        self.deterministic_bound = after(self.deterministic_bound);
         self.requested_spawns += u64::from(spawns);
     }
 
     /// Copies the bounds and the buffer index of `other`, and keeps this segment's location in the pool.
     pub(super) fn copy_state_from(&mut self, other: Self) {
-        *self = Self { start: self.start, records: self.records, allocated_blocks: self.allocated_blocks, ..other };
+        *self = Self {
+            index_offset: self.index_offset,
+            records_offset: self.records_offset,
+            allocated_blocks: self.allocated_blocks,
+            ..other
+        };
     }
 
     /// Marks the segment as empty. `requested_spawns` is kept, because readbacks in flight rely on it.
     pub(super) fn clear(&mut self) {
-        self.bound = 0;
-        self.most = 0;
+        self.alive_bound = 0;
+        self.deterministic_bound = 0;
     }
 
     /// Returns the offset, in cells, of the index of the particles that raised one of the emitter's events.
     pub(super) fn event_index_offset(&self, event: usize) -> u32 {
-        self.start + index_cells(self.allocated_blocks) as u32 * (event as u32 + 1)
+        self.index_offset + index_cells(self.allocated_blocks) as u32 * (event as u32 + 1)
     }
 }
 
@@ -75,7 +82,7 @@ pub struct Pool {
     pub lanes: Lanes,
     pub segments: Vec<Segment>,
     /// The ping-pong buffers. A tick reads a segment from one and writes it to the other.
-    pub sides: [wgpu::Buffer; 2],
+    pub buffers: [wgpu::Buffer; 2],
     /// The trail history of each renderer. It is `None` unless the renderer is an enabled trail.
     pub trails: Vec<Option<Trail>>,
     /// The highest number of loop iterations that one particle has run in a tick. It is `None` until the counters have
@@ -99,34 +106,34 @@ impl Pool {
         kernel: &Arc<TickKernel>,
         players: usize,
         queues: &wgpu::Buffer,
-    ) -> Outcome<Self> {
+    ) -> Result<Self> {
         let (gpu, emitter) = (&kernels.gpu, &effect.emitters[emitter_index]);
         let trails = Trail::for_renderers(kernels, emitter, players)?;
-        let trail = emitter.program.record.lanes;
+        let trail = emitter.program.layout.lanes;
         let event = trail + trails.iter().flatten().count().div_ceil(4) as u32;
         let channels = if emitter.raises_events() { emitter.source.channels.len() as u32 } else { 0 };
 
-        let fields = emitter.program.uses(Interface::ForceFields).then(|| force_fields::upload(gpu, emitter));
+        let fields = emitter.program.uses(DataInterface::ForceFields).then(|| force_fields::upload(gpu, emitter));
         let interfaces = emitter.program.interfaces.iter().filter_map(|&interface| {
             let resource = match interface {
-                Interface::SceneDepth => BindingResource::TextureView(kernels.scene_depth()),
-                Interface::Noise => BindingResource::TextureView(kernels.noise()),
-                Interface::ForceFields | Interface::Camera => fields.as_ref()?.as_entire_binding(),
+                DataInterface::SceneDepth => BindingResource::TextureView(kernels.scene_depth()),
+                DataInterface::Noise => BindingResource::TextureView(kernels.noise()),
+                DataInterface::ForceFields | DataInterface::Camera => fields.as_ref()?.as_entire_binding(),
             };
             Some((interface_binding(interface)?.0, resource))
         });
-        let numbers = gpu.filled("numbers", &*emitter.program.numbers, wgpu::BufferUsages::UNIFORM);
-        let engine_bindings = [(0, queues.as_entire_binding()), (NUMBERS_BINDING, numbers.as_entire_binding())];
-        let states = gpu.storage("emitter states", (players * size_of::<SegmentState>()) as u64);
+        let numbers = gpu.buffer_with_data("numbers", &*emitter.program.numbers, wgpu::BufferUsages::UNIFORM);
+        let engine_bindings = [(0, queues.as_entire_binding()), (LITERALS_BINDING, numbers.as_entire_binding())];
+        let states = gpu.storage_buffer("emitter states", (players * size_of::<SegmentState>()) as u64);
         let PingPong { buffers, read_groups, write_groups } = allocate(kernels, 0, &states);
         Ok(Self {
             effect: Arc::clone(effect),
             emitter_index,
             lanes: Lanes { trail, event, channels, total: event + channels + u32::from(channels > 0) },
             segments: vec![Segment::default(); players],
-            program_group: gpu.sparse_bind(&kernel.layout, engine_bindings.into_iter().chain(interfaces)),
+            program_group: gpu.sparse_bind_group(&kernel.layout, engine_bindings.into_iter().chain(interfaces)),
             kernel: Arc::clone(kernel),
-            sides: buffers,
+            buffers,
             trails,
             max_loop_iterations: None,
             states,
@@ -143,8 +150,8 @@ impl Pool {
             encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
         }
         self.segments[..smaller.segments.len()].copy_from_slice(&smaller.segments);
-        self.write_groups = bind_for_writing(kernels, &smaller.sides, &self.states);
-        self.sides = smaller.sides;
+        self.write_groups = bind_for_writing(kernels, &smaller.buffers, &self.states);
+        self.buffers = smaller.buffers;
         self.read_groups = smaller.read_groups;
         self.max_loop_iterations = smaller.max_loop_iterations;
     }
@@ -164,12 +171,12 @@ impl Pool {
     pub(super) fn particle_cost(&self) -> u64 {
         let iterations =
             self.max_loop_iterations.map_or(LOOP_BUDGET, |measured| measured.saturating_mul(2).min(LOOP_BUDGET));
-        self.emitter().program.shader.cost.with_turns(iterations)
+        self.emitter().program.shader.cost.with_iterations(iterations)
     }
 
     /// Returns the GPU memory that the pool's particles and trails take.
     pub fn bytes(&self) -> u64 {
-        2 * self.sides[0].size() + self.trails.iter().flatten().map(|trail| trail.history.size()).sum::<u64>()
+        2 * self.buffers[0].size() + self.trails.iter().flatten().map(|trail| trail.history.size()).sum::<u64>()
     }
 
     /// Returns the number of indexes in each segment: one for the live particles, and one for each event that they can
@@ -180,7 +187,7 @@ impl Pool {
 
     /// Returns the cells that the particle records of `blocks` blocks take.
     pub(super) fn record_cells(&self, blocks: u32) -> u64 {
-        u64::from(blocks) * u64::from(BLOCK * self.lanes.total)
+        u64::from(blocks) * u64::from(BLOCK_SIZE * self.lanes.total)
     }
 
     /// Returns the cells that segments with these numbers of blocks take together.
@@ -198,7 +205,7 @@ impl Pool {
         kernels: &Kernels,
         needed: &[u32],
         encoder: &mut wgpu::CommandEncoder,
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         if self.segments.iter().zip(needed).all(|(segment, needed)| *needed <= segment.allocated_blocks) {
             return Ok(());
         }
@@ -206,20 +213,20 @@ impl Pool {
         // Segments that are nearly full grow too, so that many players share one reallocation and reallocations are
         // rare.
         let with_headroom = |(segment, &needed): (&Segment, &u32)| match needed * 3 > segment.allocated_blocks * 2 {
-            true => (needed * 2).min(source.capacity.div_ceil(BLOCK)),
+            true => (needed * 2).min(source.capacity.div_ceil(BLOCK_SIZE)),
             false => segment.allocated_blocks,
         };
         let mut block_counts: Vec<_> = self.segments.iter().zip(needed).map(with_headroom).collect();
-        if self.total_cells(&block_counts) * CELL_BYTES > gpu.largest_buffer() {
+        if self.total_cells(&block_counts) * CELL_BYTES > gpu.max_buffer_size() {
             let describe = || format!("the particles of `{}`", source.id);
             let fits = gpu.check_fits(
                 self.total_cells(needed) * CELL_BYTES,
                 describe,
                 "lower its capacity or rate, or use fewer players",
             );
-            fits.map_err(|error| error.at(&source.capacity_place).with("emitterId", &*source.id))?;
+            fits.map_err(|error| error.at(&source.capacity_span).with("emitterId", &*source.id))?;
             // Share the remaining space evenly, so that the next tick need not move everything again.
-            let spare = (gpu.largest_buffer() / CELL_BYTES - self.total_cells(needed))
+            let spare = (gpu.max_buffer_size() / CELL_BYTES - self.total_cells(needed))
                 / self.total_cells(&[1])
                 / needed.len() as u64;
             block_counts = needed
@@ -232,37 +239,38 @@ impl Pool {
     }
 
     /// Allocates new buffers with these numbers of blocks for the segments, and copies the particles over.
-    fn relocate(&mut self, kernels: &Kernels, block_counts: &[u32], encoder: &mut wgpu::CommandEncoder) -> Outcome<()> {
-        let PingPong { buffers, read_groups, write_groups } =
-            kernels.gpu.attempt(|| allocate(kernels, self.total_cells(block_counts) * CELL_BYTES, &self.states))?;
+    fn relocate(&mut self, kernels: &Kernels, block_counts: &[u32], encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        let PingPong { buffers, read_groups, write_groups } = kernels
+            .gpu
+            .catch_errors(|| allocate(kernels, self.total_cells(block_counts) * CELL_BYTES, &self.states))?;
         let mut start = 0;
         for (index, &allocated_blocks) in block_counts.iter().enumerate() {
             let old = self.segments[index];
             let new = Segment {
-                start,
-                records: start + (index_cells(allocated_blocks) * self.index_count()) as u32,
+                index_offset: start,
+                records_offset: start + (index_cells(allocated_blocks) * self.index_count()) as u32,
                 allocated_blocks,
                 ..old
             };
-            let blocks = old.groups().min(old.allocated_blocks);
+            let blocks = old.workgroup_count().min(old.allocated_blocks);
             if blocks > 0 {
                 let mut copy = |from: u32, to: u32, cells: u64| {
                     let (from, to) = (u64::from(from) * CELL_BYTES, u64::from(to) * CELL_BYTES);
                     encoder.copy_buffer_to_buffer(
-                        &self.sides[old.side],
+                        &self.buffers[old.buffer_index],
                         from,
-                        &buffers[old.side],
+                        &buffers[old.buffer_index],
                         to,
                         cells * CELL_BYTES,
                     );
                 };
-                copy(old.start, new.start, index_cells(blocks));
-                copy(old.records, new.records, self.record_cells(blocks));
+                copy(old.index_offset, new.index_offset, index_cells(blocks));
+                copy(old.records_offset, new.records_offset, self.record_cells(blocks));
             }
             self.segments[index] = new;
             start += self.total_cells(&[allocated_blocks]) as u32;
         }
-        self.sides = buffers;
+        self.buffers = buffers;
         self.read_groups = read_groups;
         self.write_groups = write_groups;
         Ok(())
@@ -270,7 +278,7 @@ impl Pool {
 
     /// Returns the blocks that a segment's particles take now, which is 0 before its first tick.
     pub(super) fn blocks_in_use(&self, segment: usize) -> u32 {
-        self.segments[segment].groups().min(self.segments[segment].allocated_blocks)
+        self.segments[segment].workgroup_count().min(self.segments[segment].allocated_blocks)
     }
 }
 
@@ -283,7 +291,7 @@ struct PingPong {
 
 fn allocate(kernels: &Kernels, bytes: u64, states: &wgpu::Buffer) -> PingPong {
     let gpu: &Gpu = &kernels.gpu;
-    let buffers = ["pool, buffer 0", "pool, buffer 1"].map(|label| gpu.storage(label, bytes));
+    let buffers = ["pool, buffer 0", "pool, buffer 1"].map(|label| gpu.storage_buffer(label, bytes));
     let read_groups = buffers.each_ref().map(|buffer| gpu.bind_buffers(&kernels.read_layout, &[buffer]));
     let write_groups = bind_for_writing(kernels, &buffers, states);
     PingPong { buffers, read_groups, write_groups }

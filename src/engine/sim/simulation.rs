@@ -9,17 +9,19 @@ use super::{
     counters::CounterReadback,
     effect_pools::{EffectPools, PlayerSlot},
     events::LinkJob,
-    kernels::{Kernels, Programs},
+    kernels::{Kernels, TickKernels},
     pool::{Pool, Segment},
     steps::{JobKind, Phases, SegmentIntent, Step, TickBatch},
     tick_job::TickJob,
     trail_job::TrailJob,
 };
 use crate::{
-    diagnostic::{Diagnostic, Outcome},
-    engine::gpu::{BLOCK, Batch, Dispatch, JobTable, Recorder},
-    project::Show,
-    runtime::{Counters, TickPlan},
+    effect::diagnostic::{Diagnostic, Result},
+    engine::{
+        gpu::{BLOCK_SIZE, Batch, Dispatch, JobTable, Recorder},
+        runtime::{Counters, TickPlan},
+    },
+    project::CompiledScene,
 };
 
 /// wgpu puts a barrier before each dispatch that uses what its pass has written, but only one barrier before a new
@@ -43,7 +45,7 @@ pub struct Simulation {
     /// The number of ticks that have run.
     pub(super) ticks_run: u32,
     /// The number of ticks that had run when `counters` were copied.
-    pub(super) counted_at: u32,
+    pub(super) counters_tick: u32,
     /// The number of times that counters have been requested.
     pub(super) counter_requests: usize,
     /// The counter readbacks in flight, oldest first.
@@ -55,9 +57,9 @@ pub struct Simulation {
 
 /// The error for an effect whose particles do not fit in the device's buffers. None of the requested ticks has been
 /// recorded.
-pub struct OutOfRoom {
+pub struct PoolAllocationError {
     pub effect: usize,
-    pub problem: Diagnostic,
+    pub diagnostic: Diagnostic,
 }
 
 /// The intents of one tick that write the same buffer of the same pool.
@@ -79,7 +81,7 @@ impl Simulation {
             players: Vec::new(),
             counters: Vec::new(),
             ticks_run: 0,
-            counted_at: 0,
+            counters_tick: 0,
             counter_requests: 0,
             counter_readbacks: VecDeque::new(),
             tick_jobs: JobTable::new(gpu, jobs),
@@ -89,10 +91,10 @@ impl Simulation {
     }
 
     /// Creates a simulation with exactly one segment for each player of `scene`.
-    pub fn new(kernels: &Arc<Kernels>, scene: &Show, programs: &Programs) -> Outcome<Self> {
+    pub fn new(kernels: &Arc<Kernels>, scene: &CompiledScene, programs: &TickKernels) -> Result<Self> {
         let mut simulation = Self::empty(kernels);
         let mut player_counts = vec![0; scene.effects.len()];
-        for &effect in &scene.cast {
+        for &effect in &scene.player_effects {
             simulation.players.push(Some(PlayerSlot { effect, segment: player_counts[effect], added_at_tick: 0 }));
             simulation.counters.push(vec![Counters::default(); scene.effects[effect].emitters.len()]);
             player_counts[effect] += 1;
@@ -108,32 +110,32 @@ impl Simulation {
     }
 
     /// Returns the location of a player's particles. The player must not have been removed.
-    pub fn slot(&self, player: usize) -> PlayerSlot {
+    pub fn player_slot(&self, player: usize) -> PlayerSlot {
         self.players[player].expect("a player that has been removed neither ticks nor draws")
     }
 
     /// Returns the index of the pool and the index of the segment that hold one emitter of one player.
-    pub fn seat(&self, player: usize, emitter: usize) -> (usize, usize) {
-        let slot = self.slot(player);
+    pub fn locate(&self, player: usize, emitter: usize) -> (usize, usize) {
+        let slot = self.player_slot(player);
         (self.effects[slot.effect].pools.start + emitter, slot.segment)
     }
 
     /// Returns an upper bound on the slots that the next tick processes.
     #[cfg(test)]
-    pub fn slots_bound(&self) -> u64 {
-        self.pools.iter().flat_map(|pool| &pool.segments).map(|segment| u64::from(segment.bound)).sum()
+    pub fn max_slots_in_use(&self) -> u64 {
+        self.pools.iter().flat_map(|pool| &pool.segments).map(|segment| u64::from(segment.alive_bound)).sum()
     }
 
     /// Estimates an upper bound on the operations that a tick takes for the particles that are alive now.
     pub fn population_cost(&self) -> u64 {
-        let slots = |pool: &Pool| pool.segments.iter().map(|segment| u64::from(segment.bound)).sum::<u64>();
+        let slots = |pool: &Pool| pool.segments.iter().map(|segment| u64::from(segment.alive_bound)).sum::<u64>();
         self.pools.iter().map(|pool| slots(pool) * pool.particle_cost()).sum()
     }
 
     /// Estimates the operations that the particles spawned by `plan` add to that tick, and to each tick after it.
-    pub fn births_cost(&self, plan: &TickPlan) -> u64 {
+    pub fn spawn_cost(&self, plan: &TickPlan) -> u64 {
         let costs = plan.intents.iter().map(|intent| {
-            let pool = &self.pools[self.seat(intent.player, intent.emitter).0];
+            let pool = &self.pools[self.locate(intent.player, intent.emitter).0];
             u64::from(intent.births.count.min(pool.emitter().source.capacity)) * pool.particle_cost()
         });
         costs.sum()
@@ -142,19 +144,19 @@ impl Simulation {
     /// Grows the pools and records the dispatches of `plans`. If the pools seem not to fit the device, the cause may
     /// only be that their bounds are loose, so this reads the exact counts and tries again. That blocks on the GPU, so
     /// this is only for a host that can wait.
-    pub fn run(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Outcome<()> {
+    pub fn run(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Result<()> {
         if self.reserve(plans, recorder.encoder).is_err() {
             self.read_counters_now(recorder)?;
             if let [_, _, ..] = plans {
                 return plans.chunks(1).try_for_each(|plan| self.run(recorder, plan));
             }
-            self.reserve(plans, recorder.encoder).map_err(|error| error.problem)?;
+            self.reserve(plans, recorder.encoder).map_err(|error| error.diagnostic)?;
         }
         self.record_ticks(recorder, plans)
     }
 
     /// Records the dispatches of `plans`, for which [`Simulation::reserve`] must have grown the pools.
-    pub fn record_ticks(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Outcome<()> {
+    pub fn record_ticks(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Result<()> {
         let phases = plans.iter().flat_map(|plan| self.build_phases(plan).into_ordered());
         let phases: Vec<_> = phases.filter(|phase| !phase.is_empty()).collect();
         let tick_jobs = self.tick_jobs.upload(recorder);
@@ -187,7 +189,11 @@ impl Simulation {
 
     /// Grows each pool to hold the most particles that `plans` could leave in it. The bounds are found by a dry run on
     /// copies of the segments and the queue bounds.
-    pub fn reserve(&mut self, plans: &[TickPlan], encoder: &mut wgpu::CommandEncoder) -> Result<(), OutOfRoom> {
+    pub fn reserve(
+        &mut self,
+        plans: &[TickPlan],
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<(), PoolAllocationError> {
         if plans.iter().all(|plan| plan.intents.is_empty()) {
             return Ok(());
         }
@@ -197,8 +203,8 @@ impl Simulation {
         let mut queue_bounds: Vec<_> = self.effects.iter().map(|effect| effect.queue_bounds.clone()).collect();
         for plan in plans {
             for intent in &plan.intents {
-                let (pool, segment) = self.seat(intent.player, intent.emitter);
-                let effect = self.slot(intent.player).effect;
+                let (pool, segment) = self.locate(intent.player, intent.emitter);
+                let effect = self.player_slot(intent.player).effect;
                 let (_, max_children) = self.effects[effect].queues.take(&mut queue_bounds[effect], intent, segment);
                 let capacity = self.pools[pool].emitter().source.capacity;
                 segments[pool][segment].add_spawns(
@@ -206,19 +212,19 @@ impl Simulation {
                     intent.commit.reset,
                     capacity,
                 );
-                needed[pool][segment] = needed[pool][segment].max(segments[pool][segment].groups());
+                needed[pool][segment] = needed[pool][segment].max(segments[pool][segment].workgroup_count());
             }
             for intent in &plan.intents {
-                let (pool, segment) = self.seat(intent.player, intent.emitter);
-                let effect = self.slot(intent.player).effect;
-                let max_raising = segments[pool][segment].bound * u32::from(self.pools[pool].lanes.channels > 0);
+                let (pool, segment) = self.locate(intent.player, intent.emitter);
+                let effect = self.player_slot(intent.player).effect;
+                let max_raising = segments[pool][segment].alive_bound * u32::from(self.pools[pool].lanes.channels > 0);
                 self.effects[effect].queues.fill(&mut queue_bounds[effect], intent, segment, max_raising);
             }
         }
         for (effect, effect_pools) in self.effects.iter().enumerate() {
             for pool in effect_pools.pools.clone() {
                 let reserved = self.pools[pool].reserve(&self.kernels, &needed[pool], encoder);
-                reserved.map_err(|problem| OutOfRoom { effect, problem })?;
+                reserved.map_err(|problem| PoolAllocationError { effect, diagnostic: problem })?;
             }
         }
         Ok(())
@@ -228,13 +234,13 @@ impl Simulation {
     fn build_phases(&mut self, plan: &TickPlan) -> Phases {
         let mut by_target: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for intent in &plan.intents {
-            let (pool_index, segment) = self.seat(intent.player, intent.emitter);
-            let buffer_index = 1 - self.pools[pool_index].segments[segment].side;
+            let (pool_index, segment) = self.locate(intent.player, intent.emitter);
+            let buffer_index = 1 - self.pools[pool_index].segments[segment].buffer_index;
             by_target.entry((pool_index, buffer_index)).or_default().push(SegmentIntent { intent, segment });
         }
         let groups = by_target.into_iter().map(|((pool_index, buffer_index), mut intents)| {
             intents.sort_by_key(|intent| intent.segment);
-            IntentGroup { effect: self.slot(intents[0].intent.player).effect, pool_index, buffer_index, intents }
+            IntentGroup { effect: self.player_slot(intents[0].intent.player).effect, pool_index, buffer_index, intents }
         });
         let groups: Vec<_> = groups.collect();
 
@@ -276,27 +282,27 @@ impl Simulation {
                 intent.commit.reset,
                 capacity,
             );
-            pool.segments[segment].side = buffer_index;
+            pool.segments[segment].buffer_index = buffer_index;
             // The bound on the children depends on counters, whose timing varies. Only the capacity is a deterministic
             // bound.
             if queues.has_sub_emitter(intent.emitter) {
-                pool.segments[segment].most = capacity;
+                pool.segments[segment].deterministic_bound = capacity;
             }
-            (TickJob::new(intent, pool, segment, camera, &feeds, table), pool.segments[segment].groups())
+            (TickJob::new(intent, pool, segment, camera, &feeds, table), pool.segments[segment].workgroup_count())
         });
         let jobs: Vec<_> = jobs.collect();
         let all_jobs = table.add_jobs(0, jobs);
         let batch = TickBatch { kernels: &self.kernels, pool, buffer_index, intents };
-        let group_cost = pool.particle_cost() * u64::from(BLOCK);
+        let group_cost = pool.particle_cost() * u64::from(BLOCK_SIZE);
         let piece_groups = (MAX_SUBMISSION_COST / group_cost).clamp(1, u32::MAX.into()) as u32;
         let pieces = (0..all_jobs.end_group).step_by(piece_groups as usize).map(|first_group| {
             let end_group = first_group.saturating_add(piece_groups).min(all_jobs.end_group);
             let dispatch = table.add_batch(Batch { first_group, end_group, ..all_jobs });
             let step = batch.writing_step(&pool.kernel.pipeline, JobKind::Tick, dispatch, &pool.program_group);
-            Step { cost: group_cost * u64::from(dispatch.groups), ..step }
+            Step { cost: group_cost * u64::from(dispatch.workgroups), ..step }
         });
         let pieces: Vec<_> = pieces.collect();
-        let one_group_per_job = Dispatch { groups: intents.len() as u32, ..pieces[0].dispatch };
+        let one_group_per_job = Dispatch { workgroups: intents.len() as u32, ..pieces[0].dispatch };
         phases.tick.extend(pieces);
         phases.scan.push(batch.scan_step(one_group_per_job));
     }

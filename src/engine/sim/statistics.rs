@@ -11,7 +11,7 @@ const FIELDS: [&str; 5] = ["position", "velocity", "age", "color", "sprite_size"
 /// finite are left out.
 pub fn of(populations: &[Particles]) -> Value {
     let summary = |particles: &Particles, name: &str| {
-        let column = particles.program.record.core(name);
+        let column = particles.program.layout.core(name);
         let finite = || particles.values(column).filter(|value| value.is_finite()).map(|value| value.as_dvec4());
         let count = finite().count().max(1) as f64;
         let mean = finite().sum::<DVec4>() / count;

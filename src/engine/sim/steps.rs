@@ -1,7 +1,7 @@
 //! The compute dispatches that make up one tick, and the order in which they run.
 
 use super::{kernels::Kernels, pool::Pool};
-use crate::{engine::gpu::Dispatch, runtime::Intent};
+use crate::engine::{gpu::Dispatch, runtime::Intent};
 
 /// The dispatches of one tick, sorted into phases. Dispatches in one phase do not depend on each other.
 #[derive(Default)]

@@ -5,9 +5,8 @@ use glam::Vec4;
 
 use super::{layout::EventFeed, pool::Pool};
 use crate::{
-    engine::gpu::JobTable,
-    runtime::Intent,
-    source::{Space, Transform},
+    effect::source::{Space, Transform},
+    engine::{gpu::JobTable, runtime::Intent},
 };
 
 /// The inputs of one tick of one emitter of one player. The layout matches `TickJob` in `job.wgsl`. Offsets into a pool
@@ -75,16 +74,16 @@ impl TickJob {
         let emitter = pool.emitter();
         Self {
             segment: segment as u32,
-            index_offset: pool.segments[segment].start,
-            records_offset: pool.segments[segment].records,
+            index_offset: pool.segments[segment].index_offset,
+            records_offset: pool.segments[segment].records_offset,
             lane_count: pool.lanes.total,
             capacity: emitter.source.capacity,
             resets: intent.commit.reset.into(),
             is_local: (emitter.source.space == Space::Local).into(),
             spawn_count: intent.births.count,
-            rate_spawn_count: intent.births.steady,
-            first_subtick: intent.births.first_moment,
-            subtick_step: intent.births.moment_step,
+            rate_spawn_count: intent.births.from_rate,
+            first_subtick: intent.births.first_subtick,
+            subtick_step: intent.births.subtick_step,
             first_id: intent.commit.first_particle_id,
             id_step: intent.id_step,
             delta: intent.delta,
@@ -93,7 +92,7 @@ impl TickJob {
             play_cycle: intent.commit.play_cycle,
             parameters: table.add_data(&intent.parameters),
             poses: if emitter.reads_player_pose() {
-                table.add_data(&pose_cells(intent.travel[0], intent.travel[1]))
+                table.add_data(&pose_cells(intent.poses[0], intent.poses[1]))
             } else {
                 0
             },
@@ -122,7 +121,7 @@ fn pose_cells(mut from: Transform, to: Transform) -> [[Vec4; 3]; 2] {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(TickJob, "engine/sim/job.wgsl", "TickJob",
+    crate::engine::gpu::layout_test::assert_same_layout!(TickJob, "engine/sim/job.wgsl", "TickJob",
         segment index_offset records_offset lane_count capacity resets is_local spawn_count rate_spawn_count first_subtick subtick_step
         first_id id_step delta phase_tick seed play_cycle parameters poses camera feeds feed_count trail_lane
         event_lane channels probe_iterations global_tick script only_spawns);

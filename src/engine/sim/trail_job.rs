@@ -3,13 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    layout::{Source, affine_rows},
+    layout::{FieldAccessor, affine_rows},
     steps::{JobKind, Phases, SegmentIntent, TickBatch},
     trails::{Trail, ring_words},
 };
 use crate::{
-    engine::gpu::{BLOCK, JobTable},
-    source::{Overflow, Semantic},
+    effect::source::{Overflow, Semantic},
+    engine::gpu::{BLOCK_SIZE, JobTable},
 };
 
 /// The inputs of the trail kernels for one trail renderer of one player. The layout matches `TrailJob` in
@@ -42,13 +42,14 @@ impl Trail {
         let TickBatch { kernels, pool, intents, .. } = batch;
         let emitter = pool.emitter();
         let renderer = &emitter.source.renderers[self.renderer];
-        let position = emitter.looks[self.renderer].attribute(Semantic::Position, renderer, &emitter.program.record);
-        let position = table.add_data(&[Source::from(&position)]);
+        let position =
+            emitter.renderers[self.renderer].attribute(Semantic::Position, renderer, &emitter.program.layout);
+        let position = table.add_data(&[FieldAccessor::from(&position)]);
         let jobs = intents.iter().map(|&SegmentIntent { intent, segment: segment_index }| {
             let segment = &pool.segments[segment_index];
             let job = TrailJob {
-                index_offset: segment.start,
-                records_offset: segment.records,
+                index_offset: segment.index_offset,
+                records_offset: segment.records_offset,
                 lane_count: pool.lanes.total,
                 row_word: self.row_word,
                 first_row: segment_index as u32 * self.rows,
@@ -59,10 +60,10 @@ impl Trail {
                 ring: segment_index as u32 * ring_words(self.rows),
                 ring_mask: self.rows.next_power_of_two() - 1,
                 position,
-                world_from_emitter: table.add_data(&affine_rows(emitter.world_from_emitter(&intent.travel[1]))),
+                world_from_emitter: table.add_data(&affine_rows(emitter.world_from_emitter(&intent.poses[1]))),
             };
             // A reset needs one thread for each row.
-            (job, segment.groups().max(job.resets * self.rows.div_ceil(BLOCK)))
+            (job, segment.workgroup_count().max(job.resets * self.rows.div_ceil(BLOCK_SIZE)))
         });
         let jobs: Vec<_> = jobs.collect();
         let jobs = table.add_jobs(0, jobs);
@@ -75,7 +76,7 @@ impl Trail {
 
 #[test]
 fn layout_matches_the_shader() {
-    crate::engine::gpu::twin::assert_twins!(TrailJob, "engine/sim/trails.wgsl", "TrailJob",
+    crate::engine::gpu::layout_test::assert_same_layout!(TrailJob, "engine/sim/trails.wgsl", "TrailJob",
         index_offset records_offset lane_count row_word first_row rows points keeps_newest resets ring ring_mask position
         world_from_emitter);
 }

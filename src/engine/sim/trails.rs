@@ -2,7 +2,7 @@
 //! describes their layout.
 
 use super::{kernels::Kernels, layout::CELL_BYTES};
-use crate::{cook::CookedEmitter, diagnostic::Outcome, source::Shape};
+use crate::effect::{cook::CookedEmitter, diagnostic::Result, source::Shape};
 
 /// The position history of one trail renderer for all players. Each drawn particle owns one row of it.
 pub struct Trail {
@@ -25,20 +25,20 @@ impl Trail {
         kernels: &Kernels,
         emitter: &CookedEmitter,
         players: usize,
-    ) -> Outcome<Vec<Option<Self>>> {
+    ) -> Result<Vec<Option<Self>>> {
         let gpu = &kernels.gpu;
-        let mut row_words = emitter.program.record.lanes * 4..;
+        let mut row_words = emitter.program.layout.lanes * 4..;
         let trails = emitter.source.renderers.iter().enumerate().map(|(index, renderer)| {
             let (Shape::Trail { history_length: points, .. }, true) = (&renderer.shape, renderer.enabled) else {
                 return Ok(None);
             };
-            let rows = renderer.drawn(emitter.source.capacity);
+            let rows = renderer.drawn_count(emitter.source.capacity);
             let bytes = players as u64 * u64::from(rows) * u64::from(points + 1) * CELL_BYTES;
             let describe = || format!("the trails of `{}`", emitter.source.id);
             gpu.check_fits(bytes, describe, "lower the trail's `capacity` or `historyLength`")
-                .map_err(|error| error.at(&renderer.place))?;
-            let history = gpu.attempt(|| gpu.storage("trail history", bytes))?;
-            let free_rows = gpu.storage("free trail rows", players as u64 * u64::from(ring_words(rows)) * 4);
+                .map_err(|error| error.at(&renderer.span))?;
+            let history = gpu.catch_errors(|| gpu.storage_buffer("trail history", bytes))?;
+            let free_rows = gpu.storage_buffer("free trail rows", players as u64 * u64::from(ring_words(rows)) * 4);
             let group = gpu.bind_buffers(&kernels.trails().layout, &[&history, &free_rows]);
             Ok(Some(Self {
                 history,

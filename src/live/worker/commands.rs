@@ -6,8 +6,10 @@ use glam::Vec2;
 
 use super::Worker;
 use crate::{
-    analysis::pick,
-    diagnostic::Outcome,
+    effect::{
+        diagnostic::Result,
+        source::{Action, Input, TimedInput},
+    },
     live::{
         camera::{CameraMove, orbit, pan, zoom},
         command::{Command, Event, OverwriteRefusal},
@@ -18,11 +20,11 @@ use crate::{
     },
     project::Overwrite,
     session::{Session, fit_color_range},
-    source::{Action, Input, TimedInput},
+    tools::analysis::pick_particle,
 };
 
 impl Worker {
-    pub(super) fn handle_command(&mut self, command: Command) -> Outcome<()> {
+    pub(super) fn handle_command(&mut self, command: Command) -> Result<()> {
         self.viewport.request_redraw();
         match command {
             Command::Open { path, root } => {
@@ -115,7 +117,7 @@ impl Worker {
                     self.transport.is_playing = false;
                 }
             }
-            Command::LoseDevice => self.with_session(|session| session.gpu().lose()),
+            Command::LoseDevice => self.with_session(|session| session.gpu().simulate_device_loss()),
         }
         Ok(())
     }
@@ -159,7 +161,7 @@ impl Worker {
         match self.saver.save(request.clone(), overwrite, source) {
             Some(FollowUp::Open(path)) => self.open(path, None),
             Some(FollowUp::ConfirmOverwrite(files)) => {
-                let retry = Box::new(Command::Save { request, overwrite: overwrite.and(&files) });
+                let retry = Box::new(Command::Save { request, overwrite: overwrite.extended_with(&files) });
                 self.publisher.emit(Event::OverwriteRefused(OverwriteRefusal { files, retry }));
             }
             None => {}
@@ -174,7 +176,7 @@ impl Worker {
         }
     }
 
-    fn move_camera(&mut self, camera_move: CameraMove) -> Outcome<()> {
+    fn move_camera(&mut self, camera_move: CameraMove) -> Result<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
         let camera = session.camera();
         let moved = match camera_move {
@@ -183,24 +185,24 @@ impl Worker {
             CameraMove::Zoom(factor) => zoom(&camera, factor),
             CameraMove::Frame => {
                 self.pacer.stop();
-                session.framed(-camera.forward())?
+                session.framing_camera(-camera.forward())?
             }
         };
         session.set_camera(moved.into());
         Ok(())
     }
 
-    fn pick_particle(&mut self, uv: Vec2) -> Outcome<()> {
+    fn pick_particle(&mut self, uv: Vec2) -> Result<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
         let camera =
             self.viewport.picture().filter(|_| session.timeline().progress().is_none()).map(|picture| picture.camera);
-        let picked = camera.map(|camera| pick(session, &camera, uv)).transpose()?.flatten();
+        let picked = camera.map(|camera| pick_particle(session, &camera, uv)).transpose()?.flatten();
         self.transport.is_playing &= picked.is_none();
         self.lab.follow_particle(picked);
         Ok(())
     }
 
-    fn set_debug_view(&mut self, mut settings: DebugSettings, fit_range: bool) -> Outcome<()> {
+    fn set_debug_view(&mut self, mut settings: DebugSettings, fit_range: bool) -> Result<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
         if fit_range {
             fit_color_range(&mut settings.coloring, &session.particles()?);

@@ -1,10 +1,10 @@
 //! Seeks to the first NaN or infinity in the simulation, and identifies the particle that has it.
 
 use crate::{
-    analysis::{Fault, Pick, first_fault},
-    diagnostic::Outcome,
-    runtime::Counters,
+    effect::diagnostic::Result,
+    engine::runtime::Counters,
     session::Session,
+    tools::analysis::{NonFiniteValue, PickedParticle, first_non_finite},
 };
 
 /// The tick and the emitter that produced a NaN or an infinity. Earlier ticks sort first.
@@ -29,11 +29,11 @@ pub fn earliest_fault(counters: &[Vec<Counters>]) -> Option<FaultLocation> {
 pub struct FaultTracker {
     /// True while the seek in progress leads to a fault, which is to be identified on arrival.
     is_seeking: bool,
-    fault: Option<Fault>,
+    fault: Option<NonFiniteValue>,
 }
 
 impl FaultTracker {
-    pub fn fault(&self) -> Option<&Fault> {
+    pub fn fault(&self) -> Option<&NonFiniteValue> {
         self.fault.as_ref()
     }
 
@@ -47,7 +47,7 @@ impl FaultTracker {
 
     /// Identifies the fault once its seek has arrived, and forgets it once the playhead has left it.
     /// Returns the faulty particle when it has just been identified. `session` must be at its playhead.
-    pub fn update(&mut self, session: &mut Session) -> Outcome<Option<Pick>> {
+    pub fn update(&mut self, session: &mut Session) -> Result<Option<PickedParticle>> {
         let (location, tick) = (earliest_fault(session.counters()), session.timeline().playhead());
         self.fault.take_if(|fault| fault.tick != tick || location.is_none());
         let has_arrived = std::mem::take(&mut self.is_seeking);
@@ -56,7 +56,7 @@ impl FaultTracker {
             .timeline_mut()
             .run_mut()
             .particles_of(player, emitter)?
-            .and_then(|particles| first_fault(&particles, tick));
-        Ok(self.fault.as_ref().and_then(|fault| fault.particle).map(|id| Pick { player, emitter, id, tick }))
+            .and_then(|particles| first_non_finite(&particles, tick));
+        Ok(self.fault.as_ref().and_then(|fault| fault.particle).map(|id| PickedParticle { player, emitter, id, tick }))
     }
 }

@@ -2,13 +2,13 @@
 
 use super::{Worker, faults::earliest_fault, recovery::needs_rebuild};
 use crate::{
-    diagnostic::{Outcome, catch_panic},
+    effect::diagnostic::{Result, catch_panic},
     live::comparison::Comparison,
     session::Session,
 };
 
 impl Worker {
-    pub(super) fn frame(&mut self) -> Outcome<()> {
+    pub(super) fn frame(&mut self) -> Result<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
         self.reloader.start_pending(session);
         if self.recovery.failure().is_some() || !self.advance()? {
@@ -25,7 +25,7 @@ impl Worker {
     }
 
     /// Continues a seek, or runs the ticks that are due. Returns true if everything is at the playhead.
-    fn advance(&mut self) -> Outcome<bool> {
+    fn advance(&mut self) -> Result<bool> {
         let is_running = self.is_running();
         let Some(session) = &mut self.session else { return Ok(false) };
         if session.timeline().progress().is_some() || needs_rebuild(session) {
@@ -48,7 +48,7 @@ impl Worker {
         self.comparison.as_mut().map_or(Ok(true), |comparison| comparison.catch_up(session))
     }
 
-    fn play_due_ticks(&mut self) -> Outcome<()> {
+    fn play_due_ticks(&mut self) -> Result<()> {
         let ticks = self.pacer.take_due_ticks();
         let Some(session) = self.session.as_mut().filter(|_| ticks > 0) else { return Ok(()) };
         let had_fault = earliest_fault(session.counters()).is_some();
@@ -64,7 +64,7 @@ impl Worker {
     }
 
     /// Does one bounded step of a seek, a reload or a device recovery. Returns true once the playhead is reached.
-    fn catch_up(&mut self) -> Outcome<bool> {
+    fn catch_up(&mut self) -> Result<bool> {
         let Some(session) = &mut self.session else { return Ok(true) };
         let was_reloading = session.timeline().is_reloading();
         let has_arrived = match session.recovering(Session::catch_up) {
@@ -94,14 +94,14 @@ impl Worker {
         }
     }
 
-    fn draw(&mut self) -> Outcome<()> {
+    fn draw(&mut self) -> Result<()> {
         let is_running = self.is_running();
         let Some(session) = &mut self.session else { return Ok(()) };
         self.viewport.draw(session, self.comparison.as_mut(), is_running)
     }
 
     /// Updates everything that reads the session once it is at its playhead and has been drawn.
-    fn update_analyses(&mut self) -> Outcome<()> {
+    fn update_analyses(&mut self) -> Result<()> {
         let is_running = self.is_running();
         let Some(session) = &mut self.session else { return Ok(()) };
         if let Some(faulty_particle) = self.faults.update(session)? {

@@ -2,9 +2,9 @@
 
 use super::{Worker, pacing::FramePacer};
 use crate::{
-    diagnostic::{Outcome, catch_panic},
+    effect::diagnostic::{Result, catch_panic},
     live::{command::Event, loader::LoadResult, thumbnails::ThumbnailCache},
-    session::{Prepared, Session},
+    session::{PreparedScene, Session},
 };
 
 impl Worker {
@@ -19,7 +19,9 @@ impl Worker {
         self.reloader.reply_when_shown(load.on_shown);
         // At another tick rate every recorded tick would mean another time, so the scene starts again.
         let changes_rate = match (&load.prepared, &self.session) {
-            (Some(Ok(prepared)), Some(session)) => prepared.show().scene.hz != session.show().scene.hz,
+            (Some(Ok(prepared)), Some(session)) => {
+                prepared.compiled_scene().scene.hz != session.compiled_scene().scene.hz
+            }
             _ => false,
         };
         if load.is_new_entry || changes_rate {
@@ -41,15 +43,15 @@ impl Worker {
     }
 
     /// Replaces the session. A repro opens paused at the tick that it captured, and anything else plays.
-    fn start_session(&mut self, prepared: Prepared) -> Outcome<()> {
-        let repro_tick = prepared.show().repro.as_ref().map(|repro| repro.manifest.tick);
+    fn start_session(&mut self, prepared: PreparedScene) -> Result<()> {
+        let repro_tick = prepared.compiled_scene().repro.as_ref().map(|repro| repro.manifest.tick);
         let mut session = Session::open(self.recovery.engine()?, prepared, None)?;
         session.timeline_mut().make_interactive();
         if let Some(old) = self.session.take() {
-            if repro_tick.is_none() && old.show().repro.is_none() {
+            if repro_tick.is_none() && old.compiled_scene().repro.is_none() {
                 session.view_mut().choose_stage(old.view().stage_choice());
             }
-            session.inherit(old);
+            session.reuse_renderer_of(old);
         }
         if let Some(tick) = repro_tick {
             session.timeline_mut().request_seek(tick);

@@ -45,10 +45,10 @@ use super::{
     thumbnails::ThumbnailCache,
 };
 use crate::{
-    diagnostic::{Outcome, catch_panic},
-    gpu::Gpu,
-    runtime::TickRate,
-    session::{Engine, Session},
+    device::Device,
+    effect::diagnostic::{Result, catch_panic},
+    engine::runtime::TickRate,
+    session::{GpuContext, Session},
 };
 
 /// The user's playback switches.
@@ -78,8 +78,8 @@ pub struct Worker {
 
 impl Worker {
     /// `inbox` is the sending end of the worker's own messages, which the loader and background tasks use.
-    pub fn new(gpu: &Gpu, inbox: &Sender<Message>, outbox: Arc<Outbox>) -> Self {
-        let engine = Engine::new(gpu);
+    pub fn new(gpu: &Device, inbox: &Sender<Message>, outbox: Arc<Outbox>) -> Self {
+        let engine = GpuContext::new(gpu);
         let (loader_inbox, task_inbox) = (inbox.clone(), inbox.clone());
         let loader = Loader::start(engine.clone(), move |load| _ = loader_inbox.send(Message::Loaded(Box::new(load))));
         Self {
@@ -131,7 +131,7 @@ impl Worker {
     }
 
     /// Runs `work`, and turns an error or a panic in it into a recovery or a reported failure.
-    fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Outcome<()>) {
+    fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
         let Err(error) = catch_panic("playing the effect", || work(self)).flatten() else { return };
         match self.recovery.report(error, self.session.as_ref()) {
             FailureKind::Recoverable => self.viewport.request_redraw(),

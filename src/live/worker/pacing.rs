@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::runtime::{FrameClock, MAX_QUEUED_TICKS, TickRate};
+use crate::engine::runtime::{FrameClock, MAX_QUEUED_TICKS, TickRate};
 
 /// A frame runs no more ticks than fit in about this time, because the window shares the GPU's queue.
 const MAX_FRAME_SECONDS: f64 = 0.4;

@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use crate::{
-    diagnostic::Diagnostic,
+    effect::diagnostic::Diagnostic,
     live::{
         loader::{OpenedProject, ProjectListing},
         status::{Status, preset_name},

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    diagnostic::Diagnostic,
+    effect::diagnostic::Diagnostic,
     live::{
         command::Event,
         mailbox::Outbox,

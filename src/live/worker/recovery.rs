@@ -3,8 +3,8 @@
 //! The device's owner decides whether a lost device is replaced, and [`Session::recovering`] rebuilds on the new one.
 
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome, say},
-    session::{Engine, Session, recovered},
+    effect::diagnostic::{Code, Diagnostic, Result, print_to_stderr},
+    session::{GpuContext, Session, recovered},
 };
 
 /// What a failed command or frame means for playback.
@@ -26,7 +26,7 @@ struct LastRecovery {
 
 pub struct Recovery {
     /// The engine for the next session. A running session renews its own.
-    engine: Engine,
+    engine: GpuContext,
     /// The error that has stopped the simulation or the drawing.
     failure: Option<Diagnostic>,
     last_recovery: Option<LastRecovery>,
@@ -43,7 +43,7 @@ pub fn failed_from_device_loss(session: &Session) -> bool {
 }
 
 impl Recovery {
-    pub fn new(engine: Engine) -> Self {
+    pub fn new(engine: GpuContext) -> Self {
         Self { engine, failure: None, last_recovery: None }
     }
 
@@ -74,7 +74,7 @@ impl Recovery {
     }
 
     /// Returns an engine on a working device.
-    pub fn engine(&mut self) -> Outcome<&Engine> {
+    pub fn engine(&mut self) -> Result<&GpuContext> {
         self.engine = self.engine.current()?;
         Ok(&self.engine)
     }
@@ -92,7 +92,7 @@ impl Recovery {
                 Some(LastRecovery { count: session.timeline().recoveries(), tick: session.timeline().playhead() });
             // The old engine would keep the lost device alive until the next session is opened.
             self.engine = session.timeline().context().clone();
-            say(recovered(session.timeline().playhead()));
+            print_to_stderr(recovered(session.timeline().playhead()));
         }
         is_new
     }

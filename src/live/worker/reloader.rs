@@ -7,10 +7,10 @@ use std::{
 
 use super::recovery::{failed_from_device_loss, needs_rebuild};
 use crate::{
-    diagnostic::Diagnostic,
     edit::Edits,
+    effect::diagnostic::Diagnostic,
     live::loader::{LoadRequest, Loader},
-    session::{Prepared, Session},
+    session::{PreparedScene, Session},
 };
 
 /// A reload that has taken this long is abandoned if a newer revision is waiting.
@@ -18,7 +18,7 @@ const ABANDON_AFTER: Duration = Duration::from_millis(600);
 
 /// A revision whose pipelines are built, and which the session has not been given yet.
 struct PendingRevision {
-    prepared: Prepared,
+    prepared: PreparedScene,
     /// When the change that led to it was noticed.
     started: Instant,
 }
@@ -106,7 +106,7 @@ impl Reloader {
     }
 
     /// Queues a revision, replacing one that is still waiting.
-    pub fn queue(&mut self, prepared: Prepared, started: Instant) {
+    pub fn queue(&mut self, prepared: PreparedScene, started: Instant) {
         let revision = PendingRevision { prepared, started };
         match &mut self.state {
             ReloadState::Replaying { next, .. } => *next = Some(revision),

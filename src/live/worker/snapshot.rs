@@ -2,7 +2,7 @@
 
 use super::{Worker, publisher::PlaybackSnapshot};
 use crate::{
-    diagnostic::Code,
+    effect::diagnostic::Code,
     live::{
         command::{Command, Event, OverwriteRefusal},
         comparison::Comparison,
@@ -36,14 +36,14 @@ impl Worker {
         let is_stalling = self.is_running() && self.pacer.is_stalling();
         let mut problems = session.timeline().problems();
         problems.retain(|problem| is_stalling || problem.code != Code::IntentQueueOverflow);
-        problems.extend(session.show().remarks().cloned().chain(self.recovery.note()));
+        problems.extend(session.compiled_scene().warnings().cloned().chain(self.recovery.note()));
         let playback = Playback {
             runtime: session.runtime().clone(),
             counters: session.counters().to_vec(),
             picture: self.viewport.picture().cloned(),
             picture_scale: self.viewport.scale(self.is_running()),
             passes: self.viewport.pass_times().to_vec(),
-            stage: session.stage(),
+            stage: session.environment(),
             stage_choice: session.view().stage_choice(),
             below_floor: session.below_floor(),
             visibility: session.visibility(),

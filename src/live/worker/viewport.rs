@@ -6,11 +6,10 @@ use glam::UVec2;
 
 use super::resolution::DynamicResolution;
 use crate::{
-    diagnostic::Outcome,
-    gpu::PassTime,
+    device::PassTime,
+    effect::{diagnostic::Result, source::CameraChange},
     live::{comparison::Comparison, status::DebugSettings},
     session::{Picture, Session},
-    source::CameraChange,
 };
 
 #[derive(Default)]
@@ -65,14 +64,14 @@ impl Viewport {
 
     /// Gives the camera the viewport's aspect ratio. A repro keeps its recorded one until the user moves the camera.
     pub fn apply_aspect(&self, session: &mut Session) {
-        if let Some(size) = self.size.filter(|_| session.show().repro.is_none()) {
+        if let Some(size) = self.size.filter(|_| session.compiled_scene().repro.is_none()) {
             let aspect = Some(size.x as f32 / size.y.max(1) as f32);
             session.set_camera(CameraChange { aspect, ..CameraChange::default() });
         }
     }
 
     /// Draws the session and the pinned revision, if a redraw was requested and the viewport is visible.
-    pub fn draw(&mut self, session: &mut Session, pinned: Option<&mut Comparison>, is_playing: bool) -> Outcome<()> {
+    pub fn draw(&mut self, session: &mut Session, pinned: Option<&mut Comparison>, is_playing: bool) -> Result<()> {
         let Some(size) = self.size.filter(|_| self.needs_redraw) else { return Ok(()) };
         let started = Instant::now();
         let size = (size.as_vec2() * self.scale(is_playing)).round().as_uvec2();
@@ -81,7 +80,7 @@ impl Viewport {
             pinned.draw(size, *view, coloring)?;
         }
         #[cfg(test)]
-        crate::diagnostic::panic_if_asked("drawing", session.show().sources.values());
+        crate::effect::diagnostic::panic_if_asked("drawing", session.compiled_scene().sources.values());
         self.picture = Some(session.draw_as(size, *view, coloring)?);
         let earlier_times = session.timeline_mut().end_frame();
         // The window shares this queue, and waiting here keeps frames from piling up in front of its own.

@@ -7,13 +7,15 @@ use std::{
 
 use super::{scripts, stock};
 use crate::{
-    diagnostic::{Checked, Code, Diagnostic, Outcome, did_you_mean},
+    effect::{
+        diagnostic::{Checked, Code, Diagnostic, Result, did_you_mean},
+        source::{AssetKind, GuidMap, ImageImport, PROJECT_FILE, Pack, PackAsset, SpannedName, limits},
+    },
     project::{
         Folder,
         errors::effect_unavailable,
         paths::{PACK, file_name, parent, split_asset},
     },
-    source::{AssetKind, GuidMap, ImageImport, Named, PROJECT_FILE, Pack, PackAsset, limits},
 };
 
 /// Caches the last parse of each pack, so that a reload parses only the packs that have changed.
@@ -25,7 +27,7 @@ pub struct PackCache(Mutex<HashMap<String, PackFile>>);
 struct PackFile {
     path: String,
     bytes: Arc<[u8]>,
-    pack: Outcome<Arc<Pack>>,
+    pack: Result<Arc<Pack>>,
 }
 
 /// Locates an asset in the catalog.
@@ -69,7 +71,7 @@ pub(super) enum AssetSource<'a> {
     Packed(&'a PackAsset),
     Builtin(String),
     /// A file, by its path relative to the root, with the import settings of its sidecar if it has one.
-    File(Named, Option<ImageImport>),
+    File(SpannedName, Option<ImageImport>),
 }
 
 impl<'a> Catalog<'a> {
@@ -118,13 +120,13 @@ impl<'a> Catalog<'a> {
     }
 
     /// Records a pack as a dependency of the load, and returns its contents.
-    fn use_pack<'b>(&self, pack_file: &'b PackFile) -> Outcome<&'b Pack> {
+    fn use_pack<'b>(&self, pack_file: &'b PackFile) -> Result<&'b Pack> {
         self.folder.record_dependency(&pack_file.path, &pack_file.bytes);
         pack_file.pack.as_deref().map_err(Clone::clone)
     }
 
     /// Finds the effect that `PACK#NAME` refers to, or the pack's only effect if `entry` has no name.
-    pub fn effect(&self, entry: &str) -> Outcome<&PackAsset> {
+    pub fn effect(&self, entry: &str) -> Result<&PackAsset> {
         let (path, name) = split_asset(entry);
         let pack_file = self.packs.iter().find(|pack_file| pack_file.path == path);
         let pack_file = pack_file.ok_or_else(|| {
@@ -148,7 +150,7 @@ impl<'a> Catalog<'a> {
                 let found = effects
                     .iter()
                     .find(|asset| asset.label == name)
-                    .or_else(|| effects.iter().find(|asset| asset.is_called(name)));
+                    .or_else(|| effects.iter().find(|asset| asset.has_name(name)));
                 found.copied().ok_or_else(|| {
                     effect_unavailable(format!("`{pack_name}` has no effect `{name}`"), did_you_mean(name, labels))
                 })
@@ -162,7 +164,7 @@ impl<'a> Catalog<'a> {
     pub(super) fn find(
         &self,
         from: &str,
-        name: &Named,
+        name: &SpannedName,
         kind: AssetKind,
         warnings: &mut Vec<Diagnostic>,
     ) -> Checked<Option<AssetSource<'_>>> {
@@ -188,7 +190,7 @@ impl<'a> Catalog<'a> {
                 let message = format!("`{used}` and `{other}` have different assets with this GUID; the first is used");
                 let ambiguity =
                     Diagnostic::new(Code::GuidAmbiguous, message, "one asset for each GUID", "remove the copy");
-                warnings.push(ambiguity.warning().at(&name.place));
+                warnings.push(ambiguity.warning().at(&name.span));
             }
             self.folder.usage().record_entry(&pack_file.path, &asset.pointer);
             self.folder.usage().record_guid(&guid);
@@ -216,7 +218,7 @@ impl<'a> Catalog<'a> {
                 }
                 Some(target) => {
                     return Ok(Some(AssetSource::File(
-                        Named { name: self.folder.resolve_path(path, &target.name), ..target.clone() },
+                        SpannedName { name: self.folder.resolve_path(path, &target.name), ..target.clone() },
                         None,
                     )));
                 }
@@ -227,7 +229,7 @@ impl<'a> Catalog<'a> {
     }
 
     /// Looks a GUID up in the import sidecars of the project's images.
-    fn find_in_sidecars(&self, guid: &str, name: &Named) -> Outcome<Option<AssetSource<'_>>> {
+    fn find_in_sidecars(&self, guid: &str, name: &SpannedName) -> Result<Option<AssetSource<'_>>> {
         let sidecars = self.sidecars.get_or_init(|| {
             let guids =
                 |path| ImageImport::guids(&self.folder.decode(path, &self.folder.peek(path, limits::TEXT_BYTES)?)?);
@@ -252,7 +254,7 @@ impl<'a> Catalog<'a> {
             self.folder.usage().record_reference(path, file_name(default_image), default_image, false);
         }
         Ok(Some(AssetSource::File(
-            Named { name: source.unwrap_or(default_image.to_owned()), place: name.place.clone() },
+            SpannedName { name: source.unwrap_or(default_image.to_owned()), span: name.span.clone() },
             Some(import),
         )))
     }
@@ -261,7 +263,7 @@ impl<'a> Catalog<'a> {
     /// says what is used instead.
     pub(super) fn missing_asset_error(
         &self,
-        Named { name, place: span }: &Named,
+        SpannedName { name, span }: &SpannedName,
         kind: AssetKind,
         code: Code,
         fallback: &str,
@@ -278,7 +280,7 @@ impl<'a> Catalog<'a> {
             .flat_map(|sidecars| &sidecars.errors)
             .filter(|_| kind == AssetKind::Texture);
         let broken = sidecar_errors.chain(self.broken_packs().map(|pack| pack.error)).next().map(|error| {
-            let location = error.place.as_ref().map(|span| format!("{span}: ")).unwrap_or_default();
+            let location = error.span.as_ref().map(|span| format!("{span}: ")).unwrap_or_default();
             format!("it may be in a file that cannot be read ({location}{}; {})", error.message, error.hint)
         });
         let other_kind = other_kind.map(|other_kind| format!("that is the GUID of a {other_kind}"));

@@ -7,14 +7,16 @@ use uuid::Uuid;
 
 use super::pack_builder::PackBuilder;
 use crate::{
-    cook::{CookedEffect, CookedEmitter, DEFAULT_MODULE, Field, Inlined, inlined, not_portable},
-    diagnostic::{Checked, Diagnostic, push_once},
+    effect::{
+        cook::{CookedEffect, CookedEmitter, DEFAULT_MODULE, Field, Inlined, inlined, portability_problems},
+        diagnostic::{Checked, Diagnostic, push_once},
+        source::{GuidMap, PROJECT_FILE, Space, is_guid, printer::pretty_print},
+    },
     project::{
-        Files, Folder, Output, Overwrite, Project, Replace, Show, free_name,
-        paths::{MODULE, PACK, has_suffix, plain_name, stem},
+        CompiledScene, Files, Folder, Output, Overwrite, Project, Replace, free_name,
+        paths::{MODULE, PACK, has_suffix, safe_file_name, stem},
         unwritable,
     },
-    source::{GuidMap, PROJECT_FILE, Space, is_guid, printer::printed},
 };
 
 /// The first line of every exported module.
@@ -38,7 +40,7 @@ fn shared_custom(effect: &CookedEffect) -> Option<Vec<Field>> {
 /// Exports an emitter's module and assets, and returns its JSON for the pack. `custom` lists the fields that the
 /// module's `VfxCustom` struct must have.
 fn emitter_json(builder: &mut PackBuilder, effect: &CookedEffect, emitter: &CookedEmitter, custom: &[Field]) -> Value {
-    let CookedEmitter { source, program, looks: renderers, grids } = emitter;
+    let CookedEmitter { source, program, renderers, grids } = emitter;
     let mut authored = source.authored.clone();
     if source.module.name != DEFAULT_MODULE || !(custom.is_empty() && effect.parameters.is_empty()) {
         let Inlined { text, stand_ins } = inlined(program, &effect.parameters, custom);
@@ -50,7 +52,7 @@ fn emitter_json(builder: &mut PackBuilder, effect: &CookedEffect, emitter: &Cook
                 let file = format!("{name}{MODULE}").to_lowercase();
                 builder.files.keys().any(|taken| taken.to_lowercase() == file)
             };
-            free_name(&format!("{}.{}", builder.stem, plain_name(&source.id)), is_taken) + MODULE
+            free_name(&format!("{}.{}", builder.stem, safe_file_name(&source.id)), is_taken) + MODULE
         });
         authored["program"]["module"] = name.clone().into();
         builder.files.insert(name, bytes);
@@ -59,7 +61,7 @@ fn emitter_json(builder: &mut PackBuilder, effect: &CookedEffect, emitter: &Cook
                 authored["space"] = "local".into();
             }
             builder.warn_not_portable(
-                &program.place,
+                &program.span,
                 format!("`{path}` cannot travel. {meaning}"),
                 "judge the effect in ForgeaX",
             );
@@ -74,7 +76,7 @@ fn emitter_json(builder: &mut PackBuilder, effect: &CookedEffect, emitter: &Cook
             "ForgeaX has one default for `{}`, so `{}` now starts with that of an earlier emitter",
             parameter.name, source.id
         );
-        builder.warn_not_portable(&parameter.place, message, "rename one of the two parameters");
+        builder.warn_not_portable(&parameter.span, message, "rename one of the two parameters");
     }
     for (index, (renderer, cooked)) in source.renderers.iter().zip(renderers).enumerate() {
         builder.convert_renderer(&mut authored["renderers"][index], renderer, cooked);
@@ -102,13 +104,13 @@ fn project_file(folder: &Folder, guids: Map<String, Value>) -> Checked<(Arc<[u8]
     guids.into_iter().for_each(|(guid, target)| after["guids"][guid] = target);
     let bytes =
         stored.clone().filter(|_| after == before).unwrap_or_else(|| format!("{after:#}\n").into_bytes().into());
-    Ok((bytes, stored.filter(|_| only_adds).map_or(Replace::IfOurs, Replace::IfContentEquals)))
+    Ok((bytes, stored.filter(|_| only_adds).map_or(Replace::IfUnchangedExport, Replace::IfContentEquals)))
 }
 
 /// Exports one of a scene's effects as a pack, and returns warnings about everything that ForgeaX cannot reproduce.
 /// Nothing is written unless the exported pack cooks.
 pub fn export_pack(
-    compiled: &Show,
+    compiled: &CompiledScene,
     effect: &CookedEffect,
     path: &Path,
     overwrite: &Overwrite,
@@ -123,7 +125,7 @@ pub fn export_pack(
     }
     let package = Uuid::new_v5(&Uuid::NAMESPACE_URL, format!("emberscope:{name}:{}", effect.name).as_bytes());
     let mut builder = PackBuilder {
-        stem: plain_name(&stem(&name)),
+        stem: safe_file_name(&stem(&name)),
         package,
         assets: Map::new(),
         files: Files::new(),
@@ -140,13 +142,13 @@ pub fn export_pack(
     builder.assets.shift_insert(0, key, json!({ "kind": "particle-effect", "name": effect.name, "payload": { "schemaVersion": 3, "emitters": emitters } }));
     let pack = json!({ "schemaVersion": "3.0.0", "packageId": package.to_string(), "assets": builder.assets });
     let mut files = builder.files;
-    let mut project_rule = Replace::IfOurs;
+    let mut project_rule = Replace::IfUnchangedExport;
     if !builder.fields.is_empty() {
         let (bytes, replace) = project_file(&Folder::on_disk(folder), builder.fields)?;
         files.insert(PROJECT_FILE.to_owned(), bytes);
         project_rule = replace;
     }
-    files.insert(name.to_string(), printed(&pack).into_bytes().into());
+    files.insert(name.to_string(), pretty_print(&pack).into_bytes().into());
 
     // Verify that the pack cooks. The original sources are included, so that the GUIDs which the effect already
     // used still resolve.
@@ -157,12 +159,12 @@ pub fn export_pack(
     let mut output = Output::new(folder, compiled, overwrite);
     // The pack is written last, so that it never refers to a file that does not exist yet.
     for (file, bytes) in files.iter().filter(|(file, _)| **file != name).chain(files.get_key_value(&*name)) {
-        let replace = if file == PROJECT_FILE { project_rule.clone() } else { Replace::IfOurs };
+        let replace = if file == PROJECT_FILE { project_rule.clone() } else { Replace::IfUnchangedExport };
         output.add_bytes(file, replace, bytes)?;
     }
     output.commit()?;
     let mut warnings = builder.warnings;
-    for diagnostic in not_portable(&exported) {
+    for diagnostic in portability_problems(&exported) {
         push_once(&mut warnings, diagnostic.warning());
     }
     Ok(warnings)

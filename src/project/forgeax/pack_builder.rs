@@ -8,13 +8,15 @@ use uuid::Uuid;
 
 use super::stock;
 use crate::{
-    cook::{Look, fingerprint},
-    diagnostic::{Code, Diagnostic, Place, push_once},
-    project::{Files, free_name, paths::stem},
-    source::{
-        Blend, Camera, Grid, ImageImport, Named, Renderer, RendererKind, Shape, Sheet, Texture, WidthUnits, guid_in,
-        is_guid, srgb_from_linear, writer::number,
+    effect::{
+        cook::{CookedRenderer, fingerprint},
+        diagnostic::{Code, Diagnostic, Span, push_once},
+        source::{
+            Blend, Camera, ImageImport, Renderer, RendererKind, Shape, SpannedName, Texture, TextureSheet, VectorGrid,
+            WidthUnits, derive_guid, is_guid, srgb_from_linear, writer::number,
+        },
     },
+    project::{Files, free_name, paths::stem},
 };
 
 /// Collects the assets, side files and warnings of a pack during an export.
@@ -43,7 +45,7 @@ fn short_hash(content: &[u8]) -> String {
 
 impl PackBuilder {
     /// Records a warning that a feature cannot be exported faithfully.
-    pub fn warn_not_portable(&mut self, span: &Place, message: String, hint: &str) {
+    pub fn warn_not_portable(&mut self, span: &Span, message: String, hint: &str) {
         let warning = Diagnostic::new(Code::NotPortable, message, "what ForgeaX can do", hint).warning().at(span);
         push_once(&mut self.warnings, warning);
     }
@@ -54,7 +56,7 @@ impl PackBuilder {
         let key =
             free_name(&format!("{kind}/{name}"), |key| self.assets.get(key).is_some_and(|existing| *existing != entry));
         self.assets.insert(key.clone(), entry);
-        guid_in(&self.package, &key)
+        derive_guid(&self.package, &key)
     }
 
     /// Exports a texture as a straight-alpha sRGB PNG with an import sidecar, and returns its GUID.
@@ -71,7 +73,7 @@ impl PackBuilder {
             .expect("a texture has all its texels");
         image.write_to(&mut png, image::ImageFormat::Png).expect("memory can be written");
         let name = format!("{}-{}.png", self.stem, short_hash(png.get_ref()));
-        let guid = guid_in(&self.package, &name);
+        let guid = derive_guid(&self.package, &name);
         let settings = json!({ "colorSpace": "srgb", "mipmap": true, "addressMode": if repeats { "repeat" } else { "clamp-to-edge" }, "filterMode": "linear" });
         let sidecar = json!({ "kind": "external-asset-package", "importer": "image", "source": name, "importSettings": settings, "subAssets": [{ "guid": guid, "kind": "texture" }] });
         self.files.insert(format!("{name}{}", ImageImport::SUFFIX), format!("{sidecar:#}\n").into_bytes().into());
@@ -80,20 +82,21 @@ impl PackBuilder {
     }
 
     /// Exports a renderer's material, warns about the settings that ForgeaX lacks, and returns its GUID.
-    fn add_material(&mut self, renderer: &Renderer, cooked: &Look) -> String {
+    fn add_material(&mut self, renderer: &Renderer, cooked: &CookedRenderer) -> String {
         let material = &cooked.material;
         let kind = renderer.kind();
         let name = renderer
             .material
             .as_ref()
-            .map_or("soft".into(), |Named { name, .. }| stem(name.rsplit([':', '\\']).next().unwrap_or(name)));
+            .map_or("soft".into(), |SpannedName { name, .. }| stem(name.rsplit([':', '\\']).next().unwrap_or(name)));
         let unsupported_on_this_kind = [
             ("falloff: false", !material.falloff && kind != RendererKind::Mesh),
             ("texture", material.texture.is_some() && kind.is_strip()),
             ("tint", material.tint != Vec4::ONE && kind.is_strip()),
             (
                 "blend",
-                cooked.blend != Blend::Alpha && kind.is_strip() || kind == RendererKind::Mesh && cooked.cuts_out(),
+                cooked.blend != Blend::Alpha && kind.is_strip()
+                    || kind == RendererKind::Mesh && cooked.uses_alpha_test(),
             ),
         ];
         let unsupported_on_this_kind =
@@ -106,7 +109,7 @@ impl PackBuilder {
                 unsupported.join(", ")
             );
             self.warn_not_portable(
-                &renderer.place,
+                &renderer.span,
                 message,
                 &format!("give the material a `particle-{kind}` shader there"),
             );
@@ -147,9 +150,9 @@ impl PackBuilder {
     }
 
     /// Rewrites a renderer's JSON so that it refers to its assets by GUID and stays within ForgeaX's limits.
-    pub fn convert_renderer(&mut self, authored: &mut Value, renderer: &Renderer, cooked: &Look) {
+    pub fn convert_renderer(&mut self, authored: &mut Value, renderer: &Renderer, cooked: &CookedRenderer) {
         let mesh = if let Shape::Mesh { mesh, .. } = &renderer.shape { Some(mesh) } else { None };
-        for Named { name, place: span } in
+        for SpannedName { name, span } in
             renderer.material.iter().chain(mesh).filter(|reference| {
                 is_guid(&reference.name) && stock::builtin_of(&reference.name.to_lowercase()).is_none()
             })
@@ -163,7 +166,7 @@ impl PackBuilder {
         if !renderer.material.as_ref().is_some_and(|reference| is_guid(&reference.name)) {
             authored["material"] = self.add_material(renderer, cooked).into();
         }
-        if let (Shape::Mesh { mesh: Named { name, .. }, submesh, .. }, Some(mesh)) =
+        if let (Shape::Mesh { mesh: SpannedName { name, .. }, submesh, .. }, Some(mesh)) =
             (&renderer.shape, &cooked.authored_mesh)
             && !is_guid(name)
         {
@@ -175,14 +178,14 @@ impl PackBuilder {
                 .into();
             if mesh.vertices.iter().any(|vertex| vertex.color != [1.0; 4]) {
                 self.warn_not_portable(
-                    &renderer.place,
+                    &renderer.span,
                     format!("a pack has no place for the vertex colours of `{name}`"),
                     "paint them into a texture",
                 );
             }
         }
         // ForgeaX reads a texture sheet only from the renderer, so a material's sheet is moved there.
-        if let Some(Sheet { columns, rows, frame_count, frame_rate }) = cooked.sheet(renderer)
+        if let Some(TextureSheet { columns, rows, frame_count, frame_rate }) = cooked.sheet(renderer)
             && authored.get("textureSheet").is_none()
         {
             authored["textureSheet"] =
@@ -194,11 +197,11 @@ impl PackBuilder {
         {
             let camera = Camera::default();
             authored["width"] =
-                number(renderer.width / (camera.position.distance(camera.target) * camera.half_height()));
+                number(renderer.width / (camera.position.distance(camera.target) * camera.tan_half_fov()));
             let message =
                 "a strip's width is in NDC in ForgeaX, so `width` is now as it looked from 6 units away".to_owned();
             self.warn_not_portable(
-                &renderer.place,
+                &renderer.span,
                 message,
                 "adjust it for your camera, and any field that feeds `width`",
             );
@@ -206,7 +209,7 @@ impl PackBuilder {
         if renderer.capacity.is_some_and(|capacity| capacity > 65_536) {
             authored["capacity"] = 65_536.into();
             self.warn_not_portable(
-                &renderer.place,
+                &renderer.span,
                 "a renderer's `capacity` was lowered to ForgeaX's 65,536".to_owned(),
                 "spawn fewer particles",
             );
@@ -215,14 +218,14 @@ impl PackBuilder {
 
     /// Exports a vector field as an `.fga` file, with which the pack still plays in Emberscope, and returns its
     /// GUID.
-    pub fn add_vector_field(&mut self, name: &Named, grid: &Grid) -> String {
+    pub fn add_vector_field(&mut self, name: &SpannedName, grid: &VectorGrid) -> String {
         let mut text = format!("{},{},{},\n-1,-1,-1,\n1,1,1,\n", grid.size.x, grid.size.y, grid.size.z);
         grid.vectors.iter().for_each(|vector| _ = writeln!(text, "{},{},{},", vector.x, vector.y, vector.z));
         let file = format!("{}-{}.fga", self.stem, short_hash(text.as_bytes()));
-        let guid = guid_in(&self.package, &file);
+        let guid = derive_guid(&self.package, &file);
         let hint = format!("make a texture with the GUID {guid} in a .pack.ts, from the numbers in `{file}`");
         self.warn_not_portable(
-            &name.place,
+            &name.span,
             format!("ForgeaX takes the vector field `{}` only from a build script", name.name),
             &hint,
         );

@@ -4,10 +4,15 @@ use std::sync::Arc;
 
 use super::catalog::AssetSource;
 use crate::{
-    cook::{BoundTexture, FoundMaterial, fingerprint},
-    diagnostic::{Checked, Code, Diagnostic, push_once},
+    effect::{
+        cook::{BoundTexture, ResolvedMaterial, fingerprint},
+        diagnostic::{Checked, Code, Diagnostic, push_once},
+        source::{
+            AssetKind, Material, MaterialValue, Mesh, PackMaterial, RendererKind, Sampler, SpannedName, Texture,
+            VectorGrid,
+        },
+    },
     project::assets::Assets,
-    source::{AssetKind, Grid, Material, MaterialValue, Mesh, Named, PackMaterial, RendererKind, Sampler, Texture},
 };
 
 impl Assets<'_, '_> {
@@ -15,17 +20,21 @@ impl Assets<'_, '_> {
     /// added.
     pub(in crate::project) fn material_by_guid(
         &self,
-        name: &Named,
+        name: &SpannedName,
         kind: RendererKind,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Checked<FoundMaterial> {
+    ) -> Checked<ResolvedMaterial> {
         let material = match self.catalog().find(self.path, name, AssetKind::Material, warnings)? {
             Some(AssetSource::Packed(asset)) => PackMaterial::from_pack(asset)?,
             Some(AssetSource::File(file, _)) => {
                 return self.read_material(&self.require_file("", &file, Code::MaterialInvalid, "a material file")?);
             }
             Some(AssetSource::Builtin(builtin)) => {
-                return Ok(Material { falloff: builtin != "builtin:flat", ..PackMaterial::default().look(kind) }.into());
+                return Ok(Material {
+                    falloff: builtin != "builtin:flat",
+                    ..PackMaterial::default().to_material(kind)
+                }
+                .into());
             }
             None => {
                 warnings.push(
@@ -56,16 +65,16 @@ impl Assets<'_, '_> {
             .map(|name| textures(Some(name)))
             .transpose()?
             .and_then(|mut found| found.pop());
-        let shader_textures = material.own_pass(kind).map(|_| textures(None)).transpose()?;
-        let converted = material.look(kind);
-        Ok(FoundMaterial {
+        let shader_textures = material.custom_pass(kind).map(|_| textures(None)).transpose()?;
+        let converted = material.to_material(kind);
+        Ok(ResolvedMaterial {
             material: Material {
                 sampler: color_texture.as_ref().map_or(converted.sampler, |bound| bound.sampler),
                 ..converted
             },
             texture: color_texture.map(|bound| bound.texture),
             hook: None,
-            with_shader: shader_textures.map(|textures| (material, textures)),
+            custom_shader: shader_textures.map(|textures| (material, textures)),
         })
     }
 
@@ -74,13 +83,13 @@ impl Assets<'_, '_> {
     fn bound_texture(
         &self,
         name: &str,
-        guid: &Named,
-        sampler: Option<&Named>,
+        guid: &SpannedName,
+        sampler: Option<&SpannedName>,
         is_raw: bool,
         warnings: &mut Vec<Diagnostic>,
     ) -> Checked<BoundTexture> {
         let catalog = self.catalog();
-        let mut resolved_sampler = Sampler::smooth(wgpu::AddressMode::Repeat);
+        let mut resolved_sampler = Sampler::trilinear(wgpu::AddressMode::Repeat);
         let texture = match catalog.find(self.path, guid, AssetKind::Texture, warnings) {
             Ok(Some(AssetSource::File(file, import))) => {
                 resolved_sampler = import.as_ref().map_or(resolved_sampler, |import| import.sampler);
@@ -105,22 +114,22 @@ impl Assets<'_, '_> {
         Ok(BoundTexture { name: name.to_owned(), texture, sampler: resolved_sampler })
     }
 
-    pub(in crate::project) fn mesh_by_guid(&self, name: &Named) -> Checked<Arc<Mesh>> {
+    pub(in crate::project) fn mesh_by_guid(&self, name: &SpannedName) -> Checked<Arc<Mesh>> {
         let mesh = match self.catalog().find(self.path, name, AssetKind::Mesh, &mut Vec::new())? {
             Some(AssetSource::Packed(asset)) => {
                 let text = asset.payload.as_ref().map_or("", |span| span.text());
-                self.load.caches.assets.meshes.get_or_make(fingerprint([text]), || Mesh::from_pack(asset))
+                self.load.caches.assets.meshes.get_or_create(fingerprint([text]), || Mesh::from_pack(asset))
             }
-            Some(AssetSource::Builtin(builtin)) => self.load_mesh("", &Named { name: builtin, ..name.clone() }),
+            Some(AssetSource::Builtin(builtin)) => self.load_mesh("", &SpannedName { name: builtin, ..name.clone() }),
             Some(AssetSource::File(file, _)) => self.load_mesh("", &file),
             None => Err(self.catalog().missing_asset_error(name, AssetKind::Mesh, Code::MeshMissing, "")),
         };
         Ok(mesh?)
     }
 
-    pub(in crate::project) fn grid_by_guid(&self, name: &Named) -> Checked<Arc<Grid>> {
+    pub(in crate::project) fn grid_by_guid(&self, name: &SpannedName) -> Checked<Arc<VectorGrid>> {
         let grid = match self.catalog().find(self.path, name, AssetKind::VectorField, &mut Vec::new())? {
-            Some(AssetSource::Builtin(builtin)) => self.load_grid("", &Named { name: builtin, ..name.clone() }),
+            Some(AssetSource::Builtin(builtin)) => self.load_grid("", &SpannedName { name: builtin, ..name.clone() }),
             Some(AssetSource::File(file, _)) => self.load_grid("", &file),
             _ => Err(self.catalog().missing_asset_error(name, AssetKind::VectorField, Code::FieldAssetMissing, "")),
         };

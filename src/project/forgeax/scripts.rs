@@ -4,9 +4,11 @@
 use uuid::Uuid;
 
 use crate::{
-    diagnostic::{Code, Diagnostic},
+    effect::{
+        diagnostic::{Code, Diagnostic},
+        source::{derive_guid, limits},
+    },
     project::Folder,
-    source::{guid_in, limits},
 };
 
 pub const SCRIPT: &str = ".pack.ts";
@@ -36,7 +38,8 @@ pub(super) fn describe_generating_script(folder: &Folder, guid: &str) -> Option<
         let literals: Vec<_> =
             text.split(['"', '\'', '`']).filter(|literal| literal.len() < 200 && !literal.contains('\n')).collect();
         let packages = literals.iter().filter_map(|literal| Uuid::try_parse(literal).ok()).take(8);
-        let key = packages.flat_map(|package| literals.iter().filter(move |key| guid_in(&package, key) == guid)).next();
+        let key =
+            packages.flat_map(|package| literals.iter().filter(move |key| derive_guid(&package, key) == guid)).next();
         Some(format!("it is `{}` of the build script `{}`, which Emberscope does not run", key?, folder.display(path)))
     })
 }

@@ -2,7 +2,7 @@
 
 use uuid::{Uuid, uuid};
 
-use crate::source::{Grid, guid_in};
+use crate::effect::source::{VectorGrid, derive_guid};
 
 /// The GUID of each ForgeaX primitive mesh, and the name of the equivalent built-in.
 const MESHES: [(&str, &str); 6] = [
@@ -19,9 +19,9 @@ const FIELD_EXAMPLES: Uuid = uuid!("01a11250-0021-7000-8000-000000000001");
 /// Iterates over each stock asset's GUID and the name of the equivalent built-in.
 fn all() -> impl Iterator<Item = (String, String)> {
     let fields =
-        Grid::BUILTIN.into_iter().flat_map(|name| [8, 16, 32].map(|resolution| format!("{name}/{resolution}")));
-    let fields = fields.map(|name| (guid_in(&FIELD_EXAMPLES, &name.replace("builtin:", "field/")), name));
-    let material = (guid_in(&FIELD_EXAMPLES, "material/particle"), "builtin:soft".to_owned());
+        VectorGrid::BUILTIN.into_iter().flat_map(|name| [8, 16, 32].map(|resolution| format!("{name}/{resolution}")));
+    let fields = fields.map(|name| (derive_guid(&FIELD_EXAMPLES, &name.replace("builtin:", "field/")), name));
+    let material = (derive_guid(&FIELD_EXAMPLES, "material/particle"), "builtin:soft".to_owned());
     MESHES.into_iter().map(|(guid, name)| (guid.to_owned(), name.to_owned())).chain([material]).chain(fields)
 }
 

@@ -6,9 +6,11 @@ use serde_json::{Value, json};
 
 use super::{last_component, path_map::PathMap, without_folders};
 use crate::{
-    diagnostic::{SourceFile, spliced},
+    effect::{
+        diagnostic::{SourceFile, replace_ranges},
+        source::{self, GuidMap, ImageImport, PROJECT_FILE, Pack, PackAsset, printer::pretty_print},
+    },
     project::paths::{MATERIAL, PACK, file_name, has_suffix, split_asset},
-    source::{self, GuidMap, ImageImport, PROJECT_FILE, Pack, PackAsset, printer::printed},
 };
 
 /// The values of these keys are never paths, even if a file happens to have the same name.
@@ -33,7 +35,7 @@ pub fn sanitize(path_map: &PathMap<'_>, path: &str, bytes: &[u8]) -> Option<Vec<
     } else {
         return rewrite_paths(path_map, path, &file.text).map(String::into_bytes);
     };
-    let text = printed(&pruned);
+    let text = pretty_print(&pruned);
     Some(rewrite_paths(path_map, path, &text).unwrap_or(text).into_bytes())
 }
 
@@ -66,7 +68,7 @@ fn rewrite_paths(path_map: &PathMap<'_>, path: &str, text: &str) -> Option<Strin
             _ => {}
         }
     }
-    (!changes.is_empty()).then(|| spliced(text, changes))
+    (!changes.is_empty()).then(|| replace_ranges(text, changes))
 }
 
 /// Calls `change` on every string in `value`, together with the nearest object key above that string.
@@ -134,7 +136,7 @@ fn pruned_asset(path_map: &PathMap<'_>, asset: &PackAsset, authored: &Value) -> 
     for key in ["name", "sourceKey"] {
         if let Some(Value::String(name)) = entry.get_mut(key) {
             let names_effect =
-                path_map.compiled.paths.iter().any(|effect_path| split_asset(effect_path).1 == Some(name));
+                path_map.compiled.effect_paths.iter().any(|effect_path| split_asset(effect_path).1 == Some(name));
             *name = if names_effect { without_folders(name) } else { last_component(name).to_owned() };
         }
     }

@@ -5,7 +5,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde_json::Value;
 
 use super::{images::without_metadata, json::for_each_string, last_component, path_map::PathMap, without_folders};
-use crate::diagnostic::SourceFile;
+use crate::effect::diagnostic::SourceFile;
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 

@@ -14,32 +14,32 @@ use std::sync::Arc;
 
 pub use self::{
     json::for_each_string,
-    program::{cooked_file, cooked_show},
+    program::{program_from_loaded, program_from_scene},
     text::{last_component, without_folders},
 };
 
 use self::path_map::PathMap;
 use super::{
-    Files, Folder, Project, Show,
+    CompiledScene, Files, Folder, Project,
     cooked_file::{SUFFIX as PROGRAM_SUFFIX, open as open_program},
     paths::{IMAGES, has_suffix, split_asset},
 };
-use crate::{
-    diagnostic::{Checked, Diagnostic, Outcome},
+use crate::effect::{
+    diagnostic::{Checked, Diagnostic, Result},
     source::RandomStream,
 };
 
 /// The sanitized source files of a compiled scene, all under one root.
-pub struct Packed {
+pub struct PackedSources {
     pub files: Files,
     /// The path of the entry among the packed files.
     pub entry: String,
     /// The path of each of the scene's effects among the packed files.
-    pub paths: Vec<String>,
+    pub effect_paths: Vec<String>,
 }
 
-impl Packed {
-    pub fn new(compiled: &Show) -> Outcome<Self> {
+impl PackedSources {
+    pub fn new(compiled: &CompiledScene) -> Result<Self> {
         let path_map = PathMap::new(compiled);
         let mut files = Files::new();
         for (path, bytes) in &compiled.sources {
@@ -60,25 +60,29 @@ impl Packed {
             };
             files.insert(path_map.new_path(path), sanitized.map_or_else(|| Arc::clone(bytes), Into::into));
         }
-        let paths = compiled.paths.iter().map(|path| path_map.new_path(path)).collect();
-        Ok(Self { files, entry: path_map.new_path(&compiled.entry), paths })
+        let paths = compiled.effect_paths.iter().map(|path| path_map.new_path(path)).collect();
+        Ok(Self { files, entry: path_map.new_path(&compiled.entry), effect_paths: paths })
     }
 
     /// Loads `entry` from these files alone.
-    pub(super) fn load(&self, entry: &str, random: RandomStream) -> Checked<Show> {
+    pub(super) fn load(&self, entry: &str, random: RandomStream) -> Checked<CompiledScene> {
         let mut project = Project::new(Folder::in_memory("", Arc::new(self.files.clone())), Some(entry.to_owned()));
         project.random = Some(random);
-        project.load().show
+        project.load().compiled
     }
 
     /// Whether `compiled`, which was loaded from these files, plays the packed effects in their original order.
-    pub fn has_same_effects(&self, compiled: &Show) -> bool {
-        compiled.paths.iter().map(|path| split_asset(path).0).eq(self.paths.iter().map(|path| split_asset(path).0))
+    pub fn has_same_effects(&self, compiled: &CompiledScene) -> bool {
+        compiled
+            .effect_paths
+            .iter()
+            .map(|path| split_asset(path).0)
+            .eq(self.effect_paths.iter().map(|path| split_asset(path).0))
     }
 }
 
 /// Cooks a `.vfxprogram` again, because whoever cooked it may not have sanitized the files embedded in it.
-fn recook_program(compiled: &Show, path: &str) -> Outcome<String> {
+fn recook_program(compiled: &CompiledScene, path: &str) -> Result<String> {
     let (folder, entry) = open_program(&Folder::in_memory("", Arc::new(compiled.sources.clone())), path)?;
-    cooked_file(&Project::new(folder, Some(entry)).load()).map_err(Diagnostic::first)
+    program_from_loaded(&Project::new(folder, Some(entry)).load()).map_err(Diagnostic::first)
 }

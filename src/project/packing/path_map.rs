@@ -7,7 +7,7 @@ use std::{
 
 use super::{last_component, without_folders};
 use crate::project::{
-    Show,
+    CompiledScene,
     paths::{EXTERNAL, free_name, has_suffix, is_device_name, is_outside, parent, relative, split_asset},
     presets,
     usage::ResolvedReference,
@@ -15,7 +15,7 @@ use crate::project::{
 
 /// The mapping from the original paths of a scene's sources to their paths in the packed copy.
 pub struct PathMap<'a> {
-    pub compiled: &'a Show,
+    pub compiled: &'a CompiledScene,
     /// The new path of each file and folder.
     new_paths: BTreeMap<&'a str, String>,
     /// The new paths in lower case, because Windows and macOS treat names that differ only in case as the same.
@@ -45,7 +45,7 @@ fn is_above_home(root: &Path) -> bool {
 
 impl<'a> PathMap<'a> {
     /// Files inside the project keep their folders. Each other folder becomes `external/1`, `external/2` and so on.
-    pub fn new(compiled: &'a Show) -> Self {
+    pub fn new(compiled: &'a CompiledScene) -> Self {
         let mut path_map = Self { compiled, new_paths: BTreeMap::new(), taken: HashSet::new(), external_folders: 0 };
         let hides_all_folders = compiled.location.as_deref().is_some_and(is_above_home);
         for path in compiled.sources.keys() {
@@ -61,7 +61,7 @@ impl<'a> PathMap<'a> {
         for path in compiled.sources.keys() {
             // Shared modules are found by their import path. Moving one next to its effect keeps it from being
             // confused with another module of the same import path.
-            let effects = compiled.paths.iter().filter(|effect| is_outside(effect)).map(|effect| parent(effect));
+            let effects = compiled.effect_paths.iter().filter(|effect| is_outside(effect)).map(|effect| parent(effect));
             let effect_folder =
                 effects.filter(|folder| path.starts_with(&format!("{folder}/"))).max_by_key(|folder| folder.len());
             match effect_folder.filter(|_| has_suffix(path, ".wgsl")) {

@@ -4,27 +4,30 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use naga::{back::wgsl, valid};
 use serde_json::{Value, json};
 
-use super::Packed;
+use super::PackedSources;
 use crate::{
-    cook::{CookedEmitter, Field, Stage, on_compiler_threads},
-    diagnostic::Diagnostic,
+    effect::{
+        cook::{CookedEmitter, CustomStage, Field, on_compiler_threads},
+        diagnostic::Diagnostic,
+    },
     project::{
-        Loaded, Show,
+        CompiledScene, Loaded,
         cooked_file::{FINGERPRINT, FORMAT, digest},
     },
 };
 
 /// Returns the text of the `.vfxprogram` for a loaded project, which must consist of one effect.
-pub fn cooked_file(loaded: &Loaded) -> Result<String, Vec<Diagnostic>> {
+pub fn program_from_loaded(loaded: &Loaded) -> Result<String, Vec<Diagnostic>> {
     loaded.only_effect()?;
-    cooked_show(loaded.show.as_ref().map_err(Clone::clone)?)
+    program_from_scene(loaded.compiled.as_ref().map_err(Clone::clone)?)
 }
 
 /// Returns the text of the `.vfxprogram` for a compiled scene that has one effect.
-pub fn cooked_show(compiled: &Show) -> Result<String, Vec<Diagnostic>> {
+pub fn program_from_scene(compiled: &CompiledScene) -> Result<String, Vec<Diagnostic>> {
     // Everything is written from the packed copy, which contains no folder names and no scene.
-    let packed = Packed::new(compiled).map_err(|error| vec![error])?;
-    let Show { effects, sources: files, entry, .. } = packed.load(&packed.paths[0], compiled.scene.random)?;
+    let packed = PackedSources::new(compiled).map_err(|error| vec![error])?;
+    let CompiledScene { effects, sources: files, entry, .. } =
+        packed.load(&packed.effect_paths[0], compiled.scene.random)?;
     let effect = &effects[0];
     let files = files.iter().map(|(path, bytes)| {
         let content = match str::from_utf8(bytes) {
@@ -60,11 +63,11 @@ fn cooked_emitter(emitter: &CookedEmitter) -> Value {
     cooked["reflection"] = json!({
         "imports": program.imports,
         "dataInterfaces": program.interfaces.iter().map(|interface| interface.token()).collect::<Value>(),
-        "stages": program.stages.iter().map(Stage::describe).collect::<Value>(),
+        "stages": program.stages.iter().map(CustomStage::describe).collect::<Value>(),
         "parameters": fields(&program.parameters),
         "custom": fields(&program.custom),
         "numberBits": program.numbers[..=program.numbers.iter().rposition(|cell| *cell != [0; 4]).unwrap_or(0)],
-        "bytesPerParticle": program.record.lanes * 16,
+        "bytesPerParticle": program.layout.lanes * 16,
     });
     cooked
 }

@@ -11,19 +11,21 @@ use strum::VariantArray;
 
 use super::{PREFIX, open};
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
+    effect::{
+        diagnostic::{Code, Diagnostic, Result},
+        source::SchemaKind,
+    },
     project::{Files, Project, create_files, paths::is_device_name},
-    source::SchemaKind,
 };
 
 /// Describes an editable copy of a preset that is to be written to disk.
 #[derive(Clone, Default)]
-pub struct Copy {
+pub struct PresetCopy {
     pub preset: String,
     /// Replaces the preset's name in the names of the copied files.
     pub name: Option<String>,
     /// The user's unsaved edits of the preset's files.
-    pub drafts: Files,
+    pub overlay: Files,
     /// The file that plays, if it is not the preset's default entry.
     pub entry: Option<String>,
 }
@@ -36,20 +38,20 @@ struct NameReplacement<'a> {
     new_name: &'a str,
 }
 
-impl Copy {
+impl PresetCopy {
     /// Writes the files into `folder` and returns the path of the entry. If any of the files already exists,
     /// nothing is written.
-    pub fn write(&self, folder: &Path) -> Outcome<PathBuf> {
+    pub fn write(&self, folder: &Path) -> Result<PathBuf> {
         let preset = self.preset.strip_prefix(PREFIX).unwrap_or(&self.preset);
         let name = self.name.as_deref().unwrap_or(preset);
         check_name(name)?;
         let (stored, effect) = open(preset)?;
         let entry = self.entry.clone().unwrap_or(effect.clone());
-        let edited = stored.drafted(self.drafts.clone());
+        let edited = stored.with_overlay(self.overlay.clone());
         // Edits that fail to cook hide some of their dependencies, so the files of the unedited preset are included
         // too.
         let mut files = Project::new(stored, Some(effect)).load().files;
-        files.extend(Project::new(edited, Some(entry.clone())).load().files.into_iter().chain(self.drafts.clone()));
+        files.extend(Project::new(edited, Some(entry.clone())).load().files.into_iter().chain(self.overlay.clone()));
         // Presets share assets, so an earlier copy may already have written an identical file.
         files.retain(|path, bytes| {
             !(path.starts_with("assets/") && fs::read(folder.join(path)).is_ok_and(|existing| existing == **bytes))
@@ -81,7 +83,7 @@ impl Copy {
 }
 
 /// Checks that `name` can be used in file names on every platform.
-fn check_name(name: &str) -> Outcome<()> {
+fn check_name(name: &str) -> Result<()> {
     let hint = if is_device_name(name) {
         "choose another: Windows keeps this one for a device, whatever its ending"
     } else if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c)) {

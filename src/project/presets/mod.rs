@@ -4,13 +4,13 @@ mod copy;
 
 use std::sync::Arc;
 
-pub use copy::Copy;
+pub use copy::PresetCopy;
 
 use super::{
     folder::{Files, Folder},
     paths::{EFFECT, SCENE},
 };
-use crate::diagnostic::{Code, Diagnostic, Outcome, did_you_mean};
+use crate::effect::diagnostic::{Code, Diagnostic, Result, did_you_mean};
 
 /// The prefix that marks a path as the name of a preset.
 pub const PREFIX: &str = "preset:";
@@ -66,7 +66,7 @@ pub fn thumbnail(name: &str) -> image::RgbImage {
 }
 
 /// Returns a preset's files and its entry, which is its scene if it has one and otherwise its effect.
-pub(super) fn open(name: &str) -> Outcome<(Folder, String)> {
+pub(super) fn open(name: &str) -> Result<(Folder, String)> {
     if name != EMPTY && !ALL.iter().any(|(preset, _)| *preset == name) {
         let hint = did_you_mean(name, ALL.map(|(name, _)| name));
         return Err(Diagnostic::new(

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    diagnostic::Outcome,
-    gpu::Gpu,
+    device::Device,
+    effect::diagnostic::Result,
+    engine::sim::{Simulation, SimulationCheckpoint},
     session::inputs::Cursor,
-    sim::{Saved, Simulation},
 };
 
 /// The fewest ticks between two checkpoints. Near the playhead, a step back simulates at most this many.
@@ -21,7 +21,7 @@ const EMITTER_BYTES: u64 = 512;
 pub struct Checkpoint {
     pub cursor: Cursor,
     pub missed_resets: Vec<(usize, usize)>,
-    pub saved: Saved,
+    pub saved: SimulationCheckpoint,
     bytes: u64,
 }
 
@@ -72,15 +72,15 @@ impl Checkpoints {
 
     pub fn take(
         &mut self,
-        gpu: &Gpu,
+        gpu: &Device,
         cursor: &Cursor,
         missed_resets: &[(usize, usize)],
         simulation: &Simulation,
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         let tick = cursor.runtime.ticks_run();
         let emitters = cursor.runtime.players().iter().map(|player| player.emitters.len() as u64).sum::<u64>();
         let bytes = simulation.state_bytes() + emitters * EMITTER_BYTES;
-        if bytes > self.budget.min(gpu.largest_buffer()) {
+        if bytes > self.budget.min(gpu.max_buffer_size()) {
             self.refused_at = Some(tick);
             return Ok(());
         }

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::{runtime::TickPlan, sim::Simulation};
+use crate::engine::{runtime::TickPlan, sim::Simulation};
 
 /// When there are more samples than this, every other one is dropped, except near the newest.
 const MAX_SAMPLES: usize = 4096;
@@ -32,12 +32,12 @@ impl History {
         let mut levels = vec![Level::default(); simulation.pools.len()];
         for (player, counters) in simulation.counters().iter().enumerate() {
             for (emitter, counters) in counters.iter().enumerate() {
-                let level = &mut levels[simulation.seat(player, emitter).0];
+                let level = &mut levels[simulation.locate(player, emitter).0];
                 level.alive += u64::from(counters.alive);
                 level.dropped += counters.dropped + counters.dropped_events();
             }
         }
-        let tick = simulation.counted_at();
+        let tick = simulation.counters_tick();
         self.levels.insert(tick, levels.into());
         if self.levels.len() > MAX_SAMPLES {
             let mut keeps = false;
@@ -49,8 +49,8 @@ impl History {
     }
 
     pub(super) fn note_bursts(&mut self, plan: &TickPlan, simulation: &Simulation) {
-        for intent in plan.intents.iter().filter(|intent| intent.births.count > intent.births.steady) {
-            self.bursts.insert((intent.commit.tick, simulation.seat(intent.player, intent.emitter).0));
+        for intent in plan.intents.iter().filter(|intent| intent.births.count > intent.births.from_rate) {
+            self.bursts.insert((intent.commit.tick, simulation.locate(intent.player, intent.emitter).0));
         }
         while self.bursts.len() > MAX_SAMPLES {
             self.bursts.pop_first();

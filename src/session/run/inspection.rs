@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::{History, Run};
 use crate::{
-    diagnostic::{Diagnostic, Outcome},
-    runtime::{Counters, problems_of},
-    sim::{Particles, state_hash},
+    effect::diagnostic::{Diagnostic, Result},
+    engine::{
+        runtime::{Counters, player_diagnostics},
+        sim::{Particles, state_hash},
+    },
 };
 
 impl Run {
@@ -39,22 +41,22 @@ impl Run {
 
     /// An upper bound on the slots that the next tick works on, whatever the capacities are.
     #[cfg(test)]
-    pub fn slots_bound(&self) -> u64 {
-        self.simulation.slots_bound()
+    pub fn max_slots_in_use(&self) -> u64 {
+        self.simulation.max_slots_in_use()
     }
 
     /// Waits for the particles of each player and emitter that `is_wanted` picks. The counters become exact too.
-    pub fn read_particles(&mut self, is_wanted: impl Fn(usize, usize) -> bool) -> Outcome<Vec<Particles>> {
+    pub fn read_particles(&mut self, is_wanted: impl Fn(usize, usize) -> bool) -> Result<Vec<Particles>> {
         self.gpu.record(None, |recorder| self.simulation.read_particles_now(recorder, is_wanted))
     }
 
     /// Waits for the live particles of one emitter of one player, if both exist.
-    pub fn particles_of(&mut self, player: usize, emitter: usize) -> Outcome<Option<Particles>> {
+    pub fn particles_of(&mut self, player: usize, emitter: usize) -> Result<Option<Particles>> {
         Ok(self.read_particles(|other_player, other_emitter| other_player == player && other_emitter == emitter)?.pop())
     }
 
     /// Waits for the hash of every live particle's values, trail history and pending events.
-    pub fn state_hash(&mut self) -> Outcome<String> {
+    pub fn state_hash(&mut self) -> Result<String> {
         Ok(state_hash(&self.read_particles(|_, _| true)?))
     }
 
@@ -62,8 +64,8 @@ impl Run {
     pub(in crate::session) fn problems(&self) -> Vec<Diagnostic> {
         let mut problems: Vec<Diagnostic> = Vec::new();
         for (index, (player, counters)) in self.runtime().players().iter().zip(self.counters()).enumerate() {
-            for problem in problems_of(index, player, counters) {
-                if !problems.iter().any(|listed| listed.code == problem.code && listed.place == problem.place) {
+            for problem in player_diagnostics(index, player, counters) {
+                if !problems.iter().any(|listed| listed.code == problem.code && listed.span == problem.span) {
                     problems.push(problem);
                 }
             }

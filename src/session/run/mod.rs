@@ -12,16 +12,17 @@ use std::{collections::VecDeque, sync::Arc};
 pub use self::history::History;
 use self::{checkpoints::Checkpoints, skipping::SkipPlan};
 use super::{
-    context::{Engine, Prepared},
+    context::{GpuContext, PreparedScene},
     inputs::{Cursor, InputLog},
 };
 use crate::{
-    cook::Interface,
-    diagnostic::Outcome,
-    engine::draw::Painters,
-    gpu::{Gpu, Timer},
-    runtime::{QueueFull, Runtime, TickPlan, TickRate},
-    sim::{Saved, Simulation},
+    device::{Device, GpuTimer},
+    effect::{cook::DataInterface, diagnostic::Result},
+    engine::{
+        draw::GpuRenderers,
+        runtime::{QueueFull, Runtime, TickPlan, TickRate},
+        sim::{Simulation, SimulationCheckpoint},
+    },
 };
 
 /// The bytes that checkpoints may take, unless a run is given another budget.
@@ -29,8 +30,8 @@ pub const CHECKPOINT_BUDGET: u64 = 512 << 20;
 
 /// The CPU's and the GPU's state of one revision at one tick, with the checkpoints and history of its earlier ticks.
 pub struct Run {
-    gpu: Gpu,
-    prepared: Prepared,
+    gpu: Device,
+    prepared: PreparedScene,
     cursor: Cursor,
     simulation: Simulation,
     skips: SkipPlan,
@@ -48,9 +49,9 @@ pub struct Run {
 /// What a run borrows from its timeline in order to simulate.
 #[derive(Clone, Copy)]
 pub(super) struct SimContext<'a> {
-    pub shared: &'a Engine,
+    pub shared: &'a GpuContext,
     pub log: &'a InputLog,
-    pub timer: Option<&'a Timer>,
+    pub timer: Option<&'a GpuTimer>,
     /// Whether someone watches a timeline. Seeks then skip what they can, and read counters often near their end.
     pub is_interactive: bool,
 }
@@ -59,14 +60,20 @@ pub(super) struct SimContext<'a> {
 pub(super) struct Drawable<'a> {
     pub runtime: &'a Runtime,
     pub simulation: &'a Simulation,
-    pub renderers: &'a mut Painters,
+    pub renderers: &'a mut GpuRenderers,
 }
 
 impl Run {
     /// `checkpoint_budget` is the bytes that its checkpoints may take.
-    pub(super) fn new(context: &Engine, prepared: Prepared, rate: TickRate, checkpoint_budget: u64) -> Outcome<Self> {
+    pub(super) fn new(
+        context: &GpuContext,
+        prepared: PreparedScene,
+        rate: TickRate,
+        checkpoint_budget: u64,
+    ) -> Result<Self> {
         let prepared = context.adopt(prepared)?;
-        let reads_scene_depth = prepared.show().emitters().any(|emitter| emitter.program.uses(Interface::SceneDepth));
+        let reads_scene_depth =
+            prepared.compiled_scene().emitters().any(|emitter| emitter.program.uses(DataInterface::SceneDepth));
         Ok(Self {
             gpu: context.gpu().clone(),
             cursor: Cursor::start(prepared.shared_scene(), rate),
@@ -83,18 +90,23 @@ impl Run {
     }
 
     /// A run of the same revision, before its first tick.
-    pub(super) fn fresh_copy(&self, context: &Engine, checkpoint_budget: u64) -> Outcome<Self> {
+    pub(super) fn fresh_copy(&self, context: &GpuContext, checkpoint_budget: u64) -> Result<Self> {
         Self::new(context, self.prepared.without_renderers(), self.runtime().rate(), checkpoint_budget)
     }
 
     /// The run that replaces this one on a new device. It starts before its first tick, and keeps the history.
-    pub(super) fn on_new_device(&self, context: &Engine) -> Outcome<Self> {
+    pub(super) fn on_new_device(&self, context: &GpuContext) -> Result<Self> {
         Ok(Self { history: Arc::clone(&self.history), ..self.fresh_copy(context, self.checkpoint_budget())? })
     }
 
     /// The run that replaces this one after a reload. It takes over the checkpoint budget, so this
     /// run's checkpoints are freed.
-    pub(super) fn next_revision(&mut self, context: &Engine, prepared: Prepared, is_drag_step: bool) -> Outcome<Self> {
+    pub(super) fn next_revision(
+        &mut self,
+        context: &GpuContext,
+        prepared: PreparedScene,
+        is_drag_step: bool,
+    ) -> Result<Self> {
         let mut next = Self::new(context, prepared, self.runtime().rate(), self.checkpoint_budget())?;
         next.is_drag_step = is_drag_step;
         if is_drag_step && next.simulation.pools.len() == self.simulation.pools.len() {
@@ -131,7 +143,7 @@ impl Run {
     }
 
     /// Builds the renderers' pipelines if this is the first picture, and lends what drawing needs.
-    pub(super) fn drawable(&mut self, context: &Engine) -> Outcome<Drawable<'_>> {
+    pub(super) fn drawable(&mut self, context: &GpuContext) -> Result<Drawable<'_>> {
         let renderers = self.prepared.renderers(context)?;
         Ok(Drawable { runtime: &self.cursor.runtime, simulation: &self.simulation, renderers })
     }
@@ -165,7 +177,7 @@ impl Run {
     }
 
     /// Runs the ticks of one frame. If they overflow the queue, the clock stalls and the rest wait.
-    pub(super) fn play_frame(&mut self, ticks: u32, context: SimContext<'_>) -> Outcome<Result<(), QueueFull>> {
+    pub(super) fn play_frame(&mut self, ticks: u32, context: SimContext<'_>) -> Result<Result<(), QueueFull>> {
         self.checkpoint_if_due(self.runtime().ticks_run())?;
         let queued =
             (0..ticks).try_for_each(|_| self.cursor.runtime.tick().map(|()| self.cursor.apply_due(context.log)));
@@ -180,21 +192,21 @@ impl Run {
         &mut self,
         fraction: f64,
         context: SimContext<'_>,
-        work: impl FnOnce(&mut Self) -> Outcome<T>,
-    ) -> Outcome<T> {
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let saved = self.gpu.record(None, |recorder| self.simulation.save(recorder))?;
-        let mut ahead = self.runtime().partial(fraction);
+        let mut ahead = self.runtime().with_partial_tick(fraction);
         let plans = ahead.take_queued();
         let present = std::mem::replace(&mut self.cursor.runtime, ahead);
         let result = self.simulate(&plans, context).and_then(|()| work(self));
         restore(&self.gpu, &mut self.simulation, Some(&saved));
-        self.simulation.set_clock(present.ticks_run());
+        self.simulation.set_ticks_run(present.ticks_run());
         self.cursor.runtime = present;
         result
     }
 
     /// Submits the GPU's work for `plans`.
-    pub(super) fn simulate(&mut self, plans: &[TickPlan], context: SimContext<'_>) -> Outcome<()> {
+    pub(super) fn simulate(&mut self, plans: &[TickPlan], context: SimContext<'_>) -> Result<()> {
         if !self.is_drag_step {
             let history = Arc::make_mut(&mut self.history);
             plans.iter().for_each(|plan| history.note_bursts(plan, &self.simulation));
@@ -202,7 +214,7 @@ impl Run {
         // If an error ends this early, the GPU's state is left behind the CPU's.
         self.is_stale = true;
         if self.reads_scene_depth {
-            let environment = &self.cursor.runtime.show().scene.stage;
+            let environment = &self.cursor.runtime.compiled_scene().scene.stage;
             let (mut scene_depth, target) = context.shared.lock_scene_depth();
             for plans in plans.chunk_by(|a, b| a.camera == b.camera) {
                 self.gpu.record(context.timer, |recorder| {
@@ -213,18 +225,18 @@ impl Run {
         } else if plans.iter().any(|plan| !plan.intents.is_empty()) {
             self.gpu.record(context.timer, |recorder| self.simulation.run(recorder, plans))?;
         }
-        self.simulation.set_clock(self.cursor.runtime.ticks_run());
+        self.simulation.set_ticks_run(self.cursor.runtime.ticks_run());
         self.is_stale = false;
         Ok(())
     }
 
     /// Takes the counters that have arrived, adds them to the history and asks for new ones, without waiting.
-    pub fn poll_counters(&mut self) -> Outcome<()> {
+    pub fn poll_counters(&mut self) -> Result<()> {
         self.request_counters().map(|_| self.note_counters())
     }
 
     /// Takes the counters that have arrived, and returns the submission that reads the next ones.
-    fn request_counters(&mut self) -> Outcome<wgpu::SubmissionIndex> {
+    fn request_counters(&mut self) -> Result<wgpu::SubmissionIndex> {
         self.gpu.poll()?;
         self.simulation.collect_counters()?;
         let requested = self.gpu.record_submission(None, |recorder| {
@@ -236,7 +248,7 @@ impl Run {
 
     /// Adds the newest counters to the history, unless skipped ticks have left them incomplete.
     fn note_counters(&mut self) {
-        if !self.is_drag_step && self.skips.is_complete(self.simulation.counted_at()) {
+        if !self.is_drag_step && self.skips.is_complete(self.simulation.counters_tick()) {
             Arc::make_mut(&mut self.history).note_counters(&self.simulation);
         }
     }
@@ -246,7 +258,7 @@ impl Run {
         !self.is_drag_step && self.checkpoints.is_due(now, target) && self.skips.is_complete(now)
     }
 
-    fn checkpoint_if_due(&mut self, target: u32) -> Outcome<()> {
+    fn checkpoint_if_due(&mut self, target: u32) -> Result<()> {
         if self.is_checkpoint_due(target) {
             self.checkpoints.take(&self.gpu, &self.cursor, &self.skips.missed_resets, &self.simulation)?;
         }
@@ -255,7 +267,7 @@ impl Run {
 }
 
 /// Returns a simulation to a saved state or, with none, to its state before the first tick.
-fn restore(gpu: &Gpu, simulation: &mut Simulation, saved: Option<&Saved>) {
+fn restore(gpu: &Device, simulation: &mut Simulation, saved: Option<&SimulationCheckpoint>) {
     let mut encoder = gpu.encoder();
     simulation.restore(&mut encoder, saved);
     gpu.submit([encoder.finish()]);

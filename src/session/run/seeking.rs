@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use super::{Run, SimContext, checkpoints::MIN_INTERVAL, restore};
-use crate::{diagnostic::Outcome, runtime::TickPlan, session::inputs::Cursor, sim::MAX_SUBMISSION_COST, source::Input};
+use crate::{
+    effect::{diagnostic::Result, source::Input},
+    engine::{runtime::TickPlan, sim::MAX_SUBMISSION_COST},
+    session::inputs::Cursor,
+};
 
 /// One submission of a seek holds at most this many ticks, and about this many intents.
 const MAX_PIECE_TICKS: usize = 64;
@@ -40,7 +44,7 @@ impl Run {
             restore(&self.gpu, &mut self.simulation, checkpoint.map(|checkpoint| &checkpoint.saved));
             self.skips.missed_resets =
                 checkpoint.map(|checkpoint| checkpoint.missed_resets.clone()).unwrap_or_default();
-            let compiled = Arc::clone(self.runtime().show());
+            let compiled = Arc::clone(self.runtime().compiled_scene());
             self.cursor = match checkpoint {
                 None => Cursor::start(&compiled, self.runtime().rate()),
                 Some(checkpoint) => {
@@ -64,7 +68,7 @@ impl Run {
         target: u32,
         context: SimContext<'_>,
         edit: impl FnMut(&mut TickPlan),
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         self.cursor.apply_due(context.log);
         self.checkpoint_if_due(target)?;
         let plans = self.plan_piece(target, context, edit);
@@ -109,7 +113,7 @@ impl Run {
                 self.cursor.skip(context.log, skippable, target);
                 continue;
             }
-            tick_cost += self.simulation.births_cost(&plan);
+            tick_cost += self.simulation.spawn_cost(&plan);
             intents += plan.intents.len();
             cost += tick_cost;
             plans.push(plan);
@@ -121,7 +125,7 @@ impl Run {
     }
 
     /// Keeps a long seek from running far ahead of the GPU.
-    fn limit_pieces_in_flight(&mut self) -> Outcome<()> {
+    fn limit_pieces_in_flight(&mut self) -> Result<()> {
         if self.in_flight.len() >= MAX_PIECES_IN_FLIGHT {
             self.gpu.wait(self.in_flight.pop_front())?;
         }

@@ -2,7 +2,7 @@
 //! all that those ticks made, so the state at the end of the seek is exactly the same.
 
 use crate::{
-    runtime::{Intent, TickPlan},
+    engine::runtime::{Intent, TickPlan},
     session::inputs::{Cursor, InputLog},
 };
 

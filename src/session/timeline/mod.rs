@@ -13,14 +13,14 @@ use serde_json::{Value, json};
 use self::reload_restart::ReloadTimer;
 pub use self::{recovery::recovered, reload_restart::longest_life};
 use super::{
-    context::{Engine, Prepared},
+    context::{GpuContext, PreparedScene},
     inputs::InputLog,
     run::{CHECKPOINT_BUDGET, Run, SimContext},
 };
 use crate::{
-    diagnostic::{Diagnostic, Outcome},
-    gpu::{PassTime, Timer},
-    runtime::{Runtime, TickRate, player_snapshot, queue_overflow},
+    device::{GpuTimer, PassTime},
+    effect::diagnostic::{Diagnostic, Result},
+    engine::runtime::{Runtime, TickRate, player_snapshot, queue_overflow},
 };
 
 /// What remains to be done before the simulation on show is at the playhead.
@@ -41,7 +41,7 @@ struct PendingRevision {
 
 /// Keeps one simulation at a playhead, whatever happens to the playhead, the inputs, the sources or the device.
 pub struct Timeline {
-    context: Engine,
+    context: GpuContext,
     /// The simulation on show.
     run: Run,
     state: State,
@@ -52,15 +52,15 @@ pub struct Timeline {
     is_dragging: bool,
     queue_overflows: u32,
     recoveries: u32,
-    timer: Option<Timer>,
+    timer: Option<GpuTimer>,
 }
 
 impl Timeline {
-    pub(super) fn new(context: &Engine, prepared: Prepared, rate: TickRate) -> Outcome<Self> {
+    pub(super) fn new(context: &GpuContext, prepared: PreparedScene, rate: TickRate) -> Result<Self> {
         Ok(Self::with_run(context, Run::new(context, prepared, rate, CHECKPOINT_BUDGET)?, InputLog::default()))
     }
 
-    fn with_run(context: &Engine, mut run: Run, log: InputLog) -> Self {
+    fn with_run(context: &GpuContext, mut run: Run, log: InputLog) -> Self {
         run.apply_due_inputs(&log);
         Self {
             context: context.clone(),
@@ -78,13 +78,13 @@ impl Timeline {
     }
 
     /// A copy before its first tick, with the same inputs and half the checkpoint budget.
-    pub(super) fn fork_alongside(&self) -> Outcome<Self> {
+    pub(super) fn fork_alongside(&self) -> Result<Self> {
         let run = self.run.fresh_copy(&self.context, self.run.checkpoint_budget() / 2)?;
         Ok(Self { is_interactive: self.is_interactive, ..Self::with_run(&self.context, run, self.log.clone()) })
     }
 
     /// A copy before its first tick, with the inputs of `log` and no checkpoints.
-    pub(super) fn fork_offline(&self, log: InputLog) -> Outcome<Self> {
+    pub(super) fn fork_offline(&self, log: InputLog) -> Result<Self> {
         Ok(Self::with_run(&self.context, self.run.fresh_copy(&self.context, 0)?, log))
     }
 
@@ -94,7 +94,7 @@ impl Timeline {
         self.is_interactive = true;
     }
 
-    pub fn context(&self) -> &Engine {
+    pub fn context(&self) -> &GpuContext {
         &self.context
     }
 
@@ -155,7 +155,7 @@ impl Timeline {
     }
 
     /// Runs the ticks of one frame. No seek may be under way.
-    pub(super) fn play(&mut self, ticks: u32) -> Outcome<()> {
+    pub(super) fn play(&mut self, ticks: u32) -> Result<()> {
         let (run, context) = self.run_with_context();
         self.queue_overflows += u32::from(run.play_frame(ticks, context)?.is_err());
         self.playhead = self.runtime().ticks_run();
@@ -180,7 +180,7 @@ impl Timeline {
     }
 
     /// Does one bounded piece of a seek or a reload. `loop_start` is the tick that playback keeps returning to.
-    pub(super) fn catch_up(&mut self, loop_start: Option<u32>) -> Outcome<()> {
+    pub(super) fn catch_up(&mut self, loop_start: Option<u32>) -> Result<()> {
         if !self.is_seeking() {
             return Ok(());
         }
@@ -212,7 +212,7 @@ impl Timeline {
     }
 
     /// Waits for what `emberscope inspect` prints.
-    pub fn snapshot(&mut self) -> Outcome<Value> {
+    pub fn snapshot(&mut self) -> Result<Value> {
         let hash = self.run.state_hash()?;
         let players = self.run.counters().iter().enumerate();
         let players = players
@@ -224,12 +224,12 @@ impl Timeline {
     /// Passes are timed from the first call on.
     pub fn end_frame(&mut self) -> Option<Vec<PassTime>> {
         let gpu = self.context.gpu();
-        self.timer.get_or_insert_with(|| Timer::new(gpu)).end_frame(gpu);
+        self.timer.get_or_insert_with(|| GpuTimer::new(gpu)).end_frame(gpu);
         self.pass_times()
     }
 
     /// The pass times of the newest frame that the GPU has finished since the last call.
     pub fn pass_times(&mut self) -> Option<Vec<PassTime>> {
-        self.timer.as_mut()?.finished(self.context.gpu())
+        self.timer.as_mut()?.take_finished_frame(self.context.gpu())
     }
 }

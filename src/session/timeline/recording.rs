@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::{State, Timeline};
 use crate::{
+    effect::source::{Action, Input, Manifest, TimedInput},
     session::{inputs::InputLog, run::Run},
-    source::{Action, Input, Manifest, TimedInput},
 };
 
 impl Timeline {
@@ -43,7 +43,7 @@ impl Timeline {
 
     /// Whether moving the camera can change a particle.
     pub fn depends_on_camera(&self) -> bool {
-        let scenes = std::iter::once(&self.run).chain(self.pending_run()).map(|run| run.runtime().show());
+        let scenes = std::iter::once(&self.run).chain(self.pending_run()).map(|run| run.runtime().compiled_scene());
         let overrides_culling = |inputs: &[TimedInput]| {
             inputs.iter().any(|timed| matches!(timed.input, Input::Player(_, Action::Culling(..))))
         };
@@ -68,7 +68,7 @@ impl Timeline {
 
     /// Gives the first player the seed `first`, and each further player the next seed.
     pub fn set_seeds(&mut self, first: u32) {
-        for player in 0..self.runtime().show().cast.len() {
+        for player in 0..self.runtime().compiled_scene().player_effects.len() {
             self.apply(Input::Player(Some(player), Action::Seed(first.wrapping_add(player as u32))));
         }
     }

@@ -1,16 +1,16 @@
 //! Survives a lost device: moves to the next one, and brings the same sources and inputs to the same tick.
 
 use super::{State, Timeline};
-use crate::diagnostic::{Code, Diagnostic, Outcome};
+use crate::effect::diagnostic::{Code, Diagnostic, Result};
 
 impl Timeline {
     /// If the device is lost, makes the runs anew on its replacement and starts a seek to the playhead.
-    pub(in crate::session) fn rebuild_if_lost(&mut self) -> Outcome<()> {
+    pub(in crate::session) fn rebuild_if_lost(&mut self) -> Result<()> {
         if !self.context.gpu().is_known_lost() {
             return Ok(());
         }
         if self.context.gpu().renewed()?.is_halted() {
-            return Err(lost_too_often(&self.runtime().show().title, self.playhead));
+            return Err(lost_too_often(&self.runtime().compiled_scene().title, self.playhead));
         }
         let context = self.context.current()?;
         let run = self.run.on_new_device(&context)?;

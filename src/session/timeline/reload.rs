@@ -5,14 +5,16 @@ use super::{
     reload_restart::{DRAG_TIME_LIMIT, ReloadTimer, SAVE_TIME_LIMIT, restart_tick},
 };
 use crate::{
-    diagnostic::Outcome,
-    session::context::Prepared,
-    source::{Action, Input},
+    effect::{
+        diagnostic::Result,
+        source::{Action, Input},
+    },
+    session::context::PreparedScene,
 };
 
 impl Timeline {
     /// Starts to bring another revision to the playhead. `input` is recorded once the revision is known to fit the device.
-    pub(in crate::session) fn reload(&mut self, prepared: Prepared, input: Option<Input>) -> Outcome<()> {
+    pub(in crate::session) fn reload(&mut self, prepared: PreparedScene, input: Option<Input>) -> Result<()> {
         let run = self.run.next_revision(&self.context, prepared, self.is_dragging)?;
         if let Some(input) = input {
             self.apply(input);

@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::runtime::{Counters, PlayerState};
+use crate::engine::runtime::{Counters, PlayerState};
 
 /// A reload that would take longer than this to reach the playhead restarts players on the way.
 pub const SAVE_TIME_LIMIT: Duration = Duration::from_secs(1);
@@ -57,12 +57,12 @@ pub fn restart_tick(player: &PlayerState, counters: &[Counters], cycle_start: u3
     }
     let ticks = |seconds: f64| (seconds / player.delta).round();
     let schedules = || player.effect.emitters.iter().map(|emitter| &emitter.source.schedule);
-    let last_burst = schedules().map(|schedule| schedule.last_burst()).fold(0.0, f64::max);
+    let last_burst = schedules().map(|schedule| schedule.last_burst_time()).fold(0.0, f64::max);
     let run_up = ticks(last_burst + (longest_life(player, counters) * 1.5).clamp(MIN_RUN_UP, MAX_RUN_UP));
 
     // Leaving out whole rounds of a motion or a loop keeps the playhead at the same moment of it.
     let longest_loop = schedules().filter_map(|schedule| schedule.loop_duration).reduce(f64::max);
-    let period = player.mover.as_ref().map(|mover| mover.period(player.home)).or(longest_loop);
+    let period = player.motion_rig.as_ref().map(|mover| mover.period(player.home)).or(longest_loop);
     let period = period.map_or(1.0, |seconds| seconds / player.delta).max(1.0);
     let left_out = ((f64::from(target.checked_sub(cycle_start)?) - run_up) / period).floor() * period;
     (left_out >= run_up).then(|| cycle_start + left_out.round() as u32)

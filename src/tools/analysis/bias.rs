@@ -4,12 +4,12 @@
 use glam::Vec3;
 
 use super::{
-    finding::{Finding, Kind, format_number},
+    finding::{Finding, FindingKind, format_number},
     shape::{Bias, Form, Quantity, Shape},
 };
-use crate::{
+use crate::effect::{
     cook::{CookedEffect, HookNames, Program},
-    diagnostic::Place,
+    diagnostic::Span,
 };
 
 const USE_LIBRARY_HINT: &str = "use `emberscope::sample`, with a key that nothing else uses";
@@ -96,25 +96,25 @@ fn format_ratio(ratio: f64) -> String {
 }
 
 /// Returns the kind of finding for a bias, and a message that explains its cause.
-fn describe_bias(bias: Bias, shape: &Shape, quantity: Quantity) -> (Kind, String) {
+fn describe_bias(bias: Bias, shape: &Shape, quantity: Quantity) -> (FindingKind, String) {
     let subject = if quantity == Quantity::Velocity { "Directions" } else { "Positions" };
     match bias {
         Bias::Polar { ratio } if shape.angles[1] > 2.9 => (
-            Kind::PolarBias,
+            FindingKind::PolarBias,
             format!(
                 "{subject} make a dumbbell: the poles get {} the equator's density, because the angle from the axis is drawn evenly and not its cosine.",
                 format_ratio(ratio)
             ),
         ),
         Bias::Polar { ratio } if matches!(shape.form, Form::Disc | Form::Cylinder) => (
-            Kind::PolarBias,
+            FindingKind::PolarBias,
             format!(
                 "{subject} crowd the axis: the core gets {} the rim's density, because the sideways speed is drawn evenly and not its square.",
                 format_ratio(ratio)
             ),
         ),
         Bias::Polar { ratio } => (
-            Kind::PolarBias,
+            FindingKind::PolarBias,
             format!(
                 "{subject} crowd the axis: the core gets {} the rim's density, because the angle from the axis is drawn evenly and not its cosine.",
                 format_ratio(ratio)
@@ -123,7 +123,7 @@ fn describe_bias(bias: Bias, shape: &Shape, quantity: Quantity) -> (Kind, String
         Bias::Cube { ratio } => {
             let source = if matches!(shape.form, Form::Circle | Form::Disc) { "square" } else { "cube" };
             (
-                Kind::CubeBias,
+                FindingKind::CubeBias,
                 format!(
                     "{subject} come from a normalised {source}, so its corners get up to {} the density of its sides.",
                     format_ratio(ratio)
@@ -135,7 +135,7 @@ fn describe_bias(bias: Bias, shape: &Shape, quantity: Quantity) -> (Kind, String
             let power_name = if shape.form == Form::Ball { "cube" } else { "square" };
             let ratio = format_ratio(ratio.max(1.0 / ratio).min(1000.0));
             (
-                Kind::RadialBias,
+                FindingKind::RadialBias,
                 format!(
                     "The {dense} of the {} gets {ratio} the density of its {sparse}: room grows with the {power_name} of the radius, and the radius is not drawn to match.",
                     shape.form
@@ -143,7 +143,7 @@ fn describe_bias(bias: Bias, shape: &Shape, quantity: Quantity) -> (Kind, String
             )
         }
         Bias::Correlated => (
-            Kind::CorrelatedSamples,
+            FindingKind::CorrelatedSamples,
             format!("{subject} collapse onto a curve, as they do when one random, or one key, feeds two coordinates."),
         ),
     }
@@ -165,8 +165,8 @@ pub fn findings(effect: &CookedEffect, emitter_index: usize, shape: &Shape, quan
     let assignment = program.assignments("vfx_spawn", &field).pop();
     let call = program.calls_with_particle("vfx_spawn", &field).pop().filter(|_| assignment.is_none());
     let statement = assignment.or_else(|| call.clone());
-    let span = statement.clone().unwrap_or_else(|| program.hook_place("vfx_spawn"));
-    let replacement_after = |kept: &Option<Place>, lines: Vec<String>| {
+    let span = statement.clone().unwrap_or_else(|| program.hook_span("vfx_spawn"));
+    let replacement_after = |kept: &Option<Span>, lines: Vec<String>| {
         let kept = kept.iter().map(|kept| kept.text().to_owned());
         statement.as_ref().map(|_| kept.chain(lines).collect::<Vec<_>>().join("\n"))
     };
@@ -194,8 +194,14 @@ pub fn findings(effect: &CookedEffect, emitter_index: usize, shape: &Shape, quan
         let centred = sides.map(|(name, far)| {
             format!("{target}.{name} = {target}.{name} * 2.0 + {};", format_snapped(-far)).replace("+ -", "- ")
         });
-        Finding::new(Kind::OffCentre, emitter, span.clone(), message, "a random runs from 0 to 1; centre it on 0")
-            .with_wgsl_repair(emitter, replacement_after(&statement, centred.collect()))
+        Finding::new(
+            FindingKind::OffCentre,
+            emitter,
+            span.clone(),
+            message,
+            "a random runs from 0 to 1; centre it on 0",
+        )
+        .with_wgsl_repair(emitter, replacement_after(&statement, centred.collect()))
     });
     biases.chain(off_centre).collect()
 }

@@ -10,8 +10,8 @@ use super::shape::{
     statistics::{quantile, sorted},
 };
 use crate::{
-    cook::{Column, Program},
-    sim::Particles,
+    effect::cook::{Column, Program},
+    engine::sim::Particles,
 };
 
 const BIN_COUNT: usize = 32;
@@ -61,7 +61,7 @@ pub(super) fn directions_and_axis(
     quantity: Quantity,
 ) -> (Vec<DVec3>, DVec3) {
     let shape = &shapes[quantity as usize];
-    let column = particles.program.record.core(&quantity.to_string());
+    let column = particles.program.layout.core(&quantity.to_string());
     let points: Vec<_> = sampled_ranks(particles).map(|rank| read_vec3(particles, rank, column).as_dvec3()).collect();
     let apex = shape.apex(quantity);
     let axis = if apex == shape.centre {
@@ -75,8 +75,8 @@ pub(super) fn directions_and_axis(
 impl Measure {
     /// Lists the measures that need no fitted shape: the speed, and each component of each field that the program
     /// uses.
-    pub fn of_fields(program: &Program) -> Vec<Self> {
-        let mut columns: Vec<_> = program.record.columns.iter().filter(|column| column.word.is_some()).collect();
+    pub fn field_measures(program: &Program) -> Vec<Self> {
+        let mut columns: Vec<_> = program.layout.columns.iter().filter(|column| column.word_offset.is_some()).collect();
         columns.sort_by_key(|column| {
             ["id", "age", "lifetime"].iter().position(|name| *name == column.title()).unwrap_or(3)
         });
@@ -89,11 +89,11 @@ impl Measure {
     }
 
     pub fn all(program: &Program) -> Vec<Self> {
-        [vec![Self::PolarCosine, Self::Azimuth, Self::Radius], Self::of_fields(program)].concat()
+        [vec![Self::PolarCosine, Self::Azimuth, Self::Radius], Self::field_measures(program)].concat()
     }
 
     /// Whether the measure gets a histogram by default.
-    pub fn is_charted(&self) -> bool {
+    pub fn is_charted_by_default(&self) -> bool {
         match self {
             Self::Component(column, index) => {
                 column.is_custom || *index == 0 && ["lifetime", "sprite_size", "mesh_scale"].contains(&&*column.name)
@@ -105,7 +105,7 @@ impl Measure {
     /// Returns the measure's value for one particle, or NaN if the measure needs a fitted shape.
     pub fn value(&self, particles: &Particles, rank: usize) -> f64 {
         match self {
-            Self::Speed => read_vec3(particles, rank, particles.program.record.core("velocity")).length().into(),
+            Self::Speed => read_vec3(particles, rank, particles.program.layout.core("velocity")).length().into(),
             Self::Component(column, index) => column.ty.number(particles.bits(rank, column)[*index]),
             _ => f64::NAN,
         }
@@ -113,7 +113,7 @@ impl Measure {
 
     /// Evaluates the measure on a subsample of the particles. `quantity` selects the vector whose direction the
     /// angular measures describe.
-    pub fn of(&self, particles: &Particles, shapes: &[Shape; 2], quantity: Quantity) -> Series {
+    pub fn series(&self, particles: &Particles, shapes: &[Shape; 2], quantity: Quantity) -> Series {
         let shape = &shapes[Quantity::Position as usize];
         let mut uniform_power = 1;
         let values = match self {
@@ -133,7 +133,7 @@ impl Measure {
             Self::Radius => {
                 uniform_power = shape.form.dimensions().unwrap_or(1);
                 let offsets = sampled_ranks(particles)
-                    .map(|rank| read_vec3(particles, rank, particles.program.record.core("position")) - shape.centre);
+                    .map(|rank| read_vec3(particles, rank, particles.program.layout.core("position")) - shape.centre);
                 offsets
                     .map(|offset| {
                         if shape.form == Form::Cylinder { offset.reject_from(shape.axis) } else { offset }.length()
@@ -159,7 +159,7 @@ pub struct Histogram {
     /// The minimum and maximum value.
     pub range: [f32; 2],
     /// The fraction of the particles in each bin.
-    pub shares: Vec<f32>,
+    pub frequencies: Vec<f32>,
     /// The fraction that a uniform sampler would put in each bin.
     pub expected: Vec<f32>,
 }
@@ -188,13 +188,13 @@ impl Series {
                 ((edge(index + 1) - edge(index)) / (edge(BIN_COUNT) - edge(0))) as f32
             }
         };
-        Histogram { range, shares, expected: (0..bins).map(uniform_frequency).collect() }
+        Histogram { range, frequencies: shares, expected: (0..bins).map(uniform_frequency).collect() }
     }
 }
 
 /// Bins the particles by age. Each row holds the central age of a non-empty bin, and then the 10th, 50th and 90th
 /// percentiles of `series` in that bin.
-pub fn over_age(ages: &Series, series: &Series) -> Vec<[f32; 4]> {
+pub fn percentiles_by_age(ages: &Series, series: &Series) -> Vec<[f32; 4]> {
     let [_, max_age] = ages.range();
     let mut bins = vec![Vec::new(); BIN_COUNT];
     for (age, value) in ages.values.iter().zip(&series.values).filter(|(_, value)| value.is_finite()) {

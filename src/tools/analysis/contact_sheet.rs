@@ -3,7 +3,7 @@
 use glam::UVec2;
 use image::RgbImage;
 
-use crate::{diagnostic::Outcome, session::Session};
+use crate::{effect::diagnostic::Result, session::Session};
 
 const SEED_COUNT: u32 = 12;
 const THUMBNAIL_SIZE: UVec2 = UVec2::new(300, 200);
@@ -14,7 +14,7 @@ pub fn contact_sheet(
     session: &mut Session,
     (first_seed, tick): (u32, u32),
     mut should_continue: impl FnMut() -> bool,
-) -> Outcome<Vec<(u32, RgbImage)>> {
+) -> Result<Vec<(u32, RgbImage)>> {
     let seeds = (0..SEED_COUNT).map(|offset| first_seed.wrapping_add(offset)).take_while(|_| should_continue());
     seeds
         .map(|seed| {

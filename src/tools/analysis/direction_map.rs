@@ -11,14 +11,14 @@ use super::{
         directions::{azimuth_around, polar_angles},
     },
 };
-use crate::sim::Particles;
+use crate::engine::sim::Particles;
 
 /// The density of directions in cells of equal solid angle. The cells form rings around the axis, and each ring is
 /// divided into sectors.
 pub struct DirectionMap {
     pub axis: Vec3,
     /// The largest angle from the axis that the map covers, in radians.
-    pub reach: f32,
+    pub max_angle: f32,
     pub rings: usize,
     pub sectors: usize,
     /// The relative density of each cell, ring by ring from the axis outwards. A uniform distribution has 1 in
@@ -28,7 +28,7 @@ pub struct DirectionMap {
 
 impl DirectionMap {
     /// Bins the particles' directions. Returns `None` if they all have the same direction, or have none.
-    pub fn of(particles: &Particles, shapes: &[Shape; 2], quantity: Quantity) -> Option<Self> {
+    pub fn from_particles(particles: &Particles, shapes: &[Shape; 2], quantity: Quantity) -> Option<Self> {
         let (mut directions, axis) = directions_and_axis(particles, shapes, quantity);
         directions.retain(|direction| direction.is_finite());
         let max_angle = *polar_angles(&directions, axis).last().filter(|max_angle| **max_angle > 1e-3)?;
@@ -43,13 +43,13 @@ impl DirectionMap {
             let sector = ((azimuth_of(*direction).to_angle() as f32 / TAU + 0.5) * sectors as f32) as usize % sectors;
             densities[ring * sectors + sector] += (rings * sectors) as f32 / directions.len() as f32;
         }
-        Some(Self { axis: axis.as_vec3(), reach: max_angle as f32, rings, sectors, densities })
+        Some(Self { axis: axis.as_vec3(), max_angle: max_angle as f32, rings, sectors, densities })
     }
 
     /// Returns the direction at a point of the map. `ring_fraction` runs from 0 to 1 over the rings, and
     /// `sector_fraction` over the sectors.
     pub fn direction(&self, ring_fraction: f32, sector_fraction: f32) -> Vec3 {
-        let cos_polar = 1.0 - ring_fraction * (1.0 - self.reach.cos());
+        let cos_polar = 1.0 - ring_fraction * (1.0 - self.max_angle.cos());
         let (sin_azimuth, cos_azimuth) = ((sector_fraction - 0.5) * TAU).sin_cos();
         let (x, y) = self.axis.any_orthonormal_pair();
         self.axis * cos_polar + (x * cos_azimuth + y * sin_azimuth) * (1.0 - cos_polar * cos_polar).max(0.0).sqrt()

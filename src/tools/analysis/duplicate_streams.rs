@@ -3,14 +3,19 @@
 use std::collections::HashMap;
 
 use super::{
-    emitter_analysis::Study,
-    finding::{Finding, Kind},
+    emitter_analysis::EmitterAnalysis,
+    finding::{Finding, FindingKind},
 };
-use crate::{cook::CookedEffect, runtime::Runtime};
+use crate::{effect::cook::CookedEffect, engine::runtime::Runtime};
 
 /// Reports duplicate streams among the emitters of `effect`, and among the `players` that play it. `analyses` has
 /// one entry for each emitter.
-pub fn findings(runtime: &Runtime, players: &[usize], effect: &CookedEffect, analyses: &[Study]) -> Vec<Finding> {
+pub fn findings(
+    runtime: &Runtime,
+    players: &[usize],
+    effect: &CookedEffect,
+    analyses: &[EmitterAnalysis],
+) -> Vec<Finding> {
     let random_emitters: Vec<_> =
         analyses.iter().filter(|analysis| analysis.is_random && !effect.is_sub_emitter(analysis.emitter)).collect();
     let mut findings = Vec::new();
@@ -18,7 +23,9 @@ pub fn findings(runtime: &Runtime, players: &[usize], effect: &CookedEffect, ana
     for analysis in &random_emitters {
         // The exact positions and velocities of the first particles serve as a fingerprint of the stream.
         let fingerprint = ["position", "velocity"].map(|name| {
-            (0..16).map(|rank| analysis.born.bits(rank, analysis.born.program.record.core(name))).collect::<Vec<_>>()
+            (0..16)
+                .map(|rank| analysis.spawn_sample.bits(rank, analysis.spawn_sample.program.layout.core(name)))
+                .collect::<Vec<_>>()
         });
         let varies = fingerprint.iter().any(|values| values[0] != values[1]);
         if let Some(other) = emitter_by_fingerprint.insert(fingerprint, analysis.emitter).filter(|_| varies) {
@@ -29,16 +36,17 @@ pub fn findings(runtime: &Runtime, players: &[usize], effect: &CookedEffect, ana
             );
             let hint = "emitters share their player's seed, so give this one's randoms other keys; to draw the same particles twice, add a second renderer";
             findings.push(Finding::new(
-                Kind::DuplicateStream,
+                FindingKind::DuplicateStream,
                 emitter,
-                emitter.program.hook_place("vfx_spawn"),
+                emitter.program.hook_span("vfx_spawn"),
                 message,
                 hint,
             ));
         }
     }
     let mut player_by_stream = HashMap::new();
-    let stream_key = |player: usize| (runtime.players()[player].seed, runtime.show().scene.players[player].start_tick);
+    let stream_key =
+        |player: usize| (runtime.players()[player].seed, runtime.compiled_scene().scene.players[player].start_tick);
     let pairs: Vec<_> = players
         .iter()
         .filter_map(|&player| Some((player_by_stream.insert(stream_key(player), player)?, player)))
@@ -49,9 +57,9 @@ pub fn findings(runtime: &Runtime, players: &[usize], effect: &CookedEffect, ana
             "Players {first} and {second} have the seed {} and start together, so they make the same particles.{more}",
             stream_key(*first).0
         );
-        let span = runtime.show().scene.players[*second].effect.place.clone();
+        let span = runtime.compiled_scene().scene.players[*second].effect.span.clone();
         findings.push(Finding::new(
-            Kind::DuplicateStream,
+            FindingKind::DuplicateStream,
             &effect.emitters[analysis.emitter],
             span,
             message,

@@ -9,26 +9,26 @@ use super::{
     charts::Measure,
     shape::{Quantity, Shape},
 };
-use crate::sim::Particles;
+use crate::engine::sim::Particles;
 
 /// A large sample of one emitter's particles, and the shapes that they fill when they spawn.
-pub struct Study {
+pub struct EmitterAnalysis {
     /// The index of the effect in the compiled scene.
     pub effect: usize,
     /// The index of the emitter in that effect.
     pub emitter: usize,
     pub id: String,
     /// Particles as `vfx_spawn` leaves them.
-    pub born: Arc<Particles>,
+    pub spawn_sample: Arc<Particles>,
     /// Particles of every age, collected during the play-through.
-    pub lived: Particles,
+    pub lifetime_sample: Particles,
     /// Whether the seed changes the particles' initial positions or velocities.
     pub is_random: bool,
     /// The fitted shapes, indexed by [`Quantity`].
     pub shapes: [Shape; 2],
 }
 
-impl Study {
+impl EmitterAnalysis {
     /// Fits shapes to a spawn sample. The sample repeats the same births under a new seed after every
     /// `births_per_seed` particles, so two particles that far apart differ only in their seed.
     pub(super) fn new(effect: usize, id: &str, spawn_sample: Particles, births_per_seed: usize) -> Self {
@@ -50,19 +50,19 @@ impl Study {
             effect,
             emitter: spawn_sample.emitter,
             id: id.to_owned(),
-            lived: spawn_sample.only(&[]),
-            born: Arc::new(spawn_sample),
+            lifetime_sample: spawn_sample.subset(&[]),
+            spawn_sample: Arc::new(spawn_sample),
             is_random: is_velocity_random || is_position_random,
             shapes: [velocity, position],
         }
     }
 
     pub(super) fn to_json(&self) -> Value {
-        let histograms = Measure::all(&self.born.program).into_iter().filter(Measure::is_charted).map(|measure| {
-            let series = measure.of(&self.born, &self.shapes, Quantity::Velocity);
+        let histograms = Measure::all(&self.spawn_sample.program).into_iter().filter(Measure::is_charted_by_default).map(|measure| {
+            let series = measure.series(&self.spawn_sample, &self.shapes, Quantity::Velocity);
             let histogram = series.histogram();
-            (measure.to_string(), json!({ "min": histogram.range[0], "max": histogram.range[1], "shares": histogram.shares, "expected": histogram.expected }))
+            (measure.to_string(), json!({ "min": histogram.range[0], "max": histogram.range[1], "shares": histogram.frequencies, "expected": histogram.expected }))
         });
-        json!({ "emitter": self.id, "samples": self.born.len(), "velocity": self.shapes[0], "position": self.shapes[1], "histograms": histograms.collect::<Value>() })
+        json!({ "emitter": self.id, "samples": self.spawn_sample.len(), "velocity": self.shapes[0], "position": self.shapes[1], "histograms": histograms.collect::<Value>() })
     }
 }

@@ -4,19 +4,23 @@
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
 use super::{
-    finding::{Finding, Kind, format_number},
-    non_finite::{Fault, first_fault},
+    finding::{Finding, FindingKind, format_number},
+    non_finite::{NonFiniteValue, first_non_finite},
     sampling_plan::SamplingPlan,
     shape::statistics::mean,
 };
 use crate::{
-    cook::CookedEmitter,
-    diagnostic::Place,
-    runtime::{Counters, PlayerState, capacity_to_hold},
-    session::capacity_that_holds,
-    sim::Particles,
-    source::limits,
-    source::{Blend, Bounds, Semantic, Shape},
+    effect::{
+        cook::CookedEmitter,
+        diagnostic::Span,
+        source::limits,
+        source::{Blend, Bounds, Semantic, Shape},
+    },
+    engine::{
+        runtime::{Counters, PlayerState, required_capacity},
+        sim::Particles,
+    },
+    session::suggested_capacity,
 };
 
 /// The fraction of the visible particles that may be outside the bounds at once without a finding.
@@ -33,17 +37,17 @@ pub struct EmitterStats {
     /// The time at which that fraction was observed.
     peak_outside_seconds: f64,
     /// The first non-finite value that was observed.
-    fault: Option<Fault>,
+    fault: Option<NonFiniteValue>,
 }
 
 /// Returns, for each particle, whether any enabled renderer draws something for it.
 fn visibility_mask(emitter: &CookedEmitter, particles: &Particles) -> Vec<bool> {
     let mut is_visible = vec![false; particles.len()];
     for (renderer, cooked) in
-        emitter.source.renderers.iter().zip(&emitter.looks).filter(|(renderer, _)| renderer.enabled)
+        emitter.source.renderers.iter().zip(&emitter.renderers).filter(|(renderer, _)| renderer.enabled)
     {
         let values = |semantic| {
-            particles.values(&cooked.attribute(semantic, renderer, &emitter.program.record)).collect::<Vec<_>>()
+            particles.values(&cooked.attribute(semantic, renderer, &emitter.program.layout)).collect::<Vec<_>>()
         };
         let (size, dimensions) = match renderer.shape {
             Shape::Billboard { .. } => (Semantic::Size, 2),
@@ -52,7 +56,7 @@ fn visibility_mask(emitter: &CookedEmitter, particles: &Particles) -> Vec<bool> 
         };
         let is_blank = |color: Vec4| match cooked.blend {
             _ if cooked.hook.is_some() => false,
-            Blend::OpaqueCutout => cooked.cuts_out() && color.w < 0.5,
+            Blend::OpaqueCutout => cooked.uses_alpha_test() && color.w < 0.5,
             Blend::Additive => ((color.xyz() + cooked.material.emissive) * color.w).max_element() < 1e-6,
             Blend::Alpha => color.w < 1e-4,
         };
@@ -77,7 +81,7 @@ impl EmitterStats {
         tick: u32,
         seconds: f64,
     ) {
-        self.fault = self.fault.take().or_else(|| first_fault(particles, tick));
+        self.fault = self.fault.take().or_else(|| first_non_finite(particles, tick));
         let bounds_from_emitter = emitter.bounds_transform(&player.transform).affine().inverse()
             * emitter.world_from_emitter(&player.transform);
         let visible_positions = particles
@@ -122,12 +126,13 @@ impl EmitterStats {
         spawn_sample: &Particles,
         player_counters: &[&Counters],
     ) -> Option<Finding> {
-        if let Some(fault) = first_fault(spawn_sample, 0) {
+        if let Some(fault) = first_non_finite(spawn_sample, 0) {
             return Some(describe_non_finite(emitter, &fault, "vfx_spawn"));
         }
         let first_tick = player_counters.iter().filter_map(|counters| counters.first_fault).min().map(|tick| tick + 1);
-        let observed = self.fault.clone().map(|fault| Fault { tick: first_tick.unwrap_or(fault.tick), ..fault });
-        Some(describe_non_finite(emitter, &observed.or(first_tick.map(Fault::transient))?, "vfx_update"))
+        let observed =
+            self.fault.clone().map(|fault| NonFiniteValue { tick: first_tick.unwrap_or(fault.tick), ..fault });
+        Some(describe_non_finite(emitter, &observed.or(first_tick.map(NonFiniteValue::transient))?, "vfx_update"))
     }
 
     /// Reports visible particles outside the emitter's bounds, and offers bounds that hold them.
@@ -146,9 +151,9 @@ impl EmitterStats {
         let line = format!(r#""bounds": {{ "kind": "aabb", "min": [{}], "max": [{}] }}"#, corner(min), corner(max));
         Some(
             Finding::new(
-                Kind::OutOfBounds,
+                FindingKind::OutOfBounds,
                 emitter,
-                span_with_key(&emitter.source.bounds_place, "bounds"),
+                span_with_key(&emitter.source.bounds_span, "bounds"),
                 message,
                 "these bounds hold them",
             )
@@ -170,13 +175,13 @@ impl EmitterStats {
             let spans = ["vfx_update", "vfx_spawn"]
                 .into_iter()
                 .flat_map(|hook| fields.iter().flat_map(move |field| emitter.program.assignments(hook, field)));
-            spans.into_iter().next().unwrap_or_else(|| source.module.place.clone())
+            spans.into_iter().next().unwrap_or_else(|| source.module.span.clone())
         };
         let (span, message, hint) = match counters {
             _ if self.was_visible || !source.events.is_empty() => return None,
             Counters { spawned: 0, .. } if is_sub_emitter || has_schedule => return None,
             Counters { spawned: 0, .. } => {
-                (source.capacity_place.clone(), "It never spawns a particle.", "give its `schedule` a rate or a burst")
+                (source.capacity_span.clone(), "It never spawns a particle.", "give its `schedule` a rate or a burst")
             }
             Counters { peak_alive: 0, .. } => (
                 first_assignment(&["lifetime", "alive"]),
@@ -184,7 +189,7 @@ impl EmitterStats {
                 "give it a `lifetime` of several ticks, in seconds, and leave `alive` at 1",
             ),
             _ if source.renderers.iter().all(|renderer| !renderer.enabled) => {
-                (source.module.place.clone(), "None of its renderers is enabled.", "enable one")
+                (source.module.span.clone(), "None of its renderers is enabled.", "enable one")
             }
             _ => (
                 first_assignment(&["color", "sprite_size", "mesh_scale"]),
@@ -192,16 +197,22 @@ impl EmitterStats {
                 "give it a size and a colour whose alpha is above 0",
             ),
         };
-        Some(Finding::new(Kind::Invisible, emitter, span, message.to_owned(), hint))
+        Some(Finding::new(FindingKind::Invisible, emitter, span, message.to_owned(), hint))
     }
 }
 
 /// Builds the finding for a non-finite value, pointing at the first statement in `hook` that assigns its field.
-fn describe_non_finite(emitter: &CookedEmitter, fault: &Fault, hook: &str) -> Finding {
+fn describe_non_finite(emitter: &CookedEmitter, fault: &NonFiniteValue, hook: &str) -> Finding {
     let span = emitter.program.assignments(hook, fault.field.trim_start_matches("custom.")).into_iter().next();
     let hint = "look for `normalize` of a zero vector, a division by 0, or `sqrt`, `log` or `pow` of a negative number, and guard it with `max`";
     let message = format!("{fault}. Such a particle is not drawn.");
-    Finding::new(Kind::NonFinite, emitter, span.unwrap_or_else(|| emitter.program.hook_place(hook)), message, hint)
+    Finding::new(
+        FindingKind::NonFinite,
+        emitter,
+        span.unwrap_or_else(|| emitter.program.hook_span(hook)),
+        message,
+        hint,
+    )
 }
 
 /// Reports an emitter that drops spawns because it is full, or that would do so after the play-through has ended.
@@ -227,13 +238,13 @@ pub fn capacity_overflow(
                 (fraction * 100.0).max(1.0),
                 source.capacity
             ),
-            capacity_that_holds(player, emitter_index, &estimated),
+            suggested_capacity(player, emitter_index, &estimated),
         )
     } else if outlives_run
         && (counters.dropped > 0
-            || capacity_to_hold(&source.schedule, 1.0, plan.lifetimes.mean) > source.capacity.into())
+            || required_capacity(&source.schedule, 1.0, plan.lifetimes.mean) > source.capacity.into())
     {
-        let needed_capacity = capacity_to_hold(&source.schedule, 1.0, plan.lifetimes.max * 1.01)
+        let needed_capacity = required_capacity(&source.schedule, 1.0, plan.lifetimes.max * 1.01)
             .max(estimated.spawned + estimated.dropped);
         (
             format!(
@@ -246,20 +257,20 @@ pub fn capacity_overflow(
         return None;
     };
     let finding = Finding::new(
-        Kind::CapacityOverflow,
+        FindingKind::CapacityOverflow,
         emitter,
-        span_with_key(&source.capacity_place, "capacity"),
+        span_with_key(&source.capacity_span, "capacity"),
         message,
         "spawn fewer, shorten their lives, or make room",
     );
-    Some(finding.with_replacement(format!(r#""capacity": {}"#, needed_capacity.min(limits::CAPACITY.most as u64))))
+    Some(finding.with_replacement(format!(r#""capacity": {}"#, needed_capacity.min(limits::CAPACITY.max as u64))))
 }
 
 /// Extends the span of a JSON value to include its key, because a repair replaces both.
-fn span_with_key(value: &Place, key: &str) -> Place {
+fn span_with_key(value: &Span, key: &str) -> Span {
     let before = value.file.text[..value.range.start].trim_end_matches(|c: char| c == ':' || c.is_whitespace());
     let start = before.strip_suffix(&format!("\"{key}\"")).map_or(value.range.start, str::len);
-    value.file.place(start..value.range.end)
+    value.file.span(start..value.range.end)
 }
 
 impl Counters {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::{cook::CookedEmitter, diagnostic::Place};
+use crate::effect::{cook::CookedEmitter, diagnostic::Span};
 
 /// A WGSL comment that starts with this marker and a finding's code accepts that finding as intended.
 pub const ACCEPT_MARKER: &str = "emberscope-accept";
@@ -12,7 +12,7 @@ pub const ACCEPT_MARKER: &str = "emberscope-accept";
 /// The category of a finding. Its kebab-case name is the code that users see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
-pub enum Kind {
+pub enum FindingKind {
     PolarBias,
     CubeBias,
     RadialBias,
@@ -29,7 +29,7 @@ pub enum Kind {
 /// One problem in one emitter.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    pub kind: Kind,
+    pub kind: FindingKind,
     /// The id of the emitter.
     pub emitter: String,
     /// Says what is wrong, and by how much.
@@ -38,16 +38,16 @@ pub struct Finding {
     pub hint: String,
     /// The text that repairs the problem when it replaces `span`, if there is such a text.
     pub replacement: Option<String>,
-    pub place: Place,
+    pub span: Span,
     /// The author's reason, if a comment in the emitter's module accepts the finding.
-    pub accepted: Option<String>,
+    pub accepted_reason: Option<String>,
 }
 
 impl Finding {
     pub(super) fn new(
-        kind: Kind,
+        kind: FindingKind,
         emitter: &CookedEmitter,
-        span: Place,
+        span: Span,
         message: String,
         hint: impl Into<String>,
     ) -> Self {
@@ -61,8 +61,8 @@ impl Finding {
             message,
             hint: hint.into(),
             replacement: None,
-            place: span,
-            accepted,
+            span,
+            accepted_reason: accepted,
         }
     }
 
@@ -73,11 +73,11 @@ impl Finding {
 
     /// Attaches replacement WGSL. A repair that would not compile where it is pasted is not offered.
     pub(super) fn with_wgsl_repair(self, emitter: &CookedEmitter, code: Option<String>) -> Self {
-        Self { replacement: code.filter(|code| emitter.program.compiles_with(&self.place, code)), ..self }
+        Self { replacement: code.filter(|code| emitter.program.compiles_with(&self.span, code)), ..self }
     }
 
     /// Returns the WGSL comment that would accept this finding.
-    pub fn acceptance(&self) -> String {
+    pub fn acceptance_comment(&self) -> String {
         format!("// {ACCEPT_MARKER} {}: REASON", self.kind)
     }
 
@@ -86,12 +86,12 @@ impl Finding {
     }
 
     pub fn to_json(&self) -> Value {
-        let (line, column) = self.place.line_and_column();
+        let (line, column) = self.span.line_and_column();
         let mut object = json!({
             "code": self.kind.to_string(), "emitter": self.emitter, "message": self.message, "hint": self.hint_with_replacement(),
-            "replacement": self.replacement, "file": self.place.file.name, "line": line, "column": column,
+            "replacement": self.replacement, "file": self.span.file.name, "line": line, "column": column,
         });
-        if let Some(reason) = &self.accepted {
+        if let Some(reason) = &self.accepted_reason {
             object["reason"] = reason.as_str().into();
         }
         object
@@ -100,8 +100,8 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} in `{}`, at {}\n  {}\n  ", self.kind, self.emitter, self.place, self.message)?;
-        match &self.accepted {
+        write!(out, "{} in `{}`, at {}\n  {}\n  ", self.kind, self.emitter, self.span, self.message)?;
+        match &self.accepted_reason {
             Some(reason) => write!(out, "accepted: {reason}"),
             None => write!(out, "hint: {}", self.hint_with_replacement()),
         }

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::{cook::Column, sim::Particles};
+use crate::{effect::cook::Column, engine::sim::Particles};
 
 /// A particle field whose value is NaN or infinite.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fault {
+pub struct NonFiniteValue {
     /// The id of the particle, if it is known.
     pub particle: Option<u32>,
     pub field: String,
@@ -15,14 +15,14 @@ pub struct Fault {
     pub tick: u32,
 }
 
-impl Fault {
+impl NonFiniteValue {
     /// Describes a value that the GPU's counters noticed, but that was gone before the particles were read back.
     pub(super) fn transient(tick: u32) -> Self {
         Self { particle: None, field: String::new(), value: f32::NAN, tick }
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for NonFiniteValue {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let when = if self.tick == 0 { "at birth".to_owned() } else { format!("at tick {}", self.tick) };
         match self.particle {
@@ -33,14 +33,14 @@ impl fmt::Display for Fault {
 }
 
 /// Finds the first non-finite value, in birth order, among the fields that must be finite.
-pub fn first_fault(particles: &Particles, tick: u32) -> Option<Fault> {
-    let layout = &particles.program.record;
+pub fn first_non_finite(particles: &Particles, tick: u32) -> Option<NonFiniteValue> {
+    let layout = &particles.program.layout;
     let checked: Vec<&Column> = layout.columns.iter().filter(|column| column.must_be_finite()).collect();
     (0..particles.len()).find_map(|rank| {
         checked.iter().find_map(|column| {
             let value =
                 particles.bits(rank, column).map(f32::from_bits).into_iter().find(|value| !value.is_finite())?;
-            Some(Fault { particle: Some(particles.id(rank)), field: column.title(), value, tick })
+            Some(NonFiniteValue { particle: Some(particles.id(rank)), field: column.title(), value, tick })
         })
     })
 }

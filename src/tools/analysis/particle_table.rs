@@ -3,11 +3,11 @@
 use rayon::prelude::*;
 
 use super::charts::Measure;
-use crate::{diagnostic::closest, sim::Particles};
+use crate::{effect::diagnostic::closest, engine::sim::Particles};
 
 /// Selects which particles a table shows, and in which order.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Order {
+pub struct TableQuery {
     /// Conditions such as `age > 0.5 speed <= 2`, which must all hold.
     pub filter: String,
     /// The measure to sort by, and whether the order is descending. `None` means birth order.
@@ -20,8 +20,8 @@ fn equals_or_both_nan(a: &f64, b: &f64) -> bool {
 }
 
 /// Returns the birth-order ranks of the rows to show, or a message that says what is wrong with the filter.
-pub fn ordered(particles: &Particles, query: &Order) -> Result<Vec<u32>, String> {
-    let measures = Measure::of_fields(&particles.program);
+pub fn query_rows(particles: &Particles, query: &TableQuery) -> Result<Vec<u32>, String> {
+    let measures = Measure::field_measures(&particles.program);
     let mut conditions = Vec::new();
     let mut rest = query.filter.trim();
     while !rest.is_empty() {

@@ -2,7 +2,11 @@
 
 use glam::{Vec2, Vec3, Vec4Swizzles};
 
-use crate::{diagnostic::Outcome, session::Session, sim::Particles, source::Camera};
+use crate::{
+    effect::{diagnostic::Result, source::Camera},
+    engine::sim::Particles,
+    session::Session,
+};
 
 /// The maximum number of points in a trajectory.
 const MAX_TRAJECTORY_POINTS: u32 = 300;
@@ -15,14 +19,14 @@ const PICK_RADIUS: f32 = 0.04;
 
 /// Identifies one particle, together with a tick at which it is alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pick {
+pub struct PickedParticle {
     pub player: usize,
     pub emitter: usize,
     pub id: u32,
     pub tick: u32,
 }
 
-impl Pick {
+impl PickedParticle {
     /// The last tick that the particle's trajectory can reach.
     pub fn last_tick(self) -> u32 {
         self.tick.saturating_add(MAX_TRAJECTORY_TICKS as u32)
@@ -36,7 +40,7 @@ fn world_positions(session: &Session, particles: &Particles) -> impl Iterator<It
 }
 
 /// Finds the drawn particle that is nearest to `click_uv`, which runs from 0 to 1 from the picture's top left.
-pub fn pick(session: &mut Session, camera: &Camera, click_uv: Vec2) -> Outcome<Option<Pick>> {
+pub fn pick_particle(session: &mut Session, camera: &Camera, click_uv: Vec2) -> Result<Option<PickedParticle>> {
     let populations = session.particles()?;
     let clip_from_world = camera.clip_from_world();
     let tick = session.runtime().ticks_run();
@@ -47,7 +51,15 @@ pub fn pick(session: &mut Session, camera: &Camera, click_uv: Vec2) -> Outcome<O
             let distance =
                 ((clip.xy() / clip.w * Vec2::new(0.5, -0.5) + 0.5 - click_uv) * Vec2::new(camera.aspect, 1.0)).length();
             (clip.w > 0.0 && distance < PICK_RADIUS).then(|| {
-                (distance, Pick { player: particles.player, emitter: particles.emitter, id: particles.id(rank), tick })
+                (
+                    distance,
+                    PickedParticle {
+                        player: particles.player,
+                        emitter: particles.emitter,
+                        id: particles.id(rank),
+                        tick,
+                    },
+                )
             })
         })
     });
@@ -66,15 +78,15 @@ struct Observation {
 }
 
 /// Seeks to `tick` and reads back the particle with the picked id, if one is alive.
-fn observe(session: &mut Session, pick: Pick, tick: u32) -> Outcome<Option<Observation>> {
+fn observe(session: &mut Session, pick: PickedParticle, tick: u32) -> Result<Option<Observation>> {
     session.seek(tick)?;
     let Some(particles) = session.timeline_mut().run_mut().particles_of(pick.player, pick.emitter)? else {
         return Ok(None);
     };
     let player = &session.runtime().players()[pick.player];
-    let play_cycle = player.emitters[pick.emitter].last.map(|last| last.play_cycle);
+    let play_cycle = player.emitters[pick.emitter].last_commit.map(|last| last.play_cycle);
     Ok(particles.rank_of(pick.id).map(|rank| {
-        let particle = particles.only(&[rank as u32]);
+        let particle = particles.subset(&[rank as u32]);
         let [age, lifetime] = ["age", "lifetime"].map(|name| particle.field(name)[0].x / player.delta as f32);
         Observation {
             play_cycle,
@@ -88,7 +100,11 @@ fn observe(session: &mut Session, pick: Pick, tick: u32) -> Outcome<Option<Obser
 
 /// Returns ticks and world positions from the particle's whole life, past and future. This moves the session's
 /// playhead. `should_continue` is called before each point, and can cancel the rest.
-pub fn path(session: &mut Session, pick: Pick, mut should_continue: impl FnMut() -> bool) -> Outcome<Vec<(u32, Vec3)>> {
+pub fn trajectory(
+    session: &mut Session,
+    pick: PickedParticle,
+    mut should_continue: impl FnMut() -> bool,
+) -> Result<Vec<(u32, Vec3)>> {
     let Some(picked) = observe(session, pick, pick.tick)? else { return Ok(Vec::new()) };
     let [before, after] =
         [picked.ticks_lived, picked.ticks_left].map(|ticks| ticks.round().clamp(0.0, MAX_TRAJECTORY_TICKS) as u32);

@@ -12,13 +12,17 @@ use super::{
     sampling_plan::{SamplingPlan, observation_ticks, sampling_plans},
 };
 use crate::{
-    cook::CookedEffect,
-    diagnostic::{Diagnostic, Outcome},
-    project::Show,
-    runtime::{Counters, PlayerState, capacity_to_hold},
-    session::{Specimen, Trial, capacity_that_holds},
-    sim::Particles,
-    source::{Action, HostEvent, Input, Motion, TimedInput},
+    effect::{
+        cook::CookedEffect,
+        diagnostic::{Diagnostic, Result},
+        source::{Action, HostEvent, Input, Motion, TimedInput},
+    },
+    engine::{
+        runtime::{Counters, PlayerState, required_capacity},
+        sim::Particles,
+    },
+    project::CompiledScene,
+    session::{ProbeRun, SceneSnapshot, suggested_capacity},
 };
 
 /// The budget, in particles times ticks, for the exact run that decides whether a nearly full emitter overflows.
@@ -31,13 +35,13 @@ pub struct Playthrough {
     pub errors: Vec<Diagnostic>,
     /// For each emitter, a sample of particles of every age.
     pub lifetime_samples: Vec<Particles>,
-    pub fits: Vec<Fit>,
+    pub fits: Vec<EmitterFit>,
 }
 
 /// The bounds and capacity that one emitter needs, with a safety margin. Each is `None` if the emitter produced no
 /// particles to estimate it from.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fit {
+pub struct EmitterFit {
     /// The minimum and maximum corners of an axis-aligned box.
     pub bounds: Option<[Vec3; 2]>,
     pub capacity: Option<u64>,
@@ -45,7 +49,7 @@ pub struct Fit {
 
 /// Sends one event at `tick` on each channel that only the host can trigger, so that its sub-emitters run too. A
 /// scene that already sends events is left as it is.
-fn add_host_events(compiled: &mut Show, effect: &CookedEffect, tick: u32) {
+fn add_host_events(compiled: &mut CompiledScene, effect: &CookedEffect, tick: u32) {
     let scene = &mut compiled.scene;
     if scene.inputs.iter().any(|timed| matches!(timed.input, Input::Player(_, Action::Event(_))))
         || scene.players.iter().any(|player| player.motion.as_ref().is_some_and(|motion| motion.channel().is_some()))
@@ -63,7 +67,7 @@ fn add_host_events(compiled: &mut Show, effect: &CookedEffect, tick: u32) {
     let mut channels = HashSet::new();
     let one_per_channel = events.filter(|event| channels.insert(event.channel.clone()));
     let inputs = one_per_channel.map(|event| Input::Player(None, Action::Event(event)));
-    scene.inputs.extend(inputs.map(|input| TimedInput { tick, input, place: None }));
+    scene.inputs.extend(inputs.map(|input| TimedInput { tick, input, span: None }));
     scene.inputs.sort_by_key(|timed| timed.tick);
 }
 
@@ -71,10 +75,10 @@ fn add_host_events(compiled: &mut Show, effect: &CookedEffect, tick: u32) {
 fn capacity_needed(player: &PlayerState, index: usize, counters: &Counters, plan: &SamplingPlan) -> Option<u64> {
     let estimated = counters.scaled(plan.stride);
     let scheduled =
-        capacity_to_hold(&player.effect.emitters[index].source.schedule, 1.0, plan.lifetimes.max + player.delta);
+        required_capacity(&player.effect.emitters[index].source.schedule, 1.0, plan.lifetimes.max + player.delta);
     match (counters.dropped > 0, player.effect.is_sub_emitter(index)) {
         _ if counters.spawned == 0 => None,
-        (true, _) => Some(capacity_that_holds(player, index, &estimated)),
+        (true, _) => Some(suggested_capacity(player, index, &estimated)),
         // Another seed may bring more events at once.
         (_, true) => Some((u64::from(counters.peak_alive) * u64::from(plan.stride) * 3).div_ceil(2).max(scheduled)),
         _ => Some(scheduled),
@@ -82,7 +86,7 @@ fn capacity_needed(player: &PlayerState, index: usize, counters: &Counters, plan
 }
 
 /// Returns an emitter's counters from the player in which it dropped the most spawns, or else spawned the most.
-fn busiest_counters(probe: &Trial, emitter: usize) -> &Counters {
+fn busiest_counters(probe: &ProbeRun, emitter: usize) -> &Counters {
     let player_counters = probe.counters().iter().map(|counters| &counters[emitter]);
     player_counters.max_by_key(|counters| (counters.dropped, counters.spawned)).expect("there is a player")
 }
@@ -90,12 +94,12 @@ fn busiest_counters(probe: &Trial, emitter: usize) -> &Counters {
 /// Replays nearly full emitters with all of their particles, because a sample cannot tell whether they overflow.
 /// Returns their exact counters by emitter index, or nothing if the replay would be too much work.
 fn recount_nearly_full(
-    snapshot: &Specimen,
+    snapshot: &SceneSnapshot,
     players: &[usize],
     plans: &[SamplingPlan],
-    sampled_run: &Trial,
+    sampled_run: &ProbeRun,
     start_tick: u32,
-) -> Outcome<HashMap<usize, Counters>> {
+) -> Result<HashMap<usize, Counters>> {
     let effect = &*snapshot.runtime.players()[players[0]].effect;
     let peak =
         |index: usize| u64::from(busiest_counters(sampled_run, index).peak_alive) * u64::from(plans[index].stride);
@@ -111,9 +115,9 @@ fn recount_nearly_full(
     if uncertain.is_empty() || work > MAX_RECOUNT_WORK {
         return Ok(HashMap::new());
     }
-    let mut compiled = snapshot.part(players, |_, _| {});
+    let mut compiled = snapshot.scene_of_players(players, |_, _| {});
     add_host_events(&mut compiled, effect, start_tick);
-    let mut probe = snapshot.trial(compiled, players)?;
+    let mut probe = snapshot.probe_run(compiled, players)?;
     probe.play_to(start_tick + ticks, |intent| must_play(&intent.emitter).then_some(1))?;
     // This reads no particles, but waits until the counters have arrived.
     probe.particles(|_, _| false)?;
@@ -122,25 +126,25 @@ fn recount_nearly_full(
 
 /// Plays one effect through. `players` all play that effect, and `spawn_samples` has a sample of newly spawned
 /// particles for each of its emitters.
-pub fn play_through(snapshot: &Specimen, players: &[usize], spawn_samples: &[Particles]) -> Outcome<Playthrough> {
+pub fn play_through(snapshot: &SceneSnapshot, players: &[usize], spawn_samples: &[Particles]) -> Result<Playthrough> {
     let original = &snapshot.runtime.players()[players[0]];
     let hz = snapshot.runtime.rate().hz();
     let effect = &*original.effect;
-    let scene_players = players.iter().map(|player| &snapshot.runtime.show().scene.players[*player]);
+    let scene_players = players.iter().map(|player| &snapshot.runtime.compiled_scene().scene.players[*player]);
     let motion_seconds =
         scene_players.clone().filter_map(|player| player.motion.as_ref().map(Motion::seconds)).fold(0.0, f64::max);
     let start_tick = scene_players.map(|player| player.start_tick).min().unwrap_or(0).min(36_000);
     let plans = sampling_plans(effect, spawn_samples, motion_seconds, hz);
     // The size of a sample fluctuates, so it gets a little more than its proportion of the capacity.
-    let mut compiled = snapshot.part(players, |index, source| {
+    let mut compiled = snapshot.scene_of_players(players, |index, source| {
         let stride = plans[index].stride;
         source.capacity = if stride == 1 { source.capacity } else { source.capacity / stride * 103 / 100 + 2 };
     });
     add_host_events(&mut compiled, effect, start_tick);
 
-    let mut probe = snapshot.trial(compiled, players)?;
+    let mut probe = snapshot.probe_run(compiled, players)?;
     let mut stats = vec![EmitterStats::default(); plans.len()];
-    let mut lifetime_samples: Vec<_> = spawn_samples.iter().map(|sample| sample.only(&[])).collect();
+    let mut lifetime_samples: Vec<_> = spawn_samples.iter().map(|sample| sample.subset(&[])).collect();
     for elapsed_ticks in observation_ticks(effect, &plans, hz) {
         let tick = start_tick + elapsed_ticks;
         let is_observed = |emitter: usize| elapsed_ticks <= plans[emitter].ticks;
@@ -148,7 +152,7 @@ pub fn play_through(snapshot: &Specimen, players: &[usize], spawn_samples: &[Par
         for particles in probe.particles(|_, emitter| is_observed(emitter))? {
             let index = particles.emitter;
             let player = &probe.runtime().players()[particles.player];
-            lifetime_samples[index].add_some(&particles, 256);
+            lifetime_samples[index].append_sample(&particles, 256);
             stats[index].observe(&effect.emitters[index], player, &particles, tick, f64::from(tick) / hz);
         }
     }
@@ -170,7 +174,7 @@ pub fn play_through(snapshot: &Specimen, players: &[usize], spawn_samples: &[Par
         playthrough.findings.extend(findings.into_iter().flatten());
         playthrough.errors.extend(busiest_counters.loop_mark.map(|mark| emitter.program.loop_fault(mark)));
         let capacity = capacity_needed(original, index, busiest_counters, plan);
-        playthrough.fits.push(Fit { bounds: stats.fitted_bounds(busiest_counters), capacity });
+        playthrough.fits.push(EmitterFit { bounds: stats.fitted_bounds(busiest_counters), capacity });
     }
     Ok(playthrough)
 }

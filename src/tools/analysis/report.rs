@@ -5,17 +5,17 @@ use serde_json::{Value, json};
 
 use super::{
     bias, duplicate_streams,
-    emitter_analysis::Study,
+    emitter_analysis::EmitterAnalysis,
     finding::Finding,
-    playthrough::{self, Fit},
+    playthrough::{self, EmitterFit},
     sampler::{SAMPLE_SIZE, SpawnSampler},
     shape::Quantity,
     tick_rate,
 };
 use crate::{
-    diagnostic::{Diagnostic, Outcome},
-    session::Specimen,
-    sim::Particles,
+    effect::diagnostic::{Diagnostic, Result},
+    engine::sim::Particles,
+    session::SceneSnapshot,
 };
 
 /// The maximum number of players of one effect that the play-through observes.
@@ -24,7 +24,7 @@ const MAX_OBSERVED_PLAYERS: usize = 3;
 /// The results of analysing a scene.
 #[derive(Default)]
 pub struct Report {
-    pub studies: Vec<Study>,
+    pub analyses: Vec<EmitterAnalysis>,
     /// Each finding, with the index of its effect.
     pub findings: Vec<(usize, Finding)>,
     /// The runtime errors that stopped an emitter during an experiment.
@@ -33,8 +33,8 @@ pub struct Report {
 
 impl Report {
     /// Returns the findings that no comment accepts.
-    pub fn open(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().map(|(_, finding)| finding).filter(|finding| finding.accepted.is_none())
+    pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().map(|(_, finding)| finding).filter(|finding| finding.accepted_reason.is_none())
     }
 
     /// Builds the JSON report. `paths` holds the path of each effect.
@@ -44,22 +44,22 @@ impl Report {
             value
         };
         let findings_json = |accepted: bool| {
-            let chosen = self.findings.iter().filter(|(_, finding)| finding.accepted.is_some() == accepted);
+            let chosen = self.findings.iter().filter(|(_, finding)| finding.accepted_reason.is_some() == accepted);
             chosen.map(|(effect, finding)| with_effect_path(*effect, finding.to_json())).collect::<Value>()
         };
         let studies: Vec<_> =
-            self.studies.par_iter().map(|analysis| with_effect_path(analysis.effect, analysis.to_json())).collect();
+            self.analyses.par_iter().map(|analysis| with_effect_path(analysis.effect, analysis.to_json())).collect();
         json!({ "findings": findings_json(false), "accepted": findings_json(true), "emitters": studies })
     }
 }
 
 /// Analyses every effect that has a player. `should_continue` is called before each effect, and can cancel the
 /// rest.
-pub fn analyze(snapshot: &Specimen, mut should_continue: impl FnMut() -> bool) -> Outcome<Report> {
-    let scene = snapshot.runtime.show();
+pub fn analyze(snapshot: &SceneSnapshot, mut should_continue: impl FnMut() -> bool) -> Result<Report> {
+    let scene = snapshot.runtime.compiled_scene();
     let mut report = Report::default();
     let mut players_by_effect = vec![Vec::new(); scene.effects.len()];
-    scene.cast.iter().enumerate().for_each(|(player, effect)| players_by_effect[*effect].push(player));
+    scene.player_effects.iter().enumerate().for_each(|(player, effect)| players_by_effect[*effect].push(player));
     for (effect_index, players) in players_by_effect
         .iter()
         .enumerate()
@@ -72,7 +72,7 @@ pub fn analyze(snapshot: &Specimen, mut should_continue: impl FnMut() -> bool) -
         let births_per_seed: Vec<_> =
             (0..spawn_samples.len()).map(|emitter| sampler.births_per_seed(emitter)).collect();
         let analysis = |sample: &Particles| {
-            Study::new(
+            EmitterAnalysis::new(
                 effect_index,
                 &effect.emitters[sample.emitter].source.id,
                 sample.clone(),
@@ -95,7 +95,10 @@ pub fn analyze(snapshot: &Specimen, mut should_continue: impl FnMut() -> bool) -
             },
         );
         let played = played?;
-        analyses.iter_mut().zip(played.lifetime_samples).for_each(|(analysis, sample)| analysis.lived = sample);
+        analyses
+            .iter_mut()
+            .zip(played.lifetime_samples)
+            .for_each(|(analysis, sample)| analysis.lifetime_sample = sample);
         let biases = analyses.iter().flat_map(|analysis| {
             let shapes = [Quantity::Velocity, Quantity::Position].into_iter().zip(&analysis.shapes);
             shapes.flat_map(|(quantity, shape)| bias::findings(effect, analysis.emitter, shape, quantity))
@@ -108,13 +111,13 @@ pub fn analyze(snapshot: &Specimen, mut should_continue: impl FnMut() -> bool) -
         ));
         report.findings.extend(all.map(|finding| (effect_index, finding)));
         report.errors.extend(played.errors);
-        report.studies.extend(analyses);
+        report.analyses.extend(analyses);
     }
     Ok(report)
 }
 
 /// Estimates the bounds and the capacity that each emitter of a player needs.
-pub fn fit(snapshot: &Specimen, player: usize) -> Outcome<Vec<Fit>> {
+pub fn fit_emitters(snapshot: &SceneSnapshot, player: usize) -> Result<Vec<EmitterFit>> {
     let spawn_samples = SpawnSampler::new(snapshot, player)?.spawn_samples(SAMPLE_SIZE)?;
     Ok(playthrough::play_through(snapshot, &[player], &spawn_samples)?.fits)
 }

@@ -6,11 +6,15 @@
 use std::sync::Arc;
 
 use crate::{
-    diagnostic::Outcome,
-    runtime::{Births, Commit, Intent, Script, TickPlan},
-    session::{Specimen, Trial},
-    sim::Particles,
-    source::{Player, Transform},
+    effect::{
+        diagnostic::Result,
+        source::{Player, Transform},
+    },
+    engine::{
+        runtime::{Births, Commit, Intent, SpawnScript, TickPlan},
+        sim::Particles,
+    },
+    session::{ProbeRun, SceneSnapshot},
 };
 
 /// The number of particles in each emitter's sample.
@@ -31,7 +35,7 @@ struct ScheduledBirth {
 
 /// A probe run with several identical players of one effect, all at the origin.
 pub struct SpawnSampler {
-    probe: Trial,
+    probe: ProbeRun,
     /// The plan of the first tick as the runtime would run it, which is the template of every scripted tick.
     first_plan: TickPlan,
     /// For each emitter, the births of one play of its schedule.
@@ -43,8 +47,8 @@ impl SpawnSampler {
     pub const PLAYER_COUNT: usize = 4;
 
     /// Copies the effect, seed and parameters of the snapshot's player with the index `player`.
-    pub fn new(snapshot: &Specimen, player: usize) -> Outcome<Self> {
-        let mut compiled = snapshot.part(&[player; Self::PLAYER_COUNT], |_, source| {
+    pub fn new(snapshot: &SceneSnapshot, player: usize) -> Result<Self> {
+        let mut compiled = snapshot.scene_of_players(&[player; Self::PLAYER_COUNT], |_, source| {
             source.capacity = SAMPLE_SIZE as u32;
             source.events = Vec::new();
             source.channels = Vec::new();
@@ -61,8 +65,9 @@ impl SpawnSampler {
             };
         }
         let emitters = &snapshot.runtime.players()[player].effect.emitters;
-        let seconds = emitters.iter().map(|emitter| emitter.source.schedule.last_burst()).fold(0.0, f64::max) + 4.0;
-        let probe = snapshot.trial(compiled, &[player; Self::PLAYER_COUNT])?;
+        let seconds =
+            emitters.iter().map(|emitter| emitter.source.schedule.last_burst_time()).fold(0.0, f64::max) + 4.0;
+        let probe = snapshot.probe_run(compiled, &[player; Self::PLAYER_COUNT])?;
         let mut plans = probe.plans();
         let first_plan = plans.next().expect("plans never end");
         let ticks = (seconds.min(MAX_SCHEDULE_SECONDS) * snapshot.runtime.rate().hz()).min(2000.0) as usize;
@@ -97,7 +102,7 @@ impl SpawnSampler {
                 commit: Commit { phase_tick: tick, reset: tick == 0, ..intent.commit },
                 births: Births { count: count as u32, ..Births::default() },
                 script: (count > 0)
-                    .then(|| Arc::new(Script { births: scripted.collect(), only_spawns: substeps == 0 })),
+                    .then(|| Arc::new(SpawnScript { births: scripted.collect(), only_spawns: substeps == 0 })),
                 delta: intent.delta / substeps.max(1) as f32,
                 ..intent.clone()
             }
@@ -105,7 +110,7 @@ impl SpawnSampler {
     }
 
     /// Runs the ticks, and returns the particles of each emitter of each player that `wanted` selects.
-    pub fn run(&mut self, ticks: Vec<Vec<Intent>>, wanted: impl Fn(usize) -> bool) -> Outcome<Vec<Particles>> {
+    pub fn run(&mut self, ticks: Vec<Vec<Intent>>, wanted: impl Fn(usize) -> bool) -> Result<Vec<Particles>> {
         let plans: Vec<_> =
             ticks.into_iter().map(|intents| TickPlan { camera: self.first_plan.camera, intents }).collect();
         self.probe.run(&plans)?;
@@ -113,7 +118,7 @@ impl SpawnSampler {
     }
 
     /// Returns, for each emitter, `count` particles as `vfx_spawn` leaves them.
-    pub fn spawn_samples(&mut self, count: usize) -> Outcome<Vec<Particles>> {
+    pub fn spawn_samples(&mut self, count: usize) -> Result<Vec<Particles>> {
         self.run(vec![self.intents(0, 0, count, 0).collect()], |player| player == 0)
     }
 }
@@ -127,15 +132,15 @@ fn scheduled_births<'a>(intents: impl Iterator<Item = &'a Intent> + Clone) -> Ve
             .map(|index| ScheduledBirth { id: FIRST_CHILD_ID | index, tick: 1 + index / 16, moment: 1.0 })
             .collect();
     }
-    let stride = Trial::fair_step(total as f64 / (SAMPLE_SIZE / 2) as f64);
+    let stride = ProbeRun::fair_step(total as f64 / (SAMPLE_SIZE / 2) as f64);
     let sampled = intents.flat_map(|&Intent { births, commit, .. }| {
         let skipped = (stride - commit.first_particle_id % stride) % stride;
         (skipped..births.count).step_by(stride as usize).map(move |number| {
-            let moment = (births.first_moment + number as f32 * births.moment_step).min(1.0);
+            let moment = (births.first_subtick + number as f32 * births.subtick_step).min(1.0);
             ScheduledBirth {
                 id: commit.first_particle_id.wrapping_add(number),
                 tick: commit.phase_tick,
-                moment: if number < births.steady { moment } else { 1.0 },
+                moment: if number < births.from_rate { moment } else { 1.0 },
             }
         })
     });

@@ -4,7 +4,11 @@
 use std::collections::BTreeSet;
 
 use super::shape::statistics::mean;
-use crate::{cook::CookedEffect, runtime::capacity_to_hold, session::Trial, sim::Particles};
+use crate::{
+    effect::cook::CookedEffect,
+    engine::{runtime::required_capacity, sim::Particles},
+    session::ProbeRun,
+};
 
 /// An emitter with more live particles than this is observed through a systematic sample of them.
 const MAX_ALIVE: f64 = 4096.0;
@@ -63,8 +67,8 @@ pub fn sampling_plans(
         let schedule = &emitter.source.schedule;
         // A looping emitter reaches its peak population only once a particle from an earlier loop has had time to die.
         let period = schedule.loop_duration.filter(|period| *period < lifetimes.max).unwrap_or(0.0);
-        let second_loop = schedule.loop_duration.map_or(0.0, |_| schedule.last_burst().min(lifetimes.max));
-        schedule.last_burst().max(period).max(motion_seconds) + second_loop + lifetimes.max * 1.2
+        let second_loop = schedule.loop_duration.map_or(0.0, |_| schedule.last_burst_time().min(lifetimes.max));
+        schedule.last_burst_time().max(period).max(motion_seconds) + second_loop + lifetimes.max * 1.2
     });
     // Events tie emitters together, so in an effect with events all emitters are observed for equally long.
     let shared_duration =
@@ -72,8 +76,8 @@ pub fn sampling_plans(
     let max_alive = if shared_duration.is_some() { MAX_ALIVE_WITH_EVENTS } else { MAX_ALIVE };
     let plans = effect.emitters.iter().zip(&lifetimes).zip(durations).map(|((emitter, &lifetimes), duration)| {
         let seconds = shared_duration.unwrap_or(duration).min(MAX_OBSERVED_SECONDS);
-        let alive = capacity_to_hold(&emitter.source.schedule, 1.0, lifetimes.max.min(seconds) + 1.0 / hz);
-        let stride = Trial::fair_step(alive.min(emitter.source.capacity.into()) as f64 / max_alive);
+        let alive = required_capacity(&emitter.source.schedule, 1.0, lifetimes.max.min(seconds) + 1.0 / hz);
+        let stride = ProbeRun::fair_step(alive.min(emitter.source.capacity.into()) as f64 / max_alive);
         SamplingPlan { lifetimes, seconds, ticks: ((seconds * hz) as u32 + 2).min(2400), stride }
     });
     plans.collect()

@@ -8,14 +8,16 @@ use std::collections::BTreeSet;
 use glam::Vec4;
 
 use super::{
-    finding::{Finding, Kind},
+    finding::{Finding, FindingKind},
     sampler::SpawnSampler,
     shape::statistics::mean,
 };
 use crate::{
-    cook::{Column, CookedEffect, CookedEmitter},
-    diagnostic::Outcome,
-    sim::Particles,
+    effect::{
+        cook::{Column, CookedEffect, CookedEmitter},
+        diagnostic::Result,
+    },
+    engine::sim::Particles,
 };
 
 /// The number of particles of each emitter that are compared.
@@ -48,7 +50,7 @@ fn divergence(initial: &Particles, runs: [&Particles; 3], column: &Column) -> Op
 }
 
 /// Reports at most one field that depends on the tick rate for each emitter of the effect.
-pub fn findings(sampler: &mut SpawnSampler, effect: &CookedEffect) -> Outcome<Vec<Finding>> {
+pub fn findings(sampler: &mut SpawnSampler, effect: &CookedEffect) -> Result<Vec<Finding>> {
     let initial = sampler.spawn_samples(COHORT_SIZE)?;
     // For each emitter, this lists each field that diverged with its ratio, once for each age at which it did.
     let mut diverged: Vec<Vec<(&Column, f64)>> = vec![Vec::new(); initial.len()];
@@ -97,12 +99,12 @@ pub fn findings(sampler: &mut SpawnSampler, effect: &CookedEffect) -> Outcome<Ve
             let dies_per_tick =
                 dead_at_2x - dead_at_1x > 0.04 && (dead_at_4x - dead_at_2x) / (dead_at_2x - dead_at_1x) > 0.88;
             if dies_per_tick {
-                diverged[index].push((emitter.program.record.core("alive"), dead_at_2x / dead_at_1x.max(1e-3)));
+                diverged[index].push((emitter.program.layout.core("alive"), dead_at_2x / dead_at_1x.max(1e-3)));
             }
             if runs.iter().any(|run| run.len() <= COHORT_SIZE / 2) {
                 continue;
             }
-            let stored = emitter.program.record.columns.iter().filter(|column| column.word.is_some());
+            let stored = emitter.program.layout.columns.iter().filter(|column| column.word_offset.is_some());
             diverged[index]
                 .extend(stored.filter_map(|column| Some((column, divergence(&initial[index], runs, column)?))));
         }
@@ -131,7 +133,7 @@ fn describe_divergence(emitter: &CookedEmitter, column: &Column, ratio: f64, hz:
         spans
     };
     let lacks_delta = spans.iter().find(|span| !span.text().contains("delta"));
-    let span = lacks_delta.or(spans.first()).cloned().unwrap_or_else(|| emitter.program.hook_place("vfx_update"));
+    let span = lacks_delta.or(spans.first()).cloned().unwrap_or_else(|| emitter.program.hook_span("vfx_update"));
     let message = format!(
         "`{name}` changes {:.1} times as much at {:.0} ticks a second as at {hz:.0}, so the effect looks different wherever it ticks at another rate.",
         ratio.min(99.0),
@@ -140,7 +142,7 @@ fn describe_divergence(emitter: &CookedEmitter, column: &Column, ratio: f64, hz:
     let context = emitter.program.hook_names("vfx_update").context;
     let rewritten = lacks_delta.and_then(|span| scale_by_delta(span.text(), column, &context, hz));
     let hint = format!("scale each change, and each chance, by `{context}.delta`, or work the value out from `age`");
-    Finding::new(Kind::TickRateDependent, emitter, span, message, hint).with_wgsl_repair(emitter, rewritten)
+    Finding::new(FindingKind::TickRateDependent, emitter, span, message, hint).with_wgsl_repair(emitter, rewritten)
 }
 
 /// Rewrites a compound assignment so that it has, at any tick rate, the effect that it now has at `hz`.

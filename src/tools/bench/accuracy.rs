@@ -4,11 +4,13 @@
 use std::{f64::consts::PI, sync::Arc};
 
 use crate::{
-    analysis::{Kind, analyze},
-    diagnostic::{Diagnostic, Outcome},
+    effect::{
+        diagnostic::{Diagnostic, Result},
+        source::{Action, Input},
+    },
     project::{Folder, Project},
-    session::{Engine, Session},
-    source::{Action, Input},
+    session::{GpuContext, Session},
+    tools::analysis::{FindingKind, analyze},
 };
 use glam::{DVec3, DVec4};
 use serde_json::{Value, json};
@@ -43,8 +45,8 @@ enum DistanceSampler {
 /// The finding that the Lab should report for a sampler, which depends on what the samples are used as.
 #[derive(Clone, Copy)]
 struct ExpectedBias {
-    as_position: Option<Kind>,
-    as_velocity: Option<Kind>,
+    as_position: Option<FindingKind>,
+    as_velocity: Option<FindingKind>,
 }
 
 /// A kind of sampler, from which seeds generate variations.
@@ -73,11 +75,15 @@ impl SamplerFamily {
 }
 
 const UNBIASED: ExpectedBias = ExpectedBias { as_position: None, as_velocity: None };
-const RADIAL: ExpectedBias = ExpectedBias { as_position: Some(Kind::RadialBias), as_velocity: None };
-const POLAR: ExpectedBias = ExpectedBias { as_position: Some(Kind::PolarBias), as_velocity: Some(Kind::PolarBias) };
-const CUBE: ExpectedBias = ExpectedBias { as_position: Some(Kind::CubeBias), as_velocity: Some(Kind::CubeBias) };
-const CORRELATED: ExpectedBias =
-    ExpectedBias { as_position: Some(Kind::CorrelatedSamples), as_velocity: Some(Kind::CorrelatedSamples) };
+const RADIAL: ExpectedBias = ExpectedBias { as_position: Some(FindingKind::RadialBias), as_velocity: None };
+const POLAR: ExpectedBias =
+    ExpectedBias { as_position: Some(FindingKind::PolarBias), as_velocity: Some(FindingKind::PolarBias) };
+const CUBE: ExpectedBias =
+    ExpectedBias { as_position: Some(FindingKind::CubeBias), as_velocity: Some(FindingKind::CubeBias) };
+const CORRELATED: ExpectedBias = ExpectedBias {
+    as_position: Some(FindingKind::CorrelatedSamples),
+    as_velocity: Some(FindingKind::CorrelatedSamples),
+};
 const CORRELATED_POSITION: ExpectedBias = ExpectedBias { as_velocity: None, ..CORRELATED };
 const FAMILIES: [SamplerFamily; 21] = [
     SamplerFamily::new("sphere or cap", DirectionSampler::Cone, DistanceSampler::Fixed, UNBIASED),
@@ -109,7 +115,7 @@ const FAMILIES: [SamplerFamily; 21] = [
 ];
 
 /// Opens a session on the effect whose parameters select and place any of the samplers.
-pub fn open(engine: &Engine) -> Outcome<Session> {
+pub fn open(engine: &GpuContext) -> Result<Session> {
     let emitter = json!({
         "id": "e", "capacity": 128, "backend": { "required": "gpu" }, "space": "world",
         "bounds": { "kind": "sphere", "center": [0, 0, 0], "radius": 1000 }, "program": { "module": "e.vfx.wgsl" },
@@ -119,12 +125,12 @@ pub fn open(engine: &Engine) -> Outcome<Session> {
     let files = [("e.vfx.json", &*effect), ("e.vfx.wgsl", include_str!("../../../assets/bench/samplers.vfx.wgsl"))];
     let files = files.map(|(name, text)| (name.to_owned(), text.as_bytes().into()));
     let project = Project::new(Folder::in_memory("", Arc::new(files.into())), Some("e.vfx.json".to_owned()));
-    Session::open(engine, engine.prepare(project.load().show.map_err(Diagnostic::first)?)?, None)
+    Session::open(engine, engine.prepare(project.load().compiled.map_err(Diagnostic::first)?)?, None)
 }
 
 /// Runs the Lab on the sampler that `seed` generates. Returns whether the sampler is biased, and a description of the
 /// Lab's mistake if it made one.
-pub fn judge(session: &mut Session, seed: u64) -> Outcome<(bool, Option<String>)> {
+pub fn judge(session: &mut Session, seed: u64) -> Result<(bool, Option<String>)> {
     let SamplerFamily { name, direction, distance, has_height, expected } = FAMILIES[seed as usize % FAMILIES.len()];
     let mut random = fastrand::Rng::with_seed(seed);
     let mut uniform = |low: f64, high: f64| low + (high - low) * random.f64();
@@ -151,25 +157,27 @@ pub fn judge(session: &mut Session, seed: u64) -> Outcome<(bool, Option<String>)
     session.apply(Input::Player(None, Action::Set(patch.clone())));
     session.timeline_mut().set_seeds(seed as u32);
 
-    let report = analyze(&session.specimen(), || true)?;
-    let biases = [Kind::PolarBias, Kind::CubeBias, Kind::RadialBias, Kind::CorrelatedSamples];
-    let found: Vec<_> = report.open().map(|finding| finding.kind).filter(|kind| biases.contains(kind)).collect();
+    let report = analyze(&session.scene_snapshot(), || true)?;
+    let biases =
+        [FindingKind::PolarBias, FindingKind::CubeBias, FindingKind::RadialBias, FindingKind::CorrelatedSamples];
+    let found: Vec<_> =
+        report.open_findings().map(|finding| finding.kind).filter(|kind| biases.contains(kind)).collect();
     let mut expected = Vec::from_iter(if is_velocity { expected.as_velocity } else { expected.as_position });
     expected.extend(
         (!is_velocity && distance == DistanceSampler::Linear && matches!(direction, DirectionSampler::EvenAngle))
-            .then_some(Kind::RadialBias),
+            .then_some(FindingKind::RadialBias),
     );
-    let form = report.studies[0].shapes[usize::from(!is_velocity)].form;
+    let form = report.analyses[0].shapes[usize::from(!is_velocity)].form;
     let mistake = (found != expected)
         .then(|| format!("seed {seed}, {name}: {found:?} in a {form}, not {expected:?}; {patch:.2?}"));
     Ok((!expected.is_empty(), mistake))
 }
 
 /// Runs the workload and returns its extra JSON fields. At a scale of 1, it tries 30 samplers of each family.
-pub(super) fn measure(engine: &Engine, scale: f64) -> Outcome<Value> {
+pub(super) fn measure(engine: &GpuContext, scale: f64) -> Result<Value> {
     let (mut session, count) = (open(engine)?, (30.0 * scale).ceil() as u64 * FAMILIES.len() as u64);
     let verdicts =
-        (FIRST_SEED..FIRST_SEED + count).map(|seed| judge(&mut session, seed)).collect::<Outcome<Vec<_>>>()?;
+        (FIRST_SEED..FIRST_SEED + count).map(|seed| judge(&mut session, seed)).collect::<Result<Vec<_>>>()?;
     let [unbiased, biased] = [false, true].map(|wanted| {
         let matching = verdicts.iter().filter(|(is_biased, _)| *is_biased == wanted);
         json!({ "samplers": matching.clone().count(), "mistakes": matching.filter_map(|(_, mistake)| mistake.clone()).collect::<Value>() })

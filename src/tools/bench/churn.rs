@@ -10,7 +10,7 @@ use wgpu::{LoadOp, TextureFormat, TextureUsages};
 use super::metrics::{milliseconds, resident_bytes, summary};
 use crate::{
     DepthConvention, DrawStyle, Engine, Error, FrameDesc, Lights, PassTargets, Settings, Spawn, TargetFormats, Targets,
-    View, diagnostic::Outcome, engine::gpu::pipelines_built_on_this_thread, gpu::Gpu,
+    View, device::Device, effect::diagnostic::Result, engine::gpu::pipelines_built_on_this_thread,
 };
 
 const MINUTES: u32 = 10;
@@ -24,7 +24,7 @@ const TARGET_SIZE: UVec2 = UVec2::new(640, 360);
 const EFFECTS: [&str; 4] = ["preset:impact-sparks", "preset:muzzle-flash", "preset:fireworks", "preset:debris"];
 
 /// Runs the workload and returns its extra JSON fields. `scale` multiplies the number of players.
-pub(super) fn measure(gpu: &Gpu, scale: f64) -> Outcome<Value> {
+pub(super) fn measure(gpu: &Device, scale: f64) -> Result<Value> {
     let formats =
         TargetFormats::new(TextureFormat::Rgba8UnormSrgb, TextureFormat::Depth32Float, DepthConvention::Standard);
     let target = |format| gpu.texture("game", TARGET_SIZE, format, TextureUsages::RENDER_ATTACHMENT);

@@ -10,9 +10,9 @@ use super::{
     metrics::{milliseconds, summary},
 };
 use crate::{
-    diagnostic::Outcome,
+    device::{self, Device},
     edit::{Address, Control, Documents, LiteralEdit, knobs},
-    gpu::{self, Gpu},
+    effect::diagnostic::Result,
     live::Command,
     project::Project,
 };
@@ -21,13 +21,13 @@ const TWO_SECONDS_IN_TICKS: u32 = 120;
 const DRAG_STEPS: u32 = 60;
 
 /// Returns the milliseconds from sending the edits until their picture is finished.
-fn time_edits(driver: &LiveDriver, documents: &mut Documents) -> Outcome<f64> {
+fn time_edits(driver: &LiveDriver, documents: &mut Documents) -> Result<f64> {
     let started = Instant::now();
     driver.show_edits(documents).map(|()| milliseconds(started.elapsed()))
 }
 
 /// Runs the workload and returns its extra JSON fields.
-pub(super) fn measure(gpu: &Gpu, project: &Project) -> Outcome<Value> {
+pub(super) fn measure(gpu: &Device, project: &Project) -> Result<Value> {
     let (driver, mut documents, _folder) = LiveDriver::open_copy(gpu, project)?;
     driver.pause_at(TWO_SECONDS_IN_TICKS)?;
 
@@ -45,12 +45,12 @@ pub(super) fn measure(gpu: &Gpu, project: &Project) -> Outcome<Value> {
         );
         time_edits(&driver, &mut documents)
     });
-    let moves = moves.collect::<Outcome<Vec<_>>>()?;
+    let moves = moves.collect::<Result<Vec<_>>>()?;
     documents.commit_undo_step();
     // Releasing brings no new revision, so it is over when the session has caught up after the command.
     let released = Instant::now();
     let edits = documents.take_edits().expect("the end of a drag is sent");
-    driver.live.request(Command::edit(edits)).recv().map_err(gpu::failed)?;
+    driver.live.request(Command::edit(edits)).recv().map_err(device::gpu_failure)?;
     let release_ms = driver.wait_until(|_| true).map(|_| milliseconds(released.elapsed()))?;
 
     let schedule = Address::of_file("0.vfx.json").below("emitters/0/schedule");
@@ -62,7 +62,7 @@ pub(super) fn measure(gpu: &Gpu, project: &Project) -> Outcome<Value> {
         time_edits(&driver, &mut documents)
     });
     Ok(json!({
-        "rate_edit_ms": summary(rate_edit_times.collect::<Outcome<Vec<_>>>()?.into_iter()),
+        "rate_edit_ms": summary(rate_edit_times.collect::<Result<Vec<_>>>()?.into_iter()),
         "drag_ms": summary(moves.into_iter()),
         "press_ms": summary([press_ms].into_iter()),
         "release_ms": summary([release_ms].into_iter()),

@@ -9,26 +9,26 @@ use super::{
     metrics::{milliseconds, summary},
 };
 use crate::{
-    analysis::analyze,
-    diagnostic::{Diagnostic, Outcome},
+    effect::diagnostic::{Diagnostic, Result},
     live::{Command, LabQuery},
     project::{Project, presets},
-    session::{Engine, Session},
+    session::{GpuContext, Session},
+    tools::analysis::analyze,
 };
 
 const REPEATS: u32 = 5;
 
 /// Runs the workload and returns its extra JSON fields.
-pub(super) fn measure(engine: &Engine) -> Outcome<Value> {
+pub(super) fn measure(engine: &GpuContext) -> Result<Value> {
     let mut medians = Map::new();
     for (name, _) in presets::ALL {
-        let compiled = Project::open(format!("{}{name}", presets::PREFIX).as_ref(), None)?.load().show;
+        let compiled = Project::open(format!("{}{name}", presets::PREFIX).as_ref(), None)?.load().compiled;
         let session = Session::open(engine, engine.prepare(compiled.map_err(Diagnostic::first)?)?, None)?;
         let times = (0..REPEATS).map(|_| {
             let started = Instant::now();
-            analyze(&session.specimen(), || true).map(|_| milliseconds(started.elapsed()))
+            analyze(&session.scene_snapshot(), || true).map(|_| milliseconds(started.elapsed()))
         });
-        medians.insert(name.to_owned(), summary(times.collect::<Outcome<Vec<_>>>()?.into_iter())["median"].take());
+        medians.insert(name.to_owned(), summary(times.collect::<Result<Vec<_>>>()?.into_iter())["median"].take());
     }
     let longest_frame = summary([longest_frame(engine)?].into_iter());
     Ok(
@@ -38,7 +38,7 @@ pub(super) fn measure(engine: &Engine) -> Outcome<Value> {
 
 /// Returns the longest gap between two frames, in milliseconds, while the slowest preset plays and the Lab analyses it
 /// repeatedly.
-fn longest_frame(engine: &Engine) -> Outcome<f64> {
+fn longest_frame(engine: &GpuContext) -> Result<f64> {
     let driver = LiveDriver::open(engine.gpu(), format!("{}embers", presets::PREFIX).into())?;
     driver.live.send(Command::QueryLab(LabQuery { report: true, ..LabQuery::default() }));
     let first = driver.wait_until(|status| status.lab.report.is_some() && !status.lab.is_measuring)?;

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::metrics::{milliseconds, summary};
 use crate::{
-    diagnostic::{Diagnostic, Outcome},
+    effect::diagnostic::{Diagnostic, Result},
     project::{Files, Project, create_files, presets, unwritable},
 };
 
@@ -36,7 +36,7 @@ fn files() -> Files {
 }
 
 /// Runs the workload and returns its extra JSON fields.
-pub(super) fn measure() -> Outcome<Value> {
+pub(super) fn measure() -> Result<Value> {
     let folder = tempfile::tempdir().map_err(|error| unwritable(&std::env::temp_dir(), &error))?;
     let files = files();
     create_files(folder.path(), &files)?;
@@ -49,7 +49,7 @@ pub(super) fn measure() -> Outcome<Value> {
         let mut project = Project::open(folder.path(), None)?;
         effects = project.entries().len();
         listing_times.push(milliseconds(started.elapsed()));
-        let first = project.load_any().show.map_err(Diagnostic::first)?;
+        let first = project.load_any().compiled.map_err(Diagnostic::first)?;
         first_cook_times.push(milliseconds(started.elapsed()));
         let started = Instant::now();
         drop((project.load(), first));

@@ -9,9 +9,9 @@ use tempfile::TempDir;
 
 use super::workloads::{SCENE, VIEWPORT_SIZE};
 use crate::{
-    diagnostic::Outcome,
+    device::{self, Device},
     edit::Documents,
-    gpu::{self, Gpu},
+    effect::diagnostic::Result,
     live::{Command, Live, Status},
     project::{Project, create_files, unwritable},
 };
@@ -28,7 +28,7 @@ pub(super) struct LiveDriver {
 
 impl LiveDriver {
     /// Starts a worker on `path`, and waits until the scene has loaded.
-    pub fn open(gpu: &Gpu, path: std::path::PathBuf) -> Outcome<Self> {
+    pub fn open(gpu: &Device, path: std::path::PathBuf) -> Result<Self> {
         let (notify, status_changes) = mpsc::channel();
         let driver = Self { live: Live::start(gpu, move || _ = notify.send(())), status_changes };
         driver.live.send(Command::Viewport(Some(VIEWPORT_SIZE)));
@@ -38,20 +38,20 @@ impl LiveDriver {
 
     /// Blocks until the worker has no work in progress and its status meets `condition`. Fails if the worker reports an
     /// error.
-    pub fn wait_until(&self, mut condition: impl FnMut(&Status) -> bool) -> Outcome<Arc<Status>> {
+    pub fn wait_until(&self, mut condition: impl FnMut(&Status) -> bool) -> Result<Arc<Status>> {
         loop {
             let status = self.live.status();
             match status.problems.iter().find(|problem| problem.is_error()) {
                 Some(error) => return Err(error.clone()),
                 None if status.progress.is_none() && condition(&status) => return Ok(status),
-                None => self.status_changes.recv_timeout(Duration::from_secs(600)).map_err(gpu::failed)?,
+                None => self.status_changes.recv_timeout(Duration::from_secs(600)).map_err(device::gpu_failure)?,
             }
         }
     }
 
     /// Opens an editable copy of a workload's files in a temporary folder, which is deleted when the returned `TempDir`
     /// is dropped.
-    pub fn open_copy(gpu: &Gpu, project: &Project) -> Outcome<(Self, Documents, TempDir)> {
+    pub fn open_copy(gpu: &Device, project: &Project) -> Result<(Self, Documents, TempDir)> {
         let folder = tempfile::tempdir().map_err(|error| unwritable(&std::env::temp_dir(), &error))?;
         create_files(folder.path(), &project.load().files)?;
         let driver = Self::open(gpu, folder.path().join(SCENE))?;
@@ -60,7 +60,7 @@ impl LiveDriver {
     }
 
     /// Sends the unsaved edits, and waits until their picture is finished.
-    pub fn show_edits(&self, documents: &mut Documents) -> Outcome<()> {
+    pub fn show_edits(&self, documents: &mut Documents) -> Result<()> {
         let Some(edits) = documents.take_edits() else { return Ok(()) };
         let (on_shown, shown) = mpsc::channel();
         self.live.send(Command::Edit { edits, on_shown: Some(on_shown) });
@@ -73,9 +73,9 @@ impl LiveDriver {
     }
 
     /// Pauses at `tick`, and waits until the session is there and has no work left.
-    pub fn pause_at(&self, tick: u32) -> Outcome<Arc<Status>> {
+    pub fn pause_at(&self, tick: u32) -> Result<Arc<Status>> {
         self.live.send(Command::Play(false));
-        self.live.request(Command::Seek(tick)).recv().map_err(gpu::failed)?;
+        self.live.request(Command::Seek(tick)).recv().map_err(device::gpu_failure)?;
         self.wait_until(|status| status.timeline.playhead == tick && !status.lab.is_measuring)
     }
 }

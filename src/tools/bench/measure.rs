@@ -12,11 +12,13 @@ use super::{
     workloads::{SCENE, VIEWPORT_SIZE, Workload},
 };
 use crate::{
-    diagnostic::{Diagnostic, Outcome},
-    gpu::{Gpu, PassTime},
+    device::{Device, PassTime},
+    effect::{
+        diagnostic::{Diagnostic, Result},
+        source::CameraChange,
+    },
     project::Project,
-    session::{Engine, Picture, Prepared, Session},
-    source::CameraChange,
+    session::{GpuContext, Picture, PreparedScene, Session},
 };
 
 /// The warm-up outlasts the longest particle lifetime, and gives the GPU's clocks time to ramp up.
@@ -37,8 +39,8 @@ struct TimedFrame {
 
 impl TimedFrame {
     /// Simulates one tick, draws it and waits for the GPU.
-    fn run(session: &mut Session, workload: Workload) -> Outcome<Self> {
-        let (started, waited_before) = (Instant::now(), Gpu::time_waited_for_engine());
+    fn run(session: &mut Session, workload: Workload) -> Result<Self> {
+        let (started, waited_before) = (Instant::now(), Device::time_waited_for_engine());
         if workload == Workload::Stage {
             let position = Vec3::new((session.runtime().ticks_run() as f32 * 0.01).sin() * 4.0, 3.0, 9.0);
             session.set_camera(CameraChange {
@@ -51,7 +53,7 @@ impl TimedFrame {
         let picture = session.draw(VIEWPORT_SIZE)?;
         session.timeline_mut().run_mut().poll_counters()?;
         let early_pass_times = session.timeline_mut().end_frame();
-        let cpu = started.elapsed() - (Gpu::time_waited_for_engine() - waited_before);
+        let cpu = started.elapsed() - (Device::time_waited_for_engine() - waited_before);
         session.gpu().wait(None)?;
         let wall = started.elapsed();
         Ok(Self {
@@ -73,7 +75,7 @@ impl TimedFrame {
     }
 }
 
-fn warm_up(session: &mut Session, workload: Workload) -> Outcome<()> {
+fn warm_up(session: &mut Session, workload: Workload) -> Result<()> {
     let started = Instant::now();
     // Fill the particle pools without drawing, which saves minutes on a software driver.
     session.seek(session.runtime().ticks_run() + WARM_UP_TICKS)?;
@@ -94,9 +96,9 @@ pub struct Measured {
 /// Opens a new device, and measures `frames` frames of the workload on it.
 pub fn measure(workload: Workload, scale: f64, frames: u32) -> Result<Measured, Vec<Diagnostic>> {
     let start = Instant::now();
-    let engine = Engine::new(&Gpu::headless().map_err(|error| vec![error])?);
+    let engine = GpuContext::new(&Device::headless().map_err(|error| vec![error])?);
     let mut project = Project::new(workload.files(scale, 0), Some(SCENE.to_owned()));
-    let prepare = |project: &Project| engine.prepare_to_draw(project.load().show?).map_err(|error| vec![error]);
+    let prepare = |project: &Project| engine.prepare_to_draw(project.load().compiled?).map_err(|error| vec![error]);
     let first = prepare(&project)?;
     let edit = |edit| {
         project.replace_folder(workload.files(scale, edit));
@@ -112,14 +114,14 @@ fn run(
     scale: f64,
     frames: u32,
     start: Instant,
-    session: Outcome<Session>,
-    mut edit: impl FnMut(u32) -> Outcome<Prepared>,
-) -> Outcome<Measured> {
+    session: Result<Session>,
+    mut edit: impl FnMut(u32) -> Result<PreparedScene>,
+) -> Result<Measured> {
     let session = &mut session?;
     TimedFrame::run(session, workload)?;
     let first_frame = rounded(milliseconds(start.elapsed()), 1);
     warm_up(session, workload)?;
-    let frames = (0..frames.max(1)).map(|_| TimedFrame::run(session, workload)).collect::<Outcome<Vec<_>>>()?;
+    let frames = (0..frames.max(1)).map(|_| TimedFrame::run(session, workload)).collect::<Result<Vec<_>>>()?;
 
     session.seek(session.runtime().ticks_run())?;
     let pixels = frames[frames.len() - 1].picture.read_light()?;
@@ -145,7 +147,7 @@ fn run(
         "alive": session.timeline().run().alive(),
         "target_alive": target_alive,
         "capacity": capacity,
-        "particle_bytes": session.show().effects.first().map_or(0, |effect| effect.emitters[0].program.record.lanes * 16),
+        "particle_bytes": session.compiled_scene().effects.first().map_or(0, |effect| effect.emitters[0].program.layout.lanes * 16),
         "pool_bytes": session.timeline().run().pool_bytes(),
         "lit_pixels": pixels.iter().filter(|pixel| pixel.max_element() > 1.0 / 255.0).count(),
         "mean_red": rounded(pixels.iter().map(|pixel| f64::from(pixel.x)).sum::<f64>() / pixels.len() as f64, 6),
@@ -157,8 +159,8 @@ fn run(
         Workload::Drag => {
             drag::measure(session.gpu(), &Project::new(workload.files(scale, 0), Some(SCENE.to_owned())))?
         }
-        Workload::Lab => lab::measure(&Engine::new(session.gpu()))?,
-        Workload::Accuracy => accuracy::measure(&Engine::new(session.gpu()), scale)?,
+        Workload::Lab => lab::measure(&GpuContext::new(session.gpu()))?,
+        Workload::Accuracy => accuracy::measure(&GpuContext::new(session.gpu()), scale)?,
         Workload::Listing => listing::measure()?,
         Workload::Churn => churn::measure(session.gpu(), scale)?,
         _ => Value::Null,

@@ -11,8 +11,8 @@ use super::{
     workloads::{SCENE, Workload},
 };
 use crate::{
-    diagnostic::Outcome,
-    gpu::Gpu,
+    device::Device,
+    effect::diagnostic::Result,
     live::Playback,
     project::{Project, unwritable},
 };
@@ -22,18 +22,18 @@ const EDITS: u32 = 10;
 const TICKS_BETWEEN: u32 = 180;
 
 /// Runs the workload and returns its extra JSON fields.
-pub(super) fn measure(gpu: &Gpu, scale: f64) -> Outcome<Value> {
+pub(super) fn measure(gpu: &Device, scale: f64) -> Result<Value> {
     let module = |edit| Workload::Reload.files(scale, edit).text(MODULE).map(|file| file.text.to_string());
     let project = Project::new(Workload::Reload.files(scale, 0), Some(SCENE.to_owned()));
     let (driver, _, folder) = LiveDriver::open_copy(gpu, &project)?;
     let time = |text: String| time_save(&driver, &folder.path().join(MODULE), &text);
-    let literal_edit_times = (1..=EDITS).map(|number| time(module(number)?)).collect::<Outcome<Vec<_>>>()?;
+    let literal_edit_times = (1..=EDITS).map(|number| time(module(number)?)).collect::<Result<Vec<_>>>()?;
     let original = module(0)?;
     let with_statement = |number| {
         let statement = format!("if (*p).id == {number}u {{ (*p).alive = 0u; }}\nvfx_integrate(ctx");
         original.replace("vfx_integrate(ctx", &statement)
     };
-    let code_edit_times = (1..=EDITS).map(|number| time(with_statement(number))).collect::<Outcome<Vec<_>>>()?;
+    let code_edit_times = (1..=EDITS).map(|number| time(with_statement(number))).collect::<Result<Vec<_>>>()?;
     Ok(
         json!({ "reload_ms": summary(literal_edit_times.into_iter()), "reload_code_ms": summary(code_edit_times.into_iter()) }),
     )
@@ -41,11 +41,11 @@ pub(super) fn measure(gpu: &Gpu, scale: f64) -> Outcome<Value> {
 
 /// Writes the module as an external editor would, and returns the milliseconds until a frame with the new code is
 /// finished.
-fn time_save(driver: &LiveDriver, path: &Path, text: &str) -> Outcome<f64> {
+fn time_save(driver: &LiveDriver, path: &Path, text: &str) -> Result<f64> {
     driver.pause_at(driver.live.status().timeline.playhead + TICKS_BETWEEN)?;
     let started = Instant::now();
     std::fs::write(path, text).map_err(|error| unwritable(path, &error))?;
-    let shows_text = |playback: &Playback| *playback.runtime.show().sources[MODULE] == *text.as_bytes();
+    let shows_text = |playback: &Playback| *playback.runtime.compiled_scene().sources[MODULE] == *text.as_bytes();
     driver
         .wait_until(|status| status.playback.as_ref().is_some_and(shows_text))
         .map(|_| milliseconds(started.elapsed()))

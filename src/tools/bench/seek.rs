@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::metrics::{milliseconds, summary};
 use crate::{
-    diagnostic::Outcome,
-    runtime::MAX_QUEUED_TICKS,
+    effect::diagnostic::Result,
+    engine::runtime::MAX_QUEUED_TICKS,
     session::{CHECKPOINT_BUDGET, Fork, Session},
 };
 
@@ -19,16 +19,16 @@ const ONE_HOUR_IN_TICKS: u32 = 216_000;
 const STEPS_BACK: u32 = 64;
 const TICKS_PER_FRAME: u32 = MAX_QUEUED_TICKS as u32;
 
-fn timed_seek(session: &mut Session, tick: u32) -> Outcome<f64> {
+fn timed_seek(session: &mut Session, tick: u32) -> Result<f64> {
     let started = Instant::now();
     session.seek(tick).map(|()| milliseconds(started.elapsed()))
 }
 
 /// Runs the workload and returns its extra JSON fields. `reload` must load an edited revision into the session.
-pub(super) fn measure(session: &mut Session, reload: impl FnOnce(&mut Session) -> Outcome<()>) -> Outcome<Value> {
+pub(super) fn measure(session: &mut Session, reload: impl FnOnce(&mut Session) -> Result<()>) -> Result<Value> {
     let cold_seek_times = (0..COLD_SEEKS)
         .map(|_| timed_seek(&mut session.fork(Fork::Alongside)?, TEN_SECONDS_IN_TICKS))
-        .collect::<Outcome<Vec<_>>>()?;
+        .collect::<Result<Vec<_>>>()?;
     let mut peak_checkpoint_bytes = 0;
     while session.timeline().playhead() < ONE_HOUR_IN_TICKS {
         session.play(TICKS_PER_FRAME)?;
@@ -37,7 +37,7 @@ pub(super) fn measure(session: &mut Session, reload: impl FnOnce(&mut Session) -
         peak_checkpoint_bytes = peak_checkpoint_bytes.max(session.timeline().run().checkpoint_bytes());
     }
     let step_back_times =
-        (0..STEPS_BACK).map(|_| timed_seek(session, session.timeline().playhead() - 1)).collect::<Outcome<Vec<_>>>()?;
+        (0..STEPS_BACK).map(|_| timed_seek(session, session.timeline().playhead() - 1)).collect::<Result<Vec<_>>>()?;
     let started = Instant::now();
     reload(session).and_then(|()| session.seek(session.timeline().playhead()))?;
     Ok(json!({

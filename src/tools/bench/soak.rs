@@ -5,10 +5,9 @@ use serde_json::{Value, json};
 
 use super::metrics::resident_bytes;
 use crate::{
-    diagnostic::Outcome,
-    runtime::MAX_QUEUED_TICKS,
-    session::{Prepared, Session},
-    source::CameraChange,
+    effect::{diagnostic::Result, source::CameraChange},
+    engine::runtime::MAX_QUEUED_TICKS,
+    session::{PreparedScene, Session},
 };
 
 const MINUTES: u32 = 60;
@@ -19,7 +18,7 @@ const MINUTES_PER_SAMPLE: u32 = 10;
 
 /// Runs the workload and returns its extra JSON fields. `edit` must return the revision after the given number of
 /// edits.
-pub(super) fn measure(session: &mut Session, mut edit: impl FnMut(u32) -> Outcome<Prepared>) -> Outcome<Value> {
+pub(super) fn measure(session: &mut Session, mut edit: impl FnMut(u32) -> Result<PreparedScene>) -> Result<Value> {
     session.timeline_mut().make_interactive();
     let (mut random, mut samples) = (fastrand::Rng::with_seed(1), Vec::new());
     for minute in 1..=MINUTES {

@@ -4,7 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{cook::Column, diagnostic::Outcome, session::Session, sim::Particles};
+use crate::{
+    effect::{cook::Column, diagnostic::Result},
+    engine::sim::Particles,
+    session::Session,
+};
 
 /// The first point at which the simulations of two sessions, A and B, diverge.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -52,7 +56,7 @@ fn id_at_rank(particles: &Particles, rank: usize) -> Option<u32> {
 
 /// Formats one field of one particle, or returns `absent` if the particle layout lacks that field.
 fn value_text(particles: &Particles, rank: usize, wanted: &Column) -> String {
-    let Some(column) = particles.program.record.column(&wanted.name, wanted.is_custom) else {
+    let Some(column) = particles.program.layout.column(&wanted.name, wanted.is_custom) else {
         return "absent".to_owned();
     };
     let parts: Vec<_> = particles.bits(rank, column)[..column.ty.width()]
@@ -64,13 +68,13 @@ fn value_text(particles: &Particles, rank: usize, wanted: &Column) -> String {
 
 /// Finds the first particle and field in which two emitters differ. A side is `None` if its session lacks the emitter.
 fn compare_emitters(sides: [Option<&Particles>; 2]) -> Option<Mismatch> {
-    if sides[0].and_then(Particles::contents) == sides[1].and_then(Particles::contents) {
+    if sides[0].and_then(Particles::content_hash) == sides[1].and_then(Particles::content_hash) {
         return None;
     }
     let max_len = sides.iter().flatten().map(|particles| particles.len()).max().unwrap_or(0);
-    let columns: Vec<_> = sides.iter().flatten().flat_map(|particles| &particles.program.record.columns).collect();
+    let columns: Vec<_> = sides.iter().flatten().flat_map(|particles| &particles.program.layout.columns).collect();
     let column_pairs = columns.iter().map(|column| {
-        sides.map(|side| side.and_then(|particles| particles.program.record.column(&column.name, column.is_custom)))
+        sides.map(|side| side.and_then(|particles| particles.program.layout.column(&column.name, column.is_custom)))
     });
     let column_pairs: Vec<_> = column_pairs.collect();
     for rank in 0..max_len {
@@ -101,7 +105,7 @@ fn compare_emitters(sides: [Option<&Particles>; 2]) -> Option<Mismatch> {
 /// many, and otherwise by id.
 fn compare_sessions(tick: u32, sessions: [&Session; 2], populations: [&[Particles]; 2]) -> Option<Difference> {
     let id = |side: usize, particles: &Particles| {
-        &sessions[side].show().effect_of(particles.player).emitters[particles.emitter].source.id
+        &sessions[side].compiled_scene().effect_of(particles.player).emitters[particles.emitter].source.id
     };
     let emitter_count = |side: usize, player: usize| sessions[side].counters().get(player).map(Vec::len);
     let partner = |side: usize, particles: &Particles| {
@@ -136,7 +140,7 @@ pub fn first_difference(
     b: &mut Session,
     ticks: u32,
     mut should_continue: impl FnMut(u32) -> bool,
-) -> Outcome<Option<Difference>> {
+) -> Result<Option<Difference>> {
     a.timeline_mut().run_mut().set_checkpoint_budget(0);
     b.timeline_mut().run_mut().set_checkpoint_budget(0);
     for tick in (0..=ticks).take_while(|tick| should_continue(*tick)) {

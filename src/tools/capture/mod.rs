@@ -8,7 +8,7 @@ mod repro;
 mod unpack;
 
 pub use diff::{Difference, first_difference};
-pub use export::{Alpha, Backdrop, Export, Exported, Form, export};
+pub use export::{Alpha, Backdrop, ExportRequest, Exported, Form, export};
 pub use replay::replay;
 pub use repro::capture;
 pub use unpack::unpack;

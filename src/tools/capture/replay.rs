@@ -7,10 +7,12 @@ use serde_json::Value;
 
 use super::repro::repro_of;
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
+    effect::{
+        diagnostic::{Code, Diagnostic, Result},
+        source::Adapter,
+    },
+    engine::sim::statistics,
     session::Session,
-    sim::statistics,
-    source::Adapter,
 };
 
 /// A counter may be off by this fraction plus [`COUNTER_ABSOLUTE_TOLERANCE`], because rounding can put a particle
@@ -84,8 +86,8 @@ fn picture_distance(recorded: &RgbImage, replayed: &RgbImage) -> f64 {
 }
 
 /// Seeks a session that was opened on a repro to the recorded tick, and returns the snapshot there and the verdict.
-pub fn replay(session: &mut Session) -> Outcome<(Value, Verdict)> {
-    let compiled = session.show().clone();
+pub fn replay(session: &mut Session) -> Result<(Value, Verdict)> {
+    let compiled = session.compiled_scene().clone();
     let repro = repro_of(&compiled)?;
     let manifest = &repro.manifest;
     let recorded = repro

@@ -3,16 +3,18 @@
 use glam::UVec2;
 
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
-    project::{Repro, Show},
+    effect::{
+        diagnostic::{Code, Diagnostic, Result},
+        source::Manifest,
+    },
+    engine::sim::statistics,
+    project::{CompiledScene, Repro},
     session::Session,
-    sim::statistics,
-    source::Manifest,
 };
 
 /// Captures the moment at the playhead, and blocks until the simulation and the readbacks have finished. `size` is the
 /// size of the screenshot.
-pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro> {
+pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Result<Repro> {
     session.seek(session.timeline().playhead())?;
     let snapshot = session.timeline_mut().snapshot()?;
     let screenshot = session.draw(size)?.read_png()?;
@@ -29,11 +31,11 @@ pub fn capture(session: &mut Session, size: UVec2, note: &str) -> Outcome<Repro>
         snapshot,
         ..Manifest::default()
     };
-    Repro::of(session.show(), manifest, Some(screenshot))
+    Repro::capture(session.compiled_scene(), manifest, Some(screenshot))
 }
 
 /// Returns the repro that the scene was opened from, or an error if it was opened from another kind of file.
-pub(super) fn repro_of(compiled: &Show) -> Outcome<&Repro> {
+pub(super) fn repro_of(compiled: &CompiledScene) -> Result<&Repro> {
     compiled.repro.as_deref().ok_or_else(|| {
         Diagnostic::new(
             Code::ReproInvalid,

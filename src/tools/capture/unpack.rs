@@ -4,19 +4,21 @@ use std::path::{Path, PathBuf};
 
 use super::repro::repro_of;
 use crate::{
-    diagnostic::Outcome,
-    project::{Output, Overwrite, Packed, RECORDED_SCENE, Replace, Repro, Show, free_name},
-    source::{Manifest, View},
+    effect::{
+        diagnostic::Result,
+        source::{Manifest, View},
+    },
+    project::{CompiledScene, Output, Overwrite, PackedSources, RECORDED_SCENE, Replace, Repro, free_name},
 };
 
 /// Writes the source files of an opened repro into `folder`, with a scene that plays the recorded inputs. Returns the
 /// path of that scene.
-pub fn unpack(compiled: &Show, folder: &Path, overwrite: &Overwrite) -> Outcome<PathBuf> {
+pub fn unpack(compiled: &CompiledScene, folder: &Path, overwrite: &Overwrite) -> Result<PathBuf> {
     let Repro { manifest, screenshot, .. } = repro_of(compiled)?;
     // Packing again leaves out every entry of the zip that the effect does not read.
-    let Packed { mut files, paths, .. } = Packed::new(compiled)?;
-    let mut scene = compiled.recorded(&manifest.inputs, manifest.view.stage);
-    Show { paths, ..compiled.clone() }.name_effects(&mut scene, "", true);
+    let PackedSources { mut files, effect_paths: paths, .. } = PackedSources::new(compiled)?;
+    let mut scene = compiled.with_recorded_inputs(&manifest.inputs, manifest.view.stage);
+    CompiledScene { effect_paths: paths, ..compiled.clone() }.set_effect_paths(&mut scene, "", true);
     // A repro that was captured from an unpacked repro already has a scene of this name.
     let mut name = RECORDED_SCENE.to_owned();
     while files.keys().any(|taken| taken.eq_ignore_ascii_case(&name)) {
@@ -31,7 +33,7 @@ pub fn unpack(compiled: &Show, folder: &Path, overwrite: &Overwrite) -> Outcome<
         files.insert(format!("{}.{extension}", free_name(stem, is_taken)), bytes.into());
     }
     let mut output = Output::new(folder, compiled, overwrite);
-    files.iter().try_for_each(|(name, bytes)| output.add_bytes(name, Replace::IfOurs, bytes))?;
+    files.iter().try_for_each(|(name, bytes)| output.add_bytes(name, Replace::IfUnchangedExport, bytes))?;
     output.commit()?;
     Ok(folder.join(name))
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use egui::{TextBuffer, text::CharIndex};
 
-use crate::source::printer::indentation;
+use crate::effect::source::printer::indentation;
 
 pub struct Buffer(pub String);
 

@@ -11,8 +11,8 @@ use crate::{
         theme,
         widgets::{color, numbers::step_for},
     },
-    cook::NumberKind,
     edit::{Control, Knob, LiteralEdit, Role},
+    effect::cook::NumberKind,
 };
 
 #[derive(Default)]

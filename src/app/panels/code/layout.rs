@@ -9,8 +9,8 @@ use egui::{
 
 use crate::{
     app::theme,
-    cook::Literal,
     edit::{Knob, Language, Role, Span, colors, knobs},
+    effect::cook::Literal,
 };
 
 const LINE_HEIGHT: f32 = 18.0;

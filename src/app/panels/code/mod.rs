@@ -105,7 +105,7 @@ impl Code {
                 {
                     let (name, is_active) = (cx.documents.name_of(path), self.active_file.as_ref() == Some(path));
                     let is_broken = cx.problems.iter().any(|problem| {
-                        problem.is_error() && problem.place.as_ref().is_some_and(|place| place.file.name == name)
+                        problem.is_error() && problem.span.as_ref().is_some_and(|place| place.file.name == name)
                     });
                     let color = if is_broken {
                         theme::ERROR
@@ -215,21 +215,21 @@ fn line_numbers(ui: &Ui, text_layout: &TextLayout<'_>, left: f32, view: Rect, ca
 /// end of the line.
 fn problems_ui(ui: &mut Ui, text_layout: &TextLayout<'_>, cx: &PanelContext<'_>, path: &str) {
     let problems = cx.problems.iter().filter_map(|problem| {
-        Some((problem.place.as_ref()?, &*problem.message, &*problem.hint, theme::severity_color(problem.severity)))
+        Some((problem.span.as_ref()?, &*problem.message, &*problem.hint, theme::severity_color(problem.severity)))
     });
-    let findings = cx.status.lab.report.iter().flatten().flat_map(|report| report.open());
-    let findings = findings.map(|finding| (&finding.place, &*finding.message, &*finding.hint, theme::WARNING));
+    let findings = cx.status.lab.report.iter().flatten().flat_map(|report| report.open_findings());
+    let findings = findings.map(|finding| (&finding.span, &*finding.message, &*finding.hint, theme::WARNING));
     let (name, mut annotated_lines) = (cx.documents.name_of(path), Vec::new());
     for (place, message, hint, color) in
         problems.chain(findings).filter(|(place, ..)| place.file.name == name && place.file.text == text_layout.text)
     {
-        let (marked, line) = (text_layout.rect(place.on_first_line()), text_layout.rect(place.line()));
+        let (marked, line) = (text_layout.rect(place.range_on_first_line()), text_layout.rect(place.line_range()));
         let marked = marked.with_max_x(marked.right().max(marked.left() + 8.0));
         let wave = (0..=(marked.width() / 2.5) as u16)
             .map(|step| marked.left_bottom() + vec2(f32::from(step) * 2.5, f32::from(step % 2) * -2.0));
         ui.painter().add(egui::Shape::line(wave.collect(), egui::Stroke::new(1.2, color)));
         let mut whole = marked;
-        if !annotated_lines.contains(&place.line()) {
+        if !annotated_lines.contains(&place.line_range()) {
             let row = Rect::from_x_y_ranges(ui.clip_rect().x_range(), line.y_range());
             ui.painter().rect_filled(row, 0.0, color.gamma_multiply(0.07));
             whole |= ui.painter().text(
@@ -239,7 +239,7 @@ fn problems_ui(ui: &mut Ui, text_layout: &TextLayout<'_>, cx: &PanelContext<'_>,
                 FontId::proportional(12.0),
                 color,
             );
-            annotated_lines.push(place.line());
+            annotated_lines.push(place.line_range());
         }
         ui.interact(whole, ui.scope_id().with((place.range.start, message)), egui::Sense::hover())
             .on_hover_ui_at_pointer(|ui| {

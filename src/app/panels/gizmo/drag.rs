@@ -10,7 +10,7 @@ use crate::{
         panels::{Tool, overlays::on_screen},
         theme,
     },
-    source::{Camera, Transform},
+    effect::source::{Camera, Transform},
 };
 
 /// The length of a gizmo's axis on the screen, in points.
@@ -29,7 +29,7 @@ pub struct ScreenProjection<'a> {
 impl ScreenProjection<'_> {
     /// Returns how many world units one screen point covers at the depth of `position`.
     fn units_per_point(self, position: Vec3) -> f32 {
-        (position - self.camera.position).dot(self.camera.forward()) * self.camera.half_height() * 2.0
+        (position - self.camera.position).dot(self.camera.forward()) * self.camera.tan_half_fov() * 2.0
             / self.rect.height()
     }
 

@@ -11,11 +11,13 @@ use self::drag::{GizmoDrag, Handle, round_to_hundredths};
 use super::{PanelContext, Request, Selection, Tool};
 use crate::{
     app::{theme, widgets},
-    cook::CookedEmitter,
     edit::{Address, Change, json},
+    effect::{
+        cook::CookedEmitter,
+        source::{Action, Bounds, Input, Transform},
+    },
+    engine::runtime::PlayerState,
     live::{Command, Playback},
-    runtime::PlayerState,
-    source::{Action, Bounds, Input, Transform},
 };
 
 #[derive(Default)]
@@ -73,7 +75,7 @@ impl Gizmo {
         let input = Input::Player(Some(index), action);
         match cx.scene() {
             Some(scene) => cx.modify("Move a player", &scene.below(format_args!("players/{index}")), |player| {
-                player[input.entry().0] = numbers
+                player[input.to_json_member().0] = numbers
             }),
             None => cx.send(Command::Input(input)),
         }
@@ -138,7 +140,7 @@ impl Gizmo {
 /// Says why an emitter stays behind when its player is moved, and offers the repair.
 pub fn world_space_warning_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     let Some(player) = playback.runtime.players().get(cx.selection.player) else { return };
-    let is_moved = player.mover.is_some() || cx.tool.is_some() && player.home != Transform::IDENTITY;
+    let is_moved = player.motion_rig.is_some() || cx.tool.is_some() && player.home != Transform::IDENTITY;
     let spawns =
         |emitter: &CookedEmitter| emitter.source.schedule.rate > 0.0 || !emitter.source.schedule.bursts.is_empty();
     let Some(at) =

@@ -19,10 +19,12 @@ use self::{
 use super::{PanelContext, Request, Selection};
 use crate::{
     app::{actions::Action, theme, widgets},
-    cook::CookedEmitter,
     edit::{Address, Change, Schema, Trigger},
+    effect::{
+        cook::CookedEmitter,
+        source::{Material, RendererKind, SchemaKind},
+    },
     live::Playback,
-    source::{Material, RendererKind, SchemaKind},
 };
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
@@ -130,7 +132,7 @@ impl EmitterPage<'_, '_> {
     }
 
     fn renderer_ui(&mut self, ui: &mut Ui, index: usize) {
-        let (renderer, material) = (&self.cooked.source.renderers[index], &self.cooked.looks[index].material);
+        let (renderer, material) = (&self.cooked.source.renderers[index], &self.cooked.renderers[index].material);
         let changes = [Some(Change::DuplicateRenderer(index)), Some(Change::DeleteRenderer(index))];
         self.heading_ui(ui, &format!("renderer {}", index + 1), changes, |ui| {
             _ = ui.label(RichText::new(title(renderer.kind().into())).size(15.0))

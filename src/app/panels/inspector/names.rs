@@ -53,7 +53,7 @@ pub fn choices(key: &str, cx: &PanelContext<'_>, folder: &Folder, path: &str) ->
         "channel" => selected.flat_map(|emitter| &emitter.source.channels).map(|channel| channel.id.clone()).collect(),
         "subEmitter" => emitters.iter().rev().map(|emitter| emitter.source.id.clone()).collect(),
         "name" | "materialInputs" => selected
-            .flat_map(|emitter| emitter.program.record.columns.iter().rev())
+            .flat_map(|emitter| emitter.program.layout.columns.iter().rev())
             .map(|column| column.name.clone())
             .collect(),
         _ => Vec::new(),

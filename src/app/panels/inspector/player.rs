@@ -14,8 +14,8 @@ use crate::{
         widgets,
     },
     edit::{Schema, json},
+    effect::source::SchemaKind,
     live::Playback,
-    source::SchemaKind,
 };
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {

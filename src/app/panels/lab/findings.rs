@@ -4,25 +4,25 @@ use egui::{Frame, RichText, Ui};
 use egui_material_icons::icons::*;
 
 use crate::{
-    analysis::{Finding, Report},
     app::{
         panels::{PanelContext, Request, Selection, problems::place_ui},
         theme, widgets,
     },
     live::Playback,
+    tools::analysis::{Finding, Report},
 };
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, report: &Report) {
-    if report.open().next().is_none() {
+    if report.open_findings().next().is_none() {
         widgets::chip(ui, ICON_CHECK_CIRCLE, "No findings", theme::GOOD);
     }
     for (index, (effect, finding)) in report.findings.iter().enumerate().take(50) {
         let card = Frame::new().fill(theme::RAISED.gamma_multiply(0.6)).corner_radius(7).inner_margin(8);
         if card.show(ui, |ui| ui.push_id(index, |ui| card_ui(ui, cx, finding)).inner).inner {
-            let show = playback.runtime.show();
+            let show = playback.runtime.compiled_scene();
             let player = Some(cx.selection.player)
-                .filter(|player| show.cast[*player] == *effect)
-                .or(show.cast.iter().position(|played| played == effect));
+                .filter(|player| show.player_effects[*player] == *effect)
+                .or(show.player_effects.iter().position(|played| played == effect));
             let selection = |player| Selection {
                 player,
                 emitter: show.effect_of(player).emitter_index(&finding.emitter),
@@ -39,7 +39,7 @@ fn card_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, finding: &Finding) -> bool {
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.spacing_mut().interact_size.y = 18.0;
     let (icon, color) =
-        if finding.accepted.is_some() { (ICON_CHECK, theme::DIM) } else { (ICON_WARNING, theme::WARNING) };
+        if finding.accepted_reason.is_some() { (ICON_CHECK, theme::DIM) } else { (ICON_WARNING, theme::WARNING) };
     let mut is_clicked = false;
     widgets::row(
         ui,
@@ -49,7 +49,7 @@ fn card_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, finding: &Finding) -> bool {
             ui.label(RichText::new(finding.kind.to_string()).color(color));
         },
     );
-    if let Some(reason) = &finding.accepted {
+    if let Some(reason) = &finding.accepted_reason {
         ui.label(RichText::new(format!("Accepted: {reason}")).size(12.5).color(theme::DIM))
             .on_hover_text(&finding.message);
         return is_clicked;
@@ -63,7 +63,7 @@ fn card_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, finding: &Finding) -> bool {
         });
     }
     let copies = [
-        (ICON_PALETTE, "Copy the comment that accepts it as art", Some(finding.acceptance())),
+        (ICON_PALETTE, "Copy the comment that accepts it as art", Some(finding.acceptance_comment())),
         (ICON_CONTENT_COPY, "Copy the repair", finding.replacement.clone()),
     ];
     let copies_ui = |ui: &mut Ui| {
@@ -73,6 +73,6 @@ fn card_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, finding: &Finding) -> bool {
             }
         }
     };
-    widgets::row(ui, copies_ui, |ui| place_ui(ui, cx, &finding.place));
+    widgets::row(ui, copies_ui, |ui| place_ui(ui, cx, &finding.span));
     is_clicked
 }

@@ -6,9 +6,9 @@ use egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Sense, Ui, vec2};
 use glam::Affine3A;
 
 use crate::{
-    analysis::DirectionMap,
     app::{panels::overlays::on_screen, theme, widgets},
-    source::Camera,
+    effect::source::Camera,
+    tools::analysis::DirectionMap,
 };
 
 /// The colour ramp runs from this many times sparser than a uniform distribution to this many times denser.
@@ -25,14 +25,14 @@ fn quads(map: &DirectionMap) -> impl Iterator<Item = ([(f32, f32); 4], f32)> {
     let (rows, columns) = (map.rings * SUBDIVISIONS, map.sectors * SUBDIVISIONS);
     // Within a ring, equal steps in angle keep the poles round.
     let angle =
-        move |ring: usize| (1.0 - ring as f32 / map.rings as f32 * (1.0 - map.reach.cos())).clamp(-1.0, 1.0).acos();
+        move |ring: usize| (1.0 - ring as f32 / map.rings as f32 * (1.0 - map.max_angle.cos())).clamp(-1.0, 1.0).acos();
     let out = move |row: usize| {
         (1.0 - egui::lerp(
             angle(row / SUBDIVISIONS)..=angle(row / SUBDIVISIONS + 1),
             (row % SUBDIVISIONS) as f32 / SUBDIVISIONS as f32,
         )
         .cos())
-            / (1.0 - map.reach.cos())
+            / (1.0 - map.max_angle.cos())
     };
     (0..rows * columns).map(move |index| {
         let (row, column) = (index / columns, index % columns);
@@ -60,14 +60,14 @@ fn projected(is_globe: bool, reach: f32, (out, round): (f32, f32)) -> egui::Vec2
 }
 
 pub fn ui(ui: &mut Ui, map: &DirectionMap) {
-    let (width, is_globe) = (ui.available_width().min(420.0), map.reach > SQRT_2 * 1.2);
+    let (width, is_globe) = (ui.available_width().min(420.0), map.max_angle > SQRT_2 * 1.2);
     let (rect, response) =
         ui.allocate_exact_size(vec2(width, width * if is_globe { 0.34 } else { 0.46 } + 16.0), Sense::hover());
     response.on_hover_text("Equal areas here are equal areas of the sphere. The axis is at the top of a globe, or in the middle of a disc.");
     let (measured, even) = rect.with_max_y(rect.bottom() - 16.0).split_left_right_at_fraction(0.68);
     let mut mesh = Mesh::default();
     let cells: Vec<_> = quads(map)
-        .map(|(corners, density)| (corners.map(|corner| projected(is_globe, map.reach, corner)), density))
+        .map(|(corners, density)| (corners.map(|corner| projected(is_globe, map.max_angle, corner)), density))
         .collect();
     for (area, title, is_even) in [(measured, "measured", false), (even, "if it were even", true)] {
         let half = if is_globe {
@@ -87,7 +87,7 @@ pub fn ui(ui: &mut Ui, map: &DirectionMap) {
 
 pub fn paint_shell(painter: &Painter, rect: Rect, camera: &Camera, map: &DirectionMap, world_from_map: Affine3A) {
     let (centre, clip_from_world) = (glam::Vec3::from(world_from_map.translation), camera.clip_from_world());
-    let radius = camera.position.distance(centre) * camera.half_height() * 0.27;
+    let radius = camera.position.distance(centre) * camera.tan_half_fov() * 0.27;
     let direction =
         |(out, round): (f32, f32)| world_from_map.transform_vector3(map.direction(out, round)).normalize_or_zero();
     let mut faces: Vec<_> = quads(map)

@@ -15,12 +15,12 @@ use strum::VariantArray;
 use self::plots::Plots;
 use super::{PanelContext, Request, Selection, common::scrolling};
 use crate::{
-    analysis::{
-        DirectionMap, Report, Study,
-        shape::{Form, Quantity},
-    },
     app::{theme, widgets},
     live::{EmitterIndex, Playback},
+    tools::analysis::{
+        DirectionMap, EmitterAnalysis, Report,
+        shape::{Form, Quantity},
+    },
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -55,7 +55,8 @@ pub struct Lab {
 pub fn chosen_emitter(cx: &PanelContext<'_>, playback: &Playback) -> usize {
     let effect = &playback.runtime.players()[cx.selection.player].effect;
     let report = cx.status.lab.report.iter().flatten();
-    let flagged = report.flat_map(|report| report.open()).find_map(|finding| effect.emitter_index(&finding.emitter));
+    let flagged =
+        report.flat_map(|report| report.open_findings()).find_map(|finding| effect.emitter_index(&finding.emitter));
     cx.selection.emitter.or(flagged).unwrap_or(0)
 }
 
@@ -99,11 +100,13 @@ impl Lab {
         report: &Report,
         emitter: usize,
     ) {
-        let (player, effect) = (cx.selection.player, playback.runtime.show().cast[cx.selection.player]);
+        let (player, effect) =
+            (cx.selection.player, playback.runtime.compiled_scene().player_effects[cx.selection.player]);
         if self.page == Page::Births {
             findings::ui(ui, cx, playback, report);
         }
-        let Some(study) = report.studies.iter().find(|study| (study.effect, study.emitter) == (effect, emitter)) else {
+        let Some(study) = report.analyses.iter().find(|study| (study.effect, study.emitter) == (effect, emitter))
+        else {
             return;
         };
         let is_alive = self.page == Page::Alive;
@@ -111,7 +114,7 @@ impl Lab {
         let alive =
             cx.status.lab.alive.as_ref().filter(|particles| (particles.player, particles.emitter) == (player, emitter));
         let Some(particles) =
-            if is_alive { alive } else { Some(&study.born) }.filter(|particles| !particles.is_empty())
+            if is_alive { alive } else { Some(&study.spawn_sample) }.filter(|particles| !particles.is_empty())
         else {
             return widgets::empty_state(ui, ICON_GRAIN, "No particle is alive now.");
         };
@@ -153,7 +156,7 @@ impl Lab {
     }
 
     /// Paints the current direction map as a shell around its emitter.
-    pub fn paint_shell(&self, painter: &egui::Painter, rect: egui::Rect, camera: &crate::source::Camera) {
+    pub fn paint_shell(&self, painter: &egui::Painter, rect: egui::Rect, camera: &crate::effect::source::Camera) {
         let is_current = |frame: u64| frame + 1 >= painter.ctx().cumulative_frame_nr();
         if let Some(shell) = self.shell.as_ref().filter(|shell| is_current(shell.frame)) {
             map::paint_shell(painter, rect, camera, &shell.map, shell.world_from_map);
@@ -161,7 +164,7 @@ impl Lab {
     }
 }
 
-fn described(study: &Study, quantity: Quantity, count: usize) -> String {
+fn described(study: &EmitterAnalysis, quantity: Quantity, count: usize) -> String {
     let shape = &study.shapes[quantity as usize];
     let vector = |value: Vec3| {
         format!("({})", value.to_array().map(|part| format!("{:.2}", (part * 100.0).round() / 100.0 + 0.0)).join(", "))

@@ -5,9 +5,9 @@ use std::{collections::HashMap, sync::Arc};
 use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Sense, Shape, Stroke, Ui, remap, vec2};
 
 use crate::{
-    analysis::{DirectionMap, Histogram, Measure, Series, Study, over_age, shape::Quantity},
     app::{theme, widgets},
-    sim::Particles,
+    engine::sim::Particles,
+    tools::analysis::{DirectionMap, EmitterAnalysis, Histogram, Measure, Series, percentiles_by_age, shape::Quantity},
 };
 
 const MAX_SCATTER_POINTS: usize = 3000;
@@ -43,13 +43,14 @@ struct OverAge {
 }
 
 impl OverAge {
-    fn of(study: &Study, measure: &Measure, age: &Measure) -> Self {
-        let [series, ages] = [measure, age].map(|measure| measure.of(&study.lived, &study.shapes, Quantity::Velocity));
+    fn of(study: &EmitterAnalysis, measure: &Measure, age: &Measure) -> Self {
+        let [series, ages] =
+            [measure, age].map(|measure| measure.series(&study.lifetime_sample, &study.shapes, Quantity::Velocity));
         Self {
-            born: Arc::clone(&study.born),
+            born: Arc::clone(&study.spawn_sample),
             measure: measure.clone(),
             ranges: [[0.0, ages.range()[1]], series.range()],
-            rows: over_age(&ages, &series),
+            rows: percentiles_by_age(&ages, &series),
         }
     }
 }
@@ -80,9 +81,10 @@ fn histogram_ui(ui: &mut Ui, title: &str, histogram: &Histogram, color: Color32)
     ui.spacing_mut().item_spacing.y = 1.0;
     ui.add(egui::Label::new(egui::RichText::new(title).size(11.5)).truncate());
     let (painter, rect) = frame(ui, 48.0, histogram.range);
-    let top = histogram.shares.iter().chain(&histogram.expected).fold(0.0, |top, share| share.max(top)) * 1.08;
-    let point = |at: f32, share: f32| rect.lerp_inside(vec2(at / histogram.shares.len() as f32, 1.0 - share / top));
-    for (share, at) in histogram.shares.iter().zip(0_u8..) {
+    let top = histogram.frequencies.iter().chain(&histogram.expected).fold(0.0, |top, share| share.max(top)) * 1.08;
+    let point =
+        |at: f32, share: f32| rect.lerp_inside(vec2(at / histogram.frequencies.len() as f32, 1.0 - share / top));
+    for (share, at) in histogram.frequencies.iter().zip(0_u8..) {
         painter.rect_filled(
             Rect::from_two_pos(point(at.into(), 0.0), point(f32::from(at) + 0.85, *share)),
             0.0,
@@ -94,7 +96,7 @@ fn histogram_ui(ui: &mut Ui, title: &str, histogram: &Histogram, color: Color32)
 }
 
 impl Plots {
-    pub fn load(&mut self, particles: &Arc<Particles>, study: &Study, quantity: Quantity) {
+    pub fn load(&mut self, particles: &Arc<Particles>, study: &EmitterAnalysis, quantity: Quantity) {
         if self
             .source
             .as_ref()
@@ -102,23 +104,23 @@ impl Plots {
         {
             return;
         }
-        let charted = Measure::all(&particles.program).into_iter().filter(Measure::is_charted);
-        let histograms =
-            charted.map(|measure| (measure.to_string(), measure.of(particles, &study.shapes, quantity).histogram()));
+        let charted = Measure::all(&particles.program).into_iter().filter(Measure::is_charted_by_default);
+        let histograms = charted
+            .map(|measure| (measure.to_string(), measure.series(particles, &study.shapes, quantity).histogram()));
         *self = Self {
             source: Some((Arc::clone(particles), quantity)),
-            map: DirectionMap::of(particles, &study.shapes, quantity).map(Arc::new),
-            histograms: histograms.filter(|(_, histogram)| !histogram.shares.is_empty()).collect(),
+            map: DirectionMap::from_particles(particles, &study.shapes, quantity).map(Arc::new),
+            histograms: histograms.filter(|(_, histogram)| !histogram.frequencies.is_empty()).collect(),
             series: Vec::new(),
             over_age: self.over_age.take(),
             chosen: std::mem::take(&mut self.chosen),
         };
     }
 
-    fn series(&mut self, measure: &Measure, study: &Study) -> Option<Arc<Series>> {
+    fn series(&mut self, measure: &Measure, study: &EmitterAnalysis) -> Option<Arc<Series>> {
         let (particles, quantity) = self.source.as_ref()?;
         if self.series.iter().all(|(known, _)| known != measure) {
-            self.series.push((measure.clone(), Arc::new(measure.of(particles, &study.shapes, *quantity))));
+            self.series.push((measure.clone(), Arc::new(measure.series(particles, &study.shapes, *quantity))));
         }
         self.series.iter().find(|(known, _)| known == measure).map(|(_, series)| Arc::clone(series))
     }
@@ -142,7 +144,7 @@ impl Plots {
         Some(chosen)
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, study: &Study, color: Color32) -> Option<()> {
+    pub fn ui(&mut self, ui: &mut Ui, study: &EmitterAnalysis, color: Color32) -> Option<()> {
         widgets::section(ui, "Against a uniform sampler");
         let across = ((ui.available_width() / 140.0) as usize).max(1);
         for row in self.histograms.chunks(across) {
@@ -176,7 +178,7 @@ impl Plots {
         let age = measures.iter().find(|measure| measure.to_string() == "age")?;
         widgets::section(ui, "Over age");
         let measure = self.choice_ui(ui, Axis::OverAge, &measures)?;
-        self.over_age.take_if(|known| !Arc::ptr_eq(&known.born, &study.born) || known.measure != *measure);
+        self.over_age.take_if(|known| !Arc::ptr_eq(&known.born, &study.spawn_sample) || known.measure != *measure);
         let OverAge { ranges, rows, .. } = &*self.over_age.get_or_insert_with(|| OverAge::of(study, measure, age));
         let (painter, rect) = frame(ui, 100.0, ranges[0]);
         let place = axes(&painter, rect, *ranges);

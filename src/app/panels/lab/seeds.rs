@@ -23,11 +23,11 @@ pub struct Seeds {
 
 impl Seeds {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
-        let (player, title) = (&playback.runtime.players()[0], &playback.runtime.show().title);
+        let (player, title) = (&playback.runtime.players()[0], &playback.runtime.compiled_scene().title);
         let is_retaken = ui.button((widgets::icon(ICON_REFRESH, theme::DIM), "Use this moment and view")).clicked();
         self.moment.take_if(|(_, taken_from)| is_retaken || taken_from != title);
         let camera = playback.picture.as_ref().map_or(*playback.runtime.camera(), |picture| picture.camera);
-        let tick = player.last.map_or(0, |last| last.phase_tick + 1).clamp(1, MAX_TICK);
+        let tick = player.last_commit.map_or(0, |last| last.phase_tick + 1).clamp(1, MAX_TICK);
         let moment = self
             .moment
             .get_or_insert_with(|| (SeedSheetQuery { first_seed: player.seed, tick, camera }, title.clone()))

@@ -5,8 +5,8 @@ use egui::{Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 use super::{row::row_lane, scale::Scale};
 use crate::{
     app::{panels::PanelContext, theme, widgets::pluralized},
+    effect::source::{Input, TimedInput},
     live::{Command, Playback},
-    source::{Input, TimedInput},
 };
 
 /// Inputs closer than this many points share a marker.
@@ -14,7 +14,7 @@ const MIN_MARKER_GAP: f32 = 9.0;
 const MAX_LISTED_INPUTS: usize = 8;
 
 fn describe(timed: &TimedInput) -> String {
-    let (key, value) = timed.input.entry();
+    let (key, value) = timed.input.to_json_member();
     let whose =
         if let Input::Player(Some(player), _) = timed.input { format!("player {player}: ") } else { String::new() };
     let value = if matches!(key, "camera" | "restart" | "replay") { String::new() } else { value.to_string() };
@@ -31,7 +31,8 @@ pub fn ui(ui: &Ui, row: Rect, scale: Scale, cx: &mut PanelContext<'_>, playback:
     let lane = row_lane(ui, row, scale, "inputs", theme::DIM);
     let (painter, status) = (ui.painter_at(lane), cx.status);
     let x = |timed: &TimedInput| scale.x(timed.tick.into());
-    let sources = [(&playback.runtime.show().scene.inputs[..], false), (status.timeline.inputs.entries(), true)];
+    let sources =
+        [(&playback.runtime.compiled_scene().scene.inputs[..], false), (status.timeline.inputs.entries(), true)];
     // Camera moves are numerous and matter least, so they are drawn first, as plain bars under the other markers.
     for ((inputs, is_recorded), is_camera) in
         [true, false].into_iter().flat_map(|is_camera| sources.map(|source| (source, is_camera)))

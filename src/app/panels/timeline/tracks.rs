@@ -12,9 +12,9 @@ use crate::{
         theme,
         widgets::{mesh, with_commas},
     },
+    effect::source::Schedule,
     live::Playback,
     session::History,
-    source::Schedule,
 };
 
 /// A loop's repeats are not drawn if more than this many are in view.
@@ -23,7 +23,7 @@ const MAX_REPEATS: f64 = 200.0;
 pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playback) {
     let (runtime, status) = (&playback.runtime, cx.status);
     let history = &*status.timeline.history;
-    let show = runtime.show();
+    let show = runtime.compiled_scene();
     let effects = show.effects.iter().enumerate();
     let tracks: Vec<_> =
         effects.flat_map(|(effect, cooked)| (0..cooked.emitters.len()).map(move |emitter| (effect, emitter))).collect();
@@ -67,8 +67,8 @@ pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playb
             }
             // Future bursts are predicted from the selected player's clock, or else from the effect's first player.
             let player = Some(cx.selection.player)
-                .filter(|player| show.cast[*player] == effect)
-                .or_else(|| show.cast.iter().position(|played| *played == effect));
+                .filter(|player| show.player_effects[*player] == effect)
+                .or_else(|| show.player_effects.iter().position(|played| *played == effect));
             if let Some((number, player)) = player.map(|number| (number, &runtime.players()[number])) {
                 let seconds_per_tick = if player.delta > 0.0 { player.delta } else { 1.0 / runtime.rate().hz() };
                 let clock = Clock {

@@ -11,8 +11,8 @@ use crate::{
         theme,
         widgets::{self, color, labelled, numbers},
     },
-    cook::{CookedEmitter, NumberKind},
     edit::{Control, Knob, LiteralEdit, json, knobs},
+    effect::cook::{CookedEmitter, NumberKind},
     live::Playback,
 };
 
@@ -29,7 +29,7 @@ impl Tweak {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         let (emitters, selected) =
             (&playback.runtime.players()[cx.selection.player].effect.emitters, cx.selection.emitter);
-        if cx.effect().is_none() && cx.documents.path_of(&emitters[0].program.place.file.name).is_none() {
+        if cx.effect().is_none() && cx.documents.path_of(&emitters[0].program.span.file.name).is_none() {
             return widgets::empty_state(ui, ICON_TUNE, cx.read_only_reason());
         }
         let is_new = std::mem::replace(&mut self.selected, selected) != selected && selected.is_some();
@@ -72,8 +72,8 @@ impl Tweak {
     }
 
     fn emitter_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, emitter: &CookedEmitter) {
-        let hooks = emitter.looks.iter().filter_map(|look| Some(look.hook.as_ref()?.file()));
-        let files = [&emitter.program.place.file].into_iter().chain(emitter.program.shared()).chain(hooks);
+        let hooks = emitter.renderers.iter().filter_map(|look| Some(look.hook.as_ref()?.file()));
+        let files = [&emitter.program.span.file].into_iter().chain(emitter.program.shared_modules()).chain(hooks);
         let mut paths: Vec<_> = files.filter_map(|file| cx.documents.path_of(&file.name)).collect();
         paths.dedup();
         for (number, path) in paths.iter().enumerate() {

@@ -38,7 +38,7 @@ fn a_pack_export_asks_before_it_replaces_an_edited_file() {
 fn a_sequence_asks_before_it_replaces_a_foreign_frame() {
     let mut studio = Studio::new(Pane::Tweak);
     fs::write(studio.path("f0.png"), "mine").unwrap();
-    let request = crate::capture::Export {
+    let request = crate::tools::capture::ExportRequest {
         path: studio.path("f#.png"),
         size: Some(glam::UVec2::splat(8)),
         from: Some(0.0),
@@ -57,7 +57,9 @@ fn a_sequence_asks_before_it_replaces_a_foreign_frame() {
 fn edits_can_follow_a_folder_that_has_moved() {
     let mut studio = Studio::new(Pane::Tweak);
     let (folder, old, new) = (Arc::clone(&studio.folder), studio.path("old"), studio.path("new"));
-    Copy { preset: "empty".to_owned(), name: Some("moved".to_owned()), ..Copy::default() }.write(&old).unwrap();
+    PresetCopy { preset: "empty".to_owned(), name: Some("moved".to_owned()), ..PresetCopy::default() }
+        .write(&old)
+        .unwrap();
     studio.send(Command::open(old.clone()));
     studio.until_cooked("moved.vfx.wgsl", "SPEED");
     studio.drag_slider("Speed");

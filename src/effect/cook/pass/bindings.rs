@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use naga::{AddressSpace, ImageClass, ImageDimension, Module, ResourceBinding, ScalarKind, StorageAccess, TypeInner};
 
-use crate::{
+use crate::effect::{
     cook::{ValueType, errors::shader_invalid, ir},
-    diagnostic::Outcome,
+    diagnostic::Result,
 };
 
 /// The first binding index that a custom shader's resources get. Lower indices hold the renderer's built-in
@@ -61,7 +61,7 @@ impl ViewValue {
 
 /// The source of the value of a uniform member.
 #[derive(Clone, Debug)]
-pub enum Feed {
+pub enum UniformSource {
     View(ViewValue),
     /// The material's value with this name, or zero if the material has none.
     Material(String),
@@ -73,7 +73,7 @@ pub struct Member {
     /// The range of 32-bit words that the member occupies in the uniform.
     pub words: std::ops::Range<usize>,
     pub scalar: ValueType,
-    pub feed: Feed,
+    pub source: UniformSource,
 }
 
 /// A resource that a custom shader needs.
@@ -100,8 +100,11 @@ fn reflect_uniform(module: &Module, name: &str, ty: &TypeInner, is_view: bool) -
             Some(ScalarKind::Uint) => ValueType::U32,
             _ => ValueType::F32,
         };
-        let feed = first.or(named).filter(|_| is_view).map_or_else(|| Feed::Material(name.to_owned()), Feed::View);
-        Member { words: offset as usize / 4..(offset + ty.size(module.to_ctx())) as usize / 4, scalar, feed }
+        let feed = first
+            .or(named)
+            .filter(|_| is_view)
+            .map_or_else(|| UniformSource::Material(name.to_owned()), UniformSource::View);
+        Member { words: offset as usize / 4..(offset + ty.size(module.to_ctx())) as usize / 4, scalar, source: feed }
     };
     let members = match ty {
         TypeInner::Struct { members, .. } => members
@@ -121,7 +124,7 @@ fn reflect_uniform(module: &Module, name: &str, ty: &TypeInner, is_view: bool) -
 
 /// Moves the shader's bindings to the engine's slots, and returns what each slot needs. `authored` holds the names
 /// of the globals that are not the engine's.
-pub fn rebind(module: &mut Module, authored: &HashSet<&str>) -> Outcome<Vec<Binding>> {
+pub fn rebind(module: &mut Module, authored: &HashSet<&str>) -> Result<Vec<Binding>> {
     let mut bindings = Vec::new();
     let mut moves = Vec::new();
     for (handle, global) in module.global_variables.iter() {

@@ -3,27 +3,27 @@
 use std::sync::Arc;
 
 use super::{entry_points::VertexContract, shader::PassShader};
-use crate::{
+use crate::effect::{
     cook::{BoundTexture, Cache, Resolver},
-    diagnostic::{Code, Diagnostic, Place},
+    diagnostic::{Code, Diagnostic, Span},
     source::{PackMaterial, RendererKind},
 };
 
 /// A pack material's custom shader, with the values and textures that fill its bindings.
 #[derive(Debug)]
-pub struct OwnShader {
+pub struct CustomShader {
     pub code: Arc<PassShader>,
     pub material: PackMaterial,
     pub textures: Vec<BoundTexture>,
 }
 
-impl OwnShader {
+impl CustomShader {
     /// Cooks the shader. If it cannot be built, adds the reason to `warnings` and returns `None`.
     pub(in crate::effect::cook) fn cook(
         material: PackMaterial,
         textures: Vec<BoundTexture>,
         contract: VertexContract,
-        span: &Place,
+        span: &Span,
         resolver: &dyn Resolver,
         cache: &Cache<PassShader>,
         warnings: &mut Vec<Diagnostic>,
@@ -32,7 +32,7 @@ impl OwnShader {
         let warning = |message: String, cause: Diagnostic| {
             Diagnostic { code: Code::MaterialShaderUnusable, message: message.into(), ..cause }.warning()
         };
-        let code = PassShader::cook(&material, material.own_pass(kind)?, span, contract, resolver, cache);
+        let code = PassShader::cook(&material, material.custom_pass(kind)?, span, contract, resolver, cache);
         let code = code.map_err(|cause| {
             warnings.push(warning(
                 format!(
@@ -49,7 +49,7 @@ impl OwnShader {
             warnings.push(
                 Diagnostic::new(Code::MaterialShaderUnusable, message, "a shader that projects its vertices", hint)
                     .warning()
-                    .at(&code.place),
+                    .at(&code.span),
             );
         }
         Some(Self { code, material, textures })

@@ -5,14 +5,14 @@ use std::ops::Range;
 
 use naga::{Binding, BuiltIn, Handle, Module, ShaderStage, Type, TypeInner};
 
-use crate::{
+use crate::effect::{
     cook::{ValueType, errors::shader_invalid, unit::SourceUnit},
-    diagnostic::{Outcome, Place, did_you_mean, spliced},
+    diagnostic::{Result, Span, did_you_mean, replace_ranges},
     source::{Pass, RendererKind},
 };
 
 /// The WGSL module that fetches a particle and supplies the vertex inputs.
-const CONTRACT_MODULE: &str = "emberscope::engine::contract";
+const CONTRACT_MODULE: &str = "emberscope::engine::vertex_inputs";
 
 /// The vertex inputs that a renderer provides to a custom shader.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +31,7 @@ struct Parameter<'a> {
 /// One of the author's entry points, both in IR and as source text.
 struct EntryPoint<'a> {
     function: &'a naga::Function,
-    span: Place,
+    span: Span,
     /// The byte ranges of the attributes that only an entry point may have.
     attributes: Vec<Range<usize>>,
     /// The source text from the opening bracket of the parameters up to the body.
@@ -44,13 +44,13 @@ struct EntryPoint<'a> {
 }
 
 impl<'a> EntryPoint<'a> {
-    fn find(unit: &'a SourceUnit, module: &'a Module, name: &str, stage: ShaderStage) -> Outcome<Self> {
+    fn find(unit: &'a SourceUnit, module: &'a Module, name: &str, stage: ShaderStage) -> Result<Self> {
         let tokens = unit.tokens();
         let candidates = module.entry_points.iter().filter(|entry| entry.stage == stage);
         let found = candidates.clone().find(|entry| entry.name == name).zip(tokens.declaration("fn", name));
         let (entry, name_index) = found.ok_or_else(|| {
             let hint = did_you_mean(name, candidates.map(|entry| &*entry.name)).replace("remove it", "add it");
-            shader_invalid(format!("it has no entry point `{name}`"), hint).at(&unit.file.place(0..0))
+            shader_invalid(format!("it has no entry point `{name}`"), hint).at(&unit.file.span(0..0))
         })?;
         let code = &tokens.code;
         let body = tokens.body(name_index).start - 1;
@@ -64,7 +64,7 @@ impl<'a> EntryPoint<'a> {
                     .arguments(next + 2)
                     .filter(|_| tokens.text(next + 2) == "(")
                     .map_or(next + 1, |(_, close)| close);
-                attributes.push(code[next].at..code[last].range().end);
+                attributes.push(code[next].offset..code[last].range().end);
                 next = last;
             } else if next > name_index + 1 {
                 bare_tokens.push(code[next].text);
@@ -78,7 +78,7 @@ impl<'a> EntryPoint<'a> {
             name: bare_tokens[colon - 1],
             ty: bare_tokens[colon + 1..end].concat().trim_end_matches(',').to_owned(),
         });
-        let signature = &unit.preprocessed[code[name_index + 1].at..code[body].at];
+        let signature = &unit.preprocessed[code[name_index + 1].offset..code[body].offset];
         let result_text = signature.rsplit_once("->").map_or("", |(_, result)| result);
         Ok(Self {
             function: &entry.function,
@@ -105,11 +105,15 @@ impl VertexContract {
 
     /// Returns the WGSL expression for one input of the vertex function. `type_name` is the input's type as the
     /// author wrote it.
-    fn input(self, module: &Module, ty: Handle<Type>, binding: Option<&Binding>, type_name: &str) -> Outcome<String> {
+    fn input(self, module: &Module, ty: Handle<Type>, binding: Option<&Binding>, type_name: &str) -> Result<String> {
         let ty = &module.types[ty].inner;
         match (binding, ValueType::of(ty), ty) {
-            (Some(Binding::BuiltIn(BuiltIn::VertexIndex)), ..) => Ok(format!("{CONTRACT_MODULE}::vertex_number()")),
-            (Some(Binding::BuiltIn(BuiltIn::InstanceIndex)), ..) => Ok(format!("{CONTRACT_MODULE}::instance_number()")),
+            (Some(Binding::BuiltIn(BuiltIn::VertexIndex)), ..) => {
+                Ok(format!("{CONTRACT_MODULE}::custom_vertex_index()"))
+            }
+            (Some(Binding::BuiltIn(BuiltIn::InstanceIndex)), ..) => {
+                Ok(format!("{CONTRACT_MODULE}::custom_instance_index()"))
+            }
             (Some(&Binding::Location { location, .. }), ..) if !self.has_location(location) => {
                 let hint = match self.kind {
                     RendererKind::Mesh => {
@@ -127,7 +131,7 @@ impl VertexContract {
             }
             (None, _, TypeInner::Struct { members, .. }) => {
                 let members = members.iter().map(|member| self.input(module, member.ty, member.binding.as_ref(), ""));
-                Ok(format!("{type_name}({})", members.collect::<Outcome<Vec<_>>>()?.join(", ")))
+                Ok(format!("{type_name}({})", members.collect::<Result<Vec<_>>>()?.join(", ")))
             }
             _ => {
                 Err(shader_invalid("a vertex input has a type that no renderer gives", "use `f32`, or a vector of it"))
@@ -157,7 +161,7 @@ fn locations<'a>(module: &'a Module, ty: Handle<Type>, binding: Option<&'a Bindi
 
 /// Checks what otherwise only pipeline creation would: that the fragment inputs match the vertex outputs, and that
 /// the fragment stage outputs a colour.
-fn check_stages<'a>(module: &'a Module, vertex: &EntryPoint<'a>, fragment: &EntryPoint<'a>) -> Outcome<()> {
+fn check_stages<'a>(module: &'a Module, vertex: &EntryPoint<'a>, fragment: &EntryPoint<'a>) -> Result<()> {
     let outputs = |entry: &EntryPoint<'a>| -> Vec<_> {
         let results = entry.function.result.iter();
         results.flat_map(|result| locations(module, result.ty, result.binding.as_ref())).collect()
@@ -233,12 +237,12 @@ fn shadow_entry_points(
 fn forgeax_vfx_shadow_vertex(@builtin(instance_index) forgeax_vfx_instance: u32, @builtin(vertex_index) forgeax_vfx_index: u32, forgeax_vfx_v: emberscope::engine::mesh::Vertex) -> {result} {{
     _ = {CONTRACT_MODULE}::fetch(forgeax_vfx_instance, forgeax_vfx_index, forgeax_vfx_v);
     var forgeax_vfx_made = {vertex}({inputs});
-    forgeax_vfx_made{position} = {CONTRACT_MODULE}::seen_from_sun(forgeax_vfx_made{position});
+    forgeax_vfx_made{position} = {CONTRACT_MODULE}::camera_clip_to_shadow_clip(forgeax_vfx_made{position});
     return forgeax_vfx_made;
 }}
 @fragment
 fn forgeax_vfx_shadow({position_parameter}{parameters} {{
-    if !{CONTRACT_MODULE}::output_blocks_sun({fragment}({names}){color}, {pixel}.xy) {{
+    if !{CONTRACT_MODULE}::output_casts_shadow({fragment}({names}){color}, {pixel}.xy) {{
         discard;
     }}
 }}"
@@ -246,14 +250,14 @@ fn forgeax_vfx_shadow({position_parameter}{parameters} {{
 }
 
 /// Returns the unit's text, with its line numbers unchanged, followed by the generated entry points.
-pub fn wrap_entry_points(unit: &SourceUnit, module: &Module, pass: &Pass, contract: VertexContract) -> Outcome<String> {
+pub fn wrap_entry_points(unit: &SourceUnit, module: &Module, pass: &Pass, contract: VertexContract) -> Result<String> {
     let vertex = EntryPoint::find(unit, module, &pass.vertex, ShaderStage::Vertex)?;
     let fragment = EntryPoint::find(unit, module, &pass.fragment, ShaderStage::Fragment)?;
     check_stages(module, &vertex, &fragment)?;
     let inputs = vertex.function.arguments.iter().zip(&vertex.parameters);
     let inputs = inputs
         .map(|(argument, Parameter { ty, .. })| contract.input(module, argument.ty, argument.binding.as_ref(), ty));
-    let inputs = inputs.collect::<Outcome<Vec<_>>>().map_err(|error| error.at(&vertex.span))?.join(", ");
+    let inputs = inputs.collect::<Result<Vec<_>>>().map_err(|error| error.at(&vertex.span))?.join(", ");
     let names: Vec<_> = fragment.parameters.iter().map(|parameter| parameter.name).collect();
     let blanks = vertex.attributes.iter().chain(&fragment.attributes).map(|range| unit.blank(range));
     let (mesh_parameter, mesh_argument) = match contract.kind {
@@ -278,7 +282,7 @@ fn forgeax_vfx_pixel{} {{
     return {}({});
 }}
 {shadow}",
-        spliced(&unit.preprocessed, blanks),
+        replace_ranges(&unit.preprocessed, blanks),
         pass.vertex,
         fragment.signature,
         pass.fragment,

@@ -4,9 +4,9 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use super::bindings::ViewValue;
-use crate::{
-    cook::{Modules, library, unit::SourceUnit},
-    diagnostic::{Outcome, SourceFile, spliced},
+use crate::effect::{
+    cook::{ModuleResolver, library, unit::SourceUnit},
+    diagnostic::{Result, SourceFile, replace_ranges},
     source::PackMaterial,
 };
 
@@ -31,14 +31,14 @@ struct ParameterDeclarations {
 
 /// Resolves ForgeaX's own modules by generating them, and every other module through the project.
 pub struct ForgeaxModules<'a> {
-    project: &'a dyn Modules,
+    project: &'a dyn ModuleResolver,
     material: &'a PackMaterial,
     /// The members of `view` that the shader names.
     view_members: BTreeSet<String>,
 }
 
 impl<'a> ForgeaxModules<'a> {
-    pub fn new(root: &SourceUnit, material: &'a PackMaterial, project: &'a dyn Modules) -> Self {
+    pub fn new(root: &SourceUnit, material: &'a PackMaterial, project: &'a dyn ModuleResolver) -> Self {
         let code = root.tokens().code;
         let named = code
             .windows(3)
@@ -56,7 +56,7 @@ impl<'a> ForgeaxModules<'a> {
         is_wanted: impl Fn(&str) -> bool,
         has_member: impl Fn(&str) -> bool,
     ) -> ParameterDeclarations {
-        let types = self.material.types();
+        let types = self.material.wgsl_types();
         let members = types
             .iter()
             .filter(|(name, _)| has_member(name))
@@ -100,15 +100,15 @@ impl<'a> ForgeaxModules<'a> {
         };
         let ParameterDeclarations { values_struct, bindings } =
             self.parameters(5, |name| !items.contains(&name) && !is_imported(name), is_used);
-        let line = |index: usize| root.span(tokens.code[index]).line();
+        let line = |index: usize| root.span(tokens.code[index]).line_range();
         let head = (0..tokens.code.len()).find(|index| tokens.text(*index) == "define_import_path").map_or(0..0, line);
         let edits = blanks.chain([(head, values_struct)]);
-        format!("{}\n{bindings}", spliced(&root.preprocessed, edits))
+        format!("{}\n{bindings}", replace_ranges(&root.preprocessed, edits))
     }
 }
 
-impl Modules for ForgeaxModules<'_> {
-    fn shared_module(&self, name: &str) -> Outcome<Option<Arc<SourceFile>>> {
+impl ModuleResolver for ForgeaxModules<'_> {
+    fn shared_module(&self, name: &str) -> Result<Option<Arc<SourceFile>>> {
         let text = match name {
             PARAMETERS => {
                 let can_be_shared = |name: &str| {
@@ -133,7 +133,7 @@ impl Modules for ForgeaxModules<'_> {
         Ok(Some(SourceFile::new(format!("builtin/{name}"), &format!("#define_import_path {name}\n{text}"))))
     }
 
-    fn library_copy(&self, name: &'static str) -> Outcome<Option<Arc<SourceFile>>> {
+    fn library_copy(&self, name: &'static str) -> Result<Option<Arc<SourceFile>>> {
         self.project.library_copy(name)
     }
 

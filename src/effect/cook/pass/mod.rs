@@ -9,7 +9,7 @@ mod entry_points;
 mod forgeax_modules;
 mod shader;
 
-pub use bindings::{Binding, FIRST_BINDING, Feed, ViewValue};
-pub use custom_shader::OwnShader;
+pub use bindings::{Binding, FIRST_BINDING, UniformSource, ViewValue};
+pub use custom_shader::CustomShader;
 pub use entry_points::VertexContract;
 pub use shader::PassShader;

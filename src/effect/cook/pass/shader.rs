@@ -6,13 +6,13 @@ use naga::{compact, valid};
 use naga_oil::compose::ShaderDefValue;
 
 use super::{
-    bindings::{self, Binding, Feed},
+    bindings::{self, Binding, UniformSource},
     entry_points::{self, VertexContract},
     forgeax_modules::ForgeaxModules,
 };
-use crate::{
+use crate::effect::{
     cook::{
-        Cache, Modules, compile_cost,
+        Cache, ModuleResolver, compile_cost,
         compose::{capabilities, compose, compose_unvalidated},
         errors::shader_invalid,
         fingerprint,
@@ -20,7 +20,7 @@ use crate::{
         library, loop_budget, on_compiler_threads,
         unit::SourceUnit,
     },
-    diagnostic::{Outcome, Place, SourceFile, did_you_mean},
+    diagnostic::{Result, SourceFile, Span, did_you_mean},
     source::{PackMaterial, Pass},
 };
 
@@ -36,7 +36,7 @@ pub struct PassShader {
     /// The resources that the shader needs in the renderer's bind group, in order of binding index from
     /// [`bindings::FIRST_BINDING`] on.
     pub bindings: Vec<Binding>,
-    pub place: Place,
+    pub span: Span,
 }
 
 impl PassShader {
@@ -45,22 +45,22 @@ impl PassShader {
     pub(super) fn cook(
         material: &PackMaterial,
         pass: &Pass,
-        span: &Place,
+        span: &Span,
         contract: VertexContract,
-        modules: &dyn Modules,
+        modules: &dyn ModuleResolver,
         cache: &Cache<Self>,
-    ) -> Outcome<Arc<Self>> {
+    ) -> Result<Arc<Self>> {
         let name = pass
             .module
             .as_ref()
             .ok_or_else(|| shader_invalid("its pass names no module", "add `program.module`").at(span))?;
-        let file = modules.shared_module(&name.name).map_err(|error| error.or_at(&name.place))?.ok_or_else(|| {
+        let file = modules.shared_module(&name.name).map_err(|error| error.or_at(&name.span))?.ok_or_else(|| {
             let available = modules.shared_module_names();
             let hint = match available.is_empty() {
                 true => "put its file under the project root".to_owned(),
                 false => did_you_mean(&name.name, available.iter().map(String::as_str)),
             };
-            shader_invalid(format!("no .wgsl file has `#define_import_path {}`", name.name), hint).at(&name.place)
+            shader_invalid(format!("no .wgsl file has `#define_import_path {}`", name.name), hint).at(&name.span)
         })?;
         // `#ifdef` tests only whether a name is defined, so a switch that is off is left undefined, unless an `#if`
         // needs its value.
@@ -73,19 +73,20 @@ impl PassShader {
             SourceUnit::read(&SourceFile::new(&*file.name, &forgeax_modules.with_parameters(&root)), &root.defines)?;
         let graph = ImportGraph::of_custom_shader(root, &forgeax_modules)?;
         let key = fingerprint([graph.cache_key(), format!("{contract:?} {} {}", pass.vertex, pass.fragment)]);
-        cache.get_or_make(key.clone(), || on_compiler_threads(|| Self::new(&graph, pass, contract, key)))
+        cache.get_or_create(key.clone(), || on_compiler_threads(|| Self::new(&graph, pass, contract, key)))
     }
 
-    fn new(graph: &ImportGraph, pass: &Pass, contract: VertexContract, fingerprint: String) -> Outcome<Self> {
+    fn new(graph: &ImportGraph, pass: &Pass, contract: VertexContract, fingerprint: String) -> Result<Self> {
         let authored_module = compose(graph, &graph.root.preprocessed, &[])?;
-        let span = graph.root.file.place(0..0);
+        let span = graph.root.file.span(0..0);
         compile_cost::check_size(&authored_module, &span)?;
         let text = entry_points::wrap_entry_points(&graph.root, &authored_module, pass, contract)?;
         let text = format!(
             "{text}\nconst forgeax_vfx_loop_budget = {LOOP_BUDGET}u;\n{}",
             library::file("engine/draw/shared_entry.wgsl").text
         );
-        let mut module = compose_unvalidated(graph, &text, &[&contract.kind.to_string().to_uppercase(), "PLACED"])?;
+        let mut module =
+            compose_unvalidated(graph, &text, &[&contract.kind.to_string().to_uppercase(), "NEEDS_WORLD_POSITION"])?;
         module.entry_points.retain(|entry| entry.name.starts_with("forgeax_vfx_"));
         loop_budget::limit_loops(&mut module, graph, LOOP_BUDGET);
         compact::compact(&mut module, compact::KeepUnused::No);
@@ -96,7 +97,7 @@ impl PassShader {
         validator
             .validate(&module)
             .map_err(|error| shader_invalid(error.to_string(), "check its entry points' signatures").at(&span))?;
-        Ok(Self { fingerprint, module, bindings, place: span })
+        Ok(Self { fingerprint, module, bindings, span })
     }
 
     /// Whether the shader has entry points for the shadow pass and can run there. A shader that reads the scene's
@@ -111,6 +112,6 @@ impl PassShader {
             .bindings
             .iter()
             .flat_map(|binding| if let Binding::Uniform { members, .. } = binding { &members[..] } else { &[] });
-        members.into_iter().any(|member| matches!(member.feed, Feed::View(_)))
+        members.into_iter().any(|member| matches!(member.source, UniformSource::View(_)))
     }
 }

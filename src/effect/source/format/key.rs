@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use super::{Format, Reader};
-use crate::source::json::Node;
+use crate::effect::source::json::Node;
 
 /// Declares a required key. The methods of [`Key`] make it optional and add to its schema.
 pub fn key<T>(name: &'static str, format: Format<T>) -> Key<T> {
@@ -236,8 +236,8 @@ macro_rules! json_object {
         }
 
         impl $name {
-            pub(in $crate::source) fn keys($($parameter: $parameter_type)?) -> $crate::source::format::Keys<Self> {
-                use $crate::source::format::{Declaration, Keys};
+            pub(in $crate::effect::source) fn keys($($parameter: $parameter_type)?) -> $crate::effect::source::format::Keys<Self> {
+                use $crate::effect::source::format::{Declaration, Keys};
                 struct Fields {
                     $($field: Keys<$type>,)*
                 }

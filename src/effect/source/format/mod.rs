@@ -15,7 +15,7 @@ use serde_json::Value;
 pub use values::*;
 
 use super::json::{self, Node};
-use crate::diagnostic::{Checked, Code, Outcome, SourceFile};
+use crate::effect::diagnostic::{Checked, Code, Result, SourceFile};
 
 /// A private schema keyword whose value is a name. A subschema that has it is moved into `definitions` under that
 /// name.
@@ -46,7 +46,7 @@ impl<T: 'static> Format<T> {
     /// Creates the format of a value that has at most one error, which `read` returns.
     pub fn simple(
         schema: Value,
-        read: impl Fn(&Node<'_>) -> Outcome<T> + Send + Sync + 'static,
+        read: impl Fn(&Node<'_>) -> Result<T> + Send + Sync + 'static,
         write: impl Fn(&T) -> Value + Send + Sync + 'static,
     ) -> Self {
         Self::compound(schema, move |node| node.read(&read), write)
@@ -62,7 +62,7 @@ impl<T: 'static> Format<T> {
 
     /// Reads a whole file in this format. Errors are reported under `code`.
     pub fn parse(&self, file: &Arc<SourceFile>, code: Code) -> Checked<T> {
-        json::read_all(&file.whole(), code, |root| self.read(&root))
+        json::read_all(&file.full_span(), code, |root| self.read(&root))
     }
 
     /// Returns the value in which every optional key has its default. `required` is the text of a JSON object that
@@ -85,8 +85,8 @@ impl<T: 'static> Format<T> {
     }
 
     /// Reports errors in this value under `code`.
-    pub fn coded(self, code: Code) -> Self {
-        self.with_reader(move |format, node| format.read(&node.coded(code)))
+    pub fn with_code(self, code: Code) -> Self {
+        self.with_reader(move |format, node| format.read(&node.with_code(code)))
     }
 
     /// Sets a keyword of the schema.

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use strum::VariantArray;
 
 use super::Format;
-use crate::source::{
-    json::{ANY_LENGTH, Named, Node},
+use crate::effect::source::{
+    json::{ANY_LENGTH, Node, SpannedName},
     writer::{number, numbers},
 };
 
@@ -37,7 +37,7 @@ pub fn double_between(min: f64, max: f64) -> Format<f64> {
     let expected = format!("a number from {min} to {max}");
     Format::simple(
         json!({ "type": "number", "minimum": min, "maximum": max }),
-        move |node| node.number_that(&expected, |number| (min..=max).contains(&number)),
+        move |node| node.number_where(&expected, |number| (min..=max).contains(&number)),
         |value| json!(value),
     )
 }
@@ -85,12 +85,12 @@ pub fn name() -> Format<String> {
 }
 
 /// The format of a name that is looked up later, and therefore keeps its span.
-pub fn reference() -> Format<Named> {
-    Format::simple(name_schema(), Named::read, |value| json!(value.name))
+pub fn reference() -> Format<SpannedName> {
+    Format::simple(name_schema(), SpannedName::read, |value| json!(value.name))
 }
 
 /// The format of an image's path, for which the inspector offers the project's images.
-pub fn image_file() -> Format<Named> {
+pub fn image_file() -> Format<SpannedName> {
     reference().annotated("x-choices", "image")
 }
 
@@ -102,7 +102,7 @@ pub fn choice<T: VariantArray + Copy + Into<&'static str>>() -> Format<T> {
 
 /// The format that accepts any JSON and keeps it unchanged.
 pub fn any_json() -> Format<Value> {
-    Format::simple(json!({}), |node| Ok(node.authored()), Value::clone)
+    Format::simple(json!({}), |node| Ok(node.to_value()), Value::clone)
 }
 
 /// Extends `format` to accept `null`, which is read as `None`.

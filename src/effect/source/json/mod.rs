@@ -1,7 +1,7 @@
 //! Reads strict JSON through a cursor, [`Node`], that tracks its JSON path and source span, so that every error can
 //! name both.
 //!
-//! The methods in this file return an [`Outcome`] and have no side effects. The methods in [`report`] also record
+//! The methods in this file return an [`Result`] and have no side effects. The methods in [`report`] also record
 //! errors in the document, so that reading can continue.
 
 mod report;
@@ -18,7 +18,7 @@ use jsonc_parser::{
 use strum::VariantArray;
 
 use self::report::DocumentErrors;
-use crate::diagnostic::{Checked, Code, Diagnostic, Outcome, Place, SourceFile, did_you_mean};
+use crate::effect::diagnostic::{Checked, Code, Diagnostic, Result, SourceFile, Span, did_you_mean};
 
 const STRICT: ParseOptions = ParseOptions {
     allow_comments: false,
@@ -39,14 +39,14 @@ pub fn parse(text: &str) -> Result<Option<Value<'_>>, ParseError> {
 }
 
 /// Parses `file` and passes its root to `read`, which stops at the first error.
-pub fn read<T>(file: &Arc<SourceFile>, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
-    read_all(&file.whole(), code, |root| root.report(read(root.clone()))).map_err(Diagnostic::first)
+pub fn read<T>(file: &Arc<SourceFile>, code: Code, read: impl FnOnce(Node<'_>) -> Result<T>) -> Result<T> {
+    read_all(&file.full_span(), code, |root| root.report(read(root.clone()))).map_err(Diagnostic::first)
 }
 
 /// Parses the JSON text in `span` and passes its root to `read`, which reports each error and continues. The value
 /// that `read` returns is used only if it reported no error. Errors get `code`, unless a node overrides it with
 /// [`Node::with_code`].
-pub fn read_all<T>(span: &Place, code: Code, read: impl FnOnce(Node<'_>) -> Option<T>) -> Checked<T> {
+pub fn read_all<T>(span: &Span, code: Code, read: impl FnOnce(Node<'_>) -> Option<T>) -> Checked<T> {
     let (file, offset) = (&span.file, span.range.start);
     let parsed = parse(&file.text[span.range.clone()]).map_err(|error| {
         let hint = match error.kind() {
@@ -57,7 +57,7 @@ pub fn read_all<T>(span: &Place, code: Code, read: impl FnOnce(Node<'_>) -> Opti
             _ => "check the quotes, commas and brackets here and just before",
         };
         Diagnostic::new(code, error.kind().to_string(), "valid JSON", hint)
-            .at(&file.place(offset + error.range().start..offset + error.range().end))
+            .at(&file.span(offset + error.range().start..offset + error.range().end))
             .with("path", "$")
     })?;
     let document = Document { root: parsed.as_ref(), offset, errors: RefCell::default() };
@@ -68,7 +68,7 @@ pub fn read_all<T>(span: &Place, code: Code, read: impl FnOnce(Node<'_>) -> Opti
         index: 0,
         path: String::new(),
         error_path: None,
-        place: file.place(document.root.map_or(0..0, |value| byte_range(value, offset))),
+        span: file.span(document.root.map_or(0..0, |value| byte_range(value, offset))),
         document: &document,
         code,
         emitter: None,
@@ -104,7 +104,7 @@ pub struct Node<'a> {
     /// Replaces `path` in an error's `detail.path`. Program v3 reports some errors at the path of an enclosing value.
     error_path: Option<String>,
     /// The span of the value. A missing value has the span of the object that should hold it.
-    pub place: Place,
+    pub span: Span,
     document: &'a Document<'a>,
     /// The code of the errors that are reported at this node.
     code: Code,
@@ -114,7 +114,7 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     /// Returns a copy of the node that reports errors in itself and its descendants under `code`.
-    pub fn coded(&self, code: Code) -> Self {
+    pub fn with_code(&self, code: Code) -> Self {
         Self { code, ..self.clone() }
     }
 
@@ -147,7 +147,7 @@ impl<'a> Node<'a> {
     }
 
     /// Converts the value to plain JSON data, exactly as it was written. A missing value becomes `null`.
-    pub fn authored(&self) -> serde_json::Value {
+    pub fn to_value(&self) -> serde_json::Value {
         self.value.cloned().map_or(serde_json::Value::Null, Into::into)
     }
 
@@ -156,8 +156,8 @@ impl<'a> Node<'a> {
         object.map_or(&[], |object| &object.properties)
     }
 
-    fn span_of(&self, value: &impl Ranged) -> Place {
-        self.place.file.place(byte_range(value, self.document.offset))
+    fn span_of(&self, value: &impl Ranged) -> Span {
+        self.span.file.span(byte_range(value, self.document.offset))
     }
 
     fn item(&self, index: usize, value: &'a Value<'a>) -> Self {
@@ -171,7 +171,7 @@ impl<'a> Node<'a> {
             key,
             path,
             error_path: self.error_path.clone(),
-            place: value.map_or_else(|| self.place.clone(), |value| self.span_of(value)),
+            span: value.map_or_else(|| self.span.clone(), |value| self.span_of(value)),
             index: self.index,
             document: self.document,
             code: self.code,
@@ -210,7 +210,7 @@ impl<'a> Node<'a> {
     }
 
     /// Like [`Node::entries`], but fails if the value is not an object or has a duplicate key.
-    pub fn members(&self) -> Outcome<Vec<(&'a str, Self)>> {
+    pub fn members(&self) -> Result<Vec<(&'a str, Self)>> {
         Ok(self.object()?.entries().collect())
     }
 
@@ -226,7 +226,7 @@ impl<'a> Node<'a> {
     }
 
     /// Reads the value with `read`, or returns `None` if the value is missing.
-    pub fn optional<T>(&self, read: impl FnOnce(&Self) -> Outcome<T>) -> Outcome<Option<T>> {
+    pub fn optional<T>(&self, read: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
         self.exists().then(|| read(self)).transpose()
     }
 
@@ -237,7 +237,7 @@ impl<'a> Node<'a> {
 
     /// Attaches this node's span, path and emitter id to an error.
     pub fn locate(&self, error: Diagnostic) -> Diagnostic {
-        let error = error.at(&self.place).with("path", self.error_path.as_deref().unwrap_or(self.path()));
+        let error = error.at(&self.span).with("path", self.error_path.as_deref().unwrap_or(self.path()));
         match self.emitter {
             Some(id) => error.with("emitterId", id),
             None => error,
@@ -255,7 +255,7 @@ impl<'a> Node<'a> {
                 None => error(format!("add \"{}\": {expected}", self.key)),
             };
         }
-        let text = self.place.text();
+        let text = self.span.text();
         let found = match self.value {
             Some(Value::Object(_)) => "an object",
             _ if text.len() > 60 || text.contains('\n') => "not valid",
@@ -265,7 +265,7 @@ impl<'a> Node<'a> {
     }
 
     /// Checks that the value is an object without duplicate keys.
-    pub fn object(&self) -> Outcome<&Self> {
+    pub fn object(&self) -> Result<&Self> {
         self.object_errors().next().map_or(Ok(self), Err)
     }
 
@@ -291,12 +291,12 @@ impl<'a> Node<'a> {
     }
 
     /// Returns the items of an array, whose length must lie in `length`.
-    pub fn items(&self, length: RangeInclusive<usize>) -> Outcome<Vec<Self>> {
+    pub fn items(&self, length: RangeInclusive<usize>) -> Result<Vec<Self>> {
         self.check_length(length)?;
         Ok(self.elements().collect())
     }
 
-    fn check_length(&self, length: RangeInclusive<usize>) -> Outcome<()> {
+    fn check_length(&self, length: RangeInclusive<usize>) -> Result<()> {
         if self.array_length().is_some_and(|found| length.contains(&found)) {
             return Ok(());
         }
@@ -310,7 +310,7 @@ impl<'a> Node<'a> {
 
     /// Reads every item of an array that may be very long. To save time, an item's path is built only if the item
     /// fails, and the item is then read again to get an error with that path.
-    pub fn map_items<T>(&self, read: impl Fn(&Self) -> Outcome<T>) -> Outcome<Vec<T>> {
+    pub fn map_items<T>(&self, read: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
         let array = self.value.and_then(Value::as_array).ok_or_else(|| self.unexpected("an array"))?;
         let item = |(index, value)| {
             read(&self.child(String::new(), "", Some(value))).or_else(|_| read(&self.item(index, value)))
@@ -319,19 +319,19 @@ impl<'a> Node<'a> {
     }
 
     /// Reads any string, including the empty one.
-    pub fn string(&self) -> Outcome<&'a str> {
+    pub fn string(&self) -> Result<&'a str> {
         let string = self.value.and_then(Value::as_string_lit);
         string.map(|literal| &*literal.value).ok_or_else(|| self.unexpected("a string"))
     }
 
     /// Reads a string that is not empty.
-    pub fn name(&self) -> Outcome<&'a str> {
+    pub fn name(&self) -> Result<&'a str> {
         let name = self.string().ok().filter(|name| !name.is_empty());
         name.ok_or_else(|| self.unexpected("a non-empty string"))
     }
 
     /// Reads a string that must be one of `words`, and returns its index in `words`.
-    pub fn word(&self, words: &[&str]) -> Outcome<usize> {
+    pub fn one_of(&self, words: &[&str]) -> Result<usize> {
         let found = self.string().ok();
         words.iter().position(|word| Some(*word) == found).ok_or_else(|| {
             let error = self.unexpected(&format!("\"{}\"", words.join("\" or \"")));
@@ -343,12 +343,12 @@ impl<'a> Node<'a> {
     }
 
     /// Reads a string that must be the name of a variant of `T`.
-    pub fn choice<T: VariantArray + Copy + Into<&'static str>>(&self) -> Outcome<T> {
+    pub fn choice<T: VariantArray + Copy + Into<&'static str>>(&self) -> Result<T> {
         let words: Vec<_> = T::VARIANTS.iter().map(|&variant| variant.into()).collect();
-        Ok(T::VARIANTS[self.word(&words)?])
+        Ok(T::VARIANTS[self.one_of(&words)?])
     }
 
-    pub fn boolean(&self) -> Outcome<bool> {
+    pub fn boolean(&self) -> Result<bool> {
         let boolean = self.value.and_then(Value::as_boolean_lit);
         boolean.map(|literal| literal.value).ok_or_else(|| self.unexpected("true or false"))
     }
@@ -358,32 +358,32 @@ impl<'a> Node<'a> {
     }
 
     /// Reads a finite number that `accept` allows. `expected` describes such numbers for the error message.
-    pub fn number_that(&self, expected: &str, accept: impl Fn(f64) -> bool) -> Outcome<f64> {
+    pub fn number_where(&self, expected: &str, accept: impl Fn(f64) -> bool) -> Result<f64> {
         self.number().filter(|number| accept(*number)).ok_or_else(|| self.unexpected(expected))
     }
 
-    pub fn non_negative(&self) -> Outcome<f64> {
-        self.number_that("a number of 0 or more", |number| number >= 0.0)
+    pub fn non_negative(&self) -> Result<f64> {
+        self.number_where("a number of 0 or more", |number| number >= 0.0)
     }
 
-    pub fn positive(&self) -> Outcome<f64> {
-        self.number_that("a number above 0", |number| number > 0.0)
+    pub fn positive(&self) -> Result<f64> {
+        self.number_where("a number above 0", |number| number > 0.0)
     }
 
     /// Reads a number from `min` to `max`, inclusive.
-    pub fn between(&self, min: f32, max: f32) -> Outcome<f32> {
+    pub fn between(&self, min: f32, max: f32) -> Result<f32> {
         let range = f64::from(min)..=f64::from(max);
         let expected = format!("a number from {min} to {max}");
-        Ok(self.number_that(&expected, |number| range.contains(&number))? as f32)
+        Ok(self.number_where(&expected, |number| range.contains(&number))? as f32)
     }
 
     /// Reads a number that stays finite in single precision.
-    pub fn float(&self) -> Outcome<f32> {
-        Ok(self.number_that("a finite number", |number| (number as f32).is_finite())? as f32)
+    pub fn float(&self) -> Result<f32> {
+        Ok(self.number_where("a finite number", |number| (number as f32).is_finite())? as f32)
     }
 
     /// Reads a whole number in `range`, however it is spelt (`50000`, `5e4`, `50000.0`).
-    pub fn integer(&self, range: RangeInclusive<u32>) -> Outcome<u32> {
+    pub fn integer(&self, range: RangeInclusive<u32>) -> Result<u32> {
         let (min, max) = range.into_inner();
         let range = f64::from(min)..=f64::from(max);
         let number = self.number().filter(|number| number.fract() == 0.0 && range.contains(number));
@@ -391,13 +391,13 @@ impl<'a> Node<'a> {
     }
 
     /// Reads a whole number of 1 or more. There is no upper limit: a number that is too large becomes `u64::MAX`.
-    pub fn count(&self) -> Outcome<u64> {
+    pub fn count(&self) -> Result<u64> {
         let whole = |number: f64| number.fract() == 0.0 && number >= 1.0;
-        Ok(self.number_that("a whole number of 1 or more", whole)? as u64)
+        Ok(self.number_where("a whole number of 1 or more", whole)? as u64)
     }
 
     /// Reads an array of exactly `N` finite numbers.
-    pub fn floats<const N: usize>(&self) -> Outcome<[f32; N]> {
+    pub fn floats<const N: usize>(&self) -> Result<[f32; N]> {
         let mut floats = [0.0; N];
         for (float, item) in floats.iter_mut().zip(self.items(N..=N)?) {
             *float = item.float()?;
@@ -405,11 +405,11 @@ impl<'a> Node<'a> {
         Ok(floats)
     }
 
-    pub fn vec3(&self) -> Outcome<Vec3> {
+    pub fn vec3(&self) -> Result<Vec3> {
         self.floats().map(Vec3::from)
     }
 
-    pub fn vec4(&self) -> Outcome<Vec4> {
+    pub fn vec4(&self) -> Result<Vec4> {
         self.floats().map(Vec4::from)
     }
 }
@@ -420,7 +420,7 @@ pub const ANY_LENGTH: RangeInclusive<usize> = 0..=usize::MAX;
 pub const NON_EMPTY: RangeInclusive<usize> = 1..=usize::MAX;
 
 /// Reads `node` as an id and adds it to `taken`. Fails if the id is there already.
-pub fn unique_id<'a>(node: &Node<'a>, taken: &mut HashSet<&'a str>) -> Outcome<&'a str> {
+pub fn unique_id<'a>(node: &Node<'a>, taken: &mut HashSet<&'a str>) -> Result<&'a str> {
     let id = node.name()?;
     if !taken.insert(id) {
         let message = format!("the id `{id}` is used twice");
@@ -446,14 +446,14 @@ pub fn normalize_whole_numbers(value: serde_json::Value) -> serde_json::Value {
 
 /// A name together with the span where it was written, so that a later look-up can report an error there.
 #[derive(Clone, Debug)]
-pub struct Named {
+pub struct SpannedName {
     pub name: String,
-    pub place: Place,
+    pub span: Span,
 }
 
-impl Named {
-    pub fn read(node: &Node<'_>) -> Outcome<Self> {
-        Ok(Self { name: node.name()?.to_owned(), place: node.place.clone() })
+impl SpannedName {
+    pub fn read(node: &Node<'_>) -> Result<Self> {
+        Ok(Self { name: node.name()?.to_owned(), span: node.span.clone() })
     }
 }
 

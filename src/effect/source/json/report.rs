@@ -7,12 +7,12 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::{Node, byte_range};
-use crate::diagnostic::{Mistakes, Outcome, Place, closest, did_you_mean};
+use crate::effect::diagnostic::{ErrorList, Result, Span, closest, did_you_mean};
 
 /// The errors of one document, with the state that is needed to suppress follow-on errors.
 #[derive(Default)]
 pub(super) struct DocumentErrors {
-    pub list: Mistakes,
+    pub list: ErrorList,
     /// The byte ranges of the keys and values that have been rejected. No further error is reported inside them.
     rejected: Vec<Range<usize>>,
     misspellings: Vec<Misspelling>,
@@ -24,18 +24,18 @@ struct Misspelling {
     object_start: usize,
     /// The known key that the author probably meant.
     intended_key: String,
-    span: Place,
+    span: Span,
 }
 
 impl Node<'_> {
     /// Returns the value of `outcome`, or records its error and returns `None`.
-    pub fn report<T>(&self, outcome: Outcome<T>) -> Option<T> {
+    pub fn report<T>(&self, outcome: Result<T>) -> Option<T> {
         let error = match outcome {
             Ok(value) => return Some(value),
             Err(error) => error,
         };
         let mut errors = self.document.errors.borrow_mut();
-        if let Some(span) = error.place.as_ref().filter(|_| !errors.list.is_full()) {
+        if let Some(span) = error.span.as_ref().filter(|_| !errors.list.is_full()) {
             if errors.rejected.iter().any(|rejected| rejected.contains(&span.range.start)) {
                 return None;
             }
@@ -54,12 +54,12 @@ impl Node<'_> {
     }
 
     /// Reads a required value with `read`, and reports any error.
-    pub fn read<T>(&self, read: impl FnOnce(&Self) -> Outcome<T>) -> Option<T> {
+    pub fn read<T>(&self, read: impl FnOnce(&Self) -> Result<T>) -> Option<T> {
         self.report(read(self))
     }
 
     /// Reads an optional value with `read`, and reports any error. Returns `None` if the value is missing or invalid.
-    pub fn read_optional<T>(&self, read: impl FnOnce(&Self) -> Outcome<T>) -> Option<T> {
+    pub fn read_optional<T>(&self, read: impl FnOnce(&Self) -> Result<T>) -> Option<T> {
         self.present()?.read(read)
     }
 
@@ -114,7 +114,7 @@ impl Node<'_> {
             let mut errors = self.document.errors.borrow_mut();
             errors.rejected.push(byte_range(property, self.document.offset));
             errors.misspellings.extend(closest(name, keys.iter().copied()).map(|intended_key| Misspelling {
-                object_start: self.place.range.start,
+                object_start: self.span.range.start,
                 intended_key: intended_key.to_owned(),
                 span: self.span_of(&property.name),
             }));
@@ -127,10 +127,10 @@ impl Node<'_> {
         !self.exists() && self.reported_misspelling().is_some()
     }
 
-    fn reported_misspelling(&self) -> Option<Place> {
+    fn reported_misspelling(&self) -> Option<Span> {
         // A missing value has the span of the object that should hold it.
         let is_for_this_key = |misspelling: &&Misspelling| {
-            misspelling.object_start == self.place.range.start && misspelling.intended_key == self.key
+            misspelling.object_start == self.span.range.start && misspelling.intended_key == self.key
         };
         self.document
             .errors
@@ -142,7 +142,7 @@ impl Node<'_> {
     }
 
     /// For a missing key, returns the span of the key that is probably a misspelling of it.
-    pub(super) fn misspelling(&self) -> Option<Place> {
+    pub(super) fn misspelling(&self) -> Option<Span> {
         self.reported_misspelling().or_else(|| {
             let nearest = closest(self.key, self.siblings.iter().map(|property| property.name.as_str()))?;
             let property = self.siblings.iter().find(|property| property.name.as_str() == nearest)?;
@@ -154,7 +154,7 @@ impl Node<'_> {
     /// other rules and should not be checked further. A missing or non-numeric version is reported, but reading
     /// continues.
     pub fn version(&self, supported: f64, expected: &str) -> Option<()> {
-        let version = self.report(self.number_that(expected, |version| version == supported));
+        let version = self.report(self.number_where(expected, |version| version == supported));
         (version.is_some() || self.number().is_none()).then_some(())
     }
 }

@@ -7,13 +7,18 @@ use glam::{Mat3, Mat4, Vec3};
 use gltf::Semantic;
 
 use super::{Mesh, ReadRelativeFile, Vertex, mesh_error, strip_to_triangle_list};
-use crate::{
-    diagnostic::Outcome,
-    source::{Named, limits},
+use crate::effect::{
+    diagnostic::Result,
+    source::{SpannedName, limits},
 };
 
 impl Mesh {
-    pub(super) fn read_gltf(&mut self, bytes: &[u8], file: &Named, read_relative: ReadRelativeFile<'_>) -> Outcome<()> {
+    pub(super) fn read_gltf(
+        &mut self,
+        bytes: &[u8],
+        file: &SpannedName,
+        read_relative: ReadRelativeFile<'_>,
+    ) -> Result<()> {
         let gltf = parse_and_validate(bytes, file)?;
         let buffers = gltf.buffers().map(|buffer| match buffer.source() {
             gltf::buffer::Source::Bin => Ok(gltf.blob.as_deref().unwrap_or_default().into()),
@@ -22,7 +27,7 @@ impl Mesh {
                 None => read_relative(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()),
             },
         });
-        let buffers = buffers.collect::<Outcome<Vec<Arc<[u8]>>>>()?;
+        let buffers = buffers.collect::<Result<Vec<Arc<[u8]>>>>()?;
         for (mesh, file_from_mesh) in mesh_instances(&gltf) {
             for primitive in mesh.primitives() {
                 let (vertices, indices) = read_primitive(&primitive, &buffers, file_from_mesh, file)?;
@@ -35,7 +40,7 @@ impl Mesh {
 
 /// Parses and validates a glTF. The `gltf` crate's validation panics if a position attribute refers to a missing
 /// accessor, so accessor indices are checked first.
-fn parse_and_validate(bytes: &[u8], file: &Named) -> Outcome<gltf::Gltf> {
+fn parse_and_validate(bytes: &[u8], file: &SpannedName) -> Result<gltf::Gltf> {
     let gltf::Gltf { document, blob } =
         gltf::Gltf::from_slice_without_validation(bytes).map_err(|error| mesh_error(file, error))?;
     let root = document.into_json();
@@ -95,11 +100,11 @@ fn read_primitive(
     primitive: &gltf::Primitive<'_>,
     buffers: &[Arc<[u8]>],
     file_from_mesh: Mat4,
-    file: &Named,
-) -> Outcome<(Vec<Vertex>, Vec<u32>)> {
+    file: &SpannedName,
+) -> Result<(Vec<Vertex>, Vec<u32>)> {
     let attributes = primitive.attributes().map(|(attribute, accessor)| (Some(attribute), accessor));
     for (attribute, accessor) in attributes.chain(primitive.indices().map(|accessor| (None, accessor))) {
-        limits::MESH_VERTICES.check(accessor.count(), &file.place)?;
+        limits::MESH_VERTICES.check(accessor.count(), &file.span)?;
         if !is_readable(&accessor, attribute.as_ref()) {
             return Err(mesh_error(file, format_args!("accessor {} is empty or has the wrong type", accessor.index())));
         }
@@ -116,7 +121,7 @@ fn read_primitive(
         normal: (normal_matrix * Vec3::from(normals.next().unwrap_or_default())).normalize_or_zero(),
         uv: uvs.next().unwrap_or_default().into(),
         color: colors.next().unwrap_or([1.0; 4]),
-        tangent: tangents.next().map_or(Vertex::TANGENT, |[x, y, z, w]| {
+        tangent: tangents.next().map_or(Vertex::DEFAULT_TANGENT, |[x, y, z, w]| {
             file_from_mesh.transform_vector3(Vec3::new(x, y, z)).normalize_or(Vec3::X).extend(w).into()
         }),
     });

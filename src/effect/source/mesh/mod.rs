@@ -8,8 +8,8 @@ use std::{fmt::Display, ops::Range, sync::Arc};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use super::{json::Named, limits};
-use crate::diagnostic::{Code, Diagnostic, Outcome};
+use super::{json::SpannedName, limits};
+use crate::effect::diagnostic::{Code, Diagnostic, Result};
 
 /// A mesh vertex, in the layout of the GPU's vertex buffer.
 #[repr(C)]
@@ -26,7 +26,7 @@ pub struct Vertex {
 
 impl Vertex {
     /// The tangent that is used when the file gives none.
-    pub const TANGENT: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
+    pub const DEFAULT_TANGENT: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
 }
 
 /// An indexed triangle list, divided into submeshes.
@@ -45,23 +45,23 @@ pub struct Mesh {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct MeshSize {
     /// The largest distance of a vertex from the origin along each axis.
-    pub reach: Vec3,
+    pub half_extents: Vec3,
     /// The total area of the triangles.
     pub area: f32,
 }
 
 /// A function that loads a file that a glTF refers to, given its path relative to the glTF.
-pub type ReadRelativeFile<'a> = &'a dyn Fn(&str) -> Outcome<Arc<[u8]>>;
+pub type ReadRelativeFile<'a> = &'a dyn Fn(&str) -> Result<Arc<[u8]>>;
 
-fn mesh_error(file: &Named, cause: impl Display) -> Diagnostic {
+fn mesh_error(file: &SpannedName, cause: impl Display) -> Diagnostic {
     let message = format!("`{}` cannot be read as a mesh: {cause}", file.name);
     let hint = "export it again as triangles, without compression";
-    Diagnostic::new(Code::MeshInvalid, message, "a glTF, GLB or OBJ file", hint).at(&file.place)
+    Diagnostic::new(Code::MeshInvalid, message, "a glTF, GLB or OBJ file", hint).at(&file.span)
 }
 
 impl Mesh {
     /// Decodes a mesh file. The extension of the file's name selects the format.
-    pub fn decode(bytes: &[u8], file: &Named, read_relative: ReadRelativeFile<'_>) -> Outcome<Self> {
+    pub fn decode(bytes: &[u8], file: &SpannedName, read_relative: ReadRelativeFile<'_>) -> Result<Self> {
         let mut mesh = Self { draws_all_submeshes_by_default: true, ..Self::default() };
         match file.name.to_lowercase().rsplit('.').next() {
             Some("gltf" | "glb") => mesh.read_gltf(without_bom(bytes), file, read_relative)?,
@@ -90,7 +90,7 @@ impl Mesh {
     /// swaps front and back, so the first run serves particles that are not mirrored and the last run serves those
     /// that are. The built-in material does not need the tangent, so its `w` holds the handedness for which the
     /// vertex is hidden.
-    pub fn insides_first(&self, range: Range<u32>) -> Self {
+    pub fn back_faces_first(&self, range: Range<u32>) -> Self {
         let vertex_count = self.vertices.len() as u32;
         let copy = |hidden_handedness| {
             self.vertices.iter().map(move |vertex| Vertex { tangent: [0.0, 0.0, 0.0, hidden_handedness], ..*vertex })
@@ -113,7 +113,7 @@ impl Mesh {
         triangles.iter().fold(MeshSize::default(), |size, corners| {
             let [a, b, c] = corners.map(|index| self.vertices[index as usize].position);
             MeshSize {
-                reach: size.reach.max(a.abs()).max(b.abs()).max(c.abs()),
+                half_extents: size.half_extents.max(a.abs()).max(b.abs()).max(c.abs()),
                 area: size.area + (b - a).cross(c - a).length() / 2.0,
             }
         })
@@ -121,10 +121,10 @@ impl Mesh {
 
     /// Validates some triangles and appends them as a submesh. `indices` refer to `vertices`, and an incomplete last
     /// triangle is dropped.
-    fn add_submesh(&mut self, vertices: Vec<Vertex>, indices: &[u32], file: &Named) -> Outcome<()> {
+    fn add_submesh(&mut self, vertices: Vec<Vertex>, indices: &[u32], file: &SpannedName) -> Result<()> {
         let indices = &indices[..indices.len() / 3 * 3];
         let (first_vertex, first_index) = (self.vertices.len(), self.indices.len());
-        limits::MESH_VERTICES.check((first_vertex + vertices.len()).max(first_index + indices.len()), &file.place)?;
+        limits::MESH_VERTICES.check((first_vertex + vertices.len()).max(first_index + indices.len()), &file.span)?;
         if indices.iter().any(|&index| index as usize >= vertices.len()) {
             return Err(mesh_error(file, "a triangle names a vertex that is not there"));
         }

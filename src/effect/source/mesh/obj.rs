@@ -3,13 +3,13 @@
 use glam::{Vec2, Vec3};
 
 use super::{Mesh, Vertex, mesh_error};
-use crate::{
-    diagnostic::{Outcome, SourceFile},
-    source::Named,
+use crate::effect::{
+    diagnostic::{Result, SourceFile},
+    source::SpannedName,
 };
 
 impl Mesh {
-    pub(super) fn read_obj(&mut self, bytes: &[u8], file: &Named) -> Outcome<()> {
+    pub(super) fn read_obj(&mut self, bytes: &[u8], file: &SpannedName) -> Result<()> {
         let text = SourceFile::new("", &String::from_utf8_lossy(bytes)).text.replace("\\\n", " ");
         if text.contains('\0') {
             return Err(mesh_error(file, "it is not UTF-8 text").with_hint("save it with the UTF-8 encoding"));
@@ -33,7 +33,7 @@ impl Mesh {
                 normal: vec3_at(&mesh.normals, index).unwrap_or_default(),
                 uv: mesh.texcoords.get(index * 2..index * 2 + 2).map_or(Vec2::ZERO, |uv| Vec2::new(uv[0], 1.0 - uv[1])),
                 color: vec3_at(&mesh.vertex_color, index).unwrap_or(Vec3::ONE).extend(1.0).into(),
-                tangent: Vertex::TANGENT,
+                tangent: Vertex::DEFAULT_TANGENT,
             };
             let (mut unread_indices, mut indices) = (&mesh.indices[..], Vec::new());
             for face in mesh.face_arities.iter().filter_map(|corners| unread_indices.split_off(..*corners as usize)) {

@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::{
+use crate::effect::{
     diagnostic::{Checked, Code, SourceFile},
     source::{
         format::{Format, json_object, key, map, reference},
-        json::Named,
+        json::SpannedName,
     },
 };
 
@@ -16,7 +16,7 @@ json_object! {
     /// A validated project file.
     pub struct GuidMap {
         /// For each GUID, a built-in or a path from the project file.
-        guids: Vec<(String, Named)> = key("guids", map(reference())).default(Vec::new()).always_written(),
+        guids: Vec<(String, SpannedName)> = key("guids", map(reference())).default(Vec::new()).always_written(),
     }
 }
 
@@ -33,7 +33,7 @@ impl GuidMap {
     }
 
     /// Returns the substitute for a GUID. Letter case is ignored.
-    pub fn get(&self, guid: &str) -> Option<&Named> {
+    pub fn get(&self, guid: &str) -> Option<&SpannedName> {
         self.guids.iter().find(|(mapped, _)| mapped.eq_ignore_ascii_case(guid)).map(|(_, target)| target)
     }
 }

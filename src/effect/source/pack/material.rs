@@ -3,11 +3,11 @@
 use glam::{Vec3, Vec4};
 
 use super::{PackAsset, is_guid};
-use crate::{
-    diagnostic::{Checked, Code, Outcome, Place},
+use crate::effect::{
+    diagnostic::{Checked, Code, Result, Span},
     source::{
         Blend, Material, ParticleInput, RenderState, RendererKind,
-        json::{ANY_LENGTH, Named, Node},
+        json::{ANY_LENGTH, Node, SpannedName},
         linear_from_srgb,
     },
 };
@@ -29,7 +29,7 @@ const COLOR_TEXTURE_PREFIXES: [&str; 6] = ["basecolor", "albedo", "diffuse", "sp
 #[derive(Clone, Debug)]
 pub enum MaterialValue {
     Numbers(Vec<f32>),
-    Texture { texture: Named, sampler: Option<Named> },
+    Texture { texture: SpannedName, sampler: Option<SpannedName> },
 }
 
 /// The declaration of a material parameter, from the material's `parameters` list.
@@ -45,7 +45,7 @@ struct Parameter {
 pub struct Pass {
     name: String,
     /// The import path of the pass's shader.
-    pub module: Option<Named>,
+    pub module: Option<SpannedName>,
     pub vertex: String,
     pub fragment: String,
     pub state: Option<RenderState>,
@@ -55,7 +55,7 @@ pub struct Pass {
 #[derive(Clone, Debug, Default)]
 pub struct PackMaterial {
     /// The span of the payload, or `None` for the default material.
-    span: Option<Place>,
+    span: Option<Span>,
     /// The JSON pointer to the payload within the pack.
     pointer: String,
     passes: Vec<Pass>,
@@ -74,18 +74,18 @@ fn read_value(node: &Node<'_>) -> Option<MaterialValue> {
     if let Ok(numbers) = number(node).map(|number| vec![number]).or_else(|_| node.map_items(number)) {
         return Some(MaterialValue::Numbers(numbers));
     }
-    let texture = Named::read(&node.get("texture"))
+    let texture = SpannedName::read(&node.get("texture"))
         .ok()
-        .or_else(|| Named::read(node).ok().filter(|reference| is_guid(&reference.name)))?;
-    Some(MaterialValue::Texture { texture, sampler: Named::read(&node.get("sampler")).ok() })
+        .or_else(|| SpannedName::read(node).ok().filter(|reference| is_guid(&reference.name)))?;
+    Some(MaterialValue::Texture { texture, sampler: SpannedName::read(&node.get("sampler")).ok() })
 }
 
-fn read_pass(node: &Node<'_>) -> Outcome<Pass> {
+fn read_pass(node: &Node<'_>) -> Result<Pass> {
     let program = node.object()?.get("program");
     let entry = |key, default: &str| program.get(key).name().unwrap_or(default).to_owned();
     Ok(Pass {
         name: node.get("name").name().unwrap_or_default().to_owned(),
-        module: Named::read(&program.get("module")).ok(),
+        module: SpannedName::read(&program.get("module")).ok(),
         vertex: entry("vertexEntry", "vs_main"),
         fragment: entry("fragmentEntry", "fs_main"),
         state: node.get("renderState").optional(RenderState::read)?,
@@ -134,7 +134,7 @@ impl PackMaterial {
             let inputs =
                 root.get("particleInputs").present().and_then(|list| ParticleInput::list(&["visibility"]).read(list));
             Some(Self {
-                span: Some(root.place.clone()),
+                span: Some(root.span.clone()),
                 pointer: asset.pointer.clone(),
                 passes: passes.unwrap_or_default(),
                 values,
@@ -146,7 +146,7 @@ impl PackMaterial {
     }
 
     /// Returns the pass whose custom shader replaces the built-in shading for this kind of renderer.
-    pub fn own_pass(&self, kind: RendererKind) -> Option<&Pass> {
+    pub fn custom_pass(&self, kind: RendererKind) -> Option<&Pass> {
         self.passes.iter().find(|pass| pass.name == format!("particle-{kind}"))
     }
 
@@ -164,7 +164,7 @@ impl PackMaterial {
 
     /// Returns the numbers of a value in linear light. If the parameter declares no `colorSpace`, the value is taken
     /// as sRGB when its type is `color` or when `is_color` is true.
-    pub fn linear(&self, name: &str, is_color: bool) -> Vec<f32> {
+    pub fn linear_value(&self, name: &str, is_color: bool) -> Vec<f32> {
         let parameter = self.parameters.iter().find(|parameter| parameter.name == name);
         let is_srgb = parameter
             .and_then(|parameter| parameter.is_srgb.or((parameter.ty == "color").then_some(true)))
@@ -180,7 +180,7 @@ impl PackMaterial {
     }
 
     /// Returns the name and WGSL type of each value that a shader can read. The type is `None` for a texture.
-    pub fn types(&self) -> Vec<(&str, Option<String>)> {
+    pub fn wgsl_types(&self) -> Vec<(&str, Option<String>)> {
         let float_type = |width: usize| if width < 2 { "f32".to_owned() } else { format!("vec{}<f32>", width.min(4)) };
         let declared = self.parameters.iter().filter(|parameter| parameter.ty != "sampler").map(
             |Parameter { name, ty, .. }| {
@@ -213,7 +213,7 @@ impl PackMaterial {
     }
 
     /// Converts the pack's material to the [`Material`] that the built-in shading uses for this kind of renderer.
-    pub fn look(&self, kind: RendererKind) -> Material {
+    pub fn to_material(&self, kind: RendererKind) -> Material {
         let scalar = |name| self.raw_numbers(name)[0];
         let (base, emissive) =
             (Vec4::from_slice(&self.raw_numbers("baseColor")), Vec3::from_slice(&self.raw_numbers("emissive")));
@@ -236,11 +236,11 @@ impl PackMaterial {
                     .find(|pass| pass.name.eq_ignore_ascii_case("forward"))
                     .and_then(|pass| pass.state);
                 Material {
-                    tint: Vec4::from_slice(&self.linear("baseColor", true)),
-                    emissive: Vec3::from_slice(&self.linear("emissive", true)) * scalar("emissiveIntensity"),
+                    tint: Vec4::from_slice(&self.linear_value("baseColor", true)),
+                    emissive: Vec3::from_slice(&self.linear_value("emissive", true)) * scalar("emissiveIntensity"),
                     metallic: surface.x.clamp(0.0, 1.0),
                     roughness: surface.y.clamp(0.0, 1.0),
-                    blend: state.map(|state| state.mode()).filter(|mode| *mode != Blend::OpaqueCutout),
+                    blend: state.map(|state| state.blend_mode()).filter(|mode| *mode != Blend::OpaqueCutout),
                     state,
                     ..common
                 }

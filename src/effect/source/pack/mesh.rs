@@ -4,8 +4,8 @@ use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
 use super::PackAsset;
-use crate::{
-    diagnostic::{Code, Outcome},
+use crate::effect::{
+    diagnostic::{Code, Result},
     source::{
         Mesh, Vertex,
         json::{ANY_LENGTH, Node},
@@ -18,13 +18,13 @@ use crate::{
 const STRIDE: usize = 12;
 
 /// Reads an array of floats. A missing array is read as empty.
-fn read_floats(node: &Node<'_>) -> Outcome<Vec<f32>> {
+fn read_floats(node: &Node<'_>) -> Result<Vec<f32>> {
     Ok(node.optional(|node| node.map_items(Node::float))?.unwrap_or_default())
 }
 
 /// Reads the vertices from the interleaved `vertices` array, and from the separate `attributes` arrays for whatever
 /// that does not hold. Colours are never interleaved.
-fn read_vertices(root: &Node<'_>) -> Outcome<Vec<Vertex>> {
+fn read_vertices(root: &Node<'_>) -> Result<Vec<Vertex>> {
     let interleaved = read_floats(&root.get("vertices"))?;
     if interleaved.len() % STRIDE != 0 {
         return Err(root.get("vertices").unexpected("12 numbers for each vertex"));
@@ -45,7 +45,8 @@ fn read_vertices(root: &Node<'_>) -> Outcome<Vec<Vertex>> {
             position: attribute(&position, 0, 3).map_or(Vec3::ZERO, |values| Vec3::from_slice(&values)),
             normal: attribute(&normal, 3, 3).map_or(Vec3::ZERO, |values| Vec3::from_slice(&values)),
             uv: attribute(&uv, 6, 2).map_or(Vec2::ZERO, |values| Vec2::from_slice(&values)),
-            tangent: attribute(&tangent, 8, 4).map_or(Vertex::TANGENT, |values| Vec4::from_slice(&values).into()),
+            tangent: attribute(&tangent, 8, 4)
+                .map_or(Vertex::DEFAULT_TANGENT, |values| Vec4::from_slice(&values).into()),
             color: attribute(&color, STRIDE, 4).map_or([1.0; 4], |values| Vec4::from_slice(&values).into()),
         }
     };
@@ -53,7 +54,7 @@ fn read_vertices(root: &Node<'_>) -> Outcome<Vec<Vertex>> {
 }
 
 impl Mesh {
-    pub fn from_pack(asset: &PackAsset) -> Outcome<Self> {
+    pub fn from_pack(asset: &PackAsset) -> Result<Self> {
         asset.try_payload(Code::MeshInvalid, |root| {
             let vertices = read_vertices(root.object()?)?;
             let last_vertex = u32::try_from(vertices.len()).ok().and_then(|count| count.checked_sub(1));
@@ -72,14 +73,14 @@ impl Mesh {
                 let submesh_indices = &indices
                     [start..count.filter(|count| *count > 0).map_or(indices.len(), |count| start + count as usize)];
                 let topology =
-                    submesh.get("topology").optional(|node| node.word(&["triangle-list", "triangle-strip"]))?;
+                    submesh.get("topology").optional(|node| node.one_of(&["triangle-list", "triangle-strip"]))?;
                 let first_index = mesh.indices.len() as u32;
                 mesh.indices.extend(if topology == Some(1) {
                     strip_to_triangle_list(submesh_indices)
                 } else {
                     submesh_indices[..submesh_indices.len() / 3 * 3].to_vec()
                 });
-                limits::MESH_VERTICES.check(mesh.indices.len().max(mesh.vertices.len()), &root.place)?;
+                limits::MESH_VERTICES.check(mesh.indices.len().max(mesh.vertices.len()), &root.span)?;
                 if mesh.indices.len() as u32 == first_index {
                     return Err(submesh.unexpected("at least one triangle"));
                 }
@@ -107,7 +108,7 @@ impl Mesh {
         let submeshes = submeshes.iter().map(|range| {
             json!({ "indexOffset": range.start, "indexCount": range.len(), "vertexCount": self.vertices.len(), "topology": "triangle-list", "materialSlot": 0 })
         });
-        let vertices: Value = floats.map(crate::source::writer::number).collect();
+        let vertices: Value = floats.map(crate::effect::source::writer::number).collect();
         json!({ "vertices": vertices, "indices": self.indices, "attributes": {}, "submeshes": submeshes.collect::<Value>() })
     }
 }

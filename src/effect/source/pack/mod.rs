@@ -17,7 +17,7 @@ pub use material::{MaterialValue, PackMaterial, Pass};
 use uuid::Uuid;
 
 use super::json::{self, ANY_LENGTH, Node, keywords};
-use crate::diagnostic::{Checked, Code, Diagnostic, Outcome, Place, SourceFile};
+use crate::effect::diagnostic::{Checked, Code, Diagnostic, Result, SourceFile, Span};
 
 keywords! {
     /// The kinds of asset that an effect can need.
@@ -44,11 +44,11 @@ pub struct PackAsset {
     /// The JSON pointer to the payload within the pack.
     pub pointer: String,
     /// The span of the payload, or the error to report if the asset is malformed and something needs it.
-    pub payload: Outcome<Place>,
+    pub payload: Result<Span>,
 }
 
 /// Derives the GUID of the asset `key` in a version 3 pack from the pack's `packageId`.
-pub fn guid_in(package: &Uuid, key: &str) -> String {
+pub fn derive_guid(package: &Uuid, key: &str) -> String {
     Uuid::new_v5(package, key.as_bytes()).to_string()
 }
 
@@ -58,10 +58,10 @@ pub fn is_guid(name: &str) -> bool {
 }
 
 impl Pack {
-    pub fn parse(file: &Arc<SourceFile>) -> Outcome<Self> {
+    pub fn parse(file: &Arc<SourceFile>) -> Result<Self> {
         json::read(file, Code::PackInvalid, |root| {
             let (list, mut assets) = (root.object()?.get("assets"), Vec::new());
-            if root.get("schemaVersion").word(&["2.0.0", "3.0.0"])? == 0 {
+            if root.get("schemaVersion").one_of(&["2.0.0", "3.0.0"])? == 0 {
                 for (index, entry) in list.items(ANY_LENGTH)?.iter().enumerate() {
                     let guid = entry.get("guid").name().unwrap_or_default().to_lowercase();
                     assets.extend(PackAsset::read(entry, guid, None, &index.to_string()));
@@ -71,7 +71,7 @@ impl Pack {
                 let package = Uuid::try_parse(id.name()?).map_err(|_| id.unexpected("a UUID"))?;
                 for (key, entry) in list.members()? {
                     let pointer_segment = key.replace('~', "~0").replace('/', "~1");
-                    assets.extend(PackAsset::read(&entry, guid_in(&package, key), Some(key), &pointer_segment));
+                    assets.extend(PackAsset::read(&entry, derive_guid(&package, key), Some(key), &pointer_segment));
                 }
             }
             assign_labels(&mut assets);
@@ -110,7 +110,7 @@ impl PackAsset {
             }
         }
         let payload = entry.object().and_then(|_| {
-            payload.exists().then(|| payload.place.clone()).ok_or_else(|| payload.unexpected("an object"))
+            payload.exists().then(|| payload.span.clone()).ok_or_else(|| payload.unexpected("an object"))
         });
         Some(Self {
             guid,
@@ -123,7 +123,7 @@ impl PackAsset {
     }
 
     /// Whether `name` is one of the asset's names, or its GUID in any letter case.
-    pub fn is_called(&self, name: &str) -> bool {
+    pub fn has_name(&self, name: &str) -> bool {
         self.names.iter().any(|candidate| candidate == name) || self.guid.eq_ignore_ascii_case(name)
     }
 
@@ -133,7 +133,7 @@ impl PackAsset {
     }
 
     /// Like [`PackAsset::read_payload`], for a reader that stops at the first error.
-    fn try_payload<T>(&self, code: Code, read: impl FnOnce(Node<'_>) -> Outcome<T>) -> Outcome<T> {
+    fn try_payload<T>(&self, code: Code, read: impl FnOnce(Node<'_>) -> Result<T>) -> Result<T> {
         self.read_payload(code, |root| root.report(read(root.clone()))).map_err(Diagnostic::first)
     }
 }

@@ -3,8 +3,8 @@
 use wgpu::{AddressMode, FilterMode};
 
 use super::PackAsset;
-use crate::{
-    diagnostic::{Code, Outcome},
+use crate::effect::{
+    diagnostic::{Code, Result},
     source::{
         json::Node,
         render_state::{Sampler, read_keyword},
@@ -20,7 +20,7 @@ const FILTERS: [(&str, FilterMode); 2] = [("nearest", FilterMode::Nearest), ("li
 
 impl Sampler {
     /// Reads a sampler asset. Keys that the payload omits have WebGPU's defaults.
-    pub fn from_pack(asset: &PackAsset) -> Outcome<Self> {
+    pub fn from_pack(asset: &PackAsset) -> Result<Self> {
         asset.try_payload(Code::MaterialInvalid, |root| {
             let address = |key| read_keyword(root.object()?.get(key), ADDRESS_MODES, AddressMode::ClampToEdge);
             let filter = |key| read_keyword(root.get(key), FILTERS, FilterMode::Nearest);
@@ -33,7 +33,7 @@ impl Sampler {
     }
 
     /// Reads the sampler from an image's `importSettings`.
-    pub(super) fn from_import_settings(settings: &Node<'_>) -> Outcome<Self> {
+    pub(super) fn from_import_settings(settings: &Node<'_>) -> Result<Self> {
         let mipmap = settings.get("mipmap");
         Ok(Self {
             address: [read_keyword(settings.get("addressMode"), ADDRESS_MODES, AddressMode::Repeat)?; 2],

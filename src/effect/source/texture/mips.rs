@@ -8,7 +8,7 @@ use half::f16;
 use rayon::prelude::*;
 
 use super::{Texels, Texture, to_half_floats};
-use crate::diagnostic::Outcome;
+use crate::effect::diagnostic::Result;
 
 /// Each level is uploaded and freed in horizontal bands of about this many texels.
 const BAND_TEXELS: u32 = 1 << 18;
@@ -51,7 +51,7 @@ impl Texture {
 
     /// Passes every mip level to `write`, in bands from the bottom row up. Each band is freed as soon as it has been
     /// written, so the whole texture is never in CPU and GPU memory at once.
-    pub fn write_levels(&self, layout: MipLayout, mut write: impl FnMut(MipRows<'_>) -> Outcome<()>) -> Outcome<()> {
+    pub fn write_levels(&self, layout: MipLayout, mut write: impl FnMut(MipRows<'_>) -> Result<()>) -> Result<()> {
         let mut texels = self.take_texels();
         let level_count = self.level_count(layout);
         for level in 0..level_count {

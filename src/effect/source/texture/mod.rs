@@ -13,8 +13,8 @@ use image::{ColorType, DynamicImage, ImageFormat, ImageReader, ImageResult};
 pub use mips::{MipLayout, MipRows};
 use rayon::prelude::*;
 
-use super::{json::Named, limits, material::ColorSpace, srgb::linear_from_srgb};
-use crate::diagnostic::{Code, Diagnostic, Outcome};
+use super::{json::SpannedName, limits, material::ColorSpace, srgb::linear_from_srgb};
+use crate::effect::diagnostic::{Code, Diagnostic, Result};
 
 /// An 8-bit image with more texels than this would take too much memory as half floats, so its base level stays in 8
 /// bits.
@@ -99,15 +99,15 @@ impl Texture {
     /// format.
     pub fn decode(
         bytes: &Arc<[u8]>,
-        file: &Named,
+        file: &SpannedName,
         space: Option<ColorSpace>,
         premultiplied: Option<bool>,
-    ) -> Outcome<Self> {
+    ) -> Result<Self> {
         let decode_error = |cause: &dyn std::fmt::Display| {
             let message = format!("`{}` cannot be read as an image: {cause}", file.name);
             let expected = "a PNG, TGA, JPEG or EXR file";
             Diagnostic::new(Code::TextureInvalid, message, expected, "export it again in one of these formats")
-                .at(&file.place)
+                .at(&file.span)
         };
         // TGA is the only supported format without a magic number, so the file's extension is the fallback.
         let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
@@ -115,7 +115,7 @@ impl Texture {
             format.map_or_else(|| ImageFormat::from_path(&file.name), Ok).map_err(|error| decode_error(&error))?;
         let size = ImageReader::with_format(Cursor::new(bytes), format).into_dimensions();
         let size = UVec2::from(size.map_err(|error| decode_error(&error))?);
-        limits::TEXTURE_SIDE.check(size.max_element() as usize, &file.place)?;
+        limits::TEXTURE_SIDE.check(size.max_element() as usize, &file.span)?;
         if size.min_element() == 0 {
             return Err(decode_error(&"it has no pixels"));
         }

@@ -11,13 +11,13 @@ use super::{
     images::encode,
     plan::{ExportPlan, Format},
 };
-use crate::{diagnostic::Outcome, project::Output};
+use crate::{effect::diagnostic::Result, project::Output};
 
 /// Each frame fades out over this fraction of its size at every edge, so that no sprite shows the outline of its quad.
 const FEATHER: f32 = 0.04;
 
 /// Renders the sheet and stages it as the first output file. Returns false if the export was cancelled.
-pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Outcome<bool> {
+pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Result<bool> {
     let plan = renderer.plan;
     let sheet_size = plan.grid * plan.size;
     let mut sheet = match plan.format {

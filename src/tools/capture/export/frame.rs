@@ -7,9 +7,11 @@ use image::{DynamicImage, Rgba32FImage, RgbaImage};
 use rayon::prelude::*;
 
 use crate::{
-    diagnostic::Outcome,
+    effect::{
+        diagnostic::Result,
+        source::{linear_from_srgb, srgb_from_linear},
+    },
     session::Picture,
-    source::{linear_from_srgb, srgb_from_linear},
 };
 
 /// The pixels of one frame. Colour is premultiplied, and alpha is the fraction of the backdrop that is covered.
@@ -46,7 +48,7 @@ fn encode_srgb(color: Vec4) -> [u8; 4] {
 
 impl Frame {
     /// Reads a rendered picture back from the GPU. Alpha is 1 everywhere unless `is_transparent` is set.
-    pub fn read(picture: &Picture, is_linear: bool, is_transparent: bool) -> Outcome<Self> {
+    pub fn read(picture: &Picture, is_linear: bool, is_transparent: bool) -> Result<Self> {
         if is_linear {
             let mut linear = picture.read_linear()?;
             linear.pixels_mut().for_each(|pixel| pixel[3] = if is_transparent { pixel[3].min(1.0) } else { 1.0 });

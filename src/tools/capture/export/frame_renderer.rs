@@ -6,9 +6,11 @@ use super::{
     plan::{ExportPlan, Format},
 };
 use crate::{
-    diagnostic::Outcome,
+    effect::{
+        diagnostic::Result,
+        source::{CameraChange, EnvironmentKind},
+    },
     session::{Fork, Session, StageChoice},
-    source::{CameraChange, StageKind},
 };
 
 /// Frames are rendered in sequence and then encoded in parallel, in batches of about this many pixels.
@@ -28,18 +30,18 @@ pub struct FrameRenderer<'a> {
 
 impl<'a> FrameRenderer<'a> {
     /// Sets up the session's environment and camera for the export.
-    pub fn new<'b: 'a>(session: &'a mut Session, plan: &'a ExportPlan, progress: Progress<'b>) -> Outcome<Self> {
+    pub fn new<'b: 'a>(session: &'a mut Session, plan: &'a ExportPlan, progress: Progress<'b>) -> Result<Self> {
         let current = session.view().stage_choice();
         session.view_mut().choose_stage(StageChoice {
-            kind: if plan.backdrop == Backdrop::Stage { current.kind } else { Some(StageKind::None) },
+            kind: if plan.backdrop == Backdrop::Stage { current.kind } else { Some(EnvironmentKind::None) },
             // A flipbook gets no bloom, because a game adds its own and ours would be cut off at the frame's edge.
             bloom: if plan.form == Form::Flipbook { Some(0.0) } else { current.bloom },
             ..current
         });
-        if plan.reframes {
+        if plan.fits_camera {
             let aspect = Some(plan.size.x as f32 / plan.size.y as f32);
             session.set_camera(CameraChange { aspect, ..CameraChange::default() });
-            let framed = session.framed(-session.camera().forward())?;
+            let framed = session.framing_camera(-session.camera().forward())?;
             session.set_camera(framed.into());
         }
         Ok(Self { plan, loop_tail: plan.loops.then(|| session.fork(Fork::Offline)).transpose()?, session, progress })
@@ -47,7 +49,7 @@ impl<'a> FrameRenderer<'a> {
 
     /// Renders one frame, or returns `None` if the export is cancelled while seeking to it. `frames_done` is passed to
     /// the progress callback.
-    pub fn render_frame(&mut self, number: u32, frames_done: u32) -> Outcome<Option<Frame>> {
+    pub fn render_frame(&mut self, number: u32, frames_done: u32) -> Result<Option<Frame>> {
         let plan = self.plan;
         let progress = &mut self.progress;
         let mut should_continue = || progress(frames_done, plan.frames);
@@ -65,13 +67,13 @@ impl<'a> FrameRenderer<'a> {
 
     /// Renders all frames and passes them to `consume` in batches, each with the number of its first frame. Returns
     /// false if the export was cancelled.
-    pub fn render_all(&mut self, mut consume: impl FnMut(u32, Vec<Frame>) -> Outcome<()>) -> Outcome<bool> {
+    pub fn render_all(&mut self, mut consume: impl FnMut(u32, Vec<Frame>) -> Result<()>) -> Result<bool> {
         let batch_size =
             (BATCH_PIXELS / self.plan.size.x / self.plan.size.y).clamp(1, rayon::current_num_threads() as u32);
         for first in (0..self.plan.frames).step_by(batch_size as usize) {
             let frames =
                 (first..self.plan.frames.min(first + batch_size)).map(|number| self.render_frame(number, number));
-            let Some(frames) = frames.collect::<Outcome<Option<_>>>()? else { return Ok(false) };
+            let Some(frames) = frames.collect::<Result<Option<_>>>()? else { return Ok(false) };
             consume(first, frames)?;
         }
         Ok((self.progress)(self.plan.frames, self.plan.frames))
@@ -85,7 +87,7 @@ fn seek_and_draw(
     plan: &ExportPlan,
     number: u32,
     should_continue: &mut dyn FnMut() -> bool,
-) -> Outcome<Option<Frame>> {
+) -> Result<Option<Frame>> {
     let ticks = (plan.from + f64::from(number) / plan.fps) * session.runtime().rate().hz();
     // Snap to a whole tick if the time misses it only by a rounding error.
     let ticks = (ticks * 1e4).round() / 1e4;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::frame_renderer::FrameRenderer;
 use crate::{
-    diagnostic::Outcome,
+    effect::diagnostic::Result,
     project::{Output, unwritable},
 };
 
@@ -56,7 +56,7 @@ impl Palette {
 }
 
 /// Renders the animation and stages it as the first output file. Returns false if the export was cancelled.
-pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Outcome<bool> {
+pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Result<bool> {
     let plan = renderer.plan;
     let mut pixels = Vec::new();
     let write_error = |error: &dyn std::fmt::Display| unwritable(&plan.path, error);

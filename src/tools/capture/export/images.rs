@@ -13,7 +13,7 @@ use super::{
     plan::{ExportPlan, Format},
 };
 use crate::{
-    diagnostic::Outcome,
+    effect::diagnostic::Result,
     project::{Output, folder_and_name},
 };
 
@@ -34,7 +34,7 @@ pub fn encode(mut frame: Frame, plan: &ExportPlan, blend_space: BlendSpace) -> V
 }
 
 /// Renders each frame and stages it as the output file of the same index. Returns false if the export was cancelled.
-pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Outcome<bool> {
+pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Result<bool> {
     let plan = renderer.plan;
     renderer.render_all(|first, frames| {
         let indexed = frames.into_par_iter().enumerate();
@@ -46,10 +46,10 @@ pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Outcome<bool> 
 
 /// Deletes the frames that an earlier, longer export left behind, because they would play on after this sequence.
 /// Returns a note for the user about the deleted frames and about any later frames that were kept.
-pub fn delete_later_frames(plan: &ExportPlan, output: &Output) -> Outcome<String> {
+pub fn delete_later_frames(plan: &ExportPlan, output: &Output) -> Result<String> {
     let (folder, name) = folder_and_name(&plan.path)?;
     let is_later = |file: &str| frame_number(name, file).is_some_and(|number| number >= plan.frames);
-    let deleted = output.delete_left_over(is_later);
+    let deleted = output.delete_stale_files(is_later);
     let listed = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
     let kept: BTreeSet<_> =
         listed.filter_map(|entry| entry.file_name().into_string().ok()).filter(|file| is_later(file)).collect();

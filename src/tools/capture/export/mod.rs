@@ -12,15 +12,15 @@ mod plan;
 
 use std::path::{Path, PathBuf};
 
-pub use plan::{Alpha, Backdrop, Export, Form};
+pub use plan::{Alpha, Backdrop, ExportRequest, Form};
 
 use self::{
     frame_renderer::{FrameRenderer, Progress},
     plan::{ExportPlan, Format},
 };
 use crate::{
-    diagnostic::Outcome,
-    project::{Output, Overwrite, Replace, Show, folder_and_name},
+    effect::diagnostic::Result,
+    project::{CompiledScene, Output, Overwrite, Replace, folder_and_name},
     session::Session,
 };
 
@@ -34,9 +34,9 @@ pub struct Exported {
 }
 
 /// Renders and writes the export that `request` describes. Returns `None` if `progress` cancelled it.
-pub fn export(session: &mut Session, request: &Export, progress: Progress<'_>) -> Outcome<Option<Exported>> {
+pub fn export(session: &mut Session, request: &ExportRequest, progress: Progress<'_>) -> Result<Option<Exported>> {
     let plan = ExportPlan::new(request, session)?;
-    let output = output_for(&plan, session.show(), &request.overwrite)?;
+    let output = output_for(&plan, session.compiled_scene(), &request.overwrite)?;
     let renderer = FrameRenderer::new(session, &plan, progress)?;
     let is_complete = match (plan.format, plan.form) {
         (Format::Gif, _) => gif::write(renderer, &output),
@@ -54,17 +54,22 @@ pub fn export(session: &mut Session, request: &Export, progress: Progress<'_>) -
 
 /// Registers every file of the export, images first. Fails before any frame is drawn if an existing file may not be
 /// replaced.
-fn output_for(plan: &ExportPlan, compiled: &Show, overwrite: &Overwrite) -> Outcome<Output> {
+fn output_for(plan: &ExportPlan, compiled: &CompiledScene, overwrite: &Overwrite) -> Result<Output> {
     let (folder, name) = folder_and_name(&plan.path)?;
     let mut output = Output::new(folder, compiled, overwrite);
     if plan.is_numbered() {
-        (0..plan.frames).for_each(|number| _ = output.add(&numbering::frame_file_name(name, number), Replace::IfOurs));
+        (0..plan.frames)
+            .for_each(|number| _ = output.add(&numbering::frame_file_name(name, number), Replace::IfUnchangedExport));
     } else {
         output.add(name, Replace::UnlessSource);
     }
     if plan.form == Form::Flipbook {
         let material = Path::new(name).with_extension("flipbook.material.json");
-        output.add_bytes(&material.to_string_lossy(), Replace::IfOurs, flipbook::material(plan).as_bytes())?;
+        output.add_bytes(
+            &material.to_string_lossy(),
+            Replace::IfUnchangedExport,
+            flipbook::material(plan).as_bytes(),
+        )?;
     }
     output.check().map(|()| output)
 }

@@ -9,7 +9,7 @@ use std::{
 
 use super::frame_renderer::FrameRenderer;
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
+    effect::diagnostic::{Code, Diagnostic, Result},
     project::{Output, unwritable},
 };
 
@@ -25,7 +25,7 @@ fn ffmpeg_error(cause: impl std::fmt::Display) -> Diagnostic {
 }
 
 /// Renders the video and stages it as the first output file. Returns false if the export was cancelled.
-pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Outcome<bool> {
+pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Result<bool> {
     let plan = renderer.plan;
     let staged = output.staged_path(0)?;
     let movie = staged.with_file_name("movie.mp4");

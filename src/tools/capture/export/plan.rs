@@ -6,10 +6,12 @@ use glam::UVec2;
 
 use super::numbering::frame_file_name;
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
+    effect::{
+        diagnostic::{Code, Diagnostic, Result},
+        source::json::keywords,
+    },
     project::Overwrite,
     session::{Session, Timing},
-    source::json::keywords,
 };
 
 const MAX_FRAMES: f64 = 100_000.0;
@@ -44,7 +46,7 @@ pub(super) enum Format {
 
 /// The options of an export. Options that are `None` get defaults that suit the effect and the format.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Export {
+pub struct ExportRequest {
     /// The output file, whose extension decides the format. In a sequence, the frame's number replaces a run of `#`.
     pub path: PathBuf,
     pub form: Option<Form>,
@@ -62,7 +64,7 @@ pub struct Export {
     pub backdrop: Option<Backdrop>,
     pub alpha: Option<Alpha>,
     /// Fits the particles into the frame, from the direction that the camera has.
-    pub reframes: bool,
+    pub fits_camera: bool,
     pub overwrite: Overwrite,
 }
 
@@ -87,16 +89,16 @@ pub(super) struct ExportPlan {
     pub loops: bool,
     pub backdrop: Backdrop,
     pub alpha: Alpha,
-    pub reframes: bool,
+    pub fits_camera: bool,
 }
 
 fn invalid_options(message: impl Into<Box<str>>, hint: &str) -> Diagnostic {
     Diagnostic::new(Code::ExportInvalid, message, "options that fit the format", hint)
 }
 
-impl Export {
+impl ExportRequest {
     /// Takes the format from the file's extension, and infers the form from the other options if it is not given.
-    fn format_and_form(&self) -> Outcome<(Format, Form)> {
+    fn format_and_form(&self) -> Result<(Format, Form)> {
         let extension = self.path.extension().and_then(|extension| extension.to_str()?.parse().ok());
         let format = extension.ok_or_else(|| {
             invalid_options(
@@ -112,7 +114,7 @@ impl Export {
     }
 
     /// Returns the requested options, or the format's defaults for those that were left out.
-    pub fn choices(&self) -> ResolvedOptions {
+    pub fn resolved_options(&self) -> ResolvedOptions {
         let (format, form) = self.format_and_form().unwrap_or((Format::Png, Form::Still));
         let is_transparent = form == Form::Flipbook || self.alpha.is_some();
         let is_premultiplied = form == Form::Flipbook || format == Format::Exr;
@@ -139,7 +141,7 @@ impl Export {
     }
 
     /// Rejects combinations of options that are invalid for any effect. This check needs no GPU.
-    pub fn check(&self) -> Outcome<()> {
+    pub fn check(&self) -> Result<()> {
         let (format, form) = self.format_and_form()?;
         let is_movie = matches!(format, Format::Gif | Format::Mp4);
         let rules = [
@@ -194,11 +196,11 @@ impl ExportPlan {
     }
 
     /// Validates the request, and takes any missing times from a pilot run of the session's effect.
-    pub fn new(request: &Export, session: &Session) -> Outcome<Self> {
+    pub fn new(request: &ExportRequest, session: &Session) -> Result<Self> {
         request.check()?;
         let (format, form) = request.format_and_form()?;
         let timing = Timing::of(session.timeline())?;
-        let ResolvedOptions { size, fps, backdrop, alpha } = request.choices();
+        let ResolvedOptions { size, fps, backdrop, alpha } = request.resolved_options();
         let from = request.from.unwrap_or(if form == Form::Still { timing.still } else { timing.start });
         let seconds = request.seconds.unwrap_or(timing.length);
         let (fps, frames) = match (form, request.fps, request.grid.map(|grid| f64::from(grid.element_product()))) {
@@ -232,13 +234,13 @@ impl ExportPlan {
             loops: request.loops,
             backdrop,
             alpha,
-            reframes: request.reframes,
+            fits_camera: request.fits_camera,
         })
     }
 }
 
 /// Checks that the frames fit a flipbook's grid and that the sheet is within the size limits.
-fn check_sheet(grid: UVec2, size: UVec2, frames: u32) -> Outcome<()> {
+fn check_sheet(grid: UVec2, size: UVec2, frames: u32) -> Result<()> {
     if frames > grid.element_product() {
         let message = format!("{frames} frames do not fit a grid of {} by {}", grid.x, grid.y);
         return Err(invalid_options(message, "leave out one of the grid, the rate and the length"));

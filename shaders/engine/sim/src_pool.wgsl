@@ -1,36 +1,36 @@
 // Binds the source pool, which is the buffer of indexes and particle records that a kernel only reads, and answers rank
 // and select queries on its finished indexes.
-#define_import_path emberscope::engine::ranked
+#define_import_path emberscope::engine::src_pool
 
-#import emberscope::engine::index::{COUNTS, HIGH_BITS, LOW_BITS, PAGE, Standing, entry_of, rank_in_block, sum_components}
+#import emberscope::engine::index::{COUNTS, HIGH_BITS, LOW_BITS, SEARCH_HINT, SlotRank, block_entry, rank_in_block, sum_components}
 
-@group(1) @binding(0) var<storage, read> ranked: array<vec4<u32>>;
+@group(1) @binding(0) var<storage, read> src_pool: array<vec4<u32>>;
 
 // Returns whether a slot is set, and its rank. The slot must be in use.
-fn standing_of(index_offset: u32, slot: u32) -> Standing {
-    let entry = entry_of(index_offset, slot >> 8u);
-    return rank_in_block(ranked[entry + LOW_BITS], ranked[entry + HIGH_BITS], ranked[entry + COUNTS].y, slot & 255u);
+fn rank_of_slot(index_offset: u32, slot: u32) -> SlotRank {
+    let entry = block_entry(index_offset, slot >> 8u);
+    return rank_in_block(src_pool[entry + LOW_BITS], src_pool[entry + HIGH_BITS], src_pool[entry + COUNTS].y, slot & 255u);
 }
 
 // Returns the set slot that has this rank. A binary search over the blocks is followed by one over the block's bits.
-fn slot_of(index_offset: u32, rank: u32) -> u32 {
-    var low = ranked[entry_of(index_offset, rank >> 8u) + PAGE].x;
-    var high = ranked[entry_of(index_offset, (rank >> 8u) + 1u) + PAGE].x;
+fn slot_with_rank(index_offset: u32, rank: u32) -> u32 {
+    var low = src_pool[block_entry(index_offset, rank >> 8u) + SEARCH_HINT].x;
+    var high = src_pool[block_entry(index_offset, (rank >> 8u) + 1u) + SEARCH_HINT].x;
     while low < high {
         let middle = (low + high + 1u) / 2u;
-        if ranked[entry_of(index_offset, middle) + COUNTS].y <= rank {
+        if src_pool[block_entry(index_offset, middle) + COUNTS].y <= rank {
             low = middle;
         } else {
             high = middle - 1u;
         }
     }
-    let entry = entry_of(index_offset, low);
-    var cursor = vec2(low << 8u, rank - ranked[entry + COUNTS].y);
+    let entry = block_entry(index_offset, low);
+    var cursor = vec2(low << 8u, rank - src_pool[entry + COUNTS].y);
 
     // Halve the block's 256 bits eight times, keeping the half that holds the wanted one.
-    var quad = ranked[entry + LOW_BITS];
+    var quad = src_pool[entry + LOW_BITS];
     if skip_slots(&cursor, sum_components(countOneBits(quad)), 128u) {
-        quad = ranked[entry + HIGH_BITS];
+        quad = src_pool[entry + HIGH_BITS];
     }
     let pair = select(quad.xy, quad.zw, skip_slots(&cursor, countOneBits(quad.x) + countOneBits(quad.y), 64u));
     var word = select(pair.x, pair.y, skip_slots(&cursor, countOneBits(pair.x), 32u));

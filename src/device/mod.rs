@@ -3,12 +3,12 @@
 
 mod commands;
 mod connection;
-mod device;
+mod handle;
 mod owner;
 mod timer;
 
 pub use connection::unavailable;
-pub use device::{Gpu, mention_software};
-pub use timer::{PassTime, Timer};
+pub use handle::{Device, warn_if_software};
+pub use timer::{GpuTimer, PassTime};
 
-pub use crate::engine::gpu::failed;
+pub use crate::engine::gpu::gpu_failure;

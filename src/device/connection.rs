@@ -14,8 +14,8 @@ use std::{
 use wgpu::Features;
 
 use crate::{
-    diagnostic::{Code, Diagnostic, Outcome},
-    engine::gpu::{self as engine, SubmitAndWait, failed},
+    effect::diagnostic::{Code, Diagnostic, Result},
+    engine::gpu::{self as engine, SubmitAndWait, gpu_failure},
 };
 
 /// These features are enabled if the adapter has them. Nothing requires them.
@@ -61,7 +61,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub(super) fn open(adapter: wgpu::Adapter, limits: DeviceLimits) -> Outcome<Self> {
+    pub(super) fn open(adapter: wgpu::Adapter, limits: DeviceLimits) -> Result<Self> {
         let mut descriptor = wgpu::DeviceDescriptor::default();
         if limits == DeviceLimits::Adapter {
             descriptor.required_features = adapter.features() & OPTIONAL_FEATURES;
@@ -116,8 +116,8 @@ impl Connection {
     }
 
     /// Fails if the device is lost, or with the first uncaptured error that this thread has caused since the last call.
-    pub fn check(&self) -> Outcome<()> {
-        take_device_error(&self.is_lost).map_or(Ok(()), |cause| Err(failed(cause)))
+    pub fn check(&self) -> Result<()> {
+        take_device_error(&self.is_lost).map_or(Ok(()), |cause| Err(gpu_failure(cause)))
     }
 
     /// Returns the total size of the device's buffers and textures, on the backends that report it.
@@ -136,14 +136,14 @@ impl Connection {
     }
 
     /// Blocks until `submission`, or everything submitted, is done.
-    pub fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Outcome<()> {
-        self.device.poll(wgpu::PollType::Wait { submission_index: submission, timeout: None }).map_err(failed)?;
+    pub fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        self.device.poll(wgpu::PollType::Wait { submission_index: submission, timeout: None }).map_err(gpu_failure)?;
         self.check()
     }
 
     /// Finishes the readbacks that are ready, without blocking.
-    pub fn poll(&self) -> Outcome<()> {
-        self.device.poll(wgpu::PollType::Poll).map(drop).map_err(failed)
+    pub fn poll(&self) -> Result<()> {
+        self.device.poll(wgpu::PollType::Poll).map(drop).map_err(gpu_failure)
     }
 }
 

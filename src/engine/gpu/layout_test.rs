@@ -4,16 +4,16 @@ use naga::TypeInner;
 
 /// Compares the size of `$rust` and the offsets of the listed fields with naga's layout of the
 /// struct `$wgsl` in the shader at `$path`.
-macro_rules! assert_twins {
+macro_rules! assert_same_layout {
     ($rust:ty, $path:literal, $wgsl:literal, $($field:ident)*) => {
-        $crate::engine::gpu::twin::assert_twins!($rust, in &$crate::cook::engine_shader($path, &[]), $wgsl, $($field)*);
+        $crate::engine::gpu::layout_test::assert_same_layout!($rust, in &$crate::effect::cook::engine_shader($path, &[]), $wgsl, $($field)*);
     };
     ($rust:ty, in $module:expr, $wgsl:literal, $($field:ident)*) => {
         let fields = [$((stringify!($field), std::mem::offset_of!($rust, $field))),*];
-        $crate::engine::gpu::twin::compare($module, $wgsl, size_of::<$rust>(), &fields);
+        $crate::engine::gpu::layout_test::compare($module, $wgsl, size_of::<$rust>(), &fields);
     };
 }
-pub(crate) use assert_twins;
+pub(crate) use assert_same_layout;
 
 /// Asserts that the WGSL struct `name` has this size, and has each of `fields` at its given offset.
 pub fn compare(module: &naga::Module, name: &str, size: usize, fields: &[(&str, usize)]) {

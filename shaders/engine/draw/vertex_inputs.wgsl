@@ -1,6 +1,6 @@
 // Supplies a pack material's custom shader with the vertex inputs that ForgeaX would give it, at the same locations.
 // The entry points that `cook::pass` generates fetch one vertex's inputs, and then read them one at a time.
-#define_import_path emberscope::engine::contract
+#define_import_path emberscope::engine::vertex_inputs
 
 #import emberscope::engine::draw_items::{item_count, load_item}
 #import emberscope::engine::renderer_params::{COLOR, INPUTS, read_field, renderer, world_position}
@@ -24,11 +24,11 @@ fn input(location: u32) -> vec4<f32> {
     return locations[location];
 }
 
-fn instance_number() -> u32 {
+fn custom_instance_index() -> u32 {
     return current_instance;
 }
 
-fn vertex_number() -> u32 {
+fn custom_vertex_index() -> u32 {
     return current_vertex;
 }
 
@@ -66,7 +66,7 @@ fn fetch(instance: u32, index: u32, vertex: Vertex) -> bool {
 
 // In the shadow pass, the custom shader still projects its vertices for the camera. This function converts such a clip
 // position to the sun's clip space.
-fn seen_from_sun(clip: vec4<f32>) -> vec4<f32> {
+fn camera_clip_to_shadow_clip(clip: vec4<f32>) -> vec4<f32> {
     let off_center = (view.center - view.size * 0.5) * vec2(1.0, -1.0);
     let sideways = (clip.xy * view.size * 0.5 - off_center * clip.w) / view.focal_length;
     let point = view.eye + view.right * sideways.x + view.up * sideways.y + view.forward * clip.w;
@@ -74,7 +74,7 @@ fn seen_from_sun(clip: vec4<f32>) -> vec4<f32> {
 }
 
 // Returns whether a pixel of the shadow map is in shadow, given the colour that the custom shader returns there.
-fn output_blocks_sun(color: vec4<f32>, pixel: vec2<f32>) -> bool {
+fn output_casts_shadow(color: vec4<f32>, pixel: vec2<f32>) -> bool {
     let coverage = select(color.a, max(color.r, max(color.g, color.b)), renderer.blend == ADDITIVE);
     return renderer.blend == CUTOUT || passes_dither(coverage, pixel);
 }

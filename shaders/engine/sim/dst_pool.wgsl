@@ -2,13 +2,13 @@
 // indexes in it. First one workgroup for each block writes that block's bits. In a later dispatch, a single workgroup
 // runs a prefix sum over all blocks. No workgroup waits on another, and no result depends on the order in which threads
 // run.
-#define_import_path emberscope::engine::ranking
+#define_import_path emberscope::engine::dst_pool
 
-#import emberscope::engine::batch::{BLOCK, blocks_for}
-#import emberscope::engine::index::{COUNTS, HIGH_BITS, LOW_BITS, PAGE, TOTALS, entry_of, low_bits_mask, sum_components}
+#import emberscope::engine::batch::{BLOCK_SIZE, blocks_for}
+#import emberscope::engine::index::{COUNTS, HIGH_BITS, LOW_BITS, SEARCH_HINT, TOTALS, block_entry, low_bits_mask, sum_components}
 #import emberscope::engine::prefix::prefix_sum
 
-@group(2) @binding(0) var<storage, read_write> ranking: array<vec4<u32>>;
+@group(2) @binding(0) var<storage, read_write> dst_pool: array<vec4<u32>>;
 
 // Thread 0 scans up to this many blocks alone.
 const MAX_SERIAL_BLOCKS: u32 = 4u;
@@ -27,7 +27,7 @@ fn flipped_bits(first: u32) -> vec4<u32> {
 // Writes the bits and the count of a block's entry. Every thread of the workgroup must call this. The first `preset`
 // slots start out set and the rest clear, and each thread for which `flips` is true inverts the bit of its slot.
 // Callers choose `preset` so that few threads flip, because each flip is an atomic operation.
-fn publish(index_offset: u32, block: u32, thread: u32, preset: u32, flips: bool) {
+fn write_block_bits(index_offset: u32, block: u32, thread: u32, preset: u32, flips: bool) {
     if flips {
         atomicOr(&flipped[thread >> 5u], 1u << (thread & 31u));
     }
@@ -35,10 +35,10 @@ fn publish(index_offset: u32, block: u32, thread: u32, preset: u32, flips: bool)
     if thread == 0u {
         let low = low_bits_mask(i32(preset)) ^ flipped_bits(0u);
         let high = low_bits_mask(i32(preset) - 128) ^ flipped_bits(4u);
-        let entry = entry_of(index_offset, block);
-        ranking[entry + LOW_BITS] = low;
-        ranking[entry + HIGH_BITS] = high;
-        ranking[entry + COUNTS] = vec4(sum_components(countOneBits(low) + countOneBits(high)), 0u, 0u, 0u);
+        let entry = block_entry(index_offset, block);
+        dst_pool[entry + LOW_BITS] = low;
+        dst_pool[entry + HIGH_BITS] = high;
+        dst_pool[entry + COUNTS] = vec4(sum_components(countOneBits(low) + countOneBits(high)), 0u, 0u, 0u);
     }
 }
 
@@ -47,12 +47,12 @@ fn publish(index_offset: u32, block: u32, thread: u32, preset: u32, flips: bool)
 fn rank_blocks(index_offset: u32, first: u32, end: u32, before_first: u32) -> u32 {
     var before = before_first;
     for (var block = first; block < end; block++) {
-        let count = ranking[entry_of(index_offset, block) + COUNTS].x;
-        ranking[entry_of(index_offset, block) + COUNTS] = vec4(count, before, 0u, 0u);
+        let count = dst_pool[block_entry(index_offset, block) + COUNTS].x;
+        dst_pool[block_entry(index_offset, block) + COUNTS] = vec4(count, before, 0u, 0u);
         let hint = blocks_for(before);
         before += count;
-        if hint * BLOCK < before {
-            ranking[entry_of(index_offset, hint) + PAGE] = vec4(block);
+        if hint * BLOCK_SIZE < before {
+            dst_pool[block_entry(index_offset, hint) + SEARCH_HINT] = vec4(block);
         }
     }
     return before;
@@ -70,7 +70,7 @@ fn scan(index_offset: u32, slots: u32, thread: u32) -> u32 {
     if blocks > MAX_SERIAL_BLOCKS {
         var thread_sum = 0u;
         for (var block = first; block < end; block++) {
-            thread_sum += ranking[entry_of(index_offset, block) + COUNTS].x;
+            thread_sum += dst_pool[block_entry(index_offset, block) + COUNTS].x;
         }
         storageBarrier();
         sums = prefix_sum(thread, thread_sum);
@@ -78,9 +78,9 @@ fn scan(index_offset: u32, slots: u32, thread: u32) -> u32 {
     let total = max(rank_blocks(index_offset, first, end, sums.x), sums.y);
     if thread == 0u {
         // The sentinel entry ends every search, and holds the total as the count before the block after the last.
-        ranking[entry_of(index_offset, blocks_for(total)) + PAGE] = vec4(max(blocks, 1u) - 1u);
-        ranking[entry_of(index_offset, blocks) + COUNTS] = vec4(0u, total, 0u, 0u);
-        ranking[index_offset + TOTALS] = vec4(slots, total, 0u, 0u);
+        dst_pool[block_entry(index_offset, blocks_for(total)) + SEARCH_HINT] = vec4(max(blocks, 1u) - 1u);
+        dst_pool[block_entry(index_offset, blocks) + COUNTS] = vec4(0u, total, 0u, 0u);
+        dst_pool[index_offset + TOTALS] = vec4(slots, total, 0u, 0u);
     }
     return total;
 }

@@ -1,23 +1,23 @@
 //! Records and submits GPU commands in one call, and reads textures back to the CPU.
 
-use super::{device::Gpu, timer::Timer};
+use super::{handle::Device, timer::GpuTimer};
 use crate::{
-    diagnostic::Outcome,
+    effect::diagnostic::Result,
     engine::gpu::{Readback, Recorder},
 };
 
-impl Gpu {
+impl Device {
     /// Submits everything that `work` records, even if `work` fails halfway, and does not wait for the GPU.
-    pub fn record<T>(&self, timer: Option<&Timer>, work: impl FnOnce(&mut Recorder<'_>) -> Outcome<T>) -> Outcome<T> {
+    pub fn record<T>(&self, timer: Option<&GpuTimer>, work: impl FnOnce(&mut Recorder<'_>) -> Result<T>) -> Result<T> {
         self.record_submission(timer, work).map(|(result, _)| result)
     }
 
     /// Works like [`Self::record`], and also returns the submission index to wait for.
     pub fn record_submission<T>(
         &self,
-        timer: Option<&Timer>,
-        work: impl FnOnce(&mut Recorder<'_>) -> Outcome<T>,
-    ) -> Outcome<(T, wgpu::SubmissionIndex)> {
+        timer: Option<&GpuTimer>,
+        work: impl FnOnce(&mut Recorder<'_>) -> Result<T>,
+    ) -> Result<(T, wgpu::SubmissionIndex)> {
         let mut encoder = self.encoder();
         let mut recorder = Recorder::new(self, &mut encoder);
         recorder.profiler = timer.map(|timer| &timer.profiler);
@@ -27,7 +27,7 @@ impl Gpu {
     }
 
     /// Reads a texture's texels, row by row from the top, and waits for them.
-    pub fn read_texels(&self, texture: &wgpu::Texture) -> Outcome<Vec<u8>> {
+    pub fn read_texels(&self, texture: &wgpu::Texture) -> Result<Vec<u8>> {
         let row_bytes = texture.width() * texture.format().block_copy_size(None).unwrap_or(4);
         let padded_row_bytes = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_row_bytes), ..Default::default() };

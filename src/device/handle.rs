@@ -1,4 +1,4 @@
-//! Defines [`Gpu`], the handle through which the app opens, uses and renews its device.
+//! Defines [`Device`], the handle through which the app opens, uses and renews its device.
 
 use std::{ops::Deref, sync::Arc, time::Duration};
 
@@ -6,16 +6,16 @@ use super::{
     connection::{Connection, DeviceLimits, WAITED_FOR_ENGINE},
     owner::DeviceOwner,
 };
-use crate::diagnostic::{Outcome, say};
+use crate::effect::diagnostic::{Result, print_to_stderr};
 
 /// A handle to an open device, which can also obtain the replacement when that device is lost.
 #[derive(Clone)]
-pub struct Gpu {
+pub struct Device {
     connection: Connection,
     owner: Arc<DeviceOwner>,
 }
 
-impl Deref for Gpu {
+impl Deref for Device {
     type Target = Connection;
 
     fn deref(&self) -> &Connection {
@@ -24,16 +24,16 @@ impl Deref for Gpu {
 }
 
 /// Prints a note to standard error if the device is a software driver, which runs shaders on the CPU.
-pub fn mention_software(gpu: &Gpu) {
+pub fn warn_if_software(gpu: &Device) {
     if gpu.is_software() {
-        say(format_args!(
+        print_to_stderr(format_args!(
             "note: no GPU was found, so this runs on the software driver {}",
             gpu.adapter.get_info().name
         ));
     }
 }
 
-impl Gpu {
+impl Device {
     /// Creates the wgpu instance for Vulkan, Metal or DirectX 12. wgpu's environment variables override the settings.
     pub fn instance() -> wgpu::Instance {
         // The flags turn off wgpu's validation of indirect arguments, which costs a dispatch for each call. Our own
@@ -47,33 +47,33 @@ impl Gpu {
     }
 
     /// Opens the fastest adapter, with no window.
-    pub fn headless() -> Outcome<Self> {
+    pub fn headless() -> Result<Self> {
         Self::open(&Self::instance(), None, DeviceLimits::Adapter)
     }
 
     /// Opens a device with wgpu's default limits and no optional feature, as on the smallest GPUs.
     #[cfg(test)]
-    pub fn minimal() -> Outcome<Self> {
+    pub fn minimal() -> Result<Self> {
         Self::open(&Self::instance(), None, DeviceLimits::Default)
     }
 
     /// Opens the fastest adapter that can present to `surface`.
-    pub fn for_surface(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Outcome<Self> {
+    pub fn for_surface(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Result<Self> {
         Self::open(instance, Some(surface), DeviceLimits::Adapter)
     }
 
-    fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>, limits: DeviceLimits) -> Outcome<Self> {
+    fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>, limits: DeviceLimits) -> Result<Self> {
         let (owner, connection) = DeviceOwner::open(instance, surface, limits)?;
         Ok(Self { connection, owner: Arc::new(owner) })
     }
 
     /// Returns a handle to the current device, and opens a new device first if the last one was lost.
     /// Every caller gets the same replacement, on the same adapter if that adapter still exists.
-    pub fn renewed(&self) -> Outcome<Self> {
+    pub fn renewed(&self) -> Result<Self> {
         Ok(Self { connection: self.owner.working_connection()?, owner: Arc::clone(&self.owner) })
     }
 
-    /// Whether devices have been lost so often that effects must wait for [`Gpu::allow_retry`].
+    /// Whether devices have been lost so often that effects must wait for [`Device::allow_retry`].
     /// The window still gets a device, so that it can tell the user.
     pub fn is_halted(&self) -> bool {
         self.owner.is_halted()
@@ -85,12 +85,12 @@ impl Gpu {
     }
 
     /// Destroys the device as a driver's reset would, to exercise recovery.
-    pub fn lose(&self) {
+    pub fn simulate_device_loss(&self) {
         self.device.destroy();
     }
 
     /// Whether two handles refer to the same device.
-    pub fn is(&self, other: &Self) -> bool {
+    pub fn is_same_device(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.is_lost, &other.is_lost)
     }
 

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::connection::{Connection, DeviceLimits, unavailable};
-use crate::diagnostic::Outcome;
+use crate::effect::diagnostic::Result;
 
 /// An effect that is too heavy resets the driver every time it runs, and Windows stops the whole
 /// machine after a few resets in a row. So only this many losses within [`RETRY_WINDOW`] are retried
@@ -16,7 +16,7 @@ use crate::diagnostic::Outcome;
 const AUTOMATIC_RETRIES: usize = 2;
 const RETRY_WINDOW: Duration = Duration::from_secs(60);
 
-/// The state that all [`Gpu`](super::Gpu) handles share. The owner keeps only the newest device alive.
+/// The state that all [`Device`](super::Gpu) handles share. The owner keeps only the newest device alive.
 pub(super) struct DeviceOwner {
     instance: wgpu::Instance,
     limits: DeviceLimits,
@@ -43,7 +43,7 @@ impl RecentLosses {
     }
 }
 
-fn fastest_adapter(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Outcome<wgpu::Adapter> {
+fn fastest_adapter(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<wgpu::Adapter> {
     let options = wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
         compatible_surface: surface,
@@ -58,7 +58,7 @@ impl DeviceOwner {
         instance: &wgpu::Instance,
         surface: Option<&wgpu::Surface<'_>>,
         limits: DeviceLimits,
-    ) -> Outcome<(Self, Connection)> {
+    ) -> Result<(Self, Connection)> {
         let first = Connection::open(fastest_adapter(instance, surface)?, limits)?;
         let state = State { newest: first.clone(), losses: RecentLosses::default(), is_halted: false };
         Ok((Self { instance: instance.clone(), limits, state: Mutex::new(state) }, first))
@@ -69,7 +69,7 @@ impl DeviceOwner {
     }
 
     /// Returns the newest device. If that one is lost, it is replaced first, preferably on the same adapter.
-    pub fn working_connection(&self) -> Outcome<Connection> {
+    pub fn working_connection(&self) -> Result<Connection> {
         let mut state = self.state();
         if state.newest.is_known_lost() {
             let info = state.newest.adapter.get_info();
