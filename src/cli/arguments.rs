@@ -223,7 +223,7 @@ pub enum Command {
     },
     /// Times fixed workloads
     Bench {
-        /// [default: all but accuracy and soak]
+        /// [default: all but accuracy, churn and soak]
         #[arg(value_name = "WORKLOAD", value_parser = one_of::<Workload>())]
         workloads: Vec<Workload>,
         /// Multiplies each emitter's particles

@@ -53,7 +53,7 @@ thread_local! {
 pub struct Connection {
     pub adapter: wgpu::Adapter,
     /// The device and queue, in the form that the engine uses.
-    engine_gpu: engine::Gpu,
+    pub(super) engine_gpu: engine::Gpu,
     pub(super) is_lost: Arc<AtomicBool>,
     /// Submits take this lock for reading and surface configuration takes it for writing, because a surface can be
     /// configured only while no thread submits.

@@ -57,6 +57,14 @@ impl Device {
         Self::open(&Self::instance(), None, DeviceLimits::Default)
     }
 
+    /// The same device, splatting as another kind of GPU would.
+    #[cfg(test)]
+    pub fn with_splat_tuning(&self, tuning: crate::engine::gpu::SplatTuning) -> Self {
+        let mut tuned = self.clone();
+        tuned.connection.engine_gpu.splat_tuning = tuning;
+        tuned
+    }
+
     /// Opens the fastest adapter that can present to `surface`.
     pub fn for_surface(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Result<Self> {
         Self::open(instance, Some(surface), DeviceLimits::Adapter)

@@ -57,7 +57,8 @@ impl Live {
             let run = || Worker::new(&gpu, &worker_inbox, Arc::clone(&worker_outbox)).run(&messages, &on_status);
             // If the worker panics, the window must report that instead of just standing still.
             if catch_unwind(AssertUnwindSafe(run)).is_err() {
-                let status = Status { problems: vec![device::gpu_failure("the session has ended")], ..Status::default() };
+                let status =
+                    Status { problems: vec![device::gpu_failure("the session has ended")], ..Status::default() };
                 worker_outbox.publish(Arc::new(status), Vec::new());
                 on_status();
             }

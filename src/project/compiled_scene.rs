@@ -80,9 +80,12 @@ impl CompiledScene {
             }
         }
         // Effects that collide with the environment must still find it, even if the user has hidden it from view.
-        let environment =
-            Environment { kind: self.scene.stage.kind, floor_height: self.scene.stage.floor_height, ..environment };
-        Scene { camera: camera.into(), stage: environment, inputs, ..self.scene.clone() }
+        let environment = Environment {
+            kind: self.scene.environment.kind,
+            floor_height: self.scene.environment.floor_height,
+            ..environment
+        };
+        Scene { camera: camera.into(), environment, inputs, ..self.scene.clone() }
     }
 
     /// Sets each player's effect path in `scene` to what a saved scene file must contain. `root` is the relative

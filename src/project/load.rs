@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::{
     assets::Assets,
     compiled_scene::CompiledScene,
+    cooked_file,
     errors::effect_unavailable,
     folder::Folder,
     forgeax::{SCRIPT, script_skipped},
     load_context::{Caches, LoadContext},
     paths::{EFFECT, MATERIAL, MODULE, PACK, SCENE, file_name, has_suffix, relative, split_asset, stem},
-    presets, cooked_file,
+    presets,
     repro::{self, Repro},
 };
 use crate::effect::{
@@ -45,7 +46,7 @@ impl<'a> LoadContext<'a> {
             let mut compiled = repro.load(self.caches, &self.folder.display(path))?;
             // Particles may collide with the floor, so the floor must be at the height it had when the repro was
             // captured.
-            compiled.scene.stage.floor_height = repro.manifest.view.stage.floor_height;
+            compiled.scene.environment.floor_height = repro.manifest.view.environment.floor_height;
             return Ok(CompiledScene { title: file_name(path).to_owned(), repro: Some(Arc::new(repro)), ..compiled });
         }
         let random = self.random.unwrap_or_default();

@@ -45,7 +45,7 @@ impl FloorCheck {
         let placed = scene_as_placed(timeline);
         let survey = pilot(timeline.context(), &placed, runtime.rate())?;
         let is_reported = placed.is_lone_effect() && survey.share_below_floor >= REPORTED_SHARE;
-        self.0 = placed.scene.stage.floor().filter(|_| is_reported).map(|floor| {
+        self.0 = placed.scene.environment.floor().filter(|_| is_reported).map(|floor| {
             let follows = placed.emitters().any(|emitter| emitter.follows_player());
             let lift = ((floor - survey.extent.bottom()) * 10.0).ceil().max(1.0) / 10.0;
             Finding {

@@ -79,7 +79,7 @@ pub fn pilot(context: &GpuContext, compiled: &Arc<CompiledScene>, rate: TickRate
     let compiled = &Arc::new(representative_players(compiled));
     let start = Runtime::new(compiled, rate);
     let fallback = Extent::of_bounds(&start);
-    let camera = Input::Camera(fallback.camera(start.camera(), FIRST_VIEW, compiled.scene.stage.floor()).into());
+    let camera = Input::Camera(fallback.camera(start.camera(), FIRST_VIEW, compiled.scene.environment.floor()).into());
     let mut pilot = ProbeRun::new(
         context,
         CompiledScene::clone(compiled),
@@ -128,7 +128,8 @@ pub fn pilot(context: &GpuContext, compiled: &Arc<CompiledScene>, rate: TickRate
     let extent_of = |observed: &[Vec<Extent>]| {
         observed.iter().filter_map(|boxes| Extent::without_outliers(boxes)).reduce(Extent::union)
     };
-    let (extent, floor) = (extent_of(&observed).unwrap_or(fallback), compiled.scene.stage.floor().unwrap_or(f32::MIN));
+    let (extent, floor) =
+        (extent_of(&observed).unwrap_or(fallback), compiled.scene.environment.floor().unwrap_or(f32::MIN));
     let below = observed
         .iter()
         .flatten()

@@ -32,9 +32,9 @@ impl ViewSettings {
             held_camera: view.camera.map(|camera| Camera::default().with_change(camera)),
             is_cull_camera_frozen: view.is_cull_camera_frozen,
             stage_choice: StageChoice {
-                kind: Some(view.stage.kind),
-                lighting: Some(view.stage.lighting),
-                bloom: Some(view.stage.bloom),
+                kind: Some(view.environment.kind),
+                lighting: Some(view.environment.lighting),
+                bloom: Some(view.environment.bloom),
             },
             visibility: Visibility {
                 isolated: view.isolated.iter().cloned().collect(),
@@ -50,7 +50,7 @@ impl ViewSettings {
         View {
             camera: self.held_camera.filter(differs).map(Into::into),
             is_cull_camera_frozen: self.is_cull_camera_frozen,
-            stage: self.environment(runtime),
+            environment: self.environment(runtime),
             isolated: self.visibility.isolated.iter().cloned().collect(),
             hidden: self.visibility.hidden.iter().cloned().collect(),
         }
@@ -104,7 +104,7 @@ impl ViewSettings {
 
     /// The scene's environment, with the viewer's choices on top.
     pub(super) fn environment(&self, runtime: &Runtime) -> Environment {
-        let authored = runtime.compiled_scene().scene.stage;
+        let authored = runtime.compiled_scene().scene.environment;
         Environment {
             kind: self.stage_choice.kind.unwrap_or(authored.kind),
             lighting: self.stage_choice.lighting.unwrap_or(authored.lighting),

@@ -3,9 +3,9 @@
 use glam::UVec2;
 use wgpu::{LoadOp, TextureView};
 
-use super::{geometry::StageGeometry, targets::FORMATS};
+use super::geometry::StageGeometry;
 use crate::{
-    PassTargets, Recorder, View,
+    PassTargets, Recorder,
     effect::{
         diagnostic::Result,
         source::{Camera, Environment},
@@ -46,7 +46,7 @@ impl SceneDepth {
             return Ok(());
         }
         let size = UVec2::new(depth.texture().width(), depth.texture().height());
-        let view = GpuView::new(&View::from(camera), size, FORMATS.depth_convention)?;
+        let view = GpuView::of_camera(camera, size)?;
         recorder.write(&[(&self.view.buffer, bytemuck::bytes_of(&view))]);
         self.geometry.prepare(recorder, environment);
         let targets =

@@ -52,9 +52,9 @@ fn no_lift_is_offered_for_particles_that_ignore_their_player() {
 #[test]
 fn a_repro_keeps_the_floor_that_it_was_made_with() {
     let mut repro = capture(&mut lone_cloud(0.0, "local"), SIZE, "").unwrap();
-    repro.manifest.view.stage.floor_height = Some(-20.0);
+    repro.manifest.view.environment.floor_height = Some(-20.0);
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("old.vfxrepro");
     std::fs::write(&path, repro.to_bytes()).unwrap();
-    assert_eq!(Project::open(&path, None).unwrap().load().compiled.unwrap().scene.stage.floor(), Some(-20.0));
+    assert_eq!(Project::open(&path, None).unwrap().load().compiled.unwrap().scene.environment.floor(), Some(-20.0));
 }

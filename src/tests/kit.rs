@@ -79,7 +79,7 @@ impl Light {
         session.gpu().wait(None).unwrap();
         // Tests share a device, so another test's poll may have taken this frame's callback and not yet called it.
         let newest = session.timeline_mut().pass_times().or(early);
-let pause = || std::thread::sleep(std::time::Duration::from_millis(10));
+        let pause = || std::thread::sleep(std::time::Duration::from_millis(10));
         let late = || {
             (0..1000).find_map(|_| {
                 session.timeline_mut().pass_times().or_else(|| {

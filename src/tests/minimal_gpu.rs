@@ -8,6 +8,7 @@ use serde_json::json;
 use super::kit::*;
 use crate::{
     device::Device,
+    engine::gpu::SplatTuning,
     project::{CompiledScene, Project},
     session::GpuContext,
 };
@@ -18,7 +19,12 @@ static MINIMAL_ENGINE: LazyLock<GpuContext> =
 /// Gives the passes that the full device ran.
 #[track_caller]
 fn assert_same_on_both_devices(name: &str, show: CompiledScene, tick: u32) -> Vec<String> {
-    let (mut minimal, mut full) = (play(&MINIMAL_ENGINE, show.clone(), tick), play(&ENGINE, show, tick));
+    assert_same_as_minimal(&ENGINE, name, show, tick)
+}
+
+#[track_caller]
+fn assert_same_as_minimal(context: &GpuContext, name: &str, show: CompiledScene, tick: u32) -> Vec<String> {
+    let (mut minimal, mut full) = (play(&MINIMAL_ENGINE, show.clone(), tick), play(context, show, tick));
     assert!(full.timeline().run().alive() > 0, "{name} has no particles");
     assert_eq!(
         minimal.timeline_mut().run_mut().state_hash().unwrap(),
@@ -57,4 +63,18 @@ fn gathered_pools_draw_the_same_on_a_minimal_device() {
     });
     let passes = assert_same_on_both_devices("the twelve emitters", fixture.show(), 2);
     assert!(["gather", "splat"].iter().all(|name| passes.iter().any(|pass| pass == name)), "{passes:?}");
+}
+
+#[test]
+fn every_splat_tuning_draws_what_the_rasteriser_does() {
+    let code = spawning(
+        "p.position = vec3(c * 4.0 - 2.0, a * 3.0 - 1.5, 0.0); p.sprite_size = vec2(0.02 + b * b * b); p.color = vec4(c, d, 1.0, 0.1);",
+    );
+    let scene = Fixture::new(&code, drawn(300, billboard(json!({ "material": "builtin:soft" })))).show();
+    for (max_half_size, composite_workgroups, is_on_cpu) in [(4, 16, true), (4, 512, false), (24, 512, false)] {
+        let tuning = SplatTuning { max_half_size, composite_workgroups, is_on_cpu };
+        let context = GpuContext::new(&ENGINE.gpu().with_splat_tuning(tuning));
+        let passes = assert_same_as_minimal(&context, &format!("{tuning:?}"), scene.clone(), 2);
+        assert!(passes.iter().any(|pass| pass == "splat"), "{tuning:?}: {passes:?}");
+    }
 }

@@ -26,7 +26,7 @@ fn status_of(preset: &str) -> Status {
         picture: None,
         picture_scale: 1.0,
         passes: Vec::new(),
-        stage: show.scene.stage,
+        stage: show.scene.environment,
         visibility: Default::default(),
         is_cull_camera_frozen: false,
         follows_recorded_camera: false,

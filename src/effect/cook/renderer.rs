@@ -182,7 +182,7 @@ impl CookedRenderer {
         let shader = found.custom_shader.and_then(|(material, textures)| {
             CustomShader::cook(material, textures, contract, &renderer.span, resolver, &caches.passes, warnings)
         });
-        let mut state = match (&shader, found.material.state) {
+        let mut state = match (&shader, found.material.render_state) {
             (Some(custom), _) => custom.material.custom_pass(contract.kind).and_then(|pass| pass.state),
             // The built-in mesh shader outputs premultiplied colours, and an opaque mesh is lit through its depth.
             // So the blend equation stays built in, and an opaque mesh always writes depth.
@@ -326,9 +326,9 @@ fn link_input(
     };
     let lane = match material.particle_inputs.as_ref().map(|inputs| inputs.iter().find(|input| input.name == *name)) {
         None => index,
-        Some(Some(input)) if input.width as usize == column.ty.width() => input.lane as usize,
+        Some(Some(input)) if input.component_count as usize == column.ty.width() => input.lane as usize,
         Some(Some(input)) => {
-            let message = format!("`{name}` is {}, but the material takes {} floats", column.ty, input.width);
+            let message = format!("`{name}` is {}, but the material takes {} floats", column.ty, input.component_count);
             return Err(renderer_invalid(
                 path,
                 span,

@@ -38,7 +38,7 @@ json_object! {
         /// The picture's camera, where that is not the recorded one.
         pub camera: Option<CameraChange> = key("camera", CameraChange::format()).optional(),
         pub is_cull_camera_frozen: bool = key("cullCameraFrozen", boolean()),
-        pub stage: Environment = Environment::keys(),
+        pub environment: Environment = Environment::keys(),
         /// Each is a player and an emitter's id.
         pub isolated: Vec<(usize, String)> = key(
             "isolated",

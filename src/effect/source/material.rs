@@ -95,14 +95,14 @@ json_object! {
     }
     derived(root) {
         /// The span of the material's JSON, or `None` for a built-in material.
-        pub place: Option<Span> = Some(root.span.clone()),
+        pub span: Option<Span> = Some(root.span.clone()),
         /// The JSON pointer to the material within its file.
         pub pointer: String = String::new(),
         /// The standard values of a material from a pack. `[0]` is `baseColor`, `[1]` is `emissive` with
         /// `emissiveIntensity` in `w`, and `[2]` is `metallic`, `roughness`, `clearcoat` and `clearcoatRoughness`.
         pub pack_values: Option<[Vec4; 3]> = None,
         /// The `renderState` of a material from a pack.
-        pub state: Option<RenderState> = None,
+        pub render_state: Option<RenderState> = None,
         pub sampler: Sampler = Sampler::trilinear(address_mode(wrap, tiling)),
         /// Whether billboards fade to a disc, and strips fade towards their edges.
         pub falloff: bool = authored_falloff.unwrap_or(texture.is_none()),
@@ -139,7 +139,7 @@ json_object! {
         /// A VfxCustom or VfxParticle field.
         pub name: String = key("name", format::name().example("age")),
         /// The number of floats, from 1 to 4.
-        pub width: u32 = key("type", float_type()).help("Its type."),
+        pub component_count: u32 = key("type", float_type()).help("Its type."),
         /// By default its position in this list.
         pub lane: u32 = key("lane", integer(0..=3)).default_from(|node| node.index as u32),
     }
@@ -208,7 +208,7 @@ impl Material {
     /// Returns `builtin:soft` if `falloff` is true, and `builtin:flat` otherwise.
     pub fn builtin(falloff: bool) -> Self {
         static DEFAULTS: LazyLock<Material> = LazyLock::new(|| FORMAT.defaults("{}"));
-        Self { place: None, particle_inputs: None, falloff, ..DEFAULTS.clone() }
+        Self { span: None, particle_inputs: None, falloff, ..DEFAULTS.clone() }
     }
 
     /// Whether the material uses Program v3's standard shading, as built-in materials and those from packs do, rather

@@ -105,7 +105,7 @@ json_object! {
     pub struct Scene {
         pub camera: CameraChange =
             key("camera", CameraChange::format()).hidden_default(CameraChange::default()).always_written(),
-        pub stage: Environment = Environment::keys(),
+        pub environment: Environment = Environment::keys(),
         /// Whose random numbers the effects get. With `forgeax`, a seed looks the same in that engine.
         pub random: RandomStream = random_key(),
         /// Ticks a second.

@@ -29,7 +29,6 @@ mod shader_features;
 mod shared_pipelines;
 mod splat;
 mod texture;
-mod tuning;
 pub mod view;
 pub mod work;
 

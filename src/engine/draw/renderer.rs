@@ -14,7 +14,6 @@ use super::{
     lights::{GpuLights, MAX_PARTICLE_LIGHTS, PointLight},
     markers::MarkerRenderer,
     splat::AccumulationBuffer,
-    tuning::max_splat_half_size,
     view::BoundView,
 };
 use crate::{
@@ -96,7 +95,7 @@ impl ParticleRenderer {
             table: JobTable::new(gpu, &layouts.jobs),
             draw_lists: DrawListBuilder::new(gpu, layouts),
             gatherer: Gatherer::new(gpu, &layouts.jobs),
-            max_splat_half_size: max_splat_half_size(gpu),
+            max_splat_half_size: gpu.splat_tuning.max_half_size,
             shared_corner_indices: gpu.buffer_with_data("quad indices", &shared_corners, BufferUsages::INDEX),
             separate_corner_indices: gpu.buffer_with_data("quad indices", &separate_corners, BufferUsages::INDEX),
             view: BoundView::new(gpu, &layouts.frame, "view"),

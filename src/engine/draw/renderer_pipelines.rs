@@ -9,7 +9,6 @@ use super::{
     layouts::{Layouts, RENDERER_BINDINGS},
     pipeline::{GBUFFER, RenderPipelineDesc, TargetFormats},
     shader_features::ShaderFeatures,
-    tuning::device_defines,
 };
 use crate::{
     effect::{
@@ -104,7 +103,8 @@ impl<'a> PipelineBuilder<'a> {
             kernel(module, "select_particles", &[&layouts.scratch_write, &layouts.frame.view_only])
         };
         let splat = || {
-            let module = self.hook.shader("engine/draw/splat_entry.wgsl", &[&defines, device_defines(gpu)].concat())?;
+            let module =
+                self.hook.shader("engine/draw/splat_entry.wgsl", &[&defines, gpu.splat_tuning.defines()].concat())?;
             kernel(module, "forgeax_vfx_splat", &[&layouts.splat, &layouts.frame.shading])
         };
         let light = || {

@@ -4,11 +4,7 @@ use std::sync::OnceLock;
 
 use wgpu::ComputePipeline;
 
-use super::{
-    gather_kernel::GatherKernel,
-    layouts::Layouts,
-    tuning::{composite_workgroups, device_defines},
-};
+use super::{gather_kernel::GatherKernel, layouts::Layouts};
 use crate::{effect::cook::engine_shader_with, engine::gpu::Gpu};
 
 pub struct SharedPipelines {
@@ -70,8 +66,8 @@ impl SharedPipelines {
     fn build_composite(&self) -> Option<ComputePipeline> {
         let Self { gpu, layouts, .. } = self;
         let groups = [&layouts.jobs, &layouts.scratch_read, &layouts.scratch_write, layouts.composite.as_ref()?];
-        let constants = format!("const COMPOSITE_WORKGROUPS = {}u;", composite_workgroups(gpu));
-        let module = engine_shader_with("engine/draw/composite.wgsl", &constants, device_defines(gpu));
+        let constants = format!("const COMPOSITE_WORKGROUPS = {}u;", gpu.splat_tuning.composite_workgroups);
+        let module = engine_shader_with("engine/draw/composite.wgsl", &constants, gpu.splat_tuning.defines());
         Some(gpu.compute_pipeline(&gpu.shader("composite", module), "composite", &groups))
     }
 

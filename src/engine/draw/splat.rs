@@ -3,7 +3,7 @@
 
 use wgpu::{BindGroup, BindingResource, ComputePass, ComputePipeline, TextureView};
 
-use super::{draw_list::ScratchGroups, selection::Selection, tuning::composite_workgroups};
+use super::{draw_list::ScratchGroups, selection::Selection};
 use crate::engine::gpu::Gpu;
 
 /// This must equal `RUN_WIDTH` in `accumulation.wgsl`, and be no less than `TILE_ROWS` there.
@@ -45,7 +45,7 @@ impl AccumulationBuffer {
         Some(Self {
             accumulators,
             touched_tiles,
-            composite_workgroups: composite_workgroups(gpu),
+            composite_workgroups: gpu.splat_tuning.composite_workgroups,
             composite: composite.clone(),
             color: color.clone(),
             group,

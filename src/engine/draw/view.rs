@@ -132,6 +132,15 @@ impl GpuView {
         })
     }
 
+    /// Returns the view of one of our own cameras. The position, axes and focal length are the camera's own values,
+    /// because those that are recovered from its matrices are rounded differently.
+    pub fn of_camera(camera: &Camera, size: UVec2) -> Result<Self> {
+        let (right, up) = camera.right_and_up();
+        let focal_length = size.as_vec2() / (2.0 * camera.tan_half_fov() * Vec2::new(camera.aspect, 1.0));
+        let from_matrices = Self::new(&View::from(camera), size, DepthConvention::Reversed)?;
+        Ok(Self { eye: camera.position, right, up, forward: camera.forward(), focal_length, ..from_matrices })
+    }
+
     /// Returns the view for a shadow pass, which has the light's matrix and is otherwise the same as this camera.
     pub fn for_shadow_pass(self, clip_from_world: Mat4) -> Self {
         Self { clip_from_world, ..self }

@@ -76,7 +76,10 @@ pub struct JobTable<J> {
 impl JobTable<()> {
     /// Returns the bind group layout of every job table: the current batch, the job data and the jobs.
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        gpu.bind_group_layout("jobs", &[BindingKind::DynamicUniform, BindingKind::ReadOnlyStorage, BindingKind::ReadOnlyStorage])
+        gpu.bind_group_layout(
+            "jobs",
+            &[BindingKind::DynamicUniform, BindingKind::ReadOnlyStorage, BindingKind::ReadOnlyStorage],
+        )
     }
 }
 

@@ -57,7 +57,7 @@ impl Engine {
         })?;
 
         let stage = Environment { kind: EnvironmentKind::None, floor_height: None, ..Environment::default() };
-        let mut scene = Scene { stage, ..Scene::default() };
+        let mut scene = Scene { environment: stage, ..Scene::default() };
         let mut effects = BTreeMap::new();
         let mut player_effects = Vec::new();
         let timed = |tick: u32, input| TimedInput { tick: tick.saturating_sub(first_tick), input, span: None };
@@ -83,7 +83,7 @@ impl Engine {
             hz: runtime.rate().hz(),
             tick: self.tick() - first_tick,
             inputs,
-            view: View { stage, ..View::default() },
+            view: View { environment: stage, ..View::default() },
             ..Manifest::default()
         };
         let particles = self.start_reading_particles(recorder);

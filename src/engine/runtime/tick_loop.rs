@@ -55,7 +55,7 @@ impl Runtime {
             speed: Decimal::ONE,
             players: players
                 .map(|(index, player)| {
-                    PlayerState::new(player, compiled.effect_of(index), rate, compiled.scene.stage.floor())
+                    PlayerState::new(player, compiled.effect_of(index), rate, compiled.scene.environment.floor())
                 })
                 .collect(),
             next_input: 0,

@@ -214,7 +214,7 @@ impl Run {
         // If an error ends this early, the GPU's state is left behind the CPU's.
         self.is_stale = true;
         if self.reads_scene_depth {
-            let environment = &self.cursor.runtime.compiled_scene().scene.stage;
+            let environment = &self.cursor.runtime.compiled_scene().scene.environment;
             let (mut scene_depth, target) = context.shared.lock_scene_depth();
             for plans in plans.chunk_by(|a, b| a.camera == b.camera) {
                 self.gpu.record(context.timer, |recorder| {

@@ -17,7 +17,7 @@ pub fn unpack(compiled: &CompiledScene, folder: &Path, overwrite: &Overwrite) ->
     let Repro { manifest, screenshot, .. } = repro_of(compiled)?;
     // Packing again leaves out every entry of the zip that the effect does not read.
     let PackedSources { mut files, effect_paths: paths, .. } = PackedSources::new(compiled)?;
-    let mut scene = compiled.with_recorded_inputs(&manifest.inputs, manifest.view.stage);
+    let mut scene = compiled.with_recorded_inputs(&manifest.inputs, manifest.view.environment);
     CompiledScene { effect_paths: paths, ..compiled.clone() }.set_effect_paths(&mut scene, "", true);
     // A repro that was captured from an unpacked repro already has a scene of this name.
     let mut name = RECORDED_SCENE.to_owned();

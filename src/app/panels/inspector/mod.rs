@@ -140,7 +140,7 @@ impl EmitterPage<'_, '_> {
         let schema = Schema::of(SchemaKind::Effect).definition("emitter").property("renderers").items();
         form_ui(ui, self.cx, &self.address.below(format_args!("renderers/{index}")), schema, &[], |_, _| ());
         let address = material
-            .place
+            .span
             .as_ref()
             .and_then(|place| self.cx.documents.path_of(&place.file.name))
             .map(|path| Address { path, pointer: material.pointer.clone() });

@@ -219,7 +219,7 @@ impl PackMaterial {
             (Vec4::from_slice(&self.raw_numbers("baseColor")), Vec3::from_slice(&self.raw_numbers("emissive")));
         let surface = Vec4::from(["metallic", "roughness", "clearcoat", "clearcoatRoughness"].map(scalar));
         let common = Material {
-            place: self.span.clone(),
+            span: self.span.clone(),
             pointer: self.pointer.clone(),
             pack_values: Some([base, emissive.extend(scalar("emissiveIntensity")), surface]),
             particle_inputs: self.inputs.clone(),
@@ -241,7 +241,7 @@ impl PackMaterial {
                     metallic: surface.x.clamp(0.0, 1.0),
                     roughness: surface.y.clamp(0.0, 1.0),
                     blend: state.map(|state| state.blend_mode()).filter(|mode| *mode != Blend::OpaqueCutout),
-                    state,
+                    render_state: state,
                     ..common
                 }
             }
