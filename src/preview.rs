@@ -20,7 +20,7 @@ use crate::{
 /// A loaded effect or scene that can be stepped, inspected and rendered. Ticks are 1/60 s, unless a repro has another
 /// rate.
 pub struct Preview {
-    engine: GpuContext,
+    context: GpuContext,
     session: Session,
 }
 
@@ -29,9 +29,9 @@ impl Preview {
     /// a repro, a folder or `preset:NAME`. It uses the fastest GPU, or else a software driver.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let compiled = Project::open(path.as_ref(), None).map_err(Error::from)?.load().compiled.map_err(Error)?;
-        let engine = GpuContext::new(&Device::headless().map_err(Error::from)?);
-        let session = engine.prepare(compiled).and_then(|prepared| Session::open(&engine, prepared, None));
-        Ok(Self { session: session.map_err(Error::from)?, engine })
+        let context = GpuContext::new(&Device::headless().map_err(Error::from)?);
+        let session = context.prepare(compiled).and_then(|prepared| Session::open(&context, prepared, None));
+        Ok(Self { session: session.map_err(Error::from)?, context })
     }
 
     /// Returns the names of the built-in presets, which may follow `preset:` in a path.
@@ -80,7 +80,7 @@ impl Preview {
 
     /// Renders a thumbnail of the moment that shows the effect best, as the window's library does.
     pub fn thumbnail(&self) -> Result<RgbImage, Error> {
-        let picture = thumbnail(&self.engine, CompiledScene::clone(self.session.compiled_scene()), || true)
+        let picture = thumbnail(&self.context, CompiledScene::clone(self.session.compiled_scene()), || true)
             .map_err(Error::from)?;
         Ok(picture.expect("nothing cancels it"))
     }

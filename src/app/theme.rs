@@ -40,9 +40,9 @@ pub fn emitter_color(index: usize) -> Color32 {
 pub fn ramp(share: f32) -> Color32 {
     let stops = [[33, 41, 128], [33, 140, 204], [89, 204, 128], [250, 199, 64], [255, 77, 56]]
         .map(|[r, g, b]| Color32::from_rgb(r, g, b));
-    let place = share.clamp(0.0, 1.0) * 4.0;
-    let below = (place as usize).min(3);
-    stops[below].lerp_to_gamma(stops[below + 1], place - below as f32)
+    let position = share.clamp(0.0, 1.0) * 4.0;
+    let below = (position as usize).min(3);
+    stops[below].lerp_to_gamma(stops[below + 1], position - below as f32)
 }
 
 pub fn severity_color(severity: Severity) -> Color32 {

@@ -65,11 +65,11 @@ impl PlayOptions {
         }
         let gpu = Device::headless()?;
         warn_if_software(&gpu);
-        let engine = GpuContext::new(&gpu);
+        let context = GpuContext::new(&gpu);
         let mut sessions = Vec::new();
         for CheckedTarget { compiled, muted, isolated } in checked_targets {
-            let prepared = if will_draw { engine.prepare_to_draw(compiled) } else { engine.prepare(compiled) }?;
-            let mut session = Session::open(&engine, prepared, self.hz)?;
+            let prepared = if will_draw { context.prepare_to_draw(compiled) } else { context.prepare(compiled) }?;
+            let mut session = Session::open(&context, prepared, self.hz)?;
             session.timeline_mut().run_mut().set_checkpoint_budget(0);
             if let Some(seed) = self.seed {
                 session.timeline_mut().set_seeds(seed);

@@ -35,8 +35,11 @@ impl Completions {
         let is_in_import =
             text[..self.word.start].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('#'));
         let import = item.module.filter(|_| !is_in_import).and_then(|module| wgsl::import(text, module, &item.name));
-        let shift =
-            import.iter().filter(|(at, _)| at.start <= self.word.start).map(|(_, added)| added.len()).sum::<usize>();
+        let shift = import
+            .iter()
+            .filter(|(replaced, _)| replaced.start <= self.word.start)
+            .map(|(_, added)| added.len())
+            .sum::<usize>();
         (
             replace_ranges(text, import.into_iter().chain([(self.word.clone(), item.name.clone())])),
             self.word.start + shift + item.name.len(),
@@ -45,8 +48,8 @@ impl Completions {
 }
 
 /// Builds the completion for the declaration whose name is the token `at`. Its detail runs up to any of `ends`.
-fn describe_declaration(text: &str, tokens: &Tokens<'_>, at: usize, ends: &[char]) -> Completion {
-    let token = tokens.code[at];
+fn describe_declaration(text: &str, tokens: &Tokens<'_>, index: usize, ends: &[char]) -> Completion {
+    let token = tokens.code[index];
     let declaration = text[token.offset..].split(ends).next().unwrap_or_default();
     Completion {
         name: token.text.to_owned(),
@@ -62,8 +65,11 @@ fn declarations(text: &str, tokens: &Tokens<'_>) -> Vec<Completion> {
         .code
         .iter()
         .enumerate()
-        .filter(|(at, token)| token.text.starts_with("forgeax_vfx_") && tokens.text(at + 1) == ":");
-    named.chain(globals.map(|(at, _)| at)).map(|at| describe_declaration(text, tokens, at, &['{', ';'])).collect()
+        .filter(|(index, token)| token.text.starts_with("forgeax_vfx_") && tokens.text(index + 1) == ":");
+    named
+        .chain(globals.map(|(index, _)| index))
+        .map(|index| describe_declaration(text, tokens, index, &['{', ';']))
+        .collect()
 }
 
 static LIBRARY: LazyLock<Vec<Completion>> = LazyLock::new(|| {
@@ -84,20 +90,20 @@ fn members(text: &str, ty: &str) -> Option<Vec<Completion>> {
     let tokens = Tokens::of(text);
     let body = tokens.body(tokens.declaration("struct", ty)?);
     Some(
-        body.filter(|at| tokens.text(at + 1) == ":")
-            .map(|at| describe_declaration(text, &tokens, at, &[',', '\n', '}']))
+        body.filter(|index| tokens.text(index + 1) == ":")
+            .map(|index| describe_declaration(text, &tokens, index, &[',', '\n', '}']))
             .collect(),
     )
 }
 
 /// Returns the type name of the value before the `.` at token `dot`, taken from that value's latest declaration.
 fn receiver<'a>(tokens: &Tokens<'a>, dot: usize) -> Option<&'a str> {
-    let at = (0..dot).rfind(|at| tokens.text(*at) != ")")?;
-    let name = tokens.text(at);
+    let index = (0..dot).rfind(|index| tokens.text(*index) != ")")?;
+    let name = tokens.text(index);
     if name == "forgeax_vfx_parameters" {
         return Some("VfxParameters");
     }
-    let declared = (0..at).rfind(|earlier| {
+    let declared = (0..index).rfind(|earlier| {
         tokens.text(*earlier).trim_start_matches("shared_") == name && tokens.text(earlier + 1) == ":"
     })?;
     Some(tokens.text(declared + if tokens.text(declared + 2) == "ptr" { 6 } else { 2 }))
@@ -110,7 +116,7 @@ pub fn complete(text: &str, caret: usize) -> Option<Completions> {
     let word = text[..caret].trim_end_matches(in_word).len()..caret;
     let (tokens, typed) = (Tokens::of(text), &text[word.clone()]);
     let last = tokens.code.iter().position(|token| token.range().end == caret && !token.is_number())?;
-    let dot = Some(last - usize::from(!typed.is_empty()).min(last)).filter(|at| tokens.text(*at) == ".");
+    let dot = Some(last - usize::from(!typed.is_empty()).min(last)).filter(|index| tokens.text(*index) == ".");
     let known = match dot {
         Some(dot) => {
             let ty = receiver(&tokens, dot)?;

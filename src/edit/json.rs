@@ -76,7 +76,7 @@ fn is_same(old: &ast::Value<'_>, new: &Value) -> bool {
 
 impl<'a> Patcher<'a> {
     fn margin_at(&self, byte: usize) -> &'a str {
-        indentation(&self.text[self.text[..byte].rfind('\n').map_or(0, |at| at + 1)..])
+        indentation(&self.text[self.text[..byte].rfind('\n').map_or(0, |offset| offset + 1)..])
     }
 
     fn change(&mut self, old: &ast::Value<'_>, new: &Value) {
@@ -118,13 +118,15 @@ impl<'a> Patcher<'a> {
             }
             let item = self.style.format_item(&key, value, self.margin_at(sample));
             let gap = gap.unwrap_or(self.style.space);
-            self.edits.push(match previous.map(|at| items[at].0.end) {
+            self.edits.push(match previous.map(|index| items[index].0.end) {
                 Some(end) => (end..end, format!(",{gap}{item}")),
                 None => (items[0].0.start..items[0].0.start, format!("{item},{gap}")),
             });
         }
         let kept: std::collections::HashSet<_> = sources.into_iter().flatten().collect();
-        let removed = (0..last_kept).filter(|at| !kept.contains(at)).map(|at| items[at].0.start..items[at + 1].0.start);
+        let removed = (0..last_kept)
+            .filter(|index| !kept.contains(index))
+            .map(|index| items[index].0.start..items[index + 1].0.start);
         let tail = items[last_kept].0.end..items[items.len() - 1].0.end;
         self.edits.extend(removed.chain([tail]).map(|range| (range, String::new())));
     }
@@ -136,9 +138,9 @@ fn match_items(old: &[ast::Value<'_>], new: &[Value]) -> Vec<Option<usize>> {
     let head = old.iter().zip(new).take_while(|(old, new)| is_same(old, new)).count();
     let tail =
         old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| is_same(old, new)).count();
-    let source = |at: usize| match new.len() - at {
+    let source = |index: usize| match new.len() - index {
         from_end if from_end <= tail => Some(old.len() - from_end),
-        _ => (at < old.len() - tail).then_some(at),
+        _ => (index < old.len() - tail).then_some(index),
     };
     (0..new.len()).map(source).collect()
 }

@@ -12,7 +12,7 @@ pub struct Knob {
     pub help: String,
     pub range: Option<[f64; 2]>,
     /// The byte offset of the knob's name in the text.
-    pub at: usize,
+    pub offset: usize,
     pub control: Control,
 }
 
@@ -98,7 +98,7 @@ impl<'a> KnobParser<'a> {
             let is_float = constant
                 .ty
                 .clone()
-                .any(|at| parser.tokens.text(at).ends_with(['f']) || parser.tokens.text(at) == "f32");
+                .any(|index| parser.tokens.text(index).ends_with(['f']) || parser.tokens.text(index) == "f32");
             let numbers =
                 parser.literals(constant.value).map(|numbers| if is_float { as_floats(numbers) } else { numbers });
             parser.constants.extend(numbers.map(|numbers| (parser.tokens.text(constant.name), numbers)));
@@ -113,12 +113,12 @@ impl<'a> KnobParser<'a> {
     }
 
     /// Parses the vector constructor that starts at token `at`, if there is one.
-    fn vector(&self, at: usize) -> Option<VectorCall> {
-        let suffix = ["vec2", "vec3", "vec4"].iter().find_map(|name| self.tokens.text(at).strip_prefix(name))?;
-        let is_generic = self.tokens.text(at + 1) == "<";
-        let (arguments, close) = self.tokens.arguments(at + if is_generic { 4 } else { 1 })?;
+    fn vector(&self, index: usize) -> Option<VectorCall> {
+        let suffix = ["vec2", "vec3", "vec4"].iter().find_map(|name| self.tokens.text(index).strip_prefix(name))?;
+        let is_generic = self.tokens.text(index + 1) == "<";
+        let (arguments, close) = self.tokens.arguments(index + if is_generic { 4 } else { 1 })?;
         Some(VectorCall {
-            is_float: suffix == "f" || is_generic && self.tokens.text(at + 2) == "f32",
+            is_float: suffix == "f" || is_generic && self.tokens.text(index + 2) == "f32",
             arguments,
             close,
         })
@@ -143,19 +143,19 @@ impl<'a> KnobParser<'a> {
     }
 
     /// Parses a vector at token `at` whose first three arguments are numbers. Returns its channels and its last token.
-    fn color(&self, at: usize) -> Option<(Vec<Literal>, usize)> {
-        let VectorCall { arguments, close, .. } = self.vector(at)?;
+    fn color(&self, index: usize) -> Option<(Vec<Literal>, usize)> {
+        let VectorCall { arguments, close, .. } = self.vector(index)?;
         let channels: Vec<_> = arguments.into_iter().map_while(|argument| self.number(argument)).collect();
         ((3..=4).contains(&channels.len()) && channels.iter().all(|channel| channel.value >= 0.0))
             .then(|| (as_floats(channels), close))
     }
 
     /// Parses a call of a range or ramp function at token `at`. Returns its control and its last token.
-    fn call(&self, at: usize, is_color: bool) -> Option<(Control, usize)> {
+    fn call(&self, index: usize, is_color: bool) -> Option<(Control, usize)> {
         const RAMPS: [&str; 6] =
             ["random_range", "mix", "fade_in_out", "curve_through", "gradient_three", "gradient_four"];
-        let name = self.tokens.text(at).rsplit("::").next().filter(|name| RAMPS.contains(name))?;
-        let (arguments, close) = self.tokens.arguments(at + 1)?;
+        let name = self.tokens.text(index).rsplit("::").next().filter(|name| RAMPS.contains(name))?;
+        let (arguments, close) = self.tokens.arguments(index + 1)?;
         let floats = |number: usize| self.floats(arguments.get(number)?);
         let slots = |number: usize| Some(floats(number)?.into_iter().map(RampNumber::Written).collect::<Vec<_>>());
         let one = |number: usize| floats(number)?.pop();
@@ -164,7 +164,7 @@ impl<'a> KnobParser<'a> {
         let (start, end) = (RampNumber::Fixed(0.0), RampNumber::Fixed(1.0));
         let keys = match name {
             "random_range" => return Some((Control::Between(vec![one(2)?, one(3)?]), close)),
-            "mix" if arguments.get(2)?.clone().any(|at| self.tokens.text(at).contains("random")) && !is_color => {
+            "mix" if arguments.get(2)?.clone().any(|index| self.tokens.text(index).contains("random")) && !is_color => {
                 return Some((Control::Between([floats(0)?, floats(1)?].concat()), close))
                     .filter(|_| floats(0).is_some_and(|numbers| numbers.len() == 1));
             }
@@ -207,24 +207,25 @@ impl<'a> KnobParser<'a> {
             label: letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect(),
             help: comment.split_whitespace().filter(|word| bounds(word).is_none()).collect::<Vec<_>>().join(" "),
             range: comment.split_whitespace().find_map(bounds),
-            at: token.offset,
+            offset: token.offset,
             control,
         }
     }
 
     /// Adds the knobs of one statement in a function body to `knobs`.
     fn statement(&self, tokens: Range<usize>, knobs: &mut Vec<Knob>) {
-        let text = |at: usize| self.tokens.text(at);
-        let equals = tokens.clone().find(|at| text(*at) == "=");
+        let text = |index: usize| self.tokens.text(index);
+        let equals = tokens.clone().find(|index| text(*index) == "=");
         let target = tokens.start..equals.unwrap_or(tokens.start + 1);
-        let field = target.clone().find(|at| text(at - 1) == ".");
-        let is_name = |at: &usize| self.tokens.code[*at].is_word() && !super::syntax::KEYWORDS.contains(&text(*at));
+        let field = target.clone().find(|index| text(index - 1) == ".");
+        let is_name =
+            |index: &usize| self.tokens.code[*index].is_word() && !super::syntax::KEYWORDS.contains(&text(*index));
         let Some(name) = field.or_else(|| tokens.clone().find(is_name)) else { return };
         let is_color =
             names_a_color(text(name)) || text(tokens.start) == "return" && self.text.contains("vfx_fragment");
-        let mut at = equals.map_or(tokens.start, |at| at + 1);
+        let mut index = equals.map_or(tokens.start, |index| index + 1);
         if let Some(numbers) =
-            self.literals(at..tokens.end).filter(|numbers| field.is_some() && (!is_color || numbers.len() < 3))
+            self.literals(index..tokens.end).filter(|numbers| field.is_some() && (!is_color || numbers.len() < 3))
         {
             // Integer fields are ids and switches, which should not get sliders.
             if numbers[0].kind == NumberKind::Float {
@@ -232,20 +233,21 @@ impl<'a> KnobParser<'a> {
             }
             return;
         }
-        while at < tokens.end {
-            let color = || self.color(at).filter(|_| is_color).map(|(channels, _)| (Control::Color(channels), at));
-            if let Some((control, last)) = self.call(at, is_color).or_else(color) {
+        while index < tokens.end {
+            let color =
+                || self.color(index).filter(|_| is_color).map(|(channels, _)| (Control::Color(channels), index));
+            if let Some((control, last)) = self.call(index, is_color).or_else(color) {
                 let mut knob = self.knob(name, control);
                 knob.label = match &knob.control {
-                    _ if text(at) == "fade_in_out" => "Fade".to_owned(),
+                    _ if text(index) == "fade_in_out" => "Fade".to_owned(),
                     Control::Between(_) => format!("Random {}", knob.label.to_lowercase()),
                     Control::Ramp(_) => format!("{} ramp", knob.label),
                     _ => knob.label,
                 };
                 knobs.push(knob);
-                at = last;
+                index = last;
             }
-            at += 1;
+            index += 1;
         }
     }
 }
@@ -262,7 +264,7 @@ pub fn knobs(text: &str) -> Vec<Knob> {
     for function in parser.tokens.declared("fn") {
         let body = parser.tokens.body(function);
         let mut start = body.start;
-        for end in body.filter(|at| matches!(parser.tokens.text(*at), ";" | "{" | "}")) {
+        for end in body.filter(|index| matches!(parser.tokens.text(*index), ";" | "{" | "}")) {
             if parser.tokens.text(end) == ";" && start < end {
                 parser.statement(start..end, &mut knobs);
             }

@@ -23,4 +23,4 @@ pub use emitters::{Change, Trigger};
 pub use journal::{Journal, RecoveryFile};
 pub use knobs::{Control, Key, Knob, RampNumber, colors, knobs};
 pub use schema::Schema;
-pub use syntax::{Language, Role, Span};
+pub use syntax::{Highlight, Language, Role};

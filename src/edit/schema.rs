@@ -34,28 +34,28 @@ impl Schema {
         Self { root: &PARSED, node: &PARSED }
     }
 
-    fn at(self, node: &'static Value) -> Self {
+    fn with_node(self, node: &'static Value) -> Self {
         let target = node["$ref"].as_str().and_then(|reference| self.root.pointer(&reference[1..]));
         Self { node: target.unwrap_or(node), ..self }
     }
 
     pub fn definition(self, name: &str) -> Self {
-        self.at(&self.root["definitions"][name])
+        self.with_node(&self.root["definitions"][name])
     }
 
     pub fn property(self, key: &str) -> Self {
-        self.at(&self.node["properties"][key])
+        self.with_node(&self.node["properties"][key])
     }
 
     pub fn items(self) -> Self {
-        self.at(&self.node["items"])
+        self.with_node(&self.node["items"])
     }
 
     /// The keys that `value` may have, in order.
     pub fn properties(self, value: &Value) -> impl Iterator<Item = (&'static str, Self)> + use<> {
         let left_out = if self.has_condition(value) == Some(false) { &self.node["then"] } else { &Value::Null };
         let all = self.node["properties"].as_object().into_iter().flatten();
-        all.filter(move |(key, _)| !requires(left_out, key)).map(move |(key, node)| (&**key, self.at(node)))
+        all.filter(move |(key, _)| !requires(left_out, key)).map(move |(key, node)| (&**key, self.with_node(node)))
     }
 
     /// Returns whether `value` meets the schema's `if` condition, or `None` if there is no condition.
@@ -69,7 +69,7 @@ impl Schema {
 
     /// Returns the alternatives of a `oneOf`, each with the value of `kind` that selects it.
     pub fn kinds(self) -> Vec<(&'static str, Self)> {
-        let all = self.node["oneOf"].as_array().into_iter().flatten().map(|node| self.at(node));
+        let all = self.node["oneOf"].as_array().into_iter().flatten().map(|node| self.with_node(node));
         all.filter_map(|variant| Some((variant.node["properties"]["kind"]["const"].as_str()?, variant))).collect()
     }
 
@@ -89,7 +89,7 @@ impl Schema {
             (_, Some("array")) => vec![self.items().example(); self["minItems"].as_u64().unwrap_or(0) as usize].into(),
             (_, Some("string")) => "".into(),
             (_, Some("boolean")) => false.into(),
-            _ if self["oneOf"].is_array() => self.at(&self.node["oneOf"][0]).example(),
+            _ if self["oneOf"].is_array() => self.with_node(&self.node["oneOf"][0]).example(),
             _ if self["exclusiveMinimum"].is_number() => 1.into(),
             _ => self["minimum"].as_i64().unwrap_or(0).max(0).into(),
         }

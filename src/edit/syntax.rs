@@ -1,4 +1,4 @@
-//! Splits WGSL and JSON into spans, for syntax highlighting and for dragging numbers.
+//! Splits WGSL and JSON into highlights, for syntax highlighting and for dragging numbers.
 
 use std::ops::Range;
 
@@ -53,9 +53,9 @@ pub enum Role {
     Punctuation,
 }
 
-/// A highlighted range of bytes. Plain identifiers and white space have no span.
+/// A highlighted range of bytes. Plain identifiers and white space have no highlight.
 #[derive(Clone, Debug)]
-pub struct Span {
+pub struct Highlight {
     pub range: Range<usize>,
     pub role: Role,
 }
@@ -65,11 +65,11 @@ impl Language {
         if has_suffix(path, ".wgsl") { Self::Wgsl } else { Self::Json }
     }
 
-    /// Returns the spans of `text` in order. For JSON, they stop at the first syntax error.
-    pub fn spans(self, text: &str) -> Vec<Span> {
+    /// Returns the highlights of `text` in order. For JSON, they stop at the first syntax error.
+    pub fn highlights(self, text: &str) -> Vec<Highlight> {
         match self {
-            Self::Wgsl => wgsl_spans(text),
-            Self::Json => json_spans(text),
+            Self::Wgsl => wgsl_highlights(text),
+            Self::Json => json_highlights(text),
         }
     }
 }
@@ -81,59 +81,60 @@ fn is_type(word: &str) -> bool {
         || word.starts_with(char::is_uppercase)
 }
 
-fn wgsl_spans(text: &str) -> Vec<Span> {
-    let (tokens, mut spans, mut end) = (Tokens::of(text), Vec::<Span>::new(), 0);
-    let beside = |at: usize| tokens.text(at);
+fn wgsl_highlights(text: &str) -> Vec<Highlight> {
+    let (tokens, mut highlights, mut end) = (Tokens::of(text), Vec::<Highlight>::new(), 0);
+    let beside = |index: usize| tokens.text(index);
     // Whatever lies between tokens and is not blank is a comment.
-    let comment =
-        |gap: Range<usize>| (!text[gap.clone()].trim().is_empty()).then_some(Span { range: gap, role: Role::Comment });
-    for (at, token) in tokens.code.iter().enumerate() {
-        spans.extend(comment(end..token.offset));
+    let comment = |gap: Range<usize>| {
+        (!text[gap.clone()].trim().is_empty()).then_some(Highlight { range: gap, role: Role::Comment })
+    };
+    for (index, token) in tokens.code.iter().enumerate() {
+        highlights.extend(comment(end..token.offset));
         end = token.range().end;
         let role = match token.text {
-            _ if let Some(literal) = tokens.literal(at) => {
-                spans.pop_if(|sign| sign.range.start == literal.range.start);
-                spans.push(Span { range: literal.range.clone(), role: Role::Number(literal) });
+            _ if let Some(literal) = tokens.literal(index) => {
+                highlights.pop_if(|sign| sign.range.start == literal.range.start);
+                highlights.push(Highlight { range: literal.range.clone(), role: Role::Number(literal) });
                 continue;
             }
             _ if token.is_number() => Role::Constant,
-            word if word == "#" || beside(at.wrapping_sub(1)) == "#" || KEYWORDS.contains(&word) => Role::Keyword,
+            word if word == "#" || beside(index.wrapping_sub(1)) == "#" || KEYWORDS.contains(&word) => Role::Keyword,
             _ if !token.is_word() => Role::Punctuation,
-            _ if beside(at.wrapping_sub(1)) == "." => Role::Member,
+            _ if beside(index.wrapping_sub(1)) == "." => Role::Member,
             word if !word.contains(char::is_lowercase) => Role::Constant,
             word if is_type(word) => Role::Type,
-            _ if beside(at + 1) == "(" => Role::Function,
+            _ if beside(index + 1) == "(" => Role::Function,
             _ => continue,
         };
-        spans.push(Span { range: token.range(), role });
+        highlights.push(Highlight { range: token.range(), role });
     }
-    spans.extend(comment(end..text.len()));
-    spans
+    highlights.extend(comment(end..text.len()));
+    highlights
 }
 
-fn json_spans(text: &str) -> Vec<Span> {
-    let (mut scanner, mut spans) = (Scanner::new(text, &ScannerOptions::default()), Vec::<Span>::new());
+fn json_highlights(text: &str) -> Vec<Highlight> {
+    let (mut scanner, mut highlights) = (Scanner::new(text, &ScannerOptions::default()), Vec::<Highlight>::new());
     while let Ok(Some(token)) = scanner.scan() {
         let range = scanner.token_start()..scanner.token_end();
         let role = match token {
             JsonToken::String(_) => Role::Text,
             JsonToken::Number(number) => Literal::parse(number, range.clone()).map_or(Role::Constant, |literal| {
                 // In a list, a whole number is a coordinate and not a count.
-                let is_count = spans.iter().rev().nth(1).is_some_and(|key| key.role == Role::Member)
+                let is_count = highlights.iter().rev().nth(1).is_some_and(|key| key.role == Role::Member)
                     && literal.kind == NumberKind::AbstractInt;
                 Role::Number(Literal { kind: if is_count { literal.kind } else { NumberKind::Float }, ..literal })
             }),
             JsonToken::Boolean(_) | JsonToken::Null => Role::Keyword,
             JsonToken::CommentLine(_) | JsonToken::CommentBlock(_) => Role::Comment,
             JsonToken::Colon => {
-                if let Some(key) = spans.last_mut() {
+                if let Some(key) = highlights.last_mut() {
                     key.role = Role::Member;
                 }
                 Role::Punctuation
             }
             _ => Role::Punctuation,
         };
-        spans.push(Span { range, role });
+        highlights.push(Highlight { range, role });
     }
-    spans
+    highlights
 }

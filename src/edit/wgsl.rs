@@ -9,12 +9,14 @@ use crate::effect::{
 };
 
 fn line_around(text: &str, byte: usize) -> Range<usize> {
-    text[..byte].rfind('\n').map_or(0, |at| at + 1)..text[byte..].find('\n').map_or(text.len(), |at| byte + at + 1)
+    text[..byte].rfind('\n').map_or(0, |offset| offset + 1)
+        ..text[byte..].find('\n').map_or(text.len(), |offset| byte + offset + 1)
 }
 
 /// Returns the range of tokens of each import, without the leading `#` and `import`.
 fn imports(text: &str, tokens: &Tokens<'_>) -> Vec<Range<usize>> {
-    let starts = (2..tokens.code.len()).filter(|at| [at - 2, at - 1].map(|at| tokens.code[at].text) == ["#", "import"]);
+    let starts = (2..tokens.code.len())
+        .filter(|index| [index - 2, index - 1].map(|index| tokens.code[index].text) == ["#", "import"]);
     let each = starts.map(|start| {
         let line_end = line_around(text, tokens.code[start].offset).end;
         let end = start + tokens.code[start..].partition_point(|token| token.offset < line_end);
@@ -38,11 +40,11 @@ pub fn import(text: &str, module: &str, item: &str) -> Option<(Range<usize>, Str
         let last = list.iter().rfind(|token| token.is_word())?.range().end;
         return Some((last..last, format!(", {item}")));
     }
-    let at = all.last().map_or(0, |last| line_around(text, tokens.code[last.end - 1].offset).end);
+    let offset = all.last().map_or(0, |last| line_around(text, tokens.code[last.end - 1].offset).end);
     let items = if is_data { String::new() } else { format!("::{{{item}}}") };
     Some((
-        at..at,
-        format!("{}#import {module}{items}\n", if at > 0 && !text[..at].ends_with('\n') { "\n" } else { "" }),
+        offset..offset,
+        format!("{}#import {module}{items}\n", if offset > 0 && !text[..offset].ends_with('\n') { "\n" } else { "" }),
     ))
 }
 
@@ -72,8 +74,8 @@ pub struct Hook<'a> {
 impl<'a> Hook<'a> {
     pub fn find(text: &'a str, name: &str) -> Option<Self> {
         let tokens = Tokens::of(text);
-        let at = tokens.declaration("fn", name)?;
-        let (parameters, body) = (tokens.arguments(at + 1)?.0, tokens.body(at));
+        let index = tokens.declaration("fn", name)?;
+        let (parameters, body) = (tokens.arguments(index + 1)?.0, tokens.body(index));
         let [context, particle] = [parameters.first()?, parameters.get(1)?].map(|range| tokens.code[range.start]);
         let body = tokens.code[body.start - 1].range().end..tokens.code.get(body.end)?.offset;
         Some(Self { text, context: context.text, particle: particle.text, context_range: context.range(), body })
@@ -104,7 +106,7 @@ impl<'a> Hook<'a> {
     /// Returns the module with `salt` added to this hook's seed, which changes every random number that it draws.
     pub fn reseeded(&self, salt: u32) -> String {
         const MARK: &str = "u; // Gives this copy randoms of its own.";
-        if let Some(end) = self.text[self.body.clone()].find(MARK).map(|at| self.body.start + at) {
+        if let Some(end) = self.text[self.body.clone()].find(MARK).map(|offset| self.body.start + offset) {
             let start = self.text[..end].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
             return replace_ranges(self.text, [(start..end, format!("{salt:#x}"))]);
         }

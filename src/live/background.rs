@@ -38,19 +38,19 @@ impl CancelToken {
 /// without having to detect either.
 #[derive(Clone)]
 pub struct RevisionKey {
-    show: Weak<CompiledScene>,
+    scene: Weak<CompiledScene>,
     device_recoveries: u32,
 }
 
 impl RevisionKey {
     pub fn of(session: &Session) -> Self {
-        Self { show: Arc::downgrade(session.compiled_scene()), device_recoveries: session.timeline().recoveries() }
+        Self { scene: Arc::downgrade(session.compiled_scene()), device_recoveries: session.timeline().recoveries() }
     }
 }
 
 impl PartialEq for RevisionKey {
     fn eq(&self, other: &Self) -> bool {
-        self.show.ptr_eq(&other.show) && self.device_recoveries == other.device_recoveries
+        self.scene.ptr_eq(&other.scene) && self.device_recoveries == other.device_recoveries
     }
 }
 

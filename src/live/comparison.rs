@@ -42,7 +42,7 @@ pub struct Comparison {
 
 fn simulates_alike(a: &CompiledScene, b: &CompiledScene) -> bool {
     let fingerprints =
-        |show: &CompiledScene| show.effects.iter().map(|effect| effect.fingerprint.clone()).collect::<Vec<_>>();
+        |compiled: &CompiledScene| compiled.effects.iter().map(|effect| effect.fingerprint.clone()).collect::<Vec<_>>();
     fingerprints(a) == fingerprints(b) && a.scene.to_text() == b.scene.to_text()
 }
 

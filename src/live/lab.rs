@@ -229,8 +229,8 @@ impl Lab {
             parameters: tracked_parameters(session),
         };
         self.report.update(key, waker, || {
-            let specimen = session.scene_snapshot();
-            Ok(move |token: &CancelToken| analyze(&specimen, || !token.is_cancelled()))
+            let snapshot = session.scene_snapshot();
+            Ok(move |token: &CancelToken| analyze(&snapshot, || !token.is_cancelled()))
         })
     }
 
@@ -274,8 +274,8 @@ impl Lab {
         let Some(request) = request else { return Ok(()) };
         let player = request.player;
         self.fit.update(RevisionKey::of(session), waker, || {
-            let specimen = session.scene_snapshot();
-            Ok(move |_: &CancelToken| fit_emitters(&specimen, player))
+            let snapshot = session.scene_snapshot();
+            Ok(move |_: &CancelToken| fit_emitters(&snapshot, player))
         })?;
         if let Some(fits) = self.fit.take_result() {
             _ = request.reply.send(fits);

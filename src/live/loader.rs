@@ -88,13 +88,13 @@ pub struct Loader {
 
 impl Loader {
     /// Starts the thread, which calls `deliver` with the result of each load.
-    pub fn start(engine: GpuContext, deliver: impl Fn(LoadResult) + Send + 'static) -> Self {
+    pub fn start(context: GpuContext, deliver: impl Fn(LoadResult) + Send + 'static) -> Self {
         let (requests, inbox) = mpsc::channel();
         let on_change = requests.clone();
         let thread = std::thread::Builder::new().name("loader".to_owned()).spawn(move || {
             let watcher = Watcher::new(move || _ = on_change.send(LoadRequest::FilesChanged));
             let thread = LoaderThread {
-                engine,
+                context,
                 watch: FolderWatch { watcher, folders: BTreeSet::new(), problem: None },
                 reader: ProjectReader::default(),
                 delivered: Delivered::Nothing,
@@ -196,7 +196,7 @@ impl Delivered {
 }
 
 struct LoaderThread {
-    engine: GpuContext,
+    context: GpuContext,
     watch: FolderWatch,
     reader: ProjectReader,
     delivered: Delivered,
@@ -272,17 +272,17 @@ impl LoaderThread {
     }
 
     /// Builds a revision's pipelines. This is the only place where the loader deals with a lost device.
-    fn prepare(&mut self, show: CompiledScene) -> Result<PreparedScene> {
-        self.engine = self.engine.current()?;
-        let build = |engine: &GpuContext| {
+    fn prepare(&mut self, compiled: CompiledScene) -> Result<PreparedScene> {
+        self.context = self.context.current()?;
+        let build = |context: &GpuContext| {
             catch_panic("building the effect's pipelines", || {
                 #[cfg(test)]
-                crate::effect::diagnostic::panic_if_asked("building", show.sources.values());
-                engine.prepare_to_draw(show.clone())
+                crate::effect::diagnostic::panic_if_asked("building", compiled.sources.values());
+                context.prepare_to_draw(compiled.clone())
             })?
         };
-        match build(&self.engine) {
-            Err(_) if self.engine.gpu().is_lost() => build(&self.engine.current()?),
+        match build(&self.context) {
+            Err(_) if self.context.gpu().is_lost() => build(&self.context.current()?),
             prepared => prepared,
         }
     }
@@ -330,7 +330,7 @@ impl LoaderThread {
         };
         let revision = Delivered::Revision(loaded.revision);
         if loaded.compiled.is_err() || revision != self.delivered {
-            let prepared = loaded.compiled.and_then(|show| self.prepare(show).map_err(|error| vec![error]));
+            let prepared = loaded.compiled.and_then(|compiled| self.prepare(compiled).map_err(|error| vec![error]));
             match prepared {
                 Ok(_) => self.delivered = revision,
                 Err(_) => self.delivered.invalidate(),

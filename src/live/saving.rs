@@ -63,9 +63,9 @@ impl Saver {
             SaveRequest::Csv(path) => table.map(|table| save_csv(session, &table, path, overwrite)),
             SaveRequest::Pack { player, path } => {
                 self.pack_losses.clear();
-                let show = session.compiled_scene();
-                show.player_effects.get(player).map(|&effect| {
-                    let losses = export_pack(show, &show.effects[effect], &path, overwrite);
+                let compiled = session.compiled_scene();
+                compiled.player_effects.get(player).map(|&effect| {
+                    let losses = export_pack(compiled, &compiled.effects[effect], &path, overwrite);
                     self.pack_losses = losses.map_err(Diagnostic::first)?;
                     Ok(path)
                 })
@@ -109,12 +109,12 @@ impl Saver {
 /// Writes a repro to `repros` under the project's root or, if the project is not on disk, under the home folder.
 fn save_repro(session: &mut Session, viewport: Option<UVec2>, note: &str) -> Result<PathBuf> {
     let bytes = capture(session, viewport.unwrap_or(UVec2::new(960, 540)), note)?.to_bytes();
-    let show = session.compiled_scene();
-    let folder = show
+    let compiled = session.compiled_scene();
+    let folder = compiled
         .location
         .as_ref()
         .map_or_else(|| etcetera::home_dir().unwrap_or_default().join("Emberscope repros"), |root| root.join("repros"));
-    let stem = format!("{}-tick-{}", stem(&show.title), session.timeline().playhead());
+    let stem = format!("{}-tick-{}", stem(&compiled.title), session.timeline().playhead());
     let file = |name: &str| format!("{name}.vfxrepro");
     let name = file(&free_name(&stem, |name| folder.join(file(name)).exists()));
     create_files(&folder, &Files::from([(name.clone(), bytes.into())]))?;

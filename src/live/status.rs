@@ -123,7 +123,7 @@ pub struct Playback {
     /// The fraction of the viewport's size that is drawn, which is below 1 while the GPU cannot keep up.
     pub picture_scale: f32,
     pub passes: Vec<PassTime>,
-    pub stage: Environment,
+    pub environment: Environment,
     pub stage_choice: StageChoice,
     pub below_floor: Option<BelowFloor>,
     pub visibility: Visibility,

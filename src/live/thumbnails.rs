@@ -23,11 +23,11 @@ pub type Thumbnails = BTreeMap<String, Arc<RgbImage>>;
 
 /// Draws a thumbnail at the effect's most representative moment. Returns `None` if `should_continue` returns false.
 pub fn thumbnail(
-    engine: &GpuContext,
-    show: CompiledScene,
+    context: &GpuContext,
+    compiled: CompiledScene,
     mut should_continue: impl FnMut() -> bool,
 ) -> Result<Option<RgbImage>> {
-    let mut session = Session::open(engine, engine.prepare_to_draw(show)?, None)?;
+    let mut session = Session::open(context, context.prepare_to_draw(compiled)?, None)?;
     session.timeline_mut().run_mut().set_checkpoint_budget(0);
     let still = (Timing::of(session.timeline())?.still.min(10.0) * session.runtime().rate().hz()).round() as u32;
     session.timeline_mut().request_seek(still);
@@ -41,11 +41,11 @@ pub fn thumbnail(
 }
 
 /// On a software driver, a picture of a very large effect would keep the viewport waiting for minutes.
-fn is_too_heavy(engine: &GpuContext, show: &CompiledScene) -> bool {
-    let emitters = (0..show.player_effects.len()).flat_map(|player| &show.effect_of(player).emitters);
+fn is_too_heavy(context: &GpuContext, compiled: &CompiledScene) -> bool {
+    let emitters = (0..compiled.player_effects.len()).flat_map(|player| &compiled.effect_of(player).emitters);
     let counts = emitters
         .map(|emitter| required_capacity(&emitter.source.schedule, 1.0, 3.0).min(emitter.source.capacity.into()));
-    engine.gpu().is_software() && counts.sum::<u64>() > 100_000
+    context.gpu().is_software() && counts.sum::<u64>() > 100_000
 }
 
 /// The result of checking one entry's files.
@@ -79,7 +79,7 @@ impl ThumbnailCache {
     }
 
     /// Collects a finished thumbnail, and starts on the next of the `visible` entries that is due.
-    pub fn update(&mut self, visible: &[String], folder: &Folder, engine: &GpuContext, waker: &Waker) -> Result<()> {
+    pub fn update(&mut self, visible: &[String], folder: &Folder, context: &GpuContext, waker: &Waker) -> Result<()> {
         self.task.poll();
         if let Some(result) = self.task.take_result()
             && let Some(entry) = self.current_entry.take()
@@ -91,7 +91,7 @@ impl ThumbnailCache {
         let due = visible.iter().find(|entry| !self.checked.contains(*entry));
         let Some(entry) = due.filter(|_| !self.task.is_running()) else { return Ok(()) };
         let known_revision = self.revisions.get(entry).cloned();
-        let (project, engine) = (Project::new(folder.fresh_view(), Some(entry.clone())), engine.clone());
+        let (project, context) = (Project::new(folder.fresh_view(), Some(entry.clone())), context.clone());
         self.checked.insert(entry.clone());
         self.current_entry = Some(entry.clone());
         self.task.reset();
@@ -99,8 +99,9 @@ impl ThumbnailCache {
             Ok(move |token: &CancelToken| {
                 let loaded = project.load();
                 let has_changed = known_revision.as_ref() != Some(&loaded.revision);
-                let show = loaded.compiled.ok().filter(|show| has_changed && !is_too_heavy(&engine, show));
-                let picture = show.map(|show| thumbnail(&engine, show, || !token.is_cancelled())).transpose()?;
+                let compiled = loaded.compiled.ok().filter(|compiled| has_changed && !is_too_heavy(&context, compiled));
+                let picture =
+                    compiled.map(|compiled| thumbnail(&context, compiled, || !token.is_cancelled())).transpose()?;
                 Ok(ThumbnailUpdate { revision: loaded.revision, picture: picture.flatten().map(Arc::new) })
             })
         })

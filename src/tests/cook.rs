@@ -12,21 +12,21 @@ fn with_head(head: &str) -> Fixture {
 
 /// The file that an error points into, and the text that it underlines.
 fn marked(fixture: &Fixture) -> (String, String) {
-    let place = fixture.error().span.unwrap();
-    (place.file.name.clone(), place.file.text[place.range].to_owned())
+    let span = fixture.error().span.unwrap();
+    (span.file.name.clone(), span.file.text[span.range].to_owned())
 }
 
 #[test]
 fn an_error_points_into_the_authors_own_file() {
-    let own = |text: &str| ("e.vfx.wgsl".to_owned(), text.to_owned());
+    let in_module = |text: &str| ("e.vfx.wgsl".to_owned(), text.to_owned());
     let after_imports = Fixture::new(
         &spawning("/* ü */ p.age = vfx_random_spawn(ctx, 0u) + vfx_random_spawn(ctx, 1u) * lifetme;"),
         rate(1.0),
     );
-    assert_eq!(marked(&after_imports), own("lifetme"));
+    assert_eq!(marked(&after_imports), in_module("lifetme"));
     assert_eq!(&*after_imports.error().hint, "did you mean `lifetime`?");
-    assert_eq!(marked(&Fixture::new(&spawning("p.colour = vec4(1.0);"), rate(1.0))), own("colour"));
-    assert_eq!(marked(&Fixture::new(&spawning("if a > 0.5 { p.age = 1.0;"), rate(1.0))), own("{"));
+    assert_eq!(marked(&Fixture::new(&spawning("p.colour = vec4(1.0);"), rate(1.0))), in_module("colour"));
+    assert_eq!(marked(&Fixture::new(&spawning("if a > 0.5 { p.age = 1.0;"), rate(1.0))), in_module("{"));
 
     let shared = "#define_import_path my::lib\n\nfn half(x: f32) -> f32 { return x / tow; }";
     let importing = Fixture::new(&module("#import my::lib::half", "p.age = half(a);", ""), rate(1.0))
@@ -102,8 +102,8 @@ struct VfxParameters { other: f32 }
 // forgeax-vfx-default wind = vec3<f32>(1, -2.5f, 3e2)
 // forgeax-vfx-default count = -4
 struct VfxParameters { count: i32, wind: Way }";
-    let show = with_head(head).show();
-    let fields: Vec<_> = show.effects[0]
+    let compiled = with_head(head).compile();
+    let fields: Vec<_> = compiled.effects[0]
         .parameters
         .iter()
         .map(|field| (&*field.name, field.ty, field.offset, field.ty.decode(field.default.unwrap())))
@@ -134,7 +134,7 @@ fn an_imported_constant_with_no_type_takes_one_where_it_is_used() {
                 fn vfx_fragment(in: VfxFragment) -> vec4f { return in.color * COUNT; }",
             )
     };
-    assert_eq!(with(spawn).show().warnings().next(), None);
+    assert_eq!(with(spawn).compile().warnings().next(), None);
     assert_eq!(marked(&with("p.age = TWICE * lifetme;")).1, "lifetme");
     assert_eq!(&*with("p.age = STEP;").error().hint, "add `#import own::base::{STEP}` at the top");
 }
@@ -143,11 +143,11 @@ fn an_imported_constant_with_no_type_takes_one_where_it_is_used() {
 fn only_a_module_beside_the_effect_wins_over_namesakes() {
     let elsewhere = Fixture::new(&spawning(""), json!({ "program": { "module": "far.vfx.wgsl" } }))
         .file("a/far.vfx.wgsl", spawning(""));
-    assert_eq!(elsewhere.show().effects[0].emitters[0].program.span.file.name, "a/far.vfx.wgsl");
+    assert_eq!(elsewhere.compile().effects[0].emitters[0].program.span.file.name, "a/far.vfx.wgsl");
     let twice = elsewhere.file("b/far.vfx.wgsl", spawning(""));
     assert_eq!(twice.error().code, Code::ModuleAmbiguous);
     assert_eq!(
-        twice.file("far.vfx.wgsl", spawning("")).show().effects[0].emitters[0].program.span.file.name,
+        twice.file("far.vfx.wgsl", spawning("")).compile().effects[0].emitters[0].program.span.file.name,
         "far.vfx.wgsl"
     );
 }
@@ -155,8 +155,8 @@ fn only_a_module_beside_the_effect_wins_over_namesakes() {
 #[test]
 fn only_the_fields_that_a_program_writes_are_stored() {
     let is_stored = |head, update, field| {
-        let show = Fixture::new(&module(head, "", update), rate(1.0)).show();
-        show.effects[0].emitters[0].program.layout.core(field).word_offset.is_some()
+        let compiled = Fixture::new(&module(head, "", update), rate(1.0)).compile();
+        compiled.effects[0].emitters[0].program.layout.core(field).word_offset.is_some()
     };
     assert!(!is_stored("", "p.age += p.mesh_scale.x;", "mesh_scale"));
     assert!(is_stored("", "p.mesh_scale[ctx.tick % 3u] = 2.0;", "mesh_scale"));
@@ -166,8 +166,9 @@ fn only_the_fields_that_a_program_writes_are_stored() {
 
 #[test]
 fn text_that_would_overwhelm_a_compiler_is_refused() {
-    let doubling: String =
-        (1..40).map(|at| format!("fn g{at}(x: f32) -> f32 {{ return g{0}(x) + g{0}(-x); }}\n", at - 1)).collect();
+    let doubling: String = (1..40)
+        .map(|index| format!("fn g{index}(x: f32) -> f32 {{ return g{0}(x) + g{0}(-x); }}\n", index - 1))
+        .collect();
     let heads = [
         format!("const deep = {}1.0{};", "(".repeat(50_000), ")".repeat(50_000)),
         format!("const long = 1.0{};", " + 1.0".repeat(50_000)),
@@ -188,9 +189,9 @@ proptest! {
     #![proptest_config(seeded(120))]
 
     #[test]
-    fn a_half_typed_module_cooks_or_is_refused_in_its_own_file(at in any::<prop::sample::Index>(), cut in 0..400_usize, junk in "[#{}(/*<:;ü\n]{0,3}") {
+    fn a_half_typed_module_cooks_or_is_refused_in_its_own_file(offset in any::<prop::sample::Index>(), cut in 0..400_usize, junk in "[#{}(/*<:;ü\n]{0,3}") {
         let whole = include_str!("../../presets/embers/embers-flakes.vfx.wgsl");
-        let (mut text, start) = (whole.to_owned(), at.index(whole.len()));
+        let (mut text, start) = (whole.to_owned(), offset.index(whole.len()));
         text.replace_range(start..whole.len().min(start + cut * cut / 400), &junk);
         let errors = Fixture::new(&text, rate(1.0)).project("fx.vfx.json").check(false);
         prop_assert!(errors.iter().all(|error| error.to_string().contains("e.vfx.wgsl:") && !error.message.contains("naga_oil")), "{}", errors[0]);

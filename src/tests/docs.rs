@@ -40,5 +40,5 @@ fn every_library_function_has_an_example_that_cooks() {
     let [spawn, update] = [spawn, update].map(|examples| {
         examples.iter().map(|example| format!("{{ let life = 0.5; {example}; }}\n")).collect::<String>()
     });
-    assert!(!Fixture::new(&module(&head, &spawn, &update), rate(1.0)).show().effects.is_empty());
+    assert!(!Fixture::new(&module(&head, &spawn, &update), rate(1.0)).compile().effects.is_empty());
 }

@@ -54,11 +54,11 @@ proptest! {
         ":", " ", "\n", "//", "/*", "#import ", "color", "\"", "0..1", "struct ", "return ",
     ][..]), 0..40)) {
         let text = pieces.concat();
-        prop_assert!(knobs(&text).iter().all(|knob| knob.at < text.len()));
+        prop_assert!(knobs(&text).iter().all(|knob| knob.offset < text.len()));
         for language in [Language::Wgsl, Language::Json] {
-            prop_assert!(language.spans(&text).is_sorted_by(|a, b| a.range.end <= b.range.start));
+            prop_assert!(language.highlights(&text).is_sorted_by(|a, b| a.range.end <= b.range.start));
         }
-        for found in (0..=text.len()).filter(|at| text.is_char_boundary(*at)).filter_map(|at| complete(&text, at)) {
+        for found in (0..=text.len()).filter(|offset| text.is_char_boundary(*offset)).filter_map(|offset| complete(&text, offset)) {
             prop_assert!(found.accepted(&text, &found.items[0]).0.contains(&found.items[0].name));
         }
     }
@@ -77,7 +77,7 @@ fn json_edits_follow_the_authors_style() {
 }
 
 #[test]
-fn knobs_are_found_with_their_ranges_and_every_preset_has_some() {
+fn knobs_are_found_with_their_ranges() {
     let text = "// How hot.\nconst GLOW_TINT = vec3f(1, 0.5, 0);\nconst MAX_SPEED = -2.5; // -4..4 Units a second.\nconst TWICE = MAX_SPEED * 2.0;
         fn f() { p.color = mix(vec4(1.0, 0.0, 0.0, 1.0), vec4(0.0, 0.0, 1.0, 0.0), t); p.lifetime = mix(1.0, 2.0, vfx_random_spawn(ctx, 0u)); }";
     let found = knobs(text);
@@ -89,9 +89,13 @@ fn knobs_are_found_with_their_ranges_and_every_preset_has_some() {
         matches!(&found[0].control, Control::Color(channels) if channels.len() == 3) && found[0].help == "How hot."
     );
     assert_eq!((found[1].range, &*found[1].help), (Some([-4.0, 4.0]), "Units a second."));
+}
+
+#[test]
+fn every_preset_has_sliders() {
     for (name, _) in presets::ALL {
-        let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
-        let ranged = show
+        let compiled = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
+        let ranged = compiled
             .emitters()
             .flat_map(|emitter| knobs(&emitter.program.span.file.text))
             .filter(|knob| knob.range.is_some());
@@ -163,7 +167,7 @@ fn new_and_duplicated_emitters_do_not_stack_and_sub_emitters_get_children() {
     ] {
         documents.change(&effect, emitter, &change).unwrap();
     }
-    let session = play(&ENGINE, load(documents.folder(), &effect.path), 80);
+    let session = play(&CONTEXT, load(documents.folder(), &effect.path), 80);
     assert!(session.counters()[0].iter().all(|counters| counters.alive > 50));
     let report = analyze(&session.scene_snapshot(), || true).unwrap();
     assert_eq!(report.open_findings().map(|finding| finding.to_string()).collect::<Vec<_>>(), [""; 0]);
@@ -177,8 +181,8 @@ fn placing_in_the_world_changes_a_copy_of_a_shared_module() {
         .players([json!({ "position": [1, 2, 3] })]);
     let mut documents = documents(&fixture);
     documents.change(&Address::of_file("fx.vfx.json"), 1, &Change::PlaceInWorld).unwrap();
-    let all = play(&ENGINE, load(documents.folder(), "test.scene.json"), 1).particles().unwrap();
-    assert_eq!([0, 1].map(|at| all[at].field("position")[0].truncate().to_array()), [[0.0; 3], [1.0, 2.0, 3.0]]);
+    let all = play(&CONTEXT, load(documents.folder(), "test.scene.json"), 1).particles().unwrap();
+    assert_eq!([0, 1].map(|index| all[index].field("position")[0].truncate().to_array()), [[0.0; 3], [1.0, 2.0, 3.0]]);
 }
 
 #[test]
@@ -291,16 +295,16 @@ fn no_two_new_files_differ_only_in_case() {
 fn an_emitter_that_is_added_to_a_pack_is_portable() {
     let head =
         "// forgeax-vfx-default speed = 2.5\nstruct VfxParameters { speed: f32 }\nstruct VfxCustom { heat: f32 }";
-    let show = Fixture::new(&module(head, "", ""), drawn(1, billboard(json!({})))).show();
+    let compiled = Fixture::new(&module(head, "", ""), drawn(1, billboard(json!({})))).compile();
     let folder = TempDir::new().unwrap();
-    export_pack(&show, &show.effects[0], &folder.path().join("out.pack.json"), &Default::default()).unwrap();
+    export_pack(&compiled, &compiled.effects[0], &folder.path().join("out.pack.json"), &Default::default()).unwrap();
     let mut project = Project::new(Folder::on_disk(folder.path()), None);
     let pointer = project.load().only_effect().unwrap().pointer.clone();
     let mut documents = Documents::new(project.folder());
     documents.change(&Address { path: "out.pack.json".to_owned(), pointer }, 0, &Change::AddEmitter).unwrap();
     project.replace_folder(documents.folder());
     assert_eq!(project.check(true), []);
-    assert!(play(&ENGINE, project.load().compiled.unwrap(), 10).counters()[0][1].alive > 10);
+    assert!(play(&CONTEXT, project.load().compiled.unwrap(), 10).counters()[0][1].alive > 10);
     let found = knobs(&documents.text("out-emitter.vfx.wgsl").unwrap());
     assert_eq!(found.iter().filter(|knob| knob.range.is_some()).count(), 8);
 }

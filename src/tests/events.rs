@@ -29,9 +29,9 @@ proptest! {
         let overflow = if keeps_newest { "drop-oldest" } else { "drop-newest" };
         let fixture = Fixture::new(&parent, merged(burst(parents), link(capacity, overflow, "child", fan_out, 1)))
             .emitter("child", &spawning(""), rate(60.0))
-            .inputs((0..hosts).map(|at| host_event(0, -1.0 - at as f32)).collect());
+            .inputs((0..hosts).map(|index| host_event(0, -1.0 - index as f32)).collect());
 
-        let raised: Vec<f32> = (0..hosts).map(|at| -1.0 - at as f32).chain((0..parents).filter(|id| id % 3 != 1).map(|id| id as f32)).collect();
+        let raised: Vec<f32> = (0..hosts).map(|index| -1.0 - index as f32).chain((0..parents).filter(|id| id % 3 != 1).map(|id| id as f32)).collect();
         let dropped = raised.len().saturating_sub(capacity as usize);
         let kept = if keeps_newest { &raised[dropped..] } else { &raised[..raised.len() - dropped] };
         let children = kept.iter().flat_map(|x| std::iter::repeat_n(*x, fan_out as usize));
@@ -40,7 +40,7 @@ proptest! {
 
         let mut session = fixture.at(3);
         let born = &session.particles().unwrap()[1];
-        prop_assert_eq!(born.field("position").iter().map(|place| place.x).collect::<Vec<_>>(), wanted);
+        prop_assert_eq!(born.field("position").iter().map(|position| position.x).collect::<Vec<_>>(), wanted);
         prop_assert_eq!(born.bits(2, born.program.layout.core("id"))[0], 1 << 31);
         let counted = session.counters()[0][0].links[0];
         prop_assert_eq!((counted.raised, counted.dropped), (raised.len() as u64, dropped as u64));

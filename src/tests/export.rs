@@ -100,11 +100,11 @@ fn frames_fall_at_their_exact_times() {
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 15, "the frames, and the record of them");
     for frame in 0..7 {
-        let [own, again] =
+        let [exported_frame, again] =
             [format!("a-{frame:02}.png"), format!("b.{frame:04}.png")].map(|name| folder.path().join(name));
         // A whole tick moves it by 0.033.
-        assert_near(middle(&read(&own)) / 4.0, -1.0 + 2.0 * frame as f32 / 7.0, 0.006);
-        assert_eq!(fs::read(own).unwrap(), fs::read(again).unwrap());
+        assert_near(middle(&read(&exported_frame)) / 4.0, -1.0 + 2.0 * frame as f32 / 7.0, 0.006);
+        assert_eq!(fs::read(exported_frame).unwrap(), fs::read(again).unwrap());
     }
 }
 
@@ -196,10 +196,10 @@ fn rigged(motion: Value) -> Fixture {
 
 #[test]
 fn rigs_carry_a_player_along_their_ways() {
-    let at = |motion: Value, tick| rigged(motion).field(tick, "position").last().unwrap().xyz();
-    assert_close(at(json!({ "kind": "line", "to": [4, 0, 0], "seconds": 2 }), 60), [4.0, 2.0, 0.0], 1e-4);
-    assert_close(at(json!({ "kind": "circle", "radius": 2, "seconds": 1 }), 15), [2.0, 2.0, 0.0], 1e-4);
-    assert_close(at(json!({ "kind": "figure-eight", "radius": 2, "seconds": 1 }), 30), [0.0, 2.0, 0.0], 1e-4);
+    let position_at = |motion: Value, tick| rigged(motion).field(tick, "position").last().unwrap().xyz();
+    assert_close(position_at(json!({ "kind": "line", "to": [4, 0, 0], "seconds": 2 }), 60), [4.0, 2.0, 0.0], 1e-4);
+    assert_close(position_at(json!({ "kind": "circle", "radius": 2, "seconds": 1 }), 15), [2.0, 2.0, 0.0], 1e-4);
+    assert_close(position_at(json!({ "kind": "figure-eight", "radius": 2, "seconds": 1 }), 30), [0.0, 2.0, 0.0], 1e-4);
     assert_eq!(rigged(json!({ "kind": "projectile", "channel": "hti" })).error().code, Code::ChannelInvalid);
 }
 
@@ -219,7 +219,9 @@ fn a_projectile_fires_its_channel_at_each_landing() {
         session.timeline_mut().run_mut().state_hash().unwrap(),
         fixture.at(400).timeline_mut().run_mut().state_hash().unwrap()
     );
-    assert!(session.particles().unwrap()[0].field("position").iter().all(|place| place.x < 2.2 && place.y > 0.5));
+    assert!(
+        session.particles().unwrap()[0].field("position").iter().all(|position| position.x < 2.2 && position.y > 0.5)
+    );
 }
 
 #[test]

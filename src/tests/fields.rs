@@ -20,8 +20,8 @@ fn wind(point: Vec3) -> Vec3 {
 }
 
 fn nodes(size: UVec3) -> Vec<Vec3> {
-    let node = |at: u32| UVec3::new(at % size.x, at / size.x % size.y, at / size.x / size.y);
-    (0..size.element_product()).map(|at| wind(node(at).as_vec3() / (size - 1).as_vec3() * 2.0 - 1.0)).collect()
+    let node = |index: u32| UVec3::new(index % size.x, index / size.x % size.y, index / size.x / size.y);
+    (0..size.element_product()).map(|index| wind(node(index).as_vec3() / (size - 1).as_vec3() * 2.0 - 1.0)).collect()
 }
 
 fn fga(size: UVec3) -> String {
@@ -40,12 +40,13 @@ fn vector_field(file: &str) -> Value {
 
 #[test]
 fn fields_add_up_as_the_format_says_in_any_frame() {
-    let place = |scale, turn, at| Mat4::from_scale_rotation_translation(scale, Quat::from_rotation_z(turn), at);
+    let transform_of =
+        |scale, turn, position| Mat4::from_scale_rotation_translation(scale, Quat::from_rotation_z(turn), position);
     let fields = [
-        ("sphere", place(vec3(3.0, 2.0, 2.5), 0.4, Vec3::X), 8.0, 2.0, ""),
-        ("box", place(vec3(1.0, 2.0, 3.0), -1.0, Vec3::NEG_Y), -3.0, 0.0, ""),
-        ("vector", place(vec3(2.0, 3.0, 2.0), 2.0, Vec3::Z), 1.5, 0.5, "wind.fga"),
-        ("vector", place(Vec3::splat(2.5), 0.0, Vec3::ZERO), 2.0, 1.0, "wind.vf"),
+        ("sphere", transform_of(vec3(3.0, 2.0, 2.5), 0.4, Vec3::X), 8.0, 2.0, ""),
+        ("box", transform_of(vec3(1.0, 2.0, 3.0), -1.0, Vec3::NEG_Y), -3.0, 0.0, ""),
+        ("vector", transform_of(vec3(2.0, 3.0, 2.0), 2.0, Vec3::Z), 1.5, 0.5, "wind.fga"),
+        ("vector", transform_of(Vec3::splat(2.5), 0.0, Vec3::ZERO), 2.0, 1.0, "wind.vf"),
     ];
     let declared = fields.map(|(kind, transform, strength, attenuation, file)| {
         let grid = if file.is_empty() { json!({}) } else { json!({ "texture": file, "sampling": "trilinear" }) };
@@ -60,16 +61,16 @@ fn fields_add_up_as_the_format_says_in_any_frame() {
             .file("wind.fga", fga(UVec3::new(3, 4, 5)))
             .file("wind.vf", vf(UVec3::new(70, 2, 3)));
         assert_eq!(
-            fixture.show().warnings().map(|note| (note.code, note.severity)).collect::<Vec<_>>(),
+            fixture.compile().warnings().map(|note| (note.code, note.severity)).collect::<Vec<_>>(),
             [(Code::FieldResampled, Severity::Note)]
         );
         for (point, got) in fixture.field(1, "position").iter().zip(fixture.field(1, "mesh_scale")) {
             let world = matrix.transform_point3(point.xyz());
             let each = fields.map(|(kind, transform, strength, attenuation, _)| {
-                let own = transform.inverse().transform_point3(world);
-                let reach = if kind == "sphere" { own.length() } else { own.abs().max_element() };
+                let local = transform.inverse().transform_point3(world);
+                let reach = if kind == "sphere" { local.length() } else { local.abs().max_element() };
                 let push = if kind == "vector" {
-                    transform.transform_vector3(wind(own))
+                    transform.transform_vector3(wind(local))
                 } else {
                     (transform.w_axis.xyz() - world).normalize()
                 };

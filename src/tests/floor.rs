@@ -15,7 +15,7 @@ fn lone_cloud(height: f32, space: &str) -> Session {
     let code =
         spawning(&format!("p.position = vec3(a, b + {height:?}, c) - 0.5; p.color = vec4(20.0, 0.0, 0.0, 1.0);"));
     let fixture = Fixture::new(&code, merged(burst(300), json!({ "space": space })));
-    play(&ENGINE, fixture.project("fx.vfx.json").load().compiled.unwrap(), 2)
+    play(&CONTEXT, fixture.project("fx.vfx.json").load().compiled.unwrap(), 2)
 }
 
 fn red_pixels(session: &mut Session) -> usize {

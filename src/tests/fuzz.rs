@@ -64,18 +64,18 @@ const WORDS: [&str; 40] = [
 ];
 
 fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
-    let at = rng.usize(..=bytes.len());
+    let offset = rng.usize(..=bytes.len());
     let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte);
-    let word =
-        at - bytes[..at].iter().rev().take_while(is_word).count()..at + bytes[at..].iter().take_while(is_word).count();
+    let word = offset - bytes[..offset].iter().rev().take_while(is_word).count()
+        ..offset + bytes[offset..].iter().take_while(is_word).count();
     let (other, chosen) = (rng.usize(..=bytes.len()), WORDS[rng.usize(..WORDS.len())].as_bytes().to_vec());
-    let near = |at: usize, rng: &mut Rng| at..(at + rng.usize(..40)).min(bytes.len());
+    let near = |offset: usize, rng: &mut Rng| offset..(offset + rng.usize(..40)).min(bytes.len());
     let (range, new) = match rng.u8(..12) {
-        0 => (at..bytes.len(), Vec::new()),
-        1 | 2 => (near(at, rng), Vec::new()),
-        3 => (at..at, bytes[near(other, rng)].to_vec()),
-        4 => (at..(at + 1).min(bytes.len()), vec![rng.u8(..)]),
-        5 | 6 => (at..at, chosen),
+        0 => (offset..bytes.len(), Vec::new()),
+        1 | 2 => (near(offset, rng), Vec::new()),
+        3 => (offset..offset, bytes[near(other, rng)].to_vec()),
+        4 => (offset..(offset + 1).min(bytes.len()), vec![rng.u8(..)]),
+        5 | 6 => (offset..offset, chosen),
         7 | 8 => (word, bytes[other..].iter().take_while(is_word).copied().collect()),
         _ => (word, chosen),
     };

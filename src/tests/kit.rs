@@ -18,7 +18,7 @@ pub const SIZE: UVec2 = UVec2::new(160, 120);
 /// The pixels that one unit covers at the origin, from the camera of [`Fixture`].
 pub const PIXELS_PER_UNIT: f32 = 28.970_562;
 
-pub static ENGINE: LazyLock<GpuContext> =
+pub static CONTEXT: LazyLock<GpuContext> =
     LazyLock::new(|| GpuContext::new(&Device::headless().expect("a GPU or a software driver")));
 
 impl Fixture {
@@ -27,7 +27,7 @@ impl Fixture {
         Project::new(Folder::in_memory("", Arc::new(files)), Some(entry.to_owned()))
     }
 
-    pub fn show(&self) -> CompiledScene {
+    pub fn compile(&self) -> CompiledScene {
         self.project("test.scene.json").load().compiled.unwrap_or_else(|errors| panic!("{}", errors[0]))
     }
 
@@ -36,7 +36,7 @@ impl Fixture {
     }
 
     pub fn at(&self, tick: u32) -> Session {
-        play(&ENGINE, self.show(), tick)
+        play(&CONTEXT, self.compile(), tick)
     }
 
     pub fn counters(&self, tick: u32) -> Counters {
@@ -53,8 +53,8 @@ impl Fixture {
     }
 }
 
-pub fn play(engine: &GpuContext, show: CompiledScene, tick: u32) -> Session {
-    let mut session = Session::open(engine, engine.prepare(show).unwrap(), None).unwrap();
+pub fn play(context: &GpuContext, compiled: CompiledScene, tick: u32) -> Session {
+    let mut session = Session::open(context, context.prepare(compiled).unwrap(), None).unwrap();
     session.seek(tick).unwrap();
     session
 }
@@ -94,7 +94,8 @@ impl Light {
 
     /// The pixel over a point of the plane z = 0.
     pub fn at(&self, x: f32, y: f32) -> Vec3 {
-        let [column, row] = [80.0 + x * PIXELS_PER_UNIT, 60.0 - y * PIXELS_PER_UNIT].map(|place| place as u32);
+        let [column, row] =
+            [80.0 + x * PIXELS_PER_UNIT, 60.0 - y * PIXELS_PER_UNIT].map(|coordinate| coordinate as u32);
         self.pixels[(row * self.size.x + column) as usize]
     }
 
@@ -104,7 +105,7 @@ impl Light {
 
     pub fn lit(&self) -> Vec<UVec2> {
         let lit = self.pixels.iter().zip(0..).filter(|(pixel, _)| pixel.max_element() > 0.02);
-        lit.map(|(_, at)| UVec2::new(at % self.size.x, at / self.size.x)).collect()
+        lit.map(|(_, index)| UVec2::new(index % self.size.x, index / self.size.x)).collect()
     }
 
     pub fn sum(&self) -> Vec3 {
@@ -119,7 +120,7 @@ impl Light {
             let mut open = vec![start];
             while let Some(pixel) = open.pop() {
                 if left.remove(&pixel) {
-                    open.extend((0..9).map(|at| pixel + glam::IVec2::new(at % 3 - 1, at / 3 - 1)));
+                    open.extend((0..9).map(|index| pixel + glam::IVec2::new(index % 3 - 1, index / 3 - 1)));
                 }
             }
             count += 1;

@@ -31,7 +31,7 @@ fn kinds(fixture: &Fixture) -> Vec<FindingKind> {
 
 #[test]
 fn one_sampler_of_each_family_is_judged_rightly() {
-    let mut session = accuracy::open(&ENGINE).unwrap();
+    let mut session = accuracy::open(&CONTEXT).unwrap();
     let verdicts: Vec<_> = (0..21).map(|seed| accuracy::judge(&mut session, seed).unwrap()).collect();
     assert!(verdicts.iter().filter(|(is_biased, _)| *is_biased).count() >= 9);
     assert_eq!(verdicts.into_iter().filter_map(|(_, mistake)| mistake).collect::<Vec<_>>(), [""; 0]);
@@ -87,7 +87,7 @@ fn the_suggested_bounds_and_capacity_hold() {
         let spawn = "p.velocity = vec3(90.0, a - 0.5, 0.0);";
         let found = findings(&effect(spawn, "", fields.clone()));
         assert_eq!(
-            found.iter().map(|own| own.kind).collect::<Vec<_>>(),
+            found.iter().map(|finding| finding.kind).collect::<Vec<_>>(),
             [FindingKind::CapacityOverflow, FindingKind::OutOfBounds]
         );
         let repairs: Vec<_> = found.into_iter().filter_map(|finding| finding.replacement).collect();
@@ -98,13 +98,21 @@ fn the_suggested_bounds_and_capacity_hold() {
 }
 
 #[test]
-fn broken_unseen_and_doubled_particles_are_explained() {
+fn a_non_finite_particle_is_explained() {
     let late = effect("", "if ctx.tick == 12u && p.id == 7u { p.color.g = sqrt(-1.0 - p.age); }", json!({}));
     assert!(findings(&late)[0].message.starts_with("`color` of particle 7 is NaN at tick 13"));
     assert_eq!((late.counters(12).first_fault, late.counters(20).first_fault), (None, Some(12)));
+}
+
+#[test]
+fn invisible_particles_are_reported() {
     for spawn in ["p.lifetime = 0.01;", "p.sprite_size.x = 0.0;", "p.color = vec4(0.0, 0.0, 0.0, 1.0);"] {
         assert_eq!(kinds(&effect(spawn, "", json!({}))), [FindingKind::Invisible], "{spawn}");
     }
+}
+
+#[test]
+fn duplicate_streams_are_reported() {
     let code = spawning("p.lifetime = 0.2; p.velocity = vec3(a, b, c) - 0.5;");
     assert_eq!(kinds(&Fixture::new(&code, burst(9)).emitter("copy", &code, burst(9))), [FindingKind::DuplicateStream]);
     assert_eq!(
@@ -115,9 +123,13 @@ fn broken_unseen_and_doubled_particles_are_explained() {
 }
 
 #[test]
-fn patterns_are_left_alone_and_sub_emitters_are_measured() {
+fn a_deliberate_pattern_is_left_alone() {
     let spiral = "let y = 1.0 - n / 64.0; p.velocity = (sample_circle(n * 0.01) * sqrt(1.0 - y * y) + vec3(0.0, y, 0.0)) * (1.0 + a);";
     assert_eq!(kinds(&effect(spiral, "", json!({}))), []);
+}
+
+#[test]
+fn sub_emitters_are_measured() {
     let link = json!({
         "channels": [{ "id": "hit", "capacity": 8, "overflow": "drop-newest" }],
         "events": [{ "id": "split", "channel": "hit", "subEmitter": "child", "fanOut": 2, "recursionDepth": 1 }],
@@ -128,7 +140,7 @@ fn patterns_are_left_alone_and_sub_emitters_are_measured() {
         json!({}),
     ));
     assert_eq!(
-        found.iter().map(|own| (own.kind, &*own.emitter)).collect::<Vec<_>>(),
+        found.iter().map(|finding| (finding.kind, &*finding.emitter)).collect::<Vec<_>>(),
         [(FindingKind::PolarBias, "child"), (FindingKind::Invisible, "child")]
     );
 }
@@ -146,8 +158,8 @@ fn a_stratified_burst_is_even_under_every_seed() {
 #[test]
 fn only_the_biased_preset_has_a_finding() {
     for (name, _) in presets::ALL {
-        let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
-        let report = analyze(&play(&ENGINE, show, 0).scene_snapshot(), || true).unwrap();
+        let compiled = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
+        let report = analyze(&play(&CONTEXT, compiled, 0).scene_snapshot(), || true).unwrap();
         let open: Vec<_> = report.open_findings().map(ToString::to_string).collect();
         assert_eq!(open.len(), usize::from(name == "biased-burst"), "{name}: {open:#?}");
     }
@@ -171,9 +183,10 @@ fn a_click_follows_the_nearest_particle_through_its_life() {
     let code = spawning("p.lifetime = 0.99; p.position.x = n - 2.0; p.velocity.y = 1.0;");
     let mut session = Fixture::new(&code, burst(5)).at(30);
     let camera = session.draw(SIZE).unwrap().camera;
-    let place = |x: f32, y: f32| Vec2::new(80.0 + x * PIXELS_PER_UNIT, 60.0 - y * PIXELS_PER_UNIT) / SIZE.as_vec2();
-    assert_eq!(analysis::pick_particle(&mut session, &camera, place(0.5, -1.0)).unwrap(), None);
-    let pick = analysis::pick_particle(&mut session, &camera, place(1.05, 0.5)).unwrap().unwrap();
+    let to_viewport =
+        |x: f32, y: f32| Vec2::new(80.0 + x * PIXELS_PER_UNIT, 60.0 - y * PIXELS_PER_UNIT) / SIZE.as_vec2();
+    assert_eq!(analysis::pick_particle(&mut session, &camera, to_viewport(0.5, -1.0)).unwrap(), None);
+    let pick = analysis::pick_particle(&mut session, &camera, to_viewport(1.05, 0.5)).unwrap().unwrap();
     let path = analysis::trajectory(&mut session.fork(Fork::Alongside).unwrap(), pick, || true).unwrap();
     assert_eq!((pick.id, path[0].0, path.len()), (3, 1, 59));
     path.iter().for_each(|(tick, point)| assert_close(*point, [1.0, *tick as f32 * DT, 0.0], 1e-4));

@@ -49,8 +49,12 @@ fn samplers_are_uniform_in_measure() {
 }
 
 #[test]
-fn the_hash_is_the_formats_and_no_two_parts_of_a_random_commute() {
+fn the_hash_is_the_one_that_the_format_defines() {
     assert_eq!(values(1, "f32(prelude::vfx_hash(1u) == 0x31251ba7u)"), [Vec4::ONE]);
+}
+
+#[test]
+fn no_two_parts_of_a_random_address_commute() {
     let address = "prelude::vfx_random_words(p.id & 3u, (p.id >> 2u) & 3u, (p.id >> 4u) & 3u, p.id >> 6u)";
     let distinct: std::collections::HashSet<_> = values(256, address).iter().map(|value| value.x.to_bits()).collect();
     assert_eq!(distinct.len(), 256);
@@ -85,7 +89,7 @@ fn drag_and_vortex_do_not_depend_on_the_tick_rate() {
     let fixture = Fixture::new(&module(ALL, "p.position.x = 1.0; p.velocity.y = 3.0 * (1.0 - n);", update), burst(2));
     for hz in [10, 240] {
         let mut session =
-            Session::open(&ENGINE, ENGINE.prepare(fixture.show()).unwrap(), TickRate::new(hz.into())).unwrap();
+            Session::open(&CONTEXT, CONTEXT.prepare(fixture.compile()).unwrap(), TickRate::new(hz.into())).unwrap();
         session.seek(hz).unwrap();
         let particles = &session.particles().unwrap()[0];
         assert_near(particles.field("velocity")[0].y, 3.0 * (-2.0_f32).exp(), 1e-3);

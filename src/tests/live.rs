@@ -37,7 +37,7 @@ fn fixture() -> Fixture {
 impl Watched {
     /// Opens `entry`, and pauses once something has been drawn.
     fn open(fixture: &Fixture, entry: &str) -> Self {
-        Self::open_on(ENGINE.gpu(), fixture, entry)
+        Self::open_on(CONTEXT.gpu(), fixture, entry)
     }
 
     fn open_on(gpu: &Device, fixture: &Fixture, entry: &str) -> Self {
@@ -167,7 +167,16 @@ fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
     let watched =
         Watched::open(&Fixture::new(&spawning("p.lifetime = 0.2; p.color.a = 0.0;"), rate(60.0)), "test.scene.json");
     let findings = |status: &Status| {
-        Some(status.lab.report.clone()?.ok()?.open_findings().map(|own| own.kind.to_string()).collect::<String>())
+        Some(
+            status
+                .lab
+                .report
+                .clone()?
+                .ok()?
+                .open_findings()
+                .map(|finding| finding.kind.to_string())
+                .collect::<String>(),
+        )
     };
     watched.send(Command::QueryLab(LabQuery {
         report: true,
@@ -183,7 +192,7 @@ fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
         "e.vfx.wgsl",
         module("", "p.lifetime = 0.2;", &format!("if p.id == {id}u && p.age > 0.04 {{ p.velocity.x = log(-p.age); }}")),
     );
-    watched.until("the Lab reports on the save", |status| findings(status).is_some_and(|own| own != "invisible"));
+    watched.until("the Lab reports on the save", |status| findings(status).is_some_and(|kinds| kinds != "invisible"));
     watched.send(Command::Play(true));
     let status = watched.until("it stops", |status| {
         status.fault.is_some() && status.lab.table.as_ref().is_some_and(|table| table.particles.rank_of(id).is_some())
@@ -237,10 +246,10 @@ fn a_file_that_could_not_be_written_is_a_problem_only_until_the_user_goes_on() {
 fn a_drag_a_save_and_a_fresh_run_give_the_same_bits() {
     let watched = Watched::open(&fixture(), "test.scene.json");
     let mut documents = Documents::new(&watched.until_color(1, 1).project.clone().unwrap().folder);
-    let at = library(1).find("1.0").unwrap();
+    let offset = library(1).find("1.0").unwrap();
     documents.set_literals(
         "lib/paint.wgsl",
-        &[LiteralEdit { literal: Literal::parse("1.0", at..at + 3).unwrap(), value: 6.0 }],
+        &[LiteralEdit { literal: Literal::parse("1.0", offset..offset + 3).unwrap(), value: 6.0 }],
     );
     watched.send(Command::edit(documents.take_edits().unwrap()));
     watched.until_color(6, 1);
@@ -316,7 +325,7 @@ fn a_camera_move_without_a_size_leaves_the_camera_as_it_was() {
 
 #[test]
 fn a_gpu_error_reaches_only_the_thread_that_caused_it() {
-    let gpu = ENGINE.gpu();
+    let gpu = CONTEXT.gpu();
     gpu.buffer("invalid", 256, wgpu::BufferUsages::empty());
     std::thread::scope(|scope| scope.spawn(|| gpu.check()).join()).unwrap().unwrap();
     assert_eq!(gpu.check().unwrap_err().code, Code::GpuFailed);

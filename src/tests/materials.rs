@@ -56,11 +56,14 @@ fn each_image_format_is_read_in_its_colour_space() {
 }
 
 #[test]
-fn a_texture_is_upright_and_its_mips_take_no_colour_from_clear_texels() {
+fn a_texture_is_upright() {
     let light = sprite(SQUARE, json!({}), json!({ "texture": "t.png" })).file("t.png", quarters()).light(1);
     assert_close(light.at(-0.5, 0.5), [1.0, 0.0, 0.0], 0.01);
     assert_close(light.at(-0.5, -0.5), [0.0, 0.0, 1.0], 0.01);
+}
 
+#[test]
+fn mips_take_no_colour_from_clear_texels() {
     let checks =
         RgbaImage::from_fn(256, 256, |x, y| Rgba(if (x + y) % 2 == 0 { [255, 0, 0, 255] } else { [0, 255, 0, 0] }));
     let far = sprite("p.sprite_size = vec2(0.17);", json!({}), json!({ "texture": "t.png" }))
@@ -101,12 +104,15 @@ fn a_strip_takes_its_texture_blend_and_screen_width_from_its_material() {
 }
 
 #[test]
-fn lit_smoke_follows_the_hour_and_particles_light_the_stage() {
+fn lit_smoke_follows_the_hour() {
     let smoke = |lighting: &str| {
         sprite(SQUARE, json!({}), json!({ "lit": true })).scene(json!({ "lighting": lighting })).light(1).at(0.0, 0.0).y
     };
     assert!(smoke("day") > smoke("night") * 10.0);
+}
 
+#[test]
+fn particles_light_the_stage() {
     let scene =
         json!({ "stage": "studio", "lighting": "night", "camera": { "position": [0, 5, 0], "target": [0, 0, 0] } });
     let flash = sprite(
@@ -142,20 +148,31 @@ fn hooked(body: &str) -> Fixture {
 }
 
 #[test]
-fn a_hook_reads_its_lanes_and_cannot_hang() {
+fn a_hook_reads_its_lanes() {
     assert_close(
         hooked("return vec4(in.inputs[2].x, in.inputs[0].y, in.corner.y, 1.0);").light(1).at(0.0, 0.5),
         [3.0, 7.0, 0.5],
         0.03,
     );
+}
+
+#[test]
+fn a_hook_cannot_hang() {
     assert_close(
         hooked("var x = 0.0; while x < 1.0 { x *= 2.0; } return vec4(x);").light(1).at(0.0, 0.0),
         [1.0, 0.0, 1.0],
         0.0,
     );
+}
+
+#[test]
+fn a_broken_hook_is_refused() {
     assert_eq!(hooked("return in.colour;").error().span.unwrap().to_string(), "looks/h.wgsl:2:55");
     assert_eq!(hooked("").material("looks/m", json!({})).error().code, Code::MaterialInputMissing);
+}
 
+#[test]
+fn the_first_input_dims_a_material_without_a_hook() {
     // Without a hook, the first input dims the colour and the alpha.
     let dimmed = Fixture::new(&spawning(SQUARE), drawn(1, billboard(json!({ "materialInputs": ["sub_image"] }))));
     assert_near(dimmed.light(1).at(0.0, 0.0).x, 0.35 * 0.35, 0.001);
@@ -163,9 +180,9 @@ fn a_hook_reads_its_lanes_and_cannot_hang() {
 
 #[test]
 fn only_a_missing_material_is_less_than_an_error() {
-    let show = sprite("", json!({ "material": "n" }), json!({})).show();
+    let compiled = sprite("", json!({ "material": "n" }), json!({})).compile();
     assert_eq!(
-        show.warnings().map(|remark| (remark.code, remark.severity)).collect::<Vec<_>>(),
+        compiled.warnings().map(|warning| (warning.code, warning.severity)).collect::<Vec<_>>(),
         [(Code::MaterialMissing, Severity::Warning)]
     );
     let textured = sprite("", json!({}), json!({ "texture": "t.png" }));
@@ -229,11 +246,11 @@ fn obj_gltf_and_glb_give_the_same_triangle_without_normals_uvs_or_indices() {
 
 #[test]
 fn a_key_that_does_nothing_on_a_renderer_gets_a_warning() {
-    let remarks = |material| {
+    let warnings = |material| {
         let fixture =
             Fixture::new(&spawning(""), drawn(1, billboard(json!({ "material": "m" })))).material("m", material);
-        fixture.show().warnings().map(|remark| remark.message.to_string()).collect::<String>()
+        fixture.compile().warnings().map(|warning| warning.message.to_string()).collect::<String>()
     };
-    assert_eq!(remarks(json!({ "blend": "alpha" })), "`blend` in the material `m` does nothing on a billboard");
-    assert_eq!(remarks(json!({ "blend": "additive", "stretch": 1 })), "");
+    assert_eq!(warnings(json!({ "blend": "alpha" })), "`blend` in the material `m` does nothing on a billboard");
+    assert_eq!(warnings(json!({ "blend": "additive", "stretch": 1 })), "");
 }

@@ -26,12 +26,12 @@ fn a_file_is_drawn_whole_unless_a_submesh_is_named() {
         let sides = |light: Light| [-1.5, 1.5].map(|x| light.is_lit(x, 0.0));
         assert_eq!(sides(fixture.light(1)), wanted, "{more}");
 
-        let (folder, show) = (tempfile::tempdir().unwrap(), fixture.show());
+        let (folder, compiled) = (tempfile::tempdir().unwrap(), fixture.compile());
         let path = folder.path().join("x.pack.json");
-        export_pack(&show, &show.effects[0], &path, &Overwrite::default()).unwrap();
-        let mut session = play(&ENGINE, Project::open(&path, None).unwrap().load().compiled.unwrap(), 1);
+        export_pack(&compiled, &compiled.effects[0], &path, &Overwrite::default()).unwrap();
+        let mut session = play(&CONTEXT, Project::open(&path, None).unwrap().load().compiled.unwrap(), 1);
         session.view_mut().choose_stage(StageChoice { kind: Some(EnvironmentKind::None), ..StageChoice::default() });
-        session.set_camera(Camera::default().with_change(show.scene.camera).into());
+        session.set_camera(Camera::default().with_change(compiled.scene.camera).into());
         assert_eq!(sides(Light::of(&mut session, SIZE)), wanted, "the pack of {more}");
     }
 }
@@ -121,7 +121,7 @@ struct Varyings {{ @builtin(position) clip: vec4<f32>, @location(0) side: f32 }}
             .file("m.pack.json", pack.to_string())
             .file("slab.wgsl", shader)
             .scene(json!({ "stage": "studio", "lighting": "day", "camera": camera }));
-        assert_eq!(fixture.show().warnings().next(), None);
+        assert_eq!(fixture.compile().warnings().next(), None);
         fixture.light(1).sum().x
     };
     let sunny = floor("return vec4(0.0);");

@@ -13,18 +13,18 @@ use crate::{
     session::GpuContext,
 };
 
-static MINIMAL_ENGINE: LazyLock<GpuContext> =
+static MINIMAL_CONTEXT: LazyLock<GpuContext> =
     LazyLock::new(|| GpuContext::new(&Device::minimal().expect("a GPU or a software driver")));
 
 /// Gives the passes that the full device ran.
 #[track_caller]
-fn assert_same_on_both_devices(name: &str, show: CompiledScene, tick: u32) -> Vec<String> {
-    assert_same_as_minimal(&ENGINE, name, show, tick)
+fn assert_same_on_both_devices(name: &str, compiled: CompiledScene, tick: u32) -> Vec<String> {
+    assert_same_as_minimal(&CONTEXT, name, compiled, tick)
 }
 
 #[track_caller]
-fn assert_same_as_minimal(context: &GpuContext, name: &str, show: CompiledScene, tick: u32) -> Vec<String> {
-    let (mut minimal, mut full) = (play(&MINIMAL_ENGINE, show.clone(), tick), play(context, show, tick));
+fn assert_same_as_minimal(context: &GpuContext, name: &str, compiled: CompiledScene, tick: u32) -> Vec<String> {
+    let (mut minimal, mut full) = (play(&MINIMAL_CONTEXT, compiled.clone(), tick), play(context, compiled, tick));
     assert!(full.timeline().run().alive() > 0, "{name} has no particles");
     assert_eq!(
         minimal.timeline_mut().run_mut().state_hash().unwrap(),
@@ -45,8 +45,8 @@ fn assert_same_as_minimal(context: &GpuContext, name: &str, show: CompiledScene,
 #[test]
 fn presets_play_the_same_on_a_minimal_device() {
     for (name, tick) in [("embers", 30), ("lightning", 8), ("fireworks", 130)] {
-        let show = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
-        assert_same_on_both_devices(name, show, tick);
+        let compiled = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
+        assert_same_on_both_devices(name, compiled, tick);
     }
 }
 
@@ -61,7 +61,7 @@ fn gathered_pools_draw_the_same_on_a_minimal_device() {
     let fixture = (1..12).fold(Fixture::new(&code(0), fields()), |fixture, column| {
         fixture.emitter(&format!("e{column}"), &code(column), fields())
     });
-    let passes = assert_same_on_both_devices("the twelve emitters", fixture.show(), 2);
+    let passes = assert_same_on_both_devices("the twelve emitters", fixture.compile(), 2);
     assert!(["gather", "splat"].iter().all(|name| passes.iter().any(|pass| pass == name)), "{passes:?}");
 }
 
@@ -70,10 +70,10 @@ fn every_splat_tuning_draws_what_the_rasteriser_does() {
     let code = spawning(
         "p.position = vec3(c * 4.0 - 2.0, a * 3.0 - 1.5, 0.0); p.sprite_size = vec2(0.02 + b * b * b); p.color = vec4(c, d, 1.0, 0.1);",
     );
-    let scene = Fixture::new(&code, drawn(300, billboard(json!({ "material": "builtin:soft" })))).show();
+    let scene = Fixture::new(&code, drawn(300, billboard(json!({ "material": "builtin:soft" })))).compile();
     for (max_half_size, composite_workgroups, is_on_cpu) in [(4, 16, true), (4, 512, false), (24, 512, false)] {
         let tuning = SplatTuning { max_half_size, composite_workgroups, is_on_cpu };
-        let context = GpuContext::new(&ENGINE.gpu().with_splat_tuning(tuning));
+        let context = GpuContext::new(&CONTEXT.gpu().with_splat_tuning(tuning));
         let passes = assert_same_as_minimal(&context, &format!("{tuning:?}"), scene.clone(), 2);
         assert!(passes.iter().any(|pass| pass == "splat"), "{tuning:?}: {passes:?}");
     }

@@ -125,10 +125,10 @@ fn with_one_mistake(value: &Value) -> Vec<Value> {
                 .extend(with_one_mistake(member).into_iter().map(|wrong| merged(value.clone(), json!({ key: wrong }))));
         }
     }
-    for (at, item) in value.as_array().into_iter().flatten().enumerate() {
+    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
         copies.extend(with_one_mistake(item).into_iter().map(|wrong| {
             let mut copy = value.clone();
-            copy[at] = wrong;
+            copy[index] = wrong;
             copy
         }));
     }

@@ -23,10 +23,10 @@ fn colliding(count: u32, spawn: &str, before: &str, collider: &str, after: &str)
 
 /// The position and the number of hits of each particle, after so many seconds at each tick rate.
 fn hits_at_rates<const N: usize>(fixture: &Fixture, seconds: f32, rates: [u32; N]) -> [Vec<(Vec3, f32)>; N] {
-    let show = fixture.show();
+    let compiled = fixture.compile();
     rates.map(|hz| {
-        let prepared = ENGINE.prepare(show.clone()).unwrap();
-        let mut session = Session::open(&ENGINE, prepared, TickRate::new(hz.into())).unwrap();
+        let prepared = CONTEXT.prepare(compiled.clone()).unwrap();
+        let mut session = Session::open(&CONTEXT, prepared, TickRate::new(hz.into())).unwrap();
         session.seek((seconds * hz as f32) as u32).unwrap();
         let particles = &session.particles().unwrap()[0];
         let hits = particles.field("sub_image").into_iter().map(|hits| hits.x);
@@ -108,7 +108,7 @@ fn an_exported_pack_collides_as_the_effect_does() {
     let colliders = format!("{BALL} | {STAGE}");
     let spawn = "p.position = vec3(a * 2.0 - 1.0, 1.0, 0.0); p.velocity.y = -90.0 * b;";
     let [packed, loose] = packed_and_loose(&colliding(20, spawn, GRAVITY, &colliders, ""))
-        .map(|show| play(&ENGINE, show, 40).particles().unwrap()[0].field("position"));
+        .map(|compiled| play(&CONTEXT, compiled, 40).particles().unwrap()[0].field("position"));
     packed.iter().zip(loose).for_each(|(packed, loose)| assert_close(packed.xyz(), loose.xyz(), 1e-3));
 }
 

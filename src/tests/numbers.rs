@@ -43,8 +43,8 @@ fn reload(project: &mut Project, fixture: &Fixture) -> CompiledScene {
     project.load().compiled.unwrap()
 }
 
-fn program(show: &CompiledScene) -> &Program {
-    &show.effects[0].emitters[0].program
+fn program(compiled: &CompiledScene) -> &Program {
+    &compiled.effects[0].emitters[0].program
 }
 
 #[test]
@@ -52,10 +52,11 @@ fn editing_a_number_equals_a_fresh_run_without_a_new_shader() {
     let original = revision("", "");
     let mut project = original.project("test.scene.json");
     let first = reload(&mut project, &original);
-    let mut session = play(&ENGINE, first.clone(), 3);
+    let mut session = play(&CONTEXT, first.clone(), 3);
     let before = Light::of(&mut session, SIZE);
-    let hook =
-        |show: &CompiledScene| show.effects[0].emitters[0].renderers[0].hook.as_ref().unwrap().fingerprint.clone();
+    let hook = |compiled: &CompiledScene| {
+        compiled.effects[0].emitters[0].renderers[0].hook.as_ref().unwrap().fingerprint.clone()
+    };
     for (old, new) in [
         ("LIFT = 0.5", "LIFT = -0.75"),
         ("0.75, 0.5", "1.0, 1.0"),
@@ -67,11 +68,11 @@ fn editing_a_number_equals_a_fresh_run_without_a_new_shader() {
         ("1.5", "7.25"),
         ("0.35", "2.0"),
     ] {
-        let show = reload(&mut project, &revision(old, new));
-        assert!(Arc::ptr_eq(&program(&show).shader, &program(&first).shader), "`{new}` needs another shader");
-        assert_eq!(hook(&show), hook(&first), "`{new}` needs other drawing pipelines");
+        let compiled = reload(&mut project, &revision(old, new));
+        assert!(Arc::ptr_eq(&program(&compiled).shader, &program(&first).shader), "`{new}` needs another shader");
+        assert_eq!(hook(&compiled), hook(&first), "`{new}` needs other drawing pipelines");
 
-        session.reload(ENGINE.prepare(show).unwrap()).unwrap();
+        session.reload(CONTEXT.prepare(compiled).unwrap()).unwrap();
         session.seek(3).unwrap();
         let (mut fresh, light) = (revision(old, new).at(3), Light::of(&mut session, SIZE));
         assert_eq!(
@@ -89,8 +90,8 @@ fn an_edit_that_changes_the_code_gets_a_shader_of_its_own() {
     let mut project = original.project("test.scene.json");
     let first = reload(&mut project, &original);
     for (old, new) in [("SLOTS = 2", "SLOTS = 4"), ("0.125", "0.25"), ("each *= a", "each += a"), ("1.5", "2.0")] {
-        let show = reload(&mut project, &revision(old, new));
-        assert_ne!(program(&show).shader.fingerprint, program(&first).shader.fingerprint, "`{new}`");
+        let compiled = reload(&mut project, &revision(old, new));
+        assert_ne!(program(&compiled).shader.fingerprint, program(&first).shader.fingerprint, "`{new}`");
     }
 }
 

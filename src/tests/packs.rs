@@ -31,7 +31,7 @@ fn staged(effect: &str, folder: &Folder, mut drafts: Files) -> Result<CompiledSc
     Project::new(folder.with_overlay(drafts), Some(scene.0)).load().compiled
 }
 
-fn show(effect: &str) -> CompiledScene {
+fn compile(effect: &str) -> CompiledScene {
     staged(effect, &Folder::on_disk(&assets()), Files::new()).unwrap_or_else(|errors| panic!("{}", errors[0]))
 }
 
@@ -40,9 +40,9 @@ fn error(effect: &str) -> Diagnostic {
 }
 
 fn light(effect: &str) -> Light {
-    let show = show(effect);
-    assert_eq!(show.warnings().next(), None);
-    Light::of(&mut play(&ENGINE, show, 1), SIZE)
+    let compiled = compile(effect);
+    assert_eq!(compiled.warnings().next(), None);
+    Light::of(&mut play(&CONTEXT, compiled, 1), SIZE)
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_fault_in_a_folder_spoils_only_its_own_effect() {
     assert_eq!(codes, faults.map(|fault| format!("vfx-{fault}")));
     let broken = error("plain.pack.json#broken");
     assert_eq!(broken.detail("path").unwrap(), "emitters[0].capacity");
-    assert!(broken.span.is_some_and(|place| place.file.text[place.line_range()].contains("\"capacity\": 0")));
+    assert!(broken.span.is_some_and(|span| span.file.text[span.line_range()].contains("\"capacity\": 0")));
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn a_packs_meshes_follow_the_forward_pass() {
     assert_close(wedge.at(0.3, 0.3), Vec3::splat(0.214), 0.01);
     assert!(!wedge.is_lit(0.7, 0.7) && !wedge.is_lit(-0.3, 0.3));
     assert_close(light("plain.pack.json#pane").at(0.3, -0.3), Vec3::Z, 0.01);
-    let mut behind = play(&ENGINE, show("plain.pack.json#pane"), 1);
+    let mut behind = play(&CONTEXT, compile("plain.pack.json#pane"), 1);
     behind.set_camera(crate::effect::source::CameraChange { position: Some(Vec3::NEG_Z * 5.0), ..Default::default() });
     assert_eq!(Light::of(&mut behind, SIZE).sum(), Vec3::ZERO, "its back is culled");
 }
@@ -133,8 +133,8 @@ fn a_strips_own_shader_gets_its_ends_and_cannot_loop_for_ever() {
         let module = module("", "p.position.x = n * 0.5; p.velocity.x = 30.0;", "");
         let files = [("vfx/more.pack.json", pack), ("modules/still.vfx.wgsl", module)]
             .map(|(path, text)| (path.to_owned(), text.into_bytes().into()));
-        let show = staged("more.pack.json#effect/band", &Folder::on_disk(&assets()), files.into()).unwrap();
-        assert_close(Light::of(&mut play(&ENGINE, show, 2), SIZE).at(1.25, 0.0), [1.0, 0.0, 1.0], 0.01);
+        let compiled = staged("more.pack.json#effect/band", &Folder::on_disk(&assets()), files.into()).unwrap();
+        assert_close(Light::of(&mut play(&CONTEXT, compiled, 2), SIZE).at(1.25, 0.0), [1.0, 0.0, 1.0], 0.01);
     }
 }
 
@@ -147,25 +147,25 @@ fn a_meshs_own_shader_has_its_bindings_read_from_it() {
 
 #[test]
 fn a_broken_shader_falls_back_with_a_reason() {
-    let show = show("more.pack.json#effect/stale");
-    let warning = show.warnings().next().unwrap();
+    let compiled = compile("more.pack.json#effect/stale");
+    let warning = compiled.warnings().next().unwrap();
     assert!(warning.message.contains("@location(10)") && warning.hint.contains("v2"), "{warning}");
     assert!(warning.span.as_ref().unwrap().file.name.ends_with("stale.wgsl"));
-    assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.3, 0.3), Vec3::X, 0.01);
+    assert_close(Light::of(&mut play(&CONTEXT, compiled, 1), SIZE).at(0.3, 0.3), Vec3::X, 0.01);
 
     let band = fs::read_to_string(assets().join("shaders/band.wgsl"))
         .unwrap()
         .replace("fs_main()", "fs_main(@location(2) uv: vec2f)");
     let drafts = [("shaders/band.wgsl".to_owned(), band.into_bytes().into())].into();
-    let show = staged("more.pack.json#effect/band", &Folder::on_disk(&assets()), drafts).unwrap();
-    assert!(show.warnings().any(|warning| warning.message.contains("@location(2)")));
-    assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.5, 0.0), Vec3::ONE, 0.02);
+    let compiled = staged("more.pack.json#effect/band", &Folder::on_disk(&assets()), drafts).unwrap();
+    assert!(compiled.warnings().any(|warning| warning.message.contains("@location(2)")));
+    assert_close(Light::of(&mut play(&CONTEXT, compiled, 1), SIZE).at(0.5, 0.0), Vec3::ONE, 0.02);
 }
 
 #[test]
 fn an_asset_of_a_build_script_can_be_mapped() {
-    let velocity = |show| play(&ENGINE, show, 1).particles().unwrap()[0].field("velocity")[0].truncate();
-    assert_close(velocity(show("more.pack.json#effect/breeze")), [2.0, 1.0, -0.5], 1e-4);
+    let velocity = |compiled| play(&CONTEXT, compiled, 1).particles().unwrap()[0].field("velocity")[0].truncate();
+    assert_close(velocity(compile("more.pack.json#effect/breeze")), [2.0, 1.0, -0.5], 1e-4);
     let missing = error("more.pack.json#effect/storm");
     assert!(
         missing.message.contains("`field/storm` of the build script") && missing.message.contains("fields.pack.ts"),
@@ -212,8 +212,9 @@ fn older_and_later_sources_are_named_as_such() {
 
 #[test]
 fn an_edit_changes_only_its_own_bytes_of_a_pack() {
-    let (show, mut documents) = (show("more.pack.json#effect/band"), Documents::new(&Folder::on_disk(&assets())));
-    let effect = Address { path: "vfx/more.pack.json".to_owned(), pointer: show.effects[0].pointer.clone() };
+    let (compiled, mut documents) =
+        (compile("more.pack.json#effect/band"), Documents::new(&Folder::on_disk(&assets())));
+    let effect = Address { path: "vfx/more.pack.json".to_owned(), pointer: compiled.effects[0].pointer.clone() };
     let before = documents.text(&effect.path).unwrap();
     documents.modify("Change", &effect.below("emitters/0"), |emitter| emitter["capacity"] = 9.into()).unwrap();
     let (after, band) = (documents.text(&effect.path).unwrap(), before.find("effect/band").unwrap());
@@ -227,7 +228,7 @@ fn an_edit_changes_only_its_own_bytes_of_a_pack() {
 fn a_repro_holds_all_that_a_packs_effect_needs() {
     let mut project = Project::open(&assets().join("vfx/more.pack.json#effect/tile"), None).unwrap();
     project.random = Some(RandomStream::Forgeax);
-    let (mut session, folder) = (play(&ENGINE, project.load().compiled.unwrap(), 3), tempfile::tempdir().unwrap());
+    let (mut session, folder) = (play(&CONTEXT, project.load().compiled.unwrap(), 3), tempfile::tempdir().unwrap());
     let path = folder.path().join("tile.vfxrepro");
     fs::write(&path, capture(&mut session, SIZE, "").unwrap().to_bytes()).unwrap();
     let again = Project::open(&path, None).unwrap().load().compiled.unwrap();
@@ -235,7 +236,7 @@ fn a_repro_holds_all_that_a_packs_effect_needs() {
     let unpacked = crate::tools::capture::unpack(&again, &folder.path().join("files"), &Default::default()).unwrap();
     let scene = Project::open(&unpacked, None).unwrap().load().compiled.unwrap();
     assert_eq!(scene.effects[0].fingerprint, session.compiled_scene().effects[0].fingerprint);
-    assert!(Light::of(&mut play(&ENGINE, again, 3), SIZE) == Light::of(&mut session, SIZE));
+    assert!(Light::of(&mut play(&CONTEXT, again, 3), SIZE) == Light::of(&mut session, SIZE));
 }
 
 #[test]
@@ -248,8 +249,8 @@ fn the_forgeax_stream_gives_that_engines_numbers() {
         ([12_345, 65_535, 1000, 17], 0.230_439_53),
         ([u32::MAX, u32::MAX, 1, 3], 0.630_461_9),
     ];
-    let calls = table.iter().enumerate().map(|(at, ([a, b, c, d], _))| {
-        format!("if n == {at}.0 {{ p.position.x = vfx_random_words({a}u, {b}u, {c}u, {d}u); }}")
+    let calls = table.iter().enumerate().map(|(index, ([a, b, c, d], _))| {
+        format!("if n == {index}.0 {{ p.position.x = vfx_random_words({a}u, {b}u, {c}u, {d}u); }}")
     });
     let fixture = Fixture::new(
         &module("#import forgeax_vfx::prelude::vfx_random_words", &calls.collect::<String>(), ""),
@@ -272,9 +273,9 @@ fn a_shader_with_one_uniform_a_switch_that_is_off_and_a_namesake_of_a_value_draw
         ("help.wgsl", "#define_import_path game::help\nfn glow() -> f32 { return 0.5; }"),
     ];
     let files = files.map(|(path, text)| (path.to_owned(), text.as_bytes().into()));
-    let show = staged("more.pack.json#effect/tile", &Folder::on_disk(&assets()), files.into()).unwrap();
-    assert_eq!(show.warnings().next(), None);
-    assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.0, 0.0), Vec3::splat(1.5), 0.01);
+    let compiled = staged("more.pack.json#effect/tile", &Folder::on_disk(&assets()), files.into()).unwrap();
+    assert_eq!(compiled.warnings().next(), None);
+    assert_close(Light::of(&mut play(&CONTEXT, compiled, 1), SIZE).at(0.0, 0.0), Vec3::splat(1.5), 0.01);
 }
 
 #[test]
@@ -292,9 +293,9 @@ fn a_shader_can_pass_pointers_to_fields_and_elements_from_its_entry_points() {
         }
         @fragment fn fs_main() -> @location(0) vec4f { fill(&shades[1]); return shades[1]; }";
     let files = [("shaders/tile.wgsl".to_owned(), shader.as_bytes().into())];
-    let show = staged("more.pack.json#effect/tile", &Folder::on_disk(&assets()), files.into()).unwrap();
-    assert_eq!(show.warnings().next(), None);
-    assert_close(Light::of(&mut play(&ENGINE, show, 1), SIZE).at(0.0, 0.0), Vec3::splat(0.75), 0.01);
+    let compiled = staged("more.pack.json#effect/tile", &Folder::on_disk(&assets()), files.into()).unwrap();
+    assert_eq!(compiled.warnings().next(), None);
+    assert_close(Light::of(&mut play(&CONTEXT, compiled, 1), SIZE).at(0.0, 0.0), Vec3::splat(0.75), 0.01);
 }
 
 #[test]
@@ -307,9 +308,9 @@ fn a_repro_includes_a_pack_outside_the_root() {
         fixture.clone().players([json!({ "effect": format!("{named}#beam") })]).write_to(&root);
         let project = Project::open(&root, None).unwrap();
         assert_eq!(project.check(false).iter().find(|found| found.is_error()), None);
-        let show = project.load().compiled.unwrap();
-        let packed = PackedSources::new(&show).unwrap();
+        let compiled = project.load().compiled.unwrap();
+        let packed = PackedSources::new(&compiled).unwrap();
         let alone = Project::new(Folder::in_memory("", packed.files.into()), Some(packed.entry)).load();
-        assert_eq!(alone.only_effect().unwrap().fingerprint, show.effects[0].fingerprint);
+        assert_eq!(alone.only_effect().unwrap().fingerprint, compiled.effects[0].fingerprint);
     }
 }

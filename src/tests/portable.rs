@@ -21,9 +21,9 @@ fn unportable(fixture: &Fixture) -> Vec<(bool, String)> {
     found.map(|found| (found.is_error(), found.message.into())).collect()
 }
 
-fn exported(show: &CompiledScene, folder: &Path) -> (Vec<Diagnostic>, Project) {
+fn exported(compiled: &CompiledScene, folder: &Path) -> (Vec<Diagnostic>, Project) {
     let path = folder.join("out.pack.json");
-    let losses = export_pack(show, &show.effects[0], &path, &Default::default())
+    let losses = export_pack(compiled, &compiled.effects[0], &path, &Default::default())
         .unwrap_or_else(|errors| panic!("{}", errors[0]));
     (losses, Project::open(&path, None).unwrap())
 }
@@ -61,7 +61,7 @@ fn a_difference_from_forgeax_is_as_severe_as_its_effect() {
     for (fixture, is_error, words) in cases {
         let found = unportable(&fixture);
         assert!(
-            matches!(&found[..], [(own, message)] if *own == is_error && message.contains(words)),
+            matches!(&found[..], [(found_error, message)] if *found_error == is_error && message.contains(words)),
             "{words}: {found:?}"
         );
     }
@@ -90,14 +90,15 @@ fn a_pack_moves_the_same_particles_with_nothing_of_ours_in_it() {
         .file("things.wgsl", things)
         .file("one.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
         .material("red", json!({ "tint": [0.5, 0.1, 0] }));
-    let (folder, show) = (tempfile::tempdir().unwrap(), fixture.show());
-    let (losses, project) = exported(&show, folder.path());
+    let (folder, compiled) = (tempfile::tempdir().unwrap(), fixture.compile());
+    let (losses, project) = exported(&compiled, folder.path());
     assert_eq!((losses, project.check(true)), (Vec::new(), Vec::new()));
-    let mut sessions = [CompiledScene { effects: project.load().compiled.unwrap().effects, ..show.clone() }, show]
-        .map(|show| play(&ENGINE, show, 20));
-    let [packed, loose] = sessions
-        .each_mut()
-        .map(|session| session.particles().unwrap().iter().map(|own| own.field("position")).collect::<Vec<_>>());
+    let mut sessions =
+        [CompiledScene { effects: project.load().compiled.unwrap().effects, ..compiled.clone() }, compiled]
+            .map(|compiled| play(&CONTEXT, compiled, 20));
+    let [packed, loose] = sessions.each_mut().map(|session| {
+        session.particles().unwrap().iter().map(|particles| particles.field("position")).collect::<Vec<_>>()
+    });
     assert_eq!(packed, loose);
     let [packed, loose] = sessions.each_mut().map(|session| Light::of(session, SIZE).sum());
     assert_close(packed, loose, loose.x * 0.002);
@@ -108,25 +109,26 @@ fn every_presets_export_names_what_stays_behind() {
     for (name, _) in presets::ALL {
         let (folder, project) =
             (tempfile::tempdir().unwrap(), Project::open(format!("preset:{name}").as_ref(), None).unwrap());
-        let show = project.load().compiled.unwrap();
-        let (losses, written) = exported(&show, folder.path());
+        let compiled = project.load().compiled.unwrap();
+        let (losses, written) = exported(&compiled, folder.path());
         written.check(true).iter().for_each(|found| assert!(!found.is_error(), "{name}: {found}"));
         let names = |words: &str| losses.iter().any(|loss| loss.message.contains(words));
-        assert_eq!(names("emit_event"), show.emitters().any(|own| own.raises_events()), "{name}");
+        assert_eq!(names("emit_event"), compiled.emitters().any(|emitter| emitter.raises_events()), "{name}");
         assert_eq!(names("vector field"), name == "vortex", "{name}");
     }
 }
 
 #[test]
 fn an_export_replaces_only_an_earlier_one() {
-    let (folder, show) = (tempfile::tempdir().unwrap(), Fixture::new(&spawning(""), burst(1)).show());
-    exported(&show, folder.path());
-    exported(&show, folder.path());
+    let (folder, compiled) = (tempfile::tempdir().unwrap(), Fixture::new(&spawning(""), burst(1)).compile());
+    exported(&compiled, folder.path());
+    exported(&compiled, folder.path());
     for name in ["out.pack.json", "out.e.vfx.wgsl"] {
         let (path, before) = (folder.path().join(name), fs::read(folder.path().join(name)).unwrap());
         fs::write(&path, "mine").unwrap();
         assert!(
-            export_pack(&show, &show.effects[0], &folder.path().join("out.pack.json"), &Default::default()).is_err()
+            export_pack(&compiled, &compiled.effects[0], &folder.path().join("out.pack.json"), &Default::default())
+                .is_err()
         );
         assert_eq!(fs::read_to_string(&path).unwrap(), "mine");
         fs::write(&path, before).unwrap();

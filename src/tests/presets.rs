@@ -17,7 +17,7 @@ fn every_preset_plays_without_a_fault() {
     for (name, _) in presets::ALL {
         let project = Project::open(format!("preset:{name}").as_ref(), None).unwrap();
         assert_eq!(project.check(false), [], "{name}");
-        let mut session = play(&ENGINE, project.load().compiled.unwrap(), 0);
+        let mut session = play(&CONTEXT, project.load().compiled.unwrap(), 0);
         assert_eq!((session.environment().floor(), session.below_floor()), (Some(0.0), None), "{name}");
         let effect = session.compiled_scene().effects[0].clone();
         // A million particles take a software driver long.
@@ -37,9 +37,9 @@ fn every_preset_plays_without_a_fault() {
                 let stray = particles
                     .field("position")
                     .into_iter()
-                    .map(|place| place.xyz() - player)
-                    .map(|place| place.with_y(place.y.max(min.y)))
-                    .find(|place| place.clamp(min, max) != *place);
+                    .map(|position| position.xyz() - player)
+                    .map(|position| position.with_y(position.y.max(min.y)))
+                    .find(|position| position.clamp(min, max) != *position);
                 assert_eq!(stray, None, "{name}/{} on tick {tick}", emitter.source.id);
             }
         }

@@ -74,9 +74,9 @@ fn every_authored_value_reaches_the_gpu() {
 #[test]
 fn presets_move_like_what_they_depict() {
     let climb = |preset: &str, id: &str, tick| {
-        let show = Project::open(preset.as_ref(), None).unwrap().load().compiled.unwrap();
-        let emitter = show.effects[0].emitter_index(id).unwrap();
-        let speeds = play(&ENGINE, show, tick).particles().unwrap()[emitter].field("velocity");
+        let compiled = Project::open(preset.as_ref(), None).unwrap().load().compiled.unwrap();
+        let emitter = compiled.effects[0].emitter_index(id).unwrap();
+        let speeds = play(&CONTEXT, compiled, tick).particles().unwrap()[emitter].field("velocity");
         speeds.iter().map(|velocity| velocity.y).sum::<f32>() / speeds.len() as f32
     };
     assert!(climb("preset:water-splash", "drops", 8) > 1.0);
@@ -115,10 +115,10 @@ fn ramps_start_from_the_emitted_value_and_the_frame_rate_changes_nothing() {
 fn each_player_has_its_own_seed() {
     let fixture =
         Fixture::new(&spawning("p.position.x = a;"), burst(20)).players([json!({}), json!({}), json!({ "seed": 0 })]);
-    let places: Vec<_> =
+    let positions: Vec<_> =
         fixture.at(1).particles().unwrap().iter().map(|particles| particles.field("position")).collect();
-    assert!(places[0].iter().all(|place| !places[1].contains(place)));
-    assert_eq!(places[0], places[2]);
+    assert!(positions[0].iter().all(|position| !positions[1].contains(position)));
+    assert_eq!(positions[0], positions[2]);
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn every_particle_is_in_the_final_picture_also_after_a_resize() {
 }
 
 #[test]
-fn blend_is_per_renderer_and_depth_is_tested_against_the_g_buffer() {
+fn blend_is_per_renderer() {
     let square = |z: f32, color: &str| {
         spawning(&format!("p.position.z = {z:?}; p.sprite_size = vec2(0.5); p.color = vec4({color});"))
     };
@@ -147,7 +147,10 @@ fn blend_is_per_renderer_and_depth_is_tested_against_the_g_buffer() {
     assert_close(over_red("alpha", 1.0), [0.25, 0.0, 0.75], 0.01);
     assert_close(over_red("opaque-cutout", 1.0), [0.0, 0.0, 1.0], 0.01);
     assert_close(over_red("alpha", -1.0), [1.0, 0.0, 0.0], 0.01);
+}
 
+#[test]
+fn depth_is_tested_against_the_g_buffer() {
     let studio = json!({ "stage": "studio", "camera": { "position": [0, 3, 0.5], "target": [0, 0, 0] } });
     for (size, height) in [(0.2, 0.5), (0.2, -0.5), (0.012, 0.5), (0.012, -0.5)] {
         let code =
@@ -187,10 +190,10 @@ fn every_failure_is_reported_until_it_is_fixed() {
     session.apply(Input::Player(None, Action::Restart));
     session.seek(51).unwrap();
     let problem = &session.timeline().problems()[0];
-    let place = problem.span.as_ref().unwrap();
-    assert_eq!((problem.code, &place.file.text[place.range.clone()]), (Code::LoopBudgetExceeded, "while"));
+    let span = problem.span.as_ref().unwrap();
+    assert_eq!((problem.code, &span.file.text[span.range.clone()]), (Code::LoopBudgetExceeded, "while"));
 
-    session.reload(ENGINE.prepare(Fixture::new(&spawning(""), rate(600.0)).show()).unwrap()).unwrap();
+    session.reload(CONTEXT.prepare(Fixture::new(&spawning(""), rate(600.0)).compile()).unwrap()).unwrap();
     session.seek(51).unwrap();
     assert_eq!(session.timeline().problems(), []);
     assert_eq!(session.particles().unwrap()[0].field("position")[0].xyz(), glam::Vec3::ZERO);

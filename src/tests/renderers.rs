@@ -6,12 +6,15 @@ use serde_json::{Value, json};
 use super::kit::*;
 
 fn strip(kind: &str, more: Value) -> Value {
-    let own = match kind {
+    let kind_fields = match kind {
         "ribbon" => json!({ "stripKey": "alive-index" }),
         "trail" => json!({ "historyLength": 31 }),
         _ => json!({ "endpointField": "velocity" }),
     };
-    merged(merged(json!({ "kind": kind, "material": "builtin:flat", "capacity": 500, "width": 0.1 }), own), more)
+    merged(
+        merged(json!({ "kind": kind, "material": "builtin:flat", "capacity": 500, "width": 0.1 }), kind_fields),
+        more,
+    )
 }
 
 fn mesh(more: Value) -> Value {
@@ -145,7 +148,7 @@ fn every_sort_matches_a_stable_sort_on_the_cpu() {
         let (light, particles) = (Light::of(&mut session, SIZE), &session.particles().unwrap()[2]);
         let keys: Vec<f32> = match sorting {
             "none" => vec![0.0; 9000],
-            "view-depth" | "view-distance" => particles.field("position").iter().map(|place| place.z).collect(),
+            "view-depth" | "view-distance" => particles.field("position").iter().map(|position| position.z).collect(),
             _ => particles
                 .values(particles.program.layout.column("key", true).unwrap())
                 .map(|key| if sorting == "custom-ascending" { key.x } else { -key.x })
@@ -184,7 +187,7 @@ fn a_renderer_draws_its_oldest_or_newest_from_the_fields_that_it_maps() {
             drawn(10, billboard(json!({ "capacity": 3, "overflow": overflow, "attributes": attributes }))),
         )
         .light(1);
-        (0..10_u8).filter(|at| light.is_lit(f32::from(*at) * 0.3 - 1.5, 0.0)).collect::<Vec<_>>()
+        (0..10_u8).filter(|index| light.is_lit(f32::from(*index) * 0.3 - 1.5, 0.0)).collect::<Vec<_>>()
     };
     assert_eq!([lit("drop-newest"), lit("drop-oldest")], [vec![0, 2], vec![7, 8, 9]]);
 }
@@ -246,11 +249,11 @@ fn a_trail_never_jumps_to_another_particle_or_to_the_origin() {
             for particles in session.particles().unwrap() {
                 let drawn =
                     if overflow == "drop-newest" { 0..40 } else { particles.len().saturating_sub(40)..particles.len() };
-                for (rank, place) in particles.field("position").iter().enumerate() {
+                for (rank, position) in particles.field("position").iter().enumerate() {
                     let history = particles.trail(0, rank);
                     assert_eq!(history.is_empty(), !drawn.contains(&rank));
                     history.iter().rev().zip(0_u8..).for_each(|(point, age)| {
-                        assert_close(*point, place.truncate() - Vec3::X * f32::from(age), 1e-3)
+                        assert_close(*point, position.truncate() - Vec3::X * f32::from(age), 1e-3)
                     });
                 }
             }
@@ -389,8 +392,8 @@ fn a_blended_mesh_shows_its_near_side_over_its_far_side() {
                 .scene(json!({ "stage": "studio" }))
                 .light(1)
         });
-        for place in 0..25 {
-            let [x, y] = [place % 5 - 2, place / 5 + 1].map(|step| step as f32 * 0.09);
+        for index in 0..25 {
+            let [x, y] = [index % 5 - 2, index / 5 + 1].map(|step| step as f32 * 0.09);
             assert_close(blended.at(x, y), opaque.at(x, y), 0.05 + opaque.at(x, y).max_element() * 0.2);
         }
     }
@@ -411,15 +414,16 @@ fn each_object_of_an_obj_is_drawn_as_modelled() {
 
 #[test]
 fn many_emitters_that_look_alike_draw_as_each_does_alone() {
-    let code = |at: u32| {
+    let code = |index: u32| {
         spawning(&format!(
-            "p.position = vec3({at}.0 * 0.4 - 2.2, a * 3.0 - 1.5, 0.0); p.sprite_size = vec2(0.02 + b * b * b * 0.14); p.color.r = c;"
+            "p.position = vec3({index}.0 * 0.4 - 2.2, a * 3.0 - 1.5, 0.0); p.sprite_size = vec2(0.02 + b * b * b * 0.14); p.color.r = c;"
         ))
     };
     for blend in ["additive", "alpha"] {
         let fields = || drawn(1100, billboard(json!({ "blend": blend })));
-        let all = (1..12)
-            .fold(Fixture::new(&code(0), fields()), |all, at| all.emitter(&format!("e{at}"), &code(at), fields()));
+        let all = (1..12).fold(Fixture::new(&code(0), fields()), |all, index| {
+            all.emitter(&format!("e{index}"), &code(index), fields())
+        });
         let (all, passes_of_all) = Light::with_passes(&mut all.at(2), SIZE);
         let (one, passes_of_one) = Light::with_passes(&mut Fixture::new(&code(9), fields()).at(2), SIZE);
         assert!(passes_of_all.iter().any(|pass| pass == "gather"), "{blend}: {passes_of_all:?}");

@@ -16,7 +16,7 @@ fn fixture(fields: Value) -> Fixture {
 }
 
 fn runtime(fixture: &Fixture, hz: f64) -> Runtime {
-    Runtime::new(&Arc::new(fixture.show()), TickRate::new(hz).unwrap())
+    Runtime::new(&Arc::new(fixture.compile()), TickRate::new(hz).unwrap())
 }
 
 fn intents(runtime: &mut Runtime, ticks: u32) -> Vec<Intent> {
@@ -87,9 +87,10 @@ fn inputs_do_what_the_format_says() {
 
 #[test]
 fn each_culling_policy_acts_apart_from_the_mask() {
-    let looks = json!([{ "tick": 1, "camera": { "position": [0, 0, 50], "target": [0, 0, 99] } }, { "tick": 2, "camera": { "target": [0, 0, 0] } }]);
-    let under =
-        |policy: &str| fixture(merged(rate(60.0), json!({ "simulationWhenCulled": policy }))).inputs(looks.clone());
+    let camera_moves = json!([{ "tick": 1, "camera": { "position": [0, 0, 50], "target": [0, 0, 99] } }, { "tick": 2, "camera": { "target": [0, 0, 0] } }]);
+    let under = |policy: &str| {
+        fixture(merged(rate(60.0), json!({ "simulationWhenCulled": policy }))).inputs(camera_moves.clone())
+    };
     assert_eq!(story(&under("continue"), 3)[1..], [[1, 1, 0, 1], [2, 2, 0, 1]]);
     assert_eq!(story(&under("pause"), 3)[1..], [[2, 1, 0, 1]]);
     assert_eq!(story(&under("restart-on-visible"), 3)[1..], [[2, 0, 1, 1]]);
@@ -124,7 +125,9 @@ fn a_full_queue_loses_no_tick() {
     let mut all: Vec<_> = runtime.take_queued().into_iter().flat_map(|plan| plan.intents).collect();
     all.extend(intents(&mut runtime, 2));
     assert!(
-        all.iter().zip(0..).all(|(intent, at)| intent.commit.sequence == at && u64::from(intent.commit.tick) == at / 2)
+        all.iter()
+            .zip(0..)
+            .all(|(intent, index)| intent.commit.sequence == index && u64::from(intent.commit.tick) == index / 2)
     );
     assert_eq!(all.len(), 20);
 }

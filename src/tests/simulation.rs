@@ -34,7 +34,7 @@ proptest! {
             let (mut alive, mut dropped, mut peak) = (Vec::new(), 0, 0);
             for tick in 0..ticks {
                 let born = each_tick.min(capacity - alive.len() as u32);
-                alive.extend((0..born).map(|at| (tick * each_tick + at, tick)));
+                alive.extend((0..born).map(|index| (tick * each_tick + index, tick)));
                 alive.retain(|(id, birth)| tick - birth < (id * 7 + player) % 5 + id / 700 % 3 * 4);
                 (dropped, peak) = (dropped + u64::from(each_tick - born), peak.max(alive.len() as u32));
             }
@@ -103,7 +103,12 @@ fn parameters_belong_to_each_player_until_a_replay() {
         .players([json!({}), json!({})])
         .inputs(inputs);
     let colors = |session: &mut Session| {
-        session.particles().unwrap().iter().map(|own| own.field("color")[0].xyz().to_array()).collect::<Vec<_>>()
+        session
+            .particles()
+            .unwrap()
+            .iter()
+            .map(|particles| particles.field("color")[0].xyz().to_array())
+            .collect::<Vec<_>>()
     };
     let mut session = fixture.at(2);
     assert_eq!(colors(&mut session), [[2.0, 0.0, 0.0], [3.0, 0.0, 0.0], [9.0, 1.0, 2.0], [9.0, 1.0, 2.0]]);
@@ -146,9 +151,10 @@ fn data_interfaces_give_the_camera_the_stage_and_the_fixed_noise() {
 fn a_fast_emitter_leaves_an_even_line() {
     let code = module("#import emberscope::player::place_in_world", "place_in_world(ctx, p);", "");
     let moves: Vec<_> = (0..9).map(|tick| json!({ "tick": tick, "position": [tick + 1, 0, 0] })).collect();
-    for (place, number) in Fixture::new(&code, rate(150.0)).inputs(json!(moves)).field(9, "position").iter().zip(1_u8..)
+    for (position, number) in
+        Fixture::new(&code, rate(150.0)).inputs(json!(moves)).field(9, "position").iter().zip(1_u8..)
     {
-        assert_close(place.xyz(), Vec3::X * 0.4 * f32::from(number), 1e-4);
+        assert_close(position.xyz(), Vec3::X * 0.4 * f32::from(number), 1e-4);
     }
 }
 
@@ -167,7 +173,7 @@ fn a_reload_shows_the_same_moment_as_a_fresh_run_of_the_new_code() {
         let (mut edited, mut fresh) = (fixture(1.0).at(0), fixture(2.0).at(0));
         live(&mut edited, ticks);
         live(&mut fresh, ticks);
-        edited.reload(ENGINE.prepare(fixture(2.0).show()).unwrap()).unwrap();
+        edited.reload(CONTEXT.prepare(fixture(2.0).compile()).unwrap()).unwrap();
         assert_ne!(
             edited.timeline_mut().run_mut().state_hash(),
             fresh.timeline_mut().run_mut().state_hash(),
@@ -196,13 +202,13 @@ fn the_smallest_device_plays_what_it_can_hold() {
     let small = GpuContext::new(&Device::minimal().unwrap());
     let fixture =
         Fixture::new(&module("", "p.position = vec3(a, b, c); p.sprite_size = vec2(0.02);", MORTAL), rate(60_000.0));
-    let (mut there, mut here) = (play(&small, fixture.show(), 9), fixture.at(9));
+    let (mut there, mut here) = (play(&small, fixture.compile(), 9), fixture.at(9));
     assert_eq!(there.timeline_mut().run_mut().state_hash(), here.timeline_mut().run_mut().state_hash());
     let sums = [&mut there, &mut here].map(|session| Light::of(session, SIZE).sum().x);
     assert_near(sums[0], sums[1], sums[1] * 0.02);
 
     let vast = Fixture::new(&spawning(""), merged(burst(16_000_000), json!({ "capacity": 16_000_000 })));
-    there.reload(small.prepare(vast.show()).unwrap()).unwrap();
+    there.reload(small.prepare(vast.compile()).unwrap()).unwrap();
     assert_eq!(there.seek(9).unwrap_err().code, Code::LimitExceeded);
     assert_eq!(
         there.timeline_mut().run_mut().state_hash(),
@@ -215,7 +221,7 @@ fn the_smallest_device_plays_what_it_can_hold() {
 fn the_first_view_shows_particles_that_have_left_their_bounds() {
     let bounds = json!({ "bounds": { "kind": "sphere", "center": [0, 0, 0], "radius": 1 } });
     let fixture = Fixture::new(&spawning("p.position = vec3(a, b + 8.0, c);"), merged(burst(100), bounds));
-    let mut session = play(&ENGINE, fixture.project("fx.vfx.json").load().compiled.unwrap(), 2);
+    let mut session = play(&CONTEXT, fixture.project("fx.vfx.json").load().compiled.unwrap(), 2);
     assert_eq!(session.timeline_mut().snapshot().unwrap()["players"][0]["emitters"][0]["cameraVisible"], true);
 }
 

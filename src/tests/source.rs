@@ -103,8 +103,8 @@ fn a_misspelt_key_gets_a_repair_at_its_place() {
         [(json!({ "capacty": 1 }), "\"capacty\"", "capacity"), (json!({ "schedule": { "rat": 1 } }), "\"rat\"", "rate")]
     {
         let error = Fixture::new(&spawning(""), fields).error();
-        let place = error.span.unwrap();
-        assert_eq!((&*place.file.name, &place.file.text[place.range]), ("fx.vfx.json", written));
+        let span = error.span.unwrap();
+        assert_eq!((&*span.file.name, &span.file.text[span.range]), ("fx.vfx.json", written));
         assert_eq!(&*error.hint, format!("did you mean `{meant}`?"));
     }
 }
@@ -116,10 +116,10 @@ fn what_json_does_not_allow_is_named_with_its_place() {
         ("{ \"schemaVersion\": 3,\n}", "comma", (1, 21)),
         ("{ \"ü\": 1, \"ü\": 2 }", "keep one", (1, 11)),
     ];
-    for (text, cause, place) in cases {
+    for (text, cause, line_and_column) in cases {
         let error = Effect::parse(&SourceFile::new("a.vfx.json", text)).unwrap_err().remove(0);
         assert!(error.hint.contains(cause), "{error}");
-        assert_eq!(error.span.unwrap().line_and_column(), place);
+        assert_eq!(error.span.unwrap().line_and_column(), line_and_column);
     }
     assert_eq!(
         Effect::parse(&SourceFile::new("old", "{\"schemaVersion\": 2}")).unwrap_err()[0].code,
@@ -133,7 +133,7 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
     let saved = clean.all_files().into_iter().fold(clean.clone(), |fixture, (name, bytes)| {
         fixture.file(&name, format!("\u{feff}{}", String::from_utf8(bytes).unwrap().replace('\n', "\r\n")))
     });
-    assert_eq!(saved.show().effects[0].fingerprint, clean.show().effects[0].fingerprint);
+    assert_eq!(saved.compile().effects[0].fingerprint, clean.compile().effects[0].fingerprint);
     assert!(clean.file("e.vfx.wgsl", b"\xff\xfef\0n\0").error().message.contains("not UTF-8"));
 }
 
@@ -160,10 +160,10 @@ fn with_mesh(name: &str, content: &str) -> Fixture {
 
 #[test]
 fn an_obj_may_have_comments_tabs_weights_and_short_uvs() {
-    let show = with_mesh("a.obj", "v\t0 0 0 # tip\n v 1 0 0 1\nv 0 1 0\nvt 0.5\nf 1/1 2/1 3/1 # 9\n").show();
-    let vertices = &show.effects[0].emitters[0].renderers[0].mesh.as_ref().unwrap().vertices;
-    assert_eq!(vertices.iter().map(|own| own.position).collect::<Vec<_>>(), [Vec3::ZERO, Vec3::X, Vec3::Y]);
-    assert!(vertices.iter().all(|own| own.uv.x == 0.5 && own.color == [1.0; 4]));
+    let compiled = with_mesh("a.obj", "v\t0 0 0 # tip\n v 1 0 0 1\nv 0 1 0\nvt 0.5\nf 1/1 2/1 3/1 # 9\n").compile();
+    let vertices = &compiled.effects[0].emitters[0].renderers[0].mesh.as_ref().unwrap().vertices;
+    assert_eq!(vertices.iter().map(|vertex| vertex.position).collect::<Vec<_>>(), [Vec3::ZERO, Vec3::X, Vec3::Y]);
+    assert!(vertices.iter().all(|vertex| vertex.uv.x == 0.5 && vertex.color == [1.0; 4]));
 }
 
 /// One triangle as accessor 0, and `accessor` as number 1.
@@ -182,9 +182,9 @@ pub(super) fn gltf(primitive: Value, accessor: Value) -> String {
 
 #[test]
 fn a_gltf_needs_only_valid_positions() {
-    let bare = with_mesh("a.gltf", &gltf(json!({}), json!({}))).show();
+    let bare = with_mesh("a.gltf", &gltf(json!({}), json!({}))).compile();
     assert_eq!(bare.effects[0].emitters[0].renderers[0].mesh.as_ref().unwrap().indices, [0, 1, 2]);
-    let using = |name: &str, at: u32| json!({ "attributes": merged(json!({ "POSITION": 0 }), json!({ name: at })) });
+    let using = |name: &str, accessor: u32| json!({ "attributes": merged(json!({ "POSITION": 0 }), json!({ name: accessor })) });
     for (primitive, accessor) in [
         (using("POSITION", 7), json!({})),
         (using("POSITION", 1), json!({ "componentType": 5123 })),
@@ -236,13 +236,13 @@ proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
-    fn a_damaged_file_is_read_or_refused_with_a_place(which in 0..3_usize, at in any::<prop::sample::Index>(), cut in 0..12_usize, junk in "[-0-9e\"{}\\[\\],:aü ]{0,4}") {
+    fn a_damaged_file_is_read_or_refused_with_a_place(which in 0..3_usize, offset in any::<prop::sample::Index>(), cut in 0..12_usize, junk in "[-0-9e\"{}\\[\\],:aü ]{0,4}") {
         let texts = [
             include_str!("../../presets/fireworks/fireworks.vfx.json"),
             include_str!("../../presets/embers/embers-flake.material.json"),
             r#"{"sceneVersion":1,"players":[{"effect":"a","scale":2}],"inputs":[{"tick":1,"set":{"a":[1]},"camera":{"aspect":2}}]}"#,
         ];
-        let (mut text, start) = (texts[which].to_owned(), at.index(texts[which].len()));
+        let (mut text, start) = (texts[which].to_owned(), offset.index(texts[which].len()));
         text.replace_range(start..text.len().min(start + cut), &junk);
         let file = SourceFile::new("damaged", &text);
         let errors = [Effect::parse(&file).err(), Material::parse(&file).err(), Scene::parse(&file).err()][which].take();

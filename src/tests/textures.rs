@@ -35,7 +35,7 @@ fn a_cell_of_a_sheet_takes_no_colour_from_its_neighbours() {
         p.sprite_size = vec2(0.7 * pow(0.83, n), 0.7 * pow(0.83, n * b)); p.age = 1.5;";
     for (width, height, columns, rows) in [(512, 512, 7, 7), (100, 37, 3, 5), (256, 256, 4, 4), (200, 130, 64, 64)] {
         // The green cell is the second of the second row, and texels across its border are red.
-        let is_inside = |at: u32, side: u32, cells: u32| at * cells >= side && (at + 1) * cells <= side * 2;
+        let is_inside = |pixel: u32, side: u32, cells: u32| pixel * cells >= side && (pixel + 1) * cells <= side * 2;
         let sheet = RgbaImage::from_fn(width, height, |x, y| {
             Rgba(if is_inside(x, width, columns) && is_inside(y, height, rows) {
                 [0, 255, 0, 255]
@@ -144,10 +144,10 @@ fn bloom_is_round_at_any_brightness() {
 #[test]
 fn a_pack_export_keeps_the_sheet_of_a_material() {
     let sheet = json!({ "columns": 4, "rows": 2, "frameRate": 12, "frameCount": 7 });
-    let show = textured("", 1, json!({}), json!({ "textureSheet": sheet }), &stripes(8, 8)).show();
+    let compiled = textured("", 1, json!({}), json!({ "textureSheet": sheet }), &stripes(8, 8)).compile();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("x.pack.json");
-    crate::project::export_pack(&show, &show.effects[0], &path, &Default::default()).unwrap();
+    crate::project::export_pack(&compiled, &compiled.effects[0], &path, &Default::default()).unwrap();
     let pack: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
     assert_eq!(pack["assets"]["effect/fx"]["payload"]["emitters"][0]["renderers"][0]["textureSheet"], sheet);
 }

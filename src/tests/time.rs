@@ -62,8 +62,8 @@ proptest! {
     #[test]
     fn any_order_of_seeks_reloads_inputs_and_device_losses_equals_straight_play(steps in steps(), is_interactive: bool) {
         let (revisions, mut revision) = ([busy(0.1), busy(0.2)], 0);
-        let engine = GpuContext::new(&Device::headless().unwrap());
-        let mut session = play(&engine, revisions[0].show(), 0);
+        let context = GpuContext::new(&Device::headless().unwrap());
+        let mut session = play(&context, revisions[0].compile(), 0);
         if is_interactive {
             session.timeline_mut().make_interactive();
         }
@@ -81,7 +81,7 @@ proptest! {
                     }
                     Step::Reload(chosen) => {
                         revision = *chosen;
-                        session.reload(engine.current()?.prepare(revisions[revision].show())?)?;
+                        session.reload(context.current()?.prepare(revisions[revision].compile())?)?;
                     }
                     Step::LoseDevice => session.gpu().simulate_device_loss(),
                     Step::Give(input) => session.apply(input.clone()),
@@ -108,7 +108,7 @@ proptest! {
 
 #[test]
 fn a_second_loss_during_recovery_ends_in_the_same_state_and_play_cycle() {
-    let mut session = play(&GpuContext::new(&Device::headless().unwrap()), busy(0.1).show(), 150);
+    let mut session = play(&GpuContext::new(&Device::headless().unwrap()), busy(0.1).compile(), 150);
     let before = session.timeline_mut().snapshot().unwrap();
     session.gpu().simulate_device_loss();
     assert!(session.gpu().is_lost());
@@ -152,7 +152,7 @@ fn a_reload_after_hours_keeps_the_population() {
     session.timeline_mut().make_interactive();
     const HOURS: u32 = 2_160_000;
     session.timeline_mut().request_seek(HOURS);
-    session.reload(ENGINE.prepare(falling(0.2).show()).unwrap()).unwrap();
+    session.reload(CONTEXT.prepare(falling(0.2).compile()).unwrap()).unwrap();
     session.seek(HOURS).unwrap();
     let restart = session.timeline().inputs().entries().last().unwrap();
     assert_eq!((restart.tick, &restart.input), (HOURS - 300, &Input::Player(Some(0), Action::Restart)));
@@ -205,16 +205,16 @@ fn auto_loop_restarts_once_although_counters_arrive_late() {
 #[test]
 fn reloads_seeks_and_resizes_leave_nothing_behind_on_the_gpu() {
     // Other tests allocate on the shared device meanwhile.
-    let engine = GpuContext::new(&Device::headless().unwrap());
-    let mut session = play(&engine, busy(0.0).show(), 0);
+    let context = GpuContext::new(&Device::headless().unwrap());
+    let mut session = play(&context, busy(0.0).compile(), 0);
     let mut round = |number: u16| {
-        session.reload(engine.prepare_to_draw(busy(f32::from(number % 2)).show()).unwrap()).unwrap();
+        session.reload(context.prepare_to_draw(busy(f32::from(number % 2)).compile()).unwrap()).unwrap();
         for tick in [150, 40, 100] {
             session.seek(tick).unwrap();
             session.draw(SIZE + tick).unwrap();
         }
-        engine.gpu().wait(None).unwrap();
-        engine.gpu().allocated_bytes().unwrap()
+        context.gpu().wait(None).unwrap();
+        context.gpu().allocated_bytes().unwrap()
     };
     let bytes: Vec<_> = (0..8).map(&mut round).collect();
     // No buffer is smaller than 256 bytes, and uploads that are in flight differ by less than that.

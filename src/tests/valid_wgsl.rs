@@ -9,19 +9,20 @@ use crate::project::{CompiledScene, Project, export_pack};
 /// The fixture's scene with the pack that is exported from its effect, and with the effect itself.
 #[track_caller]
 pub fn packed_and_loose(fixture: &Fixture) -> [CompiledScene; 2] {
-    let (folder, show) = (tempfile::tempdir().unwrap(), fixture.show());
+    let (folder, compiled) = (tempfile::tempdir().unwrap(), fixture.compile());
     let path = folder.path().join("out.pack.json");
-    export_pack(&show, &show.effects[0], &path, &Default::default()).unwrap_or_else(|errors| panic!("{}", errors[0]));
+    export_pack(&compiled, &compiled.effects[0], &path, &Default::default())
+        .unwrap_or_else(|errors| panic!("{}", errors[0]));
     let pack = Project::open(&path, None).unwrap();
     pack.check(true).iter().for_each(|found| assert!(!found.is_error(), "{found}"));
-    [CompiledScene { effects: pack.load().compiled.unwrap().effects, ..show.clone() }, show]
+    [CompiledScene { effects: pack.load().compiled.unwrap().effects, ..compiled.clone() }, compiled]
 }
 
 /// Checks the position of the first particle after one tick, in the effect and in its exported pack.
 #[track_caller]
 fn assert_plays(fixture: &Fixture, position: [f32; 3]) {
-    for show in packed_and_loose(fixture) {
-        assert_close(play(&ENGINE, show, 1).particles().unwrap()[0].field("position")[0].xyz(), position, 1e-5);
+    for compiled in packed_and_loose(fixture) {
+        assert_close(play(&CONTEXT, compiled, 1).particles().unwrap()[0].field("position")[0].xyz(), position, 1e-5);
     }
 }
 
@@ -158,7 +159,7 @@ fn a_shared_module_can_declare_and_export_aliases() {
 }
 
 #[test]
-fn directives_and_overrides_play_and_export() {
+fn directives_and_overrides_survive_an_export() {
     let shared = "requires pointer_composite_access;
         @id(0) override scale: f32 = 2.0;
         override twice = scale * 2.0;
@@ -171,6 +172,10 @@ fn directives_and_overrides_play_and_export() {
         @id(0) override lift = 3;";
     let spawn = "let half: vec2<f16> = vec2h(0.5h); p.position = vec3(scaled(f32(half.x)), twice, f32(lift));";
     assert_plays(&with_shared(&format!("enable f16;\n{}", module(head, spawn, "")), shared), [1.0, 4.0, 3.0]);
+}
+
+#[test]
+fn an_unknown_extension_is_marked() {
     let unknown = Fixture::new(&format!("enable f61;\n{}", spawning("")), burst(1)).error();
     assert_eq!(unknown.span.unwrap().text(), "f61");
 }

@@ -179,13 +179,16 @@ fn toggle_random_stream(playback: &Playback) -> Command {
 }
 
 fn next_lighting(playback: &Playback) -> Command {
-    let next = Lighting::VARIANTS[(playback.stage.lighting as usize + 1) % Lighting::VARIANTS.len()];
+    let next = Lighting::VARIANTS[(playback.environment.lighting as usize + 1) % Lighting::VARIANTS.len()];
     Command::Stage(StageChoice { lighting: Some(next), ..playback.stage_choice })
 }
 
 fn toggle_stage(playback: &Playback) -> Command {
-    let other =
-        if playback.stage.kind == EnvironmentKind::Studio { EnvironmentKind::None } else { EnvironmentKind::Studio };
+    let other = if playback.environment.kind == EnvironmentKind::Studio {
+        EnvironmentKind::None
+    } else {
+        EnvironmentKind::Studio
+    };
     Command::Stage(StageChoice { kind: Some(other), ..playback.stage_choice })
 }
 

@@ -286,16 +286,17 @@ impl Editor {
         let Some((effect, playback)) = selection.effect(status, documents).zip(status.playback.as_ref()) else {
             return;
         };
-        let (show, index) = (playback.runtime.compiled_scene(), selection.emitter.unwrap_or(0));
-        let emitter = &show.effect_of(selection.player).emitters[index];
+        let (compiled, index) = (playback.runtime.compiled_scene(), selection.emitter.unwrap_or(0));
+        let emitter = &compiled.effect_of(selection.player).emitters[index];
         let result = documents.change(&effect, index, change).and_then(|result| {
             let new = if let Change::RenameEmitter(id) = change { Some(&**id) } else { None };
             // The scene's inputs name emitters by id, so they must stay if another effect has an emitter with this id.
-            let is_named_by_scene = show.emitters().filter(|other| other.source.id == emitter.source.id).count() == 1
-                && !show.scene.inputs.is_empty();
+            let is_named_by_scene = compiled.emitters().filter(|other| other.source.id == emitter.source.id).count()
+                == 1
+                && !compiled.scene.inputs.is_empty();
             let updates_scene = is_named_by_scene && (new.is_some() || *change == Change::DeleteEmitter);
             if updates_scene {
-                documents.update_scene_inputs(&show.entry, &emitter.source.id, new)?;
+                documents.update_scene_inputs(&compiled.entry, &emitter.source.id, new)?;
             }
             Ok(result)
         });

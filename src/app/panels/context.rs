@@ -123,7 +123,9 @@ impl PanelContext<'_> {
             }
             Action::ToggleBounds => self.shows_bounds,
             Action::ToggleFields => self.shows_fields,
-            Action::ToggleStage => playback.is_some_and(|playback| playback.stage.kind == EnvironmentKind::Studio),
+            Action::ToggleStage => {
+                playback.is_some_and(|playback| playback.environment.kind == EnvironmentKind::Studio)
+            }
             Action::FreezeCull => playback.is_some_and(|playback| playback.is_cull_camera_frozen),
             _ => false,
         }
@@ -150,8 +152,8 @@ impl PanelContext<'_> {
 
     /// The scene that plays, if one does and it can be edited.
     pub fn scene(&self) -> Option<Address> {
-        let show = self.status.playback.as_ref()?.runtime.compiled_scene();
-        (show.repro.is_none() && has_suffix(&show.entry, SCENE)).then(|| Address::of_file(&show.entry))
+        let compiled = self.status.playback.as_ref()?.runtime.compiled_scene();
+        (compiled.repro.is_none() && has_suffix(&compiled.entry, SCENE)).then(|| Address::of_file(&compiled.entry))
     }
 
     pub fn read_only_reason(&self) -> &'static str {
@@ -168,9 +170,9 @@ impl PanelContext<'_> {
     }
 
     /// Shows a source location in the Code panel. Returns false if its file cannot be shown there.
-    pub fn show_place(&mut self, place: &Span) -> bool {
-        let path = self.documents.path_of(&place.file.name);
-        path.map(|path| self.requests.push(Request::ShowCode { path, bytes: Some(place.range_on_first_line()) }))
+    pub fn show_span(&mut self, span: &Span) -> bool {
+        let path = self.documents.path_of(&span.file.name);
+        path.map(|path| self.requests.push(Request::ShowCode { path, bytes: Some(span.range_on_first_line()) }))
             .is_some()
     }
 

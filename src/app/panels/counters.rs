@@ -40,15 +40,18 @@ struct EmitterTotals<'a> {
 }
 
 fn emitter_totals(playback: &Playback) -> Vec<EmitterTotals<'_>> {
-    let show = playback.runtime.compiled_scene();
-    let mut emitter_totals: Vec<Vec<EmitterTotals<'_>>> = show.effects.iter().map(|_| Vec::new()).collect();
-    for (player, (counters, &effect)) in playback.counters.iter().zip(&show.player_effects).enumerate() {
+    let compiled = playback.runtime.compiled_scene();
+    let mut emitter_totals: Vec<Vec<EmitterTotals<'_>>> = compiled.effects.iter().map(|_| Vec::new()).collect();
+    for (player, (counters, &effect)) in playback.counters.iter().zip(&compiled.player_effects).enumerate() {
         let of_effect = &mut emitter_totals[effect];
-        for (index, (counters, emitter)) in counters.iter().zip(&show.effects[effect].emitters).enumerate() {
+        for (index, (counters, emitter)) in counters.iter().zip(&compiled.effects[effect].emitters).enumerate() {
             if of_effect.len() == index {
                 let id = &emitter.source.id;
-                let name =
-                    if show.effects.len() == 1 { id.clone() } else { format!("{} / {id}", show.effects[effect].name) };
+                let name = if compiled.effects.len() == 1 {
+                    id.clone()
+                } else {
+                    format!("{} / {id}", compiled.effects[effect].name)
+                };
                 of_effect.push(EmitterTotals {
                     emitter,
                     index,
@@ -155,11 +158,11 @@ impl CountersPanel {
             let shown = plot.show(ui, |plot| {
                 plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max([now - SECONDS_SHOWN, -2.0], [now, 106.0]));
                 plot.hline(HLine::new("capacity", 100.0).color(theme::FAINT).style(LineStyle::dashed_dense()));
-                for (at, totals) in emitter_totals.iter().enumerate().take(MAX_PLOT_LINES) {
+                for (line_index, totals) in emitter_totals.iter().enumerate().take(MAX_PLOT_LINES) {
                     let points: Vec<_> = self
                         .samples
                         .iter()
-                        .filter_map(|(time, shares)| Some([*time, f64::from(*shares.get(at)?)]))
+                        .filter_map(|(time, shares)| Some([*time, f64::from(*shares.get(line_index)?)]))
                         .collect();
                     plot.line(Line::new(&*totals.name, points).color(theme::emitter_color(totals.index)).width(1.5));
                 }

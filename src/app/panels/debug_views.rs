@@ -65,7 +65,7 @@ pub fn legend_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             let mut all: Vec<FieldChoice> = Vec::new();
             for measure in emitters.flat_map(|emitter| Measure::field_measures(&emitter.program)) {
                 let (field, component) = match &measure {
-                    Measure::Component(column, at) => (column.title(), Some(*at)),
+                    Measure::Component(column, component) => (column.title(), Some(*component)),
                     _ => ("velocity".to_owned(), None),
                 };
                 let choice = FieldChoice { label: measure.to_string(), field, component };

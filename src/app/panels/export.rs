@@ -148,9 +148,9 @@ impl ExportForm {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
-        let show = playback.runtime.compiled_scene();
-        let folder = show.location.clone().unwrap_or_else(settings::default_folder);
-        let default_file = folder.join("exports").join(&*stem(&show.title)).display().to_string();
+        let compiled = playback.runtime.compiled_scene();
+        let folder = compiled.location.clone().unwrap_or_else(settings::default_folder);
+        let default_file = folder.join("exports").join(&*stem(&compiled.title)).display().to_string();
         if self.default_file != default_file {
             self.file.clone_from(&default_file);
             self.default_file = default_file;

@@ -42,12 +42,17 @@ impl Outliner {
         for (player, state) in players.iter().enumerate() {
             let top = Selection { player, ..Selection::default() };
             rows.push(top);
-            for (at, emitter) in state.effect.emitters.iter().enumerate().filter(|_| self.is_open(top, players.len())) {
-                let row = Selection { emitter: Some(at), ..top };
+            for (emitter_index, emitter) in
+                state.effect.emitters.iter().enumerate().filter(|_| self.is_open(top, players.len()))
+            {
+                let row = Selection { emitter: Some(emitter_index), ..top };
                 let renderers = (0..emitter.renderers.len()).filter(|_| self.is_open(row, players.len()));
                 let fields = (0..emitter.grids.len()).filter(|_| self.is_open(row, players.len()));
-                rows.extend(std::iter::once(row).chain(renderers.map(|at| Selection { renderer: Some(at), ..row })));
-                rows.extend(fields.map(|at| Selection { field: Some(at), ..row }));
+                rows.extend(
+                    std::iter::once(row)
+                        .chain(renderers.map(|renderer_index| Selection { renderer: Some(renderer_index), ..row })),
+                );
+                rows.extend(fields.map(|field_index| Selection { field: Some(field_index), ..row }));
             }
         }
         rows
@@ -84,8 +89,9 @@ impl Outliner {
 
     fn row_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, row: Selection) {
         let player = &playback.runtime.players()[row.player];
-        let emitter = row.emitter.map(|at| (at, &player.effect.emitters[at].source));
-        let renderer = emitter.zip(row.renderer).map(|((_, emitter), at)| &emitter.renderers[at]);
+        let emitter = row.emitter.map(|emitter_index| (emitter_index, &player.effect.emitters[emitter_index].source));
+        let renderer =
+            emitter.zip(row.renderer).map(|((_, emitter), renderer_index)| &emitter.renderers[renderer_index]);
         let name = name(playback, row);
         if row.field.is_some() {
             ui.horizontal_centered(|ui| {
@@ -96,7 +102,8 @@ impl Outliner {
             });
             return;
         }
-        let is_running = player.playing && row.emitter.is_none_or(|at| player.emitters[at].enabled);
+        let is_running =
+            player.playing && row.emitter.is_none_or(|emitter_index| player.emitters[emitter_index].enabled);
         let is_active =
             is_running && renderer.is_none_or(|renderer| renderer.enabled) && !Toggle::Hide.is_on(playback, row);
         let color = |tint: Color32| if is_active { tint } else { theme::FAINT };
@@ -141,13 +148,15 @@ impl Outliner {
                 self.toggled_rows.insert(row);
             }
             match emitter {
-                Some((at, _)) => widgets::dot(ui, color(theme::emitter_color(at))),
+                Some((emitter_index, _)) => widgets::dot(ui, color(theme::emitter_color(emitter_index))),
                 None => _ = ui.label(widgets::icon(ICON_FLARE, color(theme::EMBER))),
             }
             ui.add_space(3.0);
             ui.label(RichText::new(&name).color(color(theme::TEXT)));
-            if let Some((at, _)) = emitter.filter(|(at, _)| playback.counters[row.player][*at].dropped > 0) {
-                let dropped = widgets::with_commas(playback.counters[row.player][at].dropped);
+            if let Some((emitter_index, _)) =
+                emitter.filter(|(emitter_index, _)| playback.counters[row.player][*emitter_index].dropped > 0)
+            {
+                let dropped = widgets::with_commas(playback.counters[row.player][emitter_index].dropped);
                 ui.label(widgets::icon(ICON_WARNING, theme::WARNING).size(14.0))
                     .on_hover_text(format!("{dropped} spawns dropped"));
             }
@@ -156,10 +165,11 @@ impl Outliner {
 }
 
 fn name(playback: &Playback, row: Selection) -> String {
-    let emitter = row.emitter.map(|at| &playback.runtime.players()[row.player].effect.emitters[at].source);
+    let emitter =
+        row.emitter.map(|emitter_index| &playback.runtime.players()[row.player].effect.emitters[emitter_index].source);
     match (emitter, row.renderer, row.field) {
-        (Some(emitter), Some(at), _) => emitter.renderers[at].kind().to_string(),
-        (Some(emitter), _, Some(at)) => format!("{} field", emitter.force_fields[at].kind),
+        (Some(emitter), Some(renderer_index), _) => emitter.renderers[renderer_index].kind().to_string(),
+        (Some(emitter), _, Some(field_index)) => format!("{} field", emitter.force_fields[field_index].kind),
         (Some(emitter), ..) => emitter.id.clone(),
         _ => player_name(playback, row.player),
     }

@@ -56,11 +56,12 @@ impl LinePainter<'_> {
 
     /// Draws the twelve edges of a box. `corner` maps a corner of the cube from -1 to 1 to its position.
     fn edges(&self, corner: impl Fn(Vec3) -> Vec3) {
-        let at = |index: u32| corner(UVec3::new(index & 1, index >> 1 & 1, index >> 2).as_vec3() * 2.0 - 1.0);
+        let corner_position =
+            |index: u32| corner(UVec3::new(index & 1, index >> 1 & 1, index >> 2).as_vec3() * 2.0 - 1.0);
         for (index, bit) in
             (0..8).flat_map(|index| [1, 2, 4].map(|bit| (index, bit))).filter(|(index, bit)| index & bit == 0)
         {
-            self.line(at(index), at(index | bit));
+            self.line(corner_position(index), corner_position(index | bit));
         }
     }
 
@@ -91,13 +92,15 @@ impl LinePainter<'_> {
             return sides.for_each(|side| self.arrow(side * (0.7 + 0.15 * sign), -side * 0.3 * sign));
         };
         let across = ARROWS_ACROSS;
-        let places = (0..across.pow(3)).map(|at| {
-            (UVec3::new(at % across, at / across % across, at / across / across).as_vec3() + 0.5) / across as f32
+        let positions = (0..across.pow(3)).map(|index| {
+            (UVec3::new(index % across, index / across % across, index / across / across).as_vec3() + 0.5)
+                / across as f32
         });
-        let vectors: Vec<_> =
-            places.map(|place| (place * 2.0 - 1.0, grid.sample(place * (grid.size - 1).as_vec3()))).collect();
+        let vectors: Vec<_> = positions
+            .map(|position| (position * 2.0 - 1.0, grid.sample(position * (grid.size - 1).as_vec3())))
+            .collect();
         let longest = vectors.iter().map(|(_, vector)| vector.length()).fold(f32::MIN_POSITIVE, f32::max);
-        vectors.iter().for_each(|(place, vector)| self.arrow(*place, *vector / longest * sign * 0.2));
+        vectors.iter().for_each(|(position, vector)| self.arrow(*position, *vector / longest * sign * 0.2));
     }
 
     fn frustum(&self, camera: &Camera) {
@@ -166,10 +169,11 @@ pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, cx: &PanelContext<'
         let emitters = players.flat_map(|(index, player)| {
             player.effect.emitters.iter().enumerate().map(move |emitter| (index, player, emitter))
         });
-        for (index, player, (at, emitter)) in emitters.take(MAX_EMITTERS) {
+        for (index, player, (emitter_index, emitter)) in emitters.take(MAX_EMITTERS) {
             let is_selected =
-                cx.selection.player == index && cx.selection.emitter.is_none_or(|selected| selected == at);
-            let color = if runtime.is_in_view(index, at) { theme::emitter_color(at) } else { theme::DIM };
+                cx.selection.player == index && cx.selection.emitter.is_none_or(|selected| selected == emitter_index);
+            let color =
+                if runtime.is_in_view(index, emitter_index) { theme::emitter_color(emitter_index) } else { theme::DIM };
             let matrix = emitter.bounds_transform(&player.transform).affine().into();
             lines.transformed(matrix, color.gamma_multiply(if is_selected { 0.85 } else { 0.2 })).bounds(emitter);
         }

@@ -57,15 +57,15 @@ fn problem_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, problem: &Diagnostic) {
         |ui: &mut Ui| _ = ui.label(RichText::new(problem.code.to_string()).monospace().size(11.0).color(theme::DIM));
     widgets::row(ui, code_ui, |ui| {
         ui.add_space(22.0);
-        if let Some(place) = &problem.span {
-            place_ui(ui, cx, place);
+        if let Some(span) = &problem.span {
+            span_ui(ui, cx, span);
         }
     });
-    if let Some(place) = problem.span.as_ref().filter(|place| place.is_quotable()) {
+    if let Some(span) = problem.span.as_ref().filter(|span| span.is_quotable()) {
         Frame::new().fill(theme::BAR).corner_radius(5).inner_margin(6).show(ui, |ui| {
             ui.set_width(ui.available_width());
             egui::ScrollArea::horizontal()
-                .show(ui, |ui| ui.add(egui::Label::new(excerpt(place, color)).selectable(true).extend()));
+                .show(ui, |ui| ui.add(egui::Label::new(excerpt(span, color)).selectable(true).extend()));
         });
     }
 }
@@ -92,21 +92,21 @@ fn mapping_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, guid: &str, kind: &str) {
 }
 
 /// Draws a location's file name and line as a link to the Code panel.
-pub fn place_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, place: &Span) {
-    let full = place.to_string();
+pub fn span_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, span: &Span) {
+    let full = span.to_string();
     let short = std::path::Path::new(&full).file_name().map_or(full.as_str().into(), |name| name.to_string_lossy());
     let link = ui
         .link(RichText::new(short).monospace().size(11.5))
         .on_hover_text(format!("Show {full}. A right-click copies it."));
-    if link.secondary_clicked() || link.clicked() && !cx.show_place(place) {
+    if link.secondary_clicked() || link.clicked() && !cx.show_span(span) {
         ui.ctx().copy_text(full);
     }
 }
 
 /// Lays out the source line of a location, with the location underlined and one line of context on each side.
-fn excerpt(place: &Span, color: egui::Color32) -> LayoutJob {
+fn excerpt(span: &Span, color: egui::Color32) -> LayoutJob {
     let (text, (number, _), line, marked) =
-        (&place.file.text, place.line_and_column(), place.line_range(), place.range_on_first_line());
+        (&span.file.text, span.line_and_column(), span.line_range(), span.range_on_first_line());
     let format = |color| TextFormat { font_id: FontId::monospace(12.0), color, ..Default::default() };
     let mut job = LayoutJob::default();
     let neighbour = |job: &mut LayoutJob, number: usize, text: &str, ending: [&str; 2]| {

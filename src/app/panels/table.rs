@@ -29,9 +29,11 @@ fn row_ui(
     response
         .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Row, true, format!("Particle {}", particles.id(rank))));
     ui.painter().rect_filled(rect, 0.0, if response.hovered() { theme::HOVERED } else { fill });
-    for (measure, at) in measures.iter().zip(0_u16..) {
-        let (cell, value) =
-            (Rect::from_min_size(rect.min + vec2(CELL.x * f32::from(at), 0.0), CELL), measure.value(particles, rank));
+    for (measure, column_index) in measures.iter().zip(0_u16..) {
+        let (cell, value) = (
+            Rect::from_min_size(rect.min + vec2(CELL.x * f32::from(column_index), 0.0), CELL),
+            measure.value(particles, rank),
+        );
         let text = if value.fract() == 0.0 && value.abs() < 1e10 { value.to_string() } else { format!("{value:.4}") };
         let text = if text.len() > 11 { format!("{value:.3e}") } else { text };
         if ui.is_rect_visible(cell) {
@@ -97,8 +99,9 @@ impl ParticleTable {
             cx.send(Command::FollowParticle(None));
         }
         egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, CELL.y, rows.len(), |ui, shown| {
-            for at in shown {
-                let (rank, fill) = (rows[at] as usize, theme::RAISED.gamma_multiply(0.4 * (at % 2) as f32));
+            for row_index in shown {
+                let (rank, fill) =
+                    (rows[row_index] as usize, theme::RAISED.gamma_multiply(0.4 * (row_index % 2) as f32));
                 if row_ui(ui, particles, rank, &measures, fill).clicked() {
                     cx.send(Command::FollowParticle(Some(PickedParticle {
                         player,

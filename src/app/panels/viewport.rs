@@ -153,7 +153,7 @@ fn lighting_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         (Lighting::Dusk, ICON_WB_TWILIGHT, "Dusk"),
         (Lighting::Night, ICON_DARK_MODE, "Night"),
     ] {
-        let tint = (playback.stage.lighting == lighting).then_some(theme::EMBER);
+        let tint = (playback.environment.lighting == lighting).then_some(theme::EMBER);
         if widgets::icon_button(ui, icon, label, tint, 26.0).on_hover_text(format!("{label} (T)")).clicked() {
             cx.send(Command::Stage(StageChoice { lighting: Some(lighting), ..choice }));
         }
@@ -162,7 +162,7 @@ fn lighting_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     egui::Popup::from_toggle_button_response(&button)
         .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
         .show(|ui| {
-            let mut bloom = playback.stage.bloom;
+            let mut bloom = playback.environment.bloom;
             if ui.add(egui::Slider::new(&mut bloom, 0.0..=0.5).text("Bloom")).changed() {
                 cx.send(Command::Stage(StageChoice { bloom: Some(bloom), ..choice }));
             }

@@ -63,8 +63,8 @@ fn items(ui: &Ui, cx: &PanelContext<'_>) -> Vec<PaletteItem> {
 fn rank(label: &str, query: &str) -> Option<usize> {
     let label = label.to_lowercase();
     let each = query.split_whitespace().map(|word| {
-        let at = label.find(&word.to_lowercase())?;
-        Some(if at == 0 { 0 } else { 1 + usize::from(label[..at].ends_with(char::is_alphanumeric)) })
+        let offset = label.find(&word.to_lowercase())?;
+        Some(if offset == 0 { 0 } else { 1 + usize::from(label[..offset].ends_with(char::is_alphanumeric)) })
     });
     each.sum()
 }
@@ -95,11 +95,11 @@ impl Palette {
                 (self.chosen + down).saturating_sub(up).min(found.len().saturating_sub(1))
             };
             ui.spacing_mut().item_spacing.y = 1.0;
-            let each = found.into_iter().enumerate().filter(|(at, (_, PaletteItem { icon, label, detail, .. }))| {
-                let button = Button::selectable(*at == self.chosen, (widgets::icon(*icon, theme::DIM), label))
+            let each = found.into_iter().enumerate().filter(|(index, (_, PaletteItem { icon, label, detail, .. }))| {
+                let button = Button::selectable(*index == self.chosen, (widgets::icon(*icon, theme::DIM), label))
                     .shortcut_text(detail);
                 ui.add_sized([ui.available_width(), 26.0], button.truncate()).clicked()
-                    || enter > 0 && *at == self.chosen
+                    || enter > 0 && *index == self.chosen
             });
             each.last().map(|(_, (_, item))| item.request)
         });

@@ -74,8 +74,8 @@ impl Studio {
     #[track_caller]
     fn until_cooked(&mut self, file: &str, words: &str) {
         self.until(words, |status| {
-            let show = status.playback.as_ref().unwrap().runtime.compiled_scene();
-            show.sources.get(file).is_some_and(|bytes| String::from_utf8_lossy(bytes).contains(words))
+            let compiled = status.playback.as_ref().unwrap().runtime.compiled_scene();
+            compiled.sources.get(file).is_some_and(|bytes| String::from_utf8_lossy(bytes).contains(words))
         });
     }
 
@@ -251,12 +251,17 @@ fn edits_outlast_a_crash_and_quitting_asks_first() {
 }
 
 #[test]
-fn playing_muting_and_scrubbing_edit_nothing_and_the_palette_fits_the_capacity() {
+fn playback_controls_edit_nothing() {
     let mut studio = Studio::new(Pane::Tweak);
     for label in ["Mute main", "Mute main", "Timeline lanes", "Next seed"] {
         studio.click(label);
     }
     assert!(!studio.harness.state().0.editing.is_edited());
+}
+
+#[test]
+fn the_palette_fits_the_capacity() {
+    let mut studio = Studio::new(Pane::Tweak);
     studio.press(Key::K);
     studio.write("fit cap");
     studio.enter();

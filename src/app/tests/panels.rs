@@ -18,15 +18,15 @@ use crate::{
 };
 
 fn status_of(preset: &str) -> Status {
-    let show = Arc::new(Project::open(preset.as_ref(), None).unwrap().load().compiled.unwrap());
+    let compiled = Arc::new(Project::open(preset.as_ref(), None).unwrap().load().compiled.unwrap());
     let playback = Playback {
         below_floor: None,
-        runtime: Runtime::new(&show, TickRate::default()),
-        counters: vec![vec![Counters::default(); show.effects[0].emitters.len()]],
+        runtime: Runtime::new(&compiled, TickRate::default()),
+        counters: vec![vec![Counters::default(); compiled.effects[0].emitters.len()]],
         picture: None,
         picture_scale: 1.0,
         passes: Vec::new(),
-        stage: show.scene.environment,
+        environment: compiled.scene.environment,
         visibility: Default::default(),
         is_cull_camera_frozen: false,
         follows_recorded_camera: false,
@@ -89,15 +89,21 @@ fn a_parameter_is_patched_only_when_its_widget_is_moved() {
 }
 
 #[test]
-fn an_overflow_names_the_capacity_that_would_hold_and_an_error_shows_its_lines() {
+fn an_overflow_names_the_capacity_that_would_hold() {
     let mut status = status_of("preset:impact-sparks");
     status.playback.as_mut().unwrap().counters[0][0] =
         Counters { alive: 16, spawned: 16, dropped: 9, ..Counters::default() };
-    let place = SourceFile::new("a.vfx.wgsl", "above\nthe wrong line\nbelow").span(10..15);
-    status.problems.push(Diagnostic::new(Code::ShaderInvalid, "it is wrong", "right", "mend it").at(&place));
     let harness = editor(status, Pane::Counters);
     harness.get_by_label("dust is full: 9 spawns dropped");
     harness.get_by_label("A capacity of 17 would hold them.");
+}
+
+#[test]
+fn an_error_shows_its_lines() {
+    let mut status = status_of("preset:impact-sparks");
+    let span = SourceFile::new("a.vfx.wgsl", "above\nthe wrong line\nbelow").span(10..15);
+    status.problems.push(Diagnostic::new(Code::ShaderInvalid, "it is wrong", "right", "mend it").at(&span));
+    let harness = editor(status, Pane::Counters);
     harness.get_by_label("a.vfx.wgsl:2:5");
     harness.get_by_label("   1  above\n   2  the wrong line\n   3  below");
 }

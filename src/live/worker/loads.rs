@@ -45,7 +45,7 @@ impl Worker {
     /// Replaces the session. A repro opens paused at the tick that it captured, and anything else plays.
     fn start_session(&mut self, prepared: PreparedScene) -> Result<()> {
         let repro_tick = prepared.compiled_scene().repro.as_ref().map(|repro| repro.manifest.tick);
-        let mut session = Session::open(self.recovery.engine()?, prepared, None)?;
+        let mut session = Session::open(self.recovery.context()?, prepared, None)?;
         session.timeline_mut().make_interactive();
         if let Some(old) = self.session.take() {
             if repro_tick.is_none() && old.compiled_scene().repro.is_none() {

@@ -79,13 +79,13 @@ pub struct Worker {
 impl Worker {
     /// `inbox` is the sending end of the worker's own messages, which the loader and background tasks use.
     pub fn new(gpu: &Device, inbox: &Sender<Message>, outbox: Arc<Outbox>) -> Self {
-        let engine = GpuContext::new(gpu);
+        let context = GpuContext::new(gpu);
         let (loader_inbox, task_inbox) = (inbox.clone(), inbox.clone());
-        let loader = Loader::start(engine.clone(), move |load| _ = loader_inbox.send(Message::Loaded(Box::new(load))));
+        let loader = Loader::start(context.clone(), move |load| _ = loader_inbox.send(Message::Loaded(Box::new(load))));
         Self {
             index: ProjectIndex::default(),
             reloader: Reloader::new(loader),
-            recovery: Recovery::new(engine),
+            recovery: Recovery::new(context),
             session: None,
             transport: Transport { is_playing: true, auto_loop: true, pauses_on_fault: true },
             pacer: FramePacer::new(TickRate::default()),

@@ -25,8 +25,8 @@ struct LastRecovery {
 }
 
 pub struct Recovery {
-    /// The engine for the next session. A running session renews its own.
-    engine: GpuContext,
+    /// The GPU context for the next session. A running session renews its own.
+    context: GpuContext,
     /// The error that has stopped the simulation or the drawing.
     failure: Option<Diagnostic>,
     last_recovery: Option<LastRecovery>,
@@ -43,8 +43,8 @@ pub fn failed_from_device_loss(session: &Session) -> bool {
 }
 
 impl Recovery {
-    pub fn new(engine: GpuContext) -> Self {
-        Self { engine, failure: None, last_recovery: None }
+    pub fn new(context: GpuContext) -> Self {
+        Self { context, failure: None, last_recovery: None }
     }
 
     pub fn failure(&self) -> Option<&Diagnostic> {
@@ -57,7 +57,7 @@ impl Recovery {
 
     /// Clears the failure and lifts a halt, because the user has asked for the effect to run.
     pub fn allow_retry(&mut self) {
-        self.engine.gpu().allow_retry();
+        self.context.gpu().allow_retry();
         self.failure = None;
     }
 
@@ -73,10 +73,10 @@ impl Recovery {
         kind
     }
 
-    /// Returns an engine on a working device.
-    pub fn engine(&mut self) -> Result<&GpuContext> {
-        self.engine = self.engine.current()?;
-        Ok(&self.engine)
+    /// Returns a GPU context on a working device.
+    pub fn context(&mut self) -> Result<&GpuContext> {
+        self.context = self.context.current()?;
+        Ok(&self.context)
     }
 
     /// Forgets the recoveries of a session that has been replaced.
@@ -90,8 +90,8 @@ impl Recovery {
         if is_new {
             self.last_recovery =
                 Some(LastRecovery { count: session.timeline().recoveries(), tick: session.timeline().playhead() });
-            // The old engine would keep the lost device alive until the next session is opened.
-            self.engine = session.timeline().context().clone();
+            // The old context would keep the lost device alive until the next session is opened.
+            self.context = session.timeline().context().clone();
             print_to_stderr(recovered(session.timeline().playhead()));
         }
         is_new

@@ -43,7 +43,7 @@ impl Worker {
             picture: self.viewport.picture().cloned(),
             picture_scale: self.viewport.scale(self.is_running()),
             passes: self.viewport.pass_times().to_vec(),
-            stage: session.environment(),
+            environment: session.environment(),
             stage_choice: session.view().stage_choice(),
             below_floor: session.below_floor(),
             visibility: session.visibility(),

@@ -115,7 +115,7 @@ const FAMILIES: [SamplerFamily; 21] = [
 ];
 
 /// Opens a session on the effect whose parameters select and place any of the samplers.
-pub fn open(engine: &GpuContext) -> Result<Session> {
+pub fn open(context: &GpuContext) -> Result<Session> {
     let emitter = json!({
         "id": "e", "capacity": 128, "backend": { "required": "gpu" }, "space": "world",
         "bounds": { "kind": "sphere", "center": [0, 0, 0], "radius": 1000 }, "program": { "module": "e.vfx.wgsl" },
@@ -125,7 +125,7 @@ pub fn open(engine: &GpuContext) -> Result<Session> {
     let files = [("e.vfx.json", &*effect), ("e.vfx.wgsl", include_str!("../../../assets/bench/samplers.vfx.wgsl"))];
     let files = files.map(|(name, text)| (name.to_owned(), text.as_bytes().into()));
     let project = Project::new(Folder::in_memory("", Arc::new(files.into())), Some("e.vfx.json".to_owned()));
-    Session::open(engine, engine.prepare(project.load().compiled.map_err(Diagnostic::first)?)?, None)
+    Session::open(context, context.prepare(project.load().compiled.map_err(Diagnostic::first)?)?, None)
 }
 
 /// Runs the Lab on the sampler that `seed` generates. Returns whether the sampler is biased, and a description of the
@@ -174,8 +174,8 @@ pub fn judge(session: &mut Session, seed: u64) -> Result<(bool, Option<String>)>
 }
 
 /// Runs the workload and returns its extra JSON fields. At a scale of 1, it tries 30 samplers of each family.
-pub(super) fn measure(engine: &GpuContext, scale: f64) -> Result<Value> {
-    let (mut session, count) = (open(engine)?, (30.0 * scale).ceil() as u64 * FAMILIES.len() as u64);
+pub(super) fn measure(context: &GpuContext, scale: f64) -> Result<Value> {
+    let (mut session, count) = (open(context)?, (30.0 * scale).ceil() as u64 * FAMILIES.len() as u64);
     let verdicts =
         (FIRST_SEED..FIRST_SEED + count).map(|seed| judge(&mut session, seed)).collect::<Result<Vec<_>>>()?;
     let [unbiased, biased] = [false, true].map(|wanted| {

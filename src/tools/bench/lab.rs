@@ -19,18 +19,18 @@ use crate::{
 const REPEATS: u32 = 5;
 
 /// Runs the workload and returns its extra JSON fields.
-pub(super) fn measure(engine: &GpuContext) -> Result<Value> {
+pub(super) fn measure(context: &GpuContext) -> Result<Value> {
     let mut medians = Map::new();
     for (name, _) in presets::ALL {
         let compiled = Project::open(format!("{}{name}", presets::PREFIX).as_ref(), None)?.load().compiled;
-        let session = Session::open(engine, engine.prepare(compiled.map_err(Diagnostic::first)?)?, None)?;
+        let session = Session::open(context, context.prepare(compiled.map_err(Diagnostic::first)?)?, None)?;
         let times = (0..REPEATS).map(|_| {
             let started = Instant::now();
             analyze(&session.scene_snapshot(), || true).map(|_| milliseconds(started.elapsed()))
         });
         medians.insert(name.to_owned(), summary(times.collect::<Result<Vec<_>>>()?.into_iter())["median"].take());
     }
-    let longest_frame = summary([longest_frame(engine)?].into_iter());
+    let longest_frame = summary([longest_frame(context)?].into_iter());
     Ok(
         json!({ "lab_ms": summary(medians.values().filter_map(Value::as_f64)), "presets": medians, "longest_frame_ms": longest_frame }),
     )
@@ -38,8 +38,8 @@ pub(super) fn measure(engine: &GpuContext) -> Result<Value> {
 
 /// Returns the longest gap between two frames, in milliseconds, while the slowest preset plays and the Lab analyses it
 /// repeatedly.
-fn longest_frame(engine: &GpuContext) -> Result<f64> {
-    let driver = LiveDriver::open(engine.gpu(), format!("{}embers", presets::PREFIX).into())?;
+fn longest_frame(context: &GpuContext) -> Result<f64> {
+    let driver = LiveDriver::open(context.gpu(), format!("{}embers", presets::PREFIX).into())?;
     driver.live.send(Command::QueryLab(LabQuery { report: true, ..LabQuery::default() }));
     let first = driver.wait_until(|status| status.lab.report.is_some() && !status.lab.is_measuring)?;
     let mut last_tick = first.timeline.playhead;

@@ -96,15 +96,15 @@ pub struct Measured {
 /// Opens a new device, and measures `frames` frames of the workload on it.
 pub fn measure(workload: Workload, scale: f64, frames: u32) -> Result<Measured, Vec<Diagnostic>> {
     let start = Instant::now();
-    let engine = GpuContext::new(&Device::headless().map_err(|error| vec![error])?);
+    let context = GpuContext::new(&Device::headless().map_err(|error| vec![error])?);
     let mut project = Project::new(workload.files(scale, 0), Some(SCENE.to_owned()));
-    let prepare = |project: &Project| engine.prepare_to_draw(project.load().compiled?).map_err(|error| vec![error]);
+    let prepare = |project: &Project| context.prepare_to_draw(project.load().compiled?).map_err(|error| vec![error]);
     let first = prepare(&project)?;
     let edit = |edit| {
         project.replace_folder(workload.files(scale, edit));
         prepare(&project).map_err(Diagnostic::first)
     };
-    run(workload, scale, frames, start, Session::open(&engine, first, None), edit).map_err(|error| vec![error])
+    run(workload, scale, frames, start, Session::open(&context, first, None), edit).map_err(|error| vec![error])
 }
 
 /// Measures the workload in its opened session. `start` is when loading began, and `edit` returns the revision after

@@ -17,8 +17,8 @@ impl TextBuffer for Buffer {
         &self.0
     }
 
-    fn insert_text(&mut self, text: &str, at: CharIndex) -> usize {
-        let line = self.0[..self.byte_index_from_char_index(at).0].rsplit('\n').next().unwrap_or_default();
+    fn insert_text(&mut self, text: &str, position: CharIndex) -> usize {
+        let line = self.0[..self.byte_index_from_char_index(position).0].rsplit('\n').next().unwrap_or_default();
         let step = if self.0.contains("\n\t") {
             "\t"
         } else if self.0.starts_with('{') {
@@ -31,7 +31,7 @@ impl TextBuffer for Buffer {
             "\t" => step.to_owned(),
             pasted => pasted.replace("\r\n", "\n").replace('\r', "\n"),
         };
-        self.0.insert_text(&text, at)
+        self.0.insert_text(&text, position)
     }
 
     fn delete_char_range(&mut self, range: Range<CharIndex>) {

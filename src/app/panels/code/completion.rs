@@ -55,19 +55,19 @@ impl CompletionPopup {
         // Near the bottom of the window the popup opens upwards, so that it never covers the line being typed.
         let line = text_layout.rect(word.clone()).expand2(egui::vec2(12.0, 2.0));
         let has_room = line.bottom() + items.len() as f32 * 20.0 + DETAIL_HEIGHT < ui.ctx().content_rect().bottom();
-        let (pivot, place) =
+        let (pivot, position) =
             if has_room { (Align2::LEFT_TOP, line.left_bottom()) } else { (Align2::LEFT_BOTTOM, line.left_top()) };
-        let shown = area.pivot(pivot).fixed_pos(place).show(ui.ctx(), |ui| {
+        let shown = area.pivot(pivot).fixed_pos(position).show(ui.ctx(), |ui| {
             Frame::popup(ui.style()).inner_margin(5).show(ui, |ui| {
                 ui.set_width(340.0);
                 ui.spacing_mut().item_spacing.y = 0.0;
-                for (at, item) in items.iter().enumerate() {
+                for (index, item) in items.iter().enumerate() {
                     let button = Button::selectable(
-                        at == self.chosen,
+                        index == self.chosen,
                         (RichText::new(&item.name).monospace(), egui::Atom::grow()),
                     );
                     if ui.add_sized([340.0, 20.0], button.sense(egui::Sense::CLICK)).clicked() {
-                        self.chosen = at;
+                        self.chosen = index;
                         self.is_clicked = true;
                         ui.ctx().request_repaint();
                     }

@@ -35,7 +35,7 @@ impl Find {
         let text = if self.query.contains(char::is_uppercase) { text.to_owned() } else { text.to_ascii_lowercase() };
         text.match_indices(&self.query)
             .take_while(|_| !self.query.is_empty())
-            .map(|(at, found)| at..at + found.len())
+            .map(|(offset, found)| offset..offset + found.len())
             .collect()
     }
 

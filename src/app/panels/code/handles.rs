@@ -34,9 +34,10 @@ impl Handles {
         swatches_ui(ui, text_layout, parsed, documents, path);
         let pointer = ui.input(|input| input.pointer.press_origin().or(input.pointer.hover_pos()))?;
         let byte = self.held.as_ref().map_or_else(|| text_layout.byte_at(pointer), |held| held.literal.range.start + 1);
-        let first = parsed.spans.partition_point(|span| span.range.end < byte);
-        let mut near = parsed.spans[first..].iter().take_while(|span| span.range.start <= byte);
-        let literal = near.find_map(|span| if let Role::Number(literal) = &span.role { Some(literal) } else { None });
+        let first = parsed.highlights.partition_point(|highlight| highlight.range.end < byte);
+        let mut near = parsed.highlights[first..].iter().take_while(|highlight| highlight.range.start <= byte);
+        let literal =
+            near.find_map(|highlight| if let Role::Number(literal) = &highlight.role { Some(literal) } else { None });
         let Some(literal) =
             literal.filter(|literal| self.held.is_some() || text_layout.rect(literal.range.clone()).contains(pointer))
         else {

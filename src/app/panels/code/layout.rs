@@ -9,7 +9,7 @@ use egui::{
 
 use crate::{
     app::theme,
-    edit::{Knob, Language, Role, Span, colors, knobs},
+    edit::{Highlight, Knob, Language, Role, colors, knobs},
     effect::cook::Literal,
 };
 
@@ -26,7 +26,7 @@ pub fn font() -> FontId {
 /// The highlighting, colours and knobs of one version of a file.
 pub struct ParsedText {
     pub is_wgsl: bool,
-    pub spans: Vec<Span>,
+    pub highlights: Vec<Highlight>,
     /// The channels of each colour, sorted by their position in the text.
     pub colors: Vec<Vec<Literal>>,
     pub knobs: Vec<Knob>,
@@ -54,11 +54,11 @@ impl ParsedText {
         let knobs = if is_wgsl { knobs(text) } else { Vec::new() };
         Self {
             is_wgsl,
-            spans: language.spans(text),
+            highlights: language.highlights(text),
             colors: colors(&knobs),
             knobs,
             line_starts: std::iter::once(0)
-                .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+                .chain(text.match_indices('\n').map(|(offset, _)| offset + 1))
                 .chain([text.len()])
                 .collect(),
         }
@@ -83,8 +83,10 @@ impl ParsedText {
             ..Default::default()
         };
         let (mut job, mut done) = (LayoutJob { keep_trailing_whitespace: true, ..LayoutJob::default() }, 0);
-        let first = self.spans.partition_point(|span| span.range.end <= start);
-        for Span { range, role } in self.spans[first..].iter().take_while(|span| span.range.start < end) {
+        let first = self.highlights.partition_point(|highlight| highlight.range.end <= start);
+        for Highlight { range, role } in
+            self.highlights[first..].iter().take_while(|highlight| highlight.range.start < end)
+        {
             let has_swatch = self.colors.binary_search_by_key(&range.start, |channels| channels[0].range.start).is_ok();
             if done < range.start {
                 job.append(&text[done..range.start], 0.0, format(theme::TEXT));

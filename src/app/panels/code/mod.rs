@@ -100,12 +100,12 @@ impl Code {
                 for (_, path) in files
                     .iter()
                     .enumerate()
-                    .filter(|(at, path)| *at < 64 || self.active_file.as_ref() == Some(path))
+                    .filter(|(index, path)| *index < 64 || self.active_file.as_ref() == Some(path))
                     .collect::<Vec<_>>()
                 {
                     let (name, is_active) = (cx.documents.name_of(path), self.active_file.as_ref() == Some(path));
                     let is_broken = cx.problems.iter().any(|problem| {
-                        problem.is_error() && problem.span.as_ref().is_some_and(|place| place.file.name == name)
+                        problem.is_error() && problem.span.as_ref().is_some_and(|span| span.file.name == name)
                     });
                     let color = if is_broken {
                         theme::ERROR
@@ -200,14 +200,20 @@ impl Code {
 fn line_numbers(ui: &Ui, text_layout: &TextLayout<'_>, left: f32, view: Rect, caret: Option<usize>) {
     let current = caret.map(|byte| text_layout.text[..byte].matches('\n').count());
     let first = text_layout.galley.rows.partition_point(|row| row.max_y() < view.top());
-    for (at, row) in
+    for (line_index, row) in
         text_layout.galley.rows.iter().enumerate().skip(first).take_while(|(_, row)| row.min_y() < view.bottom())
     {
         let (y, color) = (
             text_layout.origin.y + row.rect().center().y,
-            if current == Some(at) { theme::TEXT } else { theme::FAINT },
+            if current == Some(line_index) { theme::TEXT } else { theme::FAINT },
         );
-        ui.painter().text(pos2(left + GUTTER - 6.0, y), Align2::RIGHT_CENTER, at + 1, FontId::monospace(11.0), color);
+        ui.painter().text(
+            pos2(left + GUTTER - 6.0, y),
+            Align2::RIGHT_CENTER,
+            line_index + 1,
+            FontId::monospace(11.0),
+            color,
+        );
     }
 }
 
@@ -220,16 +226,16 @@ fn problems_ui(ui: &mut Ui, text_layout: &TextLayout<'_>, cx: &PanelContext<'_>,
     let findings = cx.status.lab.report.iter().flatten().flat_map(|report| report.open_findings());
     let findings = findings.map(|finding| (&finding.span, &*finding.message, &*finding.hint, theme::WARNING));
     let (name, mut annotated_lines) = (cx.documents.name_of(path), Vec::new());
-    for (place, message, hint, color) in
-        problems.chain(findings).filter(|(place, ..)| place.file.name == name && place.file.text == text_layout.text)
+    for (span, message, hint, color) in
+        problems.chain(findings).filter(|(span, ..)| span.file.name == name && span.file.text == text_layout.text)
     {
-        let (marked, line) = (text_layout.rect(place.range_on_first_line()), text_layout.rect(place.line_range()));
+        let (marked, line) = (text_layout.rect(span.range_on_first_line()), text_layout.rect(span.line_range()));
         let marked = marked.with_max_x(marked.right().max(marked.left() + 8.0));
         let wave = (0..=(marked.width() / 2.5) as u16)
             .map(|step| marked.left_bottom() + vec2(f32::from(step) * 2.5, f32::from(step % 2) * -2.0));
         ui.painter().add(egui::Shape::line(wave.collect(), egui::Stroke::new(1.2, color)));
         let mut whole = marked;
-        if !annotated_lines.contains(&place.line_range()) {
+        if !annotated_lines.contains(&span.line_range()) {
             let row = Rect::from_x_y_ranges(ui.clip_rect().x_range(), line.y_range());
             ui.painter().rect_filled(row, 0.0, color.gamma_multiply(0.07));
             whole |= ui.painter().text(
@@ -239,9 +245,9 @@ fn problems_ui(ui: &mut Ui, text_layout: &TextLayout<'_>, cx: &PanelContext<'_>,
                 FontId::proportional(12.0),
                 color,
             );
-            annotated_lines.push(place.line_range());
+            annotated_lines.push(span.line_range());
         }
-        ui.interact(whole, ui.scope_id().with((place.range.start, message)), egui::Sense::hover())
+        ui.interact(whole, ui.scope_id().with((span.range.start, message)), egui::Sense::hover())
             .on_hover_ui_at_pointer(|ui| {
                 ui.colored_label(color, message);
                 ui.label(hint);

@@ -100,22 +100,22 @@ impl<T: Copy + PartialEq> GizmoDrag<T> {
             |handle: &Handle| handle.points.iter().all(|position| projection.units_per_point(*position) > 1e-5);
         let shown = handles.iter().enumerate().filter(|(_, handle)| is_ahead(handle));
         let lines: Vec<(usize, Vec<_>)> = shown
-            .map(|(at, handle)| (at, handle.points.iter().map(|position| projection.point(*position)).collect()))
+            .map(|(index, handle)| (index, handle.points.iter().map(|position| projection.point(*position)).collect()))
             .collect();
         let (pressed, pointer) = ui.input(|input| (input.pointer.press_origin(), input.pointer.latest_pos()));
         let target = pressed.or(pointer).filter(|target| projection.rect.contains(*target));
         let nearest = target.and_then(|target| {
             lines
                 .iter()
-                .map(|(at, line)| (*at, distance(target, line)))
+                .map(|(index, line)| (*index, distance(target, line)))
                 .filter(|(_, distance)| *distance < GRAB_DISTANCE)
                 .min_by(|a, b| a.1.total_cmp(&b.1))
         });
-        let active_handle = self.0.map(|held| held.index).or(nearest.map(|(at, _)| at));
+        let active_handle = self.0.map(|held| held.index).or(nearest.map(|(index, _)| index));
         let painter = ui.painter_at(projection.rect);
-        for (at, line) in lines {
-            let color = if active_handle == Some(at) { Color32::WHITE } else { handles[at].color };
-            if handles[at].has_knob {
+        for (index, line) in lines {
+            let color = if active_handle == Some(index) { Color32::WHITE } else { handles[index].color };
+            if handles[index].has_knob {
                 painter.circle(line[line.len() - 1], 5.0, color, Stroke::new(1.0, theme::GUTTER));
             }
             painter.add(Shape::line(line, Stroke::new(2.2, color)));

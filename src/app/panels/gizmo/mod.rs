@@ -30,12 +30,13 @@ impl Gizmo {
     pub fn ui(&mut self, ui: &Ui, projection: ScreenProjection<'_>, cx: &mut PanelContext<'_>, playback: &Playback) {
         let Some(player) = playback.runtime.players().get(cx.selection.player) else { return };
         let emitter = cx.selection.emitter.zip(cx.effect());
-        let emitter =
-            emitter.map(|(at, effect)| (&player.effect.emitters[at], effect.below(format_args!("emitters/{at}"))));
+        let emitter = emitter.map(|(emitter_index, effect)| {
+            (&player.effect.emitters[emitter_index], effect.below(format_args!("emitters/{emitter_index}")))
+        });
         match (&emitter, cx.selection.field, cx.tool) {
-            (Some((emitter, address)), Some(at), tool) => {
+            (Some((emitter, address)), Some(field_index), tool) => {
                 let (scale, rotation, position) =
-                    emitter.source.force_fields[at].world_from_field.to_scale_rotation_translation();
+                    emitter.source.force_fields[field_index].world_from_field.to_scale_rotation_translation();
                 if let Some(pose) = tool.unwrap_or(Tool::Move).ui(
                     ui,
                     projection,
@@ -43,9 +44,11 @@ impl Gizmo {
                     Transform { position, rotation, scale },
                 ) {
                     let matrix = json::numbers(Mat4::from(pose.affine()).to_cols_array());
-                    cx.modify("Move a force field", &address.below(format_args!("forceFields/{at}")), |field| {
-                        field["transform"] = matrix
-                    });
+                    cx.modify(
+                        "Move a force field",
+                        &address.below(format_args!("forceFields/{field_index}")),
+                        |field| field["transform"] = matrix,
+                    );
                 }
             }
             (_, _, Some(tool)) => self.player_ui(ui, projection, cx, tool, player.home),
@@ -96,21 +99,26 @@ impl Gizmo {
         );
         // There is a handle on each of the six sides, and one in the centre.
         let directions = [Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z, Vec3::ZERO];
-        let place = |bounds: Bounds, direction: Vec3| {
+        let handle_position = |bounds: Bounds, direction: Vec3| {
             matrix.transform_point3(match bounds {
                 Bounds::Aabb { min, max } => min.midpoint(max) + (max - min) / 2.0 * direction,
                 Bounds::Sphere { center, radius } => center + direction * radius,
             })
         };
         let handles = |bounds| {
-            directions.map(|direction| Handle { points: vec![place(bounds, direction)], color, has_knob: true }).into()
+            directions
+                .map(|direction| Handle { points: vec![handle_position(bounds, direction)], color, has_knob: true })
+                .into()
         };
         let dragged = self.bounds.ui(ui, projection, emitter.source.bounds, handles, |handle, start, [from, to]| {
-            let (direction, at) = (directions[handle], place(start, directions[handle]));
-            let shift = round_to_hundredths(matrix.inverse().transform_vector3(projection.across(at, to - from)));
-            let out =
-                round_to_hundredths(Vec3::splat(projection.along(at, matrix.transform_vector3(direction), to - from)))
-                    .x;
+            let (direction, position) = (directions[handle], handle_position(start, directions[handle]));
+            let shift = round_to_hundredths(matrix.inverse().transform_vector3(projection.across(position, to - from)));
+            let out = round_to_hundredths(Vec3::splat(projection.along(
+                position,
+                matrix.transform_vector3(direction),
+                to - from,
+            )))
+            .x;
             match start {
                 Bounds::Aabb { min, max } if direction == Vec3::ZERO => {
                     Bounds::Aabb { min: min + shift, max: max + shift }
@@ -143,18 +151,18 @@ pub fn world_space_warning_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: 
     let is_moved = player.motion_rig.is_some() || cx.tool.is_some() && player.home != Transform::IDENTITY;
     let spawns =
         |emitter: &CookedEmitter| emitter.source.schedule.rate > 0.0 || !emitter.source.schedule.bursts.is_empty();
-    let Some(at) =
+    let Some(emitter_index) =
         player.effect.emitters.iter().position(|emitter| is_moved && !emitter.follows_player() && spawns(emitter))
     else {
         return;
     };
     egui::Frame::new().fill(theme::GLASS).corner_radius(7).inner_margin(8).show(ui, |ui| {
         ui.set_max_width(400.0);
-        let id = &player.effect.emitters[at].source.id;
+        let id = &player.effect.emitters[emitter_index].source.id;
         ui.colored_label(theme::WARNING, format!("{id} does not move with the player"));
         ui.label("Its space is `world`, where positions are used just as the code writes them. `place_in_world` at the end of `vfx_spawn` starts each particle from the player.");
         if cx.effect().is_some() && ui.add(widgets::primary_button("Add place_in_world")).clicked() {
-            let selection = Selection::of_emitter(cx.selection.player, at);
+            let selection = Selection::of_emitter(cx.selection.player, emitter_index);
             cx.requests.push(Request::Change { selection, change: Change::PlaceInWorld });
         }
     });

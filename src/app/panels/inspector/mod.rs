@@ -142,7 +142,7 @@ impl EmitterPage<'_, '_> {
         let address = material
             .span
             .as_ref()
-            .and_then(|place| self.cx.documents.path_of(&place.file.name))
+            .and_then(|span| self.cx.documents.path_of(&span.file.name))
             .map(|path| Address { path, pointer: material.pointer.clone() });
         group(ui, "Material", index, |ui| {
             if material.pack_values.is_some() {

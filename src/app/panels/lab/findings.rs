@@ -5,7 +5,7 @@ use egui_material_icons::icons::*;
 
 use crate::{
     app::{
-        panels::{PanelContext, Request, Selection, problems::place_ui},
+        panels::{PanelContext, Request, Selection, problems::span_ui},
         theme, widgets,
     },
     live::Playback,
@@ -19,13 +19,13 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, report: &
     for (index, (effect, finding)) in report.findings.iter().enumerate().take(50) {
         let card = Frame::new().fill(theme::RAISED.gamma_multiply(0.6)).corner_radius(7).inner_margin(8);
         if card.show(ui, |ui| ui.push_id(index, |ui| card_ui(ui, cx, finding)).inner).inner {
-            let show = playback.runtime.compiled_scene();
+            let compiled = playback.runtime.compiled_scene();
             let player = Some(cx.selection.player)
-                .filter(|player| show.player_effects[*player] == *effect)
-                .or(show.player_effects.iter().position(|played| played == effect));
+                .filter(|player| compiled.player_effects[*player] == *effect)
+                .or(compiled.player_effects.iter().position(|played| played == effect));
             let selection = |player| Selection {
                 player,
-                emitter: show.effect_of(player).emitter_index(&finding.emitter),
+                emitter: compiled.effect_of(player).emitter_index(&finding.emitter),
                 ..Selection::default()
             };
             cx.requests.extend(player.map(selection).map(Request::Select));
@@ -73,6 +73,6 @@ fn card_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, finding: &Finding) -> bool {
             }
         }
     };
-    widgets::row(ui, copies_ui, |ui| place_ui(ui, cx, &finding.span));
+    widgets::row(ui, copies_ui, |ui| span_ui(ui, cx, &finding.span));
     is_clicked
 }

@@ -65,8 +65,8 @@ fn frame(ui: &mut Ui, height: f32, [low, high]: [f32; 2]) -> (Painter, Rect) {
     (painter, rect.shrink(3.0))
 }
 
-fn label(painter: &Painter, at: egui::Pos2, anchor: Align2, value: f32) {
-    painter.text(at, anchor, widgets::short(value), FontId::proportional(10.5), theme::DIM);
+fn label(painter: &Painter, position: egui::Pos2, anchor: Align2, value: f32) {
+    painter.text(position, anchor, widgets::short(value), FontId::proportional(10.5), theme::DIM);
 }
 
 /// Labels the vertical range, and returns a function that maps data coordinates into `rect`.
@@ -83,15 +83,15 @@ fn histogram_ui(ui: &mut Ui, title: &str, histogram: &Histogram, color: Color32)
     let (painter, rect) = frame(ui, 48.0, histogram.range);
     let top = histogram.frequencies.iter().chain(&histogram.expected).fold(0.0, |top, share| share.max(top)) * 1.08;
     let point =
-        |at: f32, share: f32| rect.lerp_inside(vec2(at / histogram.frequencies.len() as f32, 1.0 - share / top));
-    for (share, at) in histogram.frequencies.iter().zip(0_u8..) {
+        |bin: f32, share: f32| rect.lerp_inside(vec2(bin / histogram.frequencies.len() as f32, 1.0 - share / top));
+    for (share, bin) in histogram.frequencies.iter().zip(0_u8..) {
         painter.rect_filled(
-            Rect::from_two_pos(point(at.into(), 0.0), point(f32::from(at) + 0.85, *share)),
+            Rect::from_two_pos(point(bin.into(), 0.0), point(f32::from(bin) + 0.85, *share)),
             0.0,
             color.gamma_multiply(0.75),
         );
     }
-    let even = histogram.expected.iter().zip(0_u8..).map(|(share, at)| point(f32::from(at) + 0.5, *share));
+    let even = histogram.expected.iter().zip(0_u8..).map(|(share, bin)| point(f32::from(bin) + 0.5, *share));
     painter.add(Shape::line(even.collect(), Stroke::new(1.2, theme::TEXT)));
 }
 
@@ -168,9 +168,9 @@ impl Plots {
         let (up, _, along) = both.inner?;
         let (up, along) = (self.series(up, study)?, self.series(along, study)?);
         let (painter, rect) = frame(ui, 130.0, along.range());
-        let (place, mut dots) = (axes(&painter, rect, [along.range(), up.range()]), Mesh::default());
+        let (to_screen, mut dots) = (axes(&painter, rect, [along.range(), up.range()]), Mesh::default());
         let pairs = along.values.iter().zip(&up.values).step_by((along.values.len() / MAX_SCATTER_POINTS) | 1);
-        for point in pairs.map(|(x, y)| place(*x, *y)).filter(|point| point.is_finite()) {
+        for point in pairs.map(|(x, y)| to_screen(*x, *y)).filter(|point| point.is_finite()) {
             dots.add_colored_rect(Rect::from_center_size(point, vec2(1.6, 1.6)), color.gamma_multiply(0.6));
         }
         painter.add(dots);
@@ -181,12 +181,15 @@ impl Plots {
         self.over_age.take_if(|known| !Arc::ptr_eq(&known.born, &study.spawn_sample) || known.measure != *measure);
         let OverAge { ranges, rows, .. } = &*self.over_age.get_or_insert_with(|| OverAge::of(study, measure, age));
         let (painter, rect) = frame(ui, 100.0, ranges[0]);
-        let place = axes(&painter, rect, *ranges);
+        let to_screen = axes(&painter, rect, *ranges);
         for [age, low, middle, high] in rows {
-            painter.line_segment([place(*age, *low), place(*age, *high)], Stroke::new(4.0, color.gamma_multiply(0.25)));
-            painter.circle_filled(place(*age, *middle), 1.8, color);
+            painter.line_segment(
+                [to_screen(*age, *low), to_screen(*age, *high)],
+                Stroke::new(4.0, color.gamma_multiply(0.25)),
+            );
+            painter.circle_filled(to_screen(*age, *middle), 1.8, color);
         }
-        painter.add(Shape::line(rows.iter().map(|row| place(row[0], row[2])).collect(), Stroke::new(1.2, color)));
+        painter.add(Shape::line(rows.iter().map(|row| to_screen(row[0], row[2])).collect(), Stroke::new(1.2, color)));
         Some(())
     }
 }

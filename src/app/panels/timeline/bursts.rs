@@ -32,8 +32,8 @@ pub fn ui(
     let (pressed, pointer) = ui.input(|input| (input.pointer.press_origin(), input.pointer.latest_pos()));
     let held = ui.data_mut(|data| data.get_temp::<BurstDrag>(id).inspect(|_| data.remove::<BurstDrag>(id)));
     let Some(target) = pressed.or(pointer).filter(|target| lane.contains(*target)) else { return };
-    let Some((effect, at)) = emitter.effect(cx.status, &cx.documents).zip(emitter.emitter) else { return };
-    let address = |burst: usize| effect.below(format_args!("emitters/{at}/schedule/bursts/{burst}"));
+    let Some((effect, emitter_index)) = emitter.effect(cx.status, &cx.documents).zip(emitter.emitter) else { return };
+    let address = |burst: usize| effect.below(format_args!("emitters/{emitter_index}/schedule/bursts/{burst}"));
     // Shift-dragging marks a loop range and the middle button pans, so neither may grab a burst.
     let is_free =
         ui.input(|input| !input.modifiers.shift && !input.pointer.middle_down() && !input.pointer.secondary_down());

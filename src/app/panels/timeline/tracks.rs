@@ -23,8 +23,8 @@ const MAX_REPEATS: f64 = 200.0;
 pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playback) {
     let (runtime, status) = (&playback.runtime, cx.status);
     let history = &*status.timeline.history;
-    let show = runtime.compiled_scene();
-    let effects = show.effects.iter().enumerate();
+    let compiled = runtime.compiled_scene();
+    let effects = compiled.effects.iter().enumerate();
     let tracks: Vec<_> =
         effects.flat_map(|(effect, cooked)| (0..cooked.emitters.len()).map(move |emitter| (effect, emitter))).collect();
     let height = (ui.available_height() / tracks.len() as f32).clamp(ROW_HEIGHT - 2.0, ROW_HEIGHT * 2.0);
@@ -34,11 +34,11 @@ pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playb
     area.show_rows(ui, height, tracks.len(), |ui, shown| {
         for track in shown {
             let ((effect, index), (_, row)) = (tracks[track], ui.allocate_space(vec2(ui.available_width(), height)));
-            let (source, color) = (&show.effects[effect].emitters[index].source, theme::emitter_color(index));
-            let name = if show.effects.len() == 1 {
+            let (source, color) = (&compiled.effects[effect].emitters[index].source, theme::emitter_color(index));
+            let name = if compiled.effects.len() == 1 {
                 source.id.clone()
             } else {
-                format!("{} / {}", show.effects[effect].name, source.id)
+                format!("{} / {}", compiled.effects[effect].name, source.id)
             };
             let lane = row_lane(ui, row, scale, &name, color).shrink2(vec2(0.0, 1.5));
             let painter = ui.painter_at(lane);
@@ -67,8 +67,8 @@ pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playb
             }
             // Future bursts are predicted from the selected player's clock, or else from the effect's first player.
             let player = Some(cx.selection.player)
-                .filter(|player| show.player_effects[*player] == effect)
-                .or_else(|| show.player_effects.iter().position(|played| *played == effect));
+                .filter(|player| compiled.player_effects[*player] == effect)
+                .or_else(|| compiled.player_effects.iter().position(|played| *played == effect));
             if let Some((number, player)) = player.map(|number| (number, &runtime.players()[number])) {
                 let seconds_per_tick = if player.delta > 0.0 { player.delta } else { 1.0 / runtime.rate().hz() };
                 let clock = Clock {
@@ -140,12 +140,14 @@ fn schedule(
         ));
     }
     let bursts = schedule.bursts.iter().enumerate().take(64);
-    let flags = bursts.flat_map(|(at, burst)| repeats(burst.time).map(move |time| (at, time))).map(|(at, time)| {
-        if time > clock.elapsed || clock.elapsed == 0.0 {
-            burst(painter, lane, x(time), color.gamma_multiply(0.45));
-        }
-        (at, x(time))
-    });
+    let flags = bursts.flat_map(|(burst_index, burst)| repeats(burst.time).map(move |time| (burst_index, time))).map(
+        |(burst_index, time)| {
+            if time > clock.elapsed || clock.elapsed == 0.0 {
+                burst(painter, lane, x(time), color.gamma_multiply(0.45));
+            }
+            (burst_index, x(time))
+        },
+    );
     flags.collect()
 }
 

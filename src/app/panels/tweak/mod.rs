@@ -34,12 +34,13 @@ impl Tweak {
         }
         let is_new = std::mem::replace(&mut self.selected, selected) != selected && selected.is_some();
         scrolling(ui, |ui| {
-            for (at, emitter) in emitters.iter().enumerate() {
-                let title = RichText::new(&emitter.source.id).size(14.5).color(theme::emitter_color(at));
-                let header = CollapsingHeader::new(title).id_salt(at).default_open(emitters.len() <= 6 || at == 0);
-                header.open(is_new.then_some(selected == Some(at))).show_unindented(ui, |ui| {
-                    ui.push_id(at, |ui| {
-                        self.schedule_ui(ui, cx, at);
+            for (index, emitter) in emitters.iter().enumerate() {
+                let title = RichText::new(&emitter.source.id).size(14.5).color(theme::emitter_color(index));
+                let header =
+                    CollapsingHeader::new(title).id_salt(index).default_open(emitters.len() <= 6 || index == 0);
+                header.open(is_new.then_some(selected == Some(index))).show_unindented(ui, |ui| {
+                    ui.push_id(index, |ui| {
+                        self.schedule_ui(ui, cx, index);
                         self.emitter_ui(ui, cx, emitter);
                     });
                     ui.add_space(6.0);
@@ -72,7 +73,7 @@ impl Tweak {
     }
 
     fn emitter_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, emitter: &CookedEmitter) {
-        let hooks = emitter.renderers.iter().filter_map(|look| Some(look.hook.as_ref()?.file()));
+        let hooks = emitter.renderers.iter().filter_map(|renderer| Some(renderer.hook.as_ref()?.file()));
         let files = [&emitter.program.span.file].into_iter().chain(emitter.program.shared_modules()).chain(hooks);
         let mut paths: Vec<_> = files.filter_map(|file| cx.documents.path_of(&file.name)).collect();
         paths.dedup();
@@ -83,12 +84,13 @@ impl Tweak {
                 (1.., 1..) => widgets::section(ui, &crate::project::paths::stem(path)),
                 _ => {}
             }
-            for (at, knob) in knobs.iter().enumerate() {
-                let (edits, label) =
-                    ui.push_id((path, at, &knob.label), |ui| labelled(ui, &knob.label, |ui| knob_ui(ui, knob))).inner;
+            for (index, knob) in knobs.iter().enumerate() {
+                let (edits, label) = ui
+                    .push_id((path, index, &knob.label), |ui| labelled(ui, &knob.label, |ui| knob_ui(ui, knob)))
+                    .inner;
                 let help = format!("{}\nDouble-click to see it in the code.", knob.help);
                 if label.on_hover_text(help.trim()).double_clicked() {
-                    cx.requests.push(Request::ShowCode { path: path.clone(), bytes: Some(knob.at..knob.at) });
+                    cx.requests.push(Request::ShowCode { path: path.clone(), bytes: Some(knob.offset..knob.offset) });
                 }
                 if !edits.is_empty() {
                     cx.documents.set_literals(path, &edits);
