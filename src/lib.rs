@@ -1,6 +1,6 @@
 //! Emberscope plays, previews and debugs code-first GPU particle effects.
 //!
-//! An [`GpuContext`] plays effects inside a game's own wgpu renderer, and needs none of this crate's default features.
+//! An [`Engine`] plays effects inside a game's own wgpu renderer, and needs none of this crate's default features.
 //! `docs/embedding.md` and `examples/game.rs` show how.
 //!
 //! A [`Preview`] loads an effect, steps it and renders it, with the same cook, engine and passes as

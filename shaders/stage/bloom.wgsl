@@ -1,7 +1,7 @@
 // Bloom: downsamples the picture into a pyramid of ever smaller levels, and then upsamples and blends the levels
 // back together. One thread writes one pixel of one level.
 
-#import emberscope::engine::numbers::clamp_to_half
+#import emberscope::engine::numbers::clamp_to_f16_range
 
 @group(0) @binding(0) var source: texture_2d<f32>;
 @group(0) @binding(1) var destination: texture_storage_2d<rgba16float, write>;
@@ -22,7 +22,7 @@ const TAIL_FALLOFF = 0.6;
 const TAIL_RADIUS = 9;
 
 fn load_finite(pixel: vec2<u32>) -> vec4<f32> {
-    return clamp_to_half(textureLoad(source, min(pixel, textureDimensions(source) - 1u), 0));
+    return clamp_to_f16_range(textureLoad(source, min(pixel, textureDimensions(source) - 1u), 0));
 }
 
 // Halves the picture. Each texel is made finite before it is mixed with any other, so a NaN cannot spread.

@@ -2,7 +2,7 @@
 
 #import emberscope::engine::gbuffer::{GBuffer, unpacked_surface}
 #import emberscope::engine::light::{shade_surface, lights, environment_light}
-#import emberscope::engine::numbers::clamp_to_half
+#import emberscope::engine::numbers::clamp_to_f16_range
 #import emberscope::engine::view::{ray_through, view}
 #import forgeax_vfx::prelude::vfx_hash
 
@@ -61,5 +61,5 @@ fn light_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     // Dithering by about one 8-bit step keeps smooth gradients from banding.
     color += (hash_to_unit(thread) - 0.5) * 0.007 * sqrt(max(color, vec3(0.0))) * has_sky;
-    textureStore(lit, pixel, clamp_to_half(vec4(color, max(has_sky, f32(depth > 0.0)))));
+    textureStore(lit, pixel, clamp_to_f16_range(vec4(color, max(has_sky, f32(depth > 0.0)))));
 }

@@ -1,7 +1,7 @@
 // Mixes bloom into the picture's linear light, tone-maps it and encodes it as 8-bit sRGB. One thread writes one
 // pixel.
 
-#import emberscope::engine::numbers::clamp_to_half
+#import emberscope::engine::numbers::clamp_to_f16_range
 #import emberscope::engine::tone_curve::tone_mapped
 
 @group(0) @binding(0) var hdr: texture_2d<f32>;
@@ -20,7 +20,7 @@ fn tonemap_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
     if any(thread.xy >= size) {
         return;
     }
-    var color = clamp_to_half(textureLoad(hdr, thread.xy, 0)).rgb;
+    var color = clamp_to_f16_range(textureLoad(hdr, thread.xy, 0)).rgb;
     if bloom_strength > 0.0 {
         let blurred = textureSampleLevel(bloom, bilinear, (vec2<f32>(thread.xy) + 0.5) / vec2<f32>(size), 0.0);
         color = mix(color, blurred.rgb, bloom_strength);

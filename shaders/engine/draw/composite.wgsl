@@ -4,7 +4,7 @@
 //
 // The Rust side appends the constant `COMPOSITE_WORKGROUPS`, which is the number of those other workgroups.
 #import emberscope::engine::draw_list::{build_draw_list, list_workgroup_count}
-#import emberscope::engine::numbers::{HALF_MAX, clamp_to_half}
+#import emberscope::engine::numbers::{HALF_MAX, clamp_to_f16_range}
 #import emberscope::engine::accumulation::{
     RUN_WIDTH, FIXED_POINT_SCALE, TILE_ROWS, tile_columns, red_word, tile_flag_word, tile_list_word,
 }
@@ -26,7 +26,7 @@ fn composite_pixel(pixel: vec2<u32>) {
         accumulators[words.a] = 0u;
         let light = select(vec3<f32>(total.rgb) / FIXED_POINT_SCALE, vec3(HALF_MAX),
             (vec3(total.a) & vec3(1u, 2u, 4u)) != vec3(0u));
-        textureStore(color_target, pixel, clamp_to_half(background + vec4(light, 0.0)));
+        textureStore(color_target, pixel, clamp_to_f16_range(background + vec4(light, 0.0)));
     }
 }
 

@@ -3,7 +3,7 @@
 
 #import emberscope::engine::light::SurfaceMaterial
 #import emberscope::engine::renderer_params::{ORIENTATION, SCALE, read_field, renderer, world_direction, world_position}
-#import emberscope::engine::numbers::{normalize_or, clamp_to_half}
+#import emberscope::engine::numbers::{normalize_or, clamp_to_f16_range}
 #import emberscope::engine::surface::{ADDITIVE, Surface, base_fragment, culled_vertex, base_surface}
 #import emberscope::engine::view::view
 #import emberscope::forces::rotate
@@ -99,5 +99,5 @@ fn casts_shadow_at(color: vec4<f32>, pixel: vec2<f32>) -> bool {
 
 // Returns the light that a pixel emits. An albedo cannot exceed 1, so the part of a colour above 1 is emitted too.
 fn mesh_emissive(shaded: VfxFragment, color: vec3<f32>) -> vec3<f32> {
-    return clamp_to_half(vec4(renderer.emissive * shaded.texel.rgb + max(color - 1.0, vec3(0.0)), 0.0)).rgb;
+    return clamp_to_f16_range(vec4(renderer.emissive * shaded.texel.rgb + max(color - 1.0, vec3(0.0)), 0.0)).rgb;
 }

@@ -12,7 +12,7 @@ fn forgeax_vfx_vertex(
 // The fragment shader of the shadow pass. A pixel that the material discards or makes transparent casts no shadow.
 @fragment
 fn forgeax_vfx_shadow(forgeax_vfx_surface: emberscope::engine::surface::Surface) {
-    let forgeax_vfx_result = emberscope::engine::numbers::clamp_to_half(forgeax_vfx_color(emberscope::engine::mesh::mesh_fragment(forgeax_vfx_surface)));
+    let forgeax_vfx_result = emberscope::engine::numbers::clamp_to_f16_range(forgeax_vfx_color(emberscope::engine::mesh::mesh_fragment(forgeax_vfx_surface)));
     if !emberscope::engine::mesh::casts_shadow_at(forgeax_vfx_result, forgeax_vfx_surface.clip.xy) {
         discard;
     }
@@ -27,7 +27,7 @@ fn forgeax_vfx_pixel(
 fn forgeax_vfx_pixel(forgeax_vfx_surface: emberscope::engine::surface::Surface) -> @location(0) vec4<f32> {
 #endif
     let forgeax_vfx_fragment = emberscope::engine::mesh::mesh_fragment(forgeax_vfx_surface);
-    let forgeax_vfx_result = emberscope::engine::numbers::clamp_to_half(forgeax_vfx_color(forgeax_vfx_fragment));
+    let forgeax_vfx_result = emberscope::engine::numbers::clamp_to_f16_range(forgeax_vfx_color(forgeax_vfx_fragment));
 #ifdef SHADED
     let forgeax_vfx_shading = emberscope::engine::mesh::mesh_shading(forgeax_vfx_surface, forgeax_vfx_result.rgb);
     var forgeax_vfx_light = emberscope::engine::mesh::mesh_emissive(forgeax_vfx_fragment, forgeax_vfx_result.rgb);

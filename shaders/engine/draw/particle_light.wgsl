@@ -6,7 +6,7 @@
 #import emberscope::engine::index::TOTALS
 #import emberscope::engine::light::PointLight
 #import emberscope::engine::renderer_params::{is_slot_eligible, job, renderer, particle_cell, load_job, world_position}
-#import emberscope::engine::numbers::{is_finite, clamp_to_half}
+#import emberscope::engine::numbers::{is_finite, clamp_to_f16_range}
 #import emberscope::engine::src_pool::src_pool
 #import emberscope::engine::surface::particle_color
 
@@ -31,7 +31,7 @@ fn reduce_to_light(@builtin(local_invocation_index) thread: u32) {
         let sample_color = particle_color(particle_cell(slot));
         let position = world_position(particle_cell(slot));
         if is_slot_eligible(slot) && is_finite(sample_color) && is_finite(vec4(position, dot(position, position))) {
-            let light = clamp_to_half(vec4(sample_color.rgb + renderer.emissive, 0.0)).rgb * saturate(sample_color.a);
+            let light = clamp_to_f16_range(vec4(sample_color.rgb + renderer.emissive, 0.0)).rgb * saturate(sample_color.a);
             let weight = light.r + light.g + light.b;
             color += vec4(light, weight);
             moment += vec4(position, dot(position, position)) * weight;

@@ -4,7 +4,7 @@
 
 #import emberscope::engine::light::{scattered_light, sun_visibility, wrapped_sun}
 #import emberscope::engine::renderer_params::{AGE, COLOR, INPUTS, LIFETIME, RANDOM, read_field, renderer}
-#import emberscope::engine::numbers::clamp_to_half
+#import emberscope::engine::numbers::clamp_to_f16_range
 #import emberscope::engine::texture::texel_at
 #import emberscope::engine::view::{distance_at, view}
 #import emberscope::material::VfxFragment
@@ -135,8 +135,8 @@ fn blend_source(color: vec4<f32>, fade: f32) -> vec4<f32> {
     // A texel that adds light without coverage arrives as a huge colour with a tiny alpha. Colours therefore get
     // headroom above what the target can hold, until the two have been multiplied.
     let headroom = vec4(vec3(1024.0), 1.0);
-    let clamped = clamp_to_half(color / headroom) * headroom;
+    let clamped = clamp_to_f16_range(color / headroom) * headroom;
     let alpha = select(min(clamped.a, 1.0), clamped.a, renderer.blend == ADDITIVE) * fade;
     let premultiplier = select(alpha, 1.0, renderer.blend == CUTOUT);
-    return clamp_to_half(vec4(clamped.rgb * premultiplier, select(min(alpha, 1.0), step(0.5, alpha), renderer.blend == CUTOUT)));
+    return clamp_to_f16_range(vec4(clamped.rgb * premultiplier, select(min(alpha, 1.0), step(0.5, alpha), renderer.blend == CUTOUT)));
 }

@@ -12,7 +12,7 @@ fn is_finite(value: vec4<f32>) -> bool {
 }
 
 // Clamps each component to the range from 0 to `HALF_MAX`, and turns NaN into 0.
-fn clamp_to_half(value: vec4<f32>) -> vec4<f32> {
+fn clamp_to_f16_range(value: vec4<f32>) -> vec4<f32> {
     let bits = bitcast<vec4<u32>>(value);
     // As unsigned integers, the bits of NaNs and of all negative numbers are greater than those of positive infinity.
     let non_negative = select(bits, vec4(0u), bits > vec4(0x7f800000u));

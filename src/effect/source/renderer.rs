@@ -177,7 +177,7 @@ impl Renderer {
         let mut listed = HashSet::new();
         let keys = possible_kinds.iter().flat_map(|kind| kind.keys()).filter(|key| listed.insert(*key));
         first_pass.closed_object(&keys.collect::<Vec<_>>());
-        let lighting = first_pass.get("lighting").read_optional(|value| value.one_of(&["unlit", "standard"]));
+        let is_unlit = first_pass.get("lighting").read_optional(|value| value.one_of(&["unlit", "standard"])) == Some(0);
         let casts_shadows = first_pass.get("castShadows").read_optional(Node::boolean).unwrap_or(false);
         let receives_shadows = first_pass.get("receiveShadows").read_optional(Node::boolean).unwrap_or(true);
         let twist = first_pass.get("twist").read_optional(Node::float).unwrap_or(0.0);
@@ -189,38 +189,40 @@ impl Renderer {
         let material_inputs = first_pass.get("materialInputs").present().and_then(read_material_inputs);
 
         let node = node.with_code(Code::SourceRendererInvalid);
-        let pinned = node.pin_error_path();
+        let at_renderer_path = node.pin_error_path();
         let is_mesh = kind == Some(RendererKind::Mesh);
-        let material = pinned.get("material").read_optional(SpannedName::read);
-        let mesh = if is_mesh { pinned.get("mesh").read(SpannedName::read) } else { None };
-        let submesh = pinned.get("submesh").read_optional(|value| value.integer(0..=u32::MAX));
+        let material = at_renderer_path.get("material").read_optional(SpannedName::read);
+        let mesh = if is_mesh { at_renderer_path.get("mesh").read(SpannedName::read) } else { None };
+        let submesh = at_renderer_path.get("submesh").read_optional(|value| value.integer(0..=u32::MAX));
         let enabled = node.get("enabled");
-        let enabled = if is_mesh { enabled.boolean().ok() } else { enabled.read_optional(Node::boolean) };
+        // Program v3 does not check this key on a mesh, so a wrong value there counts as left out.
+let enabled = if is_mesh { enabled.boolean().ok() } else { enabled.read_optional(Node::boolean) };
         let read_capacity = |value: &Node<'_>| value.integer(1..=MAX_CAPACITY);
         let capacity = node.get("capacity").read_optional(read_capacity);
         let overflow = node.get("overflow").read_optional(Node::choice).unwrap_or_default();
         let width = node.get("width").read_optional(Node::positive).unwrap_or(0.1) as f32;
         let billboard = read_billboard(&node);
 
-        let keyword = |key, word| pinned.get(key).read(|value| value.one_of(&[word]));
+        let keyword = |key, word| at_renderer_path.get(key).read(|value| value.one_of(&[word]));
         let shape = match kind? {
             RendererKind::Billboard => Some(billboard),
             RendererKind::Mesh => mesh.map(|mesh| Shape::Mesh {
                 mesh,
                 submesh,
-                lit: lighting != Some(0),
+                lit: !is_unlit,
                 casts_shadows,
                 receives_shadows,
             }),
             RendererKind::Ribbon => keyword("stripKey", "alive-index").map(|_| Shape::Ribbon { twist, facing }),
             RendererKind::Trail => {
-                let length = pinned.get("historyLength").read(|value| value.integer(1..=256));
+                let length = at_renderer_path.get("historyLength").read(|value| value.integer(1..=256));
                 length.map(|length| Shape::Trail { history_length: length.max(2), taper })
             }
             RendererKind::Beam => keyword("endpointField", "velocity").map(|_| Shape::Beam { taper }),
         };
         if kind?.is_strip() {
-            pinned.get("capacity").read(read_capacity);
+// A strip must have a capacity, and this reports a missing one.
+            at_renderer_path.get("capacity").read(read_capacity);
         }
         Some(Self {
             shape: shape?,
@@ -238,9 +240,9 @@ impl Renderer {
 }
 
 fn read_kind(node: &Node<'_>) -> Option<RendererKind> {
-    let pinned = node.pin_error_path();
-    let is_string = pinned.get("kind").read(Node::string).is_some();
-    pinned.get("material").read_optional(Node::string);
+    let at_renderer_path = node.pin_error_path();
+    let is_string = at_renderer_path.get("kind").read(Node::string).is_some();
+    at_renderer_path.get("material").read_optional(Node::string);
     // An unknown kind has no valid keys, so Program v3 reports the error at the path of the first key other than
     // `kind`.
     let other = node.entries().find(|(key, _)| *key != "kind");
@@ -268,9 +270,9 @@ fn read_attributes(node: &Node<'_>, semantics: &[Semantic]) -> Option<Vec<Attrib
     let mapped = semantics.iter().map(|&semantic| (semantic, node.get(semantic.into())));
     node.read_each(mapped.filter(|(_, source)| source.exists()), |(semantic, source)| {
         let source = source.closed_object(&["source", "name"])?.pin_error_path();
-        let origin = source.get("source").read(|origin| origin.one_of(&["core", "custom"]));
+        let is_custom = source.get("source").read(|origin| Ok(origin.one_of(&["core", "custom"])? == 1));
         let field = source.get("name").read(SpannedName::read);
-        Some(AttributeMapping { semantic, is_custom: origin? == 1, field: field? })
+        Some(AttributeMapping { semantic, is_custom: is_custom?, field: field? })
     })
 }
 

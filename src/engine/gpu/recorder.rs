@@ -6,7 +6,7 @@ use wgpu_profiler::{GpuProfiler, GpuProfilerQuery};
 use super::Gpu;
 use crate::effect::diagnostic::Result;
 
-/// Wraps a host's command encoder while the engine records into it. [`GpuContext::recorder`](crate::Engine::recorder)
+/// Wraps a host's command encoder while the engine records into it. [`Engine::recorder`](crate::Engine::recorder)
 /// creates one.
 pub struct Recorder<'a> {
     pub(crate) gpu: Gpu,
@@ -102,7 +102,7 @@ impl<'a> Recorder<'a> {
         staging.unmap();
     }
 
-    /// See [`Device::flush`].
+    /// See [`Gpu::flush`].
     pub(crate) fn flush(&mut self) -> Result<()> {
         self.gpu.flush(self.encoder)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{engine::Error, project::CompiledScene};
 
-/// Identifies an effect within one [`GpuContext`](crate::Engine).
+/// Identifies an effect within one [`Engine`](crate::Engine).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EffectId(pub(super) usize);
 

@@ -1,4 +1,4 @@
-//! Defines [`GpuContext`], through which a host loads effects, controls players, advances time and draws frames.
+//! Defines [`Engine`], through which a host loads effects, controls players, advances time and draws frames.
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
@@ -26,7 +26,7 @@ use crate::{
     },
 };
 
-/// The settings that stay fixed for the lifetime of an [`GpuContext`].
+/// The settings that stay fixed for the lifetime of an [`Engine`].
 #[derive(Clone)]
 pub struct Settings {
     /// The formats of the host's render targets.

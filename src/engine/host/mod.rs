@@ -1,4 +1,4 @@
-//! The API for a game or other host: an [`GpuContext`] loads effects, and spawns, moves and despawns their players at any
+//! The API for a game or other host: an [`Engine`] loads effects, and spawns, moves and despawns their players at any
 //! time.
 
 #[cfg(feature = "repro")]

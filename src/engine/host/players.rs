@@ -11,7 +11,7 @@ use crate::{
     engine::gpu::Recorder,
 };
 
-/// Identifies a player within one [`GpuContext`](crate::Engine). Ids are never reused.
+/// Identifies a player within one [`Engine`](crate::Engine). Ids are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PlayerId(pub(super) u64);
 
