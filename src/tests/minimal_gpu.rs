@@ -68,9 +68,9 @@ fn gathered_pools_draw_the_same_on_a_minimal_device() {
 #[test]
 fn every_splat_tuning_draws_what_the_rasteriser_does() {
     let code = spawning(
-        "p.position = vec3(c * 4.0 - 2.0, a * 3.0 - 1.5, 0.0); p.sprite_size = vec2(0.02 + b * b * b); p.color = vec4(c, d, 1.0, 0.1);",
+        "p.position = vec3(c * 4.0 - 2.0, a * 3.0 - 1.5, 0.0); p.sprite_size = vec2(0.02 + pow(b, 8.0)); p.color = vec4(c, d, 1.0, 0.1);",
     );
-    let scene = Fixture::new(&code, drawn(300, billboard(json!({ "material": "builtin:soft" })))).compile();
+    let scene = Fixture::new(&code, drawn(1100, billboard(json!({ "material": "builtin:soft" })))).compile();
     for (max_half_size, composite_workgroups, is_on_cpu) in [(4, 16, true), (4, 512, false), (24, 512, false)] {
         let tuning = SplatTuning { max_half_size, composite_workgroups, is_on_cpu };
         let context = GpuContext::new(&CONTEXT.gpu().with_splat_tuning(tuning));

@@ -177,7 +177,8 @@ impl Renderer {
         let mut listed = HashSet::new();
         let keys = possible_kinds.iter().flat_map(|kind| kind.keys()).filter(|key| listed.insert(*key));
         first_pass.closed_object(&keys.collect::<Vec<_>>());
-        let is_unlit = first_pass.get("lighting").read_optional(|value| value.one_of(&["unlit", "standard"])) == Some(0);
+        let is_unlit =
+            first_pass.get("lighting").read_optional(|value| value.one_of(&["unlit", "standard"])) == Some(0);
         let casts_shadows = first_pass.get("castShadows").read_optional(Node::boolean).unwrap_or(false);
         let receives_shadows = first_pass.get("receiveShadows").read_optional(Node::boolean).unwrap_or(true);
         let twist = first_pass.get("twist").read_optional(Node::float).unwrap_or(0.0);
@@ -196,7 +197,7 @@ impl Renderer {
         let submesh = at_renderer_path.get("submesh").read_optional(|value| value.integer(0..=u32::MAX));
         let enabled = node.get("enabled");
         // Program v3 does not check this key on a mesh, so a wrong value there counts as left out.
-let enabled = if is_mesh { enabled.boolean().ok() } else { enabled.read_optional(Node::boolean) };
+        let enabled = if is_mesh { enabled.boolean().ok() } else { enabled.read_optional(Node::boolean) };
         let read_capacity = |value: &Node<'_>| value.integer(1..=MAX_CAPACITY);
         let capacity = node.get("capacity").read_optional(read_capacity);
         let overflow = node.get("overflow").read_optional(Node::choice).unwrap_or_default();
@@ -206,13 +207,9 @@ let enabled = if is_mesh { enabled.boolean().ok() } else { enabled.read_optional
         let keyword = |key, word| at_renderer_path.get(key).read(|value| value.one_of(&[word]));
         let shape = match kind? {
             RendererKind::Billboard => Some(billboard),
-            RendererKind::Mesh => mesh.map(|mesh| Shape::Mesh {
-                mesh,
-                submesh,
-                lit: !is_unlit,
-                casts_shadows,
-                receives_shadows,
-            }),
+            RendererKind::Mesh => {
+                mesh.map(|mesh| Shape::Mesh { mesh, submesh, lit: !is_unlit, casts_shadows, receives_shadows })
+            }
             RendererKind::Ribbon => keyword("stripKey", "alive-index").map(|_| Shape::Ribbon { twist, facing }),
             RendererKind::Trail => {
                 let length = at_renderer_path.get("historyLength").read(|value| value.integer(1..=256));
@@ -221,7 +218,7 @@ let enabled = if is_mesh { enabled.boolean().ok() } else { enabled.read_optional
             RendererKind::Beam => keyword("endpointField", "velocity").map(|_| Shape::Beam { taper }),
         };
         if kind?.is_strip() {
-// A strip must have a capacity, and this reports a missing one.
+            // A strip must have a capacity, and this reports a missing one.
             at_renderer_path.get("capacity").read(read_capacity);
         }
         Some(Self {
