@@ -9,7 +9,7 @@ use wgpu::{
 use super::targets::StageTargets;
 use crate::engine::{
     draw::pipeline::{HDR, dispatch_per_pixel},
-    gpu::{Gpu, Recorder},
+    gpu::{Gpu, LastWrite, Recorder},
 };
 
 /// The pipelines and resources of post-processing that do not depend on the picture's size.
@@ -19,6 +19,7 @@ pub struct PostProcessor {
     sampler: wgpu::Sampler,
     /// A uniform with the fraction of the picture that is replaced by its blurred copy.
     bloom_strength: wgpu::Buffer,
+    last_bloom_strength: LastWrite,
 }
 
 /// One pipeline for each entry point of `bloom.wgsl`.
@@ -59,6 +60,7 @@ impl PostProcessor {
             tonemap: gpu.compute_pipeline(&gpu.engine_shader("stage/tonemap.wgsl", &[]), "tonemap_pixel", &[]),
             sampler: gpu.sampler(crate::effect::source::Sampler::trilinear(wgpu::AddressMode::ClampToEdge), None),
             bloom_strength: gpu.uniform_buffer::<f32>("bloom share"),
+            last_bloom_strength: LastWrite::default(),
         }
     }
 
@@ -97,8 +99,17 @@ impl PostProcessor {
     }
 
     /// Reads `targets.hdr` and writes `targets.picture`.
-    pub fn draw(&self, recorder: &mut Recorder<'_>, passes: &PostPasses, targets: &StageTargets, bloom_strength: f32) {
-        recorder.write(&[(&self.bloom_strength, bytemuck::bytes_of(&bloom_strength))]);
+    pub fn draw(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        passes: &PostPasses,
+        targets: &StageTargets,
+        bloom_strength: f32,
+    ) {
+        recorder.write_if_changed(
+            &mut self.last_bloom_strength,
+            &[(&self.bloom_strength, bytemuck::bytes_of(&bloom_strength))],
+        );
         if bloom_strength > 0.0 {
             recorder.compute("bloom", |pass| {
                 for BloomPass { pipeline, bind_group, output } in &passes.bloom {

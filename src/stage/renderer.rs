@@ -21,7 +21,7 @@ use crate::{
     },
     engine::{
         draw::view::{BoundView, FrameLayouts, GpuView},
-        gpu::Gpu,
+        gpu::{Gpu, LastWrite},
     },
 };
 
@@ -71,6 +71,7 @@ pub struct StageRenderer {
     debug_pass: Option<DebugPass>,
     view: BoundView,
     sun_view: BoundView,
+    last_views: LastWrite,
     view_resources: Option<ViewResources>,
     shadow_map: PassCache<Mat4>,
 }
@@ -109,6 +110,7 @@ impl StageRenderer {
             debug_pass: None,
             view: BoundView::new(gpu, &layouts, "stage view"),
             sun_view: BoundView::new(gpu, &layouts, "stage sun's view"),
+            last_views: LastWrite::default(),
             view_resources: None,
             shadow_map: PassCache(None),
         }
@@ -158,10 +160,10 @@ impl StageRenderer {
     ) -> Result<(), crate::Error> {
         let view = GpuView::new(&View::from(&frame.view.camera), frame.view.size, FORMATS.depth_convention)?;
         let sun_view = view.for_shadow_pass(frame.sky.shadow_from_world);
-        recorder.write(&[
-            (&self.view.buffer, bytemuck::bytes_of(&view)),
-            (&self.sun_view.buffer, bytemuck::bytes_of(&sun_view)),
-        ]);
+        recorder.write_if_changed(
+            &mut self.last_views,
+            &[(&self.view.buffer, bytemuck::bytes_of(&view)), (&self.sun_view.buffer, bytemuck::bytes_of(&sun_view))],
+        );
         self.record_passes(recorder, frame, particles)?;
         if particles.must_be_redrawn(recorder)? {
             self.record_passes(recorder, frame, particles)?;

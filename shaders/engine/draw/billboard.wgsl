@@ -63,7 +63,8 @@ fn project_sprite(particle: u32) -> Sprite {
     let is_valid = is_finite(vec4(sprite.center, bounds)) && is_finite(vec4(size, angle, view_position.z))
         && is_finite(read_field(particle, COLOR));
     // Beyond 100 million pixels, single precision can no longer place an edge.
-    let has_area = min(length(sprite.to_right), length(sprite.to_top)) > 1e-15 && max(bounds.x, bounds.y) < 1e8;
+    let shorter_side_squared = min(dot(sprite.to_right, sprite.to_right), dot(sprite.to_top, sprite.to_top));
+    let has_area = shorter_side_squared > 1e-30 && max(bounds.x, bounds.y) < 1e8;
     let is_in_view = view_position.z >= view.near
         && all(abs(sprite.center - view.size * 0.5) < view.size * 0.5 + bounds);
     sprite.is_visible = is_valid && has_area && is_in_view;

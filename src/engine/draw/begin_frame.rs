@@ -79,11 +79,14 @@ impl ParticleRenderer {
         let scratch = self.draw_lists.reserve(&usage)?;
 
         let shadow_from_world = desc.lights.shadow.map_or(Mat4::IDENTITY, |shadow| shadow.clip_from_world);
-        recorder.write(&[
-            (&self.view.buffer, bytemuck::bytes_of(&params.view)),
-            (&self.shadow_view.buffer, bytemuck::bytes_of(&params.view.for_shadow_pass(shadow_from_world))),
-            (&self.lights, bytemuck::bytes_of(&desc.lights.pack(light_dispatches.len()))),
-        ]);
+        recorder.write_if_changed(
+            &mut self.last_uniforms,
+            &[
+                (&self.view.buffer, bytemuck::bytes_of(&params.view)),
+                (&self.shadow_view.buffer, bytemuck::bytes_of(&params.view.for_shadow_pass(shadow_from_world))),
+                (&self.lights, bytemuck::bytes_of(&desc.lights.pack(light_dispatches.len()))),
+            ],
+        );
         let groups = self.bind_targets(recorder, &desc);
         let frame = Frame {
             renderer: self,

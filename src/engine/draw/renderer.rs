@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     effect::diagnostic::Result,
-    engine::gpu::{BLOCK_SIZE, Gpu, JobTable, PassTargets, Recorder},
+    engine::gpu::{BLOCK_SIZE, Gpu, JobTable, LastWrite, PassTargets, Recorder},
 };
 
 /// Draws the particles of a simulation. [`ParticleRenderer::begin`] starts each frame.
@@ -36,6 +36,8 @@ pub struct ParticleRenderer {
     pub(super) view: BoundView,
     pub(super) shadow_view: BoundView,
     pub(super) lights: wgpu::Buffer,
+    /// What was last written to the two views and the lights.
+    pub(super) last_uniforms: LastWrite,
     /// A kernel writes the particles' point lights to this buffer, and they are then copied into `lights`.
     pub(super) particle_lights: wgpu::Buffer,
     pub(super) particle_lights_group: BindGroup,
@@ -101,6 +103,7 @@ impl ParticleRenderer {
             view: BoundView::new(gpu, &layouts.frame, "view"),
             shadow_view: BoundView::new(gpu, &layouts.frame, "sun's view"),
             lights: gpu.uniform_buffer::<GpuLights>("lights"),
+            last_uniforms: LastWrite::default(),
             particle_lights_group: gpu.bind_buffers(&layouts.particle_lights, &[&particle_lights]),
             particle_lights,
             shadow_sampler: gpu.sampler(clamp_to_edge, Some(layouts.formats.depth_convention.nearer_or_equal())),

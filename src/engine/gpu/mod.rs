@@ -13,6 +13,6 @@ mod splat_tuning;
 pub use batch::{BLOCK_SIZE, Batch, Dispatch, JobTable};
 pub use handle::{Gpu, SubmitAndWait, gpu_failure};
 pub use readback::Readback;
-pub use recorder::{PassTargets, Recorder};
+pub use recorder::{LastWrite, PassTargets, Recorder};
 pub use resources::{BindingKind, GrowableBuffer, pipelines_built_on_this_thread};
 pub use splat_tuning::SplatTuning;

@@ -102,8 +102,22 @@ impl<'a> Recorder<'a> {
         staging.unmap();
     }
 
+    /// Writes as [`Recorder::write`] does, unless `last` says that the buffers hold these bytes already. A write
+    /// costs a staging buffer and a barrier between passes, and most uniforms are the same in frame after frame.
+    pub(crate) fn write_if_changed(&mut self, last: &mut LastWrite, writes: &[(&wgpu::Buffer, &[u8])]) {
+        let bytes = writes.iter().map(|(_, bytes)| *bytes).collect::<Vec<_>>().concat();
+        if last.0 != bytes {
+            self.write(writes);
+            last.0 = bytes;
+        }
+    }
+
     /// See [`Gpu::flush`].
     pub(crate) fn flush(&mut self) -> Result<()> {
         self.gpu.flush(self.encoder)
     }
 }
+
+/// The bytes that [`Recorder::write_if_changed`] last wrote to one set of buffers.
+#[derive(Default)]
+pub struct LastWrite(Vec<u8>);

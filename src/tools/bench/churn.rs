@@ -10,7 +10,10 @@ use wgpu::{LoadOp, TextureFormat, TextureUsages};
 use super::metrics::{milliseconds, resident_bytes, summary};
 use crate::{
     DepthConvention, DrawStyle, Engine, Error, FrameDesc, Lights, PassTargets, Settings, Spawn, TargetFormats, Targets,
-    View, device::Device, effect::diagnostic::Result, engine::gpu::pipelines_built_on_this_thread,
+    View,
+    device::Device,
+    effect::diagnostic::{Result, print_to_stderr},
+    engine::gpu::pipelines_built_on_this_thread,
 };
 
 const MINUTES: u32 = 10;
@@ -39,6 +42,7 @@ pub(super) fn measure(gpu: &Device, scale: f64) -> Result<Value> {
     let mut effects = Vec::new();
     let mut players = VecDeque::new();
     let mut spawned = 0;
+    let mut in_flight = None;
     let mut cpu_times = Vec::with_capacity((MINUTES * 60 * FRAMES_PER_SECOND) as usize);
     let mut memory_samples = Vec::new();
     for frame in 0..MINUTES * 60 * FRAMES_PER_SECOND {
@@ -69,19 +73,26 @@ pub(super) fn measure(gpu: &Device, scale: f64) -> Result<Value> {
         let targets = Targets { color: &color, depth: &depth, scratch_depth: None };
         let desc = FrameDesc { view, targets, lights: Lights::default(), style: DrawStyle::Shaded };
         engine.begin_frame(&mut recorder, desc)?.draw(&mut recorder)?;
-        gpu.submit([encoder.finish()]);
+        let submission = gpu.submit([encoder.finish()]);
         cpu_times.push(milliseconds(started.elapsed()));
-        gpu.wait(None)?;
+        // As in a game, the CPU records one frame while the GPU draws the one before.
+        if let Some(previous) = in_flight.replace(submission) {
+            gpu.wait(Some(previous))?;
+        }
         engine.take_problems().into_iter().try_for_each(Err::<(), Error>)?;
         if (frame + 1).is_multiple_of(2 * 60 * FRAMES_PER_SECOND) {
             let counters = engine.players().flat_map(|player| engine.counters(player));
-            memory_samples.push(json!({
-                "minute": (frame + 1) / FRAMES_PER_SECOND / 60,
-                "resident_bytes": resident_bytes(),
-                "gpu_bytes": gpu.allocated_bytes(),
-                "players": engine.players().count(),
-                "alive": counters.map(|counters| counters.alive).sum::<u32>(),
-            }));
+            let sample = json!({
+                            "minute": (frame + 1) / FRAMES_PER_SECOND / 60,
+                            "resident_bytes": resident_bytes(),
+                            "gpu_bytes": gpu.allocated_bytes(),
+                            "players": engine.players().count(),
+                            "alive": counters.map(|counters| counters.alive).sum::<u32>(),
+            "host_cpu_ms": summary(cpu_times.iter().rev().take(60 * FRAMES_PER_SECOND as usize).copied()),
+            });
+            // The run takes minutes, so it shows its progress.
+            print_to_stderr(format_args!("{sample}"));
+            memory_samples.push(sample);
         }
     }
     Ok(json!({

@@ -29,8 +29,12 @@ pub(super) fn measure(gpu: &Device, scale: f64) -> Result<Value> {
     let time = |text: String| time_save(&driver, &folder.path().join(MODULE), &text);
     let literal_edit_times = (1..=EDITS).map(|number| time(module(number)?)).collect::<Result<Vec<_>>>()?;
     let original = module(0)?;
-    let with_statement = |number| {
-        let statement = format!("if (*p).id == {number}u {{ (*p).alive = 0u; }}\nvfx_integrate(ctx");
+    // Edits that differed only in a number would share one pipeline, so each adds a statement of another length.
+    let with_statement = |number: u32| {
+        let statement = format!(
+            "if (*p).id == ctx.seed{} {{ (*p).alive = 0u; }}\nvfx_integrate(ctx",
+            " + ctx.tick".repeat(number as usize)
+        );
         original.replace("vfx_integrate(ctx", &statement)
     };
     let code_edit_times = (1..=EDITS).map(|number| time(with_statement(number))).collect::<Result<Vec<_>>>()?;

@@ -38,6 +38,8 @@ pub(super) fn measure(session: &mut Session, reload: impl FnOnce(&mut Session) -
     }
     let step_back_times =
         (0..STEPS_BACK).map(|_| timed_seek(session, session.timeline().playhead() - 1)).collect::<Result<Vec<_>>>()?;
+    // Only the window reloads, and there a slow reload restarts the players shortly before the playhead.
+    session.timeline_mut().make_interactive();
     let started = Instant::now();
     reload(session).and_then(|()| session.seek(session.timeline().playhead()))?;
     Ok(json!({
