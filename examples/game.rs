@@ -5,6 +5,7 @@
 //! ```
 //!
 //! A click fires the effect on the ground, saving one of its files reloads it, and F9 captures a repro.
+//! EFFECT is the path of an effect, or a name such as `preset:explosion`. By default it is `sparks.vfx.json` beside this file.
 
 use std::{error::Error, path::PathBuf, sync::Arc, time::Instant};
 
@@ -24,7 +25,7 @@ use winit::{
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
-const DEFAULT_EFFECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/presets/explosion/explosion.vfx.json");
+const DEFAULT_EFFECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sparks.vfx.json");
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth24Plus;
 const EYE: Vec3 = Vec3::new(0.0, 5.0, 11.0);
 

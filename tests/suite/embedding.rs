@@ -368,3 +368,11 @@ fn a_hosts_mistakes_are_errors() {
         );
     }
 }
+
+#[test]
+fn the_example_games_effect_plays() {
+    let mut preview =
+        emberscope::Preview::open(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sparks.vfx.json")).unwrap();
+    preview.seek(10).unwrap();
+    assert_eq!(preview.alive(), 600);
+}
