@@ -78,6 +78,13 @@ impl DeviceOwner {
             let adapter = same_adapter.map_or_else(|| fastest_adapter(&self.instance, None), Ok)?;
             state.newest = Connection::open(adapter, self.limits)?;
             state.is_halted |= !state.losses.add(Instant::now());
+            // Each device's driver threads allocate from other arenas, and glibc keeps what earlier devices have freed
+            // in all of them. Without this, the process grows by hundreds of megabytes over repeated losses.
+            #[cfg(all(target_os = "linux", target_env = "gnu"))]
+            // SAFETY: the call takes no pointer, and only returns free pages to the system.
+            unsafe {
+                libc::malloc_trim(0);
+            }
         }
         Ok(state.newest.clone())
     }
