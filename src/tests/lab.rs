@@ -38,6 +38,14 @@ fn one_sampler_of_each_family_is_judged_rightly() {
 }
 
 #[test]
+fn a_fitted_capacity_is_the_same_before_and_after_the_first_tick() {
+    let fixture = Fixture::new(&spawning("p.lifetime = 0.201;"), rate(600.0));
+    let fitted = |tick| analysis::fit_emitters(&fixture.at(tick).scene_snapshot(), 0).unwrap()[0].capacity;
+    // 600 a second, for 0.201 s and a tick.
+    assert_eq!([fitted(0), fitted(1)], [Some(131); 2]);
+}
+
+#[test]
 fn each_repair_of_a_spawn_ends_its_finding() {
     let cases = [
         (FindingKind::PolarBias, DUMBBELL),

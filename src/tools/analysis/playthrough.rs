@@ -127,7 +127,7 @@ fn recount_nearly_full(
 /// Plays one effect through. `players` all play that effect, and `spawn_samples` has a sample of newly spawned
 /// particles for each of its emitters.
 pub fn play_through(snapshot: &SceneSnapshot, players: &[usize], spawn_samples: &[Particles]) -> Result<Playthrough> {
-    let original = &snapshot.runtime.players()[players[0]];
+    let mut original = snapshot.runtime.players()[players[0]].clone();
     let hz = snapshot.runtime.rate().hz();
     let effect = &*original.effect;
     let scene_players = players.iter().map(|player| &snapshot.runtime.compiled_scene().scene.players[*player]);
@@ -158,6 +158,9 @@ pub fn play_through(snapshot: &SceneSnapshot, players: &[usize], spawn_samples: 
     }
 
     let recounted = recount_nearly_full(snapshot, players, &plans, &probe, start_tick)?;
+    // A capacity must allow for one tick beyond a particle's life. The snapshot's own tick length will not do, because
+    // it is 0 until the player has run, and is shorter in slow motion.
+    original.delta = probe.runtime().players().iter().map(|player| player.delta).fold(1.0 / hz, f64::max);
     let mut playthrough = Playthrough { findings: Vec::new(), errors: Vec::new(), lifetime_samples, fits: Vec::new() };
     for (index, ((emitter, stats), plan)) in effect.emitters.iter().zip(&stats).zip(&plans).enumerate() {
         let player_counters: Vec<_> = probe.counters().iter().map(|counters| &counters[index]).collect();
@@ -165,7 +168,7 @@ pub fn play_through(snapshot: &SceneSnapshot, players: &[usize], spawn_samples: 
         let (best_counters, stride) = recounted.get(&index).map_or((busiest_counters, plan.stride), |exact| (exact, 1));
         let findings = [
             stats.non_finite_finding(emitter, &spawn_samples[index], &player_counters),
-            capacity_overflow(original, index, best_counters, stride, plan),
+            capacity_overflow(&original, index, best_counters, stride, plan),
             stats.out_of_bounds_finding(emitter, busiest_counters),
             stats
                 .invisible_finding(emitter, busiest_counters, effect.is_sub_emitter(index))
@@ -173,7 +176,7 @@ pub fn play_through(snapshot: &SceneSnapshot, players: &[usize], spawn_samples: 
         ];
         playthrough.findings.extend(findings.into_iter().flatten());
         playthrough.errors.extend(busiest_counters.loop_mark.map(|mark| emitter.program.loop_fault(mark)));
-        let capacity = capacity_needed(original, index, busiest_counters, plan);
+        let capacity = capacity_needed(&original, index, busiest_counters, plan);
         playthrough.fits.push(EmitterFit { bounds: stats.fitted_bounds(busiest_counters), capacity });
     }
     Ok(playthrough)
