@@ -219,6 +219,25 @@ fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
 }
 
 #[test]
+fn play_stops_once_on_a_nan_that_the_particle_table_reads_first() {
+    let code = module("", "p.lifetime = 1000.0;", "if p.age > 0.1 { p.velocity.x = log(-p.age); }");
+    let watched = Watched::open(&Fixture::new(&code, burst(1)), "test.scene.json");
+    watched.send(Command::Seek(20));
+    let fault_tick = watched.send(Command::GoToFault).timeline.playhead;
+    watched.send(Command::Step(-1));
+    let alive = Some(EmitterIndex { player: 0, emitter: 0 });
+    watched.send(Command::QueryLab(LabQuery { alive, ..LabQuery::default() }));
+    // After this pause the table's next readback is due in the first frame, before the polled counters arrive.
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    watched.send(Command::Play(true));
+    let status = watched.until("it stops", |status| status.fault.is_some());
+    assert_eq!((status.is_playing, status.timeline.playhead), (false, fault_tick));
+
+    watched.send(Command::Play(true));
+    watched.until("it plays on", |status| status.is_playing && status.timeline.playhead > fault_tick + 10);
+}
+
+#[test]
 fn a_flood_of_saves_ends_on_the_last() {
     let watched = Watched::open(&fixture(), "test.scene.json");
     let before = watched.until_color(1, 1).playback.as_ref().unwrap().pool_bytes;

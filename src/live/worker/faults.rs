@@ -29,12 +29,21 @@ pub fn earliest_fault(counters: &[Vec<Counters>]) -> Option<FaultLocation> {
 pub struct FaultTracker {
     /// True while the seek in progress leads to a fault, which is to be identified on arrival.
     is_seeking: bool,
+    /// Whether the counters had a fault after the latest seek or played frame. The counters themselves cannot tell
+    /// whether a fault is new, because any readback of particles updates them between frames.
+    had_fault: bool,
     fault: Option<NonFiniteValue>,
 }
 
 impl FaultTracker {
     pub fn fault(&self) -> Option<&NonFiniteValue> {
         self.fault.as_ref()
+    }
+
+    /// Records whether the counters have a fault. Returns true if they have one now and had none at the last call.
+    pub fn note_counters(&mut self, session: &Session) -> bool {
+        let has_fault = earliest_fault(session.counters()).is_some();
+        !std::mem::replace(&mut self.had_fault, has_fault) && has_fault
     }
 
     /// Starts a seek to the first state that has a fault. Returns false if there is none.

@@ -1,6 +1,6 @@
 //! One frame of the worker: it moves the session to its playhead, draws it, and updates the analyses.
 
-use super::{Worker, faults::earliest_fault, recovery::needs_rebuild};
+use super::{Worker, recovery::needs_rebuild};
 use crate::{
     effect::diagnostic::{Result, catch_panic},
     live::comparison::Comparison,
@@ -51,11 +51,11 @@ impl Worker {
     fn play_due_ticks(&mut self) -> Result<()> {
         let ticks = self.pacer.take_due_ticks();
         let Some(session) = self.session.as_mut().filter(|_| ticks > 0) else { return Ok(()) };
-        let had_fault = earliest_fault(session.counters()).is_some();
         session.play_looping(ticks)?;
         session.timeline_mut().run_mut().poll_counters()?;
         self.viewport.request_redraw();
-        if !had_fault && self.transport.pauses_on_fault && self.faults.seek_to_fault(session) {
+        let has_new_fault = self.faults.note_counters(session);
+        if has_new_fault && self.transport.pauses_on_fault && self.faults.seek_to_fault(session) {
             self.transport.is_playing = false;
         } else if self.transport.auto_loop {
             session.loop_finished();
@@ -78,6 +78,8 @@ impl Worker {
             self.viewport.discard_picture();
         }
         if has_arrived {
+            // A fault that a seek or a reload has passed does not stop playback.
+            self.faults.note_counters(session);
             self.viewport.request_redraw();
         }
         Ok(has_arrived)

@@ -1,6 +1,6 @@
 //! Handles what the loader delivers, by reloading the session or by starting a new one.
 
-use super::{Worker, pacing::FramePacer};
+use super::{Worker, faults::FaultTracker, pacing::FramePacer};
 use crate::{
     effect::diagnostic::{Result, catch_panic},
     live::{command::Event, loader::LoadResult, thumbnails::ThumbnailCache},
@@ -62,6 +62,7 @@ impl Worker {
         self.transport.is_playing = repro_tick.is_none();
         self.session = Some(session);
         self.comparison = None;
+        self.faults = FaultTracker::default();
         self.lab.reset();
         self.reloader.session_started();
         self.recovery.start_session();
