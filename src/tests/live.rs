@@ -367,3 +367,14 @@ fn an_edit_is_answered_only_once_it_is_on_screen() {
     eventually("the edit is answered", || shown.try_recv().ok());
     assert_eq!(color(&watched.live.status()), Some([1, 3]));
 }
+
+#[test]
+fn a_reload_on_a_device_that_has_just_been_lost_does_not_panic() {
+    let context = crate::session::GpuContext::new(&Device::headless().unwrap());
+    let mut session = play(&context, fixture().compile(), 2);
+    let prepared = context.prepare_to_draw(fixture().compile()).unwrap();
+    context.gpu().simulate_device_loss();
+    session.reload(prepared).unwrap();
+    session.seek(2).unwrap();
+    assert!(session.timeline().recoveries() == 1 && session.timeline().run().alive() > 0);
+}

@@ -100,8 +100,17 @@ impl Gpu {
 
     /// Creates a buffer that holds `items`.
     pub fn buffer_with_data<T: Pod>(&self, label: &str, items: &[T], usage: BufferUsages) -> wgpu::Buffer {
-        let contents = bytemuck::cast_slice(items);
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
+        let mut contents = bytemuck::cast_slice::<T, u8>(items).to_vec();
+        contents.resize(contents.len().next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT as usize), 0);
+        // wgpu's `create_buffer_init` panics on a lost device, and that would happen on a game's own thread.
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size: contents.len() as u64,
+            usage: usage | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        self.queue.write_buffer(&buffer, 0, &contents);
+        buffer
     }
 
     /// Creates a 2D texture that can be sampled, and that also has the given usages.

@@ -8,7 +8,7 @@ use std::{
 use super::recovery::{failed_from_device_loss, needs_rebuild};
 use crate::{
     edit::Edits,
-    effect::diagnostic::Diagnostic,
+    effect::diagnostic::{Diagnostic, catch_panic},
     live::loader::{LoadRequest, Loader},
     session::{PreparedScene, Session},
 };
@@ -135,7 +135,9 @@ impl Reloader {
                 return;
             }
         };
-        match session.reload(prepared) {
+        // wgpu unwinds from some calls on a lost device. That must end here, because only this function knows that a
+        // revision has been used up and has to be loaded again.
+        match catch_panic("starting the new revision", || session.reload(prepared)).flatten() {
             Ok(()) => self.state = ReloadState::Replaying { started, next: None },
             Err(_) if failed_from_device_loss(session) => self.request(LoadRequest::Reload),
             Err(error) => self.errors = vec![error],
