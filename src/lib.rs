@@ -50,8 +50,8 @@ pub use engine::runtime::{Counters, LinkCounters};
 pub use engine::{
     Error,
     draw::{
-        Coloring, DepthConvention, DrawStyle, Frame, FrameDesc, GBUFFER, Lights, PointLight, SunShadow, TargetFormats,
-        Targets, View,
+        Coloring, DepthConvention, DrawStyle, Frame, FrameDesc, GBUFFER, GpuView, Lights, PointLight, SunShadow,
+        TargetFormats, Targets, View,
     },
     gpu::{PassTargets, Recorder, SubmitAndWait},
     host::{EffectId, EffectSource, EffectStatus, Engine, Pending, PlayerId, Settings, Spawn},

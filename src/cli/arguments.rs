@@ -12,11 +12,11 @@ use strum::VariantArray;
 use crate::{
     effect::{
         diagnostic::closest,
-        source::{Lighting, RandomStream, SchemaKind},
+        source::{Environment, Lighting, RandomStream, SchemaKind, ToneMap},
     },
     engine::runtime::TickRate,
     project::Overwrite,
-    session::DebugView,
+    session::{DebugView, Session, StageChoice},
     tools::{
         bench::Workload,
         capture::{Alpha, Backdrop, Form},
@@ -139,9 +139,8 @@ pub enum Command {
         output: PathBuf,
         #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
         size: UVec2,
-        /// The time of day, instead of the scene's
-        #[arg(long, value_parser = one_of::<Lighting>())]
-        lighting: Option<Lighting>,
+        #[command(flatten)]
+        stage: StageOptions,
         /// A debug view; `field` colours by age
         #[arg(long, default_value = "shaded", value_parser = one_of::<DebugView>())]
         view: DebugView,
@@ -275,11 +274,42 @@ pub struct ExportOptions {
     /// Of a transparent PNG [default: premultiplied for a flipbook, and else straight]
     #[arg(long, value_parser = one_of::<Alpha>())]
     pub alpha: Option<Alpha>,
-    /// The time of day, instead of the scene's
-    #[arg(long, value_parser = one_of::<Lighting>())]
-    pub lighting: Option<Lighting>,
+    #[command(flatten)]
+    pub stage: StageOptions,
     #[command(flatten)]
     pub replacing: OverwriteOption,
+}
+
+/// The options that change how a picture looks, instead of the scene's keys of the same names.
+#[derive(Args)]
+pub struct StageOptions {
+    /// The time of day, instead of the scene's
+    #[arg(long, value_parser = one_of::<Lighting>())]
+    lighting: Option<Lighting>,
+    /// The tone map, instead of the scene's; `none` clips
+    #[arg(long, value_name = "CURVE", value_parser = one_of::<ToneMap>())]
+    tone_map: Option<ToneMap>,
+    /// The exposure, instead of the scene's
+    #[arg(long, value_name = "STOPS", allow_negative_numbers = true)]
+    #[arg(value_parser = number_between((-Environment::MAX_STOPS).into(), Environment::MAX_STOPS.into()))]
+    exposure: Option<f64>,
+    /// The share of light that glows, instead of the scene's
+    #[arg(long, value_name = "SHARE", value_parser = number_between(0.0, 1.0))]
+    bloom: Option<f64>,
+}
+
+impl StageOptions {
+    /// Gives a session the options that are set, and leaves the rest of its stage as it is.
+    pub fn apply(&self, session: &mut Session) {
+        let current = session.view().stage_choice();
+        session.view_mut().choose_stage(StageChoice {
+            lighting: self.lighting.or(current.lighting),
+            tone_map: self.tone_map.or(current.tone_map),
+            exposure: self.exposure.map(|stops| stops as f32).or(current.exposure),
+            bloom: self.bloom.map(|share| share as f32).or(current.bloom),
+            ..current
+        });
+    }
 }
 
 /// The option of every command that writes files.

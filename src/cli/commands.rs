@@ -16,7 +16,7 @@ use super::{
 use crate::{
     effect::diagnostic::Diagnostic,
     project::{Output, Project, presets, program_from_loaded},
-    session::{CHECKPOINT_BUDGET, DebugView, Session, StageChoice, fit_color_range, recovered, write_csv},
+    session::{CHECKPOINT_BUDGET, DebugView, Session, fit_color_range, recovered, write_csv},
     tools::{
         analysis::analyze,
         capture::{capture, first_difference, replay, unpack},
@@ -57,11 +57,10 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             write_csv(out, compiled, &populations)?;
             return finish_with_problems(session.timeline().problems());
         }
-        Command::Render { target, play, tick, output, size, lighting, view, replacing } => {
+        Command::Render { target, play, tick, output, size, stage, view, replacing } => {
             let [mut session] = play.open([&target], root, true)?;
             let output = Output::single(&output, session.compiled_scene(), &replacing.overwrite())?;
-            let choice = session.view().stage_choice();
-            session.view_mut().choose_stage(StageChoice { lighting: lighting.or(choice.lighting), ..choice });
+            stage.apply(&mut session);
             play.advance_to(&mut session, tick)?;
             let mut coloring = view.default_coloring();
             if matches!(view, DebugView::Velocity | DebugView::Field) {

@@ -19,7 +19,7 @@ use crate::{
         export_pack,
         paths::{PACK, has_suffix},
     },
-    session::{StageChoice, recovered},
+    session::recovered,
     tools::capture::{ExportRequest, export},
 };
 
@@ -39,7 +39,7 @@ pub fn run(
         report(&export_pack(&loaded.compiled?, &effect, &options.output, &overwrite)?);
         return Ok(writeln!(out, "{}", options.output.display())?);
     }
-    let ExportOptions { output: path, form, size, from, seconds, grid, loops, backdrop, alpha, lighting, .. } = options;
+    let ExportOptions { output: path, form, size, from, seconds, grid, loops, backdrop, alpha, stage, .. } = options;
     let request = ExportRequest {
         path,
         form,
@@ -57,10 +57,9 @@ pub fn run(
     request.check()?;
     let [mut session] = play.open([target], root, true)?;
     let compiled = session.compiled_scene();
-    let current = session.view().stage_choice();
     let request =
         ExportRequest { fits_camera: compiled.scene.camera.position.is_none() && compiled.repro.is_none(), ..request };
-    session.view_mut().choose_stage(StageChoice { lighting: lighting.or(current.lighting), ..current });
+    stage.apply(&mut session);
 
     // If the handler cannot be installed, Ctrl+C still ends the process, and only leaves a hidden staging file behind.
     _ = ctrlc::set_handler(|| IS_CANCELLED.store(true, Ordering::Relaxed));

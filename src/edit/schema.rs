@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value, json};
 
-use crate::effect::source::SchemaKind;
+use crate::effect::source::{Environment, SchemaKind};
 
 /// A node of a schema. References are resolved when a node is reached.
 #[derive(Clone, Copy)]
@@ -24,6 +24,18 @@ impl std::ops::Index<&str> for Schema {
 impl Schema {
     pub fn of(kind: SchemaKind) -> Self {
         Self { root: kind.annotated(), node: kind.annotated() }
+    }
+
+    /// Returns the schema of a scene whose players are all a pack's. Such a scene has other defaults.
+    pub fn of_pack_scene() -> Self {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+            let Environment { tone_map, bloom, .. } = Environment::default().as_in_forgeax();
+            let mut schema = SchemaKind::Scene.annotated().clone();
+            schema["properties"]["toneMap"]["default"] = tone_map.to_string().into();
+            schema["properties"]["bloom"]["default"] = bloom.into();
+            schema
+        });
+        Self { root: &SCHEMA, node: &SCHEMA }
     }
 
     /// Returns the schema of the parts of a pack's material that the inspector shows.

@@ -52,6 +52,26 @@ impl CompiledScene {
         self.repro.is_none() && !has_suffix(&self.entry, SCENE)
     }
 
+    /// Whether there are players, and each of them plays an effect from a ForgeaX pack.
+    pub fn plays_only_packs(&self) -> bool {
+        !self.effects.is_empty() && self.effects.iter().all(|effect| !effect.pointer.is_empty())
+    }
+
+    /// Shows a scene of packs as ForgeaX's default camera would, in all that the scene's file leaves open.
+    pub(super) fn with_pack_defaults(mut self) -> Self {
+        if self.plays_only_packs() {
+            let Scene { environment, sets_tone_map, sets_bloom, .. } = &mut self.scene;
+            let in_forgeax = environment.as_in_forgeax();
+            if !*sets_tone_map {
+                environment.tone_map = in_forgeax.tone_map;
+            }
+            if !*sets_bloom {
+                environment.bloom = in_forgeax.bloom;
+            }
+        }
+        self
+    }
+
     /// Iterates over the emitters of all effects.
     pub fn emitters(&self) -> impl Iterator<Item = &CookedEmitter> + Clone {
         self.effects.iter().flat_map(|effect| &effect.emitters)

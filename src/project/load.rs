@@ -66,7 +66,7 @@ impl<'a> LoadContext<'a> {
             sources,
             usage,
             location: self.folder.location(),
-            ..compiled
+            ..compiled.with_pack_defaults()
         })
     }
 

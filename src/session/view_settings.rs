@@ -2,7 +2,7 @@
 
 use super::visibility::Visibility;
 use crate::{
-    effect::source::{Camera, CameraChange, Environment, EnvironmentKind, Input, Lighting, View},
+    effect::source::{Camera, CameraChange, Environment, EnvironmentKind, Input, Lighting, ToneMap, View},
     engine::runtime::Runtime,
 };
 
@@ -11,6 +11,8 @@ use crate::{
 pub struct StageChoice {
     pub kind: Option<EnvironmentKind>,
     pub lighting: Option<Lighting>,
+    pub tone_map: Option<ToneMap>,
+    pub exposure: Option<f32>,
     pub bloom: Option<f32>,
 }
 
@@ -34,6 +36,8 @@ impl ViewSettings {
             stage_choice: StageChoice {
                 kind: Some(view.environment.kind),
                 lighting: Some(view.environment.lighting),
+                tone_map: Some(view.environment.tone_map),
+                exposure: Some(view.environment.exposure),
                 bloom: Some(view.environment.bloom),
             },
             visibility: Visibility {
@@ -108,6 +112,8 @@ impl ViewSettings {
         Environment {
             kind: self.stage_choice.kind.unwrap_or(authored.kind),
             lighting: self.stage_choice.lighting.unwrap_or(authored.lighting),
+            tone_map: self.stage_choice.tone_map.unwrap_or(authored.tone_map),
+            exposure: self.stage_choice.exposure.unwrap_or(authored.exposure),
             bloom: self.stage_choice.bloom.unwrap_or(authored.bloom),
             ..authored
         }

@@ -6,12 +6,9 @@ use wgpu::{BindingResource::TextureView as Texture, BufferUsages, ComputePipelin
 
 use super::targets::StageTargets;
 use crate::{
-    Coloring, DrawStyle,
+    Coloring, DrawStyle, Recorder,
     effect::source::Camera,
-    engine::{
-        draw::pipeline::dispatch_per_pixel,
-        gpu::{Gpu, Recorder},
-    },
+    engine::gpu::{Gpu, pipeline::dispatch_per_pixel},
 };
 
 /// Selects what the viewport shows. `debug.wgsl` depends on the order of the variants.

@@ -14,12 +14,9 @@ use super::{
 use crate::{
     GBUFFER, Recorder,
     effect::source::Environment,
-    engine::{
-        draw::{
-            pipeline::{MeshBuffers, RenderPipelineDesc},
-            view::FrameLayouts,
-        },
-        gpu::{BindingKind, Gpu},
+    engine::gpu::{
+        BindingKind, Gpu,
+        pipeline::{MeshBuffers, RenderPipelineDesc},
     },
 };
 
@@ -35,7 +32,7 @@ pub(super) struct Floor {
 /// The renderer of the floor and the props.
 pub struct StageGeometry {
     gpu: Gpu,
-    layouts: FrameLayouts,
+    view_layout: wgpu::BindGroupLayout,
     /// The resources are created on first use, because an environment without a floor never needs them.
     resources: OnceLock<GeometryResources>,
 }
@@ -64,15 +61,22 @@ enum PassKind {
 }
 
 impl StageGeometry {
-    pub fn new(gpu: &Gpu, layouts: &FrameLayouts) -> Self {
-        Self { gpu: gpu.clone(), layouts: layouts.clone(), resources: OnceLock::new() }
+    pub fn new(gpu: &Gpu) -> Self {
+        let view_layout = gpu.bind_group_layout("stage view", &[BindingKind::Uniform]);
+        Self { gpu: gpu.clone(), view_layout, resources: OnceLock::new() }
+    }
+
+    /// Creates the bind group through which the geometry is seen from a camera. `view` holds a
+    /// [`GpuView`](crate::GpuView).
+    pub fn bind_view(&self, view: &wgpu::Buffer) -> BindGroup {
+        self.gpu.bind_buffers(&self.view_layout, &[view])
     }
 
     fn build(&self) -> GeometryResources {
         let gpu = &self.gpu;
         let shader = gpu.engine_shader("stage/geometry.wgsl", &[]);
         let floor_layout = gpu.bind_group_layout("floor", &[BindingKind::Uniform]);
-        let layout = gpu.sparse_pipeline_layout(&[Some(&floor_layout), None, None, Some(&self.layouts.view_only)]);
+        let layout = gpu.sparse_pipeline_layout(&[Some(&floor_layout), None, None, Some(&self.view_layout)]);
         let props = RenderPipelineDesc {
             shader: &shader,
             layout: &layout,

@@ -11,9 +11,9 @@ use super::{
     sky::{Backdrop, SHADOW_MAP_SIZE, Sky},
     targets::{DEPTH_FORMAT, StageTargets},
 };
-use crate::engine::{
-    draw::{pipeline::dispatch_per_pixel, view::FrameLayouts},
-    gpu::{BindingKind, Gpu, Recorder},
+use crate::{
+    Recorder,
+    engine::gpu::{BindingKind, Gpu, pipeline::dispatch_per_pixel},
 };
 
 /// The pipelines and resources of the two passes that do not depend on the picture's size.
@@ -22,7 +22,7 @@ pub struct LightingPass {
     pub shadow_map: wgpu::TextureView,
     shadow_sampler: wgpu::Sampler,
     bilinear: wgpu::Sampler,
-    layouts: FrameLayouts,
+    frame_layout: wgpu::BindGroupLayout,
     gbuffer_layout: wgpu::BindGroupLayout,
     light: ComputePipeline,
     antialias: ComputePipeline,
@@ -37,7 +37,7 @@ pub struct LightingBindGroups {
 }
 
 impl LightingPass {
-    pub fn new(gpu: &Gpu, layouts: &FrameLayouts) -> Self {
+    pub fn new(gpu: &Gpu) -> Self {
         let gbuffer_layout = gpu.bind_group_layout(
             "lighting",
             &[
@@ -48,7 +48,17 @@ impl LightingPass {
                 BindingKind::Uniform,
             ],
         );
-        let layout = gpu.sparse_pipeline_layout(&[Some(&gbuffer_layout), None, None, Some(&layouts.shading)]);
+        let frame_layout = gpu.bind_group_layout(
+            "lighting frame",
+            &[
+                BindingKind::Uniform,
+                BindingKind::Uniform,
+                BindingKind::DepthTexture,
+                BindingKind::ComparisonSampler,
+                BindingKind::DepthTexture,
+            ],
+        );
+        let layout = gpu.sparse_pipeline_layout(&[Some(&gbuffer_layout), None, None, Some(&frame_layout)]);
         let clamp_to_edge = crate::effect::source::Sampler::trilinear(wgpu::AddressMode::ClampToEdge);
         Self {
             backdrop: gpu.uniform_buffer::<Backdrop>("backdrop"),
@@ -60,7 +70,7 @@ impl LightingPass {
             ),
             shadow_sampler: gpu.sampler(clamp_to_edge, Some(wgpu::CompareFunction::GreaterEqual)),
             bilinear: gpu.sampler(clamp_to_edge, None),
-            layouts: layouts.clone(),
+            frame_layout,
             light: gpu.compute_pipeline_with_layout(
                 &gpu.engine_shader("stage/lighting.wgsl", &[]),
                 "light_pixel",
@@ -71,8 +81,8 @@ impl LightingPass {
         }
     }
 
-    /// Creates the bind groups for `targets`. `lights` is the engine's light buffer, which includes the particles'
-    /// lights.
+    /// Creates the bind groups for `targets`. `view` and `lights` are the engine's buffers, and the second includes
+    /// the particles' lights.
     pub fn bind_groups(
         &self,
         gpu: &Gpu,
@@ -85,7 +95,7 @@ impl LightingPass {
         let textures = targets.gbuffer.iter().chain([&targets.lit]).map(Texture);
         LightingBindGroups {
             frame: gpu.bind_group(
-                &self.layouts.shading,
+                &self.frame_layout,
                 [view, lights, Texture(&self.shadow_map), Sampler(&self.shadow_sampler), Texture(&targets.stage_depth)],
             ),
             light: gpu.bind_group(&self.gbuffer_layout, textures.chain([self.backdrop.as_entire_binding()])),

@@ -2,7 +2,7 @@
 //! and tone mapping.
 //!
 //! The stage is a host of the particle engine. It draws particles only through the public [`Frame`](crate::Frame),
-//! as a game's renderer would.
+//! as a game's renderer would. Beside the public API it uses only the general wgpu plumbing of `engine::gpu`.
 
 mod debug;
 mod geometry;

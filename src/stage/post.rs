@@ -1,5 +1,6 @@
-//! Post-processing: applies bloom and tone mapping to turn linear light into the finished picture.
+//! Post-processing: applies bloom, exposure and tone mapping to turn linear light into the finished picture.
 
+use bytemuck::{Pod, Zeroable};
 use wgpu::{
     BindGroup,
     BindingResource::{Sampler, TextureView as Texture},
@@ -7,9 +8,13 @@ use wgpu::{
 };
 
 use super::targets::StageTargets;
-use crate::engine::{
-    draw::pipeline::{HDR, dispatch_per_pixel},
-    gpu::{Gpu, LastWrite, Recorder},
+use crate::{
+    Recorder,
+    effect::source::Environment,
+    engine::gpu::{
+        Gpu, LastWrite,
+        pipeline::{HDR, dispatch_per_pixel},
+    },
 };
 
 /// The pipelines and resources of post-processing that do not depend on the picture's size.
@@ -17,9 +22,20 @@ pub struct PostProcessor {
     bloom: BloomPipelines,
     tonemap: ComputePipeline,
     sampler: wgpu::Sampler,
-    /// A uniform with the fraction of the picture that is replaced by its blurred copy.
-    bloom_strength: wgpu::Buffer,
-    last_bloom_strength: LastWrite,
+    params: wgpu::Buffer,
+    last_params: LastWrite,
+}
+
+/// The uniform of the tone map. Its layout matches `PostParams` in `tonemap.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct PostParams {
+    /// The fraction of the picture that is replaced by its blurred copy.
+    bloom_strength: f32,
+    /// The factor by which the exposure multiplies the light.
+    gain: f32,
+    /// The index of a variant of `ToneMap`.
+    tone_map: u32,
 }
 
 /// One pipeline for each entry point of `bloom.wgsl`.
@@ -59,8 +75,8 @@ impl PostProcessor {
             },
             tonemap: gpu.compute_pipeline(&gpu.engine_shader("stage/tonemap.wgsl", &[]), "tonemap_pixel", &[]),
             sampler: gpu.sampler(crate::effect::source::Sampler::trilinear(wgpu::AddressMode::ClampToEdge), None),
-            bloom_strength: gpu.uniform_buffer::<f32>("bloom share"),
-            last_bloom_strength: LastWrite::default(),
+            params: gpu.uniform_buffer::<PostParams>("tone map"),
+            last_params: LastWrite::default(),
         }
     }
 
@@ -93,7 +109,7 @@ impl PostProcessor {
             Texture(&targets.picture),
             Sampler(&self.sampler),
             Texture(&blurred),
-            self.bloom_strength.as_entire_binding(),
+            self.params.as_entire_binding(),
         ];
         PostPasses { bloom: passes, tonemap: gpu.bind_group(&self.tonemap.get_bind_group_layout(0), resources) }
     }
@@ -104,13 +120,15 @@ impl PostProcessor {
         recorder: &mut Recorder<'_>,
         passes: &PostPasses,
         targets: &StageTargets,
-        bloom_strength: f32,
+        environment: &Environment,
     ) {
-        recorder.write_if_changed(
-            &mut self.last_bloom_strength,
-            &[(&self.bloom_strength, bytemuck::bytes_of(&bloom_strength))],
-        );
-        if bloom_strength > 0.0 {
+        let params = PostParams {
+            bloom_strength: environment.bloom,
+            gain: environment.exposure.exp2(),
+            tone_map: environment.tone_map as u32,
+        };
+        recorder.write_if_changed(&mut self.last_params, &[(&self.params, bytemuck::bytes_of(&params))]);
+        if params.bloom_strength > 0.0 {
             recorder.compute("bloom", |pass| {
                 for BloomPass { pipeline, bind_group, output } in &passes.bloom {
                     dispatch_per_pixel(pass, pipeline, bind_group, output);
@@ -119,4 +137,10 @@ impl PostProcessor {
         }
         recorder.compute("tone map", |pass| dispatch_per_pixel(pass, &self.tonemap, &passes.tonemap, &targets.picture));
     }
+}
+
+#[test]
+fn layout_matches_the_shader() {
+    crate::engine::gpu::layout_test::assert_same_layout!(PostParams, "stage/tonemap.wgsl", "PostParams",
+        bloom_strength gain tone_map);
 }

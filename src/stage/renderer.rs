@@ -2,7 +2,7 @@
 //! order, and skips those whose output from the previous frame is still valid.
 
 use glam::{Mat4, UVec2};
-use wgpu::{Color, LoadOp, TextureView};
+use wgpu::{BindGroup, Color, LoadOp, TextureView};
 
 use super::{
     debug::{DebugPass, DebugView},
@@ -19,10 +19,7 @@ use crate::{
         diagnostic::{Diagnostic, Result},
         source::{Camera, Environment},
     },
-    engine::{
-        draw::view::{BoundView, FrameLayouts, GpuView},
-        gpu::{Gpu, LastWrite},
-    },
+    engine::gpu::Gpu,
 };
 
 /// The settings of one frame.
@@ -69,11 +66,16 @@ pub struct StageRenderer {
     lighting: LightingPass,
     post: PostProcessor,
     debug_pass: Option<DebugPass>,
-    view: BoundView,
-    sun_view: BoundView,
-    last_views: LastWrite,
+    /// The bind groups are created in the first frame, which supplies their buffers.
+    view_groups: Option<ViewGroups>,
     view_resources: Option<ViewResources>,
     shadow_map: PassCache<Mat4>,
+}
+
+/// The bind groups through which the stage's geometry is seen from the camera and from the sun.
+struct ViewGroups {
+    camera: BindGroup,
+    sun: BindGroup,
 }
 
 /// The resources that depend on the picture's size, which a resize replaces.
@@ -99,18 +101,15 @@ impl<Viewpoint: Copy + PartialEq> PassCache<Viewpoint> {
 
 impl StageRenderer {
     pub fn new(gpu: &Gpu) -> Self {
-        let layouts = FrameLayouts::new(gpu);
         let (lighting, post) =
-            on_compiler_threads(|| rayon::join(|| LightingPass::new(gpu, &layouts), || PostProcessor::new(gpu)));
+            on_compiler_threads(|| rayon::join(|| LightingPass::new(gpu), || PostProcessor::new(gpu)));
         Self {
             gpu: gpu.clone(),
-            geometry: StageGeometry::new(gpu, &layouts),
+            geometry: StageGeometry::new(gpu),
             lighting,
             post,
             debug_pass: None,
-            view: BoundView::new(gpu, &layouts, "stage view"),
-            sun_view: BoundView::new(gpu, &layouts, "stage sun's view"),
-            last_views: LastWrite::default(),
+            view_groups: None,
             view_resources: None,
             shadow_map: PassCache(None),
         }
@@ -158,12 +157,6 @@ impl StageRenderer {
         frame: &StageFrame<'_>,
         particles: &mut Frame<'_>,
     ) -> Result<(), crate::Error> {
-        let view = GpuView::new(&View::from(&frame.view.camera), frame.view.size, FORMATS.depth_convention)?;
-        let sun_view = view.for_shadow_pass(frame.sky.shadow_from_world);
-        recorder.write_if_changed(
-            &mut self.last_views,
-            &[(&self.view.buffer, bytemuck::bytes_of(&view)), (&self.sun_view.buffer, bytemuck::bytes_of(&sun_view))],
-        );
         self.record_passes(recorder, frame, particles)?;
         if particles.must_be_redrawn(recorder)? {
             self.record_passes(recorder, frame, particles)?;
@@ -179,6 +172,10 @@ impl StageRenderer {
     ) -> Result<(), crate::Error> {
         let ViewResources { targets, lighting, post, gbuffer, lit } =
             self.view_resources.as_mut().expect("a frame has been begun");
+        let views = self.view_groups.get_or_insert_with(|| ViewGroups {
+            camera: self.geometry.bind_view(particles.view()),
+            sun: self.geometry.bind_view(particles.shadow_view()),
+        });
         let StageView { camera, environment, debug, .. } = &frame.view;
         let has_meshes = particles.has_gbuffer_meshes();
         let has_casters = particles.casts_shadows();
@@ -186,9 +183,7 @@ impl StageRenderer {
 
         if self.shadow_map.needs_redraw(frame.sky.shadow_from_world, environment, has_casters) {
             self.geometry.prepare(recorder, environment);
-            particles.draw_shadows(recorder, far, |pass| {
-                self.geometry.draw_shadow(pass, environment, &self.sun_view.group)
-            })?;
+            particles.draw_shadows(recorder, far, |pass| self.geometry.draw_shadow(pass, environment, &views.sun))?;
         }
         if gbuffer.needs_redraw(*camera, environment, has_meshes) {
             self.geometry.prepare(recorder, environment);
@@ -199,20 +194,19 @@ impl StageRenderer {
                 depth: &targets.stage_depth,
                 depth_load: Some(far),
             };
-            particles.draw_gbuffer(recorder, cleared, |pass| {
-                self.geometry.draw_gbuffer(pass, environment, &self.view.group)
-            })?;
+            particles
+                .draw_gbuffer(recorder, cleared, |pass| self.geometry.draw_gbuffer(pass, environment, &views.camera))?;
         }
         if lit.needs_redraw(*camera, environment, has_meshes || has_casters || particles.light_count() > 0) {
             let bind_groups = lighting.get_or_insert_with(|| {
-                self.lighting.bind_groups(&self.gpu, targets, &self.view.buffer, particles.lights())
+                self.lighting.bind_groups(&self.gpu, targets, particles.view(), particles.lights())
             });
             self.lighting.draw(recorder, bind_groups, targets, &frame.sky);
         }
         if *debug == DebugView::Shaded {
             recorder.copy(&targets.antialiased, &targets.hdr);
             particles.draw(recorder)?;
-            self.post.draw(recorder, post, targets, environment.bloom);
+            self.post.draw(recorder, post, targets, environment);
         } else {
             if debug.shows_particles() {
                 particles.draw(recorder)?;

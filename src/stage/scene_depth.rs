@@ -1,37 +1,32 @@
 //! Draws the floor and the props, without particles, into the depth texture that effects read as `scene_depth`.
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use wgpu::{LoadOp, TextureView};
 
 use super::geometry::StageGeometry;
 use crate::{
-    PassTargets, Recorder,
+    DepthConvention, GpuView, PassTargets, Recorder, View,
     effect::{
         diagnostic::Result,
         source::{Camera, Environment},
     },
-    engine::{
-        draw::view::{BoundView, FrameLayouts, GpuView},
-        gpu::Gpu,
-    },
+    engine::gpu::Gpu,
 };
 
 /// The depth-only pass that lets particles collide with the stage.
 pub struct SceneDepth {
     geometry: StageGeometry,
-    view: BoundView,
+    view: wgpu::Buffer,
+    view_group: wgpu::BindGroup,
     /// The camera and environment that the texture was last drawn with.
     last_drawn: Option<(Camera, Environment)>,
 }
 
 impl SceneDepth {
     pub fn new(gpu: &Gpu) -> Self {
-        let layouts = FrameLayouts::new(gpu);
-        Self {
-            geometry: StageGeometry::new(gpu, &layouts),
-            view: BoundView::new(gpu, &layouts, "scene depth view"),
-            last_drawn: None,
-        }
+        let geometry = StageGeometry::new(gpu);
+        let view = gpu.uniform_buffer::<GpuView>("scene depth view");
+        Self { view_group: geometry.bind_view(&view), geometry, view, last_drawn: None }
     }
 
     /// Draws the environment into `depth`, unless neither it nor the camera has changed since the last call.
@@ -46,12 +41,23 @@ impl SceneDepth {
             return Ok(());
         }
         let size = UVec2::new(depth.texture().width(), depth.texture().height());
-        let view = GpuView::of_camera(camera, size)?;
-        recorder.write(&[(&self.view.buffer, bytemuck::bytes_of(&view))]);
+        let view = exact_view(camera, size)?;
+        recorder.write(&[(&self.view, bytemuck::bytes_of(&view))]);
         self.geometry.prepare(recorder, environment);
         let targets =
             PassTargets { colors: &[], color_load: LoadOp::Load, depth, depth_load: Some(LoadOp::Clear(0.0)) };
-        recorder.render("scene depth", targets, |pass| self.geometry.draw_depth(pass, environment, &self.view.group));
+        recorder.render("scene depth", targets, |pass| self.geometry.draw_depth(pass, environment, &self.view_group));
         Ok(())
     }
+}
+
+/// Returns the view of a camera with the camera's own position, axes and focal length. Those that are recovered from
+/// its matrices are rounded differently, and particles that collide with the depth would notice.
+fn exact_view(camera: &Camera, size: UVec2) -> Result<GpuView> {
+    let mut view = GpuView::new(&View::from(camera), size, DepthConvention::Reversed)?;
+    (view.right, view.up) = camera.right_and_up();
+    view.eye = camera.position;
+    view.forward = camera.forward();
+    view.focal_length = size.as_vec2() / (2.0 * camera.tan_half_fov() * Vec2::new(camera.aspect, 1.0));
+    Ok(view)
 }

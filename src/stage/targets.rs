@@ -6,7 +6,7 @@ use wgpu::{TextureFormat, TextureUsages as Usage, TextureView};
 
 use crate::{
     DepthConvention, GBUFFER, TargetFormats,
-    engine::{draw::pipeline::HDR, gpu::Gpu},
+    engine::gpu::{Gpu, pipeline::HDR},
 };
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;

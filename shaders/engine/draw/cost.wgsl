@@ -89,7 +89,11 @@ fn segment_pixels(particle: u32, start: vec3<f32>, end: vec3<f32>) -> f32 {
     let pixel_density =
         pixels_per_unit((start + end) * 0.5, segment_length * 0.5 + select(0.0, half_width, is_in_world_units));
     let width = 2.0 + half_width * select(max(view.size.x, view.size.y), 2.0 * pixel_density, is_in_world_units);
-    return min(min(segment_length * pixel_density, length(view.size)) * width, view.size.x * view.size.y);
+    var length_pixels = min(segment_length * pixel_density, length(view.size));
+#ifdef SEPARATE_SEGMENTS
+    length_pixels += width;
+#endif
+    return min(length_pixels * width, view.size.x * view.size.y);
 }
 
 #ifdef TRAIL

@@ -113,6 +113,16 @@ fn shade_surface(shading: SurfaceMaterial, position: vec3<f32>, to_eye: vec3<f32
         + environment * mix(specular_color(shading), vec3(1.0), grazing);
 }
 
+// Returns the light of a surface under a clearcoat, given the light `below` the coat. The coat is a clear dielectric
+// with a roughness of its own. It adds its reflection, and lets through what it does not reflect.
+fn add_clearcoat(
+    below: vec3<f32>, shading: SurfaceMaterial, strength: f32, roughness: f32, position: vec3<f32>, to_eye: vec3<f32>,
+) -> vec3<f32> {
+    let coat = SurfaceMaterial(vec3(0.0), shading.normal, clamp(roughness, 0.04, 1.0), 0.0, shading.receives_shadows);
+    let fresnel = mix(0.04, 1.0, pow(max(1.0 - saturate(dot(shading.normal, to_eye)), 1e-6), 5.0));
+    return mix(below, below * (1.0 - fresnel) + shade_surface(coat, position, to_eye), saturate(strength));
+}
+
 // Returns the ambient light and the point lights' light at a point, for smoke that scatters equally in all directions.
 fn scattered_light(position: vec3<f32>) -> vec3<f32> {
     var sum = ambient(vec3(0.0, 0.5, 0.0));

@@ -19,6 +19,7 @@ struct Vertex {
     @location(2) uv: vec2<f32>,
     @location(3) color: vec4<f32>,
     @location(4) tangent: vec4<f32>,
+    @location(5) second_uv: vec2<f32>,
 }
 
 // Returns the particle's rotated and scaled axes in world space.

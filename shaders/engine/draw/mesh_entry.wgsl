@@ -48,6 +48,11 @@ fn forgeax_vfx_pixel(forgeax_vfx_surface: emberscope::engine::surface::Surface) 
     let forgeax_vfx_to_eye = normalize(emberscope::engine::view::view.eye - forgeax_vfx_surface.position);
     forgeax_vfx_light +=
         emberscope::engine::light::shade_surface(forgeax_vfx_shading, forgeax_vfx_surface.position, forgeax_vfx_to_eye);
+#ifdef CLEARCOAT
+    let forgeax_vfx_coat = emberscope::engine::renderer_params::renderer.pack_values[2].zw;
+    forgeax_vfx_light = emberscope::engine::light::add_clearcoat(forgeax_vfx_light, forgeax_vfx_shading,
+        forgeax_vfx_coat.x, forgeax_vfx_coat.y, forgeax_vfx_surface.position, forgeax_vfx_to_eye);
+#endif
 #endif
     return emberscope::engine::surface::blend_source(vec4(forgeax_vfx_light, forgeax_vfx_result.a), 1.0);
 #endif

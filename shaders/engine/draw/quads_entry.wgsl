@@ -11,6 +11,8 @@ fn forgeax_vfx_vertex(
 #ifdef BILLBOARD
     return emberscope::engine::billboard_quad::sprite_vertex(forgeax_vfx_quad,
         vec2(f32(forgeax_vfx_end) * 2.0 - 1.0, forgeax_vfx_side));
+#else ifdef SEPARATE_SEGMENTS
+    return emberscope::engine::strip::separate_segment_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
 #else
     return emberscope::engine::strip::strip_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
 #endif

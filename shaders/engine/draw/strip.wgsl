@@ -1,6 +1,6 @@
 // Builds the quads of ribbons, trails and beams. Two quads that meet at a joint compute the joint's pair of vertices in
 // the same way, so a strip has no gaps. At a sharp corner the quads overlap instead. The vertices are computed in world
-// space, and the rasteriser clips them at the near plane.
+// space, and the rasteriser clips them at the near plane. Only the trail of a pack's material has separate quads.
 #define_import_path emberscope::engine::strip
 
 #import emberscope::engine::index::TOTALS
@@ -73,6 +73,36 @@ fn strip_surface(quad: u32, end: u32, side: f32) -> Surface {
     // The fragment shader divides y by z, which keeps the centre line of a tapered quad straight.
     result.mapping = vec3(joint.along, side * half_width, half_width);
     result.normal = cross(tangent, across);
+    return result;
+}
+
+// Returns one end of a quad in NDC. An end behind the near plane is moved towards the other end, up to that plane.
+fn clip_to_near_plane(end: vec4<f32>, other: vec4<f32>) -> vec4<f32> {
+    let clip = select(end, mix(end, other, (view.near - end.w) / (other.w - end.w)), end.w < view.near);
+    return vec4(clip.xy / clip.w, saturate(clip.z / clip.w), 1.0);
+}
+
+// Returns one vertex of a trail's quad as ForgeaX draws it. The quad is a rectangle in NDC that is not joined to its
+// neighbours. It reaches past both of its ends by the trail's width, so the quads overlap and their alpha piles up.
+fn separate_segment_surface(quad: u32, end: u32, side: f32) -> Surface {
+    let first = trail_joint(quad, 0u);
+    let last = trail_joint(quad, 1u);
+    let first_clip = view.clip_from_world * vec4(first.position, 1.0);
+    let last_clip = view.clip_from_world * vec4(last.position, 1.0);
+    if !first.is_drawn || max(first_clip.w, last_clip.w) <= view.near {
+        return culled_vertex();
+    }
+    let first_ndc = clip_to_near_plane(first_clip, last_clip);
+    let last_ndc = clip_to_near_plane(last_clip, first_clip);
+    let tangent = normalize_or(vec3(last_ndc.xy - first_ndc.xy, 0.0), vec3(1.0, 0.0, 0.0)).xy;
+    let is_last = end == 1u;
+    let overhang = tapered_half_width(first.particle, first.along) * select(-1.0, 1.0, is_last);
+    let offset = tangent * overhang + vec2(-tangent.y, tangent.x) * side * first.half_width;
+
+    var result = base_surface(first.particle, select(first.position, last.position, is_last));
+    result.clip = select(first_ndc, last_ndc, is_last) + vec4(offset, 0.0, 0.0);
+    result.mapping = vec3(select(first.along, last.along, is_last), side, 1.0);
+    result.normal = -view.forward;
     return result;
 }
 

@@ -11,7 +11,7 @@
 #import emberscope::engine::mesh::{Vertex, mesh_axes, passes_dither}
 #import emberscope::engine::surface::{ADDITIVE, CUTOUT}
 #else
-#import emberscope::engine::strip::{strip_joint, tapered_half_width}
+#import emberscope::engine::strip::{clip_to_near_plane, strip_joint, tapered_half_width}
 #endif
 
 // The inputs of the current vertex, indexed by `@location`.
@@ -60,7 +60,7 @@ fn fetch(instance: u32, index: u32, vertex: Vertex) -> bool {
     locations[9] = vec4(f32(renderer.is_shaded), f32(renderer.receives_shadows), 0.0, 1.0);
     store_material_inputs(particle, 10u);
     locations[14] = vertex.color;
-    locations[15] = locations[2];
+    locations[15] = vec4(vertex.second_uv, 0.0, 1.0);
     return true;
 }
 
@@ -103,12 +103,6 @@ fn fetch(instance: u32, index: u32) -> bool {
     return true;
 }
 #else
-// Returns one end of a quad in NDC. An end behind the near plane is moved towards the other end, up to that plane.
-fn clip_to_near_plane(end: vec4<f32>, other: vec4<f32>) -> vec4<f32> {
-    let clip = select(end, mix(end, other, (view.near - end.w) / (other.w - end.w)), end.w < view.near);
-    return vec4(clip.xy / clip.w, saturate(clip.z / clip.w), 1.0);
-}
-
 fn fetch(instance: u32, index: u32) -> bool {
     current_instance = instance * 256u + index / 6u;
     current_vertex = index % 6u;

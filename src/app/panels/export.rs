@@ -182,7 +182,7 @@ impl ExportForm {
                     .map(|(is_exr, name)| ui.selectable_value(&mut self.is_exr, is_exr, name))
             };
             labelled(ui, "Format", format_ui).1.on_hover_text(
-                "PNG looks as the viewport does. EXR holds linear light, before bloom and tone mapping.",
+                "PNG looks as the viewport does. EXR holds linear light, before bloom, exposure and tone mapping.",
             );
         }
         labelled(ui, "Frame", |ui| pair_ui(ui, &mut self.size, 8192)).1.on_hover_text("The pixels of one frame.");

@@ -24,6 +24,7 @@ mod snapshot;
 mod table;
 mod text_cache;
 mod timeline;
+mod tone_map;
 mod tool;
 mod transport;
 mod tweak;

@@ -4,7 +4,7 @@ use egui::{Align, Color32, Frame, Layout, Panel, PointerButton, Rect, Response, 
 use egui_material_icons::icons::*;
 use glam::{UVec2, Vec2};
 
-use super::{PanelContext, Request, banners, debug_views, gizmo, lab::Lab, overlays, transport, wipe};
+use super::{PanelContext, Request, banners, debug_views, gizmo, lab::Lab, overlays, tone_map, transport, wipe};
 use crate::{
     app::{
         actions::Action,
@@ -158,13 +158,5 @@ fn lighting_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             cx.send(Command::Stage(StageChoice { lighting: Some(lighting), ..choice }));
         }
     }
-    let button = widgets::icon_button(ui, ICON_BLUR_CIRCULAR, "Bloom", None, 26.0).on_hover_text("Bloom");
-    egui::Popup::from_toggle_button_response(&button)
-        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
-        .show(|ui| {
-            let mut bloom = playback.environment.bloom;
-            if ui.add(egui::Slider::new(&mut bloom, 0.0..=0.5).text("Bloom")).changed() {
-                cx.send(Command::Stage(StageChoice { bloom: Some(bloom), ..choice }));
-            }
-        });
+    tone_map::button_ui(ui, cx, playback);
 }

@@ -20,6 +20,7 @@ use super::{
         RendererKind::{self, Beam, Billboard, Mesh, Ribbon, Trail},
     },
     texture_sheet::TextureSheet,
+    tone_map::ToneMap,
 };
 use crate::effect::diagnostic::{Checked, Code, SourceFile, Span};
 
@@ -54,8 +55,8 @@ json_object! {
         /// The texture's colours are multiplied by its alpha already. True by default for EXR.
         pub premultiplied: Option<bool> = key("premultiplied", boolean()).optional(),
         /// The texture is a finished picture, such as an exported flipbook. Its colours are turned back into the
-        /// light that made them.
-        pub is_tone_mapped: bool = key("toneMapped", boolean()).default(false).lost_in_packs(),
+        /// light that made them, through the tone map that is named here. `true` stands for `soft`.
+        pub tone_map: ToneMap = key("toneMapped", ToneMap::flag_or_name()).default(ToneMap::None).lost_in_packs(),
         /// The texture's grid of frames, for billboards that give none.
         pub sheet: Option<TextureSheet> = key("textureSheet", TextureSheet::format()).optional().only_on(&[Billboard]),
         /// After the last frame of a sheet comes the first.

@@ -12,6 +12,7 @@ use super::{
     json::{SpannedName, keywords},
     limits,
     motion::Motion,
+    tone_map::ToneMap,
     transform::Transform,
     writer,
 };
@@ -45,7 +46,11 @@ json_object! {
         pub floor_height: Option<f32> = key("floorHeight", nullable(float())).default(Some(0.0)).always_written(),
         /// The time of day.
         pub lighting: Lighting = key("lighting", choice()).default(Lighting::default()).always_written(),
-        /// The share of light that glows; 0 is off.
+        /// How light becomes a colour on screen. `none` clips, and is the default where every player is a pack's.
+        pub tone_map: ToneMap = key("toneMap", choice()).default(ToneMap::Soft).always_written(),
+        /// Each stop doubles the light, before the tone map.
+        pub exposure: f32 = key("exposure", between(-Self::MAX_STOPS, Self::MAX_STOPS)).default(0.0).always_written(),
+        /// The share of light that glows. 0 is off, and is the default where every player is a pack's.
         pub bloom: f32 = key("bloom", between(0.0, 1.0)).default(0.1).always_written(),
     }
 }
@@ -58,6 +63,14 @@ impl Default for Environment {
 }
 
 impl Environment {
+    /// The largest exposure, up or down.
+    pub const MAX_STOPS: f32 = 16.0;
+
+    /// Returns this environment as ForgeaX's default camera shows it: clipped, and with no bloom.
+    pub fn as_in_forgeax(self) -> Self {
+        Self { tone_map: ToneMap::None, bloom: 0.0, ..self }
+    }
+
     /// Returns the height of the floor, or `None` if no floor is shown.
     pub fn floor(&self) -> Option<f32> {
         self.floor_height.filter(|_| self.kind == EnvironmentKind::Studio)
@@ -115,6 +128,11 @@ json_object! {
         /// What happens to them, and when.
         pub inputs: Vec<TimedInput> =
             key("inputs", TimedInput::list()).hidden_default(Vec::new()).always_written().check_order(-1),
+    }
+    derived(root) {
+        /// Whether the file sets the tone map and the bloom, whose defaults depend on what the players play.
+        pub sets_tone_map: bool = root.get("toneMap").exists(),
+        pub sets_bloom: bool = root.get("bloom").exists(),
     }
 }
 

@@ -32,7 +32,14 @@ fn add_patch(mesh: &mut Mesh, columns: u32, rows: u32, surface: impl Fn(Vec2) ->
             let uv = Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32);
             let (position, normal) = surface(uv);
             let tangent = (surface(uv + Vec2::X * 1e-3).0 - position).normalize_or(Vec3::X).extend(1.0).into();
-            mesh.vertices.push(Vertex { position, normal, uv, color: Vec4::ONE.into(), tangent });
+            mesh.vertices.push(Vertex {
+                position,
+                normal,
+                uv,
+                color: Vec4::ONE.into(),
+                tangent,
+                second_uv: Vec2::ZERO,
+            });
             if row < rows && column < columns {
                 let (above, below) = (row * (columns + 1) + column, (row + 1) * (columns + 1) + column);
                 mesh.indices

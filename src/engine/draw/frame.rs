@@ -81,6 +81,17 @@ impl Frame<'_> {
         &self.renderer.lights
     }
 
+    /// Returns the uniform buffer that holds the frame's camera as a [`GpuView`](crate::GpuView), for the host's own
+    /// shaders. Every frame returns the same buffer.
+    pub fn view(&self) -> &wgpu::Buffer {
+        &self.renderer.view.buffer
+    }
+
+    /// Returns a buffer like [`Frame::view`], in which `clip_from_world` is that of the sun's shadow map.
+    pub fn shadow_view(&self) -> &wgpu::Buffer {
+        &self.renderer.shadow_view.buffer
+    }
+
     /// Whether [`Frame::draw_gbuffer`] has any particles to draw.
     pub fn has_gbuffer_meshes(&self) -> bool {
         !self.layer(Layer::GBuffer).is_empty()

@@ -2,7 +2,7 @@
 
 use crate::effect::{
     cook::CookedRenderer,
-    source::{Blend, Renderer, RendererKind, Shape},
+    source::{Blend, Renderer, RendererKind, Shape, ToneMap},
 };
 
 /// The compile-time switches of the particle shaders. [`ShaderFeatures::defines`] gives their names in WGSL.
@@ -17,8 +17,8 @@ pub struct ShaderFeatures {
     has_separate_base: bool,
     /// The separate base level has straight alpha, so the shader must premultiply it before filtering.
     has_straight_base: bool,
-    /// The texture holds display colours, so the shader applies the inverse of the tone curve.
-    is_tone_mapped: bool,
+    /// The texture holds display colours, so the shader applies the inverse of this tone map.
+    texture_tone_map: ToneMap,
     pub is_blended_mesh: bool,
     blends_frames: bool,
     /// Billboards fade where they come close to the scene's depth.
@@ -26,11 +26,15 @@ pub struct ShaderFeatures {
     /// Billboards or strips are lit as smoke.
     is_lit_smoke: bool,
     is_shaded_mesh: bool,
+    /// A pack's mesh has a clearcoat. The G-buffer has no room for one, so such a mesh is lit as it is drawn.
+    has_clearcoat: bool,
     /// An opaque mesh is drawn into the host's G-buffer.
     pub is_deferred: bool,
     draws_back_faces_first: bool,
     /// Billboards have the bright core of a pack material.
     has_pack_core_glow: bool,
+    /// A trail has the overlapping rectangles of a pack material.
+    has_separate_segments: bool,
     pub has_alpha_test: bool,
     has_hook: bool,
 }
@@ -44,6 +48,8 @@ impl ShaderFeatures {
         let material = &cooked.material;
         let mips = cooked.mip_layout(renderer);
         let has_straight_alpha = || cooked.texture.as_ref().is_some_and(|texture| texture.has_straight_alpha());
+        let is_shaded_mesh = matches!(renderer.shape, Shape::Mesh { lit: true, .. });
+        let has_clearcoat = is_shaded_mesh && material.pack_values.is_some_and(|[.., surface]| surface.z > 0.0);
         Self {
             kind,
             is_stretched: is_billboard && material.stretch > 0.0,
@@ -51,15 +57,17 @@ impl ShaderFeatures {
             has_sprite_sheet: cooked.texture.is_some() && mips.grid != glam::UVec2::ONE,
             has_separate_base: mips.has_separate_base,
             has_straight_base: mips.has_separate_base && has_straight_alpha(),
-            is_tone_mapped: material.is_tone_mapped,
+            texture_tone_map: material.tone_map,
             is_blended_mesh: is_mesh && !is_opaque,
             blends_frames: material.frame_blend,
             is_soft: matches!(renderer.shape, Shape::Billboard { fade_distance: Some(_), .. }),
             is_lit_smoke: !is_mesh && material.lit,
-            is_shaded_mesh: matches!(renderer.shape, Shape::Mesh { lit: true, .. }),
-            is_deferred: is_mesh && is_opaque && cooked.shader.is_none() && host_has_gbuffer,
+            is_shaded_mesh,
+            has_clearcoat,
+            is_deferred: is_mesh && is_opaque && cooked.shader.is_none() && !has_clearcoat && host_has_gbuffer,
             draws_back_faces_first: cooked.draws_back_faces_first,
             has_pack_core_glow: is_billboard && material.pack_values.is_some(),
+            has_separate_segments: kind == RendererKind::Trail && material.pack_values.is_some(),
             has_alpha_test: cooked.uses_alpha_test(),
             has_hook: cooked.hook.is_some(),
         }
@@ -78,15 +86,19 @@ impl ShaderFeatures {
             ("SHEET", self.has_sprite_sheet),
             ("SEPARATE_BASE", self.has_separate_base),
             ("STRAIGHT_BASE", self.has_straight_base),
-            ("TONE_MAPPED", self.is_tone_mapped),
+            ("TONE_MAPPED", self.texture_tone_map != ToneMap::None),
+            ("TONE_MAPPED_ACES", self.texture_tone_map == ToneMap::Aces),
+            ("TONE_MAPPED_AGX", self.texture_tone_map == ToneMap::Agx),
             ("BLENDED", self.is_blended_mesh),
             ("FRAME_BLEND", self.blends_frames),
             ("SOFT", self.is_soft),
             ("LIT", self.is_lit_smoke),
             ("SHADED", self.is_shaded_mesh),
+            ("CLEARCOAT", self.has_clearcoat),
             ("DEFERRED", self.is_deferred),
             ("BACK_FACES_FIRST", self.draws_back_faces_first),
             ("PACK_CORE_GLOW", self.has_pack_core_glow),
+            ("SEPARATE_SEGMENTS", self.has_separate_segments),
             ("ALPHA_TEST", self.has_alpha_test),
             ("HOOK", self.has_hook),
             ("NEEDS_WORLD_POSITION", self.has_hook || self.kind == RendererKind::Mesh),

@@ -10,7 +10,10 @@ use crate::{
         diagnostic::{Code, Diagnostic, Result},
         source::Camera,
     },
-    engine::gpu::{BindingKind, Gpu},
+    engine::{
+        Error,
+        gpu::{BindingKind, Gpu},
+    },
 };
 
 /// A perspective camera, given as the two matrices that a host's renderer has.
@@ -89,27 +92,38 @@ impl View {
     }
 }
 
-/// The contents of the view's uniform buffer. The WGSL side, which explains each field, is `View` in `view.wgsl`.
+/// A camera as shaders read it: the contents of [`Frame::view`](crate::Frame::view). The WGSL side is `View` in
+/// `shaders/engine/draw/view.wgsl`.
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct GpuView {
+    /// The projection matrix times the view matrix.
     pub clip_from_world: Mat4,
+    /// The camera's position.
     pub eye: Vec3,
+    /// The distance of the near plane.
     pub near: f32,
+    /// The unit vector that points to the right of the picture.
     pub right: Vec3,
     depth_offset: f32,
+    /// The unit vector that points to the top of the picture.
     pub up: Vec3,
     depth_scale: f32,
+    /// The unit vector along which the camera looks.
     pub forward: Vec3,
     far_depth: f32,
+    /// The size of the target in pixels.
     pub size: Vec2,
-    focal_length: Vec2,
+    /// The number of pixels that one world unit covers at a distance of one unit.
+    pub focal_length: Vec2,
     center: Vec2,
     padding: Vec2,
 }
 
 impl GpuView {
-    pub fn new(view: &View, size: UVec2, convention: DepthConvention) -> Result<Self> {
+    /// Packs a view for a target of `size` pixels. A host needs this only for a pass that it records outside a frame,
+    /// such as the one that draws [`Engine::scene_depth`](crate::Engine::scene_depth).
+    pub fn new(view: &View, size: UVec2, convention: DepthConvention) -> Result<Self, Error> {
         view.check(convention)?;
         let projection = &view.clip_from_view;
         let half_size = size.as_vec2() / 2.0;
@@ -132,17 +146,8 @@ impl GpuView {
         })
     }
 
-    /// Returns the view of one of our own cameras. The position, axes and focal length are the camera's own values,
-    /// because those that are recovered from its matrices are rounded differently.
-    pub fn of_camera(camera: &Camera, size: UVec2) -> Result<Self> {
-        let (right, up) = camera.right_and_up();
-        let focal_length = size.as_vec2() / (2.0 * camera.tan_half_fov() * Vec2::new(camera.aspect, 1.0));
-        let from_matrices = Self::new(&View::from(camera), size, DepthConvention::Reversed)?;
-        Ok(Self { eye: camera.position, right, up, forward: camera.forward(), focal_length, ..from_matrices })
-    }
-
     /// Returns the view for a shadow pass, which has the light's matrix and is otherwise the same as this camera.
-    pub fn for_shadow_pass(self, clip_from_world: Mat4) -> Self {
+    pub(super) fn for_shadow_pass(self, clip_from_world: Mat4) -> Self {
         Self { clip_from_world, ..self }
     }
 }

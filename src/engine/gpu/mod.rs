@@ -1,10 +1,11 @@
-//! Thin helpers over wgpu that the simulation and the drawing share: resource creation, command recording, batched
-//! dispatches and readbacks.
+//! General plumbing over wgpu: resource creation, render pipelines, command recording, batched dispatches and
+//! readbacks. It uses nothing else of the engine, and is the only private part of it that the stage may use too.
 
 mod batch;
 mod handle;
 #[cfg(test)]
 pub mod layout_test;
+pub mod pipeline;
 mod readback;
 mod recorder;
 mod resources;

@@ -56,7 +56,11 @@ impl Engine {
             )
         })?;
 
-        let stage = Environment { kind: EnvironmentKind::None, floor_height: None, ..Environment::default() };
+        let mut stage = Environment { kind: EnvironmentKind::None, floor_height: None, ..Environment::default() };
+        let mut loaded = playing.iter().filter_map(|(player, _)| self.effects[player.effect.0].ready());
+        if loaded.all(|effect| effect.compiled.plays_only_packs()) {
+            stage = stage.as_in_forgeax();
+        }
         let mut scene = Scene { environment: stage, ..Scene::default() };
         let mut effects = BTreeMap::new();
         let mut player_effects = Vec::new();

@@ -224,6 +224,10 @@ impl Form<'_> {
                     .map(Into::into)
             }
             Value::String(current) => self.name_ui(ui, key, current, schema).map(Into::into),
+            // A flag that also takes names lists them, with `true` for the first and `false` for the second.
+            &Value::Bool(is_on) if schema["enum"].is_array() => {
+                self.value_ui(ui, key, schema, &schema["enum"][usize::from(!is_on)])
+            }
             &Value::Bool(mut is_on) => {
                 let response = ui.add(egui::Checkbox::without_text(&mut is_on));
                 response.widget_info(|| egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_on, &name));

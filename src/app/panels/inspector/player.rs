@@ -19,7 +19,9 @@ use crate::{
 };
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
-    let (index, schema) = (cx.selection.player, Schema::of(SchemaKind::Scene));
+    let index = cx.selection.player;
+    let plays_only_packs = playback.runtime.compiled_scene().plays_only_packs();
+    let schema = if plays_only_packs { Schema::of_pack_scene() } else { Schema::of(SchemaKind::Scene) };
     let player = &playback.runtime.players()[index];
     ui.label(RichText::new(player_name(playback, index)).size(16.0));
     ui.horizontal_wrapped(|ui| {

@@ -61,9 +61,9 @@ fn is_readable(accessor: &gltf::Accessor<'_>, attribute: Option<&Semantic>) -> b
         (None, D::Scalar, U8 | U16 | U32)
             | (Some(Semantic::Positions | Semantic::Normals), D::Vec3, F32)
             | (Some(Semantic::Tangents), D::Vec4, F32)
-            | (Some(Semantic::TexCoords(0)), D::Vec2, U8 | U16 | F32)
+            | (Some(Semantic::TexCoords(0 | 1)), D::Vec2, U8 | U16 | F32)
             | (Some(Semantic::Colors(0)), D::Vec3 | D::Vec4, U8 | U16 | F32)
-            | (Some(Semantic::TexCoords(1..) | Semantic::Colors(1..) | Semantic::Joints(_) | Semantic::Weights(_)), ..)
+            | (Some(Semantic::TexCoords(2..) | Semantic::Colors(1..) | Semantic::Joints(_) | Semantic::Weights(_)), ..)
     );
     let has_valid_stride =
         accessor.view().and_then(|view| view.stride()).is_none_or(|stride| stride >= accessor.size());
@@ -113,13 +113,15 @@ fn read_primitive(
     let truncated_error = || mesh_error(file, "its buffer is shorter than its accessors say");
     let mut normals = reader.read_normals().into_iter().flatten();
     let mut tangents = reader.read_tangents().into_iter().flatten();
-    let mut uvs = reader.read_tex_coords(0).into_iter().flat_map(|uvs| uvs.into_f32());
+    let [mut uvs, mut second_uvs] =
+        [0, 1].map(|set| reader.read_tex_coords(set).into_iter().flat_map(|uvs| uvs.into_f32()));
     let mut colors = reader.read_colors(0).into_iter().flat_map(|colors| colors.into_rgba_f32());
     let normal_matrix = Mat3::from_mat4(file_from_mesh).inverse_or_zero().transpose();
     let vertices = reader.read_positions().ok_or_else(truncated_error)?.map(|position| Vertex {
         position: file_from_mesh.transform_point3(position.into()),
         normal: (normal_matrix * Vec3::from(normals.next().unwrap_or_default())).normalize_or_zero(),
         uv: uvs.next().unwrap_or_default().into(),
+        second_uv: second_uvs.next().unwrap_or_default().into(),
         color: colors.next().unwrap_or([1.0; 4]),
         tangent: tangents.next().map_or(Vertex::DEFAULT_TANGENT, |[x, y, z, w]| {
             file_from_mesh.transform_vector3(Vec3::new(x, y, z)).normalize_or(Vec3::X).extend(w).into()

@@ -22,6 +22,8 @@ pub struct Vertex {
     pub uv: Vec2,
     pub color: [f32; 4],
     pub tangent: [f32; 4],
+    /// The second texture coordinates, which only a pack's own shader can read. They are zero if the mesh has none.
+    pub second_uv: Vec2,
 }
 
 impl Vertex {

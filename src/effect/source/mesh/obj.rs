@@ -34,6 +34,7 @@ impl Mesh {
                 uv: mesh.texcoords.get(index * 2..index * 2 + 2).map_or(Vec2::ZERO, |uv| Vec2::new(uv[0], 1.0 - uv[1])),
                 color: vec3_at(&mesh.vertex_color, index).unwrap_or(Vec3::ONE).extend(1.0).into(),
                 tangent: Vertex::DEFAULT_TANGENT,
+                second_uv: Vec2::ZERO,
             };
             let (mut unread_indices, mut indices) = (&mesh.indices[..], Vec::new());
             for face in mesh.face_arities.iter().filter_map(|corners| unread_indices.split_off(..*corners as usize)) {

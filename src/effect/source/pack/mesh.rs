@@ -11,6 +11,7 @@ use crate::effect::{
         json::{ANY_LENGTH, Node},
         limits,
         mesh::strip_to_triangle_list,
+        writer::number,
     },
 };
 
@@ -23,7 +24,7 @@ fn read_floats(node: &Node<'_>) -> Result<Vec<f32>> {
 }
 
 /// Reads the vertices from the interleaved `vertices` array, and from the separate `attributes` arrays for whatever
-/// that does not hold. Colours are never interleaved.
+/// that does not hold. Colours and second UVs are never interleaved.
 fn read_vertices(root: &Node<'_>) -> Result<Vec<Vertex>> {
     let interleaved = read_floats(&root.get("vertices"))?;
     if interleaved.len() % STRIDE != 0 {
@@ -32,6 +33,7 @@ fn read_vertices(root: &Node<'_>) -> Result<Vec<Vertex>> {
     let [position, normal, uv, tangent, color] =
         ["position", "normal", "uv", "tangent", "color"].map(|key| read_floats(&root.get("attributes").get(key)));
     let (position, normal, uv, tangent, color) = (position?, normal?, uv?, tangent?, color?);
+    let second_uv = read_floats(&root.get("attributes").get("uv1"))?;
     let count = if interleaved.is_empty() { position.len() / 3 } else { interleaved.len() / STRIDE };
     let vertex = |index: usize| {
         let attribute = |values: &[f32], offset: usize, width: usize| {
@@ -47,6 +49,7 @@ fn read_vertices(root: &Node<'_>) -> Result<Vec<Vertex>> {
             uv: attribute(&uv, 6, 2).map_or(Vec2::ZERO, |values| Vec2::from_slice(&values)),
             tangent: attribute(&tangent, 8, 4)
                 .map_or(Vertex::DEFAULT_TANGENT, |values| Vec4::from_slice(&values).into()),
+            second_uv: attribute(&second_uv, STRIDE, 2).map_or(Vec2::ZERO, |values| Vec2::from_slice(&values)),
             color: attribute(&color, STRIDE, 4).map_or([1.0; 4], |values| Vec4::from_slice(&values).into()),
         }
     };
@@ -108,7 +111,12 @@ impl Mesh {
         let submeshes = submeshes.iter().map(|range| {
             json!({ "indexOffset": range.start, "indexCount": range.len(), "vertexCount": self.vertices.len(), "topology": "triangle-list", "materialSlot": 0 })
         });
-        let vertices: Value = floats.map(crate::effect::source::writer::number).collect();
-        json!({ "vertices": vertices, "indices": self.indices, "attributes": {}, "submeshes": submeshes.collect::<Value>() })
+        let vertices: Value = floats.map(number).collect();
+        let mut attributes = json!({});
+        if self.vertices.iter().any(|vertex| vertex.second_uv != Vec2::ZERO) {
+            attributes["uv1"] =
+                self.vertices.iter().flat_map(|vertex| vertex.second_uv.to_array()).map(number).collect();
+        }
+        json!({ "vertices": vertices, "indices": self.indices, "attributes": attributes, "submeshes": submeshes.collect::<Value>() })
     }
 }

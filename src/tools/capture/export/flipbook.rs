@@ -11,7 +11,13 @@ use super::{
     images::encode,
     plan::{ExportPlan, Format},
 };
-use crate::{effect::diagnostic::Result, project::Output};
+use crate::{
+    effect::{
+        diagnostic::Result,
+        source::{Environment, ToneMap, writer::number},
+    },
+    project::Output,
+};
 
 /// Each frame fades out over this fraction of its size at every edge, so that no sprite shows the outline of its quad.
 const FEATHER: f32 = 0.04;
@@ -49,17 +55,23 @@ pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Result<bool> {
     Ok(is_complete)
 }
 
-/// Returns the JSON text of the material that plays the sheet.
-pub fn material(plan: &ExportPlan) -> String {
+/// Returns the JSON text of the material that plays the sheet. The material undoes the tone map and the exposure of the
+/// `environment` that the sheet was rendered in, so that it gives off the light of the live effect.
+pub fn material(plan: &ExportPlan, environment: &Environment) -> String {
+    let is_linear = plan.format == Format::Exr;
+    let tone_map = if is_linear { ToneMap::None } else { environment.tone_map };
     let frame_rate = (plan.fps * 1e4).round() / 1e4;
-    let sidecar = json!({
+    let mut sidecar = json!({
         "materialVersion": 1,
         "texture": plan.path.file_name().unwrap_or_default().to_string_lossy(),
         "premultiplied": plan.alpha == Alpha::Premultiplied,
-        "toneMapped": plan.format != Format::Exr,
+        "toneMapped": tone_map.to_flag_or_name(),
         "textureSheet": { "columns": plan.grid.x, "rows": plan.grid.y, "frameRate": frame_rate, "frameCount": plan.frames },
         "loops": plan.loops,
         "frameBlend": true,
     });
+    if !is_linear && environment.exposure != 0.0 {
+        sidecar["tint"] = vec![number((-environment.exposure).exp2()); 3].into();
+    }
     format!("{sidecar:#}\n")
 }

@@ -20,7 +20,7 @@ use self::{
 };
 use crate::{
     effect::diagnostic::Result,
-    project::{CompiledScene, Output, Overwrite, Replace, folder_and_name},
+    project::{Output, Overwrite, Replace, folder_and_name},
     session::Session,
 };
 
@@ -36,7 +36,7 @@ pub struct Exported {
 /// Renders and writes the export that `request` describes. Returns `None` if `progress` cancelled it.
 pub fn export(session: &mut Session, request: &ExportRequest, progress: Progress<'_>) -> Result<Option<Exported>> {
     let plan = ExportPlan::new(request, session)?;
-    let output = output_for(&plan, session.compiled_scene(), &request.overwrite)?;
+    let output = output_for(&plan, session, &request.overwrite)?;
     let renderer = FrameRenderer::new(session, &plan, progress)?;
     let is_complete = match (plan.format, plan.form) {
         (Format::Gif, _) => gif::write(renderer, &output),
@@ -54,9 +54,9 @@ pub fn export(session: &mut Session, request: &ExportRequest, progress: Progress
 
 /// Registers every file of the export, images first. Fails before any frame is drawn if an existing file may not be
 /// replaced.
-fn output_for(plan: &ExportPlan, compiled: &CompiledScene, overwrite: &Overwrite) -> Result<Output> {
+fn output_for(plan: &ExportPlan, session: &Session, overwrite: &Overwrite) -> Result<Output> {
     let (folder, name) = folder_and_name(&plan.path)?;
-    let mut output = Output::new(folder, compiled, overwrite);
+    let mut output = Output::new(folder, session.compiled_scene(), overwrite);
     if plan.is_numbered() {
         (0..plan.frames)
             .for_each(|number| _ = output.add(&numbering::frame_file_name(name, number), Replace::IfUnchangedExport));
@@ -68,7 +68,7 @@ fn output_for(plan: &ExportPlan, compiled: &CompiledScene, overwrite: &Overwrite
         output.add_bytes(
             &material.to_string_lossy(),
             Replace::IfUnchangedExport,
-            flipbook::material(plan).as_bytes(),
+            flipbook::material(plan, &session.environment()).as_bytes(),
         )?;
     }
     output.check().map(|()| output)

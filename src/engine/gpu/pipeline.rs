@@ -2,12 +2,10 @@
 
 use wgpu::{CompareFunction, TextureFormat, VertexBufferLayout};
 
-use crate::{
-    effect::{
-        diagnostic::{Code, Diagnostic, Result},
-        source::Vertex,
-    },
-    engine::gpu::Gpu,
+use super::Gpu;
+use crate::effect::{
+    diagnostic::{Code, Diagnostic, Result},
+    source::Vertex,
 };
 
 /// The format of linear, high-dynamic-range colour.
@@ -96,7 +94,7 @@ impl TargetFormats {
 const MESH_VERTEX: VertexBufferLayout<'_> = VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 4 => Float32x4],
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 4 => Float32x4, 5 => Float32x2],
 };
 
 /// Describes a render pipeline, with fewer choices than wgpu's descriptor has.
