@@ -136,7 +136,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn one_recursive_watch_serves_many_folders_and_reports_no_others() {
+    fn one_recursive_watch_reports_exactly_the_wanted_folders() {
         let root = tempfile::tempdir().unwrap();
         let folders: BTreeSet<_> =
             (0..40).map(|index| root.path().join(format!("fx/{index}"))).chain([root.path().to_owned()]).collect();

@@ -41,7 +41,7 @@ proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
-    fn patched_json_holds_the_new_value_and_an_unchanged_one_keeps_every_byte(old in any_json(), new in any_json()) {
+    fn a_json_patch_changes_exactly_what_differs(old in any_json(), new in any_json()) {
         for text in [old.to_string(), format!("{old:#}"), format!("{old:#}").replace("  ", "\t")] {
             prop_assert_eq!(&serde_json::from_str::<Value>(&patched(&text, "", &new).unwrap()).unwrap(), &new);
             prop_assert_eq!(patched(&text, "", &old).unwrap(), text);
@@ -104,7 +104,7 @@ fn every_preset_has_sliders() {
 }
 
 #[test]
-fn completion_knows_fields_contexts_and_the_library() {
+fn completion_offers_the_names_that_fit_the_place() {
     let offers = |update: &str| {
         let text = module("struct VfxCustom { heat: f32 }", "", update);
         let caret = text.find(update).unwrap() + update.len();
@@ -121,7 +121,7 @@ fn completion_knows_fields_contexts_and_the_library() {
 }
 
 #[test]
-fn every_change_to_an_emitter_cooks_and_is_one_step_back() {
+fn every_change_to_an_emitter_is_one_undo_step_that_cooks() {
     let folder = Project::open("preset:empty".as_ref(), None).unwrap();
     let (mut documents, effect) = (Documents::new(folder.folder()), Address::of_file("empty.vfx.json"));
     let subs = Trigger::VARIANTS.iter().map(|trigger| Change::AddSubEmitter(*trigger));
@@ -156,7 +156,7 @@ fn every_change_to_an_emitter_cooks_and_is_one_step_back() {
 }
 
 #[test]
-fn new_and_duplicated_emitters_do_not_stack_and_sub_emitters_get_children() {
+fn every_added_emitter_shows_particles_of_its_own() {
     let folder = Project::open("preset:empty".as_ref(), None).unwrap();
     let (mut documents, effect) = (Documents::new(folder.folder()), Address::of_file("empty.vfx.json"));
     for (emitter, change) in [
@@ -187,7 +187,7 @@ fn placing_in_the_world_changes_a_copy_of_a_shared_module() {
 
 #[test]
 #[cfg(unix)]
-fn a_save_keeps_line_endings_the_mark_permissions_and_a_link() {
+fn a_save_changes_nothing_of_a_file_but_its_text() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let folder = TempDir::new().unwrap();
@@ -250,7 +250,7 @@ fn a_renamed_copy_of_each_preset_cooks_beside_the_others_with_its_edits() {
 }
 
 #[test]
-fn a_file_that_goes_or_changes_and_comes_back_as_it_was_is_no_conflict() {
+fn a_file_that_comes_back_as_it_was_is_no_conflict() {
     let folder = TempDir::new().unwrap();
     let file = folder.path().join("a.wgsl");
     fs::write(&file, "old").unwrap();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::mistakes::full_scene;
+use super::{kit::merged, mistakes::full_scene};
 use crate::effect::{
     diagnostic::SourceFile,
     source::{Material, RendererKind, Scene, SchemaKind},
@@ -10,8 +10,9 @@ use crate::effect::{
 
 #[test]
 fn a_scene_is_written_as_it_was_read() {
-    let scene = Scene::parse(&SourceFile::new("scene", &full_scene().to_string())).unwrap();
-    assert_eq!(serde_json::from_str::<Value>(&scene.to_text()).unwrap(), full_scene());
+    let written = merged(full_scene(), json!({ "toneMap": "agx", "exposure": -1.5 }));
+    let scene = Scene::parse(&SourceFile::new("scene", &written.to_string())).unwrap();
+    assert_eq!(serde_json::from_str::<Value>(&scene.to_text()).unwrap(), written);
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn one_sampler_of_each_family_is_judged_rightly() {
 }
 
 #[test]
-fn a_fitted_capacity_is_the_same_before_and_after_the_first_tick() {
+fn a_fitted_capacity_does_not_need_a_first_tick() {
     let fixture = Fixture::new(&spawning("p.lifetime = 0.201;"), rate(600.0));
     let fitted = |tick| analysis::fit_emitters(&fixture.at(tick).scene_snapshot(), 0).unwrap()[0].capacity;
     // 600 a second, for 0.201 s and a tick.
@@ -89,7 +89,7 @@ fn a_change_by_the_tick_is_told_from_integration_error() {
 }
 
 #[test]
-fn the_suggested_bounds_and_capacity_hold() {
+fn the_suggested_fit_holds_every_particle() {
     for stream in [300.0, 60_000.0] {
         let fields = merged(rate(stream), json!({ "capacity": stream / 4.0 }));
         let spawn = "p.velocity = vec3(90.0, a - 0.5, 0.0);";

@@ -84,7 +84,7 @@ fn curves_pass_through_their_points() {
 }
 
 #[test]
-fn drag_and_vortex_do_not_depend_on_the_tick_rate() {
+fn the_librarys_forces_do_not_depend_on_the_tick_rate() {
     let update = "if p.id == 0u { forces::apply_drag(ctx, p, 2.0); } else { forces::apply_vortex(ctx, p, vec3(0.0), vec3(0.0, 1.0, 0.0), 1.5707963); }";
     let fixture = Fixture::new(&module(ALL, "p.position.x = 1.0; p.velocity.y = 3.0 * (1.0 - n);", update), burst(2));
     for hz in [10, 240] {
@@ -98,7 +98,7 @@ fn drag_and_vortex_do_not_depend_on_the_tick_rate() {
 }
 
 #[test]
-fn particles_bounce_off_planes_spheres_and_the_stage() {
+fn particles_bounce_off_every_kind_of_collider() {
     let head = format!("{ALL}\n#import forgeax_vfx::data::{{camera, scene_depth}}");
     let calls = [
         "collide::collide_plane(p, vec3(0.0, 1.0, 0.0), 0.0, 0.5, 0.0)",

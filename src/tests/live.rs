@@ -117,7 +117,7 @@ fn every_way_of_saving_reloads() {
 }
 
 #[test]
-fn the_camera_and_masks_stay_through_a_reload_of_the_effect_and_the_scene() {
+fn what_the_viewer_has_set_stays_through_any_reload() {
     let fixture = fixture().emitter("muted", &spawning(""), burst(1));
     let watched = Watched::open(&fixture, "test.scene.json");
     watched.send(Command::Visibility(Visibility { muted: [(0, "muted".to_owned())].into(), ..Visibility::default() }));
@@ -163,7 +163,7 @@ fn a_click_raises_an_event_where_it_meets_the_stage() {
 }
 
 #[test]
-fn the_lab_follows_saves_and_play_stops_on_the_first_nan() {
+fn a_save_that_brings_a_nan_stops_play_on_it() {
     let watched =
         Watched::open(&Fixture::new(&spawning("p.lifetime = 0.2; p.color.a = 0.0;"), rate(60.0)), "test.scene.json");
     let findings = |status: &Status| {
@@ -262,7 +262,7 @@ fn a_file_that_could_not_be_written_is_a_problem_only_until_the_user_goes_on() {
 }
 
 #[test]
-fn a_drag_a_save_and_a_fresh_run_give_the_same_bits() {
+fn a_revision_gives_the_same_bits_however_it_arrives() {
     let watched = Watched::open(&fixture(), "test.scene.json");
     let mut documents = Documents::new(&watched.until_color(1, 1).project.clone().unwrap().folder);
     let offset = library(1).find("1.0").unwrap();

@@ -93,7 +93,7 @@ fn stretch_trails_a_billboard_behind_its_velocity() {
 }
 
 #[test]
-fn a_strip_takes_its_texture_blend_and_screen_width_from_its_material() {
+fn a_strip_takes_its_look_from_its_material() {
     let beam = json!({ "kind": "beam", "material": "m", "endpointField": "velocity", "capacity": 2, "width": 0.25 });
     let code = spawning("p.position = vec3(-6.0, 0.0, -10.0); p.velocity.x = 0.12;");
     let material = json!({ "texture": "t.png", "blend": "additive", "widthUnits": "screen", "tiling": 2 });
@@ -203,7 +203,7 @@ fn meshed(file: &str, submesh: u32) -> Fixture {
 }
 
 #[test]
-fn obj_gltf_and_glb_give_the_same_triangle_without_normals_uvs_or_indices() {
+fn every_mesh_format_gives_the_same_bare_triangle() {
     let corners: Vec<u8> =
         [0.0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].into_iter().flat_map(f32::to_le_bytes).collect();
     let gltf = |buffer: Value| {

@@ -58,7 +58,7 @@ fn vfx_fragment(in: VfxFragment) -> vec4<f32> { return vec4(f32(in.world_positio
 }
 
 #[test]
-fn a_mesh_that_its_player_flattens_is_lit_and_blended_as_before() {
+fn a_mesh_that_its_player_flattens_keeps_its_shading() {
     let light = |depth: f32| {
         let quad = json!({ "kind": "mesh", "mesh": "builtin:quad", "material": "glass" });
         Fixture::new(&spawning("p.color.a = 0.5;"), merged(drawn(1, quad), json!({ "space": "local" })))

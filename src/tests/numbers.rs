@@ -96,7 +96,7 @@ fn an_edit_that_changes_the_code_gets_a_shader_of_its_own() {
 }
 
 #[test]
-fn numbers_keep_their_values_and_types() {
+fn hoisted_numbers_mean_what_was_written() {
     let head =
         "struct Span { low: f32, turns: i32 }\nconst SPAN = Span(-1.5, -3);\nconst STEPS = array(1.0, 2.0, 4.0);";
     let spawn = "var whole = SPAN; p.position = vec3(whole.low, f32(whole.turns), STEPS[ctx.particleId + 2u]);";

@@ -85,7 +85,7 @@ fn presets_move_like_what_they_depict() {
 }
 
 #[test]
-fn ramps_start_from_the_emitted_value_and_the_frame_rate_changes_nothing() {
+fn a_ramp_starts_from_the_emitted_value_at_any_frame_rate() {
     let code = module(
         "struct VfxCustom { size: f32 }",
         "custom.size = 1.0 + a; p.lifetime = 2.0;",

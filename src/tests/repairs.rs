@@ -87,7 +87,7 @@ fn two_emitters_are_not_repaired_with_the_same_keys() {
 }
 
 #[test]
-fn a_repair_of_a_change_by_the_tick_fits_numbers_and_vectors() {
+fn a_repair_of_a_change_by_the_tick_fits_the_fields_type() {
     for update in ["own.velocity *= DAMP;", "own.velocity.y /= 1.05;", "(*own).sprite_rotation += 0.1;"] {
         let fixture = fixture("const DAMP = vec3(0.9, 0.95, 0.9);", "it.velocity.y = 2.0;", update, json!({}));
         assert_repaired(&fixture, &[FindingKind::TickRateDependent]);

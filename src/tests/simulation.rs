@@ -132,7 +132,7 @@ fn more(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) { p.position.x += 
 }
 
 #[test]
-fn data_interfaces_give_the_camera_the_stage_and_the_fixed_noise() {
+fn each_data_interface_gives_its_values() {
     let head = "#import forgeax_vfx::data::camera\n#import forgeax_vfx::data::noise\n#import forgeax_vfx::data::scene_depth::{VfxSceneDepthData}";
     let update = "p.color = textureLoad(forgeax_vfx_noise, vec2(0), 0) * 255.0;
         let clip = forgeax_vfx_camera * vec4(0.0, 0.0, 0.0, 1.0);

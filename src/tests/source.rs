@@ -22,7 +22,7 @@ fn refusal(fields: Value) -> (String, String, bool) {
 }
 
 #[test]
-fn each_mistake_has_the_code_and_path_of_the_format() {
+fn each_mistake_is_reported_as_the_format_specifies() {
     let renderer = |fields| json!({ "renderers": [billboard(fields)] });
     let channel = json!({ "id": "hit", "capacity": 4, "overflow": "drop-newest" });
     let event = json!({ "id": "boom", "channel": "hit", "subEmitter": "e", "fanOut": 1, "recursionDepth": 1 });
@@ -128,7 +128,7 @@ fn what_json_does_not_allow_is_named_with_its_place() {
 }
 
 #[test]
-fn a_byte_order_mark_and_crlf_change_nothing() {
+fn a_file_saved_on_windows_reads_the_same() {
     let clean = Fixture::new(&spawning(""), rate(10.0));
     let saved = clean.all_files().into_iter().fold(clean.clone(), |fixture, (name, bytes)| {
         fixture.file(&name, format!("\u{feff}{}", String::from_utf8(bytes).unwrap().replace('\n', "\r\n")))
@@ -159,7 +159,7 @@ fn with_mesh(name: &str, content: &str) -> Fixture {
 }
 
 #[test]
-fn an_obj_may_have_comments_tabs_weights_and_short_uvs() {
+fn an_obj_may_be_written_loosely() {
     let compiled = with_mesh("a.obj", "v\t0 0 0 # tip\n v 1 0 0 1\nv 0 1 0\nvt 0.5\nf 1/1 2/1 3/1 # 9\n").compile();
     let vertices = &compiled.effects[0].emitters[0].renderers[0].mesh.as_ref().unwrap().vertices;
     assert_eq!(vertices.iter().map(|vertex| vertex.position).collect::<Vec<_>>(), [Vec3::ZERO, Vec3::X, Vec3::Y]);

@@ -60,7 +60,7 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn any_order_of_seeks_reloads_inputs_and_device_losses_equals_straight_play(steps in steps(), is_interactive: bool) {
+    fn any_order_of_interruptions_equals_straight_play(steps in steps(), is_interactive: bool) {
         let (revisions, mut revision) = ([busy(0.1), busy(0.2)], 0);
         let context = GpuContext::new(&Device::headless().unwrap());
         let mut session = play(&context, revisions[0].compile(), 0);
@@ -107,7 +107,7 @@ proptest! {
 }
 
 #[test]
-fn a_second_loss_during_recovery_ends_in_the_same_state_and_play_cycle() {
+fn a_second_loss_during_recovery_ends_at_the_same_moment() {
     let mut session = play(&GpuContext::new(&Device::headless().unwrap()), busy(0.1).compile(), 150);
     let before = session.timeline_mut().snapshot().unwrap();
     session.gpu().simulate_device_loss();
@@ -203,7 +203,7 @@ fn auto_loop_restarts_once_although_counters_arrive_late() {
 }
 
 #[test]
-fn reloads_seeks_and_resizes_leave_nothing_behind_on_the_gpu() {
+fn a_long_session_leaves_nothing_behind_on_the_gpu() {
     // Other tests allocate on the shared device meanwhile.
     let context = GpuContext::new(&Device::headless().unwrap());
     let mut session = play(&context, busy(0.0).compile(), 0);

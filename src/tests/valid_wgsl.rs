@@ -57,7 +57,7 @@ fn a_pointer_to_a_field_or_an_element_is_written_through() {
 }
 
 #[test]
-fn a_fragment_hook_can_pass_a_pointer_to_a_field_and_use_directives() {
+fn a_fragment_hook_can_use_the_same_wgsl_as_a_module() {
     let hook = "#import emberscope::material::VfxFragment
         diagnostic(off, derivative_uniformity);
         override GREEN = 0.5;
@@ -127,7 +127,7 @@ fn a_field_or_a_local_may_be_named_like_an_import() {
 }
 
 #[test]
-fn any_name_can_be_shared_and_a_built_in_function_can_be_declared_again() {
+fn a_shared_module_can_declare_any_name() {
     let shared = "struct Maß { größe: f32, a__b: f32 }
         fn zähle() -> Maß { var made = Maß(); for (var i = 0; i < 3; i++) { made.größe += 1.0; } return made; }
         fn _hidden() -> f32 { return 2.0; }";
@@ -140,7 +140,7 @@ fn any_name_can_be_shared_and_a_built_in_function_can_be_declared_again() {
 }
 
 #[test]
-fn a_shared_module_can_declare_and_export_aliases() {
+fn a_shared_modules_aliases_can_be_imported() {
     let shared = "#import forgeax_vfx::prelude::VfxParticle
         const COUNT = 2;
         alias Real = f32;
@@ -159,7 +159,7 @@ fn a_shared_module_can_declare_and_export_aliases() {
 }
 
 #[test]
-fn directives_and_overrides_survive_an_export() {
+fn wgsl_that_forgeax_lacks_survives_an_export() {
     let shared = "requires pointer_composite_access;
         @id(0) override scale: f32 = 2.0;
         override twice = scale * 2.0;

@@ -19,7 +19,7 @@ fn a_preview_plays_as_the_command_line_does_after_any_seeks() {
 }
 
 #[test]
-fn a_preview_reports_mistakes_with_their_codes_and_places() {
+fn a_preview_reports_mistakes_as_whole_diagnostics() {
     let open = |update| {
         Preview::open(Shell::with(&Fixture::new(&module("", "", update), burst(1))).0.path().join("fx.vfx.json"))
     };

@@ -148,7 +148,7 @@ fn describe_lists_an_emitters_parts_in_order() {
 }
 
 #[test]
-fn bench_reports_the_population_and_the_picture_that_it_timed() {
+fn bench_reports_what_it_timed() {
     let line = Shell(TempDir::new().unwrap()).json("bench fountain-100k --scale 0.05 --frames 2 --json", 0);
     assert_near(line["alive"].as_f64().unwrap() as f32, 4980.0, 100.0);
     // The light of 100,000 particles has a mean red of 0.125.

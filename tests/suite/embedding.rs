@@ -189,7 +189,7 @@ fn a_bare_host_gets_the_state_hash_of_a_preview() {
 }
 
 #[test]
-fn players_that_come_and_go_are_captured_in_a_repro_that_replays() {
+fn a_changing_set_of_players_is_captured_in_a_repro_that_replays() {
     let (shell, mut host) = (Shell::with(&busy(0.1)), Host::new(FLOAT_REVERSED));
     let (own, preset) = (host.loaded(shell.path("fx.vfx.json")), host.loaded("preset:impact-sparks"));
     let mut players = Vec::new();
@@ -233,7 +233,7 @@ fn players_that_come_and_go_are_captured_in_a_repro_that_replays() {
 }
 
 #[test]
-fn every_kind_of_target_hides_fades_and_lights_particles_alike() {
+fn every_kind_of_target_shows_particles_alike() {
     // Sprites behind, just in front of and well in front of the wall, and a lit cube that hides a fourth.
     let sprites = "p.position = array(vec3(-1.5, 0.0, -1.0), vec3(-0.5, 0.0, 0.25), vec3(0.4, 0.0, 1.0), vec3(1.4, 0.0, 0.3))[ctx.particleId];
         p.sprite_size = vec2(0.25); p.color = vec4(0.5, 0.0, 0.0, 1.0);";
@@ -304,7 +304,7 @@ fn a_player_goes_when_its_last_descendant_has_died() {
 }
 
 #[test]
-fn a_save_reloads_the_effect_and_a_broken_one_leaves_it_playing() {
+fn a_game_plays_the_last_good_save() {
     let code = |red: f32| {
         module(
             "struct VfxParameters { gain: f32 }",

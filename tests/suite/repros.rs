@@ -151,7 +151,7 @@ fn a_bad_repro_is_refused_before_anything_is_written() {
 }
 
 #[test]
-fn diff_names_the_first_tick_particle_and_field_even_if_the_difference_passes() {
+fn diff_names_the_first_difference_even_if_it_passes() {
     let flashing = |red: &str| {
         let update = format!("p.color.x = select(1.0, {red}, ctx.tick == 40u && ctx.particleId >= 3u);");
         Fixture::new(&module("", "", &update), rate(60.0))

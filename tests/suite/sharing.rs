@@ -94,7 +94,7 @@ fn no_spelling_of_a_path_names_a_folder_in_a_repro_or_a_program() {
 }
 
 #[test]
-fn meshes_and_comments_lose_their_folders() {
+fn folders_are_removed_from_the_contents_of_files() {
     let corners: Vec<_> = [0_f32, 0., 0., 1., 0., 0., 0., 1., 0.].into_iter().flat_map(f32::to_le_bytes).collect();
     let skin = png_from_blender([0; 3]);
     let gltf = |buffer: Value| {
@@ -157,7 +157,7 @@ fn images_lose_only_their_metadata() {
 }
 
 #[test]
-fn packs_and_project_files_keep_only_the_entries_that_are_used() {
+fn only_the_entries_that_are_used_are_kept() {
     let [look, texture, mapped, unused] =
         [1, 2, 3, 4].map(|number| format!("00000000-0000-4000-8000-00000000000{number}"));
     let material = |texture: &str| {
@@ -274,7 +274,7 @@ fn unpacking_writes_no_entry_that_the_effect_does_not_read() {
 }
 
 #[test]
-fn effects_outside_the_root_keep_their_own_modules_and_materials_in_a_scene_and_its_repro() {
+fn an_effect_outside_the_root_keeps_its_own_files_in_a_repro() {
     let shell = Shell(TempDir::new().unwrap());
     for (folder, red) in [("acme-a", 0.25), ("acme-b", 0.5)] {
         Fixture::new(

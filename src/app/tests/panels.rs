@@ -109,7 +109,7 @@ fn an_error_shows_its_lines() {
 }
 
 #[test]
-fn the_timeline_seeks_where_it_is_pressed_and_deletes_a_recorded_input() {
+fn the_timeline_acts_on_what_is_under_the_pointer() {
     let mut status = status_of("preset:fireworks");
     let restart = TimedInput { tick: 90, input: Input::Player(Some(0), Action::Restart), span: None };
     status.timeline.inputs = InputLog::new(vec![restart.clone()]);
