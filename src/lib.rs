@@ -47,6 +47,7 @@ mod tools;
 pub use cli::main as run_command_line;
 pub use effect::source::Transform;
 pub use engine::runtime::{Counters, LinkCounters};
+pub use engine::sim::GpuEvent;
 pub use engine::{
     Error,
     draw::{

@@ -25,6 +25,15 @@ struct VfxSpawnContext {
     seed: u32,
     playCycle: u32,
     particleId: u32,
+    // The seconds of this play cycle at the end of the tick, with the warm-up. They stop in a pause.
+    time: f32,
+    // The same time in two parts, which keep their precision. See `vfx_loop_phase`.
+    time_whole: u32,
+    time_fract: f32,
+    // The seconds of the whole scene or game, which no time scale or restart affects.
+    world_time: f32,
+    world_time_whole: u32,
+    world_time_fract: f32,
 }
 
 struct VfxUpdateContext {
@@ -33,6 +42,15 @@ struct VfxUpdateContext {
     seed: u32,
     playCycle: u32,
     particleId: u32,
+    // The seconds of this play cycle at the end of the tick, with the warm-up. They stop in a pause.
+    time: f32,
+    // The same time in two parts, which keep their precision. See `vfx_loop_phase`.
+    time_whole: u32,
+    time_fract: f32,
+    // The seconds of the whole scene or game, which no time scale or restart affects.
+    world_time: f32,
+    world_time_whole: u32,
+    world_time_fract: f32,
 }
 
 // The format fixes this function, so that authors can rely on its values.
@@ -66,4 +84,22 @@ fn vfx_random_update(ctx: VfxUpdateContext, sampleKey: u32) -> f32 {
 
 fn vfx_integrate(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>) {
     (*particle).position += (*particle).velocity * ctx.delta;
+}
+
+// A lifetime that never ends.
+fn vfx_forever() -> f32 {
+    return 3.0e38;
+}
+
+// Where a loop of `rate` rounds a second stands, from 0 to 1. Pass `ctx.time_whole` and `ctx.time_fract`, or the
+// world's two. Unlike `fract(rate * ctx.time)`, it stays smooth after hours.
+fn vfx_loop_phase(whole: u32, frac: f32, rate: f32, offset: f32) -> f32 {
+    // The whole seconds are multiplied in 32-bit fixed point, where the overflow is the whole rounds.
+    let rounds = u32(fract(rate) * 4294967296.0) * whole;
+    return fract(f32(rounds >> 8u) / 16777216.0 + rate * frac + offset);
+}
+
+// The same as an angle, from 0 to 2 pi.
+fn vfx_loop_angle(whole: u32, frac: f32, rate: f32, offset: f32) -> f32 {
+    return vfx_loop_phase(whole, frac, rate, offset) * 6.283185307179586;
 }

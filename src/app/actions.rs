@@ -114,7 +114,7 @@ impl Action {
             ),
             Self::ForgeaxRandoms => (
                 "ForgeaX's randoms",
-                "Gives the very numbers of that engine, so that a seed chosen here looks the same there.",
+                "Gives that engine's numbers and schedule, so that a seed looks the same there. Packs start with them.",
                 ICON_CASINO,
                 None,
             ),

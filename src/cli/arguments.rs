@@ -37,7 +37,7 @@ pub struct Arguments {
     /// The folder under which modules and materials are found [default: the file's]
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
-    /// Whose random numbers the effects get [default: the scene's, or ours]
+    /// Whose random numbers and schedule the effects get [default: the scene's, or ForgeaX's for a pack]
     #[arg(long, value_name = "STREAM", value_parser = one_of::<RandomStream>())]
     pub random: Option<RandomStream>,
 }
@@ -332,7 +332,7 @@ pub struct PlayOptions {
     /// The first player's seed; the others count on from it
     #[arg(long, value_name = "S")]
     pub seed: Option<u32>,
-    /// Whose random numbers the effects get [default: the scene's, or ours]
+    /// Whose random numbers and schedule the effects get [default: the scene's, or ForgeaX's for a pack]
     #[arg(long, value_name = "STREAM", value_parser = one_of::<RandomStream>())]
     pub random: Option<RandomStream>,
     /// Ticks a second [default: the scene's or the repro's, or 60]

@@ -22,7 +22,7 @@ impl Target {
     /// Opens and cooks the target, and prints its warnings.
     pub fn load(&self, root: Option<&Path>, random: Option<RandomStream>) -> CommandResult<Loaded> {
         let mut project = Project::open(&self.path, root)?;
-        project.random = random;
+        project.random = random.into();
         if let Some(name) = &self.effect {
             project.choose(name)?;
         }

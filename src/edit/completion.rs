@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, ops::Range, sync::LazyLock};
 
 use super::{syntax::KEYWORDS, wgsl};
 use crate::effect::{
-    cook::{Tokens, library_modules},
+    cook::{DATA_MODULES, Tokens, is_interface_item, library_modules},
     diagnostic::replace_ranges,
 };
 
@@ -65,7 +65,7 @@ fn declarations(text: &str, tokens: &Tokens<'_>) -> Vec<Completion> {
         .code
         .iter()
         .enumerate()
-        .filter(|(index, token)| token.text.starts_with("forgeax_vfx_") && tokens.text(index + 1) == ":");
+        .filter(|(index, token)| is_interface_item(token.text) && tokens.text(index + 1) == ":");
     named
         .chain(globals.map(|(index, _)| index))
         .map(|index| describe_declaration(text, tokens, index, &['{', ';']))
@@ -75,11 +75,8 @@ fn declarations(text: &str, tokens: &Tokens<'_>) -> Vec<Completion> {
 static LIBRARY: LazyLock<Vec<Completion>> = LazyLock::new(|| {
     let each = library_modules().flat_map(|(module, text)| {
         // Some library modules have internal helper functions, which are not offered.
-        let is_helper = |name: &str| {
-            module.ends_with("force_fields") && !name.starts_with("vfx_")
-                || name.starts_with("depth_")
-                || name == "set_camera"
-        };
+        let is_helper =
+            |name: &str| module.starts_with(DATA_MODULES) && !is_interface_item(name) || name.starts_with("depth_");
         let all = declarations(text, &Tokens::of(text)).into_iter().filter(move |item| !is_helper(&item.name));
         all.map(move |item| Completion { module: Some(module), ..item })
     });

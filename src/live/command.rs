@@ -35,8 +35,10 @@ pub enum Command {
         edits: Edits,
         on_shown: Option<Sender<()>>,
     },
-    /// Overrides the scene's choice of random number generator.
+    /// Overrides the choice of random numbers and schedule, for everything that is opened.
     Random(Option<RandomStream>),
+    /// Overrides that choice for the effect or scene that is open, until another one is opened.
+    EntryRandom(RandomStream),
     /// Reads the files again, whether or not they have changed.
     Reload,
     /// Writes a file. `overwrite` names the protected files that the user has agreed to replace.

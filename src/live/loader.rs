@@ -40,6 +40,7 @@ pub enum LoadRequest {
         on_shown: Option<Sender<()>>,
     },
     Random(Option<RandomStream>),
+    EntryRandom(RandomStream),
     FilesChanged,
     Reload,
     Quit,
@@ -128,6 +129,8 @@ struct ProjectReader {
     /// Caches the disk during a drag, so that each step is as quick in a large project as in a small one.
     disk_cache: Option<Arc<DiskCache>>,
     random: Option<RandomStream>,
+    /// Takes precedence over `random` until another effect or scene is opened.
+    entry_random: Option<RandomStream>,
 }
 
 impl ProjectReader {
@@ -138,6 +141,7 @@ impl ProjectReader {
         self.edits = Edits::default();
         self.project = Some(project);
         self.path = path;
+        self.entry_random = None;
     }
 
     /// Reads and cooks the project. Returns `None` while nothing is open.
@@ -146,7 +150,7 @@ impl ProjectReader {
             Ok(project) => project,
             Err(error) => return Some(Err(error.clone())),
         };
-        project.random = self.random;
+        project.random = self.entry_random.or(self.random).into();
         project.replace_folder(
             project.folder().with_overlay(self.edits.files.clone()).with_disk_cache(self.disk_cache.clone()),
         );
@@ -253,6 +257,7 @@ impl LoaderThread {
                 if let Some(Ok(project)) = &mut self.reader.project {
                     project.play(entry);
                 }
+                self.reader.entry_random = None;
                 self.delivered = Delivered::Nothing;
             }
             LoadRequest::Edit { edits, on_shown } => {
@@ -261,6 +266,7 @@ impl LoaderThread {
                 self.on_shown.extend(on_shown);
             }
             LoadRequest::Random(random) => self.reader.random = random,
+            LoadRequest::EntryRandom(random) => self.reader.entry_random = Some(random),
             LoadRequest::Reload => {
                 self.delivered.invalidate();
                 self.files_changed = true;

@@ -13,7 +13,7 @@ use crate::effect::{
     cook::{ModuleResolver, ResolvedMaterial, Resolver, import_path},
     diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, SourceFile, closest, did_you_mean},
     source::{
-        ColorSpace, Material, Mesh, RandomStream, RendererKind, SpannedName, Texture, VectorGrid, is_guid, limits,
+        ColorSpace, Material, Mesh, RandomSettings, RendererKind, SpannedName, Texture, VectorGrid, is_guid, limits,
         shapes,
     },
 };
@@ -23,7 +23,7 @@ pub struct Assets<'a, 'b> {
     pub load: &'a LoadContext<'b>,
     pub folder: &'a Folder,
     pub path: &'a str,
-    pub random: RandomStream,
+    pub random: RandomSettings,
 }
 
 /// Finds the files among `paths` that declare an import path.
@@ -243,7 +243,7 @@ impl Resolver for Assets<'_, '_> {
         Ok(Material::builtin(true).into())
     }
 
-    fn random(&self) -> RandomStream {
+    fn random(&self) -> RandomSettings {
         self.random
     }
 

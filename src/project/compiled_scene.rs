@@ -15,8 +15,11 @@ use super::{
 use crate::effect::{
     cook::{CookedEffect, CookedEmitter},
     diagnostic::{Code, Diagnostic, Result, did_you_mean},
-    source::{Action, Camera, Environment, Input, Scene, TimedInput},
+    source::{Action, Camera, Environment, Input, RandomSettings, RandomStream, Scene, TimedInput, limits},
 };
+
+/// A crowd of players often shares one mistake, so only this many are reported.
+const MAX_PLAYER_WARNINGS: usize = 20;
 
 /// Everything that is needed to play a scene. It holds no GPU resources.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +42,8 @@ pub struct CompiledScene {
     pub location: Option<PathBuf>,
     /// The repro that the scene was opened from, if any.
     pub repro: Option<Arc<Repro>>,
+    /// The warnings about players whose `parameters` do not suit their effects.
+    pub player_warnings: Vec<Diagnostic>,
 }
 
 impl CompiledScene {
@@ -77,10 +82,53 @@ impl CompiledScene {
         self.effects.iter().flat_map(|effect| &effect.emitters)
     }
 
-    /// Iterates over the warnings and notes of all effects, and of the repro that the scene was opened from.
+    /// Iterates over the warnings and notes of all effects and players, and of the repro that the scene was opened from.
     pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
         let repro_warning = self.repro.iter().flat_map(|repro| &repro.warning);
-        self.effects.iter().flat_map(|effect| &effect.warnings).chain(repro_warning)
+        self.effects.iter().flat_map(|effect| &effect.warnings).chain(&self.player_warnings).chain(repro_warning)
+    }
+
+    /// Returns the settings under which the scene's files play as they do now: those that all effects share, or else
+    /// the scene's own.
+    pub fn random_settings(&self) -> RandomSettings {
+        let mut all = self.effects.iter().map(|effect| effect.random_settings());
+        all.next().filter(|first| all.all(|other| other == *first)).unwrap_or(self.scene.random)
+    }
+
+    /// Whether every effect plays with ForgeaX's random numbers.
+    pub fn has_forgeax_randoms(&self) -> bool {
+        self.random_settings().stream == Some(RandomStream::Forgeax)
+    }
+
+    /// Checks the `parameters` of each player and of each input against the effects that they are for. A mistake
+    /// is only a warning, because ForgeaX then plays with the defaults.
+    pub(super) fn find_player_warnings(&self) -> Vec<Diagnostic> {
+        let players = self.scene.players.iter().enumerate().map(|(index, player)| (Some(index), &player.parameters));
+        let inputs = self.scene.inputs.iter().filter_map(|timed| match &timed.input {
+            Input::Player(player, Action::Parameters(values)) => Some((*player, values)),
+            _ => None,
+        });
+        let warnings = players.chain(inputs).flat_map(|(player, values)| {
+            self.effects_of(player)
+                .iter()
+                .filter_map(move |effect| effect.encode_values(values).err().map(Diagnostic::warning))
+        });
+        warnings.take(MAX_PLAYER_WARNINGS).collect()
+    }
+
+    /// Returns the effect of one player or, given `None`, those of all players.
+    fn effects_of(&self, player: Option<usize>) -> &[Arc<CookedEffect>] {
+        player.map_or(&self.effects, |player| std::slice::from_ref(self.effect_of(player)))
+    }
+
+    /// Refuses a scene whose warm-ups are too long to plan, because all of them may fall into one tick.
+    pub(super) fn check_warmup_steps(&self) -> Result<()> {
+        let steps = |emitter: &CookedEmitter| emitter.source.schedule.warmup_steps() as usize;
+        let Some(longest) = self.emitters().max_by_key(|emitter| steps(emitter)) else { return Ok(()) };
+        let per_effect: Vec<usize> =
+            self.effects.iter().map(|effect| effect.emitters.iter().map(steps).sum()).collect();
+        let total = self.player_effects.iter().map(|effect| per_effect[*effect]).sum();
+        limits::WARMUP_STEPS.check(total, &longest.source.schedule.span)
     }
 
     /// Returns a copy of the scene with the `recorded` inputs merged in and with the given environment. Inputs that
@@ -149,7 +197,7 @@ impl CompiledScene {
     /// each name in at least one of their effects.
     pub fn check_input(&self, input: &Input) -> Result<()> {
         let Input::Player(player, action) = input else { return Ok(()) };
-        let effects = player.map_or(&self.effects[..], |player| std::slice::from_ref(self.effect_of(player)));
+        let effects = self.effects_of(*player);
         let emitters = || effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| &emitter.source);
         let require_declared = |name: &str, names: Vec<&str>, code, noun: &str| match names.contains(&name) {
             true => Ok(()),

@@ -13,7 +13,7 @@ use super::folder::{Files, Folder};
 use crate::effect::{
     cook::fingerprint,
     diagnostic::{Code, Result},
-    source::json,
+    source::{RandomSettings, json},
 };
 
 pub const SUFFIX: &str = ".vfxprogram";
@@ -27,8 +27,18 @@ pub(super) fn digest(mut file: Value) -> String {
     fingerprint([file.to_string()])
 }
 
-/// Validates a `.vfxprogram`, and returns a folder of its embedded files and the path of its entry.
-pub fn open(folder: &Folder, path: &str) -> Result<(Folder, String)> {
+/// The contents of a `.vfxprogram`.
+pub struct CookedFile {
+    /// The embedded files.
+    pub folder: Folder,
+    /// The path of the effect among them.
+    pub entry: String,
+    /// The random numbers and the schedule arithmetic that the effect was cooked for.
+    pub random: RandomSettings,
+}
+
+/// Reads and validates a `.vfxprogram`.
+pub fn open(folder: &Folder, path: &str) -> Result<CookedFile> {
     let file = folder.decode(path, &folder.bytes(path)?)?;
     json::read(&file, Code::AssetInvalid, |root| {
         root.object()?
@@ -55,6 +65,11 @@ pub fn open(folder: &Folder, path: &str) -> Result<(Folder, String)> {
             };
             files.insert(name.to_owned(), bytes.into());
         }
-        Ok((Folder::in_memory(&folder.display(path), Arc::new(files)), root.get("entry").name()?.to_owned()))
+        Ok(CookedFile {
+            folder: Folder::in_memory(&folder.display(path), Arc::new(files)),
+            entry: root.get("entry").name()?.to_owned(),
+            // A wrong value has been reported, and fails the whole read.
+            random: RandomSettings::read_recorded(&root).unwrap_or_default(),
+        })
     })
 }

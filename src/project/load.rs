@@ -16,10 +16,11 @@ use super::{
 };
 use crate::effect::{
     cook::{
-        CookedEffect, check_shared_module, explain_newer_feature, import_path, par_map_deduplicated, upgrade_steps,
+        CookedEffect, check_shared_module, explain_unpreviewed_feature, import_path, par_map_deduplicated,
+        upgrade_steps,
     },
     diagnostic::{Checked, Diagnostic, ErrorList, SourceFile, Span},
-    source::{Effect, EffectReferences, Manifest, Player, RandomStream, Scene, SpannedName, limits},
+    source::{Effect, EffectReferences, Manifest, Player, RandomSettings, RandomStream, Scene, SpannedName, limits},
 };
 
 /// The effect through which a module is played when no effect refers to it.
@@ -32,7 +33,7 @@ struct LoadedEffect {
 }
 
 impl<'a> LoadContext<'a> {
-    fn assets<'b>(&'b self, path: &'b str, random: RandomStream) -> Assets<'b, 'a> {
+    fn assets<'b>(&'b self, path: &'b str, random: RandomSettings) -> Assets<'b, 'a> {
         Assets { load: self, folder: self.folder, path, random }
     }
 
@@ -49,7 +50,7 @@ impl<'a> LoadContext<'a> {
             compiled.scene.environment.floor_height = repro.manifest.view.environment.floor_height;
             return Ok(CompiledScene { title: file_name(path).to_owned(), repro: Some(Arc::new(repro)), ..compiled });
         }
-        let random = self.random.unwrap_or_default();
+        let random = self.random;
         let compiled = if has_suffix(path, SCENE) {
             self.load_scene(path)?
         } else if has_suffix(path, ".wgsl") {
@@ -57,11 +58,13 @@ impl<'a> LoadContext<'a> {
         } else {
             default_scene(vec![LoadedEffect { path: path.to_owned(), effect: self.load_effect(path, random)? }], random)
         };
+        compiled.check_warmup_steps()?;
         let entry = path.to_owned();
         let sources = self.folder.files_read();
         let usage = Arc::new(self.folder.usage().clone());
         Ok(CompiledScene {
             title: file_name(path).to_owned(),
+            player_warnings: compiled.find_player_warnings(),
             entry,
             sources,
             usage,
@@ -72,7 +75,7 @@ impl<'a> LoadContext<'a> {
 
     /// Cooks the effect at `path`, which may be a preset, a pack asset, a cooked program, a module or an effect
     /// file.
-    fn load_effect(&self, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {
+    fn load_effect(&self, path: &str, random: RandomSettings) -> Checked<Arc<CookedEffect>> {
         if let Some(name) = path.strip_prefix(presets::PREFIX) {
             let bundle = presets::bundle_folder(name);
             let folder =
@@ -83,6 +86,7 @@ impl<'a> LoadContext<'a> {
         } else if has_suffix(split_asset(path).0, PACK) {
             let asset = self.catalog().effect(path)?;
             let span = asset.payload.as_ref().map_err(|error| vec![error.clone()])?;
+            let random = random.or(Some(RandomStream::Forgeax).into());
             let cooked = self.cook(Effect::from_pack(asset), span, path, random)?;
             let name = stem(&format!("{PACK}#{}", asset.label)).into_owned();
             let guid = asset.guid.parse().unwrap_or(cooked.guid);
@@ -90,8 +94,8 @@ impl<'a> LoadContext<'a> {
         } else if has_suffix(path, SCRIPT) {
             Err(vec![script_skipped(self.folder, path)])
         } else if has_suffix(path, cooked_file::SUFFIX) {
-            let (folder, entry) = cooked_file::open(self.folder, path)?;
-            self.for_embedded_folder(&folder).load_effect(&entry, random)
+            let program = cooked_file::open(self.folder, path)?;
+            self.for_embedded_folder(&program.folder).load_effect(&program.entry, random.or(program.random))
         } else if has_suffix(path, ".wgsl") {
             Ok(self.module_effects(path, random)?.swap_remove(0).effect)
         } else if has_suffix(path, ".json") && ![MATERIAL, SCENE].iter().any(|other| has_suffix(path, other)) {
@@ -103,13 +107,19 @@ impl<'a> LoadContext<'a> {
         }
     }
 
-    fn cook_file(&self, file: &Arc<SourceFile>, path: &str, random: RandomStream) -> Checked<Arc<CookedEffect>> {
+    fn cook_file(&self, file: &Arc<SourceFile>, path: &str, random: RandomSettings) -> Checked<Arc<CookedEffect>> {
         self.cook(Effect::parse(file), &file.full_span(), path, random).map(Arc::new)
     }
 
     /// Cooks a parsed effect. `source` is the span of the JSON that it was parsed from. If parsing failed, the
     /// errors are extended with upgrade steps or with the errors of the files that the effect refers to.
-    fn cook(&self, effect: Checked<Effect>, source: &Span, path: &str, random: RandomStream) -> Checked<CookedEffect> {
+    fn cook(
+        &self,
+        effect: Checked<Effect>,
+        source: &Span,
+        path: &str,
+        random: RandomSettings,
+    ) -> Checked<CookedEffect> {
         let assets = self.assets(path, random);
         let effect = effect.map_err(|errors| {
             let authored: serde_json::Value = serde_json::from_str(source.text()).unwrap_or_default();
@@ -122,24 +132,24 @@ impl<'a> LoadContext<'a> {
             }
         });
         let cooked = effect.and_then(|effect| self.caches.cook.effect(effect, path, &assets));
-        cooked.map_err(|errors| errors.into_iter().map(explain_newer_feature).collect())
+        cooked.map_err(|errors| errors.into_iter().map(explain_unpreviewed_feature).collect())
     }
 
     /// Cooks the effects at `paths`, and collects the errors of all of them.
-    pub(super) fn load_effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
+    pub(super) fn load_effects(&self, paths: &[String], random: RandomSettings) -> Checked<Vec<Arc<CookedEffect>>> {
         let cooked = par_map_deduplicated(paths, String::clone, |path| self.load_effect(path, random));
         let mut mistakes = ErrorList::default();
         let effects = cooked.into_iter().filter_map(|effect| mistakes.ok_or_record(effect)).collect();
         mistakes.finish(Some(effects))
     }
 
-    fn effects_with_paths(&self, paths: Vec<String>, random: RandomStream) -> Checked<Vec<LoadedEffect>> {
+    fn effects_with_paths(&self, paths: Vec<String>, random: RandomSettings) -> Checked<Vec<LoadedEffect>> {
         let effects = self.load_effects(&paths, random)?;
         Ok(paths.into_iter().zip(effects).map(|(path, effect)| LoadedEffect { path, effect }).collect())
     }
 
     /// Cooks the effects that use the WGSL file at `path`. A successful result has at least one effect.
-    fn module_effects(&self, path: &str, random: RandomStream) -> Checked<Vec<LoadedEffect>> {
+    fn module_effects(&self, path: &str, random: RandomSettings) -> Checked<Vec<LoadedEffect>> {
         let file = self.folder.text(path)?;
         if let Some(name) = import_path(&file.text).filter(|_| !has_suffix(path, MODULE)) {
             check_shared_module(&file, &self.assets(path, random))?;
@@ -205,14 +215,14 @@ impl Repro {
         let Manifest { root, entry, random, hz, .. } = &self.manifest;
         let files = self.files.iter().map(|(path, bytes)| (relative(root, path), Arc::clone(bytes)));
         let folder = Folder::in_memory(name, Arc::new(files.collect()));
-        let mut compiled = LoadContext::new(caches, &folder, Some(*random)).load_entry(&relative(root, entry))?;
+        let mut compiled = LoadContext::new(caches, &folder, *random).load_entry(&relative(root, entry))?;
         compiled.scene.hz = Some(*hz);
         Ok(compiled)
     }
 }
 
 /// Builds a scene for effects that have no scene file. Each effect plays at the origin, on the floor.
-fn default_scene(effects: Vec<LoadedEffect>, random: RandomStream) -> CompiledScene {
+fn default_scene(effects: Vec<LoadedEffect>, random: RandomSettings) -> CompiledScene {
     let (paths, effects): (Vec<_>, Vec<_>) = effects.into_iter().map(|loaded| (loaded.path, loaded.effect)).unzip();
     let mut scene = Scene { random, ..Scene::default() };
     for (effect, seed) in effects.iter().zip(0..) {

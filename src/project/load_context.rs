@@ -9,7 +9,7 @@ use super::{
 };
 use crate::effect::{
     cook::{Cache, Cook},
-    source::{Mesh, RandomStream, Texture, VectorGrid},
+    source::{Mesh, RandomSettings, Texture, VectorGrid},
 };
 
 /// The results that one load keeps for the next: cooked shaders, decoded assets and parsed packs.
@@ -44,8 +44,8 @@ pub struct LoadContext<'a> {
     /// While a preset or a cooked program is being loaded, this is the project that plays it, whose library copies
     /// are used.
     pub outer_folder: Option<&'a Folder>,
-    /// Overrides the random stream that a scene specifies.
-    pub random: Option<RandomStream>,
+    /// Overrides the random numbers and the schedule arithmetic that a scene specifies.
+    pub random: RandomSettings,
     /// The importable modules under the root, which are listed on first use.
     pub shared_modules: OnceLock<Vec<SharedModule>>,
     /// The index of packs, which is built on first use.
@@ -55,7 +55,7 @@ pub struct LoadContext<'a> {
 }
 
 impl<'a> LoadContext<'a> {
-    pub fn new(caches: &'a Caches, folder: &'a Folder, random: Option<RandomStream>) -> Self {
+    pub fn new(caches: &'a Caches, folder: &'a Folder, random: RandomSettings) -> Self {
         Self {
             caches,
             folder,

@@ -18,7 +18,7 @@ use super::{
 use crate::effect::{
     cook::{CookedEffect, fingerprint},
     diagnostic::{Checked, Code, Diagnostic, Result},
-    source::RandomStream,
+    source::RandomSettings,
 };
 
 /// An opened project: its root folder, the entry that plays, and the caches that make reloads fast.
@@ -30,8 +30,8 @@ pub struct Project {
     lists_folder: bool,
     /// The path of the pack, if a pack was opened.
     pub(super) pack: Option<String>,
-    /// Overrides the random stream that the scene specifies.
-    pub random: Option<RandomStream>,
+    /// Overrides the random numbers and the schedule arithmetic that the scene specifies.
+    pub random: RandomSettings,
     caches: Caches,
 }
 
@@ -96,7 +96,14 @@ impl Project {
     /// Creates a project from the files in `folder`. Without an `entry`, all playable files are available to choose
     /// from.
     pub fn new(folder: Folder, entry: Option<String>) -> Self {
-        Self { folder, lists_folder: entry.is_none(), entry, pack: None, random: None, caches: Caches::default() }
+        Self {
+            folder,
+            lists_folder: entry.is_none(),
+            entry,
+            pack: None,
+            random: RandomSettings::default(),
+            caches: Caches::default(),
+        }
     }
 
     /// Replaces the project's files. The caches are kept, so unchanged files are not cooked again.

@@ -21,7 +21,7 @@ impl Repro {
         add_library_copies(compiled, &mut packed.files);
         strip_folders(&mut manifest.snapshot);
         let app = env!("CARGO_PKG_VERSION").to_owned();
-        let manifest = Manifest { app, entry: packed.entry.clone(), random: compiled.scene.random, ..manifest };
+        let manifest = Manifest { app, entry: packed.entry.clone(), random: compiled.random_settings(), ..manifest };
         const NAME: &str = "the new repro";
         let repro = Self { manifest, screenshot, files: packed.files.clone(), path: None, warning: None };
         let refuse = |cause: &str| {

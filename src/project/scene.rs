@@ -12,7 +12,7 @@ use super::{
 use crate::effect::{
     cook::CookedEffect,
     diagnostic::{Checked, Diagnostic, ErrorList, Span, did_you_mean},
-    source::{Action, HostEvent, Input, Motion, RandomStream, Scene, SpannedName, effects_in_scene},
+    source::{Action, HostEvent, Input, Motion, RandomSettings, Scene, SpannedName, effects_in_scene},
 };
 
 /// The effects that the players of a scene refer to.
@@ -33,13 +33,13 @@ impl LoadContext<'_> {
             ErrorList::extend_with_search(errors, |mistakes| {
                 let PlayerEffects { paths, .. } =
                     self.resolve_player_effects(&effects_in_scene(&file.full_span()), path, mistakes);
-                mistakes.ok_or_record(self.scene_effects(&paths, self.random.unwrap_or_default()));
+                mistakes.ok_or_record(self.scene_effects(&paths, self.random));
             })
         })?;
         let mut mistakes = ErrorList::default();
         let PlayerEffects { paths, indices } =
             self.resolve_player_effects(scene.players.iter().map(|player| &player.effect), path, &mut mistakes);
-        let random = self.random.unwrap_or(scene.random);
+        let random = self.random.or(scene.random);
         let effects = mistakes.ok_or_record(self.scene_effects(&paths, random));
         let effects = mistakes.finish(effects)?;
         let compiled = CompiledScene {
@@ -54,7 +54,7 @@ impl LoadContext<'_> {
     }
 
     /// Cooks the effects of a scene, including those in packs that the search of the root does not find.
-    fn scene_effects(&self, paths: &[String], random: RandomStream) -> Checked<Vec<Arc<CookedEffect>>> {
+    fn scene_effects(&self, paths: &[String], random: RandomSettings) -> Checked<Vec<Arc<CookedEffect>>> {
         // A pack that only this scene refers to gets a separate catalog, so that it does not resolve the GUIDs of
         // other scenes.
         let with_scene_packs = LoadContext::new(self.caches, self.folder, self.random).with_packs_of(paths);

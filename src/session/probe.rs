@@ -77,13 +77,20 @@ impl SceneSnapshot {
         }
     }
 
-    /// A probe run of a scene from [`SceneSnapshot::part`], with the present camera and the parameters of `players`.
+    /// A probe run of a scene from [`SceneSnapshot::part`], with the present camera and the parameters and
+    /// structured input of `players`.
     pub fn probe_run(&self, compiled: CompiledScene, players: &[usize]) -> Result<ProbeRun> {
         let patches = players
             .iter()
             .enumerate()
             .map(|(index, player)| Input::Player(Some(index), self.runtime.players()[*player].patches()));
-        let inputs = patches.chain([Input::Camera((*self.runtime.camera()).into())]);
+        let rows = players.iter().enumerate().map(|(index, player)| {
+            Input::Player(
+                Some(index),
+                Action::StructuredInput(Arc::clone(&self.runtime.players()[*player].structured_input)),
+            )
+        });
+        let inputs = patches.chain(rows).chain([Input::Camera((*self.runtime.camera()).into())]);
         ProbeRun::new(&self.context, compiled, self.runtime.rate(), inputs)
     }
 }

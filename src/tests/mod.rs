@@ -10,8 +10,11 @@ mod fields;
 #[path = "../../tests/suite/fixture.rs"]
 mod fixture;
 mod floor;
+mod forgeax_additions;
+mod forgeax_schedule;
 mod formats;
 mod fuzz;
+mod gpu_events;
 mod heavy_frames;
 pub mod kit;
 mod lab;

@@ -195,14 +195,9 @@ fn older_and_later_sources_are_named_as_such() {
 
     let mesh = json!({ "kind": "mesh", "material": "builtin:flat", "mesh": { "source": "player" } });
     let later = [
-        error("more.pack.json#effect/later"),
+        Fixture::new(&spawning(""), json!({ "pool": {} })).error(),
         Fixture::new(&module("#import forgeax_vfx::data::scene_sdf", "", ""), burst(1)).error(),
-        Fixture::new(
-            &module("#import forgeax_vfx::prelude::{vfx_forever}", "p.lifetime = vfx_forever();", ""),
-            burst(1),
-        )
-        .error(),
-        Fixture::new(&spawning("p.age = ctx.time;"), burst(1)).error(),
+        Fixture::new(&module("#import forgeax_vfx::data::water_surface", "", ""), burst(1)).error(),
         Fixture::new(&spawning(""), drawn(1, billboard(json!({ "shading": "lit" })))).error(),
         Fixture::new(&spawning(""), drawn(1, mesh)).error(),
         Fixture::new(&spawning(""), json!({ "waterGridEmission": {} })).error(),
@@ -226,13 +221,12 @@ fn an_edit_changes_only_its_own_bytes_of_a_pack() {
 
 #[test]
 fn a_repro_holds_all_that_a_packs_effect_needs() {
-    let mut project = Project::open(&assets().join("vfx/more.pack.json#effect/tile"), None).unwrap();
-    project.random = Some(RandomStream::Forgeax);
+    let project = Project::open(&assets().join("vfx/more.pack.json#effect/tile"), None).unwrap();
     let (mut session, folder) = (play(&CONTEXT, project.load().compiled.unwrap(), 3), tempfile::tempdir().unwrap());
     let path = folder.path().join("tile.vfxrepro");
     fs::write(&path, capture(&mut session, SIZE, "").unwrap().to_bytes()).unwrap();
     let again = Project::open(&path, None).unwrap().load().compiled.unwrap();
-    assert_eq!((again.warnings().count(), again.scene.random), (0, RandomStream::Forgeax));
+    assert_eq!((again.warnings().count(), again.scene.random.stream), (0, Some(RandomStream::Forgeax)));
     let unpacked = crate::tools::capture::unpack(&again, &folder.path().join("files"), &Default::default()).unwrap();
     let scene = Project::open(&unpacked, None).unwrap().load().compiled.unwrap();
     assert_eq!(scene.effects[0].fingerprint, session.compiled_scene().effects[0].fingerprint);

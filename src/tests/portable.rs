@@ -89,7 +89,8 @@ fn a_pack_moves_the_same_particles_with_nothing_of_ours_in_it() {
         .emitter("f", &second, drawn(3, mesh))
         .file("things.wgsl", things)
         .file("one.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
-        .material("red", json!({ "tint": [0.5, 0.1, 0] }));
+        .material("red", json!({ "tint": [0.5, 0.1, 0] }))
+        .scene(json!({ "random": "forgeax" }));
     let (folder, compiled) = (tempfile::tempdir().unwrap(), fixture.compile());
     let (losses, project) = exported(&compiled, folder.path());
     assert_eq!((losses, project.check(true)), (Vec::new(), Vec::new()));

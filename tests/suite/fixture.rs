@@ -63,6 +63,8 @@ pub fn drawn(count: u32, renderer: Value) -> Value {
 #[derive(Clone)]
 pub struct Fixture {
     emitters: Vec<Value>,
+    /// The keys of the effect beside its version and its emitters.
+    effect: Value,
     scene: Value,
     files: Vec<(String, Vec<u8>)>,
 }
@@ -72,7 +74,7 @@ impl Fixture {
     pub fn new(code: &str, fields: Value) -> Self {
         let camera = json!({ "position": [0, 0, 5], "target": [0, 0, 0] });
         let scene = json!({ "sceneVersion": 1, "camera": camera, "stage": "none", "bloom": 0, "players": [{ "effect": "fx.vfx.json" }] });
-        Self { emitters: Vec::new(), scene, files: Vec::new() }.emitter("e", code, fields)
+        Self { emitters: Vec::new(), effect: json!({}), scene, files: Vec::new() }.emitter("e", code, fields)
     }
 
     pub fn emitter(mut self, id: &str, code: &str, fields: Value) -> Self {
@@ -95,6 +97,12 @@ impl Fixture {
         self.file(&format!("{name}.material.json"), material.to_string())
     }
 
+    /// Gives the effect a `parameters` table.
+    pub fn parameters(mut self, table: Value) -> Self {
+        self.effect["parameters"] = table;
+        self
+    }
+
     pub fn scene(mut self, fields: Value) -> Self {
         self.scene = merged(self.scene, fields);
         self
@@ -112,7 +120,7 @@ impl Fixture {
     }
 
     pub fn all_files(&self) -> Vec<(String, Vec<u8>)> {
-        let effect = json!({ "schemaVersion": 3, "emitters": self.emitters });
+        let effect = merged(json!({ "schemaVersion": 3, "emitters": self.emitters }), self.effect.clone());
         let made = [("fx.vfx.json", &effect), ("test.scene.json", &self.scene)]
             .map(|(name, value)| (name.to_owned(), format!("{value:#}").into_bytes()));
         [&made[..], &self.files].concat()

@@ -68,3 +68,35 @@ fn a_repro_with_gaps_says_why_it_differs() {
     let error = said.split_once("error[vfx-repro-mismatch]").unwrap().1;
     assert!(error.contains("ticks left out") && error.contains("Emberscope 0.1.0"), "{said}");
 }
+
+/// Returns the first particle's `position.x` and `position.y`, which `ticks.vfx.wgsl` sets to a random number and to the
+/// tick of its birth.
+fn random_and_birth_tick(shell: &Shell, target: &str) -> [f32; 2] {
+    let table = shell.run(&format!("dump {target} --tick 20"), 0).0;
+    let rows: Vec<Vec<_>> = table.lines().map(|line| line.split(',').collect()).collect();
+    ["position.x", "position.y"]
+        .map(|name| rows[1][rows[0].iter().position(|own| *own == name).unwrap()].parse().unwrap())
+}
+
+#[test]
+fn what_was_stored_from_a_pack_keeps_its_randoms_and_schedule() {
+    let shell = samples();
+    let ours = random_and_birth_tick(&shell, "ticks/ticks.pack.json --random emberscope");
+    assert_eq!((ours[1], random_and_birth_tick(&shell, "ticks/ticks.pack.json")[1]), (11.0, 12.0));
+    for stored in ["ticks/ours.vfxrepro", "ticks/ours.vfxprogram", "ticks/with-library.vfxrepro"] {
+        assert_eq!(random_and_birth_tick(&shell, stored), ours, "{stored}");
+    }
+}
+
+#[test]
+fn a_repro_with_forgeaxs_randoms_keeps_the_exact_schedule() {
+    let shell = samples();
+    shell.run("replay ticks/theirs.vfxrepro", 0);
+    shell.run("capture ticks/theirs.vfxrepro --tick 20 --size 16x16 -o again.vfxrepro", 0);
+    shell.run("unpack ticks/theirs.vfxrepro -o unpacked", 0);
+    for stored in ["ticks/theirs.vfxrepro", "again.vfxrepro", "unpacked/repro.scene.json"] {
+        let [random, tick] = random_and_birth_tick(&shell, stored);
+        assert_eq!(tick, 11.0, "{stored}");
+        assert_near(random, 0.3333, 1e-4);
+    }
+}

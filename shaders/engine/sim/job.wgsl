@@ -35,6 +35,7 @@ struct TickJob {
     global_tick: u32,
     script: u32,
     only_spawns: u32,
+    times: u32,
 }
 
 // The counters of one segment of a pool. The layout matches `SegmentState` in `src/engine/sim/layout.rs`.

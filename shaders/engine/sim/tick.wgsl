@@ -127,12 +127,47 @@ fn material_random(id: u32) -> f32 {
     return vfx_random_words(job.seed, id, 0xffffffffu, 0xffffffffu);
 }
 
+// The two contexts are filled member by member, because an older repro brings a prelude whose contexts lack the time.
 fn spawn_context(id: u32) -> VfxSpawnContext {
-    return VfxSpawnContext(job.delta, job.phase_tick, job.seed, job.play_cycle, id);
+    var context: VfxSpawnContext;
+    context.delta = job.delta;
+    context.tick = job.phase_tick;
+    context.seed = job.seed;
+    context.playCycle = job.play_cycle;
+    context.particleId = id;
+#ifdef FORGEAX_VFX_TIME
+    let times = job.times + select(0u, 2u + 2u * (thread_slot - survivors), job.script != 0u);
+    let cycle = data[times];
+    let world = data[times + 1u];
+    context.time = bitcast<f32>(cycle.x);
+    context.time_whole = cycle.y;
+    context.time_fract = bitcast<f32>(cycle.z);
+    context.world_time = bitcast<f32>(world.x);
+    context.world_time_whole = world.y;
+    context.world_time_fract = bitcast<f32>(world.z);
+#endif
+    return context;
 }
 
 fn update_context(id: u32) -> VfxUpdateContext {
-    return VfxUpdateContext(job.delta, job.phase_tick, job.seed, job.play_cycle, id);
+    var context: VfxUpdateContext;
+    context.delta = job.delta;
+    context.tick = job.phase_tick;
+    context.seed = job.seed;
+    context.playCycle = job.play_cycle;
+    context.particleId = id;
+#ifdef FORGEAX_VFX_TIME
+    let times = job.times;
+    let cycle = data[times];
+    let world = data[times + 1u];
+    context.time = bitcast<f32>(cycle.x);
+    context.time_whole = cycle.y;
+    context.time_fract = bitcast<f32>(cycle.z);
+    context.world_time = bitcast<f32>(world.x);
+    context.world_time_whole = world.y;
+    context.world_time_fract = bitcast<f32>(world.z);
+#endif
+    return context;
 }
 
 // Returns the age after this tick. Slot 0 holds the oldest particle, so its thread records the age for the scan kernel.

@@ -10,6 +10,9 @@ fn forgeax_vfx_advance() -> bool {
     var forgeax_vfx_p: forgeax_vfx::prelude::VfxParticle;
     var forgeax_vfx_c: forgeax_vfx_Custom;
     forgeax_vfx_start(&forgeax_vfx_p, &forgeax_vfx_c);
+#ifdef FORGEAX_VFX_GPU_EVENTS
+    emberscope::engine::outbox::clear();
+#endif
 #ifdef FORGEAX_VFX_CAMERA
     forgeax_vfx::data::camera::set_camera(emberscope::engine::tick::camera_matrix());
 #endif

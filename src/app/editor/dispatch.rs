@@ -172,10 +172,10 @@ fn next_seed(playback: &Playback) -> Option<Command> {
 }
 
 fn toggle_random_stream(playback: &Playback) -> Command {
-    Command::Random(Some(match playback.runtime.compiled_scene().scene.random {
-        RandomStream::Forgeax => RandomStream::Emberscope,
-        RandomStream::Emberscope => RandomStream::Forgeax,
-    }))
+    Command::EntryRandom(match playback.runtime.compiled_scene().has_forgeax_randoms() {
+        true => RandomStream::Emberscope,
+        false => RandomStream::Forgeax,
+    })
 }
 
 fn next_lighting(playback: &Playback) -> Command {

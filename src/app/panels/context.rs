@@ -16,7 +16,7 @@ use crate::{
     edit::{Address, Change},
     effect::{
         diagnostic::{Diagnostic, Span},
-        source::{EnvironmentKind, Manifest, RandomStream},
+        source::{EnvironmentKind, Manifest},
     },
     live::{Command, LabQuery, Status},
     project::{
@@ -119,7 +119,7 @@ impl PanelContext<'_> {
             Action::SideBySide => self.is_side_by_side,
             Action::FollowCamera => playback.is_some_and(|playback| playback.follows_recorded_camera),
             Action::ForgeaxRandoms => {
-                playback.is_some_and(|playback| playback.runtime.compiled_scene().scene.random == RandomStream::Forgeax)
+                playback.is_some_and(|playback| playback.runtime.compiled_scene().has_forgeax_randoms())
             }
             Action::ToggleBounds => self.shows_bounds,
             Action::ToggleFields => self.shows_fields,

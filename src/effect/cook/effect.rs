@@ -1,21 +1,23 @@
 //! Cooks a whole effect: the program, the renderers and the vector fields of every emitter.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
-    compile_cost,
+    Bits, compile_cost,
     errors::shader_invalid,
     fingerprint, library, par_map_deduplicated,
     program::{DataInterface, Program, ProgramCaches},
     renderer::{self, CookedRenderer, MaterialCaches},
     resolver::Resolver,
     structs::Field,
-    value::Bits,
     version_hints,
 };
 use crate::effect::{
-    diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, did_you_mean},
-    source::{CullPolicy, Effect, EffectReferences, Emitter, Event, Space, VectorGrid, limits},
+    diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, SourceFile, did_you_mean},
+    source::{
+        CullPolicy, Effect, EffectReferences, Emitter, Event, ParameterValues, RandomSettings, ScheduleArithmetic,
+        Space, VectorGrid, json, limits, read_value,
+    },
 };
 
 /// An effect that is ready to play.
@@ -132,10 +134,11 @@ impl Cook {
         for module in modules.take(limits::MODULES.max) {
             // The upgrade steps for a Program v2 module depend on its emitter, so such a module is reported only
             // once the emitter is valid.
-            if let Some(file) =
-                mistakes.ok_or_record(resolver.module(module)).filter(|file| !version_hints::is_v2(&file.text))
-            {
-                mistakes.ok_or_record(super::on_compiler_threads(|| Program::cook(&file, resolver, &self.programs)));
+            let file = mistakes.ok_or_record(resolver.module(module)).filter(|file| !version_hints::is_v2(&file.text));
+            // Without a valid table, every use of a parameter would be reported too.
+            if let Some((file, table)) = file.zip(references.parameters.as_ref()) {
+                mistakes
+                    .ok_or_record(super::on_compiler_threads(|| Program::cook(&file, table, resolver, &self.programs)));
             }
         }
         for (material, kind) in &references.materials {
@@ -162,21 +165,27 @@ impl Cook {
             |(emitter, _)| module_name(emitter),
             |(emitter, file)| {
                 let file = file.clone()?;
-                Program::cook(&file, resolver, &self.programs).map_err(|error| match version_hints::is_v2(&file.text) {
-                    true => {
-                        version_hints::upgrade_steps(error, std::slice::from_ref(&emitter.authored), false, resolver)
+                Program::cook(&file, &effect.parameters, resolver, &self.programs).map_err(|error| {
+                    match version_hints::is_v2(&file.text) {
+                        true => version_hints::upgrade_steps(
+                            error,
+                            std::slice::from_ref(&emitter.authored),
+                            false,
+                            resolver,
+                        ),
+                        false => error,
                     }
-                    false => error,
                 })
             },
         );
         let mut emitters = Vec::new();
         let mut warnings = Vec::new();
         let mut mistakes = ErrorList::default();
-        for (source, program) in effect.emitters.into_iter().zip(programs) {
+        for (mut source, program) in effect.emitters.into_iter().zip(programs) {
             if mistakes.is_full() {
                 break;
             }
+            source.schedule.arithmetic = resolver.random().effective_arithmetic();
             let id = source.id.clone();
             let module = source.module.name.clone();
             match CookedEmitter::cook(source, program, resolver, &self.materials, &mut warnings) {
@@ -188,7 +197,8 @@ impl Cook {
                 }
             }
         }
-        let emitters = mistakes.finish(Some(emitters))?;
+        let mut emitters = mistakes.finish(Some(emitters))?;
+        share_warmups(&mut emitters);
         let parts = emitters.iter().flat_map(|emitter| {
             let grids = emitter
                 .grids
@@ -197,7 +207,9 @@ impl Cook {
                 .map(|grid| fingerprint([bytemuck::bytes_of(&grid.size), bytemuck::cast_slice(&grid.vectors)]));
             let mut authored = emitter.source.authored.clone();
             authored.sort_all_objects();
-            [authored.to_string(), emitter.program.fingerprint.clone()].into_iter().chain(grids)
+            let arithmetic = Some(emitter.source.schedule.arithmetic).filter(|kind| *kind != ScheduleArithmetic::Exact);
+            let arithmetic = arithmetic.map(|kind| kind.to_string());
+            [authored.to_string(), emitter.program.fingerprint.clone()].into_iter().chain(grids).chain(arithmetic)
         });
         let file_name = path.rsplit('/').next().unwrap_or(path);
         Ok(CookedEffect {
@@ -209,6 +221,23 @@ impl Cook {
             emitters,
             warnings,
         })
+    }
+}
+
+/// Lengthens the warm-up of each sub-emitter to that of the emitters whose particles raise its events, so that no event
+/// of a warm-up is dropped.
+fn share_warmups(emitters: &mut [CookedEmitter]) {
+    let mut pending: Vec<_> = (0..emitters.len()).collect();
+    while let Some(parent) = pending.pop() {
+        let seconds = emitters[parent].source.schedule.warmup_seconds;
+        let events = emitters[parent].source.events.iter().filter(|_| emitters[parent].raises_events());
+        for child in events.map(|event| event.sub_emitter).collect::<Vec<_>>() {
+            let schedule = &mut emitters[child].source.schedule;
+            if schedule.warmup_seconds < seconds {
+                schedule.warmup_seconds = seconds;
+                pending.push(child);
+            }
+        }
     }
 }
 
@@ -273,6 +302,39 @@ impl CookedEffect {
             Diagnostic::new(Code::ValueTypeMismatch, message, ty.to_string(), hint).with("field", name)
         })?;
         Ok((index, bits))
+    }
+
+    /// Checks a player's `parameters`, and returns each value by the index of its parameter.
+    pub fn encode_values(&self, values: &ParameterValues) -> Result<BTreeMap<usize, Bits>> {
+        if values.text.trim().is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        let names = || self.parameters.iter().map(|field| &*field.name);
+        let encode = |(name, value): (&str, json::Node<'_>)| {
+            let encoded = match names().position(|declared| declared == name) {
+                Some(index) => read_value(&value, self.parameters[index].ty).map(|bits| (index, bits)),
+                None => Err(value.error(
+                    format!("there is no parameter `{name}`"),
+                    "a declared parameter",
+                    did_you_mean(name, names()),
+                )),
+            };
+            encoded.map_err(|error| error.with("parameter", name))
+        };
+        let file = SourceFile::new("parameters", &values.text);
+        json::read(&file, Code::ParametersInvalid, |root| root.members()?.into_iter().map(encode).collect()).map_err(
+            |error| {
+                let message = format!("the `parameters` for `{}` are ignored: {}", self.name, error.message);
+                Diagnostic { message: message.into(), span: values.span.clone(), ..error }
+                    .with("validNames", Vec::from_iter(names()))
+            },
+        )
+    }
+
+    /// Returns the random numbers and the schedule arithmetic that the effect was cooked for.
+    pub fn random_settings(&self) -> RandomSettings {
+        let CookedEmitter { source, program, .. } = &self.emitters[0];
+        RandomSettings { stream: Some(program.random), arithmetic: Some(source.schedule.arithmetic) }
     }
 
     /// Hashes the names and types of the parameters.

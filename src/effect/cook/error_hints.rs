@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use naga::valid::{CallError, EntryPointError, FunctionError, ValidationError};
 
-use super::{errors::shader_invalid, import_graph::ImportGraph, library, particle_layout::CORE_FIELDS, tokens::Tokens};
+use super::{
+    contexts::TIME_MEMBERS, errors::shader_invalid, import_graph::ImportGraph, library, parameter_table,
+    particle_layout::CORE_FIELDS, tokens::Tokens,
+};
 use crate::effect::diagnostic::{Diagnostic, Span, closest};
 
 const CONVERSION_HINT: &str = "check the types here; WGSL converts none by itself, so write `f32(i)` or `vec3f(x)`";
@@ -88,7 +91,9 @@ pub fn hint(message: &str, span: &Span, graph: &ImportGraph) -> String {
     let words = || tokens.code.iter().filter(|token| token.is_word() && token.text != name).map(|token| token.text);
     let suggest = |nearest: Option<&str>| nearest.map(|nearest| format!("did you mean `{nearest}`?"));
     let hint = if message.contains("field accessor") {
-        suggest(closest(name, CORE_FIELDS.iter().map(|field| field.name).chain(words())))
+        let parameters = graph.parameter_table.iter().map(|parameter| &*parameter.name);
+        let members = CORE_FIELDS.iter().map(|field| field.name).chain(TIME_MEMBERS).filter(|member| *member != name);
+        suggest(closest(name, members.chain(parameters).chain(words())))
     } else if !message.contains("no definition in scope") && !message.starts_with("unknown") {
         None
     } else if name == "VfxCustom" {
@@ -102,8 +107,8 @@ pub fn hint(message: &str, span: &Span, graph: &ImportGraph) -> String {
             true => format!("add `#import {module}` at the top"),
             false => format!("add `#import {module}::{{{name}}}` at the top"),
         })
-    } else if name == "forgeax_vfx_parameters" {
-        Some("declare `struct VfxParameters`; only the module with the hooks can read it".to_owned())
+    } else if ["forgeax_vfx_parameters", parameter_table::ACCESSOR].contains(&name) {
+        Some("give the effect `parameters`, or declare `struct VfxParameters`; only the module with the hooks can read them".to_owned())
     } else {
         let built_in = library::public().flat_map(|(_, unit)| unit.items());
         suggest(closest(name, words().chain(built_in.map(|item| -> &str { item }))))

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::effect::{
     diagnostic::{Code, Diagnostic, Result, SourceFile, did_you_mean},
-    source::limits,
+    source::{TableParameter, limits},
 };
 
 /// A root file and all the modules that it imports.
@@ -24,6 +24,8 @@ pub struct ImportGraph {
     /// The project's copies of library modules that differ from the embedded versions, and are used instead of
     /// them.
     pub library_copies: BTreeMap<&'static str, Arc<SourceUnit>>,
+    /// The `parameters` table of the effect that the root belongs to, which declares a struct in the root.
+    pub parameter_table: Vec<TableParameter>,
 }
 
 /// Iterates over the prefixes of an import path, longest first. Any of them could be the module's name.
@@ -40,7 +42,17 @@ impl ImportGraph {
     /// Builds the graph of one of the engine's shaders, which imports only embedded modules.
     pub fn embedded(path: &str) -> Self {
         let root = Arc::new(SourceUnit::embedded(&library::file(path)));
-        Self { root, shared: Vec::new(), builtin: Vec::new(), library_copies: BTreeMap::new() }
+        Self::without_imports(root)
+    }
+
+    fn without_imports(root: Arc<SourceUnit>) -> Self {
+        Self {
+            root,
+            shared: Vec::new(),
+            builtin: Vec::new(),
+            library_copies: BTreeMap::new(),
+            parameter_table: Vec::new(),
+        }
     }
 
     /// Follows the imports of an author's file. A missing or cyclic import is stored in `deferred` instead of being
@@ -58,8 +70,7 @@ impl ImportGraph {
 
     fn from_root(root: SourceUnit, resolver: &dyn ModuleResolver, deferred: &mut Option<Diagnostic>) -> Result<Self> {
         let root = Arc::new(root);
-        let mut graph =
-            Self { root: Arc::clone(&root), shared: Vec::new(), builtin: Vec::new(), library_copies: BTreeMap::new() };
+        let mut graph = Self::without_imports(Arc::clone(&root));
         graph.follow_imports(&root, resolver, &mut Vec::new(), deferred)?;
         let mut visited = Vec::new();
         for name in graph.builtin.clone() {
@@ -137,12 +148,19 @@ impl ImportGraph {
 
     /// Hashes the source text, without the names of the files.
     pub fn fingerprint(&self) -> String {
-        fingerprint(self.project_units().map(|unit| &unit.file.text))
+        let table: Vec<_> =
+            self.parameter_table.iter().map(|entry| format!("{} {}", entry.name, entry.to_json())).collect();
+        fingerprint(self.project_units().map(|unit| &unit.file.text).chain(&table))
     }
 
     /// Hashes the source text and the file names. A cached result holds spans, which include file names.
     pub fn cache_key(&self) -> String {
-        fingerprint(self.project_units().flat_map(|unit| [&unit.file.name, &unit.file.text]))
+        let table: Vec<_> = self
+            .parameter_table
+            .iter()
+            .map(|entry| format!("{} {} {}", entry.name, entry.to_json(), entry.span))
+            .collect();
+        fingerprint(self.project_units().flat_map(|unit| [&unit.file.name, &unit.file.text]).chain(&table))
     }
 
     /// Adds the modules that `unit` imports to the graph, depth first.
@@ -224,7 +242,8 @@ fn unknown_module(import: &Import, resolver: &dyn ModuleResolver) -> Diagnostic 
         let hint = did_you_mean(name, available.iter().filter_map(|module| module.strip_prefix(library::DATA)));
         let message = format!("there is no data interface `{name}`");
         return Diagnostic::new(Code::ReflectionUnknownDataInterface, message, "a known data interface", hint)
-            .at(&import.span);
+            .at(&import.span)
+            .with("dataInterface", name);
     }
     let nearest = prefixes(&import.path)
         .take(2)

@@ -11,6 +11,7 @@ use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 use super::{
     Field, Program, annotations,
     library::{self, COLLIDE, DATA, PRELUDE},
+    parameter_table::ACCESSOR,
     scopes::{Role, roles},
     source_queries::HookNames,
     structs::{CUSTOM, PARAMETERS},
@@ -64,7 +65,7 @@ impl<'a> Inliner<'a> {
             // An author's function named like a built-in, such as `saturate`, would also shadow the built-in in the
             // copied functions.
             let is_stage = self.program.stages.iter().any(|stage| stage.entry == word);
-            return (BUILTIN_IDENTIFIERS.contains(&word) && !is_stage).then(|| format!("own_{word}"));
+            return (is_predeclared(word) && !is_stage).then(|| format!("own_{word}"));
         }
         let path =
             if items.contains(&word) { format!("{}::{word}", unit.name.as_ref()?) } else { unit.imported_path(word) };
@@ -94,7 +95,7 @@ impl<'a> Inliner<'a> {
             root.imports.iter().any(|import| import.path == path && import.alias.as_deref() == Some(item));
         let is_taken = self.names.values().any(|name| name == item)
             || self.locals.contains(item)
-            || BUILTIN_IDENTIFIERS.contains(&item)
+            || is_predeclared(item)
             || !is_imported_as_item && root.tokens().code.iter().any(|token| token.text == item);
         let name = if is_taken { path.replace("::", "_") } else { item.to_owned() };
         self.pending.push(PendingItem { unit: defining_unit, item: item.to_owned(), name: name.clone() });
@@ -136,6 +137,11 @@ impl<'a> Inliner<'a> {
         let function = self.rename(root, &[], "emberscope::engine::contact::record_tick_start")?;
         Some((body..body, format!("\n    {function}({particle}, {context}.delta);")))
     }
+}
+
+/// Whether WGSL or ForgeaX gives this name a meaning in every module.
+fn is_predeclared(name: &str) -> bool {
+    BUILTIN_IDENTIFIERS.contains(&name) || name == ACCESSOR
 }
 
 /// Returns the edits that remove the annotations within `range` of a unit. The output declares them again at its
@@ -206,8 +212,11 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
     let mut imports: BTreeMap<_, _> = program
         .interfaces
         .iter()
-        .map(|interface| format!("{DATA}{interface}"))
-        .map(|module| (module.clone(), interface_structs(&module)))
+        .map(|interface| {
+            let module = format!("{DATA}{interface}");
+            let items = if interface.is_late() { BTreeSet::new() } else { interface_structs(&module) };
+            (module, items)
+        })
         .collect();
     imports
         .insert(PRELUDE.to_owned(), ["VfxParticle", "VfxSpawnContext", "VfxUpdateContext"].map(str::to_owned).into());

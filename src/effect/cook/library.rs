@@ -60,6 +60,11 @@ pub fn can_be_copied(name: &str) -> bool {
         && MODULES.get(name).is_some_and(|unit| unit.imports.iter().all(|import| !is_private(&import.path)))
 }
 
+/// Whether an item of a data interface with this name is meant for authors, and is not one of its helpers.
+pub fn is_interface_item(name: &str) -> bool {
+    ["forgeax_vfx_", "vfx_", "Vfx"].iter().any(|prefix| name.starts_with(prefix)) || name == "structured_input"
+}
+
 /// Returns the embedded source of the library module with this import path.
 pub fn library_text(name: &str) -> &'static str {
     &MODULES[name].file.text

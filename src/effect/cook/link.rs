@@ -13,6 +13,7 @@ use std::{
 use naga::{Module, Type, TypeInner, keywords::wgsl::BUILTIN_IDENTIFIERS};
 
 use super::{
+    contexts,
     errors::shader_invalid,
     extensions::blank,
     import_graph::{ImportGraph, builtin_module},
@@ -137,6 +138,13 @@ impl<'a> Linker<'a> {
     fn rewrite(&self, text: &str, defining_unit: &SourceUnit, output: &mut Output<'_>, depth: usize) -> Result<String> {
         let tokens = Tokens::of(text);
         let mut edits = Vec::new();
+        if contexts::have_time(self.graph) {
+            edits.extend(
+                contexts::constructors(self.graph, defining_unit, &tokens)
+                    .iter()
+                    .filter_map(contexts::Constructor::completion),
+            );
+        }
         let mut spellings: HashMap<&str, Option<String>> = HashMap::new();
         for (token, role) in tokens.code.iter().zip(roles(text, &tokens)) {
             if role == Role::Member && self.escaped_members.contains(token.text) {
@@ -200,14 +208,16 @@ impl<'a> Linker<'a> {
 }
 
 /// Finds the imported data interface that declares `word`. Importing a data interface makes its globals visible
-/// without listing them.
+/// without listing them, unless the file declares the same name.
 fn data_interface_with(unit: &SourceUnit, word: &str) -> Option<&'static str> {
-    if !word.starts_with("forgeax_vfx_") && !word.starts_with("vfx_") {
+    if !library::is_interface_item(word) {
         return None;
     }
     let imported = unit.imports.iter().filter(|import| import.alias.is_some());
     let mut modules = imported.filter_map(|import| builtin_module(&import.path));
-    modules.find(|module| module.starts_with(library::DATA) && library::MODULES[*module].items().contains(&word))
+    let module =
+        modules.find(|module| module.starts_with(library::DATA) && library::MODULES[*module].items().contains(&word));
+    module.filter(|_| !unit.items().contains(&word))
 }
 
 /// Whether naga writes every character of a name as it is. naga_oil refuses to share any other name.

@@ -6,11 +6,7 @@ use std::collections::BTreeSet;
 
 use naga::{Expression, Function, Handle, Module, Statement, Type, TypeInner};
 
-use super::{
-    ir, library,
-    structs::Field,
-    value::{Bits, ValueType},
-};
+use super::{Bits, ValueType, ir, library, structs::Field};
 
 /// A field of `VfxParticle`.
 pub struct CoreField {

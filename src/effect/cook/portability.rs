@@ -2,7 +2,8 @@
 //! differently is a warning.
 
 use super::{
-    CookedEffect, CookedEmitter, CookedRenderer, DataInterface, Field, Program, annotations,
+    CookedEffect, CookedEmitter, CookedRenderer, DataInterface, Field, Program, annotations, contexts, parameter_table,
+    revisions::{self, Revision},
     structs::{CUSTOM, PARAMETERS},
 };
 use crate::effect::{
@@ -38,8 +39,15 @@ pub fn portability_problems(effect: &CookedEffect) -> Vec<Diagnostic> {
         [fields(&program.parameters, true), fields(&program.custom, false)]
     };
     let first = &effect.emitters[0];
+    let additions = revisions::additions(effect);
+    let needs_late = additions.iter().any(|addition| addition.revision == Revision::Late);
     for emitter in &effect.emitters {
-        let mut emitter_problems = [check_emitter(emitter), check_program(&emitter.program)].concat();
+        let mut emitter_problems = [
+            check_emitter(emitter),
+            check_program(&emitter.program),
+            check_for_late_revision(&emitter.program, needs_late),
+        ]
+        .concat();
         for (renderer, cooked) in emitter.source.renderers.iter().zip(&emitter.renderers) {
             emitter_problems.extend(check_renderer(renderer, cooked));
         }
@@ -52,7 +60,37 @@ pub fn portability_problems(effect: &CookedEffect) -> Vec<Diagnostic> {
         }
         problems.extend(emitter_problems.into_iter().map(|problem| problem.with("emitterId", &*emitter.source.id)));
     }
+    problems.extend(revisions::needed_revision(&effect.name, &additions));
     problems
+}
+
+/// Checks a module against ForgeaX's late revision. What only that revision refuses is an error if the effect needs it,
+/// and otherwise a warning.
+fn check_for_late_revision(program: &Program, needs_late: bool) -> Vec<Diagnostic> {
+    let graph = &program.graph;
+    let mut problems = Vec::new();
+    for unit in graph.authored() {
+        let short = contexts::constructors(graph, unit, &unit.tokens()).into_iter().filter(|call| call.lacks_time);
+        problems.extend(short.map(|call| {
+            let message = "in ForgeaX's late revision, a context has six more members than this constructor gives it";
+            refused(
+                &unit.file.span(call.name),
+                message,
+                "copy the hook's context with `var`, and change members of the copy",
+            )
+        }));
+    }
+    let own_accessor =
+        graph.root.declaration("fn", parameter_table::ACCESSOR).filter(|_| !program.parameters.is_empty());
+    problems.extend(own_accessor.map(|span| {
+        refused(&span, "ForgeaX's late revision declares `vfx_parameters` itself", "rename this function")
+    }));
+    let water = [DataInterface::WaterHull, DataInterface::WaterConfig];
+    if program.uses(DataInterface::WaterDisplacement) && !water.iter().all(|interface| program.uses(*interface)) {
+        let hint = "write `#import forgeax_vfx::data::{water_displacement, water_hull, water_config}`";
+        problems.push(refused(&program.span, "ForgeaX samples water only with all three of its interfaces", hint));
+    }
+    if needs_late { problems } else { problems.into_iter().map(Diagnostic::warning).collect() }
 }
 
 /// Checks an emitter's module name, force fields and channels.

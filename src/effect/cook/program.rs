@@ -5,27 +5,29 @@ use std::sync::Arc;
 use super::{
     Cache, Resolver, compile_cost,
     compose::compose,
-    fingerprint,
+    contexts, fingerprint,
     hooks::{self, Signature},
     import_graph::{ImportGraph, builtin_module},
     library,
     loop_budget::{self, AuthoredLoop},
+    parameter_table,
     particle_layout::ParticleLayout,
     stages::{self, CustomStage},
     structs::{self, CUSTOM, Field, PARAMETERS, StructDeclaration},
     tick_cost::TickCost,
     tick_glue,
     uniform_literals::{self, HoistedLiterals, code_fingerprint, hoist_numbers},
+    unit::Import,
 };
 use crate::effect::{
     diagnostic::{Code, Diagnostic, Result, SourceFile, Span},
-    source::RandomStream,
+    source::{RandomStream, TableParameter},
 };
 
 /// The loop iterations that one particle may run in one tick, summed over all hooks and custom stages.
 pub const LOOP_BUDGET: u32 = 16_384;
 
-/// A data interface: input from outside the particle that a module can import.
+/// A data interface: a module's connection to the game or the scene, which it imports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum DataInterface {
@@ -33,12 +35,22 @@ pub enum DataInterface {
     SceneDepth,
     Noise,
     ForceFields,
+    StructuredInput,
+    GpuEvents,
+    WaterDisplacement,
+    WaterHull,
+    WaterConfig,
 }
 
 impl DataInterface {
     /// The interface's name in snapshots and descriptors, such as `vfx:scene-depth`.
     pub fn token(self) -> String {
         format!("vfx:{self}").replace('_', "-")
+    }
+
+    /// Returns the interface that an import names, or from which it takes an item.
+    pub(super) fn of_import(import: &Import) -> Option<Self> {
+        builtin_module(&import.path).and_then(Self::of)
     }
 
     fn of(module: &str) -> Option<Self> {
@@ -74,6 +86,9 @@ pub struct Program {
     pub numbers: Box<HoistedLiterals>,
     /// The size in bytes of the constant arrays that the code uses as look-up tables.
     pub table_bytes: usize,
+    pub random: RandomStream,
+    /// Whether the code reads one of the contexts' time members.
+    pub reads_time: bool,
     pub layout: ParticleLayout,
     pub parameters: Vec<Field>,
     pub custom: Vec<Field>,
@@ -111,6 +126,11 @@ impl Program {
         self.imports.iter().any(|name| name == module)
     }
 
+    /// The `parameters` table that the program was cooked with.
+    pub fn parameter_table(&self) -> &[TableParameter] {
+        &self.graph.parameter_table
+    }
+
     /// Builds the diagnostic for an exhausted loop budget, from the loop marker that the GPU wrote.
     pub fn loop_fault(&self, marker: u32) -> Diagnostic {
         let message = format!(
@@ -122,10 +142,16 @@ impl Program {
         Diagnostic::new(Code::LoopBudgetExceeded, message, expected, hint).at(span.as_ref().unwrap_or(&self.span))
     }
 
-    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, caches: &ProgramCaches) -> Result<Arc<Self>> {
+    pub(super) fn cook(
+        file: &Arc<SourceFile>,
+        table: &[TableParameter],
+        resolver: &dyn Resolver,
+        caches: &ProgramCaches,
+    ) -> Result<Arc<Self>> {
         let mut unresolved = None;
-        let graph = ImportGraph::resolve(file, resolver, &mut unresolved)?;
-        let random = resolver.random();
+        let graph =
+            ImportGraph { parameter_table: table.to_vec(), ..ImportGraph::resolve(file, resolver, &mut unresolved)? };
+        let random = resolver.random().stream.unwrap_or_default();
         match unresolved {
             None => caches
                 .programs
@@ -152,12 +178,18 @@ impl Program {
             ("FORGEAX_VFX_STREAM", random == RandomStream::Forgeax),
             ("FORGEAX_VFX_COLLIDES", graph.builtin.contains(&library::COLLIDE)),
             ("FORGEAX_VFX_CAMERA", interfaces.contains(&DataInterface::Camera)),
+            ("FORGEAX_VFX_GPU_EVENTS", interfaces.contains(&DataInterface::GpuEvents)),
         ];
-        let defines: Vec<_> =
+        let mut defines: Vec<_> =
             optional_defines.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect();
 
         // The author's code is first compiled by itself, so that its errors never involve the engine's code.
-        let text = format!("{}\n{}", &root.preprocessed, uniform_literals::declaration());
+        let text = format!(
+            "{}\n{}\n{}",
+            &root.preprocessed,
+            module_interface.generated_items,
+            uniform_literals::declaration()
+        );
         let authored_module = compose(graph, &format!("{text}\n{}", module_interface.declarations(true)), &defines);
         let mut authored_module =
             authored_module.map_err(|error| module_interface.root_cause(graph).unwrap_or(error))?;
@@ -165,14 +197,15 @@ impl Program {
         let span = root.file.span(0..0);
         compile_cost::check_size(&authored_module, &span)?;
 
+        let reads_time = contexts::reads_time(&authored_module);
+        defines.extend(reads_time.then_some("FORGEAX_VFX_TIME"));
         let layout = ParticleLayout::new(&authored_module, &custom);
         let table_bytes = compile_cost::table_bytes(&authored_module);
-        let parameters_path = module_interface.parameters.as_ref().map(StructDeclaration::path);
         let custom_path = module_interface.custom.as_ref().map(StructDeclaration::path);
         let glue = tick_glue::declarations(
             &layout,
             &module_interface.stages,
-            parameters_path.as_deref(),
+            module_interface.parameters_path.as_deref(),
             &parameters,
             custom_path.as_deref(),
         );
@@ -210,6 +243,8 @@ impl Program {
             shader,
             numbers,
             table_bytes,
+            random,
+            reads_time,
             layout,
             parameters,
             custom,
@@ -227,8 +262,13 @@ struct ModuleInterface<'a> {
     /// Each function that the engine calls, with the diagnostic code to report if its signature is wrong.
     signatures: Vec<(Signature, Code)>,
     stages: Vec<CustomStage>,
+    /// The hand-written `VfxParameters`, which an effect with a `parameters` table does not have.
     parameters: Option<StructDeclaration<'a>>,
+    /// The path of `VfxParameters`, whether it is hand-written or comes from the table.
+    parameters_path: Option<String>,
     custom: Option<StructDeclaration<'a>>,
+    /// The WGSL of the table's struct and of `vfx_parameters()`, as far as the module needs them.
+    generated_items: String,
 }
 
 impl<'a> ModuleInterface<'a> {
@@ -247,15 +287,22 @@ impl<'a> ModuleInterface<'a> {
             signatures.push((entry, Code::StageEntryInvalid));
         }
         structs::check_declarations(graph)?;
-        Ok(Self { signatures, stages, parameters: structs::find(graph, PARAMETERS), custom })
+        let parameters = structs::find(graph, PARAMETERS);
+        parameter_table::check_no_conflict(graph, parameters.as_ref())?;
+        let table_path = graph.parameter_table.first().map(|_| PARAMETERS.to_owned());
+        let parameters_path = parameters.as_ref().map(StructDeclaration::path).or(table_path);
+        let mut generated_items = parameter_table::struct_declaration(&graph.parameter_table);
+        if let Some(path) = parameters_path.as_ref().filter(|_| parameter_table::calls_accessor(&graph.root)) {
+            generated_items += &parameter_table::accessor(path);
+        }
+        Ok(Self { signatures, stages, parameters, parameters_path, custom, generated_items })
     }
 
     /// Returns WGSL that declares a variable of each of the two structs, which keeps an imported struct in the
     /// composed module. With `as_uniform`, the parameters can be read but not written.
     fn declarations(&self, as_uniform: bool) -> String {
         let space = if as_uniform { "@group(3) @binding(0) var<uniform>" } else { "var<private>" };
-        let parameters =
-            self.parameters.iter().map(|declared| format!("{space} forgeax_vfx_parameters: {};\n", declared.path()));
+        let parameters = self.parameters_path.iter().map(|path| format!("{space} forgeax_vfx_parameters: {path};\n"));
         let custom =
             self.custom.iter().map(|declared| format!("var<private> forgeax_vfx_custom: {};\n", declared.path()));
         parameters.chain(custom).collect()
@@ -267,7 +314,10 @@ impl<'a> ModuleInterface<'a> {
         let fields = |declared: &Option<StructDeclaration<'_>>| {
             declared.as_ref().map_or(Ok(Vec::new()), |declared| declared.reflect(module))
         };
-        Ok((fields(&self.parameters)?, fields(&self.custom)?))
+        Ok((
+            [fields(&self.parameters)?, parameter_table::fields(&graph.parameter_table)].concat(),
+            fields(&self.custom)?,
+        ))
     }
 
     /// Looks for an error in a signature or a struct of a module that does not compile, since that may be the root
@@ -275,7 +325,7 @@ impl<'a> ModuleInterface<'a> {
     fn root_cause(&self, graph: &ImportGraph) -> Option<Diagnostic> {
         let names: Vec<_> = self.signatures.iter().map(|(signature, _)| &*signature.name).collect();
         let outline = hooks::outline(&graph.root, &names);
-        match compose(graph, &format!("{outline}\n{}", self.declarations(false)), &[]) {
+        match compose(graph, &format!("{outline}\n{}{}", self.generated_items, self.declarations(false)), &[]) {
             Ok(module) => self.reflect(graph, &module).err(),
             Err(error) => self
                 .parameters
@@ -288,10 +338,14 @@ impl<'a> ModuleInterface<'a> {
 
 /// Lists the data interfaces that the graph imports, and checks that the root imports each only once.
 fn read_interfaces(graph: &ImportGraph) -> Result<Vec<DataInterface>> {
-    let mut imported: Vec<(DataInterface, &Span)> = Vec::new();
+    let mut imported: Vec<(DataInterface, &Import)> = Vec::new();
     for import in graph.root.imports.iter().filter(|import| import.alias.is_some()) {
-        let Some(interface) = builtin_module(&import.path).and_then(DataInterface::of) else { continue };
-        if imported.iter().any(|(other, span)| *other == interface && **span != import.span) {
+        let Some(interface) = DataInterface::of_import(import) else { continue };
+        // One directive may list several items of an interface, but may not name the same one twice.
+        if imported
+            .iter()
+            .any(|(other, earlier)| *other == interface && (earlier.span != import.span || earlier.path == import.path))
+        {
             let message = format!("the data interface `{interface}` is imported twice");
             return Err(Diagnostic::new(
                 Code::ReflectionDuplicateDataInterface,
@@ -301,15 +355,16 @@ fn read_interfaces(graph: &ImportGraph) -> Result<Vec<DataInterface>> {
             )
             .at(&import.span));
         }
-        imported.push((interface, &import.span));
+        imported.push((interface, import));
     }
     Ok(graph.builtin.iter().filter_map(|module| DataInterface::of(module)).collect())
 }
 
 /// Whether the author's code compiles by itself, without the engine's part of the shader.
 pub(super) fn compiles(graph: &ImportGraph) -> bool {
-    let text = ModuleInterface::read(graph)
-        .map(|module_interface| format!("{}\n{}", graph.root.preprocessed, module_interface.declarations(true)));
+    let text = ModuleInterface::read(graph).map(|interface| {
+        format!("{}\n{}{}", graph.root.preprocessed, interface.generated_items, interface.declarations(true))
+    });
     text.and_then(|text| compose(graph, &text, &[])).is_ok()
 }
 

@@ -5,12 +5,11 @@ use std::{ops::Range, sync::Arc};
 use glam::UVec2;
 
 use super::{
-    Cache,
+    Cache, ValueType,
     fragment::FragmentHook,
     particle_layout::{Column, ParticleLayout},
     pass::{CustomShader, PassShader, VertexContract},
     resolver::Resolver,
-    value::ValueType,
 };
 use crate::effect::{
     diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, Span, did_you_mean},

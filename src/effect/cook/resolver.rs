@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::effect::{
     diagnostic::{Checked, Diagnostic, Result, SourceFile},
-    source::{Material, Mesh, PackMaterial, RandomStream, RendererKind, Sampler, SpannedName, Texture, VectorGrid},
+    source::{Material, Mesh, PackMaterial, RandomSettings, RendererKind, Sampler, SpannedName, Texture, VectorGrid},
 };
 
 /// Finds the modules that WGSL imports.
@@ -28,8 +28,8 @@ pub trait Resolver: ModuleResolver {
         kind: RendererKind,
         warnings: &mut Vec<Diagnostic>,
     ) -> Checked<ResolvedMaterial>;
-    /// The random number generator that the effect's programs use.
-    fn random(&self) -> RandomStream;
+    /// The random numbers and the schedule arithmetic that the effect plays with.
+    fn random(&self) -> RandomSettings;
     fn mesh(&self, name: &SpannedName) -> Checked<Arc<Mesh>>;
     fn grid(&self, name: &SpannedName) -> Checked<Arc<VectorGrid>>;
 }

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use naga::{Module, TypeInner};
 
 use super::{
+    Bits, ValueType,
     annotations::{self, Annotation},
     import_graph::ImportGraph,
     ir,
     tokens::Token,
     unit::SourceUnit,
-    value::{Bits, ValueType},
 };
 use crate::effect::diagnostic::{Code, Diagnostic, Result, Span, did_you_mean};
 
@@ -122,6 +122,11 @@ impl StructDeclaration<'_> {
     /// Returns the path by which the root module refers to the struct.
     pub fn path(&self) -> String {
         self.module.map_or(self.name.to_owned(), |module| format!("{module}::{}", self.name))
+    }
+
+    /// Returns the span of the struct's name.
+    pub fn span(&self) -> &Span {
+        &self.span
     }
 
     pub fn composed_name(&self) -> String {

@@ -1,4 +1,5 @@
-//! Adds hints to errors that come from sources written for an older or a newer ForgeaX than Program v3.
+//! Adds hints to errors that come from sources written for an older ForgeaX than Program v3, or that use an addition
+//! to ForgeaX which is not previewed here.
 
 use serde_json::Value;
 
@@ -7,16 +8,6 @@ use crate::effect::{
     diagnostic::{Code, Diagnostic},
     source::SpannedName,
 };
-
-/// WGSL names that ForgeaX has added since Program v3, each with a description of its feature.
-const LATER_WGSL_NAMES: [(&str, &str); 6] = [
-    ("scene_sdf", "collision with the scene's distance field (`scene_sdf`)"),
-    ("water_surface", "the water surface (`water_surface`)"),
-    ("structured_input", "structured input (`structured_input`)"),
-    ("vfx_parameters", "`vfx_parameters()`"),
-    ("vfx_forever", "`vfx_forever`"),
-    ("vfx_loop_phase", "`vfx_loop_phase`"),
-];
 
 /// Whether a module uses `size_rotation`, a particle field that only Program v2 has.
 pub(super) fn is_v2(text: &str) -> bool {
@@ -80,34 +71,25 @@ pub fn upgrade_steps(
     }
 }
 
-/// Extends the message of `error` if it is about a feature that ForgeaX has added since Program v3.
-pub fn explain_newer_feature(error: Diagnostic) -> Diagnostic {
-    let Some(span) = &error.span else { return error };
-    let marked_text = span.text();
-    let line = &span.file.text[span.line_range()];
-    let path = error.detail("path").and_then(Value::as_str).unwrap_or_default();
-    let marked_words = || marked_text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    let is_named = |word: &str| marked_words().any(|marked| marked == word);
-    let is_time = ["time", "elapsed", "phase"].iter().any(|word| marked_text.to_lowercase().contains(word))
-        && !marked_text.contains("life");
-    let addition = match path.rsplit('.').next() {
-        _ if path == "parameters" => "an effect's own `parameters`",
-        Some("waterGridEmission") => "`waterGridEmission`",
-        Some("shading") if path.contains("renderers") => "a billboard's `shading`",
-        _ if path.contains("renderers") && marked_text.contains("\"source\"") && marked_text.contains("\"player\"") => {
-            "the player's own mesh (`\"source\": \"player\"`)"
+/// Rewrites `error` if it is about something that is valid in ForgeaX, but that Emberscope does not preview.
+pub fn explain_unpreviewed_feature(error: Diagnostic) -> Diagnostic {
+    let detail = |key| error.detail(key).and_then(Value::as_str).unwrap_or_default();
+    let keys: Vec<_> = detail("path").split('.').map(|key| key.split('[').next().unwrap_or(key)).collect();
+    let (addition, when) = match (&keys[..], detail("dataInterface")) {
+        (["emitters", "pool"], _) => ("an emitter's `pool`", ""),
+        (["emitters", "waterGridEmission"], _) => ("an emitter's `waterGridEmission`", ""),
+        (["emitters", "renderers", "shading"], _) => ("a billboard's `shading` as a translucent water sphere", ""),
+        (["emitters", "renderers", ..], _)
+            if error.span.as_ref().is_some_and(|span| span.text().contains("\"player\"")) =>
+        {
+            ("the player's own mesh", "")
         }
-        _ if is_time && marked_words().count() == 1 && line.contains(&format!("ctx.{marked_text}")) => {
-            "the time in a hook's context"
-        }
-        _ => match LATER_WGSL_NAMES.iter().find(|(word, _)| is_named(word)) {
-            Some((_, addition)) => addition,
-            None => return error,
-        },
+        (_, "water_surface") => ("the fluid grid of `water_surface`", ""),
+        (_, "scene_sdf") => ("collision with the scene's distance field, `scene_sdf`,", " yet"),
+        _ => return error,
     };
-    let message =
-        format!("{}: {addition} is a later addition to ForgeaX, which Emberscope does not have", error.message);
-    Diagnostic { message: message.into(), ..error }
+    let message = format!("{addition} is a later addition that is valid in ForgeaX, and is not previewed here{when}");
+    Diagnostic { message: message.into(), expected: "an effect that Emberscope can play".into(), ..error }
         .with_hint("preview a copy of the effect without it")
-        .with("laterAddition", addition)
+        .with("laterAddition", addition.trim_end_matches(','))
 }

@@ -1,4 +1,4 @@
-//! Parses a Program v3 effect: its emitters, with their bounds and spawn schedules.
+//! Parses a Program v3 effect: its emitters with their bounds, and its parameters.
 //!
 //! The checks run in the order that Program v3 specifies, so that the first error is the one that ForgeaX reports.
 
@@ -10,14 +10,16 @@ use serde_json::Value;
 use super::{
     channel::{self, Channel, Event, IdList},
     force_field::ForceField,
-    json::{self, ANY_LENGTH, NON_EMPTY, Node, SpannedName, keywords, normalize_whole_numbers, unique_id},
+    json::{self, NON_EMPTY, Node, SpannedName, keywords, normalize_whole_numbers, unique_id},
     limits,
     pack::PackAsset,
+    parameters::TableParameter,
     renderer::Renderer,
+    schedule::Schedule,
 };
 use crate::effect::diagnostic::{Checked, Code, SourceFile, Span};
 
-pub(super) const EFFECT_KEYS: &[&str] = &["schemaVersion", "emitters"];
+pub(super) const EFFECT_KEYS: &[&str] = &["schemaVersion", "parameters", "emitters"];
 pub(super) const EMITTER_KEYS: &[&str] = &[
     "id",
     "forceFields",
@@ -36,6 +38,8 @@ pub(super) const EMITTER_KEYS: &[&str] = &[
 /// A validated `NAME.vfx.json`.
 #[derive(Clone, Debug)]
 pub struct Effect {
+    /// The `parameters` table, which is empty if the modules declare `VfxParameters` themselves.
+    pub parameters: Vec<TableParameter>,
     pub emitters: Vec<Emitter>,
 }
 
@@ -110,55 +114,6 @@ impl Bounds {
     }
 }
 
-/// When an emitter spawns particles. Times are in seconds on the emitter's own clock.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Schedule {
-    /// The steady spawn rate, in particles per second.
-    pub rate: f64,
-    pub bursts: Vec<Burst>,
-    /// The period with which the bursts repeat. The steady rate continues whether or not there is one.
-    pub loop_duration: Option<f64>,
-}
-
-/// A number of particles that are spawned together at one time.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Burst {
-    pub time: f64,
-    pub count: u64,
-}
-
-impl Schedule {
-    /// Returns the time of the last burst in the first loop, or 0 if there are no bursts.
-    pub fn last_burst_time(&self) -> f64 {
-        self.bursts.iter().map(|burst| burst.time).fold(0.0, f64::max)
-    }
-
-    /// Whether the emitter stops spawning for good after its last burst.
-    pub fn stops_spawning(&self) -> bool {
-        self.rate == 0.0 && (self.loop_duration.is_none() || self.bursts.is_empty())
-    }
-
-    fn read(node: &Node<'_>) -> Option<Self> {
-        let rate = node.open_object()?.pin_error_path().get("rate").read(Node::non_negative);
-        node.closed_object(&["rate", "bursts", "loopDuration"]);
-        let bursts = node.get("bursts").present().and_then(Burst::read_list).unwrap_or_default();
-        let loop_duration = node.get("loopDuration").read_optional(Node::positive);
-        Some(Self { rate: rate?, bursts, loop_duration })
-    }
-}
-
-impl Burst {
-    fn read_list(list: &Node<'_>) -> Option<Vec<Self>> {
-        let bursts = list.pin_error_path().read_list(ANY_LENGTH, |item| {
-            let time = item.open_object()?.get("time").read(Node::non_negative);
-            let count = item.get("count").read(Node::count);
-            Some(Self { time: time?, count: count? })
-        });
-        list.read_each(list.elements(), |item| item.closed_object(&["time", "count"]).map(drop));
-        bursts
-    }
-}
-
 impl Effect {
     pub fn parse(file: &Arc<SourceFile>) -> Checked<Self> {
         json::read_all(&file.full_span(), Code::SourceInvalid, |root| Self::read(&root))
@@ -184,6 +139,7 @@ impl Effect {
         root.closed_object(EFFECT_KEYS);
         list.report(limits::EMITTERS.check(list.array_length().unwrap_or(0), &list.span))?;
 
+        let parameters = TableParameter::read_table(&root.get("parameters"));
         let mut used_ids = HashSet::new();
         let emitters = list.read_list(NON_EMPTY, |node| Emitter::read(node, &mut used_ids));
         let nodes: Vec<_> = list.elements().map(|node| node.with_emitter_id(node.get("id").name().ok())).collect();
@@ -191,7 +147,7 @@ impl Effect {
         let events = list.read_each(&nodes, |node| channel::link_events(node, &ids));
         nodes.iter().for_each(check_limits);
         let linked = emitters?.into_iter().zip(events?).map(|(emitter, events)| Emitter { events, ..emitter });
-        Some(Self { emitters: linked.collect() })
+        Some(Self { parameters: parameters?, emitters: linked.collect() })
     }
 }
 

@@ -14,6 +14,8 @@ use super::{
     },
     json::Node,
     limits,
+    parameters::ParameterValues,
+    structured_input::{StructuredInput, structured_input_key},
     writer::numbers,
 };
 use crate::effect::diagnostic::{Code, Span};
@@ -54,10 +56,13 @@ pub enum Action {
     Emitting(bool),
     RateScale(f64),
     Restart,
-    /// Restarts the player with default parameters, and runs one tick even if the player is stopped.
+    /// Restarts the player without its patches, and runs one tick even if the player is stopped.
     Replay,
     /// Sets some of the effect's parameters, by name.
     Set(Vec<(String, Vec<f64>)>),
+    /// Replaces the values of all parameters. Those that are left out return to their defaults.
+    Parameters(ParameterValues),
+    StructuredInput(StructuredInput),
     Event(HostEvent),
     /// Sets the session mask of the emitter with this id, which says whether the emitter runs.
     Mask(String, bool),
@@ -137,6 +142,8 @@ static CHANGE_KEYS: LazyLock<Vec<Keys<Vec<Change>>>> = LazyLock::new(|| {
             |is_requested| is_requested.then_some(Action::Replay).into_iter().collect(),
             |action| (*action == Action::Replay).then_some(true),
         ),
+        action!(Parameters, ParameterValues::key()),
+        action!(StructuredInput, structured_input_key()),
         action!(Set, key("set", map(parameter_value())).help("Values for VfxParameters, by name.")),
         action!(Event, key("event", HostEvent::keys().closed_object().with_code(Code::ChannelInvalid))),
         action_key(

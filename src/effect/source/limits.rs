@@ -42,6 +42,13 @@ pub const BURSTS: Limit = Limit::new(65_536, "bursts", "use `rate` or `loopDurat
 pub const RENDERERS: Limit = Limit::new(64, "renderers on one emitter", SPLIT_EMITTER_HINT);
 pub const CHANNELS: Limit = Limit::new(32, "channels on one emitter", SPLIT_EMITTER_HINT);
 pub const EVENTS: Limit = Limit::new(64, "events on one emitter", SPLIT_EMITTER_HINT);
+pub const PARAMETERS: Limit = Limit::new(32, "parameters in the table", "pack several numbers into one `vec4`");
+pub const STRUCTURED_ROWS: Limit = Limit::new(4096, "rows of structured input", "give the player less data");
+pub const WARMUP_STEPS: Limit = Limit::new(
+    1 << 18,
+    "steps of warm-up, over all emitters and players,",
+    "shorten `warmupSeconds`, which takes 60 steps a second, or use fewer players",
+);
 pub const STAGES: Limit = Limit::new(64, "custom stages", "merge stages into one function");
 pub const PLAYERS: Limit = Limit::new(65_536, "players", "split the scene");
 pub const WGSL_BYTES: Limit = Limit::new(1 << 20, "bytes in one module", "move code into shared modules");

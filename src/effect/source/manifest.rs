@@ -9,12 +9,12 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{
-    CameraChange, Environment, RandomStream, TimedInput,
+    CameraChange, Environment, RandomSettings, TimedInput,
     format::{Format, any_json, boolean, integer, json_object, key, list, name, string},
     input::any_u32,
     json::Node,
     limits,
-    scene::{hz_key, random_key},
+    scene::hz_key,
 };
 use crate::effect::diagnostic::{Checked, Code, SourceFile};
 
@@ -61,7 +61,7 @@ json_object! {
         /// The path, under `project/`, of the folder that was the root.
         pub root: String = key("root", string()),
         pub hz: f64 = hz_key(),
-        pub random: RandomStream = random_key().always_written(),
+        pub random: RandomSettings = RandomSettings::keys(RandomSettings::UNRECORDED),
         pub tick: u32 = key("tick", any_u32()),
         /// The ticks of interest, if they were marked.
         pub range: Option<Range<u32>> = key("range", TickRange::format()).optional(),

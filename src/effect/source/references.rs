@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use super::{
-    RendererKind,
+    RendererKind, TableParameter,
     json::{self, Node, SpannedName},
 };
 use crate::effect::diagnostic::{Code, Span};
@@ -12,6 +12,8 @@ use crate::effect::diagnostic::{Code, Span};
 /// The modules, materials and meshes that an effect refers to, as far as they can be read. Each name is listed once.
 #[derive(Default)]
 pub struct EffectReferences {
+    /// The `parameters` table that the modules are cooked with, or `None` if it is not valid.
+    pub parameters: Option<Vec<TableParameter>>,
     pub modules: Vec<SpannedName>,
     /// Each material, with the kind of the first renderer that uses it.
     pub materials: Vec<(SpannedName, RendererKind)>,
@@ -43,7 +45,9 @@ impl EffectReferences {
             }
             Some(references)
         };
-        json::read_all(effect, Code::SourceInvalid, read).unwrap_or_default()
+        let table =
+            json::read_all(effect, Code::SourceInvalid, |root| TableParameter::read_table(&root.get("parameters")));
+        Self { parameters: table.ok(), ..json::read_all(effect, Code::SourceInvalid, read).unwrap_or_default() }
     }
 }
 

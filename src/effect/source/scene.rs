@@ -5,13 +5,16 @@ use std::sync::{Arc, LazyLock};
 use super::{
     camera::CameraChange,
     format::{
-        DEFINITION_KEYWORD, Format, Key, between, choice, double_between, float, json_object, key, list, nullable,
-        reference,
+        DEFINITION_KEYWORD, Format, Key, between, boolean, choice, double_between, float, json_object, key, list,
+        nullable, reference,
     },
     input::{Input, TimedInput, any_u32, playing_key, time_scale_key},
     json::{SpannedName, keywords},
     limits,
     motion::Motion,
+    parameters::ParameterValues,
+    random::RandomSettings,
+    structured_input::{StructuredInput, structured_input_key},
     tone_map::ToneMap,
     transform::Transform,
     writer,
@@ -27,12 +30,6 @@ keywords! {
     /// The time of day in the studio environment.
     #[derive(Default)]
     Lighting { Day, #[default] Dusk, Night }
-}
-
-keywords! {
-    /// Selects whose random number generator `vfx_random_words` uses.
-    #[derive(Default)]
-    RandomStream { #[default] Emberscope, Forgeax }
 }
 
 json_object! {
@@ -90,6 +87,8 @@ json_object! {
         pub playing: bool = playing_key().hidden_default(true),
         /// The tick on which it starts.
         pub start_tick: u32 = key("startTick", any_u32()).default(0),
+        pub parameters: ParameterValues = ParameterValues::key().hidden_default(ParameterValues::default()),
+        pub structured_input: StructuredInput = structured_input_key().hidden_default(StructuredInput::default()),
         /// Moves the player by itself, from its position.
         pub motion: Option<Motion> = key("motion", Motion::format()).optional(),
     }
@@ -119,10 +118,13 @@ json_object! {
         pub camera: CameraChange =
             key("camera", CameraChange::format()).hidden_default(CameraChange::default()).always_written(),
         pub environment: Environment = Environment::keys(),
-        /// Whose random numbers the effects get. With `forgeax`, a seed looks the same in that engine.
-        pub random: RandomStream = random_key(),
+        pub random: RandomSettings = RandomSettings::keys(RandomSettings::default()),
         /// Ticks a second.
         pub hz: Option<f64> = hz_key().optional().annotated("default", 60),
+        /// Gives each new player a first tick of no length, as ForgeaX does when it draws a player before updating it.
+        pub zero_length_first_step: bool = key("zeroLengthFirstStep", boolean()).default(false),
+        /// The ticks that the world has run before the scene starts. Only `ctx.world_time` shows them.
+        pub world_tick: u32 = key("worldTick", any_u32()).default(0),
         /// The effects that play.
         pub players: Vec<Player> = key("players", Player::list()).check_order(-1),
         /// What happens to them, and when.
@@ -138,12 +140,7 @@ json_object! {
 
 pub(super) static FORMAT: LazyLock<Format<Scene>> = LazyLock::new(|| Scene::keys().file("sceneVersion", true));
 
-// The next two keys are shared with a repro's manifest.
-
-pub(super) fn random_key() -> Key<RandomStream> {
-    key("random", choice()).default(RandomStream::default())
-}
-
+/// The key of the tick rate, which a repro's manifest has too.
 pub(super) fn hz_key() -> Key<f64> {
     key("hz", double_between(0.001, 1e5))
 }

@@ -96,7 +96,7 @@ mod tests {
     use strum::VariantArray;
 
     use super::SchemaKind;
-    use crate::effect::source::{RendererKind, channel, effect, force_field};
+    use crate::effect::source::{RendererKind, channel, effect, force_field, parameters, schedule};
 
     fn assert_keys(pointer: &str, keys: &[&str]) {
         let object = SchemaKind::Effect.annotated().pointer(pointer).unwrap();
@@ -109,6 +109,9 @@ mod tests {
     fn the_effect_schema_lists_exactly_the_keys_that_the_parser_takes() {
         assert_keys("", effect::EFFECT_KEYS);
         assert_keys("/definitions/emitter", effect::EMITTER_KEYS);
+        assert_keys("/definitions/parameter", parameters::PARAMETER_KEYS);
+        assert_keys("/definitions/emitter/properties/schedule", schedule::SCHEDULE_KEYS);
+        assert_keys("/definitions/emitter/properties/schedule/properties/bursts/items", schedule::BURST_KEYS);
         assert_keys("/definitions/forceField", force_field::FIELD_KEYS);
         assert_keys("/definitions/channel", channel::CHANNEL_KEYS);
         assert_keys("/definitions/event", channel::EVENT_KEYS);

@@ -61,7 +61,7 @@ impl Engine {
         if loaded.all(|effect| effect.compiled.plays_only_packs()) {
             stage = stage.as_in_forgeax();
         }
-        let mut scene = Scene { environment: stage, ..Scene::default() };
+        let mut scene = Scene { environment: stage, world_tick: first_tick, ..Scene::default() };
         let mut effects = BTreeMap::new();
         let mut player_effects = Vec::new();
         let timed = |tick: u32, input| TimedInput { tick: tick.saturating_sub(first_tick), input, span: None };

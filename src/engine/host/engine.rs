@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{
     EffectId, EffectSource, EffectStatus, Pending, PlayerId, Spawn,
     effects::EffectState,
+    gpu_events::GpuEventInbox,
     loader::{Delivery, Loader, Request},
     players::{Command, HostPlayer},
     world::World,
@@ -15,14 +16,14 @@ use super::{
 use crate::{
     effect::{
         diagnostic::{Code, Diagnostic, Result},
-        source::{Action, HostEvent, Input, Transform},
+        source::{Action, HostEvent, Input, ParameterValues, Row, Transform, limits},
     },
     engine::{
         Error,
         draw::{Frame, FrameDesc, GpuRendererCache, ParticleRenderer, Population, TargetFormats, View},
         gpu::{Gpu, Recorder, SubmitAndWait},
         runtime::{Counters, FrameClock, MAX_QUEUED_TICKS, TickRate, player_snapshot},
-        sim::{Kernels, ParticleReadback, PoolAllocationError, state_hash},
+        sim::{GpuEvent, Kernels, ParticleReadback, PoolAllocationError, state_hash},
     },
 };
 
@@ -65,6 +66,7 @@ pub struct Engine {
     pub(super) players: BTreeMap<PlayerId, HostPlayer>,
     players_spawned: u64,
     problems: Vec<Error>,
+    gpu_events: GpuEventInbox,
     #[cfg(feature = "repro")]
     pub(super) cameras: super::camera_log::CameraLog,
 }
@@ -105,6 +107,7 @@ impl Engine {
             players: BTreeMap::new(),
             players_spawned: 0,
             problems: Vec::new(),
+            gpu_events: GpuEventInbox::default(),
             #[cfg(feature = "repro")]
             cameras: Default::default(),
             gpu,
@@ -183,6 +186,28 @@ impl Engine {
         self.queue_command(player, Command::Action(Action::Set(vec![(name.to_owned(), value.to_vec())])))
     }
 
+    /// Replaces all of a player's parameters with those in `json`, which is the text of an object from names to values,
+    /// as ForgeaX's player holds it. Those that it leaves out return to their defaults.
+    pub fn set_parameters(&mut self, player: PlayerId, json: &str) -> Result<(), Error> {
+        let values = ParameterValues { text: json.to_owned(), span: None };
+        self.queue_command(player, Command::Action(Action::Parameters(values)))
+    }
+
+    /// Sets the rows that a player's hooks read as `structured_input`. There may be up to 4,096.
+    pub fn set_structured_input(&mut self, player: PlayerId, rows: &[[u32; 4]]) -> Result<(), Error> {
+        if rows.len() > limits::STRUCTURED_ROWS.max {
+            return Err(invalid_argument("the structured input is too long", "at most 4096 rows").into());
+        }
+        let rows = rows.iter().copied().map(Row::from).collect();
+        self.queue_command(player, Command::Action(Action::StructuredInput(rows)))
+    }
+
+    /// Takes the records that hooks have sent through `gpu_events`, which arrive an update or two after their tick. They
+    /// are ordered by tick, player, emitter and birth, and include those of players that have since despawned.
+    pub fn take_gpu_events(&mut self) -> Vec<(PlayerId, GpuEvent)> {
+        self.gpu_events.take()
+    }
+
     /// Raises an event on one of the effect's channels, at a position in world space.
     pub fn signal(&mut self, player: PlayerId, channel: &str, position: Vec3, strength: f32) -> Result<(), Error> {
         if !position.extend(strength).is_finite() {
@@ -230,9 +255,7 @@ impl Engine {
     /// otherwise is reported as a problem when the player starts.
     fn queue_command(&mut self, player: PlayerId, command: Command) -> Result<(), Error> {
         let Some(player) = self.players.get_mut(&player) else { return Ok(()) };
-        self.effects[player.effect.0]
-            .ready()
-            .map_or(Ok(()), |effect| effect.compiled.check_input(&command.to_input()))?;
+        self.effects[player.effect.0].ready().map_or(Ok(()), |effect| command.check(effect))?;
         player.commands.push(command);
         Ok(())
     }
@@ -246,6 +269,7 @@ impl Engine {
         }
         self.take_deliveries();
         self.world.simulation.collect_counters()?;
+        self.gpu_events.collect()?;
         self.despawn_finished();
         let camera = view.upright_camera();
         self.world.runtime.apply(&Input::Camera(camera.into()));
@@ -329,8 +353,7 @@ impl Engine {
             let Some(effect) = self.effects[player.effect.0].ready().filter(|_| player.playing.is_none()) else {
                 return true;
             };
-            let unknown_names =
-                player.commands.iter().filter_map(|command| effect.compiled.check_input(&command.to_input()).err());
+            let unknown_names = player.commands.iter().filter_map(|command| command.check(effect).err());
             self.problems.extend(unknown_names.map(Error::from));
             player
                 .start(&mut self.world, recorder, effect)
@@ -360,6 +383,8 @@ impl Engine {
         simulation.record_ticks(recorder, &plans)?;
         simulation.set_ticks_run(self.world.runtime.ticks_run());
         simulation.request_counters(recorder);
+        let players = self.players.iter().filter_map(|(id, player)| Some((player.playing.as_ref()?.index, *id)));
+        self.gpu_events.request(simulation, recorder, players, self.world.runtime.ticks_run() - plans.len() as u32);
         Ok(())
     }
 

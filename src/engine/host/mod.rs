@@ -7,6 +7,7 @@ mod camera_log;
 mod capture;
 mod effects;
 mod engine;
+mod gpu_events;
 mod loader;
 mod pending;
 mod players;

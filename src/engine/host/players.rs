@@ -49,15 +49,16 @@ pub(super) enum Command {
 }
 
 impl Command {
-    /// Converts the command to an input, so that the names in it can be checked against the effect.
-    pub fn to_input(&self) -> Input {
-        Input::Player(
-            None,
-            match self {
-                Self::Action(action) => action.clone(),
-                Self::Signal(event) => Action::Event(event.clone()),
-            },
-        )
+    /// Checks the names and values in the command against the player's effect.
+    pub fn check(&self, effect: &ReadyEffect) -> Result<()> {
+        let action = match self {
+            Self::Action(Action::Parameters(values)) => {
+                return effect.compiled.effects[0].encode_values(values).map(drop);
+            }
+            Self::Action(action) => action.clone(),
+            Self::Signal(event) => Action::Event(event.clone()),
+        };
+        effect.compiled.check_input(&Input::Player(None, action))
     }
 }
 

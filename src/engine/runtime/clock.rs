@@ -1,6 +1,25 @@
-//! Converts the time between frames into a whole number of fixed-length ticks.
+//! The tick rate, and the clock that converts the time between frames into a whole number of fixed-length ticks.
 
-use super::schedule::TickRate;
+/// The number of simulation ticks in one second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TickRate(f64);
+
+impl Default for TickRate {
+    fn default() -> Self {
+        Self(60.0)
+    }
+}
+
+impl TickRate {
+    /// Returns `None` unless `hz` is between 0.001 and 100,000.
+    pub fn new(hz: f64) -> Option<Self> {
+        (0.001..=1e5).contains(&hz).then_some(Self(hz))
+    }
+
+    pub fn hz(self) -> f64 {
+        self.0
+    }
+}
 
 /// A fixed-timestep accumulator, which carries the leftover fraction of a tick from one frame to the next.
 #[derive(Clone, Debug)]

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::{
+    capacity::required_capacity,
     counters::Counters,
     player::PlayerState,
-    schedule::required_capacity,
     tick_loop::{MAX_QUEUED_TICKS, Runtime},
 };
 use crate::effect::{
@@ -91,6 +91,7 @@ pub fn queue_overflow() -> Diagnostic {
 /// Builds one player's part of the `inspectPlayers` tree, including its diagnostics.
 pub fn player_snapshot(runtime: &Runtime, player: usize, counters: &[Counters], has_stalled: bool) -> Value {
     let mut problems = player_diagnostics(player, &runtime.players()[player], counters);
+    problems.extend(runtime.players()[player].parameters.problem.clone().map(|problem| problem.with("player", player)));
     problems.extend(has_stalled.then(|| queue_overflow().with("player", player)));
     runtime.snapshot(player, counters, &problems)
 }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
+use rust_decimal::Decimal;
 
 use super::{
+    clock::TickRate,
     intent::Commit,
-    schedule::{Spawner, TickRate},
+    spawner::{SpawnSettings, Spawner, Step},
 };
 use crate::effect::{
     cook::{Bits, CookedEmitter, DataInterface},
@@ -23,6 +25,7 @@ pub struct EmitterState {
     /// The commit of the emitter's latest intent.
     pub last_commit: Option<Commit>,
     pub(super) spawner: Spawner,
+    has_rate: bool,
     pub(super) parameters: Arc<[Bits]>,
     /// The global tick on which the emitter's schedule last spawned a particle.
     pub(super) last_birth_tick: Option<u32>,
@@ -38,7 +41,8 @@ impl EmitterState {
             enabled: true,
             policy_override: None,
             last_commit: None,
-            spawner: Spawner::new(&emitter.source.schedule, rate),
+            spawner: Spawner::new(&emitter.source, rate),
+            has_rate: emitter.source.schedule.rate > 0.0,
             parameters: Arc::default(),
             last_birth_tick: None,
             reset_pending: true,
@@ -58,7 +62,30 @@ impl EmitterState {
 
     /// Returns whether the emitter's schedule has nothing more to spawn in this play cycle.
     pub fn has_finished_spawning(&self) -> bool {
-        !self.reset_pending && self.spawner.has_finished_spawning()
+        !self.reset_pending && !self.has_rate && self.spawner.has_finished_bursts()
+    }
+
+    /// Looks ahead over the next `ticks` ticks, each stretched by `scale`, and lists those on which a burst fires all
+    /// at once. The next tick is 0.
+    pub(super) fn coming_bursts(
+        &self,
+        emitter: &CookedEmitter,
+        rate: TickRate,
+        scale: Decimal,
+        ticks: u32,
+    ) -> Vec<u32> {
+        let schedule = &emitter.source.schedule;
+        let settings = SpawnSettings { seed: 0, rate_scale: Decimal::ZERO };
+        let mut spawner = self.spawner.clone();
+        if self.reset_pending {
+            spawner = Spawner::new(&emitter.source, rate);
+            (0..schedule.warmup_steps()).for_each(|index| _ = spawner.advance(schedule, Step::Warmup(index), settings));
+        }
+        let fires = |_: &u32| {
+            let births = spawner.advance(schedule, Step::Ticks { scale, count: 1 }, settings);
+            births.count > births.from_rate
+        };
+        (0..ticks).filter(fires).collect()
     }
 
     /// Applies the culling policy, and returns whether the emitter may tick.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::Vec4;
 use serde::Serialize;
 
-use super::schedule::Births;
+use super::spawner::Births;
 use crate::effect::{
     cook::Bits,
-    source::{Camera, Transform},
+    source::{Camera, StructuredInput, Transform},
 };
 
 /// The work of one tick for all players.
@@ -16,8 +16,25 @@ use crate::effect::{
 pub struct TickPlan {
     /// The camera that is used for culling, and that effects read.
     pub camera: Camera,
-    /// An intent for each emitter that ticks, ordered by player and then as the emitters are authored.
+    /// An intent for each emitter that ticks, ordered by player and then as the emitters are authored. The steps of
+    /// warm-ups come before those, earliest first.
     pub intents: Vec<Intent>,
+}
+
+impl TickPlan {
+    /// Splits the intents into the steps that must run one after the other. No emitter has two intents in one step.
+    pub fn steps(&self) -> impl Iterator<Item = &[Intent]> {
+        self.intents.chunk_by(|a, b| a.steps_ahead == b.steps_ahead)
+    }
+}
+
+/// The seconds that hooks see at the end of a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct HookTime {
+    /// The emitter's time in this play cycle, which includes its warm-up and follows the player's time scale.
+    pub cycle: f64,
+    /// The time of the clock that all players share.
+    pub world: f64,
 }
 
 /// The inputs of one tick of one emitter of one player.
@@ -26,6 +43,9 @@ pub struct Intent {
     pub player: usize,
     pub emitter: usize,
     pub commit: Commit,
+    /// The number of steps by which this step of a warm-up precedes the tick's own step, for which it is 0.
+    pub steps_ahead: u32,
+    pub time: HookTime,
     pub births: Births,
     /// The difference between the ids of consecutive spawns. It is 1, except in a run that spawns only a sample.
     pub id_step: u32,
@@ -36,6 +56,7 @@ pub struct Intent {
     pub seed: u32,
     /// One value for each field of the emitter's `VfxParameters`.
     pub parameters: Arc<[Bits]>,
+    pub structured_input: StructuredInput,
     /// The player's transforms at the start and at the end of the tick.
     pub poses: [Transform; 2],
     /// The events that the host has sent. Each has the index of its channel, and a vector with the position in `xyz`
@@ -46,11 +67,20 @@ pub struct Intent {
 /// Specifies the inputs of each particle that a tick spawns, in place of those that the schedule would give.
 #[derive(Debug)]
 pub struct SpawnScript {
-    /// One GPU cell for each particle: its id, the tick and the seed that it sees, and the bits of the fraction of the
-    /// tick at which it is born.
-    pub births: Vec<[u32; 4]>,
+    pub births: Vec<ScriptedBirth>,
     /// Skips `vfx_update`, so that the particles stay as `vfx_spawn` leaves them.
     pub only_spawns: bool,
+}
+
+/// What `vfx_spawn` sees of one particle of a [`SpawnScript`].
+#[derive(Clone, Copy, Debug)]
+pub struct ScriptedBirth {
+    pub id: u32,
+    pub tick: u32,
+    pub seed: u32,
+    /// The time of the birth within its tick, from 0 to 1.
+    pub moment: f32,
+    pub time: HookTime,
 }
 
 /// The part of an intent that snapshots show.
@@ -61,7 +91,7 @@ pub struct Commit {
     pub sequence: u64,
     /// The tick number on the clock that all players share.
     pub tick: u32,
-    /// The number of ticks that the emitter has run since its last reset.
+    /// The number of steps that the emitter has run since its last reset, including those of its warm-up.
     pub phase_tick: u32,
     pub play_cycle: u32,
     pub spawn_count: u32,

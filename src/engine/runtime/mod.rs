@@ -3,21 +3,25 @@
 //!
 //! The runtime is plain data and never touches the GPU, so running it again from tick 0 gives the same intents.
 
+mod arithmetic;
+mod capacity;
 mod clock;
 mod counters;
 mod diagnostics;
 mod emitter;
 mod intent;
 mod motion_rig;
+mod parameters;
 mod player;
-mod schedule;
 mod snapshot;
+mod spawner;
 mod tick_loop;
 
-pub use clock::FrameClock;
+pub use capacity::required_capacity;
+pub use clock::{FrameClock, TickRate};
 pub use counters::{Counters, LinkCounters};
 pub use diagnostics::{player_diagnostics, player_snapshot, queue_overflow, suggested_capacity};
-pub use intent::{Commit, Intent, SpawnScript, TickPlan};
+pub use intent::{Commit, HookTime, Intent, ScriptedBirth, SpawnScript, TickPlan};
 pub use player::PlayerState;
-pub use schedule::{Births, TickRate, required_capacity};
+pub use spawner::Births;
 pub use tick_loop::{MAX_QUEUED_TICKS, QueueFull, Runtime};

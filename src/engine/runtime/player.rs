@@ -1,20 +1,23 @@
 //! A player is one playing instance of an effect. This module applies inputs to a player and produces its intents.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use glam::Vec3;
 use rust_decimal::Decimal;
 
 use super::{
+    arithmetic::decimal,
+    clock::TickRate,
     counters::ChannelCounters,
     emitter::EmitterState,
-    intent::{Commit, Intent},
+    intent::{Commit, HookTime, Intent},
     motion_rig::MotionRig,
-    schedule::{Births, Spawner, TickRate, decimal},
+    parameters::PlayerParameters,
+    spawner::{Births, SpawnSettings, Spawner, Step},
 };
 use crate::effect::{
     cook::{Bits, CookedEffect, CookedEmitter},
-    source::{Action, Camera, HostEvent, Player, Transform},
+    source::{Action, Camera, HostEvent, Player, StructuredInput, Transform},
 };
 
 /// The values that all players share during one tick.
@@ -24,6 +27,11 @@ pub(super) struct TickContext<'a> {
     pub count: u32,
     pub rate: TickRate,
     pub speed: Decimal,
+    /// The time of the clock that all players share, at the start and at the end of the tick.
+    pub world_seconds_before: f64,
+    pub world_seconds_after: f64,
+    /// Whether the first tick of a new player has no length.
+    pub has_zero_length_first_step: bool,
     pub camera: &'a Camera,
     /// The sequence number of the next intent.
     pub next_sequence: u64,
@@ -46,20 +54,19 @@ pub struct PlayerState {
     pub delta: f64,
     /// The commit of the latest intent of any of the player's emitters.
     pub last_commit: Option<Commit>,
-    /// The number of ticks in which parameter patches have been applied.
-    pub(super) generation: u32,
+    /// The number of ticks that the emitter of `last_commit` has run since its reset, without its warm-up.
+    pub ticks_in_cycle: u32,
+    pub structured_input: StructuredInput,
+    pub(super) parameters: PlayerParameters,
     pub(super) channels: ChannelCounters,
-    pub(super) pending_patches: u32,
     pub(super) pending_events: Vec<HostEvent>,
-    /// The parameter values that have been set, by their index in the effect's parameters.
-    patched: BTreeMap<usize, Bits>,
     /// The player's transform at the end of the previous tick.
     previous_transform: Transform,
     /// Whether the player has restarted or begun to emit since the previous tick. If so, a new position is a teleport,
     /// and spawns are not spread along the way to it. The flag is read in the tick, so that the order of the inputs
     /// does not matter.
     teleports: bool,
-    time_scale: Decimal,
+    pub(super) time_scale: Decimal,
     rate_scale: Decimal,
     pub(super) start_tick: u32,
     replay_pending: bool,
@@ -80,11 +87,11 @@ impl PlayerState {
             motion_rig: rig,
             delta: 0.0,
             last_commit: None,
-            generation: 0,
+            ticks_in_cycle: 0,
+            structured_input: Arc::clone(&player.structured_input),
+            parameters: PlayerParameters::new(&player.parameters, effect),
             channels: ChannelCounters::default(),
-            pending_patches: 0,
             pending_events: Vec::new(),
-            patched: BTreeMap::new(),
             previous_transform: transform,
             teleports: false,
             time_scale: decimal(player.time_scale),
@@ -99,7 +106,7 @@ impl PlayerState {
     /// Estimates the tick on which the player last started. Ticks in which it was frozen or culled make the estimate
     /// later than the truth.
     pub fn cycle_start(&self) -> u32 {
-        self.last_commit.map_or(0, |last| last.tick.saturating_sub(last.phase_tick))
+        self.last_commit.map_or(0, |last| last.tick.saturating_sub(self.ticks_in_cycle.saturating_sub(1)))
     }
 
     pub fn rate_scale(&self) -> f64 {
@@ -109,21 +116,25 @@ impl PlayerState {
     /// Returns the value of the effect's parameter with this index, including pending patches.
     pub fn parameter(&self, index: usize) -> Bits {
         let default = self.effect.parameters[index].default;
-        self.patched.get(&index).copied().or(default).unwrap_or_default()
+        self.parameters.get(index).or(default).unwrap_or_default()
     }
 
     /// Returns the action that gives another player this player's parameter values.
     pub fn patches(&self) -> Action {
-        let fields = self.patched.iter().map(|(index, bits)| (&self.effect.parameters[*index], bits));
-        Action::Set(fields.map(|(field, bits)| (field.name.clone(), field.ty.decode(*bits))).collect())
+        let fields = self.effect.parameters.iter().enumerate();
+        let changed = fields
+            .filter_map(|(index, field)| Some((field.name.clone(), field.ty.decode(self.parameters.get(index)?))));
+        Action::Set(changed.collect())
     }
 
-    /// Returns the actions that give a new player of the same effect this player's parameters, time scale and emission
-    /// state.
+    /// Returns the actions that give a new player of the same effect this player's parameters, structured input, time
+    /// scale and emission state.
     pub fn settings(&self) -> impl Iterator<Item = Action> + use<> {
-        let patches = (!self.patched.is_empty()).then(|| self.patches());
+        let patches = Some(self.patches()).filter(|patches| *patches != Action::Set(Vec::new()));
+        let rows =
+            (!self.structured_input.is_empty()).then(|| Action::StructuredInput(Arc::clone(&self.structured_input)));
         let speed = (self.time_scale != Decimal::ONE).then(|| Action::TimeScale(self.time_scale.as_f64()));
-        [patches, speed, (!self.emitting).then_some(Action::Emitting(false))].into_iter().flatten()
+        [patches, rows, speed, (!self.emitting).then_some(Action::Emitting(false))].into_iter().flatten()
     }
 
     /// Returns whether every emitter's schedule had spawned its last particle by the time that `ticks` ticks had run.
@@ -160,17 +171,13 @@ impl PlayerState {
             Action::Replay => {
                 self.restart();
                 self.replay_pending = true;
-                self.pending_patches = 0;
                 self.pending_events.clear();
-                self.patched.clear();
+                self.parameters.clear_patches();
                 self.pack_parameters();
             }
-            Action::Set(patch) => {
-                let values: Vec<_> =
-                    patch.iter().filter_map(|(name, numbers)| self.effect.encode(name, numbers).ok()).collect();
-                self.pending_patches += u32::from(!values.is_empty());
-                self.patched.extend(values);
-            }
+            Action::Set(patch) => self.parameters.patch(patch, &self.effect),
+            Action::Parameters(values) => self.parameters.assign(values, &self.effect),
+            Action::StructuredInput(rows) => self.structured_input = Arc::clone(rows),
             Action::Event(event) => {
                 let mut channels = self.effect.emitters.iter().flat_map(|emitter| &emitter.source.channels);
                 self.pending_events.extend(channels.any(|channel| channel.id == event.channel).then(|| event.clone()));
@@ -218,22 +225,23 @@ impl PlayerState {
         is_moving
     }
 
-    /// Rebuilds each emitter's parameter values from the patched ones, with the emitter's defaults for the rest.
+    /// Rebuilds each emitter's parameter values from the changed ones, with the emitter's defaults for the rest.
     fn pack_parameters(&mut self) {
-        let patched: BTreeMap<_, _> =
-            self.patched.iter().map(|(index, bits)| (&self.effect.parameters[*index].name, *bits)).collect();
+        let changed = self.parameters.by_name(&self.effect);
         for (state, emitter) in self.emitters.iter_mut().zip(&self.effect.emitters) {
             let fields = emitter.program.parameters.iter();
             state.parameters =
-                fields.map(|field| patched.get(&field.name).copied().or(field.default).unwrap_or_default()).collect();
+                fields.map(|field| changed.get(&*field.name).copied().or(field.default).unwrap_or_default()).collect();
         }
     }
 
     /// Appends the intents of one tick. `player` is this player's index.
     pub(super) fn tick(&mut self, player: usize, context: &mut TickContext<'_>, intents: &mut Vec<Intent>) {
         let runs = context.tick >= self.start_tick && (std::mem::take(&mut self.replay_pending) || self.playing);
-        let step = self.time_scale.saturating_mul(context.speed);
-        let delta = step.as_f64() / context.rate.hz();
+        let scale = self.time_scale.saturating_mul(context.speed);
+        let tick_seconds = scale.as_f64() / context.rate.hz();
+        let is_idle_step = context.has_zero_length_first_step && context.tick == self.start_tick;
+        let (scale, delta) = if is_idle_step { (Decimal::ZERO, 0.0) } else { (scale, tick_seconds) };
         if runs && self.motion_rig.as_ref().is_some_and(|rig| rig.has_rested(self.home)) {
             self.restart();
         }
@@ -246,9 +254,9 @@ impl PlayerState {
         if !runs {
             return;
         }
-        let patches = std::mem::take(&mut self.pending_patches);
+        let patches = std::mem::take(&mut self.parameters.pending_patches);
         if patches > 0 {
-            self.generation += 1;
+            self.parameters.generation += 1;
             self.pack_parameters();
         }
         let events = std::mem::take(&mut self.pending_events);
@@ -259,52 +267,74 @@ impl PlayerState {
             // While time is frozen, a reset, a patch or an event still reaches the particles through a tick of zero
             // length.
             let has_changes = state.reset_pending || patches > 0 || !events.is_empty();
-            if !may_tick || step.is_zero() && !has_changes {
+            if !may_tick || scale.is_zero() && !has_changes {
                 continue;
             }
             let reset = std::mem::take(&mut state.reset_pending);
             if reset && state.last_commit.is_some() {
-                state.spawner = Spawner::new(&emitter.source.schedule, context.rate);
+                state.spawner = Spawner::new(&emitter.source, context.rate);
             }
             // Culling can restart a single emitter, which then teleports just as a restarted player does.
             let from = if teleports || reset && state.last_commit.is_some() { placed } else { previous_transform };
-            let births = state.spawner.advance(step.saturating_mul(context.count.into()), self.rate_scale);
-            let births = if emits { births } else { Births::default() };
-            state.last_birth_tick = if births.count > 0 { Some(context.tick) } else { state.last_birth_tick };
-            let continued = state.last_commit.filter(|_| !reset);
-            let commit = Commit {
-                sequence: context.next_sequence,
-                tick: context.tick,
-                phase_tick: continued.map_or(0, |last| last.phase_tick.wrapping_add(context.count)),
-                play_cycle: state.last_commit.map_or(0, |last| last.play_cycle + u32::from(reset)),
-                spawn_count: births.count,
-                first_particle_id: continued.map_or(0, |last| last.first_particle_id.wrapping_add(last.spawn_count)),
-                reset,
-                instance_generation: self.generation,
-                instance_patch_count: patches,
-            };
-            context.next_sequence += u64::from(context.count);
-            state.last_commit = Some(commit);
-            self.last_commit = Some(commit);
-            self.delta = delta;
+            let schedule = &emitter.source.schedule;
+            let settings = SpawnSettings { seed: self.seed, rate_scale: self.rate_scale };
             let channel =
                 |event: &HostEvent| emitter.source.channels.iter().position(|channel| channel.id == event.channel);
-            intents.push(Intent {
-                player,
-                emitter: index,
-                commit,
-                births,
-                id_step: 1,
-                script: None,
-                delta: delta as f32,
-                seed: self.seed,
-                parameters: Arc::clone(&state.parameters),
-                poses: [from, self.transform],
-                events: events
-                    .iter()
-                    .filter_map(|event| Some((channel(event)?, event.position.extend(event.strength))))
-                    .collect(),
-            });
+            let warmup_steps = if reset { schedule.warmup_steps() } else { 0 };
+            for steps_ahead in (0..=warmup_steps).rev() {
+                let is_warmup = steps_ahead > 0;
+                let step = match is_warmup {
+                    true => Step::Warmup(warmup_steps - steps_ahead),
+                    false => Step::Ticks { scale, count: context.count },
+                };
+                let births = state.spawner.advance(schedule, step, settings);
+                let births = if emits { births } else { Births::default() };
+                state.last_birth_tick = if births.count > 0 { Some(context.tick) } else { state.last_birth_tick };
+                let reset = reset && steps_ahead == warmup_steps;
+                let continued = state.last_commit.filter(|_| !reset);
+                let commit = Commit {
+                    sequence: context.next_sequence,
+                    tick: context.tick,
+                    phase_tick: continued.map_or(0, |last| last.phase_tick.wrapping_add(context.count)),
+                    play_cycle: state.last_commit.map_or(0, |last| last.play_cycle + u32::from(reset)),
+                    spawn_count: births.count,
+                    first_particle_id: continued
+                        .map_or(0, |last| last.first_particle_id.wrapping_add(last.spawn_count)),
+                    reset,
+                    instance_generation: self.parameters.generation,
+                    instance_patch_count: patches,
+                };
+                context.next_sequence += u64::from(context.count);
+                state.last_commit = Some(commit);
+                // A warm-up happens before the tick: the player stands still, the world's clock too, and no event arrives.
+                let events = events.iter().filter(|_| !is_warmup);
+                intents.push(Intent {
+                    player,
+                    emitter: index,
+                    commit,
+                    steps_ahead,
+                    time: HookTime {
+                        cycle: state.spawner.elapsed_seconds(),
+                        world: if is_warmup { context.world_seconds_before } else { context.world_seconds_after },
+                    },
+                    births,
+                    id_step: 1,
+                    script: None,
+                    delta: if is_warmup { schedule.warmup_seconds / f64::from(warmup_steps) } else { delta } as f32,
+                    seed: self.seed,
+                    parameters: Arc::clone(&state.parameters),
+                    structured_input: Arc::clone(&self.structured_input),
+                    poses: [from, if is_warmup { from } else { self.transform }],
+                    events: events
+                        .filter_map(|event| Some((channel(event)?, event.position.extend(event.strength))))
+                        .collect(),
+                });
+            }
+            self.last_commit = state.last_commit;
+            self.ticks_in_cycle = state
+                .last_commit
+                .map_or(0, |last| last.phase_tick.wrapping_sub(schedule.warmup_steps()).wrapping_add(1));
+            self.delta = tick_seconds;
         }
     }
 }

@@ -49,8 +49,8 @@ impl Runtime {
             "playing": player.playing,
             "values": {
                 "layoutFingerprint": player.effect.layout_fingerprint(),
-                "generation": player.generation,
-                "pendingPatchCount": player.pending_patches,
+                "generation": player.parameters.generation,
+                "pendingPatchCount": player.parameters.pending_patches,
                 "parameters": parameters.map(|(parameter, field)| (field.name.clone(), field.ty.json(player.parameter(parameter)))).collect::<Value>(),
             },
             "queuedIntents": queued.clone().sum::<usize>(),

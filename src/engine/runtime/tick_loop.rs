@@ -1,14 +1,15 @@
 //! The fixed-step loop that all players share: it applies timed inputs, ticks every player, and queues the resulting
 //! plans until a frame takes them.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
 
 use rust_decimal::Decimal;
 
 use super::{
+    arithmetic::decimal,
+    clock::TickRate,
     intent::TickPlan,
     player::{PlayerState, TickContext},
-    schedule::{TickRate, decimal},
 };
 use crate::{
     effect::{
@@ -149,11 +150,16 @@ impl Runtime {
 
     /// Advances every player by `count` ticks in one step, each shortened to `fraction` of its length.
     fn advance_players(&mut self, count: u32, fraction: Decimal) -> TickPlan {
+        let scene = &self.compiled.scene;
+        let ticks_before = f64::from(scene.world_tick) + f64::from(self.tick);
         let mut context = TickContext {
             tick: self.tick,
             count,
             rate: self.rate,
             speed: self.speed * fraction,
+            world_seconds_before: ticks_before / self.rate.hz(),
+            world_seconds_after: (ticks_before + f64::from(count) * fraction.as_f64()) / self.rate.hz(),
+            has_zero_length_first_step: scene.zero_length_first_step,
             camera: &self.camera,
             next_sequence: self.next_sequence,
         };
@@ -161,6 +167,7 @@ impl Runtime {
         for (index, player) in self.players.iter_mut().enumerate() {
             player.tick(index, &mut context, &mut intents);
         }
+        intents.sort_by_key(|intent| Reverse(intent.steps_ahead));
         self.next_sequence = context.next_sequence;
         self.tick = self.tick.saturating_add(count);
         TickPlan { camera: self.camera, intents }
@@ -179,6 +186,21 @@ impl Runtime {
         if count > 0 && self.players.iter().all(|player| player.motion_rig.is_none()) {
             self.advance_players(count, Decimal::ONE);
         }
+    }
+
+    /// Lists the ticks before `end` on which an emitter will fire a burst all at once, if no input intervenes.
+    pub fn coming_bursts(&self, player: usize, emitter: usize, end: u32) -> impl Iterator<Item = u32> + use<> {
+        let player = &self.players[player];
+        let has_idle_step = self.compiled.scene.zero_length_first_step && self.tick <= player.start_tick;
+        let first = self.tick.max(player.start_tick).saturating_add(has_idle_step.into());
+        let scale = player.time_scale.saturating_mul(self.speed);
+        let ticks = player.emitters[emitter].coming_bursts(
+            &player.effect.emitters[emitter],
+            self.rate,
+            scale,
+            end.saturating_sub(first),
+        );
+        ticks.into_iter().map(move |tick| first + tick)
     }
 
     /// Hands the queued ticks to a frame, oldest first.

@@ -43,7 +43,8 @@ impl Simulation {
         ranges
     }
 
-    /// Lists the buffers that are saved in full: the counters, the trail histories and the event queues.
+    /// Lists the buffers that are saved in full: the counters, the trail histories, the event queues and the logs of GPU
+    /// events.
     fn whole_buffers(&self) -> impl Iterator<Item = &wgpu::Buffer> {
         let trails = self
             .pools
@@ -56,7 +57,8 @@ impl Simulation {
             .map(|effect| &effect.queues)
             .filter(|queues| !queues.links.is_empty())
             .map(|queues| &queues.buffer);
-        self.pools.iter().map(|pool| &pool.states).chain(trails).chain(queues)
+        let logs = self.pools.iter().flat_map(|pool| &pool.gpu_events).map(|logs| &logs.buffer);
+        self.pools.iter().map(|pool| &pool.states).chain(trails).chain(queues).chain(logs)
     }
 
     /// Returns the size of the checkpoint that [`Simulation::save`] would create now.

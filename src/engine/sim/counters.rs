@@ -51,7 +51,7 @@ pub struct CounterValues {
 }
 
 /// Joins the two words of a 64-bit GPU counter.
-fn join_words([low, high]: [u32; 2]) -> u64 {
+pub(super) fn join_words([low, high]: [u32; 2]) -> u64 {
     u64::from(high) << 32 | u64::from(low)
 }
 

@@ -20,11 +20,16 @@ use crate::{
 /// The scene depth texture has a fixed size, so that the size of the viewport cannot change a simulation.
 const SCENE_DEPTH_SIZE: UVec2 = UVec2::new(1024, 576);
 
-/// Returns the binding number and type at which the modules in `shaders/library/data` expect a data interface. The
-/// camera has no binding.
+/// Returns the binding number and type at which the modules in `shaders/library/data` expect a data interface, if
+/// it has a binding.
 pub(super) fn interface_binding(interface: DataInterface) -> Option<(u32, BindingKind)> {
     match interface {
-        DataInterface::Camera => None,
+        DataInterface::Camera
+        | DataInterface::GpuEvents
+        | DataInterface::WaterDisplacement
+        | DataInterface::WaterHull
+        | DataInterface::WaterConfig => None,
+        DataInterface::StructuredInput => Some((18, BindingKind::ReadOnlyStorage)),
         DataInterface::SceneDepth => Some((13, BindingKind::DepthTexture)),
         DataInterface::Noise => Some((14, BindingKind::Texture)),
         DataInterface::ForceFields => Some((17, BindingKind::ReadOnlyStorage)),
@@ -43,6 +48,7 @@ pub struct Kernels {
     scan: OnceLock<ComputePipeline>,
     events: OnceLock<EventKernels>,
     trails: OnceLock<TrailKernels>,
+    gpu_events: OnceLock<GpuEventKernel>,
     noise: OnceLock<wgpu::TextureView>,
     scene_depth: OnceLock<wgpu::TextureView>,
     tick_kernels: Cache<TickKernel>,
@@ -60,6 +66,12 @@ pub(super) struct EventKernels {
 pub(super) struct TrailKernels {
     pub release: ComputePipeline,
     pub append: ComputePipeline,
+    pub layout: BindGroupLayout,
+}
+
+/// The pipeline of `gpu_events.wgsl`, and the layout of the group that binds the logs.
+pub(super) struct GpuEventKernel {
+    pub collect: ComputePipeline,
     pub layout: BindGroupLayout,
 }
 
@@ -84,6 +96,7 @@ impl Kernels {
             scan: OnceLock::new(),
             events: OnceLock::new(),
             trails: OnceLock::new(),
+            gpu_events: OnceLock::new(),
             noise: OnceLock::new(),
             scene_depth: OnceLock::new(),
             tick_kernels: Cache::default(),
@@ -108,6 +121,10 @@ impl Kernels {
             self.gpu.catch_errors(|| {
                 self.scan();
                 emitters.iter().any(|emitter| !emitter.source.events.is_empty()).then(|| self.events());
+                emitters
+                    .iter()
+                    .any(|emitter| emitter.program.uses(DataInterface::GpuEvents))
+                    .then(|| self.gpu_events());
                 let mut renderers = emitters.iter().flat_map(|emitter| &emitter.source.renderers);
                 renderers.any(|renderer| renderer.kind() == RendererKind::Trail).then(|| self.trails());
             })
@@ -166,6 +183,14 @@ impl Kernels {
                 append: self.pool_kernel(&shader, "append", &layout),
                 layout,
             }
+        })
+    }
+
+    pub(super) fn gpu_events(&self) -> &GpuEventKernel {
+        self.gpu_events.get_or_init(|| {
+            let shader = self.gpu.engine_shader("engine/sim/gpu_events.wgsl", &[]);
+            let layout = self.gpu.bind_group_layout("GPU events", &[BindingKind::ReadWriteStorage]);
+            GpuEventKernel { collect: self.pool_kernel(&shader, "collect", &layout), layout }
         })
     }
 

@@ -25,6 +25,7 @@ pub struct Lanes {
     pub event: u32,
     /// The number of channels on which particles can raise events.
     pub channels: u32,
+    /// The number of all lanes. If the program sends GPU events, the last ones are the outbox of `outbox.wgsl`.
     pub total: u32,
 }
 

@@ -3,17 +3,16 @@
 
 use std::sync::Arc;
 
-use wgpu::BindingResource;
-
 use super::{
-    force_fields,
-    kernels::{Kernels, TickKernel, interface_binding},
+    gpu_events::{LogBuffer, OUTBOX_LANES},
+    kernels::{Kernels, TickKernel},
     layout::{CELL_BYTES, Lanes, SegmentState, index_cells},
+    program_groups::ProgramGroups,
     trails::Trail,
 };
 use crate::{
     effect::{
-        cook::{CookedEffect, CookedEmitter, DataInterface, LITERALS_BINDING, LOOP_BUDGET},
+        cook::{CookedEffect, CookedEmitter, LOOP_BUDGET},
         diagnostic::Result,
     },
     engine::gpu::{BLOCK_SIZE, Gpu},
@@ -94,8 +93,9 @@ pub struct Pool {
     /// For each ping-pong buffer, the bind group that reads it and the one that writes it.
     pub(super) read_groups: [wgpu::BindGroup; 2],
     pub(super) write_groups: [wgpu::BindGroup; 2],
-    /// Binds the event queues, the program's numeric constants, and the data interfaces that the program imports.
-    pub(super) program_group: wgpu::BindGroup,
+    pub(super) program_groups: ProgramGroups,
+    /// The logs of the records that the program sends to the game, if it can send any.
+    pub(super) gpu_events: Option<LogBuffer>,
 }
 
 impl Pool {
@@ -113,25 +113,17 @@ impl Pool {
         let event = trail + trails.iter().flatten().count().div_ceil(4) as u32;
         let channels = if emitter.raises_events() { emitter.source.channels.len() as u32 } else { 0 };
 
-        let fields = emitter.program.uses(DataInterface::ForceFields).then(|| force_fields::upload(gpu, emitter));
-        let interfaces = emitter.program.interfaces.iter().filter_map(|&interface| {
-            let resource = match interface {
-                DataInterface::SceneDepth => BindingResource::TextureView(kernels.scene_depth()),
-                DataInterface::Noise => BindingResource::TextureView(kernels.noise()),
-                DataInterface::ForceFields | DataInterface::Camera => fields.as_ref()?.as_entire_binding(),
-            };
-            Some((interface_binding(interface)?.0, resource))
-        });
-        let numbers = gpu.buffer_with_data("numbers", &*emitter.program.numbers, wgpu::BufferUsages::UNIFORM);
-        let engine_bindings = [(0, queues.as_entire_binding()), (LITERALS_BINDING, numbers.as_entire_binding())];
+        let gpu_events = LogBuffer::for_emitter(kernels, emitter, players)?;
+        let outbox = if gpu_events.is_some() { OUTBOX_LANES } else { 0 };
         let states = gpu.storage_buffer("emitter states", (players * size_of::<SegmentState>()) as u64);
         let PingPong { buffers, read_groups, write_groups } = allocate(kernels, 0, &states);
         Ok(Self {
             effect: Arc::clone(effect),
             emitter_index,
-            lanes: Lanes { trail, event, channels, total: event + channels + u32::from(channels > 0) },
+            lanes: Lanes { trail, event, channels, total: event + channels + u32::from(channels > 0) + outbox },
             segments: vec![Segment::default(); players],
-            program_group: gpu.sparse_bind_group(&kernel.layout, engine_bindings.into_iter().chain(interfaces)),
+            program_groups: ProgramGroups::new(kernels, emitter, kernel, queues),
+            gpu_events,
             kernel: Arc::clone(kernel),
             buffers,
             trails,
@@ -146,7 +138,8 @@ impl Pool {
     pub(super) fn migrate_from(&mut self, smaller: Self, kernels: &Kernels, encoder: &mut wgpu::CommandEncoder) {
         let trails = self.trails.iter().flatten().zip(smaller.trails.iter().flatten());
         let trails = trails.flat_map(|(new, old)| [(&new.history, &old.history), (&new.free_rows, &old.free_rows)]);
-        for (new, old) in trails.chain([(&self.states, &smaller.states)]) {
+        let logs = self.gpu_events.iter().zip(&smaller.gpu_events).map(|(new, old)| (&new.buffer, &old.buffer));
+        for (new, old) in trails.chain(logs).chain([(&self.states, &smaller.states)]) {
             encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
         }
         self.segments[..smaller.segments.len()].copy_from_slice(&smaller.segments);

@@ -16,10 +16,13 @@ use super::{
     trail_job::TrailJob,
 };
 use crate::{
-    effect::diagnostic::{Diagnostic, Result},
+    effect::{
+        diagnostic::{Diagnostic, Result},
+        source::Camera,
+    },
     engine::{
         gpu::{BLOCK_SIZE, Batch, Dispatch, JobTable, Recorder},
-        runtime::{Counters, TickPlan},
+        runtime::{Counters, Intent, TickPlan},
     },
     project::CompiledScene,
 };
@@ -62,7 +65,7 @@ pub struct PoolAllocationError {
     pub diagnostic: Diagnostic,
 }
 
-/// The intents of one tick that write the same buffer of the same pool.
+/// The intents of one tick that write the same buffer of the same pool, and read the same structured input.
 struct IntentGroup<'a> {
     effect: usize,
     pool_index: usize,
@@ -147,8 +150,11 @@ impl Simulation {
     pub fn run(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Result<()> {
         if self.reserve(plans, recorder.encoder).is_err() {
             self.read_counters_now(recorder)?;
-            if let [_, _, ..] = plans {
-                return plans.chunks(1).try_for_each(|plan| self.run(recorder, plan));
+            let steps = plans.iter().flat_map(|plan| {
+                plan.steps().map(|intents| TickPlan { camera: plan.camera, intents: intents.to_vec() })
+            });
+            if let steps @ [_, _, ..] = &steps.collect::<Vec<_>>()[..] {
+                return steps.chunks(1).try_for_each(|step| self.run(recorder, step));
             }
             self.reserve(plans, recorder.encoder).map_err(|error| error.diagnostic)?;
         }
@@ -157,8 +163,10 @@ impl Simulation {
 
     /// Records the dispatches of `plans`, for which [`Simulation::reserve`] must have grown the pools.
     pub fn record_ticks(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Result<()> {
-        let phases = plans.iter().flat_map(|plan| self.build_phases(plan).into_ordered());
+        let steps = plans.iter().flat_map(|plan| plan.steps().map(|intents| (&plan.camera, intents)));
+        let phases = steps.flat_map(|(camera, intents)| self.build_phases(camera, intents).into_ordered());
         let phases: Vec<_> = phases.filter(|phase| !phase.is_empty()).collect();
+        self.pools.iter_mut().for_each(|pool| pool.program_groups.free_unused());
         let tick_jobs = self.tick_jobs.upload(recorder);
         let link_jobs = self.link_jobs.upload(recorder);
         let trail_jobs = self.trail_jobs.upload(recorder);
@@ -201,8 +209,8 @@ impl Simulation {
         let in_use = |pool: &Pool| (0..pool.segments.len()).map(|segment| pool.blocks_in_use(segment)).collect();
         let mut needed: Vec<Vec<u32>> = self.pools.iter().map(in_use).collect();
         let mut queue_bounds: Vec<_> = self.effects.iter().map(|effect| effect.queue_bounds.clone()).collect();
-        for plan in plans {
-            for intent in &plan.intents {
+        for intents in plans.iter().flat_map(TickPlan::steps) {
+            for intent in intents {
                 let (pool, segment) = self.locate(intent.player, intent.emitter);
                 let effect = self.player_slot(intent.player).effect;
                 let (_, max_children) = self.effects[effect].queues.take(&mut queue_bounds[effect], intent, segment);
@@ -214,7 +222,7 @@ impl Simulation {
                 );
                 needed[pool][segment] = needed[pool][segment].max(segments[pool][segment].workgroup_count());
             }
-            for intent in &plan.intents {
+            for intent in intents {
                 let (pool, segment) = self.locate(intent.player, intent.emitter);
                 let effect = self.player_slot(intent.player).effect;
                 let max_raising = segments[pool][segment].alive_bound * u32::from(self.pools[pool].lanes.channels > 0);
@@ -230,22 +238,23 @@ impl Simulation {
         Ok(())
     }
 
-    /// Builds the dispatches of one tick. Intents that write the same buffer of the same pool share their dispatches.
-    fn build_phases(&mut self, plan: &TickPlan) -> Phases {
+    /// Builds the dispatches of one step. Intents that write the same buffer of the same pool share their dispatches.
+    fn build_phases(&mut self, camera: &Camera, intents: &[Intent]) -> Phases {
         let mut by_target: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for intent in &plan.intents {
+        for intent in intents {
             let (pool_index, segment) = self.locate(intent.player, intent.emitter);
             let buffer_index = 1 - self.pools[pool_index].segments[segment].buffer_index;
-            by_target.entry((pool_index, buffer_index)).or_default().push(SegmentIntent { intent, segment });
+            let input = self.pools[pool_index].program_groups.key(intent);
+            by_target.entry((pool_index, buffer_index, input)).or_default().push(SegmentIntent { intent, segment });
         }
-        let groups = by_target.into_iter().map(|((pool_index, buffer_index), mut intents)| {
+        let groups = by_target.into_iter().map(|((pool_index, buffer_index, _), mut intents)| {
             intents.sort_by_key(|intent| intent.segment);
             IntentGroup { effect: self.player_slot(intents[0].intent.player).effect, pool_index, buffer_index, intents }
         });
         let groups: Vec<_> = groups.collect();
 
         let mut phases = Phases::default();
-        let camera = self.tick_jobs.add_data(&[plan.camera.clip_from_world()]);
+        let camera = self.tick_jobs.add_data(&[camera.clip_from_world()]);
         for group in &groups {
             self.add_tick_steps(group, camera, &mut phases);
         }
@@ -291,6 +300,7 @@ impl Simulation {
             (TickJob::new(intent, pool, segment, camera, &feeds, table), pool.segments[segment].workgroup_count())
         });
         let jobs: Vec<_> = jobs.collect();
+        let program_group = pool.program_groups.group_for(&self.kernels, intents[0].intent);
         let all_jobs = table.add_jobs(0, jobs);
         let batch = TickBatch { kernels: &self.kernels, pool, buffer_index, intents };
         let group_cost = pool.particle_cost() * u64::from(BLOCK_SIZE);
@@ -298,12 +308,15 @@ impl Simulation {
         let pieces = (0..all_jobs.end_group).step_by(piece_groups as usize).map(|first_group| {
             let end_group = first_group.saturating_add(piece_groups).min(all_jobs.end_group);
             let dispatch = table.add_batch(Batch { first_group, end_group, ..all_jobs });
-            let step = batch.writing_step(&pool.kernel.pipeline, JobKind::Tick, dispatch, &pool.program_group);
+            let step = batch.writing_step(&pool.kernel.pipeline, JobKind::Tick, dispatch, &program_group);
             Step { cost: group_cost * u64::from(dispatch.workgroups), ..step }
         });
         let pieces: Vec<_> = pieces.collect();
         let one_group_per_job = Dispatch { workgroups: intents.len() as u32, ..pieces[0].dispatch };
         phases.tick.extend(pieces);
         phases.scan.push(batch.scan_step(one_group_per_job));
+        phases
+            .collect_gpu_events
+            .extend(pool.gpu_events.iter().map(|logs| logs.collect_step(batch, one_group_per_job)));
     }
 }

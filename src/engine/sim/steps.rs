@@ -10,6 +10,8 @@ pub(super) struct Phases {
     pub tick: Vec<Step>,
     /// Ranks the survivors and updates the counters.
     pub scan: Vec<Step>,
+    /// Copies the records that particles send to the game into their logs.
+    pub collect_gpu_events: Vec<Step>,
     /// Flags the particles that have raised each event.
     pub mark_events: Vec<Step>,
     /// Ranks the flagged particles.
@@ -25,8 +27,18 @@ pub(super) struct Phases {
 impl Phases {
     /// Returns the phases in the order in which they must run.
     pub fn into_ordered(self) -> impl Iterator<Item = Vec<Step>> {
-        let Self { tick, scan, mark_events, rank_events, gather_events, release_trails, append_trails } = self;
-        [tick, scan, mark_events, rank_events, gather_events, release_trails, append_trails].into_iter()
+        let Self {
+            tick,
+            scan,
+            collect_gpu_events,
+            mark_events,
+            rank_events,
+            gather_events,
+            release_trails,
+            append_trails,
+        } = self;
+        [tick, scan, collect_gpu_events, mark_events, rank_events, gather_events, release_trails, append_trails]
+            .into_iter()
     }
 }
 

@@ -6,7 +6,10 @@ use glam::Vec4;
 use super::{layout::EventFeed, pool::Pool};
 use crate::{
     effect::source::{Space, Transform},
-    engine::{gpu::JobTable, runtime::Intent},
+    engine::{
+        gpu::JobTable,
+        runtime::{HookTime, Intent, ScriptedBirth},
+    },
 };
 
 /// The inputs of one tick of one emitter of one player. The layout matches `TickJob` in `job.wgsl`. Offsets into a pool
@@ -58,6 +61,9 @@ pub(super) struct TickJob {
     /// The offset of the births of a `runtime::SpawnScript`, or 0 if there is none.
     script: u32,
     only_spawns: u32,
+    /// The offset of the two cells of the tick's `HookTime`, which are followed by those of each scripted birth. It is 0
+    /// if the program does not read the time.
+    times: u32,
 }
 
 impl TickJob {
@@ -104,10 +110,30 @@ impl TickJob {
             channels: pool.lanes.channels,
             probe_iterations: 2,
             global_tick: intent.commit.tick,
-            script: intent.script.as_ref().map_or(0, |script| table.add_data(&script.births)),
+            script: intent
+                .script
+                .as_ref()
+                .map_or(0, |script| table.add_data(&Vec::from_iter(script.births.iter().map(birth_cell)))),
             only_spawns: intent.script.as_ref().is_some_and(|script| script.only_spawns).into(),
+            times: if emitter.program.reads_time {
+                let scripted = intent.script.iter().flat_map(|script| &script.births).map(|birth| birth.time);
+                table.add_data(&Vec::from_iter(std::iter::once(intent.time).chain(scripted).map(time_cells)))
+            } else {
+                0
+            },
         }
     }
+}
+
+/// Packs the cycle's time and the world's into a cell each: the seconds, their whole part and their fraction.
+fn time_cells(time: HookTime) -> [[u32; 4]; 2] {
+    [time.cycle, time.world]
+        .map(|seconds| [(seconds as f32).to_bits(), seconds as u64 as u32, (seconds.fract() as f32).to_bits(), 0])
+}
+
+/// Packs a scripted birth as the tick kernel reads it.
+fn birth_cell(birth: &ScriptedBirth) -> [u32; 4] {
+    [birth.id, birth.tick, birth.seed, birth.moment.to_bits()]
 }
 
 /// Packs the player's transforms at the start and the end of a tick, as `player_pose` in `job.wgsl` reads them.
@@ -124,5 +150,5 @@ fn layout_matches_the_shader() {
     crate::engine::gpu::layout_test::assert_same_layout!(TickJob, "engine/sim/job.wgsl", "TickJob",
         segment index_offset records_offset lane_count capacity resets is_local spawn_count rate_spawn_count first_subtick subtick_step
         first_id id_step delta phase_tick seed play_cycle parameters poses camera feeds feed_count trail_lane
-        event_lane channels probe_iterations global_tick script only_spawns);
+        event_lane channels probe_iterations global_tick script only_spawns times);
 }

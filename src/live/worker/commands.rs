@@ -42,6 +42,7 @@ impl Worker {
                 self.reloader.edit(edits, on_shown);
             }
             Command::Random(random) => self.reloader.request(LoadRequest::Random(random)),
+            Command::EntryRandom(random) => self.reloader.request(LoadRequest::EntryRandom(random)),
             Command::Reload => {
                 self.saver.clear_error();
                 self.reloader.request(LoadRequest::Reload);

@@ -42,8 +42,10 @@ fn shared_custom(effect: &CookedEffect) -> Option<Vec<Field>> {
 fn emitter_json(builder: &mut PackBuilder, effect: &CookedEffect, emitter: &CookedEmitter, custom: &[Field]) -> Value {
     let CookedEmitter { source, program, renderers, grids } = emitter;
     let mut authored = source.authored.clone();
-    if source.module.name != DEFAULT_MODULE || !(custom.is_empty() && effect.parameters.is_empty()) {
-        let Inlined { text, stand_ins } = inlined(program, &effect.parameters, custom);
+    // A `parameters` table stays in the JSON, and declares the struct for every module.
+    let parameters = if program.parameter_table().is_empty() { &effect.parameters[..] } else { &[] };
+    if source.module.name != DEFAULT_MODULE || !(custom.is_empty() && parameters.is_empty()) {
+        let Inlined { text, stand_ins } = inlined(program, parameters, custom);
         let bytes: Arc<[u8]> = format!("{HEADER}\n{text}").into_bytes().into();
         let existing_name = builder.files.iter().find(|(_, content)| **content == bytes).map(|(name, _)| name.clone());
         let name = existing_name.unwrap_or_else(|| {
@@ -138,8 +140,13 @@ pub fn export_pack(
         .iter()
         .map(|emitter| emitter_json(&mut builder, effect, emitter, shared.as_ref().unwrap_or(&emitter.program.custom)));
     let emitters: Value = emitters.collect();
+    let mut payload = json!({ "schemaVersion": 3 });
+    for parameter in effect.emitters[0].program.parameter_table() {
+        payload["parameters"][&parameter.name] = parameter.to_json();
+    }
+    payload["emitters"] = emitters;
     let key = format!("effect/{}", effect.name);
-    builder.assets.shift_insert(0, key, json!({ "kind": "particle-effect", "name": effect.name, "payload": { "schemaVersion": 3, "emitters": emitters } }));
+    builder.assets.shift_insert(0, key, json!({ "kind": "particle-effect", "name": effect.name, "payload": payload }));
     let pack = json!({ "schemaVersion": "3.0.0", "packageId": package.to_string(), "assets": builder.assets });
     let mut files = builder.files;
     let mut project_rule = Replace::IfUnchangedExport;
@@ -165,7 +172,7 @@ pub fn export_pack(
     output.commit()?;
     let mut warnings = builder.warnings;
     for diagnostic in portability_problems(&exported) {
-        push_once(&mut warnings, diagnostic.warning());
+        push_once(&mut warnings, if diagnostic.is_error() { diagnostic.warning() } else { diagnostic });
     }
     Ok(warnings)
 }

@@ -26,7 +26,7 @@ use super::{
 };
 use crate::effect::{
     diagnostic::{Checked, Diagnostic, Result},
-    source::RandomStream,
+    source::RandomSettings,
 };
 
 /// The sanitized source files of a compiled scene, all under one root.
@@ -65,9 +65,9 @@ impl PackedSources {
     }
 
     /// Loads `entry` from these files alone.
-    pub(super) fn load(&self, entry: &str, random: RandomStream) -> Checked<CompiledScene> {
+    pub(super) fn load(&self, entry: &str, random: RandomSettings) -> Checked<CompiledScene> {
         let mut project = Project::new(Folder::in_memory("", Arc::new(self.files.clone())), Some(entry.to_owned()));
-        project.random = Some(random);
+        project.random = random;
         project.load().compiled
     }
 
@@ -83,6 +83,8 @@ impl PackedSources {
 
 /// Cooks a `.vfxprogram` again, because whoever cooked it may not have sanitized the files embedded in it.
 fn recook_program(compiled: &CompiledScene, path: &str) -> Result<String> {
-    let (folder, entry) = open_program(&Folder::in_memory("", Arc::new(compiled.sources.clone())), path)?;
-    program_from_loaded(&Project::new(folder, Some(entry)).load()).map_err(Diagnostic::first)
+    let program = open_program(&Folder::in_memory("", Arc::new(compiled.sources.clone())), path)?;
+    let mut project = Project::new(program.folder, Some(program.entry));
+    project.random = program.random;
+    program_from_loaded(&project.load()).map_err(Diagnostic::first)
 }

@@ -27,7 +27,7 @@ pub fn program_from_scene(compiled: &CompiledScene) -> Result<String, Vec<Diagno
     // Everything is written from the packed copy, which contains no folder names and no scene.
     let packed = PackedSources::new(compiled).map_err(|error| vec![error])?;
     let CompiledScene { effects, sources: files, entry, .. } =
-        packed.load(&packed.effect_paths[0], compiled.scene.random)?;
+        packed.load(&packed.effect_paths[0], compiled.effects[0].random_settings())?;
     let effect = &effects[0];
     let files = files.iter().map(|(path, bytes)| {
         let content = match str::from_utf8(bytes) {
@@ -45,6 +45,7 @@ pub fn program_from_scene(compiled: &CompiledScene) -> Result<String, Vec<Diagno
         "entry": entry,
         "files": files.collect::<Value>(),
     });
+    effect.random_settings().record(file.as_object_mut().expect("the file is an object"));
     file[FINGERPRINT] = digest(file.clone()).into();
     Ok(format!("{file:#}\n"))
 }

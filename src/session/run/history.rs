@@ -49,7 +49,11 @@ impl History {
     }
 
     pub(super) fn note_bursts(&mut self, plan: &TickPlan, simulation: &Simulation) {
-        for intent in plan.intents.iter().filter(|intent| intent.births.count > intent.births.from_rate) {
+        for intent in plan
+            .intents
+            .iter()
+            .filter(|intent| intent.steps_ahead == 0 && intent.births.count > intent.births.from_rate)
+        {
             self.bursts.insert((intent.commit.tick, simulation.locate(intent.player, intent.emitter).0));
         }
         while self.bursts.len() > MAX_SAMPLES {

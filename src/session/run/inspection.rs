@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use super::{History, Run};
 use crate::{
-    effect::diagnostic::{Diagnostic, Result},
+    effect::{
+        cook::DataInterface,
+        diagnostic::{Diagnostic, Result},
+    },
     engine::{
         runtime::{Counters, player_diagnostics},
-        sim::{Particles, state_hash},
+        sim::{GpuEventLog, GpuEventReadback, LogRange, Particles, state_hash},
     },
 };
 
@@ -53,6 +56,18 @@ impl Run {
     /// Waits for the live particles of one emitter of one player, if both exist.
     pub fn particles_of(&mut self, player: usize, emitter: usize) -> Result<Option<Particles>> {
         Ok(self.read_particles(|other_player, other_emitter| other_player == player && other_emitter == emitter)?.pop())
+    }
+
+    /// Waits for the GPU events that the emitters of `players` have sent in their present play cycles.
+    pub fn read_gpu_events(&mut self, players: std::ops::Range<usize>) -> Result<Vec<GpuEventLog>> {
+        if !self.runtime().compiled_scene().emitters().any(|emitter| emitter.program.uses(DataInterface::GpuEvents)) {
+            return Ok(Vec::new());
+        }
+        self.gpu.record(None, |recorder| {
+            let readback = self.simulation.start_reading_gpu_events(recorder, players, LogRange::PlayCycle);
+            recorder.flush()?;
+            readback.map_or(Ok(Vec::new()), GpuEventReadback::take)
+        })
     }
 
     /// Waits for the hash of every live particle's values, trail history and pending events.

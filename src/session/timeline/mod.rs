@@ -217,7 +217,11 @@ impl Timeline {
         let players = self.run.counters().iter().enumerate();
         let players = players
             .map(|(player, counters)| player_snapshot(self.runtime(), player, counters, self.queue_overflows > 0));
-        Ok(json!({ "tick": self.playhead, "stateHash": hash, "players": players.collect::<Value>() }))
+        let mut players: Vec<_> = players.collect();
+        for log in self.run.read_gpu_events(0..players.len())? {
+            players[log.player]["emitters"][log.emitter]["gpuEvents"] = log.to_json();
+        }
+        Ok(json!({ "tick": self.playhead, "stateHash": hash, "players": players }))
     }
 
     /// Ends a timed frame, and returns the pass times of the newest frame that the GPU has finished, if any.

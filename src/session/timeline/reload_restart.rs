@@ -52,7 +52,9 @@ pub fn longest_life(player: &PlayerState, counters: &[Counters]) -> f64 {
 /// The tick on which to restart a player whose cycle began at `cycle_start`, so that it has its full
 /// population again by `target`. `None` where that would not save at least half of the ticks.
 pub fn restart_tick(player: &PlayerState, counters: &[Counters], cycle_start: u32, target: u32) -> Option<u32> {
-    if !player.playing || player.delta <= 0.0 {
+    // A restart takes `ctx.time` back, so an effect that reads it would show another moment.
+    let reads_time = player.effect.emitters.iter().any(|emitter| emitter.program.reads_time);
+    if !player.playing || player.delta <= 0.0 || reads_time {
         return None;
     }
     let ticks = |seconds: f64| (seconds / player.delta).round();

@@ -1,6 +1,6 @@
 //! Takes large samples of an effect's particles by running its hooks on scripted births.
 //!
-//! A script repeats the births of the real schedule, with their ids and ticks, under one seed after another. A
+//! A script repeats the births of the real schedule, with their ids, ticks and times, under one seed after another. A
 //! burst of 128 particles therefore gives as large a sample as a continuous stream does.
 
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::{
         source::{Player, Transform},
     },
     engine::{
-        runtime::{Births, Commit, Intent, SpawnScript, TickPlan},
+        runtime::{Births, Commit, HookTime, Intent, ScriptedBirth, SpawnScript, TickPlan},
         sim::Particles,
     },
     session::{ProbeRun, SceneSnapshot},
@@ -24,22 +24,13 @@ const MAX_SCHEDULE_SECONDS: f64 = 30.0;
 /// Particles that are spawned by events have ids from this one upwards.
 const FIRST_CHILD_ID: u32 = 1 << 31;
 
-/// One birth from an emitter's real schedule.
-#[derive(Clone, Copy)]
-struct ScheduledBirth {
-    id: u32,
-    tick: u32,
-    /// The time of the birth within its tick, from 0 to 1.
-    moment: f32,
-}
-
 /// A probe run with several identical players of one effect, all at the origin.
 pub struct SpawnSampler {
     probe: ProbeRun,
     /// The plan of the first tick as the runtime would run it, which is the template of every scripted tick.
     first_plan: TickPlan,
     /// For each emitter, the births of one play of its schedule.
-    births: Vec<Vec<ScheduledBirth>>,
+    births: Vec<Vec<ScriptedBirth>>,
 }
 
 impl SpawnSampler {
@@ -69,11 +60,17 @@ impl SpawnSampler {
             emitters.iter().map(|emitter| emitter.source.schedule.last_burst_time()).fold(0.0, f64::max) + 4.0;
         let probe = snapshot.probe_run(compiled, &[player; Self::PLAYER_COUNT])?;
         let mut plans = probe.plans();
-        let first_plan = plans.next().expect("plans never end");
+        let mut first_plan = plans.next().expect("plans never end");
         let ticks = (seconds.min(MAX_SCHEDULE_SECONDS) * snapshot.runtime.rate().hz()).min(2000.0) as usize;
         let plans: Vec<_> = std::iter::once(first_plan.clone()).chain(plans.take(ticks)).collect();
-        let births =
-            (0..emitters.len()).map(|emitter| scheduled_births(plans.iter().map(|plan| &plan.intents[emitter])));
+        let mut intents = vec![Vec::new(); emitters.len()];
+        for intent in plans.iter().flat_map(|plan| &plan.intents).filter(|intent| intent.player == 0) {
+            intents[intent.emitter].push(intent);
+        }
+        let births = intents.iter().map(|intents| scheduled_births(intents));
+        // The template is an ordinary tick, which has no warm-up before it and is never of zero length.
+        first_plan.intents.retain(|intent| intent.steps_ahead == 0);
+        first_plan.intents.iter_mut().for_each(|intent| intent.delta = snapshot.runtime.rate().hz().recip() as f32);
         Ok(Self { births: births.collect(), first_plan, probe })
     }
 
@@ -95,15 +92,18 @@ impl SpawnSampler {
             let count = if tick == 0 { count } else { 0 };
             // A sample that is smaller than one play of the schedule is spread over the whole schedule.
             let scripted = (0..count).map(|index| index * births.len().div_ceil(count)).map(|index| {
-                let ScheduledBirth { id, tick, moment } = births[index % births.len()];
-                [id, tick, intent.seed.wrapping_add((index / births.len()) as u32), moment.to_bits()]
+                let seed = intent.seed.wrapping_add((index / births.len()) as u32);
+                ScriptedBirth { seed, ..births[index % births.len()] }
             });
+            let delta = intent.delta / substeps.max(1) as f32;
+            let seconds = f64::from(tick + 1) * f64::from(delta);
             Intent {
                 commit: Commit { phase_tick: tick, reset: tick == 0, ..intent.commit },
                 births: Births { count: count as u32, ..Births::default() },
                 script: (count > 0)
                     .then(|| Arc::new(SpawnScript { births: scripted.collect(), only_spawns: substeps == 0 })),
-                delta: intent.delta / substeps.max(1) as f32,
+                delta,
+                time: HookTime { cycle: seconds, world: seconds },
                 ..intent.clone()
             }
         })
@@ -125,19 +125,24 @@ impl SpawnSampler {
 
 /// Lists an emitter's births, thinned to at most half a sample so that a sample always covers two seeds. An emitter
 /// without scheduled births gets births like those that events cause.
-fn scheduled_births<'a>(intents: impl Iterator<Item = &'a Intent> + Clone) -> Vec<ScheduledBirth> {
-    let total: u64 = intents.clone().map(|intent| u64::from(intent.births.count)).sum();
+fn scheduled_births(intents: &[&Intent]) -> Vec<ScriptedBirth> {
+    let total: u64 = intents.iter().map(|intent| u64::from(intent.births.count)).sum();
     if total == 0 {
-        return (0..1024)
-            .map(|index| ScheduledBirth { id: FIRST_CHILD_ID | index, tick: 1 + index / 16, moment: 1.0 })
-            .collect();
+        let child = |index: u32| {
+            let tick = 1 + index / 16;
+            let Intent { seed, time, .. } = *intents[(tick as usize).min(intents.len() - 1)];
+            ScriptedBirth { id: FIRST_CHILD_ID | index, tick, seed, moment: 1.0, time }
+        };
+        return (0..1024).map(child).collect();
     }
     let stride = ProbeRun::fair_step(total as f64 / (SAMPLE_SIZE / 2) as f64);
-    let sampled = intents.flat_map(|&Intent { births, commit, .. }| {
+    let sampled = intents.iter().flat_map(|&&Intent { births, commit, seed, time, .. }| {
         let skipped = (stride - commit.first_particle_id % stride) % stride;
         (skipped..births.count).step_by(stride as usize).map(move |number| {
             let moment = (births.first_subtick + number as f32 * births.subtick_step).min(1.0);
-            ScheduledBirth {
+            ScriptedBirth {
+                seed,
+                time,
                 id: commit.first_particle_id.wrapping_add(number),
                 tick: commit.phase_tick,
                 moment: if number < births.from_rate { moment } else { 1.0 },

@@ -86,8 +86,11 @@ pub fn sampling_plans(
 /// Chooses the ticks at which the particles are read back: densely at the start, and just after each burst.
 pub fn observation_ticks(effect: &CookedEffect, plans: &[SamplingPlan], hz: f64) -> BTreeSet<u32> {
     let last_tick = plans.iter().map(|plan| plan.ticks).max().unwrap_or(1);
-    let bursts = effect.emitters.iter().flat_map(|emitter| &emitter.source.schedule.bursts).take(16);
-    let burst_ticks = bursts.map(|burst| (burst.time * hz) as u32 + 2).filter(|tick| *tick < last_tick);
+    let schedules = effect.emitters.iter().map(|emitter| &emitter.source.schedule);
+    let burst_ends = schedules.flat_map(|schedule| {
+        schedule.bursts.iter().map(|burst| burst.time + burst.spread_seconds - schedule.warmup_seconds)
+    });
+    let burst_ticks = burst_ends.take(16).map(|seconds| (seconds * hz) as u32 + 2).filter(|tick| *tick < last_tick);
     // The interval grows with time, but stays short enough to observe each emitter a dozen times or more.
     let next_tick = |tick: &u32| {
         let next_end = plans.iter().map(|plan| plan.ticks).filter(|end| end > tick).min()?;

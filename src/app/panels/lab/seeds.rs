@@ -27,7 +27,7 @@ impl Seeds {
         let is_retaken = ui.button((widgets::icon(ICON_REFRESH, theme::DIM), "Use this moment and view")).clicked();
         self.moment.take_if(|(_, taken_from)| is_retaken || taken_from != title);
         let camera = playback.picture.as_ref().map_or(*playback.runtime.camera(), |picture| picture.camera);
-        let tick = player.last_commit.map_or(0, |last| last.phase_tick + 1).clamp(1, MAX_TICK);
+        let tick = player.ticks_in_cycle.clamp(1, MAX_TICK);
         let moment = self
             .moment
             .get_or_insert_with(|| (SeedSheetQuery { first_seed: player.seed, tick, camera }, title.clone()))

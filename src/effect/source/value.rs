@@ -24,7 +24,8 @@ pub enum ValueType {
 }
 
 impl ValueType {
-    pub(super) fn of(inner: &TypeInner) -> Option<Self> {
+    /// Returns the type that naga describes as `inner`, if it is one of the six.
+    pub fn of(inner: &TypeInner) -> Option<Self> {
         match *inner {
             TypeInner::Scalar(Scalar::F32) => Some(Self::F32),
             TypeInner::Scalar(Scalar::I32) => Some(Self::I32),

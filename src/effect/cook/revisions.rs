@@ -1,0 +1,126 @@
+//! Finds out which revision of ForgeaX an effect needs. Every revision has `schemaVersion` 3, so only the content tells.
+
+use super::{CookedEffect, CookedEmitter, DataInterface, Program, contexts, library::PRELUDE, parameter_table};
+use crate::effect::diagnostic::{Code, Diagnostic, Span};
+
+/// The functions that the late revision has added to the prelude.
+const LATE_FUNCTIONS: [&str; 3] = ["vfx_forever", "vfx_loop_phase", "vfx_loop_angle"];
+
+/// A revision of ForgeaX after Program v3. Each has all that the earlier ones have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Revision {
+    Mid,
+    Late,
+}
+
+impl Revision {
+    /// The name of the format that this revision cooks to, by which a game's version can be told.
+    fn cooked_format(self) -> &'static str {
+        match self {
+            Self::Mid => "forgeax-vfx-program-4",
+            Self::Late => "forgeax-vfx-program-5",
+        }
+    }
+}
+
+/// Something in an effect that Program v3 does not have.
+pub struct Addition {
+    pub revision: Revision,
+    /// The addition's name in a message.
+    pub name: String,
+    pub span: Span,
+}
+
+impl Addition {
+    fn new(revision: Revision, name: impl Into<String>, span: &Span) -> Self {
+        Self { revision, name: name.into(), span: span.clone() }
+    }
+}
+
+impl DataInterface {
+    /// Whether the interface came with the late revision. Such an interface is imported without a list of items.
+    pub(super) fn is_late(self) -> bool {
+        !matches!(self, Self::Camera | Self::SceneDepth | Self::Noise | Self::ForceFields)
+    }
+}
+
+/// Lists the additions that a module uses, all of which are from the late revision.
+pub(super) fn in_program(program: &Program) -> Vec<Addition> {
+    let graph = &program.graph;
+    let late = |name: &str, span: &Span| Addition::new(Revision::Late, name, span);
+    let mut additions = Vec::from_iter(graph.parameter_table.first().map(|first| late("`parameters`", &first.span)));
+    for unit in graph.authored() {
+        for import in &unit.imports {
+            let function = import.path.strip_prefix(PRELUDE).map(|item| item.trim_start_matches(':'));
+            let function = function.filter(|name| LATE_FUNCTIONS.contains(name));
+            additions.extend(function.map(|name| late(&format!("`{name}`"), &import.span)));
+            let interface = DataInterface::of_import(import).filter(|interface| interface.is_late());
+            additions.extend(interface.map(|interface| late(&format!("`{interface}`"), &import.span)));
+        }
+        let tokens = unit.tokens();
+        let read = tokens
+            .code
+            .windows(2)
+            .find(|pair| program.reads_time && pair[0].text == "." && contexts::TIME_MEMBERS.contains(&pair[1].text));
+        let constructed = contexts::constructors(graph, unit, &tokens).into_iter().find(|call| !call.lacks_time);
+        let time = read.map(|pair| pair[1].range()).or(constructed.map(|call| call.name));
+        additions.extend(time.map(|range| late("the time in a hook's context", &unit.file.span(range))));
+    }
+    if parameter_table::calls_accessor(&graph.root) {
+        additions.push(late("`vfx_parameters()`", &program.span));
+    }
+    additions
+}
+
+/// Lists the additions in an emitter's JSON.
+fn in_emitter(CookedEmitter { source, .. }: &CookedEmitter) -> Vec<Addition> {
+    // A revision refuses a key that it does not know even if the key has its default value.
+    let schedule = &source.authored["schedule"];
+    let bursts = schedule["bursts"].as_array().into_iter().flatten();
+    let objects = std::iter::once(schedule).chain(bursts);
+    let keys = ["warmupSeconds", "randomness", "spreadSeconds"].into_iter();
+    let keys = keys.filter(|key| objects.clone().any(|object| object.get(key).is_some()));
+    let mut additions: Vec<_> =
+        keys.map(|key| Addition::new(Revision::Late, format!("`{key}`"), &source.schedule.span)).collect();
+    if source.renderers.is_empty() {
+        additions.push(Addition::new(Revision::Mid, "an emitter without renderers", &source.module.span));
+    }
+    additions
+}
+
+/// Lists each addition that `effect` uses, those of the newest revision first.
+pub(super) fn additions(effect: &CookedEffect) -> Vec<Addition> {
+    let mut additions: Vec<Addition> = Vec::new();
+    for emitter in &effect.emitters {
+        for addition in in_program(&emitter.program).into_iter().chain(in_emitter(emitter)) {
+            if additions.iter().all(|listed| listed.name != addition.name) {
+                additions.push(addition);
+            }
+        }
+    }
+    additions.sort_by_key(|addition| std::cmp::Reverse(addition.revision));
+    additions
+}
+
+/// Returns the note that says which revision is needed for `additions`, and why. With none, any revision will do.
+pub(super) fn needed_revision(subject: &str, additions: &[Addition]) -> Option<Diagnostic> {
+    let Addition { revision, span, .. } =
+        additions.iter().min_by_key(|addition| std::cmp::Reverse(addition.revision))?;
+    let reasons = additions.iter().map(|addition| match addition.revision == *revision {
+        true => addition.name.clone(),
+        false => format!("{} ({})", addition.name, addition.revision),
+    });
+    let reasons: Vec<_> = reasons.collect();
+    let format = revision.cooked_format();
+    let message = format!("`{subject}` needs ForgeaX's {revision} revision, for {}", reasons.join(", "));
+    let hint = format!("check that the game's engine cooks to `{format}` or a later format");
+    let note = Diagnostic::new(Code::RevisionNeeded, message, "Program v3, which every revision plays", hint);
+    Some(
+        note.note()
+            .at(span)
+            .with("revision", revision.to_string())
+            .with("cookedFormat", format)
+            .with("additions", reasons),
+    )
+}
