@@ -376,3 +376,41 @@ fn the_example_games_effect_plays() {
     preview.seek(10).unwrap();
     assert_eq!(preview.alive(), 600);
 }
+
+#[test]
+fn a_host_exchanges_data_with_the_hooks_of_each_player() {
+    let head = "#import forgeax_vfx::data::{structured_input, gpu_events}";
+    let update = "p.position = vec3(f32(structured_input[0].x), vfx_parameters().lift, ctx.world_time);
+        _ = vfx_emit_event(1u, p.position, 1.0, p.id);";
+    let fixture = Fixture::new(&module(head, "", update), burst(2)).parameters(json!({ "lift": { "type": "f32" } }));
+    let (shell, mut host) = (Shell::with(&fixture), Host::new(FLOAT_REVERSED));
+    let effect = host.loaded(shell.path("fx.vfx.json"));
+    host.play(5);
+    let first = host.engine.spawn(effect, Spawn::default()).unwrap();
+    host.engine.set_structured_input(first, &[[7, 0, 0, 0]]).unwrap();
+    host.update(1);
+    let second = host.engine.spawn(effect, Spawn::default()).unwrap();
+    host.engine.set_parameters(second, r#"{"lift": 3}"#).unwrap();
+    assert!(host.engine.set_parameters(second, r#"{"lfit": 4}"#).is_err());
+    assert!(host.engine.set_structured_input(second, &vec![[0; 4]; 4097]).is_err());
+    host.update(2);
+
+    let mut events = Vec::new();
+    eventually("the events have arrived", || {
+        host.update(0);
+        events.extend(host.engine.take_gpu_events());
+        (events.len() >= 10).then_some(())
+    });
+    let ticks = [(5, first), (6, first), (6, second), (7, first), (7, second)];
+    let expected = ticks.into_iter().flat_map(|(tick, player): (u16, _)| {
+        let [x, y] = if player == first { [7.0, 0.0] } else { [0.0, 3.0] };
+        [0, 1].map(|id| (player, id, Vec3::new(x, y, f32::from(tick + 1) / 60.0)))
+    });
+    let received = events.iter().map(|(player, event)| (*player, event.particle_id, event.position));
+    assert_eq!(Vec::from_iter(received), Vec::from_iter(expected));
+
+    let folder = shell.path("repros");
+    let path = arrived(host.record(|engine, recorder| engine.capture_repro(recorder, &folder, "")).unwrap());
+    let replayed = shell.json(&format!("replay repros/{}", path.file_name().unwrap().display()), 0);
+    assert_eq!(replayed["stateHash"], host.state_hash());
+}
