@@ -9,6 +9,7 @@ use clap::{
 use glam::UVec2;
 use strum::VariantArray;
 
+use super::profile::ProfileOptions;
 use crate::{
     effect::{
         diagnostic::closest,
@@ -159,6 +160,15 @@ pub enum Command {
         /// Fails if there is a finding that no comment accepts
         #[arg(long)]
         deny: bool,
+    },
+    /// Measures what each emitter costs, says what would help, and checks a budget
+    Profile {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        play: PlayOptions,
+        #[command(flatten)]
+        options: ProfileOptions,
     },
     /// Writes a repro: one moment, with all that it needs
     Capture {
@@ -364,7 +374,7 @@ fn one_of<T: VariantArray + ToString + Copy + Send + Sync>() -> impl TypedValueP
 }
 
 /// Returns a parser for a number in an inclusive range.
-fn number_between(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+pub(super) fn number_between(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
         text.parse()
             .ok()
@@ -386,7 +396,7 @@ fn parse_tick_rate(text: &str) -> Result<TickRate, &'static str> {
 }
 
 /// Parses a size such as `1280x720`.
-fn parse_size(text: &str) -> Result<UVec2, &'static str> {
+pub(super) fn parse_size(text: &str) -> Result<UVec2, &'static str> {
     let sides = text
         .split_once(['x', 'X'])
         .and_then(|(width, height)| Some(UVec2::new(width.parse().ok()?, height.parse().ok()?)));

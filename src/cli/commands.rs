@@ -73,6 +73,7 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             let [session] = play.open([&target], root, false)?;
             return print_findings(&session, json, deny, out);
         }
+        Command::Profile { target, play, options } => return super::profile::run(&target, &play, options, root, out),
         Command::Capture { target, play, tick, output, size, note, replacing } => {
             let [mut session] = play.open([&target], root, true)?;
             let output = Output::single(&output, session.compiled_scene(), &replacing.overwrite())?;

@@ -4,6 +4,7 @@ mod arguments;
 mod bench;
 mod commands;
 mod export;
+mod profile;
 mod simulate;
 
 use std::{

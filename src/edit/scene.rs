@@ -1,13 +1,13 @@
 //! Edits of the scene file and the project file around an effect.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Address, Documents, json};
 use crate::project::free_name;
 use crate::{
     effect::{
         diagnostic::Result,
-        source::{GuidMap, PROJECT_FILE},
+        source::{Metric, PROJECT_FILE, ProjectFile, json::normalize_whole_numbers},
     },
     project::paths::{file_name, resolve_relative, stem},
 };
@@ -28,15 +28,33 @@ impl Documents {
 
     /// Records in the project file that `target`, a built-in or a path below the root, stands in for a GUID.
     pub fn map_guid(&mut self, guid: &str, target: &str) -> Result<()> {
-        const LABEL: &str = "Map a GUID";
         self.transact(|documents| {
-            if documents.text(PROJECT_FILE).is_none() {
-                documents.set(LABEL, PROJECT_FILE, &GuidMap::empty_file());
-            }
-            documents.modify(LABEL, &Address::of_file(PROJECT_FILE), |file| {
-                let guids = file.as_object_mut().map(|keys| keys.entry("guids").or_insert(json!({})));
-                guids.and_then(Value::as_object_mut).map(|guids| guids.insert(guid.to_owned(), target.into()));
-            })
+            documents
+                .modify_project_file("Map a GUID", "guids", |guids| _ = guids.insert(guid.to_owned(), target.into()))
+        })
+    }
+
+    /// Sets one limit of the project's budget or, given `None`, removes it.
+    pub fn set_budget_limit(&mut self, metric: Metric, max: Option<f64>) -> Result<()> {
+        self.modify_project_file("Change the budget", "budget", |limits| match max {
+            Some(max) => _ = limits.insert(metric.to_string(), normalize_whole_numbers(max.into())),
+            None => _ = limits.shift_remove(&metric.to_string()),
+        })
+    }
+
+    /// Changes the object under one key of the project file. The file and the key are created if they are missing.
+    fn modify_project_file(
+        &mut self,
+        label: &str,
+        key: &str,
+        change: impl FnOnce(&mut Map<String, Value>),
+    ) -> Result<()> {
+        if self.text(PROJECT_FILE).is_none() {
+            self.set(label, PROJECT_FILE, &ProjectFile::empty_file());
+        }
+        self.modify(label, &Address::of_file(PROJECT_FILE), |file| {
+            let object = file.as_object_mut().map(|keys| keys.entry(key).or_insert(json!({})));
+            object.and_then(Value::as_object_mut).map(change);
         })
     }
 

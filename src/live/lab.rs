@@ -8,7 +8,10 @@ use std::{
 use glam::Vec3;
 use image::RgbImage;
 
-use super::background::{BackgroundTask, CancelToken, RevisionKey, Waker};
+use super::{
+    background::{BackgroundTask, CancelToken, RevisionKey, Waker},
+    cost::{CostMeter, CostQuery, CostStatus},
+};
 use crate::{
     effect::{
         diagnostic::Result,
@@ -51,6 +54,7 @@ pub struct LabQuery {
     pub sheet: Option<SeedSheetQuery>,
     /// The library's entries that are scrolled into view.
     pub thumbnails: Vec<String>,
+    pub cost: Option<CostQuery>,
 }
 
 /// Asks for the bounds and the capacity that each emitter of a player needs.
@@ -92,6 +96,7 @@ pub struct LabResults {
     pub is_drawing_sheet: bool,
     pub pick: Option<PickedParticle>,
     pub path: Option<Arc<ParticlePath>>,
+    pub cost: CostStatus,
 }
 
 /// Everything that determines which particles are alive.
@@ -148,6 +153,7 @@ pub struct Lab {
     sheet: BackgroundTask<SheetKey, SeedSheet>,
     path: BackgroundTask<PathKey, ParticlePath>,
     fit: BackgroundTask<RevisionKey, Vec<EmitterFit>>,
+    cost: CostMeter,
 }
 
 fn tracked_parameters(session: &Session) -> Vec<Action> {
@@ -160,6 +166,9 @@ impl Lab {
     }
 
     pub fn set_query(&mut self, query: LabQuery) {
+        if query.cost.is_none() {
+            self.cost.cancel();
+        }
         self.query = query;
     }
 
@@ -182,6 +191,7 @@ impl Lab {
         self.report.reset();
         self.table.reset();
         self.sheet.reset();
+        self.cost.reset();
     }
 
     /// Collects finished results and starts the work that is due. `session` must be at its playhead.
@@ -191,7 +201,8 @@ impl Lab {
         self.update_table(waker)?;
         self.update_sheet(session, waker)?;
         self.update_path(session, waker)?;
-        self.update_fit(session, waker)
+        self.update_fit(session, waker)?;
+        self.query.cost.map_or(Ok(()), |query| self.cost.update(session, query, waker))
     }
 
     fn update_readback(&mut self, session: &mut Session, is_playing: bool) -> Result<()> {
@@ -294,6 +305,7 @@ impl Lab {
             is_drawing_sheet: self.sheet.is_running(),
             pick: self.pick,
             path: self.path.result().and_then(Result::ok),
+            cost: self.cost.status(),
         }
     }
 }

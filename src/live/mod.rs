@@ -7,6 +7,7 @@ mod background;
 mod camera;
 mod command;
 mod comparison;
+mod cost;
 mod export;
 mod lab;
 mod loader;
@@ -26,6 +27,7 @@ pub use self::{
     camera::CameraMove,
     command::{Command, Event, OverwriteRefusal},
     comparison::DifferenceSearch,
+    cost::{CostQuery, is_setting},
     export::{ExportJob, ExportProgress, ExportStatus},
     lab::{EmitterIndex, FitRequest, LabQuery, ParticleRows, SeedSheet, SeedSheetQuery},
     loader::OpenedProject,

@@ -39,6 +39,7 @@ impl Project {
         let paths = self.entry.clone().map_or_else(|| self.available_entries(&load), |entry| vec![entry]);
         let mut diagnostics: Vec<_> = par_map_deduplicated(&paths, String::clone, check_entry).concat();
         if self.entry.is_none() && self.pack.is_none() {
+            diagnostics.extend(folder.budget().err().into_iter().flatten());
             diagnostics.extend(load.catalog().broken_packs().map(|pack| pack.error.clone()));
             if paths.is_empty() {
                 diagnostics.extend(entries::default_entry(&folder.display(""), &paths).err());

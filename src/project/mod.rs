@@ -5,6 +5,7 @@
 //! effect of a ForgeaX pack.
 
 mod assets;
+mod budget;
 mod check;
 mod compiled_scene;
 mod cooked_file;

@@ -84,7 +84,7 @@ impl GpuContext {
         Simulation::new(&self.kernels, &prepared.scene, &prepared.programs)
     }
 
-    pub(super) fn renderer_cache(&self) -> &Arc<GpuRendererCache> {
+    pub fn renderer_cache(&self) -> &Arc<GpuRendererCache> {
         &self.renderer_cache
     }
 

@@ -41,7 +41,8 @@ impl Visibility {
         self.isolated.retain(exists);
     }
 
-    pub(super) fn shows(&self, player: usize, id: &str, renderer: usize) -> bool {
+    /// Whether a renderer is neither hidden nor left out by isolation.
+    pub fn shows(&self, player: usize, id: &str, renderer: usize) -> bool {
         if self.isolated.is_empty() && self.hidden.is_empty() {
             return true;
         }

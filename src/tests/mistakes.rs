@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::kit::*;
 use crate::effect::{
     diagnostic::{Checked, Code, Diagnostic, ErrorList, Severity, SourceFile},
-    source::{Effect, GuidMap, Material, Pack, Scene},
+    source::{Effect, Material, Pack, ProjectFile, Scene},
 };
 
 fn file(json: Value) -> std::sync::Arc<SourceFile> {
@@ -227,7 +227,7 @@ fn every_name_that_a_scenes_effects_lack_is_reported() {
 #[test]
 fn a_project_file_lists_all_its_mistakes() {
     let project = json!({ "projectVersion": 1, "guid": {}, "guids": { "a": 2, "b": "b.png", "c": 3 } });
-    assert_eq!(marked(GuidMap::parse(&file(project))), ["guid", "2", "3"]);
+    assert_eq!(marked(ProjectFile::parse(&file(project))), ["guid", "2", "3"]);
 }
 
 /// An effect whose module and two materials are broken. Two renderers share one of the materials.

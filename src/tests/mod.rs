@@ -32,6 +32,7 @@ mod pack_looks;
 mod packs;
 mod portable;
 mod presets;
+mod profile;
 mod promises;
 mod renderers;
 mod repairs;

@@ -2,6 +2,7 @@
 //! They share one binary, so that it is linked once.
 
 mod api;
+mod budgets;
 mod cli;
 mod desktop;
 mod embedding;

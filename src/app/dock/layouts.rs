@@ -1,6 +1,6 @@
 //! Stores how the panes are arranged in each workspace.
 
-use egui_tiles::{Linear, LinearDir, Tiles, Tree};
+use egui_tiles::{Linear, LinearDir, Tile, Tiles, Tree};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
@@ -37,7 +37,7 @@ impl Workspace {
                     lower: &[Timeline, Problems, Parameters, Compare],
                     upper_height: 0.755,
                 },
-                Column { width: 0.26, upper: &[Tweak, Inspector, Export], lower: &[], upper_height: 1.0 },
+                Column { width: 0.26, upper: &[Tweak, Inspector, Cost, Export], lower: &[], upper_height: 1.0 },
             ],
             Self::Code => &[
                 Column { width: 0.42, upper: &[Viewport], lower: &[Problems, Timeline, Outliner], upper_height: 0.68 },
@@ -53,7 +53,7 @@ impl Workspace {
                 },
                 Column {
                     width: 0.245,
-                    upper: &[Counters, Lab],
+                    upper: &[Counters, Lab, Cost],
                     lower: &[Parameters, Culling, Snapshot],
                     upper_height: 0.745,
                 },
@@ -85,6 +85,19 @@ impl Workspace {
     }
 }
 
+/// Adds each pane of `group` that is missing to the tabs that hold another pane of the group.
+fn add_missing_panes(tiles: &mut Tiles<Pane>, group: &[Pane]) {
+    let Some(tabs) = group.iter().find_map(|pane| tiles.parent_of(tiles.find_pane(pane)?)) else { return };
+    for pane in group {
+        if tiles.find_pane(pane).is_none() {
+            let tile = tiles.insert_pane(*pane);
+            if let Some(Tile::Container(container)) = tiles.get_mut(tabs) {
+                container.add_child(tile);
+            }
+        }
+    }
+}
+
 /// The layout of each workspace, as the user has arranged it.
 #[derive(Serialize, Deserialize)]
 pub struct Layouts {
@@ -110,9 +123,13 @@ impl Layouts {
         *self.tree() = self.current.default_layout();
     }
 
-    /// Resets each workspace in which a pane is missing or duplicated, as in settings from another release.
+    /// Mends settings from another release. A missing pane is added beside its usual neighbours, and a workspace in
+    /// which a pane is duplicated or still missing is reset.
     pub fn repair(&mut self) {
         for (tree, workspace) in self.trees.iter_mut().zip(Workspace::VARIANTS) {
+            for group in workspace.columns().iter().flat_map(|column| [column.upper, column.lower]) {
+                add_missing_panes(&mut tree.tiles, group);
+            }
             let count = |pane: &Pane| tree.tiles.tile_ids().filter(|id| tree.tiles.get_pane(id) == Some(pane)).count();
             if tree.root().is_none() || workspace.panes().any(|pane| count(pane) != 1) {
                 *tree = workspace.default_layout();
@@ -133,4 +150,17 @@ impl Layouts {
         self.current = all.find(|workspace| workspace.panes().any(|other| *other == pane)).unwrap_or(self.current);
         self.raise(pane);
     }
+}
+
+#[test]
+fn a_new_pane_joins_a_stored_layout_without_resetting_it() {
+    let mut layouts = Layouts::default();
+    layouts.raise(Pane::Inspector);
+    let cost = layouts.tree().tiles.find_pane(&Pane::Cost).unwrap();
+    layouts.tree().remove_recursively(cost);
+    layouts.repair();
+    let tree = layouts.tree();
+    let [cost, inspector] = [Pane::Cost, Pane::Inspector].map(|pane| tree.tiles.find_pane(&pane).unwrap());
+    assert_eq!(tree.tiles.parent_of(cost), tree.tiles.parent_of(inspector));
+    assert!(tree.active_tiles().contains(&inspector));
 }

@@ -22,6 +22,7 @@ pub enum Pane {
     Inspector,
     Code,
     Export,
+    Cost,
 }
 
 impl Pane {
@@ -44,6 +45,7 @@ impl Pane {
             Self::Inspector => ICON_LIST_ALT,
             Self::Code => ICON_CODE,
             Self::Export => ICON_MOVIE,
+            Self::Cost => ICON_SPEED,
         }
     }
 }

@@ -73,6 +73,8 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(settings: Settings, editing: Editing, adapter: &wgpu::AdapterInfo) -> Self {
+        let mut panels = Panels::default();
+        panels.cost.suit_adapter(adapter);
         Self {
             settings,
             wants_to_quit: false,
@@ -83,7 +85,7 @@ impl Editor {
             pending_selection: None,
             refusals: VecDeque::new(),
             adapter: adapter.clone(),
-            panels: Panels::default(),
+            panels,
             selection: Selection::default(),
             dialogs: Dialogs::default(),
             notice: None,
@@ -144,6 +146,7 @@ impl Editor {
             requests: pressed.into_iter().map(Request::Action).collect(),
             lab_query: LabQuery::default(),
         };
+        self.panels.cost.watch_budget(&mut cx);
         let bar = |x, y| Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
         Panel::top("menu").frame(bar(10, 5)).show(ui, |ui| bars::menu_ui(ui, &mut cx, &self.settings.recent));
         Panel::bottom("status").frame(bar(10, 1)).show(ui, |ui| bars::status_ui(ui, &cx, &self.adapter));

@@ -1,9 +1,12 @@
 //! Tells `egui_tiles` how to draw the panes and their tabs.
 
-use crate::app::{
-    dock::Pane,
-    panels::{PanelContext, Panels},
-    theme,
+use crate::{
+    app::{
+        dock::Pane,
+        panels::{PanelContext, Panels},
+        theme,
+    },
+    effect::diagnostic::Code,
 };
 use egui::{Color32, Frame, Margin, Stroke, Ui, Visuals, WidgetText, text::LayoutJob};
 use egui_tiles::{SimplificationOptions, TabState, TileId, Tiles, UiResponse};
@@ -25,7 +28,9 @@ impl egui_tiles::Behavior<Pane> for Dock<'_, '_> {
     fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
         let problems = &self.cx.problems;
         let findings = self.cx.status.lab.report.iter().flatten().flat_map(|report| report.open_findings()).count();
+        let overruns = problems.iter().filter(|problem| problem.code == Code::BudgetExceeded).count();
         let (title, color) = match problems.first() {
+            _ if *pane == Pane::Cost && overruns > 0 => (format!("{pane}  {overruns}"), theme::WARNING),
             _ if *pane == Pane::Lab && findings > 0 => (format!("{pane}  {findings}"), theme::WARNING),
             Some(worst) if *pane == Pane::Problems => {
                 (format!("{pane}  {}", problems.len()), theme::severity_color(worst.severity))

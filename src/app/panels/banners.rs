@@ -55,6 +55,13 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, is_slow: bool) {
         color: theme::WARNING,
         pane: Pane::Counters,
     }));
+    let overruns = cx.problems.iter().filter(|problem| problem.code == Code::BudgetExceeded);
+    banners.extend(overruns.take(3).map(|problem| Banner {
+        icon: ICON_SPEED,
+        text: problem.message.to_string(),
+        color: theme::WARNING,
+        pane: Pane::Cost,
+    }));
     if let Some(playback) = &cx.status.playback {
         let notes = [
             playback.is_stalling.then(|| Banner {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     edit::{Address, Documents, LiteralEdit},
-    effect::diagnostic::Result,
+    effect::{diagnostic::Result, source::Metric},
 };
 
 /// Lets a panel read any file, and change the text or the value that one of its widgets shows.
@@ -44,6 +44,10 @@ impl<'a> PanelDocuments<'a> {
 
     pub fn set_literals(&mut self, path: &str, edits: &[LiteralEdit]) {
         self.0.set_literals(path, edits);
+    }
+
+    pub fn set_budget_limit(&mut self, metric: Metric, max: Option<f64>) -> Result<()> {
+        self.0.set_budget_limit(metric, max)
     }
 
     pub fn modify<T>(&mut self, label: &str, address: &Address, change: impl FnOnce(&mut Value) -> T) -> Result<T> {

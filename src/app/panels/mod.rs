@@ -5,6 +5,7 @@ mod code;
 mod common;
 mod compare;
 mod context;
+mod cost;
 mod counters;
 mod culling;
 mod debug_views;
@@ -56,6 +57,7 @@ pub struct Panels {
     library: library::Library,
     export: export::ExportForm,
     pub code: code::Code,
+    pub cost: cost::CostPanel,
     /// The note that is saved with the next repro.
     pub note: String,
 }
@@ -76,6 +78,7 @@ impl Panels {
             (_, None) => widgets::empty_state(ui, pane.icon(), "Nothing is playing."),
             (Pane::Outliner, Some(playback)) => self.outliner.ui(ui, cx, playback),
             (Pane::Counters, Some(playback)) => self.counters.ui(ui, playback),
+            (Pane::Cost, Some(_)) => self.cost.ui(ui, cx),
             (Pane::Parameters, Some(playback)) => parameters::ui(ui, cx, playback),
             (Pane::Timeline, Some(playback)) => self.timeline.ui(ui, cx, playback),
             (Pane::Lab, Some(playback)) => self.lab.ui(ui, cx, playback),

@@ -6,7 +6,5 @@ pub mod mesh;
 pub mod numbers;
 mod text;
 
-pub use self::{
-    basic::*,
-    text::{pluralized, short, with_commas},
-};
+pub use self::{basic::*, text::short};
+pub use crate::tools::wording::{pluralized, with_commas};

@@ -12,6 +12,8 @@ pub enum Code {
     SceneInvalid,
     PackInvalid,
     ProjectInvalid,
+    BudgetInvalid,
+    BudgetExceeded,
     NotPortable,
     RevisionNeeded,
     BuildScriptSkipped,

@@ -3,6 +3,7 @@
 //!
 //! Nothing in this module reads a disk or touches a GPU.
 
+mod budget;
 mod camera;
 mod channel;
 mod effect;
@@ -18,6 +19,7 @@ mod motion;
 mod pack;
 mod parameters;
 pub mod printer;
+mod project_file;
 mod random;
 mod references;
 mod render_state;
@@ -36,6 +38,7 @@ mod value;
 mod vector_grid;
 pub mod writer;
 
+pub use budget::{Budget, BudgetLimit, Metric, MetricInfo, Unit};
 pub use camera::{Camera, CameraChange};
 pub use channel::{Event, Overflow};
 pub use effect::{Bounds, CullPolicy, Effect, Emitter, Space};
@@ -46,11 +49,9 @@ pub use manifest::{Adapter, Manifest, View};
 pub use material::{ColorSpace, Material, ParticleInput, WidthUnits};
 pub use mesh::{Mesh, MeshSize, Vertex};
 pub use motion::{Flight, Motion};
-pub use pack::{
-    AssetKind, GuidMap, ImageImport, MaterialValue, PROJECT_FILE, Pack, PackAsset, PackMaterial, Pass, derive_guid,
-    is_guid,
-};
+pub use pack::{AssetKind, ImageImport, MaterialValue, Pack, PackAsset, PackMaterial, Pass, derive_guid, is_guid};
 pub use parameters::{ParameterValues, TableParameter, read_value};
+pub use project_file::{PROJECT_FILE, ProjectFile};
 pub use random::{RandomSettings, RandomStream, ScheduleArithmetic};
 pub use references::{EffectReferences, effects_in_scene};
 pub use render_state::{RenderState, Sampler};

@@ -9,7 +9,7 @@ use super::{scripts, stock};
 use crate::{
     effect::{
         diagnostic::{Checked, Code, Diagnostic, Result, did_you_mean},
-        source::{AssetKind, GuidMap, ImageImport, PROJECT_FILE, Pack, PackAsset, SpannedName, limits},
+        source::{AssetKind, ImageImport, PROJECT_FILE, Pack, PackAsset, ProjectFile, SpannedName, limits},
     },
     project::{
         Folder,
@@ -212,7 +212,7 @@ impl<'a> Catalog<'a> {
         paths.sort_by_key(|path| (!from.starts_with(parent(path)), std::cmp::Reverse(path.len())));
         for path in paths {
             self.folder.usage().record_entry(path, guid);
-            match GuidMap::parse(&self.folder.text(path)?)?.get(guid) {
+            match ProjectFile::parse(&self.folder.text(path)?)?.substitute_for(guid) {
                 Some(target) if target.name.starts_with("builtin:") => {
                     return Ok(Some(AssetSource::Builtin(target.name.clone())));
                 }

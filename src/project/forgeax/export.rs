@@ -10,7 +10,7 @@ use crate::{
     effect::{
         cook::{CookedEffect, CookedEmitter, DEFAULT_MODULE, Field, Inlined, inlined, portability_problems},
         diagnostic::{Checked, Diagnostic, push_once},
-        source::{GuidMap, PROJECT_FILE, Space, is_guid, printer::pretty_print},
+        source::{PROJECT_FILE, ProjectFile, Space, is_guid, printer::pretty_print},
     },
     project::{
         CompiledScene, Files, Folder, Output, Overwrite, Project, Replace, free_name,
@@ -96,10 +96,11 @@ fn emitter_json(builder: &mut PackBuilder, effect: &CookedEffect, emitter: &Cook
 /// file.
 fn project_file(folder: &Folder, guids: Map<String, Value>) -> Checked<(Arc<[u8]>, Replace)> {
     let old = folder.exists(PROJECT_FILE).then(|| folder.text(PROJECT_FILE)).transpose()?;
-    old.as_ref().map(GuidMap::parse).transpose()?;
+    old.as_ref().map(ProjectFile::parse).transpose()?;
     let stored = old.as_ref().map(|_| folder.bytes(PROJECT_FILE)).transpose()?;
-    let before: Value = serde_json::from_str(&old.as_ref().map_or_else(GuidMap::empty_file, |old| old.text.clone()))
-        .unwrap_or_default();
+    let before: Value =
+        serde_json::from_str(&old.as_ref().map_or_else(ProjectFile::empty_file, |old| old.text.clone()))
+            .unwrap_or_default();
     // Adding to the file loses nothing, but pointing one of its GUIDs elsewhere would undo an edit.
     let only_adds = guids.iter().all(|(guid, target)| before["guids"].get(guid).is_none_or(|old| old == target));
     let mut after = before.clone();

@@ -8,7 +8,7 @@ use super::{last_component, path_map::PathMap, without_folders};
 use crate::{
     effect::{
         diagnostic::{SourceFile, replace_ranges},
-        source::{self, GuidMap, ImageImport, PROJECT_FILE, Pack, PackAsset, printer::pretty_print},
+        source::{self, ImageImport, PROJECT_FILE, Pack, PackAsset, ProjectFile, printer::pretty_print},
     },
     project::paths::{MATERIAL, PACK, file_name, has_suffix, split_asset},
 };
@@ -19,7 +19,7 @@ const NON_PATH_KEYS: [&str; 4] = ["id", "name", "channel", "subEmitter"];
 /// Returns the sanitized bytes of the JSON file at `path`, or `None` if the file needs no change.
 pub fn sanitize(path_map: &PathMap<'_>, path: &str, bytes: &[u8]) -> Option<Vec<u8>> {
     let file = SourceFile::new(path, &String::from_utf8_lossy(bytes));
-    let is_valid = |_: &ast::Value<'_>| file_name(path) != PROJECT_FILE || GuidMap::parse(&file).is_ok();
+    let is_valid = |_: &ast::Value<'_>| file_name(path) != PROJECT_FILE || ProjectFile::parse(&file).is_ok();
     // An effect still plays when the project file is broken. The paths in a broken file cannot be found, so the
     // file is emptied.
     let Some(parsed) = source::json::parse(&file.text).ok().flatten().filter(is_valid) else { return Some(Vec::new()) };

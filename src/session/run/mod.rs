@@ -4,13 +4,14 @@
 mod checkpoints;
 mod history;
 mod inspection;
+mod rehearsal;
 mod seeking;
 mod skipping;
 
 use std::{collections::VecDeque, sync::Arc};
 
-pub use self::history::History;
 use self::{checkpoints::Checkpoints, skipping::SkipPlan};
+pub use self::{history::History, rehearsal::Rehearsal};
 use super::{
     context::{GpuContext, PreparedScene},
     inputs::{Cursor, InputLog},
@@ -57,7 +58,7 @@ pub(super) struct SimContext<'a> {
 }
 
 /// What a renderer needs of a run.
-pub(super) struct Drawable<'a> {
+pub struct Drawable<'a> {
     pub runtime: &'a Runtime,
     pub simulation: &'a Simulation,
     pub renderers: &'a mut GpuRenderers,

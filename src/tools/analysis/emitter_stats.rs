@@ -1,21 +1,17 @@
 //! Accumulates observations of one emitter during a play-through, and turns them into findings about particles that
 //! leave the bounds, become non-finite, overflow the capacity or are never visible.
 
-use glam::{Vec3, Vec4, Vec4Swizzles};
+use glam::{Vec3, Vec4Swizzles};
 
 use super::{
+    blank::blanks,
     finding::{Finding, FindingKind, format_number},
     non_finite::{NonFiniteValue, first_non_finite},
     sampling_plan::SamplingPlan,
     shape::statistics::mean,
 };
 use crate::{
-    effect::{
-        cook::CookedEmitter,
-        diagnostic::Span,
-        source::limits,
-        source::{Blend, Bounds, Semantic, Shape},
-    },
+    effect::{cook::CookedEmitter, diagnostic::Span, source::Bounds, source::limits},
     engine::{
         runtime::{Counters, PlayerState, required_capacity},
         sim::Particles,
@@ -43,29 +39,9 @@ pub struct EmitterStats {
 /// Returns, for each particle, whether any enabled renderer draws something for it.
 fn visibility_mask(emitter: &CookedEmitter, particles: &Particles) -> Vec<bool> {
     let mut is_visible = vec![false; particles.len()];
-    for (renderer, cooked) in
-        emitter.source.renderers.iter().zip(&emitter.renderers).filter(|(renderer, _)| renderer.enabled)
-    {
-        let values = |semantic| {
-            particles.values(&cooked.attribute(semantic, renderer, &emitter.program.layout)).collect::<Vec<_>>()
-        };
-        let (size, dimensions) = match renderer.shape {
-            Shape::Billboard { .. } => (Semantic::Size, 2),
-            Shape::Mesh { .. } => (Semantic::Scale, 3),
-            _ => (Semantic::Width, 1),
-        };
-        let is_blank = |color: Vec4| match cooked.blend {
-            _ if cooked.hook.is_some() => false,
-            Blend::OpaqueCutout => cooked.uses_alpha_test() && color.w < 0.5,
-            Blend::Additive => ((color.xyz() + cooked.material.emissive) * color.w).max_element() < 1e-6,
-            Blend::Alpha => color.w < 1e-4,
-        };
-        let colors = values(Semantic::Color).into_iter().map(|color| color * cooked.material.tint);
-        for (((is_visible, size), color), visibility) in
-            is_visible.iter_mut().zip(values(size)).zip(colors).zip(values(Semantic::Visibility))
-        {
-            let is_degenerate = size.to_array()[..dimensions].iter().any(|extent| extent.abs() < 1e-6);
-            *is_visible |= !(is_degenerate || is_blank(color) || visibility.x == 0.0);
+    for (index, _) in emitter.source.renderers.iter().enumerate().filter(|(_, renderer)| renderer.enabled) {
+        for (is_visible, blank) in is_visible.iter_mut().zip(blanks(emitter, index, particles)) {
+            *is_visible |= blank.is_none();
         }
     }
     is_visible

@@ -5,6 +5,7 @@
 //! playback.
 
 mod bias;
+pub mod blank;
 mod charts;
 mod contact_sheet;
 mod direction_map;

@@ -3,7 +3,6 @@
 //!
 //! Packs hold much that Emberscope does not use, so unknown keys are allowed and unused data is not validated.
 
-mod guid_map;
 mod image;
 mod material;
 mod mesh;
@@ -11,7 +10,6 @@ mod sampler;
 
 use std::{collections::HashMap, sync::Arc};
 
-pub use guid_map::{GuidMap, PROJECT_FILE};
 pub use image::ImageImport;
 pub use material::{MaterialValue, PackMaterial, Pass};
 use uuid::Uuid;
