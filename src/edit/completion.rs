@@ -4,13 +4,14 @@ use std::{collections::BTreeSet, ops::Range, sync::LazyLock};
 
 use super::{syntax::KEYWORDS, wgsl};
 use crate::effect::{
-    cook::{DATA_MODULES, Tokens, is_interface_item, library_modules},
+    cook::{DATA_MODULES, Field, Tokens, is_interface_item, library_modules},
     diagnostic::replace_ranges,
 };
 
 const BUILT_IN: &str = "abs acos all any asin atan atan2 bitcast ceil clamp cos cross degrees distance dot exp exp2 floor \
     fract inverseSqrt length log log2 max min mix normalize pow radians reflect round saturate select sign sin smoothstep \
     sqrt step tan textureLoad f32 i32 u32 vec2 vec3 vec4";
+const PARAMETERS: &str = "VfxParameters";
 const MAX_COMPLETIONS: usize = 12;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -93,12 +94,43 @@ fn members(text: &str, ty: &str) -> Option<Vec<Completion>> {
     )
 }
 
+/// Returns the word before the brackets that close just before the token `end`.
+fn called_function<'a>(tokens: &Tokens<'a>, end: usize) -> Option<&'a str> {
+    let mut depth = 0;
+    let open = (0..end).rfind(|index| {
+        depth += i32::from(tokens.text(*index) == ")") - i32::from(tokens.text(*index) == "(");
+        depth <= 0
+    })?;
+    (tokens.text(open) == "(").then(|| tokens.text(open.wrapping_sub(1)))
+}
+
+/// Builds the completions for `vfx_parameters()` and for its members, which may come from the effect's JSON.
+fn parameter_completions(parameters: &[Field]) -> (Option<Completion>, Vec<Completion>) {
+    let accessor = parameters.first().map(|_| Completion {
+        name: "vfx_parameters".to_owned(),
+        detail: format!("vfx_parameters() -> {PARAMETERS}"),
+        help: "The values of this player's parameters.".to_owned(),
+        module: None,
+    });
+    let member = |field: &Field| Completion {
+        name: field.name.clone(),
+        detail: format!("{}: {}", field.name, field.ty),
+        ..Completion::default()
+    };
+    (accessor, parameters.iter().map(member).collect())
+}
+
 /// Returns the type name of the value before the `.` at token `dot`, taken from that value's latest declaration.
 fn receiver<'a>(tokens: &Tokens<'a>, dot: usize) -> Option<&'a str> {
+    match called_function(tokens, dot) {
+        Some("vfx_parameters") => return Some(PARAMETERS),
+        Some("vfx_water_sample") => return Some("VfxWaterSample"),
+        _ => {}
+    }
     let index = (0..dot).rfind(|index| tokens.text(*index) != ")")?;
     let name = tokens.text(index);
     if name == "forgeax_vfx_parameters" {
-        return Some("VfxParameters");
+        return Some(PARAMETERS);
     }
     let declared = (0..index).rfind(|earlier| {
         tokens.text(*earlier).trim_start_matches("shared_") == name && tokens.text(earlier + 1) == ":"
@@ -107,17 +139,20 @@ fn receiver<'a>(tokens: &Tokens<'a>, dot: usize) -> Option<&'a str> {
 }
 
 /// Returns the completions at the byte offset `caret`. There are none in a comment, in a number or before a letter has
-/// been typed.
-pub fn complete(text: &str, caret: usize) -> Option<Completions> {
+/// been typed. `parameters` are those that the module was last cooked with.
+pub fn complete(text: &str, caret: usize, parameters: &[Field]) -> Option<Completions> {
     let in_word = |c: char| c == '_' || c.is_alphanumeric();
     let word = text[..caret].trim_end_matches(in_word).len()..caret;
     let (tokens, typed) = (Tokens::of(text), &text[word.clone()]);
     let last = tokens.code.iter().position(|token| token.range().end == caret && !token.is_number())?;
     let dot = Some(last - usize::from(!typed.is_empty()).min(last)).filter(|index| tokens.text(*index) == ".");
+    let (accessor, parameter_members) = parameter_completions(parameters);
     let known = match dot {
         Some(dot) => {
             let ty = receiver(&tokens, dot)?;
-            members(text, ty).or_else(|| library_modules().find_map(|(_, text)| members(text, ty)))?
+            members(text, ty)
+                .or((ty == PARAMETERS).then_some(parameter_members))
+                .or_else(|| library_modules().find_map(|(_, text)| members(text, ty)))?
         }
         None if typed.is_empty()
             || KEYWORDS.contains(&tokens.text(last.wrapping_sub(1)))
@@ -133,7 +168,12 @@ pub fn complete(text: &str, caret: usize) -> Option<Completions> {
                 .filter(|token| token.is_word() && token.offset != word.start && !token.text.contains(':'));
             let words = identifiers.map(|token| token.text).chain(BUILT_IN.split_whitespace()).chain(KEYWORDS);
             let plain = words.map(|name| Completion { name: name.to_owned(), ..Completion::default() });
-            declarations(text, &tokens).into_iter().chain(LIBRARY.iter().cloned()).chain(plain).collect()
+            declarations(text, &tokens)
+                .into_iter()
+                .chain(accessor)
+                .chain(LIBRARY.iter().cloned())
+                .chain(plain)
+                .collect()
         }
     };
     let (mut seen, lower) = (BTreeSet::new(), typed.to_lowercase());

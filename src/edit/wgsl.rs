@@ -41,10 +41,15 @@ pub fn import(text: &str, module: &str, item: &str) -> Option<(Range<usize>, Str
         return Some((last..last, format!(", {item}")));
     }
     let offset = all.last().map_or(0, |last| line_around(text, tokens.code[last.end - 1].offset).end);
-    let items = if is_data { String::new() } else { format!("::{{{item}}}") };
+    let path = match (is_data, wanted) {
+        // ForgeaX samples water only with all three of its interfaces.
+        (true, "water_displacement") => format!("{DATA_MODULES}{{water_displacement, water_hull, water_config}}"),
+        (true, _) => module.to_owned(),
+        (false, _) => format!("{module}::{{{item}}}"),
+    };
     Some((
         offset..offset,
-        format!("{}#import {module}{items}\n", if offset > 0 && !text[..offset].ends_with('\n') { "\n" } else { "" }),
+        format!("{}#import {path}\n", if offset > 0 && !text[..offset].ends_with('\n') { "\n" } else { "" }),
     ))
 }
 

@@ -58,7 +58,7 @@ proptest! {
         for language in [Language::Wgsl, Language::Json] {
             prop_assert!(language.highlights(&text).is_sorted_by(|a, b| a.range.end <= b.range.start));
         }
-        for found in (0..=text.len()).filter(|offset| text.is_char_boundary(*offset)).filter_map(|offset| complete(&text, offset)) {
+        for found in (0..=text.len()).filter(|offset| text.is_char_boundary(*offset)).filter_map(|offset| complete(&text, offset, &[])) {
             prop_assert!(found.accepted(&text, &found.items[0]).0.contains(&found.items[0].name));
         }
     }
@@ -108,7 +108,7 @@ fn completion_offers_the_names_that_fit_the_place() {
     let offers = |update: &str| {
         let text = module("struct VfxCustom { heat: f32 }", "", update);
         let caret = text.find(update).unwrap() + update.len();
-        complete(&text, caret)
+        complete(&text, caret, &[])
             .map(|found| found.items.into_iter().map(|offer| offer.name).collect::<Vec<_>>())
             .unwrap_or_default()
     };

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::kit::*;
 use crate::{
+    edit::complete,
     effect::{
         cook::portability_problems,
         diagnostic::{Code, Diagnostic, Severity},
@@ -273,4 +274,26 @@ fn the_portability_check_names_the_revision_and_each_reason() {
     let reasons = "`parameters` `vfx_parameters()` time `vfx_forever` `warmupSeconds` `randomness` `spreadSeconds` `gpu_events` \
         `structured_input` `water_hull`";
     reasons.split_whitespace().for_each(|reason| assert!(note.message.contains(reason), "{reason}: {note}"));
+}
+
+#[test]
+fn completion_offers_each_addition_with_its_import() {
+    let compiled = showing_parameters().compile();
+    let accept = |typed: &str| {
+        let text = module("", "", typed);
+        let found = complete(&text, text.find(typed).unwrap() + typed.len(), &compiled.effects[0].parameters).unwrap();
+        found.accepted(&text, &found.items[0]).0
+    };
+    for (typed, added) in [
+        ("let x = ctx.world_time_w", "ctx.world_time_whole"),
+        ("let x = vfx_par", "x = vfx_parameters"),
+        ("let x = vfx_parameters().wi", "().wind"),
+        ("let x = vfx_water_sample(abs(p.position)).he", ").height"),
+        ("let x = vfx_loop_a", ", vfx_loop_angle}"),
+        ("let x = structured", ROWS),
+        ("let x = vfx_write_o", "#import forgeax_vfx::data::gpu_events"),
+        ("let x = vfx_water_s", WATER),
+    ] {
+        assert!(accept(typed).contains(added), "{typed}: {}", accept(typed));
+    }
 }

@@ -37,37 +37,45 @@ fn item_name(unit: &SourceUnit, word: &str) -> String {
     unit.imported_path(word).rsplit("::").next().unwrap_or_default().to_owned()
 }
 
-/// Collects the names of the two contexts and of every alias that the author has given them.
-fn context_names(graph: &ImportGraph) -> HashSet<String> {
-    let mut names: HashSet<_> = CONTEXTS.map(str::to_owned).into();
-    // A module comes after those that it imports, so an alias of an imported alias is found too.
-    let units = graph.shared.iter().chain([&graph.root]).filter(|unit| unit.preprocessed.contains("alias"));
-    for unit in units {
-        let tokens = unit.tokens();
-        for alias in tokens.declared("alias") {
-            if names.contains(&item_name(unit, tokens.text(alias + 2))) {
-                names.insert(tokens.text(alias).to_owned());
+/// The names of the two contexts, and of every alias that the author has given them.
+pub struct ContextNames(HashSet<String>);
+
+impl ContextNames {
+    pub fn new(graph: &ImportGraph) -> Self {
+        let mut names: HashSet<_> = CONTEXTS.map(str::to_owned).into();
+        // A module comes after those that it imports, so an alias of an imported alias is found too.
+        let units = graph.shared.iter().chain([&graph.root]).filter(|unit| unit.preprocessed.contains("alias"));
+        for unit in units {
+            let tokens = unit.tokens();
+            for alias in tokens.declared("alias") {
+                if names.contains(&item_name(unit, tokens.text(alias + 2))) {
+                    names.insert(tokens.text(alias).to_owned());
+                }
             }
         }
+        Self(names)
     }
-    names
+
+    /// Finds the constructors of contexts among `tokens`, which come from `unit`.
+    pub fn constructors(&self, unit: &SourceUnit, tokens: &Tokens<'_>) -> Vec<Constructor> {
+        let calls = tokens.code.iter().enumerate().filter(|(index, token)| {
+            token.is_word() && tokens.text(index + 1) == "(" && self.0.contains(&item_name(unit, token.text))
+        });
+        let constructors = calls.filter_map(|(index, token)| {
+            let (arguments, _) = tokens.arguments(index + 1)?;
+            Some(Constructor {
+                name: token.range(),
+                lacks_time: arguments.len() == V3_MEMBER_COUNT,
+                arguments_end: tokens.code[arguments.last()?.end - 1].range().end,
+            })
+        });
+        constructors.collect()
+    }
 }
 
 /// Finds the constructors of contexts among `tokens`, which are those of one of the graph's files.
 pub fn constructors(graph: &ImportGraph, unit: &SourceUnit, tokens: &Tokens<'_>) -> Vec<Constructor> {
-    let names = context_names(graph);
-    let calls = tokens.code.iter().enumerate().filter(|(index, token)| {
-        token.is_word() && tokens.text(index + 1) == "(" && names.contains(&item_name(unit, token.text))
-    });
-    let constructors = calls.filter_map(|(index, token)| {
-        let (arguments, _) = tokens.arguments(index + 1)?;
-        Some(Constructor {
-            name: token.range(),
-            lacks_time: arguments.len() == V3_MEMBER_COUNT,
-            arguments_end: tokens.code[arguments.last()?.end - 1].range().end,
-        })
-    });
-    constructors.collect()
+    ContextNames::new(graph).constructors(unit, tokens)
 }
 
 /// Whether the contexts have the time members. An older repro plays with its own copy of the prelude, which may not.

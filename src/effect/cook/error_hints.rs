@@ -5,8 +5,12 @@ use std::sync::Arc;
 use naga::valid::{CallError, EntryPointError, FunctionError, ValidationError};
 
 use super::{
-    contexts::TIME_MEMBERS, errors::shader_invalid, import_graph::ImportGraph, library, parameter_table,
-    particle_layout::CORE_FIELDS, tokens::Tokens,
+    contexts::{self, TIME_MEMBERS},
+    errors::shader_invalid,
+    import_graph::ImportGraph,
+    library, parameter_table,
+    particle_layout::CORE_FIELDS,
+    tokens::Tokens,
 };
 use crate::effect::diagnostic::{Diagnostic, Span, closest};
 
@@ -90,7 +94,9 @@ pub fn hint(message: &str, span: &Span, graph: &ImportGraph) -> String {
     let tokens = Tokens::of(&span.file.text);
     let words = || tokens.code.iter().filter(|token| token.is_word() && token.text != name).map(|token| token.text);
     let suggest = |nearest: Option<&str>| nearest.map(|nearest| format!("did you mean `{nearest}`?"));
-    let hint = if message.contains("field accessor") {
+    let hint = if TIME_MEMBERS.contains(&name) && !contexts::have_time(graph) {
+        Some("delete the older copy of the prelude in the project's folder `emberscope-library`".to_owned())
+    } else if message.contains("field accessor") {
         let parameters = graph.parameter_table.iter().map(|parameter| &*parameter.name);
         let members = CORE_FIELDS.iter().map(|field| field.name).chain(TIME_MEMBERS).filter(|member| *member != name);
         suggest(closest(name, members.chain(parameters).chain(words())))

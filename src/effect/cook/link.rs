@@ -13,7 +13,7 @@ use std::{
 use naga::{Module, Type, TypeInner, keywords::wgsl::BUILTIN_IDENTIFIERS};
 
 use super::{
-    contexts,
+    contexts::{self, Constructor, ContextNames},
     errors::shader_invalid,
     extensions::blank,
     import_graph::{ImportGraph, builtin_module},
@@ -48,6 +48,8 @@ pub struct Linker<'a> {
     items: HashMap<&'a str, HashSet<&'a str>>,
     /// The fields of shared structs that are escaped while they are composed.
     escaped_members: HashSet<&'a str>,
+    /// The hooks' contexts, if they have time members. A constructor that was written without those is given zeros.
+    contexts_with_time: Option<ContextNames>,
 }
 
 /// The state of the file that is being rewritten for the composer.
@@ -60,7 +62,13 @@ struct Output<'a> {
 
 impl<'a> Linker<'a> {
     pub fn new(graph: &'a ImportGraph) -> Self {
-        let mut linker = Self { graph, copied: HashMap::new(), items: HashMap::new(), escaped_members: HashSet::new() };
+        let mut linker = Self {
+            graph,
+            copied: HashMap::new(),
+            items: HashMap::new(),
+            escaped_members: HashSet::new(),
+            contexts_with_time: contexts::have_time(graph).then(|| ContextNames::new(graph)),
+        };
         for unit in &graph.shared {
             let tokens = unit.tokens();
             let module = unit.name.as_deref().unwrap_or_default();
@@ -138,12 +146,8 @@ impl<'a> Linker<'a> {
     fn rewrite(&self, text: &str, defining_unit: &SourceUnit, output: &mut Output<'_>, depth: usize) -> Result<String> {
         let tokens = Tokens::of(text);
         let mut edits = Vec::new();
-        if contexts::have_time(self.graph) {
-            edits.extend(
-                contexts::constructors(self.graph, defining_unit, &tokens)
-                    .iter()
-                    .filter_map(contexts::Constructor::completion),
-            );
+        if let Some(names) = &self.contexts_with_time {
+            edits.extend(names.constructors(defining_unit, &tokens).iter().filter_map(Constructor::completion));
         }
         let mut spellings: HashMap<&str, Option<String>> = HashMap::new();
         for (token, role) in tokens.code.iter().zip(roles(text, &tokens)) {

@@ -43,7 +43,8 @@ pub fn fields(table: &[TableParameter]) -> Vec<Field> {
 
 /// Whether a module uses `vfx_parameters` without declaring or importing anything of that name itself.
 pub fn calls_accessor(root: &SourceUnit) -> bool {
-    root.words(Role::Global).contains(ACCESSOR)
+    root.preprocessed.contains(ACCESSOR)
+        && root.words(Role::Global).contains(ACCESSOR)
         && !root.items().contains(&ACCESSOR)
         && root.imported_path(ACCESSOR) == ACCESSOR
 }

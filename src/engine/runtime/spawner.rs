@@ -151,12 +151,13 @@ pub(super) struct Accumulator<N> {
     hz: f64,
     /// The units of time in one second.
     second: N,
+    /// A copy of `second` as a float, because converting a decimal is slow.
+    float_second: f64,
     rate: N,
     loop_length: Option<N>,
     /// The FNV-1a hash of the emitter's id, which sets its jitter apart from that of the player's other emitters.
     id_hash: u32,
     elapsed: N,
-    /// A copy of `elapsed` in seconds, because converting a decimal is slow.
     elapsed_seconds: f64,
     /// The continuous rate has one slot for each particle. These are the slots that have passed, and the fraction of
     /// the next one, multiplied by `second`.
@@ -180,6 +181,7 @@ impl<N: Number> Accumulator<N> {
         Self {
             hz: rate.hz(),
             second,
+            float_second: second.to_f64(),
             rate: N::from_authored(schedule.rate),
             loop_length: schedule.loop_duration.map(loop_length),
             id_hash: emitter.id.encode_utf16().fold(2_166_136_261, fnv_1a),
@@ -205,7 +207,7 @@ impl<N: Number> Accumulator<N> {
     fn advance(&mut self, schedule: &Schedule, length: N, settings: SpawnSettings) -> Births {
         let previous = self.elapsed;
         self.elapsed = previous.plus(length);
-        self.elapsed_seconds = self.elapsed.to_f64() / self.second.to_f64();
+        self.elapsed_seconds = self.elapsed.to_f64() / self.float_second;
         let jitter = Jitter { randomness: schedule.randomness, key: settings.seed ^ self.id_hash };
         let added = self.rate.times(self.elapsed.minus(previous)).times(N::from_decimal(settings.rate_scale));
         let mut births = self.advance_rate(added, jitter);
@@ -245,14 +247,13 @@ impl<N: Number> Accumulator<N> {
         self.rate_slots = self.rate_slots.wrapping_add(whole);
         self.remainder = remainder;
         self.has_spawned_early = jitter.randomness > 0.0
-            && jitter
-                .is_early(&Quotient { whole: self.rate_slots, remainder: remainder.to_f64() / self.second.to_f64() });
+            && jitter.is_early(&Quotient { whole: self.rate_slots, remainder: remainder.to_f64() / self.float_second });
         let count = whole.saturating_add(self.has_spawned_early.into()).saturating_sub(was_early);
         if count == 0 {
             return Births::default();
         }
         let count = count.min(MAX_BIRTHS.into()) as u32;
-        let (slot, added) = (self.second.to_f64(), added.to_f64());
+        let (slot, added) = (self.float_second, added.to_f64());
         // This is the distance from the end of the slot that had partly passed to the first particle, in slots.
         let shift = was_early as f64 + jitter.due_fraction(first_index) - 1.0;
         Births {

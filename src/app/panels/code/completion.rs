@@ -6,6 +6,7 @@ use super::layout::TextLayout;
 use crate::{
     app::theme,
     edit::{Completions, complete},
+    effect::cook::Field,
 };
 
 /// The approximate maximum height of a completion's signature and help, in points.
@@ -44,9 +45,16 @@ impl CompletionPopup {
         Some(caret)
     }
 
-    pub fn ui(&mut self, ui: &Ui, text_layout: &TextLayout<'_>, caret: Option<usize>, has_typed: bool) {
+    pub fn ui(
+        &mut self,
+        ui: &Ui,
+        text_layout: &TextLayout<'_>,
+        caret: Option<usize>,
+        has_typed: bool,
+        parameters: &[Field],
+    ) {
         if has_typed {
-            self.open = caret.and_then(|caret| complete(text_layout.text, caret));
+            self.open = caret.and_then(|caret| complete(text_layout.text, caret, parameters));
             self.text_length = text_layout.text.len();
             self.chosen = 0;
         }

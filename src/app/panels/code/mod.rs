@@ -193,7 +193,17 @@ impl Code {
             cx.documents.set(&format!("Typing in {}", file_name(path)), path, &buffer.0);
             cx.has_typed = true;
         }
-        self.completions.ui(ui, &text_layout, caret, output.response.changed() && parsed.is_wgsl);
+        let has_typed = output.response.changed() && parsed.is_wgsl;
+        let emitters = cx
+            .status
+            .playback
+            .iter()
+            .filter(|_| has_typed)
+            .flat_map(|playback| playback.runtime.compiled_scene().emitters());
+        let program = emitters
+            .map(|emitter| &emitter.program)
+            .find(|program| cx.documents.path_of(&program.span.file.name).as_deref() == Some(path));
+        self.completions.ui(ui, &text_layout, caret, has_typed, program.map_or(&[], |program| &program.parameters));
     }
 }
 

@@ -17,7 +17,11 @@ fn describe(timed: &TimedInput) -> String {
     let (key, value) = timed.input.to_json_member();
     let whose =
         if let Input::Player(Some(player), _) = timed.input { format!("player {player}: ") } else { String::new() };
-    let value = if matches!(key, "camera" | "restart" | "replay") { String::new() } else { value.to_string() };
+    let value = if matches!(key, "camera" | "restart" | "replay" | "structuredInput") {
+        String::new()
+    } else {
+        value.to_string()
+    };
     format!("tick {}  {whose}{key} {value}", timed.tick)
 }
 
