@@ -45,7 +45,7 @@ mod tools;
 
 #[cfg(feature = "editor")]
 pub use cli::main as run_command_line;
-pub use effect::source::Transform;
+pub use effect::source::{Transform, WorldBounds};
 pub use engine::runtime::{Counters, LinkCounters};
 pub use engine::sim::GpuEvent;
 pub use engine::{

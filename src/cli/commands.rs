@@ -14,7 +14,7 @@ use super::{
     simulate::{emitters_named, finish_with_problems},
 };
 use crate::{
-    effect::diagnostic::Diagnostic,
+    effect::diagnostic::{Diagnostic, without_repeats},
     project::{Output, Project, presets, program_from_loaded},
     session::{CHECKPOINT_BUDGET, DebugView, Session, fit_color_range, recovered, write_csv},
     tools::{
@@ -183,7 +183,7 @@ fn print_findings(session: &Session, as_json: bool, deny_findings: bool, out: &m
 fn check(paths: &[PathBuf], root: Option<&Path>, as_json: bool, portable: bool, out: &mut impl Write) -> CommandResult {
     let check =
         |path: &PathBuf| Project::open(path, root).map_or_else(|error| vec![error], |project| project.check(portable));
-    let diagnostics: Vec<_> = paths.iter().flat_map(check).collect();
+    let diagnostics: Vec<_> = without_repeats(paths.iter().flat_map(check)).collect();
     let ok = !diagnostics.iter().any(Diagnostic::is_error);
     if as_json {
         writeln!(out, "{}", json!({ "ok": ok, "diagnostics": diagnostics }))?;

@@ -12,7 +12,7 @@ use std::{
     process::ExitCode,
 };
 
-use crate::effect::diagnostic::{Code, Diagnostic, print_to_stderr};
+use crate::effect::diagnostic::{Code, Diagnostic, print_to_stderr, without_repeats};
 
 /// Why a command did not succeed.
 enum Failure {
@@ -43,9 +43,9 @@ impl From<io::Error> for Failure {
 /// The result of a command, or of one of its steps.
 type CommandResult<T = ()> = Result<T, Failure>;
 
-/// Prints diagnostics to standard error.
+/// Prints diagnostics to standard error, each of them once.
 fn report<'a>(problems: impl IntoIterator<Item = &'a Diagnostic>) {
-    problems.into_iter().for_each(|problem| print_to_stderr(format_args!("{problem}\n")));
+    without_repeats(problems).for_each(|problem| print_to_stderr(format_args!("{problem}\n")));
 }
 
 /// Runs the command that the process's arguments name, and returns the exit code.

@@ -21,14 +21,18 @@ use crate::{
 impl Target {
     /// Opens and cooks the target, and prints its warnings.
     pub fn load(&self, root: Option<&Path>, random: Option<RandomStream>) -> CommandResult<Loaded> {
+        let loaded = self.load_quietly(root, random)?;
+        report(loaded.compiled.iter().flat_map(CompiledScene::warnings));
+        Ok(loaded)
+    }
+
+    fn load_quietly(&self, root: Option<&Path>, random: Option<RandomStream>) -> CommandResult<Loaded> {
         let mut project = Project::open(&self.path, root)?;
         project.random = random.into();
         if let Some(name) = &self.effect {
             project.choose(name)?;
         }
-        let loaded = project.load();
-        report(loaded.compiled.iter().flat_map(CompiledScene::warnings));
-        Ok(loaded)
+        Ok(project.load())
     }
 }
 
@@ -56,8 +60,10 @@ impl PlayOptions {
     ) -> CommandResult<[Session; N]> {
         let set_parameters = Input::Player(None, Action::Set(self.set.clone()));
         let mut checked_targets = Vec::new();
-        for target in targets {
-            let compiled = target.load(root, self.random)?.compiled?;
+        let scenes = targets.iter().map(|target| Ok(target.load_quietly(root, self.random)?.compiled?));
+        let scenes = scenes.collect::<CommandResult<Vec<_>>>()?;
+        report(scenes.iter().flat_map(CompiledScene::warnings));
+        for compiled in scenes {
             compiled.check_input(&set_parameters)?;
             let muted = emitters_named(&compiled, &self.mute)?;
             let isolated = emitters_named(&compiled, &self.isolate)?;

@@ -116,9 +116,6 @@ impl EditTransaction<'_> {
                 let copy = renderer(index)?;
                 self.emitter(self.index, |emitter| list(emitter, "renderers").insert(index + 1, copy))?;
             }
-            Change::DeleteRenderer(_) if items(&original, "renderers").count() < 2 => {
-                return Err(refused("an emitter needs one renderer", "switch it off with `enabled` instead"));
-            }
             Change::DeleteRenderer(index) => {
                 renderer(index)?;
                 self.emitter(self.index, |emitter| list(emitter, "renderers").remove(*index))?;
@@ -153,8 +150,9 @@ impl EditTransaction<'_> {
 
     /// Returns the material for a new renderer. In a pack, an existing one is reused so that ForgeaX knows it.
     fn first_material(&self) -> Value {
-        let existing = &self.emitters[self.index]["renderers"][0]["material"];
-        if !self.is_in_pack() || existing.is_null() { "builtin:soft".into() } else { existing.clone() }
+        let own_first = std::iter::once(&self.emitters[self.index]).chain(self.emitters.iter());
+        let existing = own_first.filter_map(|emitter| emitter["renderers"][0].get("material")).next();
+        existing.filter(|_| self.is_in_pack()).cloned().unwrap_or_else(|| "builtin:soft".into())
     }
 
     fn is_in_pack(&self) -> bool {

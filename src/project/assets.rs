@@ -251,6 +251,10 @@ impl Resolver for Assets<'_, '_> {
         if self.is_guid(&name.name) { self.mesh_by_guid(name) } else { Ok(self.load_mesh(self.path, name)?) }
     }
 
+    fn player_mesh(&self) -> Option<Arc<Mesh>> {
+        self.load.player_mesh.clone()
+    }
+
     fn grid(&self, name: &SpannedName) -> Checked<Arc<VectorGrid>> {
         if self.is_guid(&name.name) { self.grid_by_guid(name) } else { Ok(self.load_grid(self.path, name)?) }
     }

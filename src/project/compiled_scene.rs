@@ -2,6 +2,7 @@
 //! produces, and what the simulation and the renderer consume.
 
 use std::{
+    collections::BTreeMap,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -14,7 +15,7 @@ use super::{
 };
 use crate::effect::{
     cook::{CookedEffect, CookedEmitter},
-    diagnostic::{Code, Diagnostic, Result, did_you_mean},
+    diagnostic::{Code, Diagnostic, Result, did_you_mean, without_repeats},
     source::{Action, Camera, Environment, Input, RandomSettings, RandomStream, Scene, TimedInput, limits},
 };
 
@@ -26,12 +27,15 @@ const MAX_PLAYER_WARNINGS: usize = 20;
 pub struct CompiledScene {
     pub title: String,
     pub scene: Scene,
-    /// The cooked effects. Each appears once, however many players use it.
+    /// The cooked effects. Each appears once, however many players use it, except that one which draws its player's
+    /// mesh appears once for each such mesh.
     pub effects: Vec<Arc<CookedEffect>>,
     /// For each player, the index of its effect in [`Self::effects`].
     pub player_effects: Vec<usize>,
     /// For each effect, its path relative to the project root, or `preset:NAME`.
     pub effect_paths: Vec<String>,
+    /// For each player whose `mesh` is a file, by the player's index, that file's path relative to the project root.
+    pub mesh_paths: BTreeMap<usize, String>,
     /// The path of the file that was opened for playing, relative to the project root.
     pub entry: String,
     /// The entry file and every file that it depends on.
@@ -85,7 +89,9 @@ impl CompiledScene {
     /// Iterates over the warnings and notes of all effects and players, and of the repro that the scene was opened from.
     pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
         let repro_warning = self.repro.iter().flat_map(|repro| &repro.warning);
-        self.effects.iter().flat_map(|effect| &effect.warnings).chain(&self.player_warnings).chain(repro_warning)
+        without_repeats(
+            self.effects.iter().flat_map(|effect| &effect.warnings).chain(&self.player_warnings).chain(repro_warning),
+        )
     }
 
     /// Returns the settings under which the scene's files play as they do now: those that all effects share, or else
@@ -156,9 +162,9 @@ impl CompiledScene {
         Scene { camera: camera.into(), environment, inputs, ..self.scene.clone() }
     }
 
-    /// Sets each player's effect path in `scene` to what a saved scene file must contain. `root` is the relative
-    /// path from that file's folder to the project root. With `bundled`, a preset is referred to by the path of its
-    /// copy among the sources instead of by `preset:NAME`.
+    /// Sets the paths of each player's effect and mesh in `scene` to what a saved scene file must contain. `root` is
+    /// the relative path from that file's folder to the project root. With `bundled`, a preset is referred to by the
+    /// path of its copy among the sources instead of by `preset:NAME`.
     pub fn set_effect_paths(&self, scene: &mut Scene, root: &str, bundled: bool) {
         for (player, &effect) in scene.players.iter_mut().zip(&self.player_effects) {
             let path = &self.effect_paths[effect];
@@ -167,6 +173,11 @@ impl CompiledScene {
                 Some(name) => resolve_relative(root, &format!("{}{name}{EFFECT}", presets::bundle_folder(name))),
                 None => resolve_relative(root, path),
             };
+        }
+        for (&player, path) in &self.mesh_paths {
+            if let Some(mesh) = &mut scene.players[player].mesh {
+                mesh.name = resolve_relative(root, path);
+            }
         }
     }
 

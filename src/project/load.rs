@@ -33,7 +33,7 @@ struct LoadedEffect {
 }
 
 impl<'a> LoadContext<'a> {
-    fn assets<'b>(&'b self, path: &'b str, random: RandomSettings) -> Assets<'b, 'a> {
+    pub(super) fn assets<'b>(&'b self, path: &'b str, random: RandomSettings) -> Assets<'b, 'a> {
         Assets { load: self, folder: self.folder, path, random }
     }
 
@@ -183,11 +183,19 @@ impl<'a> LoadContext<'a> {
             return self.effects_with_paths(users, random);
         }
         let module = serde_json::Value::from(file_name(path)).to_string();
-        let effect = SourceFile::new(
+        let effect = SourceFile::generated(
             "builtin/default-emitter.vfx.json",
-            &DEFAULT_EMITTER.replace("\"forgeax_vfx::default\"", &module),
+            DEFAULT_EMITTER.replace("\"forgeax_vfx::default\"", &module),
         );
-        Ok(vec![LoadedEffect { path: path.to_owned(), effect: self.cook_file(&effect, path, random)? }])
+        // The user has no such effect file, so a mistake that shows there is reported in the module.
+        let in_module = |error: Diagnostic| match error.span.as_ref().is_some_and(|span| span.file.is_generated) {
+            true => error.at(&file.span(0..0)),
+            false => error,
+        };
+        let effect = self
+            .cook_file(&effect, path, random)
+            .map_err(|errors| Vec::from_iter(errors.into_iter().map(in_module)))?;
+        Ok(vec![LoadedEffect { path: path.to_owned(), effect }])
     }
 
     /// Whether the effect file uses `module`. An effect that does not parse counts if its text mentions the module,

@@ -1,6 +1,9 @@
 //! The state that all steps of one load share, and the caches that carry over from one load to the next.
 
-use std::{collections::BTreeSet, sync::OnceLock};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+};
 
 use super::{
     folder::Folder,
@@ -46,6 +49,8 @@ pub struct LoadContext<'a> {
     pub outer_folder: Option<&'a Folder>,
     /// Overrides the random numbers and the schedule arithmetic that a scene specifies.
     pub random: RandomSettings,
+    /// The mesh of the player that effects are cooked for, if that player has one.
+    pub player_mesh: Option<Arc<Mesh>>,
     /// The importable modules under the root, which are listed on first use.
     pub shared_modules: OnceLock<Vec<SharedModule>>,
     /// The index of packs, which is built on first use.
@@ -61,6 +66,7 @@ impl<'a> LoadContext<'a> {
             folder,
             outer_folder: None,
             random,
+            player_mesh: None,
             shared_modules: OnceLock::new(),
             catalog: OnceLock::new(),
             unlisted_packs: Vec::new(),
@@ -82,7 +88,7 @@ impl<'a> LoadContext<'a> {
 
     /// Starts a load of another folder with the same caches and settings.
     pub(super) fn for_folder<'b>(&'b self, folder: &'b Folder) -> LoadContext<'b> {
-        LoadContext::new(self.caches, folder, self.random)
+        LoadContext { player_mesh: self.player_mesh.clone(), ..LoadContext::new(self.caches, folder, self.random) }
     }
 
     /// Starts a load of files that are embedded in this project, such as those of a preset or a cooked program.

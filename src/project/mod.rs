@@ -24,6 +24,7 @@ mod open;
 mod output;
 mod packing;
 pub mod paths;
+mod player_mesh;
 pub mod presets;
 mod repro;
 #[cfg(feature = "repro")]

@@ -32,6 +32,8 @@ pub struct Project {
     pub(super) pack: Option<String>,
     /// Overrides the random numbers and the schedule arithmetic that the scene specifies.
     pub random: RandomSettings,
+    /// The mesh of the player of an effect that is loaded by itself, named as the effect would name a mesh.
+    pub player_mesh: Option<String>,
     caches: Caches,
 }
 
@@ -102,6 +104,7 @@ impl Project {
             entry,
             pack: None,
             random: RandomSettings::default(),
+            player_mesh: None,
             caches: Caches::default(),
         }
     }
@@ -182,7 +185,10 @@ impl Project {
             (None, Some(pack)) => entries::default_entry(&folder.display(pack), &self.available_entries(&load)),
             (None, None) => entries::default_entry(&folder.display(""), &entries),
         };
-        let compiled = entry.clone().map_err(|error| vec![error]).and_then(|entry| load.load_entry(&entry));
+        let compiled = entry.clone().map_err(|error| vec![error]).and_then(|entry| match &self.player_mesh {
+            Some(mesh) => load.load_effect_with_mesh(&entry, mesh),
+            None => load.load_entry(&entry),
+        });
         let files = folder.files_read();
         let contents = files.iter().flat_map(|(path, bytes)| [path.clone(), folder.fingerprint_of(bytes)]);
         Loaded {

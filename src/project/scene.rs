@@ -50,14 +50,16 @@ impl LoadContext<'_> {
             ..CompiledScene::default()
         };
         check_names(&compiled)?;
-        Ok(compiled)
+        self.with_player_meshes(compiled, path, |load, effect| {
+            Ok(load.scene_effects(&[effect.to_owned()], random)?.remove(0))
+        })
     }
 
     /// Cooks the effects of a scene, including those in packs that the search of the root does not find.
     fn scene_effects(&self, paths: &[String], random: RandomSettings) -> Checked<Vec<Arc<CookedEffect>>> {
         // A pack that only this scene refers to gets a separate catalog, so that it does not resolve the GUIDs of
         // other scenes.
-        let with_scene_packs = LoadContext::new(self.caches, self.folder, self.random).with_packs_of(paths);
+        let with_scene_packs = self.for_folder(self.folder).with_packs_of(paths);
         if with_scene_packs.unlisted_packs.is_empty() {
             self.load_effects(paths, random)
         } else {

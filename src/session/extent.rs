@@ -56,7 +56,11 @@ impl Extent {
     /// player, this adds the centre of all bounds that `camera` does not see.
     pub fn with_culled_bounds(self, runtime: &Runtime, camera: &Camera) -> Self {
         let [player] = runtime.players() else { return self };
-        let culled = player.effect.emitters.iter().filter(|emitter| !emitter.is_in_view(&player.transform, camera));
+        let culled = player
+            .effect
+            .emitters
+            .iter()
+            .filter(|emitter| !emitter.is_in_view(&player.transform, player.world_bounds, camera));
         let centers =
             culled.map(|emitter| emitter.bounding_sphere(&player.transform).0).filter(|center| center.is_finite());
         centers.fold(self, |extent, center| extent.union(Self { min: center, max: center }))

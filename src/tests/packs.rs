@@ -193,13 +193,11 @@ fn older_and_later_sources_are_named_as_such() {
         "{only_code}"
     );
 
-    let mesh = json!({ "kind": "mesh", "material": "builtin:flat", "mesh": { "source": "player" } });
     let later = [
         Fixture::new(&spawning(""), json!({ "pool": {} })).error(),
         Fixture::new(&module("#import forgeax_vfx::data::scene_sdf", "", ""), burst(1)).error(),
         Fixture::new(&module("#import forgeax_vfx::data::water_surface", "", ""), burst(1)).error(),
         Fixture::new(&spawning(""), drawn(1, billboard(json!({ "shading": "lit" })))).error(),
-        Fixture::new(&spawning(""), drawn(1, mesh)).error(),
         Fixture::new(&spawning(""), json!({ "waterGridEmission": {} })).error(),
     ];
     later.iter().for_each(|error| assert!(error.message.contains("later addition"), "{error}"));

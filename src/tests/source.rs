@@ -61,7 +61,7 @@ fn each_mistake_is_reported_as_the_format_specifies() {
         ),
         (json!({ "schedule": { "rate": 1, "loopDuration": 0 } }), "source-invalid", ".schedule.loopDuration", true),
         (json!({ "program": 3 }), "source-invalid", ".program.module", true),
-        (json!({ "renderers": [] }), "source-invalid", ".renderers", true),
+        (json!({ "renderers": {} }), "source-invalid", ".renderers", true),
         (renderer(json!({ "material": 3 })), "source-invalid", ".renderers[0]", false),
         (renderer(json!({ "kind": "sprite" })), "source-invalid", ".renderers[0].material", false),
         (renderer(json!({ "blend": "x", "sorting": "x" })), "source-invalid", ".renderers[0].sorting", false),

@@ -4,13 +4,13 @@ use std::{path::Path, sync::LazyLock};
 
 use emberscope::{
     DepthConvention, DrawStyle, EffectId, EffectSource, EffectStatus, Engine, FrameDesc, Lights, PassTargets, Pending,
-    PointLight, Preview, Recorder, Settings, Spawn, TargetFormats, Targets, Transform, View,
+    PointLight, Preview, Recorder, Settings, Spawn, TargetFormats, Targets, Transform, View, WorldBounds,
     glam::{Mat4, Vec3, camera::rh},
     wgpu::{self, TextureFormat, TextureUsages},
 };
 use serde_json::json;
 
-use crate::{fixture::*, shell::Shell};
+use crate::{fixture::*, players::with_player_mesh, shell::Shell};
 
 const TICK: f64 = 1.0 / 60.0;
 const SIDE: u32 = 64;
@@ -63,6 +63,10 @@ impl Host {
 
     fn loaded(&mut self, source: impl Into<EffectSource>) -> EffectId {
         let effect = self.engine.load(source);
+        self.wait_for(effect)
+    }
+
+    fn wait_for(&mut self, effect: EffectId) -> EffectId {
         eventually("it has loaded", || {
             self.update(0);
             (!matches!(self.engine.status(effect), EffectStatus::Loading)).then_some(effect)
@@ -413,4 +417,47 @@ fn a_host_exchanges_data_with_the_hooks_of_each_player() {
     let path = arrived(host.record(|engine, recorder| engine.capture_repro(recorder, &folder, "")).unwrap());
     let replayed = shell.json(&format!("replay repros/{}", path.file_name().unwrap().display()), 0);
     assert_eq!(replayed["stateHash"], host.state_hash());
+}
+
+#[test]
+fn a_games_meshes_reach_its_repro_from_any_root() {
+    let (shells, mut host) = ([(); 2].map(|()| Shell::with(&with_player_mesh())), Host::new(FLOAT_REVERSED));
+    for shell in &shells {
+        let effect = host.engine.load_with_mesh(shell.path("fx.vfx.json"), "art/wedge.obj");
+        host.wait_for(effect);
+        host.engine.spawn(effect, Spawn::default()).unwrap();
+    }
+    host.play(3);
+    assert!(host.engine.take_problems().is_empty());
+    let folder = shells[0].path("repros");
+    let path = arrived(host.record(|engine, recorder| engine.capture_repro(recorder, &folder, "")).unwrap());
+    let (_, messages) = shells[0].run(&format!("replay repros/{}", path.file_name().unwrap().display()), 0);
+    assert!(!messages.contains("stands in"), "{messages}");
+}
+
+#[test]
+fn a_games_world_bounds_cull_its_player() {
+    let (shell, mut host) = (Shell::with(&with_player_mesh()), Host::new(FLOAT_REVERSED));
+    let effect = host.loaded(shell.path("fx.vfx.json"));
+    let player = host.engine.spawn(effect, Spawn::default()).unwrap();
+    let behind = WorldBounds { min: Vec3::splat(9.0), max: Vec3::splat(10.0) };
+    assert!(host.engine.set_world_bounds(player, Some(WorldBounds { min: behind.max, max: behind.min })).is_err());
+    let steps = [Some(behind), None].map(|bounds| {
+        host.engine.set_world_bounds(player, bounds).unwrap();
+        host.play(2);
+        host.engine.inspect_players()[0]["emitters"][0]["phaseTick"].clone()
+    });
+    assert_eq!(steps, [json!(null), json!(1)]);
+}
+
+#[test]
+fn a_player_that_is_spawned_ahead_waits_for_its_restart() {
+    let (shell, mut host) = (Shell::with(&runner()), Host::new(FLOAT_REVERSED));
+    let effect = host.loaded(shell.path("fx.vfx.json"));
+    let player = host.engine.spawn(effect, Spawn { is_playing: false, ..Spawn::default() }).unwrap();
+    host.play(6);
+    assert_eq!(host.engine.counters(player)[0].spawned, 0);
+    host.engine.restart(player);
+    host.play(4);
+    assert_eq!(host.engine.counters(player)[0].spawned, 1);
 }

@@ -9,6 +9,7 @@ mod embedding;
 mod fixture;
 mod links;
 mod overwriting;
+mod players;
 mod preset_references;
 mod reference;
 mod released;

@@ -31,6 +31,9 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             cx.labelled_ui(ui, Action::ToggleBounds);
         });
         widgets::section(ui, &player_name(playback, player_index));
+        if player.world_bounds.is_some() {
+            ui.weak("The player's world bounds decide what is in view.");
+        }
         for (emitter_index, (state, emitter)) in player.emitters.iter().zip(&player.effect.emitters).enumerate() {
             let (id, authored) = (&emitter.source.id, emitter.source.cull_policy);
             let policy_ui = |ui: &mut Ui| {

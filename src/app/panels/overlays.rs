@@ -8,10 +8,7 @@ use glam::{Mat4, UVec3, Vec3, Vec4, vec3};
 use super::PanelContext;
 use crate::{
     app::theme,
-    effect::{
-        cook::CookedEmitter,
-        source::{Bounds, Camera, FieldKind, ForceField, VectorGrid},
-    },
+    effect::source::{Bounds, Camera, FieldKind, ForceField, VectorGrid},
     live::Playback,
 };
 
@@ -129,8 +126,8 @@ impl LinePainter<'_> {
         }
     }
 
-    fn bounds(&self, emitter: &CookedEmitter) {
-        match emitter.source.bounds {
+    fn bounds(&self, bounds: Bounds) {
+        match bounds {
             Bounds::Aabb { min, max } => self.edges(|corner| min + (max - min) * (corner + vec3(1.0, 1.0, 1.0)) / 2.0),
             Bounds::Sphere { center, radius } => self.sphere(center, radius),
         }
@@ -174,8 +171,11 @@ pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, cx: &PanelContext<'
                 cx.selection.player == index && cx.selection.emitter.is_none_or(|selected| selected == emitter_index);
             let color =
                 if runtime.is_in_view(index, emitter_index) { theme::emitter_color(emitter_index) } else { theme::DIM };
-            let matrix = emitter.bounds_transform(&player.transform).affine().into();
-            lines.transformed(matrix, color.gamma_multiply(if is_selected { 0.85 } else { 0.2 })).bounds(emitter);
+            let (matrix, bounds) = match player.world_bounds {
+                Some(world) => (Mat4::IDENTITY, Bounds::Aabb { min: world.min, max: world.max }),
+                None => (emitter.bounds_transform(&player.transform).affine().into(), emitter.source.bounds),
+            };
+            lines.transformed(matrix, color.gamma_multiply(if is_selected { 0.85 } else { 0.2 })).bounds(bounds);
         }
     }
 }

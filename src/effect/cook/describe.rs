@@ -86,7 +86,7 @@ fn dependencies_of(emitter_path: &str, emitter: &CookedEmitter) -> Vec<Dependenc
         if let Some(material) = &renderer.material {
             add("asset", &material.name, &format!("renderers[{index}].material"));
         }
-        if let Shape::Mesh { mesh, .. } = &renderer.shape {
+        if let Shape::Mesh { mesh: Some(mesh), .. } = &renderer.shape {
             add("asset", &mesh.name, &format!("renderers[{index}].mesh"));
         }
     }

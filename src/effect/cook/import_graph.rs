@@ -120,13 +120,7 @@ impl ImportGraph {
     /// lines that its defines exclude are blanked, so that its defines and the engine's cannot affect each other.
     pub fn of_custom_shader(root: SourceUnit, resolver: &dyn ModuleResolver) -> Result<Self> {
         let mut unresolved = None;
-        let mut graph = Self::from_root(root, resolver, &mut unresolved)?;
-        for unit in &mut graph.shared {
-            *unit = Arc::new(SourceUnit::read(
-                &SourceFile::new(&*unit.file.name, &unit.preprocessed),
-                &Default::default(),
-            )?);
-        }
+        let graph = Self::from_root(root, resolver, &mut unresolved)?;
         unresolved.map_or(Ok(graph), Err)
     }
 
@@ -153,14 +147,17 @@ impl ImportGraph {
         fingerprint(self.project_units().map(|unit| &unit.file.text).chain(&table))
     }
 
-    /// Hashes the source text and the file names. A cached result holds spans, which include file names.
+    /// Hashes the source text, the text that is compiled and the file names. A cached result holds spans, which include
+    /// file names.
     pub fn cache_key(&self) -> String {
         let table: Vec<_> = self
             .parameter_table
             .iter()
             .map(|entry| format!("{} {} {}", entry.name, entry.to_json(), entry.span))
             .collect();
-        fingerprint(self.project_units().flat_map(|unit| [&unit.file.name, &unit.file.text]).chain(&table))
+        fingerprint(
+            self.project_units().flat_map(|unit| [&unit.file.name, &unit.file.text, &unit.preprocessed]).chain(&table),
+        )
     }
 
     /// Adds the modules that `unit` imports to the graph, depth first.

@@ -18,6 +18,7 @@ mod guards;
 mod hooks;
 mod import_graph;
 mod inline;
+mod input_comments;
 mod ir;
 mod library;
 mod link;

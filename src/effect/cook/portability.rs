@@ -219,7 +219,7 @@ fn check_renderer(renderer: &Renderer, cooked: &CookedRenderer) -> Vec<Diagnosti
     let mut differences = vec![(renderer.overflow == Overflow::DropOldest, "a full renderer always drops the newest")];
     differences.extend(match &renderer.shape {
         Shape::Mesh { mesh, .. } => {
-            problems.extend(not_a_guid(mesh, "mesh"));
+            problems.extend(mesh.as_ref().and_then(|mesh| not_a_guid(mesh, "mesh")));
             Vec::new()
         }
         Shape::Billboard { blend, pivot, fade_distance, .. } => vec![

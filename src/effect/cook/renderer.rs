@@ -7,6 +7,7 @@ use glam::UVec2;
 use super::{
     Cache, ValueType,
     fragment::FragmentHook,
+    input_comments::add_declared_inputs,
     particle_layout::{Column, ParticleLayout},
     pass::{CustomShader, PassShader, VertexContract},
     resolver::Resolver,
@@ -14,8 +15,8 @@ use super::{
 use crate::effect::{
     diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, Span, did_you_mean},
     source::{
-        AttributeMapping, Blend, Material, Mesh, MeshSize, MipLayout, RenderState, Renderer, Sampler, Semantic, Shape,
-        Sorting, SpannedName, Texture, TextureSheet,
+        AttributeMapping, Blend, Material, Mesh, MeshSize, MipLayout, Pass, RenderState, Renderer, Sampler, Semantic,
+        Shape, Sorting, SpannedName, Texture, TextureSheet,
     },
 };
 
@@ -50,6 +51,8 @@ pub struct CookedRenderer {
     pub shader: Option<CustomShader>,
     /// The particle field that feeds each of the material's four input lanes.
     pub inputs: [Option<Column>; 4],
+    /// Whether a comment in the material's shader declares an input that the material does not list.
+    pub(super) has_input_comments: bool,
     /// The particle fields that the renderer's `attributes` map to semantics.
     attributes: Vec<(Semantic, Column)>,
 }
@@ -157,11 +160,15 @@ impl CookedRenderer {
         };
         let mesh = match &renderer.shape {
             Shape::Mesh { mesh, submesh, .. } => mistakes
-                .ok_or_record(find_mesh(mesh, *submesh, path, resolver))
+                .ok_or_record(find_mesh(mesh.as_ref(), *submesh, &renderer.span, path, resolver, warnings))
                 .map(|(mesh, range)| (Some(mesh), range)),
             _ => Some((None, 0..0)),
         };
-        let found = found?;
+        let mut found = found?;
+        let has_input_comments = found.shader_file(renderer.kind(), resolver).map_or(Ok(false), |shader| {
+            add_declared_inputs(&shader, found.material.particle_inputs.get_or_insert_default())
+        });
+        let has_input_comments = mistakes.ok_or_record(has_input_comments)?;
         let inputs = layout.map(|layout| link_inputs(renderer, &found.material, path, layout, mistakes));
         let hook = mistakes
             .ok_or_record(found.hook.map(|file| FragmentHook::cook(&file, resolver, &caches.hooks)).transpose());
@@ -196,6 +203,8 @@ impl CookedRenderer {
             (None, None) => None,
         }
         .unwrap_or(RenderState::from_blend(blend));
+        let pass = shader.as_ref().and_then(|custom| custom.material.custom_pass(contract.kind));
+        state.writes_depth &= pass.is_none_or(Pass::may_write_depth);
         let shows_insides = mesh.is_some() && blend == Blend::Alpha && state.cull.is_none() && shader.is_none();
         let mut drawn_mesh = mesh.clone();
         if shows_insides {
@@ -206,6 +215,7 @@ impl CookedRenderer {
         warnings.extend(unused_key(renderer, &found.material));
         Some(Self {
             inputs,
+            has_input_comments,
             hook,
             material: found.material,
             texture: found.texture,
@@ -241,21 +251,34 @@ fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
     Some(Diagnostic::new(Code::MaterialKeyUnused, message, "keys that this renderer uses", hint).warning().at(span))
 }
 
-/// Loads a mesh, and returns it with the range of its indices that is drawn.
+/// Loads the mesh `name`, or without a name the player's, and returns it with the range of its indices that is drawn.
+/// `span` is the renderer's.
 fn find_mesh(
-    name: &SpannedName,
+    name: Option<&SpannedName>,
     submesh: Option<u32>,
+    span: &Span,
     path: &str,
     resolver: &dyn Resolver,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Checked<(Arc<Mesh>, Range<u32>)> {
-    let mesh = resolver.mesh(name)?;
+    let (mesh, title) = match (name, resolver.player_mesh()) {
+        (Some(name), _) => (resolver.mesh(name)?, format!("`{}`", name.name)),
+        (None, Some(mesh)) => (mesh, "the player's mesh".to_owned()),
+        (None, None) => {
+            let message = "this renderer draws its player's mesh, and the player has none, so a cube stands in";
+            let hint = "choose the player's mesh in the inspector, or set its `mesh` in a scene";
+            warnings.push(Diagnostic::new(Code::MeshMissing, message, "a player with a mesh", hint).note().at(span));
+            let cube = SpannedName { name: "builtin:cube".to_owned(), span: span.clone() };
+            return find_mesh(Some(&cube), None, span, path, resolver, warnings);
+        }
+    };
     let Some(range) = mesh.drawn_range(submesh) else {
         let count = mesh.submeshes.len();
-        let message = format!("`{}` has no submesh {}", name.name, submesh.unwrap_or(0));
+        let message = format!("{title} has no submesh {}", submesh.unwrap_or(0));
         let hint = format!("use a `submesh` from 0 to {}", count - 1);
         return Err(renderer_invalid(
             format!("{path}.submesh"),
-            &name.span,
+            name.map_or(span, |name| &name.span),
             message,
             format!("one of its {count} submeshes"),
             hint,

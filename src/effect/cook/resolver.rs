@@ -31,6 +31,8 @@ pub trait Resolver: ModuleResolver {
     /// The random numbers and the schedule arithmetic that the effect plays with.
     fn random(&self) -> RandomSettings;
     fn mesh(&self, name: &SpannedName) -> Checked<Arc<Mesh>>;
+    /// The mesh of the player that the effect is cooked for, if that player has one.
+    fn player_mesh(&self) -> Option<Arc<Mesh>>;
     fn grid(&self, name: &SpannedName) -> Checked<Arc<VectorGrid>>;
 }
 
@@ -49,6 +51,14 @@ pub struct BoundTexture {
     pub name: String,
     pub texture: Arc<Texture>,
     pub sampler: Sampler,
+}
+
+impl ResolvedMaterial {
+    /// Returns the material's own WGSL for this kind of renderer: its fragment hook, or the shader of its pass.
+    pub(super) fn shader_file(&self, kind: RendererKind, modules: &dyn ModuleResolver) -> Option<Arc<SourceFile>> {
+        let Some((material, _)) = &self.custom_shader else { return self.hook.clone() };
+        modules.shared_module(&material.custom_pass(kind)?.module.as_ref()?.name).ok()?
+    }
 }
 
 impl From<Material> for ResolvedMaterial {

@@ -73,8 +73,8 @@ pub(super) fn in_program(program: &Program) -> Vec<Addition> {
     additions
 }
 
-/// Lists the additions in an emitter's JSON.
-fn in_emitter(CookedEmitter { source, .. }: &CookedEmitter) -> Vec<Addition> {
+/// Lists the additions in an emitter's JSON and its materials.
+fn in_emitter(CookedEmitter { source, renderers, .. }: &CookedEmitter) -> Vec<Addition> {
     // A revision refuses a key that it does not know even if the key has its default value.
     let schedule = &source.authored["schedule"];
     let bursts = schedule["bursts"].as_array().into_iter().flatten();
@@ -85,6 +85,11 @@ fn in_emitter(CookedEmitter { source, .. }: &CookedEmitter) -> Vec<Addition> {
         keys.map(|key| Addition::new(Revision::Late, format!("`{key}`"), &source.schedule.span)).collect();
     if source.renderers.is_empty() {
         additions.push(Addition::new(Revision::Mid, "an emitter without renderers", &source.module.span));
+    }
+    for (renderer, cooked) in source.renderers.iter().zip(renderers) {
+        let mid = |name: &str| Addition::new(Revision::Mid, name, &renderer.span);
+        additions.extend(renderer.draws_player_mesh().then(|| mid("the player's own mesh")));
+        additions.extend(cooked.has_input_comments.then(|| mid("a particle input that a comment declares")));
     }
     additions
 }

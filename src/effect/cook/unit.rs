@@ -91,6 +91,13 @@ impl SourceUnit {
         Ok(Self { is_authored: true, ..Self::new(file, preprocessed, defines)? })
     }
 
+    /// Returns the unit with another text to compile. Diagnostics still quote the file, so `preprocessed` must keep the
+    /// file's byte offsets, and may add only at its end.
+    pub fn with_preprocessed(&self, preprocessed: String) -> Result<Self> {
+        let name = import_path(&preprocessed);
+        Ok(Self { name, is_authored: self.is_authored, ..Self::new(&self.file, preprocessed, self.defines.clone())? })
+    }
+
     /// Reads one of the engine's embedded shaders.
     pub fn embedded(file: &Arc<SourceFile>) -> Self {
         Self::new(file, file.text.clone(), Defines::new()).unwrap_or_else(|error| panic!("{error}"))

@@ -79,11 +79,6 @@ pub fn explain_unpreviewed_feature(error: Diagnostic) -> Diagnostic {
         (["emitters", "pool"], _) => ("an emitter's `pool`", ""),
         (["emitters", "waterGridEmission"], _) => ("an emitter's `waterGridEmission`", ""),
         (["emitters", "renderers", "shading"], _) => ("a billboard's `shading` as a translucent water sphere", ""),
-        (["emitters", "renderers", ..], _)
-            if error.span.as_ref().is_some_and(|span| span.text().contains("\"player\"")) =>
-        {
-            ("the player's own mesh", "")
-        }
         (_, "water_surface") => ("the fluid grid of `water_surface`", ""),
         (_, "scene_sdf") => ("collision with the scene's distance field, `scene_sdf`,", " yet"),
         _ => return error,

@@ -10,6 +10,8 @@ mod splice;
 mod suggest;
 
 use std::{
+    borrow::Borrow,
+    collections::HashSet,
     fmt,
     io::{self, Write},
 };
@@ -40,6 +42,16 @@ pub fn push_once(problems: &mut Vec<Diagnostic>, problem: Diagnostic) {
     if problems.iter().all(|other| other.message != problem.message) {
         problems.push(problem);
     }
+}
+
+/// Leaves out each problem that repeats the message and the place of an earlier one. That happens where several
+/// emitters, effects or scenes share a file.
+pub fn without_repeats<D: Borrow<Diagnostic>>(problems: impl IntoIterator<Item = D>) -> impl Iterator<Item = D> {
+    let mut listed = HashSet::new();
+    problems.into_iter().filter(move |problem| {
+        let Diagnostic { span, message, .. } = problem.borrow();
+        listed.insert((span.as_ref().map(|span| (span.file.name.clone(), span.range.start)), message.clone()))
+    })
 }
 
 /// How much a diagnostic matters. Only an error stops an effect from loading.

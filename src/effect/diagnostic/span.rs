@@ -12,12 +12,19 @@ pub struct SourceFile {
     /// The path as the user would write it.
     pub name: String,
     pub text: String,
+    /// Whether Emberscope wrote the text itself. No user has such a file, so a diagnostic never quotes it.
+    pub is_generated: bool,
 }
 
 impl SourceFile {
     pub fn new(name: impl Into<String>, text: &str) -> Arc<Self> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        Arc::new(Self { name: name.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") })
+        Arc::new(Self { name: name.into(), text: text.replace("\r\n", "\n").replace('\r', "\n"), is_generated: false })
+    }
+
+    /// Creates a file whose text Emberscope has written.
+    pub fn generated(name: impl Into<String>, text: String) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text, is_generated: true })
     }
 
     /// Returns the span that covers the whole file.
@@ -66,9 +73,10 @@ impl Span {
         self.range.start..self.range.end.min(self.line_range().end)
     }
 
-    /// Whether the span's line can be shown beside a message: the file is not empty and the line is not too long.
+    /// Whether the span's line can be shown beside a message: the file is the user's and is not empty, and the line is
+    /// not too long.
     pub fn is_quotable(&self) -> bool {
-        !self.file.text.is_empty() && self.line_range().len() <= MAX_QUOTED_LINE_BYTES
+        !self.file.is_generated && !self.file.text.is_empty() && self.line_range().len() <= MAX_QUOTED_LINE_BYTES
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{
     channel::{self, Channel, Event, IdList},
     force_field::ForceField,
-    json::{self, NON_EMPTY, Node, SpannedName, keywords, normalize_whole_numbers, unique_id},
+    json::{self, ANY_LENGTH, NON_EMPTY, Node, SpannedName, keywords, normalize_whole_numbers, unique_id},
     limits,
     pack::PackAsset,
     parameters::TableParameter,
@@ -165,7 +165,7 @@ impl Emitter {
         let bounds = Bounds::read(&node.get("bounds"));
         let schedule = Schedule::read(&node.get("schedule"));
         let module = read_module(&node.get("program"));
-        let renderers = node.get("renderers").read_list(NON_EMPTY, Renderer::read);
+        let renderers = node.get("renderers").read_list(ANY_LENGTH, Renderer::read);
         let channels = channel::read_channels(&node);
         channel::check_events(&node);
         let when_culled = node.get("simulationWhenCulled").read_optional(Node::choice);

@@ -16,6 +16,7 @@ use super::{
     limits,
     parameters::ParameterValues,
     structured_input::{StructuredInput, structured_input_key},
+    world_bounds::WorldBounds,
     writer::numbers,
 };
 use crate::effect::diagnostic::{Code, Span};
@@ -68,6 +69,8 @@ pub enum Action {
     Mask(String, bool),
     /// Overrides the culling policy of the emitter with this id. `None` restores the authored policy.
     Culling(String, Option<CullPolicy>),
+    /// Sets the box that replaces the emitters' bounds for culling. `None` takes it away.
+    WorldBounds(Option<WorldBounds>),
 }
 
 json_object! {
@@ -144,6 +147,10 @@ static CHANGE_KEYS: LazyLock<Vec<Keys<Vec<Change>>>> = LazyLock::new(|| {
         ),
         action!(Parameters, ParameterValues::key()),
         action!(StructuredInput, structured_input_key()),
+        action!(
+            WorldBounds,
+            key("worldBounds", WorldBounds::or_false()).help("The box that culls the player; false takes it away.")
+        ),
         action!(Set, key("set", map(parameter_value())).help("Values for VfxParameters, by name.")),
         action!(Event, key("event", HostEvent::keys().closed_object().with_code(Code::ChannelInvalid))),
         action_key(

@@ -36,6 +36,7 @@ mod tone_map;
 mod transform;
 mod value;
 mod vector_grid;
+mod world_bounds;
 pub mod writer;
 
 pub use budget::{Budget, BudgetLimit, Metric, MetricInfo, Unit};
@@ -67,3 +68,4 @@ pub use tone_map::ToneMap;
 pub use transform::Transform;
 pub use value::{Bits, ValueType};
 pub use vector_grid::VectorGrid;
+pub use world_bounds::WorldBounds;

@@ -120,7 +120,8 @@ pub enum Shape {
         fade_distance: Option<f32>,
     },
     Mesh {
-        mesh: SpannedName,
+        /// `None` draws the mesh of the player.
+        mesh: Option<SpannedName>,
         /// `None` draws a whole glTF or OBJ file, or the first part of a pack's mesh.
         submesh: Option<u32>,
         lit: bool,
@@ -162,6 +163,10 @@ impl Renderer {
         }
     }
 
+    pub fn draws_player_mesh(&self) -> bool {
+        matches!(self.shape, Shape::Mesh { mesh: None, .. })
+    }
+
     /// Returns how many of `alive` particles are drawn within the renderer's capacity.
     pub fn drawn_count(&self, alive: u32) -> u32 {
         alive.min(self.capacity.unwrap_or(u32::MAX))
@@ -193,7 +198,7 @@ impl Renderer {
         let at_renderer_path = node.pin_error_path();
         let is_mesh = kind == Some(RendererKind::Mesh);
         let material = at_renderer_path.get("material").read_optional(SpannedName::read);
-        let mesh = if is_mesh { at_renderer_path.get("mesh").read(SpannedName::read) } else { None };
+        let mesh = if is_mesh { read_mesh(&at_renderer_path.get("mesh")) } else { None };
         let submesh = at_renderer_path.get("submesh").read_optional(|value| value.integer(0..=u32::MAX));
         let enabled = node.get("enabled");
         // Program v3 does not check this key on a mesh, so a wrong value there counts as left out.
@@ -245,6 +250,14 @@ fn read_kind(node: &Node<'_>) -> Option<RendererKind> {
     let other = node.entries().find(|(key, _)| *key != "kind");
     let kind = is_string.then(|| node.get("kind"))?;
     kind.with_error_path(other.as_ref().map_or(&kind, |(_, other)| other).path()).read(Node::choice)
+}
+
+/// Reads a mesh's name, or `{"source": "player"}`, which gives `Some(None)`.
+fn read_mesh(node: &Node<'_>) -> Option<Option<SpannedName>> {
+    match node.object() {
+        Ok(_) => node.closed_object(&["source"])?.get("source").read(|source| source.one_of(&["player"])).map(|_| None),
+        Err(_) => node.read(SpannedName::read).map(Some),
+    }
 }
 
 fn read_billboard(node: &Node<'_>) -> Shape {

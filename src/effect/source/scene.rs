@@ -14,9 +14,11 @@ use super::{
     motion::Motion,
     parameters::ParameterValues,
     random::RandomSettings,
+    shapes,
     structured_input::{StructuredInput, structured_input_key},
     tone_map::ToneMap,
     transform::Transform,
+    world_bounds::WorldBounds,
     writer,
 };
 use crate::effect::diagnostic::{Checked, Code, SourceFile};
@@ -89,6 +91,12 @@ json_object! {
         pub start_tick: u32 = key("startTick", any_u32()).default(0),
         pub parameters: ParameterValues = ParameterValues::key().hidden_default(ParameterValues::default()),
         pub structured_input: StructuredInput = structured_input_key().hidden_default(StructuredInput::default()),
+        /// With `playing` false, the player is ready to play at once, but is not drawn.
+        pub prepares_pipelines: bool = key("preparePipelines", boolean()).default(false),
+        /// For renderers that draw the player's mesh: a glTF, GLB or OBJ file from this file, a GUID or a built-in shape.
+        pub mesh: Option<SpannedName> = key("mesh", reference().annotated("examples", shapes::BUILTIN.to_vec())).optional(),
+        /// A box in the world that decides whether the player is culled, in place of its emitters' bounds.
+        pub world_bounds: Option<WorldBounds> = key("worldBounds", WorldBounds::format()).optional(),
         /// Moves the player by itself, from its position.
         pub motion: Option<Motion> = key("motion", Motion::format()).optional(),
     }

@@ -18,7 +18,11 @@ use crate::{
         runtime::player_snapshot,
         sim::{state_hash, statistics},
     },
-    project::{CompiledScene, Files, Folder, Project, Repro, create_files, free_name, program_from_scene},
+    project::{
+        CompiledScene, Files, Folder, Project, Repro, create_files, free_name,
+        paths::{has_suffix, resolve_relative},
+        program_from_scene,
+    },
 };
 
 impl Engine {
@@ -127,7 +131,9 @@ fn merge_into_project(
     let main = &effects[&player_effects[0]];
     let mut files = Files::new();
     let mut paths = BTreeMap::new();
+    let mut meshes = BTreeMap::new();
     for (id, compiled) in effects {
+        let mut mesh_folder = String::new();
         if Arc::ptr_eq(compiled, main) || compiled.location.is_some() && compiled.location == main.location {
             files.extend(compiled.sources.clone());
             paths.insert(id, compiled.effect_paths[0].clone());
@@ -135,9 +141,23 @@ fn merge_into_project(
             let path = format!("cooked/{}-{}.vfxprogram", compiled.effects[0].name, id.0);
             files.insert(path.clone(), program_from_scene(compiled).map_err(Diagnostic::first)?.into_bytes().into());
             paths.insert(id, path);
+            // A cooked program does not hold its player's mesh. The repro keeps only the copies that the mesh needs.
+            if compiled.scene.players[0].mesh.is_some() {
+                mesh_folder = format!("cooked/{}/", id.0);
+                let assets = compiled.sources.iter().filter(|(path, _)| !has_suffix(path, ".wgsl"));
+                files.extend(assets.map(|(path, bytes)| (resolve_relative(&mesh_folder, path), Arc::clone(bytes))));
+            }
         }
+        let mut mesh = compiled.scene.players[0].mesh.clone();
+        if let Some((mesh, path)) = mesh.as_mut().zip(compiled.mesh_paths.get(&0)) {
+            mesh.name = resolve_relative(&mesh_folder, path);
+        }
+        meshes.insert(id, mesh);
     }
-    scene.players.iter_mut().zip(player_effects).for_each(|(player, id)| player.effect.name.clone_from(&paths[id]));
+    for (player, id) in scene.players.iter_mut().zip(player_effects) {
+        player.effect.name.clone_from(&paths[id]);
+        player.mesh.clone_from(&meshes[id]);
+    }
     let entry = format!("{}.scene.json", free_name("game", |name| files.contains_key(&format!("{name}.scene.json"))));
     files.insert(entry.clone(), scene.to_text().into_bytes().into());
     let compiled =

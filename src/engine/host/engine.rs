@@ -16,7 +16,7 @@ use super::{
 use crate::{
     effect::{
         diagnostic::{Code, Diagnostic, Result},
-        source::{Action, HostEvent, Input, ParameterValues, Row, Transform, limits},
+        source::{Action, HostEvent, Input, ParameterValues, Row, Transform, WorldBounds, limits},
     },
     engine::{
         Error,
@@ -121,7 +121,17 @@ impl Engine {
 
     /// Starts to cook an effect and to build its pipelines on other threads, and returns at once.
     pub fn load(&mut self, source: impl Into<EffectSource>) -> EffectId {
-        self.loader.send(Request::Load(self.effects.len(), source.into()));
+        self.request_load(source.into(), None)
+    }
+
+    /// Like [`Engine::load`], for an effect whose renderers draw their player's mesh. All players of the returned effect
+    /// have `mesh`, which is the path of a glTF, GLB or OBJ file from the effect's file, a GUID or a built-in shape.
+    pub fn load_with_mesh(&mut self, source: impl Into<EffectSource>, mesh: &str) -> EffectId {
+        self.request_load(source.into(), Some(mesh.to_owned()))
+    }
+
+    fn request_load(&mut self, source: EffectSource, player_mesh: Option<String>) -> EffectId {
+        self.loader.send(Request::Load { effect: self.effects.len(), source, player_mesh });
         self.effects.push(EffectState::Loading);
         EffectId(self.effects.len() - 1)
     }
@@ -165,7 +175,7 @@ impl Engine {
             seed: spawn.seed.unwrap_or(self.players_spawned as u32),
             transform: validated_transform(spawn.transform)?,
             despawns_when_finished: spawn.despawns_when_finished,
-            commands: Vec::new(),
+            commands: Vec::from_iter((!spawn.is_playing).then_some(Command::Action(Action::Playing(false)))),
             playing: None,
         };
         let id = PlayerId(self.players_spawned);
@@ -224,6 +234,19 @@ impl Engine {
         self.queue_command(player, Command::Action(Action::TimeScale(scale)))
     }
 
+    /// Gives a player a box in world space that decides whether it is culled, in place of its emitters' bounds. `None`
+    /// takes the box away.
+    pub fn set_world_bounds(&mut self, player: PlayerId, bounds: Option<WorldBounds>) -> Result<(), Error> {
+        if bounds.is_some_and(|bounds| !bounds.is_valid()) {
+            return Err(invalid_argument(
+                "a player's world bounds are no box",
+                "finite corners, with `min` at most `max`",
+            )
+            .into());
+        }
+        self.queue_command(player, Command::Action(Action::WorldBounds(bounds)))
+    }
+
     /// Ends a player's emission, and lets its particles live out their lives.
     pub fn stop(&mut self, player: PlayerId) {
         self.command_queue(player).into_iter().for_each(|queue| queue.push(Command::Action(Action::Emitting(false))));
@@ -231,7 +254,7 @@ impl Engine {
 
     /// Clears a player's particles, and plays it from the start at its latest transform.
     pub fn restart(&mut self, player: PlayerId) {
-        let actions = [Action::Emitting(true), Action::Restart].map(Command::Action);
+        let actions = [Action::Playing(true), Action::Emitting(true), Action::Restart].map(Command::Action);
         if let Some(queue) = self.command_queue(player) {
             queue.extend(actions);
         }

@@ -52,8 +52,12 @@ pub struct PreparedEffect {
 
 /// A message to the loader thread.
 pub enum Request {
-    /// Loads an effect. The number is the index in its [`EffectId`](super::EffectId).
-    Load(usize, EffectSource),
+    /// Loads an effect. `effect` is the index in its [`EffectId`](super::EffectId).
+    Load {
+        effect: usize,
+        source: EffectSource,
+        player_mesh: Option<String>,
+    },
     Unload(usize),
     #[cfg(feature = "hot-reload")]
     Watch,
@@ -139,7 +143,7 @@ impl LoaderThread {
         let mut requests = std::collections::VecDeque::new();
         while let Some(request) = requests.pop_front().or_else(|| inbox.recv().ok()) {
             match request {
-                Request::Load(effect, source) => self.open(effect, source),
+                Request::Load { effect, source, player_mesh } => self.open(effect, source, player_mesh),
                 Request::Unload(effect) => _ = self.projects.remove(&effect),
                 #[cfg(feature = "hot-reload")]
                 Request::Watch => {
@@ -174,7 +178,7 @@ impl LoaderThread {
             == Ok(true)
     }
 
-    fn open(&mut self, effect: usize, source: EffectSource) {
+    fn open(&mut self, effect: usize, source: EffectSource, player_mesh: Option<String>) {
         let opened = match source {
             EffectSource::Path(path) => Project::open(&path, self.root.as_deref()),
             EffectSource::Memory { files, entry } => {
@@ -182,7 +186,8 @@ impl LoaderThread {
             }
         };
         match opened {
-            Ok(project) => {
+            Ok(mut project) => {
+                project.player_mesh = player_mesh;
                 let open = OpenProject {
                     project,
                     revision: String::new(),

@@ -25,11 +25,14 @@ pub struct Spawn {
     /// Whether the player despawns by itself once it has nothing more to emit and its last particle has died. Turn this
     /// off for a player that waits for signals. It is on by default.
     pub despawns_when_finished: bool,
+    /// Whether the player starts at once, as it does by default. Otherwise it is made ready, but neither steps nor
+    /// draws until [`Engine::restart`](crate::Engine::restart), like a ForgeaX player with `preparePipelines`.
+    pub is_playing: bool,
 }
 
 impl Default for Spawn {
     fn default() -> Self {
-        Self { transform: Transform::IDENTITY, seed: None, despawns_when_finished: true }
+        Self { transform: Transform::IDENTITY, seed: None, despawns_when_finished: true, is_playing: true }
     }
 }
 

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::effect::{
     cook::{Bits, CookedEmitter, DataInterface},
-    source::{Camera, CullPolicy, Space, Transform},
+    source::{Camera, CullPolicy, Space, Transform, WorldBounds},
 };
 
 /// The CPU state of one emitter of one player.
@@ -89,9 +89,9 @@ impl EmitterState {
     }
 
     /// Applies the culling policy, and returns whether the emitter may tick.
-    pub(super) fn may_tick(&mut self, emitter: &CookedEmitter, player: &Transform, camera: &Camera) -> bool {
+    pub(super) fn may_tick(&mut self, emitter: &CookedEmitter, is_in_view: impl FnOnce() -> bool) -> bool {
         let policy = self.policy(emitter);
-        if policy != CullPolicy::Continue && !emitter.is_in_view(player, camera) {
+        if policy != CullPolicy::Continue && !is_in_view() {
             self.restarts_when_visible = policy == CullPolicy::RestartOnVisible;
             return false;
         }
@@ -129,8 +129,12 @@ impl CookedEmitter {
         (position + rotation * (center * scale), radius * scale.abs().max_element())
     }
 
-    /// Returns whether the emitter's bounding sphere intersects the camera's frustum.
-    pub fn is_in_view(&self, player: &Transform, camera: &Camera) -> bool {
+    /// Returns whether the camera's frustum intersects the player's world bounds or, if it has none, the emitter's
+    /// bounding sphere.
+    pub fn is_in_view(&self, player: &Transform, world_bounds: Option<WorldBounds>, camera: &Camera) -> bool {
+        if let Some(bounds) = world_bounds {
+            return bounds.is_in_view(camera);
+        }
         let (center, radius) = self.bounding_sphere(player);
         camera.intersects_sphere(center, radius)
     }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::effect::{
     cook::{Bits, CookedEffect, CookedEmitter},
-    source::{Action, Camera, HostEvent, Player, StructuredInput, Transform},
+    source::{Action, Camera, HostEvent, Player, StructuredInput, Transform, WorldBounds},
 };
 
 /// The values that all players share during one tick.
@@ -50,6 +50,9 @@ pub struct PlayerState {
     /// The player's current transform. It differs from `home` only if the player has a motion rig.
     pub transform: Transform,
     pub motion_rig: Option<MotionRig>,
+    /// The box that replaces the emitters' bounds for culling.
+    pub world_bounds: Option<WorldBounds>,
+    prepares_pipelines: bool,
     /// The length in seconds of the player's latest tick.
     pub delta: f64,
     /// The commit of the latest intent of any of the player's emitters.
@@ -85,6 +88,8 @@ impl PlayerState {
             home: player.transform,
             transform,
             motion_rig: rig,
+            world_bounds: player.world_bounds,
+            prepares_pipelines: player.prepares_pipelines,
             delta: 0.0,
             last_commit: None,
             ticks_in_cycle: 0,
@@ -109,6 +114,11 @@ impl PlayerState {
         self.last_commit.map_or(0, |last| last.tick.saturating_sub(self.ticks_in_cycle.saturating_sub(1)))
     }
 
+    /// Whether the player only keeps its pipelines ready, and so is not drawn.
+    pub fn is_only_prepared(&self) -> bool {
+        self.prepares_pipelines && !self.playing
+    }
+
     pub fn rate_scale(&self) -> f64 {
         self.rate_scale.as_f64()
     }
@@ -128,13 +138,17 @@ impl PlayerState {
     }
 
     /// Returns the actions that give a new player of the same effect this player's parameters, structured input, time
-    /// scale and emission state.
+    /// scale, world bounds and state of play.
     pub fn settings(&self) -> impl Iterator<Item = Action> + use<> {
         let patches = Some(self.patches()).filter(|patches| *patches != Action::Set(Vec::new()));
         let rows =
             (!self.structured_input.is_empty()).then(|| Action::StructuredInput(Arc::clone(&self.structured_input)));
         let speed = (self.time_scale != Decimal::ONE).then(|| Action::TimeScale(self.time_scale.as_f64()));
-        [patches, rows, speed, (!self.emitting).then_some(Action::Emitting(false))].into_iter().flatten()
+        let bounds = self.world_bounds.map(|bounds| Action::WorldBounds(Some(bounds)));
+        let stopped = (!self.playing).then_some(Action::Playing(false));
+        [patches, rows, speed, bounds, stopped, (!self.emitting).then_some(Action::Emitting(false))]
+            .into_iter()
+            .flatten()
     }
 
     /// Returns whether every emitter's schedule had spawned its last particle by the time that `ticks` ticks had run.
@@ -167,6 +181,7 @@ impl PlayerState {
                 self.emitting = *emitting;
             }
             Action::RateScale(scale) => self.rate_scale = decimal(*scale),
+            Action::WorldBounds(bounds) => self.world_bounds = *bounds,
             Action::Restart => self.restart(),
             Action::Replay => {
                 self.restart();
@@ -263,7 +278,8 @@ impl PlayerState {
         self.channels.count(&events, &self.effect);
 
         for (index, (state, emitter)) in self.emitters.iter_mut().zip(&self.effect.emitters).enumerate() {
-            let may_tick = state.may_tick(emitter, &self.transform, context.camera);
+            let may_tick =
+                state.may_tick(emitter, || emitter.is_in_view(&self.transform, self.world_bounds, context.camera));
             // While time is frozen, a reset, a patch or an event still reaches the particles through a tick of zero
             // length.
             let has_changes = state.reset_pending || patches > 0 || !events.is_empty();

@@ -15,7 +15,8 @@ use crate::effect::{
 impl Runtime {
     /// Returns whether an emitter is drawn, as far as its mask and its bounds decide.
     pub fn is_drawn(&self, player: usize, emitter: usize) -> bool {
-        self.players()[player].emitters[emitter].enabled && self.is_in_view(player, emitter)
+        let state = &self.players()[player];
+        !state.is_only_prepared() && state.emitters[emitter].enabled && self.is_in_view(player, emitter)
     }
 
     /// Returns whether an emitter keeps running while it is culled and is inside the frustum of `camera`.
@@ -24,13 +25,13 @@ impl Runtime {
         let state = &player.emitters[emitter];
         let cooked = &player.effect.emitters[emitter];
         let is_running = state.enabled && state.policy(cooked) == CullPolicy::Continue;
-        is_running && cooked.is_in_view(&player.transform, camera)
+        is_running && !player.is_only_prepared() && cooked.is_in_view(&player.transform, player.world_bounds, camera)
     }
 
     /// Returns whether an emitter's bounds are in view now, even if no tick has run since the camera moved.
     pub fn is_in_view(&self, player: usize, emitter: usize) -> bool {
         let player = &self.players()[player];
-        player.effect.emitters[emitter].is_in_view(&player.transform, self.camera())
+        player.effect.emitters[emitter].is_in_view(&player.transform, player.world_bounds, self.camera())
     }
 
     /// Builds the JSON snapshot of the player with this index. `counters` has an entry for each of its emitters.

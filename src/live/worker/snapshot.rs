@@ -2,7 +2,7 @@
 
 use super::{Worker, publisher::PlaybackSnapshot};
 use crate::{
-    effect::diagnostic::Code,
+    effect::diagnostic::{Code, without_repeats},
     live::{
         command::{Command, Event, OverwriteRefusal},
         comparison::Comparison,
@@ -63,6 +63,7 @@ impl Worker {
         problems.extend(self.recovery.failure().cloned());
         problems.extend(self.saver.error().cloned());
         problems.extend(snapshot.iter().flat_map(|snapshot| &snapshot.problems).cloned());
+        let mut problems: Vec<_> = without_repeats(problems).collect();
         problems.sort_by_key(|problem| problem.severity);
         Status {
             problems,

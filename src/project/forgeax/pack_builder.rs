@@ -151,7 +151,7 @@ impl PackBuilder {
 
     /// Rewrites a renderer's JSON so that it refers to its assets by GUID and stays within ForgeaX's limits.
     pub fn convert_renderer(&mut self, authored: &mut Value, renderer: &Renderer, cooked: &CookedRenderer) {
-        let mesh = if let Shape::Mesh { mesh, .. } = &renderer.shape { Some(mesh) } else { None };
+        let mesh = if let Shape::Mesh { mesh, .. } = &renderer.shape { mesh.as_ref() } else { None };
         for SpannedName { name, span } in
             renderer.material.iter().chain(mesh).filter(|reference| {
                 is_guid(&reference.name) && stock::builtin_of(&reference.name.to_lowercase()).is_none()
@@ -166,7 +166,7 @@ impl PackBuilder {
         if !renderer.material.as_ref().is_some_and(|reference| is_guid(&reference.name)) {
             authored["material"] = self.add_material(renderer, cooked).into();
         }
-        if let (Shape::Mesh { mesh: SpannedName { name, .. }, submesh, .. }, Some(mesh)) =
+        if let (Shape::Mesh { mesh: Some(SpannedName { name, .. }), submesh, .. }, Some(mesh)) =
             (&renderer.shape, &cooked.authored_mesh)
             && !is_guid(name)
         {

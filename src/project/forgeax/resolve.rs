@@ -50,6 +50,7 @@ impl Assets<'_, '_> {
                 PackMaterial::default()
             }
         };
+        warnings.extend(material.ignored_pass(kind));
         let mut textures = |only: Option<&str>| {
             let wanted = material.values.iter().filter(|(name, _)| only.is_none_or(|only| only == name));
             let loaded = wanted.filter_map(|(name, value)| match value {

@@ -10,7 +10,7 @@ mod path_map;
 mod program;
 mod text;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 pub use self::{
     json::for_each_string,
@@ -36,6 +36,8 @@ pub struct PackedSources {
     pub entry: String,
     /// The path of each of the scene's effects among the packed files.
     pub effect_paths: Vec<String>,
+    /// The path of each player's mesh file among the packed files, by the player's index.
+    pub mesh_paths: BTreeMap<usize, String>,
 }
 
 impl PackedSources {
@@ -61,7 +63,8 @@ impl PackedSources {
             files.insert(path_map.new_path(path), sanitized.map_or_else(|| Arc::clone(bytes), Into::into));
         }
         let paths = compiled.effect_paths.iter().map(|path| path_map.new_path(path)).collect();
-        Ok(Self { files, entry: path_map.new_path(&compiled.entry), effect_paths: paths })
+        let mesh_paths = compiled.mesh_paths.iter().map(|(player, path)| (*player, path_map.new_path(path))).collect();
+        Ok(Self { files, mesh_paths, entry: path_map.new_path(&compiled.entry), effect_paths: paths })
     }
 
     /// Loads `entry` from these files alone.

@@ -125,10 +125,10 @@ impl Form<'_> {
         }
         let label = RichText::new(&name).color(if value.is_some() { theme::TEXT } else { theme::DIM });
         let (_, label) = labelled(ui, label, |ui| {
-            // An absent number without a default has its own meaning, so it gets an Add button instead of a value.
+            // An absent value without a default has its own meaning, so it gets an Add button instead of a value.
             let is_unset = value.is_none()
                 && schema["default"].is_null()
-                && (schema["type"] == "number" || schema["type"] == "integer");
+                && (schema["type"] == "number" || schema["type"] == "integer" || ["mesh", "sceneDepth"].contains(&key));
             if !is_group && !is_unset {
                 let shown = value.clone().unwrap_or_else(|| schema.example());
                 *value = field_ui(ui, |ui| self.value_ui(ui, key, schema, &shown)).or(value.take());
@@ -223,6 +223,10 @@ impl Form<'_> {
                 choice_ui(ui, &name, current, schema["enum"].as_array()?.iter().filter_map(Value::as_str))
                     .map(Into::into)
             }
+            _ if takes_player_mesh(schema) => {
+                let name = self.name_ui(ui, key, value.as_str().unwrap_or(PLAYER_MESH), schema)?;
+                Some(if name == PLAYER_MESH { serde_json::json!({ "source": "player" }) } else { name.into() })
+            }
             Value::String(current) => self.name_ui(ui, key, current, schema).map(Into::into),
             // A flag that also takes names lists them, with `true` for the first and `false` for the second.
             &Value::Bool(is_on) if schema["enum"].is_array() => {
@@ -267,6 +271,7 @@ impl Form<'_> {
                 .filter_map(Value::as_str)
                 .filter(|name| name.contains(':'));
             let choices = (self.choices)(schema["x-choices"].as_str().unwrap_or(key));
+            let built_in = built_in.chain(takes_player_mesh(schema).then_some(PLAYER_MESH));
             let all: Vec<_> = built_in.map(str::to_owned).chain(choices).collect();
             if all.is_empty() {
                 ui.weak("There is none in the project.");
@@ -279,6 +284,13 @@ impl Form<'_> {
         });
         chosen.and_then(|shown| shown.inner).or(typed)
     }
+}
+
+/// What a mesh's field shows in place of `{"source": "player"}`.
+const PLAYER_MESH: &str = "the player's mesh";
+
+fn takes_player_mesh(schema: Schema) -> bool {
+    schema.property("source")["const"] == "player"
 }
 
 /// Our schemas mark colours with `x-color`. A pack's values have no such mark, so their names decide.

@@ -146,6 +146,7 @@ impl EmitterPage<'_, '_> {
             .map(|path| Address { path, pointer: material.pointer.clone() });
         group(ui, "Material", index, |ui| {
             if material.pack_values.is_some() {
+                pack_material::inputs_ui(ui, material.particle_inputs.as_deref().unwrap_or_default());
                 if let Some(address) = &address {
                     pack_material::material_ui(ui, self.cx, address);
                 }

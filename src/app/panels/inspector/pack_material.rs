@@ -10,7 +10,16 @@ use super::{
 use crate::{
     app::{panels::PanelContext, widgets},
     edit::{Address, Schema},
+    effect::source::ParticleInput,
 };
+
+/// Lists the particle inputs that a material declares, in its JSON or in the comments of its shader.
+pub fn inputs_ui(ui: &mut Ui, inputs: &[ParticleInput]) {
+    for ParticleInput { name, lane, .. } in inputs {
+        let (_, label) = widgets::labelled(ui, format!("Input lane {lane}"), |ui| ui.monospace(name));
+        label.on_hover_text("The shader gets this field if the renderer's material inputs name it.");
+    }
+}
 
 pub fn material_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, address: &Address) {
     let Some(material) = cx.documents.value(address).filter(|material| material.is_object()) else { return };
@@ -40,6 +49,8 @@ pub fn material_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, address: &Address) {
         material["passes"].as_array().into_iter().flatten().enumerate().filter(|(_, pass)| pass.is_object())
     {
         widgets::section(ui, &format!("Pass {}", pass["name"].as_str().unwrap_or_default()));
-        form_ui(ui, cx, &address.below(format_args!("passes/{index}")), schema.definition("pass"), &[], |_, _| ());
+        let draws_particles = pass["name"].as_str().is_some_and(|name| name.starts_with("particle-"));
+        let skipped: &[&str] = if draws_particles { &[] } else { &["program"] };
+        form_ui(ui, cx, &address.below(format_args!("passes/{index}")), schema.definition("pass"), skipped, |_, _| ());
     }
 }

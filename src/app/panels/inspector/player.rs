@@ -14,7 +14,7 @@ use crate::{
         widgets,
     },
     edit::{Schema, json},
-    effect::source::SchemaKind,
+    effect::source::{Renderer, SchemaKind},
     live::Playback,
 };
 
@@ -74,6 +74,18 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             _ => {}
         }
     });
+    let mut renderers = player.effect.emitters.iter().flat_map(|emitter| &emitter.source.renderers);
+    if address.is_none() && renderers.any(Renderer::draws_player_mesh) {
+        let button = ui
+            .button("Give the player a mesh")
+            .on_hover_text("The effect draws its player's mesh, which is saved in a scene.");
+        if button.clicked() {
+            let position = json::numbers(player.home.position.to_array());
+            cx.requests.push(Request::WrapInScene(
+                json!({ "seed": player.seed, "position": position, "mesh": "builtin:sphere" }),
+            ));
+        }
+    }
     if let Some((scene, address)) = cx.scene().zip(address) {
         group(ui, "Player", 0, |ui| form_ui(ui, cx, &address, schema.definition("player"), &["motion"], |_, _| ()));
         group(ui, "Stage", 0, |ui| form_ui(ui, cx, &scene, schema, &["players", "inputs", "camera"], |_, _| ()));

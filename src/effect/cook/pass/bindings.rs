@@ -122,6 +122,12 @@ fn reflect_uniform(module: &Module, name: &str, ty: &TypeInner, is_view: bool) -
     Binding::Uniform { words: ty.size(module.to_ctx()) as usize / 4, members }
 }
 
+/// Returns the binding of the first depth texture that a module declares.
+pub(super) fn depth_binding(module: &Module) -> Option<ResourceBinding> {
+    let is_depth = |ty| matches!(module.types[ty].inner, TypeInner::Image { class: ImageClass::Depth { .. }, .. });
+    module.global_variables.iter().find(|(_, global)| is_depth(global.ty))?.1.binding
+}
+
 /// Moves the shader's bindings to the engine's slots, and returns what each slot needs. `authored` holds the names
 /// of the globals that are not the engine's.
 pub fn rebind(module: &mut Module, authored: &HashSet<&str>) -> Result<Vec<Binding>> {

@@ -32,7 +32,8 @@ impl CustomShader {
         let warning = |message: String, cause: Diagnostic| {
             Diagnostic { code: Code::MaterialShaderUnusable, message: message.into(), ..cause }.warning()
         };
-        let code = PassShader::cook(&material, material.custom_pass(kind)?, span, contract, resolver, cache);
+        let pass = material.custom_pass(kind)?;
+        let code = PassShader::cook(&material, pass, span, contract, resolver, cache);
         let code = code.map_err(|cause| {
             warnings.push(warning(
                 format!(
@@ -43,6 +44,7 @@ impl CustomShader {
             ));
         });
         let code = code.ok()?;
+        warnings.extend(pass.depth_mismatch(code.depth_binding));
         if kind == RendererKind::Mesh && !code.reads_view() {
             let hint = "since v3, locations 4 to 7 are in world space; multiply by `view.worldViewProj`";
             let message = "the `particle-mesh` shader reads no view, so its meshes do not stand in the world";

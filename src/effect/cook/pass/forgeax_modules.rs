@@ -83,9 +83,9 @@ impl<'a> ForgeaxModules<'a> {
         }
     }
 
-    /// Returns the root's text with the material's parameters declared in it, whether it imports them or just uses
+    /// Returns the root with the material's parameters declared in it, whether it imports them or just uses
     /// them. In a separate module, naga_oil would refuse names that end in a digit.
-    pub fn with_parameters(&self, root: &SourceUnit) -> String {
+    pub fn with_parameters(&self, root: &SourceUnit) -> Result<SourceUnit> {
         let is_plain =
             |path: &str, alias: Option<&str>| alias.is_some_and(|alias| path == format!("{PARAMETERS}::{alias}"));
         let plain = root.imports.iter().filter(|import| is_plain(&import.path, import.alias.as_deref()));
@@ -102,8 +102,8 @@ impl<'a> ForgeaxModules<'a> {
             self.parameters(5, |name| !items.contains(&name) && !is_imported(name), is_used);
         let line = |index: usize| root.span(tokens.code[index]).line_range();
         let head = (0..tokens.code.len()).find(|index| tokens.text(*index) == "define_import_path").map_or(0..0, line);
-        let edits = blanks.chain([(head, values_struct)]);
-        format!("{}\n{bindings}", replace_ranges(&root.preprocessed, edits))
+        let authored = replace_ranges(&root.preprocessed, blanks.chain([root.blank(&head)]));
+        root.with_preprocessed(format!("{authored}\n{values_struct}\n{bindings}"))
     }
 }
 
@@ -130,7 +130,7 @@ impl ModuleResolver for ForgeaxModules<'_> {
             FOG => library::file("forgeax/fog.wgsl").text.clone(),
             _ => return self.project.shared_module(name),
         };
-        Ok(Some(SourceFile::new(format!("builtin/{name}"), &format!("#define_import_path {name}\n{text}"))))
+        Ok(Some(SourceFile::generated(format!("builtin/{name}"), format!("#define_import_path {name}\n{text}"))))
     }
 
     fn library_copy(&self, name: &'static str) -> Result<Option<Arc<SourceFile>>> {

@@ -20,7 +20,7 @@ use crate::effect::{
         library, loop_budget, on_compiler_threads,
         unit::SourceUnit,
     },
-    diagnostic::{Result, SourceFile, Span, did_you_mean},
+    diagnostic::{Result, Span, did_you_mean},
     source::{PackMaterial, Pass},
 };
 
@@ -36,7 +36,16 @@ pub struct PassShader {
     /// The resources that the shader needs in the renderer's bind group, in order of binding index from
     /// [`bindings::FIRST_BINDING`] on.
     pub bindings: Vec<Binding>,
+    /// Where the author has bound the scene's depth, if the shader declares it.
+    pub depth_binding: Option<naga::ResourceBinding>,
+    /// The name of the vertex entry point.
     pub span: Span,
+}
+
+/// Whether a span lies in a module that we have generated, in the engine's own code, or in what we have added after
+/// the end of an author's file.
+fn is_in_generated_code(Span { file, range }: &Span) -> bool {
+    file.is_generated || file.name.starts_with("builtin/engine/") || range.start == file.text.len()
 }
 
 impl PassShader {
@@ -69,16 +78,19 @@ impl PassShader {
         let switches = defined.map(|(name, is_on)| (name.clone(), ShaderDefValue::Bool(*is_on))).collect();
         let root = SourceUnit::read(&file, &switches)?;
         let forgeax_modules = ForgeaxModules::new(&root, material, modules);
-        let root =
-            SourceUnit::read(&SourceFile::new(&*file.name, &forgeax_modules.with_parameters(&root)), &root.defines)?;
-        let graph = ImportGraph::of_custom_shader(root, &forgeax_modules)?;
+        let graph = ImportGraph::of_custom_shader(forgeax_modules.with_parameters(&root)?, &forgeax_modules)?;
         let key = fingerprint([graph.cache_key(), format!("{contract:?} {} {}", pass.vertex, pass.fragment)]);
-        cache.get_or_create(key.clone(), || on_compiler_threads(|| Self::new(&graph, pass, contract, key)))
+        let cooked =
+            cache.get_or_create(key.clone(), || on_compiler_threads(|| Self::new(&graph, pass, contract, key)));
+        // What we declare for the shader follows from the material, so a fault in it is reported at the pass.
+        cooked.map_err(
+            |error| if error.span.as_ref().is_some_and(is_in_generated_code) { error.at(&name.span) } else { error },
+        )
     }
 
     fn new(graph: &ImportGraph, pass: &Pass, contract: VertexContract, fingerprint: String) -> Result<Self> {
         let authored_module = compose(graph, &graph.root.preprocessed, &[])?;
-        let span = graph.root.file.span(0..0);
+        let span = graph.root.declaration("fn", &pass.vertex).unwrap_or_else(|| graph.root.file.span(0..0));
         compile_cost::check_size(&authored_module, &span)?;
         let text = entry_points::wrap_entry_points(&graph.root, &authored_module, pass, contract)?;
         let text = format!(
@@ -97,7 +109,7 @@ impl PassShader {
         validator
             .validate(&module)
             .map_err(|error| shader_invalid(error.to_string(), "check its entry points' signatures").at(&span))?;
-        Ok(Self { fingerprint, module, bindings, span })
+        Ok(Self { fingerprint, module, bindings, depth_binding: bindings::depth_binding(&authored_module), span })
     }
 
     /// Whether the shader has entry points for the shadow pass and can run there. A shader that reads the scene's

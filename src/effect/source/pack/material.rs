@@ -2,11 +2,11 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{PackAsset, is_guid};
+use super::{PackAsset, Pass, is_guid};
 use crate::effect::{
-    diagnostic::{Checked, Code, Result, Span},
+    diagnostic::{Checked, Code, Diagnostic, Span},
     source::{
-        Blend, Material, ParticleInput, RenderState, RendererKind,
+        Blend, Material, ParticleInput, RendererKind,
         json::{ANY_LENGTH, Node, SpannedName},
         linear_from_srgb,
     },
@@ -40,17 +40,6 @@ struct Parameter {
     is_srgb: Option<bool>,
 }
 
-/// A render pass of a material: a shader with its entry points and render state.
-#[derive(Clone, Debug)]
-pub struct Pass {
-    name: String,
-    /// The import path of the pass's shader.
-    pub module: Option<SpannedName>,
-    pub vertex: String,
-    pub fragment: String,
-    pub state: Option<RenderState>,
-}
-
 /// A material as a pack declares it. The default value is what ForgeaX draws with when it finds no material.
 #[derive(Clone, Debug, Default)]
 pub struct PackMaterial {
@@ -78,18 +67,6 @@ fn read_value(node: &Node<'_>) -> Option<MaterialValue> {
         .ok()
         .or_else(|| SpannedName::read(node).ok().filter(|reference| is_guid(&reference.name)))?;
     Some(MaterialValue::Texture { texture, sampler: SpannedName::read(&node.get("sampler")).ok() })
-}
-
-fn read_pass(node: &Node<'_>) -> Result<Pass> {
-    let program = node.object()?.get("program");
-    let entry = |key, default: &str| program.get(key).name().unwrap_or(default).to_owned();
-    Ok(Pass {
-        name: node.get("name").name().unwrap_or_default().to_owned(),
-        module: SpannedName::read(&program.get("module")).ok(),
-        vertex: entry("vertexEntry", "vs_main"),
-        fragment: entry("fragmentEntry", "fs_main"),
-        state: node.get("renderState").optional(RenderState::read)?,
-    })
 }
 
 /// Reads `staticSwitches`, which is an object of flags, or a list of names or of objects with a `name`.
@@ -130,7 +107,7 @@ impl PackMaterial {
                 });
             }
             let passes =
-                root.get("passes").present().and_then(|list| list.read_list(ANY_LENGTH, |pass| pass.read(read_pass)));
+                root.get("passes").present().and_then(|list| list.read_list(ANY_LENGTH, |pass| pass.read(Pass::read)));
             let inputs =
                 root.get("particleInputs").present().and_then(|list| ParticleInput::list(&["visibility"]).read(list));
             Some(Self {
@@ -147,7 +124,12 @@ impl PackMaterial {
 
     /// Returns the pass whose custom shader replaces the built-in shading for this kind of renderer.
     pub fn custom_pass(&self, kind: RendererKind) -> Option<&Pass> {
-        self.passes.iter().find(|pass| pass.name == format!("particle-{kind}"))
+        self.passes.iter().find(|pass| pass.draws(kind))
+    }
+
+    /// Returns a warning if the material has a shader of its own, but none that this kind of renderer can use.
+    pub fn ignored_pass(&self, kind: RendererKind) -> Option<Diagnostic> {
+        self.passes.iter().find_map(|pass| pass.ignored_by(kind)).filter(|_| self.custom_pass(kind).is_none())
     }
 
     /// Returns the numbers of a value without colour conversion. Missing components of a standard value are filled in

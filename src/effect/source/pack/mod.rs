@@ -6,12 +6,14 @@
 mod image;
 mod material;
 mod mesh;
+mod pass;
 mod sampler;
 
 use std::{collections::HashMap, sync::Arc};
 
 pub use image::ImageImport;
-pub use material::{MaterialValue, PackMaterial, Pass};
+pub use material::{MaterialValue, PackMaterial};
+pub use pass::Pass;
 use uuid::Uuid;
 
 use super::json::{self, ANY_LENGTH, Node, keywords};
