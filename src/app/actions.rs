@@ -63,6 +63,7 @@ pub enum Action {
     FollowCamera,
     Pin,
     SideBySide,
+    CompareTickRates,
     Design,
     Code,
     Debug,
@@ -278,6 +279,12 @@ impl Action {
             Self::SideBySide => {
                 ("Side by side", "Shows A beside B, instead of under a wipe.", ICON_VERTICAL_SPLIT, key(Key::W))
             }
+            Self::CompareTickRates => (
+                "30, 60 and 144 Hz",
+                "Plays three tick rates side by side. A game that steps once a frame looks like these on three displays.",
+                ICON_VIEW_WEEK,
+                with(Modifiers::SHIFT, Key::W),
+            ),
             Self::LoseDevice => (
                 "Lose the GPU device",
                 "Destroys the device as a driver's reset would, to try recovery.",

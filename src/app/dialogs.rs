@@ -70,9 +70,11 @@ impl Dialogs {
 fn choose(dialog: &Dialog, parent: Option<&Window>) -> Pin<Box<dyn Future<Output = Option<FileHandle>> + Send>> {
     let builder = parent.map_or_else(AsyncFileDialog::new, |parent| AsyncFileDialog::new().set_parent(parent));
     match dialog {
-        Dialog::OpenFile => {
-            Box::pin(builder.add_filter("Effects and scenes", &["json", "wgsl", "vfxprogram", "vfxrepro"]).pick_file())
-        }
+        Dialog::OpenFile => Box::pin(
+            builder
+                .add_filter("Effects, scenes and snapshots", &["json", "wgsl", "vfxprogram", "vfxrepro", "txt", "log"])
+                .pick_file(),
+        ),
         Dialog::SaveCsv => Box::pin(builder.set_file_name("particles.csv").save_file()),
         Dialog::SavePack(_) => Box::pin(builder.set_file_name("effect.pack.json").save_file()),
         Dialog::OpenFolder => Box::pin(builder.pick_folder()),

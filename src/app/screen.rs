@@ -9,7 +9,7 @@ use super::{panels::ViewportTextures, theme};
 use crate::{
     device::Device,
     effect::diagnostic::{Code, Diagnostic, Result, catch_panic},
-    live::Status,
+    live::{COMPARED_RATES, Status},
     session::Picture,
 };
 
@@ -31,6 +31,8 @@ struct RegisteredPicture {
 enum PictureSlot {
     Live,
     Pinned,
+    /// The picture at the compared tick rate with this index.
+    TickRate(usize),
 }
 
 pub struct Screen {
@@ -48,6 +50,7 @@ pub struct Screen {
     has_textures: bool,
     live_picture: Option<RegisteredPicture>,
     pinned_picture: Option<RegisteredPicture>,
+    tick_rate_pictures: [Option<RegisteredPicture>; COMPARED_RATES.len()],
 }
 
 impl Screen {
@@ -84,6 +87,7 @@ impl Screen {
             has_textures: false,
             live_picture: None,
             pinned_picture: None,
+            tick_rate_pictures: Default::default(),
         })
     }
 
@@ -107,6 +111,9 @@ impl Screen {
         ViewportTextures {
             live: live.and_then(|picture| self.register(PictureSlot::Live, picture)),
             pinned: pinned.and_then(|picture| self.register(PictureSlot::Pinned, picture)),
+            tick_rates: std::array::from_fn(|index| {
+                self.register(PictureSlot::TickRate(index), &status.tick_rates.as_ref()?.get(index)?.picture)
+            }),
         }
     }
 
@@ -119,6 +126,7 @@ impl Screen {
         let slot = match slot {
             PictureSlot::Live => &mut self.live_picture,
             PictureSlot::Pinned => &mut self.pinned_picture,
+            PictureSlot::TickRate(index) => &mut self.tick_rate_pictures[index],
         };
         let registered = slot.get_or_insert_with(|| RegisteredPicture {
             id: self.renderer.register_native_texture(device, view, filter),

@@ -26,8 +26,8 @@ use crate::{
 
 /// Previews and debugs code-first GPU particle effects.
 ///
-/// A PATH is a .vfx.json, .vfx.wgsl, .scene.json, .pack.json, .vfxprogram or .vfxrepro file, a folder, or preset:NAME.
-/// With no command, the window opens.
+/// A PATH is a .vfx.json, .vfx.wgsl, .scene.json, .pack.json, .vfxprogram or .vfxrepro file, a folder, preset:NAME,
+/// or a game's saved snapshot. With no command, the window opens.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
 pub struct Arguments {
@@ -205,6 +205,18 @@ pub enum Command {
         #[command(flatten)]
         replacing: OverwriteOption,
     },
+    /// Sets a running game's inspectPlayers() snapshot beside the project's effects, and fails if they differ
+    Snapshot {
+        /// The saved snapshot, or - to read it from standard input
+        #[arg(value_name = "FILE")]
+        path: PathBuf,
+        /// Only the player with this number in the game
+        #[arg(long, value_name = "NUMBER")]
+        player: Option<String>,
+        /// Prints the comparison as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Finds the first tick at which two effects differ, and fails if they do
     Diff {
         a: PathBuf,
@@ -250,8 +262,8 @@ pub enum Command {
 #[derive(Args)]
 pub struct Target {
     pub path: PathBuf,
-    /// Which effect or scene of a folder or a pack
-    #[arg(long, value_name = "NAME")]
+    /// Which effect or scene of a folder or a pack, or which player of a game's snapshot
+    #[arg(long, visible_alias = "player", value_name = "NAME")]
     pub effect: Option<String>,
 }
 

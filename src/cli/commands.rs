@@ -103,6 +103,9 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             let compiled = Target { path, effect: None }.load(root, None)?.compiled?;
             writeln!(out, "{}", unpack(&compiled, &dir, &replacing.overwrite())?.display())?;
         }
+        Command::Snapshot { path, player, json } => {
+            return super::snapshot::run(&path, player.as_deref(), json, root, out);
+        }
         Command::Diff { a, b, play, effect, ticks, json } => {
             let targets = [a, b].map(|path| Target { path, effect: effect.clone() });
             return diff(play.open(targets.each_ref(), root, false)?, &play, ticks, json, out);

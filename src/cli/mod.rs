@@ -6,6 +6,7 @@ mod commands;
 mod export;
 mod profile;
 mod simulate;
+mod snapshot;
 
 use std::{
     io::{self, Write},

@@ -1,6 +1,10 @@
 //! The commands that a live session accepts, and the events that it sends back.
 
-use std::{ops::Range, path::PathBuf, sync::mpsc::Sender};
+use std::{
+    ops::Range,
+    path::PathBuf,
+    sync::{Arc, mpsc::Sender},
+};
 
 use glam::{UVec2, Vec2};
 
@@ -14,7 +18,8 @@ use super::{
 use crate::{
     edit::Edits,
     effect::source::{Input, RandomStream, TimedInput},
-    project::Overwrite,
+    effect::{diagnostic::Diagnostic, source::GameSnapshot},
+    project::{GameMoment, Overwrite},
     session::{StageChoice, Visibility},
     tools::analysis::PickedParticle,
 };
@@ -29,6 +34,14 @@ pub enum Command {
     },
     /// Plays another effect or scene of the open project, given by its path below the root.
     PlayEntry(String),
+    /// Goes to a game's snapshot in the open project, at its first player whose effect is there. If none is, what
+    /// plays goes on and `on_failure` receives the reason.
+    OpenSnapshot {
+        snapshot: Arc<GameSnapshot>,
+        on_failure: Sender<Diagnostic>,
+    },
+    /// Goes to another player of the snapshot that is open.
+    GoToGameMoment(GameMoment),
     /// Cooks unsaved edits in place of the stored files.
     /// `on_shown` is signalled once the published status shows a revision that contains them.
     Edit {
@@ -79,6 +92,8 @@ pub enum Command {
     Stage(StageChoice),
     /// If true, keeps the current revision as A, to compare later revisions with. If false, ends the comparison.
     Pin(bool),
+    /// If true, plays the effect at 30, 60 and 144 ticks a second side by side, in place of any pinned revision.
+    CompareTickRates(bool),
     /// Says which of the Lab's results the window needs.
     QueryLab(LabQuery),
     /// Measures the bounds and capacities that a player's emitters need.

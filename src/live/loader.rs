@@ -14,12 +14,13 @@ use std::{
 
 use crate::{
     edit::Edits,
+    effect::source::GameSnapshot,
     effect::{
         diagnostic::{Diagnostic, Result, catch_panic},
         source::RandomStream,
     },
     project::{
-        CompiledScene, DEBOUNCE_INTERVAL, DiskCache, Folder, Loaded, MAX_DEBOUNCE_TIME, Project, Watcher,
+        CompiledScene, DEBOUNCE_INTERVAL, DiskCache, Folder, GameMoment, Loaded, MAX_DEBOUNCE_TIME, Project, Watcher,
         paths::has_suffix,
     },
     session::{GpuContext, PreparedScene},
@@ -34,6 +35,11 @@ pub enum LoadRequest {
         root: Option<PathBuf>,
     },
     PlayEntry(String),
+    OpenSnapshot {
+        snapshot: Arc<GameSnapshot>,
+        on_failure: Sender<Diagnostic>,
+    },
+    GoToGameMoment(GameMoment),
     /// Reads these unsaved edits in place of the stored files. `on_shown` comes back with the result.
     Edit {
         edits: Edits,
@@ -134,8 +140,15 @@ struct ProjectReader {
 }
 
 impl ProjectReader {
-    fn open(&mut self, path: PathBuf, root: Option<PathBuf>) {
-        let project = Project::open(&path, root.as_deref());
+    fn open(&mut self, path: PathBuf, mut root: Option<PathBuf>) {
+        let mut project = Project::open(&path, root.as_deref());
+        // A game's snapshot is often saved far from the game, so its effect is also looked for in what was open.
+        let lacks_effect = project.as_ref().is_err_and(|error| error.detail("assetGuid").is_some());
+        let open_root = self.opened.as_ref().filter(|_| lacks_effect && root.is_none());
+        if let Some(open_root) = open_root.and_then(|opened| opened.folder.location()) {
+            project = Project::open(&path, Some(&open_root));
+            root = Some(open_root);
+        }
         let folder = project.as_ref().ok().map(|project| project.folder().fresh_view());
         self.opened = folder.map(|folder| Arc::new(OpenedProject { path: path.clone(), root, folder }));
         self.edits = Edits::default();
@@ -258,6 +271,23 @@ impl LoaderThread {
                     project.play(entry);
                 }
                 self.reader.entry_random = None;
+                self.delivered = Delivered::Nothing;
+            }
+            LoadRequest::OpenSnapshot { snapshot, on_failure } => {
+                let Some(project) = &mut self.reader.project else { return ControlFlow::Continue(()) };
+                match project
+                    .as_mut()
+                    .map_err(|error| error.clone())
+                    .and_then(|project| project.open_snapshot(snapshot))
+                {
+                    Ok(()) => self.delivered = Delivered::Nothing,
+                    Err(error) => _ = on_failure.send(error),
+                }
+            }
+            LoadRequest::GoToGameMoment(moment) => {
+                if let Some(Ok(project)) = &mut self.reader.project {
+                    project.go_to(moment);
+                }
                 self.delivered = Delivered::Nothing;
             }
             LoadRequest::Edit { edits, on_shown } => {

@@ -15,6 +15,7 @@ mod mailbox;
 mod saving;
 mod status;
 mod thumbnails;
+mod tick_rates;
 mod worker;
 
 use std::{
@@ -34,6 +35,7 @@ pub use self::{
     saving::SaveRequest,
     status::{DebugSettings, Playback, Status},
     thumbnails::{THUMBNAIL_SIZE, thumbnail},
+    tick_rates::COMPARED_RATES,
     worker::earliest_fault,
 };
 use self::{

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::{
     comparison::ComparisonStatus, export::ExportStatus, lab::LabResults, loader::OpenedProject, thumbnails::Thumbnails,
+    tick_rates::RateStatus,
 };
 use crate::{
     device::PassTime,
@@ -59,6 +60,8 @@ pub struct Status {
     /// `None` until something has loaded. During a seek, this is the state from before the seek.
     pub playback: Option<Playback>,
     pub comparison: Option<ComparisonStatus>,
+    /// The state at each compared tick rate, while they are compared.
+    pub tick_rates: Option<Vec<RateStatus>>,
     pub lab: LabResults,
     pub debug: DebugSettings,
     pub pauses_on_fault: bool,

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    Files, Repro, disk_paths,
+    Files, GameMoment, Repro, disk_paths,
     paths::{EFFECT, SCENE, has_suffix, resolve_relative},
     presets,
     usage::Usage,
@@ -46,6 +46,8 @@ pub struct CompiledScene {
     pub location: Option<PathBuf>,
     /// The repro that the scene was opened from, if any.
     pub repro: Option<Arc<Repro>>,
+    /// The moment of a running game that the scene's one effect was opened at, if any.
+    pub game_moment: Option<GameMoment>,
     /// The warnings about players whose `parameters` do not suit their effects.
     pub player_warnings: Vec<Diagnostic>,
 }
@@ -79,6 +81,12 @@ impl CompiledScene {
             }
         }
         self
+    }
+
+    /// Returns the tick at which the scene opens paused: that of its repro, or of its moment in a game.
+    pub fn opening_tick(&self) -> Option<u32> {
+        let in_game = || Some(self.game_moment.as_ref()?.approach(self.effect_of(0)).tick);
+        self.repro.as_ref().map(|repro| repro.manifest.tick).or_else(in_game)
     }
 
     /// Iterates over the emitters of all effects.

@@ -11,13 +11,15 @@ use super::{
     disk_paths, entries,
     errors::effect_unavailable,
     folder::{Files, Folder},
+    game_moment::{GameMoment, MatchedSnapshot, snapshot_at},
     load_context::{Caches, LoadContext},
     paths::{PACK, has_suffix, split_asset},
     presets, root,
 };
 use crate::effect::{
     cook::{CookedEffect, fingerprint},
-    diagnostic::{Checked, Code, Diagnostic, Result},
+    diagnostic::{Checked, Code, Diagnostic, Result, SourceFile},
+    source::GameSnapshot,
     source::RandomSettings,
 };
 
@@ -34,6 +36,10 @@ pub struct Project {
     pub random: RandomSettings,
     /// The mesh of the player of an effect that is loaded by itself, named as the effect would name a mesh.
     pub player_mesh: Option<String>,
+    /// The game's snapshot that was opened last, if any.
+    snapshot: Option<Arc<MatchedSnapshot>>,
+    /// The moment of that snapshot at which the entry plays, once a player has been chosen.
+    game_moment: Option<GameMoment>,
     caches: Caches,
 }
 
@@ -68,7 +74,8 @@ impl Loaded {
 }
 
 impl Project {
-    /// Opens a file, a folder or `preset:NAME`. The root defaults to the file's folder.
+    /// Opens a file, a folder or `preset:NAME`. The file may be a game's snapshot, whose effect is then looked for under
+    /// the root. The root defaults to the file's folder.
     pub fn open(path: &Path, root: Option<&Path>) -> Result<Self> {
         if let Some(name) = path.to_str().and_then(|path| path.strip_prefix(presets::PREFIX)) {
             let (folder, entry) = presets::open(name)?;
@@ -76,6 +83,9 @@ impl Project {
         }
         if path.is_dir() {
             return Ok(Self::new(Folder::on_disk(path), None));
+        }
+        if let Some(file) = snapshot_at(path) {
+            return Self::open_at_snapshot(path, root, file);
         }
         let (file, asset) =
             path.to_str().map(split_asset).map_or((path, None), |(file, asset)| (Path::new(file), asset));
@@ -105,8 +115,44 @@ impl Project {
             pack: None,
             random: RandomSettings::default(),
             player_mesh: None,
+            snapshot: None,
+            game_moment: None,
             caches: Caches::default(),
         }
+    }
+
+    /// Opens the project for the snapshot `file` that was saved at `path`. The root defaults to the nearest folder named
+    /// `assets` above it, or else to its own folder.
+    pub fn open_at_snapshot(path: &Path, root: Option<&Path>, file: Arc<SourceFile>) -> Result<Self> {
+        let snapshot = GameSnapshot::parse(&file)?;
+        let root = root.map(Path::to_owned).or_else(|| root::assets_above(path));
+        let mut project = Self::new(Folder::on_disk(&root.unwrap_or_else(|| root::default_for(path))), None);
+        project.open_snapshot(Arc::new(snapshot))?;
+        Ok(project)
+    }
+
+    /// Finds the effects of a game's snapshot in the project. A snapshot of one player is gone to at once. If this
+    /// fails, the project stays as it was.
+    pub fn open_snapshot(&mut self, snapshot: Arc<GameSnapshot>) -> Result<()> {
+        let matched = MatchedSnapshot::new(snapshot, &self.begin_load(&self.folder.fresh_view()))?;
+        self.entry = None;
+        self.game_moment = None;
+        self.snapshot = Some(Arc::clone(&matched));
+        if matched.entries.len() == 1 {
+            self.go_to(matched.first_moment());
+        }
+        Ok(())
+    }
+
+    /// The game's snapshot that the project was opened with, until another entry plays.
+    pub fn snapshot(&self) -> Option<&Arc<MatchedSnapshot>> {
+        self.snapshot.as_ref()
+    }
+
+    /// Selects the effect of a game's player, to play at that player's moment.
+    pub fn go_to(&mut self, moment: GameMoment) {
+        self.entry = Some(moment.entry().to_owned());
+        self.game_moment = Some(moment);
     }
 
     /// Replaces the project's files. The caches are kept, so unchanged files are not cooked again.
@@ -148,8 +194,11 @@ impl Project {
     }
 
     /// Selects the entry to play by its path, by its file name with or without extensions, or by any name that a
-    /// pack has for it.
+    /// pack has for it. In a game's snapshot, this selects a player.
     pub fn choose(&mut self, name: &str) -> Result<()> {
+        if let Some(snapshot) = &self.snapshot {
+            return snapshot.moment(snapshot.find_player(name)?).map(|moment| self.go_to(moment));
+        }
         let folder = self.folder.fresh_view();
         let load = self.begin_load(&folder);
         let find_in_packs = |name: &str| {
@@ -167,6 +216,8 @@ impl Project {
 
     /// Selects the entry to play by its path relative to the root, whether or not [`Project::entries`] lists it.
     pub fn play(&mut self, entry: String) {
+        self.snapshot = None;
+        self.game_moment = None;
         self.entry = Some(entry);
     }
 
@@ -182,12 +233,22 @@ impl Project {
         };
         let entry = match (&self.entry, &self.pack) {
             (Some(entry), _) => Ok(entry.clone()),
+            (None, _) if let Some(snapshot) = &self.snapshot => {
+                Err(snapshot.ask_for_player(format!("this snapshot holds {} players", snapshot.entries.len())))
+            }
             (None, Some(pack)) => entries::default_entry(&folder.display(pack), &self.available_entries(&load)),
             (None, None) => entries::default_entry(&folder.display(""), &entries),
         };
         let compiled = entry.clone().map_err(|error| vec![error]).and_then(|entry| match &self.player_mesh {
             Some(mesh) => load.load_effect_with_mesh(&entry, mesh),
             None => load.load_entry(&entry),
+        });
+        let compiled = compiled.map(|mut compiled| {
+            if let Some(moment) = &self.game_moment {
+                compiled.scene.hz = moment.player().hz();
+                compiled.game_moment = Some(moment.clone());
+            }
+            compiled
         });
         let files = folder.files_read();
         let contents = files.iter().flat_map(|(path, bytes)| [path.clone(), folder.fingerprint_of(bytes)]);
@@ -204,6 +265,9 @@ impl Project {
     /// Loads like [`Project::load`], but first selects the first entry if none is selected. That selection is kept
     /// for later loads.
     pub fn load_any(&mut self) -> Loaded {
+        if let Some(snapshot) = self.snapshot.as_ref().filter(|_| self.entry.is_none()) {
+            self.go_to(snapshot.first_moment());
+        }
         self.entry = self.entry.take().or_else(|| self.entries().into_iter().next());
         self.load()
     }

@@ -10,7 +10,7 @@ use super::{
 use crate::effect::source::Scene;
 
 /// Finds the nearest ancestor folder of a pack that is named `assets`.
-fn assets_above(pack: &Path) -> Option<PathBuf> {
+pub(super) fn assets_above(pack: &Path) -> Option<PathBuf> {
     let as_written = pack.parent()?;
     let real = canonical_folder(as_written)?;
     let is_assets = |folder: &&Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("assets"));

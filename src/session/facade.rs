@@ -12,6 +12,7 @@ use super::{
     extent::FIRST_VIEW,
     floor_check::{BelowFloor, FloorCheck},
     fork::{Fork, present_settings},
+    game_inputs::inputs_to_moment,
     inputs::InputLog,
     looping::Looping,
     picture::Picture,
@@ -47,12 +48,13 @@ pub struct Session {
 
 impl Session {
     /// Opens a scene before its first tick. If the scene places no camera, one is placed to frame its particles.
-    /// A repro brings its own inputs and view. Without a `rate`, the scene's tick rate is used.
+    /// A repro brings its own inputs and view, and a game's moment its inputs.
+    /// Without a `rate`, the scene's tick rate is used.
     pub fn open(context: &GpuContext, prepared: PreparedScene, rate: Option<TickRate>) -> Result<Self> {
         let scene_camera = prepared.compiled_scene().scene.camera;
         let repro = prepared.compiled_scene().repro.clone();
         let rate = rate.or_else(|| TickRate::new(prepared.compiled_scene().scene.hz?)).unwrap_or_default();
-        let mut session = Self::new(Timeline::new(context, prepared, rate)?, ViewSettings::default());
+        let mut session = Self::without_inputs(context, prepared, rate)?;
         if let Some(manifest) = repro.as_ref().map(|repro| &repro.manifest) {
             session.timeline.resume(manifest);
             session.view = ViewSettings::from_saved(&manifest.view);
@@ -65,6 +67,10 @@ impl Session {
                 ..CameraChange::default()
             }));
         }
+        let compiled = Arc::clone(session.compiled_scene());
+        for timed in compiled.game_moment.iter().flat_map(|moment| inputs_to_moment(&compiled, moment)) {
+            session.timeline.apply_at(timed.tick, timed.input);
+        }
         Ok(session)
     }
 
@@ -76,6 +82,11 @@ impl Session {
             floor_check: FloorCheck::default(),
             renderer: SessionRenderer::default(),
         }
+    }
+
+    /// Opens a scene before its first tick, for a session that takes its inputs and its view from another.
+    pub(super) fn without_inputs(context: &GpuContext, prepared: PreparedScene, rate: TickRate) -> Result<Self> {
+        Ok(Self::new(Timeline::new(context, prepared, rate)?, ViewSettings::default()))
     }
 
     /// Makes another session of the revision that is shown now. The copy stands before its first tick.
@@ -107,7 +118,7 @@ impl Session {
     /// Takes the inputs and the view settings of `leader`, and starts a seek to its playhead.
     pub fn follow(&mut self, leader: &Self) {
         self.view = leader.view.clone();
-        self.timeline.follow(&leader.timeline);
+        self.timeline.follow(leader.timeline.inputs(), leader.timeline.playhead());
     }
 
     pub fn timeline(&self) -> &Timeline {

@@ -7,6 +7,7 @@ mod cli;
 mod desktop;
 mod embedding;
 mod fixture;
+mod game_snapshots;
 mod links;
 mod overwriting;
 mod players;

@@ -95,7 +95,7 @@ pub fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, recent: &[PathBuf]) {
                 &[
                     &[Frame, NextLighting, ToggleStage],
                     &[ToggleBounds, ToggleFields, FreezeCull, FollowCamera],
-                    &[Pin, SideBySide],
+                    &[Pin, SideBySide, CompareTickRates],
                     &[],
                 ],
             );

@@ -53,7 +53,7 @@ impl Workspace {
                 },
                 Column {
                     width: 0.245,
-                    upper: &[Counters, Lab, Cost],
+                    upper: &[Counters, Lab, Cost, Game],
                     lower: &[Parameters, Culling, Snapshot],
                     upper_height: 0.745,
                 },

@@ -125,6 +125,7 @@ impl Editor {
                 self.settings.layouts.reveal(Pane::Compare);
             }
             Action::SideBySide => self.settings.is_side_by_side ^= true,
+            Action::CompareTickRates => self.commands.push(Command::CompareTickRates(status.tick_rates.is_none())),
             Action::Design => self.settings.layouts.current = Workspace::Design,
             Action::Code => self.settings.layouts.current = Workspace::Code,
             Action::Debug => self.settings.layouts.current = Workspace::Debug,

@@ -5,6 +5,7 @@
 
 mod dispatch;
 mod modals;
+mod paste;
 mod tabs;
 
 use std::{
@@ -30,6 +31,7 @@ use super::{
 use crate::{
     edit::Change,
     effect::diagnostic::Diagnostic,
+    effect::source::GameSnapshot,
     live::{Command, Event, LabQuery, OverwriteRefusal, SaveRequest, Status},
     tools::analysis::PickedParticle,
 };
@@ -45,6 +47,8 @@ struct PendingSelection {
 struct LastFrame {
     path: Option<PathBuf>,
     had_error: bool,
+    /// The game's snapshot that was shown.
+    snapshot: Option<Arc<GameSnapshot>>,
     pick: Option<PickedParticle>,
     viewport_size: Option<UVec2>,
     lab_query: LabQuery,
@@ -66,6 +70,8 @@ pub struct Editor {
     dialogs: Dialogs,
     /// Why the last action failed. It is shown until the next one is tried.
     notice: Option<Diagnostic>,
+    /// Receives the reason why the snapshot that was pasted last cannot be opened.
+    paste_failure: Option<Receiver<Diagnostic>>,
     commands: Vec<Command>,
     last_frame: LastFrame,
     adapter: wgpu::AdapterInfo,
@@ -89,6 +95,7 @@ impl Editor {
             selection: Selection::default(),
             dialogs: Dialogs::default(),
             notice: None,
+            paste_failure: None,
             commands: Vec::new(),
             last_frame: LastFrame::default(),
         }
@@ -123,6 +130,7 @@ impl Editor {
         self.begin_frame(status);
         let pressed =
             if self.has_modal() { Vec::new() } else { Action::pressed(ui, self.panels.code.has_focus(ui.ctx())) };
+        self.open_pasted_snapshot(ui);
         let journal_failure = self.editing.journal_failure();
         let mut cx = PanelContext {
             status,
@@ -220,6 +228,7 @@ impl Editor {
                 self.settings.add_recent(path);
             }
         }
+        self.notice_snapshot(status);
         let has_error = status.problems.iter().chain(&self.notice).any(Diagnostic::is_error);
         if std::mem::replace(&mut self.last_frame.had_error, has_error) != has_error
             && (has_error || self.settings.layouts.current != Workspace::Code)

@@ -15,6 +15,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     ui.horizontal(|ui| {
         cx.labelled_ui(ui, Action::Pin);
         ui.add_enabled_ui(status.comparison.is_some(), |ui| cx.labelled_ui(ui, Action::SideBySide));
+        cx.labelled_ui(ui, Action::CompareTickRates);
     });
     let Some(compared) = &status.comparison else {
         return widgets::empty_state(

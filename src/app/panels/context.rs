@@ -18,7 +18,7 @@ use crate::{
         diagnostic::{Diagnostic, Span},
         source::{EnvironmentKind, Manifest},
     },
-    live::{Command, LabQuery, Status},
+    live::{COMPARED_RATES, Command, LabQuery, Status},
     project::{
         paths::{SCENE, has_suffix},
         presets,
@@ -31,6 +31,8 @@ pub struct ViewportTextures {
     pub live: Option<TextureId>,
     /// The picture of the pinned revision, during a comparison.
     pub pinned: Option<TextureId>,
+    /// The picture at each tick rate, while they are compared.
+    pub tick_rates: [Option<TextureId>; COMPARED_RATES.len()],
 }
 
 #[derive(Clone, Copy)]
@@ -109,6 +111,7 @@ impl PanelContext<'_> {
         match action {
             Action::AutoLoop => self.status.auto_loop,
             Action::Pin => self.status.comparison.is_some(),
+            Action::CompareTickRates => self.status.tick_rates.is_some(),
             Action::PauseOnFault => self.status.pauses_on_fault,
             Action::Design => self.workspace == Workspace::Design,
             Action::Code => self.workspace == Workspace::Code,

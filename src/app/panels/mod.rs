@@ -11,6 +11,7 @@ mod culling;
 mod debug_views;
 mod documents;
 mod export;
+mod game;
 mod gizmo;
 mod inspector;
 mod lab;
@@ -24,6 +25,7 @@ mod selection;
 mod snapshot;
 mod table;
 mod text_cache;
+mod tick_rates;
 mod timeline;
 mod tone_map;
 mod tool;
@@ -52,6 +54,7 @@ pub struct Panels {
     counters: counters::CountersPanel,
     timeline: timeline::Timeline,
     lab: lab::Lab,
+    game: game::GamePanel,
     table: table::ParticleTable,
     tweak: tweak::Tweak,
     library: library::Library,
@@ -85,6 +88,7 @@ impl Panels {
             (Pane::Particles, Some(playback)) => self.table.ui(ui, cx, playback),
             (Pane::Compare, Some(_)) => compare::ui(ui, cx),
             (Pane::Repro, Some(_)) => repro::ui(ui, cx, &mut self.note),
+            (Pane::Game, Some(playback)) => self.game.ui(ui, cx, playback),
             (Pane::Culling, Some(playback)) => culling::ui(ui, cx, playback),
             (Pane::Tweak, Some(playback)) => self.tweak.ui(ui, cx, playback),
             (Pane::Inspector, Some(playback)) => inspector::ui(ui, cx, playback),

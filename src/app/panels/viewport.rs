@@ -4,7 +4,9 @@ use egui::{Align, Color32, Frame, Layout, Panel, PointerButton, Rect, Response, 
 use egui_material_icons::icons::*;
 use glam::{UVec2, Vec2};
 
-use super::{PanelContext, Request, banners, debug_views, gizmo, lab::Lab, overlays, tone_map, transport, wipe};
+use super::{
+    PanelContext, Request, banners, debug_views, gizmo, lab::Lab, overlays, tick_rates, tone_map, transport, wipe,
+};
 use crate::{
     app::{
         actions::Action,
@@ -36,7 +38,11 @@ impl Viewport {
         }
         let response = ui.allocate_rect(rect, Sense::click_and_drag());
         let is_split = cx.is_side_by_side && cx.status.comparison.is_some();
-        let live_rect = if is_split { rect.split_left_right_at_fraction(0.5).1 } else { rect };
+        let live_rect = match () {
+            () if is_split => rect.split_left_right_at_fraction(0.5).1,
+            () if cx.status.tick_rates.is_some() => tick_rates::column(rect, 1),
+            () => rect,
+        };
         let pixels = (live_rect.size() * ui.pixels_per_point()).round();
         cx.requests.push(Request::Viewport(
             UVec2::new(pixels.x as u32, pixels.y as u32).clamp(UVec2::ONE, UVec2::splat(8192)),
@@ -49,6 +55,7 @@ impl Viewport {
             Some((playback, picture, texture)) => {
                 painter.image(texture, live_rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
                 self.wipe.ui(ui, rect, cx);
+                tick_rates::paint(&painter, rect, cx);
                 lab.paint_shell(&painter, live_rect, &picture.camera);
                 overlays::paint(&painter, live_rect, &picture.camera, cx, playback);
                 self.pointer(ui, &response, live_rect, cx, playback);

@@ -214,7 +214,7 @@ impl Cook {
         let file_name = path.rsplit('/').next().unwrap_or(path);
         Ok(CookedEffect {
             name: file_name.rsplitn(3, '.').last().unwrap_or(file_name).to_owned(),
-            guid: uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, path.as_bytes()),
+            guid: CookedEffect::guid_of_file(path),
             pointer: String::new(),
             fingerprint: fingerprint(parts),
             parameters: merge_parameters(&emitters)?,
@@ -263,6 +263,11 @@ fn merge_parameters(emitters: &[CookedEmitter]) -> Result<Vec<Field>> {
 }
 
 impl CookedEffect {
+    /// Returns the GUID of an effect that is not in a pack, which follows from its path below the project root.
+    pub fn guid_of_file(path: &str) -> uuid::Uuid {
+        uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, path.as_bytes())
+    }
+
     /// Iterates over the `events` of all emitters.
     pub fn events(&self) -> impl Iterator<Item = &Event> {
         self.emitters.iter().flat_map(|emitter| &emitter.source.events)

@@ -103,6 +103,13 @@ impl Program {
         root.is_ok_and(|root| program::compiles(&ImportGraph { root: Arc::new(root), ..self.graph.clone() }))
     }
 
+    /// Whether the program's module, or a shared module that it imports, has this name in its code.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.graph
+            .authored()
+            .any(|unit| unit.preprocessed.contains(name) && unit.tokens().code.iter().any(|token| token.text == name))
+    }
+
     /// Returns the text of each comment line in the program's module.
     pub fn comments(&self) -> Vec<&str> {
         self.graph.root.tokens().comments.into_iter().map(|comment| comment.text).collect()

@@ -77,6 +77,7 @@ pub enum Code {
     ReproInvalid,
     ReproVersionUnsupported,
     ReproMismatch,
+    SnapshotInvalid,
     ExportInvalid,
     ExportFailed,
     EditRefused,

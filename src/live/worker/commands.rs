@@ -17,6 +17,7 @@ use crate::{
         loader::LoadRequest,
         saving::{FollowUp, SaveRequest, SaveSource},
         status::DebugSettings,
+        tick_rates::RateComparison,
     },
     project::Overwrite,
     session::{Session, fit_color_range},
@@ -32,11 +33,11 @@ impl Worker {
                 self.saver.clear_problems();
                 self.open(path, root);
             }
-            Command::PlayEntry(entry) => {
-                self.retry();
-                self.saver.clear_problems();
-                self.reloader.request(LoadRequest::PlayEntry(entry));
+            Command::PlayEntry(entry) => self.switch_entry(LoadRequest::PlayEntry(entry)),
+            Command::OpenSnapshot { snapshot, on_failure } => {
+                self.switch_entry(LoadRequest::OpenSnapshot { snapshot, on_failure })
             }
+            Command::GoToGameMoment(moment) => self.switch_entry(LoadRequest::GoToGameMoment(moment)),
             Command::Edit { edits, on_shown } => {
                 self.saver.clear_problems();
                 self.reloader.edit(edits, on_shown);
@@ -106,6 +107,11 @@ impl Worker {
             Command::Stage(choice) => self.with_session(|session| session.view_mut().choose_stage(choice)),
             Command::Pin(is_pinned) => {
                 self.comparison = self.session.as_ref().filter(|_| is_pinned).map(Comparison::pin).transpose()?;
+                self.tick_rates.take_if(|_| is_pinned);
+            }
+            Command::CompareTickRates(is_on) => {
+                self.tick_rates = is_on.then(RateComparison::default);
+                self.comparison.take_if(|_| is_on);
             }
             Command::QueryLab(query) => self.lab.set_query(query),
             Command::Fit(request) => self.lab.request_fit(request),
@@ -143,6 +149,13 @@ impl Worker {
         if !self.transport.is_playing {
             self.with_session(|session| session.timeline_mut().request_seek_by(1));
         }
+    }
+
+    /// Asks the loader for something else to play in the open project.
+    fn switch_entry(&mut self, request: LoadRequest) {
+        self.retry();
+        self.saver.clear_problems();
+        self.reloader.request(request);
     }
 
     fn open(&mut self, path: PathBuf, root: Option<PathBuf>) {

@@ -3,7 +3,6 @@
 use super::{Worker, recovery::needs_rebuild};
 use crate::{
     effect::diagnostic::{Result, catch_panic},
-    live::comparison::Comparison,
     session::Session,
 };
 
@@ -27,6 +26,7 @@ impl Worker {
     /// Continues a seek, or runs the ticks that are due. Returns true if everything is at the playhead.
     fn advance(&mut self) -> Result<bool> {
         let is_running = self.is_running();
+        let is_comparison_behind = self.is_comparison_behind();
         let Some(session) = &mut self.session else { return Ok(false) };
         if session.timeline().progress().is_some() || needs_rebuild(session) {
             self.pacer.stop();
@@ -34,7 +34,7 @@ impl Worker {
                 self.draw_old_revision();
                 return Ok(false);
             }
-        } else if self.comparison.as_ref().is_some_and(Comparison::is_behind) {
+        } else if is_comparison_behind {
             self.pacer.stop();
         } else if is_running {
             self.play_due_ticks()?;
@@ -45,6 +45,9 @@ impl Worker {
         let Some(session) = self.session.as_ref().filter(|session| session.timeline().progress().is_none()) else {
             return Ok(false);
         };
+        if let Some(tick_rates) = &mut self.tick_rates {
+            return tick_rates.catch_up(session);
+        }
         self.comparison.as_mut().map_or(Ok(true), |comparison| comparison.catch_up(session))
     }
 
@@ -90,7 +93,8 @@ impl Worker {
         let is_at_playhead = self.session.as_ref().is_some_and(|session| {
             session.timeline().is_reloading() && session.runtime().ticks_run() == session.timeline().playhead()
         });
-        if is_at_playhead && self.comparison.is_none() && self.publisher.is_progress_due() {
+        if is_at_playhead && self.comparison.is_none() && self.tick_rates.is_none() && self.publisher.is_progress_due()
+        {
             // A failure is ignored, because the new revision may be the repair for it.
             _ = catch_panic("drawing the effect", || self.draw());
         }
@@ -99,7 +103,7 @@ impl Worker {
     fn draw(&mut self) -> Result<()> {
         let is_running = self.is_running();
         let Some(session) = &mut self.session else { return Ok(()) };
-        self.viewport.draw(session, self.comparison.as_mut(), is_running)
+        self.viewport.draw(session, self.comparison.as_mut(), self.tick_rates.as_mut(), is_running)
     }
 
     /// Updates everything that reads the session once it is at its playhead and has been drawn.

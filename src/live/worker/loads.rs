@@ -42,24 +42,24 @@ impl Worker {
         }
     }
 
-    /// Replaces the session. A repro opens paused at the tick that it captured, and anything else plays.
+    /// Replaces the session. A repro or a game's snapshot opens paused at its moment, and anything else plays.
     fn start_session(&mut self, prepared: PreparedScene) -> Result<()> {
-        let repro_tick = prepared.compiled_scene().repro.as_ref().map(|repro| repro.manifest.tick);
+        let opening_tick = prepared.compiled_scene().opening_tick();
         let mut session = Session::open(self.recovery.context()?, prepared, None)?;
         session.timeline_mut().make_interactive();
         if let Some(old) = self.session.take() {
-            if repro_tick.is_none() && old.compiled_scene().repro.is_none() {
+            if session.compiled_scene().repro.is_none() && old.compiled_scene().repro.is_none() {
                 session.view_mut().choose_stage(old.view().stage_choice());
             }
             session.reuse_renderer_of(old);
         }
-        if let Some(tick) = repro_tick {
+        if let Some(tick) = opening_tick {
             session.timeline_mut().request_seek(tick);
         }
         self.viewport.apply_aspect(&mut session);
         self.viewport.request_redraw();
         self.pacer = FramePacer::new(session.runtime().rate());
-        self.transport.is_playing = repro_tick.is_none();
+        self.transport.is_playing = opening_tick.is_none();
         self.session = Some(session);
         self.comparison = None;
         self.faults = FaultTracker::default();

@@ -43,6 +43,7 @@ use super::{
     mailbox::{Message, Outbox},
     saving::Saver,
     thumbnails::ThumbnailCache,
+    tick_rates::RateComparison,
 };
 use crate::{
     device::Device,
@@ -68,6 +69,7 @@ pub struct Worker {
     viewport: Viewport,
     faults: FaultTracker,
     comparison: Option<Comparison>,
+    tick_rates: Option<RateComparison>,
     lab: Lab,
     thumbnails: ThumbnailCache,
     exporter: Exporter,
@@ -92,6 +94,7 @@ impl Worker {
             viewport: Viewport::default(),
             faults: FaultTracker::default(),
             comparison: None,
+            tick_rates: None,
             lab: Lab::default(),
             thumbnails: ThumbnailCache::default(),
             exporter: Exporter::default(),
@@ -149,13 +152,19 @@ impl Worker {
         self.transport.is_playing && can_run
     }
 
-    /// Returns true if the session or the pinned revision has yet to reach the playhead.
+    /// Returns true if the session or one that is compared with it has yet to reach the playhead.
     fn is_catching_up(&self) -> bool {
         let is_behind = self
             .session
             .as_ref()
             .is_some_and(|session| session.timeline().progress().is_some() || needs_rebuild(session));
-        self.recovery.failure().is_none() && (is_behind || self.comparison.as_ref().is_some_and(Comparison::is_behind))
+        self.recovery.failure().is_none() && (is_behind || self.is_comparison_behind())
+    }
+
+    /// Returns true if the pinned revision or another tick rate has yet to reach the playhead.
+    fn is_comparison_behind(&self) -> bool {
+        self.comparison.as_ref().is_some_and(Comparison::is_behind)
+            || self.tick_rates.as_ref().is_some_and(RateComparison::is_behind)
     }
 
     /// How long the worker may sleep if no message arrives.

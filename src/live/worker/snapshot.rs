@@ -8,6 +8,7 @@ use crate::{
         comparison::Comparison,
         export::RefusedExport,
         status::{Playback, Status, Timeline},
+        tick_rates::RateComparison,
     },
     session::Session,
 };
@@ -80,6 +81,7 @@ impl Worker {
             timeline: self.session.as_ref().map(Timeline::of).unwrap_or_default(),
             playback: snapshot.map(|snapshot| snapshot.playback.clone()),
             comparison: self.comparison.as_ref().map(Comparison::status),
+            tick_rates: self.tick_rates.as_ref().map(RateComparison::status),
             lab: self.lab.results(),
             debug: self.viewport.debug().clone(),
             fault: self.faults.fault().cloned(),

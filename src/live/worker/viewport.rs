@@ -8,7 +8,7 @@ use super::resolution::DynamicResolution;
 use crate::{
     device::PassTime,
     effect::{diagnostic::Result, source::CameraChange},
-    live::{comparison::Comparison, status::DebugSettings},
+    live::{comparison::Comparison, status::DebugSettings, tick_rates::RateComparison},
     session::{Picture, Session},
 };
 
@@ -70,8 +70,14 @@ impl Viewport {
         }
     }
 
-    /// Draws the session and the pinned revision, if a redraw was requested and the viewport is visible.
-    pub fn draw(&mut self, session: &mut Session, pinned: Option<&mut Comparison>, is_playing: bool) -> Result<()> {
+    /// Draws the session and what is compared with it, if a redraw was requested and the viewport is visible.
+    pub fn draw(
+        &mut self,
+        session: &mut Session,
+        pinned: Option<&mut Comparison>,
+        tick_rates: Option<&mut RateComparison>,
+        is_playing: bool,
+    ) -> Result<()> {
         let Some(size) = self.size.filter(|_| self.needs_redraw) else { return Ok(()) };
         let started = Instant::now();
         let size = (size.as_vec2() * self.scale(is_playing)).round().as_uvec2();
@@ -81,7 +87,10 @@ impl Viewport {
         }
         #[cfg(test)]
         crate::effect::diagnostic::panic_if_asked("drawing", session.compiled_scene().sources.values());
-        self.picture = Some(session.draw_as(size, *view, coloring)?);
+        let picture = self.picture.insert(session.draw_as(size, *view, coloring)?);
+        if let Some(tick_rates) = tick_rates {
+            tick_rates.draw(session, picture, size, &self.debug, is_playing)?;
+        }
         let earlier_times = session.timeline_mut().end_frame();
         // The window shares this queue, and waiting here keeps frames from piling up in front of its own.
         session.gpu().wait(None)?;

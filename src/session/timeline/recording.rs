@@ -88,20 +88,20 @@ impl Timeline {
         self.furthest = manifest.tick.max(manifest.range.as_ref().map_or(0, |range| range.end));
     }
 
-    /// Takes the inputs of `leader`, and starts a seek to its playhead.
-    pub(in crate::session) fn follow(&mut self, leader: &Self) {
-        let first_change = self.log.first_difference(&leader.log);
-        let is_extended = first_change
-            .is_some_and(|tick| tick >= self.playhead && leader.log.entries().starts_with(self.log.entries()));
+    /// Takes the inputs of a leading timeline, and starts a seek to the leader's playhead.
+    pub(in crate::session) fn follow(&mut self, log: &InputLog, playhead: u32) {
+        let first_change = self.log.first_difference(log);
+        let is_extended =
+            first_change.is_some_and(|tick| tick >= self.playhead && log.entries().starts_with(self.log.entries()));
         let first_new = self.log.entries().len();
-        self.log = leader.log.clone();
+        self.log = log.clone();
         match first_change {
             Some(tick) if is_extended => self.for_each_run(|run, log| run.inputs_added(tick, first_new, true, log)),
             Some(tick) => self.resimulate_from(tick),
             None => {}
         }
-        if self.playhead != leader.playhead {
-            self.request_seek(leader.playhead);
+        if self.playhead != playhead {
+            self.request_seek(playhead);
         }
     }
 }

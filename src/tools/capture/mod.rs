@@ -1,14 +1,16 @@
-//! Tools that take results out of a session: capturing, replaying and unpacking repros, comparing two sessions, and
-//! exporting images and video.
+//! Tools that take results out of a session: capturing, replaying and unpacking repros, comparing two sessions
+//! or a session with a game's snapshot, and exporting images and video.
 
 mod diff;
 mod export;
+mod game_comparison;
 mod replay;
 mod repro;
 mod unpack;
 
 pub use diff::{Difference, first_difference};
 pub use export::{Alpha, Backdrop, ExportRequest, Exported, Form, export};
+pub use game_comparison::{ComparedValue, GameComparison};
 pub use replay::replay;
 pub use repro::capture;
 pub use unpack::unpack;
