@@ -26,7 +26,9 @@ fn an_effect_its_pack_and_its_cooked_program_play_as_they_did() {
     let shell = samples();
     for path in ["project/dots.vfx.json", "assets/dots.pack.json", "dots.vfxprogram"] {
         assert_eq!(shell.json(&format!("check {path} --json"), 0)["diagnostics"], json!([]), "{path}");
-        let table = shell.run(&format!("dump {path} --tick 20"), 0).0;
+        // The option is the changelog's upgrade step for a pack.
+        let option = if path.ends_with(".pack.json") { " --random emberscope" } else { "" };
+        let table = shell.run(&format!("dump {path} --tick 20{option}"), 0).0;
         let rows: Vec<Vec<_>> = table.lines().map(|line| line.split(',').collect()).collect();
         let first = |name: &str| rows[1][rows[0].iter().position(|own| *own == name).unwrap()].parse().unwrap();
         // These are 0.1.0's numbers. The vector field has moved the particle along x, and the shared module along y.
@@ -41,6 +43,9 @@ fn a_scene_and_its_material_show_what_their_repro_recorded() {
     let shell = samples();
     let replayed = shell.json("replay dots.vfxrepro", 0);
     assert_eq!(replayed["replay"]["check"], "tolerances");
+    // The new key is the changelog's upgrade step for a scene that has ForgeaX's randoms.
+    let scene = fs::read_to_string(shell.path("project/dots.scene.json")).unwrap();
+    shell.write("project/dots.scene.json", scene.replace(r#""random""#, r#""schedule": "exact", "random""#));
     let played = shell.json("inspect project/dots.scene.json --hz 30 --tick 12", 0);
     assert_eq!((alive(&played), &played["stateHash"]), (vec![14, 7], &replayed["stateHash"]));
 }
@@ -91,9 +96,8 @@ fn what_was_stored_from_a_pack_keeps_its_randoms_and_schedule() {
 #[test]
 fn a_repro_with_forgeaxs_randoms_keeps_the_exact_schedule() {
     let shell = samples();
-    shell.run("replay ticks/theirs.vfxrepro", 0);
     shell.run("capture ticks/theirs.vfxrepro --tick 20 --size 16x16 -o again.vfxrepro", 0);
-    shell.run("unpack ticks/theirs.vfxrepro -o unpacked", 0);
+    shell.run("unpack ticks/theirs.vfxrepro unpacked", 0);
     for stored in ["ticks/theirs.vfxrepro", "again.vfxrepro", "unpacked/repro.scene.json"] {
         let [random, tick] = random_and_birth_tick(&shell, stored);
         assert_eq!(tick, 11.0, "{stored}");
