@@ -20,7 +20,7 @@ use crate::{
         source::RandomStream,
     },
     project::{
-        CompiledScene, DEBOUNCE_INTERVAL, DiskCache, Folder, GameMoment, Loaded, MAX_DEBOUNCE_TIME, Project, Watcher,
+        CompiledScene, DiskCache, Folder, GameMoment, Loaded, MAX_DEBOUNCE_TIME, Project, SaveProgress, Watcher,
         paths::has_suffix,
     },
     session::{GpuContext, PreparedScene},
@@ -47,7 +47,7 @@ pub enum LoadRequest {
     },
     Random(Option<RandomStream>),
     EntryRandom(RandomStream),
-    FilesChanged,
+    FilesChanged(SaveProgress),
     Reload,
     Quit,
 }
@@ -99,7 +99,7 @@ impl Loader {
         let (requests, inbox) = mpsc::channel();
         let on_change = requests.clone();
         let thread = std::thread::Builder::new().name("loader".to_owned()).spawn(move || {
-            let watcher = Watcher::new(move || _ = on_change.send(LoadRequest::FilesChanged));
+            let watcher = Watcher::new(move |progress| _ = on_change.send(LoadRequest::FilesChanged(progress)));
             let thread = LoaderThread {
                 context,
                 watch: FolderWatch { watcher, folders: BTreeSet::new(), problem: None },
@@ -242,18 +242,23 @@ impl LoaderThread {
                 }
                 self.files_changed = false;
             }
-            next = next.or(may_have_missed_save.then_some(LoadRequest::FilesChanged)).or_else(|| inbox.recv().ok());
+            next = next
+                .or(may_have_missed_save.then_some(LoadRequest::FilesChanged(SaveProgress::Unknown)))
+                .or_else(|| inbox.recv().ok());
         }
     }
 
     /// Handles `first` and the requests that follow it closely, so that they cause only one load.
     fn handle_burst(&mut self, first: LoadRequest, inbox: &Receiver<LoadRequest>, started: Instant) -> ControlFlow<()> {
         let mut next = Some(first);
+        // An edit in the window arrives complete, so only changes on disk are debounced.
+        let mut quiet_time = Duration::ZERO;
         while let Some(request) = next {
+            if let LoadRequest::FilesChanged(progress) = request {
+                quiet_time = progress.quiet_time();
+            }
             self.handle_request(request)?;
-            // An edit in the window arrives complete, so only changes on disk are debounced.
-            let debounce = if self.files_changed { DEBOUNCE_INTERVAL } else { Duration::ZERO };
-            next = (started.elapsed() < MAX_DEBOUNCE_TIME).then(|| inbox.recv_timeout(debounce).ok()).flatten();
+            next = (started.elapsed() < MAX_DEBOUNCE_TIME).then(|| inbox.recv_timeout(quiet_time).ok()).flatten();
         }
         ControlFlow::Continue(())
     }
@@ -301,7 +306,7 @@ impl LoaderThread {
                 self.delivered.invalidate();
                 self.files_changed = true;
             }
-            LoadRequest::FilesChanged => self.files_changed = true,
+            LoadRequest::FilesChanged(_) => self.files_changed = true,
             LoadRequest::Quit => return ControlFlow::Break(()),
         }
         ControlFlow::Continue(())

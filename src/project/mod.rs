@@ -51,5 +51,5 @@ pub use packing::{PackedSources, program_from_loaded, program_from_scene};
 pub use paths::free_name;
 pub use repro::Repro;
 #[cfg(feature = "hot-reload")]
-pub use watch::{DEBOUNCE_INTERVAL, MAX_DEBOUNCE_TIME, Watcher, debounce};
+pub use watch::{MAX_DEBOUNCE_TIME, SaveProgress, Watcher, debounce};
 pub use write::{begin_atomic_write, create_files, unwritable, write_file};

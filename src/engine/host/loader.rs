@@ -148,7 +148,7 @@ impl LoaderThread {
                 #[cfg(feature = "hot-reload")]
                 Request::Watch => {
                     let inbox_sender = self.inbox_sender.clone();
-                    match crate::project::Watcher::new(move || _ = inbox_sender.send(Request::FilesChanged)) {
+                    match crate::project::Watcher::new(move |_| _ = inbox_sender.send(Request::FilesChanged)) {
                         Ok(watcher) => self.watcher = Some(watcher),
                         Err(problem) => _ = self.outbox.send(Delivery::WatchFailed(problem)),
                     }
