@@ -129,14 +129,12 @@ impl Assets<'_, '_> {
         }
         let path = self.require_file(from, name, Code::MeshMissing, "a glTF, GLB or OBJ file")?;
         let bytes = self.bytes(&path, name)?;
-        let decode =
-            || Mesh::decode(&bytes, name, &|buffer| self.bytes(&self.folder.resolve_path(&path, buffer), name));
-        match has_suffix(&path, ".obj") {
-            true => self.load.caches.assets.meshes.get_or_create(self.folder.fingerprint_of(&bytes), decode),
-            // A glTF is not cached, because it depends on files that only decoding discovers, and decoding it is
-            // mostly copying.
-            false => decode().map(Arc::new),
-        }
+        let read_buffer = |buffer: &str| self.bytes(&self.folder.resolve_path(&path, buffer), name);
+        // The name chooses the decoder. A buffer that cannot be read is reported by decoding.
+        let buffers = self.folder.buffer_files_of(&bytes).into_iter().filter_map(|buffer| read_buffer(&buffer).ok());
+        let hashes = [Arc::clone(&bytes)].into_iter().chain(buffers).map(|bytes| self.folder.fingerprint_of(&bytes));
+        let key = hashes.collect::<String>() + &name.name;
+        self.load.caches.assets.meshes.get_or_create(key, || Mesh::decode(&bytes, name, &read_buffer))
     }
 
     /// Loads a built-in vector field, or the file that `name` refers to, relative to the file `from`.

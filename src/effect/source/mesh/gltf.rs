@@ -6,13 +6,23 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use glam::{Mat3, Mat4, Vec3};
 use gltf::Semantic;
 
-use super::{Mesh, ReadRelativeFile, Vertex, mesh_error, strip_to_triangle_list};
+use super::{Mesh, ReadRelativeFile, Vertex, mesh_error, strip_to_triangle_list, without_bom};
 use crate::effect::{
     diagnostic::Result,
     source::{SpannedName, limits},
 };
 
+fn file_path(uri: &str) -> String {
+    percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into_owned()
+}
+
 impl Mesh {
+    /// Lists the files that decoding a glTF reads, relative to it. A file that is no glTF has none.
+    pub fn buffer_files(bytes: &[u8]) -> Vec<String> {
+        let Ok(gltf) = gltf::Gltf::from_slice_without_validation(without_bom(bytes)) else { return Vec::new() };
+        let uris = gltf.document.into_json().buffers.into_iter().filter_map(|buffer| buffer.uri);
+        uris.filter(|uri| !uri.starts_with("data:")).map(|uri| file_path(&uri)).collect()
+    }
     pub(super) fn read_gltf(
         &mut self,
         bytes: &[u8],
@@ -24,7 +34,7 @@ impl Mesh {
             gltf::buffer::Source::Bin => Ok(gltf.blob.as_deref().unwrap_or_default().into()),
             gltf::buffer::Source::Uri(uri) => match uri.strip_prefix("data:").and_then(|uri| uri.split_once(',')) {
                 Some((_, data)) => BASE64_STANDARD.decode(data).map(Arc::from).map_err(|error| mesh_error(file, error)),
-                None => read_relative(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()),
+                None => read_relative(&file_path(uri)),
             },
         });
         let buffers = buffers.collect::<Result<Vec<Arc<[u8]>>>>()?;
