@@ -2,9 +2,8 @@
 //! for any source that passes the nesting limits.
 
 use std::{
-    cell::RefCell,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::LazyLock,
+    sync::{LazyLock, Mutex, PoisonError},
 };
 
 use naga::valid::Capabilities;
@@ -54,10 +53,21 @@ fn a_worker_that_waits_for_the_compiler_runs_no_other_job() {
     assert!(!ran_meanwhile);
 }
 
-thread_local! {
-    /// Each thread's composer, which keeps the embedded modules parsed between compiles. A project's modules are
-    /// removed from it after each compile.
-    static COMPOSER: RefCell<Option<Composer>> = const { RefCell::new(None) };
+/// The composers that no compile is using. Each keeps the embedded modules parsed between compiles, and a project's
+/// modules are removed from it after each compile.
+static IDLE_COMPOSERS: Mutex<Vec<IdleComposer>> = Mutex::new(Vec::new());
+
+struct IdleComposer {
+    composer: Composer,
+    /// The name of the root file that it has composed last.
+    last_root: String,
+}
+
+/// Takes the composer that has last composed this file, and so has parsed its imports, or else the one used last.
+fn take_composer(root: &str) -> Option<Composer> {
+    let mut idle = IDLE_COMPOSERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let index = idle.iter().rposition(|idle| idle.last_root == root).or(idle.len().checked_sub(1))?;
+    Some(idle.remove(index).composer)
 }
 
 /// Composes and validates `text`, which is the preprocessed text of the graph's root plus whatever the engine adds.
@@ -76,7 +86,7 @@ fn run_composer(graph: &ImportGraph, text: &str, defines: &[&str], validates: bo
         // The cached composer holds the embedded library, so a graph that brings library copies needs a new
         // composer.
         let uses_embedded_library = graph.library_copies.is_empty();
-        let cached = if uses_embedded_library { COMPOSER.take() } else { None };
+        let cached = if uses_embedded_library { take_composer(&graph.root.file.name) } else { None };
         let mut composer = cached.unwrap_or_else(|| Composer::default().with_capabilities(capabilities()));
         composer.validate = validates;
         // naga_oil calls `unwrap` in code that odd input can reach, so a panic is turned into a diagnostic.
@@ -92,7 +102,8 @@ fn run_composer(graph: &ImportGraph, text: &str, defines: &[&str], validates: bo
             composer.remove_composable_module(name);
         }
         if uses_embedded_library {
-            COMPOSER.set(Some(composer));
+            let idle = IdleComposer { composer, last_root: graph.root.file.name.to_string() };
+            IDLE_COMPOSERS.lock().unwrap_or_else(PoisonError::into_inner).push(idle);
         }
         composed
     })
