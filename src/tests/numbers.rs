@@ -96,6 +96,24 @@ fn an_edit_that_changes_the_code_gets_a_shader_of_its_own() {
 }
 
 #[test]
+fn each_step_of_a_drag_gives_the_numbers_of_a_fresh_cook() {
+    for (before, number) in
+        [("TINT: vec4<f32> = vec4(1.0, ", "0.75"), ("each = ", "0.01"), ("LIFT = ", "0.5"), ("= vec2(", "2e-1")]
+    {
+        let mut project = revision("", "").project("test.scene.json");
+        let mut steps = Vec::new();
+        for value in ["0.3", "0.4", "-12.625", "2.0", "1e-3", "0.7f", "0.1"] {
+            let step = revision(&format!("{before}{number}"), &format!("{before}{value}"));
+            let (dragged, fresh) = (reload(&mut project, &step), step.compile());
+            assert_eq!(program(&dragged).numbers, program(&fresh).numbers, "{before}{value}");
+            assert_eq!(program(&dragged).shader.fingerprint, program(&fresh).shader.fingerprint, "{before}{value}");
+            assert_eq!(program(&dragged).fingerprint, program(&fresh).fingerprint);
+            steps.push(dragged);
+        }
+    }
+}
+
+#[test]
 fn hoisted_numbers_mean_what_was_written() {
     let head =
         "struct Span { low: f32, turns: i32 }\nconst SPAN = Span(-1.5, -3);\nconst STEPS = array(1.0, 2.0, 4.0);";

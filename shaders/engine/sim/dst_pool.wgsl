@@ -77,10 +77,23 @@ fn scan(index_offset: u32, slots: u32, thread: u32) -> u32 {
     }
     let total = max(rank_blocks(index_offset, first, end, sums.x), sums.y);
     if thread == 0u {
-        // The sentinel entry ends every search, and holds the total as the count before the block after the last.
-        dst_pool[block_entry(index_offset, blocks_for(total)) + SEARCH_HINT] = vec4(max(blocks, 1u) - 1u);
-        dst_pool[block_entry(index_offset, blocks) + COUNTS] = vec4(0u, total, 0u, 0u);
-        dst_pool[index_offset + TOTALS] = vec4(slots, total, 0u, 0u);
+        write_totals(index_offset, slots, total);
     }
     return total;
+}
+
+// Does the work of `scan` in a single thread.
+fn scan_alone(index_offset: u32, slots: u32) -> u32 {
+    let total = rank_blocks(index_offset, 0u, blocks_for(slots), 0u);
+    write_totals(index_offset, slots, total);
+    return total;
+}
+
+// Writes the header and the sentinel entry of an index in which `total` of `slots` slots are set.
+fn write_totals(index_offset: u32, slots: u32, total: u32) {
+    let blocks = blocks_for(slots);
+    // The sentinel entry ends every search, and holds the total as the count before the block after the last.
+    dst_pool[block_entry(index_offset, blocks_for(total)) + SEARCH_HINT] = vec4(max(blocks, 1u) - 1u);
+    dst_pool[block_entry(index_offset, blocks) + COUNTS] = vec4(0u, total, 0u, 0u);
+    dst_pool[index_offset + TOTALS] = vec4(slots, total, 0u, 0u);
 }

@@ -36,7 +36,14 @@ struct TickJob {
     script: u32,
     only_spawns: u32,
     times: u32,
+    later_jobs: u32,
+    later_job_count: u32,
+    total_spawn_count: u32,
+    finishes_itself: u32,
 }
+
+// The most ticks that one leap covers. `src/engine/sim/leaps/mod.rs` explains leaps.
+const MAX_LEAP_TICKS: u32 = 32u;
 
 // The counters of one segment of a pool. The layout matches `SegmentState` in `src/engine/sim/layout.rs`.
 struct SegmentState {
@@ -63,19 +70,39 @@ struct SegmentState {
     new_loop_mark: atomic<u32>,
     new_refused_events: atomic<u32>,
     // One more than the first tick that left a NaN or an infinity in a particle, or 0 if none has.
-    first_fault: atomic<u32>,
+    first_fault: u32,
     // The highest number of loop iterations that one particle has run in one tick.
     max_loop_iterations: atomic<u32>,
+    // The tick kernel passes these three to the scan kernel: the children that events have requested in this tick, the
+    // bits of the oldest particle's age, and 1 if a particle has a NaN or an infinity.
+    new_children: u32,
+    new_oldest_age: atomic<i32>,
+    has_new_fault: atomic<u32>,
+    // One more than the first tick of the first leap whose result cannot be trusted, or 0 if there is none.
+    first_failed_leap: u32,
+    // The number of particles that have died in each tick of a leap.
+    leap_deaths: array<atomic<u32>, MAX_LEAP_TICKS>,
 }
-
-// The tick kernel passes results to the scan kernel in two cells of the header of the index that it writes.
-// x: slots in use. y: particles spawned. z: spawns dropped. w: children requested.
-const SPAWN_TOTALS: u32 = 1u;
-// x: the age of the oldest particle.
-const OLDEST_AGE: u32 = 2u;
 
 @group(0) @binding(2) var<storage, read> jobs: array<TickJob>;
 @group(2) @binding(1) var<storage, read_write> states: array<SegmentState>;
+
+// How a tick divides its segment's capacity.
+struct Population {
+    survivors: u32,
+    spawned: u32,
+    dropped: u32,
+}
+
+// Decides how many of the scheduled particles and of the `children` are spawned by a job and its later jobs.
+fn population(first_job: TickJob, children: u32) -> Population {
+    let state = &states[first_job.segment];
+    let keep = 1u - first_job.resets;
+    let survivors = (*state).alive * keep;
+    let requested = (first_job.total_spawn_count + children) * (1u - (*state).is_stopped * keep);
+    let spawned = min(requested, first_job.capacity - survivors);
+    return Population(survivors, spawned, requested - spawned);
+}
 
 // The engine's data about the particle that this thread is processing.
 struct ParticleContext {

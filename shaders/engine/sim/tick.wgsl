@@ -1,13 +1,15 @@
 // The engine's part of the tick kernel, which `tick_entry.wgsl` calls around the author's hooks. Each thread fills one
 // slot of the destination pool. The first slots get the previous tick's survivors in order of rank, and the following
-// ones get new particles. This keeps the pool densely packed and in birth order.
+// ones get new particles. This keeps the pool densely packed and in birth order. In a leap, a thread takes its
+// particle through several ticks.
 #define_import_path emberscope::engine::tick
 
 #import emberscope::engine::batch::{BLOCK_SIZE, batch, data, find_job_block, load_floats, batch_group_index}
-#import emberscope::engine::job::{OLDEST_AGE, SPAWN_TOTALS, current_particle, job, jobs, states}
-#import emberscope::engine::numbers::is_finite
+#import emberscope::engine::counters::{slots_after, update_counters}
+#import emberscope::engine::features::{can_leap, finishes_small_pools, has_loops, has_trails, raises_events, spawns_children}
+#import emberscope::engine::job::{ParticleContext, TickJob, current_particle, job, jobs, population, states}
 #import emberscope::engine::src_pool::{src_pool, slot_with_rank}
-#import emberscope::engine::dst_pool::{write_block_bits, dst_pool}
+#import emberscope::engine::dst_pool::{write_block_bits, dst_pool, scan_alone}
 #import emberscope::engine::record::{record_cell, lane_cell}
 #import forgeax_vfx::prelude::{VfxSpawnContext, VfxUpdateContext, vfx_random_words}
 
@@ -16,15 +18,24 @@
 
 // Particles that events spawn have ids from this one on, so that they do not collide with scheduled particles.
 const FIRST_CHILD_ID: u32 = 0x80000000u;
+// Only NaNs have a greater magnitude.
+const INFINITY_BITS: u32 = 0x7f800000u;
 
+// The workgroup's job, which in a leap is that of the first tick, and its index.
+var<private> first_job_index: u32;
+var<private> first_job: TickJob;
+// The number of ticks of a leap that this thread has finished.
+var<private> ticks_done: u32;
 var<private> thread_slot: u32;
 var<private> slots_in_use: u32;
 var<private> survivors: u32;
+// For a newborn, the number of particles that are spawned before it, counted from the start of the present tick.
+var<private> spawn_index: u32;
 var<private> children_before: u32;
 // The first cell of a survivor's record in the source pool.
 var<private> src_cell: u32;
-// Whether a field of this thread's particle is NaN or infinite.
-var<private> has_non_finite: bool;
+// The bits of the greatest magnitude that a float field of this thread's particle has had.
+var<private> largest_magnitude: u32;
 
 // Finds this thread's job and slot, and decides how many particles are spawned. Returns false, in all threads of the
 // workgroup alike, if the workgroup has nothing to do.
@@ -33,26 +44,60 @@ fn begin(workgroup: vec3<u32>, thread: u32) -> bool {
         return false;
     }
     let work = find_job_block(batch_group_index(workgroup));
-    job = jobs[work.job_index];
-    var children = 0u;
-    for (var feed = job.feeds; feed < job.feeds + job.feed_count; feed++) {
-        children += queues[data[feed].x].x * data[feed].z;
-    }
-    var requested = job.spawn_count + children;
-    if job.resets == 0u {
-        survivors = states[job.segment].alive;
-        children_before = states[job.segment].children;
-        requested = select(requested, 0u, states[job.segment].is_stopped != 0u);
-    }
-    let spawned = min(requested, job.capacity - survivors);
-    slots_in_use = survivors + spawned;
+    first_job_index = work.job_index;
+    first_job = jobs[first_job_index];
+    job = first_job;
     thread_slot = work.block * BLOCK_SIZE + thread;
-    current_particle.cell = record_cell(job.records_offset, job.lane_count, thread_slot);
-    if thread_slot == 0u {
-        dst_pool[job.index_offset + SPAWN_TOTALS] = vec4(slots_in_use, spawned, requested - spawned, children);
-        dst_pool[job.index_offset + OLDEST_AGE] = vec4(0u);
+    var children = 0u;
+    if spawns_children() {
+        for (var feed = job.feeds; feed < job.feeds + job.feed_count; feed++) {
+            children += queues[data[feed].x].x * data[feed].z;
+        }
+        children_before = states[job.segment].children * (1u - job.resets);
+        if thread_slot == 0u {
+            states[job.segment].new_children = children;
+        }
     }
-    return work.block * BLOCK_SIZE < slots_in_use;
+    let ticked = population(first_job, children);
+    survivors = ticked.survivors;
+    slots_in_use = survivors + ticked.spawned;
+    spawn_index = thread_slot - survivors;
+    current_particle.cell = record_cell(job.records_offset, job.lane_count, thread_slot);
+    return work.block * BLOCK_SIZE < slots_in_use || finishes_itself();
+}
+
+// Whether the job has a single workgroup, which also does the work of the scan kernel.
+fn finishes_itself() -> bool {
+    return finishes_small_pools() && first_job.finishes_itself != 0u;
+}
+
+fn is_leap() -> bool {
+    return can_leap() && first_job.later_job_count != 0u;
+}
+
+// Reads the inputs of the present tick. Doing that anew in each turn of the loop keeps them from occupying registers.
+fn begin_tick() {
+    if can_leap() {
+        job = jobs[select(first_job.later_jobs + ticks_done - 1u, first_job_index, ticks_done == 0u)];
+        var fresh: ParticleContext;
+        fresh.cell = current_particle.cell;
+        current_particle = fresh;
+    }
+}
+
+// Moves on to the next tick of a leap. Returns false if there is none.
+fn next_tick() -> bool {
+    if !can_leap() || ticks_done == first_job.later_job_count {
+        return false;
+    }
+    spawn_index -= job.spawn_count;
+    ticks_done++;
+    return true;
+}
+
+// Whether a newborn's tick has come.
+fn is_due() -> bool {
+    return !can_leap() || spawn_index < job.spawn_count;
 }
 
 fn has_particle() -> bool {
@@ -65,12 +110,13 @@ fn is_newborn() -> bool {
 
 // Prepares the spawn of this thread's particle, and returns the particle's id.
 fn init_spawn() -> u32 {
-    let spawn_index = thread_slot - survivors;
     let due = min(job.first_subtick + f32(spawn_index) * job.subtick_step, 1.0);
     current_particle.moment = select(1.0, due, spawn_index < job.rate_spawn_count);
     current_particle.parent_color = vec4(1.0);
-    for (var lane = job.trail_lane; lane < job.event_lane; lane++) {
-        store(lane, vec4(0u));
+    if has_trails() {
+        for (var lane = job.trail_lane; lane < job.event_lane; lane++) {
+            store(lane, vec4(0u));
+        }
     }
     if job.script != 0u {
         let birth = data[job.script + spawn_index];
@@ -80,11 +126,18 @@ fn init_spawn() -> u32 {
         current_particle.cause.w = f32(birth.x >= FIRST_CHILD_ID);
         return birth.x;
     }
-    if spawn_index < job.spawn_count {
-        return job.first_id + spawn_index * job.id_step;
+    if spawns_children() {
+        if spawn_index >= job.spawn_count {
+            return init_child();
+        }
     }
-    // The particle is the child of an event. Each feed is a cell with the offset of a queue's header in x, the offset
-    // of its first event in y, and the number of children for each event in z.
+    return job.first_id + spawn_index * job.id_step;
+}
+
+// Finds the event that has caused this thread's particle, and returns the particle's id.
+fn init_child() -> u32 {
+    // Each feed is a cell with the offset of a queue's header in x, the offset of its first event in y, and the number
+    // of children for each event in z.
     var child = spawn_index - job.spawn_count;
     var feed = job.feeds;
     while child >= queues[data[feed].x].x * data[feed].z && feed + 1u < job.feeds + job.feed_count {
@@ -103,17 +156,20 @@ fn only_spawns() -> bool {
     return job.only_spawns != 0u;
 }
 
-fn check_finite(value: vec4<f32>) {
-    has_non_finite |= !is_finite(value);
+// This tests the bits, because a shader compiler may assume that floats are always finite.
+fn check_finite(value: f32) {
+    largest_magnitude = max(largest_magnitude, bitcast<u32>(value) & 0x7fffffffu);
 }
 
 // Finds this thread's survivor in the source pool, and carries over its trail rows and its generation.
 fn find_survivor() {
     src_cell = record_cell(job.records_offset, job.lane_count, slot_with_rank(job.index_offset, thread_slot));
-    for (var lane = job.trail_lane; lane < job.event_lane; lane++) {
-        store(lane, load(lane));
+    if has_trails() {
+        for (var lane = job.trail_lane; lane < job.event_lane; lane++) {
+            store(lane, load(lane));
+        }
     }
-    if job.channels != 0u {
+    if raises_events() {
         current_particle.generation = load(job.event_lane).y;
     }
 }
@@ -136,7 +192,7 @@ fn spawn_context(id: u32) -> VfxSpawnContext {
     context.playCycle = job.play_cycle;
     context.particleId = id;
 #ifdef FORGEAX_VFX_TIME
-    let times = job.times + select(0u, 2u + 2u * (thread_slot - survivors), job.script != 0u);
+    let times = job.times + select(0u, 2u + 2u * spawn_index, job.script != 0u);
     let cycle = data[times];
     let world = data[times + 1u];
     context.time = bitcast<f32>(cycle.x);
@@ -170,13 +226,27 @@ fn update_context(id: u32) -> VfxUpdateContext {
     return context;
 }
 
-// Returns the age after this tick. Slot 0 holds the oldest particle, so its thread records the age for the scan kernel.
 fn advance_age(age: f32) -> f32 {
-    let new_age = age + job.delta;
-    if thread_slot == 0u {
-        dst_pool[job.index_offset + OLDEST_AGE] = vec4(bitcast<u32>(new_age));
+    return age + job.delta;
+}
+
+// Records what the counters need to know about this thread's particle, once its last tick is over.
+fn count_particle(age: f32, has_died: bool) {
+    let state = &states[first_job.segment];
+    let has_died_in_leap = has_died && is_leap();
+    if has_died_in_leap {
+        atomicAdd(&(*state).leap_deaths[ticks_done], 1u);
     }
-    return new_age;
+    // Slot 0 holds the oldest particle. In a leap, any particle that dies may have become the oldest.
+    if thread_slot == 0u || has_died_in_leap {
+        atomicMax(&(*state).new_oldest_age, bitcast<i32>(age));
+    }
+    if largest_magnitude >= INFINITY_BITS {
+        atomicStore(&(*state).has_new_fault, 1u);
+    }
+    if raises_events() {
+        store(job.event_lane, vec4(current_particle.raised, current_particle.generation, 0u, 0u));
+    }
 }
 
 fn parameter(field: u32) -> vec4<u32> {
@@ -198,7 +268,10 @@ fn store(lane: u32, value: vec4<u32>) {
 // Returns whether a loop has exceeded its budget in this tick. The emitter is then going to be emptied, so the
 // remaining threads need not run their particles.
 fn loop_budget_exceeded() -> bool {
-    return atomicLoad(&states[job.segment].new_loop_mark) != 0u;
+    if has_loops() {
+        return atomicLoad(&states[job.segment].new_loop_mark) != 0u;
+    }
+    return false;
 }
 
 // Records how many loop iterations this thread has run, and reports the loop `mark` if they exceed the budget.
@@ -217,15 +290,17 @@ fn check_loops(iterations: u32, budget: u32, mark: u32) {
     }
 }
 
-// Records faults and raised events, and writes the block's bits of live particles. Every thread of the workgroup must
-// call this.
+// Writes the block's bits of live particles. Every thread of the workgroup must call this.
 fn finish(has_died: bool) {
-    if has_non_finite && atomicLoad(&states[job.segment].first_fault) == 0u {
-        atomicMax(&states[job.segment].first_fault, job.global_tick + 1u);
+    let index_offset = first_job.index_offset;
+    write_block_bits(index_offset, thread_slot / BLOCK_SIZE, thread_slot % BLOCK_SIZE, BLOCK_SIZE, has_died || !has_particle());
+    if finishes_small_pools() {
+        if finishes_itself() {
+            storageBarrier();
+            if thread_slot == 0u {
+                let slots = slots_after(first_job);
+                update_counters(first_job, slots, scan_alone(index_offset, slots));
+            }
+        }
     }
-    if job.channels != 0u && has_particle() {
-        store(job.event_lane, vec4(current_particle.raised, current_particle.generation, 0u, 0u));
-    }
-    let first = thread_slot & ~(BLOCK_SIZE - 1u);
-    write_block_bits(job.index_offset, first / BLOCK_SIZE, thread_slot - first, min(slots_in_use - first, BLOCK_SIZE), has_died);
 }

@@ -4,7 +4,7 @@
 use std::{
     collections::HashMap,
     hash::Hash,
-    sync::{Arc, Mutex, PoisonError, Weak},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
 };
 
 use sha2::{Digest, Sha256};
@@ -33,14 +33,29 @@ impl<T, K> Default for Cache<T, K> {
 }
 
 impl<T, K: Eq + Hash> Cache<T, K> {
+    fn entries(&self) -> MutexGuard<'_, HashMap<K, Weak<T>>> {
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns the value that is cached under `key`, if it is still alive.
+    pub fn get(&self, key: &K) -> Option<Arc<T>> {
+        self.entries().get(key).and_then(Weak::upgrade)
+    }
+
+    /// Caches `value` under `key`, in place of any other.
+    pub fn replace(&self, key: K, value: &Arc<T>) {
+        let mut entries = self.entries();
+        entries.retain(|_, entry| entry.strong_count() > 0);
+        entries.insert(key, Arc::downgrade(value));
+    }
+
     /// Returns the value that is cached under `key` if it is still alive, and otherwise creates and caches it.
     pub fn get_or_create<E>(&self, key: K, create: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
-        let entries = || self.entries.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(cached) = entries().get(&key).and_then(Weak::upgrade) {
+        if let Some(cached) = self.get(&key) {
             return Ok(cached);
         }
         let created = Arc::new(create()?);
-        let mut entries = entries();
+        let mut entries = self.entries();
         entries.retain(|_, entry| entry.strong_count() > 0);
         // Another thread may have created a value for the same key in the meantime.
         let entry = entries.entry(key).or_insert_with(|| Arc::downgrade(&created));

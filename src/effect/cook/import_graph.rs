@@ -136,7 +136,7 @@ impl ImportGraph {
     }
 
     /// Iterates over every file that comes from the project and is not embedded.
-    fn project_units(&self) -> impl Iterator<Item = &SourceUnit> {
+    pub fn project_units(&self) -> impl Iterator<Item = &SourceUnit> {
         self.authored().chain(self.library_copies.values().map(Arc::as_ref))
     }
 

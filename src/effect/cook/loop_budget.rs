@@ -44,17 +44,6 @@ pub fn is_limited(graph: &ImportGraph, function: &naga::Function) -> bool {
     function.name.as_ref().is_some_and(|name| defining_unit(graph, name).is_some())
 }
 
-/// Whether the author's code, or a library function that it calls, has a loop.
-pub fn has_loops(module: &Module, graph: &ImportGraph) -> bool {
-    let mut found = false;
-    for (_, function) in module.functions.iter() {
-        if is_limited(graph, function) {
-            ir::visit_statements(&function.body, &mut |statement| found |= matches!(statement, Statement::Loop { .. }));
-        }
-    }
-    found
-}
-
 /// Identifies one loop without byte offsets, so that it stays valid for every revision that compiles to the same
 /// code.
 #[derive(Debug)]

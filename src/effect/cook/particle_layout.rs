@@ -97,6 +97,8 @@ pub struct ParticleLayout {
     pub columns: Vec<Column>,
     /// The size of one particle, in lanes of four words.
     pub lanes: u32,
+    /// Whether the author's code may write `age`, which otherwise only the engine advances.
+    pub writes_age: bool,
 }
 
 impl ParticleLayout {
@@ -124,7 +126,8 @@ impl ParticleLayout {
             columns[index].word_offset = Some(lane * 4 + used[lane]);
             used[lane] += width;
         }
-        Self { columns, lanes: used.len() as u32 }
+        let writes_age = written.iter().any(|&index| CORE_FIELDS[index].name == "age");
+        Self { columns, lanes: used.len() as u32, writes_age }
     }
 
     pub fn column(&self, name: &str, is_custom: bool) -> Option<&Column> {

@@ -10,6 +10,7 @@ use super::{
     import_graph::{ImportGraph, builtin_module},
     library,
     loop_budget::{self, AuthoredLoop},
+    number_edits::SourceNumbers,
     parameter_table,
     particle_layout::ParticleLayout,
     stages::{self, CustomStage},
@@ -26,6 +27,10 @@ use crate::effect::{
 
 /// The loop iterations that one particle may run in one tick, summed over all hooks and custom stages.
 pub const LOOP_BUDGET: u32 = 16_384;
+
+/// The most calls of custom stages in one tick with which a kernel may repeat ticks. Mesa's software driver silently ends
+/// all loops after 65,535 iterations.
+const MAX_REPEATED_STAGE_CALLS: u32 = 1024;
 
 /// A data interface: a module's connection to the game or the scene, which it imports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -67,18 +72,20 @@ pub struct TickShader {
     /// The complete shader, whose entry point is `forgeax_vfx_tick`.
     pub module: naga::Module,
     pub cost: TickCost,
-    loops: Vec<AuthoredLoop>,
+    pub(super) loops: Vec<AuthoredLoop>,
 }
 
 /// The caches for simulation code. Several programs can share one tick shader.
 #[derive(Default)]
 pub(super) struct ProgramCaches {
     programs: Cache<Program>,
+    /// The program that was cooked last from each text, if its numbers are left out.
+    by_outline: Cache<Program>,
     tick_shaders: Cache<TickShader>,
 }
 
 /// An emitter's validated WGSL module, with its compiled shader and its reflection data.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Program {
     pub fingerprint: String,
     pub shader: Arc<TickShader>,
@@ -100,6 +107,7 @@ pub struct Program {
     /// An empty span at the start of the file that has the hooks.
     pub span: Span,
     pub(super) graph: ImportGraph,
+    source_numbers: SourceNumbers,
 }
 
 impl Program {
@@ -131,6 +139,21 @@ impl Program {
         &self.graph.parameter_table
     }
 
+    /// Whether one invocation can run several ticks of a particle in a row, with the result of as many invocations.
+    pub fn can_repeat_ticks(&self) -> bool {
+        // Private variables would keep their values, loops have a budget for each tick, and the counters rely on ages
+        // that only grow.
+        let has_private_variables = self.graph.project_units().any(|unit| {
+            let tokens = unit.tokens();
+            tokens.items().iter().any(|item| tokens.text(item.keyword) == "var")
+        });
+        let stage_calls: u32 = self.stages.iter().map(|stage| stage.iterations).sum();
+        !has_private_variables
+            && self.shader.loops.is_empty()
+            && !self.layout.writes_age
+            && stage_calls <= MAX_REPEATED_STAGE_CALLS
+    }
+
     /// Builds the diagnostic for an exhausted loop budget, from the loop marker that the GPU wrote.
     pub fn loop_fault(&self, marker: u32) -> Diagnostic {
         let message = format!(
@@ -152,12 +175,14 @@ impl Program {
         let graph =
             ImportGraph { parameter_table: table.to_vec(), ..ImportGraph::resolve(file, resolver, &mut unresolved)? };
         let random = resolver.random().stream.unwrap_or_default();
-        match unresolved {
+        let program = match unresolved {
             None => caches
                 .programs
                 .get_or_create(format!("{} {random}", graph.cache_key()), || Self::new(&graph, random, None, caches)),
             unresolved => Self::new(&graph, random, unresolved, caches).map(Arc::new),
-        }
+        }?;
+        caches.by_outline.replace(program.source_numbers.outline.clone(), &program);
+        Ok(program)
     }
 
     fn new(
@@ -171,6 +196,31 @@ impl Program {
         let interfaces = read_interfaces(graph)?;
         if let Some(error) = unresolved {
             return Err(error);
+        }
+
+        let span = root.file.span(0..0);
+        let source_fingerprint = match random == RandomStream::default() {
+            true => graph.fingerprint(),
+            false => fingerprint([graph.fingerprint(), random.to_string()]),
+        };
+        let mut source_numbers = SourceNumbers::read(graph, random);
+        let earlier = caches.by_outline.get(&source_numbers.outline);
+        if let Some(earlier) = &earlier
+            && let Some(numbers) = source_numbers.patch(&earlier.source_numbers, &earlier.numbers)
+        {
+            // The code is that of the earlier program, but whatever points into the files is read again.
+            let (parameters, custom) = module_interface.reflect(graph, &earlier.shader.module)?;
+            return Ok(Self {
+                fingerprint: source_fingerprint,
+                numbers,
+                parameters,
+                custom,
+                stages: module_interface.stages,
+                span,
+                graph: graph.clone(),
+                source_numbers,
+                ..Self::clone(earlier)
+            });
         }
 
         let optional_defines = [
@@ -194,7 +244,6 @@ impl Program {
         let mut authored_module =
             authored_module.map_err(|error| module_interface.root_cause(graph).unwrap_or(error))?;
         let (parameters, custom) = module_interface.reflect(graph, &authored_module)?;
-        let span = root.file.span(0..0);
         compile_cost::check_size(&authored_module, &span)?;
 
         let reads_time = contexts::reads_time(&authored_module);
@@ -209,10 +258,7 @@ impl Program {
             &parameters,
             custom_path.as_deref(),
         );
-        let constants = format!(
-            "const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;\nconst forgeax_vfx_has_loops = {};",
-            loop_budget::has_loops(&authored_module, graph)
-        );
+        let constants = format!("const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;");
 
         // The author's code determines the whole shader. So after an edit that changes only numbers, this key finds
         // the cached shader and nothing more is composed.
@@ -234,12 +280,12 @@ impl Program {
                 loops,
             })
         })?;
+        if let Some(earlier) = earlier.filter(|earlier| Arc::ptr_eq(&earlier.shader, &shader)) {
+            source_numbers.learn(&earlier.source_numbers, [&earlier.numbers, &numbers], graph);
+        }
         Ok(Self {
-            fingerprint: if random == RandomStream::default() {
-                graph.fingerprint()
-            } else {
-                fingerprint([graph.fingerprint(), random.to_string()])
-            },
+            fingerprint: source_fingerprint,
+            source_numbers,
             shader,
             numbers,
             table_bytes,

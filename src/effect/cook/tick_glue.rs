@@ -21,6 +21,14 @@ fn field_access(column: &Column) -> String {
     format!("(*{}).{}", if column.is_custom { "forgeax_vfx_c" } else { "forgeax_vfx_p" }, column.name)
 }
 
+/// Returns the WGSL expression for one component of a particle field.
+fn component_access(column: &Column, index: usize) -> String {
+    match column.ty.width() {
+        1 => field_access(column),
+        _ => format!("{}.{}", field_access(column), swizzle(index, 1)),
+    }
+}
+
 /// Writes a function `forgeax_vfx_NAME` that takes pointers to the particle and to its `VfxCustom`.
 fn write_function(out: &mut String, name: &str, body: impl IntoIterator<Item = String>) {
     let pointers = "forgeax_vfx_p: ptr<function, forgeax_vfx::prelude::VfxParticle>, forgeax_vfx_c: ptr<function, forgeax_vfx_Custom>";
@@ -28,7 +36,8 @@ fn write_function(out: &mut String, name: &str, body: impl IntoIterator<Item = S
     _ = writeln!(out, "fn forgeax_vfx_{name}({pointers}) {{\n{body}}}");
 }
 
-/// Generates the functions that initialise, load, store and check a particle, and that run its custom stages.
+/// Generates the functions that read the parameters, that initialise, load, store and check a particle, and that run its
+/// custom stages.
 /// `parameters_path` and `custom_path` are the paths of the author's two structs, if they are declared.
 pub fn declarations(
     layout: &ParticleLayout,
@@ -38,22 +47,23 @@ pub fn declarations(
     custom_path: Option<&str>,
 ) -> String {
     let mut out = format!("alias forgeax_vfx_Custom = {};\n", custom_path.unwrap_or("u32"));
-    let mut start = Vec::new();
     if let Some(path) = parameters_path {
         _ = writeln!(out, "var<private> forgeax_vfx_parameters: {path};");
-        start.extend(parameters.iter().enumerate().map(|(index, field)| {
-            let components = swizzle(0, field.ty.width());
-            format!(
-                "forgeax_vfx_parameters.{} = bitcast<{}>({TICK}::parameter({index}u).{components});",
-                field.name, field.ty
-            )
-        }));
     }
-    start.extend(layout.columns.iter().filter(|column| column.initial != [0; 4]).map(|column| {
+    let reads = parameters.iter().enumerate().map(|(index, field)| {
+        let components = swizzle(0, field.ty.width());
+        format!(
+            "forgeax_vfx_parameters.{} = bitcast<{}>({TICK}::parameter({index}u).{components});",
+            field.name, field.ty
+        )
+    });
+    write_function(&mut out, "read_parameters", reads);
+
+    let start = layout.columns.iter().filter(|column| column.initial != [0; 4]).map(|column| {
         let numbers: Vec<_> =
             column.initial[..column.ty.width()].iter().map(|&word| column.ty.text(word).to_string()).collect();
         format!("{} = {}({});", field_access(column), column.ty, numbers.join(", "))
-    }));
+    });
     write_function(&mut out, "start", start);
 
     let stored = || layout.columns.iter().filter_map(|column| Some((column, column.word_offset?)));
@@ -67,8 +77,7 @@ pub fn declarations(
     let mut words = vec!["0u".to_owned(); layout.lanes as usize * 4];
     for (column, first) in stored() {
         for index in 0..column.ty.width() {
-            let components = if column.ty.width() == 1 { String::new() } else { format!(".{}", swizzle(index, 1)) };
-            words[first + index] = format!("bitcast<u32>({}{components})", field_access(column));
+            words[first + index] = format!("bitcast<u32>({})", component_access(column, index));
         }
     }
     let lanes = words
@@ -77,9 +86,8 @@ pub fn declarations(
         .map(|(lane, words)| format!("{TICK}::store({lane}u, vec4<u32>({}));", words.join(", ")));
     write_function(&mut out, "store", lanes);
 
-    let checks = layout.columns.iter().filter(|column| column.must_be_finite()).map(|column| {
-        let padding = ", 0.0".repeat(4 - column.ty.width());
-        format!("{TICK}::check_finite(vec4<f32>({}{padding}));", field_access(column))
+    let checks = layout.columns.iter().filter(|column| column.must_be_finite()).flat_map(|column| {
+        (0..column.ty.width()).map(|index| format!("{TICK}::check_finite({});", component_access(column, index)))
     });
     write_function(&mut out, "check", checks);
 

@@ -16,7 +16,9 @@ use super::{fingerprint, ir, library};
 
 /// The number of `vec4<u32>` cells in the uniform. Literals that do not fit stay in the code.
 const CELL_COUNT: usize = 256;
-const MAX_NUMBERS: usize = (CELL_COUNT - 1) * 4;
+/// The first cell after the header.
+const FIRST_CELL: u32 = 1;
+const MAX_NUMBERS: usize = (CELL_COUNT - FIRST_CELL as usize) * 4;
 /// A constant with more numbers than this is a look-up table, which each thread would have to copy.
 const MAX_CONSTANT_NUMBERS: usize = 64;
 
@@ -29,6 +31,8 @@ pub type HoistedLiterals = [[u32; 4]; CELL_COUNT];
 
 /// The name of the struct member from which a shader reads the hoisted literals.
 const MEMBER_NAME: &str = "forgeax_vfx_numbers";
+/// The start of the name of each function that reads a hoisted literal.
+const GETTER_PREFIX: &str = "forgeax_vfx_number_";
 /// The binding, in group 3, of the uniform that [`declaration`] declares.
 pub const LITERALS_BINDING: u32 = 1;
 
@@ -46,9 +50,9 @@ pub fn hoist_numbers(module: &mut Module) -> Box<HoistedLiterals> {
     let sites = find_sites(module);
     let uniform = Uniform::of(module);
     let mut cells = Box::new([[0; 4]; CELL_COUNT]);
-    cells[0][0] = 1;
+    cells[0][0] = FIRST_CELL;
     let words = sites.iter().flat_map(|site| &site.words);
-    cells[1..].as_flattened_mut().iter_mut().zip(words).for_each(|(slot, word)| *slot = *word);
+    cells[FIRST_CELL as usize..].as_flattened_mut().iter_mut().zip(words).for_each(|(slot, word)| *slot = *word);
 
     // naga lists a function before its callers, so the getters go first and all others move back.
     let mut next_word = 0;
@@ -65,6 +69,25 @@ pub fn hoist_numbers(module: &mut Module) -> Box<HoistedLiterals> {
     }
     module.entry_points.iter_mut().for_each(|entry| renumber_calls(&mut entry.function, &new_handles));
     cells
+}
+
+/// Makes a module read its hoisted literals at fixed offsets, without the header. A GPU then takes them as operands, and
+/// its driver has less code to compile.
+pub fn use_fixed_offsets(module: &mut Module) {
+    let functions = module.functions.iter_mut().map(|(_, function)| function);
+    for getter in
+        functions.filter(|function| function.name.as_ref().is_some_and(|name| name.starts_with(GETTER_PREFIX)))
+    {
+        let fixed = getter.expressions.iter().filter_map(|(handle, expression)| {
+            let Expression::Access { base, index } = *expression else { return None };
+            let Expression::Binary { right, .. } = getter.expressions[index] else { return None };
+            let Expression::Literal(Literal::U32(cell)) = getter.expressions[right] else { return None };
+            Some((handle, Expression::AccessIndex { base, index: FIRST_CELL + cell }))
+        });
+        for (handle, expression) in fixed.collect::<Vec<_>>() {
+            getter.expressions[handle] = expression;
+        }
+    }
 }
 
 /// Hashes what a module without entry points computes. Comments, spacing and the values of constants that are no
@@ -254,7 +277,7 @@ fn getter(module: &mut Module, site: &LiteralSite, uniform: Uniform, next_word: 
         _ => unreachable!("a site is a literal or a constant"),
     };
     let mut function = Function {
-        name: Some(format!("forgeax_vfx_number_{next_word}")),
+        name: Some(format!("{GETTER_PREFIX}{next_word}")),
         result: Some(FunctionResult { ty, binding: None }),
         ..Function::default()
     };

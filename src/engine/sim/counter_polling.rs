@@ -100,6 +100,7 @@ impl Simulation {
         let requested_spawns = reading.requested_spawns.clone();
         let values = reading.take()?;
         self.counters_tick = tick;
+        self.failed_leap = values.states.iter().filter_map(|state| state.first_failed_leap.checked_sub(1)).min();
         let mut states = &values.states[..];
         for (pool, requested_spawns) in self.pools.iter_mut().zip(requested_spawns) {
             let pool_states = states.split_off(..requested_spawns.len()).unwrap_or_default();
@@ -109,6 +110,7 @@ impl Simulation {
                     .min(u64::from(state.slots) + segment.requested_spawns - requested_spawns)
                     as u32;
             }
+            pool.note_room_for_leaps(pool_states);
             let have_spawned = pool_states.iter().filter(|state| state.spawned != [0; 2]);
             pool.max_loop_iterations =
                 pool.max_loop_iterations.max(have_spawned.map(|state| state.max_loop_iterations).max());

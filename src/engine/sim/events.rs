@@ -289,7 +289,7 @@ impl EventQueues {
         &self,
         effect: &CookedEffect,
         pool: &Pool,
-        &SegmentIntent { intent, segment }: &SegmentIntent<'_>,
+        &SegmentIntent { intent, segment, .. }: &SegmentIntent<'_>,
         link_index: usize,
         table: &mut JobTable<LinkJob>,
     ) -> LinkJob {

@@ -8,7 +8,8 @@ use wgpu::{BindGroupLayout, ComputePipeline, TextureFormat, TextureUsages};
 use crate::{
     effect::{
         cook::{
-            Cache, CookedEmitter, DataInterface, LITERALS_BINDING, Program, on_compiler_threads, par_map_deduplicated,
+            Cache, CookedEffect, DataInterface, LITERALS_BINDING, Program, TickFeatures, on_compiler_threads,
+            par_map_deduplicated,
         },
         diagnostic::Result,
         source::{RendererKind, limits},
@@ -51,7 +52,8 @@ pub struct Kernels {
     gpu_events: OnceLock<GpuEventKernel>,
     noise: OnceLock<wgpu::TextureView>,
     scene_depth: OnceLock<wgpu::TextureView>,
-    tick_kernels: Cache<TickKernel>,
+    /// The tick kernels, by their shader's fingerprint and their features.
+    tick_kernels: Cache<TickKernel, (String, TickFeatures)>,
 }
 
 /// The pipelines of `events.wgsl`, and the layout of the group that binds the event queues.
@@ -78,6 +80,7 @@ pub(super) struct GpuEventKernel {
 /// The tick pipeline of one program, and the layout of the group that binds its data interfaces.
 pub(super) struct TickKernel {
     pub pipeline: ComputePipeline,
+    pub features: TickFeatures,
     pub layout: BindGroupLayout,
 }
 
@@ -105,27 +108,28 @@ impl Kernels {
 
     /// Builds the pipelines that `scene` needs, reusing those that an existing simulation still holds.
     pub fn prepare(&self, scene: &CompiledScene) -> Result<TickKernels> {
-        let emitters: Vec<&CookedEmitter> = scene.emitters().collect();
-        let tick = |emitter: &&CookedEmitter| {
-            let program = &emitter.program;
+        let programs = scene.effects.iter().flat_map(|effect| {
+            let emitters = effect.emitters.iter().enumerate();
+            emitters.map(|(index, emitter)| (&*emitter.program, self.features(effect, index)))
+        });
+        let programs: Vec<_> = programs.collect();
+        let key = |(program, features): &(&Program, TickFeatures)| (program.shader.fingerprint.clone(), *features);
+        let tick = |wanted @ &(program, features): &(&Program, TickFeatures)| {
             if self.gpu.is_software() {
                 limits::SOFTWARE_TABLE_BYTES.check(program.table_bytes, &program.span)?;
             }
-            let build = || self.gpu.catch_errors(|| self.tick_kernel(program)).map_err(|error| error.at(&program.span));
-            self.tick_kernels.get_or_create(program.shader.fingerprint.clone(), build)
+            let build = || {
+                self.gpu.catch_errors(|| self.tick_kernel(program, features)).map_err(|error| error.at(&program.span))
+            };
+            self.tick_kernels.get_or_create(key(wanted), build)
         };
-        let tick_kernels =
-            || par_map_deduplicated(&emitters, |emitter| emitter.program.shader.fingerprint.clone(), tick);
+        let tick_kernels = || par_map_deduplicated(&programs, key, tick);
         // The engine's own kernels are built now too, so that no tick has to wait for them.
         let shared = || {
             self.gpu.catch_errors(|| {
                 self.scan();
-                emitters.iter().any(|emitter| !emitter.source.events.is_empty()).then(|| self.events());
-                emitters
-                    .iter()
-                    .any(|emitter| emitter.program.uses(DataInterface::GpuEvents))
-                    .then(|| self.gpu_events());
-                let mut renderers = emitters.iter().flat_map(|emitter| &emitter.source.renderers);
+                scene.emitters().any(|emitter| !emitter.source.events.is_empty()).then(|| self.events());
+                let mut renderers = scene.emitters().flat_map(|emitter| &emitter.source.renderers);
                 renderers.any(|renderer| renderer.kind() == RendererKind::Trail).then(|| self.trails());
             })
         };
@@ -134,15 +138,38 @@ impl Kernels {
         kernels.into_iter().collect::<Result<_>>().map(TickKernels)
     }
 
-    fn tick_kernel(&self, program: &Program) -> TickKernel {
+    /// Chooses the parts of the tick kernel that one of an effect's emitters needs on this device.
+    fn features(&self, effect: &CookedEffect, emitter_index: usize) -> TickFeatures {
+        let emitter = &effect.emitters[emitter_index];
+        let spawns_children = effect.is_sub_emitter(emitter_index);
+        let has_trails = emitter.source.renderers.iter().any(|renderer| renderer.kind() == RendererKind::Trail);
+        // Events and trails have kernels of their own that run after every tick, and structured input is bound anew.
+        let needs_every_tick = spawns_children
+            || has_trails
+            || !emitter.source.channels.is_empty()
+            || emitter.program.uses(DataInterface::GpuEvents)
+            || emitter.program.uses(DataInterface::StructuredInput);
+        let is_software = self.gpu.is_software();
+        TickFeatures {
+            spawns_children,
+            raises_events: emitter.raises_events(),
+            has_trails,
+            can_leap: !needs_every_tick && emitter.program.can_repeat_ticks(),
+            // On the CPU a dispatch costs more than a block's work. On a GPU, the larger kernel would slow every edit.
+            finishes_small_pools: is_software,
+            has_fixed_numbers: !is_software,
+        }
+    }
+
+    fn tick_kernel(&self, program: &Program, features: TickFeatures) -> TickKernel {
         let interfaces = program.interfaces.iter().filter_map(|&interface| interface_binding(interface));
         let layout = self.gpu.sparse_bind_group_layout(
             "program",
             [(0, BindingKind::ReadOnlyStorage), (LITERALS_BINDING, BindingKind::Uniform)].into_iter().chain(interfaces),
         );
-        let shader = self.gpu.shader(&program.span.file.name, program.shader.module.clone());
+        let shader = self.gpu.shader(&program.span.file.name, program.shader.specialized(features));
         let pipeline = self.pool_kernel(&shader, "forgeax_vfx_tick", &layout);
-        TickKernel { pipeline, layout }
+        TickKernel { pipeline, features, layout }
     }
 
     /// Builds a pipeline that binds a job table, both buffers of a pool, and a last group with the given layout.

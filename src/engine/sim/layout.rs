@@ -11,6 +11,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4};
 
+use super::leaps::MAX_LEAP_TICKS;
 use crate::effect::cook::{Column, ValueType};
 
 /// The size of a cell.
@@ -57,6 +58,11 @@ pub(super) struct SegmentState {
     pub new_refused_events: u32,
     pub first_fault: u32,
     pub max_loop_iterations: u32,
+    pub new_children: u32,
+    pub new_oldest_age: i32,
+    pub has_new_fault: u32,
+    pub first_failed_leap: u32,
+    pub leap_deaths: [u32; MAX_LEAP_TICKS],
 }
 
 /// Describes to the tick kernel one event queue from which an emitter spawns children. It fills one cell.
@@ -111,7 +117,8 @@ impl From<&Column> for FieldAccessor {
 fn layout_matches_the_shader() {
     crate::engine::gpu::layout_test::assert_same_layout!(SegmentState, "engine/sim/job.wgsl", "SegmentState",
         spawned dropped slots alive peak_alive longest_life recent_drops window_age peak_shortfall children
-        is_stopped loop_mark refused_events new_loop_mark new_refused_events first_fault max_loop_iterations);
+        is_stopped loop_mark refused_events new_loop_mark new_refused_events first_fault max_loop_iterations
+        new_children new_oldest_age has_new_fault first_failed_leap leap_deaths);
     crate::engine::gpu::layout_test::assert_same_layout!(FieldAccessor, "engine/sim/record.wgsl", "FieldAccessor",
         lane component scalar width initial);
 }

@@ -87,6 +87,8 @@ pub struct Pool {
     /// The highest number of loop iterations that one particle has run in a tick. It is `None` until the counters have
     /// shown a particle.
     pub(super) max_loop_iterations: Option<u32>,
+    /// Whether the counters have shown the pool so full that a leap would probably fail, or that one has failed.
+    pub(super) avoids_leaps: bool,
     /// A `SegmentState` for each segment.
     pub(super) states: wgpu::Buffer,
     pub(super) kernel: Arc<TickKernel>,
@@ -128,6 +130,7 @@ impl Pool {
             buffers,
             trails,
             max_loop_iterations: None,
+            avoids_leaps: false,
             states,
             read_groups,
             write_groups,

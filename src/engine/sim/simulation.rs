@@ -10,19 +10,17 @@ use super::{
     effect_pools::{EffectPools, PlayerSlot},
     events::LinkJob,
     kernels::{Kernels, TickKernels},
+    leaps::{Leap, Stepping},
     pool::{Pool, Segment},
     steps::{JobKind, Phases, SegmentIntent, Step, TickBatch},
     tick_job::TickJob,
     trail_job::TrailJob,
 };
 use crate::{
-    effect::{
-        diagnostic::{Diagnostic, Result},
-        source::Camera,
-    },
+    effect::diagnostic::{Diagnostic, Result},
     engine::{
         gpu::{BLOCK_SIZE, Batch, Dispatch, JobTable, Recorder},
-        runtime::{Counters, Intent, TickPlan},
+        runtime::{Counters, TickPlan},
     },
     project::CompiledScene,
 };
@@ -53,6 +51,9 @@ pub struct Simulation {
     pub(super) counter_requests: usize,
     /// The counter readbacks in flight, oldest first.
     pub(super) counter_readbacks: VecDeque<CounterReadback>,
+    pub stepping: Stepping,
+    /// The first tick of the earliest leap that the newest counters show as failed.
+    pub(super) failed_leap: Option<u32>,
     tick_jobs: JobTable<TickJob>,
     link_jobs: JobTable<LinkJob>,
     trail_jobs: JobTable<TrailJob>,
@@ -87,6 +88,8 @@ impl Simulation {
             counters_tick: 0,
             counter_requests: 0,
             counter_readbacks: VecDeque::new(),
+            stepping: Stepping::TickByTick,
+            failed_leap: None,
             tick_jobs: JobTable::new(gpu, jobs),
             link_jobs: JobTable::new(gpu, jobs),
             trail_jobs: JobTable::new(gpu, jobs),
@@ -163,8 +166,15 @@ impl Simulation {
 
     /// Records the dispatches of `plans`, for which [`Simulation::reserve`] must have grown the pools.
     pub fn record_ticks(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Result<()> {
-        let steps = plans.iter().flat_map(|plan| plan.steps().map(|intents| (&plan.camera, intents)));
-        let phases = steps.flat_map(|(camera, intents)| self.build_phases(camera, intents).into_ordered());
+        let mut steps = Vec::new();
+        let mut cameras = Vec::new();
+        for plan in plans {
+            steps.extend(plan.steps());
+            cameras.resize(steps.len(), self.tick_jobs.add_data(&[plan.camera.clip_from_world()]));
+        }
+        let leaps = self.plan_leaps(&steps);
+        let phases =
+            leaps.iter().enumerate().flat_map(|(step, leaps)| self.build_phases(leaps, step, &cameras).into_ordered());
         let phases: Vec<_> = phases.filter(|phase| !phase.is_empty()).collect();
         self.pools.iter_mut().for_each(|pool| pool.program_groups.free_unused());
         let tick_jobs = self.tick_jobs.upload(recorder);
@@ -239,13 +249,18 @@ impl Simulation {
     }
 
     /// Builds the dispatches of one step. Intents that write the same buffer of the same pool share their dispatches.
-    fn build_phases(&mut self, camera: &Camera, intents: &[Intent]) -> Phases {
+    /// `cameras` has the offset of each step's camera matrix in the job data.
+    fn build_phases(&mut self, leaps: &[Leap<'_>], step: usize, cameras: &[u32]) -> Phases {
         let mut by_target: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for intent in intents {
+        for Leap { first: intent, later_ticks } in leaps {
             let (pool_index, segment) = self.locate(intent.player, intent.emitter);
             let buffer_index = 1 - self.pools[pool_index].segments[segment].buffer_index;
             let input = self.pools[pool_index].program_groups.key(intent);
-            by_target.entry((pool_index, buffer_index, input)).or_default().push(SegmentIntent { intent, segment });
+            by_target.entry((pool_index, buffer_index, input)).or_default().push(SegmentIntent {
+                intent,
+                segment,
+                later_ticks,
+            });
         }
         let groups = by_target.into_iter().map(|((pool_index, buffer_index, _), mut intents)| {
             intents.sort_by_key(|intent| intent.segment);
@@ -254,9 +269,8 @@ impl Simulation {
         let groups: Vec<_> = groups.collect();
 
         let mut phases = Phases::default();
-        let camera = self.tick_jobs.add_data(&[camera.clip_from_world()]);
         for group in &groups {
-            self.add_tick_steps(group, camera, &mut phases);
+            self.add_tick_steps(group, step, cameras, &mut phases);
         }
         // Every emitter must consume the previous tick's events before any queue is filled again, so this is a second
         // loop.
@@ -278,32 +292,44 @@ impl Simulation {
 
     /// Adds the tick and scan dispatches of one batch, which move its segments to the pool's other buffer. The tick is
     /// split into pieces that each fit in one submission.
-    fn add_tick_steps(&mut self, group: &IntentGroup<'_>, camera: u32, phases: &mut Phases) {
+    fn add_tick_steps(&mut self, group: &IntentGroup<'_>, step: usize, cameras: &[u32], phases: &mut Phases) {
         let IntentGroup { effect, pool_index, buffer_index, ref intents } = *group;
         let EffectPools { queues, queue_bounds, .. } = &mut self.effects[effect];
         let pool = &mut self.pools[pool_index];
         let table = &mut self.tick_jobs;
         let capacity = pool.emitter().source.capacity;
-        let jobs = intents.iter().map(|&SegmentIntent { intent, segment }| {
+        let jobs = intents.iter().map(|&SegmentIntent { intent, segment, later_ticks }| {
             let (feeds, max_children) = queues.take(queue_bounds, intent, segment);
             pool.segments[segment].add_spawns(
                 intent.births.count.saturating_add(max_children),
                 intent.commit.reset,
                 capacity,
             );
+            for later in later_ticks {
+                pool.segments[segment].add_spawns(later.intent.births.count, false, capacity);
+            }
             pool.segments[segment].buffer_index = buffer_index;
             // The bound on the children depends on counters, whose timing varies. Only the capacity is a deterministic
             // bound.
             if queues.has_sub_emitter(intent.emitter) {
                 pool.segments[segment].deterministic_bound = capacity;
             }
-            (TickJob::new(intent, pool, segment, camera, &feeds, table), pool.segments[segment].workgroup_count())
+            let mut job = TickJob::new(intent, pool, segment, cameras[step], &feeds, table);
+            let later_jobs = later_ticks
+                .iter()
+                .map(|later| TickJob::new(later.intent, pool, segment, cameras[later.step], &[], table));
+            job.add_later_jobs(later_jobs.collect(), table);
+            (job, pool.segments[segment].workgroup_count())
         });
-        let jobs: Vec<_> = jobs.collect();
+        let mut jobs: Vec<_> = jobs.collect();
+        let needs_scan =
+            !pool.kernel.features.finishes_small_pools || jobs.iter().any(|(_, workgroups)| *workgroups > 1);
+        jobs.iter_mut().for_each(|(job, _)| job.finishes_itself = (!needs_scan).into());
         let program_group = pool.program_groups.group_for(&self.kernels, intents[0].intent);
         let all_jobs = table.add_jobs(0, jobs);
         let batch = TickBatch { kernels: &self.kernels, pool, buffer_index, intents };
-        let group_cost = pool.particle_cost() * u64::from(BLOCK_SIZE);
+        let most_ticks = intents.iter().map(|intent| 1 + intent.later_ticks.len() as u64).max().unwrap_or(1);
+        let group_cost = pool.particle_cost() * u64::from(BLOCK_SIZE) * most_ticks;
         let piece_groups = (MAX_SUBMISSION_COST / group_cost).clamp(1, u32::MAX.into()) as u32;
         let pieces = (0..all_jobs.end_group).step_by(piece_groups as usize).map(|first_group| {
             let end_group = first_group.saturating_add(piece_groups).min(all_jobs.end_group);
@@ -314,7 +340,7 @@ impl Simulation {
         let pieces: Vec<_> = pieces.collect();
         let one_group_per_job = Dispatch { workgroups: intents.len() as u32, ..pieces[0].dispatch };
         phases.tick.extend(pieces);
-        phases.scan.push(batch.scan_step(one_group_per_job));
+        phases.scan.extend(needs_scan.then(|| batch.scan_step(one_group_per_job)));
         phases
             .collect_gpu_events
             .extend(pool.gpu_events.iter().map(|logs| logs.collect_step(batch, one_group_per_job)));

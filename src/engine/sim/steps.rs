@@ -1,6 +1,6 @@
 //! The compute dispatches that make up one tick, and the order in which they run.
 
-use super::{kernels::Kernels, pool::Pool};
+use super::{kernels::Kernels, leaps::LaterTick, pool::Pool};
 use crate::engine::{gpu::Dispatch, runtime::Intent};
 
 /// The dispatches of one tick, sorted into phases. Dispatches in one phase do not depend on each other.
@@ -84,6 +84,8 @@ impl Step {
 pub(super) struct SegmentIntent<'a> {
     pub intent: &'a Intent,
     pub segment: usize,
+    /// The following ticks of the segment that the same dispatch runs, if the intent begins a leap.
+    pub later_ticks: &'a [LaterTick<'a>],
 }
 
 /// The segments of one pool that are ticked by the same dispatches.

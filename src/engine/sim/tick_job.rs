@@ -64,6 +64,13 @@ pub(super) struct TickJob {
     /// The offset of the two cells of the tick's `HookTime`, which are followed by those of each scripted birth. It is 0
     /// if the program does not read the time.
     times: u32,
+    /// The index and the number of the jobs of a leap's later ticks. They have no workgroups of their own.
+    later_jobs: u32,
+    later_job_count: u32,
+    /// The sum of `spawn_count` over this job and its later jobs.
+    total_spawn_count: u32,
+    /// Is 1 if the job has a single workgroup, and no scan kernel runs after it.
+    pub finishes_itself: u32,
 }
 
 impl TickJob {
@@ -121,7 +128,18 @@ impl TickJob {
             } else {
                 0
             },
+            later_jobs: 0,
+            later_job_count: 0,
+            total_spawn_count: intent.births.count,
+            finishes_itself: 0,
         }
+    }
+
+    /// Makes this job the first of a leap that goes on with `jobs`, and adds those to `table`.
+    pub fn add_later_jobs(&mut self, jobs: Vec<Self>, table: &mut JobTable<Self>) {
+        self.later_job_count = jobs.len() as u32;
+        self.total_spawn_count += jobs.iter().map(|job| job.spawn_count).sum::<u32>();
+        self.later_jobs = table.add_jobs(0, jobs.into_iter().map(|job| (job, 0))).first_job;
     }
 }
 
@@ -150,5 +168,6 @@ fn layout_matches_the_shader() {
     crate::engine::gpu::layout_test::assert_same_layout!(TickJob, "engine/sim/job.wgsl", "TickJob",
         segment index_offset records_offset lane_count capacity resets is_local spawn_count rate_spawn_count first_subtick subtick_step
         first_id id_step delta phase_tick seed play_cycle parameters poses camera feeds feed_count trail_lane
-        event_lane channels probe_iterations global_tick script only_spawns times);
+        event_lane channels probe_iterations global_tick script only_spawns times
+        later_jobs later_job_count total_spawn_count finishes_itself);
 }

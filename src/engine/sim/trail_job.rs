@@ -45,7 +45,7 @@ impl Trail {
         let position =
             emitter.renderers[self.renderer].attribute(Semantic::Position, renderer, &emitter.program.layout);
         let position = table.add_data(&[FieldAccessor::from(&position)]);
-        let jobs = intents.iter().map(|&SegmentIntent { intent, segment: segment_index }| {
+        let jobs = intents.iter().map(|&SegmentIntent { intent, segment: segment_index, .. }| {
             let segment = &pool.segments[segment_index];
             let job = TrailJob {
                 index_offset: segment.index_offset,

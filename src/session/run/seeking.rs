@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::{Run, SimContext, checkpoints::MIN_INTERVAL, restore};
 use crate::{
     effect::{diagnostic::Result, source::Input},
-    engine::{runtime::TickPlan, sim::MAX_SUBMISSION_COST},
+    engine::{
+        runtime::TickPlan,
+        sim::{MAX_SUBMISSION_COST, Stepping},
+    },
     session::inputs::Cursor,
 };
 
@@ -73,7 +76,10 @@ impl Run {
         self.checkpoint_if_due(target)?;
         let plans = self.plan_piece(target, context, edit);
         self.cursor.apply_due(context.log);
-        self.simulate(&plans, context)?;
+        self.simulation.stepping = Stepping::Leaping;
+        let simulated = self.simulate(&plans, context);
+        self.simulation.stepping = Stepping::TickByTick;
+        simulated?;
         if self.is_at(target) {
             self.skips.finish();
             self.gpu.record(None, |recorder| self.simulation.read_counters_now(recorder))?;
@@ -81,6 +87,11 @@ impl Run {
             self.limit_pieces_in_flight()?;
         }
         self.note_counters();
+        // Every seek ends with exact counters, so no failed leap goes unnoticed.
+        if let Some(tick) = self.simulation.failed_leap() {
+            self.inputs_removed(tick + 1);
+            self.begin_seek(target, context);
+        }
         Ok(())
     }
 
