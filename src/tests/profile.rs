@@ -82,10 +82,13 @@ fn a_crossing_of_one_tick_is_the_peak() {
 fn a_heavy_emitter_takes_longer_than_a_light_one() {
     let slow = module(
         "",
-        "p.sprite_size = vec2(2.0);",
+        "p.sprite_size = vec2(0.7);",
         "for (var i = 0; i < 4000; i++) { p.velocity.z = sin(p.velocity.z + f32(i)) * 1e-3; }",
     );
-    let found = brief(&Fixture::new(&spawning(""), burst(1)).emitter("heavy", &slow, burst(500)));
+    let mut session = Fixture::new(&spawning(""), burst(1)).emitter("heavy", &slow, burst(2000)).at(0);
+    // Mesa 22.3 loses the time of a pass's first dispatch once anything has been drawn.
+    session.draw(SIZE).unwrap();
+    let found = measure(&mut session, Some(0.05)).to_json();
     for key in ["simulateMs", "drawMs"] {
         let [light, heavy] = [0, 1].map(|emitter| number(&found["emitters"][emitter][key]));
         assert!(light > 0.0 && heavy > light * 2.0, "{key}: {light} and {heavy}");
@@ -103,8 +106,10 @@ fn the_stage_changes_no_figure() {
 #[test]
 fn a_one_shot_is_measured_to_its_last_particle() {
     let late = json!({ "schedule": { "rate": 0, "bursts": [{ "time": 0, "count": 1 }, { "time": 11, "count": 7 }] } });
-    let found = measure(&mut Fixture::new(&spawning("p.lifetime = 0.1;"), late).at(0), None);
-    assert_near(found.seconds() as f32, 11.1, 2.0 * DT);
+    let fixture = Fixture::new(&spawning("p.lifetime = 0.1;"), late);
+    let found = measure(&mut fixture.at(0), None);
+    let last_tick = found.tick_at(found.steps() - 1);
+    assert_eq!([last_tick, last_tick + 1].map(|tick| fixture.counters(tick).alive), [7, 0]);
     assert_eq!(found.total.value(Metric::PeakAlive), Some(7.0));
 }
 

@@ -2,28 +2,26 @@
 
 use super::{Run, SimContext, restore};
 use crate::{
-    device::GpuTimer,
+    Recorder,
     effect::diagnostic::Result,
     engine::{
         runtime::{Intent, TickPlan},
         sim::Simulation,
     },
-    session::GpuContext,
 };
 
 /// The next tick of a run. Each emitter may be simulated at most once.
 pub struct Rehearsal<'a> {
-    context: &'a GpuContext,
     simulation: &'a mut Simulation,
     plan: TickPlan,
 }
 
 impl Rehearsal<'_> {
-    /// Submits the work of the intents that `is_wanted` picks.
-    pub fn simulate(&mut self, timer: &GpuTimer, is_wanted: impl Fn(&Intent) -> bool) -> Result<()> {
+    /// Records the work of the intents that `is_wanted` picks.
+    pub fn simulate(&mut self, recorder: &mut Recorder<'_>, is_wanted: impl Fn(&Intent) -> bool) -> Result<()> {
         let intents = self.plan.intents.iter().filter(|intent| is_wanted(intent)).cloned().collect();
         let part = TickPlan { camera: self.plan.camera, intents };
-        self.context.gpu().record(Some(timer), |recorder| self.simulation.run(recorder, &[part]))
+        self.simulation.run(recorder, &[part])
     }
 }
 
@@ -35,7 +33,7 @@ impl Run {
     ) -> Result<T> {
         let saved = self.gpu.record(None, |recorder| self.simulation.save(recorder))?;
         let plan = self.cursor.clone().tick(context.log);
-        let result = work(&mut Rehearsal { context: context.shared, simulation: &mut self.simulation, plan });
+        let result = work(&mut Rehearsal { simulation: &mut self.simulation, plan });
         restore(&self.gpu, &mut self.simulation, Some(&saved));
         result
     }

@@ -9,9 +9,9 @@ use crate::{DrawStyle, device::Device};
 /// The pixels that one profile may spend. Each is a few seconds of work.
 const ALLOWANCE_ON_GPU: f64 = 3e10;
 const ALLOWANCE_IN_SOFTWARE: f64 = 6e8;
-/// What a draw costs apart from its pixels, and what each of its particles does.
-const DRAW_COST: f64 = 2e5;
-const PARTICLE_COST: f64 = 64.0;
+/// What a draw costs apart from its pixels, and what each of its triangles does.
+const DRAW_COST: f64 = 4e5;
+const TRIANGLE_COST: f64 = 48.0;
 /// A shaded pixel costs about this many counted ones.
 const SHADING_COST: f64 = 6.0;
 
@@ -34,9 +34,9 @@ impl Allowance {
         self.balance > 0.0
     }
 
-    /// Pays for one draw of `particles` that fill `fill` screens.
-    pub fn spend(&mut self, style: DrawStyle<'_>, particles: f32, fill: f32) {
-        let drawn = f64::from(particles) * PARTICLE_COST + self.pixels * f64::from(fill);
+    /// Pays for one draw of `triangles` that fill `fill` screens.
+    pub fn spend(&mut self, style: DrawStyle<'_>, triangles: f32, fill: f32) {
+        let drawn = f64::from(triangles) * TRIANGLE_COST + self.pixels * f64::from(fill);
         // After a draw that counts layers, every pixel of the picture is read.
         self.balance -= DRAW_COST + if style == DrawStyle::Shaded { drawn * SHADING_COST } else { drawn + self.pixels };
     }

@@ -8,7 +8,7 @@ use wgpu::{Color, LoadOp, TextureFormat, TextureUsages as Usage, TextureView};
 use super::parts::{Parts, RendererId};
 use crate::{
     DrawStyle, Frame, FrameDesc, GBUFFER, Lights, PassTargets, Recorder, SunShadow, TargetFormats, Targets, View,
-    device::{Device, GpuTimer},
+    device::Device,
     effect::{
         diagnostic::{Diagnostic, Result},
         source::Camera,
@@ -43,6 +43,15 @@ pub struct Canvas {
     shadow_map: TextureView,
     /// The G-buffer is created when an opaque mesh first needs it.
     gbuffer: Option<[TextureView; 3]>,
+    stale: StaleTargets,
+}
+
+/// What the targets hold of an earlier draw. The overdraw style clears its own colour and writes no depth, so it leaves
+/// nothing that matters.
+#[derive(Default)]
+struct StaleTargets {
+    has_picture: bool,
+    has_shadows: bool,
 }
 
 impl Canvas {
@@ -80,6 +89,7 @@ impl Canvas {
             depth: depth("profile's depth", size),
             shadow_map: depth("profile's shadow map", UVec2::splat(SHADOW_MAP_SIDE)),
             gbuffer: None,
+            stale: StaleTargets { has_picture: true, has_shadows: true },
         })
     }
 
@@ -88,13 +98,34 @@ impl Canvas {
         Camera { aspect: self.size.x as f32 / self.size.y as f32, ..session.camera() }
     }
 
-    /// Submits a draw of the subject, without waiting for it. `timer` sees every pass of the engine and no other.
+    /// Empties the targets that the last draw has left something in. This is a submission of its own, so that it is
+    /// never timed: a game clears its targets with or without the effect.
+    pub fn clear(&mut self) -> Result<()> {
+        let stale = std::mem::take(&mut self.stale);
+        if !stale.has_picture {
+            return Ok(());
+        }
+        let clear = |recorder: &mut Recorder<'_>, colors: &[&TextureView], depth: &TextureView| {
+            let depth_load = Some(LoadOp::Clear(FORMATS.depth_convention.far()));
+            let color_load = LoadOp::Clear(Color::TRANSPARENT);
+            recorder.render("clear", PassTargets { colors, color_load, depth, depth_load }, |_| {});
+        };
+        self.gpu.record(None, |recorder| {
+            clear(recorder, &[&self.color], &self.depth);
+            if stale.has_shadows {
+                clear(recorder, &[], &self.shadow_map);
+            }
+            Ok(())
+        })
+    }
+
+    /// Records the engine's passes for the subject, and nothing else. [`Canvas::clear`] must be called first.
     pub fn draw(
         &mut self,
+        recorder: &mut Recorder<'_>,
         session: &mut Session,
         subject: Subject<'_>,
         style: DrawStyle<'static>,
-        timer: Option<&GpuTimer>,
     ) -> Result<()> {
         let camera = self.camera(session);
         let Drawable { runtime, simulation, renderers } = session.drawable()?;
@@ -104,51 +135,37 @@ impl Canvas {
         };
         let population =
             Population { runtime, simulation, is_renderer_visible: &is_renderer_visible, render_camera: Some(camera) };
-        let Self { gpu, size, particles, own_renderers, color, depth, shadow_map, gbuffer } = self;
+        let Self { gpu, size, particles, own_renderers, color, depth, shadow_map, gbuffer, stale } = self;
         let desc = FrameDesc {
             view: View::from(&camera),
             targets: Targets { color, depth, scratch_depth: None },
             lights: daylight(shadow_map, camera.target),
             style,
         };
-        gpu.record(timer, |recorder| {
-            let mut frame = particles.begin(recorder, population, own_renderers.as_mut().unwrap_or(renderers), desc)?;
-            let is_shaded = style == DrawStyle::Shaded;
-            if is_shaded && frame.has_gbuffer_meshes() && gbuffer.is_none() {
-                let create = |format| gpu.texture("profile's G-buffer", *size, format, Usage::RENDER_ATTACHMENT);
-                *gbuffer = Some(gpu.catch_errors(|| GBUFFER.map(create))?);
+        let mut frame = particles.begin(recorder, population, own_renderers.as_mut().unwrap_or(renderers), desc)?;
+        let is_shaded = style == DrawStyle::Shaded;
+        if is_shaded && frame.has_gbuffer_meshes() && gbuffer.is_none() {
+            let create = |format| gpu.texture("profile's G-buffer", *size, format, Usage::RENDER_ATTACHMENT);
+            *gbuffer = Some(gpu.catch_errors(|| GBUFFER.map(create))?);
+        }
+        *stale = StaleTargets { has_picture: is_shaded, has_shadows: is_shaded && frame.casts_shadows() };
+        let record_passes = |recorder: &mut Recorder<'_>, frame: &Frame<'_>| {
+            if stale.has_shadows {
+                frame.draw_shadows(recorder, LoadOp::Load, |_| {})?;
             }
-            let record_passes = |recorder: &mut Recorder<'_>, frame: &Frame<'_>| {
-                // The overdraw style clears the colour target itself.
-                clear(recorder, is_shaded.then_some(&*color).as_slice(), depth);
-                if is_shaded && frame.casts_shadows() {
-                    clear(recorder, &[], shadow_map);
-                    frame.draw_shadows(recorder, LoadOp::Load, |_| {})?;
-                }
-                if let Some(gbuffer) = gbuffer.as_ref().filter(|_| is_shaded && frame.has_gbuffer_meshes()) {
-                    let colors = &gbuffer.each_ref();
-                    let targets =
-                        PassTargets { colors, color_load: LoadOp::Load, depth, depth_load: Some(LoadOp::Load) };
-                    frame.draw_gbuffer(recorder, targets, |_| {})?;
-                }
-                frame.draw(recorder)
-            };
+            if let Some(gbuffer) = gbuffer.as_ref().filter(|_| is_shaded && frame.has_gbuffer_meshes()) {
+                let colors = &gbuffer.each_ref();
+                let targets = PassTargets { colors, color_load: LoadOp::Load, depth, depth_load: Some(LoadOp::Load) };
+                frame.draw_gbuffer(recorder, targets, |_| {})?;
+            }
+            frame.draw(recorder)
+        };
+        record_passes(recorder, &frame)?;
+        if frame.must_be_redrawn(recorder)? {
             record_passes(recorder, &frame)?;
-            if frame.must_be_redrawn(recorder)? {
-                record_passes(recorder, &frame)?;
-            }
-            Ok(())
-        })
+        }
+        Ok(())
     }
-}
-
-/// Clears targets in a pass that is not timed, because a game clears them with or without the effect.
-fn clear(recorder: &mut Recorder<'_>, colors: &[&TextureView], depth: &TextureView) {
-    let profiler = recorder.profiler.take();
-    let depth_load = Some(LoadOp::Clear(FORMATS.depth_convention.far()));
-    let targets = PassTargets { colors, color_load: LoadOp::Clear(Color::TRANSPARENT), depth, depth_load };
-    recorder.render("clear", targets, |_| {});
-    recorder.profiler = profiler;
 }
 
 /// The engine's default lights, with a shadow map around `center`.

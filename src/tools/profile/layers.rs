@@ -71,7 +71,8 @@ impl LayerCounter {
     /// are made in full floats.
     pub fn count(&mut self, canvas: &mut Canvas, session: &mut Session, subject: Subject<'_>) -> Result<Layers> {
         let target = if let Precision::FullFloats(wide) = &mut self.precision { wide } else { &mut *canvas };
-        target.draw(session, subject, DrawStyle::Overdraw, None)?;
+        target.clear()?;
+        self.gpu.record(None, |recorder| target.draw(recorder, session, subject, DrawStyle::Overdraw))?;
         let picture = target.color.clone();
         let layers = self.sum_up(&picture)?;
         if layers.peak >= HALF_FLOAT_LIMIT && matches!(self.precision, Precision::HalfFloats) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    effect::cook::CookedEmitter,
+    effect::{cook::CookedEmitter, source::Shape},
     project::CompiledScene,
     session::{Session, Visibility},
 };
@@ -79,6 +79,16 @@ impl Parts {
     /// Whether the user has left a renderer of one player in the picture.
     pub fn shows(&self, player: usize, id: RendererId) -> bool {
         self.visibility.shows(player, &self.cooked(id.emitter).source.id, id.renderer)
+    }
+
+    /// The triangles that a renderer draws for each particle.
+    pub fn triangles(&self, id: RendererId) -> u32 {
+        let emitter = self.cooked(id.emitter);
+        match emitter.source.renderers[id.renderer].shape {
+            Shape::Mesh { .. } => emitter.renderers[id.renderer].mesh_range.len() as u32 / 3,
+            Shape::Trail { history_length, .. } => 2 * history_length,
+            _ => 2,
+        }
     }
 
     /// Returns the renderers that draw a part, in ascending order.

@@ -136,8 +136,8 @@ impl<'a> Sampler<'a> {
                 keep_going()?;
                 Ok(session.rehearse_tick(|rehearsal| {
                     let time = |part: &Part| {
-                        stopwatch.time(|timer| {
-                            rehearsal.simulate(timer, |intent| {
+                        stopwatch.time(|recorder| {
+                            rehearsal.simulate(recorder, |intent| {
                                 [Part::Scene, Part::Emitter(parts.emitter_of(intent.player, intent.emitter))]
                                     .contains(part)
                             })
@@ -170,21 +170,22 @@ impl<'a> Sampler<'a> {
         let mut results: HashMap<Vec<RendererId>, Drawn> = HashMap::new();
         for owner in (0..parts.emitters.len()).map(Part::Emitter).chain([Part::Scene]) {
             let is_due = visit.timed.contains(&owner);
-            if !is_due && !visit.counts_all {
+            // The scene is counted whenever an emitter is, because that emitter's peak may be the scene's too.
+            if !is_due && !visit.counts_all && owner != Part::Scene {
                 continue;
             }
             let own_renderers = if owner == Part::Scene { Vec::new() } else { parts.renderers_of(owner) };
             for part in own_renderers.into_iter().map(Part::Renderer).chain([owner]) {
                 let renderers = Vec::from_iter(parts.renderers_of(part).into_iter().filter(|id| alive(id) > 0.0));
                 let subject = Subject { parts, renderers: &renderers };
-                let particles = renderers.iter().map(alive).sum();
+                let triangles = renderers.iter().map(|id| alive(id) * parts.triangles(*id) as f32).sum();
                 let mut drawn = match results.get(&renderers) {
                     _ if renderers.is_empty() => Drawn { layers: Layers::default(), milliseconds: Some(0.0) },
                     Some(drawn) => *drawn,
                     None => {
                         keep_going()?;
                         let layers = self.counter.count(&mut self.canvas, session, subject)?;
-                        allowance.spend(DrawStyle::Overdraw, particles, layers.fill);
+                        allowance.spend(DrawStyle::Overdraw, triangles, layers.fill);
                         Drawn { layers, milliseconds: None }
                     }
                 };
@@ -193,7 +194,7 @@ impl<'a> Sampler<'a> {
                 if is_due || fill > *timed_fill * NEW_FILL_PEAK {
                     *timed_fill = timed_fill.max(fill);
                     if drawn.milliseconds.is_none() {
-                        allowance.spend(DrawStyle::Shaded, particles, fill);
+                        allowance.spend(DrawStyle::Shaded, triangles, fill);
                         drawn.milliseconds = self.time_draw(session, part, subject, keep_going)?;
                     }
                 }
@@ -221,7 +222,8 @@ impl<'a> Sampler<'a> {
         let Some(stopwatch) = &mut self.stopwatch else { return Ok(None) };
         let times = least_times(&[self.samples.peak(part, Quantity::DrawMs)], || {
             keep_going()?;
-            Ok(vec![stopwatch.time(|timer| self.canvas.draw(session, subject, DrawStyle::Shaded, Some(timer)))?])
+            self.canvas.clear()?;
+            Ok(vec![stopwatch.time(|recorder| self.canvas.draw(recorder, session, subject, DrawStyle::Shaded))?])
         })?;
         Ok(Some(times[0]))
     }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use crate::{
-    device::{Device, GpuTimer, PassTime},
+    Recorder,
+    device::{Device, GpuTimer},
     effect::diagnostic::Result,
 };
 
@@ -19,34 +20,24 @@ impl Stopwatch {
         has_timestamps.then(|| Self { gpu: gpu.clone(), timer: GpuTimer::new(gpu) })
     }
 
-    /// Returns the milliseconds that the GPU spends in all the passes that `submit` records with the timer.
-    pub fn time(&mut self, submit: impl FnOnce(&GpuTimer) -> Result<()>) -> Result<f32> {
-        submit(&self.timer)?;
+    /// Submits what `work` records, and returns the milliseconds from its start to the end of its last pass.
+    pub fn time(&mut self, work: impl FnOnce(&mut Recorder<'_>) -> Result<()>) -> Result<f32> {
+        self.gpu.record(Some(&self.timer), |recorder| {
+            // An empty pass marks the start. Adding up the passes' own times would leave out the uploads and barriers
+            // between them, and Mesa 22.3 stamps the start of a compute pass only after its first dispatch.
+            recorder.compute("start", |_| {});
+            work(recorder)
+        })?;
         self.timer.end_frame(&self.gpu);
         loop {
             self.gpu.wait(None)?;
             if let Some(passes) = self.timer.take_finished_frame(&self.gpu) {
-                return Ok(busy_milliseconds(&passes));
+                let start = passes.first().map_or(0.0, |marker| marker.seconds.end);
+                let end = passes.iter().map(|pass| pass.seconds.end).fold(start, f64::max);
+                return Ok(((end - start) * 1e3) as f32);
             }
             // Another thread's poll has taken the readback's callback, and is about to call it.
             std::thread::sleep(Duration::from_micros(100));
         }
     }
-}
-
-/// Adds up the time of passes that are in the order of their start. Where passes overlap, that time counts once.
-fn busy_milliseconds(passes: &[PassTime]) -> f32 {
-    let mut busy_until = f64::MIN;
-    let mut seconds = 0.0;
-    for pass in passes {
-        seconds += (pass.seconds.end - pass.seconds.start.max(busy_until)).max(0.0);
-        busy_until = busy_until.max(pass.seconds.end);
-    }
-    (seconds * 1e3) as f32
-}
-
-#[test]
-fn overlapping_passes_count_once() {
-    let passes = [1.0..1.002, 1.001..1.003, 1.010..1.011].map(|seconds| PassTime { name: String::new(), seconds });
-    assert!((busy_milliseconds(&passes) - 4.0).abs() < 1e-4);
 }
