@@ -4,7 +4,11 @@
 
 @group(0) @binding(0) var lit: texture_2d<f32>;
 @group(0) @binding(1) var bilinear: sampler;
+#ifdef FLOAT32_TARGET
+@group(0) @binding(2) var antialiased: texture_storage_2d<rgba32float, write>;
+#else
 @group(0) @binding(2) var antialiased: texture_storage_2d<rgba16float, write>;
+#endif
 
 // Returns the luma of a colour roughly as it will appear after tone mapping.
 fn perceived_luma(color: vec4<f32>) -> f32 {

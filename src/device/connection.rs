@@ -21,6 +21,7 @@ use crate::{
 /// These features are enabled if the adapter has them. Nothing requires them.
 const OPTIONAL_FEATURES: Features = Features::TIMESTAMP_QUERY
     .union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+    .union(Features::FLOAT32_FILTERABLE)
     .union(Features::FLOAT32_BLENDABLE)
     .union(Features::POLYGON_MODE_LINE);
 

@@ -57,11 +57,11 @@ impl Device {
         Self::open(&Self::instance(), None, DeviceLimits::Default)
     }
 
-    /// The same device, splatting as another kind of GPU would.
+    /// The same device, dividing its drawing in another way.
     #[cfg(test)]
-    pub fn with_splat_tuning(&self, tuning: crate::engine::gpu::SplatTuning) -> Self {
+    pub fn with_tuning(&self, tuning: crate::engine::gpu::Tuning) -> Self {
         let mut tuned = self.clone();
-        tuned.connection.engine_gpu.splat_tuning = tuning;
+        tuned.connection.engine_gpu.tuning = tuning;
         tuned
     }
 

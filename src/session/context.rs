@@ -10,7 +10,7 @@ use crate::{
         sim::{Kernels, Simulation, TickKernels},
     },
     project::CompiledScene,
-    stage::{FORMATS, SceneDepth},
+    stage::{SceneDepth, formats_for},
 };
 
 /// A device and its pipeline caches. Clones share the caches, so one thread can prepare what another plays.
@@ -37,7 +37,7 @@ impl GpuContext {
         Self {
             gpu: gpu.clone(),
             kernels: Arc::new(Kernels::new(gpu)),
-            renderer_cache: Arc::new(GpuRendererCache::new(gpu, FORMATS)),
+            renderer_cache: Arc::new(GpuRendererCache::new(gpu, formats_for(gpu))),
             scene_depth: Arc::new(Mutex::new(SceneDepth::new(gpu))),
         }
     }

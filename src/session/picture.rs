@@ -63,7 +63,13 @@ impl Picture {
     pub fn read_linear(&self) -> Result<image::Rgba32FImage> {
         let texture = self.light.texture();
         let bytes = self.gpu.read_texels(texture)?;
-        let floats = bytes.as_chunks().0.iter().map(|half| half::f16::from_le_bytes(*half).to_f32()).collect();
+        let floats = match texture.format() {
+            // The light is limited to what half floats hold, so that it is the same in both formats.
+            wgpu::TextureFormat::Rgba32Float => {
+                bytes.as_chunks().0.iter().map(|float| f32::from_le_bytes(*float).min(half::f16::MAX.into())).collect()
+            }
+            _ => bytes.as_chunks().0.iter().map(|half| half::f16::from_le_bytes(*half).to_f32()).collect(),
+        };
         Ok(image::Rgba32FImage::from_raw(texture.width(), texture.height(), floats).expect("a pixel has four floats"))
     }
 }

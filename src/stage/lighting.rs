@@ -9,7 +9,7 @@ use wgpu::{
 
 use super::{
     sky::{Backdrop, SHADOW_MAP_SIZE, Sky},
-    targets::{DEPTH_FORMAT, StageTargets},
+    targets::{DEPTH_FORMAT, StageTargets, formats_for},
 };
 use crate::{
     Recorder,
@@ -76,7 +76,14 @@ impl LightingPass {
                 "light_pixel",
                 Some(&layout),
             ),
-            antialias: gpu.compute_pipeline(&gpu.engine_shader("stage/antialias.wgsl", &[]), "antialias_pixel", &[]),
+            antialias: gpu.compute_pipeline(
+                &gpu.engine_shader(
+                    "stage/antialias.wgsl",
+                    if formats_for(gpu).is_float32() { &["FLOAT32_TARGET"] } else { &[] },
+                ),
+                "antialias_pixel",
+                &[],
+            ),
             gbuffer_layout,
         }
     }

@@ -17,4 +17,4 @@ mod targets;
 pub use debug::DebugView;
 pub use renderer::{StageRenderer, StageView};
 pub use scene_depth::SceneDepth;
-pub use targets::FORMATS;
+pub use targets::{FORMATS, formats_for};

@@ -1,5 +1,5 @@
 //! A device with wgpu's default limits and no optional feature gives the same results as the full one.
-//! It cannot splat, and it binds fewer pools at a time when it gathers them.
+//! It composites with the rasteriser, and it binds fewer pools at a time when it gathers them.
 
 use std::sync::LazyLock;
 
@@ -8,23 +8,17 @@ use serde_json::json;
 use super::kit::*;
 use crate::{
     device::Device,
-    engine::gpu::SplatTuning,
     project::{CompiledScene, Project},
     session::GpuContext,
 };
 
-static MINIMAL_CONTEXT: LazyLock<GpuContext> =
+pub static MINIMAL_CONTEXT: LazyLock<GpuContext> =
     LazyLock::new(|| GpuContext::new(&Device::minimal().expect("a GPU or a software driver")));
 
 /// Gives the passes that the full device ran.
 #[track_caller]
 fn assert_same_on_both_devices(name: &str, compiled: CompiledScene, tick: u32) -> Vec<String> {
-    assert_same_as_minimal(&CONTEXT, name, compiled, tick)
-}
-
-#[track_caller]
-fn assert_same_as_minimal(context: &GpuContext, name: &str, compiled: CompiledScene, tick: u32) -> Vec<String> {
-    let (mut minimal, mut full) = (play(&MINIMAL_CONTEXT, compiled.clone(), tick), play(context, compiled, tick));
+    let (mut minimal, mut full) = (play(&MINIMAL_CONTEXT, compiled.clone(), tick), play(&CONTEXT, compiled, tick));
     assert!(full.timeline().run().alive() > 0, "{name} has no particles");
     assert_eq!(
         minimal.timeline_mut().run_mut().state_hash().unwrap(),
@@ -33,7 +27,7 @@ fn assert_same_as_minimal(context: &GpuContext, name: &str, compiled: CompiledSc
     );
     let (expected, passes) = Light::with_passes(&mut full, SIZE);
     assert!(expected.lit().len() > 300, "{name} does not show");
-    // The rasteriser rounds to half floats after each particle, and splatting only at the end.
+    // The rasteriser of the minimal device rounds to half floats after each strip.
     let pixels = Light::of(&mut minimal, SIZE).pixels.into_iter().zip(expected.pixels);
     let differing = pixels.filter(|(got, want)| !got.abs_diff_eq(*want, 0.02 * want.max_element().max(1.0))).count();
     // A pixel whose centre is on the edge of a sprite may fall on either side of it.
@@ -62,19 +56,5 @@ fn gathered_pools_draw_the_same_on_a_minimal_device() {
         fixture.emitter(&format!("e{column}"), &code(column), fields())
     });
     let passes = assert_same_on_both_devices("the twelve emitters", fixture.compile(), 2);
-    assert!(["gather", "splat"].iter().all(|name| passes.iter().any(|pass| pass == name)), "{passes:?}");
-}
-
-#[test]
-fn every_splat_tuning_draws_what_the_rasteriser_does() {
-    let code = spawning(
-        "p.position = vec3(c * 4.0 - 2.0, a * 3.0 - 1.5, 0.0); p.sprite_size = vec2(0.02 + pow(b, 8.0)); p.color = vec4(c, d, 1.0, 0.1);",
-    );
-    let scene = Fixture::new(&code, drawn(1100, billboard(json!({ "material": "builtin:soft" })))).compile();
-    for (max_half_size, composite_workgroups, is_on_cpu) in [(4, 16, true), (4, 512, false), (24, 512, false)] {
-        let tuning = SplatTuning { max_half_size, composite_workgroups, is_on_cpu };
-        let context = GpuContext::new(&CONTEXT.gpu().with_splat_tuning(tuning));
-        let passes = assert_same_as_minimal(&context, &format!("{tuning:?}"), scene.clone(), 2);
-        assert!(passes.iter().any(|pass| pass == "splat"), "{tuning:?}: {passes:?}");
-    }
+    assert!(["gather", "tiles"].iter().all(|name| passes.iter().any(|pass| pass == name)), "{passes:?}");
 }

@@ -3,6 +3,7 @@
 mod compile_limits;
 mod cook;
 mod docs;
+mod draw_paths;
 mod edit;
 mod events;
 mod export;

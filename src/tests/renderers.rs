@@ -62,7 +62,7 @@ fn a_soft_particle_fades_in_world_units() {
 }
 
 #[test]
-fn splatting_gives_the_rasterisers_picture() {
+fn a_hook_that_takes_derivatives_is_drawn_as_quads() {
     // A derivative, though it adds nothing, keeps a hook on the rasteriser.
     let hook = |zero| {
         format!(
@@ -73,11 +73,11 @@ fn splatting_gives_the_rasterisers_picture() {
         "p.position = vec3(a, b, c) * 5.0 - 2.5; p.sprite_size = vec2(0.3, 0.1) * d * d * d; p.sprite_rotation = n; p.color = vec4(a, b, c, d);",
     );
     let [splatted, rasterised] = ["0.0", "min(abs(dpdx(in.uv.x)), 0.0)"].map(|zero| {
-        let fixture = Fixture::new(&code, drawn(3000, billboard(json!({ "material": "m" }))))
+        let fixture = Fixture::new(&code, drawn(5000, billboard(json!({ "material": "m" }))))
             .scene(json!({ "stage": "studio", "floorHeight": -1 }));
         let mut session = fixture.material("m", json!({ "hook": "h.wgsl" })).file("h.wgsl", hook(zero)).at(1);
         let (light, passes) = Light::with_passes(&mut session, SIZE);
-        (light, passes.iter().any(|pass| pass == "splat"))
+        (light, passes.iter().any(|pass| pass == "tiles"))
     });
     assert_eq!((splatted.1, rasterised.1), (true, false));
     splatted.0.pixels.iter().zip(&rasterised.0.pixels).for_each(|(one, other)| assert_close(*one, *other, 0.02));

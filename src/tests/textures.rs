@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::kit::*;
 use crate::tools::capture::{ExportRequest, Form, export};
 
-fn png(image: &RgbaImage) -> Vec<u8> {
+pub fn png(image: &RgbaImage) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     image.write_to(&mut bytes, ImageFormat::Png).unwrap();
     bytes.into_inner()
@@ -65,7 +65,7 @@ fn splatting_filters_a_stretched_texture_as_the_rasteriser_does() {
     // Only one sprite is in view. With enough others, additive sprites skip the rasteriser.
     let spawn = "p.position.x = n * 100.0; p.sprite_size = vec2(0.1, 0.06); p.sprite_rotation = 0.3;";
     let [rasterised, splatted] =
-        [1, 2000].map(|count| textured(spawn, count, json!({}), json!({}), &stripes(16, 256)).light(1));
+        [1, 5000].map(|count| textured(spawn, count, json!({}), json!({}), &stripes(16, 256)).light(1));
     assert!(rasterised.pixels.iter().any(|pixel| pixel.x > 0.8));
     rasterised.pixels.iter().zip(&splatted.pixels).for_each(|(one, other)| assert_close(*one, *other, 0.005));
 }

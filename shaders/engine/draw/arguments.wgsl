@@ -5,8 +5,7 @@
 #import emberscope::engine::batch::batch
 
 struct SelectArguments {
-    index_start: u32,
-    max_splat_half_size: u32,
+    max_splat_size: u32,
     geometry_cost: f32,
     pixel_cost: f32,
     mesh_radius: f32,
@@ -15,15 +14,12 @@ struct SelectArguments {
 }
 
 fn select_arguments() -> SelectArguments {
-    let costs = bitcast<vec2<f32>>(batch.arguments.zw);
-    let mesh = bitcast<vec3<f32>>(batch.more_arguments);
-    return SelectArguments(batch.arguments.x, batch.arguments.y, costs.x, costs.y, mesh.x, mesh.y, mesh.z);
+    let low = bitcast<vec4<f32>>(batch.arguments);
+    let high = bitcast<vec3<f32>>(batch.more_arguments);
+    return SelectArguments(batch.arguments.x, low.y, low.z, low.w, high.x, high.y);
 }
 
 struct DrawListArguments {
-    index_start: u32,
-    list_start: u32,
-    header_record: u32,
     draw_count: u32,
     cost_limit_cell: u32,
     sorted_blocks: u32,
@@ -32,21 +28,19 @@ struct DrawListArguments {
 
 fn draw_list_arguments() -> DrawListArguments {
     let low = batch.arguments;
-    let high = batch.more_arguments;
-    return DrawListArguments(low.x, low.y, low.z, low.w, high.x, high.y, high.z);
+    return DrawListArguments(low.x, low.y, low.z, low.w);
 }
 
 struct SortArguments {
     source_start: u32,
     destination_start: u32,
-    header_record: u32,
     pass_index: u32,
     tile_count: u32,
 }
 
 fn sort_arguments() -> SortArguments {
     let low = batch.arguments;
-    return SortArguments(low.x, low.y, low.z, low.w, batch.more_arguments.x);
+    return SortArguments(low.x, low.y, low.z, low.w);
 }
 
 struct DrawArguments {
@@ -55,6 +49,22 @@ struct DrawArguments {
 
 fn draw_arguments() -> DrawArguments {
     return DrawArguments(batch.arguments.x);
+}
+
+struct TileArguments {
+    record: u32,
+    band_cell: u32,
+    piece: u32,
+    first_position: u32,
+    end_position: u32,
+    pixel_cost: u32,
+    is_behind_cover: u32,
+}
+
+fn tile_arguments() -> TileArguments {
+    let low = batch.arguments;
+    let high = batch.more_arguments;
+    return TileArguments(low.x, low.y, low.z, low.w, high.x, high.y, high.z);
 }
 
 struct LightArguments {

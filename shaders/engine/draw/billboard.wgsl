@@ -1,7 +1,8 @@
 // Projects a billboard particle to a parallelogram on screen, and maps each pixel of the parallelogram back to the
-// sprite's own coordinates. The rasterised path and the splatting path both use this module.
+// sprite's own coordinates. Every way of drawing a billboard uses this module.
 #define_import_path emberscope::engine::billboard
 
+#import emberscope::engine::band::{Rect, pixels_between}
 #import emberscope::engine::renderer_params::{
     AGE, COLOR, ROTATION, SIZE, SUB_IMAGE, VELOCITY, read_field, renderer, world_direction, world_position,
 }
@@ -10,7 +11,7 @@
 #import emberscope::engine::view::{to_view_space, ray_through, view}
 #import emberscope::material::VfxFragment
 #ifdef TEXTURED
-#import emberscope::engine::texture::choose_sampling
+#import emberscope::engine::texture::{choose_sampling, use_sampling}
 #endif
 
 // A billboard after projection to the screen.
@@ -29,6 +30,19 @@ struct Sprite {
 // Returns half the width and height of the sprite's bounding box.
 fn half_extent(sprite: Sprite) -> vec2<f32> {
     return abs(sprite.to_right) + abs(sprite.to_top);
+}
+
+// Returns whether the sprite's bounding box is at most `max_size` pixels across.
+fn fits_within(sprite: Sprite, max_size: u32) -> bool {
+    return all(2.0 * half_extent(sprite) <= vec2(f32(max_size)));
+}
+
+// Returns the pixels of the current band that are in the sprite's bounding box, which are none if it is not visible.
+fn bounding_pixels(sprite: Sprite) -> Rect {
+    if !sprite.is_visible {
+        return Rect();
+    }
+    return pixels_between(sprite.center - half_extent(sprite), sprite.center + half_extent(sprite));
 }
 
 fn project_sprite(particle: u32) -> Sprite {
@@ -84,10 +98,11 @@ fn sprite_surface(particle: u32, sprite: Sprite) -> Surface {
     let area = sprite.to_right.x * sprite.to_top.y - sprite.to_right.y * sprite.to_top.x;
     result.color.a *= sprite.alpha_scale;
     result.center = vec4(sprite.center, sprite.view_depth, 0.0);
+    result.corner_from_pixel = vec4(sprite.to_top.y, -sprite.to_top.x, -sprite.to_right.y, sprite.to_right.x) / area;
 #ifdef TEXTURED
     result.center.w = sheet_frame(particle);
+    result.sampling = choose_sampling(result.corner_from_pixel.xz * vec2(0.5, -0.5), result.corner_from_pixel.yw * vec2(0.5, -0.5));
 #endif
-    result.corner_from_pixel = vec4(sprite.to_top.y, -sprite.to_top.x, -sprite.to_right.y, sprite.to_right.x) / area;
     return result;
 }
 
@@ -97,12 +112,16 @@ fn corner_at(surface: Surface, pixel: vec2<f32>) -> vec2<f32> {
     return vec2(dot(surface.corner_from_pixel.xy, offset), dot(surface.corner_from_pixel.zw, offset));
 }
 
+// Returns whether a pixel's centre is inside the sprite.
+fn covers(surface: Surface, pixel: vec2<f32>) -> bool {
+    return all(abs(corner_at(surface, pixel)) <= vec2(1.0));
+}
+
 // Builds the fragment hook's input for one pixel of a sprite.
 fn sprite_fragment(surface: Surface, pixel: vec2<f32>) -> VfxFragment {
     let corner = corner_at(surface, pixel);
 #ifdef TEXTURED
-    choose_sampling(surface.center.w, surface.corner_from_pixel.xz * vec2(0.5, -0.5),
-        surface.corner_from_pixel.yw * vec2(0.5, -0.5));
+    use_sampling(surface.center.w, surface.sampling);
 #endif
     var normal = vec3(0.0);
 #ifdef LIT

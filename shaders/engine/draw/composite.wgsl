@@ -1,50 +1,50 @@
-// Ends a splat batch. The first workgroups build the draw list of the sprites that were too large to splat, which saves
-// a dispatch. The other workgroups stride through the list of touched tiles, add each tile of the accumulation buffer
-// to the colour target, and clear the tile.
+// Empties the touched patches of the accumulation buffer. With IN_PLACE it first blends them over the colour target;
+// without it, `composite_quads.wgsl` has done that.
 //
-// The Rust side appends the constant `COMPOSITE_WORKGROUPS`, which is the number of those other workgroups.
-#import emberscope::engine::draw_list::{build_draw_list, list_workgroup_count}
-#import emberscope::engine::numbers::{HALF_MAX, clamp_to_f16_range}
+// The Rust side appends the constant `COMPOSITE_WORKGROUPS`, which is the number of workgroups that share the patches.
 #import emberscope::engine::accumulation::{
-    RUN_WIDTH, FIXED_POINT_SCALE, TILE_ROWS, tile_columns, red_word, tile_flag_word, tile_list_word,
+    PATCH_ROWS, RUN_WIDTH, TOUCHED_COUNT_WORD, decode_light, decode_transmittance, patch_flag_word, patch_list_word,
+    patch_origin, pixel_words,
 }
+#import emberscope::engine::band::load_band
+#import emberscope::engine::numbers::clamp_to_f16_range
 
-@group(3) @binding(0) var<storage, read_write> accumulators: array<u32>;
-@group(3) @binding(1) var<storage, read_write> touched_tiles: array<u32>;
-@group(3) @binding(2) var color_target: texture_storage_2d<rgba16float, read_write>;
+@group(1) @binding(0) var<storage, read_write> accumulators: array<u32>;
+#ifdef FLOAT32_TARGET
+@group(1) @binding(1) var color_target: texture_storage_2d<rgba32float, read_write>;
+#else ifdef IN_PLACE
+@group(1) @binding(1) var color_target: texture_storage_2d<rgba16float, read_write>;
+#endif
 
-// Adds one pixel's accumulated light to the colour target, and clears the pixel's accumulators. A channel that has
-// overflowed adds the largest value that the target can hold.
 fn composite_pixel(pixel: vec2<u32>) {
-    let words = red_word(pixel, textureDimensions(color_target).x) + vec4(0u, 1u, 2u, 3u) * RUN_WIDTH;
-    let total = vec4(accumulators[words.r], accumulators[words.g], accumulators[words.b], accumulators[words.a]);
-    let background = textureLoad(color_target, pixel);
-    if any(total != vec4(0u)) {
+    let words = pixel_words(pixel);
+    let values = vec4(accumulators[words.r], accumulators[words.g], accumulators[words.b], accumulators[words.a]);
+#ifdef IN_PLACE
+    let background = clamp_to_f16_range(textureLoad(color_target, pixel));
+#endif
+    if any(values != vec4(0u)) {
         accumulators[words.r] = 0u;
         accumulators[words.g] = 0u;
         accumulators[words.b] = 0u;
         accumulators[words.a] = 0u;
-        let light = select(vec3<f32>(total.rgb) / FIXED_POINT_SCALE, vec3(HALF_MAX),
-            (vec3(total.a) & vec3(1u, 2u, 4u)) != vec3(0u));
-        textureStore(color_target, pixel, clamp_to_f16_range(background + vec4(light, 0.0)));
+#ifdef IN_PLACE
+        let transmittance = decode_transmittance(values.a);
+        let blended = vec4(decode_light(values), 1.0 - transmittance) + background * transmittance;
+        textureStore(color_target, pixel, clamp_to_f16_range(blended));
+#endif
     }
 }
 
 @compute @workgroup_size(256)
-fn composite(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    if workgroup.x < list_workgroup_count() {
-        build_draw_list(workgroup.x, thread);
-        return;
-    }
-    let columns = tile_columns(textureDimensions(color_target).x);
-    let tile_pixels = RUN_WIDTH * TILE_ROWS;
-    for (var index = (workgroup.x - list_workgroup_count()) * 256u + thread; index < touched_tiles[0] * tile_pixels;
-        index += COMPOSITE_WORKGROUPS * 256u) {
-        let tile = touched_tiles[tile_list_word(index / tile_pixels)];
-        composite_pixel(vec2(tile % columns * RUN_WIDTH + index % RUN_WIDTH,
-            tile / columns * TILE_ROWS + index % tile_pixels / RUN_WIDTH));
-        if index % tile_pixels == 0u {
-            touched_tiles[tile_flag_word(tile)] = 0u;
+fn composite(@builtin(global_invocation_id) thread: vec3<u32>) {
+    load_band();
+    let patch_pixels = RUN_WIDTH * PATCH_ROWS;
+    let pixel_count = accumulators[TOUCHED_COUNT_WORD] * patch_pixels;
+    for (var index = thread.x; index < pixel_count; index += COMPOSITE_WORKGROUPS * 256u) {
+        let patch_index = accumulators[patch_list_word(arrayLength(&accumulators), index / patch_pixels)];
+        composite_pixel(patch_origin(patch_index) + vec2(index % RUN_WIDTH, index % patch_pixels / RUN_WIDTH));
+        if index % patch_pixels == 0u {
+            accumulators[patch_flag_word(arrayLength(&accumulators), patch_index)] = 0u;
         }
     }
 }

@@ -46,9 +46,9 @@ fn add_cost(thread: u32, pixels: f32) {
 
 // Stores the block's total cost and its largest single cost. The selection's index is never scanned, so the SEARCH_HINT cell
 // of each block is free to hold them.
-fn store_cost(start: u32, block: u32, thread: u32) {
+fn store_cost(block: u32, thread: u32) {
     if thread == 0u {
-        dst_pool[block_entry(start, block) + SEARCH_HINT] = vec4(atomicLoad(&block_units), atomicLoad(&largest_cost_bits), 0u, 0u);
+        dst_pool[block_entry(0u, block) + SEARCH_HINT] = vec4(atomicLoad(&block_units), atomicLoad(&largest_cost_bits), 0u, 0u);
     }
 }
 

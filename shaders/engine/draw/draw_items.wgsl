@@ -1,4 +1,4 @@
-// Lets a vertex shader read its draw's part of the draw list, which holds the selected particles in drawing order.
+// Lets a shader read its draw's part of the draw list, which holds the selected particles in drawing order.
 #define_import_path emberscope::engine::draw_items
 
 #import emberscope::engine::arguments::draw_arguments
@@ -22,11 +22,15 @@ fn item_count() -> u32 {
     return draws[draw_arguments().record * 2u + 1u].z;
 }
 
-// Returns one particle of the current draw, and makes that particle's job the current job.
-fn load_item(index: u32) -> DrawItem {
-    let thread = list[draws[draw_arguments().record * 2u + 1u].y + index].x;
+// Returns the particle of a thread in the job table's numbering, and makes that particle's job the current job.
+fn item_of_thread(thread: u32) -> DrawItem {
     let work = find_job_block(thread / BLOCK_SIZE);
     load_job(work.job_index);
     let slot = work.block * BLOCK_SIZE + thread % BLOCK_SIZE;
     return DrawItem(work.job_index, slot, particle_cell(slot));
+}
+
+// Returns one particle of the current draw, and makes that particle's job the current job.
+fn load_item(index: u32) -> DrawItem {
+    return item_of_thread(list[draws[draw_arguments().record * 2u + 1u].y + index].x);
 }

@@ -3,8 +3,6 @@
 //
 // The blocks of slots are divided between at most 256 workgroups. Every workgroup computes the prefix sum over all
 // blocks for itself, which costs less than an extra dispatch that would compute it once.
-#define_import_path emberscope::engine::draw_list
-
 #import emberscope::engine::arguments::draw_list_arguments
 #import emberscope::engine::batch::{BLOCK_SIZE, batch, blocks_for, data}
 #import emberscope::engine::index::{COUNTS, SEARCH_HINT, block_entry}
@@ -12,7 +10,7 @@
 #import emberscope::engine::src_pool::{src_pool, rank_of_slot}
 
 @group(1) @binding(1) var<storage, read> keys: array<u32>;
-// The draw records, of two cells each. A selection's first record is a header: x is the number of particles to sort,
+// The draw records, of two cells each. The first record is a header: x is the number of particles to sort,
 // and y is 1 if the draws cost too much for one submission and were therefore left empty. Every other record holds the
 // arguments of an indexed indirect draw, followed by the draw's offset in the list and its number of items.
 @group(2) @binding(0) var<storage, read_write> draws: array<vec4<u32>>;
@@ -40,7 +38,7 @@ fn list_workgroup_count() -> u32 {
 fn selected_in(first: u32, end: u32) -> u32 {
     var sum = 0u;
     for (var block = first; block < min(end, batch.end_group); block++) {
-        sum += src_pool[block_entry(draw_list_arguments().index_start, block) + COUNTS].x;
+        sum += src_pool[block_entry(0u, block) + COUNTS].x;
     }
     return sum;
 }
@@ -49,7 +47,7 @@ fn selected_in(first: u32, end: u32) -> u32 {
 fn cost_units_in(first: u32, end: u32) -> u32 {
     var sum = 0u;
     for (var block = first; block < min(end, batch.end_group); block++) {
-        sum = min(sum + min(src_pool[block_entry(draw_list_arguments().index_start, block) + SEARCH_HINT].x, MAX_COST_UNITS),
+        sum = min(sum + min(src_pool[block_entry(0u, block) + SEARCH_HINT].x, MAX_COST_UNITS),
             MAX_COST_UNITS);
     }
     return sum;
@@ -80,24 +78,26 @@ fn write_draws(thread: u32) {
     let args = draw_list_arguments();
     let is_too_heavy = atomicLoad(&total_units) > data[args.cost_limit_cell].x;
     if thread == 0u {
-        draws[args.header_record * 2u] = vec4(selected_before(args.sorted_blocks), u32(is_too_heavy), 0u, 0u);
+        draws[0] = vec4(selected_before(args.sorted_blocks), u32(is_too_heavy), 0u, 0u);
     }
     for (var draw = thread; draw < args.draw_count; draw += BLOCK_SIZE) {
         let description = load_description(args.cost_limit_cell + 1u + draw);
         let first = selected_before(description.first_block);
         let items = selected_before(description.end_block) - first;
         let quads = items * description.quads_or_first_index;
-        let record = (args.header_record + 1u + draw) * 2u;
+        let record = (1u + draw) * 2u;
         let quad_draw = vec4(min(quads, BLOCK_SIZE) * 6u, blocks_for(quads), 0u, 0u);
         let mesh_draw = vec4(description.index_count, items, description.quads_or_first_index, 0u);
         let indirect = select(mesh_draw, quad_draw, description.index_count == 0u);
         draws[record] = select(indirect, vec4(0u), is_too_heavy);
-        draws[record + 1u] = vec4(0u, args.list_start + first, items, 0u);
+        draws[record + 1u] = vec4(0u, first, items, 0u);
     }
 }
 
-// Writes one workgroup's part of the list. Every thread of the workgroup must call this function.
-fn build_draw_list(workgroup_index: u32, thread: u32) {
+// Each workgroup writes its own part of the list.
+@compute @workgroup_size(256)
+fn compact_selection(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let workgroup_index = workgroup.x;
     let args = draw_list_arguments();
     let first = workgroup_index * blocks_per_workgroup();
     if workgroup_index != 0u && selected_in(first, first + blocks_per_workgroup()) == 0u {
@@ -113,13 +113,13 @@ fn build_draw_list(workgroup_index: u32, thread: u32) {
     for (var block = first; block < min(first + blocks_per_workgroup(), batch.end_group); block++) {
         let slot = block * BLOCK_SIZE + thread;
         // The selection's index is never scanned, so a rank counts from the start of its block.
-        let standing = rank_of_slot(args.index_start, slot);
+        let standing = rank_of_slot(0u, slot);
         if standing.is_set && block < args.sorted_blocks {
             list[args.sort_input_start + list_offset + standing.rank] = vec2(slot, keys[slot]);
         } else if standing.is_set {
-            list[args.list_start + list_offset + standing.rank] = vec2(slot, 0u);
+            list[list_offset + standing.rank] = vec2(slot, 0u);
         }
-        list_offset += src_pool[block_entry(args.index_start, block) + COUNTS].x;
+        list_offset += src_pool[block_entry(0u, block) + COUNTS].x;
     }
     if workgroup_index == 0u {
         write_draws(thread);

@@ -9,3 +9,17 @@ fn forgeax_vfx_color(forgeax_vfx_fragment: emberscope::material::VfxFragment) ->
     let forgeax_vfx_result = vfx_fragment(forgeax_vfx_fragment);
     return select(forgeax_vfx_result, vec4(1.0, 0.0, 1.0, 1.0), forgeax_vfx_turns > forgeax_vfx_loop_budget);
 }
+
+#ifdef BILLBOARD
+// Shades one pixel of a billboard. The rasteriser, the tiles and splatting all call this function, so that they give
+// the same picture.
+fn forgeax_vfx_shade_sprite(
+    forgeax_vfx_surface: emberscope::engine::surface::Surface,
+    forgeax_vfx_pixel_center: vec2<f32>,
+    forgeax_vfx_scene_depth: f32,
+) -> vec4<f32> {
+    let forgeax_vfx_fragment = emberscope::engine::billboard::sprite_fragment(forgeax_vfx_surface, forgeax_vfx_pixel_center);
+    let forgeax_vfx_fade = emberscope::engine::surface::soft_fade(forgeax_vfx_scene_depth, forgeax_vfx_surface.center.z);
+    return emberscope::engine::surface::blend_source(forgeax_vfx_color(forgeax_vfx_fragment), forgeax_vfx_fade);
+}
+#endif

@@ -9,7 +9,7 @@
 #import emberscope::forces::rotate
 #import emberscope::material::VfxFragment
 #ifdef TEXTURED
-#import emberscope::engine::texture::choose_sampling
+#import emberscope::engine::texture::{choose_sampling, use_sampling}
 #endif
 
 // The Rust side is `source::Vertex`.
@@ -59,7 +59,7 @@ fn mesh_surface(particle: u32, vertex: Vertex) -> Surface {
 fn mesh_fragment(surface: Surface) -> VfxFragment {
     let uv = surface.mapping.xy;
 #ifdef TEXTURED
-    choose_sampling(0.0, dpdx(uv), dpdy(uv));
+    use_sampling(0.0, choose_sampling(dpdx(uv), dpdy(uv)));
 #endif
     return base_fragment(surface, uv, (uv - 0.5) * vec2(2.0, -2.0), 0.0, surface.normal);
 }

@@ -11,8 +11,6 @@ fn forgeax_vfx_vertex(
 #ifdef BILLBOARD
     return emberscope::engine::billboard_quad::sprite_vertex(forgeax_vfx_quad,
         vec2(f32(forgeax_vfx_end) * 2.0 - 1.0, forgeax_vfx_side));
-#else ifdef SEPARATE_SEGMENTS
-    return emberscope::engine::strip::separate_segment_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
 #else
     return emberscope::engine::strip::strip_surface(forgeax_vfx_quad, forgeax_vfx_end, forgeax_vfx_side);
 #endif
@@ -21,16 +19,14 @@ fn forgeax_vfx_vertex(
 @fragment
 fn forgeax_vfx_pixel(forgeax_vfx_surface: emberscope::engine::surface::Surface) -> @location(0) vec4<f32> {
 #ifdef BILLBOARD
-    let forgeax_vfx_fragment =
-        emberscope::engine::billboard::sprite_fragment(forgeax_vfx_surface, forgeax_vfx_surface.clip.xy);
-    let forgeax_vfx_fade =
-        emberscope::engine::surface::soft_fade(forgeax_vfx_surface.clip.xy, forgeax_vfx_surface.center.z);
+    let forgeax_vfx_result = forgeax_vfx_shade_sprite(forgeax_vfx_surface, forgeax_vfx_surface.clip.xy,
+        emberscope::engine::surface::scene_depth_at(vec2<u32>(forgeax_vfx_surface.clip.xy)));
 #else
-    let forgeax_vfx_fragment = emberscope::engine::strip::strip_fragment(forgeax_vfx_surface);
-    let forgeax_vfx_fade = 1.0;
+    let forgeax_vfx_uv = emberscope::engine::strip::strip_uv(forgeax_vfx_surface.mapping);
+    let forgeax_vfx_fragment =
+        emberscope::engine::strip::strip_fragment(forgeax_vfx_surface, dpdx(forgeax_vfx_uv), dpdy(forgeax_vfx_uv));
+    let forgeax_vfx_result = emberscope::engine::surface::blend_source(forgeax_vfx_color(forgeax_vfx_fragment), 1.0);
 #endif
-    let forgeax_vfx_result =
-        emberscope::engine::surface::blend_source(forgeax_vfx_color(forgeax_vfx_fragment), forgeax_vfx_fade);
 #ifdef ALPHA_TEST
     if forgeax_vfx_result.a < 0.5 {
         discard;

@@ -2,6 +2,7 @@
 #define_import_path emberscope::engine::renderer_params
 
 #import emberscope::engine::index::{TOTALS, is_within_capacity}
+#import emberscope::engine::numbers::is_finite
 #import emberscope::engine::src_pool::{src_pool, rank_of_slot}
 #import emberscope::engine::record::{FieldAccessor, UNSTORED, record_cell, decode_field, lane_cell}
 
@@ -98,6 +99,11 @@ fn world_direction(vector: vec3<f32>) -> vec3<f32> {
 
 fn world_position(particle: u32) -> vec3<f32> {
     return vec4(read_field(particle, POSITION).xyz, 1.0) * job.world_from_emitter;
+}
+
+// Returns whether the fields that every strip and mesh needs are usable.
+fn has_finite_fields(particle: u32) -> bool {
+    return is_finite(vec4(world_position(particle), read_field(particle, WIDTH).x)) && is_finite(read_field(particle, COLOR));
 }
 
 // Returns whether a slot holds a living particle that fits the renderer's capacity and is not hidden.

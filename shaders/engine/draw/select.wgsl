@@ -5,8 +5,8 @@
 #import emberscope::engine::batch::{BLOCK_SIZE, batch, find_job_block, batch_group_index}
 #import emberscope::engine::cost::{add_cost, store_cost}
 #import emberscope::engine::renderer_params::{
-    COLOR, ENDPOINT, LIFETIME, ORIENTATION, POSITION, SCALE, SORT, WIDTH, read_field, is_slot_eligible, job, renderer,
-    particle_cell, load_job, world_position,
+    ENDPOINT, LIFETIME, ORIENTATION, POSITION, SCALE, SORT, read_field, is_slot_eligible, job, renderer,
+    particle_cell, has_finite_fields, load_job, world_position,
 }
 #import emberscope::engine::numbers::is_finite
 #import emberscope::engine::src_pool::{src_pool, slot_with_rank, rank_of_slot}
@@ -14,12 +14,13 @@
 #import emberscope::engine::record::{UNSTORED, field_cell}
 #import emberscope::engine::view::view
 #ifdef BILLBOARD
-#import emberscope::engine::billboard::project_sprite
+#import emberscope::engine::billboard::{fits_within, project_sprite}
 #import emberscope::engine::cost::sprite_pixels
 #else ifdef MESH
 #import emberscope::engine::cost::mesh_pixels
 #else ifdef TRAIL
 #import emberscope::engine::cost::trail_pixels
+#import emberscope::engine::strip::is_trail_small
 #else
 #import emberscope::engine::cost::{beam_pixels, segment_pixels}
 #endif
@@ -27,14 +28,15 @@
 // One sort key for each thread of the jobs that are sorted.
 @group(2) @binding(1) var<storage, read_write> keys: array<u32>;
 
-// Returns whether a particle's values are usable and, for a billboard, whether it is in view.
+// Returns whether a particle's values are usable and, for a billboard, whether it is in view. A billboard or a trail that
+// is small enough to be splatted is left out.
 fn is_drawable(slot: u32) -> bool {
     let particle = particle_cell(slot);
 #ifdef BILLBOARD
-    return project_sprite(particle).is_visible;
+    let sprite = project_sprite(particle);
+    return sprite.is_visible && !fits_within(sprite, select_arguments().max_splat_size);
 #else
-    var is_valid = is_finite(vec4(world_position(particle), read_field(particle, WIDTH).x))
-        && is_finite(read_field(particle, COLOR));
+    var is_valid = has_finite_fields(particle);
 #ifdef MESH
     let scale = abs(read_field(particle, SCALE).xyz);
     let rotation = read_field(particle, ORIENTATION);
@@ -43,6 +45,9 @@ fn is_drawable(slot: u32) -> bool {
     is_valid &= all(scale > vec3(1e-6)) && all(scale <= vec3(1e6));
 #else ifdef BEAM
     is_valid &= is_finite(read_field(particle, ENDPOINT) * read_field(particle, LIFETIME).x);
+#else ifdef TRAIL
+    let max_size = f32(select_arguments().max_splat_size);
+    is_valid = is_valid && (max_size == 0.0 || !is_trail_small(particle, max_size));
 #else ifdef RIBBON
     // A particle at the same position as its predecessor has no direction, and would pinch the ribbon.
     let rank = rank_of_slot(job.index_offset, slot).rank;
@@ -108,6 +113,6 @@ fn select_particles(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_
         add_cost(thread, covered_pixels(slot));
     }
     // The next call contains the workgroup barrier after which the block's cost is complete.
-    write_block_bits(select_arguments().index_start, group, thread, BLOCK_SIZE, !is_drawn);
-    store_cost(select_arguments().index_start, group, thread);
+    write_block_bits(0u, group, thread, BLOCK_SIZE, !is_drawn);
+    store_cost(group, thread);
 }

@@ -17,7 +17,7 @@ const TILE_SIZE = 2048u;
 
 // Returns the number of items to sort, which `draw_list.wgsl` has written to the selection's header record.
 fn sorted_count() -> u32 {
-    return draws[sort_arguments().header_record * 2u].x;
+    return draws[0].x;
 }
 
 fn load_input(index: u32) -> vec2<u32> {

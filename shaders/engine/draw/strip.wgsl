@@ -12,12 +12,13 @@
 #import emberscope::engine::numbers::{normalize_or, is_finite}
 #import emberscope::engine::src_pool::{src_pool, rank_of_slot}
 #import emberscope::engine::record::lane_cell
-#import emberscope::engine::surface::{Surface, base_fragment, culled_vertex, base_surface}
+#import emberscope::engine::surface::{Surface, base_fragment, base_surface, culled_vertex, is_culled}
+#import emberscope::engine::triangle::{clip_to_pixel, is_within_depth_range}
 #import emberscope::engine::view::{to_view_space, view}
 #import emberscope::forces::{rotate, rotation_about}
 #import emberscope::material::VfxFragment
 #ifdef TEXTURED
-#import emberscope::engine::texture::choose_sampling
+#import emberscope::engine::texture::{choose_sampling, use_sampling}
 #endif
 
 // The trail history. Each row is a header cell, with the ring's newest index in x and its length in y, followed by a
@@ -41,8 +42,7 @@ struct Joint {
 }
 
 // Returns one vertex of a quad. `end` is 0 at the quad's first joint and 1 at its second, and `side` is -1 or 1.
-fn strip_surface(quad: u32, end: u32, side: f32) -> Surface {
-    let joint = strip_joint(quad, end);
+fn joint_surface(joint: Joint, end: u32, side: f32) -> Surface {
     if !joint.is_drawn {
         return culled_vertex();
     }
@@ -84,9 +84,7 @@ fn clip_to_near_plane(end: vec4<f32>, other: vec4<f32>) -> vec4<f32> {
 
 // Returns one vertex of a trail's quad as ForgeaX draws it. The quad is a rectangle in NDC that is not joined to its
 // neighbours. It reaches past both of its ends by the trail's width, so the quads overlap and their alpha piles up.
-fn separate_segment_surface(quad: u32, end: u32, side: f32) -> Surface {
-    let first = trail_joint(quad, 0u);
-    let last = trail_joint(quad, 1u);
+fn separate_segment_surface(first: Joint, last: Joint, end: u32, side: f32) -> Surface {
     let first_clip = view.clip_from_world * vec4(first.position, 1.0);
     let last_clip = view.clip_from_world * vec4(last.position, 1.0);
     if !first.is_drawn || max(first_clip.w, last_clip.w) <= view.near {
@@ -171,15 +169,10 @@ fn tapered_half_width(particle: u32, along: f32) -> f32 {
 }
 
 // Returns one end of a trail's quad. Each particle has a quad between every two consecutive points of its history.
-fn trail_joint(quad: u32, end: u32) -> Joint {
+fn trail_joint(particle: u32, segment: u32, end: u32) -> Joint {
     let segment_count = renderer.trail_points - 1u;
-    if quad / segment_count >= item_count() {
-        return Joint();
-    }
-    let particle = load_item(quad / segment_count).particle;
     let row = trail_row(particle);
     let header = trail_header(row);
-    let segment = quad % segment_count;
     let is_valid = is_finite(vec4(trail_point(header, segment), 0.0))
         && is_finite(vec4(trail_point(header, segment + 1u), 0.0));
     if row == 0u || segment + 1u >= history[header].y || !is_valid {
@@ -195,6 +188,34 @@ fn trail_joint(quad: u32, end: u32) -> Joint {
     joint.half_width = tapered_half_width(particle, joint.along) * (1.0 - joint.along);
     joint.is_drawn = true;
     return joint;
+}
+
+// Returns one vertex of one quad of a particle's trail.
+fn trail_surface(particle: u32, segment: u32, end: u32, side: f32) -> Surface {
+#ifdef SEPARATE_SEGMENTS
+    return separate_segment_surface(trail_joint(particle, segment, 0u), trail_joint(particle, segment, 1u), end, side);
+#else
+    return joint_surface(trail_joint(particle, segment, end), end, side);
+#endif
+}
+
+// Returns whether each quad of a particle's trail is at most `max_size` pixels across, and needs no clipping.
+fn is_trail_small(particle: u32, max_size: f32) -> bool {
+    for (var segment = 0u; segment + 1u < renderer.trail_points; segment++) {
+        let first = trail_surface(particle, segment, 0u, -1.0);
+        let a = first.clip;
+        let b = trail_surface(particle, segment, 0u, 1.0).clip;
+        let c = trail_surface(particle, segment, 1u, -1.0).clip;
+        let d = trail_surface(particle, segment, 1u, 1.0).clip;
+        let low = min(min(clip_to_pixel(a), clip_to_pixel(b)), min(clip_to_pixel(c), clip_to_pixel(d)));
+        let high = max(max(clip_to_pixel(a), clip_to_pixel(b)), max(clip_to_pixel(c), clip_to_pixel(d)));
+        let is_unclipped = is_finite(a + b + c + d) && is_within_depth_range(a) && is_within_depth_range(b)
+            && is_within_depth_range(c) && is_within_depth_range(d);
+        if !is_culled(first) && !(is_unclipped && all(high - low <= vec2(max_size))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 fn beam_joint(quad: u32, end: u32) -> Joint {
@@ -213,22 +234,32 @@ fn beam_joint(quad: u32, end: u32) -> Joint {
     return joint;
 }
 
-fn strip_joint(quad: u32, end: u32) -> Joint {
+// Returns one vertex of the draw's quad with this index.
+fn strip_surface(quad: u32, end: u32, side: f32) -> Surface {
 #ifdef RIBBON
-    return ribbon_joint(quad, end);
+    return joint_surface(ribbon_joint(quad, end), end, side);
 #else ifdef TRAIL
-    return trail_joint(quad, end);
+    let segment_count = renderer.trail_points - 1u;
+    if quad / segment_count >= item_count() {
+        return culled_vertex();
+    }
+    return trail_surface(load_item(quad / segment_count).particle, quad % segment_count, end, side);
 #else
-    return beam_joint(quad, end);
+    return joint_surface(beam_joint(quad, end), end, side);
 #endif
 }
 
-// Builds the fragment hook's input for one pixel of a strip.
-fn strip_fragment(surface: Surface) -> VfxFragment {
+// Returns the texture coordinates for a surface's `mapping`.
+fn strip_uv(mapping: vec3<f32>) -> vec2<f32> {
+    return vec2(mapping.x * renderer.tiling, 0.5 - 0.5 * mapping.y / mapping.z);
+}
+
+// Builds the fragment hook's input for one pixel of a strip, given the derivatives of its uv along the screen's x and y.
+fn strip_fragment(surface: Surface, uv_dx: vec2<f32>, uv_dy: vec2<f32>) -> VfxFragment {
     let side = surface.mapping.y / surface.mapping.z;
-    let uv = vec2(surface.mapping.x * renderer.tiling, 0.5 - 0.5 * side);
+    let uv = strip_uv(surface.mapping);
 #ifdef TEXTURED
-    choose_sampling(0.0, dpdx(uv), dpdy(uv));
+    use_sampling(0.0, choose_sampling(uv_dx, uv_dy));
 #endif
     return base_fragment(surface, uv, vec2(surface.mapping.x * 2.0 - 1.0, side), abs(side), surface.normal);
 }

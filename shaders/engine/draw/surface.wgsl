@@ -1,5 +1,5 @@
-// Shades a particle's pixels. Every kind of renderer uses this module, whether the rasteriser or the splatting compute
-// shader covers the pixels.
+// Shades a particle's pixels. Every kind of renderer uses this module, whether the rasteriser or a compute shader
+// covers the pixels.
 #define_import_path emberscope::engine::surface
 
 #import emberscope::engine::light::{scattered_light, sun_visibility, wrapped_sun}
@@ -18,13 +18,18 @@ const CUTOUT: u32 = 2u;
 // The values that the vertex stage passes to the fragment stage.
 struct Surface {
     @builtin(position) clip: vec4<f32>,
-    @location(0) color: vec4<f32>,
-#ifdef BILLBOARD
+    #ifdef BILLBOARD
+    @location(0) @interpolate(flat) color: vec4<f32>,
     // xy is the sprite's centre in pixels, z is its view depth, and w is its frame in the sprite sheet.
     @location(1) @interpolate(flat) center: vec4<f32>,
     // The two rows of the matrix that maps a pixel's offset from the centre to sprite coordinates, from -1 to 1.
     @location(2) @interpolate(flat) corner_from_pixel: vec4<f32>,
+#ifdef TEXTURED
+    // The result of `choose_sampling`, which is the same for all pixels of a sprite.
+    @location(10) @interpolate(flat) sampling: vec4<f32>,
+#endif
 #else
+    @location(0) color: vec4<f32>,
     // For a strip, x is the position along it, y is the side times the half width, and z is the half width. For a mesh,
     // xy is the uv.
     @location(1) mapping: vec3<f32>,
@@ -76,11 +81,32 @@ fn base_surface(particle: u32, position: vec3<f32>) -> Surface {
     return result;
 }
 
+#ifndef BILLBOARD
+// Interpolates between three vertices of one particle, as the rasteriser would.
+fn interpolate(a: Surface, b: Surface, c: Surface, weights: vec3<f32>) -> Surface {
+    var result = a;
+    result.color = mat3x4(a.color, b.color, c.color) * weights;
+    result.mapping = mat3x3(a.mapping, b.mapping, c.mapping) * weights;
+    result.normal = mat3x3(a.normal, b.normal, c.normal) * weights;
+#ifdef LIT
+    result.light = mat3x4(a.light, b.light, c.light) * weights;
+#endif
+#ifdef NEEDS_WORLD_POSITION
+    result.position = mat3x3(a.position, b.position, c.position) * weights;
+#endif
+    return result;
+}
+#endif
+
 // Returns a vertex outside the clip volume, for a primitive that must not be drawn.
 fn culled_vertex() -> Surface {
     var result: Surface;
     result.clip = vec4(2.0, 2.0, 2.0, 1.0);
     return result;
+}
+
+fn is_culled(vertex: Surface) -> bool {
+    return all(vertex.clip == culled_vertex().clip);
 }
 
 // Builds the fragment hook's input for one pixel. `edge_distance` runs from 0 at the centre to 1 where the falloff
@@ -106,8 +132,10 @@ fn base_fragment(
     color += renderer.pack_values[1].rgb * renderer.pack_values[1].w * (0.35 + 0.65 * core);
     color += core * saturate(renderer.pack_values[2].z) * (1.0 - 0.65 * clamp(renderer.pack_values[2].y, 0.04, 1.0));
 #endif
-    let falloff = 1.0 - smoothstep(renderer.falloff_start, renderer.falloff_start + abs(1.0 - renderer.falloff_start),
-        edge_distance);
+    var falloff = 1.0;
+    if renderer.falloff_start < 1.0 {
+        falloff -= smoothstep(renderer.falloff_start, 1.0, edge_distance);
+    }
     result.color = vec4(color, surface.color.a * falloff) * result.texel;
 #ifdef HOOK
     result.world_position = surface.position;
@@ -119,11 +147,15 @@ fn base_fragment(
     return result;
 }
 
+// Returns the depth of the scene at a pixel. Where the host has no depth that can be read, the texture is a single texel.
+fn scene_depth_at(pixel: vec2<u32>) -> f32 {
+    return textureLoad(scene_depth_texture, min(pixel, textureDimensions(scene_depth_texture) - 1u), 0);
+}
+
 // Returns the soft-particle factor, which fades a pixel as it nears the scene's surface behind it.
-fn soft_fade(pixel: vec2<f32>, view_depth: f32) -> f32 {
+fn soft_fade(scene_depth: f32, view_depth: f32) -> f32 {
 #ifdef SOFT
-    let depth = textureLoad(scene_depth_texture, min(vec2<u32>(pixel), textureDimensions(scene_depth_texture) - 1u), 0);
-    return select(saturate((distance_at(depth) - view_depth) / renderer.fade_distance), 1.0, depth == view.far_depth);
+    return select(saturate((distance_at(scene_depth) - view_depth) / renderer.fade_distance), 1.0, scene_depth == view.far_depth);
 #else
     return 1.0;
 #endif

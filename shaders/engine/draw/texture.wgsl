@@ -35,8 +35,14 @@ struct Sampling {
 
 var<private> sampling: Sampling;
 
-// Chooses the mip level and the taps for the current pixel, from the derivatives of uv along the screen's x and y.
-fn choose_sampling(frame: f32, uv_dx: vec2<f32>, uv_dy: vec2<f32>) {
+// Sets how the current pixel samples the texture, from a frame of the sprite sheet and a result of `choose_sampling`.
+fn use_sampling(frame: f32, chosen: vec4<f32>) {
+    sampling = Sampling(frame, chosen.x, chosen.y, chosen.zw);
+}
+
+// Chooses the mip level (x), the number of taps (y) and their axis (zw), from the derivatives of uv along the screen's x
+// and y.
+fn choose_sampling(uv_dx: vec2<f32>, uv_dy: vec2<f32>) -> vec4<f32> {
     let texels = vec2<f32>(textureDimensions(base_image)) / renderer.sheet;
     let a = clamp(uv_dx * texels, vec2(-1e6), vec2(1e6));
     let b = clamp(uv_dy * texels, vec2(-1e6), vec2(1e6));
@@ -52,10 +58,8 @@ fn choose_sampling(frame: f32, uv_dx: vec2<f32>, uv_dy: vec2<f32>) {
 
     let coarsest = f32(textureNumLevels(image) - 1u + FIRST_LEVEL_OF_IMAGE);
     let tap_size = max(max(minor, major / (2.0 * MAX_TAPS)), 1.0);
-    sampling.frame = frame;
-    sampling.level = min(log2(tap_size), coarsest);
-    sampling.taps = clamp(round(major / tap_size), 1.0, MAX_TAPS);
-    sampling.major_axis = direction / max(length(direction), 1e-12) * major / texels;
+    return vec4(min(log2(tap_size), coarsest), clamp(round(major / tap_size), 1.0, MAX_TAPS),
+        direction / max(length(direction), 1e-12) * major / texels);
 }
 
 // Maps a uv within one cell of a sprite sheet to a uv in one mip level, such that the bilinear filter reads only the
@@ -137,6 +141,9 @@ fn sample_tap(uv: vec2<f32>, cell: vec2<u32>) -> vec4<f32> {
 fn frame_texel(uv: vec2<f32>, frame: f32) -> vec4<f32> {
     let columns = u32(renderer.sheet.x);
     let cell = vec2(u32(frame) % columns, u32(frame) / columns);
+    if sampling.taps == 1.0 {
+        return sample_tap(uv, cell);
+    }
     var sum = vec4(0.0);
     for (var tap = 0.5; tap < sampling.taps; tap += 1.0) {
         sum += sample_tap(uv + sampling.major_axis * (tap / sampling.taps - 0.5), cell);

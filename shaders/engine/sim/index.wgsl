@@ -45,6 +45,34 @@ fn rank_in_block(low: vec4<u32>, high: vec4<u32>, before: u32, thread: u32) -> S
     return SlotRank(((word >> (thread & 31u)) & 1u) != 0u, before + sum_components(below));
 }
 
+// Returns the position of the set bit with this rank among the 256 bits of a block. It halves the bits eight times, and
+// keeps the half that holds the wanted one.
+fn bit_with_rank(low: vec4<u32>, high: vec4<u32>, rank: u32) -> u32 {
+    var cursor = vec2(0u, rank);
+    let quad = select(low, high, skip_slots(&cursor, sum_components(countOneBits(low)), 128u));
+    let pair = select(quad.xy, quad.zw, skip_slots(&cursor, countOneBits(quad.x) + countOneBits(quad.y), 64u));
+    var word = select(pair.x, pair.y, skip_slots(&cursor, countOneBits(pair.x), 32u));
+    word = select_half(&cursor, word, 16u);
+    word = select_half(&cursor, word, 8u);
+    word = select_half(&cursor, word, 4u);
+    word = select_half(&cursor, word, 2u);
+    word = select_half(&cursor, word, 1u);
+    return cursor.x;
+}
+
+// `cursor` holds a slot in x, and in y the number of set bits still to skip from there. This moves it past `width`
+// slots, of which `count` are set, unless the wanted slot is among them. Returns whether the cursor has moved.
+fn skip_slots(cursor: ptr<function, vec2<u32>>, count: u32, width: u32) -> bool {
+    let is_beyond = (*cursor).y >= count;
+    *cursor = select(*cursor, vec2((*cursor).x + width, (*cursor).y - count), is_beyond);
+    return is_beyond;
+}
+
+// Runs one step of the search within a word, and returns the word shifted so that the wanted half is lowest.
+fn select_half(cursor: ptr<function, vec2<u32>>, word: u32, width: u32) -> u32 {
+    return select(word, word >> width, skip_slots(cursor, countOneBits(word & ((1u << width) - 1u)), width));
+}
+
 // Returns whether a renderer that draws at most `capacity` of `alive_count` particles draws the one with this rank.
 fn is_within_capacity(rank: u32, alive_count: u32, capacity: u32, keeps_newest: bool) -> bool {
     return select(rank, alive_count - 1u - rank, keeps_newest) < capacity;

@@ -2,7 +2,7 @@
 // and select queries on its finished indexes.
 #define_import_path emberscope::engine::src_pool
 
-#import emberscope::engine::index::{COUNTS, HIGH_BITS, LOW_BITS, SEARCH_HINT, SlotRank, block_entry, rank_in_block, sum_components}
+#import emberscope::engine::index::{COUNTS, HIGH_BITS, LOW_BITS, SEARCH_HINT, SlotRank, bit_with_rank, block_entry, rank_in_block}
 
 @group(1) @binding(0) var<storage, read> src_pool: array<vec4<u32>>;
 
@@ -25,32 +25,5 @@ fn slot_with_rank(index_offset: u32, rank: u32) -> u32 {
         }
     }
     let entry = block_entry(index_offset, low);
-    var cursor = vec2(low << 8u, rank - src_pool[entry + COUNTS].y);
-
-    // Halve the block's 256 bits eight times, keeping the half that holds the wanted one.
-    var quad = src_pool[entry + LOW_BITS];
-    if skip_slots(&cursor, sum_components(countOneBits(quad)), 128u) {
-        quad = src_pool[entry + HIGH_BITS];
-    }
-    let pair = select(quad.xy, quad.zw, skip_slots(&cursor, countOneBits(quad.x) + countOneBits(quad.y), 64u));
-    var word = select(pair.x, pair.y, skip_slots(&cursor, countOneBits(pair.x), 32u));
-    word = select_half(&cursor, word, 16u);
-    word = select_half(&cursor, word, 8u);
-    word = select_half(&cursor, word, 4u);
-    word = select_half(&cursor, word, 2u);
-    word = select_half(&cursor, word, 1u);
-    return cursor.x;
-}
-
-// `cursor` holds a slot in x, and in y the number of set bits still to skip from there. This moves it past `width`
-// slots, of which `count` are set, unless the wanted slot is among them. Returns whether the cursor has moved.
-fn skip_slots(cursor: ptr<function, vec2<u32>>, count: u32, width: u32) -> bool {
-    let is_beyond = (*cursor).y >= count;
-    *cursor = select(*cursor, vec2((*cursor).x + width, (*cursor).y - count), is_beyond);
-    return is_beyond;
-}
-
-// Runs one step of the search within a word, and returns the word shifted so that the wanted half is lowest.
-fn select_half(cursor: ptr<function, vec2<u32>>, word: u32, width: u32) -> u32 {
-    return select(word, word >> width, skip_slots(cursor, countOneBits(word & ((1u << width) - 1u)), width));
+    return (low << 8u) + bit_with_rank(src_pool[entry + LOW_BITS], src_pool[entry + HIGH_BITS], rank - src_pool[entry + COUNTS].y);
 }

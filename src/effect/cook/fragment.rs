@@ -27,6 +27,8 @@ pub struct FragmentHook {
     pub numbers: Box<HoistedLiterals>,
     /// Whether the hook takes derivatives or discards, which only a fragment shader can do.
     pub needs_rasteriser: bool,
+    /// The largest number of loop iterations that the hook runs for one pixel.
+    pub max_loop_turns: u32,
     graph: ImportGraph,
 }
 
@@ -37,6 +39,7 @@ impl FragmentHook {
             fingerprint: String::new(),
             numbers: Box::new(bytemuck::Zeroable::zeroed()),
             needs_rasteriser: false,
+            max_loop_turns: 0,
             graph: ImportGraph::embedded("engine/draw/default_hook.wgsl"),
         });
         &UNCHANGED
@@ -69,8 +72,15 @@ impl FragmentHook {
             signature.check(&hook_module, &graph.root, Code::HookInvalid)?;
             compile_cost::check_size(&hook_module, &file.span(0..0))?;
             let needs_rasteriser = needs_rasteriser(&hook_module);
+            let max_loop_turns = if has_loops(&hook_module) { LOOP_BUDGET } else { 0 };
             let numbers = hoist_numbers(&mut hook_module);
-            Ok(Self { fingerprint: code_fingerprint(hook_module), numbers, needs_rasteriser, graph: graph.clone() })
+            Ok(Self {
+                fingerprint: code_fingerprint(hook_module),
+                numbers,
+                needs_rasteriser,
+                max_loop_turns,
+                graph: graph.clone(),
+            })
         })
     }
 
@@ -91,6 +101,16 @@ impl FragmentHook {
         loop_budget::limit_loops(&mut shader, &self.graph, LOOP_BUDGET);
         Ok(shader)
     }
+}
+
+fn has_loops(module: &naga::Module) -> bool {
+    let mut found = false;
+    for (_, function) in module.functions.iter() {
+        ir::visit_statements(&function.body, &mut |statement| {
+            found |= matches!(statement, naga::Statement::Loop { .. })
+        });
+    }
+    found
 }
 
 fn needs_rasteriser(module: &naga::Module) -> bool {

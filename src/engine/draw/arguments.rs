@@ -4,14 +4,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
-/// The arguments of `select.wgsl` and `splat.wgsl`. Costs are in the units of [`super::work`].
+/// The arguments of `select.wgsl`. Costs are in the units of [`super::work`].
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct SelectArguments {
-    /// The cell at which the selection's index of selected particles starts.
-    pub index_start: u32,
-    /// Half the size, in pixels, of the largest sprite that is splatted.
-    pub max_splat_half_size: u32,
+    /// A particle whose quads are all at most this many pixels across is not selected, because it is splatted. With 0,
+    /// all are selected.
+    pub max_splat_size: u32,
     /// The cost of one particle's triangles, and the cost of each pixel that it covers.
     pub geometry_cost: f32,
     pub pixel_cost: f32,
@@ -26,12 +25,6 @@ pub struct SelectArguments {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct DrawListArguments {
-    /// The cell at which the selection's index of selected particles starts.
-    pub index_start: u32,
-    /// The entry of the draw list at which the selection's part starts.
-    pub list_start: u32,
-    /// The index of the selection's header in the draw records. The records of its draws follow the header.
-    pub header_record: u32,
     pub draw_count: u32,
     /// The cell of the job data that holds the limit on the draws' cost. One [`DrawDescription`] for each draw
     /// follows that cell.
@@ -61,8 +54,6 @@ pub struct SortArguments {
     /// The entries of the draw list at which the pass starts to read and to write.
     pub source_start: u32,
     pub destination_start: u32,
-    /// The draw record that holds the number of items to sort.
-    pub header_record: u32,
     pub pass_index: u32,
     pub tile_count: u32,
 }
@@ -73,6 +64,42 @@ pub struct SortArguments {
 pub struct DrawArguments {
     /// The index of the draw's record.
     pub record: u32,
+}
+
+/// The arguments of the kernels that bin, splat, blend and composite one piece of a run. A position counts threads in
+/// the job table's numbering.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct TileArguments {
+    /// The draw record of a sorted run, as in [`DrawArguments`], or 0 if the run is drawn in the order of its slots.
+    pub record: u32,
+    /// The cell of the job data that holds the [`Band`].
+    pub band_cell: u32,
+    /// The piece's index in the frame, which is also the cell of its header in the buffer of bins.
+    pub piece: u32,
+    pub first_position: u32,
+    pub end_position: u32,
+    /// The cost of one pixel, in the units of [`super::work`].
+    pub pixel_cost: u32,
+    /// 1 if nearer particles may have covered some pixels already, and otherwise 0.
+    pub is_behind_cover: u32,
+}
+
+/// The rows of the picture that are being drawn, and the limits of the kernels that draw them. It takes two cells of
+/// the job data.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Band {
+    pub picture_size: glam::UVec2,
+    pub first_row: u32,
+    pub end_row: u32,
+    /// The cell of the buffer of bins that follows the pieces' headers.
+    pub bins_start: u32,
+    /// See [`Tuning`](crate::engine::gpu::Tuning) for these two.
+    pub max_splat_size: u32,
+    pub max_slices: u32,
+    /// The work after which the frame's tiles give up, in multiples of [`WORK_UNIT`](super::work::WORK_UNIT).
+    pub work_limit: u32,
 }
 
 /// The arguments of `particle_light.wgsl`.
@@ -87,13 +114,17 @@ pub struct LightArguments {
 fn layout_matches_the_shader() {
     use crate::engine::gpu::layout_test::assert_same_layout;
     assert_same_layout!(SelectArguments, "engine/draw/arguments.wgsl", "SelectArguments",
-        index_start max_splat_half_size geometry_cost pixel_cost mesh_radius mesh_area casts_shadow);
+        max_splat_size geometry_cost pixel_cost mesh_radius mesh_area casts_shadow);
     assert_same_layout!(DrawListArguments, "engine/draw/arguments.wgsl", "DrawListArguments",
-        index_start list_start header_record draw_count cost_limit_cell sorted_blocks sort_input_start);
+        draw_count cost_limit_cell sorted_blocks sort_input_start);
     assert_same_layout!(DrawDescription, "engine/draw/draw_list.wgsl", "DrawDescription",
         first_block end_block quads_or_first_index index_count);
     assert_same_layout!(SortArguments, "engine/draw/arguments.wgsl", "SortArguments",
-        source_start destination_start header_record pass_index tile_count);
+        source_start destination_start pass_index tile_count);
     assert_same_layout!(DrawArguments, "engine/draw/arguments.wgsl", "DrawArguments", record);
+    assert_same_layout!(TileArguments, "engine/draw/arguments.wgsl", "TileArguments",
+        record band_cell piece first_position end_position pixel_cost is_behind_cover);
+    assert_same_layout!(Band, "engine/draw/band.wgsl", "Band",
+        picture_size first_row end_row bins_start max_splat_size max_slices work_limit);
     assert_same_layout!(LightArguments, "engine/draw/arguments.wgsl", "LightArguments", light_index);
 }

@@ -8,12 +8,14 @@ use super::{
     desc::{DrawStyle, FrameDesc, FrameParams, Population, Targets},
     frame::{Frame, LightDispatch},
     gpu_renderer::GpuRenderers,
-    item::ParticleBuffer,
+    item::{DrawPath, ParticleBuffer},
     markers::MarkerRenderer,
     pipeline::TargetFormats,
     plan::Plan,
-    renderer::ParticleRenderer,
-    selection::{PlannedItem, ScratchUsage, Selection},
+    renderer::{ParticleRenderer, can_sample},
+    selection::Selection,
+    tile_passes::TilePasses,
+    tile_plan::{Pacing, TilePlan},
     view::GpuView,
     work::work_limit,
 };
@@ -45,8 +47,13 @@ impl ParticleRenderer {
         if matches!(desc.style, DrawStyle::Dots(_) | DrawStyle::Arrows(_)) && self.markers.is_none() {
             self.markers = Some(MarkerRenderer::new(&self.gpu, &self.cache.shared.layouts));
         }
-        let may_splat = desc.style == DrawStyle::Shaded && self.prepare_accumulation(&desc.targets)?;
-        let plan = Plan::new(&params, renderers, may_splat);
+        let may_use_compute = desc.style == DrawStyle::Shaded && can_sample(desc.targets.depth);
+        let tuning = self.gpu.tuning;
+        let plan = Plan::new(&params, renderers, may_use_compute, &tuning);
+        let uses_compute = plan.items.iter().any(|item| item.path != DrawPath::Raster);
+        if uses_compute {
+            self.prepare_accumulation(desc.targets.color)?;
+        }
         self.gatherer.prepare(recorder, &self.cache.shared, &plan.copies);
         for key in plan.items.iter().map(|item| item.batch_key).filter(|key| key.buffer == ParticleBuffer::Gathered) {
             if let Some(renderer) = &mut renderers.0[key.pool][key.renderer] {
@@ -61,22 +68,35 @@ impl ParticleRenderer {
         });
         // A frame can be split only for a host that can wait for the GPU to report the frame's cost.
         let may_be_heavy = self.gpu.can_flush() && worst_costs.sum::<f64>() > work_limit();
-        let selection_count = plan.splat_batches.len() + 1;
-        let draw_cost_limit = if may_be_heavy { work_limit() / selection_count as f64 } else { f64::INFINITY };
-        let mut usage = ScratchUsage::default();
-        let selections = (0..selection_count).map(|selection| {
-            let items = plan.items.iter().enumerate().map(|(plan_index, item)| PlannedItem { plan_index, item });
-            let items: Vec<_> = items.filter(|planned| planned.item.selection == selection).collect();
-            Selection::new(&items, self.max_splat_half_size, draw_cost_limit, &mut self.table, &mut usage)
+        // The tiles and the rasteriser count their work separately, so each may take its share of a submission.
+        let path_count = [true, false]
+            .into_iter()
+            .filter(|&tiled| plan.items.iter().any(|item| (item.path == DrawPath::Tiles) == tiled))
+            .count();
+        let cost_limit = if may_be_heavy { work_limit() / path_count as f64 } else { f64::INFINITY };
+        let selection = Selection::new(&plan.items, &tuning, cost_limit, &mut self.table);
+        let tiles = self.accumulation.as_ref().filter(|_| uses_compute).map(|accumulation| {
+            TilePlan::new(
+                &self.gpu,
+                &plan.items,
+                &selection,
+                accumulation,
+                Pacing::GiveUpAt(cost_limit),
+                &mut self.table,
+                &mut self.bins,
+            )
         });
-        let selections = selections.collect();
         let light_dispatches = plan.light_items.iter().zip(0..).map(|(item, light_index)| {
             let batch = self.table.add_jobs(0, [(item.job, 1)]).with_arguments(LightArguments { light_index });
             LightDispatch { batch_key: item.batch_key, dispatch: self.table.add_batch(batch) }
         });
         let light_dispatches: Vec<_> = light_dispatches.collect();
         let table = self.table.upload(recorder);
-        let scratch = self.draw_lists.reserve(&usage)?;
+        let scratch = self.draw_lists.reserve(&selection.usage)?;
+        let tiles = tiles.map(|tiles| TilePasses::new(self, tiles, &table, &self.bins.buffer));
+        if let Some(tiles) = &tiles {
+            self.tile_groups = Some(tiles.groups().clone());
+        }
 
         let shadow_from_world = desc.lights.shadow.map_or(Mat4::IDENTITY, |shadow| shadow.clip_from_world);
         recorder.write_if_changed(
@@ -93,7 +113,8 @@ impl ParticleRenderer {
             gpu_renderers: renderers,
             params,
             plan,
-            selections,
+            selection,
+            tiles,
             light_dispatches,
             table,
             scratch,

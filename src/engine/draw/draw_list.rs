@@ -1,6 +1,8 @@
 //! Builds the draw lists on the GPU: compacts the selected particles, sorts those that ask for it, and writes the
 //! indirect draw arguments. This file owns the scratch buffers of those steps.
 
+use std::ops::Range;
+
 use wgpu::{BindGroup, BufferUsages, ComputePass};
 
 use super::{
@@ -21,9 +23,9 @@ pub struct DrawListBuilder {
     /// A bit for each particle slot that says whether it is selected, with counts and costs for each block.
     pub index: GrowableBuffer,
     pub keys: GrowableBuffer,
-    /// A header for each selection, and the indirect arguments of each draw.
+    /// A header, and the indirect arguments of each draw.
     pub records: GrowableBuffer,
-    list: GrowableBuffer,
+    pub list: GrowableBuffer,
     digit_counts: GrowableBuffer,
     groups: Option<ScratchGroups>,
 }
@@ -48,13 +50,6 @@ impl KernelGroups {
     fn bind(&self, pass: &mut ComputePass<'_>) {
         pass.set_bind_group(1, &self.read, &[]);
         pass.set_bind_group(2, &self.write, &[]);
-    }
-}
-
-impl ScratchGroups {
-    /// Binds the buffers that `draw_list.wgsl` reads and writes.
-    pub fn bind_for_draw_list(&self, pass: &mut ComputePass<'_>) {
-        self.list.bind(pass);
     }
 }
 
@@ -122,17 +117,13 @@ impl DrawListBuilder {
         groups: &ScratchGroups,
     ) {
         pass.set_pipeline(shared.draw_list());
-        groups.bind_for_draw_list(pass);
+        groups.list.bind(pass);
         selection.list_dispatch.run(pass, table);
     }
 
-    /// Waits for the GPU, and returns whether it has left any selection's draws empty because they cost too much.
-    pub fn is_too_heavy(&self, recorder: &mut Recorder<'_>, selections: &[Selection]) -> Result<bool> {
-        let flags = selections.iter().filter(|selection| !selection.draws.is_empty()).map(|selection| {
-            let flag = u64::from(selection.header_record) * RECORD_BYTES + 4;
-            (&self.records.buffer, flag..flag + 4)
-        });
-        Ok(recorder.read_now(&Vec::from_iter(flags))?.contains(&1))
+    /// Returns where the GPU writes a word that is 1 if it has left the draws empty because they cost too much.
+    pub fn too_heavy_flag(&self) -> (&wgpu::Buffer, Range<u64>) {
+        (&self.records.buffer, 4..8)
     }
 
     /// Waits for the GPU, and returns the particle count and the cost of each draw of a selection.
@@ -149,8 +140,7 @@ impl DrawListBuilder {
             unused: [u32; 2],
         }
         // The index starts with a header that is as long as one entry.
-        let entry_offset =
-            |block: u32| u64::from(selection.index_start) * 16 + u64::from(1 + block) * size_of::<BlockEntry>() as u64;
+        let entry_offset = |block: u32| u64::from(1 + block) * size_of::<BlockEntry>() as u64;
         let end = selection.draws.iter().map(|draw| draw.blocks.end).max().unwrap_or(0);
         let words = recorder.read_now(&[(&self.index.buffer, entry_offset(0)..entry_offset(end))])?;
         let blocks: &[BlockEntry] = bytemuck::cast_slice(&words);

@@ -5,15 +5,17 @@ use std::ops::Range;
 use wgpu::{BindGroup, Color, ComputePass, ComputePipeline, LoadOp, RenderPass, RenderPipeline};
 
 use super::{
+    accumulation::AccumulationBuffer,
     desc::{DrawStyle, FrameParams},
     draw_list::{DrawListBuilder, ScratchGroups},
     gpu_renderer::{GpuRenderer, GpuRenderers},
-    item::{BatchKey, Layer},
+    item::{BatchKey, DrawPath, Layer},
     lights::PointLight,
     plan::Plan,
     renderer::{FrameGroups, ParticleRenderer},
     renderer_pipelines::RendererPipelines,
-    selection::{Draw, Selection},
+    selection::{Draw, RECORD_BYTES, Selection},
+    tile_passes::TilePasses,
     work::{DrawSlice, MeasuredDraw, WorkMeter},
 };
 use crate::{
@@ -33,16 +35,17 @@ pub struct Frame<'a> {
     pub(super) gpu_renderers: &'a GpuRenderers,
     pub(super) params: FrameParams<'a>,
     pub(super) plan: Plan,
-    /// `[0]` holds the items that are only rasterised, and `[1..]` has one selection for each splat batch.
-    pub(super) selections: Vec<Selection>,
+    pub(super) selection: Selection,
+    /// This is `None` if the rasteriser draws everything.
+    pub(super) tiles: Option<TilePasses>,
     pub(super) light_dispatches: Vec<LightDispatch>,
     pub(super) table: BindGroup,
     pub(super) scratch: ScratchGroups,
     pub(super) groups: FrameGroups,
     /// Whether the particles could cost more than one submission allows, if they were large enough on screen.
     pub(super) may_be_heavy: bool,
-    /// The measured cost of each draw of each selection. It is set once the frame has turned out to be too heavy.
-    pub(super) measured: Option<Vec<Vec<MeasuredDraw>>>,
+    /// The measured cost of each draw. It is set once the frame has turned out to be too heavy.
+    pub(super) measured: Option<Vec<MeasuredDraw>>,
     pub(super) meter: WorkMeter,
 }
 
@@ -60,7 +63,7 @@ struct DrawCall<'a> {
 }
 
 impl Frame<'_> {
-    fn gpu_renderer(&self, batch_key: BatchKey) -> &GpuRenderer {
+    pub(super) fn gpu_renderer(&self, batch_key: BatchKey) -> &GpuRenderer {
         self.gpu_renderers.get(batch_key)
     }
 
@@ -123,11 +126,21 @@ impl Frame<'_> {
     /// then records the same passes once more, which draws them in as many submissions as they need.
     pub fn must_be_redrawn(&mut self, recorder: &mut Recorder<'_>) -> Result<bool, Error> {
         let draw_lists = &self.renderer.draw_lists;
-        if !self.may_be_heavy || self.measured.is_some() || !draw_lists.is_too_heavy(recorder, &self.selections)? {
+        if !self.may_be_heavy || self.measured.is_some() {
             return Ok(false);
         }
-        let measured = self.selections.iter().map(|selection| draw_lists.measure(recorder, selection));
-        self.measured = Some(measured.collect::<Result<_>>()?);
+        let has_draws = !self.selection.draws.is_empty();
+        let counters = [
+            has_draws.then(|| draw_lists.too_heavy_flag()),
+            self.tiles.as_ref().and(self.renderer.accumulation.as_ref()).map(AccumulationBuffer::work_counter),
+        ];
+        let words = recorder.read_now(&Vec::from_iter(counters.into_iter().flatten()))?;
+        let have_tiles_given_up = self.tiles.as_ref().is_some_and(|tiles| tiles.is_over_limit(words[words.len() - 1]));
+        if !(have_tiles_given_up || has_draws && words[0] == 1) {
+            return Ok(false);
+        }
+        self.measured = Some(if has_draws { draw_lists.measure(recorder, &self.selection)? } else { Vec::new() });
+        self.tiles = self.tiles.as_ref().map(|tiles| tiles.paced(recorder, self)).transpose()?;
         self.meter = WorkMeter::default();
         self.record_compute_passes(recorder)?;
         Ok(true)
@@ -136,14 +149,14 @@ impl Frame<'_> {
     /// Records the compute passes that must run before any particle is drawn.
     pub(super) fn record_compute_passes(&self, recorder: &mut Recorder<'_>) -> Result<()> {
         self.renderer.gatherer.record(recorder, &self.renderer.cache.shared);
-        self.select_rasterised(recorder)?;
+        self.select(recorder)?;
         self.compute_particle_lights(recorder);
         Ok(())
     }
 
-    /// Selects, lists and sorts the particles of the items that are only rasterised.
-    fn select_rasterised(&self, recorder: &mut Recorder<'_>) -> Result<()> {
-        let selection = &self.selections[0];
+    /// Selects, lists and sorts the particles of the items that are on the draw list.
+    fn select(&self, recorder: &mut Recorder<'_>) -> Result<()> {
+        let selection = &self.selection;
         let shared = &self.renderer.cache.shared;
         if selection.draws.is_empty() {
             return Ok(());
@@ -204,22 +217,20 @@ impl Frame<'_> {
         pipeline: impl Fn(&RendererPipelines) -> Option<&RenderPipeline>,
     ) -> Vec<DrawCall<'_>> {
         let mut calls = Vec::new();
-        for (selection_index, selection) in self.selections.iter().enumerate() {
-            for (draw_index, draw) in
-                selection.draws.iter().enumerate().filter(|(_, draw)| items.contains(&draw.first_item))
-            {
-                let Some(pipeline) = pipeline(&self.gpu_renderer(draw.batch_key).pipelines) else { continue };
-                match &self.measured {
-                    None => calls.push(DrawCall { draw, pipeline, slice: None }),
-                    Some(measured) => {
-                        let slices =
-                            measured[selection_index][draw_index].slices(self.plan.items[draw.first_item].geometry);
-                        calls.extend(slices.into_iter().map(|slice| DrawCall { draw, pipeline, slice: Some(slice) }));
-                    }
+        for (index, draw) in
+            self.selection.draws.iter().enumerate().filter(|(_, draw)| items.contains(&draw.first_item))
+        {
+            let item = &self.plan.items[draw.first_item];
+            let pipeline = pipeline(&self.gpu_renderer(draw.batch_key).pipelines);
+            let Some(pipeline) = pipeline.filter(|_| item.path != DrawPath::Tiles) else { continue };
+            match &self.measured {
+                None => calls.push(DrawCall { draw, pipeline, slice: None }),
+                Some(measured) => {
+                    let slices = measured[index].slices(item.geometry);
+                    calls.extend(slices.into_iter().map(|slice| DrawCall { draw, pipeline, slice: Some(slice) }));
                 }
             }
         }
-        calls.sort_by_key(|call| call.draw.first_item);
         calls
     }
 
@@ -264,7 +275,8 @@ impl Frame<'_> {
         }
         match slice {
             Some(slice) => pass.draw_indexed(slice.indices.clone(), 0, slice.instances.clone()),
-            None => pass.draw_indexed_indirect(&self.renderer.draw_lists.records.buffer, draw.indirect_offset),
+            None => pass
+                .draw_indexed_indirect(&self.renderer.draw_lists.records.buffer, u64::from(draw.record) * RECORD_BYTES),
         }
     }
 
@@ -326,60 +338,46 @@ impl Frame<'_> {
         PassTargets { depth: scratch.unwrap_or(target.depth), depth_load: Some(LoadOp::Load), ..target }
     }
 
-    /// Draws the cutout layer, and then the blended layer with its splat batches.
+    /// Draws the cutout layer, and then the blended layer.
     fn draw_shaded<'t>(&'t self, recorder: &mut Recorder<'_>, mut target: PassTargets<'t>) -> Result<()> {
-        let draw_items = |recorder: &mut Recorder<'_>, items: Range<usize>, target, frame_group| {
-            if items.is_empty() {
-                return Ok(());
-            }
-            let calls = self.calls(items, |pipelines| Some(&pipelines.draw));
-            self.rasterise(recorder, "particles", target, &calls, frame_group, |_| {})
-        };
-        let mut frame_group = &self.groups.reading_depth;
+        let FrameGroups { reading_depth, writing_depth, reading_written_depth } = &self.groups;
+        let mut frame_group = reading_depth;
         if !self.layer(Layer::Cutout).is_empty() {
-            let writable_targets = self.with_writable_depth(recorder, target);
-            draw_items(recorder, self.layer(Layer::Cutout), writable_targets, &self.groups.writing_depth)?;
-            target.depth = writable_targets.depth;
-            frame_group = &self.groups.reading_written_depth;
+            let writable = self.with_writable_depth(recorder, target);
+            self.draw_layer(recorder, Layer::Cutout, writable, reading_depth, writing_depth)?;
+            target.depth = writable.depth;
+            frame_group = reading_written_depth;
         }
-        let Range { mut start, end } = self.layer(Layer::Blended);
-        for (batch, selection) in self.plan.splat_batches.iter().zip(&self.selections[1..]) {
-            draw_items(recorder, start..batch.start, target, frame_group)?;
-            self.splat(recorder, selection, frame_group)?;
-            // The batch's sprites that were too large to splat are rasterised together with the items that follow.
-            start = batch.start;
-        }
-        draw_items(recorder, start..end, target, frame_group)
+        self.draw_layer(recorder, Layer::Blended, target, frame_group, frame_group)
     }
 
-    /// Splats one batch into the accumulation buffer, and composites the buffer into the colour target.
-    fn splat(&self, recorder: &mut Recorder<'_>, selection: &Selection, frame_group: &BindGroup) -> Result<()> {
-        let Some(accumulation) = &self.renderer.accumulation else { return Ok(()) };
-        let draw_lists = &self.renderer.draw_lists;
-        let buffers = [
-            &draw_lists.index.buffer,
-            &draw_lists.keys.buffer,
-            &accumulation.accumulators,
-            &accumulation.touched_tiles,
-        ];
-        let splat_group = recorder.gpu.bind_buffers(&self.renderer.cache.shared.layouts.splat, &buffers);
-        accumulation.begin(recorder.encoder);
-        self.meter.record(
-            recorder,
-            &selection.select_dispatches,
-            |select| select.cost,
-            |recorder, chunk| {
-                recorder.compute("splat", |pass| {
-                    pass.set_bind_group(2, &splat_group, &[]);
-                    pass.set_bind_group(3, frame_group, &[]);
-                    for select in chunk.steps {
-                        self.dispatch(pass, select.batch_key, select.dispatch, |pipelines| pipelines.splat.as_ref());
-                    }
-                    if chunk.is_last {
-                        accumulation.composite(pass, selection, &self.table, &self.scratch);
-                    }
-                });
-            },
-        )
+    /// Draws one layer from far to near, in compute passes and render passes by turns. The two kinds of pass each have
+    /// their own bind group for the frame.
+    fn draw_layer(
+        &self,
+        recorder: &mut Recorder<'_>,
+        layer: Layer,
+        target: PassTargets<'_>,
+        compute_group: &BindGroup,
+        raster_group: &BindGroup,
+    ) -> Result<()> {
+        let rasterise = |recorder: &mut Recorder<'_>, items| {
+            let calls = self.calls(items, |pipelines| Some(&pipelines.draw));
+            if calls.is_empty() {
+                Ok(())
+            } else {
+                self.rasterise(recorder, "particles", target, &calls, raster_group, |_| {})
+            }
+        };
+        let Range { mut start, end } = self.layer(layer);
+        if let Some(tiles) = &self.tiles {
+            for span in tiles.spans().iter().filter(|span| span.layer == layer) {
+                rasterise(recorder, start..span.first_item)?;
+                tiles.draw_span(recorder, self, span, target, compute_group)?;
+                // The span's particles that were too large to splat are rasterised together with the items that follow.
+                start = span.first_item;
+            }
+        }
+        rasterise(recorder, start..end)
     }
 }

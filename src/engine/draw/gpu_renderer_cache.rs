@@ -85,6 +85,9 @@ impl GpuRendererCache {
         let build_shared_pipelines = || {
             self.shared.draw_list();
             self.shared.composite();
+            if pending.iter().any(|renderer| renderer.cooked.uses_alpha_test()) {
+                self.shared.cutout_quads();
+            }
             if pending.iter().any(|renderer| renderer.cooked.sorting(renderer.source) != Sorting::None) {
                 self.shared.sort();
             }

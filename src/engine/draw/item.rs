@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::work::{DrawGeometry, ParticleCost};
+use crate::{effect::source::Blend, engine::gpu::Tuning};
 
 /// Tells the shaders where one draw item's particles are. The WGSL side is `DrawJob` in `renderer_params.wgsl`.
 #[repr(C)]
@@ -43,6 +44,17 @@ pub enum Layer {
     Blended,
 }
 
+/// How an item's pixels are found and blended. Within a run of items that may be reordered, the variants are in drawing
+/// order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DrawPath {
+    /// Compute passes draw the item's billboards, in screen tiles.
+    Tiles,
+    /// A compute pass splats the item's small particles, and the rasteriser draws the others.
+    SplatAndRaster,
+    Raster,
+}
+
 /// One renderer of one player, with all that is needed to order, batch and draw it.
 #[derive(Clone, Copy)]
 pub struct DrawItem {
@@ -56,11 +68,25 @@ pub struct DrawItem {
     pub is_sorted: bool,
     pub geometry: DrawGeometry,
     pub cost: ParticleCost,
-    /// The index of the item's selection: 0 if the item is only rasterised, and k + 1 if it is in splat batch k.
-    pub selection: usize,
-    pub is_additive: bool,
-    /// An upper bound on the number of particles that could be splatted, which is 0 if the renderer cannot splat.
-    pub max_splatted: u32,
+    pub blend: Blend,
+    pub path: DrawPath,
+}
+
+impl DrawItem {
+    /// Returns the size in pixels up to which the item's quads are splatted. Only trails have several quads.
+    pub fn max_splat_size(&self, tuning: &Tuning) -> u32 {
+        if self.geometry.quads() > 1 { tuning.max_segment_size } else { tuning.max_splat_size }
+    }
+
+    /// Whether two items, if they are adjacent, can be drawn by the same dispatches or the same draw call.
+    pub fn shares_draw_with(&self, other: &Self) -> bool {
+        self.batch_key == other.batch_key && self.path == other.path
+    }
+
+    /// Whether the item's particles are put on the draw list. Tiles need that list only if they must be sorted.
+    pub fn is_listed(&self) -> bool {
+        self.path != DrawPath::Tiles || self.is_sorted
+    }
 }
 
 #[test]

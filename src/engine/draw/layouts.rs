@@ -28,11 +28,16 @@ pub struct Layouts {
     /// Any two scratch buffers, bound read-only or writable.
     pub scratch_read: BindGroupLayout,
     pub scratch_write: BindGroupLayout,
-    /// The index of selected particles, the sort keys, the accumulation buffer, and the list of its touched tiles.
-    pub splat: BindGroupLayout,
-    /// The accumulation buffer, the list of its touched tiles, and the colour target. This is `None` where the device
-    /// or the target's format does not allow a kernel to add to the target in place.
-    pub composite: Option<BindGroupLayout>,
+    /// The draw records, the draw list, the bins and the accumulation buffer. Binning writes the bins, and tiles only
+    /// read them. Kernels that only splat bind the index of selected particles in their place.
+    pub binning: BindGroupLayout,
+    pub tiles: BindGroupLayout,
+    /// The accumulation buffer and the colour target. This is `None` where the device or the target's format does not
+    /// allow a kernel to blend into the target in place.
+    pub composite_in_place: Option<BindGroupLayout>,
+    /// The accumulation buffer alone, for the rasteriser to read and for a kernel to empty.
+    pub accumulation_read: BindGroupLayout,
+    pub accumulation_write: BindGroupLayout,
     /// The buffer of the point lights that particles give off.
     pub particle_lights: BindGroupLayout,
     pub frame: FrameLayouts,
@@ -41,17 +46,11 @@ pub struct Layouts {
 
 impl Layouts {
     pub fn new(gpu: &Gpu, formats: TargetFormats) -> Self {
+        use BindingKind::{ReadOnlyStorage as Read, ReadWriteStorage as Written};
         // A device refuses this layout if one kernel cannot both read and write such a texture.
-        let composite = || {
+        let in_place = || {
             gpu.catch_errors(|| {
-                gpu.bind_group_layout(
-                    "compositing",
-                    &[
-                        BindingKind::ReadWriteStorage,
-                        BindingKind::ReadWriteStorage,
-                        BindingKind::ReadWriteStorageTexture,
-                    ],
-                )
+                gpu.bind_group_layout("compositing", &[Written, BindingKind::ReadWriteStorageTexture(formats.color)])
             })
             .ok()
         };
@@ -60,8 +59,14 @@ impl Layouts {
             renderer: gpu.bind_group_layout("renderer", &RENDERER_BINDINGS),
             scratch_read: gpu.bind_group_layout("scratch, read", &[BindingKind::ReadOnlyStorage; 2]),
             scratch_write: gpu.bind_group_layout("scratch, written", &[BindingKind::ReadWriteStorage; 2]),
-            splat: gpu.bind_group_layout("splatting", &[BindingKind::ReadWriteStorage; 4]),
-            composite: (formats.color == HDR && formats.sample_count == 1).then(composite).flatten(),
+            binning: gpu.bind_group_layout("binning", &[Read, Read, Written, Written]),
+            tiles: gpu.bind_group_layout("tiles", &[Read, Read, Read, Written]),
+            composite_in_place: ([HDR, wgpu::TextureFormat::Rgba32Float].contains(&formats.color)
+                && formats.sample_count == 1)
+                .then(in_place)
+                .flatten(),
+            accumulation_read: gpu.bind_group_layout("accumulation, read", &[Read]),
+            accumulation_write: gpu.bind_group_layout("accumulation, written", &[Written]),
             particle_lights: gpu.bind_group_layout("particle lights", &[BindingKind::ReadWriteStorage]),
             frame: FrameLayouts::new(gpu),
             formats,

@@ -3,8 +3,10 @@
 //! Drawing is GPU-driven. In each frame, the CPU orders and batches one draw item for each renderer of each player
 //! (`plan`), and lays out their dispatches (`selection`). Compute passes then cull the particles, compact the visible
 //! ones into a draw list, sort that list, and write the indirect draw arguments (`draw_list`). Finally `frame` records
-//! the render passes. Small additive sprites bypass the rasteriser, and are splatted by a compute pass (`splat`).
+//! the render passes. Billboards and small additive trails bypass the rasteriser: compute passes (`tile_plan`,
+//! `tile_passes`) blend them into a buffer (`accumulation`), which is then composited over the target.
 
+mod accumulation;
 mod arguments;
 mod begin_frame;
 mod custom_shader;
@@ -26,8 +28,9 @@ mod renderer_pipelines;
 mod selection;
 mod shader_features;
 mod shared_pipelines;
-mod splat;
 mod texture;
+mod tile_passes;
+mod tile_plan;
 mod view;
 pub mod work;
 

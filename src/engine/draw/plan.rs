@@ -1,46 +1,33 @@
-//! Plans a frame on the CPU: collects its draw items, orders them, and chooses which of them are splatted together.
+//! Plans a frame on the CPU: collects its draw items, orders them, and chooses the path that draws each.
 
-use std::{cmp::Reverse, ops::Range};
+use std::cmp::Reverse;
 
 use super::{
     desc::{DrawStyle, FrameParams, Population},
     gather::{PoolCopy, merge_small_pools},
     gpu_renderer::GpuRenderers,
-    item::{BatchKey, DrawItem, DrawJob, Layer, ParticleBuffer},
+    item::{BatchKey, DrawItem, DrawJob, DrawPath, Layer, ParticleBuffer},
     lights::MAX_PARTICLE_LIGHTS,
     work::{DrawGeometry, ParticleCost},
 };
 use crate::{
     effect::source::{Blend, Shape, Sorting},
-    engine::sim::affine_rows,
+    engine::{gpu::Tuning, sim::affine_rows},
 };
-
-/// A batch with fewer particles than this is not splatted, because the two extra passes would cost more than
-/// rasterising it.
-const MIN_SPLATTED_PARTICLES: u64 = 1024;
-/// Each splat batch interrupts the render pass, so only this many of the largest batches are splatted.
-const MAX_SPLAT_BATCHES: usize = 4;
 
 /// What one frame draws, and in which order.
 pub struct Plan {
     /// All draw items, in drawing order.
     pub items: Vec<DrawItem>,
-    /// The ranges of `items` that are splatted together. Splat batch k is selection k + 1.
-    pub splat_batches: Vec<Range<usize>>,
     /// The items whose particles give off a point light.
     pub light_items: Vec<DrawItem>,
     /// The copies into the gathered buffer that must be made before anything is drawn.
     pub copies: Vec<PoolCopy>,
 }
 
-/// A range of draw items that could be splatted together.
-struct SplatCandidate {
-    items: Range<usize>,
-    max_particles: u64,
-}
-
 impl Plan {
-    pub fn new(params: &FrameParams<'_>, renderers: &GpuRenderers, may_splat: bool) -> Self {
+    /// `may_use_compute` says whether the frame's targets and style allow particles to bypass the rasteriser.
+    pub fn new(params: &FrameParams<'_>, renderers: &GpuRenderers, may_use_compute: bool, tuning: &Tuning) -> Self {
         let population = &params.population;
         let players = population.runtime.players();
         // Non-negative floats sort in the order of their bit patterns.
@@ -62,32 +49,36 @@ impl Plan {
         let light_items = nearest_lights.take(MAX_PARTICLE_LIGHTS).copied().collect();
         items.sort_by_key(|item| item.layer);
 
-        // Opaque items give the same picture in any order, and so do adjacent additive items. Each such run is
-        // therefore reordered to put the items that can be splatted first, and to bring equal batch keys together.
-        let can_swap = |a: &DrawItem, b: &DrawItem| {
-            a.layer == b.layer && (a.layer != Layer::Blended || a.is_additive && b.is_additive)
-        };
-        let mut candidates = Vec::new();
-        let mut start = 0;
-        for run in items.chunk_by_mut(can_swap) {
-            run.sort_by_key(|item| (item.max_splatted == 0, item.batch_key));
-            let max_particles: u64 = run.iter().map(|item| u64::from(item.max_splatted)).sum();
-            if may_splat && max_particles >= MIN_SPLATTED_PARTICLES {
-                let end = start + run.partition_point(|item| item.max_splatted > 0);
-                candidates.push(SplatCandidate { items: start..end, max_particles });
-            }
-            start += run.len();
+        if may_use_compute {
+            items.iter_mut().for_each(|item| item.path = renderers.get(item.batch_key).pipelines.best_path());
         }
-        candidates.sort_by_key(|candidate| Reverse(candidate.max_particles));
-        let mut splat_batches: Vec<_> =
-            candidates.into_iter().take(MAX_SPLAT_BATCHES).map(|candidate| candidate.items).collect();
-        splat_batches.sort_by_key(|batch| batch.start);
-        for (index, batch) in splat_batches.iter().enumerate() {
-            for item in &mut items[batch.clone()] {
-                item.selection = index + 1;
-            }
+        group_equal_keys(&mut items);
+        rasterise_small_runs(&mut items, tuning);
+        group_equal_keys(&mut items);
+        Self { items, light_items, copies }
+    }
+}
+
+/// Opaque items give the same picture in any order, and so do adjacent additive items.
+fn can_swap(a: &DrawItem, b: &DrawItem) -> bool {
+    a.layer == b.layer && (a.layer != Layer::Blended || a.blend == Blend::Additive && b.blend == Blend::Additive)
+}
+
+/// Reorders the items that may be reordered, so that those which can share a dispatch or a draw call are adjacent.
+fn group_equal_keys(items: &mut [DrawItem]) {
+    items.chunk_by_mut(can_swap).for_each(|run| run.sort_by_key(|item| (item.path, item.batch_key)));
+}
+
+/// Gives items back to the rasteriser where compute passes of their own would cost more than they save. That is so for
+/// a few splats, and for the tiles of a few sprites in a frame whose materials alternate very often.
+fn rasterise_small_runs(items: &mut [DrawItem], tuning: &Tuning) {
+    let run_count = items.chunk_by(DrawItem::shares_draw_with).filter(|run| run[0].path == DrawPath::Tiles).count();
+    let min_sprites = if run_count > tuning.max_small_runs { tuning.min_sprites_in_run } else { 0 };
+    for run in items.chunk_by_mut(|a, b| a.shares_draw_with(b) || a.path == b.path && can_swap(a, b)) {
+        let particles: u64 = run.iter().map(|item| u64::from(item.max_particles)).sum();
+        if particles < if run[0].path == DrawPath::Tiles { min_sprites } else { tuning.min_splatted_particles } {
+            run.iter_mut().for_each(|item| item.path = DrawPath::Raster);
         }
-        Self { items, splat_batches, light_items, copies }
     }
 }
 
@@ -143,13 +134,8 @@ fn add_items(
             is_sorted: cooked.sorting(renderer) != Sorting::None,
             geometry,
             cost: ParticleCost::new(renderer, cooked),
-            selection: 0,
-            is_additive: cooked.blend == Blend::Additive,
-            max_splatted: if gpu_renderer.pipelines.splat.is_some() {
-                renderer.drawn_count(segment.deterministic_bound)
-            } else {
-                0
-            },
+            blend: cooked.blend,
+            path: DrawPath::Raster,
         });
     }
 }

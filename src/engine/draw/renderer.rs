@@ -6,6 +6,7 @@ use glam::UVec2;
 use wgpu::{BindGroup, BindingResource, BufferUsages, LoadOp, TextureUsages, TextureView};
 
 use super::{
+    accumulation::AccumulationBuffer,
     desc::{FrameDesc, Targets},
     draw_list::DrawListBuilder,
     gather::Gatherer,
@@ -13,12 +14,13 @@ use super::{
     item::DrawJob,
     lights::{GpuLights, MAX_PARTICLE_LIGHTS, PointLight},
     markers::MarkerRenderer,
-    splat::AccumulationBuffer,
+    tile_passes::TileGroups,
+    tile_plan::empty_bins,
     view::BoundView,
 };
 use crate::{
     effect::diagnostic::Result,
-    engine::gpu::{BLOCK_SIZE, Gpu, JobTable, LastWrite, PassTargets, Recorder},
+    engine::gpu::{BLOCK_SIZE, Gpu, GrowableBuffer, JobTable, LastWrite, PassTargets, Recorder},
 };
 
 /// Draws the particles of a simulation. [`ParticleRenderer::begin`] starts each frame.
@@ -28,7 +30,8 @@ pub struct ParticleRenderer {
     pub(super) table: JobTable<DrawJob>,
     pub(super) draw_lists: DrawListBuilder,
     pub(super) gatherer: Gatherer,
-    pub(super) max_splat_half_size: u32,
+    /// The buffer that `tile_bins.wgsl` describes.
+    pub(super) bins: GrowableBuffer,
     /// The index buffer for one instance of quads with four vertices each, which the built-in shaders use.
     pub(super) shared_corner_indices: wgpu::Buffer,
     /// The index buffer for one instance of quads with six vertices each, which custom shaders expect.
@@ -47,6 +50,8 @@ pub struct ParticleRenderer {
     /// The bind groups for the previous frame's targets.
     target_bindings: Option<TargetBindings>,
     pub(super) accumulation: Option<AccumulationBuffer>,
+    /// The bind groups of the last frame that had tiles.
+    pub(super) tile_groups: Option<TileGroups>,
     /// This is created when a frame first draws debug markers.
     pub(super) markers: Option<MarkerRenderer>,
 }
@@ -77,7 +82,7 @@ struct TargetBindings {
 }
 
 /// Returns whether a shader can read a depth texture.
-fn can_sample(depth: &TextureView) -> bool {
+pub(super) fn can_sample(depth: &TextureView) -> bool {
     depth.texture().usage().contains(TextureUsages::TEXTURE_BINDING) && depth.texture().sample_count() == 1
 }
 
@@ -97,7 +102,7 @@ impl ParticleRenderer {
             table: JobTable::new(gpu, &layouts.jobs),
             draw_lists: DrawListBuilder::new(gpu, layouts),
             gatherer: Gatherer::new(gpu, &layouts.jobs),
-            max_splat_half_size: gpu.splat_tuning.max_half_size,
+            bins: empty_bins(gpu),
             shared_corner_indices: gpu.buffer_with_data("quad indices", &shared_corners, BufferUsages::INDEX),
             separate_corner_indices: gpu.buffer_with_data("quad indices", &separate_corners, BufferUsages::INDEX),
             view: BoundView::new(gpu, &layouts.frame, "view"),
@@ -110,22 +115,21 @@ impl ParticleRenderer {
             empty_depth: None,
             target_bindings: None,
             accumulation: None,
+            tile_groups: None,
             markers: None,
         }
     }
 
-    /// Makes sure that there is an accumulation buffer for these targets, and returns whether they allow splatting.
-    pub(super) fn prepare_accumulation(&mut self, targets: &Targets<'_>) -> Result<bool> {
-        let is_writable = targets.color.texture().usage().contains(TextureUsages::STORAGE_BINDING);
-        let composite = self.cache.shared.composite().filter(|_| is_writable && can_sample(targets.depth));
-        let Some(composite) = composite else { return Ok(false) };
-        if !self.accumulation.as_mut().is_some_and(|accumulation| accumulation.rebind(&self.gpu, targets.color)) {
+    /// Makes sure that there is an accumulation buffer for this colour target.
+    pub(super) fn prepare_accumulation(&mut self, color: &TextureView) -> Result<()> {
+        let Self { gpu, cache, accumulation, tile_groups, .. } = self;
+        if !accumulation.as_mut().is_some_and(|accumulation| accumulation.rebind(gpu, &cache.shared.layouts, color)) {
             // The old buffer is freed first, so that the two never take memory at the same time.
-            self.accumulation = None;
-            self.accumulation =
-                self.gpu.catch_errors(|| AccumulationBuffer::new(&self.gpu, composite, targets.color))?;
+            *tile_groups = None;
+            *accumulation = None;
+            *accumulation = Some(gpu.catch_errors(|| AccumulationBuffer::new(gpu, &cache.shared.layouts, color))?);
         }
-        Ok(self.accumulation.is_some())
+        Ok(())
     }
 
     /// Returns the bind groups for a frame's targets, and reuses the previous frame's if the targets are the same.

@@ -6,6 +6,7 @@ use wgpu::{BindGroupLayout, ComputePipeline, RenderPipeline};
 
 use super::{
     custom_shader,
+    item::DrawPath,
     layouts::{Layouts, RENDERER_BINDINGS},
     pipeline::{GBUFFER, RenderPipelineDesc, TargetFormats},
     shader_features::ShaderFeatures,
@@ -26,7 +27,8 @@ pub struct PipelineKey {
     state: RenderState,
     hook_fingerprint: String,
     custom_shader_fingerprint: Option<String>,
-    can_splat: bool,
+    /// The blend mode, if compute passes can draw the renderer.
+    compute_blend: Option<Blend>,
     casts_shadows: bool,
     emits_light: bool,
 }
@@ -42,7 +44,9 @@ pub struct PipelineBuilder<'a> {
 pub struct RendererPipelines {
     /// Culls the particles, and computes their sort keys.
     pub select: ComputePipeline,
-    /// Replaces `select` in a splat batch: it draws the small sprites itself, and selects only the large ones.
+    /// The kernels that draw billboards in screen tiles.
+    pub tiles: Option<TileKernels>,
+    /// Draws the additive particles that are small on screen, for a renderer that has no tiles.
     pub splat: Option<ComputePipeline>,
     /// Turns the particles into one point light.
     pub light: Option<ComputePipeline>,
@@ -56,6 +60,25 @@ pub struct RendererPipelines {
     pub layout: BindGroupLayout,
 }
 
+/// The two kernels that draw one piece of a run of billboards.
+pub struct TileKernels {
+    /// Finds the tiles that each sprite touches, and splats the additive sprites that are tiny.
+    pub bin: ComputePipeline,
+    /// Shades and blends the sprites of each tile.
+    pub blend: ComputePipeline,
+}
+
+impl RendererPipelines {
+    /// Returns the path that draws this renderer in a frame which allows every path.
+    pub fn best_path(&self) -> DrawPath {
+        match (&self.tiles, &self.splat) {
+            (Some(_), _) => DrawPath::Tiles,
+            (_, Some(_)) => DrawPath::SplatAndRaster,
+            _ => DrawPath::Raster,
+        }
+    }
+}
+
 struct RenderPipelines {
     draw: RenderPipeline,
     shadow: Option<RenderPipeline>,
@@ -66,16 +89,22 @@ impl<'a> PipelineBuilder<'a> {
     pub fn new(renderer: &Renderer, cooked: &'a CookedRenderer, layouts: &Layouts) -> Self {
         let hook = cooked.hook.as_deref().unwrap_or(FragmentHook::passthrough());
         let custom_shader = cooked.shader.as_ref().map(|shader| &*shader.code);
+        let is_supported_in_compute = match renderer.kind() {
+            RendererKind::Billboard => true,
+            RendererKind::Trail => cooked.blend == Blend::Additive,
+            _ => false,
+        };
+        let can_use_compute = is_supported_in_compute
+            && layouts.formats.sample_count == 1
+            && cooked.state == RenderState::from_blend(cooked.blend)
+            && !hook.needs_rasteriser
+            && custom_shader.is_none();
         let key = PipelineKey {
             features: ShaderFeatures::new(renderer, cooked, layouts.formats.has_gbuffer),
             state: cooked.state,
             hook_fingerprint: hook.fingerprint.clone(),
             custom_shader_fingerprint: custom_shader.map(|shader| shader.fingerprint.clone()),
-            can_splat: layouts.composite.is_some()
-                && renderer.kind() == RendererKind::Billboard
-                && cooked.blend == Blend::Additive
-                && !hook.needs_rasteriser
-                && custom_shader.is_none(),
+            compute_blend: can_use_compute.then_some(cooked.blend),
             casts_shadows: matches!(renderer.shape, Shape::Mesh { casts_shadows: true, .. }),
             emits_light: cooked.material.light.is_some(),
         };
@@ -97,15 +126,26 @@ impl<'a> PipelineBuilder<'a> {
                 gpu.compute_pipeline(&gpu.shader(entry, module), entry, &[&[&layouts.jobs, &layout], groups].concat())
             })
         };
-        // The select kernel's code depends only on the renderer's shape, so the driver's cache serves all materials.
+        // The select kernel's code depends only on the renderer's shape, so the driver's cache serves all materials. It
+        // has no lights to read.
         let select = || {
-            let module = engine_shader("engine/draw/select.wgsl", &defines);
+            let unlit: Vec<_> = defines.iter().copied().filter(|define| *define != "LIT").collect();
+            let module = engine_shader("engine/draw/select.wgsl", &unlit);
             kernel(module, "select_particles", &[&layouts.scratch_write, &layouts.frame.view_only])
         };
+        let is_billboard = self.key.features.kind == RendererKind::Billboard;
+        let uses_tiles = is_billboard && !(gpu.tuning.prefers_rasteriser && layouts.formats.is_float32());
+        let uses_splat = !uses_tiles && self.key.compute_blend == Some(Blend::Additive);
+        let tiles =
+            || self.key.compute_blend.filter(|_| uses_tiles).map(|blend| self.build_tile_kernels(gpu, layouts, blend));
         let splat = || {
+            let (file, entry) = match is_billboard {
+                true => ("engine/draw/binning_entry.wgsl", "forgeax_vfx_bin"),
+                false => ("engine/draw/trail_splat_entry.wgsl", "forgeax_vfx_splat_trails"),
+            };
             let module =
-                self.hook.shader("engine/draw/splat_entry.wgsl", &[&defines, gpu.splat_tuning.defines()].concat())?;
-            kernel(module, "forgeax_vfx_splat", &[&layouts.splat, &layouts.frame.shading])
+                self.hook.shader(file, &[&defines, gpu.tuning.defines(), &["BLEND_ADD", "SPLAT_ONLY"]].concat())?;
+            kernel(module, entry, &[&layouts.tiles, &layouts.frame.shading])
         };
         let light = || {
             kernel(
@@ -114,13 +154,14 @@ impl<'a> PipelineBuilder<'a> {
                 &[&layouts.particle_lights],
             )
         };
-        let ((render, splat), (select, light)) = rayon::join(
-            || rayon::join(|| self.build_render_pipelines(gpu, layouts, &layout), || self.key.can_splat.then(splat)),
-            || rayon::join(select, || self.key.emits_light.then(light)),
+        let ((render, tiles), (splat, (select, light))) = rayon::join(
+            || rayon::join(|| self.build_render_pipelines(gpu, layouts, &layout), tiles),
+            || rayon::join(|| uses_splat.then(splat), || rayon::join(select, || self.key.emits_light.then(light))),
         );
         let RenderPipelines { draw, shadow, overdraw } = render?;
         Ok(RendererPipelines {
             select: select?,
+            tiles: tiles.transpose()?,
             splat: splat.transpose()?,
             light: light.transpose()?,
             draw,
@@ -130,6 +171,30 @@ impl<'a> PipelineBuilder<'a> {
             has_custom_shader: self.custom_shader.is_some(),
             layout,
         })
+    }
+
+    fn build_tile_kernels(&self, gpu: &Gpu, layouts: &Layouts, blend: Blend) -> Result<TileKernels> {
+        let blend_defines: &[&str] = match blend {
+            Blend::Additive => &["BLEND_ADD"],
+            Blend::Alpha => &["BLEND_OVER"],
+            Blend::OpaqueCutout => &[],
+        };
+        let defines = [&self.key.features.defines(), blend_defines, gpu.tuning.defines()].concat();
+        let kernel = |file, entry, scratch, zero_initialize_workgroup_memory| {
+            let module = self.hook.shader(file, &defines)?;
+            gpu.catch_errors(|| {
+                let layout = gpu.pipeline_layout(&[&layouts.jobs, &layouts.renderer, scratch, &layouts.frame.shading]);
+                let options =
+                    wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory, ..Default::default() };
+                gpu.compute_pipeline_with_options(&gpu.shader(entry, module), entry, Some(&layout), options)
+            })
+        };
+        let (bin, blend) = rayon::join(
+            || kernel("engine/draw/binning_entry.wgsl", "forgeax_vfx_bin", &layouts.binning, true),
+            // A tile writes its 16 KiB of workgroup memory before it reads them, so clearing them would be wasted.
+            || kernel("engine/draw/tile_entry.wgsl", "forgeax_vfx_tile", &layouts.tiles, false),
+        );
+        Ok(TileKernels { bin: bin?, blend: blend? })
     }
 
     fn build_render_pipelines(

@@ -1,10 +1,10 @@
-//! The compute pipelines that all renderers share. Each pipeline is built when it is first needed.
+//! The pipelines that all renderers share. Each pipeline is built when it is first needed.
 
 use std::sync::OnceLock;
 
-use wgpu::ComputePipeline;
+use wgpu::{ComputePipeline, RenderPipeline};
 
-use super::{gather_kernel::GatherKernel, layouts::Layouts};
+use super::{gather_kernel::GatherKernel, layouts::Layouts, pipeline::RenderPipelineDesc};
 use crate::{effect::cook::engine_shader_with, engine::gpu::Gpu};
 
 pub struct SharedPipelines {
@@ -12,7 +12,8 @@ pub struct SharedPipelines {
     pub layouts: Layouts,
     draw_list: OnceLock<ComputePipeline>,
     sort: OnceLock<SortKernels>,
-    composite: OnceLock<Option<ComputePipeline>>,
+    composite: OnceLock<CompositePipelines>,
+    cutout_quads: OnceLock<RenderPipeline>,
     gather: OnceLock<GatherKernel>,
 }
 
@@ -23,6 +24,14 @@ pub struct SortKernels {
     pub scatter: ComputePipeline,
 }
 
+/// The pipelines that blend the accumulation buffer over the colour target, and empty it.
+pub struct CompositePipelines {
+    /// Does both, if the device and the colour format allow that.
+    pub in_place: Option<ComputePipeline>,
+    pub blended_quads: RenderPipeline,
+    pub clear: ComputePipeline,
+}
+
 impl SharedPipelines {
     pub fn new(gpu: &Gpu, layouts: Layouts) -> Self {
         Self {
@@ -31,6 +40,7 @@ impl SharedPipelines {
             draw_list: OnceLock::new(),
             sort: OnceLock::new(),
             composite: OnceLock::new(),
+            cutout_quads: OnceLock::new(),
             gather: OnceLock::new(),
         }
     }
@@ -46,7 +56,7 @@ impl SharedPipelines {
 
     /// Returns the kernel that compacts a selection into the draw list.
     pub fn draw_list(&self) -> &ComputePipeline {
-        let shader = || self.gpu.engine_shader("engine/draw/draw_list_entry.wgsl", &[]);
+        let shader = || self.gpu.engine_shader("engine/draw/draw_list.wgsl", &[]);
         self.draw_list.get_or_init(|| self.scratch_kernel(&shader(), "compact_selection"))
     }
 
@@ -58,17 +68,49 @@ impl SharedPipelines {
         })
     }
 
-    /// Returns the kernel that ends a splat batch, or `None` if the device or the colour format rules out splatting.
-    pub fn composite(&self) -> Option<&ComputePipeline> {
-        self.composite.get_or_init(|| self.build_composite()).as_ref()
+    pub fn composite(&self) -> &CompositePipelines {
+        self.composite.get_or_init(|| {
+            let Self { gpu, layouts, .. } = self;
+            let constants = format!("const COMPOSITE_WORKGROUPS = {}u;", gpu.tuning.composite_workgroups);
+            let kernel = |layout, defines: &[&str]| {
+                let module = engine_shader_with(
+                    "engine/draw/composite.wgsl",
+                    &constants,
+                    &[defines, gpu.tuning.defines()].concat(),
+                );
+                gpu.compute_pipeline(&gpu.shader("composite", module), "composite", &[&layouts.jobs, layout])
+            };
+            let in_place_defines: &[&str] =
+                if layouts.formats.is_float32() { &["IN_PLACE", "FLOAT32_TARGET"] } else { &["IN_PLACE"] };
+            CompositePipelines {
+                in_place: layouts.composite_in_place.as_ref().map(|layout| kernel(layout, in_place_defines)),
+                blended_quads: self
+                    .composite_quads("blended_pixel", Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
+                clear: kernel(&layouts.accumulation_write, &[]),
+            }
+        })
     }
 
-    fn build_composite(&self) -> Option<ComputePipeline> {
+    /// Returns the pipeline that writes the cutouts in the accumulation buffer to the colour and depth targets.
+    pub fn cutout_quads(&self) -> &RenderPipeline {
+        self.cutout_quads.get_or_init(|| self.composite_quads("cutout_pixel", None))
+    }
+
+    /// The kernels have made the depth test already, so these pipelines need none.
+    fn composite_quads(&self, fragment: &str, blend: Option<wgpu::BlendState>) -> RenderPipeline {
         let Self { gpu, layouts, .. } = self;
-        let groups = [&layouts.jobs, &layouts.scratch_read, &layouts.scratch_write, layouts.composite.as_ref()?];
-        let constants = format!("const COMPOSITE_WORKGROUPS = {}u;", gpu.splat_tuning.composite_workgroups);
-        let module = engine_shader_with("engine/draw/composite.wgsl", &constants, gpu.splat_tuning.defines());
-        Some(gpu.compute_pipeline(&gpu.shader("composite", module), "composite", &groups))
+        let desc = RenderPipelineDesc {
+            shader: &gpu.engine_shader("engine/draw/composite_quads.wgsl", gpu.tuning.defines()),
+            layout: &gpu.pipeline_layout(&[&layouts.jobs, &layouts.accumulation_read]),
+            vertex: "patch_corner",
+            fragment: Some(fragment),
+            reads_mesh: false,
+            primitive: Default::default(),
+            targets: &[layouts.formats.color],
+            formats: layouts.formats,
+            blend,
+        };
+        desc.build_with_depth(gpu, wgpu::CompareFunction::Always, blend.is_none())
     }
 
     pub fn gather(&self) -> &GatherKernel {

@@ -2,8 +2,8 @@
 //!
 //! The unit of work is one plain blended pixel. The CPU knows what the compute passes cost, but only the GPU knows how
 //! large the particles are on screen. The kernels that select particles therefore also add up their cost (`cost.wgsl`),
-//! and if a frame's total is over the limit, the GPU draws none of them. The renderer then reads the costs back, and
-//! draws that frame again in several submissions.
+//! and if a frame's total is over the limit, the GPU draws none of them. Tiles count the work that they really do, and give
+//! up at the limit. The renderer then reads the costs back, and draws that frame again in several submissions.
 
 use std::{cell::Cell, ops::Range};
 
@@ -25,6 +25,9 @@ pub const WORK_UNIT: f64 = 256.0;
 const TRIANGLE_COST: f32 = 16.0;
 /// The cost of one particle in a pass that selects or sorts.
 pub const SLOT_COST: f64 = 32.0;
+
+/// This must equal `MAX_TAPS` in `texture.wgsl`.
+const MAX_TEXTURE_TAPS: u32 = 32;
 
 /// The largest amount of work in one submission. Integrated graphics take about half a second for it.
 const WORK_LIMIT: f64 = (1_u64 << 31) as f64;
@@ -52,6 +55,8 @@ pub struct ParticleCost {
     geometry: f32,
     /// The cost of each pixel that the particle covers.
     pub per_pixel: f32,
+    /// The largest number of loop iterations that shading one pixel takes, counting each loop's exit as one.
+    pub loop_turns: u32,
     /// The largest number of times that the particle covers one pixel.
     layers: f32,
     /// A mesh's bounding radius around its origin, and the area of its triangles, at a scale of 1.
@@ -75,8 +80,11 @@ impl ParticleCost {
             _ if cooked.texture.is_some() => 2.0,
             _ => 1.0,
         };
+        let frames = u32::from(cooked.texture.is_some()) * (1 + u32::from(cooked.material.frame_blend));
+        let loop_turns =
+            2 + frames * (MAX_TEXTURE_TAPS + 1) + cooked.hook.as_ref().map_or(0, |hook| 2 * hook.max_loop_turns);
         let casts_shadow = matches!(renderer.shape, Shape::Mesh { casts_shadows: true, .. });
-        Self { geometry: triangles * TRIANGLE_COST, per_pixel, layers, radius, area, casts_shadow }
+        Self { geometry: triangles * TRIANGLE_COST, per_pixel, loop_turns, layers, radius, area, casts_shadow }
     }
 
     /// Returns the cost of a particle that fills a whole target of `pixels` pixels, and the whole shadow map.
@@ -86,10 +94,9 @@ impl ParticleCost {
     }
 
     /// Returns the arguments of the kernel that selects particles with this cost.
-    pub fn select_arguments(&self, index_start: u32, max_splat_half_size: u32) -> SelectArguments {
+    pub fn select_arguments(&self) -> SelectArguments {
         SelectArguments {
-            index_start,
-            max_splat_half_size,
+            max_splat_size: 0,
             geometry_cost: self.geometry,
             pixel_cost: self.per_pixel,
             mesh_radius: self.radius,
@@ -166,6 +173,16 @@ pub enum DrawGeometry {
     Quads { per_particle: u32 },
     /// A range of a mesh's index buffer. Each particle is one instance.
     Mesh { first_index: u32, index_count: u32 },
+}
+
+impl DrawGeometry {
+    /// Returns the number of quads of each particle, which is 0 for a mesh.
+    pub fn quads(self) -> u32 {
+        match self {
+            Self::Quads { per_particle } => per_particle,
+            Self::Mesh { .. } => 0,
+        }
+    }
 }
 
 /// Some of a draw's triangles, as the arguments of a direct draw call.

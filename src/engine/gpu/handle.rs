@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::SplatTuning;
+use super::Tuning;
 use crate::effect::diagnostic::{Code, Diagnostic, Result, catch_panic};
 
 /// A host's function that submits a command buffer and returns when the GPU has finished it, or returns why it failed.
@@ -16,7 +16,7 @@ pub type SubmitAndWait = Arc<dyn Fn(wgpu::CommandBuffer) -> Result<(), String> +
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    pub splat_tuning: SplatTuning,
+    pub tuning: Tuning,
     submit_and_wait: Option<SubmitAndWait>,
 }
 
@@ -28,8 +28,8 @@ pub fn gpu_failure(cause: impl std::fmt::Display) -> Diagnostic {
 
 impl Gpu {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, submit_and_wait: Option<SubmitAndWait>) -> Self {
-        let splat_tuning = SplatTuning::for_adapter(&device.adapter_info());
-        Self { device: device.clone(), queue: queue.clone(), splat_tuning, submit_and_wait }
+        let tuning = Tuning::for_device_type(device.adapter_info().device_type);
+        Self { device: device.clone(), queue: queue.clone(), tuning, submit_and_wait }
     }
 
     /// Returns whether the device is a software renderer, which runs shaders on the CPU.

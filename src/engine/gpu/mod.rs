@@ -9,11 +9,11 @@ pub mod pipeline;
 mod readback;
 mod recorder;
 mod resources;
-mod splat_tuning;
+mod tuning;
 
 pub use batch::{BLOCK_SIZE, Batch, Dispatch, JobTable};
 pub use handle::{Gpu, SubmitAndWait, gpu_failure};
 pub use readback::Readback;
 pub use recorder::{LastWrite, PassTargets, Recorder};
 pub use resources::{BindingKind, GrowableBuffer, pipelines_built_on_this_thread};
-pub use splat_tuning::SplatTuning;
+pub use tuning::Tuning;

@@ -69,6 +69,11 @@ impl TargetFormats {
         Self { color, depth, depth_convention, sample_count: 1, has_gbuffer: false }
     }
 
+    /// Whether the rasteriser blends into the colour target in single precision, and so loses no faint light.
+    pub(crate) fn is_float32(&self) -> bool {
+        self.color == TextureFormat::Rgba32Float
+    }
+
     /// Refuses formats that the engine cannot draw into.
     pub(crate) fn check(&self) -> Result<()> {
         let is_float = matches!(

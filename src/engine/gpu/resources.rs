@@ -35,8 +35,8 @@ pub enum BindingKind {
     DepthTexture,
     /// A write-only `Rgba16Float` storage texture, for compute shaders.
     WriteOnlyStorageTexture,
-    /// A read-write `Rgba16Float` storage texture, for compute shaders.
-    ReadWriteStorageTexture,
+    /// A read-write storage texture, for compute shaders.
+    ReadWriteStorageTexture(wgpu::TextureFormat),
     Sampler,
     ComparisonSampler,
 }
@@ -49,9 +49,9 @@ impl BindingKind {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let storage_texture = |access| BindingType::StorageTexture {
+        let storage_texture = |access, format| BindingType::StorageTexture {
             access,
-            format: wgpu::TextureFormat::Rgba16Float,
+            format,
             view_dimension: wgpu::TextureViewDimension::D2,
         };
         let ty = match self {
@@ -61,13 +61,15 @@ impl BindingKind {
             Self::ReadWriteStorage => buffer(BufferBindingType::Storage { read_only: false }, false),
             Self::Texture => texture(TextureSampleType::Float { filterable: true }),
             Self::DepthTexture => texture(TextureSampleType::Depth),
-            Self::WriteOnlyStorageTexture => storage_texture(wgpu::StorageTextureAccess::WriteOnly),
-            Self::ReadWriteStorageTexture => storage_texture(wgpu::StorageTextureAccess::ReadWrite),
+            Self::WriteOnlyStorageTexture => {
+                storage_texture(wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureFormat::Rgba16Float)
+            }
+            Self::ReadWriteStorageTexture(format) => storage_texture(wgpu::StorageTextureAccess::ReadWrite, format),
             Self::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             Self::ComparisonSampler => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         };
         let visibility = match self {
-            Self::ReadWriteStorage | Self::WriteOnlyStorageTexture | Self::ReadWriteStorageTexture => {
+            Self::ReadWriteStorage | Self::WriteOnlyStorageTexture | Self::ReadWriteStorageTexture(_) => {
                 ShaderStages::COMPUTE
             }
             _ => ShaderStages::COMPUTE | ShaderStages::VERTEX_FRAGMENT,
@@ -247,13 +249,23 @@ impl Gpu {
         entry: &str,
         layout: Option<&wgpu::PipelineLayout>,
     ) -> wgpu::ComputePipeline {
+        self.compute_pipeline_with_options(module, entry, layout, Default::default())
+    }
+
+    pub fn compute_pipeline_with_options(
+        &self,
+        module: &wgpu::ShaderModule,
+        entry: &str,
+        layout: Option<&wgpu::PipelineLayout>,
+        compilation_options: wgpu::PipelineCompilationOptions<'_>,
+    ) -> wgpu::ComputePipeline {
         PIPELINES_BUILT.set(PIPELINES_BUILT.get() + 1);
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry),
             layout,
             module,
             entry_point: Some(entry),
-            compilation_options: Default::default(),
+            compilation_options,
             cache: None,
         })
     }
@@ -291,9 +303,14 @@ impl GrowableBuffer {
 
     /// Makes sure that the buffer holds at least `bytes` bytes, and returns whether it had to be replaced.
     pub fn reserve(&mut self, gpu: &Gpu, bytes: u64) -> bool {
+        self.reserve_up_to(gpu, bytes, u64::MAX)
+    }
+
+    /// Like [`GrowableBuffer::reserve`], but adds no room for later growth beyond `max_bytes`.
+    pub fn reserve_up_to(&mut self, gpu: &Gpu, bytes: u64, max_bytes: u64) -> bool {
         let is_too_small = self.buffer.size() < bytes;
         if is_too_small {
-            let size_with_slack = (bytes + bytes / 2).min(gpu.max_buffer_size() & !255).max(bytes);
+            let size_with_slack = (bytes + bytes / 2).min(gpu.max_buffer_size().min(max_bytes) & !255).max(bytes);
             self.buffer = gpu.buffer(self.label, size_with_slack.next_multiple_of(256), self.buffer.usage());
         }
         is_too_small

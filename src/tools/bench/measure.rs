@@ -25,7 +25,7 @@ use crate::{
 const WARM_UP_TICKS: u32 = 180;
 const WARM_UP_TIME: Duration = Duration::from_secs(1);
 /// The names of the GPU passes that count as drawing particles.
-const DRAW_PASSES: [&str; 5] = ["gather", "select", "sort", "splat", "particles"];
+const DRAW_PASSES: [&str; 6] = ["gather", "select", "sort", "tiles", "composite", "particles"];
 
 /// One rendered frame and its timings.
 struct TimedFrame {

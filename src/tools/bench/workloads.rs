@@ -27,6 +27,11 @@ pub enum Workload {
     Fountain4m,
     /// `fountain-100k` with sprites 20 times as large, which stresses fill rate.
     Puffs,
+    /// 5,000 textured, alpha-blended sprites at 150 times the size.
+    Smoke,
+    /// `fountain-1m` with alpha blending, unsorted.
+    #[strum(serialize = "blended-1m")]
+    Blended1m,
     /// 10,000 live particles in a pool with room for four million.
     Sparse,
     /// 1,000 players of one effect.
@@ -85,6 +90,16 @@ fn grid(columns: u32, rows: u32, spacing: f32) -> Vec<Vec3> {
     (0..columns * rows)
         .map(|index| Vec3::new(centred(index % columns, columns), 0.0, centred(index / columns, rows)))
         .collect()
+}
+
+/// Returns the texture of `smoke`: white, with an alpha that falls from 1 at the centre to 0 at the inscribed circle.
+fn puff_png() -> Vec<u8> {
+    let centred = |texel: u32| (texel as f32 + 0.5) / 128.0 - 1.0;
+    let alpha = |x, y| ((1.0 - centred(x).hypot(centred(y))) * 255.0).round() as u8;
+    let mut png = std::io::Cursor::new(Vec::new());
+    let image = image::RgbaImage::from_fn(256, 256, |x, y| image::Rgba([255, 255, 255, alpha(x, y)]));
+    image.write_to(&mut png, image::ImageFormat::Png).expect("a PNG can be written to memory");
+    png.into_inner()
 }
 
 impl Workload {
@@ -160,6 +175,15 @@ impl Workload {
             Self::Fountain1m => vec![plain(1_000_000)],
             Self::Fountain4m => vec![plain(4_000_000)],
             Self::Puffs => vec![fountain(100_000, 0.0, 20.0)],
+            Self::Smoke => {
+                let renderer = json!({ "kind": "billboard", "material": "smoke", "blend": "alpha", "sorting": "none" });
+                vec![EffectGroup { renderer, ..fountain(5000, 0.0, 150.0) }]
+            }
+            Self::Blended1m => {
+                let renderer =
+                    json!({ "kind": "billboard", "material": "builtin:flat", "blend": "alpha", "sorting": "none" });
+                vec![EffectGroup { renderer, ..plain(1_000_000) }]
+            }
             Self::Sparse => vec![EffectGroup { capacity: scaled(4_000_000), ..plain(10_000) }],
             Self::Crowd => vec![EffectGroup { positions: grid(40, 25, 0.5), ..plain(1000) }],
             Self::Variety => {
@@ -223,9 +247,9 @@ impl Workload {
             json!({ "sceneVersion": 1, "camera": camera, "stage": stage, "bloom": bloom, "players": players })
                 .to_string(),
         ));
-        Folder::in_memory(
-            "bench",
-            Arc::new(files.into_iter().map(|(name, text)| (name, text.into_bytes().into())).collect()),
-        )
+        files.push(("smoke.material.json".to_owned(), json!({ "texture": "puff.png", "falloff": false }).to_string()));
+        let texts = files.into_iter().map(|(name, text)| (name, text.into_bytes().into()));
+        let texture = (self == Self::Smoke).then(|| ("puff.png".to_owned(), puff_png().into()));
+        Folder::in_memory("bench", Arc::new(texts.chain(texture).collect()))
     }
 }

@@ -15,7 +15,7 @@ use crate::{
     },
     engine::draw::{GpuRendererCache, GpuRenderers, ParticleRenderer, Population},
     session::{Drawable, Session},
-    stage::FORMATS,
+    stage::{FORMATS, formats_for},
 };
 
 const MAX_SIDE: u32 = 8192;
@@ -62,7 +62,12 @@ impl Canvas {
             let message = format!("a picture of {} by {} pixels is too large", size.x, size.y);
             return Err(Diagnostic::limit(message, format!("{max_side} pixels a side"), "ask for a smaller size"));
         }
-        Self::with_pipelines(session.gpu(), session.timeline().context().renderer_cache(), FORMATS.color, size)
+        Self::with_pipelines(
+            session.gpu(),
+            session.timeline().context().renderer_cache(),
+            formats_for(session.gpu()).color,
+            size,
+        )
     }
 
     /// Creates a canvas of 32-bit floats, for which all pipelines are built anew. Returns `None` if the device cannot
