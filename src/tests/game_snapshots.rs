@@ -30,7 +30,8 @@ fn game(capacity: u32) -> Fixture {
     )
 }
 
-/// One player as ForgeaX describes it after 21 steps of a thirtieth of a second.
+/// One player as ForgeaX describes it after 21 steps of a thirtieth of a second. Its counts follow from summing
+/// those steps in double precision.
 fn player() -> Value {
     let emitter = |id: &str, rate: f64, spawn_count: u32, first_id: u32| {
         json!({
@@ -42,7 +43,7 @@ fn player() -> Value {
     };
     json!({
         "player": 12, "assetGuid": EFFECT_GUID, "seed": 7, "fixedDelta": f64::from(1.0_f32 / 30.0), "playing": true,
-        "emitters": [emitter("e", 45.0, 1, 30), emitter("late", 30.0, 1, 20)],
+        "emitters": [emitter("e", 45.0, 2, 29), emitter("late", 30.0, 1, 19)],
     })
 }
 
@@ -136,7 +137,7 @@ fn each_kind_of_difference_is_marked() {
     let mut changed = player();
     changed["emitters"][0]["schedule"]["rate"] = 40.into();
     changed["emitters"][0]["bounds"]["radius"] = 2.into();
-    changed["emitters"][0]["spawnCount"] = 2.into();
+    changed["emitters"][0]["spawnCount"] = 3.into();
     changed["emitters"][1]["id"] = "renamed".into();
     let wanted = ["player emitters", "e capacity", "e schedule rate", "e bounds radius", "e spawned in that step"];
     assert_eq!(differences(&game(65), &changed), wanted);

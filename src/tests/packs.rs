@@ -83,7 +83,7 @@ fn an_effect_of_a_pack_opens_by_any_of_its_names() {
 }
 
 #[test]
-fn the_built_in_billboard_takes_raw_values_and_a_texture() {
+fn the_built_in_billboard_takes_its_look_from_a_packs_material() {
     let glow = light("plain.pack.json#glow");
     assert_close(glow.at(0.0, 0.0), [0.5, 2.0, 0.0], 0.03);
     assert_close(glow.at(0.43, 0.0), [0.5, 0.7, 0.0], 0.03);
@@ -112,7 +112,7 @@ fn a_packs_meshes_follow_the_forward_pass() {
 }
 
 #[test]
-fn a_billboards_own_shader_gets_its_lanes_parameters_texture_view_and_switches() {
+fn a_billboards_own_shader_gets_all_that_forgeax_gives_it() {
     let tile = light("more.pack.json#effect/tile");
     assert_close(tile.at(-0.9, 0.9), Vec3::X * 1.5, 0.01);
     assert_close(tile.at(0.9, -0.6), Vec3::splat(1.5), 0.01);
@@ -120,7 +120,7 @@ fn a_billboards_own_shader_gets_its_lanes_parameters_texture_view_and_switches()
 }
 
 #[test]
-fn a_strips_own_shader_gets_its_ends_and_cannot_loop_for_ever() {
+fn a_strips_own_shader_draws_in_spite_of_an_endless_loop() {
     let band = light("more.pack.json#effect/band");
     assert_close(band.at(0.9, 0.15), [1.0, 0.0, 1.0], 0.01);
     assert_eq!(band.lit().len(), 29 * 12);
@@ -180,7 +180,7 @@ fn an_asset_of_a_build_script_can_be_mapped() {
 }
 
 #[test]
-fn older_and_later_sources_are_named_as_such() {
+fn a_source_of_another_version_is_named_as_such() {
     let old = error("more.pack.json#effect/old");
     assert!(
         ["`schemaVersion`", "`back-to-front`", "`sprite_size`"].iter().all(|step| old.hint.contains(step)),
@@ -254,7 +254,7 @@ fn the_forgeax_stream_gives_that_engines_numbers() {
 }
 
 #[test]
-fn a_shader_with_one_uniform_a_switch_that_is_off_and_a_namesake_of_a_value_draws() {
+fn a_shader_with_unusual_declarations_draws() {
     let shader = "#define_import_path game::tile\n#import game::help::{glow}\ndiagnostic(off, derivative_uniformity);
         @vertex fn vs_main(@builtin(vertex_index) at: u32) -> @builtin(position) vec4f { return vec4(f32(at % 2u) * 4.0 - 1.0, f32(at == 2u) * 4.0 - 1.0, 0.5, 1.0) * f32(at < 3u); }
         @fragment fn fs_main() -> @location(0) vec4f {\n#if SOFT == true\nreturn vec4(0.0);\n#else\nreturn vec4(material.glow * glow());\n#endif\n}";
@@ -271,7 +271,7 @@ fn a_shader_with_one_uniform_a_switch_that_is_off_and_a_namesake_of_a_value_draw
 }
 
 #[test]
-fn a_shader_can_pass_pointers_to_fields_and_elements_from_its_entry_points() {
+fn a_shaders_entry_points_can_pass_pointers_to_parts_of_variables() {
     let shader = "#define_import_path game::tile
         requires unrestricted_pointer_parameters;
         var<private> shades: array<vec4f, 2>;

@@ -22,7 +22,7 @@ fn alive(snapshot: &Value) -> Vec<u64> {
 }
 
 #[test]
-fn an_effect_its_pack_and_its_cooked_program_play_as_they_did() {
+fn every_stored_form_of_an_effect_plays_as_it_did() {
     let shell = samples();
     for path in ["project/dots.vfx.json", "assets/dots.pack.json", "dots.vfxprogram"] {
         assert_eq!(shell.json(&format!("check {path} --json"), 0)["diagnostics"], json!([]), "{path}");
@@ -39,7 +39,7 @@ fn an_effect_its_pack_and_its_cooked_program_play_as_they_did() {
 }
 
 #[test]
-fn a_scene_and_its_material_show_what_their_repro_recorded() {
+fn a_stored_scene_shows_what_its_repro_recorded() {
     let shell = samples();
     let replayed = shell.json("replay dots.vfxrepro", 0);
     assert_eq!(replayed["replay"]["check"], "tolerances");

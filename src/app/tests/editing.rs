@@ -170,7 +170,7 @@ fn a_number_in_the_code_is_dragged_without_another_shader() {
 }
 
 #[test]
-fn typing_completes_imports_and_cooks_without_saving() {
+fn a_completion_plays_without_being_saved() {
     let mut studio = Studio::new(Pane::Code);
     studio.press(Key::G);
     studio.write("32");
@@ -188,7 +188,7 @@ fn typing_completes_imports_and_cooks_without_saving() {
 }
 
 #[test]
-fn an_inspector_edit_changes_only_its_bytes_and_is_undone_redone_and_saved() {
+fn an_inspector_edit_changes_only_its_own_bytes_through_its_whole_history() {
     let mut studio = Studio::new(Pane::Inspector);
     let before = studio.stored(EFFECT);
     studio.harness.get_by_role_and_label(egui::Role::TreeItem, "main").click();
@@ -230,7 +230,7 @@ fn journals(folder: &Path) -> usize {
 }
 
 #[test]
-fn edits_outlast_a_crash_and_quitting_asks_first() {
+fn unsaved_edits_are_never_lost_with_the_window() {
     let mut studio = Studio::new(Pane::Tweak);
     studio.drag_slider("Speed");
     let folder = Arc::clone(&studio.folder);
@@ -295,7 +295,7 @@ fn a_press_moves_no_slider_of_an_emitter_without_a_rate() {
 }
 
 #[test]
-fn the_nearest_burst_follows_the_pointer_and_comes_back_to_its_very_time() {
+fn a_burst_that_is_dragged_back_has_its_very_time_again() {
     let mut studio = Studio::new(Pane::Timeline);
     studio.rewrite(
         EFFECT,
