@@ -17,14 +17,14 @@ use crate::{
         diagnostic::Result,
         source::{Action, Camera, Input, TimedInput},
     },
-    engine::sim::Particles,
+    engine::sim::{GpuEventLog, Particles},
     session::{Fork, InputLog, Session},
     tools::analysis::{
         EmitterFit, PickedParticle, Report, TableQuery, analyze, contact_sheet, fit_emitters, query_rows, trajectory,
     },
 };
 
-/// During playback, particles are read back at most this often, and for at most a tenth of the time.
+/// During playback, particles and events are read back at most this often, and for at most a tenth of the time.
 const MIN_READBACK_INTERVAL: Duration = Duration::from_millis(200);
 /// Results are recomputed when the seed or the parameters of one of this many first players change.
 const TRACKED_PLAYERS: usize = 8;
@@ -51,6 +51,8 @@ pub struct LabQuery {
     pub alive: Option<EmitterIndex>,
     /// How the particle table filters and sorts those particles.
     pub order: Option<TableQuery>,
+    /// The player whose GPU events are to be read back.
+    pub gpu_events: Option<usize>,
     pub sheet: Option<SeedSheetQuery>,
     /// The library's entries that are scrolled into view.
     pub thumbnails: Vec<String>,
@@ -92,6 +94,7 @@ pub struct LabResults {
     pub is_measuring: bool,
     pub alive: Option<Arc<Particles>>,
     pub table: Option<Arc<ParticleRows>>,
+    pub gpu_events: Option<Arc<[GpuEventLog]>>,
     pub sheet: Option<Result<Arc<SeedSheet>>>,
     pub is_drawing_sheet: bool,
     pub pick: Option<PickedParticle>,
@@ -107,11 +110,39 @@ struct StateKey {
     inputs: InputLog,
 }
 
-/// The living particles of one emitter, copied from the GPU.
-struct Readback {
-    particles: Arc<Particles>,
+/// Something that has been copied from the GPU.
+struct Readback<Source, T> {
+    source: Source,
+    value: T,
     state: StateKey,
     next_allowed: Instant,
+}
+
+impl<Source: PartialEq, T> Readback<Source, T> {
+    /// Calls `read` unless `slot` holds a copy of `source` that is up to date. If `may_lag`, a recent copy will do.
+    fn refresh(
+        slot: &mut Option<Self>,
+        source: Source,
+        session: &mut Session,
+        may_lag: bool,
+        read: impl FnOnce(&mut Session) -> Result<Option<T>>,
+    ) -> Result<()> {
+        let state = StateKey {
+            revision: RevisionKey::of(session),
+            playhead: session.timeline().playhead(),
+            inputs: session.timeline().inputs().clone(),
+        };
+        let is_recent_enough = slot.as_ref().is_some_and(|readback| {
+            readback.source == source && (readback.state == state || may_lag && Instant::now() < readback.next_allowed)
+        });
+        if !is_recent_enough {
+            let started = Instant::now();
+            let value = read(session)?;
+            let next_allowed = Instant::now() + MIN_READBACK_INTERVAL.max(started.elapsed() * 9);
+            *slot = value.map(|value| Self { source, value, state, next_allowed });
+        }
+        Ok(())
+    }
 }
 
 #[derive(PartialEq)]
@@ -147,7 +178,8 @@ pub struct Lab {
     query: LabQuery,
     pick: Option<PickedParticle>,
     fit_request: Option<FitRequest>,
-    readback: Option<Readback>,
+    readback: Option<Readback<EmitterIndex, Arc<Particles>>>,
+    gpu_events: Option<Readback<usize, Arc<[GpuEventLog]>>>,
     report: BackgroundTask<ReportKey, Report>,
     table: BackgroundTask<TableKey, ParticleRows>,
     sheet: BackgroundTask<SheetKey, SeedSheet>,
@@ -187,6 +219,7 @@ impl Lab {
     pub fn reset(&mut self) {
         self.follow_particle(None);
         self.readback = None;
+        self.gpu_events = None;
         self.fit_request = None;
         self.report.reset();
         self.table.reset();
@@ -197,6 +230,7 @@ impl Lab {
     /// Collects finished results and starts the work that is due. `session` must be at its playhead.
     pub fn update(&mut self, session: &mut Session, is_playing: bool, waker: &Waker) -> Result<()> {
         self.update_readback(session, is_playing)?;
+        self.update_gpu_events(session, is_playing)?;
         self.update_report(session, waker)?;
         self.update_table(waker)?;
         self.update_sheet(session, waker)?;
@@ -211,22 +245,25 @@ impl Lab {
             self.table.reset();
             return Ok(());
         };
-        let state = StateKey {
-            revision: RevisionKey::of(session),
-            playhead: session.timeline().playhead(),
-            inputs: session.timeline().inputs().clone(),
-        };
-        let is_recent_enough = self.readback.as_ref().is_some_and(|readback| {
-            let is_too_soon = is_playing && (Instant::now() < readback.next_allowed || self.table.is_running());
-            EmitterIndex::of(&readback.particles) == index && (readback.state == state || is_too_soon)
-        });
-        if !is_recent_enough {
-            let started = Instant::now();
-            let particles = session.timeline_mut().run_mut().particles_of(index.player, index.emitter)?;
-            let next_allowed = Instant::now() + MIN_READBACK_INTERVAL.max(started.elapsed() * 9);
-            self.readback = particles.map(|particles| Readback { particles: Arc::new(particles), state, next_allowed });
+        if is_playing
+            && self.table.is_running()
+            && self.readback.as_ref().is_some_and(|readback| readback.source == index)
+        {
+            return Ok(());
         }
-        Ok(())
+        Readback::refresh(&mut self.readback, index, session, is_playing, |session| {
+            Ok(session.timeline_mut().run_mut().particles_of(index.player, index.emitter)?.map(Arc::new))
+        })
+    }
+
+    fn update_gpu_events(&mut self, session: &mut Session, is_playing: bool) -> Result<()> {
+        let Some(player) = self.query.gpu_events.filter(|player| *player < session.counters().len()) else {
+            self.gpu_events = None;
+            return Ok(());
+        };
+        Readback::refresh(&mut self.gpu_events, player, session, is_playing, |session| {
+            Ok(Some(session.timeline_mut().run_mut().read_gpu_events(player..player + 1)?.into()))
+        })
     }
 
     fn update_report(&mut self, session: &Session, waker: &Waker) -> Result<()> {
@@ -247,7 +284,7 @@ impl Lab {
 
     fn update_table(&mut self, waker: &Waker) -> Result<()> {
         let Some((readback, order)) = self.readback.as_ref().zip(self.query.order.clone()) else { return Ok(()) };
-        let particles = Arc::clone(&readback.particles);
+        let particles = Arc::clone(&readback.value);
         let key =
             TableKey { state: readback.state.clone(), emitter: EmitterIndex::of(&particles), order: order.clone() };
         self.table.update(key, waker, || {
@@ -299,7 +336,8 @@ impl Lab {
         LabResults {
             report: self.report.result(),
             is_measuring: self.report.is_running(),
-            alive: self.readback.as_ref().map(|readback| Arc::clone(&readback.particles)),
+            alive: self.readback.as_ref().map(|readback| Arc::clone(&readback.value)),
+            gpu_events: self.gpu_events.as_ref().map(|readback| Arc::clone(&readback.value)),
             table: self.table.result().and_then(Result::ok),
             sheet: self.sheet.result(),
             is_drawing_sheet: self.sheet.is_running(),

@@ -9,7 +9,7 @@ use super::{
     paths::{MODULE, file_name, has_suffix},
 };
 use crate::effect::{
-    cook::{par_map_deduplicated, portability_problems},
+    cook::{par_map_deduplicated, portability_problems, revision_for_players},
     diagnostic::{Code, Diagnostic},
 };
 
@@ -30,7 +30,8 @@ impl Project {
                     .zip(&compiled.effect_paths)
                     .filter(|(_, path)| for_forgeax && !has_suffix(path, MODULE));
                 let unportable = effects.flat_map(|(effect, _)| portability_problems(effect));
-                compiled.warnings().cloned().chain(unportable).collect()
+                let revision = revision_for_players(&compiled.scene, &compiled.title).filter(|_| for_forgeax);
+                compiled.warnings().cloned().chain(unportable).chain(revision).collect()
             }
             // A shared module that nothing imports, or a pack without effects, cannot be played but is not an
             // error.

@@ -20,7 +20,10 @@ use crate::effect::{
         upgrade_steps,
     },
     diagnostic::{Checked, Diagnostic, ErrorList, SourceFile, Span},
-    source::{Effect, EffectReferences, Manifest, Player, RandomSettings, RandomStream, Scene, SpannedName, limits},
+    source::{
+        Effect, EffectReferences, Manifest, Player, RandomSettings, RandomStream, Scene, SpannedName, limits,
+        player_parameters,
+    },
 };
 
 /// The effect through which a module is played when no effect refers to it.
@@ -220,22 +223,33 @@ impl Repro {
     /// Cooks the repro's files. Their paths are first made relative to the root that the project had when it was
     /// captured.
     pub(super) fn load(&self, caches: &Caches, name: &str) -> Checked<CompiledScene> {
-        let Manifest { root, entry, random, hz, .. } = &self.manifest;
+        let Manifest { root, entry, random, hz, pack_parameters, .. } = &self.manifest;
         let files = self.files.iter().map(|(path, bytes)| (relative(root, path), Arc::clone(bytes)));
         let folder = Folder::in_memory(name, Arc::new(files.collect()));
         let mut compiled = LoadContext::new(caches, &folder, *random).load_entry(&relative(root, entry))?;
         compiled.scene.hz = Some(*hz);
+        if !has_suffix(entry, SCENE) {
+            // An older repro may hold a whole pack, whose players' values were not used when it was captured.
+            for (index, player) in compiled.scene.players.iter_mut().enumerate() {
+                player.parameters = pack_parameters.get(index).cloned().unwrap_or_default();
+            }
+            compiled.player_warnings = compiled.find_player_warnings();
+        }
         Ok(compiled)
     }
 }
 
-/// Builds a scene for effects that have no scene file. Each effect plays at the origin, on the floor.
+/// Builds a scene for effects that have no scene file. Each effect plays at the origin, on the floor, and one
+/// from a pack has the parameters of its player in that pack.
 fn default_scene(effects: Vec<LoadedEffect>, random: RandomSettings) -> CompiledScene {
     let (paths, effects): (Vec<_>, Vec<_>) = effects.into_iter().map(|loaded| (loaded.path, loaded.effect)).unzip();
     let mut scene = Scene { random, ..Scene::default() };
-    for (effect, seed) in effects.iter().zip(0..) {
-        let span = effect.emitters[0].source.module.span.file.span(0..0);
-        scene.players.push(Player::new(SpannedName { name: effect.name.clone(), span }, seed));
+    for ((effect, path), seed) in effects.iter().zip(&paths).zip(0..) {
+        let file = &effect.emitters[0].source.module.span.file;
+        let from_pack =
+            has_suffix(split_asset(path).0, PACK).then(|| player_parameters(file, &effect.guid.to_string()));
+        let player = Player::new(SpannedName { name: effect.name.clone(), span: file.span(0..0) }, seed);
+        scene.players.push(Player { parameters: from_pack.flatten().unwrap_or_default(), ..player });
     }
     CompiledScene {
         scene,

@@ -7,6 +7,7 @@ use super::{
     library_copies::add_library_copies,
     load_context::Caches,
     packing::{PackedSources, for_each_string, last_component, without_folders},
+    paths::{SCENE, has_suffix},
 };
 use crate::effect::{
     diagnostic::{Code, Diagnostic, Result, SourceFile},
@@ -20,6 +21,11 @@ impl Repro {
         let mut packed = PackedSources::new(compiled)?;
         add_library_copies(compiled, &mut packed.files);
         strip_folders(&mut manifest.snapshot);
+        if !has_suffix(&compiled.entry, SCENE)
+            && compiled.scene.players.iter().any(|player| !player.parameters.text.is_empty())
+        {
+            manifest.pack_parameters = compiled.scene.players.iter().map(|player| player.parameters.clone()).collect();
+        }
         let app = env!("CARGO_PKG_VERSION").to_owned();
         let manifest = Manifest { app, entry: packed.entry.clone(), random: compiled.random_settings(), ..manifest };
         const NAME: &str = "the new repro";

@@ -297,3 +297,38 @@ fn completion_offers_each_addition_with_its_import() {
         assert!(accept(typed).contains(added), "{typed}: {}", accept(typed));
     }
 }
+
+#[test]
+fn the_portability_check_tells_mid_from_late() {
+    let revisions = |fixture: &Fixture| {
+        let notes = fixture.project("test.scene.json").check(true).into_iter();
+        Vec::from_iter(notes.filter_map(|note| note.detail("revision").cloned()))
+    };
+    let unseen = Fixture::new(&spawning(""), json!({ "renderers": [] }));
+    assert_eq!(revisions(&unseen), ["mid"]);
+    assert_eq!(
+        revisions(&unseen.players([json!({ "worldBounds": { "min": [0, 0, 0], "max": [1, 1, 1] } })])),
+        ["mid", "late"]
+    );
+}
+
+#[test]
+fn a_packs_own_player_gives_its_values_also_in_a_repro() {
+    let (fixture, folder) = (showing_parameters(), tempfile::tempdir().unwrap());
+    let guid = "0c0ffee0-0000-7000-8000-00000000000b";
+    let payload: Value = serde_json::from_slice(&fixture.all_files()[0].1).unwrap();
+    let entity =
+        |effect: u32, text: &str| json!({ "components": { "Player": { "effect": effect, "parameters": text } } });
+    let entities = [entity(0, "{\"lift\": 8}"), entity(1, "{\"lift\": 9}")];
+    let assets = json!([
+        { "guid": guid, "kind": "particle-effect", "payload": payload },
+        { "guid": "level", "kind": "scene", "refs": ["other", guid], "payload": { "entities": entities } },
+    ]);
+    let fixture = fixture.file("fx.pack.json", json!({ "schemaVersion": "2.0.0", "assets": assets }).to_string());
+    let mut session = play(&CONTEXT, fixture.project("fx.pack.json").load().compiled.unwrap(), 1);
+    let path = folder.path().join("fx.vfxrepro");
+    fs::write(&path, capture(&mut session, SIZE, "").unwrap().to_bytes()).unwrap();
+    for mut session in [session, play(&CONTEXT, Project::open(&path, None).unwrap().load().compiled.unwrap(), 1)] {
+        assert_eq!(session.particles().unwrap()[0].field("color")[0].w, 9.0);
+    }
+}

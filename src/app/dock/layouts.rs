@@ -48,7 +48,7 @@ impl Workspace {
                 Column {
                     width: 0.585,
                     upper: &[Viewport],
-                    lower: &[Timeline, Problems, Particles, Compare, Repro],
+                    lower: &[Timeline, Problems, Particles, Events, Compare, Repro],
                     upper_height: 0.745,
                 },
                 Column {

@@ -13,6 +13,7 @@ mod documents;
 mod export;
 mod game;
 mod gizmo;
+mod gpu_events;
 mod inspector;
 mod lab;
 mod library;
@@ -56,6 +57,7 @@ pub struct Panels {
     lab: lab::Lab,
     game: game::GamePanel,
     table: table::ParticleTable,
+    gpu_events: gpu_events::GpuEventsPanel,
     tweak: tweak::Tweak,
     library: library::Library,
     export: export::ExportForm,
@@ -86,6 +88,7 @@ impl Panels {
             (Pane::Timeline, Some(playback)) => self.timeline.ui(ui, cx, playback),
             (Pane::Lab, Some(playback)) => self.lab.ui(ui, cx, playback),
             (Pane::Particles, Some(playback)) => self.table.ui(ui, cx, playback),
+            (Pane::Events, Some(playback)) => self.gpu_events.ui(ui, cx, playback),
             (Pane::Compare, Some(_)) => compare::ui(ui, cx),
             (Pane::Repro, Some(_)) => repro::ui(ui, cx, &mut self.note),
             (Pane::Game, Some(playback)) => self.game.ui(ui, cx, playback),

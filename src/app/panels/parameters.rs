@@ -26,7 +26,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         return widgets::empty_state(
             ui,
             ICON_TUNE,
-            "Declare struct VfxParameters in a module,\nand its fields appear here.",
+            "Add a parameter on the Inspector's page for the player,\nor declare struct VfxParameters in a module.",
         );
     }
     scrolling(ui, |ui| {
@@ -63,7 +63,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
 }
 
 /// Draws the widget that suits the field's type and name.
-fn value_ui(ui: &mut Ui, field: &Field, numbers: &mut [f64]) {
+pub(super) fn value_ui(ui: &mut Ui, field: &Field, numbers: &mut [f64]) {
     let name = field.name.to_lowercase();
     match field.ty {
         ValueType::Vec3 | ValueType::Vec4 if ["color", "colour", "tint"].iter().any(|word| name.contains(word)) => {

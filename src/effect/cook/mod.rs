@@ -65,6 +65,7 @@ pub use portability::portability_problems;
 pub use program::{DataInterface, LOOP_BUDGET, Program, check_shared_module};
 pub use renderer::CookedRenderer;
 pub use resolver::{BoundTexture, ModuleResolver, ResolvedMaterial, Resolver};
+pub use revisions::revision_for_players;
 pub use source_queries::HookNames;
 pub use stages::CustomStage;
 pub use structs::Field;

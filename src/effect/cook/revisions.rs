@@ -1,7 +1,12 @@
 //! Finds out which revision of ForgeaX an effect needs. Every revision has `schemaVersion` 3, so only the content tells.
 
+use std::collections::HashSet;
+
 use super::{CookedEffect, CookedEmitter, DataInterface, Program, contexts, library::PRELUDE, parameter_table};
-use crate::effect::diagnostic::{Code, Diagnostic, Span};
+use crate::effect::{
+    diagnostic::{Code, Diagnostic, Span},
+    source::{Action, Input, Pass, Player, Scene},
+};
 
 /// The functions that the late revision has added to the prelude.
 const LATE_FUNCTIONS: [&str; 3] = ["vfx_forever", "vfx_loop_phase", "vfx_loop_angle"];
@@ -46,7 +51,7 @@ impl DataInterface {
 }
 
 /// Lists the additions that a module uses, all of which are from the late revision.
-pub(super) fn in_program(program: &Program) -> Vec<Addition> {
+fn in_program(program: &Program) -> Vec<Addition> {
     let graph = &program.graph;
     let late = |name: &str, span: &Span| Addition::new(Revision::Late, name, span);
     let mut additions = Vec::from_iter(graph.parameter_table.first().map(|first| late("`parameters`", &first.span)));
@@ -89,23 +94,37 @@ fn in_emitter(CookedEmitter { source, renderers, .. }: &CookedEmitter) -> Vec<Ad
     for (renderer, cooked) in source.renderers.iter().zip(renderers) {
         let mid = |name: &str| Addition::new(Revision::Mid, name, &renderer.span);
         additions.extend(renderer.draws_player_mesh().then(|| mid("the player's own mesh")));
+        let pass = cooked.shader.as_ref().and_then(|custom| custom.material.custom_pass(renderer.kind()));
+        additions.extend(pass.is_some_and(Pass::declares_bindings).then(|| mid("a pass's `bindings` or `sceneDepth`")));
         additions.extend(cooked.has_input_comments.then(|| mid("a particle input that a comment declares")));
     }
     additions
 }
 
-/// Lists each addition that `effect` uses, those of the newest revision first.
+/// Lists each addition that `effect` uses, once.
 pub(super) fn additions(effect: &CookedEffect) -> Vec<Addition> {
-    let mut additions: Vec<Addition> = Vec::new();
-    for emitter in &effect.emitters {
-        for addition in in_program(&emitter.program).into_iter().chain(in_emitter(emitter)) {
-            if additions.iter().all(|listed| listed.name != addition.name) {
-                additions.push(addition);
-            }
-        }
-    }
-    additions.sort_by_key(|addition| std::cmp::Reverse(addition.revision));
-    additions
+    let all =
+        effect.emitters.iter().flat_map(|emitter| in_program(&emitter.program).into_iter().chain(in_emitter(emitter)));
+    let mut names = HashSet::new();
+    all.filter(|addition| names.insert(addition.name.clone())).collect()
+}
+
+/// Returns the note that says which revision a game needs in order to set up its players as `scene` does.
+pub fn revision_for_players(scene: &Scene, title: &str) -> Option<Diagnostic> {
+    let first_with = |revision, name: &str, has: fn(&Player) -> bool| {
+        scene.players.iter().find(|player| has(player)).map(|player| Addition::new(revision, name, &player.effect.span))
+    };
+    let values = "a player's `parameters`";
+    let mut changes =
+        scene.inputs.iter().filter(|timed| matches!(timed.input, Input::Player(_, Action::Parameters(_))));
+    let change = changes.find_map(|timed| Some(Addition::new(Revision::Late, values, timed.span.as_ref()?)));
+    let additions = [
+        first_with(Revision::Late, values, |player| !player.parameters.text.is_empty()).or(change),
+        first_with(Revision::Late, "a player's world bounds", |player| player.world_bounds.is_some()),
+        first_with(Revision::Late, "`preparePipelines`", |player| player.prepares_pipelines),
+        first_with(Revision::Mid, "the zero-length first step", |_| true).filter(|_| scene.zero_length_first_step),
+    ];
+    needed_revision(title, &Vec::from_iter(additions.into_iter().flatten()))
 }
 
 /// Returns the note that says which revision is needed for `additions`, and why. With none, any revision will do.

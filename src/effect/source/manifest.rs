@@ -9,7 +9,7 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{
-    CameraChange, Environment, RandomSettings, TimedInput,
+    CameraChange, Environment, ParameterValues, RandomSettings, TimedInput,
     format::{Format, any_json, boolean, integer, json_object, key, list, name, string},
     input::any_u32,
     json::Node,
@@ -62,6 +62,9 @@ json_object! {
         pub root: String = key("root", string()),
         pub hz: f64 = hz_key(),
         pub random: RandomSettings = RandomSettings::keys(RandomSettings::UNRECORDED),
+        /// The `parameters` that a pack gave each player, where the entry is no scene. A repro has none of a pack's scenes.
+        pub pack_parameters: Vec<ParameterValues> =
+            key("packParameters", list(ParameterValues::format())).default(Vec::new()),
         pub tick: u32 = key("tick", any_u32()),
         /// The ticks of interest, if they were marked.
         pub range: Option<Range<u32>> = key("range", TickRange::format()).optional(),

@@ -52,7 +52,9 @@ pub use manifest::{Adapter, Manifest, View};
 pub use material::{ColorSpace, Material, ParticleInput, WidthUnits};
 pub use mesh::{Mesh, MeshSize, Vertex};
 pub use motion::{Flight, Motion};
-pub use pack::{AssetKind, ImageImport, MaterialValue, Pack, PackAsset, PackMaterial, Pass, derive_guid, is_guid};
+pub use pack::{
+    AssetKind, ImageImport, MaterialValue, Pack, PackAsset, PackMaterial, Pass, derive_guid, is_guid, player_parameters,
+};
 pub use parameters::{ParameterValues, TableParameter, read_value};
 pub use project_file::{PROJECT_FILE, ProjectFile};
 pub use random::{RandomSettings, RandomStream, ScheduleArithmetic};

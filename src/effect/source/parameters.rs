@@ -25,6 +25,13 @@ const TYPE_NAMES: [(&str, ValueType); 9] = [
     ("vec4", ValueType::Vec4),
 ];
 
+impl ValueType {
+    /// Returns the type that has this name in a table.
+    pub fn from_spelling(name: &str) -> Option<Self> {
+        TYPE_NAMES.into_iter().find(|(spelling, _)| *spelling == name).map(|(_, ty)| ty)
+    }
+}
+
 /// One entry of an effect's `parameters` table. It becomes a member of every emitter's `VfxParameters`.
 #[derive(Clone, Debug)]
 pub struct TableParameter {
@@ -107,14 +114,17 @@ impl ParameterValues {
     }
 
     /// Returns the values as an object, or as a string if the text is not that of an object.
-    pub fn to_json(&self) -> Value {
+    fn to_json(&self) -> Value {
         serde_json::from_str(&self.text).ok().filter(Value::is_object).unwrap_or_else(|| self.text.clone().into())
+    }
+
+    pub(super) fn format() -> Format<Self> {
+        Format::simple(json!({ "type": ["object", "string"] }), Self::read, Self::to_json).example(json!({}))
     }
 
     /// The key of a player, and of an input that changes it.
     pub(super) fn key() -> Key<Self> {
-        let format = Format::simple(json!({ "type": ["object", "string"] }), Self::read, Self::to_json);
-        key("parameters", format.example(json!({})))
+        key("parameters", Self::format())
             .help("Values for the effect's parameters, by name. Those that are left out have their defaults.")
     }
 }

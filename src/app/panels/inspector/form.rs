@@ -299,7 +299,7 @@ fn is_color(key: &str, schema: Schema) -> bool {
 }
 
 /// Draws `contents` in a row's remaining width, leaving room for the button that removes the key.
-fn field_ui<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+pub fn field_ui<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let size = egui::vec2(ui.available_width() - 24.0, 20.0);
     let shown = ui.allocate_ui_with_layout(size, *ui.layout(), |ui| {
         ui.set_width(size.x);

@@ -3,6 +3,7 @@
 mod form;
 mod names;
 mod pack_material;
+mod parameters;
 mod player;
 mod section;
 mod transforms;

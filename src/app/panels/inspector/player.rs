@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::{
     form::choice_ui,
+    parameters,
     section::{form_ui, group},
 };
 use crate::{
@@ -86,8 +87,12 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             ));
         }
     }
+    parameters::table_ui(ui, cx, &player.effect);
     if let Some((scene, address)) = cx.scene().zip(address) {
-        group(ui, "Player", 0, |ui| form_ui(ui, cx, &address, schema.definition("player"), &["motion"], |_, _| ()));
+        parameters::values_ui(ui, cx, &address, &player.effect);
+        group(ui, "Player", 0, |ui| {
+            form_ui(ui, cx, &address, schema.definition("player"), &["motion", "parameters"], |_, _| ())
+        });
         group(ui, "Stage", 0, |ui| form_ui(ui, cx, &scene, schema, &["players", "inputs", "camera"], |_, _| ()));
     }
 }

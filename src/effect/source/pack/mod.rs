@@ -7,6 +7,7 @@ mod image;
 mod material;
 mod mesh;
 mod pass;
+mod player;
 mod sampler;
 
 use std::{collections::HashMap, sync::Arc};
@@ -14,6 +15,7 @@ use std::{collections::HashMap, sync::Arc};
 pub use image::ImageImport;
 pub use material::{MaterialValue, PackMaterial};
 pub use pass::Pass;
+pub use player::player_parameters;
 use uuid::Uuid;
 
 use super::json::{self, ANY_LENGTH, Node, keywords};

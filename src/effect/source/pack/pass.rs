@@ -91,6 +91,11 @@ impl Pass {
         self.name == format!("{PARTICLE_PREFIX}{kind}")
     }
 
+    /// Whether the pass has `program.bindings` or `program.sceneDepth`.
+    pub fn declares_bindings(&self) -> bool {
+        self.bindings.is_some() || self.depth_access.is_some()
+    }
+
     pub fn may_write_depth(&self) -> bool {
         self.depth_access != Some(DepthAccess::ReadOnly)
     }
