@@ -88,13 +88,19 @@ pub fn run(
 
 /// Reads the budget that the `--budget` option names, or else the project's own.
 fn read_budget(target: &Target, root: Option<&Path>, option: Option<&Option<PathBuf>>) -> CommandResult<Budget> {
-    if let Some(Some(path)) = option {
-        return Ok(Budget::parse(&Folder::on_disk(Path::new("")).text(&path.to_string_lossy())?)?);
-    }
-    let project = Project::open(&target.path, root)?;
-    let budget = project.folder().budget()?;
-    if option.is_some() && budget.limits.is_empty() {
-        let message = format!("there is no budget in `{}`", project.folder().display(PROJECT_FILE));
+    let (budget, file) = match option {
+        Some(Some(path)) => {
+            let file = path.to_string_lossy().into_owned();
+            (Budget::parse(&Folder::on_disk(Path::new("")).text(&file)?)?, file)
+        }
+        _ => {
+            let project = Project::open(&target.path, root)?;
+            (project.folder().budget()?, project.folder().display(PROJECT_FILE))
+        }
+    };
+    // A check that was asked for must not pass only because the project has no budget.
+    if option.is_some() && budget.limits.is_empty() && file.ends_with(PROJECT_FILE) {
+        let message = format!("there is no budget in `{file}`");
         let hint = "set one in the Cost panel, name the project's folder with `--root`, or write `--budget FILE`";
         return Err(Diagnostic::new(Code::BudgetInvalid, message, "a project file with a `budget`", hint).into());
     }

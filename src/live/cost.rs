@@ -119,7 +119,8 @@ impl CostMeter {
             self.percent_done = Arc::default();
         }
         self.task.update(key, waker, || {
-            let mut copy = session.fork_to_measure()?;
+            // A copy that does not fit on the device is the profile's failure, and must not stop the viewport.
+            let copy = session.fork_to_measure();
             let (percent_done, wake) = (Arc::clone(&self.percent_done), Arc::clone(waker));
             Ok(move |token: &CancelToken| {
                 std::thread::sleep(SETTLE_TIME);
@@ -127,7 +128,7 @@ impl CostMeter {
                     return Ok(None);
                 }
                 let mut working_since = Instant::now();
-                let measured = profile(&mut copy, ProfileRequest { size: query.size, seconds: None }, &mut |done| {
+                let measured = profile(&mut copy?, ProfileRequest { size: query.size, seconds: None }, &mut |done| {
                     let percent = (done * 100.0) as u32 / PROGRESS_STEP * PROGRESS_STEP;
                     if percent_done.swap(percent, Ordering::Relaxed) != percent {
                         wake();

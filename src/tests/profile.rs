@@ -263,7 +263,7 @@ fn a_smaller_texture_saves_the_memory_that_is_promised() {
 }
 
 #[test]
-fn a_profile_s_own_totals_are_a_budget_that_it_meets() {
+fn a_profile_meets_a_budget_of_its_own_totals() {
     let found = measure(&mut squares(3).at(0), Some(0.05));
     assert_eq!(found.check(&budget(&found.to_json()["total"].to_string())), []);
 }

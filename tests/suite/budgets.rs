@@ -35,7 +35,7 @@ fn only_the_limit_that_is_exceeded_is_named() {
 }
 
 #[test]
-fn the_project_s_budget_fails_only_when_it_is_asked_for() {
+fn a_project_budget_fails_only_when_it_is_asked_for() {
     let shell = shell();
     shell.write("emberscope.project.json", json!({ "projectVersion": 1, "budget": { "peakAlive": 50 } }).to_string());
     for (option, status) in [("", 0), (" --budget", 1), (" --budget emberscope.project.json", 1)] {
@@ -54,7 +54,7 @@ fn a_budget_that_cannot_be_used_is_refused_before_any_work() {
 }
 
 #[test]
-fn check_finds_a_mistake_in_the_project_s_budget() {
+fn check_finds_a_mistake_in_a_project_budget() {
     let shell = shell();
     shell.write("emberscope.project.json", json!({ "projectVersion": 1, "budget": { "alive": 5 } }).to_string());
     assert_eq!(shell.json("check . --json", 1)["diagnostics"][0]["code"], "vfx-budget-invalid");

@@ -244,7 +244,10 @@ impl Profile {
             (!self.has_times()).then(|| "This device has no timestamps, so it cannot time the effect.".to_owned()),
             self.is_overdraw_capped
                 .then(|| "This device cannot count past 2,048 layers, and the effect has more.".to_owned()),
-            (self.total.alive.peak() == 0.0).then(|| "No particle is alive in this time.".to_owned()),
+            (self.total.alive.peak() == 0.0).then(|| {
+                "No particle is alive in this time. An emitter that waits for events needs a scene that sends them."
+                    .to_owned()
+            }),
             (self.counted_steps < self.steps()).then(|| {
                 format!("To save time, pixels were counted on {} of the {} ticks.", self.counted_steps, self.steps())
             }),

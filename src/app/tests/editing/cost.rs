@@ -79,6 +79,15 @@ fn a_new_limit_is_one_undo_step() {
 }
 
 #[test]
+fn a_limit_is_saved_in_a_new_project_file() {
+    let mut studio = studio(flash(8), Pane::Cost);
+    studio.click("Add a limit");
+    studio.click("Peak coverage");
+    studio.press(Key::S);
+    assert!(studio.stored(PROJECT_FILE).contains("peakCoverage"));
+}
+
+#[test]
 fn advice_on_capacity_leads_to_fit_capacity() {
     let mut studio = studio(flash(8), Pane::Cost);
     studio.until_measured(8.0);
