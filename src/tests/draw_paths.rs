@@ -186,6 +186,21 @@ fn sums_of_light_saturate_in_tiles() {
 }
 
 #[test]
+fn culling_hidden_triangles_changes_no_bit_of_a_picture() {
+    // Among the meshes are some that the near plane cuts, and pairs in the same place, of which the later must show.
+    let spawn = "let pair = floor(n / 2.0); let r = fract(pair * vec4(0.7549, 0.5698, 0.3247, 0.618));
+        p.position = (r.xyz - 0.5) * vec3(2.0, 2.0, 9.0); p.mesh_scale = vec3(0.01 + 0.15 * r.w * r.w, 0.05, 0.1);
+        p.mesh_orientation = r - 0.4; p.color = vec4(a, b, c, 1.0);";
+    let fixture = Fixture::new(&spawning(spawn), drawn(3000, json!({ "kind": "mesh", "mesh": "builtin:cube" })));
+    let scene = fixture.scene(json!({ "stage": "studio", "floorHeight": -0.7 })).compile();
+    let [(culled, culled_passes), (whole, whole_passes)] = [0, u64::MAX].map(|min_culled_meshes| {
+        Light::with_passes(&mut play(&tuned(Tuning { min_culled_meshes, ..RASTERISED }), scene.clone(), 1), SIZE)
+    });
+    assert_eq!(culled_passes.len(), whole_passes.len() + 1, "{culled_passes:?}");
+    assert!(culled == whole);
+}
+
+#[test]
 fn presets_look_the_same_in_tiles() {
     for (name, tick) in [("smoke", 90), ("explosion", 20), ("fireworks", 130)] {
         let scene = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();

@@ -29,6 +29,7 @@ fn a_heavy_frame_is_drawn_in_pieces_with_the_same_picture() {
         billboard(json!({ "blend": "alpha", "sorting": "view-depth" })),
         billboard(json!({ "blend": "additive" })),
         json!({ "kind": "mesh", "mesh": "builtin:cube", "castShadows": true }),
+        json!({ "kind": "mesh", "mesh": "builtin:cube" }),
         json!({ "kind": "trail", "historyLength": 4, "capacity": 2000, "width": 0.3 }),
         json!({ "kind": "ribbon", "stripKey": "alive-index", "capacity": 2000, "width": 0.2 }),
         json!({ "kind": "beam", "endpointField": "velocity", "capacity": 2000, "width": 0.3 }),

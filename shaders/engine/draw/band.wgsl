@@ -40,12 +40,16 @@ fn is_empty(rect: Rect) -> bool {
     return any(rect.first >= rect.end);
 }
 
-// Returns the band's pixels whose centres lie between two points of the picture. As in a rasteriser, a centre on the
+// Returns the pixels of `bounds` whose centres lie between two points of the picture. As in a rasteriser, a centre on the
 // top or the left edge is inside, and one on the bottom or the right edge is not.
-fn pixels_between(top_left: vec2<f32>, bottom_right: vec2<f32>) -> Rect {
-    let band_end = vec2(band.picture_size.x, band.end_row);
-    let corners = clamp(ceil(vec4(top_left, bottom_right) - 0.5), vec2<f32>(band_origin()).xyxy, vec2<f32>(band_end).xyxy);
+fn pixels_within(bounds: Rect, top_left: vec2<f32>, bottom_right: vec2<f32>) -> Rect {
+    let corners = clamp(ceil(vec4(top_left, bottom_right) - 0.5), vec2<f32>(bounds.first).xyxy, vec2<f32>(bounds.end).xyxy);
     return Rect(vec2<u32>(corners.xy), vec2<u32>(corners.zw));
+}
+
+// Returns the band's pixels between two points of the picture.
+fn pixels_between(top_left: vec2<f32>, bottom_right: vec2<f32>) -> Rect {
+    return pixels_within(Rect(band_origin(), vec2(band.picture_size.x, band.end_row)), top_left, bottom_right);
 }
 
 // Steps through a rectangle row by row. After its last pixel, the result's y is `rect.end.y`.

@@ -63,9 +63,9 @@ fn selected_before(block: u32) -> u32 {
 struct DrawDescription {
     first_block: u32,
     end_block: u32,
-    // The number of quads of each particle or, for a mesh, the mesh's first index.
-    quads_or_first_index: u32,
-    // The number of a mesh's indices, or 0 if the particles are drawn as quads.
+    // The number of triangles of each entry or, for a whole mesh, the mesh's first index.
+    triangles_or_first_index: u32,
+    // The number of a mesh's indices, or 0 if an instance is 512 triangles.
     index_count: u32,
 }
 
@@ -84,11 +84,11 @@ fn write_draws(thread: u32) {
         let description = load_description(args.cost_limit_cell + 1u + draw);
         let first = selected_before(description.first_block);
         let items = selected_before(description.end_block) - first;
-        let quads = items * description.quads_or_first_index;
+        let triangles = items * description.triangles_or_first_index;
         let record = (1u + draw) * 2u;
-        let quad_draw = vec4(min(quads, BLOCK_SIZE) * 6u, blocks_for(quads), 0u, 0u);
-        let mesh_draw = vec4(description.index_count, items, description.quads_or_first_index, 0u);
-        let indirect = select(mesh_draw, quad_draw, description.index_count == 0u);
+        let batched_draw = vec4(min(triangles, 512u) * 3u, (triangles + 511u) / 512u, 0u, 0u);
+        let mesh_draw = vec4(description.index_count, items, description.triangles_or_first_index, 0u);
+        let indirect = select(mesh_draw, batched_draw, description.index_count == 0u);
         draws[record] = select(indirect, vec4(0u), is_too_heavy);
         draws[record + 1u] = vec4(0u, first, items, 0u);
     }

@@ -2,8 +2,10 @@
 #define_import_path emberscope::engine::mesh
 
 #import emberscope::engine::light::SurfaceMaterial
-#import emberscope::engine::renderer_params::{ORIENTATION, SCALE, read_field, renderer, world_direction, world_position}
-#import emberscope::engine::numbers::{normalize_or, clamp_to_f16_range}
+#import emberscope::engine::renderer_params::{
+    ORIENTATION, SCALE, has_finite_fields, read_field, renderer, world_direction, world_position,
+}
+#import emberscope::engine::numbers::{is_finite, normalize_or, clamp_to_f16_range}
 #import emberscope::engine::surface::{ADDITIVE, Surface, base_fragment, culled_vertex, base_surface}
 #import emberscope::engine::view::view
 #import emberscope::forces::rotate
@@ -20,6 +22,15 @@ struct Vertex {
     @location(3) color: vec4<f32>,
     @location(4) tangent: vec4<f32>,
     @location(5) second_uv: vec2<f32>,
+}
+
+// Returns whether the particle has a usable position, colour, orientation and scale.
+fn is_mesh_drawable(particle: u32) -> bool {
+    let scale = abs(read_field(particle, SCALE).xyz);
+    let rotation = read_field(particle, ORIENTATION);
+    let has_rotation = is_finite(rotation) && length(rotation) > 1e-6 && all(abs(rotation) <= vec4(1e6));
+    let has_scale = is_finite(vec4(scale, 0.0)) && all(scale > vec3(1e-6)) && all(scale <= vec3(1e6));
+    return has_finite_fields(particle) && has_rotation && has_scale;
 }
 
 // Returns the particle's rotated and scaled axes in world space.

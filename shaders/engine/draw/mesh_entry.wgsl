@@ -9,6 +9,20 @@ fn forgeax_vfx_vertex(
     return emberscope::engine::mesh::mesh_surface(emberscope::engine::draw_items::load_item(forgeax_vfx_instance).particle, forgeax_vfx_mesh_vertex);
 }
 
+// Draws the triangles that `occlusion.wgsl` has selected, instead of whole meshes. Each instance is 512 of them.
+@vertex
+fn forgeax_vfx_triangle_vertex(
+    @builtin(instance_index) forgeax_vfx_instance: u32,
+    @builtin(vertex_index) forgeax_vfx_index: u32,
+) -> emberscope::engine::surface::Surface {
+    let forgeax_vfx_item = forgeax_vfx_instance * 512u + forgeax_vfx_index / 3u;
+    if forgeax_vfx_item >= emberscope::engine::draw_items::item_count() {
+        return emberscope::engine::surface::culled_vertex();
+    }
+    let forgeax_vfx_slot = emberscope::engine::draw_items::load_item(forgeax_vfx_item).slot;
+    return emberscope::engine::mesh_triangles::corner_surface(forgeax_vfx_slot, forgeax_vfx_index % 3u);
+}
+
 // The fragment shader of the shadow pass. A pixel that the material discards or makes transparent casts no shadow.
 @fragment
 fn forgeax_vfx_shadow(forgeax_vfx_surface: emberscope::engine::surface::Surface) {

@@ -58,6 +58,9 @@ struct RendererParams {
     row_word: u32,
     frames_loop: u32,
     is_shaded: u32,
+    triangle_count: u32,
+    first_index_word: u32,
+    first_vertex_word: u32,
 }
 
 // One renderer of one player. The Rust side is `engine::draw::item::DrawJob`.

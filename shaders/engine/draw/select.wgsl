@@ -5,7 +5,7 @@
 #import emberscope::engine::batch::{BLOCK_SIZE, batch, find_job_block, batch_group_index}
 #import emberscope::engine::cost::{add_cost, store_cost}
 #import emberscope::engine::renderer_params::{
-    ENDPOINT, LIFETIME, ORIENTATION, POSITION, SCALE, SORT, read_field, is_slot_eligible, job, renderer,
+    ENDPOINT, LIFETIME, POSITION, SORT, read_field, is_slot_eligible, job, renderer,
     particle_cell, has_finite_fields, load_job, world_position,
 }
 #import emberscope::engine::numbers::is_finite
@@ -18,6 +18,7 @@
 #import emberscope::engine::cost::sprite_pixels
 #else ifdef MESH
 #import emberscope::engine::cost::mesh_pixels
+#import emberscope::engine::mesh::is_mesh_drawable
 #else ifdef TRAIL
 #import emberscope::engine::cost::trail_pixels
 #import emberscope::engine::strip::is_trail_small
@@ -38,11 +39,7 @@ fn is_drawable(slot: u32) -> bool {
 #else
     var is_valid = has_finite_fields(particle);
 #ifdef MESH
-    let scale = abs(read_field(particle, SCALE).xyz);
-    let rotation = read_field(particle, ORIENTATION);
-    is_valid &= is_finite(vec4(scale, 0.0)) && is_finite(rotation) && length(rotation) > 1e-6
-        && all(abs(rotation) <= vec4(1e6));
-    is_valid &= all(scale > vec3(1e-6)) && all(scale <= vec3(1e6));
+    is_valid = is_mesh_drawable(particle);
 #else ifdef BEAM
     is_valid &= is_finite(read_field(particle, ENDPOINT) * read_field(particle, LIFETIME).x);
 #else ifdef TRAIL

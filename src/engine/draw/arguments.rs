@@ -41,9 +41,9 @@ pub struct DrawListArguments {
 pub struct DrawDescription {
     pub first_block: u32,
     pub end_block: u32,
-    /// The number of quads of each particle or, for a mesh, the mesh's first index.
-    pub quads_or_first_index: u32,
-    /// The number of a mesh's indices, or 0 if the particles are drawn as quads.
+    /// The number of triangles of each entry or, for a whole mesh, the mesh's first index.
+    pub triangles_or_first_index: u32,
+    /// The number of a mesh's indices, or 0 if an instance is 512 triangles.
     pub index_count: u32,
 }
 
@@ -118,7 +118,7 @@ fn layout_matches_the_shader() {
     assert_same_layout!(DrawListArguments, "engine/draw/arguments.wgsl", "DrawListArguments",
         draw_count cost_limit_cell sorted_blocks sort_input_start);
     assert_same_layout!(DrawDescription, "engine/draw/draw_list.wgsl", "DrawDescription",
-        first_block end_block quads_or_first_index index_count);
+        first_block end_block triangles_or_first_index index_count);
     assert_same_layout!(SortArguments, "engine/draw/arguments.wgsl", "SortArguments",
         source_start destination_start pass_index tile_count);
     assert_same_layout!(DrawArguments, "engine/draw/arguments.wgsl", "DrawArguments", record);

@@ -8,8 +8,9 @@ use super::{
     desc::{DrawStyle, FrameDesc, FrameParams, Population, Targets},
     frame::{Frame, LightDispatch},
     gpu_renderer::GpuRenderers,
-    item::{DrawPath, ParticleBuffer},
+    item::{DrawItem, DrawPath, ParticleBuffer},
     markers::MarkerRenderer,
+    occlusion::{occluder_bytes, split_into_triangles},
     pipeline::TargetFormats,
     plan::Plan,
     renderer::{ParticleRenderer, can_sample},
@@ -49,7 +50,10 @@ impl ParticleRenderer {
         }
         let may_use_compute = desc.style == DrawStyle::Shaded && can_sample(desc.targets.depth);
         let tuning = self.gpu.tuning;
-        let plan = Plan::new(&params, renderers, may_use_compute, &tuning);
+        let mut plan = Plan::new(&params, renderers, may_use_compute, &tuning);
+        if desc.style == DrawStyle::Shaded && occluder_bytes(size) <= self.gpu.max_buffer_size() {
+            split_into_triangles(&mut plan.items, renderers, tuning.min_culled_meshes);
+        }
         let uses_compute = plan.items.iter().any(|item| item.path != DrawPath::Raster);
         if uses_compute {
             self.prepare_accumulation(desc.targets.color)?;
@@ -92,7 +96,8 @@ impl ParticleRenderer {
         });
         let light_dispatches: Vec<_> = light_dispatches.collect();
         let table = self.table.upload(recorder);
-        let scratch = self.draw_lists.reserve(&selection.usage)?;
+        let occluder_bytes = if plan.items.iter().any(DrawItem::has_triangle_slots) { occluder_bytes(size) } else { 0 };
+        let scratch = self.draw_lists.reserve(&selection.usage, occluder_bytes)?;
         let tiles = tiles.map(|tiles| TilePasses::new(self, tiles, &table, &self.bins.buffer));
         if let Some(tiles) = &tiles {
             self.tile_groups = Some(tiles.groups().clone());

@@ -27,6 +27,8 @@ pub struct DrawListBuilder {
     pub records: GrowableBuffer,
     pub list: GrowableBuffer,
     digit_counts: GrowableBuffer,
+    /// The depth buffer of `occlusion.wgsl`.
+    pub occluders: GrowableBuffer,
     groups: Option<ScratchGroups>,
 }
 
@@ -34,6 +36,7 @@ pub struct DrawListBuilder {
 #[derive(Clone)]
 pub struct ScratchGroups {
     pub select: BindGroup,
+    pub select_triangles: BindGroup,
     pub draw: BindGroup,
     list: KernelGroups,
     sort: KernelGroups,
@@ -68,12 +71,13 @@ impl DrawListBuilder {
             ),
             list: storage("draw list"),
             digit_counts: storage("digit counts"),
+            occluders: storage("occluders"),
             groups: None,
         }
     }
 
     /// Grows the scratch buffers to fit a frame, and returns their bind groups.
-    pub fn reserve(&mut self, usage: &ScratchUsage) -> Result<ScratchGroups> {
+    pub fn reserve(&mut self, usage: &ScratchUsage, occluder_bytes: u64) -> Result<ScratchGroups> {
         let gpu = &self.gpu;
         let Layouts { scratch_read, scratch_write, .. } = &self.layouts;
         gpu.check_fits(
@@ -82,6 +86,7 @@ impl DrawListBuilder {
             "hide some renderers, or use fewer players",
         )?;
         let sizes = [
+            (&mut self.occluders, occluder_bytes),
             (&mut self.index, usage.index_cells * 16),
             (&mut self.keys, usage.sort_keys * 4),
             (&mut self.records, u64::from(usage.records) * RECORD_BYTES),
@@ -95,6 +100,7 @@ impl DrawListBuilder {
             [&self.index, &self.keys, &self.records, &self.list, &self.digit_counts].map(|scratch| &scratch.buffer);
         let groups = self.groups.get_or_insert_with(|| ScratchGroups {
             select: gpu.bind_buffers(scratch_write, &[index, keys]),
+            select_triangles: gpu.bind_buffers(scratch_write, &[index, &self.occluders.buffer]),
             draw: gpu.bind_buffers(scratch_read, &[records, list]),
             list: KernelGroups {
                 read: gpu.bind_buffers(scratch_read, &[index, keys]),

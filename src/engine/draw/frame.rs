@@ -11,6 +11,7 @@ use super::{
     gpu_renderer::{GpuRenderer, GpuRenderers},
     item::{BatchKey, DrawPath, Layer},
     lights::PointLight,
+    occlusion::occluder_bytes,
     plan::Plan,
     renderer::{FrameGroups, ParticleRenderer},
     renderer_pipelines::RendererPipelines,
@@ -105,20 +106,11 @@ impl Frame<'_> {
         self.plan.items.iter().any(|item| self.gpu_renderer(item.batch_key).pipelines.shadow.is_some())
     }
 
-    /// Runs one of a renderer's compute pipelines, which `kernel` picks, if the renderer has that pipeline.
-    fn dispatch(
-        &self,
-        pass: &mut ComputePass<'_>,
-        batch_key: BatchKey,
-        dispatch: Dispatch,
-        kernel: impl Fn(&RendererPipelines) -> Option<&ComputePipeline>,
-    ) {
-        let gpu_renderer = self.gpu_renderer(batch_key);
-        if let Some(pipeline) = kernel(&gpu_renderer.pipelines) {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(1, gpu_renderer.group(batch_key.buffer), &[]);
-            dispatch.run(pass, &self.table);
-        }
+    /// Runs a kernel over the particles of a batch key.
+    fn dispatch(&self, pass: &mut ComputePass<'_>, batch_key: BatchKey, dispatch: Dispatch, kernel: &ComputePipeline) {
+        pass.set_pipeline(kernel);
+        pass.set_bind_group(1, self.gpu_renderer(batch_key).group(batch_key.buffer), &[]);
+        dispatch.run(pass, &self.table);
     }
 
     /// A host that has given a [`SubmitAndWait`](crate::SubmitAndWait) must call this after the frame's last pass.
@@ -161,16 +153,21 @@ impl Frame<'_> {
         if selection.draws.is_empty() {
             return Ok(());
         }
+        self.write_occluders(recorder)?;
         self.meter.record(
             recorder,
             &selection.select_dispatches,
             |select| select.cost,
             |recorder, chunk| {
                 recorder.compute("select", |pass| {
-                    pass.set_bind_group(2, &self.scratch.select, &[]);
                     pass.set_bind_group(3, &self.renderer.view.group, &[]);
                     for select in chunk.steps {
-                        self.dispatch(pass, select.batch_key, select.dispatch, |pipelines| Some(&pipelines.select));
+                        let (kernel, scratch) = match select.selects_triangles {
+                            true => (&shared.occlusion().select_triangles, &self.scratch.select_triangles),
+                            false => (&self.gpu_renderer(select.batch_key).pipelines.select, &self.scratch.select),
+                        };
+                        pass.set_bind_group(2, scratch, &[]);
+                        self.dispatch(pass, select.batch_key, select.dispatch, kernel);
                     }
                     if chunk.is_last {
                         DrawListBuilder::build(shared, pass, selection, &self.table, &self.scratch);
@@ -187,6 +184,36 @@ impl Frame<'_> {
         })
     }
 
+    /// Draws the small triangles of the meshes that are culled one by one into the depth buffer that they are tested against.
+    fn write_occluders(&self, recorder: &mut Recorder<'_>) -> Result<()> {
+        let selects: Vec<_> =
+            self.selection.select_dispatches.iter().filter(|select| select.selects_triangles).collect();
+        if selects.is_empty() {
+            return Ok(());
+        }
+        recorder.encoder.clear_buffer(
+            &self.renderer.draw_lists.occluders.buffer,
+            0,
+            Some(occluder_bytes(self.params.view.size.as_uvec2())),
+        );
+        let kernel = &self.renderer.cache.shared.occlusion().write_occluders;
+        self.meter.record(
+            recorder,
+            &selects,
+            |select| select.cost,
+            |recorder, chunk| {
+                recorder.compute("select", |pass| {
+                    pass.set_bind_group(2, &self.scratch.select_triangles, &[]);
+                    pass.set_bind_group(3, &self.renderer.view.group, &[]);
+                    chunk
+                        .steps
+                        .iter()
+                        .for_each(|select| self.dispatch(pass, select.batch_key, select.dispatch, kernel));
+                });
+            },
+        )
+    }
+
     /// Computes the point lights that particles give off, and appends them to the host's.
     fn compute_particle_lights(&self, recorder: &mut Recorder<'_>) {
         if self.light_dispatches.is_empty() {
@@ -195,7 +222,9 @@ impl Frame<'_> {
         recorder.compute("particle lights", |pass| {
             pass.set_bind_group(2, &self.renderer.particle_lights_group, &[]);
             for light in &self.light_dispatches {
-                self.dispatch(pass, light.batch_key, light.dispatch, |pipelines| pipelines.light.as_ref());
+                if let Some(kernel) = &self.gpu_renderer(light.batch_key).pipelines.light {
+                    self.dispatch(pass, light.batch_key, light.dispatch, kernel);
+                }
             }
         });
         let offset = self.params.desc.lights.particle_lights_offset();
@@ -221,7 +250,9 @@ impl Frame<'_> {
             self.selection.draws.iter().enumerate().filter(|(_, draw)| items.contains(&draw.first_item))
         {
             let item = &self.plan.items[draw.first_item];
-            let pipeline = pipeline(&self.gpu_renderer(draw.batch_key).pipelines);
+            let pipelines = &self.gpu_renderer(draw.batch_key).pipelines;
+            let pipeline = pipeline(pipelines)
+                .map(|whole| pipelines.draw_triangles.as_ref().filter(|_| item.has_triangle_slots()).unwrap_or(whole));
             let Some(pipeline) = pipeline.filter(|_| item.path != DrawPath::Tiles) else { continue };
             match &self.measured {
                 None => calls.push(DrawCall { draw, pipeline, slice: None }),
@@ -263,10 +294,11 @@ impl Frame<'_> {
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.table, &[draw.batch.offset]);
         pass.set_bind_group(1, gpu_renderer.group(draw.batch_key.buffer), &[]);
-        match gpu_renderer.mesh() {
+        let has_triangle_slots = self.plan.items[draw.first_item].has_triangle_slots();
+        match gpu_renderer.mesh().filter(|_| !has_triangle_slots) {
             Some(mesh) => mesh.bind(pass),
             None => {
-                let indices = match gpu_renderer.pipelines.has_custom_shader {
+                let indices = match gpu_renderer.pipelines.has_custom_shader || has_triangle_slots {
                     true => &self.renderer.separate_corner_indices,
                     false => &self.renderer.shared_corner_indices,
                 };

@@ -141,13 +141,14 @@ impl GpuRenderer {
         params: &wgpu::Buffer,
         trail_history: Option<&wgpu::Buffer>,
     ) -> BindGroup {
+        let readable_mesh = self.mesh().filter(|_| self.pipelines.draw_triangles.is_some()).map(|mesh| &mesh.buffer);
         let built_in = [
             particles.as_entire_binding(),
             params.as_entire_binding(),
             BindingResource::TextureView(&self.texture.mips),
             BindingResource::Sampler(&self.sampler),
-            // Only trails read this binding, but it must hold some buffer.
-            trail_history.unwrap_or(particles).as_entire_binding(),
+            // Only trails and culled meshes read this binding, but it must hold some buffer.
+            trail_history.or(readable_mesh).unwrap_or(particles).as_entire_binding(),
             BindingResource::TextureView(&self.texture.base),
         ];
         let custom = self.custom_resources.iter().map(Resource::binding);

@@ -85,6 +85,9 @@ impl GpuRendererCache {
         let build_shared_pipelines = || {
             self.shared.draw_list();
             self.shared.composite();
+            if pending.iter().any(|renderer| renderer.builder.key.can_cull_triangles) {
+                self.shared.occlusion();
+            }
             if pending.iter().any(|renderer| renderer.cooked.uses_alpha_test()) {
                 self.shared.cutout_quads();
             }

@@ -60,7 +60,7 @@ pub enum DrawPath {
 pub struct DrawItem {
     pub batch_key: BatchKey,
     pub job: DrawJob,
-    /// The number of workgroups that cover the item's particles. It depends on when counters were read back.
+    /// The number of workgroups that cover the item's particles or triangles. It depends on when counters were read back.
     pub workgroups: u32,
     /// An upper bound on the number of particles. Unlike `workgroups`, it never depends on timing.
     pub max_particles: u32,
@@ -81,6 +81,11 @@ impl DrawItem {
     /// Whether two items, if they are adjacent, can be drawn by the same dispatches or the same draw call.
     pub fn shares_draw_with(&self, other: &Self) -> bool {
         self.batch_key == other.batch_key && self.path == other.path
+    }
+
+    /// Whether each triangle of the item's meshes is selected and drawn by itself.
+    pub fn has_triangle_slots(&self) -> bool {
+        matches!(self.geometry, DrawGeometry::Triangles)
     }
 
     /// Whether the item's particles are put on the draw list. Tiles need that list only if they must be sorted.

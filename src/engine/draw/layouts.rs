@@ -9,7 +9,7 @@ use super::{
 use crate::engine::gpu::{BindingKind, Gpu, JobTable};
 
 /// The bindings that every renderer's bind group starts with: the particle buffer, the renderer's parameters, the
-/// texture, its sampler, the trail history, and the texture's base level.
+/// texture, its sampler, the trail history or the mesh, and the texture's base level.
 pub const RENDERER_BINDINGS: [BindingKind; crate::effect::cook::FIRST_BINDING as usize] = [
     BindingKind::ReadOnlyStorage,
     BindingKind::Uniform,

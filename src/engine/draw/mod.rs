@@ -21,6 +21,7 @@ mod item;
 mod layouts;
 mod lights;
 mod markers;
+mod occlusion;
 mod plan;
 mod renderer;
 mod renderer_params;

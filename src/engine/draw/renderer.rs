@@ -34,7 +34,8 @@ pub struct ParticleRenderer {
     pub(super) bins: GrowableBuffer,
     /// The index buffer for one instance of quads with four vertices each, which the built-in shaders use.
     pub(super) shared_corner_indices: wgpu::Buffer,
-    /// The index buffer for one instance of quads with six vertices each, which custom shaders expect.
+    /// The index buffer for one instance of quads with six vertices each, which custom shaders and single
+    /// triangles need.
     pub(super) separate_corner_indices: wgpu::Buffer,
     pub(super) view: BoundView,
     pub(super) shadow_view: BoundView,

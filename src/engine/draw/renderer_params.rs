@@ -61,7 +61,11 @@ pub struct RendererParams {
     row_word: u32,
     frames_loop: u32,
     is_shaded: u32,
-    padding: u32,
+    /// The number of a mesh's triangles, and the words of the mesh's buffer at which their indices and the vertices start.
+    triangle_count: u32,
+    first_index_word: u32,
+    first_vertex_word: u32,
+    padding: [u32; 2],
 }
 
 impl RendererParams {
@@ -126,6 +130,9 @@ impl RendererParams {
             Shape::Mesh { receives_shadows, lit, .. } => {
                 params.receives_shadows = receives_shadows.into();
                 params.is_shaded = lit.into();
+                params.triangle_count = cooked.mesh_range.len() as u32 / 3;
+                params.first_index_word = cooked.mesh_range.start;
+                params.first_vertex_word = cooked.mesh.as_ref().map_or(0, |mesh| mesh.indices.len() as u32);
             }
             Shape::Ribbon { twist, facing } => {
                 params.twist = twist;
@@ -146,5 +153,6 @@ fn layout_matches_the_shader() {
     crate::engine::gpu::layout_test::assert_same_layout!(RendererParams, "engine/draw/renderer_params.wgsl", "RendererParams",
         sources tint forgeax_vfx_numbers pack_values emissive falloff_start sheet frame_count frame_rate pivot
         fade_distance stretch tiling twist roughness metallic light_intensity light_range input_gain lanes capacity
-        keeps_newest sorting blend facing width_units receives_shadows trail_points row_word frames_loop is_shaded);
+        keeps_newest sorting blend facing width_units receives_shadows trail_points row_word frames_loop is_shaded
+        triangle_count first_index_word first_vertex_word);
 }

@@ -8,6 +8,7 @@ use super::{
     custom_shader,
     item::DrawPath,
     layouts::{Layouts, RENDERER_BINDINGS},
+    occlusion,
     pipeline::{GBUFFER, RenderPipelineDesc, TargetFormats},
     shader_features::ShaderFeatures,
 };
@@ -15,7 +16,7 @@ use crate::{
     effect::{
         cook::{CookedRenderer, FragmentHook, PassShader, engine_shader},
         diagnostic::Result,
-        source::{Blend, RenderState, Renderer, RendererKind, Shape},
+        source::{Blend, RenderState, Renderer, RendererKind, Shape, Sorting},
     },
     engine::gpu::Gpu,
 };
@@ -29,6 +30,7 @@ pub struct PipelineKey {
     custom_shader_fingerprint: Option<String>,
     /// The blend mode, if compute passes can draw the renderer.
     compute_blend: Option<Blend>,
+    pub can_cull_triangles: bool,
     casts_shadows: bool,
     emits_light: bool,
 }
@@ -51,6 +53,8 @@ pub struct RendererPipelines {
     /// Turns the particles into one point light.
     pub light: Option<ComputePipeline>,
     pub draw: RenderPipeline,
+    /// Replaces `draw` for an opaque mesh whose triangles have been selected one by one.
+    pub draw_triangles: Option<RenderPipeline>,
     pub shadow: Option<RenderPipeline>,
     pub overdraw: OverdrawPipelines,
     /// Whether `draw` writes the G-buffer instead of the colour target.
@@ -81,6 +85,7 @@ impl RendererPipelines {
 
 struct RenderPipelines {
     draw: RenderPipeline,
+    draw_triangles: Option<RenderPipeline>,
     shadow: Option<RenderPipeline>,
     overdraw: OverdrawPipelines,
 }
@@ -94,18 +99,26 @@ impl<'a> PipelineBuilder<'a> {
             RendererKind::Trail => cooked.blend == Blend::Additive,
             _ => false,
         };
-        let can_use_compute = is_supported_in_compute
-            && layouts.formats.sample_count == 1
+        let has_plain_pixels = layouts.formats.sample_count == 1
             && cooked.state == RenderState::from_blend(cooked.blend)
             && !hook.needs_rasteriser
             && custom_shader.is_none();
+        let casts_shadows = matches!(renderer.shape, Shape::Mesh { casts_shadows: true, .. });
+        // The shadow pass draws from the same list as the camera's, and needs the hidden triangles too.
+        let can_cull_triangles = has_plain_pixels
+            && cooked.blend == Blend::OpaqueCutout
+            && !cooked.uses_alpha_test()
+            && !casts_shadows
+            && cooked.sorting(renderer) == Sorting::None
+            && cooked.mesh.as_ref().is_some_and(|mesh| mesh.byte_count() <= occlusion::MAX_MESH_BYTES);
         let key = PipelineKey {
             features: ShaderFeatures::new(renderer, cooked, layouts.formats.has_gbuffer),
             state: cooked.state,
             hook_fingerprint: hook.fingerprint.clone(),
             custom_shader_fingerprint: custom_shader.map(|shader| shader.fingerprint.clone()),
-            compute_blend: can_use_compute.then_some(cooked.blend),
-            casts_shadows: matches!(renderer.shape, Shape::Mesh { casts_shadows: true, .. }),
+            compute_blend: (is_supported_in_compute && has_plain_pixels).then_some(cooked.blend),
+            can_cull_triangles,
+            casts_shadows,
             emits_light: cooked.material.light.is_some(),
         };
         Self { key, hook, custom_shader }
@@ -158,13 +171,14 @@ impl<'a> PipelineBuilder<'a> {
             || rayon::join(|| self.build_render_pipelines(gpu, layouts, &layout), tiles),
             || rayon::join(|| uses_splat.then(splat), || rayon::join(select, || self.key.emits_light.then(light))),
         );
-        let RenderPipelines { draw, shadow, overdraw } = render?;
+        let RenderPipelines { draw, draw_triangles, shadow, overdraw } = render?;
         Ok(RendererPipelines {
             select: select?,
             tiles: tiles.transpose()?,
             splat: splat.transpose()?,
             light: light.transpose()?,
             draw,
+            draw_triangles,
             shadow,
             overdraw,
             is_deferred: self.key.features.is_deferred,
@@ -245,6 +259,9 @@ impl<'a> PipelineBuilder<'a> {
             };
             RenderPipelines {
                 shadow: casts_shadows.then(|| shadow.build(gpu)),
+                draw_triangles: self.key.can_cull_triangles.then(|| {
+                    RenderPipelineDesc { vertex: "forgeax_vfx_triangle_vertex", reads_mesh: false, ..draw }.build(gpu)
+                }),
                 draw: draw.build_with_depth(gpu, state.compare, state.writes_depth),
                 overdraw: OverdrawPipelines {
                     shader: shader.clone(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     arguments::{DrawArguments, DrawDescription, DrawListArguments, SelectArguments, SortArguments},
     item::{BatchKey, DrawItem, DrawJob, DrawPath},
-    work::{DrawGeometry, SLOT_COST, WORK_UNIT, work_limit},
+    work::{DrawGeometry, SLOT_COST, TRIANGLE_COST, WORK_UNIT, work_limit},
 };
 use crate::engine::{
     gpu::{BLOCK_SIZE, Batch, Dispatch, JobTable, Tuning},
@@ -35,6 +35,8 @@ pub struct SelectDispatch {
     pub batch_key: BatchKey,
     pub dispatch: Dispatch,
     pub cost: f64,
+    /// Whether the dispatch selects single triangles, and not particles.
+    pub selects_triangles: bool,
 }
 
 /// One indirect draw, which covers consecutive draw items that share a batch key.
@@ -113,6 +115,9 @@ impl<'a> JobOrder<'a> {
             let item = items[0];
             let rasterised = item.cost.select_arguments();
             let arguments = match item.path {
+                DrawPath::Raster if item.has_triangle_slots() => {
+                    SelectArguments { geometry_cost: TRIANGLE_COST, ..rasterised }
+                }
                 DrawPath::Raster => rasterised,
                 DrawPath::SplatAndRaster => {
                     SelectArguments { max_splat_size: item.max_splat_size(tuning), ..rasterised }
@@ -128,7 +133,12 @@ impl<'a> JobOrder<'a> {
                 let end_group = batch.end_group.min(first_group + max_workgroups);
                 let dispatch = table.add_batch(Batch { first_group, end_group, ..batch });
                 let cost = f64::from(dispatch.workgroups) * workgroup_cost;
-                dispatches.push(SelectDispatch { batch_key: item.batch_key, dispatch, cost });
+                dispatches.push(SelectDispatch {
+                    batch_key: item.batch_key,
+                    dispatch,
+                    cost,
+                    selects_triangles: item.has_triangle_slots(),
+                });
             }
             first_job += items.len();
         }
@@ -214,9 +224,9 @@ impl Selection {
 }
 
 fn describe_draw(blocks: &Range<u32>, geometry: DrawGeometry) -> DrawDescription {
-    let (quads_or_first_index, index_count) = match geometry {
-        DrawGeometry::Quads { per_particle } => (per_particle, 0),
+    let (triangles_or_first_index, index_count) = match geometry {
+        DrawGeometry::Quads { .. } | DrawGeometry::Triangles => (geometry.batched_triangles(), 0),
         DrawGeometry::Mesh { first_index, index_count } => (first_index, index_count),
     };
-    DrawDescription { first_block: blocks.start, end_block: blocks.end, quads_or_first_index, index_count }
+    DrawDescription { first_block: blocks.start, end_block: blocks.end, triangles_or_first_index, index_count }
 }

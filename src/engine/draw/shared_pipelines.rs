@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use wgpu::{ComputePipeline, RenderPipeline};
 
-use super::{gather_kernel::GatherKernel, layouts::Layouts, pipeline::RenderPipelineDesc};
+use super::{gather_kernel::GatherKernel, layouts::Layouts, occlusion::OcclusionKernels, pipeline::RenderPipelineDesc};
 use crate::{effect::cook::engine_shader_with, engine::gpu::Gpu};
 
 pub struct SharedPipelines {
@@ -15,6 +15,7 @@ pub struct SharedPipelines {
     composite: OnceLock<CompositePipelines>,
     cutout_quads: OnceLock<RenderPipeline>,
     gather: OnceLock<GatherKernel>,
+    occlusion: OnceLock<OcclusionKernels>,
 }
 
 /// The three kernels that make up one pass of the radix sort.
@@ -42,6 +43,7 @@ impl SharedPipelines {
             composite: OnceLock::new(),
             cutout_quads: OnceLock::new(),
             gather: OnceLock::new(),
+            occlusion: OnceLock::new(),
         }
     }
 
@@ -111,6 +113,10 @@ impl SharedPipelines {
             blend,
         };
         desc.build_with_depth(gpu, wgpu::CompareFunction::Always, blend.is_none())
+    }
+
+    pub fn occlusion(&self) -> &OcclusionKernels {
+        self.occlusion.get_or_init(|| OcclusionKernels::new(&self.gpu, &self.layouts))
     }
 
     pub fn gather(&self) -> &GatherKernel {

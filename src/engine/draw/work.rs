@@ -22,7 +22,7 @@ use crate::{
 /// The GPU sums costs as integer multiples of this unit. It must equal `WORK_UNIT` in `cost.wgsl`.
 pub const WORK_UNIT: f64 = 256.0;
 /// The cost of one triangle, apart from its pixels.
-const TRIANGLE_COST: f32 = 16.0;
+pub const TRIANGLE_COST: f32 = 16.0;
 /// The cost of one particle in a pass that selects or sorts.
 pub const SLOT_COST: f64 = 32.0;
 
@@ -171,6 +171,8 @@ pub struct MeasuredDraw {
 pub enum DrawGeometry {
     /// Billboards and strips. One instance holds the quads of many particles.
     Quads { per_particle: u32 },
+    /// Single triangles of meshes, which count as particles from the selection on. One instance holds many of them.
+    Triangles,
     /// A range of a mesh's index buffer. Each particle is one instance.
     Mesh { first_index: u32, index_count: u32 },
 }
@@ -180,8 +182,14 @@ impl DrawGeometry {
     pub fn quads(self) -> u32 {
         match self {
             Self::Quads { per_particle } => per_particle,
-            Self::Mesh { .. } => 0,
+            Self::Triangles | Self::Mesh { .. } => 0,
         }
+    }
+
+    /// Returns the number of triangles that each entry of the draw list adds to the instances of 512 triangles, which is
+    /// 0 for a mesh that is an instance by itself.
+    pub fn batched_triangles(self) -> u32 {
+        if matches!(self, Self::Triangles) { 1 } else { 2 * self.quads() }
     }
 }
 
@@ -199,12 +207,13 @@ impl MeasuredDraw {
         let instances;
         let instance_cost;
         match geometry {
-            DrawGeometry::Quads { per_particle } => {
-                let quads = self.particles * per_particle;
-                let per_instance = quads.min(BLOCK_SIZE);
-                indices = 0..per_instance * 6;
-                instances = quads.div_ceil(BLOCK_SIZE);
-                instance_cost = self.max_particle_cost * f64::from(per_instance) / f64::from(per_particle);
+            DrawGeometry::Quads { .. } | DrawGeometry::Triangles => {
+                let triangles = self.particles * geometry.batched_triangles();
+                let per_instance = triangles.min(2 * BLOCK_SIZE);
+                indices = 0..per_instance * 3;
+                instances = triangles.div_ceil(2 * BLOCK_SIZE);
+                instance_cost =
+                    self.max_particle_cost * f64::from(per_instance) / f64::from(geometry.batched_triangles());
             }
             DrawGeometry::Mesh { first_index, index_count } => {
                 indices = first_index..first_index + index_count;

@@ -166,21 +166,27 @@ impl RenderPipelineDesc<'_> {
 
 /// A mesh's vertices and indices on the GPU.
 pub struct MeshBuffers {
-    vertices: wgpu::Buffer,
-    indices: wgpu::Buffer,
+    /// The indices, followed by the vertices. Mesa 22.3 ignores an index buffer's offset in an indirect draw, so the
+    /// indices must come first.
+    pub buffer: wgpu::Buffer,
+    index_bytes: u64,
 }
 
 impl MeshBuffers {
     pub fn new(gpu: &Gpu, mesh: &crate::effect::source::Mesh) -> Self {
-        Self {
-            vertices: gpu.buffer_with_data("vertices", &mesh.vertices, wgpu::BufferUsages::VERTEX),
-            indices: gpu.buffer_with_data("indices", &mesh.indices, wgpu::BufferUsages::INDEX),
-        }
+        use wgpu::BufferUsages as Usage;
+        let indices: &[u8] = bytemuck::cast_slice(&mesh.indices);
+        let index_bytes = indices.len() as u64;
+        let usage = Usage::VERTEX | Usage::INDEX | Usage::STORAGE | Usage::COPY_DST;
+        let buffer = gpu.buffer("mesh", mesh.byte_count(), usage);
+        gpu.queue.write_buffer(&buffer, 0, indices);
+        gpu.queue.write_buffer(&buffer, index_bytes, bytemuck::cast_slice(&mesh.vertices));
+        Self { buffer, index_bytes }
     }
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_vertex_buffer(0, self.vertices.slice(..));
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.set_vertex_buffer(0, self.buffer.slice(self.index_bytes..));
+        pass.set_index_buffer(self.buffer.slice(..self.index_bytes), wgpu::IndexFormat::Uint32);
     }
 }
 

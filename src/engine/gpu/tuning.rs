@@ -13,6 +13,8 @@ pub struct Tuning {
     pub max_segment_size: u32,
     /// Trails, or sprites that are not blended in tiles, are all rasterised if there are fewer than this together.
     pub min_splatted_particles: u64,
+    /// The triangles of opaque meshes are culled one by one if a run has at least this many particles.
+    pub min_culled_meshes: u64,
     /// The largest number of workgroups that share one tile of additive sprites.
     pub max_slices: u32,
     /// Each run of sprites with one material takes two dispatches. In a frame with more runs than `max_small_runs`, the
@@ -38,6 +40,7 @@ impl Tuning {
         max_splat_size: 8,
         max_segment_size: 24,
         min_splatted_particles: 1024,
+        min_culled_meshes: 1024,
         max_slices: 8,
         max_small_runs: 64,
         min_sprites_in_run: 256,

@@ -62,6 +62,11 @@ fn mesh_error(file: &SpannedName, cause: impl Display) -> Diagnostic {
 }
 
 impl Mesh {
+    /// Returns the memory that the vertices and the indices take together.
+    pub fn byte_count(&self) -> u64 {
+        (size_of_val(&self.vertices[..]) + size_of_val(&self.indices[..])) as u64
+    }
+
     /// Decodes a mesh file. The extension of the file's name selects the format.
     pub fn decode(bytes: &[u8], file: &SpannedName, read_relative: ReadRelativeFile<'_>) -> Result<Self> {
         let mut mesh = Self { draws_all_submeshes_by_default: true, ..Self::default() };
