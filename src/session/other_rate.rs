@@ -7,6 +7,9 @@ use crate::{
     project::CompiledScene,
 };
 
+/// The most ticks that one frame of playback asks of a follower: a full queue of 60 Hz ticks, at 144 Hz.
+const MAX_FRAME_TICKS: u32 = 20;
+
 /// Converts ticks of one rate to ticks of another.
 #[derive(Clone, Copy)]
 struct Retiming {
@@ -71,8 +74,15 @@ impl RateFollower {
         self.tick_fraction = self.retiming.exact(playhead).fract();
         self.session.recovering(|session| {
             *session.view_mut() = leader.view().clone();
-            session.timeline_mut().follow(&self.inputs, self.retiming.whole(playhead));
-            session.catch_up()
+            let target = self.retiming.whole(playhead);
+            session.timeline_mut().follow(&self.inputs, target);
+            // A frame's ticks are run to their end, because the leader's clock stops for a follower that is behind.
+            while !session.catch_up()? {
+                if target.saturating_sub(session.runtime().ticks_run()) > MAX_FRAME_TICKS {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
         })
     }
 

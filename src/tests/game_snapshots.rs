@@ -139,7 +139,7 @@ fn each_kind_of_difference_is_marked() {
     changed["emitters"][0]["bounds"]["radius"] = 2.into();
     changed["emitters"][0]["spawnCount"] = 3.into();
     changed["emitters"][1]["id"] = "renamed".into();
-    let wanted = ["player emitters", "e capacity", "e schedule rate", "e bounds radius", "e spawned in that step"];
+    let wanted = ["player emitters", "e capacity", "e schedule rate", "e bounds radius", "e spawned in it"];
     assert_eq!(differences(&game(65), &changed), wanted);
 }
 

@@ -95,6 +95,7 @@ fn a_fault_in_a_shader_quotes_the_authors_own_line_once() {
             broken(billboard_shader("#import forgeax_material::parameters::material", "", "material.inc")),
             "material.inc",
         ),
+        (broken(billboard_shader("", "", "material.ink") + "const unfinished ="), "const unfinished"),
         // This clashes with a struct that we declare for the shader.
         (broken(billboard_shader("struct ForgeaxMaterialParameters { a: f32 }", "", "material.ink")), "demo::paint"),
     ] {
@@ -109,6 +110,18 @@ fn a_module_that_plays_by_itself_has_its_mistakes_in_its_own_file() {
     let fixture = Fixture::new(&spawning(""), burst(1)).file("alone.vfx.wgsl", code);
     let errors = fixture.project("alone.vfx.wgsl").load().compiled.unwrap_err();
     assert!(quoted_line(&fixture, &errors[0]).starts_with("#import"));
+}
+
+#[test]
+fn an_unfinished_last_declaration_is_not_blamed_on_the_code_after_it() {
+    for end in ["const unfinished =", "fn unfinished(a: f32,\n", "const unfinished = 1 // to do\n\n"] {
+        let fixture = Fixture::new(&(spawning("") + end), burst(1));
+        let error = fixture.error();
+        assert!(
+            error.message.contains("the file ends") && quoted_line(&fixture, &error).contains("unfinished"),
+            "{error}"
+        );
+    }
 }
 
 fn with_program(keys: Value, shader: &str) -> Fixture {

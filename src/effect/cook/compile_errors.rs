@@ -79,6 +79,12 @@ pub fn explain(error: &ComposerError, composer: &Composer, graph: &ImportGraph, 
     {
         return shader_invalid("this `{` is never closed", "add the `}` that is missing below it").at(&open);
     }
+    // The parser has run on into the code that we add after the author's last line, so its message is about that code.
+    if let (Some(last), Inner::WgslParseError(_)) = (unfinished_end(file), &error.inner)
+        && span.range.start == file.text.len()
+    {
+        return shader_invalid("the file ends in the middle of a declaration", "finish it, or remove it").at(&last);
+    }
     let message = ir::demangle(&message);
     let hint = hint(&message, &span, graph);
     shader_invalid(message, hint).at(&span)
@@ -116,6 +122,13 @@ fn unclosed_brace(file: &Arc<SourceFile>) -> Option<(Span, usize)> {
         end = token.range().end;
     }
     open.last().map(|token| (file.span(token.range()), end))
+}
+
+/// Returns the file's last token, unless that token ends a declaration or belongs to a directive.
+fn unfinished_end(file: &Arc<SourceFile>) -> Option<Span> {
+    let last = file.span(Tokens::of(&file.text).code.last()?.range());
+    let is_directive = file.text[last.line_range()].trim_start().starts_with('#');
+    (!is_directive && ![";", "}"].contains(&last.text())).then_some(last)
 }
 
 /// Replaces IR handles such as `[12]` in a naga message with "this value", because the author cannot see the IR.

@@ -25,7 +25,7 @@ const AUTHORED_KEYS: [(&str, &str); 8] = [
 const CLOCK_KEYS: [(&str, &str); 4] = [
     ("sessionEnabled", "runs"),
     ("phaseTick", "latest step"),
-    ("spawnCount", "spawned in that step"),
+    ("spawnCount", "spawned in it"),
     ("firstParticleId", "spawned before it"),
 ];
 
