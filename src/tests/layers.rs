@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 /// The parts in the order of `docs/architecture.md`. Each may use itself and those before it.
-const PARTS: [&str; 20] = [
+const PARTS: &[&str] = &[
     "effect::diagnostic",
     "effect::source",
     "effect::cook",
@@ -18,10 +18,13 @@ const PARTS: [&str; 20] = [
     "edit",
     "device",
     "session",
+    "tools::wording",
     "tools::analysis",
     "tools::capture",
+    "tools::profile",
     "live",
     "tools::bench",
+    "preview",
     "app",
     "cli",
 ];
@@ -64,12 +67,15 @@ fn paths_in(code: &str, from: &str) -> Vec<String> {
     paths
 }
 
-/// Lists the imports of every module below `folder`, except for the folders of tests.
+/// Lists the imports of every module below `folder`, except for those named `tests`.
 fn imports_below(folder: &Path, prefix: &str) -> Vec<Import> {
     let mut imports = Vec::new();
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         let module = format!("{prefix}{}", path.file_stem().unwrap().to_str().unwrap());
+        if path.file_stem().is_some_and(|name| name == "tests") {
+            continue;
+        }
         if !path.is_dir() {
             let from = module.trim_end_matches("::mod");
             let code = fs::read_to_string(&path).unwrap();
@@ -77,7 +83,7 @@ fn imports_below(folder: &Path, prefix: &str) -> Vec<Import> {
             let end = ["\n#[test]", "\n#[cfg(test)]\nmod tests"].iter().filter_map(|start| code.find(start)).min();
             let paths = paths_in(&code[..end.unwrap_or(code.len())], from);
             imports.extend(paths.into_iter().map(|path| Import { from: from.to_owned(), path }));
-        } else if !path.ends_with("tests") {
+        } else {
             imports.extend(imports_below(&path, &format!("{module}::")));
         }
     }
@@ -94,7 +100,10 @@ fn rank(path: &str) -> Option<usize> {
 
 fn assert_no_import(is_forbidden: impl Fn(&Import) -> bool) {
     let imports = imports_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), "");
-    assert!(PARTS.iter().all(|part| imports.iter().any(|import| is_within(&import.from, part))), "a part is gone");
+    assert!(imports.iter().any(|import| import.from == "stage::renderer"), "the sources were not read");
+    let is_above_parts = |module: &str| ["lib", "main", "effect", "engine", "tools"].contains(&module);
+    let unlisted = imports.iter().map(|import| &import.from).find(|from| rank(from).is_none() && !is_above_parts(from));
+    assert_eq!(unlisted, None, "a new part needs its place in `PARTS`");
     let forbidden = imports.iter().filter(|import| is_forbidden(import));
     let forbidden: Vec<_> = forbidden.map(|Import { from, path }| format!("{from} uses {path}")).collect();
     assert!(forbidden.is_empty(), "{forbidden:#?}");
