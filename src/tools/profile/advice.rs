@@ -294,7 +294,13 @@ fn shrink(id: RendererId, texture: &TextureUse, drawn: Vec2) -> Option<Advice> {
             "{what}`{}` has {}×{} pixels, and is drawn at most {}×{}.",
             texture.name, frame_size.x, frame_size.y, drawn.x, drawn.y
         ),
-        remedy: format!("Unless the game's camera comes closer, scale the image to {}×{}.", smaller.x, smaller.y),
+        remedy: format!(
+            "Unless the game's camera comes closer, scale the image from {}×{} to {}×{}.",
+            texture.size().x,
+            texture.size().y,
+            smaller.x,
+            smaller.y
+        ),
         saving: format!("Saves {}.", bytes(saved_bytes)),
         figures: vec![figure("largestDrawn", drawn.max_element()), figure("savedBytes", saved_bytes as f64)],
     })

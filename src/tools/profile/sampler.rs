@@ -25,11 +25,11 @@ use crate::{DrawStyle, effect::diagnostic::Result, session::Session};
 const TIMED_STEPS: usize = 24;
 /// The number of even steps that are measured however heavy the scene is.
 const MIN_MEASURED_STEPS: usize = 6;
-/// Other work on the GPU only ever adds time, so the least of several runs counts. Runs are repeated up to this often,
-/// for as long as they have taken less than [`CHEAP_MILLISECONDS`] together.
+/// A time is measured again, in at most this many runs, while it is above its part's peak by this factor.
 const MAX_RUNS: usize = 3;
-const CHEAP_MILLISECONDS: f32 = 2.0;
-/// A run that takes longer than this is repeated only if it has doubled the peak.
+const NEW_TIME_PEAK: f32 = 1.1;
+/// Noise matters less in a run that takes longer than this, so it is repeated only once, and only if it has doubled
+/// the peak.
 const SLOW_MILLISECONDS: f32 = 20.0;
 /// A step is timed out of turn if it fills this many times the pixels of any that has been timed.
 const NEW_FILL_PEAK: f32 = 1.25;
@@ -230,33 +230,31 @@ impl<'a> Sampler<'a> {
 
     /// Reads back the particles of the emitters that are timed on this visit, to see which of them are unseen.
     fn observe_particles(&mut self, session: &mut Session, survey: &Survey, visit: &Visit) -> Result<()> {
-        for part in &visit.timed {
-            let alive = survey.alive_in(*part).0[visit.step];
-            if let Part::Emitter(emitter) = *part
-                && alive > 0.0
-            {
-                let observer =
-                    Observer { parts: self.parts, camera: self.canvas.camera(session), size: self.canvas.size };
-                observer.observe(session, emitter, visit.step, &mut self.samples)?;
-            }
-        }
-        Ok(())
+        let has_something_to_see = |emitter: &usize| {
+            survey.emitters[*emitter].alive.0[visit.step] > 0.0 && !self.parts.emitters[*emitter].renderers.is_empty()
+        };
+        let emitters =
+            visit.timed.iter().filter_map(|part| if let Part::Emitter(emitter) = part { Some(*emitter) } else { None });
+        let emitters = emitters.filter(has_something_to_see).collect();
+        let observer = Observer { parts: self.parts, camera: self.canvas.camera(session), size: self.canvas.size };
+        observer.observe(session, &emitters, visit.step, &mut self.samples)
     }
 }
 
 /// Calls `run`, which times several parts, one or more times, and returns the least time of each part. `peaks` are the
-/// parts' highest times so far. A new peak is checked by a second run, because a driver may compile a shader
-/// when it first uses it.
+/// parts' highest times so far. A new peak is checked by further runs, because other work on the GPU adds time,
+/// and a driver may compile a shader when it first uses it.
 fn least_times(peaks: &[f32], mut run: impl FnMut() -> Result<Vec<f32>, Stop>) -> Result<Vec<f32>, Stop> {
     let mut least = run()?;
     for runs in 1..MAX_RUNS {
-        let is_cheap = least.iter().sum::<f32>() * (runs as f32) < CHEAP_MILLISECONDS;
-        let is_suspect =
-            |(time, peak): (&f32, &f32)| *time > if *time > SLOW_MILLISECONDS { peak * 2.0 } else { *peak };
-        let has_unchecked_peak = runs == 1 && least.iter().zip(peaks).any(is_suspect);
-        if is_cheap || has_unchecked_peak {
-            least = least.iter().zip(run()?).map(|(least, time)| least.min(time)).collect();
+        let is_suspect = |(time, peak): (&f32, &f32)| match *time > SLOW_MILLISECONDS {
+            true => runs == 1 && *time > peak * 2.0,
+            false => *time > peak * NEW_TIME_PEAK,
+        };
+        if !least.iter().zip(peaks).any(is_suspect) {
+            break;
         }
+        least = least.iter().zip(run()?).map(|(least, time)| least.min(time)).collect();
     }
     Ok(least)
 }

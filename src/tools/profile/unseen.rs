@@ -1,5 +1,7 @@
 //! Looks at an emitter's particles on the CPU, to find those that are alive but unseen, and how large its sprites are.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glam::{Affine3A, UVec2, Vec2, Vec3, Vec4Swizzles};
 use strum::VariantArray;
 
@@ -13,7 +15,7 @@ use crate::{
         diagnostic::Result,
         source::{Camera, Overflow, Semantic, Shape},
     },
-    engine::sim::Particles,
+    engine::{runtime::PlayerState, sim::Particles},
     session::{ProbeRun, Session},
     tools::analysis::blank::{Blank, blanks},
 };
@@ -64,16 +66,39 @@ pub struct Observer<'a> {
 }
 
 impl Observer<'_> {
-    /// Waits for the emitter's particles in all players, and adds what they show to `samples`.
-    pub fn observe(&self, session: &mut Session, emitter: usize, step: usize, samples: &mut Samples) -> Result<()> {
-        let renderers = &self.parts.emitters[emitter].renderers;
-        if renderers.is_empty() {
-            return Ok(());
+    /// Waits for the particles of these emitters in all players where they are not muted, and adds what they show to
+    /// `samples`.
+    pub fn observe(
+        &self,
+        session: &mut Session,
+        emitters: &BTreeSet<usize>,
+        step: usize,
+        samples: &mut Samples,
+    ) -> Result<()> {
+        let is_wanted = |player, index| emitters.contains(&self.parts.emitter_of(player, index));
+        let populations = session.timeline_mut().run_mut().read_particles(is_wanted)?;
+        let players = session.runtime().players();
+        let mut by_emitter: BTreeMap<usize, Vec<Particles>> = BTreeMap::new();
+        for particles in populations {
+            if players[particles.player].emitters[particles.emitter].enabled {
+                by_emitter
+                    .entry(self.parts.emitter_of(particles.player, particles.emitter))
+                    .or_default()
+                    .push(particles);
+            }
         }
+        for (emitter, populations) in by_emitter {
+            self.observe_emitter(emitter, &self.sample_players(emitter, &populations, players), step, samples);
+        }
+        Ok(())
+    }
+
+    fn observe_emitter(&self, emitter: usize, players: &[PlayerSample], step: usize, samples: &mut Samples) {
+        let renderers = &self.parts.emitters[emitter].renderers;
         let mut reasons = Vec::new();
         let mut sprites = vec![SpritePixels::default(); renderers.len()];
-        for sample in self.sample_players(session, emitter)? {
-            let appearances: Vec<_> = renderers.iter().map(|id| self.appearances(*id, &sample)).collect();
+        for sample in players {
+            let appearances: Vec<_> = renderers.iter().map(|id| self.appearances(*id, sample)).collect();
             // A particle is unseen only if no renderer shows it. The first renderer's reason stands for all.
             let reason = |index: usize| appearances.iter().map(|all| all[index].unseen).reduce(|a, b| b.and(a))?;
             reasons.extend((0..sample.ranks.len()).map(reason));
@@ -100,15 +125,10 @@ impl Observer<'_> {
             let largest = samples.largest_sprites.entry(*id).or_default();
             *largest = largest.max(pixels.largest);
         }
-        Ok(())
     }
 
-    /// Reads the emitter's particles, and keeps an even sample of those in the players where it is not muted.
-    fn sample_players(&self, session: &mut Session, emitter: usize) -> Result<Vec<PlayerSample>> {
-        let is_wanted = |player, index| self.parts.emitter_of(player, index) == emitter;
-        let mut populations = session.timeline_mut().run_mut().read_particles(is_wanted)?;
-        let players = session.runtime().players();
-        populations.retain(|particles| players[particles.player].emitters[particles.emitter].enabled);
+    /// Takes an even sample of an emitter's particles over all its players.
+    fn sample_players(&self, emitter: usize, populations: &[Particles], players: &[PlayerState]) -> Vec<PlayerSample> {
         let stride = ProbeRun::fair_step(populations.iter().map(Particles::len).sum::<usize>() as f64 / MAX_PARTICLES);
         let mut earlier = 0;
         let sample = |particles: &Particles| {
@@ -119,7 +139,7 @@ impl Observer<'_> {
                 self.parts.cooked(emitter).world_from_emitter(&players[particles.player].transform);
             PlayerSample { particles: particles.subset(&ranks), ranks, alive, world_from_emitter }
         };
-        Ok(populations.iter().map(sample).filter(|sample| !sample.ranks.is_empty()).collect())
+        populations.iter().map(sample).filter(|sample| !sample.ranks.is_empty()).collect()
     }
 
     fn appearances(&self, id: RendererId, sample: &PlayerSample) -> Vec<Appearance> {
