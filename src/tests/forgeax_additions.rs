@@ -1,6 +1,6 @@
 //! What ForgeaX has added to Program v3: the time in hooks, the parameters table, structured input and water.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use serde_json::{Value, json};
@@ -13,6 +13,7 @@ use crate::{
         diagnostic::{Code, Diagnostic, Severity},
     },
     project::{CompiledScene, Project, export_pack, program_from_scene},
+    session::Session,
     tools::{analysis::analyze, capture::capture},
 };
 
@@ -202,6 +203,13 @@ fn with_everything() -> Fixture {
     .scene(json!({ "random": "forgeax" }))
 }
 
+/// Captures the session's moment into `folder`, and opens that repro.
+fn through_repro(session: &mut Session, folder: &Path) -> CompiledScene {
+    let path = folder.join("fx.vfxrepro");
+    fs::write(&path, capture(session, SIZE, "").unwrap().to_bytes()).unwrap();
+    Project::open(&path, None).unwrap().load().compiled.unwrap()
+}
+
 fn hash_at(compiled: CompiledScene, tick: u32) -> Value {
     play(&CONTEXT, compiled, tick).timeline_mut().snapshot().unwrap()["stateHash"].take()
 }
@@ -226,9 +234,7 @@ fn every_addition_survives_a_repro_and_its_unpacked_scene() {
         json!({ "parameters": { "wind": [3, 2, 1] }, "structuredInput": [{ "type": "i32", "values": [2, -1, 0, 0] }] });
     let fixture = with_everything().scene(json!({ "zeroLengthFirstStep": true, "worldTick": 99 })).players([player]);
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("fx.vfxrepro");
-    fs::write(&path, capture(&mut fixture.at(20), SIZE, "").unwrap().to_bytes()).unwrap();
-    let repro = Project::open(&path, None).unwrap().load().compiled.unwrap();
+    let repro = through_repro(&mut fixture.at(20), folder.path());
     let unpacked = crate::tools::capture::unpack(&repro, &folder.path().join("files"), &Default::default()).unwrap();
     for again in [repro, Project::open(&unpacked, None).unwrap().load().compiled.unwrap()] {
         assert_eq!(hash_at(again, 20), hash_at(fixture.compile(), 20));
@@ -237,16 +243,31 @@ fn every_addition_survives_a_repro_and_its_unpacked_scene() {
 
 #[test]
 fn a_seek_shows_what_playing_shows() {
-    let fixture = with_everything().inputs(json!([{ "tick": 100, "restart": true }]));
-    let mut stepped = fixture.at(0);
-    (1..=140).for_each(|tick| stepped.seek(tick).unwrap());
-    let played = stepped.timeline_mut().snapshot().unwrap();
-    let mut sought = fixture.at(0);
-    sought.timeline_mut().make_interactive();
-    for tick in [140, 200, 140] {
-        sought.seek(tick).unwrap();
-        assert!(tick != 140 || sought.timeline_mut().snapshot().unwrap() == played);
+    // Without data interfaces, a seek runs many ticks in one dispatch.
+    let schedule = json!({ "schedule": { "rate": 30, "randomness": 1, "warmupSeconds": 0.7 } });
+    let plain = Fixture::new(
+        &module("", "p.lifetime = 0.3 + a; p.color.x = ctx.time;", "p.position.x += ctx.time * ctx.world_time;"),
+        schedule,
+    );
+    for fixture in [with_everything(), plain] {
+        let fixture = fixture.inputs(json!([{ "tick": 100, "restart": true }]));
+        let mut stepped = fixture.at(0);
+        (1..=140).for_each(|tick| stepped.seek(tick).unwrap());
+        let played = stepped.timeline_mut().snapshot().unwrap();
+        let mut sought = fixture.at(0);
+        sought.timeline_mut().make_interactive();
+        for tick in [140, 200, 140] {
+            sought.seek(tick).unwrap();
+            assert!(tick != 140 || sought.timeline_mut().snapshot().unwrap() == played);
+        }
     }
+}
+
+#[test]
+fn a_crowd_warms_up_in_several_uploads() {
+    let fields = json!({ "capacity": 16, "schedule": { "rate": 1, "warmupSeconds": 10 } });
+    let session = Fixture::new(&spawning(""), fields).players(vec![json!({}); 120]).at(1);
+    assert!(session.counters().iter().all(|counters| counters[0].alive == 10));
 }
 
 #[test]
@@ -315,20 +336,23 @@ fn the_portability_check_tells_mid_from_late() {
 #[test]
 fn a_packs_own_player_gives_its_values_also_in_a_repro() {
     let (fixture, folder) = (showing_parameters(), tempfile::tempdir().unwrap());
-    let guid = "0c0ffee0-0000-7000-8000-00000000000b";
-    let payload: Value = serde_json::from_slice(&fixture.all_files()[0].1).unwrap();
     let entity =
         |effect: u32, text: &str| json!({ "components": { "Player": { "effect": effect, "parameters": text } } });
     let entities = [entity(0, "{\"lift\": 8}"), entity(1, "{\"lift\": 9}")];
-    let assets = json!([
-        { "guid": guid, "kind": "particle-effect", "payload": payload },
-        { "guid": "level", "kind": "scene", "refs": ["other", guid], "payload": { "entities": entities } },
-    ]);
-    let fixture = fixture.file("fx.pack.json", json!({ "schemaVersion": "2.0.0", "assets": assets }).to_string());
+    let level = json!({ "guid": "level", "kind": "scene", "refs": ["other", PACKED_GUID], "payload": { "entities": entities } });
+    let fixture = fixture.also_as_pack([level]);
     let mut session = play(&CONTEXT, fixture.project("fx.pack.json").load().compiled.unwrap(), 1);
-    let path = folder.path().join("fx.vfxrepro");
-    fs::write(&path, capture(&mut session, SIZE, "").unwrap().to_bytes()).unwrap();
-    for mut session in [session, play(&CONTEXT, Project::open(&path, None).unwrap().load().compiled.unwrap(), 1)] {
+    let repro = through_repro(&mut session, folder.path());
+    for mut session in [session, play(&CONTEXT, repro, 1)] {
         assert_eq!(session.particles().unwrap()[0].field("color")[0].w, 9.0);
     }
+}
+
+#[test]
+fn a_repro_keeps_the_pair_of_each_player_of_a_mixed_scene() {
+    let fixture = Fixture::new(&spawning("p.position.x = a;"), rate(18.0)).also_as_pack([]);
+    let fixture = fixture.players([json!({}), json!({ "effect": "fx.pack.json" })]);
+    let folder = tempfile::tempdir().unwrap();
+    let repro = through_repro(&mut fixture.at(20), folder.path());
+    assert_eq!(hash_at(repro, 20), hash_at(fixture.compile(), 20));
 }

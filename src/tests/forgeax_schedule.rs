@@ -1,31 +1,20 @@
 //! ForgeaX's schedule, and the warm-up, jitter and spread bursts of either schedule, with no GPU.
 
-use std::sync::Arc;
-
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::kit::*;
+use super::{
+    kit::*,
+    runtime::{intents as run, runtime as start},
+};
 use crate::{
     effect::source::{RandomStream, ScheduleArithmetic},
-    engine::runtime::{Intent, Runtime, TickRate, required_capacity},
+    engine::runtime::{Runtime, required_capacity},
 };
 
 fn fixture(schedule: Value, random: &str) -> Fixture {
     Fixture::new("", json!({ "program": { "module": "forgeax_vfx::default" }, "schedule": schedule }))
         .scene(json!({ "random": random }))
-}
-
-fn start(fixture: &Fixture, hz: f64) -> Runtime {
-    Runtime::new(&Arc::new(fixture.compile()), TickRate::new(hz).unwrap())
-}
-
-fn run(runtime: &mut Runtime, ticks: u32) -> Vec<Intent> {
-    let tick = |_| {
-        runtime.tick().unwrap();
-        runtime.take_queued().remove(0).intents
-    };
-    (0..ticks).flat_map(tick).collect()
 }
 
 fn spawning_ticks(fixture: &Fixture, ticks: u32) -> Vec<u32> {
@@ -59,12 +48,8 @@ fn extreme_numbers_saturate_in_either_arithmetic() {
 
 #[test]
 fn each_player_has_the_pair_of_its_own_kind_of_file() {
-    let effect = fixture(one_burst(0.2), "auto");
-    let payload: Value = serde_json::from_slice(&effect.all_files()[0].1).unwrap();
-    let asset = json!({ "guid": "0c0ffee0-0000-7000-8000-00000000000b", "kind": "particle-effect", "name": "a", "payload": payload });
-    let both = effect
-        .file("fx.pack.json", json!({ "schemaVersion": "2.0.0", "assets": [asset] }).to_string())
-        .players([json!({}), json!({ "effect": "fx.pack.json#a" })]);
+    let both =
+        fixture(one_burst(0.2), "auto").also_as_pack([]).players([json!({}), json!({ "effect": "fx.pack.json" })]);
     let pairs = |random: &str| {
         let effects = both.clone().scene(json!({ "random": random })).compile().effects.into_iter();
         let settings = effects.map(|effect| effect.random_settings());

@@ -10,6 +10,7 @@ use crate::{
     session::{GpuContext, Session},
 };
 use glam::{UVec2, Vec3, Vec4};
+use serde_json::{Value, json};
 
 pub use super::fixture::*;
 
@@ -18,6 +19,8 @@ pub const SIZE: UVec2 = UVec2::new(160, 120);
 /// The pixels that one unit covers at the origin, from the camera of [`Fixture`].
 pub const PIXELS_PER_UNIT: f32 = 28.970_562;
 
+pub const PACKED_GUID: &str = "0c0ffee0-0000-7000-8000-00000000000b";
+
 pub static CONTEXT: LazyLock<GpuContext> =
     LazyLock::new(|| GpuContext::new(&Device::headless().expect("a GPU or a software driver")));
 
@@ -25,6 +28,14 @@ impl Fixture {
     pub fn project(&self, entry: &str) -> Project {
         let files = self.all_files().into_iter().map(|(name, bytes)| (name, bytes.into())).collect();
         Project::new(Folder::in_memory("", Arc::new(files)), Some(entry.to_owned()))
+    }
+
+    /// Adds `fx.pack.json`, which holds the same effect under [`PACKED_GUID`], followed by `more_assets`.
+    pub fn also_as_pack<const N: usize>(self, more_assets: [Value; N]) -> Self {
+        let payload: Value = serde_json::from_slice(&self.all_files()[0].1).unwrap();
+        let effect = json!({ "guid": PACKED_GUID, "kind": "particle-effect", "payload": payload });
+        let assets: Value = std::iter::once(effect).chain(more_assets).collect();
+        self.file("fx.pack.json", json!({ "schemaVersion": "2.0.0", "assets": assets }).to_string())
     }
 
     pub fn compile(&self) -> CompiledScene {

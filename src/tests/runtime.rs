@@ -15,11 +15,11 @@ fn fixture(fields: Value) -> Fixture {
     Fixture::new("", merged(json!({ "program": { "module": "forgeax_vfx::default" } }), fields))
 }
 
-fn runtime(fixture: &Fixture, hz: f64) -> Runtime {
+pub(super) fn runtime(fixture: &Fixture, hz: f64) -> Runtime {
     Runtime::new(&Arc::new(fixture.compile()), TickRate::new(hz).unwrap())
 }
 
-fn intents(runtime: &mut Runtime, ticks: u32) -> Vec<Intent> {
+pub(super) fn intents(runtime: &mut Runtime, ticks: u32) -> Vec<Intent> {
     let tick = |_| {
         runtime.tick().unwrap();
         runtime.take_queued().remove(0).intents

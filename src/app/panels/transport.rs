@@ -35,7 +35,7 @@ fn time_ui(ui: &mut Ui, playback: &Playback, player: usize) {
     let emitters = playback.runtime.players().get(player).into_iter().flat_map(|player| &player.emitters);
     let seconds = emitters.map(|emitter| emitter.elapsed()).fold(0.0, f64::max);
     ui.label(RichText::new(format!("{seconds:6.2} s")).monospace().size(15.0))
-        .on_hover_text("Since the selected player last started.");
+        .on_hover_text("Since the selected player last started, with any warm-up.");
     ui.add_space(8.0);
     ui.label(RichText::new(format!("tick {}", playback.runtime.ticks_run())).monospace().color(theme::DIM));
 }

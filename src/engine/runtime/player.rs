@@ -37,6 +37,26 @@ pub(super) struct TickContext<'a> {
     pub next_sequence: u64,
 }
 
+impl TickContext<'_> {
+    /// Returns the commit of an emitter's step that follows `last`, without the counts of the player's patches.
+    fn next_commit(&mut self, last: Option<Commit>, reset: bool, spawn_count: u32) -> Commit {
+        let continued = last.filter(|_| !reset);
+        let sequence = self.next_sequence;
+        self.next_sequence += u64::from(self.count);
+        Commit {
+            sequence,
+            tick: self.tick,
+            phase_tick: continued.map_or(0, |last| last.phase_tick.wrapping_add(self.count)),
+            play_cycle: last.map_or(0, |last| last.play_cycle + u32::from(reset)),
+            spawn_count,
+            first_particle_id: continued.map_or(0, |last| last.first_particle_id.wrapping_add(last.spawn_count)),
+            reset,
+            instance_generation: 0,
+            instance_patch_count: 0,
+        }
+    }
+}
+
 /// The CPU state of one player.
 #[derive(Clone, Debug)]
 pub struct PlayerState {
@@ -306,23 +326,14 @@ impl PlayerState {
                 let births = state.spawner.advance(schedule, step, settings);
                 let births = if emits { births } else { Births::default() };
                 state.last_birth_tick = if births.count > 0 { Some(context.tick) } else { state.last_birth_tick };
-                let reset = reset && steps_ahead == warmup_steps;
-                let continued = state.last_commit.filter(|_| !reset);
                 let commit = Commit {
-                    sequence: context.next_sequence,
-                    tick: context.tick,
-                    phase_tick: continued.map_or(0, |last| last.phase_tick.wrapping_add(context.count)),
-                    play_cycle: state.last_commit.map_or(0, |last| last.play_cycle + u32::from(reset)),
-                    spawn_count: births.count,
-                    first_particle_id: continued
-                        .map_or(0, |last| last.first_particle_id.wrapping_add(last.spawn_count)),
-                    reset,
                     instance_generation: self.parameters.generation,
                     instance_patch_count: patches,
+                    ..context.next_commit(state.last_commit, reset && steps_ahead == warmup_steps, births.count)
                 };
-                context.next_sequence += u64::from(context.count);
                 state.last_commit = Some(commit);
-                // A warm-up happens before the tick: the player stands still, the world's clock too, and no event arrives.
+                // A warm-up happens before the tick, so the player and the world's clock stand still, and no event
+                // arrives.
                 let events = events.iter().filter(|_| !is_warmup);
                 intents.push(Intent {
                     player,

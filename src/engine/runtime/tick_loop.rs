@@ -193,7 +193,9 @@ impl Runtime {
         let player = &self.players[player];
         let has_idle_step = self.compiled.scene.zero_length_first_step && self.tick <= player.start_tick;
         let first = self.tick.max(player.start_tick).saturating_add(has_idle_step.into());
-        let scale = player.time_scale.saturating_mul(self.speed);
+        // While time stands still, the bursts are foreseen as at normal speed.
+        let scale =
+            Some(player.time_scale.saturating_mul(self.speed)).filter(|scale| !scale.is_zero()).unwrap_or(Decimal::ONE);
         let ticks = player.emitters[emitter].coming_bursts(
             &player.effect.emitters[emitter],
             self.rate,

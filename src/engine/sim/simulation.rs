@@ -20,7 +20,7 @@ use crate::{
     effect::diagnostic::{Diagnostic, Result},
     engine::{
         gpu::{BLOCK_SIZE, Batch, Dispatch, JobTable, Recorder},
-        runtime::{Counters, TickPlan},
+        runtime::{Counters, Intent, TickPlan},
     },
     project::CompiledScene,
 };
@@ -32,6 +32,10 @@ const MIN_DISPATCHES_FOR_SEPARATE_PASS: usize = 4;
 /// The limit on the estimated shader operations in one queue submission. This many take a fraction of a second on an
 /// integrated GPU, and the system resets a driver that is busy for two seconds.
 pub const MAX_SUBMISSION_COST: u64 = 1 << 37;
+
+/// The job tables are uploaded once they hold this many intents. The warm-ups of a crowd put many times as many into one
+/// tick, which would not fit in one buffer.
+const MAX_INTENTS_PER_UPLOAD: usize = 65_536;
 
 /// The GPU state of the particles of every player.
 pub struct Simulation {
@@ -168,13 +172,28 @@ impl Simulation {
     pub fn record_ticks(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Result<()> {
         let mut steps = Vec::new();
         let mut cameras = Vec::new();
+        let mut intent_count = 0;
         for plan in plans {
-            steps.extend(plan.steps());
-            cameras.resize(steps.len(), self.tick_jobs.add_data(&[plan.camera.clip_from_world()]));
+            for step in plan.steps() {
+                if intent_count >= MAX_INTENTS_PER_UPLOAD {
+                    self.record_steps(recorder, &std::mem::take(&mut steps), &std::mem::take(&mut cameras))?;
+                    recorder.flush()?;
+                    intent_count = 0;
+                }
+                intent_count += step.len();
+                steps.push(step);
+                cameras.push(self.tick_jobs.add_data(&[plan.camera.clip_from_world()]));
+            }
         }
-        let leaps = self.plan_leaps(&steps);
+        self.record_steps(recorder, &steps, &cameras)
+    }
+
+    /// Uploads the jobs of consecutive steps, and records their dispatches. `cameras` has the offset of each step's camera
+    /// matrix in the job data.
+    fn record_steps(&mut self, recorder: &mut Recorder<'_>, steps: &[&[Intent]], cameras: &[u32]) -> Result<()> {
+        let leaps = self.plan_leaps(steps);
         let phases =
-            leaps.iter().enumerate().flat_map(|(step, leaps)| self.build_phases(leaps, step, &cameras).into_ordered());
+            leaps.iter().enumerate().flat_map(|(step, leaps)| self.build_phases(leaps, step, cameras).into_ordered());
         let phases: Vec<_> = phases.filter(|phase| !phase.is_empty()).collect();
         self.pools.iter_mut().for_each(|pool| pool.program_groups.free_unused());
         let tick_jobs = self.tick_jobs.upload(recorder);

@@ -4,6 +4,7 @@ mod bursts;
 mod markers;
 mod row;
 mod scale;
+mod schedule;
 mod tracks;
 
 use egui::{Align2, FontId, Painter, Response, Sense, Shape, Stroke, Ui, UiBuilder, pos2, vec2};
