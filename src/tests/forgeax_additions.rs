@@ -215,7 +215,7 @@ fn hash_at(compiled: CompiledScene, tick: u32) -> Value {
 }
 
 #[test]
-fn every_addition_survives_a_pack_and_a_cooked_program() {
+fn every_addition_survives_each_kind_of_export() {
     let (compiled, folder) = (with_everything().compile(), tempfile::tempdir().unwrap());
     export_pack(&compiled, &compiled.effects[0], &folder.path().join("fx.pack.json"), &Default::default()).unwrap();
     fs::write(folder.path().join("fx.vfxprogram"), program_from_scene(&compiled).unwrap()).unwrap();
@@ -229,7 +229,7 @@ fn every_addition_survives_a_pack_and_a_cooked_program() {
 }
 
 #[test]
-fn every_addition_survives_a_repro_and_its_unpacked_scene() {
+fn every_addition_survives_the_way_through_a_repro() {
     let player =
         json!({ "parameters": { "wind": [3, 2, 1] }, "structuredInput": [{ "type": "i32", "values": [2, -1, 0, 0] }] });
     let fixture = with_everything().scene(json!({ "zeroLengthFirstStep": true, "worldTick": 99 })).players([player]);
@@ -284,7 +284,7 @@ fn a_sub_emitter_warms_up_with_its_parent() {
 }
 
 #[test]
-fn the_portability_check_names_the_revision_and_each_reason() {
+fn the_portability_check_says_why_a_revision_is_needed() {
     let notes = |fixture: Fixture| {
         let problems = portability_problems(&fixture.compile().effects[0]).into_iter();
         Vec::from_iter(problems.filter(|problem| problem.code == Code::RevisionNeeded))

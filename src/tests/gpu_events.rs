@@ -14,7 +14,7 @@ fn log(fixture: &Fixture, tick: u32) -> GpuEventLog {
 }
 
 #[test]
-fn records_come_in_order_of_tick_and_birth() {
+fn records_come_in_the_order_in_which_they_were_raised() {
     let update = "if p.id % 7u == 0u { _ = vfx_emit_event(2u, vec3(1.0, 2.0, 3.0), 0.5, p.id); }
         if p.id % 14u == 0u { _ = vfx_emit_event(1u, p.position, 1.0, p.id); }";
     let events = log(&sending(update, 2000), 2).events;

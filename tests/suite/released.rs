@@ -84,7 +84,7 @@ fn random_and_birth_tick(shell: &Shell, target: &str) -> [f32; 2] {
 }
 
 #[test]
-fn what_was_stored_from_a_pack_keeps_its_randoms_and_schedule() {
+fn what_was_stored_from_a_pack_keeps_its_particles() {
     let shell = samples();
     let ours = random_and_birth_tick(&shell, "ticks/ticks.pack.json --random emberscope");
     assert_eq!((ours[1], random_and_birth_tick(&shell, "ticks/ticks.pack.json")[1]), (11.0, 12.0));

@@ -243,7 +243,7 @@ impl MeasuredDraw {
 }
 
 #[test]
-fn slices_hold_every_triangle_once_and_each_fits_a_submission() {
+fn a_heavy_draw_is_partitioned_into_slices_that_fit_a_submission() {
     let screen = 3840.0 * 2160.0;
     for (geometry, particles, max_particle_cost, triangles) in [
         (DrawGeometry::Quads { per_particle: 1 }, 1 << 20, screen, 2 << 20),
