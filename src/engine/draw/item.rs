@@ -75,7 +75,9 @@ pub struct DrawItem {
 impl DrawItem {
     /// Returns the size in pixels up to which the item's quads are splatted. Only trails have several quads.
     pub fn max_splat_size(&self, tuning: &Tuning) -> u32 {
-        if self.geometry.quads() > 1 { tuning.max_segment_size } else { tuning.max_splat_size }
+        let wanted = if self.geometry.quads() > 1 { tuning.max_segment_size } else { tuning.max_splat_size };
+        // One thread may have to walk the bounding boxes of two triangles of that size.
+        wanted.min((tuning.max_loop_turns / self.cost.loop_turns / 2).isqrt())
     }
 
     /// Whether two items, if they are adjacent, can be drawn by the same dispatches or the same draw call.
