@@ -12,6 +12,7 @@ use crate::{
         diagnostic::{Code, SourceFile},
         source::{Budget, Metric},
     },
+    engine::gpu::Tuning,
     session::{GpuContext, Session},
     tools::profile::{Profile, ProfileRequest, profile},
 };
@@ -66,7 +67,12 @@ fn layers_follow_from_the_sprites_areas() {
 
 #[test]
 fn overdraw_is_exact_past_what_half_floats_count() {
-    assert_eq!(brief(&Fixture::new(&spawning(""), burst(5001)))["total"]["peakOverdraw"], 5001);
+    // A software driver's viewport has full floats unless it is tuned as a GPU is.
+    for prefers_rasteriser in [true, false] {
+        let gpu = CONTEXT.gpu().with_tuning(Tuning { prefers_rasteriser, ..CONTEXT.gpu().tuning });
+        let mut session = play(&GpuContext::new(&gpu), Fixture::new(&spawning(""), burst(5001)).compile(), 0);
+        assert_eq!(measure(&mut session, Some(0.01)).total.value(Metric::PeakOverdraw), Some(5001.0));
+    }
 }
 
 #[test]

@@ -34,8 +34,8 @@ pub struct Layers {
 
 /// The canvas on which layers are counted.
 enum Precision {
-    /// The sampler's own canvas has been enough so far.
-    HalfFloats,
+    /// The sampler's own canvas, which has the viewport's format, has been enough so far.
+    Viewport,
     FullFloats(Box<Canvas>),
     /// Half floats have run out, and the device can blend nothing wider.
     Exhausted,
@@ -58,7 +58,7 @@ impl LayerCounter {
             pipeline: gpu.compute_pipeline(&gpu.engine_shader("tools/profile/layers.wgsl", &[]), "sum_tile", &[]),
             tile_counts,
             tiles: gpu.storage_buffer("layers of tiles", bytes),
-            precision: Precision::HalfFloats,
+            precision: Precision::Viewport,
         })
     }
 
@@ -75,7 +75,8 @@ impl LayerCounter {
         self.gpu.record(None, |recorder| target.draw(recorder, session, subject, DrawStyle::Overdraw))?;
         let picture = target.color.clone();
         let layers = self.sum_up(&picture)?;
-        if layers.peak >= HALF_FLOAT_LIMIT && matches!(self.precision, Precision::HalfFloats) {
+        let has_half_floats = picture.texture().format() == wgpu::TextureFormat::Rgba16Float;
+        if has_half_floats && layers.peak >= HALF_FLOAT_LIMIT && !self.is_exhausted() {
             let wide = Canvas::with_full_floats(session, canvas.size)?;
             self.precision = wide.map_or(Precision::Exhausted, |wide| Precision::FullFloats(Box::new(wide)));
             return self.count(canvas, session, subject);
