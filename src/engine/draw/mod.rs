@@ -23,6 +23,7 @@ mod lights;
 mod markers;
 mod occlusion;
 mod plan;
+mod prepasses;
 mod renderer;
 mod renderer_params;
 mod renderer_pipelines;
