@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    Files, GameMoment, Repro, disk_paths,
+    Files, GameMoment, Panorama, PlacedModel, Repro, disk_paths,
     paths::{EFFECT, SCENE, has_suffix, resolve_relative},
     presets,
     usage::Usage,
@@ -36,6 +36,11 @@ pub struct CompiledScene {
     pub effect_paths: Vec<String>,
     /// For each player whose `mesh` is a file, by the player's index, that file's path relative to the project root.
     pub mesh_paths: BTreeMap<usize, String>,
+    /// The scene's `models`, in their order. Built-in models, such as the studio's figure, come after them.
+    pub models: Vec<PlacedModel>,
+    /// The scene's `environment`, if it has one.
+    #[allow(dead_code)]
+    pub panorama: Option<Panorama>,
     /// The path of the file that was opened for playing, relative to the project root.
     pub entry: String,
     /// The entry file and every file that it depends on.

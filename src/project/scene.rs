@@ -49,6 +49,7 @@ impl LoadContext<'_> {
             player_effects: indices,
             ..CompiledScene::default()
         };
+        let compiled = self.with_models(compiled, path)?;
         check_names(&compiled)?;
         self.with_player_meshes(compiled, path, |load, effect| {
             Ok(load.scene_effects(&[effect.to_owned()], random)?.remove(0))

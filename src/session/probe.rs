@@ -73,6 +73,7 @@ impl SceneSnapshot {
             scene,
             effects: vec![Arc::new(effect)],
             player_effects: vec![0; players.len()],
+            models: self.runtime.compiled_scene().models.clone(),
             ..CompiledScene::default()
         }
     }

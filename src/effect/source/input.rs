@@ -9,12 +9,13 @@ use super::{
     camera::CameraChange,
     effect::CullPolicy,
     format::{
-        DEFINITION_KEYWORD, Declaration, Format, Key, Keys, boolean, choice, double_between, float, integer,
+        DEFINITION_KEYWORD, Declaration, Format, Key, Keys, Property, boolean, choice, double_between, float, integer,
         json_object, key, list, map, name, nullable, vec3, vector_schema,
     },
     json::Node,
     limits,
     parameters::ParameterValues,
+    scene_model::ClipChange,
     structured_input::{StructuredInput, structured_input_key},
     world_bounds::WorldBounds,
     writer::numbers,
@@ -30,12 +31,13 @@ pub struct TimedInput {
     pub span: Option<Span>,
 }
 
-/// A change to the camera, to the playback speed or to players.
+/// A change to the camera, to the playback speed, to a model or to players.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
     Camera(CameraChange),
-    /// Multiplies every player's time scale.
+    /// Multiplies every player's time scale, and the pace of every model's clip.
     Speed(f64),
+    Clip(ClipChange),
     /// Applies an action to the player with this index, or to all players if there is no index.
     Player(Option<usize>, Action),
 }
@@ -127,6 +129,7 @@ static CHANGE_KEYS: LazyLock<Vec<Keys<Vec<Change>>>> = LazyLock::new(|| {
             |speed| vec![Input::Speed(speed)],
             |input| if let Input::Speed(speed) = input { Some(*speed) } else { None },
         ),
+        clip_change_keys(),
         action!(Position, position_key()),
         action!(Rotation, rotation_key()),
         action!(Scale, scale_key()),
@@ -198,6 +201,30 @@ fn action_key<T: Clone + Send + Sync + 'static>(
         key,
         move |value| to_actions(value).into_iter().map(|action| Input::Player(None, action)).collect(),
         move |input| if let Input::Player(_, action) = input { from_action(action) } else { None },
+    )
+}
+
+/// Declares the keys of a [`ClipChange`], which an entry has either all together or not at all. Such an entry holds
+/// nothing else, because its `position` or `speed` would seem to be the model's.
+fn clip_change_keys() -> Keys<Vec<Change>> {
+    let (reader, writer) = (ClipChange::keys(), ClipChange::keys());
+    let names = reader.names();
+    Keys::new(
+        reader.properties.iter().cloned().map(Property::optional).collect(),
+        move |entry| {
+            if !names.iter().any(|name| entry.get(name).exists()) {
+                return Some(Vec::new());
+            }
+            let change = reader.read(entry.closed_object(&[&["tick"], &names[..]].concat())?)?;
+            Some(vec![Change { input: Input::Clip(change), span: Some(entry.span.clone()) }])
+        },
+        move |changes: &Vec<Change>, entry| {
+            for change in changes {
+                if let Input::Clip(change) = &change.input {
+                    writer.write(change, entry);
+                }
+            }
+        },
     )
 }
 

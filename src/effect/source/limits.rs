@@ -51,6 +51,7 @@ pub const WARMUP_STEPS: Limit = Limit::new(
 );
 pub const STAGES: Limit = Limit::new(64, "custom stages", "merge stages into one function");
 pub const PLAYERS: Limit = Limit::new(65_536, "players", "split the scene");
+pub const MODELS: Limit = Limit::new(4096, "models in one scene", "export the pieces together as one file");
 pub const WGSL_BYTES: Limit = Limit::new(1 << 20, "bytes in one module", "move code into shared modules");
 pub const NESTING_DEPTH: Limit = Limit::new(64, "open brackets", "name inner parts with `let` or a function");
 pub const CHAIN_LENGTH: Limit =

@@ -16,6 +16,8 @@ pub mod limits;
 mod manifest;
 mod material;
 mod mesh;
+#[allow(dead_code)]
+mod model;
 mod motion;
 mod pack;
 mod parameters;
@@ -26,6 +28,8 @@ mod references;
 mod render_state;
 mod renderer;
 mod scene;
+#[allow(dead_code)]
+mod scene_model;
 mod schedule;
 mod schema;
 pub mod shapes;
@@ -51,6 +55,12 @@ pub use json::SpannedName;
 pub use manifest::{Adapter, Manifest, View};
 pub use material::{ColorSpace, Material, ParticleInput, WidthUnits};
 pub use mesh::{Mesh, MeshSize, Vertex};
+#[allow(unused_imports)]
+pub use model::{
+    Aabb, AlphaMode, AnimatedProperty, Clip, ClipTime, Geometry, Interpolation, Joint, LightKind, MaterialTexture,
+    Model, ModelNode, ModelParts, MorphTarget, PbrMaterial, Pose, Primitive, PunctualLight, Skin, SkinWeights, Track,
+    UvSet,
+};
 pub use motion::{Flight, Motion};
 pub use pack::{
     AssetKind, ImageImport, MaterialValue, Pack, PackAsset, PackMaterial, Pass, derive_guid, is_guid, player_parameters,
@@ -62,6 +72,8 @@ pub use references::{EffectReferences, effects_in_scene};
 pub use render_state::{RenderState, Sampler};
 pub use renderer::{AttributeMapping, Blend, Facing, Renderer, RendererKind, Semantic, Shape, Sorting};
 pub use scene::{Environment, EnvironmentKind, Lighting, Player, Scene};
+#[allow(unused_imports)]
+pub use scene_model::{Attachment, ClipChange, SceneModel};
 pub use schedule::{Burst, Schedule};
 pub use schema::SchemaKind;
 pub use srgb::{linear_from_srgb, srgb_from_linear};

@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 use super::{
     camera::CameraChange,
     format::{
-        DEFINITION_KEYWORD, Format, Key, between, boolean, choice, double_between, float, json_object, key, list,
-        nullable, reference,
+        DEFINITION_KEYWORD, Format, Key, between, boolean, choice, double_between, float, image_file, json_object, key,
+        list, nullable, reference,
     },
     input::{Input, TimedInput, any_u32, playing_key, time_scale_key},
     json::{SpannedName, keywords},
@@ -14,6 +14,7 @@ use super::{
     motion::Motion,
     parameters::ParameterValues,
     random::RandomSettings,
+    scene_model::{Attachment, SceneModel},
     shapes,
     structured_input::{StructuredInput, structured_input_key},
     tone_map::ToneMap,
@@ -99,6 +100,10 @@ json_object! {
         pub world_bounds: Option<WorldBounds> = key("worldBounds", WorldBounds::format()).optional(),
         /// Moves the player by itself, from its position.
         pub motion: Option<Motion> = key("motion", Motion::format()).optional(),
+        /// Follows a bone or node of a model. The position, rotation and scale are then relative to it.
+        pub attach: Option<Attachment> = key("attach", Attachment::keys().closed_object()).optional(),
+        /// The id of the model that `sample_surface` emits from. By default that of `attach`, else the studio's figure.
+        pub surface: Option<SpannedName> = key("surface", reference()).optional(),
     }
 }
 
@@ -126,6 +131,8 @@ json_object! {
         pub camera: CameraChange =
             key("camera", CameraChange::format()).hidden_default(CameraChange::default()).always_written(),
         pub environment: Environment = Environment::keys(),
+        /// An HDR or EXR panorama, from this file, which is the sky and lights the scene.
+        pub panorama: Option<SpannedName> = key("environment", image_file()).optional(),
         pub random: RandomSettings = RandomSettings::keys(RandomSettings::default()),
         /// Ticks a second.
         pub hz: Option<f64> = hz_key().optional().annotated("default", 60),
@@ -133,6 +140,8 @@ json_object! {
         pub zero_length_first_step: bool = key("zeroLengthFirstStep", boolean()).default(false),
         /// The ticks that the world has run before the scene starts. Only `ctx.world_time` shows them.
         pub world_tick: u32 = key("worldTick", any_u32()).default(0),
+        /// The level, props and characters that stand on the stage.
+        pub models: Vec<SceneModel> = key("models", SceneModel::list()).hidden_default(Vec::new()),
         /// The effects that play.
         pub players: Vec<Player> = key("players", Player::list()).check_order(-1),
         /// What happens to them, and when.
@@ -173,6 +182,8 @@ impl Scene {
         Self {
             players: players.iter().map(|index| self.players[*index].clone()).collect(),
             inputs: inputs.collect(),
+            models: self.models.clone(),
+            panorama: self.panorama.clone(),
             ..*self
         }
     }

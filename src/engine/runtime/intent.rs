@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec4;
 use serde::Serialize;
 
-use super::spawner::Births;
+use super::{model_state::ModelState, spawner::Births};
 use crate::effect::{
     cook::Bits,
     source::{Camera, StructuredInput, Transform},
@@ -19,9 +19,16 @@ pub struct TickPlan {
     /// An intent for each emitter that ticks, ordered by player and then as the emitters are authored. The steps of
     /// warm-ups come before those, earliest first.
     pub intents: Vec<Intent>,
+    /// The state of each of the scene's models over this tick.
+    pub models: Arc<[ModelState]>,
 }
 
 impl TickPlan {
+    /// Returns a plan of the same tick with other intents.
+    pub fn with_intents(&self, intents: Vec<Intent>) -> Self {
+        Self { camera: self.camera, intents, models: Arc::clone(&self.models) }
+    }
+
     /// Splits the intents into the steps that must run one after the other. No emitter has two intents in one step.
     pub fn steps(&self) -> impl Iterator<Item = &[Intent]> {
         self.intents.chunk_by(|a, b| a.steps_ahead == b.steps_ahead)

@@ -10,6 +10,8 @@ mod counters;
 mod diagnostics;
 mod emitter;
 mod intent;
+#[allow(dead_code)]
+mod model_state;
 mod motion_rig;
 mod parameters;
 mod player;
@@ -22,6 +24,8 @@ pub use clock::{FrameClock, TickRate};
 pub use counters::{Counters, LinkCounters};
 pub use diagnostics::{player_diagnostics, player_snapshot, queue_overflow, suggested_capacity};
 pub use intent::{Commit, HookTime, Intent, ScriptedBirth, SpawnScript, TickPlan};
+#[allow(unused_imports)]
+pub use model_state::ModelState;
 pub use player::PlayerState;
 pub use spawner::Births;
 pub use tick_loop::{MAX_QUEUED_TICKS, QueueFull, Runtime};

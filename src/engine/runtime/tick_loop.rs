@@ -9,6 +9,7 @@ use super::{
     arithmetic::decimal,
     clock::TickRate,
     intent::TickPlan,
+    model_state::ModelState,
     player::{PlayerState, TickContext},
 };
 use crate::{
@@ -26,7 +27,7 @@ pub const MAX_QUEUED_TICKS: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct QueueFull;
 
-/// The whole CPU state of a playing scene: its clock, its camera and its players.
+/// The whole CPU state of a playing scene: its clock, its camera, its models and its players.
 #[derive(Clone, Debug)]
 pub struct Runtime {
     compiled: Arc<CompiledScene>,
@@ -35,6 +36,7 @@ pub struct Runtime {
     tick: u32,
     camera: Camera,
     speed: Decimal,
+    models: Vec<ModelState>,
     players: Vec<PlayerState>,
     /// The index of the first of the scene's inputs that has not been applied.
     next_input: usize,
@@ -54,6 +56,7 @@ impl Runtime {
             tick: 0,
             camera: Camera::default().with_change(compiled.scene.camera),
             speed: Decimal::ONE,
+            models: compiled.models.iter().map(|placed| ModelState::new(placed, rate)).collect(),
             players: players
                 .map(|(index, player)| {
                     PlayerState::new(player, compiled.effect_of(index), rate, compiled.scene.environment.floor())
@@ -87,6 +90,12 @@ impl Runtime {
         self.speed.as_f64()
     }
 
+    /// Returns the state of each of [`CompiledScene::models`] over the latest tick.
+    #[allow(dead_code)]
+    pub fn models(&self) -> &[ModelState] {
+        &self.models
+    }
+
     pub fn players(&self) -> &[PlayerState] {
         &self.players
     }
@@ -113,6 +122,11 @@ impl Runtime {
         match input {
             Input::Camera(change) => self.camera = self.camera.with_change(*change),
             Input::Speed(speed) => self.speed = decimal(*speed),
+            Input::Clip(change) => {
+                if let Some(index) = self.compiled.find_model(&change.model) {
+                    self.models[index].apply(change, &self.compiled.models[index]);
+                }
+            }
             Input::Player(Some(player), action) => {
                 if let Some(player) = self.players.get_mut(*player) {
                     player.apply(action);
@@ -148,8 +162,9 @@ impl Runtime {
         Ok(())
     }
 
-    /// Advances every player by `count` ticks in one step, each shortened to `fraction` of its length.
+    /// Advances every model and player by `count` ticks in one step, each shortened to `fraction` of its length.
     fn advance_players(&mut self, count: u32, fraction: Decimal) -> TickPlan {
+        self.models.iter_mut().for_each(|model| model.advance(count, self.speed * fraction));
         let scene = &self.compiled.scene;
         let ticks_before = f64::from(scene.world_tick) + f64::from(self.tick);
         let mut context = TickContext {
@@ -170,7 +185,7 @@ impl Runtime {
         intents.sort_by_key(|intent| Reverse(intent.steps_ahead));
         self.next_sequence = context.next_sequence;
         self.tick = self.tick.saturating_add(count);
-        TickPlan { camera: self.camera, intents }
+        TickPlan { camera: self.camera, intents, models: self.models[..].into() }
     }
 
     /// Advances every clock by up to `max_ticks` without producing plans. Call this right after a tick. It relies on

@@ -157,9 +157,7 @@ impl Simulation {
     pub fn run(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Result<()> {
         if self.reserve(plans, recorder.encoder).is_err() {
             self.read_counters_now(recorder)?;
-            let steps = plans.iter().flat_map(|plan| {
-                plan.steps().map(|intents| TickPlan { camera: plan.camera, intents: intents.to_vec() })
-            });
+            let steps = plans.iter().flat_map(|plan| plan.steps().map(|intents| plan.with_intents(intents.to_vec())));
             if let steps @ [_, _, ..] = &steps.collect::<Vec<_>>()[..] {
                 return steps.chunks(1).try_for_each(|step| self.run(recorder, step));
             }

@@ -20,7 +20,7 @@ impl Rehearsal<'_> {
     /// Records the work of the intents that `is_wanted` picks.
     pub fn simulate(&mut self, recorder: &mut Recorder<'_>, is_wanted: impl Fn(&Intent) -> bool) -> Result<()> {
         let intents = self.plan.intents.iter().filter(|intent| is_wanted(intent)).cloned().collect();
-        let part = TickPlan { camera: self.plan.camera, intents };
+        let part = self.plan.with_intents(intents);
         self.simulation.run(recorder, &[part])
     }
 }

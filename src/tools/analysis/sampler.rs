@@ -111,8 +111,7 @@ impl SpawnSampler {
 
     /// Runs the ticks, and returns the particles of each emitter of each player that `wanted` selects.
     pub fn run(&mut self, ticks: Vec<Vec<Intent>>, wanted: impl Fn(usize) -> bool) -> Result<Vec<Particles>> {
-        let plans: Vec<_> =
-            ticks.into_iter().map(|intents| TickPlan { camera: self.first_plan.camera, intents }).collect();
+        let plans: Vec<_> = ticks.into_iter().map(|intents| self.first_plan.with_intents(intents)).collect();
         self.probe.run(&plans)?;
         self.probe.particles(|player, _| wanted(player))
     }

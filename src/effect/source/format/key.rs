@@ -126,6 +126,13 @@ pub struct Property {
     is_required: bool,
 }
 
+impl Property {
+    /// Makes the schema accept an object without this key.
+    pub fn optional(self) -> Self {
+        Self { is_required: false, ..self }
+    }
+}
+
 /// A function that adds the members for a value to a JSON object.
 type MemberWriter<T> = Arc<dyn Fn(&T, &mut Map<String, Value>) + Send + Sync>;
 

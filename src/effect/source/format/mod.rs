@@ -10,7 +10,7 @@ mod values;
 use std::sync::Arc;
 
 pub(super) use key::json_object;
-pub use key::{Declaration, Key, Keys, key};
+pub use key::{Declaration, Key, Keys, Property, key};
 use serde_json::Value;
 pub use values::*;
 

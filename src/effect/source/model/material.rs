@@ -1,0 +1,86 @@
+//! The metallic-roughness materials of a model.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+
+use crate::effect::source::{Sampler, Texture};
+
+/// What the alpha of the base colour does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    /// Alpha is ignored.
+    Opaque,
+    /// The surface is opaque where alpha reaches the cutoff, and absent elsewhere.
+    Mask {
+        cutoff: f32,
+    },
+    Blend,
+}
+
+/// Selects [`Vertex::uv`](crate::effect::source::Vertex::uv) or its `second_uv`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UvSet {
+    First,
+    Second,
+}
+
+/// One map of a material. Materials that use one image in the same way share the texture.
+#[derive(Clone, Debug)]
+pub struct MaterialTexture {
+    pub texture: Arc<Texture>,
+    pub sampler: Sampler,
+    /// A base colour map always reads the first set.
+    pub uv_set: UvSet,
+}
+
+/// A material as glTF defines it. All colours are linear, and each factor multiplies its map.
+#[derive(Clone, Debug)]
+pub struct PbrMaterial {
+    pub name: String,
+    /// The vertex colour multiplies it too.
+    pub base_color: Vec4,
+    /// Its colours are premultiplied by its alpha, unless the material is opaque. Those of the other maps never are.
+    pub base_color_texture: Option<MaterialTexture>,
+    pub metallic: f32,
+    pub roughness: f32,
+    /// Green is roughness, and blue is metallic.
+    pub metallic_roughness_texture: Option<MaterialTexture>,
+    /// A tangent-space normal map whose green points up in the image.
+    pub normal_texture: Option<MaterialTexture>,
+    /// Multiplies the normal map's x and y.
+    pub normal_scale: f32,
+    /// Red is the share of ambient light that arrives.
+    pub occlusion_texture: Option<MaterialTexture>,
+    pub occlusion_strength: f32,
+    /// The light that the surface gives off, with its strength applied, so it may exceed 1.
+    pub emissive: Vec3,
+    pub emissive_texture: Option<MaterialTexture>,
+    pub alpha_mode: AlphaMode,
+    pub is_double_sided: bool,
+    /// The base colour is shown as it is, whatever the light.
+    pub is_unlit: bool,
+}
+
+impl Default for PbrMaterial {
+    /// Returns a white, matte, opaque material.
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            base_color: Vec4::ONE,
+            base_color_texture: None,
+            metallic: 0.0,
+            roughness: 0.8,
+            metallic_roughness_texture: None,
+            normal_texture: None,
+            normal_scale: 1.0,
+            occlusion_texture: None,
+            occlusion_strength: 1.0,
+            emissive: Vec3::ZERO,
+            emissive_texture: None,
+            alpha_mode: AlphaMode::Opaque,
+            is_double_sided: false,
+            is_unlit: false,
+        }
+    }
+}
