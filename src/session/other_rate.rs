@@ -48,6 +48,7 @@ impl RateFollower {
     pub fn new(leader: &Session, rate: TickRate) -> Result<Self> {
         let retiming = Retiming { from: leader.runtime().rate(), to: rate };
         let mut compiled = CompiledScene::clone(leader.compiled_scene());
+        compiled.scene.world_tick = retiming.whole(compiled.scene.world_tick);
         compiled.scene.inputs = retiming.inputs(&compiled.scene.inputs);
         compiled.scene.players.iter_mut().for_each(|player| player.start_tick = retiming.whole(player.start_tick));
         let context = leader.timeline().context();

@@ -2,6 +2,7 @@
 
 mod cost;
 mod forgeax;
+mod parameters;
 mod protecting;
 
 use std::{
