@@ -140,3 +140,27 @@ fn a_whole_exponent_still_takes_a_negative_base() {
         1e-4,
     );
 }
+
+#[test]
+fn a_gltf_is_decoded_again_only_when_its_buffer_changes() {
+    let gltf = json!({
+        "asset": { "version": "2.0" },
+        "buffers": [{ "uri": "corners.bin", "byteLength": 36 }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [2, 2, 0] }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+    });
+    let triangle = |size: f32| {
+        Fixture::new(&spawning(""), drawn(1, json!({ "kind": "mesh", "mesh": "triangle.gltf" })))
+            .file("triangle.gltf", gltf.to_string())
+            .file("corners.bin", bytemuck::bytes_of(&[Vec3::ZERO, Vec3::X * size, Vec3::Y * size]))
+    };
+    let mut project = triangle(1.0).project("test.scene.json");
+    let [first, same, larger] = [1.0, 1.0, 2.0].map(|size| {
+        let compiled = reload(&mut project, &triangle(size));
+        assert!(compiled.sources.contains_key("corners.bin"));
+        compiled.effects[0].emitters[0].renderers[0].mesh.clone().unwrap()
+    });
+    assert!(Arc::ptr_eq(&first, &same));
+    assert!(larger.vertices.iter().any(|vertex| vertex.position == Vec3::X * 2.0));
+}
