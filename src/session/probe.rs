@@ -113,7 +113,10 @@ impl ProbeRun {
             .map(|emitter| Input::Player(None, Action::Culling(emitter.source.id.clone(), Some(CullPolicy::Continue))));
         let log =
             InputLog::new(inputs.chain(unculled).map(|input| TimedInput { tick: 0, input, span: None }).collect());
-        Ok(Self { run: Run::new(context, context.prepare(compiled)?, rate, 0)?, context: context.clone(), log })
+        let mut run = Run::new(context, context.prepare(compiled)?, rate, 0)?;
+        // A probe changes the plans that it runs, so its past cannot be simulated again from the inputs.
+        run.stop_leaping();
+        Ok(Self { run, context: context.clone(), log })
     }
 
     /// The first step of at least `min_step` that shares no factor with 2, 3 or 5, and so does not

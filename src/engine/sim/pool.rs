@@ -87,7 +87,7 @@ pub struct Pool {
     /// The highest number of loop iterations that one particle has run in a tick. It is `None` until the counters have
     /// shown a particle.
     pub(super) max_loop_iterations: Option<u32>,
-    /// Whether the counters have shown the pool so full that a leap would probably fail, or that one has failed.
+    /// Whether the pool runs tick by tick although its kernel can leap, because a leap might fail.
     pub(super) avoids_leaps: bool,
     /// A `SegmentState` for each segment.
     pub(super) states: wgpu::Buffer,

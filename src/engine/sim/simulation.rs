@@ -55,6 +55,7 @@ pub struct Simulation {
     pub(super) counter_requests: usize,
     /// The counter readbacks in flight, oldest first.
     pub(super) counter_readbacks: VecDeque<CounterReadback>,
+    /// How the ticks that are recorded next may run.
     pub stepping: Stepping,
     /// The first tick of the earliest leap that the newest counters show as failed.
     pub(super) failed_leap: Option<u32>,

@@ -22,7 +22,7 @@ use crate::{
     engine::{
         draw::GpuRenderers,
         runtime::{QueueFull, Runtime, TickPlan, TickRate},
-        sim::{Simulation, SimulationCheckpoint},
+        sim::{Simulation, SimulationCheckpoint, Stepping},
     },
 };
 
@@ -45,6 +45,8 @@ pub struct Run {
     reads_scene_depth: bool,
     /// The run is one step of a drag, so it takes no checkpoints and leaves its history as it got it.
     is_drag_step: bool,
+    /// How seeks run their ticks. Playing never leaps.
+    seek_stepping: Stepping,
 }
 
 /// What a run borrows from its timeline in order to simulate.
@@ -86,6 +88,7 @@ impl Run {
             is_stale: false,
             reads_scene_depth,
             is_drag_step: false,
+            seek_stepping: Stepping::Leaping,
             prepared,
         })
     }
@@ -110,6 +113,7 @@ impl Run {
     ) -> Result<Self> {
         let mut next = Self::new(context, prepared, self.runtime().rate(), self.checkpoint_budget())?;
         next.is_drag_step = is_drag_step;
+        next.simulation.avoid_leaps_like(&self.simulation);
         if is_drag_step && next.simulation.pools.len() == self.simulation.pools.len() {
             next.history = Arc::clone(&self.history);
         }

@@ -65,6 +65,11 @@ impl Run {
         }
     }
 
+    /// Makes seeks run tick by tick, so that none ever has to go back and repeat ticks.
+    pub(in crate::session) fn stop_leaping(&mut self) {
+        self.seek_stepping = Stepping::TickByTick;
+    }
+
     /// Submits one bounded piece of the seek to `target`. `edit` may change each tick's plan.
     pub(in crate::session) fn advance(
         &mut self,
@@ -76,7 +81,7 @@ impl Run {
         self.checkpoint_if_due(target)?;
         let plans = self.plan_piece(target, context, edit);
         self.cursor.apply_due(context.log);
-        self.simulation.stepping = Stepping::Leaping;
+        self.simulation.stepping = self.seek_stepping;
         let simulated = self.simulate(&plans, context);
         self.simulation.stepping = Stepping::TickByTick;
         simulated?;
@@ -87,8 +92,9 @@ impl Run {
             self.limit_pieces_in_flight()?;
         }
         self.note_counters();
-        // Every seek ends with exact counters, so no failed leap goes unnoticed.
+        // Every seek ends with exact counters, so no failed leap goes unnoticed. A run goes back at most once.
         if let Some(tick) = self.simulation.failed_leap() {
+            self.stop_leaping();
             self.inputs_removed(tick + 1);
             self.begin_seek(target, context);
         }

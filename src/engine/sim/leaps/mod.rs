@@ -54,7 +54,8 @@ impl Pool {
         self.emitter().source.capacity / CAPACITY_DIVISOR
     }
 
-    /// Stops leaping for good if the counters of the pool's segments speak against it.
+    /// Stops leaping for good if the counters show that one of the pool's segments has been nearly full, or has
+    /// failed a leap.
     pub(super) fn note_room_for_leaps(&mut self, states: &[SegmentState]) {
         let max_alive = self.emitter().source.capacity - self.max_leap_births();
         self.avoids_leaps |= states.iter().any(|state| state.first_failed_leap != 0 || state.peak_alive > max_alive);
@@ -63,9 +64,18 @@ impl Pool {
 
 impl Simulation {
     /// Returns the first tick of the earliest leap that has failed, as of the newest counters. Every state after that
-    /// tick is wrong. The pool concerned will not leap again.
+    /// tick is wrong.
     pub fn failed_leap(&self) -> Option<u32> {
         self.failed_leap
+    }
+
+    /// Spares each pool the leaps that would probably fail, judging by the same pool of an earlier revision.
+    pub fn avoid_leaps_like(&mut self, earlier: &Self) {
+        for (pool, earlier) in self.pools.iter_mut().zip(&earlier.pools) {
+            let (source, earlier_source) = (&pool.emitter().source, &earlier.emitter().source);
+            pool.avoids_leaps =
+                earlier.avoids_leaps && source.id == earlier_source.id && source.capacity <= earlier_source.capacity;
+        }
     }
 
     /// Returns for each step the leaps that begin in it. An intent that runs by itself is a leap without later ticks.
