@@ -84,8 +84,7 @@ impl Assets<'_, '_> {
         color_space: Option<ColorSpace>,
         premultiplied: Option<bool>,
     ) -> Result<Arc<Texture>> {
-        let bytes =
-            self.bytes(&self.require_file(from, name, Code::TextureInvalid, "a PNG, TGA, JPEG or EXR file")?, name)?;
+        let bytes = self.bytes(&self.require_file(from, name, Code::TextureInvalid, Texture::EXPECTED_FILE)?, name)?;
         let key = format!("{} {color_space:?} {premultiplied:?}", self.folder.fingerprint_of(&bytes));
         self.load
             .caches

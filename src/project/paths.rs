@@ -12,7 +12,7 @@ pub const MODULE: &str = ".vfx.wgsl";
 pub const MATERIAL: &str = ".material.json";
 pub const PACK: &str = ".pack.json";
 pub const MESHES: [&str; 3] = [".gltf", ".glb", ".obj"];
-pub const IMAGES: [&str; 5] = [".png", ".tga", ".jpg", ".jpeg", ".exr"];
+pub const IMAGES: [&str; 9] = [".png", ".tga", ".jpg", ".jpeg", ".webp", ".dds", ".ktx2", ".exr", ".hdr"];
 pub const FIELDS: [&str; 2] = [".fga", ".vf"];
 
 /// The folder into which packing moves files from outside the project.

@@ -12,7 +12,10 @@ use std::{
 };
 
 use crate::{
-    effect::{diagnostic::SourceFile, source::Manifest},
+    effect::{
+        diagnostic::SourceFile,
+        source::{Manifest, SpannedName, Texture},
+    },
     project::{Files, Folder, Project},
 };
 use fastrand::Rng;
@@ -145,6 +148,21 @@ fn damaged_gltf_files_never_panic() {
     let fixture = Fixture::new(&spawning(""), drawn(1, json!({ "kind": "mesh", "mesh": "a.gltf" })))
         .file("a.gltf", super::source::gltf(attributes, json!({ "byteOffset": 0 })));
     fuzz_project(&files_of(&fixture), "fx.vfx.json", &[".gltf"]);
+}
+
+#[test]
+fn damaged_images_never_panic() {
+    for (name, bytes) in super::image_kit::all_files() {
+        let file = SpannedName { name: name.to_owned(), span: SourceFile::new("m.material.json", "").span(0..0) };
+        let files = Files::from([(name.to_owned(), bytes.into())]);
+        Texture::decode(&files[name], &file, None, None).unwrap();
+        // A header has many fields of one byte, and each of them is given its largest value.
+        for offset in 0..files[name].len().min(200) {
+            let damaged = [&files[name][..offset], &[0xff], &files[name][offset + 1..]].concat();
+            drop(Texture::decode(&damaged.into(), &file, None, None));
+        }
+        fuzz(&files, &[name], |files, path| drop(Texture::decode(&files[path], &file, None, None)));
+    }
 }
 
 #[test]

@@ -1,21 +1,13 @@
 //! Materials, textures and mesh files.
 
-use std::io::Cursor;
-
 use crate::effect::diagnostic::{Code, Severity};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 use serde_json::{Value, json};
 
-use super::kit::*;
+use super::{image_kit::encoded, kit::*};
 
 const SQUARE: &str = "p.sprite_size = vec2(1.0);";
-
-fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    image.into().write_to(&mut bytes, format).unwrap();
-    bytes.into_inner()
-}
 
 fn sprite(spawn: &str, renderer: Value, material: Value) -> Fixture {
     Fixture::new(&spawning(spawn), drawn(1, billboard(merged(json!({ "material": "m" }), renderer))))

@@ -18,6 +18,8 @@ mod fuzz;
 mod game_snapshots;
 mod gpu_events;
 mod heavy_frames;
+mod image_formats;
+pub mod image_kit;
 pub mod kit;
 mod lab;
 mod layers;

@@ -48,11 +48,11 @@ json_object! {
     /// in this order.
     #[derive(Clone, Debug)]
     pub struct Material {
-        /// A PNG, TGA, JPEG or EXR file, from this file.
+        /// A PNG, JPEG, WebP, TGA, DDS, KTX2, EXR or HDR file, from this file.
         pub texture: Option<SpannedName> = key("texture", image_file()).optional().check_order(-2),
-        /// sRGB by default; linear for EXR.
+        /// By default as the file says: linear for EXR and HDR, and sRGB for most others.
         pub color_space: Option<ColorSpace> = key("colorSpace", choice()).optional(),
-        /// The texture's colours are multiplied by its alpha already. True by default for EXR.
+        /// The texture's colours are multiplied by its alpha already. By default as the file says; true for EXR.
         pub premultiplied: Option<bool> = key("premultiplied", boolean()).optional(),
         /// The texture is a finished picture, such as an exported flipbook. Its colours are turned back into the
         /// light that made them, through the tone map that is named here. `true` stands for `soft`.

@@ -78,7 +78,7 @@ pub use schedule::{Burst, Schedule};
 pub use schema::SchemaKind;
 pub use srgb::{linear_from_srgb, srgb_from_linear};
 pub use structured_input::{Row, StructuredInput};
-pub use texture::{MipLayout, MipRows, Texture};
+pub use texture::{MipLayout, MipRows, Texture, png_chunks};
 pub use texture_sheet::TextureSheet;
 pub use tone_map::ToneMap;
 pub use transform::Transform;

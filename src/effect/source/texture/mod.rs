@@ -1,19 +1,19 @@
 //! Decodes an image file into a texture with linear, premultiplied-alpha texels.
 
+mod file;
 mod mips;
 
-use std::{
-    io::Cursor,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{UVec2, Vec4};
 use half::f16;
-use image::{ColorType, DynamicImage, ImageFormat, ImageReader, ImageResult};
+use image::DynamicImage;
 pub use mips::{MipLayout, MipRows};
 use rayon::prelude::*;
 
-use super::{json::SpannedName, limits, material::ColorSpace, srgb::linear_from_srgb};
+pub use self::file::png_chunks;
+use self::file::{FileFormat, ReadError, TransferFunction};
+use super::{json::SpannedName, limits, material::ColorSpace};
 use crate::effect::diagnostic::{Code, Diagnostic, Result};
 
 /// An 8-bit image with more texels than this would take too much memory as half floats, so its base level stays in 8
@@ -25,10 +25,11 @@ const MAX_HALF_FLOAT_TEXELS: u32 = 4096 * 4096;
 pub struct Texture {
     pub size: UVec2,
     pub is_srgb: bool,
+    transfer: TransferFunction,
     is_premultiplied: bool,
     is_8_bit: bool,
     file: Arc<[u8]>,
-    format: ImageFormat,
+    format: FileFormat,
     /// The texels from the decode that validated the file. The first user takes them, and later users decode the file
     /// again.
     decoded: Mutex<Option<Texels>>,
@@ -80,6 +81,9 @@ impl Texels {
 }
 
 impl Texture {
+    /// The files that can be read, as a phrase for error messages.
+    pub const EXPECTED_FILE: &str = "a PNG, JPEG, WebP, TGA, DDS, KTX2, EXR or HDR file";
+
     /// Creates a texture of one opaque white texel.
     pub fn white() -> Self {
         // These bytes are a TGA header for one 24-bit pixel, followed by that pixel.
@@ -87,58 +91,54 @@ impl Texture {
         Self {
             size: UVec2::ONE,
             is_srgb: true,
+            transfer: TransferFunction::Srgb,
             is_premultiplied: true,
             is_8_bit: true,
             file: file.into(),
-            format: ImageFormat::Tga,
+            format: FileFormat::Tga,
             decoded: Mutex::default(),
         }
     }
 
-    /// Decodes and validates an image file. `space` and `premultiplied` override the conventions of the file's
-    /// format.
+    /// Decodes and validates an image file. `space` and `premultiplied` override what the file says of itself.
     pub fn decode(
         bytes: &Arc<[u8]>,
         file: &SpannedName,
         space: Option<ColorSpace>,
         premultiplied: Option<bool>,
     ) -> Result<Self> {
-        let decode_error = |cause: &dyn std::fmt::Display| {
-            let message = format!("`{}` cannot be read as an image: {cause}", file.name);
-            let expected = "a PNG, TGA, JPEG or EXR file";
-            Diagnostic::new(Code::TextureInvalid, message, expected, "export it again in one of these formats")
-                .at(&file.span)
+        let to_diagnostic = |error| match error {
+            ReadError::TooLarge { side } => limits::TEXTURE_SIDE.check(side, &file.span).expect_err("it is too large"),
+            ReadError::Unreadable { cause, hint } => {
+                let message = format!("`{}` cannot be read as an image: {cause}", file.name);
+                Diagnostic::new(Code::TextureInvalid, message, Self::EXPECTED_FILE, hint).at(&file.span)
+            }
         };
-        // TGA is the only supported format without a magic number, so the file's extension is the fallback.
-        let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
-        let format =
-            format.map_or_else(|| ImageFormat::from_path(&file.name), Ok).map_err(|error| decode_error(&error))?;
-        let size = ImageReader::with_format(Cursor::new(bytes), format).into_dimensions();
-        let size = UVec2::from(size.map_err(|error| decode_error(&error))?);
-        limits::TEXTURE_SIDE.check(size.max_element() as usize, &file.span)?;
-        if size.min_element() == 0 {
-            return Err(decode_error(&"it has no pixels"));
-        }
-        let image = read_image(bytes, format).map_err(|error| decode_error(&error))?;
-
-        // By its own convention, EXR holds linear light that is premultiplied already.
-        let color = image.color();
-        let is_exr = matches!(color, ColorType::Rgb32F | ColorType::Rgba32F);
+        let format = FileFormat::detect(bytes, &file.name).map_err(to_diagnostic)?;
+        let image = format.read(bytes).map_err(to_diagnostic)?;
+        let transfer = match space {
+            Some(ColorSpace::Srgb) => TransferFunction::Srgb,
+            Some(ColorSpace::Linear) => TransferFunction::Linear,
+            None => image.transfer,
+        };
+        let color = image.pixels.color();
         let texture = Self {
-            size,
-            is_srgb: space.map_or(!is_exr, |space| space == ColorSpace::Srgb),
-            is_premultiplied: premultiplied.unwrap_or(is_exr) || !color.has_alpha(),
+            size: UVec2::new(image.pixels.width(), image.pixels.height()),
+            is_srgb: transfer == TransferFunction::Srgb,
+            transfer,
+            is_premultiplied: premultiplied.unwrap_or(image.is_premultiplied) || !color.has_alpha(),
             is_8_bit: color.bytes_per_pixel() == color.channel_count(),
             file: Arc::clone(bytes),
             format,
             decoded: Mutex::default(),
         };
-        Ok(Self { decoded: Mutex::new(Some(texture.texels_from_image(image))), ..texture })
+        Ok(Self { decoded: Mutex::new(Some(texture.texels_from_image(image.pixels))), ..texture })
     }
 
     /// Whether the base level should stay in the file's 8 bits on the GPU; see [`MipLayout::has_separate_base`].
     pub fn is_large_8_bit(&self) -> bool {
-        self.is_8_bit && self.size.element_product() > MAX_HALF_FLOAT_TEXELS
+        let gpu_can_decode = !matches!(self.transfer, TransferFunction::Gamma(_));
+        self.is_8_bit && gpu_can_decode && self.size.element_product() > MAX_HALF_FLOAT_TEXELS
     }
 
     /// Whether the colours in the file have not been multiplied by alpha.
@@ -156,13 +156,13 @@ impl Texture {
     fn take_texels(&self) -> Texels {
         let decoded = self.decoded.lock().unwrap_or_else(PoisonError::into_inner).take();
         decoded.unwrap_or_else(|| {
-            self.texels_from_image(read_image(&self.file, self.format).expect("it has decoded before"))
+            self.texels_from_image(self.format.read(&self.file).expect("it has decoded before").pixels)
         })
     }
 
     /// Converts a decoded image to texels: an 8-bit image stays in bytes, and any other becomes half floats.
     fn texels_from_image(&self, image: DynamicImage) -> Texels {
-        let to_linear = |value: f32| if self.is_srgb { linear_from_srgb(value) } else { value };
+        let to_linear = |value: f32| self.transfer.to_linear(value);
         if self.is_8_bit {
             let linear = Box::new(std::array::from_fn(|value| to_linear(value as f32 / 255.0)));
             let rgba = image.into_rgba8().into_raw();
@@ -180,12 +180,6 @@ impl Texture {
         });
         Texels::HalfFloats(texels)
     }
-}
-
-fn read_image(bytes: &[u8], format: ImageFormat) -> ImageResult<DynamicImage> {
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.no_limits();
-    reader.decode()
 }
 
 fn to_half_floats(texel: Vec4) -> [f16; 4] {
