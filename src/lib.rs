@@ -55,7 +55,10 @@ pub use engine::{
         TargetFormats, Targets, View,
     },
     gpu::{PassTargets, Recorder, SubmitAndWait},
-    host::{EffectId, EffectSource, EffectStatus, Engine, Pending, PlayerId, Settings, Spawn},
+    host::{
+        Body, BodyId, BodyMesh, DistanceGrid, EffectId, EffectSource, EffectStatus, Engine, Pending, PlayerId,
+        Settings, Spawn,
+    },
 };
 #[cfg(feature = "editor")]
 pub use preview::Preview;

@@ -1,4 +1,5 @@
 // In a pack that is exported, these take the place of the library's functions that need our engine.
+#import emberscope::surface::SurfacePoint
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext}
 
 // The emitter is in local space instead.
@@ -17,6 +18,16 @@ fn player_velocity() -> vec3<f32> {
 // Depth collision is right only in world space, or while the player stands at the origin.
 fn clip_from_emitter(camera: mat4x4<f32>, moment: f32) -> mat4x4<f32> {
     return camera;
+}
+
+// In ForgeaX it hits nothing; `vfx_sdf_collide` collides with the game's scene.
+fn collide_scene(particle: ptr<function, VfxParticle>, bounce: f32, friction: f32) -> bool {
+    return false;
+}
+
+// ForgeaX cannot emit from a model, so every point is the origin.
+fn sample_surface(u: vec3<f32>) -> SurfacePoint {
+    return SurfacePoint(vec3(0.0), vec3(0.0, 1.0, 0.0), vec3(0.0), vec2(0.0), vec4(1.0));
 }
 
 // In ForgeaX only the game raises events.

@@ -5,6 +5,7 @@
 #define_import_path emberscope::collide
 
 #import emberscope::engine::contact::{ContactPlane, crossing_point, height_above, is_first_tick, path_start, presses_on, resolve_contact, rounding_error}
+#import emberscope::engine::scene_contact::resolve_scene_contacts
 #import emberscope::engine::stage_depth::{can_unproject, clip_from_emitter, find_depth_contact, unproject}
 #import forgeax_vfx::prelude::VfxParticle
 
@@ -52,6 +53,11 @@ fn collide_sphere(particle: ptr<function, VfxParticle>, center: vec3<f32>, radiu
         return false;
     }
     return resolve_contact(particle, plane, center + touched, start_height, bounce, friction);
+}
+
+// Collides a particle with the stage and the models, whether or not the camera sees them.
+fn collide_scene(particle: ptr<function, VfxParticle>, bounce: f32, friction: f32) -> bool {
+    return resolve_scene_contacts(particle, bounce, friction);
 }
 
 // Collides a particle with what the camera sees of the stage, which counts as solid to a depth

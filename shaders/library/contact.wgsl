@@ -122,3 +122,21 @@ fn resolve_contact(
     (*particle).position = point - plane.normal * height_above(plane, point);
     return is_hit;
 }
+
+// The same for a plane that moves with a velocity of its own, which it passes on to the particle.
+fn resolve_moving_contact(
+    particle: ptr<function, VfxParticle>,
+    plane: ContactPlane,
+    plane_velocity: vec3<f32>,
+    crossing: vec3<f32>,
+    start_height: f32,
+    bounce: f32,
+    friction: f32,
+) -> bool {
+    (*particle).velocity -= plane_velocity;
+    tick_start.velocity -= plane_velocity;
+    let is_hit = resolve_contact(particle, plane, crossing, start_height, bounce, friction);
+    (*particle).velocity += plane_velocity;
+    tick_start.velocity += plane_velocity;
+    return is_hit;
+}

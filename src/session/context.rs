@@ -7,10 +7,13 @@ use crate::{
     effect::{cook::on_compiler_threads, diagnostic::Result},
     engine::{
         draw::{GpuRendererCache, GpuRenderers},
-        sim::{Kernels, Simulation, TickKernels},
+        sim::{
+            Kernels, Simulation, TickKernels,
+            bodies::{Bodies, BodyCache},
+        },
     },
     project::CompiledScene,
-    stage::{SceneDepth, formats_for},
+    stage::{SceneDepth, formats_for, props_model},
 };
 
 /// A device and its pipeline caches. Clones share the caches, so one thread can prepare what another plays.
@@ -18,6 +21,7 @@ use crate::{
 pub struct GpuContext {
     gpu: Device,
     kernels: Arc<Kernels>,
+    body_cache: Arc<BodyCache>,
     renderer_cache: Arc<GpuRendererCache>,
     scene_depth: Arc<Mutex<SceneDepth>>,
 }
@@ -26,6 +30,7 @@ pub struct GpuContext {
 pub struct PreparedScene {
     scene: Arc<CompiledScene>,
     programs: TickKernels,
+    bodies: Bodies,
     /// `None` until a picture is asked for.
     renderers: Option<GpuRenderers>,
     /// The device that the pipelines belong to.
@@ -37,6 +42,7 @@ impl GpuContext {
         Self {
             gpu: gpu.clone(),
             kernels: Arc::new(Kernels::new(gpu)),
+            body_cache: Arc::new(BodyCache::new(gpu)),
             renderer_cache: Arc::new(GpuRendererCache::new(gpu, formats_for(gpu))),
             scene_depth: Arc::new(Mutex::new(SceneDepth::new(gpu))),
         }
@@ -51,23 +57,39 @@ impl GpuContext {
         &self.gpu
     }
 
-    /// Builds the pipelines that simulate `scene`. Pipelines that a living session already has are reused.
+    /// Builds the pipelines, colliders and surfaces that simulate `scene`. What a living session already has is reused.
     pub fn prepare(&self, scene: CompiledScene) -> Result<PreparedScene> {
-        let programs = self.kernels.prepare(&scene)?;
-        Ok(PreparedScene { scene: Arc::new(scene), programs, renderers: None, gpu: self.gpu.clone() })
+        let (programs, bodies) = self.prepare_simulation(&scene)?;
+        Ok(PreparedScene { scene: Arc::new(scene), programs, bodies, renderers: None, gpu: self.gpu.clone() })
     }
 
     /// Builds the pipelines that simulate `scene`, and those that draw it.
     pub fn prepare_to_draw(&self, scene: CompiledScene) -> Result<PreparedScene> {
-        let (programs, renderers) = on_compiler_threads(|| {
-            rayon::join(|| self.kernels.prepare(&scene), || self.renderer_cache.prepare(&scene))
+        let (simulation, renderers) = on_compiler_threads(|| {
+            rayon::join(|| self.prepare_simulation(&scene), || self.renderer_cache.prepare(&scene))
         });
+        let (programs, bodies) = simulation?;
         Ok(PreparedScene {
-            programs: programs?,
+            programs,
+            bodies,
             renderers: Some(renderers?),
             scene: Arc::new(scene),
             gpu: self.gpu.clone(),
         })
+    }
+
+    fn prepare_simulation(&self, scene: &CompiledScene) -> Result<(TickKernels, Bodies)> {
+        let (programs, bodies) = on_compiler_threads(|| {
+            rayon::join(|| self.kernels.prepare(scene), || self.body_cache.prepare(scene, props_model))
+        });
+        Ok((programs?, bodies?))
+    }
+
+    /// Returns a scene's bodies with their colliders, even if none of its effects needs them.
+    pub(super) fn solid_bodies(&self, scene: &CompiledScene) -> Result<Bodies> {
+        let mut bodies = self.body_cache.bodies_of(scene, props_model);
+        self.body_cache.upload_colliders(&mut bodies)?;
+        Ok(bodies)
     }
 
     /// Prepares a scene again if its pipelines belong to a device that has been lost.
@@ -81,7 +103,9 @@ impl GpuContext {
 
     /// Allocates the particle pools of a scene.
     pub(super) fn new_simulation(&self, prepared: &PreparedScene) -> Result<Simulation> {
-        Simulation::new(&self.kernels, &prepared.scene, &prepared.programs)
+        let mut simulation = Simulation::new(&self.kernels, &prepared.scene, &prepared.programs)?;
+        simulation.set_bodies(prepared.bodies.clone());
+        Ok(simulation)
     }
 
     pub fn renderer_cache(&self) -> &Arc<GpuRendererCache> {
@@ -106,7 +130,13 @@ impl PreparedScene {
 
     /// A copy for another run, which builds its own renderers if it draws.
     pub(super) fn without_renderers(&self) -> Self {
-        Self { scene: Arc::clone(&self.scene), programs: self.programs.clone(), renderers: None, gpu: self.gpu.clone() }
+        Self {
+            scene: Arc::clone(&self.scene),
+            programs: self.programs.clone(),
+            bodies: self.bodies.clone(),
+            renderers: None,
+            gpu: self.gpu.clone(),
+        }
     }
 
     /// The GPU resources of the scene's renderers, which the first call builds.

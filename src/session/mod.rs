@@ -6,6 +6,7 @@
 
 mod context;
 mod csv_dump;
+mod distance_field;
 mod extent;
 mod facade;
 mod floor_check;

@@ -3,6 +3,7 @@
 use glam::UVec2;
 
 use super::{
+    distance_field::DistanceFieldView,
     picture::Picture,
     run::{Drawable, Run, SimContext},
     view_settings::ViewSettings,
@@ -35,6 +36,8 @@ struct Resources {
     gpu: Device,
     stage: StageRenderer,
     particles: ParticleRenderer,
+    /// It is there only while the distance field is shown.
+    distance_field: Option<DistanceFieldView>,
 }
 
 impl SessionRenderer {
@@ -57,6 +60,7 @@ impl SessionRenderer {
             gpu: gpu.clone(),
             stage: StageRenderer::new(gpu),
             particles: ParticleRenderer::new(gpu, context.shared.renderer_cache()),
+            distance_field: None,
         });
         // A picture that differs from the cull camera's view only in width also shows the emitters at its sides.
         let wider_view = (camera == Camera { aspect: camera.aspect, ..*runtime.camera() }).then_some(camera);
@@ -73,6 +77,12 @@ impl SessionRenderer {
             Ok(resources.stage.draw(recorder, &frame, &mut particles)?)
         })?;
         let targets = frame.targets;
+        if debug == DebugView::DistanceField {
+            let field = resources.distance_field.get_or_insert_with(|| DistanceFieldView::new(gpu));
+            field.draw(context.shared, runtime, &camera, &targets.picture)?;
+        } else {
+            resources.distance_field = None;
+        }
         Ok(Picture {
             finished: targets.picture,
             light: targets.hdr,

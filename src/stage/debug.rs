@@ -28,6 +28,8 @@ pub enum DebugView {
     Metallic,
     Emissive,
     Depth,
+    /// What particles collide with. [`DistanceFieldPass`](super::DistanceFieldPass) draws it over the stage's picture.
+    DistanceField,
 }
 
 impl DebugView {

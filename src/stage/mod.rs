@@ -5,6 +5,7 @@
 //! as a game's renderer would. Beside the public API it uses only the general wgpu plumbing of `engine::gpu`.
 
 mod debug;
+mod distance_field;
 mod geometry;
 mod lighting;
 mod post;
@@ -15,6 +16,7 @@ mod sky;
 mod targets;
 
 pub use debug::DebugView;
+pub use distance_field::{DistanceFieldPass, props_model};
 pub use renderer::{StageRenderer, StageView};
 pub use scene_depth::SceneDepth;
 pub use targets::{FORMATS, formats_for};

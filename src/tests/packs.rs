@@ -195,7 +195,6 @@ fn a_source_of_another_version_is_named_as_such() {
 
     let later = [
         Fixture::new(&spawning(""), json!({ "pool": {} })).error(),
-        Fixture::new(&module("#import forgeax_vfx::data::scene_sdf", "", ""), burst(1)).error(),
         Fixture::new(&module("#import forgeax_vfx::data::water_surface", "", ""), burst(1)).error(),
         Fixture::new(&spawning(""), drawn(1, billboard(json!({ "shading": "lit" })))).error(),
         Fixture::new(&spawning(""), json!({ "waterGridEmission": {} })).error(),

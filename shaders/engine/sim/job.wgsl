@@ -26,6 +26,8 @@ struct TickJob {
     parameters: u32,
     poses: u32,
     camera: u32,
+    colliders: u32,
+    surface: u32,
     feeds: u32,
     feed_count: u32,
     trail_lane: u32,
@@ -129,9 +131,14 @@ struct Pose {
     scale: vec3<f32>,
 }
 
-// Interpolates the player's transform at a fraction of the tick, from 0 to 1.
+// Interpolates the player's transform at a fraction of the tick, from 0 to 1. The job has the transforms at the ends of
+// one or more equal pieces of the tick, and the number of pieces beside the first position.
 fn player_pose(fraction: f32) -> Pose {
-    let position = mix(load_floats(job.poses), load_floats(job.poses + 3u), fraction).xyz;
-    let rotation = normalize(mix(load_floats(job.poses + 1u), load_floats(job.poses + 4u), fraction));
-    return Pose(position, rotation, mix(load_floats(job.poses + 2u), load_floats(job.poses + 5u), fraction).xyz);
+    let pieces = load_floats(job.poses).w;
+    let piece = min(floor(fraction * pieces), pieces - 1.0);
+    let share = fraction * pieces - piece;
+    let cell = job.poses + 3u * u32(piece);
+    let position = mix(load_floats(cell), load_floats(cell + 3u), share).xyz;
+    let rotation = normalize(mix(load_floats(cell + 1u), load_floats(cell + 4u), share));
+    return Pose(position, rotation, mix(load_floats(cell + 2u), load_floats(cell + 5u), share).xyz);
 }

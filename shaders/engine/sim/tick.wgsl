@@ -152,6 +152,11 @@ fn init_child() -> u32 {
     return FIRST_CHILD_ID | (children_before + spawn_index - job.spawn_count);
 }
 
+// Makes `sample_surface` see the pose at the end of the tick, and no longer that of the moment of a birth.
+fn move_to_end_of_tick() {
+    current_particle.moment = 1.0;
+}
+
 fn only_spawns() -> bool {
     return job.only_spawns != 0u;
 }

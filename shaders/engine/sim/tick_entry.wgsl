@@ -63,6 +63,9 @@ fn forgeax_vfx_spawn(forgeax_vfx_p: ptr<function, forgeax_vfx::prelude::VfxParti
 
 // Runs the update hook and the custom stages. Returns whether the particle has died.
 fn forgeax_vfx_update(forgeax_vfx_p: ptr<function, forgeax_vfx::prelude::VfxParticle>, forgeax_vfx_c: ptr<function, forgeax_vfx_Custom>) -> bool {
+#ifdef FORGEAX_VFX_SURFACE
+    emberscope::engine::tick::move_to_end_of_tick();
+#endif
 #ifdef FORGEAX_VFX_COLLIDES
     emberscope::engine::contact::record_tick_start(forgeax_vfx_p, emberscope::engine::tick::update_context(0u).delta);
 #endif

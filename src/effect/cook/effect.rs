@@ -52,7 +52,7 @@ pub struct CookedEmitter {
 impl CookedEmitter {
     /// Whether the emitter's bounds move with the player.
     pub fn follows_player(&self) -> bool {
-        self.source.space == Space::Local || self.program.uses_player_library()
+        self.source.space == Space::Local || self.program.uses_player_library() || self.program.samples_surface
     }
 
     /// Whether the emitter's particles can raise events from WGSL.

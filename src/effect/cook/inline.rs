@@ -214,7 +214,7 @@ pub fn inlined(program: &Program, parameters: &[Field], custom: &[Field]) -> Inl
         .iter()
         .map(|interface| {
             let module = format!("{DATA}{interface}");
-            let items = if interface.is_late() { BTreeSet::new() } else { interface_structs(&module) };
+            let items = if interface.added_in().is_some() { BTreeSet::new() } else { interface_structs(&module) };
             (module, items)
         })
         .collect();

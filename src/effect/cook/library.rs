@@ -13,6 +13,7 @@ pub const PRELUDE: &str = "forgeax_vfx::prelude";
 pub const PLAYER: &str = "emberscope::player";
 pub const EVENTS: &str = "emberscope::events";
 pub const COLLIDE: &str = "emberscope::collide";
+pub const SURFACE: &str = "emberscope::surface";
 /// The prefix of the import paths of the data interfaces.
 pub const DATA: &str = "forgeax_vfx::data::";
 /// Modules under this path hold the engine's bindings, and authors cannot import them.

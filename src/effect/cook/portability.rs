@@ -2,7 +2,9 @@
 //! differently is a warning.
 
 use super::{
-    CookedEffect, CookedEmitter, CookedRenderer, DataInterface, Field, Program, annotations, contexts, parameter_table,
+    CookedEffect, CookedEmitter, CookedRenderer, DataInterface, Field, Program, annotations, contexts,
+    library::COLLIDE,
+    parameter_table,
     revisions::{self, Revision},
     structs::{CUSTOM, PARAMETERS},
 };
@@ -144,6 +146,22 @@ fn check_program(program: &Program) -> Vec<Diagnostic> {
             }
         };
         push_once(&mut problems, refused(&import.span, message, EXPORT_HINT));
+    }
+    // No export can mend these two, since ForgeaX has nothing that they could be written with.
+    let mention = |name: &str| {
+        let found = program.graph.authored().find_map(|unit| {
+            let mut tokens = unit.tokens().code.into_iter();
+            tokens.find(|token| token.text.rsplit("::").next() == Some(name)).map(|token| unit.span(token))
+        });
+        found.unwrap_or_else(|| program.span.clone())
+    };
+    if program.calls(COLLIDE, "collide_scene") {
+        let hint = "collide with `vfx_sdf_collide`, from `forgeax_vfx::data::scene_sdf`";
+        problems.push(refused(&mention("collide_scene"), "ForgeaX has no `collide_scene`", hint));
+    }
+    if program.samples_surface {
+        let hint = "emit from a shape of `emberscope::sample`, or from points in `structured_input`";
+        problems.push(refused(&mention("sample_surface"), "ForgeaX has no `sample_surface`", hint));
     }
     let is_imported = |name: &&str| root.imports.iter().any(|import| import.alias.as_deref() == Some(name));
     let missing = ["VfxParticle", "VfxSpawnContext", "VfxUpdateContext"].into_iter().filter(|name| !is_imported(name));

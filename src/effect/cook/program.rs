@@ -8,7 +8,7 @@ use super::{
     contexts, fingerprint,
     hooks::{self, Signature},
     import_graph::{ImportGraph, builtin_module},
-    library,
+    ir, library,
     loop_budget::{self, AuthoredLoop},
     number_edits::SourceNumbers,
     parameter_table,
@@ -45,6 +45,7 @@ pub enum DataInterface {
     WaterDisplacement,
     WaterHull,
     WaterConfig,
+    SceneSdf,
 }
 
 impl DataInterface {
@@ -96,6 +97,10 @@ pub struct Program {
     pub random: RandomStream,
     /// Whether the code reads one of the contexts' time members.
     pub reads_time: bool,
+    /// Whether the code searches the scene's colliders, through `collide_scene` or `scene_sdf`.
+    pub collides_with_scene: bool,
+    /// Whether the code calls `sample_surface`.
+    pub samples_surface: bool,
     pub layout: ParticleLayout,
     pub parameters: Vec<Field>,
     pub custom: Vec<Field>,
@@ -134,6 +139,11 @@ impl Program {
         self.imports.iter().any(|name| name == module)
     }
 
+    /// Whether the code names this function of a library module.
+    pub(super) fn calls(&self, module: &str, function: &str) -> bool {
+        has_function(&self.shader.module, module, function)
+    }
+
     /// The `parameters` table that the program was cooked with.
     pub fn parameter_table(&self) -> &[TableParameter] {
         &self.graph.parameter_table
@@ -148,7 +158,10 @@ impl Program {
             tokens.items().iter().any(|item| tokens.text(item.keyword) == "var")
         });
         let stage_calls: u32 = self.stages.iter().map(|stage| stage.iterations).sum();
+        // A search of the colliders has a limit for each tick, and a surface's areas are summed anew before each.
+        let reads_bodies = self.collides_with_scene || self.samples_surface;
         !has_private_variables
+            && !reads_bodies
             && self.shader.loops.is_empty()
             && !self.layout.writes_age
             && stage_calls <= MAX_REPEATED_STAGE_CALLS
@@ -248,6 +261,10 @@ impl Program {
 
         let reads_time = contexts::reads_time(&authored_module);
         defines.extend(reads_time.then_some("FORGEAX_VFX_TIME"));
+        let collides_with_scene = interfaces.contains(&DataInterface::SceneSdf)
+            || has_function(&authored_module, library::COLLIDE, "collide_scene");
+        let samples_surface = has_function(&authored_module, library::SURFACE, "sample_surface");
+        defines.extend(samples_surface.then_some("FORGEAX_VFX_SURFACE"));
         let layout = ParticleLayout::new(&authored_module, &custom);
         let table_bytes = compile_cost::table_bytes(&authored_module);
         let custom_path = module_interface.custom.as_ref().map(StructDeclaration::path);
@@ -291,6 +308,8 @@ impl Program {
             table_bytes,
             random,
             reads_time,
+            collides_with_scene,
+            samples_surface,
             layout,
             parameters,
             custom,
@@ -380,6 +399,12 @@ impl<'a> ModuleInterface<'a> {
                 .find_map(|declared| declared.unknown_type_at(error.span.as_ref()?)),
         }
     }
+}
+
+/// Whether a composed module has a function of the library, which it has only if the author's code names it.
+fn has_function(module: &naga::Module, library_module: &str, name: &str) -> bool {
+    let name = Some(ir::composed_name(Some(library_module), name));
+    module.functions.iter().any(|(_, function)| function.name == name)
 }
 
 /// Lists the data interfaces that the graph imports, and checks that the root imports each only once.

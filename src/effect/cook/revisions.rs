@@ -44,13 +44,17 @@ impl Addition {
 }
 
 impl DataInterface {
-    /// Whether the interface came with the late revision. Such an interface is imported without a list of items.
-    pub(super) fn is_late(self) -> bool {
-        !matches!(self, Self::Camera | Self::SceneDepth | Self::Noise | Self::ForceFields)
+    /// Returns the revision that added the interface to Program v3. Such an interface is imported without a list of items.
+    pub(super) fn added_in(self) -> Option<Revision> {
+        match self {
+            Self::Camera | Self::SceneDepth | Self::Noise | Self::ForceFields => None,
+            Self::SceneSdf => Some(Revision::Mid),
+            _ => Some(Revision::Late),
+        }
     }
 }
 
-/// Lists the additions that a module uses, all of which are from the late revision.
+/// Lists the additions that a module uses.
 fn in_program(program: &Program) -> Vec<Addition> {
     let graph = &program.graph;
     let late = |name: &str, span: &Span| Addition::new(Revision::Late, name, span);
@@ -60,8 +64,9 @@ fn in_program(program: &Program) -> Vec<Addition> {
             let function = import.path.strip_prefix(PRELUDE).map(|item| item.trim_start_matches(':'));
             let function = function.filter(|name| LATE_FUNCTIONS.contains(name));
             additions.extend(function.map(|name| late(&format!("`{name}`"), &import.span)));
-            let interface = DataInterface::of_import(import).filter(|interface| interface.is_late());
-            additions.extend(interface.map(|interface| late(&format!("`{interface}`"), &import.span)));
+            additions.extend(DataInterface::of_import(import).and_then(|interface| {
+                Some(Addition::new(interface.added_in()?, format!("`{interface}`"), &import.span))
+            }));
         }
         let tokens = unit.tokens();
         let read = tokens

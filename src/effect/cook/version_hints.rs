@@ -75,16 +75,15 @@ pub fn upgrade_steps(
 pub fn explain_unpreviewed_feature(error: Diagnostic) -> Diagnostic {
     let detail = |key| error.detail(key).and_then(Value::as_str).unwrap_or_default();
     let keys: Vec<_> = detail("path").split('.').map(|key| key.split('[').next().unwrap_or(key)).collect();
-    let (addition, when) = match (&keys[..], detail("dataInterface")) {
-        (["emitters", "pool"], _) => ("an emitter's `pool`", ""),
-        (["emitters", "waterGridEmission"], _) => ("an emitter's `waterGridEmission`", ""),
-        (["emitters", "renderers", "shading"], _) => ("a billboard's `shading` as a translucent water sphere", ""),
-        (_, "water_surface") => ("the fluid grid of `water_surface`", ""),
-        (_, "scene_sdf") => ("collision with the scene's distance field, `scene_sdf`,", " yet"),
+    let addition = match (&keys[..], detail("dataInterface")) {
+        (["emitters", "pool"], _) => "an emitter's `pool`",
+        (["emitters", "waterGridEmission"], _) => "an emitter's `waterGridEmission`",
+        (["emitters", "renderers", "shading"], _) => "a billboard's `shading` as a translucent water sphere",
+        (_, "water_surface") => "the fluid grid of `water_surface`",
         _ => return error,
     };
-    let message = format!("{addition} is a later addition that is valid in ForgeaX, and is not previewed here{when}");
+    let message = format!("{addition} is a later addition that is valid in ForgeaX, and is not previewed here");
     Diagnostic { message: message.into(), expected: "an effect that Emberscope can play".into(), ..error }
         .with_hint("preview a copy of the effect without it")
-        .with("laterAddition", addition.trim_end_matches(','))
+        .with("laterAddition", addition)
 }

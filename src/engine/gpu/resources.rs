@@ -33,8 +33,12 @@ pub enum BindingKind {
     ReadWriteStorage,
     Texture,
     DepthTexture,
+    /// A texture of unsigned integers.
+    UintTexture,
     /// A write-only `Rgba16Float` storage texture, for compute shaders.
     WriteOnlyStorageTexture,
+    /// The same in another format.
+    WriteOnlyStorageTextureOf(wgpu::TextureFormat),
     /// A read-write storage texture, for compute shaders.
     ReadWriteStorageTexture(wgpu::TextureFormat),
     Sampler,
@@ -61,15 +65,17 @@ impl BindingKind {
             Self::ReadWriteStorage => buffer(BufferBindingType::Storage { read_only: false }, false),
             Self::Texture => texture(TextureSampleType::Float { filterable: true }),
             Self::DepthTexture => texture(TextureSampleType::Depth),
+            Self::UintTexture => texture(TextureSampleType::Uint),
             Self::WriteOnlyStorageTexture => {
-                storage_texture(wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureFormat::Rgba16Float)
+                return Self::WriteOnlyStorageTextureOf(wgpu::TextureFormat::Rgba16Float).entry(binding);
             }
+            Self::WriteOnlyStorageTextureOf(format) => storage_texture(wgpu::StorageTextureAccess::WriteOnly, format),
             Self::ReadWriteStorageTexture(format) => storage_texture(wgpu::StorageTextureAccess::ReadWrite, format),
             Self::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             Self::ComparisonSampler => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         };
         let visibility = match self {
-            Self::ReadWriteStorage | Self::WriteOnlyStorageTexture | Self::ReadWriteStorageTexture(_) => {
+            Self::ReadWriteStorage | Self::WriteOnlyStorageTextureOf(_) | Self::ReadWriteStorageTexture(_) => {
                 ShaderStages::COMPUTE
             }
             _ => ShaderStages::COMPUTE | ShaderStages::VERTEX_FRAGMENT,

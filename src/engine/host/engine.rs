@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{
     EffectId, EffectSource, EffectStatus, Pending, PlayerId, Spawn,
+    bodies::HostBodies,
     effects::EffectState,
     gpu_events::GpuEventInbox,
     loader::{Delivery, Loader, Request},
@@ -65,6 +66,7 @@ pub struct Engine {
     /// All players, in the order in which they were spawned.
     pub(super) players: BTreeMap<PlayerId, HostPlayer>,
     players_spawned: u64,
+    pub(super) bodies: HostBodies,
     problems: Vec<Error>,
     gpu_events: GpuEventInbox,
     #[cfg(feature = "repro")]
@@ -72,7 +74,7 @@ pub struct Engine {
 }
 
 /// Builds the error for an invalid argument from the host.
-fn invalid_argument(message: &str, expected: &str) -> Diagnostic {
+pub(super) fn invalid_argument(message: &str, expected: &str) -> Diagnostic {
     Diagnostic::new(Code::HostInvalid, message, expected, "check the values that the game passes in")
 }
 
@@ -106,6 +108,7 @@ impl Engine {
             effects: Vec::new(),
             players: BTreeMap::new(),
             players_spawned: 0,
+            bodies: HostBodies::new(&gpu),
             problems: Vec::new(),
             gpu_events: GpuEventInbox::default(),
             #[cfg(feature = "repro")]
@@ -176,6 +179,7 @@ impl Engine {
             transform: validated_transform(spawn.transform)?,
             despawns_when_finished: spawn.despawns_when_finished,
             commands: Vec::from_iter((!spawn.is_playing).then_some(Command::Action(Action::Playing(false)))),
+            surface: None,
             playing: None,
         };
         let id = PlayerId(self.players_spawned);
@@ -300,6 +304,7 @@ impl Engine {
         let ticks = self.clock.advance(seconds).min(MAX_QUEUED_TICKS as u32);
         if ticks > 0 {
             self.start_waiting_players(recorder);
+            self.advance_bodies();
         }
         #[cfg(feature = "repro")]
         self.record_camera(camera);
@@ -383,6 +388,17 @@ impl Engine {
                 .map_err(|problem| self.problems.push(problem.into()))
                 .is_ok()
         });
+    }
+
+    /// Hands the bodies to the simulation for the coming ticks.
+    fn advance_bodies(&mut self) {
+        let bodies = self.bodies.advance(&mut self.problems);
+        self.world.simulation.set_bodies(bodies);
+        for player in self.players.values() {
+            if let Some((playing, body)) = player.playing.as_ref().zip(player.surface) {
+                self.world.runtime.set_surface(playing.index, self.bodies.index_of(body));
+            }
+        }
     }
 
     /// Records the GPU work of the ticks that the runtime has queued.

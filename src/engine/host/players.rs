@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{EffectId, effects::ReadyEffect, world::World};
+use super::{BodyId, EffectId, effects::ReadyEffect, world::World};
 use crate::{
     effect::{
         diagnostic::Result,
@@ -72,6 +72,8 @@ pub(super) struct HostPlayer {
     /// The transform that the host set last.
     pub transform: Transform,
     pub despawns_when_finished: bool,
+    /// The body that the player emits from.
+    pub surface: Option<BodyId>,
     pub commands: Vec<Command>,
     /// This is `None` until the player's effect is ready and a tick is due.
     pub playing: Option<Playing>,

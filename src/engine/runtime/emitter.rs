@@ -102,10 +102,11 @@ impl EmitterState {
 
 impl CookedEmitter {
     /// Returns whether the emitter's shader calls `player_pose`, so that each tick must upload the player's transforms.
-    /// The player library, scene depth collisions and force fields all do.
+    /// The player library, collisions with the scene and force fields all do.
     pub fn reads_player_pose(&self) -> bool {
         self.program.uses_player_library()
             || self.program.uses(DataInterface::SceneDepth)
+            || self.program.collides_with_scene
             || !self.source.force_fields.is_empty()
     }
 

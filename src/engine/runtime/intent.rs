@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec4;
 use serde::Serialize;
 
-use super::{model_state::ModelState, spawner::Births};
+use super::{attachment::AttachedPath, model_state::ModelState, spawner::Births};
 use crate::effect::{
     cook::Bits,
     source::{Camera, StructuredInput, Transform},
@@ -21,12 +21,14 @@ pub struct TickPlan {
     pub intents: Vec<Intent>,
     /// The state of each of the scene's models over this tick.
     pub models: Arc<[ModelState]>,
+    /// The length of the tick on the clock that all players share.
+    pub seconds: f32,
 }
 
 impl TickPlan {
     /// Returns a plan of the same tick with other intents.
     pub fn with_intents(&self, intents: Vec<Intent>) -> Self {
-        Self { camera: self.camera, intents, models: Arc::clone(&self.models) }
+        Self { camera: self.camera, intents, models: Arc::clone(&self.models), seconds: self.seconds }
     }
 
     /// Splits the intents into the steps that must run one after the other. No emitter has two intents in one step.
@@ -66,6 +68,10 @@ pub struct Intent {
     pub structured_input: StructuredInput,
     /// The player's transforms at the start and at the end of the tick.
     pub poses: [Transform; 2],
+    /// The way between those two, if the player is attached to a node that moves.
+    pub attached_path: Option<Arc<AttachedPath>>,
+    /// The index of the model, or of the host's body, that the player emits from.
+    pub surface: Option<usize>,
     /// The events that the host has sent. Each has the index of its channel, and a vector with the position in `xyz`
     /// and the strength in `w`.
     pub events: Vec<(usize, Vec4)>,

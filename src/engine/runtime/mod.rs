@@ -4,6 +4,7 @@
 //! The runtime is plain data and never touches the GPU, so running it again from tick 0 gives the same intents.
 
 mod arithmetic;
+mod attachment;
 mod capacity;
 mod clock;
 mod counters;
@@ -24,7 +25,6 @@ pub use clock::{FrameClock, TickRate};
 pub use counters::{Counters, LinkCounters};
 pub use diagnostics::{player_diagnostics, player_snapshot, queue_overflow, suggested_capacity};
 pub use intent::{Commit, HookTime, Intent, ScriptedBirth, SpawnScript, TickPlan};
-#[allow(unused_imports)]
 pub use model_state::ModelState;
 pub use player::PlayerState;
 pub use spawner::Births;

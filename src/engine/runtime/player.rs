@@ -7,10 +7,12 @@ use rust_decimal::Decimal;
 
 use super::{
     arithmetic::decimal,
+    attachment::{Anchor, AttachedPath},
     clock::TickRate,
     counters::ChannelCounters,
     emitter::EmitterState,
     intent::{Commit, HookTime, Intent},
+    model_state::ModelState,
     motion_rig::MotionRig,
     parameters::PlayerParameters,
     spawner::{Births, SpawnSettings, Spawner, Step},
@@ -65,10 +67,14 @@ pub struct PlayerState {
     pub seed: u32,
     pub playing: bool,
     pub emitting: bool,
-    /// The transform at which the player was placed.
+    /// The transform at which the player was placed, relative to its anchor if it has one.
     pub home: Transform,
-    /// The player's current transform. It differs from `home` only if the player has a motion rig.
+    /// The player's current transform in the world. Its motion rig and its anchor take it there from `home`.
     pub transform: Transform,
+    /// The bone or node that the player is attached to.
+    pub anchor: Option<Anchor>,
+    /// The index of the model, or of the host's body, that the player emits from.
+    pub(super) surface: Option<usize>,
     pub motion_rig: Option<MotionRig>,
     /// The box that replaces the emitters' bounds for culling.
     pub world_bounds: Option<WorldBounds>,
@@ -83,8 +89,9 @@ pub struct PlayerState {
     pub(super) parameters: PlayerParameters,
     pub(super) channels: ChannelCounters,
     pub(super) pending_events: Vec<HostEvent>,
-    /// The player's transform at the end of the previous tick.
-    previous_transform: Transform,
+    /// The player's transform relative to its anchor, now and at the end of the previous tick.
+    relative: Transform,
+    previous_relative: Transform,
     /// Whether the player has restarted or begun to emit since the previous tick. If so, a new position is a teleport,
     /// and spawns are not spread along the way to it. The flag is read in the tick, so that the order of the inputs
     /// does not matter.
@@ -107,6 +114,8 @@ impl PlayerState {
             emitting: true,
             home: player.transform,
             transform,
+            anchor: None,
+            surface: None,
             motion_rig: rig,
             world_bounds: player.world_bounds,
             prepares_pipelines: player.prepares_pipelines,
@@ -117,7 +126,8 @@ impl PlayerState {
             parameters: PlayerParameters::new(&player.parameters, effect),
             channels: ChannelCounters::default(),
             pending_events: Vec::new(),
-            previous_transform: transform,
+            relative: transform,
+            previous_relative: transform,
             teleports: false,
             time_scale: decimal(player.time_scale),
             rate_scale: Decimal::ONE,
@@ -237,7 +247,16 @@ impl PlayerState {
 
     fn set_home(&mut self, home: Transform) {
         self.home = home;
-        self.transform = self.motion_rig.as_ref().map_or(home, |rig| rig.pose(home));
+        self.relative = self.motion_rig.as_ref().map_or(home, |rig| rig.pose(home));
+        self.transform = self.anchor.as_ref().map_or(self.relative, |anchor| anchor.at_end(self.relative));
+    }
+
+    /// Moves an attached player to where the scene's models have its node.
+    pub(super) fn follow(&mut self, models: &[ModelState]) {
+        if let Some(anchor) = &mut self.anchor {
+            anchor.state = models[anchor.model_index];
+            self.set_home(self.home);
+        }
     }
 
     /// Builds the event for an impact at a world-space point. Returns `None` if the effect has no such channel, or if
@@ -281,9 +300,9 @@ impl PlayerState {
             self.restart();
         }
         // This is where the inputs have put the player, before its motion rig moves it.
-        let placed = self.transform;
+        let placed = self.relative;
         let emits = runs && self.advance_motion(delta) && self.emitting;
-        let previous_transform = std::mem::replace(&mut self.previous_transform, self.transform);
+        let previous = std::mem::replace(&mut self.previous_relative, self.relative);
         let has_late_start = self.start_tick > 0 && context.tick == self.start_tick;
         let teleports = std::mem::take(&mut self.teleports) || has_late_start;
         if !runs {
@@ -311,7 +330,12 @@ impl PlayerState {
                 state.spawner = Spawner::new(&emitter.source, context.rate);
             }
             // Culling can restart a single emitter, which then teleports just as a restarted player does.
-            let from = if teleports || reset && state.last_commit.is_some() { placed } else { previous_transform };
+            let from = if teleports || reset && state.last_commit.is_some() { placed } else { previous };
+            let moving_anchor =
+                self.anchor.as_ref().filter(|anchor| anchor.is_animated() && emitter.reads_player_pose());
+            let path =
+                moving_anchor.map(|anchor| Arc::new(AttachedPath { anchor: anchor.clone(), from, to: self.relative }));
+            let from = self.anchor.as_ref().map_or(from, |anchor| anchor.at_start(from));
             let schedule = &emitter.source.schedule;
             let settings = SpawnSettings { seed: self.seed, rate_scale: self.rate_scale };
             let channel =
@@ -352,6 +376,8 @@ impl PlayerState {
                     parameters: Arc::clone(&state.parameters),
                     structured_input: Arc::clone(&self.structured_input),
                     poses: [from, if is_warmup { from } else { self.transform }],
+                    attached_path: path.clone().filter(|_| !is_warmup),
+                    surface: self.surface,
                     events: events
                         .filter_map(|event| Some((channel(event)?, event.position.extend(event.strength))))
                         .collect(),

@@ -7,6 +7,7 @@ use rust_decimal::Decimal;
 
 use super::{
     arithmetic::decimal,
+    attachment::Anchor,
     clock::TickRate,
     intent::TickPlan,
     model_state::ModelState,
@@ -49,19 +50,30 @@ pub struct Runtime {
 impl Runtime {
     /// Creates the state before tick 0.
     pub fn new(compiled: &Arc<CompiledScene>, rate: TickRate) -> Self {
-        let players = compiled.scene.players.iter().enumerate();
+        let models: Vec<_> = compiled.models.iter().map(|placed| ModelState::new(placed, rate)).collect();
+        let players = compiled.scene.players.iter().enumerate().map(|(index, player)| {
+            let anchor = compiled.attach_point_of(index).map(|point| Anchor {
+                model_index: point.model,
+                model: Arc::clone(&compiled.models[point.model].model),
+                node: point.node,
+                state: models[point.model],
+            });
+            // A projectile that flies relative to a node knows no floor.
+            let floor = compiled.scene.environment.floor().filter(|_| anchor.is_none());
+            let mut state = PlayerState::new(player, compiled.effect_of(index), rate, floor);
+            state.anchor = anchor;
+            state.surface = compiled.surface_of(index);
+            state.follow(&models);
+            state
+        });
         Self {
             compiled: Arc::clone(compiled),
             rate,
             tick: 0,
             camera: Camera::default().with_change(compiled.scene.camera),
             speed: Decimal::ONE,
-            models: compiled.models.iter().map(|placed| ModelState::new(placed, rate)).collect(),
-            players: players
-                .map(|(index, player)| {
-                    PlayerState::new(player, compiled.effect_of(index), rate, compiled.scene.environment.floor())
-                })
-                .collect(),
+            players: players.collect(),
+            models,
             next_input: 0,
             next_sequence: 0,
             queue: Vec::new(),
@@ -106,6 +118,11 @@ impl Runtime {
         self.players.splice(index..self.players.len().min(index + 1), [state]);
     }
 
+    /// Sets the index of the host's body that a player emits from.
+    pub fn set_surface(&mut self, player: usize, body: Option<usize>) {
+        self.players[player].surface = body;
+    }
+
     /// Removes a player and leaves its index vacant. A vacant player has no emitters, so it neither ticks nor draws.
     pub fn remove_player(&mut self, index: usize) {
         self.players[index].emitters.clear();
@@ -125,6 +142,7 @@ impl Runtime {
             Input::Clip(change) => {
                 if let Some(index) = self.compiled.find_model(&change.model) {
                     self.models[index].apply(change, &self.compiled.models[index]);
+                    self.players.iter_mut().for_each(|player| player.follow(&self.models));
                 }
             }
             Input::Player(Some(player), action) => {
@@ -180,12 +198,14 @@ impl Runtime {
         };
         let mut intents = Vec::with_capacity(self.players.len());
         for (index, player) in self.players.iter_mut().enumerate() {
+            player.follow(&self.models);
             player.tick(index, &mut context, &mut intents);
         }
         intents.sort_by_key(|intent| Reverse(intent.steps_ahead));
         self.next_sequence = context.next_sequence;
         self.tick = self.tick.saturating_add(count);
-        TickPlan { camera: self.camera, intents, models: self.models[..].into() }
+        let seconds = ((self.speed * fraction).as_f64() / self.rate.hz()) as f32;
+        TickPlan { camera: self.camera, intents, models: self.models[..].into(), seconds }
     }
 
     /// Advances every clock by up to `max_ticks` without producing plans. Call this right after a tick. It relies on
@@ -197,8 +217,11 @@ impl Runtime {
         let starts = self.players.iter().map(|player| player.start_tick).filter(|start| *start >= self.tick);
         let limit = starts.chain(self.future_inputs().first().map(|next| next.tick)).fold(limit, u32::min);
         let count = limit.saturating_sub(self.tick).saturating_sub(1).min(max_ticks).min(MAX_SKIPPED_TICKS);
-        // A motion rig makes each tick differ from the last.
-        if count > 0 && self.players.iter().all(|player| player.motion_rig.is_none()) {
+        // A motion rig or a moving anchor makes each tick differ from the last.
+        let moves = |player: &PlayerState| {
+            player.motion_rig.is_some() || player.anchor.as_ref().is_some_and(Anchor::is_animated)
+        };
+        if count > 0 && !self.players.iter().any(moves) {
             self.advance_players(count, Decimal::ONE);
         }
     }

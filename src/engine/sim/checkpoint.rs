@@ -87,6 +87,7 @@ impl Simulation {
     /// are stale until they are read again.
     pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, saved: Option<&SimulationCheckpoint>) {
         self.counter_readbacks.clear();
+        self.bodies.invalidate_areas();
         self.failed_leap = None;
         for (pool_index, pool) in self.pools.iter_mut().enumerate() {
             for (segment_index, segment) in pool.segments.iter_mut().enumerate() {

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::UVec2;
 use wgpu::{BindGroupLayout, ComputePipeline, TextureFormat, TextureUsages};
 
+use super::bodies::{AreaKernel, BodyTextures};
 use crate::{
     effect::{
         cook::{
@@ -25,7 +26,9 @@ const SCENE_DEPTH_SIZE: UVec2 = UVec2::new(1024, 576);
 /// it has a binding.
 pub(super) fn interface_binding(interface: DataInterface) -> Option<(u32, BindingKind)> {
     match interface {
-        DataInterface::Camera
+        // The colliders are among the `BodyTextures`.
+        DataInterface::SceneSdf
+        | DataInterface::Camera
         | DataInterface::GpuEvents
         | DataInterface::WaterDisplacement
         | DataInterface::WaterHull
@@ -50,6 +53,8 @@ pub struct Kernels {
     events: OnceLock<EventKernels>,
     trails: OnceLock<TrailKernels>,
     gpu_events: OnceLock<GpuEventKernel>,
+    surface_areas: OnceLock<AreaKernel>,
+    no_cells: OnceLock<wgpu::TextureView>,
     noise: OnceLock<wgpu::TextureView>,
     scene_depth: OnceLock<wgpu::TextureView>,
     /// The tick kernels, by their shader's fingerprint and their features.
@@ -100,6 +105,8 @@ impl Kernels {
             events: OnceLock::new(),
             trails: OnceLock::new(),
             gpu_events: OnceLock::new(),
+            surface_areas: OnceLock::new(),
+            no_cells: OnceLock::new(),
             noise: OnceLock::new(),
             scene_depth: OnceLock::new(),
             tick_kernels: Cache::default(),
@@ -128,6 +135,7 @@ impl Kernels {
         let shared = || {
             self.gpu.catch_errors(|| {
                 self.scan();
+                scene.emitters().any(|emitter| emitter.program.samples_surface).then(|| self.surface_areas());
                 scene.emitters().any(|emitter| !emitter.source.events.is_empty()).then(|| self.events());
                 let mut renderers = scene.emitters().flat_map(|emitter| &emitter.source.renderers);
                 renderers.any(|renderer| renderer.kind() == RendererKind::Trail).then(|| self.trails());
@@ -163,6 +171,8 @@ impl Kernels {
 
     fn tick_kernel(&self, program: &Program, features: TickFeatures) -> TickKernel {
         let interfaces = program.interfaces.iter().filter_map(|&interface| interface_binding(interface));
+        let interfaces =
+            interfaces.chain(BodyTextures::bindings(program).map(|binding| (binding, BindingKind::UintTexture)));
         let layout = self.gpu.sparse_bind_group_layout(
             "program",
             [(0, BindingKind::ReadOnlyStorage), (LITERALS_BINDING, BindingKind::Uniform)].into_iter().chain(interfaces),
@@ -219,6 +229,16 @@ impl Kernels {
             let layout = self.gpu.bind_group_layout("GPU events", &[BindingKind::ReadWriteStorage]);
             GpuEventKernel { collect: self.pool_kernel(&shader, "collect", &layout), layout }
         })
+    }
+
+    pub(super) fn surface_areas(&self) -> &AreaKernel {
+        self.surface_areas.get_or_init(|| AreaKernel::new(&self.gpu, &self.job_layout))
+    }
+
+    /// Returns the texture that is bound in place of colliders or a surface which a host has not given.
+    pub(super) fn no_cells(&self) -> &wgpu::TextureView {
+        self.no_cells
+            .get_or_init(|| self.gpu.texture("no cells", UVec2::ONE, TextureFormat::Rgba32Uint, TextureUsages::empty()))
     }
 
     /// Returns the 64 by 64 noise texture. The effect format fixes its contents: each byte is the top byte of the next

@@ -6,6 +6,7 @@
 //!
 //! The `layout` module defines the terms that describe a pool's memory: cell, lane, block, index and segment.
 
+pub mod bodies;
 mod checkpoint;
 mod counter_polling;
 mod counters;

@@ -5,6 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use wgpu::{BindingResource, BufferUsages};
 
 use super::{
+    bodies::BodyTextures,
     force_fields,
     kernels::{Kernels, TickKernel, interface_binding},
 };
@@ -16,10 +17,13 @@ use crate::{
     engine::runtime::Intent,
 };
 
-/// Identifies the structured input that a bind group holds, by its address. Intents share a dispatch only if they have
-/// the same key, because `arrayLength` needs each input in a binding of its own.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct InputKey(usize);
+/// Identifies what a bind group holds. Intents share a dispatch only if they have the same key.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct InputKey {
+    /// The address of the structured input, because `arrayLength` needs each input in a binding of its own.
+    structured_input: usize,
+    bodies: BodyTextures,
+}
 
 /// A bind group, with the input that keeps its key from being given to another one.
 struct CachedGroup {
@@ -27,7 +31,8 @@ struct CachedGroup {
     _input: StructuredInput,
 }
 
-/// The bind groups of one emitter. There is only one, unless its players have structured input.
+/// The bind groups of one emitter. There is only one, unless its players have structured input or emit from
+/// different surfaces.
 pub(super) struct ProgramGroups {
     layout: wgpu::BindGroupLayout,
     interfaces: Vec<DataInterface>,
@@ -53,19 +58,21 @@ impl ProgramGroups {
         }
     }
 
-    pub fn key(&self, intent: &Intent) -> InputKey {
+    pub fn key(&self, intent: &Intent, bodies: BodyTextures) -> InputKey {
         let is_read = !intent.structured_input.is_empty() && self.interfaces.contains(&DataInterface::StructuredInput);
-        if is_read { InputKey(intent.structured_input.as_ptr().addr()) } else { InputKey::default() }
+        InputKey { structured_input: if is_read { intent.structured_input.as_ptr().addr() } else { 0 }, bodies }
     }
 
     /// Returns the bind group for an intent, and uploads its structured input if that is new.
-    pub fn group_for(&mut self, kernels: &Kernels, intent: &Intent) -> wgpu::BindGroup {
-        let key = self.key(intent);
-        if !self.current.contains_key(&key) {
-            let cached = self.previous.remove(&key).unwrap_or_else(|| self.create(kernels, &intent.structured_input));
-            self.current.insert(key, cached);
+    pub fn group_for(&mut self, kernels: &Kernels, intent: &Intent, key: &InputKey) -> wgpu::BindGroup {
+        if !self.current.contains_key(key) {
+            let cached = self
+                .previous
+                .remove(key)
+                .unwrap_or_else(|| self.create(kernels, &intent.structured_input, &key.bodies));
+            self.current.insert(key.clone(), cached);
         }
-        self.current[&key].group.clone()
+        self.current[key].group.clone()
     }
 
     /// Frees the groups that the ticks just recorded did not need, unless they needed none at all.
@@ -76,7 +83,7 @@ impl ProgramGroups {
         }
     }
 
-    fn create(&self, kernels: &Kernels, input: &StructuredInput) -> CachedGroup {
+    fn create(&self, kernels: &Kernels, input: &StructuredInput, bodies: &BodyTextures) -> CachedGroup {
         let rows = self.interfaces.contains(&DataInterface::StructuredInput).then(|| {
             let mut rows: Vec<_> = input.iter().map(|row| row.bits()).collect();
             rows.resize(rows.len().max(1), Bits::default());
@@ -94,7 +101,8 @@ impl ProgramGroups {
             Some((binding, resource))
         });
         let always = [(0, self.queues.as_entire_binding()), (LITERALS_BINDING, self.numbers.as_entire_binding())];
-        let group = kernels.gpu.sparse_bind_group(&self.layout, always.into_iter().chain(interfaces));
+        let bodies = bodies.0.iter().map(|(binding, view)| (*binding, BindingResource::TextureView(view)));
+        let group = kernels.gpu.sparse_bind_group(&self.layout, always.into_iter().chain(interfaces).chain(bodies));
         CachedGroup { group, _input: Arc::clone(input) }
     }
 }

@@ -6,18 +6,23 @@ use std::{
 };
 
 use super::{
+    bodies::{Bodies, BodyTicker, StepTime},
     counters::CounterReadback,
     effect_pools::{EffectPools, PlayerSlot},
     events::LinkJob,
     kernels::{Kernels, TickKernels},
     leaps::{Leap, Stepping},
     pool::{Pool, Segment},
+    program_groups::InputKey,
     steps::{JobKind, Phases, SegmentIntent, Step, TickBatch},
-    tick_job::TickJob,
+    tick_job::{StepInputs, TickJob},
     trail_job::TrailJob,
 };
 use crate::{
-    effect::diagnostic::{Diagnostic, Result},
+    effect::{
+        diagnostic::{Diagnostic, Result},
+        source::Camera,
+    },
     engine::{
         gpu::{BLOCK_SIZE, Batch, Dispatch, JobTable, Recorder},
         runtime::{Counters, Intent, TickPlan},
@@ -59,6 +64,7 @@ pub struct Simulation {
     pub stepping: Stepping,
     /// The first tick of the earliest leap that the newest counters show as failed.
     pub(super) failed_leap: Option<u32>,
+    pub(super) bodies: BodyTicker,
     tick_jobs: JobTable<TickJob>,
     link_jobs: JobTable<LinkJob>,
     trail_jobs: JobTable<TrailJob>,
@@ -71,12 +77,22 @@ pub struct PoolAllocationError {
     pub diagnostic: Diagnostic,
 }
 
-/// The intents of one tick that write the same buffer of the same pool, and read the same structured input.
+/// The intents of one tick that write the same buffer of the same pool, and read the same structured input and bodies.
 struct IntentGroup<'a> {
     effect: usize,
     pool_index: usize,
     buffer_index: usize,
+    input: InputKey,
     intents: Vec<SegmentIntent<'a>>,
+}
+
+/// Consecutive steps whose jobs are uploaded together. Each list has one entry for each step.
+#[derive(Default)]
+struct PendingSteps<'a> {
+    intents: Vec<&'a [Intent]>,
+    inputs: Vec<StepInputs>,
+    /// The dispatches that sum the areas of surfaces before the step.
+    area_sums: Vec<Vec<Step>>,
 }
 
 impl Simulation {
@@ -95,6 +111,7 @@ impl Simulation {
             counter_readbacks: VecDeque::new(),
             stepping: Stepping::TickByTick,
             failed_leap: None,
+            bodies: BodyTicker::default(),
             tick_jobs: JobTable::new(gpu, jobs),
             link_jobs: JobTable::new(gpu, jobs),
             trail_jobs: JobTable::new(gpu, jobs),
@@ -118,6 +135,11 @@ impl Simulation {
             simulation.pools.extend(pools);
         }
         Ok(simulation)
+    }
+
+    /// Sets what the particles collide with and are emitted from.
+    pub fn set_bodies(&mut self, bodies: Bodies) {
+        self.bodies.set_bodies(bodies);
     }
 
     /// Returns the location of a player's particles. The player must not have been removed.
@@ -169,32 +191,54 @@ impl Simulation {
 
     /// Records the dispatches of `plans`, for which [`Simulation::reserve`] must have grown the pools.
     pub fn record_ticks(&mut self, recorder: &mut Recorder<'_>, plans: &[TickPlan]) -> Result<()> {
-        let mut steps = Vec::new();
-        let mut cameras = Vec::new();
+        let mut pending = PendingSteps::default();
         let mut intent_count = 0;
-        for plan in plans {
+        for (tick, plan) in plans.iter().enumerate() {
             for step in plan.steps() {
                 if intent_count >= MAX_INTENTS_PER_UPLOAD {
-                    self.record_steps(recorder, &std::mem::take(&mut steps), &std::mem::take(&mut cameras))?;
+                    self.record_steps(recorder, std::mem::take(&mut pending))?;
                     recorder.flush()?;
                     intent_count = 0;
                 }
                 intent_count += step.len();
-                steps.push(step);
-                cameras.push(self.tick_jobs.add_data(&[plan.camera.clip_from_world()]));
+                let is_warmup = step[0].steps_ahead > 0;
+                let time =
+                    StepTime { models: &plan.models, seconds: plan.seconds, tick, tick_count: plans.len(), is_warmup };
+                self.add_step(step, &plan.camera, time, &mut pending);
             }
         }
-        self.record_steps(recorder, &steps, &cameras)
+        self.record_steps(recorder, pending)
     }
 
-    /// Uploads the jobs of consecutive steps, and records their dispatches. `cameras` has the offset of each step's camera
-    /// matrix in the job data.
-    fn record_steps(&mut self, recorder: &mut Recorder<'_>, steps: &[&[Intent]], cameras: &[u32]) -> Result<()> {
-        let leaps = self.plan_leaps(steps);
-        let phases =
-            leaps.iter().enumerate().flat_map(|(step, leaps)| self.build_phases(leaps, step, cameras).into_ordered());
+    /// Adds what all jobs of one step share to the job data.
+    fn add_step<'a>(
+        &mut self,
+        intents: &'a [Intent],
+        camera: &Camera,
+        time: StepTime<'_>,
+        pending: &mut PendingSteps<'a>,
+    ) {
+        let programs = intents.iter().map(|intent| {
+            let slot = self.players[intent.player].expect("a player that has been removed does not tick");
+            (intent, &*self.effects[slot.effect].effect.emitters[intent.emitter].program)
+        });
+        let mut area_sums = Vec::new();
+        let bodies = self.bodies.add_step(&self.kernels, programs, time, &mut self.tick_jobs, &mut area_sums);
+        pending.inputs.push(StepInputs { camera: self.tick_jobs.add_data(&[camera.clip_from_world()]), bodies });
+        pending.intents.push(intents);
+        pending.area_sums.push(area_sums);
+    }
+
+    /// Uploads the jobs of consecutive steps, and records their dispatches.
+    fn record_steps(&mut self, recorder: &mut Recorder<'_>, pending: PendingSteps<'_>) -> Result<()> {
+        let PendingSteps { intents, inputs, area_sums } = pending;
+        let leaps = self.plan_leaps(&intents);
+        let phases = leaps.iter().zip(area_sums).enumerate().flat_map(|(step, (leaps, sum_areas))| {
+            Phases { sum_areas, ..self.build_phases(leaps, step, &inputs) }.into_ordered()
+        });
         let phases: Vec<_> = phases.filter(|phase| !phase.is_empty()).collect();
         self.pools.iter_mut().for_each(|pool| pool.program_groups.free_unused());
+        self.bodies.forget_offsets();
         let tick_jobs = self.tick_jobs.upload(recorder);
         let link_jobs = self.link_jobs.upload(recorder);
         let trail_jobs = self.trail_jobs.upload(recorder);
@@ -267,28 +311,37 @@ impl Simulation {
     }
 
     /// Builds the dispatches of one step. Intents that write the same buffer of the same pool share their dispatches.
-    /// `cameras` has the offset of each step's camera matrix in the job data.
-    fn build_phases(&mut self, leaps: &[Leap<'_>], step: usize, cameras: &[u32]) -> Phases {
+    /// `inputs` has an entry for each step.
+    fn build_phases(&mut self, leaps: &[Leap<'_>], step: usize, inputs: &[StepInputs]) -> Phases {
+        #[expect(clippy::mutable_key_type, reason = "texture views are ordered by their identity, which never changes")]
         let mut by_target: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for Leap { first: intent, later_ticks } in leaps {
             let (pool_index, segment) = self.locate(intent.player, intent.emitter);
             let buffer_index = 1 - self.pools[pool_index].segments[segment].buffer_index;
-            let input = self.pools[pool_index].program_groups.key(intent);
+            let pool = &self.pools[pool_index];
+            let input =
+                pool.program_groups.key(intent, self.bodies.textures(&self.kernels, &pool.emitter().program, intent));
             by_target.entry((pool_index, buffer_index, input)).or_default().push(SegmentIntent {
                 intent,
                 segment,
                 later_ticks,
             });
         }
-        let groups = by_target.into_iter().map(|((pool_index, buffer_index, _), mut intents)| {
+        let groups = by_target.into_iter().map(|((pool_index, buffer_index, input), mut intents)| {
             intents.sort_by_key(|intent| intent.segment);
-            IntentGroup { effect: self.player_slot(intents[0].intent.player).effect, pool_index, buffer_index, intents }
+            IntentGroup {
+                effect: self.player_slot(intents[0].intent.player).effect,
+                pool_index,
+                buffer_index,
+                input,
+                intents,
+            }
         });
         let groups: Vec<_> = groups.collect();
 
         let mut phases = Phases::default();
         for group in &groups {
-            self.add_tick_steps(group, step, cameras, &mut phases);
+            self.add_tick_steps(group, step, inputs, &mut phases);
         }
         // Every emitter must consume the previous tick's events before any queue is filled again, so this is a second
         // loop.
@@ -310,8 +363,8 @@ impl Simulation {
 
     /// Adds the tick and scan dispatches of one batch, which move its segments to the pool's other buffer. The tick is
     /// split into pieces that each fit in one submission.
-    fn add_tick_steps(&mut self, group: &IntentGroup<'_>, step: usize, cameras: &[u32], phases: &mut Phases) {
-        let IntentGroup { effect, pool_index, buffer_index, ref intents } = *group;
+    fn add_tick_steps(&mut self, group: &IntentGroup<'_>, step: usize, inputs: &[StepInputs], phases: &mut Phases) {
+        let IntentGroup { effect, pool_index, buffer_index, ref input, ref intents } = *group;
         let EffectPools { queues, queue_bounds, .. } = &mut self.effects[effect];
         let pool = &mut self.pools[pool_index];
         let table = &mut self.tick_jobs;
@@ -332,10 +385,10 @@ impl Simulation {
             if queues.has_sub_emitter(intent.emitter) {
                 pool.segments[segment].deterministic_bound = capacity;
             }
-            let mut job = TickJob::new(intent, pool, segment, cameras[step], &feeds, table);
+            let mut job = TickJob::new(intent, pool, segment, &inputs[step], &feeds, table);
             let later_jobs = later_ticks
                 .iter()
-                .map(|later| TickJob::new(later.intent, pool, segment, cameras[later.step], &[], table));
+                .map(|later| TickJob::new(later.intent, pool, segment, &inputs[later.step], &[], table));
             job.add_later_jobs(later_jobs.collect(), table);
             (job, pool.segments[segment].workgroup_count())
         });
@@ -343,7 +396,7 @@ impl Simulation {
         let needs_scan =
             !pool.kernel.features.finishes_small_pools || jobs.iter().any(|(_, workgroups)| *workgroups > 1);
         jobs.iter_mut().for_each(|(job, _)| job.finishes_itself = (!needs_scan).into());
-        let program_group = pool.program_groups.group_for(&self.kernels, intents[0].intent);
+        let program_group = pool.program_groups.group_for(&self.kernels, intents[0].intent, input);
         let all_jobs = table.add_jobs(0, jobs);
         let batch = TickBatch { kernels: &self.kernels, pool, buffer_index, intents };
         let most_ticks = intents.iter().map(|intent| 1 + intent.later_ticks.len() as u64).max().unwrap_or(1);

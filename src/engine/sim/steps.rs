@@ -6,6 +6,8 @@ use crate::engine::{gpu::Dispatch, runtime::Intent};
 /// The dispatches of one tick, sorted into phases. Dispatches in one phase do not depend on each other.
 #[derive(Default)]
 pub(super) struct Phases {
+    /// Sums the areas of the surfaces that have moved. The levels of one surface's table follow each other.
+    pub sum_areas: Vec<Step>,
     /// Spawns and updates the particles.
     pub tick: Vec<Step>,
     /// Ranks the survivors and updates the counters.
@@ -28,6 +30,7 @@ impl Phases {
     /// Returns the phases in the order in which they must run.
     pub fn into_ordered(self) -> impl Iterator<Item = Vec<Step>> {
         let Self {
+            sum_areas,
             tick,
             scan,
             collect_gpu_events,
@@ -37,8 +40,18 @@ impl Phases {
             release_trails,
             append_trails,
         } = self;
-        [tick, scan, collect_gpu_events, mark_events, rank_events, gather_events, release_trails, append_trails]
-            .into_iter()
+        [
+            sum_areas,
+            tick,
+            scan,
+            collect_gpu_events,
+            mark_events,
+            rank_events,
+            gather_events,
+            release_trails,
+            append_trails,
+        ]
+        .into_iter()
     }
 }
 

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
 
-use super::{layout::EventFeed, pool::Pool};
+use super::{bodies::BodyInputs, layout::EventFeed, pool::Pool};
 use crate::{
     effect::source::{Space, Transform},
     engine::{
@@ -39,11 +39,14 @@ pub(super) struct TickJob {
     play_cycle: u32,
     /// The offset of the parameter values in the job data, one cell for each.
     parameters: u32,
-    /// The offset of the player's position, rotation and scale at the start of the tick, followed by those at its end.
-    /// It is 0 if the emitter does not read them.
+    /// The offset of the player's position, rotation and scale at evenly spaced moments from the start of the tick to
+    /// its end. It is 0 if the emitter does not read them.
     poses: u32,
     /// The offset of the camera's view-projection matrix.
     camera: u32,
+    /// The offsets of the scene's colliders and of the player's surface, if the program reads them.
+    colliders: u32,
+    surface: u32,
     /// The offset of the `EventFeed`s, one for each event queue that this emitter spawns children from.
     feeds: u32,
     feed_count: u32,
@@ -73,14 +76,20 @@ pub(super) struct TickJob {
     pub finishes_itself: u32,
 }
 
+/// The offsets in the job data of what all jobs of one step share.
+pub(super) struct StepInputs {
+    /// The camera's matrix.
+    pub camera: u32,
+    pub bodies: BodyInputs,
+}
+
 impl TickJob {
-    /// Builds the job and adds its variable-length inputs to `table`. `camera` is the offset of the tick's camera
-    /// matrix.
+    /// Builds the job and adds its variable-length inputs to `table`.
     pub fn new(
         intent: &Intent,
         pool: &Pool,
         segment: usize,
-        camera: u32,
+        shared: &StepInputs,
         feeds: &[EventFeed],
         table: &mut JobTable<Self>,
     ) -> Self {
@@ -105,11 +114,16 @@ impl TickJob {
             play_cycle: intent.commit.play_cycle,
             parameters: table.add_data(&intent.parameters),
             poses: if emitter.reads_player_pose() {
-                table.add_data(&pose_cells(intent.poses[0], intent.poses[1]))
+                match &intent.attached_path {
+                    Some(path) => table.add_data(&pose_cells(&path.poses())),
+                    None => table.add_data(&pose_cells(&intent.poses)),
+                }
             } else {
                 0
             },
-            camera,
+            camera: shared.camera,
+            colliders: shared.bodies.colliders.unwrap_or(0),
+            surface: shared.bodies.surfaces.get(&intent.surface).copied().unwrap_or(0),
             feeds: table.add_data(feeds),
             feed_count: feeds.len() as u32,
             trail_lane: pool.lanes.trail,
@@ -154,20 +168,25 @@ fn birth_cell(birth: &ScriptedBirth) -> [u32; 4] {
     [birth.id, birth.tick, birth.seed, birth.moment.to_bits()]
 }
 
-/// Packs the player's transforms at the start and the end of a tick, as `player_pose` in `job.wgsl` reads them.
-fn pose_cells(mut from: Transform, to: Transform) -> [[Vec4; 3]; 2] {
-    // A quaternion and its negative are the same rotation. Choose the sign that interpolates along the shorter arc.
-    if from.rotation.dot(to.rotation) < 0.0 {
-        from.rotation = -from.rotation;
+/// Packs the player's transforms over a tick, as `player_pose` in `job.wgsl` reads them.
+fn pose_cells(poses: &[Transform]) -> Vec<[Vec4; 3]> {
+    let pieces = (poses.len() - 1) as f32;
+    let cells = poses.iter().map(|pose| [pose.position.extend(pieces), pose.rotation.into(), pose.scale.extend(0.0)]);
+    let mut cells: Vec<_> = cells.collect();
+    // A quaternion and its negative are the same rotation. Choose the signs that interpolate along the shorter arc.
+    for later in (1..cells.len()).rev() {
+        if cells[later - 1][1].dot(cells[later][1]) < 0.0 {
+            cells[later - 1][1] *= -1.0;
+        }
     }
-    [from, to].map(|pose| [pose.position.extend(0.0), pose.rotation.into(), pose.scale.extend(0.0)])
+    cells
 }
 
 #[test]
 fn layout_matches_the_shader() {
     crate::engine::gpu::layout_test::assert_same_layout!(TickJob, "engine/sim/job.wgsl", "TickJob",
         segment index_offset records_offset lane_count capacity resets is_local spawn_count rate_spawn_count first_subtick subtick_step
-        first_id id_step delta phase_tick seed play_cycle parameters poses camera feeds feed_count trail_lane
+        first_id id_step delta phase_tick seed play_cycle parameters poses camera colliders surface feeds feed_count trail_lane
         event_lane channels probe_iterations global_tick script only_spawns times
         later_jobs later_job_count total_spawn_count finishes_itself);
 }

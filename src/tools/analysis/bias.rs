@@ -142,6 +142,13 @@ fn describe_bias(bias: Bias, shape: &Shape, quantity: Quantity) -> (FindingKind,
                 ),
             )
         }
+        Bias::UnevenSurface { ratio } => (
+            FindingKind::SurfaceBias,
+            format!(
+                "Particles cover the model unevenly: some parts get {} the density of others, because the randoms of `sample_surface` are not uniform, or depend on each other.",
+                format_ratio(ratio.min(1000.0))
+            ),
+        ),
         Bias::Correlated => (
             FindingKind::CorrelatedSamples,
             format!("{subject} collapse onto a curve, as they do when one random, or one key, feeds two coordinates."),
@@ -174,7 +181,7 @@ pub fn findings(effect: &CookedEffect, emitter_index: usize, shape: &Shape, quan
         let (kind, message) = describe_bias(*bias, shape, quantity);
         let finding_with_hint = |hint: &str| Finding::new(kind, emitter, span.clone(), message, hint);
         match bias {
-            Bias::Correlated => {
+            Bias::Correlated | Bias::UnevenSurface { .. } => {
                 let random_vec3 = program.spelling_of("emberscope::sample::random_vec3");
                 finding_with_hint(&format!(
                     "give each coordinate a random with its own key, as `{random_vec3}({context}, {key}u)` does"

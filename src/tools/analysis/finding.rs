@@ -16,6 +16,7 @@ pub enum FindingKind {
     PolarBias,
     CubeBias,
     RadialBias,
+    SurfaceBias,
     CorrelatedSamples,
     DuplicateStream,
     TickRateDependent,

@@ -13,6 +13,7 @@ mod duplicate_streams;
 mod emitter_analysis;
 mod emitter_stats;
 mod finding;
+mod model_surface;
 mod non_finite;
 mod particle_table;
 mod picking;

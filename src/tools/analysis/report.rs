@@ -71,13 +71,19 @@ pub fn analyze(snapshot: &SceneSnapshot, mut should_continue: impl FnMut() -> bo
         let spawn_samples = sampler.spawn_samples(SAMPLE_SIZE)?;
         let births_per_seed: Vec<_> =
             (0..spawn_samples.len()).map(|emitter| sampler.births_per_seed(emitter)).collect();
+        let samples_surface = effect.emitters.iter().any(|emitter| emitter.program.samples_surface);
+        let surface = samples_surface.then(|| sampler.surface(scene)).flatten();
         let analysis = |sample: &Particles| {
-            EmitterAnalysis::new(
+            let mut analysis = EmitterAnalysis::new(
                 effect_index,
                 &effect.emitters[sample.emitter].source.id,
                 sample.clone(),
                 births_per_seed[sample.emitter],
-            )
+            );
+            if let Some(surface) = surface.as_ref().filter(|_| sample.program.samples_surface) {
+                surface.recognize(sample, &mut analysis.shapes);
+            }
+            analysis
         };
         let (mut analyses, (played, tick_rate_findings)) = rayon::join(
             || spawn_samples.par_iter().map(analysis).collect::<Vec<_>>(),

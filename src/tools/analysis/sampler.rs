@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::model_surface::ModelSurface;
 use crate::{
     effect::{
         diagnostic::Result,
@@ -14,6 +15,7 @@ use crate::{
         runtime::{Births, Commit, HookTime, Intent, ScriptedBirth, SpawnScript, TickPlan},
         sim::Particles,
     },
+    project::CompiledScene,
     session::{ProbeRun, SceneSnapshot},
 };
 
@@ -52,6 +54,11 @@ impl SpawnSampler {
                 start_tick: 0,
                 time_scale: 1.0,
                 motion: None,
+                attach: None,
+                surface: scene_player
+                    .surface
+                    .clone()
+                    .or(scene_player.attach.clone().map(|attachment| attachment.model)),
                 ..scene_player.clone()
             };
         }
@@ -77,6 +84,13 @@ impl SpawnSampler {
     /// The number of an emitter's scripted births after which the next seed starts.
     pub fn births_per_seed(&self, emitter: usize) -> usize {
         self.births[emitter].len()
+    }
+
+    /// Returns the surface that the sampled player emits from, as it is posed for the samples.
+    pub fn surface(&self, scene: &CompiledScene) -> Option<ModelSurface> {
+        let index = self.first_plan.intents.first()?.surface?;
+        let model = &scene.models[index].model;
+        ModelSurface::new(model, &self.first_plan.models[index].pose(model, 1.0))
     }
 
     /// The length of a real tick, in seconds.

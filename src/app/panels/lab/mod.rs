@@ -171,6 +171,7 @@ fn described(study: &EmitterAnalysis, quantity: Quantity, count: usize) -> Strin
     };
     let extent = match shape.form {
         Form::Point => format!("always {}", vector(shape.min)),
+        Form::Surface => "on the surface of the model".to_owned(),
         Form::Line | Form::Cloud | Form::Curve => {
             format!("a {} from {} to {}", shape.form, vector(shape.min), vector(shape.max))
         }

@@ -19,6 +19,8 @@ pub enum Form {
     Cylinder,
     /// A curve other than a line, a circle or an ellipse.
     Curve,
+    /// The surface of the model that the player emits from.
+    Surface,
     /// Any other form, including a box.
     Cloud,
 }
@@ -33,6 +35,8 @@ pub enum Bias {
     Cube { ratio: f64 },
     /// Points crowd the centre or, if the ratio is below 1, the rim.
     Radial { ratio: f64 },
+    /// Points crowd some parts of a model's surface.
+    UnevenSurface { ratio: f64 },
     /// The coordinates depend on each other, so the points collapse onto a curve.
     Correlated,
 }

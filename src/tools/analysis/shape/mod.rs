@@ -33,6 +33,9 @@ pub struct Shape {
     pub radii: [f32; 2],
     pub min: Vec3,
     pub max: Vec3,
+    /// Whether the points are random, and many enough to be tested for bias.
+    #[serde(skip)]
+    pub is_tested: bool,
     #[serde(skip)]
     pub biases: Vec<Bias>,
     /// The horizontal axes (0 for x, 2 for z) on which the points run only from 0 to one side, although the shape
@@ -60,8 +63,9 @@ impl Shape {
         let directions = directions_from(centre, &outer_points);
         let axis = fitted_axis.unwrap_or_else(|| symmetry_axis(&directions));
 
+        let is_tested = is_random && points.len() >= MIN_POINTS_FOR_BIAS;
         let mut biases = Vec::new();
-        if is_random && points.len() >= MIN_POINTS_FOR_BIAS {
+        if is_tested {
             biases.extend(match form {
                 Form::Sphere | Form::Ball => spherical_bias(&directions, axis),
                 Form::Circle | Form::Disc => planar_bias(&directions, axis),
@@ -94,10 +98,11 @@ impl Shape {
             radii: min_and_max(&radii),
             min,
             max,
+            is_tested,
             biases,
             one_sided: Vec::new(),
         };
-        if is_random && points.len() >= MIN_POINTS_FOR_BIAS && !matches!(form, Form::Curve) {
+        if is_tested && !matches!(form, Form::Curve) {
             shape.one_sided = shape.one_sided_axes(&points, &moments, quantity);
         }
         shape
