@@ -19,7 +19,7 @@ use crate::{
     session::{CHECKPOINT_BUDGET, DebugView, Session, fit_color_range, recovered, write_csv},
     tools::{
         analysis::analyze,
-        capture::{capture, first_difference, replay, unpack},
+        capture::{capture, first_difference, model_notice, replay, unpack},
     },
 };
 
@@ -85,6 +85,7 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
                 .map(|repro| repro.manifest.note.clone())
                 .filter(|_| note.is_empty());
             output.write(&capture(&mut session, size, &existing_note.unwrap_or(note))?.to_bytes())?;
+            model_notice(session.compiled_scene()).into_iter().for_each(print_to_stderr);
             return finish_with_problems(session.timeline().problems());
         }
         Command::Replay { path, play } => {

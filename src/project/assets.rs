@@ -13,8 +13,8 @@ use crate::effect::{
     cook::{ModuleResolver, ResolvedMaterial, Resolver, import_path},
     diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, SourceFile, closest, did_you_mean},
     source::{
-        ColorSpace, Material, Mesh, RandomSettings, RendererKind, SpannedName, Texture, VectorGrid, is_guid, limits,
-        shapes,
+        ColorSpace, Material, Mesh, Model, ModelDetail, RandomSettings, RendererKind, SpannedName, Texture, VectorGrid,
+        is_guid, limits, shapes,
     },
 };
 
@@ -85,12 +85,19 @@ impl Assets<'_, '_> {
         premultiplied: Option<bool>,
     ) -> Result<Arc<Texture>> {
         let bytes = self.bytes(&self.require_file(from, name, Code::TextureInvalid, Texture::EXPECTED_FILE)?, name)?;
-        let key = format!("{} {color_space:?} {premultiplied:?}", self.folder.fingerprint_of(&bytes));
-        self.load
-            .caches
-            .assets
-            .textures
-            .get_or_create(key, || Texture::decode(&bytes, name, color_space, premultiplied))
+        self.decode_texture(&bytes, name, color_space, premultiplied)
+    }
+
+    /// Decodes an image, unless a texture of the same content and settings is still in use.
+    pub(super) fn decode_texture(
+        &self,
+        bytes: &Arc<[u8]>,
+        name: &SpannedName,
+        color_space: Option<ColorSpace>,
+        premultiplied: Option<bool>,
+    ) -> Result<Arc<Texture>> {
+        let key = format!("{} {color_space:?} {premultiplied:?}", self.folder.fingerprint_of(bytes));
+        self.load.caches.assets.textures.get_or_create(key, || Texture::decode(bytes, name, color_space, premultiplied))
     }
 
     /// Loads a material file together with its texture and its fragment hook.
@@ -111,7 +118,7 @@ impl Assets<'_, '_> {
     }
 
     /// Loads a built-in shape, or the mesh file that `name` refers to, relative to the file `from`.
-    pub(super) fn load_mesh(&self, from: &str, name: &SpannedName) -> Result<Arc<Mesh>> {
+    pub(super) fn load_mesh(&self, from: &str, name: &SpannedName, detail: ModelDetail) -> Result<Arc<Mesh>> {
         if name.name.starts_with("builtin:") {
             return self.load.caches.assets.meshes.get_or_create(name.name.clone(), || {
                 shapes::builtin(&name.name).ok_or_else(|| {
@@ -126,14 +133,9 @@ impl Assets<'_, '_> {
                 })
             });
         }
-        let path = self.require_file(from, name, Code::MeshMissing, "a glTF, GLB or OBJ file")?;
-        let bytes = self.bytes(&path, name)?;
-        let read_buffer = |buffer: &str| self.bytes(&self.folder.resolve_path(&path, buffer), name);
-        // The name chooses the decoder. A buffer that cannot be read is reported by decoding.
-        let buffers = self.folder.buffer_files_of(&bytes).into_iter().filter_map(|buffer| read_buffer(&buffer).ok());
-        let hashes = [Arc::clone(&bytes)].into_iter().chain(buffers).map(|bytes| self.folder.fingerprint_of(&bytes));
-        let key = hashes.collect::<String>() + &name.name;
-        self.load.caches.assets.meshes.get_or_create(key, || Mesh::decode(&bytes, name, &read_buffer))
+        let path = self.require_file(from, name, Code::MeshMissing, Model::EXPECTED_FILE)?;
+        let model = self.load_model(&path, name, detail)?;
+        self.load.caches.assets.meshes.get_or_create(model.fingerprint.clone(), || Mesh::from_model(model, name))
     }
 
     /// Loads a built-in vector field, or the file that `name` refers to, relative to the file `from`.
@@ -244,8 +246,12 @@ impl Resolver for Assets<'_, '_> {
         self.random
     }
 
-    fn mesh(&self, name: &SpannedName) -> Checked<Arc<Mesh>> {
-        if self.is_guid(&name.name) { self.mesh_by_guid(name) } else { Ok(self.load_mesh(self.path, name)?) }
+    fn mesh(&self, name: &SpannedName, detail: ModelDetail) -> Checked<Arc<Mesh>> {
+        if self.is_guid(&name.name) {
+            self.mesh_by_guid(name, detail)
+        } else {
+            Ok(self.load_mesh(self.path, name, detail)?)
+        }
     }
 
     fn player_mesh(&self) -> Option<Arc<Mesh>> {

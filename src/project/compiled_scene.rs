@@ -53,7 +53,7 @@ pub struct CompiledScene {
     pub repro: Option<Arc<Repro>>,
     /// The moment of a running game that the scene's one effect was opened at, if any.
     pub game_moment: Option<GameMoment>,
-    /// The warnings about players whose `parameters` do not suit their effects.
+    /// The warnings about players whose `parameters` do not suit their effects, and about what models lack.
     pub player_warnings: Vec<Diagnostic>,
 }
 
@@ -132,7 +132,8 @@ impl CompiledScene {
                 .iter()
                 .filter_map(move |effect| effect.encode_values(values).err().map(Diagnostic::warning))
         });
-        warnings.take(MAX_PLAYER_WARNINGS).collect()
+        let model_warnings = without_repeats(self.find_model_warnings()).take(MAX_PLAYER_WARNINGS);
+        warnings.take(MAX_PLAYER_WARNINGS).chain(model_warnings).collect()
     }
 
     /// Returns the effect of one player or, given `None`, those of all players.
@@ -175,7 +176,7 @@ impl CompiledScene {
         Scene { camera: camera.into(), environment, inputs, ..self.scene.clone() }
     }
 
-    /// Sets the paths of each player's effect and mesh in `scene` to what a saved scene file must contain. `root` is
+    /// Sets the paths of the effects, meshes, models and panorama in `scene` to what a saved scene file must contain. `root` is
     /// the relative path from that file's folder to the project root. With `bundled`, a preset is referred to by the
     /// path of its copy among the sources instead of by `preset:NAME`.
     pub fn set_effect_paths(&self, scene: &mut Scene, root: &str, bundled: bool) {
@@ -186,6 +187,15 @@ impl CompiledScene {
                 Some(name) => resolve_relative(root, &format!("{}{name}{EFFECT}", presets::bundle_folder(name))),
                 None => resolve_relative(root, path),
             };
+        }
+        let model_files = scene
+            .models
+            .iter_mut()
+            .zip(&self.models)
+            .filter_map(|(source, placed)| Some((&mut source.file, placed.path.as_ref()?)));
+        for (file, path) in model_files.chain(scene.panorama.as_mut().zip(self.panorama.as_ref().map(|sky| &sky.path)))
+        {
+            file.name = resolve_relative(root, path);
         }
         for (&player, path) in &self.mesh_paths {
             if let Some(mesh) = &mut scene.players[player].mesh {
@@ -217,9 +227,12 @@ impl CompiledScene {
         Ok(scene.to_text())
     }
 
-    /// Checks that the parameters, channel or emitter that an input refers to exist. An input for all players needs
+    /// Checks that the model, parameters, channel or emitter that an input refers to exist. An input for all players needs
     /// each name in at least one of their effects.
     pub fn check_input(&self, input: &Input) -> Result<()> {
+        if let Input::Clip(change) = input {
+            self.require_model(&change.model)?;
+        }
         let Input::Player(player, action) = input else { return Ok(()) };
         let effects = self.effects_of(*player);
         let emitters = || effects.iter().flat_map(|effect| &effect.emitters).map(|emitter| &emitter.source);

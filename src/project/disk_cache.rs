@@ -32,8 +32,6 @@ pub struct DiskCache {
     /// Content hashes, keyed by the address of the contents. Each entry keeps its contents alive, so that the
     /// address cannot be reused.
     pub(super) fingerprints: Memo<usize, (Arc<[u8]>, String)>,
-    /// The buffer files of each glTF, keyed by its content hash.
-    pub(super) buffer_files: Memo<String, Vec<String>>,
 }
 
 /// A thread-safe memoization table. The lock is not held while a value is computed.

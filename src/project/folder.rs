@@ -20,10 +20,7 @@ use super::{
 use crate::effect::{
     cook::fingerprint,
     diagnostic::{Code, Diagnostic, Result, SourceFile},
-    source::{
-        Mesh,
-        limits::{self, Limit},
-    },
+    source::limits::{self, Limit},
 };
 
 /// The name of the scene file that `unpack` adds. Searches skip a folder that contains one, because it is a
@@ -94,14 +91,6 @@ impl Folder {
             .as_ref()
             .map_or_else(hash, |cache| cache.fingerprints.get_or_insert_with(bytes.as_ptr().addr(), hash))
             .1
-    }
-
-    /// Lists the files that a mesh file refers to, using the disk cache if there is one.
-    pub(super) fn buffer_files_of(&self, mesh: &Arc<[u8]>) -> Vec<String> {
-        let list = || Mesh::buffer_files(mesh);
-        self.disk_cache
-            .as_ref()
-            .map_or_else(list, |cache| cache.buffer_files.get_or_insert_with(self.fingerprint_of(mesh), list))
     }
 
     /// Returns the operating system's path of a file, if the folder is on disk.

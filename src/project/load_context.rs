@@ -8,6 +8,7 @@ use std::{
 use super::{
     folder::Folder,
     forgeax::{Catalog, PackCache},
+    model_files::ModelCache,
     paths::{PACK, has_suffix, split_asset},
 };
 use crate::effect::{
@@ -28,6 +29,7 @@ pub struct Caches {
 pub struct AssetCaches {
     pub(super) textures: Cache<Texture>,
     pub(super) meshes: Cache<Mesh>,
+    pub(super) models: ModelCache,
     pub(super) grids: Cache<VectorGrid>,
 }
 

@@ -21,6 +21,8 @@ mod library_copies;
 mod load;
 mod load_context;
 mod lookup;
+mod model_files;
+mod model_names;
 mod models;
 mod open;
 mod output;

@@ -11,7 +11,7 @@ pub const SCENE: &str = ".scene.json";
 pub const MODULE: &str = ".vfx.wgsl";
 pub const MATERIAL: &str = ".material.json";
 pub const PACK: &str = ".pack.json";
-pub const MESHES: [&str; 3] = [".gltf", ".glb", ".obj"];
+pub const MESHES: [&str; 4] = [".gltf", ".glb", ".fbx", ".obj"];
 pub const IMAGES: [&str; 9] = [".png", ".tga", ".jpg", ".jpeg", ".webp", ".dds", ".ktx2", ".exr", ".hdr"];
 pub const FIELDS: [&str; 2] = [".fga", ".vf"];
 

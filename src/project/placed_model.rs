@@ -1,6 +1,9 @@
 //! The models of a compiled scene, and the look-up of the models, nodes and clips that the scene names.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use super::CompiledScene;
 use crate::effect::source::{Model, SceneModel, Texture};
@@ -38,6 +41,16 @@ impl CompiledScene {
     /// Returns the index in [`Self::models`] of the model with this id.
     pub fn find_model(&self, id: &str) -> Option<usize> {
         self.models.iter().position(|placed| placed.source.id == id)
+    }
+
+    /// Returns the size in bytes of each model's file with its buffers and textures, and of the panorama, by path.
+    pub fn scenery_sizes(&self) -> BTreeMap<&str, usize> {
+        let size_of = |path| {
+            let files: BTreeSet<_> = self.usage.targets_of(path).chain([path]).collect();
+            (path, files.into_iter().filter_map(|file| self.sources.get(file)).map(|bytes| bytes.len()).sum())
+        };
+        let models = self.models.iter().filter_map(|placed| placed.path.as_deref());
+        models.chain(self.panorama.iter().map(|panorama| &*panorama.path)).map(size_of).collect()
     }
 
     /// Resolves the `attach` of the player with this index. A player whose node is missing follows the model's origin.

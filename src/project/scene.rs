@@ -50,6 +50,7 @@ impl LoadContext<'_> {
             ..CompiledScene::default()
         };
         let compiled = self.with_models(compiled, path)?;
+        compiled.check_model_ids()?;
         check_names(&compiled)?;
         self.with_player_meshes(compiled, path, |load, effect| {
             Ok(load.scene_effects(&[effect.to_owned()], random)?.remove(0))

@@ -59,6 +59,11 @@ impl Usage {
         self.targets.get(from)?.get(name)
     }
 
+    /// Iterates over the paths that the references in the file `from` resolved to.
+    pub(super) fn targets_of(&self, from: &str) -> impl Iterator<Item = &str> {
+        self.targets.get(from).into_iter().flat_map(|targets| targets.values()).map(|target| &*target.path)
+    }
+
     /// Whether the load used this JSON pointer of a pack, or this GUID of a project file.
     pub(super) fn uses_entry(&self, file: &str, entry: &str) -> bool {
         self.entries.get(file).is_some_and(|used| used.contains(entry))

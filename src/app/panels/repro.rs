@@ -1,12 +1,13 @@
 //! The Repro panel, which captures a repro with a note and describes the repro that is open.
 
 use egui::{RichText, TextEdit, Ui};
-use egui_material_icons::icons::ICON_CHECK_CIRCLE;
+use egui_material_icons::icons::{ICON_CHECK_CIRCLE, ICON_LOCK};
 
 use super::{PanelContext, Request, common::scrolling};
 use crate::{
     app::{actions::Action, theme, widgets},
     live::Command,
+    tools::capture::model_notice,
 };
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, note: &mut String) {
@@ -18,6 +19,11 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, note: &mut String) {
             cx.labelled_ui(ui, Action::Capture);
             cx.labelled_ui(ui, Action::SaveScene);
         });
+        if let Some(notice) =
+            cx.status.playback.as_ref().and_then(|playback| model_notice(playback.runtime.compiled_scene()))
+        {
+            widgets::notice(ui, widgets::icon(ICON_LOCK, theme::WARNING), notice);
+        }
         let Some(Ok(path)) = &cx.status.last_save else { return };
         widgets::notice(ui, widgets::icon(ICON_CHECK_CIRCLE, theme::GOOD), format!("Wrote {}", path.display()));
         if ui.link("Open it").clicked() {

@@ -15,8 +15,8 @@ use super::{
 use crate::effect::{
     diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, SourceFile, did_you_mean},
     source::{
-        CullPolicy, Effect, EffectReferences, Emitter, Event, ParameterValues, RandomSettings, ScheduleArithmetic,
-        Space, VectorGrid, json, limits, read_value,
+        CullPolicy, Effect, EffectReferences, Emitter, Event, ModelDetail, ParameterValues, RandomSettings,
+        ScheduleArithmetic, Space, VectorGrid, json, limits, read_value,
     },
 };
 
@@ -145,7 +145,7 @@ impl Cook {
             mistakes.ok_or_record(resolver.material(material, *kind, &mut Vec::new()));
         }
         for mesh in &references.meshes {
-            mistakes.ok_or_record(resolver.mesh(mesh));
+            mistakes.ok_or_record(resolver.mesh(mesh, ModelDetail::Shape));
         }
     }
 

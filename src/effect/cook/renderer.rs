@@ -10,7 +10,7 @@ use super::{
     input_comments::add_declared_inputs,
     particle_layout::{Column, ParticleLayout},
     pass::{CustomShader, PassShader, VertexContract},
-    resolver::Resolver,
+    resolver::{ResolvedMaterial, Resolver},
 };
 use crate::effect::{
     diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, Span, did_you_mean},
@@ -160,11 +160,14 @@ impl CookedRenderer {
         };
         let mesh = match &renderer.shape {
             Shape::Mesh { mesh, submesh, .. } => mistakes
-                .ok_or_record(find_mesh(mesh.as_ref(), *submesh, &renderer.span, path, resolver, warnings))
+                .ok_or_record(find_mesh(mesh.as_ref(), *submesh, renderer, path, resolver, warnings))
                 .map(|(mesh, range)| (Some(mesh), range)),
             _ => Some((None, 0..0)),
         };
-        let mut found = found?;
+        let (mut found, mut mesh) = (found?, mesh);
+        if let Some((Some(mesh), _)) = &mut mesh {
+            use_own_look(renderer, mesh, &mut found, warnings);
+        }
         let has_input_comments = found.shader_file(renderer.kind(), resolver).map_or(Ok(false), |shader| {
             add_declared_inputs(&shader, found.material.particle_inputs.get_or_insert_default())
         });
@@ -251,25 +254,47 @@ fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
     Some(Diagnostic::new(Code::MaterialKeyUnused, message, "keys that this renderer uses", hint).warning().at(span))
 }
 
+/// Gives a renderer that names no material the look that its mesh's file has.
+fn use_own_look(
+    renderer: &Renderer,
+    mesh: &mut Arc<Mesh>,
+    found: &mut ResolvedMaterial,
+    warnings: &mut Vec<Diagnostic>,
+) {
+    let (Shape::Mesh { mesh: name, submesh, .. }, None) = (&renderer.shape, &renderer.material) else { return };
+    let span = name.as_ref().map_or(&renderer.span, |name| &name.span);
+    warnings.extend(mesh.model.iter().flat_map(|model| model.warnings_at(span)));
+    let Some(look) = mesh.own_look(*submesh) else { return };
+    if look.approximates_textures {
+        let message = "the parts of this mesh have different textures, so only their colours at its vertices are drawn";
+        let hint = "draw each part with a renderer of its own and a `submesh`, or bake the textures into one";
+        warnings.push(
+            Diagnostic::new(Code::MaterialKeyUnused, message, "one texture for a renderer", hint).note().at(span),
+        );
+    }
+    *found = ResolvedMaterial { texture: look.texture, ..look.material.into() };
+    *mesh = look.mesh;
+}
+
 /// Loads the mesh `name`, or without a name the player's, and returns it with the range of its indices that is drawn.
-/// `span` is the renderer's.
 fn find_mesh(
     name: Option<&SpannedName>,
     submesh: Option<u32>,
-    span: &Span,
+    renderer: &Renderer,
     path: &str,
     resolver: &dyn Resolver,
     warnings: &mut Vec<Diagnostic>,
 ) -> Checked<(Arc<Mesh>, Range<u32>)> {
+    let span = &renderer.span;
     let (mesh, title) = match (name, resolver.player_mesh()) {
-        (Some(name), _) => (resolver.mesh(name)?, format!("`{}`", name.name)),
+        (Some(name), _) => (resolver.mesh(name, renderer.mesh_detail())?, format!("`{}`", name.name)),
         (None, Some(mesh)) => (mesh, "the player's mesh".to_owned()),
         (None, None) => {
             let message = "this renderer draws its player's mesh, and the player has none, so a cube stands in";
             let hint = "choose the player's mesh in the inspector, or set its `mesh` in a scene";
             warnings.push(Diagnostic::new(Code::MeshMissing, message, "a player with a mesh", hint).note().at(span));
             let cube = SpannedName { name: "builtin:cube".to_owned(), span: span.clone() };
-            return find_mesh(Some(&cube), None, span, path, resolver, warnings);
+            return find_mesh(Some(&cube), None, renderer, path, resolver, warnings);
         }
     };
     let Some(range) = mesh.drawn_range(submesh) else {

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use crate::effect::{
     diagnostic::{Checked, Diagnostic, Result, SourceFile},
-    source::{Material, Mesh, PackMaterial, RandomSettings, RendererKind, Sampler, SpannedName, Texture, VectorGrid},
+    source::{
+        Material, Mesh, ModelDetail, PackMaterial, RandomSettings, RendererKind, Sampler, SpannedName, Texture,
+        VectorGrid,
+    },
 };
 
 /// Finds the modules that WGSL imports.
@@ -30,7 +33,8 @@ pub trait Resolver: ModuleResolver {
     ) -> Checked<ResolvedMaterial>;
     /// The random numbers and the schedule arithmetic that the effect plays with.
     fn random(&self) -> RandomSettings;
-    fn mesh(&self, name: &SpannedName) -> Checked<Arc<Mesh>>;
+    /// Loads a mesh. `detail` says whether its file's own materials are needed.
+    fn mesh(&self, name: &SpannedName, detail: ModelDetail) -> Checked<Arc<Mesh>>;
     /// The mesh of the player that the effect is cooked for, if that player has one.
     fn player_mesh(&self) -> Option<Arc<Mesh>>;
     fn grid(&self, name: &SpannedName) -> Checked<Arc<VectorGrid>>;

@@ -27,7 +27,7 @@ pub use panic::catch_panic;
 pub use panic::panic_if_asked;
 pub use span::{SourceFile, Span};
 pub use splice::replace_ranges;
-pub use suggest::{closest, did_you_mean};
+pub use suggest::{closest, did_you_mean, list_choices};
 
 /// Writes a line to standard error. A failed write is ignored, because there is nowhere left to report it.
 pub fn print_to_stderr(message: impl fmt::Display) {

@@ -27,3 +27,10 @@ pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str
         _ => format!("use one of `{}` and others", candidates[..MAX_LISTED].join("`, `")),
     }
 }
+
+/// Lists names for an author to choose from, with room for all the bones or clips of a character.
+pub fn list_choices(names: &[&str]) -> String {
+    const MAX_LISTED: usize = 100;
+    let listed = format!("`{}`", names[..names.len().min(MAX_LISTED)].join("`, `"));
+    if names.len() > MAX_LISTED { format!("{listed} and {} more", names.len() - MAX_LISTED) } else { listed }
+}

@@ -71,7 +71,24 @@ pub const SOFTWARE_TABLE_BYTES: Limit = Limit::new(
 );
 pub const TEXTURE_SIDE: Limit = Limit::new(8192, "pixels along one side of a texture", "scale the image down");
 pub const MESH_VERTICES: Limit = Limit::new(1 << 22, "vertices or indices in one mesh", "simplify the mesh");
+const SIMPLIFY_MODEL_HINT: &str = "export only the part of the level around the effect, or a coarser level of detail";
+pub const MODEL_TRIANGLES: Limit = Limit::new(1 << 24, "triangles of models", SIMPLIFY_MODEL_HINT);
+pub const MODEL_VERTICES: Limit =
+    Limit::new(1 << 25, "vertices, counted again for each morph target,", SIMPLIFY_MODEL_HINT);
+pub const MODEL_NODES: Limit = Limit::new(1 << 18, "nodes", "join small objects, or export only part of the level");
+pub const JOINTS: Limit = Limit::new(1024, "joints in one skin", "export only the bones that deform the mesh");
+pub const MORPH_TARGETS: Limit = Limit::new(256, "morph targets on one mesh", "export only those that the clips use");
+pub const KEYFRAME_NUMBERS: Limit =
+    Limit::new(1 << 26, "numbers in keyframes", "export only the clips that the effect needs");
+pub const DECOMPRESSED_BYTES: Limit = Limit::new(1 << 30, "bytes of meshopt data, unpacked,", SIMPLIFY_MODEL_HINT);
+pub const TEXTURE_MEBIBYTES: Limit =
+    Limit::new(4096, "MiB of models' textures, at 4 bytes a texel,", "export the textures at a lower resolution");
 pub const FIELD_VOXELS: Limit = Limit::new(1 << 24, "voxels in one field", "export a coarser grid");
 pub const REPRO_ENTRIES: Limit = Limit::new(20_000, "entries in one repro", "capture a smaller scene");
 pub const REPRO_BYTES: Limit =
     Limit::new(1 << 30, "bytes in one repro, unpacked,", "capture a scene with smaller assets");
+
+/// Converts a number of texels to what [`TEXTURE_MEBIBYTES`] counts.
+pub fn texture_mebibytes(texels: usize) -> usize {
+    (4 * texels).div_ceil(1 << 20)
+}

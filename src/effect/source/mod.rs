@@ -16,6 +16,7 @@ pub mod limits;
 mod manifest;
 mod material;
 mod mesh;
+mod mesh_material;
 #[allow(dead_code)]
 mod model;
 mod motion;
@@ -58,8 +59,8 @@ pub use mesh::{Mesh, MeshSize, Vertex};
 #[allow(unused_imports)]
 pub use model::{
     Aabb, AlphaMode, AnimatedProperty, Clip, ClipTime, Geometry, Interpolation, Joint, LightKind, MaterialTexture,
-    Model, ModelNode, ModelParts, MorphTarget, PbrMaterial, Pose, Primitive, PunctualLight, Skin, SkinWeights, Track,
-    UvSet,
+    Model, ModelDetail, ModelFile, ModelFiles, ModelNode, ModelParts, MorphTarget, PbrMaterial, Pose, Primitive,
+    PunctualLight, Skin, SkinWeights, Track, UvSet,
 };
 pub use motion::{Flight, Motion};
 pub use pack::{

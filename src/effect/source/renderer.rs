@@ -6,6 +6,7 @@ use glam::Vec2;
 use strum::VariantArray;
 
 use super::{
+    ModelDetail,
     channel::Overflow,
     json::{Node, SpannedName, keywords, unique_id},
     texture_sheet::TextureSheet,
@@ -165,6 +166,11 @@ impl Renderer {
 
     pub fn draws_player_mesh(&self) -> bool {
         matches!(self.shape, Shape::Mesh { mesh: None, .. })
+    }
+
+    /// Returns how much of a mesh file the renderer needs. Without a material, it draws the file's own.
+    pub fn mesh_detail(&self) -> ModelDetail {
+        if self.material.is_some() { ModelDetail::Shape } else { ModelDetail::BaseColor }
     }
 
     /// Returns how many of `alive` particles are drawn within the renderer's capacity.

@@ -8,8 +8,8 @@ use crate::{
         cook::{BoundTexture, ResolvedMaterial, fingerprint},
         diagnostic::{Checked, Code, Diagnostic, push_once},
         source::{
-            AssetKind, Material, MaterialValue, Mesh, PackMaterial, RendererKind, Sampler, SpannedName, Texture,
-            VectorGrid,
+            AssetKind, Material, MaterialValue, Mesh, ModelDetail, PackMaterial, RendererKind, Sampler, SpannedName,
+            Texture, VectorGrid,
         },
     },
     project::assets::Assets,
@@ -115,14 +115,16 @@ impl Assets<'_, '_> {
         Ok(BoundTexture { name: name.to_owned(), texture, sampler: resolved_sampler })
     }
 
-    pub(in crate::project) fn mesh_by_guid(&self, name: &SpannedName) -> Checked<Arc<Mesh>> {
+    pub(in crate::project) fn mesh_by_guid(&self, name: &SpannedName, detail: ModelDetail) -> Checked<Arc<Mesh>> {
         let mesh = match self.catalog().find(self.path, name, AssetKind::Mesh, &mut Vec::new())? {
             Some(AssetSource::Packed(asset)) => {
                 let text = asset.payload.as_ref().map_or("", |span| span.text());
                 self.load.caches.assets.meshes.get_or_create(fingerprint([text]), || Mesh::from_pack(asset))
             }
-            Some(AssetSource::Builtin(builtin)) => self.load_mesh("", &SpannedName { name: builtin, ..name.clone() }),
-            Some(AssetSource::File(file, _)) => self.load_mesh("", &file),
+            Some(AssetSource::Builtin(builtin)) => {
+                self.load_mesh("", &SpannedName { name: builtin, ..name.clone() }, detail)
+            }
+            Some(AssetSource::File(file, _)) => self.load_mesh("", &file, detail),
             None => Err(self.catalog().missing_asset_error(name, AssetKind::Mesh, Code::MeshMissing, "")),
         };
         Ok(mesh?)

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The values of these keys are never paths, even if a file happens to have the same name.
-const NON_PATH_KEYS: [&str; 4] = ["id", "name", "channel", "subEmitter"];
+const NON_PATH_KEYS: [&str; 8] = ["id", "name", "channel", "subEmitter", "model", "node", "surface", "animation"];
 
 /// Returns the sanitized bytes of the JSON file at `path`, or `None` if the file needs no change.
 pub fn sanitize(path_map: &PathMap<'_>, path: &str, bytes: &[u8]) -> Option<Vec<u8>> {

@@ -3,6 +3,7 @@
 //! The packed copy plays identically, contains only what the load read, mentions no folder outside the project, and
 //! can be written on any operating system.
 
+mod fbx;
 mod images;
 mod json;
 mod meshes;
@@ -20,12 +21,12 @@ pub use self::{
 
 use self::path_map::PathMap;
 use super::{
-    CompiledScene, Files, Folder, Project,
+    CompiledScene, Files, Folder, Panorama, PlacedModel, Project,
     cooked_file::{SUFFIX as PROGRAM_SUFFIX, open as open_program},
     paths::{IMAGES, has_suffix, split_asset},
 };
 use crate::effect::{
-    diagnostic::{Checked, Diagnostic, Result},
+    diagnostic::{Checked, Code, Diagnostic, Result},
     source::RandomSettings,
 };
 
@@ -37,7 +38,10 @@ pub struct PackedSources {
     /// The path of each of the scene's effects among the packed files.
     pub effect_paths: Vec<String>,
     /// The path of each player's mesh file among the packed files, by the player's index.
-    pub mesh_paths: BTreeMap<usize, String>,
+    mesh_paths: BTreeMap<usize, String>,
+    /// The scene's models and its panorama, with their paths among the packed files.
+    models: Vec<PlacedModel>,
+    panorama: Option<Panorama>,
 }
 
 impl PackedSources {
@@ -49,6 +53,8 @@ impl PackedSources {
                 json::sanitize(&path_map, path, bytes)
             } else if has_suffix(path, ".gltf") || has_suffix(path, ".glb") {
                 meshes::sanitize_gltf(&path_map, path, bytes)
+            } else if has_suffix(path, ".fbx") {
+                Some(fbx::sanitize_fbx(&path_map, path, bytes).ok_or_else(|| unsanitizable_fbx(path))?)
             } else if has_suffix(path, ".obj") {
                 Some(meshes::sanitize_obj(bytes))
             } else if has_suffix(path, ".wgsl") {
@@ -64,7 +70,21 @@ impl PackedSources {
         }
         let paths = compiled.effect_paths.iter().map(|path| path_map.new_path(path)).collect();
         let mesh_paths = compiled.mesh_paths.iter().map(|(player, path)| (*player, path_map.new_path(path))).collect();
-        Ok(Self { files, mesh_paths, entry: path_map.new_path(&compiled.entry), effect_paths: paths })
+        let (mut models, mut panorama) = (compiled.models.clone(), compiled.panorama.clone());
+        let model_paths = models.iter_mut().filter_map(|placed| placed.path.as_mut());
+        model_paths.chain(panorama.as_mut().map(|sky| &mut sky.path)).for_each(|path| *path = path_map.new_path(path));
+        Ok(Self { files, mesh_paths, models, panorama, entry: path_map.new_path(&compiled.entry), effect_paths: paths })
+    }
+
+    /// Returns `compiled`, from which these files were packed, with the paths that its parts have among them.
+    pub fn with_packed_paths(&self, compiled: &CompiledScene) -> CompiledScene {
+        CompiledScene {
+            effect_paths: self.effect_paths.clone(),
+            mesh_paths: self.mesh_paths.clone(),
+            models: self.models.clone(),
+            panorama: self.panorama.clone(),
+            ..compiled.clone()
+        }
     }
 
     /// Loads `entry` from these files alone.
@@ -82,6 +102,12 @@ impl PackedSources {
             .map(|path| split_asset(path).0)
             .eq(self.effect_paths.iter().map(|path| split_asset(path).0))
     }
+}
+
+fn unsanitizable_fbx(path: &str) -> Diagnostic {
+    let message =
+        format!("`{}` cannot be shared, because the folder names in it cannot be removed", last_component(path));
+    Diagnostic::new(Code::MeshInvalid, message, "an FBX file in the usual layout", "export it again as FBX or GLB")
 }
 
 /// Cooks a `.vfxprogram` again, because whoever cooked it may not have sanitized the files embedded in it.

@@ -16,9 +16,10 @@ use crate::{
 pub fn unpack(compiled: &CompiledScene, folder: &Path, overwrite: &Overwrite) -> Result<PathBuf> {
     let Repro { manifest, screenshot, .. } = repro_of(compiled)?;
     // Packing again leaves out every entry of the zip that the effect does not read.
-    let PackedSources { mut files, effect_paths, mesh_paths, .. } = PackedSources::new(compiled)?;
+    let packed = PackedSources::new(compiled)?;
     let mut scene = compiled.with_recorded_inputs(&manifest.inputs, manifest.view.environment);
-    CompiledScene { effect_paths, mesh_paths, ..compiled.clone() }.set_effect_paths(&mut scene, "", true);
+    packed.with_packed_paths(compiled).set_effect_paths(&mut scene, "", true);
+    let mut files = packed.files;
     // A repro that was captured from an unpacked repro already has a scene of this name.
     let mut name = RECORDED_SCENE.to_owned();
     while files.keys().any(|taken| taken.eq_ignore_ascii_case(&name)) {

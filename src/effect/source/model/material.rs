@@ -62,15 +62,30 @@ pub struct PbrMaterial {
     pub is_unlit: bool,
 }
 
+impl PbrMaterial {
+    /// Iterates over the maps that the material has.
+    pub fn maps(&self) -> impl Iterator<Item = &MaterialTexture> {
+        [
+            &self.base_color_texture,
+            &self.metallic_roughness_texture,
+            &self.normal_texture,
+            &self.occlusion_texture,
+            &self.emissive_texture,
+        ]
+        .into_iter()
+        .flatten()
+    }
+}
+
 impl Default for PbrMaterial {
-    /// Returns a white, matte, opaque material.
+    /// Returns a white, opaque material that is not metal.
     fn default() -> Self {
         Self {
             name: String::new(),
             base_color: Vec4::ONE,
             base_color_texture: None,
             metallic: 0.0,
-            roughness: 0.8,
+            roughness: 0.5,
             metallic_roughness_texture: None,
             normal_texture: None,
             normal_scale: 1.0,

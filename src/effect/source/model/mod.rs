@@ -8,6 +8,7 @@ mod geometry;
 mod light;
 mod material;
 mod pose;
+mod read;
 
 use std::sync::Arc;
 
@@ -17,8 +18,10 @@ use glam::Affine3A;
 pub use light::{LightKind, PunctualLight};
 pub use material::{AlphaMode, MaterialTexture, PbrMaterial, UvSet};
 pub use pose::Pose;
+pub use read::{ModelDetail, ModelFile, ModelFiles};
 
 use super::Transform;
+use crate::effect::diagnostic::{Diagnostic, Span};
 
 /// A node of a model's tree: a bone, an object or an empty.
 #[derive(Clone, Debug)]
@@ -92,6 +95,8 @@ pub struct Model {
     pub bounds: Aabb,
     /// Identifies the content: two models with one fingerprint are alike in everything.
     pub fingerprint: String,
+    /// What had to be left out of the file, such as a missing texture.
+    warnings: Vec<Diagnostic>,
     /// For each node, whether a clip moves it or one of its ancestors.
     moving_nodes: Vec<bool>,
     /// For each node, whether a clip sets its morph weights.
@@ -128,10 +133,16 @@ impl Model {
             clips,
             bounds,
             fingerprint,
+            warnings: Vec::new(),
             moving_nodes,
             morphing_nodes,
         };
         Self { bounds: model.posed_bounds(&model.pose(Affine3A::IDENTITY, None)), ..model }
+    }
+
+    /// Iterates over the warnings about the model's file, each pointing at `span`, which names that file.
+    pub fn warnings_at(&self, span: &Span) -> impl Iterator<Item = Diagnostic> {
+        self.warnings.iter().map(move |warning| warning.clone().at(span))
     }
 
     /// Returns the index of the first node with this name.

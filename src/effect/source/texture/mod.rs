@@ -1,6 +1,7 @@
 //! Decodes an image file into a texture with linear, premultiplied-alpha texels.
 
 mod file;
+mod header;
 mod mips;
 
 use std::sync::{Arc, Mutex, PoisonError};

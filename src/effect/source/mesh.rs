@@ -1,15 +1,15 @@
-//! Defines the indexed triangle mesh, and decodes it from a glTF, GLB or OBJ file.
+//! Defines the indexed triangle mesh that particles are drawn with, and makes one from a model.
 
-mod gltf;
-mod obj;
-
-use std::{fmt::Display, ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
-use super::{json::SpannedName, limits};
-use crate::effect::diagnostic::{Code, Diagnostic, Result};
+use super::{Model, json::SpannedName, limits};
+use crate::effect::diagnostic::Result;
 
 /// A mesh vertex, in the layout of the GPU's vertex buffer.
 #[repr(C)]
@@ -41,6 +41,10 @@ pub struct Mesh {
     /// Whether a renderer that names no submesh draws all submeshes. This is true for a mesh file, and false for a
     /// mesh from a pack, which draws only its first.
     pub draws_all_submeshes_by_default: bool,
+    /// The model of the file that the mesh was read from, whose primitives are the submeshes.
+    pub model: Option<Arc<Model>>,
+    /// The copy that has the colours of the model's materials in its vertices, once [`Self::own_look`] has needed it.
+    pub(super) painted: OnceLock<Arc<Mesh>>,
 }
 
 /// The extent and surface area of some triangles, in the mesh's own units.
@@ -52,33 +56,30 @@ pub struct MeshSize {
     pub area: f32,
 }
 
-/// A function that loads a file that a glTF refers to, given its path relative to the glTF.
-pub type ReadRelativeFile<'a> = &'a dyn Fn(&str) -> Result<Arc<[u8]>>;
-
-fn mesh_error(file: &SpannedName, cause: impl Display) -> Diagnostic {
-    let message = format!("`{}` cannot be read as a mesh: {cause}", file.name);
-    let hint = "export it again as triangles, without compression";
-    Diagnostic::new(Code::MeshInvalid, message, "a glTF, GLB or OBJ file", hint).at(&file.span)
-}
-
 impl Mesh {
     /// Returns the memory that the vertices and the indices take together.
     pub fn byte_count(&self) -> u64 {
         (size_of_val(&self.vertices[..]) + size_of_val(&self.indices[..])) as u64
     }
 
-    /// Decodes a mesh file. The extension of the file's name selects the format.
-    pub fn decode(bytes: &[u8], file: &SpannedName, read_relative: ReadRelativeFile<'_>) -> Result<Self> {
+    /// Joins the primitives of a model at rest into one mesh, with a submesh for each. `file` names the model.
+    pub fn from_model(model: Arc<Model>, file: &SpannedName) -> Result<Self> {
+        let geometries = || model.primitives.iter().map(|primitive| &primitive.geometry);
+        limits::MESH_VERTICES.check(geometries().map(|geometry| geometry.vertices.len()).sum(), &file.span)?;
+        limits::MESH_VERTICES.check(geometries().map(|geometry| geometry.indices.len()).sum(), &file.span)?;
         let mut mesh = Self { draws_all_submeshes_by_default: true, ..Self::default() };
-        match file.name.to_lowercase().rsplit('.').next() {
-            Some("gltf" | "glb") => mesh.read_gltf(without_bom(bytes), file, read_relative)?,
-            Some("obj") => mesh.read_obj(without_bom(bytes), file)?,
-            _ => return Err(mesh_error(file, "its name ends in none of `.gltf`, `.glb` and `.obj`")),
+        let pose = model.pose(Affine3A::IDENTITY, None);
+        for primitive in &model.primitives {
+            let (first_vertex, first_index) = (mesh.vertices.len() as u32, mesh.indices.len());
+            mesh.vertices.extend(model.posed_vertices(primitive, &pose));
+            mesh.indices.extend(primitive.geometry.indices.iter().map(|index| first_vertex + index));
+            // A mirroring transform reverses the winding of each triangle, so the winding is restored here.
+            if primitive.skin.is_none() && pose.node_matrices[primitive.node].matrix3.determinant() < 0.0 {
+                mesh.indices[first_index..].chunks_exact_mut(3).for_each(<[u32]>::reverse);
+            }
+            mesh.submeshes.push(first_index as u32..mesh.indices.len() as u32);
         }
-        if mesh.submeshes.is_empty() {
-            return Err(mesh_error(file, "it has no triangles"));
-        }
-        Ok(mesh)
+        Ok(Self { model: Some(model), ..mesh })
     }
 
     /// Returns the range of `indices` that a renderer with this `submesh` draws, or `None` if there is no such
@@ -111,6 +112,7 @@ impl Mesh {
             submeshes: std::iter::once(0..indices.len() as u32).collect(),
             indices,
             draws_all_submeshes_by_default: true,
+            ..Self::default()
         }
     }
 
@@ -125,26 +127,6 @@ impl Mesh {
             }
         })
     }
-
-    /// Validates some triangles and appends them as a submesh. `indices` refer to `vertices`, and an incomplete last
-    /// triangle is dropped.
-    fn add_submesh(&mut self, vertices: Vec<Vertex>, indices: &[u32], file: &SpannedName) -> Result<()> {
-        let indices = &indices[..indices.len() / 3 * 3];
-        let (first_vertex, first_index) = (self.vertices.len(), self.indices.len());
-        limits::MESH_VERTICES.check((first_vertex + vertices.len()).max(first_index + indices.len()), &file.span)?;
-        if indices.iter().any(|&index| index as usize >= vertices.len()) {
-            return Err(mesh_error(file, "a triangle names a vertex that is not there"));
-        }
-        if vertices.iter().any(|vertex| !vertex.position.is_finite()) {
-            return Err(mesh_error(file, "a vertex is not finite"));
-        }
-        if !indices.is_empty() {
-            self.vertices.extend(vertices);
-            self.indices.extend(indices.iter().map(|index| first_vertex as u32 + index));
-            self.submeshes.push(first_index as u32..self.indices.len() as u32);
-        }
-        Ok(())
-    }
 }
 
 /// Converts the indices of a triangle strip to a triangle list with consistent winding.
@@ -154,8 +136,4 @@ pub(super) fn strip_to_triangle_list(strip: &[u32]) -> Vec<u32> {
         .enumerate()
         .flat_map(|(index, corners)| [corners[index % 2], corners[1 - index % 2], corners[2]])
         .collect()
-}
-
-fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }

@@ -1,0 +1,169 @@
+//! Loads a model file with its buffers and images, and keeps the result for as long as none of them changes.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+};
+
+use super::{
+    assets::Assets,
+    packing::last_component,
+    paths::{IMAGES, file_name, has_suffix, parent, resolve_relative},
+};
+use crate::effect::{
+    cook::fingerprint,
+    diagnostic::{Code, Diagnostic, Result, closest, list_choices},
+    source::{ColorSpace, Model, ModelDetail, ModelFile, ModelFiles, SpannedName, Texture},
+};
+
+/// A file that a model names.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Companion {
+    Buffer(String),
+    Image(String),
+}
+
+/// The content of each file that a model names, or `None` if it could not be read.
+type Companions = BTreeMap<Companion, Option<Arc<[u8]>>>;
+
+/// A decoded model, and the contents that it was decoded from.
+#[derive(Clone)]
+struct CachedModel {
+    model: Weak<Model>,
+    bytes: Arc<[u8]>,
+    companions: Companions,
+}
+
+/// The models that something still uses, by their paths.
+#[derive(Default)]
+pub struct ModelCache(Mutex<HashMap<(String, ModelDetail), CachedModel>>);
+
+impl ModelCache {
+    fn live_entries(&self) -> MutexGuard<'_, HashMap<(String, ModelDetail), CachedModel>> {
+        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        entries.retain(|_, cached| cached.model.strong_count() > 0);
+        entries
+    }
+}
+
+fn is_same(left: Option<&Arc<[u8]>>, right: Option<&Arc<[u8]>>) -> bool {
+    left.map(Arc::as_ptr) == right.map(Arc::as_ptr) || left == right
+}
+
+/// Reads the files that one model names, and remembers them.
+struct CompanionReader<'a, 'b> {
+    assets: &'a Assets<'a, 'b>,
+    /// The path of the model, and the reference that led to it.
+    path: &'a str,
+    name: &'a SpannedName,
+    read: Mutex<Companions>,
+}
+
+impl CompanionReader<'_, '_> {
+    fn companions(&self) -> MutexGuard<'_, Companions> {
+        self.read.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn read(&self, companion: Companion) -> Result<Arc<[u8]>> {
+        let path = match &companion {
+            Companion::Buffer(name) => Ok(self.assets.folder.resolve_path(self.path, name)),
+            Companion::Image(name) => self.find_image(name),
+        };
+        let bytes = path.and_then(|path| self.assets.folder.bytes(&path)).map_err(|error| error.or_at(&self.name.span));
+        self.companions().insert(companion, bytes.as_ref().ok().cloned());
+        bytes
+    }
+
+    /// Finds an image at its path or, because exporters write the paths of the artist's machine, by its file name in
+    /// the folders where textures are usually kept.
+    fn find_image(&self, name: &str) -> Result<String> {
+        let (folder, image) = (self.assets.folder, last_component(name));
+        let is_image = |path: &str| IMAGES.iter().any(|suffix| has_suffix(path, suffix));
+        // A model plays without a texture that fails, so any other file that it named would end up in its repros.
+        if !is_image(image) {
+            let message = format!("`{image}` is not in a format that can be read");
+            let hint = "convert it to PNG, and export the model again";
+            return Err(Diagnostic::new(Code::TextureInvalid, message, Texture::EXPECTED_FILE, hint));
+        }
+        let model = file_name(self.path);
+        let extracted = format!("{}.fbm/", model.rsplit_once('.').map_or(model, |(stem, _)| stem));
+        let usual = ["", "textures/", "Textures/", &extracted]
+            .map(|place| resolve_relative(self.path, &format!("{place}{image}")));
+        let written = folder.resolve_path(self.path, name);
+        if let Some(path) = std::iter::once(&written).chain(&usual).find(|path| folder.exists(path)) {
+            folder.usage().record_reference(self.path, name, path, false);
+            return Ok(path.clone());
+        }
+        let nearby = usual.iter().chain(Some(&written).filter(|path| parent(path).starts_with(parent(self.path))));
+        let mut present: Vec<_> = nearby.flat_map(|path| folder.siblings(path)).filter(|path| is_image(path)).collect();
+        present.sort();
+        present.dedup();
+        let present: Vec<_> = present.iter().map(|path| file_name(path)).collect();
+        let hint = match closest(image, present.iter().copied()) {
+            Some(nearest) => {
+                format!("rename `{nearest}` if that is the one; the images there are {}", list_choices(&present))
+            }
+            None if present.is_empty() => {
+                "copy it beside the model, or export the model with its textures embedded".into()
+            }
+            None => format!("copy it beside the model; the images there are {}", list_choices(&present)),
+        };
+        Err(Diagnostic::new(Code::TextureMissing, format!("there is no file `{name}`"), Texture::EXPECTED_FILE, hint))
+    }
+
+    /// Returns the cached model, unless one of its files now has other contents.
+    fn reuse(&self, cached: &CachedModel, bytes: &Arc<[u8]>) -> Option<Arc<Model>> {
+        let is_unchanged = |(companion, before): (&Companion, &Option<Arc<[u8]>>)| {
+            is_same(self.read(companion.clone()).ok().as_ref(), before.as_ref())
+        };
+        let model = cached.model.upgrade().filter(|_| is_same(Some(bytes), Some(&cached.bytes)))?;
+        cached.companions.iter().all(is_unchanged).then_some(model)
+    }
+
+    fn decode(&self, bytes: &Arc<[u8]>, detail: ModelDetail) -> Result<Arc<Model>> {
+        self.companions().clear();
+        let folder = self.assets.folder;
+        let hash = || {
+            let companions = self.companions();
+            let hashes = companions.values().map(|bytes| bytes.as_ref().map(|bytes| folder.fingerprint_of(bytes)));
+            let own = [folder.fingerprint_of(bytes), format!("{detail:?}")];
+            fingerprint(own.into_iter().chain(hashes.map(Option::unwrap_or_default)))
+        };
+        ModelFile { bytes, name: self.name, detail, files: self }.read(hash).map(Arc::new)
+    }
+}
+
+impl ModelFiles for CompanionReader<'_, '_> {
+    fn buffer(&self, name: &str) -> Result<Arc<[u8]>> {
+        self.read(Companion::Buffer(name.to_owned()))
+    }
+
+    fn image(&self, name: &str) -> Result<Arc<[u8]>> {
+        self.read(Companion::Image(name.to_owned()))
+    }
+
+    fn texture(
+        &self,
+        bytes: &Arc<[u8]>,
+        name: &SpannedName,
+        space: Option<ColorSpace>,
+        premultiplied: Option<bool>,
+    ) -> Result<Arc<Texture>> {
+        self.assets.decode_texture(bytes, name, space, premultiplied)
+    }
+}
+
+impl Assets<'_, '_> {
+    /// Loads the model at `path`, to which the reference `name` has led.
+    pub(super) fn load_model(&self, path: &str, name: &SpannedName, detail: ModelDetail) -> Result<Arc<Model>> {
+        let bytes = self.folder.bytes(path).map_err(|error| error.or_at(&name.span))?;
+        let (cache, key) = (&self.load.caches.assets.models, (path.to_owned(), detail));
+        let cached = cache.live_entries().get(&key).cloned();
+        let reader = CompanionReader { assets: self, path, name, read: Mutex::default() };
+        let reused = cached.and_then(|cached| reader.reuse(&cached, &bytes));
+        let model = reused.map_or_else(|| reader.decode(&bytes, detail), Ok)?;
+        let companions = reader.companions().clone();
+        cache.live_entries().insert(key, CachedModel { model: Arc::downgrade(&model), bytes, companions });
+        Ok(model)
+    }
+}
