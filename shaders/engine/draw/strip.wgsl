@@ -234,18 +234,27 @@ fn beam_joint(quad: u32, end: u32) -> Joint {
     return joint;
 }
 
-// Returns one vertex of the draw's quad with this index.
-fn strip_surface(quad: u32, end: u32, side: f32) -> Surface {
+// Returns one end of the draw's quad with this index.
+fn strip_joint(quad: u32, end: u32) -> Joint {
 #ifdef RIBBON
-    return joint_surface(ribbon_joint(quad, end), end, side);
+    return ribbon_joint(quad, end);
 #else ifdef TRAIL
     let segment_count = renderer.trail_points - 1u;
     if quad / segment_count >= item_count() {
-        return culled_vertex();
+        return Joint();
     }
-    return trail_surface(load_item(quad / segment_count).particle, quad % segment_count, end, side);
+    return trail_joint(load_item(quad / segment_count).particle, quad % segment_count, end);
 #else
-    return joint_surface(beam_joint(quad, end), end, side);
+    return beam_joint(quad, end);
+#endif
+}
+
+// Returns one vertex of the draw's quad with this index.
+fn strip_surface(quad: u32, end: u32, side: f32) -> Surface {
+#ifdef SEPARATE_SEGMENTS
+    return separate_segment_surface(strip_joint(quad, 0u), strip_joint(quad, 1u), end, side);
+#else
+    return joint_surface(strip_joint(quad, end), end, side);
 #endif
 }
 

@@ -21,9 +21,11 @@
 
 @group(2) @binding(2) var<storage, read> bins: array<vec4<u32>>;
 
-// A batch must fit into the 16 KiB of workgroup memory that every device has.
+// A batch must fit into the 16 KiB of workgroup memory that every device has, or with LARGE_BATCHES into 32 KiB.
 #ifdef HOOK
 const BATCH_SIZE: u32 = 64u;
+#else ifdef LARGE_BATCHES
+const BATCH_SIZE: u32 = 256u;
 #else
 const BATCH_SIZE: u32 = 128u;
 #endif
@@ -62,6 +64,17 @@ struct Walk {
 }
 
 var<private> walk: Walk;
+
+// How far this thread's pixel has come in the batch, whose sprites are in groups of 32.
+struct Cursor {
+    next_group: u32,
+    group_count: u32,
+    // The sprites of the last group that the pixel has yet to visit.
+    remaining: u32,
+    visited: u32,
+}
+
+var<private> cursor: Cursor;
 
 struct BlockMask {
     low: vec4<u32>,
@@ -170,8 +183,8 @@ fn load_sprite(index: u32, position: u32) {
 
 // Counts the last batch as work of the frame, and returns whether the tile must go on. It need not once all its pixels
 // are opaque, and it may not once the frame has done too much for one submission.
-fn must_go_on(thread: u32, is_open: bool, visited: u32) -> bool {
-    atomicOr(&progress, select(0u, IS_OPEN, is_open) | visited);
+fn must_go_on(thread: u32, is_open: bool) -> bool {
+    atomicOr(&progress, select(0u, IS_OPEN, is_open) | cursor.visited);
     workgroupBarrier();
     if thread == 0u {
         let tile_progress = atomicExchange(&progress, 0u);
@@ -186,12 +199,11 @@ fn must_go_on(thread: u32, is_open: bool, visited: u32) -> bool {
     return !must_stop;
 }
 
-// Loads the tile's next sprites, and returns how many groups of 32 they fill, or 0 if the tile is finished. `is_open`
-// says whether this thread's pixel can still change, and `visited` how many sprites it took from the last batch. Every
-// thread of the workgroup must call this function.
-fn load_batch(thread: u32, is_open: bool, visited: u32) -> u32 {
-    if !must_go_on(thread, is_open, visited) {
-        return 0u;
+// Loads the tile's next sprites, or returns false if the tile is finished. `is_open` says whether this thread's pixel can
+// still change. Every thread of the workgroup must call this function.
+fn load_batch(thread: u32, is_open: bool) -> bool {
+    if !must_go_on(thread, is_open) {
+        return false;
     }
     var count = 0u;
     var position = 0u;
@@ -207,7 +219,7 @@ fn load_batch(thread: u32, is_open: bool, visited: u32) -> u32 {
         walk.taken += more;
     }
     if count == 0u {
-        return 0u;
+        return false;
     }
     if thread < count {
         load_sprite(thread, position);
@@ -222,10 +234,25 @@ fn load_batch(thread: u32, is_open: bool, visited: u32) -> u32 {
         line_sprites[thread] = mask;
     }
     workgroupBarrier();
-    return (count + 31u) / 32u;
+    cursor = Cursor(0u, (count + 31u) / 32u, 0u, 0u);
+    return true;
 }
 
-// Returns a bit for each sprite, of one group of 32 in the batch, whose bounding box holds a pixel.
-fn sprites_at(pixel: vec2<u32>, group: u32) -> u32 {
-    return line_sprites[group * 32u + pixel.x % TILE_SIZE] & line_sprites[group * 32u + TILE_SIZE + pixel.y % TILE_SIZE];
+// Returns whether the batch has another sprite whose bounding box holds this thread's pixel. Each thread skips ahead by
+// itself, so the threads that run together shade at the same time even if they share no sprite.
+fn has_next_sprite(pixel: vec2<u32>) -> bool {
+    while cursor.remaining == 0u && cursor.next_group < cursor.group_count {
+        let lines = cursor.next_group * 32u + vec2(0u, TILE_SIZE) + pixel % TILE_SIZE;
+        cursor.remaining = line_sprites[lines.x] & line_sprites[lines.y];
+        cursor.next_group++;
+    }
+    return cursor.remaining != 0u;
+}
+
+// Returns the sprite that `has_next_sprite` has found, and moves past it.
+fn take_sprite() -> Surface {
+    let index = (cursor.next_group - 1u) * 32u + firstTrailingBit(cursor.remaining);
+    cursor.remaining &= cursor.remaining - 1u;
+    cursor.visited++;
+    return surfaces[index];
 }

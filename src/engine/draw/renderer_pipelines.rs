@@ -190,6 +190,10 @@ impl<'a> PipelineBuilder<'a> {
     fn build_tile_kernels(&self, gpu: &Gpu, layouts: &Layouts, blend: Blend) -> Result<TileKernels> {
         let blend_defines: &[&str] = match blend {
             Blend::Additive => &["BLEND_ADD"],
+            // One workgroup must walk all the blended sprites of a crowded tile, which is quicker in fewer batches.
+            Blend::Alpha if gpu.device.limits().max_compute_workgroup_storage_size >= 32 << 10 => {
+                &["BLEND_OVER", "LARGE_BATCHES"]
+            }
             Blend::Alpha => &["BLEND_OVER"],
             Blend::OpaqueCutout => &[],
         };
@@ -205,7 +209,7 @@ impl<'a> PipelineBuilder<'a> {
         };
         let (bin, blend) = rayon::join(
             || kernel("engine/draw/binning_entry.wgsl", "forgeax_vfx_bin", &layouts.binning, true),
-            // A tile writes its 16 KiB of workgroup memory before it reads them, so clearing them would be wasted.
+            // A tile writes all its workgroup memory before it reads it, so clearing that would be wasted.
             || kernel("engine/draw/tile_entry.wgsl", "forgeax_vfx_tile", &layouts.tiles, false),
         );
         Ok(TileKernels { bin: bin?, blend: blend? })
