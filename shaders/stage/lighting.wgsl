@@ -1,23 +1,16 @@
 // The deferred lighting pass. One thread shades one pixel of the G-buffer, or draws the sky if the pixel is empty.
 
-#import emberscope::engine::gbuffer::{GBuffer, unpacked_surface}
-#import emberscope::engine::light::{shade_surface, lights, environment_light}
+#import emberscope::engine::gbuffer::{GBuffer, unpacked_occlusion, unpacked_surface}
+#import emberscope::engine::light::{lights, environment_light}
 #import emberscope::engine::numbers::clamp_to_f16_range
+#import emberscope::engine::stage_light::{add_haze, backdrop, panorama_color, shade_stage_surface}
 #import emberscope::engine::view::{ray_through, view}
 #import forgeax_vfx::prelude::vfx_hash
-
-// The layout matches `stage::sky::Backdrop` in Rust.
-struct Backdrop {
-    floor_height: f32,
-    star_brightness: f32,
-    has_sky: u32,
-}
 
 @group(0) @binding(0) var albedos: texture_2d<f32>;
 @group(0) @binding(1) var normals: texture_2d<f32>;
 @group(0) @binding(2) var emissives: texture_2d<f32>;
 @group(0) @binding(3) var lit: texture_storage_2d<rgba16float, write>;
-@group(0) @binding(4) var<uniform> backdrop: Backdrop;
 @group(3) @binding(4) var depths: texture_depth_2d;
 
 // Hashes a grid cell to a pseudo-random number from 0 to 1.
@@ -26,6 +19,9 @@ fn hash_to_unit(cell: vec3<u32>) -> f32 {
 }
 
 fn sky_color(direction: vec3<f32>) -> vec3<f32> {
+    if backdrop.has_panorama != 0u {
+        return panorama_color(direction, 1.0 / view.focal_length.y);
+    }
     let sun_disc = smoothstep(0.99975, 0.99985, dot(direction, lights.to_sun)) * 12.0;
     // One cell in fifty holds a star, at its middle.
     let cells = (direction + 1.0) * 150.0;
@@ -50,12 +46,9 @@ fn light_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
         let offset = ray * view.near / depth;
         color = surface.emissive.rgb;
         if any(surface.normal.xyz != vec3(0.0)) {
-            color += shade_surface(unpacked_surface(surface), view.eye + offset, -direction);
+            color += shade_stage_surface(unpacked_surface(surface), unpacked_occlusion(surface), view.eye + offset, -direction);
         }
-        // Haze blends the floor into the horizon. The haze starts further away for a camera that is high up.
-        let haze_start = 12.0 + 3.0 * abs(view.eye.y - backdrop.floor_height);
-        let haze = (1.0 - exp(-max(length(offset) - haze_start, 0.0) / (haze_start * 4.0))) * has_sky;
-        color = mix(color, environment_light(normalize(vec3(direction.x, 1e-4, direction.z))), haze);
+        color = add_haze(color, offset);
     } else {
         color = sky_color(direction) * has_sky;
     }

@@ -51,7 +51,11 @@ impl<'a> LoadContext<'a> {
             // Particles may collide with the floor, so the floor must be at the height it had when the repro was
             // captured.
             compiled.scene.environment.floor_height = repro.manifest.view.environment.floor_height;
-            return Ok(CompiledScene { title: file_name(path).to_owned(), repro: Some(Arc::new(repro)), ..compiled });
+            return Ok(CompiledScene {
+                title: file_name(path).to_owned(),
+                repro: Some(Arc::new(repro)),
+                ..compiled.with_studio_figure()
+            });
         }
         let random = self.random;
         let compiled = if has_suffix(path, SCENE) {
@@ -258,4 +262,5 @@ fn default_scene(effects: Vec<LoadedEffect>, random: RandomSettings) -> Compiled
         effect_paths: paths,
         ..CompiledScene::default()
     }
+    .with_studio_figure()
 }

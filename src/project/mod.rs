@@ -39,6 +39,7 @@ mod repro_archive;
 mod repro_capture;
 mod root;
 mod scene;
+mod studio_figure;
 mod usage;
 #[cfg(feature = "hot-reload")]
 mod watch;

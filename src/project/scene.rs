@@ -49,7 +49,7 @@ impl LoadContext<'_> {
             player_effects: indices,
             ..CompiledScene::default()
         };
-        let compiled = self.with_models(compiled, path)?;
+        let compiled = self.with_models(compiled, path)?.with_studio_figure();
         compiled.check_model_ids()?;
         check_names(&compiled)?;
         self.with_player_meshes(compiled, path, |load, effect| {

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::scenery::{reads_scene_depth, scenery_at_rest};
 use crate::{
     device::Device,
     effect::{cook::on_compiler_threads, diagnostic::Result},
@@ -13,7 +14,7 @@ use crate::{
         },
     },
     project::CompiledScene,
-    stage::{SceneDepth, formats_for, props_model},
+    stage::{SceneDepth, SceneryCache, UploadedScenery, formats_for, props_model},
 };
 
 /// A device and its pipeline caches. Clones share the caches, so one thread can prepare what another plays.
@@ -23,6 +24,7 @@ pub struct GpuContext {
     kernels: Arc<Kernels>,
     body_cache: Arc<BodyCache>,
     renderer_cache: Arc<GpuRendererCache>,
+    scenery_cache: Arc<SceneryCache>,
     scene_depth: Arc<Mutex<SceneDepth>>,
 }
 
@@ -33,18 +35,22 @@ pub struct PreparedScene {
     bodies: Bodies,
     /// `None` until a picture is asked for.
     renderers: Option<GpuRenderers>,
+    /// It is empty unless the scene was prepared for drawing. The stage uploads what it lacks.
+    _scenery: UploadedScenery,
     /// The device that the pipelines belong to.
     gpu: Device,
 }
 
 impl GpuContext {
     pub fn new(gpu: &Device) -> Self {
+        let scenery_cache = Arc::new(SceneryCache::new(gpu));
         Self {
             gpu: gpu.clone(),
             kernels: Arc::new(Kernels::new(gpu)),
             body_cache: Arc::new(BodyCache::new(gpu)),
             renderer_cache: Arc::new(GpuRendererCache::new(gpu, formats_for(gpu))),
-            scene_depth: Arc::new(Mutex::new(SceneDepth::new(gpu))),
+            scene_depth: Arc::new(Mutex::new(SceneDepth::new(gpu, &scenery_cache))),
+            scenery_cache,
         }
     }
 
@@ -60,20 +66,32 @@ impl GpuContext {
     /// Builds the pipelines, colliders and surfaces that simulate `scene`. What a living session already has is reused.
     pub fn prepare(&self, scene: CompiledScene) -> Result<PreparedScene> {
         let (programs, bodies) = self.prepare_simulation(&scene)?;
-        Ok(PreparedScene { scene: Arc::new(scene), programs, bodies, renderers: None, gpu: self.gpu.clone() })
+        Ok(PreparedScene {
+            scene: Arc::new(scene),
+            programs,
+            bodies,
+            renderers: None,
+            _scenery: UploadedScenery::default(),
+            gpu: self.gpu.clone(),
+        })
     }
 
     /// Builds the pipelines that simulate `scene`, and those that draw it.
     pub fn prepare_to_draw(&self, scene: CompiledScene) -> Result<PreparedScene> {
-        let (simulation, renderers) = on_compiler_threads(|| {
-            rayon::join(|| self.prepare_simulation(&scene), || self.renderer_cache.prepare(&scene))
+        let scene = Arc::new(scene);
+        let ((simulation, renderers), scenery) = on_compiler_threads(|| {
+            rayon::join(
+                || rayon::join(|| self.prepare_simulation(&scene), || self.renderer_cache.prepare(&scene)),
+                || self.prepare_scenery(&scene),
+            )
         });
         let (programs, bodies) = simulation?;
         Ok(PreparedScene {
             programs,
             bodies,
             renderers: Some(renderers?),
-            scene: Arc::new(scene),
+            _scenery: scenery?,
+            scene,
             gpu: self.gpu.clone(),
         })
     }
@@ -90,6 +108,10 @@ impl GpuContext {
         let mut bodies = self.body_cache.bodies_of(scene, props_model);
         self.body_cache.upload_colliders(&mut bodies)?;
         Ok(bodies)
+    }
+
+    fn prepare_scenery(&self, scene: &CompiledScene) -> Result<UploadedScenery> {
+        self.scenery_cache.prepare(&scenery_at_rest(scene), reads_scene_depth(scene))
     }
 
     /// Prepares a scene again if its pipelines belong to a device that has been lost.
@@ -110,6 +132,10 @@ impl GpuContext {
 
     pub fn renderer_cache(&self) -> &Arc<GpuRendererCache> {
         &self.renderer_cache
+    }
+
+    pub(super) fn scenery_cache(&self) -> &Arc<SceneryCache> {
+        &self.scenery_cache
     }
 
     /// The pass that draws the device's one `scene_depth` texture, and that texture. Only the holder of the
@@ -135,6 +161,7 @@ impl PreparedScene {
             programs: self.programs.clone(),
             bodies: self.bodies.clone(),
             renderers: None,
+            _scenery: UploadedScenery::default(),
             gpu: self.gpu.clone(),
         }
     }

@@ -21,6 +21,7 @@ mod pilot;
 mod probe;
 mod renderer;
 mod run;
+mod scenery;
 mod timeline;
 mod timing;
 mod view_settings;

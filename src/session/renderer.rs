@@ -58,16 +58,18 @@ impl SessionRenderer {
         let gpu = context.shared.gpu();
         let resources = self.0.get_or_insert_with(|| Resources {
             gpu: gpu.clone(),
-            stage: StageRenderer::new(gpu),
+            stage: StageRenderer::new(gpu, context.shared.scenery_cache()),
             particles: ParticleRenderer::new(gpu, context.shared.renderer_cache()),
             distance_field: None,
         });
         // A picture that differs from the cull camera's view only in width also shows the emitters at its sides.
         let wider_view = (camera == Camera { aspect: camera.aspect, ..*runtime.camera() }).then_some(camera);
         let population = Population { runtime, simulation, is_renderer_visible: &shows, render_camera: wider_view };
+        let scenery = view.scenery(runtime);
         let frame = resources.stage.begin(StageView {
             camera,
             environment: view.environment(runtime),
+            scenery: &scenery,
             size,
             debug,
             coloring,

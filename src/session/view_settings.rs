@@ -1,9 +1,10 @@
 //! The settings that change a session's picture and none of its particles.
 
-use super::visibility::Visibility;
+use super::{scenery::scenery_at, visibility::Visibility};
 use crate::{
     effect::source::{Camera, CameraChange, Environment, EnvironmentKind, Input, Lighting, ToneMap, View},
     engine::runtime::Runtime,
+    stage::Scenery,
 };
 
 /// What the viewer wants in place of the scene's environment. `None` keeps the scene's value.
@@ -24,6 +25,7 @@ pub struct ViewSettings {
     held_camera: Option<Camera>,
     is_cull_camera_frozen: bool,
     stage_choice: StageChoice,
+    is_scenery_hidden: bool,
     visibility: Visibility,
 }
 
@@ -40,6 +42,7 @@ impl ViewSettings {
                 exposure: Some(view.environment.exposure),
                 bloom: Some(view.environment.bloom),
             },
+            is_scenery_hidden: false,
             visibility: Visibility {
                 isolated: view.isolated.iter().cloned().collect(),
                 hidden: view.hidden.iter().cloned().collect(),
@@ -116,6 +119,21 @@ impl ViewSettings {
             exposure: self.stage_choice.exposure.unwrap_or(authored.exposure),
             bloom: self.stage_choice.bloom.unwrap_or(authored.bloom),
             ..authored
+        }
+    }
+
+    /// Leaves the models and the panorama out of the picture. The panorama still lights the particles.
+    pub fn set_scenery_hidden(&mut self, hidden: bool) {
+        self.is_scenery_hidden = hidden;
+    }
+
+    /// The models and the panorama of the picture.
+    pub(super) fn scenery(&self, runtime: &Runtime) -> Scenery {
+        let scenery = scenery_at(runtime.compiled_scene(), runtime.models(), &self.environment(runtime));
+        if self.is_scenery_hidden {
+            Scenery { panorama: scenery.panorama, is_panorama_hidden: true, ..Scenery::default() }
+        } else {
+            scenery
         }
     }
 

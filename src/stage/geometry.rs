@@ -32,7 +32,6 @@ pub(super) struct Floor {
 /// The renderer of the floor and the props.
 pub struct StageGeometry {
     gpu: Gpu,
-    view_layout: wgpu::BindGroupLayout,
     /// The resources are created on first use, because an environment without a floor never needs them.
     resources: OnceLock<GeometryResources>,
 }
@@ -60,23 +59,26 @@ enum PassKind {
     Shadow,
 }
 
+pub fn view_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    gpu.bind_group_layout("stage view", &[BindingKind::Uniform])
+}
+
+/// Creates the bind group through which the props and models are seen from a camera. `view` holds a
+/// [`GpuView`](crate::GpuView).
+pub fn bind_view(gpu: &Gpu, view: &wgpu::Buffer) -> BindGroup {
+    gpu.bind_buffers(&view_layout(gpu), &[view])
+}
+
 impl StageGeometry {
     pub fn new(gpu: &Gpu) -> Self {
-        let view_layout = gpu.bind_group_layout("stage view", &[BindingKind::Uniform]);
-        Self { gpu: gpu.clone(), view_layout, resources: OnceLock::new() }
-    }
-
-    /// Creates the bind group through which the geometry is seen from a camera. `view` holds a
-    /// [`GpuView`](crate::GpuView).
-    pub fn bind_view(&self, view: &wgpu::Buffer) -> BindGroup {
-        self.gpu.bind_buffers(&self.view_layout, &[view])
+        Self { gpu: gpu.clone(), resources: OnceLock::new() }
     }
 
     fn build(&self) -> GeometryResources {
         let gpu = &self.gpu;
         let shader = gpu.engine_shader("stage/geometry.wgsl", &[]);
         let floor_layout = gpu.bind_group_layout("floor", &[BindingKind::Uniform]);
-        let layout = gpu.sparse_pipeline_layout(&[Some(&floor_layout), None, None, Some(&self.view_layout)]);
+        let layout = gpu.sparse_pipeline_layout(&[Some(&floor_layout), None, None, Some(&view_layout(gpu))]);
         let props = RenderPipelineDesc {
             shader: &shader,
             layout: &layout,

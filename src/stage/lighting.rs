@@ -1,76 +1,95 @@
-//! The deferred lighting pass, which shades the G-buffer, and the anti-aliasing pass that follows it.
+//! The deferred lighting pass, which shades the G-buffer, and the two that follow it: the models' blended materials
+//! and anti-aliasing.
 
 use glam::UVec2;
 use wgpu::{
-    BindGroup,
+    BindGroupLayout,
     BindingResource::{Sampler, TextureView as Texture},
-    ComputePipeline,
+    ComputePipeline, LoadOp,
 };
 
 use super::{
-    sky::{Backdrop, SHADOW_MAP_SIZE, Sky},
-    targets::{DEPTH_FORMAT, StageTargets, formats_for},
+    models::{DrawList, ModelLight},
+    panorama::GpuPanorama,
+    shadows::Shadows,
+    sky::{Backdrop, MAX_MODEL_LIGHTS, Sky},
+    targets::{StageTargets, formats_for},
 };
 use crate::{
-    Recorder,
-    engine::gpu::{BindingKind, Gpu, pipeline::dispatch_per_pixel},
+    Frame, PassTargets, Recorder,
+    effect::source,
+    engine::gpu::{
+        BindingKind, Gpu,
+        pipeline::{HDR, dispatch_per_pixel},
+    },
 };
 
-/// The pipelines and resources of the two passes that do not depend on the picture's size.
-pub struct LightingPass {
-    backdrop: wgpu::Buffer,
-    pub shadow_map: wgpu::TextureView,
-    shadow_sampler: wgpu::Sampler,
-    bilinear: wgpu::Sampler,
-    frame_layout: wgpu::BindGroupLayout,
-    gbuffer_layout: wgpu::BindGroupLayout,
-    light: ComputePipeline,
-    antialias: ComputePipeline,
+/// The layouts of the bind groups that every pass which lights a surface has.
+pub struct LightingLayouts {
+    /// Group 2, which `stage_light.wgsl` declares.
+    pub stage: BindGroupLayout,
+    /// Group 3: the view, the lights, the near shadow map and the depth texture.
+    pub frame: BindGroupLayout,
 }
 
-/// The bind groups for one size of picture.
-pub struct LightingBindGroups {
-    /// Binds the view, the lights, the shadow map and the depth texture.
-    frame: BindGroup,
-    light: BindGroup,
-    antialias: BindGroup,
+impl LightingLayouts {
+    pub fn new(gpu: &Gpu) -> Self {
+        use BindingKind::{ComparisonSampler, DepthTexture, ReadOnlyStorage, Sampler, Texture, Uniform};
+        Self {
+            stage: gpu
+                .bind_group_layout("stage light", &[Uniform, DepthTexture, ReadOnlyStorage, Texture, Texture, Sampler]),
+            frame: gpu.bind_group_layout(
+                "lighting frame",
+                &[Uniform, Uniform, DepthTexture, ComparisonSampler, DepthTexture],
+            ),
+        }
+    }
+}
+
+/// The light of one frame.
+#[derive(Clone, Copy)]
+pub struct LightingInputs<'a> {
+    pub sky: &'a Sky,
+    pub shadows: &'a Shadows,
+    pub panorama: Option<&'a GpuPanorama>,
+    /// It supplies the view, and the lights that include the particles' own.
+    pub particles: &'a Frame<'a>,
+}
+
+/// The pipelines and resources of the passes that do not depend on the picture's size.
+pub struct LightingPass {
+    backdrop: wgpu::Buffer,
+    model_lights: wgpu::Buffer,
+    /// It is bound where there is no panorama.
+    no_panorama: wgpu::TextureView,
+    panorama_sampler: wgpu::Sampler,
+    shadow_sampler: wgpu::Sampler,
+    bilinear: wgpu::Sampler,
+    layouts: LightingLayouts,
+    gbuffer_layout: BindGroupLayout,
+    light: ComputePipeline,
+    antialias: ComputePipeline,
 }
 
 impl LightingPass {
     pub fn new(gpu: &Gpu) -> Self {
         let gbuffer_layout = gpu.bind_group_layout(
             "lighting",
-            &[
-                BindingKind::Texture,
-                BindingKind::Texture,
-                BindingKind::Texture,
-                BindingKind::WriteOnlyStorageTexture,
-                BindingKind::Uniform,
-            ],
+            &[BindingKind::Texture, BindingKind::Texture, BindingKind::Texture, BindingKind::WriteOnlyStorageTexture],
         );
-        let frame_layout = gpu.bind_group_layout(
-            "lighting frame",
-            &[
-                BindingKind::Uniform,
-                BindingKind::Uniform,
-                BindingKind::DepthTexture,
-                BindingKind::ComparisonSampler,
-                BindingKind::DepthTexture,
-            ],
-        );
-        let layout = gpu.sparse_pipeline_layout(&[Some(&gbuffer_layout), None, None, Some(&frame_layout)]);
-        let clamp_to_edge = crate::effect::source::Sampler::trilinear(wgpu::AddressMode::ClampToEdge);
+        let layouts = LightingLayouts::new(gpu);
+        let layout =
+            gpu.sparse_pipeline_layout(&[Some(&gbuffer_layout), None, Some(&layouts.stage), Some(&layouts.frame)]);
+        let clamp_to_edge = source::Sampler::trilinear(wgpu::AddressMode::ClampToEdge);
+        let around_the_horizon = [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge];
         Self {
             backdrop: gpu.uniform_buffer::<Backdrop>("backdrop"),
-            shadow_map: gpu.texture(
-                "shadow map",
-                UVec2::splat(SHADOW_MAP_SIZE),
-                DEPTH_FORMAT,
-                wgpu::TextureUsages::RENDER_ATTACHMENT,
-            ),
+            model_lights: gpu.storage_buffer("model lights", size_of::<[ModelLight; MAX_MODEL_LIGHTS]>() as u64),
+            no_panorama: gpu.texture("no panorama", UVec2::ONE, HDR, wgpu::TextureUsages::empty()),
+            panorama_sampler: gpu.sampler(source::Sampler { address: around_the_horizon, ..clamp_to_edge }, None),
             shadow_sampler: gpu.sampler(clamp_to_edge, Some(wgpu::CompareFunction::GreaterEqual)),
             bilinear: gpu.sampler(clamp_to_edge, None),
-            frame_layout,
+            layouts,
             light: gpu.compute_pipeline_with_layout(
                 &gpu.engine_shader("stage/lighting.wgsl", &[]),
                 "light_pixel",
@@ -88,46 +107,67 @@ impl LightingPass {
         }
     }
 
-    /// Creates the bind groups for `targets`. `view` and `lights` are the engine's buffers, and the second includes
-    /// the particles' lights.
-    pub fn bind_groups(
-        &self,
-        gpu: &Gpu,
-        targets: &StageTargets,
-        view: &wgpu::Buffer,
-        lights: &wgpu::Buffer,
-    ) -> LightingBindGroups {
-        let view = view.as_entire_binding();
-        let lights = lights.as_entire_binding();
-        let textures = targets.gbuffer.iter().chain([&targets.lit]).map(Texture);
-        LightingBindGroups {
-            frame: gpu.bind_group(
-                &self.frame_layout,
-                [view, lights, Texture(&self.shadow_map), Sampler(&self.shadow_sampler), Texture(&targets.stage_depth)],
-            ),
-            light: gpu.bind_group(&self.gbuffer_layout, textures.chain([self.backdrop.as_entire_binding()])),
-            antialias: gpu.bind_group(
-                &self.antialias.get_bind_group_layout(0),
-                [Texture(&targets.lit), Sampler(&self.bilinear), Texture(&targets.antialiased)],
-            ),
-        }
-    }
-
-    /// Reads the G-buffer and the shadow map, and writes `targets.antialiased`.
+    /// Shades the G-buffer, draws `blended` over it, and writes `targets.antialiased`.
     pub fn draw(
         &self,
         recorder: &mut Recorder<'_>,
-        bind_groups: &LightingBindGroups,
+        LightingInputs { sky, shadows, panorama, particles }: LightingInputs<'_>,
         targets: &StageTargets,
-        sky: &Sky,
+        blended: &DrawList<'_>,
     ) {
-        recorder.write(&[(&self.backdrop, bytemuck::bytes_of(&sky.backdrop))]);
+        let gpu = &recorder.gpu;
+        let stage_group = gpu.bind_group(
+            &self.layouts.stage,
+            [
+                self.backdrop.as_entire_binding(),
+                Texture(shadows.far_map()),
+                self.model_lights.as_entire_binding(),
+                Texture(panorama.map_or(&self.no_panorama, |panorama| &panorama.image.view)),
+                Texture(panorama.map_or(&self.no_panorama, |panorama| &panorama.reflections)),
+                Sampler(&self.panorama_sampler),
+            ],
+        );
+        let frame_group = gpu.bind_group(
+            &self.layouts.frame,
+            [
+                particles.view().as_entire_binding(),
+                particles.lights().as_entire_binding(),
+                Texture(shadows.near_map()),
+                Sampler(&self.shadow_sampler),
+                Texture(&targets.stage_depth),
+            ],
+        );
+        let gbuffer_group =
+            gpu.bind_group(&self.gbuffer_layout, targets.gbuffer.iter().chain([&targets.lit]).map(Texture));
+        let antialias_group = gpu.bind_group(
+            &self.antialias.get_bind_group_layout(0),
+            [Texture(&targets.lit), Sampler(&self.bilinear), Texture(&targets.antialiased)],
+        );
+
+        recorder.write(&[
+            (&self.backdrop, bytemuck::bytes_of(&sky.backdrop)),
+            (&self.model_lights, bytemuck::cast_slice(&sky.model_lights)),
+        ]);
         recorder.compute("lighting", |pass| {
-            pass.set_bind_group(3, &bind_groups.frame, &[]);
-            dispatch_per_pixel(pass, &self.light, &bind_groups.light, &targets.lit);
+            pass.set_bind_group(2, &stage_group, &[]);
+            pass.set_bind_group(3, &frame_group, &[]);
+            dispatch_per_pixel(pass, &self.light, &gbuffer_group, &targets.lit);
         });
+        if !blended.is_empty() {
+            let over_lit = PassTargets {
+                colors: &[&targets.lit],
+                color_load: LoadOp::Load,
+                depth: &targets.stage_depth,
+                depth_load: None,
+            };
+            recorder.render("blended models", over_lit, |pass| {
+                pass.set_bind_group(2, &stage_group, &[]);
+                pass.set_bind_group(3, &frame_group, &[]);
+                blended.record(pass);
+            });
+        }
         recorder.compute("anti-alias", |pass| {
-            dispatch_per_pixel(pass, &self.antialias, &bind_groups.antialias, &targets.antialiased)
+            dispatch_per_pixel(pass, &self.antialias, &antialias_group, &targets.antialiased)
         });
     }
 }

@@ -4,13 +4,12 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
-use crate::effect::source::{Mesh, Vertex, shapes};
+use crate::effect::source::{Mesh, Vertex, figure, shapes};
 
 /// The centres of the globes on the two pillars, relative to the floor.
 pub const LAMP_POSITIONS: [Vec3; 2] = [vec3(-5.0, 3.22, -3.0), vec3(5.0, 3.22, -3.0)];
 
 // These are the props' positions on the floor, as x and z.
-const MANNEQUIN: Vec2 = vec2(-3.0, -1.0);
 const WALL: Vec2 = vec2(0.0, -5.0);
 const CUBE: Vec2 = vec2(3.5, -1.5);
 const BALL: Vec2 = vec2(2.5, -3.4);
@@ -32,7 +31,13 @@ const NO_FOOTPRINT: Footprint =
     Footprint { center: Vec2::ZERO, half_size: Vec2::ZERO, corner_radius: 0.0, falloff: 0.0, padding: Vec2::ZERO };
 
 pub const FOOTPRINTS: [Footprint; 8] = [
-    Footprint { center: MANNEQUIN, half_size: vec2(0.1, 0.02), corner_radius: 0.02, falloff: 0.12, ..NO_FOOTPRINT },
+    Footprint {
+        center: figure::POSITION,
+        half_size: vec2(0.1, 0.02),
+        corner_radius: 0.02,
+        falloff: 0.12,
+        ..NO_FOOTPRINT
+    },
     Footprint { center: WALL, half_size: vec2(3.0, 0.15), falloff: 0.5, ..NO_FOOTPRINT },
     Footprint { center: CUBE, half_size: vec2(0.5, 0.5), falloff: 0.22, ..NO_FOOTPRINT },
     Footprint { center: BALL, corner_radius: 0.15, falloff: 0.25, ..NO_FOOTPRINT },
@@ -63,8 +68,6 @@ struct PropMaterial {
     metallic: f32,
 }
 
-const CLAY: PropMaterial =
-    PropMaterial { albedo: vec3(0.55, 0.52, 0.48), kind: SurfaceKind::Plain, roughness: 0.55, metallic: 0.0 };
 const STONE: PropMaterial =
     PropMaterial { albedo: vec3(0.24, 0.26, 0.29), kind: SurfaceKind::Plain, roughness: 0.8, metallic: 0.0 };
 const GRIDDED: PropMaterial =
@@ -101,9 +104,9 @@ fn append_shape(mesh: &mut Mesh, shape: &Mesh, matrix: Affine3A, material: PropM
 }
 
 impl PropBuilder {
-    /// Sets where on the floor the following parts stand, and their rotation about the vertical axis.
-    fn begin_prop(&mut self, position: Vec2, yaw: f32) {
-        self.base = Affine3A::from_rotation_translation(Quat::from_rotation_y(yaw), vec3(position.x, 0.0, position.y));
+    /// Sets where on the floor the following parts stand.
+    fn begin_prop(&mut self, position: Vec2) {
+        self.base = Affine3A::from_translation(vec3(position.x, 0.0, position.y));
     }
 
     fn part_transform(&self, center: Vec3, size: Vec3, rotation: Quat) -> Affine3A {
@@ -126,32 +129,6 @@ impl PropBuilder {
             self.part_transform(from.midpoint(to), size, Quat::from_rotation_arc(Vec3::Y, (to - from).normalize()));
         append_shape(&mut self.mesh, &self.cylinder, matrix, material);
     }
-
-    /// Adds a capsule, which is a rod with round ends.
-    fn add_capsule(&mut self, from: Vec3, to: Vec3, radius: f32) {
-        self.add_cylinder(from, to, radius, CLAY);
-        self.add_ellipsoid(from, Vec3::splat(radius), CLAY);
-        self.add_ellipsoid(to, Vec3::splat(radius), CLAY);
-    }
-
-    /// Adds a mannequin that is 1.8 units tall.
-    fn add_mannequin(&mut self) {
-        self.add_ellipsoid(vec3(0.0, 1.68, 0.01), vec3(0.088, 0.12, 0.1), CLAY);
-        self.add_capsule(vec3(0.0, 1.48, 0.0), vec3(0.0, 1.6, 0.0), 0.046);
-        self.add_capsule(vec3(-0.17, 1.44, 0.0), vec3(0.17, 1.44, 0.0), 0.062);
-        self.add_ellipsoid(vec3(0.0, 1.31, 0.005), vec3(0.175, 0.21, 0.115), CLAY);
-        self.add_ellipsoid(vec3(0.0, 1.12, 0.0), vec3(0.135, 0.19, 0.095), CLAY);
-        self.add_ellipsoid(vec3(0.0, 0.97, 0.0), vec3(0.165, 0.125, 0.11), CLAY);
-        for side in [-1.0, 1.0] {
-            let mirrored = |x: f32, y, z| vec3(x * side, y, z);
-            self.add_capsule(mirrored(0.2, 1.43, 0.0), mirrored(0.255, 1.15, -0.02), 0.047);
-            self.add_capsule(mirrored(0.255, 1.15, -0.02), mirrored(0.28, 0.9, 0.04), 0.037);
-            self.add_ellipsoid(mirrored(0.285, 0.81, 0.055), vec3(0.026, 0.08, 0.044), CLAY);
-            self.add_capsule(mirrored(0.088, 0.92, 0.0), mirrored(0.105, 0.53, 0.015), 0.072);
-            self.add_capsule(mirrored(0.105, 0.5, 0.015), mirrored(0.115, 0.09, -0.01), 0.052);
-            self.add_ellipsoid(mirrored(0.12, 0.04, 0.05), vec3(0.052, 0.04, 0.125), CLAY);
-        }
-    }
 }
 
 /// Builds one mesh that holds every prop, with the floor at height 0.
@@ -163,16 +140,14 @@ pub fn build() -> Mesh {
         cylinder: shapes::cylinder(24),
         sphere: shapes::sphere(24, 14),
     };
-    builder.begin_prop(MANNEQUIN, 0.7);
-    builder.add_mannequin();
-    builder.begin_prop(WALL, 0.0);
+    builder.begin_prop(WALL);
     builder.add_box(0.0, vec3(6.0, 3.0, 0.3), GRIDDED);
-    builder.begin_prop(CUBE, 0.0);
+    builder.begin_prop(CUBE);
     builder.add_box(0.0, Vec3::ONE, STONE);
-    builder.begin_prop(BALL, 0.0);
+    builder.begin_prop(BALL);
     builder.add_ellipsoid(Vec3::Y * 0.5, Vec3::splat(0.5), STEEL);
     for lamp in LAMP_POSITIONS {
-        builder.begin_prop(vec2(lamp.x, lamp.z), 0.0);
+        builder.begin_prop(vec2(lamp.x, lamp.z));
         builder.add_box(0.0, vec3(0.6, 0.15, 0.6), STONE);
         builder.add_cylinder(Vec3::ZERO, Vec3::Y * 2.9, 0.2, STONE);
         builder.add_box(2.9, vec3(0.52, 0.1, 0.52), STONE);

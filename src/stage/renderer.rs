@@ -1,14 +1,21 @@
 //! Renders one frame of the stage: records the shadow, G-buffer, lighting, particle and post-processing passes in
 //! order, and skips those whose output from the previous frame is still valid.
 
-use glam::{Mat4, UVec2};
+use std::sync::Arc;
+
+use glam::UVec2;
 use wgpu::{BindGroup, Color, LoadOp, TextureView};
 
 use super::{
     debug::{DebugPass, DebugView},
-    geometry::StageGeometry,
-    lighting::{LightingBindGroups, LightingPass},
+    geometry::{StageGeometry, bind_view},
+    lighting::{LightingInputs, LightingPass},
+    models::{DrawList, ModelPass, Motion, PosedModels},
+    panorama::GpuPanorama,
+    pass_cache::{PassCache, StageContents},
     post::{PostPasses, PostProcessor},
+    scenery::{Scenery, SceneryCache},
+    shadows::{Casters, Shadows},
     sky::Sky,
     targets::{FORMATS, StageTargets},
 };
@@ -28,6 +35,7 @@ pub struct StageView<'a> {
     /// The camera's aspect ratio must be that of `size`.
     pub camera: Camera,
     pub environment: Environment,
+    pub scenery: &'a Scenery,
     pub size: UVec2,
     pub debug: DebugView,
     pub coloring: &'a Coloring,
@@ -66,41 +74,33 @@ pub struct StageRenderer {
     lighting: LightingPass,
     post: PostProcessor,
     debug_pass: Option<DebugPass>,
-    /// The bind groups are created in the first frame, which supplies their buffers.
-    view_groups: Option<ViewGroups>,
+    scenery_cache: Arc<SceneryCache>,
+    models: PosedModels,
+    panorama: Option<Arc<GpuPanorama>>,
+    shadows: Shadows,
+    /// The bind group through which the stage is seen from the camera. The first frame supplies its buffer.
+    camera_group: Option<BindGroup>,
     view_resources: Option<ViewResources>,
-    shadow_map: PassCache<Mat4>,
-}
-
-/// The bind groups through which the stage's geometry is seen from the camera and from the sun.
-struct ViewGroups {
-    camera: BindGroup,
-    sun: BindGroup,
 }
 
 /// The resources that depend on the picture's size, which a resize replaces.
 struct ViewResources {
     targets: StageTargets,
-    lighting: Option<LightingBindGroups>,
     post: PostPasses,
-    gbuffer: PassCache<Camera>,
-    lit: PassCache<Camera>,
+    gbuffer: PassCache<StageContents>,
+    lit: PassCache<LitContents>,
 }
 
-/// Remembers the viewpoint and environment that a texture was drawn with, so that the next frame can reuse it. It
-/// holds `None` if particles contributed to the texture, because they change from frame to frame.
-struct PassCache<Viewpoint>(Option<(Viewpoint, Environment)>);
-
-impl<Viewpoint: Copy + PartialEq> PassCache<Viewpoint> {
-    /// Returns whether the texture must be redrawn for these inputs, and records them as its new contents.
-    fn needs_redraw(&mut self, viewpoint: Viewpoint, environment: &Environment, has_particles: bool) -> bool {
-        let key = Some((viewpoint, *environment));
-        std::mem::replace(&mut self.0, key.filter(|_| !has_particles)) != key || has_particles
-    }
+/// All that decides the lit stage, apart from the panorama, whose change empties the cache.
+#[derive(PartialEq)]
+struct LitContents {
+    surfaces: StageContents,
+    has_own_models: bool,
+    is_panorama_hidden: bool,
 }
 
 impl StageRenderer {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu, scenery_cache: &Arc<SceneryCache>) -> Self {
         let (lighting, post) =
             on_compiler_threads(|| rayon::join(|| LightingPass::new(gpu), || PostProcessor::new(gpu)));
         Self {
@@ -109,9 +109,12 @@ impl StageRenderer {
             lighting,
             post,
             debug_pass: None,
-            view_groups: None,
+            scenery_cache: Arc::clone(scenery_cache),
+            models: PosedModels::new(&scenery_cache.models),
+            panorama: None,
+            shadows: Shadows::new(gpu),
+            camera_group: None,
             view_resources: None,
-            shadow_map: PassCache(None),
         }
     }
 
@@ -126,24 +129,29 @@ impl StageRenderer {
             let targets = StageTargets::new(gpu, size);
             ViewResources {
                 post: self.post.passes(gpu, &targets),
-                lighting: None,
                 targets,
-                gbuffer: PassCache(None),
-                lit: PassCache(None),
+                gbuffer: PassCache::default(),
+                lit: PassCache::default(),
             }
         })
     }
 
-    /// Prepares the render targets and the lights for a frame.
+    /// Prepares the render targets, the models' poses and the lights for a frame.
     pub fn begin<'a>(&mut self, view: StageView<'a>) -> Result<StageFrame<'a>> {
-        let resources = match self.view_resources.take().filter(|resources| resources.targets.size == view.size) {
+        self.models.update(&view.scenery.models)?;
+        let panorama = self.scenery_cache.panorama(view.scenery)?;
+        let mut resources = match self.view_resources.take().filter(|resources| resources.targets.size == view.size) {
             Some(resources) => resources,
             None => self.create_view_resources(view.size)?,
         };
+        if panorama.as_ref().map(Arc::as_ptr) != self.panorama.as_ref().map(Arc::as_ptr) {
+            self.panorama = panorama;
+            resources.lit = PassCache::default();
+        }
         Ok(StageFrame {
             view,
-            sky: Sky::new(&view.environment, &view.camera),
-            shadow_map: self.lighting.shadow_map.clone(),
+            sky: Sky::new(&view, &self.models, self.panorama.as_deref()),
+            shadow_map: self.shadows.near_map().clone(),
             targets: self.view_resources.insert(resources).targets.clone(),
             can_draw_lines: DebugView::Wireframe.is_supported_by(&self.gpu),
         })
@@ -170,22 +178,20 @@ impl StageRenderer {
         frame: &StageFrame<'_>,
         particles: &Frame<'_>,
     ) -> Result<(), crate::Error> {
-        let ViewResources { targets, lighting, post, gbuffer, lit } =
+        let ViewResources { targets, post, gbuffer, lit } =
             self.view_resources.as_mut().expect("a frame has been begun");
-        let views = self.view_groups.get_or_insert_with(|| ViewGroups {
-            camera: self.geometry.bind_view(particles.view()),
-            sun: self.geometry.bind_view(particles.shadow_view()),
-        });
-        let StageView { camera, environment, debug, .. } = &frame.view;
+        let camera_group = self.camera_group.get_or_insert_with(|| bind_view(&self.gpu, particles.view()));
+        let StageView { camera, environment, scenery, debug, .. } = &frame.view;
+        let surfaces =
+            StageContents { camera: *camera, environment: *environment, models_version: self.models.version() };
+        let visible_models = |pass| DrawList::new(&self.models, pass, camera.clip_from_world(), Motion::Any);
         let has_meshes = particles.has_gbuffer_meshes();
         let has_casters = particles.casts_shadows();
         let far = LoadOp::Clear(FORMATS.depth_convention.far());
 
-        if self.shadow_map.needs_redraw(frame.sky.shadow_from_world, environment, has_casters) {
-            self.geometry.prepare(recorder, environment);
-            particles.draw_shadows(recorder, far, |pass| self.geometry.draw_shadow(pass, environment, &views.sun))?;
-        }
-        if gbuffer.needs_redraw(*camera, environment, has_meshes) {
+        let casters = Casters { props: &self.geometry, environment, models: &self.models };
+        self.shadows.draw(recorder, frame.sky.shadows, casters, particles)?;
+        if gbuffer.needs_redraw(surfaces, has_meshes) {
             self.geometry.prepare(recorder, environment);
             let colors = &targets.gbuffer.each_ref();
             let cleared = PassTargets {
@@ -194,14 +200,22 @@ impl StageRenderer {
                 depth: &targets.stage_depth,
                 depth_load: Some(far),
             };
-            particles
-                .draw_gbuffer(recorder, cleared, |pass| self.geometry.draw_gbuffer(pass, environment, &views.camera))?;
+            particles.draw_gbuffer(recorder, cleared, |pass| {
+                pass.set_bind_group(3, &*camera_group, &[]);
+                visible_models(ModelPass::GBuffer).record(pass);
+                self.geometry.draw_gbuffer(pass, environment, camera_group);
+            })?;
         }
-        if lit.needs_redraw(*camera, environment, has_meshes || has_casters || particles.light_count() > 0) {
-            let bind_groups = lighting.get_or_insert_with(|| {
-                self.lighting.bind_groups(&self.gpu, targets, particles.view(), particles.lights())
-            });
-            self.lighting.draw(recorder, bind_groups, targets, &frame.sky);
+        let Scenery { has_own_models, is_panorama_hidden, .. } = **scenery;
+        let contents = LitContents { surfaces, has_own_models, is_panorama_hidden };
+        if lit.needs_redraw(contents, has_meshes || has_casters || particles.light_count() > 0) {
+            let inputs = LightingInputs {
+                sky: &frame.sky,
+                shadows: &self.shadows,
+                panorama: self.panorama.as_deref(),
+                particles,
+            };
+            self.lighting.draw(recorder, inputs, targets, &visible_models(ModelPass::Blended));
         }
         if *debug == DebugView::Shaded {
             recorder.copy(&targets.antialiased, &targets.hdr);

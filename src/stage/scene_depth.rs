@@ -1,9 +1,14 @@
-//! Draws the floor and the props, without particles, into the depth texture that effects read as `scene_depth`.
+//! Draws the floor, the props and the models, without particles, into the depth texture that effects read as `scene_depth`.
 
 use glam::{UVec2, Vec2};
 use wgpu::{LoadOp, TextureView};
 
-use super::geometry::StageGeometry;
+use super::{
+    geometry::{StageGeometry, bind_view},
+    models::{DrawList, ModelPass, Motion, PosedModels},
+    pass_cache::{PassCache, StageContents},
+    scenery::{Scenery, SceneryCache},
+};
 use crate::{
     DepthConvention, GpuView, PassTargets, Recorder, View,
     effect::{
@@ -18,26 +23,36 @@ pub struct SceneDepth {
     geometry: StageGeometry,
     view: wgpu::Buffer,
     view_group: wgpu::BindGroup,
-    /// The camera and environment that the texture was last drawn with.
-    last_drawn: Option<(Camera, Environment)>,
+    models: PosedModels,
+    contents: PassCache<StageContents>,
 }
 
 impl SceneDepth {
-    pub fn new(gpu: &Gpu) -> Self {
-        let geometry = StageGeometry::new(gpu);
+    pub fn new(gpu: &Gpu, cache: &SceneryCache) -> Self {
         let view = gpu.uniform_buffer::<GpuView>("scene depth view");
-        Self { view_group: geometry.bind_view(&view), geometry, view, last_drawn: None }
+        Self {
+            geometry: StageGeometry::new(gpu),
+            view_group: bind_view(gpu, &view),
+            view,
+            models: PosedModels::new(&cache.models),
+            contents: PassCache::default(),
+        }
     }
 
-    /// Draws the environment into `depth`, unless neither it nor the camera has changed since the last call.
+    /// Draws the stage into `depth`, unless neither it nor the camera has changed since the last call. A submission
+    /// may hold only one call.
     pub fn draw(
         &mut self,
         recorder: &mut Recorder<'_>,
         depth: &TextureView,
         camera: &Camera,
         environment: &Environment,
+        scenery: &Scenery,
     ) -> Result<()> {
-        if self.last_drawn.replace((*camera, *environment)) == Some((*camera, *environment)) {
+        self.models.update(&scenery.models)?;
+        let contents =
+            StageContents { camera: *camera, environment: *environment, models_version: self.models.version() };
+        if !self.contents.needs_redraw(contents, false) {
             return Ok(());
         }
         let size = UVec2::new(depth.texture().width(), depth.texture().height());
@@ -46,7 +61,11 @@ impl SceneDepth {
         self.geometry.prepare(recorder, environment);
         let targets =
             PassTargets { colors: &[], color_load: LoadOp::Load, depth, depth_load: Some(LoadOp::Clear(0.0)) };
-        recorder.render("scene depth", targets, |pass| self.geometry.draw_depth(pass, environment, &self.view_group));
+        recorder.render("scene depth", targets, |pass| {
+            pass.set_bind_group(3, &self.view_group, &[]);
+            DrawList::new(&self.models, ModelPass::Depth, view.clip_from_world, Motion::Any).record(pass);
+            self.geometry.draw_depth(pass, environment, &self.view_group);
+        });
         Ok(())
     }
 }

@@ -27,7 +27,7 @@ pub fn formats_for(gpu: &Gpu) -> TargetFormats {
 pub struct StageTargets {
     pub size: UVec2,
     pub gbuffer: [TextureView; 3],
-    /// The depth of the floor, the props and opaque mesh particles.
+    /// The depth of the floor, the props, the models and opaque mesh particles.
     pub stage_depth: TextureView,
     /// The output of the lighting pass. It is reused while nothing moves.
     pub lit: TextureView,
@@ -50,7 +50,7 @@ impl StageTargets {
             size,
             gbuffer: GBUFFER.map(|format| gpu.texture("G-buffer", size, format, attachment)),
             stage_depth: gpu.texture("stage depth", size, DEPTH_FORMAT, attachment | Usage::COPY_SRC),
-            lit: gpu.texture("lit stage", size, HDR, storage),
+            lit: gpu.texture("lit stage", size, HDR, storage | attachment),
             antialiased: gpu.texture("stage", size, light_format, storage | Usage::COPY_SRC),
             scratch_depth: gpu.texture("depth", size, DEPTH_FORMAT, attachment | Usage::COPY_DST),
             hdr: gpu.texture("light", size, light_format, attachment | storage | Usage::COPY_SRC | Usage::COPY_DST),

@@ -45,6 +45,7 @@ mod repairs;
 mod runtime;
 mod simulation;
 mod source;
+mod stage_models;
 mod textures;
 mod tick_rates;
 mod time;

@@ -41,17 +41,21 @@ struct SurfaceMaterial {
     receives_shadows: bool,
 }
 
+// Returns the lit fraction of four taps that lie `spread` texels from a point in a shadow map's clip space.
+fn filtered_shadow(map: texture_depth_2d, shadow_position: vec3<f32>, spread: f32) -> f32 {
+    let uv = shadow_position.xy * vec2(0.5, -0.5) + 0.5;
+    let offset = spread / f32(textureDimensions(map).x) * vec2(0.9, 0.35);
+    let depth = saturate(shadow_position.z);
+    let sum = textureSampleCompareLevel(map, shadow_sampler, uv + offset, depth)
+        + textureSampleCompareLevel(map, shadow_sampler, uv - offset, depth)
+        + textureSampleCompareLevel(map, shadow_sampler, uv + vec2(-offset.y, offset.x), depth)
+        + textureSampleCompareLevel(map, shadow_sampler, uv + vec2(offset.y, -offset.x), depth);
+    return select(1.0, sum * 0.25, all(abs(shadow_position.xy) < vec2(0.99)));
+}
+
 // Returns the fraction of the sun's light that reaches a point, from four shadow map taps `spread` texels away.
 fn sun_visibility(position: vec3<f32>, spread: f32) -> f32 {
-    let shadow_position = (lights.shadow_from_world * vec4(position, 1.0)).xyz;
-    let uv = shadow_position.xy * vec2(0.5, -0.5) + 0.5;
-    let offset = spread / f32(textureDimensions(shadow_map).x) * vec2(0.9, 0.35);
-    let depth = saturate(shadow_position.z);
-    let sum = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + offset, depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - offset, depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + vec2(-offset.y, offset.x), depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + vec2(offset.y, -offset.x), depth);
-    return select(1.0, sum * 0.25, all(abs(shadow_position.xy) < vec2(0.99)));
+    return filtered_shadow(shadow_map, (lights.shadow_from_world * vec4(position, 1.0)).xyz, spread);
 }
 
 // Returns the light of the sky or the ground in one direction, without the sun's disc.
@@ -95,22 +99,45 @@ fn reflectance(shading: SurfaceMaterial, to_eye: vec3<f32>, to_light: vec3<f32>)
         * n_dot_l / PI;
 }
 
-// Returns the light that a surface reflects towards the eye from the sun, the point lights and the sky.
-fn shade_surface(shading: SurfaceMaterial, position: vec3<f32>, to_eye: vec3<f32>) -> vec3<f32> {
-    // The shadow map is sampled a little off the surface, along the normal, to avoid shadow acne.
-    let shadow_factor =
-        select(1.0, sun_visibility(position + shading.normal * lights.shadow_texel * 2.5, 1.2), shading.receives_shadows);
-    var sum = lights.sun * shadow_factor * reflectance(shading, to_eye, lights.to_sun);
-    for (var index = 0u; index < lights.point_light_count; index++) {
+// Returns the fraction of the sun's light that reaches a surface, given a shadow map, its matrix and the width of its
+// texels. The map is sampled a little off the surface, along the normal, to avoid shadow acne.
+fn surface_shadow(
+    map: texture_depth_2d, shadow_from_world: mat4x4<f32>, texel: f32, shading: SurfaceMaterial, position: vec3<f32>,
+) -> f32 {
+    let shadow_position = shadow_from_world * vec4(position + shading.normal * texel * 2.5, 1.0);
+    return select(1.0, filtered_shadow(map, shadow_position.xyz, 1.2), shading.receives_shadows);
+}
+
+// Returns the light that a surface reflects towards the eye from the point lights, from the index `first` on.
+fn shade_by_point_lights(shading: SurfaceMaterial, position: vec3<f32>, to_eye: vec3<f32>, first: u32) -> vec3<f32> {
+    var sum = vec3(0.0);
+    for (var index = first; index < lights.point_light_count; index++) {
         let offset = lights.point_lights[index].position - position;
         sum += point_light_at(lights.point_lights[index], offset)
             * reflectance(shading, to_eye, normalize(offset + 1e-6));
     }
+    return sum;
+}
+
+// Returns the light that a surface reflects towards the eye from its surroundings. `diffuse` is their average light
+// around the normal, and `mirrored` their light in the mirror direction, blurred as the roughness asks.
+fn shade_by_surroundings(shading: SurfaceMaterial, to_eye: vec3<f32>, diffuse: vec3<f32>, mirrored: vec3<f32>) -> vec3<f32> {
     let grazing = pow(max(1.0 - dot(shading.normal, to_eye), 1e-6), 5.0) * (1.0 - shading.roughness) * 0.5;
+    return shading.albedo * (1.0 - shading.metallic) * diffuse + mirrored * mix(specular_color(shading), vec3(1.0), grazing);
+}
+
+// Returns the light that a surface reflects towards the eye from the sky and the ground.
+fn shade_by_sky(shading: SurfaceMaterial, to_eye: vec3<f32>) -> vec3<f32> {
     let reflection = reflect(-to_eye, shading.normal);
-    let environment = mix(environment_light(reflection), ambient(reflection), shading.roughness);
-    return sum + shading.albedo * (1.0 - shading.metallic) * ambient(shading.normal)
-        + environment * mix(specular_color(shading), vec3(1.0), grazing);
+    let mirrored = mix(environment_light(reflection), ambient(reflection), shading.roughness);
+    return shade_by_surroundings(shading, to_eye, ambient(shading.normal), mirrored);
+}
+
+// Returns the light that a surface reflects towards the eye from the sun, the point lights and the sky.
+fn shade_surface(shading: SurfaceMaterial, position: vec3<f32>, to_eye: vec3<f32>) -> vec3<f32> {
+    let shadow_factor = surface_shadow(shadow_map, lights.shadow_from_world, lights.shadow_texel, shading, position);
+    return lights.sun * shadow_factor * reflectance(shading, to_eye, lights.to_sun)
+        + shade_by_point_lights(shading, position, to_eye, 0u) + shade_by_sky(shading, to_eye);
 }
 
 // Returns the light of a surface under a clearcoat, given the light `below` the coat. The coat is a clear dielectric

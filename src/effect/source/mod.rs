@@ -7,6 +7,7 @@ mod budget;
 mod camera;
 mod channel;
 mod effect;
+pub mod figure;
 mod force_field;
 mod format;
 mod game_snapshot;

@@ -11,9 +11,6 @@ use crate::{
     engine::gpu::Gpu,
 };
 
-/// The upload of a level with more texels than this waits for the GPU after each band of rows.
-const MAX_QUEUED_TEXELS: u32 = 1024 * 1024;
-
 /// The two textures that `texture.wgsl` binds. They are the same texture unless the mip layout has a separate base.
 #[derive(Clone)]
 pub struct GpuTexture {
@@ -26,17 +23,13 @@ pub struct GpuTexture {
 impl GpuTexture {
     pub fn upload(gpu: &Gpu, texture: &Texture, layout: MipLayout) -> Result<Self> {
         let create = |first_level: u32, mip_level_count, format| {
-            let size = texture.level_size(first_level);
-            gpu.device.create_texture(&wgpu::TextureDescriptor {
-                label: Some("material"),
-                size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            gpu.texture_with_levels(
+                "material",
+                texture.level_size(first_level),
                 mip_level_count,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
                 format,
-                usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
-                view_formats: &[],
-            })
+                TextureUsages::COPY_DST,
+            )
         };
         let first_mip = u32::from(layout.has_separate_base);
         let (base, mips) = gpu.catch_errors(|| {
@@ -46,23 +39,7 @@ impl GpuTexture {
         })?;
         texture.write_levels(layout, |MipRows { level, rows, bytes }| {
             let (target, mip_level) = if level < first_mip { (&base, 0) } else { (&mips, level - first_mip) };
-            let size = texture.level_size(level);
-            let height = rows.len() as u32;
-            let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
-            gpu.catch_errors(|| {
-                gpu.queue.write_texture(
-                    wgpu::TexelCopyTextureInfo { mip_level, origin, ..target.as_image_copy() },
-                    bytes,
-                    wgpu::TexelCopyBufferLayout {
-                        bytes_per_row: Some(bytes.len() as u32 / height),
-                        ..Default::default()
-                    },
-                    wgpu::Extent3d { width: size.x, height, depth_or_array_layers: 1 },
-                );
-            })?;
-            // The queue keeps a copy of the written bytes until the GPU has taken them, so large levels must not pile
-            // up.
-            if size.element_product() > MAX_QUEUED_TEXELS { gpu.flush(&mut gpu.encoder()) } else { Ok(()) }
+            gpu.write_rows(target, mip_level, rows, bytes)
         })?;
         Ok(Self { base: base.create_view(&Default::default()), mips: mips.create_view(&Default::default()) })
     }

@@ -121,7 +121,7 @@ pub struct RenderPipelineDesc<'a> {
 impl RenderPipelineDesc<'_> {
     /// Builds the pipeline with the nearer-or-equal depth test. It writes depth unless it blends.
     pub fn build(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
-        self.build_with_depth(gpu, wgpu::CompareFunction::GreaterEqual, self.blend.is_none())
+        self.build_with_bias(gpu, Default::default())
     }
 
     /// Builds the pipeline with the given depth state. `compare` must be the test for reversed depth.
@@ -130,6 +130,21 @@ impl RenderPipelineDesc<'_> {
         gpu: &Gpu,
         compare: wgpu::CompareFunction,
         writes_depth: bool,
+    ) -> wgpu::RenderPipeline {
+        self.build_with(gpu, compare, writes_depth, Default::default())
+    }
+
+    /// Like [`Self::build`], with a bias that is added to each fragment's depth.
+    pub fn build_with_bias(&self, gpu: &Gpu, bias: wgpu::DepthBiasState) -> wgpu::RenderPipeline {
+        self.build_with(gpu, wgpu::CompareFunction::GreaterEqual, self.blend.is_none(), bias)
+    }
+
+    fn build_with(
+        &self,
+        gpu: &Gpu,
+        compare: wgpu::CompareFunction,
+        writes_depth: bool,
+        bias: wgpu::DepthBiasState,
     ) -> wgpu::RenderPipeline {
         let target =
             |&format| Some(wgpu::ColorTargetState { format, blend: self.blend, write_mask: wgpu::ColorWrites::ALL });
@@ -155,7 +170,7 @@ impl RenderPipelineDesc<'_> {
                 depth_write_enabled: Some(writes_depth),
                 depth_compare: Some(self.formats.depth_convention.convert_from_reversed(compare)),
                 stencil: Default::default(),
-                bias: Default::default(),
+                bias,
             }),
             multisample: wgpu::MultisampleState { count: self.formats.sample_count, ..Default::default() },
             multiview_mask: None,

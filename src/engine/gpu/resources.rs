@@ -1,6 +1,6 @@
 //! Helpers that create buffers, textures, samplers, bind groups and pipelines with the engine's usual settings.
 
-use std::{borrow::Cow, cell::Cell};
+use std::{borrow::Cow, cell::Cell, ops::Range};
 
 use bytemuck::Pod;
 use glam::UVec2;
@@ -9,7 +9,10 @@ use wgpu::{
 };
 
 use super::Gpu;
-use crate::effect::source::Sampler;
+use crate::effect::{diagnostic::Result, source::Sampler};
+
+/// The upload of a level with more texels than this waits for the GPU after each band of rows.
+const MAX_QUEUED_TEXELS: u32 = 1024 * 1024;
 
 thread_local! {
     static PIPELINES_BUILT: Cell<u64> = const { Cell::new(0) };
@@ -147,24 +150,43 @@ impl Gpu {
         texture.create_view(&Default::default())
     }
 
-    pub fn sampler(
+    /// Creates a 2D texture with `levels` mip levels that can be sampled, and that also has the given usages.
+    pub fn texture_with_levels(
         &self,
-        Sampler { address, filters, has_mips }: Sampler,
-        compare: Option<wgpu::CompareFunction>,
-    ) -> wgpu::Sampler {
-        self.device.create_sampler(&wgpu::SamplerDescriptor {
-            address_mode_u: address[0],
-            address_mode_v: address[1],
-            mag_filter: filters[0],
-            min_filter: filters[1],
-            mipmap_filter: match filters[2] {
-                wgpu::FilterMode::Nearest => wgpu::MipmapFilterMode::Nearest,
-                wgpu::FilterMode::Linear => wgpu::MipmapFilterMode::Linear,
-            },
-            lod_max_clamp: if has_mips { 32.0 } else { 0.25 },
-            compare,
-            ..Default::default()
-        })
+        label: &str,
+        size: UVec2,
+        levels: u32,
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&texture_descriptor(label, size, levels, format, usage))
+    }
+
+    /// Uploads a band of whole rows to one mip level of a texture.
+    pub fn write_rows(&self, target: &wgpu::Texture, mip_level: u32, rows: Range<u32>, bytes: &[u8]) -> Result<()> {
+        let size = target.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
+        let height = rows.len() as u32;
+        let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
+        self.catch_errors(|| {
+            self.queue.write_texture(
+                wgpu::TexelCopyTextureInfo { mip_level, origin, ..target.as_image_copy() },
+                bytes,
+                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(bytes.len() as u32 / height), ..Default::default() },
+                wgpu::Extent3d { height, ..size },
+            );
+        })?;
+        // The queue keeps a copy of the written bytes until the GPU has taken them, so large levels must not pile up.
+        if size.width * size.height > MAX_QUEUED_TEXELS { self.flush(&mut self.encoder()) } else { Ok(()) }
+    }
+
+    pub fn sampler(&self, settings: Sampler, compare: Option<wgpu::CompareFunction>) -> wgpu::Sampler {
+        self.device.create_sampler(&wgpu::SamplerDescriptor { compare, ..sampler_descriptor(settings) })
+    }
+
+    /// Creates a sampler that takes up to `max_taps` along a slanted surface, if all of its filters are linear.
+    pub fn anisotropic_sampler(&self, settings: Sampler, max_taps: u16) -> wgpu::Sampler {
+        let anisotropy_clamp = if settings.filters == [wgpu::FilterMode::Linear; 3] { max_taps } else { 1 };
+        self.device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp, ..sampler_descriptor(settings) })
     }
 
     /// Creates a bind group layout whose bindings are numbered from 0.
@@ -274,6 +296,21 @@ impl Gpu {
             compilation_options,
             cache: None,
         })
+    }
+}
+
+fn sampler_descriptor(Sampler { address, filters, has_mips }: Sampler) -> wgpu::SamplerDescriptor<'static> {
+    wgpu::SamplerDescriptor {
+        address_mode_u: address[0],
+        address_mode_v: address[1],
+        mag_filter: filters[0],
+        min_filter: filters[1],
+        mipmap_filter: match filters[2] {
+            wgpu::FilterMode::Nearest => wgpu::MipmapFilterMode::Nearest,
+            wgpu::FilterMode::Linear => wgpu::MipmapFilterMode::Linear,
+        },
+        lod_max_clamp: if has_mips { 32.0 } else { 0.25 },
+        ..Default::default()
     }
 }
 

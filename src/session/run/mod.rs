@@ -15,10 +15,11 @@ pub use self::{history::History, rehearsal::Rehearsal};
 use super::{
     context::{GpuContext, PreparedScene},
     inputs::{Cursor, InputLog},
+    scenery::{have_same_poses, reads_scene_depth, scenery_at},
 };
 use crate::{
     device::{Device, GpuTimer},
-    effect::{cook::DataInterface, diagnostic::Result},
+    effect::diagnostic::Result,
     engine::{
         draw::GpuRenderers,
         runtime::{QueueFull, Runtime, TickPlan, TickRate},
@@ -75,8 +76,7 @@ impl Run {
         checkpoint_budget: u64,
     ) -> Result<Self> {
         let prepared = context.adopt(prepared)?;
-        let reads_scene_depth =
-            prepared.compiled_scene().emitters().any(|emitter| emitter.program.uses(DataInterface::SceneDepth));
+        let reads_scene_depth = reads_scene_depth(prepared.compiled_scene());
         Ok(Self {
             gpu: context.gpu().clone(),
             cursor: Cursor::start(prepared.shared_scene(), rate),
@@ -219,11 +219,13 @@ impl Run {
         // If an error ends this early, the GPU's state is left behind the CPU's.
         self.is_stale = true;
         if self.reads_scene_depth {
-            let environment = &self.cursor.runtime.compiled_scene().scene.environment;
+            let compiled = self.cursor.runtime.compiled_scene();
+            let environment = &compiled.scene.environment;
             let (mut scene_depth, target) = context.shared.lock_scene_depth();
-            for plans in plans.chunk_by(|a, b| a.camera == b.camera) {
+            for plans in plans.chunk_by(|a, b| a.camera == b.camera && have_same_poses(&a.models, &b.models)) {
+                let scenery = scenery_at(compiled, &plans[0].models, environment);
                 self.gpu.record(context.timer, |recorder| {
-                    scene_depth.draw(recorder, target, &plans[0].camera, environment)?;
+                    scene_depth.draw(recorder, target, &plans[0].camera, environment, &scenery)?;
                     self.simulation.run(recorder, plans)
                 })?;
             }

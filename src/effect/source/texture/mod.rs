@@ -136,10 +136,14 @@ impl Texture {
         Ok(Self { decoded: Mutex::new(Some(texture.texels_from_image(image.pixels))), ..texture })
     }
 
+    /// Whether the GPU can decode the file's own 8-bit values.
+    pub fn can_stay_in_8_bits(&self) -> bool {
+        self.is_8_bit && !matches!(self.transfer, TransferFunction::Gamma(_))
+    }
+
     /// Whether the base level should stay in the file's 8 bits on the GPU; see [`MipLayout::has_separate_base`].
     pub fn is_large_8_bit(&self) -> bool {
-        let gpu_can_decode = !matches!(self.transfer, TransferFunction::Gamma(_));
-        self.is_8_bit && gpu_can_decode && self.size.element_product() > MAX_HALF_FLOAT_TEXELS
+        self.can_stay_in_8_bits() && self.size.element_product() > MAX_HALF_FLOAT_TEXELS
     }
 
     /// Whether the colours in the file have not been multiplied by alpha.

@@ -38,6 +38,7 @@ impl<'a> FrameRenderer<'a> {
             bloom: if plan.form == Form::Flipbook { Some(0.0) } else { current.bloom },
             ..current
         });
+        session.view_mut().set_scenery_hidden(plan.backdrop != Backdrop::Stage);
         if plan.fits_camera {
             let aspect = Some(plan.size.x as f32 / plan.size.y as f32);
             session.set_camera(CameraChange { aspect, ..CameraChange::default() });
