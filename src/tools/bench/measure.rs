@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde_json::{Map, Value, json};
 
 use super::{
-    accuracy, churn, drag, lab, listing,
+    accuracy, churn, drag, lab, level, listing,
     metrics::{milliseconds, rounded, summary},
     reload, seek, soak,
     workloads::{SCENE, VIEWPORT_SIZE, Workload},
@@ -41,7 +41,7 @@ impl TimedFrame {
     /// Simulates one tick, draws it and waits for the GPU.
     fn run(session: &mut Session, workload: Workload) -> Result<Self> {
         let (started, waited_before) = (Instant::now(), Device::time_waited_for_engine());
-        if workload == Workload::Stage {
+        if workload.moves_camera() {
             let position = Vec3::new((session.runtime().ticks_run() as f32 * 0.01).sin() * 4.0, 3.0, 9.0);
             session.set_camera(CameraChange {
                 position: Some(position),
@@ -95,9 +95,10 @@ pub struct Measured {
 
 /// Opens a new device, and measures `frames` frames of the workload on it.
 pub fn measure(workload: Workload, scale: f64, frames: u32) -> Result<Measured, Vec<Diagnostic>> {
+    let files = workload.files(scale, 0);
     let start = Instant::now();
     let context = GpuContext::new(&Device::headless().map_err(|error| vec![error])?);
-    let mut project = Project::new(workload.files(scale, 0), Some(SCENE.to_owned()));
+    let mut project = Project::new(files, Some(SCENE.to_owned()));
     let prepare = |project: &Project| context.prepare_to_draw(project.load().compiled?).map_err(|error| vec![error]);
     let first = prepare(&project)?;
     let edit = |edit| {
@@ -161,6 +162,7 @@ fn run(
         }
         Workload::Lab => lab::measure(&GpuContext::new(session.gpu()))?,
         Workload::Accuracy => accuracy::measure(&GpuContext::new(session.gpu()), scale)?,
+        Workload::Level => level::report(session.compiled_scene(), &common),
         Workload::Listing => listing::measure()?,
         Workload::Churn => churn::measure(session.gpu(), scale)?,
         _ => Value::Null,

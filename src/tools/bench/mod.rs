@@ -5,6 +5,7 @@ pub mod accuracy;
 mod churn;
 mod drag;
 mod lab;
+mod level;
 mod listing;
 mod live_driver;
 mod measure;

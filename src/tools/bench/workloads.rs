@@ -6,6 +6,7 @@ use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 use strum::VariantArray;
 
+use super::level;
 use crate::project::Folder;
 
 const FOUNTAIN: &str = include_str!("../../../assets/bench/fountain.vfx.wgsl");
@@ -63,6 +64,8 @@ pub enum Workload {
     Sort1m,
     /// The studio with bloom and no particles, under a camera that moves on every frame.
     Stage,
+    /// A generated level of a million triangles and 50 textures, under the same moving camera.
+    Level,
     /// All that `analyze` does, on each preset once it is cooked.
     Lab,
     /// The Lab's verdicts on generated samplers, half of which are biased.
@@ -110,6 +113,11 @@ impl Workload {
             .copied()
             .filter(|workload| !matches!(workload, Self::Accuracy | Self::Soak | Self::Churn))
             .collect()
+    }
+
+    /// Whether the camera moves on every frame, so that the stage cannot keep its last picture.
+    pub(super) fn moves_camera(self) -> bool {
+        matches!(self, Self::Stage | Self::Level)
     }
 
     /// Returns the workload's effects after `edit` edits. `scale` multiplies the particle counts.
@@ -170,7 +178,9 @@ impl Workload {
                     "vfx_apply_force_fields(ctx, p);",
                 )]
             }
-            Self::Empty | Self::Stage | Self::Lab | Self::Accuracy | Self::Listing | Self::Churn => Vec::new(),
+            Self::Empty | Self::Stage | Self::Level | Self::Lab | Self::Accuracy | Self::Listing | Self::Churn => {
+                Vec::new()
+            }
             Self::Fountain100k | Self::Reload | Self::Seek | Self::Drag => vec![plain(100_000)],
             Self::Fountain1m => vec![plain(1_000_000)],
             Self::Fountain4m => vec![plain(4_000_000)],
@@ -240,16 +250,21 @@ impl Workload {
                 (module, group.code),
             ]);
         }
-        let (stage, bloom) = if self == Self::Stage { ("studio", 0.1) } else { ("none", 0.0) };
+        let is_level = self == Self::Level;
+        let stage = if self == Self::Stage { "studio" } else { "none" };
+        let bloom = if self.moves_camera() { 0.1 } else { 0.0 };
+        let models = Value::from_iter(is_level.then(|| json!({ "id": "level", "file": level::FILE })));
         let camera = json!({ "position": [0, 6, 24], "target": [0, 4, 0], "fovDegrees": 45 });
         files.push((
             SCENE.to_owned(),
-            json!({ "sceneVersion": 1, "camera": camera, "stage": stage, "bloom": bloom, "players": players })
+            json!({ "sceneVersion": 1, "camera": camera, "stage": stage, "bloom": bloom, "models": models, "players": players })
                 .to_string(),
         ));
         files.push(("smoke.material.json".to_owned(), json!({ "texture": "puff.png", "falloff": false }).to_string()));
         let texts = files.into_iter().map(|(name, text)| (name, text.into_bytes().into()));
         let texture = (self == Self::Smoke).then(|| ("puff.png".to_owned(), puff_png().into()));
-        Folder::in_memory("bench", Arc::new(texts.chain(texture).collect()))
+        let level =
+            is_level.then(|| level::files(scale)).into_iter().flatten().map(|(name, bytes)| (name, bytes.into()));
+        Folder::in_memory("bench", Arc::new(texts.chain(texture).chain(level).collect()))
     }
 }
