@@ -10,6 +10,8 @@ pub enum Action {
     NewEffect,
     OpenFile,
     OpenFolder,
+    AddModel,
+    AddPanorama,
     Save,
     Revert,
     Export,
@@ -33,6 +35,7 @@ pub enum Action {
     MoveTool,
     RotateTool,
     ScaleTool,
+    PickBone,
     TogglePlay,
     Step,
     StepBack,
@@ -94,6 +97,24 @@ impl Action {
                 ICON_FOLDER_OPEN,
                 with(Modifiers::COMMAND | Modifiers::SHIFT, Key::O),
             ),
+            Self::AddModel => (
+                "Add a model…",
+                "A level, a prop or a character: glTF, GLB, FBX or OBJ. You can also drop one here.",
+                ICON_CATEGORY,
+                with(Modifiers::COMMAND, Key::I),
+            ),
+            Self::AddPanorama => (
+                "Add a panorama…",
+                "An HDR or EXR file as the sky and its light. You can also drop one here.",
+                ICON_PANORAMA,
+                None,
+            ),
+            Self::PickBone => (
+                "Attach in the viewport",
+                "The selected player follows the bone, or the point of a model, that you click next.",
+                ICON_LINK,
+                key(Key::J),
+            ),
             Self::NewEffect => (
                 "New effect…",
                 "Starts from one plain emitter, or from a preset.",
@@ -154,14 +175,14 @@ impl Action {
             }
             Self::Duplicate => (
                 "Duplicate",
-                "The selected emitter or renderer. A copy gets randoms of its own.",
+                "The selected model, emitter or renderer. A copy of an emitter gets randoms of its own.",
                 ICON_CONTENT_COPY,
                 with(Modifiers::SHIFT, Key::D),
             ),
             Self::Delete => {
                 // This is the key that a Mac calls Delete.
                 let delete = if cfg!(target_os = "macos") { Key::Backspace } else { Key::Delete };
-                ("Delete", "The selected emitter, renderer or force field.", ICON_DELETE, key(delete))
+                ("Delete", "The selected model, player, emitter, renderer or force field.", ICON_DELETE, key(delete))
             }
             Self::FitBounds => (
                 "Fit bounds",
@@ -175,9 +196,13 @@ impl Action {
                 ICON_DATA_USAGE,
                 None,
             ),
-            Self::MoveTool => ("Move", "The selected player or force field.", ICON_OPEN_WITH, key(Key::Q)),
-            Self::RotateTool => ("Turn", "The selected player or force field.", ICON_ROTATE_RIGHT, key(Key::E)),
-            Self::ScaleTool => ("Scale", "The selected player or force field.", ICON_OPEN_IN_FULL, key(Key::S)),
+            Self::MoveTool => {
+                ("Move", "The selected player, model or force field. Ctrl snaps.", ICON_OPEN_WITH, key(Key::Q))
+            }
+            Self::RotateTool => {
+                ("Turn", "The selected player, model or force field. Ctrl snaps.", ICON_ROTATE_RIGHT, key(Key::E))
+            }
+            Self::ScaleTool => ("Scale", "The selected player, model or force field.", ICON_OPEN_IN_FULL, key(Key::S)),
             Self::Design => {
                 ("Design", "The panels for tweaking and exporting.", ICON_TUNE, with(Modifiers::COMMAND, Key::Num1))
             }
@@ -205,7 +230,12 @@ impl Action {
                 ("Auto-loop", "Starts a one-shot effect again when it has played out.", ICON_REPEAT, key(Key::L))
             }
             Self::NextSeed => ("Next seed", "Restarts with other randoms.", ICON_CASINO, key(Key::N)),
-            Self::Frame => ("Frame", "Fits the particles into view.", ICON_CENTER_FOCUS_STRONG, key(Key::F)),
+            Self::Frame => (
+                "Frame",
+                "Fits the particles, or the selected model, into view.",
+                ICON_CENTER_FOCUS_STRONG,
+                key(Key::F),
+            ),
             Self::NextLighting => (
                 "Next lighting",
                 "Day, dusk or night. An effect must read on bright and on dark.",

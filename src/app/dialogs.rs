@@ -13,14 +13,22 @@ use std::{
 use rfd::{AsyncFileDialog, FileHandle};
 use winit::window::Window;
 
-use crate::effect::diagnostic::{Code, Diagnostic, Result};
+use crate::{
+    effect::diagnostic::{Code, Diagnostic, Result},
+    project::paths::MESHES,
+};
 
 /// If a dialog closes within this time, nobody can have cancelled it, so it must have failed to open.
 const MIN_OPEN_TIME: Duration = Duration::from_millis(250);
 
+/// The suffixes of the images that can hold the light of a sky.
+pub const PANORAMAS: [&str; 2] = [".hdr", ".exr"];
+
 pub enum Dialog {
     OpenFile,
     OpenFolder,
+    AddModel,
+    AddPanorama,
     /// Chooses the folder for a new effect.
     Folder,
     Unpack,
@@ -75,6 +83,10 @@ fn choose(dialog: &Dialog, parent: Option<&Window>) -> Pin<Box<dyn Future<Output
                 .add_filter("Effects, scenes and snapshots", &["json", "wgsl", "vfxprogram", "vfxrepro", "txt", "log"])
                 .pick_file(),
         ),
+        Dialog::AddModel => Box::pin(builder.add_filter("Models", &MESHES.map(|suffix| &suffix[1..])).pick_file()),
+        Dialog::AddPanorama => {
+            Box::pin(builder.add_filter("Panoramas", &PANORAMAS.map(|suffix| &suffix[1..])).pick_file())
+        }
         Dialog::SaveCsv => Box::pin(builder.set_file_name("particles.csv").save_file()),
         Dialog::SavePack(_) => Box::pin(builder.set_file_name("effect.pack.json").save_file()),
         Dialog::OpenFolder => Box::pin(builder.pick_folder()),

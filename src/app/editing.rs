@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::panels::{FitTarget, Selection};
 use crate::{
-    edit::{Address, Documents, Journal, RecoveryFile, json},
+    edit::{Address, Documents, Journal, RecoveryFile, SceneChange, SceneItem, json},
     effect::diagnostic::{Diagnostic, Result},
     live::{Command, FitRequest, OpenedProject, Status},
     tools::analysis::EmitterFit,
@@ -164,13 +164,30 @@ impl Editing {
         context.request_repaint();
     }
 
-    /// Creates a scene around an effect that is playing on its own, and plays that scene.
-    pub fn wrap_in_scene(&mut self, effect: &str, player: serde_json::Value) {
-        self.wrapper_scene = Some(WrapperScene {
-            scene: self.documents.wrap_in_scene(effect, player),
-            effect: effect.to_owned(),
-            exists: false,
-        });
+    /// Creates a scene around an effect that is playing on its own, and plays that scene. Returns its path.
+    pub fn wrap_in_scene(&mut self, effect: &str, player: serde_json::Value) -> String {
+        let scene = self.documents.wrap_in_scene(effect, player);
+        self.wrapper_scene = Some(WrapperScene { scene: scene.clone(), effect: effect.to_owned(), exists: false });
+        scene
+    }
+
+    /// Applies a change to the scene around an effect that is playing on its own. That scene is created with `player`,
+    /// unless an earlier change has created it and it has yet to load.
+    pub fn change_scene_around(
+        &mut self,
+        effect: &str,
+        player: serde_json::Value,
+        change: &SceneChange,
+    ) -> Result<Option<SceneItem>> {
+        if let Some(wrapper) = self.wrapper_scene.as_mut().filter(|wrapper| wrapper.effect == effect)
+            && self.documents.text(&wrapper.scene).is_some()
+        {
+            // The scene is played again, in case the user has gone back to the effect since.
+            wrapper.exists = false;
+            return self.documents.change_scene(&wrapper.scene, change);
+        }
+        let scene = self.wrap_in_scene(effect, player);
+        self.documents.change_new_scene(&scene, change)
     }
 
     /// Asks the session to measure the selected emitter, or all emitters if a player is selected.

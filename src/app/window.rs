@@ -207,7 +207,7 @@ impl ApplicationHandler<Duration> for App {
                 open.window.request_redraw();
             }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => return event_loop.exit(),
-            WindowEvent::DroppedFile(path) => open.editor.open(path.clone()),
+            WindowEvent::DroppedFile(path) => open.editor.drop_file(path.clone()),
             WindowEvent::Occluded(is_covered) => open.is_covered = *is_covered,
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
                 open.editor.settings.window_size = size.to_logical::<f32>(open.window.scale_factor()).into();

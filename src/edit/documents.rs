@@ -102,7 +102,7 @@ impl Default for Documents {
     }
 }
 
-pub(super) fn refused(message: impl Into<Box<str>>, hint: &str) -> Diagnostic {
+pub fn refused(message: impl Into<Box<str>>, hint: &str) -> Diagnostic {
     Diagnostic::new(Code::EditRefused, message, "files that allow this change", hint).warning()
 }
 

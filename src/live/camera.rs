@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec2, Vec3};
 
-use crate::effect::source::Camera;
+use crate::effect::source::{Aabb, Camera};
 
 /// A camera move. Offsets are fractions of the viewport's height, with y pointing down.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +15,8 @@ pub enum CameraMove {
     Zoom(f32),
     /// Fits the particles into view, from the present direction.
     Frame,
+    /// Fits a box of the world into view, from the present direction.
+    FrameBox(Aabb),
 }
 
 const RADIANS_PER_HEIGHT: f32 = 3.6;
@@ -39,4 +41,12 @@ pub fn pan(camera: &Camera, offset: Vec2) -> Camera {
 pub fn zoom(camera: &Camera, factor: f32) -> Camera {
     let distance = (camera.position.distance(camera.target) * factor).clamp(Camera::NEAR * 4.0, 1e5);
     Camera { position: camera.target - camera.forward() * distance, ..*camera }
+}
+
+pub fn frame_box(camera: &Camera, bounds: Aabb) -> Camera {
+    /// The share of the picture's height that the sphere around the box takes.
+    const FILL: f32 = 0.8;
+    let (target, radius) = (bounds.min.midpoint(bounds.max), bounds.min.distance(bounds.max) / 2.0);
+    let centered = Camera { position: target - camera.forward(), target, ..*camera };
+    zoom(&centered, radius / (camera.tan_half_fov() * FILL))
 }

@@ -2,7 +2,23 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::paths::with_slashes;
+use super::{
+    Folder,
+    paths::{is_outside, parent, relative, with_slashes},
+};
+
+impl Folder {
+    /// Returns the name by which the project's file `from` can refer to a file on disk. It is a relative path if there
+    /// is one, so that the two can move together.
+    pub fn reference_to(&self, from: &str, file: &Path) -> String {
+        let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
+        let root = self.location().filter(|_| !is_outside(from));
+        match root.and_then(|root| relative_file_path(&root, &file)) {
+            Some(path) => relative(parent(from), &path),
+            None => with_slashes(&file).unwrap_or_else(|| file.display().to_string()),
+        }
+    }
+}
 
 /// Returns the path of the file `path` relative to the folder `root`. If `path` is spelled as a path under `root`,
 /// that spelling is kept and its symbolic links are not resolved.

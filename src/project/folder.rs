@@ -38,6 +38,9 @@ pub struct Folder {
     root: PathBuf,
     /// The stored files, if the folder is in memory rather than on disk.
     memory: Option<Arc<Files>>,
+    /// Whether a folder in memory reads absolute paths from the disk. A preset does, so that models can be added to
+    /// it. A repro must not, because it comes from someone else.
+    reaches_disk: bool,
     /// Unsaved edits, which are read in place of the stored files.
     overlay: Files,
     /// Every file that was requested, with its contents, or `None` if it was missing or unreadable.
@@ -55,6 +58,7 @@ impl Folder {
         Self {
             root: root.to_owned(),
             memory: None,
+            reaches_disk: false,
             overlay: Files::default(),
             dependencies: Mutex::default(),
             included: Mutex::default(),
@@ -69,6 +73,16 @@ impl Folder {
         Self { memory: Some(files), ..Self::on_disk(Path::new(label)) }
     }
 
+    /// Lets this folder in memory, and the views created from it, read files on disk by their absolute paths.
+    pub(super) fn reaching_disk(self) -> Self {
+        Self { reaches_disk: true, ..self }
+    }
+
+    /// Returns the files in memory, if `path` is to be looked for among them rather than on disk.
+    fn memory_for(&self, path: &str) -> Option<&Files> {
+        self.memory.as_deref().filter(|_| !(self.reaches_disk && Path::new(path).is_absolute()))
+    }
+
     /// Returns a new view of the same files and unsaved edits, in which nothing has been read yet.
     pub fn fresh_view(&self) -> Self {
         self.with_overlay(self.overlay.clone())
@@ -76,7 +90,13 @@ impl Folder {
 
     /// Returns a new view of the same stored files, with `overlay` as its only unsaved edits.
     pub fn with_overlay(&self, overlay: Files) -> Self {
-        Self { memory: self.memory.clone(), overlay, disk_cache: self.disk_cache.clone(), ..Self::on_disk(&self.root) }
+        Self {
+            memory: self.memory.clone(),
+            reaches_disk: self.reaches_disk,
+            overlay,
+            disk_cache: self.disk_cache.clone(),
+            ..Self::on_disk(&self.root)
+        }
     }
 
     /// Makes this folder, and the views created from it, access the disk through `disk_cache`.
@@ -161,7 +181,7 @@ impl Folder {
     /// Whether a file exists. A missing file is recorded as a dependency, so that creating it triggers a reload.
     pub fn exists(&self, path: &str) -> bool {
         let exists = self.overlay.contains_key(path)
-            || self.memory.as_ref().map_or_else(|| self.root.join(path).is_file(), |files| files.contains_key(path));
+            || self.memory_for(path).map_or_else(|| self.root.join(path).is_file(), |files| files.contains_key(path));
         if !exists {
             self.dependencies().entry(path.to_owned()).or_default();
         }
@@ -191,7 +211,7 @@ impl Folder {
         if let Some(draft) = self.overlay.get(path) {
             return Ok(Arc::clone(draft));
         }
-        if let Some(files) = &self.memory {
+        if let Some(files) = self.memory_for(path) {
             return files.get(path).cloned().ok_or_else(|| failed(io::ErrorKind::NotFound.into()));
         }
         let read = || {
@@ -277,7 +297,7 @@ impl Folder {
     }
 
     fn list_stored(&self, start: &str, depth: usize) -> Listing {
-        if let Some(files) = &self.memory {
+        if let Some(files) = self.memory_for(start) {
             // The order must match that of a walk on disk, because it decides the seeds of effects that share a
             // module.
             let mut files: Vec<_> = files.keys().cloned().collect();
@@ -335,10 +355,9 @@ impl Folder {
 
     /// The folders in which a change could alter what has been read or searched for.
     pub fn folders_to_watch(&self) -> BTreeSet<PathBuf> {
-        if !self.is_on_disk() {
-            return BTreeSet::new();
-        }
-        let files: Vec<_> = self.dependencies().keys().map(|path| Path::new(".").join(&self.root).join(path)).collect();
+        let mut stored: Vec<_> = self.dependencies().keys().cloned().collect();
+        stored.retain(|path| self.memory_for(path).is_none());
+        let files: Vec<_> = stored.iter().map(|path| Path::new(".").join(&self.root).join(path)).collect();
         // The target of a symbolic link may be in a different folder, which must be watched too.
         let targets: Vec<_> = files.iter().filter_map(|file| dunce::canonicalize(file).ok()).collect();
         let parents = files.iter().chain(&targets).filter_map(|file| file.parent());

@@ -47,6 +47,7 @@ fn file_menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, recent: &[PathBuf]) {
         cx,
         &[
             &[],
+            &[Action::AddModel, Action::AddPanorama],
             &[Action::Save, Action::Revert, Action::Reload],
             &[Action::Export, Action::ExportPack],
             &[Action::SaveScene, Action::Capture, Action::Unpack],
@@ -64,7 +65,11 @@ pub fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, recent: &[PathBuf]) {
         ui.spacing_mut().button_padding.x = 8.0;
         ui.menu_button("File", |ui| file_menu_ui(ui, cx, recent));
         ui.menu_button("Edit", |ui| {
-            actions_ui(ui, cx, &[&[Undo, Redo], &[MoveTool, RotateTool, ScaleTool], &[Find, GoToLine, Palette]]);
+            actions_ui(
+                ui,
+                cx,
+                &[&[Undo, Redo], &[MoveTool, RotateTool, ScaleTool, PickBone], &[Find, GoToLine, Palette]],
+            );
         });
         ui.menu_button("Playback", |ui| {
             actions_ui(
@@ -81,7 +86,9 @@ pub fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, recent: &[PathBuf]) {
         ui.menu_button("Emitter", |ui| {
             let selection = cx.selection;
             actions_ui(ui, cx, &[&[AddEmitter, Duplicate, Delete], &[]]);
-            ui.add_enabled_ui(cx.is_enabled(Duplicate), |ui| additions_ui(ui, cx, selection));
+            ui.add_enabled_ui(cx.is_enabled(Duplicate) && selection.emitter.is_some(), |ui| {
+                additions_ui(ui, cx, selection)
+            });
             actions_ui(
                 ui,
                 cx,

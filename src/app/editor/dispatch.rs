@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use super::{Editor, modals::Prompt};
+use super::{Editor, modals::Prompt, scene_changes::frame_command};
 use crate::{
     app::{
         actions::Action,
@@ -11,7 +11,7 @@ use crate::{
         panels::{FitTarget, Selection, Toggle, Tool},
         prompts::Palette,
     },
-    edit::{Change, ChangedRange, Documents},
+    edit::{Change, ChangedRange, Documents, SceneChange},
     effect::source::{self, EnvironmentKind, Input, Lighting, RandomStream},
     live::{CameraMove, Command, Playback, SaveRequest, Status},
     project::presets,
@@ -35,6 +35,8 @@ impl Editor {
             }
             Action::OpenFile => self.dialogs.show(Dialog::OpenFile, context),
             Action::OpenFolder => self.dialogs.show(Dialog::OpenFolder, context),
+            Action::AddModel => self.dialogs.show(Dialog::AddModel, context),
+            Action::AddPanorama => self.dialogs.show(Dialog::AddPanorama, context),
             Action::Save => self.save(status, None),
             Action::Revert => self.editing.documents.revert(),
             Action::Export => self.settings.layouts.reveal(Pane::Export),
@@ -64,11 +66,15 @@ impl Editor {
                 self.panels.code.find.open(true);
             }
             Action::AddEmitter => self.change(selection, &Change::AddEmitter, status),
+            Action::Duplicate if selection.model.is_some() => self.duplicate_model(status),
             Action::Duplicate => {
                 let change = selection.renderer.map_or(Change::DuplicateEmitter, Change::DuplicateRenderer);
                 self.change_selected_emitter(&change, status);
             }
-            Action::Delete => self.change_selected_emitter(&deletion(selection), status),
+            Action::Delete => match scene_deletion(selection, status) {
+                Some(change) => self.change_scene(&change, status),
+                None => self.change_selected_emitter(&deletion(selection), status),
+            },
             Action::FitBounds => {
                 self.fit(FitTarget::Bounds, status);
                 self.settings.shows_bounds = true;
@@ -77,6 +83,7 @@ impl Editor {
             Action::MoveTool => self.toggle_tool(Tool::Move),
             Action::RotateTool => self.toggle_tool(Tool::Rotate),
             Action::ScaleTool => self.toggle_tool(Tool::Scale),
+            Action::PickBone => self.is_picking_bone = !self.is_picking_bone && selection.model.is_none(),
 
             Action::TogglePlay => self.commands.push(Command::Play(!status.is_playing)),
             Action::Step => self.commands.extend(if_loaded(Command::Step(1))),
@@ -110,7 +117,7 @@ impl Editor {
             Action::Hide => self.commands.extend(toggled(Toggle::Hide)),
             Action::ShowAll => self.commands.extend(if_loaded(Command::Visibility(Visibility::default()))),
 
-            Action::Frame => self.commands.extend(if_loaded(Command::Camera(CameraMove::Frame))),
+            Action::Frame => self.commands.extend(playback.map(|playback| frame_command(selection, playback))),
             Action::NextLighting => self.commands.extend(playback.map(next_lighting)),
             Action::ToggleStage => self.commands.extend(playback.map(toggle_stage)),
             Action::ToggleBounds => self.settings.shows_bounds ^= true,
@@ -162,6 +169,12 @@ impl Editor {
 fn deletion(selection: Selection) -> Change {
     let part = selection.renderer.map(Change::DeleteRenderer).or(selection.field.map(Change::DeleteForceField));
     part.unwrap_or(Change::DeleteEmitter)
+}
+
+/// Returns the change that deletes the selected model or player, if one that can be deleted is selected.
+fn scene_deletion(selection: Selection, status: &Status) -> Option<SceneChange> {
+    let model = selection.scene_model(status).map(|placed| SceneChange::DeleteModel { id: placed.source.id.clone() });
+    model.or(selection.is_spare_player(status).then_some(SceneChange::DeletePlayer { player: selection.player }))
 }
 
 fn for_all_players(action: source::Action) -> Command {

@@ -6,6 +6,7 @@
 mod dispatch;
 mod modals;
 mod paste;
+mod scene_changes;
 mod tabs;
 
 use std::{
@@ -29,7 +30,7 @@ use super::{
     theme,
 };
 use crate::{
-    edit::Change,
+    edit::{Change, SceneItem},
     effect::diagnostic::Diagnostic,
     effect::source::GameSnapshot,
     live::{Command, Event, LabQuery, OverwriteRefusal, SaveRequest, Status},
@@ -60,10 +61,15 @@ pub struct Editor {
     pub editing: Editing,
     panels: Panels,
     tool: Option<Tool>,
+    is_picking_bone: bool,
     selection: Selection,
     /// The selection to make at the start of the next frame.
     next_selection: Option<Selection>,
     pending_selection: Option<PendingSelection>,
+    /// What the last change of the scene has added, until it has loaded.
+    awaited_item: Option<SceneItem>,
+    /// The models and panoramas to add at the start of the next frame.
+    files_to_add: Vec<PathBuf>,
     prompt: Option<Prompt>,
     /// The refused writes that the user has yet to be asked about.
     refusals: VecDeque<OverwriteRefusal>,
@@ -87,6 +93,9 @@ impl Editor {
             editing,
             prompt: None,
             tool: None,
+            is_picking_bone: false,
+            awaited_item: None,
+            files_to_add: Vec::new(),
             next_selection: None,
             pending_selection: None,
             refusals: VecDeque::new(),
@@ -138,6 +147,7 @@ impl Editor {
             has_typed: false,
             workspace: self.settings.layouts.current,
             tool: self.tool,
+            is_picking_bone: self.is_picking_bone,
             problems: self
                 .notice
                 .iter()
@@ -191,6 +201,7 @@ impl Editor {
     fn handle_dialog_answer(&mut self, dialog: Dialog, path: PathBuf) {
         match dialog {
             Dialog::OpenFile | Dialog::OpenFolder => self.open(path),
+            Dialog::AddModel | Dialog::AddPanorama => self.files_to_add.push(path),
             Dialog::Folder => {
                 if let Some(Prompt::NewEffect { form, .. }) = &mut self.prompt {
                     form.folder = path.display().to_string();
@@ -214,6 +225,7 @@ impl Editor {
             None => {}
         }
         self.editing.sync_with_session(status, &mut self.commands);
+        self.add_waiting_files(status);
         if let Err(problem) = self.editing.finish_fitting() {
             self.notice = Some(problem);
         }
@@ -245,6 +257,7 @@ impl Editor {
             self.select(selection, status);
         }
         if let Some(playback) = &status.playback {
+            self.select_awaited_item(playback);
             self.selection = self.selection.clamped_to(&playback.runtime);
             self.panels.observe(playback);
         }
@@ -264,6 +277,7 @@ impl Editor {
                 self.panels.code.show(path, bytes);
             }
             Request::Change { selection, change } => self.change(selection, &change, status),
+            Request::ChangeScene(change) => self.change_scene(&change, status),
             Request::MapGuid { guid, target } => {
                 if let Err(problem) = self.editing.documents.map_guid(&guid, &target) {
                     self.notice = Some(problem);
@@ -283,6 +297,7 @@ impl Editor {
 
     fn select(&mut self, selection: Selection, status: &Status) {
         self.selection = selection;
+        self.is_picking_bone &= selection.model.is_none();
         let players = status.playback.as_ref().map_or(&[][..], |playback| playback.runtime.players());
         let emitter = selection.emitter.and_then(|index| players.get(selection.player)?.effect.emitters.get(index));
         let module = emitter.and_then(|emitter| self.editing.documents.path_of(&emitter.program.span.file.name));

@@ -50,6 +50,8 @@ impl Editor {
     fn leave(&mut self, leave: Leave) {
         self.notice = None;
         self.selection = Selection::default();
+        self.awaited_item = None;
+        self.is_picking_bone = false;
         self.wants_to_quit = matches!(leave, Leave::Quit);
         match leave {
             Leave::Quit => self.editing.leave(None),

@@ -13,7 +13,7 @@ use crate::{
         dock::{Pane, Workspace},
         theme,
     },
-    edit::{Address, Change},
+    edit::{Address, Change, SceneChange},
     effect::{
         diagnostic::{Diagnostic, Span},
         source::{EnvironmentKind, Manifest},
@@ -59,6 +59,8 @@ pub enum Request {
         selection: Selection,
         change: Change,
     },
+    /// Changes the scene that plays. An effect that is playing on its own gets a scene first.
+    ChangeScene(SceneChange),
     /// Records in the project file that a built-in or a file stands in for a GUID.
     MapGuid {
         guid: String,
@@ -84,6 +86,8 @@ pub struct PanelContext<'a> {
     pub has_typed: bool,
     pub workspace: Workspace,
     pub tool: Option<Tool>,
+    /// True while a click in the viewport attaches the selected player.
+    pub is_picking_bone: bool,
     /// The session's problems, together with those of the window itself.
     pub problems: Vec<Diagnostic>,
     pub textures: ViewportTextures,
@@ -119,6 +123,7 @@ impl PanelContext<'_> {
             Action::MoveTool => self.tool == Some(Tool::Move),
             Action::RotateTool => self.tool == Some(Tool::Rotate),
             Action::ScaleTool => self.tool == Some(Tool::Scale),
+            Action::PickBone => self.is_picking_bone,
             Action::SideBySide => self.is_side_by_side,
             Action::FollowCamera => playback.is_some_and(|playback| playback.follows_recorded_camera),
             Action::ForgeaxRandoms => {
@@ -143,6 +148,12 @@ impl PanelContext<'_> {
             Action::Revert => self.documents.edited().next().is_some(),
             Action::AddEmitter => self.effect().is_some(),
             Action::FitBounds | Action::FitCapacity => self.effect().is_some() && !self.status.is_stale,
+            Action::AddModel | Action::AddPanorama => self.repro().is_none(),
+            Action::PickBone => self.repro().is_none() && self.selection.model.is_none(),
+            Action::Duplicate | Action::Delete if self.selection.scene_model(self.status).is_some() => {
+                self.scene().is_some()
+            }
+            Action::Delete if self.selection.is_spare_player(self.status) => self.scene().is_some(),
             Action::Duplicate | Action::Delete => self.effect().is_some() && self.selection.emitter.is_some(),
             _ => true,
         }

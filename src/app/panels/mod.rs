@@ -17,6 +17,8 @@ mod gpu_events;
 mod inspector;
 mod lab;
 mod library;
+mod model_picking;
+mod models;
 mod outliner;
 mod overlays;
 mod parameters;
@@ -38,6 +40,7 @@ mod wipe;
 use egui::Ui;
 
 pub use self::{
+    common::player_for_new_scene,
     context::{FitTarget, PanelContext, Request, ViewportTextures},
     documents::PanelDocuments,
     inspector::additions_ui,

@@ -1,11 +1,17 @@
-//! The Outliner panel, a tree of players, emitters and renderers with Mute, Isolate and Hide buttons.
+//! The Outliner panel, a tree of players, emitters and renderers with Mute, Isolate and Hide buttons, followed by the
+//! scene's models.
 
 use std::collections::HashSet;
 
 use egui::{Color32, RichText, Sense, Ui, UiBuilder, vec2};
 use egui_material_icons::{MaterialIcon, icons::*};
 
-use super::{PanelContext, Request, Selection, Toggle, common::player_name, inspector::additions_ui};
+use super::{
+    PanelContext, Request, Selection, Toggle,
+    common::player_name,
+    inspector::additions_ui,
+    models::{add_player_menu, model_icon, shown_models},
+};
 use crate::{
     app::{actions::Action, theme, widgets},
     effect::source::{self, Input, RendererKind},
@@ -40,7 +46,7 @@ impl Outliner {
     fn rows(&self, playback: &Playback) -> Vec<Selection> {
         let (players, mut rows) = (playback.runtime.players(), Vec::new());
         for (player, state) in players.iter().enumerate() {
-            let top = Selection { player, ..Selection::default() };
+            let top = Selection::of_player(player);
             rows.push(top);
             for (emitter_index, emitter) in
                 state.effect.emitters.iter().enumerate().filter(|_| self.is_open(top, players.len()))
@@ -55,6 +61,7 @@ impl Outliner {
                 rows.extend(fields.map(|field_index| Selection { field: Some(field_index), ..row }));
             }
         }
+        rows.extend(shown_models(playback).map(|(index, _)| Selection::of_model(index)));
         rows
     }
 
@@ -63,7 +70,14 @@ impl Outliner {
         egui::Panel::bottom("outliner's buttons").frame(egui::Frame::NONE).show_separator_line(false).show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
-                cx.labelled_ui(ui, Action::AddEmitter);
+                cx.button_ui(ui, Action::AddEmitter);
+                let add_player = |ui: &mut Ui| widgets::icon_button(ui, ICON_FLARE, "Add a player", None, 26.0);
+                let button = ui.add_enabled_ui(cx.repro().is_none(), add_player).inner;
+                add_player_menu(
+                    &button.on_hover_text("Add a player: another effect or a preset, in the same scene"),
+                    cx,
+                );
+                cx.button_ui(ui, Action::AddModel);
                 [Action::Duplicate, Action::Delete].into_iter().for_each(|action| cx.button_ui(ui, action));
             });
         });
@@ -82,7 +96,11 @@ impl Outliner {
                     egui::WidgetInfo::selected(egui::Role::TreeItem, true, cx.selection == row, name(playback, row))
                 });
                 response.context_menu(|ui| menu_ui(ui, cx, playback, row));
-                self.row_ui(&mut ui.new_child(UiBuilder::new().max_rect(rect).id_salt(row)), cx, playback, row);
+                let mut ui = ui.new_child(UiBuilder::new().max_rect(rect).id_salt(row));
+                match row.model {
+                    Some(index) => model_row_ui(&mut ui, playback, index),
+                    None => self.row_ui(&mut ui, cx, playback, row),
+                }
             }
         });
     }
@@ -164,7 +182,21 @@ impl Outliner {
     }
 }
 
+fn model_row_ui(ui: &mut Ui, playback: &Playback, index: usize) {
+    let placed = &playback.runtime.compiled_scene().models[index];
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+    ui.horizontal_centered(|ui| {
+        ui.add_space(20.0);
+        ui.label(widgets::icon(model_icon(placed), theme::COOL));
+        ui.add_space(3.0);
+        ui.label(RichText::new(&placed.source.id).color(theme::TEXT));
+    });
+}
+
 fn name(playback: &Playback, row: Selection) -> String {
+    if let Some(index) = row.model {
+        return playback.runtime.compiled_scene().models[index].source.id.clone();
+    }
     let emitter =
         row.emitter.map(|emitter_index| &playback.runtime.players()[row.player].effect.emitters[emitter_index].source);
     match (emitter, row.renderer, row.field) {
@@ -176,7 +208,12 @@ fn name(playback: &Playback, row: Selection) -> String {
 }
 
 fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, row: Selection) {
-    let edits: &[_] = if row.emitter.is_some() { &[Action::Duplicate, Action::Delete] } else { &[Action::AddEmitter] };
+    let is_player = row == Selection::of_player(row.player);
+    let edits: &[_] = if is_player {
+        &[Action::AddEmitter, Action::PickBone, Action::Delete]
+    } else {
+        &[Action::Duplicate, Action::Delete]
+    };
     for &action in edits {
         if ui.add_enabled_ui(cx.is_enabled(action), |ui| action.menu_ui(ui, false)).inner {
             cx.request_action(action);
@@ -184,6 +221,8 @@ fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, row: Sel
     }
     if row.emitter.is_some() {
         ui.add_enabled_ui(cx.effect().is_some(), |ui| additions_ui(ui, cx, row));
+    }
+    if !is_player {
         return;
     }
     ui.separator();

@@ -6,21 +6,44 @@ use crate::{
     edit::{Address, Documents},
     engine::runtime::Runtime,
     live::{Playback, Status},
+    project::PlacedModel,
     session::{EmitterKey, Visibility},
 };
 
-/// Identifies a player, one of its emitters, or a renderer or force field of that emitter.
+/// Identifies a player, one of its emitters, a renderer or force field of that emitter, or a model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Selection {
     pub player: usize,
     pub emitter: Option<usize>,
     pub renderer: Option<usize>,
     pub field: Option<usize>,
+    /// An index into the compiled scene's models. While one is selected, panels that need a player show the first.
+    pub model: Option<usize>,
 }
 
 impl Selection {
+    pub fn of_model(model: usize) -> Self {
+        Self { model: Some(model), ..Self::default() }
+    }
+
+    pub fn of_player(player: usize) -> Self {
+        Self { player, ..Self::default() }
+    }
+
     pub fn of_emitter(player: usize, emitter: usize) -> Self {
         Self { player, emitter: Some(emitter), ..Self::default() }
+    }
+
+    /// Returns the selected model, if it is one that the scene lists rather than the studio's figure.
+    pub fn scene_model(self, status: &Status) -> Option<&PlacedModel> {
+        let compiled = status.playback.as_ref()?.runtime.compiled_scene();
+        compiled.models.get(self.model.filter(|index| *index < compiled.scene.models.len())?)
+    }
+
+    /// Whether a whole player is selected, and the scene has another one.
+    pub fn is_spare_player(self, status: &Status) -> bool {
+        let has_others = status.playback.as_ref().is_some_and(|playback| playback.runtime.players().len() > 1);
+        has_others && self == Self::of_player(self.player)
     }
 
     /// Returns the address of the selected player's effect, if that can be edited.
@@ -38,7 +61,8 @@ impl Selection {
         let renderer =
             self.renderer.filter(|renderer| emitter.is_some_and(|emitter| *renderer < emitter.renderers.len()));
         let field = self.field.filter(|field| emitter.is_some_and(|emitter| *field < emitter.grids.len()));
-        Self { player: self.player, emitter: emitter.and(self.emitter), renderer, field }
+        let model = self.model.filter(|model| *model < runtime.models().len());
+        Self { player: self.player, emitter: emitter.and(self.emitter), renderer, field, model }
     }
 
     /// Returns the next or the previous emitter, continuing through all players and wrapping around.

@@ -5,7 +5,8 @@ use egui_material_icons::icons::*;
 use glam::{UVec2, Vec2};
 
 use super::{
-    PanelContext, Request, banners, debug_views, gizmo, lab::Lab, overlays, tick_rates, tone_map, transport, wipe,
+    PanelContext, Request, banners, debug_views, gizmo, lab::Lab, model_picking, overlays, tick_rates, tone_map,
+    transport, wipe,
 };
 use crate::{
     app::{
@@ -58,8 +59,14 @@ impl Viewport {
                 tick_rates::paint(&painter, rect, cx);
                 lab.paint_shell(&painter, live_rect, &picture.camera);
                 overlays::paint(&painter, live_rect, &picture.camera, cx, playback);
-                self.pointer(ui, &response, live_rect, cx, playback);
-                self.gizmo.ui(ui, gizmo::ScreenProjection { rect: live_rect, camera: &picture.camera }, cx, playback);
+                let projection = gizmo::ScreenProjection { rect: live_rect, camera: &picture.camera };
+                move_camera(ui, &response, live_rect, cx);
+                if cx.is_picking_bone {
+                    model_picking::pick_bone_ui(ui, &response, projection, cx, playback);
+                } else {
+                    self.click(ui, &response, projection, cx, playback);
+                    self.gizmo.ui(ui, projection, cx, playback);
+                }
                 self.tools_ui(&mut floating(ui, Layout::top_down(Align::Min)), cx, playback);
             }
             None if cx.problems.is_empty() => {
@@ -90,27 +97,27 @@ impl Viewport {
         Some((chosen, all))
     }
 
-    fn pointer(&self, ui: &Ui, response: &Response, rect: Rect, cx: &mut PanelContext<'_>, playback: &Playback) {
-        let offset = Vec2::from(<[f32; 2]>::from(response.drag_delta())) / rect.height();
-        if offset != Vec2::ZERO {
-            let orbits = response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift);
-            cx.send(Command::Camera(if orbits { CameraMove::Orbit(offset) } else { CameraMove::Pan(offset) }));
+    /// While a tool is on or a model is selected, a click selects a model. Otherwise it raises an event or picks a particle.
+    fn click(
+        &self,
+        ui: &Ui,
+        response: &Response,
+        projection: gizmo::ScreenProjection<'_>,
+        cx: &mut PanelContext<'_>,
+        playback: &Playback,
+    ) {
+        let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) else { return };
+        if (cx.tool.is_some() || cx.selection.model.is_some())
+            && let Some(selection) = model_picking::model_at(pointer, projection, playback)
+        {
+            return cx.requests.push(Request::Select(selection));
         }
-        let zoom = ui.input(|input| (-input.smooth_scroll_delta.y * 0.003).exp() / input.zoom_delta());
-        if response.hovered() && zoom != 1.0 {
-            cx.send(Command::Camera(CameraMove::Zoom(zoom)));
-        }
-        if let Some(pointer_position) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-            let uv = Vec2::from(<[f32; 2]>::from((pointer_position - rect.min) / rect.size())).fract_gl();
-            let channel =
-                self.channel(playback).filter(|_| cx.status.is_playing && !ui.input(|input| input.modifiers.command));
-            cx.send(
-                channel.map_or(Command::PickAt(uv), |(channel, _)| Command::RaiseEvent {
-                    channel: channel.to_owned(),
-                    uv,
-                }),
-            );
-        }
+        let uv = Vec2::from(<[f32; 2]>::from((pointer - projection.rect.min) / projection.rect.size())).fract_gl();
+        let channel =
+            self.channel(playback).filter(|_| cx.status.is_playing && !ui.input(|input| input.modifiers.command));
+        cx.send(
+            channel.map_or(Command::PickAt(uv), |(channel, _)| Command::RaiseEvent { channel: channel.to_owned(), uv }),
+        );
     }
 
     fn tools_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
@@ -130,9 +137,10 @@ impl Viewport {
                 }
                 debug_views::menu_ui(ui, cx, playback);
             });
-            for actions in
-                [&[Action::MoveTool, Action::RotateTool, Action::ScaleTool][..], &[Action::Pin, Action::Capture]]
-            {
+            for actions in [
+                &[Action::MoveTool, Action::RotateTool, Action::ScaleTool, Action::PickBone][..],
+                &[Action::Pin, Action::Capture],
+            ] {
                 group(ui, &mut |ui| actions.iter().for_each(|action| cx.button_ui(ui, *action)));
             }
             let Some((chosen, all)) = self.channel(playback) else { return };
@@ -149,7 +157,22 @@ impl Viewport {
             });
         });
         debug_views::legend_ui(ui, cx, playback);
+        if cx.is_picking_bone {
+            widgets::chip(ui, ICON_LINK, "Click a bone, or any point of a model. Esc cancels.", theme::COOL);
+        }
         gizmo::world_space_warning_ui(ui, cx, playback);
+    }
+}
+
+fn move_camera(ui: &Ui, response: &Response, rect: Rect, cx: &mut PanelContext<'_>) {
+    let offset = Vec2::from(<[f32; 2]>::from(response.drag_delta())) / rect.height();
+    if offset != Vec2::ZERO {
+        let orbits = response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift);
+        cx.send(Command::Camera(if orbits { CameraMove::Orbit(offset) } else { CameraMove::Pan(offset) }));
+    }
+    let zoom = ui.input(|input| (-input.smooth_scroll_delta.y * 0.003).exp() / input.zoom_delta());
+    if response.hovered() && zoom != 1.0 {
+        cx.send(Command::Camera(CameraMove::Zoom(zoom)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod cost;
 mod forgeax;
+mod models;
 mod parameters;
 mod protecting;
 

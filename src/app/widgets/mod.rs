@@ -4,7 +4,12 @@ mod basic;
 pub mod color;
 pub mod mesh;
 pub mod numbers;
+mod picker;
 mod text;
 
-pub use self::{basic::*, text::short};
+pub use self::{
+    basic::*,
+    picker::{picker_ui, search_list_ui},
+    text::short,
+};
 pub use crate::tools::wording::{pluralized, with_commas};

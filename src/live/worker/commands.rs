@@ -11,7 +11,7 @@ use crate::{
         source::{Action, Input, TimedInput},
     },
     live::{
-        camera::{CameraMove, orbit, pan, zoom},
+        camera::{CameraMove, frame_box, orbit, pan, zoom},
         command::{Command, Event, OverwriteRefusal},
         comparison::Comparison,
         loader::LoadRequest,
@@ -197,6 +197,7 @@ impl Worker {
             CameraMove::Orbit(offset) => orbit(&camera, offset),
             CameraMove::Pan(offset) => pan(&camera, offset),
             CameraMove::Zoom(factor) => zoom(&camera, factor),
+            CameraMove::FrameBox(bounds) => frame_box(&camera, bounds),
             CameraMove::Frame => {
                 self.pacer.stop();
                 session.framing_camera(-camera.forward())?

@@ -15,7 +15,10 @@ use crate::{
         diagnostic::{Code, Diagnostic, Result},
         source::SchemaKind,
     },
-    project::{Files, Project, create_files, paths::is_device_name},
+    project::{
+        Files, Project, create_files,
+        paths::{is_device_name, is_outside},
+    },
 };
 
 /// Describes an editable copy of a preset that is to be written to disk.
@@ -52,6 +55,8 @@ impl PresetCopy {
         // too.
         let mut files = Project::new(stored, Some(effect)).load().files;
         files.extend(Project::new(edited, Some(entry.clone())).load().files.into_iter().chain(self.overlay.clone()));
+        // A model that was added to the preset stays where it is.
+        files.retain(|path, _| !is_outside(path));
         // Presets share assets, so an earlier copy may already have written an identical file.
         files.retain(|path, bytes| {
             !(path.starts_with("assets/") && fs::read(folder.join(path)).is_ok_and(|existing| existing == **bytes))

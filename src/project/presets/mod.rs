@@ -82,7 +82,7 @@ pub(super) fn open(name: &str) -> Result<(Folder, String)> {
     let files: Files = preset_files.chain(shared_assets).map(|(path, file)| (path, Arc::from(file.data))).collect();
     let entry =
         Some(format!("{name}{SCENE}")).filter(|scene| files.contains_key(scene)).unwrap_or(format!("{name}{EFFECT}"));
-    Ok((Folder::in_memory(&format!("{PREFIX}{name}"), Arc::new(files)), entry))
+    Ok((Folder::in_memory(&format!("{PREFIX}{name}"), Arc::new(files)).reaching_disk(), entry))
 }
 
 /// Returns the JSON and the WGSL of the empty preset's emitter.

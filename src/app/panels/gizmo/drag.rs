@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 
 use crate::{
     app::{
-        panels::{Tool, overlays::on_screen},
+        panels::{Tool, model_picking::Ray, overlays::on_screen},
         theme,
     },
     effect::source::{Camera, Transform},
@@ -17,6 +17,9 @@ use crate::{
 const AXIS_LENGTH: f32 = 84.0;
 /// The pointer grabs a handle within this many points of it.
 const GRAB_DISTANCE: f32 = 9.0;
+/// While Ctrl is held, a move ends on a multiple of this many metres, and a turn is a multiple of this many degrees.
+const SNAP_METRES: f32 = 0.5;
+const SNAP_DEGREES: f32 = 15.0;
 const COLORS: [Color32; 3] = [theme::ERROR, theme::GOOD, theme::COOL];
 
 /// Converts between world space and the picture's rectangle on the screen.
@@ -35,6 +38,17 @@ impl ScreenProjection<'_> {
 
     fn point(self, position: Vec3) -> Pos2 {
         on_screen(self.rect, self.camera.clip_from_world() * position.extend(1.0))
+    }
+
+    /// Returns the place of `position` on the screen, unless it is behind the camera.
+    pub fn visible_point(self, position: Vec3) -> Option<Pos2> {
+        (self.units_per_point(position) > 1e-5).then(|| self.point(position))
+    }
+
+    /// Returns the ray from the camera through a point of the screen.
+    pub fn ray(self, point: Pos2) -> Ray {
+        let (origin, forward) = (self.camera.position, self.camera.forward());
+        Ray { origin, direction: forward + self.across(origin + forward, point - self.rect.center()) }
     }
 
     /// Returns the multiple of `direction` by which `position` must move to follow a pointer drag of `delta`.
@@ -85,6 +99,10 @@ fn distance(point: Pos2, line: &[Pos2]) -> f32 {
 }
 
 impl<T: Copy + PartialEq> GizmoDrag<T> {
+    pub fn is_held(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// Draws the handles of `subject`, and returns its new value if a drag has changed it. `drag` receives the handle's
     /// index, the subject at the start of the drag, and the pointer's first and current positions.
     pub fn ui(
@@ -97,7 +115,7 @@ impl<T: Copy + PartialEq> GizmoDrag<T> {
     ) -> Option<T> {
         let handles = handles(self.0.map_or(subject, |held| held.current));
         let is_ahead =
-            |handle: &Handle| handle.points.iter().all(|position| projection.units_per_point(*position) > 1e-5);
+            |handle: &Handle| handle.points.iter().all(|position| projection.visible_point(*position).is_some());
         let shown = handles.iter().enumerate().filter(|(_, handle)| is_ahead(handle));
         let lines: Vec<(usize, Vec<_>)> = shown
             .map(|(index, handle)| (index, handle.points.iter().map(|position| projection.point(*position)).collect()))
@@ -170,8 +188,10 @@ impl Tool {
             }))
             .collect()
         };
-        drag_state
-            .ui(ui, projection, pose, handles, |handle, start, ends| self.dragged(projection, handle, start, ends))
+        let snaps = ui.input(|input| input.modifiers.command);
+        drag_state.ui(ui, projection, pose, handles, |handle, start, ends| {
+            self.dragged(projection, handle, start, ends, snaps)
+        })
     }
 
     /// Returns the transform after a drag. Handles 0 to 2 are the axes, and handle 3 is the centre.
@@ -181,32 +201,36 @@ impl Tool {
         handle: usize,
         start: Transform,
         [from, to]: [Pos2; 2],
+        snaps: bool,
     ) -> Transform {
         let (center, delta) = (start.position, to - from);
         let scaled = |factors: Vec3| {
             round_to_hundredths(start.scale.abs() * factors).max(Vec3::splat(0.01)).copysign(start.scale)
         };
+        let moved = |offset: Vec3| {
+            let position = center + round_to_hundredths(offset);
+            let snapped = (position / SNAP_METRES).round() * SNAP_METRES;
+            let position = if snaps { Vec3::select(offset.cmpne(Vec3::ZERO), snapped, center) } else { position };
+            Transform { position, ..start }
+        };
         match (self, self.axes(start).get(handle).copied()) {
-            (Self::Move, Some(axis)) => Transform {
-                position: center + round_to_hundredths(axis * projection.along(center, axis, delta)),
-                ..start
-            },
+            (Self::Move, Some(axis)) => moved(axis * projection.along(center, axis, delta)),
             (Self::Scale, Some(axis)) => {
                 let more = projection.along(center, axis, delta) / (projection.units_per_point(center) * AXIS_LENGTH);
                 Transform { scale: scaled(Vec3::ONE + Vec3::AXES[handle] * more), ..start }
             }
             (Self::Rotate, Some(axis)) => {
                 let [first, last] = [from, to].map(|end| (end - projection.point(center)).angle());
-                let degrees =
-                    (last - first).to_degrees().round() * axis.dot(center - projection.camera.position).signum();
+                let step = if snaps { SNAP_DEGREES } else { 1.0 };
+                let degrees = ((last - first).to_degrees() / step).round()
+                    * step
+                    * axis.dot(center - projection.camera.position).signum();
                 Transform { rotation: Quat::from_axis_angle(axis, degrees.to_radians()) * start.rotation, ..start }
             }
             (Self::Scale, None) => {
                 Transform { scale: scaled(Vec3::splat(((delta.x - delta.y) / AXIS_LENGTH).exp2())), ..start }
             }
-            (_, None) => {
-                Transform { position: center + round_to_hundredths(projection.across(center, delta)), ..start }
-            }
+            (_, None) => moved(projection.across(center, delta)),
         }
     }
 }

@@ -1,9 +1,9 @@
-//! Shows the gizmo of the selected player, force field or bounds, and writes the result of dragging it.
+//! Shows the gizmo of the selected player, model, force field or bounds, and writes the result of dragging it.
 
 mod drag;
 
 use egui::Ui;
-use glam::{Mat4, Vec3};
+use glam::{Affine3A, Mat4, Vec3};
 use serde_json::Value;
 
 pub use self::drag::ScreenProjection;
@@ -24,10 +24,15 @@ use crate::{
 pub struct Gizmo {
     pose: GizmoDrag<Transform>,
     bounds: GizmoDrag<Bounds>,
+    /// The matrix of what the selected player is attached to. It stands still during a drag, even if a clip plays.
+    parent: Affine3A,
 }
 
 impl Gizmo {
     pub fn ui(&mut self, ui: &Ui, projection: ScreenProjection<'_>, cx: &mut PanelContext<'_>, playback: &Playback) {
+        if let Some(index) = cx.selection.model {
+            return self.model_ui(ui, projection, cx, index);
+        }
         let Some(player) = playback.runtime.players().get(cx.selection.player) else { return };
         let emitter = cx.selection.emitter.zip(cx.effect());
         let emitter = emitter.map(|(emitter_index, effect)| {
@@ -51,12 +56,22 @@ impl Gizmo {
                     );
                 }
             }
-            (_, _, Some(tool)) => self.player_ui(ui, projection, cx, tool, player.home),
+            (_, _, Some(tool)) => self.player_ui(ui, projection, cx, tool, playback),
             (Some((emitter, address)), None, None) if cx.shows_bounds => {
                 self.bounds_ui(ui, projection, cx, emitter, player, address)
             }
             _ => {}
         }
+    }
+
+    fn model_ui(&mut self, ui: &Ui, projection: ScreenProjection<'_>, cx: &mut PanelContext<'_>, index: usize) {
+        let Some((placed, scene)) = cx.selection.scene_model(cx.status).zip(cx.scene()) else { return };
+        let tool = cx.tool.unwrap_or(Tool::Move);
+        let Some(pose) = tool.ui(ui, projection, &mut self.pose, placed.source.transform) else { return };
+        let (action, numbers) = changed_part(tool, pose);
+        cx.modify("Move a model", &scene.below(format_args!("models/{index}")), |model| {
+            model[Input::Player(None, action).to_json_member().0] = numbers
+        });
     }
 
     /// Moves a player by editing its scene file or, if there is no scene, by recording an input.
@@ -66,15 +81,23 @@ impl Gizmo {
         projection: ScreenProjection<'_>,
         cx: &mut PanelContext<'_>,
         tool: Tool,
-        home: Transform,
+        playback: &Playback,
     ) {
-        let Some(pose) = tool.ui(ui, projection, &mut self.pose, home) else { return };
         let index = cx.selection.player;
-        let (action, numbers) = match tool {
-            Tool::Move => (Action::Position(pose.position), json::numbers(pose.position.to_array())),
-            Tool::Rotate => (Action::Rotation(pose.rotation), json::numbers(pose.rotation.to_array())),
-            Tool::Scale => (Action::Scale(pose.scale), json::numbers(pose.scale.to_array())),
+        if !self.pose.is_held() {
+            self.parent = parent_matrix(playback, index);
+        }
+        let (home, parent_rotation) =
+            (playback.runtime.players()[index].home, self.parent.to_scale_rotation_translation().1.normalize());
+        let in_world = Transform {
+            position: self.parent.transform_point3(home.position),
+            rotation: parent_rotation * home.rotation,
+            ..home
         };
+        let Some(pose) = tool.ui(ui, projection, &mut self.pose, in_world) else { return };
+        let position = self.parent.inverse().transform_point3(pose.position);
+        let (action, numbers) =
+            changed_part(tool, Transform { position, rotation: parent_rotation.inverse() * pose.rotation, ..pose });
         let input = Input::Player(Some(index), action);
         match cx.scene() {
             Some(scene) => cx.modify("Move a player", &scene.below(format_args!("players/{index}")), |player| {
@@ -145,10 +168,34 @@ impl Gizmo {
     }
 }
 
+/// Returns the part of a transform that a tool changes, as a player's action and as JSON.
+fn changed_part(tool: Tool, pose: Transform) -> (Action, Value) {
+    match tool {
+        Tool::Move => (Action::Position(pose.position), json::numbers(pose.position.to_array())),
+        Tool::Rotate => (Action::Rotation(pose.rotation), json::numbers(pose.rotation.to_array())),
+        Tool::Scale => (Action::Scale(pose.scale), json::numbers(pose.scale.to_array())),
+    }
+}
+
+/// Returns the matrix that a player's own transform is relative to. One that flattens space is of no use to a gizmo.
+fn parent_matrix(playback: &Playback, player: usize) -> Affine3A {
+    let compiled = playback.runtime.compiled_scene();
+    let matrix = compiled.attach_point_of(player).map(|point| {
+        let (state, model) = (&playback.runtime.models()[point.model], &compiled.models[point.model].model);
+        point.node.map_or(state.placement.affine(), |node| state.node_matrix(model, node, 1.0))
+    });
+    matrix.filter(|matrix| matrix.matrix3.determinant().is_normal()).unwrap_or_default()
+}
+
 /// Says why an emitter stays behind when its player is moved, and offers the repair.
 pub fn world_space_warning_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
-    let Some(player) = playback.runtime.players().get(cx.selection.player) else { return };
-    let is_moved = player.motion_rig.is_some() || cx.tool.is_some() && player.home != Transform::IDENTITY;
+    let Some(player) = playback.runtime.players().get(cx.selection.player).filter(|_| cx.selection.model.is_none())
+    else {
+        return;
+    };
+    let is_attached = playback.runtime.compiled_scene().attach_point_of(cx.selection.player).is_some();
+    let is_moved =
+        is_attached || player.motion_rig.is_some() || cx.tool.is_some() && player.home != Transform::IDENTITY;
     let spawns =
         |emitter: &CookedEmitter| emitter.source.schedule.rate > 0.0 || !emitter.source.schedule.bursts.is_empty();
     let Some(emitter_index) =

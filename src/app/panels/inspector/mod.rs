@@ -1,6 +1,8 @@
 //! The Inspector panel, which edits every JSON key of the selected object in place.
 
+mod attachment;
 mod form;
+mod model;
 mod names;
 mod pack_material;
 mod parameters;
@@ -29,12 +31,15 @@ use crate::{
 };
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
-    let Selection { player, emitter, renderer, field } = cx.selection;
+    let Selection { player, emitter, renderer, field, model } = cx.selection;
     let effect = &playback.runtime.players()[player].effect;
     // Each selection keeps its own scroll position.
-    egui::ScrollArea::vertical().id_salt((player, emitter, renderer, field)).auto_shrink(false).show(ui, |ui| {
+    egui::ScrollArea::vertical().id_salt(cx.selection).auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.spacing_mut().interact_size.y = 20.0;
+        if let Some(index) = model {
+            return model::ui(ui, cx, playback, index);
+        }
         let Some(index) = emitter else { return player::ui(ui, cx, playback) };
         let Some(address) = cx.effect().map(|effect| effect.below(format_args!("emitters/{index}"))) else {
             return widgets::empty_state(ui, ICON_LOCK, cx.read_only_reason());

@@ -45,7 +45,7 @@ pub fn choices(key: &str, cx: &PanelContext<'_>, folder: &Folder, path: &str) ->
         }
         "module" => bare(MODULE, MODULE),
         "material" => bare(MATERIAL, ""),
-        "mesh" => files(&MESHES),
+        "mesh" | "file" => files(&MESHES),
         "image" => files(&IMAGES),
         "texture" => files(&FIELDS),
         "hook" => files(&[".wgsl"]).into_iter().filter(|file| !file.ends_with(MODULE)).collect(),

@@ -4,14 +4,18 @@ use egui::{RichText, Ui};
 use serde_json::json;
 
 use super::{
+    attachment,
     form::choice_ui,
     parameters,
-    section::{form_ui, group},
+    section::{form_ui, group, stage_ui},
 };
 use crate::{
     app::{
         actions::Action,
-        panels::{PanelContext, Request, common::player_name},
+        panels::{
+            PanelContext, Request,
+            common::{player_for_new_scene, player_name},
+        },
         widgets,
     },
     edit::{Schema, json},
@@ -21,8 +25,7 @@ use crate::{
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     let index = cx.selection.player;
-    let plays_only_packs = playback.runtime.compiled_scene().plays_only_packs();
-    let schema = if plays_only_packs { Schema::of_pack_scene() } else { Schema::of(SchemaKind::Scene) };
+    let schema = Schema::of(SchemaKind::Scene);
     let player = &playback.runtime.players()[index];
     ui.label(RichText::new(player_name(playback, index)).size(16.0));
     ui.horizontal_wrapped(|ui| {
@@ -33,6 +36,9 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     ui.weak("Select an emitter in the outliner for its own settings.");
     let address = cx.scene().map(|scene| scene.below(format_args!("players/{index}")));
     let motions = schema.definition("player").property("motion");
+    if cx.repro().is_none() {
+        group(ui, "Attachment", 0, |ui| attachment::ui(ui, cx, playback));
+    }
     group(ui, "Motion", 0, |ui| {
         let written =
             address.as_ref().and_then(|address| cx.documents.value(&address.below("motion/kind"))).unwrap_or_default();
@@ -81,18 +87,24 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             .button("Give the player a mesh")
             .on_hover_text("The effect draws its player's mesh, which is saved in a scene.");
         if button.clicked() {
-            let position = json::numbers(player.home.position.to_array());
-            cx.requests.push(Request::WrapInScene(
-                json!({ "seed": player.seed, "position": position, "mesh": "builtin:sphere" }),
-            ));
+            let mut player = player_for_new_scene(playback);
+            player["mesh"] = "builtin:sphere".into();
+            cx.requests.push(Request::WrapInScene(player));
         }
     }
     parameters::table_ui(ui, cx, &player.effect);
-    if let Some((scene, address)) = cx.scene().zip(address) {
+    if let Some(address) = address {
         parameters::values_ui(ui, cx, &address, &player.effect);
         group(ui, "Player", 0, |ui| {
-            form_ui(ui, cx, &address, schema.definition("player"), &["motion", "parameters"], |_, _| ())
+            form_ui(
+                ui,
+                cx,
+                &address,
+                schema.definition("player"),
+                &["motion", "parameters", "attach", "surface"],
+                |_, _| (),
+            )
         });
-        group(ui, "Stage", 0, |ui| form_ui(ui, cx, &scene, schema, &["players", "inputs", "camera"], |_, _| ()));
     }
+    stage_ui(ui, cx, playback);
 }

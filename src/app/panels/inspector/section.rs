@@ -10,6 +10,8 @@ use super::{
 use crate::{
     app::{panels::PanelContext, theme},
     edit::{Address, Schema},
+    effect::source::SchemaKind,
+    live::Playback,
 };
 
 /// Draws the form for the JSON object at `address`. After a change, `fix_up` receives the old and the new object, and
@@ -33,6 +35,14 @@ pub fn form_ui(
         fix_up(&before, &mut value);
         cx.modify(&format!("Change {}", title(key).to_lowercase()), address, |object| *object = value);
     }
+}
+
+/// Draws the settings of the scene as a whole, if a scene plays.
+pub fn stage_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+    let Some(scene) = cx.scene() else { return };
+    let plays_only_packs = playback.runtime.compiled_scene().plays_only_packs();
+    let schema = if plays_only_packs { Schema::of_pack_scene() } else { Schema::of(SchemaKind::Scene) };
+    group(ui, "Stage", 0, |ui| form_ui(ui, cx, &scene, schema, &["players", "models", "inputs", "camera"], |_, _| ()));
 }
 
 pub fn group(ui: &mut Ui, title: &str, number: usize, contents: impl FnOnce(&mut Ui)) {

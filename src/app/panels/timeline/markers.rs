@@ -4,7 +4,11 @@ use egui::{Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use super::{row::row_lane, scale::Scale};
 use crate::{
-    app::{panels::PanelContext, theme, widgets::pluralized},
+    app::{
+        panels::{PanelContext, models::REST_POSE},
+        theme,
+        widgets::pluralized,
+    },
     effect::source::{Input, TimedInput},
     live::{Command, Playback},
 };
@@ -14,6 +18,9 @@ const MIN_MARKER_GAP: f32 = 9.0;
 const MAX_LISTED_INPUTS: usize = 8;
 
 fn describe(timed: &TimedInput) -> String {
+    if let Input::Clip(change) = &timed.input {
+        return format!("tick {}  {}: {}", timed.tick, change.model, change.clip.as_deref().unwrap_or(REST_POSE));
+    }
     let (key, value) = timed.input.to_json_member();
     let whose =
         if let Input::Player(Some(player), _) = timed.input { format!("player {player}: ") } else { String::new() };

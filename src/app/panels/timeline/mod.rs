@@ -1,6 +1,7 @@
-//! The Timeline panel, with a ruler to scrub on, the input markers, and a track for each emitter.
+//! The Timeline panel, with a ruler to scrub on, the input markers, the clips, and a track for each emitter.
 
 mod bursts;
+mod clips;
 mod markers;
 mod row;
 mod scale;
@@ -67,6 +68,7 @@ impl Timeline {
             .with_min_y(whole.top() + RULER_HEIGHT + 2.0)
             .split_top_bottom_at_y(whole.top() + RULER_HEIGHT + 2.0 + ROW_HEIGHT);
         markers::ui(ui, inputs, scale, cx, playback);
+        let rest = clips::ui(ui, rest, scale, cx, playback);
         ui.scope_builder(UiBuilder::new().max_rect(rest), |ui| tracks::ui(ui, scale, cx, playback));
         self.scrub(ui, &response, scale, cx);
         playhead(&painter, scale, cx.status.timeline.playhead);
