@@ -38,14 +38,16 @@ fn gamma_encode(light: vec3<f32>) -> vec3<f32> {
 
 fn debug_color(pixel: vec2<u32>) -> vec3<f32> {
     let particles = textureLoad(particle_layer, pixel, 0);
-    let normal = textureLoad(normals, pixel, 0);
-    let emissive = textureLoad(emissives, pixel, 0);
     let depth = textureLoad(depths, pixel, 0);
+    // The G-buffer's colours are never cleared, so they mean something only where a surface has left its depth.
+    let albedo = select(vec4(0.0), textureLoad(albedos, pixel, 0), depth > 0.0);
+    let normal = select(vec4(0.0), textureLoad(normals, pixel, 0), depth > 0.0);
+    let emissive = select(vec4(0.0), textureLoad(emissives, pixel, 0), depth > 0.0);
     let backdrop = gamma_encode(vec3(dot(textureLoad(lit_stage, pixel, 0).rgb, vec3(0.3, 0.6, 0.1)))) * 0.45;
     switch params.view {
         case OVERDRAW: { return select(backdrop, ramp(log2(max(particles.r, 1.0)) / params.log2_max_layers), particles.r > 0.0); }
         case WIREFRAME: { return mix(backdrop, vec3(0.55, 0.85, 1.0), 1.0 - exp2(-particles.r)); }
-        case ALBEDO: { return gamma_encode(textureLoad(albedos, pixel, 0).rgb); }
+        case ALBEDO: { return gamma_encode(albedo.rgb); }
         case NORMAL: { return (normal.xyz * 0.5 + 0.5) * f32(depth > 0.0); }
         case ROUGHNESS: { return vec3(normal.a); }
         case METALLIC: { return vec3(emissive.a); }

@@ -21,6 +21,7 @@ use crate::{
 pub struct PostProcessor {
     bloom: BloomPipelines,
     tonemap: ComputePipeline,
+    copy: ComputePipeline,
     sampler: wgpu::Sampler,
     params: wgpu::Buffer,
     last_params: LastWrite,
@@ -61,6 +62,8 @@ struct BloomPass {
 pub struct PostPasses {
     bloom: Vec<BloomPass>,
     tonemap: BindGroup,
+    /// This is `None` for the single-precision light of a software driver.
+    copy: Option<BindGroup>,
 }
 
 impl PostProcessor {
@@ -74,6 +77,7 @@ impl PostProcessor {
                 upsample: gpu.compute_pipeline(&shader, "upsample", &[]),
             },
             tonemap: gpu.compute_pipeline(&gpu.engine_shader("stage/tonemap.wgsl", &[]), "tonemap_pixel", &[]),
+            copy: gpu.compute_pipeline(&gpu.engine_shader("stage/copy.wgsl", &[]), "copy_pixel", &[]),
             sampler: gpu.sampler(crate::effect::source::Sampler::trilinear(wgpu::AddressMode::ClampToEdge), None),
             params: gpu.uniform_buffer::<PostParams>("tone map"),
             last_params: LastWrite::default(),
@@ -111,7 +115,19 @@ impl PostProcessor {
             Texture(&blurred),
             self.params.as_entire_binding(),
         ];
-        PostPasses { bloom: passes, tonemap: gpu.bind_group(&self.tonemap.get_bind_group_layout(0), resources) }
+        let copy = (targets.hdr.texture().format() == HDR).then(|| {
+            gpu.bind_group(&self.copy.get_bind_group_layout(0), [Texture(&targets.antialiased), Texture(&targets.hdr)])
+        });
+        PostPasses { copy, bloom: passes, tonemap: gpu.bind_group(&self.tonemap.get_bind_group_layout(0), resources) }
+    }
+
+    /// Copies `targets.antialiased` to `targets.hdr`, for the particles to be drawn over. A card's driver may copy textures
+    /// with its rasteriser, which can take ten times as long as a kernel.
+    pub fn restore_stage(&self, recorder: &mut Recorder<'_>, passes: &PostPasses, targets: &StageTargets) {
+        match &passes.copy {
+            Some(group) => recorder.compute("copy", |pass| dispatch_per_pixel(pass, &self.copy, group, &targets.hdr)),
+            None => recorder.copy(&targets.antialiased, &targets.hdr),
+        }
     }
 
     /// Reads `targets.hdr` and writes `targets.picture`.

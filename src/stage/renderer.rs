@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use glam::UVec2;
-use wgpu::{BindGroup, Color, LoadOp, TextureView};
+use wgpu::{BindGroup, LoadOp, TextureView};
 
 use super::{
     debug::{DebugPass, DebugView},
@@ -194,12 +194,9 @@ impl StageRenderer {
         if gbuffer.needs_redraw(surfaces, has_meshes) {
             self.geometry.prepare(recorder, environment);
             let colors = &targets.gbuffer.each_ref();
-            let cleared = PassTargets {
-                colors,
-                color_load: LoadOp::Clear(Color::TRANSPARENT),
-                depth: &targets.stage_depth,
-                depth_load: Some(far),
-            };
+            // The colours are read only where there is a depth, and clearing them can cost more than drawing them.
+            let cleared =
+                PassTargets { colors, color_load: LoadOp::Load, depth: &targets.stage_depth, depth_load: Some(far) };
             particles.draw_gbuffer(recorder, cleared, |pass| {
                 pass.set_bind_group(3, &*camera_group, &[]);
                 visible_models(ModelPass::GBuffer).record(pass);
@@ -218,7 +215,7 @@ impl StageRenderer {
             self.lighting.draw(recorder, inputs, targets, &visible_models(ModelPass::Blended));
         }
         if *debug == DebugView::Shaded {
-            recorder.copy(&targets.antialiased, &targets.hdr);
+            self.post.restore_stage(recorder, post, targets);
             particles.draw(recorder)?;
             self.post.draw(recorder, post, targets, environment);
         } else {
