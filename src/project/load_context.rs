@@ -6,6 +6,7 @@ use std::{
 };
 
 use super::{
+    file_hashes::FileHashes,
     folder::Folder,
     forgeax::{Catalog, PackCache},
     model_files::ModelCache,
@@ -21,6 +22,7 @@ use crate::effect::{
 pub struct Caches {
     pub(super) cook: Cook,
     pub(super) assets: AssetCaches,
+    pub(super) file_hashes: FileHashes,
     packs: PackCache,
 }
 

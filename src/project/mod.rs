@@ -14,6 +14,7 @@ mod disk_paths;
 mod entries;
 mod errors;
 mod export_record;
+mod file_hashes;
 mod folder;
 mod forgeax;
 mod game_moment;

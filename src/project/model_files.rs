@@ -2,11 +2,12 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak},
 };
 
 use super::{
     assets::Assets,
+    file_hashes::is_same_content,
     packing::last_component,
     paths::{IMAGES, file_name, has_suffix, parent, resolve_relative},
 };
@@ -44,10 +45,6 @@ impl ModelCache {
         entries.retain(|_, cached| cached.model.strong_count() > 0);
         entries
     }
-}
-
-fn is_same(left: Option<&Arc<[u8]>>, right: Option<&Arc<[u8]>>) -> bool {
-    left.map(Arc::as_ptr) == right.map(Arc::as_ptr) || left == right
 }
 
 /// Reads the files that one model names, and remembers them.
@@ -113,23 +110,28 @@ impl CompanionReader<'_, '_> {
 
     /// Returns the cached model, unless one of its files now has other contents.
     fn reuse(&self, cached: &CachedModel, bytes: &Arc<[u8]>) -> Option<Arc<Model>> {
-        let is_unchanged = |(companion, before): (&Companion, &Option<Arc<[u8]>>)| {
-            is_same(self.read(companion.clone()).ok().as_ref(), before.as_ref())
-        };
-        let model = cached.model.upgrade().filter(|_| is_same(Some(bytes), Some(&cached.bytes)))?;
+        let is_unchanged =
+            |(companion, before): (&Companion, &Option<Arc<[u8]>>)| match (self.read(companion.clone()), before) {
+                (Ok(now), Some(before)) => is_same_content(&now, before),
+                (now, before) => now.is_err() && before.is_none(),
+            };
+        let model = cached.model.upgrade().filter(|_| is_same_content(bytes, &cached.bytes))?;
         cached.companions.iter().all(is_unchanged).then_some(model)
     }
 
     fn decode(&self, bytes: &Arc<[u8]>, detail: ModelDetail) -> Result<Arc<Model>> {
         self.companions().clear();
         let folder = self.assets.folder;
+        // A large file takes a while to hash, so that is done beside the decoding.
+        let file_hash = LazyLock::new(|| self.assets.load.caches.file_hashes.hash(self.path, bytes));
         let hash = || {
             let companions = self.companions();
             let hashes = companions.values().map(|bytes| bytes.as_ref().map(|bytes| folder.fingerprint_of(bytes)));
-            let own = [folder.fingerprint_of(bytes), format!("{detail:?}")];
+            let own = [file_hash.clone(), format!("{detail:?}")];
             fingerprint(own.into_iter().chain(hashes.map(Option::unwrap_or_default)))
         };
-        ModelFile { bytes, name: self.name, detail, files: self }.read(hash).map(Arc::new)
+        let file = ModelFile { bytes, name: self.name, detail, files: self };
+        rayon::join(|| file.read(hash), || LazyLock::force(&file_hash)).0.map(Arc::new)
     }
 }
 
@@ -162,6 +164,8 @@ impl Assets<'_, '_> {
         let reader = CompanionReader { assets: self, path, name, read: Mutex::default() };
         let reused = cached.and_then(|cached| reader.reuse(&cached, &bytes));
         let model = reused.map_or_else(|| reader.decode(&bytes, detail), Ok)?;
+        // The entry that is replaced may be all that holds the contents for which the hash is known.
+        self.load.caches.file_hashes.hash(path, &bytes);
         let companions = reader.companions().clone();
         cache.live_entries().insert(key, CachedModel { model: Arc::downgrade(&model), bytes, companions });
         Ok(model)

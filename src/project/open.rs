@@ -251,7 +251,9 @@ impl Project {
             compiled
         });
         let files = folder.files_read();
-        let contents = files.iter().flat_map(|(path, bytes)| [path.clone(), folder.fingerprint_of(bytes)]);
+        let hashes = &self.caches.file_hashes;
+        hashes.forget_unused();
+        let contents = files.iter().flat_map(|(path, bytes)| [path.clone(), hashes.hash(path, bytes)]);
         Loaded {
             compiled,
             revision: fingerprint(contents.chain([format!("{:?}", self.random)])),

@@ -16,12 +16,12 @@ use crate::{
         diagnostic::SourceFile,
         source::{Manifest, SpannedName, Texture},
     },
-    project::{Files, Folder, Project},
+    project::{Files, Folder, PackedSources, Project},
 };
 use fastrand::Rng;
 use serde_json::json;
 
-use super::kit::*;
+use super::{kit::*, model_file_kit::*};
 
 const WORDS: [&str; 40] = [
     "{",
@@ -148,6 +148,29 @@ fn damaged_gltf_files_never_panic() {
     let fixture = Fixture::new(&spawning(""), drawn(1, json!({ "kind": "mesh", "mesh": "a.gltf" })))
         .file("a.gltf", super::source::gltf(attributes, json!({ "byteOffset": 0 })));
     fuzz_project(&files_of(&fixture), "fx.vfx.json", &[".gltf"]);
+}
+
+#[test]
+fn damaged_models_never_panic() {
+    let (rigged, textured) = (GltfFile::rigged(), GltfFile::textured("t.png", json!({})));
+    let [text_fbx, binary_fbx] = FbxFile::character("t.png", Some(&png([9; 4]))).both_encodings();
+    for (name, bytes) in [
+        ("m.gltf", rigged.to_text().into_bytes()),
+        ("m.gltf", textured.to_text().into_bytes()),
+        ("m.glb", GltfFile::compressed().to_glb()),
+        ("m.fbx", text_fbx),
+        ("m.fbx", binary_fbx),
+    ] {
+        let files = files_of(&scene_with(name, bytes).players([]).file("t.png", png([9; 4])));
+        assert_loads(&files, "test.scene.json");
+        fuzz(&files, &[name], |files, _| {
+            let project = Project::new(Folder::in_memory("", Arc::new(files)), Some("test.scene.json".into()));
+            let Ok(compiled) = project.load().compiled else { return };
+            let model = &compiled.models[0].model;
+            drop(positions(model, (!model.clips.is_empty()).then_some(0.5)));
+            drop(PackedSources::new(&compiled));
+        });
+    }
 }
 
 #[test]

@@ -61,7 +61,7 @@ pub use mesh::{Mesh, MeshSize, Vertex};
 pub use model::{
     Aabb, AlphaMode, AnimatedProperty, Clip, ClipTime, Geometry, Interpolation, Joint, LightKind, MaterialTexture,
     Model, ModelDetail, ModelFile, ModelFiles, ModelNode, ModelParts, MorphTarget, PbrMaterial, Pose, Primitive,
-    PunctualLight, Skin, SkinWeights, Track, UvSet,
+    PunctualLight, Skin, SkinWeights, Track, UvSet, split_glb,
 };
 pub use motion::{Flight, Motion};
 pub use pack::{

@@ -1,33 +1,42 @@
 //! Removes folder names from mesh files, in which exporters leave the paths of textures and of the source scene.
 
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
 use super::{images::without_metadata, json::for_each_string, last_component, path_map::PathMap, without_folders};
-use crate::effect::diagnostic::SourceFile;
+use crate::{
+    effect::{diagnostic::SourceFile, source::split_glb},
+    project::Files,
+};
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-/// Returns the sanitized bytes of a `.gltf` or `.glb` file, or `None` if it cannot be parsed.
-pub fn sanitize_gltf(path_map: &PathMap<'_>, path: &str, bytes: &[u8]) -> Option<Vec<u8>> {
+/// Returns the sanitized bytes of a `.gltf` or `.glb` file, or `None` if it cannot be parsed. The images that it keeps
+/// in buffer files are sanitized in `buffer_files`, which has those files by their original paths.
+pub fn sanitize_gltf(path_map: &PathMap<'_>, path: &str, bytes: &[u8], buffer_files: &mut Files) -> Option<Vec<u8>> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    if !bytes.starts_with(b"glTF") {
-        return sanitize_document(path_map, path, bytes, &mut []);
-    }
-    let glb = gltf::Glb::from_slice(bytes).ok()?;
-    let mut binary = glb.bin.map(|binary| binary.into_owned());
-    let json = sanitize_document(path_map, path, &glb.json, binary.as_deref_mut().unwrap_or_default())?;
-    gltf::Glb { header: glb.header, json: json.into(), bin: binary.map(Into::into) }.to_vec().ok()
-}
-
-/// Sanitizes the JSON document of a glTF. `binary` is the binary chunk of a GLB, whose images are sanitized in
-/// place.
-fn sanitize_document(path_map: &PathMap<'_>, path: &str, json: &[u8], binary: &mut [u8]) -> Option<Vec<u8>> {
-    let mut document: Value = serde_json::from_slice(json).ok()?;
+    let (json, binary) = split_glb(bytes)?;
+    let (mut document, mut binary): (Value, _) = (serde_json::from_slice(json).ok()?, binary.to_vec());
     remove_extras(&mut document);
-    for image in 0..document["images"].as_array().map_or(0, Vec::len) {
-        sanitize_embedded_image(&mut document, image, binary);
+    document.get_mut("images").and_then(Value::as_array_mut).into_iter().flatten().for_each(|image| {
+        change_data_uri(image, |data| *data = without_metadata("", data).unwrap_or_else(|| data.clone()));
+    });
+    for (index, ranges) in image_ranges(&document) {
+        let sanitize = |buffer: &mut [u8]| ranges.iter().for_each(|range| _ = sanitize_in_place(buffer, range.clone()));
+        let Some(buffer) = document.get_mut("buffers").and_then(|buffers| buffers.get_mut(index)) else { continue };
+        match buffer["uri"].as_str() {
+            None => sanitize(&mut binary),
+            Some(uri) if uri.starts_with("data:") => _ = change_data_uri(buffer, |data| sanitize(data)),
+            Some(uri) => {
+                let target = path_map.compiled.usage.target_of(path, &percent_decode_str(uri).decode_utf8_lossy());
+                if let Some(file) = target.and_then(|target| buffer_files.get_mut(&target.path)) {
+                    sanitize(Arc::make_mut(file));
+                }
+            }
+        }
     }
     for_each_string(&mut document, "", &mut |key, text| match key {
         "uri" if text.starts_with("data:") => {}
@@ -38,26 +47,42 @@ fn sanitize_document(path_map: &PathMap<'_>, path: &str, json: &[u8], binary: &m
         }
         _ => *text = without_folders(text),
     });
-    serde_json::to_vec(&document).ok()
+    let json = serde_json::to_vec(&document).ok()?;
+    if !bytes.starts_with(b"glTF") {
+        return Some(json);
+    }
+    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+    gltf::Glb { header, json: json.into(), bin: (!binary.is_empty()).then(|| binary.into()) }.to_vec().ok()
 }
 
-/// Removes the metadata from an image that is stored as a data URI or in `binary`. Other images are left alone.
-fn sanitize_embedded_image(document: &mut Value, index: usize, binary: &mut [u8]) -> Option<()> {
-    let image = document["images"].get_mut(index)?;
-    if let Some((head, data)) = image["uri"].as_str().and_then(|uri| uri.split_once(";base64,")) {
-        let sanitized = without_metadata("", &BASE64_STANDARD.decode(data).ok()?)?;
-        image["uri"] = format!("{head};base64,{}", BASE64_STANDARD.encode(sanitized)).into();
-        return Some(());
+/// Changes the data in the `uri` of an image or a buffer. Returns `None` if that is no data URI.
+fn change_data_uri(owner: &mut Value, change: impl FnOnce(&mut Vec<u8>)) -> Option<()> {
+    let (head, data) = owner["uri"].as_str()?.split_once(";base64,")?;
+    let mut data = BASE64_STANDARD.decode(data).ok()?;
+    change(&mut data);
+    owner["uri"] = format!("{head};base64,{}", BASE64_STANDARD.encode(data)).into();
+    Some(())
+}
+
+/// Returns the bytes that images take in each buffer, by the buffer's index.
+fn image_ranges(document: &Value) -> BTreeMap<usize, Vec<Range<usize>>> {
+    let mut ranges: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let views = document["images"].as_array().into_iter().flatten().filter_map(|image| image["bufferView"].as_u64());
+    for view in views.map(|view| &document["bufferViews"][view as usize]) {
+        let [buffer, start, length] =
+            ["buffer", "byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap_or(0) as usize);
+        ranges.entry(buffer).or_default().push(start..start.saturating_add(length));
     }
-    let view = image["bufferView"].as_u64()? as usize;
-    let view = document.get_mut("bufferViews")?.get_mut(view).filter(|view| view["buffer"] == 0)?;
-    let start = view["byteOffset"].as_u64().unwrap_or(0) as usize;
-    let length = view["byteLength"].as_u64()? as usize;
-    let stored = binary.get_mut(start..)?.get_mut(..length)?;
+    ranges
+}
+
+/// Removes the metadata of the image in a range of a buffer. Zeros follow the image's end, where no decoder reads.
+fn sanitize_in_place(buffer: &mut [u8], range: Range<usize>) -> Option<()> {
+    let stored = buffer.get_mut(range)?;
     let sanitized = without_metadata("", stored)?;
-    stored.fill(0);
-    stored[..sanitized.len()].copy_from_slice(&sanitized);
-    view["byteLength"] = sanitized.len().into();
+    let (image, rest) = stored.split_at_mut_checked(sanitized.len())?;
+    image.copy_from_slice(&sanitized);
+    rest.fill(0);
     Some(())
 }
 

@@ -47,12 +47,12 @@ pub struct PackedSources {
 impl PackedSources {
     pub fn new(compiled: &CompiledScene) -> Result<Self> {
         let path_map = PathMap::new(compiled);
-        let mut files = Files::new();
+        let mut files = compiled.sources.clone();
         for (path, bytes) in &compiled.sources {
             let sanitized = if has_suffix(path, ".json") {
                 json::sanitize(&path_map, path, bytes)
             } else if has_suffix(path, ".gltf") || has_suffix(path, ".glb") {
-                meshes::sanitize_gltf(&path_map, path, bytes)
+                meshes::sanitize_gltf(&path_map, path, bytes, &mut files)
             } else if has_suffix(path, ".fbx") {
                 Some(fbx::sanitize_fbx(&path_map, path, bytes).ok_or_else(|| unsanitizable_fbx(path))?)
             } else if has_suffix(path, ".obj") {
@@ -66,8 +66,9 @@ impl PackedSources {
             } else {
                 None
             };
-            files.insert(path_map.new_path(path), sanitized.map_or_else(|| Arc::clone(bytes), Into::into));
+            files.extend(sanitized.map(|sanitized| (path.clone(), sanitized.into())));
         }
+        let files = files.into_iter().map(|(path, bytes)| (path_map.new_path(&path), bytes)).collect();
         let paths = compiled.effect_paths.iter().map(|path| path_map.new_path(path)).collect();
         let mesh_paths = compiled.mesh_paths.iter().map(|(player, path)| (*player, path_map.new_path(path))).collect();
         let (mut models, mut panorama) = (compiled.models.clone(), compiled.panorama.clone());

@@ -1,6 +1,9 @@
 //! Writes the figures of a profile for people to read.
 
-use crate::{effect::source::Unit, tools::wording::with_commas};
+use crate::{
+    effect::source::Unit,
+    tools::wording::{format_bytes, three_digits, with_commas},
+};
 
 /// Formats a value with its unit, to about three significant digits. A count is never rounded.
 pub fn format_value(value: f64, unit: Unit) -> String {
@@ -12,23 +15,7 @@ pub fn format_value(value: f64, unit: Unit) -> String {
         Unit::Share if value > 0.0 && value < 0.001 => "<0.1%".to_owned(),
         Unit::Share => format!("{:.*}%", usize::from(value > 0.0 && value < 0.1), value * 100.0),
         Unit::Screens => format!("{} screens", three_digits(value, 3)),
-        Unit::Bytes => {
-            let power = (value.max(1.0).log2() as usize / 10).min(3);
-            let decimals = if power == 0 { 0 } else { 1 };
-            format!(
-                "{} {}",
-                three_digits(value / f64::from(1 << (10 * power)), decimals),
-                ["B", "KiB", "MiB", "GiB"][power]
-            )
-        }
+        Unit::Bytes => format_bytes(value),
         Unit::Texels => format!("{value:.0} px"),
-    }
-}
-
-fn three_digits(value: f64, max_decimals: usize) -> String {
-    match value {
-        0.0 => "0".to_owned(),
-        100.0.. => with_commas(value.round() as u64),
-        _ => format!("{value:.*}", max_decimals.min((2.0 - value.log10().floor()) as usize)),
     }
 }

@@ -18,7 +18,7 @@ use glam::Affine3A;
 pub use light::{LightKind, PunctualLight};
 pub use material::{AlphaMode, MaterialTexture, PbrMaterial, UvSet};
 pub use pose::Pose;
-pub use read::{ModelDetail, ModelFile, ModelFiles};
+pub use read::{ModelDetail, ModelFile, ModelFiles, split_glb};
 
 use super::Transform;
 use crate::effect::diagnostic::{Diagnostic, Span};

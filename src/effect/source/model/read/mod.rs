@@ -8,6 +8,7 @@ mod textures;
 
 use std::{fmt::Display, sync::Arc};
 
+pub use self::gltf::split_glb;
 use self::textures::TexturePlan;
 use super::{Model, ModelParts};
 use crate::effect::{

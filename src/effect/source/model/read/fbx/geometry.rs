@@ -17,7 +17,7 @@ pub fn skin_of(mesh: &ufbx::Mesh) -> Option<&ufbx::SkinDeformer> {
 }
 
 /// Returns the vertex at a corner of a face.
-fn read_corner(mesh: &ufbx::Mesh, corner: usize, mappings: [UvMapping; 2]) -> Vertex {
+fn read_corner(mesh: &ufbx::Mesh, corner: usize, mappings: [UvMapping; 2], uses_colors: bool) -> Vertex {
     let [uv, second_uv] = mappings.map(|mapping| {
         let uvs = mesh.uv_sets.get(mapping.set as usize).map(|set| &set.vertex_uv).filter(|uvs| uvs.exists);
         // FBX counts v from the bottom of an image.
@@ -29,12 +29,12 @@ fn read_corner(mesh: &ufbx::Mesh, corner: usize, mappings: [UvMapping; 2]) -> Ve
         normal: if normals.exists { vec3(normals[corner]).normalize_or_zero() } else { Vec3::ZERO },
         uv,
         second_uv,
-        color: if colors.exists { vec4(colors[corner]).into() } else { [1.0; 4] },
+        color: if colors.exists && uses_colors { vec4(colors[corner]).into() } else { [1.0; 4] },
         tangent: Vertex::DEFAULT_TANGENT,
     }
 }
 
-pub fn read_part(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, mappings: [UvMapping; 2]) -> Geometry {
+pub fn read_part(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, mappings: [UvMapping; 2], uses_colors: bool) -> Geometry {
     // FBX stores normals and UVs for each corner of a face, and weights and blend shapes for each control point.
     // Corners that are alike in both become one vertex.
     let (mut vertices, mut control_points, mut indices) = (Vec::new(), Vec::new(), Vec::new());
@@ -43,7 +43,7 @@ pub fn read_part(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, mappings: [UvMapping;
     for face in part.face_indices.iter().map(|face| mesh.faces[*face as usize]).filter(|face| face.num_indices >= 3) {
         let triangle_count = mesh.triangulate_face(&mut corners, face) as usize;
         for &corner in &corners[..triangle_count * 3] {
-            let vertex = read_corner(mesh, corner as usize, mappings);
+            let vertex = read_corner(mesh, corner as usize, mappings, uses_colors);
             let control_point = mesh.vertex_indices[corner as usize] as usize;
             let bits: [u32; size_of::<Vertex>() / 4] = bytemuck::cast(vertex);
             indices.push(*welded.entry((control_point, bits)).or_insert_with(|| {

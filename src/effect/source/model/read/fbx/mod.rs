@@ -8,7 +8,11 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::{Affine3A, DVec3, DVec4, Quat, Vec3, Vec4};
 
-use super::{Draft, ModelDetail, ModelFile, checks::SizeTally, textures::UvMapping};
+use super::{
+    Draft, ModelDetail, ModelFile,
+    checks::SizeTally,
+    textures::{MapKind, UvMapping},
+};
 use crate::effect::{
     diagnostic::Result,
     source::{Joint, LightKind, ModelNode, ModelParts, Primitive, PunctualLight, Skin, Transform, limits},
@@ -120,9 +124,12 @@ fn read_meshes(file: &ModelFile<'_>, scene: &ufbx::Scene, draft: &mut Draft) -> 
                 ModelDetail::Shape => UvMapping::UNCHANGED,
                 _ => UvMapping::for_maps(&draft.textures.maps[material]),
             };
+            // Engines take the vertex colours of a textured FBX for masks, and do not multiply them in.
+            let is_textured = draft.textures.maps[material].iter().any(|map| map.kind == MapKind::BaseColor);
+            let uses_colors = file.detail == ModelDetail::Shape || !is_textured;
             let geometry = geometries
                 .entry((mesh.element.typed_id, part.index, material))
-                .or_insert_with(|| Arc::new(geometry::read_part(mesh, part, mappings)));
+                .or_insert_with(|| Arc::new(geometry::read_part(mesh, part, mappings, uses_colors)));
             if !geometry.indices.is_empty() {
                 let geometry = Arc::clone(geometry);
                 draft.parts.primitives.push(Primitive { node: index_of(node), geometry, material, skin });

@@ -35,7 +35,11 @@ struct Document<'a> {
 }
 
 pub(super) fn read(file: &ModelFile<'_>, bytes: &[u8]) -> Result<Draft> {
-    let (text, binary) = split_glb(file, bytes)?;
+    if bytes.starts_with(b"glTF\x01") {
+        return Err(version_1_error(file));
+    }
+    let (text, binary) =
+        split_glb(bytes).ok_or_else(|| file.error("it is cut short").with_hint("copy or export it again"))?;
     let root = parse(file, text)?;
     let is_quantized =
         root.extensions_used.iter().chain(&root.extensions_required).any(|name| name == "KHR_mesh_quantization");
@@ -54,23 +58,20 @@ fn version_1_error(file: &ModelFile<'_>) -> Diagnostic {
         .with_hint("export it again as glTF 2.0, or convert it with `gltf-pipeline -i old.gltf -o new.glb`")
 }
 
-/// Returns the JSON of a file, and its binary chunk, which is empty unless it is a GLB.
-fn split_glb<'a>(file: &ModelFile<'_>, bytes: &'a [u8]) -> Result<(&'a [u8], &'a [u8])> {
+/// Returns the JSON of a glTF, and its binary chunk, which is empty unless it is a GLB. Returns `None` if a chunk is cut
+/// short.
+pub fn split_glb(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     if !bytes.starts_with(b"glTF") {
-        return Ok((bytes, &[]));
-    }
-    if bytes.get(4) == Some(&1) {
-        return Err(version_1_error(file));
+        return Some((bytes, &[]));
     }
     // A chunk consists of its length, its type and its data.
     let chunk_at = |start: usize| {
         let length = u32::from_le_bytes(*bytes.get(start..)?.first_chunk()?);
         bytes.get(start + 8..)?.get(..length as usize)
     };
-    let cut_short = || file.error("it is cut short").with_hint("copy or export it again");
-    let text = chunk_at(12).ok_or_else(cut_short)?;
+    let text = chunk_at(12)?;
     let end = 20 + text.len();
-    Ok((text, if end + 8 <= bytes.len() { chunk_at(end).ok_or_else(cut_short)? } else { &[] }))
+    Some((text, if end + 8 <= bytes.len() { chunk_at(end)? } else { &[] }))
 }
 
 fn parse(file: &ModelFile<'_>, text: &[u8]) -> Result<Root> {
@@ -80,7 +81,7 @@ fn parse(file: &ModelFile<'_>, text: &[u8]) -> Result<Root> {
     {
         return Err(version_1_error(file));
     }
-    if json["extensionsRequired"].as_array().is_some_and(|names| names.contains(&"KHR_draco_mesh_compression".into())) {
+    if needs_draco(&json) {
         let message = format!("Draco compression, which `{}` uses, cannot be read", file.name.name).into();
         let hint = "export it again with compression off, or with meshopt compression; \
             `gltf-transform copy in.glb out.glb` removes Draco";
@@ -97,6 +98,14 @@ fn parse(file: &ModelFile<'_>, text: &[u8]) -> Result<Root> {
         }
     }
     serde_json::from_value(json).map_err(|error| file.error(error))
+}
+
+/// Whether a file uses Draco, and has no plain copy of its meshes for readers that cannot decompress it.
+fn needs_draco(json: &Value) -> bool {
+    let items = |key: &str| json[key].as_array().into_iter().flatten();
+    let lists_draco = |key| items(key).any(|name| name == "KHR_draco_mesh_compression");
+    let has_no_data = |accessor: &Value| accessor["bufferView"].is_null() && accessor["sparse"].is_null();
+    lists_draco("extensionsRequired") || lists_draco("extensionsUsed") && items("accessors").any(has_no_data)
 }
 
 fn objects_in<'a>(json: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut serde_json::Map<String, Value>> {
