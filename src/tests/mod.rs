@@ -1,5 +1,7 @@
 //! The tests of what the modules do together. Those of the executable are in `tests/suite`.
 
+mod attachments;
+mod body_kit;
 mod compile_limits;
 mod cook;
 mod docs;
@@ -46,9 +48,11 @@ mod promises;
 mod renderers;
 mod repairs;
 mod runtime;
+mod scene_collisions;
 mod simulation;
 mod source;
 mod stage_models;
+mod surfaces;
 mod textures;
 mod tick_rates;
 mod time;

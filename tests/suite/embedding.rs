@@ -16,7 +16,7 @@ const TICK: f64 = 1.0 / 60.0;
 const SIDE: u32 = 64;
 const SRGB_STANDARD: TargetFormats =
     TargetFormats::new(TextureFormat::Rgba8UnormSrgb, TextureFormat::Depth24PlusStencil8, DepthConvention::Standard);
-const FLOAT_REVERSED: TargetFormats =
+pub const FLOAT_REVERSED: TargetFormats =
     TargetFormats::new(TextureFormat::Rgba16Float, TextureFormat::Depth32Float, DepthConvention::Reversed);
 
 static DEVICE: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| {
@@ -24,15 +24,15 @@ static DEVICE: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| {
     pollster::block_on(adapter.request_device(&Default::default())).unwrap()
 });
 
-struct Host {
-    engine: Engine,
+pub struct Host {
+    pub engine: Engine,
     formats: TargetFormats,
     view: View,
 }
 
 impl Host {
     /// It looks at the origin from (0, 0, 5), as a [`Fixture`] does.
-    fn new(formats: TargetFormats) -> Self {
+    pub fn new(formats: TargetFormats) -> Self {
         let fov = 45_f32.to_radians();
         let clip_from_view = match formats.depth_convention {
             DepthConvention::Standard => rh::proj::directx::perspective(fov, 1.0, 0.5, 50.0),
@@ -52,7 +52,7 @@ impl Host {
         made
     }
 
-    fn update(&mut self, ticks: u32) {
+    pub fn update(&mut self, ticks: u32) {
         let view = self.view;
         self.record(|engine, recorder| engine.update(recorder, TICK * f64::from(ticks), &view)).unwrap();
     }
@@ -61,7 +61,7 @@ impl Host {
         (0..ticks).for_each(|_| self.update(1));
     }
 
-    fn loaded(&mut self, source: impl Into<EffectSource>) -> EffectId {
+    pub fn loaded(&mut self, source: impl Into<EffectSource>) -> EffectId {
         let effect = self.engine.load(source);
         self.wait_for(effect)
     }
@@ -154,7 +154,7 @@ fn arrived<T: Send + 'static>(pending: Pending<T>) -> T {
     eventually("the readback arrives", || pending.try_take()).unwrap()
 }
 
-fn in_memory(fixture: &Fixture) -> EffectSource {
+pub fn in_memory(fixture: &Fixture) -> EffectSource {
     let files = fixture.all_files().into_iter().map(|(name, bytes)| (name, bytes.into())).collect();
     EffectSource::Memory { files, entry: "fx.vfx.json".to_owned() }
 }

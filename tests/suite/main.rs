@@ -8,6 +8,7 @@ mod desktop;
 mod embedding;
 mod fixture;
 mod game_snapshots;
+mod host_bodies;
 mod links;
 mod overwriting;
 mod players;

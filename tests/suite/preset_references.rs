@@ -135,7 +135,8 @@ fn every_debug_view_matches_its_reference() {
     let players = json!([{ "effect": "preset:embers" }]);
     let scene = json!({ "sceneVersion": 1, "camera": camera, "lighting": "day", "players": players });
     shell.write("close.scene.json", scene.to_string());
-    let views = "shaded overdraw wireframe velocity field albedo normal roughness metallic emissive depth";
+    let views =
+        "shaded overdraw wireframe velocity field albedo normal roughness metallic emissive depth distance-field";
     assert_all_match(views.split(' ').map(|view| {
         shell.run(&format!("render close.scene.json --tick 20 --size {WIDTH}x{HEIGHT} --view {view} -o {view}.png"), 0);
         let picture = image::open(shell.path(&format!("{view}.png"))).unwrap().into_rgb8();

@@ -160,10 +160,17 @@ fn test_line(probe: Probe, part: Part, corners: mat3x3<f32>, found: ptr<function
     let at_plane = saturate(height / descent);
     // Of two triangles whose skins the line starts in, the one that it would pass through first counts.
     let order = at_skin + 0.001 * at_plane;
-    if order < (*found).distance && is_over(corners, unit_normal, probe.start + probe.travel * at_plane, 0.25 * probe.margin) {
+    if order >= (*found).distance {
+        return;
+    }
+    // The test at the plane leaves no gap between triangles. That at the skin keeps a particle clear of both sides of a
+    // corner, although its line passes through only one.
+    let entry = probe.start + probe.travel * at_skin;
+    let margin = 0.25 * probe.margin;
+    if is_over(corners, unit_normal, entry, margin) || is_over(corners, unit_normal, probe.start + probe.travel * at_plane, margin) {
         (*found).is_found = true;
         (*found).distance = order;
-        (*found).point = vec4(probe.start + probe.travel * at_skin, 1.0) * part.world_from_part;
+        (*found).point = vec4(entry, 1.0) * part.world_from_part;
         (*found).normal = side * to_world * unscaled.xyz;
         (*found).offset = side * to_world * (dot(unit_normal, corners[0]) - unscaled.w) + part.skin;
         (*found).skin = part.skin;
@@ -279,7 +286,7 @@ fn cast_line(scene: u32, start: vec3<f32>, end: vec3<f32>, time_left: f32, skips
         var point = start + (end - start) * share;
         point.y = ground;
         // The extra distance lets a model's own floor at this height come first.
-        found = Found(true, share + 0.002, point, vec3(0.0, 1.0, 0.0), ground, 2e-6 * abs(ground) + 2e-7, vec3(0.0));
+        found = Found(true, share * 1.002 + 1e-9, point, vec3(0.0, 1.0, 0.0), ground, 2e-6 * abs(ground) + 2e-7, vec3(0.0));
     }
     return search(scene, Query(true, start, end, time_left, skips_moving_parts), found);
 }

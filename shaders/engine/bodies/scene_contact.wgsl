@@ -76,7 +76,8 @@ fn resolve_scene_contacts(particle: ptr<function, VfxParticle>, bounce: f32, fri
             }
             last_normal = normal;
             was_carried |= any(found.carried != vec3(0.0));
-            start = found.point;
+            // One that is born in the skin goes on from the skin's top, or it would catch on the edges of other triangles.
+            start = found.point + found.normal * select(0.0, found.offset - dot(found.normal, found.point), is_first_tick());
             time_left *= saturate(1.0 - found.distance) * f32(!was_carried);
         }
         if has_stopped {

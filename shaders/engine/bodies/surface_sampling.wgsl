@@ -40,11 +40,14 @@ fn pick_triangle(surface: Surface, share_of_area: f32) -> u32 {
     return picked;
 }
 
-// Reads the nearest texel of a repeating image, whose first cell holds its size. The cells after it hold two texels
-// each, as half floats.
+// Reads the nearest texel of an image. Its first cell holds its size, and then for each axis whether it repeats (0), is
+// mirrored (1) or is clamped (2). The cells after it hold two texels each, as half floats.
 fn image_color(image: u32, uv: vec2<f32>) -> vec4<f32> {
     let size = surface_cell(image).xy;
-    let texel = min(vec2<u32>(fract(uv) * vec2<f32>(size)), size - 1u);
+    let wrap = surface_cell(image).zw;
+    let mirrored = 1.0 - abs(2.0 * fract(0.5 * uv) - 1.0);
+    let wrapped = select(select(saturate(uv), mirrored, wrap == vec2(1u)), fract(uv), wrap == vec2(0u));
+    let texel = min(vec2<u32>(wrapped * vec2<f32>(size)), size - 1u);
     let index = texel.y * size.x + texel.x;
     let pair = surface_cell(image + 1u + index / 2u);
     let halves = select(pair.xy, pair.zw, index % 2u == 1u);

@@ -67,9 +67,13 @@ fn brick_png(index: u32) -> Vec<u8> {
     png.into_inner()
 }
 
+/// glTF's numbers for the types of components.
+pub(super) const FLOAT: u32 = 5126;
+pub(super) const UNSIGNED_INT: u32 = 5125;
+
 /// The binary buffer of a glTF, and its accessors. Each accessor has the buffer view of the same index.
 #[derive(Default)]
-struct GltfBuffer {
+pub(super) struct GltfBuffer {
     bytes: Vec<u8>,
     views: Vec<Value>,
     accessors: Vec<Value>,
@@ -77,7 +81,7 @@ struct GltfBuffer {
 
 impl GltfBuffer {
     /// Adds an accessor, and returns its index.
-    fn add<T: bytemuck::Pod>(&mut self, items: &[T], mut accessor: Value) -> usize {
+    pub fn add<T: bytemuck::Pod>(&mut self, items: &[T], mut accessor: Value) -> usize {
         accessor["bufferView"] = self.views.len().into();
         accessor["count"] = items.len().into();
         self.views.push(json!({ "buffer": 0, "byteOffset": self.bytes.len(), "byteLength": size_of_val(items) }));
@@ -86,9 +90,17 @@ impl GltfBuffer {
         self.accessors.len() - 1
     }
 
+    /// Completes `gltf` with this buffer, and returns its file, which gets this name, and that of the buffer.
+    pub fn into_files(self, name: &str, mut gltf: Value) -> [(String, Vec<u8>); 2] {
+        let buffer_name = format!("{name}.bin");
+        gltf["asset"] = json!({ "version": "2.0" });
+        gltf["buffers"] = json!([{ "uri": buffer_name, "byteLength": self.bytes.len() }]);
+        gltf["bufferViews"] = self.views.into();
+        gltf["accessors"] = self.accessors.into();
+        [(name.to_owned(), gltf.to_string().into_bytes()), (buffer_name, self.bytes)]
+    }
+
     fn add_mesh(&mut self, bay: &Bay, material: u32) -> Value {
-        const FLOAT: u32 = 5126;
-        const UNSIGNED_INT: u32 = 5125;
         let (min, max) = (vec3(-0.5, 0.0, -0.5) * BAY_WIDTH, vec3(0.5, 1.0, 0.5) * BAY_WIDTH);
         let attributes = json!({
             "POSITION": self.add(&bay.positions, json!({ "componentType": FLOAT, "type": "VEC3", "min": min, "max": max })),
@@ -98,6 +110,11 @@ impl GltfBuffer {
         let indices = self.add(&bay.indices, json!({ "componentType": UNSIGNED_INT, "type": "SCALAR" }));
         json!({ "primitives": [{ "attributes": attributes, "indices": indices, "material": material }] })
     }
+}
+
+/// Returns half the width of the level at this scale.
+pub(super) fn half_width(scale: f64) -> f32 {
+    (TRIANGLES * scale / f64::from(BAY_TRIANGLES)).sqrt() as f32 * BAY_WIDTH / 2.0
 }
 
 /// Generates the level's files. `scale` multiplies its triangles and its textures.
@@ -113,19 +130,15 @@ pub(super) fn files(scale: f64) -> Vec<(String, Vec<u8>)> {
         |texture| json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": texture }, "metallicFactor": 0 } });
     let image_name = |texture| format!("bricks-{texture}.png");
     let gltf = json!({
-        "asset": { "version": "2.0" },
         "scenes": [{ "nodes": Vec::from_iter(0..bay_count) }],
         "nodes": Value::from_iter((0..bay_count).map(node)),
         "meshes": meshes,
         "materials": Value::from_iter(textures.clone().map(material)),
         "textures": Value::from_iter(textures.clone().map(|texture| json!({ "source": texture }))),
         "images": Value::from_iter(textures.clone().map(|texture| json!({ "uri": image_name(texture) }))),
-        "buffers": [{ "uri": "level.bin", "byteLength": buffer.bytes.len() }],
-        "bufferViews": buffer.views,
-        "accessors": buffer.accessors,
     });
     let mut files: Vec<_> = textures.into_par_iter().map(|texture| (image_name(texture), brick_png(texture))).collect();
-    files.extend([(FILE.to_owned(), gltf.to_string().into_bytes()), ("level.bin".to_owned(), buffer.bytes)]);
+    files.extend(buffer.into_files(FILE, gltf));
     files
 }
 

@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde_json::{Map, Value, json};
 
 use super::{
-    accuracy, churn, drag, lab, level, listing,
+    accuracy, bodies, churn, drag, lab, level, listing,
     metrics::{milliseconds, rounded, summary},
     reload, seek, soak,
     workloads::{SCENE, VIEWPORT_SIZE, Workload},
@@ -163,6 +163,8 @@ fn run(
         Workload::Lab => lab::measure(&GpuContext::new(session.gpu()))?,
         Workload::Accuracy => accuracy::measure(&GpuContext::new(session.gpu()), scale)?,
         Workload::Level => level::report(session.compiled_scene(), &common),
+        Workload::Surface => bodies::report_surface(session, &common),
+        Workload::Collide => bodies::measure_colliders(session, &common)?,
         Workload::Listing => listing::measure()?,
         Workload::Churn => churn::measure(session.gpu(), scale)?,
         _ => Value::Null,

@@ -2,6 +2,7 @@
 //! `docs/performance.md` gives the method.
 
 pub mod accuracy;
+mod bodies;
 mod churn;
 mod drag;
 mod lab;

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use super::level;
+use super::{bodies, level};
 use crate::project::Folder;
 
 const FOUNTAIN: &str = include_str!("../../../assets/bench/fountain.vfx.wgsl");
@@ -66,6 +66,10 @@ pub enum Workload {
     Stage,
     /// A generated level of a million triangles and 50 textures, under the same moving camera.
     Level,
+    /// 100,000 particles that are born on a skinned character of 50,000 vertices.
+    Surface,
+    /// A million particles that bounce all over the level of `level`.
+    Collide,
     /// All that `analyze` does, on each preset once it is cooked.
     Lab,
     /// The Lab's verdicts on generated samplers, half of which are biased.
@@ -136,6 +140,8 @@ impl Workload {
             positions: vec![Vec3::ZERO],
         };
         let plain = |alive| fountain(alive, 0.0, 1.0);
+        let with_edit =
+            |group: EffectGroup, old: &str, new: &str| EffectGroup { code: group.code.replace(old, new), ..group };
         let with_custom_stage = |group: EffectGroup, imports: &str, body: &str| {
             let directive = "// #vfx stage more entry=more domain=particle resources=particles:read-write dependsOn=update iterationBudget=1";
             EffectGroup {
@@ -166,6 +172,24 @@ impl Workload {
                     EffectGroup { emitter_overrides, ..plain(1_000_000) },
                     "#import emberscope::events::emit_event",
                     body,
+                )]
+            }
+            Self::Surface => vec![with_edit(
+                plain(100_000),
+                "place_in_world(ctx, p);",
+                "let point = emberscope::surface::sample_surface(random_vec3(ctx, 7u));
+p.position = point.position; p.velocity = point.normal + point.velocity;",
+            )],
+            Self::Collide => {
+                let spread = format!(
+                    "p.position = (random_vec3(ctx, 7u) - vec3(0.5, 0.0, 0.5)) * vec3({0:?}, 2.0, {0:?});",
+                    2.0 * level::half_width(scale)
+                );
+                let spread = with_edit(plain(1_000_000), "place_in_world(ctx, p);", &spread);
+                vec![with_edit(
+                    spread,
+                    "vfx_integrate(ctx, p);",
+                    "vfx_integrate(ctx, p); emberscope::collide::collide_scene(p, 0.4, 0.3);",
                 )]
             }
             Self::Soak => Self::Events.groups(scale / 10.0, edit),
@@ -250,10 +274,17 @@ impl Workload {
                 (module, group.code),
             ]);
         }
-        let is_level = self == Self::Level;
         let stage = if self == Self::Stage { "studio" } else { "none" };
         let bloom = if self.moves_camera() { 0.1 } else { 0.0 };
-        let models = Value::from_iter(is_level.then(|| json!({ "id": "level", "file": level::FILE })));
+        let (models, model_files) = match self {
+            Self::Level | Self::Collide => (json!([{ "id": "level", "file": level::FILE }]), level::files(scale)),
+            Self::Surface => {
+                players[0]["surface"] = "character".into();
+                let character = json!({ "id": "character", "file": bodies::CHARACTER_FILE, "animation": bodies::CLIP });
+                (json!([character]), bodies::character_files(scale))
+            }
+            _ => (json!([]), Vec::new()),
+        };
         let camera = json!({ "position": [0, 6, 24], "target": [0, 4, 0], "fovDegrees": 45 });
         files.push((
             SCENE.to_owned(),
@@ -263,8 +294,7 @@ impl Workload {
         files.push(("smoke.material.json".to_owned(), json!({ "texture": "puff.png", "falloff": false }).to_string()));
         let texts = files.into_iter().map(|(name, text)| (name, text.into_bytes().into()));
         let texture = (self == Self::Smoke).then(|| ("puff.png".to_owned(), puff_png().into()));
-        let level =
-            is_level.then(|| level::files(scale)).into_iter().flatten().map(|(name, bytes)| (name, bytes.into()));
-        Folder::in_memory("bench", Arc::new(texts.chain(texture).chain(level).collect()))
+        let model_files = model_files.into_iter().map(|(name, bytes)| (name, bytes.into()));
+        Folder::in_memory("bench", Arc::new(texts.chain(texture).chain(model_files).collect()))
     }
 }

@@ -9,6 +9,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use glam::{UVec2, Vec3, Vec4};
 use half::f16;
+use wgpu::AddressMode;
 
 use super::{
     cell_texture::{self, Cell, cell},
@@ -17,7 +18,7 @@ use super::{
 use crate::{
     effect::{
         diagnostic::Result,
-        source::{AlphaMode, Texture},
+        source::{AlphaMode, MaterialTexture},
     },
     engine::gpu::Gpu,
 };
@@ -42,7 +43,9 @@ impl SurfaceMesh {
         for piece in shape.pieces() {
             let material = &shape.model.materials[piece.primitive.material];
             let image = material.base_color_texture.as_ref().map_or(0, |map| {
-                *images.entry(Arc::as_ptr(&map.texture)).or_insert_with(|| append_image(&map.texture, &mut cells))
+                *images
+                    .entry((Arc::as_ptr(&map.texture), map.sampler.address))
+                    .or_insert_with(|| append_image(map, &mut cells))
             });
             let color_of = |vertex_color: Vec4| {
                 let color = material.base_color * vertex_color;
@@ -93,7 +96,7 @@ fn append_vertex(piece: &Piece<'_>, index: usize, color_of: impl Fn(Vec4) -> Vec
 
 /// Appends a texture as `image_color` in `surface_sampling.wgsl` reads it, and returns its first cell. Its colours are
 /// not premultiplied, as those of a particle are not.
-fn append_image(texture: &Texture, cells: &mut Vec<Cell>) -> u32 {
+fn append_image(MaterialTexture { texture, sampler, .. }: &MaterialTexture, cells: &mut Vec<Cell>) -> u32 {
     let size = texture.size.min(UVec2::splat(MAX_IMAGE_SIDE));
     let mut sums = vec![Vec4::ZERO; size.element_product().next_multiple_of(2) as usize];
     let mut counts = vec![0.0_f32; sums.len()];
@@ -106,7 +109,12 @@ fn append_image(texture: &Texture, cells: &mut Vec<Cell>) -> u32 {
     let colors = sums.iter().zip(counts).map(|(sum, count)| (sum / sum.w.max(1e-9)).with_w(sum.w / count.max(1.0)));
     let colors: Vec<_> = colors.map(half_floats).collect();
     let first_cell = cells.len() as u32;
-    cells.push([size.x, size.y, 0, 0]);
+    let [wrap_u, wrap_v] = sampler.address.map(|mode| match mode {
+        AddressMode::Repeat => 0,
+        AddressMode::MirrorRepeat => 1,
+        AddressMode::ClampToEdge | AddressMode::ClampToBorder => 2,
+    });
+    cells.push([size.x, size.y, wrap_u, wrap_v]);
     cells.extend_from_slice(bytemuck::cast_slice(&colors));
     first_cell
 }
