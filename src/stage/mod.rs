@@ -1,4 +1,4 @@
-//! The studio in which effects are previewed: a deferred renderer with a G-buffer, shadows, lighting, sky, bloom
+//! The studio in which effects are previewed: a deferred renderer with props, models, shadows, lighting, sky, bloom
 //! and tone mapping.
 //!
 //! The stage is a host of the particle engine. It draws particles only through the public [`Frame`](crate::Frame),

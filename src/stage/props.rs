@@ -4,10 +4,13 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
-use crate::effect::source::{Mesh, Vertex, figure, shapes};
+use crate::effect::source::{Aabb, Mesh, Vertex, figure, shapes};
 
 /// The centres of the globes on the two pillars, relative to the floor.
 pub const LAMP_POSITIONS: [Vec3; 2] = [vec3(-5.0, 3.22, -3.0), vec3(5.0, 3.22, -3.0)];
+
+/// A box around all props, relative to the floor.
+pub const BOUNDS: Aabb = Aabb { min: vec3(-5.3, 0.0, -5.15), max: vec3(5.3, 3.35, -1.0) };
 
 // These are the props' positions on the floor, as x and z.
 const WALL: Vec2 = vec2(0.0, -5.0);

@@ -1,18 +1,18 @@
 //! The lights of a frame: the sun, the sky and the lamps of each time of day, or the panorama's and the models' own.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec3, Vec4, vec3};
+use glam::{Affine3A, Mat4, Vec3, Vec4, vec3};
 
 use super::{
     models::{ModelLight, PosedModels},
     panorama::GpuPanorama,
-    props::LAMP_POSITIONS,
+    props::{self, LAMP_POSITIONS},
     renderer::StageView,
     shadows::ShadowProjections,
 };
 use crate::{
     Lights, PointLight, SunShadow,
-    effect::source::{EnvironmentKind, Lighting},
+    effect::source::{Aabb, EnvironmentKind, Lighting},
 };
 
 /// The most lights of the models' files that shine on surfaces. Those nearest to the camera's target are used.
@@ -147,7 +147,12 @@ impl Sky {
         }));
 
         let shadows = match Some(models.bounds()).filter(|bounds| scenery.has_own_models && !bounds.is_empty()) {
-            Some(bounds) => ShadowProjections::for_level(daylight.to_sun, camera, bounds),
+            Some(bounds) => {
+                let props = environment
+                    .floor()
+                    .map_or(Aabb::EMPTY, |_| props::BOUNDS.transformed(Affine3A::from_translation(floor)));
+                ShadowProjections::for_level(daylight.to_sun, camera, bounds.union(props))
+            }
             None => ShadowProjections::for_studio(daylight.to_sun, camera, floor),
         };
         let is_studio = environment.kind == EnvironmentKind::Studio;

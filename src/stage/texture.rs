@@ -7,6 +7,7 @@ use wgpu::{BindingResource, RenderPipeline, TextureFormat, TextureUsages, Textur
 
 use crate::{
     effect::{
+        cook::on_compiler_threads,
         diagnostic::Result,
         source::{MipLayout, MipRows, Sampler, Texture},
     },
@@ -112,7 +113,7 @@ impl TextureUploader {
 
     fn mip_pipeline(&self, format: TextureFormat) -> &RenderPipeline {
         let index = FORMATS.iter().position(|known| *known == format).expect("textures have one of these formats");
-        self.mip_pipelines[index].get_or_init(|| {
+        let build = || {
             let module = &self.gpu.engine_shader("stage/mip.wgsl", &[]);
             self.gpu.render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some("mip"),
@@ -135,6 +136,8 @@ impl TextureUploader {
                 multiview_mask: None,
                 cache: None,
             })
-        })
+        };
+        // Any other thread would hold the cell while it waits for the compiler's threads, which may all wait for it.
+        on_compiler_threads(|| self.mip_pipelines[index].get_or_init(build))
     }
 }

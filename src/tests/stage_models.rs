@@ -10,9 +10,9 @@ use crate::{
     effect::{
         diagnostic::SourceFile,
         source::{
-            AlphaMode, AnimatedProperty, Clip, ColorSpace, Geometry, Interpolation, Joint, LightKind, MaterialTexture,
-            Model, ModelNode, ModelParts, MorphTarget, PbrMaterial, Primitive, PunctualLight, Sampler, SceneModel,
-            Skin, SkinWeights, SpannedName, Texture, Track, Transform, UvSet, shapes,
+            AlphaMode, AnimatedProperty, Clip, ClipTime, ColorSpace, Geometry, Interpolation, Joint, LightKind,
+            MaterialTexture, Model, ModelNode, ModelParts, MorphTarget, PbrMaterial, Primitive, PunctualLight, Sampler,
+            SceneModel, Skin, SkinWeights, SpannedName, Texture, Track, Transform, UvSet, figure, shapes,
         },
     },
     project::PlacedModel,
@@ -63,7 +63,7 @@ fn halves(left: [u8; 4], right: [u8; 4], space: ColorSpace) -> Option<MaterialTe
 }
 
 fn empty_scene(keys: Value) -> Fixture {
-    Fixture::new(&spawning(""), burst(0)).scene(keys)
+    Fixture::new(&spawning(""), rate(0.0)).scene(keys)
 }
 
 fn by_day() -> Fixture {
@@ -319,12 +319,12 @@ fn hidden_scenery_leaves_the_picture_black() {
 
 #[test]
 fn each_clip_of_the_figure_ends_as_it_begins() {
-    let figure = crate::effect::source::figure::model();
+    let figure = figure::model();
     assert_eq!(Vec::from_iter(figure.clips.iter().map(|clip| &*clip.name)), ["idle", "run", "swing"]);
     let tip = figure.find_node("sword.tip").unwrap();
     for (clip, Clip { duration, .. }) in figure.clips.iter().enumerate() {
         let [start, middle, end] = [0.0, 0.3, 1.0].map(|share| {
-            let time = crate::effect::source::ClipTime { clip, seconds: share * duration };
+            let time = ClipTime { clip, seconds: share * duration };
             Vec3::from(figure.node_matrix(tip, Affine3A::IDENTITY, Some(time)).translation)
         });
         assert_close(end, start, 1e-3);

@@ -12,7 +12,6 @@ use crate::{
 /// Where the alpha of a blended material reaches this, it is drawn as a solid surface. Hair and foliage are mostly
 /// solid, and so they hide particles and cast shadows there.
 const SOLID_BLEND_ALPHA: f32 = 0.98;
-const MAP_COUNT: usize = 5;
 
 /// The layout matches `MaterialParams` in `model.wgsl`.
 #[repr(C)]
@@ -31,17 +30,6 @@ struct MaterialParams {
     is_premultiplied: u32,
 }
 
-/// Lists a material's maps in the order of their bindings and of their bits in [`MaterialParams`].
-pub fn maps_of(material: &PbrMaterial) -> [Option<&MaterialTexture>; MAP_COUNT] {
-    [
-        material.base_color_texture.as_ref(),
-        material.metallic_roughness_texture.as_ref(),
-        material.normal_texture.as_ref(),
-        material.occlusion_texture.as_ref(),
-        material.emissive_texture.as_ref(),
-    ]
-}
-
 /// Returns the alpha from which a material's surface is solid, or `None` if it is solid everywhere.
 pub fn solid_alpha(material: &PbrMaterial) -> Option<f32> {
     match material.alpha_mode {
@@ -52,7 +40,7 @@ pub fn solid_alpha(material: &PbrMaterial) -> Option<f32> {
 }
 
 pub fn material_layout(gpu: &Gpu) -> BindGroupLayout {
-    let maps = [[BindingKind::Texture, BindingKind::Sampler]; MAP_COUNT];
+    let maps = [[BindingKind::Texture, BindingKind::Sampler]; PbrMaterial::MAP_COUNT];
     gpu.bind_group_layout("model material", &[&[BindingKind::ReadOnlyStorage], maps.as_flattened()].concat())
 }
 
@@ -69,7 +57,8 @@ pub fn bind_material(
     material: &PbrMaterial,
     bind_map: impl FnMut(Option<&MaterialTexture>) -> BoundMap,
 ) -> BindGroup {
-    let maps = maps_of(material);
+    // The bindings and the bits of `model.wgsl` are in this order.
+    let maps = material.map_slots();
     let bits = |is_set: fn(&MaterialTexture) -> bool| {
         maps.iter().enumerate().map(|(bit, map)| u32::from(map.is_some_and(is_set)) << bit).sum()
     };

@@ -10,7 +10,10 @@ use wgpu::{BindGroupLayout, RenderPipeline};
 use super::material::{material_layout, solid_alpha};
 use crate::{
     GBUFFER,
-    effect::source::{AlphaMode, PbrMaterial},
+    effect::{
+        cook::on_compiler_threads,
+        source::{AlphaMode, PbrMaterial},
+    },
     engine::gpu::{
         BindingKind, Gpu,
         pipeline::{HDR, RenderPipelineDesc},
@@ -90,15 +93,6 @@ impl ModelPipelines {
         built().entry(key).or_insert(pipeline).clone()
     }
 
-    /// Returns the shader of all pipelines, which the first call compiles.
-    pub fn shader(&self) -> &wgpu::ShaderModule {
-        self.shader.get().unwrap_or_else(|| {
-            // The compiler's threads take on other jobs while they wait, so they must not wait inside the cell.
-            let compiled = self.gpu.engine_shader("stage/model.wgsl", &[]);
-            self.shader.get_or_init(|| compiled)
-        })
-    }
-
     fn build(&self, key: PipelineKey) -> RenderPipeline {
         let gpu = &self.gpu;
         let (lighting, view) = (LightingLayouts::new(gpu), view_layout(gpu));
@@ -110,7 +104,8 @@ impl ModelPipelines {
             ModelPass::Blended => (Some("blended_color"), &[HDR][..]),
         };
         let desc = RenderPipelineDesc {
-            shader: self.shader(),
+            // Any other thread would hold the cell while it waits for the compiler's threads, which may all wait for it.
+            shader: on_compiler_threads(|| self.shader.get_or_init(|| gpu.engine_shader("stage/model.wgsl", &[]))),
             layout: &gpu.sparse_pipeline_layout(&[
                 Some(&self.pose_layout),
                 Some(&self.material_layout),

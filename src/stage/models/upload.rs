@@ -11,7 +11,7 @@ use wgpu::{BindGroup, BufferUsages, TextureFormat, TextureUsages};
 
 use super::{
     geometry::GpuGeometry,
-    material::{BoundMap, bind_material, maps_of},
+    material::{BoundMap, bind_material},
     pipelines::{ModelPass, ModelPipelines, PipelineKey},
     posed::{StageModel, is_mirrored},
 };
@@ -19,7 +19,7 @@ use crate::{
     effect::{
         cook::{Cache, on_compiler_threads},
         diagnostic::Result,
-        source::{Geometry, Model, Sampler, Texture},
+        source::{Geometry, Model, PbrMaterial, Sampler, Texture},
     },
     engine::gpu::Gpu,
     stage::texture::{TextureUploader, UploadedTexture},
@@ -72,9 +72,6 @@ impl ModelUploader {
                 keys.extend(passes.iter().filter_map(|pass| PipelineKey::new(*pass, material, is_mirrored)));
             }
         }
-        if !keys.is_empty() {
-            self.gpu.catch_errors(|| _ = self.pipelines.shader())?;
-        }
         on_compiler_threads(|| {
             keys.par_iter().try_for_each(|key| self.gpu.catch_errors(|| _ = self.pipelines.get(*key)))
         })
@@ -97,7 +94,7 @@ impl ModelUploader {
 
     /// Uploads each distinct texture of the model. The keys are the addresses of the originals.
     fn upload_textures(&self, model: &Model) -> Result<HashMap<usize, Arc<UploadedTexture>>> {
-        let maps = model.materials.iter().flat_map(maps_of).flatten();
+        let maps = model.materials.iter().flat_map(PbrMaterial::maps);
         let distinct: HashMap<_, &Arc<Texture>> = maps.map(|map| (address_of(&map.texture), &map.texture)).collect();
         let upload = |(address, texture)| {
             Ok((address, self.textures.get_or_create(address, || self.texture_uploader.upload(texture))?))

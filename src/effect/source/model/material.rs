@@ -63,8 +63,10 @@ pub struct PbrMaterial {
 }
 
 impl PbrMaterial {
-    /// Iterates over the maps that the material has.
-    pub fn maps(&self) -> impl Iterator<Item = &MaterialTexture> {
+    pub const MAP_COUNT: usize = 5;
+
+    /// Lists every map that a material can have, whether this one has it or not.
+    pub fn map_slots(&self) -> [Option<&MaterialTexture>; Self::MAP_COUNT] {
         [
             &self.base_color_texture,
             &self.metallic_roughness_texture,
@@ -72,8 +74,12 @@ impl PbrMaterial {
             &self.occlusion_texture,
             &self.emissive_texture,
         ]
-        .into_iter()
-        .flatten()
+        .map(Option::as_ref)
+    }
+
+    /// Iterates over the maps that the material has.
+    pub fn maps(&self) -> impl Iterator<Item = &MaterialTexture> {
+        self.map_slots().into_iter().flatten()
     }
 }
 
