@@ -23,6 +23,6 @@ pub use drag::LiteralEdit;
 pub use emitters::{Change, Trigger};
 pub use journal::{Journal, RecoveryFile};
 pub use knobs::{Control, Key, Knob, RampNumber, colors, knobs};
-pub use scene_change::{AttachTarget, SceneChange, SceneItem};
+pub use scene_change::{AttachTarget, SceneChange, SceneItem, find_clip_change};
 pub use schema::Schema;
 pub use syntax::{Highlight, Language, Role};

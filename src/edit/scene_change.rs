@@ -57,12 +57,12 @@ pub enum SceneChange {
         player: usize,
         model: Option<String>,
     },
-    /// Starts a clip, or the rest pose, at a tick. It replaces the model's change of clip at that tick.
+    /// Starts a clip, or the rest pose, at a tick. If the model has a change of clip at that tick, that one is
+    /// altered and keeps its other settings.
     SetClip {
         model: String,
         tick: u32,
         clip: Option<String>,
-        loops: Option<bool>,
     },
     DeleteClipChange {
         model: String,
@@ -136,14 +136,22 @@ impl SceneChange {
             Self::SetSurface { player, model } => {
                 set(objects(scene, "players").nth(*player)?, "surface", model.as_deref().map(Into::into));
             }
-            Self::SetClip { model, tick, clip, loops } => {
-                let mut input = json!({ "tick": tick, "model": model, "animation": clip });
-                set(input.as_object_mut()?, "loop", loops.map(Into::into));
-                let inputs = inputs_without_clip_change(scene, model, *tick)?;
-                let earlier = inputs.iter().rposition(|input| input["tick"].as_u64() <= Some((*tick).into()));
-                inputs.insert(earlier.map_or(0, |index| index + 1), input);
+            Self::SetClip { model, tick, clip } => {
+                let inputs = list(scene, "inputs")?;
+                if let Some(index) = find_clip_change(inputs, model, *tick) {
+                    inputs[index]["animation"] = json!(clip);
+                } else {
+                    let earlier = inputs.iter().rposition(|input| input["tick"].as_u64() <= Some((*tick).into()));
+                    inputs.insert(
+                        earlier.map_or(0, |index| index + 1),
+                        json!({ "tick": tick, "model": model, "animation": clip }),
+                    );
+                }
             }
-            Self::DeleteClipChange { model, tick } => _ = inputs_without_clip_change(scene, model, *tick)?,
+            Self::DeleteClipChange { model, tick } => {
+                let inputs = list(scene, "inputs")?;
+                inputs.remove(find_clip_change(inputs, model, *tick)?);
+            }
         }
         Some(None)
     }
@@ -242,8 +250,7 @@ fn delete_player(scene: &mut Object, player: usize) -> Option<()> {
     Some(())
 }
 
-fn inputs_without_clip_change<'a>(scene: &'a mut Object, model: &str, tick: u32) -> Option<&'a mut Vec<Value>> {
-    let inputs = list(scene, "inputs")?;
-    inputs.retain(|input| input["model"] != model || input["tick"] != tick);
-    Some(inputs)
+/// Returns the index among a scene's `inputs` of the one that changes a model's clip at a tick.
+pub fn find_clip_change(inputs: &[Value], model: &str, tick: u32) -> Option<usize> {
+    inputs.iter().rposition(|input| input["model"] == model && input["tick"] == tick)
 }

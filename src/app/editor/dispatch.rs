@@ -38,7 +38,10 @@ impl Editor {
             Action::AddModel => self.dialogs.show(Dialog::AddModel, context),
             Action::AddPanorama => self.dialogs.show(Dialog::AddPanorama, context),
             Action::Save => self.save(status, None),
-            Action::Revert => self.editing.documents.revert(),
+            Action::Revert => {
+                self.editing.documents.revert();
+                self.awaited_item = None;
+            }
             Action::Export => self.settings.layouts.reveal(Pane::Export),
             Action::ExportPack => self.dialogs.show(Dialog::SavePack(selection.player), context),
             Action::Reload => self.commands.push(Command::Reload),
@@ -146,6 +149,7 @@ impl Editor {
             self.panels.code.reveal_change(changed, context);
         }
         self.editing.typed_at = None;
+        self.awaited_item = None;
     }
 
     fn change_selected_emitter(&mut self, change: &Change, status: &Status) {

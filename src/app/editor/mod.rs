@@ -148,6 +148,7 @@ impl Editor {
             workspace: self.settings.layouts.current,
             tool: self.tool,
             is_picking_bone: self.is_picking_bone,
+            awaited_item: self.awaited_item.clone(),
             problems: self
                 .notice
                 .iter()
@@ -242,6 +243,7 @@ impl Editor {
         }
         self.notice_snapshot(status);
         let has_error = status.problems.iter().chain(&self.notice).any(Diagnostic::is_error);
+        self.awaited_item.take_if(|_| has_error && !self.last_frame.had_error);
         if std::mem::replace(&mut self.last_frame.had_error, has_error) != has_error
             && (has_error || self.settings.layouts.current != Workspace::Code)
         {

@@ -3,7 +3,11 @@
 use super::{PanelContext, Request};
 use crate::{
     app::{dock::Pane, theme, widgets::chip},
-    effect::{diagnostic::Code, source::EnvironmentKind},
+    edit::SceneItem,
+    effect::{
+        diagnostic::{Code, Diagnostic},
+        source::EnvironmentKind,
+    },
     live::{CameraMove, Command, ExportProgress, ExportStatus, earliest_fault},
     session::{BelowFloor, StageChoice},
 };
@@ -39,6 +43,15 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, is_slow: bool) {
         color: theme::WARNING,
         pane: Pane::Problems,
     }));
+    if let Some(item) = cx.awaited_item.as_ref().filter(|_| !cx.problems.iter().any(Diagnostic::is_error)) {
+        let name = if let SceneItem::Model { id } = item { id } else { "the effect" };
+        banners.push(Banner {
+            icon: ICON_HOURGLASS_TOP,
+            text: format!("Loading {name}…"),
+            color: theme::COOL,
+            pane: Pane::Viewport,
+        });
+    }
     if let Some(ExportStatus::Running(ExportProgress { frames_done: done, frame_count: frames })) = cx.status.export {
         banners.push(Banner {
             icon: ICON_MOVIE,

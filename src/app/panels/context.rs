@@ -13,7 +13,7 @@ use crate::{
         dock::{Pane, Workspace},
         theme,
     },
-    edit::{Address, Change, SceneChange},
+    edit::{Address, Change, SceneChange, SceneItem},
     effect::{
         diagnostic::{Diagnostic, Span},
         source::{EnvironmentKind, Manifest},
@@ -88,6 +88,8 @@ pub struct PanelContext<'a> {
     pub tool: Option<Tool>,
     /// True while a click in the viewport attaches the selected player.
     pub is_picking_bone: bool,
+    /// What has been added to the scene and is still loading.
+    pub awaited_item: Option<SceneItem>,
     /// The session's problems, together with those of the window itself.
     pub problems: Vec<Diagnostic>,
     pub textures: ViewportTextures,

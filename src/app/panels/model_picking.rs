@@ -7,7 +7,7 @@ use super::{PanelContext, Request, Selection, gizmo::ScreenProjection, models::s
 use crate::{
     app::{actions::Action, theme},
     edit::{AttachTarget, SceneChange},
-    effect::source::{Model, Pose, Primitive},
+    effect::source::{Aabb, Model, Pose, Primitive},
     live::Playback,
 };
 
@@ -28,7 +28,7 @@ pub struct Ray {
 }
 
 impl Ray {
-    fn meets_box(self, bounds: crate::effect::source::Aabb) -> bool {
+    fn meets_box(self, bounds: Aabb) -> bool {
         let (to_min, to_max) =
             ((bounds.min - self.origin) / self.direction, (bounds.max - self.origin) / self.direction);
         to_min.min(to_max).max_element().max(0.0) <= to_min.max(to_max).min_element()

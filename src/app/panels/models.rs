@@ -7,20 +7,23 @@ use super::{PanelContext, Request};
 use crate::{
     app::widgets::search_list_ui,
     edit::SceneChange,
-    effect::source::{ClipChange, EnvironmentKind, Input},
-    live::Playback,
-    project::paths::{EFFECT, parent, relative},
-    project::{PlacedModel, presets},
+    effect::source::{ClipChange, Input},
+    live::{Command, Playback},
+    project::{
+        PlacedModel,
+        paths::{EFFECT, parent, relative},
+        presets,
+    },
 };
 
 /// What a model's list of clips calls having none.
 pub const REST_POSE: &str = "Rest pose";
 
-/// Yields the models that stand on the stage, each with its index. The figure stands there only in the studio.
+/// Yields the models that stand on the stage, each with its index. The figure stands there only on the studio's floor.
 pub fn shown_models(playback: &Playback) -> impl Iterator<Item = (usize, &PlacedModel)> {
     let compiled = playback.runtime.compiled_scene();
-    let has_studio = playback.environment.kind == EnvironmentKind::Studio;
-    compiled.models.iter().enumerate().filter(move |(index, _)| has_studio || *index < compiled.scene.models.len())
+    let has_floor = playback.environment.floor().is_some();
+    compiled.models.iter().enumerate().filter(move |(index, _)| has_floor || *index < compiled.scene.models.len())
 }
 
 pub fn model_icon(placed: &PlacedModel) -> MaterialIcon {
@@ -44,12 +47,11 @@ pub fn clip_at_playhead_menu(button: egui::Response, cx: &mut PanelContext<'_>, 
     let chosen = list_popup(&button, |ui| search_list_ui(ui, Some(""), Some(REST_POSE), clip_names(placed)));
     // The playhead must stay on the tick that the user has chosen while the list is open.
     if button.clicked() {
-        cx.send(crate::live::Command::Play(false));
+        cx.send(Command::Play(false));
     }
     button.on_hover_text("Starts another clip at the playhead. The change is saved in the scene.");
     let (model, tick) = (placed.source.id.clone(), cx.status.timeline.playhead);
-    cx.requests
-        .extend(chosen.map(|clip| Request::ChangeScene(SceneChange::SetClip { model, tick, clip, loops: None })));
+    cx.requests.extend(chosen.map(|clip| Request::ChangeScene(SceneChange::SetClip { model, tick, clip })));
 }
 
 /// Makes `button` open the list of the project's effects and the presets. The one that is chosen gets a player.

@@ -75,5 +75,7 @@ json_object! {
         pub model: String = key("model", name()),
         /// Whether this `animation` loops; by default as the model's `loop` says.
         pub loops: Option<bool> = key("loop", boolean()).optional(),
+/// The pace of this `animation`; by default the model's `speed`.
+pub speed: Option<f64> = key("clipSpeed", double_between(0.0, 1000.0)).optional(),
     }
 }

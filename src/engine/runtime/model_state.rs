@@ -49,10 +49,11 @@ impl ModelState {
     }
 
     /// Applies a change of clip. One that names a clip which the model lacks is ignored.
-    pub(super) fn apply(&mut self, change: &ClipChange, placed: &PlacedModel) {
+    pub(super) fn apply(&mut self, change: &ClipChange, placed: &PlacedModel, rate: TickRate) {
         let clip = change.clip.as_ref().map(|name| placed.model.find_clip(name));
         if clip != Some(None) {
             self.loops = change.loops.unwrap_or(placed.source.loops);
+            self.seconds_per_tick = change.speed.unwrap_or(placed.source.speed) / rate.hz();
             self.start_clip(&placed.model, clip.flatten());
         }
     }

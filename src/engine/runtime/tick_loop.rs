@@ -141,7 +141,7 @@ impl Runtime {
             Input::Speed(speed) => self.speed = decimal(*speed),
             Input::Clip(change) => {
                 if let Some(index) = self.compiled.find_model(&change.model) {
-                    self.models[index].apply(change, &self.compiled.models[index]);
+                    self.models[index].apply(change, &self.compiled.models[index], self.rate);
                     self.players.iter_mut().for_each(|player| player.follow(&self.models));
                 }
             }

@@ -8,7 +8,8 @@ use crate::{
     app::{
         actions::Action,
         panels::{PanelContext, Request, models::shown_models},
-        widgets::{labelled, picker_ui},
+        theme,
+        widgets::{labelled, picker_ui, primary_button},
     },
     edit::{AttachTarget, SceneChange},
     effect::source::SceneModel,
@@ -49,5 +50,25 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         let model = picker_ui(ui, "Emits from", source.surface.as_ref().map(|id| &*id.name), &default, ids())?;
         Some(SceneChange::SetSurface { player, model })
     });
+    surface_advice_ui(ui, cx, playback);
     cx.labelled_ui(ui, Action::PickBone);
+}
+
+/// Points out a surface that has no effect, and offers the scene's character in place of the studio's figure.
+fn surface_advice_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+    let (player, compiled) = (cx.selection.player, playback.runtime.compiled_scene());
+    let source = &compiled.scene.players[player];
+    let samples_surface = compiled.effect_of(player).emitters.iter().any(|emitter| emitter.program.samples_surface);
+    if source.surface.is_some() && !samples_surface {
+        ui.colored_label(theme::WARNING, "This effect never calls `sample_surface`, so it emits from no model.");
+    }
+    let character = compiled.models[..compiled.scene.models.len()].iter().find(|placed| !placed.model.skins.is_empty());
+    if let Some(id) = character.map(|placed| &placed.source.id)
+        && samples_surface
+        && source.surface.is_none()
+        && source.attach.is_none()
+        && ui.add(primary_button(&format!("Emit from {id}"))).clicked()
+    {
+        cx.requests.push(Request::ChangeScene(SceneChange::SetSurface { player, model: Some(id.clone()) }));
+    }
 }

@@ -2,9 +2,10 @@
 
 use egui::{RichText, Ui};
 use egui_material_icons::icons::*;
+use serde_json::{Value, json};
 
 use super::{
-    form::{field_ui, small_button, text_ui},
+    form::{Form, field_ui, small_button, text_ui, title},
     section::{form_ui, group, stage_ui},
 };
 use crate::{
@@ -17,8 +18,8 @@ use crate::{
         theme,
         widgets::{self, labelled, picker_ui, pluralized},
     },
-    edit::{Address, SceneChange, Schema},
-    effect::source::SchemaKind,
+    edit::{Address, SceneChange, Schema, find_clip_change},
+    effect::source::{ClipChange, SchemaKind},
     live::{Command, Playback},
     project::PlacedModel,
 };
@@ -49,10 +50,8 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, index: us
                     &["id", "file", "animation", "position", "rotation", "scale"],
                     |_, _| (),
                 );
-            } else {
-                figure_clip_ui(ui, cx, playback, placed);
             }
-            clip_changes_ui(ui, cx, playback, placed, address.is_some());
+            clip_changes_ui(ui, cx, playback, placed, address.is_none());
         });
     }
     if let Some(address) = &address {
@@ -104,57 +103,64 @@ fn first_clip_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, placed: &PlacedModel, a
     });
 }
 
-/// The figure's first clip is a change of clip at tick 0.
-fn figure_clip_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, placed: &PlacedModel) {
-    let first = clip_changes(playback, &placed.source.id).take_while(|(tick, _)| *tick == 0).last();
-    let own_clip = || placed.source.animation.as_ref().map(|clip| clip.name.clone());
-    let clip = first.map_or_else(own_clip, |(_, change)| change.clip.clone());
-    let loops = first.and_then(|(_, change)| change.loops);
-    if let Some(clip) = clip_picker_ui(ui, placed, clip.as_deref()) {
-        cx.requests.push(Request::ChangeScene(SceneChange::SetClip {
-            model: placed.source.id.clone(),
-            tick: 0,
-            clip,
-            loops,
-        }));
-    }
-}
-
+/// Draws the model's changes of clip, and the button that adds one. With `has_no_entry`, the model is the studio's
+/// figure, whose first clip is a change at tick 0.
 fn clip_changes_ui(
     ui: &mut Ui,
     cx: &mut PanelContext<'_>,
     playback: &Playback,
     placed: &PlacedModel,
-    lists_tick_zero: bool,
+    has_no_entry: bool,
 ) {
-    let id = &placed.source.id;
-    let changes = clip_changes(playback, id).filter(|(tick, _)| lists_tick_zero || *tick > 0);
-    for (number, (tick, change)) in changes.take(MAX_LISTED_CHANGES).enumerate() {
-        let set_clip = |clip, loops| SceneChange::SetClip { model: id.clone(), tick, clip, loops };
+    let model = &placed.source.id;
+    let mut changes = clip_changes(playback, model).take(MAX_LISTED_CHANGES).enumerate().peekable();
+    if has_no_entry {
+        let first = changes.next_if(|(_, (tick, _))| *tick == 0).map(|(_, (_, change))| change);
+        let chosen = clip_picker_ui(ui, placed, first.and_then(|change| change.clip.as_deref()));
+        cx.requests.extend(
+            chosen.map(|clip| Request::ChangeScene(SceneChange::SetClip { model: model.clone(), tick: 0, clip })),
+        );
+        if let Some(change) = first {
+            loop_and_speed_ui(ui, cx, placed, 0, change);
+        }
+    }
+    for (number, (tick, change)) in changes {
         let row = |ui: &mut Ui| {
-            let loops = change.loops.unwrap_or(placed.source.loops);
-            let button = widgets::icon_button(
-                ui,
-                ICON_REPEAT,
-                &format!("Loop from tick {tick}"),
-                loops.then_some(theme::EMBER),
-                20.0,
-            );
-            let toggled = button.on_hover_text("Loop").clicked().then(|| set_clip(change.clip.clone(), Some(!loops)));
             let label = format!("Clip from tick {tick}");
             let chosen =
                 field_ui(ui, |ui| picker_ui(ui, &label, change.clip.as_deref(), REST_POSE, clip_names(placed)));
             let deleted = small_button(ui, ICON_CLOSE, &format!("Delete the change at tick {tick}"))
-                .then(|| SceneChange::DeleteClipChange { model: id.clone(), tick });
-            toggled.or(chosen.map(|clip| set_clip(clip, change.loops))).or(deleted)
+                .then(|| SceneChange::DeleteClipChange { model: model.clone(), tick });
+            chosen.map(|clip| SceneChange::SetClip { model: model.clone(), tick, clip }).or(deleted)
         };
-        let name = format!("From {:.2} s", f64::from(tick) / playback.runtime.rate().hz());
-        let (edit, label) = ui.push_id(number, |ui| labelled(ui, RichText::new(name).color(theme::COOL), row)).inner;
-        cx.requests.extend(edit.map(Request::ChangeScene));
-        if label.on_hover_text(format!("Click to go to tick {tick}.")).clicked() {
-            cx.send(Command::Play(false));
-            cx.send(Command::Seek(tick));
-        }
+        ui.push_id(number, |ui| {
+            let name = format!("From {:.2} s", f64::from(tick) / playback.runtime.rate().hz());
+            let (edit, label) = labelled(ui, RichText::new(name).color(theme::COOL), row);
+            cx.requests.extend(edit.map(Request::ChangeScene));
+            if label.on_hover_text(format!("Click to go to tick {tick}.")).clicked() {
+                cx.send(Command::Play(false));
+                cx.send(Command::Seek(tick));
+            }
+            widgets::indented(ui, |ui| loop_and_speed_ui(ui, cx, placed, tick, change));
+        });
     }
     clip_at_playhead_menu(ui.button((ICON_ADD.rich_text().size(15.0), "Clip at the playhead")), cx, placed);
+}
+
+/// Draws the settings of one change of clip. Those that it leaves out show the model's.
+fn loop_and_speed_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, placed: &PlacedModel, tick: u32, change: &ClipChange) {
+    let Some(list) = cx.scene().map(|scene| scene.below("inputs")).filter(|_| change.clip.is_some()) else { return };
+    let Some(Value::Array(inputs)) = cx.documents.value(&list) else { return };
+    let Some(index) = find_clip_change(&inputs, &change.model, tick) else { return };
+    let schema = Schema::of(SchemaKind::Scene).definition("model");
+    let form = Form { choices: &|_| Vec::new(), changed: None };
+    for (model_key, key, default) in
+        [("loop", "loop", json!(placed.source.loops)), ("speed", "clipSpeed", json!(placed.source.speed))]
+    {
+        let value = inputs[index].get(key).unwrap_or(&default);
+        let field = |ui: &mut Ui| field_ui(ui, |ui| form.value_ui(ui, model_key, schema.property(model_key), value));
+        if let (Some(value), _) = labelled(ui, title(model_key), field) {
+            cx.modify("Change the clip", &list.below(index), |input| input[key] = value);
+        }
+    }
 }

@@ -29,6 +29,7 @@ struct ClipSpan<'a> {
     start: u32,
     clip: Option<&'a str>,
     loops: bool,
+    speed: f64,
 }
 
 /// Draws the rows at the top of `area`, and returns what is left of it.
@@ -65,11 +66,17 @@ pub fn ui(ui: &mut Ui, mut area: Rect, scale: Scale, cx: &mut PanelContext<'_>, 
 
 fn paint_spans(ui: &Ui, lane: Rect, scale: Scale, playback: &Playback, placed: &PlacedModel) {
     let source = &placed.source;
-    let first = ClipSpan { start: 0, clip: source.animation.as_ref().map(|clip| &*clip.name), loops: source.loops };
+    let first = ClipSpan {
+        start: 0,
+        clip: source.animation.as_ref().map(|clip| &*clip.name),
+        loops: source.loops,
+        speed: source.speed,
+    };
     let changes = clip_changes(playback, &source.id).map(|(start, change)| ClipSpan {
         start,
         clip: change.clip.as_deref(),
         loops: change.loops.unwrap_or(source.loops),
+        speed: change.speed.unwrap_or(source.speed),
     });
     let spans: Vec<_> = std::iter::once(first).chain(changes).collect();
     let ends = spans.iter().skip(1).map(|next| next.start).chain([u32::MAX]);
@@ -82,7 +89,7 @@ fn paint_spans(ui: &Ui, lane: Rect, scale: Scale, playback: &Playback, placed: &
         }
         let painter = ui.painter_at(band);
         let (start, round) =
-            (f64::from(span.start), f64::from(clip.duration) * playback.runtime.rate().hz() / source.speed);
+            (f64::from(span.start), f64::from(clip.duration) * playback.runtime.rate().hz() / span.speed);
         // A clip that does not loop holds its last pose, which the fainter band stands for.
         let playing = if span.loops { band } else { band.with_max_x(scale.x(start + round).min(band.right())) };
         painter.rect_filled(band, 3.0, theme::COOL.gamma_multiply(0.08));

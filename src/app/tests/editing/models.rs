@@ -78,7 +78,7 @@ impl Studio {
         for change in [
             SceneChange::Attach { player: 0, target, position: glam::Vec3::ZERO },
             SceneChange::SetSurface { player: 0, model: Some("hero".into()) },
-            SceneChange::SetClip { model: "hero".into(), tick: 9, clip: Some("Wave".into()), loops: None },
+            SceneChange::SetClip { model: "hero".into(), tick: 9, clip: Some("Wave".into()) },
         ] {
             self.change_scene(change).unwrap();
         }
@@ -157,6 +157,25 @@ fn a_clip_chosen_at_the_playhead_is_a_timed_input() {
     studio.click("Change the clip of hero");
     studio.click("Wave");
     assert_eq!(studio.scene()["inputs"], json!([{ "tick": 30, "model": "hero", "animation": "Wave" }]));
+}
+
+#[test]
+fn the_figure_plays_a_clip_at_a_speed_of_its_own() {
+    let mut studio = Studio::new(Pane::Inspector);
+    studio.harness.get_by_role_and_label(egui::Role::TreeItem, "figure").click();
+    studio.harness.run_steps(3);
+    studio.choose("Clip", "run");
+    studio.until_scene("it runs", |compiled| compiled.scene.inputs.len() == 1);
+    studio.harness.get_all_by_role_and_label(egui::Role::SpinButton, "Speed").last().unwrap().focus();
+    studio.harness.run_steps(2);
+    studio.write("3");
+    studio.enter();
+    studio.until_cooked(SCENE, "\"clipSpeed\": 3");
+    studio.harness.state().1.send(Command::Seek(60));
+    studio.until("a second plays three of the clip", |status| {
+        let runtime = &status.playback.as_ref().unwrap().runtime;
+        runtime.ticks_run() == 60 && (runtime.models()[0].played_seconds(1.0) - 3.0).abs() < 1e-6
+    });
 }
 
 #[test]
