@@ -82,7 +82,10 @@ fn a_scene_writes_its_models_as_it_read_them() {
     let (model, player) = (&scene.models[0], &scene.players[0]);
     assert_eq!((model.loops, model.speed, model.transform.position.z), (false, 2.0, 3.0));
     assert!(model.animation.is_some() && player.surface.is_some() && player.attach.as_ref().unwrap().node.is_some());
-    assert_eq!(scene.inputs[0].input, Input::Clip(ClipChange { model: "m".into(), clip: None, loops: None }));
+    assert_eq!(
+        scene.inputs[0].input,
+        Input::Clip(ClipChange { model: "m".into(), clip: None, loops: None, speed: None })
+    );
 }
 
 #[test]
@@ -179,7 +182,7 @@ fn a_repro_unpacks_to_a_scene_with_its_models() {
     fixture.write_to(&folder.path().join("fx"));
     let open = |path: &std::path::Path| Project::open(path, None).unwrap().load().compiled.unwrap();
     let mut session = play(&CONTEXT, open(&folder.path().join("fx/test.scene.json")), 2);
-    session.apply(Input::Clip(ClipChange { model: "m".into(), clip: Some("go".into()), loops: None }));
+    session.apply(Input::Clip(ClipChange { model: "m".into(), clip: Some("go".into()), loops: None, speed: None }));
     session.seek(5).unwrap();
     let size = format_bytes((file.to_text().len() + png([9; 4]).len()) as f64);
     assert!(model_notice(session.compiled_scene()).unwrap().contains(&format!("m.gltf ({size})")));
