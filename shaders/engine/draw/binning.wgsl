@@ -57,7 +57,7 @@ fn list_bins(thread: u32, bounds: Rect) {
         let bin = first + vec2(index % size.x, index / size.x);
         let stamp = bin_stamp_word(bin);
         if atomicLoad(&bins[stamp]) <= piece && atomicMax(&bins[stamp], piece + 1u) <= piece {
-            atomicStore(&bins[bin_list_word(atomicAdd(&bins[piece * 4u], 1u))], bin.x | (bin.y << 16u));
+            atomicStore(&bins[bin_list_word(atomicAdd(&bins[piece * 4u + 1u], 1u))], bin.x | (bin.y << 16u));
         }
     }
     if thread == 0u {
@@ -65,7 +65,7 @@ fn list_bins(thread: u32, bounds: Rect) {
 #ifdef BLEND_ADD
         slices = clamp(block_count() / BLOCKS_PER_SLICE, 1u, band.max_slices);
 #endif
-        atomicStore(&bins[piece * 4u + 1u], BIN_TILES * BIN_TILES);
+        atomicStore(&bins[piece * 4u], BIN_TILES * BIN_TILES);
         atomicStore(&bins[piece * 4u + 2u], slices);
         atomicMax(&bins[piece * 4u + 3u], atomicLoad(&block_tiles));
     }

@@ -4,7 +4,7 @@
 #import emberscope::engine::index::{TOTALS, is_within_capacity}
 #import emberscope::engine::numbers::is_finite
 #import emberscope::engine::src_pool::{src_pool, rank_of_slot}
-#import emberscope::engine::record::{FieldAccessor, UNSTORED, record_cell, decode_field, lane_cell}
+#import emberscope::engine::record::{FieldAccessor, record_cell, decode_field, field_cell}
 
 // These constants index `RendererParams::sources`. The first ones follow the order of `source::Semantic`.
 const POSITION: u32 = 0u;
@@ -90,10 +90,8 @@ fn particle_cell(slot: u32) -> u32 {
 // initial value.
 fn read_field(particle: u32, source_index: u32) -> vec4<f32> {
     let source = renderer.sources[source_index];
-    if source.lane == UNSTORED {
-        return source.initial;
-    }
-    return decode_field(source, src_pool[lane_cell(particle, source.lane)]);
+    // Without a branch here, the loads of a particle's fields are issued together.
+    return decode_field(source, src_pool[field_cell(particle, source)]);
 }
 
 fn world_direction(vector: vec3<f32>) -> vec3<f32> {

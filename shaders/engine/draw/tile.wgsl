@@ -21,13 +21,18 @@
 
 @group(2) @binding(2) var<storage, read> bins: array<vec4<u32>>;
 
-// A batch must fit into the 16 KiB of workgroup memory that every device has, or with LARGE_BATCHES into 32 KiB.
+// Small batches take little workgroup memory, so that more tiles run at once. Plain blended sprites get as many as fit
+// into the 16 KiB that every device has, because they are cheap to shade and one workgroup must walk all of a tile's.
 #ifdef HOOK
 const BATCH_SIZE: u32 = 64u;
-#else ifdef LARGE_BATCHES
-const BATCH_SIZE: u32 = 256u;
+#else ifdef TEXTURED
+const BATCH_SIZE: u32 = 64u;
+#else ifdef LIT
+const BATCH_SIZE: u32 = 64u;
+#else ifdef BLEND_OVER
+const BATCH_SIZE: u32 = 160u;
 #else
-const BATCH_SIZE: u32 = 128u;
+const BATCH_SIZE: u32 = 64u;
 #endif
 // One scan counts the tile's sprites in this many blocks, four for each thread.
 const SCAN_BLOCKS: u32 = 1024u;
@@ -65,17 +70,6 @@ struct Walk {
 
 var<private> walk: Walk;
 
-// How far this thread's pixel has come in the batch, whose sprites are in groups of 32.
-struct Cursor {
-    next_group: u32,
-    group_count: u32,
-    // The sprites of the last group that the pixel has yet to visit.
-    remaining: u32,
-    visited: u32,
-}
-
-var<private> cursor: Cursor;
-
 struct BlockMask {
     low: vec4<u32>,
     high: vec4<u32>,
@@ -87,9 +81,9 @@ fn tile_origin() -> vec2<u32> {
 
 // Finds the workgroup's tile, and returns this thread's pixel. Every thread of the workgroup must call this function.
 fn begin_tile(workgroup: vec3<u32>, thread: u32) -> vec2<u32> {
-    let entry = bin_list_word(workgroup.x);
+    let entry = bin_list_word(workgroup.y);
     let bin = bins[entry / 4u][entry % 4u];
-    walk.tile = vec2(bin & 0xffffu, bin >> 16u) * BIN_TILES + vec2(workgroup.y % BIN_TILES, workgroup.y / BIN_TILES);
+    walk.tile = vec2(bin & 0xffffu, bin >> 16u) * BIN_TILES + vec2(workgroup.x % BIN_TILES, workgroup.x / BIN_TILES);
     walk.slice = workgroup.z;
     walk.slice_count = bins[tile_arguments().piece].z;
     walk.blocks = (block_count() - walk.slice + walk.slice_count - 1u) / walk.slice_count;
@@ -183,8 +177,8 @@ fn load_sprite(index: u32, position: u32) {
 
 // Counts the last batch as work of the frame, and returns whether the tile must go on. It need not once all its pixels
 // are opaque, and it may not once the frame has done too much for one submission.
-fn must_go_on(thread: u32, is_open: bool) -> bool {
-    atomicOr(&progress, select(0u, IS_OPEN, is_open) | cursor.visited);
+fn must_go_on(thread: u32, is_open: bool, visited: u32) -> bool {
+    atomicOr(&progress, select(0u, IS_OPEN, is_open) | visited);
     workgroupBarrier();
     if thread == 0u {
         let tile_progress = atomicExchange(&progress, 0u);
@@ -199,11 +193,12 @@ fn must_go_on(thread: u32, is_open: bool) -> bool {
     return !must_stop;
 }
 
-// Loads the tile's next sprites, or returns false if the tile is finished. `is_open` says whether this thread's pixel can
-// still change. Every thread of the workgroup must call this function.
-fn load_batch(thread: u32, is_open: bool) -> bool {
-    if !must_go_on(thread, is_open) {
-        return false;
+// Loads the tile's next sprites, and returns how many groups of 32 they fill, or 0 if the tile is finished. `is_open`
+// says whether this thread's pixel can still change, and `visited` how many sprites it took from the last batch. Every
+// thread of the workgroup must call this function.
+fn load_batch(thread: u32, is_open: bool, visited: u32) -> u32 {
+    if !must_go_on(thread, is_open, visited) {
+        return 0u;
     }
     var count = 0u;
     var position = 0u;
@@ -219,7 +214,7 @@ fn load_batch(thread: u32, is_open: bool) -> bool {
         walk.taken += more;
     }
     if count == 0u {
-        return false;
+        return 0u;
     }
     if thread < count {
         load_sprite(thread, position);
@@ -234,25 +229,10 @@ fn load_batch(thread: u32, is_open: bool) -> bool {
         line_sprites[thread] = mask;
     }
     workgroupBarrier();
-    cursor = Cursor(0u, (count + 31u) / 32u, 0u, 0u);
-    return true;
+    return (count + 31u) / 32u;
 }
 
-// Returns whether the batch has another sprite whose bounding box holds this thread's pixel. Each thread skips ahead by
-// itself, so the threads that run together shade at the same time even if they share no sprite.
-fn has_next_sprite(pixel: vec2<u32>) -> bool {
-    while cursor.remaining == 0u && cursor.next_group < cursor.group_count {
-        let lines = cursor.next_group * 32u + vec2(0u, TILE_SIZE) + pixel % TILE_SIZE;
-        cursor.remaining = line_sprites[lines.x] & line_sprites[lines.y];
-        cursor.next_group++;
-    }
-    return cursor.remaining != 0u;
-}
-
-// Returns the sprite that `has_next_sprite` has found, and moves past it.
-fn take_sprite() -> Surface {
-    let index = (cursor.next_group - 1u) * 32u + firstTrailingBit(cursor.remaining);
-    cursor.remaining &= cursor.remaining - 1u;
-    cursor.visited++;
-    return surfaces[index];
+// Returns a bit for each sprite, of one group of 32 in the batch, whose bounding box holds a pixel.
+fn sprites_at(pixel: vec2<u32>, group: u32) -> u32 {
+    return line_sprites[group * 32u + pixel.x % TILE_SIZE] & line_sprites[group * 32u + TILE_SIZE + pixel.y % TILE_SIZE];
 }

@@ -5,10 +5,10 @@
 // bit is set both in the tile's column and in the tile's row. So a tile finds its sprites in drawing order without any
 // sort, and a sprite takes the same memory whether it covers one pixel or the whole screen.
 //
-// Tiles are dispatched in square bins, and only the bins that a piece reaches are listed. In cells of four words, the
-// buffer holds:
-// - A header for each piece of the frame: the arguments of its indirect dispatch, which are the number of listed bins,
-//   the tiles in a bin and the number of slices; and the most tiles that the sprites of one block cover together.
+// Tiles are dispatched in square bins, and only the bins that a piece reaches are listed. The tiles of a bin start
+// together, and so share their masks and sprites in the caches. In cells of four words, the buffer holds:
+// - A header for each piece of the frame: the arguments of its indirect dispatch, which are the tiles in a bin, the
+//   number of listed bins and the number of slices; and the most tiles that the sprites of one block cover together.
 // - From `band.bins_start`, two words for each bin: 1 + the last piece that listed it, and one entry of the list.
 // - For each block, the rectangle of tiles that it touches. Only the masks of those columns and rows are valid.
 // - The masks, of two cells each.

@@ -190,10 +190,6 @@ impl<'a> PipelineBuilder<'a> {
     fn build_tile_kernels(&self, gpu: &Gpu, layouts: &Layouts, blend: Blend) -> Result<TileKernels> {
         let blend_defines: &[&str] = match blend {
             Blend::Additive => &["BLEND_ADD"],
-            // One workgroup must walk all the blended sprites of a crowded tile, which is quicker in fewer batches.
-            Blend::Alpha if gpu.device.limits().max_compute_workgroup_storage_size >= 32 << 10 => {
-                &["BLEND_OVER", "LARGE_BATCHES"]
-            }
             Blend::Alpha => &["BLEND_OVER"],
             Blend::OpaqueCutout => &[],
         };

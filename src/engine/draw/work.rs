@@ -82,7 +82,7 @@ impl ParticleCost {
         };
         let frames = u32::from(cooked.texture.is_some()) * (1 + u32::from(cooked.material.frame_blend));
         let loop_turns =
-            3 + frames * (MAX_TEXTURE_TAPS + 1) + cooked.hook.as_ref().map_or(0, |hook| 2 * hook.max_loop_turns);
+            2 + frames * (MAX_TEXTURE_TAPS + 1) + cooked.hook.as_ref().map_or(0, |hook| 2 * hook.max_loop_turns);
         let casts_shadow = matches!(renderer.shape, Shape::Mesh { casts_shadows: true, .. });
         Self { geometry: triangles * TRIANGLE_COST, per_pixel, loop_turns, layers, radius, area, casts_shadow }
     }
