@@ -39,7 +39,6 @@ pub struct CompiledScene {
     /// The scene's `models`, in their order. Built-in models, such as the studio's figure, come after them.
     pub models: Vec<PlacedModel>,
     /// The scene's `environment`, if it has one.
-    #[allow(dead_code)]
     pub panorama: Option<Panorama>,
     /// The path of the file that was opened for playing, relative to the project root.
     pub entry: String,

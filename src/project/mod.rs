@@ -29,7 +29,6 @@ mod open;
 mod output;
 mod packing;
 pub mod paths;
-#[allow(dead_code)]
 mod placed_model;
 mod player_mesh;
 pub mod presets;
@@ -56,8 +55,7 @@ pub use open::{Loaded, Project};
 pub use output::{Output, Overwrite, Replace, conflicting_files, folder_and_name};
 pub use packing::{PackedSources, program_from_loaded, program_from_scene};
 pub use paths::free_name;
-#[allow(unused_imports)]
-pub use placed_model::{AttachPoint, Panorama, PlacedModel};
+pub use placed_model::{Panorama, PlacedModel};
 pub use repro::Repro;
 #[cfg(feature = "hot-reload")]
 pub use watch::{MAX_DEBOUNCE_TIME, SaveProgress, Watcher, debounce};

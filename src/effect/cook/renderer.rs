@@ -13,7 +13,7 @@ use super::{
     resolver::{ResolvedMaterial, Resolver},
 };
 use crate::effect::{
-    diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, Span, did_you_mean},
+    diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, Span, did_you_mean, list_choices},
     source::{
         AttributeMapping, Blend, Material, Mesh, MeshSize, MipLayout, Pass, RenderState, Renderer, Sampler, Semantic,
         Shape, Sorting, SpannedName, Texture, TextureSheet,
@@ -265,8 +265,12 @@ fn use_own_look(
     let span = name.as_ref().map_or(&renderer.span, |name| &name.span);
     warnings.extend(mesh.model.iter().flat_map(|model| model.warnings_at(span)));
     let Some(look) = mesh.own_look(*submesh) else { return };
-    if look.approximates_textures {
-        let message = "the parts of this mesh have different textures, so only their colours at its vertices are drawn";
+    if !look.approximated_materials.is_empty() {
+        let names = look.approximated_materials.iter().map(|name| if name.is_empty() { "unnamed" } else { name });
+        let message = format!(
+            "the materials {} have different textures, so only their colours at the vertices are drawn",
+            list_choices(&names.collect::<Vec<_>>())
+        );
         let hint = "draw each part with a renderer of its own and a `submesh`, or bake the textures into one";
         warnings.push(
             Diagnostic::new(Code::MaterialKeyUnused, message, "one texture for a renderer", hint).note().at(span),

@@ -1,6 +1,6 @@
 //! Turns the materials of a mesh file into the look of a mesh particle that has no material file.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use glam::{Vec2, Vec3, Vec4};
 
@@ -12,8 +12,9 @@ pub struct OwnLook {
     pub texture: Option<Arc<Texture>>,
     /// The mesh to draw. If it has several materials, their colours are in its vertices.
     pub mesh: Arc<Mesh>,
-    /// Whether the parts have different textures. A renderer has only one, so each vertex takes its texture's colour.
-    pub approximates_textures: bool,
+    /// The names of the parts' materials if they have different textures. A renderer has only one texture, so each
+    /// vertex then takes the colour of its own.
+    pub approximated_materials: BTreeSet<String>,
 }
 
 fn texture_address(material: &PbrMaterial) -> Option<*const Texture> {
@@ -50,7 +51,7 @@ impl Mesh {
             material,
             texture: map.map(|map| Arc::clone(&map.texture)),
             mesh: Arc::clone(if has_one_material { self } else { painted() }),
-            approximates_textures: !has_one_texture,
+            approximated_materials: materials().filter(|_| !has_one_texture).map(|part| part.name.clone()).collect(),
         })
     }
 

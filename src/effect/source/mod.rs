@@ -18,7 +18,6 @@ mod manifest;
 mod material;
 mod mesh;
 mod mesh_material;
-#[allow(dead_code)]
 mod model;
 mod motion;
 mod pack;
@@ -30,7 +29,6 @@ mod references;
 mod render_state;
 mod renderer;
 mod scene;
-#[allow(dead_code)]
 mod scene_model;
 mod schedule;
 mod schema;
@@ -57,7 +55,6 @@ pub use json::SpannedName;
 pub use manifest::{Adapter, Manifest, View};
 pub use material::{ColorSpace, Material, ParticleInput, WidthUnits};
 pub use mesh::{Mesh, MeshSize, Vertex};
-#[allow(unused_imports)]
 pub use model::{
     Aabb, AlphaMode, AnimatedProperty, Clip, ClipTime, Geometry, Interpolation, Joint, LightKind, MaterialTexture,
     Model, ModelDetail, ModelFile, ModelFiles, ModelNode, ModelParts, MorphTarget, PbrMaterial, Pose, Primitive,
@@ -74,8 +71,9 @@ pub use references::{EffectReferences, effects_in_scene};
 pub use render_state::{RenderState, Sampler};
 pub use renderer::{AttributeMapping, Blend, Facing, Renderer, RendererKind, Semantic, Shape, Sorting};
 pub use scene::{Environment, EnvironmentKind, Lighting, Player, Scene};
-#[allow(unused_imports)]
-pub use scene_model::{Attachment, ClipChange, SceneModel};
+#[cfg(test)]
+pub use scene_model::Attachment;
+pub use scene_model::{ClipChange, SceneModel};
 pub use schedule::{Burst, Schedule};
 pub use schema::SchemaKind;
 pub use srgb::{linear_from_srgb, srgb_from_linear};

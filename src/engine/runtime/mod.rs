@@ -11,7 +11,6 @@ mod counters;
 mod diagnostics;
 mod emitter;
 mod intent;
-#[allow(dead_code)]
 mod model_state;
 mod motion_rig;
 mod parameters;

@@ -103,7 +103,6 @@ impl Runtime {
     }
 
     /// Returns the state of each of [`CompiledScene::models`] over the latest tick.
-    #[allow(dead_code)]
     pub fn models(&self) -> &[ModelState] {
         &self.models
     }
