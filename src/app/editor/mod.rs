@@ -299,7 +299,10 @@ impl Editor {
 
     fn select(&mut self, selection: Selection, status: &Status) {
         self.selection = selection;
-        self.is_picking_bone &= selection.model.is_none();
+        if selection.model.is_some() {
+            self.is_picking_bone = false;
+            self.settings.layouts.raise(Pane::Inspector);
+        }
         let players = status.playback.as_ref().map_or(&[][..], |playback| playback.runtime.players());
         let emitter = selection.emitter.and_then(|index| players.get(selection.player)?.effect.emitters.get(index));
         let module = emitter.and_then(|emitter| self.editing.documents.path_of(&emitter.program.span.file.name));
