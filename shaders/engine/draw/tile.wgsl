@@ -79,7 +79,7 @@ fn tile_origin() -> vec2<u32> {
     return band_origin() + walk.tile * TILE_SIZE;
 }
 
-// Finds the workgroup's tile, and returns this thread's pixel. Every thread of the workgroup must call this function.
+// Finds the workgroup's tile, and returns this thread's pixel.
 fn begin_tile(workgroup: vec3<u32>, thread: u32) -> vec2<u32> {
     let entry = bin_list_word(workgroup.y);
     let bin = bins[entry / 4u][entry % 4u];
@@ -87,10 +87,10 @@ fn begin_tile(workgroup: vec3<u32>, thread: u32) -> vec2<u32> {
     walk.slice = workgroup.z;
     walk.slice_count = bins[tile_arguments().piece].z;
     walk.blocks = (block_count() - walk.slice + walk.slice_count - 1u) / walk.slice_count;
+    // The barriers of the first scan come before any other use of `progress`.
     if thread == 0u {
         atomicStore(&progress, 0u);
     }
-    workgroupBarrier();
     // Each 32 threads cover 8 by 4 pixels, so that the threads which run together mostly meet the same sprites.
     return tile_origin() + vec2(thread % 8u + thread / 32u % 2u * 8u, thread / 8u % 4u + thread / 64u * 4u);
 }
@@ -185,7 +185,11 @@ fn must_go_on(thread: u32, is_open: bool, visited: u32) -> bool {
         var is_over_limit = false;
         if band.work_limit != NO_WORK_LIMIT {
             let work = tile_progress % IS_OPEN * tile_arguments().pixel_cost;
-            is_over_limit = atomicAdd(&accumulators[WORK_WORD], work) > band.work_limit;
+            if work == 0u {
+                is_over_limit = atomicLoad(&accumulators[WORK_WORD]) > band.work_limit;
+            } else {
+                is_over_limit = atomicAdd(&accumulators[WORK_WORD], work) > band.work_limit;
+            }
         }
         must_stop = tile_progress < IS_OPEN || is_over_limit;
     }
@@ -197,9 +201,7 @@ fn must_go_on(thread: u32, is_open: bool, visited: u32) -> bool {
 // says whether this thread's pixel can still change, and `visited` how many sprites it took from the last batch. Every
 // thread of the workgroup must call this function.
 fn load_batch(thread: u32, is_open: bool, visited: u32) -> u32 {
-    if !must_go_on(thread, is_open, visited) {
-        return 0u;
-    }
+    let is_first_batch = walk.scanned == 0u;
     var count = 0u;
     var position = 0u;
     while count < BATCH_SIZE && (walk.taken < walk.found || walk.scanned < walk.blocks) {
@@ -213,7 +215,11 @@ fn load_batch(thread: u32, is_open: bool, visited: u32) -> u32 {
         count += more;
         walk.taken += more;
     }
-    if count == 0u {
+    // Most tiles under a sparse effect have no sprite at all, and so no work to count.
+    if is_first_batch && count == 0u {
+        return 0u;
+    }
+    if !must_go_on(thread, is_open, visited) || count == 0u {
         return 0u;
     }
     if thread < count {
