@@ -106,7 +106,8 @@ fn a_slow_particle_still_hits_a_wall_while_it_slides_on_the_floor() {
 #[test]
 fn an_exported_pack_collides_as_the_effect_does() {
     let colliders = format!("{BALL} | {STAGE}");
-    let spawn = "p.position = vec3(a * 2.0 - 1.0, 1.0, 0.0); p.velocity.y = -90.0 * b;";
+    // A pack has other randoms, so the particles are spread by their ids.
+    let spawn = "p.position = vec3(n * 0.1 - 0.97, 1.0, 0.0); p.velocity.y = -90.0 * fract(n * 0.618);";
     let [packed, loose] = packed_and_loose(&colliding(20, spawn, GRAVITY, &colliders, ""))
         .map(|compiled| play(&CONTEXT, compiled, 40).particles().unwrap()[0].field("position"));
     packed.iter().zip(loose).for_each(|(packed, loose)| assert_close(packed.xyz(), loose.xyz(), 1e-3));
