@@ -24,8 +24,8 @@ use crate::{
 /// The warm-up outlasts the longest particle lifetime, and gives the GPU's clocks time to ramp up.
 const WARM_UP_TICKS: u32 = 180;
 const WARM_UP_TIME: Duration = Duration::from_secs(1);
-/// The names of the GPU passes that count as drawing particles.
-const DRAW_PASSES: [&str; 6] = ["gather", "select", "sort", "tiles", "composite", "particles"];
+/// The names of the GPU passes that count as drawing particles: those before the stage's own work, and those after it.
+const DRAW_PASSES: [[&str; 3]; 2] = [["gather", "select", "sort"], ["tiles", "composite", "particles"]];
 
 /// One rendered frame and its timings.
 struct TimedFrame {
@@ -140,7 +140,7 @@ fn run(
         "frame_ms": summary_of(&|frame| milliseconds(frame.wall)),
         "cpu_ms": summary_of(&|frame| milliseconds(frame.cpu)),
         "gpu_sim_ms": summary_of(&|frame| frame.gpu_ms(|name| name == "simulate")),
-        "gpu_draw_ms": summary_of(&|frame| frame.gpu_ms(|name| DRAW_PASSES.contains(&name))),
+        "gpu_draw_ms": summary_of(&|frame| DRAW_PASSES.iter().map(|names| frame.gpu_ms(|name| names.contains(&name))).sum()),
         "gpu_sort_ms": summary_of(&|frame| frame.gpu_ms(|name| name == "sort")),
         "gpu_total_ms": summary_of(&|frame| frame.gpu_ms(|name| name == "simulate") + frame.gpu_ms(|name| name != "simulate")),
         "first_frame_ms": first_frame,
