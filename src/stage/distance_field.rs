@@ -68,7 +68,7 @@ pub struct DistanceFieldPass {
 
 impl DistanceFieldPass {
     pub fn new(gpu: &Gpu) -> Self {
-        let picture = BindingKind::WriteOnlyStorageTextureOf(wgpu::TextureFormat::Rgba8Unorm);
+        let picture = BindingKind::WriteOnlyStorageTexture(wgpu::TextureFormat::Rgba8Unorm);
         let view_layout =
             gpu.bind_group_layout("slice", &[BindingKind::Uniform, BindingKind::ReadOnlyStorage, picture]);
         let colliders_layout =

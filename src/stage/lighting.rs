@@ -75,7 +75,12 @@ impl LightingPass {
     pub fn new(gpu: &Gpu) -> Self {
         let gbuffer_layout = gpu.bind_group_layout(
             "lighting",
-            &[BindingKind::Texture, BindingKind::Texture, BindingKind::Texture, BindingKind::WriteOnlyStorageTexture],
+            &[
+                BindingKind::Texture,
+                BindingKind::Texture,
+                BindingKind::Texture,
+                BindingKind::WriteOnlyStorageTexture(wgpu::TextureFormat::Rgba16Float),
+            ],
         );
         let layouts = LightingLayouts::new(gpu);
         let layout =

@@ -23,7 +23,7 @@ use crate::{
     Coloring, Frame, FrameDesc, PassTargets, Recorder, Targets, View,
     effect::{
         cook::on_compiler_threads,
-        diagnostic::{Diagnostic, Result},
+        diagnostic::Result,
         source::{Camera, Environment},
     },
     engine::gpu::Gpu,
@@ -120,11 +120,7 @@ impl StageRenderer {
 
     fn create_view_resources(&self, size: UVec2) -> Result<ViewResources> {
         let gpu = &self.gpu;
-        let max_size = gpu.device.limits().max_texture_dimension_2d.min(8192);
-        if size.max_element() > max_size {
-            let message = format!("a picture of {} by {} pixels is too large", size.x, size.y);
-            return Err(Diagnostic::limit(message, format!("{max_size} pixels a side"), "ask for a smaller size"));
-        }
+        gpu.check_picture_size(size)?;
         gpu.catch_errors(|| {
             let targets = StageTargets::new(gpu, size);
             ViewResources {

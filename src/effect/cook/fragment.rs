@@ -73,7 +73,8 @@ impl FragmentHook {
             signature.check(&hook_module, &graph.root, Code::HookInvalid)?;
             compile_cost::check_size(&hook_module, &file.span(0..0))?;
             let needs_rasteriser = needs_rasteriser(&hook_module);
-            let max_loop_turns = if has_loops(&hook_module) { LOOP_BUDGET } else { 0 };
+            let has_loops = has_statement(&hook_module, |statement| matches!(statement, naga::Statement::Loop { .. }));
+            let max_loop_turns = if has_loops { LOOP_BUDGET } else { 0 };
             let numbers = hoist_numbers(&mut hook_module);
             Ok(Self {
                 fingerprint: code_fingerprint(hook_module),
@@ -104,27 +105,22 @@ impl FragmentHook {
     }
 }
 
-fn has_loops(module: &naga::Module) -> bool {
+fn has_statement(module: &naga::Module, is_wanted: impl Fn(&naga::Statement) -> bool) -> bool {
     let mut found = false;
     for (_, function) in module.functions.iter() {
-        ir::visit_statements(&function.body, &mut |statement| {
-            found |= matches!(statement, naga::Statement::Loop { .. })
-        });
+        ir::visit_statements(&function.body, &mut |statement| found |= is_wanted(statement));
     }
     found
 }
 
 fn needs_rasteriser(module: &naga::Module) -> bool {
-    let mut found = false;
-    for (_, function) in module.functions.iter() {
-        ir::visit_statements(&function.body, &mut |statement| found |= matches!(statement, naga::Statement::Kill));
-        found |= function.expressions.iter().any(|(_, expression)| {
-            matches!(
-                expression,
-                Expression::Derivative { .. }
-                    | Expression::ImageSample { level: SampleLevel::Auto | SampleLevel::Bias(_), .. }
-            )
-        });
-    }
-    found
+    let mut expressions = module.functions.iter().flat_map(|(_, function)| function.expressions.iter());
+    let takes_derivatives = expressions.any(|(_, expression)| {
+        matches!(
+            expression,
+            Expression::Derivative { .. }
+                | Expression::ImageSample { level: SampleLevel::Auto | SampleLevel::Bias(_), .. }
+        )
+    });
+    takes_derivatives || has_statement(module, |statement| matches!(statement, naga::Statement::Kill))
 }

@@ -69,6 +69,16 @@ impl Gpu {
         limits.max_buffer_size.min(limits.max_storage_buffer_binding_size).min(u32::MAX.into())
     }
 
+    /// Refuses a picture that is larger than the device's textures, or than 8,192 pixels a side.
+    pub fn check_picture_size(&self, size: glam::UVec2) -> Result<()> {
+        let max_side = self.device.limits().max_texture_dimension_2d.min(8192);
+        if size.max_element() <= max_side {
+            return Ok(());
+        }
+        let message = format!("a picture of {} by {} pixels is too large", size.x, size.y);
+        Err(Diagnostic::limit(message, format!("{max_side} pixels a side"), "ask for a smaller size"))
+    }
+
     /// Refuses a buffer that is too large for the device to bind. `subject` names the contents for the error message.
     pub fn check_fits(&self, bytes: u64, subject: impl FnOnce() -> String, hint: &str) -> Result<()> {
         if bytes <= self.max_buffer_size() {

@@ -38,10 +38,8 @@ pub enum BindingKind {
     DepthTexture,
     /// A texture of unsigned integers.
     UintTexture,
-    /// A write-only `Rgba16Float` storage texture, for compute shaders.
-    WriteOnlyStorageTexture,
-    /// The same in another format.
-    WriteOnlyStorageTextureOf(wgpu::TextureFormat),
+    /// A write-only storage texture, for compute shaders.
+    WriteOnlyStorageTexture(wgpu::TextureFormat),
     /// A read-write storage texture, for compute shaders.
     ReadWriteStorageTexture(wgpu::TextureFormat),
     Sampler,
@@ -69,16 +67,13 @@ impl BindingKind {
             Self::Texture => texture(TextureSampleType::Float { filterable: true }),
             Self::DepthTexture => texture(TextureSampleType::Depth),
             Self::UintTexture => texture(TextureSampleType::Uint),
-            Self::WriteOnlyStorageTexture => {
-                return Self::WriteOnlyStorageTextureOf(wgpu::TextureFormat::Rgba16Float).entry(binding);
-            }
-            Self::WriteOnlyStorageTextureOf(format) => storage_texture(wgpu::StorageTextureAccess::WriteOnly, format),
+            Self::WriteOnlyStorageTexture(format) => storage_texture(wgpu::StorageTextureAccess::WriteOnly, format),
             Self::ReadWriteStorageTexture(format) => storage_texture(wgpu::StorageTextureAccess::ReadWrite, format),
             Self::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             Self::ComparisonSampler => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         };
         let visibility = match self {
-            Self::ReadWriteStorage | Self::WriteOnlyStorageTextureOf(_) | Self::ReadWriteStorageTexture(_) => {
+            Self::ReadWriteStorage | Self::WriteOnlyStorageTexture(_) | Self::ReadWriteStorageTexture(_) => {
                 ShaderStages::COMPUTE
             }
             _ => ShaderStages::COMPUTE | ShaderStages::VERTEX_FRAGMENT,

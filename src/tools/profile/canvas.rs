@@ -9,16 +9,12 @@ use super::parts::{Parts, RendererId};
 use crate::{
     DrawStyle, Frame, FrameDesc, GBUFFER, Lights, PassTargets, Recorder, SunShadow, TargetFormats, Targets, View,
     device::Device,
-    effect::{
-        diagnostic::{Diagnostic, Result},
-        source::Camera,
-    },
+    effect::{diagnostic::Result, source::Camera},
     engine::draw::{GpuRendererCache, GpuRenderers, ParticleRenderer, Population},
     session::{Drawable, Session},
     stage::{FORMATS, formats_for},
 };
 
-const MAX_SIDE: u32 = 8192;
 /// The side of the sun's shadow map in texels, and the half size of the area that it covers in world units.
 const SHADOW_MAP_SIDE: u32 = 2048;
 const SHADOW_HALF_EXTENT: f32 = 10.0;
@@ -57,11 +53,7 @@ struct StaleTargets {
 impl Canvas {
     /// Creates a canvas with the formats of the viewport, which shares the session's pipelines.
     pub fn new(session: &Session, size: UVec2) -> Result<Self> {
-        let max_side = session.gpu().device.limits().max_texture_dimension_2d.min(MAX_SIDE);
-        if size.max_element() > max_side {
-            let message = format!("a picture of {} by {} pixels is too large", size.x, size.y);
-            return Err(Diagnostic::limit(message, format!("{max_side} pixels a side"), "ask for a smaller size"));
-        }
+        session.gpu().check_picture_size(size)?;
         Self::with_pipelines(
             session.gpu(),
             session.timeline().context().renderer_cache(),

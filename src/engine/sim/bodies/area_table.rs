@@ -36,7 +36,7 @@ pub struct AreaKernel {
 
 impl AreaKernel {
     pub fn new(gpu: &Gpu, job_layout: &wgpu::BindGroupLayout) -> Self {
-        let table_kinds = [BindingKind::WriteOnlyStorageTextureOf(FORMAT), BindingKind::ReadWriteStorage];
+        let table_kinds = [BindingKind::WriteOnlyStorageTexture(FORMAT), BindingKind::ReadWriteStorage];
         let table_layout = gpu.bind_group_layout("area table", &table_kinds);
         let mesh_layout = gpu.sparse_bind_group_layout("surface", [(MESH_BINDING, BindingKind::UintTexture)]);
         let layout = gpu.sparse_pipeline_layout(&[Some(job_layout), None, Some(&table_layout), Some(&mesh_layout)]);
