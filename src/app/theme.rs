@@ -21,6 +21,9 @@ pub const COOL: Color32 = Color32::from_rgb(0x6c, 0xb6, 0xff);
 /// The translucent background of toolbars and banners that float over the picture.
 pub const GLASS: Color32 = Color32::from_rgba_premultiplied(0x0e, 0x0f, 0x13, 0xd0);
 
+/// The size of ordinary text, in points.
+pub const BODY_SIZE: f32 = 13.5;
+
 /// The colour of an emitter, wherever it is shown.
 pub fn emitter_color(index: usize) -> Color32 {
     const HUES: [[u8; 3]; 7] = [
@@ -57,8 +60,12 @@ pub fn install(context: &egui::Context) {
     egui_material_icons::initialize(context);
     context.set_theme(Theme::Dark);
     context.style_mut_of(Theme::Dark, |style| {
-        let sizes =
-            [(TextStyle::Small, 11.0), (TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Heading, 17.0)];
+        let sizes = [
+            (TextStyle::Small, 11.0),
+            (TextStyle::Body, BODY_SIZE),
+            (TextStyle::Button, BODY_SIZE),
+            (TextStyle::Heading, 17.0),
+        ];
         style.text_styles.extend(sizes.map(|(name, size)| (name, FontId::new(size, FontFamily::Proportional))));
         style.text_styles.insert(TextStyle::Monospace, FontId::monospace(12.0));
         style.spacing.item_spacing = vec2(6.0, 5.0);

@@ -5,7 +5,7 @@ use egui::{
 };
 use egui_material_icons::MaterialIcon;
 
-use super::mesh;
+use super::{mesh, prose, styled_prose};
 use crate::app::theme;
 
 pub fn icon(icon: MaterialIcon, color: Color32) -> RichText {
@@ -63,7 +63,7 @@ pub fn empty_state(ui: &mut Ui, symbol: MaterialIcon, text: &str) {
     ui.vertical_centered(|ui| {
         ui.add_space(((ui.available_height() - 60.0) / 2.0).clamp(0.0, 40.0));
         ui.label(icon(symbol, theme::FAINT).size(24.0));
-        ui.label(RichText::new(text).color(theme::DIM));
+        ui.label(styled_prose(text, theme::BODY_SIZE, theme::DIM));
     });
 }
 
@@ -78,17 +78,18 @@ pub fn row(ui: &mut Ui, right: impl FnOnce(&mut Ui), left: impl FnOnce(&mut Ui))
     });
 }
 
-/// Draws a form row with a label in a fixed column and `contents` beside it. Also returns the label's response.
+/// Draws a form row with a label in a fixed column, where it wraps if it must, and `contents` beside it. Also returns
+/// the label's response.
 pub fn labelled<T>(
     ui: &mut Ui,
     name: impl Into<egui::WidgetText>,
     contents: impl FnOnce(&mut Ui) -> T,
 ) -> (T, Response) {
     let shown = ui.horizontal(|ui| {
-        let width = (ui.available_width() * 0.32).clamp(76.0, 116.0);
+        let width = (ui.available_width() * 0.36).clamp(88.0, 132.0);
         let label = ui.allocate_ui_with_layout(vec2(width, 20.0), Layout::left_to_right(Align::Center), |ui| {
             ui.set_width(width);
-            ui.add(egui::Label::new(name).truncate().sense(Sense::CLICK))
+            ui.add(egui::Label::new(name).wrap().sense(Sense::CLICK))
         });
         // The row claims no more than the available width, because a wider row would widen every row below it.
         let room = ui.available_rect_before_wrap();
@@ -104,7 +105,7 @@ pub fn labelled<T>(
 pub fn notice(ui: &mut Ui, icon: RichText, text: String) {
     ui.horizontal_top(|ui| {
         ui.label(icon);
-        ui.add(egui::Label::new(text).wrap().selectable(true));
+        ui.add(egui::Label::new(prose(&text)).wrap().selectable(true));
     });
 }
 

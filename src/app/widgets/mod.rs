@@ -10,6 +10,6 @@ mod text;
 pub use self::{
     basic::*,
     picker::{picker_ui, search_list_ui},
-    text::short,
+    text::{prose, short, styled_prose},
 };
 pub use crate::tools::wording::{pluralized, with_commas};

@@ -46,6 +46,17 @@ pub fn field(value: &mut f64, speed: f64) -> DragValue<'_> {
         .clamp_existing_to_range(false)
 }
 
+/// Draws a field that shows an angle in degrees. Returns the new angle, in radians, if it has changed.
+pub fn degrees_ui(ui: &mut Ui, label: &str, radians: f64) -> Option<f64> {
+    let mut degrees = (radians.to_degrees() * 100.0).round() / 100.0;
+    let response = ui.add_sized([ui.available_width(), 20.0], field(&mut degrees, 1.0).suffix("°"));
+    response.widget_info(|| egui::WidgetInfo {
+        label: Some(label.to_owned()),
+        ..egui::WidgetInfo::drag_value(true, degrees)
+    });
+    response.changed().then(|| degrees.to_radians())
+}
+
 /// Draws a field for each component, side by side. Returns true if any has changed.
 pub fn vector_ui(ui: &mut Ui, values: &mut [f64], names: &[&str]) -> bool {
     fields_ui(ui, values, names, step_for(values.iter().fold(0.0, |largest, value| value.abs().max(largest))))

@@ -87,7 +87,7 @@ json_object! {
         pub target: Option<Vec3> = key("target", vec3()).optional(),
         /// From the bottom of the view to its top.
         pub fov_degrees: Option<f32> =
-            key("fovDegrees", between(0.125, 179.0)).optional().annotated("default", Camera::default().fov_degrees),
+            key("fovDegrees", between(0.125, 179.0)).label("Field of view").optional().annotated("default", Camera::default().fov_degrees),
         /// Width over height, as culling sees it.
         pub aspect: Option<f32> = key("aspect", between(0.0001, 10_000.0)).optional(),
     }

@@ -51,28 +51,28 @@ json_object! {
         /// A PNG, JPEG, WebP, TGA, DDS, KTX2, EXR or HDR file, from this file.
         pub texture: Option<SpannedName> = key("texture", image_file()).optional().check_order(-2),
         /// By default as the file says: linear for EXR and HDR, and sRGB for most others.
-        pub color_space: Option<ColorSpace> = key("colorSpace", choice()).optional(),
+        pub color_space: Option<ColorSpace> = key("colorSpace", choice()).label("Encoding").optional(),
         /// The texture's colours are multiplied by its alpha already. By default as the file says; true for EXR.
         pub premultiplied: Option<bool> = key("premultiplied", boolean()).optional(),
         /// The texture is a finished picture, such as an exported flipbook. Its colours are turned back into the
         /// light that made them, through the tone map that is named here. `true` stands for `soft`.
-        pub tone_map: ToneMap = key("toneMapped", ToneMap::flag_or_name()).default(ToneMap::None).lost_in_packs(),
+        pub tone_map: ToneMap = key("toneMapped", ToneMap::flag_or_name()).label("Undo tone map").default(ToneMap::None).lost_in_packs(),
         /// The texture's grid of frames, for billboards that give none.
-        pub sheet: Option<TextureSheet> = key("textureSheet", TextureSheet::format()).optional().only_on(&[Billboard]),
+        pub sheet: Option<TextureSheet> = key("textureSheet", TextureSheet::format()).label("Flipbook").optional().only_on(&[Billboard]),
         /// After the last frame of a sheet comes the first.
-        pub loops: bool = key("loops", boolean()).default(false).only_on(&[Billboard]).lost_in_packs(),
+        pub loops: bool = key("loops", boolean()).label("Loop frames").default(false).only_on(&[Billboard]).lost_in_packs(),
         /// Beyond the texture's edge. `repeat` by default where `tiling` is above 1.
         pub wrap: Option<Wrap> = key("wrap", choice()).optional().check_order(-1),
         /// Repeats of the texture along a strip.
         pub tiling: f32 = key("tiling", between(0.0, 1024.0)).default(1.0).only_on(STRIPS).check_order(-2),
         /// Fades between the frames of a sheet.
-        pub frame_blend: bool = key("frameBlend", boolean()).default(false).only_on(&[Billboard]).lost_in_packs(),
+        pub frame_blend: bool = key("frameBlend", boolean()).label("Blend frames").default(false).only_on(&[Billboard]).lost_in_packs(),
         /// Fades towards the edge. True by default where there is no texture.
-        pub authored_falloff: Option<bool> = key("falloff", boolean()).optional().only_on(BILLBOARDS_AND_STRIPS),
+        pub authored_falloff: Option<bool> = key("falloff", boolean()).label("Fade to edge").optional().only_on(BILLBOARDS_AND_STRIPS),
         /// Multiplies the colour: linear RGB or RGBA.
         pub tint: Vec4 = key("tint", rgba()).default(Vec4::ONE),
         /// Light added after lighting: linear RGB.
-        pub emissive: Vec3 = key("emissive", rgb()).hidden_default(Vec3::ZERO),
+        pub emissive: Vec3 = key("emissive", rgb()).label("Glow").hidden_default(Vec3::ZERO),
         /// For strips (alpha by default) and meshes (opaque by default).
         pub blend: Option<Blend> = key("blend", choice()).optional().only_on(MESHES_AND_STRIPS),
         /// One screen unit is half the picture's height.
@@ -87,12 +87,12 @@ json_object! {
         pub metallic: f32 = key("metallic", between(0.0, 1.0)).default(0.0).only_on(&[Mesh]),
         /// The particles light the stage.
         pub light: Option<ParticleLight> =
-            key("light", ParticleLight::keys().closed_object()).optional().lost_in_packs(),
+            key("light", ParticleLight::keys().closed_object()).label("Casts light").optional().lost_in_packs(),
         /// A WGSL file with `vfx_fragment`, from this file.
-        pub hook: Option<SpannedName> = key("hook", reference()).optional().lost_in_packs(),
+        pub hook: Option<SpannedName> = key("hook", reference()).label("Custom shader").optional().lost_in_packs(),
         /// The fields that a renderer's `materialInputs` may name.
         pub authored_inputs: Vec<ParticleInput> =
-            key("particleInputs", ParticleInput::list(&[])).hidden_default(Vec::new()),
+            key("particleInputs", ParticleInput::list(&[])).label("Shader inputs").hidden_default(Vec::new()),
     }
     derived(root) {
         /// The span of the material's JSON, or `None` for a built-in material.
@@ -142,7 +142,7 @@ json_object! {
         /// The number of floats, from 1 to 4.
         pub component_count: u32 = key("type", float_type()).help("Its type."),
         /// By default its position in this list.
-        pub lane: u32 = key("lane", integer(0..=3)).default_from(|node| node.index as u32),
+        pub lane: u32 = key("lane", integer(0..=3)).label("Slot").default_from(|node| node.index as u32),
     }
 }
 

@@ -29,7 +29,7 @@ json_object! {
             _ => "One round.",
         }),
         /// Points the player's +Z along its way.
-        turns: bool = key("turns", boolean()).default(false),
+        turns: bool = key("turns", boolean()).label("Face forward").default(false),
     }
     derived(node) {
         /// The motion's JSON as it was written, which is written back when the scene is saved.
@@ -60,7 +60,7 @@ json_object! {
         /// The channel that is fired where it hits.
         channel: Option<SpannedName> = key("channel", reference()).optional(),
         /// From the hit to the next shot.
-        rest_seconds: f32 = key("restSeconds", between(0.0, MAX_VALUE)).default(1.5),
+        rest_seconds: f32 = key("restSeconds", between(0.0, MAX_VALUE)).label("Rest").default(1.5),
     }
 }
 

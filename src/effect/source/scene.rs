@@ -45,7 +45,7 @@ json_object! {
         /// null leaves out the floor and its props.
         pub floor_height: Option<f32> = key("floorHeight", nullable(float())).default(Some(0.0)).always_written(),
         /// The time of day.
-        pub lighting: Lighting = key("lighting", choice()).default(Lighting::default()).always_written(),
+        pub lighting: Lighting = key("lighting", choice()).label("Time of day").default(Lighting::default()).always_written(),
         /// How light becomes a colour on screen. `none` clips, and is the default where every player is a pack's.
         pub tone_map: ToneMap = key("toneMap", choice()).default(ToneMap::Soft).always_written(),
         /// Each stop doubles the light, before the tone map.
@@ -93,11 +93,11 @@ json_object! {
         pub parameters: ParameterValues = ParameterValues::key().hidden_default(ParameterValues::default()),
         pub structured_input: StructuredInput = structured_input_key().hidden_default(StructuredInput::default()),
         /// With `playing` false, the player is ready to play at once, but is not drawn.
-        pub prepares_pipelines: bool = key("preparePipelines", boolean()).default(false),
+        pub prepares_pipelines: bool = key("preparePipelines", boolean()).label("Precompile").default(false),
         /// For renderers that draw the player's mesh: a glTF, GLB or OBJ file from this file, a GUID or a built-in shape.
         pub mesh: Option<SpannedName> = key("mesh", reference().annotated("examples", shapes::BUILTIN.to_vec())).optional(),
         /// A box in the world that decides whether the player is culled, in place of its emitters' bounds.
-        pub world_bounds: Option<WorldBounds> = key("worldBounds", WorldBounds::format()).optional(),
+        pub world_bounds: Option<WorldBounds> = key("worldBounds", WorldBounds::format()).label("Culling box").optional(),
         /// Moves the player by itself, from its position.
         pub motion: Option<Motion> = key("motion", Motion::format()).optional(),
         /// Follows a bone or node of a model. The position, rotation and scale are then relative to it.
@@ -132,14 +132,14 @@ json_object! {
             key("camera", CameraChange::format()).hidden_default(CameraChange::default()).always_written(),
         pub environment: Environment = Environment::keys(),
         /// An HDR or EXR panorama, from this file, which is the sky and lights the scene.
-        pub panorama: Option<SpannedName> = key("environment", image_file()).optional(),
+        pub panorama: Option<SpannedName> = key("environment", image_file()).label("Panorama").optional(),
         pub random: RandomSettings = RandomSettings::keys(RandomSettings::default()),
         /// Ticks a second.
         pub hz: Option<f64> = hz_key().optional().annotated("default", 60),
         /// Gives each new player a first tick of no length, as ForgeaX does when it draws a player before updating it.
-        pub zero_length_first_step: bool = key("zeroLengthFirstStep", boolean()).default(false),
+        pub zero_length_first_step: bool = key("zeroLengthFirstStep", boolean()).label("Empty first tick").default(false),
         /// The ticks that the world has run before the scene starts. Only `ctx.world_time` shows them.
-        pub world_tick: u32 = key("worldTick", any_u32()).default(0),
+        pub world_tick: u32 = key("worldTick", any_u32()).label("Game tick").default(0),
         /// The level, props and characters that stand on the stage.
         pub models: Vec<SceneModel> = key("models", SceneModel::list()).hidden_default(Vec::new()),
         /// The effects that play.
@@ -159,7 +159,7 @@ pub(super) static FORMAT: LazyLock<Format<Scene>> = LazyLock::new(|| Scene::keys
 
 /// The key of the tick rate, which a repro's manifest has too.
 pub(super) fn hz_key() -> Key<f64> {
-    key("hz", double_between(0.001, 1e5))
+    key("hz", double_between(0.001, 1e5)).label("Ticks a second")
 }
 
 impl Default for Scene {

@@ -38,9 +38,6 @@ impl SchemaKind {
 
     /// Returns the text of the published schema, which has no private keywords.
     pub fn text(self) -> String {
-        if self == Self::Effect {
-            return EFFECT_SCHEMA.to_owned();
-        }
         let mut schema = self.annotated().clone();
         visit_objects(&mut schema, &mut |subschema| subschema.retain(|keyword, _| !keyword.starts_with("x-")));
         pretty_print(&schema)

@@ -74,5 +74,6 @@ pub(super) fn structured_input_key() -> Key<StructuredInput> {
         rows.read(node)
     });
     key("structuredInput", rows.convert(Arc::from, |rows: &StructuredInput| rows.to_vec()))
+        .label("Data table")
         .help("The rows that a module reads after `#import forgeax_vfx::data::structured_input`.")
 }

@@ -32,14 +32,19 @@ pub fn title(key: &str) -> String {
     letters.collect()
 }
 
+/// Returns a key's label: the one that its declaration gives, or else its name.
+pub fn label_of(key: &str, schema: Schema) -> String {
+    schema["title"].as_str().map_or_else(|| title(key), str::to_owned)
+}
+
 pub fn small_button(ui: &mut Ui, icon: MaterialIcon, label: &str) -> bool {
     widgets::icon_button(ui, icon, label, None, 20.0).on_hover_text(label).clicked()
 }
 
-fn add_help_tooltip(response: Response, schema: Schema) {
-    if let Some(help) = schema["description"].as_str() {
-        response.on_hover_text(help);
-    }
+/// Shows a key's help, and its name in the file, while its label is hovered.
+fn add_help_tooltip(response: Response, key: &str, schema: Schema) {
+    let help = schema["description"].as_str().unwrap_or_default();
+    response.on_hover_ui(|ui| _ = ui.label(widgets::prose(format!("{help}\nIn the file: `{key}`").trim())));
 }
 
 /// Draws a text field that commits only when it loses focus. Returns the text then, if it has changed.
@@ -66,6 +71,20 @@ pub fn choice_ui<'a>(ui: &mut Ui, label: &str, current: &str, all: impl Iterator
     shown.inner.flatten().filter(|chosen| *chosen != current)
 }
 
+/// Like [`choice_ui`], but shows each value under the words that the schema's `x-labels` has for it.
+fn labelled_choice_ui<'a>(
+    ui: &mut Ui,
+    label: &str,
+    schema: Schema,
+    current: &str,
+    mut all: impl Iterator<Item = &'a str> + Clone,
+) -> Option<&'a str> {
+    let words = |value: &str| schema["x-labels"][value].as_str().unwrap_or(value).to_owned();
+    let shown: Vec<_> = all.clone().map(words).collect();
+    let chosen = choice_ui(ui, label, &words(current), shown.iter().map(String::as_str))?;
+    all.find(|value| words(value) == chosen)
+}
+
 impl Form<'_> {
     /// Draws a row for each key of `object`, except for the keys in `skipped`.
     pub fn object_ui(&mut self, ui: &mut Ui, schema: Schema, object: &mut Value, skipped: &[&str]) {
@@ -76,9 +95,9 @@ impl Form<'_> {
         let (kinds, current) = (schema.kinds(), object["kind"].as_str().unwrap_or_default().to_owned());
         if !kinds.is_empty() && !skipped.contains(&"kind") {
             let (chosen, label) = labelled(ui, "Kind", |ui| {
-                field_ui(ui, |ui| choice_ui(ui, "Kind", &current, kinds.iter().map(|(kind, _)| *kind)))
+                field_ui(ui, |ui| labelled_choice_ui(ui, "Kind", schema, &current, kinds.iter().map(|(kind, _)| *kind)))
             });
-            add_help_tooltip(label, schema.chosen(object));
+            add_help_tooltip(label, "kind", schema.chosen(object));
             if let Some((kind, other)) = kinds.iter().find(|(kind, _)| Some(*kind) == chosen) {
                 *object = transforms::converted_bounds(object, kind).unwrap_or_else(|| other.conform(object));
                 self.changed = Some("kind");
@@ -112,7 +131,7 @@ impl Form<'_> {
         value: &mut Option<Value>,
         is_required: bool,
     ) {
-        let (name, is_list) = (title(key), schema["type"] == "array" && schema.items()["type"] != "number");
+        let (name, is_list) = (label_of(key, schema), schema["type"] == "array" && schema.items()["type"] != "number");
         if is_list {
             return self.list_ui(ui, key, schema, value, is_required);
         }
@@ -143,7 +162,7 @@ impl Form<'_> {
                 value.take_if(|_| !is_required);
             }
         });
-        add_help_tooltip(label, schema);
+        add_help_tooltip(label, key, schema);
         if let Some(object) = value.as_mut().filter(|_| is_group) {
             widgets::indented(ui, |ui| self.object_ui(ui, schema, object, &[]));
         }
@@ -158,12 +177,12 @@ impl Form<'_> {
         is_required: bool,
     ) {
         let mut items = value.as_ref().and_then(Value::as_array).cloned().unwrap_or_default();
-        let (before, name, each) = (items.clone(), title(key), schema.items());
-        let noun = name.trim_end_matches('s').to_lowercase();
+        let (before, name, each) = (items.clone(), label_of(key, schema), schema.items());
+        let noun = title(key).trim_end_matches('s').to_lowercase();
         let has_room = schema["maxItems"].as_u64().is_none_or(|max| (items.len() as u64) < max);
         let label = RichText::new(&name).color(if items.is_empty() { theme::DIM } else { theme::TEXT });
         let (adds, label) = labelled(ui, label, |ui| has_room && small_button(ui, ICON_ADD, &format!("Add {noun}")));
-        add_help_tooltip(label, schema);
+        add_help_tooltip(label, key, schema);
         let mut removed = None;
         for (index, item) in items.iter_mut().enumerate().take(64) {
             let mut remove_ui = |ui: &mut Ui| {
@@ -217,12 +236,16 @@ impl Form<'_> {
 
     /// Draws the widget for one value, and returns the new value if the user has changed it.
     pub fn value_ui(&self, ui: &mut Ui, key: &str, schema: Schema, value: &Value) -> Option<Value> {
-        let (name, mut components) = (title(key), floats(value));
+        let (name, mut components) = (label_of(key, schema), floats(value));
         match value {
-            Value::String(current) if schema["enum"].is_array() => {
-                choice_ui(ui, &name, current, schema["enum"].as_array()?.iter().filter_map(Value::as_str))
-                    .map(Into::into)
-            }
+            Value::String(current) if schema["enum"].is_array() => labelled_choice_ui(
+                ui,
+                &name,
+                schema,
+                current,
+                schema["enum"].as_array()?.iter().filter_map(Value::as_str),
+            )
+            .map(Into::into),
             _ if takes_player_mesh(schema) => {
                 let name = self.name_ui(ui, key, value.as_str().unwrap_or(PLAYER_MESH), schema)?;
                 Some(if name == PLAYER_MESH { serde_json::json!({ "source": "player" }) } else { name.into() })
@@ -236,6 +259,9 @@ impl Form<'_> {
                 let response = ui.add(egui::Checkbox::without_text(&mut is_on));
                 response.widget_info(|| egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_on, &name));
                 response.changed().then_some(is_on.into())
+            }
+            Value::Number(number) if schema["x-radians"] == true => {
+                numbers::degrees_ui(ui, &name, number.as_f64()?).map(json::number)
             }
             Value::Number(number) => number_ui(ui, &name, schema, number.as_f64()?).map(json::number),
             Value::Array(_) if key == "rotation" => transforms::rotation_ui(ui, &components),

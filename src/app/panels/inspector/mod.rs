@@ -25,7 +25,7 @@ use crate::{
     edit::{Address, Change, Schema, Trigger},
     effect::{
         cook::CookedEmitter,
-        source::{Material, RendererKind, SchemaKind},
+        source::{Material, RendererKind, SchemaKind, Shape},
     },
     live::Playback,
 };
@@ -144,7 +144,16 @@ impl EmitterPage<'_, '_> {
             _ = ui.label(RichText::new(title(renderer.kind().into())).size(15.0))
         });
         let schema = Schema::of(SchemaKind::Effect).definition("emitter").property("renderers").items();
-        form_ui(ui, self.cx, &self.address.below(format_args!("renderers/{index}")), schema, &[], |_, _| ());
+        let (mut skipped, mut material_skipped) = (Vec::new(), Material::keys_unused_on(renderer.kind()));
+        if let Shape::Billboard { sheet, .. } = renderer.shape {
+            // Program v3 accepts a width on a billboard, and ignores it.
+            skipped.push("width");
+            // A renderer and its material file can both hold a flipbook. Only the one that counts is offered.
+            let has_material_file = !material.is_builtin();
+            if sheet.is_none() && has_material_file { &mut skipped } else { &mut material_skipped }
+                .push("textureSheet");
+        }
+        form_ui(ui, self.cx, &self.address.below(format_args!("renderers/{index}")), schema, &skipped, |_, _| ());
         let address = material
             .span
             .as_ref()
@@ -159,14 +168,7 @@ impl EmitterPage<'_, '_> {
                 return;
             }
             if let Some(address) = &address {
-                form_ui(
-                    ui,
-                    self.cx,
-                    address,
-                    Schema::of(SchemaKind::Material),
-                    &Material::keys_unused_on(renderer.kind()),
-                    |_, _| (),
-                );
+                form_ui(ui, self.cx, address, Schema::of(SchemaKind::Material), &material_skipped, |_, _| ());
             }
             let (label, help) = match address {
                 Some(_) => ("Make its own copy", "Others that use this material then no longer change with it."),

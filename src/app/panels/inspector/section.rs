@@ -4,7 +4,7 @@ use egui::{CollapsingHeader, RichText, Ui};
 use serde_json::Value;
 
 use super::{
-    form::{Form, title},
+    form::{Form, label_of},
     names,
 };
 use crate::{
@@ -33,7 +33,8 @@ pub fn form_ui(
     ui.push_id(address, |ui| form.object_ui(ui, schema, &mut value, skipped));
     if let Some(key) = form.changed {
         fix_up(&before, &mut value);
-        cx.modify(&format!("Change {}", title(key).to_lowercase()), address, |object| *object = value);
+        let label = label_of(key, schema.chosen(&value).property(key));
+        cx.modify(&format!("Change {}", label.to_lowercase()), address, |object| *object = value);
     }
 }
 

@@ -70,6 +70,11 @@ impl<T: Clone + Send + Sync + 'static> Key<T> {
         self.annotated("description", help)
     }
 
+    /// Sets the inspector's label, where an artist has a better word than the key's name.
+    pub fn label(self, label: &str) -> Self {
+        self.annotated("title", label)
+    }
+
     /// Sets a keyword of the key's schema.
     pub fn annotated(self, keyword: &str, value: impl Into<Value>) -> Self {
         Self { format: self.format.annotated(keyword, value), ..self }
