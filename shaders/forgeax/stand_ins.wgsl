@@ -1,4 +1,5 @@
 // In a pack that is exported, these take the place of the library's functions that need our engine.
+#import emberscope::space::PlayerFrame
 #import emberscope::surface::SurfacePoint
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext}
 
@@ -13,6 +14,11 @@ fn player_position() -> vec3<f32> {
 // ForgeaX does not tell a hook how its player moves.
 fn player_velocity() -> vec3<f32> {
     return vec3(0.0);
+}
+
+// Gravity, wind and the floor turn and move with the player.
+fn player_frame(is_birth: bool) -> PlayerFrame {
+    return PlayerFrame(vec3(0.0), vec4(0.0, 0.0, 0.0, 1.0), vec3(1.0), true);
 }
 
 // Depth collision is right only in world space, or while the player stands at the origin.

@@ -4,7 +4,7 @@
 // much sliding speed is lost for each unit of that impact.
 #define_import_path emberscope::collide
 
-#import emberscope::engine::contact::{ContactPlane, crossing_point, height_above, is_first_tick, path_start, presses_on, resolve_contact, rounding_error}
+#import emberscope::engine::contact::{ContactPlane, crossing_point, hardest_hit, height_above, is_first_tick, path_start, presses_on, resolve_contact, rounding_error}
 #import emberscope::engine::scene_contact::resolve_scene_contacts
 #import emberscope::engine::stage_depth::{can_unproject, clip_from_emitter, find_depth_contact, unproject}
 #import forgeax_vfx::prelude::VfxParticle
@@ -58,6 +58,11 @@ fn collide_sphere(particle: ptr<function, VfxParticle>, center: vec3<f32>, radiu
 // Collides a particle with the stage and the models, whether or not the camera sees them.
 fn collide_scene(particle: ptr<function, VfxParticle>, bounce: f32, friction: f32) -> bool {
     return resolve_scene_contacts(particle, bounce, friction);
+}
+
+// How fast the particle has run into a surface in this tick, by the collisions called so far, or 0 if it has hit none.
+fn hit_speed() -> f32 {
+    return hardest_hit;
 }
 
 // Collides a particle with what the camera sees of the stage, which counts as solid to a depth

@@ -22,11 +22,14 @@ struct TickStart {
 var<private> tick_start: TickStart;
 // The velocity that colliders have added to the particle in this tick.
 var<private> contact_impulse: vec3<f32>;
+// The speed into the surface of the particle's hardest hit in this tick, or 0 if it has had none.
+var<private> hardest_hit: f32;
 
 // The engine calls this just before `vfx_update`.
 fn record_tick_start(particle: ptr<function, VfxParticle>, delta: f32) {
     tick_start = TickStart(true, (*particle).age == 0.0, (*particle).position, (*particle).velocity, delta);
     contact_impulse = vec3(0.0);
+    hardest_hit = 0.0;
 }
 
 // Where the particle's path in this tick began. A move against its velocity is a jump, as when
@@ -120,6 +123,7 @@ fn resolve_contact(
 
     let point = select((*particle).position, crossing, is_hit);
     (*particle).position = point - plane.normal * height_above(plane, point);
+    hardest_hit = max(hardest_hit, select(0.0, inward_speed, is_hit));
     return is_hit;
 }
 

@@ -13,6 +13,11 @@ fn remap(value: f32, low: f32, high: f32) -> f32 {
     return saturate((value - low) / select(high - low, 1e-9, high == low));
 }
 
+// 0 where a particle's speed is `slow` and 1 where it is `fast`.
+fn speed_fraction(particle: ptr<function, VfxParticle>, slow: f32, fast: f32) -> f32 {
+    return remap(length((*particle).velocity), slow, fast);
+}
+
 // Starts slowly.
 fn ease_in(t: f32) -> f32 {
     let s = saturate(t);

@@ -82,6 +82,8 @@ fn vfx_random_update(ctx: VfxUpdateContext, sampleKey: u32) -> f32 {
     return vfx_random_words(ctx.seed, ctx.particleId, ctx.tick, sampleKey);
 }
 
+// Moves particles by their velocity. Forces belong above it, and collisions below.
+// @block "Move" in Motion
 fn vfx_integrate(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>) {
     (*particle).position += (*particle).velocity * ctx.delta;
 }

@@ -1,7 +1,7 @@
 // Turns uniform randoms in [0, 1) into points that are uniform over a shape.
 #define_import_path emberscope::sample
 
-#import forgeax_vfx::prelude::{VfxSpawnContext, vfx_random_spawn, vfx_random_words}
+#import forgeax_vfx::prelude::{VfxSpawnContext, VfxUpdateContext, vfx_random_spawn, vfx_random_words}
 
 // Two independent randoms, from the keys `key` and `key + 1`.
 fn random_vec2(ctx: VfxSpawnContext, key: u32) -> vec2<f32> {
@@ -16,6 +16,22 @@ fn random_vec3(ctx: VfxSpawnContext, key: u32) -> vec3<f32> {
 // A random between `low` and `high`.
 fn random_range(ctx: VfxSpawnContext, key: u32, low: f32, high: f32) -> f32 {
     return mix(low, high, vfx_random_spawn(ctx, key));
+}
+
+// For `vfx_update`: a random that differs between particles, and stays the same for all of a particle's life.
+fn particle_random(ctx: VfxUpdateContext, key: u32) -> f32 {
+    // No emitter lives to see this tick, so the result is independent of the randoms of a birth.
+    return vfx_random_words(ctx.seed, ctx.particleId, 0xfffffffeu, key);
+}
+
+// Three such randoms, from the keys `key` to `key + 2`.
+fn particle_random_vec3(ctx: VfxUpdateContext, key: u32) -> vec3<f32> {
+    return vec3(particle_random(ctx, key), particle_random(ctx, key + 1u), particle_random(ctx, key + 2u));
+}
+
+// Such a random between `low` and `high`.
+fn particle_range(ctx: VfxUpdateContext, key: u32, low: f32, high: f32) -> f32 {
+    return mix(low, high, particle_random(ctx, key));
 }
 
 // Like `random_vec2`, but any `count` particles in a row of one tick cover the square evenly,

@@ -34,8 +34,9 @@ fn every_library_function_has_an_example_that_cooks() {
             head += &format!("#import emberscope::{name}::{function}\n");
         }
     }
-    let is_for_update =
-        |example: &&str| ["apply_", "vfx_integrate", "vfx_random_update"].iter().any(|call| example.contains(call));
+    let is_for_update = |example: &&str| {
+        ["apply_", "vfx_integrate", "vfx_random_update", "particle_ran"].iter().any(|call| example.contains(call))
+    };
     let (update, spawn): (Vec<&str>, Vec<&str>) = examples.iter().copied().partition(is_for_update);
     let [spawn, update] = [spawn, update].map(|examples| {
         examples.iter().map(|example| format!("{{ let life = 0.5; {example}; }}\n")).collect::<String>()

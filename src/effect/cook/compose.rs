@@ -12,8 +12,8 @@ use naga_oil::compose::{ComposableModuleDescriptor, Composer, NagaModuleDescript
 use super::{
     compile_errors::explain,
     errors::shader_invalid,
-    import_graph::{ImportGraph, builtin_module},
-    library,
+    import_graph::ImportGraph,
+    library::{self, builtin_module},
     link::Linker,
     pointer_arguments::pass_whole_variables,
     unit::SourceUnit,

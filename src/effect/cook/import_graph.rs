@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use super::{
     ModuleResolver,
     errors::shader_invalid,
-    fingerprint, guards, library,
+    fingerprint, guards,
+    library::{self, builtin_module, prefixes},
     unit::{Import, SourceUnit},
 };
 use crate::effect::{
@@ -19,23 +20,13 @@ pub struct ImportGraph {
     pub root: Arc<SourceUnit>,
     /// The project's shared modules, sorted so that each comes after the modules that it imports.
     pub shared: Vec<Arc<SourceUnit>>,
-    /// The embedded modules that the author's files import by name.
+    /// The embedded modules that the author's files import by name, and those that their blocks import.
     pub builtin: Vec<&'static str>,
     /// The project's copies of library modules that differ from the embedded versions, and are used instead of
     /// them.
     pub library_copies: BTreeMap<&'static str, Arc<SourceUnit>>,
     /// The `parameters` table of the effect that the root belongs to, which declares a struct in the root.
     pub parameter_table: Vec<TableParameter>,
-}
-
-/// Iterates over the prefixes of an import path, longest first. Any of them could be the module's name.
-fn prefixes(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| Some(path.rsplit_once("::")?.0))
-}
-
-/// Returns the name of the embedded module that an import path refers to, if there is one.
-pub fn builtin_module(path: &str) -> Option<&'static str> {
-    prefixes(path).find_map(|name| Some(library::MODULES.get_key_value(name)?.0.as_str()))
 }
 
 impl ImportGraph {
@@ -170,8 +161,12 @@ impl ImportGraph {
     ) -> Result<()> {
         for import in &unit.imports {
             if let Some(name) = builtin_module(&import.path).filter(|name| !name.starts_with(library::ENGINE)) {
-                if !self.builtin.contains(&name) {
-                    self.builtin.push(name);
+                // Importing some modules switches on parts of the engine, and a block needs those of its own imports.
+                let behind_blocks = library::imports_of(name).filter(|_| name.starts_with(library::BLOCKS));
+                for name in std::iter::once(name).chain(behind_blocks) {
+                    if !self.builtin.contains(&name) {
+                        self.builtin.push(name);
+                    }
                 }
                 continue;
             }

@@ -14,6 +14,8 @@ pub const PLAYER: &str = "emberscope::player";
 pub const EVENTS: &str = "emberscope::events";
 pub const COLLIDE: &str = "emberscope::collide";
 pub const SURFACE: &str = "emberscope::surface";
+/// The prefix of the import paths of the modules that hold the behaviour stack's blocks.
+pub const BLOCKS: &str = "emberscope::blocks::";
 /// The prefix of the import paths of the data interfaces.
 pub const DATA: &str = "forgeax_vfx::data::";
 /// Modules under this path hold the engine's bindings, and authors cannot import them.
@@ -57,8 +59,22 @@ pub fn library_module_names() -> impl Iterator<Item = &'static str> {
 /// its bindings, works only with the version of the engine that it came with.
 pub fn can_be_copied(name: &str) -> bool {
     let is_private = |path: &str| path.starts_with(ENGINE) || path.starts_with(DATA);
-    !is_private(name)
-        && MODULES.get(name).is_some_and(|unit| unit.imports.iter().all(|import| !is_private(&import.path)))
+    !is_private(name) && MODULES.contains_key(name) && imports_of(name).all(can_be_copied)
+}
+
+/// Returns the name of the embedded module that an import path refers to, if there is one.
+pub fn builtin_module(path: &str) -> Option<&'static str> {
+    prefixes(path).find_map(|name| Some(MODULES.get_key_value(name)?.0.as_str()))
+}
+
+/// Iterates over the prefixes of an import path, longest first. Any of them could be the module's name.
+pub fn prefixes(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| Some(path.rsplit_once("::")?.0))
+}
+
+/// The modules that an embedded module imports directly.
+pub fn imports_of(name: &str) -> impl Iterator<Item = &'static str> {
+    MODULES[name].imports.iter().filter_map(|import| builtin_module(&import.path))
 }
 
 /// Whether an item of a data interface with this name is meant for authors, and is not one of its helpers.
