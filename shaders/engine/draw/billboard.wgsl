@@ -8,7 +8,7 @@
 }
 #import emberscope::engine::numbers::is_finite
 #import emberscope::engine::surface::{Surface, base_fragment, base_surface}
-#import emberscope::engine::view::{to_view_space, ray_through, view}
+#import emberscope::engine::view::{depth_at, perspective_divisor, point_at, to_view_space, view}
 #import emberscope::material::VfxFragment
 #ifdef TEXTURED
 #import emberscope::engine::texture::{choose_sampling, use_sampling}
@@ -52,19 +52,21 @@ fn project_sprite(particle: u32) -> Sprite {
     var x_axis = vec2(cos(angle), sin(angle));
     var center = view_position.xy;
     var alpha_scale = 1.0;
+    let divisor = perspective_divisor(view_position.z);
 #ifdef STRETCH
     let velocity = to_view_space(world_direction(read_field(particle, VELOCITY).xyz));
-    let streak = (velocity.xy - view_position.xy * velocity.z / view_position.z) * renderer.stretch * 0.5;
+    let approach = select(view_position.xy * velocity.z / divisor, vec2(0.0), view.is_orthographic != 0u);
+    let streak = (velocity.xy - approach) * renderer.stretch * 0.5;
     if dot(streak, streak) > 1e-12 {
         x_axis = normalize(vec2(streak.y, -streak.x));
     }
     // The streak trails behind the particle, so that its head stays at the particle's position.
     center -= streak;
-    let widened = max(abs(size.x), 0.9 * view_position.z / view.focal_length.y);
+    let widened = max(abs(size.x), 0.9 * divisor / view.focal_length.y);
     alpha_scale = abs(size.x) / widened;
     size = vec2(widened, abs(size.y) + length(streak));
 #endif
-    let scale = view.focal_length * vec2(1.0, -1.0) / view_position.z;
+    let scale = view.focal_length * vec2(1.0, -1.0) / divisor;
     var sprite: Sprite;
     sprite.to_right = x_axis * size.x * scale;
     sprite.to_top = vec2(-x_axis.y, x_axis.x) * size.y * scale;
@@ -79,7 +81,7 @@ fn project_sprite(particle: u32) -> Sprite {
     // Beyond 100 million pixels, single precision can no longer place an edge.
     let shorter_side_squared = min(dot(sprite.to_right, sprite.to_right), dot(sprite.to_top, sprite.to_top));
     let has_area = shorter_side_squared > 1e-30 && max(bounds.x, bounds.y) < 1e8;
-    let is_in_view = view_position.z >= view.near
+    let is_in_view = view_position.z >= view.near && (view.is_orthographic == 0u || abs(depth_at(view_position.z) - 0.5) <= 0.5)
         && all(abs(sprite.center - view.size * 0.5) < view.size * 0.5 + bounds);
     sprite.is_visible = is_valid && has_area && is_in_view;
     return sprite;
@@ -131,6 +133,6 @@ fn sprite_fragment(surface: Surface, pixel: vec2<f32>) -> VfxFragment {
     normal = view.right * outward.x - view.up * outward.y - view.forward * sqrt(saturate(1.0 - dot(outward, outward)));
 #endif
     var result = base_fragment(surface, corner * vec2(0.5, -0.5) + 0.5, corner, length(corner), normal);
-    result.world_position = view.eye + ray_through(pixel) * surface.center.z;
+    result.world_position = point_at(pixel, surface.center.z);
     return result;
 }

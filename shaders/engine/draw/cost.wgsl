@@ -9,7 +9,7 @@
 }
 #import emberscope::engine::numbers::is_finite
 #import emberscope::engine::dst_pool::dst_pool
-#import emberscope::engine::view::{to_view_space, view}
+#import emberscope::engine::view::{perspective_divisor, to_view_space, view}
 #ifdef BILLBOARD
 #import emberscope::engine::billboard::{Sprite, half_extent}
 #else ifdef MESH
@@ -56,10 +56,10 @@ fn store_cost(block: u32, thread: u32) {
 // of view.
 fn pixels_per_unit(center: vec3<f32>, radius: f32) -> f32 {
     let view_position = to_view_space(center - view.eye);
-    let is_in_view =
-        all(abs(view_position.xy) - radius <= (view_position.z + radius) * view.size * 0.5 / view.focal_length);
-    return select(0.0, view.focal_length.y / max(view_position.z - radius, view.near),
-        is_in_view && view_position.z + radius > 0.0);
+    let half_view = perspective_divisor(view_position.z + radius) * view.size * 0.5 / view.focal_length;
+    let is_in_view = all(abs(view_position.xy) - radius <= half_view);
+    return select(0.0, view.focal_length.y / perspective_divisor(max(view_position.z - radius, view.near)),
+        is_in_view && view_position.z + radius > min(view.near, 0.0));
 }
 
 #ifdef BILLBOARD

@@ -6,7 +6,7 @@
 #import emberscope::engine::ramp::ramp
 #import emberscope::engine::src_pool::{src_pool, slot_with_rank}
 #import emberscope::engine::record::{FieldAccessor, record_cell, decode_field, field_cell}
-#import emberscope::engine::view::view
+#import emberscope::engine::view::{clip_distance, view}
 
 // The Rust side, which explains each field, is `engine::draw::markers::MarkerJob`.
 struct MarkerJob {
@@ -47,7 +47,7 @@ fn marker_vertex(@builtin(instance_index) job_index: u32, @builtin(vertex_index)
     let tip = tail + vec4(field_at(cell, job.velocity).xyz * job.arrow_seconds, 0.0) * job.world_from_emitter;
     let ends = array(view.clip_from_world * vec4(tail, 1.0), view.clip_from_world * vec4(tip, 1.0));
     let is_chosen = src_pool[field_cell(cell, job.id)][job.id.component] % job.id_stride == 0u;
-    if !is_chosen || !is_finite(ends[0] + ends[1]) || min(ends[0].w, ends[1].w) < view.near {
+    if !is_chosen || !is_finite(ends[0] + ends[1]) || min(clip_distance(ends[0]), clip_distance(ends[1])) < view.near {
         return culled;
     }
     // In each corner, x chooses the arrow's tail or its tip, and y and z are offsets in pixels along and across the

@@ -59,7 +59,7 @@ fn forgeax_vfx_pixel(forgeax_vfx_surface: emberscope::engine::surface::Surface) 
     return emberscope::engine::gbuffer::packed_surface(forgeax_vfx_shading, forgeax_vfx_light);
 #else
 #ifdef SHADED
-    let forgeax_vfx_to_eye = normalize(emberscope::engine::view::view.eye - forgeax_vfx_surface.position);
+    let forgeax_vfx_to_eye = normalize(emberscope::engine::view::towards_eye(forgeax_vfx_surface.position));
     forgeax_vfx_light +=
         emberscope::engine::light::shade_surface(forgeax_vfx_shading, forgeax_vfx_surface.position, forgeax_vfx_to_eye);
 #ifdef CLEARCOAT

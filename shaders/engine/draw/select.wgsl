@@ -85,7 +85,8 @@ fn sort_key(particle: u32) -> u32 {
     }
     let offset = world_position(particle) - view.eye;
     let custom = read_field(particle, SORT).x;
-    let choices = vec4(-dot(offset, view.forward), -length(offset), custom, -custom);
+    let view_depth = dot(offset, view.forward);
+    let choices = vec4(-view_depth, -select(length(offset), view_depth, view.is_orthographic != 0u), custom, -custom);
     let key = choices[renderer.sorting - 1u];
     // Zero and minus zero must tie. Negative floats sort in the reverse order of their bit patterns, so those are
     // inverted.

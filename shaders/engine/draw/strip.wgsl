@@ -14,7 +14,7 @@
 #import emberscope::engine::record::lane_cell
 #import emberscope::engine::surface::{Surface, base_fragment, base_surface, culled_vertex, is_culled}
 #import emberscope::engine::triangle::{clip_to_pixel, is_within_depth_range}
-#import emberscope::engine::view::{to_view_space, view}
+#import emberscope::engine::view::{clip_distance, perspective_divisor, to_view_space, towards_eye, view}
 #import emberscope::forces::{rotate, rotation_about}
 #import emberscope::material::VfxFragment
 #ifdef TEXTURED
@@ -53,12 +53,12 @@ fn joint_surface(joint: Joint, end: u32, side: f32) -> Surface {
     let is_sharp = dot(incoming, outgoing) < -0.3;
     let tangent = select(normalize_or(incoming + outgoing, outgoing), quad_direction, is_sharp);
     let mitre = 1.0 / max(dot(tangent, quad_direction), 0.5);
-    let to_eye = view.eye - joint.position;
+    let to_eye = towards_eye(joint.position);
     var across = normalize_or(cross(joint.facing, tangent), normalize_or(cross(to_eye, tangent), vec3(0.0)));
     if renderer.twist != 0.0 && any(tangent != vec3(0.0)) {
         across = rotate(rotation_about(tangent, renderer.twist * joint.along), across);
     }
-    let pixel_size = max(-dot(to_eye, view.forward), view.near) / view.focal_length.y;
+    let pixel_size = perspective_divisor(max(-dot(to_eye, view.forward), view.near)) / view.focal_length.y;
     let sideways = normalize_or(to_view_space(across) * vec3(1.0, 1.0, 0.0), vec3(0.0, 1.0, 0.0)).xy;
     let screen = select(view.size.y, length(sideways * view.size), renderer.width_units == 2u);
     let requested_half_width = abs(joint.half_width)
@@ -78,7 +78,8 @@ fn joint_surface(joint: Joint, end: u32, side: f32) -> Surface {
 
 // Returns one end of a quad in NDC. An end behind the near plane is moved towards the other end, up to that plane.
 fn clip_to_near_plane(end: vec4<f32>, other: vec4<f32>) -> vec4<f32> {
-    let clip = select(end, mix(end, other, (view.near - end.w) / (other.w - end.w)), end.w < view.near);
+    let distance = clip_distance(end);
+    let clip = select(end, mix(end, other, (view.near - distance) / (clip_distance(other) - distance)), distance < view.near);
     return vec4(clip.xy / clip.w, saturate(clip.z / clip.w), 1.0);
 }
 
@@ -87,7 +88,7 @@ fn clip_to_near_plane(end: vec4<f32>, other: vec4<f32>) -> vec4<f32> {
 fn separate_segment_surface(first: Joint, last: Joint, end: u32, side: f32) -> Surface {
     let first_clip = view.clip_from_world * vec4(first.position, 1.0);
     let last_clip = view.clip_from_world * vec4(last.position, 1.0);
-    if !first.is_drawn || max(first_clip.w, last_clip.w) <= view.near {
+    if !first.is_drawn || max(clip_distance(first_clip), clip_distance(last_clip)) <= view.near {
         return culled_vertex();
     }
     let first_ndc = clip_to_near_plane(first_clip, last_clip);

@@ -8,6 +8,9 @@
 #import emberscope::engine::texture::texel_at
 #import emberscope::engine::view::{distance_at, view}
 #import emberscope::material::VfxFragment
+#ifdef MAPS
+#import emberscope::engine::maps::{begin_map_fragment, map_source, map_vertex}
+#endif
 
 // These constants are the indices of variants of `source::Blend`.
 const ADDITIVE: u32 = 0u;
@@ -50,6 +53,10 @@ struct Surface {
     @location(8) third_input: vec4<f32>,
     @location(9) fourth_input: vec4<f32>,
 #endif
+#ifdef MAPS
+    // The result of `map_vertex`.
+    @location(15) map_values: vec4<f32>,
+#endif
 }
 
 fn particle_color(particle: u32) -> vec4<f32> {
@@ -64,6 +71,9 @@ fn particle_color(particle: u32) -> vec4<f32> {
 fn base_surface(particle: u32, position: vec3<f32>) -> Surface {
     var result: Surface;
     result.color = particle_color(particle);
+#ifdef MAPS
+    result.map_values = map_vertex(particle, position);
+#endif
 #ifdef LIT
     // A wide shadow filter lets a puff of smoke pass into shade gradually.
     result.light = vec4(scattered_light(position), sun_visibility(position, 24.0));
@@ -88,6 +98,9 @@ fn interpolate(a: Surface, b: Surface, c: Surface, weights: vec3<f32>) -> Surfac
     result.color = mat3x4(a.color, b.color, c.color) * weights;
     result.mapping = mat3x3(a.mapping, b.mapping, c.mapping) * weights;
     result.normal = mat3x3(a.normal, b.normal, c.normal) * weights;
+#ifdef MAPS
+    result.map_values = mat3x4(a.map_values, b.map_values, c.map_values) * weights;
+#endif
 #ifdef LIT
     result.light = mat3x4(a.light, b.light, c.light) * weights;
 #endif
@@ -119,6 +132,9 @@ fn base_fragment(
     result.texel = texel_at(uv);
     result.uv = uv;
     result.corner = corner;
+#ifdef MAPS
+    begin_map_fragment(surface.map_values, edge_distance, normal);
+#endif
     var color = surface.color.rgb;
 #ifdef LIT
     color *= surface.light.rgb + surface.light.a * wrapped_sun(normal);
@@ -170,5 +186,15 @@ fn blend_source(color: vec4<f32>, fade: f32) -> vec4<f32> {
     let clamped = clamp_to_f16_range(color / headroom) * headroom;
     let alpha = select(min(clamped.a, 1.0), clamped.a, renderer.blend == ADDITIVE) * fade;
     let premultiplier = select(alpha, 1.0, renderer.blend == CUTOUT);
-    return clamp_to_f16_range(vec4(clamped.rgb * premultiplier, select(min(alpha, 1.0), step(0.5, alpha), renderer.blend == CUTOUT)));
+#ifdef ALPHA_TEST
+    let coverage = step(0.5, alpha);
+#else
+    let coverage = select(min(alpha, 1.0), 1.0, renderer.blend == CUTOUT);
+#endif
+    let source = clamp_to_f16_range(vec4(clamped.rgb * premultiplier, coverage));
+#ifdef MAPS
+    return map_source(source, renderer.blend == ADDITIVE, renderer.blend == CUTOUT);
+#else
+    return source;
+#endif
 }

@@ -4,7 +4,7 @@
 
 #import emberscope::engine::draw_items::{item_count, load_item}
 #import emberscope::engine::renderer_params::{COLOR, INPUTS, read_field, renderer, world_position}
-#import emberscope::engine::view::view
+#import emberscope::engine::view::{clip_distance, view}
 #ifdef BILLBOARD
 #import emberscope::engine::billboard::{sheet_frame, project_sprite}
 #else ifdef MESH
@@ -69,7 +69,7 @@ fn fetch(instance: u32, index: u32, vertex: Vertex) -> bool {
 fn camera_clip_to_shadow_clip(clip: vec4<f32>) -> vec4<f32> {
     let off_center = (view.center - view.size * 0.5) * vec2(1.0, -1.0);
     let sideways = (clip.xy * view.size * 0.5 - off_center * clip.w) / view.focal_length;
-    let point = view.eye + view.right * sideways.x + view.up * sideways.y + view.forward * clip.w;
+    let point = view.eye + view.right * sideways.x + view.up * sideways.y + view.forward * clip_distance(clip);
     return view.clip_from_world * vec4(point, 1.0);
 }
 
@@ -119,6 +119,6 @@ fn fetch(instance: u32, index: u32) -> bool {
     locations[3] = vec4(first.half_width, 0.0, 0.0, 1.0);
 #endif
     store_material_inputs(first.particle, 4u);
-    return first.is_drawn && max(start.w, end.w) > view.near;
+    return first.is_drawn && max(clip_distance(start), clip_distance(end)) > view.near;
 }
 #endif

@@ -37,7 +37,8 @@ impl ParticleRenderer {
         let formats = self.cache.shared.layouts.formats;
         let size = target_size(desc.targets.color);
         check_targets(&desc.targets, &formats)?;
-        let params = FrameParams { population, desc, view: GpuView::new(&desc.view, size, formats.depth_convention)? };
+        let view = GpuView::new(&desc.view, size, formats.depth_convention)?.with_map_pass(self.map_pass);
+        let params = FrameParams { population, desc, view };
         for (pool_renderers, pool) in renderers.0.iter_mut().zip(&population.simulation.pools) {
             for (index, renderer) in pool_renderers.iter_mut().enumerate() {
                 if let Some(renderer) = renderer {

@@ -54,9 +54,20 @@ struct PendingRenderer<'a> {
 
 impl GpuRendererCache {
     pub fn new(gpu: &Gpu, formats: TargetFormats) -> Self {
+        Self::with_layouts(gpu, Layouts::new(gpu, formats))
+    }
+
+    /// Creates a cache whose renderers draw the [`ParticleRenderer::map_pass`](super::ParticleRenderer::map_pass)
+    /// instead of colours. A custom shader knows nothing of maps, so the built-in one stands in for it.
+    #[allow(dead_code)]
+    pub fn for_maps(gpu: &Gpu, formats: TargetFormats) -> Self {
+        Self::with_layouts(gpu, Layouts { draws_maps: true, ..Layouts::new(gpu, formats) })
+    }
+
+    fn with_layouts(gpu: &Gpu, layouts: Layouts) -> Self {
         Self {
             gpu: gpu.clone(),
-            shared: SharedPipelines::new(gpu, Layouts::new(gpu, formats)),
+            shared: SharedPipelines::new(gpu, layouts),
             pipelines: Cache::default(),
             textures: Cache::default(),
             meshes: Cache::default(),
@@ -137,7 +148,9 @@ impl GpuRendererCache {
         };
         let texture = use_texture(cooked.texture.as_ref(), cooked.mip_layout(source))?;
         let mut custom_resources = Vec::new();
-        if let Some(CustomShader { code, textures, .. }) = &cooked.shader {
+        if let Some(CustomShader { code, textures, .. }) =
+            cooked.shader.as_ref().filter(|_| pipelines.has_custom_shader)
+        {
             // If the material has only one texture, the shader gets that texture under whatever name it declares.
             let only_texture = textures.first().filter(|_| textures.len() == 1);
             let find_texture = |name: &String| textures.iter().find(|entry| entry.name == *name).or(only_texture);

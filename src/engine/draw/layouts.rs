@@ -42,6 +42,8 @@ pub struct Layouts {
     pub particle_lights: BindGroupLayout,
     pub frame: FrameLayouts,
     pub formats: TargetFormats,
+    /// Whether the pipelines draw a [`MapPass`](super::MapPass) instead of colours.
+    pub draws_maps: bool,
 }
 
 impl Layouts {
@@ -70,6 +72,7 @@ impl Layouts {
             particle_lights: gpu.bind_group_layout("particle lights", &[BindingKind::ReadWriteStorage]),
             frame: FrameLayouts::new(gpu),
             formats,
+            draws_maps: false,
         }
     }
 }

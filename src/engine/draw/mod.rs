@@ -20,6 +20,8 @@ mod gpu_renderer_cache;
 mod item;
 mod layouts;
 mod lights;
+#[allow(dead_code)]
+mod maps;
 mod markers;
 mod occlusion;
 mod plan;
@@ -42,6 +44,8 @@ pub use frame::Frame;
 pub use gpu_renderer::GpuRenderers;
 pub use gpu_renderer_cache::GpuRendererCache;
 pub use lights::{Lights, PointLight, SunShadow};
+#[allow(unused_imports)]
+pub use maps::MapPass;
 pub use pipeline::{DepthConvention, GBUFFER, TargetFormats};
 pub use renderer::ParticleRenderer;
 pub use view::{GpuView, View};

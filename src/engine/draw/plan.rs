@@ -31,7 +31,7 @@ impl Plan {
         let population = &params.population;
         let players = population.runtime.players();
         // Non-negative floats sort in the order of their bit patterns.
-        let distance = |player: usize| players[player].transform.position.distance_squared(params.view.eye).to_bits();
+        let distance = |player: usize| params.view.remoteness(players[player].transform.position).to_bits();
         // Debug markers replace all renderers, because a mesh would hide its own particle's marker.
         let draws_markers = matches!(params.desc.style, DrawStyle::Dots(_) | DrawStyle::Arrows(_));
         let mut back_to_front: Vec<_> = (0..players.len()).filter(|_| !draws_markers).collect();

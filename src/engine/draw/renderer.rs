@@ -13,6 +13,7 @@ use super::{
     gpu_renderer_cache::GpuRendererCache,
     item::DrawJob,
     lights::{GpuLights, MAX_PARTICLE_LIGHTS, PointLight},
+    maps::MapPass,
     markers::MarkerRenderer,
     tile_passes::TileGroups,
     tile_plan::empty_bins,
@@ -55,6 +56,8 @@ pub struct ParticleRenderer {
     pub(super) tile_groups: Option<TileGroups>,
     /// This is created when a frame first draws debug markers.
     pub(super) markers: Option<MarkerRenderer>,
+    /// What the next frames draw, if the cache was made by [`GpuRendererCache::for_maps`].
+    pub map_pass: MapPass,
 }
 
 /// The bind groups that hold the view, the lights, the shadow map and a depth texture. They differ only in which
@@ -118,6 +121,7 @@ impl ParticleRenderer {
             accumulation: None,
             tile_groups: None,
             markers: None,
+            map_pass: MapPass::default(),
         }
     }
 

@@ -93,14 +93,15 @@ struct RenderPipelines {
 impl<'a> PipelineBuilder<'a> {
     pub fn new(renderer: &Renderer, cooked: &'a CookedRenderer, layouts: &Layouts) -> Self {
         let hook = cooked.hook.as_deref().unwrap_or(FragmentHook::passthrough());
-        let custom_shader = cooked.shader.as_ref().map(|shader| &*shader.code);
+        let custom_shader = cooked.shader.as_ref().filter(|_| !layouts.draws_maps).map(|shader| &*shader.code);
+        let state = if layouts.draws_maps { RenderState::from_blend(cooked.blend) } else { cooked.state };
         let is_supported_in_compute = match renderer.kind() {
             RendererKind::Billboard => true,
             RendererKind::Trail => cooked.blend == Blend::Additive,
             _ => false,
         };
         let has_plain_pixels = layouts.formats.sample_count == 1
-            && cooked.state == RenderState::from_blend(cooked.blend)
+            && state == RenderState::from_blend(cooked.blend)
             && !hook.needs_rasteriser
             && custom_shader.is_none();
         let casts_shadows = matches!(renderer.shape, Shape::Mesh { casts_shadows: true, .. });
@@ -112,8 +113,8 @@ impl<'a> PipelineBuilder<'a> {
             && cooked.sorting(renderer) == Sorting::None
             && cooked.mesh.as_ref().is_some_and(|mesh| mesh.byte_count() <= occlusion::MAX_MESH_BYTES);
         let key = PipelineKey {
-            features: ShaderFeatures::new(renderer, cooked, layouts.formats.has_gbuffer),
-            state: cooked.state,
+            features: ShaderFeatures::new(renderer, cooked, layouts),
+            state,
             hook_fingerprint: hook.fingerprint.clone(),
             custom_shader_fingerprint: custom_shader.map(|shader| shader.fingerprint.clone()),
             compute_blend: (is_supported_in_compute && has_plain_pixels).then_some(cooked.blend),

@@ -1,5 +1,6 @@
 //! Decides which variant of the particle shaders a renderer needs.
 
+use super::layouts::Layouts;
 use crate::effect::{
     cook::CookedRenderer,
     source::{Blend, Renderer, RendererKind, Shape, ToneMap},
@@ -37,10 +38,12 @@ pub struct ShaderFeatures {
     has_separate_segments: bool,
     pub has_alpha_test: bool,
     has_hook: bool,
+    draws_maps: bool,
 }
 
 impl ShaderFeatures {
-    pub fn new(renderer: &Renderer, cooked: &CookedRenderer, host_has_gbuffer: bool) -> Self {
+    pub fn new(renderer: &Renderer, cooked: &CookedRenderer, layouts: &Layouts) -> Self {
+        let host_has_gbuffer = layouts.formats.has_gbuffer;
         let kind = renderer.kind();
         let is_billboard = kind == RendererKind::Billboard;
         let is_mesh = kind == RendererKind::Mesh;
@@ -61,7 +64,8 @@ impl ShaderFeatures {
             is_blended_mesh: is_mesh && !is_opaque,
             blends_frames: material.frame_blend,
             is_soft: matches!(renderer.shape, Shape::Billboard { fade_distance: Some(_), .. }),
-            is_lit_smoke: !is_mesh && material.lit,
+            // Only lit smoke has normals, and the maps need them.
+            is_lit_smoke: !is_mesh && (material.lit || layouts.draws_maps),
             is_shaded_mesh,
             has_clearcoat,
             is_deferred: is_mesh && is_opaque && cooked.shader.is_none() && !has_clearcoat && host_has_gbuffer,
@@ -70,6 +74,7 @@ impl ShaderFeatures {
             has_separate_segments: kind == RendererKind::Trail && material.pack_values.is_some(),
             has_alpha_test: cooked.uses_alpha_test(),
             has_hook: cooked.hook.is_some(),
+            draws_maps: layouts.draws_maps,
         }
     }
 
@@ -101,6 +106,7 @@ impl ShaderFeatures {
             ("SEPARATE_SEGMENTS", self.has_separate_segments),
             ("ALPHA_TEST", self.has_alpha_test),
             ("HOOK", self.has_hook),
+            ("MAPS", self.draws_maps),
             ("NEEDS_WORLD_POSITION", self.has_hook || self.kind == RendererKind::Mesh),
         ];
         switches.into_iter().filter_map(|(name, is_on)| is_on.then_some(name)).collect()

@@ -298,7 +298,7 @@ impl Engine {
         self.world.simulation.collect_counters()?;
         self.gpu_events.collect()?;
         self.despawn_finished();
-        let camera = view.upright_camera();
+        let camera = view.upright_camera(self.formats.depth_convention);
         self.world.runtime.apply(&Input::Camera(camera.into()));
 
         let ticks = self.clock.advance(seconds).min(MAX_QUEUED_TICKS as u32);
@@ -435,7 +435,7 @@ impl Engine {
             runtime,
             simulation,
             is_renderer_visible: &|_, _, _| true,
-            render_camera: Some(desc.view.upright_camera()),
+            render_camera: Some(desc.view.upright_camera(self.formats.depth_convention)),
         };
         Ok(self.renderer.begin(recorder, population, renderers, desc)?)
     }
@@ -444,7 +444,7 @@ impl Engine {
     /// draw its scene into that texture before an update with the same view. The texture uses reversed depth, and
     /// starts empty.
     pub fn scene_depth(&self, view: &View) -> (&wgpu::TextureView, Mat4) {
-        (self.kernels.scene_depth(), view.upright_camera().clip_from_world())
+        (self.kernels.scene_depth(), view.upright_camera(self.formats.depth_convention).clip_from_world())
     }
 
     /// Returns the number of ticks that have run.
