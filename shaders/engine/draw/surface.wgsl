@@ -8,8 +8,8 @@
 #import emberscope::engine::texture::texel_at
 #import emberscope::engine::view::{distance_at, view}
 #import emberscope::material::VfxFragment
-#ifdef MAPS
-#import emberscope::engine::maps::{begin_map_fragment, map_source, map_vertex}
+#ifdef MAP_PASS
+#import emberscope::engine::map_pass::{begin_map_fragment, map_source, map_vertex}
 #endif
 
 // These constants are the indices of variants of `source::Blend`.
@@ -53,7 +53,7 @@ struct Surface {
     @location(8) third_input: vec4<f32>,
     @location(9) fourth_input: vec4<f32>,
 #endif
-#ifdef MAPS
+#ifdef MAP_PASS
     // The result of `map_vertex`.
     @location(15) map_values: vec4<f32>,
 #endif
@@ -71,7 +71,7 @@ fn particle_color(particle: u32) -> vec4<f32> {
 fn base_surface(particle: u32, position: vec3<f32>) -> Surface {
     var result: Surface;
     result.color = particle_color(particle);
-#ifdef MAPS
+#ifdef MAP_PASS
     result.map_values = map_vertex(particle, position);
 #endif
 #ifdef LIT
@@ -98,7 +98,7 @@ fn interpolate(a: Surface, b: Surface, c: Surface, weights: vec3<f32>) -> Surfac
     result.color = mat3x4(a.color, b.color, c.color) * weights;
     result.mapping = mat3x3(a.mapping, b.mapping, c.mapping) * weights;
     result.normal = mat3x3(a.normal, b.normal, c.normal) * weights;
-#ifdef MAPS
+#ifdef MAP_PASS
     result.map_values = mat3x4(a.map_values, b.map_values, c.map_values) * weights;
 #endif
 #ifdef LIT
@@ -132,7 +132,7 @@ fn base_fragment(
     result.texel = texel_at(uv);
     result.uv = uv;
     result.corner = corner;
-#ifdef MAPS
+#ifdef MAP_PASS
     begin_map_fragment(surface.map_values, edge_distance, normal);
 #endif
     var color = surface.color.rgb;
@@ -192,7 +192,7 @@ fn blend_source(color: vec4<f32>, fade: f32) -> vec4<f32> {
     let coverage = select(min(alpha, 1.0), 1.0, renderer.blend == CUTOUT);
 #endif
     let source = clamp_to_f16_range(vec4(clamped.rgb * premultiplier, coverage));
-#ifdef MAPS
+#ifdef MAP_PASS
     return map_source(source, renderer.blend == ADDITIVE, renderer.blend == CUTOUT);
 #else
     return source;

@@ -24,7 +24,7 @@ struct View {
     center: vec2<f32>,
     // 1 if things are as large at any distance as at a distance of one unit, and 0 for a perspective view.
     is_orthographic: u32,
-    // Only `maps.wgsl` reads these two.
+    // Only `map_pass.wgsl` reads these two.
     map: u32,
     map_range: vec2<f32>,
 }

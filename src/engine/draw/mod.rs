@@ -21,7 +21,7 @@ mod item;
 mod layouts;
 mod lights;
 #[allow(dead_code)]
-mod maps;
+mod map_pass;
 mod markers;
 mod occlusion;
 mod plan;
@@ -45,7 +45,7 @@ pub use gpu_renderer::GpuRenderers;
 pub use gpu_renderer_cache::GpuRendererCache;
 pub use lights::{Lights, PointLight, SunShadow};
 #[allow(unused_imports)]
-pub use maps::MapPass;
+pub use map_pass::MapPass;
 pub use pipeline::{DepthConvention, GBUFFER, TargetFormats};
 pub use renderer::ParticleRenderer;
 pub use view::{GpuView, View};

@@ -13,7 +13,7 @@ use super::{
     gpu_renderer_cache::GpuRendererCache,
     item::DrawJob,
     lights::{GpuLights, MAX_PARTICLE_LIGHTS, PointLight},
-    maps::MapPass,
+    map_pass::MapPass,
     markers::MarkerRenderer,
     tile_passes::TileGroups,
     tile_plan::empty_bins,

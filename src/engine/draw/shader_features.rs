@@ -106,7 +106,7 @@ impl ShaderFeatures {
             ("SEPARATE_SEGMENTS", self.has_separate_segments),
             ("ALPHA_TEST", self.has_alpha_test),
             ("HOOK", self.has_hook),
-            ("MAPS", self.draws_maps),
+            ("MAP_PASS", self.draws_maps),
             ("NEEDS_WORLD_POSITION", self.has_hook || self.kind == RendererKind::Mesh),
         ];
         switches.into_iter().filter_map(|(name, is_on)| is_on.then_some(name)).collect()

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use wgpu::{BindGroup, BindGroupLayout};
 
-use super::{maps::MapPass, pipeline::DepthConvention};
+use super::{map_pass::MapPass, pipeline::DepthConvention};
 use crate::{
     effect::{
         diagnostic::{Code, Diagnostic, Result},

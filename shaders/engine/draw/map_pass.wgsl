@@ -1,8 +1,8 @@
-// Replaces a particle's colour with data about it, in the shaders that are built with MAPS. The Rust side, which says
-// what each map holds, is `engine::draw::maps::MapPass`.
+// Replaces a particle's colour with data about it, in the shaders that are built with MAP_PASS. The Rust side, which says
+// what each map holds, is `engine::draw::map_pass::MapPass`.
 //
 // The data is blended as light is, so it is never negative, and it is multiplied by the fragment's weight.
-#define_import_path emberscope::engine::maps
+#define_import_path emberscope::engine::map_pass
 
 #import emberscope::engine::numbers::{clamp_to_f16_range, normalize_or}
 #import emberscope::engine::renderer_params::{SIZE, VELOCITY, WIDTH, read_field, world_direction}

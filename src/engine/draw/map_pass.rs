@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 /// What the pipelines of a [`GpuRendererCache::for_maps`](super::GpuRendererCache::for_maps) draw. The WGSL side is
-/// `maps.wgsl`.
+/// `map_pass.wgsl`.
 ///
 /// Except for density, red and green hold two values from 0 to 1, multiplied by a weight that blue holds. The weight is
 /// a fragment's opacity or, if it is additive, its brightness. All three channels are multiplied by [`MapPass::GAIN`].
