@@ -1,33 +1,46 @@
-//! Writes the presets' textures, rocks and vector field to `assets/generated`, and their pictures
-//! to `assets/thumbnails`.
+//! Makes the files that are embedded in the executable, and the README's gallery.
 //!
-//! Run it from the repository's root: `cargo run --release --example generate_assets`.
+//! Run it from the repository's root: `cargo run --release --example generate_assets [-- PART [PRESET...]]`. The parts
+//! are `builtin`, `thumbnails` and `gallery`, and without one it makes them all. The last two draw the built-ins that
+//! were embedded when this program was compiled, so run it again after a change to those.
 
+mod billow;
+mod builtin;
+mod canvas;
+mod gallery;
+mod marks;
+mod meshes;
 mod noise;
 mod solids;
-mod textures;
+mod sprites;
+mod tiles;
+mod water;
 
-use std::{error::Error, fs, path::Path};
+use std::{error::Error, fs};
 
 use emberscope::Preview;
 use image::codecs::jpeg::JpegEncoder;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let folder = Path::new("assets/generated");
-    fs::create_dir_all(folder)?;
-    textures::sheet(4, 160, textures::smoke).save(folder.join("smoke.png"))?;
-    textures::sheet(4, 128, textures::flame).save(folder.join("flame.png"))?;
-    textures::sheet(2, 192, textures::spray).save(folder.join("spray.png"))?;
-    textures::sheet(1, 256, textures::flash).save(folder.join("flash.png"))?;
-    textures::sheet(1, 128, textures::glow).save(folder.join("glow.png"))?;
-    textures::sheet(1, 384, textures::ring).save(folder.join("ring.png"))?;
-    fs::write(folder.join("rocks.obj"), solids::rocks()?)?;
-    fs::write(folder.join("vortex.vf"), solids::vortex())?;
-    for name in Preview::presets() {
-        let file = fs::File::create(format!("assets/thumbnails/{name}.jpg"))?;
-        Preview::open(format!("preset:{name}"))?
-            .thumbnail()?
-            .write_with_encoder(JpegEncoder::new_with_quality(file, 88))?;
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let parts = arguments.first().map_or(vec!["builtin", "thumbnails", "gallery"], |part| vec![part]);
+    for part in parts {
+        match part {
+            "builtin" => {
+                builtin::write_all("assets/builtin".as_ref())?;
+                fs::write("presets/vortex/vortex-field.vf", solids::vortex())?;
+            }
+            "thumbnails" if arguments.len() > 1 => arguments[1..].iter().try_for_each(|name| write_thumbnail(name))?,
+            "thumbnails" => Preview::presets().try_for_each(write_thumbnail)?,
+            "gallery" => gallery::write("docs/images/presets.webp".as_ref())?,
+            _ => return Err(format!("there is no part `{part}`; use `builtin`, `thumbnails` or `gallery`").into()),
+        }
     }
     Ok(())
+}
+
+fn write_thumbnail(preset: &str) -> Result<(), Box<dyn Error>> {
+    let thumbnail = Preview::open(format!("preset:{preset}"))?.thumbnail()?;
+    let file = fs::File::create(format!("assets/thumbnails/{preset}.jpg"))?;
+    Ok(thumbnail.write_with_encoder(JpegEncoder::new_with_quality(file, 88))?)
 }

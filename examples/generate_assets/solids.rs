@@ -1,4 +1,4 @@
-//! The assets that are not images.
+//! The rocks, and the vector field of the preset `vortex`.
 
 use std::{
     f32::consts::{PI, TAU},

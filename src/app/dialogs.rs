@@ -24,11 +24,24 @@ const MIN_OPEN_TIME: Duration = Duration::from_millis(250);
 /// The suffixes of the images that can hold the light of a sky.
 pub const PANORAMAS: [&str; 2] = [".hdr", ".exr"];
 
+/// The place where a dialog leaves the chosen file, for the widget that has asked for it.
+pub type FileAnswer = Arc<egui::mutex::Mutex<Option<PathBuf>>>;
+
+/// A widget's request for a file.
+pub struct FileRequest {
+    pub suffixes: &'static [&'static str],
+    /// The folder in which the dialog starts.
+    pub folder: Option<PathBuf>,
+    pub answer: FileAnswer,
+}
+
 pub enum Dialog {
     OpenFile,
     OpenFolder,
     AddModel,
     AddPanorama,
+    /// Chooses the file that a key in the inspector names.
+    Browse(FileRequest),
     /// Chooses the folder for a new effect.
     Folder,
     Unpack,
@@ -86,6 +99,11 @@ fn choose(dialog: &Dialog, parent: Option<&Window>) -> Pin<Box<dyn Future<Output
         Dialog::AddModel => Box::pin(builder.add_filter("Models", &MESHES.map(|suffix| &suffix[1..])).pick_file()),
         Dialog::AddPanorama => {
             Box::pin(builder.add_filter("Panoramas", &PANORAMAS.map(|suffix| &suffix[1..])).pick_file())
+        }
+        Dialog::Browse(FileRequest { suffixes, folder, .. }) => {
+            let extensions: Vec<_> = suffixes.iter().map(|suffix| &suffix[1..]).collect();
+            let builder = builder.add_filter(extensions.join(", "), &extensions);
+            Box::pin(builder.set_directory(folder.clone().unwrap_or_default()).pick_file())
         }
         Dialog::SaveCsv => Box::pin(builder.set_file_name("particles.csv").save_file()),
         Dialog::SavePack(_) => Box::pin(builder.set_file_name("effect.pack.json").save_file()),

@@ -14,7 +14,7 @@ use crate::effect::{
     diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, SourceFile, closest, did_you_mean},
     source::{
         ColorSpace, Material, Mesh, Model, ModelDetail, RandomSettings, RendererKind, SpannedName, Texture, VectorGrid,
-        is_guid, limits, shapes,
+        builtin, is_guid, limits, shapes,
     },
 };
 
@@ -76,7 +76,7 @@ impl Assets<'_, '_> {
         is_guid(name) || has_suffix(split_asset(self.path).0, PACK) && !name.contains([':', '.'])
     }
 
-    /// Loads the image that `name` refers to, relative to the file `from`.
+    /// Loads a built-in image, or the file that `name` refers to, relative to the file `from`.
     pub(super) fn texture(
         &self,
         from: &str,
@@ -84,7 +84,8 @@ impl Assets<'_, '_> {
         color_space: Option<ColorSpace>,
         premultiplied: Option<bool>,
     ) -> Result<Arc<Texture>> {
-        let bytes = self.bytes(&self.require_file(from, name, Code::TextureInvalid, Texture::EXPECTED_FILE)?, name)?;
+        let find_file = || self.require_file(from, name, Code::TextureInvalid, Texture::EXPECTED_FILE);
+        let bytes = self.bytes(&builtin::image_path(name)?.map_or_else(find_file, Ok)?, name)?;
         self.decode_texture(&bytes, name, color_space, premultiplied)
     }
 
@@ -102,7 +103,8 @@ impl Assets<'_, '_> {
 
     /// Loads a material file together with its texture and its fragment hook.
     pub(super) fn read_material(&self, path: &str) -> Checked<ResolvedMaterial> {
-        let material = Material::parse(&self.folder.text(path)?)?;
+        let mut material = Material::parse(&self.folder.text(path)?)?;
+        material.sheet = material.sheet.or_else(|| builtin::image(&material.texture.as_ref()?.name)?.sheet);
         let texture = material
             .texture
             .as_ref()
@@ -117,24 +119,18 @@ impl Assets<'_, '_> {
         mistakes.finish(Some(ResolvedMaterial { texture, hook, material, custom_shader: None }))
     }
 
-    /// Loads a built-in shape, or the mesh file that `name` refers to, relative to the file `from`.
+    /// Loads a built-in mesh, or the mesh file that `name` refers to, relative to the file `from`.
     pub(super) fn load_mesh(&self, from: &str, name: &SpannedName, detail: ModelDetail) -> Result<Arc<Mesh>> {
-        if name.name.starts_with("builtin:") {
-            return self.load.caches.assets.meshes.get_or_create(name.name.clone(), || {
-                shapes::builtin(&name.name).ok_or_else(|| {
-                    let message = format!("there is no mesh `{}`", name.name);
-                    Diagnostic::new(
-                        Code::MeshMissing,
-                        message,
-                        "a built-in shape",
-                        did_you_mean(&name.name, shapes::BUILTIN),
-                    )
-                    .at(&name.span)
-                })
-            });
+        if let Some(primitive) = shapes::builtin(&name.name) {
+            return self.load.caches.assets.meshes.get_or_create(name.name.clone(), || Ok(primitive));
         }
-        let path = self.require_file(from, name, Code::MeshMissing, Model::EXPECTED_FILE)?;
-        let model = self.load_model(&path, name, detail)?;
+        let model = match builtin::mesh_path(name)? {
+            // A model's reader goes by the suffix of its name.
+            Some(path) => self.load_model(&path, &SpannedName { name: path.clone(), ..name.clone() }, detail)?,
+            None => {
+                self.load_model(&self.require_file(from, name, Code::MeshMissing, Model::EXPECTED_FILE)?, name, detail)?
+            }
+        };
         self.load.caches.assets.meshes.get_or_create(model.fingerprint.clone(), || Mesh::from_model(model, name))
     }
 

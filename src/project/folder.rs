@@ -20,7 +20,10 @@ use super::{
 use crate::effect::{
     cook::fingerprint,
     diagnostic::{Code, Diagnostic, Result, SourceFile},
-    source::limits::{self, Limit},
+    source::{
+        builtin,
+        limits::{self, Limit},
+    },
 };
 
 /// The name of the scene file that `unpack` adds. Searches skip a folder that contains one, because it is a
@@ -242,9 +245,9 @@ impl Folder {
         self.dependencies().insert(path.to_owned(), Some(Arc::clone(bytes)));
     }
 
-    /// Reads a binary asset and records it as a dependency.
+    /// Reads a binary asset and records it as a dependency, unless it is a built-in.
     pub fn bytes(&self, path: &str) -> Result<Arc<[u8]>> {
-        self.read(path, limits::ASSET_BYTES)
+        builtin::file(path).map_or_else(|| self.read(path, limits::ASSET_BYTES), Ok)
     }
 
     /// Reads a text file and records it as a dependency.

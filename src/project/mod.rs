@@ -4,6 +4,8 @@
 //! relative to the root, of something that can be played: a scene, an effect, a module, or `PACK#NAME` for one
 //! effect of a ForgeaX pack.
 
+#[cfg(feature = "editor")]
+mod asset_preview;
 mod assets;
 mod budget;
 mod check;

@@ -2,6 +2,7 @@
 
 mod attachments;
 mod body_kit;
+mod builtins;
 mod compile_limits;
 mod cook;
 mod docs;

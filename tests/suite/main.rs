@@ -3,6 +3,7 @@
 
 mod api;
 mod budgets;
+mod builtins;
 mod cli;
 mod desktop;
 mod embedding;

@@ -203,6 +203,7 @@ impl Editor {
         match dialog {
             Dialog::OpenFile | Dialog::OpenFolder => self.open(path),
             Dialog::AddModel | Dialog::AddPanorama => self.files_to_add.push(path),
+            Dialog::Browse(request) => *request.answer.lock() = Some(path),
             Dialog::Folder => {
                 if let Some(Prompt::NewEffect { form, .. }) = &mut self.prompt {
                     form.folder = path.display().to_string();
@@ -273,6 +274,7 @@ impl Editor {
             }
             Request::Command(command) => return self.commands.push(command),
             Request::Open(path) => self.open(path),
+            Request::Browse(request) => self.dialogs.show(Dialog::Browse(request), context),
             Request::Select(selection) => self.select(selection, status),
             Request::ShowCode { path, bytes } => {
                 self.settings.layouts.reveal(Pane::Code);

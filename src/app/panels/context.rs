@@ -10,6 +10,7 @@ use super::{documents::PanelDocuments, selection::Selection, tool::Tool};
 use crate::{
     app::{
         actions::Action,
+        dialogs::FileRequest,
         dock::{Pane, Workspace},
         theme,
     },
@@ -46,6 +47,8 @@ pub enum Request {
     Action(Action),
     Command(Command),
     Open(PathBuf),
+    /// Opens the system's file dialog.
+    Browse(FileRequest),
     Select(Selection),
     Reveal(Pane),
     /// Reports the viewport's size in pixels.

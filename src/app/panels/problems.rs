@@ -10,7 +10,7 @@ use crate::{
     app::{theme, widgets},
     effect::{
         diagnostic::{Diagnostic, Severity, Span},
-        source::{VectorGrid, shapes},
+        source::{VectorGrid, builtin},
     },
     project::paths,
 };
@@ -72,11 +72,14 @@ fn problem_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, problem: &Diagnostic) {
 
 /// Offers the built-ins and the project's files that could stand in for a GUID.
 fn mapping_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, guid: &str, kind: &str) {
-    let (builtins, suffixes): (&[&str], &[&str]) = match kind {
-        "material" => (&["builtin:soft", "builtin:flat"], &[paths::MATERIAL]),
-        "mesh" => (&shapes::BUILTIN, &paths::MESHES),
-        "texture" => (&["builtin:white"], &paths::IMAGES),
-        _ => (&VectorGrid::BUILTIN, &paths::FIELDS),
+    let (builtins, suffixes): (Vec<&str>, &[&str]) = match kind {
+        "material" => (vec!["builtin:soft", "builtin:flat"], &[paths::MATERIAL]),
+        "mesh" => (builtin::mesh_names().collect(), &paths::MESHES),
+        "texture" => (
+            ["builtin:white"].into_iter().chain(builtin::IMAGES.iter().map(|image| image.name)).collect(),
+            &paths::IMAGES,
+        ),
+        _ => (VectorGrid::BUILTIN.into(), &paths::FIELDS),
     };
     ui.menu_button((widgets::icon(ICON_LINK, theme::EMBER), "Map it to"), |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);

@@ -1,5 +1,6 @@
 //! Edits real files through the panels, with a session behind them.
 
+mod assets;
 mod cost;
 mod forgeax;
 mod models;

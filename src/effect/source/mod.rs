@@ -4,6 +4,7 @@
 //! Nothing in this module reads a disk or touches a GPU.
 
 mod budget;
+pub mod builtin;
 mod camera;
 mod channel;
 mod effect;

@@ -3,10 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{
+    builtin,
     camera::CameraChange,
     format::{
-        DEFINITION_KEYWORD, Format, Key, between, boolean, choice, double_between, float, image_file, json_object, key,
-        list, nullable, reference,
+        DEFINITION_KEYWORD, Format, Key, between, boolean, choice, double_between, float, json_object, key, list,
+        nullable, reference,
     },
     input::{Input, TimedInput, any_u32, playing_key, time_scale_key},
     json::{SpannedName, keywords},
@@ -15,7 +16,6 @@ use super::{
     parameters::ParameterValues,
     random::RandomSettings,
     scene_model::{Attachment, SceneModel},
-    shapes,
     structured_input::{StructuredInput, structured_input_key},
     tone_map::ToneMap,
     transform::Transform,
@@ -95,7 +95,7 @@ json_object! {
         /// With `playing` false, the player is ready to play at once, but is not drawn.
         pub prepares_pipelines: bool = key("preparePipelines", boolean()).label("Precompile").default(false),
         /// For renderers that draw the player's mesh: a glTF, GLB or OBJ file from this file, a GUID or a built-in shape.
-        pub mesh: Option<SpannedName> = key("mesh", reference().annotated("examples", shapes::BUILTIN.to_vec())).optional(),
+        pub mesh: Option<SpannedName> = key("mesh", reference().annotated("examples", builtin::mesh_names().collect::<Vec<_>>())).optional(),
         /// A box in the world that decides whether the player is culled, in place of its emitters' bounds.
         pub world_bounds: Option<WorldBounds> = key("worldBounds", WorldBounds::format()).label("Culling box").optional(),
         /// Moves the player by itself, from its position.
@@ -132,7 +132,7 @@ json_object! {
             key("camera", CameraChange::format()).hidden_default(CameraChange::default()).always_written(),
         pub environment: Environment = Environment::keys(),
         /// An HDR or EXR panorama, from this file, which is the sky and lights the scene.
-        pub panorama: Option<SpannedName> = key("environment", image_file()).label("Panorama").optional(),
+        pub panorama: Option<SpannedName> = key("environment", reference().annotated("x-choices", "panorama")).label("Panorama").optional(),
         pub random: RandomSettings = RandomSettings::keys(RandomSettings::default()),
         /// Ticks a second.
         pub hz: Option<f64> = hz_key().optional().annotated("default", 60),

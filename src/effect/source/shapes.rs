@@ -6,11 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::mesh::{Mesh, Vertex};
 
-/// The names that a renderer's `mesh` can have without a file.
-pub const BUILTIN: [&str; 6] =
-    ["builtin:cube", "builtin:sphere", "builtin:quad", "builtin:cylinder", "builtin:grid", "builtin:triangle"];
-
-/// Generates the built-in mesh with this name, or returns `None` if there is none.
+/// Generates the primitive with this name, or returns `None` if there is none.
 pub fn builtin(name: &str) -> Option<Mesh> {
     match name.strip_prefix("builtin:")? {
         "cube" => Some(cube()),

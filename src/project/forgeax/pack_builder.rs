@@ -173,7 +173,7 @@ impl PackBuilder {
             let stock = stock::mesh_guid(name).map(str::to_owned);
             authored["mesh"] = stock
                 .unwrap_or_else(|| {
-                    self.add("mesh", &stem(&name.replace('\\', "/")), mesh.to_payload(submesh.is_none()))
+                    self.add("mesh", &stem(&name.replace(['\\', ':'], "/")), mesh.to_payload(submesh.is_none()))
                 })
                 .into();
             if mesh.vertices.iter().any(|vertex| vertex.color != [1.0; 4]) {

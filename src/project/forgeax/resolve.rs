@@ -9,7 +9,7 @@ use crate::{
         diagnostic::{Checked, Code, Diagnostic, push_once},
         source::{
             AssetKind, Material, MaterialValue, Mesh, ModelDetail, PackMaterial, RendererKind, Sampler, SpannedName,
-            Texture, VectorGrid,
+            Texture, VectorGrid, builtin,
         },
     },
     project::assets::Assets,
@@ -96,6 +96,9 @@ impl Assets<'_, '_> {
                 resolved_sampler = import.as_ref().map_or(resolved_sampler, |import| import.sampler);
                 self.texture("", &file, import.and_then(|import| import.color_space), is_raw.then_some(true))
                     .map_err(Vec::from)
+            }
+            Ok(Some(AssetSource::Builtin(name))) if builtin::image(&name).is_some() => {
+                self.texture("", &SpannedName { name, ..guid.clone() }, None, is_raw.then_some(true)).map_err(Vec::from)
             }
             Ok(Some(AssetSource::Builtin(_))) => Ok(Arc::new(Texture::white())),
             Ok(_) => Err(catalog

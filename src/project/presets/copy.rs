@@ -1,7 +1,6 @@
 //! Writes an editable copy of a preset.
 
 use std::{
-    fs,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -57,10 +56,6 @@ impl PresetCopy {
         files.extend(Project::new(edited, Some(entry.clone())).load().files.into_iter().chain(self.overlay.clone()));
         // A model that was added to the preset stays where it is.
         files.retain(|path, _| !is_outside(path));
-        // Presets share assets, so an earlier copy may already have written an identical file.
-        files.retain(|path, bytes| {
-            !(path.starts_with("assets/") && fs::read(folder.join(path)).is_ok_and(|existing| existing == **bytes))
-        });
         let renamed = |path: &str| path.strip_prefix(preset).map_or(path.to_owned(), |rest| format!("{name}{rest}"));
         let module: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
         let module = if module.starts_with(char::is_alphabetic) { module } else { format!("fx{module}") };
@@ -71,14 +66,14 @@ impl PresetCopy {
         ];
         let mut files: Files = files
             .iter()
-            .map(|(path, bytes)| match str::from_utf8(bytes).ok().filter(|_| !path.starts_with("assets/")) {
+            .map(|(path, bytes)| match str::from_utf8(bytes).ok() {
                 Some(text) => {
                     let replace_name = |text: String, NameReplacement { before, after, new_name }| {
                         text.replace(&format!("{before}{preset}{after}"), &format!("{before}{new_name}{after}"))
                     };
                     (renamed(path), replacements.into_iter().fold(text.to_owned(), replace_name).into_bytes().into())
                 }
-                None => (path.clone(), Arc::clone(bytes)),
+                None => (renamed(path), Arc::clone(bytes)),
             })
             .collect();
         files.extend(editor_files().into_iter().filter(|(path, _)| folder.join(path).symlink_metadata().is_err()));

@@ -50,11 +50,6 @@ pub const ALL: [(&str, &str); 14] = [
 #[folder = "presets"]
 struct Presets;
 
-/// Textures, meshes and fields, which every preset sees as its own `assets` folder.
-#[derive(rust_embed::Embed)]
-#[folder = "assets/generated"]
-struct Generated;
-
 #[derive(rust_embed::Embed)]
 #[folder = "assets/thumbnails"]
 struct Thumbnails;
@@ -78,8 +73,7 @@ pub(super) fn open(name: &str) -> Result<(Folder, String)> {
     }
     let preset_files = Presets::iter()
         .filter_map(|path| Some((path.strip_prefix(name)?.strip_prefix('/')?.to_owned(), Presets::get(&path)?)));
-    let shared_assets = Generated::iter().filter_map(|path| Some((format!("assets/{path}"), Generated::get(&path)?)));
-    let files: Files = preset_files.chain(shared_assets).map(|(path, file)| (path, Arc::from(file.data))).collect();
+    let files: Files = preset_files.map(|(path, file)| (path, Arc::from(file.data))).collect();
     let entry =
         Some(format!("{name}{SCENE}")).filter(|scene| files.contains_key(scene)).unwrap_or(format!("{name}{EFFECT}"));
     Ok((Folder::in_memory(&format!("{PREFIX}{name}"), Arc::new(files)).reaching_disk(), entry))

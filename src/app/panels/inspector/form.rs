@@ -4,7 +4,10 @@ use egui::{ComboBox, Response, RichText, TextEdit, Ui};
 use egui_material_icons::{MaterialIcon, icons::*};
 use serde_json::Value;
 
-use super::transforms::{self, floats};
+use super::{
+    asset_picker::AssetPicker,
+    transforms::{self, floats},
+};
 use crate::{
     app::{
         theme,
@@ -18,6 +21,8 @@ pub type Choices<'a> = &'a dyn Fn(&str) -> Vec<String>;
 
 pub struct Form<'a> {
     pub choices: Choices<'a>,
+    /// Picks the values of the keys that name an image or a mesh.
+    pub assets: Option<&'a AssetPicker<'a>>,
     /// The key that was changed last.
     pub changed: Option<&'static str>,
 }
@@ -86,6 +91,11 @@ fn labelled_choice_ui<'a>(
 }
 
 impl Form<'_> {
+    /// Returns a form for keys that refer to nothing by name.
+    pub fn without_choices() -> Self {
+        Self { choices: &|_| Vec::new(), assets: None, changed: None }
+    }
+
     /// Draws a row for each key of `object`, except for the keys in `skipped`.
     pub fn object_ui(&mut self, ui: &mut Ui, schema: Schema, object: &mut Value, skipped: &[&str]) {
         if !object.is_object() {
@@ -283,12 +293,19 @@ impl Form<'_> {
 
     /// Draws a field in which a name can be typed, with a menu of the names that exist.
     fn name_ui(&self, ui: &mut Ui, key: &str, current: &str, schema: Schema) -> Option<String> {
-        let typed = text_ui(ui, &title(key), current, ui.available_width() - if key == "id" { 8.0 } else { 32.0 });
+        let label = title(key);
+        let typed = text_ui(ui, &label, current, ui.available_width() - if key == "id" { 8.0 } else { 32.0 });
         if key == "id" {
             return typed;
         }
-        let button =
-            widgets::icon_button(ui, ICON_EXPAND_MORE, &format!("Choose {}", title(key).to_lowercase()), None, 20.0);
+        let button_label = format!("Choose {}", label.to_lowercase());
+        let player_mesh = takes_player_mesh(schema).then_some(PLAYER_MESH);
+        if let Some(assets) = self.assets
+            && let Some(kind) = assets.kind_of(key, schema)
+        {
+            return assets.ui(ui, &button_label, kind, current, player_mesh).or(typed);
+        }
+        let button = widgets::icon_button(ui, ICON_EXPAND_MORE, &button_label, None, 20.0);
         let chosen = egui::Popup::menu(&button).show(|ui| {
             let built_in = schema["examples"]
                 .as_array()
@@ -297,7 +314,7 @@ impl Form<'_> {
                 .filter_map(Value::as_str)
                 .filter(|name| name.contains(':'));
             let choices = (self.choices)(schema["x-choices"].as_str().unwrap_or(key));
-            let built_in = built_in.chain(takes_player_mesh(schema).then_some(PLAYER_MESH));
+            let built_in = built_in.chain(player_mesh);
             let all: Vec<_> = built_in.map(str::to_owned).chain(choices).collect();
             if all.is_empty() {
                 ui.weak("There is none in the project.");

@@ -1,5 +1,6 @@
 //! The Inspector panel, which edits every JSON key of the selected object in place.
 
+mod asset_picker;
 mod attachment;
 mod form;
 mod model;

@@ -153,7 +153,7 @@ fn loop_and_speed_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, placed: &PlacedMode
     let Some(Value::Array(inputs)) = cx.documents.value(&list) else { return };
     let Some(index) = find_clip_change(&inputs, &change.model, tick) else { return };
     let schema = Schema::of(SchemaKind::Scene).definition("model");
-    let form = Form { choices: &|_| Vec::new(), changed: None };
+    let form = Form::without_choices();
     for (model_key, key, default) in
         [("loop", "loop", json!(placed.source.loops)), ("speed", "clipSpeed", json!(placed.source.speed))]
     {

@@ -8,7 +8,7 @@ use crate::{
     app::panels::PanelContext,
     project::{
         Folder,
-        paths::{EFFECT, FIELDS, IMAGES, MATERIAL, MESHES, MODULE, PACK, file_name, has_suffix, parent, relative},
+        paths::{EFFECT, FIELDS, MATERIAL, MODULE, PACK, file_name, has_suffix, parent, relative},
     },
 };
 
@@ -45,8 +45,6 @@ pub fn choices(key: &str, cx: &PanelContext<'_>, folder: &Folder, path: &str) ->
         }
         "module" => bare(MODULE, MODULE),
         "material" => bare(MATERIAL, ""),
-        "mesh" | "file" => files(&MESHES),
-        "image" => files(&IMAGES),
         "texture" => files(&FIELDS),
         "hook" => files(&[".wgsl"]).into_iter().filter(|file| !file.ends_with(MODULE)).collect(),
         "effect" => files(&[EFFECT]),

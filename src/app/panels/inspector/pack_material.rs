@@ -24,8 +24,7 @@ pub fn inputs_ui(ui: &mut Ui, inputs: &[ParticleInput]) {
 pub fn material_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, address: &Address) {
     let Some(material) = cx.documents.value(address).filter(|material| material.is_object()) else { return };
     let (schema, before) = (Schema::of_pack(), material.get("values").cloned().unwrap_or(json!({})));
-    let (mut values, standard, mut form) =
-        (before.clone(), schema.definition("values"), Form { choices: &|_| Vec::new(), changed: None });
+    let (mut values, standard, mut form) = (before.clone(), schema.definition("values"), Form::without_choices());
     ui.push_id(address, |ui| {
         form.object_ui(ui, standard, &mut values, &[]);
         // The remaining values belong to the material's own shader, so they have no schema.

@@ -4,11 +4,15 @@ use egui::{CollapsingHeader, RichText, Ui};
 use serde_json::Value;
 
 use super::{
+    asset_picker::AssetPicker,
     form::{Form, label_of},
     names,
 };
 use crate::{
-    app::{panels::PanelContext, theme},
+    app::{
+        panels::{PanelContext, Request},
+        theme,
+    },
     edit::{Address, Schema},
     effect::source::SchemaKind,
     live::Playback,
@@ -29,9 +33,13 @@ pub fn form_ui(
         return;
     };
     let (mut value, folder) = (before.clone(), cx.documents.folder());
-    let mut form = Form { choices: &|key| names::choices(key, cx, &folder, &address.path), changed: None };
+    let assets = AssetPicker { folder: &folder, path: &address.path, browse: Default::default() };
+    let mut form =
+        Form { choices: &|key| names::choices(key, cx, &folder, &address.path), assets: Some(&assets), changed: None };
     ui.push_id(address, |ui| form.object_ui(ui, schema, &mut value, skipped));
-    if let Some(key) = form.changed {
+    let changed = form.changed;
+    cx.requests.extend(assets.browse.take().map(Request::Browse));
+    if let Some(key) = changed {
         fix_up(&before, &mut value);
         let label = label_of(key, schema.chosen(&value).property(key));
         cx.modify(&format!("Change {}", label.to_lowercase()), address, |object| *object = value);
