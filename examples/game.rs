@@ -56,6 +56,8 @@ impl Game {
         let mut configuration = surface.get_default_config(&adapter, 1, 1).ok_or("the GPU cannot show this window")?;
         let color = configuration.format.add_srgb_suffix();
         configuration.view_formats.push(color);
+        // Distortions read the picture that they bend.
+        configuration.usage |= surface.get_capabilities(&adapter).usages & wgpu::TextureUsages::TEXTURE_BINDING;
 
         let formats = TargetFormats::new(color, DEPTH, DepthConvention::Standard);
         let mut engine = Engine::new(&device, &queue, Settings::new(formats))?;

@@ -11,6 +11,8 @@
 @group(0) @binding(1) var normals: texture_2d<f32>;
 @group(0) @binding(2) var emissives: texture_2d<f32>;
 @group(0) @binding(3) var lit: texture_storage_2d<rgba16float, write>;
+// What decals paint over the albedo, premultiplied. Without decals, it is one clear texel.
+@group(0) @binding(4) var decals: texture_2d<f32>;
 @group(3) @binding(4) var depths: texture_depth_2d;
 
 // Hashes a grid cell to a pseudo-random number from 0 to 1.
@@ -30,6 +32,19 @@ fn sky_color(direction: vec3<f32>) -> vec3<f32> {
     return environment_light(direction) + lights.sun * sun_disc * f32(direction.y > 0.0) + star * backdrop.star_brightness;
 }
 
+// Returns a pixel of the G-buffer under its decals. Paint is matt, and what its colour has above 1 glows.
+fn painted_surface(pixel: vec2<u32>) -> GBuffer {
+    let paint = textureLoad(decals, min(pixel, textureDimensions(decals) - 1u), 0);
+    let bare = 1.0 - paint.a;
+    let albedo = textureLoad(albedos, pixel, 0);
+    let normal = textureLoad(normals, pixel, 0);
+    let reflected = min(paint.rgb, vec3(paint.a));
+    // An unlit surface shows its paint as it is.
+    let emitted = select(paint.rgb - reflected, paint.rgb, all(normal.xyz == vec3(0.0)));
+    return GBuffer(vec4(albedo.rgb * bare + reflected, albedo.a), vec4(normal.xyz, normal.a * bare + 0.9 * paint.a),
+        textureLoad(emissives, pixel, 0) * bare + vec4(emitted, 0.0));
+}
+
 @compute @workgroup_size(8, 8)
 fn light_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
     let pixel = thread.xy;
@@ -42,7 +57,7 @@ fn light_pixel(@builtin(global_invocation_id) thread: vec3<u32>) {
     let has_sky = f32(backdrop.has_sky);
     var color: vec3<f32>;
     if depth > 0.0 {
-        let surface = GBuffer(textureLoad(albedos, pixel, 0), textureLoad(normals, pixel, 0), textureLoad(emissives, pixel, 0));
+        let surface = painted_surface(pixel);
         let offset = ray * view.near / depth;
         color = surface.emissive.rgb;
         if any(surface.normal.xyz != vec3(0.0)) {

@@ -10,11 +10,11 @@ use super::{
     paths::{MATERIAL, PACK, file_name, has_suffix, is_outside, split_asset},
 };
 use crate::effect::{
-    cook::{ModuleResolver, ResolvedMaterial, Resolver, import_path},
+    cook::{MaterialMap, ModuleResolver, ResolvedMaterial, Resolver, import_path},
     diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, SourceFile, closest, did_you_mean},
     source::{
-        ColorSpace, Material, Mesh, Model, ModelDetail, RandomSettings, RendererKind, SpannedName, Texture, VectorGrid,
-        builtin, is_guid, limits, shapes,
+        ColorSpace, MapRole, Material, Mesh, Model, ModelDetail, RandomSettings, RendererKind, SpannedName, Texture,
+        VectorGrid, builtin, is_guid, limits, shapes,
     },
 };
 
@@ -101,10 +101,15 @@ impl Assets<'_, '_> {
         self.load.caches.assets.textures.get_or_create(key, || Texture::decode(bytes, name, color_space, premultiplied))
     }
 
-    /// Loads a material file together with its texture and its fragment hook.
+    /// Loads a material file together with its images and its fragment hook.
     pub(super) fn read_material(&self, path: &str) -> Checked<ResolvedMaterial> {
         let mut material = Material::parse(&self.folder.text(path)?)?;
-        material.sheet = material.sheet.or_else(|| builtin::image(&material.texture.as_ref()?.name)?.sheet);
+        let first_image = material.texture.as_ref().or(material.looks.six_way.as_ref().map(|maps| &maps.a));
+        material.sheet = material.sheet.or_else(|| builtin::image(&first_image?.name)?.sheet);
+        let map_files = material.looks.map_files();
+        if let Some((_, last)) = map_files.last() {
+            limits::MATERIAL_MAPS.check(map_files.len(), &last.span)?;
+        }
         let texture = material
             .texture
             .as_ref()
@@ -116,7 +121,16 @@ impl Assets<'_, '_> {
         let mut mistakes = ErrorList::default();
         let texture = mistakes.ok_or_record(texture.transpose()).flatten();
         let hook = mistakes.ok_or_record(hook.transpose()).flatten();
-        mistakes.finish(Some(ResolvedMaterial { texture, hook, material, custom_shader: None }))
+        let maps = map_files.into_iter().filter_map(|(role, file)| mistakes.ok_or_record(self.map(path, role, file)));
+        let maps = maps.collect();
+        mistakes.finish(Some(ResolvedMaterial { texture, maps, hook, material, custom_shader: None }))
+    }
+
+    /// Loads one of a material's further images, as data or as colours.
+    fn map(&self, from: &str, role: MapRole, file: &SpannedName) -> Result<MaterialMap> {
+        let color_space = (!role.holds_color()).then_some(ColorSpace::Linear);
+        let texture = self.texture(from, file, color_space, role.has_independent_channels().then_some(true))?;
+        Ok(MaterialMap { role, file: file.clone(), texture })
     }
 
     /// Loads a built-in mesh, or the mesh file that `name` refers to, relative to the file `from`.

@@ -54,14 +54,16 @@ pub struct LightingInputs<'a> {
     pub panorama: Option<&'a GpuPanorama>,
     /// It supplies the view, and the lights that include the particles' own.
     pub particles: &'a Frame<'a>,
+    /// What decals paint over the albedo.
+    pub decals: Option<&'a wgpu::TextureView>,
 }
 
 /// The pipelines and resources of the passes that do not depend on the picture's size.
 pub struct LightingPass {
     backdrop: wgpu::Buffer,
     model_lights: wgpu::Buffer,
-    /// It is bound where there is no panorama.
-    no_panorama: wgpu::TextureView,
+    /// One clear texel, which is bound where there is no panorama or no decal.
+    empty_texture: wgpu::TextureView,
     panorama_sampler: wgpu::Sampler,
     shadow_sampler: wgpu::Sampler,
     bilinear: wgpu::Sampler,
@@ -80,6 +82,7 @@ impl LightingPass {
                 BindingKind::Texture,
                 BindingKind::Texture,
                 BindingKind::WriteOnlyStorageTexture(wgpu::TextureFormat::Rgba16Float),
+                BindingKind::UnfilteredTexture,
             ],
         );
         let layouts = LightingLayouts::new(gpu);
@@ -90,7 +93,7 @@ impl LightingPass {
         Self {
             backdrop: gpu.uniform_buffer::<Backdrop>("backdrop"),
             model_lights: gpu.storage_buffer("model lights", size_of::<[ModelLight; MAX_MODEL_LIGHTS]>() as u64),
-            no_panorama: gpu.texture("no panorama", UVec2::ONE, HDR, wgpu::TextureUsages::empty()),
+            empty_texture: gpu.texture("nothing", UVec2::ONE, HDR, wgpu::TextureUsages::empty()),
             panorama_sampler: gpu.sampler(source::Sampler { address: around_the_horizon, ..clamp_to_edge }, None),
             shadow_sampler: gpu.sampler(clamp_to_edge, Some(wgpu::CompareFunction::GreaterEqual)),
             bilinear: gpu.sampler(clamp_to_edge, None),
@@ -116,7 +119,7 @@ impl LightingPass {
     pub fn draw(
         &self,
         recorder: &mut Recorder<'_>,
-        LightingInputs { sky, shadows, panorama, particles }: LightingInputs<'_>,
+        LightingInputs { sky, shadows, panorama, particles, decals }: LightingInputs<'_>,
         targets: &StageTargets,
         blended: &DrawList<'_>,
     ) {
@@ -127,8 +130,8 @@ impl LightingPass {
                 self.backdrop.as_entire_binding(),
                 Texture(shadows.far_map()),
                 self.model_lights.as_entire_binding(),
-                Texture(panorama.map_or(&self.no_panorama, |panorama| &panorama.image.view)),
-                Texture(panorama.map_or(&self.no_panorama, |panorama| &panorama.reflections)),
+                Texture(panorama.map_or(&self.empty_texture, |panorama| &panorama.image.view)),
+                Texture(panorama.map_or(&self.empty_texture, |panorama| &panorama.reflections)),
                 Sampler(&self.panorama_sampler),
             ],
         );
@@ -142,8 +145,10 @@ impl LightingPass {
                 Texture(&targets.stage_depth),
             ],
         );
-        let gbuffer_group =
-            gpu.bind_group(&self.gbuffer_layout, targets.gbuffer.iter().chain([&targets.lit]).map(Texture));
+        let gbuffer_group = gpu.bind_group(
+            &self.gbuffer_layout,
+            targets.gbuffer.iter().chain([&targets.lit, decals.unwrap_or(&self.empty_texture)]).map(Texture),
+        );
         let antialias_group = gpu.bind_group(
             &self.antialias.get_bind_group_layout(0),
             [Texture(&targets.lit), Sampler(&self.bilinear), Texture(&targets.antialiased)],

@@ -201,12 +201,14 @@ impl StageRenderer {
         }
         let Scenery { has_own_models, is_panorama_hidden, .. } = **scenery;
         let contents = LitContents { surfaces, has_own_models, is_panorama_hidden };
-        if lit.needs_redraw(contents, has_meshes || has_casters || particles.light_count() > 0) {
+        let decals = particles.draw_decals(recorder)?;
+        if lit.needs_redraw(contents, has_meshes || has_casters || decals.is_some() || particles.light_count() > 0) {
             let inputs = LightingInputs {
                 sky: &frame.sky,
                 shadows: &self.shadows,
                 panorama: self.panorama.as_deref(),
                 particles,
+                decals,
             };
             self.lighting.draw(recorder, inputs, targets, &visible_models(ModelPass::Blended));
         }

@@ -92,6 +92,36 @@ fn tiles_draw_every_kind_of_billboard_as_quads_do() {
     }
 }
 
+#[test]
+fn tiles_draw_every_look_as_quads_do() {
+    let sheet = json!({ "columns": 2, "rows": 2, "frameRate": 25 });
+    let baked = json!({
+        "sixWay": { "a": "t.png", "b": "t.png" }, "motionVectors": { "texture": "t.png", "scale": 0.1 },
+        "textureSheet": sheet, "emissive": [1, 0, 0],
+    });
+    let layers = json!({
+        "texture": "t.png", "uvScale": [2, 1], "scroll": [1, 0], "mask": { "texture": "t.png" }, "erosion": { "softness": 0.3 },
+        "colorRamp": [[1, 0, 0], [0, 1, 1]],
+    });
+    let kinds = [
+        ("additive", json!({ "facing": "velocity", "texture": "t.png" })),
+        ("opaque-cutout", json!({ "facing": "axis", "lit": true })),
+        ("alpha", merged(baked.clone(), json!({ "depthMap": { "texture": "t.png" } }))),
+        // This material has the most values for each sprite, and they must fit into a tile's memory.
+        ("alpha", merged(merged(baked, layers), json!({ "facing": "fixed", "hook": "h.wgsl" }))),
+        ("alpha", json!({ "decal": true, "texture": "t.png", "emissive": [0, 1, 0] })),
+    ];
+    for (blend, material) in kinds {
+        let name = material.to_string();
+        assert_like_quads(
+            &TILED_CONTEXT,
+            &name,
+            &cloud(300, billboard(json!({ "blend": blend })), material).compile(),
+            4,
+        );
+    }
+}
+
 fn trail() -> Value {
     json!({ "kind": "trail", "historyLength": 5, "capacity": 2000, "width": 0.05 })
 }

@@ -7,16 +7,17 @@ fn forgeax_vfx_splat(forgeax_vfx_item: emberscope::engine::draw_items::DrawItem,
     if emberscope::engine::band::is_empty(forgeax_vfx_box) {
         return;
     }
-    let forgeax_vfx_surface = emberscope::engine::billboard::sprite_surface(forgeax_vfx_item.particle, forgeax_vfx_sprite);
-    let forgeax_vfx_depth = emberscope::engine::view::depth_at(forgeax_vfx_sprite.view_depth);
+    var forgeax_vfx_surface = emberscope::engine::billboard::sprite_surface(forgeax_vfx_item.particle, forgeax_vfx_sprite);
+    forgeax_vfx_surface.clip.z = emberscope::engine::sprite_pixel::facing_depth(forgeax_vfx_surface);
     // A single loop over both axes keeps threads from diverging when their boxes have different shapes.
     var forgeax_vfx_pixel = forgeax_vfx_box.first;
     while forgeax_vfx_pixel.y < forgeax_vfx_box.end.y {
         let forgeax_vfx_center = vec2<f32>(forgeax_vfx_pixel) + 0.5;
         let forgeax_vfx_scene_depth = emberscope::engine::surface::scene_depth_at(forgeax_vfx_pixel);
-        if emberscope::engine::billboard::covers(forgeax_vfx_surface, forgeax_vfx_center)
-            && emberscope::engine::view::is_nearer_or_equal(forgeax_vfx_depth, forgeax_vfx_scene_depth) {
-            let forgeax_vfx_source = forgeax_vfx_shade_sprite(forgeax_vfx_surface, forgeax_vfx_center, forgeax_vfx_scene_depth);
+        let forgeax_vfx_point = emberscope::engine::sprite_pixel::sprite_point(forgeax_vfx_surface, forgeax_vfx_center);
+        if forgeax_vfx_point.is_covered && emberscope::engine::view::is_nearer_or_equal(forgeax_vfx_point.depth, forgeax_vfx_scene_depth) {
+            let forgeax_vfx_source =
+                forgeax_vfx_shade_sprite(forgeax_vfx_surface, forgeax_vfx_center, forgeax_vfx_point, forgeax_vfx_scene_depth);
             emberscope::engine::accumulate::splat(forgeax_vfx_pixel, forgeax_vfx_source.rgb, forgeax_vfx_item.slot);
         }
         forgeax_vfx_pixel = emberscope::engine::band::next_pixel(forgeax_vfx_box, forgeax_vfx_pixel);

@@ -16,10 +16,12 @@ fn forgeax_vfx_color(forgeax_vfx_fragment: emberscope::material::VfxFragment) ->
 fn forgeax_vfx_shade_sprite(
     forgeax_vfx_surface: emberscope::engine::surface::Surface,
     forgeax_vfx_pixel_center: vec2<f32>,
+    forgeax_vfx_point: emberscope::engine::sprite_pixel::SpritePoint,
     forgeax_vfx_scene_depth: f32,
 ) -> vec4<f32> {
-    let forgeax_vfx_fragment = emberscope::engine::billboard::sprite_fragment(forgeax_vfx_surface, forgeax_vfx_pixel_center);
-    let forgeax_vfx_fade = emberscope::engine::surface::soft_fade(forgeax_vfx_scene_depth, forgeax_vfx_surface.center.z);
-    return emberscope::engine::surface::blend_source(forgeax_vfx_color(forgeax_vfx_fragment), forgeax_vfx_fade);
+    let forgeax_vfx_fragment =
+        emberscope::engine::sprite_pixel::sprite_fragment(forgeax_vfx_surface, forgeax_vfx_pixel_center, forgeax_vfx_point);
+    return emberscope::engine::sprite_pixel::sprite_source(forgeax_vfx_surface, forgeax_vfx_pixel_center, forgeax_vfx_point,
+        forgeax_vfx_color(forgeax_vfx_fragment), forgeax_vfx_scene_depth);
 }
 #endif

@@ -159,8 +159,13 @@ fn scattered_light(position: vec3<f32>) -> vec3<f32> {
     return sum;
 }
 
-// Returns the sun's light with wrap lighting, for smoke that the sun shines through as well as on.
+// Returns the share of a light that smoke sends to the eye, given the cosine between its normal and the light. The light
+// shines through the smoke as well as on it.
+fn wrap_lighting(cosine: f32) -> f32 {
+    let wrapped = cosine * 0.4 + 0.6;
+    return wrapped * wrapped / PI;
+}
+
 fn wrapped_sun(normal: vec3<f32>) -> vec3<f32> {
-    let wrapped = dot(normal, lights.to_sun) * 0.4 + 0.6;
-    return lights.sun * wrapped * wrapped / PI;
+    return lights.sun * wrap_lighting(dot(normal, lights.to_sun));
 }

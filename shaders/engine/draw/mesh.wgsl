@@ -6,12 +6,13 @@
     ORIENTATION, SCALE, has_finite_fields, read_field, renderer, world_direction, world_position,
 }
 #import emberscope::engine::numbers::{is_finite, normalize_or, clamp_to_f16_range}
-#import emberscope::engine::surface::{ADDITIVE, Surface, base_fragment, culled_vertex, base_surface}
+#import emberscope::engine::surface::{ADDITIVE, Surface, base_fragment, culled_vertex, base_surface, glow}
+#import emberscope::engine::texture::begin_sampling
 #import emberscope::engine::view::view
 #import emberscope::forces::rotate
 #import emberscope::material::VfxFragment
-#ifdef TEXTURED
-#import emberscope::engine::texture::{choose_sampling, use_sampling}
+#ifdef RELIEF
+#import emberscope::engine::layers::with_relief
 #endif
 
 // The Rust side is `source::Vertex`.
@@ -69,20 +70,25 @@ fn mesh_surface(particle: u32, vertex: Vertex) -> Surface {
 // Builds the fragment hook's input for one pixel of a mesh.
 fn mesh_fragment(surface: Surface) -> VfxFragment {
     let uv = surface.mapping.xy;
-#ifdef TEXTURED
-    use_sampling(0.0, choose_sampling(dpdx(uv), dpdy(uv)));
-#endif
-    return base_fragment(surface, uv, (uv - 0.5) * vec2(2.0, -2.0), 0.0, surface.normal);
+    begin_sampling(0.0, dpdx(uv), dpdy(uv));
+    return base_fragment(surface, uv, (uv - 0.5) * vec2(2.0, -2.0), 0.0, outward_normal(surface));
 }
 
-// Returns a pixel's material for lighting. Both sides of a triangle are lit as its front, and a triangle without
-// normals is shaded flat.
-fn mesh_shading(surface: Surface, albedo: vec3<f32>) -> SurfaceMaterial {
+// Returns the normal on the side of a triangle that is seen. A triangle without normals is flat.
+fn outward_normal(surface: Surface) -> vec3<f32> {
     let down = normalize_or(dpdy(surface.position), -view.up);
     let across = normalize_or(dpdx(surface.position), view.right);
     let face_normal = normalize_or(cross(down, across), -view.forward);
     let normal = normalize_or(surface.normal, face_normal);
-    let outward = select(normal, -normal, dot(normal, face_normal) < 0.0);
+    return select(normal, -normal, dot(normal, face_normal) < 0.0);
+}
+
+// Returns a pixel's material for lighting. Both sides of a triangle are lit as its front.
+fn mesh_shading(surface: Surface, albedo: vec3<f32>) -> SurfaceMaterial {
+    var outward = outward_normal(surface);
+#ifdef RELIEF
+    outward = with_relief(outward, surface.position);
+#endif
     return SurfaceMaterial(saturate(albedo), outward, max(renderer.roughness, 0.04), renderer.metallic,
         renderer.receives_shadows != 0u);
 }
@@ -110,6 +116,6 @@ fn casts_shadow_at(color: vec4<f32>, pixel: vec2<f32>) -> bool {
 }
 
 // Returns the light that a pixel emits. An albedo cannot exceed 1, so the part of a colour above 1 is emitted too.
-fn mesh_emissive(shaded: VfxFragment, color: vec3<f32>) -> vec3<f32> {
-    return clamp_to_f16_range(vec4(renderer.emissive * shaded.texel.rgb + max(color - 1.0, vec3(0.0)), 0.0)).rgb;
+fn mesh_emissive(color: vec3<f32>) -> vec3<f32> {
+    return clamp_to_f16_range(vec4(glow + max(color - 1.0, vec3(0.0)), 0.0)).rgb;
 }

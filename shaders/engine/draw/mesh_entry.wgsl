@@ -44,7 +44,7 @@ fn forgeax_vfx_pixel(forgeax_vfx_surface: emberscope::engine::surface::Surface) 
     let forgeax_vfx_result = emberscope::engine::numbers::clamp_to_f16_range(forgeax_vfx_color(forgeax_vfx_fragment));
 #ifdef SHADED
     let forgeax_vfx_shading = emberscope::engine::mesh::mesh_shading(forgeax_vfx_surface, forgeax_vfx_result.rgb);
-    var forgeax_vfx_light = emberscope::engine::mesh::mesh_emissive(forgeax_vfx_fragment, forgeax_vfx_result.rgb);
+    var forgeax_vfx_light = emberscope::engine::mesh::mesh_emissive(forgeax_vfx_result.rgb);
 #else
     // The normal is zero, so the lighting pass shows only the emitted light.
     let forgeax_vfx_shading = emberscope::engine::light::SurfaceMaterial();

@@ -19,7 +19,13 @@ fn forgeax_vfx_vertex(
 @fragment
 fn forgeax_vfx_pixel(forgeax_vfx_surface: emberscope::engine::surface::Surface) -> @location(0) vec4<f32> {
 #ifdef BILLBOARD
-    let forgeax_vfx_result = forgeax_vfx_shade_sprite(forgeax_vfx_surface, forgeax_vfx_surface.clip.xy,
+    let forgeax_vfx_point = emberscope::engine::sprite_pixel::sprite_point(forgeax_vfx_surface, forgeax_vfx_surface.clip.xy);
+#ifdef DECAL
+    if !forgeax_vfx_point.is_covered {
+        discard;
+    }
+#endif
+    let forgeax_vfx_result = forgeax_vfx_shade_sprite(forgeax_vfx_surface, forgeax_vfx_surface.clip.xy, forgeax_vfx_point,
         emberscope::engine::surface::scene_depth_at(vec2<u32>(forgeax_vfx_surface.clip.xy)));
 #else
     let forgeax_vfx_uv = emberscope::engine::strip::strip_uv(forgeax_vfx_surface.mapping);

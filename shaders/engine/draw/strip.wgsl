@@ -17,9 +17,7 @@
 #import emberscope::engine::view::{clip_distance, perspective_divisor, to_view_space, towards_eye, view}
 #import emberscope::forces::{rotate, rotation_about}
 #import emberscope::material::VfxFragment
-#ifdef TEXTURED
-#import emberscope::engine::texture::{choose_sampling, use_sampling}
-#endif
+#import emberscope::engine::texture::begin_sampling
 
 // The trail history. Each row is a header cell, with the ring's newest index in x and its length in y, followed by a
 // ring of points.
@@ -268,8 +266,6 @@ fn strip_uv(mapping: vec3<f32>) -> vec2<f32> {
 fn strip_fragment(surface: Surface, uv_dx: vec2<f32>, uv_dy: vec2<f32>) -> VfxFragment {
     let side = surface.mapping.y / surface.mapping.z;
     let uv = strip_uv(surface.mapping);
-#ifdef TEXTURED
-    use_sampling(0.0, choose_sampling(uv_dx, uv_dy));
-#endif
+    begin_sampling(0.0, uv_dx, uv_dy);
     return base_fragment(surface, uv, vec2(surface.mapping.x * 2.0 - 1.0, side), abs(side), surface.normal);
 }

@@ -3,13 +3,24 @@
 #define_import_path emberscope::engine::surface
 
 #import emberscope::engine::light::{scattered_light, sun_visibility, wrapped_sun}
-#import emberscope::engine::renderer_params::{AGE, COLOR, INPUTS, LIFETIME, RANDOM, read_field, renderer}
-#import emberscope::engine::numbers::clamp_to_f16_range
+#import emberscope::engine::renderer_params::{AGE, COLOR, INPUTS, LIFETIME, RANDOM, job, read_field, renderer}
+#import emberscope::engine::numbers::{clamp_to_f16_range, normalize_or, unpremultiplied}
 #import emberscope::engine::texture::texel_at
-#import emberscope::engine::view::{distance_at, view}
+#import emberscope::engine::view::{distance_at, towards_eye, view}
 #import emberscope::material::VfxFragment
 #ifdef MAP_PASS
 #import emberscope::engine::map_pass::{begin_map_fragment, map_source, map_vertex}
+#endif
+#ifdef LAYERED
+#import emberscope::engine::layers::{
+    brightness, distortion_direction, erode, mask_at, moved_uv, ramp_color, read_relief, with_relief,
+}
+#import emberscope::engine::maps::{
+    emissive_map_image, follow_motion_vectors, mapped_normal, sample_frames, six_way_a_image, six_way_b_image,
+}
+#endif
+#ifdef LIGHT_CUBE
+#import emberscope::engine::light_cube::{light_along_normal, light_from_sides}
 #endif
 
 // These constants are the indices of variants of `source::Blend`.
@@ -21,15 +32,33 @@ const CUTOUT: u32 = 2u;
 // The values that the vertex stage passes to the fragment stage.
 struct Surface {
     @builtin(position) clip: vec4<f32>,
-    #ifdef BILLBOARD
+#ifdef BILLBOARD
     @location(0) @interpolate(flat) color: vec4<f32>,
-    // xy is the sprite's centre in pixels, z is its view depth, and w is its frame in the sprite sheet.
+    // xy is the sprite's centre in pixels, z is its view depth, and w is its frame in the sprite sheet. For a decal, z is
+    // 1 in the pass that adds its glow.
     @location(1) @interpolate(flat) center: vec4<f32>,
+#ifdef BOXED
+    // The columns of the matrix that `sprite_from_outside` returns.
+    @location(2) @interpolate(flat) first_column: vec4<f32>,
+    @location(10) @interpolate(flat) second_column: vec4<f32>,
+    @location(11) @interpolate(flat) third_column: vec4<f32>,
+#else
     // The two rows of the matrix that maps a pixel's offset from the centre to sprite coordinates, from -1 to 1.
     @location(2) @interpolate(flat) corner_from_pixel: vec4<f32>,
 #ifdef TEXTURED
     // The result of `choose_sampling`, which is the same for all pixels of a sprite.
     @location(10) @interpolate(flat) sampling: vec4<f32>,
+#endif
+#endif
+#ifdef LIGHT_CUBE
+    // The result of `packed_light_cube`.
+    @location(3) @interpolate(flat) side_light: vec3<u32>,
+    @location(12) @interpolate(flat) top_light: vec3<u32>,
+    @location(13) @interpolate(flat) front_light: vec3<u32>,
+#endif
+#ifdef DEPTH_MAP
+    // The distance from the nearest value of the depth map to the farthest.
+    @location(11) @interpolate(flat) thickness: f32,
 #endif
 #else
     @location(0) color: vec4<f32>,
@@ -57,7 +86,20 @@ struct Surface {
     // The result of `map_vertex`.
     @location(15) map_values: vec4<f32>,
 #endif
+#ifdef LAYER_INPUTS
+    // The seconds that images have scrolled for, the seed of the built-in noise, the share of the particle's life that
+    // is left, and the strength of a distortion.
+    @location(14) layer_inputs: vec4<f32>,
+#endif
 }
+
+// The light that the current pixel gives off by itself. `base_fragment` sets it, and adds it to the colour unless that
+// colour is an albedo which is lit later.
+var<private> glow: vec3<f32>;
+#ifdef DISTORTION
+// The offset in pixels at which the current pixel looks up the picture behind it, where its alpha is 1.
+var<private> shift: vec2<f32>;
+#endif
 
 fn particle_color(particle: u32) -> vec4<f32> {
     var color = read_field(particle, COLOR) * renderer.tint;
@@ -87,6 +129,16 @@ fn base_surface(particle: u32, position: vec3<f32>) -> Surface {
     result.second_input = read_field(particle, INPUTS + 1u);
     result.third_input = read_field(particle, INPUTS + 2u);
     result.fourth_input = read_field(particle, INPUTS + 3u);
+#endif
+#ifdef LAYER_INPUTS
+    let age = read_field(particle, AGE).x;
+    var motion = vec2(age, read_field(particle, RANDOM).x);
+#ifdef RIBBON
+    // All particles of a ribbon show one image, so they share its clock and its noise.
+    motion = vec2(job.seconds, 0.0);
+#endif
+    result.layer_inputs =
+        vec4(motion, 1.0 - age / max(read_field(particle, LIFETIME).x, 1e-6), renderer.distortion_strength);
 #endif
     return result;
 }
@@ -122,25 +174,75 @@ fn is_culled(vertex: Surface) -> bool {
     return all(vertex.clip == culled_vertex().clip);
 }
 
+// Returns the light that falls on a pixel of a billboard or a strip, unless six-way maps light it.
+fn smoke_light(surface: Surface, uv: vec2<f32>, normal: vec3<f32>) -> vec3<f32> {
+#ifdef LIGHT_CUBE
+    return light_along_normal(array(surface.side_light, surface.top_light, surface.front_light), mapped_normal(uv));
+#else ifdef LIT
+    var tilted = normal;
+#ifdef RELIEF
+    tilted = with_relief(normal, surface.position);
+#endif
+    return surface.light.rgb + surface.light.a * wrapped_sun(tilted);
+#else
+    return vec3(1.0);
+#endif
+}
+
 // Builds the fragment hook's input for one pixel. `edge_distance` runs from 0 at the centre to 1 where the falloff
 // ends.
 fn base_fragment(
     surface: Surface, uv: vec2<f32>, corner: vec2<f32>, edge_distance: f32, normal: vec3<f32>,
 ) -> VfxFragment {
+    var texture_uv = uv;
+#ifdef MOVED_UV
+    texture_uv = moved_uv(uv, renderer.texture_uv, surface.layer_inputs.x);
+#endif
+#ifdef MOTION_VECTORS
+    follow_motion_vectors(texture_uv);
+#endif
+#ifdef RELIEF
+    read_relief(texture_uv);
+#endif
     var result: VfxFragment;
     result.particle_color = surface.color;
-    result.texel = texel_at(uv);
+    result.texel = texel_at(texture_uv);
     result.uv = uv;
     result.corner = corner;
 #ifdef MAP_PASS
     begin_map_fragment(surface.map_values, edge_distance, normal);
 #endif
-    var color = surface.color.rgb;
-#ifdef LIT
-    color *= surface.light.rgb + surface.light.a * wrapped_sun(normal);
+
+    // This is the material's picture, before the particle's colour and the light.
+    var picture = result.texel;
+    if renderer.falloff_start < 1.0 {
+        picture.a *= 1.0 - smoothstep(renderer.falloff_start, 1.0, edge_distance);
+    }
+#ifdef MASK
+    picture.a *= mask_at(uv, surface.layer_inputs.x, surface.layer_inputs.y);
 #endif
-#ifndef SHADED
-    color += renderer.emissive;
+#ifdef SIX_WAY
+    let first = sample_frames(six_way_a_image, texture_uv);
+    let second = sample_frames(six_way_b_image, texture_uv);
+    var color = surface.color.rgb * light_from_sides(array(surface.side_light, surface.top_light, surface.front_light),
+        vec3(first.rg, second.b), vec3(second.rg, first.b));
+#ifndef TEXTURED
+    picture.a *= first.a;
+#endif
+#ifdef COLOR_RAMP
+    glow = renderer.emissive * ramp_color(second.a);
+#else
+    glow = renderer.emissive * second.a;
+#endif
+#else
+    var color = surface.color.rgb * smoke_light(surface, texture_uv, normal);
+#ifdef COLOR_RAMP
+    picture = vec4(ramp_color(brightness(picture.rgb) * picture.a), picture.a);
+#endif
+    glow = renderer.emissive * picture.rgb;
+#endif
+#ifdef EMISSIVE_MAP
+    glow = renderer.emissive * unpremultiplied(sample_frames(emissive_map_image, texture_uv)).rgb;
 #endif
 #ifdef PACK_CORE_GLOW
     // A pack's billboard glows most at its middle, where its clearcoat shines too.
@@ -148,11 +250,28 @@ fn base_fragment(
     color += renderer.pack_values[1].rgb * renderer.pack_values[1].w * (0.35 + 0.65 * core);
     color += core * saturate(renderer.pack_values[2].z) * (1.0 - 0.65 * clamp(renderer.pack_values[2].y, 0.04, 1.0));
 #endif
-    var falloff = 1.0;
-    if renderer.falloff_start < 1.0 {
-        falloff -= smoothstep(renderer.falloff_start, 1.0, edge_distance);
-    }
-    result.color = vec4(color, surface.color.a * falloff) * result.texel;
+    var alpha = surface.color.a;
+#ifdef EROSION
+    let is_by_life = renderer.erodes_by_life != 0u;
+    let eroded = erode(uv, surface.layer_inputs.x, surface.layer_inputs.y, select(alpha, surface.layer_inputs.z, is_by_life));
+    alpha = select(max(alpha, 1.0), alpha, is_by_life) * eroded.coverage;
+    glow += renderer.edge_color * eroded.edge;
+#endif
+#ifdef RIM
+    let facing_eye = abs(dot(normal, normalize_or(towards_eye(surface.position), normal)));
+    let rim = pow(max(1.0 - facing_eye, 1e-6), renderer.rim_power);
+    glow += renderer.rim_color * rim;
+    alpha *= mix(1.0, rim, renderer.rim_clear);
+#endif
+#ifdef DISTORTION
+    let pixels_per_unit = view.focal_length.y / (view.clip_from_world * vec4(surface.position, 1.0)).w;
+    shift = distortion_direction(texture_uv, surface.layer_inputs.x, surface.layer_inputs.y)
+        * min(surface.layer_inputs.w * pixels_per_unit, view.size.y);
+#endif
+    result.color = vec4(color, alpha) * picture;
+#ifndef COLOR_IS_ALBEDO
+    result.color += vec4(glow, 0.0);
+#endif
 #ifdef HOOK
     result.world_position = surface.position;
     result.age = surface.life.x;
@@ -185,6 +304,12 @@ fn blend_source(color: vec4<f32>, fade: f32) -> vec4<f32> {
     let headroom = vec4(vec3(1024.0), 1.0);
     let clamped = clamp_to_f16_range(color / headroom) * headroom;
     let alpha = select(min(clamped.a, 1.0), clamped.a, renderer.blend == ADDITIVE) * fade;
+#ifdef DISTORTION
+    // A shift may be negative and light may not, so the shift is stored as 2 * rg - b. Alpha is never quite 0, which
+    // tells `warp.wgsl` that nothing hides the particle here.
+    let reach = max(abs(shift.x), abs(shift.y));
+    return clamp_to_f16_range(vec4(vec3((shift + reach) * 0.5, reach) * alpha, max(alpha, 1.0 / 1024.0)));
+#else
     let premultiplier = select(alpha, 1.0, renderer.blend == CUTOUT);
 #ifdef ALPHA_TEST
     let coverage = step(0.5, alpha);
@@ -196,5 +321,6 @@ fn blend_source(color: vec4<f32>, fade: f32) -> vec4<f32> {
     return map_source(source, renderer.blend == ADDITIVE, renderer.blend == CUTOUT);
 #else
     return source;
+#endif
 #endif
 }

@@ -2,6 +2,8 @@
 // makes compute and fragment shaders agree, and keeps every tap inside its cell of a sprite sheet.
 #define_import_path emberscope::engine::texture
 
+#import emberscope::engine::flipbook::{first_cell, flipbook, second_cell, use_frame}
+#import emberscope::engine::numbers::unpremultiplied
 #import emberscope::engine::renderer_params::renderer
 #ifdef TONE_MAPPED
 #import emberscope::engine::tone_curve::inverse_tone_map
@@ -25,8 +27,6 @@ const MAX_TAPS = 32.0;
 
 // How the current pixel samples the texture.
 struct Sampling {
-    // The frame of the sprite sheet. The fraction is the progress towards the next frame.
-    frame: f32,
     level: f32,
     taps: f32,
     // The long axis of the pixel's footprint in uv, along which the taps are spread.
@@ -35,17 +35,17 @@ struct Sampling {
 
 var<private> sampling: Sampling;
 
-// Sets how the current pixel samples the texture, from a frame of the sprite sheet and a result of `choose_sampling`.
-fn use_sampling(frame: f32, chosen: vec4<f32>) {
-    sampling = Sampling(frame, chosen.x, chosen.y, chosen.zw);
+// Sets how the current pixel samples the texture, from a result of `choose_sampling`.
+fn use_sampling(chosen: vec4<f32>) {
+    sampling = Sampling(chosen.x, chosen.y, chosen.zw);
 }
 
 // Chooses the mip level (x), the number of taps (y) and their axis (zw), from the derivatives of uv along the screen's x
 // and y.
 fn choose_sampling(uv_dx: vec2<f32>, uv_dy: vec2<f32>) -> vec4<f32> {
     let texels = vec2<f32>(textureDimensions(base_image)) / renderer.sheet;
-    let a = clamp(uv_dx * texels, vec2(-1e6), vec2(1e6));
-    let b = clamp(uv_dy * texels, vec2(-1e6), vec2(1e6));
+    let a = clamp(uv_dx * renderer.texture_uv.xy * texels, vec2(-1e6), vec2(1e6));
+    let b = clamp(uv_dy * renderer.texture_uv.xy * texels, vec2(-1e6), vec2(1e6));
     // The footprint is an ellipse. Its axes follow from the eigenvalues of this symmetric matrix.
     let diagonal = a * a + b * b;
     let skew = a.x * a.y + b.x * b.y;
@@ -109,7 +109,12 @@ fn sample_base(uv: vec2<f32>) -> vec4<f32> {
 }
 
 fn sample_level(uv: vec2<f32>, cell: vec2<u32>, level: u32) -> vec4<f32> {
-    let sheet_uv = cell_to_sheet_uv(uv, cell, level);
+    var cell_uv = uv;
+#ifdef MOVED_UV
+    // The sampler repeats only a whole image, so a frame of a sheet is repeated here.
+    cell_uv = select(uv, fract(uv), vec2(renderer.repeats != 0u) & (renderer.sheet > vec2(1.0)));
+#endif
+    let sheet_uv = cell_to_sheet_uv(cell_uv, cell, level);
 #ifdef SEPARATE_BASE
     if level == 0u {
         return sample_base(sheet_uv);
@@ -138,9 +143,7 @@ fn sample_tap(uv: vec2<f32>, cell: vec2<u32>) -> vec4<f32> {
 }
 
 // Returns the average of the anisotropic taps in one frame of the sprite sheet.
-fn frame_texel(uv: vec2<f32>, frame: f32) -> vec4<f32> {
-    let columns = u32(renderer.sheet.x);
-    let cell = vec2(u32(frame) % columns, u32(frame) / columns);
+fn frame_texel(uv: vec2<f32>, cell: vec2<u32>) -> vec4<f32> {
     if sampling.taps == 1.0 {
         return sample_tap(uv, cell);
     }
@@ -152,20 +155,25 @@ fn frame_texel(uv: vec2<f32>, frame: f32) -> vec4<f32> {
 }
 #endif
 
+// Sets the frame of the sheet, and the derivatives of uv along the screen's x and y, for all of the material's images.
+fn begin_sampling(frame: f32, uv_dx: vec2<f32>, uv_dy: vec2<f32>) {
+    use_frame(frame, uv_dx, uv_dy);
+#ifdef TEXTURED
+    use_sampling(choose_sampling(uv_dx, uv_dy));
+#endif
+}
+
 // Returns the material's filtered texture colour at a uv, with straight alpha. Without a texture, the colour is white.
 fn texel_at(uv: vec2<f32>) -> vec4<f32> {
 #ifdef TEXTURED
-    var texel = frame_texel(uv, floor(sampling.frame));
+    var texel = frame_texel(uv + flipbook.first_shift, vec2<u32>(first_cell()));
 #ifdef FRAME_BLEND
-    let next = floor(sampling.frame) + 1.0;
-    texel = mix(texel, frame_texel(uv, select(next, 0.0, next >= renderer.frame_count)), fract(sampling.frame));
+    texel = mix(texel, frame_texel(uv + flipbook.second_shift, vec2<u32>(second_cell())), fract(flipbook.frame));
 #endif
 #ifdef TONE_MAPPED
     texel = vec4(inverse_tone_map(texel.rgb), texel.a);
 #endif
-    // The floor on alpha lets premultiplied light without coverage through when it is multiplied again.
-    let alpha = max(texel.a, 1e-3);
-    return vec4(texel.rgb / alpha, select(texel.a, alpha, any(texel.rgb > vec3(0.0))));
+    return unpremultiplied(texel);
 #else
     return vec4(1.0);
 #endif

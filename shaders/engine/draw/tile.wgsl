@@ -10,26 +10,22 @@
 #import emberscope::engine::arguments::tile_arguments
 #import emberscope::engine::band::{band, band_origin}
 #import emberscope::engine::batch::{BLOCK_SIZE, batch}
-#import emberscope::engine::billboard::{bounding_pixels, corner_at, project_sprite, sprite_surface}
+#import emberscope::engine::billboard::{bounding_pixels, project_sprite, sprite_surface}
 #import emberscope::engine::index::{bit_with_rank, sum_components}
 #import emberscope::engine::prefix::prefix_sum
+#import emberscope::engine::sprite_pixel::{facing_depth, may_touch_square}
 #import emberscope::engine::surface::Surface
 #import emberscope::engine::tile_bins::{
     BIN_TILES, TILE_SIZE, bin_list_word, block_count, block_rect_cell, column_mask_cell, item_at, row_mask_cell,
 }
-#import emberscope::engine::view::depth_at
 
 @group(2) @binding(2) var<storage, read> bins: array<vec4<u32>>;
 
 // Small batches take little workgroup memory, so that more tiles run at once. Plain blended sprites get as many as fit
 // into the 16 KiB that every device has, because they are cheap to shade and one workgroup must walk all of a tile's.
-#ifdef HOOK
-const BATCH_SIZE: u32 = 64u;
-#else ifdef TEXTURED
-const BATCH_SIZE: u32 = 64u;
-#else ifdef LIT
-const BATCH_SIZE: u32 = 64u;
-#else ifdef BLEND_OVER
+#ifdef LARGE_SURFACE
+const BATCH_SIZE: u32 = 32u;
+#else ifdef PLAIN_BLENDED
 const BATCH_SIZE: u32 = 160u;
 #else
 const BATCH_SIZE: u32 = 64u;
@@ -41,7 +37,7 @@ const NO_WORK_LIMIT: u32 = 0xffffffffu;
 // The bit of `progress` that says that some pixel of the tile can still change.
 const IS_OPEN: u32 = 0x10000u;
 
-// The sprites of the batch. `clip` is not needed here, so its x holds the sprite's depth and its y the rounding offset.
+// The sprites of the batch. `clip` is not needed here, so its y holds the rounding offset and its z the sprite's depth.
 var<workgroup> surfaces: array<Surface, BATCH_SIZE>;
 // For each sprite, a bit for each of the tile's 16 columns of pixels that it touches, and then one for each row.
 var<workgroup> sprite_lines: array<u32, BATCH_SIZE>;
@@ -161,17 +157,15 @@ fn load_sprite(index: u32, position: u32) {
     let item = item_at(position);
     let sprite = project_sprite(item.particle);
     var surface = sprite_surface(item.particle, sprite);
-    surface.clip = vec4(depth_at(sprite.view_depth), rounding_offset(item.slot), 0.0, 0.0);
+    surface.clip = vec4(0.0, rounding_offset(item.slot), facing_depth(surface), 0.0);
     surfaces[index] = surface;
 
     let pixels = bounding_pixels(sprite);
     let origin = tile_origin().xyxy;
     let before = (vec4(1u) << (clamp(vec4(pixels.first, pixels.end), origin, origin + TILE_SIZE) - origin)) - 1u;
     let lines = before.zw & ~before.xy;
-    // A slanted sprite misses many of the tiles that its bounding box touches.
     let half_tile = f32(TILE_SIZE) * 0.5;
-    let reach = (abs(surface.corner_from_pixel.xz) + abs(surface.corner_from_pixel.yw)) * half_tile;
-    let touches_tile = all(abs(corner_at(surface, vec2<f32>(origin.xy) + half_tile)) <= 1.0 + reach);
+    let touches_tile = may_touch_square(surface, vec2<f32>(origin.xy) + half_tile, half_tile);
     sprite_lines[index] = select(0u, lines.x | (lines.y << 16u), touches_tile);
 }
 

@@ -24,11 +24,11 @@ fn forgeax_vfx_tile(
                     emberscope::engine::tile::surfaces[forgeax_vfx_group * 32u + firstTrailingBit(forgeax_vfx_sprites)];
                 forgeax_vfx_sprites &= forgeax_vfx_sprites - 1u;
                 forgeax_vfx_visited++;
-                if emberscope::engine::billboard::covers(forgeax_vfx_surface, forgeax_vfx_center)
-                    && emberscope::engine::tile_pixel::passes_depth_test(forgeax_vfx_surface.clip.x) {
+                let forgeax_vfx_point = emberscope::engine::sprite_pixel::sprite_point(forgeax_vfx_surface, forgeax_vfx_center);
+                if forgeax_vfx_point.is_covered && emberscope::engine::tile_pixel::passes_depth_test(forgeax_vfx_point.depth) {
                     let forgeax_vfx_source = forgeax_vfx_shade_sprite(forgeax_vfx_surface, forgeax_vfx_center,
-                        emberscope::engine::tile_pixel::state.scene_depth);
-                    emberscope::engine::tile_pixel::blend_under(forgeax_vfx_source, forgeax_vfx_surface.clip.x, forgeax_vfx_surface.clip.y);
+                        forgeax_vfx_point, emberscope::engine::tile_pixel::state.scene_depth);
+                    emberscope::engine::tile_pixel::blend_under(forgeax_vfx_source, forgeax_vfx_point.depth, forgeax_vfx_surface.clip.y);
                 }
             }
         }

@@ -27,6 +27,8 @@ struct View {
     // Only `map_pass.wgsl` reads these two.
     map: u32,
     map_range: vec2<f32>,
+    // What `distortion_depth.wgsl` has found, in a frame that distorts.
+    distortion_depth: f32,
 }
 
 @group(3) @binding(0) var<uniform> view: View;

@@ -30,3 +30,10 @@ fn normalize_or(vector: vec3<f32>, fallback: vec3<f32>) -> vec3<f32> {
     let length_squared = dot(vector, vector);
     return select(fallback, vector * inverseSqrt(max(length_squared, 1e-24)), length_squared > 1e-24);
 }
+
+// Returns a premultiplied texel with straight alpha. The floor on alpha lets light without coverage through when it is
+// multiplied again.
+fn unpremultiplied(texel: vec4<f32>) -> vec4<f32> {
+    let alpha = max(texel.a, 1e-3);
+    return vec4(texel.rgb / alpha, select(texel.a, alpha, any(texel.rgb > vec3(0.0))));
+}

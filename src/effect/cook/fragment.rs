@@ -10,10 +10,13 @@ use super::{
     errors::shader_invalid,
     hooks::{Parameter, Signature},
     import_graph::ImportGraph,
-    ir, library, loop_budget,
+    ir, library, loop_budget, maps,
     uniform_literals::{self, HoistedLiterals, code_fingerprint, hoist_numbers},
 };
-use crate::effect::diagnostic::{Code, Result, SourceFile};
+use crate::effect::{
+    diagnostic::{Code, Result, SourceFile},
+    source::Looks,
+};
 
 /// The loop iterations that a hook may run for one pixel. A pixel that needs more is drawn magenta.
 const LOOP_BUDGET: u32 = 256;
@@ -30,6 +33,8 @@ pub struct FragmentHook {
     /// The largest number of loop iterations that the hook runs for one pixel.
     pub max_loop_turns: u32,
     graph: ImportGraph,
+    /// The functions through which the hook reads its material's maps.
+    sampling_functions: String,
 }
 
 impl FragmentHook {
@@ -41,11 +46,17 @@ impl FragmentHook {
             needs_rasteriser: false,
             max_loop_turns: 0,
             graph: ImportGraph::embedded("engine/draw/default_hook.wgsl"),
+            sampling_functions: String::new(),
         });
         &UNCHANGED
     }
 
-    pub(super) fn cook(file: &Arc<SourceFile>, resolver: &dyn Resolver, cache: &Cache<Self>) -> Result<Arc<Self>> {
+    pub(super) fn cook(
+        file: &Arc<SourceFile>,
+        looks: &Looks,
+        resolver: &dyn Resolver,
+        cache: &Cache<Self>,
+    ) -> Result<Arc<Self>> {
         let mut unresolved = None;
         let graph = ImportGraph::resolve(file, resolver, &mut unresolved)?;
         let signature = Signature {
@@ -67,8 +78,10 @@ impl FragmentHook {
             )
             .at(&file.span(0..0)));
         }
-        cache.get_or_create(graph.cache_key(), || {
-            let text = format!("{}\n{}", graph.root.preprocessed, uniform_literals::declaration());
+        let sampling_functions = maps::sampling_functions(looks, &graph.root);
+        cache.get_or_create(graph.cache_key() + &sampling_functions, || {
+            let text =
+                format!("{}\n{sampling_functions}\n{}", graph.root.preprocessed, uniform_literals::declaration());
             let mut hook_module = compose(&graph, &text, &["HOOK"])?;
             signature.check(&hook_module, &graph.root, Code::HookInvalid)?;
             compile_cost::check_size(&hook_module, &file.span(0..0))?;
@@ -82,6 +95,7 @@ impl FragmentHook {
                 needs_rasteriser,
                 max_loop_turns,
                 graph: graph.clone(),
+                sampling_functions: sampling_functions.clone(),
             })
         })
     }
@@ -97,7 +111,8 @@ impl FragmentHook {
         let files = ["engine/draw/shared_entry.wgsl", "engine/draw/hook.wgsl", entry_points_path]
             .map(|path| library::file(path).text.clone());
         let budget = format!("const forgeax_vfx_loop_budget = {LOOP_BUDGET}u;");
-        let text = format!("{}\n{budget}\n{}", self.graph.root.preprocessed, files.join("\n"));
+        let text =
+            format!("{}\n{}\n{budget}\n{}", self.graph.root.preprocessed, self.sampling_functions, files.join("\n"));
         let mut shader = compose(&self.graph, &text, defines)?;
         hoist_numbers(&mut shader);
         loop_budget::limit_loops(&mut shader, &self.graph, LOOP_BUDGET);

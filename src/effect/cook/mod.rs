@@ -24,6 +24,7 @@ mod library;
 mod link;
 mod literal;
 mod loop_budget;
+mod maps;
 mod nesting;
 mod number_edits;
 mod parallel;
@@ -58,6 +59,7 @@ pub use library::{
     DATA as DATA_MODULES, DEFAULT_MODULE, default_module, is_interface_item, library_modules, library_text,
 };
 pub use literal::{Literal, NumberKind};
+pub use maps::{MAP_SAMPLER_BINDING, MaterialMap, map_binding};
 pub use parallel::par_map_deduplicated;
 pub use particle_layout::{Column, ParticleLayout};
 pub use pass::{Binding, CustomShader, FIRST_BINDING, PassShader, UniformSource, ViewValue};

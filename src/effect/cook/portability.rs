@@ -234,6 +234,8 @@ fn check_renderer(renderer: &Renderer, cooked: &CookedRenderer) -> Vec<Diagnosti
     if renderer.capacity.is_some_and(|capacity| capacity > 65_536) {
         problems.push(refused(span, "ForgeaX takes a renderer's `capacity` only up to 65,536", "lower it"));
     }
+    let lost_keys = cooked.material.keys_lost_in_packs().into_iter();
+    problems.extend(lost_keys.map(|key| differs(span, &format!("a material has no `{key}`"))));
     let mut differences = vec![(renderer.overflow == Overflow::DropOldest, "a full renderer always drops the newest")];
     differences.extend(match &renderer.shape {
         Shape::Mesh { mesh, .. } => {

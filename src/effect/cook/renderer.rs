@@ -8,6 +8,7 @@ use super::{
     Cache, ValueType,
     fragment::FragmentHook,
     input_comments::add_declared_inputs,
+    maps::{MaterialMap, unsuitable_maps},
     particle_layout::{Column, ParticleLayout},
     pass::{CustomShader, PassShader, VertexContract},
     resolver::{ResolvedMaterial, Resolver},
@@ -16,7 +17,7 @@ use crate::effect::{
     diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, Span, did_you_mean, list_choices},
     source::{
         AttributeMapping, Blend, Material, Mesh, MeshSize, MipLayout, Pass, RenderState, Renderer, Sampler, Semantic,
-        Shape, Sorting, SpannedName, Texture, TextureSheet,
+        Shape, Sorting, SpannedName, SpriteFacing, Texture, TextureSheet,
     },
 };
 
@@ -32,6 +33,8 @@ pub(super) struct MaterialCaches {
 pub struct CookedRenderer {
     pub material: Material,
     pub texture: Option<Arc<Texture>>,
+    /// The material's further images, in the order of their roles.
+    pub maps: Vec<MaterialMap>,
     pub hook: Option<Arc<FragmentHook>>,
     /// The mesh that is drawn, which differs from `authored_mesh` if `draws_back_faces_first` is set.
     pub mesh: Option<Arc<Mesh>>,
@@ -105,11 +108,28 @@ impl CookedRenderer {
         layout.core(core).clone()
     }
 
-    /// Whether pixels of low alpha are discarded. A mesh that is opaque only by default ignores its alpha.
+    /// Whether pixels of low alpha are discarded. A mesh that is opaque only by default ignores its alpha, unless
+    /// it is masked or erodes.
     pub fn uses_alpha_test(&self) -> bool {
         self.blend == Blend::OpaqueCutout
             && self.shader.is_none()
-            && (self.mesh.is_none() || self.material.blend.is_some())
+            && (self.mesh.is_none() || self.material.blend.is_some() || self.material.looks.cuts_holes())
+    }
+
+    /// Whether the particles bend the picture behind them, instead of colouring it.
+    pub fn distorts(&self) -> bool {
+        self.material.looks.distortion.is_some()
+    }
+
+    /// Whether the renderer projects billboards on to the scene.
+    pub fn is_decal(&self, renderer: &Renderer) -> bool {
+        self.material.looks.is_decal && matches!(renderer.shape, Shape::Billboard { .. })
+    }
+
+    /// Returns the mip layout in which shaders need one of the maps on the GPU.
+    pub fn map_layout(&self, renderer: &Renderer, map: &MaterialMap) -> MipLayout {
+        let grid = if map.role.follows_sheet() { self.mip_layout(renderer).grid } else { UVec2::ONE };
+        MipLayout { grid, ..MipLayout::PLAIN }
     }
 
     /// Returns the flipbook sheet that the built-in shading plays, if there is one.
@@ -173,13 +193,20 @@ impl CookedRenderer {
         });
         let has_input_comments = mistakes.ok_or_record(has_input_comments)?;
         let inputs = layout.map(|layout| link_inputs(renderer, &found.material, path, layout, mistakes));
-        let hook = mistakes
-            .ok_or_record(found.hook.map(|file| FragmentHook::cook(&file, resolver, &caches.hooks)).transpose());
+        let hook = mistakes.ok_or_record(
+            found
+                .hook
+                .map(|file| FragmentHook::cook(&file, &found.material.looks, resolver, &caches.hooks))
+                .transpose(),
+        );
         let inputs = inputs?;
         let hook = hook?;
         let (mesh, mut mesh_range) = mesh?;
         let mesh_size = mesh.as_ref().map(|mesh| mesh.measure(mesh_range.clone())).unwrap_or_default();
         let blend = match renderer.shape {
+            // Overlapping distortions are blended, so that together they shift no further than one.
+            _ if found.material.looks.distortion.is_some() => Blend::Alpha,
+            Shape::Billboard { blend: Blend::OpaqueCutout, .. } if found.material.looks.is_decal => Blend::Alpha,
             Shape::Billboard { blend, .. } => blend,
             Shape::Mesh { .. } => found.material.blend.unwrap_or(Blend::OpaqueCutout),
             _ => found.material.blend.unwrap_or(Blend::Alpha),
@@ -216,12 +243,13 @@ impl CookedRenderer {
             state.cull = Some(wgpu::Face::Back);
         }
         warnings.extend(unused_key(renderer, &found.material));
-        Some(Self {
+        let cooked = Self {
             inputs,
             has_input_comments,
             hook,
             material: found.material,
             texture: found.texture,
+            maps: found.maps,
             mesh: drawn_mesh,
             mesh_range,
             mesh_size,
@@ -231,12 +259,17 @@ impl CookedRenderer {
             state,
             shader,
             attributes,
-        })
+        };
+        warnings.extend(unsuitable_maps(&cooked.maps, cooked.texture.as_deref(), cooked.mip_layout(renderer).grid));
+        Some(cooked)
     }
 }
 
 /// Returns a warning about the first key of a material that has no effect on this kind of renderer.
 fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
+    let looks = &material.looks;
+    let is_turned = matches!(looks.facing, SpriteFacing::Axis | SpriteFacing::Fixed);
+    let faces_camera = !looks.is_decal && looks.facing == SpriteFacing::Camera;
     let (key, hint) = match renderer.shape {
         Shape::Billboard { blend, .. } if material.blend.is_some_and(|material_blend| material_blend != blend) => {
             ("blend", "a billboard has a `blend` of its own; set it on this renderer")
@@ -244,13 +277,41 @@ fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
         _ if material.tiling != 1.0 && !renderer.kind().is_strip() => {
             ("tiling", "only ribbons, trails and beams tile; remove it")
         }
+        Shape::Billboard { .. } | Shape::Ribbon { .. } | Shape::Trail { .. } | Shape::Beam { .. }
+            if looks.rim.is_some() =>
+        {
+            ("rim", "only meshes have a rim; remove it")
+        }
+        Shape::Mesh { lit: false, .. } if looks.normal_map.is_some() && looks.distortion.is_none() => {
+            ("normalMap", "only light shows a relief; let the mesh be lit")
+        }
+        Shape::Billboard { sheet: None, .. } if looks.motion_vectors.is_some() && material.sheet.is_none() => {
+            ("motionVectors", "they blend the frames of a sheet; add a `textureSheet`")
+        }
+        Shape::Billboard { .. } if material.stretch > 0.0 && (is_turned || looks.is_decal) => {
+            ("stretch", "only a billboard that faces the camera or its velocity stretches; remove it")
+        }
+        Shape::Billboard { .. } if looks.depth_map.is_some() && !faces_camera => {
+            ("depthMap", "only a billboard that faces the camera has depth; remove it")
+        }
+        Shape::Billboard { .. } if looks.is_decal && looks.six_way.is_some() => {
+            ("sixWay", "a decal is lit as the surface under it; use a `texture`")
+        }
+        Shape::Billboard { .. } if looks.is_decal && looks.normal_map.is_some() && looks.distortion.is_none() => {
+            ("normalMap", "a decal is lit as the surface under it; remove it")
+        }
         Shape::Billboard { .. } => return None,
+        _ if looks.is_decal => ("decal", "only billboards are projected; remove it"),
+        _ if looks.facing != SpriteFacing::Camera => ("facing", "only billboards take it from the material; remove it"),
+        _ if looks.six_way.is_some() => ("sixWay", "only billboards are lit from six sides; use `lit`"),
+        _ if looks.motion_vectors.is_some() => ("motionVectors", "only billboards play a sheet; remove it"),
+        _ if looks.depth_map.is_some() => ("depthMap", "only billboards take their depth from an image; remove it"),
         _ if material.sheet.is_some() => ("textureSheet", "only billboards play a sheet; use a texture of one frame"),
         _ if material.stretch > 0.0 => ("stretch", "only billboards stretch; remove it"),
         _ => return None,
     };
     let SpannedName { name, span } = renderer.material.as_ref()?;
-    let message = format!("`{key}` in the material `{name}` does nothing on a {}", renderer.kind());
+    let message = format!("`{key}` in the material `{name}` does nothing on this {}", renderer.kind());
     Some(Diagnostic::new(Code::MaterialKeyUnused, message, "keys that this renderer uses", hint).warning().at(span))
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::MaterialMap;
 use crate::effect::{
     diagnostic::{Checked, Diagnostic, Result, SourceFile},
     source::{
@@ -44,6 +45,7 @@ pub trait Resolver: ModuleResolver {
 pub struct ResolvedMaterial {
     pub material: Material,
     pub texture: Option<Arc<Texture>>,
+    pub maps: Vec<MaterialMap>,
     pub hook: Option<Arc<SourceFile>>,
     /// The pack material and its textures, if it has a custom shader for this kind of renderer.
     pub custom_shader: Option<(PackMaterial, Vec<BoundTexture>)>,
@@ -67,6 +69,6 @@ impl ResolvedMaterial {
 
 impl From<Material> for ResolvedMaterial {
     fn from(material: Material) -> Self {
-        Self { material, texture: None, hook: None, custom_shader: None }
+        Self { material, texture: None, maps: Vec::new(), hook: None, custom_shader: None }
     }
 }

@@ -62,6 +62,7 @@ pub enum Code {
     MaterialShaderUnusable,
     TextureMissing,
     TextureInvalid,
+    TextureUnsuitable,
     MeshMissing,
     MeshInvalid,
     ModelUnknown,

@@ -31,6 +31,9 @@ const SPLIT_EMITTER_HINT: &str = "split the work between several emitters";
 pub const TEXT_BYTES: Limit = Limit::new(16 << 20, "bytes of JSON or WGSL", "split the file");
 pub const PACK_BYTES: Limit = Limit::new(64 << 20, "bytes in one pack", "move its large meshes to packs of their own");
 pub const ASSET_BYTES: Limit = Limit::new(512 << 20, "bytes in one file", "export it smaller");
+/// Every device lets a shader read 16 textures, and the engine binds four of its own.
+pub const MATERIAL_MAPS: Limit =
+    Limit::new(12, "images besides `texture` in one material", "pack grey images into the channels of one");
 pub const EMITTERS: Limit = Limit::new(1024, "emitters", "split the effect");
 pub const MODULES: Limit = Limit::new(
     128,

@@ -14,6 +14,7 @@ use super::{
         self, Format, Key, between, boolean, choice, image_file, integer, json_object, key, list, reference, rgb, rgba,
     },
     json::{Node, SpannedName, keywords, unique_id},
+    looks::Looks,
     render_state::{RenderState, Sampler},
     renderer::{
         Blend,
@@ -61,7 +62,7 @@ json_object! {
         pub sheet: Option<TextureSheet> = key("textureSheet", TextureSheet::format()).label("Flipbook").optional().only_on(&[Billboard]),
         /// After the last frame of a sheet comes the first.
         pub loops: bool = key("loops", boolean()).label("Loop frames").default(false).only_on(&[Billboard]).lost_in_packs(),
-        /// Beyond the texture's edge. `repeat` by default where `tiling` is above 1.
+        /// Beyond the texture's edge. `repeat` by default where the texture is tiled or scrolls.
         pub wrap: Option<Wrap> = key("wrap", choice()).optional().check_order(-1),
         /// Repeats of the texture along a strip.
         pub tiling: f32 = key("tiling", between(0.0, 1024.0)).default(1.0).only_on(STRIPS).check_order(-2),
@@ -85,6 +86,7 @@ json_object! {
         pub roughness: f32 = key("roughness", between(0.0, 1.0)).default(0.5).only_on(&[Mesh]),
         /// For lit meshes.
         pub metallic: f32 = key("metallic", between(0.0, 1.0)).default(0.0).only_on(&[Mesh]),
+        pub looks: Looks = Looks::keys(),
         /// The particles light the stage.
         pub light: Option<ParticleLight> =
             key("light", ParticleLight::keys().closed_object()).label("Casts light").optional().lost_in_packs(),
@@ -104,9 +106,9 @@ json_object! {
         pub pack_values: Option<[Vec4; 3]> = None,
         /// The `renderState` of a material from a pack.
         pub render_state: Option<RenderState> = None,
-        pub sampler: Sampler = Sampler::trilinear(address_mode(wrap, tiling)),
+        pub sampler: Sampler = Sampler::trilinear(address_mode(wrap, tiling > 1.0 || looks.uv.leaves_image())),
         /// Whether billboards fade to a disc, and strips fade towards their edges.
-        pub falloff: bool = authored_falloff.unwrap_or(texture.is_none()),
+        pub falloff: bool = authored_falloff.unwrap_or(texture.is_none() && looks.six_way.is_none()),
         /// The particle fields that the material accepts. This is `None` for a built-in material, which accepts any
         /// field.
         pub particle_inputs: Option<Vec<ParticleInput>> = Some(authored_inputs.clone()),
@@ -117,8 +119,8 @@ pub(super) static FORMAT: LazyLock<Format<Material>> =
     LazyLock::new(|| Material::keys().file("materialVersion", false));
 
 /// Chooses the sampler's address mode. Without an authored `wrap`, a texture repeats only if it is tiled.
-fn address_mode(wrap: Option<Wrap>, tiling: f32) -> AddressMode {
-    let repeats = wrap.map_or(tiling > 1.0, |wrap| wrap == Wrap::Repeat);
+fn address_mode(wrap: Option<Wrap>, is_tiled: bool) -> AddressMode {
+    let repeats = wrap.map_or(is_tiled, |wrap| wrap == Wrap::Repeat);
     if repeats { AddressMode::Repeat } else { AddressMode::ClampToEdge }
 }
 
@@ -189,12 +191,12 @@ const LOST_IN_PACKS_KEYWORD: &str = "x-lost-in-packs";
 
 impl<T: Clone + Send + Sync + 'static> Key<T> {
     /// Makes the inspector show this material key only for these kinds of renderer.
-    fn only_on(self, kinds: &[RendererKind]) -> Self {
+    pub(super) fn only_on(self, kinds: &[RendererKind]) -> Self {
         self.annotated(RENDERERS_KEYWORD, kinds.iter().map(ToString::to_string).collect::<Value>())
     }
 
     /// Marks a material key that a pack cannot store, so that an export warns when the key is set.
-    fn lost_in_packs(self) -> Self {
+    pub(super) fn lost_in_packs(self) -> Self {
         self.annotated(LOST_IN_PACKS_KEYWORD, true)
     }
 }
@@ -216,6 +218,12 @@ impl Material {
     /// than coming from a material file.
     pub fn is_builtin(&self) -> bool {
         self.particle_inputs.is_none() || self.pack_values.is_some()
+    }
+
+    /// Whether any key makes the material give off light besides its colour.
+    pub fn glows(&self) -> bool {
+        let has_glowing_edge = self.looks.erosion.as_ref().is_some_and(|erosion| erosion.edge_color != Vec3::ZERO);
+        self.emissive != Vec3::ZERO || self.looks.emissive_map.is_some() || has_glowing_edge
     }
 
     pub fn parse(file: &Arc<SourceFile>) -> Checked<Self> {

@@ -87,20 +87,24 @@ impl AccumulationBuffer {
         encoder.clear_buffer(&self.buffer, 0, Some(if is_first_of_frame { HEADER_BYTES } else { DRAW_ARGUMENT_BYTES }));
     }
 
-    /// Whether [`AccumulationBuffer::composite_in_place`] can blend into the colour target.
-    pub fn can_composite_in_place(&self) -> bool {
-        self.in_place_group.is_some()
+    /// Returns the bind group with which [`AccumulationBuffer::composite_in_place`] blends into `target`, if it can.
+    pub fn in_place_group(&self, gpu: &Gpu, layouts: &Layouts, target: &TextureView) -> Option<BindGroup> {
+        if *target == self.color {
+            self.in_place_group.clone()
+        } else {
+            bind_in_place(gpu, layouts, &self.buffer, target)
+        }
     }
 
     /// Blends the buffer over the colour target and empties it, in one dispatch.
     pub fn composite_in_place(
-        &self,
         pass: &mut ComputePass<'_>,
         shared: &SharedPipelines,
+        group: &BindGroup,
         table: &BindGroup,
         band: Dispatch,
     ) {
-        if let Some((pipeline, group)) = shared.composite().in_place.as_ref().zip(self.in_place_group.as_ref()) {
+        if let Some(pipeline) = &shared.composite().in_place {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(1, group, &[]);
             band.run(pass, table);

@@ -6,7 +6,7 @@ use wgpu::TextureView;
 use super::{
     arguments::LightArguments,
     desc::{DrawStyle, FrameDesc, FrameParams, Population, Targets},
-    frame::{Frame, LightDispatch},
+    frame::{Frame, ItemDispatch},
     gpu_renderer::GpuRenderers,
     item::{DrawItem, DrawPath, ParticleBuffer},
     markers::MarkerRenderer,
@@ -59,6 +59,9 @@ impl ParticleRenderer {
         if uses_compute {
             self.prepare_accumulation(desc.targets.color)?;
         }
+        if desc.style == DrawStyle::Shaded {
+            self.prepare_overlay(&plan.items, size)?;
+        }
         self.gatherer.prepare(recorder, &self.cache.shared, &plan.copies);
         for key in plan.items.iter().map(|item| item.batch_key).filter(|key| key.buffer == ParticleBuffer::Gathered) {
             if let Some(renderer) = &mut renderers.0[key.pool][key.renderer] {
@@ -93,9 +96,14 @@ impl ParticleRenderer {
         });
         let light_dispatches = plan.light_items.iter().zip(0..).map(|(item, light_index)| {
             let batch = self.table.add_jobs(0, [(item.job, 1)]).with_arguments(LightArguments { light_index });
-            LightDispatch { batch_key: item.batch_key, dispatch: self.table.add_batch(batch) }
+            ItemDispatch { batch_key: item.batch_key, dispatch: self.table.add_batch(batch) }
         });
         let light_dispatches: Vec<_> = light_dispatches.collect();
+        let distortion_dispatches = plan.farthest_distortions.iter().map(|item| {
+            let batch = self.table.add_jobs(0, [(item.job, item.workgroups)]);
+            ItemDispatch { batch_key: item.batch_key, dispatch: self.table.add_batch(batch) }
+        });
+        let distortion_dispatches = distortion_dispatches.collect();
         let table = self.table.upload(recorder);
         let occluder_bytes = if plan.items.iter().any(DrawItem::has_triangle_slots) { occluder_bytes(size) } else { 0 };
         let scratch = self.draw_lists.reserve(&selection.usage, occluder_bytes)?;
@@ -122,6 +130,7 @@ impl ParticleRenderer {
             selection,
             tiles,
             light_dispatches,
+            distortion_dispatches,
             table,
             scratch,
             groups,

@@ -32,10 +32,12 @@ pub struct FrameDesc<'a> {
 #[derive(Clone, Copy)]
 pub struct Targets<'a> {
     /// The colour target, which holds the host's scene. If it is `Rgba16Float` with `STORAGE_BINDING`, and the device
-    /// has `TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES`, billboards are composited over it a little faster.
+    /// has `TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES`, billboards are composited over it a little faster. Distortions
+    /// are drawn only if it has `TEXTURE_BINDING`.
     pub color: &'a TextureView,
     /// The depth of the host's scene. If it has `TEXTURE_BINDING` and one sample, sprites fade softly against it and
-    /// are blended in screen tiles. Otherwise they are drawn as quads, which is slower and loses faint light.
+    /// are blended in screen tiles. Otherwise they are drawn as quads, which is slower and loses faint light,
+    /// and decals and distortions are left out.
     pub depth: &'a TextureView,
     /// A second depth texture that keeps `depth` unchanged. If it is given, `depth` is copied into it and opaque
     /// particles write to the copy, so both textures need the usages for that copy. Otherwise opaque particles write to

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use wgpu::{BindGroup, Color, LoadOp, RenderPass, RenderPipeline};
+use wgpu::{BindGroup, Color, LoadOp, RenderPass, RenderPipeline, TextureView};
 
 use super::{
     accumulation::AccumulationBuffer,
@@ -10,6 +10,7 @@ use super::{
     draw_list::ScratchGroups,
     gpu_renderer::{GpuRenderer, GpuRenderers},
     item::{BatchKey, DrawPath, Layer},
+    overlay::Overlay,
     plan::Plan,
     renderer::{FrameGroups, ParticleRenderer},
     renderer_pipelines::RendererPipelines,
@@ -27,8 +28,8 @@ use crate::{
 
 /// One frame's particles, selected and sorted, for a host that records their passes between its own.
 ///
-/// Call [`Frame::draw_shadows`] and [`Frame::draw_gbuffer`] where the host has such passes, then light the scene, and
-/// then call [`Frame::draw`].
+/// Call [`Frame::draw_shadows`], [`Frame::draw_gbuffer`] and [`Frame::draw_decals`] where the host has such passes, then
+/// light the scene, and then call [`Frame::draw`].
 pub struct Frame<'a> {
     pub(super) renderer: &'a ParticleRenderer,
     pub(super) gpu_renderers: &'a GpuRenderers,
@@ -37,7 +38,9 @@ pub struct Frame<'a> {
     pub(super) selection: Selection,
     /// This is `None` if the rasteriser draws everything.
     pub(super) tiles: Option<TilePasses>,
-    pub(super) light_dispatches: Vec<LightDispatch>,
+    pub(super) light_dispatches: Vec<ItemDispatch>,
+    /// The dispatches that find the depth of the farthest distortion.
+    pub(super) distortion_dispatches: Vec<ItemDispatch>,
     pub(super) table: BindGroup,
     pub(super) scratch: ScratchGroups,
     pub(super) groups: FrameGroups,
@@ -48,8 +51,8 @@ pub struct Frame<'a> {
     pub(super) meter: WorkMeter,
 }
 
-/// The dispatch that turns one draw item's particles into a point light.
-pub(super) struct LightDispatch {
+/// A dispatch over the particles of one draw item.
+pub(super) struct ItemDispatch {
     pub batch_key: BatchKey,
     pub dispatch: Dispatch,
 }
@@ -229,6 +232,31 @@ impl Frame<'_> {
         Ok(self.rasterise(recorder, "G-buffer", target, &calls, &self.renderer.view.group, draw_host)?)
     }
 
+    /// Draws the decals that paint on what the depth target holds, for a host with a G-buffer. Returns a texture of their
+    /// premultiplied colour, or `None` if there are none. The host blends that over its albedo as it lights the scene,
+    /// and must do so before [`Frame::draw`], which uses the texture again.
+    pub fn draw_decals(&self, recorder: &mut Recorder<'_>) -> Result<Option<&TextureView>, Error> {
+        let depth = self.params.desc.targets.depth;
+        let overlay = self.draw_overlay(recorder, Layer::Paint, depth, &self.groups.reading_depth)?;
+        Ok(overlay.map(|overlay| &overlay.texture))
+    }
+
+    /// Empties the overlay and draws a layer into it, unless the layer is empty.
+    fn draw_overlay(
+        &self,
+        recorder: &mut Recorder<'_>,
+        layer: Layer,
+        depth: &TextureView,
+        frame_group: &BindGroup,
+    ) -> Result<Option<&Overlay>> {
+        let is_drawn = self.params.desc.style == DrawStyle::Shaded && !self.layer(layer).is_empty();
+        let Some(overlay) = self.renderer.overlay.as_ref().filter(|_| is_drawn) else { return Ok(None) };
+        overlay.clear(recorder, &self.renderer.cache.shared);
+        let target = PassTargets { colors: &[&overlay.texture], color_load: LoadOp::Load, depth, depth_load: None };
+        self.draw_layer(recorder, layer, target, frame_group, frame_group)?;
+        Ok(Some(overlay))
+    }
+
     /// Draws all particles that are not in the G-buffer over the colour target, in the frame's style.
     pub fn draw(&self, recorder: &mut Recorder<'_>) -> Result<(), Error> {
         let targets = self.params.desc.targets;
@@ -261,17 +289,24 @@ impl Frame<'_> {
         PassTargets { depth: scratch.unwrap_or(target.depth), depth_load: Some(LoadOp::Load), ..target }
     }
 
-    /// Draws the cutout layer, and then the blended layer.
+    /// Draws the layers that follow the host's lighting.
     fn draw_shaded<'t>(&'t self, recorder: &mut Recorder<'_>, mut target: PassTargets<'t>) -> Result<()> {
         let FrameGroups { reading_depth, writing_depth, reading_written_depth } = &self.groups;
         let mut frame_group = reading_depth;
+        self.draw_layer(recorder, Layer::Decal, target, frame_group, frame_group)?;
         if !self.layer(Layer::Cutout).is_empty() {
             let writable = self.with_writable_depth(recorder, target);
             self.draw_layer(recorder, Layer::Cutout, writable, reading_depth, writing_depth)?;
             target.depth = writable.depth;
             frame_group = reading_written_depth;
         }
-        self.draw_layer(recorder, Layer::Blended, target, frame_group, frame_group)
+        self.draw_layer(recorder, Layer::BehindDistortion, target, frame_group, frame_group)?;
+        if let Some(overlay) = self.draw_overlay(recorder, Layer::Distortion, target.depth, frame_group)? {
+            overlay.warp(recorder, &self.renderer.cache.shared, target, frame_group);
+        }
+        self.draw_layer(recorder, Layer::Blended, target, frame_group, frame_group)?;
+        self.tiles.iter().for_each(TilePasses::end_frame);
+        Ok(())
     }
 
     /// Draws one layer from far to near, in compute passes and render passes by turns. The two kinds of pass each have

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     effect::{
-        cook::fingerprint,
+        cook::{MAP_SAMPLER_BINDING, fingerprint},
         source::{Mesh, Sampler, Texture},
     },
     engine::{
@@ -48,6 +48,9 @@ pub struct GpuRenderer {
     pub(super) sampler: wgpu::Sampler,
     /// The bindings of a pack material's custom shader, if the renderer has one.
     pub(super) custom_resources: Vec<Resource>,
+    /// The material's maps with their bindings, and the sampler that they share.
+    pub(super) maps: Vec<(u32, wgpu::TextureView)>,
+    pub(super) map_sampler: wgpu::Sampler,
     /// Keeps the cache's entries for this renderer's textures alive.
     pub(super) _textures: Vec<Arc<Uploaded<Texture, GpuTexture>>>,
     pub(super) mesh: Option<Arc<Uploaded<Mesh, MeshBuffers>>>,
@@ -80,6 +83,7 @@ pub struct BatchHash {
     params_digest: String,
     pipelines: ArcId,
     texture: Option<ArcId>,
+    maps: Vec<ArcId>,
     sampler: Sampler,
     mesh: Option<ArcId>,
     mesh_range: Range<u32>,
@@ -118,6 +122,7 @@ impl GpuRenderer {
             params_digest: fingerprint([bytemuck::bytes_of(&params)]),
             pipelines: ArcId::of(&self.pipelines),
             texture: cooked.texture.as_ref().map(ArcId::of),
+            maps: cooked.maps.iter().map(|map| ArcId::of(&map.texture)).collect(),
             sampler: cooked.material.sampler,
             mesh: cooked.mesh.as_ref().map(ArcId::of),
             mesh_range: cooked.mesh_range.clone(),
@@ -152,7 +157,10 @@ impl GpuRenderer {
             BindingResource::TextureView(&self.texture.base),
         ];
         let custom = self.custom_resources.iter().map(Resource::binding);
-        gpu.bind_group(&self.pipelines.layout, built_in.into_iter().chain(custom))
+        let map_sampler = self.maps.first().map(|_| (MAP_SAMPLER_BINDING, BindingResource::Sampler(&self.map_sampler)));
+        let maps = self.maps.iter().map(|(binding, view)| (*binding, BindingResource::TextureView(view)));
+        let in_order = (0..).zip(built_in.into_iter().chain(custom));
+        gpu.sparse_bind_group(&self.pipelines.layout, in_order.chain(map_sampler).chain(maps))
     }
 
     /// Makes the bind group that reads particles from the gathered buffer, unless the renderer has it already.

@@ -10,6 +10,7 @@ use wgpu::BufferUsages;
 use super::{
     custom_shader::Resource,
     gpu_renderer::{ArcId, GpuRenderer, GpuRenderers, Uploaded},
+    item::Layer,
     layouts::Layouts,
     pipeline::{MeshBuffers, TargetFormats},
     renderer_pipelines::{PipelineBuilder, PipelineKey, RendererPipelines},
@@ -18,7 +19,7 @@ use super::{
 };
 use crate::{
     effect::{
-        cook::{Binding, Cache, CookedRenderer, CustomShader, on_compiler_threads, par_map_deduplicated},
+        cook::{Binding, Cache, CookedRenderer, CustomShader, map_binding, on_compiler_threads, par_map_deduplicated},
         diagnostic::Result,
         source::{Mesh, MipLayout, Renderer, Sampler, Sorting, Texture},
     },
@@ -99,6 +100,12 @@ impl GpuRendererCache {
             if pending.iter().any(|renderer| renderer.builder.key.can_cull_triangles) {
                 self.shared.occlusion();
             }
+            if pending.iter().any(|renderer| renderer.builder.key.layer().is_overlay()) {
+                self.shared.clear_overlay();
+            }
+            if pending.iter().any(|renderer| renderer.builder.key.layer() == Layer::Distortion) {
+                self.shared.warp();
+            }
             if pending.iter().any(|renderer| renderer.cooked.uses_alpha_test()) {
                 self.shared.cutout_quads();
             }
@@ -147,6 +154,10 @@ impl GpuRendererCache {
             Result::<_>::Ok(uploaded.on_gpu.clone())
         };
         let texture = use_texture(cooked.texture.as_ref(), cooked.mip_layout(source))?;
+        let maps = cooked.maps.iter().map(|map| {
+            Ok((map_binding(map.role), use_texture(Some(&map.texture), cooked.map_layout(source, map))?.mips))
+        });
+        let maps = maps.collect::<Result<_>>()?;
         let mut custom_resources = Vec::new();
         if let Some(CustomShader { code, textures, .. }) =
             cooked.shader.as_ref().filter(|_| pipelines.has_custom_shader)
@@ -173,7 +184,18 @@ impl GpuRendererCache {
         }
         let mesh = cooked.mesh.as_ref().map(|mesh| self.upload_mesh(mesh)).transpose()?;
         let sampler = self.sampler(cooked.material.sampler);
-        Ok(GpuRenderer { pipelines, texture, sampler, custom_resources, _textures: textures, mesh, bindings: None })
+        let map_sampler = self.sampler(Sampler::trilinear(wgpu::AddressMode::Repeat));
+        Ok(GpuRenderer {
+            pipelines,
+            texture,
+            sampler,
+            maps,
+            map_sampler,
+            custom_resources,
+            _textures: textures,
+            mesh,
+            bindings: None,
+        })
     }
 
     fn upload_texture(&self, texture: &Arc<Texture>, layout: MipLayout) -> Result<Arc<Uploaded<Texture, GpuTexture>>> {

@@ -16,7 +16,13 @@ pub struct DrawJob {
     pub records_offset: u32,
     /// The player's first row in the trail history.
     pub first_row: u32,
-    pub padding: u32,
+    /// The clock by which the images on a ribbon scroll.
+    pub seconds: f32,
+    /// 1 for the second item of a decal that paints, which adds its glow after the scene has been lit.
+    pub is_glow: u32,
+    /// 1 if only the billboards beyond the farthest distortion are drawn, -1 if only the others are, and 0 for all.
+    pub distortion_side: i32,
+    pub padding: [u32; 2],
 }
 
 /// The buffer from which a draw item's particles are read.
@@ -40,8 +46,26 @@ pub struct BatchKey {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     GBuffer,
+    /// Decals that paint the albedo, before the host lights it.
+    Paint,
+    /// Decals that are drawn over the lit scene.
+    Decal,
     Cutout,
+    /// The blended particles that are behind every distortion.
+    BehindDistortion,
+    Distortion,
     Blended,
+}
+
+impl Layer {
+    pub fn is_opaque(self) -> bool {
+        matches!(self, Self::GBuffer | Self::Cutout)
+    }
+
+    /// Whether the layer is drawn into the engine's overlay texture, and not into a target of the host.
+    pub fn is_overlay(self) -> bool {
+        matches!(self, Self::Paint | Self::Distortion)
+    }
 }
 
 /// How an item's pixels are found and blended. Within a run of items that may be reordered, the variants are in drawing
@@ -82,7 +106,7 @@ impl DrawItem {
 
     /// Whether two items, if they are adjacent, can be drawn by the same dispatches or the same draw call.
     pub fn shares_draw_with(&self, other: &Self) -> bool {
-        self.batch_key == other.batch_key && self.path == other.path
+        self.batch_key == other.batch_key && self.path == other.path && self.layer == other.layer
     }
 
     /// Whether each triangle of the item's meshes is selected and drawn by itself.
@@ -99,5 +123,5 @@ impl DrawItem {
 #[test]
 fn layout_matches_the_shader() {
     crate::engine::gpu::layout_test::assert_same_layout!(DrawJob, "engine/draw/renderer_params.wgsl", "DrawJob",
-        world_from_emitter index_offset records_offset first_row);
+        world_from_emitter index_offset records_offset first_row seconds is_glow distortion_side);
 }

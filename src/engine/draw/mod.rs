@@ -20,10 +20,12 @@ mod gpu_renderer_cache;
 mod item;
 mod layouts;
 mod lights;
+mod look_features;
 #[allow(dead_code)]
 mod map_pass;
 mod markers;
 mod occlusion;
+mod overlay;
 mod plan;
 mod prepasses;
 mod renderer;

@@ -1,13 +1,14 @@
 //! Plans a frame on the CPU: collects its draw items, orders them, and chooses the path that draws each.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, ops::Range};
 
 use super::{
-    desc::{DrawStyle, FrameParams, Population},
+    desc::{DrawStyle, FrameParams, Population, Targets},
     gather::{PoolCopy, merge_small_pools},
     gpu_renderer::GpuRenderers,
     item::{BatchKey, DrawItem, DrawJob, DrawPath, Layer, ParticleBuffer},
     lights::MAX_PARTICLE_LIGHTS,
+    renderer::can_sample,
     work::{DrawGeometry, ParticleCost},
 };
 use crate::{
@@ -21,6 +22,8 @@ pub struct Plan {
     pub items: Vec<DrawItem>,
     /// The items whose particles give off a point light.
     pub light_items: Vec<DrawItem>,
+    /// The distorting items of the farthest player that has any.
+    pub farthest_distortions: Vec<DrawItem>,
     /// The copies into the gathered buffer that must be made before anything is drawn.
     pub copies: Vec<PoolCopy>,
 }
@@ -37,16 +40,27 @@ impl Plan {
         let mut back_to_front: Vec<_> = (0..players.len()).filter(|_| !draws_markers).collect();
         back_to_front.sort_by_cached_key(|player| Reverse(distance(*player)));
         let mut items = Vec::with_capacity(back_to_front.len());
-        for player in back_to_front {
-            for emitter in
-                (0..players[player].emitters.len()).filter(|&emitter| population.is_emitter_drawn(player, emitter))
-            {
-                add_items(population, renderers, player, emitter, &mut items);
+        // The items of the farthest player that distorts, and of the players that are as far.
+        let mut around_distortion = None;
+        for equally_far in back_to_front.chunk_by(|a, b| distance(*a) == distance(*b)) {
+            let first = items.len();
+            for &player in equally_far {
+                for emitter in
+                    (0..players[player].emitters.len()).filter(|&emitter| population.is_emitter_drawn(player, emitter))
+                {
+                    add_items(population, renderers, player, emitter, &mut items);
+                }
+            }
+            items.extract_if(first.., |item| !params.desc.targets.allow(item.layer)).for_each(drop);
+            if items[first..].iter().any(|item| item.layer == Layer::Distortion) {
+                around_distortion.get_or_insert(first..items.len());
             }
         }
         let copies = merge_small_pools(&mut items, renderers, population.simulation);
         let nearest_lights = items.iter().rev().filter(|item| renderers.get(item.batch_key).pipelines.light.is_some());
         let light_items = nearest_lights.take(MAX_PARTICLE_LIGHTS).copied().collect();
+        let farthest_distortions = around_distortion.map(|range| split_at_distortion(&mut items, range, population));
+        add_decal_glows(&mut items, population);
         items.sort_by_key(|item| item.layer);
 
         if may_use_compute {
@@ -55,13 +69,56 @@ impl Plan {
         group_equal_keys(&mut items);
         rasterise_small_runs(&mut items, tuning);
         group_equal_keys(&mut items);
-        Self { items, light_items, copies }
+        Self { items, light_items, farthest_distortions: farthest_distortions.unwrap_or_default(), copies }
     }
+}
+
+impl Targets<'_> {
+    /// Decals must read the depth, and distortions the colour as well.
+    fn allow(&self, layer: Layer) -> bool {
+        let can_read_color = || self.color.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
+        match layer {
+            Layer::Paint | Layer::Decal => can_sample(self.depth),
+            Layer::Distortion => can_sample(self.depth) && can_read_color(),
+            _ => true,
+        }
+    }
+}
+
+/// Moves the blended particles that are behind all distortions into the layer that is drawn before the picture is bent,
+/// and returns the distortions that decide this. `around` are the items of the farthest player that distorts. The
+/// players beyond it move whole, and its own billboards are divided one by one.
+fn split_at_distortion(items: &mut Vec<DrawItem>, around: Range<usize>, population: &Population<'_>) -> Vec<DrawItem> {
+    let distortions = items[around.clone()].iter().filter(|item| item.layer == Layer::Distortion).copied().collect();
+    let mut far_halves = Vec::new();
+    for (index, item) in items[..around.end].iter_mut().enumerate().filter(|(_, item)| item.layer == Layer::Blended) {
+        let emitter = population.simulation.pools[item.batch_key.pool].emitter();
+        if index < around.start {
+            item.layer = Layer::BehindDistortion;
+        } else if matches!(emitter.source.renderers[item.batch_key.renderer].shape, Shape::Billboard { .. }) {
+            let job = DrawJob { distortion_side: 1, ..item.job };
+            far_halves.push(DrawItem { layer: Layer::BehindDistortion, job, ..*item });
+            item.job.distortion_side = -1;
+        }
+    }
+    items.extend(far_halves);
+    distortions
+}
+
+/// Draws each decal that paints a second time after lighting, if it gives off light of its own.
+fn add_decal_glows(items: &mut Vec<DrawItem>, population: &Population<'_>) {
+    let glows = |item: &&DrawItem| {
+        let BatchKey { pool, renderer, .. } = item.batch_key;
+        item.layer == Layer::Paint && population.simulation.pools[pool].emitter().renderers[renderer].material.glows()
+    };
+    let glow_of = |item: &DrawItem| DrawItem { layer: Layer::Decal, job: DrawJob { is_glow: 1, ..item.job }, ..*item };
+    let added: Vec<_> = items.iter().filter(glows).map(glow_of).collect();
+    items.extend(added);
 }
 
 /// Opaque items give the same picture in any order, and so do adjacent additive items.
 fn can_swap(a: &DrawItem, b: &DrawItem) -> bool {
-    a.layer == b.layer && (a.layer != Layer::Blended || a.blend == Blend::Additive && b.blend == Blend::Additive)
+    a.layer == b.layer && (a.layer.is_opaque() || a.blend == Blend::Additive && b.blend == Blend::Additive)
 }
 
 /// Reorders the items that may be reordered, so that those which can share a dispatch or a draw call are adjacent.
@@ -122,15 +179,14 @@ fn add_items(
                 index_offset: segment.index_offset,
                 records_offset: segment.records_offset,
                 first_row: pool.trails[renderer_index].as_ref().map_or(0, |trail| trail.rows * segment_index as u32),
-                padding: 0,
+                seconds: population.runtime.players()[player].emitters[emitter_index].elapsed() as f32,
+                is_glow: 0,
+                distortion_side: 0,
+                padding: [0; 2],
             },
             workgroups: segment.workgroup_count(),
             max_particles: segment.deterministic_bound,
-            layer: match cooked.state.writes_depth {
-                _ if gpu_renderer.pipelines.is_deferred => Layer::GBuffer,
-                true => Layer::Cutout,
-                false => Layer::Blended,
-            },
+            layer: gpu_renderer.pipelines.layer,
             is_sorted: cooked.sorting(renderer) != Sorting::None,
             geometry,
             cost: ParticleCost::new(renderer, cooked),

@@ -5,7 +5,7 @@ use wgpu::{ComputePass, ComputePipeline};
 
 use super::{
     draw_list::DrawListBuilder, frame::Frame, item::BatchKey, lights::PointLight, occlusion::occluder_bytes,
-    selection::Selection,
+    selection::Selection, view::GpuView,
 };
 use crate::{
     effect::diagnostic::Result,
@@ -16,9 +16,30 @@ impl Frame<'_> {
     /// Records the compute passes that must run before any particle is drawn.
     pub(super) fn record_compute_passes(&self, recorder: &mut Recorder<'_>) -> Result<()> {
         self.renderer.gatherer.record(recorder, &self.renderer.cache.shared);
+        self.find_distortion_depth(recorder);
         self.select(recorder)?;
         self.compute_particle_lights(recorder);
         Ok(())
+    }
+
+    /// Writes the depth of the farthest distortion into the view. The buffer of the particles' lights holds it meanwhile,
+    /// because those are made later.
+    fn find_distortion_depth(&self, recorder: &mut Recorder<'_>) {
+        if self.distortion_dispatches.is_empty() {
+            return;
+        }
+        let (scratch, view) = (&self.renderer.particle_lights, &self.renderer.view);
+        recorder.encoder.clear_buffer(scratch, 0, Some(4));
+        recorder.compute("distortion", |pass| {
+            pass.set_bind_group(2, &self.renderer.particle_lights_group, &[]);
+            pass.set_bind_group(3, &view.group, &[]);
+            for item in &self.distortion_dispatches {
+                if let Some(kernel) = &self.gpu_renderer(item.batch_key).pipelines.find_farthest {
+                    self.dispatch(pass, item.batch_key, item.dispatch, kernel);
+                }
+            }
+        });
+        recorder.encoder.copy_buffer_to_buffer(scratch, 0, &view.buffer, GpuView::DISTORTION_DEPTH_OFFSET, 4);
     }
 
     /// Selects, lists and sorts the particles of the items that are on the draw list.

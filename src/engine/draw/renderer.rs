@@ -11,10 +11,11 @@ use super::{
     draw_list::DrawListBuilder,
     gather::Gatherer,
     gpu_renderer_cache::GpuRendererCache,
-    item::DrawJob,
+    item::{DrawItem, DrawJob, Layer},
     lights::{GpuLights, MAX_PARTICLE_LIGHTS, PointLight},
     map_pass::MapPass,
     markers::MarkerRenderer,
+    overlay::Overlay,
     tile_passes::TileGroups,
     tile_plan::empty_bins,
     view::BoundView,
@@ -52,6 +53,8 @@ pub struct ParticleRenderer {
     /// The bind groups for the previous frame's targets.
     target_bindings: Option<TargetBindings>,
     pub(super) accumulation: Option<AccumulationBuffer>,
+    /// This is created when a frame first has decals that paint, or distortions.
+    pub(super) overlay: Option<Overlay>,
     /// The bind groups of the last frame that had tiles.
     pub(super) tile_groups: Option<TileGroups>,
     /// This is created when a frame first draws debug markers.
@@ -119,6 +122,7 @@ impl ParticleRenderer {
             empty_depth: None,
             target_bindings: None,
             accumulation: None,
+            overlay: None,
             tile_groups: None,
             markers: None,
             map_pass: MapPass::default(),
@@ -134,6 +138,24 @@ impl ParticleRenderer {
             *accumulation = None;
             *accumulation = Some(gpu.catch_errors(|| AccumulationBuffer::new(gpu, &cache.shared.layouts, color))?);
         }
+        Ok(())
+    }
+
+    /// Makes sure that there is an overlay of this size, if any of the items is drawn into it.
+    pub(super) fn prepare_overlay(&mut self, items: &[DrawItem], size: UVec2) -> Result<()> {
+        let Self { gpu, cache, overlay, .. } = self;
+        overlay.take_if(|overlay| overlay.size != size);
+        if !items.iter().any(|item| item.layer.is_overlay()) {
+            return Ok(());
+        }
+        let prepared = gpu.catch_errors(|| {
+            let mut prepared = overlay.take().unwrap_or_else(|| Overlay::new(gpu, &cache.shared.layouts.formats, size));
+            if items.iter().any(|item| item.layer == Layer::Distortion) {
+                prepared.prepare_warp(gpu);
+            }
+            prepared
+        });
+        *overlay = Some(prepared?);
         Ok(())
     }
 

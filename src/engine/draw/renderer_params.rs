@@ -1,13 +1,15 @@
 //! Packs one renderer's settings into the uniform that `renderer_params.wgsl` declares.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use strum::VariantArray;
 
 use crate::{
     effect::{
         cook::{Column, FragmentHook, HoistedLiterals, ValueType},
-        source::{Overflow, RendererKind, Semantic, Shape, WidthUnits},
+        source::{
+            ErosionDriver, MAX_RAMP_COLORS, Material, Overflow, RendererKind, Semantic, Shape, UvMotion, WidthUnits,
+        },
     },
     engine::sim::{FieldAccessor, Pool},
 };
@@ -23,6 +25,28 @@ pub struct RendererParams {
     forgeax_vfx_numbers: HoistedLiterals,
     /// See [`crate::effect::source::Material::pack_values`].
     pack_values: [[f32; 4]; 3],
+    /// The repeats of the texture, the mask and the erosion's noise in xy, and their scrolling speeds in zw.
+    texture_uv: [f32; 4],
+    mask_uv: [f32; 4],
+    erosion_uv: [f32; 4],
+    ramp: [[f32; 4]; MAX_RAMP_COLORS],
+    /// The unit vector that a billboard turns about.
+    axis: Vec3,
+    ramp_length: u32,
+    edge_color: Vec3,
+    erosion_softness: f32,
+    rim_color: Vec3,
+    rim_power: f32,
+    rim_clear: f32,
+    distortion_strength: f32,
+    motion_scale: f32,
+    depth_range: f32,
+    /// 1 if green points down in normal maps and motion vectors, as v does, and -1 if it points up.
+    green_along_v: f32,
+    erodes_by_life: u32,
+    /// 1 if the texture repeats beyond its edge.
+    repeats: u32,
+    look_padding: u32,
     emissive: Vec3,
     /// The distance from the centre, from 0 to 1, at which alpha starts to fall off. A value of 2 turns the falloff
     /// off.
@@ -144,14 +168,51 @@ impl RendererParams {
             params.trail_points = trail.points;
             params.row_word = trail.row_word;
         }
+        params.set_looks(material);
         params
+    }
+
+    fn set_looks(&mut self, material: &Material) {
+        let looks = &material.looks;
+        let pack = |uv: UvMotion| Vec4::from((uv.scale, uv.scroll)).to_array();
+        self.texture_uv = pack(looks.uv);
+        self.axis = looks.axis.normalize();
+        self.green_along_v = if looks.is_green_down { 1.0 } else { -1.0 };
+        self.repeats = (material.sampler.address[0] == wgpu::AddressMode::Repeat).into();
+        self.distortion_strength = looks.distortion.map_or(0.0, |distortion| distortion.strength);
+        self.motion_scale = looks.motion_vectors.as_ref().map_or(0.0, |vectors| vectors.scale);
+        self.depth_range = looks.depth_map.as_ref().map_or(0.0, |map| map.range);
+        self.ramp_length = looks.color_ramp.len() as u32;
+        for (packed, color) in self.ramp.iter_mut().zip(&looks.color_ramp) {
+            *packed = color.extend(1.0).into();
+        }
+        // A material that says what its glow looks like has one, even without a colour to multiply it by.
+        let has_glow_image = looks.emissive_map.is_some() || looks.six_way.is_some() && self.ramp_length > 0;
+        if has_glow_image && self.emissive == Vec3::ZERO {
+            self.emissive = Vec3::ONE;
+        }
+        if let Some(mask) = &looks.mask {
+            self.mask_uv = pack(mask.uv);
+        }
+        if let Some(erosion) = &looks.erosion {
+            self.erosion_uv = pack(erosion.noise.uv);
+            self.erodes_by_life = (erosion.driver == ErosionDriver::Life).into();
+            self.erosion_softness = erosion.softness;
+            self.edge_color = erosion.edge_color;
+        }
+        if let Some(rim) = looks.rim {
+            (self.rim_color, self.rim_power, self.rim_clear) = (rim.color, rim.power, rim.clear);
+        }
     }
 }
 
 #[test]
 fn layout_matches_the_shader() {
     crate::engine::gpu::layout_test::assert_same_layout!(RendererParams, "engine/draw/renderer_params.wgsl", "RendererParams",
-        sources tint forgeax_vfx_numbers pack_values emissive falloff_start sheet frame_count frame_rate pivot
+        sources tint forgeax_vfx_numbers pack_values texture_uv mask_uv erosion_uv ramp axis ramp_length edge_color
+        erosion_softness rim_color rim_power rim_clear distortion_strength motion_scale depth_range green_along_v
+        erodes_by_life repeats
+        emissive falloff_start sheet frame_count frame_rate pivot
         fade_distance stretch tiling twist roughness metallic light_intensity light_range input_gain lanes capacity
         keeps_newest sorting blend facing width_units receives_shadows trail_points row_word frames_loop is_shaded
         triangle_count first_index_word first_vertex_word);

@@ -6,19 +6,21 @@ use wgpu::{BindGroupLayout, ComputePipeline, RenderPipeline};
 
 use super::{
     custom_shader,
-    item::DrawPath,
+    item::{DrawPath, Layer},
     layouts::{Layouts, RENDERER_BINDINGS},
+    look_features::Placement,
     occlusion,
+    overlay::overlay_format,
     pipeline::{GBUFFER, RenderPipelineDesc, TargetFormats},
     shader_features::ShaderFeatures,
 };
 use crate::{
     effect::{
-        cook::{CookedRenderer, FragmentHook, PassShader, engine_shader},
+        cook::{CookedRenderer, FragmentHook, MAP_SAMPLER_BINDING, PassShader, engine_shader, map_binding},
         diagnostic::Result,
         source::{Blend, RenderState, Renderer, RendererKind, Shape, Sorting},
     },
-    engine::gpu::Gpu,
+    engine::gpu::{BindingKind, Gpu},
 };
 
 /// Everything that determines a renderer's pipelines. Renderers with equal keys share their pipelines.
@@ -26,6 +28,8 @@ use crate::{
 pub struct PipelineKey {
     features: ShaderFeatures,
     state: RenderState,
+    /// The bindings of the material's maps.
+    map_bindings: Vec<u32>,
     hook_fingerprint: String,
     custom_shader_fingerprint: Option<String>,
     /// The blend mode, if compute passes can draw the renderer.
@@ -33,6 +37,20 @@ pub struct PipelineKey {
     pub can_cull_triangles: bool,
     casts_shadows: bool,
     emits_light: bool,
+}
+
+impl PipelineKey {
+    pub fn layer(&self) -> Layer {
+        let looks = &self.features.looks;
+        match looks.placement {
+            _ if self.features.is_deferred => Layer::GBuffer,
+            _ if looks.distorts => Layer::Distortion,
+            Placement::PaintedAlbedo => Layer::Paint,
+            Placement::Projected | Placement::PaintedAndLit => Layer::Decal,
+            Placement::Facing(_) if self.state.writes_depth => Layer::Cutout,
+            Placement::Facing(_) => Layer::Blended,
+        }
+    }
 }
 
 /// A pipeline key, together with the shader code that is needed to build its pipelines.
@@ -52,13 +70,15 @@ pub struct RendererPipelines {
     pub splat: Option<ComputePipeline>,
     /// Turns the particles into one point light.
     pub light: Option<ComputePipeline>,
+    /// Finds the depth of the farthest particle, for a renderer that distorts.
+    pub find_farthest: Option<ComputePipeline>,
     pub draw: RenderPipeline,
     /// Replaces `draw` for an opaque mesh whose triangles have been selected one by one.
     pub draw_triangles: Option<RenderPipeline>,
     pub shadow: Option<RenderPipeline>,
     pub overdraw: OverdrawPipelines,
-    /// Whether `draw` writes the G-buffer instead of the colour target.
-    pub is_deferred: bool,
+    /// The pass that `draw` is built for.
+    pub layer: Layer,
     pub has_custom_shader: bool,
     /// The layout of the renderer's bind group.
     pub layout: BindGroupLayout,
@@ -95,16 +115,17 @@ impl<'a> PipelineBuilder<'a> {
         let hook = cooked.hook.as_deref().unwrap_or(FragmentHook::passthrough());
         let custom_shader = cooked.shader.as_ref().filter(|_| !layouts.draws_maps).map(|shader| &*shader.code);
         let state = if layouts.draws_maps { RenderState::from_blend(cooked.blend) } else { cooked.state };
+        let features = ShaderFeatures::new(renderer, cooked, layouts);
         let is_supported_in_compute = match renderer.kind() {
             RendererKind::Billboard => true,
-            RendererKind::Trail => cooked.blend == Blend::Additive,
+            RendererKind::Trail => cooked.blend == Blend::Additive && !features.looks.has_relief,
             _ => false,
         };
         let has_plain_pixels = layouts.formats.sample_count == 1
             && state == RenderState::from_blend(cooked.blend)
             && !hook.needs_rasteriser
             && custom_shader.is_none();
-        let casts_shadows = matches!(renderer.shape, Shape::Mesh { casts_shadows: true, .. });
+        let casts_shadows = matches!(renderer.shape, Shape::Mesh { casts_shadows: true, .. }) && !cooked.distorts();
         // The shadow pass draws from the same list as the camera's, and needs the hidden triangles too.
         let can_cull_triangles = has_plain_pixels
             && cooked.blend == Blend::OpaqueCutout
@@ -112,8 +133,9 @@ impl<'a> PipelineBuilder<'a> {
             && !casts_shadows
             && cooked.sorting(renderer) == Sorting::None
             && cooked.mesh.as_ref().is_some_and(|mesh| mesh.byte_count() <= occlusion::MAX_MESH_BYTES);
-        let key = PipelineKey {
-            features: ShaderFeatures::new(renderer, cooked, layouts),
+        let mut key = PipelineKey {
+            features,
+            map_bindings: cooked.maps.iter().map(|map| map_binding(map.role)).collect(),
             state,
             hook_fingerprint: hook.fingerprint.clone(),
             custom_shader_fingerprint: custom_shader.map(|shader| shader.fingerprint.clone()),
@@ -122,13 +144,22 @@ impl<'a> PipelineBuilder<'a> {
             casts_shadows,
             emits_light: cooked.material.light.is_some(),
         };
+        // The pipelines that composite the tiles are built only for the colour target's format.
+        if key.layer().is_overlay() && overlay_format(&layouts.formats) != layouts.formats.color {
+            key.compute_blend = None;
+        }
         Self { key, hook, custom_shader }
     }
 
     /// Builds the pipelines in parallel, because the driver takes a long time to compile each one.
     pub fn build(&self, gpu: &Gpu, layouts: &Layouts) -> Result<RendererPipelines> {
         let layout = gpu.catch_errors(|| match self.custom_shader {
-            None => layouts.renderer.clone(),
+            None if self.key.map_bindings.is_empty() => layouts.renderer.clone(),
+            None => {
+                let maps = self.key.map_bindings.iter().map(|&binding| (binding, BindingKind::Texture));
+                let built_in = (0..).zip(RENDERER_BINDINGS).chain([(MAP_SAMPLER_BINDING, BindingKind::Sampler)]);
+                gpu.sparse_bind_group_layout("renderer", built_in.chain(maps))
+            }
             Some(shader) => {
                 let custom_bindings = shader.bindings.iter().map(custom_shader::binding_kind);
                 gpu.bind_group_layout("renderer", &Vec::from_iter(RENDERER_BINDINGS.into_iter().chain(custom_bindings)))
@@ -150,8 +181,12 @@ impl<'a> PipelineBuilder<'a> {
         let is_billboard = self.key.features.kind == RendererKind::Billboard;
         let uses_tiles = is_billboard && !(gpu.tuning.prefers_rasteriser && layouts.formats.is_float32());
         let uses_splat = !uses_tiles && self.key.compute_blend == Some(Blend::Additive);
-        let tiles =
-            || self.key.compute_blend.filter(|_| uses_tiles).map(|blend| self.build_tile_kernels(gpu, layouts, blend));
+        let tiles = || {
+            self.key
+                .compute_blend
+                .filter(|_| uses_tiles)
+                .map(|blend| self.build_tile_kernels(gpu, layouts, &layout, blend))
+        };
         let splat = || {
             let (file, entry) = match is_billboard {
                 true => ("engine/draw/binning_entry.wgsl", "forgeax_vfx_bin"),
@@ -173,32 +208,39 @@ impl<'a> PipelineBuilder<'a> {
             || rayon::join(|| uses_splat.then(splat), || rayon::join(select, || self.key.emits_light.then(light))),
         );
         let RenderPipelines { draw, draw_triangles, shadow, overdraw } = render?;
+        let find_farthest = self.key.features.looks.distorts.then(|| {
+            let module = engine_shader("engine/draw/distortion_depth.wgsl", &[]);
+            kernel(module, "find_farthest", &[&layouts.particle_lights, &layouts.frame.view_only])
+        });
         Ok(RendererPipelines {
             select: select?,
             tiles: tiles.transpose()?,
             splat: splat.transpose()?,
             light: light.transpose()?,
+            find_farthest: find_farthest.transpose()?,
             draw,
             draw_triangles,
             shadow,
             overdraw,
-            is_deferred: self.key.features.is_deferred,
+            layer: self.key.layer(),
             has_custom_shader: self.custom_shader.is_some(),
             layout,
         })
     }
 
-    fn build_tile_kernels(&self, gpu: &Gpu, layouts: &Layouts, blend: Blend) -> Result<TileKernels> {
-        let blend_defines: &[&str] = match blend {
-            Blend::Additive => &["BLEND_ADD"],
-            Blend::Alpha => &["BLEND_OVER"],
-            Blend::OpaqueCutout => &[],
-        };
-        let defines = [&self.key.features.defines(), blend_defines, gpu.tuning.defines()].concat();
+    fn build_tile_kernels(
+        &self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        renderer_layout: &BindGroupLayout,
+        blend: Blend,
+    ) -> Result<TileKernels> {
+        let features = &self.key.features;
+        let defines = [&features.defines()[..], &features.tile_defines(blend), gpu.tuning.defines()].concat();
         let kernel = |file, entry, scratch, zero_initialize_workgroup_memory| {
             let module = self.hook.shader(file, &defines)?;
             gpu.catch_errors(|| {
-                let layout = gpu.pipeline_layout(&[&layouts.jobs, &layouts.renderer, scratch, &layouts.frame.shading]);
+                let layout = gpu.pipeline_layout(&[&layouts.jobs, renderer_layout, scratch, &layouts.frame.shading]);
                 let options =
                     wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory, ..Default::default() };
                 gpu.compute_pipeline_with_options(&gpu.shader(entry, module), entry, Some(&layout), options)
@@ -234,6 +276,8 @@ impl<'a> PipelineBuilder<'a> {
                 |frame| gpu.pipeline_layout(&[&layouts.jobs, renderer_layout, &layouts.scratch_read, frame]);
             let view_only_layout = layout_with(&layouts.frame.view_only);
             let shading_layout = layout_with(&layouts.frame.shading);
+            let color =
+                [if self.key.layer().is_overlay() { overlay_format(&layouts.formats) } else { layouts.formats.color }];
             let draw = RenderPipelineDesc {
                 shader: &shader,
                 layout: if features.is_deferred { &view_only_layout } else { &shading_layout },
@@ -241,7 +285,7 @@ impl<'a> PipelineBuilder<'a> {
                 fragment: Some("forgeax_vfx_pixel"),
                 reads_mesh: is_mesh,
                 primitive: wgpu::PrimitiveState { cull_mode: state.cull, ..Default::default() },
-                targets: if features.is_deferred { &GBUFFER } else { std::slice::from_ref(&layouts.formats.color) },
+                targets: if features.is_deferred { &GBUFFER } else { &color },
                 formats: layouts.formats,
                 blend: state.blend.filter(|_| !features.is_deferred),
             };

@@ -1,6 +1,6 @@
 //! Decides which variant of the particle shaders a renderer needs.
 
-use super::layouts::Layouts;
+use super::{layouts::Layouts, look_features::LookFeatures};
 use crate::effect::{
     cook::CookedRenderer,
     source::{Blend, Renderer, RendererKind, Shape, ToneMap},
@@ -10,9 +10,12 @@ use crate::effect::{
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ShaderFeatures {
     pub kind: RendererKind,
+    pub looks: LookFeatures,
     /// Billboards are stretched along their velocity.
     is_stretched: bool,
     is_textured: bool,
+    /// The material has an image that a billboard plays frame by frame.
+    has_frames: bool,
     has_sprite_sheet: bool,
     /// The texture's base level is a texture of its own. See [`crate::effect::source::MipLayout`].
     has_separate_base: bool,
@@ -51,21 +54,25 @@ impl ShaderFeatures {
         let material = &cooked.material;
         let mips = cooked.mip_layout(renderer);
         let has_straight_alpha = || cooked.texture.as_ref().is_some_and(|texture| texture.has_straight_alpha());
-        let is_shaded_mesh = matches!(renderer.shape, Shape::Mesh { lit: true, .. });
+        let looks = LookFeatures::new(renderer, cooked, host_has_gbuffer);
+        let is_shaded_mesh = matches!(renderer.shape, Shape::Mesh { lit: true, .. }) && !looks.distorts;
+        let has_own_lighting = is_mesh || looks.has_light_cube || looks.distorts || looks.is_decal();
         let has_clearcoat = is_shaded_mesh && material.pack_values.is_some_and(|[.., surface]| surface.z > 0.0);
         Self {
             kind,
-            is_stretched: is_billboard && material.stretch > 0.0,
+            looks,
+            has_frames: cooked.texture.is_some() || !cooked.maps.is_empty(),
+            is_stretched: is_billboard && looks.faces_camera() && material.stretch > 0.0,
             is_textured: cooked.texture.is_some(),
             has_sprite_sheet: cooked.texture.is_some() && mips.grid != glam::UVec2::ONE,
             has_separate_base: mips.has_separate_base,
             has_straight_base: mips.has_separate_base && has_straight_alpha(),
             texture_tone_map: material.tone_map,
             is_blended_mesh: is_mesh && !is_opaque,
-            blends_frames: material.frame_blend,
+            blends_frames: material.frame_blend || looks.has_motion_vectors,
             is_soft: matches!(renderer.shape, Shape::Billboard { fade_distance: Some(_), .. }),
             // Only lit smoke has normals, and the maps need them.
-            is_lit_smoke: !is_mesh && (material.lit || layouts.draws_maps),
+            is_lit_smoke: !has_own_lighting && (material.lit || looks.has_relief || layouts.draws_maps),
             is_shaded_mesh,
             has_clearcoat,
             is_deferred: is_mesh && is_opaque && cooked.shader.is_none() && !has_clearcoat && host_has_gbuffer,
@@ -78,6 +85,22 @@ impl ShaderFeatures {
         }
     }
 
+    /// Returns the defines that choose how the tiles blend, and how many sprites they hold in workgroup memory at once.
+    pub fn tile_defines(&self, blend: Blend) -> Vec<&'static str> {
+        let is_plain = !(self.has_hook
+            || self.draws_maps
+            || self.is_textured
+            || self.is_lit_smoke
+            || self.looks.enlarges_surface());
+        let switches = [
+            ("BLEND_ADD", blend == Blend::Additive),
+            ("BLEND_OVER", blend == Blend::Alpha),
+            ("PLAIN_BLENDED", blend == Blend::Alpha && is_plain),
+            ("LARGE_SURFACE", self.has_hook && self.looks.enlarges_surface()),
+        ];
+        switches.into_iter().filter_map(|(name, is_on)| is_on.then_some(name)).collect()
+    }
+
     /// Returns the names that the shaders test with `#ifdef`, for the features that are on.
     pub fn defines(&self) -> Vec<&'static str> {
         let switches = [
@@ -88,6 +111,7 @@ impl ShaderFeatures {
             ("BEAM", self.kind == RendererKind::Beam),
             ("STRETCH", self.is_stretched),
             ("TEXTURED", self.is_textured),
+            ("HAS_FRAMES", self.has_frames),
             ("SHEET", self.has_sprite_sheet),
             ("SEPARATE_BASE", self.has_separate_base),
             ("STRAIGHT_BASE", self.has_straight_base),
@@ -98,7 +122,9 @@ impl ShaderFeatures {
             ("FRAME_BLEND", self.blends_frames),
             ("SOFT", self.is_soft),
             ("LIT", self.is_lit_smoke),
+            ("SPHERE_NORMALS", self.is_lit_smoke || self.draws_maps),
             ("SHADED", self.is_shaded_mesh),
+            ("COLOR_IS_ALBEDO", self.is_shaded_mesh || self.looks.paints()),
             ("CLEARCOAT", self.has_clearcoat),
             ("DEFERRED", self.is_deferred),
             ("BACK_FACES_FIRST", self.draws_back_faces_first),
@@ -107,8 +133,11 @@ impl ShaderFeatures {
             ("ALPHA_TEST", self.has_alpha_test),
             ("HOOK", self.has_hook),
             ("MAP_PASS", self.draws_maps),
-            ("NEEDS_WORLD_POSITION", self.has_hook || self.kind == RendererKind::Mesh),
+            (
+                "NEEDS_WORLD_POSITION",
+                self.has_hook || self.kind == RendererKind::Mesh || self.looks.distorts || self.looks.has_relief,
+            ),
         ];
-        switches.into_iter().filter_map(|(name, is_on)| is_on.then_some(name)).collect()
+        switches.into_iter().chain(self.looks.switches()).filter_map(|(name, is_on)| is_on.then_some(name)).collect()
     }
 }

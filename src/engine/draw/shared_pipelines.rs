@@ -4,7 +4,13 @@ use std::sync::OnceLock;
 
 use wgpu::{ComputePipeline, RenderPipeline};
 
-use super::{gather_kernel::GatherKernel, layouts::Layouts, occlusion::OcclusionKernels, pipeline::RenderPipelineDesc};
+use super::{
+    gather_kernel::GatherKernel,
+    layouts::Layouts,
+    occlusion::OcclusionKernels,
+    overlay::{WarpPipelines, overlay_kernel},
+    pipeline::RenderPipelineDesc,
+};
 use crate::{effect::cook::engine_shader_with, engine::gpu::Gpu};
 
 pub struct SharedPipelines {
@@ -16,6 +22,8 @@ pub struct SharedPipelines {
     cutout_quads: OnceLock<RenderPipeline>,
     gather: OnceLock<GatherKernel>,
     occlusion: OnceLock<OcclusionKernels>,
+    clear_overlay: OnceLock<ComputePipeline>,
+    warp: OnceLock<WarpPipelines>,
 }
 
 /// The three kernels that make up one pass of the radix sort.
@@ -44,6 +52,8 @@ impl SharedPipelines {
             cutout_quads: OnceLock::new(),
             gather: OnceLock::new(),
             occlusion: OnceLock::new(),
+            clear_overlay: OnceLock::new(),
+            warp: OnceLock::new(),
         }
     }
 
@@ -117,6 +127,14 @@ impl SharedPipelines {
 
     pub fn occlusion(&self) -> &OcclusionKernels {
         self.occlusion.get_or_init(|| OcclusionKernels::new(&self.gpu, &self.layouts))
+    }
+
+    pub fn clear_overlay(&self) -> &ComputePipeline {
+        self.clear_overlay.get_or_init(|| overlay_kernel(&self.gpu, &self.layouts.formats, "clear_pixel"))
+    }
+
+    pub fn warp(&self) -> &WarpPipelines {
+        self.warp.get_or_init(|| WarpPipelines::new(&self.gpu, &self.layouts))
     }
 
     pub fn gather(&self) -> &GatherKernel {

@@ -1,5 +1,7 @@
 //! Records the compute passes that a [`TilePlan`] has laid out.
 
+use std::cell::Cell;
+
 use wgpu::{BindGroup, ComputePass};
 
 use super::{
@@ -20,6 +22,8 @@ pub struct TilePasses {
     table: BindGroup,
     bins: wgpu::Buffer,
     groups: TileGroups,
+    /// Whether a span has been drawn since the frame last ended.
+    has_begun: Cell<bool>,
 }
 
 /// Bind group 2 of each kind of kernel.
@@ -61,7 +65,18 @@ impl TileGroups {
 impl TilePasses {
     /// `table` must hold the plan's batches.
     pub fn new(renderer: &ParticleRenderer, plan: TilePlan, table: &BindGroup, bins: &wgpu::Buffer) -> Self {
-        Self { plan, table: table.clone(), bins: bins.clone(), groups: TileGroups::new(renderer, bins) }
+        Self {
+            plan,
+            table: table.clone(),
+            bins: bins.clone(),
+            groups: TileGroups::new(renderer, bins),
+            has_begun: Cell::new(false),
+        }
+    }
+
+    /// Makes the next span start afresh, so that the frame can be drawn again.
+    pub fn end_frame(&self) {
+        self.has_begun.set(false);
     }
 
     pub fn groups(&self) -> &TileGroups {
@@ -112,9 +127,11 @@ impl TilePasses {
     ) -> Result<()> {
         let accumulation = accumulation_of(frame.renderer);
         let shared = &frame.renderer.cache.shared;
-        let is_in_place = span.layer == Layer::Blended && accumulation.can_composite_in_place();
+        let in_place_group = (span.layer != Layer::Cutout)
+            .then(|| accumulation.in_place_group(&recorder.gpu, &shared.layouts, target.colors[0]))
+            .flatten();
         for band in &span.bands {
-            let is_first_of_frame = std::ptr::eq(band, &self.plan.spans[0].bands[0]);
+            let is_first_of_frame = !self.has_begun.replace(true);
             accumulation.begin_band(recorder.encoder, is_first_of_frame);
             if is_first_of_frame {
                 recorder.encoder.clear_buffer(&self.bins, 0, Some(self.plan.cleared_bytes));
@@ -127,13 +144,13 @@ impl TilePasses {
                     recorder.compute("tiles", |pass| {
                         pass.set_bind_group(3, frame_group, &[]);
                         chunk.steps.iter().for_each(|piece| self.draw_piece(pass, frame, piece));
-                        if chunk.is_last && is_in_place {
-                            accumulation.composite_in_place(pass, shared, &self.table, band.composite);
+                        if let Some(group) = in_place_group.as_ref().filter(|_| chunk.is_last) {
+                            AccumulationBuffer::composite_in_place(pass, shared, group, &self.table, band.composite);
                         }
                     });
                 },
             )?;
-            if !is_in_place {
+            if in_place_group.is_none() {
                 let pipeline =
                     if span.layer == Layer::Cutout { shared.cutout_quads() } else { &shared.composite().blended_quads };
                 accumulation.composite_as_quads(recorder, shared, pipeline, target, &self.table, band.composite);

@@ -143,10 +143,14 @@ pub struct GpuView {
     is_orthographic: u32,
     map: u32,
     map_range: Vec2,
-    padding: Vec2,
+    /// The GPU writes this field itself.
+    distortion_depth: f32,
+    padding: u32,
 }
 
 impl GpuView {
+    pub(super) const DISTORTION_DEPTH_OFFSET: u64 = std::mem::offset_of!(Self, distortion_depth) as u64;
+
     /// Packs a view for a target of `size` pixels. A host needs this only for a pass that it records outside a frame,
     /// such as the one that draws [`Engine::scene_depth`](crate::Engine::scene_depth).
     pub fn new(view: &View, size: UVec2, convention: DepthConvention) -> Result<Self, Error> {
@@ -239,5 +243,5 @@ impl BoundView {
 fn layout_matches_the_shader() {
     crate::engine::gpu::layout_test::assert_same_layout!(GpuView, "engine/draw/view.wgsl", "View",
         clip_from_world eye near right depth_offset up depth_scale forward far_depth size focal_length center
-        is_orthographic map map_range);
+        is_orthographic map map_range distortion_depth);
 }

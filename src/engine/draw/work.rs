@@ -80,7 +80,11 @@ impl ParticleCost {
             _ if cooked.texture.is_some() => 2.0,
             _ => 1.0,
         };
-        let frames = u32::from(cooked.texture.is_some()) * (1 + u32::from(cooked.material.frame_blend));
+        let looks = &cooked.material.looks;
+        let noises = [looks.mask.is_some(), looks.erosion.is_some(), cooked.distorts(), looks.is_decal];
+        let per_pixel = per_pixel + 2.0 * (cooked.maps.len() + noises.into_iter().filter(|has| *has).count()) as f32;
+        let frames = u32::from(cooked.texture.is_some())
+            * (1 + u32::from(cooked.material.frame_blend || looks.motion_vectors.is_some()));
         let loop_turns =
             2 + frames * (MAX_TEXTURE_TAPS + 1) + cooked.hook.as_ref().map_or(0, |hook| 2 * hook.max_loop_turns);
         let casts_shadow = matches!(renderer.shape, Shape::Mesh { casts_shadows: true, .. });

@@ -35,6 +35,8 @@ pub enum BindingKind {
     /// A read-write storage buffer, which only compute shaders can use.
     ReadWriteStorage,
     Texture,
+    /// A float texture that is read texel by texel, and so may have any format.
+    UnfilteredTexture,
     DepthTexture,
     /// A texture of unsigned integers.
     UintTexture,
@@ -65,6 +67,7 @@ impl BindingKind {
             Self::ReadOnlyStorage => buffer(BufferBindingType::Storage { read_only: true }, false),
             Self::ReadWriteStorage => buffer(BufferBindingType::Storage { read_only: false }, false),
             Self::Texture => texture(TextureSampleType::Float { filterable: true }),
+            Self::UnfilteredTexture => texture(TextureSampleType::Float { filterable: false }),
             Self::DepthTexture => texture(TextureSampleType::Depth),
             Self::UintTexture => texture(TextureSampleType::Uint),
             Self::WriteOnlyStorageTexture(format) => storage_texture(wgpu::StorageTextureAccess::WriteOnly, format),

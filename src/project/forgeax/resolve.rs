@@ -74,6 +74,7 @@ impl Assets<'_, '_> {
                 ..converted
             },
             texture: color_texture.map(|bound| bound.texture),
+            maps: Vec::new(),
             hook: None,
             custom_shader: shader_textures.map(|textures| (material, textures)),
         })

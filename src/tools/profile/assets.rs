@@ -31,7 +31,12 @@ impl TextureUse {
             texture: Arc::clone(&bound.texture),
             layout: MipLayout::PLAIN,
         });
-        distinct(built_in.chain(custom))
+        let maps = cooked.maps.iter().map(|map| Self {
+            name: map.file.name.clone(),
+            texture: Arc::clone(&map.texture),
+            layout: cooked.map_layout(&emitter.source.renderers[id.renderer], map),
+        });
+        distinct(built_in.chain(custom).chain(maps))
     }
 
     pub fn size(&self) -> UVec2 {

@@ -155,6 +155,7 @@ impl Canvas {
                 let targets = PassTargets { colors, color_load: LoadOp::Load, depth, depth_load: Some(LoadOp::Load) };
                 frame.draw_gbuffer(recorder, targets, |_| {})?;
             }
+            frame.draw_decals(recorder)?;
             frame.draw(recorder)
         };
         record_passes(recorder, &frame)?;

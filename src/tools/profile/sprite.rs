@@ -49,11 +49,17 @@ impl SpriteShapes {
     pub fn of(&mut self, parts: &Parts, id: RendererId) -> Option<SpriteShape> {
         let emitter = parts.cooked(id.emitter);
         let (renderer, cooked) = (&emitter.source.renderers[id.renderer], &emitter.renderers[id.renderer]);
-        if !matches!(renderer.shape, Shape::Billboard { .. }) || cooked.hook.is_some() || cooked.shader.is_some() {
+        let looks = &cooked.material.looks;
+        let has_other_alpha = cooked.hook.is_some()
+            || cooked.shader.is_some()
+            || looks.cuts_holes()
+            || !looks.uv.is_identity()
+            || looks.six_way.is_some() && cooked.texture.is_none();
+        if !matches!(renderer.shape, Shape::Billboard { .. }) || has_other_alpha {
             return None;
         }
         let has_falloff = cooked.material.falloff;
-        let Some(texture) = TextureUse::of(parts, id).pop() else {
+        let Some(texture) = TextureUse::of(parts, id).into_iter().next().filter(|_| cooked.texture.is_some()) else {
             // The falloff ends on the circle that touches the quad's sides.
             let clear_share = if has_falloff { 1.0 - std::f32::consts::FRAC_PI_4 } else { 0.0 };
             return Some(SpriteShape { clear_share, crop_min: Vec2::ZERO, crop_max: Vec2::ONE });

@@ -21,11 +21,16 @@ use crate::effect::diagnostic::{Code, Diagnostic, Result};
 /// bits.
 const MAX_HALF_FLOAT_TEXELS: u32 = 4096 * 4096;
 
+const SAMPLE_COUNT: usize = 1024;
+
 /// An image that has been decoded successfully. The texture keeps the encoded file rather than the texels, which may
 /// be a hundred times larger.
 pub struct Texture {
     pub size: UVec2,
     pub is_srgb: bool,
+    pub has_alpha_channel: bool,
+    /// Some texels from all over the image, which show what kind of image it is.
+    pub samples: Vec<Vec4>,
     transfer: TransferFunction,
     is_premultiplied: bool,
     is_8_bit: bool,
@@ -92,6 +97,8 @@ impl Texture {
         Self {
             size: UVec2::ONE,
             is_srgb: true,
+            has_alpha_channel: false,
+            samples: vec![Vec4::ONE],
             transfer: TransferFunction::Srgb,
             is_premultiplied: true,
             is_8_bit: true,
@@ -126,6 +133,8 @@ impl Texture {
         let texture = Self {
             size: UVec2::new(image.pixels.width(), image.pixels.height()),
             is_srgb: transfer == TransferFunction::Srgb,
+            has_alpha_channel: color.has_alpha(),
+            samples: Vec::new(),
             transfer,
             is_premultiplied: premultiplied.unwrap_or(image.is_premultiplied) || !color.has_alpha(),
             is_8_bit: color.bytes_per_pixel() == color.channel_count(),
@@ -133,7 +142,18 @@ impl Texture {
             format,
             decoded: Mutex::default(),
         };
-        Ok(Self { decoded: Mutex::new(Some(texture.texels_from_image(image.pixels))), ..texture })
+        let texels = texture.texels_from_image(image.pixels);
+        // A stride of the golden ratio visits rows and columns evenly, whatever the size of a sheet's frames.
+        let count = texture.size.element_product() as usize;
+        let scattered = |index: usize| {
+            if count <= SAMPLE_COUNT {
+                index
+            } else {
+                ((index as f64 * 0.618_033_988_749_895).fract() * count as f64) as usize
+            }
+        };
+        let samples = (0..count.min(SAMPLE_COUNT)).map(|index| texels.get(scattered(index))).collect();
+        Ok(Self { decoded: Mutex::new(Some(texels)), samples, ..texture })
     }
 
     /// Whether the GPU can decode the file's own 8-bit values.
