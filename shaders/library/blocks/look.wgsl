@@ -42,6 +42,14 @@ fn mesh_size_over_life(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, siz
     (*p).mesh_scale = proportions * (size * scale);
 }
 
+// Makes meshes taller or flatter as they age, whatever their width. It belongs below the block that sets their size.
+// @block "Mesh height over life" in Size
+// @input height 0..4 = 1.0; Multiplies the height that the mesh has in its file.
+// @input scale 0..2 = curve3(life_fraction(p), key(0.0, 0.0), smooth_key(0.3, 1.0, 0.0), key(1.0, 0.0)); Multiplies the height.
+fn mesh_height_over_life(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, height: f32, scale: f32) {
+    (*p).mesh_scale.y = height * scale;
+}
+
 // Keeps sprites turning. As a curve, it is a rotation over life or by speed.
 // @block "Spin" in Rotation
 // @input speed -720..720 degrees/s = particle_range(ctx, 0u, -90.0, 90.0)

@@ -144,7 +144,8 @@ impl AssetPicker<'_> {
             }
         };
         widgets::row(ui, browse_ui, |ui| {
-            let field = ui.add(TextEdit::singleline(&mut search).hint_text("Search").desired_width(f32::INFINITY));
+            let field = TextEdit::singleline(&mut search).hint_text("Search").vertical_align(egui::Align::Center);
+            let field = ui.add(field.desired_width(f32::INFINITY));
             field.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Search"));
             field.request_focus();
         });

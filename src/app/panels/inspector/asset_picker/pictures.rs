@@ -34,7 +34,8 @@ pub fn image_picture(texture: &Texture, sheet: Option<TextureSheet>) -> ColorIma
     downsample(frame_size, texels)
 }
 
-/// Draws a mesh from the front and above, with flat shading.
+/// Draws a mesh from the front and above, with flat shading. It is darker where v is higher, which shows how a
+/// texture would lie on it.
 pub fn mesh_picture(mesh: &Mesh) -> ColorImage {
     const SAMPLES: u32 = SIDE * 2;
     let view = Mat3::from_rotation_x(0.55) * Mat3::from_rotation_y(-0.5);
@@ -49,7 +50,8 @@ pub fn mesh_picture(mesh: &Mesh) -> ColorImage {
         let corners = triangle.map(|index| viewed[index as usize]);
         let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or_zero();
         let light = (normal * normal.z.signum()).dot(Vec3::new(-0.48, 0.64, 0.6)) * 0.5 + 0.5;
-        let color = (Vec3::new(0.62, 0.66, 0.74) * (0.05 + light.powi(3))).extend(1.0);
+        let color = Vec4::new(0.72, 0.77, 0.86, 1.0) * (0.08 + light.powi(3));
+        let shades = Vec3::from(triangle.map(|index| 1.0 - 0.7 * mesh.vertices[index as usize].uv.y.clamp(0.0, 1.0)));
         let [a, b, c] = corners.map(to_screen);
         let [first, last] =
             [a.min(b).min(c), a.max(b).max(c)].map(|corner| corner.as_uvec2().min(UVec2::splat(SAMPLES - 1)));
@@ -60,7 +62,7 @@ pub fn mesh_picture(mesh: &Mesh) -> ColorImage {
             let index = (pixel.y * SAMPLES + pixel.x) as usize;
             if weights.min_element() >= 0.0 && depth > depths[index] {
                 depths[index] = depth;
-                colors[index] = color;
+                colors[index] = color * weights.dot(shades);
             }
         }
     }
