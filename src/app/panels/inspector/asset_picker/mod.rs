@@ -144,7 +144,7 @@ impl AssetPicker<'_> {
             }
         };
         widgets::row(ui, browse_ui, |ui| {
-            let field = TextEdit::singleline(&mut search).hint_text("Search").vertical_align(egui::Align::Center);
+            let field = TextEdit::singleline(&mut search).hint_text("Search").align(Align2::LEFT_CENTER);
             let field = ui.add(field.desired_width(f32::INFINITY));
             field.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Search"));
             field.request_focus();
