@@ -73,10 +73,9 @@ fn a_colour_ramp_replaces_the_texture_by_its_brightness() {
 #[test]
 fn a_rim_lights_only_the_outline_of_a_mesh() {
     let renderer = json!({ "kind": "mesh", "mesh": "builtin:sphere", "material": "m", "lighting": "unlit" });
-    let light =
-        Fixture::new(&spawning("p.color = vec4(0.0, 0.0, 0.0, 1.0); p.mesh_scale = vec3(2.0);"), drawn(1, renderer))
-            .material("m", json!({ "rim": { "color": [0, 2, 0], "power": 2 } }))
-            .light(1);
+    let light = Fixture::new(&spawning("p.color = vec4(0.0, 0.0, 0.0, 1.0);"), drawn(1, renderer))
+        .material("m", json!({ "rim": { "color": [0, 2, 0], "power": 2 } }))
+        .light(1);
     assert!(light.at(0.0, 0.0).y < 0.01 && light.at(0.97, 0.0).y > 0.5, "{}", light.at(0.97, 0.0));
 }
 

@@ -94,7 +94,7 @@ impl Host {
             };
             DEVICE.0.create_texture(&descriptor).create_view(&Default::default())
         };
-        let resolved = texture(formats.color, 1, TextureUsages::COPY_SRC);
+        let resolved = texture(formats.color, 1, TextureUsages::COPY_SRC | TextureUsages::TEXTURE_BINDING);
         let multisampled =
             (formats.sample_count > 1).then(|| texture(formats.color, formats.sample_count, TextureUsages::empty()));
         let (color, depth) = (
@@ -169,6 +169,47 @@ fn previewed_hash(scene: &Path, tick: u32) -> String {
 fn pixel_at(x: f32, z: f32) -> usize {
     let column = (0.5 + 0.5 * x / ((5.0 - z) * 22.5_f32.to_radians().tan())) * SIDE as f32;
     (SIDE / 2 * SIDE + column as u32) as usize
+}
+
+/// Plays one tick of a fixture in a host of these formats, and returns the red of its picture with a wall.
+fn red_on_wall(formats: TargetFormats, fixture: &Fixture) -> Vec<f32> {
+    let mut host = Host::new(formats);
+    let effect = host.loaded(in_memory(fixture));
+    host.engine.spawn(effect, Spawn::default()).unwrap();
+    host.play(1);
+    host.red(true, Lights::default())
+}
+
+#[test]
+fn a_forward_host_gets_lit_decals() {
+    let spawn = "p.sprite_size = vec2(0.5); p.position = vec3(n * 2.0 - 1.0, 0.0, n); p.mesh_orientation = normalize(vec4(1.0, 0.0, 0.0, 1.0));";
+    let fixture = Fixture::new(&spawning(spawn), drawn(2, billboard(json!({ "material": "m", "blend": "alpha" }))))
+        .material("m", json!({ "decal": true, "falloff": false }));
+    for formats in [SRGB_STANDARD, FLOAT_REVERSED] {
+        let red = red_on_wall(formats, &fixture);
+        assert!((0.05..0.95).contains(&red[pixel_at(-1.0, 0.0)]), "{}", red[pixel_at(-1.0, 0.0)]);
+        assert_eq!(red[pixel_at(1.0, 0.0)], 0.0, "the second decal's box does not reach the wall");
+    }
+}
+
+#[test]
+fn a_host_gets_its_picture_bent() {
+    let mut leaning_right = std::io::Cursor::new(Vec::new());
+    let normal = image::RgbImage::from_pixel(2, 2, image::Rgb([230, 128, 204]));
+    normal.write_to(&mut leaning_right, image::ImageFormat::Png).unwrap();
+    let fixture = Fixture::new(&spawning("p.sprite_size = vec2(0.2); p.position.z = 1.0;"), burst(1))
+        .emitter(
+            "haze",
+            &spawning("p.sprite_size = vec2(3.0); p.position.z = 2.0;"),
+            drawn(1, billboard(json!({ "material": "m" }))),
+        )
+        .material("m", json!({ "distortion": { "strength": 0.5 }, "normalMap": "n.png", "falloff": false }))
+        .file("n.png", leaning_right.into_inner());
+    for formats in [SRGB_STANDARD, FLOAT_REVERSED] {
+        let red = red_on_wall(formats, &fixture);
+        assert_near(red[pixel_at(-0.4, 2.0)], 1.0, 0.01);
+        assert_eq!(red[pixel_at(0.0, 2.0)], 0.0);
+    }
 }
 
 #[test]

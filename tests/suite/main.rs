@@ -11,6 +11,7 @@ mod fixture;
 mod game_snapshots;
 mod host_bodies;
 mod links;
+mod look_references;
 mod overwriting;
 mod players;
 mod preset_references;

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use crate::{reference::*, shell::Shell};
 
-const WIDTH: u32 = 256;
-const HEIGHT: u32 = 144;
+pub const WIDTH: u32 = 256;
+pub const HEIGHT: u32 = 144;
 const STATES_FILE: &str = "presets/states.json";
 
 /// The adapter and driver that the product chooses on this machine.
@@ -85,7 +85,7 @@ impl PresetState {
 
 /// The adapter that recorded the references may only round differently. Another also filters textures and
 /// rasterises edges in its own way.
-fn tolerance() -> Tolerance {
+pub fn tolerance() -> Tolerance {
     if is_updating() || RecordedStates::load().adapter == *ADAPTER {
         Tolerance { outlier_threshold: 2, max_outliers: 4, max_mean_difference: 0.1 }
     } else {

@@ -169,3 +169,13 @@ fn wrap_lighting(cosine: f32) -> f32 {
 fn wrapped_sun(normal: vec3<f32>) -> vec3<f32> {
     return lights.sun * wrap_lighting(dot(normal, lights.to_sun));
 }
+
+// Returns the light of the sky and the point lights on smoke with this normal.
+fn wrapped_light(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
+    var sum = ambient(normal);
+    for (var index = 0u; index < lights.point_light_count; index++) {
+        let offset = lights.point_lights[index].position - position;
+        sum += point_light_at(lights.point_lights[index], offset) * wrap_lighting(dot(normal, normalize(offset + 1e-6)));
+    }
+    return sum;
+}

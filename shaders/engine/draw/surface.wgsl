@@ -2,9 +2,9 @@
 // covers the pixels.
 #define_import_path emberscope::engine::surface
 
-#import emberscope::engine::light::{scattered_light, sun_visibility, wrapped_sun}
+#import emberscope::engine::light::{scattered_light, sun_visibility, wrapped_light, wrapped_sun}
 #import emberscope::engine::renderer_params::{AGE, COLOR, INPUTS, LIFETIME, RANDOM, job, read_field, renderer}
-#import emberscope::engine::numbers::{clamp_to_f16_range, normalize_or, unpremultiplied}
+#import emberscope::engine::numbers::{clamp_to_f16_range, normalize_or}
 #import emberscope::engine::texture::texel_at
 #import emberscope::engine::view::{distance_at, towards_eye, view}
 #import emberscope::material::VfxFragment
@@ -179,11 +179,12 @@ fn smoke_light(surface: Surface, uv: vec2<f32>, normal: vec3<f32>) -> vec3<f32> 
 #ifdef LIGHT_CUBE
     return light_along_normal(array(surface.side_light, surface.top_light, surface.front_light), mapped_normal(uv));
 #else ifdef LIT
-    var tilted = normal;
 #ifdef RELIEF
-    tilted = with_relief(normal, surface.position);
+    let tilted = with_relief(faceForward(normal, -towards_eye(surface.position), normal), surface.position);
+    return wrapped_light(surface.position, tilted) + surface.light.a * wrapped_sun(tilted);
+#else
+    return surface.light.rgb + surface.light.a * wrapped_sun(normal);
 #endif
-    return surface.light.rgb + surface.light.a * wrapped_sun(tilted);
 #else
     return vec3(1.0);
 #endif
@@ -242,7 +243,7 @@ fn base_fragment(
     glow = renderer.emissive * picture.rgb;
 #endif
 #ifdef EMISSIVE_MAP
-    glow = renderer.emissive * unpremultiplied(sample_frames(emissive_map_image, texture_uv)).rgb;
+    glow = renderer.emissive * sample_frames(emissive_map_image, texture_uv).rgb;
 #endif
 #ifdef PACK_CORE_GLOW
     // A pack's billboard glows most at its middle, where its clearcoat shines too.

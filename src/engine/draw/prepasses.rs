@@ -30,7 +30,7 @@ impl Frame<'_> {
         }
         let (scratch, view) = (&self.renderer.particle_lights, &self.renderer.view);
         recorder.encoder.clear_buffer(scratch, 0, Some(4));
-        recorder.compute("distortion", |pass| {
+        recorder.compute("distortion depth", |pass| {
             pass.set_bind_group(2, &self.renderer.particle_lights_group, &[]);
             pass.set_bind_group(3, &view.group, &[]);
             for item in &self.distortion_dispatches {

@@ -25,7 +25,10 @@ use crate::{
 const WARM_UP_TICKS: u32 = 180;
 const WARM_UP_TIME: Duration = Duration::from_secs(1);
 /// The names of the GPU passes that count as drawing particles: those before the stage's own work, and those after it.
-const DRAW_PASSES: [[&str; 3]; 2] = [["gather", "select", "sort"], ["tiles", "composite", "particles"]];
+const DRAW_PASSES: [&[&str]; 2] = [
+    &["gather", "distortion depth", "select", "sort"],
+    &["clear overlay", "tiles", "composite", "particles", "distortion"],
+];
 
 /// One rendered frame and its timings.
 struct TimedFrame {
@@ -165,6 +168,10 @@ fn run(
         Workload::Level => level::report(session.compiled_scene(), &common),
         Workload::Surface => bodies::report_surface(session, &common),
         Workload::Collide => bodies::measure_colliders(session, &common)?,
+        // The stage keeps its lit picture from frame to frame, unless decals paint on it.
+        Workload::Decals => json!({
+            "relighting_ms": summary_of(&|frame| frame.gpu_ms(|name| ["lighting", "anti-alias"].contains(&name))),
+        }),
         Workload::Listing => listing::measure()?,
         Workload::Churn => churn::measure(session.gpu(), scale)?,
         _ => Value::Null,

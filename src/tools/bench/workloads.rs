@@ -30,6 +30,12 @@ pub enum Workload {
     Puffs,
     /// 5,000 textured, alpha-blended sprites at 150 times the size.
     Smoke,
+    /// `smoke` as a sheet with six-way lighting and motion vectors.
+    SixWay,
+    /// 1,000 decals that paint the studio's floor.
+    Decals,
+    /// Heat haze over the whole picture of the studio.
+    Haze,
     /// `fountain-1m` with alpha blending, unsorted.
     #[strum(serialize = "blended-1m")]
     Blended1m,
@@ -209,8 +215,24 @@ p.position = point.position; p.velocity = point.normal + point.velocity;",
             Self::Fountain1m => vec![plain(1_000_000)],
             Self::Fountain4m => vec![plain(4_000_000)],
             Self::Puffs => vec![fountain(100_000, 0.0, 20.0)],
-            Self::Smoke => {
-                let renderer = json!({ "kind": "billboard", "material": "smoke", "blend": "alpha", "sorting": "none" });
+            Self::Decals => {
+                let renderer =
+                    json!({ "kind": "billboard", "material": "decals", "blend": "alpha", "sorting": "none" });
+                let on_the_floor = "p.position = (random_vec3(ctx, 7u) - 0.5) * vec3(24.0, 0.0, 24.0);";
+                let scattered = with_edit(
+                    EffectGroup { renderer, ..fountain(1000, 0.0, 60.0) },
+                    "place_in_world(ctx, p);",
+                    on_the_floor,
+                );
+                vec![with_edit(scattered, "vfx_integrate(ctx, p);", "")]
+            }
+            Self::Haze => {
+                let renderer = json!({ "kind": "billboard", "material": "haze", "blend": "alpha" });
+                vec![EffectGroup { renderer, ..fountain(6, 0.0, 3000.0) }]
+            }
+            Self::Smoke | Self::SixWay => {
+                let renderer =
+                    json!({ "kind": "billboard", "material": self.to_string(), "blend": "alpha", "sorting": "none" });
                 vec![EffectGroup { renderer, ..fountain(5000, 0.0, 150.0) }]
             }
             Self::Blended1m => {
@@ -239,6 +261,20 @@ p.position = point.position; p.velocity = point.normal + point.velocity;",
                 vec![EffectGroup { renderer, ..plain(1_000_000) }]
             }
         }
+    }
+
+    /// Returns the material that has the workload's own name, if it draws with one.
+    fn material(self) -> Option<Value> {
+        Some(match self {
+            Self::Smoke => json!({ "texture": "puff.png", "falloff": false }),
+            Self::SixWay => json!({
+                "sixWay": { "a": "builtin:billow-a", "b": "builtin:billow-b" },
+                "motionVectors": { "texture": "builtin:billow-motion", "scale": 0.015 },
+            }),
+            Self::Decals => json!({ "decal": true, "texture": "builtin:scorch" }),
+            Self::Haze => json!({ "distortion": { "strength": 0.2 }, "falloff": false }),
+            _ => return None,
+        })
     }
 
     /// Returns the intended number of live particles and the capacity for them, summed over all players.
@@ -274,7 +310,7 @@ p.position = point.position; p.velocity = point.normal + point.velocity;",
                 (module, group.code),
             ]);
         }
-        let stage = if self == Self::Stage { "studio" } else { "none" };
+        let stage = if matches!(self, Self::Stage | Self::Decals | Self::Haze) { "studio" } else { "none" };
         let bloom = if self.moves_camera() { 0.1 } else { 0.0 };
         let (models, model_files) = match self {
             Self::Level | Self::Collide => (json!([{ "id": "level", "file": level::FILE }]), level::files(scale)),
@@ -291,7 +327,8 @@ p.position = point.position; p.velocity = point.normal + point.velocity;",
             json!({ "sceneVersion": 1, "camera": camera, "stage": stage, "bloom": bloom, "models": models, "players": players })
                 .to_string(),
         ));
-        files.push(("smoke.material.json".to_owned(), json!({ "texture": "puff.png", "falloff": false }).to_string()));
+        let material = self.material().map(|material| (format!("{self}.material.json"), material.to_string()));
+        files.extend(material);
         let texts = files.into_iter().map(|(name, text)| (name, text.into_bytes().into()));
         let texture = (self == Self::Smoke).then(|| ("puff.png".to_owned(), puff_png().into()));
         let model_files = model_files.into_iter().map(|(name, bytes)| (name, bytes.into()));
