@@ -111,7 +111,11 @@ impl GpuContext {
     }
 
     fn prepare_scenery(&self, scene: &CompiledScene) -> Result<UploadedScenery> {
-        self.scenery_cache.prepare(&scenery_at_rest(scene), reads_scene_depth(scene))
+        let (stage, scenery) = rayon::join(
+            || self.scenery_cache.prepare_stage(&scene.scene.environment),
+            || self.scenery_cache.prepare(&scenery_at_rest(scene), reads_scene_depth(scene)),
+        );
+        stage.and(scenery)
     }
 
     /// Prepares a scene again if its pipelines belong to a device that has been lost.

@@ -1,12 +1,13 @@
 //! Draws the floor and the props into the G-buffer, the shadow map or a depth-only target.
 
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use wgpu::{BindGroup, RenderPass, RenderPipeline};
 
 use super::{
+    pipelines::StagePipelines,
     props::{self, Footprint},
     sky::Sky,
     targets::FORMATS,
@@ -31,16 +32,15 @@ pub(super) struct Floor {
 
 /// The renderer of the floor and the props.
 pub struct StageGeometry {
-    gpu: Gpu,
-    /// The resources are created on first use, because an environment without a floor never needs them.
-    resources: OnceLock<GeometryResources>,
-}
-
-struct GeometryResources {
-    props: MeshBuffers,
-    index_count: u32,
+    pipelines: Arc<StagePipelines>,
     floor: wgpu::Buffer,
     bind_group: BindGroup,
+}
+
+/// The props' mesh, and the pipelines that draw it and the floor.
+pub struct GeometryPipelines {
+    props: MeshBuffers,
+    index_count: u32,
     gbuffer: Pipelines,
     depth_only: Pipelines,
 }
@@ -69,16 +69,14 @@ pub fn bind_view(gpu: &Gpu, view: &wgpu::Buffer) -> BindGroup {
     gpu.bind_buffers(&view_layout(gpu), &[view])
 }
 
-impl StageGeometry {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), resources: OnceLock::new() }
-    }
+fn floor_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    gpu.bind_group_layout("floor", &[BindingKind::Uniform])
+}
 
-    fn build(&self) -> GeometryResources {
-        let gpu = &self.gpu;
+impl GeometryPipelines {
+    pub fn new(gpu: &Gpu) -> Self {
         let shader = gpu.engine_shader("stage/geometry.wgsl", &[]);
-        let floor_layout = gpu.bind_group_layout("floor", &[BindingKind::Uniform]);
-        let layout = gpu.sparse_pipeline_layout(&[Some(&floor_layout), None, None, Some(&view_layout(gpu))]);
+        let layout = gpu.sparse_pipeline_layout(&[Some(&floor_layout(gpu)), None, None, Some(&view_layout(gpu))]);
         let props = RenderPipelineDesc {
             shader: &shader,
             layout: &layout,
@@ -97,12 +95,9 @@ impl StageGeometry {
             ..props
         };
         let mesh = props::build();
-        let buffer = gpu.uniform_buffer::<Floor>("floor");
-        GeometryResources {
+        Self {
             props: MeshBuffers::new(gpu, &mesh),
             index_count: mesh.indices.len() as u32,
-            bind_group: gpu.bind_buffers(&floor_layout, &[&buffer]),
-            floor: buffer,
             gbuffer: Pipelines {
                 props: RenderPipelineDesc { fragment: Some("prop_gbuffer"), targets: &GBUFFER, ..props }.build(gpu),
                 floor: RenderPipelineDesc { fragment: Some("floor_gbuffer"), targets: &GBUFFER, ..floor }.build(gpu),
@@ -110,19 +105,26 @@ impl StageGeometry {
             depth_only: Pipelines { props: props.build(gpu), floor: floor.build(gpu) },
         }
     }
+}
+
+impl StageGeometry {
+    pub fn new(gpu: &Gpu, pipelines: &Arc<StagePipelines>) -> Self {
+        let floor = gpu.uniform_buffer::<Floor>("floor");
+        Self { pipelines: Arc::clone(pipelines), bind_group: gpu.bind_buffers(&floor_layout(gpu), &[&floor]), floor }
+    }
 
     /// Uploads the environment's floor uniform. Call this before recording a pass that draws the geometry.
     pub fn prepare(&self, recorder: &mut Recorder<'_>, environment: &Environment) {
         let Some(height) = environment.floor() else { return };
         let floor =
             Floor { lamp_emissive: Sky::lamp_color(environment.lighting), height, footprints: props::FOOTPRINTS };
-        recorder.write(&[(&self.resources.get_or_init(|| self.build()).floor, bytemuck::bytes_of(&floor))]);
+        recorder.write(&[(&self.floor, bytemuck::bytes_of(&floor))]);
     }
 
     fn draw(&self, pass: &mut RenderPass<'_>, environment: &Environment, view: &BindGroup, kind: PassKind) {
-        let Some(resources) = environment.floor().and(self.resources.get()) else { return };
+        let Some(resources) = environment.floor().map(|_| self.pipelines.geometry()) else { return };
         let pipelines = if kind == PassKind::GBuffer { &resources.gbuffer } else { &resources.depth_only };
-        pass.set_bind_group(0, &resources.bind_group, &[]);
+        pass.set_bind_group(0, &self.bind_group, &[]);
         pass.set_bind_group(3, view, &[]);
         pass.set_pipeline(&pipelines.props);
         resources.props.bind(pass);

@@ -11,6 +11,7 @@ mod lighting;
 mod models;
 mod panorama;
 mod pass_cache;
+mod pipelines;
 mod post;
 mod props;
 mod renderer;

@@ -23,8 +23,6 @@ pub struct PostProcessor {
     tonemap: ComputePipeline,
     copy: ComputePipeline,
     sampler: wgpu::Sampler,
-    params: wgpu::Buffer,
-    last_params: LastWrite,
 }
 
 /// The uniform of the tone map. Its layout matches `PostParams` in `tonemap.wgsl`.
@@ -64,6 +62,8 @@ pub struct PostPasses {
     tonemap: BindGroup,
     /// This is `None` for the single-precision light of a software driver.
     copy: Option<BindGroup>,
+    params: wgpu::Buffer,
+    last_params: LastWrite,
 }
 
 impl PostProcessor {
@@ -79,8 +79,6 @@ impl PostProcessor {
             tonemap: gpu.compute_pipeline(&gpu.engine_shader("stage/tonemap.wgsl", &[]), "tonemap_pixel", &[]),
             copy: gpu.compute_pipeline(&gpu.engine_shader("stage/copy.wgsl", &[]), "copy_pixel", &[]),
             sampler: gpu.sampler(crate::effect::source::Sampler::trilinear(wgpu::AddressMode::ClampToEdge), None),
-            params: gpu.uniform_buffer::<PostParams>("tone map"),
-            last_params: LastWrite::default(),
         }
     }
 
@@ -108,17 +106,19 @@ impl PostProcessor {
         for (level, size) in levels.iter().rev() {
             blurred = add_pass(upsample, &blurred, *size, &[Sampler(&self.sampler), Texture(level)]);
         }
+        let params = gpu.uniform_buffer::<PostParams>("tone map");
         let resources = [
             Texture(&targets.hdr),
             Texture(&targets.picture),
             Sampler(&self.sampler),
             Texture(&blurred),
-            self.params.as_entire_binding(),
+            params.as_entire_binding(),
         ];
         let copy = (targets.hdr.texture().format() == HDR).then(|| {
             gpu.bind_group(&self.copy.get_bind_group_layout(0), [Texture(&targets.antialiased), Texture(&targets.hdr)])
         });
-        PostPasses { copy, bloom: passes, tonemap: gpu.bind_group(&self.tonemap.get_bind_group_layout(0), resources) }
+        let tonemap = gpu.bind_group(&self.tonemap.get_bind_group_layout(0), resources);
+        PostPasses { copy, bloom: passes, tonemap, params, last_params: LastWrite::default() }
     }
 
     /// Copies `targets.antialiased` to `targets.hdr`, for the particles to be drawn over. A card's driver may copy textures
@@ -132,9 +132,9 @@ impl PostProcessor {
 
     /// Reads `targets.hdr` and writes `targets.picture`.
     pub fn draw(
-        &mut self,
+        &self,
         recorder: &mut Recorder<'_>,
-        passes: &PostPasses,
+        passes: &mut PostPasses,
         targets: &StageTargets,
         environment: &Environment,
     ) {
@@ -143,7 +143,7 @@ impl PostProcessor {
             gain: environment.exposure.exp2(),
             tone_map: environment.tone_map as u32,
         };
-        recorder.write_if_changed(&mut self.last_params, &[(&self.params, bytemuck::bytes_of(&params))]);
+        recorder.write_if_changed(&mut passes.last_params, &[(&passes.params, bytemuck::bytes_of(&params))]);
         if params.bloom_strength > 0.0 {
             recorder.compute("bloom", |pass| {
                 for BloomPass { pipeline, bind_group, output } in &passes.bloom {

@@ -9,11 +9,11 @@ use wgpu::{BindGroup, LoadOp, TextureView};
 use super::{
     debug::{DebugPass, DebugView},
     geometry::{StageGeometry, bind_view},
-    lighting::{LightingInputs, LightingPass},
+    lighting::LightingInputs,
     models::{DrawList, ModelPass, Motion, PosedModels},
     panorama::GpuPanorama,
     pass_cache::{PassCache, StageContents},
-    post::{PostPasses, PostProcessor},
+    post::PostPasses,
     scenery::{Scenery, SceneryCache},
     shadows::{Casters, Shadows},
     sky::Sky,
@@ -22,7 +22,6 @@ use super::{
 use crate::{
     Coloring, Frame, FrameDesc, PassTargets, Recorder, Targets, View,
     effect::{
-        cook::on_compiler_threads,
         diagnostic::Result,
         source::{Camera, Environment},
     },
@@ -71,8 +70,6 @@ impl StageFrame<'_> {
 pub struct StageRenderer {
     gpu: Gpu,
     geometry: StageGeometry,
-    lighting: LightingPass,
-    post: PostProcessor,
     debug_pass: Option<DebugPass>,
     scenery_cache: Arc<SceneryCache>,
     models: PosedModels,
@@ -101,13 +98,10 @@ struct LitContents {
 
 impl StageRenderer {
     pub fn new(gpu: &Gpu, scenery_cache: &Arc<SceneryCache>) -> Self {
-        let (lighting, post) =
-            on_compiler_threads(|| rayon::join(|| LightingPass::new(gpu), || PostProcessor::new(gpu)));
+        scenery_cache.pipelines.build(false);
         Self {
             gpu: gpu.clone(),
-            geometry: StageGeometry::new(gpu),
-            lighting,
-            post,
+            geometry: StageGeometry::new(gpu, &scenery_cache.pipelines),
             debug_pass: None,
             scenery_cache: Arc::clone(scenery_cache),
             models: PosedModels::new(&scenery_cache.models),
@@ -124,7 +118,7 @@ impl StageRenderer {
         gpu.catch_errors(|| {
             let targets = StageTargets::new(gpu, size);
             ViewResources {
-                post: self.post.passes(gpu, &targets),
+                post: self.scenery_cache.pipelines.post().passes(gpu, &targets),
                 targets,
                 gbuffer: PassCache::default(),
                 lit: PassCache::default(),
@@ -176,6 +170,7 @@ impl StageRenderer {
     ) -> Result<(), crate::Error> {
         let ViewResources { targets, post, gbuffer, lit } =
             self.view_resources.as_mut().expect("a frame has been begun");
+        let pipelines = &self.scenery_cache.pipelines;
         let camera_group = self.camera_group.get_or_insert_with(|| bind_view(&self.gpu, particles.view()));
         let StageView { camera, environment, scenery, debug, .. } = &frame.view;
         let surfaces =
@@ -210,12 +205,12 @@ impl StageRenderer {
                 particles,
                 decals,
             };
-            self.lighting.draw(recorder, inputs, targets, &visible_models(ModelPass::Blended));
+            pipelines.lighting().draw(recorder, inputs, targets, &visible_models(ModelPass::Blended));
         }
         if *debug == DebugView::Shaded {
-            self.post.restore_stage(recorder, post, targets);
+            pipelines.post().restore_stage(recorder, post, targets);
             particles.draw(recorder)?;
-            self.post.draw(recorder, post, targets, environment);
+            pipelines.post().draw(recorder, post, targets, environment);
         } else {
             if debug.shows_particles() {
                 particles.draw(recorder)?;

@@ -31,7 +31,7 @@ impl SceneDepth {
     pub fn new(gpu: &Gpu, cache: &SceneryCache) -> Self {
         let view = gpu.uniform_buffer::<GpuView>("scene depth view");
         Self {
-            geometry: StageGeometry::new(gpu),
+            geometry: StageGeometry::new(gpu, &cache.pipelines),
             view_group: bind_view(gpu, &view),
             view,
             models: PosedModels::new(&cache.models),

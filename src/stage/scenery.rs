@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::{
     models::{GpuModel, ModelPass, ModelUploader, StageModel},
     panorama::GpuPanorama,
+    pipelines::StagePipelines,
 };
 use crate::{
     effect::{
         cook::{Cache, on_compiler_threads},
         diagnostic::Result,
-        source::Texture,
+        source::{Environment, Texture},
     },
     engine::gpu::Gpu,
 };
@@ -30,6 +31,7 @@ pub struct Scenery {
 pub struct SceneryCache {
     gpu: Gpu,
     pub(super) models: Arc<ModelUploader>,
+    pub(super) pipelines: Arc<StagePipelines>,
     /// The key is the address of the texture, which the value keeps alive.
     panoramas: Cache<GpuPanorama, usize>,
 }
@@ -43,7 +45,17 @@ pub struct UploadedScenery {
 
 impl SceneryCache {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), models: Arc::new(ModelUploader::new(gpu)), panoramas: Cache::default() }
+        Self {
+            gpu: gpu.clone(),
+            models: Arc::new(ModelUploader::new(gpu)),
+            pipelines: Arc::new(StagePipelines::new(gpu)),
+            panoramas: Cache::default(),
+        }
+    }
+
+    /// Builds the stage's own pipelines, which the first frame would otherwise have to do.
+    pub fn prepare_stage(&self, environment: &Environment) -> Result<()> {
+        self.gpu.catch_errors(|| self.pipelines.build(environment.floor().is_some()))
     }
 
     /// Uploads the scenery and builds its pipelines, which the first frame would otherwise have to do.
