@@ -6,6 +6,22 @@
 // The emitter is in local space instead.
 fn place_in_world(ctx: VfxSpawnContext, particle: ptr<function, VfxParticle>) {}
 
+// ForgeaX does not tell a hook how its player moves.
+fn inherit_velocity(ctx: VfxSpawnContext, particle: ptr<function, VfxParticle>, share: f32) {}
+
+// In ForgeaX all particles of a tick are born together.
+fn time_left_in_tick(ctx: VfxSpawnContext) -> f32 {
+    return 0.0;
+}
+
+// In ForgeaX an emitter has one ribbon through all its particles.
+fn join_ribbon(id: u32) {}
+
+// In ForgeaX the ribbon runs through the middle of the two points, at the renderer's `width`.
+fn span_ribbon(particle: ptr<function, VfxParticle>, base: vec3<f32>, tip: vec3<f32>) {
+    (*particle).position = 0.5 * (base + tip);
+}
+
 // ForgeaX does not tell a hook where its player is.
 fn player_position() -> vec3<f32> {
     return vec3(0.0);
@@ -63,3 +79,6 @@ fn parent_velocity() -> vec3<f32> {
 fn parent_color() -> vec4<f32> {
     return vec4(1.0);
 }
+
+// In ForgeaX no hook runs for the birth of a child.
+fn spread_along_parent(ctx: VfxSpawnContext, particle: ptr<function, VfxParticle>) {}

@@ -1,9 +1,10 @@
 // Raises events from a particle, and tells a child about the event that caused it.
 #define_import_path emberscope::events
 
-#import emberscope::engine::job::{current_particle, job, states}
+#import emberscope::engine::job::{current_particle, job, start_at_moment, states}
 #import emberscope::engine::dst_pool::dst_pool
 #import emberscope::engine::record::lane_cell
+#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext}
 
 // `channel` indexes the emitter's `channels`. A particle raises one event a channel and tick;
 // more count as dropped.
@@ -40,4 +41,13 @@ fn parent_color() -> vec4<f32> {
 // 0 for a scheduled particle, 1 for its child, and so on.
 fn event_generation() -> u32 {
     return current_particle.generation;
+}
+
+// Spreads the children of one event over the way that their parent came in that tick, in time as well as in space. A
+// parent that raises an event on every tick then leaves an even line. Call it after `place_in_world`.
+fn spread_along_parent(ctx: VfxSpawnContext, particle: ptr<function, VfxParticle>) {
+    if current_particle.generation != 0u {
+        (*particle).position -= current_particle.parent_velocity * job.delta * (1.0 - current_particle.sibling_share);
+        start_at_moment(current_particle.sibling_share);
+    }
 }

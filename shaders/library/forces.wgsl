@@ -1,27 +1,31 @@
-// Forces in closed form, so that their result does not depend on the tick rate.
+// Forces in closed form, so that their result does not depend on the tick rate. Accelerations and winds grow with the
+// player's scale.
 #define_import_path emberscope::forces
 
+#import emberscope::engine::frames::{emitter_from_acceleration, force_scale, multiply_rotations}
 #import forgeax_vfx::prelude::{VfxParticle, VfxUpdateContext}
 
-// Changes velocity by `acceleration` each second.
+// Changes velocity by `acceleration` each second. Like gravity, it is along the world's axes however the player is
+// turned.
 fn apply_acceleration(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, acceleration: vec3<f32>) {
-    (*particle).velocity += acceleration * ctx.delta;
+    (*particle).velocity += emitter_from_acceleration * acceleration * ctx.delta;
 }
 
 // Eases velocity towards that of the air. The difference shrinks by e each `1 / rate` seconds.
 fn apply_wind(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, wind: vec3<f32>, rate: f32) {
-    (*particle).velocity = wind + ((*particle).velocity - wind) * exp(-rate * ctx.delta);
+    let air = wind * force_scale;
+    (*particle).velocity = air + ((*particle).velocity - air) * exp(-rate * ctx.delta);
 }
 
 // Slows a particle in still air.
 fn apply_drag(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, rate: f32) {
-    apply_wind(ctx, particle, vec3(0.0), rate);
+    (*particle).velocity *= exp(-rate * ctx.delta);
 }
 
 // Accelerates towards a point, equally at any distance. A negative `strength` repels.
 fn apply_attractor(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, center: vec3<f32>, strength: f32) {
     let offset = center - (*particle).position;
-    apply_acceleration(ctx, particle, offset * strength / max(length(offset), 1e-6));
+    (*particle).velocity += offset * strength / max(length(offset), 1e-6) * force_scale * ctx.delta;
 }
 
 // The quaternion that turns by `angle` radians about `axis`. A zero axis gives no turn.
@@ -50,5 +54,5 @@ fn apply_spin(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>, axis:
     let a = rotation_about(axis, speed * ctx.delta);
     let orientation = (*particle).mesh_orientation;
     let b = select(vec4(0.0, 0.0, 0.0, 1.0), orientation, dot(orientation, orientation) > 1e-30);
-    (*particle).mesh_orientation = normalize(vec4(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz)));
+    (*particle).mesh_orientation = normalize(multiply_rotations(a, b));
 }

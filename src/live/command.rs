@@ -81,6 +81,11 @@ pub enum Command {
         channel: String,
         uv: Vec2,
     },
+    /// Teleports a player to the point of the stage that is seen at `uv`, and records that as an input.
+    TeleportPlayer {
+        player: usize,
+        uv: Vec2,
+    },
     /// Deletes these inputs from the recording.
     DeleteInputs(Vec<TimedInput>),
     Visibility(Visibility),

@@ -188,6 +188,7 @@ fn particle_boxes(particles: &Particles, runtime: &Runtime) -> Vec<Extent> {
         };
         for ((position, color), (offset, half)) in positions.into_iter().zip(colors).zip(boxes) {
             let center = matrix.transform_point3(position.xyz() + offset);
+            let half = half * emitter.size_scale(&player.transform);
             let is_plausible = [center, half].iter().all(|value| value.is_finite() && value.abs().max_element() < 1e6);
             if is_plausible && (color.w > 0.02 || cooked.blend == Blend::OpaqueCutout) {
                 extents.push(Extent { min: center - half, max: center + half });

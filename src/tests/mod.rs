@@ -1,6 +1,7 @@
 //! The tests of what the modules do together. Those of the executable are in `tests/suite`.
 
 mod attachments;
+mod births;
 mod body_kit;
 mod builtins;
 mod compile_limits;
@@ -45,6 +46,7 @@ mod pack_looks;
 mod pack_passes;
 mod packs;
 mod placed_sprites;
+mod player_scale;
 mod players;
 mod portable;
 mod presets;
@@ -57,6 +59,7 @@ mod scene_collisions;
 mod simulation;
 mod source;
 mod stage_models;
+mod strips;
 mod surfaces;
 mod textures;
 mod tick_rates;

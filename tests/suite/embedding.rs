@@ -249,6 +249,7 @@ fn a_changing_set_of_players_is_captured_in_a_repro_that_replays() {
             17 | 23 => host.engine.despawn(players[usize::from(frame == 23) * 2]),
             26 => host.engine.stop(players[3]),
             30 => host.engine.restart(players[4]),
+            31 => host.engine.teleport(players[3], Spawn::at(Vec3::Y).transform).unwrap(),
             33 => host.engine.set_time_scale(players[5], 0.5).unwrap(),
             38 => host.engine.signal(players[1], "hit", place, 2.0).unwrap(),
             _ => {}
@@ -501,4 +502,18 @@ fn a_player_that_is_spawned_ahead_waits_for_its_restart() {
     host.engine.restart(player);
     host.play(4);
     assert_eq!(host.engine.counters(player)[0].spawned, 1);
+}
+
+#[test]
+fn a_games_teleport_leaves_nothing_on_the_way() {
+    let code =
+        module("#import emberscope::player::place_in_world", "p.sprite_size = vec2(0.2); place_in_world(ctx, p);", "");
+    let mut host = Host::new(FLOAT_REVERSED);
+    let effect = host.loaded(in_memory(&Fixture::new(&code, rate(600.0))));
+    let player = host.engine.spawn(effect, Spawn::at(Vec3::NEG_X)).unwrap();
+    host.update(2);
+    host.engine.teleport(player, Spawn::at(Vec3::X).transform).unwrap();
+    host.update(3);
+    let red = host.red(false, Lights::default());
+    assert_eq!([-1.0, -0.33, 0.0, 0.33, 1.0].map(|x| red[pixel_at(x, 0.0)] > 0.1), [true, false, false, false, true]);
 }

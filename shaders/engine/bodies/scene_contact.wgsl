@@ -6,7 +6,7 @@
 #import emberscope::engine::contact::{ContactPlane, height_above, is_first_tick, path_start, resolve_moving_contact}
 #import emberscope::engine::job::{Pose, job, player_pose}
 #import emberscope::engine::numbers::{is_finite, normalize_or}
-#import emberscope::forces::rotate
+#import emberscope::engine::poses::{point_from_world, point_to_world, unrotate, vector_from_world}
 #import forgeax_vfx::prelude::VfxParticle
 
 // The surfaces along which a particle may slide in one tick. At the next one it stops.
@@ -18,18 +18,6 @@ fn emitter_pose(moment: f32) -> Pose {
         return player_pose(moment);
     }
     return Pose(vec3(0.0), vec4(0.0, 0.0, 0.0, 1.0), vec3(1.0));
-}
-
-fn point_to_world(pose: Pose, point: vec3<f32>) -> vec3<f32> {
-    return pose.position + rotate(pose.rotation, point * pose.scale);
-}
-
-fn unrotate(pose: Pose, vector: vec3<f32>) -> vec3<f32> {
-    return rotate(pose.rotation * vec4(-1.0, -1.0, -1.0, 1.0), vector);
-}
-
-fn point_from_world(pose: Pose, point: vec3<f32>) -> vec3<f32> {
-    return unrotate(pose, point - pose.position) / pose.scale;
 }
 
 fn resolve_scene_contacts(particle: ptr<function, VfxParticle>, bounce: f32, friction: f32) -> bool {
@@ -61,7 +49,7 @@ fn resolve_scene_contacts(particle: ptr<function, VfxParticle>, bounce: f32, fri
             let plane = ContactPlane(normal, (found.offset - dot(found.normal, pose.position)) * units, 0.6 * found.skin * units);
             let crossing = point_from_world(pose, found.point);
             let start_height = height_above(plane, point_from_world(pose, start + found.carried * time_left));
-            let surface_velocity = select(vec3(0.0), unrotate(pose, found.carried) / pose.scale / job.delta, job.delta > 0.0);
+            let surface_velocity = select(vec3(0.0), vector_from_world(pose, found.carried) / job.delta, job.delta > 0.0);
             surfaces++;
             has_stopped = resolve_moving_contact(particle, plane, surface_velocity, crossing, start_height, bounce, friction);
             is_hit |= has_stopped;

@@ -55,7 +55,7 @@ fn bounding_pixels(sprite: Sprite) -> Rect {
 
 // Returns half the sprite's width and height in world units.
 fn half_size(particle: u32) -> vec2<f32> {
-    return read_field(particle, SIZE).xy;
+    return read_field(particle, SIZE).xy * job.size_scale;
 }
 
 // Returns whether this job draws the sprites at a view depth, or leaves them to its twin across the distortions.

@@ -5,8 +5,9 @@
 #import emberscope::engine::arguments::select_arguments
 #import emberscope::engine::index::{SEARCH_HINT, block_entry}
 #import emberscope::engine::renderer_params::{
-    ENDPOINT, LIFETIME, WIDTH, read_field, renderer, world_direction, world_position,
+    ENDPOINT, LIFETIME, half_span, read_field, renderer, world_direction, world_position,
 }
+#import emberscope::engine::joint::particle_half_width
 #import emberscope::engine::numbers::is_finite
 #import emberscope::engine::dst_pool::dst_pool
 #import emberscope::engine::view::{perspective_divisor, to_view_space, view}
@@ -15,7 +16,7 @@
 #else ifdef MESH
 #import emberscope::engine::mesh::mesh_axes
 #else ifdef TRAIL
-#import emberscope::engine::strip::{trail_header, trail_point, trail_row}
+#import emberscope::engine::trail_joints::{trail_header, trail_point, trail_row}
 #endif
 
 // Costs are summed as integer multiples of this unit.
@@ -83,7 +84,7 @@ fn mesh_pixels(particle: u32) -> f32 {
 #else
 // Estimates the number of pixels that one quad of a ribbon, a trail or a beam covers.
 fn segment_pixels(particle: u32, start: vec3<f32>, end: vec3<f32>) -> f32 {
-    let half_width = abs(read_field(particle, WIDTH).x);
+    let half_width = abs(particle_half_width(particle)) + length(half_span(particle));
     let is_in_world_units = renderer.width_units == 0u;
     let segment_length = distance(start, end);
     let pixel_density =
@@ -101,8 +102,8 @@ fn segment_pixels(particle: u32, start: vec3<f32>, end: vec3<f32>) -> f32 {
 fn trail_pixels(particle: u32, slot: u32) -> f32 {
     let header = trail_header(trail_row(particle));
     let segment_count = renderer.trail_points - 1u;
-    return segment_pixels(particle, trail_point(header, slot % segment_count),
-        trail_point(header, slot % segment_count + 1u)) * f32(segment_count);
+    return segment_pixels(particle, trail_point(header, slot % segment_count).position,
+        trail_point(header, slot % segment_count + 1u).position) * f32(segment_count);
 }
 #endif
 

@@ -3,7 +3,7 @@
 
 #import emberscope::engine::light::SurfaceMaterial
 #import emberscope::engine::renderer_params::{
-    ORIENTATION, SCALE, has_finite_fields, read_field, renderer, world_direction, world_position,
+    ORIENTATION, SCALE, has_finite_fields, job, read_field, renderer, world_position,
 }
 #import emberscope::engine::numbers::{is_finite, normalize_or, clamp_to_f16_range}
 #import emberscope::engine::surface::{ADDITIVE, Surface, base_fragment, culled_vertex, base_surface, glow}
@@ -38,10 +38,10 @@ fn is_mesh_drawable(particle: u32) -> bool {
 fn mesh_axes(particle: u32) -> mat3x3<f32> {
     let rotation = normalize(read_field(particle, ORIENTATION));
     let scale = read_field(particle, SCALE).xyz;
-    let x = world_direction(rotate(rotation, vec3(scale.x, 0.0, 0.0)));
-    let y = world_direction(rotate(rotation, vec3(0.0, scale.y, 0.0)));
-    let z = world_direction(rotate(rotation, vec3(0.0, 0.0, scale.z)));
-    return mat3x3(x, y, z);
+    let x = rotate(rotation, vec3(scale.x, 0.0, 0.0));
+    let y = rotate(rotation, vec3(0.0, scale.y, 0.0));
+    let z = rotate(rotation, vec3(0.0, 0.0, scale.z));
+    return job.world_from_mesh_axes * mat3x3(x, y, z);
 }
 
 // Transforms one vertex of the mesh for one particle.

@@ -49,11 +49,12 @@ fn reduce_to_light(@builtin(local_invocation_index) thread: u32) {
     if thread == 0u {
         let mean = moments[0] / max(colors[0].a, 1e-20);
         // The light is as large as the cloud, so a wide one has no hot spot in its middle.
-        let radius = sqrt(max(mean.w - dot(mean.xyz, mean.xyz), 0.0) + 0.04);
-        let point_light =
-            PointLight(mean.xyz, radius, colors[0].rgb * f32(stride) * renderer.light_intensity, renderer.light_range);
+        let radius = sqrt(max(mean.w - dot(mean.xyz, mean.xyz), 0.0) + 0.04 * job.size_scale * job.size_scale);
+        // Light falls with the square of the distance, so a scaled effect lights a scaled stage alike.
+        let intensity = f32(stride) * renderer.light_intensity * job.size_scale * job.size_scale;
+        let point_light = PointLight(mean.xyz, radius, colors[0].rgb * intensity, renderer.light_range * job.size_scale);
         point_lights[light_arguments().light_index] = point_light;
-        if !is_finite(vec4(point_light.position, radius)) {
+        if !is_finite(vec4(point_light.position, radius)) || !(job.size_scale > 0.0) {
             point_lights[light_arguments().light_index] = PointLight(vec3(0.0), 1.0, vec3(0.0), 1.0);
         }
     }

@@ -4,7 +4,7 @@
 #import emberscope::engine::index::{TOTALS, is_within_capacity}
 #import emberscope::engine::numbers::is_finite
 #import emberscope::engine::src_pool::{src_pool, rank_of_slot}
-#import emberscope::engine::record::{FieldAccessor, record_cell, decode_field, field_cell}
+#import emberscope::engine::record::{FieldAccessor, record_cell, decode_field, field_cell, lane_cell}
 
 // These constants index `RendererParams::sources`. The first ones follow the order of `source::Semantic`.
 const POSITION: u32 = 0u;
@@ -73,6 +73,8 @@ struct RendererParams {
     receives_shadows: u32,
     trail_points: u32,
     row_word: u32,
+    ribbon_lane: u32,
+    smoothing: u32,
     frames_loop: u32,
     is_shaded: u32,
     triangle_count: u32,
@@ -83,12 +85,15 @@ struct RendererParams {
 // One renderer of one player. The Rust side is `engine::draw::item::DrawJob`.
 struct DrawJob {
     world_from_emitter: mat3x4<f32>,
+    world_from_mesh_axes: mat3x3<f32>,
     index_offset: u32,
     records_offset: u32,
     first_row: u32,
     seconds: f32,
     is_glow: u32,
     distortion_side: i32,
+    size_scale: f32,
+    has_several_ribbons: u32,
 }
 
 @group(0) @binding(2) var<storage, read> jobs: array<DrawJob>;
@@ -120,6 +125,28 @@ fn world_direction(vector: vec3<f32>) -> vec3<f32> {
 
 fn world_position(particle: u32) -> vec3<f32> {
     return vec4(read_field(particle, POSITION).xyz, 1.0) * job.world_from_emitter;
+}
+
+// Returns a particle's ribbon lane, which `record.wgsl` describes.
+fn ribbon_lane(particle: u32) -> vec4<u32> {
+    return src_pool[lane_cell(particle, renderer.ribbon_lane)];
+}
+
+// Returns whether two particles of the current job belong to the same unbroken ribbon.
+fn is_same_ribbon(first: u32, second: u32) -> bool {
+    if job.has_several_ribbons == 0u {
+        return true;
+    }
+    return all(ribbon_lane(first).xy == ribbon_lane(second).xy);
+}
+
+// Returns the vector in the world from a particle to the tip of its ribbon, or zero unless that spans two points.
+fn half_span(particle: u32) -> vec3<f32> {
+#ifdef SPAN
+    return world_direction(bitcast<vec3<f32>>(src_pool[lane_cell(particle, renderer.ribbon_lane + 1u)].xyz));
+#else
+    return vec3(0.0);
+#endif
 }
 
 // Returns whether the fields that every strip and mesh needs are usable.

@@ -6,7 +6,7 @@
 #import emberscope::engine::cost::{add_cost, store_cost}
 #import emberscope::engine::renderer_params::{
     ENDPOINT, LIFETIME, POSITION, SORT, read_field, is_slot_eligible, job, renderer,
-    particle_cell, has_finite_fields, load_job, world_position,
+    particle_cell, half_span, has_finite_fields, is_same_ribbon, load_job, world_position,
 }
 #import emberscope::engine::numbers::is_finite
 #import emberscope::engine::src_pool::{src_pool, slot_with_rank, rank_of_slot}
@@ -49,8 +49,10 @@ fn is_drawable(slot: u32) -> bool {
     // A particle at the same position as its predecessor has no direction, and would pinch the ribbon.
     let rank = rank_of_slot(job.index_offset, slot).rank;
     let previous_slot = slot_with_rank(job.index_offset, max(rank, 1u) - 1u);
-    is_valid &= rank == 0u || !is_slot_eligible(previous_slot)
-        || any(read_field(particle_cell(previous_slot), POSITION) != read_field(particle, POSITION));
+    let previous = particle_cell(previous_slot);
+    is_valid &= rank == 0u || !is_slot_eligible(previous_slot) || !is_same_ribbon(previous, particle)
+        || any(read_field(previous, POSITION) != read_field(particle, POSITION))
+        || any(half_span(previous) != half_span(particle));
 #endif
     return is_valid;
 #endif

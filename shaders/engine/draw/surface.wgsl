@@ -66,6 +66,10 @@ struct Surface {
     // xy is the uv.
     @location(1) mapping: vec3<f32>,
     @location(2) normal: vec3<f32>,
+#ifdef TILED_BY_LENGTH
+    // The position along the strip, because `mapping.x` is then a length.
+    @location(10) along: f32,
+#endif
 #endif
 #ifdef LIT
     // rgb is the scattered light, and a is the fraction of the sun's light that arrives.
@@ -138,18 +142,38 @@ fn base_surface(particle: u32, position: vec3<f32>) -> Surface {
     motion = vec2(job.seconds, 0.0);
 #endif
     result.layer_inputs =
-        vec4(motion, 1.0 - age / max(read_field(particle, LIFETIME).x, 1e-6), renderer.distortion_strength);
+        vec4(motion, 1.0 - age / max(read_field(particle, LIFETIME).x, 1e-6), renderer.distortion_strength * job.size_scale);
 #endif
     return result;
 }
 
 #ifndef BILLBOARD
+// Blends the results of `base_surface` for two particles at the same position.
+fn mix_particles(first: Surface, second: Surface, share: f32) -> Surface {
+    var result = first;
+    result.color = mix(first.color, second.color, share);
+#ifdef HOOK
+    result.life = mix(first.life, second.life, share);
+    result.first_input = mix(first.first_input, second.first_input, share);
+    result.second_input = mix(first.second_input, second.second_input, share);
+    result.third_input = mix(first.third_input, second.third_input, share);
+    result.fourth_input = mix(first.fourth_input, second.fourth_input, share);
+#endif
+#ifdef LAYER_INPUTS
+    result.layer_inputs = mix(first.layer_inputs, second.layer_inputs, share);
+#endif
+    return result;
+}
+
 // Interpolates between three vertices of one particle, as the rasteriser would.
 fn interpolate(a: Surface, b: Surface, c: Surface, weights: vec3<f32>) -> Surface {
     var result = a;
     result.color = mat3x4(a.color, b.color, c.color) * weights;
     result.mapping = mat3x3(a.mapping, b.mapping, c.mapping) * weights;
     result.normal = mat3x3(a.normal, b.normal, c.normal) * weights;
+#ifdef TILED_BY_LENGTH
+    result.along = dot(vec3(a.along, b.along, c.along), weights);
+#endif
 #ifdef MAP_PASS
     result.map_values = mat3x4(a.map_values, b.map_values, c.map_values) * weights;
 #endif

@@ -3,9 +3,10 @@
 #define_import_path emberscope::engine::trail_splat
 
 #import emberscope::engine::batch::{BLOCK_SIZE, dispatch_index}
-#import emberscope::engine::renderer_params::{has_finite_fields, renderer}
+#import emberscope::engine::renderer_params::has_finite_fields
 #import emberscope::engine::strip::{strip_fragment, strip_uv, trail_surface}
 #import emberscope::engine::surface::{Surface, interpolate, is_culled}
+#import emberscope::engine::trail_joints::trail_quad_count
 #import emberscope::engine::triangle::{Triangle, edge_functions, vertex_weights}
 #import emberscope::engine::unlisted::unlisted_particle
 #import emberscope::material::VfxFragment
@@ -22,7 +23,7 @@ struct Segment {
 
 // Returns this thread's segment. A block of particles has as many workgroups as a trail has segments.
 fn load_segment(workgroup: vec3<u32>, thread: u32) -> Segment {
-    let segment_count = renderer.trail_points - 1u;
+    let segment_count = trail_quad_count();
     let quad = dispatch_index(workgroup) % segment_count * BLOCK_SIZE + thread;
     let unlisted = unlisted_particle(dispatch_index(workgroup) / segment_count, quad / segment_count);
     let item = unlisted.item;

@@ -11,7 +11,8 @@
 #import emberscope::engine::mesh::{Vertex, mesh_axes, passes_dither}
 #import emberscope::engine::surface::{ADDITIVE, CUTOUT}
 #else
-#import emberscope::engine::strip::{clip_to_near_plane, strip_joint, tapered_half_width}
+#import emberscope::engine::joint::tapered_half_width
+#import emberscope::engine::strip::{clip_to_near_plane, strip_joint}
 #endif
 
 // The inputs of the current vertex, indexed by `@location`.

@@ -11,7 +11,7 @@ fn raises_events() -> bool {
     return true;
 }
 
-fn has_trails() -> bool {
+fn has_strip_lanes() -> bool {
     return true;
 }
 

@@ -30,7 +30,11 @@ struct TickJob {
     surface: u32,
     feeds: u32,
     feed_count: u32,
-    trail_lane: u32,
+    force_frame: u32,
+    ribbon_lane: u32,
+    ribbon_piece: u32,
+    ribbon_measure: u32,
+    strip_lane: u32,
     event_lane: u32,
     channels: u32,
     probe_iterations: u32,
@@ -114,16 +118,33 @@ struct ParticleContext {
     generation: u32,
     // A bit for each channel on which the particle has raised an event in this tick.
     raised: u32,
+    // The share of this tick that had passed when the particle was born, if its first update leaves that out.
+    missed_share: f32,
     // The remaining fields are set only while the particle is being spawned. They hold the fraction of the tick, from 0
     // to 1, at which it is born, and the event that caused it, with the position in xyz and the strength in w.
     moment: f32,
     cause: vec4<f32>,
     parent_velocity: vec3<f32>,
     parent_color: vec4<f32>,
+    // For the k-th of an event's n children, counting from 1, this is k / n.
+    sibling_share: f32,
+    // Whether the birth is one of those that are spaced over the tick. Bursts and children come all at once.
+    is_spaced: bool,
+    // Whether `place_in_world` has been called.
+    is_placed: bool,
 }
 
 var<private> job: TickJob;
 var<private> current_particle: ParticleContext;
+
+// A first update lasts for at least this share of a tick, so that a hook may divide by `delta`, and sees an age of 0
+// only once.
+const SHORTEST_FIRST_UPDATE: f32 = 1.0 / 1024.0;
+
+// Makes a newborn's first update last only from a moment of the tick, from 0 to 1, to the tick's end.
+fn start_at_moment(moment: f32) {
+    current_particle.missed_share = clamp(moment, 0.0, 1.0 - SHORTEST_FIRST_UPDATE);
+}
 
 struct Pose {
     position: vec3<f32>,
@@ -131,10 +152,15 @@ struct Pose {
     scale: vec3<f32>,
 }
 
-// Interpolates the player's transform at a fraction of the tick, from 0 to 1. The job has the transforms at the ends of
-// one or more equal pieces of the tick, and the number of pieces beside the first position.
+// The job has the player's transforms at the ends of one or more equal pieces of the tick. This returns the number of
+// pieces, which is stored beside the first position.
+fn pose_pieces() -> f32 {
+    return load_floats(job.poses).w;
+}
+
+// Interpolates the player's transform at a fraction of the tick, from 0 to 1.
 fn player_pose(fraction: f32) -> Pose {
-    let pieces = load_floats(job.poses).w;
+    let pieces = pose_pieces();
     let piece = min(floor(fraction * pieces), pieces - 1.0);
     let share = fraction * pieces - piece;
     let cell = job.poses + 3u * u32(piece);

@@ -1,4 +1,9 @@
 // Addresses and decodes the fields of particle records, for the engine kernels that work with any program's layout.
+//
+// The particles of a ribbon have a ribbon lane after their own fields. It holds the ribbon's id in x and its piece in y,
+// and only particles that agree in both are joined. If a texture tiles by length, z is the distance along the piece, and
+// w is 1 once that has been measured. If the ribbon spans two points, the next lane holds the vector from the particle to
+// the tip.
 #define_import_path emberscope::engine::record
 
 #import emberscope::engine::batch::{BLOCK_SIZE, data, load_floats}

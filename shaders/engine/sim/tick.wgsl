@@ -6,7 +6,7 @@
 
 #import emberscope::engine::batch::{BLOCK_SIZE, batch, data, find_job_block, load_floats, batch_group_index}
 #import emberscope::engine::counters::{slots_after, update_counters}
-#import emberscope::engine::features::{can_leap, finishes_small_pools, has_loops, has_trails, raises_events, spawns_children}
+#import emberscope::engine::features::{can_leap, finishes_small_pools, has_loops, has_strip_lanes, raises_events, spawns_children}
 #import emberscope::engine::job::{ParticleContext, TickJob, current_particle, job, jobs, population, states}
 #import emberscope::engine::src_pool::{src_pool, slot_with_rank}
 #import emberscope::engine::dst_pool::{write_block_bits, dst_pool, scan_alone}
@@ -111,11 +111,12 @@ fn is_newborn() -> bool {
 // Prepares the spawn of this thread's particle, and returns the particle's id.
 fn init_spawn() -> u32 {
     let due = min(job.first_subtick + f32(spawn_index) * job.subtick_step, 1.0);
-    current_particle.moment = select(1.0, due, spawn_index < job.rate_spawn_count);
+    current_particle.is_spaced = spawn_index < job.rate_spawn_count;
+    current_particle.moment = select(1.0, due, current_particle.is_spaced);
     current_particle.parent_color = vec4(1.0);
-    if has_trails() {
-        for (var lane = job.trail_lane; lane < job.event_lane; lane++) {
-            store(lane, vec4(0u));
+    if has_strip_lanes() {
+        for (var lane = job.strip_lane; lane < job.event_lane; lane++) {
+            store(lane, vec4(0u, select(0u, job.ribbon_piece, lane == job.ribbon_lane), 0u, 0u));
         }
     }
     if job.script != 0u {
@@ -149,6 +150,7 @@ fn init_child() -> u32 {
     current_particle.parent_velocity = bitcast<vec3<f32>>(queues[event + 1u].xyz);
     current_particle.generation = queues[event + 1u].w;
     current_particle.parent_color = bitcast<vec4<f32>>(queues[event + 2u]);
+    current_particle.sibling_share = f32(child % data[feed].z + 1u) / f32(data[feed].z);
     return FIRST_CHILD_ID | (children_before + spawn_index - job.spawn_count);
 }
 
@@ -166,11 +168,11 @@ fn check_finite(value: f32) {
     largest_magnitude = max(largest_magnitude, bitcast<u32>(value) & 0x7fffffffu);
 }
 
-// Finds this thread's survivor in the source pool, and carries over its trail rows and its generation.
+// Finds this thread's survivor in the source pool, and carries over its ribbon data, trail rows and generation.
 fn find_survivor() {
     src_cell = record_cell(job.records_offset, job.lane_count, slot_with_rank(job.index_offset, thread_slot));
-    if has_trails() {
-        for (var lane = job.trail_lane; lane < job.event_lane; lane++) {
+    if has_strip_lanes() {
+        for (var lane = job.strip_lane; lane < job.event_lane; lane++) {
             store(lane, load(lane));
         }
     }
@@ -210,9 +212,14 @@ fn spawn_context(id: u32) -> VfxSpawnContext {
     return context;
 }
 
+// Returns the seconds that this thread's particle lives through in the present tick.
+fn particle_delta() -> f32 {
+    return job.delta * (1.0 - current_particle.missed_share);
+}
+
 fn update_context(id: u32) -> VfxUpdateContext {
     var context: VfxUpdateContext;
-    context.delta = job.delta;
+    context.delta = particle_delta();
     context.tick = job.phase_tick;
     context.seed = job.seed;
     context.playCycle = job.play_cycle;
@@ -232,18 +239,18 @@ fn update_context(id: u32) -> VfxUpdateContext {
 }
 
 fn advance_age(age: f32) -> f32 {
-    return age + job.delta;
+    return age + particle_delta();
 }
 
 // Records what the counters need to know about this thread's particle, once its last tick is over.
 fn count_particle(age: f32, has_died: bool) {
     let state = &states[first_job.segment];
-    let has_died_in_leap = has_died && is_leap();
-    if has_died_in_leap {
+    if has_died && is_leap() {
         atomicAdd(&(*state).leap_deaths[ticks_done], 1u);
     }
-    // Slot 0 holds the oldest particle. In a leap, any particle that dies may have become the oldest.
-    if thread_slot == 0u || has_died_in_leap {
+    // Slot 0 holds the first-born particle. Another can be older if it came from a burst of the same tick, or if the
+    // first-born dies during a leap, so each death that sets a new record is reported too.
+    if thread_slot == 0u || (has_died && (age > (*state).longest_life || first_job.resets != 0u)) {
         atomicMax(&(*state).new_oldest_age, bitcast<i32>(age));
     }
     if largest_magnitude >= INFINITY_BITS {
@@ -260,6 +267,14 @@ fn parameter(field: u32) -> vec4<u32> {
 
 fn camera_matrix() -> mat4x4<f32> {
     return mat4x4(load_floats(job.camera), load_floats(job.camera + 1u), load_floats(job.camera + 2u), load_floats(job.camera + 3u));
+}
+
+fn force_scale() -> vec3<f32> {
+    return load_floats(job.force_frame).xyz;
+}
+
+fn emitter_from_acceleration() -> mat3x3<f32> {
+    return mat3x3(load_floats(job.force_frame + 1u).xyz, load_floats(job.force_frame + 2u).xyz, load_floats(job.force_frame + 3u).xyz);
 }
 
 fn load(lane: u32) -> vec4<u32> {

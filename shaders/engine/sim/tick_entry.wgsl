@@ -27,6 +27,9 @@ fn forgeax_vfx_advance() -> bool {
 #ifdef FORGEAX_VFX_CAMERA
         forgeax_vfx::data::camera::set_camera(emberscope::engine::tick::camera_matrix());
 #endif
+#ifdef FORGEAX_VFX_FORCES
+        emberscope::engine::frames::set_force_frame(emberscope::engine::tick::force_scale(), emberscope::engine::tick::emitter_from_acceleration());
+#endif
         if !forgeax_vfx_is_born && emberscope::engine::tick::is_due() {
             forgeax_vfx_spawn(&forgeax_vfx_p, &forgeax_vfx_c);
             forgeax_vfx_is_born = true;
@@ -67,7 +70,7 @@ fn forgeax_vfx_update(forgeax_vfx_p: ptr<function, forgeax_vfx::prelude::VfxPart
     emberscope::engine::tick::move_to_end_of_tick();
 #endif
 #ifdef FORGEAX_VFX_COLLIDES
-    emberscope::engine::contact::record_tick_start(forgeax_vfx_p, emberscope::engine::tick::update_context(0u).delta);
+    emberscope::engine::contact::record_tick_start(forgeax_vfx_p, emberscope::engine::tick::particle_delta());
 #endif
     vfx_update(
         emberscope::engine::tick::update_context((*forgeax_vfx_p).id),

@@ -3,7 +3,7 @@
 
 #import emberscope::engine::job::{job, player_pose}
 #import emberscope::engine::numbers::normalize_or
-#import emberscope::forces::rotate
+#import emberscope::engine::poses::{point_to_world, vector_from_world}
 #import forgeax_vfx::prelude::{VfxParticle, VfxUpdateContext}
 
 // Its Rust twin is `sim::fields::GpuField`.
@@ -70,13 +70,12 @@ fn field_acceleration(at: u32, world: vec3<f32>) -> vec3<f32> {
 fn vfx_force_field_acceleration(position: vec3<f32>) -> vec3<f32> {
     let is_local = job.is_local != 0u;
     let pose = player_pose(1.0);
-    let world = select(position, pose.position + rotate(pose.rotation, position * pose.scale), is_local);
+    let world = select(position, point_to_world(pose, position), is_local);
     var sum = vec3(0.0);
     for (var at = 0u; at < 8u && fields.list[at].kind != 0u; at++) {
         sum += field_acceleration(at, world);
     }
-    let unturned = rotate(pose.rotation * vec4(-1.0, -1.0, -1.0, 1.0), sum);
-    return select(sum, select(unturned / pose.scale, vec3(0.0), pose.scale == vec3(0.0)), is_local);
+    return select(sum, select(vector_from_world(pose, sum), vec3(0.0), pose.scale == vec3(0.0)), is_local);
 }
 
 fn vfx_apply_force_fields(ctx: VfxUpdateContext, particle: ptr<function, VfxParticle>) {

@@ -97,7 +97,8 @@ impl Viewport {
         Some((chosen, all))
     }
 
-    /// While a tool is on or a model is selected, a click selects a model. Otherwise it raises an event or picks a particle.
+    /// A click with Shift teleports the selected player. While a tool is on or a model is selected, a click selects a
+    /// model. Otherwise it raises an event or picks a particle.
     fn click(
         &self,
         ui: &Ui,
@@ -107,12 +108,15 @@ impl Viewport {
         playback: &Playback,
     ) {
         let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) else { return };
+        let uv = Vec2::from(<[f32; 2]>::from((pointer - projection.rect.min) / projection.rect.size())).fract_gl();
+        if ui.input(|input| input.modifiers.shift) {
+            return cx.send(Command::TeleportPlayer { player: cx.selection.player, uv });
+        }
         if (cx.tool.is_some() || cx.selection.model.is_some())
             && let Some(selection) = model_picking::model_at(pointer, projection, playback)
         {
             return cx.requests.push(Request::Select(selection));
         }
-        let uv = Vec2::from(<[f32; 2]>::from((pointer - projection.rect.min) / projection.rect.size())).fract_gl();
         let channel =
             self.channel(playback).filter(|_| cx.status.is_playing && !ui.input(|input| input.modifiers.command));
         cx.send(

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use super::{
     Bits, compile_cost,
     errors::shader_invalid,
-    fingerprint, library, par_map_deduplicated,
+    fingerprint, library, motion, par_map_deduplicated,
     program::{DataInterface, Program, ProgramCaches},
     renderer::{self, CookedRenderer, MaterialCaches},
     resolver::Resolver,
@@ -53,6 +53,21 @@ impl CookedEmitter {
     /// Whether the emitter's bounds move with the player.
     pub fn follows_player(&self) -> bool {
         self.source.space == Space::Local || self.program.uses_player_library() || self.program.samples_surface
+    }
+
+    /// The particles that the emitter spawns for each unit that its player travels.
+    pub fn births_per_unit(&self) -> f64 {
+        self.program.distance_rate.as_ref().map_or(0.0, |rate| rate.births_per_unit)
+    }
+
+    /// Whether the emitter spawns continuously, by time or by distance.
+    pub fn has_rate(&self) -> bool {
+        self.source.schedule.rate > 0.0 || self.births_per_unit() > 0.0
+    }
+
+    /// Whether the emitter spawns particles by itself, and not only as the children of events.
+    pub fn has_schedule(&self) -> bool {
+        self.has_rate() || self.source.schedule.bursts.iter().any(|burst| burst.count > 0)
     }
 
     /// Whether the emitter's particles can raise events from WGSL.
@@ -116,7 +131,9 @@ impl CookedEmitter {
             }
             grids.push(Some(grid));
         }
-        mistakes.finish(program.map(|program| Self { source, program, renderers, grids }))
+        mistakes
+            .finish(program.map(|program| Self { source, program, renderers, grids }))
+            .map(Self::with_linked_ribbons)
     }
 }
 
@@ -137,8 +154,9 @@ impl Cook {
             let file = mistakes.ok_or_record(resolver.module(module)).filter(|file| !version_hints::is_v2(&file.text));
             // Without a valid table, every use of a parameter would be reported too.
             if let Some((file, table)) = file.zip(references.parameters.as_ref()) {
-                mistakes
-                    .ok_or_record(super::on_compiler_threads(|| Program::cook(&file, table, resolver, &self.programs)));
+                mistakes.ok_or_record(super::on_compiler_threads(|| {
+                    Program::cook(&file, table, false, resolver, &self.programs)
+                }));
             }
         }
         for (material, kind) in &references.materials {
@@ -160,13 +178,18 @@ impl Cook {
         let sources: Vec<_> = effect.emitters.iter().zip(files).collect();
         let found = sources.iter().filter_map(|(emitter, file)| Some((&emitter.module.span, file.as_ref().ok()?)));
         compile_cost::check_module_count(found)?;
+        // These are held until the renderers are cooked, so that their textures are decoded only once.
+        let mut materials = Vec::new();
+        let sources = sources
+            .into_iter()
+            .map(|(emitter, file)| (emitter, file, motion::draws_orientation(emitter, resolver, &mut materials)));
         let programs = par_map_deduplicated(
-            &sources,
-            |(emitter, _)| module_name(emitter),
-            |(emitter, file)| {
+            &sources.collect::<Vec<_>>(),
+            |(emitter, _, draws_orientation)| (module_name(emitter), *draws_orientation),
+            |(emitter, file, draws_orientation)| {
                 let file = file.clone()?;
-                Program::cook(&file, &effect.parameters, resolver, &self.programs).map_err(|error| {
-                    match version_hints::is_v2(&file.text) {
+                Program::cook(&file, &effect.parameters, *draws_orientation, resolver, &self.programs).map_err(
+                    |error| match version_hints::is_v2(&file.text) {
                         true => version_hints::upgrade_steps(
                             error,
                             std::slice::from_ref(&emitter.authored),
@@ -174,8 +197,8 @@ impl Cook {
                             resolver,
                         ),
                         false => error,
-                    }
-                })
+                    },
+                )
             },
         );
         let mut emitters = Vec::new();

@@ -204,7 +204,8 @@ fn read_library_copy(name: &str, file: &Arc<SourceFile>) -> Result<SourceUnit> {
     if unit.name.as_deref() != Some(name) {
         return Err(refuse(format!("this copy lacks `#define_import_path {name}`")).at(&file.span(0..0)));
     }
-    match unit.imports.iter().find(|import| !builtin_module(&import.path).is_some_and(library::can_be_copied)) {
+    match unit.imports.iter().find(|import| !builtin_module(&import.path).is_some_and(library::can_be_imported_by_copy))
+    {
         Some(import) => {
             Err(refuse(format!("a copy of a library module cannot import `{}`", import.path)).at(&import.span))
         }

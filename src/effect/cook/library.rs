@@ -12,6 +12,10 @@ use crate::effect::diagnostic::SourceFile;
 pub const PRELUDE: &str = "forgeax_vfx::prelude";
 pub const PLAYER: &str = "emberscope::player";
 pub const EVENTS: &str = "emberscope::events";
+pub const FORCES: &str = "emberscope::forces";
+pub const RIBBON: &str = "emberscope::ribbon";
+/// The one module of the engine that a copied module may import. It has no bindings, and is never copied itself.
+const FRAMES: &str = "emberscope::engine::frames";
 pub const COLLIDE: &str = "emberscope::collide";
 pub const SURFACE: &str = "emberscope::surface";
 /// The prefix of the import paths of the modules that hold the behaviour stack's blocks.
@@ -59,7 +63,11 @@ pub fn library_module_names() -> impl Iterator<Item = &'static str> {
 /// its bindings, works only with the version of the engine that it came with.
 pub fn can_be_copied(name: &str) -> bool {
     let is_private = |path: &str| path.starts_with(ENGINE) || path.starts_with(DATA);
-    !is_private(name) && MODULES.contains_key(name) && imports_of(name).all(can_be_copied)
+    !is_private(name) && MODULES.contains_key(name) && imports_of(name).all(can_be_imported_by_copy)
+}
+
+pub fn can_be_imported_by_copy(name: &str) -> bool {
+    name == FRAMES || can_be_copied(name)
 }
 
 /// Returns the name of the embedded module that an import path refers to, if there is one.

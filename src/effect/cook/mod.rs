@@ -25,6 +25,7 @@ mod link;
 mod literal;
 mod loop_budget;
 mod maps;
+mod motion;
 mod nesting;
 mod number_edits;
 mod parallel;

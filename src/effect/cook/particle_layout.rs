@@ -102,8 +102,10 @@ pub struct ParticleLayout {
 }
 
 impl ParticleLayout {
-    pub(super) fn new(module: &Module, custom: &[Field]) -> Self {
-        let written = written_fields(module);
+    /// `also_written` names the fields that the engine's code writes for this program.
+    pub(super) fn new(module: &Module, custom: &[Field], also_written: &[&str]) -> Self {
+        let mut written = written_fields(module);
+        written.extend((0..CORE_FIELDS.len()).filter(|&index| also_written.contains(&CORE_FIELDS[index].name)));
         let core = CORE_FIELDS.iter().enumerate().map(|(index, field)| {
             let column = Column { name: field.name.to_owned(), ..Column::constant(field.ty, field.initial) };
             (column, field.always_stored || written.contains(&index))

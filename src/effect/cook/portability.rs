@@ -3,7 +3,8 @@
 
 use super::{
     CookedEffect, CookedEmitter, CookedRenderer, DataInterface, Field, Program, annotations, contexts,
-    library::COLLIDE,
+    library::{COLLIDE, EVENTS, PLAYER, RIBBON},
+    motion::BIRTHS_PER_UNIT,
     parameter_table,
     revisions::{self, Revision},
     structs::{CUSTOM, PARAMETERS},
@@ -147,7 +148,7 @@ fn check_program(program: &Program) -> Vec<Diagnostic> {
         };
         push_once(&mut problems, refused(&import.span, message, EXPORT_HINT));
     }
-    // No export can mend these two, since ForgeaX has nothing that they could be written with.
+    // No export can mend these, since ForgeaX has nothing that they could be written with.
     let mention = |name: &str| {
         let found = program.graph.authored().find_map(|unit| {
             let mut tokens = unit.tokens().code.into_iter();
@@ -163,6 +164,20 @@ fn check_program(program: &Program) -> Vec<Diagnostic> {
         let hint = "emit from a shape of `emberscope::sample`, or from points in `structured_input`";
         problems.push(refused(&mention("sample_surface"), "ForgeaX has no `sample_surface`", hint));
     }
+    let unmatched_functions = [
+        (RIBBON, "join_ribbon", "give each ribbon an emitter of its own"),
+        (RIBBON, "span_ribbon", "give the ribbon a `width`, or draw a mesh"),
+        (PLAYER, "inherit_velocity", "let the game pass its velocity as a parameter"),
+        (PLAYER, "time_left_in_tick", "do without it"),
+        (EVENTS, "spread_along_parent", "do without it"),
+    ];
+    for (_, name, hint) in unmatched_functions.into_iter().filter(|(module, name, _)| program.calls(module, name)) {
+        problems.push(refused(&mention(name), format_args!("ForgeaX has no `{name}`"), hint));
+    }
+    problems.extend(program.distance_rate.iter().map(|rate| {
+        let message = format!("ForgeaX does not emit by distance, and ignores `{BIRTHS_PER_UNIT}`");
+        refused(&rate.span, message, "give the emitter's schedule a `rate`")
+    }));
     let is_imported = |name: &&str| root.imports.iter().any(|import| import.alias.as_deref() == Some(name));
     let missing = ["VfxParticle", "VfxSpawnContext", "VfxUpdateContext"].into_iter().filter(|name| !is_imported(name));
     problems.extend(
@@ -250,7 +265,7 @@ fn check_renderer(renderer: &Renderer, cooked: &CookedRenderer) -> Vec<Diagnosti
             (is_built_in && cooked.texture.is_some(), "the built-in billboard samples no texture"),
         ],
         Shape::Ribbon { twist, facing } => vec![
-            (true, "a ribbon joins particles by slot, and scrambles once slots are used again"),
+            (true, "a ribbon joins particles by slot, never breaks, and scrambles once slots are used again"),
             (*twist != 0.0 || *facing != Facing::Camera, "`twist` and `facing` do nothing"),
         ],
         Shape::Trail { taper, .. } | Shape::Beam { taper } => {

@@ -11,6 +11,7 @@ use super::{
     ir,
     library::{self, builtin_module},
     loop_budget::{self, AuthoredLoop},
+    motion::{DistanceRate, RibbonUse},
     number_edits::SourceNumbers,
     parameter_table,
     particle_layout::ParticleLayout,
@@ -102,6 +103,10 @@ pub struct Program {
     pub collides_with_scene: bool,
     /// Whether the code calls `sample_surface`.
     pub samples_surface: bool,
+    /// Whether the code calls one of the library's forces that scale with the player.
+    pub uses_forces: bool,
+    pub ribbon: RibbonUse,
+    pub distance_rate: Option<DistanceRate>,
     pub layout: ParticleLayout,
     pub parameters: Vec<Field>,
     pub custom: Vec<Field>,
@@ -179,9 +184,12 @@ impl Program {
         Diagnostic::new(Code::LoopBudgetExceeded, message, expected, hint).at(span.as_ref().unwrap_or(&self.span))
     }
 
+    /// With `draws_orientation`, a renderer shows the particles' orientation in the world, so `place_in_world` must
+    /// turn it even if no hook writes it.
     pub(super) fn cook(
         file: &Arc<SourceFile>,
         table: &[TableParameter],
+        draws_orientation: bool,
         resolver: &dyn Resolver,
         caches: &ProgramCaches,
     ) -> Result<Arc<Self>> {
@@ -190,10 +198,12 @@ impl Program {
             ImportGraph { parameter_table: table.to_vec(), ..ImportGraph::resolve(file, resolver, &mut unresolved)? };
         let random = resolver.random().stream.unwrap_or_default();
         let program = match unresolved {
-            None => caches
-                .programs
-                .get_or_create(format!("{} {random}", graph.cache_key()), || Self::new(&graph, random, None, caches)),
-            unresolved => Self::new(&graph, random, unresolved, caches).map(Arc::new),
+            None => {
+                caches.programs.get_or_create(format!("{} {random} {draws_orientation}", graph.cache_key()), || {
+                    Self::new(&graph, random, draws_orientation, None, caches)
+                })
+            }
+            unresolved => Self::new(&graph, random, draws_orientation, unresolved, caches).map(Arc::new),
         }?;
         caches.by_outline.replace(program.source_numbers.outline.clone(), &program);
         Ok(program)
@@ -202,6 +212,7 @@ impl Program {
     fn new(
         graph: &ImportGraph,
         random: RandomStream,
+        draws_orientation: bool,
         unresolved: Option<Diagnostic>,
         caches: &ProgramCaches,
     ) -> Result<Self> {
@@ -217,7 +228,9 @@ impl Program {
             true => graph.fingerprint(),
             false => fingerprint([graph.fingerprint(), random.to_string()]),
         };
+        let distance_rate = DistanceRate::read(root)?;
         let mut source_numbers = SourceNumbers::read(graph, random);
+        source_numbers.outline += &draws_orientation.to_string();
         let earlier = caches.by_outline.get(&source_numbers.outline);
         if let Some(earlier) = &earlier
             && let Some(numbers) = source_numbers.patch(&earlier.source_numbers, &earlier.numbers)
@@ -233,6 +246,7 @@ impl Program {
                 span,
                 graph: graph.clone(),
                 source_numbers,
+                distance_rate,
                 ..Self::clone(earlier)
             });
         }
@@ -266,7 +280,20 @@ impl Program {
             || has_function(&authored_module, library::COLLIDE, "collide_scene");
         let samples_surface = has_function(&authored_module, library::SURFACE, "sample_surface");
         defines.extend(samples_surface.then_some("FORGEAX_VFX_SURFACE"));
-        let layout = ParticleLayout::new(&authored_module, &custom);
+        let calls = |module, function| has_function(&authored_module, module, function);
+        let uses_forces =
+            ["apply_acceleration", "apply_wind", "apply_attractor"].iter().any(|force| calls(library::FORCES, force));
+        defines.extend(uses_forces.then_some("FORGEAX_VFX_FORCES"));
+        let ribbon = RibbonUse {
+            has_ids: calls(library::RIBBON, "join_ribbon"),
+            has_span: calls(library::RIBBON, "span_ribbon"),
+        };
+        defines.extend(ribbon.has_span.then_some("FORGEAX_VFX_RIBBON_SPAN"));
+        let is_placed = calls(library::PLAYER, "place_in_world");
+        let turned_field = (is_placed && draws_orientation).then_some("mesh_orientation");
+        let layout = ParticleLayout::new(&authored_module, &custom, turned_field.as_slice());
+        let turns_orientation = is_placed && layout.core("mesh_orientation").word_offset.is_some();
+        defines.extend(turns_orientation.then_some("FORGEAX_VFX_ORIENTATION"));
         let table_bytes = compile_cost::table_bytes(&authored_module);
         let custom_path = module_interface.custom.as_ref().map(StructDeclaration::path);
         let glue = tick_glue::declarations(
@@ -311,6 +338,9 @@ impl Program {
             reads_time,
             collides_with_scene,
             samples_surface,
+            uses_forces,
+            ribbon,
+            distance_rate,
             layout,
             parameters,
             custom,

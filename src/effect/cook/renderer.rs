@@ -9,6 +9,7 @@ use super::{
     fragment::FragmentHook,
     input_comments::add_declared_inputs,
     maps::{MaterialMap, unsuitable_maps},
+    motion::RibbonUse,
     particle_layout::{Column, ParticleLayout},
     pass::{CustomShader, PassShader, VertexContract},
     resolver::{ResolvedMaterial, Resolver},
@@ -54,6 +55,8 @@ pub struct CookedRenderer {
     pub shader: Option<CustomShader>,
     /// The particle field that feeds each of the material's four input lanes.
     pub inputs: [Option<Column>; 4],
+    /// What the emitter's module asks of a ribbon. It is nothing for any other kind of renderer.
+    pub ribbon: RibbonUse,
     /// Whether a comment in the material's shader declares an input that the material does not list.
     pub(super) has_input_comments: bool,
     /// The particle fields that the renderer's `attributes` map to semantics.
@@ -153,9 +156,29 @@ impl CookedRenderer {
     }
 
     /// Returns the sorting that is really needed. Additive blending gives the same result in any order, so it needs
-    /// none.
+    /// none. Sorting by their ids brings the particles of each ribbon together.
     pub fn sorting(&self, renderer: &Renderer) -> Sorting {
-        if self.blend == Blend::Additive { Sorting::None } else { renderer.sorting }
+        match self.blend {
+            _ if self.ribbon.has_ids => Sorting::CustomAscending,
+            Blend::Additive => Sorting::None,
+            _ => renderer.sorting,
+        }
+    }
+
+    /// Returns the number of quads that a billboard or a strip draws for each particle.
+    pub fn quads_per_particle(&self, renderer: &Renderer) -> u32 {
+        match renderer.shape {
+            Shape::Ribbon { .. } => self.material.smoothing,
+            Shape::Trail { history_length, .. } => (history_length - 1) * self.material.smoothing,
+            _ => 1,
+        }
+    }
+
+    /// Makes a ribbon follow what the module asks of it. The ribbon's id is the first word of `ribbon_lane`.
+    pub(super) fn link_ribbon(&mut self, ribbon: RibbonUse, ribbon_lane: u32) {
+        self.ribbon = ribbon;
+        let id = Column { word_offset: Some(ribbon_lane as usize * 4), ..Column::constant(ValueType::U32, &[]) };
+        self.attributes.extend(ribbon.has_ids.then_some((Semantic::Sort, id)));
     }
 
     /// Cooks one renderer. `path` is its JSON path, such as `renderers[0]`. `layout` is `None` if the emitter's
@@ -258,6 +281,7 @@ impl CookedRenderer {
             blend: state.blend_mode(),
             state,
             shader,
+            ribbon: RibbonUse::default(),
             attributes,
         };
         warnings.extend(unsuitable_maps(&cooked.maps, cooked.texture.as_deref(), cooked.mip_layout(renderer).grid));
@@ -273,6 +297,15 @@ fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
     let (key, hint) = match renderer.shape {
         Shape::Billboard { blend, .. } if material.blend.is_some_and(|material_blend| material_blend != blend) => {
             ("blend", "a billboard has a `blend` of its own; set it on this renderer")
+        }
+        _ if material.tile_length.is_some() && !renderer.kind().is_strip() => {
+            ("tileLength", "only ribbons, trails and beams tile; remove it")
+        }
+        _ if material.tile_length.is_some() && material.tiling != 1.0 => {
+            ("tiling", "`tileLength` takes its place; remove one of the two")
+        }
+        Shape::Billboard { .. } | Shape::Mesh { .. } | Shape::Beam { .. } if material.smoothing > 1 => {
+            ("smoothing", "only ribbons and trails have curves; remove it")
         }
         _ if material.tiling != 1.0 && !renderer.kind().is_strip() => {
             ("tiling", "only ribbons, trails and beams tile; remove it")

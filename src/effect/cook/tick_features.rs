@@ -18,7 +18,8 @@ pub struct TickFeatures {
     /// Events spawn particles in the emitter.
     pub spawns_children: bool,
     pub raises_events: bool,
-    pub has_trails: bool,
+    /// The particles carry lanes for a ribbon or a trail.
+    pub has_strip_lanes: bool,
     /// One dispatch can run several ticks.
     pub can_leap: bool,
     /// The kernel also does the scan of a segment that has only one block.
@@ -33,7 +34,7 @@ impl TickShader {
         let switches = [
             ("spawns_children", features.spawns_children),
             ("raises_events", features.raises_events),
-            ("has_trails", features.has_trails),
+            ("has_strip_lanes", features.has_strip_lanes),
             ("has_loops", !self.loops.is_empty()),
             ("can_leap", features.can_leap),
             ("finishes_small_pools", features.finishes_small_pools),

@@ -63,6 +63,8 @@ pub struct Emitter {
     pub cull_policy: CullPolicy,
     /// The emitter's JSON as it was written, for snapshots and descriptors.
     pub authored: Value,
+    /// Whether the emitter comes from a pack, and so keeps ForgeaX's behaviour where Emberscope's differs.
+    pub is_from_pack: bool,
 }
 
 keywords! {
@@ -120,7 +122,9 @@ impl Effect {
     }
 
     pub fn from_pack(asset: &PackAsset) -> Checked<Self> {
-        asset.read_payload(Code::SourceInvalid, |root| Self::read(&root))
+        let mut effect = asset.read_payload(Code::SourceInvalid, |root| Self::read(&root))?;
+        effect.emitters.iter_mut().for_each(|emitter| emitter.is_from_pack = true);
+        Ok(effect)
     }
 
     fn read(root: &Node<'_>) -> Option<Self> {
@@ -184,6 +188,7 @@ impl Emitter {
             events: Vec::new(),
             cull_policy: when_culled.unwrap_or_default(),
             authored: normalize_whole_numbers(node.to_value()),
+            is_from_pack: false,
         })
     }
 }

@@ -49,6 +49,8 @@ pub enum Action {
     Position(Vec3),
     Rotation(Quat),
     Scale(Vec3),
+    /// Makes the player start the next tick where it has been moved to, so that it leaves nothing on the way there.
+    Teleport,
     /// Sets the random seed. A different seed restarts the player.
     Seed(u32),
     TimeScale(f64),
@@ -133,21 +135,17 @@ static CHANGE_KEYS: LazyLock<Vec<Keys<Vec<Change>>>> = LazyLock::new(|| {
         action!(Position, position_key()),
         action!(Rotation, rotation_key()),
         action!(Scale, scale_key()),
+        flag_key(
+            key("teleport", boolean()).help("The player jumps to its new place, and leaves nothing on the way."),
+            Action::Teleport,
+        ),
         action!(Seed, key("seed", any_u32()).help("A different seed restarts.")),
         action!(TimeScale, time_scale_key().annotated("examples", [1])),
         action!(Playing, playing_key()),
         action!(Emitting, key("emitting", boolean()).help("False lets the live particles finish.")),
         action!(RateScale, key("rateScale", multiplier()).help("Multiplies every emitter's rate.")),
-        action_key(
-            key("restart", boolean()).help("Starts again."),
-            |is_requested| is_requested.then_some(Action::Restart).into_iter().collect(),
-            |action| (*action == Action::Restart).then_some(true),
-        ),
-        action_key(
-            key("replay", boolean()).help("Starts again with default parameters."),
-            |is_requested| is_requested.then_some(Action::Replay).into_iter().collect(),
-            |action| (*action == Action::Replay).then_some(true),
-        ),
+        flag_key(key("restart", boolean()).help("Starts again."), Action::Restart),
+        flag_key(key("replay", boolean()).help("Starts again with default parameters."), Action::Replay),
         action!(Parameters, ParameterValues::key()),
         action!(StructuredInput, structured_input_key()),
         action!(
@@ -201,6 +199,16 @@ fn action_key<T: Clone + Send + Sync + 'static>(
         key,
         move |value| to_actions(value).into_iter().map(|action| Input::Player(None, action)).collect(),
         move |input| if let Input::Player(_, action) = input { from_action(action) } else { None },
+    )
+}
+
+/// Declares a key that asks for an action without a value by being `true`.
+fn flag_key(key: Key<bool>, action: Action) -> Keys<Vec<Change>> {
+    let requested = action.clone();
+    input_key(
+        key,
+        move |is_requested| Vec::from_iter(is_requested.then(|| Input::Player(None, requested.clone()))),
+        move |input| matches!(input, Input::Player(_, applied) if *applied == action).then_some(true),
     )
 }
 

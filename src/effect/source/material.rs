@@ -66,6 +66,11 @@ json_object! {
         pub wrap: Option<Wrap> = key("wrap", choice()).optional().check_order(-1),
         /// Repeats of the texture along a strip.
         pub tiling: f32 = key("tiling", between(0.0, 1024.0)).default(1.0).only_on(STRIPS).check_order(-2),
+        /// The texture repeats along a strip after this length, and does not slide. It takes the place of `tiling`.
+        pub tile_length: Option<f32> =
+            key("tileLength", between(0.001, 1e4).example(1)).optional().unit("world units").only_on(STRIPS).lost_in_packs(),
+        /// Each segment of a ribbon or a trail is drawn as a curve of this many pieces.
+        pub smoothing: u32 = key("smoothing", integer(1..=16)).default(1).only_on(&[Ribbon, Trail]).lost_in_packs(),
         /// Fades between the frames of a sheet.
         pub frame_blend: bool = key("frameBlend", boolean()).label("Blend frames").default(false).only_on(&[Billboard]).lost_in_packs(),
         /// Fades towards the edge. True by default where there is no texture.
@@ -106,7 +111,7 @@ json_object! {
         pub pack_values: Option<[Vec4; 3]> = None,
         /// The `renderState` of a material from a pack.
         pub render_state: Option<RenderState> = None,
-        pub sampler: Sampler = Sampler::trilinear(address_mode(wrap, tiling > 1.0 || looks.uv.leaves_image())),
+        pub sampler: Sampler = Sampler::trilinear(address_mode(wrap, tiling > 1.0 || tile_length.is_some() || looks.uv.leaves_image())),
         /// Whether billboards fade to a disc, and strips fade towards their edges.
         pub falloff: bool = authored_falloff.unwrap_or(texture.is_none() && looks.six_way.is_none()),
         /// The particle fields that the material accepts. This is `None` for a built-in material, which accepts any

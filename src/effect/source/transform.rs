@@ -24,6 +24,11 @@ impl Transform {
     /// The transform at the origin, with no rotation and a scale of 1.
     pub const IDENTITY: Self = Self { position: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
+    /// Returns the scale of the axis that is scaled most, without its sign.
+    pub(crate) fn largest_scale(&self) -> f32 {
+        self.scale.abs().max_element()
+    }
+
     /// Returns the transform as an affine matrix.
     pub fn affine(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)

@@ -10,6 +10,8 @@ use crate::{effect::source::Blend, engine::gpu::Tuning};
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct DrawJob {
     pub world_from_emitter: [[f32; 4]; 3],
+    /// The columns of the matrix that takes the axes of a mesh particle to the world.
+    pub world_from_mesh_axes: [[f32; 4]; 3],
     /// The cell of the particle buffer at which the index of living particles starts.
     pub index_offset: u32,
     /// The cell of the particle buffer at which the particles' fields start.
@@ -22,7 +24,10 @@ pub struct DrawJob {
     pub is_glow: u32,
     /// 1 if only the billboards beyond the farthest distortion are drawn, -1 if only the others are, and 0 for all.
     pub distortion_side: i32,
-    pub padding: [u32; 2],
+    /// The factor by which the player's scale multiplies sizes and widths.
+    pub size_scale: f32,
+    /// 1 if the particles may belong to different ribbons, or to different pieces of one.
+    pub has_several_ribbons: u32,
 }
 
 /// The buffer from which a draw item's particles are read.
@@ -123,5 +128,6 @@ impl DrawItem {
 #[test]
 fn layout_matches_the_shader() {
     crate::engine::gpu::layout_test::assert_same_layout!(DrawJob, "engine/draw/renderer_params.wgsl", "DrawJob",
-        world_from_emitter index_offset records_offset first_row seconds is_glow distortion_side);
+        world_from_emitter world_from_mesh_axes index_offset records_offset first_row seconds is_glow
+        size_scale has_several_ribbons distortion_side);
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     effect::source::{Blend, Shape, Sorting},
-    engine::{gpu::Tuning, sim::affine_rows},
+    engine::{gpu::Tuning, runtime::PlayerState, sim::affine_rows},
 };
 
 /// What one frame draws, and in which order.
@@ -151,6 +151,8 @@ fn add_items(
     let pool = &population.simulation.pools[pool_index];
     let segment = &pool.segments[segment_index];
     let emitter = pool.emitter();
+    let PlayerState { transform, emitters: states, .. } = &population.runtime.players()[player];
+    let mesh_axes = emitter.world_from_mesh_axes(transform);
     for (renderer_index, gpu_renderer) in renderers.0[pool_index].iter().enumerate() {
         let Some(gpu_renderer) = gpu_renderer else { continue };
         if segment.deterministic_bound == 0 || !(population.is_renderer_visible)(player, emitter_index, renderer_index)
@@ -159,12 +161,11 @@ fn add_items(
         }
         let renderer = &emitter.source.renderers[renderer_index];
         let cooked = &emitter.renderers[renderer_index];
-        let geometry = match (&renderer.shape, &cooked.mesh) {
-            (_, Some(_)) => {
+        let geometry = match cooked.mesh {
+            Some(_) => {
                 DrawGeometry::Mesh { first_index: cooked.mesh_range.start, index_count: cooked.mesh_range.len() as u32 }
             }
-            (Shape::Trail { history_length, .. }, _) => DrawGeometry::Quads { per_particle: history_length - 1 },
-            _ => DrawGeometry::Quads { per_particle: 1 },
+            None => DrawGeometry::Quads { per_particle: cooked.quads_per_particle(renderer) },
         };
         items.push(DrawItem {
             batch_key: BatchKey {
@@ -173,16 +174,17 @@ fn add_items(
                 buffer: ParticleBuffer::Pool(segment.buffer_index),
             },
             job: DrawJob {
-                world_from_emitter: affine_rows(
-                    emitter.world_from_emitter(&population.runtime.players()[player].transform),
-                ),
+                world_from_emitter: affine_rows(emitter.world_from_emitter(transform)),
+                world_from_mesh_axes: [0, 1, 2].map(|column| mesh_axes.col(column).extend(0.0).into()),
                 index_offset: segment.index_offset,
                 records_offset: segment.records_offset,
                 first_row: pool.trails[renderer_index].as_ref().map_or(0, |trail| trail.rows * segment_index as u32),
-                seconds: population.runtime.players()[player].emitters[emitter_index].elapsed() as f32,
+                seconds: states[emitter_index].elapsed() as f32,
                 is_glow: 0,
                 distortion_side: 0,
-                padding: [0; 2],
+                size_scale: emitter.size_scale(transform),
+                has_several_ribbons: (emitter.program.ribbon.has_ids || states[emitter_index].has_ribbon_breaks())
+                    .into(),
             },
             workgroups: segment.workgroup_count(),
             max_particles: segment.deterministic_bound,

@@ -83,13 +83,15 @@ pub struct RendererParams {
     trail_points: u32,
     /// The word of a particle that holds its row in the trail history.
     row_word: u32,
+    /// The particles' ribbon lane, and the number of quads that draw one segment of a ribbon or a trail.
+    ribbon_lane: u32,
+    smoothing: u32,
     frames_loop: u32,
     is_shaded: u32,
     /// The number of a mesh's triangles, and the words of the mesh's buffer at which their indices and the vertices start.
     triangle_count: u32,
     first_index_word: u32,
     first_vertex_word: u32,
-    padding: [u32; 2],
 }
 
 impl RendererParams {
@@ -123,7 +125,9 @@ impl RendererParams {
             sheet: Vec2::ONE,
             frame_count: 1.0,
             stretch: material.stretch,
-            tiling: material.tiling,
+            tiling: material.tile_length.map_or(material.tiling, f32::recip),
+            ribbon_lane: emitter.ribbon_lane().unwrap_or(0),
+            smoothing: material.smoothing,
             roughness: material.roughness,
             metallic: material.metallic,
             light_intensity: material.light.map_or(0.0, |light| light.intensity),
@@ -214,6 +218,6 @@ fn layout_matches_the_shader() {
         erodes_by_life repeats
         emissive falloff_start sheet frame_count frame_rate pivot
         fade_distance stretch tiling twist roughness metallic light_intensity light_range input_gain lanes capacity
-        keeps_newest sorting blend facing width_units receives_shadows trail_points row_word frames_loop is_shaded
+        keeps_newest sorting blend facing width_units receives_shadows trail_points row_word ribbon_lane smoothing frames_loop is_shaded
         triangle_count first_index_word first_vertex_word);
 }

@@ -39,6 +39,11 @@ pub struct ShaderFeatures {
     has_pack_core_glow: bool,
     /// A trail has the overlapping rectangles of a pack material.
     has_separate_segments: bool,
+    /// A ribbon's edges pass through two points of each particle.
+    has_span: bool,
+    /// Each segment of a ribbon or a trail is drawn as a curve.
+    is_smooth: bool,
+    is_tiled_by_length: bool,
     pub has_alpha_test: bool,
     has_hook: bool,
     draws_maps: bool,
@@ -79,6 +84,9 @@ impl ShaderFeatures {
             draws_back_faces_first: cooked.draws_back_faces_first,
             has_pack_core_glow: is_billboard && material.pack_values.is_some(),
             has_separate_segments: kind == RendererKind::Trail && material.pack_values.is_some(),
+            has_span: cooked.ribbon.has_span,
+            is_smooth: matches!(kind, RendererKind::Ribbon | RendererKind::Trail) && material.smoothing > 1,
+            is_tiled_by_length: kind.is_strip() && material.tile_length.is_some(),
             has_alpha_test: cooked.uses_alpha_test(),
             has_hook: cooked.hook.is_some(),
             draws_maps: layouts.draws_maps,
@@ -130,6 +138,9 @@ impl ShaderFeatures {
             ("BACK_FACES_FIRST", self.draws_back_faces_first),
             ("PACK_CORE_GLOW", self.has_pack_core_glow),
             ("SEPARATE_SEGMENTS", self.has_separate_segments),
+            ("SPAN", self.has_span),
+            ("SMOOTH", self.is_smooth),
+            ("TILED_BY_LENGTH", self.is_tiled_by_length),
             ("ALPHA_TEST", self.has_alpha_test),
             ("HOOK", self.has_hook),
             ("MAP_PASS", self.draws_maps),

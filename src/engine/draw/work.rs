@@ -71,8 +71,10 @@ impl ParticleCost {
         let area = cooked.mesh_size.area;
         let (triangles, layers) = match renderer.shape {
             Shape::Mesh { .. } => (cooked.mesh_range.len() as f32 / 3.0, (area / (radius * radius)).max(2.0)),
-            Shape::Trail { history_length, .. } => (2.0 * history_length as f32, history_length as f32),
-            _ => (2.0, 1.0),
+            Shape::Trail { history_length, .. } => {
+                (2.0 * cooked.quads_per_particle(renderer) as f32, history_length as f32)
+            }
+            _ => (2.0 * cooked.quads_per_particle(renderer) as f32, 1.0),
         };
         let per_pixel = match renderer.shape {
             _ if cooked.hook.is_some() || cooked.shader.is_some() => 16.0,

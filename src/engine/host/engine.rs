@@ -177,6 +177,7 @@ impl Engine {
             effect,
             seed: spawn.seed.unwrap_or(self.players_spawned as u32),
             transform: validated_transform(spawn.transform)?,
+            teleports: false,
             despawns_when_finished: spawn.despawns_when_finished,
             commands: Vec::from_iter((!spawn.is_playing).then_some(Command::Action(Action::Playing(false)))),
             surface: None,
@@ -192,6 +193,13 @@ impl Engine {
     pub fn set_transform(&mut self, player: PlayerId, transform: Transform) -> Result<(), Error> {
         let transform = validated_transform(transform)?;
         self.players.get_mut(&player).into_iter().for_each(|player| player.transform = transform);
+        Ok(())
+    }
+
+    /// Moves a player at once. It leaves no particles on the way, and its trails and ribbons begin anew where it arrives.
+    pub fn teleport(&mut self, player: PlayerId, transform: Transform) -> Result<(), Error> {
+        self.set_transform(player, transform)?;
+        self.players.get_mut(&player).into_iter().for_each(|player| player.teleports = true);
         Ok(())
     }
 

@@ -71,6 +71,8 @@ pub(super) struct HostPlayer {
     pub seed: u32,
     /// The transform that the host set last.
     pub transform: Transform,
+    /// Whether the player is to jump to that transform, and not to travel there.
+    pub teleports: bool,
     pub despawns_when_finished: bool,
     /// The body that the player emits from.
     pub surface: Option<BodyId>,
@@ -142,7 +144,12 @@ impl HostPlayer {
     /// Moves the player towards the host's transform by one of `steps` equal parts of the remaining distance, so that a
     /// frame of several ticks leaves an even trail.
     pub fn step_towards_target(&mut self, world: &mut World, steps: u32) {
+        let teleports = std::mem::take(&mut self.teleports);
         let Some(playing) = &mut self.playing else { return };
+        if teleports {
+            playing.apply(world, Action::Teleport);
+        }
+        let steps = if teleports { 1 } else { steps };
         let from = world.runtime.players()[playing.index].transform;
         let to = self.transform;
         let fraction = (steps as f32).recip();

@@ -7,8 +7,6 @@ use glam::{Affine3A, Quat};
 use super::model_state::ModelState;
 use crate::effect::source::{ClipTime, Model, Transform};
 
-/// The number of straight pieces in which the arc of one tick is followed.
-const ARC_SEGMENTS: u8 = 16;
 /// A clip loops without a jump if no number of any node's matrix differs by more than this between its two ends.
 const SEAM_TOLERANCE: f32 = 0.02;
 
@@ -58,40 +56,16 @@ impl Anchor {
         self.state.clip.is_some() && self.node.is_some_and(|node| !self.model.is_node_static(node))
     }
 
-    /// Takes a transform that is relative to the node into the world, at the start of the tick.
-    pub(super) fn at_start(&self, relative: Transform) -> Transform {
-        compose(self.matrix_at(self.state.unbroken_clip_time(&self.model)(0.0)), relative)
+    /// Returns a function that takes a transform which is relative to the node into the world, at a moment of the tick
+    /// from 0 to 1.
+    pub(super) fn carrier(&self) -> impl Fn(Transform, f32) -> Transform {
+        let clip_time = self.state.unbroken_clip_time(&self.model);
+        move |relative, moment| compose(self.matrix_at(clip_time(moment)), relative)
     }
 
-    /// The same at the end of the tick.
+    /// Takes a transform that is relative to the node into the world, at the end of the tick.
     pub(super) fn at_end(&self, relative: Transform) -> Transform {
         compose(self.matrix(), relative)
-    }
-}
-
-/// The way of an attached player through one tick.
-#[derive(Debug)]
-pub struct AttachedPath {
-    pub(super) anchor: Anchor,
-    /// The player's transforms relative to the node, at the start and at the end of the tick.
-    pub(super) from: Transform,
-    pub(super) to: Transform,
-}
-
-impl AttachedPath {
-    /// Returns the player's transforms in the world at evenly spaced moments, from the tick's start to its end.
-    pub fn poses(&self) -> Vec<Transform> {
-        let Self { anchor, from, to } = self;
-        let clip_time = anchor.state.unbroken_clip_time(&anchor.model);
-        let pose = |moment: f32| {
-            let relative = Transform {
-                position: from.position.lerp(to.position, moment),
-                rotation: from.rotation.lerp(to.rotation, moment),
-                scale: from.scale.lerp(to.scale, moment),
-            };
-            compose(anchor.matrix_at(clip_time(moment)), relative)
-        };
-        (0..=ARC_SEGMENTS).map(|step| pose(f32::from(step) / f32::from(ARC_SEGMENTS))).collect()
     }
 }
 

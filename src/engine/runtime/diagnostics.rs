@@ -19,7 +19,10 @@ pub fn suggested_capacity(player: &PlayerState, emitter: usize, counters: &Count
     // A slot that is freed can be reused only from the next tick on, so each particle occupies it for one more tick.
     let seconds = (f64::from(counters.longest_life) + player.delta) * 1.001;
     let scheduled = required_capacity(&source.schedule, player.rate_scale(), seconds);
-    let needed = match player.effect.is_sub_emitter(emitter) {
+    // Births from events or from distance travelled follow no schedule, so only the counters tell of them.
+    let is_unscheduled =
+        player.effect.is_sub_emitter(emitter) || player.effect.emitters[emitter].births_per_unit() > 0.0;
+    let needed = match is_unscheduled {
         true => scheduled.max(u64::from(source.capacity) + counters.most_missing),
         false => scheduled.min(counters.spawned + counters.dropped),
     };

@@ -7,6 +7,7 @@ use rust_decimal::Decimal;
 
 use super::{
     clock::TickRate,
+    continuity::Continuity,
     intent::Commit,
     spawner::{SpawnSettings, Spawner, Step},
 };
@@ -25,6 +26,7 @@ pub struct EmitterState {
     /// The commit of the emitter's latest intent.
     pub last_commit: Option<Commit>,
     pub(super) spawner: Spawner,
+    pub(super) continuity: Continuity,
     has_rate: bool,
     pub(super) parameters: Arc<[Bits]>,
     /// The global tick on which the emitter's schedule last spawned a particle.
@@ -42,7 +44,8 @@ impl EmitterState {
             policy_override: None,
             last_commit: None,
             spawner: Spawner::new(&emitter.source, rate),
-            has_rate: emitter.source.schedule.rate > 0.0,
+            continuity: Continuity::default(),
+            has_rate: emitter.has_rate(),
             parameters: Arc::default(),
             last_birth_tick: None,
             reset_pending: true,
@@ -63,6 +66,11 @@ impl EmitterState {
     /// Returns whether the emitter's schedule has nothing more to spawn in this play cycle.
     pub fn has_finished_spawning(&self) -> bool {
         !self.reset_pending && !self.has_rate && self.spawner.has_finished_bursts()
+    }
+
+    /// Returns whether the emitter's ribbons have broken in this play cycle.
+    pub fn has_ribbon_breaks(&self) -> bool {
+        self.continuity.has_ribbon_breaks()
     }
 
     /// Looks ahead over the next `ticks` ticks, each stretched by `scale`, and lists those on which a burst fires all
@@ -126,8 +134,8 @@ impl CookedEmitter {
     /// Returns the world-space centre and radius of the sphere around the emitter's bounds.
     pub fn bounding_sphere(&self, player: &Transform) -> (Vec3, f32) {
         let (center, radius) = self.source.bounds.sphere();
-        let Transform { position, rotation, scale } = self.bounds_transform(player);
-        (position + rotation * (center * scale), radius * scale.abs().max_element())
+        let transform @ Transform { position, rotation, scale } = self.bounds_transform(player);
+        (position + rotation * (center * scale), radius * transform.largest_scale())
     }
 
     /// Returns whether the camera's frustum intersects the player's world bounds or, if it has none, the emitter's

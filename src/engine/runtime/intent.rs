@@ -1,11 +1,11 @@
 //! The plain data through which the runtime tells the GPU simulation what to do in one tick.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use glam::Vec4;
 use serde::Serialize;
 
-use super::{attachment::AttachedPath, model_state::ModelState, spawner::Births};
+use super::{model_state::ModelState, spawner::Births, tick_path::TickPath};
 use crate::effect::{
     cook::Bits,
     source::{Camera, StructuredInput, Transform},
@@ -68,13 +68,26 @@ pub struct Intent {
     pub structured_input: StructuredInput,
     /// The player's transforms at the start and at the end of the tick.
     pub poses: [Transform; 2],
-    /// The way between those two, if the player is attached to a node that moves.
-    pub attached_path: Option<Arc<AttachedPath>>,
+    /// The way between those two, if a motion rig or a moving node bends it.
+    pub curved_path: Option<Arc<TickPath>>,
+    /// Where the emitter's previous tick left the player, if this tick starts somewhere else.
+    pub jumped_from: Option<Box<Transform>>,
+    /// The length of the step in ticks at normal speed, which is the unit of a trail's `historyLength`.
+    pub trail_ticks: f32,
+    /// The piece of ribbon that the newborn particles belong to.
+    pub ribbon_piece: u32,
     /// The index of the model, or of the host's body, that the player emits from.
     pub surface: Option<usize>,
     /// The events that the host has sent. Each has the index of its channel, and a vector with the position in `xyz`
     /// and the strength in `w`.
     pub events: Vec<(usize, Vec4)>,
+}
+
+impl Intent {
+    /// Returns the player's transforms at evenly spaced moments, from the start of the tick to its end.
+    pub fn path(&self) -> Cow<'_, [Transform]> {
+        TickPath::or_straight(self.curved_path.as_deref(), &self.poses)
+    }
 }
 
 /// Specifies the inputs of each particle that a tick spawns, in place of those that the schedule would give.

@@ -7,6 +7,7 @@ mod arithmetic;
 mod attachment;
 mod capacity;
 mod clock;
+mod continuity;
 mod counters;
 mod diagnostics;
 mod emitter;
@@ -15,9 +16,11 @@ mod model_state;
 mod motion_rig;
 mod parameters;
 mod player;
+mod scaling;
 mod snapshot;
 mod spawner;
 mod tick_loop;
+mod tick_path;
 
 pub use capacity::required_capacity;
 pub use clock::{FrameClock, TickRate};
@@ -26,5 +29,6 @@ pub use diagnostics::{player_diagnostics, player_snapshot, queue_overflow, sugge
 pub use intent::{Commit, HookTime, Intent, ScriptedBirth, SpawnScript, TickPlan};
 pub use model_state::ModelState;
 pub use player::PlayerState;
+pub use scaling::ForceFrame;
 pub use spawner::Births;
 pub use tick_loop::{MAX_QUEUED_TICKS, QueueFull, Runtime};

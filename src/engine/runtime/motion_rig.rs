@@ -2,21 +2,25 @@
 //!
 //! In this module, `home` is the transform at which the player was placed. The path is relative to it.
 
+use std::sync::Arc;
+
 use crate::effect::source::{Flight, Motion, Transform};
 
 /// A player's motion rig, and how far along its path the player is.
 #[derive(Clone, Debug)]
 pub struct MotionRig {
-    motion: Motion,
+    motion: Arc<Motion>,
     /// The height of the floor on which a projectile lands, if the environment has one.
     floor: Option<f32>,
     /// The seconds since the player last started.
     seconds: f64,
+    /// The same at the start of the latest tick.
+    seconds_before: f64,
 }
 
 impl MotionRig {
     pub fn new(motion: &Motion, floor: Option<f32>) -> Self {
-        Self { motion: motion.clone(), floor, seconds: 0.0 }
+        Self { motion: Arc::new(motion.clone()), floor, seconds: 0.0, seconds_before: 0.0 }
     }
 
     /// Returns the timing of a projectile's flight, or `None` if the motion is not a projectile.
@@ -31,7 +35,13 @@ impl MotionRig {
 
     /// Returns the player's current transform. A projectile stays where it has landed.
     pub fn pose(&self, home: Transform) -> Transform {
-        self.motion.pose(home, self.flight(home).map_or(self.seconds, |flight| flight.impact_time.min(self.seconds)))
+        self.pose_in_tick(home, 1.0)
+    }
+
+    /// Returns the player's transform at a moment of the latest tick, from 0 to 1.
+    pub(super) fn pose_in_tick(&self, home: Transform, moment: f32) -> Transform {
+        let seconds = self.seconds_before * f64::from(1.0 - moment) + self.seconds * f64::from(moment);
+        self.motion.pose(home, self.flight(home).map_or(seconds, |flight| flight.impact_time.min(seconds)))
     }
 
     /// Samples one period of the path as points in world space.
@@ -51,12 +61,14 @@ impl MotionRig {
 
     pub(super) fn rewind(&mut self) {
         self.seconds = 0.0;
+        self.seconds_before = 0.0;
     }
 
     /// Advances the motion by `seconds`. If a projectile lands in that time, returns the channel on which to send its
     /// impact event.
     pub(super) fn advance(&mut self, home: Transform, seconds: f64) -> Option<String> {
         let was_flying = !self.has_landed(home);
+        self.seconds_before = self.seconds;
         self.seconds += seconds;
         self.motion.channel().filter(|_| was_flying && self.has_landed(home)).map(|channel| channel.name.clone())
     }

@@ -7,8 +7,9 @@ use rust_decimal::Decimal;
 
 use super::{
     arithmetic::decimal,
-    attachment::{Anchor, AttachedPath},
+    attachment::Anchor,
     clock::TickRate,
+    continuity::{Continuity, Emission},
     counters::ChannelCounters,
     emitter::EmitterState,
     intent::{Commit, HookTime, Intent},
@@ -16,6 +17,7 @@ use super::{
     motion_rig::MotionRig,
     parameters::PlayerParameters,
     spawner::{Births, SpawnSettings, Spawner, Step},
+    tick_path::TickPath,
 };
 use crate::effect::{
     cook::{Bits, CookedEffect, CookedEmitter},
@@ -89,12 +91,11 @@ pub struct PlayerState {
     pub(super) parameters: PlayerParameters,
     pub(super) channels: ChannelCounters,
     pub(super) pending_events: Vec<HostEvent>,
-    /// The player's transform relative to its anchor, now and at the end of the previous tick.
-    relative: Transform,
-    previous_relative: Transform,
-    /// Whether the player has restarted or begun to emit since the previous tick. If so, a new position is a teleport,
-    /// and spawns are not spread along the way to it. The flag is read in the tick, so that the order of the inputs
-    /// does not matter.
+    /// The value of `home` at the end of the previous tick.
+    previous_home: Transform,
+    /// Whether the player has been teleported, has restarted or has begun to emit since the previous tick. If so, the
+    /// tick starts at its new position, and spawns are not spread along the way there. The flag is read in the tick, so
+    /// that the order of the inputs does not matter.
     teleports: bool,
     pub(super) time_scale: Decimal,
     rate_scale: Decimal,
@@ -126,8 +127,7 @@ impl PlayerState {
             parameters: PlayerParameters::new(&player.parameters, effect),
             channels: ChannelCounters::default(),
             pending_events: Vec::new(),
-            relative: transform,
-            previous_relative: transform,
+            previous_home: player.transform,
             teleports: false,
             time_scale: decimal(player.time_scale),
             rate_scale: Decimal::ONE,
@@ -195,6 +195,7 @@ impl PlayerState {
             Action::Position(position) => self.set_home(Transform { position: *position, ..self.home }),
             Action::Rotation(rotation) => self.set_home(Transform { rotation: *rotation, ..self.home }),
             Action::Scale(scale) => self.set_home(Transform { scale: *scale, ..self.home }),
+            Action::Teleport => self.teleports = true,
             Action::Seed(seed) => {
                 if std::mem::replace(&mut self.seed, *seed) != *seed {
                     self.restart();
@@ -247,8 +248,8 @@ impl PlayerState {
 
     fn set_home(&mut self, home: Transform) {
         self.home = home;
-        self.relative = self.motion_rig.as_ref().map_or(home, |rig| rig.pose(home));
-        self.transform = self.anchor.as_ref().map_or(self.relative, |anchor| anchor.at_end(self.relative));
+        let relative = self.motion_rig.as_ref().map_or(home, |rig| rig.pose(home));
+        self.transform = self.anchor.as_ref().map_or(relative, |anchor| anchor.at_end(relative));
     }
 
     /// Moves an attached player to where the scene's models have its node.
@@ -266,6 +267,12 @@ impl PlayerState {
         let matrix = self.effect.emitters.iter().find(declares)?.world_from_emitter(&self.transform);
         let position = matrix.inverse().transform_point3(point);
         position.is_finite().then(|| HostEvent { channel: channel.to_owned(), position, strength: 1.0 })
+    }
+
+    /// Returns the position that puts the player's home at a point of the world, if its anchor allows one.
+    pub fn home_at(&self, point: Vec3) -> Option<Vec3> {
+        let position = self.anchor.as_ref().map_or(point, |anchor| anchor.matrix().inverse().transform_point3(point));
+        position.is_finite().then_some(position)
     }
 
     /// Advances the motion rig by one tick. Returns whether the player may emit, which a projectile that has landed may
@@ -299,10 +306,8 @@ impl PlayerState {
         if runs && self.motion_rig.as_ref().is_some_and(|rig| rig.has_rested(self.home)) {
             self.restart();
         }
-        // This is where the inputs have put the player, before its motion rig moves it.
-        let placed = self.relative;
         let emits = runs && self.advance_motion(delta) && self.emitting;
-        let previous = std::mem::replace(&mut self.previous_relative, self.relative);
+        let previous_home = std::mem::replace(&mut self.previous_home, self.home);
         let has_late_start = self.start_tick > 0 && context.tick == self.start_tick;
         let teleports = std::mem::take(&mut self.teleports) || has_late_start;
         if !runs {
@@ -313,6 +318,8 @@ impl PlayerState {
             self.parameters.generation += 1;
             self.pack_parameters();
         }
+        let tick_scale = scale.as_f64() as f32;
+        let rate_scale = self.rate_scale();
         let events = std::mem::take(&mut self.pending_events);
         self.channels.count(&events, &self.effect);
 
@@ -328,14 +335,17 @@ impl PlayerState {
             let reset = std::mem::take(&mut state.reset_pending);
             if reset && state.last_commit.is_some() {
                 state.spawner = Spawner::new(&emitter.source, context.rate);
+                state.continuity = Continuity::default();
             }
             // Culling can restart a single emitter, which then teleports just as a restarted player does.
-            let from = if teleports || reset && state.last_commit.is_some() { placed } else { previous };
-            let moving_anchor =
-                self.anchor.as_ref().filter(|anchor| anchor.is_animated() && emitter.reads_player_pose());
-            let path =
-                moving_anchor.map(|anchor| Arc::new(AttachedPath { anchor: anchor.clone(), from, to: self.relative }));
-            let from = self.anchor.as_ref().map_or(from, |anchor| anchor.at_start(from));
+            let from = if teleports || reset && state.last_commit.is_some() { self.home } else { previous_home };
+            let births_per_unit = emitter.births_per_unit() * rate_scale;
+            let is_curved = self.motion_rig.is_some() || self.anchor.as_ref().is_some_and(Anchor::is_animated);
+            let path = (is_curved && (emitter.reads_player_pose() || births_per_unit > 0.0)).then(|| {
+                Arc::new(TickPath { anchor: self.anchor.clone(), rig: self.motion_rig.clone(), from, to: self.home })
+            });
+            let from = self.motion_rig.as_ref().map_or(from, |rig| rig.pose_in_tick(from, 0.0));
+            let from = self.anchor.as_ref().map_or(from, |anchor| anchor.carrier()(from, 0.0));
             let schedule = &emitter.source.schedule;
             let settings = SpawnSettings { seed: self.seed, rate_scale: self.rate_scale };
             let channel =
@@ -347,8 +357,23 @@ impl PlayerState {
                     true => Step::Warmup(warmup_steps - steps_ahead),
                     false => Step::Ticks { scale, count: context.count },
                 };
-                let births = state.spawner.advance(schedule, step, settings);
-                let births = if emits { births } else { Births::default() };
+                let poses = [from, if is_warmup { from } else { self.transform }];
+                let curved_path = path.clone().filter(|_| !is_warmup);
+                let jumped_from = state.continuity.follow(poses[0], poses[1]);
+                let mut births = state.spawner.advance(schedule, step, settings);
+                if !emits {
+                    births = Births::default();
+                } else if births_per_unit > 0.0 {
+                    let way = TickPath::or_straight(curved_path.as_deref(), &poses);
+                    births = births.merged_with(state.continuity.travel(&way, births_per_unit));
+                }
+                let emission = Emission {
+                    has_jumped: jumped_from.is_some(),
+                    has_births: births.count > 0,
+                    is_on: emits,
+                    is_flowing: emitter.has_rate() && !self.rate_scale.is_zero() || state.spawner.is_spreading(),
+                };
+                let ribbon_piece = state.continuity.advance_ribbon(emitter, emission);
                 state.last_birth_tick = if births.count > 0 { Some(context.tick) } else { state.last_birth_tick };
                 let commit = Commit {
                     instance_generation: self.parameters.generation,
@@ -375,8 +400,12 @@ impl PlayerState {
                     seed: self.seed,
                     parameters: Arc::clone(&state.parameters),
                     structured_input: Arc::clone(&self.structured_input),
-                    poses: [from, if is_warmup { from } else { self.transform }],
-                    attached_path: path.clone().filter(|_| !is_warmup),
+                    poses,
+                    curved_path,
+                    jumped_from: jumped_from.map(Box::new),
+                    // ForgeaX records one point in every tick, however long that is.
+                    trail_ticks: if is_warmup || emitter.source.is_from_pack { 1.0 } else { tick_scale },
+                    ribbon_piece,
                     surface: self.surface,
                     events: events
                         .filter_map(|event| Some((channel(event)?, event.position.extend(event.strength))))

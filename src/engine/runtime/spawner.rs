@@ -20,12 +20,39 @@ const SHORTEST_LOOP: f64 = 1e-12;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Births {
     pub count: u32,
-    /// The number of particles that come from the continuous rate or from spread bursts.
+    /// The number of particles that come from the continuous rate, from spread bursts or from distance travelled.
     pub from_rate: u32,
     /// The fraction of the step, from 0 to 1, at which the first of those particles is due.
     pub first_subtick: f32,
     /// The fraction of the step between two of those particles.
     pub subtick_step: f32,
+}
+
+impl Births {
+    /// Returns `count` particles, of which the first is due at the fraction `first` of the step, and the others follow
+    /// `interval` apart.
+    pub(super) fn spaced(count: u32, first: f64, interval: f64) -> Self {
+        if count == 0 {
+            return Self::default();
+        }
+        let count = count.min(MAX_BIRTHS);
+        Self { count, from_rate: count, first_subtick: first as f32, subtick_step: interval as f32 }
+    }
+
+    /// Returns these particles together with `more`. If both have spaced particles, those share the step evenly.
+    pub(super) fn merged_with(self, more: Self) -> Self {
+        let spaced = match (self.from_rate, more.from_rate) {
+            (_, 0) => self,
+            (0, _) => more,
+            (own, other) => Self::evenly(own.saturating_add(other)),
+        };
+        Self { count: self.count.saturating_add(more.count).min(MAX_BIRTHS), ..spaced }
+    }
+
+    fn evenly(count: u32) -> Self {
+        let interval = f64::from(count).recip();
+        Self::spaced(count, interval, interval)
+    }
 }
 
 /// One advance of an emitter's clock.
@@ -74,6 +101,14 @@ impl Spawner {
         }
     }
 
+    /// Returns whether a spread burst had begun and not ended when the latest step ended.
+    pub fn is_spreading(&self) -> bool {
+        match self {
+            Self::Exact(accumulator) => accumulator.is_spreading,
+            Self::Forgeax(accumulator) => accumulator.is_spreading,
+        }
+    }
+
     /// Advances the clock, and returns the particles that fall due.
     pub fn advance(&mut self, schedule: &Schedule, step: Step, settings: SpawnSettings) -> Births {
         match (self, step) {
@@ -116,11 +151,16 @@ impl PendingBurst {
 }
 
 /// How far a burst has come at some time.
+#[derive(Default)]
 struct BurstProgress {
     /// The particles that are due in all loops so far.
     due: u128,
     /// The number of loops in which the burst is complete.
     completed: u64,
+    /// Whether the window of a spread burst is open.
+    is_open: bool,
+    /// The units of time since the newest particle of a spread burst was due.
+    since_last_birth: f64,
 }
 
 /// Makes evenly spaced particles come early by random amounts, with ForgeaX's hash.
@@ -166,6 +206,7 @@ pub(super) struct Accumulator<N> {
     /// Whether the particle of the slot that has partly passed has been spawned.
     has_spawned_early: bool,
     pending_bursts: BinaryHeap<Reverse<PendingBurst>>,
+    is_spreading: bool,
 }
 
 impl<N: Number> Accumulator<N> {
@@ -191,6 +232,7 @@ impl<N: Number> Accumulator<N> {
             remainder: N::ZERO,
             has_spawned_early: false,
             pending_bursts: bursts.map(|(index, burst)| PendingBurst::new(index, 0, burst.time)).collect(),
+            is_spreading: false,
         }
     }
 
@@ -213,16 +255,27 @@ impl<N: Number> Accumulator<N> {
         let mut births = self.advance_rate(added, jitter);
 
         let mut still_pending = Vec::new();
-        let mut at_once = 0_u32;
-        let mut spread = 0_u32;
+        self.is_spreading = false;
         while let Some(&Reverse(PendingBurst { index, spawned, .. })) =
             self.pending_bursts.peek().filter(|next| f64::from_bits(next.0.quiet_until) <= self.elapsed_seconds)
         {
             self.pending_bursts.pop();
             let burst = &schedule.bursts[index];
-            let BurstProgress { due, completed } = self.burst_progress(burst, index, jitter);
-            let total = if burst.spread_seconds > 0.0 { &mut spread } else { &mut at_once };
-            *total = total.saturating_add(due.saturating_sub(spawned).try_into().unwrap_or(u32::MAX));
+            let BurstProgress { due, completed, is_open, since_last_birth } = self.burst_progress(burst, index, jitter);
+            let count = due.saturating_sub(spawned).try_into().unwrap_or(u32::MAX);
+            births = births.merged_with(if burst.spread_seconds > 0.0 {
+                let interval = burst.spread_seconds * self.float_second / burst.count as f64 / length.to_f64();
+                let first = 1.0 - since_last_birth / length.to_f64() - (f64::from(count) - 1.0) * interval;
+                // Jitter, or a step that reaches into two loops, can put that estimate outside the step.
+                if (-1e-6..=1.0 + 1e-6).contains(&first) {
+                    Births::spaced(count, first, interval)
+                } else {
+                    Births::evenly(count)
+                }
+            } else {
+                Births { count, ..Births::default() }
+            });
+            self.is_spreading |= is_open;
             if completed == 0 || self.loop_length.is_some() {
                 let next_start = burst.time + completed as f64 * schedule.loop_duration.unwrap_or(0.0);
                 still_pending.push(PendingBurst::new(index, due.max(spawned), next_start));
@@ -230,12 +283,7 @@ impl<N: Number> Accumulator<N> {
         }
         self.pending_bursts.extend(still_pending);
 
-        if spread > 0 {
-            births.from_rate = births.from_rate.saturating_add(spread).min(MAX_BIRTHS);
-            births.subtick_step = (births.from_rate as f32).recip();
-            births.first_subtick = births.subtick_step;
-        }
-        Births { count: births.from_rate.saturating_add(at_once).min(MAX_BIRTHS), ..births }
+        births
     }
 
     /// Moves the continuous rate on by `added`, which is a number of slots multiplied by `second`.
@@ -249,26 +297,18 @@ impl<N: Number> Accumulator<N> {
         self.has_spawned_early = jitter.randomness > 0.0
             && jitter.is_early(&Quotient { whole: self.rate_slots, remainder: remainder.to_f64() / self.float_second });
         let count = whole.saturating_add(self.has_spawned_early.into()).saturating_sub(was_early);
-        if count == 0 {
-            return Births::default();
-        }
         let count = count.min(MAX_BIRTHS.into()) as u32;
         let (slot, added) = (self.float_second, added.to_f64());
         // This is the distance from the end of the slot that had partly passed to the first particle, in slots.
         let shift = was_early as f64 + jitter.due_fraction(first_index) - 1.0;
-        Births {
-            count,
-            from_rate: count,
-            first_subtick: ((self.second.minus(carried).to_f64() + shift * slot) / added) as f32,
-            subtick_step: (slot / added) as f32,
-        }
+        Births::spaced(count, (self.second.minus(carried).to_f64() + shift * slot) / added, slot / added)
     }
 
     /// Returns how far the burst with this index has come by now.
     fn burst_progress(&self, burst: &Burst, index: usize, jitter: Jitter) -> BurstProgress {
         let start = self.duration(burst.time);
         if self.elapsed < start {
-            return BurstProgress { due: 0, completed: 0 };
+            return BurstProgress::default();
         }
         let since_first = self.elapsed.minus(start);
         // A window is no longer than the loop, so only the newest firing can be incomplete.
@@ -287,6 +327,8 @@ impl<N: Number> Accumulator<N> {
         BurstProgress {
             due: u128::from(earlier_firings) * u128::from(burst.count) + u128::from(due_in_newest),
             completed: earlier_firings.saturating_add((due_in_newest == burst.count).into()),
+            is_open: since_newest < window,
+            since_last_birth: since_newest.to_f64() - window.to_f64() * due_in_newest as f64 / burst.count as f64,
         }
     }
 }

@@ -50,6 +50,7 @@ pub struct Kernels {
     /// The layout of the group that binds the pool buffer to write, and the segment states.
     pub(super) write_layout: BindGroupLayout,
     scan: OnceLock<ComputePipeline>,
+    ribbon_lengths: OnceLock<ComputePipeline>,
     events: OnceLock<EventKernels>,
     trails: OnceLock<TrailKernels>,
     gpu_events: OnceLock<GpuEventKernel>,
@@ -102,6 +103,7 @@ impl Kernels {
             write_layout: gpu
                 .bind_group_layout("pool, written", &[BindingKind::ReadWriteStorage, BindingKind::ReadWriteStorage]),
             scan: OnceLock::new(),
+            ribbon_lengths: OnceLock::new(),
             events: OnceLock::new(),
             trails: OnceLock::new(),
             gpu_events: OnceLock::new(),
@@ -135,6 +137,10 @@ impl Kernels {
         let shared = || {
             self.gpu.catch_errors(|| {
                 self.scan();
+                scene
+                    .emitters()
+                    .any(|emitter| emitter.measured_ribbon_position().is_some())
+                    .then(|| self.ribbon_lengths());
                 scene.emitters().any(|emitter| emitter.program.samples_surface).then(|| self.surface_areas());
                 scene.emitters().any(|emitter| !emitter.source.events.is_empty()).then(|| self.events());
                 let mut renderers = scene.emitters().flat_map(|emitter| &emitter.source.renderers);
@@ -151,9 +157,11 @@ impl Kernels {
         let emitter = &effect.emitters[emitter_index];
         let spawns_children = effect.is_sub_emitter(emitter_index);
         let has_trails = emitter.source.renderers.iter().any(|renderer| renderer.kind() == RendererKind::Trail);
-        // Events and trails have kernels of their own that run after every tick, and structured input is bound anew.
+        // Events, trails and the lengths of ribbons have kernels of their own that run after every tick, and structured
+        // input is bound anew.
         let needs_every_tick = spawns_children
             || has_trails
+            || emitter.measured_ribbon_position().is_some()
             || !emitter.source.channels.is_empty()
             || emitter.program.uses(DataInterface::GpuEvents)
             || emitter.program.uses(DataInterface::StructuredInput);
@@ -161,7 +169,7 @@ impl Kernels {
         TickFeatures {
             spawns_children,
             raises_events: emitter.raises_events(),
-            has_trails,
+            has_strip_lanes: has_trails || emitter.ribbon_lane().is_some(),
             can_leap: !needs_every_tick && emitter.program.can_repeat_ticks(),
             // On the CPU a dispatch costs more than a block's work. On a GPU, the larger kernel would slow every edit.
             finishes_small_pools: is_software,
@@ -187,15 +195,18 @@ impl Kernels {
         self.gpu.compute_pipeline(shader, entry, &[&self.job_layout, &self.read_layout, &self.write_layout, layout])
     }
 
+    /// Builds a pipeline that binds only the tick's jobs and the pool buffer with its results.
+    fn finishing_kernel(&self, path: &str, entry: &str) -> ComputePipeline {
+        let layout = self.gpu.sparse_pipeline_layout(&[Some(&self.job_layout), None, Some(&self.write_layout)]);
+        self.gpu.compute_pipeline_with_layout(&self.gpu.engine_shader(path, &[]), entry, Some(&layout))
+    }
+
     pub(super) fn scan(&self) -> &ComputePipeline {
-        self.scan.get_or_init(|| {
-            let layout = self.gpu.sparse_pipeline_layout(&[Some(&self.job_layout), None, Some(&self.write_layout)]);
-            self.gpu.compute_pipeline_with_layout(
-                &self.gpu.engine_shader("engine/sim/scan.wgsl", &[]),
-                "finish_tick",
-                Some(&layout),
-            )
-        })
+        self.scan.get_or_init(|| self.finishing_kernel("engine/sim/scan.wgsl", "finish_tick"))
+    }
+
+    pub(super) fn ribbon_lengths(&self) -> &ComputePipeline {
+        self.ribbon_lengths.get_or_init(|| self.finishing_kernel("engine/sim/ribbon_lengths.wgsl", "measure_ribbons"))
     }
 
     pub(super) fn events(&self) -> &EventKernels {

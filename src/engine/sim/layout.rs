@@ -20,8 +20,9 @@ pub(super) const CELL_BYTES: u64 = 16;
 /// The division of a particle record's lanes. The program's own fields come first, and the engine's lanes follow.
 #[derive(Clone, Copy)]
 pub struct Lanes {
-    /// The first of the lanes that hold the particle's row in each trail history, one word for each trail.
-    pub trail: u32,
+    /// The first of the lanes that strips need: those of a ribbon, which `record.wgsl` describes, and then those that
+    /// hold the particle's row in each trail history, one word for each trail.
+    pub strip: u32,
     /// The first of the lanes that hold the events that the particle has raised.
     pub event: u32,
     /// The number of channels on which particles can raise events.

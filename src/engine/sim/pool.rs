@@ -111,8 +111,8 @@ impl Pool {
     ) -> Result<Self> {
         let (gpu, emitter) = (&kernels.gpu, &effect.emitters[emitter_index]);
         let trails = Trail::for_renderers(kernels, emitter, players)?;
-        let trail = emitter.program.layout.lanes;
-        let event = trail + trails.iter().flatten().count().div_ceil(4) as u32;
+        let strip = emitter.program.layout.lanes;
+        let event = strip + emitter.ribbon_lane_count() + trails.iter().flatten().count().div_ceil(4) as u32;
         let channels = if emitter.raises_events() { emitter.source.channels.len() as u32 } else { 0 };
 
         let gpu_events = LogBuffer::for_emitter(kernels, emitter, players)?;
@@ -122,7 +122,7 @@ impl Pool {
         Ok(Self {
             effect: Arc::clone(effect),
             emitter_index,
-            lanes: Lanes { trail, event, channels, total: event + channels + u32::from(channels > 0) + outbox },
+            lanes: Lanes { strip, event, channels, total: event + channels + u32::from(channels > 0) + outbox },
             segments: vec![Segment::default(); players],
             program_groups: ProgramGroups::new(kernels, emitter, kernel, queues),
             gpu_events,

@@ -411,7 +411,10 @@ impl Simulation {
         let pieces: Vec<_> = pieces.collect();
         let one_group_per_job = Dispatch { workgroups: intents.len() as u32, ..pieces[0].dispatch };
         phases.tick.extend(pieces);
-        phases.scan.extend(needs_scan.then(|| batch.scan_step(one_group_per_job)));
+        phases.scan.extend(needs_scan.then(|| batch.finishing_step(self.kernels.scan(), one_group_per_job)));
+        if pool.emitter().measured_ribbon_position().is_some() {
+            phases.measure_ribbons.push(batch.finishing_step(self.kernels.ribbon_lengths(), one_group_per_job));
+        }
         phases
             .collect_gpu_events
             .extend(pool.gpu_events.iter().map(|logs| logs.collect_step(batch, one_group_per_job)));

@@ -14,6 +14,8 @@ pub(super) struct Phases {
     pub scan: Vec<Step>,
     /// Copies the records that particles send to the game into their logs.
     pub collect_gpu_events: Vec<Step>,
+    /// Measures how far along its ribbon each newborn lies.
+    pub measure_ribbons: Vec<Step>,
     /// Flags the particles that have raised each event.
     pub mark_events: Vec<Step>,
     /// Ranks the flagged particles.
@@ -34,6 +36,7 @@ impl Phases {
             tick,
             scan,
             collect_gpu_events,
+            measure_ribbons,
             mark_events,
             rank_events,
             gather_events,
@@ -45,6 +48,7 @@ impl Phases {
             tick,
             scan,
             collect_gpu_events,
+            measure_ribbons,
             mark_events,
             rank_events,
             gather_events,
@@ -142,10 +146,10 @@ impl TickBatch<'_> {
         Self { buffer_index: 1 - self.buffer_index, ..self }.writing_step(pipeline, job_kind, dispatch, kernel_group)
     }
 
-    /// Builds the step that ranks the tick's survivors and updates the counters.
-    pub fn scan_step(self, dispatch: Dispatch) -> Step {
+    /// Builds a step that reads the tick's jobs and finishes its results in place, such as the scan.
+    pub fn finishing_step(self, pipeline: &wgpu::ComputePipeline, dispatch: Dispatch) -> Step {
         Step {
-            pipeline: self.kernels.scan().clone(),
+            pipeline: pipeline.clone(),
             job_kind: JobKind::Tick,
             dispatch,
             read_group: None,

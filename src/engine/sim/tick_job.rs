@@ -3,12 +3,16 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
 
-use super::{bodies::BodyInputs, layout::EventFeed, pool::Pool};
+use super::{
+    bodies::BodyInputs,
+    layout::{EventFeed, FieldAccessor},
+    pool::Pool,
+};
 use crate::{
     effect::source::{Space, Transform},
     engine::{
         gpu::JobTable,
-        runtime::{HookTime, Intent, ScriptedBirth},
+        runtime::{ForceFrame, HookTime, Intent, ScriptedBirth},
     },
 };
 
@@ -50,8 +54,16 @@ pub(super) struct TickJob {
     /// The offset of the `EventFeed`s, one for each event queue that this emitter spawns children from.
     feeds: u32,
     feed_count: u32,
-    /// The lanes from this one up to `event_lane` hold the particle's row in each trail history.
-    trail_lane: u32,
+    /// The offset of the `runtime::ForceFrame`, if the program uses the library's forces.
+    force_frame: u32,
+    /// The particles' ribbon lane, or 0 if they have none, and the piece of ribbon that the newborn belong to.
+    ribbon_lane: u32,
+    ribbon_piece: u32,
+    /// The offset of the `FieldAccessor` of a ribbon's position, which is followed by a cell with the factor for its
+    /// lengths. It is 0 unless a ribbon's texture tiles by length.
+    ribbon_measure: u32,
+    /// The lanes from this one up to `event_lane` belong to ribbons and trails, and are carried from tick to tick.
+    strip_lane: u32,
     /// If `channels` is not 0, this lane holds the mask of raised events and the particle's generation. It is followed
     /// by one lane for each channel, which holds the event's position and strength.
     event_lane: u32,
@@ -113,20 +125,27 @@ impl TickJob {
             seed: intent.seed,
             play_cycle: intent.commit.play_cycle,
             parameters: table.add_data(&intent.parameters),
-            poses: if emitter.reads_player_pose() {
-                match &intent.attached_path {
-                    Some(path) => table.add_data(&pose_cells(&path.poses())),
-                    None => table.add_data(&pose_cells(&intent.poses)),
-                }
-            } else {
-                0
-            },
+            poses: if emitter.reads_player_pose() { table.add_data(&pose_cells(&intent.path())) } else { 0 },
             camera: shared.camera,
             colliders: shared.bodies.colliders.unwrap_or(0),
             surface: shared.bodies.surfaces.get(&intent.surface).copied().unwrap_or(0),
             feeds: table.add_data(feeds),
             feed_count: feeds.len() as u32,
-            trail_lane: pool.lanes.trail,
+            force_frame: if emitter.program.uses_forces {
+                table.add_data(&force_cells(emitter.force_frame(&intent.poses[1])))
+            } else {
+                0
+            },
+            ribbon_lane: emitter.ribbon_lane().unwrap_or(0),
+            ribbon_piece: intent.ribbon_piece,
+            ribbon_measure: emitter.measured_ribbon_position().map_or(0, |position| {
+                let is_local = emitter.source.space == Space::Local;
+                let factor = if is_local { 1.0 } else { emitter.size_scale(&intent.poses[1]).recip() };
+                let offset = table.add_data(&[FieldAccessor::from(&position)]);
+                table.add_data(&[Vec4::splat(factor)]);
+                offset
+            }),
+            strip_lane: pool.lanes.strip,
             event_lane: pool.lanes.event,
             channels: pool.lanes.channels,
             probe_iterations: 2,
@@ -163,6 +182,11 @@ fn time_cells(time: HookTime) -> [[u32; 4]; 2] {
         .map(|seconds| [(seconds as f32).to_bits(), seconds as u64 as u32, (seconds.fract() as f32).to_bits(), 0])
 }
 
+/// Packs the scale of the forces, and then the columns of their matrix.
+fn force_cells(ForceFrame { force_scale, emitter_from_acceleration: matrix }: ForceFrame) -> [Vec4; 4] {
+    [force_scale, matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|vector| vector.extend(0.0))
+}
+
 /// Packs a scripted birth as the tick kernel reads it.
 fn birth_cell(birth: &ScriptedBirth) -> [u32; 4] {
     [birth.id, birth.tick, birth.seed, birth.moment.to_bits()]
@@ -186,7 +210,8 @@ fn pose_cells(poses: &[Transform]) -> Vec<[Vec4; 3]> {
 fn layout_matches_the_shader() {
     crate::engine::gpu::layout_test::assert_same_layout!(TickJob, "engine/sim/job.wgsl", "TickJob",
         segment index_offset records_offset lane_count capacity resets is_local spawn_count rate_spawn_count first_subtick subtick_step
-        first_id id_step delta phase_tick seed play_cycle parameters poses camera colliders surface feeds feed_count trail_lane
+        first_id id_step delta phase_tick seed play_cycle parameters poses camera colliders surface feeds feed_count
+        force_frame ribbon_lane ribbon_piece ribbon_measure strip_lane
         event_lane channels probe_iterations global_tick script only_spawns times
         later_jobs later_job_count total_spawn_count finishes_itself);
 }

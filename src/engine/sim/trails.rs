@@ -1,4 +1,4 @@
-//! The GPU buffers that hold the position history which a trail renderer draws. `shaders/engine/sim/trails.wgsl`
+//! The GPU buffers that hold the position history which a trail renderer draws. `shaders/engine/sim/trail_row.wgsl`
 //! describes their layout.
 
 use super::{kernels::Kernels, layout::CELL_BYTES};
@@ -27,7 +27,7 @@ impl Trail {
         players: usize,
     ) -> Result<Vec<Option<Self>>> {
         let gpu = &kernels.gpu;
-        let mut row_words = emitter.program.layout.lanes * 4..;
+        let mut row_words = (emitter.program.layout.lanes + emitter.ribbon_lane_count()) * 4..;
         let trails = emitter.source.renderers.iter().enumerate().map(|(index, renderer)| {
             let (Shape::Trail { history_length: points, .. }, true) = (&renderer.shape, renderer.enabled) else {
                 return Ok(None);

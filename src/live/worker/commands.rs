@@ -94,6 +94,12 @@ impl Worker {
                     session.timeline_mut().raise(&channel, picture.point_at(uv)?);
                 }
             }
+            Command::TeleportPlayer { player, uv } => {
+                if let Some((session, picture)) = self.session.as_mut().zip(self.viewport.picture()) {
+                    session.timeline_mut().teleport(player, picture.point_at(uv)?);
+                    self.step_if_paused();
+                }
+            }
             Command::DeleteInputs(inputs) => self.with_session(|session| delete_inputs(session, inputs)),
             Command::Visibility(visibility) => self.with_session(|session| session.set_visibility(visibility)),
             Command::Camera(camera_move) => self.move_camera(camera_move)?,

@@ -69,6 +69,10 @@ fn emitter_json(builder: &mut PackBuilder, effect: &CookedEffect, emitter: &Cook
             );
         }
     }
+    if let Some(rate) = &program.distance_rate {
+        let message = "ForgeaX does not emit by distance, so only the schedule's particles are born there".to_owned();
+        builder.warn_not_portable(&rate.span, message, "give the emitter's schedule a `rate`");
+    }
     for parameter in program.parameters.iter().filter(|parameter| {
         effect.parameters.iter().any(|first| {
             first.name == parameter.name && first.default.unwrap_or_default() != parameter.default.unwrap_or_default()

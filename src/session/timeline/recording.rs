@@ -81,6 +81,16 @@ impl Timeline {
         events.collect::<Vec<_>>().into_iter().for_each(|input| self.apply(input));
     }
 
+    /// Teleports a player to a point of the world.
+    pub fn teleport(&mut self, player: usize, point: Vec3) {
+        let Some(position) = self.runtime().players().get(player).and_then(|state| state.home_at(point)) else {
+            return;
+        };
+        for action in [Action::Position(position), Action::Teleport] {
+            self.apply(Input::Player(Some(player), action));
+        }
+    }
+
     /// Takes over the inputs that a repro has recorded. No tick may have run yet.
     pub(in crate::session) fn resume(&mut self, manifest: &Manifest) {
         self.log = InputLog::new(manifest.inputs.clone());

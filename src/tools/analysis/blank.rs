@@ -40,7 +40,7 @@ pub fn blanks(emitter: &CookedEmitter, renderer_index: usize, particles: &Partic
     let blank = |((size, color), visibility): ((Vec4, Vec4), Vec4)| {
         if visibility.x == 0.0 {
             Some(Blank::Hidden)
-        } else if size.to_array()[..dimensions].iter().any(|extent| extent.abs() < 1e-6) {
+        } else if !cooked.ribbon.has_span && size.to_array()[..dimensions].iter().any(|extent| extent.abs() < 1e-6) {
             Some(Blank::NoSize)
         } else {
             is_transparent(color * cooked.material.tint).then_some(Blank::Transparent)

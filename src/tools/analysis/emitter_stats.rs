@@ -146,7 +146,6 @@ impl EmitterStats {
         is_sub_emitter: bool,
     ) -> Option<Finding> {
         let source = &emitter.source;
-        let has_schedule = source.schedule.rate > 0.0 || source.schedule.bursts.iter().any(|burst| burst.count > 0);
         let first_assignment = |fields: &[&str]| {
             let spans = ["vfx_update", "vfx_spawn"]
                 .into_iter()
@@ -155,7 +154,7 @@ impl EmitterStats {
         };
         let (span, message, hint) = match counters {
             _ if self.was_visible || !source.events.is_empty() => return None,
-            Counters { spawned: 0, .. } if is_sub_emitter || has_schedule => return None,
+            Counters { spawned: 0, .. } if is_sub_emitter || emitter.has_schedule() => return None,
             Counters { spawned: 0, .. } => {
                 (source.capacity_span.clone(), "It never spawns a particle.", "give its `schedule` a rate or a burst")
             }

@@ -84,10 +84,10 @@ impl Parts {
     /// The triangles that a renderer draws for each particle.
     pub fn triangles(&self, id: RendererId) -> u32 {
         let emitter = self.cooked(id.emitter);
-        match emitter.source.renderers[id.renderer].shape {
-            Shape::Mesh { .. } => emitter.renderers[id.renderer].mesh_range.len() as u32 / 3,
-            Shape::Trail { history_length, .. } => 2 * history_length,
-            _ => 2,
+        let (renderer, cooked) = (&emitter.source.renderers[id.renderer], &emitter.renderers[id.renderer]);
+        match renderer.shape {
+            Shape::Mesh { .. } => cooked.mesh_range.len() as u32 / 3,
+            _ => 2 * cooked.quads_per_particle(renderer),
         }
     }
 

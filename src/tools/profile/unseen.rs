@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{Affine3A, UVec2, Vec2, Vec3, Vec4Swizzles};
+use glam::{UVec2, Vec2, Vec3, Vec4Swizzles};
 use strum::VariantArray;
 
 use super::{
@@ -13,7 +13,7 @@ use crate::{
     effect::{
         cook::CookedEmitter,
         diagnostic::Result,
-        source::{Camera, Overflow, Semantic, Shape},
+        source::{Camera, Overflow, Semantic, Shape, Transform},
     },
     engine::{runtime::PlayerState, sim::Particles},
     session::{ProbeRun, Session},
@@ -48,7 +48,7 @@ struct PlayerSample {
     /// The place of each sampled particle in the birth order of all `alive` ones.
     ranks: Vec<u32>,
     alive: u32,
-    world_from_emitter: Affine3A,
+    transform: Transform,
 }
 
 /// The pixels of one billboard renderer's sampled sprites.
@@ -88,7 +88,7 @@ impl Observer<'_> {
             }
         }
         for (emitter, populations) in by_emitter {
-            self.observe_emitter(emitter, &self.sample_players(emitter, &populations, players), step, samples);
+            self.observe_emitter(emitter, &Self::sample_players(&populations, players), step, samples);
         }
         Ok(())
     }
@@ -128,16 +128,15 @@ impl Observer<'_> {
     }
 
     /// Takes an even sample of an emitter's particles over all its players.
-    fn sample_players(&self, emitter: usize, populations: &[Particles], players: &[PlayerState]) -> Vec<PlayerSample> {
+    fn sample_players(populations: &[Particles], players: &[PlayerState]) -> Vec<PlayerSample> {
         let stride = ProbeRun::fair_step(populations.iter().map(Particles::len).sum::<usize>() as f64 / MAX_PARTICLES);
         let mut earlier = 0;
         let sample = |particles: &Particles| {
             let alive = particles.len() as u32;
             let ranks: Vec<_> = ((stride - earlier) % stride..alive).step_by(stride as usize).collect();
             earlier = (earlier + alive) % stride;
-            let world_from_emitter =
-                self.parts.cooked(emitter).world_from_emitter(&players[particles.player].transform);
-            PlayerSample { particles: particles.subset(&ranks), ranks, alive, world_from_emitter }
+            let transform = players[particles.player].transform;
+            PlayerSample { particles: particles.subset(&ranks), ranks, alive, transform }
         };
         populations.iter().map(sample).filter(|sample| !sample.ranks.is_empty()).collect()
     }
@@ -194,7 +193,8 @@ struct Extent {
 /// Returns the extent of each sampled particle. A strip reaches far from its particle, so it has none.
 fn extents(emitter: &CookedEmitter, renderer_index: usize, sample: &PlayerSample) -> Vec<Option<Extent>> {
     let (renderer, cooked) = (&emitter.source.renderers[renderer_index], &emitter.renderers[renderer_index]);
-    let PlayerSample { particles, world_from_emitter, .. } = sample;
+    let PlayerSample { particles, transform, .. } = sample;
+    let world_from_emitter = emitter.world_from_emitter(transform);
     let values =
         |semantic| Vec::from_iter(particles.values(&cooked.attribute(semantic, renderer, &emitter.program.layout)));
     let centers =
@@ -205,15 +205,14 @@ fn extents(emitter: &CookedEmitter, renderer_index: usize, sample: &PlayerSample
             let extents = centers.zip(sizes).map(|(center, (size, velocity))| {
                 let streak =
                     world_from_emitter.transform_vector3(velocity.xyz()).length() * cooked.material.stretch / 2.0;
-                let half_size = size.xy().abs() + Vec2::Y * streak;
+                let half_size = size.xy().abs() * emitter.size_scale(transform) + Vec2::Y * streak;
                 let radius = (half_size * (1.0 + 2.0 * pivot.abs())).length() + streak;
                 Some(Extent { center, radius, sprite_size: half_size * 2.0 })
             });
             extents.collect()
         }
         Shape::Mesh { .. } => {
-            let largest_scale =
-                [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| world_from_emitter.transform_vector3(axis).length());
+            let largest_scale = Vec3::AXES.map(|axis| (emitter.world_from_mesh_axes(transform) * axis).length());
             let extents = centers.zip(values(Semantic::Scale)).map(|(center, scale)| {
                 let radius =
                     (scale.xyz() * cooked.mesh_size.half_extents).length() * Vec3::from(largest_scale).max_element();

@@ -196,10 +196,11 @@ pub fn world_space_warning_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: 
     let is_attached = playback.runtime.compiled_scene().attach_point_of(cx.selection.player).is_some();
     let is_moved =
         is_attached || player.motion_rig.is_some() || cx.tool.is_some() && player.home != Transform::IDENTITY;
-    let spawns =
-        |emitter: &CookedEmitter| emitter.source.schedule.rate > 0.0 || !emitter.source.schedule.bursts.is_empty();
-    let Some(emitter_index) =
-        player.effect.emitters.iter().position(|emitter| is_moved && !emitter.follows_player() && spawns(emitter))
+    let Some(emitter_index) = player
+        .effect
+        .emitters
+        .iter()
+        .position(|emitter| is_moved && !emitter.follows_player() && emitter.has_schedule())
     else {
         return;
     };
