@@ -14,9 +14,7 @@
 // of that tick, so a fast stream has no bands. A child is only turned and scaled, because its event's position is added
 // to it. In a local-space emitter nothing is moved.
 fn place_in_world(ctx: VfxSpawnContext, particle: ptr<function, VfxParticle>) {
-    if current_particle.is_spaced {
-        start_at_moment(current_particle.moment);
-    }
+    start_at_moment(current_particle.birth_delay);
     current_particle.is_placed = true;
     if job.is_local == 0u {
         let pose = player_pose(current_particle.moment);

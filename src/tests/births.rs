@@ -14,6 +14,14 @@ fn jet(update: &str, emitter: Value) -> Fixture {
     Fixture::new(&module(HEAD, &format!("p.velocity.x = 40.0; {PLACE}"), update), emitter)
 }
 
+/// The keys with which an emitter's events spawn `fan_out` particles each in the emitter `child`.
+fn event_links(fan_out: u32) -> Value {
+    json!({
+        "channels": [{ "id": "hit", "capacity": 64, "overflow": "drop-newest" }],
+        "events": [{ "id": "puff", "channel": "hit", "subEmitter": "child", "fanOut": fan_out, "recursionDepth": 1 }],
+    })
+}
+
 /// Checks that the x of the positions, once sorted, are `spacing` apart.
 #[track_caller]
 fn assert_even(positions: &[Vec4], spacing: f32) {
@@ -82,14 +90,17 @@ fn births_follow_the_curve_of_a_motion_rig() {
 }
 
 #[test]
+fn the_children_of_a_stream_of_events_form_no_rings() {
+    let fixture = jet("events::emit_event(0u, vec3(0.0), 1.0); p.alive = 0u;", merged(rate(600.0), event_links(1)));
+    let fixture = fixture.emitter("child", &module(HEAD, &format!("p.velocity.x = 60.0; {PLACE}"), ""), json!({}));
+    assert_even(&fixture.at(6).particles().unwrap()[1].field("position"), 0.1);
+}
+
+#[test]
 fn children_spread_along_their_parent_make_an_even_line() {
-    let links = json!({
-        "channels": [{ "id": "way", "capacity": 4, "overflow": "drop-newest" }],
-        "events": [{ "id": "puff", "channel": "way", "subEmitter": "child", "fanOut": 4, "recursionDepth": 1 }],
-    });
     let update = "events::emit_event(0u, p.position + p.velocity * ctx.delta, 1.0);";
     let child = module(HEAD, "events::spread_along_parent(ctx, p);", "");
-    let fixture = jet(update, merged(burst(1), links)).emitter("child", &child, json!({}));
+    let fixture = jet(update, merged(burst(1), event_links(4))).emitter("child", &child, json!({}));
     assert_even(&fixture.at(6).particles().unwrap()[1].field("position"), 10.0 * DT);
 }
 

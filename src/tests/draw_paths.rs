@@ -128,7 +128,11 @@ fn trail() -> Value {
 
 #[test]
 fn splatting_draws_trails_as_quads_do() {
-    for material in [json!({}), json!({ "texture": "t.png", "hook": "h.wgsl", "lit": true })] {
+    for material in [
+        json!({}),
+        json!({ "texture": "t.png", "hook": "h.wgsl", "lit": true }),
+        json!({ "texture": "t.png", "smoothing": 3, "tileLength": 4 }),
+    ] {
         let scene = cloud(500, trail(), merged(material.clone(), json!({ "blend": "additive" }))).compile();
         // Some of the trails are too large for the smaller limit, so both paths draw a share of them.
         for max_segment_size in [4, TILED.max_segment_size] {

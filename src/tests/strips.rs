@@ -163,6 +163,16 @@ fn many_ribbons_of_one_burst_are_each_measured_from_their_start() {
 }
 
 #[test]
+fn a_mask_spans_a_strip_whose_texture_tiles() {
+    let left_half = image::RgbaImage::from_fn(64, 1, |x, _| image::Rgba([if x < 32 { 255 } else { 0 }; 4]));
+    let fixture = walker("", drawn_by(ribbon("m"), rate(60.0)), json!([]))
+        .material("m", json!({ "tileLength": 1, "mask": { "texture": "half.png" } }))
+        .file("half.png", super::textures::png(&left_half));
+    let light = fixture.light(40);
+    assert_eq!([-1.7, -1.2, -0.3, 0.3, 1.3].map(|x| light.is_lit(x, 0.0)), [true, true, true, false, false]);
+}
+
+#[test]
 fn a_beam_tiles_from_its_start() {
     let beam = json!({ "kind": "beam", "endpointField": "velocity", "capacity": 1, "material": "m" });
     let code = spawning("p.position.x = -2.0; p.velocity.x = 0.04;");

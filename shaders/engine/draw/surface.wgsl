@@ -244,7 +244,12 @@ fn base_fragment(
         picture.a *= 1.0 - smoothstep(renderer.falloff_start, 1.0, edge_distance);
     }
 #ifdef MASK
-    picture.a *= mask_at(uv, surface.layer_inputs.x, surface.layer_inputs.y);
+    var mask_uv = uv;
+#ifdef TILED_BY_LENGTH
+    // The mask shapes the whole strip, while the texture repeats under it.
+    mask_uv.x = corner.x * 0.5 + 0.5;
+#endif
+    picture.a *= mask_at(mask_uv, surface.layer_inputs.x, surface.layer_inputs.y);
 #endif
 #ifdef SIX_WAY
     let first = sample_frames(six_way_a_image, texture_uv);

@@ -128,8 +128,8 @@ struct ParticleContext {
     parent_color: vec4<f32>,
     // For the k-th of an event's n children, counting from 1, this is k / n.
     sibling_share: f32,
-    // Whether the birth is one of those that are spaced over the tick. Bursts and children come all at once.
-    is_spaced: bool,
+    // The share of the tick that `place_in_world` takes off the first update. It is 0 for a burst, which comes all at once.
+    birth_delay: f32,
     // Whether `place_in_world` has been called.
     is_placed: bool,
 }

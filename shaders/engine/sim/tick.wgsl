@@ -111,8 +111,9 @@ fn is_newborn() -> bool {
 // Prepares the spawn of this thread's particle, and returns the particle's id.
 fn init_spawn() -> u32 {
     let due = min(job.first_subtick + f32(spawn_index) * job.subtick_step, 1.0);
-    current_particle.is_spaced = spawn_index < job.rate_spawn_count;
-    current_particle.moment = select(1.0, due, current_particle.is_spaced);
+    let is_spaced = spawn_index < job.rate_spawn_count;
+    current_particle.moment = select(1.0, due, is_spaced);
+    current_particle.birth_delay = select(0.0, due, is_spaced);
     current_particle.parent_color = vec4(1.0);
     if has_strip_lanes() {
         for (var lane = job.strip_lane; lane < job.event_lane; lane++) {
@@ -150,6 +151,8 @@ fn init_child() -> u32 {
     current_particle.parent_velocity = bitcast<vec3<f32>>(queues[event + 1u].xyz);
     current_particle.generation = queues[event + 1u].w;
     current_particle.parent_color = bitcast<vec4<f32>>(queues[event + 2u]);
+    // A stream that hits something raises its events one after another, though all are collected when the tick ends.
+    current_particle.birth_delay = f32(child / data[feed].z) / f32(queues[data[feed].x].x);
     current_particle.sibling_share = f32(child % data[feed].z + 1u) / f32(data[feed].z);
     return FIRST_CHILD_ID | (children_before + spawn_index - job.spawn_count);
 }

@@ -67,10 +67,15 @@ json_object! {
         /// Repeats of the texture along a strip.
         pub tiling: f32 = key("tiling", between(0.0, 1024.0)).default(1.0).only_on(STRIPS).check_order(-2),
         /// The texture repeats along a strip after this length, and does not slide. It takes the place of `tiling`.
-        pub tile_length: Option<f32> =
-            key("tileLength", between(0.001, 1e4).example(1)).optional().unit("world units").only_on(STRIPS).lost_in_packs(),
+        pub tile_length: Option<f32> = key("tileLength", between(0.001, 1e4).example(1))
+            .label("Repeat every")
+            .unit("world units")
+            .optional()
+            .only_on(STRIPS)
+            .lost_in_packs(),
         /// Each segment of a ribbon or a trail is drawn as a curve of this many pieces.
-        pub smoothing: u32 = key("smoothing", integer(1..=16)).default(1).only_on(&[Ribbon, Trail]).lost_in_packs(),
+        pub smoothing: u32 =
+            key("smoothing", integer(1..=16)).label("Curve smoothing").default(1).only_on(&[Ribbon, Trail]).lost_in_packs(),
         /// Fades between the frames of a sheet.
         pub frame_blend: bool = key("frameBlend", boolean()).label("Blend frames").default(false).only_on(&[Billboard]).lost_in_packs(),
         /// Fades towards the edge. True by default where there is no texture.
