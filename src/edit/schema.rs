@@ -63,6 +63,11 @@ impl Schema {
         self.with_node(&self.node["items"])
     }
 
+    /// Returns the schema of the values of an object whose keys the author chooses.
+    pub fn named_values(self) -> Self {
+        self.with_node(&self.node["additionalProperties"])
+    }
+
     /// The keys that `value` may have, in order.
     pub fn properties(self, value: &Value) -> impl Iterator<Item = (&'static str, Self)> + use<> {
         let left_out = if self.has_condition(value) == Some(false) { &self.node["then"] } else { &Value::Null };

@@ -47,7 +47,7 @@ pub fn small_button(ui: &mut Ui, icon: MaterialIcon, label: &str) -> bool {
 }
 
 /// Shows a key's help, and its name in the file, while its label is hovered.
-fn add_help_tooltip(response: Response, key: &str, schema: Schema) {
+pub fn add_help_tooltip(response: Response, key: &str, schema: Schema) {
     let help = schema["description"].as_str().unwrap_or_default();
     response.on_hover_ui(|ui| _ = ui.label(widgets::prose(format!("{help}\nIn the file: `{key}`").trim())));
 }
@@ -144,6 +144,9 @@ impl Form<'_> {
         let (name, is_list) = (label_of(key, schema), schema["type"] == "array" && schema.items()["type"] != "number");
         if is_list {
             return self.list_ui(ui, key, schema, value, is_required);
+        }
+        if schema.named_values()["x-choices"] == "image" {
+            return self.named_images_ui(ui, key, schema, value);
         }
         let is_group = schema["type"] == "object" || !schema.kinds().is_empty();
         if key == "transform" {

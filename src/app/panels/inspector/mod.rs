@@ -4,6 +4,7 @@ mod asset_picker;
 mod attachment;
 mod form;
 mod model;
+mod named_images;
 mod names;
 mod pack_material;
 mod parameters;

@@ -41,3 +41,15 @@ fn enter_chooses_the_first_image_whose_description_matches() {
     studio.enter();
     studio.until_cooked(MATERIAL, "builtin:scorch");
 }
+
+#[test]
+fn a_hooks_textures_are_added_chosen_and_deleted_by_name() {
+    let mut studio = inspecting_a_mesh();
+    for label in ["Add named texture", "Add named texture", "Delete noise", "Choose noise_2", "../art/dot.png"] {
+        studio.harness.get_all_by_label(label).last().unwrap().scroll_to_me();
+        studio.harness.run_steps(30);
+        studio.click(label);
+    }
+    let material: Value = serde_json::from_str(&studio.text(MATERIAL)).unwrap();
+    assert_eq!(material["textures"], json!({ "noise_2": "../art/dot.png" }));
+}
