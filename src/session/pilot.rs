@@ -146,6 +146,12 @@ pub fn pilot(context: &GpuContext, compiled: &Arc<CompiledScene>, rate: TickRate
     })
 }
 
+/// Returns the boxes along the axes around boxes that have these half sizes and are turned by these quaternions.
+fn turned_boxes(halves: impl Iterator<Item = Vec3>, rotations: Vec<Vec4>) -> Vec<(Vec3, Vec3)> {
+    let matrix = |rotation: Vec4| Mat3::from_quat(Quat::from_vec4(rotation.normalize_or(Vec4::W)));
+    halves.zip(rotations).map(|(half, rotation)| (Vec3::ZERO, matrix(rotation).abs() * half.abs())).collect()
+}
+
 /// The box in the world around each particle that can be seen.
 fn particle_boxes(particles: &Particles, runtime: &Runtime) -> Vec<Extent> {
     let player = &runtime.players()[particles.player];
@@ -162,15 +168,14 @@ fn particle_boxes(particles: &Particles, runtime: &Runtime) -> Vec<Extent> {
         // For each particle, the offset from its position to the centre of its box, and the box's half size.
         let boxes: Vec<(Vec3, Vec3)> = match (&renderer.shape, &cooked.mesh) {
             (_, Some(_)) => {
-                let half = cooked.mesh_size.half_extents;
-                let rotated_box = |(scale, rotation): (Vec4, Vec4)| {
-                    Mat3::from_quat(Quat::from_vec4(rotation.normalize_or(Vec4::W))).abs() * (scale.xyz().abs() * half)
-                };
-                values(Semantic::Scale)
-                    .into_iter()
-                    .zip(values(Semantic::Orientation))
-                    .map(|pose| (Vec3::ZERO, rotated_box(pose)))
-                    .collect()
+                let halves =
+                    values(Semantic::Scale).into_iter().map(|scale| scale.xyz() * cooked.mesh_size.half_extents);
+                turned_boxes(halves, values(Semantic::Orientation))
+            }
+            // A decal lies flat, and is seen out to its edge.
+            _ if cooked.is_decal(renderer) => {
+                let radii = values(Semantic::Size).into_iter().map(|size| size.xy().abs().max_element());
+                turned_boxes(radii.map(|radius| Vec3::new(radius, 0.0, radius)), values(Semantic::Orientation))
             }
             (Shape::Beam { .. }, _) => {
                 let halves = values(Semantic::Endpoint)

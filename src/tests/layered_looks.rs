@@ -37,6 +37,16 @@ fn a_mask_multiplies_alpha_by_its_stored_brightness() {
 }
 
 #[test]
+fn an_image_that_scrolls_one_way_shows_no_line_from_its_opposite_edge() {
+    let right_half = || image(4, 4, |u, _| grey(f32::from(u > 0.5)));
+    let layer = json!({ "texture": "t.png", "scroll": [0, 1] });
+    for material in [json!({ "mask": layer }), layer] {
+        let light = particle("", json!({}), material.clone()).file("t.png", right_half()).light(1);
+        assert!(!light.is_lit(-0.9, 0.0) && light.at(0.9, 0.0).x > 0.99, "{material}");
+    }
+}
+
+#[test]
 fn erosion_removes_the_dark_parts_of_its_noise_without_fading_the_rest() {
     let erosion = json!({ "texture": "t.png", "softness": 0.05, "edgeColor": [4, 0, 0] });
     let light =

@@ -3,7 +3,7 @@
 #define_import_path emberscope::engine::layers
 
 #import emberscope::engine::flipbook::flipbook
-#import emberscope::engine::maps::{erosion_image, mapped_normal, mask_image, sample_repeating}
+#import emberscope::engine::maps::{edge_margin, erosion_image, mapped_normal, mask_image, sample_repeating}
 #import emberscope::engine::numbers::normalize_or
 #import emberscope::engine::renderer_params::renderer
 #import emberscope::noise::{value_noise, vector_noise}
@@ -30,7 +30,12 @@ fn layer_noise(uv: vec2<f32>, seed: f32) -> f32 {
 fn mask_at(uv: vec2<f32>, seconds: f32, seed: f32) -> f32 {
     let moved = moved_uv(uv, renderer.mask_uv, seconds);
 #ifdef MASK_MAP
-    return brightness(sample_repeating(mask_image, moved, renderer.mask_uv.xy).rgb);
+    // Along an axis on which the mask spans the particle once and stands still, its two edges must not be mixed.
+    let spans_once = (renderer.mask_uv.zw == vec2(0.0)) & (abs(renderer.mask_uv.xy) <= vec2(1.0)) & (abs(uv - 0.5) < vec2(0.51));
+    let margin = edge_margin(mask_image, renderer.mask_uv.xy);
+    let start = min(sign(renderer.mask_uv.xy), vec2(0.0));
+    let inside = select(moved, start + clamp(moved - start, margin, 1.0 - margin), spans_once);
+    return brightness(sample_repeating(mask_image, inside, renderer.mask_uv.xy).rgb);
 #else
     return layer_noise(moved, seed + 0.5);
 #endif

@@ -31,6 +31,12 @@ fn sample_repeating(map: texture_2d<f32>, uv: vec2<f32>, repeats: vec2<f32>) -> 
     return textureSampleLevel(map, map_sampler, uv, mip_level(vec2<f32>(textureDimensions(map)) * repeats));
 }
 
+// Returns how far a tap must stay from the edge of such an image, so that it reads nothing of the opposite edge.
+fn edge_margin(map: texture_2d<f32>, repeats: vec2<f32>) -> vec2<f32> {
+    let texels = vec2<f32>(textureDimensions(map));
+    return min(0.5 * exp2(ceil(mip_level(texels * repeats))) / texels, vec2(0.5));
+}
+
 // How an image that is laid out like the texture is sampled at the current pixel.
 struct SheetSampling {
     level: f32,
@@ -48,10 +54,11 @@ fn sheet_sampling(map: texture_2d<f32>) -> SheetSampling {
 }
 
 fn sample_cell(map: texture_2d<f32>, sampling: SheetSampling, uv: vec2<f32>, cell: vec2<f32>) -> vec4<f32> {
-    let within = select(uv, fract(uv), renderer.repeats != 0u);
+    let repeats = renderer.repeats != vec2(0u);
+    let within = select(uv, fract(uv), repeats);
     let inside = (cell + clamp(within, sampling.margin, 1.0 - sampling.margin)) / renderer.sheet;
     // Along an axis with one frame there is no neighbour, so a repeating image is filtered across its edge.
-    let is_seamless = vec2(renderer.repeats != 0u) & (renderer.sheet == vec2(1.0));
+    let is_seamless = repeats & (renderer.sheet == vec2(1.0));
     return textureSampleLevel(map, map_sampler, select(inside, uv, is_seamless), sampling.level);
 }
 

@@ -47,7 +47,7 @@ struct RendererParams {
     depth_range: f32,
     green_along_v: f32,
     erodes_by_life: u32,
-    repeats: u32,
+    repeats: vec2<u32>,
     emissive: vec3<f32>,
     falloff_start: f32,
     sheet: vec2<f32>,

@@ -112,7 +112,7 @@ fn sample_level(uv: vec2<f32>, cell: vec2<u32>, level: u32) -> vec4<f32> {
     var cell_uv = uv;
 #ifdef MOVED_UV
     // The sampler repeats only a whole image, so a frame of a sheet is repeated here.
-    cell_uv = select(uv, fract(uv), vec2(renderer.repeats != 0u) & (renderer.sheet > vec2(1.0)));
+    cell_uv = select(uv, fract(uv), (renderer.repeats != vec2(0u)) & (renderer.sheet > vec2(1.0)));
 #endif
     let sheet_uv = cell_to_sheet_uv(cell_uv, cell, level);
 #ifdef SEPARATE_BASE

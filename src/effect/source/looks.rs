@@ -1,6 +1,6 @@
 //! The keys of a material that layer textures, light a sheet, turn a billboard, bend the picture or project a decal.
 
-use glam::{Vec2, Vec3};
+use glam::{BVec2, Vec2, Vec3};
 use serde_json::json;
 
 use super::{
@@ -239,9 +239,9 @@ impl UvMotion {
         *self == Self { scale: Vec2::ONE, scroll: Vec2::ZERO }
     }
 
-    /// Whether any part of a particle shows what lies beyond the image's edge.
-    pub fn leaves_image(&self) -> bool {
-        self.scroll != Vec2::ZERO || self.scale.min_element() < 0.0 || self.scale.max_element() > 1.0
+    /// Whether any part of a particle shows what lies beyond the image's edge, along u and along v.
+    pub fn leaves_image(&self) -> BVec2 {
+        self.scroll.cmpne(Vec2::ZERO) | self.scale.cmplt(Vec2::ZERO) | self.scale.cmpgt(Vec2::ONE)
     }
 }
 

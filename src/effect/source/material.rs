@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use glam::{Vec3, Vec4};
+use glam::{BVec2, Vec3, Vec4};
 use serde_json::{Value, json};
 use wgpu::AddressMode;
 
@@ -116,7 +116,7 @@ json_object! {
         pub pack_values: Option<[Vec4; 3]> = None,
         /// The `renderState` of a material from a pack.
         pub render_state: Option<RenderState> = None,
-        pub sampler: Sampler = Sampler::trilinear(address_mode(wrap, tiling > 1.0 || tile_length.is_some() || looks.uv.leaves_image())),
+        pub sampler: Sampler = texture_sampler(wrap, BVec2::splat(tiling > 1.0) | BVec2::new(tile_length.is_some(), false) | looks.uv.leaves_image()),
         /// Whether billboards fade to a disc, and strips fade towards their edges.
         pub falloff: bool = authored_falloff.unwrap_or(texture.is_none() && looks.six_way.is_none()),
         /// The particle fields that the material accepts. This is `None` for a built-in material, which accepts any
@@ -128,10 +128,14 @@ json_object! {
 pub(super) static FORMAT: LazyLock<Format<Material>> =
     LazyLock::new(|| Material::keys().file("materialVersion", false));
 
-/// Chooses the sampler's address mode. Without an authored `wrap`, a texture repeats only if it is tiled.
-fn address_mode(wrap: Option<Wrap>, is_tiled: bool) -> AddressMode {
-    let repeats = wrap.map_or(is_tiled, |wrap| wrap == Wrap::Repeat);
-    if repeats { AddressMode::Repeat } else { AddressMode::ClampToEdge }
+/// Without an authored `wrap`, a texture repeats only along the axes on which it is tiled or scrolls. Along the other,
+/// repeating would filter one edge into the opposite one, and leave a hairline there.
+fn texture_sampler(wrap: Option<Wrap>, is_tiled: BVec2) -> Sampler {
+    let address = [is_tiled.x, is_tiled.y].map(|is_tiled| match wrap.map_or(is_tiled, |wrap| wrap == Wrap::Repeat) {
+        true => AddressMode::Repeat,
+        false => AddressMode::ClampToEdge,
+    });
+    Sampler { address, ..Sampler::trilinear(AddressMode::ClampToEdge) }
 }
 
 json_object! {

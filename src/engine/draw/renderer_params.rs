@@ -44,9 +44,8 @@ pub struct RendererParams {
     /// 1 if green points down in normal maps and motion vectors, as v does, and -1 if it points up.
     green_along_v: f32,
     erodes_by_life: u32,
-    /// 1 if the texture repeats beyond its edge.
-    repeats: u32,
-    look_padding: u32,
+    /// 1 if the texture repeats beyond its edge, along u and along v.
+    repeats: [u32; 2],
     emissive: Vec3,
     /// The distance from the centre, from 0 to 1, at which alpha starts to fall off. A value of 2 turns the falloff
     /// off.
@@ -182,7 +181,7 @@ impl RendererParams {
         self.texture_uv = pack(looks.uv);
         self.axis = looks.axis.normalize();
         self.green_along_v = if looks.is_green_down { 1.0 } else { -1.0 };
-        self.repeats = (material.sampler.address[0] == wgpu::AddressMode::Repeat).into();
+        self.repeats = material.sampler.address.map(|mode| (mode == wgpu::AddressMode::Repeat).into());
         self.distortion_strength = looks.distortion.map_or(0.0, |distortion| distortion.strength);
         self.motion_scale = looks.motion_vectors.as_ref().map_or(0.0, |vectors| vectors.scale);
         self.depth_range = looks.depth_map.as_ref().map_or(0.0, |map| map.range);

@@ -128,7 +128,7 @@ impl PackBuilder {
             && !kind.is_strip()
         {
             values["baseColorTexture"] =
-                self.add_texture(texture, material.sampler.address[0] == wgpu::AddressMode::Repeat).into();
+                self.add_texture(texture, material.sampler.address.contains(&wgpu::AddressMode::Repeat)).into();
         }
         let mut pass = json!({ "name": "Forward", "program": { "module": "forgeax::default-unlit" } });
         if kind == RendererKind::Mesh && cooked.blend != Blend::OpaqueCutout {
