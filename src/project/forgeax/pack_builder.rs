@@ -1,6 +1,6 @@
 //! Builds the assets of an exported ForgeaX pack, by converting materials, textures, meshes and vector fields.
 
-use std::{fmt::Write, io::Cursor};
+use std::fmt::Write;
 
 use glam::Vec4;
 use serde_json::{Map, Value, json};
@@ -13,7 +13,7 @@ use crate::{
         diagnostic::{Code, Diagnostic, Span, push_once},
         source::{
             Blend, Camera, ImageImport, Renderer, RendererKind, Shape, SpannedName, Texture, TextureSheet, VectorGrid,
-            WidthUnits, derive_guid, is_guid, srgb_from_linear, writer::number,
+            WidthUnits, derive_guid, encode_png, is_guid, srgb_from_linear, writer::number,
         },
     },
     project::{Files, free_name, paths::stem},
@@ -68,16 +68,15 @@ impl PackBuilder {
                 .to_array()
                 .map(|channel| (channel * 255.0).round() as u8)
         });
-        let mut png = Cursor::new(Vec::new());
         let image = image::RgbaImage::from_vec(texture.size.x, texture.size.y, texels.collect())
             .expect("a texture has all its texels");
-        image.write_to(&mut png, image::ImageFormat::Png).expect("memory can be written");
-        let name = format!("{}-{}.png", self.stem, short_hash(png.get_ref()));
+        let png = encode_png(image);
+        let name = format!("{}-{}.png", self.stem, short_hash(&png));
         let guid = derive_guid(&self.package, &name);
         let settings = json!({ "colorSpace": "srgb", "mipmap": true, "addressMode": if repeats { "repeat" } else { "clamp-to-edge" }, "filterMode": "linear" });
         let sidecar = json!({ "kind": "external-asset-package", "importer": "image", "source": name, "importSettings": settings, "subAssets": [{ "guid": guid, "kind": "texture" }] });
         self.files.insert(format!("{name}{}", ImageImport::SUFFIX), format!("{sidecar:#}\n").into_bytes().into());
-        self.files.insert(name, png.into_inner().into());
+        self.files.insert(name, png.into());
         guid
     }
 

@@ -1,13 +1,16 @@
 //! The `level` workload: generates a hall of textured columns as a glTF file.
 
-use std::{f32::consts::TAU, io::Cursor};
+use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, vec2, vec3};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::metrics::resident_bytes;
-use crate::{effect::source::PbrMaterial, project::CompiledScene};
+use crate::{
+    effect::source::{PbrMaterial, encode_png},
+    project::CompiledScene,
+};
 
 pub(super) const FILE: &str = "level.gltf";
 const TRIANGLES: f64 = 1e6;
@@ -62,9 +65,7 @@ fn brick_png(index: u32) -> Vec<u8> {
         let grain = (x * 7919 + y * 104_729 + x * y) % 23;
         image::Rgb(tint.map(|channel| (if is_mortar { 60 } else { channel } + grain) as u8))
     });
-    let mut png = Cursor::new(Vec::new());
-    image.write_to(&mut png, image::ImageFormat::Png).expect("a PNG can be written to memory");
-    png.into_inner()
+    encode_png(image)
 }
 
 /// glTF's numbers for the types of components.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use strum::VariantArray;
 
 use super::{bodies, level};
-use crate::project::Folder;
+use crate::{effect::source::encode_png, project::Folder};
 
 const FOUNTAIN: &str = include_str!("../../../assets/bench/fountain.vfx.wgsl");
 const RIBBON: &str = include_str!("../../../assets/bench/ribbon.vfx.wgsl");
@@ -109,10 +109,8 @@ fn grid(columns: u32, rows: u32, spacing: f32) -> Vec<Vec3> {
 fn puff_png() -> Vec<u8> {
     let centred = |texel: u32| (texel as f32 + 0.5) / 128.0 - 1.0;
     let alpha = |x, y| ((1.0 - centred(x).hypot(centred(y))) * 255.0).round() as u8;
-    let mut png = std::io::Cursor::new(Vec::new());
     let image = image::RgbaImage::from_fn(256, 256, |x, y| image::Rgba([255, 255, 255, alpha(x, y)]));
-    image.write_to(&mut png, image::ImageFormat::Png).expect("a PNG can be written to memory");
-    png.into_inner()
+    encode_png(image)
 }
 
 impl Workload {

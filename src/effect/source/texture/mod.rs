@@ -1,5 +1,6 @@
 //! Decodes an image file into a texture with linear, premultiplied-alpha texels.
 
+mod encode;
 mod file;
 mod header;
 mod mips;
@@ -12,8 +13,8 @@ use image::DynamicImage;
 pub use mips::{MipLayout, MipRows};
 use rayon::prelude::*;
 
-pub use self::file::png_chunks;
 use self::file::{FileFormat, ReadError, TransferFunction};
+pub use self::{encode::encode_png, file::png_chunks};
 use super::{json::SpannedName, limits, material::ColorSpace};
 use crate::effect::diagnostic::{Code, Diagnostic, Result};
 
