@@ -5,7 +5,10 @@ use std::{path::Path, sync::LazyLock};
 use emberscope::{
     DepthConvention, DrawStyle, EffectId, EffectSource, EffectStatus, Engine, FrameDesc, Lights, PassTargets, Pending,
     PointLight, Preview, Recorder, Settings, Spawn, TargetFormats, Targets, Transform, View, WorldBounds,
-    glam::{Mat4, Vec3, camera::rh},
+    glam::{
+        Mat4, Vec3,
+        camera::{lh, rh},
+    },
     wgpu::{self, TextureFormat, TextureUsages},
 };
 use serde_json::json;
@@ -108,7 +111,7 @@ impl Host {
             usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
             mapped_at_creation: false,
         });
-        let wall_depth = view.clip_from_view.project_point3(Vec3::Z * -5.0).z;
+        let wall_depth = (view.clip_from_view * view.view_from_world).project_point3(Vec3::ZERO).z;
         let (sender, mapped) = std::sync::mpsc::channel();
         self.record(|engine, recorder| {
             let depth_load =
@@ -178,6 +181,29 @@ fn red_on_wall(formats: TargetFormats, fixture: &Fixture) -> Vec<f32> {
     host.engine.spawn(effect, Spawn::default()).unwrap();
     host.play(1);
     host.red(true, Lights::default())
+}
+
+#[test]
+fn an_orthographic_view_shows_near_particles_as_large_as_far_ones() {
+    let spawn = "p.position = vec3(n * 1.25 - 1.25, 0.0, 7.0 - n * 5.0); p.sprite_size = vec2(0.25);";
+    let fixture = Fixture::new(&spawning(spawn), burst(3));
+    let mirrored = Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0));
+    // The near plane is behind the camera, and so is the first particle. The wall hides the third.
+    let cases = [
+        (SRGB_STANDARD, Mat4::IDENTITY, rh::proj::directx::orthographic(-2.0, 2.0, -2.0, 2.0, -10.0, 50.0)),
+        (FLOAT_REVERSED, Mat4::IDENTITY, rh::proj::directx::orthographic(-2.0, 2.0, -2.0, 2.0, 50.0, -10.0)),
+        (FLOAT_REVERSED, mirrored, lh::proj::directx::orthographic(-2.0, 2.0, -2.0, 2.0, 50.0, -10.0)),
+    ];
+    for (formats, turn, clip_from_view) in cases {
+        let mut host = Host::new(formats);
+        host.view = View { view_from_world: turn * host.view.view_from_world, clip_from_view };
+        let effect = host.loaded(in_memory(&fixture));
+        host.engine.spawn(effect, Spawn::default()).unwrap();
+        host.play(1);
+        let red = host.red(true, Lights::default());
+        let lit = (0..SIDE).filter(|column| red[(SIDE / 2 * SIDE + column) as usize] > 0.5);
+        assert_eq!(Vec::from_iter(lit), Vec::from_iter((8..16).chain(28..36)));
+    }
 }
 
 #[test]
