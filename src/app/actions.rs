@@ -15,6 +15,7 @@ pub enum Action {
     Save,
     Revert,
     Export,
+    Bake,
     ExportPack,
     Reload,
     SaveScene,
@@ -140,11 +141,14 @@ impl Action {
                 ICON_CASINO,
                 None,
             ),
-            Self::Export => (
-                "Export…",
-                "A GIF, an MP4, a still, a sequence or a flipbook.",
-                ICON_MOVIE,
-                with(Modifiers::COMMAND, Key::E),
+            Self::Export => {
+                ("Export…", "A GIF, an MP4, a still or a sequence.", ICON_MOVIE, with(Modifiers::COMMAND, Key::E))
+            }
+            Self::Bake => (
+                "Bake a flipbook…",
+                "Sheets of colour, normals, motion and light for a game engine.",
+                ICON_GRID_VIEW,
+                None,
             ),
             Self::Undo => {
                 ("Undo", "One history covers all files and all panels.", ICON_UNDO, with(Modifiers::COMMAND, Key::Z))

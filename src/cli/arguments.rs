@@ -242,6 +242,17 @@ pub enum Command {
         #[command(flatten)]
         options: ExportOptions,
     },
+    /// Bakes a flipbook again, with the settings that the Bake panel has saved in the project file
+    Bake {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        play: PlayOptions,
+        #[command(flatten)]
+        stage: StageOptions,
+        #[command(flatten)]
+        replacing: OverwriteOption,
+    },
     /// Times fixed workloads
     Bench {
         /// [default: all but accuracy, churn and soak]
@@ -269,7 +280,7 @@ pub struct Target {
 
 #[derive(Args)]
 pub struct ExportOptions {
-    /// Ends in .png, .exr, .gif, .mp4 or .pack.json. In a sequence, each frame's number replaces a run of #
+    /// Ends in .png, .exr, .gif, .mp4, .pack.json or, for a flipbook, .tga. In a sequence, each frame's number replaces a run of #
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     /// [default: a sequence if it has a # or a length, and else a still]
@@ -300,6 +311,8 @@ pub struct ExportOptions {
     pub stage: StageOptions,
     #[command(flatten)]
     pub replacing: OverwriteOption,
+    #[command(flatten)]
+    pub bake: super::bake_options::BakeOptions,
 }
 
 /// The options that change how a picture looks, instead of the scene's keys of the same names.
@@ -378,7 +391,7 @@ pub struct PlayOptions {
 }
 
 /// Returns a parser that accepts the name of any variant of the enum `T`.
-fn one_of<T: VariantArray + ToString + Copy + Send + Sync>() -> impl TypedValueParser<Value = T> {
+pub(super) fn one_of<T: VariantArray + ToString + Copy + Send + Sync>() -> impl TypedValueParser<Value = T> {
     let names = T::VARIANTS.iter().map(|variant| &*variant.to_string().leak());
     let find =
         |name: String| T::VARIANTS.iter().copied().find(|variant| variant.to_string() == name).ok_or("unknown name");

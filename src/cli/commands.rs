@@ -112,6 +112,9 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             return diff(play.open(targets.each_ref(), root, false)?, &play, ticks, json, out);
         }
         Command::Export { target, play, options } => return super::export::run(&target, &play, options, root, out),
+        Command::Bake { target, play, stage, replacing } => {
+            return super::export::bake(&target, &play, &stage, replacing.overwrite(), root, out);
+        }
         Command::Bench { workloads, scale, frames, json } => {
             return super::bench::run(workloads, scale, frames, json, out);
         }

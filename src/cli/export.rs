@@ -1,4 +1,4 @@
-//! Implements the `export` command, with its progress bar and cancellation by Ctrl+C.
+//! Implements the commands `export` and `bake`, with their progress bar and cancellation by Ctrl+C.
 
 use std::{
     io::Write,
@@ -10,17 +10,17 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{
     CommandResult, Failure,
-    arguments::{ExportOptions, PlayOptions, Target},
+    arguments::{ExportOptions, PlayOptions, StageOptions, Target},
     print_to_stderr, report,
     simulate::finish_with_problems,
 };
 use crate::{
     project::{
-        export_pack,
+        Overwrite, Project, export_pack,
         paths::{PACK, has_suffix},
     },
     session::recovered,
-    tools::capture::{ExportRequest, export},
+    tools::capture::{ExportRequest, export, sheet_path},
 };
 
 pub fn run(
@@ -30,8 +30,6 @@ pub fn run(
     root: Option<&Path>,
     out: &mut impl Write,
 ) -> CommandResult {
-    static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
-
     let overwrite = options.replacing.overwrite();
     if has_suffix(&options.output.to_string_lossy(), PACK) {
         let loaded = target.load(root, None)?;
@@ -39,7 +37,8 @@ pub fn run(
         report(&export_pack(&loaded.compiled?, &effect, &options.output, &overwrite)?);
         return Ok(writeln!(out, "{}", options.output.display())?);
     }
-    let ExportOptions { output: path, form, size, from, seconds, grid, loops, backdrop, alpha, stage, .. } = options;
+    let ExportOptions { output: path, form, size, from, seconds, grid, loops, backdrop, alpha, stage, bake, .. } =
+        options;
     let request = ExportRequest {
         path,
         form,
@@ -52,10 +51,50 @@ pub fn run(
         backdrop,
         alpha,
         fits_camera: false,
+        bake: bake.settings(),
         overwrite,
     };
+    write(request, target, play, &stage, root, out)
+}
+
+/// Bakes a flipbook with the settings in the project file.
+pub fn bake(
+    target: &Target,
+    play: &PlayOptions,
+    stage: &StageOptions,
+    overwrite: Overwrite,
+    root: Option<&Path>,
+    out: &mut impl Write,
+) -> CommandResult {
+    let compiled = target.load_quietly(root, play.random)?.compiled?;
+    let settings = Project::open(&target.path, root)?.folder().bake_settings(&compiled.entry)?;
+    let path = compiled.location.unwrap_or_default().join(sheet_path(&settings, &compiled.title));
+    // If the folder cannot be created, the bake fails too and reports the reason.
+    _ = path.parent().map(std::fs::create_dir_all);
+    write(
+        ExportRequest { fps: play.fps, overwrite, ..ExportRequest::flipbook(path, settings) },
+        target,
+        play,
+        stage,
+        root,
+        out,
+    )
+}
+
+fn write(
+    request: ExportRequest,
+    target: &Target,
+    play: &PlayOptions,
+    stage: &StageOptions,
+    root: Option<&Path>,
+    out: &mut impl Write,
+) -> CommandResult {
+    static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
+
     request.check()?;
-    let [mut session] = play.open([target], root, true)?;
+    // A bake draws with pipelines of its own.
+    let is_bake = request.bake_settings().is_some();
+    let [mut session] = play.open([target], root, !is_bake)?;
     let compiled = session.compiled_scene();
     let request =
         ExportRequest { fits_camera: compiled.scene.camera.position.is_none() && compiled.repro.is_none(), ..request };
@@ -63,7 +102,8 @@ pub fn run(
 
     // If the handler cannot be installed, Ctrl+C still ends the process, and only leaves a hidden staging file behind.
     _ = ctrlc::set_handler(|| IS_CANCELLED.store(true, Ordering::Relaxed));
-    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left").expect("the template is valid");
+    let template = if is_bake { "{bar:40} {percent}%, {eta} left" } else { "{bar:40} {pos}/{len} frames, {eta} left" };
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
     let bar = ProgressBar::new(1).with_style(style);
     let gpu = session.gpu().clone();
     let mut lose_device_at = play.lose_device_at;

@@ -1,6 +1,7 @@
 //! The command line. Data goes to standard output, and messages to standard error.
 
 mod arguments;
+mod bake_options;
 mod bench;
 mod commands;
 mod export;

@@ -26,7 +26,7 @@ impl Target {
         Ok(loaded)
     }
 
-    fn load_quietly(&self, root: Option<&Path>, random: Option<RandomStream>) -> CommandResult<Loaded> {
+    pub fn load_quietly(&self, root: Option<&Path>, random: Option<RandomStream>) -> CommandResult<Loaded> {
         let mut project = Project::open(&self.path, root)?;
         project.random = random.into();
         if let Some(name) = &self.effect {

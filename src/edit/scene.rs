@@ -7,7 +7,7 @@ use crate::project::free_name;
 use crate::{
     effect::{
         diagnostic::Result,
-        source::{Metric, PROJECT_FILE, ProjectFile, json::normalize_whole_numbers},
+        source::{BakeSettings, Metric, PROJECT_FILE, ProjectFile, json::normalize_whole_numbers},
     },
     project::paths::{file_name, resolve_relative, stem},
 };
@@ -39,6 +39,13 @@ impl Documents {
         self.modify_project_file("Change the budget", "budget", |limits| match max {
             Some(max) => _ = limits.insert(metric.to_string(), normalize_whole_numbers(max.into())),
             None => _ = limits.shift_remove(&metric.to_string()),
+        })
+    }
+
+    /// Saves how an effect or a scene is baked, given its path below the root.
+    pub fn set_bake_settings(&mut self, entry: &str, settings: &BakeSettings) -> Result<()> {
+        self.modify_project_file("Change the bake", "bakes", |bakes| {
+            bakes.insert(entry.to_owned(), normalize_whole_numbers(settings.to_json()));
         })
     }
 

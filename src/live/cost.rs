@@ -22,7 +22,7 @@ use crate::{
 
 /// A measurement starts with this pause. A drag of the camera or of a parameter cancels each measurement at once, and
 /// the pause keeps it from copying the session in every frame.
-const SETTLE_TIME: Duration = Duration::from_millis(300);
+pub(super) const SETTLE_TIME: Duration = Duration::from_millis(300);
 /// After working for this long, the profiler rests for as long as it has worked, so the viewport has the GPU for at
 /// least half of the time.
 const WORK_SLICE: Duration = Duration::from_millis(4);
@@ -48,16 +48,23 @@ pub struct CostStatus {
     pub progress: Option<f32>,
 }
 
-/// Everything that a profile depends on. What a scene's script does belongs to the revision.
+/// All that decides how a copy of a session plays with its present settings, apart from the camera. What a scene's
+/// script does belongs to the revision.
+#[derive(Clone, PartialEq)]
+pub(super) struct SettingsKey {
+    revision: RevisionKey,
+    /// The seeds, parameters and masks that the user has set.
+    inputs: Vec<Input>,
+    left_out: Visibility,
+}
+
+/// Everything that a profile depends on.
 #[derive(Clone, PartialEq)]
 struct CostKey {
-    revision: RevisionKey,
+    settings: SettingsKey,
     query: CostQuery,
     /// The camera, if the user has moved it.
     camera: Option<Camera>,
-    /// The seeds, parameters and masks that the user has set.
-    settings: Vec<Input>,
-    left_out: Visibility,
 }
 
 /// Whether an input sets something that a profile applies from its first tick on.
@@ -65,16 +72,24 @@ pub fn is_setting(input: &Input) -> bool {
     matches!(input, Input::Player(_, Action::Seed(_) | Action::Set(_) | Action::Mask(..)))
 }
 
-impl CostKey {
-    fn of(session: &Session, query: CostQuery) -> Self {
+impl SettingsKey {
+    pub fn of(session: &Session) -> Self {
         let inputs = session.timeline().inputs().entries().iter().map(|timed| &timed.input);
         Self {
             revision: RevisionKey::of(session),
+            inputs: inputs.filter(|input| is_setting(input)).cloned().collect(),
+            left_out: Visibility { muted: Default::default(), ..session.visibility() },
+        }
+    }
+}
+
+impl CostKey {
+    fn of(session: &Session, query: CostQuery) -> Self {
+        Self {
+            settings: SettingsKey::of(session),
             query,
             // The viewport's shape is left out, because the profile has a size of its own.
             camera: (!session.view().follows_recorded_camera()).then(|| Camera { aspect: 1.0, ..session.camera() }),
-            settings: inputs.filter(|input| is_setting(input)).cloned().collect(),
-            left_out: Visibility { muted: Default::default(), ..session.visibility() },
         }
     }
 }

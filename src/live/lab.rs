@@ -10,6 +10,7 @@ use image::RgbImage;
 
 use super::{
     background::{BackgroundTask, CancelToken, RevisionKey, Waker},
+    bake_preview::{BakePreviewer, BakeQuery, BakeStatus},
     cost::{CostMeter, CostQuery, CostStatus},
 };
 use crate::{
@@ -57,6 +58,7 @@ pub struct LabQuery {
     /// The library's entries that are scrolled into view.
     pub thumbnails: Vec<String>,
     pub cost: Option<CostQuery>,
+    pub bake: Option<Box<BakeQuery>>,
 }
 
 /// Asks for the bounds and the capacity that each emitter of a player needs.
@@ -100,6 +102,7 @@ pub struct LabResults {
     pub pick: Option<PickedParticle>,
     pub path: Option<Arc<ParticlePath>>,
     pub cost: CostStatus,
+    pub bake: BakeStatus,
 }
 
 /// Everything that determines which particles are alive.
@@ -186,6 +189,7 @@ pub struct Lab {
     path: BackgroundTask<PathKey, ParticlePath>,
     fit: BackgroundTask<RevisionKey, Vec<EmitterFit>>,
     cost: CostMeter,
+    bake: BakePreviewer,
 }
 
 fn tracked_parameters(session: &Session) -> Vec<Action> {
@@ -200,6 +204,9 @@ impl Lab {
     pub fn set_query(&mut self, query: LabQuery) {
         if query.cost.is_none() {
             self.cost.cancel();
+        }
+        if query.bake.is_none() {
+            self.bake.reset();
         }
         self.query = query;
     }
@@ -225,6 +232,7 @@ impl Lab {
         self.table.reset();
         self.sheet.reset();
         self.cost.reset();
+        self.bake.reset();
     }
 
     /// Collects finished results and starts the work that is due. `session` must be at its playhead.
@@ -236,6 +244,9 @@ impl Lab {
         self.update_sheet(session, waker)?;
         self.update_path(session, waker)?;
         self.update_fit(session, waker)?;
+        if let Some(query) = &self.query.bake {
+            self.bake.update(session, query, is_playing, waker)?;
+        }
         self.query.cost.map_or(Ok(()), |query| self.cost.update(session, query, waker))
     }
 
@@ -344,6 +355,7 @@ impl Lab {
             pick: self.pick,
             path: self.path.result().and_then(Result::ok),
             cost: self.cost.status(),
+            bake: self.bake.status(),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! A command that has an answer carries the channel on which that answer is sent.
 
 mod background;
+mod bake_preview;
 mod camera;
 mod command;
 mod comparison;
@@ -25,6 +26,7 @@ use std::{
 };
 
 pub use self::{
+    bake_preview::{BakeQuery, BakeStatus, CardControls, PreviewedSheets},
     camera::CameraMove,
     command::{Command, Event, OverwriteRefusal},
     comparison::DifferenceSearch,

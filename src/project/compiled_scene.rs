@@ -98,6 +98,11 @@ impl CompiledScene {
         self.effects.iter().flat_map(|effect| &effect.emitters)
     }
 
+    /// Whether every emitter stops spawning by itself.
+    pub fn is_one_shot(&self) -> bool {
+        self.emitters().all(|emitter| emitter.source.schedule.stops_spawning() && !emitter.has_rate())
+    }
+
     /// Iterates over the warnings and notes of all effects and players, and of the repro that the scene was opened from.
     pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
         let repro_warning = self.repro.iter().flat_map(|repro| &repro.warning);

@@ -7,7 +7,6 @@
 #[cfg(feature = "editor")]
 mod asset_preview;
 mod assets;
-mod budget;
 mod check;
 mod compiled_scene;
 mod cooked_file;
@@ -41,6 +40,7 @@ mod repro_archive;
 mod repro_capture;
 mod root;
 mod scene;
+mod settings;
 mod studio_figure;
 mod usage;
 #[cfg(feature = "hot-reload")]

@@ -329,6 +329,9 @@ impl Session {
 
     /// Like [`Session::draw`], at `fraction` of the way through the next tick. The playhead stays where it is.
     pub fn draw_ahead(&mut self, size: UVec2, fraction: f64) -> Result<Picture> {
+        if fraction == 0.0 {
+            return self.draw(size);
+        }
         let (run, context) = self.timeline.run_with_context();
         let request =
             PictureRequest { size, view: &self.view, debug: DebugView::Shaded, coloring: &Coloring::default() };

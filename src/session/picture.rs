@@ -4,7 +4,10 @@ use glam::{UVec2, Vec2, Vec3};
 
 use crate::{
     device::Device,
-    effect::{diagnostic::Result, source::Camera},
+    effect::{
+        diagnostic::Result,
+        source::{Camera, encode_png},
+    },
 };
 
 /// A frame that has been submitted. The next frame of the same size overwrites it.
@@ -13,7 +16,7 @@ pub struct Picture {
     /// Tone-mapped, in 8-bit sRGB.
     pub finished: wgpu::TextureView,
     /// Linear and premultiplied, before bloom and tone mapping.
-    pub(super) light: wgpu::TextureView,
+    pub light: wgpu::TextureView,
     /// The depth of the stage alone.
     pub(super) depth: wgpu::TextureView,
     pub camera: Camera,
@@ -36,9 +39,7 @@ impl Picture {
 
     /// Waits for the finished picture, as a PNG file's bytes.
     pub fn read_png(&self) -> Result<Vec<u8>> {
-        let mut png = std::io::Cursor::new(Vec::new());
-        self.read()?.write_to(&mut png, image::ImageFormat::Png).expect("any RGB picture can be encoded in memory");
-        Ok(png.into_inner())
+        self.read().map(encode_png)
     }
 
     /// Waits for the point of the stage that is seen at `uv`, which runs from 0 to 1 from the top left.

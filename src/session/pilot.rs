@@ -153,7 +153,7 @@ fn turned_boxes(halves: impl Iterator<Item = Vec3>, rotations: Vec<Vec4>) -> Vec
 }
 
 /// The box in the world around each particle that can be seen.
-fn particle_boxes(particles: &Particles, runtime: &Runtime) -> Vec<Extent> {
+pub(super) fn particle_boxes(particles: &Particles, runtime: &Runtime) -> Vec<Extent> {
     let player = &runtime.players()[particles.player];
     let emitter = &player.effect.emitters[particles.emitter];
     let matrix = emitter.world_from_emitter(&player.transform);

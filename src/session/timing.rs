@@ -71,9 +71,7 @@ impl Timing {
                 Some(flight) => (first, flight.relaunch_time, flight.impact_time * 0.75),
                 None => (mover.period(home), mover.period(home), mover.period(home) * 1.25),
             },
-            _ if compiled.emitters().all(|emitter| emitter.source.schedule.stops_spawning() && !emitter.has_rate()) => {
-                (first, survey.end(), survey.best_moment(survey.end()))
-            }
+            _ if compiled.is_one_shot() => (first, survey.end(), survey.best_moment(survey.end())),
             (_, Some(period)) => {
                 let start = (life / period).floor() * period;
                 (start + first, period * (2.0 / period).ceil(), start + survey.best_moment(period))

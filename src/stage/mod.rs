@@ -4,6 +4,7 @@
 //! The stage is a host of the particle engine. It draws particles only through the public [`Frame`](crate::Frame),
 //! as a game's renderer would. Beside the public API it uses only the general wgpu plumbing of `engine::gpu`.
 
+mod bare_sky;
 mod debug;
 mod distance_field;
 mod geometry;
@@ -28,4 +29,5 @@ pub use models::StageModel;
 pub use renderer::{StageRenderer, StageView};
 pub use scene_depth::SceneDepth;
 pub use scenery::{Scenery, SceneryCache, UploadedScenery};
+pub use sky::Sky;
 pub use targets::{FORMATS, formats_for};

@@ -3,7 +3,10 @@
 use std::{fs, path::Path};
 
 use crate::{
-    effect::diagnostic::Code,
+    effect::{
+        diagnostic::Code,
+        source::{BakeCamera, BakeSettings},
+    },
     project::{Overwrite, create_files},
     tools::capture::{Alpha, Backdrop, ExportRequest, Form, export},
 };
@@ -117,6 +120,7 @@ fn a_flipbook_plays_back_as_a_seamless_sheet() {
         from: Some(0.5),
         seconds: Some(1.0),
         size,
+        bake: Some(BakeSettings { camera: Some(BakeCamera::Scene), ..BakeSettings::default() }),
         ..ExportRequest::default()
     };
     write(&runner(), &folder.path().join("run.png"), request.clone());

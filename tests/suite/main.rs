@@ -2,6 +2,7 @@
 //! They share one binary, so that it is linked once.
 
 mod api;
+mod bakes;
 mod budgets;
 mod builtins;
 mod cli;

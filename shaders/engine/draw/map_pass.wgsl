@@ -7,6 +7,10 @@
 #import emberscope::engine::numbers::{clamp_to_f16_range, normalize_or}
 #import emberscope::engine::renderer_params::{SIZE, VELOCITY, WIDTH, read_field, world_direction}
 #import emberscope::engine::view::{perspective_divisor, to_view_space, view}
+#ifdef LIGHT_CUBE
+#import emberscope::engine::flipbook::flipbook
+#import emberscope::engine::maps::{mapped_normal, sample_frames, six_way_a_image, six_way_b_image}
+#endif
 
 // These constants are the values of `view.map`.
 const NORMAL_MAP: u32 = 0u;
@@ -58,6 +62,22 @@ fn begin_map_fragment(vertex: vec4<f32>, edge_distance: f32, world_normal: vec3<
     // Both sides of a surface are lit as its front.
     current = MapFragment(vertex.xy, vertex.z, vertex.w * mix(0.4, 1.0, bulge), normal.xy * select(1.0, -1.0, normal.z > 0.0));
 }
+
+#ifdef LIGHT_CUBE
+// Replaces the normal of a ball with the one that the sprite's own normal map or six-way maps give.
+fn use_sprite_relief(uv: vec2<f32>) {
+#ifdef NORMAL_MAP
+    let tilt = mapped_normal(uv).xy;
+#else
+    // A surface faces the side from which more light reaches it.
+    let tilt = sample_frames(six_way_a_image, uv).rg - sample_frames(six_way_b_image, uv).rg;
+#endif
+    // These are the directions in which u and v grow, on a screen whose y points up.
+    let along_u = normalize_or(vec3(flipbook.uv_dx.x, -flipbook.uv_dy.x, 0.0), vec3(0.0)).xy;
+    let along_v = normalize_or(vec3(flipbook.uv_dx.y, -flipbook.uv_dy.y, 0.0), vec3(0.0)).xy;
+    current.normal = clamp(along_u * tilt.x - along_v * tilt.y, vec2(-1.0), vec2(1.0));
+}
+#endif
 
 // Returns the share of the fragment's matter that lies in each of the three slabs of a density pass.
 fn slab_shares() -> vec3<f32> {

@@ -9,7 +9,7 @@
 #import emberscope::engine::view::{distance_at, towards_eye, view}
 #import emberscope::material::VfxFragment
 #ifdef MAP_PASS
-#import emberscope::engine::map_pass::{begin_map_fragment, map_source, map_vertex}
+#import emberscope::engine::map_pass::{begin_map_fragment, map_source, map_vertex, use_sprite_relief}
 #endif
 #ifdef LAYERED
 #import emberscope::engine::layers::{
@@ -235,7 +235,14 @@ fn base_fragment(
     result.uv = uv;
     result.corner = corner;
 #ifdef MAP_PASS
+#ifdef RELIEF
+    begin_map_fragment(surface.map_values, edge_distance, with_relief(normal, surface.position));
+#else
     begin_map_fragment(surface.map_values, edge_distance, normal);
+#endif
+#ifdef LIGHT_CUBE
+    use_sprite_relief(texture_uv);
+#endif
 #endif
 
     // This is the material's picture, before the particle's colour and the light.
@@ -273,6 +280,11 @@ fn base_fragment(
 #endif
 #ifdef EMISSIVE_MAP
     glow = renderer.emissive * sample_frames(emissive_map_image, texture_uv).rgb;
+#endif
+#ifdef PREMULTIPLIED_GLOW
+    // The blend multiplies the glow by alpha again, so a glow over clear pixels needs a little alpha to get through.
+    picture.a = max(picture.a, select(0.0, 1e-3, any(glow > vec3(0.0))));
+    glow /= max(picture.a, 1e-3);
 #endif
 #ifdef PACK_CORE_GLOW
     // A pack's billboard glows most at its middle, where its clearcoat shines too.

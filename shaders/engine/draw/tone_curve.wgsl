@@ -2,6 +2,11 @@
 // returns a light that its curve maps to the given colour, where there is one.
 #define_import_path emberscope::engine::tone_curve
 
+// These constants are the indices of variants of `source::ToneMap`.
+const SOFT_TONE_MAP = 0u;
+const ACES_TONE_MAP = 2u;
+const AGX_TONE_MAP = 3u;
+
 // Returns the crosstalk that bright channels add to all three channels, as on film, so that a hot core turns white.
 fn crosstalk(light: vec3<f32>) -> f32 {
     return dot(max(light - 1.0, vec3(0.0)), vec3(0.016, 0.03, 0.02));
@@ -91,6 +96,20 @@ fn inverse_agx_curve(color: vec3<f32>) -> vec3<f32> {
     let inset = AGX_MIDDLE_GREY * exp2(curved / pow(flattening, 1.0 / power) / AGX_SLOPE_PER_STOP);
     // Black must not come back as the dim light at which the logarithm ends.
     return max(solve(AGX_INSET, inset), vec3(0.0)) * f32(any(color > vec3(0.0)));
+}
+
+// Applies one of the curves, given the index of a variant of `source::ToneMap`.
+fn apply_tone_map(light: vec3<f32>, tone_map: u32) -> vec3<f32> {
+    switch tone_map {
+        case SOFT_TONE_MAP: { return soft_curve(light); }
+        case ACES_TONE_MAP: { return aces_curve(light); }
+        case AGX_TONE_MAP: { return agx_curve(light); }
+        default: { return saturate(light); }
+    }
+}
+
+fn srgb_from_linear(color: vec3<f32>) -> vec3<f32> {
+    return select(1.055 * pow(max(color, vec3(1e-6)), vec3(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3(0.0031308));
 }
 
 // Inverts the curve that a material's texture was made with.

@@ -49,7 +49,7 @@ fn file_menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, recent: &[PathBuf]) {
             &[],
             &[Action::AddModel, Action::AddPanorama],
             &[Action::Save, Action::Revert, Action::Reload],
-            &[Action::Export, Action::ExportPack],
+            &[Action::Export, Action::Bake, Action::ExportPack],
             &[Action::SaveScene, Action::Capture, Action::Unpack],
             &[Action::Quit],
         ],

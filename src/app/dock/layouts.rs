@@ -37,7 +37,7 @@ impl Workspace {
                     lower: &[Timeline, Problems, Parameters, Compare],
                     upper_height: 0.755,
                 },
-                Column { width: 0.26, upper: &[Tweak, Inspector, Cost, Export], lower: &[], upper_height: 1.0 },
+                Column { width: 0.26, upper: &[Tweak, Inspector, Cost, Bake, Export], lower: &[], upper_height: 1.0 },
             ],
             Self::Code => &[
                 Column { width: 0.42, upper: &[Viewport], lower: &[Problems, Timeline, Outliner], upper_height: 0.68 },

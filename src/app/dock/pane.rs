@@ -25,6 +25,7 @@ pub enum Pane {
     Code,
     Export,
     Cost,
+    Bake,
 }
 
 impl Pane {
@@ -50,6 +51,7 @@ impl Pane {
             Self::Code => ICON_CODE,
             Self::Export => ICON_MOVIE,
             Self::Cost => ICON_SPEED,
+            Self::Bake => ICON_GRID_VIEW,
         }
     }
 }

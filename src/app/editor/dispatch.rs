@@ -43,6 +43,7 @@ impl Editor {
                 self.awaited_item = None;
             }
             Action::Export => self.settings.layouts.reveal(Pane::Export),
+            Action::Bake => self.settings.layouts.reveal(Pane::Bake),
             Action::ExportPack => self.dialogs.show(Dialog::SavePack(selection.player), context),
             Action::Reload => self.commands.push(Command::Reload),
             Action::SaveScene => {

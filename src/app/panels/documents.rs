@@ -6,7 +6,10 @@ use serde_json::Value;
 
 use crate::{
     edit::{Address, Documents, LiteralEdit},
-    effect::{diagnostic::Result, source::Metric},
+    effect::{
+        diagnostic::Result,
+        source::{BakeSettings, Metric},
+    },
 };
 
 /// Lets a panel read any file, and change the text or the value that one of its widgets shows.
@@ -48,6 +51,10 @@ impl<'a> PanelDocuments<'a> {
 
     pub fn set_budget_limit(&mut self, metric: Metric, max: Option<f64>) -> Result<()> {
         self.0.set_budget_limit(metric, max)
+    }
+
+    pub fn set_bake_settings(&mut self, entry: &str, settings: &BakeSettings) -> Result<()> {
+        self.0.set_bake_settings(entry, settings)
     }
 
     pub fn modify<T>(&mut self, label: &str, address: &Address, change: impl FnOnce(&mut Value) -> T) -> Result<T> {

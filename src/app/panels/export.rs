@@ -14,7 +14,7 @@ use crate::{
         widgets::{self, labelled},
     },
     live::{Command, ExportJob, ExportProgress, ExportStatus, Playback},
-    project::{Overwrite, paths::stem},
+    project::paths::stem,
     tools::capture::{Alpha, Backdrop, ExportRequest, Form},
 };
 
@@ -27,7 +27,6 @@ enum ExportKind {
     Mp4,
     Still,
     Sequence,
-    Flipbook,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -47,7 +46,6 @@ pub struct ExportForm {
     time_range: TimeRange,
     custom_start_seconds: f64,
     custom_length_seconds: f64,
-    grid: UVec2,
     loops: bool,
     backdrop: Backdrop,
     alpha: Alpha,
@@ -64,13 +62,18 @@ impl Default for ExportForm {
     }
 }
 
-fn options_ui<T: Copy + PartialEq + ToString>(ui: &mut Ui, value: &mut T, all: &[T]) {
-    ui.spacing_mut().item_spacing.x = 2.0;
-    ui.spacing_mut().button_padding.x = 5.0;
-    all.iter().for_each(|option| _ = ui.selectable_value(value, *option, option.to_string()));
+pub(super) fn options_ui<T: Copy + PartialEq + ToString>(ui: &mut Ui, value: &mut T, all: &[T]) {
+    choice_ui(ui, value, &Vec::from_iter(all.iter().map(|option| (*option, option.to_string()))));
 }
 
-fn pair_ui(ui: &mut Ui, pair: &mut UVec2, max: u32) {
+/// Draws a row of options, each with its label.
+pub(super) fn choice_ui<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, impl AsRef<str>)]) {
+    ui.spacing_mut().item_spacing.x = 2.0;
+    ui.spacing_mut().button_padding.x = 5.0;
+    options.iter().for_each(|(option, label)| _ = ui.selectable_value(value, *option, label.as_ref()));
+}
+
+pub(super) fn pair_ui(ui: &mut Ui, pair: &mut UVec2, max: u32) {
     ui.add(DragValue::new(&mut pair.x).range(1..=max));
     ui.weak("×");
     ui.add(DragValue::new(&mut pair.y).range(1..=max));
@@ -78,8 +81,7 @@ fn pair_ui(ui: &mut Ui, pair: &mut UVec2, max: u32) {
 
 impl ExportForm {
     fn of(kind: ExportKind) -> Self {
-        let (defaults, is_sheet) =
-            (ExportRequest { form: Some(Self::form(kind)), ..ExportRequest::default() }, kind == ExportKind::Flipbook);
+        let defaults = ExportRequest { form: Some(Self::form(kind)), ..ExportRequest::default() };
         let defaults = ExportRequest { path: PathBuf::from(format!("x.{}", Self::extension(kind, false))), ..defaults }
             .resolved_options();
         let (size, fps, backdrop, alpha) = (defaults.size, defaults.fps, defaults.backdrop, defaults.alpha);
@@ -91,11 +93,10 @@ impl ExportForm {
             time_range: TimeRange::default(),
             custom_start_seconds: 0.0,
             custom_length_seconds: 2.0,
-            grid: UVec2::splat(8),
             loops: false,
             backdrop,
             alpha,
-            reframes: is_sheet,
+            reframes: false,
             file: String::new(),
             default_file: String::new(),
         }
@@ -104,7 +105,6 @@ impl ExportForm {
     fn form(kind: ExportKind) -> Form {
         match kind {
             ExportKind::Still => Form::Still,
-            ExportKind::Flipbook => Form::Flipbook,
             _ => Form::Sequence,
         }
     }
@@ -134,15 +134,14 @@ impl ExportForm {
             path: format!("{}{number}.{}", self.file.trim(), Self::extension(kind, self.is_exr)).into(),
             form: Some(Self::form(kind)),
             size: Some(self.size),
-            fps: (kind != ExportKind::Flipbook).then_some(self.fps),
+            fps: Some(self.fps),
             from,
             seconds: length,
-            grid: (kind == ExportKind::Flipbook).then_some(self.grid),
             loops: self.loops && kind != ExportKind::Still,
             backdrop: Some(self.backdrop),
             alpha: (self.backdrop == Backdrop::Transparent && !self.is_exr).then_some(self.alpha),
             fits_camera: self.reframes,
-            overwrite: Overwrite::Nothing,
+            ..ExportRequest::default()
         };
         ExportJob { request, is_recorded: kind == ExportKind::Still || marked.is_some() }
     }
@@ -170,7 +169,8 @@ impl ExportForm {
             ui.add(
                 egui::Label::new(egui::RichText::new(job.request.path.display().to_string()).size(11.5).weak()).wrap(),
             );
-            progress_ui(ui, cx, job);
+            let label = if job.request.first_file().exists() { "Export and replace" } else { "Export now" };
+            progress_ui(ui, cx, Some(job), label);
         });
     }
 
@@ -186,9 +186,6 @@ impl ExportForm {
             );
         }
         labelled(ui, "Frame", |ui| pair_ui(ui, &mut self.size, 8192)).1.on_hover_text("The pixels of one frame.");
-        if self.kind == ExportKind::Flipbook {
-            labelled(ui, "Grid", |ui| pair_ui(ui, &mut self.grid, 64)).1.on_hover_text("Columns and rows.");
-        }
         labelled(ui, "Backdrop", |ui| {
             options_ui(ui, &mut self.backdrop, &Backdrop::VARIANTS[..2 + usize::from(is_image)])
         });
@@ -219,29 +216,30 @@ impl ExportForm {
                 ui.add(field(&mut self.custom_length_seconds, 0.01).prefix("for "));
             });
         }
-        if self.kind != ExportKind::Flipbook {
-            let max = if self.kind == ExportKind::Gif { 50.0 } else { 1000.0 };
-            labelled(ui, "Rate", |ui| {
-                ui.add(DragValue::new(&mut self.fps).range(1.0..=max).max_decimals(3).suffix(" a second"))
-            });
-        }
+        let max = if self.kind == ExportKind::Gif { 50.0 } else { 1000.0 };
+        labelled(ui, "Rate", |ui| {
+            ui.add(DragValue::new(&mut self.fps).range(1.0..=max).max_decimals(3).suffix(" a second"))
+        });
         labelled(ui, "Loop", |ui| ui.checkbox(&mut self.loops, "Without a seam"))
             .1
             .on_hover_text("Fades the end into the start.");
     }
 }
 
-fn progress_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, job: ExportJob) {
+/// Shows how far the running export has come, or else the button that starts `job` and how the last export ended.
+pub(super) fn progress_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, job: Option<ExportJob>, label: &str) {
     if let Some(ExportStatus::Running(ExportProgress { frames_done: done, frame_count: frames })) = cx.status.export {
         let bar = egui::ProgressBar::new(done as f32 / frames.max(1) as f32).fill(theme::EMBER.gamma_multiply(0.6));
-        ui.add(bar.text(if done == 0 { "Starting…".to_owned() } else { format!("{done} of {frames} frames") }));
+        ui.add(if done == 0 { bar.text("Starting…") } else { bar.show_percentage() });
         if ui.button("Cancel the export").clicked() {
             cx.send(Command::CancelExport);
         }
         return;
     }
-    let label = if job.request.first_file().exists() { "Export and replace" } else { "Export now" };
-    if ui.add_sized([ui.available_width(), 28.0], widgets::primary_button(label)).clicked() {
+    let button_ui = |ui: &mut Ui| ui.add_sized([ui.available_width(), 28.0], widgets::primary_button(label));
+    if ui.add_enabled_ui(job.is_some(), button_ui).inner.clicked()
+        && let Some(job) = job
+    {
         cx.send(Command::Export(job));
     }
     let (icon, color, text) = match &cx.status.export {

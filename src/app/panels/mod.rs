@@ -1,5 +1,6 @@
 //! The contents of each panel. A panel reads a [`PanelContext`], and adds its requests to it.
 
+mod bake;
 mod banners;
 mod code;
 mod common;
@@ -64,6 +65,7 @@ pub struct Panels {
     tweak: tweak::Tweak,
     library: library::Library,
     export: export::ExportForm,
+    bake: bake::BakePanel,
     pub code: code::Code,
     pub cost: cost::CostPanel,
     /// The note that is saved with the next repro.
@@ -99,6 +101,7 @@ impl Panels {
             (Pane::Tweak, Some(playback)) => self.tweak.ui(ui, cx, playback),
             (Pane::Inspector, Some(playback)) => inspector::ui(ui, cx, playback),
             (Pane::Export, Some(playback)) => self.export.ui(ui, cx, playback),
+            (Pane::Bake, Some(playback)) => self.bake.ui(ui, cx, playback),
             (Pane::Snapshot, Some(playback)) => snapshot::ui(ui, cx, playback),
         }
     }

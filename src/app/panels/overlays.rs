@@ -1,4 +1,5 @@
-//! Draws lines over the viewport for bounds, force fields, the frozen cull camera and the picked particle's path.
+//! Draws lines over the viewport for bounds, force fields, the frozen cull camera, a bake's crop and the picked
+//! particle's path.
 
 use std::f32::consts::TAU;
 
@@ -10,6 +11,7 @@ use crate::{
     app::theme,
     effect::source::{Bounds, Camera, FieldKind, ForceField, VectorGrid},
     live::Playback,
+    tools::capture::Framing,
 };
 
 /// Overlays are drawn for at most this many emitters, because more lines would only hide the picture.
@@ -48,6 +50,17 @@ impl LinePainter<'_> {
         let points = ends.map(|end| on_screen(self.rect, end));
         if points.iter().all(|point| point.is_finite()) {
             self.painter.line_segment(points, self.stroke);
+        }
+    }
+
+    /// Draws the outline of a bake's frame at a time, with a cross at its middle.
+    fn bake_crop(&self, framing: &Framing, seconds: f64) {
+        let frame = ((seconds - framing.from) * framing.fps).clamp(0.0, f64::from(framing.layout.frames - 1));
+        let Some(corners) = framing.fitted_shot(frame).map(|shot| shot.corners()) else { return };
+        let middle = corners[0].midpoint(corners[2]);
+        for (corner, next) in corners.into_iter().zip(corners.into_iter().cycle().skip(1)) {
+            self.line(corner, next);
+            self.line(middle, middle.lerp(corner.midpoint(next), 0.03));
         }
     }
 
@@ -143,6 +156,11 @@ pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, cx: &PanelContext<'
     }
     if let Some(path) = &cx.status.lab.path {
         lines.path(path, runtime.ticks_run());
+    }
+    if let Some(framing) = &cx.status.lab.bake.framing {
+        lines
+            .transformed(Mat4::IDENTITY, theme::EMBER)
+            .bake_crop(framing, f64::from(runtime.ticks_run()) / runtime.rate().hz());
     }
     let selected = runtime.players().get(cx.selection.player).filter(|_| cx.tool.is_some());
     if let Some((mover, home)) = selected.and_then(|player| Some((player.motion_rig.as_ref()?, player.home))) {

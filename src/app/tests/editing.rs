@@ -1,6 +1,7 @@
 //! Edits real files through the panels, with a session behind them.
 
 mod assets;
+mod bake;
 mod cost;
 mod forgeax;
 mod models;

@@ -129,6 +129,11 @@ impl CookedRenderer {
         self.material.looks.is_decal && matches!(renderer.shape, Shape::Billboard { .. })
     }
 
+    /// Whether the renderer only changes a scene that is behind it, and so shows nothing by itself.
+    pub fn needs_backdrop(&self, renderer: &Renderer) -> bool {
+        self.distorts() || self.is_decal(renderer)
+    }
+
     /// Returns the mip layout in which shaders need one of the maps on the GPU.
     pub fn map_layout(&self, renderer: &Renderer, map: &MaterialMap) -> MipLayout {
         let grid = if map.role.follows_sheet() { self.mip_layout(renderer).grid } else { UVec2::ONE };

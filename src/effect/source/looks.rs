@@ -61,6 +61,10 @@ json_object! {
         /// An image that multiplies the glow in place of the texture, and is laid out like it.
         pub emissive_map: Option<SpannedName> =
             key("emissiveMap", image_file()).label("Glow map").optional().lost_in_packs(),
+        /// The glow map, or the glow in the six-way maps, is multiplied by alpha already, as in a bake. It then also
+        /// shines where the particle is clear.
+        pub is_glow_premultiplied: bool =
+            key("premultipliedGlow", boolean()).label("Glow is premultiplied").default(false).only_on(&[Billboard]).lost_in_packs(),
         /// An image of a sheet's depth, with which a billboard sinks into the stage as a volume would.
         pub depth_map: Option<DepthMap> =
             key("depthMap", DepthMap::keys().closed_object()).optional().only_on(&[Billboard]).lost_in_packs(),

@@ -3,6 +3,7 @@
 //!
 //! Nothing in this module reads a disk or touches a GPU.
 
+mod bake;
 mod budget;
 pub mod builtin;
 mod camera;
@@ -46,6 +47,7 @@ mod vector_grid;
 mod world_bounds;
 pub mod writer;
 
+pub use bake::{Alpha, Backdrop, BakeCamera, BakeMap, BakeSettings, GameEngine};
 pub use budget::{Budget, BudgetLimit, Metric, MetricInfo, Unit};
 pub use camera::{Camera, CameraChange};
 pub use channel::{Event, Overflow};
@@ -81,7 +83,7 @@ pub use schedule::{Burst, Schedule};
 pub use schema::SchemaKind;
 pub use srgb::{linear_from_srgb, srgb_from_linear};
 pub use structured_input::{Row, StructuredInput};
-pub use texture::{MipLayout, MipRows, Texture, png_chunks};
+pub use texture::{MipLayout, MipRows, Texture, encode_png, png_chunks};
 pub use texture_sheet::TextureSheet;
 pub use tone_map::ToneMap;
 pub use transform::Transform;

@@ -1,10 +1,10 @@
-//! Reads the project file, which holds the project's budget, and substitutes for the assets that only a build script
-//! generates.
+//! Reads the project file, which holds the project's budget, its bakes, and substitutes for the assets that only a
+//! build script generates.
 
 use std::sync::{Arc, LazyLock};
 
 use super::{
-    Budget,
+    BakeSettings, Budget,
     format::{Format, json_object, key, map, reference},
     json::SpannedName,
 };
@@ -20,6 +20,8 @@ json_object! {
         guids: Vec<(String, SpannedName)> = key("guids", map(reference())).default(Vec::new()).always_written(),
         /// The most that each effect or scene of the project may cost.
         pub budget: Budget = key("budget", Budget::format()).hidden_default(Budget::default()),
+        /// For each effect or scene, by its path from the project file, how its flipbook is baked.
+        bakes: Vec<(String, BakeSettings)> = key("bakes", map(BakeSettings::format())).hidden_default(Vec::new()),
     }
 }
 
@@ -33,6 +35,11 @@ impl ProjectFile {
 
     pub fn parse(file: &Arc<SourceFile>) -> Checked<Self> {
         FORMAT.parse(file, Code::ProjectInvalid)
+    }
+
+    /// Returns the settings with which an effect or a scene is baked, given its path below the root.
+    pub fn bake_settings(&self, entry: &str) -> BakeSettings {
+        self.bakes.iter().find(|(path, _)| path == entry).map(|(_, settings)| settings.clone()).unwrap_or_default()
     }
 
     /// Returns the substitute for a GUID. Letter case is ignored.

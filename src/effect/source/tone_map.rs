@@ -8,8 +8,8 @@ use super::{
 };
 
 keywords! {
-    /// The curve that turns linear light into colours that a display can show. `None` clips. `tonemap.wgsl` depends on
-    /// the order of the variants.
+    /// The curve that turns linear light into colours that a display can show. `None` clips. `tone_curve.wgsl` depends
+    /// on the order of the variants.
     ToneMap { Soft, None, Aces, Agx }
 }
 

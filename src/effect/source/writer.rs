@@ -8,7 +8,7 @@ pub fn number(value: f32) -> Value {
 }
 
 /// Converts a vector to a JSON array, with each component in its shortest decimal form.
-pub(super) fn numbers<const N: usize>(values: impl Into<[f32; N]>) -> Value {
+pub fn numbers<const N: usize>(values: impl Into<[f32; N]>) -> Value {
     values.into().map(number).into_iter().collect()
 }
 

@@ -60,7 +60,6 @@ impl GpuRendererCache {
 
     /// Creates a cache whose renderers draw the [`ParticleRenderer::map_pass`](super::ParticleRenderer::map_pass)
     /// instead of colours. A custom shader knows nothing of maps, so the built-in one stands in for it.
-    #[allow(dead_code)]
     pub fn for_maps(gpu: &Gpu, formats: TargetFormats) -> Self {
         Self::with_layouts(gpu, Layouts { draws_maps: true, ..Layouts::new(gpu, formats) })
     }

@@ -36,6 +36,7 @@ pub struct LookFeatures {
     pub has_light_cube: bool,
     pub has_motion_vectors: bool,
     has_emissive_map: bool,
+    has_premultiplied_glow: bool,
     has_depth_map: bool,
 }
 
@@ -70,6 +71,9 @@ impl LookFeatures {
             has_light_cube: has_six_way || is_lit_by_normals && is_billboard,
             has_motion_vectors: has_map(MapRole::MotionVectors) && cooked.sheet(renderer).is_some(),
             has_emissive_map: has_map(MapRole::Emissive),
+            has_premultiplied_glow: looks.is_glow_premultiplied
+                && is_billboard
+                && (has_six_way || has_map(MapRole::Emissive)),
             has_depth_map: has_map(MapRole::Depth)
                 && is_billboard
                 && placement == Placement::Facing(SpriteFacing::Camera),
@@ -125,6 +129,7 @@ impl LookFeatures {
             ("LIGHT_CUBE", self.has_light_cube),
             ("MOTION_VECTORS", self.has_motion_vectors),
             ("EMISSIVE_MAP", self.has_emissive_map),
+            ("PREMULTIPLIED_GLOW", self.has_premultiplied_glow),
             ("DEPTH_MAP", self.has_depth_map),
         ]
         .into_iter()

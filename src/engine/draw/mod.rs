@@ -21,7 +21,6 @@ mod item;
 mod layouts;
 mod lights;
 mod look_features;
-#[allow(dead_code)]
 mod map_pass;
 mod markers;
 mod occlusion;
@@ -46,7 +45,6 @@ pub use frame::Frame;
 pub use gpu_renderer::GpuRenderers;
 pub use gpu_renderer_cache::GpuRendererCache;
 pub use lights::{Lights, PointLight, SunShadow};
-#[allow(unused_imports)]
 pub use map_pass::MapPass;
 pub use pipeline::{DepthConvention, GBUFFER, TargetFormats};
 pub use renderer::ParticleRenderer;

@@ -29,6 +29,10 @@ impl Run {
         &self.history
     }
 
+    pub(in crate::session) fn simulation(&self) -> &crate::engine::sim::Simulation {
+        &self.simulation
+    }
+
     /// The bytes that particles and their trails take on the GPU.
     pub fn pool_bytes(&self) -> u64 {
         self.simulation.pools.iter().map(|pool| pool.bytes()).sum()

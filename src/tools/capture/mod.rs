@@ -1,6 +1,7 @@
 //! Tools that take results out of a session: capturing, replaying and unpacking repros, comparing two sessions
-//! or a session with a game's snapshot, and exporting images and video.
+//! or a session with a game's snapshot, exporting images and video, and baking flipbooks.
 
+mod bake;
 mod diff;
 mod export;
 mod game_comparison;
@@ -9,6 +10,9 @@ mod replay;
 mod repro;
 mod unpack;
 
+pub use bake::{
+    BakePlan, BakePreview, CardComparison, Flipbook, Framing, PreviewStep, SheetFormat, SheetKind, sheet_path,
+};
 pub use diff::{Difference, first_difference};
 pub use export::{Alpha, Backdrop, ExportRequest, Exported, Form, export};
 pub use game_comparison::{ComparedValue, GameComparison};

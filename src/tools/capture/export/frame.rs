@@ -22,15 +22,6 @@ pub enum Frame {
     Linear(Rgba32FImage),
 }
 
-/// The colour space in which an image with straight alpha will later be blended.
-#[derive(Clone, Copy)]
-pub enum BlendSpace {
-    /// Browsers and image viewers blend sRGB values.
-    Srgb,
-    /// Game engines blend linear values.
-    Linear,
-}
-
 fn to_unorm8(value: f32) -> u8 {
     (value * 255.0).round() as u8
 }
@@ -71,7 +62,7 @@ impl Frame {
     }
 
     /// Replaces each pixel with the result of `map`, which receives the pixel's index and linear colour.
-    pub fn map_pixels(&mut self, map: impl Fn(usize, Vec4) -> Vec4 + Sync) {
+    fn map_pixels(&mut self, map: impl Fn(usize, Vec4) -> Vec4 + Sync) {
         match self {
             Self::Srgb(image) => image.par_chunks_exact_mut(4).enumerate().for_each(|(index, pixel)| {
                 let color = map(index, decode_srgb(pixel));
@@ -91,17 +82,18 @@ impl Frame {
 
     /// Converts premultiplied alpha to straight alpha. Additive light, which covers nothing, gets the smallest alpha
     /// that can carry it, so the frame looks the same over black.
-    pub fn unpremultiply(&mut self, blend_space: BlendSpace) {
+    /// Browsers and image viewers blend sRGB values, so those are what is divided.
+    pub fn unpremultiply(&mut self) {
         let straight = |color: Vec4| {
             let alpha = (color.max_element() * 255.0).ceil().min(255.0) / 255.0;
             if alpha > 0.0 { (color.truncate() / alpha).extend(alpha) } else { Vec4::ZERO }
         };
-        match (blend_space, &mut *self) {
-            (BlendSpace::Srgb, Self::Srgb(image)) => image.par_chunks_exact_mut(4).for_each(|pixel| {
+        match self {
+            Self::Srgb(image) => image.par_chunks_exact_mut(4).for_each(|pixel| {
                 let color = straight(Vec4::from([0, 1, 2, 3].map(|index| f32::from(pixel[index]) / 255.0)));
                 pixel.copy_from_slice(&color.to_array().map(to_unorm8));
             }),
-            _ => self.map_pixels(|_, color| straight(color)),
+            Self::Linear(_) => self.map_pixels(|_, color| straight(color)),
         }
     }
 

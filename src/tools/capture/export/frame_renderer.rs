@@ -1,8 +1,9 @@
 //! Renders the frames of an export, each at its exact time, even if that time lies between two ticks.
 
 use super::{
-    Backdrop, Form,
+    Backdrop,
     frame::Frame,
+    looping::loop_tail_share,
     plan::{ExportPlan, Format},
 };
 use crate::{
@@ -19,6 +20,15 @@ const BATCH_PIXELS: u32 = 16 << 20;
 /// A progress callback. It receives the number of finished frames and the total, and cancels by returning false.
 pub type Progress<'a> = &'a mut dyn FnMut(u32, u32) -> bool;
 
+/// Hides the session's stage, models and panorama, unless they are the backdrop.
+pub fn set_backdrop(session: &mut Session, backdrop: Backdrop) {
+    let (view, has_stage) = (session.view_mut(), backdrop == Backdrop::Stage);
+    if !has_stage {
+        view.choose_stage(StageChoice { kind: Some(EnvironmentKind::None), ..view.stage_choice() });
+    }
+    view.set_scenery_hidden(!has_stage);
+}
+
 /// Seeks a session to each frame of an export and reads the frame back.
 pub struct FrameRenderer<'a> {
     pub plan: &'a ExportPlan,
@@ -31,14 +41,7 @@ pub struct FrameRenderer<'a> {
 impl<'a> FrameRenderer<'a> {
     /// Sets up the session's environment and camera for the export.
     pub fn new<'b: 'a>(session: &'a mut Session, plan: &'a ExportPlan, progress: Progress<'b>) -> Result<Self> {
-        let current = session.view().stage_choice();
-        session.view_mut().choose_stage(StageChoice {
-            kind: if plan.backdrop == Backdrop::Stage { current.kind } else { Some(EnvironmentKind::None) },
-            // A flipbook gets no bloom, because a game adds its own and ours would be cut off at the frame's edge.
-            bloom: if plan.form == Form::Flipbook { Some(0.0) } else { current.bloom },
-            ..current
-        });
-        session.view_mut().set_scenery_hidden(plan.backdrop != Backdrop::Stage);
+        set_backdrop(session, plan.backdrop);
         if plan.fits_camera {
             let aspect = Some(plan.size.x as f32 / plan.size.y as f32);
             session.set_camera(CameraChange { aspect, ..CameraChange::default() });
@@ -55,13 +58,12 @@ impl<'a> FrameRenderer<'a> {
         let progress = &mut self.progress;
         let mut should_continue = || progress(frames_done, plan.frames);
         let Some(mut frame) = seek_and_draw(self.session, plan, number, &mut should_continue)? else { return Ok(None) };
-        let overlap = plan.frames / 2;
-        if let Some(loop_tail) = self.loop_tail.as_mut().filter(|_| number < overlap) {
+        let share = loop_tail_share(number.into(), plan.frames);
+        if let Some(loop_tail) = self.loop_tail.as_mut().filter(|_| share > 0.0) {
             let Some(later) = seek_and_draw(loop_tail, plan, number + plan.frames, &mut should_continue)? else {
                 return Ok(None);
             };
-            let weight = 1.0 - number as f32 / overlap as f32;
-            frame.fade_to(&later, weight * weight * (3.0 - 2.0 * weight));
+            frame.fade_to(&later, share);
         }
         Ok(Some(frame))
     }
@@ -89,21 +91,14 @@ fn seek_and_draw(
     number: u32,
     should_continue: &mut dyn FnMut() -> bool,
 ) -> Result<Option<Frame>> {
-    let ticks = (plan.from + f64::from(number) / plan.fps) * session.runtime().rate().hz();
-    // Snap to a whole tick if the time misses it only by a rounding error.
-    let ticks = (ticks * 1e4).round() / 1e4;
-    session.timeline_mut().request_seek(ticks as u32);
+    let seconds = plan.from + f64::from(number) / plan.fps;
     session.recovering(|session| {
-        loop {
-            if !should_continue() {
-                return Ok(None);
-            }
-            if session.catch_up()? {
-                break;
-            }
-        }
-        let picture =
-            if ticks.fract() > 0.0 { session.draw_ahead(plan.size, ticks.fract()) } else { session.draw(plan.size) };
-        Frame::read(&picture?, plan.format == Format::Exr, plan.backdrop == Backdrop::Transparent).map(Some)
+        let Some(fraction) = session.seek_to_time(seconds, should_continue)? else { return Ok(None) };
+        Frame::read(
+            &session.draw_ahead(plan.size, fraction)?,
+            plan.format == Format::Exr,
+            plan.backdrop == Backdrop::Transparent,
+        )
+        .map(Some)
     })
 }

@@ -2,34 +2,33 @@
 
 use std::{collections::BTreeSet, fs, io::Cursor, path::Path};
 
-use image::{DynamicImage, ImageFormat};
+use image::ImageFormat;
 use rayon::prelude::*;
 
 use super::{
     Alpha, Backdrop,
-    frame::{BlendSpace, Frame},
+    frame::Frame,
     frame_renderer::FrameRenderer,
     numbering::frame_number,
     plan::{ExportPlan, Format},
 };
 use crate::{
-    effect::diagnostic::Result,
+    effect::{diagnostic::Result, source::encode_png},
     project::{Output, folder_and_name},
 };
 
 /// Encodes a frame as the bytes of a PNG or EXR file.
-pub fn encode(mut frame: Frame, plan: &ExportPlan, blend_space: BlendSpace) -> Vec<u8> {
+fn encode(mut frame: Frame, plan: &ExportPlan) -> Vec<u8> {
     let is_transparent = plan.backdrop == Backdrop::Transparent;
     if is_transparent && plan.alpha == Alpha::Straight {
-        frame.unpremultiply(blend_space);
+        frame.unpremultiply();
     }
-    let (image, format) = match (frame.into_image(), plan.format) {
-        (image, Format::Exr) => (image, ImageFormat::OpenExr),
-        (image, _) if is_transparent => (image, ImageFormat::Png),
-        (image, _) => (DynamicImage::from(image.into_rgb8()), ImageFormat::Png),
-    };
+    let image = frame.into_image();
+    if plan.format == Format::Png {
+        return if is_transparent { encode_png(image) } else { encode_png(image.into_rgb8()) };
+    }
     let mut bytes = Cursor::new(Vec::new());
-    image.write_to(&mut bytes, format).expect("these pixels can be encoded in memory");
+    image.write_to(&mut bytes, ImageFormat::OpenExr).expect("an EXR can be encoded in memory");
     bytes.into_inner()
 }
 
@@ -38,9 +37,7 @@ pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Result<bool> {
     let plan = renderer.plan;
     renderer.render_all(|first, frames| {
         let indexed = frames.into_par_iter().enumerate();
-        indexed.try_for_each(|(offset, frame)| {
-            output.stage(first as usize + offset, &encode(frame, plan, BlendSpace::Srgb))
-        })
+        indexed.try_for_each(|(offset, frame)| output.stage(first as usize + offset, &encode(frame, plan)))
     })
 }
 

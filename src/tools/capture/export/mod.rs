@@ -1,18 +1,24 @@
 //! Writes a session as a still, a sequence, an animation or a flipbook. The same files and options
 //! give the same bytes on every run, and an export that fails or is cancelled leaves the old files.
 
-mod flipbook;
 mod frame;
 mod frame_renderer;
 mod gif;
 mod images;
+mod looping;
 mod mp4;
 mod numbering;
 mod plan;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-pub use plan::{Alpha, Backdrop, ExportRequest, Form};
+pub(super) use self::{
+    frame_renderer::set_backdrop,
+    looping::{loop_overlap, loop_tail_share},
+    plan::{check_length, invalid_options},
+};
+pub use crate::effect::source::{Alpha, Backdrop};
+pub use plan::{ExportRequest, Form};
 
 use self::{
     frame_renderer::{FrameRenderer, Progress},
@@ -35,13 +41,16 @@ pub struct Exported {
 
 /// Renders and writes the export that `request` describes. Returns `None` if `progress` cancelled it.
 pub fn export(session: &mut Session, request: &ExportRequest, progress: Progress<'_>) -> Result<Option<Exported>> {
+    if let Some(settings) = request.bake_settings() {
+        request.check()?;
+        return super::bake::bake(session, &settings, &request.path, &request.overwrite, progress);
+    }
     let plan = ExportPlan::new(request, session)?;
     let output = output_for(&plan, session, &request.overwrite)?;
     let renderer = FrameRenderer::new(session, &plan, progress)?;
-    let is_complete = match (plan.format, plan.form) {
-        (Format::Gif, _) => gif::write(renderer, &output),
-        (Format::Mp4, _) => mp4::write(renderer, &output),
-        (_, Form::Flipbook) => flipbook::write(renderer, &output),
+    let is_complete = match plan.format {
+        Format::Gif => gif::write(renderer, &output),
+        Format::Mp4 => mp4::write(renderer, &output),
         _ => images::write(renderer, &output),
     }?;
     if !is_complete {
@@ -52,7 +61,7 @@ pub fn export(session: &mut Session, request: &ExportRequest, progress: Progress
     Ok(Some(Exported { path: output.path(0), summary: format!("{plan}{notes}") }))
 }
 
-/// Registers every file of the export, images first. Fails before any frame is drawn if an existing file may not be
+/// Registers every file of the export. Fails before any frame is drawn if an existing file may not be
 /// replaced.
 fn output_for(plan: &ExportPlan, session: &Session, overwrite: &Overwrite) -> Result<Output> {
     let (folder, name) = folder_and_name(&plan.path)?;
@@ -62,14 +71,6 @@ fn output_for(plan: &ExportPlan, session: &Session, overwrite: &Overwrite) -> Re
             .for_each(|number| _ = output.add(&numbering::frame_file_name(name, number), Replace::IfUnchangedExport));
     } else {
         output.add(name, Replace::UnlessSource);
-    }
-    if plan.form == Form::Flipbook {
-        let material = Path::new(name).with_extension("flipbook.material.json");
-        output.add_bytes(
-            &material.to_string_lossy(),
-            Replace::IfUnchangedExport,
-            flipbook::material(plan, &session.environment()).as_bytes(),
-        )?;
     }
     output.check().map(|()| output)
 }
