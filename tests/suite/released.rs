@@ -51,6 +51,13 @@ fn a_stored_scene_shows_what_its_repro_recorded() {
 }
 
 #[test]
+fn a_repro_with_a_tiny_screenshot_reproduces() {
+    for stored in ["ticks/ours.vfxrepro", "ticks/theirs.vfxrepro"] {
+        assert_eq!(samples().json(&format!("replay {stored}"), 0)["replay"]["reproduced"], true);
+    }
+}
+
+#[test]
 fn a_flipbook_material_plays_its_sheet() {
     let shell = samples();
     let renderer = json!({ "kind": "billboard", "material": "dots.flipbook" });

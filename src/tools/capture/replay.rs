@@ -21,7 +21,7 @@ const COUNTER_RELATIVE_TOLERANCE: f64 = 0.02;
 const COUNTER_ABSOLUTE_TOLERANCE: f64 = 2.0;
 /// How far a particle field's statistics may be off, as a fraction of the field's standard deviation.
 const STATISTICS_TOLERANCE: f64 = 0.1;
-/// The allowed mean pixel difference, out of 255, in the worst tile of a 12 by 12 grid over the screenshot.
+/// The allowed mean pixel difference, out of 255, in the worst tile of a grid over the screenshot.
 const PICTURE_TOLERANCE: f64 = 8.0;
 
 /// The result of comparing a replay with its recording.
@@ -73,13 +73,15 @@ fn counter_distance(recorded: &Value, replayed: &Value) -> (f64, String) {
 /// Returns the mean pixel difference in the tile where two images differ most. Both images are downsampled first, so
 /// that a spark which lands one pixel away does not count.
 fn picture_distance(recorded: &RgbImage, replayed: &RgbImage) -> f64 {
-    const DOWNSAMPLED_SIZE: u32 = 96;
-    const TILE_SIZE: u32 = DOWNSAMPLED_SIZE / 12;
-    let [old, new] = [recorded, replayed]
-        .map(|picture| imageops::resize(picture, DOWNSAMPLED_SIZE, DOWNSAMPLED_SIZE, imageops::Triangle));
-    let mut tile_sums = [0_u32; 144];
+    const TILE_SIZE: u32 = 8;
+    const MAX_TILES_ACROSS: u32 = 12;
+    // A small picture has fewer tiles, because a tile of a pixel or two would average nothing.
+    let tiles = (UVec2::from(recorded.dimensions()) / TILE_SIZE).clamp(UVec2::ONE, UVec2::splat(MAX_TILES_ACROSS));
+    let size = tiles * TILE_SIZE;
+    let [old, new] = [recorded, replayed].map(|picture| imageops::resize(picture, size.x, size.y, imageops::Triangle));
+    let mut tile_sums = vec![0_u32; tiles.element_product() as usize];
     for ((x, y, old), new) in old.enumerate_pixels().zip(new.pixels()) {
-        tile_sums[(y / TILE_SIZE * 12 + x / TILE_SIZE) as usize] +=
+        tile_sums[(y / TILE_SIZE * tiles.x + x / TILE_SIZE) as usize] +=
             (0..3).map(|index| u32::from(old[index].abs_diff(new[index]))).max().unwrap_or(0);
     }
     f64::from(tile_sums.into_iter().max().unwrap_or(0)) / f64::from(TILE_SIZE * TILE_SIZE)
