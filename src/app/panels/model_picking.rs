@@ -135,7 +135,7 @@ pub fn pick_bone_ui(
     }));
 }
 
-/// Paints a dot for each node that a clip moves, joined to its parent's, and returns the one under the pointer.
+/// Paints a dot for each bone of a body that a clip moves, joined to its parent's, and returns the one under the pointer.
 fn paint_bones(
     ui: &Ui,
     pointer: Option<Pos2>,
@@ -146,8 +146,9 @@ fn paint_bones(
     let mut dots = Vec::new();
     for (index, placed) in shown_models(playback).filter(|(_, placed)| !placed.model.clips.is_empty()) {
         let (model, pose) = (&placed.model, playback.runtime.models()[index].pose(&placed.model, 1.0));
+        let is_in_body = model.body_nodes();
         let dot_of = |node: usize| {
-            (!model.is_node_static(node))
+            (is_in_body[node] && !model.is_node_static(node))
                 .then(|| projection.visible_point(pose.node_matrices[node].translation.into()))?
         };
         for (node, dot) in (0..model.nodes.len()).filter_map(|node| Some((node, dot_of(node)?))) {

@@ -155,6 +155,28 @@ impl Model {
         self.clips.iter().position(|clip| clip.name == name)
     }
 
+    /// Says for each node whether it belongs to the body: it places vertices, holds one that does, or is held by one, as a
+    /// socket is. That leaves out the controls of a rig, such as IK targets.
+    pub fn body_nodes(&self) -> Vec<bool> {
+        let mut places_vertices = vec![false; self.nodes.len()];
+        for primitive in &self.primitives {
+            let Some(skin) = primitive.skin else {
+                places_vertices[primitive.node] = true;
+                continue;
+            };
+            let pulls =
+                primitive.geometry.skin_weights.iter().flat_map(|vertex| vertex.joints.into_iter().zip(vertex.weights));
+            for (joint, _) in pulls.filter(|(_, weight)| *weight > 0.0) {
+                places_vertices[self.skins[skin].joints[usize::from(joint)].node] = true;
+            }
+        }
+        let (mut holds, mut is_held) = (places_vertices.clone(), places_vertices);
+        let links = self.nodes.iter().enumerate().filter_map(|(child, node)| Some((node.parent?, child)));
+        links.clone().for_each(|(parent, child)| is_held[child] |= is_held[parent]);
+        links.rev().for_each(|(parent, child)| holds[parent] |= holds[child]);
+        holds.into_iter().zip(is_held).map(|(holds, is_held)| holds || is_held).collect()
+    }
+
     /// Whether the node has the same matrix in every clip and at every time.
     pub fn is_node_static(&self, node: usize) -> bool {
         !self.moving_nodes[node]
