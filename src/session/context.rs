@@ -104,10 +104,15 @@ impl GpuContext {
     }
 
     /// Returns a scene's bodies with their colliders, even if none of its effects needs them.
-    pub(super) fn solid_bodies(&self, scene: &CompiledScene) -> Result<Bodies> {
+    pub fn solid_bodies(&self, scene: &CompiledScene) -> Result<Bodies> {
         let mut bodies = self.body_cache.bodies_of(scene, props_model);
         self.body_cache.upload_colliders(&mut bodies)?;
         Ok(bodies)
+    }
+
+    /// Whether [`Self::solid_bodies`] would have nothing to build.
+    pub fn has_colliders(&self, scene: &CompiledScene) -> bool {
+        self.body_cache.has_colliders(&self.body_cache.bodies_of(scene, props_model))
     }
 
     fn prepare_scenery(&self, scene: &CompiledScene) -> Result<UploadedScenery> {

@@ -103,7 +103,7 @@ impl Worker {
     fn draw(&mut self) -> Result<()> {
         let is_running = self.is_running();
         let Some(session) = &mut self.session else { return Ok(()) };
-        self.viewport.draw(session, self.comparison.as_mut(), self.tick_rates.as_mut(), is_running)
+        self.viewport.draw(session, self.comparison.as_mut(), self.tick_rates.as_mut(), is_running, &self.waker)
     }
 
     /// Updates everything that reads the session once it is at its playhead and has been drawn.

@@ -3,6 +3,7 @@
 //! [`Worker`] only coordinates its parts, each of which keeps its own state private. Its methods are in `commands`,
 //! `loads`, `frame` and `snapshot`, one file for each step of the loop.
 
+mod collider_wait;
 mod commands;
 mod faults;
 mod frame;

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use glam::UVec2;
 
-use super::resolution::DynamicResolution;
+use super::{collider_wait::ColliderWait, resolution::DynamicResolution};
 use crate::{
     device::PassTime,
     effect::{diagnostic::Result, source::CameraChange},
-    live::{comparison::Comparison, status::DebugSettings, tick_rates::RateComparison},
+    live::{background::Waker, comparison::Comparison, status::DebugSettings, tick_rates::RateComparison},
     session::{Picture, Session},
 };
 
@@ -18,6 +18,7 @@ pub struct Viewport {
     size: Option<UVec2>,
     debug: DebugSettings,
     resolution: DynamicResolution,
+    colliders: ColliderWait,
     needs_redraw: bool,
     picture: Option<Picture>,
     pass_times: Vec<PassTime>,
@@ -77,11 +78,15 @@ impl Viewport {
         pinned: Option<&mut Comparison>,
         tick_rates: Option<&mut RateComparison>,
         is_playing: bool,
+        waker: &Waker,
     ) -> Result<()> {
+        self.needs_redraw |= self.colliders.has_just_ended();
         let Some(size) = self.size.filter(|_| self.needs_redraw) else { return Ok(()) };
         let started = Instant::now();
         let size = (size.as_vec2() * self.scale(is_playing)).round().as_uvec2();
-        let DebugSettings { view, coloring } = &self.debug;
+        let view = self.colliders.drawable_view(self.debug.view, session, waker)?;
+        let debug = DebugSettings { view, ..self.debug.clone() };
+        let DebugSettings { view, coloring } = &debug;
         if let Some(pinned) = pinned {
             pinned.draw(size, *view, coloring)?;
         }
@@ -89,7 +94,7 @@ impl Viewport {
         crate::effect::diagnostic::panic_if_asked("drawing", session.compiled_scene().sources.values());
         let picture = self.picture.insert(session.draw_as(size, *view, coloring)?);
         if let Some(tick_rates) = tick_rates {
-            tick_rates.draw(session, picture, size, &self.debug, is_playing)?;
+            tick_rates.draw(session, picture, size, &debug, is_playing)?;
         }
         let earlier_times = session.timeline_mut().end_frame();
         // The window shares this queue, and waiting here keeps frames from piling up in front of its own.

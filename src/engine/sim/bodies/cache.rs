@@ -30,6 +30,12 @@ fn address(shape: &Arc<Shape>) -> usize {
     Arc::as_ptr(shape).addr()
 }
 
+/// Lists each shape of the solid bodies once.
+fn solid_shapes(bodies: &Bodies) -> Vec<Arc<Shape>> {
+    let mut seen = HashSet::new();
+    bodies.solid().map(|body| &body.shape).filter(|shape| seen.insert(address(shape))).cloned().collect()
+}
+
 impl BodyCache {
     pub fn new(gpu: &Gpu) -> Self {
         Self { gpu: gpu.clone(), shapes: Cache::default(), colliders: Cache::default(), surfaces: Cache::default() }
@@ -86,11 +92,14 @@ impl BodyCache {
         Ok(())
     }
 
+    /// Whether the colliders of the solid bodies are on the GPU already.
+    pub fn has_colliders(&self, bodies: &Bodies) -> bool {
+        self.colliders.get(&solid_shapes(bodies).iter().map(address).collect()).is_some()
+    }
+
     /// Lets particles collide with the solid bodies.
     pub fn upload_colliders(&self, bodies: &mut Bodies) -> Result<()> {
-        let mut seen = HashSet::new();
-        let shapes = bodies.solid().map(|body| &body.shape).filter(|shape| seen.insert(address(shape)));
-        let shapes: Vec<_> = shapes.cloned().collect();
+        let shapes = solid_shapes(bodies);
         let create = || {
             on_compiler_threads(|| shapes.par_iter().for_each(|shape| _ = shape.collider()));
             ColliderTexture::new(&self.gpu, &shapes)
