@@ -1,5 +1,7 @@
 //! Collisions with the stage and the models, through `collide_scene` and `scene_sdf`.
 
+mod skinned;
+
 use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec4Swizzles};
@@ -68,6 +70,14 @@ fn walls_without_thickness_hold_at_any_speed() {
         let fixture = Fixture::new(&bouncing(SCATTER, bounce, friction), burst(1500));
         assert_inside_room(Staged::new(&fixture, room(7)).placed(askew()).positions(90), askew());
     }
+}
+
+#[test]
+fn the_walls_of_a_fine_mesh_hold_at_every_length_of_step() {
+    let spawn = "p.position = sample::sample_box(sample::random_vec3(ctx, 9u)) * 0.2 + vec3(0.0, 0.7, 0.7);
+        p.velocity = sample::sample_sphere(vec2(a, b)) * pow(10.0, c * 3.0 - 0.3);";
+    let fixture = Fixture::new(&bouncing(spawn, 1.0, 0.0), burst(1500));
+    assert_inside_room(Staged::new(&fixture, room(40)).positions(60), Transform::IDENTITY);
 }
 
 #[test]

@@ -5,10 +5,12 @@
 #import emberscope::engine::batch::load_floats
 
 const ROW_LENGTH: u32 = 8192u;
+const BAND_HEIGHT: u32 = 4u;
 
 // Returns the texel that holds the element with this index.
 fn texel_of(index: u32) -> vec2<u32> {
-    return vec2(index % ROW_LENGTH, index / ROW_LENGTH);
+    let column = index / BAND_HEIGHT;
+    return vec2(column % ROW_LENGTH, column / ROW_LENGTH * BAND_HEIGHT + index % BAND_HEIGHT);
 }
 
 // Reads an affine matrix whose rows are three cells of the job data. `vec4(point, 1.0) * rows` applies it.

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use crate::effect::source::Aabb;
 
-/// No leaf is deeper than this. `colliders.wgsl` has the same number.
+/// No leaf is deeper than this, which the stack in `colliders.wgsl` relies on.
 const MAX_DEPTH: u32 = 32;
 /// The number of slabs along each axis between which a split may fall.
 const BINS: usize = 8;

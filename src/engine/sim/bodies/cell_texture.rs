@@ -9,8 +9,11 @@ use crate::{
     engine::gpu::Gpu,
 };
 
-/// The elements in one row. wgpu's default limits allow as many rows.
+/// The texels in one row.
 const ROW_LENGTH: usize = 8192;
+/// The elements run down the columns of bands that have this many rows. A GPU's cache holds small tiles of a texture, and
+/// each tile then has elements that follow one another.
+const BAND_HEIGHT: usize = 4;
 
 /// Four words, which are one texel.
 pub type Cell = [u32; 4];
@@ -22,19 +25,25 @@ pub fn cell(vector: Vec3, word: u32) -> Cell {
 
 /// Returns the size of a texture with room for this many elements.
 pub fn size_for(elements: usize) -> UVec2 {
-    UVec2::new(elements.clamp(1, ROW_LENGTH) as u32, elements.div_ceil(ROW_LENGTH).max(1) as u32)
+    let columns = elements.div_ceil(BAND_HEIGHT).max(1);
+    UVec2::new(columns.min(ROW_LENGTH) as u32, (columns.div_ceil(ROW_LENGTH) * BAND_HEIGHT) as u32)
 }
 
 /// Uploads the slices one after the other. `what` names them in the error for too many cells.
 pub fn upload(gpu: &Gpu, what: &str, slices: &[&[Cell]]) -> Result<TextureView> {
     let count: usize = slices.iter().map(|cells| cells.len()).sum();
-    if count > ROW_LENGTH * ROW_LENGTH {
+    let max_count = ROW_LENGTH * gpu.device.limits().max_texture_dimension_2d as usize;
+    if count > max_count {
         let message = format!("{what} would take {} MiB on the GPU", (count * size_of::<Cell>()) >> 20);
-        return Err(Diagnostic::limit(message, "at most 1024 MiB", "use models with fewer triangles"));
+        let max = format!("{} MiB", (max_count * size_of::<Cell>()) >> 20);
+        return Err(Diagnostic::limit(message, max, "use models with fewer triangles"));
     }
     let size = size_for(count);
-    let mut texels = Vec::with_capacity(size.element_product() as usize);
-    slices.iter().for_each(|cells| texels.extend_from_slice(cells));
-    texels.resize(size.element_product() as usize, Cell::default());
+    let mut texels = vec![Cell::default(); size.element_product() as usize];
+    for (index, cell) in slices.iter().copied().flatten().enumerate() {
+        let column = index / BAND_HEIGHT;
+        let row = column / ROW_LENGTH * BAND_HEIGHT + index % BAND_HEIGHT;
+        texels[row * size.x as usize + column % ROW_LENGTH] = *cell;
+    }
     gpu.catch_errors(|| gpu.texture_with_data(what, size, 1, TextureFormat::Rgba32Uint, bytemuck::cast_slice(&texels)))
 }

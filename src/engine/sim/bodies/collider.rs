@@ -1,7 +1,8 @@
-//! Splits a shape into rigid parts, and packs each part's triangles and their hierarchy for `colliders.wgsl`.
+//! Splits a shape into parts, each of which has a tree of triangles that one matrix places.
 //!
-//! A skinned triangle goes with the joint that pulls hardest on each of its corners. Where a limb bends, the triangles
-//! are therefore in the parts on both sides, which keeps the gap between them small.
+//! Triangles that follow a single joint are a rigid part. Skinned triangles whose weights are alike are a part too,
+//! which the mean of their joints places roughly. That is good enough to search its tree, with a margin, and
+//! `colliders.wgsl` then skins each triangle that the search reaches.
 
 use std::collections::BTreeMap;
 
@@ -9,96 +10,103 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{
-    bvh::{self, Content, Item, Node},
     cell_texture::{Cell, cell},
-    shape::{Piece, Shape},
+    entry_grid::EntryGrid,
+    joint_blend::{JointBlend, mean_weights},
+    shape::{Influences, Shape},
+    triangle_tree::{MAX_CELLS, TriangleTree},
 };
 use crate::effect::{cook::on_compiler_threads, source::Aabb};
 
-const MAX_LEAF_TRIANGLES: usize = 3;
-/// A link holds a leaf's number of triangles above this bit, or 0 for a pair of nodes, and their first cell below it.
-const COUNT_SHIFT: u32 = 28;
+/// Weights count as alike if they round to the same multiple of one over this.
+const WEIGHT_STEPS: f64 = 4.0;
 
-type Triangle = [Vec3; 3];
-
-/// The triangles that one matrix of a pose places.
+/// Triangles that are placed together. A rigid triangle is a cell for each corner. In a skinned one, each of those is
+/// followed by a cell with the corner's matrices, and one with their weights.
 pub struct Part {
-    /// An index into [`ShapePose::matrices`](super::ShapePose::matrices).
-    pub matrix: usize,
-    pub bounds: Aabb,
-    /// The link to the root's children or triangles.
-    pub root: u32,
-    /// A node is one cell, with its box as six 16-bit fractions of `bounds` and then its link. A triangle is a cell for
-    /// each corner.
-    pub cells: Vec<Cell>,
+    pub blend: JointBlend,
+    pub is_skinned: bool,
+    pub tree: TriangleTree,
+    pub grid: EntryGrid,
 }
 
-/// The rigid parts of a shape.
+/// The parts of a shape.
 pub struct Collider {
     pub parts: Vec<Part>,
 }
 
+/// What the triangles of one part have in common.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Grouping {
+    /// The index of their matrix.
+    Rigid(u32),
+    /// The index and the rounded weight of each matrix that pulls hard on them.
+    Skinned(Vec<(u32, u8)>),
+}
+
+impl Grouping {
+    fn of(corners: &[Influences; 3]) -> Self {
+        let mut matrices = corners.iter().flat_map(Influences::pulling).map(|(matrix, _)| matrix);
+        let first = matrices.next().unwrap_or_default();
+        if matrices.all(|matrix| matrix == first) {
+            return Self::Rigid(first);
+        }
+        let rounded =
+            mean_weights(corners).into_iter().map(|(matrix, mean)| (matrix, (mean * WEIGHT_STEPS).round() as u8));
+        Self::Skinned(rounded.filter(|(_, steps)| *steps > 0).collect())
+    }
+}
+
+/// The triangles of one grouping.
+#[derive(Default)]
+struct Group {
+    positions: Vec<[Vec3; 3]>,
+    /// One entry for each triangle, or none if they are rigid.
+    influences: Vec<[Influences; 3]>,
+}
+
 impl Collider {
     pub fn new(shape: &Shape) -> Self {
-        let mut by_matrix = BTreeMap::<u32, Vec<Triangle>>::new();
+        let mut groups = BTreeMap::<Grouping, Group>::new();
         for piece in shape.pieces() {
             for indices in piece.triangles() {
-                let triangle @ [a, b, c] = indices.map(|index| piece.vertices[index].position);
+                let positions @ [a, b, c] = indices.map(|index| piece.vertices[index].position);
                 // A triangle whose normal cannot be computed has no sides.
                 if !(b - a).cross(c - a).length_squared().is_normal() {
                     continue;
                 }
-                let matrices = indices.map(|index| strongest_matrix(&piece, index));
-                for corner in (0..3).filter(|&corner| !matrices[..corner].contains(&matrices[corner])) {
-                    by_matrix.entry(matrices[corner]).or_default().push(triangle);
-                }
+                let influences = piece.is_skinned().then(|| indices.map(|index| piece.influences(index)));
+                let grouping = influences.as_ref().map_or(Grouping::Rigid(piece.first_matrix()), Grouping::of);
+                let influences = influences.filter(|_| matches!(grouping, Grouping::Skinned(_)));
+                let group = groups.entry(grouping).or_default();
+                group.positions.push(positions);
+                group.influences.extend(influences);
             }
         }
-        let parts = by_matrix.into_par_iter().map(|(matrix, triangles)| Part::new(matrix as usize, &triangles));
+        let parts = groups.par_iter().flat_map_iter(|(grouping, group)| group.parts(grouping));
         Self { parts: on_compiler_threads(|| parts.collect()) }
     }
 }
 
-fn strongest_matrix(piece: &Piece<'_>, vertex: usize) -> u32 {
-    let (matrices, weights) = piece.influences(vertex);
-    matrices[glam::Vec4::from(weights).max_position()]
-}
-
-impl Part {
-    fn new(matrix: usize, triangles: &[Triangle]) -> Self {
-        let items = triangles.iter().zip(0..).map(|(corners, index)| Item { bounds: Aabb::around(*corners), index });
-        let mut items: Vec<_> = items.collect();
-        let root = bvh::build(&mut items, MAX_LEAF_TRIANGLES);
-        let mut part = Self { matrix, bounds: root.bounds, root: 0, cells: Vec::with_capacity(triangles.len() * 4) };
-        part.root = part.append(&root, &|item| triangles[items[item].index as usize]);
-        part
-    }
-
-    /// Appends what a node holds, and returns the link to it.
-    fn append(&mut self, node: &Node, triangle_of_item: &impl Fn(usize) -> Triangle) -> u32 {
-        let first = self.cells.len();
-        match &node.content {
-            Content::Leaf(items) => {
-                self.cells.extend(items.clone().flat_map(triangle_of_item).map(|corner| cell(corner, 0)));
-                (items.len() as u32) << COUNT_SHIFT | first as u32
-            }
-            Content::Branch(children) => {
-                self.cells.extend([Cell::default(); 2]);
-                for (index, child) in children.iter().enumerate() {
-                    let link = self.append(child, triangle_of_item);
-                    self.cells[first + index] = self.node_cell(child.bounds, link);
+impl Group {
+    /// Builds the group's part, or several if the links of one tree cannot reach so many cells.
+    fn parts(&self, grouping: &Grouping) -> impl Iterator<Item = Part> {
+        let is_skinned = matches!(grouping, Grouping::Skinned(_));
+        // A tree has fewer than two nodes for each triangle.
+        let max_triangles = MAX_CELLS / (2 + if is_skinned { 9 } else { 3 });
+        self.positions.chunks(max_triangles).zip((0..).step_by(max_triangles)).map(move |(positions, first)| {
+            let append_triangle = |triangle: usize, cells: &mut Vec<Cell>| {
+                for (corner, position) in positions[triangle].into_iter().enumerate() {
+                    cells.push(cell(position, 0));
+                    cells.extend(self.influences.get(first + triangle).iter().flat_map(|all| all[corner].cells()));
                 }
-                first as u32
-            }
-        }
-    }
-
-    /// Packs a node, whose box is rounded outwards.
-    fn node_cell(&self, bounds: Aabb, link: u32) -> Cell {
-        let steps = Vec3::splat(u16::MAX.into());
-        let steps_per_unit = steps / (self.bounds.max - self.bounds.min).max(Vec3::splat(1e-20));
-        let low = ((bounds.min - self.bounds.min) * steps_per_unit).min(steps).as_uvec3();
-        let high = ((bounds.max - self.bounds.min) * steps_per_unit + 1.0).min(steps).as_uvec3();
-        [low.x | low.y << 16, low.z | high.x << 16, high.y | high.z << 16, link]
+            };
+            let mut tree = TriangleTree::new(positions.iter().copied().map(Aabb::around), append_triangle);
+            let blend = match grouping {
+                Grouping::Rigid(matrix) => JointBlend::rigid(*matrix),
+                Grouping::Skinned(_) => JointBlend::mean_of(self.influences.as_flattened()),
+            };
+            Part { blend, is_skinned, grid: EntryGrid::append_to(&mut tree, positions.len()), tree }
+        })
     }
 }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, UVec3, Vec3};
 
 use super::{
-    BodyMotion,
+    BodyMotion, ShapePose,
     bvh::{self, Content, Item, Node},
     cell_texture::{self, Cell, cell},
     collider::Part,
-    shape::Shape,
+    shape::{Shape, weighted_sum},
 };
 use crate::{
     effect::{diagnostic::Result, source::Aabb},
@@ -20,7 +20,7 @@ use crate::{
 /// The floor height that stands for no floor.
 const NO_FLOOR: f32 = -1e30;
 /// The description of a scene with no floor and no parts.
-pub const EMPTY_SCENE: Cell = [NO_FLOOR.to_bits(), 1, 0, 0];
+pub const EMPTY_SCENE: Cell = [NO_FLOOR.to_bits(), 0, 0, 0];
 
 /// The cells of the colliders of some shapes, on the GPU.
 pub struct ColliderTexture {
@@ -29,7 +29,7 @@ pub struct ColliderTexture {
     shapes: Vec<(Arc<Shape>, u32)>,
 }
 
-/// A rigid part in one tick. The layout matches `Part` in `colliders.wgsl`, which explains each field.
+/// A part in one tick. The layout matches `Part` in `colliders.wgsl`, which explains each field.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct GpuPart {
@@ -39,38 +39,53 @@ struct GpuPart {
     origin: Vec3,
     first_cell: u32,
     size: Vec3,
-    root: u32,
+    grid_cell: u32,
+    grid_size: UVec3,
+    voxels_per_unit: f32,
     skin: f32,
+    margin: f32,
     least_scale: f32,
     is_moving: u32,
-    padding: u32,
+    poses: u32,
+    padding: [u32; 3],
 }
 
 impl GpuPart {
     /// Places a part, and returns it with the box that it sweeps through. A part that is scaled to nothing has none.
-    fn new(part: &Part, first_cell: u32, motion: &BodyMotion) -> Option<(Self, Aabb)> {
-        let (start, end) = (motion.start.matrices[part.matrix], motion.end.matrices[part.matrix]);
+    /// `poses` is where the matrices of its body are in the description.
+    fn new(part: &Part, first_cell: u32, motion: &BodyMotion, poses: u32) -> Option<(Self, Aabb)> {
+        let (bounds, blend) = (part.tree.bounds, &part.blend);
+        let (start, end) = (blend.matrix(&motion.start), blend.matrix(&motion.end));
         let part_from_world = finite_inverse(end)?;
         let moved = finite_inverse(start).filter(|_| start != end).map(|inverse| end * inverse);
-        let swept = part.bounds.transformed(end).union(part.bounds.transformed(start));
+        let swept = bounds.transformed(end).union(bounds.transformed(start));
         let inverse_scales = affine_rows(part_from_world).map(|row| Vec3::from_slice(&row).length());
         let least_scale = Vec3::from(inverse_scales).max_element().recip();
         let largest_coordinate = |bounds: Aabb| bounds.min.abs().max(bounds.max.abs()).max_element();
-        let skin = 5e-5 + 2e-6 * largest_coordinate(swept).max(largest_coordinate(part.bounds) * least_scale);
+        let skin = 5e-5 + 2e-6 * largest_coordinate(swept).max(largest_coordinate(bounds) * least_scale);
+        // A search follows the blend's motion, and must reach a skinned triangle wherever it is in the tick.
+        let stray = |pose: &ShapePose, carry: Affine3A| {
+            blend.greatest_error(bounds, |joint| weighted_sum([(carry * pose.matrices[joint], 1.0), (end, -1.0)]))
+        };
+        let reach = skin + stray(&motion.end, Affine3A::IDENTITY).max(stray(&motion.start, moved.unwrap_or_default()));
         let packed = Self {
             part_from_world: affine_rows(part_from_world),
             world_from_part: affine_rows(end),
             motion: affine_rows(moved.unwrap_or_default()),
-            origin: part.bounds.min,
+            origin: bounds.min,
             first_cell,
-            size: part.bounds.max - part.bounds.min,
-            root: part.root,
+            size: part.tree.size(),
+            grid_cell: first_cell + part.grid.first_cell,
+            grid_size: part.grid.size,
+            voxels_per_unit: part.grid.voxels_per_unit,
             skin,
+            margin: reach / least_scale,
             least_scale,
             is_moving: moved.is_some().into(),
-            padding: 0,
+            poses: if part.is_skinned { poses } else { 0 },
+            padding: [0; 3],
         };
-        skin.is_finite().then_some((packed, Aabb { min: swept.min - skin, max: swept.max + skin }))
+        reach.is_finite().then_some((packed, Aabb { min: swept.min - reach, max: swept.max + reach }))
     }
 }
 
@@ -86,8 +101,8 @@ impl ColliderTexture {
         let shapes = shapes.iter().map(|shape| {
             let first_cell = cell_count as u32;
             for part in &shape.collider().parts {
-                slices.push(&part.cells[..]);
-                cell_count += part.cells.len();
+                slices.push(&part.tree.cells[..]);
+                cell_count += part.tree.cells.len();
             }
             (Arc::clone(shape), first_cell)
         });
@@ -96,27 +111,35 @@ impl ColliderTexture {
     }
 
     /// Returns the job data that describes a scene of bodies whose shapes are in this texture: a cell with the floor's
-    /// height and the end of the nodes, the nodes of a hierarchy over the parts, and the parts.
+    /// height and the range of the nodes, the poses of skinned bodies, the nodes of a hierarchy over the parts, and the parts.
     pub fn describe<'a>(
         &self,
         bodies: impl Iterator<Item = (&'a Arc<Shape>, &'a BodyMotion)>,
         floor: Option<f32>,
     ) -> Vec<Cell> {
+        let mut cells = vec![Cell::default()];
         let mut parts = Vec::new();
         let mut items = Vec::new();
         for (shape, motion) in bodies {
             let uploaded = self.shapes.iter().find(|(uploaded, _)| Arc::ptr_eq(uploaded, shape));
             let mut first_cell = uploaded.expect("every solid body has been uploaded").1;
+            let poses = cells.len() as u32;
+            if shape.collider().parts.iter().any(|part| part.is_skinned) {
+                let matrices =
+                    motion.start.matrices.iter().zip(&motion.end.matrices).flat_map(|(start, end)| [*start, *end]);
+                cells.extend(matrices.flat_map(affine_rows).map(|row| row.map(f32::to_bits)));
+            }
             for part in &shape.collider().parts {
-                if let Some((packed, bounds)) = GpuPart::new(part, first_cell, motion) {
+                if let Some((packed, bounds)) = GpuPart::new(part, first_cell, motion, poses) {
                     items.push(Item { bounds, index: parts.len() as u32 });
                     parts.push(packed);
                 }
-                first_cell += part.cells.len() as u32;
+                first_cell += part.tree.cells.len() as u32;
             }
         }
-        let first_part = 1 + 2 * (2 * parts.len() as u32).saturating_sub(1);
-        let mut cells = vec![[floor.unwrap_or(NO_FLOOR).to_bits(), first_part, 0, 0]];
+        let first_node = cells.len() as u32;
+        let first_part = first_node + 2 * (2 * parts.len() as u32).saturating_sub(1);
+        cells[0] = [floor.unwrap_or(NO_FLOOR).to_bits(), first_node, first_part, 0];
         if !items.is_empty() {
             let root = bvh::build(&mut items, 1);
             let part_cells = (size_of::<GpuPart>() / size_of::<Cell>()) as u32;
@@ -141,5 +164,6 @@ fn append_node(node: &Node, part_of_item: &impl Fn(usize) -> u32, cells: &mut Ve
 #[test]
 fn layout_matches_the_shader() {
     crate::engine::gpu::layout_test::assert_same_layout!(GpuPart, "engine/bodies/colliders.wgsl", "Part",
-        part_from_world world_from_part motion origin first_cell size root skin least_scale is_moving);
+        part_from_world world_from_part motion origin first_cell size grid_cell grid_size voxels_per_unit skin margin least_scale
+        is_moving poses);
 }

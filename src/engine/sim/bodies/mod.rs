@@ -9,9 +9,12 @@ mod cache;
 mod cell_texture;
 mod collider;
 mod collision_scene;
+mod entry_grid;
+mod joint_blend;
 mod shape;
 mod surface;
 mod ticking;
+mod triangle_tree;
 
 use std::sync::Arc;
 

@@ -9,7 +9,7 @@ use std::{
 
 use glam::Affine3A;
 
-use super::collider::Collider;
+use super::{cell_texture::Cell, collider::Collider};
 use crate::effect::source::{Joint, Model, Pose, Primitive, SkinWeights, Vertex};
 
 /// The matrices and weights that put a [`Shape`]'s vertices into the world.
@@ -23,11 +23,40 @@ pub struct ShapePose {
 impl ShapePose {
     /// Returns the pose that lies a share of the way to `other`.
     pub fn lerp(&self, other: &Self, share: f32) -> Self {
-        let matrices = self.matrices.iter().zip(&other.matrices).map(|(from, to)| Affine3A {
-            matrix3: from.matrix3 * (1.0 - share) + to.matrix3 * share,
-            translation: from.translation * (1.0 - share) + to.translation * share,
-        });
+        let pairs = self.matrices.iter().zip(&other.matrices);
+        let matrices = pairs.map(|(from, to)| weighted_sum([(*from, 1.0 - share), (*to, share)]));
         Self { matrices: matrices.collect(), morph_weights: other.morph_weights.clone() }
+    }
+}
+
+/// Adds up matrices, each times its weight.
+pub fn weighted_sum(terms: impl IntoIterator<Item = (Affine3A, f32)>) -> Affine3A {
+    terms.into_iter().fold(Affine3A::ZERO, |sum, (matrix, weight)| Affine3A {
+        matrix3: sum.matrix3 + matrix.matrix3 * weight,
+        translation: sum.translation + matrix.translation * weight,
+    })
+}
+
+/// The matrices that place a vertex, as indices into [`ShapePose::matrices`], and their weights.
+#[derive(Clone, Copy)]
+pub struct Influences {
+    matrices: [u32; 4],
+    weights: [f32; 4],
+}
+
+impl Influences {
+    /// Iterates over the matrices whose weights are not zero.
+    pub fn pulling(&self) -> impl Iterator<Item = (u32, f32)> + use<> {
+        self.matrices.into_iter().zip(self.weights).filter(|(_, weight)| *weight != 0.0)
+    }
+
+    pub fn weight_of(&self, wanted: u32) -> f32 {
+        self.pulling().filter(|(matrix, _)| *matrix == wanted).map(|(_, weight)| weight).sum()
+    }
+
+    /// Packs them for a shader that skins the vertex.
+    pub fn cells(&self) -> [Cell; 2] {
+        [self.matrices, self.weights.map(f32::to_bits)]
     }
 }
 
@@ -55,14 +84,23 @@ impl Piece<'_> {
         corners.map(|&[a, b, c]| if self.is_mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index as usize))
     }
 
-    /// Returns the indices in [`ShapePose::matrices`] that place a vertex, and their weights.
-    pub fn influences(&self, vertex: usize) -> ([u32; 4], [f32; 4]) {
-        let first = self.binding.map_or(0, |binding| binding.first_matrix);
-        let SkinWeights { joints, weights } = match self.binding.and(self.primitive.skin) {
-            Some(_) => self.primitive.geometry.skin_weights[vertex],
-            None => SkinWeights { joints: [0; 4], weights: [1.0, 0.0, 0.0, 0.0] },
+    /// Whether the vertices follow the joints of a skin. Otherwise they all follow the first matrix.
+    pub fn is_skinned(&self) -> bool {
+        self.binding.and(self.primitive.skin).is_some()
+    }
+
+    /// Returns the index in [`ShapePose::matrices`] of the first matrix that may place a vertex.
+    pub fn first_matrix(&self) -> u32 {
+        self.binding.map_or(0, |binding| binding.first_matrix)
+    }
+
+    pub fn influences(&self, vertex: usize) -> Influences {
+        let SkinWeights { joints, weights } = if self.is_skinned() {
+            self.primitive.geometry.skin_weights[vertex]
+        } else {
+            SkinWeights { joints: [0; 4], weights: [1.0, 0.0, 0.0, 0.0] }
         };
-        (joints.map(|joint| first + u32::from(joint)), weights)
+        Influences { matrices: joints.map(|joint| self.first_matrix() + u32::from(joint)), weights }
     }
 
     /// Returns the index in [`ShapePose::morph_weights`] of the first morph target, unless the targets have been applied

@@ -83,14 +83,12 @@ fn append_vertex(piece: &Piece<'_>, index: usize, color_of: impl Fn(Vec4) -> Vec
     let first_cell = cells.len() as u32;
     let vertex = &piece.vertices[index];
     let [red_and_green, blue_and_alpha] = half_floats(color_of(vertex.color.into()));
-    let (joints, weights) = piece.influences(index);
     cells.extend([
         cell(vertex.position, vertex.uv.x.to_bits()),
         cell(vertex.normal, vertex.uv.y.to_bits()),
         [red_and_green, blue_and_alpha, first_offset, first_cell],
-        joints,
-        weights.map(f32::to_bits),
     ]);
+    cells.extend(piece.influences(index).cells());
     first_cell
 }
 
