@@ -253,16 +253,37 @@ fn masked_depth(point: ModelVaryings) {
     }
 }
 
-// Shades the parts of a blended material that are not solid. The result has premultiplied alpha.
+fn is_translucent(alpha: f32) -> bool {
+    return alpha > 0.0 && alpha < material.solid_alpha;
+}
+
+// One colour with premultiplied alpha, for the stage and for the particles that it dims.
+struct BlendedColor {
+    @location(0) over_stage: vec4<f32>,
+    @location(1) by_itself: vec4<f32>,
+}
+
+// Shades the parts of a blended material that are not solid.
 @fragment
-fn blended_color(point: ModelVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
+fn blended_color(point: ModelVaryings, @builtin(front_facing) is_front: bool) -> BlendedColor {
     let surface = surface_at(point, is_front);
-    if surface.alpha >= material.solid_alpha || surface.alpha <= 0.0 {
+    if !is_translucent(surface.alpha) {
         discard;
     }
     var color = surface.emissive;
     if material.is_unlit == 0u {
         color += shade_stage_surface(surface.shading, surface.occlusion, view.eye + point.from_eye, -normalize(point.from_eye));
     }
-    return clamp_to_f16_range(vec4(add_haze(color, point.from_eye), 1.0) * surface.alpha);
+    let premultiplied = clamp_to_f16_range(vec4(add_haze(color, point.from_eye), 1.0) * surface.alpha);
+    return BlendedColor(premultiplied, premultiplied);
+}
+
+// The target keeps the greatest value of each channel, which gives the nearest and the farthest surface.
+@fragment
+fn blended_distances(point: ModelVaryings) -> @location(0) vec4<f32> {
+    if !is_translucent(base_color_at(point).a) {
+        discard;
+    }
+    let distance = dot(point.from_eye, view.forward);
+    return clamp_to_f16_range(vec4(1.0 / distance, distance, 0.0, 0.0));
 }

@@ -74,6 +74,7 @@ impl SessionRenderer {
             debug,
             coloring,
         })?;
+        resources.particles.glass.clone_from(&frame.targets.glass);
         gpu.record(context.timer, |recorder| {
             let mut particles = resources.particles.begin(recorder, population, renderers, frame.particles())?;
             Ok(resources.stage.draw(recorder, &frame, &mut particles)?)

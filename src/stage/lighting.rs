@@ -9,7 +9,7 @@ use wgpu::{
 };
 
 use super::{
-    models::{DrawList, ModelLight},
+    models::{DrawList, ModelLight, ModelPass},
     panorama::GpuPanorama,
     shadows::Shadows,
     sky::{Backdrop, MAX_MODEL_LIGHTS, Sky},
@@ -115,13 +115,13 @@ impl LightingPass {
         }
     }
 
-    /// Shades the G-buffer, draws `blended` over it, and writes `targets.antialiased`.
-    pub fn draw(
+    /// Shades the G-buffer, draws the blended models over it, and writes `targets.antialiased` and `targets.glass`.
+    pub fn draw<'a>(
         &self,
         recorder: &mut Recorder<'_>,
         LightingInputs { sky, shadows, panorama, particles, decals }: LightingInputs<'_>,
         targets: &StageTargets,
-        blended: &DrawList<'_>,
+        visible_models: impl Fn(ModelPass) -> DrawList<'a>,
     ) {
         let gpu = &recorder.gpu;
         let stage_group = gpu.bind_group(
@@ -163,18 +163,21 @@ impl LightingPass {
             pass.set_bind_group(3, &frame_group, &[]);
             dispatch_per_pixel(pass, &self.light, &gbuffer_group, &targets.lit);
         });
-        if !blended.is_empty() {
-            let over_lit = PassTargets {
-                colors: &[&targets.lit],
-                color_load: LoadOp::Load,
-                depth: &targets.stage_depth,
-                depth_load: None,
-            };
-            recorder.render("blended models", over_lit, |pass| {
-                pass.set_bind_group(2, &stage_group, &[]);
-                pass.set_bind_group(3, &frame_group, &[]);
-                blended.record(pass);
-            });
+        if let Some([glass, distances]) = &targets.glass {
+            let clear = LoadOp::Clear(wgpu::Color::TRANSPARENT);
+            let passes: [(&[_], _, _); 3] = [
+                (&[glass], clear, None),
+                (&[&targets.lit, glass], LoadOp::Load, Some(ModelPass::Blended)),
+                (&[distances], clear, Some(ModelPass::BlendedDistances)),
+            ];
+            for (colors, color_load, models) in passes {
+                let target = PassTargets { colors, color_load, depth: &targets.stage_depth, depth_load: None };
+                recorder.render("blended models", target, |pass| {
+                    pass.set_bind_group(2, &stage_group, &[]);
+                    pass.set_bind_group(3, &frame_group, &[]);
+                    models.into_iter().for_each(|models| visible_models(models).record(pass));
+                });
+            }
         }
         recorder.compute("anti-alias", |pass| {
             dispatch_per_pixel(pass, &self.antialias, &antialias_group, &targets.antialiased)

@@ -112,11 +112,11 @@ impl StageRenderer {
         }
     }
 
-    fn create_view_resources(&self, size: UVec2) -> Result<ViewResources> {
+    fn create_view_resources(&self, size: UVec2, has_glass: bool) -> Result<ViewResources> {
         let gpu = &self.gpu;
         gpu.check_picture_size(size)?;
         gpu.catch_errors(|| {
-            let targets = StageTargets::new(gpu, size);
+            let targets = StageTargets::new(gpu, size, has_glass);
             ViewResources {
                 post: self.scenery_cache.pipelines.post().passes(gpu, &targets),
                 targets,
@@ -130,9 +130,11 @@ impl StageRenderer {
     pub fn begin<'a>(&mut self, view: StageView<'a>) -> Result<StageFrame<'a>> {
         self.models.update(&view.scenery.models)?;
         let panorama = self.scenery_cache.panorama(view.scenery)?;
-        let mut resources = match self.view_resources.take().filter(|resources| resources.targets.size == view.size) {
+        let has_glass = view.scenery.models.iter().any(|placed| placed.model.has_blended_materials());
+        let fits = |targets: &StageTargets| targets.size == view.size && targets.glass.is_some() == has_glass;
+        let mut resources = match self.view_resources.take().filter(|resources| fits(&resources.targets)) {
             Some(resources) => resources,
-            None => self.create_view_resources(view.size)?,
+            None => self.create_view_resources(view.size, has_glass)?,
         };
         if panorama.as_ref().map(Arc::as_ptr) != self.panorama.as_ref().map(Arc::as_ptr) {
             self.panorama = panorama;
@@ -205,7 +207,7 @@ impl StageRenderer {
                 particles,
                 decals,
             };
-            pipelines.lighting().draw(recorder, inputs, targets, &visible_models(ModelPass::Blended));
+            pipelines.lighting().draw(recorder, inputs, targets, visible_models);
         }
         if *debug == DebugView::Shaded {
             pipelines.post().restore_stage(recorder, post, targets);

@@ -60,7 +60,7 @@ impl SceneryCache {
 
     /// Uploads the scenery and builds its pipelines, which the first frame would otherwise have to do.
     pub fn prepare(&self, scenery: &Scenery, is_in_scene_depth: bool) -> Result<UploadedScenery> {
-        let mut passes = vec![ModelPass::GBuffer, ModelPass::Shadow, ModelPass::Blended];
+        let mut passes = vec![ModelPass::GBuffer, ModelPass::Shadow, ModelPass::Blended, ModelPass::BlendedDistances];
         passes.extend(is_in_scene_depth.then_some(ModelPass::Depth));
         let upload = || {
             Ok(UploadedScenery {

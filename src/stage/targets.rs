@@ -31,6 +31,8 @@ pub struct StageTargets {
     pub stage_depth: TextureView,
     /// The output of the lighting pass. It is reused while nothing moves.
     pub lit: TextureView,
+    /// The colour and the distances of the models' blended surfaces, while there are any. They are redrawn with `lit`.
+    pub glass: Option<[TextureView; 2]>,
     /// The lit image after anti-aliasing. It is also reused while nothing moves.
     pub antialiased: TextureView,
     /// A copy of `stage_depth` for cutout particles to write to.
@@ -42,7 +44,7 @@ pub struct StageTargets {
 }
 
 impl StageTargets {
-    pub fn new(gpu: &Gpu, size: UVec2) -> Self {
+    pub fn new(gpu: &Gpu, size: UVec2, has_glass: bool) -> Self {
         let attachment = Usage::RENDER_ATTACHMENT;
         let storage = Usage::STORAGE_BINDING;
         let light_format = formats_for(gpu).color;
@@ -51,6 +53,8 @@ impl StageTargets {
             gbuffer: GBUFFER.map(|format| gpu.texture("G-buffer", size, format, attachment)),
             stage_depth: gpu.texture("stage depth", size, DEPTH_FORMAT, attachment | Usage::COPY_SRC),
             lit: gpu.texture("lit stage", size, HDR, storage | attachment),
+            glass: has_glass
+                .then(|| ["glass", "glass distances"].map(|name| gpu.texture(name, size, HDR, storage | attachment))),
             antialiased: gpu.texture("stage", size, light_format, storage | Usage::COPY_SRC),
             scratch_depth: gpu.texture("depth", size, DEPTH_FORMAT, attachment | Usage::COPY_DST),
             hdr: gpu.texture("light", size, light_format, attachment | storage | Usage::COPY_SRC | Usage::COPY_DST),

@@ -155,6 +155,29 @@ fn blended_layers_cover_each_other() {
 }
 
 #[test]
+fn glass_dims_the_particles_behind_it() {
+    let base_color = Vec4::new(0.0, 0.0, 1.0, 0.5);
+    let panes = || {
+        let glass = PbrMaterial { alpha_mode: AlphaMode::Blend, base_color, ..unlit() };
+        squares(&[placed_at(Vec3::Z * 0.5, 6.0), placed_at(Vec3::Z * -0.5, 6.0)], glass)
+    };
+    // Three red particles stand behind both panes, between them and in front of them.
+    let spawn =
+        "p.position = vec3(1.5, 0.0, 1.0) * (n - 1.0); p.color = vec4(1.0, 0.0, 0.0, 1.0); p.sprite_size = vec2(0.5);";
+    let sprites = |blend| json!({ "kind": "billboard", "material": "builtin:flat", "blend": blend });
+    let meshes = json!({ "kind": "mesh", "mesh": "builtin:quad", "material": "m.material.json", "lighting": "unlit" });
+    let (added, covering) = ([0.75; 3], [0.75, 0.5, 0.0]);
+    for (renderer, blues) in [(sprites("additive"), added), (sprites("alpha"), covering), (meshes, covering)] {
+        let material = json!({ "blend": "alpha", "falloff": false }).to_string();
+        let fixture = Fixture::new(&spawning(spawn), drawn(3, renderer)).file("m.material.json", material);
+        let light = light_of(&fixture, panes());
+        for ((x, red), blue) in [(-1.4, 0.25), (0.0, 0.5), (1.6, 1.0)].into_iter().zip(blues) {
+            assert_close(light.at(x, 0.0), [red, 0.0, blue], 0.01);
+        }
+    }
+}
+
+#[test]
 fn only_a_double_sided_material_has_a_back() {
     let turned = Transform { rotation: Quat::from_rotation_y(std::f32::consts::PI), ..Transform::IDENTITY };
     let [single, double] = [false, true].map(|is_double_sided| {

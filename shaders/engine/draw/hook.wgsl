@@ -24,4 +24,14 @@ fn forgeax_vfx_shade_sprite(
     return emberscope::engine::sprite_pixel::sprite_source(forgeax_vfx_surface, forgeax_vfx_pixel_center, forgeax_vfx_point,
         forgeax_vfx_color(forgeax_vfx_fragment), forgeax_vfx_scene_depth);
 }
+#else
+// Returns what is blended into the target for one pixel of a strip or a mesh.
+fn forgeax_vfx_source_at(forgeax_vfx_shade: vec4<f32>, forgeax_vfx_texel: vec2<u32>, forgeax_vfx_depth: f32) -> vec4<f32> {
+    let forgeax_vfx_source = emberscope::engine::surface::blend_source(forgeax_vfx_shade, 1.0);
+#ifdef GLASS
+    return emberscope::engine::glass::through_glass(forgeax_vfx_source, forgeax_vfx_texel, forgeax_vfx_depth);
+#else
+    return forgeax_vfx_source;
+#endif
+}
 #endif

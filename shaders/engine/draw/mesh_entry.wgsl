@@ -68,6 +68,6 @@ fn forgeax_vfx_pixel(forgeax_vfx_surface: emberscope::engine::surface::Surface) 
         forgeax_vfx_coat.x, forgeax_vfx_coat.y, forgeax_vfx_surface.position, forgeax_vfx_to_eye);
 #endif
 #endif
-    return emberscope::engine::surface::blend_source(vec4(forgeax_vfx_light, forgeax_vfx_result.a), 1.0);
+    return forgeax_vfx_source_at(vec4(forgeax_vfx_light, forgeax_vfx_result.a), vec2<u32>(forgeax_vfx_surface.clip.xy), forgeax_vfx_surface.clip.z);
 #endif
 }

@@ -12,6 +12,9 @@
 #import emberscope::engine::light::{SurfaceMaterial, shade_surface}
 #import emberscope::engine::receiver::receiver_at
 #endif
+#ifdef GLASS
+#import emberscope::engine::glass::through_glass
+#endif
 #ifdef DEPTH_MAP
 #import emberscope::engine::maps::{depth_map_image, sample_frames}
 #endif
@@ -133,8 +136,8 @@ fn sprite_fragment(sprite_surface: Surface, pixel: vec2<f32>, point: SpritePoint
     return base_fragment(surface, uv_of(point), point.corner, length(point.corner), normal);
 }
 
-// Returns what is blended into the target for one pixel of a sprite, given the colour that the hook has returned.
-fn sprite_source(surface: Surface, pixel: vec2<f32>, point: SpritePoint, color: vec4<f32>, scene_depth: f32) -> vec4<f32> {
+// Returns the result of `blend_source` for one pixel of a sprite, as if no glass were in front of it.
+fn undimmed_source(surface: Surface, pixel: vec2<f32>, point: SpritePoint, color: vec4<f32>, scene_depth: f32) -> vec4<f32> {
 #ifdef PAINTS_ALBEDO
     if surface.center.z == 1.0 {
         return vec4(blend_source(vec4(glow, color.a), point.fade).rgb, 0.0);
@@ -153,5 +156,22 @@ fn sprite_source(surface: Surface, pixel: vec2<f32>, point: SpritePoint, color: 
     return blend_source(color, soft_fade(scene_depth, view_depth) * f32(is_in_front));
 #else
     return blend_source(color, soft_fade(scene_depth, view_depth_of(surface, point)));
+#endif
+}
+
+// Returns what is blended into the target for one pixel of a sprite, given the colour that the hook has returned.
+fn sprite_source(surface: Surface, pixel: vec2<f32>, point: SpritePoint, color: vec4<f32>, scene_depth: f32) -> vec4<f32> {
+    let source = undimmed_source(surface, pixel, point, color, scene_depth);
+#ifndef GLASS
+    return source;
+#else
+#ifdef PAINTS_ALBEDO
+    // The host draws its glass over the paint, and only the glow comes after that.
+    return select(source, through_glass(source, vec2<u32>(pixel), scene_depth), surface.center.z == 1.0);
+#else ifdef DECAL
+    return through_glass(source, vec2<u32>(pixel), scene_depth);
+#else
+    return through_glass(source, vec2<u32>(pixel), point.depth);
+#endif
 #endif
 }

@@ -19,13 +19,12 @@ fn forgeax_vfx_splat_trails(
         var forgeax_vfx_pixel = select(forgeax_vfx_box.first, forgeax_vfx_box.end, emberscope::engine::band::is_empty(forgeax_vfx_box));
         while forgeax_vfx_pixel.y < forgeax_vfx_box.end.y {
             let forgeax_vfx_edges = emberscope::engine::triangle::edge_functions(forgeax_vfx_shape, forgeax_vfx_pixel);
+            let forgeax_vfx_depth = emberscope::engine::triangle::interpolated_depth(forgeax_vfx_shape, forgeax_vfx_edges);
             if emberscope::engine::triangle::is_inside(forgeax_vfx_shape, forgeax_vfx_edges)
-                && emberscope::engine::view::is_nearer_or_equal(
-                    emberscope::engine::triangle::interpolated_depth(forgeax_vfx_shape, forgeax_vfx_edges),
-                    emberscope::engine::surface::scene_depth_at(forgeax_vfx_pixel)) {
+                && emberscope::engine::view::is_nearer_or_equal(forgeax_vfx_depth, emberscope::engine::surface::scene_depth_at(forgeax_vfx_pixel)) {
                 let forgeax_vfx_fragment = emberscope::engine::trail_splat::triangle_fragment(forgeax_vfx_shape, forgeax_vfx_pixel,
                     forgeax_vfx_apex, forgeax_vfx_segment.second, forgeax_vfx_segment.third);
-                let forgeax_vfx_source = emberscope::engine::surface::blend_source(forgeax_vfx_color(forgeax_vfx_fragment), 1.0);
+                let forgeax_vfx_source = forgeax_vfx_source_at(forgeax_vfx_color(forgeax_vfx_fragment), forgeax_vfx_pixel, forgeax_vfx_depth);
                 emberscope::engine::accumulate::splat(forgeax_vfx_pixel, forgeax_vfx_source.rgb, forgeax_vfx_segment.slot);
             }
             forgeax_vfx_pixel = emberscope::engine::band::next_pixel(forgeax_vfx_box, forgeax_vfx_pixel);

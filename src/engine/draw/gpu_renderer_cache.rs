@@ -78,7 +78,8 @@ impl GpuRendererCache {
 
     /// Builds the pipelines and uploads the assets of every enabled renderer of a scene.
     pub fn prepare(&self, scene: &CompiledScene) -> Result<GpuRenderers> {
-        let layouts = &self.shared.layouts;
+        let has_glass = scene.models.iter().any(|placed| placed.model.has_blended_materials());
+        let layouts = &Layouts { has_glass, ..self.shared.layouts.clone() };
         let pending: Vec<_> = scene
             .emitters()
             .flat_map(|emitter| emitter.source.renderers.iter().zip(&emitter.renderers))

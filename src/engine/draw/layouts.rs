@@ -44,6 +44,8 @@ pub struct Layouts {
     pub formats: TargetFormats,
     /// Whether the pipelines draw a [`MapPass`](super::MapPass) instead of colours.
     pub draws_maps: bool,
+    /// Whether the pipelines read [`ParticleRenderer::glass`](super::ParticleRenderer::glass).
+    pub has_glass: bool,
 }
 
 impl Layouts {
@@ -73,6 +75,7 @@ impl Layouts {
             frame: FrameLayouts::new(gpu),
             formats,
             draws_maps: false,
+            has_glass: false,
         }
     }
 }

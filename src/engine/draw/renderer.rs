@@ -16,6 +16,7 @@ use super::{
     map_pass::MapPass,
     markers::MarkerRenderer,
     overlay::Overlay,
+    pipeline::HDR,
     tile_passes::TileGroups,
     tile_plan::empty_bins,
     view::BoundView,
@@ -61,6 +62,9 @@ pub struct ParticleRenderer {
     pub(super) markers: Option<MarkerRenderer>,
     /// What the next frames draw, if the cache was made by [`GpuRendererCache::for_maps`].
     pub map_pass: MapPass,
+    /// The blended surfaces of the scene's models, which dim the particles behind them. The first texture has their
+    /// premultiplied colour. The second has one over the distance of the nearest in red, and that of the farthest in green.
+    pub glass: Option<[TextureView; 2]>,
 }
 
 /// The bind groups that hold the view, the lights, the shadow map and a depth texture. They differ only in which
@@ -75,16 +79,17 @@ pub(super) struct FrameGroups {
     pub reading_written_depth: BindGroup,
 }
 
-/// The host's depth textures that a frame's bind groups refer to.
+/// The host's textures that a frame's bind groups refer to.
 #[derive(PartialEq)]
-struct DepthViews {
+struct HostViews {
     depth: TextureView,
     scratch_depth: Option<TextureView>,
     shadow_map: Option<TextureView>,
+    glass: Option<[TextureView; 2]>,
 }
 
 struct TargetBindings {
-    views: DepthViews,
+    views: HostViews,
     groups: FrameGroups,
 }
 
@@ -126,6 +131,7 @@ impl ParticleRenderer {
             tile_groups: None,
             markers: None,
             map_pass: MapPass::default(),
+            glass: None,
         }
     }
 
@@ -163,8 +169,12 @@ impl ParticleRenderer {
     pub(super) fn bind_targets(&mut self, recorder: &mut Recorder<'_>, desc: &FrameDesc<'_>) -> FrameGroups {
         let Targets { depth, scratch_depth, .. } = desc.targets;
         let shadow_map = desc.lights.shadow.map(|shadow| shadow.map);
-        let views =
-            DepthViews { depth: depth.clone(), scratch_depth: scratch_depth.cloned(), shadow_map: shadow_map.cloned() };
+        let views = HostViews {
+            depth: depth.clone(),
+            scratch_depth: scratch_depth.cloned(),
+            shadow_map: shadow_map.cloned(),
+            glass: self.glass.clone(),
+        };
         if let Some(bindings) = self.target_bindings.as_ref().filter(|bindings| bindings.views == views) {
             return bindings.groups.clone();
         }
@@ -185,6 +195,8 @@ impl ParticleRenderer {
             );
             empty
         });
+        let clear_glass = || gpu.texture("no glass", UVec2::ONE, HDR, TextureUsages::STORAGE_BINDING);
+        let [glass_color, glass_distances] = self.glass.clone().unwrap_or_else(|| [clear_glass(), clear_glass()]);
         let group_with_depth = |depth: Option<&TextureView>| {
             let depth_only =
                 wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() };
@@ -195,6 +207,8 @@ impl ParticleRenderer {
                 BindingResource::TextureView(shadow_map.unwrap_or(empty)),
                 BindingResource::Sampler(&self.shadow_sampler),
                 BindingResource::TextureView(depth.as_ref().unwrap_or(empty)),
+                BindingResource::TextureView(&glass_color),
+                BindingResource::TextureView(&glass_distances),
             ];
             gpu.bind_group(&layouts.frame.shading, resources)
         };

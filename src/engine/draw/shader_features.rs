@@ -47,6 +47,7 @@ pub struct ShaderFeatures {
     pub has_alpha_test: bool,
     has_hook: bool,
     draws_maps: bool,
+    is_dimmed_by_glass: bool,
 }
 
 impl ShaderFeatures {
@@ -90,6 +91,7 @@ impl ShaderFeatures {
             has_alpha_test: cooked.uses_alpha_test(),
             has_hook: cooked.hook.is_some(),
             draws_maps: layouts.draws_maps,
+            is_dimmed_by_glass: layouts.has_glass && !layouts.draws_maps && !looks.distorts,
         }
     }
 
@@ -144,6 +146,7 @@ impl ShaderFeatures {
             ("ALPHA_TEST", self.has_alpha_test),
             ("HOOK", self.has_hook),
             ("MAP_PASS", self.draws_maps),
+            ("GLASS", self.is_dimmed_by_glass),
             (
                 "NEEDS_WORLD_POSITION",
                 self.has_hook || self.kind == RendererKind::Mesh || self.looks.distorts || self.looks.has_relief,

@@ -4,7 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use wgpu::{BindGroup, BindGroupLayout};
 
-use super::{map_pass::MapPass, pipeline::DepthConvention};
+use super::{
+    map_pass::MapPass,
+    pipeline::{DepthConvention, HDR},
+};
 use crate::{
     effect::{
         diagnostic::{Code, Diagnostic, Result},
@@ -204,7 +207,7 @@ impl GpuView {
 pub struct FrameLayouts {
     /// Only the view, for passes that write the shadow map or the depth and so cannot read them.
     pub view_only: BindGroupLayout,
-    /// The view, the lights, the shadow map, the shadow sampler and the scene's depth.
+    /// The view, the lights, the shadow map, the shadow sampler, the scene's depth and its two textures of glass.
     pub shading: BindGroupLayout,
 }
 
@@ -220,6 +223,8 @@ impl FrameLayouts {
                     BindingKind::DepthTexture,
                     BindingKind::ComparisonSampler,
                     BindingKind::DepthTexture,
+                    BindingKind::ReadOnlyStorageTexture(HDR),
+                    BindingKind::ReadOnlyStorageTexture(HDR),
                 ],
             ),
         }

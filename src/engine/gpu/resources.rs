@@ -40,6 +40,8 @@ pub enum BindingKind {
     DepthTexture,
     /// A texture of unsigned integers.
     UintTexture,
+    /// A read-only storage texture, for compute and fragment shaders.
+    ReadOnlyStorageTexture(wgpu::TextureFormat),
     /// A write-only storage texture, for compute shaders.
     WriteOnlyStorageTexture(wgpu::TextureFormat),
     /// A read-write storage texture, for compute shaders.
@@ -70,6 +72,7 @@ impl BindingKind {
             Self::UnfilteredTexture => texture(TextureSampleType::Float { filterable: false }),
             Self::DepthTexture => texture(TextureSampleType::Depth),
             Self::UintTexture => texture(TextureSampleType::Uint),
+            Self::ReadOnlyStorageTexture(format) => storage_texture(wgpu::StorageTextureAccess::ReadOnly, format),
             Self::WriteOnlyStorageTexture(format) => storage_texture(wgpu::StorageTextureAccess::WriteOnly, format),
             Self::ReadWriteStorageTexture(format) => storage_texture(wgpu::StorageTextureAccess::ReadWrite, format),
             Self::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
@@ -79,6 +82,7 @@ impl BindingKind {
             Self::ReadWriteStorage | Self::WriteOnlyStorageTexture(_) | Self::ReadWriteStorageTexture(_) => {
                 ShaderStages::COMPUTE
             }
+            Self::ReadOnlyStorageTexture(_) => ShaderStages::COMPUTE | ShaderStages::FRAGMENT,
             _ => ShaderStages::COMPUTE | ShaderStages::VERTEX_FRAGMENT,
         };
         wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }

@@ -23,6 +23,11 @@ use crate::{
 
 /// Draws a model a hair nearer than it is, so that a level's floor wins over the studio's at the same height.
 const TOWARDS_THE_CAMERA: wgpu::DepthBiasState = wgpu::DepthBiasState { constant: 32, slope_scale: 0.05, clamp: 0.0 };
+const GREATEST: wgpu::BlendComponent = wgpu::BlendComponent {
+    src_factor: wgpu::BlendFactor::One,
+    dst_factor: wgpu::BlendFactor::One,
+    operation: wgpu::BlendOperation::Max,
+};
 
 /// The passes that models are drawn in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,8 +36,10 @@ pub enum ModelPass {
     /// The depth that effects read as `scene_depth`.
     Depth,
     Shadow,
-    /// Blended materials, over the lit stage.
+    /// Blended materials, over the lit stage and by themselves.
     Blended,
+    /// The distances of the nearest and of the farthest blended surface.
+    BlendedDistances,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,7 +56,7 @@ impl PipelineKey {
     pub fn new(pass: ModelPass, material: &PbrMaterial, is_mirrored: bool) -> Option<Self> {
         let solid_alpha = solid_alpha(material);
         let is_drawn = match pass {
-            ModelPass::Blended => material.alpha_mode == AlphaMode::Blend,
+            ModelPass::Blended | ModelPass::BlendedDistances => material.alpha_mode == AlphaMode::Blend,
             _ => solid_alpha.is_none_or(|solid| material.base_color.w >= solid),
         };
         // A wall or a roof of one face casts its shadow whichever way it faces.
@@ -96,12 +103,18 @@ impl ModelPipelines {
     fn build(&self, key: PipelineKey) -> RenderPipeline {
         let gpu = &self.gpu;
         let (lighting, view) = (LightingLayouts::new(gpu), view_layout(gpu));
-        let is_blended = key.pass == ModelPass::Blended;
+        let blend = match key.pass {
+            ModelPass::Blended => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            ModelPass::BlendedDistances => Some(wgpu::BlendState { color: GREATEST, alpha: GREATEST }),
+            _ => None,
+        };
+        let is_blended = blend.is_some();
         let (fragment, targets) = match key.pass {
             ModelPass::GBuffer if key.tests_alpha => (Some("masked_gbuffer"), &GBUFFER[..]),
             ModelPass::GBuffer => (Some("opaque_gbuffer"), &GBUFFER[..]),
             ModelPass::Depth | ModelPass::Shadow => (key.tests_alpha.then_some("masked_depth"), &[][..]),
-            ModelPass::Blended => (Some("blended_color"), &[HDR][..]),
+            ModelPass::Blended => (Some("blended_color"), &[HDR, HDR][..]),
+            ModelPass::BlendedDistances => (Some("blended_distances"), &[HDR][..]),
         };
         let desc = RenderPipelineDesc {
             // Any other thread would hold the cell while it waits for the compiler's threads, which may all wait for it.
@@ -122,7 +135,7 @@ impl ModelPipelines {
             },
             targets,
             formats: FORMATS,
-            blend: is_blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            blend,
         };
         let is_seen = is_blended || key.pass == ModelPass::GBuffer;
         desc.build_with_bias(gpu, if is_seen { TOWARDS_THE_CAMERA } else { Default::default() })

@@ -177,6 +177,10 @@ impl Model {
         holds.into_iter().zip(is_held).map(|(holds, is_held)| holds || is_held).collect()
     }
 
+    pub fn has_blended_materials(&self) -> bool {
+        self.materials.iter().any(|material| material.alpha_mode == AlphaMode::Blend)
+    }
+
     /// Whether the node has the same matrix in every clip and at every time.
     pub fn is_node_static(&self, node: usize) -> bool {
         !self.moving_nodes[node]
