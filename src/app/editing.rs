@@ -159,7 +159,7 @@ impl Editing {
             entry = chosen.clone().or(entry);
         }
         commands.push(Command::Edit { edits, on_shown: self.on_shown.take() });
-        commands.extend(chosen.map(Command::PlayEntry));
+        commands.extend(chosen.map(Command::ContinueIn));
         self.write_journal(entry, None);
         context.request_repaint();
     }

@@ -34,6 +34,8 @@ pub enum Command {
     },
     /// Plays another effect or scene of the open project, given by its path below the root.
     PlayEntry(String),
+    /// Goes from an effect to the scene that was made around it, or back. If it is paused, it stays so at its playhead.
+    ContinueIn(String),
     /// Goes to a game's snapshot in the open project, at its first player whose effect is there. If none is, what
     /// plays goes on and `on_failure` receives the reason.
     OpenSnapshot {

@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::kit::*;
-use crate::effect::diagnostic::{Code, Severity};
+use crate::effect::{
+    diagnostic::{Code, Severity},
+    source::{Action, Input},
+};
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 
@@ -94,4 +98,21 @@ fn a_prepared_player_is_drawn_only_while_it_plays() {
         .inputs(json!([{ "tick": 2, "playing": true }, { "tick": 4, "playing": false }]));
     assert_eq!([2, 3, 5].map(|tick| fixture.light(tick).is_lit(0.0, 0.0)), [false, true, false]);
     assert_eq!(fixture.counters(2).spawned, 0);
+}
+
+#[test]
+fn recorded_inputs_stay_with_their_players_when_one_is_deleted_and_comes_back() {
+    let with_seeds = |seeds: &[u32]| {
+        let players = seeds.iter().map(|seed| json!({ "seed": seed }));
+        Fixture::new(&spawning(""), burst(1)).players(Vec::from_iter(players)).compile()
+    };
+    let mut session = play(&CONTEXT, with_seeds(&[0, 1, 2]), 2);
+    (0..3)
+        .for_each(|player| session.apply(Input::Player(Some(player), Action::Position(Vec3::X * (player + 1) as f32))));
+    session.seek(5).unwrap();
+    for (seeds, places) in [(&[1, 2][..], &[2.0, 3.0][..]), (&[0, 1, 2], &[1.0, 2.0, 3.0])] {
+        session.reload(CONTEXT.prepare(with_seeds(seeds)).unwrap()).unwrap();
+        session.seek(5).unwrap();
+        assert_eq!(Vec::from_iter(session.runtime().players().iter().map(|player| player.home.position.x)), places);
+    }
 }

@@ -34,6 +34,10 @@ impl Worker {
                 self.open(path, root);
             }
             Command::PlayEntry(entry) => self.switch_entry(LoadRequest::PlayEntry(entry)),
+            Command::ContinueIn(entry) => {
+                self.switch_entry(LoadRequest::PlayEntry(entry));
+                self.transport.keeps_pause = true;
+            }
             Command::OpenSnapshot { snapshot, on_failure } => {
                 self.switch_entry(LoadRequest::OpenSnapshot { snapshot, on_failure })
             }
@@ -159,12 +163,14 @@ impl Worker {
 
     /// Asks the loader for something else to play in the open project.
     fn switch_entry(&mut self, request: LoadRequest) {
+        self.transport.keeps_pause = false;
         self.retry();
         self.saver.clear_problems();
         self.reloader.request(request);
     }
 
     fn open(&mut self, path: PathBuf, root: Option<PathBuf>) {
+        self.transport.keeps_pause = false;
         self.index.begin_opening();
         self.reloader.request(LoadRequest::Open { path, root });
     }

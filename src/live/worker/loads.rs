@@ -42,9 +42,12 @@ impl Worker {
         }
     }
 
-    /// Replaces the session. A repro or a game's snapshot opens paused at its moment, and anything else plays.
+    /// Replaces the session. A repro or a game's snapshot opens paused at its moment. Anything else plays,
+    /// unless it continues a session that is paused.
     fn start_session(&mut self, prepared: PreparedScene) -> Result<()> {
-        let opening_tick = prepared.compiled_scene().opening_tick();
+        let stays_paused = std::mem::take(&mut self.transport.keeps_pause) && !self.transport.is_playing;
+        let paused_at = self.session.as_ref().filter(|_| stays_paused).map(|old| old.timeline().playhead());
+        let opening_tick = prepared.compiled_scene().opening_tick().or(paused_at);
         let mut session = Session::open(self.recovery.context()?, prepared, None)?;
         session.timeline_mut().make_interactive();
         if let Some(old) = self.session.take() {

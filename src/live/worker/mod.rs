@@ -58,6 +58,8 @@ struct Transport {
     is_playing: bool,
     auto_loop: bool,
     pauses_on_fault: bool,
+    /// Whether the next session takes over the pause of the present one.
+    keeps_pause: bool,
 }
 
 pub struct Worker {
@@ -90,7 +92,7 @@ impl Worker {
             reloader: Reloader::new(loader),
             recovery: Recovery::new(context),
             session: None,
-            transport: Transport { is_playing: true, auto_loop: true, pauses_on_fault: true },
+            transport: Transport { is_playing: true, auto_loop: true, pauses_on_fault: true, keeps_pause: false },
             pacer: FramePacer::new(TickRate::default()),
             viewport: Viewport::default(),
             faults: FaultTracker::default(),

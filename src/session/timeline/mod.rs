@@ -7,11 +7,12 @@ mod recording;
 mod recovery;
 mod reload;
 mod reload_restart;
+mod renumbering;
 
 use serde_json::{Value, json};
 
-use self::reload_restart::ReloadTimer;
 pub use self::{recovery::recovered, reload_restart::longest_life};
+use self::{reload_restart::ReloadTimer, renumbering::OrphanedInputs};
 use super::{
     context::{GpuContext, PreparedScene},
     inputs::InputLog,
@@ -46,6 +47,7 @@ pub struct Timeline {
     run: Run,
     state: State,
     log: InputLog,
+    orphaned_inputs: Vec<OrphanedInputs>,
     playhead: u32,
     furthest: u32,
     is_interactive: bool,
@@ -67,6 +69,7 @@ impl Timeline {
             run,
             state: State::Arrived,
             log,
+            orphaned_inputs: Vec::new(),
             playhead: 0,
             furthest: 0,
             is_interactive: false,
@@ -197,7 +200,9 @@ impl Timeline {
             Err(error) if self.context.gpu().is_lost() => return Err(error),
             Err(error) => {
                 // The last good revision goes on. If that is the one that failed, nothing is left to do.
-                if let State::Reloading(_) = std::mem::replace(&mut self.state, State::Arrived) {
+                if let State::Reloading(failed) = std::mem::replace(&mut self.state, State::Arrived) {
+                    let shown = self.runtime().compiled_scene().clone();
+                    self.renumber_inputs(failed.run.runtime().compiled_scene(), &shown);
                     self.request_seek(playhead);
                 }
                 return Err(error);

@@ -61,7 +61,7 @@ impl Timeline {
     }
 
     /// Seeks to the playhead again from before the inputs of `tick`, some of which may have been applied.
-    fn resimulate_from(&mut self, tick: u32) {
+    pub(super) fn resimulate_from(&mut self, tick: u32) {
         self.for_each_run(|run, _| run.inputs_removed(tick));
         self.request_seek(self.playhead);
     }

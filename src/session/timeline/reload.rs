@@ -16,11 +16,14 @@ impl Timeline {
     /// Starts to bring another revision to the playhead. `input` is recorded once the revision is known to fit the device.
     pub(in crate::session) fn reload(&mut self, prepared: PreparedScene, input: Option<Input>) -> Result<()> {
         let run = self.run.next_revision(&self.context, prepared, self.is_dragging)?;
+        let [old, new] =
+            [self.pending_run().unwrap_or(&self.run), &run].map(|run| run.runtime().compiled_scene().clone());
         if let Some(input) = input {
             self.apply(input);
         }
         let timer = self.is_interactive.then(ReloadTimer::default);
         self.state = State::Reloading(Box::new(PendingRevision { run, timer }));
+        self.renumber_inputs(&old, &new);
         self.request_seek(self.playhead);
         Ok(())
     }

@@ -225,3 +225,15 @@ fn deleting_a_player_leaves_the_others_as_they_play() {
         json!({ "sceneVersion": 1, "players": [{ "effect": EFFECT, "seed": 1 }], "inputs": [restart(0)] })
     );
 }
+
+#[test]
+fn a_scene_that_is_made_around_a_paused_effect_stays_paused() {
+    let (_outside, path) = hero();
+    let mut studio = Studio::new(Pane::Inspector);
+    [Command::Play(false), Command::Seek(30)].into_iter().for_each(|command| studio.harness.state().1.send(command));
+    studio.until("it is at tick 30", |status| status.timeline.playhead == 30);
+    studio.drop_file(&path);
+    studio.until_scene("the hero is there", |compiled| compiled.find_model("hero").is_some());
+    let status = studio.harness.state().1.status();
+    assert_eq!((status.is_playing, status.timeline.playhead), (false, 30));
+}
