@@ -47,10 +47,11 @@ struct MaterialParams {
 
 const NO_SKIN: u32 = 0xffffffffu;
 const BASE_COLOR_MAP: u32 = 1u;
-const METALLIC_ROUGHNESS_MAP: u32 = 2u;
+const METALLIC_MAP: u32 = 2u;
 const NORMAL_MAP: u32 = 4u;
 const OCCLUSION_MAP: u32 = 8u;
 const EMISSIVE_MAP: u32 = 16u;
+const ROUGHNESS_MAP: u32 = 32u;
 
 @group(0) @binding(0) var<storage> instances: array<Instance>;
 @group(0) @binding(1) var<storage> joints: array<mat4x4<f32>>;
@@ -61,14 +62,16 @@ const EMISSIVE_MAP: u32 = 16u;
 @group(1) @binding(0) var<storage> material: MaterialParams;
 @group(1) @binding(1) var base_color_map: texture_2d<f32>;
 @group(1) @binding(2) var base_color_sampler: sampler;
-@group(1) @binding(3) var metallic_roughness_map: texture_2d<f32>;
-@group(1) @binding(4) var metallic_roughness_sampler: sampler;
+@group(1) @binding(3) var metallic_map: texture_2d<f32>;
+@group(1) @binding(4) var metallic_sampler: sampler;
 @group(1) @binding(5) var normal_map: texture_2d<f32>;
 @group(1) @binding(6) var normal_sampler: sampler;
 @group(1) @binding(7) var occlusion_map: texture_2d<f32>;
 @group(1) @binding(8) var occlusion_sampler: sampler;
 @group(1) @binding(9) var emissive_map: texture_2d<f32>;
 @group(1) @binding(10) var emissive_sampler: sampler;
+@group(1) @binding(11) var roughness_map: texture_2d<f32>;
+@group(1) @binding(12) var roughness_sampler: sampler;
 
 struct ModelVertex {
     @builtin(vertex_index) index: u32,
@@ -207,10 +210,13 @@ fn surface_at(point: ModelVaryings, is_front: bool) -> ModelSurface {
     if material.is_unlit != 0u {
         return ModelSurface(SurfaceMaterial(saturate(color.rgb), vec3(0.0), 1.0, 0.0, true), color.rgb, 1.0, color.a);
     }
-    var roughness_metallic = vec2(material.roughness, material.metallic);
-    if has_map(METALLIC_ROUGHNESS_MAP) {
-        let uv = uv_of(METALLIC_ROUGHNESS_MAP, point.uvs);
-        roughness_metallic *= textureSample(metallic_roughness_map, metallic_roughness_sampler, uv).gb;
+    var metallic = material.metallic;
+    if has_map(METALLIC_MAP) {
+        metallic *= textureSample(metallic_map, metallic_sampler, uv_of(METALLIC_MAP, point.uvs)).b;
+    }
+    var roughness = material.roughness;
+    if has_map(ROUGHNESS_MAP) {
+        roughness *= textureSample(roughness_map, roughness_sampler, uv_of(ROUGHNESS_MAP, point.uvs)).g;
     }
     var occlusion = 1.0;
     if has_map(OCCLUSION_MAP) {
@@ -222,8 +228,8 @@ fn surface_at(point: ModelVaryings, is_front: bool) -> ModelSurface {
         emissive *= textureSample(emissive_map, emissive_sampler, uv_of(EMISSIVE_MAP, point.uvs)).rgb;
     }
     // The sun's highlight on a smoother surface would be smaller than a pixel, and would flicker.
-    let roughness = clamp(roughness_metallic.x, 0.08, 1.0);
-    let shading = SurfaceMaterial(saturate(color.rgb), normal_at(point, is_front), roughness, saturate(roughness_metallic.y), true);
+    roughness = clamp(roughness, 0.08, 1.0);
+    let shading = SurfaceMaterial(saturate(color.rgb), normal_at(point, is_front), roughness, saturate(metallic), true);
     return ModelSurface(shading, min(emissive, vec3(60000.0)), occlusion, color.a);
 }
 

@@ -62,7 +62,7 @@ impl Assets<'_, '_> {
     }
 
     /// Reads an asset. An error that has no location points at the reference `name`.
-    fn bytes(&self, path: &str, name: &SpannedName) -> Result<Arc<[u8]>> {
+    pub(super) fn bytes(&self, path: &str, name: &SpannedName) -> Result<Arc<[u8]>> {
         self.folder.bytes(path).map_err(|error| error.or_at(&name.span))
     }
 

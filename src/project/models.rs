@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{CompiledScene, Panorama, PlacedModel, load_context::LoadContext};
 use crate::effect::{
     diagnostic::{Checked, Code, ErrorList, Result},
-    source::{Model, ModelDetail, PbrMaterial, SceneModel, SpannedName, limits},
+    source::{DeclaredSize, Model, ModelDetail, SceneModel, SpannedName},
 };
 
 impl LoadContext<'_> {
@@ -36,6 +36,17 @@ impl LoadContext<'_> {
         });
         let found: Vec<_> = found.collect();
         let files: BTreeMap<_, _> = found.iter().rev().map(|(source, path)| (path, &source.file)).collect();
+        // A model by itself is held to the limits as it is read.
+        if found.len() > 1 {
+            let sizes: Vec<_> =
+                files.par_iter().map(|(path, name)| (*path, assets.declared_model_size(path, name))).collect();
+            let sizes: HashMap<_, _> =
+                sizes.into_iter().filter_map(|(path, size)| Some((path, mistakes.ok_or_record(size)?))).collect();
+            let placed = found.iter().filter_map(|(source, path)| Some((sizes.get(path)?, &source.file.span)));
+            if mistakes.ok_or_record(DeclaredSize::check_totals(placed)).is_none() || sizes.len() < files.len() {
+                return mistakes.finish(None);
+            }
+        }
         let load =
             |(path, name): (_, _)| (path, assets.load_model(String::as_str(path), name, ModelDetail::Everything));
         let loaded: Vec<_> = files.into_par_iter().map(load).collect();
@@ -45,9 +56,7 @@ impl LoadContext<'_> {
             let model = Arc::clone(models.get(path)?);
             Some(PlacedModel { source: (*source).clone(), model, path: Some(path.clone()) })
         });
-        let placed: Vec<_> = placed.collect();
-        mistakes.ok_or_record(check_totals(&placed));
-        mistakes.finish(Some(placed))
+        mistakes.finish(Some(placed.collect()))
     }
 
     fn load_panorama(&self, from: &str, name: &SpannedName) -> Result<Panorama> {
@@ -55,19 +64,4 @@ impl LoadContext<'_> {
         let path = assets.require_file(from, name, Code::TextureInvalid, "an HDR or EXR panorama")?;
         Ok(Panorama { texture: assets.texture(from, name, None, Some(true))?, path })
     }
-}
-
-/// Holds all of a scene's models together to the limits that each has by itself. The error points at the one that
-/// goes past.
-fn check_totals(models: &[PlacedModel]) -> Result<()> {
-    let (mut triangles, mut texels, mut textures) = (0, 0, std::collections::HashSet::new());
-    for PlacedModel { source, model, .. } in models {
-        triangles += model.triangle_count();
-        limits::MODEL_TRIANGLES.check(triangles, &source.file.span)?;
-        let maps = model.materials.iter().flat_map(PbrMaterial::maps);
-        let new_maps = maps.filter(|map| textures.insert(Arc::as_ptr(&map.texture)));
-        texels += new_maps.map(|map| map.texture.size.element_product() as usize).sum::<usize>();
-        limits::TEXTURE_MEBIBYTES.check(limits::texture_mebibytes(texels), &source.file.span)?;
-    }
-    Ok(())
 }

@@ -147,26 +147,50 @@ fn what_cannot_be_read_is_named_as_the_cause() {
     }
 }
 
-#[test]
-fn a_size_past_a_limit_is_refused_from_what_the_file_declares() {
-    let mut triangles = GltfFile::triangle();
-    triangles.json["accessors"][0] = json!({ "componentType": 5126, "type": "VEC3", "count": 3_000_000_000_u32 });
-    let mut joints = GltfFile::rigged();
-    joints.json["skins"][0]["joints"] = vec![0; 1025].into();
-    // Each image is only the header of a TGA of 8,192 pixels a side.
-    let mut textures = GltfFile::triangle();
+/// A file that declares this many triangles. It is damaged, which only decoding it would show.
+fn declaring_triangles(count: u32) -> GltfFile {
+    let mut file = GltfFile::triangle();
+    file.json["accessors"][0]["count"] = (count * 3).into();
+    file
+}
+
+/// A file whose images are each only the header of a TGA of 8,192 pixels a side, followed by one of these bytes.
+fn declaring_textures(marks: std::ops::Range<u8>) -> GltfFile {
+    let mut file = GltfFile::triangle();
     let mut primitives = Vec::new();
-    for index in 0..17 {
-        let view = textures.view(&[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 32, 0, 32, 32, 0]);
-        textures.push("images", json!({ "bufferView": view, "name": "huge.tga" }));
-        textures.push("textures", json!({ "source": index }));
-        textures.push("materials", json!({ "emissiveTexture": { "index": index } }));
+    for (index, mark) in marks.enumerate() {
+        let view = file.view(&[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 32, 0, 32, 32, 0, mark]);
+        file.push("images", json!({ "bufferView": view, "name": "huge.tga" }));
+        file.push("textures", json!({ "source": index }));
+        file.push("materials", json!({ "emissiveTexture": { "index": index } }));
         primitives.push(json!({ "attributes": { "POSITION": 0 }, "material": index }));
     }
-    textures.json["meshes"][0]["primitives"] = primitives.into();
+    file.json["meshes"][0]["primitives"] = primitives.into();
+    file
+}
+
+#[test]
+fn a_size_past_a_limit_is_refused_from_what_the_file_declares() {
+    let mut joints = GltfFile::rigged();
+    joints.json["skins"][0]["joints"] = vec![0; 1025].into();
+    let (triangles, textures) = (declaring_triangles(1_000_000_000), declaring_textures(0..17));
     for (file, counted) in [(triangles, "triangles"), (joints, "joints"), (textures, "textures")] {
         let error = file.scene().error();
         assert!(error.code == Code::LimitExceeded && error.message.contains(counted), "{error}");
+    }
+}
+
+#[test]
+fn models_that_are_too_large_together_are_refused_before_any_is_decoded() {
+    let scene = |[first, second]: [GltfFile; 2]| {
+        let models = json!([{ "id": "a", "file": "a.glb" }, { "id": "b", "file": "b.glb" }]);
+        scene_with("a.glb", first.to_glb()).file("b.glb", second.to_glb()).scene(json!({ "models": models }))
+    };
+    let triangles = [9_000_000; 2].map(declaring_triangles);
+    for (files, counted) in [(triangles, "triangles"), ([0..9, 9..18].map(declaring_textures), "textures")] {
+        let error = scene(files).error();
+        assert!(error.code == Code::LimitExceeded && error.message.contains(counted), "{error}");
+        assert!(error.span.unwrap().text().contains("b.glb"));
     }
 }
 
@@ -255,6 +279,49 @@ fn an_fbx_texture_is_embedded_or_found_by_its_name() {
         let texel = material.base_color_texture.as_ref().unwrap().texture.texels().next().unwrap();
         assert_eq!(texel * material.base_color, Vec4::new(1.0, 0.0, 0.0, 1.0));
         assert_eq!(model.primitives[0].geometry.vertices[2].uv, Vec2::ZERO);
+    }
+}
+
+const TWO_MATERIALS: &str =
+    "mtllib looks/m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 1 0\no wall\nusemtl Material #1\nf 1/1 2/1 3/1
+usemtl Material #2\nf 1/1 2/1 3/1\no wall\nf 1/1 2/1 3/1";
+
+#[test]
+fn an_obj_has_the_materials_of_its_mtl_file() {
+    let library = "newmtl Material #1\nKd 1 0 0\nKe 2\nNs 250\nd 0.5\nmap_Bump heights.png
+        newmtl Material #2\nKd 0 0 0\nmap_Kd -s 2 2 1 -clamp on old brick.png\nmap_Pr heights.png\nmap_Bump -bm 3 old brick.png";
+    let fixture = scene_with("m.obj", TWO_MATERIALS).file("looks/m.mtl", library);
+    let model =
+        fixture.file("looks/old brick.png", png([99, 99, 255, 255])).file("heights.png", png([99; 4])).first_model();
+    let [glass, brick] = [0, 1].map(|primitive| &model.materials[model.primitives[primitive].material]);
+    assert_eq!((glass.base_color, glass.emissive), (Vec4::new(1.0, 0.0, 0.0, 0.5), Vec3::splat(2.0)));
+    assert_eq!((glass.roughness, glass.alpha_mode, glass.maps().count()), (0.5, AlphaMode::Blend, 0));
+    assert_eq!((brick.base_color, brick.roughness, brick.normal_scale, brick.maps().count()), (Vec4::ONE, 1.0, 3.0, 3));
+    assert_eq!(model.primitives[1].geometry.vertices[0].uv, Vec2::new(2.0, 1.0));
+    assert_eq!(Vec::from_iter(model.submeshes().map(<[_]>::len)), [2, 1]);
+}
+
+#[test]
+fn a_missing_mtl_file_is_a_warning() {
+    let compiled = scene_with("m.obj", TWO_MATERIALS).compile();
+    let warning = compiled.warnings().next().unwrap();
+    assert!(warning.code == Code::MaterialMissing && warning.message.contains("looks/m.mtl"), "{warning}");
+    assert_eq!(compiled.models[0].model.triangle_count(), 3);
+}
+
+#[test]
+fn an_fbx_has_a_roughness_map_only_in_a_pbr_material() {
+    for (creator, has_maps) in
+        [("Blender (stable FBX IO) - 4.2.0 - 5.12.3", true), ("FBX SDK/FBX Plugins version 2020.2", false)]
+    {
+        let [text, _] = FbxFile::character("skin.png", None).both_encodings();
+        let maps = "C: \"OP\", 16, 15, \"ShininessExponent\"\nC: \"OP\", 16, 15, \"ReflectionFactor\"\nC: ";
+        let text = String::from_utf8(text).unwrap().replacen("C: ", maps, 1).replace("lambert", "phong");
+        let text = text.replacen("FBXVersion:", &format!("Creator: \"{creator}\"\nFBXVersion:"), 1);
+        let model = scene_with("m.fbx", text).file("skin.png", png([99; 4])).first_model();
+        let material = &model.materials[0];
+        assert_eq!([&material.metallic_texture, &material.roughness_texture].map(Option::is_some), [has_maps; 2]);
+        assert_eq!(material.metallic, f32::from(has_maps));
     }
 }
 

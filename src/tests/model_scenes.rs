@@ -169,6 +169,16 @@ fn a_packed_fbx_is_the_same_model_without_its_folders() {
 }
 
 #[test]
+fn a_packed_obj_keeps_its_materials_without_their_folders() {
+    let obj = "mtllib /home/acme/m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl skin\nf 1 2 3";
+    let library = "# /home/acme/a.blend\nnewmtl skin\nKe 0 1 0\nmap_Kd -s 2 2 C:\\acme\\t.png\nmap_Ks /acme/shine.png";
+    let original = scene_with("m.obj", obj).file("m.mtl", library).file("textures/t.png", png([9; 4])).compile();
+    let packed = packed_model(&original);
+    let material = &packed.materials[packed.primitives[0].material];
+    assert_eq!((material.emissive.y, material.maps().count()), (1.0, 1));
+}
+
+#[test]
 fn a_file_that_a_model_only_calls_a_texture_is_not_packed() {
     let compiled = GltfFile::textured("notes.txt", json!({})).scene().file("notes.txt", "private").compile();
     assert!(!PackedSources::new(&compiled).unwrap().files.contains_key("notes.txt"));

@@ -41,7 +41,7 @@ pub struct Mesh {
     /// Whether a renderer that names no submesh draws all submeshes. This is true for a mesh file, and false for a
     /// mesh from a pack, which draws only its first.
     pub draws_all_submeshes_by_default: bool,
-    /// The model of the file that the mesh was read from, whose primitives are the submeshes.
+    /// The model of the file that the mesh was read from.
     pub model: Option<Arc<Model>>,
     /// The copy that has the colours of the model's materials in its vertices, once [`Self::own_look`] has needed it.
     pub(super) painted: OnceLock<Arc<Mesh>>,
@@ -62,7 +62,7 @@ impl Mesh {
         (size_of_val(&self.vertices[..]) + size_of_val(&self.indices[..])) as u64
     }
 
-    /// Joins the primitives of a model at rest into one mesh, with a submesh for each. `file` names the model.
+    /// Joins the primitives of a model at rest into one mesh. `file` names the model.
     pub fn from_model(model: Arc<Model>, file: &SpannedName) -> Result<Self> {
         let geometries = || model.primitives.iter().map(|primitive| &primitive.geometry);
         limits::MESH_VERTICES.check(geometries().map(|geometry| geometry.vertices.len()).sum(), &file.span)?;
@@ -77,7 +77,11 @@ impl Mesh {
             if primitive.skin.is_none() && pose.node_matrices[primitive.node].matrix3.determinant() < 0.0 {
                 mesh.indices[first_index..].chunks_exact_mut(3).for_each(<[u32]>::reverse);
             }
-            mesh.submeshes.push(first_index as u32..mesh.indices.len() as u32);
+        }
+        for primitives in model.submeshes() {
+            let start = mesh.submeshes.last().map_or(0, |before| before.end);
+            let count: usize = primitives.iter().map(|primitive| primitive.geometry.indices.len()).sum();
+            mesh.submeshes.push(start..start + count as u32);
         }
         Ok(Self { model: Some(model), ..mesh })
     }

@@ -25,7 +25,7 @@ impl Mesh {
     /// Returns the look of one submesh, which must exist, or of all. A mesh that is not from a model file has none.
     pub fn own_look(self: &Arc<Self>, submesh: Option<u32>) -> Option<OwnLook> {
         let model = self.model.as_ref()?;
-        let drawn = submesh.map_or(&model.primitives[..], |index| &model.primitives[index as usize..=index as usize]);
+        let drawn = submesh.map_or(Some(&model.primitives[..]), |index| model.submeshes().nth(index as usize))?;
         let materials = || drawn.iter().map(|primitive| &model.materials[primitive.material]);
         let first = materials().next()?;
         let has_one_material = drawn.iter().all(|primitive| primitive.material == drawn[0].material);

@@ -61,9 +61,10 @@ pub use manifest::{Adapter, Manifest, View};
 pub use material::{ColorSpace, Material, ParticleInput, WidthUnits};
 pub use mesh::{Mesh, MeshSize, Vertex};
 pub use model::{
-    Aabb, AlphaMode, AnimatedProperty, Clip, ClipTime, Geometry, Interpolation, Joint, LightKind, MaterialTexture,
-    Model, ModelDetail, ModelFile, ModelFiles, ModelNode, ModelParts, MorphTarget, PbrMaterial, Pose, Primitive,
-    PunctualLight, Skin, SkinWeights, Track, UvSet, split_glb,
+    Aabb, AlphaMode, AnimatedProperty, Clip, ClipTime, DeclaredSize, Geometry, Interpolation, Joint, LightKind,
+    MaterialTexture, Model, ModelDetail, ModelFile, ModelFiles, ModelNode, ModelParts, MorphTarget, MtlMap,
+    PbrMaterial, Pose, Primitive, PunctualLight, Skin, SkinWeights, Track, UvSet, for_each_obj_statement,
+    obj_library_names, split_glb,
 };
 pub use motion::{Flight, Motion};
 pub use pack::{

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::{images::without_metadata, json::for_each_string, last_component, path_map::PathMap, without_folders};
 use crate::{
-    effect::{diagnostic::SourceFile, source::split_glb},
-    project::Files,
+    effect::source::{MtlMap, for_each_obj_statement, obj_library_names, split_glb},
+    project::{Files, paths::has_suffix},
 };
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -98,15 +98,22 @@ fn remove_extras(value: &mut Value) {
     }
 }
 
-/// Returns an OBJ without its comments, and with the paths of its material libraries and maps reduced to file
-/// names.
-pub fn sanitize_obj(bytes: &[u8]) -> Vec<u8> {
-    let text = SourceFile::new("", &String::from_utf8_lossy(bytes)).text.replace("\\\n", " ");
-    let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim()).filter(|line| !line.is_empty());
-    let sanitized = lines.map(|line| match line.split_once(char::is_whitespace) {
-        Some(("f" | "l" | "p", _)) => format!("{line}\n"),
-        Some((keyword, rest)) => format!("{} {}\n", last_component(keyword), last_component(rest)),
-        None => format!("{}\n", last_component(line)),
+/// Returns an OBJ or MTL file without its comments, and with no path but those of the files that are packed with it.
+pub fn sanitize_obj(path_map: &PathMap<'_>, path: &str, bytes: &[u8]) -> Vec<u8> {
+    let reference = |name: &str| path_map.new_reference(path, name).unwrap_or_else(|| last_component(name).to_owned());
+    let mut text = String::new();
+    for_each_obj_statement(bytes, |keyword, arguments| {
+        let arguments = match keyword {
+            "" => return,
+            "f" | "l" | "p" => arguments.to_owned(),
+            "mtllib" => Vec::from_iter(obj_library_names(arguments).map(reference)).join(" "),
+            _ if has_suffix(path, ".mtl") && keyword != "newmtl" => {
+                let MtlMap { options, file } = MtlMap::parse(arguments);
+                last_component(options).to_owned() + &reference(file)
+            }
+            _ => last_component(arguments).to_owned(),
+        };
+        text.extend([last_component(keyword), if arguments.is_empty() { "" } else { " " }, &arguments, "\n"]);
     });
-    sanitized.collect::<String>().into_bytes()
+    text.into_bytes()
 }

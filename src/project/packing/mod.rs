@@ -55,8 +55,8 @@ impl PackedSources {
                 meshes::sanitize_gltf(&path_map, path, bytes, &mut files)
             } else if has_suffix(path, ".fbx") {
                 Some(fbx::sanitize_fbx(&path_map, path, bytes).ok_or_else(|| unsanitizable_fbx(path))?)
-            } else if has_suffix(path, ".obj") {
-                Some(meshes::sanitize_obj(bytes))
+            } else if has_suffix(path, ".obj") || has_suffix(path, ".mtl") {
+                Some(meshes::sanitize_obj(&path_map, path, bytes))
             } else if has_suffix(path, ".wgsl") {
                 str::from_utf8(bytes).ok().map(|code| text::sanitize_wgsl(code).into_bytes())
             } else if IMAGES.iter().any(|suffix| has_suffix(path, suffix)) {

@@ -18,6 +18,17 @@ pub enum AlphaMode {
     Blend,
 }
 
+impl AlphaMode {
+    /// Chooses the mode for a format that gives only an opacity, and perhaps a map of it.
+    pub(super) fn from_opacity(opacity: f32, has_map: bool) -> Self {
+        match opacity {
+            _ if has_map => Self::Mask { cutoff: 0.5 },
+            ..0.999 => Self::Blend,
+            _ => Self::Opaque,
+        }
+    }
+}
+
 /// Selects [`Vertex::uv`](crate::effect::source::Vertex::uv) or its `second_uv`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UvSet {
@@ -44,8 +55,9 @@ pub struct PbrMaterial {
     pub base_color_texture: Option<MaterialTexture>,
     pub metallic: f32,
     pub roughness: f32,
-    /// Green is roughness, and blue is metallic.
-    pub metallic_roughness_texture: Option<MaterialTexture>,
+    /// Blue says how metallic the surface is, and green how rough. So the two maps may be one image, or each a grey one.
+    pub metallic_texture: Option<MaterialTexture>,
+    pub roughness_texture: Option<MaterialTexture>,
     /// A tangent-space normal map whose green points up in the image.
     pub normal_texture: Option<MaterialTexture>,
     /// Multiplies the normal map's x and y.
@@ -63,16 +75,17 @@ pub struct PbrMaterial {
 }
 
 impl PbrMaterial {
-    pub const MAP_COUNT: usize = 5;
+    pub const MAP_COUNT: usize = 6;
 
     /// Lists every map that a material can have, whether this one has it or not.
     pub fn map_slots(&self) -> [Option<&MaterialTexture>; Self::MAP_COUNT] {
         [
             &self.base_color_texture,
-            &self.metallic_roughness_texture,
+            &self.metallic_texture,
             &self.normal_texture,
             &self.occlusion_texture,
             &self.emissive_texture,
+            &self.roughness_texture,
         ]
         .map(Option::as_ref)
     }
@@ -92,7 +105,8 @@ impl Default for PbrMaterial {
             base_color_texture: None,
             metallic: 0.0,
             roughness: 0.5,
-            metallic_roughness_texture: None,
+            metallic_texture: None,
+            roughness_texture: None,
             normal_texture: None,
             normal_scale: 1.0,
             occlusion_texture: None,

@@ -18,7 +18,9 @@ use glam::Affine3A;
 pub use light::{LightKind, PunctualLight};
 pub use material::{AlphaMode, MaterialTexture, PbrMaterial, UvSet};
 pub use pose::Pose;
-pub use read::{ModelDetail, ModelFile, ModelFiles, split_glb};
+pub use read::{
+    DeclaredSize, ModelDetail, ModelFile, ModelFiles, MtlMap, for_each_obj_statement, obj_library_names, split_glb,
+};
 
 use super::Transform;
 use crate::effect::diagnostic::{Diagnostic, Span};
@@ -81,6 +83,8 @@ pub struct ModelParts {
     pub materials: Vec<PbrMaterial>,
     pub lights: Vec<PunctualLight>,
     pub clips: Vec<Clip>,
+    /// Whether a mesh particle's `submesh` counts nodes, as it does the objects of an OBJ, and not primitives.
+    pub has_submesh_for_each_node: bool,
 }
 
 /// A model that is ready to be posed. The fields are those of [`ModelParts`], and what follows from them.
@@ -95,6 +99,7 @@ pub struct Model {
     pub bounds: Aabb,
     /// Identifies the content: two models with one fingerprint are alike in everything.
     pub fingerprint: String,
+    has_submesh_for_each_node: bool,
     /// What had to be left out of the file, such as a missing texture.
     warnings: Vec<Diagnostic>,
     /// For each node, whether a clip moves it or one of its ancestors.
@@ -112,7 +117,7 @@ impl std::fmt::Debug for Model {
 impl Model {
     /// Completes a model from parts whose indices are all in range.
     pub fn new(parts: ModelParts, fingerprint: String) -> Self {
-        let ModelParts { nodes, primitives, skins, materials, lights, clips } = parts;
+        let ModelParts { nodes, primitives, skins, materials, lights, clips, has_submesh_for_each_node } = parts;
         let (mut moving_nodes, mut morphing_nodes) = (vec![false; nodes.len()], vec![false; nodes.len()]);
         for track in clips.iter().flat_map(|clip| &clip.tracks) {
             match track.property {
@@ -133,6 +138,7 @@ impl Model {
             clips,
             bounds,
             fingerprint,
+            has_submesh_for_each_node,
             warnings: Vec::new(),
             moving_nodes,
             morphing_nodes,
@@ -179,6 +185,11 @@ impl Model {
 
     pub fn has_blended_materials(&self) -> bool {
         self.materials.iter().any(|material| material.alpha_mode == AlphaMode::Blend)
+    }
+
+    /// Iterates over the primitives of each part that a mesh particle's `submesh` can choose.
+    pub fn submeshes(&self) -> impl Iterator<Item = &[Primitive]> {
+        self.primitives.chunk_by(|one, next| self.has_submesh_for_each_node && one.node == next.node)
     }
 
     /// Whether the node has the same matrix in every clip and at every time.

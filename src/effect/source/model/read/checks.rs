@@ -7,25 +7,8 @@ use rayon::prelude::*;
 use super::ModelFile;
 use crate::effect::{
     diagnostic::{Diagnostic, Result},
-    source::{AnimatedProperty, Clip, Geometry, Interpolation, ModelNode, ModelParts, SkinWeights, Track, limits},
+    source::{AnimatedProperty, Clip, Geometry, Interpolation, ModelNode, ModelParts, SkinWeights, Track},
 };
-
-/// Adds up the size of a model from what its file declares, so that one past a limit is refused before it is decoded.
-#[derive(Default)]
-pub(super) struct SizeTally {
-    triangles: usize,
-    vertices: usize,
-}
-
-impl SizeTally {
-    /// Counts one instance of a mesh.
-    pub fn add(&mut self, file: &ModelFile<'_>, triangles: usize, vertices: usize, morph_targets: usize) -> Result<()> {
-        self.triangles = self.triangles.saturating_add(triangles);
-        self.vertices = self.vertices.saturating_add(vertices.saturating_mul(1 + morph_targets));
-        file.check(limits::MODEL_TRIANGLES, self.triangles)?;
-        file.check(limits::MODEL_VERTICES, self.vertices)
-    }
-}
 
 impl SkinWeights {
     /// Keeps the four strongest of a vertex's influences, each a joint and its weight, and scales them to add up to 1.

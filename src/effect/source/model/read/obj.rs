@@ -1,86 +1,182 @@
-//! Reads Wavefront OBJ files. Each object becomes a node, and the materials of MTL files are not read.
+//! Reads Wavefront OBJ files. Each object becomes a node, with a primitive for each run of faces of one material.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, fmt::Write, sync::Arc};
 
 use glam::{Vec2, Vec3};
 
-use super::{Draft, ModelDetail, ModelFile, checks::SizeTally};
+use super::{
+    Draft, Extent, ModelDetail, ModelFile,
+    mtl::{MtlMaterial, parse_library},
+    textures::UvMapping,
+};
 use crate::effect::{
-    diagnostic::{Code, Diagnostic, Result, SourceFile},
+    diagnostic::{Diagnostic, Result, SourceFile},
     source::{Geometry, ModelNode, PbrMaterial, Primitive, Transform, Vertex},
 };
 
-pub(super) fn read(file: &ModelFile<'_>, bytes: &[u8]) -> Result<Draft> {
-    let text = SourceFile::new("", &String::from_utf8_lossy(bytes)).text.replace("\\\n", " ");
-    if text.contains('\0') {
+/// The model's material for faces that name none, or one that no library has.
+const PLAIN_MATERIAL: usize = 0;
+
+/// Calls `visit` with the keyword and the arguments of each line of an OBJ or MTL file, without its comment.
+pub fn for_each_obj_statement(bytes: &[u8], mut visit: impl FnMut(&str, &str)) {
+    fn split(line: &str) -> (&str, &str) {
+        line.trim().split_once(char::is_whitespace).map_or((line.trim(), ""), |(first, rest)| (first, rest.trim()))
+    }
+    for line in SourceFile::new("", &String::from_utf8_lossy(bytes)).text.replace("\\\n", " ").lines() {
+        let (keyword, arguments) = match split(line) {
+            // 3ds Max calls its materials `Material #1`, `Material #2` and so on.
+            named @ ("usemtl" | "newmtl", _) => named,
+            _ => split(line.split('#').next().unwrap_or(line)),
+        };
+        visit(keyword, arguments);
+    }
+}
+
+/// Splits the arguments of `mtllib` into the names of files, which may have spaces.
+pub fn obj_library_names(arguments: &str) -> impl Iterator<Item = &str> {
+    arguments.split_inclusive(".mtl ").map(str::trim)
+}
+
+/// An OBJ in the form that tobj needs, and what it declares.
+#[derive(Default)]
+struct Normalized {
+    text: String,
+    libraries: Vec<String>,
+    used_materials: BTreeSet<String>,
+    triangles: usize,
+    objects: usize,
+}
+
+impl Normalized {
+    /// Adds a line, with the numbers that exporters may omit. Exporters write vertex colours only for the objects that
+    /// have them, but tobj needs colours on all vertices or on none.
+    fn add_line(&mut self, keyword: &str, arguments: &str) {
+        let text = &mut self.text;
+        _ = match (keyword, &arguments.split_whitespace().collect::<Vec<_>>()[..]) {
+            ("v", [x, y, z] | [x, y, z, _]) => writeln!(text, "v {x} {y} {z} 1 1 1"),
+            ("vt", [u]) => writeln!(text, "vt {u} 0"),
+            ("f", corners) => {
+                self.triangles += corners.len().saturating_sub(2);
+                writeln!(text, "f {arguments}")
+            }
+            // tobj cuts an object where its material changes. The number tells those pieces from objects of one name.
+            ("o" | "g", _) => {
+                self.objects += 1;
+                writeln!(text, "o {}#{arguments}", self.objects)
+            }
+            ("mtllib", [_, ..]) => {
+                self.libraries.extend(obj_library_names(arguments).map(str::to_owned));
+                writeln!(text)
+            }
+            ("usemtl" | "mtllib", []) => writeln!(text),
+            ("usemtl", _) => {
+                self.used_materials.insert(arguments.to_owned());
+                writeln!(text, "usemtl {arguments}")
+            }
+            _ => writeln!(text, "{keyword} {arguments}"),
+        };
+    }
+}
+
+pub(super) fn read(file: &ModelFile<'_>, bytes: &[u8], extent: Extent) -> Result<Draft> {
+    if bytes.contains(&0) {
         return Err(file.error("it is not UTF-8 text").with_hint("save it with the UTF-8 encoding"));
     }
-    let text: String = text.lines().map(normalize_line).collect();
-    if let Some(line) = first_invalid_face_line(&text) {
-        return Err(file
-            .error(format_args!("the face on line {line} names a vertex that is not there"))
-            .with_hint("export it again"));
-    }
-    let options = tobj::LoadOptions { triangulate: false, ..tobj::GPU_LOAD_OPTIONS };
-    let mut unread = text.as_bytes();
-    let loaded = tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default())).map_err(|error| {
-        let line = text[..text.len() - unread.len()].lines().count();
-        file.error(format_args!("{error}, by line {line}"))
-            .with_hint("write numbers with a point, and count a face's vertices from 1")
-    });
-    let (mut draft, mut tally) = (Draft::default(), SizeTally::default());
+    let (mut draft, mut obj) = (Draft::default(), Normalized::default());
+    for_each_obj_statement(bytes, |keyword, arguments| obj.add_line(keyword, arguments));
+    draft.tally.add(file, obj.triangles, 0, 0)?;
+    draft.parts.has_submesh_for_each_node = true;
     draft.parts.materials.push(PbrMaterial { is_double_sided: true, ..PbrMaterial::default() });
-    if file.detail != ModelDetail::Shape && text.lines().any(|line| line.starts_with("mtllib")) {
-        let message = format!("the materials of `{}` are not read, so it is drawn in white", file.name.name);
-        let note = Diagnostic::new(
-            Code::MaterialMissing,
-            message,
-            "a file that holds its materials",
-            "export it as GLB or FBX",
-        );
-        draft.warnings.push(note.note());
+    draft.textures.maps.push(Vec::new());
+    if file.detail != ModelDetail::Shape {
+        add_materials(file, &mut obj, &mut draft);
     }
-    for tobj::Model { mesh, name } in loaded?.0 {
-        let vec3_at = |floats: &[f32], index: usize| floats.get(index * 3..index * 3 + 3).map(Vec3::from_slice);
-        let vertex = |index: usize| Vertex {
-            position: vec3_at(&mesh.positions, index).unwrap_or_default(),
-            normal: vec3_at(&mesh.normals, index).unwrap_or_default(),
-            uv: mesh.texcoords.get(index * 2..index * 2 + 2).map_or(Vec2::ZERO, |uv| Vec2::new(uv[0], 1.0 - uv[1])),
-            color: vec3_at(&mesh.vertex_color, index).unwrap_or(Vec3::ONE).extend(1.0).into(),
-            tangent: Vertex::DEFAULT_TANGENT,
-            second_uv: Vec2::ZERO,
-        };
-        let (mut unread_indices, mut indices) = (&mesh.indices[..], Vec::new());
-        for face in mesh.face_arities.iter().filter_map(|corners| unread_indices.split_off(..*corners as usize)) {
-            indices.extend(triangulate(face, |index| vertex(index as usize).position));
+    if extent == Extent::Outline {
+        return Ok(draft);
+    }
+    let mut last_object = None;
+    for tobj::Model { mesh, name } in load_objects(file, &obj.text, &draft.parts.materials)? {
+        let material = mesh.material_id.unwrap_or(PLAIN_MATERIAL);
+        let geometry = read_geometry(&mesh, UvMapping::for_maps(&draft.textures.maps[material]));
+        draft.tally.add(file, 0, geometry.vertices.len(), 0)?;
+        if geometry.indices.is_empty() {
+            continue;
         }
-        // When every face is a triangle, tobj leaves `face_arities` empty, so all the indices are still unread
-        // here.
-        indices.extend(unread_indices);
-        indices.truncate(indices.len() / 3 * 3);
-        let vertex_count = mesh.positions.len() / 3;
-        tally.add(file, indices.len() / 3, vertex_count, 0)?;
-        if !indices.is_empty() {
-            let geometry = Arc::new(Geometry::new((0..vertex_count).map(vertex).collect(), indices));
-            draft.parts.primitives.push(Primitive { node: draft.parts.nodes.len(), geometry, material: 0, skin: None });
-            draft.parts.nodes.push(ModelNode::new(name, None, Transform::IDENTITY));
+        if last_object.as_ref() != Some(&name) {
+            let shown = name.split_once('#').map_or(&*name, |(_, written)| written);
+            draft.parts.nodes.push(ModelNode::new(shown, None, Transform::IDENTITY));
         }
+        last_object = Some(name);
+        let node = draft.parts.nodes.len() - 1;
+        draft.parts.primitives.push(Primitive { node, geometry: Arc::new(geometry), material, skin: None });
     }
     Ok(draft)
 }
 
-/// Rewrites a line into the form that tobj needs: removes its comment, and adds the numbers that exporters may omit.
-/// Exporters write vertex colours only for the objects that have them, but tobj needs colours on all vertices or on
-/// none.
-fn normalize_line(line: &str) -> String {
-    let line = line.split('#').next().unwrap_or(line);
-    match line.split_whitespace().collect::<Vec<_>>()[..] {
-        ["v", x, y, z] | ["v", x, y, z, _] => format!("v {x} {y} {z} 1 1 1\n"),
-        // tobj refuses these without a name, and the name is never used.
-        ["usemtl"] | ["mtllib"] => "\n".to_owned(),
-        ["vt", u] => format!("vt {u} 0\n"),
-        _ => format!("{line}\n"),
+/// Adds the materials that the faces use. A library that cannot be read is left out, and a diagnostic says so.
+fn add_materials(file: &ModelFile<'_>, obj: &mut Normalized, draft: &mut Draft) {
+    let mut seen = BTreeSet::new();
+    for library in obj.libraries.iter().filter(|library| seen.insert(*library)) {
+        match file.files.material_library(library) {
+            Ok(bytes) => {
+                let is_used = |material: &MtlMaterial| obj.used_materials.remove(&material.name);
+                parse_library(library, &bytes).into_iter().filter(is_used).for_each(|material| material.add_to(draft));
+            }
+            Err(error) => {
+                let message = format!("`{}` is drawn without its materials: {}", file.name.name, error.message).into();
+                let problem = Diagnostic { message, ..error };
+                // A mesh particle often takes only its shape from the file, and its colour from the effect.
+                draft.warnings.push(if file.detail == ModelDetail::Everything {
+                    problem.warning()
+                } else {
+                    problem.note()
+                });
+            }
+        }
     }
+}
+
+/// Parses the normalized text. A mesh's `material_id` is an index into `materials`.
+fn load_objects(file: &ModelFile<'_>, text: &str, materials: &[PbrMaterial]) -> Result<Vec<tobj::Model>> {
+    if let Some(line) = first_invalid_face_line(text) {
+        return Err(file
+            .error(format_args!("the face on line {line} names a vertex that is not there"))
+            .with_hint("export it again"));
+    }
+    let names = || materials.iter().map(|material| material.name.clone()).zip(0..).collect();
+    let library = |_: &std::path::Path| Ok((vec![tobj::Material::default(); materials.len()], names()));
+    let options = tobj::LoadOptions { triangulate: false, ..tobj::GPU_LOAD_OPTIONS };
+    // tobj learns the materials' names only when it meets a library.
+    let mut unread = std::io::Read::chain(&b"mtllib all\n"[..], text.as_bytes());
+    let loaded = tobj::load_obj_buf(&mut unread, &options, library).map_err(|error| {
+        let line = text[..text.len() - unread.get_ref().1.len()].lines().count();
+        file.error(format_args!("{error}, by line {line}"))
+            .with_hint("write numbers with a point, and count a face's vertices from 1")
+    });
+    Ok(loaded?.0)
+}
+
+fn read_geometry(mesh: &tobj::Mesh, [first, second]: [UvMapping; 2]) -> Geometry {
+    let vec3_at = |floats: &[f32], index: usize| floats.get(index * 3..index * 3 + 3).map(Vec3::from_slice);
+    let vertex = |index: usize| {
+        let uv = mesh.texcoords.get(index * 2..index * 2 + 2).map_or(Vec2::ZERO, |uv| Vec2::new(uv[0], 1.0 - uv[1]));
+        Vertex {
+            position: vec3_at(&mesh.positions, index).unwrap_or_default(),
+            normal: vec3_at(&mesh.normals, index).unwrap_or_default(),
+            uv: first.apply(uv),
+            color: vec3_at(&mesh.vertex_color, index).unwrap_or(Vec3::ONE).extend(1.0).into(),
+            tangent: Vertex::DEFAULT_TANGENT,
+            second_uv: if second.set == 0 { second.apply(uv) } else { Vec2::ZERO },
+        }
+    };
+    let (mut unread_indices, mut indices) = (&mesh.indices[..], Vec::new());
+    for face in mesh.face_arities.iter().filter_map(|corners| unread_indices.split_off(..*corners as usize)) {
+        indices.extend(triangulate(face, |index| vertex(index as usize).position));
+    }
+    // When every face is a triangle, tobj leaves `face_arities` empty, so all the indices are still unread here.
+    indices.extend(unread_indices);
+    indices.truncate(indices.len() / 3 * 3);
+    Geometry::new((0..mesh.positions.len() / 3).map(vertex).collect(), indices)
 }
 
 /// Returns the line number of the first face with an index out of range, because tobj would overflow on such an

@@ -9,8 +9,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use glam::{Affine3A, DVec3, DVec4, Quat, Vec3, Vec4};
 
 use super::{
-    Draft, ModelDetail, ModelFile,
-    checks::SizeTally,
+    Draft, Extent, ModelDetail, ModelFile,
     textures::{MapKind, UvMapping},
 };
 use crate::effect::{
@@ -21,8 +20,9 @@ use crate::effect::{
 /// The memory that ufbx may take for its work, and again for its result.
 const MAX_MEMORY_BYTES: usize = 4 << 30;
 
-pub(super) fn read(file: &ModelFile<'_>, bytes: &[u8]) -> Result<Draft> {
-    let scene = load(file, bytes)?;
+pub(super) fn read(file: &ModelFile<'_>, bytes: &[u8], extent: Extent) -> Result<Draft> {
+    let reads_clips = file.detail == ModelDetail::Everything && extent == Extent::Whole;
+    let scene = load(file, bytes, reads_clips)?;
     file.check(limits::MODEL_NODES, scene.nodes.len())?;
     let mut draft = Draft::default();
     // ufbx sorts the nodes by their depth, so a node's index in the model is its `typed_id`.
@@ -34,8 +34,8 @@ pub(super) fn read(file: &ModelFile<'_>, bytes: &[u8]) -> Result<Draft> {
         let rest_morph_weights = channels.map(|channel| channel.weight as f32).collect();
         draft.parts.nodes.push(ModelNode { rest_morph_weights, ..ModelNode::new(&*node.element.name, parent, rest) });
     }
-    read_meshes(file, &scene, &mut draft)?;
-    if file.detail == ModelDetail::Everything {
+    read_meshes(file, &scene, &mut draft, extent)?;
+    if reads_clips {
         scene.nodes.iter().filter(|node| node.visible).for_each(|node| add_light(node, &mut draft.parts));
         draft.parts.clips = animation::read_clips(file, &scene)?;
     }
@@ -46,7 +46,7 @@ fn allocator() -> ufbx::AllocatorOpts {
     ufbx::AllocatorOpts { memory_limit: MAX_MEMORY_BYTES, ..Default::default() }
 }
 
-fn load(file: &ModelFile<'_>, bytes: &[u8]) -> Result<ufbx::SceneRoot> {
+fn load(file: &ModelFile<'_>, bytes: &[u8], reads_clips: bool) -> Result<ufbx::SceneRoot> {
     let options = || ufbx::LoadOpts {
         temp_allocator: allocator(),
         result_allocator: allocator(),
@@ -73,7 +73,7 @@ fn load(file: &ModelFile<'_>, bytes: &[u8]) -> Result<ufbx::SceneRoot> {
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
         use_blender_pbr_material: true,
         clean_skin_weights: true,
-        ignore_animation: file.detail != ModelDetail::Everything,
+        ignore_animation: !reads_clips,
         ..options()
     })
 }
@@ -100,12 +100,11 @@ fn affine(m: &ufbx::Matrix) -> Affine3A {
 }
 
 /// Adds a primitive for each material of each visible mesh.
-fn read_meshes(file: &ModelFile<'_>, scene: &ufbx::Scene, draft: &mut Draft) -> Result<()> {
+fn read_meshes(file: &ModelFile<'_>, scene: &ufbx::Scene, draft: &mut Draft, extent: Extent) -> Result<()> {
     let shown = || scene.nodes.iter().filter(|node| node.visible).filter_map(|node| Some((node, node.mesh.as_ref()?)));
-    let mut tally = SizeTally::default();
     for (_, mesh) in shown() {
         let morph_targets = geometry::blend_channels(mesh).count();
-        tally.add(file, mesh.num_triangles, mesh.num_vertices, morph_targets)?;
+        draft.tally.add(file, mesh.num_triangles, mesh.num_vertices, morph_targets)?;
         file.check(limits::MORPH_TARGETS, morph_targets)?;
         file.check(limits::JOINTS, geometry::skin_of(mesh).map_or(0, |skin| skin.clusters.len()))?;
     }
@@ -120,6 +119,9 @@ fn read_meshes(file: &ModelFile<'_>, scene: &ufbx::Scene, draft: &mut Draft) -> 
             let material = *materials
                 .entry(source.map(|material| material.element.typed_id))
                 .or_insert_with(|| material::add_material(source, mesh, draft));
+            if extent == Extent::Outline {
+                continue;
+            }
             let mappings = match file.detail {
                 ModelDetail::Shape => UvMapping::UNCHANGED,
                 _ => UvMapping::for_maps(&draft.textures.maps[material]),

@@ -17,7 +17,7 @@ use crate::effect::{
     source::{
         Geometry, MorphTarget, SkinWeights, Vertex,
         mesh::strip_to_triangle_list,
-        model::read::{checks::SizeTally, textures::UvMapping},
+        model::read::{size::SizeTally, textures::UvMapping},
     },
 };
 

@@ -93,7 +93,7 @@ fn read_factors(source: &json::Material) -> PbrMaterial {
     }
 }
 
-fn texture_references(source: &json::Material) -> [(MapKind, Option<TextureReference>); 5] {
+fn texture_references(source: &json::Material) -> [(MapKind, Option<TextureReference>); PbrMaterial::MAP_COUNT] {
     let pbr = &source.pbr_metallic_roughness;
     let glossy = source.extensions.as_ref().and_then(|extensions| extensions.pbr_specular_glossiness.as_ref());
     let base_color = glossy.map_or(&pbr.base_color_texture, |glossy| &glossy.diffuse_texture);
@@ -106,7 +106,8 @@ fn texture_references(source: &json::Material) -> [(MapKind, Option<TextureRefer
     [
         (MapKind::BaseColor, base_color.as_ref().map(TextureReference::from_info)),
         (MapKind::Normal, normal),
-        (MapKind::MetallicRoughness, pbr.metallic_roughness_texture.as_ref().map(TextureReference::from_info)),
+        (MapKind::Metallic, pbr.metallic_roughness_texture.as_ref().map(TextureReference::from_info)),
+        (MapKind::Roughness, pbr.metallic_roughness_texture.as_ref().map(TextureReference::from_info)),
         (MapKind::Emissive, source.emissive_texture.as_ref().map(TextureReference::from_info)),
         (MapKind::Occlusion, occlusion),
     ]
@@ -163,10 +164,10 @@ impl Document<'_> {
             Some((_, Some(view))) => self.buffers.view(view).map(Into::into),
             Some((Some(uri), _)) => match embedded_data(self.file, uri) {
                 Some(data) => data,
-                None => return Image { name: file_path(uri), embedded: None },
+                None => return Image { name: file_path(uri), embedded: None, library: None },
             },
             _ => Err(self.file.error("a material names an image that is not there")),
         };
-        Image { name, embedded: Some(embedded) }
+        Image { name, embedded: Some(embedded), library: None }
     }
 }

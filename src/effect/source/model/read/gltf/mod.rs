@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use self::{accessor::ANY_TYPE, buffers::Buffers, nodes::NodeTree};
-use super::{Draft, ModelDetail, ModelFile, checks::SizeTally, textures::UvMapping};
+use super::{Draft, Extent, ModelDetail, ModelFile, textures::UvMapping};
 use crate::effect::{
     diagnostic::{Diagnostic, Result},
     source::{Joint, Primitive, Skin, limits},
@@ -34,7 +34,7 @@ struct Document<'a> {
     is_quantized: bool,
 }
 
-pub(super) fn read(file: &ModelFile<'_>, bytes: &[u8]) -> Result<Draft> {
+pub(super) fn read(file: &ModelFile<'_>, bytes: &[u8], extent: Extent) -> Result<Draft> {
     if bytes.starts_with(b"glTF\x01") {
         return Err(version_1_error(file));
     }
@@ -46,8 +46,8 @@ pub(super) fn read(file: &ModelFile<'_>, bytes: &[u8]) -> Result<Draft> {
     let document = Document { file, root: &root, buffers: Buffers::load(file, &root, binary)?, is_quantized };
     let mut draft = Draft::default();
     let tree = document.read_nodes(&mut draft.parts)?;
-    document.read_meshes(&tree, &mut draft)?;
-    if file.detail == ModelDetail::Everything {
+    document.read_meshes(&tree, &mut draft, extent)?;
+    if file.detail == ModelDetail::Everything && extent == Extent::Whole {
         draft.parts.clips = document.read_clips(&tree, &draft.parts.nodes)?;
     }
     Ok(draft)
@@ -119,12 +119,14 @@ fn item<'a, T>(file: &ModelFile<'_>, items: &'a [T], index: Index<T>, noun: &str
 
 impl Document<'_> {
     /// Adds a primitive for each part of each mesh that the scene shows, with the materials and skins that they use.
-    fn read_meshes(&self, tree: &NodeTree, draft: &mut Draft) -> Result<()> {
-        let mut tally = SizeTally::default();
+    fn read_meshes(&self, tree: &NodeTree, draft: &mut Draft, extent: Extent) -> Result<()> {
         let mut used_meshes = BTreeSet::new();
         for instance in &tree.instances {
             for primitive in &item(self.file, &self.root.meshes, instance.mesh, "mesh")?.primitives {
-                self.count_primitive(primitive, &mut tally)?;
+                self.count_primitive(primitive, &mut draft.tally)?;
+            }
+            if let Some(skin) = instance.skin.and_then(|skin| self.root.get(skin)) {
+                self.file.check(limits::JOINTS, skin.joints.len())?;
             }
             used_meshes.insert(instance.mesh.value());
         }
@@ -134,6 +136,9 @@ impl Document<'_> {
             if let std::collections::btree_map::Entry::Vacant(entry) = materials.entry(primitive.material) {
                 entry.insert(self.add_material(primitive.material, draft)?);
             }
+        }
+        if extent == Extent::Outline {
+            return Ok(());
         }
         let read_part = |primitive: &json::mesh::Primitive| {
             // A material file of ours expects the UVs as the artist laid them out, but quantized ones mean nothing
@@ -168,7 +173,6 @@ impl Document<'_> {
 
     fn read_skin(&self, index: Index<json::Skin>, tree: &NodeTree) -> Result<Skin> {
         let skin = item(self.file, &self.root.skins, index, "skin")?;
-        self.file.check(limits::JOINTS, skin.joints.len())?;
         let matrices = skin.inverse_bind_matrices.map(|index| self.accessor(index, &[16], ANY_TYPE)).transpose()?;
         if matrices.as_ref().is_some_and(|matrices| matrices.count < skin.joints.len()) {
             return Err(self.file.error(format_args!("skin {index} has more joints than bind matrices")));
