@@ -1,7 +1,5 @@
 // Draws a debug view in place of the tone-mapped picture. One thread writes one pixel.
 
-#import emberscope::engine::ramp::ramp
-
 // These constants are the indices of the variants of `stage::DebugView`.
 const OVERDRAW: u32 = 1u;
 const WIREFRAME: u32 = 2u;
@@ -18,8 +16,8 @@ struct DebugParams {
     near: f32,
     // The distance that the depth view shows as mid grey.
     mid_grey_distance: f32,
-    // The base-2 logarithm of the number of layers at which the overdraw view is hottest.
-    log2_max_layers: f32,
+    // The colours of the overdraw view, for 1, 2, 4 and so on up to 256 layers.
+    overdraw_colors: array<vec4<f32>, 9>,
 }
 
 @group(0) @binding(0) var<uniform> params: DebugParams;
@@ -45,7 +43,10 @@ fn debug_color(pixel: vec2<u32>) -> vec3<f32> {
     let emissive = select(vec4(0.0), textureLoad(emissives, pixel, 0), depth > 0.0);
     let backdrop = gamma_encode(vec3(dot(textureLoad(lit_stage, pixel, 0).rgb, vec3(0.3, 0.6, 0.1)))) * 0.45;
     switch params.view {
-        case OVERDRAW: { return select(backdrop, ramp(log2(max(particles.r, 1.0)) / params.log2_max_layers), particles.r > 0.0); }
+        case OVERDRAW: {
+            let band = min(firstLeadingBit(u32(max(particles.r, 1.0) + 0.5)), 8u);
+            return select(backdrop * 0.4, params.overdraw_colors[band].rgb, particles.r > 0.0);
+        }
         case WIREFRAME: { return mix(backdrop, vec3(0.55, 0.85, 1.0), 1.0 - exp2(-particles.r)); }
         case ALBEDO: { return gamma_encode(albedo.rgb); }
         case NORMAL: { return (normal.xyz * 0.5 + 0.5) * f32(depth > 0.0); }

@@ -2,6 +2,7 @@
 //! channel.
 
 use bytemuck::{Pod, Zeroable};
+use glam::{U8Vec3, Vec4};
 use wgpu::{BindingResource::TextureView as Texture, BufferUsages, ComputePipeline};
 
 use super::targets::StageTargets;
@@ -33,8 +34,19 @@ pub enum DebugView {
 }
 
 impl DebugView {
-    /// The number of layers at which the overdraw view reaches its hottest colour.
-    pub const MAX_OVERDRAW_LAYERS: f32 = 256.0;
+    /// The sRGB colours of the overdraw view. The first is for one layer, and each of the others is for twice as many as
+    /// the one before it, or more.
+    pub const OVERDRAW_COLORS: [[u8; 3]; 9] = [
+        [48, 72, 168],
+        [32, 136, 216],
+        [24, 184, 168],
+        [104, 204, 64],
+        [240, 228, 56],
+        [252, 152, 28],
+        [232, 52, 40],
+        [236, 96, 224],
+        [255, 255, 255],
+    ];
 
     /// Whether the device has the features that this view needs.
     pub fn is_supported_by(self, gpu: &Gpu) -> bool {
@@ -72,7 +84,8 @@ struct DebugParams {
     view: u32,
     near: f32,
     mid_grey_distance: f32,
-    log2_max_layers: f32,
+    padding: f32,
+    overdraw_colors: [Vec4; DebugView::OVERDRAW_COLORS.len()],
 }
 
 /// The compute pass that writes a debug view in place of post-processing.
@@ -92,7 +105,9 @@ impl DebugPass {
             view: view as u32,
             near: Camera::NEAR,
             mid_grey_distance: camera.position.distance(camera.target),
-            log2_max_layers: DebugView::MAX_OVERDRAW_LAYERS.log2(),
+            padding: 0.0,
+            overdraw_colors: DebugView::OVERDRAW_COLORS
+                .map(|color| (U8Vec3::from(color).as_vec3() / 255.0).extend(1.0)),
         };
         let uniform = gpu.buffer_with_data("debug view", &[params], BufferUsages::UNIFORM);
         let textures = [&targets.hdr, &targets.antialiased]

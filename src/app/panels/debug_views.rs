@@ -1,6 +1,6 @@
 //! The viewport's menu of debug views, and the legend that explains their colours.
 
-use egui::{Frame, Ui};
+use egui::{Align2, Color32, FontId, Frame, RichText, Sense, Ui, vec2};
 use egui_material_icons::icons::*;
 use strum::VariantArray;
 
@@ -39,6 +39,26 @@ pub fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     });
 }
 
+/// Draws a swatch for each colour of the overdraw view, over the fewest layers that it stands for.
+fn overdraw_legend_ui(ui: &mut Ui) {
+    const SWATCH: egui::Vec2 = vec2(30.0, 12.0);
+    ui.label(RichText::new("Layers of particles on a pixel").size(12.0));
+    let colors = DebugView::OVERDRAW_COLORS;
+    let (rect, _) = ui.allocate_exact_size(vec2(SWATCH.x * colors.len() as f32, SWATCH.y + 15.0), Sense::hover());
+    for (band, [red, green, blue]) in colors.into_iter().enumerate() {
+        let swatch = egui::Rect::from_min_size(rect.min + vec2(SWATCH.x * band as f32, 0.0), SWATCH - vec2(2.0, 0.0));
+        ui.painter().rect_filled(swatch, 2.0, Color32::from_rgb(red, green, blue));
+        let layers = format!("{}{}", 1 << band, if band + 1 == colors.len() { "+" } else { "" });
+        ui.painter().text(
+            swatch.center_bottom() + vec2(0.0, 2.0),
+            Align2::CENTER_TOP,
+            layers,
+            FontId::proportional(11.0),
+            theme::TEXT,
+        );
+    }
+}
+
 pub fn legend_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     let DebugSettings { view, coloring } = &cx.status.debug;
     if !matches!(view, DebugView::Overdraw | DebugView::Velocity | DebugView::Field) {
@@ -46,12 +66,7 @@ pub fn legend_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
     }
     Frame::new().fill(theme::GLASS).corner_radius(7).inner_margin(8).show(ui, |ui| {
         if *view == DebugView::Overdraw {
-            return widgets::legend(
-                ui,
-                220.0,
-                &[0.0, 0.5, 1.0]
-                    .map(|share| widgets::pluralized(DebugView::MAX_OVERDRAW_LAYERS.powf(share) as usize, "layer")),
-            );
+            return overdraw_legend_ui(ui);
         }
         let mut chosen = coloring.clone();
         let mut fits = false;
