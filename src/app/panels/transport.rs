@@ -33,11 +33,18 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 
 fn time_ui(ui: &mut Ui, playback: &Playback, player: usize) {
     let emitters = playback.runtime.players().get(player).into_iter().flat_map(|player| &player.emitters);
-    let seconds = emitters.map(|emitter| emitter.elapsed()).fold(0.0, f64::max);
+    let effect_seconds = emitters.map(|emitter| emitter.elapsed()).fold(0.0, f64::max);
+    let ticks = playback.runtime.ticks_run();
+    let seconds = f64::from(ticks) / playback.runtime.rate().hz();
     ui.label(RichText::new(format!("{seconds:6.2} s")).monospace().size(15.0))
-        .on_hover_text("Since the selected player last started, with any warm-up.");
+        .on_hover_text("The playhead's time on the timeline.");
     ui.add_space(8.0);
-    ui.label(RichText::new(format!("tick {}", playback.runtime.ticks_run())).monospace().color(theme::DIM));
+    ui.label(RichText::new(format!("tick {ticks}")).monospace().color(theme::DIM));
+    if (effect_seconds - seconds).abs() > 0.02 && ui.available_width() > 110.0 {
+        ui.add_space(8.0);
+        ui.label(RichText::new(format!("effect {effect_seconds:.2} s")).monospace().color(theme::DIM))
+            .on_hover_text("The selected player's own time: since it last started, with any warm-up and slow motion.");
+    }
 }
 
 /// Draws the seed and speed controls. The layout runs from right to left.

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    ops::RangeInclusive,
     sync::Arc,
 };
 
@@ -28,6 +29,25 @@ pub struct History {
 }
 
 impl History {
+    /// Returns the corners of a track's graph over `ticks`, each as a tick and a number of living particles. Counters are
+    /// not read on every tick, so a rise between two readings is put on the bursts between them, as steps.
+    pub fn outline(&self, track: usize, ticks: RangeInclusive<u32>) -> Vec<(u32, u64)> {
+        let mut corners: Vec<(u32, u64)> = Vec::new();
+        for (&tick, levels) in self.levels.range(ticks) {
+            let Some(Level { alive, .. }) = levels.get(track) else { continue };
+            if let Some(&(previous_tick, previous)) = corners.last().filter(|(_, previous)| previous < alive) {
+                let bursts = self.bursts.range((previous_tick, 0)..(tick, 0)).filter(|(_, other)| *other == track);
+                let burst_ticks: Vec<_> = bursts.map(|(tick, _)| *tick).collect();
+                let after = |bursts: usize| previous + (alive - previous) * bursts as u64 / burst_ticks.len() as u64;
+                for (index, tick) in burst_ticks.iter().enumerate() {
+                    corners.extend([(*tick, after(index)), (*tick, after(index + 1))]);
+                }
+            }
+            corners.push((tick, *alive));
+        }
+        corners
+    }
+
     pub(super) fn note_counters(&mut self, simulation: &Simulation) {
         let mut levels = vec![Level::default(); simulation.pools.len()];
         for (player, counters) in simulation.counters().iter().enumerate() {
@@ -66,4 +86,12 @@ impl History {
         self.levels.split_off(&tick.saturating_add(1));
         self.bursts.split_off(&(tick, 0));
     }
+}
+
+#[test]
+fn a_burst_between_two_readings_is_a_step() {
+    let level = |alive| Arc::from([Level { alive, dropped: 0 }]);
+    let history =
+        History { levels: [(0, level(0)), (32, level(100)), (64, level(40))].into(), bursts: [(10, 0)].into() };
+    assert_eq!(history.outline(0, 0..=64), [(0, 0), (10, 0), (10, 100), (32, 100), (64, 40)]);
 }

@@ -1,9 +1,9 @@
 //! Draws a track for each emitter, with its rate, bursts, loops, warm-up, particle count and overflows.
 
-use egui::{Color32, FontId, Painter, Rect, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Rect, Sense, Stroke, Ui, pos2, vec2};
 
 use super::{
-    row::{ROW_HEIGHT, row_lane},
+    row::{ROW_HEIGHT, paint_row_name},
     scale::Scale,
     schedule::{self, Clock, paint_flag},
 };
@@ -40,24 +40,10 @@ pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playb
             } else {
                 format!("{} / {}", compiled.effects[effect].name, source.id)
             };
-            let lane = row_lane(ui, row, scale, &name, color).shrink2(vec2(0.0, 1.5));
+            let lane = row.with_min_x(scale.rect.left()).shrink2(vec2(0.0, 1.5));
             let painter = ui.painter_at(lane);
             let peak = live_count(&painter, lane, scale, history, track, color);
-            if peak > 0 {
-                let text = painter.layout_no_wrap(
-                    format!("peak {}", with_commas(peak)),
-                    FontId::proportional(10.5),
-                    theme::TEXT,
-                );
-                // Most bursts are at time 0, so the label is moved right to stay clear of their flags.
-                let corner = lane.left_top() + vec2(lane.width() * 0.02 + 18.0, 1.0);
-                painter.rect_filled(
-                    Rect::from_min_size(corner, text.size()).expand2(vec2(3.0, 0.0)),
-                    3.0,
-                    theme::BAR.gamma_multiply(0.8),
-                );
-                painter.galley(corner, text, theme::TEXT);
-            }
+            paint_name(ui, row.with_max_x(lane.left()), &name, color, peak);
             for (tick, _) in history
                 .bursts
                 .range((*scale.ticks().start(), 0)..=(*scale.ticks().end(), usize::MAX))
@@ -93,26 +79,37 @@ pub fn ui(ui: &mut Ui, scale: Scale, cx: &mut PanelContext<'_>, playback: &Playb
     });
 }
 
+/// Paints a track's name, and at the right of it the highest number of particles in view. There, neither covers the track.
+fn paint_name(ui: &Ui, gutter: Rect, name: &str, color: Color32, peak: u64) {
+    let mut room = gutter;
+    if peak > 0 {
+        let anchor = gutter.right_center() - vec2(6.0, 0.0);
+        let count =
+            ui.painter().text(anchor, Align2::RIGHT_CENTER, with_commas(peak), FontId::proportional(10.5), theme::DIM);
+        ui.interact(count, ui.scope_id().with(name), Sense::hover())
+            .on_hover_text("The most particles alive at once, in view.");
+        room.set_right(count.left() - 2.0);
+    }
+    paint_row_name(ui, room, name, color);
+}
+
 /// Paints the number of living particles over time, and returns the highest number in view.
 fn live_count(painter: &Painter, lane: Rect, scale: Scale, history: &History, track: usize, color: Color32) -> u64 {
     let ticks = scale.ticks();
     let first = history.levels.range(..*ticks.start()).next_back().map_or(0, |(tick, _)| *tick);
     let last = history.levels.range(*ticks.end()..).next().map_or(u32::MAX, |(tick, _)| *tick);
-    let levels: Vec<_> = history
-        .levels
-        .range(first..=last)
-        .filter_map(|(tick, levels)| Some((scale.x(f64::from(*tick)), *levels.get(track)?)))
-        .collect();
+    let levels: Vec<_> =
+        history.levels.range(first..=last).filter_map(|(tick, levels)| Some((*tick, *levels.get(track)?))).collect();
     let peak = levels.iter().map(|(_, level)| level.alive).max().unwrap_or(0);
-    let points: Vec<_> = levels
-        .iter()
-        .map(|(x, level)| pos2(*x, lane.bottom() - (lane.height() - 1.0) * level.alive as f32 / peak.max(1) as f32))
-        .collect();
-
+    let x = |tick: u32| scale.x(tick.into());
+    let point = |(tick, alive): (u32, u64)| {
+        pos2(x(tick), lane.bottom() - (lane.height() - 1.0) * alive as f32 / peak.max(1) as f32)
+    };
+    let points = history.outline(track, first..=last).into_iter().map(point).collect();
     mesh::paint_area(painter, points, lane.bottom(), Stroke::new(1.0, color));
     for pair in levels.windows(2).filter(|pair| pair[1].1.dropped > pair[0].1.dropped) {
         painter.rect_filled(
-            Rect::from_x_y_ranges(pair[0].0..=pair[1].0.max(pair[0].0 + 2.0), lane.top()..=lane.top() + 3.5),
+            Rect::from_x_y_ranges(x(pair[0].0)..=x(pair[1].0).max(x(pair[0].0) + 2.0), lane.top()..=lane.top() + 3.5),
             0.0,
             theme::WARNING,
         );
