@@ -340,7 +340,13 @@ impl Action {
 
     /// Returns the shortcut as this platform writes it, or an empty string if there is none.
     pub fn keys(self, ui: &Ui) -> String {
-        self.info().shortcut.map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default()
+        let Some(keys) = self.info().shortcut else { return String::new() };
+        let (written, key) = (ui.ctx().format_shortcut(&keys), keys.logical_key);
+        // Punctuation is shown as it is printed on the key, and not by its name.
+        match key.symbol_or_name() {
+            symbol if symbol.is_ascii() => written.replace(key.name(), symbol),
+            _ => written,
+        }
     }
 
     pub fn with_tooltip(self, response: Response) -> Response {

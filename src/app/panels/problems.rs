@@ -40,12 +40,12 @@ fn problem_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, problem: &Diagnostic) {
     };
     ui.horizontal_wrapped(|ui| {
         ui.label(widgets::icon(icon, color));
-        ui.add(egui::Label::new(RichText::new(&*problem.message).color(color)).selectable(true));
+        ui.add(egui::Label::new(widgets::styled_prose(&problem.message, theme::BODY_SIZE, color)).selectable(true));
     });
     ui.horizontal_wrapped(|ui| {
         ui.label(widgets::icon(ICON_LIGHTBULB, theme::DIM));
-        ui.add(egui::Label::new(&*problem.hint).selectable(true))
-            .on_hover_text(format!("Expected {}.", problem.expected));
+        ui.add(egui::Label::new(widgets::prose(&problem.hint)).selectable(true))
+            .on_hover_text(widgets::prose(&format!("Expected {}.", problem.expected)));
     });
     if let Some((guid, kind)) = problem.detail("guid").and_then(Value::as_str).zip(problem.detail("assetKind")) {
         ui.horizontal(|ui| {

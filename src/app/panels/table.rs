@@ -70,7 +70,9 @@ impl ParticleTable {
                         widgets::pluralized(all, "particle")
                     ))
                 }
-                Some((Err(filter_error), _)) => _ = ui.label(RichText::new(filter_error).color(theme::WARNING)),
+                Some((Err(filter_error), _)) => {
+                    _ = ui.label(widgets::styled_prose(filter_error, theme::BODY_SIZE, theme::WARNING))
+                }
                 None => {}
             }
         });

@@ -9,7 +9,7 @@ use crate::{
     app::{
         dialogs::{Dialog, Dialogs},
         settings, theme,
-        widgets::labelled,
+        widgets::{self, labelled},
     },
     project::presets::{self, PresetCopy},
 };
@@ -65,7 +65,7 @@ impl NewEffect {
             }
         });
         match &self.error {
-            Some(error) => ui.colored_label(theme::ERROR, error),
+            Some(error) => ui.label(widgets::styled_prose(error, theme::BODY_SIZE, theme::ERROR)),
             None => ui.weak(format!("Its files go into {}", self.target().display())),
         };
         let is_entered = ui.input(|input| input.key_pressed(egui::Key::Enter));

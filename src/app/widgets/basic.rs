@@ -42,7 +42,8 @@ pub fn chip(ui: &mut Ui, symbol: MaterialIcon, text: &str, color: Color32) -> Re
     let shown = frame.show(ui, |ui| {
         ui.spacing_mut().interact_size.y = 20.0;
         ui.horizontal(|ui| {
-            let mut parts = [icon(symbol, color).size(14.0), RichText::new(text).size(12.5).color(color)];
+            let mut parts: [egui::WidgetText; 2] =
+                [icon(symbol, color).size(14.0).into(), styled_prose(text, 12.5, color).into()];
             if ui.layout().prefer_right_to_left() {
                 parts.reverse();
             }

@@ -4,7 +4,7 @@ use egui::{Align2, Button, Frame, Key, Modifiers, RichText, Ui};
 
 use super::layout::TextLayout;
 use crate::{
-    app::theme,
+    app::{theme, widgets},
     edit::{Completions, complete},
     effect::cook::Field,
 };
@@ -81,10 +81,9 @@ impl CompletionPopup {
                     }
                 }
                 let chosen = &items[self.chosen];
-                for text in [
-                    RichText::new(&chosen.detail).monospace().size(11.0).color(theme::COOL),
-                    RichText::new(&chosen.help).size(12.0).weak(),
-                ] {
+                let detail = RichText::new(&chosen.detail).monospace().size(11.0).color(theme::COOL);
+                let help = widgets::styled_prose(&chosen.help, 12.0, theme::DIM);
+                for text in [egui::WidgetText::from(detail), help.into()] {
                     if !text.is_empty() {
                         ui.add_space(5.0);
                         ui.label(text);

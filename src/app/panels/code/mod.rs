@@ -248,19 +248,16 @@ fn problems_ui(ui: &mut Ui, text_layout: &TextLayout<'_>, cx: &PanelContext<'_>,
         if !annotated_lines.contains(&span.line_range()) {
             let row = Rect::from_x_y_ranges(ui.clip_rect().x_range(), line.y_range());
             ui.painter().rect_filled(row, 0.0, color.gamma_multiply(0.07));
-            whole |= ui.painter().text(
-                line.right_center() + vec2(18.0, 0.0),
-                Align2::LEFT_CENTER,
-                message,
-                FontId::proportional(12.0),
-                color,
-            );
+            let galley = ui.painter().layout_job(widgets::styled_prose(message, 12.0, color));
+            let label = Align2::LEFT_CENTER.anchor_size(line.right_center() + vec2(18.0, 0.0), galley.size());
+            ui.painter().galley(label.min, galley, color);
+            whole |= label;
             annotated_lines.push(span.line_range());
         }
         ui.interact(whole, ui.scope_id().with((span.range.start, message)), egui::Sense::hover())
             .on_hover_ui_at_pointer(|ui| {
-                ui.colored_label(color, message);
-                ui.label(hint);
+                ui.label(widgets::styled_prose(message, theme::BODY_SIZE, color));
+                ui.label(widgets::prose(hint));
             });
     }
 }

@@ -1,6 +1,6 @@
 //! Lists the changes that would make the effect cheaper, each with its saving.
 
-use egui::{Frame, RichText, Ui};
+use egui::{Frame, Ui};
 
 use crate::{
     app::{
@@ -50,8 +50,6 @@ fn card_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, profile: &Profile, advice: &A
     for (sentence, color) in
         [(&advice.finding, theme::TEXT), (&advice.remedy, theme::DIM), (&advice.saving, theme::GOOD)]
     {
-        ui.add(
-            egui::Label::new(RichText::new(sentence.replace('`', "")).size(12.5).color(color)).wrap().selectable(true),
-        );
+        ui.add(egui::Label::new(widgets::styled_prose(sentence, 12.5, color)).wrap().selectable(true));
     }
 }

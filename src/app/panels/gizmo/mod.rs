@@ -208,7 +208,7 @@ pub fn world_space_warning_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: 
         ui.set_max_width(400.0);
         let id = &player.effect.emitters[emitter_index].source.id;
         ui.colored_label(theme::WARNING, format!("{id} does not move with the player"));
-        ui.label("Its space is `world`, where positions are used just as the code writes them. `place_in_world` at the end of `vfx_spawn` starts each particle from the player.");
+        ui.label(widgets::prose("Its space is `world`, where positions are used just as the code writes them. `place_in_world` at the end of `vfx_spawn` starts each particle from the player."));
         if cx.effect().is_some() && ui.add(widgets::primary_button("Add place_in_world")).clicked() {
             let selection = Selection::of_emitter(cx.selection.player, emitter_index);
             cx.requests.push(Request::Change { selection, change: Change::PlaceInWorld });

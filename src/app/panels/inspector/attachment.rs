@@ -9,7 +9,7 @@ use crate::{
         actions::Action,
         panels::{PanelContext, Request, models::shown_models},
         theme,
-        widgets::{labelled, picker_ui, primary_button},
+        widgets::{self, labelled, picker_ui, primary_button},
     },
     edit::{AttachTarget, SceneChange},
     effect::source::SceneModel,
@@ -26,7 +26,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         |model, node| SceneChange::Attach { player, target: Some(AttachTarget { model, node }), position: Vec3::ZERO };
     let mut row = |ui: &mut Ui, name, help: &str, contents: &dyn Fn(&mut Ui) -> Option<SceneChange>| {
         let (change, label) = labelled(ui, name, |ui| field_ui(ui, contents));
-        label.on_hover_text(help);
+        label.on_hover_text(widgets::prose(help));
         cx.requests.extend(change.map(Request::ChangeScene));
     };
 
@@ -60,7 +60,8 @@ fn surface_advice_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback
     let source = &compiled.scene.players[player];
     let samples_surface = compiled.effect_of(player).emitters.iter().any(|emitter| emitter.program.samples_surface);
     if source.surface.is_some() && !samples_surface {
-        ui.colored_label(theme::WARNING, "This effect never calls `sample_surface`, so it emits from no model.");
+        let message = "This effect never calls `sample_surface`, so it emits from no model.";
+        ui.label(widgets::styled_prose(message, theme::BODY_SIZE, theme::WARNING));
     }
     let character = compiled.models[..compiled.scene.models.len()].iter().find(|placed| !placed.model.skins.is_empty());
     if let Some(id) = character.map(|placed| &placed.source.id)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{Align2, FontId, RichText, TextureHandle, Ui, vec2};
+use egui::{Align2, FontId, TextureHandle, Ui, vec2};
 use egui_material_icons::icons::*;
 
 use crate::{
@@ -73,6 +73,6 @@ impl Seeds {
         }
         let advice =
             format!("Tick {}. If a small burst clumps under some seeds, draw it with `stratified_vec2`.", moment.tick);
-        ui.label(RichText::new(advice).size(12.0).color(theme::DIM));
+        ui.label(widgets::styled_prose(&advice, 12.0, theme::DIM));
     }
 }
