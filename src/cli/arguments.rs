@@ -160,6 +160,9 @@ pub enum Command {
         /// Fails if there is a finding that no comment accepts
         #[arg(long)]
         deny: bool,
+        /// Makes every repair that passes its check, in the effect's own files
+        #[arg(long)]
+        fix: bool,
     },
     /// Measures what each emitter costs, says what would help, and checks a budget
     Profile {

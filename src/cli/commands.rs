@@ -17,10 +17,7 @@ use crate::{
     effect::diagnostic::{Diagnostic, without_repeats},
     project::{Output, Project, presets, program_from_loaded},
     session::{CHECKPOINT_BUDGET, DebugView, Session, fit_color_range, recovered, write_csv},
-    tools::{
-        analysis::analyze,
-        capture::{capture, first_difference, model_notice, replay, unpack},
-    },
+    tools::capture::{capture, first_difference, model_notice, replay, unpack},
 };
 
 /// Runs the command, or opens the window if there is none. Data is written to `out`.
@@ -69,9 +66,8 @@ pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl 
             output.write(&session.draw_as(size, view, &coloring)?.read_png()?)?;
             return finish_with_problems(session.timeline().problems());
         }
-        Command::Analyze { target, play, json, deny } => {
-            let [session] = play.open([&target], root, false)?;
-            return print_findings(&session, json, deny, out);
+        Command::Analyze { target, play, json, deny, fix } => {
+            return super::analyze::run(&target, &play, super::analyze::Options { json, deny, fix }, root, out);
         }
         Command::Profile { target, play, options } => return super::profile::run(&target, &play, options, root, out),
         Command::Capture { target, play, tick, output, size, note, replacing } => {
@@ -169,21 +165,6 @@ fn diff(
     }?;
     finish_with_problems([a.timeline().problems(), b.timeline().problems()].concat())?;
     found.map_or(Ok(()), |_| Err(Failure::Problems(Vec::new())))
-}
-
-/// Runs the Lab's analysis and prints its findings. With `deny_findings`, any finding that is not accepted fails the
-/// command.
-fn print_findings(session: &Session, as_json: bool, deny_findings: bool, out: &mut impl Write) -> CommandResult {
-    let report = analyze(&session.scene_snapshot(), || true)?;
-    let count = report.open_findings().count();
-    if as_json {
-        writeln!(out, "{}", report.to_json(&session.compiled_scene().effect_paths))?;
-    } else {
-        report.findings.iter().try_for_each(|(_, finding)| writeln!(out, "{finding}\n"))?;
-        writeln!(out, "Emitters measured: {}. Findings: {count}.", report.analyses.len())?;
-    }
-    finish_with_problems(report.errors)?;
-    if deny_findings && count > 0 { Err(Failure::Problems(Vec::new())) } else { Ok(()) }
 }
 
 /// Validates and cooks each path without a GPU, and prints the diagnostics.

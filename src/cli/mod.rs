@@ -1,5 +1,6 @@
 //! The command line. Data goes to standard output, and messages to standard error.
 
+mod analyze;
 mod arguments;
 mod bake_options;
 mod bench;

@@ -26,3 +26,4 @@ pub use knobs::{Control, Key, Knob, RampNumber, colors, knobs};
 pub use scene_change::{AttachTarget, SceneChange, SceneItem, find_clip_change};
 pub use schema::Schema;
 pub use syntax::{Highlight, Language, Role};
+pub use wgsl::{Hook, with_import};

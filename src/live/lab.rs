@@ -12,6 +12,7 @@ use super::{
     background::{BackgroundTask, CancelToken, RevisionKey, Waker},
     bake_preview::{BakePreviewer, BakeQuery, BakeStatus},
     cost::{CostMeter, CostQuery, CostStatus},
+    repairs::{CheckedReport, RepairPreview, Repairs},
 };
 use crate::{
     effect::{
@@ -19,6 +20,7 @@ use crate::{
         source::{Action, Camera, Input, TimedInput},
     },
     engine::sim::{GpuEventLog, Particles},
+    project::Folder,
     session::{Fork, InputLog, Session},
     tools::analysis::{
         EmitterFit, PickedParticle, Report, TableQuery, analyze, contact_sheet, fit_emitters, query_rows, trajectory,
@@ -48,6 +50,8 @@ impl EmitterIndex {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LabQuery {
     pub report: bool,
+    /// The index of the finding whose repair is to be drawn.
+    pub previewed_repair: Option<usize>,
     /// The emitter whose living particles are to be read back.
     pub alive: Option<EmitterIndex>,
     /// How the particle table filters and sorts those particles.
@@ -94,6 +98,9 @@ pub type ParticlePath = Vec<(u32, Vec3)>;
 pub struct LabResults {
     pub report: Option<Result<Arc<Report>>>,
     pub is_measuring: bool,
+    /// The report's findings with their repairs, once those have been tried.
+    pub checked: Option<Arc<CheckedReport>>,
+    pub repair_preview: Option<Result<Arc<RepairPreview>>>,
     pub alive: Option<Arc<Particles>>,
     pub table: Option<Arc<ParticleRows>>,
     pub gpu_events: Option<Arc<[GpuEventLog]>>,
@@ -184,6 +191,7 @@ pub struct Lab {
     readback: Option<Readback<EmitterIndex, Arc<Particles>>>,
     gpu_events: Option<Readback<usize, Arc<[GpuEventLog]>>>,
     report: BackgroundTask<ReportKey, Report>,
+    repairs: Repairs,
     table: BackgroundTask<TableKey, ParticleRows>,
     sheet: BackgroundTask<SheetKey, SeedSheet>,
     path: BackgroundTask<PathKey, ParticlePath>,
@@ -229,17 +237,26 @@ impl Lab {
         self.gpu_events = None;
         self.fit_request = None;
         self.report.reset();
+        self.repairs.reset();
         self.table.reset();
         self.sheet.reset();
         self.cost.reset();
         self.bake.reset();
     }
 
-    /// Collects finished results and starts the work that is due. `session` must be at its playhead.
-    pub fn update(&mut self, session: &mut Session, is_playing: bool, waker: &Waker) -> Result<()> {
+    /// Collects finished results and starts the work that is due. `session` must be at its playhead. `folder`
+    /// holds the files that it was loaded from.
+    pub fn update(
+        &mut self,
+        session: &mut Session,
+        folder: Option<&Folder>,
+        is_playing: bool,
+        waker: &Waker,
+    ) -> Result<()> {
         self.update_readback(session, is_playing)?;
         self.update_gpu_events(session, is_playing)?;
         self.update_report(session, waker)?;
+        self.update_repairs(session, folder, waker)?;
         self.update_table(waker)?;
         self.update_sheet(session, waker)?;
         self.update_path(session, waker)?;
@@ -291,6 +308,18 @@ impl Lab {
             let snapshot = session.scene_snapshot();
             Ok(move |token: &CancelToken| analyze(&snapshot, || !token.is_cancelled()))
         })
+    }
+
+    fn update_repairs(&mut self, session: &Session, folder: Option<&Folder>, waker: &Waker) -> Result<()> {
+        match (self.report.result(), folder) {
+            // The report is about to be replaced.
+            _ if self.report.is_running() => self.repairs.reset(),
+            (Some(Ok(report)), Some(folder)) if self.query.report => {
+                self.repairs.update(session, folder, report, self.query.previewed_repair, waker)?;
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn update_table(&mut self, waker: &Waker) -> Result<()> {
@@ -347,6 +376,8 @@ impl Lab {
         LabResults {
             report: self.report.result(),
             is_measuring: self.report.is_running(),
+            checked: self.repairs.checked(),
+            repair_preview: self.repairs.preview(),
             alive: self.readback.as_ref().map(|readback| Arc::clone(&readback.value)),
             gpu_events: self.gpu_events.as_ref().map(|readback| Arc::clone(&readback.value)),
             table: self.table.result().and_then(Result::ok),

@@ -13,6 +13,7 @@ mod export;
 mod lab;
 mod loader;
 mod mailbox;
+mod repairs;
 mod saving;
 mod status;
 mod thumbnails;
@@ -34,6 +35,7 @@ pub use self::{
     export::{ExportJob, ExportProgress, ExportStatus},
     lab::{EmitterIndex, FitRequest, LabQuery, ParticleRows, SeedSheet, SeedSheetQuery},
     loader::OpenedProject,
+    repairs::{CheckedReport, RepairPreview},
     saving::SaveRequest,
     status::{DebugSettings, Playback, Status},
     thumbnails::{THUMBNAIL_SIZE, thumbnail},

@@ -40,6 +40,22 @@ impl SceneSnapshot {
         Self { context: context.clone(), runtime: runtime.clone() }
     }
 
+    /// A snapshot of another revision of the same scene, with the camera, the parameters and the seeds that have been set
+    /// in this one.
+    pub fn with_revision(&self, compiled: CompiledScene) -> Self {
+        let mut runtime = Runtime::new(&Arc::new(compiled), self.runtime.rate());
+        runtime.apply(&Input::Camera((*self.runtime.camera()).into()));
+        let authored = &self.runtime.compiled_scene().scene.players;
+        for (index, (player, authored)) in self.runtime.players().iter().zip(authored).enumerate() {
+            let seed = (player.seed != authored.seed).then_some(Action::Seed(player.seed));
+            let rows = Action::StructuredInput(Arc::clone(&player.structured_input));
+            for action in seed.into_iter().chain([player.patches(), rows]) {
+                runtime.apply(&Input::Player(Some(index), action));
+            }
+        }
+        Self { context: self.context.clone(), runtime }
+    }
+
     /// A scene of some players of one effect, with their present seeds. Its emitters have no
     /// renderers, and `edit` may change each.
     pub fn scene_of_players(&self, players: &[usize], edit: impl Fn(usize, &mut Emitter)) -> CompiledScene {

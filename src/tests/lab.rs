@@ -4,7 +4,7 @@ use crate::{
     project::{Project, presets},
     session::{Coloring, DebugView, Fork, fit_color_range},
     tools::{
-        analysis::{self, Finding, FindingKind, Measure, TableQuery, analyze, query_rows},
+        analysis::{self, FindingKind, Measure, TableQuery, analyze, query_rows},
         bench::accuracy,
     },
 };
@@ -12,21 +12,16 @@ use glam::{Vec2, Vec4Swizzles};
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use super::kit::*;
+use super::{
+    kit::*,
+    repair_kit::{checked_findings, findings, kinds},
+};
 
 const LIBRARY: &str = "#import emberscope::sample::{align_to, random_range, random_vec2, random_vec3, sample_circle, sample_cone, sample_ring, sample_shell, sample_sphere, stratified_vec2}\n#import forgeax_vfx::prelude::vfx_hash";
 const DUMBBELL: &str = "p.velocity = sample_circle(a) * sin(b * 3.1415927) + vec3(0.0, cos(b * 3.1415927), 0.0);";
 
 fn effect(spawn: &str, update: &str, fields: Value) -> Fixture {
     Fixture::new(&module(LIBRARY, &format!("p.lifetime = 0.5;\n{spawn}"), update), merged(burst(128), fields))
-}
-
-fn findings(fixture: &Fixture) -> Vec<Finding> {
-    analyze(&fixture.at(0).scene_snapshot(), || true).unwrap().open_findings().cloned().collect()
-}
-
-fn kinds(fixture: &Fixture) -> Vec<FindingKind> {
-    findings(fixture).iter().map(|finding| finding.kind).collect()
 }
 
 #[test]
@@ -46,21 +41,16 @@ fn a_fitted_capacity_does_not_need_a_first_tick() {
 }
 
 #[test]
-fn each_repair_of_a_spawn_ends_its_finding() {
+fn a_pasted_replacement_ends_its_finding() {
     let cases = [
         (FindingKind::PolarBias, DUMBBELL),
-        (
-            FindingKind::PolarBias,
-            "p.velocity = (sample_circle(a).xzy * sin(b * 0.4) + vec3(0.0, 0.0, cos(b * 0.4))) * (1.0 + c);",
-        ),
         (FindingKind::CubeBias, "p.position = normalize(vec3(a, b, c) - 0.5) * 2.0 + 1.0;"),
-        (FindingKind::RadialBias, "p.position = sample_circle(a).xzy * b;"),
-        (FindingKind::RadialBias, "p.position = sample_sphere(vec2(a, b)) * c;"),
-        (FindingKind::OffCentre, "p.velocity = vec3(a, 3.0, -b);"),
         (FindingKind::RadialBias, "p.position = sample_circle(a) * b * 0.1 + vec3(1.0, 1.0, 0.0);"),
     ];
     for (kind, spawn) in cases {
-        let [found] = &findings(&effect(spawn, "", json!({})))[..] else { panic!("{spawn} has not one finding") };
+        let [found] = &checked_findings(&effect(spawn, "", json!({})))[..] else {
+            panic!("{spawn} has not one finding")
+        };
         assert_eq!((found.kind, &found.span.file.text[found.span.range.clone()]), (kind, spawn));
         assert_eq!(kinds(&effect(found.replacement.as_ref().unwrap(), "", json!({}))), [], "{found}");
     }
@@ -69,7 +59,9 @@ fn each_repair_of_a_spawn_ends_its_finding() {
 #[test]
 fn a_change_by_the_tick_is_told_from_integration_error() {
     for update in ["p.velocity *= 0.95;", "p.sprite_rotation += 0.1;", "p.color.a -= 0.01;"] {
-        let [found] = &findings(&effect("p.velocity.y = 2.0;", update, json!({})))[..] else { panic!("{update}") };
+        let [found] = &checked_findings(&effect("p.velocity.y = 2.0;", update, json!({})))[..] else {
+            panic!("{update}")
+        };
         assert_eq!(
             (found.kind, &found.span.file.text[found.span.range.clone()]),
             (FindingKind::TickRateDependent, update)

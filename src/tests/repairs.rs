@@ -1,109 +1,146 @@
-//! Every kind of repair, pasted over the place that its finding points at, cooks and ends the finding.
+//! A repair of a sampler, a capacity or bounds ends its finding, and keeps what the author wrote.
 
-use serde_json::{Value, json};
+use glam::Vec4Swizzles;
+use serde_json::json;
 
-use super::kit::*;
-use crate::{
-    effect::diagnostic::replace_ranges,
-    tools::analysis::{Finding, FindingKind, analyze},
-};
+use super::{kit::*, repair_kit::*};
+use crate::tools::analysis::FindingKind::*;
 
-/// A module that imports none of the library, and has names of its own for the hooks' parameters.
-fn foreign_module(head: &str, spawn: &str, update: &str) -> String {
-    format!(
-        "#import forgeax_vfx::prelude::{{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_random_spawn as rand}}
-{head}
-fn vfx_spawn(birth: VfxSpawnContext, it: ptr<function, VfxParticle>) {{
-    let turn = 6.2832 * rand(birth, 20u); let b = rand(birth, 100u); let c = rand(birth, 101u);
-    let ring = vec3(cos(turn), 0.0, sin(turn));
-    let ball = ring * sqrt(4.0 * c * (1.0 - c)) + vec3(0.0, 2.0 * c - 1.0, 0.0);
-    it.lifetime = 0.3; it.sprite_size = vec2(0.05);
-    {spawn}
-}}
-fn vfx_update(now: VfxUpdateContext, own: ptr<function, VfxParticle>) {{
-    {update}
-    own.position += own.velocity * now.delta;
-}}"
-    )
-}
+const LIBRARY: &str =
+    "#import emberscope::sample::{random_vec3, sample_ball, sample_circle, sample_disc, sample_sphere}";
 
-fn findings(fixture: &Fixture) -> Vec<Finding> {
-    analyze(&fixture.at(0).scene_snapshot(), || true).unwrap().open_findings().cloned().collect()
-}
-
-/// Pastes the repair of every finding, and checks that they were of these kinds and that none is left.
-#[track_caller]
-fn assert_repaired(fixture: &Fixture, kinds: &[FindingKind]) -> Vec<Finding> {
-    let found = findings(fixture);
-    assert_eq!(found.iter().map(|finding| finding.kind).collect::<Vec<_>>(), kinds);
-    let mut repaired = fixture.clone();
-    for file in found.iter().map(|finding| &finding.span.file) {
-        let edits = found.iter().filter(|finding| finding.span.file.name == file.name).map(|finding| {
-            (finding.span.range.clone(), finding.replacement.clone().unwrap_or_else(|| panic!("{finding}")))
-        });
-        repaired = repaired.file(&file.name, replace_ranges(&file.text, edits));
-    }
-    assert_eq!(findings(&repaired).iter().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
-    found
-}
-
-fn fixture(head: &str, spawn: &str, update: &str, fields: Value) -> Fixture {
-    Fixture::new(&foreign_module(head, spawn, update), merged(burst(128), fields))
+fn sampler(head: &str, spawn: &str) -> Fixture {
+    foreign_effect(head, spawn, "", json!({}))
 }
 
 #[test]
-fn a_repair_of_a_shape_fits_the_hook_as_written() {
-    let cases = [
-        (FindingKind::RadialBias, "it.position = ring.xzy * b;"),
-        (FindingKind::RadialBias, "it.position = ring * b + vec3(0.0, c * 2.0, 0.0);"),
-        (FindingKind::RadialBias, "(*it).position = ball * b;"),
-        (FindingKind::PolarBias, "it.velocity = (ring * sin(b * 0.4) + vec3(0.0, cos(b * 0.4), 0.0)) * (1.0 + c);"),
-        (FindingKind::CubeBias, "it.position = normalize(vec3(turn / 6.2832, b, c) - 0.5);"),
-        (FindingKind::OffCentre, "it.velocity = vec3(c, 3.0, -b);"),
-    ];
-    for (kind, spawn) in cases {
-        assert_repaired(&fixture("", spawn, "", json!({})), &[kind]);
+fn a_repaired_cone_still_follows_its_constants() {
+    let spawn =
+        "let tilt = a * SPREAD; it.velocity = (sample_circle(b) * sin(tilt) + vec3(0.0, cos(tilt), 0.0)) * SPEED;";
+    let cone = repaired(&sampler(&format!("{LIBRARY}\nconst SPREAD = 0.5; const SPEED = 3.0;"), spawn), &[PolarBias]);
+    cone.assert_has("let tilt = acos(mix(1.0, cos(SPREAD), a));");
+    let retuned = cone.text.replace("SPREAD = 0.5", "SPREAD = 1.0").replace("SPEED = 3.0", "SPEED = 5.0");
+    let velocities = cone.fixture.file("e.vfx.wgsl", retuned).field(1, "velocity");
+    assert!(velocities.iter().all(|velocity| (velocity.length() - 5.0).abs() < 1e-2));
+    let widest = velocities.iter().map(|velocity| velocity.xyz().angle_between(glam::Vec3::Y)).fold(0.0, f32::max);
+    assert!((0.95..1.001).contains(&widest), "{widest}");
+}
+
+#[test]
+fn a_latitude_is_repaired_by_its_sine() {
+    let spawn = "let lat = (a - 0.5) * 3.14159; let lon = b * 6.28318;
+        it.velocity = vec3(cos(lat) * cos(lon), sin(lat), cos(lat) * sin(lon));";
+    repaired(&sampler("", spawn), &[PolarBias]).assert_has("let lat = asin(a * 2.0 - 1.0);");
+}
+
+#[test]
+fn a_stretched_and_moved_shape_is_repaired_in_place() {
+    for (spawn, repair) in [
+        ("it.position = sample_sphere(vec2(a, b)) * c * vec3(0.5, 2.0, 1.0) + 4.0;", "pow(c, 1.0 / 3.0) * vec3(0.5"),
+        ("it.position = sample_circle(a) * b * vec3(3.0, 1.0, 1.0);", "sqrt(b) * vec3(3.0"),
+    ] {
+        repaired(&sampler(LIBRARY, spawn), &[RadialBias]).assert_has(repair);
     }
 }
 
 #[test]
-fn a_repair_fits_the_helper_that_sets_the_field() {
-    let head = "#import emberscope::sample::{sample_ring as disc, random_vec2}
-        fn put(p: ptr<function, VfxParticle>, at: vec3f) { p.position = at; }";
-    let found = assert_repaired(
-        &fixture(head, "let random_vec2 = ring * b; put(it, random_vec2);", "", json!({})),
-        &[FindingKind::RadialBias],
-    );
-    let repair = found[0].replacement.as_ref().unwrap();
-    assert!(repair.starts_with("put(it, random_vec2);\n(*it).position = disc(0.0, "), "{repair}");
-    assert!(repair.ends_with("emberscope::sample::random_vec2(birth, 300u));"), "{repair}");
+fn an_even_stretched_shape_is_left_alone() {
+    let spawn = "it.position = sample_ball(vec3(a, b, c)) * vec3(3.0, 0.5, 1.0) + 1.0;
+        it.velocity = sample_disc(vec2(c, a)) * vec3(2.0, 1.0, 1.0);";
+    assert_eq!(kinds(&sampler(LIBRARY, spawn)), []);
 }
 
 #[test]
-fn two_emitters_are_not_repaired_with_the_same_keys() {
-    let second = foreign_module("", "it.position = ring * c;", "");
-    let both = fixture("", "it.position = ring * b;", "", json!({})).emitter("f", &second, burst(128));
-    assert_repaired(&both, &[FindingKind::RadialBias; 2]);
+fn a_ring_keeps_both_of_its_radii() {
+    let head = format!("{LIBRARY}\nconst INNER = 0.3; const OUTER = 2.0;");
+    repaired(&sampler(&head, "it.position = sample_circle(a) * mix(INNER, OUTER, b);"), &[RadialBias])
+        .assert_has("sqrt(mix(INNER * INNER, OUTER * OUTER, b))");
 }
 
 #[test]
-fn a_repair_of_a_change_by_the_tick_fits_the_fields_type() {
-    for update in ["own.velocity *= DAMP;", "own.velocity.y /= 1.05;", "(*own).sprite_rotation += 0.1;"] {
-        let fixture = fixture("const DAMP = vec3(0.9, 0.95, 0.9);", "it.velocity.y = 2.0;", update, json!({}));
-        assert_repaired(&fixture, &[FindingKind::TickRateDependent]);
+fn a_shared_helper_is_repaired_in_its_own_file() {
+    let shapes = "#define_import_path team::shapes
+fn disc(u: vec2f) -> vec3f { return vec3(cos(u.y * 6.2831853), 0.0, sin(u.y * 6.2831853)) * u.x; }
+fn unused_here() {}";
+    let fixture =
+        sampler("#import team::shapes::disc", "it.position = disc(vec2(a, b)) * 2.0;").file("shapes.wgsl", shapes);
+    assert_eq!(repaired(&fixture, &[RadialBias]).text, shapes.replace("* u.x;", "* sqrt(u.x);"));
+}
+
+#[test]
+fn a_portable_module_gets_a_copy_of_the_sampler_and_keeps_nothing_unused() {
+    let sphere = repaired(&sampler("", "it.velocity = normalize(vec3(a, b, c) - 0.5) * 3.0;"), &[CubeBias]);
+    sphere.assert_has("it.velocity = sample_sphere(vec2(a, b)) * 3.0;");
+    sphere.assert_has("fn sample_sphere(");
+    sphere.assert_lacks("emberscope::");
+    sphere.assert_lacks("let c =");
+}
+
+#[test]
+fn a_repair_imports_the_sampler_that_it_calls() {
+    let head = "#import emberscope::sample::{random_vec3}";
+    let sphere = repaired(&sampler(head, "it.velocity = normalize(random_vec3(birth, 0u) - 0.5);"), &[CubeBias]);
+    sphere.assert_has("#import emberscope::sample::{random_vec3, sample_sphere}");
+}
+
+#[test]
+fn a_shared_random_gets_a_key_of_its_own() {
+    let disc = repaired(&sampler(LIBRARY, "it.position = sample_disc(vec2(a, a));"), &[CorrelatedSamples]);
+    disc.assert_has("sample_disc(vec2(a, rand(birth, 300u)))");
+}
+
+#[test]
+fn a_one_sided_spread_is_centred() {
+    repaired(&sampler("const SPREAD = 0.8;", "it.velocity = vec3(a * SPREAD, 3.0, b * SPREAD);"), &[OffCentre])
+        .assert_has("vec3((a * 2.0 - 1.0) * SPREAD, 3.0, (b * 2.0 - 1.0) * SPREAD)");
+}
+
+#[test]
+fn deliberate_spokes_are_no_finding() {
+    for spawn in [
+        "let side = sample_circle(f32(birth.particleId % 6u) / 6.0); it.velocity = vec3(0.2 * side.x, 3.0 + 0.3 * a, 0.1 * side.z);",
+        "it.position = sample_circle(floor(a * 5.0) / 5.0) * b;",
+    ] {
+        assert_eq!(kinds(&sampler(LIBRARY, spawn)), [], "{spawn}");
     }
 }
 
 #[test]
-fn repairs_of_the_effect_take_the_place_of_their_keys() {
-    let fields = merged(rate(300.0), json!({ "capacity": 40 }));
-    let fixture = fixture("", "it.velocity = vec3(200.0, b - 0.5, 0.0);", "", fields);
-    assert_repaired(&fixture, &[FindingKind::CapacityOverflow, FindingKind::OutOfBounds]);
+fn twin_emitters_and_players_get_randoms_of_their_own() {
+    let spray = "it.velocity = vec3(a, b, c) - 0.5;";
+    repaired(&sampler("", spray).emitter("twin", &foreign_module("", spray, ""), burst(128)), &[DuplicateStream]);
+    repaired(&sampler("", spray).players([json!({ "seed": 5 }), json!({ "seed": 5 })]), &[DuplicateStream])
+        .assert_has("\"seed\": 6");
+}
+
+#[test]
+fn fitted_bounds_hold_under_other_seeds() {
+    let fields = merged(burst(2), json!({ "bounds": { "kind": "sphere", "center": [0, 0, 0], "radius": 0.1 } }));
+    let fixture = foreign_effect(LIBRARY, "it.position = sample_circle(a) * 3.0;", "", fields);
+    let effect: serde_json::Value = serde_json::from_str(&repaired(&fixture, &[OutOfBounds]).text).unwrap();
+    for (corner, sign) in [("min", -1.0), ("max", 1.0)] {
+        let reach = [0, 2].map(|axis| effect["emitters"][0]["bounds"][corner][axis].as_f64().unwrap() * sign);
+        assert!(reach.iter().all(|reach| (3.05..3.7).contains(reach)), "{reach:?}");
+    }
+}
+
+#[test]
+fn a_sprite_that_reaches_past_its_bounds_is_out_of_them() {
+    let bounds = json!({ "bounds": { "kind": "sphere", "center": [0, 0, 0], "radius": 1 } });
+    let sized = |size: f32| foreign_effect("", &format!("it.sprite_size = vec2({size:?});"), "", bounds.clone());
+    repaired(&sized(4.0), &[OutOfBounds]);
+    assert_eq!(kinds(&sized(1.0)), []);
 }
 
 #[test]
 fn the_overflow_finding_is_exact_to_one_particle() {
-    let with_capacity = |capacity: u32| fixture("", "", "", merged(burst(20_000), json!({ "capacity": capacity })));
-    assert_repaired(&with_capacity(19_990), &[FindingKind::CapacityOverflow]);
-    assert_repaired(&with_capacity(20_000), &[]);
+    let with_capacity = |capacity| foreign_effect("", "", "", merged(burst(20_000), json!({ "capacity": capacity })));
+    repaired(&with_capacity(19_990), &[CapacityOverflow]);
+    assert_eq!(kinds(&with_capacity(20_000)), []);
+}
+
+#[test]
+fn an_accepted_finding_is_not_repaired() {
+    let spawn = "it.position = sample_circle(a) * b; // emberscope-accept radial-bias: a hot core";
+    repaired(&sampler(LIBRARY, spawn), &[]);
 }

@@ -207,6 +207,17 @@ fn export_fits_its_range_to_the_format() {
 }
 
 #[test]
+fn fix_saves_each_repair_and_says_which() {
+    let code = spawning("p.lifetime = 0.2; p.position = vec3(cos(a * 6.2832), 0.0, sin(a * 6.2832)) * b;");
+    let shell = Shell::with(&Fixture::new(&code, merged(burst(128), json!({ "capacity": 100 }))));
+    let (said, _) = shell.run("analyze fx.vfx.json --fix --deny", 0);
+    assert!(said.contains("Repaired radial-bias in `e`") && said.contains("Repaired capacity-overflow"), "{said}");
+    assert_eq!(shell.read("e.vfx.wgsl"), code.replace("* b;", "* sqrt(b);"));
+    assert!(shell.read("fx.vfx.json").contains("\"capacity\": 128"));
+    assert!(shell.run("analyze preset:biased-burst --fix", 1).1.contains("emberscope new"));
+}
+
+#[test]
 fn deny_fails_only_on_findings_that_no_comment_accepts() {
     let dumbbell = "p.velocity = vec3(cos(a * 6.2831855), 0.0, sin(a * 6.2831855)) * sin(b * 3.1415927) + vec3(0.0, cos(b * 3.1415927), 0.0);";
     let effect = |spawn: &str| Fixture::new(&spawning(&format!("p.lifetime = 0.5;\n{spawn}")), burst(128));

@@ -7,6 +7,7 @@ mod new_effect;
 mod palette;
 
 pub use self::{
+    card::{CardResponse, card, choices},
     confirm::{Answer, missing_project_ui, overwrite_ui, recovery_ui, unsaved_ui},
     conflict::conflict_ui,
     new_effect::{NewEffect, NewEffectAnswer},

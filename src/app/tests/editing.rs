@@ -4,6 +4,7 @@ mod assets;
 mod bake;
 mod cost;
 mod forgeax;
+mod lab;
 mod models;
 mod parameters;
 mod protecting;
@@ -43,6 +44,12 @@ impl Studio {
         PresetCopy { preset: "empty".to_owned(), name: Some("fx".to_owned()), ..PresetCopy::default() }
             .write(folder.path())
             .unwrap();
+        Self::open(folder, front)
+    }
+
+    fn with(fixture: crate::tests::kit::Fixture, front: Pane) -> Self {
+        let folder = Arc::new(TempDir::new().unwrap());
+        fixture.write_to(folder.path());
         Self::open(folder, front)
     }
 
@@ -278,10 +285,13 @@ fn the_palette_fits_the_capacity() {
 #[test]
 fn a_motion_rig_puts_a_lone_effect_into_a_scene_until_that_is_undone() {
     let mut studio = Studio::new(Pane::Inspector);
+    studio.click("Pause");
+    studio.until("it has paused", |status| !status.is_playing);
     studio.harness.get_by_role_and_label(egui::Role::ComboBox, "Rig").click();
     studio.harness.run_steps(2);
     studio.click("circle");
     studio.until_cooked("fx.scene.json", "\"motion\": { \"kind\": \"circle\" }");
+    assert!(!studio.harness.state().1.status().is_playing);
     studio.press(Key::Z);
     studio.until("the effect plays alone", |status| {
         status.entry.as_deref() == Some(EFFECT) && status.problems.is_empty()

@@ -2,6 +2,7 @@
 
 mod basic;
 pub mod color;
+mod diff;
 pub mod mesh;
 pub mod numbers;
 mod picker;
@@ -9,6 +10,7 @@ mod text;
 
 pub use self::{
     basic::*,
+    diff::diff_ui,
     picker::{picker_ui, search_list_ui},
     text::{prose, short, styled_prose},
 };

@@ -462,14 +462,6 @@ fn read_interfaces(graph: &ImportGraph) -> Result<Vec<DataInterface>> {
     Ok(graph.builtin.iter().filter_map(|module| DataInterface::of(module)).collect())
 }
 
-/// Whether the author's code compiles by itself, without the engine's part of the shader.
-pub(super) fn compiles(graph: &ImportGraph) -> bool {
-    let text = ModuleInterface::read(graph).map(|interface| {
-        format!("{}\n{}{}", graph.root.preprocessed, interface.generated_items, interface.declarations(true))
-    });
-    text.and_then(|text| compose(graph, &text, &[])).is_ok()
-}
-
 /// Checks a shared module by itself, for when no effect imports it yet.
 pub fn check_shared_module(file: &Arc<SourceFile>, resolver: &dyn Resolver) -> Result<()> {
     let mut unresolved = None;

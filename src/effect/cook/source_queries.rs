@@ -1,10 +1,8 @@
 //! Answers the Lab's questions about a program's source: the spans that findings point at, and the names that
 //! suggested repairs must use.
 
-use std::sync::Arc;
-
-use super::{Program, import_graph::ImportGraph, program, scopes::Role, tokens::Token, unit::SourceUnit};
-use crate::effect::diagnostic::{SourceFile, Span, replace_ranges};
+use super::{Program, scopes::Role, tokens::Token, unit::SourceUnit};
+use crate::effect::diagnostic::{SourceFile, Span};
 
 /// The names that the author gave to the first two parameters of a hook.
 pub struct HookNames {
@@ -48,19 +46,10 @@ impl Program {
         })
     }
 
-    /// Finds the statements of `hook` that pass the particle, or a pointer to this field of it, to one of the
-    /// author's functions.
-    pub fn calls_with_particle(&self, hook: &str, field: &str) -> Vec<Span> {
-        let root = &self.graph.root;
-        let particle = self.hook_names(hook).particle;
-        self.statements(hook, |statement| {
-            let has = |text: &str| statement.iter().any(|token| token.text == text);
-            let passes_whole = statement.windows(3).any(|window| {
-                matches!(window[0].text, "(" | ",") && window[1].text == particle && matches!(window[2].text, ")" | ",")
-            });
-            let is_library = root.imported_path(statement[0].text).starts_with("emberscope::");
-            !is_library && (passes_whole || has("&") && has(&particle) && has(field))
-        })
+    /// Returns the full path of what `word` names in one of the program's files, or `word` if it is not imported.
+    pub fn imported_path(&self, file: &SourceFile, word: &str) -> String {
+        let unit = self.graph.authored().find(|unit| unit.file.name == file.name);
+        unit.map_or_else(|| word.to_owned(), |unit| unit.imported_path(word))
     }
 
     /// Finds the statements of `hook` that end in a semicolon and satisfy `is_wanted`.
@@ -94,13 +83,6 @@ impl Program {
             digits => digits.parse().ok(),
         });
         integers.filter(|integer| *integer < limit).max().unwrap_or(0)
-    }
-
-    /// Whether the program's module still compiles when the text at `span` is replaced by `replacement`.
-    pub fn compiles_with(&self, span: &Span, replacement: &str) -> bool {
-        let text = replace_ranges(&self.span.file.text, [(span.range.clone(), replacement.to_owned())]);
-        let root = SourceUnit::read(&SourceFile::new(&*self.span.file.name, &text), &Default::default());
-        root.is_ok_and(|root| program::compiles(&ImportGraph { root: Arc::new(root), ..self.graph.clone() }))
     }
 
     /// Whether the program's module, or a shared module that it imports, has this name in its code.

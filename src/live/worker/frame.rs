@@ -128,6 +128,6 @@ impl Worker {
         if let Some(comparison) = &mut self.comparison {
             comparison.update_search(session, &self.waker)?;
         }
-        self.lab.update(session, is_running, &self.waker)
+        self.lab.update(session, self.index.project().map(|project| &project.folder), is_running, &self.waker)
     }
 }

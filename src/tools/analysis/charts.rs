@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Mat3, Vec3, Vec4};
 
 use super::shape::{
     Form, Quantity, Shape,
@@ -53,6 +53,18 @@ fn sampled_ranks(particles: &Particles) -> impl Iterator<Item = usize> {
     (0..particles.len()).step_by(particles.len().div_ceil(MAX_CHART_SAMPLES).max(1))
 }
 
+/// Returns each sampled particle's position or velocity relative to `origin`, as it was before `shape` was stretched.
+pub(super) fn unstretched_offsets(
+    particles: &Particles,
+    shape: &Shape,
+    quantity: Quantity,
+    origin: Vec3,
+) -> Vec<DVec3> {
+    let column = particles.program.layout.core(&quantity.to_string());
+    let rounding = shape.stretch.map_or(Mat3::IDENTITY, |stretch| stretch.inverse());
+    sampled_ranks(particles).map(|rank| (rounding * (read_vec3(particles, rank, column) - origin)).as_dvec3()).collect()
+}
+
 /// Returns the direction of each sampled particle, which is NaN if it has none, and the directions' axis of
 /// symmetry.
 pub(super) fn directions_and_axis(
@@ -61,15 +73,14 @@ pub(super) fn directions_and_axis(
     quantity: Quantity,
 ) -> (Vec<DVec3>, DVec3) {
     let shape = &shapes[quantity as usize];
-    let column = particles.program.layout.core(&quantity.to_string());
-    let points: Vec<_> = sampled_ranks(particles).map(|rank| read_vec3(particles, rank, column).as_dvec3()).collect();
     let apex = shape.apex(quantity);
+    let offsets = unstretched_offsets(particles, shape, quantity, apex);
     let axis = if apex == shape.centre {
         shape.axis.as_dvec3().normalize()
     } else {
-        symmetry_axis(&directions_from(apex.as_dvec3(), &points))
+        symmetry_axis(&directions_from(DVec3::ZERO, &offsets))
     };
-    (points.iter().map(|point| (point - apex.as_dvec3()).try_normalize().unwrap_or(DVec3::NAN)).collect(), axis)
+    (offsets.iter().map(|offset| offset.try_normalize().unwrap_or(DVec3::NAN)).collect(), axis)
 }
 
 impl Measure {
@@ -132,8 +143,9 @@ impl Measure {
             }
             Self::Radius => {
                 uniform_power = shape.form.dimensions().unwrap_or(1);
-                let offsets = sampled_ranks(particles)
-                    .map(|rank| read_vec3(particles, rank, particles.program.layout.core("position")) - shape.centre);
+                let offsets = unstretched_offsets(particles, shape, Quantity::Position, shape.centre)
+                    .into_iter()
+                    .map(DVec3::as_vec3);
                 offsets
                     .map(|offset| {
                         if shape.form == Form::Cylinder { offset.reject_from(shape.axis) } else { offset }.length()

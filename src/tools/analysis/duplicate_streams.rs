@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use super::{
     emitter_analysis::EmitterAnalysis,
     finding::{Finding, FindingKind},
+    repair::Repair,
 };
-use crate::{effect::cook::CookedEffect, engine::runtime::Runtime};
+use crate::{edit::Hook, effect::cook::CookedEffect, engine::runtime::Runtime};
 
 /// Reports duplicate streams among the emitters of `effect`, and among the `players` that play it. `analyses` has
 /// one entry for each emitter.
@@ -35,13 +36,12 @@ pub fn findings(
                 effect.emitters[other].source.id
             );
             let hint = "emitters share their player's seed, so give this one's randoms other keys; to draw the same particles twice, add a second renderer";
-            findings.push(Finding::new(
-                FindingKind::DuplicateStream,
-                emitter,
-                emitter.program.hook_span("vfx_spawn"),
-                message,
-                hint,
-            ));
+            let (file, span) = (&emitter.program.span.file, emitter.program.hook_span("vfx_spawn"));
+            let reseeded =
+                Hook::find(&file.text, "vfx_spawn").map(|hook| hook.reseeded(0x9e37 * analysis.emitter as u32));
+            let repair = reseeded.map(|text| Repair::of_text("give this emitter randoms of its own", file, text));
+            findings
+                .push(Finding::new(FindingKind::DuplicateStream, emitter, span, message, hint).with_candidates(repair));
         }
     }
     let mut player_by_stream = HashMap::new();
@@ -58,13 +58,18 @@ pub fn findings(
             stream_key(*first).0
         );
         let span = runtime.compiled_scene().scene.players[*second].effect.span.clone();
-        findings.push(Finding::new(
-            FindingKind::DuplicateStream,
-            &effect.emitters[analysis.emitter],
-            span,
-            message,
-            "give each player its own `seed`, or leave `seed` out",
-        ));
+        let greatest_seed = runtime.players().iter().map(|player| player.seed).max().unwrap_or(0);
+        let repair = Repair::of_json("give each player its own `seed`", &span.file, "/players", |players| {
+            for ((_, player), offset) in pairs.iter().zip(1..) {
+                if let Some(player) = players.get_mut(player).and_then(|player| player.as_object_mut()) {
+                    player.insert("seed".to_owned(), greatest_seed.wrapping_add(offset).into());
+                }
+            }
+        });
+        let hint = "give each player its own `seed`, or leave `seed` out";
+        let finding =
+            Finding::new(FindingKind::DuplicateStream, &effect.emitters[analysis.emitter], span, message, hint);
+        findings.push(finding.about("players").with_candidates(repair));
     }
     findings
 }

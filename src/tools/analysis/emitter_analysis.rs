@@ -22,6 +22,8 @@ pub struct EmitterAnalysis {
     pub spawn_sample: Arc<Particles>,
     /// Particles of every age, collected during the play-through.
     pub lifetime_sample: Particles,
+    /// The tick at which the emitter showed the most of itself in the play-through.
+    pub fullest_tick: u32,
     /// Whether the seed changes the particles' initial positions or velocities.
     pub is_random: bool,
     /// The fitted shapes, indexed by [`Quantity`].
@@ -41,7 +43,8 @@ impl EmitterAnalysis {
                 Quantity::Position => value != other && value.is_finite(),
             };
             let pairs = || values.iter().zip(values.iter().skip(births_per_seed));
-            let shape = Shape::fit(values.iter().map(|value| value.xyz()), quantity, pairs().any(differs));
+            let points: Vec<_> = values.iter().map(|value| value.xyz()).collect();
+            let shape = Shape::fit(&points, births_per_seed, quantity, pairs().any(differs));
             (shape, pairs().any(|(value, other)| value != other && value.is_finite()))
         };
         let ((velocity, is_velocity_random), (position, is_position_random)) =
@@ -51,6 +54,7 @@ impl EmitterAnalysis {
             emitter: spawn_sample.emitter,
             id: id.to_owned(),
             lifetime_sample: spawn_sample.subset(&[]),
+            fullest_tick: 1,
             spawn_sample: Arc::new(spawn_sample),
             is_random: is_velocity_random || is_position_random,
             shapes: [velocity, position],

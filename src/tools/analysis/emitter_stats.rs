@@ -1,17 +1,17 @@
 //! Accumulates observations of one emitter during a play-through, and turns them into findings about particles that
-//! leave the bounds, become non-finite, overflow the capacity or are never visible.
+//! become non-finite, overflow the capacity or are never visible.
 
-use glam::{Vec3, Vec4Swizzles};
+use glam::Vec4;
 
 use super::{
-    blank::blanks,
-    finding::{Finding, FindingKind, format_number},
+    bounds::Reach,
+    finding::{Finding, FindingKind},
     non_finite::{NonFiniteValue, first_non_finite},
+    repair::Repair,
     sampling_plan::SamplingPlan,
-    shape::statistics::mean,
 };
 use crate::{
-    effect::{cook::CookedEmitter, diagnostic::Span, source::Bounds, source::limits},
+    effect::{cook::CookedEmitter, source::limits},
     engine::{
         runtime::{Counters, PlayerState, required_capacity},
         sim::Particles,
@@ -19,79 +19,31 @@ use crate::{
     session::suggested_capacity,
 };
 
-/// The fraction of the visible particles that may be outside the bounds at once without a finding.
-const MAX_OUTSIDE_FRACTION: f64 = 0.01;
-
 /// The observations of one emitter, accumulated over all of its players.
 #[derive(Clone, Default)]
 pub struct EmitterStats {
-    was_visible: bool,
-    /// The minimum and maximum corners of the box around all visible particles, in the space of the bounds.
-    extent: Option<[Vec3; 2]>,
-    /// The largest fraction of the visible particles that was outside the bounds at once.
-    peak_outside_fraction: f64,
-    /// The time at which that fraction was observed.
-    peak_outside_seconds: f64,
+    pub reach: Reach,
+    /// The tick at which the emitter showed the most of itself, and how much that was.
+    pub fullest_tick: u32,
+    peak_fullness: f32,
     /// The first non-finite value that was observed.
     fault: Option<NonFiniteValue>,
 }
 
-/// Returns, for each particle, whether any enabled renderer draws something for it.
-fn visibility_mask(emitter: &CookedEmitter, particles: &Particles) -> Vec<bool> {
-    let mut is_visible = vec![false; particles.len()];
-    for (index, _) in emitter.source.renderers.iter().enumerate().filter(|(_, renderer)| renderer.enabled) {
-        for (is_visible, blank) in is_visible.iter_mut().zip(blanks(emitter, index, particles)) {
-            *is_visible |= blank.is_none();
-        }
-    }
-    is_visible
-}
-
 impl EmitterStats {
     /// Adds the emitter's live particles in one player, as they are at `tick`, to the statistics.
-    pub fn observe(
-        &mut self,
-        emitter: &CookedEmitter,
-        player: &PlayerState,
-        particles: &Particles,
-        tick: u32,
-        seconds: f64,
-    ) {
+    pub fn observe(&mut self, particles: &Particles, tick: u32) {
         self.fault = self.fault.take().or_else(|| first_non_finite(particles, tick));
-        let bounds_from_emitter = emitter.bounds_transform(&player.transform).affine().inverse()
-            * emitter.world_from_emitter(&player.transform);
-        let visible_positions = particles
-            .field("position")
-            .into_iter()
-            .zip(visibility_mask(emitter, particles))
-            .filter(|(_, is_visible)| *is_visible);
-        let positions: Vec<_> =
-            visible_positions.map(|(position, _)| bounds_from_emitter.transform_point3(position.xyz())).collect();
-        self.was_visible |= !positions.is_empty();
-        let bounds = emitter.source.bounds;
-        let tolerance = bounds.sphere().1 * 0.01;
-        let is_outside = |position: &Vec3| match bounds {
-            Bounds::Aabb { min, max } => position.distance(position.max(min.min(max)).min(max.max(min))) > tolerance,
-            Bounds::Sphere { center, radius } => position.distance(center) > radius + tolerance,
-        };
-        let finite = positions.iter().filter(|position| position.is_finite());
-        let fraction = mean(finite.clone().map(|position| f64::from(u8::from(is_outside(position)))));
-        if fraction > self.peak_outside_fraction {
-            self.peak_outside_fraction = fraction;
-            self.peak_outside_seconds = seconds;
+        // A moment is the fuller the more particles show, and the further they have spread.
+        let positions = particles.field("position");
+        let centroid = positions.iter().sum::<Vec4>() / positions.len() as f32;
+        let shown = positions.iter().zip(particles.field("color"));
+        let fullness: f32 =
+            shown.map(|(position, color)| color.w.clamp(0.0, 1.0) * (position.distance(centroid) + 0.01)).sum();
+        if fullness > self.peak_fullness * 1.1 {
+            self.peak_fullness = fullness;
+            self.fullest_tick = tick;
         }
-        self.extent = finite.fold(self.extent, |extent, &position| {
-            Some(extent.map_or([position; 2], |[min, max]| [min.min(position), max.max(position)]))
-        });
-    }
-
-    /// Returns the corners of a box that holds the visible particles with a safety margin.
-    pub fn fitted_bounds(&self, counters: &Counters) -> Option<[Vec3; 2]> {
-        let [min, max] = self.extent?;
-        // The smaller the sample, the further the particles of another seed may go beyond it.
-        let relative_margin = (3.0 / counters.spawned as f32).clamp(0.05, 0.5);
-        let margin = (max - min).max_element().max(max.abs().max(min.abs()).max_element() * 0.2) * relative_margin;
-        Some([min - margin.max(0.01), max + margin.max(0.01)])
     }
 
     /// Reports the first NaN or infinite value. `spawn_sample` holds newly spawned particles, and `player_counters`
@@ -111,32 +63,6 @@ impl EmitterStats {
         Some(describe_non_finite(emitter, &observed.or(first_tick.map(NonFiniteValue::transient))?, "vfx_update"))
     }
 
-    /// Reports visible particles outside the emitter's bounds, and offers bounds that hold them.
-    pub fn out_of_bounds_finding(&self, emitter: &CookedEmitter, counters: &Counters) -> Option<Finding> {
-        let [min, max] = self.fitted_bounds(counters)?;
-        let fraction = self.peak_outside_fraction;
-        let seconds = self.peak_outside_seconds;
-        if fraction <= MAX_OUTSIDE_FRACTION {
-            return None;
-        }
-        let corner = |corner: Vec3| corner.to_array().map(format_number).join(", ");
-        let message = format!(
-            "{:.0}% of the particles are outside the bounds at {seconds:.2} s, so they vanish when the bounds leave the view.",
-            fraction * 100.0
-        );
-        let line = format!(r#""bounds": {{ "kind": "aabb", "min": [{}], "max": [{}] }}"#, corner(min), corner(max));
-        Some(
-            Finding::new(
-                FindingKind::OutOfBounds,
-                emitter,
-                span_with_key(&emitter.source.bounds_span, "bounds"),
-                message,
-                "these bounds hold them",
-            )
-            .with_replacement(line),
-        )
-    }
-
     /// Reports an emitter that never shows a particle. An emitter that raises events may exist only for that, and a
     /// sub-emitter may only be waiting for an event, so neither case is reported.
     pub fn invisible_finding(
@@ -153,7 +79,7 @@ impl EmitterStats {
             spans.into_iter().next().unwrap_or_else(|| source.module.span.clone())
         };
         let (span, message, hint) = match counters {
-            _ if self.was_visible || !source.events.is_empty() => return None,
+            _ if self.reach.was_visible() || !source.events.is_empty() => return None,
             Counters { spawned: 0, .. } if is_sub_emitter || emitter.has_schedule() => return None,
             Counters { spawned: 0, .. } => {
                 (source.capacity_span.clone(), "It never spawns a particle.", "give its `schedule` a rate or a burst")
@@ -231,21 +157,13 @@ pub fn capacity_overflow(
     } else {
         return None;
     };
-    let finding = Finding::new(
-        FindingKind::CapacityOverflow,
-        emitter,
-        span_with_key(&source.capacity_span, "capacity"),
-        message,
-        "spawn fewer, shorten their lives, or make room",
-    );
-    Some(finding.with_replacement(format!(r#""capacity": {}"#, needed_capacity.min(limits::CAPACITY.max as u64))))
-}
-
-/// Extends the span of a JSON value to include its key, because a repair replaces both.
-fn span_with_key(value: &Span, key: &str) -> Span {
-    let before = value.file.text[..value.range.start].trim_end_matches(|c: char| c == ':' || c.is_whitespace());
-    let start = before.strip_suffix(&format!("\"{key}\"")).map_or(value.range.start, str::len);
-    value.file.span(start..value.range.end)
+    let capacity = needed_capacity.min(limits::CAPACITY.max as u64);
+    let pointer = format!("{}/emitters/{emitter_index}/capacity", player.effect.pointer);
+    let repair =
+        Repair::of_json("make room for them", &source.capacity_span.file, &pointer, |old| *old = capacity.into());
+    let hint = "spawn fewer, shorten their lives, or make room";
+    let finding = Finding::new(FindingKind::CapacityOverflow, emitter, source.capacity_span.clone(), message, hint);
+    Some(finding.with_json_value("capacity", &capacity.to_string()).with_candidates(repair))
 }
 
 impl Counters {

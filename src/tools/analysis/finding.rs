@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
+use super::repair::Repair;
 use crate::effect::{cook::CookedEmitter, diagnostic::Span};
 
 /// A WGSL comment that starts with this marker and a finding's code accepts that finding as intended.
@@ -25,6 +26,9 @@ pub enum FindingKind {
     NonFinite,
     Invisible,
     OffCentre,
+    MeshScaleUnset,
+    UnsortedAlpha,
+    TextureWithoutAlpha,
 }
 
 /// One problem in one emitter.
@@ -37,11 +41,16 @@ pub struct Finding {
     pub message: String,
     /// Describes the repair in words.
     pub hint: String,
-    /// The text that repairs the problem when it replaces `span`, if there is such a text.
+    /// The text that repairs the problem when it replaces `span`, if there is such a text. For WGSL, it is known only once
+    /// the repairs have been checked.
     pub replacement: Option<String>,
     pub span: Span,
     /// The author's reason, if a comment in the emitter's module accepts the finding.
     pub accepted_reason: Option<String>,
+    /// The field, hook or renderer that the finding is about, which tells it from others of its kind in the emitter.
+    pub subject: String,
+    /// The edits that may repair the problem, with the likeliest first. None has been checked.
+    pub(super) candidates: Vec<Repair>,
 }
 
 impl Finding {
@@ -64,17 +73,45 @@ impl Finding {
             replacement: None,
             span,
             accepted_reason: accepted,
+            subject: String::new(),
+            candidates: Vec::new(),
         }
     }
 
-    /// Attaches replacement text without checking it.
-    pub(super) fn with_replacement(self, line: String) -> Self {
-        Self { replacement: Some(line), ..self }
+    pub(super) fn about(self, subject: impl Into<String>) -> Self {
+        Self { subject: subject.into(), ..self }
     }
 
-    /// Attaches replacement WGSL. A repair that would not compile where it is pasted is not offered.
-    pub(super) fn with_wgsl_repair(self, emitter: &CookedEmitter, code: Option<String>) -> Self {
-        Self { replacement: code.filter(|code| emitter.program.compiles_with(&self.span, code)), ..self }
+    pub(super) fn with_candidates(self, candidates: impl IntoIterator<Item = Repair>) -> Self {
+        Self { candidates: candidates.into_iter().collect(), ..self }
+    }
+
+    /// Offers a new value for the JSON value that the finding points at. The finding then points at its key too.
+    pub(super) fn with_json_value(self, key: &str, value: &str) -> Self {
+        let Span { file, range } = &self.span;
+        let before = file.text[..range.start].trim_end_matches(|c: char| c == ':' || c.is_whitespace());
+        let start = before.strip_suffix(&format!("\"{key}\"")).map_or(range.start, str::len);
+        Self { span: file.span(start..range.end), replacement: Some(format!("\"{key}\": {value}")), ..self }
+    }
+
+    /// Returns the finding as it is shown once `repair` has passed its check: it points at what the repair changes.
+    pub(super) fn repaired_by(&self, repair: &Repair) -> Self {
+        Self {
+            hint: repair.summary.clone(),
+            span: repair.statement.clone().unwrap_or_else(|| self.span.clone()),
+            replacement: repair.pasted_statement().or_else(|| self.replacement.clone()),
+            ..self.clone()
+        }
+    }
+
+    /// Whether the Lab has an edit to try on this finding.
+    pub fn may_be_repaired(&self) -> bool {
+        self.accepted_reason.is_none() && !self.candidates.is_empty()
+    }
+
+    /// Whether two findings of one effect, perhaps from different revisions, are about the same fault.
+    pub fn is_same_fault(&self, other: &Self) -> bool {
+        (self.kind, &self.emitter, &self.subject) == (other.kind, &other.emitter, &other.subject)
     }
 
     /// Returns the WGSL comment that would accept this finding.

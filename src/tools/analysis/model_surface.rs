@@ -64,6 +64,7 @@ impl ModelSurface {
         let patches = self.patches_of(&positions);
         let ratio = density_ratio(&patches, &self.patches_of(&self.points));
         position.form = Form::Surface;
+        position.stretch = None;
         position.one_sided.clear();
         position.biases =
             Vec::from_iter((position.is_tested && ratio > MIN_VISIBLE_RATIO).then_some(Bias::UnevenSurface { ratio }));

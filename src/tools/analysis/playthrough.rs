@@ -7,15 +7,17 @@ use std::collections::{HashMap, HashSet};
 use glam::Vec3;
 
 use super::{
+    bounds::Reach,
     emitter_stats::{EmitterStats, capacity_overflow},
     finding::Finding,
+    renderer_stats::{RendererRef, RendererStats},
     sampling_plan::{SamplingPlan, observation_ticks, sampling_plans},
 };
 use crate::{
     effect::{
         cook::CookedEffect,
         diagnostic::{Diagnostic, Result},
-        source::{Action, HostEvent, Input, Motion, TimedInput},
+        source::{Action, Camera, HostEvent, Input, Motion, TimedInput},
     },
     engine::{
         runtime::{Counters, PlayerState, required_capacity},
@@ -28,6 +30,21 @@ use crate::{
 /// The budget, in particles times ticks, for the exact run that decides whether a nearly full emitter overflows.
 const MAX_RECOUNT_WORK: u64 = 1 << 28;
 
+/// A player that starts later than this is observed from here.
+const MAX_START_TICK: u32 = 36_000;
+/// Bounds are fitted to this many further seeds where few particles are spawned, and to the lower number otherwise.
+const SEED_COUNTS: std::ops::RangeInclusive<u64> = 16..=256;
+/// The further seeds are thinned so that together they have about this many particles of an emitter alive.
+const SEED_RUN_PARTICLES: u64 = 8192;
+
+/// Chooses the emitters whose bounds are fitted, which takes a run under many more seeds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FitScope {
+    All,
+    /// Only those that exceed the bounds that they have.
+    Exceeded,
+}
+
 /// The results of playing one effect through.
 pub struct Playthrough {
     pub findings: Vec<Finding>,
@@ -35,6 +52,8 @@ pub struct Playthrough {
     pub errors: Vec<Diagnostic>,
     /// For each emitter, a sample of particles of every age.
     pub lifetime_samples: Vec<Particles>,
+    /// For each emitter, the tick at which it showed the most of itself.
+    pub fullest_ticks: Vec<u32>,
     pub fits: Vec<EmitterFit>,
 }
 
@@ -124,16 +143,89 @@ fn recount_nearly_full(
     Ok(uncertain.iter().map(|&index| (index, busiest_counters(&probe, index).clone())).collect())
 }
 
+/// Plays `probe` through the ticks at which the plans observe it. `observe` receives each emitter's particles in each
+/// player, with the tick and the number of ticks until the next observation.
+fn observe_run(
+    probe: &mut ProbeRun,
+    effect: &CookedEffect,
+    plans: &[SamplingPlan],
+    start_tick: u32,
+    mut observe: impl FnMut(&PlayerState, &Particles, u32, u32),
+) -> Result<()> {
+    let ticks = Vec::from_iter(observation_ticks(effect, plans, probe.runtime().rate().hz()));
+    for (index, &elapsed_ticks) in ticks.iter().enumerate() {
+        let is_observed = |emitter: usize| elapsed_ticks <= plans[emitter].ticks;
+        probe.play_to(start_tick + elapsed_ticks, |intent| {
+            is_observed(intent.emitter).then_some(plans[intent.emitter].stride)
+        })?;
+        let interval = ticks.get(index + 1).map_or(0, |next| next - elapsed_ticks);
+        for particles in probe.particles(|_, emitter| is_observed(emitter))? {
+            observe(&probe.runtime().players()[particles.player], &particles, start_tick + elapsed_ticks, interval);
+        }
+    }
+    Ok(())
+}
+
+/// Widens `reaches` by what the emitters do under many other seeds of one player. An emitter whose reach is `None` is not
+/// wanted. Returns the number of particles of each emitter that were seen.
+fn reach_under_other_seeds(
+    snapshot: &SceneSnapshot,
+    player: usize,
+    plans: &[SamplingPlan],
+    sampled_run: &ProbeRun,
+    reaches: &mut [Option<Reach>],
+) -> Result<Vec<u64>> {
+    let (effect, hz) = (&*snapshot.runtime.players()[player].effect, snapshot.runtime.rate().hz());
+    // Sub-emitters need their parents, so every emitter plays in an effect that has events.
+    let must_play = |index: &usize| effect.events().next().is_some() || reaches[*index].is_some();
+    let peak = |index: usize| u64::from(busiest_counters(sampled_run, index).peak_alive).max(1);
+    let largest_peak = (0..plans.len()).filter(must_play).map(peak).max().unwrap_or(1);
+    let seeds = (SEED_RUN_PARTICLES / largest_peak).clamp(*SEED_COUNTS.start(), *SEED_COUNTS.end());
+    let thinned = plans.iter().enumerate().map(|(index, plan)| SamplingPlan {
+        stride: ProbeRun::fair_step(f64::from(plan.stride) * (peak(index) * seeds / SEED_RUN_PARTICLES).max(1) as f64),
+        ticks: if must_play(&index) { plan.ticks } else { 0 },
+        ..*plan
+    });
+    let plans: Vec<_> = thinned.collect();
+    let players = vec![player; seeds as usize];
+    let mut compiled = snapshot.scene_of_players(&players, |_, _| {});
+    let first_seed = compiled.scene.players[0].seed;
+    compiled.scene.players.iter_mut().zip(1..).for_each(|(copy, offset)| copy.seed = first_seed.wrapping_add(offset));
+    // The player's inputs go to all of its copies, except those that would give them one seed.
+    compiled.scene.inputs.retain_mut(|timed| match &mut timed.input {
+        Input::Player(target, action) => {
+            *target = None;
+            !matches!(action, Action::Seed(_))
+        }
+        _ => true,
+    });
+    let start_tick = compiled.scene.players[0].start_tick.min(MAX_START_TICK);
+    add_host_events(&mut compiled, effect, start_tick);
+    let mut probe = snapshot.probe_run(compiled, &players)?;
+    observe_run(&mut probe, effect, &plans, start_tick, |player, particles, tick, interval| {
+        if let Some(reach) = &mut reaches[particles.emitter] {
+            let interval = (f64::from(interval) / hz) as f32;
+            reach.observe(&effect.emitters[particles.emitter], player, particles, f64::from(tick) / hz, interval);
+        }
+    })?;
+    Ok((0..plans.len()).map(|index| probe.counters().iter().map(|counters| counters[index].spawned).sum()).collect())
+}
+
 /// Plays one effect through. `players` all play that effect, and `spawn_samples` has a sample of newly spawned
 /// particles for each of its emitters.
-pub fn play_through(snapshot: &SceneSnapshot, players: &[usize], spawn_samples: &[Particles]) -> Result<Playthrough> {
+pub fn play_through(
+    snapshot: &SceneSnapshot,
+    players: &[usize],
+    spawn_samples: &[Particles],
+    scope: FitScope,
+) -> Result<Playthrough> {
     let mut original = snapshot.runtime.players()[players[0]].clone();
     let hz = snapshot.runtime.rate().hz();
     let effect = &*original.effect;
     let scene_players = players.iter().map(|player| &snapshot.runtime.compiled_scene().scene.players[*player]);
     let motion_seconds =
         scene_players.clone().filter_map(|player| player.motion.as_ref().map(Motion::seconds)).fold(0.0, f64::max);
-    let start_tick = scene_players.map(|player| player.start_tick).min().unwrap_or(0).min(36_000);
+    let start_tick = scene_players.map(|player| player.start_tick).min().unwrap_or(0).min(MAX_START_TICK);
     let plans = sampling_plans(effect, spawn_samples, motion_seconds, hz);
     // The size of a sample fluctuates, so it gets a little more than its proportion of the capacity.
     let mut compiled = snapshot.scene_of_players(players, |index, source| {
@@ -145,39 +237,55 @@ pub fn play_through(snapshot: &SceneSnapshot, players: &[usize], spawn_samples: 
     let mut probe = snapshot.probe_run(compiled, players)?;
     let mut stats = vec![EmitterStats::default(); plans.len()];
     let mut lifetime_samples: Vec<_> = spawn_samples.iter().map(|sample| sample.subset(&[])).collect();
-    for elapsed_ticks in observation_ticks(effect, &plans, hz) {
-        let tick = start_tick + elapsed_ticks;
-        let is_observed = |emitter: usize| elapsed_ticks <= plans[emitter].ticks;
-        probe.play_to(tick, |intent| is_observed(intent.emitter).then_some(plans[intent.emitter].stride))?;
-        for particles in probe.particles(|_, emitter| is_observed(emitter))? {
-            let index = particles.emitter;
-            let player = &probe.runtime().players()[particles.player];
-            lifetime_samples[index].append_sample(&particles, 256);
-            stats[index].observe(&effect.emitters[index], player, &particles, tick, f64::from(tick) / hz);
+    let mut renderer_stats: Vec<_> =
+        effect.emitters.iter().map(|emitter| vec![RendererStats::default(); emitter.renderers.len()]).collect();
+    let placed_camera = snapshot.runtime.compiled_scene().scene.camera;
+    let camera = placed_camera.position.map(|_| Camera::default().with_change(placed_camera));
+    observe_run(&mut probe, effect, &plans, start_tick, |player, particles, tick, interval| {
+        let emitter_index = particles.emitter;
+        let (seconds, interval) = (f64::from(tick) / hz, (f64::from(interval) / hz) as f32);
+        lifetime_samples[emitter_index].append_sample(particles, 256);
+        stats[emitter_index].observe(particles, tick);
+        stats[emitter_index].reach.observe(&effect.emitters[emitter_index], player, particles, seconds, interval);
+        for (index, stats) in renderer_stats[emitter_index].iter_mut().enumerate() {
+            stats.observe(RendererRef { effect, emitter_index, index }, player, particles, camera.as_ref());
         }
-    }
+    })?;
 
+    let is_fitted = |reach: &Reach| scope == FitScope::All || reach.exceeds_bounds();
+    let mut reaches: Vec<_> = stats.iter().map(|stats| Some(stats.reach.clone()).filter(is_fitted)).collect();
+    let seen = match reaches.iter().any(Option::is_some) {
+        true => reach_under_other_seeds(snapshot, players[0], &plans, &probe, &mut reaches)?,
+        false => vec![0; plans.len()],
+    };
     let recounted = recount_nearly_full(snapshot, players, &plans, &probe, start_tick)?;
     // A capacity must allow for one tick beyond a particle's life. The snapshot's own tick length will not do, because
     // it is 0 until the player has run, and is shorter in slow motion.
     original.delta = probe.runtime().players().iter().map(|player| player.delta).fold(1.0 / hz, f64::max);
-    let mut playthrough = Playthrough { findings: Vec::new(), errors: Vec::new(), lifetime_samples, fits: Vec::new() };
+    let fullest_ticks = stats.iter().map(|stats| stats.fullest_tick.max(1)).collect();
+    let mut playthrough =
+        Playthrough { findings: Vec::new(), errors: Vec::new(), lifetime_samples, fullest_ticks, fits: Vec::new() };
     for (index, ((emitter, stats), plan)) in effect.emitters.iter().zip(&stats).zip(&plans).enumerate() {
         let player_counters: Vec<_> = probe.counters().iter().map(|counters| &counters[index]).collect();
         let busiest_counters = busiest_counters(&probe, index);
         let (best_counters, stride) = recounted.get(&index).map_or((busiest_counters, plan.stride), |exact| (exact, 1));
+        let bounds = reaches[index].as_ref().and_then(|reach| reach.fitted_bounds(seen[index]));
         let findings = [
             stats.non_finite_finding(emitter, &spawn_samples[index], &player_counters),
             capacity_overflow(&original, index, best_counters, stride, plan),
-            stats.out_of_bounds_finding(emitter, busiest_counters),
+            bounds.and_then(|bounds| stats.reach.finding(effect, index, bounds)),
             stats
                 .invisible_finding(emitter, busiest_counters, effect.is_sub_emitter(index))
                 .filter(|_| busiest_counters.loop_mark.is_none()),
         ];
         playthrough.findings.extend(findings.into_iter().flatten());
+        for (renderer_index, drawn) in renderer_stats[index].iter().enumerate() {
+            let renderer = RendererRef { effect, emitter_index: index, index: renderer_index };
+            playthrough.findings.extend(drawn.findings(renderer, stats.reach.size()));
+        }
         playthrough.errors.extend(busiest_counters.loop_mark.map(|mark| emitter.program.loop_fault(mark)));
         let capacity = capacity_needed(&original, index, busiest_counters, plan);
-        playthrough.fits.push(EmitterFit { bounds: stats.fitted_bounds(busiest_counters), capacity });
+        playthrough.fits.push(EmitterFit { bounds, capacity });
     }
     Ok(playthrough)
 }

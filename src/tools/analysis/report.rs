@@ -1,13 +1,13 @@
 //! Runs every experiment on every effect of a scene, and collects the results in a report.
 
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     bias, duplicate_streams,
     emitter_analysis::EmitterAnalysis,
     finding::Finding,
-    playthrough::{self, EmitterFit},
+    playthrough::{self, EmitterFit, FitScope},
     sampler::{SAMPLE_SIZE, SpawnSampler},
     shape::Quantity,
     tick_rate,
@@ -37,93 +37,100 @@ impl Report {
         self.findings.iter().map(|(_, finding)| finding).filter(|finding| finding.accepted_reason.is_none())
     }
 
-    /// Builds the JSON report. `paths` holds the path of each effect.
-    pub fn to_json(&self, paths: &[String]) -> Value {
-        let with_effect_path = |effect: usize, mut value: Value| {
-            value["effect"] = paths[effect].as_str().into();
-            value
-        };
-        let findings_json = |accepted: bool| {
-            let chosen = self.findings.iter().filter(|(_, finding)| finding.accepted_reason.is_some() == accepted);
-            chosen.map(|(effect, finding)| with_effect_path(*effect, finding.to_json())).collect::<Value>()
-        };
-        let studies: Vec<_> =
-            self.analyses.par_iter().map(|analysis| with_effect_path(analysis.effect, analysis.to_json())).collect();
-        json!({ "findings": findings_json(false), "accepted": findings_json(true), "emitters": studies })
+    /// Returns the analysis of the emitter with this id, in the effect with this index.
+    pub fn analysis_of(&self, effect: usize, emitter: &str) -> Option<&EmitterAnalysis> {
+        self.analyses.iter().find(|analysis| analysis.effect == effect && analysis.id == emitter)
+    }
+
+    /// Lists the measurements of each emitter as JSON. `paths` holds the path of each effect.
+    pub fn emitters_json(&self, paths: &[String]) -> Value {
+        let emitters = self.analyses.par_iter().map(|analysis| {
+            let mut object = analysis.to_json();
+            object["effect"] = paths[analysis.effect].as_str().into();
+            object
+        });
+        emitters.collect::<Vec<_>>().into()
     }
 }
 
 /// Analyses every effect that has a player. `should_continue` is called before each effect, and can cancel the
 /// rest.
 pub fn analyze(snapshot: &SceneSnapshot, mut should_continue: impl FnMut() -> bool) -> Result<Report> {
-    let scene = snapshot.runtime.compiled_scene();
     let mut report = Report::default();
-    let mut players_by_effect = vec![Vec::new(); scene.effects.len()];
-    scene.player_effects.iter().enumerate().for_each(|(player, effect)| players_by_effect[*effect].push(player));
-    for (effect_index, players) in players_by_effect
-        .iter()
-        .enumerate()
-        .filter(|(_, players)| !players.is_empty())
-        .take_while(|_| should_continue())
-    {
-        let effect = &scene.effects[effect_index];
-        let mut sampler = SpawnSampler::new(snapshot, players[0])?;
-        let spawn_samples = sampler.spawn_samples(SAMPLE_SIZE)?;
-        let births_per_seed: Vec<_> =
-            (0..spawn_samples.len()).map(|emitter| sampler.births_per_seed(emitter)).collect();
-        let samples_surface = effect.emitters.iter().any(|emitter| emitter.program.samples_surface);
-        let surface = samples_surface.then(|| sampler.surface(scene)).flatten();
-        let analysis = |sample: &Particles| {
-            let mut analysis = EmitterAnalysis::new(
-                effect_index,
-                &effect.emitters[sample.emitter].source.id,
-                sample.clone(),
-                births_per_seed[sample.emitter],
-            );
-            if let Some(surface) = surface.as_ref().filter(|_| sample.program.samples_surface) {
-                surface.recognize(sample, &mut analysis.shapes);
-            }
-            analysis
-        };
-        let (mut analyses, (played, tick_rate_findings)) = rayon::join(
-            || spawn_samples.par_iter().map(analysis).collect::<Vec<_>>(),
-            || {
-                rayon::join(
-                    || {
-                        playthrough::play_through(
-                            snapshot,
-                            &players[..players.len().min(MAX_OBSERVED_PLAYERS)],
-                            &spawn_samples,
-                        )
-                    },
-                    || tick_rate::findings(&mut sampler, effect),
-                )
-            },
-        );
-        let played = played?;
-        analyses
-            .iter_mut()
-            .zip(played.lifetime_samples)
-            .for_each(|(analysis, sample)| analysis.lifetime_sample = sample);
-        let biases = analyses.iter().flat_map(|analysis| {
-            let shapes = [Quantity::Velocity, Quantity::Position].into_iter().zip(&analysis.shapes);
-            shapes.flat_map(|(quantity, shape)| bias::findings(effect, analysis.emitter, shape, quantity))
-        });
-        let all = biases.chain(played.findings).chain(tick_rate_findings?).chain(duplicate_streams::findings(
-            &snapshot.runtime,
-            players,
-            effect,
-            &analyses,
-        ));
-        report.findings.extend(all.map(|finding| (effect_index, finding)));
-        report.errors.extend(played.errors);
+    for effect in (0..snapshot.runtime.compiled_scene().effects.len()).take_while(|_| should_continue()) {
+        let Report { analyses, findings, errors } = analyze_effect(snapshot, effect)?;
         report.analyses.extend(analyses);
+        report.findings.extend(findings);
+        report.errors.extend(errors);
     }
     Ok(report)
+}
+
+/// Analyses one of the scene's effects. The report is empty if it has no player.
+pub(super) fn analyze_effect(snapshot: &SceneSnapshot, effect_index: usize) -> Result<Report> {
+    let scene = snapshot.runtime.compiled_scene();
+    let players: Vec<_> =
+        (0..scene.player_effects.len()).filter(|player| scene.player_effects[*player] == effect_index).collect();
+    if players.is_empty() {
+        return Ok(Report::default());
+    }
+    let effect = &scene.effects[effect_index];
+    let mut sampler = SpawnSampler::new(snapshot, players[0])?;
+    let spawn_samples = sampler.spawn_samples(SAMPLE_SIZE)?;
+    let births_per_seed: Vec<_> = (0..spawn_samples.len()).map(|emitter| sampler.births_per_seed(emitter)).collect();
+    let samples_surface = effect.emitters.iter().any(|emitter| emitter.program.samples_surface);
+    let surface = samples_surface.then(|| sampler.surface(scene)).flatten();
+    let analysis = |sample: &Particles| {
+        let mut analysis = EmitterAnalysis::new(
+            effect_index,
+            &effect.emitters[sample.emitter].source.id,
+            sample.clone(),
+            births_per_seed[sample.emitter],
+        );
+        if let Some(surface) = surface.as_ref().filter(|_| sample.program.samples_surface) {
+            surface.recognize(sample, &mut analysis.shapes);
+        }
+        analysis
+    };
+    let (mut analyses, (played, tick_rate_findings)) = rayon::join(
+        || spawn_samples.par_iter().map(analysis).collect::<Vec<_>>(),
+        || {
+            rayon::join(
+                || {
+                    playthrough::play_through(
+                        snapshot,
+                        &players[..players.len().min(MAX_OBSERVED_PLAYERS)],
+                        &spawn_samples,
+                        FitScope::Exceeded,
+                    )
+                },
+                || tick_rate::findings(&mut sampler, effect),
+            )
+        },
+    );
+    let played = played?;
+    for (analysis, (sample, tick)) in
+        analyses.iter_mut().zip(played.lifetime_samples.into_iter().zip(played.fullest_ticks))
+    {
+        analysis.lifetime_sample = sample;
+        analysis.fullest_tick = tick;
+    }
+    let biases = analyses.iter().flat_map(|analysis| {
+        let shapes = [Quantity::Velocity, Quantity::Position].into_iter().zip(&analysis.shapes);
+        shapes.flat_map(|(quantity, shape)| bias::findings(effect, analysis.emitter, shape, quantity))
+    });
+    let all = biases.chain(played.findings).chain(tick_rate_findings?).chain(duplicate_streams::findings(
+        &snapshot.runtime,
+        &players,
+        effect,
+        &analyses,
+    ));
+    let findings = all.map(|finding| (effect_index, finding)).collect();
+    Ok(Report { analyses, findings, errors: played.errors })
 }
 
 /// Estimates the bounds and the capacity that each emitter of a player needs.
 pub fn fit_emitters(snapshot: &SceneSnapshot, player: usize) -> Result<Vec<EmitterFit>> {
     let spawn_samples = SpawnSampler::new(snapshot, player)?.spawn_samples(SAMPLE_SIZE)?;
-    Ok(playthrough::play_through(snapshot, &[player], &spawn_samples)?.fits)
+    Ok(playthrough::play_through(snapshot, &[player], &spawn_samples, FitScope::All)?.fits)
 }

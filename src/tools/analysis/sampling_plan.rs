@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::shape::statistics::mean;
 use crate::{
-    effect::cook::CookedEffect,
+    effect::cook::{CookedEffect, CookedEmitter},
     engine::{runtime::required_capacity, sim::Particles},
     session::ProbeRun,
 };
@@ -40,6 +40,15 @@ pub struct SamplingPlan {
     pub ticks: u32,
     /// One particle in every `stride` is spawned.
     pub stride: u32,
+}
+
+impl CookedEmitter {
+    /// Whether the emitter spawns over a span of time or of distance, and not only in bursts that take one tick.
+    pub(super) fn is_stream(&self) -> bool {
+        let schedule = &self.source.schedule;
+        let is_spread = schedule.bursts.iter().any(|burst| burst.spread_seconds > 0.0);
+        schedule.rate > 0.0 || is_spread || self.program.distance_rate.is_some()
+    }
 }
 
 /// Returns the longest time, in seconds, by which a particle's descendants can outlive it.

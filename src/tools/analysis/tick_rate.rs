@@ -5,16 +5,18 @@
 
 use std::collections::BTreeSet;
 
-use glam::Vec4;
-
 use super::{
+    code::HookCode,
+    feedback::{Drift, Suspect, drifts},
     finding::{Finding, FindingKind},
+    repair::{PerTickChange, per_tick_changes, scaled_by_delta},
     sampler::SpawnSampler,
-    shape::statistics::mean,
+    shape::statistics::root_mean_square,
+    tick_clock,
 };
 use crate::{
     effect::{
-        cook::{Column, CookedEffect, CookedEmitter},
+        cook::{Column, CookedEffect, CookedEmitter, HookNames},
         diagnostic::Result,
     },
     engine::sim::Particles,
@@ -36,29 +38,30 @@ fn divergence(initial: &Particles, runs: [&Particles; 3], column: &Column) -> Op
     // Particles can be paired with their initial values only while none has died. After that, the runs are compared
     // as whole populations.
     let all_alive = runs.iter().all(|run| run.len() == initial.len());
-    let root_mean_square = |values: &mut dyn Iterator<Item = Vec4>| {
-        mean(values.filter(|value| value.is_finite()).map(|value| value.as_dvec4().length_squared())).sqrt()
-    };
     let [at_1x, at_2x, at_4x] = runs.map(|run| match all_alive {
-        true => root_mean_square(&mut run.values(column).zip(initial.values(column)).map(|(now, first)| now - first)),
-        false => root_mean_square(&mut run.values(column)),
+        true => root_mean_square(run.values(column).zip(initial.values(column)).map(|(now, first)| now - first)),
+        false => root_mean_square(run.values(column)),
     });
-    let magnitude = root_mean_square(&mut runs[0].values(column));
+    let magnitude = root_mean_square(runs[0].values(column));
     let gap = at_2x - at_1x;
     let is_large = gap.abs() > (0.12 * at_1x.max(at_2x)).max(0.02 * magnitude).max(1e-4);
     (is_large && (at_4x - at_2x) / gap > 0.88).then_some(at_2x / at_1x.max(1e-9))
 }
 
-/// Reports at most one field that depends on the tick rate for each emitter of the effect.
-pub fn findings(sampler: &mut SpawnSampler, effect: &CookedEffect) -> Result<Vec<Finding>> {
-    let initial = sampler.spawn_samples(COHORT_SIZE)?;
+/// Returns, for each emitter, the field that is most to blame if any diverges, with how many times further it moves at
+/// twice the rate. `initial` holds the cohorts as they are born.
+fn divergences<'a>(
+    sampler: &mut SpawnSampler,
+    initial: &[Particles],
+    effect: &'a CookedEffect,
+) -> Result<Vec<Option<(&'a Column, f64)>>> {
     // For each emitter, this lists each field that diverged with its ratio, once for each age at which it did.
     let mut diverged: Vec<Vec<(&Column, f64)>> = vec![Vec::new(); initial.len()];
     // The three runs tick in lockstep so that they share dispatches. Runs with fewer substeps reach each age
     // sooner.
     let stops: BTreeSet<_> = COMPARED_AGES.iter().flat_map(|age| SUBSTEPS.map(|substeps| age * substeps)).collect();
     let mut ticks_run = 0;
-    // The comparison ends at the last age at which some emitter still has more than half of its cohort.
+    // The comparison ends at the last age at which some emitter still has some of its cohort.
     let mut max_age = COMPARED_AGES[COMPARED_AGES.len() - 1];
     // For each run and each age, this holds the particles of every emitter.
     let mut snapshots = [const { Vec::new() }; 3];
@@ -79,7 +82,7 @@ pub fn findings(sampler: &mut SpawnSampler, effect: &CookedEffect) -> Result<Vec
         let mut last_populated_age = max_age;
         for run in populations.chunks(initial.len()) {
             let run_snapshots = &mut snapshots[run[0].player - 1];
-            match run.iter().any(|particles| particles.len() > COHORT_SIZE / 2) {
+            match run.iter().any(|particles| particles.len() > COHORT_SIZE / 16) {
                 true => run_snapshots.push(run.to_vec()),
                 false => {
                     last_populated_age = last_populated_age
@@ -109,58 +112,96 @@ pub fn findings(sampler: &mut SpawnSampler, effect: &CookedEffect) -> Result<Vec
                 .extend(stored.filter_map(|column| Some((column, divergence(&initial[index], runs, column)?))));
         }
     }
-    let findings = effect.emitters.iter().zip(&diverged).filter_map(|(emitter, diverged)| {
+    let divergences = diverged.iter().map(|diverged| {
         let is_confirmed =
             |column: &Column| diverged.iter().filter(|(other, _)| *other == column).count() >= MIN_DIVERGING_AGES;
-        // Deaths are reported first and the position last, because a position usually only follows its velocity.
-        let (column, ratio) = diverged
-            .iter()
-            .filter(|(column, _)| is_confirmed(column))
-            .min_by_key(|(column, _)| (column.name != "alive", column.name == "position"))?;
-        Some(describe_divergence(emitter, column, *ratio, 1.0 / sampler.delta()))
+        let confirmed = diverged.iter().filter(|(column, _)| is_confirmed(column));
+        confirmed.min_by_key(|(column, _)| blame_order(column)).copied()
     });
-    Ok(findings.collect())
+    Ok(divergences.collect())
 }
 
-/// Builds the finding for a diverging field. It points at an assignment that ignores `delta`, if there is one.
-fn describe_divergence(emitter: &CookedEmitter, column: &Column, ratio: f64, hz: f32) -> Finding {
-    let name = &column.name;
-    let spans = emitter.program.assignments("vfx_update", name);
-    let spans = if name == "alive" {
-        [spans, emitter.program.assignments("vfx_update", "lifetime"), emitter.program.assignments("vfx_update", "age")]
-            .concat()
-    } else {
-        spans
-    };
-    let lacks_delta = spans.iter().find(|span| !span.text().contains("delta"));
-    let span = lacks_delta.or(spans.first()).cloned().unwrap_or_else(|| emitter.program.hook_span("vfx_update"));
-    let message = format!(
-        "`{name}` changes {:.1} times as much at {:.0} ticks a second as at {hz:.0}, so the effect looks different wherever it ticks at another rate.",
-        ratio.min(99.0),
-        hz * 2.0
-    );
-    let context = emitter.program.hook_names("vfx_update").context;
-    let rewritten = lacks_delta.and_then(|span| scale_by_delta(span.text(), column, &context, hz));
-    let hint = format!("scale each change, and each chance, by `{context}.delta`, or work the value out from `age`");
-    Finding::new(FindingKind::TickRateDependent, emitter, span, message, hint).with_wgsl_repair(emitter, rewritten)
+/// Orders fields by how likely they are to be the cause. Deaths come first and the position last, because a position
+/// usually only follows its velocity.
+fn blame_order(column: &Column) -> (bool, bool) {
+    (column.name != "alive", column.name == "position")
 }
 
-/// Rewrites a compound assignment so that it has, at any tick rate, the effect that it now has at `hz`.
-fn scale_by_delta(statement: &str, column: &Column, context: &str, hz: f32) -> Option<String> {
-    let split = |operator| Some((operator, statement.trim_end_matches(';').split_once(operator)?));
-    let (operator, (target, amount)) = ["*=", "/=", "+=", "-="].into_iter().find_map(split)?;
-    let amount = amount.trim();
-    let ticks = format!("{context}.delta * {hz:.1}");
-    let width = if target.trim_end().ends_with(&column.name) { column.ty.width() } else { 1 };
-    let scaled = match operator {
-        // The amount may be a number or a vector, and `pow` needs two arguments of one type.
-        "*=" | "/=" if width > 1 && amount.parse::<f32>().is_err() => {
-            format!("pow(vec{width}<f32>({amount}), vec{width}({ticks}))")
+/// Reports the emitters of the effect that behave differently at another tick rate.
+pub fn findings(sampler: &mut SpawnSampler, effect: &CookedEffect) -> Result<Vec<Finding>> {
+    let (initial, hz) = (sampler.spawn_samples(COHORT_SIZE)?, sampler.delta().recip());
+    let divergences = divergences(sampler, &initial, effect)?;
+    let codes: Vec<_> = effect.emitters.iter().map(|emitter| HookCode::of_update(&emitter.program)).collect();
+    let (mut findings, mut suspects, mut changes_by_emitter) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, (emitter, code)) in effect.emitters.iter().zip(&codes).enumerate() {
+        let mut columns: Vec<_> =
+            emitter.program.layout.columns.iter().filter(|column| column.word_offset.is_some()).collect();
+        columns.sort_by_key(|column| blame_order(column));
+        let changes = per_tick_changes(code, &Vec::from_iter(columns.iter().map(|column| &*column.name)));
+        let clocks = tick_clock::findings(emitter, hz);
+        match divergences[index] {
+            // A clock explains a divergence, unless a statement is at fault too.
+            Some((column, _)) if !clocks.is_empty() && causes(&changes, column).is_empty() => {}
+            Some((column, ratio)) => {
+                let how = format!(
+                    "changes {:.1} times as much at {:.0} ticks a second as at {hz:.0}",
+                    ratio.min(99.0),
+                    hz * 2.0
+                );
+                findings.push(describe(emitter, code, &changes, column, &how, hz));
+            }
+            None => {
+                let is_steady = |change: &&PerTickChange<'_>| !change.is_chance() && !change.is_contact_response(code);
+                columns.retain(|column| {
+                    changes.iter().filter(is_steady).any(|change| change.fields.contains(&&*column.name))
+                });
+                suspects.extend(columns.into_iter().map(|column| Suspect { emitter: index, column }));
+            }
         }
-        "*=" | "/=" => format!("pow({amount}, {ticks})"),
-        // Random impulses form a random walk, which grows with the square root of the number of steps.
-        _ if amount.contains("vfx_random_update") => format!("({amount}) * sqrt({ticks})"),
-        _ => format!("({amount}) * {ticks}"),
-    };
-    Some(format!("{target}{operator} {scaled};"))
+        findings.extend(clocks);
+        changes_by_emitter.push(changes);
+    }
+    for Drift { emitter, column, seconds } in drifts(sampler, &initial, suspects)? {
+        let how = format!("feeds on its own value once a tick, which shows from an age of about {seconds:.1} s");
+        findings.push(describe(
+            &effect.emitters[emitter],
+            &codes[emitter],
+            &changes_by_emitter[emitter],
+            column,
+            &how,
+            hz,
+        ));
+    }
+    Ok(findings)
+}
+
+/// Returns the statements that could make a field depend on the tick rate. Those that assign to it come first.
+fn causes<'a, 'b>(changes: &'a [PerTickChange<'b>], column: &Column) -> Vec<&'a PerTickChange<'b>> {
+    let fields = if column.name == "alive" { vec!["alive", "lifetime", "age"] } else { vec![&*column.name] };
+    let mut causes: Vec<_> =
+        changes.iter().filter(|change| change.fields.iter().any(|field| fields.contains(field))).collect();
+    causes.sort_by_key(|change| !change.statement.span.text().contains(&*column.name));
+    causes
+}
+
+/// Builds the finding for a field that depends on the tick rate. `how` continues a sentence that starts with its name.
+fn describe(
+    emitter: &CookedEmitter,
+    code: &HookCode,
+    changes: &[PerTickChange<'_>],
+    column: &Column,
+    how: &str,
+    hz: f32,
+) -> Finding {
+    let mut causes = causes(changes, column);
+    if causes.iter().any(|cause| !cause.is_contact_response(code)) {
+        causes.retain(|cause| !cause.is_contact_response(code));
+    }
+    let statement = causes.first().map(|cause| cause.statement).or_else(|| code.assignments(&column.name).next());
+    let span = statement.map_or_else(|| emitter.program.hook_span("vfx_update"), |statement| statement.span.clone());
+    let message = format!("`{}` {how}, so the effect looks different wherever it ticks at another rate.", column.name);
+    let HookNames { context, .. } = emitter.program.hook_names("vfx_update");
+    let hint = format!("scale each change, and each chance, by `{context}.delta`, or work the value out from `age`");
+    let finding = Finding::new(FindingKind::TickRateDependent, emitter, span, message, hint);
+    finding.about(column.title()).with_candidates(scaled_by_delta(code, &causes, hz))
 }

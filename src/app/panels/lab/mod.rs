@@ -1,5 +1,6 @@
 //! The Emission Lab panel, which shows findings, the distributions behind them, and the effect under other seeds.
 
+mod comparison;
 mod findings;
 mod map;
 mod plots;
@@ -18,7 +19,7 @@ use crate::{
     app::{theme, widgets},
     live::{EmitterIndex, Playback},
     tools::analysis::{
-        DirectionMap, EmitterAnalysis, Report,
+        DensityMap, EmitterAnalysis, Report,
         shape::{Form, Quantity},
     },
 };
@@ -31,11 +32,13 @@ enum Page {
     Seeds,
 }
 
-/// A direction map that the viewport paints around its emitter.
+/// A heat map that the viewport paints around its emitter.
 struct Shell {
     /// The last frame in which the Lab showed the map.
     frame: u64,
-    map: Arc<DirectionMap>,
+    map: Arc<DensityMap>,
+    /// Whether the map is one of positions, which can be painted where they are.
+    is_in_place: bool,
     world_from_map: glam::Affine3A,
 }
 
@@ -45,9 +48,10 @@ pub struct Lab {
     /// The vector whose directions are mapped, if the user has chosen one.
     quantity: Option<Quantity>,
     hides_shell: bool,
+    findings: findings::Findings,
     plots: Plots,
     seeds: seeds::Seeds,
-    /// The shell for the viewport to paint while the Lab shows a direction map.
+    /// The shell for the viewport to paint while the Lab shows a heat map.
     shell: Option<Shell>,
 }
 
@@ -88,7 +92,12 @@ impl Lab {
             (_, Page::Seeds) => scrolling(ui, |ui| self.seeds.ui(ui, cx, playback)),
             (None, _) => widgets::empty_state(ui, ICON_SCIENCE, "Measuring…"),
             (Some(Err(error)), _) => widgets::empty_state(ui, ICON_ERROR, &error.message),
-            (Some(Ok(report)), _) => scrolling(ui, |ui| self.report_ui(ui, cx, playback, report, emitter)),
+            (Some(Ok(report)), page) => {
+                if page == Page::Births {
+                    self.findings.ui(ui, cx, playback, report);
+                }
+                scrolling(ui, |ui| self.report_ui(ui, cx, playback, report, emitter))
+            }
         }
     }
 
@@ -102,9 +111,6 @@ impl Lab {
     ) {
         let (player, effect) =
             (cx.selection.player, playback.runtime.compiled_scene().player_effects[cx.selection.player]);
-        if self.page == Page::Births {
-            findings::ui(ui, cx, playback, report);
-        }
         let Some(study) = report.analyses.iter().find(|study| (study.effect, study.emitter) == (effect, emitter))
         else {
             return;
@@ -119,8 +125,9 @@ impl Lab {
             return widgets::empty_state(ui, ICON_GRAIN, "No particle is alive now.");
         };
         let [velocity, position] = &study.shapes;
-        let prefers_position =
-            velocity.form == Form::Point || velocity.biases.is_empty() && !position.biases.is_empty();
+        let prefers_position = velocity.form == Form::Point
+            || velocity.form == Form::Line && position.form.is_flat()
+            || velocity.biases.is_empty() && !position.biases.is_empty();
         let quantity = self.quantity.unwrap_or(if prefers_position { Quantity::Position } else { Quantity::Velocity });
 
         ui.add_space(2.0);
@@ -150,16 +157,17 @@ impl Lab {
                 frame: ui.ctx().cumulative_frame_nr(),
                 map,
                 world_from_map: placed,
+                is_in_place: quantity == Quantity::Position,
             });
         }
         self.plots.ui(ui, study, theme::emitter_color(emitter));
     }
 
-    /// Paints the current direction map as a shell around its emitter.
+    /// Paints the current heat map as a shell around its emitter.
     pub fn paint_shell(&self, painter: &egui::Painter, rect: egui::Rect, camera: &crate::effect::source::Camera) {
         let is_current = |frame: u64| frame + 1 >= painter.ctx().cumulative_frame_nr();
         if let Some(shell) = self.shell.as_ref().filter(|shell| is_current(shell.frame)) {
-            map::paint_shell(painter, rect, camera, &shell.map, shell.world_from_map);
+            map::paint_shell(painter, rect, camera, &shell.map, shell.world_from_map, shell.is_in_place);
         }
     }
 }
@@ -190,5 +198,6 @@ fn described(study: &EmitterAnalysis, quantity: Quantity, count: usize) -> Strin
             vector(shape.axis)
         ),
     };
-    format!("{}. At birth it is {extent}.", widgets::pluralized(count, "particle"))
+    let stretched = if shape.stretch.is_some() { ", stretched" } else { "" };
+    format!("{}. At birth it is {extent}{stretched}.", widgets::pluralized(count, "particle"))
 }

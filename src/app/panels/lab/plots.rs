@@ -7,7 +7,7 @@ use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Sense, Shape, Stroke, U
 use crate::{
     app::{theme, widgets},
     engine::sim::Particles,
-    tools::analysis::{DirectionMap, EmitterAnalysis, Histogram, Measure, Series, percentiles_by_age, shape::Quantity},
+    tools::analysis::{DensityMap, EmitterAnalysis, Histogram, Measure, Series, percentiles_by_age, shape::Quantity},
 };
 
 const MAX_SCATTER_POINTS: usize = 3000;
@@ -24,7 +24,7 @@ enum Axis {
 #[derive(Default)]
 pub struct Plots {
     source: Option<(Arc<Particles>, Quantity)>,
-    pub map: Option<Arc<DirectionMap>>,
+    pub map: Option<Arc<DensityMap>>,
     histograms: Vec<(String, Histogram)>,
     series: Vec<(Measure, Arc<Series>)>,
     over_age: Option<OverAge>,
@@ -73,6 +73,8 @@ fn label(painter: &Painter, position: egui::Pos2, anchor: Align2, value: f32) {
 fn axes(painter: &Painter, rect: Rect, [x, y]: [[f32; 2]; 2]) -> impl Fn(f32, f32) -> egui::Pos2 + use<> {
     label(painter, rect.left_top(), Align2::LEFT_TOP, y[1]);
     label(painter, rect.left_bottom(), Align2::LEFT_BOTTOM, y[0]);
+    // The labels have a margin of their own, so that no point is drawn over them.
+    let rect = rect.with_min_x(rect.left() + 36.0);
     let share = |value: f32, [low, high]: [f32; 2]| if high > low { remap(value, low..=high, 0.0..=1.0) } else { 0.5 };
     move |across, up| rect.lerp_inside(vec2(share(across, x), 1.0 - share(up, y)))
 }
@@ -104,12 +106,16 @@ impl Plots {
         {
             return;
         }
-        let charted = Measure::all(&particles.program).into_iter().filter(Measure::is_charted_by_default);
+        // A flat shape has no angle from its axis to speak of.
+        let is_flat = study.shapes[quantity as usize].form.is_flat();
+        let is_charted =
+            |measure: &Measure| measure.is_charted_by_default() && !(is_flat && *measure == Measure::PolarCosine);
+        let charted = Measure::all(&particles.program).into_iter().filter(is_charted);
         let histograms = charted
             .map(|measure| (measure.to_string(), measure.series(particles, &study.shapes, quantity).histogram()));
         *self = Self {
             source: Some((Arc::clone(particles), quantity)),
-            map: DirectionMap::from_particles(particles, &study.shapes, quantity).map(Arc::new),
+            map: DensityMap::from_particles(particles, &study.shapes, quantity).map(Arc::new),
             histograms: histograms.filter(|(_, histogram)| !histogram.frequencies.is_empty()).collect(),
             series: Vec::new(),
             over_age: self.over_age.take(),

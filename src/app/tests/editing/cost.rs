@@ -13,12 +13,6 @@ fn flash(count: u32) -> Fixture {
     Fixture::new(&spawning("p.lifetime = 0.1;"), serde_json::json!({ "schedule": { "rate": 0, "bursts": bursts } }))
 }
 
-fn studio(fixture: Fixture, front: Pane) -> Studio {
-    let folder = Arc::new(TempDir::new().unwrap());
-    fixture.write_to(folder.path());
-    Studio::open(folder, front)
-}
-
 fn fresh_profile(status: &Status) -> Option<Arc<Profile>> {
     status.lab.cost.profile.clone().filter(|_| !status.lab.cost.is_stale).map(Result::unwrap)
 }
@@ -34,7 +28,7 @@ impl Studio {
 
 #[test]
 fn a_click_on_the_peak_goes_to_its_tick() {
-    let mut studio = studio(flash(8), Pane::Cost);
+    let mut studio = Studio::with(flash(8), Pane::Cost);
     let found = studio.until_measured(8.0);
     studio.click("Most particles");
     let step = found.total.alive.peak_step();
@@ -51,7 +45,7 @@ fn a_click_on_the_peak_goes_to_its_tick() {
 #[test]
 fn a_save_past_the_budget_warns_while_the_panel_is_closed() {
     let project = r#"{ "projectVersion": 1, "budget": { "peakAlive": 10 } }"#;
-    let mut studio = studio(flash(8).file(PROJECT_FILE, project), Pane::Tweak);
+    let mut studio = Studio::with(flash(8).file(PROJECT_FILE, project), Pane::Tweak);
     studio.until_measured(8.0);
     assert!(studio.harness.query_all_by_label_contains("Over budget").next().is_none());
     flash(12).write_to(studio.folder.path());
@@ -60,7 +54,7 @@ fn a_save_past_the_budget_warns_while_the_panel_is_closed() {
 
 #[test]
 fn closing_the_panel_cancels_its_measurement() {
-    let mut studio = studio(Fixture::new(&spawning(""), crate::tests::kit::rate(100.0)), Pane::Cost);
+    let mut studio = Studio::with(Fixture::new(&spawning(""), crate::tests::kit::rate(100.0)), Pane::Cost);
     studio.until("it is measuring", |status| status.lab.cost.progress.is_some());
     studio.harness.state_mut().0.settings.layouts.reveal(Pane::Tweak);
     studio.until("it has stopped", |status| status.lab.cost.progress.is_none());
@@ -69,7 +63,7 @@ fn closing_the_panel_cancels_its_measurement() {
 
 #[test]
 fn a_new_limit_is_one_undo_step() {
-    let mut studio = studio(flash(8), Pane::Cost);
+    let mut studio = Studio::with(flash(8), Pane::Cost);
     studio.until_measured(8.0);
     studio.click("Add a limit");
     studio.click("Most particles");
@@ -80,7 +74,7 @@ fn a_new_limit_is_one_undo_step() {
 
 #[test]
 fn a_limit_is_saved_in_a_new_project_file() {
-    let mut studio = studio(flash(8), Pane::Cost);
+    let mut studio = Studio::with(flash(8), Pane::Cost);
     studio.click("Add a limit");
     studio.click("Peak coverage");
     studio.press(Key::S);
@@ -89,7 +83,7 @@ fn a_limit_is_saved_in_a_new_project_file() {
 
 #[test]
 fn advice_on_capacity_leads_to_fit_capacity() {
-    let mut studio = studio(flash(8), Pane::Cost);
+    let mut studio = Studio::with(flash(8), Pane::Cost);
     studio.until_measured(8.0);
     studio.click("Fit capacity");
     studio.until("it is fitted", |status| fresh_profile(status).is_some_and(|found| found.emitters[0].capacity == 8));
@@ -97,7 +91,7 @@ fn advice_on_capacity_leads_to_fit_capacity() {
 
 #[test]
 fn the_chart_goes_to_a_moment_with_the_present_seed() {
-    let mut studio = studio(flash(8), Pane::Cost);
+    let mut studio = Studio::with(flash(8), Pane::Cost);
     for command in [Command::Step(100), Command::Seed(7)] {
         studio.harness.state().1.send(command);
     }

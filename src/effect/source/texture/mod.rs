@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{UVec2, Vec4};
 use half::f16;
-use image::DynamicImage;
+use image::{DynamicImage, GenericImageView};
 pub use mips::{MipLayout, MipRows};
 use rayon::prelude::*;
 
@@ -35,6 +35,7 @@ pub struct Texture {
     transfer: TransferFunction,
     is_premultiplied: bool,
     is_8_bit: bool,
+    is_opaque: bool,
     file: Arc<[u8]>,
     format: FileFormat,
     /// The texels from the decode that validated the file. The first user takes them, and later users decode the file
@@ -87,6 +88,14 @@ impl Texels {
     }
 }
 
+fn is_opaque(image: &DynamicImage) -> bool {
+    match image.as_rgba8() {
+        // The commonest format is read without a conversion of each pixel.
+        Some(bytes) => bytes.as_raw().iter().skip(3).step_by(4).all(|alpha| *alpha == u8::MAX),
+        None => !image.color().has_alpha() || image.pixels().all(|(_, _, pixel)| pixel[3] == u8::MAX),
+    }
+}
+
 impl Texture {
     /// The files that can be read, as a phrase for error messages.
     pub const EXPECTED_FILE: &str = "a PNG, JPEG, WebP, TGA, DDS, KTX2, EXR or HDR file";
@@ -103,6 +112,7 @@ impl Texture {
             transfer: TransferFunction::Srgb,
             is_premultiplied: true,
             is_8_bit: true,
+            is_opaque: true,
             file: file.into(),
             format: FileFormat::Tga,
             decoded: Mutex::default(),
@@ -139,6 +149,7 @@ impl Texture {
             transfer,
             is_premultiplied: premultiplied.unwrap_or(image.is_premultiplied) || !color.has_alpha(),
             is_8_bit: color.bytes_per_pixel() == color.channel_count(),
+            is_opaque: is_opaque(&image.pixels),
             file: Arc::clone(bytes),
             format,
             decoded: Mutex::default(),
@@ -170,6 +181,11 @@ impl Texture {
     /// Whether the colours in the file have not been multiplied by alpha.
     pub fn has_straight_alpha(&self) -> bool {
         !self.is_premultiplied
+    }
+
+    /// Whether no texel lets anything through.
+    pub fn is_opaque(&self) -> bool {
+        self.is_opaque
     }
 
     /// Iterates over the linear, premultiplied texels, row by row from the top.

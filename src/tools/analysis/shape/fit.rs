@@ -102,6 +102,11 @@ pub fn fit_form(points: &[DVec3], moments: &Moments, quantity: Quantity) -> Form
     }
 }
 
+/// Whether the points' distance from `centre` is about the same in every direction in which there are any.
+pub fn is_round_about(points: &[DVec3], centre: DVec3) -> bool {
+    ball_misfit(points, centre) < 1.5
+}
+
 /// Returns the points without the `fraction` of them that is nearest to `centre`.
 fn without_nearest(points: &[DVec3], centre: DVec3, fraction: f64) -> Vec<DVec3> {
     let min_distance = quantile(&sorted(points.iter().step_by(7).map(|point| point.distance(centre))), fraction);

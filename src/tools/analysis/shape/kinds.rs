@@ -50,6 +50,11 @@ pub enum Quantity {
 }
 
 impl Form {
+    /// Whether the form is round about one axis, so that it is best seen along that axis.
+    pub fn is_flat(self) -> bool {
+        matches!(self, Self::Circle | Self::Disc | Self::Cylinder)
+    }
+
     /// The power of the radius with which the enclosed area or volume grows, for forms that have an interior.
     pub fn dimensions(self) -> Option<i32> {
         match self {

@@ -5,16 +5,20 @@
 pub(super) mod directions;
 mod fit;
 mod kinds;
+mod patterns;
 pub(super) mod statistics;
+mod stretch;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Mat3, Vec3};
 use serde::Serialize;
 
 pub use self::kinds::{Bias, Form, Quantity};
 use self::{
     directions::{directions_from, planar_bias, polar_angles, spherical_bias, symmetry_axis},
     fit::{FormFit, fit_form},
+    patterns::{has_spokes, is_laid_out_by_birth, is_made_of_lines},
     statistics::{Moments, empirical_cdf, quantile, sorted},
+    stretch::{Rounding, roundings},
 };
 
 /// Bias is tested only on at least this many distinct points, because with fewer, noise could pass for bias.
@@ -33,6 +37,13 @@ pub struct Shape {
     pub radii: [f32; 2],
     pub min: Vec3,
     pub max: Vec3,
+    /// The matrix that stretches a round shape about its centre into this one, if this one is not round. The axis, the
+    /// angles and the radii are those of the round shape.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stretch: Option<Mat3>,
+    /// The standard deviations along the principal axes, from the largest to the smallest.
+    #[serde(skip)]
+    pub std_devs: Vec3,
     /// Whether the points are random, and many enough to be tested for bias.
     #[serde(skip)]
     pub is_tested: bool,
@@ -45,14 +56,57 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Fits a shape to the points. `is_random` is false if no seed changes them; such points are a deliberate
-    /// pattern, so they are not tested for bias.
-    pub fn fit(points: impl Iterator<Item = Vec3>, quantity: Quantity, is_random: bool) -> Self {
+    /// Fits a shape to a sample, in which the same births come again under a new seed after `births_per_seed` points.
+    /// `is_random` is false if no seed changes them; such points are a deliberate pattern, so they are not tested for
+    /// bias.
+    pub fn fit(sample: &[Vec3], births_per_seed: usize, quantity: Quantity, is_random: bool) -> Self {
         let mut visited = std::collections::HashSet::new();
-        let distinct = points.filter(|point| point.is_finite() && visited.insert(point.to_array().map(f32::to_bits)));
-        let points: Vec<_> = distinct.map(Vec3::as_dvec3).collect();
+        let distinct =
+            sample.iter().filter(|point| point.is_finite() && visited.insert(point.to_array().map(f32::to_bits)));
+        let points: Vec<_> = distinct.map(|point| point.as_dvec3()).collect();
         let moments = Moments::of(&points);
-        let FormFit { form, centre, axis: fitted_axis } = fit_form(&points, &moments, quantity);
+        let is_tested = is_random && points.len() >= MIN_POINTS_FOR_BIAS;
+        let mut shape = Self::fit_unstretched(&points, &moments, quantity, is_tested);
+        // An ellipse far from the origin can pass for a part of a ring around the origin.
+        let is_off_centre = |shape: &Self| shape.centre.as_dvec3().distance(moments.mean) > moments.std_devs[0] * 0.5;
+        if is_tested && shape.form == Form::Cloud {
+            shape = shape.refitted_as_stretched(&points, &moments, quantity).unwrap_or(shape);
+        } else if is_tested && matches!(shape.form, Form::Disc | Form::Ball) && is_off_centre(&shape) {
+            let whole = shape.refitted_as_stretched(&points, &moments, quantity);
+            shape = whole.filter(|whole| whole.form == shape.form && !is_off_centre(whole)).unwrap_or(shape);
+        }
+        if shape.form == Form::Curve {
+            if is_laid_out_by_birth(sample, births_per_seed, &moments) || is_made_of_lines(&points, &moments) {
+                shape.biases.clear();
+            }
+        } else if is_tested {
+            shape.one_sided = shape.one_sided_axes(&points, &moments, quantity);
+        }
+        shape
+    }
+
+    /// Returns the round shape that the points are a stretched copy of, if there is one.
+    fn refitted_as_stretched(&self, points: &[DVec3], moments: &Moments, quantity: Quantity) -> Option<Self> {
+        roundings(points, moments).into_iter().find_map(|Rounding { centre, matrix }| {
+            // A shape is fitted most surely about the origin. But a flat spread of velocities is a cone only where it is.
+            let origin = if quantity == Quantity::Velocity && moments.rank == 2 { centre } else { DVec3::ZERO };
+            let rounded: Vec<_> = points.iter().map(|point| origin + matrix * (point - centre)).collect();
+            let shape = Self::fit_unstretched(&rounded, &Moments::of(&rounded), quantity, true);
+            let shift = matrix.inverse() * (shape.centre.as_dvec3() - origin);
+            let is_round = !matches!(shape.form, Form::Cloud | Form::Curve | Form::Line | Form::Point);
+            (is_round && shift.length() < moments.std_devs[0] * 0.1).then(|| Self {
+                centre: (centre + shift).as_vec3(),
+                stretch: Some(matrix.inverse().as_mat3()),
+                min: self.min,
+                max: self.max,
+                std_devs: self.std_devs,
+                ..shape
+            })
+        })
+    }
+
+    fn fit_unstretched(points: &[DVec3], moments: &Moments, quantity: Quantity, is_tested: bool) -> Self {
+        let FormFit { form, centre, axis: fitted_axis } = fit_form(points, moments, quantity);
         let radius =
             |point: &DVec3| fitted_axis.map_or(point - centre, |axis| (point - centre).reject_from(axis)).length();
         let radii = sorted(points.iter().map(radius));
@@ -63,9 +117,8 @@ impl Shape {
         let directions = directions_from(centre, &outer_points);
         let axis = fitted_axis.unwrap_or_else(|| symmetry_axis(&directions));
 
-        let is_tested = is_random && points.len() >= MIN_POINTS_FOR_BIAS;
         let mut biases = Vec::new();
-        if is_tested {
+        if is_tested && (form == Form::Curve || !has_spokes(&directions, axis)) {
             biases.extend(match form {
                 Form::Sphere | Form::Ball => spherical_bias(&directions, axis),
                 Form::Circle | Form::Disc => planar_bias(&directions, axis),
@@ -90,7 +143,7 @@ impl Shape {
         let corner =
             |extreme: fn(DVec3, DVec3) -> DVec3| points.iter().copied().reduce(extreme).unwrap_or_default().as_vec3();
         let (min, max) = (corner(DVec3::min), corner(DVec3::max));
-        let mut shape = Self {
+        Self {
             form,
             centre: centre.as_vec3(),
             axis: axis.as_vec3(),
@@ -98,14 +151,12 @@ impl Shape {
             radii: min_and_max(&radii),
             min,
             max,
+            stretch: None,
+            std_devs: DVec3::from(moments.std_devs).as_vec3(),
             is_tested,
             biases,
             one_sided: Vec::new(),
-        };
-        if is_tested && !matches!(form, Form::Curve) {
-            shape.one_sided = shape.one_sided_axes(&points, &moments, quantity);
         }
-        shape
     }
 
     /// Finds the horizontal axes whose values look like a random number from 0 to 1 that was never centred on 0.

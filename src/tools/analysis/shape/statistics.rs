@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3, Vec4};
 
 /// A sample counts as flat along an axis whose standard deviation is below this fraction of the largest one.
 const FLATNESS_THRESHOLD: f64 = 5e-4;
@@ -12,6 +12,11 @@ const FLATNESS_THRESHOLD: f64 = 5e-4;
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values.into_iter().fold((0.0, 0_u32), |(sum, count), value| (sum + value, count + 1));
     sum / f64::from(count.max(1))
+}
+
+/// Returns the root of the mean squared length of the finite vectors.
+pub fn root_mean_square(values: impl Iterator<Item = Vec4>) -> f64 {
+    mean(values.filter(|value| value.is_finite()).map(|value| value.as_dvec4().length_squared())).sqrt()
 }
 
 pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
