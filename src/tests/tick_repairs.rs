@@ -37,6 +37,13 @@ fn a_factor_that_is_passed_to_a_helper_is_scaled_by_the_caller() {
 }
 
 #[test]
+fn a_constant_for_the_ticks_length_gives_way_to_delta() {
+    let fall = repaired(&rising("const DT = 1.0 / 60.0;", "own.velocity.y -= 9.8 * DT;"), &[TickRateDependent]);
+    fall.assert_has("own.velocity.y -= 9.8 * now.delta;");
+    fall.assert_lacks("DT");
+}
+
+#[test]
 fn a_turn_by_the_tick_has_its_angle_scaled() {
     let update = "let v = own.velocity; let s = sin(TURN); let c = cos(TURN);
         own.velocity = vec3(v.x * c - v.y * s, v.x * s + v.y * c, v.z);";

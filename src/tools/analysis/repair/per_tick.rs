@@ -199,6 +199,18 @@ fn context_parameter(code: &HookCode, place: ExpressionId) -> Option<Vec<Replace
     arguments.chain([Some(parameter)]).collect()
 }
 
+fn context_name(code: &HookCode, place: ExpressionId) -> &str {
+    code.context_at(place).unwrap_or(ADDED_CONTEXT)
+}
+
+/// Returns the factor of a product that is a constant for the length of a tick, as `DT` is in `GRAVITY * DT`.
+fn assumed_tick_length(code: &HookCode, product: ExpressionId, hz: f32) -> Option<ExpressionId> {
+    let Operation::Binary("*") = code[product].operation else { return None };
+    let is_tick =
+        |id: &ExpressionId| code.constant_value(*id).is_some_and(|value| (value * f64::from(hz) - 1.0).abs() < 0.005);
+    code[product].operands.iter().copied().find(is_tick)
+}
+
 /// Converts a member of the context that is in seconds to ticks at the rate `hz`.
 fn in_ticks(context: &str, member: &str, hz: f32) -> Term {
     Term::atom(format!("{context}.{member}")).combine("*", &f64::from(hz.round()).into())
@@ -206,11 +218,8 @@ fn in_ticks(context: &str, member: &str, hz: f32) -> Term {
 
 /// Rewrites an amount for a tick of any length. `width` is the number of components that a factor is taken to have.
 fn scaled_amount(code: &HookCode, step: Step, amount: ExpressionId, hz: f32, width: u32) -> Term {
-    let (term, ticks, one) = (
-        Term::of(code, amount),
-        in_ticks(code.context_at(amount).unwrap_or(ADDED_CONTEXT), "delta", hz),
-        Term::from(1.0),
-    );
+    let (term, ticks, one) =
+        (Term::of(code, amount), in_ticks(context_name(code, amount), "delta", hz), Term::from(1.0));
     let compounded = |base: &Term| {
         // `pow` is undefined for a base of 0 or less.
         let spread = |term: &Term| {
@@ -238,8 +247,11 @@ pub fn scaled_by_delta(code: &HookCode, changes: &[&PerTickChange<'_>], hz: f32)
         let mut replacements = Vec::new();
         for &(step, amount) in changes.iter().flat_map(|change| &change.steps) {
             let amount = at_call_site(code, amount);
-            let text = scaled_amount(code, step, amount, hz, width).in_place_of(code, amount);
-            replacements.push(Replacement { span: code[amount].span.clone(), text });
+            let (id, term) = match assumed_tick_length(code, amount, hz).filter(|_| matches!(step, Step::Increment)) {
+                Some(length) => (length, Term::atom(format!("{}.delta", context_name(code, amount)))),
+                None => (amount, scaled_amount(code, step, amount, hz, width)),
+            };
+            replacements.push(Replacement { span: code[id].span.clone(), text: term.in_place_of(code, id) });
             replacements.extend(context_parameter(code, amount)?);
         }
         let summary =
