@@ -43,8 +43,9 @@ fn event_generation() -> u32 {
     return current_particle.generation;
 }
 
-// Spreads the children of one event over the way that their parent came in that tick, in time as well as in space. A
-// parent that raises an event on every tick then leaves an even line. Call it after `place_in_world`.
+// Spreads the children of one event over the way that their parent came in that tick, so that a parent that raises an
+// event on every tick leaves an even line. It belongs below `place_in_world`.
+// @block "Spread along parent" in Events
 fn spread_along_parent(ctx: VfxSpawnContext, particle: ptr<function, VfxParticle>) {
     if current_particle.generation != 0u {
         (*particle).position -= current_particle.parent_velocity * job.delta * (1.0 - current_particle.sibling_share);

@@ -9,11 +9,12 @@
 #import emberscope::engine::ribbon_lanes::{load_half_span, store_half_span}
 #endif
 
-// For the end of `vfx_spawn`: moves position, velocity and orientation from the player's frame to the world's, as the
-// player stands at the particle's own moment within the tick. The particle's first update then lasts only for the rest
-// of that tick, so a fast stream has no bands. A child is only turned and scaled, because its event's position is added
-// to it. In a local-space emitter nothing is moved.
+// Makes all that the blocks above have set start from the player, and turn and scale with it.
+// @block "Follow the player" in World
 fn place_in_world(ctx: VfxSpawnContext, particle: ptr<function, VfxParticle>) {
+    // The player is taken as it stands at the particle's own moment within the tick. The particle's first update then
+    // lasts only for the rest of that tick, so a fast stream has no bands. A child is only turned and scaled, because its
+    // event's position is added to it. In a local-space emitter nothing is moved.
     start_at_moment(current_particle.birth_delay);
     current_particle.is_placed = true;
     if job.is_local == 0u {
@@ -31,8 +32,9 @@ fn place_in_world(ctx: VfxSpawnContext, particle: ptr<function, VfxParticle>) {
     }
 }
 
-// For `vfx_spawn`, before or after `place_in_world`: adds a share of the velocity with which the player carries the
-// point of birth along, which includes its turning. A local-space emitter carries its particles already.
+// Throws particles along with a player that moves or turns. A local-space emitter carries its particles already.
+// @block "Player's velocity" in Inherit
+// @input share 0..1 = 0.5
 fn inherit_velocity(ctx: VfxSpawnContext, particle: ptr<function, VfxParticle>, share: f32) {
     let pose = player_pose(current_particle.moment);
     if job.is_local != 0u || !(job.delta > 0.0) || any(pose.scale == vec3(0.0)) {

@@ -22,10 +22,10 @@ fn every_library_function_has_an_example_that_cooks() {
     let examples: Vec<_> =
         WGSL.lines().filter_map(|row| row.strip_suffix(";` |")?.rsplit_once("| `")).map(|(_, code)| code).collect();
     let mut head = "#import forgeax_vfx::data::{camera, scene_depth}\n#import forgeax_vfx::prelude::{vfx_forever, vfx_hash, vfx_loop_angle, vfx_loop_phase, vfx_random_update, vfx_random_words}\n".to_owned();
-    for name in ["sample", "player", "ribbon", "surface", "events", "noise", "curve", "forces", "collide"] {
+    for name in ["sample", "player", "space", "ribbon", "surface", "events", "noise", "curve", "forces", "collide"] {
         let text = fs::read_to_string(format!("{}/shaders/library/{name}.wgsl", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let functions = text.lines().filter_map(|line| line.strip_prefix("fn ")?.split('(').next());
-        let inner = ["lattice_values", "noise_and_slopes"];
+        let inner = ["lattice_values", "noise_and_slopes", "player_frame", "frame_from_world"];
         for function in functions.filter(|function| !inner.contains(function)) {
             assert!(
                 examples.iter().any(|example| example.contains(&format!("{function}("))),

@@ -4,7 +4,6 @@
 #import forgeax_vfx::prelude::{VfxParticle, VfxUpdateContext}
 #import emberscope::collide::{collide_plane, collide_scene, collide_sphere, hit_speed}
 #import emberscope::forces::rotate
-#import emberscope::player
 #import emberscope::space::{from_player_point, player_frame, player_size, player_unit}
 
 // Bounces particles off the world's floor, wherever the player is.
@@ -55,6 +54,7 @@ fn bounce_on_sphere(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, center
 
 // Removes a particle as soon as one of the collisions above has stopped it.
 // @block "Kill on hit" in Kill
+// @needs Collisions
 fn kill_on_hit(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
     (*p).alive = select((*p).alive, 0u, hit_speed() > 0.0);
 }

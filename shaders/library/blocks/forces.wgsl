@@ -3,16 +3,15 @@
 #define_import_path emberscope::blocks::forces
 
 #import forgeax_vfx::prelude::{VfxParticle, VfxUpdateContext}
-#import emberscope::forces::{rotate, rotation_about}
+#import emberscope::forces::{apply_acceleration, apply_drag, rotate, rotation_about}
 #import emberscope::noise::curl_noise
-#import emberscope::player
 #import emberscope::space::{from_player_vector, from_world_axes, player_unit, to_player_point, to_player_vector}
 
 // Pulls particles down. Below 0 it lifts them, as heat does.
 // @block "Gravity" in Forces
 // @input strength -20..20 m/s² = 9.8
 fn gravity(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, strength: f32) {
-    (*p).velocity += from_world_axes(vec3(0.0, -strength * ctx.delta, 0.0));
+    apply_acceleration(ctx, p, vec3(0.0, -strength, 0.0));
 }
 
 // Pushes particles steadily one way, which turns with the player.
@@ -26,7 +25,7 @@ fn push(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, force: vec3<f32>) 
 // @block "Drag" in Forces
 // @input amount "Drag" 0..12 /s = 1.5; At 1, a particle loses 63% of its speed in a second.
 fn drag(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, amount: f32) {
-    (*p).velocity *= exp(-amount * ctx.delta);
+    apply_drag(ctx, p, amount);
 }
 
 // Carries particles along with moving air. It slows them too, so they need no drag.

@@ -2,7 +2,6 @@
 #define_import_path emberscope::blocks::kill
 
 #import forgeax_vfx::prelude::{VfxParticle, VfxUpdateContext}
-#import emberscope::player
 #import emberscope::space::to_player_point
 
 // Removes particles that enter a ball, or that leave it.

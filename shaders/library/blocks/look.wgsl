@@ -102,7 +102,16 @@ fn color_by_speed(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, color: v
 // @input fade_in 0..1 = 0.1; The share of its life over which a particle appears.
 // @input fade_out 0..1 = 0.5; The share of its life over which it vanishes.
 fn fade(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, opacity: f32, fade_in: f32, fade_out: f32) {
-    (*p).color.a = opacity * fade_in_out(life_fraction(p), fade_in, fade_out);
+    // The tiny head start lets a particle with no fade in show on its first tick.
+    (*p).color.a = opacity * fade_in_out(life_fraction(p) + 1e-6, fade_in, fade_out);
+}
+
+// Takes the opacity of particles along a curve. It replaces the opacity of their colour.
+// @block "Opacity over life" in Color
+// @sets opacity
+// @input opacity 0..1 = curve2(life_fraction(p), smooth_key(0.0, 1.0, -3.0), smooth_key(1.0, 0.0, 0.0))
+fn opacity_over_life(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, opacity: f32) {
+    (*p).color.a = opacity;
 }
 
 // Makes each particle blink at its own pace. It replaces the opacity of their colour.

@@ -3,7 +3,6 @@
 
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, vfx_random_spawn}
 #import emberscope::sample::{align_to, random_vec2, random_vec3, sample_box, sample_circle, sample_ring, sample_shell}
-#import emberscope::player
 #import emberscope::space::{frame_from_world, player_frame}
 #import emberscope::surface::sample_surface
 

@@ -68,7 +68,8 @@ impl FragmentHook {
         signature.check_present(&graph.root, Code::HookMissing)?;
         unresolved.map_or(Ok(()), Err)?;
         let is_simulation_only = |name: &&&str| {
-            name.starts_with(library::DATA) || matches!(**name, library::PLAYER | library::EVENTS | library::SURFACE)
+            name.starts_with(library::DATA)
+                || matches!(**name, library::PLAYER | library::SPACE | library::EVENTS | library::SURFACE)
         };
         if let Some(module) = graph.builtin.iter().find(is_simulation_only) {
             let message = format!("a fragment hook cannot import `{module}`");

@@ -11,6 +11,7 @@ use crate::effect::diagnostic::SourceFile;
 
 pub const PRELUDE: &str = "forgeax_vfx::prelude";
 pub const PLAYER: &str = "emberscope::player";
+pub const SPACE: &str = "emberscope::space";
 pub const EVENTS: &str = "emberscope::events";
 pub const FORCES: &str = "emberscope::forces";
 pub const RIBBON: &str = "emberscope::ribbon";
@@ -93,6 +94,12 @@ pub fn is_interface_item(name: &str) -> bool {
 /// Returns the embedded source of the library module with this import path.
 pub fn library_text(name: &str) -> &'static str {
     &MODULES[name].file.text
+}
+
+/// Returns the declaration of an item of an embedded module, with the comment above it.
+pub fn library_item(module: &str, item: &str) -> Option<&'static str> {
+    let unit = MODULES.get(module)?;
+    Some(&unit.preprocessed[unit.item_range(item)?])
 }
 
 /// Returns the import path of the public module that declares `item`.

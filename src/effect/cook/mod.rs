@@ -57,10 +57,12 @@ pub use effect::{Cook, CookedEffect, CookedEmitter};
 pub use fragment::FragmentHook;
 pub use inline::{Inlined, inlined};
 pub use library::{
-    DATA as DATA_MODULES, DEFAULT_MODULE, default_module, is_interface_item, library_modules, library_text,
+    DATA as DATA_MODULES, DEFAULT_MODULE, default_module, is_interface_item, library_item, library_modules,
+    library_text, module_declaring,
 };
 pub use literal::{Literal, NumberKind};
 pub use maps::{MAP_SAMPLER_BINDING, MaterialMap, map_binding};
+pub use motion::BIRTHS_PER_UNIT;
 pub use parallel::par_map_deduplicated;
 pub use particle_layout::{Column, ParticleLayout};
 pub use pass::{Binding, CustomShader, FIRST_BINDING, PassShader, UniformSource, ViewValue};
@@ -69,13 +71,14 @@ pub use program::{DataInterface, LOOP_BUDGET, Program, check_shared_module};
 pub use renderer::CookedRenderer;
 pub use resolver::{BoundTexture, ModuleResolver, ResolvedMaterial, Resolver};
 pub use revisions::revision_for_players;
+pub use scopes::{Role as Scope, roles};
 pub use source_queries::HookNames;
 pub use stages::CustomStage;
 pub use structs::Field;
 pub use tick_features::TickFeatures;
-pub use tokens::Tokens;
+pub use tokens::{Tokens, directive_tokens};
 pub use uniform_literals::{HoistedLiterals, LITERALS_BINDING};
-pub use unit::import_path;
+pub use unit::{SourceUnit, import_path};
 pub use version_hints::{explain_unpreviewed_feature, upgrade_steps};
 
 pub use super::source::{Bits, ValueType};

@@ -136,6 +136,11 @@ impl Program {
         self.imports(library::PLAYER)
     }
 
+    /// Whether the program imports the library that converts to and from the player's frame, as most blocks do.
+    pub fn uses_space_library(&self) -> bool {
+        self.imports(library::SPACE)
+    }
+
     /// Whether the program imports the library with which a hook raises events.
     pub fn uses_event_library(&self) -> bool {
         self.imports(library::EVENTS)

@@ -101,6 +101,16 @@ impl<'a> Tokens<'a> {
         self.code.get(index).map_or("", |token| token.text)
     }
 
+    /// Returns the bytes that a range of tokens covers, which must not be empty.
+    pub fn bytes(&self, tokens: &Range<usize>) -> Range<usize> {
+        self.code[tokens.start].offset..self.code[tokens.end - 1].range().end
+    }
+
+    /// Returns the bytes between a token and the one before it, which hold only spaces and comments.
+    pub fn gap_before(&self, index: usize) -> Option<Range<usize>> {
+        Some(self.code.get(index.checked_sub(1)?)?.range().end..self.code.get(index)?.offset)
+    }
+
     /// The indices of the names that follow `keyword`, as in `fn NAME` or `struct NAME`.
     pub fn declared(&self, keyword: &'a str) -> impl Iterator<Item = usize> {
         (1..self.code.len()).filter(move |&index| self.code[index - 1].text == keyword && self.code[index].is_word())

@@ -113,6 +113,7 @@ impl CookedEmitter {
     /// The player library, collisions with the scene and force fields all do.
     pub fn reads_player_pose(&self) -> bool {
         self.program.uses_player_library()
+            || self.program.uses_space_library()
             || self.program.uses(DataInterface::SceneDepth)
             || self.program.collides_with_scene
             || !self.source.force_fields.is_empty()
