@@ -1,34 +1,30 @@
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
-#import emberscope::curve::{curve_through, gradient_three, life_fraction}
-#import emberscope::forces::{apply_acceleration, apply_wind}
-#import emberscope::noise::{curl_noise}
+#import emberscope::blocks::forces::{drag}
+#import emberscope::blocks::look::{color_over_life, size_over_life}
+#import emberscope::blocks::shapes::{spawn_in_sphere}
+#import emberscope::blocks::start::{launch_in_cone, set_lifetime}
+#import emberscope::curve::{life_fraction}
+#import emberscope::keys::{color_key, curve3, gradient3, key}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_range, random_vec2, random_vec3, sample_ball, sample_cone}
-
-const RADIUS = 0.05; // 0..2 Of the ball in which they start.
-const SPREAD = 0.35; // 0..3.14 Radians from straight up.
-const SPEED = 2.5; // 0..12
-const LIFETIME = 1.2; // 0.05..4 Seconds.
-const SIZE = 0.05; // 0..0.6
-const LIFT = 0.0; // -12..12 Below 0 they fall.
-const DRAG = 1.0; // 0..12
-const TURBULENCE = 0.0; // 0..6
+#import emberscope::sample::{random_range}
 
 // Runs once for each particle, at its birth.
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).position = sample_ball(random_vec3(ctx, 0u)) * RADIUS;
-    let direction = sample_cone(vec3(0.0, 1.0, 0.0), SPREAD, random_vec2(ctx, 3u));
-    (*p).velocity = direction * SPEED * random_range(ctx, 5u, 0.4, 1.0);
-    (*p).lifetime = LIFETIME * random_range(ctx, 6u, 0.6, 1.0);
+    spawn_in_sphere(ctx, p, 0u, 0.05, 1.0);
+    launch_in_cone(ctx, p, 10u, vec3(0.0, 1.0, 0.0), 20.0, random_range(ctx, 20u, 1.0, 2.5));
+    set_lifetime(ctx, p, random_range(ctx, 30u, 0.7, 1.2));
     place_in_world(ctx, p);
 }
 
 // Runs for each particle on every tick.
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    let life = life_fraction(p);
-    apply_acceleration(ctx, p, vec3(0.0, LIFT, 0.0));
-    apply_wind(ctx, p, curl_noise((*p).position * 1.5) * TURBULENCE, DRAG);
+    drag(ctx, p, 1.0);
     vfx_integrate(ctx, p);
-    (*p).sprite_size = vec2(SIZE * curve_through(life, 0.6, 1.0, 0.2, 0.2));
-    (*p).color = gradient_three(life, vec4(3.0, 1.6, 0.5, 1.0), vec4(1.6, 0.35, 0.05, 0.8), vec4(0.4, 0.03, 0.01, 0.0), 0.35);
+    size_over_life(ctx, p, 0.05, curve3(life_fraction(p), key(0.0, 0.6), key(0.2, 1.0), key(1.0, 0.2)));
+    color_over_life(ctx, p, gradient3(
+        life_fraction(p),
+        color_key(0.0, vec4(1.0, 0.55, 0.15, 1.0)),
+        color_key(0.35, vec4(0.55, 0.12, 0.02, 0.8)),
+        color_key(1.0, vec4(0.15, 0.01, 0.0, 0.0)),
+    ), 3.0);
 }

@@ -19,6 +19,8 @@ use crate::{
     project::{Files, Folder, begin_atomic_write, unwritable},
 };
 
+const DRAG_LABEL: &str = "Change a number";
+
 /// The location of a value in a JSON file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
@@ -247,8 +249,14 @@ impl Documents {
     pub fn set_literals(&mut self, path: &str, edits: &[LiteralEdit]) {
         let ongoing = self.drag.take().filter(|drag| drag.is_continued_by(path, edits));
         let Some(drag) = ongoing.or_else(|| Some(Drag::begin(path, self.text(path)?, edits))) else { return };
-        self.set("Change a number", path, &drag.text_with(edits));
+        self.set(DRAG_LABEL, path, &drag.text_with(edits));
         self.drag = Some(drag);
+    }
+
+    /// Changes a file's text as one step of a drag that changes more than numbers, as when it adds a key to a curve.
+    pub fn set_while_dragging(&mut self, path: &str, text: &str) {
+        self.drag = None;
+        self.set(DRAG_LABEL, path, text);
     }
 
     pub fn is_dragging(&self) -> bool {

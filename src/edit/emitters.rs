@@ -8,6 +8,9 @@ use super::{
     Address, Documents, Schema,
     documents::{refused, unreadable},
     json,
+    stack::{Catalog, Stack},
+    stack_changes::{NewParameter, StackChange},
+    sub_emitters::Trigger,
     wgsl::{Hook, with_import, without_use},
 };
 use crate::project::free_name;
@@ -24,19 +27,10 @@ use crate::{
     },
 };
 
+/// A new emitter's random keys start at a multiple of this.
+const KEYS_PER_EMITTER: u32 = 100;
 const FORCE_FIELD_MODULE: &str = "forgeax_vfx::data::force_fields";
 const FORCE_FIELD_FUNCTION: &str = "vfx_apply_force_fields";
-
-/// The event that spawns a sub-emitter's particles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
-pub enum Trigger {
-    #[strum(to_string = "When a particle dies")]
-    Death,
-    #[strum(to_string = "When a particle hits the floor")]
-    Floor,
-    #[strum(to_string = "When the game, or a projectile, fires a channel")]
-    Host,
-}
 
 /// A structural change to one emitter. A `usize` in a variant is the index of a renderer or a force field.
 #[derive(Clone, Debug, PartialEq, strum::Display)]
@@ -59,16 +53,18 @@ pub enum Change {
     AddForceField,
     DeleteForceField(usize),
     PlaceInWorld,
+    EditStack(StackChange),
+    AddParameter(NewParameter),
 }
 
 /// Applies one [`Change`] to all the files that it touches.
-struct EditTransaction<'a> {
-    documents: &'a mut Documents,
-    label: String,
-    effect: &'a Address,
+pub(super) struct EditTransaction<'a> {
+    pub documents: &'a mut Documents,
+    pub label: String,
+    pub effect: &'a Address,
     /// The effect's emitters as they were before the change.
-    emitters: Vec<Value>,
-    index: usize,
+    pub emitters: Vec<Value>,
+    pub index: usize,
 }
 
 impl Documents {
@@ -85,14 +81,14 @@ impl Documents {
 }
 
 /// Returns the array under `key`, creating it if there is none.
-fn list<'a>(object: &'a mut Value, key: &str) -> &'a mut Vec<Value> {
+pub(super) fn list<'a>(object: &'a mut Value, key: &str) -> &'a mut Vec<Value> {
     if !object[key].is_array() {
         object[key] = json!([]);
     }
     object[key].as_array_mut().expect("it is an array")
 }
 
-fn items<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+pub(super) fn items<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
     object[key].as_array().into_iter().flatten()
 }
 
@@ -106,7 +102,7 @@ impl EditTransaction<'_> {
             Change::DuplicateEmitter => return self.duplicate(original).map(|()| self.index + 1),
             Change::RenameEmitter(id) => self.rename(id)?,
             Change::DeleteEmitter => return self.delete().map(|()| self.index.saturating_sub(1)),
-            Change::AddSubEmitter(trigger) => return self.add_child(*trigger).map(|()| end),
+            Change::AddSubEmitter(trigger) => return self.add_sub_emitter(*trigger).map(|()| end),
             Change::AddRenderer(kind) => {
                 let mut new = Schema::of(SchemaKind::Effect).definition(kind.into()).example();
                 new["material"] = self.first_material();
@@ -125,6 +121,8 @@ impl EditTransaction<'_> {
                 let name = self.create(self.id(), MATERIAL, &json::pretty_print(material));
                 self.emitter(self.index, |emitter| emitter["renderers"][index]["material"] = stem(&name).into())?;
             }
+            Change::EditStack(change) => return self.change_stack(change),
+            Change::AddParameter(new) => self.add_parameter(new)?,
             Change::AddForceField => self.add_field(&original)?,
             Change::DeleteForceField(index) if items(&original, "forceFields").count() > 1.max(*index) => {
                 self.emitter(self.index, |emitter| list(emitter, "forceFields").remove(*index))?;
@@ -163,7 +161,7 @@ impl EditTransaction<'_> {
         free_name(wanted, |id| self.emitters.iter().any(|emitter| emitter["id"] == id))
     }
 
-    fn emitter<T>(&mut self, index: usize, change: impl FnOnce(&mut Value) -> T) -> Result<T> {
+    pub(super) fn emitter<T>(&mut self, index: usize, change: impl FnOnce(&mut Value) -> T) -> Result<T> {
         self.documents.modify(&self.label, &self.effect.below(format_args!("emitters/{index}")), change)
     }
 
@@ -190,8 +188,12 @@ impl EditTransaction<'_> {
     }
 
     /// Returns the path and the text of the emitter's module. The built-in module has no path.
-    fn module(&mut self) -> Result<(Option<String>, String)> {
-        let name = self.emitters[self.index]["program"]["module"].as_str().unwrap_or_default();
+    pub(super) fn module(&mut self) -> Result<(Option<String>, String)> {
+        self.module_of(self.index)
+    }
+
+    fn module_of(&mut self, emitter: usize) -> Result<(Option<String>, String)> {
+        let name = self.emitters[emitter]["program"]["module"].as_str().unwrap_or_default();
         if name == DEFAULT_MODULE {
             return Ok((None, default_module().text.clone()));
         }
@@ -206,7 +208,7 @@ impl EditTransaction<'_> {
     }
 
     /// Changes the emitter's module, or a copy of it if others use it too.
-    fn code(&mut self, change: impl FnOnce(&str) -> Option<String>) -> Result<()> {
+    pub(super) fn code(&mut self, change: impl FnOnce(&str) -> Option<String>) -> Result<()> {
         let (path, text) = self.module()?;
         let text = change(&text).ok_or_else(|| unreadable(path.as_deref().unwrap_or_default()))?;
         if let Some(path) = path.filter(|_| !self.shares_module()) {
@@ -238,14 +240,23 @@ impl EditTransaction<'_> {
         Ok((emitter, inlined(&template, &sibling.parameters, &sibling.custom).text))
     }
 
+    /// Returns a stack's text with random keys above those of the effect's emitters, which all share one random stream.
+    fn with_free_keys(&mut self, stack: &Stack) -> String {
+        let read = |text: &str| Stack::read(text, Catalog::library());
+        let in_use = (0..self.emitters.len()).filter_map(|emitter| read(&self.module_of(emitter).ok()?.1)?.key_range());
+        let first_free = in_use.map(|keys| keys.end).max().unwrap_or(0).next_multiple_of(KEYS_PER_EMITTER);
+        stack.rekeyed(first_free)
+    }
+
     /// Adds a plain emitter at the end, and returns its id. `adapt` may change its JSON and its code.
-    fn add_from_template(&mut self, wanted: &str, adapt: impl FnOnce(&mut Value, String) -> String) -> Result<String> {
+    pub(super) fn add_from_template(
+        &mut self,
+        wanted: &str,
+        adapt: impl FnOnce(&mut Value, String) -> String,
+    ) -> Result<String> {
         let id = self.free_id(wanted);
         let (mut emitter, code) = if self.is_in_pack() { self.portable_template()? } else { presets::empty_emitter() };
-        // All emitters share one random stream, so each gets random keys that no other is likely to use.
-        let first_key = 100 + salt(&[&self.emitters.len().to_string(), &id]) % 90 * 10;
-        let keyed = (0..10)
-            .fold(code, |code, key| code.replace(&format!("(ctx, {key}u"), &format!("(ctx, {}u", first_key + key)));
+        let keyed = self.with_free_keys(&Stack::read(&code, Catalog::library()).expect("the template has both hooks"));
         let code = adapt(&mut emitter, keyed);
         emitter["program"]["module"] = self.create(id.clone(), ".vfx.wgsl", &code).into();
         emitter["id"] = id.clone().into();
@@ -256,9 +267,12 @@ impl EditTransaction<'_> {
     fn duplicate(&mut self, mut copy: Value) -> Result<()> {
         let (id, (path, text)) = (self.free_id(&self.id()), self.module()?);
         let salt = salt(&[&text, &id]);
-        let reseeded = ["vfx_spawn", "vfx_update"]
-            .iter()
-            .try_fold(text, |text, name| Some(Hook::find(&text, name)?.reseeded(salt)));
+        let stack = Stack::read(&text, Catalog::library()).filter(Stack::has_no_code);
+        let reseeded = stack.map(|stack| self.with_free_keys(&stack)).or_else(|| {
+            ["vfx_spawn", "vfx_update"]
+                .iter()
+                .try_fold(text, |text, name| Some(Hook::find(&text, name)?.reseeded(salt)))
+        });
         let code = reseeded.ok_or_else(|| unreadable(path.as_deref().unwrap_or_default()))?;
         copy["program"] = json!({ "module": self.create(id.clone(), ".vfx.wgsl", &code) });
         copy["id"] = id.clone().into();
@@ -315,53 +329,6 @@ impl EditTransaction<'_> {
         self.all_emitters(|all| {
             let lists = all.iter_mut().filter_map(|emitter| emitter.get_mut("events")?.as_array_mut());
             lists.for_each(|events| events.retain(|event| event["subEmitter"] != id));
-        })
-    }
-
-    /// Returns the length of the longest chain of events that leads to an emitter.
-    fn event_depth(&self, index: usize, seen: &mut Vec<usize>) -> u64 {
-        seen.push(index);
-        let feeds = |parent: &usize| {
-            items(&self.emitters[*parent], "events").any(|event| event["subEmitter"] == self.emitters[index]["id"])
-        };
-        let parents: Vec<_> = (0..self.emitters.len()).filter(|parent| !seen.contains(parent)).filter(feeds).collect();
-        parents.into_iter().map(|parent| self.event_depth(parent, seen) + 1).max().unwrap_or(0)
-    }
-
-    fn add_child(&mut self, trigger: Trigger) -> Result<()> {
-        let (parent, depth) = (self.emitters[self.index].clone(), self.event_depth(self.index, &mut Vec::new()) + 1);
-        let (wanted, spread, capacity) = match trigger {
-            Trigger::Death => ("burst", "3.14", 256),
-            Trigger::Floor => ("splash", "1.2", 256),
-            Trigger::Host => ("impact", "1.5", 16),
-        };
-        let id = self.add_from_template(wanted, |child, code| {
-            child["schedule"] = json!({ "rate": 0 });
-            child["space"] = parent["space"].clone();
-            child["capacity"] = (capacity * 64).into();
-            code.replace("SPREAD = 0.35", &format!("SPREAD = {spread}")).replace("LIFETIME = 1.2", "LIFETIME = 0.6")
-        })?;
-        let channel = self.emitter(self.index, |emitter| {
-            let [channel, event] = ["channels", "events"].map(|key| free_name(&id, |id| items(emitter, key).any(|item| item["id"] == id)));
-            let fan_out = if trigger == Trigger::Host { 16 } else { 6 };
-            list(emitter, "channels").push(json!({ "id": channel, "capacity": capacity, "overflow": "drop-newest" }));
-            list(emitter, "events").push(
-                json!({ "id": event, "channel": channel, "subEmitter": id, "fanOut": fan_out, "recursionDepth": depth.min(8) }),
-            );
-            list(emitter, "channels").len() - 1
-        })?;
-        if trigger == Trigger::Host {
-            return Ok(());
-        }
-        self.code(|text| {
-            let hook = Hook::find(text, "vfx_update")?;
-            let (ctx, p) = (hook.context, hook.particle);
-            let raise = format!("emit_event({channel}u, (*{p}).position, 1.0);");
-            let text = hook.ending_with(&match trigger {
-                Trigger::Floor => format!("if (*{p}).position.y < 0.0 && (*{p}).velocity.y < 0.0 {{\n    (*{p}).position.y = 0.0;\n    (*{p}).alive = 0u;\n    {raise}\n}}"),
-                _ => format!("if (*{p}).alive == 0u || (*{p}).age + {ctx}.delta >= (*{p}).lifetime {{\n    {raise}\n}}"),
-            });
-            Some(with_import(&text, "emberscope::events", "emit_event"))
         })
     }
 

@@ -16,6 +16,16 @@ pub struct Knob {
     pub control: Control,
 }
 
+impl Knob {
+    /// Whether the numbers are an angle in radians, as the field's name or the comment says.
+    pub fn is_angle(&self) -> bool {
+        let is_one_value = matches!(&self.control, Control::Numbers(numbers) if numbers.len() == 1);
+        let is_named =
+            self.help.to_lowercase().contains("radian") || ["Rotation", "Random rotation"].contains(&&*self.label);
+        is_named && (is_one_value || matches!(self.control, Control::Between(_)))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Control {
     /// A number or a vector.
@@ -62,13 +72,41 @@ impl RampNumber {
     }
 }
 
-/// Returns the comment lines directly above the line that contains `byte`, joined into one.
+/// Returns the prose of the comment directly above the line that contains `byte`, joined into one line.
 pub(super) fn comment_above(text: &str, byte: usize) -> String {
-    let above = text[..byte].rsplit('\n').skip(1).map_while(|line| line.trim().strip_prefix("//"));
-    above.map(str::trim).collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join(" ")
+    comment_paragraphs(text, byte).swap_remove(0)
 }
 
-fn names_a_color(words: &str) -> bool {
+/// Splits the comment directly above the line that contains `byte` into its prose and its `@` lines, each joined with
+/// the lines that follow it.
+pub(super) fn comment_paragraphs(text: &str, byte: usize) -> Vec<String> {
+    let above = text[..byte].rsplit('\n').skip(1).map_while(|line| line.trim().strip_prefix("//"));
+    let lines: Vec<_> = above.map(|line| line.trim_start_matches('/').trim()).collect();
+    let mut paragraphs = vec![String::new()];
+    for line in lines.into_iter().rev() {
+        match paragraphs.last_mut() {
+            Some(last) if !line.starts_with('@') => *last = format!("{last} {line}").trim().to_owned(),
+            _ => paragraphs.push(line.to_owned()),
+        }
+    }
+    paragraphs
+}
+
+/// Parses a word of the form `LOW..HIGH`.
+pub(super) fn parse_range(word: &str) -> Option<[f64; 2]> {
+    let (low, high) = word.trim_end_matches([':', ',', ';']).split_once("..")?;
+    Some([low.parse().ok()?, high.parse().ok()?])
+        .filter(|[low, high]: &[f64; 2]| low < high && (high - low).is_finite())
+}
+
+/// Turns a name such as `MAX_SPEED` into a label such as "Max speed".
+pub(super) fn sentence_case(name: &str) -> String {
+    let words = name.replace('_', " ").to_lowercase();
+    let mut letters = words.trim().chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub(super) fn names_a_color(words: &str) -> bool {
     ["color", "colour", "tint", "rgb", "emissive"].iter().any(|word| words.to_lowercase().contains(word))
 }
 
@@ -194,19 +232,12 @@ impl<'a> KnobParser<'a> {
         let token = self.tokens.code[name];
         let after = self.text[token.offset..].lines().next().and_then(|line| Some(line.split_once("//")?.1.to_owned()));
         let comment = after.unwrap_or_else(|| comment_above(self.text, token.offset));
-        let bounds = |word: &str| {
-            let (low, high) = word.trim_end_matches([':', ',', ';']).split_once("..")?;
-            Some([low.parse().ok()?, high.parse().ok()?])
-                .filter(|[low, high]: &[f64; 2]| low < high && (high - low).is_finite())
-        };
         let part = if self.tokens.text(name + 1) == "." { self.tokens.text(name + 2) } else { "" };
         let words = format!("{} {part}", token.text.trim_start_matches("sprite_").trim_start_matches("apply_"));
-        let words = words.replace('_', " ").to_lowercase();
-        let mut letters = words.trim().chars();
         Knob {
-            label: letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect(),
-            help: comment.split_whitespace().filter(|word| bounds(word).is_none()).collect::<Vec<_>>().join(" "),
-            range: comment.split_whitespace().find_map(bounds),
+            label: sentence_case(&words),
+            help: comment.split_whitespace().filter(|word| parse_range(word).is_none()).collect::<Vec<_>>().join(" "),
+            range: comment.split_whitespace().find_map(parse_range),
             offset: token.offset,
             control,
         }

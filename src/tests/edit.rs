@@ -92,18 +92,6 @@ fn knobs_are_found_with_their_ranges() {
 }
 
 #[test]
-fn every_preset_has_sliders() {
-    for (name, _) in presets::ALL {
-        let compiled = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
-        let ranged = compiled
-            .emitters()
-            .flat_map(|emitter| knobs(&emitter.program.span.file.text))
-            .filter(|knob| knob.range.is_some());
-        assert!(ranged.count() >= 3, "`{name}` has too few sliders");
-    }
-}
-
-#[test]
 fn completion_offers_the_names_that_fit_the_place() {
     let offers = |update: &str| {
         let text = module("struct VfxCustom { heat: f32 }", "", update);
@@ -305,6 +293,6 @@ fn an_emitter_that_is_added_to_a_pack_is_portable() {
     project.replace_folder(documents.folder());
     assert_eq!(project.check(true), []);
     assert!(play(&CONTEXT, project.load().compiled.unwrap(), 10).counters()[0][1].alive > 10);
-    let found = knobs(&documents.text("out-emitter.vfx.wgsl").unwrap());
-    assert_eq!(found.iter().filter(|knob| knob.range.is_some()).count(), 8);
+    let stack = super::stack_kit::read(&documents.text("out-emitter.vfx.wgsl").unwrap());
+    assert_eq!(stack.all_entries().filter(|entry| entry.call.is_some()).count(), 7);
 }

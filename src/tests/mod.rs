@@ -2,6 +2,7 @@
 
 mod attachments;
 mod births;
+mod blocks;
 mod body_kit;
 mod builtins;
 mod compile_limits;
@@ -60,6 +61,9 @@ mod runtime;
 mod scene_collisions;
 mod simulation;
 mod source;
+mod stack;
+mod stack_edits;
+mod stack_kit;
 mod stage_models;
 mod strips;
 mod surfaces;
