@@ -388,7 +388,8 @@ impl Action {
                 |keys: KeyboardShortcut| !keys.modifiers.command && !matches!(keys.logical_key, Key::F5 | Key::F9);
             let is_taken_by_text_field =
                 action.info().shortcut.is_none_or(is_typed) || matches!(action, Self::Undo | Self::Redo) && !is_in_code;
-            !(is_taken_by_text_field && ui.ctx().text_edit_focused())
+            let is_taken_by_widget = *action == Self::Delete && widgets::is_delete_key_taken(ui.ctx());
+            !(is_taken_by_widget || is_taken_by_text_field && ui.ctx().text_edit_focused())
         };
         let mut all: Vec<_> = <Self as strum::VariantArray>::VARIANTS.iter().copied().filter(is_available).collect();
         // A shortcut without Shift also matches while Shift is held, so shortcuts with Shift are checked first.

@@ -341,10 +341,13 @@ impl Editor {
         };
         let keeps_selection =
             matches!(change, Change::NewMaterial { .. } | Change::PlaceInWorld | Change::RenameEmitter(_));
-        self.pending_selection = result.as_ref().ok().filter(|_| !keeps_selection).map(|result| PendingSelection {
-            selection: selection_for(*result),
-            on_shown: self.editing.notify_when_shown(),
-        });
+        // By the time that an edited stack plays, the user may have gone on to another emitter.
+        let stays = |result: usize| matches!(change, Change::EditStack(_) | Change::AddParameter(_)) && result == index;
+        self.pending_selection =
+            result.as_ref().ok().filter(|result| !keeps_selection && !stays(**result)).map(|result| PendingSelection {
+                selection: selection_for(*result),
+                on_shown: self.editing.notify_when_shown(),
+            });
         self.notice = result.err();
     }
 }

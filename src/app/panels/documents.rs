@@ -49,6 +49,10 @@ impl<'a> PanelDocuments<'a> {
         self.0.set_literals(path, edits);
     }
 
+    pub fn set_while_dragging(&mut self, path: &str, text: &str) {
+        self.0.set_while_dragging(path, text);
+    }
+
     pub fn set_budget_limit(&mut self, metric: Metric, max: Option<f64>) -> Result<()> {
         self.0.set_budget_limit(metric, max)
     }

@@ -8,6 +8,7 @@ mod lab;
 mod models;
 mod parameters;
 mod protecting;
+mod stack;
 
 use std::{
     fs,
@@ -30,6 +31,8 @@ use crate::{
 
 const MODULE: &str = "fx.vfx.wgsl";
 const EFFECT: &str = "fx.vfx.json";
+/// What the module has once the slider Spread has been dragged to its end.
+const WIDEST_SPREAD: &str = ", 180.0, ";
 
 static GPU: LazyLock<Device> = LazyLock::new(|| Device::headless().expect("a GPU or a software driver"));
 
@@ -172,10 +175,10 @@ fn a_number_in_the_code_is_dragged_without_another_shader() {
     for distance in [30.0, 60.0, 100.0] {
         studio.pointer(red + vec2(distance, 0.0), None);
     }
-    studio.until_cooked(MODULE, "vec4(4.0, 1.6");
+    studio.until_cooked(MODULE, "vec4(2.0, 0.55");
     assert!(std::sync::Arc::ptr_eq(&first, &shader(&studio)), "something was compiled during the drag");
     studio.pointer(red + vec2(100.0, 0.0), Some(false));
-    assert_eq!(studio.text(MODULE), before.replace("vec4(3.0, 1.6", "vec4(4.0, 1.6"));
+    assert_eq!(studio.text(MODULE), before.replace("vec4(1.0, 0.55", "vec4(2.0, 0.55"));
     assert_eq!(studio.stored(MODULE), before);
     studio.press(Key::Z);
     assert_eq!(studio.text(MODULE), before);
@@ -185,7 +188,7 @@ fn a_number_in_the_code_is_dragged_without_another_shader() {
 fn a_completion_plays_without_being_saved() {
     let mut studio = Studio::new(Pane::Code);
     studio.press(Key::G);
-    studio.write("32");
+    studio.write("23");
     studio.enter();
     assert!(!studio.harness.state().0.editing.is_edited(), "going to a line changed the text");
     studio.write("apply_vor");
@@ -194,8 +197,8 @@ fn a_completion_plays_without_being_saved() {
     studio.write("(ctx, p, vec3(0.0), vec3(0.0, 1.0, 0.0), 2.0)");
     studio.until("the mistake is found", |status| status.is_stale && status.problems[0].span.is_some());
     studio.write(";");
-    studio.until_cooked(MODULE, "2.0);    (*p).sprite_size");
-    assert!(studio.text(MODULE).contains("{apply_acceleration, apply_wind, apply_vortex}"));
+    studio.until_cooked(MODULE, "2.0);    size_over_life");
+    assert!(studio.text(MODULE).contains("#import emberscope::forces::{apply_vortex}"));
     assert!(!studio.stored(MODULE).contains("apply_vortex"));
 }
 
@@ -222,9 +225,9 @@ fn an_inspector_edit_changes_only_its_own_bytes_through_its_whole_history() {
 #[test]
 fn an_outside_save_over_unsaved_edits_offers_both_versions() {
     let mut studio = Studio::new(Pane::Tweak);
-    studio.drag_slider("Speed");
-    let (mine, theirs) = (studio.text(MODULE), studio.stored(MODULE).replace("DRAG = 1.0", "DRAG = 7.0"));
-    assert!(mine.contains("SPEED = 12.0"));
+    studio.drag_slider("Spread");
+    let (mine, theirs) = (studio.text(MODULE), studio.stored(MODULE).replace("drag(ctx, p, 1.0", "drag(ctx, p, 7.0"));
+    assert!(mine.contains(WIDEST_SPREAD));
 
     fs::write(studio.path(MODULE), &theirs).unwrap();
     studio.until_shown("Changed in two places");
@@ -233,7 +236,7 @@ fn an_outside_save_over_unsaved_edits_offers_both_versions() {
     studio.click("Keep mine");
     assert_eq!(studio.text(MODULE), mine);
     studio.press(Key::Z);
-    studio.until_cooked(MODULE, "DRAG = 7.0");
+    studio.until_cooked(MODULE, "drag(ctx, p, 7.0");
     assert_eq!(studio.text(MODULE), theirs);
 }
 
@@ -244,7 +247,7 @@ fn journals(folder: &Path) -> usize {
 #[test]
 fn unsaved_edits_are_never_lost_with_the_window() {
     let mut studio = Studio::new(Pane::Tweak);
-    studio.drag_slider("Speed");
+    studio.drag_slider("Spread");
     let folder = Arc::clone(&studio.folder);
     let other = Studio::open(Arc::clone(&folder), Pane::Tweak);
     assert!(other.harness.query_by_label("Restore").is_none(), "the edits of a window that still runs were offered");
@@ -252,13 +255,13 @@ fn unsaved_edits_are_never_lost_with_the_window() {
 
     let mut studio = Studio::open(Arc::clone(&folder), Pane::Tweak);
     studio.click("Restore");
-    studio.until_cooked(MODULE, "SPEED = 12.0");
+    studio.until_cooked(MODULE, WIDEST_SPREAD);
     studio.press(Key::Q);
     studio.click("Cancel");
     assert!(!studio.harness.state().0.wants_to_quit);
     studio.press(Key::Q);
     studio.click("Save");
-    assert!(studio.harness.state().0.wants_to_quit && studio.stored(MODULE).contains("SPEED = 12.0"));
+    assert!(studio.harness.state().0.wants_to_quit && studio.stored(MODULE).contains(WIDEST_SPREAD));
     drop(studio);
     assert_eq!(journals(folder.path()), 0);
 }
@@ -302,7 +305,7 @@ fn a_motion_rig_puts_a_lone_effect_into_a_scene_until_that_is_undone() {
 fn a_press_moves_no_slider_of_an_emitter_without_a_rate() {
     let mut studio = Studio::new(Pane::Tweak);
     studio.rewrite(EFFECT, "\"rate\": 120", "\"rate\": 0");
-    let rail = |studio: &Studio| studio.harness.get_by_role_and_label(egui::Role::Slider, "Speed").rect();
+    let rail = |studio: &Studio| studio.harness.get_by_role_and_label(egui::Role::Slider, "Spread").rect();
     let before = rail(&studio);
     studio.pointer(before.center(), Some(true));
     studio.harness.run_steps(2);
@@ -358,7 +361,7 @@ fn a_long_number_moves_no_other_slider() {
     let mut studio = Studio::new(Pane::Tweak);
     let rail = |studio: &Studio| studio.harness.get_by_role_and_label(egui::Role::Slider, "Drag").rect();
     let before = rail(&studio);
-    studio.rewrite(MODULE, "const SPEED = ", "const SPEED = -1234.5678e9; const SLOW = ");
+    studio.rewrite(MODULE, ", 20.0, ", ", -1234.5678e9, ");
     assert_eq!(rail(&studio).x_range(), before.x_range());
 }
 

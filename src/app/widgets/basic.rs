@@ -56,7 +56,11 @@ pub fn chip(ui: &mut Ui, symbol: MaterialIcon, text: &str, color: Color32) -> Re
 /// Draws the heading of a section of a panel.
 pub fn section(ui: &mut Ui, title: &str) {
     ui.add_space(4.0);
-    ui.label(RichText::new(title.to_uppercase()).size(10.5).extra_letter_spacing(1.0).color(theme::DIM));
+    ui.label(section_title(title));
+}
+
+pub fn section_title(title: &str) -> RichText {
+    RichText::new(title.to_uppercase()).size(10.5).extra_letter_spacing(1.0).color(theme::DIM)
 }
 
 /// Draws the message of a panel that has nothing to show.

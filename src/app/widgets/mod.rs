@@ -2,6 +2,7 @@
 
 mod basic;
 pub mod color;
+mod delete_key;
 mod diff;
 pub mod mesh;
 pub mod numbers;
@@ -10,6 +11,7 @@ mod text;
 
 pub use self::{
     basic::*,
+    delete_key::{is_delete_key_taken, take_delete_key},
     diff::diff_ui,
     picker::{picker_ui, search_list_ui},
     text::{prose, short, styled_prose},

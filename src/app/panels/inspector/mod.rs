@@ -17,6 +17,7 @@ use egui_material_icons::icons::*;
 use serde_json::json;
 use strum::VariantArray;
 
+pub(super) use self::asset_picker::{AssetKind, AssetPicker};
 use self::{
     form::{small_button, text_ui, title},
     section::{form_ui, group},

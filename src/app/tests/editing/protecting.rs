@@ -61,8 +61,8 @@ fn edits_can_follow_a_folder_that_has_moved() {
         .write(&old)
         .unwrap();
     studio.send(Command::open(old.clone()));
-    studio.until_cooked("moved.vfx.wgsl", "SPEED");
-    studio.drag_slider("Speed");
+    studio.until_cooked("moved.vfx.wgsl", "launch_in_cone");
+    studio.drag_slider("Spread");
     drop(studio);
     fs::rename(&old, &new).unwrap();
 
@@ -78,9 +78,9 @@ fn edits_can_follow_a_folder_that_has_moved() {
     studio.send(Command::open(new));
     studio.until_shown("Apply to the open project");
     studio.click("Apply to the open project");
-    studio.until_cooked("moved.vfx.wgsl", "SPEED = 12.0");
+    studio.until_cooked("moved.vfx.wgsl", WIDEST_SPREAD);
     studio.press(Key::S);
-    assert!(studio.stored("new/moved.vfx.wgsl").contains("SPEED = 12.0"));
+    assert!(studio.stored("new/moved.vfx.wgsl").contains(WIDEST_SPREAD));
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_project_behind_links_uses_the_real_files() {
     studio.until("it is open", |status| status.path.as_ref() == Some(&way_in) && !status.is_opening);
     studio.rewrite(EFFECT, "\"rate\": 120", "\"rate\": 50");
     studio.rewrite(MODULE, "fn vfx_spawn", "// From outside.\nfn vfx_spawn");
-    studio.drag_slider("Speed");
+    studio.drag_slider("Spread");
     studio.press(Key::S);
-    assert!(studio.path(MODULE).is_symlink() && fs::read_to_string(real_module).unwrap().contains("SPEED = 12.0"));
+    assert!(studio.path(MODULE).is_symlink() && fs::read_to_string(real_module).unwrap().contains(WIDEST_SPREAD));
 }
