@@ -4,6 +4,7 @@
 mod actions;
 
 mod bars;
+mod benchmark;
 mod dialogs;
 mod dock;
 mod editing;
@@ -18,4 +19,5 @@ mod theme;
 mod widgets;
 mod window;
 
+pub use benchmark::measure_stack;
 pub use window::run;

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use super::CommandResult;
 use crate::{
+    app::measure_stack,
     device::{Device, warn_if_software},
     tools::bench::{Measured, Workload, measure},
 };
@@ -19,7 +20,10 @@ pub fn run(requested: Vec<Workload>, scale: f64, frames: u32, as_json: bool, out
         writeln!(out, "{:<14} {:>9}{titles}  (median milliseconds)", "workload", "alive")?;
     }
     for workload in if requested.is_empty() { Workload::timed() } else { requested } {
-        let Measured { mut common, extra } = measure(workload, scale, frames)?;
+        let Measured { mut common, mut extra } = measure(workload, scale, frames)?;
+        if workload == Workload::Stack {
+            extra.extend(measure_stack(frames)?);
+        }
         if as_json {
             extra.into_iter().for_each(|(key, value)| common[key] = value);
             writeln!(out, "{common}")?;

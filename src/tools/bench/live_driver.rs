@@ -20,7 +20,7 @@ use crate::{
 pub(super) const MODULE: &str = "0.vfx.wgsl";
 
 /// A live session whose status can be waited for.
-pub(super) struct LiveDriver {
+pub(crate) struct LiveDriver {
     pub live: Live,
     /// Receives a message whenever the worker publishes a new status.
     status_changes: mpsc::Receiver<()>,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-pub(super) fn milliseconds(duration: Duration) -> f64 {
+pub(crate) fn milliseconds(duration: Duration) -> f64 {
     duration.as_secs_f64() * 1e3
 }
 
@@ -14,7 +14,7 @@ pub(super) fn rounded(value: f64, digits: i32) -> f64 {
 }
 
 /// Returns the median and the nearest-rank 95th percentile of the samples, as a JSON object.
-pub(super) fn summary(samples: impl Iterator<Item = f64>) -> Value {
+pub(crate) fn summary(samples: impl Iterator<Item = f64>) -> Value {
     let mut samples: Vec<_> = samples.collect();
     samples.sort_by(f64::total_cmp);
     let count = samples.len();

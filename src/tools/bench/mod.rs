@@ -16,5 +16,7 @@ mod seek;
 mod soak;
 mod workloads;
 
+pub(crate) use live_driver::LiveDriver;
 pub use measure::{Measured, measure};
+pub(crate) use metrics::{milliseconds, summary};
 pub use workloads::Workload;

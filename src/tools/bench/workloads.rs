@@ -82,6 +82,8 @@ pub enum Workload {
     Accuracy,
     /// Opens a folder of 5,000 files with 500 effects in packs.
     Listing,
+    /// The window's Tweak panel with 30 blocks. The command line adds its times, since they need the window's code.
+    Stack,
     /// A game that spawns and despawns a thousand players a second, for ten minutes of effect time.
     Churn,
 }
@@ -206,9 +208,14 @@ p.position = point.position; p.velocity = point.normal + point.velocity;",
                     "vfx_apply_force_fields(ctx, p);",
                 )]
             }
-            Self::Empty | Self::Stage | Self::Level | Self::Lab | Self::Accuracy | Self::Listing | Self::Churn => {
-                Vec::new()
-            }
+            Self::Empty
+            | Self::Stage
+            | Self::Level
+            | Self::Lab
+            | Self::Accuracy
+            | Self::Listing
+            | Self::Stack
+            | Self::Churn => Vec::new(),
             Self::Fountain100k | Self::Reload | Self::Seek | Self::Drag => vec![plain(100_000)],
             Self::Fountain1m => vec![plain(1_000_000)],
             Self::Fountain4m => vec![plain(4_000_000)],
