@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::{
     canvas::{centred, to_byte},
-    noise::{chances, noise, smooth_max, smoothstep},
+    noise::{chances, noise, octaves, smooth_max, smoothstep},
 };
 
 const FRAMES_ACROSS: u32 = 5;
@@ -22,6 +22,9 @@ const MOTION_SCALE: f32 = 0.015;
 /// The moment, from 0 to 1, at which the flow has not distorted the ball.
 const REST_TIME: f32 = 0.35;
 
+/// The moment at which the fire has gone out.
+const BURN_TIME: f32 = 0.45;
+
 /// The centres and radii of the balls that make the puff's largest billows.
 const LOBES: [Vec4; 11] = [
     vec4(0.0, 0.0, -0.05, 0.46),
@@ -32,8 +35,8 @@ const LOBES: [Vec4; 11] = [
     vec4(-0.13, -0.53, -0.05, 0.22),
     vec4(-0.43, -0.22, 0.12, 0.3),
     vec4(-0.55, 0.17, -0.12, 0.2),
-    vec4(-0.12, 0.1, 0.38, 0.26),
-    vec4(0.22, -0.04, 0.38, 0.19),
+    vec4(-0.17, 0.14, 0.24, 0.29),
+    vec4(0.2, -0.1, 0.24, 0.27),
     vec4(0.22, 0.55, -0.2, 0.17),
 ];
 
@@ -117,10 +120,7 @@ fn tabulated(value: impl Fn(Vec3) -> Vec3 + Sync) -> impl Fn(Vec3) -> Vec3 {
 }
 
 /// Returns the extinction of each voxel, for each unit of length, at a time from 0 to 1.
-fn density(lumps: &Lumps, time: f32) -> Grid<f32> {
-    const STEPS: u32 = 8;
-    let rest_position =
-        tabulated(|point| (0..STEPS).fold(point, |point, _| point + flow(point) * (REST_TIME - time) / STEPS as f32));
+fn density(lumps: &Lumps, rest_position: impl Fn(Vec3) -> Vec3 + Sync, time: f32) -> Grid<f32> {
     Grid::new(VOXELS, |voxel| {
         let point = voxel_center(voxel);
         if point.length() > 0.99 {
@@ -138,10 +138,15 @@ fn density(lumps: &Lumps, time: f32) -> Grid<f32> {
         let medium = octave(4.1);
         let fine = 0.07 * octave(8.7) + 0.036 * octave(19.0);
         let depth = large + 0.15 * medium + fine * (1.0 + time);
-        let thinning = smoothstep(-0.9 + 0.6 * time, 0.1 + 0.6 * time, 0.5 * medium + fine * 5.0 + noise(rest * 2.3));
-        let body = smoothstep(-0.03 - 0.06 * time, 0.05 + 0.2 * time * time, depth);
+        let thinning =
+            smoothstep(-0.9 + 0.6 * time, 0.1 + 0.6 * time * time, 0.5 * medium + fine * 5.0 + noise(rest * 2.3));
+        let body = smoothstep(-0.03 - 0.06 * time, 0.05 + 0.2 * time.powi(3), depth);
         let veil = 0.035 * smoothstep(-0.14, 0.0, depth + fine);
-        (body + veil) * thinning * 24.0 * (-1.9 * time).exp() * smoothstep(0.99, 0.86, point.length())
+        (body + veil)
+            * thinning
+            * 24.0
+            * (-0.6 * time - 1.3 * time * time).exp()
+            * smoothstep(0.99, 0.86, point.length())
     })
 }
 
@@ -189,7 +194,11 @@ struct Texel {
 }
 
 fn frame(lumps: &Lumps, time: f32) -> Grid<Texel> {
-    let density = density(lumps, time);
+    const STEPS: u32 = 8;
+    // The flow is followed backwards or forwards, to find where a point's smoke is at `REST_TIME`.
+    let rest_position =
+        tabulated(|point| (0..STEPS).fold(point, |point, _| point + flow(point) * (REST_TIME - time) / STEPS as f32));
+    let density = density(lumps, &rest_position, time);
     let [across, down, away] = [0, 1, 2].map(|axis| OpticalDepth::new(&density, axis));
     let flow = tabulated(flow);
     Grid::new(VOXELS.with_z(1), |texel| {
@@ -199,23 +208,27 @@ fn frame(lumps: &Lumps, time: f32) -> Grid<Texel> {
             // The middle voxel always counts a little, so that the maps reach past the silhouette.
             let backdrop = if voxel.z == VOXELS.z / 2 { 0.004 } else { 0.0 };
             let weight = (density.at(voxel) * 2.0 / VOXELS.z as f32 + backdrop) * (-away.to_start(voxel)).exp();
-            if weight < 1e-5 {
+            if weight < 1e-4 {
                 continue;
             }
             let a = vec3(across.to_end(voxel), down.to_start(voxel), away.to_end(voxel)).map(transmitted);
             let b = vec3(across.to_start(voxel), down.to_end(voxel), away.to_start(voxel)).map(transmitted);
             // The fire lasts where the smoke is sheltered from the air, which is deep in its folds.
             let shelter = 1.0 - (a.truncate() + b.truncate()).element_sum() / 4.0;
-            let heat = smoothstep(0.25 - 0.2 * time, 1.12 - 0.25 * time, shelter).powf(3.0);
+            let rest = rest_position(voxel_center(voxel));
+            let fuel = 0.7 * smoothstep(0.1, 1.05, shelter) + 0.2 * octaves(rest * 3.3 + 2.0, 2, |n| n)
+                - 0.3 * lumps.at(rest * 11.0)
+                - 0.2 * lumps.at(rest * 23.0);
             sum.a += a.extend(0.0) * weight;
-            sum.b += (b * vec3(1.0, 1.0, 1.15 - 0.6 * shelter * shelter)).extend(heat) * weight;
+            sum.b += (b * vec3(1.0, 1.0, 1.15 - 0.6 * shelter * shelter)).extend(fuel) * weight;
             sum.velocity += flow(voxel_center(voxel)).truncate() * weight;
             total_weight += weight;
         }
         let alpha = 1.0 - (-away.to_end(texel)).exp();
+        let heat = (sum.b.w / total_weight + 0.12 - 0.85 * time / BURN_TIME) * (1.05 + 1.2 * time);
         Texel {
             a: (sum.a / total_weight).with_w(alpha),
-            b: sum.b / total_weight,
+            b: (sum.b / total_weight).with_w(heat),
             velocity: sum.velocity / total_weight,
         }
     })

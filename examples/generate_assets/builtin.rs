@@ -51,7 +51,7 @@ fn images() -> Vec<(&'static str, DynamicImage)> {
         ("flame", sheet(4, 128, sprites::flame)),
         ("glow", sprite(128, sprites::glow)),
         ("flash", sprite(256, sprites::flash)),
-        ("flare", sprite(384, sprites::flare)),
+        ("flare", sheet(1, 384, sprites::flare)),
         ("star", sprite(128, sprites::star)),
         ("spark", sprite(64, sprites::spark)),
         ("ring", sprite(384, sprites::ring)),

@@ -112,11 +112,13 @@ pub fn star(point: Vec2) -> f32 {
 }
 
 /// A lens flare: a core with fine rays, a faint halo and a long horizontal streak.
-pub fn flare(point: Vec2) -> f32 {
+pub fn flare(point: Vec2, _: f32) -> Shade {
     let (reach, way) = (point.length(), point.normalize_or(Vec2::X));
     let rays = (0.5 + 0.5 * octaves((way * 7.0).extend(4.5), 2, |n| n)).max(0.0).powi(3);
     let core = 1.0 / (1.0 + (reach / 0.075).powi(2)) + 0.4 * rays * (-reach * 5.5).exp();
-    (core + 0.03 * bell(reach - 0.52, 0.04)) * smoothstep(0.95, 0.4, reach) + 0.8 * ray(point, 1.0, 0.022)
+    let light = (core + 0.015 * bell(reach - 0.52, 0.04)) * smoothstep(0.95, 0.4, reach) + 0.8 * ray(point, 1.0, 0.022);
+    // Alpha alone has too few steps for the faint edge of a bright flare, so the brightness takes a share.
+    Shade { brightness: (light * 20.0).sqrt().min(1.0), alpha: light.max((light / 20.0).sqrt()) }
 }
 
 /// A thin, clean circle of light.
