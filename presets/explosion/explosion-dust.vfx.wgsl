@@ -1,26 +1,32 @@
 // The skirt of dust that the blast pushes along the floor.
-#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate, vfx_random_spawn}
-#import emberscope::curve::{ease_out, fade_in_out, life_fraction}
-#import emberscope::forces::{apply_wind}
+#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
+#import emberscope::blocks::forces::{wind}
+#import emberscope::blocks::look::{fade, frame_over_life, size_over_life}
+#import emberscope::blocks::shapes::{offset_position, spawn_in_circle}
+#import emberscope::blocks::start::{launch_outward, set_color, set_lifetime, set_rotation}
+#import emberscope::curve::{life_fraction}
+#import emberscope::keys::{curve2, key, smooth_key}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_range, sample_circle}
-
-const OPACITY = 0.34; // 0..1
+#import emberscope::sample::{particle_range, random_range}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    let way = sample_circle(vfx_random_spawn(ctx, 30u));
-    (*p).position = way * 0.5 + vec3(0.0, 0.2, 0.0);
-    (*p).velocity = way * random_range(ctx, 31u, 4.0, 8.5);
-    (*p).lifetime = random_range(ctx, 32u, 1.3, 2.4);
-    (*p).sprite_rotation = random_range(ctx, 33u, -0.6, 0.6);
+    spawn_in_circle(ctx, p, 400u, 0.6, 0.0);
+    launch_outward(ctx, p, random_range(ctx, 410u, 5.0, 9.5));
+    offset_position(ctx, p, vec3(0.0, 0.2, 0.0));
+    set_lifetime(ctx, p, random_range(ctx, 420u, 1.4, 2.6));
+    set_rotation(ctx, p, random_range(ctx, 430u, -180.0, 180.0));
+    set_color(ctx, p, vec4(0.46, 0.39, 0.32, 1.0), 1.0);
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    let life = life_fraction(p);
-    apply_wind(ctx, p, vec3(0.0, 0.12, 0.0), 3.6);
+    wind(ctx, p, vec3(0.0, 0.1, 0.0), 4.0);
     vfx_integrate(ctx, p);
-    (*p).sprite_size = vec2(mix(0.25, 0.8, ease_out(life)));
-    (*p).sub_image = mix(3.0, 15.0, life);
-    (*p).color = vec4(0.55, 0.5, 0.45, OPACITY * fade_in_out(life, 0.05, 0.85));
+    size_over_life(ctx, p, particle_range(ctx, 440u, 0.6, 0.95), curve2(
+        life_fraction(p),
+        smooth_key(0.0, 0.3, 2.1),
+        smooth_key(1.0, 1.0, 0.0),
+    ));
+    fade(ctx, p, 0.5, 0.04, 0.85);
+    frame_over_life(ctx, p, curve2(life_fraction(p), key(0.0, 15.0), key(1.0, 24.0)));
 }

@@ -1,26 +1,33 @@
 // Burning scraps that outrun the fireball and rain down.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
-#import emberscope::collide::{collide_plane}
-#import emberscope::curve::{ease_in, heat_color, life_fraction}
-#import emberscope::forces::{apply_acceleration, apply_drag}
+#import emberscope::blocks::collisions::{bounce_on_floor}
+#import emberscope::blocks::forces::{drag, gravity, turbulence}
+#import emberscope::blocks::look::{color_over_life}
+#import emberscope::blocks::shapes::{offset_position}
+#import emberscope::blocks::start::{launch_in_cone, set_lifetime, set_size}
+#import emberscope::curve::{life_fraction}
+#import emberscope::keys::{color_key, gradient3}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_range, random_vec2, sample_cone}
-
-const SPEED = 12.0; // 0..20
+#import emberscope::sample::{random_range}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).position.y = 0.4;
-    (*p).velocity = sample_cone(vec3(0.0, 1.0, 0.0), 1.35, random_vec2(ctx, 20u)) * SPEED * random_range(ctx, 22u, 0.3, 1.0);
-    (*p).lifetime = random_range(ctx, 23u, 0.7, 2.2);
-    (*p).sprite_size = vec2(random_range(ctx, 24u, 0.007, 0.017));
+    launch_in_cone(ctx, p, 1000u, vec3(0.0, 1.0, 0.0), 80.0, random_range(ctx, 1010u, 4.0, 17.0));
+    offset_position(ctx, p, vec3(0.0, 0.4, 0.0));
+    set_lifetime(ctx, p, random_range(ctx, 1020u, 0.5, 2.2));
+    set_size(ctx, p, random_range(ctx, 1030u, 0.007, 0.017));
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    let life = life_fraction(p);
-    apply_acceleration(ctx, p, vec3(0.0, -7.0, 0.0));
-    apply_drag(ctx, p, 2.6);
+    gravity(ctx, p, 5.0);
+    drag(ctx, p, 2.8);
+    turbulence(ctx, p, 3.0, 0.8, 0.5);
     vfx_integrate(ctx, p);
-    collide_plane(p, vec3(0.0, 1.0, 0.0), 0.015, 0.3, 0.6);
-    (*p).color = vec4(heat_color(1.0 - 0.65 * life) * 1.8, 1.0 - ease_in(life));
+    bounce_on_floor(ctx, p, 0.015, 0.3, 0.6);
+    color_over_life(ctx, p, gradient3(
+        life_fraction(p),
+        color_key(0.0, vec4(1.0, 0.55, 0.18, 1.0)),
+        color_key(0.4, vec4(0.8, 0.2, 0.02, 1.0)),
+        color_key(1.0, vec4(0.3, 0.02, 0.0, 0.0)),
+    ), 9.0);
 }

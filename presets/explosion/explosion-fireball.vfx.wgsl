@@ -1,44 +1,48 @@
-// The fireball: puffs that burst outwards, cool into black smoke, and rise.
-// `heat` goes to the material's hook, which draws the fire.
-#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate, vfx_random_words}
-#import emberscope::curve::{ease_out, fade_in_out, life_fraction}
-#import emberscope::forces::{apply_wind}
-#import emberscope::noise::{curl_noise}
+// The fireball: puffs that burst outwards, cool into dark smoke, and rise.
+// The fire is in the first half of the sheet, so the curve of the frames says how long it burns.
+#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
+#import emberscope::blocks::forces::{drag, gravity, turbulence}
+#import emberscope::blocks::look::{color_over_life, fade, frame_over_life, size_over_life, spin}
+#import emberscope::blocks::shapes::{offset_position, spawn_in_hemisphere}
+#import emberscope::blocks::start::{add_velocity, launch_outward, set_lifetime, set_rotation}
+#import emberscope::curve::{life_fraction}
+#import emberscope::keys::{color_key, curve2, curve3, gradient3, key, smooth_key}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_range, random_vec3, sample_ball, sample_cone}
+#import emberscope::sample::{particle_random, particle_range, random_range}
 
-const SPEED = 10.0; // 0..20
-const LOBES = 11u; // 1..24
-const BUOYANCY = 1.15; // 0..4
-const BURN_SECONDS = 0.85; // 0.1..2
-
-struct VfxCustom {
-    heat: f32,
-    size: f32,
-}
-
-fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>, custom: ptr<function, VfxCustom>) {
-    // Puffs leave in a few lobes, each with its own direction and reach, which makes the ball lumpy.
-    let lobe = ctx.particleId % LOBES;
-    let luck = vec2(vfx_random_words(ctx.seed, lobe, 0u, 0u), vfx_random_words(ctx.seed, lobe, 0u, 1u));
-    let way = sample_cone(vec3(0.0, 1.0, 0.0), 1.45, vec2((f32(lobe) + 0.5) / f32(LOBES), f32(lobe) * 0.618 + luck.x * 0.2));
-    let burst = way * mix(0.6, 1.15, luck.y) * random_range(ctx, 6u, 0.25, 1.0) + sample_ball(random_vec3(ctx, 0u)) * 0.14;
-    (*p).position = vec3(0.0, 0.4, 0.0) + burst * 0.25;
-    (*p).velocity = burst * SPEED * vec3(0.95, 1.3, 0.95);
-    (*p).lifetime = random_range(ctx, 3u, 1.7, 3.0);
-    (*p).sprite_rotation = random_range(ctx, 4u, -0.9, 0.9);
-    (*custom).size = random_range(ctx, 5u, 0.6, 1.0);
+fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
+    spawn_in_hemisphere(ctx, p, 800u, 0.3, 1.0);
+    launch_outward(ctx, p, random_range(ctx, 810u, 2.0, 8.0));
+    add_velocity(ctx, p, vec3(0.0, random_range(ctx, 820u, 0.0, 6.0), 0.0));
+    offset_position(ctx, p, vec3(0.0, 0.4, 0.0));
+    set_lifetime(ctx, p, random_range(ctx, 830u, 2.0, 3.6));
+    set_rotation(ctx, p, random_range(ctx, 840u, -180.0, 180.0));
     place_in_world(ctx, p);
 }
 
-fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, custom: ptr<function, VfxCustom>) {
-    let life = life_fraction(p);
-    let air = vec3(0.0, BUOYANCY * (*custom).size, 0.0) + curl_noise((*p).position * 0.7) * 0.45;
-    apply_wind(ctx, p, air, 5.5);
+fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
+    gravity(ctx, p, curve2(particle_random(ctx, 850u), key(0.0, -1.5), key(1.0, -6.0)));
+    drag(ctx, p, 5.5);
+    turbulence(ctx, p, 1.2, 1.4, 0.5);
     vfx_integrate(ctx, p);
-    (*p).sprite_size = vec2((*custom).size * (0.15 + 0.6 * ease_out((*p).age / 0.35) + 0.5 * life));
-    (*p).sprite_rotation += ((*p).material_random - 0.5) * 0.7 * ctx.delta;
-    (*p).sub_image = life * 15.0;
-    (*p).color = vec4(0.2, 0.19, 0.185, 0.92 * fade_in_out(life, 0.005, 0.7));
-    (*custom).heat = 1.5 * exp(-pow((*p).age * mix(0.8, 2.2, (*p).material_random) / BURN_SECONDS + 1e-4, 1.4));
+    size_over_life(ctx, p, particle_range(ctx, 860u, 0.65, 1.35), curve3(
+        life_fraction(p),
+        smooth_key(0.0, 0.25, 12.0),
+        smooth_key(0.09, 0.75, 1.0),
+        smooth_key(1.0, 1.25, 0.3),
+    ));
+    spin(ctx, p, particle_range(ctx, 870u, -25.0, 25.0));
+    color_over_life(ctx, p, gradient3(
+        life_fraction(p),
+        color_key(0.0, vec4(0.05, 0.04, 0.035, 1.0)),
+        color_key(0.35, vec4(0.07, 0.066, 0.062, 1.0)),
+        color_key(1.0, vec4(0.18, 0.175, 0.17, 1.0)),
+    ), 1.0);
+    fade(ctx, p, 1.0, 0.0, 0.5);
+    frame_over_life(ctx, p, curve3(
+        life_fraction(p),
+        smooth_key(0.0, 0.0, 42.0),
+        smooth_key(0.27, 10.0, 30.0),
+        smooth_key(1.0, 24.0, 13.0),
+    ));
 }

@@ -1,21 +1,24 @@
-// The shock wave: a ring that races out along the floor.
+// The shock wave, which bends the air and races along the ground as a ring.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext}
-#import emberscope::curve::{ease_out, life_fraction}
-#import emberscope::forces::{rotation_about}
+#import emberscope::blocks::look::{color_over_life, size_over_life}
+#import emberscope::blocks::shapes::{offset_position}
+#import emberscope::blocks::start::{set_lifetime}
+#import emberscope::curve::{life_fraction}
+#import emberscope::keys::{color_key, curve2, gradient3, smooth_key}
 #import emberscope::player::{place_in_world}
 
-const DIAMETER = 8.0; // 0..20
-
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).position.y = 0.03;
-    (*p).lifetime = 0.45;
-    // The built-in quad faces +Z; this lays it flat.
-    (*p).mesh_orientation = rotation_about(vec3(1.0, 0.0, 0.0), -1.5708);
+    offset_position(ctx, p, vec3(0.0, 0.4, 0.0));
+    set_lifetime(ctx, p, 0.5);
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    let life = life_fraction(p);
-    (*p).mesh_scale = vec3(mix(0.6, DIAMETER, ease_out(life)));
-    (*p).color = vec4(2.4, 1.3, 0.6, (1.0 - life) * (1.0 - life));
+    size_over_life(ctx, p, 5.5, curve2(life_fraction(p), smooth_key(0.0, 0.08, 2.024), smooth_key(1.0, 1.0, 0.0)));
+    color_over_life(ctx, p, gradient3(
+        life_fraction(p),
+        color_key(0.0, vec4(1.0, 0.6, 0.3, 1.0)),
+        color_key(0.4, vec4(0.6, 0.3, 0.15, 0.35)),
+        color_key(1.0, vec4(0.2, 0.15, 0.1, 0.0)),
+    ), 2.5);
 }

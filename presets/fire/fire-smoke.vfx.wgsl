@@ -1,26 +1,30 @@
 // Soot, which appears where the flames end.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
-#import emberscope::curve::{fade_in_out, life_fraction}
-#import emberscope::forces::{apply_wind}
-#import emberscope::noise::{curl_noise}
+#import emberscope::blocks::forces::{turbulence, wind}
+#import emberscope::blocks::look::{fade, frame_over_life, size_over_life, spin}
+#import emberscope::blocks::shapes::{offset_position, spawn_in_circle}
+#import emberscope::blocks::start::{add_velocity, set_color, set_lifetime, set_rotation}
+#import emberscope::curve::{life_fraction}
+#import emberscope::keys::{curve2, key}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_range, random_vec2, sample_disc}
-
-const OPACITY = 0.3; // 0..1
+#import emberscope::sample::{particle_range, random_range}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).position = sample_disc(random_vec2(ctx, 30u)) * 0.15 + vec3(0.0, 0.8, 0.0);
-    (*p).velocity.y = 1.0;
-    (*p).lifetime = random_range(ctx, 32u, 1.4, 2.2);
-    (*p).sprite_rotation = random_range(ctx, 33u, -3.1, 3.1);
+    spawn_in_circle(ctx, p, 200u, 0.15, 1.0);
+    offset_position(ctx, p, vec3(0.0, 0.85, 0.0));
+    add_velocity(ctx, p, vec3(0.0, 1.0, 0.0));
+    set_lifetime(ctx, p, random_range(ctx, 210u, 1.5, 2.2));
+    set_rotation(ctx, p, random_range(ctx, 220u, -180.0, 180.0));
+    set_color(ctx, p, vec4(0.1, 0.095, 0.09, 1.0), 1.0);
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    let life = life_fraction(p);
-    apply_wind(ctx, p, vec3(0.15, 0.8, 0.0) + curl_noise((*p).position * 1.3) * 0.3, 2.0);
+    wind(ctx, p, vec3(0.15, 0.8, 0.0), 2.0);
+    turbulence(ctx, p, 0.6, 0.8, 0.5);
     vfx_integrate(ctx, p);
-    (*p).sprite_size = vec2(mix(0.25, 0.65, life));
-    (*p).sub_image = mix(5.0, 15.0, life);
-    (*p).color = vec4(0.12, 0.115, 0.11, OPACITY * fade_in_out(life, 0.25, 0.7));
+    size_over_life(ctx, p, 0.65, curve2(life_fraction(p), key(0.0, 0.4), key(1.0, 1.0)));
+    spin(ctx, p, particle_range(ctx, 230u, -35.0, 35.0));
+    fade(ctx, p, 0.3, 0.25, 0.7);
+    frame_over_life(ctx, p, curve2(life_fraction(p), key(0.0, 17.0), key(1.0, 24.0)));
 }

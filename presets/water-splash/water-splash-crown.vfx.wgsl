@@ -1,33 +1,30 @@
-// The crown: sheets of water that are pushed up and out around the impact, and collapse.
-// emberscope-accept out-of-bounds: they fall on through the floor, which hides them.
-#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate, vfx_random_spawn}
-#import forgeax_vfx::data::camera
-#import emberscope::curve::{ease_out, fade_in_out, life_fraction}
-#import emberscope::forces::{apply_acceleration}
+// The crown: thin walls of water that shoot up, open into holes and fall back.
+#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext}
+#import emberscope::blocks::look::{mesh_height_over_life, mesh_size_over_life, opacity_over_life}
+#import emberscope::blocks::start::{set_color, set_lifetime, set_orientation}
+#import emberscope::curve::{life_fraction}
+#import emberscope::keys::{curve2, curve3, key, smooth_key}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_range, sample_circle}
-
-const RADIUS = 0.2; // 0..2
-const GRAVITY = vec3(0.0, -6.5, 0.0);
+#import emberscope::sample::{particle_range, random_range}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    let way = sample_circle(vfx_random_spawn(ctx, 10u));
-    (*p).position = way * RADIUS + vec3(0.0, 0.1, 0.0);
-    (*p).velocity = way * random_range(ctx, 11u, 0.6, 1.2) + vec3(0.0, random_range(ctx, 12u, 1.5, 2.5), 0.0);
-    (*p).lifetime = random_range(ctx, 13u, 0.6, 0.85);
-    (*p).sub_image = f32(ctx.particleId % 4u);
+    set_lifetime(ctx, p, 0.8);
+    set_orientation(ctx, p, vec3(0.0, 1.0, 0.0), random_range(ctx, 600u, -180.0, 180.0));
+    set_color(ctx, p, vec4(0.8, 0.9, 1.0, 1.0), 1.0);
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    let life = life_fraction(p);
-    apply_acceleration(ctx, p, GRAVITY);
-    vfx_integrate(ctx, p);
-    // A sheet leans outwards as the camera sees it, so the crown opens from any side.
-    let ahead = (*p).position + (*p).velocity * vec3(0.1, 0.0, 0.1);
-    let here = forgeax_vfx_camera * vec4((*p).position, 1.0);
-    let there = forgeax_vfx_camera * vec4(ahead, 1.0);
-    (*p).sprite_rotation = clamp((here.x / here.w - there.x / there.w) * here.w * 7.0, -1.0, 1.0) * mix(0.4, 1.2, life);
-    (*p).sprite_size = vec2(0.85, 1.0) * mix(0.14, 0.46, ease_out(life));
-    (*p).color = vec4(0.8, 0.92, 1.0, 0.75 * fade_in_out(life, 0.03, 0.55));
+    mesh_size_over_life(ctx, p, particle_range(ctx, 610u, 0.95, 1.35), curve2(
+        life_fraction(p),
+        smooth_key(0.0, 0.25, 1.5),
+        smooth_key(1.0, 1.0, 0.0),
+    ), vec3(1.0, 1.0, 1.0));
+    mesh_height_over_life(ctx, p, particle_range(ctx, 620u, 0.8, 1.25), curve3(
+        life_fraction(p),
+        smooth_key(0.0, 0.1, 5.0),
+        smooth_key(0.4, 1.0, 0.0),
+        smooth_key(1.0, 0.15, -2.5),
+    ));
+    opacity_over_life(ctx, p, curve2(life_fraction(p), key(0.3, 1.0), key(1.0, 0.1)));
 }

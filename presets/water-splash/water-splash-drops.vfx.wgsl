@@ -1,31 +1,35 @@
-// Drops that arc up and fall. Where a large one lands, it raises an event, which makes a ripple.
-#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate, vfx_random_spawn}
-#import emberscope::events::{emit_event}
-#import emberscope::forces::{apply_acceleration}
+// Drops that arc up and fall. Where one lands, it raises an event, which makes a ripple.
+#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
+#import emberscope::blocks::collisions::{bounce_on_plane, kill_on_hit}
+#import emberscope::blocks::events::{event_on_hit}
+#import emberscope::blocks::forces::{gravity}
+#import emberscope::blocks::look::{size_over_life}
+#import emberscope::blocks::shapes::{offset_position, spawn_in_circle}
+#import emberscope::blocks::start::{launch_in_cone, launch_outward, set_color, set_lifetime}
+#import emberscope::keys::{curve2, smooth_key}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_range, random_vec2, sample_disc}
-
-const GRAVITY = vec3(0.0, -9.8, 0.0);
+#import emberscope::sample::{particle_random, random_range}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    let way = sample_disc(random_vec2(ctx, 0u));
-    (*p).position = way * 0.25 + vec3(0.0, 0.05, 0.0);
-    // The middle goes high, and the rim goes wide.
-    let rise = mix(6.4, 3.6, length(way)) * random_range(ctx, 2u, 0.45, 1.0);
-    (*p).velocity = way * random_range(ctx, 3u, 0.7, 2.2) + vec3(0.0, rise, 0.0);
-    (*p).sprite_size = vec2(mix(0.003, 0.013, pow(vfx_random_spawn(ctx, 4u), 3.0)));
-    (*p).color = vec4(0.8, 0.92, 1.0, 0.85);
-    (*p).lifetime = 2.0;
+    spawn_in_circle(ctx, p, 1200u, 0.3, 0.4);
+    launch_outward(ctx, p, random_range(ctx, 1210u, 0.3, 1.6));
+    launch_in_cone(ctx, p, 1220u, vec3(0.0, 1.0, 0.0), 10.0, random_range(ctx, 1230u, 2.2, 5.4));
+    offset_position(ctx, p, vec3(0.0, 0.1, 0.0));
+    set_lifetime(ctx, p, 2.0);
+    set_color(ctx, p, vec4(0.8, 0.9, 1.0, 1.0), 1.2);
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    apply_acceleration(ctx, p, GRAVITY);
+    gravity(ctx, p, 9.8);
     vfx_integrate(ctx, p);
-    if (*p).position.y < 0.0 {
-        (*p).alive = 0u;
-        if (*p).sprite_size.x > 0.007 {
-            emit_event(0u, vec3((*p).position.x, 0.012, (*p).position.z), 1.0);
-        }
-    }
+    // Most are small, and a few are large.
+    size_over_life(ctx, p, curve2(
+        particle_random(ctx, 1240u),
+        smooth_key(0.0, 0.01, 0.0),
+        smooth_key(1.0, 0.036, 0.08),
+    ), 1.0);
+    bounce_on_plane(ctx, p, vec3(0.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0), 0.0, 1.0);
+    event_on_hit(ctx, p, 0u, 3.4);
+    kill_on_hit(ctx, p);
 }

@@ -1,20 +1,23 @@
-// A small ring where a drop falls back.
+// The small ring that a drop makes.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext}
-#import emberscope::curve::{ease_out, life_fraction}
-#import emberscope::forces::{rotation_about}
+#import emberscope::blocks::look::{fade, size_over_life}
+#import emberscope::blocks::start::{set_color, set_lifetime}
+#import emberscope::curve::{life_fraction}
+#import emberscope::keys::{curve2, smooth_key}
 #import emberscope::player::{place_in_world}
-
-const DIAMETER = 0.36; // 0..0.9
+#import emberscope::sample::{particle_range, random_range}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).lifetime = 0.5;
-    // The built-in quad faces +Z; this lays it flat.
-    (*p).mesh_orientation = rotation_about(vec3(1.0, 0.0, 0.0), -1.5708);
+    set_lifetime(ctx, p, random_range(ctx, 1600u, 0.5, 0.8));
+    set_color(ctx, p, vec4(0.6, 0.82, 1.0, 1.0), 1.0);
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    let life = life_fraction(p);
-    (*p).mesh_scale = vec3(DIAMETER * mix(0.15, 1.0, ease_out(life)));
-    (*p).color = vec4(0.4, 0.58, 0.75, 0.7 * (1.0 - life));
+    size_over_life(ctx, p, particle_range(ctx, 1610u, 0.14, 0.3), curve2(
+        life_fraction(p),
+        smooth_key(0.0, 0.15, 1.7),
+        smooth_key(1.0, 1.0, 0.0),
+    ));
+    fade(ctx, p, 0.8, 0.0, 0.8);
 }

@@ -1,21 +1,23 @@
-// Rings that spread over the surface.
+// Rings that run outwards, and bend the picture of the ground under them.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext}
+#import emberscope::blocks::look::{fade, size_over_life}
+#import emberscope::blocks::shapes::{offset_position}
+#import emberscope::blocks::start::{set_color, set_lifetime, set_orientation, set_rotation}
 #import emberscope::curve::{life_fraction}
-#import emberscope::forces::{rotation_about}
+#import emberscope::keys::{curve2, smooth_key}
 #import emberscope::player::{place_in_world}
-
-const DIAMETER = 3.6; // 0..9
+#import emberscope::sample::{random_range}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).position.y = 0.01;
-    (*p).lifetime = 1.5;
-    // The built-in quad faces +Z; this lays it flat.
-    (*p).mesh_orientation = rotation_about(vec3(1.0, 0.0, 0.0), -1.5708);
+    offset_position(ctx, p, vec3(0.0, 0.02, 0.0));
+    set_lifetime(ctx, p, 1.6);
+    set_rotation(ctx, p, random_range(ctx, 400u, -180.0, 180.0));
+    set_orientation(ctx, p, vec3(1.0, 0.0, 0.0), -90.0);
+    set_color(ctx, p, vec4(0.6, 0.82, 1.0, 1.0), 1.0);
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    let life = life_fraction(p);
-    (*p).mesh_scale = vec3(mix(0.4, DIAMETER, 1.0 - (1.0 - life) * (1.0 - life)));
-    (*p).color = vec4(0.4, 0.58, 0.75, 0.6 * (1.0 - life) * (1.0 - life));
+    size_over_life(ctx, p, 2.5, curve2(life_fraction(p), smooth_key(0.0, 0.2, 1.44), smooth_key(1.0, 1.0, 0.0)));
+    fade(ctx, p, 1.0, 0.05, 0.8);
 }

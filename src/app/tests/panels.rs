@@ -59,7 +59,7 @@ fn buttons_send_their_commands() {
     let Some(Command::Visibility(muted)) = click(&mut harness, "Mute flames") else { panic!("no mask was sent") };
     assert_eq!((Vec::from_iter(muted.muted), muted.hidden.len()), (vec![(0, "flames".to_owned())], 0));
     let Some(Command::Visibility(hidden)) = click(&mut harness, "Hide fire") else { panic!("nothing was hidden") };
-    assert_eq!((hidden.hidden.len(), hidden.muted.len()), (4, 0));
+    assert_eq!((hidden.hidden.len(), hidden.muted.len()), (7, 0));
     assert!(matches!(click(&mut harness, "Pause"), Some(Command::Play(false))));
     assert!(matches!(click(&mut harness, "Next seed"), Some(Command::Seed(1))));
 }

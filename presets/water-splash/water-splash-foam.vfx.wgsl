@@ -1,0 +1,20 @@
+// Foam that spreads and breaks up, once from the crown and once where the column falls back.
+#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext}
+#import emberscope::blocks::look::{fade, size_over_life}
+#import emberscope::blocks::start::{set_color, set_lifetime, set_rotation}
+#import emberscope::curve::{life_fraction}
+#import emberscope::keys::{curve2, smooth_key}
+#import emberscope::player::{place_in_world}
+#import emberscope::sample::{random_range}
+
+fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
+    set_lifetime(ctx, p, 1.7);
+    set_rotation(ctx, p, random_range(ctx, 200u, -180.0, 180.0));
+    set_color(ctx, p, vec4(0.7, 0.85, 0.95, 1.0), 1.0);
+    place_in_world(ctx, p);
+}
+
+fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
+    size_over_life(ctx, p, 1.4, curve2(life_fraction(p), smooth_key(0.0, 0.3, 1.75), smooth_key(1.0, 1.0, 0.0)));
+    fade(ctx, p, 0.7, 0.1, 0.9);
+}
