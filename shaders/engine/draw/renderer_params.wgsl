@@ -4,7 +4,7 @@
 #import emberscope::engine::index::{TOTALS, is_within_capacity}
 #import emberscope::engine::numbers::is_finite
 #import emberscope::engine::src_pool::{src_pool, rank_of_slot}
-#import emberscope::engine::record::{FieldAccessor, record_cell, decode_field, field_cell, lane_cell}
+#import emberscope::engine::record::{FieldAccessor, record_cell, decode_field, decode_vector, field_cell, lane_cell}
 
 // These constants index `RendererParams::sources`. The first ones follow the order of `source::Semantic`.
 const POSITION: u32 = 0u;
@@ -116,7 +116,22 @@ fn particle_cell(slot: u32) -> u32 {
 fn read_field(particle: u32, source_index: u32) -> vec4<f32> {
     let source = renderer.sources[source_index];
     // Without a branch here, the loads of a particle's fields are issued together.
-    return decode_field(source, src_pool[field_cell(particle, source)]);
+    let lane = src_pool[field_cell(particle, source)];
+    // These fields can have only one type. Callers pass a constant, so the compiler keeps only one of the cases.
+    switch source_index {
+        case SIZE: {
+            return decode_vector(source, lane, 2u);
+        }
+        case POSITION, SCALE, ENDPOINT, VELOCITY: {
+            return decode_vector(source, lane, 3u);
+        }
+        case COLOR, ORIENTATION: {
+            return decode_vector(source, lane, 4u);
+        }
+        default: {
+            return decode_field(source, lane);
+        }
+    }
 }
 
 fn world_direction(vector: vec3<f32>) -> vec3<f32> {

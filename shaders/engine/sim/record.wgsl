@@ -54,6 +54,14 @@ fn decode_field(accessor: FieldAccessor, lane: vec4<u32>) -> vec4<f32> {
     return select(value, accessor.initial, accessor.lane == UNSTORED);
 }
 
+// Does the same for a field that is known to be a vector of `width` floats, which takes far fewer instructions. Only a
+// vector of two can start in the middle of its lane.
+fn decode_vector(accessor: FieldAccessor, lane: vec4<u32>, width: u32) -> vec4<f32> {
+    let words = select(lane, lane.zwzw, width == 2u && accessor.component == 2u);
+    let value = select(bitcast<vec4<f32>>(words), accessor.initial, accessor.lane == UNSTORED);
+    return select(vec4(0.0), value, vec4(0u, 1u, 2u, 3u) < vec4(width));
+}
+
 // Applies the affine matrix whose three rows start at a cell of the job data.
 // `point.w` is 1 for a position and 0 for a direction.
 fn transform_affine(rows: u32, point: vec4<f32>) -> vec3<f32> {
