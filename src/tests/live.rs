@@ -6,9 +6,10 @@ use crate::{
     device::Device,
     edit::{Documents, LiteralEdit},
     effect::{cook::Literal, diagnostic::Code},
-    live::{CameraMove, Command, EmitterIndex, Event, LabQuery, Live, Playback, SaveRequest, Status},
+    live::{CameraMove, Command, DebugSettings, EmitterIndex, Event, LabQuery, Live, Playback, SaveRequest, Status},
     project::Project,
     session::Visibility,
+    stage::DebugView,
 };
 use glam::{UVec2, Vec2};
 use serde_json::json;
@@ -377,4 +378,14 @@ fn a_reload_on_a_device_that_has_just_been_lost_does_not_panic() {
     session.reload(prepared).unwrap();
     session.seek(2).unwrap();
     assert!(session.timeline().recoveries() == 1 && session.timeline().run().alive() > 0);
+}
+
+#[test]
+fn a_paused_viewport_shows_the_distance_field_once_it_is_built() {
+    let watched = Watched::open(&fixture().scene(json!({ "stage": "studio" })), "test.scene.json");
+    let pixels = |status: &Status| playback(status).picture.as_ref().unwrap().read().unwrap();
+    let shaded = pixels(&watched.send(Command::Step(1)));
+    let settings = DebugSettings { view: DebugView::DistanceField, ..DebugSettings::default() };
+    watched.send(Command::DebugView { settings, fit_range: false });
+    watched.until("the field is drawn", |status| pixels(status) != shaded);
 }
