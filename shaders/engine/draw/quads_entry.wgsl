@@ -30,7 +30,7 @@ fn forgeax_vfx_pixel(forgeax_vfx_surface: emberscope::engine::surface::Surface) 
 #else
     let forgeax_vfx_uv = emberscope::engine::strip::strip_uv(forgeax_vfx_surface.mapping);
     let forgeax_vfx_fragment =
-        emberscope::engine::strip::strip_fragment(forgeax_vfx_surface, dpdx(forgeax_vfx_uv), dpdy(forgeax_vfx_uv));
+        emberscope::engine::strip::strip_fragment(forgeax_vfx_surface, dpdxFine(forgeax_vfx_uv), dpdyFine(forgeax_vfx_uv));
     let forgeax_vfx_result =
         forgeax_vfx_source_at(forgeax_vfx_color(forgeax_vfx_fragment), vec2<u32>(forgeax_vfx_surface.clip.xy), forgeax_vfx_surface.clip.z);
 #endif

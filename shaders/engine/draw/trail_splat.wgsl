@@ -39,11 +39,12 @@ fn load_segment(workgroup: vec3<u32>, thread: u32) -> Segment {
 // Builds the fragment hook's input for one pixel of a triangle with these vertices.
 fn triangle_fragment(shape: Triangle, pixel: vec2<u32>, a: Surface, b: Surface, c: Surface) -> VfxFragment {
     let surface = interpolate(a, b, c, vertex_weights(shape, edge_functions(shape, pixel)));
-    // As in a fragment shader, derivatives are the differences within a square of four pixels.
+    // Like a fragment shader's fine derivatives, these are the differences to the pixel's two neighbours within its square
+    // of four pixels.
     let mappings = mat3x3(a.mapping, b.mapping, c.mapping);
-    let corner = pixel & vec2(~1u);
-    let uv = strip_uv(mappings * vertex_weights(shape, edge_functions(shape, corner)));
-    let uv_right = strip_uv(mappings * vertex_weights(shape, edge_functions(shape, corner + vec2(1u, 0u))));
-    let uv_below = strip_uv(mappings * vertex_weights(shape, edge_functions(shape, corner + vec2(0u, 1u))));
-    return strip_fragment(surface, uv_right - uv, uv_below - uv);
+    let uv = strip_uv(surface.mapping);
+    let uv_beside = strip_uv(mappings * vertex_weights(shape, edge_functions(shape, pixel ^ vec2(1u, 0u))));
+    let uv_above_or_below = strip_uv(mappings * vertex_weights(shape, edge_functions(shape, pixel ^ vec2(0u, 1u))));
+    let step = 1.0 - 2.0 * vec2<f32>(pixel & vec2(1u));
+    return strip_fragment(surface, (uv_beside - uv) * step.x, (uv_above_or_below - uv) * step.y);
 }
