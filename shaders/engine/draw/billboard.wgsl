@@ -106,14 +106,16 @@ fn project_sprite(particle: u32) -> Sprite {
     sprite.alpha_scale = alpha_scale;
 
     let bounds = half_extent(sprite);
-    let is_valid = is_finite(vec4(sprite.center, bounds)) && is_finite(vec4(size, angle, view_position.z))
-        && is_finite(read_field(particle, COLOR));
+    let is_valid = is_finite(vec4(sprite.center, bounds)) & is_finite(vec4(size, angle, view_position.z))
+        & is_finite(read_field(particle, COLOR));
     // Beyond 100 million pixels, single precision can no longer place an edge.
     let shorter_side_squared = min(dot(sprite.to_right, sprite.to_right), dot(sprite.to_top, sprite.to_top));
-    let has_area = shorter_side_squared > 1e-30 && max(bounds.x, bounds.y) < 1e8;
-    let is_in_view = view_position.z >= view.near && (view.is_orthographic == 0u || abs(depth_at(view_position.z) - 0.5) <= 0.5)
-        && all(abs(sprite.center - view.size * 0.5) < view.size * 0.5 + bounds);
-    sprite.is_visible = is_valid && has_area && is_in_view && is_on_own_side(view_position.z);
+    let has_area = (shorter_side_squared > 1e-30) & (max(bounds.x, bounds.y) < 1e8);
+    // These operators do not branch, so that all the values that they need are loaded together.
+    let is_before_far_plane = (view.is_orthographic == 0u) | (abs(depth_at(view_position.z) - 0.5) <= 0.5);
+    let is_in_view = (view_position.z >= view.near) & is_before_far_plane
+        & all(abs(sprite.center - view.size * 0.5) < view.size * 0.5 + bounds);
+    sprite.is_visible = is_valid & has_area & is_in_view & is_on_own_side(view_position.z);
     return sprite;
 }
 #endif

@@ -155,7 +155,9 @@ fn position_with_rank(rank: u32) -> u32 {
 // Puts the sprite at a position into the batch.
 fn load_sprite(index: u32, position: u32) {
     let item = item_at(position);
-    let sprite = project_sprite(item.particle);
+    var sprite = project_sprite(item.particle);
+    // Only visible sprites are binned, and saying so lets the compiler drop all the tests for that.
+    sprite.is_visible = true;
     var surface = sprite_surface(item.particle, sprite);
     surface.clip = vec4(0.0, rounding_offset(item.slot), facing_depth(surface), 0.0);
     surfaces[index] = surface;
