@@ -113,6 +113,15 @@ fn normal_map(@builtin(global_invocation_id) thread: vec3<u32>) {
     textureStore(output, thread.xy, vec4(normalize(normal), saturate(textureLoad(depths, thread.xy, 0).z / KNOWN_WEIGHT)));
 }
 
+// Gives the normals their length back, which they lose where they are mixed to fill clear pixels.
+@compute @workgroup_size(8, 8)
+fn normalize_vectors(@builtin(global_invocation_id) thread: vec3<u32>) {
+    if is_outside(thread.xy) {
+        return;
+    }
+    textureStore(output, thread.xy, vec4(normalize(textureLoad(source, thread.xy, 0).xyz), 1.0));
+}
+
 @compute @workgroup_size(8, 8)
 fn six_way_map(@builtin(global_invocation_id) thread: vec3<u32>) {
     if is_outside(thread.xy) {

@@ -5,7 +5,9 @@ use super::kernels::{Compositor, Image, Kernel, halved};
 /// The flow is searched for in the levels of the pyramid that have from and up to this many pixels a side.
 const COARSEST_SIDE: u32 = 16;
 const FINEST_SIDE: u32 = 256;
-const STEPS_PER_LEVEL: u32 = 8;
+const STEPS_PER_LEVEL: u32 = 10;
+/// A pixel shows only the motion across its own edge, so the search starts with blocks of this many pixels a side.
+const FIRST_BLOCKS: [u32; 2] = [16, 4];
 
 const APPEARANCE: Kernel = Kernel { file: "flow", entry: "appearance" };
 const HALVE: Kernel = Kernel { file: "flow", entry: "halve" };
@@ -30,7 +32,8 @@ pub struct Neighbours<'a> {
     pub next_frame: &'a Image,
 }
 
-/// Returns the way, in uv, from each pixel of a frame's colour layer to its place in the next frame.
+/// Returns the way, in uv, from each pixel of a frame's colour layer to its place in the next frame. Its alpha says
+/// how far that is known.
 pub fn corrected_motion(
     compositor: &mut Compositor<'_, '_>,
     prediction: &Image,
@@ -45,12 +48,16 @@ pub fn corrected_motion(
             let appearance = compositor.run(APPEARANCE, (), &[color]);
             pyramid(compositor, appearance)
         });
+    let coarsest = this.len() - 1;
+    let levels = (0..=coarsest).rev().take_while(|level| this[*level].size().max_element() <= FINEST_SIDE);
     let mut correction = compositor.zeros();
-    for level in (0..this.len()).rev().take_while(|level| this[*level].size().max_element() <= FINEST_SIDE) {
+    for (level, block) in FIRST_BLOCKS.map(|block| (coarsest, block)).into_iter().chain(levels.map(|level| (level, 1)))
+    {
+        let size = this[level].size().map(|side| side.div_ceil(block));
         for _ in 0..STEPS_PER_LEVEL {
             let inputs = [&correction, &predictions[level], &this[level], &next[level], &later[level], &earlier[level]];
-            correction = compositor.run_at_size(REFINE, has_previous, &inputs, this[level].size());
+            correction = compositor.run_at_size(REFINE, has_previous, &inputs, size);
         }
     }
-    compositor.run_at_size(APPLY_CORRECTION, (), &[&correction, prediction], prediction.size())
+    compositor.run_at_size(APPLY_CORRECTION, (), &[&correction, prediction, color, next_frame], prediction.size())
 }

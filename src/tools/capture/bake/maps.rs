@@ -18,6 +18,7 @@ const DIVIDE_BY_ALPHA: Kernel = Kernel { file: "maps", entry: "divide_by_alpha" 
 const DIVIDE_BY_WEIGHT: Kernel = Kernel { file: "maps", entry: "divide_by_weight" };
 const SUBTRACT_EMISSION: Kernel = Kernel { file: "maps", entry: "subtract_emission" };
 const NORMAL_MAP: Kernel = Kernel { file: "maps", entry: "normal_map" };
+const NORMALIZE: Kernel = Kernel { file: "maps", entry: "normalize_vectors" };
 const SIX_WAY_MAP: Kernel = Kernel { file: "maps", entry: "six_way_map" };
 const PULL: Kernel = Kernel { file: "fill", entry: "pull" };
 const FILL_LAST_LEVEL: Kernel = Kernel { file: "fill", entry: "fill_last_level" };
@@ -87,10 +88,11 @@ impl FrameLayers<'_> {
             SheetKind::Normal => {
                 let inputs = [Layer::Normal, Layer::Depth, Layer::RightTopBack, Layer::LeftBottomFront];
                 let normals = compositor.run(NORMAL_MAP, (), &inputs.map(|layer| &layers[layer]));
+                let normals = filled(compositor, &normals, Vec3::Z);
                 MapImage {
                     scale: Vec4::new(0.5, 0.5 * green_up, 0.5, 0.0),
                     offset: Vec3::splat(0.5).extend(1.0),
-                    ..MapImage::opaque(filled(compositor, &normals, Vec3::Z))
+                    ..MapImage::opaque(compositor.run(NORMALIZE, (), &[&normals]))
                 }
             }
             SheetKind::Depth => {
@@ -102,6 +104,7 @@ impl FrameLayers<'_> {
                 let predicted = filled(compositor, &predicted, Vec3::ZERO);
                 let neighbours = self.neighbours.expect("the pictures around a frame are drawn for its motion");
                 let motion = corrected_motion(compositor, &predicted, &layers[Layer::Color], neighbours);
+                let motion = filled(compositor, &motion, Vec3::ZERO);
                 // The motion is in uv, which runs downwards.
                 MapImage { scale: Vec4::new(1.0, -green_up, 0.0, 0.0), ..MapImage::opaque(motion) }
             }
