@@ -1,6 +1,11 @@
 //! The tests of what the modules do together. Those of the executable are in `tests/suite`.
 
 mod attachments;
+mod bake_files;
+mod bake_framing;
+mod bake_kit;
+mod bake_maps;
+mod bake_playback;
 mod births;
 mod blocks;
 mod body_kit;
