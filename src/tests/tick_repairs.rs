@@ -65,6 +65,7 @@ fn the_tick_as_a_clock_becomes_the_time() {
     let wobble = "fn wobble(step: u32) -> f32 { return sin(f32(step) * 0.2); }";
     for (head, update, repair) in [
         ("", "own.position.x = sin(0.5 * f32(now.tick));", "sin(now.time * 30.0)"),
+        ("", "own.sub_image = f32(now.tick);", "own.sub_image = now.time * 60.0;"),
         (wobble, "own.position.x = wobble(now.tick);", "wobble(u32(round(now.time * 60.0)))"),
     ] {
         repaired(&rising(head, update), &[TickRateDependent]).assert_has(repair);

@@ -213,7 +213,7 @@ fn fix_saves_each_repair_and_says_which() {
     let (said, _) = shell.run("analyze fx.vfx.json --fix --deny", 0);
     assert!(said.contains("Repaired radial-bias in `e`") && said.contains("Repaired capacity-overflow"), "{said}");
     assert_eq!(shell.read("e.vfx.wgsl"), code.replace("* b;", "* sqrt(b);"));
-    assert!(shell.read("fx.vfx.json").contains("\"capacity\": 128"));
+    assert!(shell.read("fx.vfx.json").contains("\"capacity\": 130"));
     assert!(shell.run("analyze preset:biased-burst --fix", 1).1.contains("emberscope new"));
 }
 

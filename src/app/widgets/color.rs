@@ -1,12 +1,32 @@
 //! A picker for linear colours that may be brighter than white.
 
-use egui::{
-    Color32, Rect, Response, Rgba, Sense, Slider, SliderClamping, Stroke, TextEdit, Ui, ecolor::HsvaGamma, vec2,
-};
+use egui::{Color32, Rect, Response, Rgba, Sense, Slider, SliderClamping, Stroke, TextEdit, Ui, ecolor, vec2};
 
 use super::{basic::labelled, mesh};
 
 const PICKER_WIDTH: f32 = 260.0;
+
+/// The hue, saturation and value of an sRGB colour, as a paint program has them. Each runs from 0 to 1.
+#[derive(Clone, Copy, PartialEq)]
+struct Hsv {
+    h: f32,
+    s: f32,
+    v: f32,
+}
+
+impl From<Rgba> for Hsv {
+    fn from(linear: Rgba) -> Self {
+        let (h, s, v) = ecolor::hsv_from_rgb([linear.r(), linear.g(), linear.b()].map(ecolor::gamma_from_linear));
+        Self { h, s, v }
+    }
+}
+
+impl Hsv {
+    fn linear(self) -> Rgba {
+        let [red, green, blue] = ecolor::rgb_from_hsv((self.h, self.s, self.v)).map(ecolor::linear_from_gamma);
+        Rgba::from_rgb(red, green, blue)
+    }
+}
 
 fn brightness_of(channels: &[f64]) -> f64 {
     channels[..3].iter().fold(1.0, |largest, channel| channel.max(largest))
@@ -46,20 +66,20 @@ fn gradient_ui(
     label: &str,
     height: f32,
     marked: egui::Vec2,
-    color_at: impl Fn(egui::Vec2) -> HsvaGamma,
+    color_at: impl Fn(egui::Vec2) -> Hsv,
 ) -> Option<egui::Vec2> {
     const STEPS: u8 = 12;
     let (rect, response) = ui.allocate_exact_size(vec2(PICKER_WIDTH, height), Sense::click_and_drag());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, label));
     let vertex = |column: u8, row: u8| {
         let share = vec2(column.into(), row.into()) / f32::from(STEPS);
-        (rect.lerp_inside(share), Color32::from(color_at(share)))
+        (rect.lerp_inside(share), Color32::from(color_at(share).linear()))
     };
     for row in 0..STEPS {
         mesh::paint_strip(ui.painter(), (0..=STEPS).map(|column| [vertex(column, row), vertex(column, row + 1)]));
     }
     let marker = rect.lerp_inside(marked);
-    ui.painter().circle(marker, 6.0, color_at(marked), Stroke::new(2.0, Color32::WHITE));
+    ui.painter().circle(marker, 6.0, color_at(marked).linear(), Stroke::new(2.0, Color32::WHITE));
     ui.painter().circle_stroke(marker, 7.5, Stroke::new(1.0, Color32::from_black_alpha(160)));
     let share_of = |pointer: egui::Pos2, rect: Rect| (rect.clamp(pointer) - rect.min) / rect.size();
     response.interact_pointer_pos().map(|pointer| share_of(pointer, rect))
@@ -102,11 +122,11 @@ fn hex_ui(ui: &mut Ui, color: Color32) -> Option<(Color32, Option<f64>)> {
 }
 
 fn picker_ui(ui: &mut Ui, channels: &mut [f64]) -> bool {
-    let composed = |(color, brightness): (HsvaGamma, f64)| {
-        let linear = Rgba::from(color);
+    let composed = |(color, brightness): (Hsv, f64)| {
+        let linear = color.linear();
         [linear.r(), linear.g(), linear.b()].map(|channel| f64::from(channel) * brightness)
     };
-    let is_current = |state: &(HsvaGamma, f64)| {
+    let is_current = |state: &(Hsv, f64)| {
         composed(*state).iter().zip(&*channels).all(|(channel, other)| (channel - other).abs() <= state.1 * 2e-4)
     };
     // A grey has no hue to recover from its channels, so the picker's own state is kept while it matches them.
@@ -114,17 +134,17 @@ fn picker_ui(ui: &mut Ui, channels: &mut [f64]) -> bool {
         ui.data(|data| data.get_temp(ui.scope_id())).filter(is_current).unwrap_or_else(|| {
             let brightness = brightness_of(channels);
             let [red, green, blue] = [0, 1, 2].map(|index| (channels[index].max(0.0) / brightness) as f32);
-            (HsvaGamma::from(Rgba::from_rgb(red, green, blue)), brightness)
+            (Hsv::from(Rgba::from_rgb(red, green, blue)), brightness)
         });
     ui.set_width(PICKER_WIDTH);
     ui.spacing_mut().item_spacing.y = 8.0;
     let before = color;
-    let shade = |share: egui::Vec2| HsvaGamma { s: share.x, v: 1.0 - share.y, ..before };
+    let shade = |share: egui::Vec2| Hsv { s: share.x, v: 1.0 - share.y, ..before };
     color = gradient_ui(ui, "Shade", 170.0, vec2(color.s, 1.0 - color.v), shade).map_or(color, shade);
-    let hue = |share: egui::Vec2| HsvaGamma { h: share.x, s: 1.0, v: 1.0, a: 1.0 };
+    let hue = |share: egui::Vec2| Hsv { h: share.x, s: 1.0, v: 1.0 };
     color.h = gradient_ui(ui, "Hue", 14.0, vec2(color.h, 0.5), hue).map_or(color.h, |share| share.x);
-    let typed = labelled(ui, "Hex", |ui| hex_ui(ui, color.into())).0;
-    color = typed.map_or(color, |(typed, _)| typed.into());
+    let typed = labelled(ui, "Hex", |ui| hex_ui(ui, color.linear().into())).0;
+    color = typed.map_or(color, |(typed, _)| Rgba::from(typed).into());
     let mut has_changed = color != before || typed.is_some();
     if let Some((alpha, typed_alpha)) = channels.get_mut(3).zip(typed.and_then(|(_, alpha)| alpha)) {
         *alpha = (typed_alpha * 1e3).round() / 1e3;

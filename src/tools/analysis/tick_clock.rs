@@ -9,6 +9,10 @@ use super::{
 };
 use crate::effect::cook::CookedEmitter;
 
+/// The fields of a particle that show in the picture. The tick's number in one of them is never just a record.
+const SHOWN_FIELDS: [&str; 7] =
+    ["position", "velocity", "color", "sprite_size", "sprite_rotation", "sub_image", "mesh_scale"];
+
 /// What a read of the tick's number is for.
 #[derive(Clone, Copy, PartialEq)]
 enum TickUse {
@@ -65,7 +69,7 @@ fn use_of(code: &HookCode, read: ExpressionId, timed: &Expressions) -> TickUse {
                 && code[statement.value].operands.len() == 1
                 && code.callee(statement.value).ends_with("32");
         match (statement.kind, code.assigned_field(statement)) {
-            (_, Some(_)) if is_plain => TickUse::Stored,
+            (_, Some(field)) if is_plain && !SHOWN_FIELDS.contains(&field) => TickUse::Stored,
             (_, Some(_)) | (StatementKind::Condition | StatementKind::Call, _) => TickUse::Clock,
             _ => TickUse::Sound,
         }

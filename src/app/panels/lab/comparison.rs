@@ -67,7 +67,9 @@ impl Comparison {
         let title = format!("Repair {} in {}", finding.kind, finding.emitter);
         let CardResponse { answer: applies, is_escaped } = card(ui, &title, 900.0, |ui| {
             ui.label(widgets::prose(&format!("{} The repair will {}.", finding.message, finding.hint)));
-            egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 230.0).show(ui, |ui| {
+            // Without a minimum, the dialog would grow to its height over several frames.
+            let height = ui.ctx().content_rect().height() - 200.0;
+            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
                 self.pictures_ui(ui, cx);
                 if let Some(maps) = &self.maps {
                     ui.columns(2, |columns| {

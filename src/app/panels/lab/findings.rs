@@ -65,6 +65,7 @@ impl Findings {
                     card.show(ui, |ui| {
                         ui.set_width(ui.available_width());
                         ui.spacing_mut().interact_size.y = 20.0;
+                        ui.spacing_mut().button_padding.y = 2.0;
                         if header_ui(ui, cx, finding, repair, is_open) {
                             self.opened = Some(index);
                             self.is_folded = is_open;
@@ -110,7 +111,7 @@ fn header_ui(
     let mut is_clicked = false;
     let apply_ui = |ui: &mut Ui| match repair {
         RepairState::Ready(repair) => {
-            let button = ui.add_enabled(comparison::can_apply(cx, repair), widgets::primary_button("Apply").small());
+            let button = ui.add_enabled(comparison::can_apply(cx, repair), widgets::primary_button("Apply"));
             if button.on_hover_ui(|ui| _ = ui.label(widgets::prose(&repair_sentence(finding)))).clicked() {
                 comparison::apply(cx, repair);
             }
@@ -155,7 +156,7 @@ fn body_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, finding: &Finding, repair: Re
         if widgets::icon_button(ui, ICON_PALETTE, label, None, 20.0).on_hover_text(label).clicked() {
             ui.ctx().copy_text(finding.acceptance_comment());
         }
-        wants_comparison = matches!(repair, RepairState::Ready(_)) && ui.small_button("Before and after").clicked();
+        wants_comparison = matches!(repair, RepairState::Ready(_)) && ui.button("Before and after").clicked();
     };
     widgets::row(ui, buttons_ui, |ui| span_ui(ui, cx, &finding.span));
     wants_comparison

@@ -25,6 +25,8 @@ enum Axis {
 pub struct Plots {
     source: Option<(Arc<Particles>, Quantity)>,
     pub map: Option<Arc<DensityMap>>,
+    /// A flat shape has no angle from its axis to speak of.
+    is_flat: bool,
     histograms: Vec<(String, Histogram)>,
     series: Vec<(Measure, Arc<Series>)>,
     over_age: Option<OverAge>,
@@ -106,7 +108,6 @@ impl Plots {
         {
             return;
         }
-        // A flat shape has no angle from its axis to speak of.
         let is_flat = study.shapes[quantity as usize].form.is_flat();
         let is_charted =
             |measure: &Measure| measure.is_charted_by_default() && !(is_flat && *measure == Measure::PolarCosine);
@@ -117,6 +118,7 @@ impl Plots {
             source: Some((Arc::clone(particles), quantity)),
             map: DensityMap::from_particles(particles, &study.shapes, quantity).map(Arc::new),
             histograms: histograms.filter(|(_, histogram)| !histogram.frequencies.is_empty()).collect(),
+            is_flat,
             series: Vec::new(),
             over_age: self.over_age.take(),
             chosen: std::mem::take(&mut self.chosen),
@@ -136,6 +138,7 @@ impl Plots {
         let named = |name: &str| measures.iter().find(|measure| measure.to_string() == name);
         let default = match axis {
             Axis::ScatterX => "azimuth",
+            Axis::ScatterY if self.is_flat => "radius",
             Axis::ScatterY => "polar cosine",
             Axis::OverAge => "speed",
         };

@@ -254,8 +254,9 @@ pub fn scaled_by_delta(code: &HookCode, changes: &[&PerTickChange<'_>], hz: f32)
             replacements.push(Replacement { span: code[id].span.clone(), text: term.in_place_of(code, id) });
             replacements.extend(context_parameter(code, amount)?);
         }
-        let summary =
-            format!("scale the change by the tick's length, so that it does at any rate what it does at {hz:.0}");
+        let summary = format!(
+            "scale the change by the tick's length, so that it keeps the look that it has at {hz:.0} ticks a second"
+        );
         Repair::of_wgsl(summary, &changes.first()?.statement.span, replacements)
     };
     // The type of a factor is not known here. The widths that are wrong do not compile, which costs little to find out.
