@@ -31,4 +31,4 @@ pub use schema::Schema;
 pub use stack_changes::{NewParameter, StackChange};
 pub use sub_emitters::{ChildLink, Trigger};
 pub use syntax::{Highlight, Language, Role};
-pub use wgsl::{Hook, with_declaration, with_import};
+pub use wgsl::{Hook, with_declaration, with_import, without_import};

@@ -51,6 +51,15 @@ fn an_even_stretched_shape_is_left_alone() {
 }
 
 #[test]
+fn a_torus_and_a_mix_of_blocks_are_left_alone() {
+    let head = format!("{LIBRARY}\n#import emberscope::blocks::start::add_velocity");
+    let spawn = "let section = sample_disc(vec2(a, b)) * 0.4;
+        it.position = sample_circle(c) * (1.55 + section.x) + vec3(0.0, section.z, 0.0);
+        add_velocity(birth, it, sample_circle(rand(birth, 1u)) * rand(birth, 2u) + vec3(0.0, 1.0, 0.0));";
+    assert_eq!(kinds(&sampler(&head, spawn)), []);
+}
+
+#[test]
 fn a_ring_keeps_both_of_its_radii() {
     let head = format!("{LIBRARY}\nconst INNER = 0.3; const OUTER = 2.0;");
     repaired(&sampler(&head, "it.position = sample_circle(a) * mix(INNER, OUTER, b);"), &[RadialBias])
@@ -77,10 +86,10 @@ fn a_portable_module_gets_a_copy_of_the_sampler_and_keeps_nothing_unused() {
 }
 
 #[test]
-fn a_repair_imports_the_sampler_that_it_calls() {
-    let head = "#import emberscope::sample::{random_vec3}";
-    let sphere = repaired(&sampler(head, "it.velocity = normalize(random_vec3(birth, 0u) - 0.5);"), &[CubeBias]);
-    sphere.assert_has("#import emberscope::sample::{random_vec3, sample_sphere}");
+fn a_repair_imports_what_it_calls_and_drops_what_it_no_longer_does() {
+    let head = "#import emberscope::sample::{sample_box, sample_disc}";
+    let sphere = repaired(&sampler(head, "it.velocity = normalize(sample_box(vec3(a, b, c)));"), &[CubeBias]);
+    sphere.assert_has("#import emberscope::sample::{sample_disc, sample_sphere}");
 }
 
 #[test]

@@ -1,12 +1,12 @@
 //! Turns the sampling biases of a fitted shape into findings in an artist's words.
 
 use super::{
-    code::HookCode,
+    code::{HookCode, StatementKind},
     finding::{Finding, FindingKind},
     repair::{SamplerRepairs, format_snapped},
     shape::{Bias, Form, Quantity, Shape},
 };
-use crate::effect::cook::CookedEffect;
+use crate::effect::cook::{CookedEffect, Program};
 
 /// Formats a density ratio such as "2.5 times", with a decimal only for small ratios.
 fn format_ratio(ratio: f64) -> String {
@@ -17,17 +17,17 @@ fn format_ratio(ratio: f64) -> String {
 fn describe_bias(bias: Bias, shape: &Shape, quantity: Quantity) -> (FindingKind, String) {
     let subject = if quantity == Quantity::Velocity { "Directions" } else { "Positions" };
     match bias {
-        Bias::Polar { ratio } if shape.angles[1] > 2.9 => (
-            FindingKind::PolarBias,
-            format!(
-                "{subject} make a dumbbell: the poles get {} the equator's density, because the angle from the axis is drawn evenly and not its cosine.",
-                format_ratio(ratio)
-            ),
-        ),
         Bias::Polar { ratio } if matches!(shape.form, Form::Disc | Form::Cylinder) => (
             FindingKind::PolarBias,
             format!(
                 "{subject} crowd the axis: the core gets {} the rim's density, because the sideways speed is drawn evenly and not its square.",
+                format_ratio(ratio)
+            ),
+        ),
+        Bias::Polar { ratio } if shape.angles[1] > 2.9 => (
+            FindingKind::PolarBias,
+            format!(
+                "{subject} make a dumbbell: the poles get {} the equator's density, because the angle from the axis is drawn evenly and not its cosine.",
                 format_ratio(ratio)
             ),
         ),
@@ -84,6 +84,16 @@ fn advice(bias: Bias) -> &'static str {
     }
 }
 
+/// Whether only the library's blocks set a field. Each of those is even, so what they add up to is the artist's choice.
+fn is_set_by_blocks(program: &Program, code: &HookCode, field: &str) -> bool {
+    let mut calls = code.statements().iter().filter(|statement| statement.kind == StatementKind::Call);
+    code.assignments(field).next().is_none()
+        && calls.any(|call| {
+            let name = call.span.text().split('(').next().unwrap_or_default().trim();
+            program.imported_path(&call.span.file, name).starts_with("emberscope::blocks::")
+        })
+}
+
 /// Reports the biases and one-sided axes in the positions or velocities of one emitter.
 pub fn findings(effect: &CookedEffect, emitter_index: usize, shape: &Shape, quantity: Quantity) -> Vec<Finding> {
     if shape.biases.is_empty() && shape.one_sided.is_empty() {
@@ -95,11 +105,13 @@ pub fn findings(effect: &CookedEffect, emitter_index: usize, shape: &Shape, quan
     // The sample measures the field's final value, so a finding points at the last statement that assigns it.
     let assignment = code.assignments(&field).last().map(|statement| statement.span.clone());
     let span = assignment.unwrap_or_else(|| emitter.program.hook_span("vfx_spawn"));
-    let biases = shape.biases.iter().map(|bias| {
+    // Blocks can still be given the same random key by hand.
+    let is_chosen = is_set_by_blocks(&emitter.program, &code, &field);
+    let biases = shape.biases.iter().filter(|bias| !is_chosen || matches!(bias, Bias::Correlated)).map(|bias| {
         let (kind, message) = describe_bias(*bias, shape, quantity);
         Finding::new(kind, emitter, span.clone(), message, advice(*bias)).with_candidates(repairs.of_bias(*bias))
     });
-    let off_centre = (!shape.one_sided.is_empty()).then(|| {
+    let off_centre = (!shape.one_sided.is_empty() && !is_chosen).then(|| {
         let describe = |&axis: &usize| {
             format!("{} only from 0 to {}", ["x", "y", "z"][axis], format_snapped(shape.min[axis] + shape.max[axis]))
         };

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use crate::{
-    edit::with_import,
+    edit::{with_import, without_import},
     effect::{
         cook::{Tokens, library_text},
         diagnostic::replace_ranges,
@@ -22,7 +22,9 @@ pub fn tidied(before: &str, after: String) -> String {
     {
         text = replace_ranges(&text, [(with_its_line(&text, unused.range), String::new())]);
     }
-    text
+    let idle_before = unused_imports(before);
+    let newly_idle = unused_imports(&text).into_iter().filter(|name| !idle_before.contains(name));
+    newly_idle.fold(text.clone(), |text, name| without_import(&text, name))
 }
 
 fn has_word(text: &str, word: &str) -> bool {
@@ -75,7 +77,7 @@ fn start_of_comment_above(text: &str, offset: usize) -> usize {
     offset - comments.map(str::len).sum::<usize>()
 }
 
-/// A declaration or an import that nothing refers to.
+/// A declaration that nothing refers to.
 struct Unused {
     /// The declared name, after that of the function which it is in.
     name: String,
@@ -111,27 +113,24 @@ fn unused_declarations(text: &str) -> Vec<Unused> {
             }
         }
     }
-    for hash in everywhere().filter(|index| tokens.text(*index) == "#" && tokens.text(index + 1) == "import") {
-        // Importing a data interface has an effect even if none of its names is used.
-        let path = tokens.text(hash + 2);
-        if !path.ends_with("::") || tokens.text(hash + 3) != "{" || path.starts_with("forgeax_vfx::data") {
-            continue;
-        }
-        let list = tokens.body(hash);
-        let items: Vec<_> = list.clone().filter(|index| tokens.code[*index].is_word()).collect();
-        for (position, &item) in items.iter().enumerate() {
-            let is_renamed = [item - 1, item, item + 1].iter().any(|index| tokens.text(*index) == "as");
-            if !is_renamed && is_unused(item, everywhere()) {
-                let range = match items.get(position + 1) {
-                    Some(next) => tokens.code[item].offset..tokens.code[*next].offset,
-                    None if position == 0 => bytes(hash, list.end),
-                    None => tokens.code[items[position - 1]].range().end..tokens.code[item].range().end,
-                };
-                unused.push(Unused { name: tokens.text(item).to_owned(), range });
-            }
-        }
-    }
     unused
+}
+
+/// Returns the names that a module imports and does not use.
+fn unused_imports(text: &str) -> Vec<&str> {
+    let tokens = Tokens::of(text);
+    let hashes =
+        (0..tokens.code.len()).filter(|index| tokens.text(*index) == "#" && tokens.text(index + 1) == "import");
+    // Importing a data interface has an effect even if none of its names is used.
+    let plain = hashes.filter(|hash| !tokens.text(hash + 2).starts_with("forgeax_vfx::data"));
+    let items =
+        plain.flat_map(|hash| if tokens.text(hash + 3) == "{" { tokens.body(hash) } else { hash + 2..hash + 3 });
+    let unused = items.filter(|item| tokens.code[*item].is_word()).filter_map(|item| {
+        let name = tokens.text(item).rsplit("::").next()?;
+        let is_use = |(index, token): (usize, &str)| index != item && token.split("::").next() == Some(name);
+        (!tokens.code.iter().map(|token| token.text).enumerate().any(is_use)).then_some(name)
+    });
+    unused.collect()
 }
 
 /// Extends a range to its whole lines if only a comment shares them, and otherwise over the spaces after a statement.

@@ -200,6 +200,8 @@ fn radial_density_ratio(radii: &[f64], dimensions: i32) -> Option<f64> {
         empirical_cdf(radii, power.powf(1.0 / f64::from(dimensions)))
     };
     let has_edge = empirical_cdf(radii, outer - (outer - inner) * 0.05) < 0.983 && outer > inner * 1.15;
-    (has_edge && (fraction_within(0.5) - 0.5).abs() > 0.05)
-        .then(|| fraction_within(0.1) / 0.1 / ((1.0 - fraction_within(0.5)) / 0.5))
+    let [core, inner_half] = [0.1, 0.5].map(|volume_fraction| fraction_within(volume_fraction) / volume_fraction);
+    // A bias grows towards the middle. A torus, which is densest halfway out, does not.
+    let grows_inwards = (core - inner_half) * (inner_half - 1.0).signum() > -0.05;
+    (has_edge && grows_inwards && (inner_half - 1.0).abs() > 0.1).then(|| core / (2.0 - inner_half))
 }
