@@ -39,7 +39,8 @@ fn far_sprites_that_cover_near_ones_are_sorted() {
 fn sprites_whose_order_does_not_show_need_no_sorting() {
     let one_colour = format!("{CLOUD} it.color = vec4(0.5);");
     assert_eq!(kinds(&effect(&one_colour, "", json!({ "kind": "billboard", "blend": "alpha" }))), []);
-    for look in [json!({ "decal": true }), json!({ "distortion": { "strength": 0.05 } })] {
+    let flame = json!({ "colorRamp": [[1, 0, 0], [4, 2, 0]] });
+    for look in [flame, json!({ "decal": true }), json!({ "distortion": { "strength": 0.05 } })] {
         assert_eq!(kinds(&blended(look.clone())), [], "{look}");
     }
 }

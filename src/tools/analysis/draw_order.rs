@@ -56,7 +56,11 @@ pub fn wrong_covering(
     camera: Option<&Camera>,
 ) -> Option<Covering> {
     let (renderer, cooked) = (&emitter.source.renderers[renderer_index], &emitter.renderers[renderer_index]);
+    let looks = &cooked.material.looks;
+    // Flames give off their own light, so they show no depth, and sorting would only make them flicker.
+    let is_flame = looks.six_way.is_none() && looks.color_ramp.iter().any(|color| color.max_element() > 1.0);
     if cooked.blend != Blend::Alpha
+        || is_flame
         || renderer.sorting != Sorting::None
         || renderer.kind().is_strip()
         || cooked.state.writes_depth
@@ -82,8 +86,7 @@ pub fn wrong_covering(
         }
     };
     let cards: Vec<_> = drawn.map(card).collect();
-    let is_shaded =
-        cooked.texture.is_some() || cooked.material.lit || cooked.material.looks.six_way.is_some() || is_mesh;
+    let is_shaded = cooked.texture.is_some() || cooked.material.lit || looks.six_way.is_some() || is_mesh;
     let contrast = if is_shaded { SHADING_CONTRAST } else { 0.0 };
     let tested: Vec<_> = (0..cards.len()).step_by(cards.len().div_ceil(MAX_TESTED).max(1)).collect();
     let covered_fraction = |view: &dyn Fn(Vec3) -> Vec3| {
