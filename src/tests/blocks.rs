@@ -33,6 +33,22 @@ fn forces_follow_the_player_alike_in_both_spaces() {
     ]));
 }
 
+#[test]
+fn a_ring_swirls_with_half_of_its_sprites_mirrored() {
+    let text = with_blocks(BARE, &["spawn_on_arc", "launch_around", "set_size", "mirror_randomly", "spin_about"]);
+    let particles = &Fixture::new(&text, burst(100)).at(30).particles().unwrap()[0];
+    for (position, velocity) in particles.field("position").iter().zip(particles.field("velocity")) {
+        assert_close(velocity.xyz(), position.xyz().cross(Vec3::Y), 1e-4);
+    }
+    let mirrored = particles.field("sprite_size").iter().filter(|size| size.x == -size.y).count();
+    assert!((35..65).contains(&mirrored), "{mirrored}");
+    assert_close(
+        Quat::from_vec4(particles.field("mesh_orientation")[0]) * Vec3::X,
+        Vec3::new(0.707, 0.0, -0.707),
+        0.03,
+    );
+}
+
 /// No force acts here, because whether a slow particle under a pull bounces depends on its speed in the world.
 #[test]
 fn colliders_follow_the_player_alike_in_both_spaces() {

@@ -6,6 +6,7 @@
 #import emberscope::curve::{fade_in_out, life_fraction}
 #import emberscope::forces::apply_spin
 #import emberscope::sample::{particle_random, sample_sphere}
+#import emberscope::space::from_player_vector
 
 // Grows and shrinks sprites as they age.
 // @block "Size over life" in Size
@@ -32,6 +33,12 @@ fn set_aspect(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, width: f32) 
     (*p).sprite_size.x = (*p).sprite_size.y * width;
 }
 
+// Mirrors half of the sprites, so that one texture repeats less. It belongs below the block that sets their size.
+// @block "Mirror at random" in Size
+fn mirror_randomly(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, key: u32) {
+    (*p).sprite_size.x = abs((*p).sprite_size.x) * select(1.0, -1.0, particle_random(ctx, key) < 0.5);
+}
+
 // Grows and shrinks meshes as they age.
 // @block "Mesh size over life" in Size
 // @sets mesh_size
@@ -55,6 +62,14 @@ fn mesh_height_over_life(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, h
 // @input speed -720..720 degrees/s = particle_range(ctx, 0u, -90.0, 90.0)
 fn spin(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, speed: f32) {
     (*p).sprite_rotation += radians(speed) * ctx.delta;
+}
+
+// Keeps meshes, and sprites with a fixed facing, turning about one axis.
+// @block "Spin about an axis" in Rotation
+// @input axis -1..1 = vec3(0.0, 1.0, 0.0)
+// @input speed -720..720 degrees/s = 90.0
+fn spin_about(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, axis: vec3<f32>, speed: f32) {
+    apply_spin(ctx, p, from_player_vector(axis), radians(speed));
 }
 
 // Keeps meshes turning, each about an axis of its own.

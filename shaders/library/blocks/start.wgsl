@@ -28,6 +28,14 @@ fn launch_outward(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>, speed: f3
     (*p).velocity += (*p).position * (speed / max(length((*p).position), 1e-20));
 }
 
+// Throws particles along the level circle that they start on. Above 0, they go clockwise when seen from above.
+// @block "Velocity around" in Velocity
+// @input speed -6..6 m/s = 1.0
+fn launch_around(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>, speed: f32) {
+    let along = cross((*p).position, vec3(0.0, 1.0, 0.0));
+    (*p).velocity += along * (speed / max(length(along), 1e-6));
+}
+
 // Gives particles a start speed along each axis.
 // @block "Velocity" in Velocity
 // @input velocity -12..12 m/s = vec3(0.0, 1.0, 0.0)
