@@ -1,22 +1,22 @@
-// The repair: `sample_sphere` draws the angle's cosine evenly, which gives equal areas equal shares.
+// The repair: this block draws the angle's cosine evenly, which gives equal areas equal shares.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
-#import emberscope::curve::{fade_in_out, life_fraction}
+#import emberscope::blocks::forces::{drag}
+#import emberscope::blocks::look::{fade}
+#import emberscope::blocks::shapes::{offset_position}
+#import emberscope::blocks::start::{launch_all_around, set_color, set_lifetime, set_size}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_vec2, sample_sphere}
-
-const SPEED = 3.6; // 0..20
-const DRAG = 3.0; // 0..12
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).velocity = sample_sphere(random_vec2(ctx, 0u)) * SPEED;
-    (*p).position = vec3(1.5, 1.5, 0.0);
-    (*p).lifetime = 2.4;
-    (*p).sprite_size = vec2(0.016);
+    launch_all_around(ctx, p, 0u, 3.6);
+    set_lifetime(ctx, p, 2.4);
+    set_size(ctx, p, 0.016);
+    set_color(ctx, p, vec4(0.115, 0.42, 1.0, 1.0), 2.6);
+    offset_position(ctx, p, vec3(1.5, 1.5, 0.0));
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    (*p).velocity *= exp(-DRAG * ctx.delta);
+    drag(ctx, p, 3.0);
     vfx_integrate(ctx, p);
-    (*p).color = vec4(0.3, 1.1, 2.6, fade_in_out(life_fraction(p), 0.05, 0.25));
+    fade(ctx, p, 1.0, 0.05, 0.25);
 }

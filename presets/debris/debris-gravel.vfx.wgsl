@@ -1,40 +1,35 @@
 // Gravel, which flies higher than the rocks and makes no dust.
-#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate, vfx_random_spawn}
-#import emberscope::collide::{collide_plane}
-#import emberscope::curve::{ease_in, life_fraction, remap}
-#import emberscope::forces::{apply_acceleration, apply_spin}
+#import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
+#import emberscope::blocks::collisions::{bounce_on_floor}
+#import emberscope::blocks::forces::{gravity}
+#import emberscope::blocks::look::{mesh_size_over_life, tumble}
+#import emberscope::blocks::shapes::{offset_position, spawn_in_circle}
+#import emberscope::blocks::start::{launch_in_cone, orient_randomly, set_color, set_lifetime}
+#import emberscope::curve::{life_fraction, speed_fraction}
+#import emberscope::keys::{curve2, key, smooth_key}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_range, random_vec2, random_vec3, sample_cone, sample_disc, sample_rotation, sample_sphere}
+#import emberscope::sample::{particle_random, random_range}
 
-const SIZE = vec2(0.012, 0.045);
-const SPEED = vec2(2.5, 7.6);
-const GRAVITY = vec3(0.0, -9.8, 0.0);
-
-struct VfxCustom {
-    axis: vec3<f32>,
-    size: f32,
-}
-
-fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>, custom: ptr<function, VfxCustom>) {
-    let heft = pow(vfx_random_spawn(ctx, 20u), 2.5);
-    (*custom).size = mix(SIZE.x, SIZE.y, heft);
-    (*custom).axis = sample_sphere(random_vec2(ctx, 21u));
-    (*p).position = sample_disc(random_vec2(ctx, 23u)) * 0.3 + vec3(0.0, (*custom).size, 0.0);
-    // Heavy pieces fly less far.
-    let speed = random_range(ctx, 25u, SPEED.x, SPEED.y) * (1.0 - 0.3 * heft);
-    (*p).velocity = sample_cone(vec3(0.0, 1.0, 0.0), 0.5, random_vec2(ctx, 26u)) * speed;
-    (*p).mesh_orientation = sample_rotation(random_vec3(ctx, 28u));
-    (*p).color = vec4(vec3(0.46, 0.38, 0.31) * random_range(ctx, 31u, 0.55, 1.15), 1.0);
-    (*p).lifetime = random_range(ctx, 32u, 2.8, 3.6);
+fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
+    spawn_in_circle(ctx, p, 100u, 0.3, 1.0);
+    launch_in_cone(ctx, p, 110u, vec3(0.0, 1.0, 0.0), 29.0, random_range(ctx, 120u, 2.3, 7.1));
+    set_lifetime(ctx, p, random_range(ctx, 130u, 2.8, 3.6));
+    orient_randomly(ctx, p, 140u);
+    set_color(ctx, p, vec4(0.46, 0.38, 0.31, 1.0), random_range(ctx, 150u, 0.55, 1.15));
+    offset_position(ctx, p, vec3(0.0, 0.027, 0.0));
     place_in_world(ctx, p);
 }
 
-fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, custom: ptr<function, VfxCustom>) {
-    apply_acceleration(ctx, p, GRAVITY);
+fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
+    gravity(ctx, p, 9.8);
     vfx_integrate(ctx, p);
-    let size = (*custom).size * (1.0 - ease_in(remap(life_fraction(p), 0.85, 1.0)));
-    collide_plane(p, vec3(0.0, 1.0, 0.0), size * 0.6, 0.35, 0.55);
-    // It tumbles as fast as it moves, and so comes to rest.
-    apply_spin(ctx, p, (*custom).axis, length((*p).velocity.xz) * 7.0);
-    (*p).mesh_scale = vec3(size);
+    // Most are small, and a few are large.
+    mesh_size_over_life(ctx, p, curve2(particle_random(ctx, 160u), smooth_key(0.0, 0.012, 0.0), smooth_key(1.0, 0.045, 0.0825)), curve2(
+        life_fraction(p),
+        smooth_key(0.85, 1.0, 0.0),
+        smooth_key(1.0, 0.0, -20.0),
+    ), vec3(1.0, 1.0, 1.0));
+    bounce_on_floor(ctx, p, (*p).mesh_scale.x * 0.6, 0.35, 0.55);
+    // They tumble as fast as they move, and so come to rest.
+    tumble(ctx, p, 170u, curve2(speed_fraction(p, 0.0, 2.5), key(0.0, 0.0), key(1.0, 700.0)));
 }

@@ -1,31 +1,37 @@
-// Rockets. Each picks a colour, climbs, and raises one event at the top.
-// An event has at most 16 children, so the effect lists eight events on the one channel.
+// Rockets. Each climbs, picks a colour and bursts.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
+#import emberscope::blocks::events::{event_on_death}
+#import emberscope::blocks::forces::{drag, gravity}
+#import emberscope::blocks::shapes::{spawn_in_circle}
+#import emberscope::blocks::start::{launch_in_cone, set_color, set_lifetime}
 #import emberscope::curve::{hue_color}
-#import emberscope::events::{emit_event}
-#import emberscope::forces::{apply_acceleration, apply_drag}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_range, random_vec2, sample_cone, sample_disc}
+#import emberscope::sample::{random_range}
+#import emberscope::space::{to_player_vector}
 
-const SPEED = 12.5; // 0..20
-const SPREAD = 0.36; // 0..1
+// Ends a rocket near the top of its flight, in a colour that its stars inherit.
+// @block "Burst at the top" in Kill
+// @input speed 0..10 m/s = 2.5; It bursts once it climbs more slowly than this.
+fn burst_at_top(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, speed: f32) {
+    if to_player_vector((*p).velocity).y < speed {
+        // Stepping by the golden ratio keeps neighbouring hues far apart.
+        (*p).color = vec4(hue_color(f32(ctx.particleId) * 0.618 + 0.95) + 0.06, 1.0);
+        (*p).alive = 0u;
+    }
+}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).position = sample_disc(random_vec2(ctx, 0u)) * 1.2;
-    (*p).velocity = sample_cone(vec3(0.0, 1.0, 0.0), SPREAD, random_vec2(ctx, 2u)) * SPEED * random_range(ctx, 4u, 0.8, 1.05);
-    (*p).lifetime = 2.0;
-    (*p).color = vec4(4.0, 1.9, 0.6, 1.0);
+    spawn_in_circle(ctx, p, 0u, 1.2, 1.0);
+    launch_in_cone(ctx, p, 10u, vec3(0.0, 1.0, 0.0), 20.0, random_range(ctx, 20u, 10.0, 13.1));
+    set_lifetime(ctx, p, 2.0);
+    set_color(ctx, p, vec4(1.0, 0.475, 0.15, 1.0), 4.0);
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    apply_acceleration(ctx, p, vec3(0.0, -9.8, 0.0));
-    apply_drag(ctx, p, 0.35);
+    gravity(ctx, p, 9.8);
+    drag(ctx, p, 0.35);
     vfx_integrate(ctx, p);
-    if (*p).velocity.y < 2.5 {
-        // Stepping by the golden ratio keeps neighbouring hues far apart. The stars inherit this.
-        (*p).color = vec4(hue_color(f32(ctx.particleId) * 0.618 + 0.95) + 0.06, 1.0);
-        emit_event(0u, (*p).position, 1.0);
-        (*p).alive = 0u;
-    }
+    burst_at_top(ctx, p, 2.5);
+    event_on_death(ctx, p, 0u);
 }

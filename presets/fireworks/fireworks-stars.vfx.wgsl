@@ -1,35 +1,53 @@
 // The stars of a shell: a sphere in its rocket's colour, which droops and ends in crackles.
 // Stars are children themselves, so their event needs a `recursionDepth` of 2.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
-#import emberscope::curve::{gradient_four, life_fraction}
-#import emberscope::events::{emit_event, parent_color, parent_velocity}
-#import emberscope::forces::{apply_acceleration, apply_drag}
+#import emberscope::blocks::events::{event_on_death, inherit_parent_velocity}
+#import emberscope::blocks::forces::{drag, gravity}
+#import emberscope::blocks::look::{color_over_life}
+#import emberscope::blocks::start::{launch_all_around, set_lifetime, set_size}
+#import emberscope::curve::{life_fraction}
+#import emberscope::events::{parent_color}
+#import emberscope::keys::{color_key, curve4, gradient4, key}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_range, random_vec2, sample_sphere}
-
-const SPEED = 7.0; // 0..20
-const DRAG = 2.3; // 0..8
+#import emberscope::sample::{random_range}
 
 struct VfxCustom {
     tint: vec3<f32>,
 }
 
-fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>, custom: ptr<function, VfxCustom>) {
-    (*p).velocity = sample_sphere(random_vec2(ctx, 0u)) * SPEED * random_range(ctx, 2u, 0.85, 1.0) + parent_velocity() * 0.4;
-    (*p).lifetime = random_range(ctx, 3u, 1.1, 1.6);
-    (*p).sprite_size = vec2(0.075);
+// Keeps the colour of the rocket.
+// @block "Remember the rocket's color" in Color
+fn remember_tint(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>, custom: ptr<function, VfxCustom>) {
     (*custom).tint = parent_color().rgb;
+}
+
+// Adds the colour of the rocket to that of the block above.
+// @block "Add the rocket's color" in Color
+// @input brightness 0..16 = 4.0
+fn add_tint(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, custom: ptr<function, VfxCustom>, brightness: f32) {
+    (*p).color += vec4((*custom).tint * brightness, 0.0);
+}
+
+fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>, custom: ptr<function, VfxCustom>) {
+    launch_all_around(ctx, p, 100u, random_range(ctx, 110u, 5.95, 7.0));
+    set_lifetime(ctx, p, random_range(ctx, 120u, 1.1, 1.6));
+    set_size(ctx, p, 0.075);
+    remember_tint(ctx, p, custom);
+    inherit_parent_velocity(ctx, p, 0.4);
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, custom: ptr<function, VfxCustom>) {
-    let life = life_fraction(p);
-    apply_acceleration(ctx, p, vec3(0.0, -2.2, 0.0));
-    apply_drag(ctx, p, DRAG);
+    gravity(ctx, p, 2.2);
+    drag(ctx, p, 2.3);
     vfx_integrate(ctx, p);
-    let tint = vec4((*custom).tint * 4.0, 1.0);
-    (*p).color = gradient_four(life, vec4(5.0, 4.0, 3.0, 1.0), tint, tint * 0.7, vec4(1.5, 0.5, 0.1, 0.1), vec2(0.12, 0.65));
-    if (*p).age + ctx.delta >= (*p).lifetime {
-        emit_event(0u, (*p).position, 1.0);
-    }
+    color_over_life(ctx, p, gradient4(
+        life_fraction(p),
+        color_key(0.0, vec4(1.0, 0.8, 0.6, 1.0)),
+        color_key(0.12, vec4(0.0, 0.0, 0.0, 1.0)),
+        color_key(0.65, vec4(0.0, 0.0, 0.0, 0.7)),
+        color_key(1.0, vec4(0.3, 0.1, 0.02, 0.1)),
+    ), 5.0);
+    add_tint(ctx, p, custom, curve4(life_fraction(p), key(0.0, 0.0), key(0.12, 4.0), key(0.65, 2.8), key(1.0, 0.0)));
+    event_on_death(ctx, p, 0u);
 }

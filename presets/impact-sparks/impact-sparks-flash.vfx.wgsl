@@ -1,20 +1,22 @@
 // The flash at the point of impact, which also lights the stage.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext}
-#import emberscope::curve::{ease_out, life_fraction}
+#import emberscope::blocks::look::{opacity_over_life, size_over_life}
+#import emberscope::blocks::shapes::{offset_position}
+#import emberscope::blocks::start::{set_color, set_lifetime, set_rotation}
+#import emberscope::curve::{life_fraction}
+#import emberscope::keys::{curve2, smooth_key}
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range}
 
-const SIZE = 0.6; // 0..2
-
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).position.y = 0.14;
-    (*p).lifetime = 0.14;
-    (*p).sprite_rotation = random_range(ctx, 10u, 0.0, 6.28);
+    set_lifetime(ctx, p, 0.14);
+    set_rotation(ctx, p, random_range(ctx, 100u, -180.0, 180.0));
+    set_color(ctx, p, vec4(1.0, 0.55, 0.22, 1.0), 10.0);
+    offset_position(ctx, p, vec3(0.0, 0.14, 0.0));
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    let life = life_fraction(p);
-    (*p).sprite_size = vec2(SIZE * mix(0.6, 1.0, ease_out(life)));
-    (*p).color = vec4(10.0, 5.5, 2.2, 1.0 - ease_out(life));
+    size_over_life(ctx, p, 0.6, curve2(life_fraction(p), smooth_key(0.0, 0.6, 1.2), smooth_key(1.0, 1.0, 0.0)));
+    opacity_over_life(ctx, p, curve2(life_fraction(p), smooth_key(0.0, 1.0, -3.0), smooth_key(1.0, 0.0, 0.0)));
 }

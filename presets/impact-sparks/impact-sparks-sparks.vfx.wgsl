@@ -1,31 +1,38 @@
 // Chips of hot metal: thrown up in a cone, bouncing off the floor, and cooling from white to red.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate, vfx_random_spawn}
-#import emberscope::collide::{collide_plane}
-#import emberscope::curve::{ease_in, heat_color, life_fraction}
-#import emberscope::forces::{apply_acceleration, apply_drag}
+#import emberscope::blocks::collisions::{bounce_on_floor}
+#import emberscope::blocks::forces::{drag, gravity}
+#import emberscope::blocks::look::{color_over_life}
+#import emberscope::blocks::shapes::{offset_position}
+#import emberscope::blocks::start::{launch_in_cone, set_lifetime, set_size}
+#import emberscope::curve::{life_fraction}
+#import emberscope::keys::{color_key, curve2, gradient4, smooth_key}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{random_range, random_vec2, sample_cone}
-
-const SPREAD = 1.05; // 0..1.57 Half the cone's angle, in radians.
-const SPEED = 6.5; // 0..20
-const GRAVITY = vec3(0.0, -9.8, 0.0);
-const BOUNCE = 0.42; // 0..1
+#import emberscope::sample::{random_range}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    // Squaring makes most sparks slow and a few fast.
-    let vigour = vfx_random_spawn(ctx, 2u);
-    (*p).position.y = 0.02;
-    (*p).velocity = sample_cone(vec3(0.0, 1.0, 0.0), SPREAD, random_vec2(ctx, 0u)) * SPEED * mix(0.22, 1.0, vigour * vigour);
-    (*p).lifetime = random_range(ctx, 3u, 0.45, 1.6);
-    (*p).sprite_size = vec2(random_range(ctx, 4u, 0.003, 0.008));
+    // Most sparks are slow, and a few are fast.
+    launch_in_cone(ctx, p, 0u, vec3(0.0, 1.0, 0.0), 60.0, curve2(
+        vfx_random_spawn(ctx, 10u),
+        smooth_key(0.0, 1.4, 0.0),
+        smooth_key(1.0, 6.5, 10.2),
+    ));
+    set_lifetime(ctx, p, random_range(ctx, 20u, 0.45, 1.6));
+    set_size(ctx, p, random_range(ctx, 30u, 0.003, 0.008));
+    offset_position(ctx, p, vec3(0.0, 0.02, 0.0));
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    let life = life_fraction(p);
-    apply_acceleration(ctx, p, GRAVITY);
-    apply_drag(ctx, p, 0.9);
+    gravity(ctx, p, 9.8);
+    drag(ctx, p, 0.9);
     vfx_integrate(ctx, p);
-    collide_plane(p, vec3(0.0, 1.0, 0.0), 0.008, BOUNCE, 0.25);
-    (*p).color = vec4(heat_color(1.0 - 0.72 * life) * 2.2, 1.0 - ease_in(life));
+    bounce_on_floor(ctx, p, 0.008, 0.42, 0.25);
+    color_over_life(ctx, p, gradient4(
+        life_fraction(p),
+        color_key(0.0, vec4(1.0, 0.5, 0.15, 1.0)),
+        color_key(0.35, vec4(0.56, 0.181, 0.026, 0.96)),
+        color_key(0.7, vec4(0.25, 0.043, 0.002, 0.66)),
+        color_key(1.0, vec4(0.08, 0.006, 0.0, 0.0)),
+    ), 13.0);
 }

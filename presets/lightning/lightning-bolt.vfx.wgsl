@@ -1,20 +1,24 @@
 // The main bolt: one ribbon through a burst of particles, with a halo on each.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext}
-#import emberscope::curve::{life_fraction}
+#import emberscope::blocks::start::{set_lifetime, set_size}
 #import emberscope::player::{place_in_world}
-#import lightning::path::{bolt_brightness, bolt_point}
+#import lightning::path::{bolt_point, flash_color}
 
-// The burst's count in the effect file.
-const POINTS = 160u;
-const HALO = 0.5; // 0..1.5
+// Lays the particles of a burst along the bolt, from the sky to the floor.
+// @block "Bolt" in Shape
+// @input points 2..400 = 160u; Keep it equal to the burst.
+fn spawn_on_bolt(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>, points: u32) {
+    let count = max(points, 2u);
+    (*p).position += bolt_point(ctx.seed, ctx.tick, f32(ctx.particleId % count) / f32(count - 1u));
+}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).position = bolt_point(ctx.seed, ctx.tick, f32(ctx.particleId % POINTS) / f32(POINTS - 1u));
-    (*p).sprite_size = vec2(HALO);
-    (*p).lifetime = 0.7;
+    spawn_on_bolt(ctx, p, 160u);
+    set_lifetime(ctx, p, 0.7);
+    set_size(ctx, p, 0.5);
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    (*p).color = vec4(vec3(4.5, 5.5, 10.0) * bolt_brightness(life_fraction(p)), 1.0);
+    flash_color(ctx, p, vec3(0.45, 0.55, 1.0), 10.0, 3.0);
 }

@@ -1,20 +1,19 @@
 // The glare where the bolt meets the floor.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext}
-#import emberscope::curve::{life_fraction}
+#import emberscope::blocks::shapes::{offset_position}
+#import emberscope::blocks::start::{set_lifetime, set_rotation, set_size}
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range}
-#import lightning::path::{bolt_brightness}
-
-const SIZE = 0.8; // 0..3
+#import lightning::path::{flash_color}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).position.y = 0.2;
-    (*p).sprite_size = vec2(SIZE);
-    (*p).sprite_rotation = random_range(ctx, 0u, 0.0, 6.28);
-    (*p).lifetime = 0.7;
+    set_lifetime(ctx, p, 0.7);
+    set_size(ctx, p, 0.8);
+    set_rotation(ctx, p, random_range(ctx, 200u, -180.0, 180.0));
+    offset_position(ctx, p, vec3(0.0, 0.2, 0.0));
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    (*p).color = vec4(vec3(3.0, 3.8, 8.0) * bolt_brightness(life_fraction(p)), 1.0);
+    flash_color(ctx, p, vec3(0.375, 0.475, 1.0), 8.0, 3.0);
 }

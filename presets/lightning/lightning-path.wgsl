@@ -1,7 +1,8 @@
 // The path and the flicker of a strike, which all of its emitters must agree on.
 #define_import_path lightning::path
 
-#import forgeax_vfx::prelude::vfx_random_words
+#import forgeax_vfx::prelude::{VfxParticle, VfxUpdateContext, vfx_random_words}
+#import emberscope::curve::life_fraction
 #import emberscope::noise::vector_noise
 
 const HEIGHT = 5.0; // 1..10
@@ -19,7 +20,13 @@ fn bolt_point(seed: u32, tick: u32, along: f32) -> vec3<f32> {
     return vec3(0.0, HEIGHT * (1.0 - along), 0.0) + offset * vec3(1.0, 0.25, 1.0) * min((1.0 - along) * 5.0, 1.0);
 }
 
-// A strike flares three times, and fades over a `life` from 0 to 1.
-fn bolt_brightness(life: f32) -> f32 {
-    return (0.3 + exp(-fract(life * 3.0) * 4.0)) * (1.0 - life * life);
+// Makes a strike flare several times while it fades.
+// @block "Strike's color" in Color
+// @sets color opacity
+// @input color = vec3(0.45, 0.55, 1.0)
+// @input brightness 0..16 = 10.0
+// @input flares 1..8 = 3.0
+fn flash_color(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>, color: vec3<f32>, brightness: f32, flares: f32) {
+    let life = life_fraction(p);
+    (*p).color = vec4(color * brightness * (0.3 + exp(-fract(life * flares) * 4.0)) * (1.0 - life * life), 1.0);
 }

@@ -1,20 +1,22 @@
 // The white-hot star at the muzzle.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext}
+#import emberscope::blocks::look::{opacity_over_life, size_over_life}
+#import emberscope::blocks::shapes::{offset_position}
+#import emberscope::blocks::start::{set_color, set_lifetime, set_rotation}
 #import emberscope::curve::{life_fraction}
+#import emberscope::keys::{curve2, key}
 #import emberscope::player::{place_in_world}
 #import emberscope::sample::{random_range}
 
-const SIZE = 0.42; // 0..1
-
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
-    (*p).position.x = 0.08;
-    (*p).lifetime = 0.07;
-    (*p).sprite_rotation = random_range(ctx, 10u, 0.0, 6.28);
+    set_lifetime(ctx, p, 0.07);
+    set_rotation(ctx, p, random_range(ctx, 100u, -180.0, 180.0));
+    set_color(ctx, p, vec4(1.0, 0.57, 0.25, 1.0), 14.0);
+    offset_position(ctx, p, vec3(0.08, 0.0, 0.0));
     place_in_world(ctx, p);
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    let life = life_fraction(p);
-    (*p).sprite_size = vec2(SIZE * (1.0 - 0.4 * life));
-    (*p).color = vec4(14.0, 8.0, 3.5, 1.0 - life);
+    size_over_life(ctx, p, 0.42, curve2(life_fraction(p), key(0.0, 1.0), key(1.0, 0.6)));
+    opacity_over_life(ctx, p, curve2(life_fraction(p), key(0.0, 1.0), key(1.0, 0.0)));
 }

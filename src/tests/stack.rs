@@ -8,7 +8,7 @@ use super::{kit::*, stack_kit::*};
 use crate::{
     edit::{
         Address, Change, ChildLink, Documents, NewParameter, StackChange, Trigger,
-        stack::{Catalog, CurveKey, Driver, HookKind, StackEdit, Value, shared_modules},
+        stack::{Catalog, CurveKey, Driver, HookKind, Stack, StackEdit, Value, shared_modules},
     },
     effect::{cook::CookedEffect, diagnostic::SourceFile},
     project::{Project, presets},
@@ -242,4 +242,20 @@ fn billboards_take_their_frame_from_a_block_while_there_is_one() {
     assert_eq!(documents.value(&mapping), Some(json!("sub_image")));
     change_update(&mut documents, |_| StackEdit::Remove { entry: 4 });
     assert_eq!(documents.edited().count(), 0);
+}
+
+#[test]
+fn every_preset_is_made_of_blocks() {
+    for (name, _) in presets::ALL {
+        let project = Project::open(format!("preset:{name}").as_ref(), None).unwrap();
+        let (folder, mut blocks, mut code) = (project.folder(), 0, 0);
+        let catalog = Catalog::with(&shared_modules(folder));
+        assert_eq!(catalog.faults, [""; 0]);
+        for path in folder.with_suffix(".vfx.wgsl") {
+            let stack = Stack::read(&folder.text(path).unwrap().text, &catalog).unwrap();
+            assert_eq!(stack.catalog.faults, [""; 0]);
+            stack.all_entries().for_each(|entry| *if entry.call.is_some() { &mut blocks } else { &mut code } += 1);
+        }
+        assert!(blocks > 4 * code, "`{name}` has {blocks} blocks and {code} other statements");
+    }
 }
