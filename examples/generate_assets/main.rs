@@ -1,8 +1,8 @@
 //! Makes the files that are embedded in the executable, and the README's gallery.
 //!
 //! Run it from the repository's root: `cargo run --release --example generate_assets [-- PART [PRESET...]]`. The parts
-//! are `builtin`, `thumbnails` and `gallery`, and without one it makes them all. The last two draw the built-ins that
-//! were embedded when this program was compiled, so run it again after a change to those.
+//! are `builtin`, `thumbnails` and `gallery`, and without one it makes them all. The last two draw the presets that
+//! you name, or all of them, as they and the built-ins were when this program was compiled. The gallery needs `ffmpeg`.
 
 mod billow;
 mod builtin;
@@ -24,15 +24,18 @@ use image::codecs::jpeg::JpegEncoder;
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let parts = arguments.first().map_or(vec!["builtin", "thumbnails", "gallery"], |part| vec![part]);
+    let mut presets: Vec<_> = arguments.iter().skip(1).map(String::as_str).collect();
+    if presets.is_empty() {
+        presets = Preview::presets().collect();
+    }
     for part in parts {
         match part {
             "builtin" => {
                 builtin::write_all("assets/builtin".as_ref())?;
                 fs::write("presets/vortex/vortex-field.vf", solids::vortex())?;
             }
-            "thumbnails" if arguments.len() > 1 => arguments[1..].iter().try_for_each(|name| write_thumbnail(name))?,
-            "thumbnails" => Preview::presets().try_for_each(write_thumbnail)?,
-            "gallery" => gallery::write("docs/images/presets.webp".as_ref())?,
+            "thumbnails" => presets.iter().try_for_each(|name| write_thumbnail(name))?,
+            "gallery" => gallery::write("docs/images/presets.webp".as_ref(), &presets)?,
             _ => return Err(format!("there is no part `{part}`; use `builtin`, `thumbnails` or `gallery`").into()),
         }
     }

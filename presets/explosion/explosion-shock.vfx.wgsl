@@ -14,7 +14,7 @@ fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
 }
 
 fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
-    size_over_life(ctx, p, 5.5, curve2(life_fraction(p), smooth_key(0.0, 0.08, 2.024), smooth_key(1.0, 1.0, 0.0)));
+    size_over_life(ctx, p, 4.6, curve2(life_fraction(p), smooth_key(0.0, 0.08, 2.024), smooth_key(1.0, 1.0, 0.0)));
     color_over_life(ctx, p, gradient3(
         life_fraction(p),
         color_key(0.0, vec4(1.0, 0.6, 0.3, 1.0)),

@@ -1,13 +1,13 @@
 // Tongues of flame: drawn inwards as they rise, and swayed by eddies. They light the stage.
 #import forgeax_vfx::prelude::{VfxParticle, VfxSpawnContext, VfxUpdateContext, vfx_integrate}
 #import emberscope::blocks::forces::{turbulence, wind}
-#import emberscope::blocks::look::{color_over_life, fade, frame_over_life, set_aspect, size_over_life}
+#import emberscope::blocks::look::{color_over_life, fade, frame_over_life, mirror_randomly, set_aspect, size_over_life}
 #import emberscope::blocks::shapes::{offset_position, spawn_in_circle}
 #import emberscope::blocks::start::{add_velocity, launch_outward, set_lifetime, set_rotation}
 #import emberscope::curve::{life_fraction}
 #import emberscope::keys::{color_key, curve2, curve3, gradient3, key}
 #import emberscope::player::{place_in_world}
-#import emberscope::sample::{particle_random, particle_range, random_range}
+#import emberscope::sample::{particle_range, random_range}
 
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     spawn_in_circle(ctx, p, 600u, 0.33, 1.0);
@@ -29,8 +29,8 @@ fn vfx_update(ctx: VfxUpdateContext, p: ptr<function, VfxParticle>) {
         key(0.3, 1.0),
         key(1.0, 0.65),
     ));
-    // Half of them are mirrored, so that the one texture does not repeat.
-    set_aspect(ctx, p, curve2(particle_random(ctx, 640u), key(0.499, -0.68), key(0.501, 0.68)));
+    set_aspect(ctx, p, 0.68);
+    mirror_randomly(ctx, p, 640u);
     color_over_life(ctx, p, gradient3(
         life_fraction(p),
         color_key(0.0, vec4(1.0, 0.55, 0.3, 1.0)),

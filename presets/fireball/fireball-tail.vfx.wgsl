@@ -9,8 +9,6 @@
 #import emberscope::player::{inherit_velocity, place_in_world}
 #import emberscope::sample::{particle_range, random_range}
 
-const VFX_BIRTHS_PER_UNIT = 10.0; // 0..40
-
 fn vfx_spawn(ctx: VfxSpawnContext, p: ptr<function, VfxParticle>) {
     spawn_in_sphere(ctx, p, 200u, 0.07, 1.0);
     launch_all_around(ctx, p, 210u, random_range(ctx, 220u, 0.1, 0.6));

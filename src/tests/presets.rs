@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    effect::source::{Bounds, EnvironmentKind},
+    effect::source::{Bounds, EnvironmentKind, Space},
     project::{Project, presets},
     session::StageChoice,
 };
-use glam::Vec4Swizzles;
+use glam::{Vec3, Vec4Swizzles};
 
 use super::kit::*;
 
@@ -33,11 +33,12 @@ fn every_preset_plays_without_a_fault() {
             let player = session.runtime().players()[0].transform.position;
             for (particles, emitter) in session.particles().unwrap().iter().zip(&effect.emitters) {
                 let Bounds::Aabb { min, max } = emitter.source.bounds else { panic!("{name} has no box for bounds") };
+                let origin = if emitter.source.space == Space::Local { Vec3::ZERO } else { player };
                 // What has sunk through the floor is hidden by it.
                 let stray = particles
                     .field("position")
                     .into_iter()
-                    .map(|position| position.xyz() - player)
+                    .map(|position| position.xyz() - origin)
                     .map(|position| position.with_y(position.y.max(min.y)))
                     .find(|position| position.clamp(min, max) != *position);
                 assert_eq!(stray, None, "{name}/{} on tick {tick}", emitter.source.id);

@@ -100,9 +100,9 @@ fn reference_tick(preset: &str) -> u32 {
         "lightning" => 8,
         "impact-sparks" => 10,
         "explosion" | "water-splash" => 20,
-        "biased-burst" => 30,
-        "vortex" => 40,
-        "fireworks" => 130,
+        "shield" | "biased-burst" => 30,
+        "sword-slash" | "vortex" => 40,
+        "magic-circle" | "fireworks" => 130,
         "smoke" => 150,
         _ => 60,
     }

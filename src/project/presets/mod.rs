@@ -28,7 +28,7 @@ pub(super) fn bundle_folder(name: &str) -> String {
 pub const EMPTY: &str = "empty";
 
 /// The name and description of each preset.
-pub const ALL: [(&str, &str); 14] = [
+pub const ALL: [(&str, &str); 20] = [
     ("muzzle-flash", "A hot core, side jets, sparks and a wisp of smoke"),
     ("impact-sparks", "Streaks that bounce off the floor and cool"),
     ("explosion", "A shock wave, six-way smoke that burns, debris and a scorch mark"),
@@ -37,6 +37,12 @@ pub const ALL: [(&str, &str); 14] = [
     ("fire", "Flames that light the stage, with embers, smoke and heat haze"),
     ("fireball", "A projectile with a burning tail, which bursts where it lands"),
     ("water-splash", "A crown, a jet, drops, foam and ripples"),
+    ("sword-slash", "A ribbon that spans the blade of the figure's sword"),
+    ("aura", "Light that rises from the figure's skin, with rays and spirals"),
+    ("shield", "A bubble of tiles, over which each hit sends a ripple"),
+    ("portal", "A swirling gate that bends the air around it"),
+    ("magic-circle", "Decals that burn into the ground, runes and a column of light"),
+    ("tornado", "A spinning funnel under a storm cloud, with dust and stones"),
     ("fireworks", "Sub-emitters and trails"),
     ("lightning", "Ribbons and beams"),
     ("vortex", "A million particles in a vector field"),
