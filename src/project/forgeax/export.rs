@@ -8,7 +8,9 @@ use uuid::Uuid;
 use super::pack_builder::PackBuilder;
 use crate::{
     effect::{
-        cook::{CookedEffect, CookedEmitter, DEFAULT_MODULE, Field, Inlined, inlined, portability_problems},
+        cook::{
+            BIRTHS_PER_UNIT, CookedEffect, CookedEmitter, DEFAULT_MODULE, Field, Inlined, inlined, portability_problems,
+        },
         diagnostic::{Checked, Diagnostic, push_once},
         source::{PROJECT_FILE, ProjectFile, Space, is_guid, printer::pretty_print},
     },
@@ -46,6 +48,8 @@ fn emitter_json(builder: &mut PackBuilder, effect: &CookedEffect, emitter: &Cook
     let parameters = if program.parameter_table().is_empty() { &effect.parameters[..] } else { &[] };
     if source.module.name != DEFAULT_MODULE || !(custom.is_empty() && parameters.is_empty()) {
         let Inlined { text, stand_ins } = inlined(program, parameters, custom);
+        // Under another name, the constant is as idle here as it is in ForgeaX, and the hooks can still read it.
+        let text = text.replace(BIRTHS_PER_UNIT, "UNUSED_BIRTHS_PER_UNIT");
         let bytes: Arc<[u8]> = format!("{HEADER}\n{text}").into_bytes().into();
         let existing_name = builder.files.iter().find(|(_, content)| **content == bytes).map(|(name, _)| name.clone());
         let name = existing_name.unwrap_or_else(|| {
