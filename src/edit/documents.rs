@@ -1,6 +1,6 @@
 //! Holds the text of each open file, both as it is stored and with the user's unsaved edits.
 
-use std::{collections::BTreeMap, io::Write, ops::Range, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use serde_json::Value;
 
@@ -16,7 +16,7 @@ use crate::{
         diagnostic::{Code, Diagnostic, Result},
         source::limits,
     },
-    project::{Files, Folder, begin_atomic_write, unwritable},
+    project::{Files, Folder, StagedFile},
 };
 
 const DRAG_LABEL: &str = "Change a number";
@@ -353,12 +353,10 @@ impl Documents {
             let text = document.draft.clone().unwrap_or_default();
             let bytes =
                 document.stored.as_ref().map_or_else(|| text.as_bytes().to_vec(), |stored| stored.encode(&text));
-            let mut replacement = begin_atomic_write(&file)?;
-            replacement.write_all(&bytes).map_err(|error| unwritable(&file, &error))?;
-            written.push((document, file, replacement, bytes));
+            written.push((document, StagedFile::new(&file, &bytes)?, bytes));
         }
-        for (document, file, replacement, bytes) in written {
-            replacement.commit().map_err(|error| unwritable(&file, &error))?;
+        for (document, replacement, bytes) in written {
+            replacement.commit()?;
             document.stored = Some(Stored::new(bytes.into()));
             document.draft = None;
             self.has_unsent_edits = true;

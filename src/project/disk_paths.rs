@@ -1,10 +1,13 @@
 //! Computes relative paths between real folders on disk, taking symbolic links into account.
 
-use std::path::{Component, Path, PathBuf};
+use std::{
+    io,
+    path::{Component, Path, PathBuf},
+};
 
 use super::{
     Folder,
-    paths::{is_outside, parent, relative, with_slashes},
+    paths::{is_outside, is_same_ignoring_case, parent, relative, split_root, with_slashes},
 };
 
 impl Folder {
@@ -42,7 +45,35 @@ pub fn relative_folder_path(from: &Path, to: &Path) -> Option<String> {
     Some(format!("./{}{}", "../".repeat(levels_up), parts_down.collect::<Option<String>>()?))
 }
 
+/// Spells each part of `path`, which may be relative to `root`, as it is stored. Returns `None` unless that leads to
+/// exactly one file.
+pub fn stored_spelling(root: &Path, path: &str) -> Option<String> {
+    let (path_root, parts) = split_root(path);
+    let mut spelled = path_root.to_owned();
+    for part in parts.split('/') {
+        let folder = Path::new(".").join(root).join(&spelled);
+        if folder.join(part).exists() {
+            spelled += part;
+        } else {
+            let names = folder.read_dir().ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+            let mut matches = names.filter(|name| is_same_ignoring_case(name, part));
+            spelled += &matches.next().filter(|_| matches.next().is_none())?;
+        }
+        spelled.push('/');
+    }
+    spelled.pop();
+    root.join(&spelled).is_file().then_some(spelled)
+}
+
 /// Canonicalizes a folder's path. An empty path means the current directory.
 pub fn canonical_folder(folder: &Path) -> Option<PathBuf> {
-    dunce::canonicalize(Path::new(".").join(folder)).ok()
+    canonicalize(Path::new(".").join(folder)).ok()
+}
+
+/// Resolves all links in a path. Windows answers with a verbatim path such as `\\?\UNC\server\share`, also for a mapped
+/// drive. That is turned into the usual spelling, which users know and which still works when written with slashes.
+pub fn canonicalize(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    let real = dunce::canonicalize(path)?;
+    let on_network = real.to_str().and_then(|real| real.strip_prefix(r"\\?\UNC\"));
+    Ok(on_network.map(|rest| format!(r"\\{rest}").into()).unwrap_or(real))
 }

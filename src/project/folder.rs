@@ -13,8 +13,9 @@ use walkdir::WalkDir;
 
 use super::{
     disk_cache::{DiskCache, Listing},
-    disk_paths,
-    paths::{has_suffix, is_outside, parent, split_asset, with_slashes},
+    disk_paths::{self, canonicalize},
+    held_files::retry_while_locked,
+    paths::{has_suffix, is_absolute, is_outside, is_same_ignoring_case, parent, split_asset, with_slashes},
     usage::Usage,
 };
 use crate::effect::{
@@ -83,7 +84,7 @@ impl Folder {
 
     /// Returns the files in memory, if `path` is to be looked for among them rather than on disk.
     fn memory_for(&self, path: &str) -> Option<&Files> {
-        self.memory.as_deref().filter(|_| !(self.reaches_disk && Path::new(path).is_absolute()))
+        self.memory.as_deref().filter(|_| !(self.reaches_disk && is_absolute(path)))
     }
 
     /// Returns a new view of the same files and unsaved edits, in which nothing has been read yet.
@@ -149,7 +150,7 @@ impl Folder {
     pub(super) fn real_path(&self, path: &str) -> Option<String> {
         let path = split_asset(path).0;
         let resolve = || {
-            let real = dunce::canonicalize(self.file_on_disk(path)?).ok().filter(|real| real.is_file())?;
+            let real = canonicalize(self.file_on_disk(path)?).ok().filter(|real| real.is_file())?;
             disk_paths::relative_file_path(&self.location()?, &real).filter(|real| real != path)
         };
         self.disk_cache
@@ -191,6 +192,13 @@ impl Folder {
         exists
     }
 
+    /// Returns the path of the one stored file that `path` names if letter case is ignored.
+    pub(super) fn stored_spelling(&self, path: &str) -> Option<String> {
+        let Some(files) = self.memory_for(path) else { return disk_paths::stored_spelling(&self.root, path) };
+        let mut matches = files.keys().filter(|stored| is_same_ignoring_case(stored, path));
+        matches.next().filter(|_| matches.next().is_none()).cloned()
+    }
+
     fn unreadable_error(&self, path: &str, fault: impl std::fmt::Display, hint: &str) -> Diagnostic {
         let name = self.display(path);
         Diagnostic::new(Code::FileUnreadable, format!("`{name}` {fault}"), "a readable file", hint).with("file", name)
@@ -223,7 +231,7 @@ impl Folder {
                 return Err(self.unreadable_error(path, "is not a file", "name a file"));
             }
             limit.check(metadata.len() as usize, &SourceFile::new(self.display(path), "").span(0..0))?;
-            fs::read(self.root.join(path)).map(Arc::from).map_err(failed)
+            retry_while_locked(|| fs::read(self.root.join(path))).map(Arc::from).map_err(failed)
         };
         self.disk_cache
             .as_ref()
@@ -346,7 +354,7 @@ impl Folder {
 
     /// Returns the canonical path of the root, if the folder is on disk.
     pub fn location(&self) -> Option<PathBuf> {
-        self.is_on_disk().then(|| dunce::canonicalize(Path::new(".").join(&self.root)).ok())?
+        self.is_on_disk().then(|| canonicalize(Path::new(".").join(&self.root)).ok())?
     }
 
     /// Returns the files that have been recorded as dependencies, with their contents.
@@ -362,7 +370,7 @@ impl Folder {
         stored.retain(|path| self.memory_for(path).is_none());
         let files: Vec<_> = stored.iter().map(|path| Path::new(".").join(&self.root).join(path)).collect();
         // The target of a symbolic link may be in a different folder, which must be watched too.
-        let targets: Vec<_> = files.iter().filter_map(|file| dunce::canonicalize(file).ok()).collect();
+        let targets: Vec<_> = files.iter().filter_map(|file| canonicalize(file).ok()).collect();
         let parents = files.iter().chain(&targets).filter_map(|file| file.parent());
         let searched = self.listing.get().into_iter().flat_map(|listing| &listing.folders).map(PathBuf::as_path);
         parents.chain(searched).filter_map(|folder| std::path::absolute(folder).ok()).collect()

@@ -216,8 +216,11 @@ impl<'a> LoadContext<'a> {
         let Ok(parsed) = Effect::parse(&file) else {
             return file.text.contains(&format!("\"{}\"", file_name(module)));
         };
-        let mut names =
-            parsed.emitters.iter().map(|emitter| &emitter.module.name).filter(|name| name.ends_with(file_name(module)));
+        let mut names = parsed
+            .emitters
+            .iter()
+            .map(|emitter| &emitter.module.name)
+            .filter(|name| has_suffix(name, file_name(module)));
         let is_module = |found: String| self.folder.dedup_links([&*found, module]).len() == 1 || found == module;
         names.any(|name| self.folder.find(effect, name, ".wgsl").is_ok_and(|found| found.is_some_and(is_module)))
     }

@@ -3,13 +3,19 @@
 
 use super::{
     Folder,
-    paths::{EFFECT, PACK, file_name, has_suffix, is_in_external_folder, parent, resolve_relative, split_asset},
+    paths::{
+        EFFECT, PACK, file_name, has_suffix, is_in_external_folder, is_same_ignoring_case, parent, resolve_relative,
+        split_asset,
+    },
     presets::BUNDLED,
 };
 use crate::effect::{
     diagnostic::{Code, Diagnostic, Result},
     source::limits,
 };
+
+/// Whether this system's usual file systems ignore letter case.
+const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
 impl Folder {
     /// Picks the file that `name` refers to from `candidates`, preferring one in the same folder as `from`. Fails
@@ -33,35 +39,62 @@ impl Folder {
     }
 
     /// Resolves `name` as a path relative to the file `from`. If no file is there and `from` is reached through a
-    /// symbolic link, the name is also tried relative to the link's target.
+    /// symbolic link, the name is also tried relative to the link's target. Letter case counts only where several files
+    /// differ in nothing else, so that a project from Windows or macOS plays on Linux too.
     pub(super) fn resolve_path(&self, from: &str, name: &str) -> String {
-        let exists = |path: &String| self.exists(split_asset(path).0);
-        let mut path = resolve_relative(from, name);
-        if !exists(&path) {
-            path = self.real_path(from).map(|real| resolve_relative(&real, name)).filter(exists).unwrap_or(path);
-        }
+        let path = self.resolve_as_written(from, name);
+        let (file, asset) = split_asset(&path);
+        let respelled = match self.exists(file) {
+            // Where the system ignores case, two spellings of one file must not become two files with their own edits.
+            true if IGNORES_CASE => self.real_path(file).filter(|real| is_same_ignoring_case(real, file)),
+            true => None,
+            false => self.stored_spelling(file),
+        };
+        let path = match (respelled, asset) {
+            (Some(file), Some(asset)) => format!("{file}#{asset}"),
+            (Some(file), None) => file,
+            (None, _) => path,
+        };
         self.usage().record_reference(from, name, &path, false);
         path
     }
 
+    fn resolve_as_written(&self, from: &str, name: &str) -> String {
+        let exists = |path: &String| self.exists(split_asset(path).0);
+        let path = resolve_relative(from, name);
+        if exists(&path) {
+            return path;
+        }
+        self.real_path(from).map(|real| resolve_relative(&real, name)).filter(exists).unwrap_or(path)
+    }
+
     /// Finds the file that `name` refers to, either as a path relative to the file `from` or by searching the
-    /// project for a file of that name.
+    /// project for a file of that name. A file in another letter case is taken only if there is none as written.
     pub fn find(&self, from: &str, name: &str, suffix: &str) -> Result<Option<String>> {
         let direct_path = self.resolve_path(from, name);
-        if self.exists(&direct_path) {
+        if self.exists(&self.resolve_as_written(from, name)) {
             return Ok(Some(direct_path));
         }
         let stem = |name: &'_ str| name.get(..name.len().saturating_sub(suffix.len())).map(str::to_owned);
-        let has_same_stem = |path: &&str| has_suffix(name, suffix) && stem(file_name(path)) == stem(name);
-        let mut found = self.choose_candidate(from, name, self.with_suffix(suffix).filter(has_same_stem).collect())?;
-        if found.is_none() && !name.contains('/') {
-            let tree = self.external_tree(from);
-            let candidates =
-                tree.iter().map(String::as_str).filter(|path| has_suffix(path, suffix)).filter(has_same_stem);
-            found = self.choose_candidate(from, name, candidates.collect())?;
-        }
+        let found = match self.search(from, name, suffix, |other| stem(other) == stem(name))? {
+            None if self.exists(&direct_path) => return Ok(Some(direct_path)),
+            None => self.search(from, name, suffix, |other| is_same_ignoring_case(other, name))?,
+            found => found,
+        };
         found.iter().for_each(|path| self.usage().record_reference(from, name, path, true));
         Ok(found)
+    }
+
+    /// Searches for the file with this suffix whose file name `is_match` accepts.
+    fn search(&self, from: &str, name: &str, suffix: &str, is_match: impl Fn(&str) -> bool) -> Result<Option<String>> {
+        let is_candidate =
+            |path: &&str| has_suffix(name, suffix) && has_suffix(path, suffix) && is_match(file_name(path));
+        let found = self.choose_candidate(from, name, self.with_suffix(suffix).filter(is_candidate).collect())?;
+        if found.is_some() || name.contains('/') {
+            return Ok(found);
+        }
+        let tree = self.external_tree(from);
+        self.choose_candidate(from, name, tree.iter().map(String::as_str).filter(is_candidate).collect())
     }
 
     /// Counts the occurrences of `text` in the project's effect files and packs.

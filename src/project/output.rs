@@ -15,7 +15,9 @@ use tempfile::TempDir;
 
 use super::{
     CompiledScene,
+    disk_paths::canonicalize,
     export_record::{EXPORT_RECORD, ExportRecord},
+    held_files::retry_while_held,
     write::{unwritable, writable_target},
 };
 use crate::effect::{
@@ -112,7 +114,7 @@ impl Output {
         Self {
             folder: folder.to_owned(),
             files: Vec::new(),
-            sources: source_paths.chain(repro).filter_map(|path| dunce::canonicalize(path).ok()).collect(),
+            sources: source_paths.chain(repro).filter_map(|path| canonicalize(path).ok()).collect(),
             overwrite: overwrite.clone(),
             staging: Mutex::default(),
         }
@@ -153,7 +155,7 @@ impl Output {
     /// [`Output::stage`] instead.
     pub fn staged_path(&self, index: usize) -> Result<PathBuf> {
         let path = self.path(index);
-        let target = Path::new(".").join(dunce::canonicalize(&path).unwrap_or_else(|_| path.clone()));
+        let target = Path::new(".").join(canonicalize(&path).unwrap_or_else(|_| path.clone()));
         let staging_parent = target.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
         let mut staging = self.staging.lock().unwrap_or_else(PoisonError::into_inner);
         if !staging.contains_key(staging_parent) {
@@ -172,7 +174,7 @@ impl Output {
     }
 
     fn is_source(&self, path: &Path) -> bool {
-        dunce::canonicalize(path).is_ok_and(|real| self.sources.contains(&real))
+        canonicalize(path).is_ok_and(|real| self.sources.contains(&real))
     }
 
     /// Whether the file on disk already holds its new content, so that it need not be touched.
@@ -243,7 +245,7 @@ impl Output {
             // A file that the user named is always rewritten, because build tools go by its modification time.
             if matches!(file.replace, Replace::UnlessSource) || !self.is_up_to_date(file) {
                 let replacement = Replacement { staged: self.staged_path(index)?, target: writable_target(&path)? };
-                replacement.prepare().map_err(|error| unwritable(&path, &error))?;
+                retry_while_held(|| replacement.prepare()).map_err(|error| unwritable(&path, &error))?;
                 moves.push((path, replacement));
             }
         }
@@ -252,10 +254,10 @@ impl Output {
             created.map_err(|error| unwritable(path, &error))?;
         }
         let record_error = |error: io::Error| unwritable(&self.folder.join(EXPORT_RECORD), &error);
-        let locked = self.files.iter().find(is_recorded).map(|_| ExportRecord::lock(&self.folder));
+        let locked = self.files.iter().find(is_recorded).map(|_| retry_while_held(|| ExportRecord::lock(&self.folder)));
         let locked = locked.transpose().map_err(record_error)?;
         for (moved_count, (path, replacement)) in moves.iter().enumerate() {
-            if let Err(error) = fs::rename(&replacement.staged, &replacement.target) {
+            if let Err(error) = retry_while_held(|| fs::rename(&replacement.staged, &replacement.target)) {
                 moves[..moved_count].iter().for_each(|(_, earlier)| earlier.undo());
                 return Err(unwritable(path, &error));
             }
@@ -298,18 +300,20 @@ impl Replacement {
         fs::File::options().write(true).open(&self.staged)?.sync_all()?;
         if let Ok(old) = self.target.metadata() {
             fs::set_permissions(&self.staged, old.permissions())?;
-            // Memory cards and some network drives have no hard links.
-            fs::hard_link(&self.target, self.backup()).or_else(|_| fs::copy(&self.target, self.backup()).map(drop))?;
+            // Memory cards and some network drives have no hard links. On Windows, a link to a file that another
+            // program holds could not be removed again.
+            if cfg!(windows) || fs::hard_link(&self.target, self.backup()).is_err() {
+                fs::copy(&self.target, self.backup())?;
+            }
         }
         Ok(())
     }
 
     /// Restores the old file from its backup, or removes the new file if there was no old one.
     fn undo(&self) {
-        _ = if self.backup().exists() {
-            fs::rename(self.backup(), &self.target)
-        } else {
-            fs::remove_file(&self.target)
-        };
+        _ = retry_while_held(|| match self.backup().exists() {
+            true => fs::rename(self.backup(), &self.target),
+            false => fs::remove_file(&self.target),
+        });
     }
 }

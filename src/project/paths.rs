@@ -32,7 +32,29 @@ pub fn split_asset(entry: &str) -> (&str, Option<&str>) {
 
 /// Whether a path leads out of the root.
 pub fn is_outside(path: &str) -> bool {
-    Path::new(path).is_absolute() || Path::new(path).components().any(|part| part == Component::ParentDir)
+    is_absolute(path)
+        || Path::new(path).components().any(|part| matches!(part, Component::ParentDir | Component::Prefix(_)))
+}
+
+/// Whether a path starts at a drive, at a network share or at `/`. The answer is the same on every system, because
+/// files move between them.
+pub fn is_absolute(path: &str) -> bool {
+    !split_root(path).0.is_empty()
+}
+
+/// Splits a path after its root, which is `C:/`, `//server/share/` or `/`. The root of a relative path is empty.
+pub(super) fn split_root(path: &str) -> (&str, &str) {
+    path.split_at(match path.as_bytes() {
+        [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => 3,
+        [b'/', b'/', ..] => path.match_indices('/').nth(3).map_or(path.len(), |(offset, _)| offset + 1),
+        [b'/', ..] => 1,
+        _ => 0,
+    })
+}
+
+/// Whether two names are equal to a system that ignores letter case, as Windows and macOS do.
+pub fn is_same_ignoring_case(left: &str, right: &str) -> bool {
+    left.chars().flat_map(char::to_lowercase).eq(right.chars().flat_map(char::to_lowercase))
 }
 
 /// Converts a native path to one with `/` separators. On systems where a file name may contain a backslash, that
@@ -86,28 +108,33 @@ pub fn resolve_relative(path: &str, relative: &str) -> String {
     if let (pack, Some(asset)) = split_asset(relative) {
         return format!("{}#{asset}", resolve_relative(path, pack));
     }
-    let path = split_asset(path).0;
+    let (root, path) = split_root(split_asset(path).0);
     let relative = relative.replace('\\', "/");
-    if Path::new(&relative).is_absolute() {
+    if is_absolute(&relative) {
         return relative;
     }
     let mut parts: Vec<&str> = path.split('/').collect();
     parts.pop();
-    // An empty first part is the root of an absolute path.
-    let is_rooted = parts.first() == Some(&"");
     parts.retain(|part| !matches!(*part, "" | "."));
     for part in relative.split('/').filter(|part| !matches!(*part, "" | ".")) {
         match parts.last() {
             Some(&last) if part == ".." && last != ".." => _ = parts.pop(),
+            None if part == ".." && !root.is_empty() => {}
             _ => parts.push(part),
         }
     }
-    format!("{}{}", if is_rooted { "/" } else { "" }, parts.join("/"))
+    format!("{root}{}", parts.join("/"))
 }
 
-/// Returns the relative path from `folder` to `path`. Both must be relative to the same root, or both absolute.
+/// Returns the relative path from `folder` to `path`. There is none between two drives or shares, or between an
+/// absolute path and a relative one, and `path` is then returned as it is.
 pub fn relative(folder: &str, path: &str) -> String {
-    let [from, to] = [folder, path].map(|path| path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
+    let folder = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+    let [(from_root, from), (to_root, to)] = [&*folder, path].map(split_root);
+    if !is_same_ignoring_case(from_root, to_root) {
+        return path.to_owned();
+    }
+    let [from, to] = [from, to].map(|path| path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
     let common_count = from.iter().zip(&to).take_while(|(left, right)| left == right).count();
     "../".repeat(from.len() - common_count) + &to[common_count..].join("/")
 }
@@ -127,4 +154,33 @@ pub fn stem(path: &str) -> Cow<'_, str> {
 /// Whether a file is in one of the numbered folders that packing creates under [`EXTERNAL`].
 pub(super) fn is_in_external_folder(path: &str) -> bool {
     parent(path).strip_prefix(EXTERNAL).is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
+#[test]
+fn drives_and_network_shares_keep_their_roots() {
+    for (file, name, resolved) in [
+        ("fx/a.vfx.json", r"..\art\b.png", "art/b.png"),
+        ("fx/a.vfx.json", "../../b.png", "../b.png"),
+        ("fx/a.vfx.json", r"D:\art\b.png", "D:/art/b.png"),
+        ("fx/a.vfx.json", r"\\nas\art\b.png", "//nas/art/b.png"),
+        ("//nas/art/hero/a.gltf", r"maps\b.png", "//nas/art/hero/maps/b.png"),
+        ("//nas/art/hero/a.gltf", "../../../b.png", "//nas/art/b.png"),
+        ("D:/hero/a.gltf", "../../b.png", "D:/b.png"),
+        ("/hero/a.gltf", "../../b.png", "/b.png"),
+    ] {
+        assert_eq!(resolve_relative(file, name), resolved);
+        assert_eq!(is_outside(resolved), resolved != "art/b.png");
+    }
+    for (folder, path, name) in [
+        ("", "art/b.png", "art/b.png"),
+        ("fx", "art/b.png", "../art/b.png"),
+        ("fx", "/art/b.png", "/art/b.png"),
+        ("c:/fx", "C:/art/b.png", "../art/b.png"),
+        ("C:", "C:/art/b.png", "art/b.png"),
+        ("C:/fx", "D:/fx/b.png", "D:/fx/b.png"),
+        ("//NAS/art", "//nas/art/b.png", "b.png"),
+        ("//nas/fx", "//nas/art/b.png", "//nas/art/b.png"),
+    ] {
+        assert_eq!(relative(folder, path), name);
+    }
 }

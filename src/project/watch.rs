@@ -14,7 +14,10 @@ use notify::{
     event::{AccessKind, AccessMode, ModifyKind, RenameMode},
 };
 
-use super::paths::{FIELDS, IMAGES, MESHES, has_suffix};
+use super::{
+    disk_paths::canonicalize,
+    paths::{FIELDS, IMAGES, MESHES, has_suffix},
+};
 use crate::effect::diagnostic::{Code, Diagnostic, Result};
 
 /// The number of watched folders is limited, because operating systems limit watches and the root may be a whole
@@ -157,11 +160,8 @@ impl Watcher {
         wanted.sort_by_key(|folder| folder.components().count());
         // Paths are canonicalized, because two names for one folder would share a watch, and removing either name
         // would end it.
-        let wanted: BTreeSet<_> = wanted
-            .into_iter()
-            .take(MAX_WATCHED_FOLDERS)
-            .filter_map(|folder| dunce::canonicalize(folder).ok())
-            .collect();
+        let wanted: BTreeSet<_> =
+            wanted.into_iter().take(MAX_WATCHED_FOLDERS).filter_map(|folder| canonicalize(folder).ok()).collect();
         let is_covered = |folder: &Path| {
             self.mode == RecursiveMode::Recursive
                 && folder.ancestors().skip(1).any(|ancestor| wanted.contains(ancestor))
@@ -237,7 +237,7 @@ mod tests {
         changes.recv_timeout(Duration::from_secs(60)).expect("the save is noticed");
 
         let followed = watcher.followed.lock().unwrap();
-        let unfollowed_file = dunce::canonicalize(root.path()).unwrap().join("target/a.json");
+        let unfollowed_file = canonicalize(root.path()).unwrap().join("target/a.json");
         assert!(!is_relevant(&notify::Event::new(EventKind::Any).add_path(unfollowed_file), &followed));
     }
 }

@@ -2,13 +2,13 @@
 
 use std::{
     fs,
-    io::Write,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use atomic_write_file::AtomicWriteFile;
+use tempfile::TempPath;
 
-use super::Files;
+use super::{Files, disk_paths::canonicalize, held_files::retry_while_held};
 use crate::effect::diagnostic::{Code, Diagnostic, Result};
 
 /// Creates new files under `folder`. If any of them already exists or cannot be written, none is left behind.
@@ -42,20 +42,58 @@ pub fn create_files(folder: &Path, files: &Files) -> Result<()> {
 
 /// Replaces a file atomically, so that a failure leaves the old file intact.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut file = begin_atomic_write(path)?;
-    file.write_all(bytes).and_then(|()| file.commit()).map_err(|error| unwritable(path, &error))
+    StagedFile::new(path, bytes)?.commit()
 }
 
-/// Opens a file that atomically replaces the one at `path` when it is committed. The old file's permissions are
-/// kept, and a symbolic link to it stays a link.
-pub fn begin_atomic_write(path: &Path) -> Result<AtomicWriteFile> {
-    AtomicWriteFile::open(writable_target(path)?).map_err(|error| unwritable(path, &error))
+/// A file's new content in a hidden file beside it, which is removed unless it is committed.
+pub struct StagedFile {
+    /// The path as the user knows it.
+    path: PathBuf,
+    /// The file to replace. A symbolic link to it stays a link.
+    target: PathBuf,
+    staged: TempPath,
+}
+
+impl StagedFile {
+    /// Writes `bytes` to the disk, with the permissions of the file at `path` if there is one.
+    pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let target = Path::new(".").join(writable_target(path)?);
+        let stage = || {
+            let folder = target.parent().unwrap_or(&target);
+            // The crate's own way of creating a file would let only its owner read it.
+            let staged =
+                tempfile::Builder::new().prefix(".emberscope-").make_in(folder, |path| fs::File::create_new(path))?;
+            let mut file = staged.as_file();
+            if let Ok(old) = target.metadata() {
+                // Only the administrator may give a file away, and some network drives have no permissions at all.
+                #[cfg(unix)]
+                {
+                    use std::os::unix::fs::{MetadataExt, fchown};
+                    _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
+                }
+                _ = file.set_permissions(old.permissions());
+            }
+            file.write_all(bytes)?;
+            file.sync_all()?;
+            io::Result::Ok(staged.into_temp_path())
+        };
+        let staged = stage().map_err(|error| unwritable(path, &error))?;
+        Ok(Self { path: path.to_owned(), target, staged })
+    }
+
+    /// Replaces the file atomically.
+    pub fn commit(self) -> Result<()> {
+        retry_while_held(|| fs::rename(&self.staged, &self.target)).map_err(|error| unwritable(&self.path, &error))?;
+        // The new name survives a power cut only once its folder is on the disk. Not every system can ask for that.
+        _ = self.target.parent().map(|folder| fs::File::open(folder).and_then(|folder| folder.sync_all()));
+        Ok(())
+    }
 }
 
 /// Returns the file that writing to `path` would replace, which for a symbolic link is its target. Fails if that
 /// file exists but is not a regular, writable file.
 pub(super) fn writable_target(path: &Path) -> Result<PathBuf> {
-    let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let target = canonicalize(path).unwrap_or_else(|_| path.to_owned());
     match target.metadata() {
         Ok(old) if !old.is_file() => Err(unwritable(path, &"it is not a file").with_hint("choose another name")),
         Ok(old) if old.permissions().readonly() => {
@@ -68,6 +106,6 @@ pub(super) fn writable_target(path: &Path) -> Result<PathBuf> {
 /// Builds the error for a file that cannot be written.
 pub fn unwritable(path: &Path, error: &dyn std::fmt::Display) -> Diagnostic {
     let message = format!("`{}` cannot be written: {error}", path.display());
-    let hint = "check that its folder exists, can be written to and has room";
+    let hint = "check that its folder exists, can be written to and has room, and that no other program holds the file";
     Diagnostic::new(Code::FileUnwritable, message, "a place that can be written", hint)
 }

@@ -18,6 +18,7 @@ mod edit;
 mod events;
 mod export;
 mod fields;
+mod file_names;
 #[path = "../../tests/suite/fixture.rs"]
 mod fixture;
 mod floor;

@@ -233,7 +233,7 @@ impl Editor {
         }
         if status.path != self.last_frame.path {
             self.last_frame.path.clone_from(&status.path);
-            if status.entry.as_ref().is_some_and(|entry| entry.ends_with(".vfxrepro")) {
+            if status.entry.as_ref().is_some_and(|entry| crate::project::paths::has_suffix(entry, ".vfxrepro")) {
                 self.settings.layouts.reveal(Pane::Repro);
             }
             if let Some(path) = &status.path

@@ -8,6 +8,7 @@ use std::{
 use super::{last_component, without_folders};
 use crate::project::{
     CompiledScene,
+    disk_paths::canonicalize,
     paths::{EXTERNAL, free_name, has_suffix, is_device_name, is_outside, parent, relative, split_asset},
     presets,
     usage::ResolvedReference,
@@ -39,7 +40,7 @@ fn portable_name(name: &str) -> String {
 /// Whether `root` is an ancestor of the home folder. Under such a root, even paths inside the project reveal the
 /// user's name.
 fn is_above_home(root: &Path) -> bool {
-    let home = etcetera::home_dir().ok().and_then(|home| dunce::canonicalize(home).ok());
+    let home = etcetera::home_dir().ok().and_then(|home| canonicalize(home).ok());
     home.is_some_and(|home| home.starts_with(root) && home != root)
 }
 
