@@ -20,8 +20,9 @@ impl Device {
     ) -> Result<(T, wgpu::SubmissionIndex)> {
         let mut encoder = self.encoder();
         let mut recorder = Recorder::new(self, &mut encoder);
-        recorder.profiler = timer.map(|timer| &timer.profiler);
+        recorder.profiler = timer.and_then(GpuTimer::profiler);
         let result = work(&mut recorder);
+        timer.inspect(|timer| timer.count_passes(recorder.pass_count));
         let submission = self.submit([encoder.finish()]);
         self.check().and(result).map(|result| (result, submission))
     }

@@ -177,7 +177,7 @@ impl CountersPanel {
     fn passes_ui(&self, ui: &mut Ui) {
         widgets::section(ui, "GPU time");
         if self.passes.is_empty() {
-            ui.weak("No pass has been timed yet.");
+            ui.weak("No pass has been timed. Some graphics cards give no times.");
             return;
         }
         let total: f64 = self.passes.iter().map(|(_, time)| time).sum();

@@ -12,6 +12,7 @@ use crate::{
 pub const CELLS_PER_WORKGROUP: u32 = 4 * BLOCK_SIZE;
 /// The number of storage buffers that the kernel binds besides its sources: two of the job table, and the destination.
 const OTHER_BUFFERS: usize = 3;
+/// With those and the job table's uniform, this many sources fill the 29 buffers that a Metal kernel can bind.
 const MAX_SOURCES: usize = 25;
 
 /// One job of `gather.wgsl`. Offsets and lengths count 16-byte cells.

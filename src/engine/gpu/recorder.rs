@@ -14,6 +14,8 @@ pub struct Recorder<'a> {
     pub encoder: &'a mut wgpu::CommandEncoder,
     /// If this is set, the profiler times each of the engine's passes under the pass's name.
     pub profiler: Option<&'a GpuProfiler>,
+    /// The number of passes that have been recorded.
+    pub(crate) pass_count: usize,
 }
 
 /// The attachments of a render pass, and their load operations.
@@ -31,11 +33,12 @@ pub struct PassTargets<'a> {
 
 impl<'a> Recorder<'a> {
     pub(crate) fn new(gpu: &Gpu, encoder: &'a mut wgpu::CommandEncoder) -> Self {
-        Self { gpu: gpu.clone(), encoder, profiler: None }
+        Self { gpu: gpu.clone(), encoder, profiler: None, pass_count: 0 }
     }
 
     /// Records a pass inside a profiler query, if there is a profiler.
     fn with_timing(&mut self, name: &str, pass: impl FnOnce(&mut wgpu::CommandEncoder, Option<&GpuProfilerQuery>)) {
+        self.pass_count += 1;
         let query = self.profiler.map(|profiler| profiler.begin_pass_query(name, self.encoder));
         pass(self.encoder, query.as_ref());
         if let Some((profiler, query)) = self.profiler.zip(query) {

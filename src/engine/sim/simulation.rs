@@ -34,6 +34,10 @@ use crate::{
 /// pass. A phase with at least this many dispatches is therefore cheaper in a compute pass of its own.
 const MIN_DISPATCHES_FOR_SEPARATE_PASS: usize = 4;
 
+/// After this many passes of one recording, all phases share a pass. wgpu takes two of Metal's command buffers for each
+/// pass, and gives up the device when 4,096 of them wait to be submitted. A long warm-up could have that many.
+const MAX_SEPARATE_PASSES: usize = 1024;
+
 /// The limit on the estimated shader operations in one queue submission. This many take a fraction of a second on an
 /// integrated GPU, and the system resets a driver that is busy for two seconds.
 pub const MAX_SUBMISSION_COST: u64 = 1 << 37;
@@ -243,7 +247,10 @@ impl Simulation {
         let link_jobs = self.link_jobs.upload(recorder);
         let trail_jobs = self.trail_jobs.upload(recorder);
         let mut cost = 0;
-        for phases in phases.chunk_by(|_, next| next.len() < MIN_DISPATCHES_FOR_SEPARATE_PASS) {
+        let mut spare_passes = recorder.pass_count..MAX_SEPARATE_PASSES;
+        let mut starts_pass =
+            |phase: &[_]| phase.len() >= MIN_DISPATCHES_FOR_SEPARATE_PASS && spare_passes.next().is_some();
+        for phases in phases.chunk_by(|_, next| !starts_pass(next)) {
             let mut steps = phases.iter().flatten().peekable();
             while let Some(next) = steps.peek() {
                 if cost > 0 && cost + next.cost > MAX_SUBMISSION_COST {

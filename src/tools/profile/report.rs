@@ -241,7 +241,7 @@ impl Profile {
     /// Sentences about what this profile could not measure.
     pub fn caveats(&self) -> Vec<String> {
         let caveats = [
-            (!self.has_times()).then(|| "This device has no timestamps, so it cannot time the effect.".to_owned()),
+            (!self.has_times()).then(|| "This device gives no timestamps, so it cannot time the effect.".to_owned()),
             self.is_overdraw_capped
                 .then(|| "This device cannot count past 2,048 layers, and the effect has more.".to_owned()),
             (self.total.alive.peak() == 0.0).then(|| {

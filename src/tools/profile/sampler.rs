@@ -112,7 +112,7 @@ impl<'a> Sampler<'a> {
             }
         }
         play_to(session, survey.tick_at(survey.steps() - 1))?;
-        self.samples.has_times = self.stopwatch.is_some();
+        self.samples.has_times = self.stopwatch.is_some_and(|stopwatch| stopwatch.has_worked);
         self.samples.is_overdraw_capped = self.counter.is_exhausted();
         Ok(self.samples)
     }
