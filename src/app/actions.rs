@@ -72,6 +72,7 @@ pub enum Action {
     Code,
     Debug,
     ResetLayout,
+    CopySystemInformation,
 }
 
 pub struct ActionInfo {
@@ -88,7 +89,7 @@ impl Action {
         let (label, help, icon, shortcut) = match self {
             Self::OpenFile => (
                 "Open file…",
-                "An effect, a module, a scene or a cooked program. You can also drop one here.",
+                "An effect, a module, a scene or a cooked program.",
                 ICON_FILE_OPEN,
                 with(Modifiers::COMMAND, Key::O),
             ),
@@ -100,16 +101,13 @@ impl Action {
             ),
             Self::AddModel => (
                 "Add a model…",
-                "A level, a prop or a character: glTF, GLB, FBX or OBJ. You can also drop one here.",
+                "A level, a prop or a character: glTF, GLB, FBX or OBJ.",
                 ICON_CATEGORY,
                 with(Modifiers::COMMAND, Key::I),
             ),
-            Self::AddPanorama => (
-                "Add a panorama…",
-                "An HDR or EXR file as the sky and its light. You can also drop one here.",
-                ICON_PANORAMA,
-                None,
-            ),
+            Self::AddPanorama => {
+                ("Add a panorama…", "An HDR or EXR file as the sky and its light.", ICON_PANORAMA, None)
+            }
             Self::PickBone => (
                 "Attach in the viewport",
                 "The selected player follows the bone, or the point of a model, that you click next.",
@@ -334,6 +332,12 @@ impl Action {
             Self::ResetLayout => {
                 ("Reset layout", "Puts every panel of this workspace back where it began.", ICON_DASHBOARD, None)
             }
+            Self::CopySystemInformation => (
+                "Copy system information",
+                "The versions of Emberscope, the system and the graphics driver, to paste into a report.",
+                ICON_CONTENT_COPY,
+                None,
+            ),
         };
         ActionInfo { label, help, icon, shortcut }
     }

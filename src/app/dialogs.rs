@@ -118,6 +118,10 @@ fn choose(dialog: &Dialog, parent: Option<&Window>) -> Pin<Box<dyn Future<Output
 }
 
 fn no_dialog() -> Diagnostic {
-    let hint = "install `zenity` or a desktop portal, or drop the file on the window";
+    let hint = if cfg!(any(windows, target_os = "macos")) {
+        "try again, or start Emberscope with the file's path"
+    } else {
+        "install `zenity` or a desktop portal, or start Emberscope with the file's path"
+    };
     Diagnostic::new(Code::WindowUnavailable, "this desktop offers no file dialog", "a file dialog", hint).warning()
 }

@@ -13,6 +13,7 @@ mod panels;
 mod prompts;
 mod screen;
 mod settings;
+mod system;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -20,4 +21,5 @@ mod widgets;
 mod window;
 
 pub use benchmark::measure_stack;
+pub use system::show_failure;
 pub use window::run;

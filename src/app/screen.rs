@@ -14,7 +14,12 @@ use crate::{
 };
 
 pub(super) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
-    let hint = "run it on a desktop, with libxcursor1, libxi6 and libxkbcommon-x11-0 installed; `emberscope render` needs no display";
+    let needs = if cfg!(any(windows, target_os = "macos")) {
+        "while you are logged in to the desktop"
+    } else {
+        "on a desktop, with libxcursor1, libxi6 and libxkbcommon-x11-0 installed, or libwayland-client0 for Wayland"
+    };
+    let hint = format!("run it {needs}; `emberscope render` needs no display");
     // Winit's messages start with a location in its own source code, which is of no use to the user.
     let cause = cause.to_string();
     let cause = cause.rsplit_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, rest)| rest);
@@ -37,7 +42,6 @@ enum PictureSlot {
 
 pub struct Screen {
     pub gpu: Device,
-    instance: wgpu::Instance,
     window: Arc<Window>,
     /// This is `None` after the surface is lost, until the next frame creates another.
     surface: Option<wgpu::Surface<'static>>,
@@ -55,17 +59,11 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(window: &Arc<Window>) -> Result<Self> {
-        let instance = Device::instance();
-        let surface = instance.create_surface(Arc::clone(window)).map_err(crate::device::unavailable)?;
-        Self::on(Device::for_surface(&instance, &surface)?, instance, window, surface)
+        Self::on(Device::for_window(&|instance| instance.create_surface(Arc::clone(window)))?, window)
     }
 
-    fn on(
-        gpu: Device,
-        instance: wgpu::Instance,
-        window: &Arc<Window>,
-        surface: wgpu::Surface<'static>,
-    ) -> Result<Self> {
+    fn on(gpu: Device, window: &Arc<Window>) -> Result<Self> {
+        let surface = gpu.instance().create_surface(Arc::clone(window)).map_err(unavailable)?;
         let format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)
             .map_err(unavailable)?;
         let default = surface
@@ -79,7 +77,6 @@ impl Screen {
             ),
             configuration: wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..default },
             gpu,
-            instance,
             window: Arc::clone(window),
             surface: Some(surface),
             is_configured: false,
@@ -97,8 +94,7 @@ impl Screen {
         if self.gpu.is_known_lost() {
             // A window can have only one surface at a time, so the old one is dropped first.
             self.surface = None;
-            let surface = self.instance.create_surface(Arc::clone(&self.window)).map_err(unavailable)?;
-            let renewed = Self::on(self.gpu.renewed()?, self.instance.clone(), &self.window, surface)?;
+            let renewed = Self::on(self.gpu.renewed()?, &self.window)?;
             *self = Self { images: std::mem::take(&mut self.images), ..renewed };
         }
         Ok(())
@@ -143,7 +139,7 @@ impl Screen {
     fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         let surface = match &mut self.surface {
             Some(surface) => surface,
-            lost => lost.insert(self.instance.create_surface(Arc::clone(&self.window)).map_err(unavailable)?),
+            lost => lost.insert(self.gpu.instance().create_surface(Arc::clone(&self.window)).map_err(unavailable)?),
         };
         let (size, largest) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
         let (width, height) = (size.width.clamp(1, largest), size.height.clamp(1, largest));

@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{
     effect::{
-        diagnostic::{Diagnostic, Result},
+        diagnostic::{Diagnostic, Result, catch_panic},
         source::RandomStream,
     },
     live::{Command, Live},
@@ -38,11 +38,23 @@ const DEVICE_RETRY_DELAY: Duration = Duration::from_secs(1);
 
 /// Opens the window on `path`, and returns when it is closed.
 pub fn run(path: Option<PathBuf>, root: Option<PathBuf>, random: Option<RandomStream>) -> Result<()> {
+    #[cfg(windows)]
+    super::system::windows::close_own_console();
+    // Winit panics if a library of the desktop is missing.
+    catch_panic("running the window", || run_event_loop(path, root, random))?
+}
+
+fn run_event_loop(path: Option<PathBuf>, root: Option<PathBuf>, random: Option<RandomStream>) -> Result<()> {
     let mut builder = EventLoop::with_user_event();
     // The default menu's Quit takes Cmd+Q, and would end the process without asking about unsaved edits.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     let event_loop = builder.build().map_err(unavailable)?;
+    #[cfg(target_os = "macos")]
+    {
+        let proxy = event_loop.create_proxy();
+        super::system::macos::accept_files_from_finder(move || _ = proxy.send_event(Duration::ZERO));
+    }
     let startup_commands =
         vec![Command::Random(random), Command::Open { path: path.unwrap_or_else(|| WELCOME.into()), root }];
     let mut app = App { startup_commands, proxy: event_loop.create_proxy(), open: None, failure: None };
@@ -123,6 +135,8 @@ impl OpenWindow {
     }
 
     fn draw(&mut self) -> Result<()> {
+        #[cfg(target_os = "macos")]
+        super::system::macos::take_files_from_finder().into_iter().for_each(|path| self.editor.drop_file(path));
         if self.is_hidden() {
             self.editor.set_viewport_size(None);
         } else if let Err(error) = self.screen.renew_if_lost() {

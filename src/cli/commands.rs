@@ -22,7 +22,9 @@ use crate::{
 
 /// Runs the command, or opens the window if there is none. Data is written to `out`.
 pub fn run(Arguments { command, path, root, random }: Arguments, out: &mut impl Write) -> CommandResult {
-    let Some(command) = command else { return Ok(crate::app::run(path, root, random)?) };
+    let Some(command) = command else {
+        return crate::app::run(path, root, random).map_err(Failure::Window);
+    };
     let root = root.as_deref();
     match command {
         Command::New { dir, from, name } => {

@@ -11,7 +11,7 @@ mod simulate;
 mod snapshot;
 
 use std::{
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     process::ExitCode,
 };
 
@@ -21,6 +21,8 @@ use crate::effect::diagnostic::{Code, Diagnostic, print_to_stderr, without_repea
 enum Failure {
     /// Diagnostics that still have to be printed. The list is empty if the command has already printed them.
     Problems(Vec<Diagnostic>),
+    /// The window could not be opened, or has had to close.
+    Window(Diagnostic),
     /// Standard output could not be written.
     Output(io::Error),
 }
@@ -72,8 +74,20 @@ pub fn main() -> ExitCode {
         }
         Err(Failure::Problems(problems)) => {
             report(&problems);
-            let lacks_gpu = problems.iter().any(|problem| problem.code == Code::GpuUnavailable);
-            ExitCode::from(if lacks_gpu { 3 } else { 1 })
+            exit_code_for(&problems)
+        }
+        Err(Failure::Window(problem)) => {
+            report([&problem]);
+            // An app that was started from a menu or a file manager has no terminal in which to read that.
+            if !io::stderr().is_terminal() {
+                crate::app::show_failure(&problem);
+            }
+            exit_code_for(&[problem])
         }
     }
+}
+
+fn exit_code_for(problems: &[Diagnostic]) -> ExitCode {
+    let lacks_gpu = problems.iter().any(|problem| problem.code == Code::GpuUnavailable);
+    ExitCode::from(if lacks_gpu { 3 } else { 1 })
 }

@@ -174,13 +174,23 @@ fn take_device_error(is_lost: &Arc<AtomicBool>) -> Option<String> {
     is_lost.load(Ordering::Relaxed).then(|| "the device was lost".to_owned()).or(failure)
 }
 
+pub(super) const NO_USABLE_GPU: &str = "no usable GPU: ";
+
 /// Builds the error for a GPU that cannot be opened.
-pub fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
-    let hint = "install your GPU's driver or, on Debian without a GPU, `mesa-vulkan-drivers`";
-    Diagnostic::new(
-        Code::GpuUnavailable,
-        format!("no usable GPU: {cause}"),
-        "a Vulkan, Metal or DirectX 12 device",
-        hint,
-    )
+pub(super) fn unavailable(cause: impl std::fmt::Display) -> Diagnostic {
+    let (expected, hint) = if cfg!(windows) {
+        (
+            "a Vulkan or DirectX 12 device",
+            "install the newest driver from the maker of your graphics card, and keep `dxcompiler.dll` from the \
+            release archive beside `emberscope.exe`",
+        )
+    } else if cfg!(target_os = "macos") {
+        ("a Metal device", "update macOS, and run Emberscope on the Mac itself rather than in a virtual machine")
+    } else {
+        (
+            "a Vulkan device",
+            "install your GPU's Vulkan driver; without a GPU, `mesa-vulkan-drivers` (on Arch, `vulkan-swrast`) will do",
+        )
+    };
+    Diagnostic::new(Code::GpuUnavailable, format!("{NO_USABLE_GPU}{cause}"), expected, hint)
 }

@@ -3,6 +3,7 @@
 use std::{ops::Deref, sync::Arc, time::Duration};
 
 use super::{
+    backends::CreateSurface,
     connection::{Connection, DeviceLimits, WAITED_FOR_ENGINE},
     owner::DeviceOwner,
 };
@@ -34,27 +35,15 @@ pub fn warn_if_software(gpu: &Device) {
 }
 
 impl Device {
-    /// Creates the wgpu instance for Vulkan, Metal or DirectX 12. wgpu's environment variables override the settings.
-    pub fn instance() -> wgpu::Instance {
-        // The flags turn off wgpu's validation of indirect arguments, which costs a dispatch for each call. Our own
-        // kernels write all those arguments, and keep them in range.
-        let descriptor = wgpu::InstanceDescriptor {
-            backends: wgpu::Backends::PRIMARY,
-            flags: wgpu::InstanceFlags::empty(),
-            ..wgpu::InstanceDescriptor::new_without_display_handle()
-        };
-        wgpu::Instance::new(descriptor.with_env())
-    }
-
     /// Opens the fastest adapter, with no window.
     pub fn headless() -> Result<Self> {
-        Self::open(&Self::instance(), None, DeviceLimits::Adapter)
+        Self::open(None, DeviceLimits::Adapter)
     }
 
     /// Opens a device with wgpu's default limits and no optional feature, as on the smallest GPUs.
     #[cfg(test)]
     pub fn minimal() -> Result<Self> {
-        Self::open(&Self::instance(), None, DeviceLimits::Default)
+        Self::open(None, DeviceLimits::Default)
     }
 
     /// The same device, dividing its drawing in another way.
@@ -65,13 +54,26 @@ impl Device {
         tuned
     }
 
-    /// Opens the fastest adapter that can present to `surface`.
-    pub fn for_surface(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Result<Self> {
-        Self::open(instance, Some(surface), DeviceLimits::Adapter)
+    /// The same device, keeping a copy of every shader that is built on it.
+    #[cfg(test)]
+    pub fn with_shader_log(&self, log: &crate::engine::gpu::ShaderLog) -> Self {
+        let mut logged = self.clone();
+        logged.connection.engine_gpu.shader_log = Some(Arc::clone(log));
+        logged
     }
 
-    fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>, limits: DeviceLimits) -> Result<Self> {
-        let (owner, connection) = DeviceOwner::open(instance, surface, limits)?;
+    /// Opens the fastest adapter that can present to a window. Each back end that is tried needs a surface of its own.
+    pub fn for_window(create_surface: CreateSurface<'_>) -> Result<Self> {
+        Self::open(Some(create_surface), DeviceLimits::Adapter)
+    }
+
+    /// The instance that this device and its replacements belong to.
+    pub fn instance(&self) -> &wgpu::Instance {
+        &self.owner.instance
+    }
+
+    fn open(create_surface: Option<CreateSurface<'_>>, limits: DeviceLimits) -> Result<Self> {
+        let (owner, connection) = DeviceOwner::open(create_surface, limits)?;
         Ok(Self { connection, owner: Arc::new(owner) })
     }
 

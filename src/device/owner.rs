@@ -7,7 +7,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::connection::{Connection, DeviceLimits, unavailable};
+use super::{
+    backends::{CreateSurface, fastest_adapter, open_best},
+    connection::{Connection, DeviceLimits},
+};
 use crate::effect::diagnostic::Result;
 
 /// An effect that is too heavy resets the driver every time it runs, and Windows stops the whole
@@ -18,7 +21,7 @@ const RETRY_WINDOW: Duration = Duration::from_secs(60);
 
 /// The state that all [`Device`](super::Gpu) handles share. The owner keeps only the newest device alive.
 pub(super) struct DeviceOwner {
-    instance: wgpu::Instance,
+    pub instance: wgpu::Instance,
     limits: DeviceLimits,
     state: Mutex<State>,
 }
@@ -43,25 +46,12 @@ impl RecentLosses {
     }
 }
 
-fn fastest_adapter(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<wgpu::Adapter> {
-    let options = wgpu::RequestAdapterOptions {
-        power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-        compatible_surface: surface,
-        ..Default::default()
-    };
-    pollster::block_on(instance.request_adapter(&options)).map_err(unavailable)
-}
-
 impl DeviceOwner {
-    /// Opens the first device on the fastest adapter, and returns it with its owner.
-    pub fn open(
-        instance: &wgpu::Instance,
-        surface: Option<&wgpu::Surface<'_>>,
-        limits: DeviceLimits,
-    ) -> Result<(Self, Connection)> {
-        let first = Connection::open(fastest_adapter(instance, surface)?, limits)?;
+    /// Opens the first device on the best adapter, and returns it with its owner.
+    pub fn open(create_surface: Option<CreateSurface<'_>>, limits: DeviceLimits) -> Result<(Self, Connection)> {
+        let (instance, first) = open_best(create_surface, limits)?;
         let state = State { newest: first.clone(), losses: RecentLosses::default(), is_halted: false };
-        Ok((Self { instance: instance.clone(), limits, state: Mutex::new(state) }, first))
+        Ok((Self { instance, limits, state: Mutex::new(state) }, first))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -112,6 +112,7 @@ pub fn menu_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, recent: &[PathBuf]) {
             cx.requests.extend(chosen.copied().map(Request::Reveal));
             actions_ui(ui, cx, &[&[], &[ResetLayout]]);
         });
+        ui.menu_button("Help", |ui| actions_ui(ui, cx, &[&[CopySystemInformation]]));
         ui.add_space(18.0);
         [Design, Code, Debug].into_iter().for_each(|action| cx.labelled_ui(ui, action));
         ui.add_space(18.0);

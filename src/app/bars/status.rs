@@ -28,7 +28,7 @@ pub fn status_ui(ui: &mut Ui, cx: &PanelContext<'_>, adapter: &wgpu::AdapterInfo
             wgpu::DeviceType::Cpu => {
                 (format!("No GPU: running slowly on the software driver {}", adapter.name), theme::WARNING)
             }
-            _ => (format!("{}   ·   {}", adapter.name, adapter.backend), theme::DIM),
+            _ => (format!("{}   ·   {}", adapter.name, crate::device::backend_name(adapter.backend)), theme::DIM),
         };
         ui.label(widgets::icon(ICON_MEMORY, color).size(13.0));
         ui.label(small(text, color));

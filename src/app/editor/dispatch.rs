@@ -10,6 +10,7 @@ use crate::{
         dock::{Pane, Workspace},
         panels::{FitTarget, Selection, Toggle, Tool},
         prompts::Palette,
+        system,
     },
     edit::{Change, ChangedRange, Documents, SceneChange},
     effect::source::{self, EnvironmentKind, Input, Lighting, RandomStream},
@@ -141,6 +142,7 @@ impl Editor {
             Action::Code => self.settings.layouts.current = Workspace::Code,
             Action::Debug => self.settings.layouts.current = Workspace::Debug,
             Action::ResetLayout => self.settings.layouts.reset(),
+            Action::CopySystemInformation => context.copy_text(system::information(&self.adapter)),
         }
     }
 

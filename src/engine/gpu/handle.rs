@@ -18,7 +18,13 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub tuning: Tuning,
     submit_and_wait: Option<SubmitAndWait>,
+    #[cfg(test)]
+    pub shader_log: Option<ShaderLog>,
 }
+
+/// The shaders that have been built, with their labels.
+#[cfg(test)]
+pub type ShaderLog = Arc<std::sync::Mutex<Vec<(String, naga::Module)>>>;
 
 /// Returns the diagnostic for work that the device has refused.
 pub fn gpu_failure(cause: impl std::fmt::Display) -> Diagnostic {
@@ -29,7 +35,14 @@ pub fn gpu_failure(cause: impl std::fmt::Display) -> Diagnostic {
 impl Gpu {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, submit_and_wait: Option<SubmitAndWait>) -> Self {
         let tuning = Tuning::for_device_type(device.adapter_info().device_type);
-        Self { device: device.clone(), queue: queue.clone(), tuning, submit_and_wait }
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            tuning,
+            submit_and_wait,
+            #[cfg(test)]
+            shader_log: None,
+        }
     }
 
     /// Returns whether the device is a software renderer, which runs shaders on the CPU.

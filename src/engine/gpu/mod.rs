@@ -12,6 +12,8 @@ mod resources;
 mod tuning;
 
 pub use batch::{BLOCK_SIZE, Batch, Dispatch, JobTable};
+#[cfg(test)]
+pub use handle::ShaderLog;
 pub use handle::{Gpu, SubmitAndWait, gpu_failure};
 pub use readback::Readback;
 pub use recorder::{LastWrite, PassTargets, Recorder};

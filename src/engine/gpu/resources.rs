@@ -232,6 +232,10 @@ impl Gpu {
     }
 
     pub fn shader(&self, label: &str, module: naga::Module) -> wgpu::ShaderModule {
+        #[cfg(test)]
+        if let Some(log) = &self.shader_log {
+            log.lock().unwrap().push((label.to_owned(), module.clone()));
+        }
         let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }

@@ -10,7 +10,7 @@ use std::{
 use super::frame_renderer::FrameRenderer;
 use crate::{
     effect::diagnostic::{Code, Diagnostic, Result},
-    project::{Output, unwritable},
+    project::{Output, retry_while_held, unwritable},
 };
 
 /// The output arguments for ffmpeg. Video players need even dimensions and BT.709 colour. A fixed number of threads
@@ -20,8 +20,25 @@ const OUTPUT_ARGUMENTS: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_colo
     -movflags +faststart -fflags +bitexact movie.mp4";
 
 fn ffmpeg_error(cause: impl std::fmt::Display) -> Diagnostic {
-    let hint = "install `ffmpeg` with libx264 and check the free space, or write a GIF or a PNG sequence";
+    let how = match std::env::consts::OS {
+        "windows" => "(`winget install ffmpeg`), start Emberscope again",
+        "macos" => "(`brew install ffmpeg`)",
+        _ => "with libx264",
+    };
+    let hint = format!("install `ffmpeg` {how} and check the free space, or write a GIF or a PNG sequence");
     Diagnostic::new(Code::ExportFailed, format!("ffmpeg has not written the MP4: {cause}"), "a working ffmpeg", hint)
+}
+
+fn ffmpeg_command() -> Command {
+    #[cfg_attr(not(windows), expect(unused_mut))]
+    let mut command = Command::new("ffmpeg");
+    // The window has no console, so Windows would open one for ffmpeg.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(
+        &mut command,
+        windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
+    );
+    command
 }
 
 /// Renders the video and stages it as the first output file. Returns false if the export was cancelled.
@@ -31,7 +48,7 @@ pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Result<bool> {
     let movie = staged.with_file_name("movie.mp4");
     let input_arguments =
         format!("-v error -xerror -f rawvideo -pix_fmt rgba -s {}x{} -r {} -i -", plan.size.x, plan.size.y, plan.fps);
-    let mut ffmpeg = Command::new("ffmpeg")
+    let mut ffmpeg = ffmpeg_command()
         .args(input_arguments.split_whitespace().chain(OUTPUT_ARGUMENTS.split_whitespace()))
         .current_dir(movie.parent().expect("a staged file is in a folder"))
         .stdin(Stdio::piped())
@@ -57,5 +74,5 @@ pub fn write(mut renderer: FrameRenderer<'_>, output: &Output) -> Result<bool> {
         Ok(true) if status.success() => {}
         _ => return Err(ffmpeg_error(messages.lines().next().map_or(status.to_string(), str::to_owned))),
     }
-    fs::rename(movie, staged).map(|()| true).map_err(|error| unwritable(&plan.path, &error))
+    retry_while_held(|| fs::rename(&movie, &staged)).map(|()| true).map_err(|error| unwritable(&plan.path, &error))
 }
