@@ -9,29 +9,31 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-22.04, name: linux-x86_64 }
-          - { os: windows-latest, name: windows-x86_64, ending: .exe }
-          - { os: macos-latest, name: macos-arm64 }
+          - { os: ubuntu-22.04, system: linux }
+          - { os: windows-latest, system: windows }
+          - { os: macos-latest, system: macos }
     runs-on: ${{ matrix.os }}
     defaults:
       run:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - run: rustup update stable && cargo build --release --locked
-      - run: target/release/emberscope check preset:fire
-      - run: |
-          mkdir emberscope
-          cp -r target/release/emberscope${{ matrix.ending }} README.md LICENSE-* docs assets/desktop/* emberscope
-          tar czf emberscope-${{ matrix.name }}.tar.gz emberscope
+      - run: rustup update stable
+      - if: matrix.system == 'windows'
+        run: |
+          gh release download v1.8.2502 --repo microsoft/DirectXShaderCompiler --pattern 'dxc_*.zip' --output dxc.zip
+          7z x -otarget/dxc dxc.zip
+        env:
+          GH_TOKEN: ${{ github.token }}
+      - run: DXC=target/dxc scripts/release ${{ matrix.system }}
       - uses: actions/upload-artifact@v4
-        with: { name: "${{ matrix.name }}", path: "*.tar.gz" }
+        with: { name: "${{ matrix.system }}", path: target/dist/emberscope-* }
   publish:
     needs: build
     runs-on: ubuntu-latest
     steps:
       - uses: actions/download-artifact@v4
         with: { merge-multiple: true }
-      - run: gh release create "$GITHUB_REF_NAME" --draft --repo "$GITHUB_REPOSITORY" *.tar.gz
+      - run: gh release create "$GITHUB_REF_NAME" --draft --repo "$GITHUB_REPOSITORY" emberscope-*
         env:
           GH_TOKEN: ${{ github.token }}
