@@ -65,6 +65,7 @@ mod repair_kit;
 mod repairs;
 mod runtime;
 mod scene_collisions;
+mod shader_languages;
 mod simulation;
 mod source;
 mod stack;
