@@ -310,7 +310,7 @@ fn completion_offers_each_addition_with_its_import() {
         ("let x = vfx_par", "x = vfx_parameters"),
         ("let x = vfx_parameters().wi", "().wind"),
         ("let x = vfx_water_sample(abs(p.position)).he", ").height"),
-        ("let x = vfx_loop_a", ", vfx_loop_angle}"),
+        ("let x = vfx_loop_a", "vfx_integrate, vfx_loop_angle, vfx_random_spawn}"),
         ("let x = structured", ROWS),
         ("let x = vfx_write_o", "#import forgeax_vfx::data::gpu_events"),
         ("let x = vfx_water_s", WATER),
