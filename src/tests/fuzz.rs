@@ -16,7 +16,7 @@ use crate::{
         diagnostic::SourceFile,
         source::{Manifest, SpannedName, Texture},
     },
-    project::{Files, Folder, PackedSources, Project},
+    project::{Files, Folder, Loaded, PackedSources, Project},
 };
 use fastrand::Rng;
 use serde_json::json;
@@ -86,7 +86,7 @@ fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
 }
 
 /// `load` is given the files, of which one whose name ends in one of `endings` is damaged, and that one's path.
-fn fuzz(files: &Files, endings: &[&str], load: impl Fn(Files, &str)) {
+fn fuzz(files: &Files, endings: &[&str], mut load: impl FnMut(Files, &str)) {
     let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let (end, mut panics) = (Instant::now() + Duration::from_secs(seconds), Vec::new());
     let targets: Vec<_> = files.keys().filter(|path| endings.iter().any(|ending| path.ends_with(ending))).collect();
@@ -102,26 +102,33 @@ fn fuzz(files: &Files, endings: &[&str], load: impl Fn(Files, &str)) {
     assert_eq!(panics, [0; 0], "these seeds panic");
 }
 
-fn check(files: Files, entry: Option<&str>) {
-    let found = Project::new(Folder::in_memory("", Arc::new(files)), entry.map(str::to_owned)).check(true);
-    assert!(found.iter().all(|one| !one.to_string().is_empty() && !one.hint.is_empty()));
+fn in_memory(files: Files) -> Folder {
+    Folder::in_memory("", Arc::new(files))
 }
 
-/// Gives the files that the load has read.
+fn check(project: &Project) {
+    assert!(project.check(true).iter().all(|one| !one.to_string().is_empty() && !one.hint.is_empty()));
+}
+
+/// Returns the project and its first load.
 #[track_caller]
-fn assert_loads(files: &Files, entry: &str) -> Files {
-    let project = Project::new(Folder::in_memory("", Arc::new(files.clone())), Some(entry.to_owned()));
+fn assert_loads(files: &Files, entry: &str) -> (Project, Loaded) {
+    let project = Project::new(in_memory(files.clone()), Some(entry.to_owned()));
     let loaded = project.load();
-    assert_eq!(loaded.compiled.err(), None, "the undamaged {entry} does not load");
-    Files::clone(&loaded.files)
+    assert_eq!(loaded.compiled.as_ref().err(), None, "the undamaged {entry} does not load");
+    (project, loaded)
 }
 
+/// Each damaged project is a reload of the sound one, which cooks again only what the damage has touched.
 fn fuzz_project(files: &Files, entry: &str, endings: &[&str]) {
-    let read = assert_loads(files, entry);
+    let (mut project, sound) = assert_loads(files, entry);
     for ending in endings {
-        assert!(read.keys().any(|path| path.ends_with(ending)), "{entry} reads no {ending} file");
+        assert!(sound.files.keys().any(|path| path.ends_with(ending)), "{entry} reads no {ending} file");
     }
-    fuzz(files, endings, |files, _| check(files, Some(entry)));
+    fuzz(files, endings, |files, _| {
+        project.replace_folder(in_memory(files));
+        check(&project);
+    });
 }
 
 fn files_of(fixture: &Fixture) -> Files {
@@ -220,14 +227,14 @@ fn damaged_packs_never_panic() {
     let folder = Folder::on_disk(Path::new("tests/samples/game/assets"));
     let files = folder.with_suffix("").map(|path| (path.to_owned(), folder.bytes(path).unwrap())).collect();
     for name in ["tile", "shell", "band"] {
-        let read = assert_loads(&files, &format!("vfx/more.pack.json#effect/{name}"));
+        let read = assert_loads(&files, &format!("vfx/more.pack.json#effect/{name}")).1.files;
         assert!(read.contains_key(&format!("shaders/{name}.wgsl")) && read.contains_key("looks/looks.pack.json"));
     }
     fuzz(&files, &[".json", "tile.wgsl", "shell.wgsl", "band.wgsl"], |files, path| {
         let shader = path
             .strip_prefix("shaders/")
             .map(|name| format!("vfx/more.pack.json#effect/{}", name.replace(".wgsl", "")));
-        check(files, shader.as_deref());
+        check(&Project::new(in_memory(files), shader));
     });
 }
 

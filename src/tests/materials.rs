@@ -243,6 +243,6 @@ fn a_key_that_does_nothing_on_a_renderer_gets_a_warning() {
             Fixture::new(&spawning(""), drawn(1, billboard(json!({ "material": "m" })))).material("m", material);
         fixture.compile().warnings().map(|warning| warning.message.to_string()).collect::<String>()
     };
-    assert_eq!(warnings(json!({ "blend": "alpha" })), "`blend` in the material `m` does nothing on a billboard");
+    assert_eq!(warnings(json!({ "blend": "alpha" })), "`blend` in the material `m` does nothing on this billboard");
     assert_eq!(warnings(json!({ "blend": "additive", "stretch": 1 })), "");
 }

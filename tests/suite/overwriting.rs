@@ -103,7 +103,7 @@ fn a_repro_or_a_program_is_replaced_as_usual_but_not_by_what_is_made_from_it() {
 
 #[test]
 fn an_edited_flipbook_material_keeps_its_sheet_too() {
-    let (shell, bake) = (plain(), "export test.scene.json -o b.png --size 8x8 --from 0 --seconds 1 --grid");
+    let (shell, bake) = (plain(), "export test.scene.json -o b.png --size 8x8 --from 0.5 --seconds 1 --grid");
     shell.run(&format!("{bake} 1x1"), 0);
     shell.run(&format!("{bake} 2x1"), 0);
     shell.write("b.flipbook.material.json", "{ \"tint\": [1, 0, 0] }");
