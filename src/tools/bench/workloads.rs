@@ -74,7 +74,7 @@ pub enum Workload {
     Level,
     /// 100,000 particles that are born on a skinned character of 50,000 vertices.
     Surface,
-    /// A million particles that bounce all over the level of `level`.
+    /// A million particles that bounce all over the level of `level`. A scale above 1 grows only the level.
     Collide,
     /// All that `analyze` does, on each preset once it is cooked.
     Lab,
@@ -191,7 +191,7 @@ p.position = point.position; p.velocity = point.normal + point.velocity;",
                     "p.position = (random_vec3(ctx, 7u) - vec3(0.5, 0.0, 0.5)) * vec3({0:?}, 2.0, {0:?});",
                     2.0 * level::half_width(scale)
                 );
-                let spread = with_edit(plain(1_000_000), "place_in_world(ctx, p);", &spread);
+                let spread = with_edit(plain((1e6 / scale.max(1.0)) as u32), "place_in_world(ctx, p);", &spread);
                 vec![with_edit(
                     spread,
                     "vfx_integrate(ctx, p);",
