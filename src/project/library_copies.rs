@@ -10,9 +10,10 @@ use crate::effect::{
     source::limits,
 };
 
-/// Returns the path at which a project keeps its copy of the library module with this import path.
+/// Returns the path at which a project keeps its copy of the library module with this import path. The blocks have a
+/// folder of their own, because `emberscope::blocks::forces` and `emberscope::forces` are different modules.
 fn path_of(name: &str) -> String {
-    format!("emberscope-library/{}.wgsl", name.rsplit("::").next().unwrap_or(name))
+    format!("emberscope-library/{}.wgsl", name.split("::").skip(1).collect::<Vec<_>>().join("/"))
 }
 
 impl Folder {

@@ -22,13 +22,15 @@ fn every_preset_plays_without_a_fault() {
         let effect = session.compiled_scene().effects[0].clone();
         // A million particles take a software driver long.
         let ticks: &[u32] = if name == "vortex" { &[15, 30] } else { &[15, 45, 110, 240, 420] };
+        // Decals need a stage to lie on, so an effect that opens with one shows against the void only later.
+        let mut has_shown = false;
         for &tick in ticks {
             session.seek(tick).unwrap();
-            if tick == 15 {
+            if !has_shown {
                 session
                     .view_mut()
                     .choose_stage(StageChoice { kind: Some(EnvironmentKind::None), ..StageChoice::default() });
-                assert!(Light::of(&mut session, SIZE * 2).lit().len() > 12, "{name} does not show");
+                has_shown = Light::of(&mut session, SIZE * 2).lit().len() > 12;
             }
             let player = session.runtime().players()[0].transform.position;
             for (particles, emitter) in session.particles().unwrap().iter().zip(&effect.emitters) {
@@ -44,6 +46,7 @@ fn every_preset_plays_without_a_fault() {
                 assert_eq!(stray, None, "{name}/{} on tick {tick}", emitter.source.id);
             }
         }
+        assert!(has_shown, "{name} does not show");
         assert_eq!(session.timeline().problems(), [], "{name}");
         for (emitter, counters) in effect.emitters.iter().zip(&session.counters()[0]) {
             assert!(counters.spawned > 0 && emitter.follows_player(), "{name}/{}", emitter.source.id);

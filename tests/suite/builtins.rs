@@ -12,6 +12,7 @@ fn project() -> Shell {
 #[test]
 fn a_repro_draws_the_same_built_ins() {
     let shell = project();
+    std::fs::create_dir(shell.path("sent")).unwrap();
     shell.run("capture test.scene.json --tick 2 -o sent/bug.vfxrepro", 0);
     shell.run("render test.scene.json --tick 2 --size 64x36 -o here.png", 0);
     shell.run("render sent/bug.vfxrepro --tick 2 --size 64x36 -o there.png", 0);

@@ -432,7 +432,7 @@ fn a_hosts_mistakes_are_errors() {
     let player = host.engine.spawn(effect, Spawn::default()).unwrap();
     assert_eq!(code(host.engine.set_parameter(player, "gain", &[1.0]).unwrap_err()), "vfx-value-unknown-field");
     assert_eq!(code(host.engine.signal(player, "hit", Vec3::ZERO, 1.0).unwrap_err()), "vfx-channel-invalid");
-    for clip_from_view in [Mat4::IDENTITY, Mat4::NAN, Host::new(FLOAT_REVERSED).view.clip_from_view] {
+    for clip_from_view in [Mat4::ZERO, Mat4::NAN, Host::new(FLOAT_REVERSED).view.clip_from_view] {
         let view = View { clip_from_view, ..host.view };
         assert_eq!(
             code(host.record(|engine, recorder| engine.update(recorder, TICK, &view)).unwrap_err()),

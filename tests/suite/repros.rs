@@ -183,7 +183,8 @@ fn a_repro_plays_with_the_library_modules_that_it_carries() {
     let repro = captured(&library_user());
     let names: Vec<_> = entries(&repro).into_iter().map(|(name, _)| name).collect();
     let carried: Vec<_> = names.iter().filter_map(|name| name.strip_prefix("project/emberscope-library/")).collect();
-    assert_eq!(carried, ["curve.wgsl", "forces.wgsl", "noise.wgsl", "prelude.wgsl", "sample.wgsl"]);
+    let used = ["blocks/start", "curve", "forces", "keys", "noise", "prelude", "sample"];
+    assert_eq!(carried, used.map(|name| format!("{name}.wgsl")));
 
     let shell = elsewhere(&repro);
     assert_eq!(shell.json("replay a.vfxrepro", 0)["replay"]["hashMatches"], true);
@@ -200,10 +201,10 @@ fn a_repro_plays_with_its_own_sampler_where_that_differs_from_todays() {
         *sampler = edit(String::from_utf8(sampler.clone()).unwrap()).into_bytes();
         elsewhere(&zipped(entries))
     };
-    // The box is somewhere else, and so is the ball that the preset uses.
+    // The box is somewhere else, and so is the shell that the preset uses.
     let shell = with_sampler(&|text| {
         text.replace("return u * 2.0 - 1.0;", "return vec3(7.0);")
-            .replace("return sample_shell(0.0, 1.0, u);", "return vec3(0.0, 9000.0, 0.0);")
+            .replace("return sample_sphere(u.xy) * pow(", "return vec3(0.0, 9000.0, 0.0) + pow(")
     });
     let played = shell.run("dump a.vfxrepro --tick 5", 0).0;
     let heights: Vec<f32> = played.lines().skip(1).map(|row| row.split(',').nth(6).unwrap().parse().unwrap()).collect();
