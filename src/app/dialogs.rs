@@ -54,7 +54,7 @@ pub enum Dialog {
 
 #[derive(Default)]
 pub struct Dialogs {
-    /// The window that the dialogs stay in front of.
+    /// The window that the dialogs stay in front of. Without one, no dialog opens.
     pub parent: Option<Arc<Window>>,
     /// Receives the chosen path from the open dialog. It is `None` while no dialog is open.
     open: Option<Receiver<Result<(Dialog, PathBuf)>>>,
@@ -62,7 +62,7 @@ pub struct Dialogs {
 
 impl Dialogs {
     pub fn show(&mut self, dialog: Dialog, context: &egui::Context) {
-        if self.open.is_some() {
+        if self.open.is_some() || self.parent.is_none() {
             return;
         }
         let (answer, receiver) = channel();

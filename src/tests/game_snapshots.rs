@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// A pack with a steady emitter `e`, and an emitter `late` that pauses out of view.
-fn game(capacity: u32) -> Fixture {
+pub(super) fn game(capacity: u32) -> Fixture {
     let code = spawning("p.position = vec3(a, b, f32(ctx.playCycle));");
     let late = merged(rate(30.0), json!({ "simulationWhenCulled": "pause" }));
     packed(
@@ -32,7 +32,7 @@ fn game(capacity: u32) -> Fixture {
 
 /// One player as ForgeaX describes it after 21 steps of a thirtieth of a second. Its counts follow from summing
 /// those steps in double precision.
-fn player() -> Value {
+pub(super) fn player() -> Value {
     let emitter = |id: &str, rate: f64, spawn_count: u32, first_id: u32| {
         json!({
             "id": id, "capacity": if id == "e" { 64 } else { 50_000 }, "sessionEnabled": true, "phaseTick": 20,

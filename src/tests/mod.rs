@@ -25,7 +25,7 @@ mod floor;
 mod forgeax_additions;
 mod forgeax_schedule;
 mod formats;
-mod fuzz;
+pub mod fuzz;
 mod game_snapshots;
 mod gpu_events;
 mod heavy_frames;

@@ -310,6 +310,14 @@ fn a_missing_mtl_file_is_a_warning() {
 }
 
 #[test]
+fn an_mtl_file_in_utf_16_is_a_warning() {
+    let library = Vec::from_iter("\u{feff}newmtl Material #1\nKd 1 0 0".encode_utf16().flat_map(u16::to_le_bytes));
+    let compiled = scene_with("m.obj", TWO_MATERIALS).file("looks/m.mtl", library).compile();
+    let warning = compiled.warnings().next().unwrap();
+    assert!(warning.message.ends_with("`looks/m.mtl` is not UTF-8 text"), "{warning}");
+}
+
+#[test]
 fn an_fbx_has_a_roughness_map_only_in_a_pbr_material() {
     for (creator, has_maps) in
         [("Blender (stable FBX IO) - 4.2.0 - 5.12.3", true), ("FBX SDK/FBX Plugins version 2020.2", false)]

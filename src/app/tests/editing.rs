@@ -34,7 +34,7 @@ const EFFECT: &str = "fx.vfx.json";
 /// What the module has once the slider Spread has been dragged to its end.
 const WIDEST_SPREAD: &str = ", 180.0, ";
 
-static GPU: LazyLock<Device> = LazyLock::new(|| Device::headless().expect("a GPU or a software driver"));
+pub(super) static GPU: LazyLock<Device> = LazyLock::new(|| Device::headless().expect("a GPU or a software driver"));
 
 struct Studio {
     harness: Harness<'static, (Editor, Live)>,

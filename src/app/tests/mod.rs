@@ -1,6 +1,7 @@
 //! Works the window's contents as a user would, with no window.
 
 mod editing;
+mod monkey;
 mod panels;
 
 use egui_kittest::{Harness, HarnessBuilder};

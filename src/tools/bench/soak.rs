@@ -1,13 +1,24 @@
-//! The `soak` workload: plays an hour with reloads and seeks, and samples the memory use to reveal leaks.
+//! The `soak` workload: plays an hour with reloads, seeks and the work of the panels, and samples the memory use to
+//! reveal leaks.
 
 use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 use super::metrics::resident_bytes;
 use crate::{
-    effect::{diagnostic::Result, source::CameraChange},
+    effect::{
+        diagnostic::Result,
+        source::{BakeMap, BakeSettings, CameraChange},
+    },
     engine::runtime::MAX_QUEUED_TICKS,
+    project::unwritable,
     session::{PreparedScene, Session},
+    tools::{
+        analysis::analyze,
+        capture::{ExportRequest, capture, export},
+        profile::{ProfileRequest, profile},
+    },
 };
 
 const MINUTES: u32 = 60;
@@ -42,6 +53,7 @@ pub(super) fn measure(session: &mut Session, mut edit: impl FnMut(u32) -> Result
         session.draw(size)?;
         session.gpu().wait(None)?;
         if minute.is_multiple_of(MINUTES_PER_SAMPLE) {
+            run_tools(session, size)?;
             samples.push(json!({
                 "minute": minute,
                 "resident_bytes": resident_bytes(),
@@ -51,4 +63,22 @@ pub(super) fn measure(session: &mut Session, mut edit: impl FnMut(u32) -> Result
         }
     }
     Ok(json!({ "memory": samples }))
+}
+
+/// Does what the Lab, Cost, Bake and Repro panels do, and drops the results.
+fn run_tools(session: &mut Session, size: UVec2) -> Result<()> {
+    analyze(&session.scene_snapshot(), || true)?;
+    profile(&mut session.fork_to_measure()?, ProfileRequest { size, seconds: Some(0.5) }, &mut |_| true)?;
+    let folder = tempfile::tempdir().map_err(|error| unwritable(&std::env::temp_dir(), &error))?;
+    let settings = BakeSettings {
+        maps: BakeMap::VARIANTS.to_vec(),
+        grid: Some(UVec2::splat(2)),
+        size: Some(UVec2::splat(64)),
+        seconds: Some(0.5),
+        ..BakeSettings::default()
+    };
+    let request = ExportRequest::flipbook(folder.path().join("soak.png"), settings);
+    export(&mut session.fork_to_measure()?, &request, &mut |_, _| true)?;
+    capture(session, size, "")?;
+    session.gpu().wait(None)
 }

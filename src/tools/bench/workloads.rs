@@ -49,7 +49,8 @@ pub enum Workload {
     Ribbon100k,
     /// `fountain-100k`, with ten edits of its gravity and ten of its code.
     Reload,
-    /// `events` at a tenth of its size, for an hour, with seeks and a reload in each minute.
+    /// `events` at a tenth of its size, beside smoke that a character sheds into a level. It plays for an hour, with
+    /// seeks and a reload in each minute, and the Lab, a profile and a bake in every tenth.
     Soak,
     /// `fountain-100k`, with cold seeks, an hour of play and steps back.
     Seek,
@@ -148,6 +149,10 @@ impl Workload {
         let plain = |alive| fountain(alive, 0.0, 1.0);
         let with_edit =
             |group: EffectGroup, old: &str, new: &str| EffectGroup { code: group.code.replace(old, new), ..group };
+        let colliding = |group: EffectGroup| {
+            let step = "vfx_integrate(ctx, p);";
+            with_edit(group, step, &format!("{step} emberscope::collide::collide_scene(p, 0.4, 0.3);"))
+        };
         let with_custom_stage = |group: EffectGroup, imports: &str, body: &str| {
             let directive = "// #vfx stage more entry=more domain=particle resources=particles:read-write dependsOn=update iterationBudget=1";
             EffectGroup {
@@ -192,13 +197,13 @@ p.position = point.position; p.velocity = point.normal + point.velocity;",
                     2.0 * level::half_width(scale)
                 );
                 let spread = with_edit(plain((1e6 / scale.max(1.0)) as u32), "place_in_world(ctx, p);", &spread);
-                vec![with_edit(
-                    spread,
-                    "vfx_integrate(ctx, p);",
-                    "vfx_integrate(ctx, p); emberscope::collide::collide_scene(p, 0.4, 0.3);",
-                )]
+                vec![colliding(spread)]
             }
-            Self::Soak => Self::Events.groups(scale / 10.0, edit),
+            Self::Soak => {
+                let renderer = json!({ "kind": "billboard", "material": "soak", "blend": "alpha" });
+                let shed = EffectGroup { renderer, ..Self::Surface.groups(scale / 100.0, edit).remove(0) };
+                vec![Self::Events.groups(scale / 10.0, edit).remove(0), colliding(shed)]
+            }
             Self::Fields => {
                 let field = |index: u8| json!({ "kind": "vector", "transform": [20, 0, 0, 0, 0, 20, 0, 0, 0, 0, 20, 0, f32::from(index) - 3.5, 0, 0, 1], "strength": 0.05, "attenuation": 1, "texture": "builtin:vortex/32", "sampling": "trilinear" });
                 let emitter_overrides = json!({ "forceFields": (0..8).map(field).collect::<Value>() });
@@ -272,7 +277,7 @@ p.position = point.position; p.velocity = point.normal + point.velocity;",
     fn material(self) -> Option<Value> {
         Some(match self {
             Self::Smoke => json!({ "texture": "puff.png", "falloff": false }),
-            Self::SixWay => json!({
+            Self::SixWay | Self::Soak => json!({
                 "sixWay": { "a": "builtin:billow-a", "b": "builtin:billow-b" },
                 "motionVectors": { "texture": "builtin:billow-motion", "scale": 0.015 },
             }),
@@ -317,12 +322,22 @@ p.position = point.position; p.velocity = point.normal + point.velocity;",
         }
         let stage = if matches!(self, Self::Stage | Self::Decals | Self::Haze) { "studio" } else { "none" };
         let bloom = if self.moves_camera() { 0.1 } else { 0.0 };
+        let level = json!({ "id": "level", "file": level::FILE });
+        let character = json!({ "id": "character", "file": bodies::CHARACTER_FILE, "animation": bodies::CLIP });
         let (models, model_files) = match self {
-            Self::Level | Self::Collide => (json!([{ "id": "level", "file": level::FILE }]), level::files(scale)),
+            Self::Level | Self::Collide => (json!([level]), level::files(scale)),
             Self::Surface => {
                 players[0]["surface"] = "character".into();
-                let character = json!({ "id": "character", "file": bodies::CHARACTER_FILE, "animation": bodies::CLIP });
                 (json!([character]), bodies::character_files(scale))
+            }
+            Self::Soak => {
+                players[1]["attach"] = json!({ "model": "character" });
+                // Each edit also exports the models again, so that a cache which keeps the old ones shows as a leak.
+                let mut files = [level::files(scale / 100.0), bodies::character_files(scale / 100.0)].concat();
+                for (_, bytes) in files.iter_mut().filter(|(name, _)| name.ends_with(".gltf")) {
+                    bytes.extend(std::iter::repeat_n(b' ', edit as usize));
+                }
+                (json!([level, character]), files)
             }
             _ => (json!([]), Vec::new()),
         };

@@ -78,10 +78,13 @@ impl Normalized {
     }
 }
 
+/// Refuses UTF-16, in which no keyword would be recognised.
+fn check_encoding(bytes: &[u8], error: impl FnOnce() -> Diagnostic) -> Result<()> {
+    if bytes.contains(&0) { Err(error().with_hint("save it with the UTF-8 encoding")) } else { Ok(()) }
+}
+
 pub(super) fn read(file: &ModelFile<'_>, bytes: &[u8], extent: Extent) -> Result<Draft> {
-    if bytes.contains(&0) {
-        return Err(file.error("it is not UTF-8 text").with_hint("save it with the UTF-8 encoding"));
-    }
+    check_encoding(bytes, || file.error("it is not UTF-8 text"))?;
     let (mut draft, mut obj) = (Draft::default(), Normalized::default());
     for_each_obj_statement(bytes, |keyword, arguments| obj.add_line(keyword, arguments));
     draft.tally.add(file, obj.triangles, 0, 0)?;
@@ -117,7 +120,8 @@ pub(super) fn read(file: &ModelFile<'_>, bytes: &[u8], extent: Extent) -> Result
 fn add_materials(file: &ModelFile<'_>, obj: &mut Normalized, draft: &mut Draft) {
     let mut seen = BTreeSet::new();
     for library in obj.libraries.iter().filter(|library| seen.insert(*library)) {
-        match file.files.material_library(library) {
+        let not_text = || Diagnostic { message: format!("`{library}` is not UTF-8 text").into(), ..file.error("") };
+        match file.files.material_library(library).and_then(|bytes| check_encoding(&bytes, not_text).map(|()| bytes)) {
             Ok(bytes) => {
                 let is_used = |material: &MtlMaterial| obj.used_materials.remove(&material.name);
                 parse_library(library, &bytes).into_iter().filter(is_used).for_each(|material| material.add_to(draft));

@@ -1,7 +1,11 @@
 //! Damages sound files at random, and loads them. No damage may panic.
 //!
 //! Each test first loads the undamaged files, because damage to a file that is refused anyway would reach
-//! little of the loader. It then runs 150 seeded cases. With `FUZZ_SECONDS` set, it goes on for that long.
+//! little of the loader. It then runs a few seeded cases. With `FUZZ_SECONDS` set, it goes on for that long, and
+//! `FUZZ_SEED` sets the first seed.
+
+mod damage;
+mod tour;
 
 use std::{
     fs,
@@ -13,93 +17,67 @@ use std::{
 
 use crate::{
     effect::{
-        diagnostic::SourceFile,
-        source::{Manifest, SpannedName, Texture},
+        diagnostic::{Code, Diagnostic, SourceFile},
+        source::{GameSnapshot, Manifest, SpannedName, Texture},
     },
     project::{Files, Folder, Loaded, PackedSources, Project},
+    tools::capture::GameComparison,
 };
 use fastrand::Rng;
 use serde_json::json;
 
-use super::{kit::*, model_file_kit::*};
+use self::damage::{damage_bytes, damage_value};
+use super::{game_snapshots, kit::*, model_file_kit::*};
 
-const WORDS: [&str; 40] = [
-    "{",
-    "}",
-    "[",
-    "]",
-    "(",
-    ")",
-    "<",
-    ">",
-    ",",
-    ":",
-    ";",
-    "\"",
-    "\n",
-    "#",
-    "@",
-    "::",
-    "/*",
-    "//",
-    "\\",
-    "é",
-    "\0",
-    "-1",
-    "0",
-    "1e39",
-    "4294967296",
-    "NaN",
-    "null",
-    "[]",
-    "{}",
-    "\"\"",
-    "#import ",
-    "#ifdef A\n",
-    "#endif\n",
-    "#define_import_path ",
-    "fn ",
-    "struct ",
-    "const ",
-    " as ",
-    "@location(",
-    "->",
-];
-
-fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
-    let offset = rng.usize(..=bytes.len());
-    let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte);
-    let word = offset - bytes[..offset].iter().rev().take_while(is_word).count()
-        ..offset + bytes[offset..].iter().take_while(is_word).count();
-    let (other, chosen) = (rng.usize(..=bytes.len()), WORDS[rng.usize(..WORDS.len())].as_bytes().to_vec());
-    let near = |offset: usize, rng: &mut Rng| offset..(offset + rng.usize(..40)).min(bytes.len());
-    let (range, new) = match rng.u8(..12) {
-        0 => (offset..bytes.len(), Vec::new()),
-        1 | 2 => (near(offset, rng), Vec::new()),
-        3 => (offset..offset, bytes[near(other, rng)].to_vec()),
-        4 => (offset..(offset + 1).min(bytes.len()), vec![rng.u8(..)]),
-        5 | 6 => (offset..offset, chosen),
-        7 | 8 => (word, bytes[other..].iter().take_while(is_word).copied().collect()),
-        _ => (word, chosen),
-    };
-    bytes.splice(range, new);
+/// The seeds of a fuzzer: the first `count`, and with `FUZZ_SECONDS` as many more as fit into that time. They start at
+/// `FUZZ_SEED`, or at 0.
+pub fn seeds(count: u64) -> impl Iterator<Item = u64> {
+    let setting = |name| std::env::var(name).map_or(0, |number| number.parse().unwrap());
+    let (first, end) = (setting("FUZZ_SEED"), Instant::now() + Duration::from_secs(setting("FUZZ_SECONDS")));
+    (first..).take_while(move |seed| *seed < first + count || Instant::now() < end)
 }
 
 /// `load` is given the files, of which one whose name ends in one of `endings` is damaged, and that one's path.
-fn fuzz(files: &Files, endings: &[&str], mut load: impl FnMut(Files, &str)) {
-    let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let (end, mut panics) = (Instant::now() + Duration::from_secs(seconds), Vec::new());
+fn fuzz(files: &Files, endings: &[&str], load: impl FnMut(Files, &str)) {
+    fuzz_with(150, &[damage_bytes, damage_value], files, endings, load);
+}
+
+/// Like [`fuzz`], for `count` cases that each have one of these kinds of damage.
+fn fuzz_with(
+    count: u64,
+    damages: &[fn(&mut Vec<u8>, &mut Rng)],
+    files: &Files,
+    endings: &[&str],
+    mut load: impl FnMut(Files, &str),
+) {
+    let mut panics = Vec::new();
     let targets: Vec<_> = files.keys().filter(|path| endings.iter().any(|ending| path.ends_with(ending))).collect();
-    let cases = (0..).take_while(|seed| *seed < 150 || Instant::now() < end).inspect(|seed| {
+    let cases = seeds(count).inspect(|seed| {
         let mut rng = Rng::with_seed(*seed);
         let (path, mut files) = (targets[rng.usize(..targets.len())], files.clone());
-        let mut bytes = files[path].to_vec();
+        let (mut bytes, damage) = (files[path].to_vec(), damages[rng.usize(..damages.len())]);
         (0..rng.u8(1..4)).for_each(|_| damage(&mut bytes, &mut rng));
-        files.insert(path.clone(), bytes.into());
-        panics.extend(catch_unwind(AssertUnwindSafe(|| load(files, path))).is_err().then_some(*seed));
+        files.insert(path.clone(), bytes[..].into());
+        if catch_unwind(AssertUnwindSafe(|| load(files, path))).is_err() {
+            println!("Seed {seed} has made this of {path}:\n{:.4000}", String::from_utf8_lossy(&bytes));
+            panics.push(*seed);
+        }
     });
     println!("{} cases of {endings:?}", cases.count());
     assert_eq!(panics, [0; 0], "these seeds panic");
+}
+
+/// Fails if a problem is Emberscope's own fault, or does not say what to do.
+#[track_caller]
+pub fn assert_is_users_mistake(problem: &Diagnostic) {
+    assert!(![Code::InternalError, Code::GpuFailed].contains(&problem.code), "{problem}");
+    assert!(!problem.to_string().is_empty() && !problem.hint.is_empty(), "{problem:?}");
+}
+
+/// Reads all files of a folder in `tests/samples`.
+pub fn sample_files(folder: &str) -> Files {
+    let folder = Folder::on_disk(&Path::new("tests/samples").join(folder));
+    folder.with_suffix("").map(|path| (path.to_owned(), folder.bytes(path).unwrap())).collect()
 }
 
 fn in_memory(files: Files) -> Folder {
@@ -107,7 +85,7 @@ fn in_memory(files: Files) -> Folder {
 }
 
 fn check(project: &Project) {
-    assert!(project.check(true).iter().all(|one| !one.to_string().is_empty() && !one.hint.is_empty()));
+    project.check(true).iter().for_each(assert_is_users_mistake);
 }
 
 /// Returns the project and its first load.
@@ -224,8 +202,7 @@ fn damaged_json_never_panics() {
 
 #[test]
 fn damaged_packs_never_panic() {
-    let folder = Folder::on_disk(Path::new("tests/samples/game/assets"));
-    let files = folder.with_suffix("").map(|path| (path.to_owned(), folder.bytes(path).unwrap())).collect();
+    let files = sample_files("game/assets");
     for name in ["tile", "shell", "band"] {
         let read = assert_loads(&files, &format!("vfx/more.pack.json#effect/{name}")).1.files;
         assert!(read.contains_key(&format!("shaders/{name}.wgsl")) && read.contains_key("looks/looks.pack.json"));
@@ -253,5 +230,20 @@ fn damaged_repros_never_panic() {
         }
         fs::write(&path, &files[damaged]).unwrap();
         Project::open(&path, None).unwrap().check(false);
+    });
+}
+
+#[test]
+fn damaged_game_snapshots_never_panic() {
+    let (mut project, player) = (game_snapshots::game(64).project("test.scene.json"), game_snapshots::player());
+    let saved = [("plain.json", format!("{player:#}")), ("quoted.log", format!("[vfx] {}", json!(player.to_string())))];
+    let mut compare = |bytes: &[u8]| {
+        project.open_snapshot(Arc::new(GameSnapshot::parse(&GameSnapshot::decode("saved", bytes))?))?;
+        let compiled = project.load().compiled.map_err(Diagnostic::first)?;
+        Ok(compiled.game_moment.as_ref().map(|moment| GameComparison::at_moment(moment, &compiled)))
+    };
+    assert!(saved.iter().all(|(_, text)| matches!(compare(text.as_bytes()), Ok(Some(_)))));
+    fuzz(&saved.map(|(name, text)| (name.to_owned(), text.into_bytes().into())).into(), &[""], |files, path| {
+        compare(&files[path]).err().iter().for_each(assert_is_users_mistake);
     });
 }
