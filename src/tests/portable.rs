@@ -29,6 +29,23 @@ fn exported(compiled: &CompiledScene, folder: &Path) -> (Vec<Diagnostic>, Projec
 }
 
 #[test]
+fn a_block_needs_only_what_it_calls_itself_and_not_what_its_neighbours_do() {
+    let head = "#import emberscope::blocks::shapes::{offset_position, spawn_on_surface}
+        #import emberscope::blocks::collisions::{bounce_on_floor, bounce_on_scene}";
+    let needs = |spawn: &str, update: &str| {
+        let fixture = Fixture::new(&module(head, spawn, update), burst(1));
+        let compiled = fixture.compile();
+        let program = &compiled.effects[0].emitters[0].program;
+        let is_refused = |name| unportable(&fixture).iter().any(|(_, message)| message.contains(name));
+        let needs = [program.samples_surface, program.collides_with_scene];
+        assert_eq!(["`sample_surface`", "`collide_scene`"].map(is_refused), needs);
+        needs
+    };
+    assert_eq!(needs("offset_position(ctx, p, vec3(1.0));", "bounce_on_floor(ctx, p, 0.0, 0.5, 0.1);"), [false, false]);
+    assert_eq!(needs("spawn_on_surface(ctx, p, 0u, 0.0, 1.0);", "bounce_on_scene(ctx, p, 0.5, 0.1);"), [true, true]);
+}
+
+#[test]
 fn a_difference_from_forgeax_is_as_severe_as_its_effect() {
     let with = |more| drawn(1, billboard(merged(json!({ "material": GUID }), more)));
     let (plain, code) = (with(json!({})), |head: &str| module(head, "", ""));

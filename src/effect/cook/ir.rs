@@ -92,6 +92,9 @@ pub fn append(expressions: &mut Arena<Expression>, block: &mut Block, expression
     handle
 }
 
+/// naga_oil puts this between the name of an imported item and that of its module.
+const MODULE_MARK: &str = "X_naga_oil_mod_X";
+
 /// Returns the mangled name that an item of `module` has after composition.
 pub fn composed_name(module: Option<&str>, item: &str) -> String {
     Composer::decorated_name(module, item)
@@ -120,7 +123,7 @@ pub fn unescaped(text: &str) -> String {
 /// Restores the names in `text` to what the author wrote, by removing escapes and naga_oil's module suffixes.
 pub fn demangle(text: &str) -> String {
     let text = unescaped(text);
-    let mut parts = text.split("X_naga_oil_mod_X");
+    let mut parts = text.split(MODULE_MARK);
     let first = parts.next().unwrap_or_default();
     // The suffix is the module's name in base 32, closed by an X.
     let rest = parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit()));
@@ -130,6 +133,33 @@ pub fn demangle(text: &str) -> String {
 pub fn function<'a>(module: &'a Module, name: &str) -> Option<&'a Function> {
     let mut functions = module.functions.iter().map(|(_, function)| function);
     functions.find(|function| function.name.as_deref() == Some(name))
+}
+
+/// Whether the root module's code calls the function with this mangled name, directly or through other functions.
+///
+/// That a composed module has the function does not tell: naga_oil brings in everything that an imported module imports,
+/// even for those of its functions that are not used.
+pub fn is_called(module: &Module, name: &str) -> bool {
+    let callees = |function: &Function, called: &mut [bool]| {
+        visit_statements(&function.body, &mut |statement| {
+            if let Statement::Call { function, .. } = statement {
+                called[function.index()] = true;
+            }
+        });
+    };
+    let mut called = vec![false; module.functions.len()];
+    module.entry_points.iter().for_each(|entry| callees(&entry.function, &mut called));
+    // naga lists a function before its callers, so going backwards meets every caller first.
+    for (handle, function) in module.functions.iter().rev() {
+        let own_name = function.name.as_deref().unwrap_or_default();
+        if called[handle.index()] || !own_name.contains(MODULE_MARK) {
+            if own_name == name {
+                return true;
+            }
+            callees(function, &mut called);
+        }
+    }
+    false
 }
 
 pub fn named_type(module: &Module, name: &str) -> Option<Handle<Type>> {

@@ -150,9 +150,9 @@ impl Program {
         self.imports.iter().any(|name| name == module)
     }
 
-    /// Whether the code names this function of a library module.
+    /// Whether the code calls this function of a library module.
     pub(super) fn calls(&self, module: &str, function: &str) -> bool {
-        has_function(&self.shader.module, module, function)
+        calls_function(&self.shader.module, module, function)
     }
 
     /// The `parameters` table that the program was cooked with.
@@ -282,10 +282,10 @@ impl Program {
         let reads_time = contexts::reads_time(&authored_module);
         defines.extend(reads_time.then_some("FORGEAX_VFX_TIME"));
         let collides_with_scene = interfaces.contains(&DataInterface::SceneSdf)
-            || has_function(&authored_module, library::COLLIDE, "collide_scene");
-        let samples_surface = has_function(&authored_module, library::SURFACE, "sample_surface");
+            || calls_function(&authored_module, library::COLLIDE, "collide_scene");
+        let samples_surface = calls_function(&authored_module, library::SURFACE, "sample_surface");
         defines.extend(samples_surface.then_some("FORGEAX_VFX_SURFACE"));
-        let calls = |module, function| has_function(&authored_module, module, function);
+        let calls = |module, function| calls_function(&authored_module, module, function);
         let uses_forces =
             ["apply_acceleration", "apply_wind", "apply_attractor"].iter().any(|force| calls(library::FORCES, force));
         defines.extend(uses_forces.then_some("FORGEAX_VFX_FORCES"));
@@ -437,10 +437,9 @@ impl<'a> ModuleInterface<'a> {
     }
 }
 
-/// Whether a composed module has a function of the library, which it has only if the author's code names it.
-fn has_function(module: &naga::Module, library_module: &str, name: &str) -> bool {
-    let name = Some(ir::composed_name(Some(library_module), name));
-    module.functions.iter().any(|(_, function)| function.name == name)
+/// Whether the code of a composed module calls a function of the library.
+fn calls_function(module: &naga::Module, library_module: &str, name: &str) -> bool {
+    ir::is_called(module, &ir::composed_name(Some(library_module), name))
 }
 
 /// Lists the data interfaces that the graph imports, and checks that the root imports each only once.
