@@ -53,9 +53,14 @@ impl Readback {
 
     /// Returns the copied words. If they are not ready, this blocks until another thread has submitted or polled.
     pub fn take(self) -> Result<Vec<u32>> {
+        self.decode(<[u32]>::to_vec)
+    }
+
+    /// Like [`Readback::take`], but lends the words to `decode`, which saves a copy of them.
+    pub fn decode<T>(self, decode: impl FnOnce(&[u32]) -> T) -> Result<T> {
         self.map_result.map_or_else(|| self.map_receiver.recv(), Ok).map_err(gpu_failure)?.map_err(gpu_failure)?;
         let view = self.staging.get_mapped_range(..).map_err(gpu_failure)?;
-        Ok(bytemuck::cast_slice(&view[..self.bytes as usize]).to_vec())
+        Ok(decode(bytemuck::cast_slice(&view[..self.bytes as usize])))
     }
 }
 

@@ -171,12 +171,13 @@ impl ParticleReadback {
     pub fn take(self) -> Result<Vec<Particles>> {
         let mut populations = Vec::new();
         for (readback, layouts) in self.batches {
-            let words = readback.take()?;
-            let mut rest: &[[u32; 4]] = bytemuck::cast_slice(&words);
-            for layout in layouts {
-                let parts = layout.part_cells.iter().map(|cells| rest.split_off(..*cells).unwrap_or_default());
-                populations.push(unpack(&layout, &parts.collect::<Vec<_>>()));
-            }
+            readback.decode(|words| {
+                let mut rest: &[[u32; 4]] = bytemuck::cast_slice(words);
+                for layout in layouts {
+                    let parts = layout.part_cells.iter().map(|cells| rest.split_off(..*cells).unwrap_or_default());
+                    populations.push(unpack(&layout, &parts.collect::<Vec<_>>()));
+                }
+            })?;
         }
         Ok(populations)
     }
@@ -271,10 +272,11 @@ fn unpack(layout: &SegmentLayout, parts: &[&[[u32; 4]]]) -> Particles {
     // The index entry of block `b` is at cell `4 + 4 * b`, and starts with one bit for each of the block's 256 slots.
     let is_alive =
         |slot: &usize| index[4 + slot / block * 4..].as_flattened()[slot % block / 32] >> (slot % 32) & 1 == 1;
-    let mut records = Vec::with_capacity(alive as usize * lanes * 4);
+    let mut records = Vec::with_capacity(alive as usize * lanes);
     for slot in (0..slots as usize).filter(is_alive) {
-        records.extend((0..lanes).flat_map(|lane| cells[(slot / block * lanes + lane) * block + slot % block]));
+        records.extend((0..lanes).map(|lane| cells[(slot / block * lanes + lane) * block + slot % block]));
     }
+    let records = records.into_flattened();
     let (histories, queues) = rest.split_at(layout.trails.len());
     let trails = layout.trails.iter().zip(histories).map(|(trail, history)| {
         let rows = records.chunks(lanes * 4).map(|record| record[trail.row_word as usize]);

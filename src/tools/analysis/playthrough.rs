@@ -5,6 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::{
     bounds::Reach,
@@ -143,25 +144,39 @@ fn recount_nearly_full(
     Ok(uncertain.iter().map(|&index| (index, busiest_counters(&probe, index).clone())).collect())
 }
 
-/// Plays `probe` through the ticks at which the plans observe it. `observe` receives each emitter's particles in each
-/// player, with the tick and the number of ticks until the next observation.
-fn observe_run(
+/// Plays `probe` through the ticks at which the plans observe it. `records` has an entry for each emitter, to which
+/// `observe` adds that emitter's particles in each player, with the tick and the number of ticks until the next
+/// observation. The emitters are observed in parallel, while the GPU already runs the next ticks.
+fn observe_run<T: Send>(
     probe: &mut ProbeRun,
     effect: &CookedEffect,
     plans: &[SamplingPlan],
     start_tick: u32,
-    mut observe: impl FnMut(&PlayerState, &Particles, u32, u32),
+    records: &mut [T],
+    observe: impl Fn(&mut T, &PlayerState, &Particles, u32, u32) + Sync,
 ) -> Result<()> {
     let ticks = Vec::from_iter(observation_ticks(effect, plans, probe.runtime().rate().hz()));
-    for (index, &elapsed_ticks) in ticks.iter().enumerate() {
+    let mut play_to = |elapsed_ticks: u32| -> Result<_> {
         let is_observed = |emitter: usize| elapsed_ticks <= plans[emitter].ticks;
         probe.play_to(start_tick + elapsed_ticks, |intent| {
             is_observed(intent.emitter).then_some(plans[intent.emitter].stride)
         })?;
-        let interval = ticks.get(index + 1).map_or(0, |next| next - elapsed_ticks);
-        for particles in probe.particles(|_, emitter| is_observed(emitter))? {
-            observe(&probe.runtime().players()[particles.player], &particles, start_tick + elapsed_ticks, interval);
-        }
+        Ok((elapsed_ticks, probe.particles(|_, emitter| is_observed(emitter))?, probe.runtime().players().to_vec()))
+    };
+    let mut ticks = ticks.into_iter();
+    let mut observation = ticks.next().map(&mut play_to);
+    while let Some((elapsed_ticks, populations, players)) = observation.transpose()? {
+        let next_tick = ticks.next();
+        let interval = next_tick.map_or(0, |next| next - elapsed_ticks);
+        let observe_emitter = |(emitter, record): (usize, &mut T)| {
+            for particles in populations.iter().filter(|particles| particles.emitter == emitter) {
+                observe(record, &players[particles.player], particles, start_tick + elapsed_ticks, interval);
+            }
+        };
+        (observation, ()) = rayon::join(
+            || next_tick.map(&mut play_to),
+            || records.par_iter_mut().enumerate().for_each(observe_emitter),
+        );
     }
     Ok(())
 }
@@ -202,8 +217,8 @@ fn reach_under_other_seeds(
     let start_tick = compiled.scene.players[0].start_tick.min(MAX_START_TICK);
     add_host_events(&mut compiled, effect, start_tick);
     let mut probe = snapshot.probe_run(compiled, &players)?;
-    observe_run(&mut probe, effect, &plans, start_tick, |player, particles, tick, interval| {
-        if let Some(reach) = &mut reaches[particles.emitter] {
+    observe_run(&mut probe, effect, &plans, start_tick, reaches, |reach, player, particles, tick, interval| {
+        if let Some(reach) = reach {
             let interval = (f64::from(interval) / hz) as f32;
             reach.observe(&effect.emitters[particles.emitter], player, particles, f64::from(tick) / hz, interval);
         }
@@ -235,22 +250,23 @@ pub fn play_through(
     add_host_events(&mut compiled, effect, start_tick);
 
     let mut probe = snapshot.probe_run(compiled, players)?;
-    let mut stats = vec![EmitterStats::default(); plans.len()];
-    let mut lifetime_samples: Vec<_> = spawn_samples.iter().map(|sample| sample.subset(&[])).collect();
-    let mut renderer_stats: Vec<_> =
-        effect.emitters.iter().map(|emitter| vec![RendererStats::default(); emitter.renderers.len()]).collect();
+    let records = effect.emitters.iter().zip(spawn_samples).map(|(emitter, sample)| {
+        (EmitterStats::default(), vec![RendererStats::default(); emitter.renderers.len()], sample.subset(&[]))
+    });
+    let mut records: Vec<_> = records.collect();
     let placed_camera = snapshot.runtime.compiled_scene().scene.camera;
     let camera = placed_camera.position.map(|_| Camera::default().with_change(placed_camera));
-    observe_run(&mut probe, effect, &plans, start_tick, |player, particles, tick, interval| {
-        let emitter_index = particles.emitter;
+    observe_run(&mut probe, effect, &plans, start_tick, &mut records, |record, player, particles, tick, interval| {
+        let ((stats, renderer_stats, lifetime_sample), emitter_index) = (record, particles.emitter);
         let (seconds, interval) = (f64::from(tick) / hz, (f64::from(interval) / hz) as f32);
-        lifetime_samples[emitter_index].append_sample(particles, 256);
-        stats[emitter_index].observe(particles, tick);
-        stats[emitter_index].reach.observe(&effect.emitters[emitter_index], player, particles, seconds, interval);
-        for (index, stats) in renderer_stats[emitter_index].iter_mut().enumerate() {
+        lifetime_sample.append_sample(particles, 256);
+        stats.observe(particles, tick);
+        stats.reach.observe(&effect.emitters[emitter_index], player, particles, seconds, interval);
+        for (index, stats) in renderer_stats.iter_mut().enumerate() {
             stats.observe(RendererRef { effect, emitter_index, index }, player, particles, camera.as_ref());
         }
     })?;
+    let (stats, renderer_stats, lifetime_samples): (Vec<_>, Vec<_>, Vec<_>) = records.into_iter().collect();
 
     let is_fitted = |reach: &Reach| scope == FitScope::All || reach.exceeds_bounds();
     let mut reaches: Vec<_> = stats.iter().map(|stats| Some(stats.reach.clone()).filter(is_fitted)).collect();

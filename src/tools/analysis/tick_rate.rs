@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
+
 use super::{
     code::HookCode,
     feedback::{Drift, Suspect, drifts},
@@ -55,8 +57,6 @@ fn divergences<'a>(
     initial: &[Particles],
     effect: &'a CookedEffect,
 ) -> Result<Vec<Option<(&'a Column, f64)>>> {
-    // For each emitter, this lists each field that diverged with its ratio, once for each age at which it did.
-    let mut diverged: Vec<Vec<(&Column, f64)>> = vec![Vec::new(); initial.len()];
     // The three runs tick in lockstep so that they share dispatches. Runs with fewer substeps reach each age
     // sooner.
     let stops: BTreeSet<_> = COMPARED_AGES.iter().flat_map(|age| SUBSTEPS.map(|substeps| age * substeps)).collect();
@@ -93,32 +93,42 @@ fn divergences<'a>(
         ticks_run = stop;
         max_age = last_populated_age;
     }
-    for ((at_1x, at_2x), at_4x) in snapshots[0].iter().zip(&snapshots[1]).zip(&snapshots[2]) {
-        for (index, emitter) in effect.emitters.iter().enumerate() {
-            let runs = [at_1x, at_2x, at_4x].map(|run| &run[index]);
-            let [dead_at_1x, dead_at_2x, dead_at_4x] =
-                runs.map(|run| (COHORT_SIZE - run.len()) as f64 / COHORT_SIZE as f64);
-            // A chance of dying that is rolled once per tick kills more particles at each higher rate.
-            let dies_per_tick =
-                dead_at_2x - dead_at_1x > 0.04 && (dead_at_4x - dead_at_2x) / (dead_at_2x - dead_at_1x) > 0.88;
-            if dies_per_tick {
-                diverged[index].push((emitter.program.layout.core("alive"), dead_at_2x / dead_at_1x.max(1e-3)));
-            }
-            if runs.iter().any(|run| run.len() <= COHORT_SIZE / 2) {
-                continue;
-            }
-            let stored = emitter.program.layout.columns.iter().filter(|column| column.word_offset.is_some());
-            diverged[index]
-                .extend(stored.filter_map(|column| Some((column, divergence(&initial[index], runs, column)?))));
-        }
-    }
-    let divergences = diverged.iter().map(|diverged| {
-        let is_confirmed =
-            |column: &Column| diverged.iter().filter(|(other, _)| *other == column).count() >= MIN_DIVERGING_AGES;
-        let confirmed = diverged.iter().filter(|(column, _)| is_confirmed(column));
-        confirmed.min_by_key(|(column, _)| blame_order(column)).copied()
+    let divergences = effect.emitters.par_iter().enumerate().map(|(index, emitter)| {
+        let ages = snapshots[0].iter().zip(&snapshots[1]).zip(&snapshots[2]);
+        let ages = ages.map(|((at_1x, at_2x), at_4x)| [at_1x, at_2x, at_4x].map(|run| &run[index]));
+        worst_divergence(emitter, &initial[index], ages)
     });
     Ok(divergences.collect())
+}
+
+/// Returns the field of one emitter that is most to blame if any diverges, with how many times further it moves at twice
+/// the rate. `ages` yields the particles of the three runs at each age at which they are compared.
+fn worst_divergence<'a, 'b>(
+    emitter: &'a CookedEmitter,
+    initial: &Particles,
+    ages: impl Iterator<Item = [&'b Particles; 3]>,
+) -> Option<(&'a Column, f64)> {
+    // This lists each field that diverged with its ratio, once for each age at which it did.
+    let mut diverged = Vec::new();
+    for runs in ages {
+        let [dead_at_1x, dead_at_2x, dead_at_4x] =
+            runs.map(|run| (COHORT_SIZE - run.len()) as f64 / COHORT_SIZE as f64);
+        // A chance of dying that is rolled once per tick kills more particles at each higher rate.
+        let dies_per_tick =
+            dead_at_2x - dead_at_1x > 0.04 && (dead_at_4x - dead_at_2x) / (dead_at_2x - dead_at_1x) > 0.88;
+        if dies_per_tick {
+            diverged.push((emitter.program.layout.core("alive"), dead_at_2x / dead_at_1x.max(1e-3)));
+        }
+        if runs.iter().any(|run| run.len() <= COHORT_SIZE / 2) {
+            continue;
+        }
+        let stored = emitter.program.layout.columns.iter().filter(|column| column.word_offset.is_some());
+        diverged.extend(stored.filter_map(|column| Some((column, divergence(initial, runs, column)?))));
+    }
+    let is_confirmed =
+        |column: &Column| diverged.iter().filter(|(other, _)| *other == column).count() >= MIN_DIVERGING_AGES;
+    let confirmed = diverged.iter().filter(|(column, _)| is_confirmed(column));
+    confirmed.min_by_key(|(column, _)| blame_order(column)).copied()
 }
 
 /// Orders fields by how likely they are to be the cause. Deaths come first and the position last, because a position

@@ -10,6 +10,7 @@ pub(super) mod statistics;
 mod stretch;
 
 use glam::{DVec3, Mat3, Vec3};
+use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::kinds::{Bias, Form, Quantity};
@@ -87,7 +88,7 @@ impl Shape {
 
     /// Returns the round shape that the points are a stretched copy of, if there is one.
     fn refitted_as_stretched(&self, points: &[DVec3], moments: &Moments, quantity: Quantity) -> Option<Self> {
-        roundings(points, moments).into_iter().find_map(|Rounding { centre, matrix }| {
+        roundings(points, moments).into_par_iter().find_map_first(|Rounding { centre, matrix }| {
             // A shape is fitted most surely about the origin. But a flat spread of velocities is a cone only where it is.
             let origin = if quantity == Quantity::Velocity && moments.rank == 2 { centre } else { DVec3::ZERO };
             let rounded: Vec<_> = points.iter().map(|point| origin + matrix * (point - centre)).collect();

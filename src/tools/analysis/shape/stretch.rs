@@ -2,6 +2,7 @@
 //! drawn as.
 
 use glam::{DMat3, DVec3};
+use rayon::prelude::*;
 
 use super::{
     fit::is_round_about,
@@ -64,7 +65,7 @@ pub fn roundings(points: &[DVec3], moments: &Moments) -> Vec<Rounding> {
     let (middle, whitening) = (min.midpoint(max), whitening_of(moments));
     let rounding = |centre, map: DMat3| Rounding::from_metric(centre, map.transpose() * map, moments);
     // The last centre is that of a dome.
-    let centres = [DVec3::ZERO, middle, moments.mean.with_y(min.y)].into_iter();
+    let centres = [DVec3::ZERO, middle, moments.mean.with_y(min.y)].into_par_iter();
     let near_centres = centres.filter(|centre| (whitening * (centre - moments.mean)).length() < 2.5);
     let refine = |centre: DVec3| {
         let mirrored: Vec<_> = subsample.iter().flat_map(|point| [*point, centre * 2.0 - point]).collect();
