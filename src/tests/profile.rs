@@ -244,6 +244,18 @@ fn unseen_particles_are_counted_by_their_reason() {
 }
 
 #[test]
+fn nobody_is_told_to_edit_a_built_in_image() {
+    let [own, built_in] = ["flash.png", "builtin:flash"].map(|texture| {
+        let renderer = billboard(json!({ "material": "flash" }));
+        let fixture = Fixture::new(&spawning("p.sprite_size = vec2(0.2);"), drawn(1, renderer))
+            .file("flash.png", include_bytes!("../../assets/builtin/flash.png"))
+            .material("flash", json!({ "texture": texture }));
+        ["clear-pixels", "oversized-texture"].map(|kind| advice(&brief(&fixture), kind).is_object())
+    });
+    assert_eq!([own, built_in], [[true; 2], [false; 2]]);
+}
+
+#[test]
 fn a_lean_effect_gets_no_advice() {
     assert_eq!(brief(&Fixture::new(&spawning(""), merged(burst(9), json!({ "capacity": 10 }))))["advice"], json!([]));
 }

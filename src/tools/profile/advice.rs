@@ -15,7 +15,7 @@ use super::{
     unseen::Unseen,
 };
 use crate::{
-    effect::source::{Metric, Shape, Unit},
+    effect::source::{Metric, Shape, Unit, builtin},
     tools::wording::pluralized,
 };
 
@@ -101,7 +101,12 @@ impl Advisor<'_> {
 
     fn crop(&self, emitter: usize, renderer: &RendererCost) -> Option<Advice> {
         let sprite = renderer.sprite.filter(|sprite| sprite.crop_saving() >= MIN_PIXEL_SHARE)?;
-        let texture = renderer.cost.memory.textures.first().filter(|_| renderer.cost.fill.peak() > 0.0)?;
+        let texture = renderer
+            .cost
+            .memory
+            .textures
+            .first()
+            .filter(|texture| is_editable(texture) && renderer.cost.fill.peak() > 0.0)?;
         let Shape::Billboard { pivot, .. } = self.parts.cooked(emitter).source.renderers[renderer.index].shape else {
             return None;
         };
@@ -279,6 +284,11 @@ impl Advisor<'_> {
     }
 }
 
+/// Whether the artist has a file to crop or shrink, which a built-in image lacks.
+fn is_editable(texture: &TextureUse) -> bool {
+    !texture.name.starts_with(builtin::PREFIX)
+}
+
 /// Advises a smaller texture for a sprite that is drawn at most `drawn` pixels wide and high.
 fn shrink(id: RendererId, texture: &TextureUse, drawn: Vec2) -> Option<Advice> {
     let frame_size = texture.size() / texture.layout.grid;
@@ -286,7 +296,7 @@ fn shrink(id: RendererId, texture: &TextureUse, drawn: Vec2) -> Option<Advice> {
     let saved_bytes = texture.bytes().saturating_sub(texture.bytes_from_level(halvings));
     let (smaller, drawn) = (texture.texture.level_size(halvings), drawn.ceil());
     let what = if texture.layout.grid.max_element() > 1 { "A frame of " } else { "" };
-    (halvings >= MIN_HALVINGS && saved_bytes >= MIN_BYTES).then(|| Advice {
+    (is_editable(texture) && halvings >= MIN_HALVINGS && saved_bytes >= MIN_BYTES).then(|| Advice {
         kind: AdviceKind::OversizedTexture,
         emitter: id.emitter,
         renderer: Some(id.renderer),
