@@ -99,6 +99,11 @@ impl Saver {
         self.last_save.take_if(|saved| saved.is_err());
     }
 
+    /// Forgets the latest save, because another project is being opened.
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+
     /// Clears the error and the pack's losses, because the user has moved on to other sources.
     pub fn clear_problems(&mut self) {
         self.clear_error();

@@ -296,6 +296,24 @@ fn a_revision_gives_the_same_bits_however_it_arrives() {
 }
 
 #[test]
+fn an_unpacked_repro_stays_at_its_moment() {
+    let watched = Watched::open(&fixture(), "test.scene.json");
+    watched.send(Command::Seek(17));
+    let saved = |request| watched.send(Command::save(request)).last_save.clone().unwrap().unwrap();
+    let opened = |path: &std::path::Path| {
+        watched.until("it is open", |status| {
+            status.path.as_deref() == Some(path) && !status.is_opening && status.progress.is_none()
+        })
+    };
+    let repro = saved(SaveRequest::Repro { note: String::new() });
+    watched.send(Command::open(repro.clone()));
+    assert!(opened(&repro).last_save.is_none(), "the save belongs to the project that was left");
+    let status = opened(&saved(SaveRequest::Unpack(watched.root.join("unpacked"))));
+    assert!(playback(&status).runtime.compiled_scene().repro.is_none());
+    assert_eq!((status.is_playing, status.timeline.playhead), (false, 17));
+}
+
+#[test]
 fn a_panic_is_a_problem_until_the_next_save() {
     let watched = Watched::open(&fixture(), "test.scene.json");
     for (activity, green) in [("cooking", 2), ("building", 3), ("drawing", 4)] {

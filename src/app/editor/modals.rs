@@ -52,6 +52,7 @@ impl Editor {
         self.selection = Selection::default();
         self.awaited_item = None;
         self.is_picking_bone = false;
+        self.panels.note.clear();
         self.wants_to_quit = matches!(leave, Leave::Quit);
         match leave {
             Leave::Quit => self.editing.leave(None),

@@ -26,7 +26,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, note: &mut String) {
         }
         let Some(Ok(path)) = &cx.status.last_save else { return };
         widgets::notice(ui, widgets::icon(ICON_CHECK_CIRCLE, theme::GOOD), format!("Wrote {}", path.display()));
-        if ui.link("Open it").clicked() {
+        if cx.status.path.as_ref() != Some(path) && ui.link("Open it").clicked() {
             cx.requests.push(Request::Open(path.clone()));
         }
     });

@@ -30,7 +30,7 @@ impl Worker {
         match command {
             Command::Open { path, root } => {
                 self.retry();
-                self.saver.clear_problems();
+                self.saver.clear();
                 self.open(path, root);
             }
             Command::PlayEntry(entry) => self.switch_entry(LoadRequest::PlayEntry(entry)),
@@ -185,7 +185,11 @@ impl Worker {
             table: self.lab.results().table,
         };
         match self.saver.save(request.clone(), overwrite, source) {
-            Some(FollowUp::Open(path)) => self.open(path, None),
+            Some(FollowUp::Open(path)) => {
+                self.open(path, None);
+                // The unpacked files show the moment that the repro was paused at.
+                self.transport.keeps_pause = true;
+            }
             Some(FollowUp::ConfirmOverwrite(files)) => {
                 let retry = Box::new(Command::Save { request, overwrite: overwrite.extended_with(&files) });
                 self.publisher.emit(Event::OverwriteRefused(OverwriteRefusal { files, retry }));
