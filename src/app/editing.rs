@@ -2,17 +2,14 @@
 
 use std::sync::{
     Arc,
-    mpsc::{Receiver, Sender, TryRecvError, channel},
+    mpsc::{Receiver, Sender, channel},
 };
 
-use serde_json::json;
-
-use super::panels::{FitTarget, Selection};
+use super::fitting::Fitting;
 use crate::{
-    edit::{Address, Documents, Journal, RecoveryFile, SceneChange, SceneItem, json},
+    edit::{Documents, Journal, RecoveryFile, SceneChange, SceneItem},
     effect::diagnostic::{Diagnostic, Result},
-    live::{Command, FitRequest, OpenedProject, Status},
-    tools::analysis::EmitterFit,
+    live::{Command, OpenedProject, Status},
 };
 
 /// Typed text is cooked once no key has been pressed for this many seconds.
@@ -26,15 +23,6 @@ struct WrapperScene {
     effect: String,
     /// Whether the scene's file exists now. Undo removes it, and Redo brings it back.
     exists: bool,
-}
-
-/// A Fit bounds or Fit capacity measurement that is in progress, and where to write its result.
-struct PendingFit {
-    reply: Receiver<Result<Arc<Vec<EmitterFit>>>>,
-    effect: Address,
-    targets: Vec<FitTarget>,
-    /// The emitter to fit, or `None` to fit all of the effect's emitters.
-    emitter: Option<usize>,
 }
 
 #[derive(Default)]
@@ -53,7 +41,7 @@ pub struct Editing {
     /// The recovered edits whose project is being opened.
     restoring: Option<RecoveryFile>,
     wrapper_scene: Option<WrapperScene>,
-    fitting: Option<PendingFit>,
+    pub fitting: Fitting,
 }
 
 impl Editing {
@@ -75,7 +63,7 @@ impl Editing {
     pub fn leave(&mut self, restoring: Option<RecoveryFile>) {
         self.documents = Documents::default();
         self.wrapper_scene = None;
-        self.fitting = None;
+        self.fitting = Fitting::default();
         self.on_shown = None;
         self.write_journal(None, None);
         self.is_leaving = true;
@@ -188,60 +176,5 @@ impl Editing {
         }
         let scene = self.wrap_in_scene(effect, player);
         self.documents.change_new_scene(&scene, change)
-    }
-
-    /// Asks the session to measure the selected emitter, or all emitters if a player is selected.
-    /// [`Editing::finish_fitting`] writes the result into `effect`.
-    pub fn start_fitting(
-        &mut self,
-        effect: Address,
-        selection: Selection,
-        target: FitTarget,
-        commands: &mut Vec<Command>,
-    ) {
-        // One measurement yields both bounds and capacity, so a second request can share the first.
-        if let Some(pending) = &mut self.fitting
-            && (&pending.effect, pending.emitter) == (&effect, selection.emitter)
-        {
-            return pending.targets.push(target);
-        }
-        let (sender, reply) = channel();
-        commands.push(Command::Fit(FitRequest { player: selection.player, reply: sender }));
-        self.fitting = Some(PendingFit { reply, effect, targets: vec![target], emitter: selection.emitter });
-    }
-
-    /// Writes the measured bounds or capacities into the effect, if the session has answered.
-    pub fn finish_fitting(&mut self) -> Result<()> {
-        let Some(pending) = self.fitting.take() else { return Ok(()) };
-        let fits = match pending.reply.try_recv() {
-            Ok(fits) => fits?,
-            Err(TryRecvError::Disconnected) => return Ok(()),
-            Err(TryRecvError::Empty) => {
-                self.fitting = Some(pending);
-                return Ok(());
-            }
-        };
-        let PendingFit { effect, targets, emitter, .. } = pending;
-        let chosen = || fits.iter().enumerate().filter(|(index, _)| emitter.is_none_or(|only| only == *index));
-        for (target, (index, EmitterFit { bounds, capacity })) in
-            targets.iter().flat_map(|target| chosen().map(move |fit| (target, fit)))
-        {
-            let round_outwards = |[min, max]: [glam::Vec3; 2]| {
-                [(min * 20.0).floor(), (max * 20.0).ceil()].map(|corner| json::numbers((corner / 20.0).to_array()))
-            };
-            let (label, key, value) = match target {
-                FitTarget::Bounds => (
-                    "Fit bounds",
-                    "bounds",
-                    bounds.map(round_outwards).map(|[min, max]| json!({ "kind": "aabb", "min": min, "max": max })),
-                ),
-                FitTarget::Capacity => ("Fit capacity", "capacity", capacity.map(Into::into)),
-            };
-            if let Some(value) = value {
-                self.documents
-                    .modify(label, &effect.below(format_args!("emitters/{index}")), |emitter| emitter[key] = value)?;
-            }
-        }
-        Ok(())
     }
 }

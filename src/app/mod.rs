@@ -9,6 +9,7 @@ mod dialogs;
 mod dock;
 mod editing;
 mod editor;
+mod fitting;
 mod panels;
 mod prompts;
 mod screen;

@@ -163,7 +163,7 @@ impl Editor {
 
     fn fit(&mut self, target: FitTarget, status: &Status) {
         if let Some(effect) = self.selection.effect(status, &self.editing.documents) {
-            self.editing.start_fitting(effect, self.selection, target, &mut self.commands);
+            self.editing.fitting.start(effect, self.selection, target, &mut self.commands);
         }
     }
 

@@ -141,7 +141,12 @@ impl Editor {
             if self.has_modal() { Vec::new() } else { Action::pressed(ui, self.panels.code.has_focus(ui.ctx())) };
         self.open_pasted_snapshot(ui);
         let journal_failure = self.editing.journal_failure();
+        let fit_message = self.editing.fitting.message();
+        if fit_message.is_some() {
+            ui.ctx().request_repaint_after_secs(1.0);
+        }
         let mut cx = PanelContext {
+            fit_message,
             status,
             documents: PanelDocuments::new(&mut self.editing.documents),
             has_typed: false,
@@ -228,7 +233,7 @@ impl Editor {
         }
         self.editing.sync_with_session(status, &mut self.commands);
         self.add_waiting_files(status);
-        if let Err(problem) = self.editing.finish_fitting() {
+        if let Err(problem) = self.editing.fitting.finish(&mut self.editing.documents) {
             self.notice = Some(problem);
         }
         if status.path != self.last_frame.path {

@@ -52,6 +52,12 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, is_slow: bool) {
             pane: Pane::Viewport,
         });
     }
+    banners.extend(cx.fit_message.clone().map(|text| Banner {
+        icon: ICON_FIT_SCREEN,
+        text,
+        color: theme::COOL,
+        pane: Pane::Inspector,
+    }));
     if let Some(ExportStatus::Running(ExportProgress { frames_done: done, frame_count: frames })) = cx.status.export {
         banners.push(Banner {
             icon: ICON_MOVIE,

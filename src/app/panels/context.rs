@@ -93,6 +93,8 @@ pub struct PanelContext<'a> {
     pub is_picking_bone: bool,
     /// What has been added to the scene and is still loading.
     pub awaited_item: Option<SceneItem>,
+    /// The progress or the result of Fit bounds or Fit capacity.
+    pub fit_message: Option<String>,
     /// The session's problems, together with those of the window itself.
     pub problems: Vec<Diagnostic>,
     pub textures: ViewportTextures,

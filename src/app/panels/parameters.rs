@@ -26,7 +26,7 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
         return widgets::empty_state(
             ui,
             ICON_TUNE,
-            "Add a parameter on the Inspector's page for the player,\nor declare struct VfxParameters in a module.",
+            "In Tweak, click the arrow at the right of an input,\nand choose New game parameter.",
         );
     }
     scrolling(ui, |ui| {

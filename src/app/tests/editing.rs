@@ -354,6 +354,8 @@ fn both_fits_can_be_asked_for_in_a_row() {
         let authored = &status.playback.as_ref().unwrap().runtime.players()[0].effect.emitters[0].source.authored;
         ["bounds", "capacity"].iter().all(|key| authored[key] != stored[key])
     });
+    let capacity = &emitter(&studio.text(EFFECT))["capacity"];
+    studio.harness.get_by_label_contains(&format!(" m. The capacity is now {capacity}."));
 }
 
 #[test]

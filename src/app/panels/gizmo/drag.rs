@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use egui::{Color32, Pos2, Rect, Sense, Shape, Stroke, Ui};
+use egui::{Color32, Pos2, Rect, Sense, Shape, Stroke, Ui, epaint::CircleShape};
 use glam::{Quat, Vec3};
 
 use crate::{
@@ -69,7 +69,31 @@ impl ScreenProjection<'_> {
 pub struct Handle {
     pub points: Vec<Vec3>,
     pub color: Color32,
-    pub has_knob: bool,
+    pub knob: Option<Knob>,
+}
+
+/// The mark at the end of a handle. As in other 3D tools, an arrow moves along an axis and a square scales.
+#[derive(Clone, Copy)]
+pub enum Knob {
+    Dot,
+    Arrow,
+    Square,
+}
+
+impl Knob {
+    /// Returns the mark's shape at the end of `line`.
+    fn shape(self, line: &[Pos2], color: Color32) -> Shape {
+        let (end, outline) = (line[line.len() - 1], Stroke::new(1.0, theme::GUTTER));
+        let along = (end - line[0]).normalized();
+        match self {
+            Self::Arrow if along != egui::Vec2::ZERO => {
+                let (base, side) = (end - along * 6.0, along.rot90() * 5.5);
+                Shape::convex_polygon(vec![end + along * 8.0, base - side, base + side], color, outline)
+            }
+            Self::Square => Shape::rect_filled(Rect::from_center_size(end, egui::Vec2::splat(10.0)), 1, color),
+            _ => CircleShape { center: end, radius: 5.0, fill: color, stroke: outline }.into(),
+        }
+    }
 }
 
 /// The state of a drag that changes a `T` by one of its handles.
@@ -133,9 +157,7 @@ impl<T: Copy + PartialEq> GizmoDrag<T> {
         let painter = ui.painter_at(projection.rect);
         for (index, line) in lines {
             let color = if active_handle == Some(index) { Color32::WHITE } else { handles[index].color };
-            if handles[index].has_knob {
-                painter.circle(line[line.len() - 1], 5.0, color, Stroke::new(1.0, theme::GUTTER));
-            }
+            painter.extend(handles[index].knob.map(|knob| knob.shape(&line, color)));
             painter.add(Shape::line(line, Stroke::new(2.2, color)));
         }
         let id = ui.scope_id().with(std::any::type_name::<T>());
@@ -169,6 +191,11 @@ impl Tool {
         drag_state: &mut GizmoDrag<Transform>,
         pose: Transform,
     ) -> Option<Transform> {
+        let knob = match self {
+            Self::Move => Some(Knob::Arrow),
+            Self::Rotate => None,
+            Self::Scale => Some(Knob::Square),
+        };
         let handles = |pose: Transform| {
             let length = projection.units_per_point(pose.position) * AXIS_LENGTH;
             let each = self.axes(pose).into_iter().zip(COLORS).map(|(axis, color)| {
@@ -178,15 +205,11 @@ impl Tool {
                 Handle {
                     points: offsets.into_iter().map(|offset| pose.position + offset * length).collect(),
                     color,
-                    has_knob: self != Self::Rotate,
+                    knob,
                 }
             });
-            each.chain((self != Self::Rotate).then(|| Handle {
-                points: vec![pose.position],
-                color: theme::TEXT,
-                has_knob: true,
-            }))
-            .collect()
+            each.chain((self != Self::Rotate).then(|| Handle { points: vec![pose.position], color: theme::TEXT, knob }))
+                .collect()
         };
         let snaps = ui.input(|input| input.modifiers.command);
         drag_state.ui(ui, projection, pose, handles, |handle, start, ends| {

@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat4, Vec3};
 use serde_json::Value;
 
 pub use self::drag::ScreenProjection;
-use self::drag::{GizmoDrag, Handle, round_to_hundredths};
+use self::drag::{GizmoDrag, Handle, Knob, round_to_hundredths};
 use super::{PanelContext, Request, Selection, Tool};
 use crate::{
     app::{theme, widgets},
@@ -130,7 +130,11 @@ impl Gizmo {
         };
         let handles = |bounds| {
             directions
-                .map(|direction| Handle { points: vec![handle_position(bounds, direction)], color, has_knob: true })
+                .map(|direction| Handle {
+                    points: vec![handle_position(bounds, direction)],
+                    color,
+                    knob: Some(Knob::Dot),
+                })
                 .into()
         };
         let dragged = self.bounds.ui(ui, projection, emitter.source.bounds, handles, |handle, start, [from, to]| {

@@ -57,6 +57,8 @@ pub fn text_ui(ui: &mut Ui, label: &str, text: &str, width: f32) -> Option<Strin
     let id = ui.scope_id().with(label);
     let mut typed = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.to_owned());
     let response = ui.add(TextEdit::singleline(&mut typed).id(id.with("field")).desired_width(width));
+    // The end of a long path, which matters most, is cut off in the field.
+    let response = if text.contains('/') { response.on_hover_text(text) } else { response };
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, label));
     match response.has_focus() {
         true => _ = ui.data_mut(|data| data.insert_temp(id, typed.clone())),
@@ -306,7 +308,8 @@ impl Form<'_> {
         if let Some(assets) = self.assets
             && let Some(kind) = assets.kind_of(key, schema)
         {
-            return assets.ui(ui, &button_label, kind, current, player_mesh).or(typed);
+            let button = assets.button_ui(ui, &button_label, kind, current, player_mesh);
+            return assets.popup_ui(ui, &button, kind, current, player_mesh).or(typed);
         }
         let button = widgets::icon_button(ui, ICON_EXPAND_MORE, &button_label, None, 20.0);
         let chosen = egui::Popup::menu(&button).show(|ui| {

@@ -1,6 +1,7 @@
 //! Draws the settings of an emitter's sprites that are changed most. The Inspector has all the others.
 
-use egui::{ComboBox, RichText, Ui};
+use egui::{Button, ComboBox, Ui, vec2};
+use egui_material_icons::icons::ICON_ARROW_DROP_DOWN;
 use serde_json::{Value, json};
 
 use super::{
@@ -87,10 +88,11 @@ fn sprite_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, path: &str, material: &mut 
     let picker = AssetPicker { folder: &folder, path, browse: Default::default() };
     let current = material["texture"].as_str().unwrap_or(SOFT_DISC);
     let (chosen, _) = labelled(ui, "Sprite", |ui| {
-        let chosen = picker.ui(ui, "Choose the sprite", AssetKind::Image, current, Some(SOFT_DISC));
+        let thumbnail = picker.button_ui(ui, "Choose the sprite", AssetKind::Image, current, Some(SOFT_DISC));
         let name = file_name(current.trim_start_matches(builtin::PREFIX));
-        ui.add(egui::Label::new(RichText::new(name).color(theme::DIM)).truncate());
-        chosen
+        let drop_down = Button::new(name).right_text(widgets::icon(ICON_ARROW_DROP_DOWN, theme::TEXT)).truncate();
+        let button = thumbnail | ui.add(drop_down.min_size(vec2(ui.available_width(), 0.0)));
+        picker.popup_ui(ui, &button, AssetKind::Image, current, Some(SOFT_DISC))
     });
     cx.requests.extend(picker.browse.take().map(Request::Browse));
     if let Some(name) = chosen {

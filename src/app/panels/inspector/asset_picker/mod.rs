@@ -99,11 +99,9 @@ impl AssetPicker<'_> {
         }
     }
 
-    /// Draws the button and, while it is open, its popup. Returns the name that was chosen. `other` is a choice that
-    /// is no asset, and so has no thumbnail.
-    pub fn ui(&self, ui: &mut Ui, label: &str, kind: AssetKind, current: &str, other: Option<&str>) -> Option<String> {
-        let is_asset = !current.is_empty() && Some(current) != other;
-        let button = if is_asset {
+    /// Draws the button with the current asset's thumbnail. `other` is a choice that is no asset, and so has none.
+    pub fn button_ui(&self, ui: &mut Ui, label: &str, kind: AssetKind, current: &str, other: Option<&str>) -> Response {
+        if !current.is_empty() && Some(current) != other {
             let (rect, response) = ui.allocate_exact_size(vec2(20.0, 20.0), Sense::click());
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, label));
             self.paint_thumbnail(ui, rect, kind, current, outline_color(&response, theme::FAINT));
@@ -114,10 +112,21 @@ impl AssetPicker<'_> {
             })
         } else {
             widgets::icon_button(ui, ICON_ADD_PHOTO_ALTERNATE, label, None, 20.0).on_hover_text(label)
-        };
+        }
+    }
+
+    /// Draws the popup that `button` opens, and returns the name that was chosen.
+    pub fn popup_ui(
+        &self,
+        ui: &Ui,
+        button: &Response,
+        kind: AssetKind,
+        current: &str,
+        other: Option<&str>,
+    ) -> Option<String> {
         // The file dialog answers many frames later, so the place for its answer is kept under the button's id.
-        let answer_id = ui.scope_id().with(label);
-        let popup = Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+        let answer_id = ui.scope_id().with("browsed file");
+        let popup = Popup::menu(button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             ui.set_width(GRID_WIDTH);
             let search = self.header_ui(ui, kind, answer_id);
             let other = other.filter(|other| ui.selectable_label(current == *other, *other).clicked());
