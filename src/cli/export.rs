@@ -67,7 +67,12 @@ pub fn bake(
     out: &mut impl Write,
 ) -> CommandResult {
     let compiled = target.load_quietly(root, play.random)?.compiled?;
-    let settings = Project::open(&target.path, root)?.folder().bake_settings(&compiled.entry)?;
+    let mut settings = Project::open(&target.path, root)?.folder().bake_settings(&compiled.entry)?;
+    // An option takes the place of what was saved.
+    for player in &mut settings.setup.players {
+        player.seed.take_if(|_| play.seed.is_some());
+        player.parameters.retain(|(name, _)| play.set.iter().all(|(given, _)| given != name));
+    }
     let path = compiled.location.unwrap_or_default().join(sheet_path(&settings, &compiled.title));
     // If the folder cannot be created, the bake fails too and reports the reason.
     _ = path.parent().map(std::fs::create_dir_all);
@@ -98,6 +103,9 @@ fn write(
     let compiled = session.compiled_scene();
     let request =
         ExportRequest { fits_camera: compiled.scene.camera.position.is_none() && compiled.repro.is_none(), ..request };
+    if let Some(settings) = &request.bake {
+        session.apply_setup(&settings.setup);
+    }
     stage.apply(&mut session);
 
     // If the handler cannot be installed, Ctrl+C still ends the process, and only leaves a hidden staging file behind.

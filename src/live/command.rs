@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     edit::Edits,
-    effect::source::{Input, RandomStream, TimedInput},
+    effect::source::{BakeSetup, Input, RandomStream, TimedInput},
     effect::{diagnostic::Diagnostic, source::GameSnapshot},
     project::{GameMoment, Overwrite},
     session::{StageChoice, Visibility},
@@ -97,6 +97,8 @@ pub enum Command {
     FollowRecordedCamera,
     FreezeCullCamera(bool),
     Stage(StageChoice),
+    /// Brings back what was set for the last bake.
+    RestoreSetup(BakeSetup),
     /// If true, keeps the current revision as A, to compare later revisions with. If false, ends the comparison.
     Pin(bool),
     /// If true, plays the effect at 30, 60 and 144 ticks a second side by side, in place of any pinned revision.

@@ -97,7 +97,10 @@ impl Session {
             Fork::Offline => Self::new(self.timeline.fork_offline(log)?, self.view.clone()),
             Fork::PresentSettings => {
                 let mut fork = Self::new(self.timeline.fork_offline(InputLog::default())?, self.view.clone());
-                present_settings(&self.timeline, self.camera()).into_iter().for_each(|input| fork.apply(input));
+                fork.apply(Input::Camera(self.camera().into()));
+                for (player, action) in present_settings(self.runtime(), &log) {
+                    fork.apply(Input::Player(Some(player), action));
+                }
                 fork.set_visibility(self.visibility());
                 fork
             }

@@ -1,7 +1,10 @@
 //! The kinds of copy that can be made of a session.
 
-use super::timeline::Timeline;
-use crate::effect::source::{Action, Camera, Input};
+use super::InputLog;
+use crate::{
+    effect::source::{Action, Input},
+    engine::runtime::Runtime,
+};
 
 /// What a copy of a session is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,19 +17,18 @@ pub enum Fork {
     PresentSettings,
 }
 
-/// The inputs that give a new timeline `camera`, and the seeds and parameters that the user has set in `timeline`.
-/// What only the scene's script has set is left to that script.
-pub(super) fn present_settings(timeline: &Timeline, camera: Camera) -> Vec<Input> {
+/// Returns the seeds and parameters that the user has set through the inputs in `log`, as actions for the players with
+/// these indices. What only the scene's script has set is left to that script.
+pub(super) fn present_settings(runtime: &Runtime, log: &InputLog) -> Vec<(usize, Action)> {
     let is_recorded = |is_wanted: fn(&Action) -> bool| {
-        let mut entries = timeline.inputs().entries().iter();
-        entries.any(|timed| matches!(&timed.input, Input::Player(_, action) if is_wanted(action)))
+        log.entries().iter().any(|timed| matches!(&timed.input, Input::Player(_, action) if is_wanted(action)))
     };
     let has_seeds = is_recorded(|action| matches!(action, Action::Seed(_)));
     let has_parameters = is_recorded(|action| matches!(action, Action::Set(_)));
-    let mut inputs = vec![Input::Camera(camera.into())];
-    for (index, player) in timeline.runtime().players().iter().enumerate() {
-        inputs.extend(has_seeds.then_some(Input::Player(Some(index), Action::Seed(player.seed))));
-        inputs.extend(has_parameters.then(|| Input::Player(Some(index), player.patches())));
+    let mut actions = Vec::new();
+    for (index, player) in runtime.players().iter().enumerate() {
+        actions.extend(has_seeds.then_some((index, Action::Seed(player.seed))));
+        actions.extend(has_parameters.then(|| (index, player.patches())));
     }
-    inputs
+    actions
 }

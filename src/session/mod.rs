@@ -4,6 +4,7 @@
 //! and the renderer that make pictures of it. Seeking, reloading, recovering from a lost device and
 //! replaying are all one operation: bring a run to a tick.
 
+mod bake_setup;
 mod context;
 mod csv_dump;
 mod distance_field;

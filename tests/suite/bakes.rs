@@ -31,6 +31,26 @@ fn saved_settings_bake_what_the_same_options_do() {
 }
 
 #[test]
+fn a_saved_setup_bakes_what_the_same_options_do() {
+    let scattered = spawning("p.sprite_size = vec2(0.3); p.position.x = vfx_random_spawn(ctx, 0u) * 2.0;");
+    let shell =
+        Shell::with(&Fixture::new(&scattered, burst(4)).emitter("far", &spawning("p.position.y = 9.0;"), burst(1)));
+    let setup = json!({ "exposure": -1, "players": [{ "seed": 7, "mute": ["far", "deleted"] }] });
+    let bake =
+        json!({ "file": "saved.png", "grid": [2, 1], "sheet": [32, 16], "from": 0.1, "seconds": 0.1, "setup": setup });
+    shell
+        .write("emberscope.project.json", json!({ "projectVersion": 1, "bakes": { "fx.vfx.json": bake } }).to_string());
+    let sheets = [("", 7), ("--seed 8", 8)].map(|(option, seed)| {
+        shell.run(format!("bake fx.vfx.json {option}").trim(), 0);
+        shell.run(&format!("export fx.vfx.json -o given.png {OPTIONS} --exposure=-1 --mute far --seed {seed}"), 0);
+        let [saved, given] = ["saved.png", "given.png"].map(|name| std::fs::read(shell.path(name)).unwrap());
+        assert!(saved == given, "the sheets of seed {seed} differ");
+        saved
+    });
+    assert!(sheets[0] != sheets[1]);
+}
+
+#[test]
 fn a_bake_survives_a_lost_device() {
     let shell = runner();
     shell.run(&format!("export fx.vfx.json -o a.png {OPTIONS}"), 0);

@@ -227,19 +227,19 @@ impl ExportForm {
 }
 
 /// Shows how far the running export has come, or else the button that starts `job` and how the last export ended.
-pub(super) fn progress_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, job: Option<ExportJob>, label: &str) {
+/// Returns true if the job was started.
+pub(super) fn progress_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, job: Option<ExportJob>, label: &str) -> bool {
     if let Some(ExportStatus::Running(ExportProgress { frames_done: done, frame_count: frames })) = cx.status.export {
         let bar = egui::ProgressBar::new(done as f32 / frames.max(1) as f32).fill(theme::EMBER.gamma_multiply(0.6));
         ui.add(if done == 0 { bar.text("Starting…") } else { bar.show_percentage() });
         if ui.button("Cancel the export").clicked() {
             cx.send(Command::CancelExport);
         }
-        return;
+        return false;
     }
     let button_ui = |ui: &mut Ui| ui.add_sized([ui.available_width(), 28.0], widgets::primary_button(label));
-    if ui.add_enabled_ui(job.is_some(), button_ui).inner.clicked()
-        && let Some(job) = job
-    {
+    let is_started = ui.add_enabled_ui(job.is_some(), button_ui).inner.clicked();
+    if let Some(job) = job.filter(|_| is_started) {
         cx.send(Command::Export(job));
     }
     let (icon, color, text) = match &cx.status.export {
@@ -250,7 +250,8 @@ pub(super) fn progress_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, job: Option<Ex
             (ICON_ERROR, theme::ERROR, format!("{}: {}.", error.message, error.hint))
         }
         Some(ExportStatus::Refused) => (ICON_ERROR, theme::DIM, "Nothing was written.".to_owned()),
-        _ => return,
+        _ => return is_started,
     };
     widgets::notice(ui, widgets::icon(icon, color), text);
+    is_started
 }

@@ -6,6 +6,7 @@ use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 
 use super::{
+    BakeSetup,
     format::{Format, boolean, choice, double_between, integer, json_object, key, list, name, vec3, vector_schema},
     json::{Node, keywords},
 };
@@ -73,6 +74,8 @@ json_object! {
         pub alpha: Alpha = key("alpha", choice()).default(Alpha::Premultiplied),
         /// What is behind the particles in the colour map.
         pub backdrop: Backdrop = key("backdrop", choice()).default(Backdrop::Transparent),
+        /// What was set in the window for the last bake, such as muted emitters.
+        pub setup: BakeSetup = key("setup", BakeSetup::keys().closed_object()).hidden_default(BakeSetup::default()),
     }
 }
 

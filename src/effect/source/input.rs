@@ -348,7 +348,7 @@ fn player_index() -> Format<usize> {
 }
 
 /// The format of a parameter's value, which is a number or an array of up to four numbers.
-fn parameter_value() -> Format<Vec<f64>> {
+pub(super) fn parameter_value() -> Format<Vec<f64>> {
     let read = |node: &Node<'_>| {
         let items = node.items(1..=4).unwrap_or_else(|_| vec![node.clone()]);
         items.iter().map(|item| item.number_where("a number, or an array of up to 4", |_| true)).collect()

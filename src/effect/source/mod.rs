@@ -4,6 +4,7 @@
 //! Nothing in this module reads a disk or touches a GPU.
 
 mod bake;
+mod bake_setup;
 mod budget;
 pub mod builtin;
 mod camera;
@@ -48,6 +49,7 @@ mod world_bounds;
 pub mod writer;
 
 pub use bake::{Alpha, Backdrop, BakeCamera, BakeMap, BakeSettings, GameEngine};
+pub use bake_setup::{BakeSetup, PlayerSetup};
 pub use budget::{Budget, BudgetLimit, Metric, MetricInfo, Unit};
 pub use camera::{Camera, CameraChange};
 pub use channel::{Event, Overflow};

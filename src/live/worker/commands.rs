@@ -114,6 +114,7 @@ impl Worker {
             }
             Command::FollowRecordedCamera => self.with_session(|session| session.view_mut().follow_recorded_camera()),
             Command::FreezeCullCamera(is_frozen) => self.with_session(|session| session.freeze_cull_camera(is_frozen)),
+            Command::RestoreSetup(setup) => self.with_session(|session| session.apply_setup(&setup)),
             Command::Stage(choice) => self.with_session(|session| session.view_mut().choose_stage(choice)),
             Command::Pin(is_pinned) => {
                 self.comparison = self.session.as_ref().filter(|_| is_pinned).map(Comparison::pin).transpose()?;

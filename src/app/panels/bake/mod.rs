@@ -14,9 +14,9 @@ use crate::{
     app::{settings::default_folder, theme, widgets},
     effect::{
         diagnostic::{Checked, Diagnostic, SourceFile},
-        source::{BakeSettings, PROJECT_FILE, ProjectFile},
+        source::{BakeSettings, BakeSetup, PROJECT_FILE, ProjectFile},
     },
-    live::{BakeQuery, CardControls, ExportJob, Playback},
+    live::{BakeQuery, CardControls, Command, ExportJob, Playback},
     project::CompiledScene,
     tools::capture::{BakePlan, ExportRequest, sheet_path},
 };
@@ -28,6 +28,8 @@ pub struct BakePanel {
     settings: BakeSettings,
     /// What is wrong with the project file, if it cannot be read.
     mistake: Option<Diagnostic>,
+    /// The project and the entry whose saved setup has been looked at.
+    restored: Option<(Option<PathBuf>, String)>,
     controls: CardControls,
     card: card::CardView,
     sheets: sheets::SheetView,
@@ -50,10 +52,11 @@ impl BakePanel {
             }
             return;
         }
+        self.restore_setup(cx, playback);
         let before = self.settings.clone();
         let plan = BakePlan::new(&before, &self.path(compiled));
         let frame = Frame::new().inner_margin(egui::Margin { top: 8, ..egui::Margin::ZERO });
-        Panel::bottom("bake").frame(frame).show(ui, |ui| self.file_ui(ui, cx, compiled, plan.is_ok()));
+        Panel::bottom("bake").frame(frame).show(ui, |ui| self.file_ui(ui, cx, playback, plan.is_ok()));
         scrolling(ui, |ui| {
             let status = &cx.status.lab.bake;
             self.card.ui(ui, status, &mut self.controls);
@@ -91,11 +94,25 @@ impl BakePanel {
         self.source = Some(source);
     }
 
+    /// Sets the window up as it was for the last bake, when the panel first shows an effect. The mutes, seeds and
+    /// parameters that the user has set since opening it are kept instead, if there are any.
+    fn restore_setup(&mut self, cx: &mut PanelContext<'_>, playback: &Playback) {
+        let compiled = playback.runtime.compiled_scene();
+        let shown = Some((compiled.location.clone(), compiled.entry.clone()));
+        if cx.status.is_opening || std::mem::replace(&mut self.restored, shown.clone()) == shown {
+            return;
+        }
+        if self.settings.setup != BakeSetup::default() && present_setup(cx, playback).players.is_empty() {
+            cx.send(Command::RestoreSetup(self.settings.setup.clone()));
+        }
+    }
+
     fn path(&self, compiled: &CompiledScene) -> PathBuf {
         compiled.location.clone().unwrap_or_else(default_folder).join(sheet_path(&self.settings, &compiled.title))
     }
 
-    fn file_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, compiled: &CompiledScene, is_valid: bool) {
+    fn file_ui(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, is_valid: bool) {
+        let compiled = playback.runtime.compiled_scene();
         let (mut file, path) = (self.settings.file.clone().unwrap_or_default(), self.path(compiled));
         let usual = sheet_path(&BakeSettings::default(), &compiled.title).display().to_string();
         let field = TextEdit::singleline(&mut file).hint_text(usual).desired_width(f32::INFINITY);
@@ -103,8 +120,14 @@ impl BakePanel {
         self.settings.file = Some(file).filter(|file| !file.is_empty());
         let label = if path.exists() { "Bake again" } else { "Bake now" };
         let job = ExportJob { request: ExportRequest::flipbook(path, self.settings.clone()), is_recorded: false };
-        progress_ui(ui, cx, is_valid.then_some(job), label);
+        if progress_ui(ui, cx, is_valid.then_some(job), label) {
+            self.settings.setup = present_setup(cx, playback);
+        }
     }
+}
+
+fn present_setup(cx: &PanelContext<'_>, playback: &Playback) -> BakeSetup {
+    BakeSetup::of(&playback.runtime, &cx.status.timeline.inputs, &playback.visibility, playback.stage_choice)
 }
 
 fn problem_ui(ui: &mut Ui, problem: &Diagnostic) {

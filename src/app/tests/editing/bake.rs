@@ -2,19 +2,22 @@
 
 use super::*;
 use crate::{
-    effect::source::PROJECT_FILE,
+    effect::source::{Action, Input, PROJECT_FILE},
     live::ExportStatus,
+    session::{StageChoice, Visibility},
     tests::kit::{Fixture, burst, spawning},
     tools::capture::SheetKind,
 };
+
+fn fixture() -> Fixture {
+    Fixture::new(&spawning("p.sprite_size = vec2(1.0);"), burst(1))
+}
 
 fn studio() -> Studio {
     let folder = Arc::new(TempDir::new().unwrap());
     let bake = serde_json::json!({ "grid": [2, 1], "size": [16, 16], "from": 0.1, "seconds": 0.1 });
     let project = serde_json::json!({ "projectVersion": 1, "bakes": { EFFECT: bake } });
-    Fixture::new(&spawning("p.sprite_size = vec2(1.0);"), burst(1))
-        .file(PROJECT_FILE, project.to_string())
-        .write_to(folder.path());
+    fixture().file(PROJECT_FILE, project.to_string()).write_to(folder.path());
     Studio::open(folder, Pane::Bake)
 }
 
@@ -53,4 +56,27 @@ fn closing_the_panel_ends_its_preview() {
     studio.until("it is framed", |status| status.lab.bake.framing.is_some());
     studio.harness.state_mut().0.settings.layouts.reveal(Pane::Tweak);
     studio.until("the crop is gone", |status| status.lab.bake.framing.is_none());
+}
+
+#[test]
+fn a_bake_remembers_what_was_set_in_the_window() {
+    let mut first = studio();
+    let emitter = (0, "e".to_owned());
+    let isolated = Visibility { isolated: [emitter.clone()].into(), ..Visibility::default() };
+    first.harness.state().1.send(Command::Visibility(isolated.clone()));
+    first.harness.state().1.send(Command::Input(Input::Player(Some(0), Action::Seed(7))));
+    first.harness.state().1.send(Command::Stage(StageChoice { exposure: Some(1.5), ..StageChoice::default() }));
+    let is_set_up = |status: &Status| {
+        status.playback.as_ref().is_some_and(|playback| {
+            (&playback.visibility, playback.stage_choice.exposure) == (&isolated, Some(1.5))
+                && playback.runtime.players()[0].seed == 7
+        })
+    };
+    first.until("it is set up", is_set_up);
+    first.click("Bake now");
+    let saved = first.text(PROJECT_FILE);
+
+    let folder = Arc::new(TempDir::new().unwrap());
+    fixture().file(PROJECT_FILE, saved).write_to(folder.path());
+    Studio::open(folder, Pane::Bake).until("it is set up again", is_set_up);
 }

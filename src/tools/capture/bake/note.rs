@@ -162,7 +162,7 @@ impl Flipbook {
         }
         if self.plan.has(SheetKind::Motion) {
             lines.push(
-                "A share t between two frames, read the first at uv - m * scale * t and the second at \
+                "Let t run from 0 to 1 between two frames. Read the first at uv - m * scale * t and the second at \
                 uv + m * scale * (1 - t), and mix them by t."
                     .to_owned(),
             );
