@@ -72,6 +72,8 @@ pub fn install(context: &egui::Context) {
         style.spacing.button_padding = vec2(7.0, 3.0);
         style.spacing.interact_size.y = 22.0;
         style.spacing.slider_rail_height = 4.0;
+        // A scroll bar floats over its panel, and would otherwise run through the figures at the right edge.
+        style.spacing.scroll.floating_allocated_width = 6.0;
         style.interaction.selectable_labels = false;
         style.interaction.tooltip_delay = 0.35;
 

@@ -116,9 +116,9 @@ fn the_timeline_acts_on_what_is_under_the_pointer() {
     let mut harness = editor(status, Pane::Timeline);
     let Some(Command::Seek(tick)) = click(&mut harness, "Timeline lanes") else { panic!("no seek was sent") };
     assert!((170..=180).contains(&tick), "the middle of six seconds is not tick {tick}");
-    assert!(matches!(click(&mut harness, "tick 90  player 0: restart "), Some(Command::Seek(90))));
-    harness.get_by_label("tick 90  player 0: restart ").click_secondary();
+    assert!(matches!(click(&mut harness, "tick 90  player 0: restart"), Some(Command::Seek(90))));
+    harness.get_by_label("tick 90  player 0: restart").click_secondary();
     harness.run();
-    let deleted = click(&mut harness, "Delete tick 90  player 0: restart ");
+    let deleted = click(&mut harness, "Delete tick 90  player 0: restart");
     assert!(matches!(deleted, Some(Command::DeleteInputs(inputs)) if inputs == [restart]));
 }

@@ -9,7 +9,7 @@ use crate::{
         theme,
         widgets::pluralized,
     },
-    effect::source::{Input, TimedInput},
+    effect::source::{Action, Input, TimedInput},
     live::{Command, Playback},
 };
 
@@ -18,18 +18,21 @@ const MIN_MARKER_GAP: f32 = 9.0;
 const MAX_LISTED_INPUTS: usize = 8;
 
 fn describe(timed: &TimedInput) -> String {
-    if let Input::Clip(change) = &timed.input {
-        return format!("tick {}  {}: {}", timed.tick, change.model, change.clip.as_deref().unwrap_or(REST_POSE));
-    }
-    let (key, value) = timed.input.to_json_member();
     let whose =
         if let Input::Player(Some(player), _) = timed.input { format!("player {player}: ") } else { String::new() };
-    let value = if matches!(key, "camera" | "restart" | "replay" | "structuredInput") {
-        String::new()
-    } else {
-        value.to_string()
+    let what = match &timed.input {
+        Input::Clip(change) => format!("{}: {}", change.model, change.clip.as_deref().unwrap_or(REST_POSE)),
+        Input::Player(_, Action::Mask(id, runs)) => format!("{} {id}", if *runs { "unmute" } else { "mute" }),
+        Input::Player(_, Action::Event(event)) => format!("event on {}", event.channel),
+        Input::Player(_, Action::Set(values)) => {
+            format!("set {}", Vec::from_iter(values.iter().map(|(name, _)| name.as_str())).join(", "))
+        }
+        input => match input.to_json_member() {
+            (key @ ("camera" | "restart" | "replay" | "structuredInput"), _) => key.to_owned(),
+            (key, value) => format!("{key} {value}"),
+        },
     };
-    format!("tick {}  {whose}{key} {value}", timed.tick)
+    format!("tick {}  {whose}{what}", timed.tick)
 }
 
 fn in_view(inputs: &[TimedInput], scale: Scale) -> &[TimedInput] {

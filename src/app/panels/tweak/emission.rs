@@ -14,8 +14,8 @@ use crate::{
 const FIRST_LOOP_SECONDS: f64 = 1.5;
 
 /// One slider of the section.
-struct Amount {
-    label: &'static str,
+struct Amount<'a> {
+    label: &'a str,
     unit: &'static str,
     help: &'static str,
     max: f64,
@@ -42,7 +42,7 @@ const REPEAT: Amount = Amount {
 const CHILDREN: Amount =
     Amount { label: "Children", unit: "", help: "Particles for each event.", max: 256.0, is_integer: true };
 
-impl Amount {
+impl Amount<'_> {
     /// Draws the slider, and returns the new value if the user has changed it. `about` ends the tooltip.
     fn ui(&self, ui: &mut Ui, value: f64, about: &str) -> Option<f64> {
         let (label, is_integer) = (self.label, self.is_integer);
@@ -99,7 +99,10 @@ pub fn distance_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, path: &str, knob: Opt
 /// Draws the number of children of those links of the emitter at `parent` that are wanted.
 pub fn children_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, parent: &Address, is_wanted: impl Fn(&ChildLink) -> bool) {
     let emitter = cx.documents.value(parent).unwrap_or_default();
-    for link in ChildLink::all_of(&emitter).into_iter().filter(is_wanted) {
+    let links: Vec<_> = ChildLink::all_of(&emitter).into_iter().filter(is_wanted).collect();
+    for link in &links {
+        let own_label = format!("Children: {}", link.sub_emitter);
+        let amount = if links.len() > 1 { Amount { label: &own_label, ..CHILDREN } } else { CHILDREN };
         let about = format!(
             "They are born in {} when the channel {} of {} fires. There can be {}.",
             link.sub_emitter,
@@ -107,7 +110,7 @@ pub fn children_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, parent: &Address, is_
             emitter["id"].as_str().unwrap_or_default(),
             link.max_count
         );
-        if let Some(count) = CHILDREN.ui(ui, link.count.into(), &about) {
+        if let Some(count) = amount.ui(ui, link.count.into(), &about) {
             cx.modify("Change the children", parent, |emitter| link.set_count(emitter, count as u32));
         }
     }
