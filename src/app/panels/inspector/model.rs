@@ -26,6 +26,8 @@ use crate::{
 
 /// The list of a model's changes of clip shows at most this many.
 const MAX_LISTED_CHANGES: usize = 64;
+/// Few characters are larger than this.
+const MAX_CHARACTER_METRES: f32 = 40.0;
 
 pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, index: usize) {
     let compiled = playback.runtime.compiled_scene();
@@ -37,6 +39,9 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, index: us
     heading_ui(ui, cx, placed, address.is_some());
     if cx.repro().is_some() {
         return widgets::empty_state(ui, ICON_LOCK, cx.read_only_reason());
+    }
+    if let Some(address) = &address {
+        centimetres_ui(ui, cx, placed, address);
     }
     if !placed.model.clips.is_empty() {
         group(ui, "Animation", 0, |ui| {
@@ -82,6 +87,22 @@ fn heading_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, placed: &PlacedModel, is_e
     let size = ((bounds.max - bounds.min).max(glam::Vec3::ZERO) * placed.source.transform.scale.abs()).to_array();
     let triangles = pluralized(placed.model.triangle_count(), "triangle");
     ui.weak(format!("{triangles}, {} m", size.map(widgets::short).join(" × ")));
+}
+
+/// Offers to shrink an animated model that is so large that its unit is likely to be the centimetre.
+fn centimetres_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, placed: &PlacedModel, address: &Address) {
+    let length = (placed.model.bounds.max - placed.model.bounds.min).max_element();
+    if length < MAX_CHARACTER_METRES
+        || placed.model.clips.is_empty()
+        || placed.source.transform.scale != glam::Vec3::ONE
+    {
+        return;
+    }
+    let text = format!("It is {length:.0} m across, so it may have been made in centimetres.");
+    widgets::notice(ui, widgets::icon(ICON_INFO, theme::COOL), text);
+    if ui.button("Scale to 0.01").clicked() {
+        cx.modify("Scale the model", address, |model| model["scale"] = json!(0.01));
+    }
 }
 
 fn clip_picker_ui(ui: &mut Ui, placed: &PlacedModel, current: Option<&str>) -> Option<Option<String>> {

@@ -133,6 +133,18 @@ fn a_copy_of_a_preset_keeps_the_model_that_was_dropped_on_it() {
 }
 
 #[test]
+fn a_character_in_centimetres_is_shrunk_with_one_click() {
+    let (_outside, path) = hero();
+    assert!(Studio::with_hero(&path).harness.query_by_label("Scale to 0.01").is_none());
+    let mut file: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    file["nodes"][0]["scale"] = json!([100, 100, 100]);
+    fs::write(&path, file.to_string()).unwrap();
+    let mut studio = Studio::with_hero(&path);
+    studio.click("Scale to 0.01");
+    assert_eq!(studio.scene()["models"][0]["scale"], json!(0.01));
+}
+
+#[test]
 fn a_copy_of_a_model_stands_beside_it() {
     let (_outside, path) = hero();
     let mut studio = Studio::with_hero(&path);
