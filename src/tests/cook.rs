@@ -214,6 +214,7 @@ fn common_slips_are_marked_where_they_are_with_their_own_repair() {
         ("", "a = 1.0;", "a", "`var`"),
         ("fn f(x: f32) -> f32 { if x > 0.0 { return x; } }", "p.age = f(a);", "fn f(", "`return VALUE;`"),
         ("fn f(x: f32) -> f32 { return f(x); }", "", "f", "no recursion"),
+        ("const\u{a0}SIZE = 1.0;", "", "", "no-break space"),
         ("override K: f32;", "p.age = K;", "override", "`= VALUE`"),
         ("var<workgroup> shared_sum: f32;", "", "var", "var<private>"),
     ];

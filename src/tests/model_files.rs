@@ -318,6 +318,13 @@ fn an_mtl_file_in_utf_16_is_a_warning() {
 }
 
 #[test]
+fn an_empty_mtl_file_is_a_warning() {
+    let compiled = scene_with("m.obj", TWO_MATERIALS).file("looks/m.mtl", "").compile();
+    let warning = compiled.warnings().next().unwrap();
+    assert!(warning.message.ends_with("`looks/m.mtl` is empty"), "{warning}");
+}
+
+#[test]
 fn an_fbx_has_a_roughness_map_only_in_a_pbr_material() {
     for (creator, has_maps) in
         [("Blender (stable FBX IO) - 4.2.0 - 5.12.3", true), ("FBX SDK/FBX Plugins version 2020.2", false)]

@@ -16,7 +16,8 @@ use crate::effect::diagnostic::{Diagnostic, Span, closest};
 
 const CONVERSION_HINT: &str = "check the types here; WGSL converts none by itself, so write `f32(i)` or `vec3f(x)`";
 /// Pairs of a phrase in the compiler's message and the hint for it. The first pair that matches is used.
-const HINTS_BY_PHRASE: [(&str, &str); 12] = [
+const HINTS_BY_PHRASE: [(&str, &str); 13] = [
+    (r"\u{a0}", "this is a no-break space, as in text that is copied from a web page; replace each by a plain space"),
     (
         "left-hand side",
         "declare it with `var` rather than `let`; to set several components, assign the whole vector, as in `p.color = vec4f(rgb, p.color.a)`",

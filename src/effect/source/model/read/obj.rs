@@ -121,7 +121,14 @@ fn add_materials(file: &ModelFile<'_>, obj: &mut Normalized, draft: &mut Draft) 
     let mut seen = BTreeSet::new();
     for library in obj.libraries.iter().filter(|library| seen.insert(*library)) {
         let not_text = || Diagnostic { message: format!("`{library}` is not UTF-8 text").into(), ..file.error("") };
-        match file.files.material_library(library).and_then(|bytes| check_encoding(&bytes, not_text).map(|()| bytes)) {
+        let read = file.files.material_library(library).and_then(|bytes| {
+            check_encoding(&bytes, not_text)?;
+            match bytes.is_empty() {
+                true => Err(Diagnostic { message: format!("`{library}` is empty").into(), ..file.error("") }),
+                false => Ok(bytes),
+            }
+        });
+        match read {
             Ok(bytes) => {
                 let is_used = |material: &MtlMaterial| obj.used_materials.remove(&material.name);
                 parse_library(library, &bytes).into_iter().filter(is_used).for_each(|material| material.add_to(draft));

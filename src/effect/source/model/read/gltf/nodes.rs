@@ -80,7 +80,7 @@ impl Document<'_> {
                 parts.nodes.push(read_node(node, parent));
                 if is_shown {
                     self.add_mesh(node, index, parts, &mut tree)?;
-                    parts.lights.extend(self.read_light(node, index));
+                    parts.lights.extend(self.read_light(node, index).transpose()?);
                 }
                 pending.extend(node.children.iter().flatten().rev().map(|child| (*child, Some(index))));
             }
@@ -138,7 +138,7 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn read_light(&self, node: &json::Node, index: usize) -> Option<PunctualLight> {
+    fn read_light(&self, node: &json::Node, index: usize) -> Option<Result<PunctualLight>> {
         let named = node.extensions.as_ref().filter(|_| self.file.detail == ModelDetail::Everything)?;
         let lights = &self.root.extensions.as_ref()?.khr_lights_punctual.as_ref()?.lights;
         let light = lights.get(named.khr_lights_punctual.as_ref()?.light.value())?;
@@ -149,9 +149,11 @@ impl Document<'_> {
                 inner_angle: light.spot.as_ref().map_or(0.0, |spot| spot.inner_cone_angle),
                 outer_angle: light.spot.as_ref().map_or(std::f32::consts::FRAC_PI_4, |spot| spot.outer_cone_angle),
             },
-            Checked::Invalid => return None,
+            Checked::Invalid => {
+                return Some(Err(self.file.error("a light's type is not `directional`, `point` or `spot`")));
+            }
         };
         let range = light.range.filter(|range| *range > 0.0);
-        Some(PunctualLight { node: index, kind, color: light.color.into(), intensity: light.intensity, range })
+        Some(Ok(PunctualLight { node: index, kind, color: light.color.into(), intensity: light.intensity, range }))
     }
 }
