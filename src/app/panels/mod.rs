@@ -22,6 +22,7 @@ mod model_picking;
 mod models;
 mod outliner;
 mod overlays;
+mod parameter_inputs;
 mod parameters;
 mod problems;
 mod repro;
@@ -63,6 +64,7 @@ pub struct Panels {
     table: table::ParticleTable,
     gpu_events: gpu_events::GpuEventsPanel,
     tweak: tweak::Tweak,
+    parameter_inputs: parameter_inputs::ParameterInputs,
     library: library::Library,
     export: export::ExportForm,
     bake: bake::BakePanel,
@@ -89,7 +91,7 @@ impl Panels {
             (Pane::Outliner, Some(playback)) => self.outliner.ui(ui, cx, playback),
             (Pane::Counters, Some(playback)) => self.counters.ui(ui, playback),
             (Pane::Cost, Some(_)) => self.cost.ui(ui, cx),
-            (Pane::Parameters, Some(playback)) => parameters::ui(ui, cx, playback),
+            (Pane::Parameters, Some(playback)) => parameters::ui(ui, cx, playback, &mut self.parameter_inputs),
             (Pane::Timeline, Some(playback)) => self.timeline.ui(ui, cx, playback),
             (Pane::Lab, Some(playback)) => self.lab.ui(ui, cx, playback),
             (Pane::Particles, Some(playback)) => self.table.ui(ui, cx, playback),

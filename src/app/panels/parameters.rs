@@ -6,12 +6,15 @@ use egui_material_icons::icons::*;
 use super::{
     PanelContext,
     common::{player_name, scrolling},
+    parameter_inputs::ParameterInputs,
+    tweak::{constant_ui, label_with_unit},
 };
 use crate::{
     app::{
         theme,
         widgets::{self, color, numbers},
     },
+    edit::stack::Input as BlockInput,
     effect::{
         cook::{Field, ValueType},
         source::{Action, Input},
@@ -19,7 +22,7 @@ use crate::{
     live::{Command, Playback},
 };
 
-pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
+pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback, inputs: &mut ParameterInputs) {
     let player_index = cx.selection.player;
     let player = &playback.runtime.players()[player_index];
     if player.effect.parameters.is_empty() {
@@ -29,12 +32,13 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             "In Tweak, click the arrow at the right of an input,\nand choose New game parameter.",
         );
     }
+    inputs.update(&player.effect);
     scrolling(ui, |ui| {
         widgets::section(ui, &player_name(playback, player_index));
         for (field_index, field) in player.effect.parameters.iter().enumerate() {
             let (before, default) =
                 (field.ty.decode(player.parameter(field_index)), field.ty.decode(field.default.unwrap_or_default()));
-            let mut numbers = before.clone();
+            let (mut numbers, input) = (before.clone(), inputs.fed_by(field, &player.effect));
             let reset_ui = |ui: &mut Ui| {
                 if before != default
                     && widgets::icon_button(ui, ICON_UNDO, "Reset", None, 20.0)
@@ -46,9 +50,17 @@ pub fn ui(ui: &mut Ui, cx: &mut PanelContext<'_>, playback: &Playback) {
             };
             widgets::row(ui, reset_ui, |ui| {
                 let color = if before == default { theme::TEXT } else { theme::EMBER };
-                ui.colored_label(color, &field.name).on_hover_text(format!("{}, at {}", field.ty, field.span));
+                let mut label = label_with_unit(&field.name, input.map_or("", |input| &input.unit));
+                label.sections[0].format.color = color;
+                ui.label(label).on_hover_text(format!("{}, at {}", field.ty, field.span));
             });
-            ui.push_id(field_index, |ui| ui.horizontal(|ui| value_ui(ui, field, &mut numbers)));
+            let widget_ui = |ui: &mut Ui| match input {
+                Some(input) => {
+                    constant_ui(ui, &BlockInput { label: field.name.clone(), ..input.clone() }, &mut numbers)
+                }
+                None => value_ui(ui, field, &mut numbers),
+            };
+            ui.push_id(field_index, |ui| ui.horizontal(widget_ui));
             if field.ty.encode(&numbers).is_some_and(|bits| bits != player.parameter(field_index)) {
                 cx.send(Command::Input(Input::Player(
                     Some(player_index),

@@ -56,7 +56,8 @@ fn value_area_ui(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     contents(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect)));
 }
 
-fn constant_ui(ui: &mut Ui, input: &Input, numbers: &mut [f64]) {
+/// Draws the slider, the colour button or the fields for plain numbers, with the range and the unit of `input`.
+pub fn constant_ui(ui: &mut Ui, input: &Input, numbers: &mut [f64]) {
     let style = style_of(input);
     match numbers {
         [number] => style.slider_ui(ui, number),

@@ -22,6 +22,7 @@ use egui_material_icons::icons::{ICON_ADD, ICON_TUNE};
 use strum::VariantArray;
 
 use self::{add_menu::Offer, stack_list::StackView};
+pub(super) use self::{input_row::constant_ui, sliders::label_with_unit};
 use super::{PanelContext, text_cache::TextCache};
 use crate::{
     app::{theme, widgets},

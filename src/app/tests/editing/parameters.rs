@@ -18,6 +18,18 @@ fn the_inspector_adds_a_parameter_to_the_table() {
 }
 
 #[test]
+fn a_parameter_has_the_range_of_the_input_that_it_feeds() {
+    let head = "#import emberscope::blocks::forces::drag";
+    let fixture = Fixture::new(&module(head, "", "drag(ctx, p, vfx_parameters().air);"), burst(1));
+    let table = serde_json::json!({ "air": { "type": "f32", "default": 0.5 } });
+    let mut studio = Studio::with(fixture.parameters(table), Pane::Parameters);
+    studio.drag_slider("air");
+    studio.until("it is at the end of the range of Drag", |status| {
+        status.playback.as_ref().unwrap().runtime.players()[0].parameter(0)[0] == 12_f32.to_bits()
+    });
+}
+
+#[test]
 fn a_click_on_a_listed_event_goes_to_its_tick() {
     let folder = Arc::new(TempDir::new().unwrap());
     let update = "if ctx.tick == 4u { _ = vfx_emit_event(1u, p.position, 1.0, 77u); }";
