@@ -15,8 +15,12 @@ use super::{
     simulate::finish_with_problems,
 };
 use crate::{
+    effect::{
+        diagnostic::{Diagnostic, Result},
+        source::{BakeSetup, PROJECT_FILE},
+    },
     project::{
-        Overwrite, Project, export_pack,
+        CompiledScene, Overwrite, Project, export_pack,
         paths::{PACK, has_suffix},
     },
     session::recovered,
@@ -73,6 +77,7 @@ pub fn bake(
         player.seed.take_if(|_| play.seed.is_some());
         player.parameters.retain(|(name, _)| play.set.iter().all(|(given, _)| given != name));
     }
+    check_setup(&settings.setup, &compiled)?;
     let path = compiled.location.unwrap_or_default().join(sheet_path(&settings, &compiled.title));
     // If the folder cannot be created, the bake fails too and reports the reason.
     _ = path.parent().map(std::fs::create_dir_all);
@@ -84,6 +89,17 @@ pub fn bake(
         root,
         out,
     )
+}
+
+/// Refuses saved choices that name an emitter or a parameter which is gone. It may only have been renamed, and the
+/// sheet would then show something else than the last time.
+fn check_setup(setup: &BakeSetup, compiled: &CompiledScene) -> Result<()> {
+    let players = setup.players.iter().take(compiled.player_effects.len()).enumerate();
+    let mut inputs = players.flat_map(|(index, player)| player.naming_inputs(index));
+    inputs.try_for_each(|input| compiled.check_input(&input)).map_err(|problem| {
+        let place = format!("in the `setup` that {PROJECT_FILE} has for the bake of `{}`", compiled.entry);
+        Diagnostic { message: format!("{place}: {}", problem.message).into(), ..problem }
+    })
 }
 
 fn write(

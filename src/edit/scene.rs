@@ -6,7 +6,7 @@ use super::{Address, Documents, json};
 use crate::project::free_name;
 use crate::{
     effect::{
-        diagnostic::Result,
+        diagnostic::{Result, SourceFile},
         source::{BakeSettings, Metric, PROJECT_FILE, ProjectFile, json::normalize_whole_numbers},
     },
     project::paths::{file_name, resolve_relative, stem},
@@ -44,7 +44,11 @@ impl Documents {
 
     /// Saves how an effect or a scene is baked, given its path below the root.
     pub fn set_bake_settings(&mut self, entry: &str, settings: &BakeSettings) -> Result<()> {
-        self.modify_project_file("Change the bake", "bakes", |bakes| {
+        self.store_bake_settings("Change the bake", entry, settings)
+    }
+
+    fn store_bake_settings(&mut self, label: &str, entry: &str, settings: &BakeSettings) -> Result<()> {
+        self.modify_project_file(label, "bakes", |bakes| {
             bakes.insert(entry.to_owned(), normalize_whole_numbers(settings.to_json()));
         })
     }
@@ -63,6 +67,22 @@ impl Documents {
             let object = file.as_object_mut().map(|keys| keys.entry(key).or_insert(json!({})));
             object.and_then(Value::as_object_mut).map(change);
         })
+    }
+
+    /// Updates the choices that the bake of `entry` has saved for `players`, after an emitter of theirs has been renamed
+    /// or deleted, as part of the same undo step.
+    pub fn update_bake_setup(&mut self, entry: &str, players: &[usize], old: &str, new: Option<&str>) -> Result<()> {
+        let file = self.text(PROJECT_FILE).map(|text| SourceFile::new(PROJECT_FILE, &*text));
+        let Some(Ok(project)) = file.as_ref().map(ProjectFile::parse) else { return Ok(()) };
+        let before = project.bake_settings(entry);
+        let mut settings = before.clone();
+        let setups = settings.setup.players.iter_mut().enumerate().filter(|(index, _)| players.contains(index));
+        setups.for_each(|(_, setup)| setup.rename_emitter(old, new));
+        if settings == before {
+            return Ok(());
+        }
+        let label = self.reopen_step();
+        self.store_bake_settings(&label, entry, &settings)
     }
 
     /// Updates a scene's inputs after an emitter has been renamed or deleted, as part of the same undo step.

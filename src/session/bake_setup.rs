@@ -20,7 +20,9 @@ impl BakeSetup {
             }
         }
         for (index, player) in players.iter_mut().enumerate() {
-            let id_of = |(owner, id): &EmitterKey| (*owner == index).then(|| id.clone());
+            let effect = &runtime.players()[index].effect;
+            let id_of =
+                |(owner, id): &EmitterKey| (*owner == index && effect.emitter_index(id).is_some()).then(|| id.clone());
             player.muted = visibility.muted.iter().filter_map(id_of).collect();
             player.isolated = visibility.isolated.iter().filter_map(id_of).collect();
             let mut hidden = BTreeMap::<_, Vec<_>>::new();

@@ -35,7 +35,7 @@ fn a_saved_setup_bakes_what_the_same_options_do() {
     let scattered = spawning("p.sprite_size = vec2(0.3); p.position.x = vfx_random_spawn(ctx, 0u) * 2.0;");
     let shell =
         Shell::with(&Fixture::new(&scattered, burst(4)).emitter("far", &spawning("p.position.y = 9.0;"), burst(1)));
-    let setup = json!({ "exposure": -1, "players": [{ "seed": 7, "mute": ["far", "deleted"] }] });
+    let setup = json!({ "exposure": -1, "players": [{ "seed": 7, "mute": ["far"] }] });
     let bake =
         json!({ "file": "saved.png", "grid": [2, 1], "sheet": [32, 16], "from": 0.1, "seconds": 0.1, "setup": setup });
     shell
@@ -48,6 +48,10 @@ fn a_saved_setup_bakes_what_the_same_options_do() {
         saved
     });
     assert!(sheets[0] != sheets[1]);
+
+    shell.write("fx.vfx.json", shell.read("fx.vfx.json").replace(r#""far""#, r#""fars""#));
+    let (_, error) = shell.run("bake fx.vfx.json", 1);
+    assert!(error.contains("emberscope.project.json") && error.contains("did you mean `fars`?"), "{error}");
 }
 
 #[test]

@@ -328,15 +328,22 @@ impl Editor {
         let (compiled, index) = (playback.runtime.compiled_scene(), selection.emitter.unwrap_or(0));
         let emitter = &compiled.effect_of(selection.player).emitters[index];
         let result = documents.change(&effect, index, change).and_then(|result| {
-            let new = if let Change::RenameEmitter(id) = change { Some(&**id) } else { None };
+            let new = match change {
+                Change::RenameEmitter(id) => Some(&**id),
+                Change::DeleteEmitter => None,
+                _ => return Ok(result),
+            };
             // The scene's inputs name emitters by id, so they must stay if another effect has an emitter with this id.
             let is_named_by_scene = compiled.emitters().filter(|other| other.source.id == emitter.source.id).count()
                 == 1
                 && !compiled.scene.inputs.is_empty();
-            let updates_scene = is_named_by_scene && (new.is_some() || *change == Change::DeleteEmitter);
-            if updates_scene {
+            if is_named_by_scene {
                 documents.update_scene_inputs(&compiled.entry, &emitter.source.id, new)?;
             }
+            let effects = &compiled.player_effects;
+            let players: Vec<_> =
+                (0..effects.len()).filter(|player| effects[*player] == effects[selection.player]).collect();
+            documents.update_bake_setup(&compiled.entry, &players, &emitter.source.id, new)?;
             Ok(result)
         });
         let selection_for = |result: usize| Selection {

@@ -147,6 +147,16 @@ impl Studio {
         }
     }
 
+    /// Renames an emitter through the menu of its tab in the Tweak panel.
+    fn rename_emitter(&mut self, old: &str, new: &str) {
+        self.harness.get_by_label(&format!("Tweak {old}")).click_secondary();
+        self.harness.run_steps(3);
+        self.harness.get_by_label_contains("Rename").click();
+        self.harness.run_steps(3);
+        self.write(new);
+        self.enter();
+    }
+
     fn drag_slider(&mut self, label: &str) {
         let rail = self.harness.get_by_role_and_label(egui::Role::Slider, label).rect();
         self.pointer(rail.center(), Some(true));

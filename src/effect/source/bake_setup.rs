@@ -2,7 +2,7 @@
 //! would otherwise show something else.
 
 use super::{
-    Lighting, ToneMap,
+    Action, Input, Lighting, ToneMap,
     format::{between, choice, json_object, key, list, map, name},
     input::{any_u32, parameter_value},
     scene::Environment,
@@ -24,7 +24,7 @@ json_object! {
 }
 
 json_object! {
-    /// The choices for one player. Emitters and parameters that its effect no longer has are ignored.
+    /// The choices for one player.
     #[derive(Clone, Debug, Default, PartialEq)]
     pub struct PlayerSetup {
         /// The random seed.
@@ -37,5 +37,26 @@ json_object! {
         pub isolated: Vec<String> = key("isolate", list(name())).hidden_default(Vec::new()),
         /// For each emitter, the indices of its renderers that are hidden.
         pub hidden: Vec<(String, Vec<u32>)> = key("hide", map(list(any_u32()))).hidden_default(Vec::new()),
+    }
+}
+
+impl PlayerSetup {
+    /// Follows the renaming of an emitter, or without a new id its deletion.
+    pub fn rename_emitter(&mut self, old: &str, new: Option<&str>) {
+        let follow = |id: &mut String| {
+            let is_renamed = id == old;
+            new.filter(|_| is_renamed).into_iter().for_each(|new| new.clone_into(id));
+            !is_renamed || new.is_some()
+        };
+        self.muted.retain_mut(follow);
+        self.isolated.retain_mut(follow);
+        self.hidden.retain_mut(|(id, _)| follow(id));
+    }
+
+    /// Returns inputs for the player at `index` that name every parameter and emitter which these choices name.
+    pub fn naming_inputs(&self, index: usize) -> impl Iterator<Item = Input> {
+        let emitters = self.muted.iter().chain(&self.isolated).chain(self.hidden.iter().map(|(id, _)| id));
+        let masks = emitters.map(|id| Action::Mask(id.clone(), false));
+        masks.chain([Action::Set(self.parameters.clone())]).map(move |action| Input::Player(Some(index), action))
     }
 }

@@ -80,3 +80,16 @@ fn a_bake_remembers_what_was_set_in_the_window() {
     fixture().file(PROJECT_FILE, saved).write_to(folder.path());
     Studio::open(folder, Pane::Bake).until("it is set up again", is_set_up);
 }
+
+#[test]
+fn the_saved_setup_follows_a_renamed_emitter() {
+    let bake = serde_json::json!({ "setup": { "players": [{ "mute": ["e"], "hide": { "e": [0] } }] } });
+    let project = serde_json::json!({ "projectVersion": 1, "bakes": { EFFECT: bake } }).to_string();
+    let mut studio = Studio::with(fixture().file(PROJECT_FILE, &project), Pane::Tweak);
+    studio.rename_emitter("e", "flames");
+    let saved: serde_json::Value = serde_json::from_str(&studio.text(PROJECT_FILE)).unwrap();
+    let player = serde_json::json!({ "mute": ["flames"], "hide": { "flames": [0] } });
+    assert_eq!(saved["bakes"][EFFECT]["setup"]["players"][0], player);
+    studio.press(Key::Z);
+    assert!(studio.text(PROJECT_FILE) == project && !studio.text(EFFECT).contains("flames"));
+}

@@ -97,11 +97,6 @@ fn an_angle_in_radians_is_shown_in_degrees() {
 #[test]
 fn an_emitter_is_renamed_in_its_tab() {
     let mut studio = Studio::new(Pane::Tweak);
-    studio.harness.get_by_label("Tweak main").click_secondary();
-    studio.harness.run_steps(3);
-    studio.harness.get_by_label_contains("Rename").click();
-    studio.harness.run_steps(3);
-    studio.write("flames");
-    studio.enter();
+    studio.rename_emitter("main", "flames");
     studio.until_cooked(EFFECT, r#""id": "flames""#);
 }
