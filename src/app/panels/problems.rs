@@ -98,9 +98,12 @@ fn mapping_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, guid: &str, kind: &str) {
 pub fn span_ui(ui: &mut Ui, cx: &mut PanelContext<'_>, span: &Span) {
     let full = span.to_string();
     let short = std::path::Path::new(&full).file_name().map_or(full.as_str().into(), |name| name.to_string_lossy());
-    let link = ui
-        .link(RichText::new(short).monospace().size(11.5))
-        .on_hover_text(format!("Show {full}. A right-click copies it."));
+    let font = FontId::monospace(11.5);
+    // Cutting a long name short would cut off the line, which matters most.
+    let fits =
+        ui.painter().layout_no_wrap(short.to_string(), font.clone(), theme::TEXT).size().x <= ui.available_width();
+    let text = if fits { short.into_owned() } else { format!("line {}", span.line_and_column().0) };
+    let link = ui.link(RichText::new(text).font(font)).on_hover_text(format!("Show {full}. A right-click copies it."));
     if link.secondary_clicked() || link.clicked() && !cx.show_span(span) {
         ui.ctx().copy_text(full);
     }
