@@ -34,6 +34,13 @@ fn a_latitude_is_repaired_by_its_sine() {
 }
 
 #[test]
+fn an_unevenly_covered_model_gets_uniform_randoms() {
+    let spawn = "it.position = sample_surface(vec3(a * a * a, b, c)).position;";
+    let figure = sampler("#import emberscope::surface::sample_surface", spawn).scene(json!({ "stage": "studio" }));
+    repaired(&figure, &[SurfaceBias]).assert_lacks("a * a * a");
+}
+
+#[test]
 fn a_stretched_and_moved_shape_is_repaired_in_place() {
     for (spawn, repair) in [
         ("it.position = sample_sphere(vec2(a, b)) * c * vec3(0.5, 2.0, 1.0) + 4.0;", "pow(c, 1.0 / 3.0) * vec3(0.5"),
