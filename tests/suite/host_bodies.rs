@@ -6,7 +6,7 @@ use emberscope::{
 };
 
 use crate::{
-    embedding::{FLOAT_REVERSED, Host, in_memory},
+    bare_host::{FLOAT_REVERSED, Host, in_memory},
     fixture::*,
 };
 

@@ -3,6 +3,7 @@
 
 mod api;
 mod bakes;
+mod bare_host;
 mod budgets;
 mod builtins;
 mod cli;

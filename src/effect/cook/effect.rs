@@ -7,7 +7,8 @@ use super::{
     errors::shader_invalid,
     fingerprint, library, motion, par_map_deduplicated,
     program::{DataInterface, Program, ProgramCaches},
-    renderer::{self, CookedRenderer, MaterialCaches},
+    renderer::{CookedRenderer, MaterialCaches},
+    renderer_fields,
     resolver::Resolver,
     structs::Field,
     version_hints,
@@ -98,7 +99,7 @@ impl CookedEmitter {
                 &mut mistakes,
             ));
         }
-        mistakes.ok_or_record(renderer::check_sort_keys(&source.renderers));
+        mistakes.ok_or_record(renderer_fields::check_sort_keys(&source.renderers));
 
         if program
             .as_ref()

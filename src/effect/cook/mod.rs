@@ -37,6 +37,7 @@ mod pointer_arguments;
 mod portability;
 mod program;
 mod renderer;
+mod renderer_fields;
 mod resolver;
 mod revisions;
 mod scopes;
@@ -49,6 +50,7 @@ mod tick_glue;
 mod tokens;
 mod uniform_literals;
 mod unit;
+mod unused_keys;
 mod version_hints;
 
 pub use cache::{Cache, fingerprint};

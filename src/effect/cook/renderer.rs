@@ -12,13 +12,15 @@ use super::{
     motion::RibbonUse,
     particle_layout::{Column, ParticleLayout},
     pass::{CustomShader, PassShader, VertexContract},
+    renderer_fields::{link_inputs, resolve_mapping},
     resolver::{ResolvedMaterial, Resolver},
+    unused_keys::unused_key,
 };
 use crate::effect::{
-    diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, Span, did_you_mean, list_choices},
+    diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, Span, list_choices},
     source::{
-        AttributeMapping, Blend, Material, Mesh, MeshSize, MipLayout, Pass, RenderState, Renderer, Sampler, Semantic,
-        Shape, Sorting, SpannedName, SpriteFacing, Texture, TextureSheet,
+        Blend, Material, Mesh, MeshSize, MipLayout, Pass, RenderState, Renderer, Sampler, Semantic, Shape, Sorting,
+        SpannedName, Texture, TextureSheet,
     },
 };
 
@@ -63,19 +65,7 @@ pub struct CookedRenderer {
     attributes: Vec<(Semantic, Column)>,
 }
 
-/// Returns the field types that can feed a semantic.
-fn accepted_types(semantic: Semantic) -> &'static [ValueType] {
-    use ValueType::*;
-    match semantic {
-        Semantic::Position | Semantic::Scale | Semantic::Endpoint => &[Vec3],
-        Semantic::Color | Semantic::Orientation => &[Vec4],
-        Semantic::Size => &[Vec2],
-        Semantic::Visibility => &[U32, F32],
-        _ => &[F32, I32, U32],
-    }
-}
-
-fn renderer_invalid(
+pub(super) fn renderer_invalid(
     path: String,
     span: &Span,
     message: String,
@@ -294,65 +284,6 @@ impl CookedRenderer {
     }
 }
 
-/// Returns a warning about the first key of a material that has no effect on this kind of renderer.
-fn unused_key(renderer: &Renderer, material: &Material) -> Option<Diagnostic> {
-    let looks = &material.looks;
-    let is_turned = matches!(looks.facing, SpriteFacing::Axis | SpriteFacing::Fixed);
-    let faces_camera = !looks.is_decal && looks.facing == SpriteFacing::Camera;
-    let (key, hint) = match renderer.shape {
-        Shape::Billboard { blend, .. } if material.blend.is_some_and(|material_blend| material_blend != blend) => {
-            ("blend", "a billboard has a `blend` of its own; set it on this renderer")
-        }
-        _ if material.tile_length.is_some() && !renderer.kind().is_strip() => {
-            ("tileLength", "only ribbons, trails and beams tile; remove it")
-        }
-        _ if material.tile_length.is_some() && material.tiling != 1.0 => {
-            ("tiling", "`tileLength` takes its place; remove one of the two")
-        }
-        Shape::Billboard { .. } | Shape::Mesh { .. } | Shape::Beam { .. } if material.smoothing > 1 => {
-            ("smoothing", "only ribbons and trails have curves; remove it")
-        }
-        _ if material.tiling != 1.0 && !renderer.kind().is_strip() => {
-            ("tiling", "only ribbons, trails and beams tile; remove it")
-        }
-        Shape::Billboard { .. } | Shape::Ribbon { .. } | Shape::Trail { .. } | Shape::Beam { .. }
-            if looks.rim.is_some() =>
-        {
-            ("rim", "only meshes have a rim; remove it")
-        }
-        Shape::Mesh { lit: false, .. } if looks.normal_map.is_some() && looks.distortion.is_none() => {
-            ("normalMap", "only light shows a relief; let the mesh be lit")
-        }
-        Shape::Billboard { sheet: None, .. } if looks.motion_vectors.is_some() && material.sheet.is_none() => {
-            ("motionVectors", "they blend the frames of a sheet; add a `textureSheet`")
-        }
-        Shape::Billboard { .. } if material.stretch > 0.0 && (is_turned || looks.is_decal) => {
-            ("stretch", "only a billboard that faces the camera or its velocity stretches; remove it")
-        }
-        Shape::Billboard { .. } if looks.depth_map.is_some() && !faces_camera => {
-            ("depthMap", "only a billboard that faces the camera has depth; remove it")
-        }
-        Shape::Billboard { .. } if looks.is_decal && looks.six_way.is_some() => {
-            ("sixWay", "a decal is lit as the surface under it; use a `texture`")
-        }
-        Shape::Billboard { .. } if looks.is_decal && looks.normal_map.is_some() && looks.distortion.is_none() => {
-            ("normalMap", "a decal is lit as the surface under it; remove it")
-        }
-        Shape::Billboard { .. } => return None,
-        _ if looks.is_decal => ("decal", "only billboards are projected; remove it"),
-        _ if looks.facing != SpriteFacing::Camera => ("facing", "only billboards take it from the material; remove it"),
-        _ if looks.six_way.is_some() => ("sixWay", "only billboards are lit from six sides; use `lit`"),
-        _ if looks.motion_vectors.is_some() => ("motionVectors", "only billboards play a sheet; remove it"),
-        _ if looks.depth_map.is_some() => ("depthMap", "only billboards take their depth from an image; remove it"),
-        _ if material.sheet.is_some() => ("textureSheet", "only billboards play a sheet; use a texture of one frame"),
-        _ if material.stretch > 0.0 => ("stretch", "only billboards stretch; remove it"),
-        _ => return None,
-    };
-    let SpannedName { name, span } = renderer.material.as_ref()?;
-    let message = format!("`{key}` in the material `{name}` does nothing on this {}", renderer.kind());
-    Some(Diagnostic::new(Code::MaterialKeyUnused, message, "keys that this renderer uses", hint).warning().at(span))
-}
-
 /// Gives a renderer that names no material the look that its mesh's file has.
 fn use_own_look(
     renderer: &Renderer,
@@ -414,125 +345,4 @@ fn find_mesh(
         .into());
     };
     Ok((mesh, range))
-}
-
-/// Finds the particle field that one entry of a renderer's `attributes` names, and checks its type.
-fn resolve_mapping(mapping: &AttributeMapping, path: &str, layout: &ParticleLayout) -> Result<(Semantic, Column)> {
-    let AttributeMapping { semantic, is_custom, field } = mapping;
-    let types: Vec<_> = accepted_types(*semantic).iter().map(ToString::to_string).collect();
-    let refuse = |message| {
-        let candidates = layout
-            .columns
-            .iter()
-            .filter(|column| column.is_custom == *is_custom && accepted_types(*semantic).contains(&column.ty));
-        let hint = did_you_mean(&field.name, candidates.map(|column| &*column.name));
-        let expected = format!("a field of type {}", types.join(" or "));
-        Err(renderer_invalid(format!("{path}.attributes.{semantic}"), &field.span, message, expected, hint))
-    };
-    match layout.column(&field.name, *is_custom) {
-        Some(column) if accepted_types(*semantic).contains(&column.ty) => Ok((*semantic, column.clone())),
-        Some(column) => refuse(format!("`{}` is {}, which cannot feed `{semantic}`", field.name, column.ty)),
-        None => {
-            refuse(format!("`{}` has no field `{}`", if *is_custom { "VfxCustom" } else { "VfxParticle" }, field.name))
-        }
-    }
-}
-
-/// Finds the particle field for each of the material's input lanes. An invalid input is reported and feeds no lane.
-fn link_inputs(
-    renderer: &Renderer,
-    material: &Material,
-    path: &str,
-    layout: &ParticleLayout,
-    mistakes: &mut ErrorList,
-) -> [Option<Column>; 4] {
-    let mut lanes = [const { None }; 4];
-    for (index, input) in renderer.material_inputs.iter().enumerate() {
-        if let Some((lane, column)) = mistakes.ok_or_record(link_input(input, index, material, path, layout)) {
-            lanes[lane] = Some(column);
-        }
-    }
-    lanes
-}
-
-/// Returns the lane and the particle field for the entry at `index` in a renderer's `materialInputs`.
-fn link_input(
-    SpannedName { name, span }: &SpannedName,
-    index: usize,
-    material: &Material,
-    path: &str,
-    layout: &ParticleLayout,
-) -> Result<(usize, Column)> {
-    let path = format!("{path}.materialInputs");
-    let Some(column) = layout.column(name, true).or_else(|| layout.column(name, false)) else {
-        let hint = did_you_mean(name, layout.columns.iter().map(|column| &*column.name));
-        return Err(renderer_invalid(
-            path,
-            span,
-            format!("no particle field is named `{name}`"),
-            "a field of VfxCustom or VfxParticle".into(),
-            hint,
-        ));
-    };
-    let lane = match material.particle_inputs.as_ref().map(|inputs| inputs.iter().find(|input| input.name == *name)) {
-        None => index,
-        Some(Some(input)) if input.component_count as usize == column.ty.width() => input.lane as usize,
-        Some(Some(input)) => {
-            let message = format!("`{name}` is {}, but the material takes {} floats", column.ty, input.component_count);
-            return Err(renderer_invalid(
-                path,
-                span,
-                message,
-                "the same type on both sides".into(),
-                "change the type in the material's `particleInputs`",
-            ));
-        }
-        Some(None) => {
-            let ty = if column.ty.width() == 1 { ValueType::F32 } else { column.ty };
-            let hint = format!("add {{\"name\": \"{name}\", \"type\": \"{ty}\"}} to the material's `particleInputs`");
-            let mut error = renderer_invalid(
-                path,
-                span,
-                format!("the material has no input `{name}`"),
-                "an input that the material declares".into(),
-                hint,
-            );
-            if material.particle_inputs.as_ref().is_some_and(Vec::is_empty) {
-                error.code = Code::MaterialInputMissing;
-            }
-            return Err(error);
-        }
-    };
-    Ok((lane, column.clone()))
-}
-
-/// Checks that all renderers of an emitter that sort by a custom key use the same field of `VfxCustom`.
-pub(super) fn check_sort_keys(renderers: &[Renderer]) -> Result<()> {
-    let mut shared_key: Option<&str> = None;
-    for (index, renderer) in renderers.iter().enumerate() {
-        if !matches!(renderer.sorting, Sorting::CustomAscending | Sorting::CustomDescending) {
-            continue;
-        }
-        let refuse = |span, message, hint: &str| {
-            Err(renderer_invalid(
-                format!("renderers[{index}].attributes.sort"),
-                span,
-                message,
-                "one Custom field as the sort key".into(),
-                hint,
-            ))
-        };
-        let Some(key) =
-            renderer.attributes.iter().find(|mapping| mapping.semantic == Semantic::Sort && mapping.is_custom)
-        else {
-            let hint = r#"add "attributes": {"sort": {"source": "custom", "name": "FIELD"}}"#;
-            return refuse(&renderer.span, format!("`{}` has no Custom field to sort by", renderer.sorting), hint);
-        };
-        let first = *shared_key.get_or_insert(&key.field.name);
-        if first != key.field.name {
-            let message = format!("one renderer sorts by `{first}` and another by `{}`", key.field.name);
-            return refuse(&key.field.span, message, "sort both by the same field");
-        }
-    }
-    Ok(())
 }

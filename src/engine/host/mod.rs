@@ -12,6 +12,7 @@ mod engine;
 mod gpu_events;
 mod loader;
 mod pending;
+mod player_control;
 mod players;
 mod world;
 
