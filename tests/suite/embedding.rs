@@ -3,13 +3,12 @@
 use std::path::Path;
 
 use emberscope::{
-    DepthConvention, DrawStyle, EffectId, EffectSource, EffectStatus, Engine, FrameDesc, Lights, PassTargets, Pending,
-    PointLight, Preview, Recorder, Settings, Spawn, TargetFormats, Targets, Transform, View, WorldBounds,
+    Engine, Lights, PointLight, Preview, Settings, Spawn, TargetFormats, Transform, View, WorldBounds,
     glam::{
         Mat4, Vec3,
         camera::{lh, rh},
     },
-    wgpu::{self, TextureFormat, TextureUsages},
+    wgpu::TextureFormat,
 };
 use serde_json::json;
 

@@ -17,7 +17,7 @@ use super::{
     unused_keys::unused_key,
 };
 use crate::effect::{
-    diagnostic::{Checked, Code, Diagnostic, ErrorList, Result, Span, list_choices},
+    diagnostic::{Checked, Code, Diagnostic, ErrorList, Span, list_choices},
     source::{
         Blend, Material, Mesh, MeshSize, MipLayout, Pass, RenderState, Renderer, Sampler, Semantic, Shape, Sorting,
         SpannedName, Texture, TextureSheet,
