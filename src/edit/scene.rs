@@ -72,7 +72,7 @@ impl Documents {
     /// Updates the choices that the bake of `entry` has saved for `players`, after an emitter of theirs has been renamed
     /// or deleted, as part of the same undo step.
     pub fn update_bake_setup(&mut self, entry: &str, players: &[usize], old: &str, new: Option<&str>) -> Result<()> {
-        let file = self.text(PROJECT_FILE).map(|text| SourceFile::new(PROJECT_FILE, &*text));
+        let file = self.text(PROJECT_FILE).map(|text| SourceFile::new(PROJECT_FILE, &text));
         let Some(Ok(project)) = file.as_ref().map(ProjectFile::parse) else { return Ok(()) };
         let before = project.bake_settings(entry);
         let mut settings = before.clone();

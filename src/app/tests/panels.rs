@@ -85,7 +85,7 @@ fn a_parameter_is_patched_only_when_its_widget_is_moved() {
     else {
         panic!("no patch was sent")
     };
-    assert!(patch[0].0 == "turbulence" && patch[0].1[0] > 0.8);
+    assert!(patch[0].0 == "turbulence" && patch[0].1[0] > 1.35);
 }
 
 #[test]

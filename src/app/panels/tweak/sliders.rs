@@ -51,9 +51,14 @@ impl Rail {
 
     /// Returns the value at a place, rounded to the step that a pixel makes there.
     fn value_at(&self, share: f64) -> f64 {
-        let (share, span) = (share.clamp(0.0, 1.0), self.high - self.low);
-        let local_span = span * share.max(0.1).powf(self.power - 1.0);
-        handles::rounded(self.low + span * share.powf(self.power), local_span * 2.0).clamp(self.low, self.high)
+        let share = share.clamp(0.0, 1.0);
+        let exact = self.low + (self.high - self.low) * share.powf(self.power);
+        handles::rounded(exact, self.rounding_span(share)).clamp(self.low, self.high)
+    }
+
+    /// Returns the span whose step the values at a place are rounded to.
+    fn rounding_span(&self, share: f64) -> f64 {
+        2.0 * (self.high - self.low) * share.max(0.1).powf(self.power - 1.0)
     }
 }
 
@@ -97,12 +102,21 @@ impl NumberStyle<'_> {
     /// Draws a slider that fills its row, and a field that also takes values beyond its ends.
     pub fn slider_ui(self, ui: &mut Ui, value: &mut f64) {
         let rail = self.rail(ui, &[self.shown(*value)]);
-        let mut share = rail.share_of(self.shown(*value));
+        let before = self.shown(*value);
+        let mut share = rail.share_of(before);
         ui.spacing_mut().slider_width = (ui.available_width() - FIELD_WIDTH - ui.spacing().item_spacing.x).max(30.0);
         let response = ui.add(Slider::new(&mut share, 0.0..=1.0).smart_aim(false).show_value(false));
         response.widget_info(|| WidgetInfo::slider(true, self.shown(*value), self.label));
         if response.changed() {
-            self.store(value, rail.value_at(share));
+            let mut given = rail.value_at(share);
+            // An arrow key moves the handle by a pixel, which rounding may take back. It then moves by one step.
+            if response.interact_pointer_pos().is_none() {
+                let step = numbers::step_for(rail.rounding_span(share)).max(self.is_integer.into());
+                if (given - before).abs() < step {
+                    given = (before + step.copysign(share - rail.share_of(before))).clamp(rail.low, rail.high);
+                }
+            }
+            self.store(value, given);
         }
         self.field_ui(ui, self.label, value);
     }
