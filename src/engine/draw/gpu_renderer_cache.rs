@@ -23,7 +23,7 @@ use crate::{
         diagnostic::Result,
         source::{Mesh, MipLayout, Renderer, Sampler, Sorting, Texture},
     },
-    engine::gpu::Gpu,
+    engine::gpu::{Gpu, RECENT_PIPELINES},
     project::CompiledScene,
 };
 
@@ -68,7 +68,7 @@ impl GpuRendererCache {
         Self {
             gpu: gpu.clone(),
             shared: SharedPipelines::new(gpu, layouts),
-            pipelines: Cache::default(),
+            pipelines: Cache::keeping_recent(RECENT_PIPELINES),
             textures: Cache::default(),
             meshes: Cache::default(),
             white: Arc::new(Texture::white()),

@@ -17,5 +17,5 @@ pub use handle::ShaderLog;
 pub use handle::{Gpu, SubmitAndWait, gpu_failure};
 pub use readback::Readback;
 pub use recorder::{LastWrite, PassTargets, Recorder};
-pub use resources::{BindingKind, GrowableBuffer, pipelines_built_on_this_thread};
+pub use resources::{BindingKind, GrowableBuffer, RECENT_PIPELINES, pipelines_built_on_this_thread};
 pub use tuning::Tuning;

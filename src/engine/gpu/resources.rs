@@ -14,6 +14,9 @@ use crate::effect::{diagnostic::Result, source::Sampler};
 /// The upload of a level with more texels than this waits for the GPU after each band of rows.
 const MAX_QUEUED_TEXELS: u32 = 1024 * 1024;
 
+/// This many tick kernels, and as many sets of a renderer's pipelines, are kept after their last use.
+pub const RECENT_PIPELINES: usize = 32;
+
 thread_local! {
     static PIPELINES_BUILT: Cell<u64> = const { Cell::new(0) };
 }

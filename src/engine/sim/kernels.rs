@@ -15,7 +15,7 @@ use crate::{
         diagnostic::Result,
         source::{RendererKind, limits},
     },
-    engine::gpu::{BindingKind, Gpu, JobTable},
+    engine::gpu::{BindingKind, Gpu, JobTable, RECENT_PIPELINES},
     project::CompiledScene,
 };
 
@@ -111,7 +111,7 @@ impl Kernels {
             no_cells: OnceLock::new(),
             noise: OnceLock::new(),
             scene_depth: OnceLock::new(),
-            tick_kernels: Cache::default(),
+            tick_kernels: Cache::keeping_recent(RECENT_PIPELINES),
         }
     }
 
