@@ -112,7 +112,7 @@ impl OpenWindow {
         editor.set_dialog_parent(&window);
         Ok(Self {
             proxy: proxy.clone(),
-            live: Live::start(&screen.gpu, move || _ = proxy.send_event(Duration::ZERO)),
+            live: Live::start(screen.gpu.clone(), move || _ = proxy.send_event(Duration::ZERO)),
             editor,
             input: egui_winit::State::new(
                 context,

@@ -46,7 +46,7 @@ use self::{
     mailbox::{Message, Outbox},
     worker::Worker,
 };
-use crate::device::{self, Device};
+use crate::{device, session::GpuContext};
 
 /// A handle to the session's thread, which ends when the handle is dropped.
 pub struct Live {
@@ -57,12 +57,13 @@ pub struct Live {
 
 impl Live {
     /// Starts the thread, which calls `on_status` whenever it has published a new status.
-    pub fn start(gpu: &Device, on_status: impl Fn() + Send + 'static) -> Self {
+    pub fn start(context: impl Into<GpuContext> + Send + 'static, on_status: impl Fn() + Send + 'static) -> Self {
         let (inbox, messages) = mpsc::channel();
         let outbox = Arc::<Outbox>::default();
-        let (gpu, worker_inbox, worker_outbox) = (gpu.clone(), inbox.clone(), Arc::clone(&outbox));
+        let (worker_inbox, worker_outbox) = (inbox.clone(), Arc::clone(&outbox));
         let worker = std::thread::Builder::new().name("session".to_owned()).spawn(move || {
-            let run = || Worker::new(&gpu, &worker_inbox, Arc::clone(&worker_outbox)).run(&messages, &on_status);
+            let run =
+                || Worker::new(context.into(), &worker_inbox, Arc::clone(&worker_outbox)).run(&messages, &on_status);
             // If the worker panics, the window must report that instead of just standing still.
             if catch_unwind(AssertUnwindSafe(run)).is_err() {
                 let status =

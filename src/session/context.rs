@@ -28,6 +28,12 @@ pub struct GpuContext {
     scene_depth: Arc<Mutex<SceneDepth>>,
 }
 
+impl From<Device> for GpuContext {
+    fn from(gpu: Device) -> Self {
+        Self::new(&gpu)
+    }
+}
+
 /// A compiled scene whose pipelines are built.
 pub struct PreparedScene {
     scene: Arc<CompiledScene>,

@@ -220,7 +220,9 @@ fn a_renamed_copy_of_each_preset_cooks_beside_the_others_with_its_edits() {
     let folder = TempDir::new().unwrap();
     for (preset, _) in presets::ALL {
         let drafts = [(format!("{preset}-note.wgsl"), Arc::from(&b"// mine"[..]))].into();
-        for name in [format!("1 {preset}"), format!("other {preset}")] {
+        // Between them, these two have materials, hooks and a vector field, which a second copy must not take over.
+        let second = ["embers", "vortex"].contains(&preset).then(|| format!("other {preset}"));
+        for name in [format!("1 {preset}")].into_iter().chain(second) {
             let copy = presets::PresetCopy {
                 preset: preset.to_owned(),
                 name: Some(name.clone()),

@@ -174,7 +174,7 @@ fn a_first_step_of_no_length_is_told_from_the_spawn_counts() {
 fn the_window_goes_to_each_player_of_a_pasted_snapshot() {
     let folder = TempDir::new().unwrap();
     game(64).write_to(folder.path());
-    let live = Live::start(CONTEXT.gpu(), || ());
+    let live = Live::start(CONTEXT.clone(), || ());
     live.send(Command::Viewport(Some(UVec2::new(32, 24))));
     live.send(Command::open(folder.path().join("fx.vfx.json")));
     let paste = |players: Value| {

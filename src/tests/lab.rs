@@ -1,10 +1,9 @@
 //! The Lab: each finding, its repair, and the tools for looking inside.
 
 use crate::{
-    project::{Project, presets},
     session::{Coloring, DebugView, Fork, fit_color_range},
     tools::{
-        analysis::{self, FindingKind, Measure, TableQuery, analyze, query_rows},
+        analysis::{self, FindingKind, Measure, TableQuery, query_rows},
         bench::accuracy,
     },
 };
@@ -152,16 +151,6 @@ fn a_stratified_burst_is_even_under_every_seed() {
     for particles in fixture.players(vec![json!({}); 12]).at(1).particles().unwrap() {
         let pull = particles.field("velocity").iter().sum::<glam::Vec4>() / 128.0;
         assert!(pull.length() < 0.02, "independent randoms would be off by about 0.09, and these are by {pull}");
-    }
-}
-
-#[test]
-fn only_the_biased_preset_has_a_finding() {
-    for (name, _) in presets::ALL {
-        let compiled = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
-        let report = analyze(&play(&CONTEXT, compiled, 0).scene_snapshot(), || true).unwrap();
-        let open: Vec<_> = report.open_findings().map(ToString::to_string).collect();
-        assert_eq!(open.len(), usize::from(name == "biased-burst"), "{name}: {open:#?}");
     }
 }
 

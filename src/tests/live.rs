@@ -16,6 +16,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::kit::*;
+use crate::session::GpuContext;
 
 struct Watched {
     live: Live,
@@ -38,14 +39,14 @@ fn fixture() -> Fixture {
 impl Watched {
     /// Opens `entry`, and pauses once something has been drawn.
     fn open(fixture: &Fixture, entry: &str) -> Self {
-        Self::open_on(CONTEXT.gpu(), fixture, entry)
+        Self::open_on(CONTEXT.clone(), fixture, entry)
     }
 
-    fn open_on(gpu: &Device, fixture: &Fixture, entry: &str) -> Self {
+    fn open_on(context: GpuContext, fixture: &Fixture, entry: &str) -> Self {
         let folder = TempDir::new().unwrap();
         let root = folder.path().join("project");
         fixture.write_to(&root);
-        let live = Live::start(gpu, || ());
+        let live = Live::start(context, || ());
         live.send(Command::Viewport(Some(UVec2::new(32, 24))));
         live.send(Command::open(root.join(entry)));
         let watched = Self { live, root, _folder: folder };
@@ -327,7 +328,7 @@ fn a_panic_is_a_problem_until_the_next_save() {
 
 #[test]
 fn the_third_lost_device_in_a_minute_waits_for_play() {
-    let watched = Watched::open_on(&Device::headless().unwrap(), &fixture(), "test.scene.json");
+    let watched = Watched::open_on(Device::headless().unwrap().into(), &fixture(), "test.scene.json");
     let device = |status: &Status| Some(status.playback.as_ref()?.picture.as_ref()?.gpu.clone());
     for _ in 0..2 {
         let lost = device(&watched.live.status()).unwrap();
@@ -389,7 +390,7 @@ fn an_edit_is_answered_only_once_it_is_on_screen() {
 
 #[test]
 fn a_reload_on_a_device_that_has_just_been_lost_does_not_panic() {
-    let context = crate::session::GpuContext::new(&Device::headless().unwrap());
+    let context = GpuContext::new(&Device::headless().unwrap());
     let mut session = play(&context, fixture().compile(), 2);
     let prepared = context.prepare_to_draw(fixture().compile()).unwrap();
     context.gpu().simulate_device_loss();

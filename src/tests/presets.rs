@@ -1,4 +1,4 @@
-//! Every preset is sound, shows, stays in its bounds and follows its player.
+//! Every preset is sound, shows, stays in its bounds and follows its player. Only the biased one has a finding.
 
 use std::collections::BTreeSet;
 
@@ -6,6 +6,7 @@ use crate::{
     effect::source::{Bounds, EnvironmentKind, Space},
     project::{Project, presets},
     session::StageChoice,
+    tools::analysis::analyze,
 };
 use glam::{Vec3, Vec4Swizzles};
 
@@ -19,6 +20,9 @@ fn every_preset_plays_without_a_fault() {
         assert_eq!(project.check(false), [], "{name}");
         let mut session = play(&CONTEXT, project.load().compiled.unwrap(), 0);
         assert_eq!((session.environment().floor(), session.below_floor()), (Some(0.0), None), "{name}");
+        let report = analyze(&session.scene_snapshot(), || true).unwrap();
+        let findings: Vec<_> = report.open_findings().map(ToString::to_string).collect();
+        assert_eq!(findings.len(), usize::from(name == "biased-burst"), "{name}: {findings:#?}");
         let effect = session.compiled_scene().effects[0].clone();
         // A million particles take a software driver long.
         let ticks: &[u32] = if name == "vortex" { &[15, 30] } else { &[15, 45, 110, 240, 420] };

@@ -40,7 +40,7 @@ fn paused_pictures_differ_only_where_the_effect_depends_on_the_tick_rate() {
         |update: &str| module("", "p.position.x = -2.0; p.velocity.x = 12.0; p.sprite_size = vec2(0.2);", update);
     let folder = TempDir::new().unwrap();
     Fixture::new(&code(""), burst(1)).write_to(folder.path());
-    let live = Live::start(CONTEXT.gpu(), || ());
+    let live = Live::start(CONTEXT.clone(), || ());
     live.send(Command::Viewport(Some(SIZE)));
     live.send(Command::open(folder.path().join("test.scene.json")));
     eventually("it plays", || live.status().playback.clone());

@@ -27,6 +27,7 @@ use crate::{
     device::Device,
     live::{Command, Live, Status},
     project::presets::PresetCopy,
+    session::GpuContext,
 };
 
 const MODULE: &str = "fx.vfx.wgsl";
@@ -34,7 +35,8 @@ const EFFECT: &str = "fx.vfx.json";
 /// What the module has once the slider Spread has been dragged to its end.
 const WIDEST_SPREAD: &str = ", 180.0, ";
 
-pub(super) static GPU: LazyLock<Device> = LazyLock::new(|| Device::headless().expect("a GPU or a software driver"));
+pub(super) static CONTEXT: LazyLock<GpuContext> =
+    LazyLock::new(|| Device::headless().expect("a GPU or a software driver").into());
 
 struct Studio {
     harness: Harness<'static, (Editor, Live)>,
@@ -57,7 +59,8 @@ impl Studio {
     }
 
     fn open(folder: Arc<TempDir>, front: Pane) -> Self {
-        let (live, editing) = (Live::start(&GPU, || ()), Editing::with_journal(folder.path().join(".journal")));
+        let (live, editing) =
+            (Live::start(CONTEXT.clone(), || ()), Editing::with_journal(folder.path().join(".journal")));
         live.send(Command::open(folder.path().join(EFFECT)));
         let frame = |ui: &mut egui::Ui, (editor, live): &mut (Editor, Live)| {
             live.take_events().into_iter().for_each(|event| editor.handle_event(event));

@@ -16,7 +16,7 @@ use glam::UVec2;
 use strum::VariantArray;
 use tempfile::TempDir;
 
-use super::{builder, editing::GPU, editor_showing};
+use super::{builder, editing::CONTEXT, editor_showing};
 use crate::{
     app::{actions::Action, dock::Pane, editor::Editor, panels::ViewportTextures},
     live::{Command, CostQuery, Live},
@@ -62,7 +62,7 @@ impl Monkey {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
         create_files(folder.path(), &sample_files("tour")).unwrap();
-        let (live, scene) = (Live::start(&GPU, || ()), folder.path().join("tour.scene.json"));
+        let (live, scene) = (Live::start(CONTEXT.clone(), || ()), folder.path().join("tour.scene.json"));
         live.send(Command::open(scene.clone()));
         let frame = move |ui: &mut egui::Ui, (editor, live): &mut (Editor, Live)| {
             live.take_events().into_iter().for_each(|event| editor.handle_event(event));

@@ -47,7 +47,6 @@ use super::{
     tick_rates::RateComparison,
 };
 use crate::{
-    device::Device,
     effect::diagnostic::{Result, catch_panic},
     engine::runtime::TickRate,
     session::{GpuContext, Session},
@@ -83,8 +82,7 @@ pub struct Worker {
 
 impl Worker {
     /// `inbox` is the sending end of the worker's own messages, which the loader and background tasks use.
-    pub fn new(gpu: &Device, inbox: &Sender<Message>, outbox: Arc<Outbox>) -> Self {
-        let context = GpuContext::new(gpu);
+    pub fn new(context: GpuContext, inbox: &Sender<Message>, outbox: Arc<Outbox>) -> Self {
         let (loader_inbox, task_inbox) = (inbox.clone(), inbox.clone());
         let loader = Loader::start(context.clone(), move |load| _ = loader_inbox.send(Message::Loaded(Box::new(load))));
         Self {

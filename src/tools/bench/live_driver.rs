@@ -30,7 +30,7 @@ impl LiveDriver {
     /// Starts a worker on `path`, and waits until the scene has loaded.
     pub fn open(gpu: &Device, path: std::path::PathBuf) -> Result<Self> {
         let (notify, status_changes) = mpsc::channel();
-        let driver = Self { live: Live::start(gpu, move || _ = notify.send(())), status_changes };
+        let driver = Self { live: Live::start(gpu.clone(), move || _ = notify.send(())), status_changes };
         driver.live.send(Command::Viewport(Some(VIEWPORT_SIZE)));
         driver.live.send(Command::open(path));
         driver.wait_until(|status| status.playback.is_some()).map(|_| driver)
