@@ -31,7 +31,7 @@ fn puffs() -> Fixture {
 #[test]
 fn a_bake_is_the_same_on_every_run() {
     let settings = BakeSettings { from: None, seconds: None, ..small(BakeMap::VARIANTS) };
-    let [first, second] = [(); 2].map(|()| Baked::in_format(preset("explosion"), settings.clone(), "png"));
+    let [first, second] = [(); 2].map(|()| Baked::in_format(preset("fire"), settings.clone(), "png"));
     assert_eq!(first.file_names().len(), 10);
     first.file_names().iter().for_each(|name| assert!(first.file(name) == second.file(name), "{name} differs"));
 }

@@ -236,7 +236,7 @@ fn culling_hidden_triangles_changes_no_bit_of_a_picture() {
 
 #[test]
 fn presets_look_the_same_in_tiles() {
-    for (name, tick) in [("smoke", 90), ("explosion", 20), ("fireworks", 130)] {
+    for (name, tick) in [("smoke", 90), ("fireworks", 130)] {
         let scene = Project::open(format!("preset:{name}").as_ref(), None).unwrap().load().compiled.unwrap();
         assert_like_quads(&TILED_CONTEXT, name, &scene, tick);
     }

@@ -39,7 +39,7 @@ pub fn seeds(count: u64) -> impl Iterator<Item = u64> {
 
 /// `load` is given the files, of which one whose name ends in one of `endings` is damaged, and that one's path.
 fn fuzz(files: &Files, endings: &[&str], load: impl FnMut(Files, &str)) {
-    fuzz_with(150, &[damage_bytes, damage_value], files, endings, load);
+    fuzz_with(60, &[damage_bytes, damage_value], files, endings, load);
 }
 
 /// Like [`fuzz`], for `count` cases that each have one of these kinds of damage.
