@@ -160,6 +160,13 @@ fn a_shared_module_adds_a_block() {
 }
 
 #[test]
+fn a_block_is_refused_where_broken_code_would_swallow_the_one_it_needs() {
+    let stack = read(&module("", "", "let open = (1.0;"));
+    let refusal = stack.edited(HookKind::Update, &adding("kill_on_hit")(Catalog::library())).unwrap_err();
+    assert!(refusal.message.contains("would break"), "{refusal}");
+}
+
+#[test]
 fn a_faulty_definition_is_named_with_its_line() {
     for (old, new, words) in
         [("0..10", "10..0", "no range"), ("speed \"", "sped \"", "`sped`"), ("= 2.0", "= TWO", "default")]

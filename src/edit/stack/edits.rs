@@ -55,6 +55,10 @@ fn no_such_block() -> Diagnostic {
     refused("the module has changed, and that block is not there any more", "try again")
 }
 
+fn would_break() -> Diagnostic {
+    refused("this would break the module", "edit it in the Code panel")
+}
+
 impl Stack {
     /// Returns the module's text after an edit. An edit that would take a variable away from code that uses it is refused.
     pub fn edited(&self, hook: HookKind, edit: &StackEdit) -> Result<String> {
@@ -62,7 +66,9 @@ impl Stack {
             && let Some(needed) = self.missing_need(hook, block)
         {
             let text = self.edited(hook, &StackEdit::Add { block: Arc::clone(needed), channel: 0 })?;
-            return self.read_again(&text)?.edited(hook, edit);
+            // Broken code, such as an open bracket, can swallow the block that was added.
+            let prepared = Some(self.read_again(&text)?).filter(|stack| stack.missing_need(hook, block).is_none());
+            return prepared.ok_or_else(would_break)?.edited(hook, edit);
         }
         let mut writer = Writer::new(self, hook);
         let replacements = self.replacements(hook, edit, &mut writer).ok_or_else(no_such_block)?;
@@ -78,8 +84,7 @@ impl Stack {
     }
 
     fn read_again(&self, text: &str) -> Result<Self> {
-        Self::read(text, &self.catalog)
-            .ok_or_else(|| refused("this would break the module", "edit it in the Code panel"))
+        Self::read(text, &self.catalog).ok_or_else(would_break)
     }
 
     /// Returns the first block of the group that `block` needs, if the hook has none of that group.
