@@ -6,7 +6,7 @@ use super::{Address, Documents, json};
 use crate::project::free_name;
 use crate::{
     effect::{
-        diagnostic::{Result, SourceFile},
+        diagnostic::Result,
         source::{BakeSettings, Metric, PROJECT_FILE, ProjectFile, json::normalize_whole_numbers},
     },
     project::paths::{file_name, resolve_relative, stem},
@@ -72,9 +72,7 @@ impl Documents {
     /// Updates the choices that the bake of `entry` has saved for `players`, after an emitter of theirs has been renamed
     /// or deleted, as part of the same undo step.
     pub fn update_bake_setup(&mut self, entry: &str, players: &[usize], old: &str, new: Option<&str>) -> Result<()> {
-        let file = self.text(PROJECT_FILE).map(|text| SourceFile::new(PROJECT_FILE, &text));
-        let Some(Ok(project)) = file.as_ref().map(ProjectFile::parse) else { return Ok(()) };
-        let before = project.bake_settings(entry);
+        let Ok(before) = self.folder().bake_settings(entry) else { return Ok(()) };
         let mut settings = before.clone();
         let setups = settings.setup.players.iter_mut().enumerate().filter(|(index, _)| players.contains(index));
         setups.for_each(|(_, setup)| setup.rename_emitter(old, new));
